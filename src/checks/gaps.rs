@@ -1,0 +1,58 @@
+//! What no check looks at, so that silence about it is not taken for a pass.
+
+use crate::cluster::Cluster;
+use crate::finding::NotChecked;
+use crate::install_config::{Container, PlatformKind};
+use crate::prose;
+use crate::workspace::Workspace;
+
+pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
+    let (config, mut gaps) = (&cluster.config, Vec::new());
+    for block in config.platform.blocks.iter().filter(|block| block.value != PlatformKind::None) {
+        let why = format!("the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated");
+        gaps.push(NotChecked::new(format!("platform-{block}"), why));
+    }
+    if let Some(cloud @ (PlatformKind::Gcp | PlatformKind::Azure)) = config.platform.kind {
+        gaps.push(NotChecked::new(
+            format!("{cloud}-firewall"),
+            "no firewall rules were read; `shiftcheck flows` lists what they must allow",
+        ));
+    }
+    if let Some(named) = cluster.target.named().filter(|&named| named != cluster.release()) {
+        gaps.push(NotChecked::new(
+            "release",
+            format!("the rules of {named} are not known, so it was checked as {}", cluster.release()),
+        ));
+    }
+    if config.container != Container::File && config.pull_secret.expose().is_empty() {
+        gaps.push(NotChecked::new("pull-secret", "this copy of the install-config holds no pull secret"));
+    }
+    if cluster.id.ends_with("manifests/cluster-config.yaml") {
+        gaps.push(NotChecked::new("manifests", "the other files of the install directory are not checked"));
+    }
+    if *config.fips {
+        gaps.push(NotChecked::new(
+            "fips-host",
+            "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode",
+        ));
+    }
+    if config.capabilities.is_some() {
+        gaps.push(NotChecked::new(
+            "capabilities",
+            "the names under `capabilities`, and what they depend on, are not validated",
+        ));
+    }
+    if config.unread().next().is_some() {
+        let paths =
+            prose::and(config.unread().map(|at| prose::quote(&at.path)).collect::<std::collections::BTreeSet<_>>());
+        gaps.push(NotChecked::new("unread-values", format!("whatever depends on {paths}, which could not be read")));
+    }
+    gaps
+}
+
+pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
+    let malformed =
+        workspace.malformed.iter().map(|file| format!("all of {}, which does not parse", file.fault.at.file.name));
+    let failed = workspace.failures.iter().map(|failure| format!("{failure:#}"));
+    malformed.chain(failed).map(|why| NotChecked::new("file", why))
+}

@@ -1,0 +1,149 @@
+//! Runs the checks, and applies what holds for all of them: no follow-on findings, `ignore`, and a stable order.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Check, InstallHost, Run, gaps};
+use crate::cluster::Cluster;
+use crate::config::Ignore;
+use crate::finding::{Finding, NotChecked, Severity};
+use crate::release::Release;
+use crate::source::{Field, Location};
+use crate::workspace::Workspace;
+
+/// More findings of one rule than this teach nothing new.
+const MOST_PER_RULE: usize = 100;
+
+#[derive(Default)]
+pub struct Judgement {
+    pub findings: Vec<Finding>,
+    pub not_checked: Vec<NotChecked>,
+}
+
+/// Each cluster's judgement, and last the one for what belongs to no cluster.
+pub struct Outcome<'a> {
+    pub parts: Vec<(Option<&'a Cluster>, Judgement)>,
+    pub ignored: usize,
+}
+
+impl Outcome<'_> {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.parts.iter().flat_map(|(_, part)| &part.findings).filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn gaps(&self) -> usize {
+        self.parts.iter().map(|(_, part)| part.not_checked.len()).sum()
+    }
+}
+
+pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Outcome<'a> {
+    let mut outcome = Outcome { parts: Vec::new(), ignored: 0 };
+    // An entry shared by a fleet is stale only if no cluster has a use for it.
+    let mut entries = BTreeMap::new();
+    for cluster in &workspace.clusters {
+        let mut judgement = judge(cluster, host);
+        for entry in &cluster.settings.ignore {
+            let removed = judgement.ignore(entry);
+            outcome.ignored += removed;
+            entries.entry((&entry.at.file.name, entry.at.offset())).or_insert((entry, 0)).1 += removed;
+        }
+        outcome.parts.push((Some(cluster), judgement));
+    }
+
+    let mut rest = Judgement::default();
+    for check in super::all() {
+        match check.run {
+            Run::BrokenFile(run) => rest.add(check, workspace.malformed.iter().map(run)),
+            Run::UnusedIgnore(run) => {
+                rest.add(check, entries.values().filter(|(_, uses)| *uses == 0).map(|(entry, _)| run(entry)))
+            }
+            _ => {}
+        }
+    }
+    rest.not_checked.extend(gaps::of_files(workspace));
+    outcome.parts.push((None, rest));
+    outcome
+}
+
+pub fn judge(cluster: &Cluster, host: &InstallHost) -> Judgement {
+    let unread = Unread::of(cluster);
+    let mut judgement = Judgement { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
+    for check in super::all() {
+        let findings = match check.run {
+            Run::Reading(run) => run(cluster),
+            Run::Cluster(run) => unread.spare(run(cluster)),
+            Run::OnHost(run) => unread.spare(run(cluster, host)),
+            Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
+        };
+        judgement.add(check, findings.into_iter().filter_map(|finding| for_release(finding, cluster)));
+    }
+    judgement
+        .findings
+        .sort_by_cached_key(|finding| (finding.severity, finding.at.file.name.clone(), finding.at.offset()));
+    judgement
+}
+
+/// Drops a finding that does not hold for the release, and softens one that holds only for the assumed release.
+fn for_release(mut finding: Finding, cluster: &Cluster) -> Option<Finding> {
+    let Some(since) = finding.since.filter(|&since| since > Release::OLDEST) else { return Some(finding) };
+    if cluster.target.named().is_none() {
+        finding.severity = finding.severity.max(Severity::Warning);
+        finding.help += &format!(
+            "\nthis holds from {since}, and {} was assumed; name the release with --release",
+            cluster.release()
+        );
+    }
+    (cluster.release() >= since).then_some(finding)
+}
+
+impl Judgement {
+    fn add(&mut self, check: &Check, findings: impl Iterator<Item = Finding>) {
+        let mut findings: Vec<_> = findings.map(|finding| Finding { rule: check.id, ..finding }).collect();
+        if findings.len() > MOST_PER_RULE {
+            let why = format!("only {MOST_PER_RULE} of {} findings of `{}` are listed", findings.len(), check.id);
+            self.not_checked.push(NotChecked::new("further-findings", why));
+            findings.sort_by_key(|finding| finding.severity);
+            findings.truncate(MOST_PER_RULE);
+        }
+        self.findings.append(&mut findings);
+    }
+
+    /// Removes what `entry` accepts, and returns how much that was.
+    fn ignore(&mut self, entry: &Field<Ignore>) -> usize {
+        let before = self.findings.len() + self.not_checked.len();
+        match &entry.value {
+            Ignore::Rule { rule, path } => {
+                self.findings.retain(|finding| {
+                    finding.rule != rule || path.as_ref().is_some_and(|path| !finding.at.is_under(path))
+                });
+            }
+            Ignore::Gap { what } => self.not_checked.retain(|gap| gap.what != *what),
+        }
+        before - self.findings.len() - self.not_checked.len()
+    }
+}
+
+/// The paths whose values are not known. Whatever is concluded from a stand-in for them would be noise.
+struct Unread<'a> {
+    paths: HashSet<&'a str>,
+    parents: HashSet<&'a str>,
+}
+
+impl<'a> Unread<'a> {
+    fn of(cluster: &'a Cluster) -> Self {
+        let paths: HashSet<_> = cluster.config.unread().map(|at| at.path.as_str()).collect();
+        Self { parents: paths.iter().flat_map(|path| lineage(path)).collect(), paths }
+    }
+
+    fn spare(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let touches = |at: &Location| {
+            self.parents.contains(at.path.as_str()) || lineage(&at.path).any(|path| self.paths.contains(path))
+        };
+        findings.retain(|finding| !touches(&finding.at) && !finding.related.iter().any(|(at, _)| touches(at)));
+        findings
+    }
+}
+
+/// `a`, `a.b` and `a.b[0]` for `a.b[0]`.
+fn lineage(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
+}

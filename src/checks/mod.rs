@@ -1,0 +1,88 @@
+//! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
+
+mod gaps;
+mod identity;
+mod judge;
+mod machines;
+mod network;
+mod proxy;
+mod reading;
+mod stale_ignore;
+mod trust;
+
+#[cfg(test)]
+pub use judge::judge;
+pub use judge::{Outcome, run};
+
+use crate::cluster::Cluster;
+use crate::config::Ignore;
+use crate::finding::Finding;
+use crate::prose;
+use crate::source::Field;
+use crate::workspace::BrokenFile;
+
+pub struct Check {
+    /// Stable: users name it in `ignore`.
+    pub id: &'static str,
+    pub summary: &'static str,
+    /// Markdown: what is found, what would happen, and what to write.
+    pub explanation: &'static str,
+    run: Run,
+}
+
+/// What a check looks at.
+enum Run {
+    /// How the file was read. These are the only findings at a place whose value is not known.
+    Reading(fn(&Cluster) -> Vec<Finding>),
+    Cluster(fn(&Cluster) -> Vec<Finding>),
+    OnHost(fn(&Cluster, &InstallHost) -> Vec<Finding>),
+    BrokenFile(fn(&BrokenFile) -> Finding),
+    UnusedIgnore(fn(&Field<Ignore>) -> Finding),
+}
+
+/// All that a check may know of the machine that shiftcheck runs on.
+#[derive(Debug, Default)]
+pub struct InstallHost {
+    /// Seconds since 1970.
+    pub now: i64,
+    /// The name of a proxy variable that is set. Its value may hold a password, and is not needed.
+    pub proxy_variable: Option<&'static str>,
+    pub no_proxy: String,
+}
+
+pub const GROUPS: [(&str, &[Check]); 7] = [
+    ("Reading the file", reading::CHECKS),
+    ("Identity and secrets", identity::CHECKS),
+    ("Platform and machines", machines::CHECKS),
+    ("Networks", network::CHECKS),
+    ("Proxy", proxy::CHECKS),
+    ("Trust and mirrors", trust::CHECKS),
+    ("shiftcheck.yaml", &[stale_ignore::CHECK]),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Check> {
+    GROUPS.iter().flat_map(|(_, checks)| *checks)
+}
+
+/// Rejects a field that is set to something other than one of `allowed`.
+fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
+    let field = field.given().filter(|field| !allowed.contains(&field.as_str()))?;
+    let help = match prose::nearest(field, allowed.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),
+        None => format!("write {}", prose::or(allowed.iter().map(|value| prose::quote(value)))),
+    };
+    Some(Finding::rejected(&field.at, format!("{} is not a value of `{}`", prose::quote(field), field.at.key()), help))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_check_is_well_named_and_explained() {
+        let mut ids = std::collections::HashSet::new();
+        for check in super::all() {
+            assert!(ids.insert(check.id), "{} is taken twice", check.id);
+            assert!(check.id.chars().all(|c| c.is_ascii_lowercase() || c == '-'), "{}", check.id);
+            assert!(check.summary.len() < 80 && check.explanation.len() > 100, "{}", check.id);
+        }
+    }
+}

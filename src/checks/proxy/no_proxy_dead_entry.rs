@@ -1,0 +1,53 @@
+use std::collections::HashSet;
+
+use crate::checks::{Check, Run};
+use crate::cluster::Cluster;
+use crate::finding::Finding;
+use crate::prose::quote;
+use crate::proxy::{Written, split};
+
+pub const CHECK: Check = Check {
+    id: "no-proxy-dead-entry",
+    summary: "A `noProxy` entry is valid, but matches nothing",
+    explanation: "\
+Anything made of digits, letters, dots and dashes passes the installer as a host name.
+
+| Entry | Trouble | Write |
+|---|---|---|
+| `192.0.2.1-192.0.2.9`, `192.168.`, `192.0.2.999` | Read as a name | a CIDR |
+| `10.0.0.5master1.example.com` | A comma is missing | two entries |
+| `example.com.` | Matches only URLs written with the final dot | `example.com` |",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
+    let value = &proxy.no_proxy;
+    let listed: HashSet<_> = split(value).map(|entry| entry.text).collect();
+    // Beside its bare form, a name with a final dot is there on purpose.
+    let is_twin = |entry: &Written| entry.text.strip_suffix('.').is_some_and(|bare| listed.contains(bare));
+    let finding = |entry: Written| {
+        let (why, meant) = entry.futility().filter(|_| !is_twin(&entry))?;
+        let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| format!("write `{meant}`"));
+        Some(Finding::warning(
+            &value.at.within(value, entry.range),
+            format!("{} in `noProxy` bypasses nothing: it {why}", quote(entry.text)),
+            help,
+        ))
+    };
+    split(value).filter_map(finding).take(1000).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::PROXY;
+
+    #[test]
+    fn says_what_to_write() {
+        let with = |value| CHECK.on(&format!("{PROXY}  noProxy: {value}"));
+        with("a.example,192.0.2.0-192.0.2.255").warns("proxy.noProxy", "`192.0.2.0/24`");
+        with("10.0.0.5master1.example.com").warns("proxy.noProxy", "is a comma missing?");
+        with("example.com,example.com.").passes();
+    }
+}

@@ -1,0 +1,45 @@
+//! `shiftcheck explain`.
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+
+use super::Status;
+use super::output::Output;
+use crate::checks::{self, Check};
+use crate::prose;
+use crate::report::rules;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A rule's id, as reports show it in brackets
+    rule: Option<String>,
+    /// With `markdown` and no rule, the whole reference
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let text = match (args.rule.as_deref().map(find).transpose()?, args.format) {
+        (Some(check), Format::Text) => rules::one(check, output.palette()),
+        (Some(check), Format::Markdown) => rules::markdown([check]),
+        (None, Format::Text) => rules::list(output.palette()),
+        (None, Format::Markdown) => rules::reference(),
+    };
+    output.write(&text, &[])?;
+    Ok(Status::Passed)
+}
+
+fn find(id: &str) -> Result<&'static Check> {
+    checks::all().find(|check| check.id == id).ok_or_else(|| {
+        match prose::nearest(id, checks::all().map(|check| check.id)) {
+            Some(meant) => anyhow!("there is no rule {}; did you mean `{meant}`?", prose::quote(id)),
+            None => anyhow!("there is no rule {}; `shiftcheck explain` lists them", prose::quote(id)),
+        }
+    })
+}

@@ -1,0 +1,46 @@
+//! The arguments that say what to read.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::{Status, output};
+use crate::release::Release;
+use crate::workspace::Workspace;
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// Files, folders to search, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// The OpenShift release to check against [default: from shiftcheck.yaml, else the newest known]
+    #[arg(long, value_name = "X.Y")]
+    release: Option<Release>,
+    /// Use this file, and search for no shiftcheck.yaml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Inputs {
+    /// Reports each input that could not be read, which fails the run without stopping it.
+    pub fn load(&self) -> Result<(Workspace, Status)> {
+        let workspace = Workspace::load(&self.paths, self.config.as_deref(), self.release)?;
+        let status = workspace.failures.iter().map(output::complain).max().unwrap_or(Status::Passed);
+        if workspace.is_empty() {
+            bail!("nothing was checked");
+        }
+        Ok((workspace, status))
+    }
+
+    /// For the commands that make no findings, to which a file that does not parse is one more failure.
+    pub fn load_whole(&self) -> Result<(Workspace, Status)> {
+        let (workspace, mut status) = self.load()?;
+        for broken in &workspace.malformed {
+            status = output::complain(&anyhow!("{}: {}; {}", broken.fault.at, broken.fault.cause, broken.fault.help));
+        }
+        if workspace.clusters.is_empty() {
+            bail!("no install-config could be read");
+        }
+        Ok((workspace, status))
+    }
+}

@@ -1,0 +1,72 @@
+//! The command line: one subcommand a file, and the only place that prints or exits.
+
+mod check;
+mod explain;
+mod fix;
+mod flows;
+mod inputs;
+mod no_proxy;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    after_help = "\
+Examples:
+  shiftcheck check install-config.yaml --release 4.19
+  shiftcheck no-proxy --url https://mirror.corp.example:5000
+  shiftcheck fix --as squid > openshift.conf
+
+Exit codes: 0 passed, 1 findings, 2 could not do the job."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    output: output::Output,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run every check that the inputs allow
+    Check(check::Args),
+    /// List each connection that the cluster needs, with its route and verdict
+    Flows(flows::Args),
+    /// Show each generated NO_PROXY list, and where every entry came from
+    NoProxy(no_proxy::Args),
+    /// Print the rules that let the cluster's flows through
+    Fix(fix::Args),
+    /// Explain a rule, or list them all
+    Explain(explain::Args),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// In order of precedence: the worst one decides the exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Passed = 0,
+    Findings = 1,
+    Failed = 2,
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, output } = Cli::parse();
+    let status = match command {
+        Command::Check(args) => check::run(&args, &output),
+        Command::Flows(args) => flows::run(&args, &output),
+        Command::NoProxy(args) => no_proxy::run(&args, &output),
+        Command::Fix(args) => fix::run(&args, &output),
+        Command::Explain(args) => explain::run(&args, &output),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+}

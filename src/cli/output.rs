@@ -1,0 +1,70 @@
+//! Results go to standard output or a file; complaints go to standard error.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::ColorChoice;
+
+use super::Status;
+use crate::prose::printable;
+use crate::report::Palette;
+use crate::source::paths;
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// Write the result to this file
+    #[arg(long, short, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+impl Output {
+    pub fn palette(&self) -> Palette {
+        let wanted = || {
+            self.output.is_none() && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+        };
+        Palette { colored: self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && wanted()) }
+    }
+
+    /// Never overwrites one of `inputs`.
+    pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
+        let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {
+            return match std::io::stdout().write_all(text.as_bytes()) {
+                Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
+                _ => Ok(()),
+            };
+        };
+        let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+            bail!("{} is an input, and inputs are never changed; name another --output", path.display());
+        }
+        replace(&real, text).with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+/// Leaves the file old or new, never half written, and alone if it would not change.
+fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|file| !file.is_file()) {
+        return std::fs::write(path, text);
+    }
+    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    let mut new = tempfile::Builder::new().make_in(paths::folder(path), |path| std::fs::File::create_new(path))?;
+    new.write_all(text.as_bytes())?;
+    if let Some(old) = existing {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.persist(path)?;
+    Ok(())
+}
+
+pub fn complain(error: &anyhow::Error) -> Status {
+    // With standard error closed, the exit code is all that is left to say it.
+    let _ = writeln!(std::io::stderr(), "shiftcheck: {}", printable(&format!("{error:#}")));
+    Status::Failed
+}

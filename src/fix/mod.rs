@@ -1,0 +1,3 @@
+//! What to ask the owners of a proxy or a firewall for.
+
+pub mod squid;

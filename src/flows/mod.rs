@@ -1,0 +1,238 @@
+//! The connections that a cluster needs, and the route that each takes.
+
+mod catalogue;
+mod routing;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use anyhow::Result;
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::{Cluster, Role};
+use crate::finding::NotChecked;
+use crate::install_config::{PlatformKind, Plugin};
+use crate::net::{Endpoint, Host, Ports, Protocol};
+use crate::prose;
+
+#[derive(Debug, Clone)]
+pub struct Flow {
+    pub id: &'static str,
+    pub purpose: &'static str,
+    /// Where the need for it is documented.
+    pub source: &'static str,
+    pub from: Peer,
+    pub to: Peer,
+    pub protocol: Protocol,
+    pub ports: Option<Ports>,
+    pub need: Need,
+    /// For a request to a host: HTTPS, as opposed to HTTP.
+    pub tls: bool,
+    /// Made before the machine has its configuration, and so with the first-boot list.
+    pub first_boot: bool,
+    pub route: Route,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Peer {
+    Role(Role),
+    /// The install host and the cluster's users.
+    Clients,
+    Range(IpNet),
+    Host(Host),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Need {
+    Required,
+    Degraded,
+    Optional,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    Direct,
+    Proxy,
+}
+
+/// Every flow of `cluster`, routed.
+pub fn required(cluster: &Cluster) -> Result<Vec<Flow>> {
+    let mut flows = catalogue::flows(cluster)?;
+    flows.extend(of_site(cluster));
+    routing::route(cluster, &mut flows);
+    // A host can be wanted for two purposes; the greater need stands for both. Bootstrap has no second machine.
+    let mut by_need: Vec<_> = flows.into_iter().enumerate().collect();
+    by_need.sort_by_key(|(_, flow)| flow.need);
+    let mut seen = HashSet::new();
+    by_need.retain(|(_, flow)| {
+        let alone = flow.from == Peer::Role(Role::Bootstrap) && flow.to == flow.from;
+        !alone && seen.insert((flow.from.clone(), flow.to.clone(), flow.protocol, flow.ports.clone(), flow.route))
+    });
+    by_need.sort_by_key(|&(position, _)| position);
+    Ok(by_need.into_iter().map(|(_, flow)| flow).collect())
+}
+
+/// What the catalogue cannot list for this cluster.
+pub fn gaps(cluster: &Cluster) -> Vec<NotChecked> {
+    use PlatformKind::{Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
+    let (platform, mut gaps) = (&cluster.config.platform, Vec::new());
+    if let Plugin::Other(name) = &*cluster.config.networking.plugin
+        && !name.eq_ignore_ascii_case("Calico")
+    {
+        gaps.push(NotChecked::new(
+            "network-plugin",
+            format!("the ports of the network plugin {} are not known", prose::quote(name)),
+        ));
+    }
+    let is_listed = platform.cloud.partition().is_some() && !platform.is_azure_stack();
+    if !is_listed && matches!(platform.kind, Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)) {
+        gaps.push(NotChecked::new(
+            "cloud-endpoints",
+            "this cloud's API hosts are not all known; list them under `site.endpoints` in shiftcheck.yaml",
+        ));
+    }
+    gaps
+}
+
+/// The hosts that the user's own files name.
+fn of_site(cluster: &Cluster) -> Vec<Flow> {
+    let (config, premises) = (&cluster.config, &cluster.config.platform.premises);
+    let mirrors = config.mirrors.sources().flat_map(|source| source.mirrors.iter().enumerate());
+    let mirrors = mirrors.filter_map(|(i, mirror)| match i {
+        0 => Some(("mirror", "mirror registry", Need::Required, mirror.endpoint()?)),
+        _ => Some(("mirror", "fallback mirror registry", Need::Degraded, mirror.endpoint()?)),
+    });
+    let named = [
+        ("vcenter", "vCenter", &premises.vcenters),
+        ("prism", "Prism", &premises.prisms),
+        ("site-endpoint", "listed in site.endpoints", &cluster.site().endpoints),
+    ];
+    let named = named
+        .into_iter()
+        .flat_map(|(id, purpose, list)| list.iter().map(move |at| (id, purpose, Need::Required, at.value.clone())));
+    let roles = |(id, purpose, need, target)| Role::ALL.map(|role| Flow::request(id, purpose, need, role, &target));
+    mirrors.chain(named).flat_map(roles).collect()
+}
+
+impl Flow {
+    pub const TO_PROXY: &str = "proxy";
+
+    fn request(id: &'static str, purpose: &'static str, need: Need, from: Role, target: &Endpoint) -> Self {
+        Self {
+            id,
+            purpose,
+            source: "configuration",
+            from: Peer::Role(from),
+            to: Peer::Host(target.host.clone()),
+            protocol: Protocol::TCP,
+            ports: Some(target.port.into()),
+            need,
+            tls: target.tls,
+            first_boot: false,
+            route: Route::Direct,
+        }
+    }
+
+    /// The far end, if this is an HTTP or HTTPS request that a proxy could carry.
+    pub fn endpoint(&self) -> Option<Endpoint> {
+        match &self.to {
+            Peer::Host(host) if self.protocol == Protocol::TCP => {
+                Some(Endpoint { host: host.clone(), port: self.ports.as_ref()?.single()?, tls: self.tls })
+            }
+            _ => None,
+        }
+    }
+
+    /// `tcp 6443`, or `esp`.
+    pub fn service(&self) -> String {
+        self.ports.as_ref().map_or_else(|| self.protocol.to_string(), |ports| format!("{} {ports}", self.protocol))
+    }
+}
+
+impl Need {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Required => "required",
+            Self::Degraded => "degraded",
+            Self::Optional => "optional",
+        }
+    }
+}
+
+impl Route {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Proxy => "proxy",
+        }
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Role(role) => role.fmt(f),
+            Self::Clients => "clients".fmt(f),
+            Self::Range(range) => range.fmt(f),
+            Self::Host(host) => host.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{GCP, PROXY, given};
+
+    fn rows(yaml: &str, release: &str) -> Vec<String> {
+        let flows = required(&given(yaml).at(release).cluster()).unwrap();
+        flows
+            .iter()
+            .map(|f| format!("{} > {} {} {} {}", f.from, f.to, f.service(), f.need.name(), f.route.name()))
+            .collect()
+    }
+
+    fn has(rows: &[String], part: &str) -> bool {
+        rows.iter().any(|row| row.contains(part))
+    }
+
+    #[test]
+    fn follows_release_and_publish_mode() {
+        let (old, new, private) =
+            (rows(GCP, "4.16"), rows(GCP, "4.17"), rows(&format!("{GCP}publish: Internal"), "4.17"));
+        assert!(has(&old, "209.85.152.0/22 > bootstrap tcp 6080 required") && !has(&new, "6080"));
+        assert!(has(&new, "130.211.0.0/22 > control-plane tcp 6443 required") && !has(&new, "clients > control-plane"));
+        assert!(has(&private, "clients > control-plane tcp 6443") && !has(&private, "209.85"));
+    }
+
+    #[test]
+    fn follows_plugin_and_workers() {
+        let rows = rows("networking: {networkType: OpenShiftSDN}\ncompute: [{name: worker, replicas: 0}]", "4.14");
+        assert!(has(&rows, "udp 4789") && !has(&rows, "6081"));
+        assert!(has(&rows, "clients > control-plane tcp 443 required"));
+    }
+
+    #[test]
+    fn mirrors_replace_red_hats_registries_but_not_the_cloud() {
+        let mirror = "imageDigestSources: [{source: quay.io/openshift-release-dev, mirrors: ['m.corp:5000/ocp']}]";
+        let rows = rows(&format!("{GCP}{mirror}"), "4.19");
+        assert!(has(&rows, "compute > m.corp tcp 5000 required") && has(&rows, "bootstrap > storage.googleapis.com"));
+        assert!(!has(&rows, "quay.io") && !has(&rows, "redhat"));
+    }
+
+    #[test]
+    fn routes_requests_by_the_generated_list() {
+        let rows = rows(&format!("{GCP}{PROXY}  noProxy: .googleapis.com"), "4.19");
+        assert!(has(&rows, "compute > quay.io tcp 443 required proxy"));
+        assert!(has(&rows, "bootstrap > storage.googleapis.com tcp 443 required direct"));
+        assert!(has(&rows, "compute > proxy.corp.example tcp 3128 required direct"));
+    }
+
+    #[test]
+    fn https_goes_direct_with_only_an_http_proxy() {
+        assert!(!has(&rows("proxy: {httpProxy: 'http://p:3128'}", "4.19"), "proxy"));
+    }
+}

@@ -1,0 +1,27 @@
+//! Decides which flows go through the proxy, and adds the flows to the proxy itself.
+
+use super::{Flow, Peer, Route};
+use crate::cluster::{Cluster, Role};
+use crate::proxy::{Consumer, List, Matcher};
+
+pub fn route(cluster: &Cluster, flows: &mut Vec<Flow>) {
+    let Some(proxy) = &cluster.config.proxy else { return };
+    let [first_boot, bootstrap, nodes] =
+        Consumer::ALL.map(|consumer| List::of(cluster, consumer).map(|list| Matcher::new(&list.value())));
+    let mut to_proxy = Vec::new();
+    for flow in flows.iter_mut() {
+        let (&Peer::Role(role), Some(target)) = (&flow.from, flow.endpoint()) else { continue };
+        let list = match role {
+            _ if flow.first_boot => &first_boot,
+            Role::Bootstrap => &bootstrap,
+            _ => &nodes,
+        };
+        if let Some(url) =
+            proxy.serving(&target).filter(|_| list.as_ref().is_some_and(|list| list.bypass(&target).is_none()))
+        {
+            flow.route = Route::Proxy;
+            to_proxy.extend(url.endpoint().map(|at| Flow::request(Flow::TO_PROXY, "the proxy", flow.need, role, &at)));
+        }
+    }
+    flows.append(&mut to_proxy);
+}

@@ -1,0 +1,207 @@
+//! The `platform` block: which platform it is, and what its fields say about where traffic goes.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use crate::net::{Endpoint, parse_cidr, parse_range};
+use crate::source::{Cursor, Field, Location};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PlatformKind {
+    Aws,
+    Azure,
+    BareMetal,
+    External,
+    Gcp,
+    IbmCloud,
+    None,
+    Nutanix,
+    OpenStack,
+    Ovirt,
+    PowerVc,
+    PowerVs,
+    VSphere,
+}
+
+impl PlatformKind {
+    pub const ALL: [Self; 13] = {
+        use PlatformKind::*;
+        [Aws, Azure, BareMetal, External, Gcp, IbmCloud, None, Nutanix, OpenStack, Ovirt, PowerVc, PowerVs, VSphere]
+    };
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Aws => "aws",
+            Self::Azure => "azure",
+            Self::BareMetal => "baremetal",
+            Self::External => "external",
+            Self::Gcp => "gcp",
+            Self::IbmCloud => "ibmcloud",
+            Self::None => "none",
+            Self::Nutanix => "nutanix",
+            Self::OpenStack => "openstack",
+            Self::Ovirt => "ovirt",
+            Self::PowerVc => "powervc",
+            Self::PowerVs => "powervs",
+            Self::VSphere => "vsphere",
+        }
+    }
+
+    pub fn is_public_cloud(self) -> bool {
+        matches!(self, Self::Aws | Self::Azure | Self::Gcp | Self::IbmCloud | Self::PowerVs)
+    }
+
+    /// The platform blocks that a mapping holds. A bare `none:` is null, and so is no block.
+    pub(super) fn blocks<'a>(mapping: &Cursor<'a>) -> Vec<(Self, Cursor<'a>)> {
+        let blocks = Self::ALL.map(|kind| (kind, mapping.get(kind.name())));
+        mapping.close(&[]);
+        blocks.into_iter().filter(|(_, block)| block.exists()).inspect(|(_, block)| block.expect_mapping()).collect()
+    }
+}
+
+impl std::fmt::Display for PlatformKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.name().fmt(f)
+    }
+}
+
+#[derive(Debug)]
+pub struct Platform {
+    pub at: Location,
+    /// Set when there is exactly one block.
+    pub kind: Option<PlatformKind>,
+    pub blocks: Vec<Field<PlatformKind>>,
+    pub cloud: Cloud,
+    pub premises: Premises,
+}
+
+#[derive(Debug, Default)]
+pub enum Cloud {
+    Aws {
+        region: String,
+        dual_stack: bool,
+    },
+    Azure {
+        cloud_name: String,
+        arm_endpoint: String,
+    },
+    #[default]
+    Other,
+}
+
+impl Cloud {
+    /// The name under which the catalogue of flows lists this cloud's API hosts.
+    pub fn partition(&self) -> Option<&str> {
+        match self {
+            Self::Aws { region, .. } => {
+                (!["cn-", "us-gov-", "us-iso"].iter().any(|own| region.starts_with(own))).then_some("aws")
+            }
+            Self::Azure { cloud_name, .. } if cloud_name.is_empty() => Some("AzurePublicCloud"),
+            Self::Azure { cloud_name, .. } => Some(cloud_name),
+            Self::Other => None,
+        }
+    }
+}
+
+/// The addresses and servers that an on-premises platform names.
+#[derive(Debug, Default)]
+pub struct Premises {
+    pub virtual_ips: Vec<Field<IpAddr>>,
+    /// The virtual IPs belong to a load balancer of the user's, which may be on any network.
+    pub own_balancer: bool,
+    pub node_addresses: Vec<Field<IpAddr>>,
+    pub vcenters: Vec<Field<Endpoint>>,
+    pub prisms: Vec<Field<Endpoint>>,
+    pub bmcs: Vec<Field<Endpoint>>,
+    pub provisioning_network: Option<Field<IpNet>>,
+}
+
+impl Platform {
+    pub(super) fn read(mapping: &Cursor) -> Self {
+        let found = PlatformKind::blocks(mapping);
+        let blocks = found.iter().map(|(kind, block)| block.field(*kind)).collect();
+        let mut platform =
+            Self { at: mapping.at.clone(), kind: None, blocks, cloud: Cloud::Other, premises: Premises::default() };
+        let [(kind, block)] = found.as_slice() else { return platform };
+        platform.kind = Some(*kind);
+        let text = |key| block.get(key).text().value;
+        match kind {
+            PlatformKind::Aws => {
+                platform.cloud =
+                    Cloud::Aws { region: text("region"), dual_stack: text("ipFamily").starts_with("DualStack") };
+            }
+            PlatformKind::Azure => {
+                platform.cloud = Cloud::Azure { cloud_name: text("cloudName"), arm_endpoint: text("armEndpoint") };
+            }
+            PlatformKind::None => block.close(&[]),
+            kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
+            _ => {}
+        }
+        platform
+    }
+
+    pub fn is(&self, kind: PlatformKind) -> bool {
+        self.kind == Some(kind)
+    }
+
+    pub fn is_azure_stack(&self) -> bool {
+        matches!(&self.cloud, Cloud::Azure { cloud_name, .. } if cloud_name == "AzureStackCloud")
+    }
+}
+
+impl Premises {
+    fn read(kind: PlatformKind, block: &Cursor) -> Self {
+        let mut premises =
+            Self { own_balancer: block.get("loadBalancer").get("type").text().is("UserManaged"), ..Self::default() };
+        for (plural, singular) in [("apiVIPs", "apiVIP"), ("ingressVIPs", "ingressVIP")] {
+            let (listed, single) = (block.get(plural).texts(), block.get(singular).text());
+            let written = if listed.is_empty() { vec![single] } else { listed };
+            premises.virtual_ips.extend(written.into_iter().filter_map(address));
+        }
+        match kind {
+            PlatformKind::VSphere => {
+                let servers = block.get("vcenters").items().into_iter().map(|vcenter| vcenter.get("server"));
+                premises.vcenters = servers.chain([block.get("vCenter")]).filter_map(|at| server(at.text())).collect();
+                let assigned = block
+                    .get("hosts")
+                    .items()
+                    .into_iter()
+                    .flat_map(|host| host.get("networkDevice").get("ipAddrs").texts());
+                premises.node_addresses = assigned.filter_map(address).collect();
+            }
+            PlatformKind::Nutanix => {
+                let prisms = std::iter::once(block.get("prismCentral")).chain(block.get("prismElements").items());
+                premises.prisms =
+                    prisms.filter_map(|prism| server(prism.get("endpoint").get("address").text())).collect();
+            }
+            PlatformKind::BareMetal => {
+                let hosts = block.get("hosts").items();
+                premises.bmcs = hosts.iter().filter_map(|host| server(host.get("bmc").get("address").text())).collect();
+                premises.provisioning_network = provisioning_network(block);
+            }
+            _ => {}
+        }
+        premises
+    }
+}
+
+fn provisioning_network(block: &Cursor) -> Option<Field<IpNet>> {
+    let range = block.get("provisioningNetworkCIDR");
+    let network =
+        if range.exists() { range.parsed("a CIDR", parse_cidr)? } else { range.field(parse_range("172.22.0.0/24")?) };
+    (!block.get("provisioningNetwork").text().is("Disabled")).then(|| network.map(|cidr| cidr.trunc()))
+}
+
+/// An address, with or without its prefix length.
+fn address(text: Field<String>) -> Option<Field<IpAddr>> {
+    Some(Field::new(text.split('/').next()?.parse().ok()?, text.at))
+}
+
+/// The host of a bare name or of a URL with any scheme, such as a BMC's `redfish://`. IPMI is not HTTP.
+fn server(text: Field<String>) -> Option<Field<Endpoint>> {
+    let (scheme, rest) = text.split_once("://").unwrap_or(("", &text));
+    let endpoint = Endpoint::parse(rest).filter(|_| scheme != "ipmi")?;
+    Some(Field::new(endpoint, text.at))
+}

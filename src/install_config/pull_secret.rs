@@ -1,0 +1,35 @@
+//! The pull secret: which registries it has credentials for. The credentials themselves are never kept.
+
+use serde_json::Value;
+
+use crate::source::Secret;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Fault {
+    Empty,
+    /// Holds the character at which parsing stopped. The parser's own message may quote the secret.
+    NotJson(usize),
+    NoAuths,
+    /// Holds the number of entries that lack them.
+    NoCredentials(usize),
+}
+
+/// The keys of `auths`, without any scheme.
+pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
+    if secret.expose().trim().is_empty() {
+        return Err(Fault::Empty);
+    }
+    let json: Value = serde_json::from_str(secret.expose()).map_err(|error| Fault::NotJson(error.column()))?;
+    let auths =
+        json.as_object().and_then(|root| root.iter().find(|(key, _)| key.eq_ignore_ascii_case("auths"))?.1.as_object());
+    let auths = auths.filter(|auths| !auths.is_empty()).ok_or(Fault::NoAuths)?;
+    match auths.values().filter(|entry| entry.get("auth").or(entry.get("credsStore")).is_none()).count() {
+        0 => Ok(auths.keys().map(|key| bare(key)).collect()),
+        lacking => Err(Fault::NoCredentials(lacking)),
+    }
+}
+
+/// A key that is a URL stands for its whole registry.
+fn bare(key: &str) -> String {
+    key.split_once("://").and_then(|(_, rest)| rest.split('/').next()).unwrap_or(key).to_owned()
+}

@@ -1,0 +1,35 @@
+//! shiftcheck says, before a machine is booted, whether an OpenShift install will come up.
+//!
+//! Data moves one way, and a module uses only those of the groups above its own. See `docs/architecture.md`.
+
+// Base
+mod finding;
+mod net;
+mod prose;
+mod release;
+mod source;
+
+// Read
+mod config;
+mod install_config;
+
+// Model
+mod cluster;
+mod proxy;
+mod workspace;
+
+// Judge
+mod checks;
+mod flows;
+
+// Act
+mod cli;
+mod fix;
+mod report;
+
+#[cfg(test)]
+mod testing;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

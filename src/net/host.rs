@@ -1,0 +1,91 @@
+//! Host names, and the places that a client connects to.
+
+use std::fmt;
+use std::net::IpAddr;
+
+/// Why Kubernetes would not take `name` for an RFC 1123 subdomain. That test has no limit on a single label.
+pub fn dns_name_fault(name: &str) -> Option<&'static str> {
+    let fault = if name.is_empty() {
+        "is empty"
+    } else if name.len() > 253 {
+        "is longer than 253 characters"
+    } else if name.contains(|c: char| c.is_ascii_uppercase()) {
+        "has upper-case letters"
+    } else if name.contains(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.') {
+        "has characters other than a-z, 0-9, `-` and `.`"
+    } else if name.split('.').any(str::is_empty) {
+        "has a stray dot"
+    } else if name.split('.').any(|label| label.starts_with('-') || label.ends_with('-')) {
+        "has a label that starts or ends with `-`"
+    } else {
+        return None;
+    };
+    Some(fault)
+}
+
+/// Whether `name` is `domain` or one of its subdomains.
+pub fn is_within(name: &str, domain: &str) -> bool {
+    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Host {
+    /// In lower case. A leading `*.` stands for a name under that domain which cannot be known beforehand.
+    Name(String),
+    Address(IpAddr),
+}
+
+impl Host {
+    pub fn new(text: &str) -> Self {
+        text.parse().map_or_else(|_| Self::Name(text.to_ascii_lowercase()), Self::Address)
+    }
+
+    /// The `example.com` of `*.example.com`.
+    pub fn wildcard_domain(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => name.strip_prefix("*."),
+            Self::Address(_) => None,
+        }
+    }
+
+    /// Only for text that names a host, and so is safe to write into another program's configuration.
+    pub fn parse(text: &str) -> Option<Self> {
+        Some(Self::new(text)).filter(|host| match host {
+            Self::Name(name) => {
+                let bare = name.strip_prefix("*.").unwrap_or(name);
+                dns_name_fault(&bare.strip_suffix('.').unwrap_or(bare).replace('_', "a")).is_none()
+            }
+            Self::Address(_) => true,
+        })
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Name(name) => name.fmt(f),
+            Self::Address(address) => address.fmt(f),
+        }
+    }
+}
+
+/// Where an HTTP or HTTPS request goes.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Endpoint {
+    pub host: Host,
+    pub port: u16,
+    pub tls: bool,
+}
+
+impl Endpoint {
+    pub fn https(host: Host) -> Self {
+        Self { host, port: 443, tls: true }
+    }
+
+    /// An `http` or `https` URL. With no scheme, `https` is meant.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.split('#').next()?;
+        let url = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
+        super::Url::parse(&url).ok()?.endpoint()
+    }
+}

@@ -1,0 +1,13 @@
+//! Addresses, ports, host names and URLs, read as Go reads them.
+
+mod addresses;
+mod host;
+mod ranges;
+mod service;
+mod url;
+
+pub use addresses::{Addresses, overlap, parse_cidr, parse_range, shortest};
+pub use host::{Endpoint, Host, dns_name_fault, is_within};
+pub use ranges::Ranges;
+pub use service::{Ports, Protocol};
+pub use url::{Url, UrlFault};

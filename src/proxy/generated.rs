@@ -1,0 +1,140 @@
+//! The three NO_PROXY lists of OpenShift 4, byte for byte.
+
+use std::collections::BTreeMap;
+
+use crate::cluster::Cluster;
+use crate::install_config::{Cloud, InstallConfig, PlatformKind};
+use crate::release::Release;
+
+const USER: &str = "proxy.noProxy";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Consumer {
+    FirstBoot,
+    Bootstrap,
+    Cluster,
+    /// A bare list from the command line.
+    Value,
+}
+
+impl Consumer {
+    pub const ALL: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FirstBoot => "first-boot",
+            Self::Bootstrap => "bootstrap",
+            Self::Cluster => "cluster",
+            Self::Value => "value",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::FirstBoot => "the bootstrap machine, while it downloads its Ignition file",
+            Self::Bootstrap => "the bootstrap machine's services",
+            Self::Cluster => "nodes and operators, once the network operator runs",
+            Self::Value => "the list given",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    pub text: String,
+    pub origin: String,
+}
+
+#[derive(Debug)]
+pub struct List {
+    pub consumer: Consumer,
+    pub entries: Vec<Entry>,
+}
+
+impl List {
+    /// The list that `consumer` gets, or `None` if it is given no proxy.
+    pub fn of(cluster: &Cluster, consumer: Consumer) -> Option<Self> {
+        use PlatformKind::{Aws, Azure, Gcp, OpenStack};
+        let config = &cluster.config;
+        let user = config.proxy.as_ref().filter(|proxy| proxy.urls().next().is_some())?.no_proxy.as_str();
+        if consumer == Consumer::FirstBoot {
+            let downloads = matches!(config.platform.kind, Some(Aws | Azure | Gcp | OpenStack));
+            return downloads.then(|| Self::verbatim(consumer, user, USER));
+        }
+        if user == "*" {
+            return Some(Self::verbatim(consumer, user, USER));
+        }
+        let given = user.split(',').filter(|piece| !piece.is_empty()).map(|piece| (piece.to_owned(), USER.to_owned()));
+        // Sorted bytewise, and only identical strings collapse.
+        let mut set = BTreeMap::<String, String>::new();
+        for (text, origin) in automatic(config, consumer, cluster.release()).into_iter().chain(given) {
+            let origins = set.entry(text).or_insert_with(|| origin.clone());
+            if !origins.ends_with(&origin) {
+                *origins = format!("{origins}, and {origin}");
+            }
+        }
+        Some(Self { consumer, entries: set.into_iter().map(|(text, origin)| Entry { text, origin }).collect() })
+    }
+
+    pub fn verbatim(consumer: Consumer, value: &str, origin: &str) -> Self {
+        let pieces = value.split(',').filter(|_| !value.is_empty());
+        Self {
+            consumer,
+            entries: pieces.map(|text| Entry { text: text.to_owned(), origin: origin.to_owned() }).collect(),
+        }
+    }
+
+    pub fn value(&self) -> String {
+        self.entries.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(",")
+    }
+}
+
+fn automatic(config: &InstallConfig, consumer: Consumer, release: Release) -> Vec<(String, String)> {
+    let fixed = ["127.0.0.1", "localhost", ".svc", ".cluster.local"];
+    let mut entries = Vec::from(fixed.map(|text| (text.to_owned(), "always added".to_owned())));
+    entries.push((format!("api-int.{}", config.cluster_domain()), "internal API name".to_owned()));
+
+    let networking = &config.networking;
+    let in_cluster = consumer == Consumer::Cluster;
+    // The network operator reads the stored config, in which the deprecated field survives.
+    let leftover = networking
+        .machine_cidr
+        .iter()
+        .filter(|old| in_cluster && networking.machine.iter().all(|new| new.value != old.value));
+    for cidr in networking.lists().into_iter().flat_map(|list| list.iter()).chain(leftover) {
+        let skipped = in_cluster
+            && release >= Release(4, 14)
+            && cidr.at.key().starts_with("machine")
+            && cidr.to_string() == "0.0.0.0/0";
+        if !skipped {
+            let origin = cidr.at.path.trim_end_matches(".cidr");
+            entries.push((cidr.to_string(), format!("{origin}{}", if cidr.at.absent { " (default)" } else { "" })));
+        }
+    }
+    if let Some(kind) = config.platform.kind {
+        entries.extend(
+            of_platform(kind, &config.platform.cloud).into_iter().map(|text| (text, format!("platform {kind}"))),
+        );
+    }
+    entries
+}
+
+fn of_platform(kind: PlatformKind, cloud: &Cloud) -> Vec<String> {
+    const METADATA: &str = "169.254.169.254";
+    const WIRE_SERVER: &str = "168.63.129.16";
+    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
+    match (kind, cloud) {
+        (_, Cloud::Aws { region, .. }) if region == "us-east-1" => owned(&[METADATA, ".ec2.internal"]),
+        (_, Cloud::Aws { region, .. }) => owned(&[METADATA, &format!(".{region}.compute.internal")]),
+        (_, Cloud::Azure { cloud_name, arm_endpoint }) => match cloud_name.as_str() {
+            "" | "AzurePublicCloud" => owned(&[METADATA]),
+            "AzureStackCloud" if !arm_endpoint.is_empty() => owned(&[METADATA, WIRE_SERVER, arm_endpoint]),
+            _ => owned(&[METADATA, WIRE_SERVER]),
+        },
+        (PlatformKind::Gcp, _) => {
+            owned(&[METADATA, "metadata", "metadata.google.internal", "metadata.google.internal."])
+        }
+        (PlatformKind::OpenStack | PlatformKind::PowerVc, _) => owned(&[METADATA]),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,69 @@
+//! OpenShift releases, and which one a cluster is checked as.
+
+use std::fmt;
+use std::str::FromStr;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release(pub u16, pub u16);
+
+impl Release {
+    pub const OLDEST: Self = Self(4, 12);
+    pub const NEWEST: Self = Self(4, 22);
+    /// The release whose installer source the rules were read from. Later changes are known, but not their release.
+    pub const BASELINE: Self = Self(4, 19);
+}
+
+impl FromStr for Release {
+    type Err = &'static str;
+
+    /// Takes `4.19`, and also a full version such as `v4.19.3` or `4.19.0-rc.1`.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut numbers = text.trim().trim_start_matches('v').split('.').map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major)), Some(Ok(minor))) => Ok(Self(major, minor)),
+            _ => Err("expected a release such as 4.19"),
+        }
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}
+
+/// The release that the user named, and where they named it.
+#[derive(Debug, Clone, Copy)]
+pub enum Target {
+    Flag(Release),
+    Config(Release),
+    Assumed,
+}
+
+impl Target {
+    pub fn named(self) -> Option<Release> {
+        match self {
+            Self::Flag(release) | Self::Config(release) => Some(release),
+            Self::Assumed => None,
+        }
+    }
+
+    /// The nearest release whose rules are known.
+    pub fn checked_as(self) -> Release {
+        self.named().map_or(Release::NEWEST, |release| release.clamp(Release::OLDEST, Release::NEWEST))
+    }
+
+    /// How `checked_as` came about, for the report.
+    pub fn provenance(self) -> String {
+        let (named, origin) = match self {
+            Self::Flag(release) => (release, "--release"),
+            Self::Config(release) => (release, "shiftcheck.yaml"),
+            Self::Assumed => return "assumed, as the newest known; set it with --release".to_owned(),
+        };
+        match named.cmp(&self.checked_as()) {
+            std::cmp::Ordering::Less => format!("the oldest known; {origin} names {named}, which is older"),
+            std::cmp::Ordering::Greater => format!("the newest known; {origin} names {named}, which is newer"),
+            std::cmp::Ordering::Equal => format!("from {origin}"),
+        }
+    }
+}

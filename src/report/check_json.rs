@@ -1,0 +1,99 @@
+//! `check --format json`.
+
+use serde::Serialize;
+
+use crate::checks::Outcome;
+use crate::cluster::Cluster;
+use crate::finding::{self, Severity};
+use crate::source::Location;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    clusters: Vec<Checked<'a>>,
+    findings: Vec<Finding<'a>>,
+    not_checked: Vec<Gap<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Checked<'a> {
+    id: &'a str,
+    name: &'a str,
+    release: String,
+    release_origin: String,
+    inputs: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    severity: Severity,
+    cluster: Option<&'a str>,
+    message: &'a str,
+    help: &'a str,
+    installer_rejects: bool,
+    location: Place<'a>,
+    related: Vec<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+    path: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    cluster: Option<&'a str>,
+    what: &'a str,
+    why: &'a str,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    errors: usize,
+    warnings: usize,
+    notes: usize,
+    ignored: usize,
+}
+
+pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
+    let [errors, warnings, notes] =
+        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| outcome.count(severity));
+    let summary = Summary { errors, warnings, notes, ignored: outcome.ignored };
+    let mut report = Report { clusters: Vec::new(), findings: Vec::new(), not_checked: Vec::new(), summary };
+    for (cluster, part) in &outcome.parts {
+        report.clusters.extend(cluster.map(checked));
+        let cluster = cluster.map(|cluster| cluster.id.as_str());
+        report.findings.extend(part.findings.iter().map(|each| finding(each, cluster)));
+        report.not_checked.extend(part.not_checked.iter().map(|gap| Gap { cluster, what: &gap.what, why: &gap.why }));
+    }
+    super::json(report)
+}
+
+fn checked(cluster: &Cluster) -> Checked<'_> {
+    let (release, release_origin) = (cluster.release().to_string(), cluster.target.provenance());
+    Checked { id: &cluster.id, name: &cluster.config.name, release, release_origin, inputs: &cluster.inputs }
+}
+
+fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Finding<'a> {
+    Finding {
+        rule: finding.rule,
+        severity: finding.severity,
+        cluster,
+        message: &finding.message,
+        help: &finding.help,
+        installer_rejects: finding.installer_rejects,
+        location: place(&finding.at, None),
+        related: finding.related.iter().map(|(at, label)| place(at, Some(label))).collect(),
+    }
+}
+
+fn place<'a>(at: &'a Location, label: Option<&'a str>) -> Place<'a> {
+    let (line, column) = at.position();
+    Place { file: &at.file.name, line, column, path: &at.path, label }
+}

@@ -1,0 +1,84 @@
+//! An input file as text, and the ways in which reading one fails.
+
+use std::io::Read;
+use std::sync::{Arc, OnceLock};
+
+use super::Location;
+
+const MAX_MEGABYTES: u64 = 64;
+
+#[derive(Debug)]
+pub struct File {
+    /// The name that reports use: a path relative to the working directory.
+    pub name: String,
+    pub text: String,
+    /// Some bytes were not text, and stand as U+FFFD in `text`.
+    damaged: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A file that its real consumer could not read either. This is a finding, not a failure of the run.
+#[derive(Debug, Clone)]
+pub struct Malformed {
+    pub at: Location,
+    pub cause: String,
+    pub help: String,
+}
+
+#[derive(Debug, Clone)]
+pub enum Unreadable {
+    Malformed(Box<Malformed>),
+    /// A stated limit was passed; the text names it.
+    Limit(String),
+}
+
+impl Unreadable {
+    pub fn malformed(at: Location, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Malformed(Box::new(Malformed { at: at.without_excerpt(), cause: cause.into(), help: help.into() }))
+    }
+}
+
+impl File {
+    pub fn read(name: &str, input: impl Read) -> std::io::Result<Arc<Self>> {
+        let limit = MAX_MEGABYTES << 20;
+        let mut bytes = Vec::new();
+        if input.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(std::io::Error::other(format!("it is larger than the limit of {MAX_MEGABYTES} MB")));
+        }
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        Ok(Arc::new(Self { name: name.to_owned(), text: text.into_owned(), damaged, line_starts: OnceLock::new() }))
+    }
+
+    #[cfg(test)]
+    pub fn of(name: &str, text: &str) -> Arc<Self> {
+        Self::read(name, text.as_bytes()).unwrap()
+    }
+
+    /// Refuses what no YAML or JSON parser takes: bytes that are not Unicode, and control characters.
+    pub fn require_text(self: &Arc<Self>) -> Result<(), Unreadable> {
+        let control = self.text.bytes().position(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+        let (offset, cause) = match control {
+            Some(offset) => {
+                (offset, "it holds a control character, so it is binary, or UTF-16 with no byte order mark")
+            }
+            None if self.damaged => (self.text.find('\u{fffd}').unwrap_or(0), "it holds bytes that are not UTF-8"),
+            None => return Ok(()),
+        };
+        Err(Unreadable::malformed(Location::new(self, offset..offset), cause, "save the file as UTF-8 text"))
+    }
+
+    /// The number of the line that holds `offset`, from 1, and the offset at which that line starts.
+    pub fn line_of(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line = |&i: &usize| bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'));
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|i| i + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+
+    pub fn slice(&self, range: std::ops::Range<usize>) -> &str {
+        self.text.get(range).unwrap_or_default()
+    }
+}

@@ -1,0 +1,126 @@
+//! Builds clusters for unit tests, and asserts on what a check says about them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::checks::{self, Check, InstallHost};
+use crate::cluster::Cluster;
+use crate::config::Config;
+use crate::finding::{Finding, Severity};
+use crate::install_config;
+use crate::source::File;
+
+pub const PROXY: &str =
+    "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
+pub const GCP: &str = "platform: {gcp: {projectID: demo-project, region: us-central1}}\n";
+pub const CA: &str = include_str!("../testdata/certificates/ca.pem");
+pub const LEAF: &str = include_str!("../testdata/certificates/leaf.pem");
+
+const BASE: [&str; 5] = [
+    "apiVersion: v1",
+    "metadata: {name: demo}",
+    "baseDomain: example.com",
+    "platform: {none: {}}",
+    r#"pullSecret: '{"auths":{"quay.io":{"auth":"dXNlcjpwYXNz"}}}'"#,
+];
+/// 2030-01-01.
+const NOW: i64 = 1_893_456_000;
+
+/// `additionalTrustBundle` holding exactly `pem`.
+pub fn bundle(pem: &str) -> String {
+    format!("additionalTrustBundle: |+\n  {}\n", pem.strip_suffix('\n').unwrap_or(pem).replace('\n', "\n  "))
+}
+
+/// A minimal config for release 4.19, in which the top-level keys of `yaml` come first and replace their namesakes.
+pub fn given(yaml: &str) -> Given {
+    let is_replaced = |line: &str| yaml.lines().any(|own| own.split(':').next() == line.split(':').next());
+    let rest: Vec<_> = BASE.into_iter().filter(|line| !is_replaced(line)).collect();
+    let yaml = format!("{}\n{}\n", yaml.strip_suffix('\n').unwrap_or(yaml), rest.join("\n"));
+    Given {
+        yaml,
+        release: "4.19".into(),
+        settings: String::new(),
+        host: InstallHost { now: NOW, ..InstallHost::default() },
+        check: None,
+    }
+}
+
+pub struct Given {
+    yaml: String,
+    release: String,
+    settings: String,
+    pub host: InstallHost,
+    check: Option<&'static str>,
+}
+
+impl Check {
+    pub fn on(&self, yaml: &str) -> Given {
+        Given { check: Some(self.id), ..given(yaml) }
+    }
+}
+
+impl Given {
+    /// An empty release leaves it to be assumed.
+    pub fn at(self, release: &str) -> Self {
+        Self { release: release.into(), ..self }
+    }
+
+    /// With this as `shiftcheck.yaml`.
+    pub fn with(self, settings: &str) -> Self {
+        Self { settings: settings.into(), ..self }
+    }
+
+    pub fn cluster(&self) -> Cluster {
+        let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true).unwrap().remove(0);
+        let settings = Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap();
+        Cluster::new("install-config.yaml".into(), config, Arc::new(settings), self.release.parse().ok())
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let findings = checks::judge(&self.cluster(), &self.host).findings.into_iter();
+        findings.filter(|finding| self.check.is_none_or(|id| finding.rule == id)).collect()
+    }
+
+    #[track_caller]
+    pub fn passes(&self) {
+        assert_eq!(self.findings().iter().map(describe).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[track_caller]
+    pub fn rejects(&self, path: &str, gist: &str) {
+        self.finds(Severity::Error, true, path, gist);
+    }
+
+    #[track_caller]
+    pub fn errs(&self, path: &str, gist: &str) {
+        self.finds(Severity::Error, false, path, gist);
+    }
+
+    #[track_caller]
+    pub fn warns(&self, path: &str, gist: &str) {
+        self.finds(Severity::Warning, false, path, gist);
+    }
+
+    #[track_caller]
+    pub fn notes(&self, path: &str, gist: &str) {
+        self.finds(Severity::Note, false, path, gist);
+    }
+
+    /// There is exactly one finding, and its message or help holds `gist`.
+    #[track_caller]
+    pub fn finds(&self, severity: Severity, rejected: bool, path: &str, gist: &str) {
+        let findings = self.findings();
+        let described: Vec<_> = findings.iter().map(describe).collect();
+        let [finding] = findings.as_slice() else { panic!("expected one finding, got {described:#?}") };
+        assert_eq!(
+            (finding.severity, finding.installer_rejects, finding.at.path.as_str()),
+            (severity, rejected, path),
+            "{described:?}"
+        );
+        assert!(described[0].contains(gist), "{gist:?} is not in {described:?}");
+    }
+}
+
+fn describe(finding: &Finding) -> String {
+    format!("{} at {}: {} / {}", finding.rule, finding.at.path, finding.message, finding.help)
+}

@@ -1,0 +1,27 @@
+apiVersion: v1
+metadata:
+  name: prod
+baseDomain: corp.example
+controlPlane:
+  name: master
+  replicas: 3
+compute:
+- name: worker
+  replicas: 3
+networking:
+  machineNetwork:
+  - cidr: 192.168.10.0/24
+platform:
+  vsphere:
+    apiVIPs: [192.168.10.5]
+    ingressVIPs: [192.168.10.6]
+    vcenters:
+    - server: vcenter.corp.example
+      user: installer@vsphere.local
+      password: example
+      datacenters: [dc1]
+proxy:
+  httpProxy: http://svc-ocp:example@proxy.corp.example:3128
+  httpsProxy: http://svc-ocp:example@proxy.corp.example:3128
+  noProxy: .corp.example
+pullSecret: '{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}'

@@ -1,0 +1,94 @@
+//! Broken files get a clear answer, and no output ever holds a secret.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::rig::{Rig, assert_has, working};
+
+const SECRET: &str = "Zq9hunter2";
+
+#[test]
+fn a_file_that_cannot_be_read_is_a_finding_with_its_place() {
+    for (bytes, place, cause) in [
+        (&b""[..], "1:1", "empty"),
+        (b"# only a comment\n", "1:1", "empty"),
+        (b"\x7fELF\x02\x01\0", "1:1", "binary"),
+        (b"- a\n", "1:1", "not a mapping"),
+        (b"apiVersion: v1\n# Z\xfcrich\n", "2:4", "not UTF-8"),
+        (b"proxy:\n  noProxy: *\n", "2:12", "quotes"),
+        (b"proxy:\n\thttpProxy: a\n", "2:2", "tabs"),
+    ] {
+        let run = Rig::of(bytes).run("check");
+        assert_eq!(run.code, 1);
+        assert_has(&run.stdout, &["malformed-file", &format!("install-config.yaml:{place}"), cause]);
+        assert_eq!(Rig::of(bytes).run("flows").code, 2);
+    }
+}
+
+#[test]
+fn a_limit_is_a_refusal_that_names_it() {
+    let run = Rig::of(format!("a: {}{}", "[".repeat(100), "]".repeat(100))).run("check");
+    assert_eq!(run.code, 2);
+    assert_has(&run.stderr, &["install-config.yaml", "limit of 64 levels"]);
+}
+
+#[track_caller]
+fn assert_kept(config: &str, commands: &[&str]) {
+    let rig = Rig::of(config);
+    for command in commands {
+        let run = rig.run(command);
+        assert!(run.code <= 2, "{config}\n{}", run.stderr);
+        assert!(
+            !(run.stdout.clone() + &run.stderr).to_lowercase().contains("hunter"),
+            "{config}\n{}{}",
+            run.stdout,
+            run.stderr
+        );
+    }
+}
+
+#[test]
+fn a_broken_secret_is_not_shown() {
+    let json = format!(r#"{{"auths":{{"quay.io":{{"auth":"{SECRET}"}}}}}}"#);
+    let base = working("none").replace("pullSecret", "#");
+    for line in [
+        format!("pullSecret: {json}"),
+        format!("pullSecret: '{json}"),
+        format!("pullSecret: '{json}}}'"),
+        format!("pullSecret: {SECRET}"),
+        format!("pullSecret: '{json}'\npullSecret: '{json}'"),
+        format!("pull_secret: '{json}'"),
+        format!("pullSecret '{json}': x"),
+        format!("pasword: {SECRET}"),
+        format!("sshKey: '{json}'"),
+        format!("publish: |\n  External\n  pullSecret: '{json}'"),
+        format!("proxy: http://me:{SECRET}@p:1"),
+        format!("proxy: {{http_proxy: 'http://me:{SECRET}@p', fips: 1}}"),
+        format!("proxy:\n  httpProxy: http://me:{SECRET} #x@p:1"),
+        format!("proxy:\n  httpProxy: me:{SECRET}"),
+        format!("proxy:\n  httpsProxy: http://me:1/{SECRET}@p:1"),
+        format!("proxy:\n  httpsProxy: http://p:1\n  noProxy: a,http://me:x,{SECRET}@p"),
+        format!("proxy:\n  httpProxy: ['http://me:{SECRET}@p']"),
+    ] {
+        assert_kept(
+            &format!("{base}{line}\n"),
+            &["check", "check --format json", "no-proxy", "flows", "fix --as squid"],
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn damage_neither_crashes_nor_leaks(edits in prop::collection::vec((any::<prop::sample::Index>(), 0..3usize, "[ \n:'\"#,{}\\[*&é-]?"), 1..4)) {
+        let url = format!("http://me:{SECRET}@proxy.corp.example:3128");
+        let config = working("vsphere").replace("password: example", &format!("password: {SECRET}")).replace("ZXhhbXBsZTpleGFtcGxl", SECRET);
+        let mut chars: Vec<char> = format!("{config}proxy:\n  httpProxy: {url}\n  httpsProxy: {url}\n  noProxy: a,b\n").chars().collect();
+        for (place, removed, inserted) in edits {
+            let start = place.index(chars.len() - removed);
+            chars.splice(start..start + removed, inserted.chars());
+        }
+        assert_kept(&String::from_iter(chars), &["check", "no-proxy"]);
+    }
+}

@@ -1,0 +1,12 @@
+//! Runs the real binary, as a user or a pipeline would.
+
+// A helper that cannot do its part should stop the test.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod bad_input;
+mod commands;
+mod docs;
+mod incidents;
+mod inputs;
+mod install_config_cases;
+mod rig;
