@@ -87,6 +87,12 @@ pub fn gaps(cluster: &Cluster) -> Vec<NotChecked> {
             format!("the ports of the network plugin {} are not known", prose::quote(name)),
         ));
     }
+    if cluster.config.unread().next().is_some() {
+        gaps.push(NotChecked::new(
+            "unread-values",
+            "some values of the install-config could not be read; run `shiftcheck check`",
+        ));
+    }
     let is_listed = platform.cloud.partition().is_some() && !platform.is_azure_stack();
     if !is_listed && matches!(platform.kind, Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)) {
         gaps.push(NotChecked::new(

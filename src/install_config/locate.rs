@@ -32,7 +32,8 @@ pub fn looks_like(text: &str) -> bool {
     is_object
         || (text.contains("baseDomain")
             && text.contains("apiVersion")
-            && !is_top("kind:")
+            && (!is_top("kind:")
+                || text.lines().any(|line| line.starts_with("kind:") && line.contains("InstallConfig")))
             && OWN_KEYS.into_iter().filter(|key| text.contains(key)).count() >= 3)
 }
 

@@ -118,7 +118,7 @@ impl Repository {
             "is empty"
         } else if self.0.contains("://") {
             "has a scheme"
-        } else if self.0.contains('*') {
+        } else if self.0.contains('*') && !self.0.contains('@') {
             "has a wildcard"
         } else if self.0.contains('@') {
             "has a digest or credentials"

@@ -180,6 +180,8 @@ impl Premises {
                 let hosts = block.get("hosts").items();
                 premises.bmcs = hosts.iter().filter_map(|host| server(host.get("bmc").get("address").text())).collect();
                 premises.provisioning_network = provisioning_network(block);
+                premises.node_addresses =
+                    hosts.iter().flat_map(|host| static_addresses(&host.get("networkConfig"))).collect();
             }
             _ => {}
         }
@@ -192,6 +194,19 @@ fn provisioning_network(block: &Cursor) -> Option<Field<IpNet>> {
     let network =
         if range.exists() { range.parsed("a CIDR", parse_cidr)? } else { range.field(parse_range("172.22.0.0/24")?) };
     (!block.get("provisioningNetwork").text().is("Disabled")).then(|| network.map(|cidr| cidr.trunc()))
+}
+
+/// A bare-metal host's own addresses in NMState form. Where a default route names an interface, the others carry
+/// storage or other traffic, and are left out.
+fn static_addresses(state: &Cursor) -> Vec<Field<IpAddr>> {
+    let routes = state.get("routes").get("config").items();
+    let defaults = routes.iter().filter(|route| route.get("destination").text().ends_with("/0"));
+    let uplinks: Vec<_> = defaults.map(|route| route.get("next-hop-interface").text().value).collect();
+    let interfaces = state.get("interfaces").items();
+    let used = interfaces.iter().filter(|each| interfaces.len() == 1 || uplinks.contains(&each.get("name").text()));
+    let entries =
+        used.flat_map(|each| ["ipv4", "ipv6"].map(|family| each.get(family).get("address").items())).flatten();
+    entries.filter_map(|entry| address(entry.get("ip").text())).collect()
 }
 
 /// An address, with or without its prefix length.

@@ -1,6 +1,7 @@
 //! The `proxy` block.
 
 use crate::net::{Endpoint, Url, UrlFault};
+use crate::prose;
 use crate::source::{Cursor, Field, Location, Secret, secret};
 
 #[derive(Debug)]
@@ -9,6 +10,8 @@ pub struct Proxy {
     pub http: Option<ProxyUrl>,
     pub https: Option<ProxyUrl>,
     pub no_proxy: Field<String>,
+    /// The value of a misspelt `noProxy` key, which the installer drops.
+    pub misspelt_no_proxy: String,
 }
 
 #[derive(Debug)]
@@ -21,7 +24,13 @@ pub struct ProxyUrl {
 impl Proxy {
     pub(super) fn read(block: &Cursor) -> Option<Self> {
         let [http, https] = ["httpProxy", "httpsProxy"].map(|key| ProxyUrl::new(block.get(key).secret()));
-        let proxy = Self { at: block.at.clone(), http, https, no_proxy: block.get("noProxy").text() };
+        let is_misspelt =
+            |key: &str| !key.eq_ignore_ascii_case("noProxy") && prose::nearest(key, ["noProxy"]).is_some();
+        let entries = if block.is_mapping() { block.entries() } else { Vec::new() };
+        let misspelt = entries.iter().find(|(key, _)| is_misspelt(key)).and_then(|(_, value)| value.written());
+        let misspelt_no_proxy = secret::mask(misspelt.unwrap_or_default()).into_owned();
+        let proxy =
+            Self { at: block.at.clone(), http, https, no_proxy: block.get("noProxy").text(), misspelt_no_proxy };
         block.close(&[]);
         block.exists().then_some(proxy)
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::net::Endpoint;
 use crate::source::Secret;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -10,8 +11,8 @@ pub enum Fault {
     /// Holds the character at which parsing stopped. The parser's own message may quote the secret.
     NotJson(usize),
     NoAuths,
-    /// Holds the number of entries that lack them.
-    NoCredentials(usize),
+    /// Holds the registries that lack them.
+    NoCredentials(Vec<String>),
 }
 
 /// The keys of `auths`, without any scheme.
@@ -23,8 +24,13 @@ pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
     let auths =
         json.as_object().and_then(|root| root.iter().find(|(key, _)| key.eq_ignore_ascii_case("auths"))?.1.as_object());
     let auths = auths.filter(|auths| !auths.is_empty()).ok_or(Fault::NoAuths)?;
-    match auths.values().filter(|entry| entry.get("auth").or(entry.get("credsStore")).is_none()).count() {
-        0 => Ok(auths.keys().map(|key| bare(key)).collect()),
+    let lacking = auths.iter().filter(|(_, entry)| entry.get("auth").or(entry.get("credsStore")).is_none());
+    // A key that is no host name may be a credential that slipped.
+    let shown = |key: &str| {
+        Endpoint::parse(key).filter(|_| key.contains('.')).map_or("an entry".to_owned(), |at| at.host.to_string())
+    };
+    match lacking.map(|(key, _)| shown(key)).collect::<Vec<_>>() {
+        lacking if lacking.is_empty() => Ok(auths.keys().map(|key| bare(key)).collect()),
         lacking => Err(Fault::NoCredentials(lacking)),
     }
 }

@@ -40,6 +40,13 @@ impl Host {
         text.parse().map_or_else(|_| Self::Name(text.to_ascii_lowercase()), Self::Address)
     }
 
+    pub fn is_loopback(&self) -> bool {
+        match self {
+            Self::Name(name) => name == "localhost",
+            Self::Address(address) => address.to_canonical().is_loopback(),
+        }
+    }
+
     /// The `example.com` of `*.example.com`.
     pub fn wildcard_domain(&self) -> Option<&str> {
         match self {

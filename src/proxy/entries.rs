@@ -6,6 +6,7 @@ use std::ops::Range;
 use ipnet::Ipv4Subnets;
 
 use crate::net::{dns_name_fault, parse_cidr, parse_range, shortest};
+use crate::source::secret::MASK;
 
 pub struct Written<'a> {
     /// Without the white space around it.
@@ -30,6 +31,8 @@ impl Written<'_> {
         let name_fault =
             dns_name_fault(name.strip_suffix('.').unwrap_or(name)).filter(|_| parse_range(text).is_none())?;
         let causes = [
+            (text.contains(MASK), "holds credentials"),
+            (text == "*", "is allowed only as the whole value"),
             (text.contains('*'), "has a `*`, which is allowed only as the whole value"),
             (text.contains("://"), "is a URL"),
             (

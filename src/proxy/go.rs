@@ -30,15 +30,10 @@ impl Matcher {
     }
 
     pub fn bypass(&self, target: &Endpoint) -> Option<Bypass> {
-        match &target.host {
-            Host::Name(name) if name == "localhost" => Some(Bypass::Loopback),
-            Host::Address(address) if address.to_canonical().is_loopback() => Some(Bypass::Loopback),
-            _ => self
-                .0
-                .iter()
-                .find(|(_, pattern)| pattern.matches(target))
-                .map(|(entry, _)| Bypass::Entry(entry.clone())),
+        if target.host.is_loopback() {
+            return Some(Bypass::Loopback);
         }
+        self.0.iter().find(|(_, pattern)| pattern.matches(target)).map(|(entry, _)| Bypass::Entry(entry.clone()))
     }
 
     /// The addresses that are reached directly on every port.

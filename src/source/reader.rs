@@ -140,6 +140,10 @@ impl<'a> Cursor<'a> {
         self.node.is_some()
     }
 
+    pub fn is_mapping(&self) -> bool {
+        self.node.is_some_and(|node| matches!(node.value, Value::Map(_)))
+    }
+
     pub fn is_empty_list(&self) -> bool {
         self.node.is_some_and(|node| matches!(&node.value, Value::List(items) if items.is_empty()))
     }
@@ -292,7 +296,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn expect_mapping(&self) {
-        if self.node.is_some_and(|node| !matches!(node.value, Value::Map(_))) {
+        if !self.is_mapping() {
             self.wrong_type("a mapping");
         }
     }

@@ -59,16 +59,29 @@ fn url_password(text: &str) -> Option<Range<usize>> {
     let authority = if has_scheme { first_colon + 3 } else { 0 };
     let after_colon = text[authority..].find(':').map(|colon| authority + colon + 1);
     match text.rfind('@').filter(|&at| at > first_colon && !text[at..].starts_with("@sha256:")) {
-        Some(at) => Some(after_colon.filter(|&start| start <= at).unwrap_or(authority)..at),
-        // With the `@` lost, a password stands where the port should be.
-        None if has_scheme => {
-            let host_and_port = text[authority..].split(['/', ',', '"', '\'']).next()?.trim_end();
-            let (host, port) = host_and_port.split_once(':')?;
-            let is_port = port.len() <= 6 && port.bytes().all(|byte| byte.is_ascii_digit());
-            (!host.starts_with('[') && !is_port).then_some(after_colon?..text.len())
+        Some(at) => {
+            // What follows may be the credentials, if they and the host were swapped.
+            let end = if hides_password(&text[at + 1..]) { text.len() } else { at };
+            Some(after_colon.filter(|&start| start <= at).unwrap_or(authority)..end)
         }
-        None => None,
+        None if has_scheme => hides_password(&text[authority..]).then_some(after_colon?..text.len()),
+        None => {
+            // `host:port:user:password`, as lists of proxies are written.
+            let is_listing = |entry: &&str| {
+                entry.matches(':').count() >= 3 && entry.split(':').next().is_some_and(|host| host.contains('.'))
+            };
+            let entry = text.split([',', ' ']).find(is_listing)?;
+            Some(text.find(entry)? + entry.find(':')? + 1..text.len())
+        }
     }
+}
+
+/// Whether something other than a number stands where the port of `authority` should be.
+fn hides_password(authority: &str) -> bool {
+    let host_and_port = authority.split(['/', ',', '"', '\'']).next().unwrap_or_default().trim_end();
+    host_and_port.split_once(':').is_some_and(|(host, port)| {
+        !host.starts_with('[') && (port.len() > 6 || !port.bytes().all(|byte| byte.is_ascii_digit()))
+    })
 }
 
 #[cfg(test)]
@@ -83,6 +96,9 @@ mod tests {
             ("me:pa://ss@proxy", "me:***@proxy"),
             ("http://token@proxy:3128", "http://***@proxy:3128"),
             ("http://me:pass.proxy:3128", "http://me:***"),
+            ("p.corp:3128@me:pass", "p.corp:***"),
+            ("http://me@pass:p:3128", "http://***"),
+            ("a.corp,p.corp:3128:me:pass", "a.corp,p.corp:***"),
             (r#"x {"auths":{"a":{"auth":"b"}}}"#, r#"x {"auths"***"#),
         ] {
             assert_eq!(mask(text), masked);

@@ -32,7 +32,7 @@ fn the_stored_copy_counts_once_the_original_is_gone() {
     let stored = broken().lines().filter(|line| !line.starts_with("pullSecret")).collect::<Vec<_>>().join("\n")
         + "\npullSecret: ''";
     let rig = Rig::new().file("manifests/cluster-config.yaml", wrapped("ConfigMap", "data", "install-config", &stored));
-    assert_eq!(rig.faults(""), ["proxy-url@30", "proxied-internal-destination@28", "unknown-key@31"]);
+    assert_eq!(rig.faults(""), ["proxy-url@30", "unknown-key@31"]);
     let rig = rig.file(CONFIG, working("none"));
     assert_eq!(column(&rig.json("check")["clusters"], "id"), [CONFIG]);
 }
@@ -46,7 +46,7 @@ fn reads_hives_secrets() {
     let rig = Rig::new()
         .file("hive.yaml", format!("{encoded}---\n{}", wrapped("Secret", "stringData", CONFIG, &working("aws"))));
     assert_eq!(column(&rig.json("check")["clusters"], "id"), ["hive.yaml#b", "hive.yaml#c"]);
-    assert_eq!(rig.faults(""), ["proxy-url@4", "unknown-key@4", "proxied-internal-destination@4"]);
+    assert_eq!(rig.faults(""), ["proxy-url@4", "unknown-key@4"]);
     assert!(!rig.run("check").stdout.contains(&BASE64_STANDARD.encode("apiVersio")));
 }
 
@@ -57,7 +57,7 @@ fn a_folder_is_searched_by_content() {
         .file("b/values.yaml", "replicas: [")
         .file("README.md", working("none"));
     assert_eq!(column(&rig.json("check")["clusters"], "id"), ["a/prod.yml"]);
-    let rig = rig.file("c/test.yaml", working("none") + "oops: [");
+    let rig = rig.file("c/test.yaml", working("none") + "kind: InstallConfig\noops: [");
     assert_eq!(rig.faults("").len(), 1);
     assert_eq!(rig.file("shiftcheck.yaml", "exclude: [c]").run("check").code, 0);
 }

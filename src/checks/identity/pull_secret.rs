@@ -25,7 +25,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
         Err(Fault::NotJson(column)) => format!("`pullSecret` is not valid JSON; reading stopped at character {column}"),
         Err(Fault::NoAuths) => "`pullSecret` has no registry under `auths`".to_owned(),
         Err(Fault::NoCredentials(lacking)) => {
-            format!("`pullSecret` has no `auth` or `credsStore` for {lacking} of its registries")
+            format!("`pullSecret` has no `auth` or `credsStore` for {}", crate::prose::and(lacking))
         }
     };
     vec![Finding::rejected(
@@ -43,6 +43,6 @@ mod tests {
         CHECK.on("pullSecret:").rejects("pullSecret", "missing");
         CHECK.on("pullSecret: '{\"auths\":'").rejects("pullSecret", "not valid JSON");
         CHECK.on("pullSecret: '{\"auths\":{}}'").rejects("pullSecret", "no registry");
-        CHECK.on("pullSecret: '{\"auths\":{\"a\":{\"auth\":\"x\"},\"b\":{}}}'").rejects("pullSecret", "for 1 of");
+        CHECK.on("pullSecret: '{\"auths\":{\"a\":{\"auth\":\"x\"},\"b.io\":{}}}'").rejects("pullSecret", "for b.io");
     }
 }

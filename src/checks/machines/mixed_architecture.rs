@@ -8,7 +8,8 @@ pub const CHECK: Check = Check {
     summary: "Compute and control plane differ in architecture",
     explanation: "\
 The installer wants one architecture for all pools, except on aws and gcp, where a mix needs the multi-architecture
-release payload. A pool that names none gets that of the installer's build, which is taken to be amd64.",
+release payload. A pool that names none gets that of the installer's build, which the file does not show, so that
+is a note.",
     run: Run::Cluster(run),
 };
 
@@ -25,12 +26,13 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
                 message,
                 "install from the multi-architecture payload, on a release whose feature gates allow it",
             )
+        } else if pool.architecture.is_empty() || config.control_plane.architecture.is_empty() {
+            let named = if pool.architecture.is_empty() { wanted } else { own };
+            let message =
+                format!("only some pools name an architecture, so the installer must be the build for {named}");
+            Finding::note(at, message, format!("write `architecture: {named}` in every pool"))
         } else {
-            Finding::rejected(
-                at,
-                message,
-                "name the same architecture in every pool; one that names none is taken for amd64",
-            )
+            Finding::rejected(at, message, "name the same architecture in every pool")
         };
         Some(finding.related(&config.control_plane.architecture.at, wanted))
     };
@@ -48,7 +50,8 @@ mod tests {
     #[test]
     fn only_aws_and_gcp_may_mix() {
         let arm = "compute: [{name: worker, architecture: arm64}]\n";
-        CHECK.on(arm).rejects("compute[0].architecture", "arm64");
+        CHECK.on(&format!("{arm}controlPlane: {{architecture: amd64}}")).rejects("compute[0].architecture", "arm64");
+        CHECK.on("controlPlane: {architecture: s390x}").notes("compute[0].architecture", "the build for s390x");
         CHECK.on(&format!("{arm}platform: {{aws: {{}}}}")).notes("compute[0].architecture", "payload");
         CHECK.on(&format!("{arm}controlPlane: {{architecture: arm64}}")).passes();
     }

@@ -57,9 +57,14 @@ fn ovn(cluster: &Cluster, network: &Network) -> Option<Finding> {
         .into_iter()
         .filter(|_| networking.plugin.value == Plugin::Ovn)
         .find(|(range, ..)| !is_given_up(range) && hits(network, range))?;
-    let message = format!(
-        "{network} overlaps {range}, which OVN-Kubernetes reserves as its {purpose} subnet, so the network plugin will not start"
-    );
+    let message = match validated || always {
+        true => format!(
+            "{network} overlaps {range}, which OVN-Kubernetes reserves as its {purpose} subnet, so the network plugin will not start"
+        ),
+        false => format!(
+            "{network} overlaps {range}, which newer releases of OVN-Kubernetes reserve as the {purpose} subnet; on those, the network plugin will not start"
+        ),
+    };
     let other_way = if range == OVN[0].0 {
         ", or set another join subnet in `networking.ovnKubernetesConfig.ipv4.internalJoinSubnet`"
     } else {

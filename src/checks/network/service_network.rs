@@ -5,10 +5,11 @@ use crate::install_config::Networking;
 
 pub const CHECK: Check = Check {
     id: "service-network",
-    summary: "The service network is too large, or there are too many",
+    summary: "The service network is too large or too small, or there are too many",
     explanation: "\
 A service network may be at most a /12 for IPv4, and a /108 for IPv6. There is one, or for dual stack one of each
-family. Two IPv6 service networks pass the installer, and the network operator refuses them later.",
+family. Two IPv6 service networks pass the installer, and the network operator refuses them later.
+One of 64 addresses or fewer is a warning, as OpenShift runs dozens of Services of its own.",
     run: Run::Cluster(run),
 };
 
@@ -22,6 +23,15 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
                 &cidr.at,
                 format!("the service network {cidr} is too large"),
                 format!("use a prefix length of {shortest} or more"),
+            ));
+        } else if cidr.max_prefix_len() - cidr.prefix_len() <= 6 {
+            let message = format!(
+                "the service network {cidr} has at most 64 addresses, and OpenShift's own Services are unlikely to fit"
+            );
+            findings.push(Finding::warning(
+                &cidr.at,
+                message,
+                "use a larger range; it cannot be changed after the install",
             ));
         }
     }
@@ -44,6 +54,9 @@ mod tests {
     use super::CHECK;
     #[test]
     fn limits_size_and_number() {
+        CHECK
+            .on("networking: {serviceNetwork: [172.30.0.0/28]}")
+            .warns("networking.serviceNetwork[0]", "unlikely to fit");
         CHECK.on("networking: {serviceNetwork: [172.32.0.0/11]}").rejects("networking.serviceNetwork[0]", "12 or more");
         CHECK
             .on("networking: {serviceNetwork: ['fd02::/112', 'fd03::/112']}")

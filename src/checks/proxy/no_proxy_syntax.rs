@@ -23,7 +23,11 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     else {
         return Vec::new();
     };
-    let help = format!("write\nnoProxy: \"{}\"", repaired(value));
+    let mut help = format!("write\nnoProxy: \"{}\"", repaired(value));
+    let lost: Vec<_> = split(value).filter(|entry| !entry.text.is_empty() && repaired(entry.text).is_empty()).collect();
+    if !lost.is_empty() {
+        help += &format!("\nand add what you meant by {}", prose::and(lost.iter().map(|entry| quote(entry.text))));
+    }
     let mut faults: Vec<_> = split(value)
         .filter_map(|entry| {
             let fault = entry.fault()?;
@@ -62,6 +66,13 @@ mod tests {
         let given = CHECK.on(&format!("{PROXY}  noProxy: a.example,*.b.example,c.example:8443,"));
         given.rejects("proxy.noProxy", "noProxy: \"a.example,.b.example,c.example\"");
         assert_eq!(given.findings()[0].at.position(), (4, 22));
+    }
+
+    #[test]
+    fn names_what_it_cannot_mend() {
+        CHECK
+            .on(&format!("{PROXY}  noProxy: a.example,10.0.0.1/33"))
+            .rejects("proxy.noProxy", "meant by `10.0.0.1/33`");
     }
 
     #[test]

@@ -37,7 +37,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some()) else { return Vec::new() };
     // Judged as if the value's own faults were mended, since those have their finding.
-    let own = repaired(&proxy.no_proxy);
+    let own = repaired([proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy].join(",").trim_matches(','));
     let generated = List::of(cluster, Consumer::Cluster).map(|list| list.value()).unwrap_or_default();
     let matcher = Matcher::new(&format!("{generated},{own}"));
     let mut seen = HashSet::new();
@@ -154,6 +154,18 @@ mod tests {
         let cured = ".example.com,m.corp,172.22.0.0/24";
         with(".example.com").warns(PATH, &format!("\"{cured}\""));
         with(cured).passes();
+    }
+
+    #[test]
+    fn keeps_the_entries_of_a_misspelt_key() {
+        CHECK.on(&format!("{PROXY}  no_proxy: a.corp")).warns(PATH, "\"a.corp,.apps.");
+    }
+
+    #[test]
+    fn finds_a_bare_metal_hosts_address() {
+        let host = "{networkConfig: {interfaces: [{ipv4: {address: [{ip: 10.9.9.9}]}}]}}";
+        let platform = format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
+        CHECK.on(&format!("{platform}\n{PROXY}  noProxy: .example.com")).warns(PATH, "\".example.com,10.9.9.9\"");
     }
 
     #[test]

@@ -30,18 +30,22 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
 fn fragility(url: &ProxyUrl, cluster: &Cluster) -> Option<Finding> {
     let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
     let holds = |what: &str| format!("the credentials in `{}` hold {what}", url.at.key());
+    let escape = |code: &str| match cluster.release() >= PERCENT_FIXED {
+        true => format!("write it as `{code}`"),
+        false => format!("use credentials of letters and digits only; `{code}` is safe only from {PERCENT_FIXED}"),
+    };
     if credentials.contains('$') {
         return Some(Finding::warning(
             &url.at,
             holds("a raw `$`, which the bootstrap machine's login shells expand"),
-            "write it as `%24`",
+            escape("%24"),
         ));
     }
     if credentials.contains('@') {
         return Some(Finding::warning(
             &url.at,
             holds("a raw `@`, for which curl and wget refuse the URL"),
-            "write it as `%40`",
+            escape("%40"),
         ));
     }
     let severity = match cluster.target.named() {

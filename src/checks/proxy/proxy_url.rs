@@ -68,6 +68,11 @@ fn unusable(url: &ProxyUrl, parsed: &Url) -> Option<Finding> {
             "`httpProxy` cannot be an `https://` URL",
             "write `http://`, with the proxy's plain port",
         ),
+        "http" | "https" if parsed.endpoint().is_some_and(|at| at.host.is_loopback()) => Finding::warning(
+            at,
+            format!("`{key}` is a loopback address, so every node would look for the proxy on itself"),
+            "write the address at which the nodes reach the proxy",
+        ),
         "http" | "https" if parsed.endpoint().is_some() && parsed.port.is_empty() => Finding::note(
             at,
             format!("`{key}` has no port, so Go programs use 80 or 443, and curl uses 1080"),
@@ -113,6 +118,7 @@ mod tests {
         with("http://u:123/x@proxy:3128").errs(PATH, "taken for the host");
         with("http://u/x:y@proxy:3128").errs(PATH, "taken for the host");
         with("http://2001:db8::1:3128").errs(PATH, "brackets");
+        with("http://127.0.0.1:3128").warns(PATH, "on itself");
         with("http://proxy").notes(PATH, "no port");
         with("https://u:p%2Fx@proxy:3128/").passes();
     }

@@ -16,6 +16,10 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
 fn run(cluster: &Cluster) -> Vec<Finding> {
     let finding = |oddity: &Oddity| {
         let Oddity::Coerced { at, written, read } = oddity else { return None };
+        // Quotes would not make `on` a value of this field, and it has its own finding.
+        if at.key() == "hyperthreading" {
+            return None;
+        }
         Some(Finding::warning(
             at,
             format!("unquoted, {} is read as {}", quote(written), quote(read)),

@@ -24,7 +24,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
         .collect();
     let Some(first) = private.first().filter(|_| cluster.config.trust_bundle.is_none()) else { return Vec::new() };
     let message = format!(
-        "there is no trust bundle, so pulls from the mirror {} fail unless it has a publicly trusted certificate",
+        "there is no trust bundle, so pulls from {} fail without a publicly trusted certificate",
         prose::and(private.iter().map(|mirror| mirror.registry()))
     );
     vec![Finding::warning(&first.at, message, "add the mirror's CA to `additionalTrustBundle`")]
