@@ -6,7 +6,9 @@ use ipnet::IpNet;
 
 use crate::config::{Config, Site};
 use crate::install_config::{InstallConfig, Pool};
+use crate::net::Addresses;
 use crate::release::{Release, Target};
+use crate::role::Role;
 use crate::source::Field;
 
 #[derive(Debug)]
@@ -18,37 +20,27 @@ pub struct Cluster {
     pub target: Target,
     /// The names of the other files that it used.
     pub inputs: Vec<String>,
+    /// A proposal was taken as deployed.
+    pub is_what_if: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Bootstrap,
-    ControlPlane,
-    Compute,
+/// Where the nodes are.
+#[derive(Debug, Clone)]
+pub struct Subnets {
+    control_plane: Addresses,
+    compute: Addresses,
 }
 
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Bootstrap, Self::ControlPlane, Self::Compute];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bootstrap => "bootstrap",
-            Self::ControlPlane => "control-plane",
-            Self::Compute => "compute",
-        }
-    }
-}
-
-impl std::fmt::Display for Role {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.name().fmt(f)
+impl Subnets {
+    pub fn of(&self, role: Role) -> &Addresses {
+        if role == Role::Compute { &self.compute } else { &self.control_plane }
     }
 }
 
 impl Cluster {
     pub fn new(id: String, config: InstallConfig, settings: Arc<Config>, flag: Option<Release>) -> Self {
         let target = flag.map(Target::Flag).or(settings.release.map(Target::Config)).unwrap_or(Target::Assumed);
-        Self { id, config, inputs: settings.files.clone(), settings, target }
+        Self { id, config, inputs: settings.files.clone(), settings, target, is_what_if: false }
     }
 
     pub fn release(&self) -> Release {
@@ -57,6 +49,19 @@ impl Cluster {
 
     pub fn site(&self) -> &Site {
         &self.settings.site
+    }
+
+    /// From `site.subnets`, else as the cloud's exports give them, else anywhere in the IPv4 machine networks.
+    pub fn subnets(&self, control_plane: Option<Addresses>, compute: Option<Addresses>) -> Subnets {
+        let all: Addresses = self.config.networking.machine.iter().map(|cidr| cidr.trunc()).collect();
+        let machines = if all.meets(&Addresses::ipv4()) { all.and(&Addresses::ipv4()) } else { all };
+        let choose = |stated: &Option<Field<IpNet>>, found: Option<Addresses>| {
+            stated.as_ref().map(|cidr| cidr.value.into()).or(found).unwrap_or(machines.clone())
+        };
+        Subnets {
+            control_plane: choose(&self.site().control_plane_subnet, control_plane),
+            compute: choose(&self.site().compute_subnet, compute),
+        }
     }
 
     /// With no workers the control plane is schedulable, and hosts the routers.

@@ -30,12 +30,24 @@ pub struct Finding {
     pub related: Vec<(Location, String)>,
     /// The first release on which this is a fault, if older ones work.
     pub since: Option<Release>,
+    /// One of possibly thousands, which the text report only counts.
+    pub is_folded: bool,
 }
 
 impl Finding {
     pub fn new(severity: Severity, at: &Location, message: impl Into<String>, help: impl Into<String>) -> Self {
         let (at, message, help) = (at.clone(), message.into(), help.into());
-        Self { rule: "", severity, message, help, installer_rejects: false, at, related: Vec::new(), since: None }
+        Self {
+            rule: "",
+            severity,
+            message,
+            help,
+            installer_rejects: false,
+            at,
+            related: Vec::new(),
+            since: None,
+            is_folded: false,
+        }
     }
 
     /// An error on which the installer would stop by itself.

@@ -7,14 +7,19 @@ mod finding;
 mod net;
 mod prose;
 mod release;
+mod role;
 mod source;
 
 // Read
 mod config;
 mod install_config;
+mod objects;
+mod terraform;
 
 // Model
 mod cluster;
+mod firewall;
+mod gcp;
 mod proxy;
 mod workspace;
 

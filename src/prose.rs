@@ -68,6 +68,17 @@ pub fn nearest<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     (distance <= (text.len() / 4).min(4)).then_some(best)
 }
 
+/// The values of each key, in the order in which the keys first come, so that one line can stand for many.
+pub fn gather<K: Ord + Clone, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let (mut groups, mut places) = (Vec::new(), std::collections::BTreeMap::new());
+    for (key, value) in pairs {
+        let place = *places.entry(key.clone()).or_insert(groups.len());
+        groups.extend((place == groups.len()).then(|| (key, Vec::new())));
+        groups[place].1.push(value);
+    }
+    groups
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

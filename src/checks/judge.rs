@@ -2,13 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Check, InstallHost, Run, gaps};
+use anyhow::Result;
+
+use super::{Check, InstallHost, OnGcp, Run, gaps};
 use crate::cluster::Cluster;
 use crate::config::Ignore;
 use crate::finding::{Finding, NotChecked, Severity};
+use crate::firewall::Rule;
+use crate::flows::{Stage, Survey};
+use crate::gcp::{Direction, Vpc};
 use crate::release::Release;
 use crate::source::{Field, Location};
-use crate::workspace::Workspace;
+use crate::workspace::{Subject, Workspace};
 
 /// More findings of one rule than this teach nothing new.
 const MOST_PER_RULE: usize = 100;
@@ -23,6 +28,9 @@ pub struct Judgement {
 pub struct Outcome<'a> {
     pub parts: Vec<(Option<&'a Cluster>, Judgement)>,
     pub ignored: usize,
+    pub rule_counts: &'a BTreeMap<String, usize>,
+    /// The exports of no cluster.
+    pub loose: Vec<String>,
 }
 
 impl Outcome<'_> {
@@ -35,51 +43,68 @@ impl Outcome<'_> {
     }
 }
 
-pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Outcome<'a> {
-    let mut outcome = Outcome { parts: Vec::new(), ignored: 0 };
-    // An entry shared by a fleet is stale only if no cluster has a use for it.
-    let mut entries = BTreeMap::new();
-    for cluster in &workspace.clusters {
-        let mut judgement = judge(cluster, host);
-        for entry in &cluster.settings.ignore {
-            let removed = judgement.ignore(entry);
-            outcome.ignored += removed;
-            entries.entry((&entry.at.file.name, entry.at.offset())).or_insert((entry, 0)).1 += removed;
-        }
-        outcome.parts.push((Some(cluster), judgement));
+pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'a>> {
+    let loose = workspace.loose.iter().map(|support| support.file().to_owned()).collect();
+    let mut outcome = Outcome { parts: Vec::new(), ignored: 0, rule_counts: &workspace.rule_counts, loose };
+    for subject in &workspace.subjects {
+        outcome.parts.push((Some(&subject.cluster), judge(subject, host)?));
     }
-
     let mut rest = Judgement::default();
-    for check in super::all() {
-        match check.run {
-            Run::BrokenFile(run) => rest.add(check, workspace.malformed.iter().map(run)),
-            Run::UnusedIgnore(run) => {
-                rest.add(check, entries.values().filter(|(_, uses)| *uses == 0).map(|(entry, _)| run(entry)))
-            }
-            _ => {}
-        }
+    for export in workspace.loose_gcp() {
+        Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine(vpc, |_, _| false));
     }
     rest.not_checked.extend(gaps::of_files(workspace));
     outcome.parts.push((None, rest));
-    outcome
+
+    // An entry shared by a fleet is stale only if no cluster has a use for it.
+    let mut entries = BTreeMap::new();
+    for (cluster, judgement) in &mut outcome.parts {
+        for entry in &cluster.map_or(&workspace.settings, |cluster| &cluster.settings).ignore {
+            let removed = judgement.ignore(entry);
+            outcome.ignored += removed;
+            if cluster.is_some() || removed > 0 {
+                entries.entry((&entry.at.file.name, entry.at.offset())).or_insert((entry, 0)).1 += removed;
+            }
+        }
+    }
+    if let Some((_, rest)) = outcome.parts.last_mut() {
+        for check in super::all() {
+            match check.run {
+                Run::BrokenFile(run) => rest.add(check, workspace.malformed.iter().map(run)),
+                Run::UnusedIgnore(run) => {
+                    rest.add(check, entries.values().filter(|(_, uses)| *uses == 0).map(|(entry, _)| run(entry)))
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(outcome)
 }
 
-pub fn judge(cluster: &Cluster, host: &InstallHost) -> Judgement {
-    let unread = Unread::of(cluster);
+pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
+    let (cluster, unread) = (&subject.cluster, Unread::of(&subject.cluster));
     let mut judgement = Judgement { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
+    let survey = subject.gcp.is_some().then(|| Survey::of(subject)).transpose()?;
+    let on_gcp = survey.as_ref().and_then(OnGcp::of);
     for check in super::all() {
         let findings = match check.run {
             Run::Reading(run) => run(cluster),
             Run::Cluster(run) => unread.spare(run(cluster)),
             Run::OnHost(run) => unread.spare(run(cluster, host)),
-            Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
+            Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),
+            Run::Gcp(run) => unread.spare(on_gcp.iter().flat_map(run).collect()),
+            Run::Dead(_) | Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
         };
         judgement.add(check, findings.into_iter().filter_map(|finding| for_release(finding, cluster)));
+    }
+    judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
+    if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
+        judgement.examine(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
     }
     judgement
         .findings
         .sort_by_cached_key(|finding| (finding.severity, finding.at.file.name.clone(), finding.at.offset()));
-    judgement
+    Ok(judgement)
 }
 
 /// Drops a finding that does not hold for the release, and softens one that holds only for the assumed release.
@@ -97,14 +122,29 @@ fn for_release(mut finding: Finding, cluster: &Cluster) -> Option<Finding> {
 
 impl Judgement {
     fn add(&mut self, check: &Check, findings: impl Iterator<Item = Finding>) {
-        let mut findings: Vec<_> = findings.map(|finding| Finding { rule: check.id, ..finding }).collect();
+        let (folded, mut findings): (Vec<_>, Vec<_>) =
+            findings.map(|finding| Finding { rule: check.id, ..finding }).partition(|finding| finding.is_folded);
         if findings.len() > MOST_PER_RULE {
             let why = format!("only {MOST_PER_RULE} of {} findings of `{}` are listed", findings.len(), check.id);
             self.not_checked.push(NotChecked::new("further-findings", why));
             findings.sort_by_key(|finding| finding.severity);
             findings.truncate(MOST_PER_RULE);
         }
-        self.findings.append(&mut findings);
+        self.findings.extend(findings.into_iter().chain(folded));
+    }
+
+    /// Judges a network's rules by themselves.
+    fn examine(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {
+        let firewalls = Direction::ALL.map(|direction| (Stage::of(direction), &**vpc.firewall(direction)));
+        for check in super::all() {
+            if let Run::Dead(run) = check.run {
+                let dead = firewalls
+                    .iter()
+                    .flat_map(|(stage, firewall)| firewall.autopsy().dead.iter().map(move |dead| (*stage, dead)));
+                self.add(check, dead.filter_map(|(stage, dead)| run(dead, bears(stage, &dead.rule))));
+            }
+        }
+        self.not_checked.extend(gaps::of_rules(&vpc.unread, firewalls.iter().map(|(_, firewall)| *firewall)));
     }
 
     /// Removes what `entry` accepts, and returns how much that was.

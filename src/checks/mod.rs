@@ -1,6 +1,8 @@
 //! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
 
+mod firewall;
 mod gaps;
+mod gcp;
 mod identity;
 mod judge;
 mod machines;
@@ -16,7 +18,11 @@ pub use judge::{Outcome, run};
 
 use crate::cluster::Cluster;
 use crate::config::Ignore;
-use crate::finding::Finding;
+use crate::finding::{Finding, NotChecked};
+use crate::firewall::Dead;
+use crate::flows::Survey;
+use crate::gcp::Deployment;
+use crate::install_config::Gcp;
 use crate::prose;
 use crate::source::Field;
 use crate::workspace::BrokenFile;
@@ -36,8 +42,29 @@ enum Run {
     Reading(fn(&Cluster) -> Vec<Finding>),
     Cluster(fn(&Cluster) -> Vec<Finding>),
     OnHost(fn(&Cluster, &InstallHost) -> Vec<Finding>),
+    /// The flows and their verdicts, on any cloud.
+    Survey(fn(&Survey) -> Vec<Finding>),
+    Gcp(fn(&OnGcp) -> Vec<Finding>),
+    /// A rule that can never match, and whether it bears on the cluster.
+    Dead(fn(&Dead, bool) -> Option<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
+}
+
+/// A cluster on GCP.
+#[derive(Clone, Copy)]
+struct OnGcp<'a> {
+    survey: &'a Survey<'a>,
+    cluster: &'a Cluster,
+    gcp: &'a Gcp,
+    deployment: &'a Deployment,
+}
+
+impl<'a> OnGcp<'a> {
+    fn of(survey: &'a Survey<'a>) -> Option<Self> {
+        let cluster = survey.cluster();
+        Some(Self { survey, cluster, gcp: cluster.config.platform.gcp()?, deployment: survey.subject.gcp.as_ref()? })
+    }
 }
 
 /// All that a check may know of the machine that shiftcheck runs on.
@@ -50,18 +77,28 @@ pub struct InstallHost {
     pub no_proxy: String,
 }
 
-pub const GROUPS: [(&str, &[Check]); 7] = [
+pub const GROUPS: [(&str, &[Check]); 9] = [
     ("Reading the file", reading::CHECKS),
     ("Identity and secrets", identity::CHECKS),
     ("Platform and machines", machines::CHECKS),
     ("Networks", network::CHECKS),
     ("Proxy", proxy::CHECKS),
     ("Trust and mirrors", trust::CHECKS),
+    ("Firewalls", firewall::CHECKS),
+    ("GCP", gcp::CHECKS),
     ("shiftcheck.yaml", &[stale_ignore::CHECK]),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Check> {
     GROUPS.iter().flat_map(|(_, checks)| *checks)
+}
+
+/// What qualifies the verdicts on the flows, for the commands that show or act on those alone.
+pub fn gaps_of_flows(survey: &Survey) -> Vec<NotChecked> {
+    let mut gaps = gaps::of_survey(survey);
+    gaps.extend(crate::flows::gaps(survey.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>());
+    gaps.retain(|gap| !gap.what.starts_with("platform-"));
+    gaps
 }
 
 /// Rejects a field that is set to something other than one of `allowed`.

@@ -33,7 +33,7 @@ enum FailOn {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load()?;
-    let outcome = checks::run(&workspace, &this_host());
+    let outcome = checks::run(&workspace, &this_host())?;
     let report = match args.format {
         Format::Text => check_text::render(&outcome, output.palette()),
         Format::Json => check_json::render(&outcome)?,

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{Format, Status};
-use crate::flows;
-use crate::report::flows::{self as report, ClusterFlows};
+use crate::checks;
+use crate::flows::Survey;
+use crate::report::flows as report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +20,11 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load_whole()?;
-    let all = workspace.clusters.iter().map(|cluster| Ok(ClusterFlows { cluster, flows: flows::required(cluster)? }));
-    let all: Vec<_> = all.collect::<Result<_>>()?;
+    let surveys: Vec<_> = workspace.subjects.iter().map(Survey::of).collect::<Result<_>>()?;
+    let all = Vec::from_iter(surveys.into_iter().map(|survey| {
+        let gaps = checks::gaps_of_flows(&survey);
+        (survey, gaps)
+    }));
     let text = match args.format {
         Format::Text => report::text(&all, output.palette()),
         Format::Json => report::json(&all)?,

@@ -33,13 +33,22 @@ impl Inputs {
     }
 
     /// For the commands that make no findings, to which a file that does not parse is one more failure.
-    pub fn load_whole(&self) -> Result<(Workspace, Status)> {
+    pub fn load_sound(&self) -> Result<(Workspace, Status)> {
         let (workspace, mut status) = self.load()?;
         for broken in &workspace.malformed {
             status = output::complain(&anyhow!("{}: {}; {}", broken.fault.at, broken.fault.cause, broken.fault.help));
         }
-        if workspace.clusters.is_empty() {
-            bail!("no install-config could be read");
+        if workspace.subjects.is_empty() && (workspace.loose.is_empty() || status == Status::Failed) {
+            bail!("nothing could be read whole");
+        }
+        Ok((workspace, status))
+    }
+
+    /// For those of them that need a cluster.
+    pub fn load_whole(&self) -> Result<(Workspace, Status)> {
+        let (workspace, status) = self.load_sound()?;
+        if workspace.subjects.is_empty() {
+            bail!("no install-config was found; name the file, or a folder that holds it");
         }
         Ok((workspace, status))
     }

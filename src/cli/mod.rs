@@ -7,6 +7,7 @@ mod flows;
 mod inputs;
 mod no_proxy;
 mod output;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -20,7 +21,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 Examples:
   shiftcheck check install-config.yaml --release 4.19
   shiftcheck no-proxy --url https://mirror.corp.example:5000
-  shiftcheck fix --as squid > openshift.conf
+  shiftcheck trace install-config.yaml firewall.json --from compute --to control-plane --protocol tcp --port 22623
+  shiftcheck fix install-config.yaml firewall.json --as gcloud
 
 Exit codes: 0 passed, 1 findings, 2 could not do the job."
 )]
@@ -37,6 +39,8 @@ enum Command {
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict
     Flows(flows::Args),
+    /// Follow one connection through the proxy and the firewalls
+    Trace(trace::Args),
     /// Show each generated NO_PROXY list, and where every entry came from
     NoProxy(no_proxy::Args),
     /// Print the rules that let the cluster's flows through
@@ -64,6 +68,7 @@ pub fn main() -> ExitCode {
     let status = match command {
         Command::Check(args) => check::run(&args, &output),
         Command::Flows(args) => flows::run(&args, &output),
+        Command::Trace(args) => trace::run(&args, &output),
         Command::NoProxy(args) => no_proxy::run(&args, &output),
         Command::Fix(args) => fix::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),

@@ -34,7 +34,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let targets: Vec<_> = args.urls.iter().map(|url| target(url)).collect::<Result<_>>()?;
     let (workspace, status) =
         if args.value.is_some() { (Workspace::default(), Status::Passed) } else { args.inputs.load_whole()? };
-    let generated = workspace.clusters.iter().map(|cluster| Lists {
+    let generated = workspace.subjects.iter().map(|subject| &subject.cluster).map(|cluster| Lists {
         cluster: Some(cluster),
         lists: Consumer::ALL.into_iter().filter_map(|consumer| List::of(cluster, consumer)).collect(),
     });

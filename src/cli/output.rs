@@ -64,7 +64,11 @@ fn replace(path: &Path, text: &str) -> std::io::Result<()> {
 }
 
 pub fn complain(error: &anyhow::Error) -> Status {
-    // With standard error closed, the exit code is all that is left to say it.
-    let _ = writeln!(std::io::stderr(), "shiftcheck: {}", printable(&format!("{error:#}")));
+    remark(&format!("{error:#}"));
     Status::Failed
+}
+
+pub fn remark(text: &str) {
+    // With standard error closed, the exit code is all that is left to say it.
+    let _ = writeln!(std::io::stderr(), "shiftcheck: {}", printable(text));
 }

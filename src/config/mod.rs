@@ -13,7 +13,7 @@ pub use site::Site;
 
 use crate::prose;
 use crate::release::Release;
-use crate::source::{Cursor, Field, File, Keys, Oddity, Reader, Unreadable, yaml};
+use crate::source::{Cursor, Field, File, Keys, Oddity, Reader, Unreadable, paths, yaml};
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
@@ -55,7 +55,7 @@ impl Config {
     fn read(&mut self, root: &Cursor, folder: &Path) -> Result<()> {
         let release = root.get("release").parsed("a release such as 4.19", |text| text.parse().ok());
         self.release = release.map(|release| release.value).or(self.release);
-        replace(&mut self.inputs, &root.get("inputs"), |item| Some(folder.join(item.text().value)));
+        replace(&mut self.inputs, &root.get("inputs"), |item| Some(paths::absolute(&folder.join(item.text().value))));
         replace(&mut self.exclude, &root.get("exclude"), |item| {
             let glob = item.parsed("a glob pattern", |text| Glob::new(text.trim_end_matches('/')).ok())?;
             Some((folder.to_owned(), glob.compile_matcher()))

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::replace;
-use crate::net::{Endpoint, parse_range};
+use crate::net::{Addresses, Endpoint, parse_range};
 use crate::source::{Cursor, Field};
 
 #[derive(Debug, Clone, Default)]
@@ -52,6 +52,13 @@ impl Site {
 
     pub fn subnets(&self) -> impl Iterator<Item = &Field<IpNet>> {
         self.control_plane_subnet.iter().chain(&self.compute_subnet)
+    }
+
+    /// The name's own entry, else that of the closest wildcard.
+    pub fn resolve(&self, name: &str) -> Option<Addresses> {
+        let wildcards = name.match_indices('.').map(|(dot, _)| format!("*{}", &name[dot..]));
+        let mut entries = std::iter::once(name.to_owned()).chain(wildcards).filter_map(|key| self.addresses.get(&key));
+        entries.find(|ranges| !ranges.is_empty()).map(|ranges| ranges.iter().copied().collect())
     }
 
     /// Every address that the nodes must reach or be reached from, with what it belongs to.

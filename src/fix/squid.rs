@@ -74,7 +74,7 @@ mod tests {
         let cluster = given(&format!("platform: {{aws: {{region: eu-west-1}}}}\n{PROXY}  noProxy: .example.com"))
             .with(site)
             .cluster();
-        let list = allow_list(&crate::flows::required(&cluster).unwrap(), &[]);
+        let list = allow_list(&crate::flows::required(&cluster, cluster.release()).unwrap(), &[]);
         for line in [
             "required_443 dstdomain -n quay.io\n",
             "-n .s3.amazonaws.com\n",

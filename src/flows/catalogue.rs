@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Flow, Need, Peer, Route};
-use crate::cluster::{Cluster, Role};
+use super::{Balancer, Flow, Need, Peer, Route};
+use crate::cluster::Cluster;
 use crate::install_config::{Cloud, PlatformKind};
-use crate::net::{Endpoint, Host, Ports, Protocol, parse_cidr};
+use crate::net::{Application, Endpoint, Host, Ports, Protocol, parse_cidr};
 use crate::release::Release;
+use crate::role::Role;
 
 static ENTRIES: LazyLock<Result<Vec<Entry>, String>> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("catalogue.yaml")).map_err(|error| error.to_string()));
@@ -29,6 +30,7 @@ struct Entry {
     ports: Option<Ports>,
     #[serde(default)]
     first_boot: bool,
+    via: Option<Balancer>,
     #[serde(default)]
     when: Condition,
     unless: Option<Condition>,
@@ -56,10 +58,11 @@ fn from_text<'de, D: Deserializer<'de>, T: std::str::FromStr<Err = &'static str>
     String::deserialize(input)?.parse().map(Some).map_err(de::Error::custom)
 }
 
-pub fn flows(cluster: &Cluster) -> Result<Vec<Flow>> {
+pub fn flows(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
     let entries = ENTRIES.as_ref().map_err(|error| anyhow!("the built-in catalogue of flows is broken: {error}"))?;
     let applies = |entry: &&Entry| {
-        entry.when.holds(cluster) && !entry.unless.as_ref().is_some_and(|unless| unless.holds(cluster))
+        entry.when.holds(cluster, release)
+            && !entry.unless.as_ref().is_some_and(|unless| unless.holds(cluster, release))
     };
     let mut flows = Vec::new();
     for entry in entries.iter().filter(applies) {
@@ -76,9 +79,16 @@ pub fn flows(cluster: &Cluster) -> Result<Vec<Flow>> {
                 protocol,
                 ports: entry.ports.clone().or_else(|| (protocol == Protocol::TCP).then(|| 443.into())),
                 need: entry.need,
-                tls: true,
+                application: if matches!(to, Peer::Host(_)) && protocol == Protocol::TCP {
+                    Application::Https
+                } else {
+                    Application::Other
+                },
+                is_public: true,
+                via: entry.via,
                 first_boot: entry.first_boot,
                 route: Route::Direct,
+                proxy: None,
             });
         }
     }
@@ -86,8 +96,8 @@ pub fn flows(cluster: &Cluster) -> Result<Vec<Flow>> {
 }
 
 impl Condition {
-    fn holds(&self, cluster: &Cluster) -> bool {
-        let (config, release) = (&cluster.config, cluster.release());
+    fn holds(&self, cluster: &Cluster, release: Release) -> bool {
+        let config = &cluster.config;
         let is_one_of = |kinds: &Vec<PlatformKind>| kinds.iter().any(|&kind| config.platform.is(kind));
         let premises = &config.platform.premises;
         self.platforms.as_ref().is_none_or(is_one_of)

@@ -6,6 +6,7 @@
 # need      required: the install or a core function fails without it. degraded: something works less well.
 #           optional: needed only by a feature that is off by default, or for debugging. Inferred from each purpose.
 # protocol  tcp on port 443, unless stated.
+# via       The passthrough balancer on the way: api or ingress.
 # when      All conditions must hold. `mirrored` means that the release's component images come from a mirror.
 # source    docs-ports      openshift-docs, installation-network-user-infra.adoc
 #           docs-firewall   openshift-docs, configuring-firewall.adoc
@@ -56,11 +57,11 @@
    from: [machine-network], to: *nodes, ports: "22"}
 
 # Into the cluster. From 4.17 GCP's public API is behind a proxying balancer, so its clients arrive as health checks.
-- {id: api-clients, purpose: API for the installer and users, need: required, source: docs-ports,
+- {id: api-clients, purpose: API for the installer and users, need: required, source: docs-ports, via: api,
    from: [clients], to: *masters, ports: "6443", unless: &proxied-api {platforms: [gcp], since: "4.17", public: true}}
-- {id: ingress-https, purpose: "routes, console and login", need: required, source: docs-ports,
+- {id: ingress-https, purpose: "routes, console and login", need: required, source: docs-ports, via: ingress,
    from: [clients], to: [routers]}
-- {id: ingress-http, purpose: plain HTTP routes, need: degraded, source: docs-ports,
+- {id: ingress-http, purpose: plain HTTP routes, need: degraded, source: docs-ports, via: ingress,
    from: [clients], to: [routers], ports: "80"}
 - {id: bootstrap-ssh, purpose: collecting logs after a failure, need: optional, source: installer,
    from: [clients], to: [bootstrap], ports: "22"}
@@ -72,20 +73,20 @@
    from: [130.211.0.0/22], to: *masters, ports: "6443", when: *proxied-api}
 - {id: api-health, purpose: API health checks (former range), need: degraded, source: installer,
    from: [130.211.0.0/22], to: *masters, ports: "6443", when: *gcp, unless: *proxied-api}
-- {id: api-public-health, purpose: public API health checks, need: required, source: google,
+- {id: api-public-health, purpose: public API health checks, need: required, source: google, via: api,
    from: [35.191.0.0/16, 209.85.152.0/22, 209.85.204.0/22], to: *masters, ports: "6080",
    when: {platforms: [gcp], until: "4.16", public: true}}
-- {id: router-health, purpose: router health checks, need: required, source: google,
+- {id: router-health, purpose: router health checks, need: required, source: google, via: ingress,
    from: [35.191.0.0/16], to: *nodes, ports: 30000-32767, when: *gcp}
-- {id: router-health, purpose: router health checks, need: required, source: google,
+- {id: router-health, purpose: router health checks, need: required, source: google, via: ingress,
    from: [209.85.152.0/22, 209.85.204.0/22], to: *nodes, ports: 30000-32767, when: {platforms: [gcp], public: true}}
-- {id: router-health, purpose: router health checks (former range), need: degraded, source: installer,
+- {id: router-health, purpose: router health checks (former range), need: degraded, source: installer, via: ingress,
    from: [130.211.0.0/22], to: *nodes, ports: 30000-32767, when: *gcp}
-- {id: service-health, purpose: health checks of other balancers, need: optional, source: installer,
+- {id: service-health, purpose: health checks of other balancers, need: optional, source: installer, via: ingress,
    from: [35.191.0.0/16], to: *nodes, ports: "10256", when: *gcp}
 
 # The cluster's own routes
-- {id: apps, purpose: operators test their routes, need: required, source: docs-firewall, from: *nodes,
+- {id: apps, purpose: operators test their routes, need: required, source: docs-firewall, via: ingress, from: *nodes,
    to: ["oauth-openshift.apps.{domain}", "console-openshift-console.apps.{domain}",
         "canary-openshift-ingress-canary.apps.{domain}"]}
 

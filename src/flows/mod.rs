@@ -1,20 +1,33 @@
-//! The connections that a cluster needs, and the route that each takes.
+//! The connections that a cluster needs, the route that each takes, and what the firewalls on it decide.
 
 mod catalogue;
+mod connection;
+mod gcp;
+mod near_miss;
 mod routing;
+mod step;
+mod survey;
+mod trace;
 
 use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::Result;
+use connection::Connection;
 use ipnet::IpNet;
+pub use near_miss::{Miss, NearMiss, symbols};
 use serde::{Deserialize, Serialize};
+pub use step::{Stage, Step, Trial};
+pub use survey::{Judged, Survey};
+pub use trace::{Request, Trace};
 
-use crate::cluster::{Cluster, Role};
+use crate::cluster::Cluster;
 use crate::finding::NotChecked;
 use crate::install_config::{PlatformKind, Plugin};
-use crate::net::{Endpoint, Host, Ports, Protocol};
+use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 use crate::prose;
+use crate::release::Release;
+use crate::role::Role;
 
 #[derive(Debug, Clone)]
 pub struct Flow {
@@ -27,11 +40,23 @@ pub struct Flow {
     pub protocol: Protocol,
     pub ports: Option<Ports>,
     pub need: Need,
-    /// For a request to a host: HTTPS, as opposed to HTTP.
-    pub tls: bool,
+    pub application: Application,
+    /// A name at either end is on the internet, unless `site.addresses` says otherwise.
+    pub is_public: bool,
+    pub via: Option<Balancer>,
     /// Made before the machine has its configuration, and so with the first-boot list.
     pub first_boot: bool,
     pub route: Route,
+    /// Where a proxied flow goes first, if the proxy's URL can be read.
+    pub proxy: Option<Endpoint>,
+}
+
+/// A balancer that passes packets through, with its own address as their destination.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Balancer {
+    Api,
+    Ingress,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,8 +84,8 @@ pub enum Route {
 }
 
 /// Every flow of `cluster`, routed.
-pub fn required(cluster: &Cluster) -> Result<Vec<Flow>> {
-    let mut flows = catalogue::flows(cluster)?;
+pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
+    let mut flows = catalogue::flows(cluster, release)?;
     flows.extend(of_site(cluster));
     routing::route(cluster, &mut flows);
     // A host can be wanted for two purposes; the greater need stands for both. Bootstrap has no second machine.
@@ -69,7 +94,7 @@ pub fn required(cluster: &Cluster) -> Result<Vec<Flow>> {
     let mut seen = HashSet::new();
     by_need.retain(|(_, flow)| {
         let alone = flow.from == Peer::Role(Role::Bootstrap) && flow.to == flow.from;
-        !alone && seen.insert((flow.from.clone(), flow.to.clone(), flow.protocol, flow.ports.clone(), flow.route))
+        !alone && seen.insert(flow.key())
     });
     by_need.sort_by_key(|&(position, _)| position);
     Ok(by_need.into_iter().map(|(_, flow)| flow).collect())
@@ -124,7 +149,9 @@ fn of_site(cluster: &Cluster) -> Vec<Flow> {
 }
 
 impl Flow {
-    pub const TO_PROXY: &str = "proxy";
+    fn to_proxy(need: Need, from: Role, proxy: &Endpoint) -> Self {
+        Self { application: Application::Other, ..Self::request("proxy", "the proxy", need, from, proxy) }
+    }
 
     fn request(id: &'static str, purpose: &'static str, need: Need, from: Role, target: &Endpoint) -> Self {
         Self {
@@ -136,18 +163,36 @@ impl Flow {
             protocol: Protocol::TCP,
             ports: Some(target.port.into()),
             need,
-            tls: target.tls,
+            application: if target.tls { Application::Https } else { Application::Http },
+            is_public: id == "site-endpoint",
+            via: None,
             first_boot: false,
             route: Route::Direct,
+            proxy: None,
         }
+    }
+
+    /// What leaves the sender: the flow itself, or its way to the proxy.
+    fn first_hop(&self) -> Option<Self> {
+        match self.route {
+            Route::Direct => Some(self.clone()),
+            Route::Proxy => Some(Self::to_proxy(self.need, self.from.role()?, self.proxy.as_ref()?)),
+        }
+    }
+
+    /// Flows with the same key are the same connections.
+    fn key(&self) -> (Peer, Peer, Protocol, Option<Ports>, Route) {
+        (self.from.clone(), self.to.clone(), self.protocol, self.ports.clone(), self.route)
     }
 
     /// The far end, if this is an HTTP or HTTPS request that a proxy could carry.
     pub fn endpoint(&self) -> Option<Endpoint> {
         match &self.to {
-            Peer::Host(host) if self.protocol == Protocol::TCP => {
-                Some(Endpoint { host: host.clone(), port: self.ports.as_ref()?.single()?, tls: self.tls })
-            }
+            Peer::Host(host) if matches!(self.application, Application::Http | Application::Https) => Some(Endpoint {
+                host: host.clone(),
+                port: self.ports.as_ref()?.single()?,
+                tls: self.application == Application::Https,
+            }),
             _ => None,
         }
     }
@@ -155,6 +200,12 @@ impl Flow {
     /// `tcp 6443`, or `esp`.
     pub fn service(&self) -> String {
         self.ports.as_ref().map_or_else(|| self.protocol.to_string(), |ports| format!("{} {ports}", self.protocol))
+    }
+}
+
+impl Peer {
+    pub fn role(&self) -> Option<Role> {
+        if let Self::Role(role) = self { Some(*role) } else { None }
     }
 }
 
@@ -194,7 +245,7 @@ mod tests {
     use crate::testing::{GCP, PROXY, given};
 
     fn rows(yaml: &str, release: &str) -> Vec<String> {
-        let flows = required(&given(yaml).at(release).cluster()).unwrap();
+        let flows = required(&given(yaml).cluster(), release.parse().unwrap()).unwrap();
         flows
             .iter()
             .map(|f| format!("{} > {} {} {} {}", f.from, f.to, f.service(), f.need.name(), f.route.name()))

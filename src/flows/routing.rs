@@ -1,8 +1,9 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
 use super::{Flow, Peer, Route};
-use crate::cluster::{Cluster, Role};
+use crate::cluster::Cluster;
 use crate::proxy::{Consumer, List, Matcher};
+use crate::role::Role;
 
 pub fn route(cluster: &Cluster, flows: &mut Vec<Flow>) {
     let Some(proxy) = &cluster.config.proxy else { return };
@@ -20,7 +21,8 @@ pub fn route(cluster: &Cluster, flows: &mut Vec<Flow>) {
             proxy.serving(&target).filter(|_| list.as_ref().is_some_and(|list| list.bypass(&target).is_none()))
         {
             flow.route = Route::Proxy;
-            to_proxy.extend(url.endpoint().map(|at| Flow::request(Flow::TO_PROXY, "the proxy", flow.need, role, &at)));
+            flow.proxy = url.endpoint();
+            to_proxy.extend(flow.first_hop());
         }
     }
     flows.append(&mut to_proxy);

@@ -40,10 +40,7 @@ pub fn looks_like(text: &str) -> bool {
 /// Every install-config in `file`. With `certain`, the file is taken for one whatever it holds.
 pub fn find(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>, Unreadable> {
     let stream = yaml::parse(file);
-    let objects = stream.documents.iter().flat_map(|document| match document.get("items") {
-        Some(items) => items.items(),
-        None => std::slice::from_ref(document),
-    });
+    let objects = stream.documents.iter().flat_map(Node::objects);
     let embedded: Vec<_> = objects.filter_map(|object| embedded(file, object)).collect::<Result<_, _>>()?;
     if embedded.is_empty() && (certain || stream.documents.iter().any(is_install_config)) {
         return Ok(vec![decode(file, stream, Container::File, true)?]);

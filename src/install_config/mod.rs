@@ -2,6 +2,7 @@
 //!
 //! Nothing is judged here. Values that the installer would refuse are kept, for the checks to point at.
 
+mod gcp;
 mod locate;
 mod mirrors;
 mod networking;
@@ -13,6 +14,7 @@ pub mod pull_secret;
 pub mod ssh_key;
 pub mod trust_bundle;
 
+pub use gcp::{Gcp, GcpPool};
 pub use locate::{Container, find, looks_like};
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{Network, Networking, Networks, Plugin};

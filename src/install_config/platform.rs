@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use super::Gcp;
 use crate::net::{Endpoint, parse_cidr, parse_range};
 use crate::source::{Cursor, Field, Location};
 
@@ -87,6 +88,7 @@ pub enum Cloud {
         cloud_name: String,
         arm_endpoint: String,
     },
+    Gcp(Box<Gcp>),
     #[default]
     Other,
 }
@@ -100,7 +102,7 @@ impl Cloud {
             }
             Self::Azure { cloud_name, .. } if cloud_name.is_empty() => Some("AzurePublicCloud"),
             Self::Azure { cloud_name, .. } => Some(cloud_name),
-            Self::Other => None,
+            Self::Gcp(_) | Self::Other => None,
         }
     }
 }
@@ -135,7 +137,8 @@ impl Platform {
             PlatformKind::Azure => {
                 platform.cloud = Cloud::Azure { cloud_name: text("cloudName"), arm_endpoint: text("armEndpoint") };
             }
-            PlatformKind::None => block.close(&[]),
+            PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(Gcp::read(block))),
+            PlatformKind::None => _ = block.close(&[]),
             kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
             _ => {}
         }
@@ -144,6 +147,10 @@ impl Platform {
 
     pub fn is(&self, kind: PlatformKind) -> bool {
         self.kind == Some(kind)
+    }
+
+    pub fn gcp(&self) -> Option<&Gcp> {
+        if let Cloud::Gcp(gcp) = &self.cloud { Some(gcp) } else { None }
     }
 
     pub fn is_azure_stack(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Machine pools: `controlPlane`, `arbiter` and each entry of `compute`.
 
-use super::PlatformKind;
+use super::{GcpPool, PlatformKind};
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -11,6 +11,7 @@ pub struct Pool {
     pub hyperthreading: Field<String>,
     pub architecture: Field<String>,
     pub platforms: Field<Vec<PlatformKind>>,
+    pub gcp: GcpPool,
     /// How many there are.
     pub fencing_credentials: Field<usize>,
 }
@@ -32,6 +33,7 @@ impl Pool {
             hyperthreading: pool.get("hyperthreading").text(),
             architecture: pool.get("architecture").text(),
             platforms: platform.field(blocks.iter().map(|(kind, _)| *kind).collect()),
+            gcp: GcpPool::read(&platform.get("gcp")),
             fencing_credentials: credentials.field(credentials.items().len()),
         };
         pool.close(&[]);

@@ -1,13 +1,19 @@
 //! CIDRs, and sets of IP addresses of both families.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::LazyLock;
 
-use ipnet::IpNet;
+use ipnet::{IpNet, IpSubnets, Ipv4Subnets, Ipv6Subnets};
 
 use super::Ranges;
 
 /// IPv4 lives in the block that IPv6 sets aside for it, `::ffff:0:0/96`, so that one set holds both families.
-const V4_BLOCK: (u128, u128) = (0xffff_0000_0000, 0xffff_ffff_ffff);
+static IPV4: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("0.0.0.0/0"));
+static PRIVATE: LazyLock<Addresses> =
+    LazyLock::new(|| Addresses::listed("10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.168.0.0/16"));
+static PUBLIC: LazyLock<Addresses> = LazyLock::new(|| {
+    IPV4.minus(&PRIVATE).minus(&Addresses::listed("0.0.0.0/8 127.0.0.0/8 169.254.0.0/16 224.0.0.0/3"))
+});
 
 /// Go's `net.ParseCIDR`: host bits are kept, and an octet may not have a leading zero.
 pub fn parse_cidr(text: &str) -> Option<IpNet> {
@@ -29,12 +35,61 @@ pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
     a.contains(&b.network()) || b.contains(&a.network())
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Addresses(pub Ranges);
+pub type Addresses = Ranges<u128>;
 
 impl Addresses {
-    pub fn covers(&self, other: &Self) -> bool {
-        self.0.covers(&other.0)
+    pub fn ipv4() -> Self {
+        IPV4.clone()
+    }
+
+    pub fn ipv6() -> Self {
+        Self::all().minus(&IPV4)
+    }
+
+    pub fn private() -> Self {
+        PRIVATE.clone()
+    }
+
+    /// Where a host on the internet can be. IPv4 only.
+    pub fn public() -> Self {
+        PUBLIC.clone()
+    }
+
+    /// From CIDRs in the program's own text, with spaces between.
+    pub fn listed(cidrs: &str) -> Self {
+        cidrs.split(' ').filter_map(parse_range).collect()
+    }
+
+    /// Both ends are included.
+    pub fn between(first: IpAddr, last: IpAddr) -> Self {
+        let all = Self::of([(number(first), number(last).checked_add(1))]);
+        if first.is_ipv6() { all.minus(&IPV4) } else { all }
+    }
+
+    pub fn cidrs(&self) -> Vec<IpNet> {
+        let subnets = |(&first, end): (&u128, Option<&u128>)| {
+            let [first, last] = [first, end.map_or(u128::MAX, |end| end - 1)].map(Ipv6Addr::from);
+            match first.to_ipv4_mapped().zip(last.to_ipv4_mapped()) {
+                Some((first, last)) => IpSubnets::from(Ipv4Subnets::new(first, last, 0)),
+                None => IpSubnets::from(Ipv6Subnets::new(first, last, 0)),
+            }
+        };
+        self.spans().flat_map(subnets).collect()
+    }
+
+    pub fn size(&self) -> u128 {
+        self.spans().map(|(first, end)| end.unwrap_or(&u128::MAX) - first).sum()
+    }
+}
+
+impl std::fmt::Display for Addresses {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            _ if self.is_all() => f.write_str("anywhere"),
+            _ if *self == *PUBLIC => f.write_str("the internet"),
+            _ if *self == Self::ipv6() => f.write_str("::/0"),
+            _ => f.write_str(&crate::prose::and(self.cidrs().into_iter().map(shortest))),
+        }
     }
 }
 
@@ -47,33 +102,12 @@ fn number(address: IpAddr) -> u128 {
 
 impl From<IpNet> for Addresses {
     fn from(cidr: IpNet) -> Self {
-        let all = Ranges::span(number(cidr.network()), number(cidr.broadcast()));
-        Self(if cidr.addr().is_ipv6() { all.minus(&Ranges::span(V4_BLOCK.0, V4_BLOCK.1)) } else { all })
+        Self::between(cidr.network(), cidr.broadcast())
     }
 }
 
 impl FromIterator<IpNet> for Addresses {
     fn from_iter<I: IntoIterator<Item = IpNet>>(cidrs: I) -> Self {
-        Self(cidrs.into_iter().flat_map(|cidr| Self::from(cidr).0.spans().to_vec()).collect())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_cidrs_as_go_does() {
-        assert_eq!(parse_cidr("192.0.2.7/24").unwrap().to_string(), "192.0.2.7/24");
-        for text in ["10/8", "010.0.0.0/8", "10.0.0.0/33", "10.0.0.0/+8", "10.0.0.0", " 10.0.0.0/8"] {
-            assert_eq!(parse_cidr(text), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn keeps_the_families_apart() {
-        let set = |texts: &[&str]| texts.iter().filter_map(|text| parse_range(text)).collect::<Addresses>();
-        assert!(!set(&["::/0"]).covers(&set(&["10.0.0.1"])));
-        assert!(set(&["10.0.0.0/25", "10.0.0.128/25"]).covers(&set(&["10.0.0.0/24"])));
+        Self::union(&Vec::from_iter(cidrs.into_iter().map(Self::from)))
     }
 }

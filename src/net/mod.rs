@@ -2,12 +2,14 @@
 
 mod addresses;
 mod host;
+mod names;
 mod ranges;
 mod service;
 mod url;
 
 pub use addresses::{Addresses, overlap, parse_cidr, parse_range, shortest};
 pub use host::{Endpoint, Host, dns_name_fault, is_within};
+pub use names::{Names, Reversed};
 pub use ranges::Ranges;
-pub use service::{Ports, Protocol};
+pub use service::{Application, Ports, Protocol, Services};
 pub use url::{Url, UrlFault};

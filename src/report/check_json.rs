@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Gap;
 use crate::checks::Outcome;
 use crate::cluster::Cluster;
 use crate::finding::{self, Severity};
@@ -10,6 +11,7 @@ use crate::source::Location;
 #[derive(Serialize)]
 struct Report<'a> {
     clusters: Vec<Checked<'a>>,
+    exports: Vec<Export<'a>>,
     findings: Vec<Finding<'a>>,
     not_checked: Vec<Gap<'a>>,
     summary: Summary,
@@ -22,6 +24,7 @@ struct Checked<'a> {
     release: String,
     release_origin: String,
     inputs: &'a [String],
+    what_if: bool,
 }
 
 #[derive(Serialize)]
@@ -47,10 +50,9 @@ struct Place<'a> {
 }
 
 #[derive(Serialize)]
-struct Gap<'a> {
-    cluster: Option<&'a str>,
-    what: &'a str,
-    why: &'a str,
+struct Export<'a> {
+    file: &'a str,
+    rules: usize,
 }
 
 #[derive(Serialize)]
@@ -65,19 +67,27 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     let [errors, warnings, notes] =
         [Severity::Error, Severity::Warning, Severity::Note].map(|severity| outcome.count(severity));
     let summary = Summary { errors, warnings, notes, ignored: outcome.ignored };
-    let mut report = Report { clusters: Vec::new(), findings: Vec::new(), not_checked: Vec::new(), summary };
+    let exports = outcome.rule_counts.iter().map(|(file, &rules)| Export { file, rules }).collect();
+    let mut report = Report { clusters: Vec::new(), exports, findings: Vec::new(), not_checked: Vec::new(), summary };
     for (cluster, part) in &outcome.parts {
         report.clusters.extend(cluster.map(checked));
         let cluster = cluster.map(|cluster| cluster.id.as_str());
         report.findings.extend(part.findings.iter().map(|each| finding(each, cluster)));
-        report.not_checked.extend(part.not_checked.iter().map(|gap| Gap { cluster, what: &gap.what, why: &gap.why }));
+        report.not_checked.extend(part.not_checked.iter().map(|gap| Gap::new(cluster, gap)));
     }
     super::json(report)
 }
 
 fn checked(cluster: &Cluster) -> Checked<'_> {
     let (release, release_origin) = (cluster.release().to_string(), cluster.target.provenance());
-    Checked { id: &cluster.id, name: &cluster.config.name, release, release_origin, inputs: &cluster.inputs }
+    Checked {
+        id: &cluster.id,
+        name: &cluster.config.name,
+        release,
+        release_origin,
+        inputs: &cluster.inputs,
+        what_if: cluster.is_what_if,
+    }
 }
 
 fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Finding<'a> {

@@ -16,20 +16,40 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
     let renderer = if palette.colored { Renderer::styled() } else { Renderer::plain() }.term_width(NO_LIMIT);
     let mut text = String::new();
     for (cluster, part) in &outcome.parts {
+        let counted = |file: &String| {
+            outcome
+                .rule_counts
+                .get(file)
+                .map_or_else(|| file.clone(), |&rules| format!("{file} ({})", prose::count(rules, "rule")))
+        };
         if let Some(cluster) = cluster {
             text += &palette.heading(cluster);
             text.extend(
-                (!cluster.inputs.is_empty()).then(|| format!("with {}\n", printable(&cluster.inputs.join(", ")))),
+                (!cluster.inputs.is_empty())
+                    .then(|| format!("with {}\n", printable(&prose::and(cluster.inputs.iter().map(counted))))),
             );
             text += "\n";
+        } else if !outcome.loose.is_empty() {
+            text += &format!(
+                "{}: of no cluster\n\n",
+                palette.bold(&printable(&prose::and(outcome.loose.iter().map(counted))))
+            );
         }
-        for finding in &part.findings {
+        let (folded, shown): (Vec<&Finding>, Vec<_>) = part.findings.iter().partition(|finding| finding.is_folded);
+        for finding in shown {
             // Excerpts are cut, so each position is given apart from its snippet, which then renders an empty one.
             let is_filled = |line: &&str| anstream::adapter::strip_str(line).to_string().trim() != ":::";
             text.extend(
                 renderer.render(&[diagnostic(finding)]).lines().filter(is_filled).flat_map(|line| [line, "\n"]),
             );
             text += "\n";
+        }
+        for (rule, notes) in prose::gather(folded.into_iter().map(|finding| (finding.rule, finding))) {
+            let summary = crate::checks::all().find(|check| check.id == rule).map_or("", |check| check.summary);
+            text += &format!(
+                "note[{rule}]: {summary}: {}, which `--format json` lists\n\n",
+                prose::count(notes.len(), "case")
+            );
         }
         if !part.not_checked.is_empty() {
             text += &palette.bold("Not checked:\n");

@@ -1,16 +1,19 @@
-//! `flows`, as a table and as JSON.
+//! `flows`, as tables and as JSON.
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::{Palette, table};
-use crate::cluster::Cluster;
-use crate::flows::{self, Flow, Need, Peer, Route};
-use crate::prose::printable;
+use crate::finding::NotChecked;
+use crate::firewall::{Part, Rule, Verdict};
+use crate::flows::{Judged, Need, Peer, Route, Stage, Survey};
+use crate::net::Services;
+use crate::prose::{gather, printable};
+use crate::role::Role;
 
-pub struct ClusterFlows<'a> {
-    pub cluster: &'a Cluster,
-    pub flows: Vec<Flow>,
-}
+/// A cluster's flows, and what could not be judged about them.
+pub type ClusterFlows<'a> = (Survey<'a>, Vec<NotChecked>);
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -23,68 +26,162 @@ struct Row<'a> {
     ports: Option<String>,
     need: Need,
     route: Route,
-    verdict: &'static str,
+    verdict: Verdict,
+    stage: Option<Stage>,
+    #[serde(flatten)]
+    rule: Cited<'a>,
+    why: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<PartRow<'a>>,
+    source: &'a str,
+}
+
+#[derive(Serialize)]
+struct Cited<'a> {
     rule: Option<&'a str>,
     rule_id: Option<&'a str>,
-    source: &'a str,
+}
+
+#[derive(Serialize)]
+struct PartRow<'a> {
+    ports: Option<String>,
+    sources: Vec<String>,
+    destinations: Vec<String>,
+    verdict: Verdict,
+    #[serde(flatten)]
+    rule: Cited<'a>,
+}
+
+fn cited(rule: Option<&Rule>) -> Cited<'_> {
+    Cited { rule: rule.map(|rule| rule.name.as_str()), rule_id: rule.map(|rule| rule.id.as_str()) }
+}
+
+fn part(part: &Part) -> PartRow<'_> {
+    let [sources, destinations] = [&part.packets.source, &part.packets.destination]
+        .map(|set| set.cidrs().iter().map(ToString::to_string).collect());
+    let ports = part.packets.services.by_protocol().into_iter().find_map(|(_, ports)| Some(ports?.to_string()));
+    PartRow { ports, sources, destinations, verdict: part.verdict, rule: cited(part.rule.as_deref()) }
+}
+
+fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
+    let (flow, step) = (&judged.flow, judged.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+    let parts =
+        step.and_then(|step| step.trial.as_ref()).map(|trial| &trial.decision.parts).filter(|parts| parts.len() > 1);
+    Row {
+        cluster,
+        id: flow.id,
+        purpose: flow.purpose,
+        from: flow.from.to_string(),
+        to: flow.to.to_string(),
+        protocol: flow.protocol.to_string(),
+        ports: flow.ports.as_ref().map(ToString::to_string),
+        need: flow.need,
+        route: flow.route,
+        verdict: judged.verdict(),
+        stage: step.map(|step| step.stage),
+        rule: cited(step.and_then(|step| step.rule.as_deref())),
+        why: step.and_then(|step| step.why.as_deref()),
+        parts: parts.into_iter().flatten().map(part).collect(),
+        source: flow.source,
+    }
 }
 
 pub fn json(all: &[ClusterFlows]) -> anyhow::Result<String> {
     #[derive(Serialize)]
     struct Report<'a> {
+        what_if: bool,
         flows: Vec<Row<'a>>,
+        not_checked: Vec<super::Gap<'a>>,
     }
-    let rows = all.iter().flat_map(|each| {
-        each.flows.iter().map(|flow| Row {
-            cluster: &each.cluster.id,
-            id: flow.id,
-            purpose: flow.purpose,
-            from: flow.from.to_string(),
-            to: flow.to.to_string(),
-            protocol: flow.protocol.to_string(),
-            ports: flow.ports.as_ref().map(ToString::to_string),
-            need: flow.need,
-            route: flow.route,
-            verdict: "unchecked",
-            rule: None,
-            rule_id: None,
-            source: flow.source,
-        })
-    });
-    super::json(Report { flows: rows.collect() })
+    let flows = all.iter().flat_map(|(survey, _)| survey.flows.iter().map(|judged| row(&survey.cluster().id, judged)));
+    let gaps =
+        all.iter().flat_map(|(survey, gaps)| gaps.iter().map(|gap| super::Gap::new(Some(&survey.cluster().id), gap)));
+    super::json(Report {
+        what_if: all.iter().any(|(survey, _)| survey.cluster().is_what_if),
+        flows: flows.collect(),
+        not_checked: gaps.collect(),
+    })
 }
 
 pub fn text(all: &[ClusterFlows], palette: Palette) -> String {
-    let section = |each: &ClusterFlows| {
-        let mut text = palette.heading(each.cluster) + "\n";
-        text += &table(["from", "to", "service", "need", "route", "verdict", "purpose"], rows(&each.flows));
-        text += "\nnodes: control-plane and compute. all: those and bootstrap.\nNo firewall rules were read, so every verdict is `unchecked`.\n";
-        text.extend(flows::gaps(each.cluster).iter().map(|gap| format!("Not listed: {}.\n", printable(&gap.why))));
+    let section = |(survey, gaps): &ClusterFlows| {
+        let mut text = palette.heading(survey.cluster()) + "\n";
+        if survey.is_checked() {
+            text += &matrix(&survey.flows);
+            text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
+        }
+        text += &table(["from", "to", "service", "need", "route", "verdict", "rule", "purpose"], rows(&survey.flows));
+        text += "\nnodes: control-plane and compute. all: those and bootstrap.\n";
+        if !survey.is_checked() {
+            text += "No firewall rules were read, so every verdict is `unchecked`.\n";
+        } else if survey.flows.iter().any(|judged| judged.flow.route == Route::Proxy) {
+            text += "A proxied flow's verdict is the firewalls'; the proxy's own rules were not read.\n";
+        }
+        text.extend(gaps.iter().map(|gap| format!("Not checked: {}.\n", printable(&gap.why))));
         text
     };
     all.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-/// One row for each run of flows that differ only in their senders, and then only in their receiving roles.
-fn rows(flows: &[Flow]) -> Vec<[String; 7]> {
-    let alike = |a: &Flow, b: &Flow| {
-        (a.purpose, a.protocol, &a.ports, a.need, a.route) == (b.purpose, b.protocol, &b.ports, b.need, b.route)
+/// Senders down, receivers across, and in each cell what does not pass.
+fn matrix(flows: &[Judged]) -> String {
+    let side = |peer: &Peer| match peer {
+        Peer::Role(role) => role.name(),
+        Peer::Clients => "clients",
+        Peer::Range(_) => "health checks",
+        Peer::Host(_) => "named hosts",
     };
-    let by_sender: Vec<_> = flows
-        .chunk_by(|a, b| alike(a, b) && a.to == b.to)
-        .map(|run| (names(run.iter().map(|flow| &flow.from)), &run[0]))
-        .collect();
-    let by_receiver =
-        by_sender.chunk_by(|(from, a), (other, b)| from == other && alike(a, b) && matches!(a.to, Peer::Role(_)));
-    let row = |run: &[(String, &Flow)]| {
-        let ((from, flow), to) = (&run[0], names(run.iter().map(|(_, flow)| &flow.to)));
-        [from, &to, &flow.service(), flow.need.name(), flow.route.name(), "unchecked", flow.purpose].map(str::to_owned)
+    let cell = |from: &str, to: &str| {
+        let own = || {
+            flows.iter().filter(|each| {
+                each.flow.need != Need::Optional && (side(&each.flow.from), side(&each.flow.to)) == (from, to)
+            })
+        };
+        let failing = own().filter(|each| each.matters() && each.verdict() != Verdict::Allow).map(|each| {
+            let denied =
+                each.deciding().and_then(|step| step.trial.as_ref()).filter(|_| each.verdict() == Verdict::Deny);
+            let services = denied.map_or_else(
+                || Services::on(each.flow.protocol, each.flow.ports.as_ref()),
+                |trial| trial.decision.whole.packets.services.clone(),
+            );
+            (each.verdict() != Verdict::Deny, services)
+        });
+        let lines = BTreeSet::from_iter(failing)
+            .into_iter()
+            .map(|(is_unknown, services)| format!("{} {services}", if is_unknown { "?" } else { "DENY" }));
+        match Vec::from_iter(lines).join("\n") {
+            _ if own().next().is_none() => "-".to_owned(),
+            lines if lines.is_empty() => "ok".to_owned(),
+            lines => lines,
+        }
     };
-    by_receiver.map(row).collect()
+    let header = ["from \\ to", "bootstrap", "control-plane", "compute", "named hosts"];
+    let senders = Role::ALL.map(Role::name).into_iter().chain(["clients", "health checks"]);
+    let rows = senders.map(|from| header.map(|to| if to == header[0] { from.to_owned() } else { cell(from, to) }));
+    table(header, rows.filter(|row| row[1..].iter().any(|cell| cell != "-")))
 }
 
-fn names<'a>(peers: impl Iterator<Item = &'a Peer>) -> String {
-    let names = peers.map(Peer::to_string).collect::<Vec<_>>().join("\n");
+/// One row for the flows that differ only in their senders, and then only in their receiving roles.
+fn rows(flows: &[Judged]) -> Vec<[String; 8]> {
+    let traits = |judged: &Judged| {
+        let (flow, step) = (&judged.flow, judged.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+        let rule = step.map_or("", |step| step.rule.as_ref().map_or("(default)", |rule| &rule.name));
+        [&flow.service(), flow.need.name(), flow.route.name(), judged.verdict().name(), rule, flow.purpose]
+            .map(printable)
+    };
+    let by_sender = gather(flows.iter().map(|judged| ((traits(judged), &judged.flow.to), &judged.flow.from)));
+    let by_receiver = gather(
+        by_sender.into_iter().map(|((traits, to), from)| ((traits, from, to.role().is_none().then_some(to)), to)),
+    );
+    let row = |(([service, need, route, verdict, rule, purpose], from, _), to): (
+        ([String; 6], Vec<&Peer>, _),
+        Vec<&Peer>,
+    )| { [names(&from), names(&to), service, need, route, verdict, rule, purpose] };
+    by_receiver.into_iter().map(row).collect()
+}
+
+fn names(peers: &[&Peer]) -> String {
+    let names = peers.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
     names
         .replace("control-plane\ncompute", "nodes")
         .replace("bootstrap\nnodes", "all")

@@ -5,12 +5,15 @@ pub mod check_text;
 pub mod flows;
 pub mod no_proxy;
 pub mod rules;
+pub mod trace;
 
-use anstyle::Style;
+use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
 use crate::cluster::Cluster;
+use crate::finding::NotChecked;
+use crate::firewall::Verdict;
 use crate::prose::printable;
 
 /// The version of every JSON document. Fields are added under it, and never renamed or removed.
@@ -30,6 +33,15 @@ impl Palette {
         self.paint(Style::new().bold(), text)
     }
 
+    fn verdict(self, verdict: Verdict) -> String {
+        let color = match verdict {
+            Verdict::Allow => AnsiColor::Green,
+            Verdict::Deny => AnsiColor::Red,
+            Verdict::Unknown | Verdict::Unchecked => AnsiColor::Yellow,
+        };
+        self.paint(color.on_default().bold(), verdict.name())
+    }
+
     /// Which cluster the following lines are about, and as which release.
     fn heading(self, cluster: &Cluster) -> String {
         let name = cluster
@@ -39,12 +51,36 @@ impl Palette {
             .map(|name| format!("cluster {}, ", crate::prose::quote(name)))
             .unwrap_or_default();
         format!(
-            "{}: {name}as OpenShift {} ({})\n",
+            "{}: {name}as OpenShift {} ({}){}\n",
             self.bold(&printable(&cluster.id)),
             cluster.release(),
-            cluster.target.provenance()
+            cluster.target.provenance(),
+            if cluster.is_what_if { "; a what-if, with a proposal taken as deployed" } else { "" }
         )
     }
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    cluster: Option<&'a str>,
+    what: &'a str,
+    why: &'a str,
+}
+
+impl<'a> Gap<'a> {
+    fn new(cluster: Option<&'a str>, gap: &'a NotChecked) -> Self {
+        Self { cluster, what: &gap.what, why: &gap.why }
+    }
+}
+
+/// `fix --as json`.
+pub fn proposal(
+    resources: impl Iterator<Item = serde_json::Value>,
+    uncured: impl Iterator<Item = String>,
+) -> anyhow::Result<String> {
+    json(
+        serde_json::json!({"kind": "proposal", "resources": Vec::from_iter(resources), "uncured": Vec::from_iter(uncured)}),
+    )
 }
 
 /// `body` with the version in front.

@@ -15,6 +15,7 @@ pub struct File {
     /// Some bytes were not text, and stand as U+FFFD in `text`.
     damaged: bool,
     line_starts: OnceLock<Vec<usize>>,
+    character_counts: OnceLock<Vec<usize>>,
 }
 
 /// A file that its real consumer could not read either. This is a finding, not a failure of the run.
@@ -46,7 +47,13 @@ impl File {
             return Err(std::io::Error::other(format!("it is larger than the limit of {MAX_MEGABYTES} MB")));
         }
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        Ok(Arc::new(Self { name: name.to_owned(), text: text.into_owned(), damaged, line_starts: OnceLock::new() }))
+        Ok(Arc::new(Self {
+            name: name.to_owned(),
+            text: text.into_owned(),
+            damaged,
+            line_starts: OnceLock::new(),
+            character_counts: OnceLock::new(),
+        }))
     }
 
     #[cfg(test)]
@@ -76,6 +83,26 @@ impl File {
         });
         let line = starts.partition_point(|&start| start <= offset);
         (line, starts[line - 1])
+    }
+
+    /// The number of characters before `offset`. A minified export is one line, so counting afresh would be slow.
+    pub fn characters_before(&self, offset: usize) -> usize {
+        const STRIDE: usize = 4096;
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let totals = self.character_counts.get_or_init(|| {
+            let running = self.text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
+                *total += count(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(running).collect()
+        });
+        let offset = offset.min(self.text.len());
+        totals[offset / STRIDE] + count(&self.text.as_bytes()[offset / STRIDE * STRIDE..offset])
+    }
+
+    /// Without its folders, in lower case.
+    pub fn base_name(&self) -> String {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase()
     }
 
     pub fn slice(&self, range: std::ops::Range<usize>) -> &str {

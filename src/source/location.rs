@@ -41,7 +41,7 @@ impl Location {
     /// Line and column, counting characters from 1.
     pub fn position(&self) -> (usize, usize) {
         let (line, start) = self.file.line_of(self.span.start);
-        (line, self.file.slice(start..self.span.start).chars().count() + 1)
+        (line, self.file.characters_before(self.span.start) - self.file.characters_before(start) + 1)
     }
 
     /// The same place under the name by which the installer reports it.
@@ -86,7 +86,7 @@ impl Location {
 
     /// Whether this is `path` or lies under it, by whole segments.
     pub fn is_under(&self, path: &str) -> bool {
-        self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', '/']))
     }
 
     /// Whether this is the start of a line with no indentation, under another key than the path's own.

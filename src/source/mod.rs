@@ -1,7 +1,9 @@
-//! Files, positions in them, the YAML tree, and the secrets that must not leave them.
+//! Files, positions in them, the YAML and JSON trees, and the secrets that must not leave them.
 
+mod doubts;
 mod excerpt;
 mod file;
+pub mod json;
 mod location;
 pub mod paths;
 mod reader;
@@ -9,6 +11,7 @@ mod scalar;
 pub mod secret;
 pub mod yaml;
 
+pub use doubts::{Doubts, Listed};
 pub use file::{File, Malformed, Unreadable};
 pub use location::{Field, Location};
 pub use reader::{Cursor, Keys, Oddity, Reader};

@@ -168,17 +168,16 @@ impl<'a> Cursor<'a> {
         self.reader.cursor(path, Some(key), value, self.secret)
     }
 
-    /// Logs every key as unknown that is neither in `unread` nor has been asked for.
-    pub fn close(&self, unread: &[&'static str]) {
-        for name in unread {
-            self.get(name);
-        }
+    /// Logs each key that was not asked for as unknown, but for those in `unread`, whose paths it returns.
+    pub fn close(&self, unread: &[&'static str]) -> Vec<String> {
+        let set = unread.iter().map(|name| self.get(name)).filter(Self::exists).map(|cursor| cursor.at.path).collect();
         let beside = self.asked.borrow();
         for (key, _) in self.pairs().iter().filter(|(key, _)| !beside.iter().any(|name| self.spells(key, name))) {
             let (name, beside) = (key_name(key), beside.clone());
             let at = self.key_at(key, &self.path_to(&name));
             self.reader.log(Oddity::UnknownKey { at, key: name, beside, home: None });
         }
+        set
     }
 
     pub fn items(&self) -> Vec<Self> {

@@ -62,6 +62,11 @@ impl Node {
         self.entries().iter().rfind(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
     }
 
+    /// The items of a Kubernetes list, or else the document itself.
+    pub fn objects(&self) -> &[Node] {
+        self.get("items").map_or(std::slice::from_ref(self), Node::items)
+    }
+
     /// The node's place, with nothing of its text shown.
     pub fn location(&self, file: &Arc<File>) -> Location {
         Location::new(file, self.span.clone()).without_excerpt()

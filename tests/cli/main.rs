@@ -6,6 +6,7 @@
 mod bad_input;
 mod commands;
 mod docs;
+mod gcp;
 mod incidents;
 mod inputs;
 mod install_config_cases;

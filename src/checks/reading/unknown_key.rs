@@ -25,7 +25,12 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
             _ if key == "readinessEndpoints" => {
                 "it can be set only on the Proxy object, in `manifests/cluster-proxy-01-config.yaml`".to_owned()
             }
+            _ if at.path.contains("gcp.") && key.to_ascii_lowercase().contains("tag") && !beside.contains(&"tags") => {
+                "network tags go in `platform.gcp.defaultMachinePlatform.tags`, or in a pool's `platform.gcp.tags`"
+                    .to_owned()
+            }
             (Some(meant), _) => format!("did you mean `{meant}`?"),
+            (None, _) if key == "networkTags" && beside.contains(&"tags") => "did you mean `tags`?".to_owned(),
             (None, Some(home)) => format!("did you mean `{home}`? Look at the indentation"),
             (None, None) if beside.is_empty() => "remove it; this block takes no keys".to_owned(),
             (None, None) => format!("remove it, unless a release after {} added it", Release::BASELINE),

@@ -55,7 +55,8 @@ fn reshaped(at: &Location, expected: &str, written: Option<&str>) -> String {
         ("serviceNetwork", _) => {
             format!("list bare CIDRs, with no `cidr` key:\n{key}:\n- {}", cidr.unwrap_or("172.30.0.0/16"))
         }
-        ("pullSecret", _) => "put the JSON in single quotes, so that it is one string".to_owned(),
+        ("userTags", _) if at.path.contains("gcp") => "these are resource-manager tags, each with `parentID`, `key` and `value`; network tags go in `defaultMachinePlatform.tags`".to_owned(),
+("pullSecret", _) => "put the JSON in single quotes, so that it is one string".to_owned(),
         ("noProxy", Some(list)) => {
             format!("write one comma-separated string:\nnoProxy: \"{}\"", crate::proxy::repaired(list))
         }

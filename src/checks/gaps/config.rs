@@ -1,18 +1,19 @@
-//! What no check looks at, so that silence about it is not taken for a pass.
+//! The parts of an install-config that nothing checks.
 
 use crate::cluster::Cluster;
 use crate::finding::NotChecked;
 use crate::install_config::{Container, PlatformKind};
 use crate::prose;
-use crate::workspace::Workspace;
 
 pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
     let (config, mut gaps) = (&cluster.config, Vec::new());
-    for block in config.platform.blocks.iter().filter(|block| block.value != PlatformKind::None) {
+    for block in
+        config.platform.blocks.iter().filter(|block| !matches!(block.value, PlatformKind::None | PlatformKind::Gcp))
+    {
         let why = format!("the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated");
         gaps.push(NotChecked::new(format!("platform-{block}"), why));
     }
-    if let Some(cloud @ (PlatformKind::Gcp | PlatformKind::Azure)) = config.platform.kind {
+    if let Some(cloud @ PlatformKind::Azure) = config.platform.kind {
         gaps.push(NotChecked::new(
             format!("{cloud}-firewall"),
             "no firewall rules were read; `shiftcheck flows` lists what they must allow",
@@ -28,7 +29,10 @@ pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
         gaps.push(NotChecked::new("pull-secret", "this copy of the install-config holds no pull secret"));
     }
     if cluster.id.ends_with("manifests/cluster-config.yaml") {
-        gaps.push(NotChecked::new("manifests", "the other files of the install directory are not checked"));
+        gaps.push(NotChecked::new(
+            "manifests",
+            "of the install directory's other files, only the infra ID and GCP's network tags are read",
+        ));
     }
     if *config.fips {
         gaps.push(NotChecked::new(
@@ -48,11 +52,4 @@ pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
         gaps.push(NotChecked::new("unread-values", format!("whatever depends on {paths}, which could not be read")));
     }
     gaps
-}
-
-pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
-    let malformed =
-        workspace.malformed.iter().map(|file| format!("all of {}, which does not parse", file.fault.at.file.name));
-    let failed = workspace.failures.iter().map(|failure| format!("{failure:#}"));
-    malformed.chain(failed).map(|why| NotChecked::new("file", why))
 }

@@ -1,5 +1,7 @@
 //! Builds clusters for unit tests, and asserts on what a check says about them.
 
+pub mod gcp;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,12 +11,13 @@ use crate::config::Config;
 use crate::finding::{Finding, Severity};
 use crate::install_config;
 use crate::source::File;
+use crate::workspace::{Shared, Subject, Support};
 
 pub const PROXY: &str =
     "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
 pub const GCP: &str = "platform: {gcp: {projectID: demo-project, region: us-central1}}\n";
-pub const CA: &str = include_str!("../testdata/certificates/ca.pem");
-pub const LEAF: &str = include_str!("../testdata/certificates/leaf.pem");
+pub const CA: &str = include_str!("../../testdata/certificates/ca.pem");
+pub const LEAF: &str = include_str!("../../testdata/certificates/leaf.pem");
 
 const BASE: [&str; 5] = [
     "apiVersion: v1",
@@ -25,6 +28,18 @@ const BASE: [&str; 5] = [
 ];
 /// 2030-01-01.
 const NOW: i64 = 1_893_456_000;
+
+/// Runs `test` on `cases` values, which are the same on every run.
+pub fn check_property<S: proptest::strategy::Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+    let config = Config { cases, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Config::default() };
+    TestRunner::new(config)
+        .run(&strategy, |value| {
+            test(value);
+            Ok(())
+        })
+        .unwrap();
+}
 
 /// `additionalTrustBundle` holding exactly `pem`.
 pub fn bundle(pem: &str) -> String {
@@ -40,6 +55,7 @@ pub fn given(yaml: &str) -> Given {
         yaml,
         release: "4.19".into(),
         settings: String::new(),
+        files: Vec::new(),
         host: InstallHost { now: NOW, ..InstallHost::default() },
         check: None,
     }
@@ -49,6 +65,7 @@ pub struct Given {
     yaml: String,
     release: String,
     settings: String,
+    files: Vec<Arc<File>>,
     pub host: InstallHost,
     check: Option<&'static str>,
 }
@@ -70,6 +87,19 @@ impl Given {
         Self { settings: settings.into(), ..self }
     }
 
+    /// With this supporting file, as if it were named on the command line.
+    pub fn beside(mut self, name: &str, text: &str) -> Self {
+        self.files.push(File::of(name, text));
+        self
+    }
+
+    pub fn subject(&self) -> Subject {
+        let read =
+            |file| Support::export(file, true).unwrap().or_else(|| Support::manifest(file, true).unwrap()).unwrap();
+        let supports: Vec<_> = self.files.iter().map(read).collect();
+        Subject::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
+    }
+
     pub fn cluster(&self) -> Cluster {
         let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true).unwrap().remove(0);
         let settings = Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap();
@@ -77,7 +107,7 @@ impl Given {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let findings = checks::judge(&self.cluster(), &self.host).findings.into_iter();
+        let findings = checks::judge(&self.subject(), &self.host).unwrap().findings.into_iter();
         findings.filter(|finding| self.check.is_none_or(|id| finding.rule == id)).collect()
     }
 

@@ -1,0 +1,138 @@
+use std::collections::{BTreeMap, HashSet};
+
+use crate::checks::{Check, Run};
+use crate::cluster::Cluster;
+use crate::finding::{Finding, Severity};
+use crate::firewall::{Axis, Verdict};
+use crate::flows::{self, Judged, Miss, Need, Stage, Step, Survey};
+use crate::prose;
+use crate::role::Role;
+
+pub const CHECK: Check = Check {
+    id: "blocked-flow",
+    summary: "A connection that the cluster needs is denied",
+    explanation: "\
+Each connection that the cluster needs is followed through the supplied rules. One finding lists all that one rule
+stops, or that no rule allows. It is an error if a required flow is among them, and a warning if all are only degraded.
+
+Where every member is needed, as for a range of ports or Google's probe ranges, one denied part denies the flow. Where
+the real member is not known, as for the address of quay.io, parts that disagree are listed as not checked.
+
+`shiftcheck fix` prints the rules that open the flows, and `shiftcheck trace` shows why one is denied.",
+    run: Run::Survey(run),
+};
+
+type Denial<'a> = (&'a Judged, &'a Step);
+
+fn run(survey: &Survey) -> Vec<Finding> {
+    let is_sure = |judged: &&Judged| survey.older.as_ref().is_none_or(|(_, older)| judged.is_blocked_in(older));
+    let mut by_cause = BTreeMap::<_, Vec<Denial>>::new();
+    for judged in survey.blocked().filter(is_sure) {
+        for step in judged.steps.iter().filter(|step| step.verdict == Verdict::Deny) {
+            by_cause.entry((step.stage, step.cause())).or_default().push((judged, step));
+        }
+    }
+    by_cause.values().filter_map(|denials| finding(survey.cluster(), denials)).collect()
+}
+
+fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
+    let &(first, step) = denials.iter().min_by_key(|(judged, _)| judged.flow.need)?;
+    let (severity, outcome) = match first.flow.need {
+        Need::Required => (Severity::Error, "the cluster will not come up"),
+        _ => (Severity::Warning, "the cluster will be degraded"),
+    };
+    let mut message = match (&step.rule, step.stage) {
+        (None, Stage::GcpIngress) => format!("no ingress rule allows these flows, so {outcome}:"),
+        _ => format!("{} stops these flows, so {outcome}:", step.cause()),
+    };
+    message.extend(prose::bullets(super::describe(denials.iter().copied()).into_iter()));
+
+    let trials = || denials.iter().filter_map(|(_, step)| step.trial.as_ref());
+    let mut seen = HashSet::new();
+    let distinct = trials().filter(|trial| seen.insert((&trial.query.packets.services, &trial.query.packets.target)));
+    let mut misses: Vec<_> =
+        distinct.flat_map(|trial| trial.near_misses()).filter(|each| each.miss < Miss::On(Axis::Destination)).collect();
+    misses.sort_by_key(|each| each.miss);
+    let mut named = HashSet::new();
+    misses.retain(|each| named.insert(each.rule.id.clone()));
+    message.extend(misses.iter().take(4).map(|each| {
+        format!("\n{} {}", each.rule, each.why.replace("this port", "one of the ports").replace("this,", "some,"))
+    }));
+    if misses.iter().any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender))) {
+        let carried = BTreeMap::from_iter(denials.iter().filter_map(|&(judged, step)| {
+            Some((enforced_on(cluster, judged, step), &step.trial.as_ref()?.query.packets.target))
+        }));
+        message.extend(carried.into_iter().map(|(role, tags)| format!("\n{role} VMs carry {}", flows::symbols(tags))));
+    }
+
+    let help = match step.stage {
+        Stage::GcpRoute => {
+            "give the subnets a default route that applies to these VMs' tags, and a Cloud NAT; or use a proxy.\nIf an appliance carries the traffic, export the routes as well"
+        }
+        _ => {
+            "`shiftcheck fix --as gcloud` prints the rules that open them, and `--as markdown` the request for the cloud team"
+        }
+    };
+    let finding = Finding::new(severity, &super::anchor(cluster, enforced_on(cluster, first, step)), message, help);
+    Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
+        Some(at) => finding.related(at, "denied here"),
+        None => finding,
+    })
+}
+
+fn enforced_on(cluster: &Cluster, judged: &Judged, step: &Step) -> Role {
+    if step.stage == Stage::GcpIngress { &judged.flow.to } else { &judged.flow.from }
+        .role()
+        .unwrap_or(cluster.router_role())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::gcp::{OPEN, SHARED, TAGGED};
+    use crate::testing::{GCP, PROXY};
+
+    const TAGS: &str = "controlPlane.platform.gcp.tags";
+
+    #[test]
+    fn one_finding_names_the_denied_part_and_the_rule() {
+        let given = CHECK.on(TAGGED).rules(&[OPEN, "no-exporter deny tcp:9100"]);
+        given.errs(TAGS, "tcp 9100: control-plane and compute -> control-plane and compute");
+        assert_eq!(given.findings()[0].related[0].0.path, "no-exporter");
+    }
+
+    #[test]
+    fn a_degraded_flow_is_a_warning_and_an_optional_one_nothing() {
+        CHECK.on(TAGGED).rules(&[OPEN, "d deny tcp:10257"]).warns(TAGS, "degraded");
+        CHECK.on(TAGGED).rules(&[OPEN, "d deny tcp:22"]).passes();
+    }
+
+    #[test]
+    fn the_installers_rules_count_where_it_makes_them() {
+        for release in ["4.12", "4.16", "4.17", "4.22", ""] {
+            CHECK.on(GCP).at(release).rules(&[]).passes();
+        }
+        CHECK.on(SHARED).rules(&[]).errs("platform.gcp.network", "no ingress rule allows");
+        let own = SHARED.replace("networkProjectID: host,", "").replace("projectID: p", "projectID: host");
+        CHECK.on(&own).rules(&["deny-all deny all priority=1001"]).passes();
+        CHECK.on(&own).rules(&["deny-all deny all"]).errs("platform.gcp.network", "a deny wins a tie");
+    }
+
+    #[test]
+    fn bootstrap_has_no_user_tags_up_to_4_16() {
+        let given = || CHECK.on(TAGGED).rules(&["a allow all to=cp,worker"]);
+        given().passes();
+        given().at("4.16").errs(TAGS, "bootstrap VMs carry `<infra-id>-");
+    }
+
+    #[test]
+    fn behind_a_proxy_only_the_way_to_it_counts() {
+        let rules = [OPEN, "in allow all egress dest=10.0.0.0/16 priority=1", "no-egress deny all egress"];
+        let given = CHECK
+            .on(&format!("{TAGGED}{PROXY}"))
+            .with("site: {addresses: {proxy.corp.example: [10.9.0.4]}}")
+            .rules(&rules);
+        given.errs(TAGS, "the proxy, tcp 3128");
+        assert!(!given.findings()[0].message.contains("quay.io"));
+    }
+}

@@ -1,0 +1,69 @@
+use std::collections::{BTreeSet, HashSet};
+
+use crate::checks::{Check, OnGcp, Run};
+use crate::finding::Finding;
+use crate::gcp::{automatic_tags, user_tags};
+use crate::objects::MachineKind;
+use crate::prose::{self, quote};
+use crate::role::Role;
+
+pub const CHECK: Check = Check {
+    id: "gcp-manifest-tags",
+    summary: "A machine manifest lacks a tag that it should have",
+    explanation: "\
+The Machine API gives a VM exactly the tags in its manifest. One that lacks the automatic tag is missed by the
+installer's and the cloud controller's rules. From 4.17 the control plane's tags stand in three places: the GCPMachines,
+the Machines and the ControlPlaneMachineSet. If they differ, machines are replaced, and the new ones may be cut off.",
+    run: Run::Gcp(run),
+};
+
+fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+    let (machines, id) = (&deployment.supplied.machines, deployment.supplied.id());
+    let of_masters = || machines.iter().filter(|machine| machine.role == Role::ControlPlane);
+    let mut seen = HashSet::new();
+    let finding = |machine: &crate::objects::Machine| {
+        let automatic = automatic_tags(machine.role, cluster.release(), id)
+            .into_iter()
+            .take(usize::from(machine.kind != MachineKind::GcpMachine));
+        let has_older = cluster.target.named().is_none() && machine.tags.contains(&format!("{id}-master"));
+        let others = of_masters()
+            .filter(|_| machine.role == Role::ControlPlane)
+            .flat_map(|other| other.tags.iter())
+            .filter(|tag| !tag.starts_with(id));
+        let wanted = user_tags(cluster, gcp, machine.role)
+            .iter()
+            .map(ToString::to_string)
+            .chain(others.cloned())
+            .chain(automatic.filter(|_| !has_older));
+        let missing: BTreeSet<_> = wanted.filter(|tag| !machine.tags.contains(tag)).map(|tag| quote(&tag)).collect();
+        let message = format!(
+            "{} lacks the tag {}, so rules that name it will miss its VMs",
+            quote(&machine.name),
+            prose::and(&missing)
+        );
+        let help = "add it; the control plane's tags must agree in the GCPMachines, the Machines and the ControlPlaneMachineSet";
+        (!missing.is_empty() && seen.insert((machine.kind as u8, missing)))
+            .then(|| Finding::warning(&machine.tags.at, message, help))
+    };
+    machines.iter().filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::gcp::TAGGED;
+
+    #[test]
+    fn a_machine_set_lists_the_automatic_tag_itself() {
+        let set = |tags| {
+            format!(
+                "kind: MachineSet\nmetadata: {{name: demo-x7k2p-gpu}}\nspec: {{template: {{spec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: {tags}}}}}}}}}}}"
+            )
+        };
+        CHECK
+            .on(TAGGED)
+            .beside("set.yaml", &set("[worker]"))
+            .warns("spec.template.spec.providerSpec.value.tags", "`demo-x7k2p-worker`");
+        CHECK.on(TAGGED).beside("set.yaml", &set("[worker, demo-x7k2p-worker]")).passes();
+    }
+}

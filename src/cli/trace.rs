@@ -1,0 +1,88 @@
+//! `shiftcheck trace`.
+
+use anyhow::Result;
+use ipnet::IpNet;
+
+use super::inputs::Inputs;
+use super::output::Output;
+use super::{Format, Status};
+use crate::firewall::Verdict;
+use crate::flows::{Request, Trace};
+use crate::gcp::Vm;
+use crate::net::{Application, Protocol, parse_range};
+use crate::report::trace as report;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// bootstrap, control-plane, compute, proxy, an address or a CIDR
+    #[arg(long, value_name = "A")]
+    from: String,
+    /// As --from, or a host name
+    #[arg(long, value_name = "B")]
+    to: String,
+    /// https, http, tcp, udp, icmp, esp or an IP protocol's number
+    #[arg(long, value_name = "P", value_parser = protocol)]
+    protocol: (Protocol, Application),
+    /// The destination port [default: 443 for https, 80 for http]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// The address of the host that --to names
+    #[arg(long, value_name = "ADDRESS", value_parser = |text: &str| parse_range(text).ok_or("not an address"))]
+    to_ip: Option<IpNet>,
+    /// GCP: the sender is a VM with these network tags; may be empty
+    #[arg(long, value_name = "TAG,…")]
+    from_tags: Option<String>,
+    /// GCP: the receiver is a VM with these network tags; may be empty
+    #[arg(long, value_name = "TAG,…")]
+    to_tags: Option<String>,
+    /// GCP: the sender's service account
+    #[arg(long, value_name = "EMAIL")]
+    from_account: Option<String>,
+    /// GCP: the receiver's service account
+    #[arg(long, value_name = "EMAIL")]
+    to_account: Option<String>,
+    /// GCP: which of an export's networks, when no install-config says
+    #[arg(long, value_name = "NAME")]
+    network: Option<String>,
+    /// How to write the steps
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let (workspace, status) = args.inputs.load_sound()?;
+    let request = Request {
+        from: args.from.clone(),
+        to: args.to.clone(),
+        protocol: args.protocol.0,
+        application: args.protocol.1,
+        port: args.port,
+        to_ip: args.to_ip,
+        from_vm: vm(args.from_tags.as_deref(), args.from_account.as_deref()),
+        to_vm: vm(args.to_tags.as_deref(), args.to_account.as_deref()),
+        network: args.network.clone(),
+    };
+    let trace = Trace::follow(&workspace, &request)?;
+    let text = match args.format {
+        Format::Text => report::text(&trace, output.palette()),
+        Format::Json => report::json(&trace)?,
+    };
+    output.write(&text, &workspace.used)?;
+    Ok(status.max(if trace.verdict() == Verdict::Allow { Status::Passed } else { Status::Findings }))
+}
+
+fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
+    match text.to_ascii_lowercase().as_str() {
+        "https" => Ok((Protocol::TCP, Application::Https)),
+        "http" => Ok((Protocol::TCP, Application::Http)),
+        "mssql" => Ok((Protocol::TCP, Application::Mssql)),
+        other => Ok((other.parse()?, Application::Other)),
+    }
+}
+
+fn vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {
+    let listed = tags.unwrap_or_default().split(',').map(str::trim).filter(|tag| !tag.is_empty());
+    tags.or(account).map(|_| Vm { tags: listed.map(str::to_owned).collect(), account: account.map(str::to_owned) })
+}

@@ -1,0 +1,71 @@
+//! The one engine: ordered rules in, verdicts and dead rules out. It knows no cloud.
+
+mod dead;
+mod evaluate;
+mod index;
+mod order;
+mod packets;
+#[cfg(test)]
+mod properties;
+mod rule;
+
+use std::sync::{Arc, OnceLock};
+
+pub use dead::{Autopsy, Dead};
+pub use evaluate::{Decision, Part, Query};
+pub use packets::{Axis, Packets};
+pub use rule::{Action, Place, Rule};
+use serde::Serialize;
+
+/// From best to worst, so that the verdict of several stages is their maximum.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Allow,
+    /// No rules were supplied.
+    Unchecked,
+    Unknown,
+    Deny,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Unchecked => "unchecked",
+            Self::Unknown => "unknown",
+            Self::Deny => "deny",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Firewall {
+    /// In the order in which they are tried.
+    rules: Vec<Arc<Rule>>,
+    /// For what no rule decides.
+    default: Verdict,
+    autopsy: OnceLock<Autopsy>,
+}
+
+impl Firewall {
+    /// Rules of one place keep the order that they are given in.
+    pub fn new(rules: impl IntoIterator<Item = Arc<Rule>>, default: Verdict) -> Self {
+        let mut rules = Vec::from_iter(rules);
+        rules.sort_by_key(|rule| rule.place);
+        Self { rules, default, autopsy: OnceLock::new() }
+    }
+
+    pub fn with(&self, more: impl IntoIterator<Item = Arc<Rule>>) -> Self {
+        Self::new(self.rules.iter().cloned().chain(more), self.default)
+    }
+
+    pub fn rules(&self) -> &[Arc<Rule>] {
+        &self.rules
+    }
+
+    /// The rules that can never match. Worked out once, however many clusters share the firewall.
+    pub fn autopsy(&self) -> &Autopsy {
+        self.autopsy.get_or_init(|| dead::examine(&self.rules))
+    }
+}

@@ -1,0 +1,72 @@
+//! Whatever the network holds, the proposal opens all that can be opened, and no rule of it is spare.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::testing::gcp::{TAGGED, rule};
+use crate::testing::{check_property, given};
+
+fn existing() -> impl Strategy<Value = Vec<String>> {
+    let rule = (
+        select(vec!["allow", "deny"]),
+        select(vec!["all", "tcp", "tcp:443", "tcp:6443,22623", "tcp:9100", "udp", "tcp:30000-31000"]),
+        select(vec![
+            "",
+            "from=10.0.0.0/8",
+            "from=10.0.0.0/24",
+            "from=cp",
+            "from=35.191.0.0/17",
+            "egress",
+            "egress dest=10.0.1.0/24",
+        ]),
+        select(vec!["", "", "to=cp", "to=worker", "to=other"]),
+        select(vec![0, 1, 500, 1000, 1000, 1001, 65000, 65535]),
+    );
+    prop::collection::vec(
+        rule.prop_map(|(action, services, peer, target, priority)| {
+            format!("{action} {services} {peer} {target} priority={priority}")
+        }),
+        0..6,
+    )
+}
+
+#[test]
+fn the_proposal_closes_the_loop() {
+    let setting = (select(vec!["4.16", "4.19"]), select(vec!["External", "Internal"]));
+    check_property(24, (existing(), setting), |(existing, (release, publish))| {
+        let rules = Value::from_iter(existing.iter().enumerate().map(|(i, text)| rule(&format!("r{i} {text}"))));
+        let subject = |added: &[Value]| {
+            let site = "site: {subnets: {control-plane: 10.0.0.0/24, compute: 10.0.1.0/24}, clients: [203.0.113.0/24]}";
+            let proposal = json!({"version": 1, "kind": "proposal", "resources": added}).to_string();
+            given(&format!("{TAGGED}publish: {publish}"))
+                .at(release)
+                .with(site)
+                .beside("rules.json", &rules.to_string())
+                .beside("added.json", &proposal)
+                .subject()
+        };
+        let blocked = |added: &[Value]| {
+            Survey::of(&subject(added)).unwrap().blocked().map(|judged| judged.steps.clone()).collect::<Vec<_>>()
+        };
+
+        let before = subject(&[]);
+        let deployment = before.gcp.as_ref().unwrap();
+        let vpc = deployment.supplied.vpc.as_ref().unwrap();
+        let proposal = propose(&Survey::of(&before).unwrap(), deployment, vpc, &mut BTreeSet::new());
+        let added: Vec<_> = proposal.resources().collect();
+
+        let left = blocked(&added);
+        assert_eq!(left.is_empty(), proposal.uncured.is_empty());
+        let is_final = |step: &Step| {
+            let at_zero =
+                step.trial.iter().flat_map(|trial| trial.firewall.rules().iter().map(move |rule| (trial, rule)));
+            at_zero.into_iter().any(|(trial, rule)| rule.place.rank == 0 && rule.may_match(&trial.query.packets))
+        };
+        assert!(left.iter().all(|steps| steps.iter().any(is_final)), "a curable flow is still denied");
+        for i in 0..added.len() {
+            assert!(blocked(&[&added[..i], &added[i + 1..]].concat()).len() > left.len(), "spare: {}", added[i]);
+        }
+    });
+}

@@ -1,0 +1,96 @@
+//! A flow with its two ends turned into addresses.
+
+use super::{Balancer, Flow, Peer};
+use crate::cluster::{Cluster, Subnets};
+use crate::config::Site;
+use crate::firewall::{Packets, Query};
+use crate::gcp::{self, Vm};
+use crate::net::{Addresses, Host, Names, Services};
+use crate::role::Role;
+
+const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
+const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";
+const HOST: &str = "names are never resolved; give the addresses under `site.addresses`";
+
+#[derive(Debug, Clone)]
+pub struct End {
+    pub addresses: Addresses,
+    /// Each address is needed. Otherwise one of them is the real one.
+    pub each: bool,
+    /// What would tell which.
+    pub hint: &'static str,
+    pub role: Option<Role>,
+    pub host: Option<String>,
+    /// A GCP VM that is not one of the cluster's.
+    pub vm: Option<Vm>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Connection {
+    pub from: End,
+    pub to: End,
+    pub services: Services,
+    pub via: Option<Balancer>,
+}
+
+/// What is known of where things are.
+#[derive(Clone, Copy)]
+pub struct Map<'a> {
+    pub site: &'a Site,
+    pub cluster: Option<(&'a Cluster, &'a Subnets)>,
+}
+
+impl End {
+    pub fn each(addresses: Addresses) -> Self {
+        Self { each: true, ..Self::one_of(addresses, "") }
+    }
+
+    pub fn one_of(addresses: Addresses, hint: &'static str) -> Self {
+        Self { addresses, each: false, hint, role: None, host: None, vm: None }
+    }
+
+    fn of(peer: &Peer, is_public: bool, Map { site, cluster }: Map) -> Self {
+        match peer {
+            Peer::Role(role) => {
+                let addresses = cluster.map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
+                Self { role: Some(*role), ..Self::one_of(addresses, NODE) }
+            }
+            Peer::Clients if !site.clients.is_empty() => Self::each(site.clients.iter().copied().collect()),
+            Peer::Clients => match cluster.filter(|(cluster, _)| cluster.config.is_internal()) {
+                Some((_, subnets)) => Self::one_of(Addresses::private().or(subnets.of(Role::ControlPlane)), CLIENTS),
+                None => Self::one_of(gcp::internet(), CLIENTS),
+            },
+            Peer::Range(range) => Self::each((*range).into()),
+            Peer::Host(Host::Address(address)) => Self::each(Addresses::between(*address, *address)),
+            Peer::Host(Host::Name(name)) => {
+                let anywhere =
+                    || if is_public { Addresses::public() } else { Addresses::public().or(&Addresses::private()) };
+                Self { host: Some(name.clone()), ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST) }
+            }
+        }
+    }
+}
+
+impl Connection {
+    pub fn of(flow: &Flow, map: Map) -> Self {
+        let services = match flow.ports.as_ref().and_then(|ports| ports.single()) {
+            Some(port) => Services::carrying(flow.application, flow.protocol, port),
+            None => Services::on(flow.protocol, flow.ports.as_ref()),
+        };
+        let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow.is_public, map));
+        Self { from, to, services, via: flow.via }
+    }
+
+    /// Between machines that carry no tags.
+    pub fn query(&self) -> Query {
+        let packets = Packets {
+            services: self.services.clone(),
+            source: self.from.addresses.clone(),
+            destination: self.to.addresses.clone(),
+            host: self.to.host.as_deref().map_or_else(Names::nameless, Names::host),
+            sender: Names::nameless(),
+            target: Names::nameless(),
+        };
+        Query { packets, each_source: self.from.each, each_destination: self.to.each }
+    }
+}

@@ -1,0 +1,115 @@
+//! One stage on a connection's way, and what it decided.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Connection;
+use crate::firewall::{Decision, Firewall, Query, Rule, Verdict};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    Proxy,
+    GcpEgress,
+    GcpRoute,
+    GcpIngress,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proxy => "proxy",
+            Self::GcpEgress => "gcp-egress",
+            Self::GcpRoute => "gcp-route",
+            Self::GcpIngress => "gcp-ingress",
+        }
+    }
+
+    /// What decides when no rule does.
+    pub fn default(self) -> &'static str {
+        match self {
+            Self::Proxy => "the proxy",
+            Self::GcpEgress => "GCP's implied egress rule",
+            Self::GcpRoute => "the lack of a route",
+            Self::GcpIngress => "GCP's implied ingress rule",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub stage: Stage,
+    pub verdict: Verdict,
+    pub rule: Option<Arc<Rule>>,
+    /// Wherever the rule does not say it all.
+    pub why: Option<String>,
+    pub trial: Option<Trial>,
+}
+
+/// What the engine was asked, and what it answered.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    pub firewall: Arc<Firewall>,
+    pub query: Query,
+    pub decision: Decision,
+}
+
+impl Step {
+    pub fn said(stage: Stage, verdict: Verdict, why: impl Into<String>) -> Self {
+        Self { stage, verdict, rule: None, why: Some(why.into()), trial: None }
+    }
+
+    pub fn tried(stage: Stage, firewall: &Arc<Firewall>, query: Query, connection: &Connection) -> Self {
+        let decision = firewall.decide(&query);
+        let whole = &decision.whole;
+        let for_some = || {
+            let part = decision
+                .parts
+                .iter()
+                .find(|part| part.rule.as_ref().map(Arc::as_ptr) == whole.rule.as_ref().map(Arc::as_ptr))?;
+            let is_source = !query.each_source && part.packets.source != query.packets.source;
+            let hint = if is_source { connection.from.hint } else { connection.to.hint };
+            Some(format!("{} holds for only some of the possible addresses, and {hint}", whole.rule.as_ref()?))
+        };
+        let why = whole.why.clone().or_else(|| (whole.verdict == Verdict::Unknown).then(for_some)?);
+        Self {
+            stage,
+            verdict: whole.verdict,
+            rule: whole.rule.clone(),
+            why,
+            trial: Some(Trial { firewall: Arc::clone(firewall), query, decision }),
+        }
+    }
+
+    /// For a denial that rests on a fact which is not confirmed, or on an export that may not show everything.
+    pub fn doubted(self, why: &str) -> Self {
+        if self.verdict == Verdict::Deny {
+            Self { verdict: Verdict::Unknown, why: Some(why.to_owned()), ..self }
+        } else {
+            self
+        }
+    }
+
+    /// The rule, or what stands in for one.
+    pub fn cause(&self) -> String {
+        match (&self.rule, &self.why) {
+            (Some(rule), _) => rule.to_string(),
+            (None, Some(why)) => why.clone(),
+            (None, None) => self.stage.default().to_owned(),
+        }
+    }
+}
+
+/// The step that settles the verdict: the first of the worst, or for what is allowed, the last that a rule allowed.
+pub fn deciding(steps: &[Step]) -> Option<&Step> {
+    let filters = || steps.iter().filter(|step| step.stage != Stage::Proxy);
+    let worst = filters().map(|step| step.verdict).max()?;
+    let by_rule =
+        filters().rfind(|step| worst == Verdict::Allow && step.rule.is_some() && step.stage != Stage::GcpRoute);
+    by_rule.or_else(|| filters().find(|step| step.verdict == worst))
+}
+
+pub fn verdict(steps: &[Step]) -> Verdict {
+    deciding(steps).map_or(Verdict::Unchecked, |step| step.verdict)
+}

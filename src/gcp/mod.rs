@@ -1,0 +1,33 @@
+//! Google Cloud: reads its exports, works out what each VM carries, and lowers the rules to the engine's.
+
+mod deployment;
+mod export;
+mod installer;
+mod names;
+mod policy;
+mod resources;
+mod terraform;
+mod vms;
+mod vpc;
+mod vpc_rule;
+
+pub use deployment::{Deployment, Supplied};
+pub use export::{Export, View};
+pub use installer::{CLUSTER_API, MANAGEMENT_FIELD, Owner};
+pub use names::{NetworkId, automatic_id, is_name};
+pub use resources::Instance;
+pub use vms::{Vm, automatic_tags, user_tags};
+pub use vpc::{Vpc, Vpcs};
+pub use vpc_rule::{Direction, VpcRule};
+
+use crate::net::Addresses;
+
+/// All the ranges from which Google probes balancers' backends.
+pub fn probers() -> Addresses {
+    Addresses::listed("35.191.0.0/16 130.211.0.0/22 209.85.152.0/22 209.85.204.0/22")
+}
+
+/// The public addresses that are not Google's probers.
+pub fn internet() -> Addresses {
+    Addresses::public().minus(&probers())
+}

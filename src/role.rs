@@ -1,0 +1,26 @@
+//! The parts that a cluster's machines play.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    Bootstrap,
+    ControlPlane,
+    Compute,
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Bootstrap, Self::ControlPlane, Self::Compute];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bootstrap => "bootstrap",
+            Self::ControlPlane => "control-plane",
+            Self::Compute => "compute",
+        }
+    }
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.name().fmt(f)
+    }
+}

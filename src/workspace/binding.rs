@@ -1,0 +1,44 @@
+//! Decides which supporting files belong to which cluster.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::subject::{can_use, is_named_by};
+use super::{Candidate, Support};
+use crate::cluster::Cluster;
+
+pub(super) struct Found {
+    pub path: PathBuf,
+    pub named: bool,
+    /// It was read only because `inputs` lists it.
+    pub only_listed: bool,
+    pub support: Support,
+}
+
+impl Found {
+    pub fn new(candidate: &Candidate, only_listed: bool, support: Support) -> Self {
+        Self { path: candidate.path.clone(), named: candidate.named && !only_listed, only_listed, support }
+    }
+}
+
+/// For each cluster, given with its folder, the numbers of its files.
+pub(super) fn bind(clusters: &[(Cluster, PathBuf)], files: &[Found]) -> Vec<Vec<usize>> {
+    let homes: HashSet<&Path> = clusters.iter().map(|(_, home)| home.as_path()).collect();
+    let nearest: Vec<_> =
+        files.iter().map(|file| file.path.ancestors().find(|folder| homes.contains(folder))).collect();
+    let own = |(cluster, home): &(Cluster, PathBuf)| {
+        let belongs = |&number: &usize| {
+            let file = &files[number];
+            let is_near =
+                || nearest[number].map_or_else(|| is_named_by(cluster, &file.support), |folder| folder == home);
+            // A proposal is not deployed, so it must not turn a gate green by lying in a folder.
+            let is_found = || {
+                !file.support.is_proposal()
+                    && (cluster.settings.inputs.contains(&file.path) || (!file.only_listed && is_near()))
+            };
+            can_use(cluster, &file.support) && (file.named || is_found())
+        };
+        (0..files.len()).filter(belongs).collect()
+    };
+    clusters.iter().map(own).collect()
+}

@@ -1,0 +1,62 @@
+//! The files beside a cluster's own: firewall exports and generated manifests.
+
+use std::sync::Arc;
+
+use crate::gcp;
+use crate::objects::{self, Objects};
+use crate::source::{File, Unreadable, json};
+
+#[derive(Clone)]
+pub enum Support {
+    Gcp(Arc<gcp::Export>),
+    Objects(Arc<Objects>),
+    /// An export that could not be read, by name. No verdict can be drawn from the others alone.
+    Spoiled(String),
+}
+
+impl Support {
+    /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
+    pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
+        let is_meant = || gcp::Export::looks_like(file);
+        if !file.text.trim_start().starts_with(['{', '[']) && !is_meant() {
+            return Ok(None);
+        }
+        match json::parse(file) {
+            Ok(documents) => Ok(gcp::Export::read(file, &documents, named)?.map(|export| Self::Gcp(export.into()))),
+            Err(fault) if is_meant() || (named && file.name.ends_with(".json")) => Err(fault),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// A repository holds many templates of manifests, so one that does not parse matters only if the installer made it.
+    pub fn manifest(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
+        let is_generated = ["99_openshift-", "10_inframachine_", "cluster-infrastructure-"]
+            .iter()
+            .any(|start| file.base_name().starts_with(start));
+        match objects::looks_like(&file.text).then(|| objects::read(file)) {
+            Some(Ok(objects)) => Ok(objects.map(|objects| Self::Objects(objects.into()))),
+            Some(Err(fault)) if named || is_generated => Err(fault),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn file(&self) -> &str {
+        match self {
+            Self::Gcp(export) => &export.file.name,
+            Self::Objects(objects) => &objects.file,
+            Self::Spoiled(file) => file,
+        }
+    }
+
+    pub fn is_proposal(&self) -> bool {
+        matches!(self, Self::Gcp(export) if export.view == Some(gcp::View::Proposal))
+    }
+
+    /// How many firewall rules it holds, if it is a listing of them.
+    pub fn rule_count(&self) -> Option<usize> {
+        match self {
+            Self::Gcp(export) => export.view.map(|_| export.rule_count()),
+            _ => None,
+        }
+    }
+}

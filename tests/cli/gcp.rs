@@ -1,0 +1,248 @@
+//! GCP from the outside: the shared cases, each form of export, and public reports of failed installs.
+
+use serde_json::{Value, json};
+
+use crate::rig::{CONFIG, Rig, assert_has, cases, column, incident, testdata, text, working};
+
+const NETWORK: &str = "projects/network-host/global/networks/shared";
+const IGNITION: &str = "trace --from compute --to control-plane --protocol tcp --port 22623";
+
+fn example(name: &str) -> Rig {
+    let files = ["install-config.yaml", "firewall.json"].map(|file| testdata(&format!("gcp/{name}/{file}")));
+    Rig::of(&files[0]).file("firewall.json", &files[1]).file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
+}
+
+fn rules() -> Vec<Value> {
+    serde_json::from_str::<Value>(&testdata("gcp/fixed/firewall.json")).unwrap()["firewalls"]
+        .as_array()
+        .unwrap()
+        .clone()
+}
+
+fn exported(export: Value) -> Rig {
+    example("fixed").file("firewall.json", export.to_string())
+}
+
+fn edited(rig: Rig, file: &str, from: &str, to: &str) -> Rig {
+    let text = std::fs::read_to_string(rig.path(file)).unwrap();
+    assert!(text.contains(from));
+    rig.file(file, text.replace(from, to))
+}
+
+fn verdict(rig: &Rig, arguments: &str) -> String {
+    text(&rig.json(arguments)["verdict"]).to_owned()
+}
+
+fn policy(kind: &str, action: &str, conditions: Value) -> Value {
+    let mut rule = json!({"priority": 5, "action": action, "direction": "INGRESS", "match": conditions});
+    rule["match"]["layer4Configs"] = json!([{"ipProtocol": "tcp", "ports": ["22623"]}]);
+    json!({"name": kind.to_lowercase(), "type": kind, "rules": [rule]})
+}
+
+#[test]
+fn the_shared_cases_agree() {
+    for case in cases("gcp/cases.json") {
+        let flow = &case["flow"];
+        let is_ingress = flow["direction"] == "INGRESS";
+        let mut arguments = format!("trace rules.json --protocol {}", text(&flow["protocol"]));
+        arguments.extend(flow["port"].as_u64().map(|port| format!(" --port {port}")));
+        for (flag, end) in ["from", "to"].into_iter().zip(if is_ingress { ["peer", "vm"] } else { ["vm", "peer"] }) {
+            let end = &flow[end];
+            arguments += &format!(" --{flag} {}", text(&end["ip"]));
+            arguments.extend(
+                end["tags"]
+                    .as_array()
+                    .map(|tags| format!(" --{flag}-tags={}", Vec::from_iter(tags.iter().map(text)).join(","))),
+            );
+            arguments.extend(end["service_account"].as_str().map(|account| format!(" --{flag}-account {account}")));
+        }
+        let report = Rig::new().file("rules.json", case["rules"].to_string()).json(&arguments);
+        let stage = if is_ingress { "gcp-ingress" } else { "gcp-egress" };
+        let step = report["steps"].as_array().unwrap().iter().find(|step| step["stage"] == stage).unwrap();
+        assert_eq!(
+            [text(&step["verdict"]), step["rule"].as_str().unwrap_or("implied")],
+            [text(&case["verdict"]), text(&case["rule"])],
+            "{}",
+            case["name"]
+        );
+    }
+}
+
+#[test]
+fn the_proposal_turns_the_example_green_only_when_named() {
+    let rig = example("broken");
+    assert_eq!(rig.run("fix --as json --output proposal.json").code, 0);
+    assert_eq!(rig.run("check").code, 1);
+    let run = rig.run("check . proposal.json");
+    assert_eq!(run.code, 0);
+    assert_has(&run.stdout, &["a what-if"]);
+    assert_eq!(example("fixed").faults(""), [""; 0]);
+}
+
+#[test]
+fn every_form_of_export_gives_the_same_flows() {
+    let rules = rules();
+    let page =
+        |items: &[Value], token: Value| json!({"kind": "compute#firewallList", "items": items, "nextPageToken": token});
+    let resources = rules.iter().map(|rule| {
+        let blocks = |key: &str| Value::from_iter(rule[key].as_array().into_iter().flatten().map(|each| json!({"protocol": each["IPProtocol"], "ports": each["ports"]})));
+        let values = json!({"name": rule["name"], "network": "shared", "project": "network-host", "priority": rule["priority"],
+            "allow": blocks("allowed"), "deny": blocks("denied"),
+            "source_ranges": rule["sourceRanges"], "source_tags": rule["sourceTags"], "target_tags": rule["targetTags"]});
+        json!({"mode": "managed", "type": "google_compute_firewall", "values": values})
+    });
+    let state = json!({"values": {"root_module": {"child_modules": [{"resources": Value::from_iter(resources)}]}}});
+    let stranger = json!({"name": "x", "network": "projects/other/global/networks/shared", "priority": 0, "denied": [{"IPProtocol": "all"}]});
+    let mixed = Value::from_iter(rules.iter().cloned().chain([stranger]));
+    let expected = example("fixed").json("flows")["flows"].clone();
+    for export in [mixed, json!([page(&rules[..2], "t".into()), page(&rules[2..], Value::Null)]), state] {
+        assert_eq!(exported(export).json("flows")["flows"], expected);
+    }
+    assert!(column(&exported(rules.into()).json("check")["not_checked"], "what").contains(&"gcp-policies"));
+}
+
+#[test]
+fn a_partial_export_is_refused_and_judges_nothing() {
+    let whole = testdata("gcp/fixed/firewall.json");
+    let flat = json!([{"type": "network-firewall", "name": "a", "action": "ALLOW", "ip_ranges": ["0.0.0.0/0"]}]);
+    for (export, cause) in [
+        (whole[..500].to_owned(), "cut short"),
+        (String::new(), "empty"),
+        (json!({"items": rules(), "nextPageToken": "t"}).to_string(), "one page"),
+        (flat.to_string(), "flattened rows"),
+        (json!([rules()[0], {"name": "b"}]).to_string(), "not a whole rule"),
+        (json!({"error": {"code": 403, "errors": []}}).to_string(), "error 403"),
+    ] {
+        let report = example("fixed").file("firewall.json", export).json("check");
+        assert_eq!(column(&report["findings"], "rule"), ["gcp-firewall-owner", "malformed-file"]);
+        assert_has(text(&report["findings"][1]["message"]), &[cause]);
+    }
+}
+
+#[test]
+fn a_value_known_only_after_apply_widens_nothing() {
+    let plan = |unknown: Value| {
+        let values = json!({"name": "mcs", "network": "shared", "allow": [{"protocol": "tcp", "ports": []}], "source_tags": ["ocp-worker"]});
+        exported(json!({
+            "planned_values": {"root_module": {"resources": [{"address": "a", "type": "google_compute_firewall", "values": values}]}},
+            "resource_changes": [{"address": "a", "change": {"after_unknown": unknown}}],
+        }))
+    };
+    assert_eq!(
+        verdict(&plan(json!({"direction": true, "destination_ranges": true, "project": true})), IGNITION),
+        "allow"
+    );
+    for key in ["source_tags", "target_tags", "network", "priority", "allow"] {
+        assert_eq!(verdict(&plan(json!({key: true})), IGNITION), "unknown", "{key}");
+    }
+}
+
+#[test]
+fn policies_take_their_place_in_the_order() {
+    let private = || json!({"srcIpRanges": ["10.0.0.0/8"]});
+    let with = |policies: Value| exported(json!({"firewalls": rules(), "firewallPolicys": policies}));
+    let organisation = with(json!([policy("HIERARCHY", "deny", private())]));
+    assert_eq!(verdict(&organisation, IGNITION), "deny");
+    let run = organisation.run("fix --as gcloud");
+    assert_eq!(run.code, 1);
+    assert_has(&run.stdout, &["No VPC rule can override", "goto_next"]);
+
+    assert_eq!(verdict(&with(json!([policy("HIERARCHY", "goto_next", private())])), IGNITION), "allow");
+    assert_eq!(
+        verdict(&with(json!([policy("HIERARCHY", "deny", json!({"srcAddressGroups": ["g"]}))])), IGNITION),
+        "unknown"
+    );
+    assert_eq!(
+        verdict(&with(json!([policy("HIERARCHY", "deny", json!({"srcRegionCodes": ["XX"]}))])), IGNITION),
+        "allow"
+    );
+    let regional = with(json!([policy("NETWORK_REGIONAL", "deny", private())]));
+    assert_eq!(verdict(&regional, IGNITION), "allow");
+    let network = json!({"name": "shared", "networkFirewallPolicyEnforcementOrder": "BEFORE_CLASSIC_FIREWALL"});
+    assert_eq!(verdict(&regional.file("network.json", network.to_string()), IGNITION), "deny");
+}
+
+#[test]
+fn the_way_out_needs_a_route_and_a_nat() {
+    let out = |rig: &Rig| {
+        ["compute", "control-plane"]
+            .map(|role| verdict(rig, &format!("trace --from {role} --to quay.io --protocol https")))
+    };
+    let nat = json!({"sourceSubnetworkIpRangesToNat": "LIST_OF_SUBNETWORKS", "subnetworks": [{"name": "x/prod-compute", "sourceIpRangesToNat": ["ALL_IP_RANGES"]}]});
+    let rig = example("fixed").file("a.json", json!([{"name": "r", "network": NETWORK, "nats": [nat]}]).to_string());
+    assert_eq!(out(&rig), ["allow", "deny"]);
+    let route = json!([{"name": "d", "network": NETWORK, "destRange": "0.0.0.0/0", "nextHopGateway": "g", "tags": ["ocp-control-plane"]}]);
+    assert_eq!(out(&example("fixed").file("b.json", route.to_string())), ["deny", "allow"]);
+}
+
+#[test]
+fn an_export_outside_a_clusters_folder_binds_by_its_network() {
+    let rig = Rig::new()
+        .file("prod/install-config.yaml", testdata("gcp/broken/install-config.yaml"))
+        .file("test/install-config.yaml", working("gcp"))
+        .file("network/rules.json", testdata("gcp/broken/firewall.json"));
+    let clusters = rig.json("check")["clusters"].clone();
+    assert_eq!([&clusters[0]["inputs"], &clusters[1]["inputs"]], [&json!(["network/rules.json"]), &json!([])]);
+    let rig = rig.file("prod/shiftcheck.yaml", "inputs: [../network/rules.json]");
+    assert_eq!(rig.run("check prod").code, 1);
+}
+
+#[test]
+fn hostile_names_stay_text_in_a_proposal() {
+    let name = "a'$(id)${x}";
+    let rig = edited(example("broken"), CONFIG, "network: shared", &format!("network: \"{name}\""))
+        .file("firewall.json", "[]");
+    assert_has(&rig.run("fix --as gcloud").stdout, &[r"'--network=a'\''$(id)${x}'"]);
+    assert_has(&rig.run("fix --as terraform").stdout, &["\"a'$(id)$${x}\""]);
+}
+
+#[test]
+fn g01_machines_carry_the_older_tag() {
+    let with = |tag: &str| {
+        let machine = format!(
+            "kind: Machine\nmetadata: {{name: prod-x7k2p-master-0}}\nspec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: [{tag}]}}}}}}"
+        );
+        edited(example("fixed"), "firewall.json", "\"ocp-control-plane\"", "\"prod-x7k2p-control-plane\"")
+            .file("openshift/machine.yaml", machine)
+    };
+    let gist = ["Ignition", "targets `prod-x7k2p-control-plane`", "control-plane VMs carry", "`prod-x7k2p-master`"];
+    incident("blocked-flow", &gist, "", with("prod-x7k2p-master"), with("prod-x7k2p-control-plane"));
+}
+
+#[test]
+fn g02_probe_ranges_of_another_balancer_type() {
+    let public = || edited(example("fixed"), CONFIG, "publish: Internal", "publish: External");
+    let fixed = edited(
+        public(),
+        "firewall.json",
+        "\"130.211.0.0/22\"",
+        "\"130.211.0.0/22\", \"209.85.152.0/22\", \"209.85.204.0/22\"",
+    );
+    incident("blocked-flow", &["209.85.152.0/22 and 209.85.204.0/22"], "", public(), fixed);
+}
+
+#[test]
+fn g04_calicos_ports() {
+    let calico = || edited(example("fixed"), CONFIG, "networking:", "networking:\n  networkType: Calico");
+    let added = r#"{"IPProtocol": "4"}, {"IPProtocol": "tcp", "ports": ["179", "5473"]}, {"IPProtocol": "udp""#;
+    incident(
+        "blocked-flow",
+        &["ipip", "tcp 179,5473"],
+        "",
+        calico(),
+        edited(calico(), "firewall.json", r#"{"IPProtocol": "udp""#, added),
+    );
+}
+
+#[test]
+fn g05_shared_vpc_with_no_owner() {
+    let config = testdata("gcp/fixed/install-config.yaml");
+    let stated = config.replace("    network: shared", "    network: shared\n    firewallRulesManagement: Unmanaged");
+    incident(
+        "gcp-firewall-owner",
+        &["firewallRulesManagement", "host project's rules"],
+        "--release 4.21",
+        Rig::of(config),
+        Rig::of(stated),
+    );
+}
