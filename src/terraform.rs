@@ -42,6 +42,18 @@ pub fn resources<'a>(root: &Json<'a>, provider: &str) -> Option<Vec<Resource<'a>
     Some(walk.found)
 }
 
+/// The names of the resources of one type that a plan deletes, or `None` if this is not a plan.
+pub fn deleted(root: &Json, kind: &str) -> Option<Vec<String>> {
+    let changes = root
+        .get("resource_changes")
+        .items()
+        .iter()
+        .filter(|each| each.get("type").is(kind))
+        .map(|each| each.get("change"));
+    let deletions = changes.filter(|change| change.get("actions").texts().any(|action| action == "delete"));
+    root.has("planned_values").then(|| deletions.map(|change| change.get("before").get("name").string()).collect())
+}
+
 fn is_wanted(resource: &Json, provider: &str) -> bool {
     !resource.get("mode").is("data") && resource.get("type").text().is_some_and(|kind| kind.starts_with(provider))
 }

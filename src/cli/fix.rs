@@ -47,6 +47,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Form::Json => report::proposal(
             proposals.iter().flat_map(Proposal::resources),
             proposals.iter().flat_map(|each| each.uncured.lines()),
+            proposals.iter().flat_map(|each| &each.caveats),
         )?,
         Form::Squid => squid(&workspace)?,
     };
@@ -59,13 +60,14 @@ fn propose(workspace: &Workspace) -> Result<Vec<Proposal>> {
     let (mut proposals, mut names) = (Vec::new(), BTreeSet::new());
     for subject in &workspace.subjects {
         let survey = Survey::of(subject)?;
-        for gap in checks::gaps_of_flows(&survey) {
-            output::remark(&format!("{}: not checked: {}", subject.cluster.id, gap.why));
-        }
+
         if let Some((deployment, vpc)) =
             subject.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
         {
             proposals.push(fix::gcp::propose(&survey, deployment, vpc, &mut names));
+        } else {
+            let gaps = checks::gaps_of_flows(&survey).into_iter().filter(|gap| gap.what.ends_with("-firewall"));
+            gaps.for_each(|gap| output::remark(&format!("{}: {}", subject.cluster.id, gap.why)));
         }
     }
     if proposals.is_empty() {

@@ -44,6 +44,7 @@ pub fn through_cluster(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, mu
         (connection.to.addresses, connection.to.hint) = elsewhere;
     }
 
+    leave_googles_ranges(&mut connection.to);
     let (senders, receivers) = (vms(&connection.from), vms(&connection.to));
     let mut steps = leaving(deployment.firewall(Direction::Egress), &connection, &senders);
     let ways_out = senders
@@ -66,6 +67,13 @@ pub fn through_cluster(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, mu
         steps.extend(arriving(ingress, &connection, &senders, &receivers));
     }
     steps
+}
+
+/// A name that is not Google's cannot be at the addresses that Google keeps for itself.
+pub fn leave_googles_ranges(end: &mut End) {
+    if end.host.is_some() && end.addresses.covers(&Addresses::public()) && !is_google_api(end) {
+        end.addresses = end.addresses.minus(&Addresses::public().minus(&gcp::internet()));
+    }
 }
 
 /// One step for each kind of sender.
@@ -125,8 +133,7 @@ fn is_google_api(end: &End) -> bool {
             || is_within(host, "pkg.dev")
             || is_within(host, "gcr.io")
     };
-    end.host.as_deref().is_some_and(is_googles)
-        || Addresses::listed("199.36.153.4/30 199.36.153.8/30").covers(&end.addresses)
+    end.host.as_deref().is_some_and(is_googles) || gcp::apis().covers(&end.addresses)
 }
 
 /// The route to a public address, and the NAT on it, as far as they were supplied.

@@ -87,6 +87,13 @@ pub enum Route {
 pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
     let mut flows = catalogue::flows(cluster, release)?;
     flows.extend(of_site(cluster));
+    // On other platforms, no replicas often means that the user brings the workers.
+    if cluster.router_role() != Role::Compute
+        && matches!(cluster.config.platform.kind, Some(PlatformKind::Gcp | PlatformKind::Azure))
+    {
+        let of_workers = flows.iter_mut().filter(|flow| [&flow.from, &flow.to].contains(&&Peer::Role(Role::Compute)));
+        of_workers.for_each(|flow| flow.need = Need::Optional);
+    }
     routing::route(cluster, &mut flows);
     // A host can be wanted for two purposes; the greater need stands for both. Bootstrap has no second machine.
     let mut by_need: Vec<_> = flows.into_iter().enumerate().collect();

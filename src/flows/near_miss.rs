@@ -62,12 +62,13 @@ fn any(names: &Names) -> String {
 }
 
 fn describe(axis: Axis, own: &Packets) -> String {
+    let allows = if own.services.is_all() { "would pass this" } else { "allows this port" };
     match axis {
-        Axis::Target => format!("allows this port, but targets {}", any(&own.target)),
-        Axis::Sender => format!("allows this port, but only from VMs with {}", any(&own.sender)),
-        Axis::Source => format!("allows this port, but only from {}", own.source),
-        Axis::Destination => format!("allows this port, but only to {}", own.destination),
-        Axis::Host => format!("allows this port, but only to {}", any(&own.host)),
+        Axis::Target => format!("{allows}, but targets {}", any(&own.target)),
+        Axis::Sender => format!("{allows}, but only from VMs with {}", any(&own.sender)),
+        Axis::Source => format!("{allows}, but only from {}", own.source),
+        Axis::Destination => format!("{allows}, but only to {}", own.destination),
+        Axis::Host => format!("{allows}, but only to {}", any(&own.host)),
         Axis::Service => format!("fits both ends, but allows only {}", own.services),
     }
 }

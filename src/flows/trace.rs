@@ -7,7 +7,7 @@ use super::connection::{Connection, End, Map};
 use super::{Balancer, Flow, Need, Peer, Route, Stage, Step, gcp, routing, step, survey};
 use crate::firewall::Verdict;
 use crate::gcp::{Direction, View, Vm, Vpc};
-use crate::net::{Application, Host, Protocol, is_within, parse_range};
+use crate::net::{Addresses, Application, Host, Protocol, is_within, parse_range};
 use crate::prose::{self, quote};
 use crate::role::Role;
 use crate::workspace::{Subject, Support, Workspace};
@@ -54,6 +54,7 @@ impl<'a> Trace<'a> {
             None => {
                 let mut connection = Connection::of(&flow, Map { site: &workspace.settings.site, cluster: None });
                 amend(&mut connection);
+                gcp::leave_googles_ranges(&mut connection.to);
                 steps.extend(through_exports(workspace, request, &connection)?);
             }
         }
@@ -72,8 +73,20 @@ impl<'a> Trace<'a> {
             .map_or_else(|| workspace.loose_gcp(), |deployment| deployment.supplied.exports.clone());
         let is_partial = steps.iter().any(|step| step.trial.is_some())
             && exports.iter().all(|export| export.view != Some(View::Effective));
-        let caveats =
+        let mut caveats =
             Vec::from_iter(is_partial.then(|| "firewall policies were not seen, and one may override this".to_owned()));
+        let inward = steps
+            .iter()
+            .filter_map(|step| step.trial.as_ref())
+            .any(|trial| Addresses::private().covers(&trial.query.packets.destination));
+        if inward
+            && steps.iter().any(|step| step.stage == Stage::GcpEgress)
+            && steps.iter().all(|step| step.stage != Stage::GcpIngress)
+        {
+            caveats.push(
+                "ingress at the receiver; if it is a VM of this network, name its role or give --to-tags".to_owned(),
+            );
+        }
         Ok(Self { subject, flow, steps, is_what_if, caveats })
     }
 
@@ -119,7 +132,14 @@ impl Request {
         if port.is_none() && self.protocol.has_ports() {
             bail!("--protocol {} needs --port", self.protocol);
         }
-        let (from, to) = (peer(&self.from, "--from")?, peer(&self.to, "--to")?);
+        let is_api = subject.map(|subject| &subject.cluster.config).is_some_and(|config| {
+            let name = self.to.strip_suffix(&config.cluster_domain());
+            name == Some("api-int.") || (name == Some("api.") && config.is_internal() && config.proxy.is_none())
+        });
+        let (from, to) = (
+            peer(&self.from, "--from")?,
+            if is_api { Peer::Role(Role::ControlPlane) } else { peer(&self.to, "--to")? },
+        );
         let is_own_route = subject
             .is_some_and(|subject| is_within(&self.to, &format!("apps.{}", subject.cluster.config.cluster_domain())));
         Ok(Flow {

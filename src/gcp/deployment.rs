@@ -74,8 +74,10 @@ impl Supplied {
         let own = instances.into_iter().filter_map(|each| {
             let role = match each.name.strip_prefix(infra_id.as_ref()?)?.split('-').nth(1)? {
                 "bootstrap" => Role::Bootstrap,
-                "master" | "control" | "m" => Role::ControlPlane,
-                _ => Role::Compute,
+                "master" => Role::ControlPlane,
+                "worker" => Role::Compute,
+                // A bastion, or a node whose own MachineSet decides its tags.
+                _ => return None,
             };
             Some((role, each.clone()))
         });

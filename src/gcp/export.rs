@@ -33,6 +33,8 @@ pub struct Export {
     pub project: Option<String>,
     pub region: Option<String>,
     pub rules: Vec<VpcRule>,
+    /// For a Terraform plan, the rules that it deletes.
+    pub deleted: Option<Vec<String>>,
     pub policies: Vec<Policy>,
     pub networks: Vec<Network>,
     pub subnets: Vec<Subnet>,
@@ -60,6 +62,7 @@ impl Export {
             project: None,
             region: None,
             rules: Vec::new(),
+            deleted: None,
             policies: Vec::new(),
             networks: Vec::new(),
             subnets: Vec::new(),
@@ -135,6 +138,7 @@ impl Export {
         if let Json::List(items) = json {
             self.add_all(items)
         } else if let Some(resources) = crate::terraform::resources(json, "google_compute_") {
+            self.deleted = crate::terraform::deleted(json, "google_compute_firewall");
             Ok(super::terraform::add(self, &resources))
         } else if kind == "proposal" {
             let resources = json.get("resources").items();

@@ -27,7 +27,12 @@ pub fn probers() -> Addresses {
     Addresses::listed("35.191.0.0/16 130.211.0.0/22 209.85.152.0/22 209.85.204.0/22")
 }
 
-/// The public addresses that are not Google's probers.
+/// The fixed ranges at which only Google's APIs answer.
+pub fn apis() -> Addresses {
+    Addresses::listed("199.36.153.4/30 199.36.153.8/30 34.126.0.0/18")
+}
+
+/// The public addresses, less those that Google keeps for probes, its APIs and IAP's tunnels.
 pub fn internet() -> Addresses {
-    Addresses::public().minus(&probers())
+    Addresses::public().minus(&probers()).minus(&apis()).minus(&Addresses::listed("35.235.240.0/20"))
 }

@@ -180,7 +180,7 @@ impl Side {
                 (self == Self::Destination).then(|| Packets { host: Names::matching(&names.known), ..Packets::all() }),
             );
             may.push(if self == Self::Destination {
-                Packets { host: Names::nameless(), ..Packets::all() }
+                Packets { host: Names::nameless(), ..self.at(Addresses::public()) }
             } else {
                 Packets::all()
             });
@@ -213,7 +213,7 @@ impl Side {
 
     /// Google's probers and APIs do not count as the internet.
     fn context(self, name: &str) -> (Vec<Packets>, bool) {
-        let internet = super::internet().minus(&Addresses::listed("199.36.153.4/30 199.36.153.8/30"));
+        let internet = super::internet();
         let google = if self == Self::Destination { Names::matching(["*.googleapis.com"]) } else { Names::default() };
         let inside =
             vec![self.at(Addresses::all().minus(&internet)), Packets { host: google.clone(), ..Packets::all() }];

@@ -30,7 +30,8 @@ pub(super) fn add(export: &mut Export, resources: &[Resource]) -> bool {
     for (kind, level) in POLICIES {
         add_policies(export, resources, kind, level);
     }
-    let has_rules = export.rule_count() > 0 || !export.left_out.is_empty();
+    let has_rules =
+        export.rule_count() > 0 || !export.left_out.is_empty() || export.deleted.iter().flatten().next().is_some();
     export.view = export.view.or(has_rules.then_some(View::Terraform));
     has_rules || !export.networks.is_empty() || !export.subnets.is_empty()
 }

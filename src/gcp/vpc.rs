@@ -1,6 +1,6 @@
 //! One network's firewall, put together from the exports that show it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -124,16 +124,21 @@ impl Vpc {
     }
 }
 
-/// In order of name. Equal copies merge; copies that differ leave no way to tell which is deployed.
+/// In order of name, with any plan applied. Other copies of a rule must be equal, or it is not known which is deployed.
 fn distinct_rules(id: &NetworkId, exports: &[Arc<Export>]) -> Result<Vec<VpcRule>> {
     let mut by_name = BTreeMap::<&str, Vec<(&VpcRule, &Export)>>::new();
+    let plans = exports.iter().filter_map(|export| Some((export, export.deleted.as_ref()?)));
+    let planned: HashSet<_> =
+        plans.flat_map(|(plan, deleted)| plan.rules.iter().map(|rule| &rule.name).chain(deleted)).collect();
     for export in exports {
-        for rule in export.rules.iter().filter(|rule| rule.network.as_ref().is_none_or(|own| own.may_be(id))) {
+        let stands = |rule: &&VpcRule| export.deleted.is_some() || !planned.contains(&rule.name);
+        for rule in
+            export.rules.iter().filter(stands).filter(|rule| rule.network.as_ref().is_none_or(|own| own.may_be(id)))
+        {
             let copies = by_name.entry(&rule.name).or_default();
             match copies.first() {
                 Some((first, _))
                     if first.direction == rule.direction && first.lower(0, 0).acts_like(&rule.lower(0, 0)) => {}
-                // A plan may not know a rule's name, or may be about to replace it.
                 Some((_, other)) if !std::ptr::eq(*other, &**export) && export.view != Some(View::Proposal) => {
                     return conflict("rule", &rule.name, other, export);
                 }

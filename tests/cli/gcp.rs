@@ -246,3 +246,25 @@ fn g05_shared_vpc_with_no_owner() {
         Rig::of(stated),
     );
 }
+
+#[test]
+fn a_compact_cluster_needs_no_rules_for_workers() {
+    let rig = edited(example("fixed"), CONFIG, "worker\n  replicas: 3", "worker\n  replicas: 0");
+    assert_eq!(edited(rig, "firewall.json", "ocp-worker", "ocp-control-plane").faults(""), [""; 0]);
+}
+
+#[test]
+fn googles_own_ranges_do_not_hold_a_registry() {
+    let egress = |name, action: &str, range| json!({"name": name, "network": NETWORK, "direction": "EGRESS", "priority": 5 + u8::from(action == "denied"), action: [{"IPProtocol": "all"}], "destinationRanges": [range]});
+    let rig = exported(json!([egress("apis", "allowed", "199.36.153.8/30"), egress("rest", "denied", "0.0.0.0/0")]));
+    let to = |host| verdict(&rig, &format!("trace --from compute --to {host} --protocol https"));
+    assert_eq!([to("quay.io"), to("compute.googleapis.com")], ["deny", "unknown"]);
+}
+
+#[test]
+fn a_plan_is_applied_to_the_export_beside_it() {
+    let change = json!({"type": "google_compute_firewall", "change": {"actions": ["delete"], "before": {"name": "ocp-control-plane"}}});
+    let rig =
+        example("fixed").file("plan.json", json!({"planned_values": {}, "resource_changes": [change]}).to_string());
+    assert_eq!(verdict(&rig, &IGNITION.replace("control-plane", "api-int.prod.corp.example")), "deny");
+}

@@ -2,9 +2,11 @@
 
 use crate::checks::OnGcp;
 use crate::finding::NotChecked;
-use crate::flows::{Peer, Route};
+use crate::firewall::Verdict;
+use crate::flows::{Judged, Peer, Route};
 use crate::gcp::View;
 use crate::prose::{self, quote};
+use crate::role::Role;
 
 pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<NotChecked> {
     let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
@@ -22,6 +24,17 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
     }
 
+    let unseen = [Role::ControlPlane, Role::Compute]
+        .into_iter()
+        .filter(|&role| !gcp.network.is_empty() && supplied.subnet(gcp, role).is_none());
+    let unseen = prose::and(unseen.map(|role| quote(gcp.subnet_of(role))));
+    if !unseen.is_empty() && supplied.exports.iter().any(|export| !export.subnets.is_empty()) {
+        gap(
+            "gcp-subnets",
+            format!("the exports hold no subnet {unseen} of this network in region {}", quote(&gcp.region)),
+        );
+    }
+
     let effective = "`gcloud compute network-firewall-policies get-effective-firewalls --network=NETWORK --region=REGION --format=json`";
     let Some(vpc) = &supplied.vpc else {
         gap(
@@ -33,6 +46,18 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
         return gaps;
     };
+    let is_assumed = |judged: &Judged| {
+        judged.matters()
+            && judged
+                .steps
+                .iter()
+                .any(|step| step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none()))
+    };
+    let has_run = supplied.instances.as_ref().is_some_and(|own| !own.is_empty())
+        || vpc.rules.iter().any(|rule| rule.name == format!("{}-api", supplied.id()));
+    if has_run && survey.flows.iter().any(is_assumed) {
+        gap("gcp-assumed-rules", "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
+    }
     let views = supplied.views(gcp);
     if !views.contains(&View::Effective) {
         gap(

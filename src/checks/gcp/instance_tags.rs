@@ -1,5 +1,5 @@
 use crate::checks::{Check, OnGcp, Run};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::gcp::{CLUSTER_API, Instance, automatic_tags, user_tags};
 use crate::prose::{self, quote};
 use crate::release::Release;
@@ -49,7 +49,8 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             pool.size()
         );
         ((count as u128) < pool.size()).then(|| {
-            Finding::warning(
+            Finding::new(
+                if count == 0 { Severity::Error } else { Severity::Warning },
                 &pool.replicas.at,
                 message,
                 "list the instances again, unfiltered, once the install has finished",
@@ -67,7 +68,7 @@ mod tests {
     fn with(worker_tags: &[&str]) -> crate::testing::Given {
         let vm = |name: String, tags: &[&str]| serde_json::json!({"kind": "compute#instance", "name": name, "tags": {"items": tags}});
         let masters = (0..3).map(|i| vm(format!("demo-x7k2p-master-{i}"), &["cp", "demo-x7k2p-control-plane"]));
-        let others = [vm("demo-x7k2p-worker-a-abcde".into(), worker_tags), vm("bastion".into(), &[])];
+        let others = [vm("demo-x7k2p-worker-a-abcde".into(), worker_tags), vm("demo-x7k2p-bastion".into(), &[])];
         CHECK
             .on(&TAGGED.replace("name: worker", "name: worker, replicas: 1"))
             .beside("vms.json", &serde_json::Value::from_iter(masters.chain(others)).to_string())

@@ -1,6 +1,6 @@
 use crate::checks::{Check, OnGcp, Run};
-use crate::finding::Finding;
-use crate::firewall::{Axis, Packets};
+use crate::finding::{Finding, Severity};
+use crate::firewall::{Axis, Packets, Verdict};
 use crate::flows::Miss;
 use crate::net::Names;
 use crate::prose::{self, quote};
@@ -11,18 +11,22 @@ pub const CHECK: Check = Check {
     summary: "A rule names a tag that is nearly one of the cluster's",
     explanation: "\
 Tags match whole, so a rule for `ocp-workers` does nothing for VMs that carry `ocp-worker`. This is reported when no
-rule names the cluster's own tag, or when the rule would have opened a flow that is denied.",
+rule names the cluster's own tag, or when the rule would have opened a flow that is denied. If every flow passes
+anyway, it is a note.",
     run: Run::Gcp(run),
 };
 
 fn run(on: &OnGcp) -> Vec<Finding> {
+    let is_open = on.survey.flows.iter().all(|judged| !judged.matters() || judged.verdict() == Verdict::Allow);
+    let severity = if is_open { Severity::Note } else { Severity::Warning };
     let finding = |(tag, theirs, at): (&Field<String>, &str, &Location)| {
         let message = format!(
             "the VMs get the tag {}, but a rule names {}, and tags match only whole",
             quote(tag),
             quote(theirs)
         );
-        Finding::warning(
+        Finding::new(
+            severity,
             &tag.at,
             message,
             format!("did you mean {}? Otherwise, have the rule corrected", quote(theirs)),

@@ -22,6 +22,8 @@ pub struct Draft {
     /// Each way in which it opens more than those need.
     pub excess: BTreeSet<String>,
     pub is_temporary: bool,
+    /// For a rule that is wide only to reach the bootstrap VM: the tag to narrow it to, once that is gone.
+    pub later_tag: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +66,7 @@ impl Draft {
         self.services = self.services.or(&other.services);
         self.remote = self.remote.or(&other.remote);
         self.targets.extend(other.targets);
+        self.later_tag = self.later_tag.take().or(other.later_tag);
         self.senders.extend(other.senders);
         self.excess.extend(other.excess);
         let flows = other.flows.into_iter().filter(|(_, purpose)| self.flows.iter().all(|(_, own)| own != purpose));

@@ -15,7 +15,7 @@ impl Proposal {
     fn summary(&self) -> String {
         match self.rules.len() {
             0 if self.uncured.is_empty() => format!(
-                "No required or degraded flow of cluster {} is denied, so no rule is proposed.",
+                "No required or degraded flow of cluster {} is known to be denied, so no rule is proposed.",
                 quote(&self.cluster)
             ),
             0 => format!("No VPC rule can open the denied flows of cluster {}.", quote(&self.cluster)),
@@ -30,7 +30,14 @@ impl Proposal {
 
     fn script(&self, rule: impl Fn(&Draft) -> String) -> String {
         let rules = self.rules.iter().map(|each| format!("\n{}{}", comments(each.remarks()), rule(each)));
-        std::iter::once(comments([self.summary()].into_iter().chain(self.uncured.lines()))).chain(rules).collect()
+        std::iter::once(comments(
+            [self.summary()]
+                .into_iter()
+                .chain(self.uncured.lines())
+                .chain(self.caveats.iter().map(|why| format!("Not checked: {why}."))),
+        ))
+        .chain(rules)
+        .collect()
     }
 
     pub fn gcloud(&self) -> String {
@@ -123,7 +130,7 @@ impl Proposal {
         for rule in &self.rules {
             let (vms, peers) = (end(&rule.targets, &rule.local), end(&rule.senders, &rule.remote));
             let (from, to) = if rule.direction == Direction::Ingress { (peers, vms) } else { (vms, peers) };
-            let needed = if rule.is_temporary { "only during the install" } else { "always" };
+            let needed = &rule.lifetime();
             let cells = [
                 &rule.name,
                 rule.direction.name(),
@@ -139,6 +146,7 @@ impl Proposal {
         let wider = self.rules.iter().flat_map(|rule| rule.excess.iter().map(|why| format!("{}: {why}.", rule.name)));
         page + &escape::section("Wider than the flows need", wider)
             + &escape::section("What VPC rules cannot do", self.uncured.lines())
+            + &escape::section("Not checked", self.caveats.iter().cloned())
     }
 }
 
@@ -173,8 +181,21 @@ impl Draft {
         format!("OpenShift: {}.", self.purpose())
     }
 
+    fn lifetime(&self) -> String {
+        match &self.later_tag {
+            _ if self.is_temporary => "only during the install".to_owned(),
+            Some(tag) if self.targets.is_empty() => {
+                format!("this wide only during the install; then give it the target tag {tag}")
+            }
+            Some(tag) => {
+                format!("this wide only during the install; then admit the tag {tag} in place of the nodes' range")
+            }
+            None => "always".to_owned(),
+        }
+    }
+
     fn remarks(&self) -> Vec<String> {
-        let temporary = self.is_temporary.then(|| "Needed only during the install.".to_owned());
+        let temporary = (self.is_temporary || self.later_tag.is_some()).then(|| format!("Needed {}.", self.lifetime()));
         let excess =
             (!self.excess.is_empty()).then(|| format!("Opens more than the flows need: {}.", prose::and(&self.excess)));
         [self.description()].into_iter().chain(temporary).chain(excess).collect()

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use draft::Draft;
 
 use super::Uncured;
-use crate::firewall::{Decision, Firewall, Verdict};
-use crate::flows::{Judged, Stage, Step, Survey, Trial};
+use crate::firewall::{Axis, Decision, Firewall, Verdict};
+use crate::flows::{Judged, Miss, Stage, Step, Survey, Trial};
 use crate::gcp::{Deployment, Direction, NetworkId, Vpc};
 
 pub struct Proposal {
@@ -21,6 +21,7 @@ pub struct Proposal {
     pub network: NetworkId,
     rules: Vec<Draft>,
     pub uncured: Uncured,
+    pub caveats: Vec<String>,
 }
 
 /// One denied check of one flow, at one kind of VM.
@@ -41,12 +42,17 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
             .filter(|step| step.verdict == Verdict::Deny)
             .partition(|step| step.stage == Stage::GcpRoute);
         for step in routes {
+            let tagged =
+                step.trial.iter().flat_map(Trial::near_misses).find(|each| each.miss == Miss::On(Axis::Target));
             uncured.add(
                 judged,
-                format!(
-                    "The cause is {}: give the subnets a default route and a Cloud NAT, or use a proxy",
-                    step.cause()
-                ),
+                match tagged {
+                    Some(route) => format!("{} {}: add that tag to both pools", route.rule, route.why),
+                    None => format!(
+                        "The cause is {}: the subnets need a default route and a Cloud NAT, or a proxy",
+                        step.cause()
+                    ),
+                },
             );
         }
         let cures = filters
@@ -81,7 +87,8 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
     for rule in &mut rules {
         rule.name = free_name(&survey.cluster().config.name, rule, taken);
     }
-    Proposal { cluster: survey.cluster().config.name.to_string(), network: vpc.id.clone(), rules, uncured }
+    let caveats = crate::checks::gaps_of_flows(survey).into_iter().map(|gap| gap.why).collect();
+    Proposal { cluster: survey.cluster().config.name.to_string(), network: vpc.id.clone(), rules, uncured, caveats }
 }
 
 /// A rule for one leg at the weakest priority that wins, or what to do in its place.

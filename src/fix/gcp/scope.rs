@@ -39,16 +39,19 @@ pub fn draft(
         senders: BTreeSet::new(),
         flows: vec![(flow.id, flow.purpose)],
         excess: BTreeSet::new(),
+        later_tag: None,
         is_temporary: [own, peer].contains(&&Peer::Role(Role::Bootstrap)),
     };
 
+    let masters = deployment
+        .vms(Role::ControlPlane)
+        .first()
+        .and_then(|vm| tag(deployment, &vm.symbols(), Role::ControlPlane, &mut BTreeSet::new()));
     let mut untagged = None;
     match tag(deployment, &packets.target, role, &mut draft.excess) {
         Some(tag) => _ = draft.targets.insert(tag),
         // Up to 4.16 the bootstrap VM gets no user tags, whatever the install-config says.
-        None if role == Role::Bootstrap
-            && deployment.vms(Role::ControlPlane).iter().flat_map(|vm| &vm.tags).any(|tag| gcp::is_name(tag)) =>
-        {
+        None if role == Role::Bootstrap && masters.is_some() => {
             let is_subnet = local == deployment.subnets.of(role);
             draft.local = if is_subnet { local.clone() } else { Addresses::default() };
             let place = if is_subnet { format!("in {local}") } else { "of the network".to_owned() };
@@ -86,6 +89,10 @@ pub fn draft(
             draft.excess.insert(format!("{why}, so it opens {}", draft.remote));
         }
     }
+    draft.later_tag = masters.filter(|_| {
+        draft.is_temporary
+            && (draft.targets.is_empty() || (is_ingress && peer.role().is_some() && draft.senders.is_empty()))
+    });
     (draft, untagged)
 }
 
