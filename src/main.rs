@@ -17,6 +17,7 @@ mod objects;
 mod terraform;
 
 // Model
+mod azure;
 mod cluster;
 mod firewall;
 mod gcp;

@@ -6,8 +6,9 @@ use crate::source::json::Json;
 
 const AFTER_APPLY: &str = "is known only after apply";
 /// A plan calls these unknown merely because they are unset, unless the configuration gives them.
-const DEFAULTED: [&str; 3] = ["direction", "destination_ranges", "project"];
-/// These point at another resource, whose name does as well as the id that it does not have yet.
+const DEFAULTED: [&str; 7] =
+    ["direction", "destination_ranges", "project", "route", "security_rule", "subnet", "dns_servers"];
+/// These, and keys that end in `_id`, point at another resource, whose name does as well as the id that it does not have yet.
 const LINKS: [&str; 3] = ["network", "firewall_policy", "attachment_target"];
 
 pub struct Resource<'a> {
@@ -78,8 +79,8 @@ impl<'a> Walk<'_, 'a> {
             let (address, mut values) = (resource.get("address").string(), resource.get("values").clone());
             let expressions = written.get(&key(resource)).copied().unwrap_or(&Json::Null);
             for (key, unknown) in self.unknowns.get(address.as_str()).map_or(&[][..], |unknown| unknown.entries()) {
-                let link =
-                    linked(expressions.get(key), &names).filter(|_| unknown.is_true() && LINKS.contains(&&**key));
+                let link = linked(expressions.get(key), &names)
+                    .filter(|_| unknown.is_true() && (LINKS.contains(&&**key) || key.ends_with("_id")));
                 if !DEFAULTED.contains(&&**key) || !unknown.is_true() || expressions.has(key) {
                     values.set(key, link.cloned().unwrap_or_else(|| marked(values.get(key), unknown)));
                 }

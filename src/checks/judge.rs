@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::{Check, InstallHost, OnGcp, Run, gaps};
+use super::{Check, InstallHost, OnAzure, OnGcp, Run, gaps};
+use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
 use crate::config::Ignore;
 use crate::finding::{Finding, NotChecked, Severity};
-use crate::firewall::Rule;
+use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{Stage, Survey};
 use crate::gcp::{Direction, Vpc};
 use crate::release::Release;
@@ -51,8 +52,12 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
     }
     let mut rest = Judgement::default();
     for export in workspace.loose_gcp() {
-        Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine(vpc, |_, _| false));
+        Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
     }
+    if let Some(estate) = &workspace.loose_azure {
+        rest.examine_estate(estate, |_, rule| rule.action == Action::Deny);
+    }
+    rest.sort();
     rest.not_checked.extend(gaps::of_files(workspace));
     outcome.parts.push((None, rest));
 
@@ -84,8 +89,9 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
 pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     let (cluster, unread) = (&subject.cluster, Unread::of(&subject.cluster));
     let mut judgement = Judgement { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
-    let survey = subject.gcp.is_some().then(|| Survey::of(subject)).transpose()?;
-    let on_gcp = survey.as_ref().and_then(OnGcp::of);
+    let survey =
+        (subject.clouds.gcp.is_some() || subject.clouds.azure.is_some()).then(|| Survey::of(subject)).transpose()?;
+    let (on_gcp, on_azure) = (survey.as_ref().and_then(OnGcp::of), survey.as_ref().and_then(OnAzure::of));
     for check in super::all() {
         let findings = match check.run {
             Run::Reading(run) => run(cluster),
@@ -93,17 +99,26 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
             Run::OnHost(run) => unread.spare(run(cluster, host)),
             Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),
             Run::Gcp(run) => unread.spare(on_gcp.iter().flat_map(run).collect()),
-            Run::Dead(_) | Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
+            Run::Azure(run) => unread.spare(on_azure.iter().flat_map(run).collect()),
+            Run::Estate(_) | Run::EgressRules(_) | Run::Dead(_) | Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
         };
         judgement.add(check, findings.into_iter().filter_map(|finding| for_release(finding, cluster)));
     }
     judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
     if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
-        judgement.examine(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
+        judgement.examine_vpc(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
     }
-    judgement
-        .findings
-        .sort_by_cached_key(|finding| (finding.severity, finding.at.file.name.clone(), finding.at.offset()));
+    if let Some(OnAzure { survey, deployment, .. }) = on_azure {
+        // A deny that is void leaves the cluster more open than was meant, whether or not a flow needs the way.
+        let is_void = |rule: &Rule| {
+            rule.action == Action::Deny
+                && rule.must.iter().any(|own| deployment.all_sides().any(|side| own.source.meets(&side.addresses)))
+        };
+        judgement.examine_estate(&deployment.estate, |book, rule| {
+            survey.meets(book) && (is_void(rule) || survey.bears(Stage::AzureFirewall, rule))
+        });
+    }
+    judgement.sort();
     Ok(judgement)
 }
 
@@ -133,18 +148,47 @@ impl Judgement {
         self.findings.extend(findings.into_iter().chain(folded));
     }
 
-    /// Judges a network's rules by themselves.
-    fn examine(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {
-        let firewalls = Direction::ALL.map(|direction| (Stage::of(direction), &**vpc.firewall(direction)));
+    fn sort(&mut self) {
+        self.findings.sort_by(|a, b| {
+            (a.severity, &a.at.file.name, a.at.offset()).cmp(&(b.severity, &b.at.file.name, b.at.offset()))
+        });
+    }
+
+    fn examine_vpc(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {
+        for direction in Direction::ALL {
+            self.examine(vpc.firewall(direction), |rule| bears(Stage::of(direction), rule));
+        }
+        self.not_checked.extend(gaps::of_unread(&vpc.unread));
+    }
+
+    fn examine_estate(&mut self, estate: &Estate, bears: impl Fn(&Rulebook, &Rule) -> bool) {
         for check in super::all() {
-            if let Run::Dead(run) = check.run {
-                let dead = firewalls
-                    .iter()
-                    .flat_map(|(stage, firewall)| firewall.autopsy().dead.iter().map(move |dead| (*stage, dead)));
-                self.add(check, dead.filter_map(|(stage, dead)| run(dead, bears(stage, &dead.rule))));
+            match check.run {
+                Run::Estate(run) => self.add(check, run(estate).into_iter()),
+                Run::EgressRules(run) => self.add(check, estate.compiled.iter().flat_map(run)),
+                _ => {}
             }
         }
-        self.not_checked.extend(gaps::of_rules(&vpc.unread, firewalls.iter().map(|(_, firewall)| *firewall)));
+        for book in &estate.rulebooks {
+            // Rules by node label are the cluster's own.
+            self.examine(&book.firewall, |rule| rule.must.iter().any(|own| !own.sender.is_all()) || bears(book, rule));
+            self.not_checked.extend(gaps::of_unread(&book.unread));
+        }
+        let unread = estate.security_rules.iter().filter(|rule| !rule.doubts.is_empty());
+        self.not_checked.extend(gaps::of_unread(&Vec::from_iter(
+            unread.map(|rule| format!("{}: {}", crate::prose::quote(rule.id.name()), rule.doubts)),
+        )));
+    }
+
+    /// Looks for the rules that can never match.
+    fn examine(&mut self, firewall: &Firewall, bears: impl Fn(&Rule) -> bool) {
+        let autopsy = firewall.autopsy();
+        for check in super::all() {
+            if let Run::Dead(run) = check.run {
+                self.add(check, autopsy.dead.iter().filter_map(|dead| run(dead, bears(&dead.rule))));
+            }
+        }
+        self.not_checked.extend(gaps::of_undecided(autopsy.undecided));
     }
 
     /// Removes what `entry` accepts, and returns how much that was.

@@ -1,5 +1,7 @@
 //! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
 
+mod azure;
+mod egress_rules;
 mod firewall;
 mod gaps;
 mod gcp;
@@ -16,13 +18,15 @@ mod trust;
 pub use judge::judge;
 pub use judge::{Outcome, run};
 
+use crate::azure::Estate;
+use crate::azure::controller::Compiled;
 use crate::cluster::Cluster;
 use crate::config::Ignore;
 use crate::finding::{Finding, NotChecked};
 use crate::firewall::Dead;
 use crate::flows::Survey;
 use crate::gcp::Deployment;
-use crate::install_config::Gcp;
+use crate::install_config::{Azure, Gcp};
 use crate::prose;
 use crate::source::Field;
 use crate::workspace::BrokenFile;
@@ -45,6 +49,10 @@ enum Run {
     /// The flows and their verdicts, on any cloud.
     Survey(fn(&Survey) -> Vec<Finding>),
     Gcp(fn(&OnGcp) -> Vec<Finding>),
+    Azure(fn(&OnAzure) -> Vec<Finding>),
+    /// Azure's resources, with or without a cluster.
+    Estate(fn(&Estate) -> Vec<Finding>),
+    EgressRules(fn(&Compiled) -> Vec<Finding>),
     /// A rule that can never match, and whether it bears on the cluster.
     Dead(fn(&Dead, bool) -> Option<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
@@ -63,7 +71,33 @@ struct OnGcp<'a> {
 impl<'a> OnGcp<'a> {
     fn of(survey: &'a Survey<'a>) -> Option<Self> {
         let cluster = survey.cluster();
-        Some(Self { survey, cluster, gcp: cluster.config.platform.gcp()?, deployment: survey.subject.gcp.as_ref()? })
+        Some(Self {
+            survey,
+            cluster,
+            gcp: cluster.config.platform.gcp()?,
+            deployment: survey.subject.clouds.gcp.as_ref()?,
+        })
+    }
+}
+
+/// A cluster on Azure.
+#[derive(Clone, Copy)]
+struct OnAzure<'a> {
+    survey: &'a Survey<'a>,
+    cluster: &'a Cluster,
+    azure: &'a Azure,
+    deployment: &'a crate::azure::Deployment,
+}
+
+impl<'a> OnAzure<'a> {
+    fn of(survey: &'a Survey<'a>) -> Option<Self> {
+        let cluster = survey.cluster();
+        Some(Self {
+            survey,
+            cluster,
+            azure: cluster.config.platform.azure()?,
+            deployment: survey.subject.clouds.azure.as_ref()?,
+        })
     }
 }
 
@@ -77,7 +111,7 @@ pub struct InstallHost {
     pub no_proxy: String,
 }
 
-pub const GROUPS: [(&str, &[Check]); 9] = [
+pub const GROUPS: [(&str, &[Check]); 11] = [
     ("Reading the file", reading::CHECKS),
     ("Identity and secrets", identity::CHECKS),
     ("Platform and machines", machines::CHECKS),
@@ -86,6 +120,8 @@ pub const GROUPS: [(&str, &[Check]); 9] = [
     ("Trust and mirrors", trust::CHECKS),
     ("Firewalls", firewall::CHECKS),
     ("GCP", gcp::CHECKS),
+    ("Azure", azure::CHECKS),
+    ("AzureFirewallRules", egress_rules::CHECKS),
     ("shiftcheck.yaml", &[stale_ignore::CHECK]),
 ];
 
@@ -99,6 +135,17 @@ pub fn gaps_of_flows(survey: &Survey) -> Vec<NotChecked> {
     gaps.extend(crate::flows::gaps(survey.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>());
     gaps.retain(|gap| !gap.what.starts_with("platform-"));
     gaps
+}
+
+/// The findings about the AzureFirewallRules alone.
+pub fn of_egress_rules(estate: &Estate) -> Vec<Finding> {
+    let findings = all().flat_map(|check| match (&check.run, &estate.compiled) {
+        (Run::EgressRules(run), Some(compiled)) => {
+            run(compiled).into_iter().map(|finding| Finding { rule: check.id, ..finding }).collect()
+        }
+        _ => Vec::new(),
+    });
+    findings.collect()
 }
 
 /// Rejects a field that is set to something other than one of `allowed`.

@@ -1,14 +1,12 @@
 //! `shiftcheck fix`.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
-use crate::fix::{self, gcp::Proposal};
+use crate::fix::{self, Taken, azure, gcp};
 use crate::flows::{self, Survey};
 use crate::workspace::Workspace;
 use crate::{checks, report};
@@ -22,10 +20,12 @@ pub struct Args {
     form: Form,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Form {
     /// Commands that create GCP firewall rules
     Gcloud,
+    /// Commands that create Azure Firewall rules
+    Az,
     /// Terraform resources
     Terraform,
     /// The cloud's own resources; name the file in `check` for a what-if
@@ -36,42 +36,71 @@ enum Form {
     Squid,
 }
 
+#[derive(Default)]
+struct Proposals {
+    gcp: Vec<gcp::Proposal>,
+    azure: Vec<azure::Proposal>,
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load_whole()?;
-    let proposals = if matches!(args.form, Form::Squid) { Vec::new() } else { propose(&workspace)? };
-    let each = |form: fn(&Proposal) -> String| Vec::from_iter(proposals.iter().map(form)).join("\n");
+    let Proposals { gcp, azure } =
+        if args.form == Form::Squid { Proposals::default() } else { propose(&workspace, args.form)? };
+    let each = |of_gcp: fn(&gcp::Proposal) -> String, of_azure: fn(&azure::Proposal) -> String| {
+        Vec::from_iter(gcp.iter().map(of_gcp).chain(azure.iter().map(of_azure))).join("\n")
+    };
+    let uncured = Vec::from_iter(
+        gcp.iter()
+            .map(|each| &each.uncured)
+            .chain(azure.iter().map(|each| &each.uncured))
+            .flat_map(fix::Uncured::lines),
+    );
     let text = match args.form {
-        Form::Gcloud => each(Proposal::gcloud),
-        Form::Terraform => each(Proposal::terraform),
-        Form::Markdown => each(Proposal::markdown),
-        Form::Json => report::proposal(
-            proposals.iter().flat_map(Proposal::resources),
-            proposals.iter().flat_map(|each| each.uncured.lines()),
-            proposals.iter().flat_map(|each| &each.caveats),
-        )?,
+        Form::Gcloud | Form::Az => each(gcp::Proposal::gcloud, azure::Proposal::az),
+        Form::Terraform => each(gcp::Proposal::terraform, azure::Proposal::terraform),
+        Form::Markdown => each(gcp::Proposal::markdown, azure::Proposal::markdown),
+        Form::Json => {
+            let resources =
+                gcp.iter().flat_map(gcp::Proposal::resources).chain(azure.iter().flat_map(azure::Proposal::resources));
+            report::proposal(
+                resources,
+                &uncured,
+                gcp.iter().flat_map(|each| &each.caveats).chain(azure.iter().flat_map(|each| &each.caveats)),
+            )?
+        }
         Form::Squid => squid(&workspace)?,
     };
     output.write(&text, &workspace.used)?;
-    let uncured = proposals.iter().flat_map(|each| each.uncured.lines()).inspect(|line| output::remark(line)).count();
-    Ok(status.max(if uncured > 0 { Status::Findings } else { Status::Passed }))
+    uncured.iter().for_each(|line| output::remark(line));
+    Ok(status.max(if uncured.is_empty() { Status::Passed } else { Status::Findings }))
 }
 
-fn propose(workspace: &Workspace) -> Result<Vec<Proposal>> {
-    let (mut proposals, mut names) = (Vec::new(), BTreeSet::new());
+fn propose(workspace: &Workspace, form: Form) -> Result<Proposals> {
+    let (mut proposals, mut taken) = (Proposals::default(), Taken::default());
     for subject in &workspace.subjects {
-        let survey = Survey::of(subject)?;
-
-        if let Some((deployment, vpc)) =
-            subject.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
-        {
-            proposals.push(fix::gcp::propose(&survey, deployment, vpc, &mut names));
-        } else {
-            let gaps = checks::gaps_of_flows(&survey).into_iter().filter(|gap| gap.what.ends_with("-firewall"));
-            gaps.for_each(|gap| output::remark(&format!("{}: {}", subject.cluster.id, gap.why)));
+        let (survey, id) = (Survey::of(subject)?, &subject.cluster.id);
+        let on_gcp =
+            subject.clouds.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)));
+        let on_azure = subject
+            .clouds
+            .azure
+            .as_ref()
+            .filter(|_| survey.steps().any(|step| step.trial.is_some() || step.rule.is_some()));
+        match (on_gcp, on_azure) {
+            (Some(_), _) if form == Form::Az => output::remark(&format!("{id} is on GCP; use `--as gcloud`")),
+            (_, Some(_)) if form == Form::Gcloud => output::remark(&format!("{id} is on Azure; use `--as az`")),
+            (Some((deployment, vpc)), _) => proposals.gcp.push(gcp::propose(&survey, deployment, vpc, &mut taken)),
+            (_, Some(deployment)) => proposals.azure.push(azure::propose(&survey, &deployment.estate, &mut taken)?),
+            (None, None) => {
+                let gaps = checks::gaps_of_flows(&survey)
+                    .into_iter()
+                    .filter(|gap| gap.what.ends_with("-firewall") || gap.what == "unknown-flow");
+                gaps.for_each(|gap| output::remark(&format!("{id}: {}", gap.why)));
+            }
         }
     }
-    if proposals.is_empty() {
-        bail!("no cluster's firewall rules were read, so there is nothing to judge a proposal against");
+    if proposals.gcp.is_empty() && proposals.azure.is_empty() {
+        bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
     }
     Ok(proposals)
 }

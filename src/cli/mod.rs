@@ -1,12 +1,14 @@
 //! The command line: one subcommand a file, and the only place that prints or exits.
 
 mod check;
+mod compile;
 mod explain;
 mod fix;
 mod flows;
 mod inputs;
 mod no_proxy;
 mod output;
+mod schema;
 mod trace;
 
 use std::process::ExitCode;
@@ -45,6 +47,10 @@ enum Command {
     NoProxy(no_proxy::Args),
     /// Print the rules that let the cluster's flows through
     Fix(fix::Args),
+    /// Print AzureFirewallRules as the rule collection group that the egress controller would send
+    Compile(compile::Args),
+    /// Print a schema
+    Schema(schema::Args),
     /// Explain a rule, or list them all
     Explain(explain::Args),
 }
@@ -71,6 +77,8 @@ pub fn main() -> ExitCode {
         Command::Trace(args) => trace::run(&args, &output),
         Command::NoProxy(args) => no_proxy::run(&args, &output),
         Command::Fix(args) => fix::run(&args, &output),
+        Command::Compile(args) => compile::run(&args, &output),
+        Command::Schema(args) => schema::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),
     };
     ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)

@@ -17,8 +17,8 @@ pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     /// bootstrap, control-plane, compute, proxy, an address or a CIDR
-    #[arg(long, value_name = "A")]
-    from: String,
+    #[arg(long, value_name = "A", required_unless_present = "from_labels")]
+    from: Option<String>,
     /// As --from, or a host name
     #[arg(long, value_name = "B")]
     to: String,
@@ -31,6 +31,9 @@ pub struct Args {
     /// The address of the host that --to names
     #[arg(long, value_name = "ADDRESS", value_parser = |text: &str| parse_range(text).ok_or("not an address"))]
     to_ip: Option<IpNet>,
+    /// Azure: the sender is a node with these labels
+    #[arg(long, value_name = "KEY=VALUE,…", value_delimiter = ',', value_parser = label)]
+    from_labels: Vec<String>,
     /// GCP: the sender is a VM with these network tags; may be empty
     #[arg(long, value_name = "TAG,…")]
     from_tags: Option<String>,
@@ -60,6 +63,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         application: args.protocol.1,
         port: args.port,
         to_ip: args.to_ip,
+        labels: args.from_labels.clone(),
         from_vm: vm(args.from_tags.as_deref(), args.from_account.as_deref()),
         to_vm: vm(args.to_tags.as_deref(), args.to_account.as_deref()),
         network: args.network.clone(),
@@ -70,7 +74,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Json => report::json(&trace)?,
     };
     output.write(&text, &workspace.used)?;
-    Ok(status.max(if trace.verdict() == Verdict::Allow { Status::Passed } else { Status::Findings }))
+    Ok(status.max(if trace.way.verdict() == Verdict::Allow { Status::Passed } else { Status::Findings }))
 }
 
 fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
@@ -80,6 +84,10 @@ fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
         "mssql" => Ok((Protocol::TCP, Application::Mssql)),
         other => Ok((other.parse()?, Application::Other)),
     }
+}
+
+fn label(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|text| text.contains('=')).ok_or("write KEY=VALUE; the value may be empty")
 }
 
 fn vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {

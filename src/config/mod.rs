@@ -1,5 +1,6 @@
 //! `shiftcheck.yaml`: the release, further inputs, facts about the site, and accepted findings.
 
+mod azure;
 mod discover;
 mod site;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
+pub use azure::AzureSettings;
 pub use discover::{Configs, FILE_NAME};
 use globset::{Glob, GlobMatcher};
 pub use site::Site;
@@ -24,6 +26,7 @@ pub struct Config {
     /// Each pattern with the folder that it is relative to.
     exclude: Vec<(PathBuf, GlobMatcher)>,
     pub site: Site,
+    pub azure: AzureSettings,
     pub ignore: Vec<Field<Ignore>>,
 }
 
@@ -61,6 +64,7 @@ impl Config {
             Some((folder.to_owned(), glob.compile_matcher()))
         });
         self.site.read(&root.get("site"));
+        self.azure.read(&root.get("azure"));
         let ignore = root.get("ignore");
         if ignore.exists() {
             self.ignore = ignore.items().iter().map(Ignore::read).collect::<Result<_>>()?;

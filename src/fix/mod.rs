@@ -1,10 +1,11 @@
 //! What to ask the owners of a proxy or a firewall for.
 
+pub mod azure;
 mod escape;
 pub mod gcp;
 pub mod squid;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::flows::Judged;
 use crate::prose;
@@ -29,4 +30,27 @@ impl Uncured {
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(remedy, flows)| format!("Not cured: {}. {remedy}.", prose::and(flows)))
     }
+}
+
+/// What exists, or has been proposed for another cluster.
+#[derive(Debug, Clone, Default)]
+pub struct Taken {
+    names: BTreeSet<String>,
+    /// Each with the group that it is within; with none, for groups themselves.
+    priorities: BTreeSet<(String, i64)>,
+}
+
+impl Taken {
+    fn name(&mut self, stem: &str) -> String {
+        let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+        names.find(|name| self.names.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+/// A cluster's name as both clouds take it within a rule's: short, and of lower-case letters, digits and hyphens.
+fn plain_name(cluster: &str) -> String {
+    let words = cluster.split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).filter(|word| !word.is_empty());
+    let name: String =
+        Vec::from_iter(words).join("-").chars().skip_while(|c| !c.is_ascii_lowercase()).take(20).collect();
+    Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("cluster").to_owned()
 }

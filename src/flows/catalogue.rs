@@ -126,7 +126,7 @@ fn peer(name: &str, cluster: &Cluster) -> Option<Peer> {
         _ => parse_cidr(name).map(Peer::Range).or_else(|| {
             let name = name.replace("{domain}", &config.cluster_domain());
             match &config.platform.cloud {
-                Cloud::Azure { arm_endpoint, .. } if name == "{arm}" => Endpoint::parse(arm_endpoint).map(|at| at.host),
+                Cloud::Azure(azure) if name == "{arm}" => Endpoint::parse(&azure.arm_endpoint).map(|at| at.host),
                 Cloud::Aws { region, .. } => Host::parse(&name.replace("{region}", region)),
                 _ => Host::parse(&name),
             }

@@ -12,6 +12,7 @@
 #           docs-firewall   openshift-docs, configuring-firewall.adoc
 #           installer       openshift/installer: its own firewall rules and Ignition set-up
 #           google          Google Cloud's firewall rules for load balancing
+#           microsoft       Microsoft's page on the address 168.63.129.16
 #           osd             openshift/osd-network-verifier egress lists
 #           autorest        Azure/go-autorest environments.go
 #           calico          Calico maintainers' advice on a failed GCP install; not confirmed
@@ -142,6 +143,8 @@
    when: {cloud: AzureGermanCloud}}
 - {id: cloud-api, purpose: Azure Stack's API, need: required, source: installer,
    from: *machines, to: ["{arm}"], when: {cloud: AzureStackCloud}}
+- {id: balancer-health, purpose: load balancer probes, need: optional, source: microsoft,
+   from: [168.63.129.16/32], to: *masters, ports: "6443", when: {platforms: [azure]}}
 
 # AWS, outside China and the government partitions
 - {id: bootstrap-ignition, purpose: bootstrap's Ignition file, need: required, source: installer, first_boot: true,

@@ -23,6 +23,8 @@ pub struct End {
     pub host: Option<String>,
     /// A GCP VM that is not one of the cluster's.
     pub vm: Option<Vm>,
+    /// Of a node that has registered, each as `key=value`.
+    pub labels: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -46,26 +48,35 @@ impl End {
     }
 
     pub fn one_of(addresses: Addresses, hint: &'static str) -> Self {
-        Self { addresses, each: false, hint, role: None, host: None, vm: None }
+        Self { addresses, each: false, hint, role: None, host: None, vm: None, labels: Vec::new() }
     }
 
-    fn of(peer: &Peer, is_public: bool, Map { site, cluster }: Map) -> Self {
+    fn of(peer: &Peer, flow: &Flow, Map { site, cluster }: Map) -> Self {
         match peer {
             Peer::Role(role) => {
                 let addresses = cluster.map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
                 Self { role: Some(*role), ..Self::one_of(addresses, NODE) }
             }
             Peer::Clients if !site.clients.is_empty() => Self::each(site.clients.iter().copied().collect()),
-            Peer::Clients => match cluster.filter(|(cluster, _)| cluster.config.is_internal()) {
+            Peer::Clients => match cluster
+                .filter(|(cluster, _)| cluster.config.is_private(flow.via == Some(Balancer::Ingress)))
+            {
                 Some((_, subnets)) => Self::one_of(Addresses::private().or(subnets.of(Role::ControlPlane)), CLIENTS),
                 None => Self::one_of(gcp::internet(), CLIENTS),
             },
             Peer::Range(range) => Self::each((*range).into()),
             Peer::Host(Host::Address(address)) => Self::each(Addresses::between(*address, *address)),
             Peer::Host(Host::Name(name)) => {
-                let anywhere =
-                    || if is_public { Addresses::public() } else { Addresses::public().or(&Addresses::private()) };
-                Self { host: Some(name.clone()), ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST) }
+                let anywhere = || {
+                    if flow.is_public && *peer == flow.to {
+                        Addresses::public()
+                    } else {
+                        Addresses::public().or(&Addresses::private())
+                    }
+                };
+                // The storage account that holds the Ignition file has a random name, which ends in `sa`.
+                let host = if flow.first_boot { name.replace("*.blob.", "*sa.blob.") } else { name.clone() };
+                Self { host: Some(host), ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST) }
             }
         }
     }
@@ -77,7 +88,7 @@ impl Connection {
             Some(port) => Services::carrying(flow.application, flow.protocol, port),
             None => Services::on(flow.protocol, flow.ports.as_ref()),
         };
-        let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow.is_public, map));
+        let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow, map));
         Self { from, to, services, via: flow.via }
     }
 

@@ -1,13 +1,16 @@
 //! The connections that a cluster needs, the route that each takes, and what the firewalls on it decide.
 
+mod azure;
 mod catalogue;
 mod connection;
 mod gcp;
 mod near_miss;
+mod request;
 mod routing;
 mod step;
 mod survey;
 mod trace;
+mod way;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -16,14 +19,15 @@ use anyhow::Result;
 use connection::Connection;
 use ipnet::IpNet;
 pub use near_miss::{Miss, NearMiss, symbols};
+pub use request::Request;
 use serde::{Deserialize, Serialize};
 pub use step::{Stage, Step, Trial};
 pub use survey::{Judged, Survey};
-pub use trace::{Request, Trace};
+pub use trace::Trace;
 
 use crate::cluster::Cluster;
 use crate::finding::NotChecked;
-use crate::install_config::{PlatformKind, Plugin};
+use crate::install_config::{Azure, PlatformKind, Plugin};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 use crate::prose;
 use crate::release::Release;
@@ -41,7 +45,7 @@ pub struct Flow {
     pub ports: Option<Ports>,
     pub need: Need,
     pub application: Application,
-    /// A name at either end is on the internet, unless `site.addresses` says otherwise.
+    /// A name that it goes to is on the internet, unless `site.addresses` says otherwise.
     pub is_public: bool,
     pub via: Option<Balancer>,
     /// Made before the machine has its configuration, and so with the first-boot list.
@@ -95,6 +99,18 @@ pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
         of_workers.for_each(|flow| flow.need = Need::Optional);
     }
     routing::route(cluster, &mut flows);
+    if cluster.config.platform.azure().is_some_and(Azure::has_own_routing) {
+        let proxied = flows.iter().filter(|flow| flow.id == "cloud-api" && flow.route == Route::Proxy);
+        let direct = proxied.map(|flow| Flow {
+            id: "cloud-api-direct",
+            purpose: "Azure APIs without the proxy",
+            need: flow.need.max(Need::Degraded),
+            route: Route::Direct,
+            proxy: None,
+            ..flow.clone()
+        });
+        flows.extend(Vec::from_iter(direct));
+    }
     // A host can be wanted for two purposes; the greater need stands for both. Bootstrap has no second machine.
     let mut by_need: Vec<_> = flows.into_iter().enumerate().collect();
     by_need.sort_by_key(|(_, flow)| flow.need);
@@ -151,7 +167,12 @@ fn of_site(cluster: &Cluster) -> Vec<Flow> {
     let named = named
         .into_iter()
         .flat_map(|(id, purpose, list)| list.iter().map(move |at| (id, purpose, Need::Required, at.value.clone())));
-    let roles = |(id, purpose, need, target)| Role::ALL.map(|role| Flow::request(id, purpose, need, role, &target));
+    let registries = config.mirrors.registries();
+    let roles = |(id, purpose, need, target): (_, _, _, Endpoint)| {
+        let is_public =
+            id == "site-endpoint" || registries.iter().any(|(mirror, at)| *at == target && mirror.is_public());
+        Role::ALL.map(|role| Flow { is_public, ..Flow::request(id, purpose, need, role, &target) })
+    };
     mirrors.chain(named).flat_map(roles).collect()
 }
 
@@ -171,7 +192,7 @@ impl Flow {
             ports: Some(target.port.into()),
             need,
             application: if target.tls { Application::Https } else { Application::Http },
-            is_public: id == "site-endpoint",
+            is_public: false,
             via: None,
             first_boot: false,
             route: Route::Direct,

@@ -14,6 +14,12 @@ pub enum Stage {
     GcpEgress,
     GcpRoute,
     GcpIngress,
+    #[serde(rename = "azure-nsg")]
+    AzureNsgOut,
+    AzureRoute,
+    AzureFirewall,
+    #[serde(rename = "azure-nsg")]
+    AzureNsgIn,
 }
 
 impl Stage {
@@ -23,7 +29,14 @@ impl Stage {
             Self::GcpEgress => "gcp-egress",
             Self::GcpRoute => "gcp-route",
             Self::GcpIngress => "gcp-ingress",
+            Self::AzureNsgOut | Self::AzureNsgIn => "azure-nsg",
+            Self::AzureRoute => "azure-route",
+            Self::AzureFirewall => "azure-firewall",
         }
+    }
+
+    pub fn is_gcps(self) -> bool {
+        matches!(self, Self::GcpEgress | Self::GcpRoute | Self::GcpIngress)
     }
 
     /// What decides when no rule does.
@@ -33,6 +46,9 @@ impl Stage {
             Self::GcpEgress => "GCP's implied egress rule",
             Self::GcpRoute => "the lack of a route",
             Self::GcpIngress => "GCP's implied ingress rule",
+            Self::AzureNsgOut | Self::AzureNsgIn => "the NSG's default",
+            Self::AzureRoute => "a system route",
+            Self::AzureFirewall => "Azure Firewall's default deny",
         }
     }
 }
@@ -99,17 +115,4 @@ impl Step {
             (None, None) => self.stage.default().to_owned(),
         }
     }
-}
-
-/// The step that settles the verdict: the first of the worst, or for what is allowed, the last that a rule allowed.
-pub fn deciding(steps: &[Step]) -> Option<&Step> {
-    let filters = || steps.iter().filter(|step| step.stage != Stage::Proxy);
-    let worst = filters().map(|step| step.verdict).max()?;
-    let by_rule =
-        filters().rfind(|step| worst == Verdict::Allow && step.rule.is_some() && step.stage != Stage::GcpRoute);
-    by_rule.or_else(|| filters().find(|step| step.verdict == worst))
-}
-
-pub fn verdict(steps: &[Step]) -> Verdict {
-    deciding(steps).map_or(Verdict::Unchecked, |step| step.verdict)
 }

@@ -1,21 +1,23 @@
-//! Every flow of a cluster, followed through whatever was supplied of its cloud.
+//! Every flow of a cluster, with its way.
+
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::connection::{Connection, Map};
-use super::{Flow, Need, Route, Stage, Step, gcp, step};
+use super::way::{self, Way};
+use super::{Flow, Need, Stage, Step};
+use crate::azure::Rulebook;
 use crate::cluster::Cluster;
 use crate::firewall::{Rule, Verdict};
 use crate::gcp::{CLUSTER_API, Deployment};
 use crate::objects::MachineKind;
 use crate::release::Release;
-use crate::workspace::Subject;
+use crate::workspace::{Clouds, Subject};
 
 #[derive(Debug)]
 pub struct Judged {
     pub flow: Flow,
-    /// For a proxied flow, those of its way to the proxy.
-    pub steps: Vec<Step>,
+    pub way: Way,
 }
 
 pub struct Survey<'a> {
@@ -26,34 +28,30 @@ pub struct Survey<'a> {
 }
 
 impl Judged {
-    pub fn verdict(&self) -> Verdict {
-        step::verdict(&self.steps)
+    /// The steps that findings speak of: none for an optional flow, and none that another flow has too.
+    pub fn steps(&self) -> &[Step] {
+        if self.flow.need == Need::Optional { &[] } else { &self.way.steps }
     }
 
+    /// The worst of those.
     pub fn deciding(&self) -> Option<&Step> {
-        step::deciding(&self.steps)
+        way::deciding(self.steps())
     }
 
-    /// Whether its verdict is worth a word. A proxied flow's way to the proxy is a flow of its own.
-    pub fn matters(&self) -> bool {
-        self.flow.need != Need::Optional
-            && (self.flow.route == Route::Direct || self.steps.iter().all(|step| step.trial.is_none()))
-    }
-
-    pub fn is_blocked(&self) -> bool {
-        self.matters() && self.verdict() == Verdict::Deny
+    pub fn is(&self, verdict: Verdict) -> bool {
+        self.deciding().is_some_and(|step| step.verdict == verdict)
     }
 
     pub fn is_blocked_in(&self, others: &[Self]) -> bool {
-        others.iter().any(|other| other.flow.key() == self.flow.key() && other.is_blocked())
+        others.iter().any(|other| other.flow.key() == self.flow.key() && other.is(Verdict::Deny))
     }
 }
 
 impl<'a> Survey<'a> {
     pub fn of(subject: &'a Subject) -> Result<Self> {
         let cluster = &subject.cluster;
-        let flows = judge(cluster, cluster.release(), subject.gcp.as_ref())?;
-        let older = subject.gcp.as_ref().zip(cluster.config.platform.gcp()).filter(|(deployment, gcp)| {
+        let flows = judge(cluster, cluster.release(), &subject.clouds)?;
+        let older = subject.clouds.gcp.as_ref().zip(cluster.config.platform.gcp()).filter(|(deployment, gcp)| {
             let is_recent = !gcp.firewall_management.is_empty()
                 || gcp.endpoint.is_some()
                 || deployment.supplied.machines.iter().any(|machine| machine.kind == MachineKind::GcpMachine);
@@ -61,8 +59,8 @@ impl<'a> Survey<'a> {
         });
         let older = older.map(|(deployment, gcp)| {
             let release = Release(CLUSTER_API.0, CLUSTER_API.1 - 1);
-            let deployment = Deployment::new(cluster, gcp, release, deployment.supplied.clone());
-            anyhow::Ok((release, judge(cluster, release, Some(&deployment))?))
+            let gcp = Some(Deployment::new(cluster, gcp, release, deployment.supplied.clone()));
+            anyhow::Ok((release, judge(cluster, release, &Clouds { gcp, azure: None })?))
         });
         Ok(Self { subject, flows, older: older.transpose()? })
     }
@@ -72,42 +70,33 @@ impl<'a> Survey<'a> {
     }
 
     pub fn blocked(&self) -> impl Iterator<Item = &Judged> {
-        self.flows.iter().filter(|judged| judged.is_blocked())
+        self.flows.iter().filter(|judged| judged.is(Verdict::Deny))
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
+        self.flows.iter().flat_map(Judged::steps)
     }
 
     /// Whether `rule` names one of the cluster's tags, or would match a flow that matters.
     pub fn bears(&self, stage: Stage, rule: &Rule) -> bool {
-        let steps = self.flows.iter().filter(|judged| judged.matters()).flat_map(|judged| &judged.steps);
-        steps.filter(|step| step.stage == stage).filter_map(|step| step.trial.as_ref()).any(|trial| {
+        self.steps().filter(|step| step.stage == stage).filter_map(|step| step.trial.as_ref()).any(|trial| {
             let packets = &trial.query.packets;
             rule.may_match(packets)
                 || rule.must.iter().any(|own| !own.target.is_all() && own.target.meets(&packets.target))
         })
     }
 
+    /// Whether any flow meets these rules.
+    pub fn meets(&self, book: &Rulebook) -> bool {
+        self.steps().filter_map(|step| step.trial.as_ref()).any(|trial| Arc::ptr_eq(&trial.firewall, &book.firewall))
+    }
+
     pub fn is_checked(&self) -> bool {
-        self.flows.iter().any(|judged| judged.verdict() != Verdict::Unchecked)
+        self.flows.iter().any(|judged| judged.way.verdict() != Verdict::Unchecked)
     }
 }
 
-fn judge(cluster: &Cluster, release: Release, deployment: Option<&Deployment>) -> Result<Vec<Judged>> {
-    let judged = |flow: Flow| Judged { steps: follow(cluster, deployment, &flow, |_| ()), flow };
+fn judge(cluster: &Cluster, release: Release, clouds: &Clouds) -> Result<Vec<Judged>> {
+    let judged = |flow: Flow| Judged { way: Way::of(cluster, clouds, &flow, |_, _| ()), flow };
     Ok(super::required(cluster, release)?.into_iter().map(judged).collect())
-}
-
-/// `amend` adds what the caller knows of the two ends.
-pub(super) fn follow(
-    cluster: &Cluster,
-    deployment: Option<&Deployment>,
-    flow: &Flow,
-    amend: impl Fn(&mut Connection),
-) -> Vec<Step> {
-    let Some((deployment, gcp)) = deployment.zip(cluster.config.platform.gcp()) else { return Vec::new() };
-    let Some(hop) = flow.first_hop() else {
-        return vec![Step::said(Stage::GcpEgress, Verdict::Unchecked, "the proxy's URL cannot be read")];
-    };
-    let mut connection =
-        Connection::of(&hop, Map { site: cluster.site(), cluster: Some((cluster, &deployment.subnets)) });
-    amend(&mut connection);
-    gcp::through_cluster(cluster, gcp, deployment, connection)
 }

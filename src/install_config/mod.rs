@@ -2,6 +2,7 @@
 //!
 //! Nothing is judged here. Values that the installer would refuse are kept, for the checks to point at.
 
+mod azure;
 mod gcp;
 mod locate;
 mod mirrors;
@@ -14,6 +15,7 @@ pub mod pull_secret;
 pub mod ssh_key;
 pub mod trust_bundle;
 
+pub use azure::Azure;
 pub use gcp::{Gcp, GcpPool};
 pub use locate::{Container, find, looks_like};
 pub use mirrors::{Mirrors, Repository};
@@ -116,6 +118,13 @@ impl InstallConfig {
 
     pub fn is_internal(&self) -> bool {
         self.publish.is("Internal")
+    }
+
+    /// Whether the routers, or else the API, are behind an internal balancer.
+    pub fn is_private(&self, routers: bool) -> bool {
+        let is_mixed =
+            |parts: &Field<[Field<String>; 2]>| self.publish.is("Mixed") && parts[usize::from(routers)].is("Internal");
+        self.is_internal() || self.operator_publishing.as_ref().is_some_and(is_mixed)
     }
 
     /// The proxy, if it is itself reached over TLS.

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::Gcp;
+use super::{Azure, Gcp};
 use crate::net::{Endpoint, parse_cidr, parse_range};
 use crate::source::{Cursor, Field, Location};
 
@@ -84,10 +84,7 @@ pub enum Cloud {
         region: String,
         dual_stack: bool,
     },
-    Azure {
-        cloud_name: String,
-        arm_endpoint: String,
-    },
+    Azure(Box<Azure>),
     Gcp(Box<Gcp>),
     #[default]
     Other,
@@ -100,8 +97,7 @@ impl Cloud {
             Self::Aws { region, .. } => {
                 (!["cn-", "us-gov-", "us-iso"].iter().any(|own| region.starts_with(own))).then_some("aws")
             }
-            Self::Azure { cloud_name, .. } if cloud_name.is_empty() => Some("AzurePublicCloud"),
-            Self::Azure { cloud_name, .. } => Some(cloud_name),
+            Self::Azure(azure) => Some(azure.cloud()),
             Self::Gcp(_) | Self::Other => None,
         }
     }
@@ -134,9 +130,7 @@ impl Platform {
                 platform.cloud =
                     Cloud::Aws { region: text("region"), dual_stack: text("ipFamily").starts_with("DualStack") };
             }
-            PlatformKind::Azure => {
-                platform.cloud = Cloud::Azure { cloud_name: text("cloudName"), arm_endpoint: text("armEndpoint") };
-            }
+            PlatformKind::Azure => platform.cloud = Cloud::Azure(Box::new(Azure::read(block))),
             PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(Gcp::read(block))),
             PlatformKind::None => _ = block.close(&[]),
             kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
@@ -153,8 +147,12 @@ impl Platform {
         if let Cloud::Gcp(gcp) = &self.cloud { Some(gcp) } else { None }
     }
 
+    pub fn azure(&self) -> Option<&Azure> {
+        if let Cloud::Azure(azure) = &self.cloud { Some(azure) } else { None }
+    }
+
     pub fn is_azure_stack(&self) -> bool {
-        matches!(&self.cloud, Cloud::Azure { cloud_name, .. } if cloud_name == "AzureStackCloud")
+        self.azure().is_some_and(|azure| azure.cloud() == "AzureStackCloud")
     }
 }
 

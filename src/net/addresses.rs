@@ -12,7 +12,7 @@ static IPV4: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("0.0.0.0/0
 static PRIVATE: LazyLock<Addresses> =
     LazyLock::new(|| Addresses::listed("10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.168.0.0/16"));
 static PUBLIC: LazyLock<Addresses> = LazyLock::new(|| {
-    IPV4.minus(&PRIVATE).minus(&Addresses::listed("0.0.0.0/8 127.0.0.0/8 169.254.0.0/16 224.0.0.0/3"))
+    IPV4.minus(&PRIVATE).minus(&Addresses::listed("0.0.0.0/8 127.0.0.0/8 168.63.129.16 169.254.0.0/16 224.0.0.0/3"))
 });
 
 /// Go's `net.ParseCIDR`: host bits are kept, and an octet may not have a leading zero.
@@ -50,7 +50,7 @@ impl Addresses {
         PRIVATE.clone()
     }
 
-    /// Where a host on the internet can be. IPv4 only.
+    /// Where a host on the internet can be: IPv4 only, and not the address that Azure keeps for its platform.
     pub fn public() -> Self {
         PUBLIC.clone()
     }

@@ -138,15 +138,29 @@ impl Services {
     }
 }
 
+/// With `{:#}`, it names the application too.
 impl fmt::Display for Services {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.is_all() {
             return "every protocol".fmt(f);
         }
-        let each = self
-            .by_protocol()
-            .into_iter()
-            .map(|(protocol, ports)| ports.map_or_else(|| protocol.to_string(), |ports| format!("{protocol} {ports}")));
-        crate::prose::and(each).fmt(f)
+        let each = self.by_protocol().into_iter().map(|(protocol, ports)| {
+            // A rule for HTTP says nothing about HTTPS on the same port.
+            let is_only = |application| {
+                ports.as_ref().and_then(Ports::single).is_some_and(|port| {
+                    self.and(&Self::on(protocol, None)) == Self::carrying(application, protocol, port)
+                })
+            };
+            let name = if f.alternate() && is_only(Application::Http) {
+                "http".to_owned()
+            } else if f.alternate() && is_only(Application::Https) {
+                "https".to_owned()
+            } else {
+                protocol.to_string()
+            };
+            ports.map_or(name.clone(), |ports| format!("{name} {ports}"))
+        });
+        let text = crate::prose::and(each);
+        f.write_str(&text)
     }
 }

@@ -126,9 +126,9 @@ fn of_platform(kind: PlatformKind, cloud: &Cloud) -> Vec<String> {
     match (kind, cloud) {
         (_, Cloud::Aws { region, .. }) if region == "us-east-1" => owned(&[METADATA, ".ec2.internal"]),
         (_, Cloud::Aws { region, .. }) => owned(&[METADATA, &format!(".{region}.compute.internal")]),
-        (_, Cloud::Azure { cloud_name, arm_endpoint }) => match cloud_name.as_str() {
-            "" | "AzurePublicCloud" => owned(&[METADATA]),
-            "AzureStackCloud" if !arm_endpoint.is_empty() => owned(&[METADATA, WIRE_SERVER, arm_endpoint]),
+        (_, Cloud::Azure(azure)) => match azure.cloud() {
+            "AzurePublicCloud" => owned(&[METADATA]),
+            "AzureStackCloud" if !azure.arm_endpoint.is_empty() => owned(&[METADATA, WIRE_SERVER, &azure.arm_endpoint]),
             _ => owned(&[METADATA, WIRE_SERVER]),
         },
         (PlatformKind::Gcp, _) => {

@@ -64,7 +64,7 @@ fn part(part: &Part) -> PartRow<'_> {
 }
 
 fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
-    let (flow, step) = (&judged.flow, judged.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+    let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
     let parts =
         step.and_then(|step| step.trial.as_ref()).map(|trial| &trial.decision.parts).filter(|parts| parts.len() > 1);
     Row {
@@ -77,7 +77,7 @@ fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
         ports: flow.ports.as_ref().map(ToString::to_string),
         need: flow.need,
         route: flow.route,
-        verdict: judged.verdict(),
+        verdict: judged.way.verdict(),
         stage: step.map(|step| step.stage),
         rule: cited(step.and_then(|step| step.rule.as_deref())),
         why: step.and_then(|step| step.why.as_deref()),
@@ -137,18 +137,18 @@ fn matrix(flows: &[Judged]) -> String {
                 each.flow.need != Need::Optional && (side(&each.flow.from), side(&each.flow.to)) == (from, to)
             })
         };
-        let failing = own().filter(|each| each.matters() && each.verdict() != Verdict::Allow).map(|each| {
-            let denied =
-                each.deciding().and_then(|step| step.trial.as_ref()).filter(|_| each.verdict() == Verdict::Deny);
-            let services = denied.map_or_else(
-                || Services::on(each.flow.protocol, each.flow.ports.as_ref()),
-                |trial| trial.decision.whole.packets.services.clone(),
-            );
-            (each.verdict() != Verdict::Deny, services)
+        let failing = own().filter_map(|each| {
+            let step = each.deciding().filter(|step| step.verdict >= Verdict::Unknown)?;
+            let denied = step
+                .trial
+                .as_ref()
+                .filter(|_| step.verdict == Verdict::Deny)
+                .map(|trial| trial.decision.whole.packets.services.clone());
+            let services = denied.unwrap_or_else(|| Services::on(each.flow.protocol, each.flow.ports.as_ref()));
+            Some(format!("{} {services}", if step.verdict == Verdict::Deny { "DENY" } else { "?" }))
         });
-        let lines = BTreeSet::from_iter(failing)
-            .into_iter()
-            .map(|(is_unknown, services)| format!("{} {services}", if is_unknown { "?" } else { "DENY" }));
+        let unchecked = own().any(|each| each.way.verdict() == Verdict::Unchecked).then(|| "unchecked".to_owned());
+        let lines = BTreeSet::from_iter(failing).into_iter().chain(unchecked);
         match Vec::from_iter(lines).join("\n") {
             _ if own().next().is_none() => "-".to_owned(),
             lines if lines.is_empty() => "ok".to_owned(),
@@ -164,9 +164,11 @@ fn matrix(flows: &[Judged]) -> String {
 /// One row for the flows that differ only in their senders, and then only in their receiving roles.
 fn rows(flows: &[Judged]) -> Vec<[String; 8]> {
     let traits = |judged: &Judged| {
-        let (flow, step) = (&judged.flow, judged.deciding().filter(|step| step.verdict != Verdict::Unchecked));
-        let rule = step.map_or("", |step| step.rule.as_ref().map_or("(default)", |rule| &rule.name));
-        [&flow.service(), flow.need.name(), flow.route.name(), judged.verdict().name(), rule, flow.purpose]
+        let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+        let rule = step.map_or("", |step| {
+            step.rule.as_ref().map_or(if step.trial.is_some() { "(default)" } else { "" }, |rule| &rule.name)
+        });
+        [&flow.service(), flow.need.name(), flow.route.name(), judged.way.verdict().name(), rule, flow.purpose]
             .map(printable)
     };
     let by_sender = gather(flows.iter().map(|judged| ((traits(judged), &judged.flow.to), &judged.flow.from)));

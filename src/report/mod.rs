@@ -76,11 +76,11 @@ impl<'a> Gap<'a> {
 /// `fix --as json`.
 pub fn proposal<'a>(
     resources: impl Iterator<Item = serde_json::Value>,
-    uncured: impl Iterator<Item = String>,
+    uncured: &[String],
     caveats: impl Iterator<Item = &'a String>,
 ) -> anyhow::Result<String> {
     json(
-        serde_json::json!({"kind": "proposal", "resources": Vec::from_iter(resources), "uncured": Vec::from_iter(uncured), "not_checked": Vec::from_iter(caveats)}),
+        serde_json::json!({"kind": "proposal", "resources": Vec::from_iter(resources), "uncured": uncured, "not_checked": Vec::from_iter(caveats)}),
     )
 }
 

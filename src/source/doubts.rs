@@ -4,7 +4,7 @@ use super::json::Json;
 use super::secret;
 use crate::prose::quote;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Listed<T> {
     pub known: Vec<T>,
     /// There may be more entries than those.
@@ -35,7 +35,7 @@ impl<T> Listed<T> {
 }
 
 /// Why each field that could not be read could not be.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Doubts(pub Vec<String>);
 
 impl Doubts {
@@ -81,7 +81,7 @@ impl Doubts {
         }
     }
 
-    fn parsed<T>(&mut self, key: &str, value: &Json, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub fn parsed<T>(&mut self, key: &str, value: &Json, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
         let text = value.scalar();
         text.as_deref().and_then(|text| parse(text.trim())).or_else(|| {
             self.0.push(match (value, text) {

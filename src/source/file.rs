@@ -61,6 +61,11 @@ impl File {
         Self::read(name, text.as_bytes()).unwrap()
     }
 
+    /// The same file with JSON comments blanked, so that every position stays.
+    pub fn without_comments(&self) -> Option<Arc<Self>> {
+        Self::read(&self.name, json_comments::StripComments::new(self.text.as_bytes())).ok()
+    }
+
     /// Refuses what no YAML or JSON parser takes: bytes that are not Unicode, and control characters.
     pub fn require_text(self: &Arc<Self>) -> Result<(), Unreadable> {
         let control = self.text.bytes().position(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());

@@ -35,8 +35,10 @@ impl<'a> Json<'a> {
 
     pub fn set(&mut self, key: &str, value: Self) {
         if let Self::Map(entries) = self {
-            entries.retain(|(name, _)| !is_same_key(name, key));
-            entries.push((key.to_owned().into(), value));
+            match entries.iter_mut().rfind(|(name, _)| is_same_key(name, key)) {
+                Some((_, old)) => *old = value,
+                None => entries.push((key.to_owned().into(), value)),
+            }
         }
     }
 
@@ -93,6 +95,12 @@ impl<'a> Json<'a> {
         let own = self.text().or(self.get("name").text()).and_then(place);
         let key = || self.entries().iter().find_map(|(key, _)| place(key));
         own.or_else(key).unwrap_or_else(|| Location::new(file, 0..0).without_excerpt())
+    }
+}
+
+impl From<serde_json::Value> for Json<'_> {
+    fn from(value: serde_json::Value) -> Self {
+        Builder(&Cell::new(0)).deserialize(value).unwrap_or_default()
     }
 }
 

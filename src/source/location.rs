@@ -149,3 +149,14 @@ impl<T: std::fmt::Display> std::fmt::Display for Field<T> {
         self.value.fmt(f)
     }
 }
+
+/// In a schema, a field is just its value.
+impl<T: schemars::JsonSchema> schemars::JsonSchema for Field<T> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        T::json_schema(generator)
+    }
+}

@@ -226,6 +226,14 @@ impl<'a> Cursor<'a> {
         self.field(text)
     }
 
+    /// As `text`, for a consumer that converts nothing, as the Kubernetes API does not.
+    pub fn string_only(&self) -> Field<String> {
+        if self.node.is_some_and(|node| matches!(node.value, Value::Scalar(_, meaning) if meaning != Scalar::Text)) {
+            self.wrong_type("a string");
+        }
+        self.field(secret::mask(&self.string()).into_owned())
+    }
+
     pub fn texts(&self) -> Vec<Field<String>> {
         self.items().iter().map(Self::text).collect()
     }

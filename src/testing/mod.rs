@@ -1,5 +1,6 @@
 //! Builds clusters for unit tests, and asserts on what a check says about them.
 
+pub mod azure;
 pub mod gcp;
 
 use std::path::Path;

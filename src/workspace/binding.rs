@@ -27,10 +27,20 @@ pub(super) fn bind(clusters: &[(Cluster, PathBuf)], files: &[Found]) -> Vec<Vec<
     let nearest: Vec<_> =
         files.iter().map(|file| file.path.ancestors().find(|folder| homes.contains(folder))).collect();
     let own = |(cluster, home): &(Cluster, PathBuf)| {
+        let homeless = files.iter().zip(&nearest).filter(|(_, nearest)| nearest.is_none()).map(|(file, _)| file);
+        let naming: Vec<_> = homeless.filter(|file| is_named_by(cluster, &file.support)).collect();
+        // A policy names no network, so Azure's exports go with the one beside them that does.
+        let is_tied = |file: &Found| {
+            naming.iter().any(|other| match (&file.support, &other.support) {
+                (Support::Azure(export), Support::Azure(_)) => {
+                    export.objects.is_empty() && file.path.parent() == other.path.parent()
+                }
+                _ => file.path == other.path,
+            })
+        };
         let belongs = |&number: &usize| {
             let file = &files[number];
-            let is_near =
-                || nearest[number].map_or_else(|| is_named_by(cluster, &file.support), |folder| folder == home);
+            let is_near = || nearest[number].map_or_else(|| is_tied(file), |folder| folder == home);
             // A proposal is not deployed, so it must not turn a gate green by lying in a folder.
             let is_found = || {
                 !file.support.is_proposal()

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use binding::Found;
 use search::Candidate;
-pub use subject::{Shared, Subject};
+pub use subject::{Clouds, Shared, Subject};
 pub use support::Support;
 
 use crate::cluster::Cluster;
@@ -29,6 +29,8 @@ pub struct Workspace {
     pub subjects: Vec<Subject>,
     /// Exports that belong to no cluster.
     pub loose: Vec<Support>,
+    /// Those of them that are Azure's, tied together.
+    pub loose_azure: Option<Arc<crate::azure::Estate>>,
     /// The settings that apply to those.
     pub settings: Arc<Config>,
     /// How many firewall rules each export holds.
@@ -185,7 +187,7 @@ impl Loader {
                 continue;
             }
             self.workspace.rule_counts.extend(support.rule_count().map(|count| (support.file().to_owned(), count)));
-            if !taken.contains(&number) && matches!(support, Support::Gcp(_)) {
+            if !taken.contains(&number) && matches!(support, Support::Gcp(_) | Support::Azure(_)) {
                 if self.workspace.loose.is_empty() {
                     match self.settings(Candidate { path, named }.home()) {
                         Ok(settings) => self.workspace.settings = settings,
@@ -195,6 +197,13 @@ impl Loader {
                 self.workspace.loose.push(support);
             }
         }
+        let of_azure =
+            |support: &Support| if let Support::Azure(export) = support { Some(Arc::clone(export)) } else { None };
+        let exports = Vec::from_iter(self.workspace.loose.iter().filter_map(of_azure));
+        match (!exports.is_empty()).then(|| shared.estate(exports, &self.workspace.settings.azure)).transpose() {
+            Ok(estate) => self.workspace.loose_azure = estate,
+            Err(failure) => self.workspace.failures.push(failure),
+        }
         self.workspace
     }
 }
@@ -203,7 +212,7 @@ fn unrecognised(file: &File) -> anyhow::Error {
     let what = if file.text.trim().is_empty() {
         "is empty"
     } else {
-        "is not an install-config, a firewall export in JSON or a generated manifest"
+        "is not an install-config, a firewall export in JSON, AzureFirewallRules or a generated manifest"
     };
     anyhow!("{} {what}", file.name)
 }

@@ -1,60 +1,93 @@
 //! A cluster together with all that was supplied about its cloud.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::Support;
+use crate::azure::{self, Estate};
 use crate::cluster::Cluster;
-use crate::gcp::{self, Deployment, NetworkId, Supplied};
+use crate::config::AzureSettings;
+use crate::gcp::{self, NetworkId, Supplied};
 
 pub struct Subject {
     pub cluster: Cluster,
-    pub gcp: Option<Deployment>,
+    pub clouds: Clouds,
     /// The exports that belong to it and could not be read.
     pub spoiled: Vec<String>,
+}
+
+/// At most one is set: that of the cluster's platform.
+pub struct Clouds {
+    pub gcp: Option<gcp::Deployment>,
+    pub azure: Option<azure::Deployment>,
 }
 
 /// Work that clusters with the same exports share.
 #[derive(Default)]
 pub struct Shared {
     vpcs: gcp::Vpcs,
+    estates: HashMap<(Vec<String>, AzureSettings), Arc<Estate>>,
+}
+
+impl Shared {
+    pub(super) fn estate(&mut self, exports: Vec<Arc<azure::Export>>, settings: &AzureSettings) -> Result<Arc<Estate>> {
+        let key = (exports.iter().map(|export| export.file.name.clone()).collect(), settings.clone());
+        if let Some(estate) = self.estates.get(&key) {
+            return Ok(Arc::clone(estate));
+        }
+        let estate = Arc::new(Estate::assemble(exports, settings)?);
+        Ok(Arc::clone(self.estates.entry(key).or_insert(estate)))
+    }
 }
 
 impl Subject {
     pub fn new(mut cluster: Cluster, supports: &[&Support], shared: &mut Shared) -> Result<Self> {
-        let (mut exports, mut objects, mut spoiled) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut of_gcp, mut of_azure, mut objects, mut spoiled) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for &support in supports.iter().filter(|support| can_use(&cluster, support)).collect::<Vec<_>>() {
             cluster.inputs.push(support.file().to_owned());
             cluster.is_what_if |= support.is_proposal();
             match support.clone() {
-                Support::Gcp(export) => exports.push(export),
+                Support::Gcp(export) => of_gcp.push(export),
+                Support::Azure(export) => of_azure.push(export),
                 Support::Objects(each) => objects.push(each),
                 Support::Spoiled(file) => spoiled.push(file),
             }
         }
         if !spoiled.is_empty() {
-            exports.clear();
+            (of_gcp, of_azure) = Default::default();
         }
-        let gcp = cluster.config.platform.gcp().map(|gcp| {
-            let supplied = Supplied::gather(&cluster, gcp, exports, &objects, &mut shared.vpcs)?;
-            anyhow::Ok(Deployment::new(&cluster, gcp, cluster.release(), supplied))
+        let platform = &cluster.config.platform;
+        let gcp = platform.gcp().map(|gcp| {
+            let supplied = Supplied::gather(&cluster, gcp, of_gcp, &objects, &mut shared.vpcs)?;
+            anyhow::Ok(gcp::Deployment::new(&cluster, gcp, cluster.release(), supplied))
         });
-        Ok(Self { gcp: gcp.transpose()?, cluster, spoiled })
+        let azure = platform.azure().map(|azure| {
+            anyhow::Ok(azure::Deployment::new(&cluster, azure, shared.estate(of_azure, &cluster.settings.azure)?))
+        });
+        Ok(Self { clouds: Clouds { gcp: gcp.transpose()?, azure: azure.transpose()? }, cluster, spoiled })
     }
 }
 
 pub(super) fn can_use(cluster: &Cluster, support: &Support) -> bool {
+    let (is_gcp, is_azure) = (cluster.config.platform.gcp().is_some(), cluster.config.platform.azure().is_some());
     match support {
-        Support::Gcp(_) | Support::Objects(_) | Support::Spoiled(_) => cluster.config.platform.gcp().is_some(),
+        Support::Gcp(_) | Support::Objects(_) => is_gcp,
+        Support::Azure(_) => is_azure,
+        Support::Spoiled(_) => is_gcp || is_azure,
     }
 }
 
 /// Whether `support` names the cluster's network.
 pub(super) fn is_named_by(cluster: &Cluster, support: &Support) -> bool {
-    match (support, cluster.config.platform.gcp()) {
-        (Support::Gcp(export), Some(gcp)) => {
+    let platform = &cluster.config.platform;
+    match (support, platform.gcp(), platform.azure()) {
+        (Support::Gcp(export), Some(gcp), _) => {
             let network = NetworkId::parse(&gcp.network).or_in(Some(gcp.host_project()));
             export.named_networks().any(|named| named.may_be(&network))
         }
+        (Support::Azure(export), _, Some(azure)) => export.names_vnet(&azure.virtual_network),
         _ => false,
     }
 }

@@ -1,7 +1,8 @@
-//! The files beside a cluster's own: firewall exports and generated manifests.
+//! The files beside a cluster's own: firewall exports and manifests.
 
 use std::sync::Arc;
 
+use crate::azure::{self, egress_rules};
 use crate::gcp;
 use crate::objects::{self, Objects};
 use crate::source::{File, Unreadable, json};
@@ -9,6 +10,7 @@ use crate::source::{File, Unreadable, json};
 #[derive(Clone)]
 pub enum Support {
     Gcp(Arc<gcp::Export>),
+    Azure(Arc<azure::Export>),
     Objects(Arc<Objects>),
     /// An export that could not be read, by name. No verdict can be drawn from the others alone.
     Spoiled(String),
@@ -17,15 +19,27 @@ pub enum Support {
 impl Support {
     /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
     pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let is_meant = || gcp::Export::looks_like(file);
+        let is_meant = || gcp::Export::looks_like(file) || azure::Export::looks_like(file);
+        if file.text.contains(egress_rules::KIND) && file.text.contains("egressRules") {
+            let objects = egress_rules::read(file)?;
+            if !objects.is_empty() {
+                return Ok(Some(Self::Azure(azure::Export { objects, ..azure::Export::new(file) }.into())));
+            }
+        }
+        // Azure takes comments in a template, and in no other JSON.
+        let is_template = file.text.contains("eploymentTemplate.json");
+        let file = &is_template.then(|| file.without_comments()).flatten().unwrap_or(Arc::clone(file));
         if !file.text.trim_start().starts_with(['{', '[']) && !is_meant() {
             return Ok(None);
         }
-        match json::parse(file) {
-            Ok(documents) => Ok(gcp::Export::read(file, &documents, named)?.map(|export| Self::Gcp(export.into()))),
-            Err(fault) if is_meant() || (named && file.name.ends_with(".json")) => Err(fault),
-            Err(_) => Ok(None),
-        }
+        let documents = match json::parse(file) {
+            Err(_) if !(is_meant() || named && file.name.ends_with(".json")) => return Ok(None),
+            parsed => parsed?,
+        };
+        Ok(match azure::Export::read(file, &documents)? {
+            Some(export) => Some(Self::Azure(export.into())),
+            None => gcp::Export::read(file, &documents, named)?.map(|export| Self::Gcp(export.into())),
+        })
     }
 
     /// A repository holds many templates of manifests, so one that does not parse matters only if the installer made it.
@@ -43,19 +57,26 @@ impl Support {
     pub fn file(&self) -> &str {
         match self {
             Self::Gcp(export) => &export.file.name,
+            Self::Azure(export) => &export.file.name,
             Self::Objects(objects) => &objects.file,
             Self::Spoiled(file) => file,
         }
     }
 
     pub fn is_proposal(&self) -> bool {
-        matches!(self, Self::Gcp(export) if export.view == Some(gcp::View::Proposal))
+        match self {
+            Self::Gcp(export) => export.view == Some(gcp::View::Proposal),
+            Self::Azure(export) => export.is_proposal,
+            _ => false,
+        }
     }
 
     /// How many firewall rules it holds, if it is a listing of them.
     pub fn rule_count(&self) -> Option<usize> {
         match self {
             Self::Gcp(export) => export.view.map(|_| export.rule_count()),
+            Self::Azure(export) => Some(export.rule_count())
+                .filter(|&count| count > 0 || !export.policies.is_empty() || !export.groups.is_empty()),
             _ => None,
         }
     }

@@ -3,9 +3,11 @@
 // A helper that cannot do its part should stop the test.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod azure;
 mod bad_input;
 mod commands;
 mod docs;
+mod egress_rules;
 mod gcp;
 mod incidents;
 mod inputs;

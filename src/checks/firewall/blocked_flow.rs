@@ -1,10 +1,11 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::checks::{Check, Run};
 use crate::cluster::Cluster;
 use crate::finding::{Finding, Severity};
-use crate::firewall::{Axis, Verdict};
-use crate::flows::{self, Judged, Miss, Need, Stage, Step, Survey};
+use crate::firewall::{Axis, Query, Verdict};
+use crate::flows::{self, Judged, Miss, Need, Peer, Stage, Step, Survey, Trial};
+use crate::net::Host;
 use crate::prose;
 use crate::role::Role;
 
@@ -22,13 +23,17 @@ the real member is not known, as for the address of quay.io, parts that disagree
     run: Run::Survey(run),
 };
 
+const CONTROLLER: &str = "\
+AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node, a node is in no IP
+group until it has registered, and the controller is itself a pod. Allow the subnets, in another group than the controller's";
+
 type Denial<'a> = (&'a Judged, &'a Step);
 
 fn run(survey: &Survey) -> Vec<Finding> {
     let is_sure = |judged: &&Judged| survey.older.as_ref().is_none_or(|(_, older)| judged.is_blocked_in(older));
     let mut by_cause = BTreeMap::<_, Vec<Denial>>::new();
     for judged in survey.blocked().filter(is_sure) {
-        for step in judged.steps.iter().filter(|step| step.verdict == Verdict::Deny) {
+        for step in judged.steps().iter().filter(|step| step.verdict == Verdict::Deny) {
             by_cause.entry((step.stage, step.cause())).or_default().push((judged, step));
         }
     }
@@ -43,31 +48,26 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
     };
     let mut message = match (&step.rule, step.stage) {
         (None, Stage::GcpIngress) => format!("no ingress rule allows these flows, so {outcome}:"),
+        (None, Stage::AzureFirewall) => {
+            format!("these flows match no allow rule and reach Azure Firewall's default deny, so {outcome}:")
+        }
         _ => format!("{} stops these flows, so {outcome}:", step.cause()),
     };
     message.extend(prose::bullets(super::describe(denials.iter().copied()).into_iter()));
 
-    let trials = || denials.iter().filter_map(|(_, step)| step.trial.as_ref());
-    let mut seen = HashSet::new();
-    let distinct = trials().filter(|trial| seen.insert((&trial.query.packets.services, &trial.query.packets.target)));
-    let mut misses: Vec<_> =
-        distinct.flat_map(|trial| trial.near_misses()).filter(|each| each.miss < Miss::On(Axis::Destination)).collect();
-    misses.sort_by_key(|each| each.miss);
-    let mut named = HashSet::new();
-    misses.retain(|each| named.insert(each.rule.id.clone()));
-    message.extend(misses.iter().take(4).map(|each| {
-        format!("\n{} {}", each.rule, each.why.replace("this port", "one of the ports").replace("this,", "some,"))
-    }));
-    if misses.iter().any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender))) {
-        let carried = BTreeMap::from_iter(denials.iter().filter_map(|&(judged, step)| {
-            Some((enforced_on(cluster, judged, step), &step.trial.as_ref()?.query.packets.target))
-        }));
-        message.extend(carried.into_iter().map(|(role, tags)| format!("\n{role} VMs carry {}", flows::symbols(tags))));
-    }
+    message.extend(causes(cluster, denials).into_iter().map(|line| format!("\n{line}")));
 
     let help = match step.stage {
         Stage::GcpRoute => {
             "give the subnets a default route that applies to these VMs' tags, and a Cloud NAT; or use a proxy.\nIf an appliance carries the traffic, export the routes as well"
+        }
+        Stage::AzureRoute => "send this traffic to the firewall",
+        Stage::AzureNsgOut => {
+            "add an outbound allow ahead of it. An NSG sees the final destination, not the firewall's address"
+        }
+        Stage::AzureNsgIn => "add an inbound allow for these ports ahead of it",
+        Stage::AzureFirewall => {
+            "`shiftcheck fix --as az` prints the rules that open them, or what else it takes.\nThe list of hosts is dated: it follows Red Hat's allow-list for 4.22, of 2026"
         }
         _ => {
             "`shiftcheck fix --as gcloud` prints the rules that open them, and `--as markdown` the request for the cloud team"
@@ -78,6 +78,57 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
         Some(at) => finding.related(at, "denied here"),
         None => finding,
     })
+}
+
+/// The rules that come close, and what keeps them from matching.
+fn causes(cluster: &Cluster, denials: &[Denial]) -> Vec<String> {
+    const MOST_TRIALS: usize = 40;
+    const MOST_RULES: usize = 4;
+    let (mut seen, mut named) = (HashSet::new(), HashSet::new());
+    let trials = denials.iter().filter_map(|(_, step)| step.trial.as_ref());
+    let distinct = trials.filter(|Trial { query: Query { packets, .. }, .. }| {
+        seen.insert((&packets.services, &packets.target, &packets.host))
+    });
+    let mut misses: Vec<_> = distinct
+        .take(MOST_TRIALS)
+        .flat_map(Trial::near_misses)
+        .filter(|each| each.miss < Miss::On(Axis::Destination))
+        .collect();
+    misses.sort_by_key(|each| each.miss);
+    misses.retain(|each| named.insert(each.rule.id.clone()));
+    let reworded = |why: &str| why.replace("this port", "some of them").replace("this,", "some of them,");
+    let mut lines: Vec<_> =
+        misses.iter().take(MOST_RULES).map(|each| format!("{} {}", each.rule, reworded(&each.why))).collect();
+
+    let is_by_machine = misses.iter().any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender)));
+    let at_firewall = denials.iter().filter(|(_, step)| step.stage == Stage::AzureFirewall);
+    if is_by_machine && denials.iter().any(|(_, step)| step.stage.is_gcps()) {
+        let carried = denials.iter().filter_map(|&(judged, step)| {
+            Some((enforced_on(cluster, judged, step), &step.trial.as_ref()?.query.packets.target))
+        });
+        lines.extend(
+            BTreeMap::from_iter(carried)
+                .into_iter()
+                .map(|(role, tags)| format!("{role} VMs carry {}", flows::symbols(tags))),
+        );
+    } else if at_firewall
+        .clone()
+        .filter_map(|(_, step)| step.trial.as_ref())
+        .take(1)
+        .flat_map(|trial| trial.firewall.rules())
+        .any(|rule| rule.must.iter().any(|own| !own.sender.is_all()))
+    {
+        lines.push(CONTROLLER.to_owned());
+    }
+    let by_address = at_firewall
+        .filter(|(judged, _)| matches!(judged.flow.to, Peer::Host(Host::Address(_))))
+        .map(|(judged, _)| &judged.flow.to);
+    lines.extend(
+        BTreeSet::from_iter(by_address)
+            .into_iter()
+            .map(|to| format!("{to} is addressed by IP and carries no server name, so it needs a network rule")),
+    );
+    lines
 }
 
 fn enforced_on(cluster: &Cluster, judged: &Judged, step: &Step) -> Role {

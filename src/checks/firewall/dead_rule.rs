@@ -23,7 +23,9 @@ fn run(dead: &Dead, bears: bool) -> Option<Finding> {
     let message =
         format!("the {} rule {rule} can never match: {each} {verb} all its traffic first", rule.action.name());
     let help = match is_overruled {
-        true => "move it ahead of what hides it, or remove it; at equal priority, a deny wins on GCP",
+        true => {
+            "move it ahead of what hides it, narrow that, or remove it.\nOn GCP a deny wins a tie; on Azure every network rule comes before every application rule"
+        }
         false => "remove it; that changes nothing",
     };
     let severity = if bears && is_overruled { Severity::Warning } else { Severity::Note };

@@ -16,6 +16,14 @@ pub const CHECKS: &[super::Check] = &[blocked_flow::CHECK, release_dependent_flo
 
 /// The line of the install-config that decides which rules the machines of `role` meet.
 fn anchor(cluster: &Cluster, role: Role) -> Location {
+    if let Some(azure) = cluster.config.platform.azure() {
+        return azure
+            .outbound_type
+            .given()
+            .or(azure.virtual_network.given())
+            .map_or(&azure.at, |field| &field.at)
+            .clone();
+    }
     let Some(gcp) = cluster.config.platform.gcp() else { return cluster.config.platform.at.clone() };
     let tags = crate::gcp::user_tags(cluster, gcp, role);
     tags.first().map_or_else(
@@ -34,9 +42,13 @@ fn describe<'a>(denials: impl Iterator<Item = (&'a Judged, &'a Step)>) -> Vec<St
             (Peer::Clients, Some(packets)) if step.trial.as_ref().is_some_and(|trial| trial.query.each_source) => {
                 format!("clients in {}", packets.source)
             }
+            _ if flow.route == crate::flows::Route::Proxy => "the proxy".to_owned(),
             (from, _) => from.to_string(),
         };
-        ((format!("{}, {service}", flow.purpose), flow.need), ((&flow.from, from), &flow.to))
+        (
+            (format!("{}, {service}", flow.purpose), flow.need),
+            ((Some(&flow.from).filter(|_| from != "the proxy"), from), &flow.to),
+        )
     });
     let by_sender = prose::gather(lines.map(|(what, (from, to))| ((what, to), from)));
     let by_receiver =

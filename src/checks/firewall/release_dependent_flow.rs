@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
+use crate::firewall::Verdict;
 use crate::flows::{Judged, Survey};
 use crate::prose;
 use crate::role::Role;
@@ -17,7 +18,7 @@ both ways. Those denied on one side only are this warning; name the release to s
 fn run(survey: &Survey) -> Vec<Finding> {
     let Some((last, older)) = &survey.older else { return Vec::new() };
     let finding = |(own, other, when): (&[Judged], &[Judged], String)| {
-        let denied = own.iter().filter(|judged| judged.is_blocked() && !judged.is_blocked_in(other));
+        let denied = own.iter().filter(|judged| judged.is(Verdict::Deny) && !judged.is_blocked_in(other));
         let lines = super::describe(denied.filter_map(|judged| Some((judged, judged.deciding()?))));
         let mut message = format!("no release was named, and these flows are denied only {when}:");
         message.extend(prose::bullets(lines.iter()));

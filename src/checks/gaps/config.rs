@@ -7,17 +7,14 @@ use crate::prose;
 
 pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
     let (config, mut gaps) = (&cluster.config, Vec::new());
-    for block in
-        config.platform.blocks.iter().filter(|block| !matches!(block.value, PlatformKind::None | PlatformKind::Gcp))
+    for block in config
+        .platform
+        .blocks
+        .iter()
+        .filter(|block| !matches!(block.value, PlatformKind::None | PlatformKind::Gcp | PlatformKind::Azure))
     {
         let why = format!("the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated");
         gaps.push(NotChecked::new(format!("platform-{block}"), why));
-    }
-    if let Some(cloud @ PlatformKind::Azure) = config.platform.kind {
-        gaps.push(NotChecked::new(
-            format!("{cloud}-firewall"),
-            "no firewall rules were read; `shiftcheck flows` lists what they must allow",
-        ));
     }
     if let Some(named) = cluster.target.named().filter(|&named| named != cluster.release()) {
         gaps.push(NotChecked::new(

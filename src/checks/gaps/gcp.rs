@@ -3,7 +3,7 @@
 use crate::checks::OnGcp;
 use crate::finding::NotChecked;
 use crate::firewall::Verdict;
-use crate::flows::{Judged, Peer, Route};
+use crate::flows::{Peer, Step};
 use crate::gcp::View;
 use crate::prose::{self, quote};
 use crate::role::Role;
@@ -46,16 +46,11 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
         return gaps;
     };
-    let is_assumed = |judged: &Judged| {
-        judged.matters()
-            && judged
-                .steps
-                .iter()
-                .any(|step| step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none()))
-    };
+    let is_assumed =
+        |step: &Step| step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none());
     let has_run = supplied.instances.as_ref().is_some_and(|own| !own.is_empty())
         || vpc.rules.iter().any(|rule| rule.name == format!("{}-api", supplied.id()));
-    if has_run && survey.flows.iter().any(is_assumed) {
+    if has_run && survey.steps().any(is_assumed) {
         gap("gcp-assumed-rules", "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
     }
     let views = supplied.views(gcp);
@@ -80,8 +75,7 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         gap("gcp-unattached-policy", format!("in {}, {}, and was left out", export.file.name, export.left_out));
     }
     let goes_out = survey.flows.iter().any(|judged| {
-        judged.matters()
-            && judged.flow.route == Route::Direct
+        !judged.steps().is_empty()
             && judged.flow.is_public
             && judged.flow.via.is_none()
             && matches!(judged.flow.to, Peer::Host(_))

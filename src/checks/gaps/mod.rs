@@ -1,5 +1,6 @@
 //! What no check looks at or could settle, so that silence about it is not taken for a pass.
 
+mod azure;
 mod config;
 mod gcp;
 
@@ -8,15 +9,16 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use config::of_cluster;
 
 use crate::finding::NotChecked;
-use crate::firewall::{Firewall, Verdict};
+use crate::firewall::Verdict;
 use crate::flows::Survey;
 use crate::prose::{self, count};
 use crate::workspace::Workspace;
 
 pub fn of_survey(survey: &Survey) -> Vec<NotChecked> {
     let mut gaps = Vec::from_iter(super::OnGcp::of(survey).iter().flat_map(gcp::of_cluster));
+    gaps.extend(super::OnAzure::of(survey).iter().flat_map(azure::of_cluster));
     let mut unknown = BTreeMap::<_, BTreeSet<_>>::new();
-    for judged in survey.flows.iter().filter(|judged| judged.matters() && judged.verdict() == Verdict::Unknown) {
+    for judged in survey.flows.iter().filter(|judged| judged.is(Verdict::Unknown)) {
         let why = judged.deciding().and_then(|step| step.why.as_deref()).unwrap_or_default();
         unknown.entry(why).or_default().insert(format!("{} ({})", judged.flow.purpose, judged.flow.service()));
     }
@@ -31,24 +33,22 @@ pub fn of_survey(survey: &Survey) -> Vec<NotChecked> {
     gaps
 }
 
-/// What the rules themselves leave open, whichever cluster meets them.
-pub fn of_rules<'a>(unread: &[String], firewalls: impl Iterator<Item = &'a Firewall>) -> Vec<NotChecked> {
-    let undecided: usize = firewalls.map(|firewall| firewall.autopsy().undecided).sum();
-    let gaps = [
-        (!unread.is_empty()).then(|| {
-            NotChecked::new(
-                "unread-rules",
-                format!("these rules count as undecided wherever they may apply: {}", prose::and(unread)),
-            )
-        }),
-        (undecided > 0).then(|| {
-            NotChecked::new(
-                "dead-rules",
-                format!("too many rules overlap to tell whether {} can ever match", count(undecided, "rule")),
-            )
-        }),
-    ];
-    gaps.into_iter().flatten().collect()
+pub fn of_unread(rules: &[String]) -> Option<NotChecked> {
+    (!rules.is_empty()).then(|| {
+        NotChecked::new(
+            "unread-rules",
+            format!("these rules count as undecided wherever they may apply: {}", prose::and(rules)),
+        )
+    })
+}
+
+pub fn of_undecided(rules: usize) -> Option<NotChecked> {
+    (rules > 0).then(|| {
+        NotChecked::new(
+            "dead-rules",
+            format!("too many rules overlap to tell whether {} can ever match", count(rules, "rule")),
+        )
+    })
 }
 
 pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
@@ -58,6 +58,9 @@ pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
     let proposals = workspace.unused_proposals.iter().map(|file| {
         NotChecked::new("proposal", format!("{file} is not deployed, and counts only when named on the command line"))
     });
+    let missing =
+        workspace.loose_azure.iter().flat_map(|estate| &estate.rulebooks).filter_map(|book| book.missing.as_ref());
+    let missing = missing.map(|why| NotChecked::new("azure-firewall", why));
     let loose = prose::and(workspace.loose.iter().map(|support| support.file()));
     let loose = (!loose.is_empty()).then(|| {
         NotChecked::new(
@@ -65,5 +68,5 @@ pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
             format!("no cluster uses {loose}, so no flow was judged against it; name its install-config as well"),
         )
     });
-    malformed.chain(failed).map(|why| NotChecked::new("file", why)).chain(proposals).chain(loose)
+    malformed.chain(failed).map(|why| NotChecked::new("file", why)).chain(proposals).chain(missing).chain(loose)
 }

@@ -15,16 +15,15 @@ inside the cluster is not confirmed, so this is a warning.",
 };
 
 fn run(&OnGcp { survey, cluster, .. }: &OnGcp) -> Vec<Finding> {
-    let by_balancer =
-        || survey.flows.iter().filter(|judged| judged.matters() && judged.flow.via == Some(Balancer::Ingress));
+    let by_balancer = || survey.flows.iter().filter(|judged| judged.flow.via == Some(Balancer::Ingress));
     if cluster.config.is_internal()
         || by_balancer().any(|judged| {
-            judged.flow.from == Peer::Clients && judged.flow.need == Need::Required && judged.is_blocked()
+            judged.flow.from == Peer::Clients && judged.flow.need == Need::Required && judged.is(Verdict::Deny)
         })
     {
         return Vec::new();
     }
-    let steps = by_balancer().filter(|judged| judged.flow.from.role().is_some()).flat_map(|judged| &judged.steps);
+    let steps = by_balancer().filter(|judged| judged.flow.from.role().is_some()).flat_map(|judged| judged.steps());
     let decisions =
         steps.filter(|step| step.stage == Stage::GcpIngress).filter_map(|step| Some(&step.trial.as_ref()?.decision));
     let is_mostly_closed = |decision: &&crate::firewall::Decision| {

@@ -17,7 +17,7 @@ anyway, it is a note.",
 };
 
 fn run(on: &OnGcp) -> Vec<Finding> {
-    let is_open = on.survey.flows.iter().all(|judged| !judged.matters() || judged.verdict() == Verdict::Allow);
+    let is_open = on.survey.steps().all(|step| step.verdict == Verdict::Allow);
     let severity = if is_open { Severity::Note } else { Severity::Warning };
     let finding = |(tag, theirs, at): (&Field<String>, &str, &Location)| {
         let message = format!(

@@ -20,7 +20,7 @@ fn run(on @ &OnGcp { survey, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let finding = |tag: &Field<String>| {
         let carried = Names::exactly([tag.as_str()]);
         let mut denials =
-            survey.blocked().flat_map(|judged| &judged.steps).filter(|step| step.verdict == Verdict::Deny);
+            survey.blocked().flat_map(|judged| judged.steps()).filter(|step| step.verdict == Verdict::Deny);
         let hurts =
             denials.any(|step| step.trial.as_ref().is_some_and(|trial| trial.query.packets.target.covers(&carried)));
         let known = if named.is_empty() {

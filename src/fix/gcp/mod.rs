@@ -6,12 +6,11 @@ pub mod forms;
 mod properties;
 mod scope;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use draft::Draft;
 
-use super::Uncured;
+use super::{Taken, Uncured, plain_name};
 use crate::firewall::{Axis, Decision, Firewall, Verdict};
 use crate::flows::{Judged, Miss, Stage, Step, Survey, Trial};
 use crate::gcp::{Deployment, Direction, NetworkId, Vpc};
@@ -32,12 +31,11 @@ struct Leg<'a> {
     is_temporary: bool,
 }
 
-/// `taken` holds the names of the rules already proposed for other clusters.
-pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut BTreeSet<String>) -> Proposal {
+pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut Taken) -> Proposal {
     let (mut drafts, mut legs, mut uncured) = (Vec::new(), Vec::new(), Uncured::default());
     for judged in survey.blocked() {
         let (routes, filters): (Vec<&Step>, Vec<_>) = judged
-            .steps
+            .steps()
             .iter()
             .filter(|step| step.verdict == Verdict::Deny)
             .partition(|step| step.stage == Stage::GcpRoute);
@@ -83,7 +81,9 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
     drop_spare(&mut rules, &legs, vpc);
     mark_temporary(&mut rules, &legs, vpc);
 
-    taken.extend(deployment.supplied.exports.iter().flat_map(|export| &export.rules).map(|rule| rule.name.clone()));
+    taken
+        .names
+        .extend(deployment.supplied.exports.iter().flat_map(|export| &export.rules).map(|rule| rule.name.clone()));
     for rule in &mut rules {
         rule.name = free_name(&survey.cluster().config.name, rule, taken);
     }
@@ -184,11 +184,7 @@ fn mark_temporary(rules: &mut [Draft], legs: &[Leg], vpc: &Vpc) {
     }
 }
 
-fn free_name(cluster: &str, rule: &Draft, taken: &mut BTreeSet<String>) -> String {
-    let words = cluster.split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).filter(|word| !word.is_empty());
-    let cluster: String =
-        Vec::from_iter(words).join("-").chars().skip_while(|c| !c.is_ascii_lowercase()).take(20).collect();
-    let cluster = Some(cluster.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("openshift");
+fn free_name(cluster: &str, rule: &Draft, taken: &mut Taken) -> String {
     let direction = if rule.direction == Direction::Ingress { "in" } else { "out" };
     let temporary = if rule.is_temporary { "-install" } else { "" };
     let flow = match rule.flows.as_slice() {
@@ -197,7 +193,5 @@ fn free_name(cluster: &str, rule: &Draft, taken: &mut BTreeSet<String>) -> Strin
         [(id, _), ..] if rule.services.edges().len() <= 6 => id,
         _ => "cluster",
     };
-    let stem = format!("{cluster}{temporary}-{direction}-{flow}");
-    let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+    taken.name(&format!("{}{temporary}-{direction}-{flow}", plain_name(cluster)))
 }

@@ -48,13 +48,13 @@ fn the_proposal_closes_the_loop() {
                 .subject()
         };
         let blocked = |added: &[Value]| {
-            Survey::of(&subject(added)).unwrap().blocked().map(|judged| judged.steps.clone()).collect::<Vec<_>>()
+            Survey::of(&subject(added)).unwrap().blocked().map(|judged| judged.steps().to_vec()).collect::<Vec<_>>()
         };
 
         let before = subject(&[]);
-        let deployment = before.gcp.as_ref().unwrap();
+        let deployment = before.clouds.gcp.as_ref().unwrap();
         let vpc = deployment.supplied.vpc.as_ref().unwrap();
-        let proposal = propose(&Survey::of(&before).unwrap(), deployment, vpc, &mut BTreeSet::new());
+        let proposal = propose(&Survey::of(&before).unwrap(), deployment, vpc, &mut Taken::default());
         let added: Vec<_> = proposal.resources().collect();
 
         let left = blocked(&added);

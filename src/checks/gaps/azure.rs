@@ -1,0 +1,54 @@
+//! What an Azure cluster's exports do not show.
+
+use crate::azure::Guard;
+use crate::checks::OnAzure;
+use crate::finding::NotChecked;
+use crate::firewall::Verdict;
+use crate::flows::Stage;
+use crate::prose::{self, quote};
+
+pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> Vec<NotChecked> {
+    let (estate, sides, mut gaps) = (&deployment.estate, deployment.all_sides(), Vec::new());
+    let mut gap = |what, why: &str| gaps.push(NotChecked::new(what, why));
+    let pools = cluster.config.pools().filter(|pool| !pool.platforms.is_empty()).map(|pool| &pool.platforms.at.path);
+    let fields = prose::and(azure.unvalidated.iter().chain(pools).map(|path| quote(path)));
+    if !fields.is_empty() {
+        gap("platform-azure", &format!("the values of {fields} are not validated"));
+    }
+    let is_wanted = survey.steps().any(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Unchecked);
+    match survey.subject.spoiled.as_slice() {
+        [] if estate.exports.is_empty() || is_wanted => {
+            gap(
+                "azure-firewall",
+                "no firewall rules were read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY`",
+            );
+        }
+        [] => {}
+        files => gap("azure-firewall", &format!("no flow was judged, as {} cannot be read", prose::and(files))),
+    }
+    if estate.exports.is_empty() {
+        return gaps;
+    }
+    if !estate.rulebooks.is_empty()
+        && sides.clone().any(|side| matches!(side.route_table, Guard::Unseen | Guard::Missing(_)))
+    {
+        gap(
+            "azure-route",
+            "no route table was supplied, so egress is assumed to go through the firewall; add `az network vnet show` and `az network route-table show`",
+        );
+    }
+    if !azure.virtual_network.is_empty() && sides.clone().any(|side| matches!(side.nsg, Guard::Unseen)) {
+        gap(
+            "azure-nsg",
+            "the subnets' NSGs were not seen, and so no flow between nodes was judged; add `az network vnet show` and `az network nsg show`",
+        );
+    }
+    if sides.clone().any(|side| side.is_guessed) {
+        gap(
+            "azure-subnets",
+            "the one route table or NSG that was supplied is taken to be that of both subnets; add `az network vnet show`",
+        );
+    }
+    gaps.extend(estate.rulebooks.iter().filter(|book| survey.meets(book)).flat_map(|book| book.gaps(estate)));
+    gaps
+}

@@ -1,0 +1,67 @@
+//! `shiftcheck compile`.
+
+use anyhow::{Result, bail};
+
+use super::Status;
+use super::inputs::Inputs;
+use super::output::{self, Output};
+use crate::azure::{ResourceId, controller};
+use crate::finding::Severity;
+use crate::{checks, prose};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let (workspace, status) = args.inputs.load_sound()?;
+    let estates = workspace
+        .subjects
+        .iter()
+        .filter_map(|subject| Some(&subject.clouds.azure.as_ref()?.estate))
+        .chain(&workspace.loose_azure);
+    let mut found: Vec<_> = estates.filter_map(|estate| Some((estate, estate.compiled.as_ref()?))).collect();
+    found.dedup_by_key(|(estate, _)| std::sync::Arc::as_ptr(estate));
+    let (estate, compiled) = match found.as_slice() {
+        [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
+        [only] => *only,
+        _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
+    };
+
+    let findings = checks::of_egress_rules(estate);
+    for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
+        output::remark(&format!("{}: {}: {}", finding.at, finding.rule, finding.message));
+    }
+    if !compiled.crashes() {
+        let named = estate.settings.policy.as_deref().map(ResourceId::parse).filter(|id| id.subscription.is_some());
+        let policy = named.or(estate.rulebook_at(None).ok().map(|book| book.id.clone())).unwrap_or_default();
+        output.write(
+            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &estate.settings))? + "\n"),
+            &workspace.used,
+        )?;
+        let groups = prose::and(std::collections::BTreeSet::from_iter(
+            compiled.labels().map(|label| controller::ip_group(label)),
+        ));
+        output::remark(&format!(
+            "group {}, priority {}; set them under `azure.controllerGroup` in shiftcheck.yaml",
+            estate.settings.group_name, estate.settings.group_priority
+        ));
+        if !groups.is_empty() {
+            let scope = if policy.subscription.is_some() {
+                ""
+            } else {
+                "; set `azure.policy` to the policy's id to fill in theirs"
+            };
+            output::remark(&format!(
+                "without the controller, {groups} must exist and hold the nodes' addresses{scope}"
+            ));
+        }
+    }
+    Ok(status.max(if findings.iter().any(|finding| finding.severity == Severity::Error) {
+        Status::Findings
+    } else {
+        Status::Passed
+    }))
+}

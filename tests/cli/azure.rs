@@ -1,0 +1,274 @@
+//! Azure from the outside: the shared cases, each form of export, the path, and public reports of failed installs.
+
+use serde_json::{Value, json};
+
+use crate::rig::{CONFIG, PROXY, Rig, assert_has, cases, column, incident, testdata, text};
+
+const QUAY: &str = "trace --from compute --to quay.io --protocol https";
+const SPOKE: &str =
+    "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/spoke/providers/Microsoft.Network";
+
+fn example(name: &str) -> Rig {
+    let files = [CONFIG, "groups.json", "policy.json", "network.json"];
+    files.into_iter().fold(Rig::new(), |rig, file| rig.file(file, testdata(&format!("azure/{name}/{file}"))))
+}
+
+fn fixed(file: &str) -> Value {
+    serde_json::from_str(&testdata(&format!("azure/fixed/{file}"))).unwrap()
+}
+
+fn changed(file: &str, change: impl Fn(&mut Value)) -> Rig {
+    let mut json = fixed(file);
+    change(&mut json);
+    example("fixed").file(file, json.to_string())
+}
+
+fn push(list: &mut Value, item: Value) {
+    list.as_array_mut().unwrap().push(item);
+}
+
+fn network_rule(destination: &str, port: &str) -> Value {
+    json!({"name": "net", "ruleType": "NetworkRule", "sourceAddresses": ["*"], "ipProtocols": ["TCP"], "destinationAddresses": [destination], "destinationPorts": [port]})
+}
+
+fn with_network_rule(action: &str, rule: Value) -> Rig {
+    changed("groups.json", |groups| {
+        push(
+            &mut groups[1]["ruleCollections"],
+            json!({"name": "n", "priority": 200, "action": {"type": action}, "rules": [rule]}),
+        )
+    })
+}
+
+#[test]
+fn the_shared_cases_agree() {
+    for case in cases("azure/cases.json") {
+        let flow = &case["flow"];
+        let to = flow["host"].as_str().or(flow["ip"].as_str()).unwrap();
+        let mut arguments = format!(
+            "trace --from {} --to {to} --protocol {} --port {}",
+            text(&flow["source_ip"]),
+            text(&flow["protocol"]),
+            flow["port"]
+        );
+        arguments.extend(flow["ip"].as_str().map(|ip| format!(" --to-ip {ip}")));
+        let report = Rig::new().file("resources.json", case["resources"].to_string()).json(&arguments);
+        let step = report["steps"].as_array().unwrap().iter().find(|step| step["stage"] == "azure-firewall").unwrap();
+        assert_eq!(
+            [text(&report["verdict"]), step["rule"].as_str().unwrap_or("default")],
+            [text(&case["verdict"]), text(&case["rule"])],
+            "{}",
+            case["name"]
+        );
+    }
+}
+
+#[test]
+fn the_proposal_turns_the_example_green() {
+    let rig = example("broken");
+    assert_eq!(
+        [rig.run("check").code, rig.run("fix --as json --output proposal.json").code, rig.run("check").code],
+        [1, 0, 1]
+    );
+    assert_eq!(rig.faults(". proposal.json"), [""; 0]);
+    assert_eq!(example("fixed").run("check --fail-on unchecked").code, 0);
+}
+
+#[test]
+fn one_policy_in_five_forms_gives_the_same_verdicts() {
+    let az: Value = serde_json::from_str(&testdata("azure/broken/groups.json")).unwrap();
+    let each = |convert: &dyn Fn(&Value) -> Value| Value::from_iter(az.as_array().unwrap().iter().map(convert));
+    let properties =
+        |group: &Value| json!({"priority": group["priority"], "ruleCollections": group["ruleCollections"]});
+    let arm = json!({"value": each(&|group| json!({"id": group["id"], "name": group["name"], "properties": properties(group)}))});
+    let resources = each(&|group| {
+        let name = format!("[concat(parameters('policy'), '/{}')]", text(&group["name"]));
+        json!({"type": "Microsoft.Network/firewallPolicies/ruleCollectionGroups", "name": name, "properties": properties(group)})
+    });
+    let template = json!({"$schema": "deploymentTemplate.json#", "parameters": {"policy": {}}, "variables": {"nodes": "10.10.0.0"}, "resources": resources});
+    let template = format!(
+        "// Exported\n{}",
+        template.to_string().replace("10.10.0.0/23", "[format('{0}/23', variables('nodes'))]")
+    );
+
+    let of_kind = |group: &Value, kind: &str| {
+        Vec::from_iter(
+            group["ruleCollections"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|each| each["rules"][0]["ruleType"] == kind)
+                .cloned(),
+        )
+    };
+    let blocks = |group: &Value, kind: &str| {
+        let rule = |rule: &Value| {
+            json!({
+                "name": rule["name"], "source_addresses": rule["sourceAddresses"], "destination_fqdns": rule["targetFqdns"],
+                "destination_addresses": rule["destinationAddresses"], "destination_ports": rule["destinationPorts"],
+                "protocols": if kind == "NetworkRule" { rule["ipProtocols"].clone() } else { json!([{"type": "Https", "port": 443}]) },
+            })
+        };
+        let collection = |each: Value| json!({"name": each["name"], "priority": each["priority"], "action": each["action"]["type"], "rule": Value::from_iter(each["rules"].as_array().unwrap().iter().map(rule))});
+        Value::from_iter(of_kind(group, kind).into_iter().map(collection))
+    };
+    let planned = each(&|group| {
+        json!({"type": "azurerm_firewall_policy_rule_collection_group", "values": {
+            "name": group["name"], "priority": group["priority"],
+            "application_rule_collection": blocks(group, "ApplicationRule"), "network_rule_collection": blocks(group, "NetworkRule"),
+        }})
+    });
+    let terraform = json!({"planned_values": {"root_module": {"resources": planned}}});
+    let all_of = |kind| [of_kind(&az[0], kind), of_kind(&az[1], kind)].concat();
+    let classic = json!({"type": "Microsoft.Network/azureFirewalls", "name": "hub", "applicationRuleCollections": all_of("ApplicationRule"), "networkRuleCollections": all_of("NetworkRule")});
+
+    let verdicts = |export: String| {
+        let flows =
+            Rig::of(testdata("azure/broken/install-config.yaml")).file("export.json", export).json("flows")["flows"]
+                .clone();
+        [column(&flows, "verdict").join(" "), column(&flows, "rule").join(" ")]
+    };
+    let expected = verdicts(az.to_string());
+    assert_has(&expected[1], &["deny-web", "red-hat"]);
+    for export in [arm.to_string(), template, terraform.to_string(), classic.to_string()] {
+        assert_eq!(verdicts(export), expected);
+    }
+}
+
+#[test]
+fn rules_that_were_not_exported_never_read_as_a_denial() {
+    let parent = changed("policy.json", |policy| {
+        policy["basePolicy"] = json!({"id": format!("{SPOKE}/firewallPolicies/parent")})
+    });
+    let one_group = changed("groups.json", |groups| _ = groups.as_array_mut().unwrap().remove(0));
+    let none =
+        Rig::of(testdata("azure/fixed/install-config.yaml")).file("policy.json", fixed("policy.json").to_string());
+    for rig in [parent, one_group, none] {
+        assert_eq!(rig.json(QUAY)["verdict"], "unknown");
+        assert_has(&rig.run("check").stdout, &["rule-collection-group list", "0 errors"]);
+    }
+}
+
+#[test]
+fn a_rule_that_cannot_be_read_is_unknown_and_listed() {
+    let rig = with_network_rule("Deny", network_rule("xx.xx.xx.xx", "443"));
+    assert_eq!(rig.json(QUAY)["verdict"], "unknown");
+    assert!(column(&rig.json("check")["not_checked"], "what").contains(&"unread-rules"));
+    assert_eq!(with_network_rule("Deny", network_rule("xx.xx.xx.xx", "22")).json(QUAY)["verdict"], "allow");
+}
+
+#[test]
+fn copies_that_differ_are_refused() {
+    let run = example("fixed").file("older.json", testdata("azure/broken/groups.json")).run("check");
+    assert_eq!(run.code, 2);
+    assert_has(&run.stderr, &["different versions of `egress/workloads`"]);
+    assert_eq!(example("fixed").file("copy.json", fixed("groups.json").to_string()).run("check").code, 0);
+}
+
+#[test]
+fn a_list_of_service_tags_settles_them() {
+    let rig = with_network_rule("Deny", network_rule("Sql", "443"));
+    let arguments = format!("{QUAY} --to-ip 203.0.113.9");
+    assert_eq!(rig.json(&arguments)["verdict"], "unknown");
+    let tags = json!({"values": [{"name": "Sql", "properties": {"addressPrefixes": ["198.51.100.0/24"]}}]});
+    assert_eq!(rig.file("tags.json", tags.to_string()).json(&arguments)["verdict"], "allow");
+}
+
+#[test]
+fn the_nsg_and_the_route_come_before_the_firewall() {
+    let guarded = |direction: &str, destination: &str, port: &str| {
+        changed("network.json", |network| {
+            let id = format!("{SPOKE}/networkSecurityGroups/nodes");
+            (0..2).for_each(|i| network[0]["subnets"][i]["networkSecurityGroup"] = json!({"id": id}));
+            push(
+                network,
+                json!({"id": id, "name": "nodes", "securityRules": [{"name": "no", "priority": 100, "access": "Deny", "direction": direction,
+            "protocol": "*", "sourceAddressPrefix": "*", "destinationAddressPrefix": destination, "destinationPortRange": port}]}),
+            );
+        })
+    };
+    let outbound = guarded("Outbound", "Internet", "*");
+    let steps = outbound.json(QUAY)["steps"].clone();
+    assert_eq!(
+        [column(&steps, "stage"), column(&steps, "verdict")],
+        [["azure-nsg", "azure-route", "azure-firewall"], ["deny", "allow", "allow"]]
+    );
+    assert_has(&outbound.run("fix --as az").stdout, &["No firewall rule overrides an NSG"]);
+    assert_has(&guarded("Inbound", "*", "22623").run("check").stdout, &["1 error", "Ignition for every new node"]);
+    assert_eq!(guarded("Inbound", "*", "3389").faults(""), [""; 0]);
+
+    let routed = |hop: &str| changed("network.json", |network| network[1]["routes"][0]["nextHopType"] = hop.into());
+    let verdicts = ["None", "Internet", "VirtualNetworkGateway"]
+        .map(|hop| routed(hop).json(&QUAY.replace("quay.io", "example.org"))["verdict"].clone());
+    assert_eq!(verdicts, ["deny", "allow", "unknown"]);
+}
+
+#[test]
+fn behind_a_proxy_the_firewall_sees_the_proxy() {
+    let config = format!("{}{PROXY}  noProxy: .corp.example\n", testdata("azure/fixed/install-config.yaml"));
+    let proxied = |rig: Rig, address: &str| {
+        rig.file(CONFIG, &config)
+            .file("shiftcheck.yaml", format!("site: {{addresses: {{proxy.corp.example: [{address}]}}}}"))
+    };
+    assert_eq!(proxied(example("fixed"), "10.10.1.200").faults(""), [""; 0]);
+
+    let outside = proxied(example("fixed"), "10.9.0.4");
+    assert_has(&outside.run("check").stdout, &["the proxy -> quay.io", "the proxy, tcp 3128"]);
+    assert_has(
+        &outside.run("fix --as az").stdout,
+        &["--source-addresses 10.9.0.4/32 --protocols", "--destination-ports 3128"],
+    );
+    outside.run("fix --as json --output proposal.json");
+    assert_eq!(outside.faults(". proposal.json"), [""; 0]);
+
+    let only_proxy =
+        example("fixed").file("groups.json", fixed("groups.json").to_string().replace("10.10.0.0/23", "10.9.0.4"));
+    let findings = proxied(only_proxy, "10.9.0.4").findings("");
+    let direct =
+        findings.iter().find(|finding| text(&finding["message"]).contains("Azure APIs without the proxy")).unwrap();
+    assert_eq!(direct["severity"], "warning");
+}
+
+#[test]
+fn a_network_deny_kills_the_application_rules_and_no_such_rule_cures_it() {
+    let rig = with_network_rule("Deny", network_rule("*", "*"));
+    assert_has(&rig.run("check").stdout, &["warning[dead-rule]", "every network rule comes first"]);
+    let run = rig.run("fix --as terraform");
+    assert_eq!(run.code, 1);
+    assert_has(&run.stdout, &["deny with an application rule"]);
+}
+
+#[test]
+fn z01_quays_cdn_hosts() {
+    incident("blocked-flow", &["cdn01.quay.io", "cdn06.quay.io"], "", example("broken"), example("fixed"));
+}
+
+#[test]
+fn z03_a_declared_storage_host() {
+    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {endpoints: [https://images.storage.example]}");
+    let allowed = changed("groups.json", |groups| {
+        push(&mut groups[0]["ruleCollections"][0]["rules"][0]["targetFqdns"], "*.storage.example".into())
+    });
+    incident("blocked-flow", &["site.endpoints", "images.storage.example"], "", site(example("fixed")), site(allowed));
+}
+
+#[test]
+fn z05_an_address_carries_no_server_name() {
+    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {endpoints: [https://203.0.113.10]}");
+    incident(
+        "blocked-flow",
+        &["no server name", "network rule"],
+        "",
+        site(example("fixed")),
+        site(with_network_rule("Allow", network_rule("203.0.113.10", "443"))),
+    );
+}
+
+#[test]
+fn z06_a_download_host_reaches_the_default_deny() {
+    let broken = changed("groups.json", |groups| {
+        groups[1]["ruleCollections"].as_array_mut().unwrap().pop();
+        groups[0]["ruleCollections"][0]["rules"].as_array_mut().unwrap().pop();
+    });
+    incident("blocked-flow", &["default deny", "registry.redhat.io", "dated"], "", broken, example("fixed"));
+}
