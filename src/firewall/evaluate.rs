@@ -14,7 +14,7 @@ const FEW: usize = 8;
 
 /// Every service is needed. Of the addresses, only one is real and it is not known which, unless a flag says that
 /// each is needed. `sender` and `target` hold all that the two machines carry.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Query {
     pub packets: Packets,
     pub each_source: bool,
@@ -61,6 +61,16 @@ impl Query {
 
 impl Firewall {
     pub fn decide(&self, query: &Query) -> Decision {
+        let known = || self.decisions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if let Some(decision) = known().get(query) {
+            return decision.clone();
+        }
+        let decision = self.work_out(query);
+        known().insert(query.clone(), decision.clone());
+        decision
+    }
+
+    fn work_out(&self, query: &Query) -> Decision {
         let all = &query.packets;
         let clauses =
             self.rules.iter().flat_map(|rule| rule.clauses().map(move |(packets, certain)| (rule, packets, certain)));

@@ -9,7 +9,8 @@ mod packets;
 mod properties;
 mod rule;
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use dead::{Autopsy, Dead};
 pub use evaluate::{Decision, Part, Query};
@@ -46,6 +47,8 @@ pub struct Firewall {
     /// For what no rule decides.
     default: Verdict,
     autopsy: OnceLock<Autopsy>,
+    /// Roles that share a subnet, and clusters that share a firewall, ask the same questions.
+    decisions: Mutex<HashMap<Query, Decision>>,
 }
 
 impl Firewall {
@@ -53,7 +56,7 @@ impl Firewall {
     pub fn new(rules: impl IntoIterator<Item = Arc<Rule>>, default: Verdict) -> Self {
         let mut rules = Vec::from_iter(rules);
         rules.sort_by_key(|rule| rule.place);
-        Self { rules, default, autopsy: OnceLock::new() }
+        Self { rules, default, autopsy: OnceLock::new(), decisions: Mutex::default() }
     }
 
     pub fn with(&self, more: impl IntoIterator<Item = Arc<Rule>>) -> Self {

@@ -2,7 +2,7 @@
 
 use crate::net::{Addresses, Names, Ranges, Services};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Packets {
     pub services: Services,
     pub source: Addresses,

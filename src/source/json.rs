@@ -108,7 +108,9 @@ fn is_same_key(a: &str, b: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
     }
-    letters(a).eq(letters(b))
+    // Nearly all keys differ in their first or last letter, which is quick to see.
+    let ends = |key: &str| (key.bytes().next().map(|byte| byte | 0x20), key.bytes().last().map(|byte| byte | 0x20));
+    ends(a) == ends(b) && (a == b || letters(a).eq(letters(b)))
 }
 
 /// Every document in the file, as `cat` of several replies leaves them.
