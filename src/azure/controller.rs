@@ -139,6 +139,8 @@ impl Compiled {
         let mut members = HashMap::new();
         self.labels()
             .for_each(|label| _ = members.entry(ip_group(label)).or_insert_with(|| format!("{}={}", label.0, label.1)));
+        let has_denies =
+            self.live.iter().flat_map(|object| object.rules()).any(|rule| action(rule) == Some(Action::Deny));
         let collection = |sent: Sent| {
             let rules = sent.rules.iter().map(|(_, rule, labels)| {
                 let sources = Vec::from_iter(
@@ -151,9 +153,20 @@ impl Compiled {
                 &sent.first.rule_collection_name,
                 action(sent.first).filter(|&own| sent.rules.iter().all(|(_, rule, _)| action(rule) == Some(own))),
             );
-            let doubt = agreed.is_none().then(|| {
-                format!("the action of collection {} depends on which object the controller reads first", quote(name))
-            });
+            let is_contested = has_denies
+                && sent.rules.iter().any(|(object, rule, _)| {
+                    *rule.priority != *sent.first.priority
+                        && Some(object) != sent.rules.first().map(|(first, ..)| first)
+                });
+            let doubt = [(agreed.is_none(), "action"), (is_contested, "priority")]
+                .into_iter()
+                .find(|(holds, _)| *holds)
+                .map(|(_, what)| {
+                    format!(
+                        "the {what} of collection {} depends on which object the controller reads first",
+                        quote(name)
+                    )
+                });
             let value = Collection {
                 priority: Some((*sent.first.priority).into()),
                 action: agreed.unwrap_or(Action::Opaque),

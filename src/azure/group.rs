@@ -62,6 +62,10 @@ impl Group {
             collections
                 .extend(list.open.then(|| Named::new(resource, file, Collection::unknown(resource, unread, file))));
         }
+        if matches!(group, Json::Unknown(_)) {
+            let why = Doubts(vec!["its `properties` are known only at deployment".to_owned()]);
+            collections.push(Named::new(resource, file, Collection::unknown(resource, why, file)));
+        }
         let is_addition = resource.get("addToExisting").is_true();
         Self { priority, is_classic, collections: Vec::new(), doubts, is_addition }.with(collections)
     }

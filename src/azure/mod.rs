@@ -24,6 +24,7 @@ pub use export::Export;
 pub use group::Group;
 pub use id::{Named, Resource, ResourceId};
 pub use network::NextHop;
+pub use nsg::{PLATFORM_TAGS, platform_tag};
 pub use routing::{Hop, hops};
 pub use rulebook::Rulebook;
 pub use terms::{Address, Kind, Terms};

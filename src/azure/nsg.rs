@@ -14,6 +14,8 @@ use crate::source::{Doubts, Listed};
 
 /// The first priority of Azure's own rules, which templates and Terraform leave out.
 const DEFAULTS: u64 = 65000;
+pub const PLATFORM_TAGS: [(&str, &str); 2] =
+    [("AzurePlatformDNS", "168.63.129.16"), ("AzurePlatformIMDS", "169.254.169.254")];
 
 #[derive(Debug, PartialEq)]
 pub struct SecurityRule {
@@ -182,4 +184,29 @@ fn reach(
         reach.may.push(Packets::all());
     }
     reach
+}
+
+/// The tag of an address that the host serves itself.
+pub fn platform_tag(addresses: &Addresses) -> Option<&'static str> {
+    PLATFORM_TAGS.into_iter().find(|(_, address)| Addresses::listed(address).covers(addresses)).map(|(tag, _)| tag)
+}
+
+impl SecurityRule {
+    pub fn is_outbound_deny(&self) -> bool {
+        self.action == Action::Deny && self.is_inbound == Some(false)
+    }
+
+    pub fn names(&self, tag: &str) -> bool {
+        self.destinations
+            .known
+            .iter()
+            .any(|address| matches!(address, Address::Tag(own) if own.eq_ignore_ascii_case(tag)))
+    }
+}
+
+impl Estate {
+    /// Whether the NSG rule that was lowered to `rule` has `tag` among its destinations.
+    pub fn names_tag(&self, rule: &Rule, tag: &str) -> bool {
+        self.security_rules.iter().any(|own| own.id.names.join("/") == rule.id && own.names(tag))
+    }
 }

@@ -91,6 +91,7 @@ pub struct Policy {
     pub parent: Link,
     /// The names of its groups, in lower case. Their rules are resources of their own.
     pub groups: std::collections::BTreeSet<String>,
+    pub has_children: bool,
     pub features: Features,
 }
 
@@ -105,6 +106,7 @@ impl Policy {
         Self {
             parent: Link::read(policy, &["basePolicy", "base_policy_id"]),
             groups: groups.map(|id| id.name().to_ascii_lowercase()).collect(),
+            has_children: !policy.get("childPolicies").items().is_empty() && policy.get("firewalls").items().is_empty(),
             features: Features::read(resource),
         }
     }

@@ -20,10 +20,7 @@ pub struct Hop {
 }
 
 impl Estate {
-    pub(super) fn routes_of<'a>(
-        &'a self,
-        table: &'a Resource<Table>,
-    ) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
+    pub fn routes_of<'a>(&'a self, table: &'a Resource<Table>) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
         self.routes.iter().filter(|route| route.id.parent().is_some_and(|parent| parent.may_be(&table.id)))
     }
 }

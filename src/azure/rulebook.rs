@@ -29,10 +29,12 @@ pub struct Rulebook {
     pub groups: Vec<(usize, Arc<Resource<Group>>)>,
     /// That number for the policy itself.
     pub depth: usize,
-    /// The policy itself was supplied, and so is known to have no other groups and no other parent.
+    /// The policy and its parents were themselves supplied, and so are known to have no other groups.
     pub is_whole: bool,
     /// Why no verdict can be drawn from these rules.
     pub missing: Option<String>,
+    /// Why there are known to be more rules, so that a denial is not certain.
+    pub unseen: Option<&'static str>,
     /// Each rule that has a field which could not be read, and why.
     pub unread: Vec<String>,
     pub firewall: Arc<Firewall>,
@@ -106,7 +108,14 @@ impl Rulebook {
                 .filter(|each| each.policy.id().map_or(is_only && each.policy == Link::Unknown, |own| own.may_be(id)))
         };
         let policies = || layers.iter().rev().filter_map(|id| find(&estate.policies, id));
-        let is_whole = find(&estate.policies, id).is_some();
+        let is_whole = layers.iter().all(|id| find(&estate.policies, id).is_some());
+        let is_base = find(&estate.policies, id).is_some_and(|policy| policy.has_children) && users().next().is_none();
+        missing.extend(is_base.then(|| {
+            format!(
+                "the policy {} is the parent of others, which were not supplied; export the one that the firewall uses",
+                quote(id.name())
+            )
+        }));
         let features = Features {
             sku: policies().find_map(|policy| policy.features.sku).or(users().find_map(|each| each.features.sku)),
             dns_proxy: policies()
@@ -206,6 +215,11 @@ impl Rulebook {
             depth: 0,
             is_whole: true,
             missing: None,
+            unseen: estate
+                .exports
+                .iter()
+                .any(|export| export.has_linked_template)
+                .then_some("a template deploys another that is not in the file, and may hold more rules"),
             unread,
             firewall,
         }
@@ -216,16 +230,28 @@ impl Rulebook {
         let is_exported = self.groups.iter().any(|(_, group)| estate.groups.iter().any(|own| Arc::ptr_eq(own, group)));
         let sources = || estate.exports.iter().filter(|export| !export.groups.is_empty() && !export.is_proposal);
         let refused = estate.compiled.as_ref().is_some_and(|compiled| compiled.live.len() < compiled.objects.len());
+        let is_replaced = estate.compiled.is_some()
+            && estate.groups.iter().any(|group| group.id.name().eq_ignore_ascii_case(&estate.settings.group_name));
         let gaps = [
             (
-                !is_exported,
+                is_replaced,
+                "azure-replaced-group",
+                "the exported group that has the controller's name was left out, because the controller overwrites all of it",
+            ),
+            (
+                estate.compiled.as_ref().is_some_and(|compiled| compiled.labels().any(|label| label.0.contains('/'))),
+                "azure-controller-crash",
+                "a selector's key holds `/`, which is likely to crash the controller; the verdicts assume that it does not, and that no node has that label unless `--from-labels` says so",
+            ),
+            (
+                !is_exported && !is_replaced,
                 "azure-other-groups",
                 "only AzureFirewallRules were read, so the policy's other groups were not seen, and what no rule matches counts as denied",
             ),
             (
                 is_exported && !self.is_whole,
                 "azure-policy",
-                "the policy itself was not seen, so it may have a parent or other groups; add `az network firewall policy show`",
+                "the policy itself or its parent was not seen, so there may be other groups; add `az network firewall policy show` for each",
             ),
             (
                 is_exported && self.is_whole && sources().all(|export| export.is_partial),

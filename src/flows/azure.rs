@@ -6,7 +6,7 @@ use super::connection::{Connection, End};
 use super::{Balancer, Stage, Step};
 use crate::azure::{self, Deployment, Estate, Guard, Hop, NextHop, Side};
 use crate::cluster::Cluster;
-use crate::firewall::{Action, Place, Query, Rule, Verdict};
+use crate::firewall::{Action, Firewall, Place, Query, Rule, Verdict};
 use crate::install_config::Azure;
 use crate::net::{Addresses, Names, Protocol, Services};
 use crate::role::Role;
@@ -79,12 +79,23 @@ fn through(
     receivers: &[Side],
     has_own_routing: bool,
 ) -> Vec<Step> {
-    if Addresses::listed("168.63.129.16 169.254.169.254").covers(&connection.to.addresses) {
-        return vec![Step::said(
-            Stage::AzureRoute,
-            Verdict::Allow,
-            "the host serves this address itself, and it never reaches a firewall",
-        )];
+    if let Some(tag) = azure::platform_tag(&connection.to.addresses) {
+        // Of an NSG's rules, only one that names the address's own tag applies.
+        let denial = senders
+            .iter()
+            .filter_map(|side| if let Guard::Present([outbound, _]) = &side.nsg { Some(outbound) } else { None })
+            .map(|outbound| {
+                let naming = outbound.rules().iter().filter(|rule| estate.names_tag(rule, tag)).cloned();
+                Step::tried(
+                    Stage::AzureNsgOut,
+                    &Arc::new(Firewall::new(naming, Verdict::Allow)),
+                    connection.query(),
+                    connection,
+                )
+            })
+            .find(|step| step.verdict != Verdict::Allow);
+        let why = "the host serves this address itself, and it never reaches a firewall";
+        return vec![denial.unwrap_or_else(|| Step::said(Stage::AzureRoute, Verdict::Allow, why))];
     }
     let narrowed = |addresses: &Addresses, side: &Side| {
         Some(addresses.and(&side.addresses)).filter(|own| !own.is_empty()).unwrap_or(addresses.clone())
@@ -200,7 +211,10 @@ fn firewall(estate: &Estate, address: Option<&Addresses>, query: Query, connecti
             (None, step) if is_ping && step.verdict == Verdict::Allow => {
                 said(Verdict::Deny, "Azure Firewall's lack of ICMP to the internet")
             }
-            (None, step) => step,
+            (None, step) => match book.unseen {
+                Some(why) => step.doubted(why),
+                None => step,
+            },
         },
     }
 }

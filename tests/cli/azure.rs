@@ -272,3 +272,40 @@ fn z06_a_download_host_reaches_the_default_deny() {
     });
     incident("blocked-flow", &["default deny", "registry.redhat.io", "dated"], "", broken, example("fixed"));
 }
+
+#[test]
+fn a_flow_that_may_pass_is_opened_too() {
+    let rule = json!({"name": "updates", "ruleType": "ApplicationRule", "sourceAddresses": ["*"],
+        "protocols": [{"protocolType": "Https", "port": 443}], "fqdnTags": ["WindowsUpdate"]});
+    let mut groups: Value = serde_json::from_str(&testdata("azure/broken/groups.json")).unwrap();
+    push(&mut groups[0]["ruleCollections"][0]["rules"], rule);
+    let rig = example("broken").file("groups.json", groups.to_string());
+    let proposal = rig.run("fix --as json").stdout;
+    let rig = rig.file("proposal.json", proposal);
+    let flows = rig.json("flows . proposal.json");
+    let mut needed = flows["flows"].as_array().unwrap().iter().filter(|flow| flow["need"] != "optional");
+    assert_eq!(needed.find(|flow| flow["verdict"] != "allow"), None);
+}
+
+#[test]
+fn rules_that_are_known_to_be_missing_give_no_denial() {
+    let group = json!({"type": "Microsoft.Network/firewallPolicies/ruleCollectionGroups", "name": "p/a",
+        "properties": {"priority": 200, "ruleCollections": []}});
+    let expression = json!({"type": group["type"], "name": "p/b", "properties": "[parameters('rules')]"});
+    let linked = json!({"type": "Microsoft.Resources/deployments", "name": "more", "properties": {"templateLink": {}}});
+    for (other, verdict) in [(expression, "unknown"), (linked, "unknown"), (json!({"type": "x"}), "deny")] {
+        let template = json!({"contentVersion": "1.0.0.0", "resources": [group, other]});
+        let rig = Rig::new().file("template.json", template.to_string());
+        assert_eq!(rig.json("trace --from 10.0.1.4 --to quay.io --protocol https")["verdict"], verdict);
+    }
+}
+
+#[test]
+fn only_its_own_tag_blocks_a_platform_address() {
+    for (destination, verdict) in [("AzurePlatformDNS", "deny"), ("*", "allow")] {
+        let rule = json!({"name": "no", "priority": 100, "direction": "Outbound", "access": "Deny", "protocol": "*",
+            "sourceAddressPrefix": "*", "destinationAddressPrefix": destination, "destinationPortRange": "*"});
+        let rig = Rig::new().file("nsg.json", json!({"name": "n", "securityRules": [rule]}).to_string());
+        assert_eq!(rig.json("trace --from 10.0.1.4 --to 168.63.129.16 --protocol udp --port 53")["verdict"], verdict);
+    }
+}

@@ -14,7 +14,7 @@ use seat::Seat;
 
 use super::{Taken, Uncured};
 use crate::azure::{Estate, Export, Kind, ResourceId, Rulebook};
-use crate::firewall::{Rule, Verdict};
+use crate::firewall::{Action, Rule, Verdict};
 use crate::flows::{Judged, Route, Stage, Step, Survey, Trial};
 use crate::net::{Addresses, Application};
 use crate::source::{File, json};
@@ -34,13 +34,15 @@ struct Collection {
     rules: Vec<Draft>,
 }
 
-/// One flow's denial by the firewall.
+/// One flow that the firewall denies, or may deny.
 struct Leg<'a> {
     judged: &'a Judged,
     trial: &'a Trial,
     kind: Kind,
     /// The rules that are known to deny it, and so must be outranked.
     denies: Vec<Arc<Rule>>,
+    /// A rule or a route may let it through already. It is opened only if that makes it sure to pass.
+    is_unsure: bool,
 }
 
 pub fn propose(survey: &Survey, estate: &Estate, taken: &mut Taken) -> Result<Proposal> {
@@ -51,26 +53,40 @@ pub fn propose(survey: &Survey, estate: &Estate, taken: &mut Taken) -> Result<Pr
         uncured: Uncured::default(),
         caveats,
     };
-    let denials = || {
-        survey.blocked().flat_map(|judged| {
-            judged.steps().iter().filter(|step| step.verdict == Verdict::Deny).map(move |step| (judged, step))
+    let at = |verdict| {
+        let flows = survey.flows.iter().filter(move |judged| judged.is(verdict));
+        flows.flat_map(move |judged| {
+            judged.steps().iter().filter(move |step| step.verdict == verdict).map(move |step| (judged, step))
         })
     };
-    for (judged, step) in denials().filter(|(_, step)| step.stage != Stage::AzureFirewall || step.trial.is_none()) {
+    for (judged, step) in
+        at(Verdict::Deny).filter(|(_, step)| step.stage != Stage::AzureFirewall || step.trial.is_none())
+    {
         proposal.uncured.add(judged, before_the_firewall(step));
     }
     for book in &estate.rulebooks {
-        let own = denials().filter_map(|(judged, step)| {
+        let own = at(Verdict::Deny).chain(at(Verdict::Unknown)).filter_map(|(judged, step)| {
             Some((judged, step.trial.as_ref().filter(|trial| Arc::ptr_eq(&trial.firewall, &book.firewall))?))
         });
         let legs = own.map(|(judged, trial)| {
             let has_name = judged.flow.application != Application::Other
                 && trial.query.packets.host != crate::net::Names::nameless();
+            let is_unsure = judged.is(Verdict::Unknown);
+            let in_the_way = book
+                .firewall
+                .rules()
+                .iter()
+                .filter(|rule| rule.action == Action::Deny && rule.may_match(&trial.query.packets));
             Leg {
                 judged,
                 trial,
                 kind: if has_name { Kind::Application } else { Kind::Network },
-                denies: Vec::from_iter(trial.decision.whole.rule.clone()),
+                denies: if is_unsure {
+                    in_the_way.cloned().collect()
+                } else {
+                    Vec::from_iter(trial.decision.whole.rule.clone())
+                },
+                is_unsure,
             }
         });
         proposal.open(estate, book, legs.collect(), taken)?;
@@ -83,7 +99,11 @@ impl Proposal {
     fn open(&mut self, estate: &Estate, book: &Rulebook, mut legs: Vec<Leg>, taken: &mut Taken) -> Result<()> {
         loop {
             legs.retain(|leg| {
-                obstacle(estate, book, leg, taken).map(|remedy| self.uncured.add(leg.judged, remedy)).is_none()
+                let Some(remedy) = obstacle(estate, book, leg, taken) else { return true };
+                if !leg.is_unsure {
+                    self.uncured.add(leg.judged, remedy);
+                }
+                false
             });
             let (mut claimed, mut collections) = (taken.clone(), Vec::new());
             for kind in [Kind::Network, Kind::Application] {
@@ -104,6 +124,10 @@ impl Proposal {
             let after = simulate(estate, book, &collections)?;
             legs.retain_mut(|leg| {
                 let whole = after.decide(&leg.trial.query).whole;
+                if leg.is_unsure {
+                    is_settled &= whole.verdict == Verdict::Allow;
+                    return whole.verdict == Verdict::Allow;
+                }
                 let deny = whole.rule.and_then(|rule| book.firewall.rules().iter().find(|own| own.id == rule.id));
                 let further = deny.filter(|rule| {
                     whole.verdict == Verdict::Deny && !leg.denies.iter().any(|known| Arc::ptr_eq(known, rule))
