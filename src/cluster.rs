@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::config::{Config, Site};
+use crate::identity::Identity;
 use crate::install_config::{InstallConfig, Pool};
 use crate::net::Addresses;
 use crate::release::{Release, Target};
@@ -44,7 +45,20 @@ impl Cluster {
     }
 
     pub fn release(&self) -> Release {
-        self.target.checked_as()
+        self.target.checked_as(Release::KNOWN)
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity {
+            id: &self.id,
+            name: &self.config.name,
+            release: self.release(),
+            origin: self.target.provenance(Release::KNOWN),
+            inputs: &self.inputs,
+            is_what_if: self.is_what_if,
+            settings: &self.settings,
+            installer: "openshift-install",
+        }
     }
 
     pub fn site(&self) -> &Site {

@@ -13,14 +13,18 @@ mod source;
 // Read
 mod config;
 mod install_config;
+mod inventory;
 mod objects;
 mod terraform;
+mod workloads;
 
 // Model
 mod azure;
 mod cluster;
 mod firewall;
 mod gcp;
+mod identity;
+mod ocp3;
 mod proxy;
 mod workspace;
 

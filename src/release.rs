@@ -9,6 +9,8 @@ pub struct Release(pub u16, pub u16);
 impl Release {
     pub const OLDEST: Self = Self(4, 12);
     pub const NEWEST: Self = Self(4, 22);
+    /// The oldest and the newest of OpenShift 4.
+    pub const KNOWN: [Self; 2] = [Self::OLDEST, Self::NEWEST];
     /// The release whose installer source the rules were read from. Later changes are known, but not their release.
     pub const BASELINE: Self = Self(4, 19);
 }
@@ -37,30 +39,32 @@ impl fmt::Display for Release {
 pub enum Target {
     Flag(Release),
     Config(Release),
+    Inventory(Release),
     Assumed,
 }
 
 impl Target {
     pub fn named(self) -> Option<Release> {
         match self {
-            Self::Flag(release) | Self::Config(release) => Some(release),
+            Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
             Self::Assumed => None,
         }
     }
 
     /// The nearest release whose rules are known.
-    pub fn checked_as(self) -> Release {
-        self.named().map_or(Release::NEWEST, |release| release.clamp(Release::OLDEST, Release::NEWEST))
+    pub fn checked_as(self, [oldest, newest]: [Release; 2]) -> Release {
+        self.named().map_or(newest, |release| release.clamp(oldest, newest))
     }
 
     /// How `checked_as` came about, for the report.
-    pub fn provenance(self) -> String {
+    pub fn provenance(self, known: [Release; 2]) -> String {
         let (named, origin) = match self {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),
+            Self::Inventory(release) => (release, "the inventory"),
             Self::Assumed => return "assumed, as the newest known; set it with --release".to_owned(),
         };
-        match named.cmp(&self.checked_as()) {
+        match named.cmp(&self.checked_as(known)) {
             std::cmp::Ordering::Less => format!("the oldest known; {origin} names {named}, which is older"),
             std::cmp::Ordering::Greater => format!("the newest known; {origin} names {named}, which is newer"),
             std::cmp::Ordering::Equal => format!("from {origin}"),

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::{Check, InstallHost, OnAzure, OnGcp, Run, gaps};
+use super::judge_install::judge_install;
+use super::{Check, InstallHost, OnAzure, OnGcp, Proxied, Run, gaps};
 use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
 use crate::config::Ignore;
@@ -12,7 +13,8 @@ use crate::finding::{Finding, NotChecked, Severity};
 use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{Stage, Survey};
 use crate::gcp::{Direction, Vpc};
-use crate::release::Release;
+use crate::identity::Identity;
+use crate::release::{Release, Target};
 use crate::source::{Field, Location};
 use crate::workspace::{Subject, Workspace};
 
@@ -27,7 +29,7 @@ pub struct Judgement {
 
 /// Each cluster's judgement, and last the one for what belongs to no cluster.
 pub struct Outcome<'a> {
-    pub parts: Vec<(Option<&'a Cluster>, Judgement)>,
+    pub parts: Vec<(Option<Identity<'a>>, Judgement)>,
     pub ignored: usize,
     pub rule_counts: &'a BTreeMap<String, usize>,
     /// The exports of no cluster.
@@ -48,9 +50,11 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
     let loose = workspace.loose.iter().map(|support| support.file().to_owned()).collect();
     let mut outcome = Outcome { parts: Vec::new(), ignored: 0, rule_counts: &workspace.rule_counts, loose };
     for subject in &workspace.subjects {
-        outcome.parts.push((Some(&subject.cluster), judge(subject, host)?));
+        outcome.parts.push((Some(subject.cluster.identity()), judge(subject, host)?));
     }
+    outcome.parts.extend(workspace.installs.iter().map(|install| (Some(install.identity()), judge_install(install))));
     let mut rest = Judgement::default();
+    workspace.workloads.iter().for_each(|workloads| rest.examine_workloads(workloads, None));
     for export in workspace.loose_gcp() {
         Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
     }
@@ -64,7 +68,7 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
     // An entry shared by a fleet is stale only if no cluster has a use for it.
     let mut entries = BTreeMap::new();
     for (cluster, judgement) in &mut outcome.parts {
-        for entry in &cluster.map_or(&workspace.settings, |cluster| &cluster.settings).ignore {
+        for entry in &cluster.as_ref().map_or(&*workspace.settings, |cluster| cluster.settings).ignore {
             let removed = judgement.ignore(entry);
             outcome.ignored += removed;
             if cluster.is_some() || removed > 0 {
@@ -100,9 +104,13 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
             Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),
             Run::Gcp(run) => unread.spare(on_gcp.iter().flat_map(run).collect()),
             Run::Azure(run) => unread.spare(on_azure.iter().flat_map(run).collect()),
-            Run::Estate(_) | Run::EgressRules(_) | Run::Dead(_) | Run::BrokenFile(_) | Run::UnusedIgnore(_) => continue,
+            Run::Proxy(run) => unread.spare(run(&Proxied::of_cluster(cluster))),
+            _ => continue,
         };
-        judgement.add(check, findings.into_iter().filter_map(|finding| for_release(finding, cluster)));
+        judgement.add(
+            check,
+            findings.into_iter().filter_map(|finding| for_release(finding, cluster.target, Release::KNOWN)),
+        );
     }
     judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
     if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
@@ -123,20 +131,19 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
 }
 
 /// Drops a finding that does not hold for the release, and softens one that holds only for the assumed release.
-fn for_release(mut finding: Finding, cluster: &Cluster) -> Option<Finding> {
-    let Some(since) = finding.since.filter(|&since| since > Release::OLDEST) else { return Some(finding) };
-    if cluster.target.named().is_none() {
+pub(super) fn for_release(mut finding: Finding, target: Target, known: [Release; 2]) -> Option<Finding> {
+    let release = target.checked_as(known);
+    let Some(since) = finding.since.filter(|&since| since > known[0]) else { return Some(finding) };
+    if target.named().is_none() {
         finding.severity = finding.severity.max(Severity::Warning);
-        finding.help += &format!(
-            "\nthis holds from {since}, and {} was assumed; name the release with --release",
-            cluster.release()
-        );
+        finding.help +=
+            &format!("\nthis holds from {since}, and {release} was assumed; name the release with --release");
     }
-    (cluster.release() >= since).then_some(finding)
+    (release >= since).then_some(finding)
 }
 
 impl Judgement {
-    fn add(&mut self, check: &Check, findings: impl Iterator<Item = Finding>) {
+    pub(super) fn add(&mut self, check: &Check, findings: impl Iterator<Item = Finding>) {
         let (folded, mut findings): (Vec<_>, Vec<_>) =
             findings.map(|finding| Finding { rule: check.id, ..finding }).partition(|finding| finding.is_folded);
         if findings.len() > MOST_PER_RULE {
@@ -148,7 +155,7 @@ impl Judgement {
         self.findings.extend(findings.into_iter().chain(folded));
     }
 
-    fn sort(&mut self) {
+    pub(super) fn sort(&mut self) {
         self.findings.sort_by(|a, b| {
             (a.severity, &a.at.file.name, a.at.offset()).cmp(&(b.severity, &b.at.file.name, b.at.offset()))
         });

@@ -1,22 +1,29 @@
 //! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
 
 mod azure;
+mod chain;
 mod egress_rules;
 mod firewall;
 mod gaps;
 mod gcp;
 mod identity;
+mod inventory;
 mod judge;
+mod judge_install;
 mod machines;
 mod network;
 mod proxy;
 mod reading;
+mod sanity;
 mod stale_ignore;
 mod trust;
 
 #[cfg(test)]
 pub use judge::judge;
 pub use judge::{Outcome, run};
+#[cfg(test)]
+pub use judge_install::judge_install;
+use proxy::Proxied;
 
 use crate::azure::Estate;
 use crate::azure::controller::Compiled;
@@ -27,8 +34,10 @@ use crate::firewall::Dead;
 use crate::flows::Survey;
 use crate::gcp::Deployment;
 use crate::install_config::{Azure, Gcp};
+use crate::ocp3::{Install, Machine};
 use crate::prose;
 use crate::source::Field;
+use crate::workloads::Container;
 use crate::workspace::BrokenFile;
 
 pub struct Check {
@@ -55,6 +64,15 @@ enum Run {
     EgressRules(fn(&Compiled) -> Vec<Finding>),
     /// A rule that can never match, and whether it bears on the cluster.
     Dead(fn(&Dead, bool) -> Option<Finding>),
+    /// The proxy settings of an install-config, or of an inventory's host.
+    Proxy(fn(&Proxied) -> Vec<Finding>),
+    /// Any inventory, one that scales OpenShift 4 up included.
+    Inventory(fn(&Install) -> Vec<Finding>),
+    /// An inventory for OpenShift 3.
+    Install(fn(&Install) -> Vec<Finding>),
+    /// Each of its hosts that has settings of its own.
+    Machine(fn(Machine) -> Vec<Finding>),
+    Workload(fn(&Container, Option<&Install>) -> Vec<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
@@ -111,7 +129,7 @@ pub struct InstallHost {
     pub no_proxy: String,
 }
 
-pub const GROUPS: [(&str, &[Check]); 11] = [
+pub const GROUPS: [(&str, &[Check]); 14] = [
     ("Reading the file", reading::CHECKS),
     ("Identity and secrets", identity::CHECKS),
     ("Platform and machines", machines::CHECKS),
@@ -122,6 +140,9 @@ pub const GROUPS: [(&str, &[Check]); 11] = [
     ("GCP", gcp::CHECKS),
     ("Azure", azure::CHECKS),
     ("AzureFirewallRules", egress_rules::CHECKS),
+    ("Inventories", inventory::CHECKS),
+    ("openshift-ansible's variables", sanity::CHECKS),
+    ("The proxy chain of OpenShift 3", chain::CHECKS),
     ("shiftcheck.yaml", &[stale_ignore::CHECK]),
 ];
 

@@ -99,6 +99,9 @@ fn propose(workspace: &Workspace, form: Form) -> Result<Proposals> {
             }
         }
     }
+    for install in &workspace.installs {
+        output::remark(&format!("{} is an inventory, for which there is only `--as squid`", install.id));
+    }
     if proposals.gcp.is_empty() && proposals.azure.is_empty() {
         bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
     }
@@ -110,6 +113,10 @@ fn squid(workspace: &Workspace) -> Result<String> {
     for cluster in workspace.subjects.iter().map(|subject| &subject.cluster) {
         all.extend(flows::required(cluster, cluster.release())?);
         gaps.extend(flows::gaps(cluster));
+    }
+    for install in &workspace.installs {
+        all.extend(flows::ocp3::required(install));
+        gaps.extend(flows::ocp3::gaps(install));
     }
     Ok(fix::squid::allow_list(&all, &gaps))
 }

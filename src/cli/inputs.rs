@@ -13,7 +13,7 @@ pub struct Inputs {
     /// Files, folders to search, or `-` for standard input
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// The OpenShift release to check against [default: from shiftcheck.yaml, else the newest known]
+    /// The OpenShift release to check against [default: from shiftcheck.yaml or the inventory, else the newest known]
     #[arg(long, value_name = "X.Y")]
     release: Option<Release>,
     /// Use this file, and search for no shiftcheck.yaml
@@ -38,7 +38,9 @@ impl Inputs {
         for broken in &workspace.malformed {
             status = output::complain(&anyhow!("{}: {}; {}", broken.fault.at, broken.fault.cause, broken.fault.help));
         }
-        if workspace.subjects.is_empty() && (workspace.loose.is_empty() || status == Status::Failed) {
+        if !workspace.has_cluster()
+            && ((workspace.loose.is_empty() && workspace.workloads.is_empty()) || status == Status::Failed)
+        {
             bail!("nothing could be read whole");
         }
         Ok((workspace, status))
@@ -47,8 +49,8 @@ impl Inputs {
     /// For those of them that need a cluster.
     pub fn load_whole(&self) -> Result<(Workspace, Status)> {
         let (workspace, status) = self.load_sound()?;
-        if workspace.subjects.is_empty() {
-            bail!("no install-config was found; name the file, or a folder that holds it");
+        if !workspace.has_cluster() {
+            bail!("no install-config or inventory was found; name the file, or a folder that holds it");
         }
         Ok((workspace, status))
     }

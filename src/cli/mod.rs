@@ -6,6 +6,7 @@ mod explain;
 mod fix;
 mod flows;
 mod inputs;
+mod inventory;
 mod no_proxy;
 mod output;
 mod schema;
@@ -49,6 +50,8 @@ enum Command {
     Fix(fix::Args),
     /// Print AzureFirewallRules as the rule collection group that the egress controller would send
     Compile(compile::Args),
+    /// Print an inventory as Ansible 2.9 reads it
+    Inventory(inventory::Args),
     /// Print a schema
     Schema(schema::Args),
     /// Explain a rule, or list them all
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::NoProxy(args) => no_proxy::run(&args, &output),
         Command::Fix(args) => fix::run(&args, &output),
         Command::Compile(args) => compile::run(&args, &output),
+        Command::Inventory(args) => inventory::run(&args, &output),
         Command::Schema(args) => schema::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),
     };

@@ -21,6 +21,8 @@ pub struct Site {
     addresses: BTreeMap<String, Vec<IpNet>>,
     /// The nodes' addresses, by host name.
     pub hosts: BTreeMap<String, Field<IpAddr>>,
+    /// What the nodes call themselves, by host name.
+    pub host_names: BTreeMap<String, String>,
     /// Required as well.
     pub endpoints: Vec<Field<Endpoint>>,
 }
@@ -41,8 +43,9 @@ impl Site {
             });
         }
         for (name, host) in site.get("hosts").entries() {
+            self.host_names.extend(host.get("fqdn").text().given().map(|fqdn| (name.clone(), fqdn.value.clone())));
             self.hosts.extend(host.get("ip").parsed("an address", |text| text.parse().ok()).map(|ip| (name, ip)));
-            host.close(&["fqdn"]);
+            host.close(&[]);
         }
         replace(&mut self.endpoints, &site.get("endpoints"), |item| {
             item.parsed("an http or https URL", Endpoint::parse)

@@ -5,6 +5,7 @@ mod catalogue;
 mod connection;
 mod gcp;
 mod near_miss;
+pub mod ocp3;
 mod request;
 mod routing;
 mod step;

@@ -8,7 +8,7 @@ use crate::role::Role;
 pub fn route(cluster: &Cluster, flows: &mut Vec<Flow>) {
     let Some(proxy) = &cluster.config.proxy else { return };
     let [first_boot, bootstrap, nodes] =
-        Consumer::ALL.map(|consumer| List::of(cluster, consumer).map(|list| Matcher::new(&list.value())));
+        Consumer::OF_4.map(|consumer| List::of(cluster, consumer).map(|list| Matcher::new(&list.value())));
     let mut to_proxy = Vec::new();
     for flow in flows.iter_mut() {
         let (&Peer::Role(role), Some(target)) = (&flow.from, flow.endpoint()) else { continue };

@@ -28,6 +28,10 @@ pub struct Survey<'a> {
 }
 
 impl Judged {
+    pub fn unchecked(flow: Flow) -> Self {
+        Self { flow, way: Way::default() }
+    }
+
     /// The steps that findings speak of: none for an optional flow, and none that another flow has too.
     pub fn steps(&self) -> &[Step] {
         if self.flow.need == Need::Optional { &[] } else { &self.way.steps }

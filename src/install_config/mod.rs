@@ -15,6 +15,7 @@ pub mod pull_secret;
 pub mod ssh_key;
 pub mod trust_bundle;
 
+use crate::net::ProxyUrl;
 pub use azure::Azure;
 pub use gcp::{Gcp, GcpPool};
 pub use locate::{Container, find, looks_like};
@@ -22,7 +23,7 @@ pub use mirrors::{Mirrors, Repository};
 pub use networking::{Network, Networking, Networks, Plugin};
 pub use platform::{Cloud, Platform, PlatformKind};
 pub use pools::Pool;
-pub use proxy::{Proxy, ProxyUrl};
+pub use proxy::Proxy;
 use trust_bundle::TrustBundle;
 
 use crate::source::{Cursor, Field, Location, Oddity, Secret};

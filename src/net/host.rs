@@ -91,8 +91,6 @@ impl Endpoint {
 
     /// An `http` or `https` URL. With no scheme, `https` is meant.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.split('#').next()?;
-        let url = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
-        super::Url::parse(&url).ok()?.endpoint()
+        super::Url::of_request(text)?.endpoint()
     }
 }

@@ -3,6 +3,7 @@
 mod addresses;
 mod host;
 mod names;
+mod proxy_url;
 mod ranges;
 mod service;
 mod url;
@@ -10,6 +11,7 @@ mod url;
 pub use addresses::{Addresses, overlap, parse_cidr, parse_range, shortest};
 pub use host::{Endpoint, Host, dns_name_fault, is_within};
 pub use names::{Names, Reversed};
+pub use proxy_url::ProxyUrl;
 pub use ranges::Ranges;
 pub use service::{Application, Ports, Protocol, Services};
 pub use url::{Url, UrlFault};

@@ -55,6 +55,12 @@ impl Url {
         Ok(url)
     }
 
+    /// What a person types as the address of a page. With no scheme, `https` is meant.
+    pub fn of_request(text: &str) -> Option<Self> {
+        let text = text.split('#').next()?;
+        Self::parse(&if text.contains("://") { text.to_owned() } else { format!("https://{text}") }).ok()
+    }
+
     fn set_host(&mut self, text: &str) -> Result<(), UrlFault> {
         self.bracketed = text.starts_with('[');
         let (host, port) = match text.strip_prefix('[') {

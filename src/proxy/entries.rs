@@ -46,6 +46,14 @@ impl Written<'_> {
         Some(causes.into_iter().find_map(|(holds, cause)| holds.then_some(cause)).unwrap_or(name_fault))
     }
 
+    /// Why no client can match this entry, where no installer would refuse it.
+    pub fn garbling(&self) -> Option<(&'static str, Option<String>)> {
+        let is_garbled =
+            self.text.contains(['/', ';', '|', '"', '\'', '@', '#']) || self.text.contains(char::is_whitespace);
+        let meant = Some(repaired(self.text.split(" #").next()?)).filter(|meant| !meant.is_empty());
+        Some((self.fault().filter(|_| is_garbled)?, meant))
+    }
+
     /// Why an entry that the installer accepts matches nothing, and what to write in its place if that is plain.
     pub fn futility(&self) -> Option<(&'static str, Option<String>)> {
         let text = self.text;
@@ -70,10 +78,16 @@ impl Written<'_> {
 
 /// `value` as the installer would accept it, keeping all that can be understood.
 pub fn repaired(value: &str) -> String {
-    let pieces = value.split(|c: char| matches!(c, ',' | ';' | '|') || c.is_whitespace());
     let mut seen = std::collections::HashSet::new();
-    let entries: Vec<_> = pieces.filter_map(repaired_entry).filter(|entry| seen.insert(entry.clone())).collect();
+    let entries: Vec<_> =
+        understood(value).filter_map(|(_, entry)| entry).filter(|entry| seen.insert(entry.clone())).collect();
     if entries.is_empty() && value.trim() == "*" { "*".to_owned() } else { entries.join(",") }
+}
+
+/// Each entry however it is set apart, with what it means if that is plain.
+pub(super) fn understood(value: &str) -> impl Iterator<Item = (&str, Option<String>)> {
+    let pieces = value.split(|c: char| matches!(c, ',' | ';' | '|') || c.is_whitespace());
+    pieces.filter(|piece| !piece.is_empty()).map(|piece| (piece, repaired_entry(piece)))
 }
 
 fn repaired_entry(text: &str) -> Option<String> {

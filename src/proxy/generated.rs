@@ -1,91 +1,34 @@
 //! The three NO_PROXY lists of OpenShift 4, byte for byte.
 
-use std::collections::BTreeMap;
-
+use super::{Consumer, List, Proxies};
 use crate::cluster::Cluster;
 use crate::install_config::{Cloud, InstallConfig, PlatformKind};
 use crate::release::Release;
 
 const USER: &str = "proxy.noProxy";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Consumer {
-    FirstBoot,
-    Bootstrap,
-    Cluster,
-    /// A bare list from the command line.
-    Value,
-}
-
-impl Consumer {
-    pub const ALL: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::FirstBoot => "first-boot",
-            Self::Bootstrap => "bootstrap",
-            Self::Cluster => "cluster",
-            Self::Value => "value",
-        }
-    }
-
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::FirstBoot => "the bootstrap machine, while it downloads its Ignition file",
-            Self::Bootstrap => "the bootstrap machine's services",
-            Self::Cluster => "nodes and operators, once the network operator runs",
-            Self::Value => "the list given",
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
-    pub text: String,
-    pub origin: String,
-}
-
-#[derive(Debug)]
-pub struct List {
-    pub consumer: Consumer,
-    pub entries: Vec<Entry>,
-}
-
 impl List {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
     pub fn of(cluster: &Cluster, consumer: Consumer) -> Option<Self> {
         use PlatformKind::{Aws, Azure, Gcp, OpenStack};
         let config = &cluster.config;
-        let user = config.proxy.as_ref().filter(|proxy| proxy.urls().next().is_some())?.no_proxy.as_str();
-        if consumer == Consumer::FirstBoot {
-            let downloads = matches!(config.platform.kind, Some(Aws | Azure | Gcp | OpenStack));
-            return downloads.then(|| Self::verbatim(consumer, user, USER));
-        }
-        if user == "*" {
-            return Some(Self::verbatim(consumer, user, USER));
-        }
-        let given = user.split(',').filter(|piece| !piece.is_empty()).map(|piece| (piece.to_owned(), USER.to_owned()));
-        // Sorted bytewise, and only identical strings collapse.
-        let mut set = BTreeMap::<String, String>::new();
-        for (text, origin) in automatic(config, consumer, cluster.release()).into_iter().chain(given) {
-            let origins = set.entry(text).or_insert_with(|| origin.clone());
-            if !origins.ends_with(&origin) {
-                *origins = format!("{origins}, and {origin}");
+        let proxy = config.proxy.as_ref().filter(|proxy| proxy.urls().next().is_some())?;
+        let user = proxy.no_proxy.as_str();
+        let list = match consumer {
+            Consumer::FirstBoot if !matches!(config.platform.kind, Some(Aws | Azure | Gcp | OpenStack)) => return None,
+            _ if consumer == Consumer::FirstBoot || user == "*" => Self::verbatim(consumer, user, USER),
+            _ => {
+                let given =
+                    user.split(',').filter(|piece| !piece.is_empty()).map(|piece| (piece.to_owned(), USER.to_owned()));
+                Self::sorted(consumer, automatic(config, consumer, cluster.release()).into_iter().chain(given))
             }
-        }
-        Some(Self { consumer, entries: set.into_iter().map(|(text, origin)| Entry { text, origin }).collect() })
-    }
-
-    pub fn verbatim(consumer: Consumer, value: &str, origin: &str) -> Self {
-        let pieces = value.split(',').filter(|_| !value.is_empty());
-        Self {
-            consumer,
-            entries: pieces.map(|text| Entry { text: text.to_owned(), origin: origin.to_owned() }).collect(),
-        }
-    }
-
-    pub fn value(&self) -> String {
-        self.entries.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(",")
+        };
+        let unread = config.unread().next().map(|_| "some values could not be read; run `shiftcheck check`".to_owned());
+        Some(Self {
+            proxies: Some(Proxies { http: proxy.http.clone(), https: proxy.https.clone() }),
+            assumed: Vec::from_iter(unread),
+            ..list
+        })
     }
 }
 

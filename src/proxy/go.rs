@@ -4,16 +4,8 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use super::Bypass;
 use crate::net::{Addresses, Endpoint, Host, is_within, parse_cidr};
-
-pub const DIALECT: &str = "go-1.25";
-
-/// Why a request goes direct.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Bypass {
-    Loopback,
-    Entry(String),
-}
 
 pub struct Matcher(Vec<(String, Pattern)>);
 
@@ -30,9 +22,10 @@ impl Matcher {
     }
 
     pub fn bypass(&self, target: &Endpoint) -> Option<Bypass> {
-        if target.host.is_loopback() {
-            return Some(Bypass::Loopback);
-        }
+        if target.host.is_loopback() { Some(Bypass::Loopback) } else { self.entry_for(target) }
+    }
+
+    pub(super) fn entry_for(&self, target: &Endpoint) -> Option<Bypass> {
         self.0.iter().find(|(_, pattern)| pattern.matches(target)).map(|(entry, _)| Bypass::Entry(entry.clone()))
     }
 

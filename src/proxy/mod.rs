@@ -1,9 +1,15 @@
-//! The NO_PROXY lists that a cluster generates, and how clients read them.
+//! NO_PROXY lists: those that OpenShift 4 generates, and how clients read any.
 
+mod client;
+mod dialects;
 mod entries;
 mod generated;
 mod go;
+mod list;
+mod portable;
 
+pub use client::{Bypass, Client, Request};
 pub use entries::{Written, repaired, split};
-pub use generated::{Consumer, List};
-pub use go::{Bypass, DIALECT, Matcher};
+pub use go::Matcher;
+pub use list::{Consumer, Entry, List, Proxies, Way};
+pub use portable::{java_non_proxy_hosts, portable};

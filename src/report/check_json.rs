@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Gap;
 use crate::checks::Outcome;
-use crate::cluster::Cluster;
 use crate::finding::{self, Severity};
+use crate::identity::Identity;
 use crate::source::Location;
 
 #[derive(Serialize)]
@@ -70,24 +70,17 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     let exports = outcome.rule_counts.iter().map(|(file, &rules)| Export { file, rules }).collect();
     let mut report = Report { clusters: Vec::new(), exports, findings: Vec::new(), not_checked: Vec::new(), summary };
     for (cluster, part) in &outcome.parts {
-        report.clusters.extend(cluster.map(checked));
-        let cluster = cluster.map(|cluster| cluster.id.as_str());
+        report.clusters.extend(cluster.as_ref().map(checked));
+        let cluster = cluster.as_ref().map(|cluster| cluster.id);
         report.findings.extend(part.findings.iter().map(|each| finding(each, cluster)));
         report.not_checked.extend(part.not_checked.iter().map(|gap| Gap::new(cluster, gap)));
     }
     super::json(report)
 }
 
-fn checked(cluster: &Cluster) -> Checked<'_> {
-    let (release, release_origin) = (cluster.release().to_string(), cluster.target.provenance());
-    Checked {
-        id: &cluster.id,
-        name: &cluster.config.name,
-        release,
-        release_origin,
-        inputs: &cluster.inputs,
-        what_if: cluster.is_what_if,
-    }
+fn checked<'a>(cluster: &Identity<'a>) -> Checked<'a> {
+    let &Identity { id, name, inputs, is_what_if: what_if, .. } = cluster;
+    Checked { id, name, release: cluster.release.to_string(), release_origin: cluster.origin.clone(), inputs, what_if }
 }
 
 fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Finding<'a> {

@@ -35,12 +35,17 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
                 palette.bold(&printable(&prose::and(outcome.loose.iter().map(counted))))
             );
         }
+        let installer = cluster.as_ref().map_or("openshift-install", |cluster| cluster.installer);
         let (folded, shown): (Vec<&Finding>, Vec<_>) = part.findings.iter().partition(|finding| finding.is_folded);
         for finding in shown {
             // Excerpts are cut, so each position is given apart from its snippet, which then renders an empty one.
             let is_filled = |line: &&str| anstream::adapter::strip_str(line).to_string().trim() != ":::";
             text.extend(
-                renderer.render(&[diagnostic(finding)]).lines().filter(is_filled).flat_map(|line| [line, "\n"]),
+                renderer
+                    .render(&[diagnostic(finding, installer)])
+                    .lines()
+                    .filter(is_filled)
+                    .flat_map(|line| [line, "\n"]),
             );
             text += "\n";
         }
@@ -60,7 +65,7 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
     text + &summary(outcome, palette)
 }
 
-fn diagnostic(finding: &Finding) -> Group<'_> {
+fn diagnostic<'a>(finding: &'a Finding, installer: &str) -> Group<'a> {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -76,7 +81,7 @@ fn diagnostic(finding: &Finding) -> Group<'_> {
         group = group.element(Level::NOTE.no_name().message(printable_lines(details)));
     }
     if finding.installer_rejects {
-        group = group.element(Level::NOTE.message("openshift-install rejects this"));
+        group = group.element(Level::NOTE.message(format!("{installer} rejects this")));
     }
     group.element(Level::HELP.message(printable_lines(&finding.help)))
 }

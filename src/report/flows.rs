@@ -7,13 +7,18 @@ use serde::Serialize;
 use super::{Palette, table};
 use crate::finding::NotChecked;
 use crate::firewall::{Part, Rule, Verdict};
-use crate::flows::{Judged, Need, Peer, Route, Stage, Survey};
+use crate::flows::{Judged, Need, Peer, Route, Stage};
+use crate::identity::Identity;
 use crate::net::Services;
 use crate::prose::{gather, printable};
 use crate::role::Role;
 
 /// A cluster's flows, and what could not be judged about them.
-pub type ClusterFlows<'a> = (Survey<'a>, Vec<NotChecked>);
+pub struct Listing<'a> {
+    pub cluster: Identity<'a>,
+    pub flows: Vec<Judged>,
+    pub gaps: Vec<NotChecked>,
+}
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -86,35 +91,39 @@ fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
     }
 }
 
-pub fn json(all: &[ClusterFlows]) -> anyhow::Result<String> {
+pub fn json(all: &[Listing]) -> anyhow::Result<String> {
     #[derive(Serialize)]
     struct Report<'a> {
         what_if: bool,
         flows: Vec<Row<'a>>,
         not_checked: Vec<super::Gap<'a>>,
     }
-    let flows = all.iter().flat_map(|(survey, _)| survey.flows.iter().map(|judged| row(&survey.cluster().id, judged)));
-    let gaps =
-        all.iter().flat_map(|(survey, gaps)| gaps.iter().map(|gap| super::Gap::new(Some(&survey.cluster().id), gap)));
+    let flows = all.iter().flat_map(|each| each.flows.iter().map(|judged| row(each.cluster.id, judged)));
+    let gaps = all.iter().flat_map(|each| each.gaps.iter().map(|gap| super::Gap::new(Some(each.cluster.id), gap)));
     super::json(Report {
-        what_if: all.iter().any(|(survey, _)| survey.cluster().is_what_if),
+        what_if: all.iter().any(|each| each.cluster.is_what_if),
         flows: flows.collect(),
         not_checked: gaps.collect(),
     })
 }
 
-pub fn text(all: &[ClusterFlows], palette: Palette) -> String {
-    let section = |(survey, gaps): &ClusterFlows| {
-        let mut text = palette.heading(survey.cluster()) + "\n";
-        if survey.is_checked() {
-            text += &matrix(&survey.flows);
+pub fn text(all: &[Listing], palette: Palette) -> String {
+    let section = |Listing { cluster, flows, gaps }: &Listing| {
+        let is_checked = flows.iter().any(|judged| judged.way.verdict() != Verdict::Unchecked);
+        let mut text = palette.heading(cluster) + "\n";
+        if is_checked {
+            text += &matrix(flows);
             text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
         }
-        text += &table(["from", "to", "service", "need", "route", "verdict", "rule", "purpose"], rows(&survey.flows));
-        text += "\nnodes: control-plane and compute. all: those and bootstrap.\n";
-        if !survey.is_checked() {
+        text += &table(["from", "to", "service", "need", "route", "verdict", "rule", "purpose"], rows(flows));
+        let has_bootstrap = flows.iter().any(|judged| judged.flow.from == Peer::Role(Role::Bootstrap));
+        text += &format!(
+            "\nnodes: control-plane and compute.{}\n",
+            if has_bootstrap { " all: those and bootstrap." } else { "" }
+        );
+        if !is_checked {
             text += "No firewall rules were read, so every verdict is `unchecked`.\n";
-        } else if survey.flows.iter().any(|judged| judged.flow.route == Route::Proxy) {
+        } else if flows.iter().any(|judged| judged.flow.route == Route::Proxy) {
             text += "A proxied flow's verdict is the firewalls'; the proxy's own rules were not read.\n";
         }
         text.extend(gaps.iter().map(|gap| format!("Not checked: {}.\n", printable(&gap.why))));

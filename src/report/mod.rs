@@ -3,6 +3,7 @@
 pub mod check_json;
 pub mod check_text;
 pub mod flows;
+pub mod inventory;
 pub mod no_proxy;
 pub mod rules;
 pub mod trace;
@@ -11,9 +12,9 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
-use crate::cluster::Cluster;
 use crate::finding::NotChecked;
 use crate::firewall::Verdict;
+use crate::identity::Identity;
 use crate::prose::printable;
 
 /// The version of every JSON document. Fields are added under it, and never renamed or removed.
@@ -43,18 +44,17 @@ impl Palette {
     }
 
     /// Which cluster the following lines are about, and as which release.
-    fn heading(self, cluster: &Cluster) -> String {
-        let name = cluster
-            .config
-            .name
-            .given()
-            .map(|name| format!("cluster {}, ", crate::prose::quote(name)))
-            .unwrap_or_default();
+    fn heading(self, cluster: &Identity) -> String {
+        let name = if cluster.name.is_empty() {
+            String::new()
+        } else {
+            format!("cluster {}, ", crate::prose::quote(cluster.name))
+        };
         format!(
             "{}: {name}as OpenShift {} ({}){}\n",
-            self.bold(&printable(&cluster.id)),
-            cluster.release(),
-            cluster.target.provenance(),
+            self.bold(&printable(cluster.id)),
+            cluster.release,
+            cluster.origin,
             if cluster.is_what_if { "; a what-if, with a proposal taken as deployed" } else { "" }
         )
     }
@@ -95,10 +95,13 @@ fn json(body: impl Serialize) -> anyhow::Result<String> {
     Ok(serde_json::to_string_pretty(&Versioned { version: VERSION, body })? + "\n")
 }
 
-fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+fn table(
+    header: impl IntoIterator<Item = impl AsRef<str>>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
+) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header.map(str::to_uppercase));
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable_lines(&cell))));
+    table.load_style(presets::NOTHING).set_header(header.into_iter().map(|title| title.as_ref().to_uppercase()));
+    table.add_rows(rows.into_iter().map(|row| Vec::from_iter(row.into_iter().map(|cell| printable_lines(&cell)))));
     table.trim_fmt() + "\n"
 }
 

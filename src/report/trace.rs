@@ -63,7 +63,7 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
 
 pub fn text(trace: &Trace, palette: Palette) -> String {
     let flow = &trace.flow;
-    let mut text = trace.subject.map(|subject| palette.heading(&subject.cluster) + "\n").unwrap_or_default();
+    let mut text = trace.subject.map(|subject| palette.heading(&subject.cluster.identity()) + "\n").unwrap_or_default();
     text += &palette.bold(&printable(&format!("{} -> {}, {}", flow.from, flow.to, flow.service())));
     text += "\n";
     for step in trace.steps() {

@@ -36,6 +36,7 @@ impl Location {
         let line_end = span.start + rest.find(['\r', '\n']).unwrap_or(rest.len());
         // In flow style, whatever stands before the last comma belongs to another key.
         let (lead, start) = match file.slice(line_start..token.start).rfind(',') {
+            _ if !file.slice(line_start..self.floor).trim().is_empty() => ("… ", self.floor),
             Some(comma) => ("…", line_start + comma + 1),
             None => ("", line_start),
         };

@@ -12,10 +12,18 @@ pub struct File {
     /// The name that reports use: a path relative to the working directory.
     pub name: String,
     pub text: String,
+    /// The byte order mark that it was saved with, which is not part of `text`.
+    pub mark: Option<Mark>,
     /// Some bytes were not text, and stand as U+FFFD in `text`.
     damaged: bool,
     line_starts: OnceLock<Vec<usize>>,
     character_counts: OnceLock<Vec<usize>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    Utf8,
+    Utf16,
 }
 
 /// A file that its real consumer could not read either. This is a finding, not a failure of the run.
@@ -47,9 +55,12 @@ impl File {
             return Err(std::io::Error::other(format!("it is larger than the limit of {MAX_MEGABYTES} MB")));
         }
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        let mark = encoding_rs::Encoding::for_bom(&bytes)
+            .map(|(encoding, _)| if encoding == encoding_rs::UTF_8 { Mark::Utf8 } else { Mark::Utf16 });
         Ok(Arc::new(Self {
             name: name.to_owned(),
             text: text.into_owned(),
+            mark,
             damaged,
             line_starts: OnceLock::new(),
             character_counts: OnceLock::new(),

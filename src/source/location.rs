@@ -26,12 +26,14 @@ pub struct Location {
     /// The whole value, of which `span` may be a part.
     pub(super) token: Range<usize>,
     pub(super) exposure: Exposure,
+    /// An excerpt shows nothing before this offset.
+    pub(super) floor: usize,
 }
 
 impl Location {
     pub fn new(file: &Arc<File>, span: Range<usize>) -> Self {
         let (file, token) = (Arc::clone(file), span.clone());
-        Self { file, path: String::new(), absent: false, span, token, exposure: Exposure::Text }
+        Self { file, path: String::new(), absent: false, span, token, exposure: Exposure::Text, floor: 0 }
     }
 
     pub fn offset(&self) -> usize {
@@ -49,9 +51,19 @@ impl Location {
         Self { path: path.into(), ..self.clone() }
     }
 
+    /// For a key that is not set, and belongs here.
+    pub fn missing(&self, path: &str) -> Self {
+        Self { absent: true, ..self.named(path) }
+    }
+
     /// The same place, with the value hidden in excerpts.
     pub fn concealed(&self) -> Self {
         Self { exposure: Exposure::KeyOnly, ..self.clone() }
+    }
+
+    /// For a line of several assignments, of which the earlier ones may be secrets.
+    pub fn shown_from(self, floor: usize) -> Self {
+        Self { floor, ..self }
     }
 
     pub fn without_excerpt(self) -> Self {

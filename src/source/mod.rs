@@ -12,7 +12,7 @@ pub mod secret;
 pub mod yaml;
 
 pub use doubts::{Doubts, Listed};
-pub use file::{File, Malformed, Unreadable};
+pub use file::{File, Malformed, Mark, Unreadable};
 pub use location::{Field, Location};
 pub use reader::{Cursor, Keys, Oddity, Reader};
 pub use secret::Secret;

@@ -21,6 +21,22 @@ const MAX_VALUES: usize = 1_000_000;
 pub struct Node {
     pub(super) value: Value,
     pub(super) span: Range<usize>,
+    pub form: Form,
+}
+
+/// How a node was written, for readers whose scalars mean something else than Go's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    Quoted,
+    /// `{{ name }}` with no quotes around it.
+    BareTemplate,
+    /// Ansible's `!unsafe`.
+    Unsafe,
+    /// Ansible's `!vault`.
+    Vault,
+    List,
+    Map,
 }
 
 #[derive(Debug, Clone)]
@@ -69,7 +85,11 @@ impl Node {
 
     /// The node's place, with nothing of its text shown.
     pub fn location(&self, file: &Arc<File>) -> Location {
-        Location::new(file, self.span.clone()).without_excerpt()
+        self.shown(file).without_excerpt()
+    }
+
+    pub fn shown(&self, file: &Arc<File>) -> Location {
+        Location::new(file, self.span.clone())
     }
 }
 
@@ -146,7 +166,7 @@ impl<'a> Builder<'a> {
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Unreadable> {
         let values_before = self.values;
         let deepest_outside = std::mem::take(&mut self.deepest);
-        let (value, anchor, span) = loop {
+        let (value, form, anchor, span) = loop {
             let (event, span) = match self.parser.next() {
                 Some(next) => next.map_err(|error| self.syntax_error(&error))?,
                 None => return Ok(None),
@@ -154,25 +174,30 @@ impl<'a> Builder<'a> {
             match event {
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
                     self.spend(1 + value.len() / 64, depth)?;
-                    let is_text =
-                        !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some_and(|tag| tag.suffix() == "str");
-                    let meaning = if is_text { Scalar::Text } else { scalar::resolve(&value) };
-                    break (Value::Scalar(value.into(), meaning), anchor_id, bytes(&span));
+                    let form = match tag.as_ref().map(|tag| tag.suffix()) {
+                        Some("unsafe") => Form::Unsafe,
+                        Some("vault") => Form::Vault,
+                        tag if tag != Some("str") && matches!(style, ScalarStyle::Plain { .. }) => Form::Plain,
+                        _ => Form::Quoted,
+                    };
+                    let meaning = if form == Form::Plain { scalar::resolve(&value) } else { Scalar::Text };
+                    break (Value::Scalar(value.into(), meaning), form, anchor_id, bytes(&span));
                 }
                 Event::Alias { anchor_id, .. } => {
                     let (node, size, height) = self.anchors.get(&anchor_id).cloned().ok_or_else(|| {
                         self.malformed(bytes(&span), "an alias refers to the value that holds it", "remove the alias")
                     })?;
                     self.spend(size, depth + height)?;
-                    break (node.value, 0, bytes(&span));
+                    break (node.value, node.form, 0, bytes(&span));
                 }
                 Event::SequenceStart { anchor_id, .. } => {
-                    break (Value::List(self.children(depth)?.into()), anchor_id, bytes(&span));
+                    break (Value::List(self.children(depth)?.into()), Form::List, anchor_id, bytes(&span));
                 }
                 Event::MappingStart { anchor_id, .. } => {
                     let children = self.children(depth)?;
                     let (value, span) = self.mapping(children, bytes(&span));
-                    break (value, anchor_id, span);
+                    let form = if matches!(value, Value::Map(_)) { Form::Map } else { Form::BareTemplate };
+                    break (value, form, anchor_id, span);
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                     self.deepest = deepest_outside;
@@ -181,7 +206,7 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         };
-        let node = Node { value, span: (self.place)(span) };
+        let node = Node { value, span: (self.place)(span), form };
         if anchor != 0 {
             self.anchors.insert(anchor, (node.clone(), self.values - values_before, self.deepest - depth));
         }

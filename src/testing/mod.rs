@@ -11,11 +11,16 @@ use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
 use crate::install_config;
-use crate::source::File;
+use crate::inventory::Inventory;
+use crate::ocp3::Install;
+use crate::source::{File, Location};
+use crate::workloads::Workloads;
 use crate::workspace::{Shared, Subject, Support};
 
 pub const PROXY: &str =
     "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
+pub const PROXIED: &str =
+    "openshift_http_proxy=http://proxy.corp.example:3128\nopenshift_https_proxy=http://proxy.corp.example:3128\n";
 pub const GCP: &str = "platform: {gcp: {projectID: demo-project, region: us-central1}}\n";
 pub const CA: &str = include_str!("../../testdata/certificates/ca.pem");
 pub const LEAF: &str = include_str!("../../testdata/certificates/leaf.pem");
@@ -27,6 +32,21 @@ const BASE: [&str; 5] = [
     "platform: {none: {}}",
     r#"pullSecret: '{"auths":{"quay.io":{"auth":"dXNlcjpwYXNz"}}}'"#,
 ];
+const INVENTORY: &str = "\
+[OSEv3:children]
+masters
+nodes
+etcd
+[masters]
+m1.example.com
+[etcd]
+m1.example.com
+[nodes]
+m1.example.com openshift_node_group_name=node-config-master-infra
+n1.example.com openshift_node_group_name=node-config-compute
+[OSEv3:vars]
+openshift_deployment_type=origin
+";
 /// 2030-01-01.
 const NOW: i64 = 1_893_456_000;
 
@@ -59,6 +79,7 @@ pub fn given(yaml: &str) -> Given {
         files: Vec::new(),
         host: InstallHost { now: NOW, ..InstallHost::default() },
         check: None,
+        inventory: None,
     }
 }
 
@@ -69,11 +90,22 @@ pub struct Given {
     files: Vec<Arc<File>>,
     pub host: InstallHost,
     check: Option<&'static str>,
+    /// Judged in place of `yaml`.
+    inventory: Option<String>,
 }
 
 impl Check {
     pub fn on(&self, yaml: &str) -> Given {
         Given { check: Some(self.id), ..given(yaml) }
+    }
+
+    /// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
+    pub fn on_inventory(&self, lines: &str) -> Given {
+        self.on_whole_inventory(&format!("{INVENTORY}{lines}\n"))
+    }
+
+    pub fn on_whole_inventory(&self, text: &str) -> Given {
+        Given { inventory: Some(text.to_owned()), ..self.on("").at("3.11") }
     }
 }
 
@@ -103,12 +135,35 @@ impl Given {
 
     pub fn cluster(&self) -> Cluster {
         let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true).unwrap().remove(0);
-        let settings = Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap();
-        Cluster::new("install-config.yaml".into(), config, Arc::new(settings), self.release.parse().ok())
+        Cluster::new("install-config.yaml".into(), config, self.settings(), self.release.parse().ok())
+    }
+
+    fn settings(&self) -> Arc<Config> {
+        Arc::new(Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap())
+    }
+
+    fn install(&self, text: &str) -> Install {
+        let file = File::of("hosts", text);
+        let inventory = Inventory::of_file(&file);
+        assert!(inventory.faults.is_empty());
+        let mut install = Install::new(
+            "hosts".into(),
+            inventory,
+            Location::new(&file, 0..0),
+            self.settings(),
+            self.release.parse().ok(),
+        );
+        install.workloads =
+            self.files.iter().map(|file| Arc::new(Workloads::read(file, true).unwrap().unwrap())).collect();
+        install
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let findings = checks::judge(&self.subject(), &self.host).unwrap().findings.into_iter();
+        let judgement = match &self.inventory {
+            Some(text) => checks::judge_install(&self.install(text)),
+            None => checks::judge(&self.subject(), &self.host).unwrap(),
+        };
+        let findings = judgement.findings.into_iter();
         findings.filter(|finding| self.check.is_none_or(|id| finding.rule == id)).collect()
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::subject::{can_use, is_named_by};
 use super::{Candidate, Support};
 use crate::cluster::Cluster;
+use crate::config::Config;
 
 pub(super) struct Found {
     pub path: PathBuf,
@@ -21,14 +22,23 @@ impl Found {
     }
 }
 
-/// For each cluster, given with its folder, the numbers of its files.
-pub(super) fn bind(clusters: &[(Cluster, PathBuf)], files: &[Found]) -> Vec<Vec<usize>> {
-    let homes: HashSet<&Path> = clusters.iter().map(|(_, home)| home.as_path()).collect();
+/// What files can belong to.
+pub(super) struct Owner<'a> {
+    pub home: &'a Path,
+    pub settings: &'a Config,
+    /// `None` for an inventory.
+    pub cluster: Option<&'a Cluster>,
+}
+
+/// For each owner, the numbers of its files.
+pub(super) fn bind(owners: &[Owner], files: &[Found]) -> Vec<Vec<usize>> {
+    let homes: HashSet<&Path> = owners.iter().map(|owner| owner.home).collect();
     let nearest: Vec<_> =
         files.iter().map(|file| file.path.ancestors().find(|folder| homes.contains(folder))).collect();
-    let own = |(cluster, home): &(Cluster, PathBuf)| {
+    let own = |&Owner { home, settings, cluster }: &Owner| {
         let homeless = files.iter().zip(&nearest).filter(|(_, nearest)| nearest.is_none()).map(|(file, _)| file);
-        let naming: Vec<_> = homeless.filter(|file| is_named_by(cluster, &file.support)).collect();
+        let naming: Vec<_> =
+            homeless.filter(|file| cluster.is_some_and(|cluster| is_named_by(cluster, &file.support))).collect();
         // A policy names no network, so Azure's exports go with the one beside them that does.
         let is_tied = |file: &Found| {
             naming.iter().any(|other| match (&file.support, &other.support) {
@@ -44,11 +54,12 @@ pub(super) fn bind(clusters: &[(Cluster, PathBuf)], files: &[Found]) -> Vec<Vec<
             // A proposal is not deployed, so it must not turn a gate green by lying in a folder.
             let is_found = || {
                 !file.support.is_proposal()
-                    && (cluster.settings.inputs.contains(&file.path) || (!file.only_listed && is_near()))
+                    && (settings.inputs.contains(&file.path) || (!file.only_listed && is_near()))
             };
-            can_use(cluster, &file.support) && (file.named || is_found())
+            let is_of_inventory = matches!(file.support, Support::Facts(_) | Support::Workloads(_));
+            cluster.map_or(is_of_inventory, |cluster| can_use(cluster, &file.support)) && (file.named || is_found())
         };
         (0..files.len()).filter(belongs).collect()
     };
-    clusters.iter().map(own).collect()
+    owners.iter().map(own).collect()
 }

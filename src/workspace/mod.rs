@@ -1,6 +1,7 @@
 //! Finds the files that were asked for, recognises them, and gives each cluster its own.
 
 mod binding;
+mod inventories;
 mod search;
 mod subject;
 mod support;
@@ -10,16 +11,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use binding::Found;
-use search::Candidate;
+use binding::{Found, Owner};
+use inventories::{Part, Source};
+pub use search::Candidate;
 pub use subject::{Clouds, Shared, Subject};
 pub use support::Support;
 
 use crate::cluster::Cluster;
 use crate::config::{self, Config, Configs};
 use crate::install_config::{self, Container, InstallConfig};
+use crate::inventory::{SavedFacts, is_named_as_inventory};
+use crate::ocp3::Install;
 use crate::release::Release;
-use crate::source::{File, Malformed, Unreadable, paths};
+use crate::source::{File, Location, Malformed, Unreadable, paths};
+use crate::workloads::{Kind, Workloads};
 
 const INSTALL_CONFIG: &str = "install-config.yaml";
 const STORED_CONFIG: &str = "manifests/cluster-config.yaml";
@@ -27,6 +32,9 @@ const STORED_CONFIG: &str = "manifests/cluster-config.yaml";
 #[derive(Default)]
 pub struct Workspace {
     pub subjects: Vec<Subject>,
+    pub installs: Vec<Install>,
+    /// Those that belong to no inventory.
+    pub workloads: Vec<Arc<Workloads>>,
     /// Exports that belong to no cluster.
     pub loose: Vec<Support>,
     /// Those of them that are Azure's, tied together.
@@ -54,6 +62,8 @@ struct Loader {
     configs: Configs,
     release: Option<Release>,
     clusters: Vec<(Cluster, PathBuf)>,
+    parts: Vec<Part>,
+    installs: Vec<(Install, PathBuf)>,
     files: Vec<Found>,
 }
 
@@ -61,14 +71,28 @@ impl Workspace {
     pub fn load(named: &[PathBuf], config: Option<&Path>, release: Option<Release>) -> Result<Self> {
         let (mut workspace, mut configs) = (Self::default(), Configs::new(config)?);
         let candidates = search::candidates(named, &mut configs, &mut workspace.failures);
-        let mut loader = Loader { workspace, configs, release, clusters: Vec::new(), files: Vec::new() };
+        let mut loader = Loader {
+            workspace,
+            configs,
+            release,
+            clusters: Vec::new(),
+            parts: Vec::new(),
+            installs: Vec::new(),
+            files: Vec::new(),
+        };
         for candidate in candidates.iter().filter(|candidate| !is_superseded(candidate, &candidates)) {
             let failure = loader.add(candidate).err();
             loader.workspace.failures.extend(failure);
         }
+        for source in inventories::sources(std::mem::take(&mut loader.parts)) {
+            let failure = loader.add_inventory(source).err();
+            loader.workspace.failures.extend(failure);
+        }
         let workspace = loader.finish();
         if workspace.is_empty() && workspace.failures.is_empty() {
-            bail!("no install-config or firewall export was found; name the file, or a folder that holds it");
+            bail!(
+                "no install-config, inventory or firewall export was found; name the file, or a folder that holds it"
+            );
         }
         Ok(workspace)
     }
@@ -80,18 +104,28 @@ impl Workspace {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.subjects.is_empty() && self.loose.is_empty() && self.malformed.is_empty()
+        !self.has_cluster() && self.loose.is_empty() && self.workloads.is_empty() && self.malformed.is_empty()
+    }
+
+    pub fn has_cluster(&self) -> bool {
+        !self.subjects.is_empty() || !self.installs.is_empty()
     }
 }
 
 impl Loader {
     fn add(&mut self, candidate: &Candidate) -> Result<()> {
-        let file = candidate.open()?;
-        if !candidate.path.ends_with(INSTALL_CONFIG)
-            && !candidate.path.ends_with(STORED_CONFIG)
-            && self.add_support(&file, candidate, false)?
-        {
-            return Ok(());
+        let file = match candidate.open() {
+            Err(_) if !candidate.may_be_any() && !is_named_as_inventory(&paths::name(&candidate.path)) => return Ok(()),
+            opened => opened?,
+        };
+        if !candidate.path.ends_with(INSTALL_CONFIG) && !candidate.path.ends_with(STORED_CONFIG) {
+            if let Some(part) = Part::of(&file, candidate).filter(|_| !install_config::looks_like(&file.text)) {
+                self.parts.push(part);
+                return Ok(());
+            }
+            if self.add_support(&file, candidate, false)? || !candidate.may_be_any() {
+                return Ok(());
+            }
         }
         let found = self.install_configs(&file, candidate)?;
         let several = found.len() > 1;
@@ -106,6 +140,26 @@ impl Loader {
         Ok(())
     }
 
+    /// One of which a file cannot be read is not checked: what is left would give false alarms.
+    fn add_inventory(&mut self, source: Source) -> Result<()> {
+        let mut inventory = source.read()?;
+        self.workspace.used.extend(inventory.files.iter().map(|name| paths::absolute(Path::new(name))));
+        let (faults, Some(Part { file, .. })) = (std::mem::take(&mut inventory.faults), source.parts.first()) else {
+            return Ok(());
+        };
+        if faults.is_empty() {
+            let install = Install::new(
+                source.id,
+                inventory,
+                Location::new(file, 0..0).without_excerpt(),
+                self.settings(&source.home)?,
+                self.release,
+            );
+            self.installs.push((install, source.home));
+        }
+        faults.into_iter().try_for_each(|fault| self.refuse(file, fault, false))
+    }
+
     fn settings(&mut self, folder: &Path) -> Result<Arc<Config>> {
         let settings = self.configs.for_folder(folder)?;
         self.workspace.used.extend(settings.files.iter().map(|name| paths::absolute(Path::new(name))));
@@ -114,13 +168,21 @@ impl Loader {
 
     /// Whether it is a supporting file, sound or not.
     fn add_support(&mut self, file: &Arc<File>, candidate: &Candidate, only_listed: bool) -> Result<bool> {
-        let (support, fault) = match Support::export(file, candidate.named) {
-            Err(fault) => (Some(Support::Spoiled(file.name.clone())), Some(fault)),
-            Ok(None) if install_config::looks_like(&file.text) => (None, None),
-            Ok(None) => Support::manifest(file, candidate.named)
-                .map_or_else(|fault| (None, Some(fault)), |support| (support, None)),
-            Ok(support) => (support, None),
+        let other = || match Support::manifest(file, candidate.named) {
+            Ok(None) => Support::of_inventory(file, candidate.named),
+            manifest => manifest,
         };
+        let apart = |read: Result<_, _>| read.map_or_else(|fault| (None, Some(fault)), |support| (support, None));
+        let is_facts = SavedFacts::looks_like(file);
+        let (support, fault) =
+            match (candidate.may_be_any() && !is_facts).then(|| Support::export(file, candidate.named)) {
+                None if is_facts || file.name.ends_with(".j2") => apart(Support::of_inventory(file, false)),
+                None => (None, None),
+                Some(Err(fault)) => (Some(Support::Spoiled(file.name.clone())), Some(fault)),
+                Some(Ok(None)) if install_config::looks_like(&file.text) => (None, None),
+                Some(Ok(None)) => apart(other()),
+                Some(Ok(support)) => (support, None),
+            };
         let is_support = support.is_some() || fault.is_some();
         self.workspace.used.extend(is_support.then(|| candidate.path.clone()));
         self.files.extend(support.map(|support| Found::new(candidate, only_listed, support)));
@@ -166,15 +228,33 @@ impl Loader {
         }
     }
 
+    fn owners(&self) -> Vec<Owner<'_>> {
+        let clusters = self.clusters.iter().map(|(cluster, home)| Owner {
+            home,
+            settings: &cluster.settings,
+            cluster: Some(cluster),
+        });
+        clusters
+            .chain(self.installs.iter().map(|(install, home)| Owner {
+                home,
+                settings: &install.settings,
+                cluster: None,
+            }))
+            .collect()
+    }
+
     fn finish(mut self) -> Workspace {
-        let mut listed: BTreeSet<_> =
-            self.clusters.iter().flat_map(|(cluster, _)| cluster.settings.inputs.clone()).collect();
+        let mut listed: BTreeSet<_> = self.owners().iter().flat_map(|owner| owner.settings.inputs.clone()).collect();
         self.files.iter().for_each(|file| _ = listed.remove(&file.path));
         listed.into_iter().for_each(|path| self.add_listed(path));
 
-        let bound = binding::bind(&self.clusters, &self.files);
+        let bound = binding::bind(&self.owners(), &self.files);
         let taken: BTreeSet<_> = bound.iter().flatten().copied().collect();
         let (files, mut shared) = (std::mem::take(&mut self.files), Shared::default());
+        for ((mut install, _), own) in self.installs.drain(..).zip(&bound[self.clusters.len()..]) {
+            own.iter().for_each(|&i| files[i].support.join(&mut install));
+            self.workspace.installs.push(install);
+        }
         for ((cluster, _), own) in self.clusters.drain(..).zip(bound) {
             match Subject::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared) {
                 Ok(subject) => self.workspace.subjects.push(subject),
@@ -187,14 +267,26 @@ impl Loader {
                 continue;
             }
             self.workspace.rule_counts.extend(support.rule_count().map(|count| (support.file().to_owned(), count)));
-            if !taken.contains(&number) && matches!(support, Support::Gcp(_) | Support::Azure(_)) {
-                if self.workspace.loose.is_empty() {
-                    match self.settings(Candidate { path, named }.home()) {
-                        Ok(settings) => self.workspace.settings = settings,
-                        Err(failure) => self.workspace.failures.push(failure),
+            let is_loose = !taken.contains(&number)
+                && match &support {
+                    // Beside OpenShift 4, a repository's own applications are not our business.
+                    Support::Workloads(found) => {
+                        named
+                            || !self.workspace.has_cluster()
+                            || found.containers.iter().any(|each| each.kind != Kind::Other)
                     }
+                    other => matches!(other, Support::Gcp(_) | Support::Azure(_)),
+                };
+            if is_loose && self.workspace.loose.is_empty() && self.workspace.workloads.is_empty() {
+                match self.settings(Candidate { path, named }.home()) {
+                    Ok(settings) => self.workspace.settings = settings,
+                    Err(failure) => self.workspace.failures.push(failure),
                 }
-                self.workspace.loose.push(support);
+            }
+            match support {
+                _ if !is_loose => {}
+                Support::Workloads(found) => self.workspace.workloads.push(found),
+                export => self.workspace.loose.push(export),
             }
         }
         let of_azure =
@@ -212,7 +304,7 @@ fn unrecognised(file: &File) -> anyhow::Error {
     let what = if file.text.trim().is_empty() {
         "is empty"
     } else {
-        "is not an install-config, a firewall export in JSON, AzureFirewallRules or a generated manifest"
+        "is not an install-config, an inventory, host facts, a firewall export in JSON, AzureFirewallRules or a manifest that shiftcheck reads"
     };
     anyhow!("{} {what}", file.name)
 }

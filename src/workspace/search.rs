@@ -4,15 +4,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::config::{self, Configs};
+use crate::inventory::{VARS_FOLDERS, is_named_as_inventory};
 use crate::source::{File, paths};
 
 const STANDARD_INPUT: &str = "-";
 /// Anywhere in the name, so that `install-config.yaml.bak` counts and a README that quotes one does not.
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
 const SKIPPED_FOLDERS: [&str; 2] = [".git", ".terraform"];
+/// Inventories and saved facts go by any name, so every file is looked into but for these, and the large.
+const NEVER_INPUTS: [&str; 30] = [
+    ".md", ".adoc", ".rst", ".html", ".log", ".sh", ".py", ".pyc", ".go", ".rs", ".js", ".ts", ".tf", ".tpl", ".bak",
+    ".orig", ".retry", ".swp", ".png", ".jpg", ".pdf", ".gz", ".zip", ".tar", ".iso", ".ign", ".pem", ".key", ".crt",
+    ".so",
+];
+const MOST_BYTES_UNASKED: u64 = 8 << 20;
 
 pub struct Candidate {
     /// Absolute, or `-`.
@@ -22,6 +30,18 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    pub fn named(path: &Path) -> Self {
+        Self {
+            path: if path == Path::new(STANDARD_INPUT) { path.to_owned() } else { paths::absolute(path) },
+            named: true,
+        }
+    }
+
+    /// Whether it may be any kind of input. Otherwise it can only be an inventory, facts or an APB's template.
+    pub fn may_be_any(&self) -> bool {
+        self.named || is_yaml_or_json(&self.path)
+    }
+
     pub fn open(&self) -> Result<Arc<File>> {
         if self.path == Path::new(STANDARD_INPUT) {
             File::read("<stdin>", std::io::stdin()).context("cannot read standard input")
@@ -43,15 +63,15 @@ impl Candidate {
 pub fn candidates(named: &[PathBuf], configs: &mut Configs, failures: &mut Vec<anyhow::Error>) -> Vec<Candidate> {
     let mut found = Vec::new();
     for path in named {
-        let path = if path == Path::new(STANDARD_INPUT) { path.clone() } else { paths::absolute(path) };
+        let Candidate { path, .. } = Candidate::named(path);
         if !path.is_dir() {
             found.push(Candidate { path, named: true });
             continue;
         }
         let entries = WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)) {
+        for entry in entries.filter_entry(is_searched) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && may_be_input(entry.path()) => {
+                Ok(entry) if entry.file_type().is_file() && may_be_input(&entry) => {
                     // A broken shiftcheck.yaml is reported with the cluster that needs it.
                     if !configs
                         .for_folder(paths::folder(entry.path()))
@@ -70,14 +90,31 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, failures: &mut Vec<a
     found
 }
 
-fn may_be_input(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let is_editors = name.starts_with('.') || name.ends_with('~');
-    name != config::FILE_NAME && !is_editors && EXTENSIONS.iter().any(|extension| name.contains(extension))
+/// Files of variables are read with their inventory.
+fn is_searched(entry: &DirEntry) -> bool {
+    !SKIPPED_FOLDERS.iter().chain(&VARS_FOLDERS).any(|name| entry.file_name() == *name)
+}
+
+/// In lower case. `None` for our own settings, and for what editors leave behind.
+fn plain_name(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    (name != config::FILE_NAME && !name.starts_with('.') && !name.ends_with('~')).then_some(name)
+}
+
+fn is_yaml_or_json(path: &Path) -> bool {
+    plain_name(path).is_some_and(|name| EXTENSIONS.iter().any(|extension| name.contains(extension)))
+}
+
+fn may_be_input(entry: &DirEntry) -> bool {
+    let is_small = || entry.metadata().is_ok_and(|file| file.len() <= MOST_BYTES_UNASKED);
+    is_yaml_or_json(entry.path())
+        || plain_name(entry.path()).is_some_and(|name| {
+            !NEVER_INPUTS.iter().any(|end| name.ends_with(end)) && (is_small() || is_named_as_inventory(&name))
+        })
 }
 
 /// A loop of links hides nothing, and neither does a dangling link that is not named like an input.
 fn unreadable(error: &walkdir::Error) -> Option<anyhow::Error> {
     let (path, cause) = (error.path()?, error.io_error()?);
-    (may_be_input(path) || path.is_dir()).then(|| anyhow!("cannot read {}: {cause}", paths::name(path)))
+    (is_yaml_or_json(path) || path.is_dir()).then(|| anyhow!("cannot read {}: {cause}", paths::name(path)))
 }

@@ -53,6 +53,7 @@ impl Subject {
                 Support::Azure(export) => of_azure.push(export),
                 Support::Objects(each) => objects.push(each),
                 Support::Spoiled(file) => spoiled.push(file),
+                Support::Facts(_) | Support::Workloads(_) => {}
             }
         }
         if !spoiled.is_empty() {
@@ -76,6 +77,7 @@ pub(super) fn can_use(cluster: &Cluster, support: &Support) -> bool {
         Support::Gcp(_) | Support::Objects(_) => is_gcp,
         Support::Azure(_) => is_azure,
         Support::Spoiled(_) => is_gcp || is_azure,
+        Support::Facts(_) | Support::Workloads(_) => false,
     }
 }
 

@@ -1,17 +1,22 @@
-//! The files beside a cluster's own: firewall exports and manifests.
+//! The files beside a cluster's own: firewall exports, manifests and host facts.
 
 use std::sync::Arc;
 
 use crate::azure::{self, egress_rules};
 use crate::gcp;
+use crate::inventory::SavedFacts;
 use crate::objects::{self, Objects};
+use crate::ocp3::Install;
 use crate::source::{File, Unreadable, json};
+use crate::workloads::Workloads;
 
 #[derive(Clone)]
 pub enum Support {
     Gcp(Arc<gcp::Export>),
     Azure(Arc<azure::Export>),
     Objects(Arc<Objects>),
+    Facts(Arc<SavedFacts>),
+    Workloads(Arc<Workloads>),
     /// An export that could not be read, by name. No verdict can be drawn from the others alone.
     Spoiled(String),
 }
@@ -54,11 +59,30 @@ impl Support {
         }
     }
 
+    /// Host facts, or what gives containers their proxy variables.
+    pub fn of_inventory(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
+        if SavedFacts::looks_like(file) {
+            return Ok(Some(Self::Facts(SavedFacts::read(file)?.into())));
+        }
+        Ok(Workloads::read(file, named)?.map(|workloads| Self::Workloads(workloads.into())))
+    }
+
+    pub fn join(&self, install: &mut Install) {
+        install.inputs.push(self.file().to_owned());
+        match self {
+            Self::Facts(facts) => install.facts.extend(facts.hosts.clone()),
+            Self::Workloads(workloads) => install.workloads.push(Arc::clone(workloads)),
+            _ => {}
+        }
+    }
+
     pub fn file(&self) -> &str {
         match self {
             Self::Gcp(export) => &export.file.name,
             Self::Azure(export) => &export.file.name,
             Self::Objects(objects) => &objects.file,
+            Self::Facts(facts) => &facts.file,
+            Self::Workloads(workloads) => &workloads.file,
             Self::Spoiled(file) => file,
         }
     }

@@ -57,7 +57,7 @@ fn no_proxy_names_the_matching_entry_for_each_consumer() {
         column(&report["urls"], "entry"),
         [".a.example", ".a.example", ".a.example", "null", "192.168.10.0/24", "192.168.10.0/24"]
     );
-    assert_eq!(report["urls"][3]["direct"], json!({"go-1.25": false}));
+    assert_eq!(report["urls"][3]["direct"]["go-1.25"], json!(false));
 }
 
 #[test]

@@ -12,4 +12,6 @@ mod gcp;
 mod incidents;
 mod inputs;
 mod install_config_cases;
+mod inventories;
+mod inventory_cases;
 mod rig;

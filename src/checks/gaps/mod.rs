@@ -3,10 +3,12 @@
 mod azure;
 mod config;
 mod gcp;
+mod inventory;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use config::of_cluster;
+pub use inventory::{of_install, of_workloads};
 
 use crate::finding::NotChecked;
 use crate::firewall::Verdict;

@@ -3,6 +3,7 @@
 mod install_host_proxy;
 mod no_proxy_dead_entry;
 mod no_proxy_syntax;
+mod proxied;
 mod proxied_internal_destination;
 mod proxy_bypassed;
 mod proxy_credentials;
@@ -10,6 +11,8 @@ mod proxy_in_cluster_network;
 mod proxy_url;
 mod proxy_without_url;
 mod single_proxy;
+
+pub use proxied::Proxied;
 
 pub const CHECKS: &[super::Check] = &[
     proxy_without_url::CHECK,

@@ -1,7 +1,7 @@
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Proxied, Run};
 use crate::cluster::Cluster;
 use crate::finding::{Finding, Severity};
-use crate::install_config::ProxyUrl;
+use crate::net::ProxyUrl;
 use crate::release::Release;
 
 pub const CHECK: Check = Check {
@@ -16,15 +16,34 @@ These pass the installer, and are garbled on the way to the proxy:
 | raw `@` | Go copes; curl and wget refuse the URL | `%40` |
 | any `%XX` | Installers from before April 2024 hand it to systemd unescaped, and the setting is dropped at boot | a newer release, or plain credentials |
 
-The last is a warning up to 4.15, since which patch releases have the fix is not confirmed.",
-    run: Run::Cluster(run),
+The last is a warning up to 4.15, since which patch releases have the fix is not confirmed.
+
+In an inventory, a raw `@` is a warning, and a directory account with `%40` or `%5C` in its name is a note.",
+    run: Run::Proxy(run),
 };
 
 const PERCENT_FIXED: Release = Release(4, 16);
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let urls = cluster.config.proxy.iter().flat_map(|proxy| proxy.urls());
-    urls.filter_map(|url| fragility(url, cluster)).collect()
+fn run(proxied: &Proxied) -> Vec<Finding> {
+    proxied
+        .urls
+        .iter()
+        .filter_map(|url| proxied.cluster.map_or_else(|| reserved(url), |cluster| fragility(url, cluster)))
+        .collect()
+}
+
+fn reserved(url: &ProxyUrl) -> Option<Finding> {
+    let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
+    let user = credentials.split(':').next()?.to_ascii_uppercase();
+    let (severity, what) = match credentials.contains('@') {
+        true => (Severity::Warning, "a raw `@`, for which curl and wget refuse the URL"),
+        false if user.contains("%40") || user.contains("%5C") => {
+            (Severity::Note, "a user name with an escaped `@` or `\\`")
+        }
+        false => return None,
+    };
+    let help = "prefer an account without such characters, which Docker, git and npm each treat differently; failing that, `@` is `%40`";
+    Some(Finding::new(severity, &url.at, format!("the credentials in `{}` hold {what}", url.at.key()), help))
 }
 
 fn fragility(url: &ProxyUrl, cluster: &Cluster) -> Option<Finding> {

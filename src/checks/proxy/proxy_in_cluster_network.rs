@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::Cluster;
 use crate::finding::Finding;
-use crate::install_config::ProxyUrl;
+use crate::net::ProxyUrl;
 
 pub const CHECK: Check = Check {
     id: "proxy-in-cluster-network",

@@ -1,7 +1,6 @@
-use crate::checks::{Check, Run};
-use crate::cluster::Cluster;
+use crate::checks::{Check, Proxied, Run};
 use crate::finding::Finding;
-use crate::install_config::ProxyUrl;
+use crate::net::ProxyUrl;
 use crate::net::{Url, UrlFault};
 use crate::prose::quote;
 
@@ -15,24 +14,34 @@ The scheme says how to talk to the proxy, not what goes through it, so most site
 It accepts URLs that cannot work: `http://` with no host, port 0 or 99999, or a password whose raw `/` turns the
 user's name into the host. Those fail once machines boot. With no port, Go uses 80 or 443 and curl uses 1080.
 
+openshift-ansible checks nothing. In an inventory a missing or foreign scheme is a warning, as only some clients fail on it.
+
 ```yaml
 proxy:
   httpProxy: http://user:p%40ss@proxy.example.com:3128
   httpsProxy: http://user:p%40ss@proxy.example.com:3128
 ```",
-    run: Run::Cluster(run),
+    run: Run::Proxy(run),
 };
 
 const SHAPE: &str = "write `http://host:port`";
 const ENCODE: &str =
     "percent-encode the user and password: `#` is %23, `/` is %2F, `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let urls = cluster.config.proxy.iter().flat_map(|proxy| proxy.urls());
-    urls.filter_map(|url| {
-        url.parsed.as_ref().map_or_else(|fault| Some(unparsed(url, *fault)), |parsed| unusable(url, parsed))
-    })
-    .collect()
+fn run(proxied: &Proxied) -> Vec<Finding> {
+    let finding = |url: &ProxyUrl| {
+        let finding =
+            url.parsed.as_ref().map_or_else(|fault| Some(unparsed(url, *fault)), |parsed| unusable(url, parsed))?;
+        // openshift-ansible passes anything on, and some of its consumers manage with no scheme, or with another.
+        let may_work =
+            finding.installer_rejects && url.lenient_endpoint().is_some() || url.written.expose().starts_with("socks");
+        Some(match proxied.cluster {
+            Some(_) => finding,
+            None if may_work => finding.unconfirmed(),
+            None => Finding { installer_rejects: false, ..finding },
+        })
+    };
+    proxied.urls.iter().filter_map(finding).collect()
 }
 
 fn unparsed(url: &ProxyUrl, fault: UrlFault) -> Finding {
@@ -85,10 +94,9 @@ fn unusable(url: &ProxyUrl, parsed: &Url) -> Option<Finding> {
         "http" | "https" if parsed.host.is_empty() => {
             broken("has no host; the installer accepts that, and every proxied request then fails", SHAPE)
         }
-        "http" | "https" if !parsed.port.is_empty() && !matches!(parsed.port.parse::<u16>(), Ok(1..)) => broken(
-            "has a port outside 1 to 65535; the installer accepts that, and the network operator refuses it",
-            SHAPE,
-        ),
+        "http" | "https" if !parsed.port.is_empty() && !matches!(parsed.port.parse::<u16>(), Ok(1..)) => {
+            broken("has a port outside 1 to 65535; the installer accepts that, and nothing can connect to it", SHAPE)
+        }
         "http" | "https" => broken(
             "has a host that is neither a name nor an address",
             "write `http://host:port`, with brackets around an IPv6 address only",
@@ -114,7 +122,7 @@ mod tests {
     #[test]
     fn finds_what_the_installer_lets_through() {
         with("http://").errs(PATH, "no host");
-        with("http://proxy:99999").errs(PATH, "network operator");
+        with("http://proxy:99999").errs(PATH, "nothing can connect");
         with("http://u:123/x@proxy:3128").errs(PATH, "taken for the host");
         with("http://u/x:y@proxy:3128").errs(PATH, "taken for the host");
         with("http://2001:db8::1:3128").errs(PATH, "brackets");

@@ -5,7 +5,7 @@ use crate::workspace::BrokenFile;
 pub const CHECK: Check = Check {
     id: "malformed-file",
     summary: "A file cannot be read at all",
-    explanation: r#"The file is empty, is not text, or is not valid YAML or JSON. Nothing in it is checked. The finding gives the
+    explanation: r#"The file is empty, is not text, is not valid YAML or JSON, or is an inventory that Ansible cannot parse. Nothing in it is checked. The finding gives the
 position and no excerpt, because the broken line may be a secret.
 
 A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Write `noProxy: "*"`."#,

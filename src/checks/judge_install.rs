@@ -1,0 +1,50 @@
+//! Runs the checks on an inventory, and on the workloads that go with it.
+
+use std::collections::HashSet;
+
+use super::judge::{Judgement, for_release};
+use super::{Proxied, Run, gaps};
+use crate::finding::Finding;
+use crate::ocp3::{Install, V3_9, V3_11};
+use crate::workloads::Workloads;
+
+pub fn judge_install(install: &Install) -> Judgement {
+    let installs = !install.is_scale_up;
+    // A host outside `OSEv3` lacks everything, and has one finding for that.
+    let machines = Vec::from_iter(
+        install.samples().into_iter().filter(|machine| installs && machine.is_vetted() && !machine.is_stray()),
+    );
+    let proxies = Vec::from_iter(machines.iter().map(|&machine| Proxied::of_machine(machine)));
+    let is_misread = |finding: &Finding| install.inventory.quirks.iter().any(|quirk| quirk.at.path == finding.at.path);
+    let mut judgement = Judgement::default();
+    for check in super::all() {
+        let findings = match check.run {
+            Run::Inventory(run) => run(install),
+            Run::Install(run) if installs => run(install),
+            Run::Machine(run) => machines.iter().copied().flat_map(run).collect(),
+            Run::Proxy(run) => proxies.iter().flat_map(run).filter(|finding| !is_misread(finding)).collect(),
+            _ => continue,
+        };
+        // Hosts share most of their variables, and so most of their faults.
+        let mut seen = HashSet::new();
+        let distinct = findings.into_iter().filter(|finding| {
+            seen.insert((finding.at.file.name.clone(), finding.at.offset(), finding.message.clone()))
+        });
+        judgement.add(check, distinct.filter_map(|finding| for_release(finding, install.target, [V3_9, V3_11])));
+    }
+    install.workloads.iter().for_each(|workloads| judgement.examine_workloads(workloads, Some(install)));
+    judgement.not_checked.extend(gaps::of_install(install));
+    judgement.sort();
+    judgement
+}
+
+impl Judgement {
+    pub(super) fn examine_workloads(&mut self, workloads: &Workloads, install: Option<&Install>) {
+        for check in super::all() {
+            if let Run::Workload(run) = check.run {
+                self.add(check, workloads.containers.iter().flat_map(|container| run(container, install)));
+            }
+        }
+        self.not_checked.extend(gaps::of_workloads(workloads, install));
+    }
+}

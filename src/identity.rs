@@ -1,0 +1,18 @@
+//! What reports say of a cluster, whichever installer it is for.
+
+use crate::config::Config;
+use crate::release::Release;
+
+#[derive(Clone)]
+pub struct Identity<'a> {
+    pub id: &'a str,
+    /// May be empty.
+    pub name: &'a str,
+    pub release: Release,
+    /// How the release came about.
+    pub origin: String,
+    pub inputs: &'a [String],
+    pub is_what_if: bool,
+    pub settings: &'a Config,
+    pub installer: &'static str,
+}

@@ -1,0 +1,39 @@
+//! The URL of a proxy, which may hold a password.
+
+use super::{Endpoint, Url, UrlFault};
+use crate::source::{Field, Location, Secret, secret};
+
+#[derive(Debug, Clone)]
+pub struct ProxyUrl {
+    pub at: Location,
+    pub written: Secret,
+    pub parsed: Result<Url, UrlFault>,
+}
+
+impl ProxyUrl {
+    /// `None` if it is empty.
+    pub fn new(written: Field<Secret>) -> Option<Self> {
+        let text = Some(written.expose()).filter(|text| !text.is_empty())?;
+        let url = Self { at: written.at.clone(), parsed: Url::parse(text), written: written.value.clone() };
+        // An excerpt can only mask the passwords that it recognises without knowing that the value is a URL.
+        Some(if url.masked() == secret::mask(text) { url } else { Self { at: url.at.concealed(), ..url } })
+    }
+
+    pub fn endpoint(&self) -> Option<Endpoint> {
+        self.parsed.as_ref().ok()?.endpoint()
+    }
+
+    /// For the clients of OpenShift 3, which take `http://` for granted.
+    pub fn lenient_endpoint(&self) -> Option<Endpoint> {
+        let text = self.written.expose();
+        if text.contains("://") { self.endpoint() } else { Url::parse(&format!("http://{text}")).ok()?.endpoint() }
+    }
+
+    /// The URL as written, less its password.
+    pub fn masked(&self) -> String {
+        match self.written.expose() {
+            text if text.contains("://") => secret::mask(text).into_owned(),
+            text => secret::mask(&format!("x://{text}")).replacen("x://", "", 1),
+        }
+    }
+}

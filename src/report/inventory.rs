@@ -1,0 +1,33 @@
+//! An inventory in the shape of Ansible 2.9's `ansible-inventory --list`.
+
+use serde_json::{Map, Value, json};
+
+use crate::inventory::{ALL, Host, Inventory};
+
+pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String> {
+    let name = |host: &Host| if show_secrets { host.name.clone() } else { host.shown_name() };
+    let mut listing = Map::new();
+    for (number, group) in inventory.groups.iter().enumerate() {
+        let hosts = group.hosts.iter().filter(|_| number != ALL).map(|&host| name(&inventory.hosts[host]));
+        let children = group.children.iter().map(|&child| inventory.groups[child].name.clone());
+        let parts = [("hosts", Vec::from_iter(hosts)), ("children", children.collect())]
+            .into_iter()
+            .filter(|(_, names)| !names.is_empty());
+        let parts = Map::from_iter(parts.map(|(key, mut names)| {
+            names.sort();
+            (key.to_owned(), names.into())
+        }));
+        listing.extend((!parts.is_empty()).then(|| (group.name.clone(), parts.into())));
+    }
+    let variables = |host: &Host| {
+        let variables = inventory.variables(host).into_iter().map(|(key, value)| {
+            (if show_secrets { key.clone() } else { value.at.path.clone() }, value.to_json(key, show_secrets))
+        });
+        Some(Map::from_iter(variables))
+            .filter(|variables| !variables.is_empty())
+            .map(|variables| (name(host), Value::from(variables)))
+    };
+    listing
+        .insert("_meta".to_owned(), json!({"hostvars": Map::from_iter(inventory.hosts.iter().filter_map(variables))}));
+    Ok(serde_json::to_string_pretty(&listing)? + "\n")
+}
