@@ -12,8 +12,11 @@ mod source;
 
 // Read
 mod config;
+mod htpasswd;
 mod install_config;
+mod install_dir;
 mod inventory;
+mod manifest;
 mod objects;
 mod terraform;
 mod workloads;
@@ -34,7 +37,10 @@ mod flows;
 
 // Act
 mod cli;
+mod day1;
 mod fix;
+#[cfg(feature = "live")]
+mod live;
 mod report;
 
 #[cfg(test)]

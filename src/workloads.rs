@@ -37,6 +37,22 @@ fn is_broker(text: &str) -> bool {
     ["ansible-service-broker", "automation-broker"].iter().any(|name| text.contains(name))
 }
 
+impl Container {
+    /// The value of `name`, if it is set to plain text.
+    pub fn value(&self, name: &str) -> Option<Field<Secret>> {
+        let variable = self.variables.get(name)?;
+        Some(Field::new(variable.value.clone()?, variable.at.clone()))
+    }
+
+    pub fn is_empty(&self, name: &str) -> bool {
+        self.value(name).is_some_and(|value| value.expose().is_empty())
+    }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        self.variables.contains_key(name) && !self.is_empty(name)
+    }
+}
+
 impl Workloads {
     /// `None` if `file` has nothing to do with proxies. One that was not `named` may be broken in peace, unless it is the broker's.
     pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
@@ -64,9 +80,15 @@ impl Workloads {
 
     fn gather(&mut self, file: &Arc<File>, node: &Node, kind: Kind) {
         let text = |key| node.get(key).and_then(Node::text);
-        let is_broker = text("image")
-            .is_some_and(|image| text("name") == Some("asb") || (is_broker(image) && !image.contains("operator")));
-        if is_broker || node.get("env").is_some() {
+        let is_broker = (text("name") == Some("asb") && node.get("image").or(node.get("env")).is_some())
+            || text("image").is_some_and(|image| is_broker(image) && !image.contains("operator"));
+        // Jobs of CI systems have an `env` too, and no image.
+        if is_broker
+            || (node.get("env").is_some()
+                && (kind == Kind::OfApb
+                    || node.get("image").is_some()
+                    || node.entries().len() <= 2 && text("name").is_some()))
+        {
             let (key, env) = node
                 .entries()
                 .iter()
@@ -85,14 +107,17 @@ impl Workloads {
             }));
         }
         for (key, value) in node.entries().iter().filter(|(key, _)| key.text() != Some("env")) {
-            // A task may gather the variables in a fact, and add that to a container later.
+            // A task may gather the variables in facts, and add those to a container later.
             let variables = if kind == Kind::OfApb && value.entries().is_empty() {
                 variables(file, value)
             } else {
                 BTreeMap::new()
             };
             let at = key.shown(file).named(key.text().unwrap_or_default());
-            self.containers.extend((!variables.is_empty()).then_some(Container { kind, at, variables }));
+            match self.containers.iter_mut().find(|earlier| earlier.at.path != "env") {
+                Some(facts) => facts.variables.extend(variables),
+                None => self.containers.extend((!variables.is_empty()).then_some(Container { kind, at, variables })),
+            }
             self.gather(file, value, kind);
         }
         node.items().iter().for_each(|item| self.gather(file, item, kind));
@@ -110,6 +135,15 @@ fn variables(file: &Arc<File>, env: &Node) -> BTreeMap<&'static str, Field<Optio
     let variable = |(key, value, is_here): (&Node, Option<&Node>, bool)| {
         let name = VARIABLES.into_iter().find(|&name| key.text() == Some(name))?;
         let value = value.filter(|value| !value.is_null());
+        // A list that is filled from a URL's variable, or the reverse, is not passed on.
+        let source = value
+            .and_then(Node::text)
+            .filter(|text| text.contains("lookup("))
+            .map(str::to_lowercase)
+            .filter(|text| text.contains("_proxy"));
+        if source.is_some_and(|source| source.contains("no_proxy") != name.eq_ignore_ascii_case("no_proxy")) {
+            return None;
+        }
         let text = value
             .map_or(is_here.then_some(""), Node::text)
             .filter(|text| !["{{", "${", "$("].iter().any(|mark| text.contains(mark)));

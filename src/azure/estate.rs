@@ -71,6 +71,16 @@ impl Estate {
         all.filter(|group| seen.insert(Arc::as_ptr(group))).collect()
     }
 
+    /// Whether AzureFirewallRules are all that could allow or deny anything.
+    pub fn is_controller_only(&self) -> bool {
+        self.policies.is_empty()
+            && self.groups.is_empty()
+            && self.nsgs.is_empty()
+            && self.security_rules.is_empty()
+            && self.route_tables.is_empty()
+            && self.routes.is_empty()
+    }
+
     pub fn service_tag(&self, name: &str) -> Option<&Addresses> {
         self.exports.iter().find_map(|export| export.service_tags.get(&name.to_ascii_lowercase()))
     }

@@ -13,6 +13,7 @@ use crate::finding::{Finding, NotChecked, Severity};
 use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{Stage, Survey};
 use crate::gcp::{Direction, Vpc};
+use crate::htpasswd::{Logins, Roster};
 use crate::identity::Identity;
 use crate::release::{Release, Target};
 use crate::source::{Field, Location};
@@ -31,7 +32,7 @@ pub struct Judgement {
 pub struct Outcome<'a> {
     pub parts: Vec<(Option<Identity<'a>>, Judgement)>,
     pub ignored: usize,
-    pub rule_counts: &'a BTreeMap<String, usize>,
+    pub rule_counts: BTreeMap<String, usize>,
     /// The exports of no cluster.
     pub loose: Vec<String>,
 }
@@ -47,13 +48,15 @@ impl Outcome<'_> {
 }
 
 pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'a>> {
-    let loose = workspace.loose.iter().map(|support| support.file().to_owned()).collect();
-    let mut outcome = Outcome { parts: Vec::new(), ignored: 0, rule_counts: &workspace.rule_counts, loose };
+    let loose =
+        workspace.loose.iter().map(|support| support.file().to_owned()).chain(workspace.logins.files()).collect();
+    let mut outcome = Outcome { parts: Vec::new(), ignored: 0, rule_counts: workspace.rule_counts.clone(), loose };
     for subject in &workspace.subjects {
         outcome.parts.push((Some(subject.cluster.identity()), judge(subject, host)?));
     }
     outcome.parts.extend(workspace.installs.iter().map(|install| (Some(install.identity()), judge_install(install))));
     let mut rest = Judgement::default();
+    rest.examine_logins(&workspace.logins, &Roster::of(&workspace.logins));
     workspace.workloads.iter().for_each(|workloads| rest.examine_workloads(workloads, None));
     for export in workspace.loose_gcp() {
         Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
@@ -90,6 +93,20 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
     Ok(outcome)
 }
 
+/// What `htpasswd verify` reports.
+pub fn of_logins(logins: &Logins, roster: &Roster) -> Outcome<'static> {
+    let mut judgement = Judgement::default();
+    judgement.examine_logins(logins, roster);
+    judgement.sort();
+    if roster.users.is_empty() {
+        judgement.not_checked.push(NotChecked::new(
+            "passwords",
+            "no hash was compared with a password; name the HtpasswdUser resources too, or use --user",
+        ));
+    }
+    Outcome { parts: vec![(None, judgement)], ignored: 0, rule_counts: BTreeMap::new(), loose: logins.files() }
+}
+
 pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     let (cluster, unread) = (&subject.cluster, Unread::of(&subject.cluster));
     let mut judgement = Judgement { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
@@ -104,6 +121,7 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
             Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),
             Run::Gcp(run) => unread.spare(on_gcp.iter().flat_map(run).collect()),
             Run::Azure(run) => unread.spare(on_azure.iter().flat_map(run).collect()),
+            Run::Directory(run) => subject.directory.iter().flat_map(|directory| run(directory, cluster)).collect(),
             Run::Proxy(run) => unread.spare(run(&Proxied::of_cluster(cluster))),
             _ => continue,
         };
@@ -113,6 +131,8 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
         );
     }
     judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
+    judgement.not_checked.extend(subject.directory.as_ref().and_then(gaps::of_directory));
+    judgement.examine_logins(&subject.logins, &Roster::of(&subject.logins));
     if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
         judgement.examine_vpc(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
     }
@@ -159,6 +179,14 @@ impl Judgement {
         self.findings.sort_by(|a, b| {
             (a.severity, &a.at.file.name, a.at.offset()).cmp(&(b.severity, &b.at.file.name, b.at.offset()))
         });
+    }
+
+    pub(super) fn examine_logins(&mut self, logins: &Logins, roster: &Roster) {
+        for check in super::all() {
+            if let Run::Logins(run) = check.run {
+                self.add(check, run(logins, roster).into_iter());
+            }
+        }
     }
 
     fn examine_vpc(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {

@@ -32,6 +32,11 @@ pub fn judge_install(install: &Install) -> Judgement {
         });
         judgement.add(check, distinct.filter_map(|finding| for_release(finding, install.target, [V3_9, V3_11])));
     }
+    judgement.examine_logins(&install.logins, &crate::htpasswd::Roster::of(&install.logins));
+    // Which hashes OpenShift 3 takes is not confirmed.
+    for finding in judgement.findings.iter_mut().filter(|finding| finding.rule == "htpasswd-hash") {
+        finding.severity = finding.severity.max(crate::finding::Severity::Warning);
+    }
     install.workloads.iter().for_each(|workloads| judgement.examine_workloads(workloads, Some(install)));
     judgement.not_checked.extend(gaps::of_install(install));
     judgement.sort();
@@ -41,8 +46,13 @@ pub fn judge_install(install: &Install) -> Judgement {
 impl Judgement {
     pub(super) fn examine_workloads(&mut self, workloads: &Workloads, install: Option<&Install>) {
         for check in super::all() {
-            if let Run::Workload(run) = check.run {
-                self.add(check, workloads.containers.iter().flat_map(|container| run(container, install)));
+            let containers = workloads.containers.iter();
+            match check.run {
+                Run::Workload(run) => self.add(check, containers.flat_map(|container| run(container, install))),
+                Run::Proxy(run) => {
+                    self.add(check, containers.flat_map(|container| run(&Proxied::of_container(container))))
+                }
+                _ => {}
             }
         }
         self.not_checked.extend(gaps::of_workloads(workloads, install));

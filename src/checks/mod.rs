@@ -2,6 +2,7 @@
 
 mod azure;
 mod chain;
+mod day1;
 mod egress_rules;
 mod firewall;
 mod gaps;
@@ -10,6 +11,7 @@ mod identity;
 mod inventory;
 mod judge;
 mod judge_install;
+mod login;
 mod machines;
 mod network;
 mod proxy;
@@ -20,7 +22,7 @@ mod trust;
 
 #[cfg(test)]
 pub use judge::judge;
-pub use judge::{Outcome, run};
+pub use judge::{Outcome, of_logins, run};
 #[cfg(test)]
 pub use judge_install::judge_install;
 use proxy::Proxied;
@@ -33,7 +35,9 @@ use crate::finding::{Finding, NotChecked};
 use crate::firewall::Dead;
 use crate::flows::Survey;
 use crate::gcp::Deployment;
+use crate::htpasswd::{Logins, Roster};
 use crate::install_config::{Azure, Gcp};
+use crate::install_dir::InstallDir;
 use crate::ocp3::{Install, Machine};
 use crate::prose;
 use crate::source::Field;
@@ -73,6 +77,8 @@ enum Run {
     /// Each of its hosts that has settings of its own.
     Machine(fn(Machine) -> Vec<Finding>),
     Workload(fn(&Container, Option<&Install>) -> Vec<Finding>),
+    Directory(fn(&InstallDir, &Cluster) -> Vec<Finding>),
+    Logins(fn(&Logins, &Roster) -> Vec<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
@@ -129,7 +135,7 @@ pub struct InstallHost {
     pub no_proxy: String,
 }
 
-pub const GROUPS: [(&str, &[Check]); 14] = [
+pub const GROUPS: [(&str, &[Check]); 16] = [
     ("Reading the file", reading::CHECKS),
     ("Identity and secrets", identity::CHECKS),
     ("Platform and machines", machines::CHECKS),
@@ -140,6 +146,8 @@ pub const GROUPS: [(&str, &[Check]); 14] = [
     ("GCP", gcp::CHECKS),
     ("Azure", azure::CHECKS),
     ("AzureFirewallRules", egress_rules::CHECKS),
+    ("Day-1 manifests", day1::CHECKS),
+    ("htpasswd", login::CHECKS),
     ("Inventories", inventory::CHECKS),
     ("openshift-ansible's variables", sanity::CHECKS),
     ("The proxy chain of OpenShift 3", chain::CHECKS),

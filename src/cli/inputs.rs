@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Status, output};
 use crate::release::Release;
-use crate::workspace::Workspace;
+use crate::workspace::{Request, Workspace};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -22,9 +22,13 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub fn request(&self) -> Request<'_> {
+        Request { paths: &self.paths, config: self.config.as_deref(), release: self.release, destination: None }
+    }
+
     /// Reports each input that could not be read, which fails the run without stopping it.
     pub fn load(&self) -> Result<(Workspace, Status)> {
-        let workspace = Workspace::load(&self.paths, self.config.as_deref(), self.release)?;
+        let workspace = Workspace::load(&self.request())?;
         let status = workspace.failures.iter().map(output::complain).max().unwrap_or(Status::Passed);
         if workspace.is_empty() {
             bail!("nothing was checked");

@@ -5,8 +5,10 @@ mod compile;
 mod explain;
 mod fix;
 mod flows;
+mod htpasswd;
 mod inputs;
 mod inventory;
+mod manifests;
 mod no_proxy;
 mod output;
 mod schema;
@@ -50,6 +52,11 @@ enum Command {
     Fix(fix::Args),
     /// Print AzureFirewallRules as the rule collection group that the egress controller would send
     Compile(compile::Args),
+    /// Write the Day-1 manifests: logins, the proxy, egress rules and network tags
+    Manifests(manifests::Args),
+    /// Build, keep current or verify an htpasswd file
+    #[command(subcommand)]
+    Htpasswd(htpasswd::Command),
     /// Print an inventory as Ansible 2.9 reads it
     Inventory(inventory::Args),
     /// Print a schema
@@ -81,9 +88,18 @@ pub fn main() -> ExitCode {
         Command::NoProxy(args) => no_proxy::run(&args, &output),
         Command::Fix(args) => fix::run(&args, &output),
         Command::Compile(args) => compile::run(&args, &output),
+        Command::Manifests(args) => manifests::run(&args, &output),
+        Command::Htpasswd(command) => htpasswd::run(&command, &output),
         Command::Inventory(args) => inventory::run(&args, &output),
         Command::Schema(args) => schema::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),
     };
     ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+}
+
+fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    let number = text.trim_end_matches('s').parse().ok().filter(|&number| number <= 86_400.0);
+    number
+        .and_then(|number| std::time::Duration::try_from_secs_f64(number).ok())
+        .ok_or("expected a number of seconds, up to a day")
 }

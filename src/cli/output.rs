@@ -41,26 +41,8 @@ impl Output {
         if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
             bail!("{} is an input, and inputs are never changed; name another --output", path.display());
         }
-        replace(&real, text).with_context(|| format!("cannot write {}", path.display()))
+        paths::replace(path, text, paths::Mode::USUAL).map(drop)
     }
-}
-
-/// Leaves the file old or new, never half written, and alone if it would not change.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|file| !file.is_file()) {
-        return std::fs::write(path, text);
-    }
-    if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
-        return Ok(());
-    }
-    let mut new = tempfile::Builder::new().make_in(paths::folder(path), |path| std::fs::File::create_new(path))?;
-    new.write_all(text.as_bytes())?;
-    if let Some(old) = existing {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.persist(path)?;
-    Ok(())
 }
 
 pub fn complain(error: &anyhow::Error) -> Status {

@@ -26,6 +26,8 @@ pub struct Config {
     /// Each pattern with the folder that it is relative to.
     exclude: Vec<(PathBuf, GlobMatcher)>,
     pub site: Site,
+    /// URLs for the Proxy object, which the network operator tries through the proxy.
+    pub readiness_endpoints: Vec<String>,
     pub azure: AzureSettings,
     pub ignore: Vec<Field<Ignore>>,
 }
@@ -62,6 +64,14 @@ impl Config {
         replace(&mut self.exclude, &root.get("exclude"), |item| {
             let glob = item.parsed("a glob pattern", |text| Glob::new(text.trim_end_matches('/')).ok())?;
             Some((folder.to_owned(), glob.compile_matcher()))
+        });
+        replace(&mut self.readiness_endpoints, &root.get("readinessEndpoints"), |item| {
+            Some(
+                item.parsed("an http or https URL", |text| {
+                    crate::net::Endpoint::parse(text).filter(|_| text.contains("://")).map(|_| text.to_owned())
+                })?
+                .value,
+            )
         });
         self.site.read(&root.get("site"));
         self.azure.read(&root.get("azure"));

@@ -2,6 +2,7 @@
 
 pub mod azure;
 mod escape;
+pub use escape::shell;
 pub mod gcp;
 pub mod squid;
 

@@ -10,6 +10,7 @@ const BEGIN: &str = "-----BEGIN ";
 
 #[derive(Debug)]
 pub struct TrustBundle {
+    pub text: Secret,
     /// Each points at its BEGIN line.
     pub blocks: Vec<Field<Block>>,
     /// What follows the last well-formed block, which the installer refuses.
@@ -77,7 +78,7 @@ impl TrustBundle {
             }
             _ => Some(Trailing::Text),
         };
-        Some(Field::new(Self { blocks, trailing }, written.at.clone()))
+        Some(Field::new(Self { text: written.value.clone(), blocks, trailing }, written.at.clone()))
     }
 
     pub fn certificates(&self) -> impl Iterator<Item = (&Location, &Certificate)> {

@@ -18,10 +18,11 @@ use std::sync::Arc;
 
 pub use facts::{Facts, SavedFacts};
 pub use quirk::Quirk;
-pub use sources::{VARS_FOLDERS, declares_machines, is_named_as_inventory, looks_like};
+pub use sources::{VARS_FOLDERS, declares_machines, is_fragment, is_named_as_inventory, is_skipped, looks_like};
 pub use template::Unknown;
-pub use value::{Value, is_secret_name};
+pub use value::{Value, holds_secret, is_secret_name};
 
+use crate::source::secret::{self, MASK};
 use crate::source::{Field, Location, Unreadable};
 
 pub const ALL: usize = 0;
@@ -137,12 +138,14 @@ impl Host {
         self.variables.inline.iter().chain(&self.variables.filed)
     }
 
-    /// A line of `name=value` in the wrong section is a host, and its value may be a secret.
+    /// Any stray line is a host to Ansible: a `name=value`, or one from a file of passwords in the directory.
     pub fn shown_name(&self) -> String {
-        self.name.split_once('=').map_or_else(
-            || crate::source::secret::mask(&self.name).into_owned(),
-            |(name, _)| format!("{name}={}", crate::source::secret::MASK),
-        )
+        let file = self.at.file.name.rsplit('/').next().unwrap_or_default();
+        match self.name.find(['=', '$', '{']).filter(|_| self.name.contains('=') || holds_secret(&self.name)) {
+            Some(end) => format!("{}{MASK}", &self.name[..end + usize::from(self.name[end..].starts_with('='))]),
+            None if file.contains("pass") || file.contains("secret") => MASK.to_owned(),
+            None => secret::mask(&self.name).into_owned(),
+        }
     }
 }
 
@@ -151,7 +154,9 @@ fn definition(name: &str, value: Value, at: &Location) -> Field<Value> {
     let is_nested = value.entries().is_some() || value.any(&|part| part.entries().is_some());
     let is_secret = is_secret_name(name)
         || value.any(&|part| part.text().is_some_and(value::holds_secret) || matches!(part, Value::Vault(_)));
-    let at = at.named(crate::source::secret::mask(name));
+    // The second line of a wrapped value is taken for a name.
+    let is_stray = name.contains(['"', '\'']) || holds_secret(name);
+    let at = if is_stray { at.named(MASK).without_excerpt() } else { at.named(secret::mask(name)) };
     Field::new(value, if is_secret || is_nested { at.concealed() } else { at })
 }
 

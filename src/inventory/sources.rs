@@ -54,6 +54,22 @@ pub fn looks_like(file: &File, named: bool) -> bool {
     !file.text.starts_with("#!") && !is_foreign && (is_ini || is_yaml())
 }
 
+/// Whether `file` may be one of several that make an inventory.
+pub fn is_fragment(file: &File) -> bool {
+    const GROUPS: [&str; 10] =
+        ["OSEv3", "all", "masters", "nodes", "etcd", "lb", "nfs", "glusterfs", "glusterfs_registry", "workers"];
+    let is_ours = |line| ini::header(line).is_some_and(|(name, _)| GROUPS.contains(&name.trim_start_matches("new_")));
+    let has_group = file.text.contains('[') && file.text.lines().any(is_ours);
+    (has_group || [":vars]", ":children]", "openshift_"].iter().any(|mark| file.text.contains(mark)))
+        && !SKIPPED_ENDINGS.iter().any(|end| file.name.ends_with(end))
+        && looks_like(file, true)
+}
+
+/// Whether Ansible passes over a file of this name in a directory.
+pub fn is_skipped(name: &str) -> bool {
+    SKIPPED_ENDINGS.iter().chain(&[".ini"]).any(|end| name.ends_with(end))
+}
+
 /// Whether `file` lists the machines of a cluster, as opposed to only variables for them.
 pub fn declares_machines(file: &File) -> bool {
     ["[masters]", "[masters:children]", "masters:", "\"masters\"", "workers]", "workers:"]

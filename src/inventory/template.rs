@@ -20,6 +20,7 @@ pub enum Unknown {
     Elaborate,
     /// It refers to itself, or grows past the limit.
     Runaway,
+    Unclosed,
 }
 
 pub(super) type Expanded = Result<Value, Unknown>;
@@ -76,8 +77,13 @@ impl Scope<'_> {
                 items.iter().map(|item| self.nested(|scope| scope.expand(item))).collect::<Result<_, _>>()?,
             )),
             Value::Map(entries) => {
-                let entries =
-                    entries.iter().map(|(key, value)| Ok((key.clone(), self.nested(|scope| scope.expand(value))?)));
+                // No check looks into a secret, so one that is not known does not hide the rest.
+                let entries = entries.iter().map(|(key, value)| match self.nested(|scope| scope.expand(value)) {
+                    Err(Unknown::Vault | Unknown::Lookup) if super::is_secret_name(key) => {
+                        Ok((key.clone(), Value::Vault("".into())))
+                    }
+                    expanded => Ok((key.clone(), expanded?)),
+                });
                 Ok(Value::Map(entries.collect::<Result<_, _>>()?))
             }
             _ => Ok(value.clone()),
@@ -90,6 +96,9 @@ impl Scope<'_> {
         }
         let (mut text, mut rest) = (String::new(), template);
         while let Some((before, inside)) = rest.split_once("{{") {
+            if !inside.contains("}}") {
+                return Err(Unknown::Unclosed);
+            }
             let (value, after) = expression::evaluate(self, inside)?;
             let shown = if value == Value::Null { String::new() } else { value.to_string() };
             self.spend(before.len() + shown.len())?;
@@ -144,6 +153,7 @@ impl std::fmt::Display for Unknown {
             Self::Fact(name) => write!(f, "it needs {}, which is known only while Ansible runs", quote(name)),
             Self::Undefined(name) => write!(f, "it needs {}, which the inventory does not set", quote(name)),
             Self::Elaborate => f.write_str("its template holds more than references and plain filters"),
+            Self::Unclosed => f.write_str("its template has a `{{` with no `}}`"),
             Self::Runaway => f.write_str("its template refers to itself, or grows without bound"),
         }
     }

@@ -91,8 +91,22 @@ impl Value {
             Self::Vault(text) => serde_json::json!({"__ansible_vault": if show_secrets { text } else { MASK }}),
             Self::List(items) => items.iter().map(|item| item.to_json(name, show_secrets)).collect(),
             Self::Map(entries) => {
+                // In a list of variables, one entry says what the other is.
+                let label = self.get("name").and_then(Self::text).unwrap_or_default();
                 let entry = |(key, value): &(String, Self)| {
-                    (key.clone(), value.to_json(if is_hidden { name } else { key }, show_secrets))
+                    (
+                        key.clone(),
+                        value.to_json(
+                            if is_hidden {
+                                name
+                            } else if key == "value" {
+                                label
+                            } else {
+                                key
+                            },
+                            show_secrets,
+                        ),
+                    )
                 };
                 Json::Object(entries.iter().map(entry).collect())
             }
@@ -104,8 +118,8 @@ impl Value {
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let is_word = |word: &str| {
-        ["pass", "pw", "pwd", "key", "apikey", "accesskey", "accountkey", "credentials", "creds", "hash", "vault"]
-            .contains(&word)
+        ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
+            || (["pass", "pw", "pwd", "key"].iter().any(|end| word.ends_with(end)) && word != "bypass")
     };
     let names_a_place = ["file", "_path", "manage_htpasswd"].iter().any(|end| name.ends_with(end));
     (secret::is_secret_key(&name) || name.split(['_', '-']).any(is_word)) && !names_a_place
@@ -117,7 +131,13 @@ pub fn holds_secret(text: &str) -> bool {
         let key = text[..end].trim_end_matches(['"', '\'', '\\', ' ']);
         key.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().is_some_and(is_secret_name)
     };
-    ["$apr1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "{SHA}", "$ANSIBLE_VAULT"].iter().any(|start| text.contains(start))
+    ["$apr1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "{SHA}", "$ANSIBLE_VAULT", "sshpass"]
+        .iter()
+        .any(|start| text.contains(start))
+        || (text.contains("value")
+            && text
+                .split(['"', '\''])
+                .any(|word| !word.contains(' ') && word.len() < text.len() && is_secret_name(word)))
         || text
             .match_indices([':', '='])
             .filter(|&(at, _)| !text[..at].contains("://") || text.starts_with(['[', '{', '"', '\'']))

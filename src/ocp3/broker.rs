@@ -4,7 +4,7 @@ use super::{HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, Reach, V3_9, V3_11};
 use crate::net::ProxyUrl;
 use crate::proxy::{Consumer, List};
 use crate::source::{File, yaml};
-use crate::workloads::{Kind, VARIABLES};
+use crate::workloads::{Container, Kind, VARIABLES};
 
 /// What becomes of a list that 3.10 and 3.11 write into the broker's manifest without quotes.
 #[derive(Debug, PartialEq, Eq)]
@@ -68,13 +68,24 @@ impl Machine<'_> {
         let [http, https] =
             [HTTP_PROXY, HTTPS_PROXY].map(|name| or_unknown(name, self.proxy_url(name).as_ref().map(&show)));
         let own = or_unknown(NO_PROXY, self.text(NO_PROXY).map(|text| text.value));
-        let six =
-            Vec::from_iter(VARIABLES.into_iter().zip([http.clone(), https.clone(), list.value()].into_iter().cycle()));
+        let supplied = self
+            .install
+            .workloads
+            .iter()
+            .flat_map(|file| &file.containers)
+            .find(|container| container.kind == Kind::Broker);
+        let three = supplied.map_or([http.clone(), https.clone(), list.value()], |broker| values_of(broker, &show));
+        let six = Vec::from_iter(VARIABLES.into_iter().zip(three.into_iter().cycle()));
+        let passes_on = supplied.map_or(self.broker_passes_on(), |broker| {
+            let urls = || ["HTTP_PROXY", "HTTPS_PROXY"].into_iter();
+            urls().any(|name| broker.variables.contains_key(name))
+                && (self.release() < V3_11 || !urls().any(|name| broker.is_empty(name)))
+        });
         let hop =
             |name: &str, variables: &[_], remark| Hop { name: name.to_owned(), variables: variables.to_vec(), remark };
 
         let mut hops = vec![hop("inventory", &[(HTTP_PROXY, http), (HTTPS_PROXY, https), (NO_PROXY, own)], None)];
-        if self.breaks_broker() {
+        if supplied.is_none() && self.breaks_broker() {
             hops.push(hop(
                 "broker",
                 &[],
@@ -82,8 +93,12 @@ impl Machine<'_> {
             ));
             return hops;
         }
-        hops.push(hop("broker", &six[..3], None));
-        if !self.broker_passes_on() {
+        hops.push(hop(
+            "broker",
+            &six[..3],
+            supplied.map(|_| "from the DeploymentConfig supplied; the lists above are the installer's"),
+        ));
+        if !passes_on {
             hops.push(hop(
                 "APB pod",
                 &[],
@@ -112,4 +127,13 @@ impl Machine<'_> {
         }));
         hops.into_iter().chain(children).collect()
     }
+}
+
+/// The broker's three variables, as they may be printed.
+fn values_of(broker: &Container, show: impl Fn(&ProxyUrl) -> String) -> [String; 3] {
+    ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].map(|name| match broker.value(name) {
+        Some(list) if name == "NO_PROXY" => crate::source::secret::mask(list.expose()).into_owned(),
+        Some(url) => ProxyUrl::new(url).as_ref().map(&show).unwrap_or_default(),
+        None => if broker.is_set(name) { "(not known)" } else { "" }.to_owned(),
+    })
 }

@@ -99,7 +99,11 @@ impl<'a> Machine<'a> {
     /// A value that is not blank, as text that may be printed.
     pub fn text(self, name: &str) -> Option<Field<String>> {
         let shown = |value: Value| match value.items() {
-            _ if is_secret_name(name) => secret::MASK.to_owned(),
+            _ if is_secret_name(name)
+                || value.text().is_some_and(|text| text.contains(' ') && crate::inventory::holds_secret(text)) =>
+            {
+                secret::MASK.to_owned()
+            }
             Some(items) => secret::mask(&Vec::from_iter(items.iter().map(Value::to_string)).join(",")).into_owned(),
             None => secret::mask(&value.to_string()).into_owned(),
         };

@@ -38,10 +38,9 @@ pub const GROUPS: [&str; 10] = [
     "glusterfs_registry",
 ];
 const WORKER_GROUPS: [&str; 2] = ["new_workers", "workers"];
-/// Past this many hosts, one stands for all that have the same settings.
+/// Where templates use the host's name, this many hosts are checked though their settings are written alike.
 const CHECKED_SINGLY: usize = 100;
 
-#[derive(Debug)]
 pub struct Install {
     /// The name of the inventory's file or directory.
     pub id: String,
@@ -55,6 +54,7 @@ pub struct Install {
     /// Saved facts, by inventory name.
     pub facts: BTreeMap<String, Facts>,
     pub workloads: Vec<Arc<Workloads>>,
+    pub logins: crate::htpasswd::Logins,
     /// Where a variable that is not set is said to be missing.
     pub start: Location,
     /// The numbers of the hosts in each of `GROUPS`, and then of all of them.
@@ -93,6 +93,7 @@ impl Install {
             is_scale_up,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
+            logins: Default::default(),
             members,
             hosts,
             unknown: Mutex::default(),
@@ -160,11 +161,12 @@ impl Install {
                 ["openshift_", "os_", "osm_", "oreg_", "deployment_type"].iter().any(|start| name.starts_with(start));
             referenced.contains(name) || (is_ours && !machine::PERSONAL.contains(&name))
         };
+        let is_personal = referenced.iter().any(|name| name.starts_with("inventory_hostname"));
         let is_new = |(number, machine): &(usize, Machine)| {
             let own = machine.host.own_variables().filter(|(name, _)| is_setting(name));
             let key =
                 (Arc::clone(&machine.host.lineage), Vec::from_iter(own.map(|(name, value)| format!("{name}={value}"))));
-            seen.insert(key) || *number < CHECKED_SINGLY
+            seen.insert(key) || (is_personal && *number < CHECKED_SINGLY)
         };
         self.machines().enumerate().filter(is_new).map(|(_, machine)| machine).collect()
     }

@@ -21,7 +21,10 @@ pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String>
     }
     let variables = |host: &Host| {
         let variables = inventory.variables(host).into_iter().map(|(key, value)| {
-            (if show_secrets { key.clone() } else { value.at.path.clone() }, value.to_json(key, show_secrets))
+            (
+                if show_secrets { key.clone() } else { value.at.path.clone() },
+                value.to_json(if value.at.path == *key { key } else { "secret" }, show_secrets),
+            )
         });
         Some(Map::from_iter(variables))
             .filter(|variables| !variables.is_empty())

@@ -4,6 +4,7 @@ pub mod check_json;
 pub mod check_text;
 pub mod flows;
 pub mod inventory;
+pub mod manifests;
 pub mod no_proxy;
 pub mod rules;
 pub mod trace;

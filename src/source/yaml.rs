@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput};
@@ -41,10 +40,10 @@ pub enum Form {
 
 #[derive(Debug, Clone)]
 pub(super) enum Value {
-    Scalar(Rc<str>, Scalar),
-    List(Rc<[Node]>),
+    Scalar(Arc<str>, Scalar),
+    List(Arc<[Node]>),
     /// Keys and values as written, repeats included.
-    Map(Rc<[(Node, Node)]>),
+    Map(Arc<[(Node, Node)]>),
 }
 
 impl Node {
@@ -53,6 +52,26 @@ impl Node {
         match &self.value {
             Value::Scalar(text, _) => Some(text),
             _ => None,
+        }
+    }
+
+    /// The text of a scalar that is a string, and not a number or a boolean.
+    pub fn string(&self) -> Option<&str> {
+        self.text().filter(|_| matches!(self.value, Value::Scalar(_, Scalar::Text)))
+    }
+
+    /// As Kubernetes reads it.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Scalar(_, Scalar::Null) => serde_json::Value::Null,
+            Value::Scalar(_, Scalar::Bool(flag)) => (*flag).into(),
+            Value::Scalar(_, Scalar::Int(number)) => serde_json::Number::from_i128(*number).into(),
+            Value::Scalar(_, Scalar::Float(number)) => (*number).into(),
+            Value::Scalar(text, Scalar::Text) => (**text).into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => {
+                entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), value.to_json())).collect()
+            }
         }
     }
 
@@ -97,6 +116,10 @@ impl Node {
 pub struct Stream {
     pub documents: Vec<Node>,
     pub fault: Option<Unreadable>,
+}
+
+pub fn render(value: &serde_json::Value) -> anyhow::Result<String> {
+    Ok(serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX })?)
 }
 
 pub fn parse(file: &Arc<File>) -> Stream {

@@ -10,7 +10,9 @@ use crate::checks::{self, Check, InstallHost};
 use crate::cluster::Cluster;
 use crate::config::Config;
 use crate::finding::{Finding, Severity};
+use crate::htpasswd::Logins;
 use crate::install_config;
+use crate::install_dir::InstallDir;
 use crate::inventory::Inventory;
 use crate::ocp3::Install;
 use crate::source::{File, Location};
@@ -62,6 +64,21 @@ pub fn check_property<S: proptest::strategy::Strategy>(cases: u32, strategy: S, 
         .unwrap();
 }
 
+/// What makes a folder an install directory.
+pub const STORED: (&str, &str) = (
+    "manifests/cluster-config.yaml",
+    "{apiVersion: v1, kind: ConfigMap, metadata: {name: cluster-config-v1, namespace: kube-system}, data: {install-config: 'baseDomain: example.com'}}",
+);
+
+pub fn object(api_version: &str, kind: &str, metadata: &str) -> String {
+    format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{{metadata}}}\n")
+}
+
+pub fn user(name: &str, password: &str) -> String {
+    object("flanga.io/v1", "HtpasswdUser", &format!("name: {name}"))
+        + &format!("spec: {{username: {{value: {name}}}, password: {{{password}}}}}\n")
+}
+
 /// `additionalTrustBundle` holding exactly `pem`.
 pub fn bundle(pem: &str) -> String {
     format!("additionalTrustBundle: |+\n  {}\n", pem.strip_suffix('\n').unwrap_or(pem).replace('\n', "\n  "))
@@ -80,6 +97,7 @@ pub fn given(yaml: &str) -> Given {
         host: InstallHost { now: NOW, ..InstallHost::default() },
         check: None,
         inventory: None,
+        directory: Vec::new(),
     }
 }
 
@@ -92,6 +110,7 @@ pub struct Given {
     check: Option<&'static str>,
     /// Judged in place of `yaml`.
     inventory: Option<String>,
+    directory: Vec<Arc<File>>,
 }
 
 impl Check {
@@ -102,6 +121,11 @@ impl Check {
     /// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
     pub fn on_inventory(&self, lines: &str) -> Given {
         self.on_whole_inventory(&format!("{INVENTORY}{lines}\n"))
+    }
+
+    /// With these paths and texts in its install directory.
+    pub fn on_directory(&self, files: &[(&str, &str)]) -> Given {
+        Given { directory: files.iter().map(|(path, text)| File::of(path, text)).collect(), ..self.on("") }
     }
 
     pub fn on_whole_inventory(&self, text: &str) -> Given {
@@ -127,10 +151,26 @@ impl Given {
     }
 
     pub fn subject(&self) -> Subject {
-        let read =
-            |file| Support::export(file, true).unwrap().or_else(|| Support::manifest(file, true).unwrap()).unwrap();
+        let read = |file| {
+            let logins = Logins::read(file, true).unwrap().map(|logins| Support::Logins(file.name.clone(), logins));
+            logins
+                .or_else(|| Support::export(file, true).unwrap())
+                .or_else(|| Support::manifest(file, true).unwrap())
+                .unwrap()
+        };
         let supports: Vec<_> = self.files.iter().map(read).collect();
-        Subject::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
+        let mut directory = InstallDir::default();
+        for file in self.directory.iter().cloned() {
+            if file.name.contains('/') {
+                directory.add(Path::new(&file.name), Arc::clone(&file))
+            } else {
+                directory.config = Some(file)
+            }
+        }
+        Subject {
+            directory: Some(directory),
+            ..Subject::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
+        }
     }
 
     pub fn cluster(&self) -> Cluster {

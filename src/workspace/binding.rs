@@ -56,7 +56,8 @@ pub(super) fn bind(owners: &[Owner], files: &[Found]) -> Vec<Vec<usize>> {
                 !file.support.is_proposal()
                     && (settings.inputs.contains(&file.path) || (!file.only_listed && is_near()))
             };
-            let is_of_inventory = matches!(file.support, Support::Facts(_) | Support::Workloads(_));
+            let is_of_inventory =
+                matches!(file.support, Support::Facts(_) | Support::Workloads(_) | Support::Logins(..));
             cluster.map_or(is_of_inventory, |cluster| can_use(cluster, &file.support)) && (file.named || is_found())
         };
         (0..files.len()).filter(belongs).collect()

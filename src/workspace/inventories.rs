@@ -1,5 +1,6 @@
 //! Decides which files are inventories by themselves, and which are parts of a directory.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -29,10 +30,7 @@ pub struct Source {
 impl Part {
     pub fn of(file: &Arc<File>, candidate: &Candidate) -> Option<Self> {
         let stands_alone = inventory::looks_like(file, candidate.named);
-        let is_part = || {
-            [":vars]", ":children]", "openshift_", "nodes]"].iter().any(|mark| file.text.contains(mark))
-                && inventory::looks_like(file, true)
-        };
+        let is_part = || inventory::is_fragment(file);
         (stands_alone || is_part()).then(|| Self {
             file: Arc::clone(file),
             path: candidate.path.clone(),
@@ -43,15 +41,24 @@ impl Part {
     }
 }
 
-/// Several files in a folder are one inventory, unless more than one of them lists masters.
-pub fn sources(parts: Vec<Part>) -> Vec<Source> {
+/// The files in and below a folder are one inventory, if just one of them lists masters and Ansible would read that one.
+pub fn sources(mut parts: Vec<Part>) -> Vec<Source> {
+    let is_main = |part: &Part| part.stands_alone && inventory::declares_machines(&part.file);
+    let homes =
+        HashSet::<_>::from_iter(parts.iter().filter(|part| is_main(part) && !part.named).map(|part| part.home.clone()));
+    for part in parts.iter_mut().filter(|part| !part.named) {
+        part.home = part.home.ancestors().find(|folder| homes.contains(*folder)).unwrap_or(&part.home).to_owned();
+    }
     let mut sources = Vec::new();
     for ((home, named), parts) in gather(parts.into_iter().map(|part| ((part.home.clone(), part.named), part))) {
-        let declaring = parts.iter().filter(|part| inventory::declares_machines(&part.file)).count();
-        if !named && parts.len() > 1 && declaring == 1 && !home.join(INSTALL_CONFIG).exists() {
+        let mains = Vec::from_iter(parts.iter().filter(|part| is_main(part)));
+        let has_one = matches!(mains.as_slice(), [main] if !inventory::is_skipped(&main.file.name));
+        if !named && parts.len() > 1 && has_one && !home.join(INSTALL_CONFIG).exists() {
             sources.push(Source { id: paths::name(&home), home, parts });
         } else {
-            let alone = parts.into_iter().filter(|part| part.stands_alone);
+            // A file of variables is no inventory beside one that lists the hosts.
+            let has_main = !named && !mains.is_empty();
+            let alone = parts.into_iter().filter(|part| if has_main { is_main(part) } else { part.stands_alone });
             sources.extend(alone.map(|part| Source {
                 id: part.file.name.clone(),
                 home: home.clone(),

@@ -1,7 +1,9 @@
 //! Finds the files that were asked for, recognises them, and gives each cluster its own.
 
 mod binding;
+mod directory;
 mod inventories;
+mod logins;
 mod search;
 mod subject;
 mod support;
@@ -12,14 +14,18 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use binding::{Found, Owner};
+pub use directory::Destination;
 use inventories::{Part, Source};
+pub use logins::logins_in;
 pub use search::Candidate;
 pub use subject::{Clouds, Shared, Subject};
 pub use support::Support;
 
 use crate::cluster::Cluster;
 use crate::config::{self, Config, Configs};
+use crate::htpasswd::Logins;
 use crate::install_config::{self, Container, InstallConfig};
+use crate::install_dir::STORED_CONFIG;
 use crate::inventory::{SavedFacts, is_named_as_inventory};
 use crate::ocp3::Install;
 use crate::release::Release;
@@ -27,7 +33,15 @@ use crate::source::{File, Location, Malformed, Unreadable, paths};
 use crate::workloads::{Kind, Workloads};
 
 const INSTALL_CONFIG: &str = "install-config.yaml";
-const STORED_CONFIG: &str = "manifests/cluster-config.yaml";
+
+/// What to read.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub paths: &'a [PathBuf],
+    pub config: Option<&'a Path>,
+    pub release: Option<Release>,
+    pub destination: Option<&'a Destination>,
+}
 
 #[derive(Default)]
 pub struct Workspace {
@@ -35,6 +49,8 @@ pub struct Workspace {
     pub installs: Vec<Install>,
     /// Those that belong to no inventory.
     pub workloads: Vec<Arc<Workloads>>,
+    /// Those that belong to no cluster.
+    pub logins: Logins,
     /// Exports that belong to no cluster.
     pub loose: Vec<Support>,
     /// Those of them that are Azure's, tied together.
@@ -57,10 +73,10 @@ pub struct BrokenFile {
     pub is_install_config: bool,
 }
 
-struct Loader {
+struct Loader<'a> {
     workspace: Workspace,
     configs: Configs,
-    release: Option<Release>,
+    request: Request<'a>,
     clusters: Vec<(Cluster, PathBuf)>,
     parts: Vec<Part>,
     installs: Vec<(Install, PathBuf)>,
@@ -68,13 +84,26 @@ struct Loader {
 }
 
 impl Workspace {
-    pub fn load(named: &[PathBuf], config: Option<&Path>, release: Option<Release>) -> Result<Self> {
-        let (mut workspace, mut configs) = (Self::default(), Configs::new(config)?);
-        let candidates = search::candidates(named, &mut configs, &mut workspace.failures);
+    pub fn load(&request: &Request) -> Result<Self> {
+        let (mut workspace, mut configs) = (Self::default(), Configs::new(request.config)?);
+        let further = request.destination.into_iter().flat_map(Destination::contents);
+        let mut candidates = search::candidates(
+            &Vec::from_iter(request.paths.iter().cloned().chain(further)),
+            &mut configs,
+            &mut workspace.failures,
+        );
+        candidates.extend(
+            request
+                .destination
+                .iter()
+                .flat_map(|destination| destination.pending.keys())
+                .map(|path| Candidate { path: path.clone(), named: false }),
+        );
+        search::sort(&mut candidates);
         let mut loader = Loader {
             workspace,
             configs,
-            release,
+            request,
             clusters: Vec::new(),
             parts: Vec::new(),
             installs: Vec::new(),
@@ -88,6 +117,7 @@ impl Workspace {
             let failure = loader.add_inventory(source).err();
             loader.workspace.failures.extend(failure);
         }
+        request.destination.into_iter().try_for_each(|destination| loader.choose(destination))?;
         let workspace = loader.finish();
         if workspace.is_empty() && workspace.failures.is_empty() {
             bail!(
@@ -104,7 +134,11 @@ impl Workspace {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.has_cluster() && self.loose.is_empty() && self.workloads.is_empty() && self.malformed.is_empty()
+        !self.has_cluster()
+            && self.loose.is_empty()
+            && self.workloads.is_empty()
+            && !self.logins.has_users()
+            && self.malformed.is_empty()
     }
 
     pub fn has_cluster(&self) -> bool {
@@ -112,13 +146,19 @@ impl Workspace {
     }
 }
 
-impl Loader {
+impl Loader<'_> {
     fn add(&mut self, candidate: &Candidate) -> Result<()> {
-        let file = match candidate.open() {
+        let file = match self.open(candidate) {
             Err(_) if !candidate.may_be_any() && !is_named_as_inventory(&paths::name(&candidate.path)) => return Ok(()),
             opened => opened?,
         };
+        let mut is_known = false;
         if !candidate.path.ends_with(INSTALL_CONFIG) && !candidate.path.ends_with(STORED_CONFIG) {
+            // A Secret may hold an install-config, and stand beside a workload, so the others look too.
+            is_known = self.add_logins(&file, candidate, false)?;
+            if is_known && !file.text.contains("kind") {
+                return Ok(());
+            }
             if let Some(part) = Part::of(&file, candidate).filter(|_| !install_config::looks_like(&file.text)) {
                 self.parts.push(part);
                 return Ok(());
@@ -127,7 +167,8 @@ impl Loader {
                 return Ok(());
             }
         }
-        let found = self.install_configs(&file, candidate)?;
+        let found = self
+            .install_configs(&file, &Candidate { path: candidate.path.clone(), named: candidate.named && !is_known })?;
         let several = found.len() > 1;
         for config in found {
             let id = match &config.container {
@@ -135,7 +176,7 @@ impl Loader {
                 _ => file.name.clone(),
             };
             let settings = self.settings(candidate.home())?;
-            self.clusters.push((Cluster::new(id, config, settings, self.release), candidate.home().to_owned()));
+            self.clusters.push((Cluster::new(id, config, settings, self.request.release), candidate.home().to_owned()));
         }
         Ok(())
     }
@@ -153,7 +194,7 @@ impl Loader {
                 inventory,
                 Location::new(file, 0..0).without_excerpt(),
                 self.settings(&source.home)?,
-                self.release,
+                self.request.release,
             );
             self.installs.push((install, source.home));
         }
@@ -164,6 +205,19 @@ impl Loader {
         let settings = self.configs.for_folder(folder)?;
         self.workspace.used.extend(settings.files.iter().map(|name| paths::absolute(Path::new(name))));
         Ok(settings)
+    }
+
+    /// Whether it bears on logins, sound or not.
+    fn add_logins(&mut self, file: &Arc<File>, candidate: &Candidate, only_listed: bool) -> Result<bool> {
+        match Logins::read(file, candidate.named).transpose() {
+            None => return Ok(false),
+            Some(Ok(logins)) => {
+                self.files.push(Found::new(candidate, only_listed, Support::Logins(file.name.clone(), logins)))
+            }
+            Some(Err(fault)) => self.refuse(file, fault, false)?,
+        }
+        self.workspace.used.push(candidate.path.clone());
+        Ok(true)
     }
 
     /// Whether it is a supporting file, sound or not.
@@ -220,7 +274,9 @@ impl Loader {
     fn add_listed(&mut self, path: PathBuf) {
         let candidate = Candidate { path, named: true };
         let read = candidate.open().and_then(|file| {
-            self.add_support(&file, &candidate, true)?.then_some(()).ok_or_else(|| unrecognised(&file))
+            (self.add_logins(&file, &candidate, true)? || self.add_support(&file, &candidate, true)?)
+                .then_some(())
+                .ok_or_else(|| unrecognised(&file))
         });
         if let Err(failure) = read {
             self.workspace.failures.push(failure.context("in `inputs` of shiftcheck.yaml"));
@@ -253,10 +309,17 @@ impl Loader {
         let (files, mut shared) = (std::mem::take(&mut self.files), Shared::default());
         for ((mut install, _), own) in self.installs.drain(..).zip(&bound[self.clusters.len()..]) {
             own.iter().for_each(|&i| files[i].support.join(&mut install));
+            install.inputs.extend(install.logins.files());
             self.workspace.installs.push(install);
         }
-        for ((cluster, _), own) in self.clusters.drain(..).zip(bound) {
-            match Subject::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared) {
+        for ((cluster, home), own) in std::mem::take(&mut self.clusters).into_iter().zip(bound) {
+            let subject = self.directory(&home, &cluster.settings).and_then(|directory| {
+                Ok(Subject {
+                    directory,
+                    ..Subject::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared)?
+                })
+            });
+            match subject {
                 Ok(subject) => self.workspace.subjects.push(subject),
                 Err(failure) => self.workspace.failures.push(failure),
             }
@@ -275,6 +338,7 @@ impl Loader {
                             || !self.workspace.has_cluster()
                             || found.containers.iter().any(|each| each.kind != Kind::Other)
                     }
+                    Support::Logins(..) => true,
                     other => matches!(other, Support::Gcp(_) | Support::Azure(_)),
                 };
             if is_loose && self.workspace.loose.is_empty() && self.workspace.workloads.is_empty() {
@@ -285,6 +349,7 @@ impl Loader {
             }
             match support {
                 _ if !is_loose => {}
+                Support::Logins(_, logins) => self.workspace.logins.extend(&logins),
                 Support::Workloads(found) => self.workspace.workloads.push(found),
                 export => self.workspace.loose.push(export),
             }
@@ -304,7 +369,7 @@ fn unrecognised(file: &File) -> anyhow::Error {
     let what = if file.text.trim().is_empty() {
         "is empty"
     } else {
-        "is not an install-config, an inventory, host facts, a firewall export in JSON, AzureFirewallRules or a manifest that shiftcheck reads"
+        "is not an install-config, an inventory, host facts, a firewall export in JSON, AzureFirewallRules, an htpasswd file or a manifest that shiftcheck reads"
     };
     anyhow!("{} {what}", file.name)
 }

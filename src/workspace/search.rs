@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::config::{self, Configs};
@@ -44,7 +44,11 @@ impl Candidate {
 
     pub fn open(&self) -> Result<Arc<File>> {
         if self.path == Path::new(STANDARD_INPUT) {
-            File::read("<stdin>", std::io::stdin()).context("cannot read standard input")
+            static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> = std::sync::OnceLock::new();
+            READ.get_or_init(|| File::read("<stdin>", std::io::stdin()))
+                .as_ref()
+                .cloned()
+                .map_err(|error| anyhow!("cannot read standard input: {error}"))
         } else {
             paths::open(&self.path)
         }
@@ -85,9 +89,14 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, failures: &mut Vec<a
             }
         }
     }
+    sort(&mut found);
+    found
+}
+
+/// By path, each once, and as named if it ever was.
+pub fn sort(found: &mut Vec<Candidate>) {
     found.sort_by(|a, b| (&a.path, !a.named).cmp(&(&b.path, !b.named)));
     found.dedup_by(|later, first| later.path == first.path);
-    found
 }
 
 /// Files of variables are read with their inventory.

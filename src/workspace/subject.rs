@@ -10,10 +10,14 @@ use crate::azure::{self, Estate};
 use crate::cluster::Cluster;
 use crate::config::AzureSettings;
 use crate::gcp::{self, NetworkId, Supplied};
+use crate::htpasswd::Logins;
+use crate::install_dir::{InstallDir, OWN_MARK};
 
 pub struct Subject {
     pub cluster: Cluster,
     pub clouds: Clouds,
+    pub directory: Option<InstallDir>,
+    pub logins: Logins,
     /// The exports that belong to it and could not be read.
     pub spoiled: Vec<String>,
 }
@@ -45,17 +49,24 @@ impl Shared {
 impl Subject {
     pub fn new(mut cluster: Cluster, supports: &[&Support], shared: &mut Shared) -> Result<Self> {
         let (mut of_gcp, mut of_azure, mut objects, mut spoiled) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for &support in supports.iter().filter(|support| can_use(&cluster, support)).collect::<Vec<_>>() {
-            cluster.inputs.push(support.file().to_owned());
+        let mut logins = Logins::default();
+        for &support in supports
+            .iter()
+            .filter(|support| can_use(&cluster, support) && !is_copy(support, supports))
+            .collect::<Vec<_>>()
+        {
+            cluster.inputs.extend((!matches!(support, Support::Logins(..))).then(|| support.file().to_owned()));
             cluster.is_what_if |= support.is_proposal();
             match support.clone() {
                 Support::Gcp(export) => of_gcp.push(export),
                 Support::Azure(export) => of_azure.push(export),
                 Support::Objects(each) => objects.push(each),
+                Support::Logins(_, each) => logins.extend(&each),
                 Support::Spoiled(file) => spoiled.push(file),
                 Support::Facts(_) | Support::Workloads(_) => {}
             }
         }
+        cluster.inputs.extend(logins.files());
         if !spoiled.is_empty() {
             (of_gcp, of_azure) = Default::default();
         }
@@ -67,8 +78,25 @@ impl Subject {
         let azure = platform.azure().map(|azure| {
             anyhow::Ok(azure::Deployment::new(&cluster, azure, shared.estate(of_azure, &cluster.settings.azure)?))
         });
-        Ok(Self { clouds: Clouds { gcp: gcp.transpose()?, azure: azure.transpose()? }, cluster, spoiled })
+        Ok(Self {
+            clouds: Clouds { gcp: gcp.transpose()?, azure: azure.transpose()? },
+            cluster,
+            spoiled,
+            logins,
+            directory: None,
+        })
     }
+}
+
+/// Whether `support` is what `manifests` made of AzureFirewallRules that are among `all`.
+fn is_copy(support: &Support, all: &[&Support]) -> bool {
+    let names = |support: &Support, is_ours| match support {
+        Support::Azure(export) if export.file.base_name().contains(OWN_MARK) == is_ours => {
+            Vec::from_iter(export.objects.iter().map(|object| object.name.value.clone()))
+        }
+        _ => Vec::new(),
+    };
+    names(support, true).iter().any(|name| all.iter().any(|other| names(other, false).contains(name)))
 }
 
 pub(super) fn can_use(cluster: &Cluster, support: &Support) -> bool {
@@ -76,6 +104,7 @@ pub(super) fn can_use(cluster: &Cluster, support: &Support) -> bool {
     match support {
         Support::Gcp(_) | Support::Objects(_) => is_gcp,
         Support::Azure(_) => is_azure,
+        Support::Logins(..) => true,
         Support::Spoiled(_) => is_gcp || is_azure,
         Support::Facts(_) | Support::Workloads(_) => false,
     }

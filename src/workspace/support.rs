@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::azure::{self, egress_rules};
 use crate::gcp;
+use crate::htpasswd::Logins;
 use crate::inventory::SavedFacts;
 use crate::objects::{self, Objects};
 use crate::ocp3::Install;
@@ -17,6 +18,8 @@ pub enum Support {
     Objects(Arc<Objects>),
     Facts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
+    /// With the name of the file.
+    Logins(String, Logins),
     /// An export that could not be read, by name. No verdict can be drawn from the others alone.
     Spoiled(String),
 }
@@ -68,8 +71,9 @@ impl Support {
     }
 
     pub fn join(&self, install: &mut Install) {
-        install.inputs.push(self.file().to_owned());
+        install.inputs.extend((!matches!(self, Self::Logins(..))).then(|| self.file().to_owned()));
         match self {
+            Self::Logins(_, logins) => install.logins.extend(logins),
             Self::Facts(facts) => install.facts.extend(facts.hosts.clone()),
             Self::Workloads(workloads) => install.workloads.push(Arc::clone(workloads)),
             _ => {}
@@ -83,7 +87,7 @@ impl Support {
             Self::Objects(objects) => &objects.file,
             Self::Facts(facts) => &facts.file,
             Self::Workloads(workloads) => &workloads.file,
-            Self::Spoiled(file) => file,
+            Self::Logins(file, _) | Self::Spoiled(file) => file,
         }
     }
 

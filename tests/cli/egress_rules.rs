@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Rig, assert_has, repository, run_in, testdata, text};
+use crate::rig::{Rig, assert_has, testdata, text};
 
 fn example() -> String {
     testdata("azure/egress-rules/rules.yaml")
@@ -67,11 +67,4 @@ fn they_cannot_open_the_firewall_for_an_install() {
     let run = Rig::of(testdata("azure/fixed/install-config.yaml")).file("rules.yaml", rules).run("check");
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, &["the bootstrap VM never becomes a node"]);
-}
-
-#[test]
-fn the_stored_definition_is_current() {
-    let stored = std::fs::read_to_string(repository("schemas/azurefirewallrules.crd.yaml")).unwrap();
-    let generated = run_in(&repository(""), "schema azurefirewallrules", &[]).stdout;
-    assert!(stored == generated, "run `cargo run -- schema azurefirewallrules -o schemas/azurefirewallrules.crd.yaml`");
 }

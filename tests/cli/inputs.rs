@@ -11,7 +11,7 @@ fn broken() -> String {
 
 fn wrapped(kind: &str, section: &str, key: &str, config: &str) -> String {
     format!(
-        "apiVersion: v1\nkind: {kind}\nmetadata: {{name: c}}\n{section}:\n  {key}: |\n    {}\n",
+        "apiVersion: v1\nkind: {kind}\nmetadata: {{name: c, namespace: kube-system}}\n{section}:\n  {key}: |\n    {}\n",
         config.replace('\n', "\n    ")
     )
 }

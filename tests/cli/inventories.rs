@@ -144,6 +144,18 @@ fn a_skipped_file_is_a_finding() {
 }
 
 #[test]
+fn a_folder_is_read_as_ansible_reads_it() {
+    let split = with("")
+        .file("more", "[masters]\nmaster2.corp.example\n")
+        .file("sub/proxy", "[OSEv3:vars]\nopenshift_no_proxy=*.corp.example\n");
+    assert_has(&split.faults("").concat(), &["master-settings", "broker-manifest"]);
+    let alone = Rig::new()
+        .file("hosts.ini", testdata("working/hosts") + "openshift_hostname=x")
+        .file("ansible.cfg", "[defaults]\nlog_path=openshift_install.log");
+    assert_has(&alone.faults("").concat(), &["removed-variable"]);
+}
+
+#[test]
 fn bad_input_gets_its_line() {
     let line = testdata("working/hosts").lines().count();
     let doubling =
@@ -164,7 +176,7 @@ fn bad_input_gets_its_line() {
 fn secrets_stay_masked() {
     let rig = with(
         "openshift_http_proxy=http://me:hunter2@x@proxy:3128\nopenshift_https_proxy=me:hunter2@proxy:3128\noreg_auth_password=hunter2 # old\n\
-        openshift_master_htpasswd_users={'admin': 'hunter2'}\n[nodes]\nn9 ansible_password=hunter2 openshift_hostname=n9\nansible_become_pass=hunter2",
+        openshift_master_htpasswd_users={'admin': 'hunter2'}\n[nodes]\nn9 ansible_password=hunter2 openshift_hostname=n9\nansible_become_pass=hunter2\n[all:vars]\nadminpass=hunter2\n\"bindPassword\":\"hunter2\",\"dn\":\"cn=hunter2\"\nj=[{'name': 'GIT_PASSWORD', 'value': 'hunter2'}]",
     );
     for command in [
         "check",

@@ -9,9 +9,15 @@ mod commands;
 mod docs;
 mod egress_rules;
 mod gcp;
+mod htpasswd;
 mod incidents;
 mod inputs;
 mod install_config_cases;
 mod inventories;
 mod inventory_cases;
+#[cfg(feature = "live")]
+mod kubernetes;
+mod manifests;
 mod rig;
+#[cfg(feature = "live")]
+mod server;

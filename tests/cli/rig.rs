@@ -1,5 +1,6 @@
 //! A scratch folder, and the binary run in it with an empty environment.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -62,6 +63,24 @@ impl Rig {
         self.folder.path().join(name)
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn yaml(&self, name: &str) -> Value {
+        serde_saphyr::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn mode(&self, name: &str) -> u32 {
+        std::os::unix::fs::MetadataExt::mode(&self.path(name).metadata().unwrap()) & 0o777
+    }
+
+    /// Copies a folder of `testdata` to `name`.
+    pub fn folder(self, name: &str, source: &str) -> Self {
+        let source = repository("testdata").join(source);
+        files_below(&source).into_iter().fold(self, |rig, (path, content)| rig.file(&format!("{name}/{path}"), content))
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         run_in(self.folder.path(), arguments, &self.variables)
     }
@@ -80,6 +99,27 @@ impl Rig {
         let faults = self.findings(arguments).into_iter().filter(|finding| finding["severity"] != "note");
         faults.map(|finding| format!("{}@{}", text(&finding["rule"]), finding["location"]["line"])).collect()
     }
+}
+
+/// Every file's text, by its path below `folder`.
+pub fn files_below(folder: &Path) -> BTreeMap<String, String> {
+    let (mut files, mut waiting) = (BTreeMap::new(), vec![folder.to_owned()]);
+    while let Some(path) = waiting.pop() {
+        if path.is_dir() {
+            waiting.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            let name = path.strip_prefix(folder).unwrap().display().to_string();
+            files.insert(name, std::fs::read_to_string(path).unwrap());
+        }
+    }
+    files
+}
+
+/// An HtpasswdUser, whose password is the YAML `source`.
+pub fn user(name: &str, source: &str) -> String {
+    format!(
+        "---\napiVersion: flanga.io/v1\nkind: HtpasswdUser\nmetadata: {{name: {name}}}\nspec:\n  username: {{value: {name}}}\n  password: {{{source}}}\n"
+    )
 }
 
 pub fn run_in(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Run {

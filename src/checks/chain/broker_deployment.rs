@@ -23,10 +23,7 @@ fn run(container: &Container, install: Option<&Install>) -> Vec<Finding> {
         return Vec::new();
     }
     let master = install.and_then(Install::first_master);
-    let is_empty = |name: &str| {
-        container.variables.get(name).is_some_and(|value| value.as_ref().is_some_and(|text| text.expose().is_empty()))
-    };
-    let is_set = |name: &str| container.variables.contains_key(name) && !is_empty(name);
+    let (is_empty, is_set) = (|name| container.is_empty(name), |name| container.is_set(name));
     let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
     if !urls.into_iter().any(is_set) {
         let finding = |what| {
@@ -43,7 +40,7 @@ fn run(container: &Container, install: Option<&Install>) -> Vec<Finding> {
         };
     }
     let empty = container.variables.iter().filter(|(name, _)| {
-        urls.contains(name) && is_empty(name) && install.is_none_or(|install| install.release() == V3_11)
+        urls.contains(name) && is_empty(**name) && install.is_none_or(|install| install.release() == V3_11)
     });
     let empty = empty.map(|(name, value)| {
         Finding::warning(
@@ -52,7 +49,16 @@ fn run(container: &Container, install: Option<&Install>) -> Vec<Finding> {
             "give it a value, or remove it",
         )
     });
-    empty.chain(incomplete(container, master)).collect()
+    let list =
+        container.value("NO_PROXY").filter(|list| split(list.expose()).any(|entry| entry.text.starts_with("*.")));
+    let wildcard = list.map(|list| {
+        Finding::warning(
+            &list.at,
+            "the broker and its action pods ignore the entries of `NO_PROXY` that start with `*.`",
+            "leave the `*` out",
+        )
+    });
+    empty.chain(wildcard).chain(incomplete(container, master)).collect()
 }
 
 fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding> {

@@ -5,7 +5,7 @@ use crate::finding::{Finding, Severity};
 use crate::net::{parse_cidr, parse_range};
 use crate::ocp3::{BUILD_NO_PROXY, Install, Machine, NO_PROXY, Reach};
 use crate::prose::{self, gather, quote};
-use crate::proxy::{Request, Written, repaired, split};
+use crate::proxy::{Consumer, List, Request, Written, repaired, split};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -44,10 +44,12 @@ fn run(install: &Install) -> Vec<Finding> {
 }
 
 fn of_machine(machine: Machine) -> Vec<Finding> {
-    let (lists, mut findings) = (machine.lists(Reach::Brief), Vec::new());
+    const GIT: &str = "openshift_builddefaults_git_no_proxy";
+    let (mut lists, mut findings) = (machine.lists(Reach::Brief), Vec::new());
+    lists.extend(machine.text(GIT).map(|own| List::verbatim(Consumer::Builds, &own, GIT)));
     // The broker's own finding says what to do about a `*`.
     let is_fatal = machine.install.first_master().is_some_and(|master| master.breaks_broker());
-    for name in [NO_PROXY, BUILD_NO_PROXY] {
+    for name in [NO_PROXY, BUILD_NO_PROXY, GIT] {
         let Some(value) = machine.text(name) else { continue };
         let readers = Vec::from_iter(lists.iter().filter(|list| list.entries.iter().any(|entry| entry.origin == name)));
         let meanings = split(&value).filter_map(|entry| Some((meaning(&entry, &value)?, entry))).take(100);

@@ -1,10 +1,11 @@
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
 use crate::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine};
+use crate::prose::quote;
 
 pub const CHECK: Check = Check {
     id: "one-proxy-url",
-    summary: "Only one of the two proxy URLs is set",
+    summary: "Only one proxy URL is set, or only for some hosts",
     explanation: "\
 The installer never copies one URL to the other. With `openshift_http_proxy` alone, images are pulled directly, since
 registries speak HTTPS. With `openshift_https_proxy` alone, the node service is given no proxy setting at all.
@@ -15,7 +16,23 @@ empty, the broker passes nothing on to its action pods.",
 };
 
 fn run(install: &Install) -> Vec<Finding> {
-    super::representatives(install).into_iter().filter_map(of_machine).collect()
+    super::representatives(install).into_iter().filter_map(of_machine).chain(left_out(install)).collect()
+}
+
+fn left_out(install: &Install) -> Option<Finding> {
+    let with = install.machines().find(|machine| machine.has_proxy())?;
+    let without =
+        install.group("nodes").find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;
+    let message = format!(
+        "{} has a proxy, but the node {} has neither URL",
+        quote(&with.host.shown_name()),
+        quote(&without.host.shown_name())
+    );
+    Some(Finding::warning(
+        with.defined(HTTP_PROXY).or(with.defined(HTTPS_PROXY))?,
+        message,
+        "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none",
+    ))
 }
 
 fn of_machine(machine: Machine) -> Option<Finding> {
@@ -42,6 +59,7 @@ mod tests {
 
     #[test]
     fn says_what_goes_without() {
+        CHECK.on_inventory(&format!("[masters:vars]\n{PROXIED}")).warns("openshift_http_proxy", "`n1.example.com`");
         CHECK.on_inventory(PROXIED).passes();
         CHECK.on_inventory("openshift_http_proxy=http://p:3128").warns("openshift_http_proxy", "APB pods");
         CHECK

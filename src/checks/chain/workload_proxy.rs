@@ -15,7 +15,11 @@ Passing all six on only when a parameter in `apb.yml` is true is fine.",
 };
 
 fn run(container: &Container, _: Option<&Install>) -> Vec<Finding> {
-    let missing = Vec::from_iter(VARIABLES.into_iter().filter(|name| !container.variables.contains_key(name)));
+    let is_void = |name: &str| {
+        container.is_empty(name) && [name.to_lowercase(), name.to_uppercase()].iter().any(|twin| container.is_set(twin))
+    };
+    let missing =
+        Vec::from_iter(VARIABLES.into_iter().filter(|name| !container.variables.contains_key(name) || is_void(name)));
     if container.kind == Kind::Broker || missing.is_empty() {
         return Vec::new();
     }
@@ -27,7 +31,7 @@ fn run(container: &Container, _: Option<&Install>) -> Vec<Finding> {
         missing if missing == upper => {
             "the proxy variables in lower case only, which some programs do not read".to_owned()
         }
-        _ => format!("only {} of the six proxy variables", container.variables.len()),
+        _ => format!("only {} of the six proxy variables", VARIABLES.len() - missing.len()),
     };
     vec![Finding::warning(
         &container.at,

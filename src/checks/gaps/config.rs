@@ -25,12 +25,6 @@ pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
     if config.container != Container::File && config.pull_secret.expose().is_empty() {
         gaps.push(NotChecked::new("pull-secret", "this copy of the install-config holds no pull secret"));
     }
-    if cluster.id.ends_with("manifests/cluster-config.yaml") {
-        gaps.push(NotChecked::new(
-            "manifests",
-            "of the install directory's other files, only the infra ID and GCP's network tags are read",
-        ));
-    }
     if *config.fips {
         gaps.push(NotChecked::new(
             "fips-host",

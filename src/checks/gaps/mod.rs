@@ -35,6 +35,12 @@ pub fn of_survey(survey: &Survey) -> Vec<NotChecked> {
     gaps
 }
 
+pub fn of_directory(directory: &crate::install_dir::InstallDir) -> Option<NotChecked> {
+    let why =
+        "the manifests are not held against the cluster's schemas, which only `oc create --dry-run=server` can do";
+    directory.objects().nth(usize::from(directory.is_generated())).map(|_| NotChecked::new("manifests", why))
+}
+
 pub fn of_unread(rules: &[String]) -> Option<NotChecked> {
     (!rules.is_empty()).then(|| {
         NotChecked::new(

@@ -3,7 +3,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::checks::{Check, OnGcp, Run};
 use crate::finding::Finding;
 use crate::gcp::{automatic_tags, user_tags};
-use crate::objects::MachineKind;
+use crate::objects::{Machine, MachineKind};
 use crate::prose::{self, quote};
 use crate::role::Role;
 
@@ -17,11 +17,11 @@ the Machines and the ControlPlaneMachineSet. If they differ, machines are replac
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let (machines, id) = (&deployment.supplied.machines, deployment.supplied.id());
     let of_masters = || machines.iter().filter(|machine| machine.role == Role::ControlPlane);
     let mut seen = HashSet::new();
-    let finding = |machine: &crate::objects::Machine| {
+    let finding = |machine: &Machine| {
         let automatic = automatic_tags(machine.role, cluster.release(), id)
             .into_iter()
             .take(usize::from(machine.kind != MachineKind::GcpMachine));
@@ -45,7 +45,41 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
         (!missing.is_empty() && seen.insert((machine.kind as u8, missing)))
             .then(|| Finding::warning(&machine.tags.at, message, help))
     };
-    machines.iter().filter_map(finding).collect()
+    let missing = Vec::from_iter(machines.iter().filter_map(finding));
+    if missing.is_empty() { disorder(machines).into_iter().chain(extra(on_gcp)).collect() } else { missing }
+}
+
+/// The ControlPlaneMachineSet compares its list with each Machine's, in order.
+fn disorder(machines: &[Machine]) -> Option<Finding> {
+    let set = machines.iter().find(|machine| machine.kind == MachineKind::ControlPlaneMachineSet)?;
+    let odd = machines.iter().find(|machine| {
+        machine.kind == MachineKind::Machine
+            && machine.role == Role::ControlPlane
+            && machine.tags.value != set.tags.value
+    })?;
+    let message = format!(
+        "the tags of {} differ from the ControlPlaneMachineSet's, if only in order, so it will be replaced",
+        quote(&odd.name)
+    );
+    Some(
+        Finding::warning(&odd.tags.at, message, "write the same list in both; `shiftcheck manifests` does")
+            .related(&set.tags.at, "compared with this"),
+    )
+}
+
+fn extra(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Option<Finding> {
+    deployment.supplied.machines.iter().find_map(|machine| {
+        let is_planned = |tag: &String| {
+            tag.starts_with(deployment.supplied.id())
+                || user_tags(cluster, gcp, machine.role).iter().any(|own| own.is(tag))
+        };
+        let tag = machine.tags.iter().find(|tag| !is_planned(tag))?;
+        Some(Finding::note(
+            &machine.tags.at,
+            format!("{} has the tag {}, which the install-config does not give it", quote(&machine.name), quote(tag)),
+            "add it to the install-config too, or it is lost when the manifests are made again",
+        ))
+    })
 }
 
 #[cfg(test)]

@@ -57,7 +57,7 @@ fn describe(quirk: &Field<Quirk>) -> Option<Finding> {
         Quirk::ColonInName => Finding::warning(
             at,
             "everything before the first `=` is taken for the variable's name, colon included",
-            "write `name=value`, not `name: value`",
+            "write `name=value`, all on one line; neither `name: value` nor a wrapped value works",
         ),
         Quirk::UnknownKey => Finding::warning(
             at,

@@ -4,6 +4,8 @@ use crate::cluster::Cluster;
 use crate::net::ProxyUrl;
 use crate::ocp3::Machine;
 use crate::source::Field;
+use crate::source::secret;
+use crate::workloads::Container;
 
 pub struct Proxied<'a> {
     pub urls: Vec<ProxyUrl>,
@@ -19,6 +21,19 @@ impl<'a> Proxied<'a> {
             urls: proxy.iter().flat_map(|proxy| proxy.urls()).cloned().collect(),
             lists: Vec::from_iter(proxy.map(|proxy| proxy.no_proxy.clone())),
             cluster: Some(cluster),
+        }
+    }
+
+    pub fn of_container(container: &Container) -> Self {
+        Self {
+            urls: ["HTTP_PROXY", "HTTPS_PROXY"]
+                .into_iter()
+                .filter_map(|name| ProxyUrl::new(container.value(name)?))
+                .collect(),
+            lists: Vec::from_iter(
+                container.value("NO_PROXY").map(|list| list.map(|list| secret::mask(list.expose()).into_owned())),
+            ),
+            cluster: None,
         }
     }
 

@@ -1,6 +1,7 @@
 use super::{HTPASSWD, PROVIDERS};
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
+use crate::htpasswd::{Hash, Scheme};
 use crate::inventory::Value;
 use crate::ocp3::Machine;
 use crate::prose::{self, quote};
@@ -53,20 +54,22 @@ fn unused(machine: Machine) -> Option<Finding> {
 
 fn unhashed(machine: Machine) -> Option<Finding> {
     let users = machine.structure(USERS)?;
-    // crypt(3) hashes have no prefix, and 13 characters.
-    let is_hash = |text: &str| {
-        text.starts_with('$')
-            || text.starts_with("{SHA}")
-            || (text.len() == 13 && text.chars().all(|c| c.is_ascii_alphanumeric() || "./".contains(c)))
-    };
+    let is_hash = |text: &str| matches!(Hash::new(text).scheme(), Scheme::Bcrypt(_) | Scheme::Apr1 | Scheme::Sha1);
     let plain = Vec::from_iter(
-        users.entries()?.iter().filter(|(_, hash)| !is_hash(&hash.to_string())).map(|(user, _)| quote(user)),
+        users
+            .entries()?
+            .iter()
+            .filter(|(_, hash)| !matches!(hash, Value::Vault(_)) && !is_hash(&hash.to_string()))
+            .map(|(user, _)| quote(user)),
     );
     (!plain.is_empty()).then(|| {
         Finding::warning(
             &users.at,
-            format!("`{USERS}` has no hash for {}, and the installer hashes nothing", prose::and(&plain)),
-            "write what `htpasswd -n USER` prints after the colon",
+            format!(
+                "`{USERS}` has no hash for {} that OpenShift is known to take, and the installer hashes nothing",
+                prose::and(&plain)
+            ),
+            "write what `htpasswd -nB USER` prints after the colon",
         )
     })
 }
@@ -81,7 +84,7 @@ mod tests {
     fn wants_hashes_that_are_used() {
         let with =
             |lines: &str| CHECK.on_inventory(&format!("{PROVIDERS}=[{{'name': 'a', 'kind': '{HTPASSWD}'}}]\n{lines}"));
-        let hashed = format!("{USERS}={{'admin': '$apr1$salt$hash'}}");
+        let hashed = format!("{USERS}={{'admin': '$apr1$salt$......................'}}");
         with(&hashed).passes();
         with(&format!("{USERS}={{'admin': 'letmein'}}")).warns(USERS, "no hash for `admin`");
         with(&format!("{hashed}\n{FILE}=users")).warns(FILE, "wins");

@@ -1,0 +1,9 @@
+//! htpasswd files, and the resources that they are built from.
+
+mod htpasswd_hash;
+mod htpasswd_line;
+mod htpasswd_mismatch;
+mod htpasswd_user;
+
+pub const CHECKS: &[super::Check] =
+    &[htpasswd_user::CHECK, htpasswd_hash::CHECK, htpasswd_line::CHECK, htpasswd_mismatch::CHECK];

@@ -1,0 +1,93 @@
+//! `shiftcheck manifests`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::inputs::Inputs;
+use super::output::{self, Output, remark};
+use super::{Format, Status};
+use crate::checks;
+use crate::day1::Plan;
+use crate::finding::Severity;
+use crate::report::{self, check_json, check_text};
+use crate::source::paths;
+use crate::workspace::{Destination, Workspace};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The install directory, after `openshift-install create manifests`, or any other folder
+    #[arg(long, value_name = "DIR")]
+    dir: PathBuf,
+    /// Make this user a cluster administrator; may be repeated
+    #[arg(long = "admin", value_name = "USER")]
+    admins: Vec<String>,
+    /// List what would be written, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// How to write the list, or the errors
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let mut destination = Destination { dir: paths::absolute(&args.dir), pending: Default::default() };
+    let before = args.load(&destination)?;
+    // A plan may fail for a fault that the checks can explain better.
+    let plan = Plan::of(&before, &destination.dir, &args.admins);
+    destination.pending = plan.iter().flat_map(Plan::pending).collect();
+
+    // What is checked is the directory as it would be, so an error that the plan cures is none.
+    let after = args.load(&destination)?;
+    let mut outcome = checks::run(&after, &super::check::this_host())?;
+    outcome
+        .parts
+        .iter_mut()
+        .for_each(|(_, part)| part.findings.retain(|finding| !plan.as_ref().is_ok_and(|plan| plan.cures(finding))));
+    if outcome.count(Severity::Error) > 0 {
+        let text = match args.format {
+            Format::Text => check_text::render(&outcome, output.palette()),
+            Format::Json => check_json::render(&outcome)?,
+        };
+        output.write(&text, &after.used)?;
+        remark("nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml");
+        return Ok(Status::Findings);
+    }
+    let plan = plan.context("nothing was written")?;
+    let warnings = outcome
+        .parts
+        .iter()
+        .flat_map(|(_, part)| &part.findings)
+        .filter(|finding| finding.severity == Severity::Warning);
+    warnings.for_each(|finding| {
+        remark(&format!(
+            "warning[{}]: {}: {}",
+            finding.rule,
+            finding.at,
+            finding.message.lines().next().unwrap_or_default()
+        ))
+    });
+    if !args.dry_run {
+        plan.write()?;
+    }
+    let text = match args.format {
+        Format::Text => report::manifests::text(&plan, args.dry_run),
+        Format::Json => report::manifests::json(&plan, args.dry_run)?,
+    };
+    output.write(&text, &after.used)?;
+    plan.remarks.iter().for_each(|text| remark(text));
+    Ok(Status::Passed)
+}
+
+impl Args {
+    fn load(&self, destination: &Destination) -> Result<Workspace> {
+        let workspace =
+            Workspace::load(&crate::workspace::Request { destination: Some(destination), ..self.inputs.request() })?;
+        match workspace.failures.iter().map(output::complain).max() {
+            Some(_) => Err(anyhow!("nothing was written")),
+            None => Ok(workspace),
+        }
+    }
+}

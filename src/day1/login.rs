@@ -1,0 +1,121 @@
+//! The htpasswd Secret, its OAuth provider and the administrators.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::plan::{Plan, Wanted, slot};
+use crate::htpasswd::{self, Hash, Hasher, Logins, NAMESPACE, Roster};
+use crate::prose::{self, quote};
+use crate::source::paths;
+
+const SECRET_FILE: &str = "openshift/99-shiftcheck-htpasswd-secret.yaml";
+const OAUTH: Wanted = Wanted {
+    path: "openshift/99-shiftcheck-oauth.yaml",
+    api_version: "config.openshift.io/v1",
+    kind: "OAuth",
+    namespace: "",
+    name: "cluster",
+};
+const RBAC: &str = "rbac.authorization.k8s.io";
+
+pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
+    let (hashes, own) = (hashes(logins, &plan.dir.join(SECRET_FILE))?, secret_name(plan));
+    let of_secrets = logins.tables.iter().filter(|table| {
+        table.is_secret && (hashes.is_empty() || table.at.file.name != paths::name(&plan.dir.join(SECRET_FILE)))
+    });
+    require_users(
+        admins,
+        &Vec::from_iter(hashes.keys().chain(of_secrets.flat_map(|table| &table.entries).map(|entry| &entry.user))),
+    )?;
+    if !hashes.is_empty() {
+        let secret = Wanted { path: SECRET_FILE, api_version: "v1", kind: "Secret", namespace: NAMESPACE, name: &own };
+        let change = plan.object(&secret, |secret| {
+            *slot(secret, "type") = "Opaque".into();
+            *slot(secret, "data.htpasswd") = BASE64_STANDARD.encode(htpasswd::render(&hashes)).into();
+        })?;
+        change.secret(true).holds += &format!(", with {}", prose::and(hashes.keys().map(|user| quote(user))));
+        plan.object(&OAUTH, |oauth| add_provider(slot(oauth, "spec.identityProviders"), &own))?;
+    }
+    for admin in admins {
+        let name = format!("shiftcheck-admin-{}", super::slug(admin));
+        let binding = Wanted {
+            path: &format!("openshift/99-{name}.yaml"),
+            api_version: &format!("{RBAC}/v1"),
+            kind: "ClusterRoleBinding",
+            namespace: "",
+            name: &name,
+        };
+        plan.object(&binding, |binding| {
+            binding["roleRef"] = json!({"apiGroup": RBAC, "kind": "ClusterRole", "name": "cluster-admin"});
+            binding["subjects"] = json!([{"apiGroup": RBAC, "kind": "User", "name": admin}]);
+        })?;
+    }
+    Ok(())
+}
+
+/// The users of the resources and of the plain files. `output` lends the hashes that it has, and no user.
+pub fn hashes(logins: &Logins, output: &Path) -> Result<BTreeMap<String, Hash>> {
+    let (earlier, files): (Vec<_>, Vec<_>) =
+        logins.tables.iter().partition(|table| table.at.file.name == paths::name(output));
+    let mut hashes = BTreeMap::<_, Hash>::new();
+    for (user, hash) in files.iter().filter(|table| !table.is_secret).flat_map(|table| table.hashes()) {
+        if hashes.insert(user.clone(), hash.clone()).is_some_and(|other| other.expose() != hash.expose()) {
+            bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
+        }
+    }
+    let known = hashes.clone().into_iter().chain(earlier.iter().flat_map(|table| table.hashes())).collect();
+    hashes.extend(Hasher::new(None, known).update(&Roster::of(logins).users)?.clone());
+    Ok(hashes)
+}
+
+pub fn require_users(admins: &[String], users: &[&String]) -> Result<()> {
+    match admins.iter().find(|admin| !users.contains(admin)) {
+        Some(admin) if users.is_empty() => {
+            bail!("--admin {} is not a user; supply HtpasswdUser resources or an htpasswd file", quote(admin))
+        }
+        Some(admin) => bail!(
+            "--admin {} is not one of the users, who are {}",
+            quote(admin),
+            prose::and(users.iter().map(|user| quote(user)))
+        ),
+        None => Ok(()),
+    }
+}
+
+/// That of an earlier run, else one that a provider waits for, else our own. A Secret of the user's is never taken over.
+fn secret_name(plan: &Plan) -> String {
+    let secrets = || plan.objects().filter(|(_, object)| object.is("", "Secret") && object.id.namespace == NAMESPACE);
+    let earlier =
+        secrets().find(|(path, _)| *path == Path::new(SECRET_FILE)).map(|(_, secret)| secret.id.name.as_str());
+    let providers = plan
+        .objects()
+        .filter(|(_, object)| object.is("config.openshift.io", "OAuth"))
+        .filter_map(|(_, oauth)| oauth.get("spec.identityProviders"));
+    let mut named = providers
+        .flat_map(|list| list.items())
+        .filter_map(|provider| provider.get("htpasswd")?.get("fileData")?.get("name")?.string());
+    earlier
+        .or_else(|| named.find(|name| !secrets().any(|(_, secret)| secret.id.name == *name)))
+        .unwrap_or("shiftcheck-htpasswd")
+        .to_owned()
+}
+
+fn add_provider(providers: &mut Value, secret: &str) {
+    if providers.is_null() {
+        *providers = json!([]);
+    }
+    let Some(providers) =
+        providers.as_array_mut().filter(|all| all.iter().all(|each| each["htpasswd"]["fileData"]["name"] != secret))
+    else {
+        return;
+    };
+    let mut names = std::iter::once("htpasswd".to_owned()).chain((2..).map(|number| format!("htpasswd-{number}")));
+    let name = names.find(|name| providers.iter().all(|each| each["name"] != *name));
+    providers.push(
+        json!({"name": name, "type": "HTPasswd", "mappingMethod": "claim", "htpasswd": {"fileData": {"name": secret}}}),
+    );
+}

@@ -1,0 +1,81 @@
+//! The Proxy and its CA bundle, under the installer's own file names.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::plan::{Plan, Wanted, slot};
+use crate::cluster::Cluster;
+use crate::htpasswd::NAMESPACE;
+use crate::install_dir::{BUNDLE_FILE, PROXY_FILE};
+use crate::proxy::{Consumer, List};
+
+const PROXY: Wanted =
+    Wanted { path: PROXY_FILE, api_version: "config.openshift.io/v1", kind: "Proxy", namespace: "", name: "cluster" };
+const BUNDLE: Wanted =
+    Wanted { path: BUNDLE_FILE, api_version: "v1", kind: "ConfigMap", namespace: NAMESPACE, name: "user-ca-bundle" };
+
+pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
+    let config = &cluster.config;
+    if let Some(bundle) = &config.trust_bundle {
+        let wanted = certificates(bundle.text.expose());
+        plan.object(&BUNDLE, |map| {
+            let data = slot(map, "data");
+            // What the user has added to the generated file stays.
+            let present = data["ca-bundle.crt"].as_str().unwrap_or_default().to_owned();
+            let missing =
+                String::from_iter(wanted.iter().filter(|one| !squeezed(&present).contains(&squeezed(one))).cloned());
+            if !missing.is_empty() {
+                *data = data.as_object().cloned().unwrap_or_default().into();
+                data["ca-bundle.crt"] = (missing + &present).into();
+            }
+        })?;
+    }
+    let (list, endpoints) = (List::of(cluster, Consumer::Bootstrap), &cluster.settings.readiness_endpoints);
+    let is_trusted = config.trust_bundle.is_some() && (config.proxy.is_some() || config.trust_policy.is("Always"));
+    if list.is_none() && !endpoints.is_empty() {
+        plan.remarks.push("warning: `readinessEndpoints` is not used, as the install-config has no proxy".to_owned());
+    }
+    if list.is_some() || is_trusted {
+        let has_password =
+            config.proxy.iter().flat_map(|proxy| proxy.urls()).any(|url| url.written.expose().contains('@'));
+        let change = plan.object(&PROXY, |object| {
+            list.iter().for_each(|list| set_proxy(object, cluster, list));
+            if is_trusted && object["spec"]["trustedCA"]["name"].as_str().is_none_or(str::is_empty) {
+                *slot(object, "spec.trustedCA.name") = BUNDLE.name.into();
+            }
+        })?;
+        change.secret(has_password);
+    }
+    Ok(())
+}
+
+fn set_proxy(object: &mut Value, cluster: &Cluster, list: &List) {
+    let Some(proxy) = &cluster.config.proxy else { return };
+    let urls = [("httpProxy", &proxy.http), ("httpsProxy", &proxy.https)]
+        .into_iter()
+        .filter_map(|(key, url)| Some((key, url.as_ref()?.written.expose())));
+    let before = object["spec"].clone();
+    for (key, value) in urls.clone().chain(proxy.no_proxy.given().map(|own| ("noProxy", own.as_str()))) {
+        *slot(object, &format!("spec.{key}")) = value.into();
+    }
+    // The bootstrap machine reads the status. The installer's own is right unless the spec has changed.
+    if object["spec"] != before {
+        for (key, value) in urls.chain([("noProxy", list.value().as_str())]) {
+            *slot(object, &format!("status.{key}")) = value.into();
+        }
+    }
+    if !cluster.settings.readiness_endpoints.is_empty() {
+        *slot(object, "spec.readinessEndpoints") = json!(cluster.settings.readiness_endpoints);
+    }
+}
+
+/// The certificates alone: a private key that was pasted along must not reach a ConfigMap.
+fn certificates(pem: &str) -> Vec<String> {
+    const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
+    const END: &str = "-----END CERTIFICATE-----";
+    pem.split(BEGIN).skip(1).filter_map(|rest| Some(format!("{BEGIN}{}{END}\n", rest.split_once(END)?.0))).collect()
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
