@@ -29,6 +29,10 @@ impl Output {
         Palette { colored: self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && wanted()) }
     }
 
+    pub fn is_file(&self) -> bool {
+        self.output.is_some()
+    }
+
     /// Never overwrites one of `inputs`.
     pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
         let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {

@@ -23,10 +23,12 @@ const OAUTH: Wanted = Wanted {
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
-    let (hashes, own) = (hashes(logins, &plan.dir.join(SECRET_FILE))?, secret_name(plan));
-    let of_secrets = logins.tables.iter().filter(|table| {
-        table.is_secret && (hashes.is_empty() || table.at.file.name != paths::name(&plan.dir.join(SECRET_FILE)))
-    });
+    let (output, own) = (plan.dir.join(SECRET_FILE), secret_name(plan));
+    let hashes = hashes(plan, logins, &output)?;
+    let of_secrets = logins
+        .tables
+        .iter()
+        .filter(|table| is_deployed(plan, table) && (hashes.is_empty() || table.at.file.name != paths::name(&output)));
     require_users(
         admins,
         &Vec::from_iter(hashes.keys().chain(of_secrets.flat_map(|table| &table.entries).map(|entry| &entry.user))),
@@ -58,18 +60,32 @@ pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
 }
 
 /// The users of the resources and of the plain files. `output` lends the hashes that it has, and no user.
-pub fn hashes(logins: &Logins, output: &Path) -> Result<BTreeMap<String, Hash>> {
+pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<BTreeMap<String, Hash>> {
     let (earlier, files): (Vec<_>, Vec<_>) =
         logins.tables.iter().partition(|table| table.at.file.name == paths::name(output));
     let mut hashes = BTreeMap::<_, Hash>::new();
-    for (user, hash) in files.iter().filter(|table| !table.is_secret).flat_map(|table| table.hashes()) {
+    for (user, hash) in files.iter().filter(|table| !is_deployed(plan, table)).flat_map(|table| table.hashes()) {
         if hashes.insert(user.clone(), hash.clone()).is_some_and(|other| other.expose() != hash.expose()) {
             bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
         }
     }
     let known = hashes.clone().into_iter().chain(earlier.iter().flat_map(|table| table.hashes())).collect();
     hashes.extend(Hasher::new(None, known).update(&Roster::of(logins).users)?.clone());
+    let dropped = earlier
+        .iter()
+        .flat_map(|table| &table.entries)
+        .filter(|entry| !hashes.is_empty() && !hashes.contains_key(&entry.user));
+    let dropped = prose::and(dropped.map(|entry| quote(&entry.user)));
+    plan.remarks.extend(
+        (!dropped.is_empty())
+            .then(|| format!("warning: {} loses {dropped}, as no input has them now", paths::name(output))),
+    );
     Ok(hashes)
+}
+
+/// Whether it is a Secret that the directory creates by itself.
+fn is_deployed(plan: &Plan, table: &htpasswd::Table) -> bool {
+    table.is_secret && plan.objects().any(|(_, object)| object.file.name == table.at.file.name)
 }
 
 pub fn require_users(admins: &[String], users: &[&String]) -> Result<()> {

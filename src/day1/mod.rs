@@ -29,7 +29,7 @@ impl<'a> Plan<'a> {
 
     fn of_cluster(subject: &'a Subject, dir: &'a Path, admins: &[String]) -> Result<Self> {
         let mut plan = Self::new(dir, subject.directory.as_ref());
-        let is_generated = subject.directory.as_ref().is_some_and(|directory| directory.is_generated());
+        let is_generated = plan.is_generated();
         // Its own remark says so, and better.
         plan.cured.extend((!is_generated).then_some("manifests-not-loaded"));
         login::add(&mut plan, &subject.logins, admins)?;

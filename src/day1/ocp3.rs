@@ -24,7 +24,7 @@ pub fn plan<'a>(install: &Install, mut plan: Plan<'a>, admins: &[String]) -> Res
         add_proxy(&mut plan, master)?;
     }
     let path = plan.dir.join(HTPASSWD_FILE);
-    let hashes = login::hashes(&install.logins, &path)?;
+    let hashes = login::hashes(&mut plan, &install.logins, &path)?;
     login::require_users(admins, &Vec::from_iter(hashes.keys()))?;
     if !hashes.is_empty() {
         let is_table = |old: &Arc<File>| {
@@ -32,6 +32,7 @@ pub fn plan<'a>(install: &Install, mut plan: Plan<'a>, admins: &[String]) -> Res
             table.strays.is_empty() && table.entries.iter().all(|entry| entry.hash.scheme() != Scheme::Plain)
         };
         plan.file(HTPASSWD_FILE, "the htpasswd file", htpasswd::render(&hashes), is_table)?.secret(true);
+        plan.remarks.extend(obstacles(master));
         let lines = inventory_lines(master, &path.to_string_lossy())?;
         plan.file(
             "shiftcheck-inventory-lines.txt",
@@ -101,6 +102,27 @@ fn add_proxy(plan: &mut Plan, master: Machine) -> Result<()> {
     )?
     .secret(true);
     Ok(())
+}
+
+/// What in the inventory would leave the file unused.
+fn obstacles(master: Machine) -> impl Iterator<Item = String> {
+    let providers = master.structure("openshift_master_identity_providers");
+    let lacks_provider =
+        providers.is_some_and(|list| !list.value.to_string().to_lowercase().contains("htpasswdpassword"));
+    let obstacles = [
+        (
+            lacks_provider,
+            "add a provider of the kind `HTPasswdPasswordIdentityProvider` to `openshift_master_identity_providers`",
+        ),
+        (
+            master.defined("openshift_master_htpasswd_users").is_some(),
+            "remove `openshift_master_htpasswd_users`, which wins over it",
+        ),
+    ];
+    obstacles
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, step)| format!("warning: {HTPASSWD_FILE} is not used until you {step}"))
 }
 
 fn inventory_lines(master: Machine, path: &str) -> Result<String> {

@@ -52,6 +52,10 @@ impl<'a> Plan<'a> {
         Self { dir, directory, changes: BTreeMap::new(), remarks: Vec::new(), cured: BTreeSet::new() }
     }
 
+    pub(super) fn is_generated(&self) -> bool {
+        self.directory.is_some_and(InstallDir::is_generated)
+    }
+
     pub(super) fn objects(&self) -> impl Iterator<Item = (&'a Path, &'a Object)> + use<'a> {
         self.directory.into_iter().flat_map(InstallDir::located)
     }
@@ -95,7 +99,10 @@ impl<'a> Plan<'a> {
             true => serde_json::to_string_pretty(&new)? + "\n",
             false => {
                 String::from_iter(
-                    file.text.lines().take_while(|line| line.starts_with('#')).flat_map(|line| [line, "\n"]),
+                    file.text
+                        .lines()
+                        .take_while(|line| line.starts_with('#') || ["", "---"].contains(&line.trim_end()))
+                        .flat_map(|line| [line, "\n"]),
                 ) + &yaml::render(&new)?
             }
         };

@@ -38,35 +38,44 @@ pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
     if list.is_some() || is_trusted {
         let has_password =
             config.proxy.iter().flat_map(|proxy| proxy.urls()).any(|url| url.written.expose().contains('@'));
+        let (is_generated, mut kept) = (plan.is_generated(), Vec::new());
         let change = plan.object(&PROXY, |object| {
-            list.iter().for_each(|list| set_proxy(object, cluster, list));
+            kept.extend(list.iter().flat_map(|list| set_proxy(object, cluster, list, is_generated)));
             if is_trusted && object["spec"]["trustedCA"]["name"].as_str().is_none_or(str::is_empty) {
                 *slot(object, "spec.trustedCA.name") = BUNDLE.name.into();
             }
         })?;
         change.secret(has_password);
+        plan.remarks.extend(kept.into_iter().map(|key| format!("warning: `spec.{key}` in {PROXY_FILE} is not the install-config's, and was kept; the checks judge the install-config's")));
     }
     Ok(())
 }
 
-fn set_proxy(object: &mut Value, cluster: &Cluster, list: &List) {
-    let Some(proxy) = &cluster.config.proxy else { return };
+/// In the installer's own file, a value that differs is an edit by hand. Those stay, and their keys are returned.
+fn set_proxy(object: &mut Value, cluster: &Cluster, list: &List, is_generated: bool) -> Vec<&'static str> {
+    let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
     let urls = [("httpProxy", &proxy.http), ("httpsProxy", &proxy.https)]
         .into_iter()
         .filter_map(|(key, url)| Some((key, url.as_ref()?.written.expose())));
+    let whole = list.value();
     let before = object["spec"].clone();
-    for (key, value) in urls.clone().chain(proxy.no_proxy.given().map(|own| ("noProxy", own.as_str()))) {
+    let (kept, set): (Vec<_>, Vec<_>) =
+        urls.clone().chain(proxy.no_proxy.given().map(|own| ("noProxy", own.as_str()))).partition(|(key, value)| {
+            is_generated && before[key].as_str().is_some_and(|own| !own.is_empty() && own != *value)
+        });
+    for (key, value) in set {
         *slot(object, &format!("spec.{key}")) = value.into();
     }
     // The bootstrap machine reads the status. The installer's own is right unless the spec has changed.
-    if object["spec"] != before {
-        for (key, value) in urls.chain([("noProxy", list.value().as_str())]) {
+    if object["spec"] != before && kept.is_empty() {
+        for (key, value) in urls.chain([("noProxy", whole.as_str())]) {
             *slot(object, &format!("status.{key}")) = value.into();
         }
     }
     if !cluster.settings.readiness_endpoints.is_empty() {
         *slot(object, "spec.readinessEndpoints") = json!(cluster.settings.readiness_endpoints);
     }
+    kept.into_iter().map(|(key, _)| key).collect()
 }
 
 /// The certificates alone: a private key that was pasted along must not reach a ConfigMap.

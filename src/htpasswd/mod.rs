@@ -38,7 +38,7 @@ impl Logins {
         let (text, mut logins) = (&file.text, Self::default());
         if Table::looks_like(file, named) {
             logins.tables.push(Table::of_file(file).into());
-        } else if text.contains("kind") && [KIND, "Secret", "ConfigMap"].iter().any(|kind| text.contains(kind)) {
+        } else if text.contains("kind") && [KIND, GROUP, "Secret", "ConfigMap"].iter().any(|kind| text.contains(kind)) {
             let manifest = Manifest::read(file);
             manifest.flattened().for_each(|object| logins.add(&object, named));
             if let Some(fault) = manifest.fault.filter(|_| text.contains(KIND) && text.contains(GROUP)) {

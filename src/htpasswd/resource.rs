@@ -41,7 +41,7 @@ pub struct Store {
 impl Resource {
     pub fn read(object: &Object) -> Option<Self> {
         let source = |path| Field::new(Source::read(object, path), object.at(path));
-        (object.id.kind == KIND).then(|| Self {
+        (object.id.kind.eq_ignore_ascii_case(KIND) || object.id.group == GROUP).then(|| Self {
             id: object.id.clone(),
             at: object.at("metadata.name"),
             username: source("spec.username"),
@@ -69,6 +69,9 @@ impl Source {
                 }
             })
         };
+        if object.id.kind != KIND {
+            return Self::Invalid("is in a resource whose `kind` is not spelt `HtpasswdUser`");
+        }
         match ["value", "secretKeyRef", "configMapKeyRef"].map(|way| object.get(&format!("{path}.{way}"))) {
             _ if object.id.group != GROUP || object.version != "v1" => {
                 Self::Invalid("cannot be read, as `apiVersion` is not `flanga.io/v1`")

@@ -13,6 +13,8 @@ const MAX_PASSWORD: usize = 72;
 
 #[derive(Default)]
 pub struct Roster {
+    /// The resource that has each name.
+    pub holders: HashMap<String, ObjectId>,
     pub users: Vec<User>,
     pub problems: Vec<Problem>,
 }
@@ -50,13 +52,25 @@ type Stores<'a> = HashMap<(&'a str, &'a str), Vec<&'a Store>>;
 impl Roster {
     /// The first resource to claim a name has it, even while its password is missing.
     pub fn of(logins: &Logins) -> Self {
+        Self::after(logins, &HashMap::new())
+    }
+
+    /// Of two resources with one name, its earlier holder keeps it, and else the first.
+    pub fn after(logins: &Logins, holders: &HashMap<String, ObjectId>) -> Self {
         let (mut roster, mut stores, mut claims) = (Self::default(), Stores::new(), HashMap::new());
         logins.stores.iter().for_each(|store| stores.entry((&store.id.kind, &store.id.name)).or_default().push(store));
-        for resource in &logins.resources {
+        let is_holder = |resource: &Resource| {
+            resolve(&resource.username, &stores)
+                .is_ok_and(|name| holders.get(&*String::from_utf8_lossy(&name)) == Some(&resource.id))
+        };
+        let mut resources = Vec::from_iter(&logins.resources);
+        resources.sort_by_cached_key(|resource| !is_holder(resource));
+        for resource in resources {
             if let Err(problem) = roster.admit(resource, &stores, &mut claims) {
                 roster.problems.push(*problem);
             }
         }
+        roster.holders = claims.into_iter().map(|(name, id)| (name, id.clone())).collect();
         roster
     }
 
@@ -184,5 +198,27 @@ impl Problem {
             self.cause,
             if self.effect == Effect::Skipped { "; it is optional, so the user is left out" } else { "" }
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::File;
+
+    #[test]
+    fn a_name_stays_with_its_holder() {
+        let logins = |first: &str| {
+            let user = |id, name| {
+                format!(
+                    "---\napiVersion: flanga.io/v1\nkind: HtpasswdUser\nmetadata: {{name: {id}}}\nspec: {{username: {{value: {name}}}, password: {{value: {id}}}}}\n"
+                )
+            };
+            Logins::read(&File::of("users.yaml", &(user("older", first) + &user("newer", "bob"))), true)
+                .unwrap()
+                .unwrap()
+        };
+        let roster = Roster::after(&logins("bob"), &Roster::of(&logins("alice")).holders);
+        assert_eq!((roster.users.len(), roster.users[0].password.as_slice()), (1, b"newer".as_slice()));
     }
 }

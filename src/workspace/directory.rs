@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
+use super::Support;
 use super::{Candidate, INSTALL_CONFIG, Loader};
 use crate::config::Config;
 use crate::install_dir::{FOLDERS, InstallDir};
@@ -88,7 +89,11 @@ impl Loader<'_> {
 
     /// Keeps the one cluster that is meant: the destination's own counts only if there is no other.
     pub(super) fn choose(&mut self, destination: &Destination) -> Result<()> {
-        let (own, others): (Vec<_>, Vec<_>) = self.clusters.drain(..).partition(|(_, home)| *home == destination.dir);
+        let homes = Vec::from_iter(self.clusters.iter().map(|(_, home)| home.clone()));
+        let (own, mut others): (Vec<_>, Vec<_>) =
+            self.clusters.drain(..).partition(|(_, home)| *home == destination.dir);
+        // Another install directory is not the source of this one.
+        others.retain(|(cluster, _)| own.is_empty() || !cluster.id.ends_with(crate::install_dir::STORED_CONFIG));
         if let ([(stored, _), ..], [(other, _)]) = (own.as_slice(), others.as_slice())
             && stored.config.cluster_domain() != other.config.cluster_domain()
         {
@@ -114,7 +119,17 @@ impl Loader<'_> {
         if ids.len() > 1 {
             bail!("manifests are written for one cluster; name one of {}", prose::or(ids));
         }
-        self.files.iter_mut().for_each(|file| file.named |= !file.support.is_proposal());
+        let is_ours = |home: &Path| home == destination.dir || self.clusters.iter().any(|(_, own)| own == home);
+        let searched = Vec::from_iter(self.request.paths.iter().map(|path| paths::absolute(path)));
+        self.files.retain_mut(|file| {
+let nearest = file.path.ancestors().find(|folder| homes.iter().any(|home| home == folder));
+// An htpasswd file further down is as likely a registry's, and must not give anyone a login.
+let is_stray = matches!(&file.support, Support::Logins(_, logins) if logins.resources.is_empty() && logins.stores.is_empty())
+ && !file.path.starts_with(&destination.dir) && !searched.iter().any(|folder| folder == paths::folder(&file.path));
+let belongs = file.named || (nearest.is_none_or(is_ours) && !is_stray);
+file.named |= !file.support.is_proposal();
+belongs
+});
         Ok(())
     }
 }

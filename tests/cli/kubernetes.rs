@@ -55,6 +55,7 @@ fn holds(rig: &Rig, users: &[(&str, &str)]) -> std::time::Duration {
 #[ignore = "needs kube-apiserver and etcd; run ci/e2e"]
 fn the_init_container_waits_for_a_late_secret() {
     let (server, rig) = example("init");
+    assert_eq!(rig.run("htpasswd generate --cluster -n web").code, 2);
     server.kubectl(APPLY, &(user("admin", "value: first") + &user("late", FROM_SECRET)));
     let run = rig.run("htpasswd generate --cluster -n web");
     assert_eq!((run.code, rig.path("htpasswd").exists()), (1, false), "{}", run.stderr);

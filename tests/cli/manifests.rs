@@ -71,8 +71,9 @@ fn a_login_is_a_secret_a_provider_and_a_binding() {
 #[test]
 fn the_provider_joins_the_oauth_object_that_is_there() {
     let own = "spec:\n  tokenConfig: {accessTokenMaxAgeSeconds: 600}\n  identityProviders:\n  - {name: htpasswd, type: LDAP, ldap: {url: 'ldap://ldap.corp.example/ou=people'}}\n";
-    let rig = with_users().file("install/manifests/oauth.yaml", format!("{OAUTH}{own}"));
+    let rig = with_users().file("install/manifests/oauth.yaml", format!("---\n# why\n{OAUTH}{own}"));
     write(&rig, WRITE);
+    assert_has(&rig.read("install/manifests/oauth.yaml"), &["# why"]);
     let spec = &rig.yaml("install/manifests/oauth.yaml")["spec"];
     assert_eq!(column(&spec["identityProviders"], "name"), ["htpasswd", "htpasswd-2"]);
     assert_eq!(spec["tokenConfig"]["accessTokenMaxAgeSeconds"], 600);
@@ -126,6 +127,9 @@ fn lost_tags_are_found_and_put_back() {
 fn each_trap_of_the_directory_is_found() {
     let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n";
     let traps = [
+("a.yaml", OAUTH.replace("config.openshift.io/", ""), "manifest-without-crd"),
+("a.yaml", NAMESPACE.replace("Namespace", "NameSpace"), "manifest-without-crd"),
+("a.yaml", "apiVersion: operators.coreos.com/v1\nkind: OperatorGroup\nmetadata: {name: a, namespace: openshift-storage}\n".to_owned(), "manifest-namespace"),
         ("a.YAML", NAMESPACE.to_owned(), "manifest-ignored"),
         ("more/a.yaml", NAMESPACE.to_owned(), "manifest-ignored"),
         ("a.yaml", format!("{NAMESPACE}---\n{OAUTH}"), "manifest-not-one-object"),
@@ -187,4 +191,33 @@ fn an_inventory_gets_the_brokers_variables_and_a_login() {
 
     let hosts = rig.read("hosts") + &rig.read("out/shiftcheck-inventory-lines.txt");
     assert_eq!(rig.file("hosts", hosts).faults(""), before);
+}
+
+#[test]
+fn an_edit_of_the_generated_proxy_stays() {
+    let file = "install/manifests/cluster-proxy-01-config.yaml";
+    let rig = edited(with_users(), file, "noProxy: .corp.example", "noProxy: .corp.example,.partner.example");
+    let before = rig.read(file);
+    assert_has(&write(&rig, WRITE), &["`spec.noProxy`", "was kept"]);
+    assert_eq!(rig.read(file), before);
+}
+
+#[test]
+fn only_the_clusters_own_users_get_a_login_and_one_who_loses_it_is_named() {
+    let line = |name: &str| format!("{name}:{}\n", bcrypt::hash("example", 4).unwrap().replace("$2b$", "$2y$"));
+    let rig = with_users().file("registry/auth/htpasswd", line("mirror")).folder("dev", "day1/install");
+    let rig = rig.file("dev/users.yaml", user("developer", "value: example"));
+    let said = write(&rig, "manifests --dir install");
+    assert!(said.contains("`admin`") && !said.contains("mirror") && !said.contains("developer"), "{said}");
+    assert_has(&write(&rig, "manifests registry/auth/htpasswd --dir install"), &["with `mirror`", "loses `admin`"]);
+}
+
+#[test]
+fn an_inventory_that_would_not_use_the_file_gets_a_warning() {
+    let providers =
+        "openshift_master_identity_providers=[{'name': 'any', 'kind': 'AllowAllPasswordIdentityProvider'}]\n";
+    let rig = Rig::new()
+        .file("hosts", testdata("working/hosts") + providers)
+        .file("users.yaml", user("admin", "value: example"));
+    assert_has(&write(&rig, "manifests --dir out"), &["is not used until you add a provider"]);
 }

@@ -13,11 +13,16 @@ pub const CHECK: Check = Check {
     explanation: "\
 Bootstrap supplies no namespace, so a namespaced object must state its own. It retries an object until that namespace exists,
 which for one of your own takes a Namespace among the manifests. `default`, `kube-*` and `openshift*` are taken to come with the
-cluster.",
+cluster. It is a warning if an add-on operator is installed into one of those other than `openshift-operators`.",
     run: Run::Directory(run),
 };
 
-const NAMESPACED: [&str; 27] = [
+const NAMESPACED: [&str; 32] = [
+    "MachineAutoscaler",
+    "NetworkAttachmentDefinition",
+    "PodDisruptionBudget",
+    "PrometheusRule",
+    "ServiceMonitor",
     "BareMetalHost",
     "CatalogSource",
     "ConfigMap",
@@ -69,6 +74,19 @@ fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
                 format!("{id} has no namespace, so bootstrap cannot create it, and never completes"),
                 "add `metadata.namespace`",
             )),
+            name if name.starts_with("openshift-")
+                && name != "openshift-operators"
+                && !created.contains(name)
+                && ["Subscription", "OperatorGroup"].contains(&id.kind.as_str()) =>
+            {
+                Some(Finding::warning(
+                    &at,
+                    format!(
+                        "an add-on's namespace does not come with the cluster, so bootstrap may wait for that of {id} for ever"
+                    ),
+                    format!("add a Namespace {} in a file of its own", quote(name)),
+                ))
+            }
             name if name == "default"
                 || name.starts_with("kube-")
                 || name.starts_with("openshift")

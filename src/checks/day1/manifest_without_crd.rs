@@ -74,6 +74,18 @@ const OF_OPENSHIFT: [&str; 26] = [
     "user",
 ];
 
+/// The kinds that people write most, and that no other group of a new cluster has.
+const USUAL: [(&str, &str); 8] = [
+    ("ConfigMap", ""),
+    ("Namespace", ""),
+    ("Secret", ""),
+    ("KubeletConfig", "machineconfiguration.openshift.io"),
+    ("MachineConfig", "machineconfiguration.openshift.io"),
+    ("MachineSet", "machine.openshift.io"),
+    ("OAuth", "config.openshift.io"),
+    ("Proxy", "config.openshift.io"),
+];
+
 fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
     let all = Vec::from_iter(directory.meant());
     let may_install =
@@ -94,6 +106,15 @@ fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
                     "use a version that it has",
                 )
             });
+        }
+        let meant = USUAL.into_iter().find(|(kind, _)| kind.eq_ignore_ascii_case(&id.kind) && is_built_in(&id.group));
+        if let Some((kind, group)) = meant.filter(|&meant| meant != (&id.kind, &id.group)) {
+            let group = if group.is_empty() { "`v1`".to_owned() } else { format!("in the group `{group}`") };
+            return Some(Finding::error(
+                &at,
+                format!("no API serves {id} under this `apiVersion`, so bootstrap never completes"),
+                format!("the kind is `{kind}`, and its `apiVersion` is {group}"),
+            ));
         }
         let is_vendors = id.group.ends_with(".openshift.io") || id.group.ends_with("k8s.io");
         let (severity, outlook) = if may_install || is_vendors {

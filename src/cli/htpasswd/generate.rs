@@ -73,6 +73,9 @@ impl Args {
         if self.cluster {
             let mut logins = logins_in(&self.paths)?;
             logins.extend(&crate::live::block_on(async { self.connection.open().await?.logins().await })?);
+            if logins.resources.is_empty() {
+                bail!("the cluster has no HtpasswdUser where it was asked; check --namespace");
+            }
             return Ok(logins);
         }
         let logins = if self.paths.is_empty() { logins_in(&[".".into()]) } else { logins_in(&self.paths) }?;

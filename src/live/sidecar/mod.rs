@@ -67,6 +67,7 @@ struct State {
     /// What is wrong just now, so that each thing is logged once.
     complaints: BTreeSet<(Level, String)>,
     stored: Option<String>,
+    holders: std::collections::HashMap<String, ObjectId>,
     is_current: Arc<AtomicBool>,
 }
 
@@ -112,7 +113,8 @@ impl Sidecar {
     async fn reconcile(&mut self, mirror: &Mirror, statuses: &status::Writer, state: &mut State) -> bool {
         let mut logins = self.fixed.clone();
         logins.extend(&mirror.logins());
-        let roster = Roster::of(&logins);
+        let roster = Roster::after(&logins, &state.holders);
+        state.holders.clone_from(&roster.holders);
         let written = self.write(&roster, state).await;
         let problems = roster.problems.iter().map(|problem| (Level::Warn, problem.message()));
         let complaints = BTreeSet::from_iter(
