@@ -5,9 +5,12 @@
 // Base
 mod finding;
 mod net;
+#[cfg(feature = "live")]
+mod probing;
 mod prose;
 mod release;
 mod role;
+mod snapshot;
 mod source;
 
 // Read

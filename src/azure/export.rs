@@ -11,6 +11,7 @@ use super::nsg::SecurityRule;
 use super::policy::{Appliance, IpGroup, Link, Policy};
 use super::template;
 use crate::net::{Addresses, parse_range};
+use crate::snapshot::Snapshot;
 use crate::source::json::Json;
 use crate::source::{File, Unreadable};
 
@@ -25,6 +26,7 @@ pub struct Association {
 #[derive(Debug)]
 pub struct Export {
     pub file: Arc<File>,
+    pub snapshot: Option<Arc<Snapshot>>,
     pub is_proposal: bool,
     /// A template or a Terraform configuration, which shows only what it manages.
     pub is_partial: bool,
@@ -50,6 +52,7 @@ impl Export {
     pub fn new(file: &Arc<File>) -> Self {
         Self {
             file: Arc::clone(file),
+            snapshot: None,
             is_proposal: false,
             is_partial: false,
             has_linked_template: false,

@@ -312,7 +312,8 @@ fn absence(estate: &Estate, id: &ResourceId, groups: &Resources<Group>, is_paren
         Some(policy) if policy.parent == Link::Unknown => {
             Some(format!("the parent of the {name} is known only once it is deployed"))
         }
-        Some(_) if groups.is_empty() && !is_parent => {
+        // A snapshot has asked for them, so there are none.
+        Some(_) if groups.is_empty() && !is_parent && estate.exports.iter().all(|export| export.snapshot.is_none()) => {
             Some(format!("the {name} by itself holds no rules; export them with {LIST_GROUPS}"))
         }
         _ if !absent.is_empty() => {

@@ -1,6 +1,7 @@
 //! Runs the checks, and applies what holds for all of them: no follow-on findings, `ignore`, and a stable order.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -8,6 +9,7 @@ use super::judge_install::judge_install;
 use super::{Check, InstallHost, OnAzure, OnGcp, Proxied, Run, gaps};
 use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
+use crate::config::Config;
 use crate::config::Ignore;
 use crate::finding::{Finding, NotChecked, Severity};
 use crate::firewall::{Action, Firewall, Rule};
@@ -16,6 +18,7 @@ use crate::gcp::{Direction, Vpc};
 use crate::htpasswd::{Logins, Roster};
 use crate::identity::Identity;
 use crate::release::{Release, Target};
+use crate::snapshot::Snapshot;
 use crate::source::{Field, Location};
 use crate::workspace::{Subject, Workspace};
 
@@ -29,10 +32,15 @@ pub struct Judgement {
 }
 
 /// Each cluster's judgement, and last the one for what belongs to no cluster.
+#[derive(Default)]
 pub struct Outcome<'a> {
     pub parts: Vec<(Option<Identity<'a>>, Judgement)>,
     pub ignored: usize,
     pub rule_counts: BTreeMap<String, usize>,
+    /// By the names of their files.
+    pub snapshots: BTreeMap<String, Arc<Snapshot>>,
+    /// The Unix time, against which they are aged.
+    pub now: i64,
     /// The exports of no cluster.
     pub loose: Vec<String>,
 }
@@ -50,12 +58,17 @@ impl Outcome<'_> {
 pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'a>> {
     let loose =
         workspace.loose.iter().map(|support| support.file().to_owned()).chain(workspace.logins.files()).collect();
-    let mut outcome = Outcome { parts: Vec::new(), ignored: 0, rule_counts: workspace.rule_counts.clone(), loose };
+    let unbound = Vec::from_iter(workspace.loose.iter().filter_map(|support| support.snapshot().cloned()));
+    let snapshots = workspace.subjects.iter().flat_map(|subject| &subject.snapshots).chain(&unbound);
+    let snapshots = snapshots.map(|snapshot| (snapshot.at.file.name.clone(), Arc::clone(snapshot))).collect();
+    let mut outcome =
+        Outcome { rule_counts: workspace.rule_counts.clone(), loose, snapshots, now: host.now, ..Outcome::default() };
     for subject in &workspace.subjects {
         outcome.parts.push((Some(subject.cluster.identity()), judge(subject, host)?));
     }
     outcome.parts.extend(workspace.installs.iter().map(|install| (Some(install.identity()), judge_install(install))));
     let mut rest = Judgement::default();
+    rest.examine_snapshots(&unbound, &workspace.settings, host.now);
     rest.examine_logins(&workspace.logins, &Roster::of(&workspace.logins));
     workspace.workloads.iter().for_each(|workloads| rest.examine_workloads(workloads, None));
     for export in workspace.loose_gcp() {
@@ -104,7 +117,7 @@ pub fn of_logins(logins: &Logins, roster: &Roster) -> Outcome<'static> {
             "no hash was compared with a password; name the HtpasswdUser resources too, or use --user",
         ));
     }
-    Outcome { parts: vec![(None, judgement)], ignored: 0, rule_counts: BTreeMap::new(), loose: logins.files() }
+    Outcome { parts: vec![(None, judgement)], loose: logins.files(), ..Outcome::default() }
 }
 
 pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
@@ -132,6 +145,7 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     }
     judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
     judgement.not_checked.extend(subject.directory.as_ref().and_then(gaps::of_directory));
+    judgement.examine_snapshots(&subject.snapshots, &cluster.settings, host.now);
     judgement.examine_logins(&subject.logins, &Roster::of(&subject.logins));
     if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
         judgement.examine_vpc(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
@@ -187,6 +201,15 @@ impl Judgement {
                 self.add(check, run(logins, roster).into_iter());
             }
         }
+    }
+
+    fn examine_snapshots(&mut self, snapshots: &[Arc<Snapshot>], settings: &Config, now: i64) {
+        for check in super::all() {
+            if let Run::Snapshot(run) = check.run {
+                self.add(check, snapshots.iter().filter_map(|snapshot| run(snapshot, settings, now)));
+            }
+        }
+        self.not_checked.extend(gaps::of_snapshots(snapshots));
     }
 
     fn examine_vpc(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {

@@ -30,7 +30,7 @@ use proxy::Proxied;
 use crate::azure::Estate;
 use crate::azure::controller::Compiled;
 use crate::cluster::Cluster;
-use crate::config::Ignore;
+use crate::config::{Config, Ignore};
 use crate::finding::{Finding, NotChecked};
 use crate::firewall::Dead;
 use crate::flows::Survey;
@@ -40,6 +40,7 @@ use crate::install_config::{Azure, Gcp};
 use crate::install_dir::InstallDir;
 use crate::ocp3::{Install, Machine};
 use crate::prose;
+use crate::snapshot::Snapshot;
 use crate::source::Field;
 use crate::workloads::Container;
 use crate::workspace::BrokenFile;
@@ -79,6 +80,8 @@ enum Run {
     Workload(fn(&Container, Option<&Install>) -> Vec<Finding>),
     Directory(fn(&InstallDir, &Cluster) -> Vec<Finding>),
     Logins(fn(&Logins, &Roster) -> Vec<Finding>),
+    /// With the Unix time.
+    Snapshot(fn(&Snapshot, &Config, i64) -> Option<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
@@ -161,6 +164,7 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
 /// What qualifies the verdicts on the flows, for the commands that show or act on those alone.
 pub fn gaps_of_flows(survey: &Survey) -> Vec<NotChecked> {
     let mut gaps = gaps::of_survey(survey);
+    gaps.extend(gaps::of_snapshots(&survey.subject.snapshots));
     gaps.extend(crate::flows::gaps(survey.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>());
     gaps.retain(|gap| !gap.what.starts_with("platform-"));
     gaps

@@ -11,7 +11,11 @@ mod inventory;
 mod manifests;
 mod no_proxy;
 mod output;
+#[cfg(feature = "live")]
+mod probe;
 mod schema;
+#[cfg(feature = "live")]
+mod snapshot;
 mod trace;
 
 use std::process::ExitCode;
@@ -52,6 +56,12 @@ enum Command {
     Fix(fix::Args),
     /// Print AzureFirewallRules as the rule collection group that the egress controller would send
     Compile(compile::Args),
+    /// Save the cloud's firewall set-up as a file that `check` reads
+    #[cfg(feature = "live")]
+    Snapshot(snapshot::Args),
+    /// Try the required endpoints through the configured proxy
+    #[cfg(feature = "live")]
+    Probe(probe::Args),
     /// Write the Day-1 manifests: logins, the proxy, egress rules and network tags
     Manifests(manifests::Args),
     /// Build, keep current or verify an htpasswd file
@@ -88,6 +98,10 @@ pub fn main() -> ExitCode {
         Command::NoProxy(args) => no_proxy::run(&args, &output),
         Command::Fix(args) => fix::run(&args, &output),
         Command::Compile(args) => compile::run(&args, &output),
+        #[cfg(feature = "live")]
+        Command::Snapshot(args) => snapshot::run(&args, &output),
+        #[cfg(feature = "live")]
+        Command::Probe(args) => probe::run(&args, &output),
         Command::Manifests(args) => manifests::run(&args, &output),
         Command::Htpasswd(command) => htpasswd::run(&command, &output),
         Command::Inventory(args) => inventory::run(&args, &output),

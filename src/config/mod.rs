@@ -29,6 +29,8 @@ pub struct Config {
     /// URLs for the Proxy object, which the network operator tries through the proxy.
     pub readiness_endpoints: Vec<String>,
     pub azure: AzureSettings,
+    /// How old a snapshot may be.
+    pub snapshot_days: Option<u16>,
     pub ignore: Vec<Field<Ignore>>,
 }
 
@@ -75,6 +77,10 @@ impl Config {
         });
         self.site.read(&root.get("site"));
         self.azure.read(&root.get("azure"));
+        let snapshot = root.get("snapshot");
+        let days = snapshot.get("maxAgeDays").parsed("a whole number of days", |text| text.parse().ok());
+        self.snapshot_days = days.map(|days| days.value).or(self.snapshot_days);
+        snapshot.close(&[]);
         let ignore = root.get("ignore");
         if ignore.exists() {
             self.ignore = ignore.items().iter().map(Ignore::read).collect::<Result<_>>()?;

@@ -10,6 +10,7 @@ use crate::firewall::{Action, Firewall, Place, Query, Rule, Verdict};
 use crate::install_config::Azure;
 use crate::net::{Addresses, Names, Protocol, Services};
 use crate::role::Role;
+use crate::snapshot::{self, Part};
 
 pub fn through_cluster(
     cluster: &Cluster,
@@ -122,7 +123,18 @@ fn through(
     if is_unseen && steps.iter().all(|step| step.stage != Stage::AzureFirewall) {
         steps.push(Step::said(Stage::AzureNsgIn, Verdict::Unchecked, "the subnets' NSGs were not supplied"));
     }
-    steps
+    steps.into_iter().map(|step| unless_unread(estate, step)).collect()
+}
+
+/// A missing NSG, IP group or service tag leaves its own rules undecided. The other parts unsettle whole stages.
+fn unless_unread(estate: &Estate, step: Step) -> Step {
+    let parts: &[_] = match step.stage {
+        Stage::AzureFirewall => &[Part::Subnet, Part::Routes, Part::Firewall],
+        Stage::AzureRoute => &[Part::Subnet, Part::Routes],
+        _ => &[Part::Subnet],
+    };
+    let snapshots = estate.exports.iter().flat_map(|export| &export.snapshot);
+    snapshot::lack(snapshots, parts).map(|missing| Step::unread(step.stage, missing)).unwrap_or(step)
 }
 
 fn guard(stage: Stage, side: &Side, query: Query, connection: &Connection) -> Option<Step> {

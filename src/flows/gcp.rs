@@ -11,6 +11,7 @@ use crate::install_config::Gcp;
 use crate::net::{Addresses, Names, Protocol, Services, is_within};
 use crate::prose::quote;
 use crate::role::Role;
+use crate::snapshot::Part;
 
 const BALANCER: &str =
     "behind a passthrough balancer the destination is the balancer's address, which is not known beforehand";
@@ -65,6 +66,14 @@ pub fn through_cluster(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, mu
         ));
     } else {
         steps.extend(arriving(ingress, &connection, &senders, &receivers));
+    }
+    // The network says whether its policies or its rules come first.
+    if let Some(missing) = deployment
+        .supplied
+        .lack(&[Part::Network])
+        .filter(|_| deployment.supplied.vpc.as_ref().is_some_and(|vpc| vpc.is_order_assumed))
+    {
+        steps.iter_mut().for_each(|step| *step = Step::unread(step.stage, missing));
     }
     steps
 }
@@ -139,6 +148,9 @@ fn is_google_api(end: &End) -> bool {
 /// The route to a public address, and the NAT on it, as far as they were supplied.
 fn way_out(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, connection: &Connection, vm: &Vm) -> Option<Step> {
     let role = connection.from.role.filter(|_| connection.to.addresses.meets(&Addresses::public()))?;
+    if let Some(missing) = deployment.supplied.lack(&[Part::Routes, Part::Routers]) {
+        return Some(Step::unread(Stage::GcpRoute, missing));
+    }
     let is_outside = Addresses::public().covers(&connection.to.addresses);
     let route = deployment.routes.as_ref().map(|routes| {
         let mut query = connection.query();

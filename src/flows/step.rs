@@ -107,6 +107,11 @@ impl Step {
         }
     }
 
+    /// What a step comes to when it depends on a part that a snapshot lacks.
+    pub(super) fn unread(stage: Stage, missing: &crate::snapshot::Missing) -> Self {
+        Self::said(stage, Verdict::Unknown, format!("the snapshot lacks a part: {}", missing.why))
+    }
+
     /// The rule, or what stands in for one.
     pub fn cause(&self) -> String {
         match (&self.rule, &self.why) {

@@ -20,6 +20,7 @@ use crate::net::Addresses;
 use crate::objects::{Machine, MachineKind, Objects};
 use crate::release::Release;
 use crate::role::Role;
+use crate::snapshot::{self, Missing, Part};
 
 /// Stands for the infra ID until it is drawn. No rule written beforehand can name it.
 const UNDRAWN: &str = "<infra-id>";
@@ -130,11 +131,17 @@ impl Supplied {
         (lists.count() > 0).then(|| own.collect())
     }
 
+    /// The first of `parts` that a snapshot could not read.
+    pub fn lack(&self, parts: &[Part]) -> Option<&Missing> {
+        snapshot::lack(self.exports.iter().flat_map(|export| &export.snapshot), parts)
+    }
+
     /// Whether the network may have routes that no list shows.
     pub fn learns_routes(&self) -> bool {
         let mut routers = self.lists().flat_map(|export| export.routers.iter().flatten());
         let mut networks = self.lists().flat_map(|export| &export.networks);
-        routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
+        self.lack(&[Part::Network]).is_some()
+            || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
             || networks.any(|network| network.imports_routes && network.id.may_be(&self.network))
     }
 

@@ -6,6 +6,7 @@ use super::names::{NetworkId, segment};
 use super::policy::Policy;
 use super::resources::{Instance, Network, Route, Router, Subnet};
 use super::vpc_rule::VpcRule;
+use crate::snapshot::Snapshot;
 use crate::source::json::Json;
 use crate::source::{Doubts, File, Unreadable};
 
@@ -28,6 +29,7 @@ pub enum View {
 #[derive(Debug)]
 pub struct Export {
     pub file: Arc<File>,
+    pub snapshot: Option<Arc<Snapshot>>,
     pub view: Option<View>,
     /// Where an API reply says which it lists.
     pub project: Option<String>,
@@ -58,6 +60,7 @@ impl Export {
     pub fn read(file: &Arc<File>, documents: &[Json], named: bool) -> Result<Option<Self>, Unreadable> {
         let mut export = Self {
             file: Arc::clone(file),
+            snapshot: None,
             view: None,
             project: None,
             region: None,

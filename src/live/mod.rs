@@ -1,6 +1,8 @@
 //! Everything that opens a socket.
 
+pub mod cloud;
 pub mod kubernetes;
+pub mod probe;
 pub mod sidecar;
 
 /// Runs `work` to its end, and waits for nothing that it leaves behind.

@@ -53,6 +53,11 @@ struct Place<'a> {
 struct Export<'a> {
     file: &'a str,
     rules: usize,
+    /// When a snapshot was taken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    taken: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    age_seconds: Option<i64>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +72,19 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     let [errors, warnings, notes] =
         [Severity::Error, Severity::Warning, Severity::Note].map(|severity| outcome.count(severity));
     let summary = Summary { errors, warnings, notes, ignored: outcome.ignored };
-    let exports = outcome.rule_counts.iter().map(|(file, &rules)| Export { file, rules }).collect();
+    let exports = outcome
+        .rule_counts
+        .iter()
+        .map(|(file, &rules)| {
+            let snapshot = outcome.snapshots.get(file);
+            Export {
+                file,
+                rules,
+                taken: snapshot.map(|snapshot| snapshot.taken.to_string()),
+                age_seconds: snapshot.map(|snapshot| snapshot.age(outcome.now)),
+            }
+        })
+        .collect();
     let mut report = Report { clusters: Vec::new(), exports, findings: Vec::new(), not_checked: Vec::new(), summary };
     for (cluster, part) in &outcome.parts {
         report.clusters.extend(cluster.as_ref().map(checked));

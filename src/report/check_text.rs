@@ -17,10 +17,11 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
     let mut text = String::new();
     for (cluster, part) in &outcome.parts {
         let counted = |file: &String| {
-            outcome
-                .rule_counts
-                .get(file)
-                .map_or_else(|| file.clone(), |&rules| format!("{file} ({})", prose::count(rules, "rule")))
+            let rules = outcome.rule_counts.get(file).map(|&rules| prose::count(rules, "rule"));
+            let age =
+                outcome.snapshots.get(file).map(|snapshot| format!("taken {} ago", snapshot.age_in_words(outcome.now)));
+            let facts = Vec::from_iter(rules.into_iter().chain(age)).join(", ");
+            if facts.is_empty() { file.clone() } else { format!("{file} ({facts})") }
         };
         if let Some(cluster) = cluster {
             text += &palette.heading(cluster);

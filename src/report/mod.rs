@@ -6,6 +6,8 @@ pub mod flows;
 pub mod inventory;
 pub mod manifests;
 pub mod no_proxy;
+#[cfg(feature = "live")]
+pub mod probe;
 pub mod rules;
 pub mod trace;
 

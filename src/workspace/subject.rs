@@ -12,6 +12,7 @@ use crate::config::AzureSettings;
 use crate::gcp::{self, NetworkId, Supplied};
 use crate::htpasswd::Logins;
 use crate::install_dir::{InstallDir, OWN_MARK};
+use crate::snapshot::Snapshot;
 
 pub struct Subject {
     pub cluster: Cluster,
@@ -20,6 +21,7 @@ pub struct Subject {
     pub logins: Logins,
     /// The exports that belong to it and could not be read.
     pub spoiled: Vec<String>,
+    pub snapshots: Vec<Arc<Snapshot>>,
 }
 
 /// At most one is set: that of the cluster's platform.
@@ -49,7 +51,7 @@ impl Shared {
 impl Subject {
     pub fn new(mut cluster: Cluster, supports: &[&Support], shared: &mut Shared) -> Result<Self> {
         let (mut of_gcp, mut of_azure, mut objects, mut spoiled) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut logins = Logins::default();
+        let (mut logins, mut snapshots) = (Logins::default(), Vec::new());
         for &support in supports
             .iter()
             .filter(|support| can_use(&cluster, support) && !is_copy(support, supports))
@@ -57,6 +59,7 @@ impl Subject {
         {
             cluster.inputs.extend((!matches!(support, Support::Logins(..))).then(|| support.file().to_owned()));
             cluster.is_what_if |= support.is_proposal();
+            snapshots.extend(support.snapshot().cloned());
             match support.clone() {
                 Support::Gcp(export) => of_gcp.push(export),
                 Support::Azure(export) => of_azure.push(export),
@@ -82,6 +85,7 @@ impl Subject {
             clouds: Clouds { gcp: gcp.transpose()?, azure: azure.transpose()? },
             cluster,
             spoiled,
+            snapshots,
             logins,
             directory: None,
         })

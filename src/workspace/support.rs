@@ -8,6 +8,7 @@ use crate::htpasswd::Logins;
 use crate::inventory::SavedFacts;
 use crate::objects::{self, Objects};
 use crate::ocp3::Install;
+use crate::snapshot::{Cloud, Snapshot};
 use crate::source::{File, Unreadable, json};
 use crate::workloads::Workloads;
 
@@ -27,7 +28,8 @@ pub enum Support {
 impl Support {
     /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
     pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let is_meant = || gcp::Export::looks_like(file) || azure::Export::looks_like(file);
+        let is_meant =
+            || gcp::Export::looks_like(file) || azure::Export::looks_like(file) || Snapshot::looks_like(file);
         if file.text.contains(egress_rules::KIND) && file.text.contains("egressRules") {
             let objects = egress_rules::read(file)?;
             if !objects.is_empty() {
@@ -44,10 +46,26 @@ impl Support {
             Err(_) if !(is_meant() || named && file.name.ends_with(".json")) => return Ok(None),
             parsed => parsed?,
         };
+        if let [document] = documents.as_slice()
+            && let Some(snapshot) = Snapshot::read(file, document)?
+        {
+            return Self::of_snapshot(file, snapshot.into(), document.get("resources").items()).map(Some);
+        }
         Ok(match azure::Export::read(file, &documents)? {
             Some(export) => Some(Self::Azure(export.into())),
             None => gcp::Export::read(file, &documents, named)?.map(|export| Self::Gcp(export.into())),
         })
+    }
+
+    fn of_snapshot(file: &Arc<File>, own: Arc<Snapshot>, resources: &[json::Json]) -> Result<Self, Unreadable> {
+        let snapshot = Some(Arc::clone(&own));
+        let support = match own.cloud {
+            Cloud::Gcp => gcp::Export::read(file, resources, false)?
+                .map(|export| Self::Gcp(gcp::Export { snapshot, ..export }.into())),
+            Cloud::Azure => azure::Export::read(file, resources)?
+                .map(|export| Self::Azure(azure::Export { snapshot, ..export }.into())),
+        };
+        support.ok_or_else(|| own.without_resources())
     }
 
     /// A repository holds many templates of manifests, so one that does not parse matters only if the installer made it.
@@ -88,6 +106,14 @@ impl Support {
             Self::Facts(facts) => &facts.file,
             Self::Workloads(workloads) => &workloads.file,
             Self::Logins(file, _) | Self::Spoiled(file) => file,
+        }
+    }
+
+    pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
+        match self {
+            Self::Gcp(export) => export.snapshot.as_ref(),
+            Self::Azure(export) => export.snapshot.as_ref(),
+            _ => None,
         }
     }
 

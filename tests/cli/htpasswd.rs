@@ -1,7 +1,5 @@
 //! `htpasswd generate` and `verify`, on files.
 
-use std::process::Command;
-
 use crate::rig::{Rig, assert_has, column, testdata, user};
 
 const GENERATE: &str = "htpasswd generate --cost 4";
@@ -56,6 +54,7 @@ fn a_bad_user_is_named_and_the_old_file_stays() {
         (user("bad", "secretKeyRef: {name: passwords, key: absent}"), "absent"),
         (user("bad", "value: ''"), "empty"),
         (user("bad", &format!("value: {}", "x".repeat(73))), "72"),
+        (user("bad", "value: example").replace("kind: Htpasswd", "kind: HTPasswd"), "`kind"),
         (renamed("admin"), "duplicate"),
         (renamed("'a:b'"), ":"),
         (renamed(r#""a\nb""#), "line"),
@@ -66,7 +65,7 @@ fn a_bad_user_is_named_and_the_old_file_stays() {
         rig = rig.file("z.yaml", resource);
         let run = rig.run(GENERATE);
         assert_eq!((run.code, rig.read("htpasswd")), (1, old.clone()));
-        assert_has(&run.stderr, &["error: z.yaml", "HtpasswdUser", "bad", cause]);
+        assert_has(&run.stderr, &["error: z.yaml", "asswdUser", "bad", cause]);
         assert!(!run.stderr.contains("example-for") && !run.stderr.contains("xxx"), "{}", run.stderr);
     }
 }
@@ -82,6 +81,7 @@ fn a_password_that_ends_in_a_newline_is_kept_with_a_warning() {
 fn another_kind_of_file_is_not_replaced() {
     let rig = with(&user("admin", "value: example"));
     assert_eq!(rig.run(&format!("{GENERATE} --file users.yaml")).code, 2);
+    assert_eq!(rig.run(&format!("{GENERATE} --output other")).code, 2);
     assert_eq!(rig.read("users.yaml"), user("admin", "value: example"));
 }
 
@@ -119,8 +119,7 @@ fn apache_accepts_every_user_and_we_accept_its_hashes() {
     let passwords = [("plain", "example"), ("spaced", " a b:c$d "), ("wide", "pässwörd✓"), ("longest", &longest)];
     let rig = with(&String::from_iter(passwords.map(|(name, password)| user(name, &format!("value: '{password}'")))));
     let apache = |flags, name, password| {
-        let mut command = Command::new("htpasswd");
-        command.arg(flags).arg(rig.path("htpasswd")).args([name, password]).output().unwrap().status.success()
+        rig.command(&format!("htpasswd {flags} htpasswd {name}")).arg(password).output().unwrap().status.success()
     };
     rig.run("htpasswd generate");
     for (name, password) in passwords {

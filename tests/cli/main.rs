@@ -18,6 +18,11 @@ mod inventory_cases;
 #[cfg(feature = "live")]
 mod kubernetes;
 mod manifests;
+#[cfg(feature = "live")]
+mod probes;
 mod rig;
 #[cfg(feature = "live")]
 mod server;
+#[cfg(feature = "live")]
+mod snapshots;
+mod stored_snapshots;

@@ -81,6 +81,21 @@ impl Rig {
         files_below(&source).into_iter().fold(self, |rig, (path, content)| rig.file(&format!("{name}/{path}"), content))
     }
 
+    /// Another program, to be run in the folder.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.path(""));
+        command
+    }
+
+    #[cfg(feature = "live")]
+    #[track_caller]
+    pub fn tool(&self, line: &str) {
+        let output = self.command(line).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         run_in(self.folder.path(), arguments, &self.variables)
     }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::rig::Rig;
@@ -29,7 +29,7 @@ impl Server {
         let ports =
             [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|free| free.local_addr().unwrap().port());
         let rig = Rig::new().file("tokens.csv", "admin,admin,1,system:masters\n");
-        assert!(command(&rig, "openssl genrsa -out sa.key 2048").output().unwrap().status.success());
+        rig.tool("openssl genrsa -out sa.key 2048");
         let [client, peer, _] = ports.map(|port| format!("http://127.0.0.1:{port}"));
         let etcd = spawn(
             &rig,
@@ -83,7 +83,7 @@ contexts: [{{name: rig, context: {{cluster: rig, user: rig}}}}]\n"
     }
 
     fn try_kubectl(&self, arguments: &str, input: &str) -> Result<String, String> {
-        let mut kubectl = command(&self.rig, &format!("kubectl --kubeconfig kubeconfig --cache-dir cache {arguments}"));
+        let mut kubectl = self.rig.command(&format!("kubectl --kubeconfig kubeconfig --cache-dir cache {arguments}"));
         let mut child = kubectl.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
@@ -92,15 +92,8 @@ contexts: [{{name: rig, context: {{cluster: rig, user: rig}}}}]\n"
     }
 }
 
-fn command(rig: &Rig, line: &str) -> Command {
-    let mut words = line.split_whitespace();
-    let mut command = Command::new(words.next().unwrap());
-    command.args(words).current_dir(rig.path(""));
-    command
-}
-
-fn spawn(rig: &Rig, line: &str) -> Running {
-    Running(command(rig, line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+pub fn spawn(rig: &Rig, line: &str) -> Running {
+    Running(rig.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
 }
 
 /// Waits until `holds`, and says how long that took. The limit only ends a test that hangs.

@@ -3,6 +3,7 @@
 mod blocked_flow;
 mod dead_rule;
 mod release_dependent_flow;
+mod stale_snapshot;
 
 use std::collections::BTreeSet;
 
@@ -12,7 +13,8 @@ use crate::prose;
 use crate::role::Role;
 use crate::source::Location;
 
-pub const CHECKS: &[super::Check] = &[blocked_flow::CHECK, release_dependent_flow::CHECK, dead_rule::CHECK];
+pub const CHECKS: &[super::Check] =
+    &[blocked_flow::CHECK, release_dependent_flow::CHECK, dead_rule::CHECK, stale_snapshot::CHECK];
 
 /// The line of the install-config that decides which rules the machines of `role` meet.
 fn anchor(cluster: &Cluster, role: Role) -> Location {

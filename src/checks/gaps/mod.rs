@@ -41,6 +41,14 @@ pub fn of_directory(directory: &crate::install_dir::InstallDir) -> Option<NotChe
     directory.objects().nth(usize::from(directory.is_generated())).map(|_| NotChecked::new("manifests", why))
 }
 
+pub fn of_snapshots(snapshots: &[std::sync::Arc<crate::snapshot::Snapshot>]) -> impl Iterator<Item = NotChecked> {
+    snapshots.iter().flat_map(|snapshot| {
+        snapshot.missing.iter().map(|missing| {
+            NotChecked::new("snapshot", format!("{} lacks a part: {}", snapshot.at.file.name, missing.why))
+        })
+    })
+}
+
 pub fn of_unread(rules: &[String]) -> Option<NotChecked> {
     (!rules.is_empty()).then(|| {
         NotChecked::new(

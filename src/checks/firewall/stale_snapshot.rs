@@ -1,0 +1,50 @@
+use crate::checks::{Check, Run};
+use crate::config::Config;
+use crate::finding::Finding;
+use crate::prose::count;
+use crate::snapshot::Snapshot;
+
+pub const CHECK: Check = Check {
+    id: "stale-snapshot",
+    summary: "A snapshot is too old to trust",
+    explanation: "\
+A snapshot shows the cloud as it was. The verdicts drawn from it say nothing of a rule that was changed since.
+
+The limit is 7 days, unless `snapshot.maxAgeDays` in shiftcheck.yaml sets another.",
+    run: Run::Snapshot(run),
+};
+
+const USUAL_DAYS: u16 = 7;
+
+fn run(snapshot: &Snapshot, settings: &Config, now: i64) -> Option<Finding> {
+    let days = settings.snapshot_days.unwrap_or(USUAL_DAYS);
+    (snapshot.age(now) > i64::from(days) * 86_400).then(|| {
+        Finding::warning(
+            &snapshot.at,
+            format!(
+                "this snapshot was taken {} ago, and the limit is {}",
+                snapshot.age_in_words(now),
+                count(days.into(), "day")
+            ),
+            "run `shiftcheck snapshot` again, or raise `snapshot.maxAgeDays` in shiftcheck.yaml",
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::snapshot::Cloud;
+    use crate::source::{File, Location};
+
+    #[test]
+    fn the_limit_is_a_week_or_the_setting() {
+        let at = Location::new(&File::of("snapshot.json", "{}"), 0..1);
+        let snapshot = Snapshot { at, cloud: Cloud::Gcp, taken: jiff::Timestamp::UNIX_EPOCH, missing: Vec::new() };
+        let mut settings = Config::default();
+        assert!(run(&snapshot, &settings, 7 * 86_400).is_none());
+        assert!(run(&snapshot, &settings, 8 * 86_400).unwrap().message.contains("8 days ago"));
+        settings.snapshot_days = Some(30);
+        assert!(run(&snapshot, &settings, 8 * 86_400).is_none());
+    }
+}

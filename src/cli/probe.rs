@@ -1,0 +1,58 @@
+//! `shiftcheck probe`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
+
+use super::inputs::Inputs;
+use super::output::Output;
+use super::{Format, Status};
+use crate::firewall::Verdict;
+use crate::flows::Need;
+use crate::probing::Plan;
+use crate::{live, report};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Also try the endpoints that do not go through the proxy
+    #[arg(long)]
+    direct: bool,
+    /// How long each step of a request may take
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = super::seconds)]
+    timeout: Duration,
+    /// How to write the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let (workspace, status) = args.inputs.load_whole()?;
+    let clusters = workspace.subjects.iter().map(|subject| Plan::of_cluster(&subject.cluster, args.direct));
+    let installs = workspace.installs.iter().map(|install| Plan::of_install(install, args.direct));
+    let plans = clusters.chain(installs).collect::<Result<Vec<_>>>()?;
+    let total = plans.iter().map(|plan| plan.targets.len() as u64).sum();
+    if total == 0 {
+        bail!("no endpoint goes through a proxy, so nothing was tried; --direct tries the others");
+    }
+
+    // It draws only on a terminal.
+    let (progress, mut all) = (ProgressBar::new(total), Vec::new());
+    for plan in plans {
+        let answers = live::block_on(live::probe::run(&plan, args.timeout, || progress.inc(1)))?;
+        all.push((plan, answers));
+    }
+    progress.finish_and_clear();
+
+    let text = match args.format {
+        Format::Text => report::probe::text(&all, output.palette()),
+        Format::Json => report::probe::json(&all)?,
+    };
+    output.write(&text, &workspace.used)?;
+    let mut tried = all.iter().flat_map(|(plan, answers)| plan.targets.iter().zip(answers));
+    let has_failed =
+        tried.any(|(target, answer)| target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny);
+    Ok(status.max(if has_failed { Status::Findings } else { Status::Passed }))
+}
