@@ -40,7 +40,7 @@ pub struct Proxy {
     pub userinfo: Option<Secret>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     ProxyUnreachable,
@@ -52,6 +52,8 @@ pub enum Outcome {
     DeniedInTunnel,
     BadCertificate,
     UpstreamDown,
+    /// The proxy took the request, and said nothing in time.
+    NoAnswer,
     /// One of the cluster's own names, which the proxy let through.
     NotUpYet,
     Reachable,
@@ -194,9 +196,10 @@ impl Outcome {
                 "denied by policy",
                 "have these hosts allowed on the proxy; `shiftcheck fix --as squid` prints the list",
             ),
-            Self::Intercepted => {
-                ("untrusted CA", "put that CA in `additionalTrustBundle`, or exempt these hosts from TLS interception")
-            }
+            Self::Intercepted => (
+                "untrusted CA",
+                "put that CA in `additionalTrustBundle`, or exempt these hosts from interception; if only some hosts fail, the proxy may be intercepting just to show a denial",
+            ),
             Self::DeniedInTunnel => (
                 "denied in the tunnel",
                 "the proxy intercepts TLS and then refuses; have these hosts allowed on it, as `shiftcheck fix --as squid` prints",
@@ -208,6 +211,10 @@ impl Outcome {
             Self::UpstreamDown => (
                 "upstream down",
                 "check that the host is up, and the DNS and the firewall of whoever connects to it; an internal host may belong in `noProxy`",
+            ),
+            Self::NoAnswer => (
+                "no answer",
+                "for all hosts, the proxy hangs; for some, a firewall behind it drops them, or --timeout is too short",
             ),
             Self::NotUpYet => return ("not up yet", None),
             Self::Reachable => return ("reachable", None),

@@ -70,11 +70,11 @@ http_port 127.0.0.1:3129 ssl-bump tls-cert={folder}bump.crt tls-key={folder}bump
 https_port 127.0.0.1:3130 tls-cert={folder}origin.crt tls-key={folder}origin.key
 sslcrtd_program /usr/lib/squid/security_file_certgen
 tls_outgoing_options cafile={folder}ca.crt
-acl step1 at_step SslBump1\nssl_bump peek step1\nssl_bump bump all
+acl step1 at_step SslBump1\nssl_bump peek step1
 visible_hostname localhost\nhosts_file {folder}hosts\ndns_nameservers 127.0.0.1\ndns_timeout 1 second\ndns_retransmit_interval 1 second
 pinger_enable off\ncache deny all\nnetdb_filename none\npid_filename none\ncache_log {folder}cache.log\naccess_log stdio:{folder}access.log
 auth_param basic program /usr/lib/squid/basic_ncsa_auth {folder}users
-acl known proxy_auth REQUIRED\nhttp_access deny !known\n{access}\nhttp_access deny all\n"
+acl known proxy_auth REQUIRED\nhttp_access deny !known\n{access}\nssl_bump bump all\nhttp_access deny all\n"
     );
     let rig = rig.file("squid.conf", settings).file("cache.log", "");
     rig.tool("htpasswd -cbB users alice p@ss");
@@ -164,4 +164,20 @@ fn a_direct_endpoint_is_tried_only_when_asked() {
     let rig = rig.file("shiftcheck.yaml", "site: {endpoints: ['https://127.0.0.1', 'https://127.0.0.1:444']}\n");
     assert_eq!(failures(&rig, ""), [""; 0]);
     assert_eq!(failures(&rig, "--direct"), ["127.0.0.1 upstream-down"]);
+}
+
+#[test]
+#[ignore = "needs Squid, in a network namespace; run ci/e2e"]
+fn a_dropped_handshake_and_a_silent_proxy_are_not_blamed_on_the_origin() {
+    let access = format!("acl own ssl::server_name quay.io\nssl_bump terminate own\n{ALLOW_ALL}");
+    let _squid = squid(&access, "", "");
+    let rig = cluster(&format!("http://{LOGIN}:3129"), &["bump.crt"]);
+    assert!(failures(&rig, "").contains(&"quay.io denied".to_owned()));
+
+    let _silent = TcpListener::bind("127.0.0.1:3132").unwrap();
+    assert!(
+        failures(&cluster("http://127.0.0.1:3132", &[]), "--timeout 0.2")
+            .iter()
+            .all(|line| line.ends_with("no-answer"))
+    );
 }

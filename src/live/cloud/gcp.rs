@@ -85,7 +85,14 @@ impl Project<'_> {
             .push(self.name)
             .extend(path);
         query.iter().for_each(|(key, value)| _ = url.query_pairs_mut().append_pair(key, value));
-        api::parse(&self.api.get(&url).await?)
+        let body = self.api.get(&url).await?;
+        // Every field of Google's types is optional, so any object would read as an empty one.
+        let reply: serde_json::Map<_, _> = api::parse(&body)?;
+        let is_resource = matches!(path, [.., "networks" | "subnetworks", _]);
+        if reply.contains_key("error") || (is_resource && !reply.contains_key("name")) {
+            return Err(Failure::Other("the reply is not the resource that was asked for".to_owned()));
+        }
+        api::parse(&body)
     }
 
     async fn list<P: DeserializeOwned, T>(

@@ -25,11 +25,12 @@ pub struct Access {
 }
 
 /// A snapshot, as it is written.
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Document {
     kind: &'static str,
     version: u32,
     cloud: Cloud,
+    #[schemars(with = "String")]
     taken: Timestamp,
     pub missing: Vec<Missing>,
     pub resources: Vec<Value>,

@@ -33,6 +33,13 @@ impl Prober {
         }
     }
 
+    /// Whether the proxy asks for a password for this target.
+    pub async fn is_guarded(&self, target: &Target) -> bool {
+        let anonymous = target.proxy.clone().map(|proxy| Proxy { userinfo: None, ..proxy });
+        let (Ok(answer) | Err(answer)) = self.request(&target.endpoint, anonymous.as_ref()).await;
+        answer.outcome == Outcome::AuthenticationRequired
+    }
+
     async fn request(&self, target: &Endpoint, proxy: Option<&Proxy>) -> Result<Answer, Answer> {
         let down = |error: io::Error| Outcome::UpstreamDown.because(error.to_string());
         let mut stream = match proxy {
@@ -51,8 +58,13 @@ impl Prober {
                 Refusal::UnknownIssuer(why) => Outcome::Intercepted.because(why),
                 Refusal::Certificate(why) => Outcome::BadCertificate.because(why),
                 Refusal::NotTls => Outcome::UpstreamDown.because("what answers does not speak TLS"),
-                Refusal::Io(error) => Outcome::UpstreamDown
-                    .because(format!("the TLS handshake failed, as when a filter drops it: {error}")),
+                Refusal::Io(error) if proxy.is_none() => down(error),
+                Refusal::Io(error) if error.kind() == io::ErrorKind::TimedOut => {
+                    Outcome::NoAnswer.because(format!("in the TLS handshake, {error}"))
+                }
+                Refusal::Io(_) => {
+                    Outcome::Denied.because("the tunnel was closed once TLS named the host, as a filter does")
+                }
             })?;
         }
         // Behind a proxy that intercepts, a tunnel and a handshake prove nothing.
@@ -83,9 +95,7 @@ impl Prober {
         match head {
             Ok(head) => Ok((stream, head)),
             // A proxy answers only once it has tried the host, which a firewall may be dropping.
-            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                Err(Outcome::UpstreamDown.because(format!("the proxy took the request, and {error}")))
-            }
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Outcome::NoAnswer.because(error.to_string())),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unreachable(error)),
             Err(_) => Err(Outcome::Denied.because("the proxy closed the connection without an answer")),
         }

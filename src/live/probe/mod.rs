@@ -20,12 +20,22 @@ pub async fn run(plan: &Plan<'_>, timeout: Duration, tick: impl Fn()) -> Result<
     let same_proxy =
         |a: &Target, b: &Target| a.proxy.as_ref().zip(b.proxy.as_ref()).is_some_and(|(a, b)| a.endpoint == b.endpoint);
 
-    // Each proxy's first request goes alone: a wrong password sent twenty times locks an account.
-    let mut firsts: Vec<(&Target, Answer)> = Vec::new();
-    for target in plan.targets.iter().filter(|target| target.proxy.is_some()) {
-        if !firsts.iter().any(|(first, _)| same_proxy(first, target)) {
-            firsts.push((target, prober.answer(target).await));
+    // A wrong password sent twenty times locks an account, so requests go singly until a proxy has judged it.
+    let (mut firsts, mut settled): (Vec<(&Target, Answer)>, Vec<&Target>) = Default::default();
+    for target in &plan.targets {
+        let Some(proxy) = target.proxy.as_ref().filter(|_| !settled.iter().any(|other| same_proxy(other, target)))
+        else {
+            continue;
+        };
+        let answer = prober.answer(target).await;
+        if proxy.userinfo.is_none()
+            || holds_for_all(target, &answer)
+            || answer.outcome == Outcome::NoAnswer
+            || prober.is_guarded(target).await
+        {
+            settled.push(target);
         }
+        firsts.push((target, answer));
     }
     let answer = async |target: &Target| {
         let holds = |(first, answer): &&(&Target, Answer)| {

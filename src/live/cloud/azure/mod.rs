@@ -72,8 +72,10 @@ pub async fn read(azure: &Azure, access: &Access, hints: &Hints) -> Result<Docum
             walk.seen.push((kind, id));
         }
     }
-    if !is_named {
-        walk.firewalls(azure.has_own_routing()).await?;
+    if hints.firewall.is_none() {
+        let missing = walk.firewalls(azure.has_own_routing()).await?;
+        // A named policy stands in for a firewall that cannot be found, and never for one that can.
+        walk.document.missing.extend(missing.filter(|_| hints.policy.is_none()));
     }
     walk.policies().await?;
     for id in walk.texts(&["sourceIpGroups", "destinationIpGroups"]) {
@@ -112,7 +114,7 @@ impl Walk {
     }
 
     /// Those at the routes' next hops, in this subscription or that of a peered network.
-    async fn firewalls(&mut self, is_expected: bool) -> Result<()> {
+    async fn firewalls(&mut self, is_expected: bool) -> Result<Option<Missing>> {
         let mut hops = self.texts(&["nextHopIpAddress"]);
         let (wanted, peers) = (hops.len(), self.texts(&["remoteVirtualNetwork"]));
         let others = BTreeSet::from_iter(peers.iter().filter_map(|id| ResourceId::parse(id).subscription));
@@ -141,11 +143,12 @@ impl Walk {
                 None if hops.is_empty() => "no route that was read leads to a firewall".to_owned(),
                 None => format!("no Azure Firewall was found at {}", prose::or(&hops)),
             };
-            self.document
-                .missing
-                .push(Missing { part: Part::Firewall, why: format!("{cause}; name it with --firewall or --policy") });
+            return Ok(Some(Missing {
+                part: Part::Firewall,
+                why: format!("{cause}; name it with --firewall or --policy"),
+            }));
         }
-        Ok(())
+        Ok(None)
     }
 
     fn has_default_route(&self) -> bool {
@@ -180,9 +183,21 @@ impl Walk {
     /// Only those in use: the whole list is megabytes.
     async fn service_tags(&mut self, region: &str) -> Result<()> {
         let is_tag = |text: &String| text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains(':');
-        let named =
-            self.texts(&["sourceAddresses", "destinationAddresses", "addressPrefix"]).into_iter().filter(is_tag);
-        let named = BTreeSet::from_iter(named.map(|tag| tag.to_ascii_lowercase()));
+        let named = self
+            .texts(&[
+                "sourceAddresses",
+                "destinationAddresses",
+                "addressPrefix",
+                "sourceAddressPrefix",
+                "destinationAddressPrefix",
+            ])
+            .into_iter()
+            .filter(is_tag);
+        let named = BTreeSet::from_iter(
+            named
+                .map(|tag| tag.to_ascii_lowercase())
+                .filter(|tag| !["virtualnetwork", "internet", "azureloadbalancer"].contains(&tag.as_str())),
+        );
         if named.is_empty() {
             return Ok(());
         }
