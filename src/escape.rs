@@ -20,11 +20,19 @@ pub fn markdown(text: &str) -> String {
         match c {
             '<' => safe += "&lt;",
             '&' => safe += "&amp;",
+            // Or it would call on a user of that name.
+            '@' => safe += "&#64;",
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' => safe.extend(['\\', c]),
             _ => safe.push(c),
         }
         safe
     })
+}
+
+/// A spreadsheet takes what starts with one of these for a formula.
+pub fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 /// For a shell or HCL, in which a comment ends with its line.

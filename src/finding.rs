@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::release::Release;
 use crate::source::Location;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Will break the install.
@@ -32,6 +32,18 @@ pub struct Finding {
     pub since: Option<Release>,
     /// One of possibly thousands, which the text report only counts.
     pub is_folded: bool,
+}
+
+impl Severity {
+    pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Note];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
 }
 
 impl Finding {
@@ -65,6 +77,11 @@ impl Finding {
 
     pub fn note(at: &Location, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self::new(Severity::Note, at, message, help)
+    }
+
+    /// The first line of the message.
+    pub fn title(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
     }
 
     pub fn related(mut self, at: &Location, label: impl Into<String>) -> Self {

@@ -3,6 +3,7 @@
 //! Data moves one way, and a module uses only those of the groups above its own. See `docs/architecture.md`.
 
 // Base
+mod escape;
 mod finding;
 mod net;
 #[cfg(feature = "live")]

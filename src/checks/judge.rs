@@ -7,6 +7,9 @@ use anyhow::Result;
 
 use super::judge_install::judge_install;
 use super::{Check, InstallHost, OnAzure, OnGcp, Proxied, Run, gaps};
+use rayon::prelude::*;
+
+use super::{Judgement, Outcome};
 use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
 use crate::config::Config;
@@ -16,7 +19,7 @@ use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{Stage, Survey};
 use crate::gcp::{Direction, Vpc};
 use crate::htpasswd::{Logins, Roster};
-use crate::identity::Identity;
+
 use crate::release::{Release, Target};
 use crate::snapshot::Snapshot;
 use crate::source::{Field, Location};
@@ -25,48 +28,45 @@ use crate::workspace::{Subject, Workspace};
 /// More findings of one rule than this teach nothing new.
 const MOST_PER_RULE: usize = 100;
 
-#[derive(Default)]
-pub struct Judgement {
-    pub findings: Vec<Finding>,
-    pub not_checked: Vec<NotChecked>,
+/// Whether a placeholder that is left in a file is a fault, or only leaves its value unchecked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Templates {
+    Refused,
+    Allowed,
 }
 
-/// Each cluster's judgement, and last the one for what belongs to no cluster.
-#[derive(Default)]
-pub struct Outcome<'a> {
-    pub parts: Vec<(Option<Identity<'a>>, Judgement)>,
-    pub ignored: usize,
-    pub rule_counts: BTreeMap<String, usize>,
-    /// By the names of their files.
-    pub snapshots: BTreeMap<String, Arc<Snapshot>>,
-    /// The Unix time, against which they are aged.
-    pub now: i64,
-    /// The exports of no cluster.
-    pub loose: Vec<String>,
-}
-
-impl Outcome<'_> {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.parts.iter().flat_map(|(_, part)| &part.findings).filter(|finding| finding.severity == severity).count()
-    }
-
-    pub fn gaps(&self) -> usize {
-        self.parts.iter().map(|(_, part)| part.not_checked.len()).sum()
-    }
-}
-
-pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'a>> {
+pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Templates) -> Result<Outcome<'a>> {
     let loose =
         workspace.loose.iter().map(|support| support.file().to_owned()).chain(workspace.logins.files()).collect();
     let unbound = Vec::from_iter(workspace.loose.iter().filter_map(|support| support.snapshot().cloned()));
     let snapshots = workspace.subjects.iter().flat_map(|subject| &subject.snapshots).chain(&unbound);
     let snapshots = snapshots.map(|snapshot| (snapshot.at.file.name.clone(), Arc::clone(snapshot))).collect();
-    let mut outcome =
-        Outcome { rule_counts: workspace.rule_counts.clone(), loose, snapshots, now: host.now, ..Outcome::default() };
-    for subject in &workspace.subjects {
-        outcome.parts.push((Some(subject.cluster.identity()), judge(subject, host)?));
+    let mut outcome = Outcome {
+        rule_counts: workspace.rule_counts.clone(),
+        loose,
+        snapshots,
+        now: host.now,
+        unread_clusters: workspace.unread_clusters.clone(),
+        has_failures: !workspace.failures.is_empty(),
+        ..Outcome::default()
+    };
+    let of_subject = |subject: &'a Subject| {
+        let mut judgement = judge(subject, host)?;
+        if templates == Templates::Allowed {
+            judgement.allow_placeholders(&subject.cluster);
+        }
+        Ok((Some(subject.cluster.identity()), judgement))
+    };
+    let of_install = |install: &'a crate::ocp3::Install| (Some(install.identity()), judge_install(install));
+    // Starting the threads takes longer than one cluster does.
+    if workspace.subjects.len() + workspace.installs.len() > 1 {
+        outcome.parts = workspace.subjects.par_iter().map(of_subject).collect::<Result<_>>()?;
+        outcome.parts.par_extend(workspace.installs.par_iter().map(of_install));
+    } else {
+        outcome.parts = workspace.subjects.iter().map(of_subject).collect::<Result<_>>()?;
+        outcome.parts.extend(workspace.installs.iter().map(of_install));
     }
-    outcome.parts.extend(workspace.installs.iter().map(|install| (Some(install.identity()), judge_install(install))));
+
     let mut rest = Judgement::default();
     rest.examine_snapshots(&unbound, &workspace.settings, host.now);
     rest.examine_logins(&workspace.logins, &Roster::of(&workspace.logins));
@@ -92,10 +92,28 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
             }
         }
     }
+    let settings = Vec::from_iter(
+        outcome
+            .parts
+            .iter()
+            .map(|(cluster, _)| cluster.as_ref().map_or(&*workspace.settings, |cluster| cluster.settings)),
+    );
     if let Some((_, rest)) = outcome.parts.last_mut() {
         for check in super::all() {
             match check.run {
-                Run::BrokenFile(run) => rest.add(check, workspace.malformed.iter().map(run)),
+                Run::BrokenFile(run) => rest.add(
+                    check,
+                    workspace
+                        .malformed
+                        .iter()
+                        .filter(|file| !file.is_template || templates == Templates::Refused)
+                        .map(run),
+                ),
+                Run::Settings(run) => {
+                    let findings = settings.iter().flat_map(|settings| run(settings));
+                    let once = BTreeMap::from_iter(findings.map(|finding| (finding.at.to_string(), finding)));
+                    rest.add(check, once.into_values());
+                }
                 Run::UnusedIgnore(run) => {
                     rest.add(check, entries.values().filter(|(_, uses)| *uses == 0).map(|(entry, _)| run(entry)))
                 }
@@ -103,6 +121,7 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost) -> Result<Outcome<'
             }
         }
     }
+    outcome.parts.iter_mut().zip(settings).for_each(|((_, judgement), settings)| judgement.regrade(settings));
     Ok(outcome)
 }
 
@@ -201,6 +220,24 @@ impl Judgement {
                 self.add(check, run(logins, roster).into_iter());
             }
         }
+    }
+
+    fn regrade(&mut self, settings: &Config) {
+        for finding in &mut self.findings {
+            if let Some(severity) = settings.severities.get(finding.rule) {
+                finding.severity = severity.value;
+                finding.is_folded &= severity.value == Severity::Note;
+            }
+        }
+        self.sort();
+    }
+
+    fn allow_placeholders(&mut self, cluster: &Cluster) {
+        self.findings.retain(|finding| finding.rule != super::reading::PLACEHOLDER);
+        let gap = |at: &Location| {
+            NotChecked::new("placeholder", format!("{} is a placeholder, at {at}", crate::prose::quote(&at.path)))
+        };
+        self.not_checked.extend(cluster.config.placeholders.iter().map(gap));
     }
 
     fn examine_snapshots(&mut self, snapshots: &[Arc<Snapshot>], settings: &Config, now: i64) {

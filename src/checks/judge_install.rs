@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::judge::{Judgement, for_release};
+use super::Judgement;
+use super::judge::for_release;
 use super::{Proxied, Run, gaps};
 use crate::finding::Finding;
 use crate::ocp3::{Install, V3_9, V3_11};

@@ -14,17 +14,20 @@ mod judge_install;
 mod login;
 mod machines;
 mod network;
+mod outcome;
 mod proxy;
 mod reading;
 mod sanity;
 mod stale_ignore;
 mod trust;
+mod unknown_rule;
 
 #[cfg(test)]
 pub use judge::judge;
-pub use judge::{Outcome, of_logins, run};
+pub use judge::{Templates, of_logins, run};
 #[cfg(test)]
 pub use judge_install::judge_install;
+pub use outcome::{Judgement, Outcome, Threshold};
 use proxy::Proxied;
 
 use crate::azure::Estate;
@@ -83,6 +86,7 @@ enum Run {
     /// With the Unix time.
     Snapshot(fn(&Snapshot, &Config, i64) -> Option<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
+    Settings(fn(&Config) -> Vec<Finding>),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
 
@@ -154,7 +158,7 @@ pub const GROUPS: [(&str, &[Check]); 16] = [
     ("Inventories", inventory::CHECKS),
     ("openshift-ansible's variables", sanity::CHECKS),
     ("The proxy chain of OpenShift 3", chain::CHECKS),
-    ("shiftcheck.yaml", &[stale_ignore::CHECK]),
+    ("shiftcheck.yaml", &[stale_ignore::CHECK, unknown_rule::CHECK]),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Check> {

@@ -1,71 +1,56 @@
 //! `shiftcheck check`.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use anyhow::Result;
-use clap::ValueEnum;
 
+use super::Status;
 use super::inputs::Inputs;
 use super::output::Output;
-use super::{Format, Status};
-use crate::checks::{self, InstallHost};
-use crate::finding::Severity;
-use crate::report::{check_json, check_text};
+use super::reporting::Reporting;
+use crate::checks::{self, InstallHost, Templates};
+use crate::fix::{Proposal, Taken};
+use crate::flows::Survey;
+use crate::report::{flows::Listing, html::Annex};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
+    /// Allow unrendered placeholders, and list their values as not checked
+    #[arg(long)]
+    templates: bool,
     #[command(flatten)]
     reporting: Reporting,
 }
 
-/// How findings are reported, and which of them fail the run.
-#[derive(clap::Args)]
-pub struct Reporting {
-    /// What makes the exit code 1; each level includes those before it
-    #[arg(long, value_name = "LEVEL", default_value = "error")]
-    fail_on: FailOn,
-    /// How to write the report
-    #[arg(long, default_value = "text")]
-    format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Unchecked,
-}
-
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load()?;
-    let outcome = checks::run(&workspace, &this_host())?;
-    Ok(status.max(args.reporting.deliver(&outcome, output, &workspace.used)?))
+    let outcome =
+        checks::run(&workspace, &this_host(), if args.templates { Templates::Allowed } else { Templates::Refused })?;
+    Ok(status.max(args.reporting.deliver(&outcome, || annexes(&workspace), output, &workspace.used)?))
 }
 
-impl Reporting {
-    pub fn deliver(&self, outcome: &checks::Outcome, output: &Output, inputs: &[std::path::PathBuf]) -> Result<Status> {
-        let report = match self.format {
-            Format::Text => check_text::render(outcome, output.palette()),
-            Format::Json => check_json::render(outcome)?,
-        };
-        output.write(&report, inputs)?;
-        let counts = [
-            (FailOn::Error, outcome.count(Severity::Error)),
-            (FailOn::Warning, outcome.count(Severity::Warning)),
-            (FailOn::Unchecked, outcome.gaps()),
-        ];
-        let fails = counts.iter().any(|&(level, count)| level <= self.fail_on && count > 0);
-        Ok(if fails { Status::Findings } else { Status::Passed })
-    }
+fn annexes(workspace: &Workspace) -> Result<Vec<Annex<'_>>> {
+    let mut taken = Taken::default();
+    let clusters = workspace.subjects.iter().map(|subject| {
+        let survey = Survey::of(subject)?;
+        Ok(Annex { proposal: Proposal::of(&survey, &mut taken)?, listing: Listing::of_survey(survey) })
+    });
+    clusters
+        .chain(
+            workspace
+                .installs
+                .iter()
+                .map(|install| Ok(Annex { listing: Listing::of_install(install), proposal: None })),
+        )
+        .collect()
 }
 
 /// The variables are read as the installer reads them: upper case first.
 pub fn this_host() -> InstallHost {
     let value = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     InstallHost {
-        now: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs().cast_signed()),
+        now: jiff::Timestamp::now().as_second(),
         proxy_variable: ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"]
             .into_iter()
             .find(|name| value(name).is_some()),

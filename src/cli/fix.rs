@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
-use crate::fix::{self, Taken, azure, gcp};
+use crate::fix::{self, Proposal, Taken};
 use crate::flows::{self, Survey};
 use crate::workspace::Workspace;
 use crate::{checks, report};
@@ -36,38 +36,20 @@ enum Form {
     Squid,
 }
 
-#[derive(Default)]
-struct Proposals {
-    gcp: Vec<gcp::Proposal>,
-    azure: Vec<azure::Proposal>,
-}
-
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load_whole()?;
-    let Proposals { gcp, azure } =
-        if args.form == Form::Squid { Proposals::default() } else { propose(&workspace, args.form)? };
-    let each = |of_gcp: fn(&gcp::Proposal) -> String, of_azure: fn(&azure::Proposal) -> String| {
-        Vec::from_iter(gcp.iter().map(of_gcp).chain(azure.iter().map(of_azure))).join("\n")
-    };
-    let uncured = Vec::from_iter(
-        gcp.iter()
-            .map(|each| &each.uncured)
-            .chain(azure.iter().map(|each| &each.uncured))
-            .flat_map(fix::Uncured::lines),
-    );
+    let proposals = if args.form == Form::Squid { Vec::new() } else { propose(&workspace, args.form)? };
+    let each = |render: fn(&Proposal) -> String| Vec::from_iter(proposals.iter().map(render)).join("\n");
+    let uncured = Vec::from_iter(proposals.iter().flat_map(|each| each.uncured().lines()));
     let text = match args.form {
-        Form::Gcloud | Form::Az => each(gcp::Proposal::gcloud, azure::Proposal::az),
-        Form::Terraform => each(gcp::Proposal::terraform, azure::Proposal::terraform),
-        Form::Markdown => each(gcp::Proposal::markdown, azure::Proposal::markdown),
-        Form::Json => {
-            let resources =
-                gcp.iter().flat_map(gcp::Proposal::resources).chain(azure.iter().flat_map(azure::Proposal::resources));
-            report::proposal(
-                resources,
-                &uncured,
-                gcp.iter().flat_map(|each| &each.caveats).chain(azure.iter().flat_map(|each| &each.caveats)),
-            )?
-        }
+        Form::Gcloud | Form::Az => each(Proposal::commands),
+        Form::Terraform => each(Proposal::terraform),
+        Form::Markdown => each(Proposal::markdown),
+        Form::Json => report::proposal(
+            proposals.iter().flat_map(Proposal::resources),
+            &uncured,
+            proposals.iter().flat_map(Proposal::caveats),
+        )?,
         Form::Squid => squid(&workspace)?,
     };
     output.write(&text, &workspace.used)?;
@@ -75,23 +57,17 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     Ok(status.max(if uncured.is_empty() { Status::Passed } else { Status::Findings }))
 }
 
-fn propose(workspace: &Workspace, form: Form) -> Result<Proposals> {
-    let (mut proposals, mut taken) = (Proposals::default(), Taken::default());
+fn propose(workspace: &Workspace, form: Form) -> Result<Vec<Proposal>> {
+    let (mut proposals, mut taken) = (Vec::new(), Taken::default());
     for subject in &workspace.subjects {
         let (survey, id) = (Survey::of(subject)?, &subject.cluster.id);
-        let on_gcp =
-            subject.clouds.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)));
-        let on_azure = subject
-            .clouds
-            .azure
-            .as_ref()
-            .filter(|_| survey.steps().any(|step| step.trial.is_some() || step.rule.is_some()));
-        match (on_gcp, on_azure) {
-            (Some(_), _) if form == Form::Az => output::remark(&format!("{id} is on GCP; use `--as gcloud`")),
-            (_, Some(_)) if form == Form::Gcloud => output::remark(&format!("{id} is on Azure; use `--as az`")),
-            (Some((deployment, vpc)), _) => proposals.gcp.push(gcp::propose(&survey, deployment, vpc, &mut taken)),
-            (_, Some(deployment)) => proposals.azure.push(azure::propose(&survey, &deployment.estate, &mut taken)?),
-            (None, None) => {
+        match Proposal::of(&survey, &mut taken)? {
+            Some(Proposal::Gcp(_)) if form == Form::Az => output::remark(&format!("{id} is on GCP; use `--as gcloud`")),
+            Some(Proposal::Azure(_)) if form == Form::Gcloud => {
+                output::remark(&format!("{id} is on Azure; use `--as az`"))
+            }
+            Some(proposal) => proposals.push(proposal),
+            None => {
                 let gaps = checks::gaps_of_flows(&survey)
                     .into_iter()
                     .filter(|gap| gap.what.ends_with("-firewall") || gap.what == "unknown-flow");
@@ -102,7 +78,7 @@ fn propose(workspace: &Workspace, form: Form) -> Result<Proposals> {
     for install in &workspace.installs {
         output::remark(&format!("{} is an inventory, for which there is only `--as squid`", install.id));
     }
-    if proposals.gcp.is_empty() && proposals.azure.is_empty() {
+    if proposals.is_empty() {
         bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
     }
     Ok(proposals)

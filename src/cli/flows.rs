@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
+use super::Status;
 use super::inputs::Inputs;
-use super::output::Output;
-use super::{Format, Status};
-use crate::checks;
-use crate::flows::{Judged, Survey, ocp3};
-use crate::report::flows::{self as report, Listing};
+use super::output::{Output, remark};
+use crate::flows::Survey;
+use crate::report::flows::{self, Listing};
+use crate::report::flows_export;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,23 +18,33 @@ pub struct Args {
     format: Format,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load_whole()?;
-    let surveys: Vec<_> = workspace.subjects.iter().map(Survey::of).collect::<Result<_>>()?;
-    let clusters = surveys.into_iter().map(|survey| Listing {
-        cluster: survey.cluster().identity(),
-        gaps: checks::gaps_of_flows(&survey),
-        flows: survey.flows,
-    });
-    let installs = workspace.installs.iter().map(|install| Listing {
-        cluster: install.identity(),
-        flows: ocp3::required(install).into_iter().map(Judged::unchecked).collect(),
-        gaps: ocp3::gaps(install),
-    });
-    let all = Vec::from_iter(clusters.chain(installs));
+    let mut all = workspace
+        .subjects
+        .iter()
+        .map(|subject| Survey::of(subject).map(Listing::of_survey))
+        .collect::<Result<Vec<_>>>()?;
+    all.extend(workspace.installs.iter().map(Listing::of_install));
     let text = match args.format {
-        Format::Text => report::text(&all, output.palette()),
-        Format::Json => report::json(&all)?,
+        Format::Text => flows::text(&all, output.palette()),
+        Format::Json => flows::json(&all)?,
+        Format::Markdown => flows_export::page(&all),
+        Format::Csv => {
+            // A sheet has no place for them.
+            all.iter().for_each(|each| {
+                each.gaps.iter().for_each(|gap| remark(&format!("{}: not checked: {}", each.cluster.id, gap.why)))
+            });
+            flows_export::csv(&all)?
+        }
     };
     output.write(&text, &workspace.used)?;
     Ok(status)

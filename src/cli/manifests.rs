@@ -41,14 +41,14 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
     // What is checked is the directory as it would be, so an error that the plan cures is none.
     let after = args.load(&destination)?;
-    let mut outcome = checks::run(&after, &super::check::this_host())?;
+    let mut outcome = checks::run(&after, &super::check::this_host(), checks::Templates::Refused)?;
     outcome
         .parts
         .iter_mut()
         .for_each(|(_, part)| part.findings.retain(|finding| !plan.as_ref().is_ok_and(|plan| plan.cures(finding))));
     if outcome.count(Severity::Error) > 0 {
         let text = match args.format {
-            Format::Text => check_text::render(&outcome, output.palette()),
+            Format::Text => check_text::render(&outcome, checks::Threshold::Error, output.palette()),
             Format::Json => check_json::render(&outcome)?,
         };
         output.write(&text, &after.used)?;
@@ -56,19 +56,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         return Ok(Status::Findings);
     }
     let plan = plan.context("nothing was written")?;
-    let warnings = outcome
-        .parts
-        .iter()
-        .flat_map(|(_, part)| &part.findings)
-        .filter(|finding| finding.severity == Severity::Warning);
-    warnings.for_each(|finding| {
-        remark(&format!(
-            "warning[{}]: {}: {}",
-            finding.rule,
-            finding.at,
-            finding.message.lines().next().unwrap_or_default()
-        ))
-    });
+    let warnings =
+        outcome.findings().map(|(_, finding)| finding).filter(|finding| finding.severity == Severity::Warning);
+    warnings.for_each(|finding| remark(&format!("warning[{}]: {}: {}", finding.rule, finding.at, finding.title())));
     if !args.dry_run {
         plan.write()?;
     }

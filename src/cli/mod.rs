@@ -13,6 +13,7 @@ mod no_proxy;
 mod output;
 #[cfg(feature = "live")]
 mod probe;
+mod reporting;
 mod schema;
 #[cfg(feature = "live")]
 mod snapshot;
@@ -20,7 +21,7 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 #[derive(Parser)]
 #[command(
@@ -45,34 +46,52 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run every check that the inputs allow
+    #[command(
+        after_help = "Examples:\n  shiftcheck check install-config.yaml firewall.json --release 4.19\n  shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html"
+    )]
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict
+    #[command(after_help = "Example:\n  shiftcheck flows install-config.yaml firewall.json --format csv")]
     Flows(flows::Args),
     /// Follow one connection through the proxy and the firewalls
+    #[command(after_help = "Example:\n  shiftcheck trace --from compute --to quay.io --protocol https")]
     Trace(trace::Args),
     /// Show each generated NO_PROXY list, and where every entry came from
+    #[command(after_help = "Example:\n  shiftcheck no-proxy --url https://mirror.corp.example:5000")]
     NoProxy(no_proxy::Args),
     /// Print the rules that let the cluster's flows through
+    #[command(after_help = "Example:\n  shiftcheck fix install-config.yaml firewall.json --as gcloud")]
     Fix(fix::Args),
     /// Print AzureFirewallRules as the rule collection group that the egress controller would send
+    #[command(after_help = "Example:\n  shiftcheck compile rules.yaml")]
     Compile(compile::Args),
     /// Save the cloud's firewall set-up as a file that `check` reads
     #[cfg(feature = "live")]
+    #[command(after_help = "Example:\n  shiftcheck snapshot install-config.yaml --output snapshot.json")]
     Snapshot(snapshot::Args),
     /// Try the required endpoints through the configured proxy
     #[cfg(feature = "live")]
+    #[command(after_help = "Example:\n  shiftcheck probe install-config.yaml --timeout 5")]
     Probe(probe::Args),
     /// Write the Day-1 manifests: logins, the proxy, egress rules and network tags
+    #[command(after_help = "Example:\n  shiftcheck manifests users.yaml --dir install --admin admin --dry-run")]
     Manifests(manifests::Args),
     /// Build, keep current or verify an htpasswd file
     #[command(subcommand)]
+    #[command(after_help = "Example:\n  shiftcheck htpasswd generate users.yaml --file htpasswd")]
     Htpasswd(htpasswd::Command),
     /// Print an inventory as Ansible 2.9 reads it
+    #[command(after_help = "Example:\n  shiftcheck inventory hosts")]
     Inventory(inventory::Args),
     /// Print a schema
+    #[command(after_help = "Example:\n  shiftcheck schema config --output shiftcheck.schema.json")]
     Schema(schema::Args),
     /// Explain a rule, or list them all
+    #[command(after_help = "Example:\n  shiftcheck explain proxy-url")]
     Explain(explain::Args),
+    /// Print the completion script for a shell
+    #[command(after_help = "Example:\n  source <(shiftcheck completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -107,8 +126,15 @@ pub fn main() -> ExitCode {
         Command::Inventory(args) => inventory::run(&args, &output),
         Command::Schema(args) => schema::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),
+        Command::Completions { shell } => completions(shell, &output),
     };
     ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+}
+
+fn completions(shell: clap_complete::Shell, output: &output::Output) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "shiftcheck", &mut script);
+    output.write(&String::from_utf8(script)?, &[]).map(|()| Status::Passed)
 }
 
 fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {

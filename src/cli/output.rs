@@ -29,24 +29,28 @@ impl Output {
         Palette { colored: self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && wanted()) }
     }
 
-    pub fn is_file(&self) -> bool {
-        self.output.is_some()
+    pub fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
     /// Never overwrites one of `inputs`.
     pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
-        let Some(path) = self.output.as_ref().filter(|path| *path != Path::new("-")) else {
+        let Some(path) = self.file() else {
             return match std::io::stdout().write_all(text.as_bytes()) {
                 Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
                 _ => Ok(()),
             };
         };
-        let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-            bail!("{} is an input, and inputs are never changed; name another --output", path.display());
-        }
-        paths::replace(path, text, paths::Mode::USUAL).map(drop)
+        write_file(path, text, inputs)
     }
+}
+
+pub fn write_file(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
+    let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        bail!("{} is an input, and inputs are never changed; name another file", path.display());
+    }
+    paths::replace(path, text, paths::Mode::USUAL).map(drop)
 }
 
 pub fn complain(error: &anyhow::Error) -> Status {

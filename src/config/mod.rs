@@ -2,6 +2,7 @@
 
 mod azure;
 mod discover;
+mod schema;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,10 @@ use anyhow::{Result, anyhow, bail};
 pub use azure::AzureSettings;
 pub use discover::{Configs, FILE_NAME};
 use globset::{Glob, GlobMatcher};
+pub use schema::schema;
 pub use site::Site;
 
+use crate::finding::Severity;
 use crate::prose;
 use crate::release::Release;
 use crate::source::{Cursor, Field, File, Keys, Oddity, Reader, Unreadable, paths, yaml};
@@ -32,6 +35,8 @@ pub struct Config {
     /// How old a snapshot may be.
     pub snapshot_days: Option<u16>,
     pub ignore: Vec<Field<Ignore>>,
+    /// By rule.
+    pub severities: std::collections::BTreeMap<String, Field<Severity>>,
 }
 
 #[derive(Debug, Clone)]
@@ -81,6 +86,12 @@ impl Config {
         let days = snapshot.get("maxAgeDays").parsed("a whole number of days", |text| text.parse().ok());
         self.snapshot_days = days.map(|days| days.value).or(self.snapshot_days);
         snapshot.close(&[]);
+        for (rule, entry) in root.get("severity").entries() {
+            let severity = entry.parsed("error, warning or note", |text| {
+                Severity::ALL.into_iter().find(|severity| severity.name() == text)
+            });
+            self.severities.extend(severity.map(|severity| (rule, severity)));
+        }
         let ignore = root.get("ignore");
         if ignore.exists() {
             self.ignore = ignore.items().iter().map(Ignore::read).collect::<Result<_>>()?;

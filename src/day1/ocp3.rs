@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::login;
 use super::plan::Plan;
-use crate::fix::shell;
+use crate::escape::shell;
 use crate::htpasswd::{self, Scheme, Table};
 use crate::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, NO_PROXY, Reach, V3_9};
 use crate::proxy::Consumer;

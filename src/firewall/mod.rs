@@ -19,7 +19,7 @@ pub use rule::{Action, Place, Rule};
 use serde::Serialize;
 
 /// From best to worst, so that the verdict of several stages is their maximum.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Allow,

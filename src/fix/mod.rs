@@ -1,15 +1,79 @@
 //! What to ask the owners of a proxy or a firewall for.
 
 pub mod azure;
-mod escape;
-pub use escape::shell;
 pub mod gcp;
 pub mod squid;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::flows::Judged;
+use crate::flows::{Judged, Survey};
 use crate::prose;
+
+pub enum Proposal {
+    Gcp(gcp::Proposal),
+    Azure(azure::Proposal),
+}
+
+impl Proposal {
+    /// `None` if no flow was judged.
+    pub fn of(survey: &Survey, taken: &mut Taken) -> anyhow::Result<Option<Self>> {
+        let clouds = &survey.subject.clouds;
+        if let Some((deployment, vpc)) =
+            clouds.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
+        {
+            return Ok(Some(Self::Gcp(gcp::propose(survey, deployment, vpc, taken))));
+        }
+        let judged =
+            clouds.azure.as_ref().filter(|_| survey.steps().any(|step| step.trial.is_some() || step.rule.is_some()));
+        judged.map(|deployment| azure::propose(survey, &deployment.estate, taken).map(Self::Azure)).transpose()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.resources().is_empty() && self.uncured().is_empty()
+    }
+
+    pub fn commands(&self) -> String {
+        match self {
+            Self::Gcp(own) => own.gcloud(),
+            Self::Azure(own) => own.az(),
+        }
+    }
+
+    pub fn terraform(&self) -> String {
+        match self {
+            Self::Gcp(own) => own.terraform(),
+            Self::Azure(own) => own.terraform(),
+        }
+    }
+
+    pub fn markdown(&self) -> String {
+        match self {
+            Self::Gcp(own) => own.markdown(),
+            Self::Azure(own) => own.markdown(),
+        }
+    }
+
+    pub fn resources(&self) -> Vec<serde_json::Value> {
+        match self {
+            Self::Gcp(own) => Vec::from_iter(own.resources()),
+            Self::Azure(own) => Vec::from_iter(own.resources()),
+        }
+    }
+
+    pub fn uncured(&self) -> &Uncured {
+        match self {
+            Self::Gcp(own) => &own.uncured,
+            Self::Azure(own) => &own.uncured,
+        }
+    }
+
+    pub fn caveats(&self) -> &[String] {
+        match self {
+            Self::Gcp(own) => &own.caveats,
+            Self::Azure(own) => &own.caveats,
+        }
+    }
+}
 
 /// Flows that the proposal does not open, by what would.
 #[derive(Debug, Default)]

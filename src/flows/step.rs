@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Connection;
 use crate::firewall::{Decision, Firewall, Query, Rule, Verdict};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
     Proxy,

@@ -8,8 +8,8 @@ use crate::finding::{self, Severity};
 use crate::identity::Identity;
 use crate::source::Location;
 
-#[derive(Serialize)]
-struct Report<'a> {
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Report<'a> {
     clusters: Vec<Checked<'a>>,
     exports: Vec<Export<'a>>,
     findings: Vec<Finding<'a>>,
@@ -17,7 +17,7 @@ struct Report<'a> {
     summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Checked<'a> {
     id: &'a str,
     name: &'a str,
@@ -27,7 +27,7 @@ struct Checked<'a> {
     what_if: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
@@ -39,7 +39,7 @@ struct Finding<'a> {
     related: Vec<Place<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Place<'a> {
     file: &'a str,
     line: usize,
@@ -49,7 +49,7 @@ struct Place<'a> {
     label: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Export<'a> {
     file: &'a str,
     rules: usize,
@@ -60,7 +60,7 @@ struct Export<'a> {
     age_seconds: Option<i64>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Summary {
     errors: usize,
     warnings: usize,

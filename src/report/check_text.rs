@@ -12,7 +12,7 @@ use crate::source::Location;
 /// Excerpts are already cut, so the renderer must not cut them again.
 const NO_LIMIT: usize = 1000;
 
-pub fn render(outcome: &Outcome, palette: Palette) -> String {
+pub fn render(outcome: &Outcome, threshold: crate::checks::Threshold, palette: Palette) -> String {
     let renderer = if palette.colored { Renderer::styled() } else { Renderer::plain() }.term_width(NO_LIMIT);
     let mut text = String::new();
     for (cluster, part) in &outcome.parts {
@@ -37,8 +37,7 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
             );
         }
         let installer = cluster.as_ref().map_or("openshift-install", |cluster| cluster.installer);
-        let (folded, shown): (Vec<&Finding>, Vec<_>) = part.findings.iter().partition(|finding| finding.is_folded);
-        for finding in shown {
+        for finding in part.findings.iter().filter(|finding| !finding.is_folded) {
             // Excerpts are cut, so each position is given apart from its snippet, which then renders an empty one.
             let is_filled = |line: &&str| anstream::adapter::strip_str(line).to_string().trim() != ":::";
             text.extend(
@@ -50,19 +49,14 @@ pub fn render(outcome: &Outcome, palette: Palette) -> String {
             );
             text += "\n";
         }
-        for (rule, notes) in prose::gather(folded.into_iter().map(|finding| (finding.rule, finding))) {
-            let summary = crate::checks::all().find(|check| check.id == rule).map_or("", |check| check.summary);
-            text += &format!(
-                "note[{rule}]: {summary}: {}, which `--format json` lists\n\n",
-                prose::count(notes.len(), "case")
-            );
-        }
+        text.extend(super::folded(part).map(|(rule, said)| format!("note[{rule}]: {said}\n\n")));
         if !part.not_checked.is_empty() {
             text += &palette.bold("Not checked:\n");
             text.extend(part.not_checked.iter().map(|gap| format!("  {}: {}\n", gap.what, printable(&gap.why))));
             text += "\n";
         }
     }
+    text.extend(super::fleet::rows(outcome, threshold).map(|rows| super::table(super::fleet::HEADER, rows) + "\n"));
     text + &summary(outcome, palette)
 }
 
@@ -103,18 +97,14 @@ fn point<'a>(group: Group<'a>, at: &Location, kind: AnnotationKind, label: Optio
 }
 
 fn summary(outcome: &Outcome, palette: Palette) -> String {
-    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "note")];
-    let mut parts = Vec::from(counts.map(|(severity, noun)| prose::count(outcome.count(severity), noun)));
-    parts.extend((outcome.ignored > 0).then(|| format!("{} ignored", outcome.ignored)));
-    parts.extend((outcome.gaps() > 0).then(|| format!("{} not checked", outcome.gaps())));
     let color = match (outcome.count(Severity::Error), outcome.count(Severity::Warning)) {
         (1.., _) => AnsiColor::Red,
         (0, 1..) => AnsiColor::Yellow,
         (0, 0) => AnsiColor::Green,
     };
-    let mut text = palette.paint(color.on_default().bold(), &parts.join(", "));
-    text += ". Only files were read: DNS, the proxy and the registries were not tried.\n";
-    let first = outcome.parts.iter().flat_map(|(_, part)| &part.findings).next();
-    text.extend(first.map(|finding| format!("For more on a rule, run `shiftcheck explain {}`.\n", finding.rule)));
+    let mut text = palette.paint(color.on_default().bold(), &super::totals(outcome));
+    text += &format!(". {}\n", super::SCOPE);
+    let first = outcome.findings().next();
+    text.extend(first.map(|(_, finding)| format!("For more on a rule, run `shiftcheck explain {}`.\n", finding.rule)));
     text
 }

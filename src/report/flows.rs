@@ -8,10 +8,17 @@ use super::{Palette, table};
 use crate::finding::NotChecked;
 use crate::firewall::{Part, Rule, Verdict};
 use crate::flows::{Judged, Need, Peer, Route, Stage};
+use crate::flows::{Survey, ocp3};
 use crate::identity::Identity;
 use crate::net::Services;
+use crate::ocp3::Install;
 use crate::prose::{gather, printable};
 use crate::role::Role;
+
+pub(super) const MATRIX: [&str; 5] = ["from \\ to", "bootstrap", "control-plane", "compute", "named hosts"];
+pub(super) const COLUMNS: [&str; 8] = ["from", "to", "service", "need", "route", "verdict", "rule", "purpose"];
+pub(super) const LEGEND: &str =
+    "nodes: control-plane and compute. all: those and bootstrap. A proxy's own rules are not read.";
 
 /// A cluster's flows, and what could not be judged about them.
 pub struct Listing<'a> {
@@ -20,34 +27,48 @@ pub struct Listing<'a> {
     pub gaps: Vec<NotChecked>,
 }
 
-#[derive(Serialize)]
-struct Row<'a> {
-    cluster: &'a str,
-    id: &'a str,
-    purpose: &'a str,
-    from: String,
-    to: String,
-    protocol: String,
-    ports: Option<String>,
-    need: Need,
-    route: Route,
-    verdict: Verdict,
+impl<'a> Listing<'a> {
+    pub fn of_survey(survey: Survey<'a>) -> Self {
+        Self { cluster: survey.cluster().identity(), gaps: crate::checks::gaps_of_flows(&survey), flows: survey.flows }
+    }
+
+    pub fn of_install(install: &'a Install) -> Self {
+        Self {
+            cluster: install.identity(),
+            flows: ocp3::required(install).into_iter().map(Judged::unchecked).collect(),
+            gaps: ocp3::gaps(install),
+        }
+    }
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(super) struct Row<'a> {
+    pub cluster: &'a str,
+    pub id: &'a str,
+    pub purpose: &'a str,
+    pub from: String,
+    pub to: String,
+    pub protocol: String,
+    pub ports: Option<String>,
+    pub need: Need,
+    pub route: Route,
+    pub verdict: Verdict,
     stage: Option<Stage>,
     #[serde(flatten)]
-    rule: Cited<'a>,
-    why: Option<&'a str>,
+    pub rule: Cited<'a>,
+    pub why: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     parts: Vec<PartRow<'a>>,
     source: &'a str,
 }
 
-#[derive(Serialize)]
-struct Cited<'a> {
-    rule: Option<&'a str>,
+#[derive(Serialize, schemars::JsonSchema)]
+pub(super) struct Cited<'a> {
+    pub rule: Option<&'a str>,
     rule_id: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct PartRow<'a> {
     ports: Option<String>,
     sources: Vec<String>,
@@ -68,7 +89,7 @@ fn part(part: &Part) -> PartRow<'_> {
     PartRow { ports, sources, destinations, verdict: part.verdict, rule: cited(part.rule.as_deref()) }
 }
 
-fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
+pub(super) fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
     let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
     let parts =
         step.and_then(|step| step.trial.as_ref()).map(|trial| &trial.decision.parts).filter(|parts| parts.len() > 1);
@@ -91,13 +112,14 @@ fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
     }
 }
 
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Report<'a> {
+    what_if: bool,
+    flows: Vec<Row<'a>>,
+    not_checked: Vec<super::Gap<'a>>,
+}
+
 pub fn json(all: &[Listing]) -> anyhow::Result<String> {
-    #[derive(Serialize)]
-    struct Report<'a> {
-        what_if: bool,
-        flows: Vec<Row<'a>>,
-        not_checked: Vec<super::Gap<'a>>,
-    }
     let flows = all.iter().flat_map(|each| each.flows.iter().map(|judged| row(each.cluster.id, judged)));
     let gaps = all.iter().flat_map(|each| each.gaps.iter().map(|gap| super::Gap::new(Some(each.cluster.id), gap)));
     super::json(Report {
@@ -112,10 +134,10 @@ pub fn text(all: &[Listing], palette: Palette) -> String {
         let is_checked = flows.iter().any(|judged| judged.way.verdict() != Verdict::Unchecked);
         let mut text = palette.heading(cluster) + "\n";
         if is_checked {
-            text += &matrix(flows);
+            text += &table(MATRIX, matrix(flows));
             text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
         }
-        text += &table(["from", "to", "service", "need", "route", "verdict", "rule", "purpose"], rows(flows));
+        text += &table(COLUMNS, rows(flows));
         let has_bootstrap = flows.iter().any(|judged| judged.flow.from == Peer::Role(Role::Bootstrap));
         text += &format!(
             "\nnodes: control-plane and compute.{}\n",
@@ -133,7 +155,7 @@ pub fn text(all: &[Listing], palette: Palette) -> String {
 }
 
 /// Senders down, receivers across, and in each cell what does not pass.
-fn matrix(flows: &[Judged]) -> String {
+pub(super) fn matrix(flows: &[Judged]) -> Vec<[String; 5]> {
     let side = |peer: &Peer| match peer {
         Peer::Role(role) => role.name(),
         Peer::Clients => "clients",
@@ -164,14 +186,13 @@ fn matrix(flows: &[Judged]) -> String {
             lines => lines,
         }
     };
-    let header = ["from \\ to", "bootstrap", "control-plane", "compute", "named hosts"];
     let senders = Role::ALL.map(Role::name).into_iter().chain(["clients", "health checks"]);
-    let rows = senders.map(|from| header.map(|to| if to == header[0] { from.to_owned() } else { cell(from, to) }));
-    table(header, rows.filter(|row| row[1..].iter().any(|cell| cell != "-")))
+    let rows = senders.map(|from| MATRIX.map(|to| if to == MATRIX[0] { from.to_owned() } else { cell(from, to) }));
+    rows.filter(|row| row[1..].iter().any(|cell| cell != "-")).collect()
 }
 
 /// One row for the flows that differ only in their senders, and then only in their receiving roles.
-fn rows(flows: &[Judged]) -> Vec<[String; 8]> {
+pub(super) fn rows(flows: &[Judged]) -> Vec<[String; 8]> {
     let traits = |judged: &Judged| {
         let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
         let rule = step.map_or("", |step| {

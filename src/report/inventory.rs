@@ -34,3 +34,15 @@ pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String>
         .insert("_meta".to_owned(), json!({"hostvars": Map::from_iter(inventory.hosts.iter().filter_map(variables))}));
     Ok(serde_json::to_string_pretty(&listing)? + "\n")
 }
+
+/// The shape is `ansible-inventory --list`'s, and so has no version.
+pub fn schema() -> Value {
+    let names = json!({"type": "array", "items": {"type": "string"}});
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "type": "object",
+        "required": ["_meta"],
+        "properties": {"_meta": {"properties": {"hostvars": {"additionalProperties": {"type": "object"}}}}},
+        "additionalProperties": {"type": "object", "properties": {"hosts": names, "children": names}},
+    })
+}

@@ -8,7 +8,7 @@ use crate::prose::{count, printable};
 use crate::source::paths;
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Report<'a> {
+pub struct Report<'a> {
     dry_run: bool,
     files: Vec<Row<'a>>,
     remarks: &'a [String],

@@ -27,7 +27,7 @@ pub struct Lists<'a> {
 /// A URL as it may be printed, and the request that it makes.
 pub type Target = (String, Request);
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct ListRow<'a> {
     cluster: Option<&'a str>,
     host: Option<&'a str>,
@@ -40,13 +40,13 @@ struct ListRow<'a> {
     java_non_proxy_hosts: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct EntryRow<'a> {
     entry: &'a str,
     origin: &'a str,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct HopRow<'a> {
     cluster: Option<&'a str>,
     hop: &'a str,
@@ -54,7 +54,7 @@ struct HopRow<'a> {
     remark: Option<&'a str>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Answer<'a> {
     url: &'a str,
     cluster: Option<&'a str>,
@@ -110,13 +110,14 @@ fn reason(list: &List, way: &Way, request: &Request) -> String {
     }
 }
 
+#[derive(Serialize, schemars::JsonSchema, Default)]
+pub struct Report<'a> {
+    lists: Vec<ListRow<'a>>,
+    chain: Vec<HopRow<'a>>,
+    urls: Vec<Answer<'a>>,
+}
+
 pub fn json(all: &[Lists], targets: &[Target]) -> anyhow::Result<String> {
-    #[derive(Serialize, Default)]
-    struct Report<'a> {
-        lists: Vec<ListRow<'a>>,
-        chain: Vec<HopRow<'a>>,
-        urls: Vec<Answer<'a>>,
-    }
     let mut report = Report::default();
     for each in all {
         report.lists.extend(each.lists.iter().map(|list| ListRow {

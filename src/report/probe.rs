@@ -13,14 +13,14 @@ const VIEW: &str = "This is the view from this host, not from a node: the proxy 
 /// A plan, and one answer for each of its targets.
 pub type Probed<'a> = (Plan<'a>, Vec<Answer>);
 
-#[derive(Serialize)]
-struct Report<'a> {
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Report<'a> {
     view: &'a str,
     flows: Vec<Row<'a>>,
     not_checked: Vec<Gap<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Row<'a> {
     cluster: &'a str,
     id: &'a str,

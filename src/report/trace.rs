@@ -10,8 +10,8 @@ use crate::prose::{count, printable};
 
 const MOST_MISSES: usize = 8;
 
-#[derive(Serialize)]
-struct Report<'a> {
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Report<'a> {
     verdict: Verdict,
     route: flows::Route,
     what_if: bool,
@@ -19,7 +19,7 @@ struct Report<'a> {
     not_checked: &'a [String],
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Row<'a> {
     stage: Stage,
     verdict: Verdict,
@@ -29,7 +29,7 @@ struct Row<'a> {
     near_misses: Vec<MissRow>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct MissRow {
     rule: String,
     why: String,

@@ -36,6 +36,8 @@ pub fn name(path: &Path) -> String {
         climbs.filter_map(|(up, base)| Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(base).ok()?)));
     match relative.next().as_deref().unwrap_or(path).to_string_lossy() {
         name if name.is_empty() => ".".to_owned(),
+        // At the start of a line, it would be a command to GitHub Actions.
+        name if name.trim_start().starts_with("::") => format!("./{name}"),
         name => name.into_owned(),
     }
 }

@@ -11,9 +11,9 @@ use crate::manifest::Manifest;
 use crate::source::Unreadable;
 
 pub fn logins_in(paths: &[PathBuf]) -> Result<Logins> {
-    let (mut logins, mut failures) = (Logins::default(), Vec::new());
-    let candidates = search::candidates(paths, &mut Configs::new(None)?, &mut failures);
-    failures.into_iter().try_for_each(Err)?;
+    let (mut logins, mut found) = (Logins::default(), super::Workspace::default());
+    let candidates = search::candidates(paths, &mut Configs::new(None)?, &mut found);
+    found.failures.into_iter().try_for_each(Err)?;
     for candidate in candidates {
         let file = candidate.open()?;
         let fault = match Logins::read(&file, candidate.named) {

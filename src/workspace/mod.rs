@@ -62,6 +62,10 @@ pub struct Workspace {
     /// Proposals that were found or listed, and so do not count.
     pub unused_proposals: Vec<String>,
     pub malformed: Vec<BrokenFile>,
+    /// The install-configs that are not among the subjects, as they or their files could not be read.
+    pub unread_clusters: Vec<String>,
+    /// Those that lie in a folder which git ignores.
+    pub skipped: Vec<String>,
     /// Inputs that could not be read or were not recognised. The others are still checked.
     pub failures: Vec<anyhow::Error>,
     /// Every file that was used, so that no output overwrites one.
@@ -71,6 +75,7 @@ pub struct Workspace {
 pub struct BrokenFile {
     pub fault: Malformed,
     pub is_install_config: bool,
+    pub is_template: bool,
 }
 
 struct Loader<'a> {
@@ -90,7 +95,7 @@ impl Workspace {
         let mut candidates = search::candidates(
             &Vec::from_iter(request.paths.iter().cloned().chain(further)),
             &mut configs,
-            &mut workspace.failures,
+            &mut workspace,
         );
         candidates.extend(
             request
@@ -111,6 +116,10 @@ impl Workspace {
         };
         for candidate in candidates.iter().filter(|candidate| !is_superseded(candidate, &candidates)) {
             let failure = loader.add(candidate).err();
+            loader
+                .workspace
+                .unread_clusters
+                .extend((failure.is_some() && candidate.is_cluster()).then(|| paths::name(&candidate.path)));
             loader.workspace.failures.extend(failure);
         }
         for source in inventories::sources(std::mem::take(&mut loader.parts)) {
@@ -120,6 +129,9 @@ impl Workspace {
         request.destination.into_iter().try_for_each(|destination| loader.choose(destination))?;
         let workspace = loader.finish();
         if workspace.is_empty() && workspace.failures.is_empty() {
+            if let Some(file) = workspace.skipped.first() {
+                bail!("{file} lies in a folder that .gitignore lists; name it to have it checked");
+            }
             bail!(
                 "no install-config, inventory or firewall export was found; name the file, or a folder that holds it"
             );
@@ -153,7 +165,7 @@ impl Loader<'_> {
             opened => opened?,
         };
         let mut is_known = false;
-        if !candidate.path.ends_with(INSTALL_CONFIG) && !candidate.path.ends_with(STORED_CONFIG) {
+        if !candidate.is_cluster() {
             // A Secret may hold an install-config, and stand beside a workload, so the others look too.
             is_known = self.add_logins(&file, candidate, false)?;
             if is_known && !file.text.contains("kind") {
@@ -265,7 +277,9 @@ impl Loader<'_> {
         match fault {
             Unreadable::Limit(limit) => bail!("cannot read {}: {limit}", file.name),
             Unreadable::Malformed(fault) => {
-                self.workspace.malformed.push(BrokenFile { fault: *fault, is_install_config })
+                let is_template = ["{{", "{%", "${"].iter().any(|mark| file.text.contains(mark));
+                self.workspace.unread_clusters.extend(is_install_config.then(|| file.name.clone()));
+                self.workspace.malformed.push(BrokenFile { fault: *fault, is_install_config, is_template })
             }
         }
         Ok(())
@@ -313,6 +327,7 @@ impl Loader<'_> {
             self.workspace.installs.push(install);
         }
         for ((cluster, home), own) in std::mem::take(&mut self.clusters).into_iter().zip(bound) {
+            let id = cluster.id.clone();
             let subject = self.directory(&home, &cluster.settings).and_then(|directory| {
                 Ok(Subject {
                     directory,
@@ -321,7 +336,10 @@ impl Loader<'_> {
             });
             match subject {
                 Ok(subject) => self.workspace.subjects.push(subject),
-                Err(failure) => self.workspace.failures.push(failure),
+                Err(failure) => {
+                    self.workspace.failures.push(failure);
+                    self.workspace.unread_clusters.push(id);
+                }
             }
         }
         for (number, Found { path, named, support, .. }) in files.into_iter().enumerate() {

@@ -1,5 +1,6 @@
 //! Turns the paths on the command line into a sorted list of files to look at.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +14,8 @@ use crate::source::{File, paths};
 const STANDARD_INPUT: &str = "-";
 /// Anywhere in the name, so that `install-config.yaml.bak` counts and a README that quotes one does not.
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
+const TEMPLATES: [&str; 4] =
+    ["install-config.j2", "install-config.tmpl", "install-config.tpl", "install-config.template"];
 const SKIPPED_FOLDERS: [&str; 2] = [".git", ".terraform"];
 /// Inventories and saved facts go by any name, so every file is looked into but for these, and the large.
 const NEVER_INPUTS: [&str; 30] = [
@@ -42,6 +45,10 @@ impl Candidate {
         self.named || is_yaml_or_json(&self.path)
     }
 
+    pub fn is_cluster(&self) -> bool {
+        self.path.ends_with(super::INSTALL_CONFIG) || self.path.ends_with(super::STORED_CONFIG)
+    }
+
     pub fn open(&self) -> Result<Arc<File>> {
         if self.path == Path::new(STANDARD_INPUT) {
             static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> = std::sync::OnceLock::new();
@@ -64,7 +71,7 @@ impl Candidate {
     }
 }
 
-pub fn candidates(named: &[PathBuf], configs: &mut Configs, failures: &mut Vec<anyhow::Error>) -> Vec<Candidate> {
+pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut super::Workspace) -> Vec<Candidate> {
     let mut found = Vec::new();
     for path in named {
         let Candidate { path, .. } = Candidate::named(path);
@@ -72,25 +79,49 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, failures: &mut Vec<a
             found.push(Candidate { path, named: true });
             continue;
         }
+        let tracked = not_ignored(&path);
         let entries = WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(is_searched) {
+        for entry in entries.filter_entry(|entry| is_searched(entry.file_name())) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && may_be_input(&entry) => {
+                    let candidate = Candidate { path: entry.into_path(), named: false };
+                    let (path, folder) = (&candidate.path, paths::folder(&candidate.path));
                     // A broken shiftcheck.yaml is reported with the cluster that needs it.
-                    if !configs
-                        .for_folder(paths::folder(entry.path()))
-                        .is_ok_and(|config| config.excludes(entry.path()))
-                    {
-                        found.push(Candidate { path: entry.into_path(), named: false });
+                    if configs.for_folder(folder).is_ok_and(|config| config.excludes(path)) {
+                        continue;
+                    }
+                    // An install-config is often ignored for its secrets, and is no less meant for that.
+                    if tracked.contains(path) || (candidate.is_cluster() && tracked.contains(folder)) {
+                        found.push(candidate);
+                    } else if candidate.is_cluster() {
+                        workspace.skipped.push(paths::name(path));
                     }
                 }
                 Ok(_) => {}
-                Err(error) => failures.extend(unreadable(&error)),
+                Err(error) => workspace.failures.extend(unreadable(&error)),
             }
         }
     }
     sort(&mut found);
+    workspace.skipped.retain(|name| found.iter().all(|each| !each.is_cluster() || paths::name(&each.path) != *name));
     found
+}
+
+/// By the repository's own `.gitignore` files alone, so that every machine finds the same.
+fn not_ignored(root: &Path) -> HashSet<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    // Outside a repository, nothing says how far up to look.
+    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    walk.standard_filters(false)
+        .git_ignore(true)
+        .parents(is_in_repository)
+        .require_git(is_in_repository)
+        .follow_links(true);
+    walk.filter_entry(|entry| is_searched(entry.file_name()))
+        .build()
+        .flatten()
+        .map(ignore::DirEntry::into_path)
+        .collect()
 }
 
 /// By path, each once, and as named if it ever was.
@@ -100,8 +131,8 @@ pub fn sort(found: &mut Vec<Candidate>) {
 }
 
 /// Files of variables are read with their inventory.
-fn is_searched(entry: &DirEntry) -> bool {
-    !SKIPPED_FOLDERS.iter().chain(&VARS_FOLDERS).any(|name| entry.file_name() == *name)
+fn is_searched(own: &std::ffi::OsStr) -> bool {
+    !SKIPPED_FOLDERS.iter().chain(&VARS_FOLDERS).any(|name| own == *name)
 }
 
 /// In lower case. `None` for our own settings, and for what editors leave behind.
@@ -111,7 +142,9 @@ fn plain_name(path: &Path) -> Option<String> {
 }
 
 fn is_yaml_or_json(path: &Path) -> bool {
-    plain_name(path).is_some_and(|name| EXTENSIONS.iter().any(|extension| name.contains(extension)))
+    plain_name(path).is_some_and(|name| {
+        EXTENSIONS.iter().any(|extension| name.contains(extension)) || TEMPLATES.contains(&name.as_str())
+    })
 }
 
 fn may_be_input(entry: &DirEntry) -> bool {

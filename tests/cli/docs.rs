@@ -9,15 +9,6 @@ fn the_rule_reference_is_current() {
     assert!(stored == generated, "run `cargo run -- explain --format markdown -o docs/rules.md`");
 }
 
-#[test]
-fn the_stored_definitions_are_current() {
-    for name in ["azurefirewallrules", "htpasswduser"] {
-        let stored = std::fs::read_to_string(repository(&format!("schemas/{name}.crd.yaml"))).unwrap();
-        let generated = run_in(&repository(""), &format!("schema {name}"), &[]).stdout;
-        assert!(stored == generated, "run `cargo run -- schema {name} -o schemas/{name}.crd.yaml`");
-    }
-}
-
 /// In a `console` block, each `$ shiftcheck` line is followed by its output, with `...` for lines left out.
 #[test]
 fn console_examples_are_real() {

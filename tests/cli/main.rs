@@ -8,6 +8,8 @@ mod bad_input;
 mod commands;
 mod docs;
 mod egress_rules;
+mod fleets;
+mod formats;
 mod gcp;
 mod htpasswd;
 mod incidents;
@@ -20,7 +22,9 @@ mod kubernetes;
 mod manifests;
 #[cfg(feature = "live")]
 mod probes;
+mod readers;
 mod rig;
+mod schemas;
 #[cfg(feature = "live")]
 mod server;
 #[cfg(feature = "live")]

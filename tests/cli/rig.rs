@@ -89,20 +89,24 @@ impl Rig {
         command
     }
 
-    #[cfg(feature = "live")]
     #[track_caller]
-    pub fn tool(&self, line: &str) {
+    pub fn tool(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
         assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn run(&self, arguments: &str) -> Run {
         run_in(self.folder.path(), arguments, &self.variables)
     }
 
+    /// Every report that a test reads is held against its schema.
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("{arguments} --format json"));
-        serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("no JSON from `{arguments}`: {}", run.stderr))
+        let report =
+            serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("no JSON from `{arguments}`: {}", run.stderr));
+        crate::schemas::validate(&arguments.split(' ').next().unwrap().replace("htpasswd", "check"), &report);
+        report
     }
 
     pub fn findings(&self, arguments: &str) -> Vec<Value> {

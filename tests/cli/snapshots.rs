@@ -47,6 +47,9 @@ fn take(rig: &Rig, endpoint: &str, more: &str) -> Run {
         "{}",
         run.stderr
     );
+    if run.code == 0 {
+        crate::schemas::validate("snapshot", &serde_json::from_str(&rig.read("snapshot.json")).unwrap());
+    }
     run
 }
 
@@ -126,6 +129,8 @@ async fn an_empty_reply_is_no_rules_and_a_denied_part_is_unknown() {
 #[tokio::test]
 async fn a_failure_leaves_the_earlier_snapshot() {
     let cases = [
+        ("networks/shared", reply(200, &json!({})), "not the resource"),
+        ("Firewalls", refusal(200, ""), "not the resource"),
         ("Firewalls", refusal(403, "forbidden"), "compute.networks.getRegionEffectiveFirewalls"),
         ("routes", refusal(500, ""), "500"),
         ("routes", refusal(401, ""), "expired"),

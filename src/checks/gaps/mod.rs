@@ -84,5 +84,15 @@ pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
             format!("no cluster uses {loose}, so no flow was judged against it; name its install-config as well"),
         )
     });
-    malformed.chain(failed).map(|why| NotChecked::new("file", why)).chain(proposals).chain(missing).chain(loose)
+    let skipped = workspace
+        .skipped
+        .iter()
+        .map(|file| format!("{file}, whose folder .gitignore lists; name it to have it checked"));
+    malformed
+        .chain(failed)
+        .chain(skipped)
+        .map(|why| NotChecked::new("file", why))
+        .chain(proposals)
+        .chain(missing)
+        .chain(loose)
 }

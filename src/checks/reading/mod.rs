@@ -21,3 +21,5 @@ pub const CHECKS: &[super::Check] = &[
     coerced_scalar::CHECK,
     deprecated_field::CHECK,
 ];
+
+pub const PLACEHOLDER: &str = unrendered_placeholder::CHECK.id;

@@ -10,7 +10,8 @@ pub const CHECK: Check = Check {
 A value still holds `${NAME}`, `{{ name }}` or `<name>`. The installer expands none of these, and takes the text as
 it stands. All of a file's placeholders make one finding, and checks that need their values are skipped.
 
-Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`.",
+Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`. Or pass `--templates`, which
+lists each such value as not checked.",
     run: Run::Reading(run),
 };
 
@@ -20,7 +21,11 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     let paths = prose::and(placeholders.iter().map(|placeholder| quote(&placeholder.path)));
     let message =
         format!("this is an unrendered template: the installer would take the placeholder in {paths} literally");
-    let finding = Finding::error(first, message, "fill in the values, and check the rendered file");
+    let finding = Finding::error(
+        first,
+        message,
+        "fill in the values, and check the rendered file; or pass --templates to check the rest",
+    );
     // The platforms' own fields are mostly names, which are not looked up until the cloud is asked.
     let installer_rejects = placeholders.iter().any(|placeholder| !placeholder.path.contains("platform."));
     vec![Finding { installer_rejects, ..finding }]

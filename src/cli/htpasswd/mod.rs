@@ -28,7 +28,7 @@ pub enum Command {
 
 pub fn run(command: &Command, output: &Output) -> Result<Status> {
     match command {
-        _ if output.is_file() && !matches!(command, Command::Verify(_)) => {
+        _ if output.file().is_some() && !matches!(command, Command::Verify(_)) => {
             bail!("name the htpasswd file with --file; --output is for reports")
         }
         Command::Generate(args) => generate::run(args),

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail};
 
 use crate::checks;
 use crate::cli::Status;
-use crate::cli::check::Reporting;
 use crate::cli::output::Output;
+use crate::cli::reporting::Reporting;
 use crate::htpasswd::{Roster, Table, User};
 use crate::source::{Field, paths};
 use crate::workspace::logins_in;
@@ -46,5 +46,5 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         });
     }
     let used = Vec::from_iter(logins.files().into_iter().map(PathBuf::from));
-    args.reporting.deliver(&checks::of_logins(&logins, &roster), output, &used)
+    args.reporting.deliver(&checks::of_logins(&logins, &roster), || Ok(Vec::new()), output, &used)
 }

@@ -6,7 +6,7 @@ use super::draft::{Draft, Service};
 use super::seat::Placement;
 use super::{Collection, Proposal};
 use crate::azure::Kind;
-use crate::fix::escape::{self, comments, hcl, hcl_body, hcl_list, markdown as text, shell};
+use crate::escape::{self, comments, hcl, hcl_body, hcl_list, markdown as text, shell};
 use crate::prose::{count, quote};
 
 impl Proposal {

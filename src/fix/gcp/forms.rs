@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Direction, Draft, Proposal};
-use crate::fix::escape::{self, comments, hcl, hcl_list, markdown as text, shell};
+use crate::escape::{self, comments, hcl, hcl_list, markdown as text, shell};
 use crate::net::Addresses;
 use crate::prose::{self, count, quote};
 

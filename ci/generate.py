@@ -1,0 +1,91 @@
+"""Writes the benchmark's inputs: generate.py TESTDATA FOLDER. They are seeded, so every run has the same."""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+testdata, folder = map(Path, sys.argv[1:])
+PORTS = ["22", "53", "80", "443", "1433", "3306", "5432", "6443", "8080", "8000-8999", "10250", "30000-32767"]
+
+
+def write(name, content):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
+
+
+def stored(name):
+    return (testdata / name).read_text()
+
+
+def some(make, most=3):
+    return sorted({make() for _ in range(random.randint(1, most))})
+
+
+def cidr():
+    """Mostly subnets and hosts, some of which the occasional wide range covers."""
+    length = random.choices([16, 20, 24, 28, 32], [2, 8, 50, 15, 25])[0]
+    address = (10 << 24 | random.getrandbits(24)) >> (32 - length) << (32 - length)
+    return ".".join(map(str, address.to_bytes(4, "big"))) + f"/{length}"
+
+
+def port():
+    return random.choice(PORTS)
+
+
+def gcp(count):
+    random.seed(count)
+    export = json.loads(stored("gcp/fixed/firewall.json"))
+    for number in range(count - len(export["firewalls"])):
+        is_ingress = random.random() < 0.8
+        export["firewalls"].append({
+            "kind": "compute#firewall",
+            "name": f"rule-{number}",
+            "network": export["firewalls"][0]["network"],
+            "direction": "INGRESS" if is_ingress else "EGRESS",
+            "priority": random.randrange(100, 5000, 10),
+            "allowed" if random.random() < 0.85 else "denied": [{"IPProtocol": random.choice(["tcp", "tcp", "udp"]), "ports": some(port)}],
+            "sourceRanges" if is_ingress else "destinationRanges": some(cidr),
+            **({"targetTags": some(lambda: f"app-{random.randrange(count // 10)}", 2)} if random.random() < 0.9 else {}),
+        })
+    return export
+
+
+def azure_rule(number, is_network, count):
+    rule = {"name": f"rule-{number}", "sourceAddresses": some(cidr)}
+    if is_network:
+        return rule | {"ruleType": "NetworkRule", "ipProtocols": [random.choice(["TCP", "TCP", "UDP", "Any"])],
+                       "destinationAddresses": some(cidr), "destinationPorts": some(port)}
+    name = lambda: f"{random.choice(['*', 'api', 'www', 'cdn'])}.site{random.randrange(count // 4)}.example"
+    return rule | {"ruleType": "ApplicationRule", "protocols": [{"protocolType": "Https", "port": 443}], "targetFqdns": some(name)}
+
+
+def azure(count):
+    random.seed(count)
+    groups = json.loads(stored("azure/fixed/groups.json"))
+    for number in range(count // 50):
+        groups[number % len(groups)]["ruleCollections"].append({
+            "name": f"collection-{number}",
+            "priority": 1000 + number,
+            "ruleCollectionType": "FirewallPolicyFilterRuleCollection",
+            "action": {"type": "Allow" if random.random() < 0.85 else "Deny"},
+            "rules": [azure_rule(each, number % 4 < 2, count) for each in range(50)],
+        })
+    return groups
+
+
+write("one/install-config.yaml", stored("proxy/broken/install-config.yaml"))
+for count in 2000, 20000:
+    nodes = "".join(f"n{number}.corp.example openshift_node_group_name=node-config-compute\n" for number in range(count))
+    write(f"hosts-{count}/hosts", stored("inventory/fixed/hosts").replace("[nodes]\n", "[nodes]\n" + nodes))
+    write(f"azure-{count}/groups.json", azure(count))
+    for name in "install-config.yaml", "network.json", "policy.json":
+        write(f"azure-{count}/{name}", stored(f"azure/fixed/{name}"))
+for count in 5000, 50000:
+    write(f"gcp-{count}/firewall.json", gcp(count))
+    write(f"gcp-{count}/install-config.yaml", stored("gcp/fixed/install-config.yaml"))
+for count in 100, 1000:
+    write(f"fleet-{count}/firewall.json", gcp(500))
+    for number in range(count):
+        write(f"fleet-{count}/c{number}/install-config.yaml", stored("gcp/fixed/install-config.yaml").replace("name: prod", f"name: c{number}"))
+write("shiftcheck.yaml", stored("gcp/shiftcheck.yaml"))

@@ -1,0 +1,38 @@
+use crate::checks::{Check, Run};
+use crate::config::Config;
+use crate::finding::Finding;
+use crate::prose::{self, quote};
+
+pub const CHECK: Check = Check {
+    id: "unknown-rule",
+    summary: "`severity` names a rule that does not exist",
+    explanation: "\
+An entry under `severity` in shiftcheck.yaml has no effect unless it names a rule. A gate that was meant to be stricter then
+stays as it was.",
+    run: Run::Settings(run),
+};
+
+fn run(settings: &Config) -> Vec<Finding> {
+    let ids = || super::all().map(|check| check.id);
+    let unknown = settings.severities.iter().filter(|(rule, _)| ids().all(|id| id != *rule));
+    let help = |rule| {
+        prose::nearest(rule, ids())
+            .map_or("`shiftcheck explain` lists the rules".to_owned(), |id| format!("did you mean `{id}`?"))
+    };
+    unknown
+        .map(|(rule, entry)| Finding::warning(&entry.at, format!("there is no rule {}", quote(rule)), help(rule)))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::File;
+
+    #[test]
+    fn a_misspelt_rule_gets_its_neighbour() {
+        let file = File::of("shiftcheck.yaml", "severity: {proxy-urls: note, unknown-key: error}\n");
+        let findings = run(&Config::default().overlay(&file, "/".as_ref()).unwrap());
+        assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.help.as_str())), ["did you mean `proxy-url`?"]);
+    }
+}
