@@ -8,6 +8,8 @@ mod finding;
 mod net;
 #[cfg(feature = "live")]
 mod probing;
+#[cfg(test)]
+mod properties;
 mod prose;
 mod release;
 mod role;
@@ -49,6 +51,10 @@ mod report;
 
 #[cfg(test)]
 mod testing;
+
+/// A quarter of a large run is spent in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -1,6 +1,6 @@
 //! Runs the checks, and applies what holds for all of them: no follow-on findings, `ignore`, and a stable order.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use super::judge_install::judge_install;
 use super::{Check, InstallHost, OnAzure, OnGcp, Proxied, Run, gaps};
 use rayon::prelude::*;
 
+use super::unread::{Reach, Unread};
 use super::{Judgement, Outcome};
 use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
@@ -47,7 +48,7 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Template
         snapshots,
         now: host.now,
         unread_clusters: workspace.unread_clusters.clone(),
-        has_failures: !workspace.failures.is_empty(),
+        failures: workspace.failures.iter().map(|failure| format!("{failure:#}")).collect(),
         ..Outcome::default()
     };
     let of_subject = |subject: &'a Subject| {
@@ -114,9 +115,13 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Template
                     let once = BTreeMap::from_iter(findings.map(|finding| (finding.at.to_string(), finding)));
                     rest.add(check, once.into_values());
                 }
-                Run::UnusedIgnore(run) => {
-                    rest.add(check, entries.values().filter(|(_, uses)| *uses == 0).map(|(entry, _)| run(entry)))
-                }
+                Run::UnusedIgnore(run) => rest.add(
+                    check,
+                    entries
+                        .values()
+                        .filter(|(entry, uses)| *uses == 0 && workspace.covers(&entry.at.file))
+                        .map(|(entry, _)| run(entry)),
+                ),
                 _ => {}
             }
         }
@@ -142,19 +147,33 @@ pub fn of_logins(logins: &Logins, roster: &Roster) -> Outcome<'static> {
 pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     let (cluster, unread) = (&subject.cluster, Unread::of(&subject.cluster));
     let mut judgement = Judgement { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
-    let survey =
-        (subject.clouds.gcp.is_some() || subject.clouds.azure.is_some()).then(|| Survey::of(subject)).transpose()?;
+    let reach = Reach::of(cluster);
+    let is_modelled = (subject.clouds.gcp.is_some() || subject.clouds.azure.is_some()) && reach < Reach::Layout;
+    let survey = match subject.clouds.azure.as_ref().filter(|azure| !azure.estate.rulebooks.is_empty()) {
+        // A large policy's dead rules take as long as its flows, and need not wait for them.
+        Some(azure) if is_modelled => {
+            rayon::join(
+                || Some(Survey::of(subject)),
+                || azure.estate.rulebooks.iter().for_each(|book| _ = book.firewall.autopsy()),
+            )
+            .0
+        }
+        _ => is_modelled.then(|| Survey::of(subject)),
+    }
+    .transpose()?;
+    judgement.not_checked.extend(reach.gap(subject));
     let (on_gcp, on_azure) = (survey.as_ref().and_then(OnGcp::of), survey.as_ref().and_then(OnAzure::of));
     for check in super::all() {
         let findings = match check.run {
             Run::Reading(run) => run(cluster),
             Run::Cluster(run) => unread.spare(run(cluster)),
             Run::OnHost(run) => unread.spare(run(cluster, host)),
+            Run::Survey(_) if reach >= Reach::Flows => continue,
             Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),
             Run::Gcp(run) => unread.spare(on_gcp.iter().flat_map(run).collect()),
             Run::Azure(run) => unread.spare(on_azure.iter().flat_map(run).collect()),
             Run::Directory(run) => subject.directory.iter().flat_map(|directory| run(directory, cluster)).collect(),
-            Run::Proxy(run) => unread.spare(run(&Proxied::of_cluster(cluster))),
+            Run::Proxy(run) => reach.spare(unread.spare(run(&Proxied::of_cluster(cluster)))),
             _ => continue,
         };
         judgement.add(
@@ -299,30 +318,4 @@ impl Judgement {
         }
         before - self.findings.len() - self.not_checked.len()
     }
-}
-
-/// The paths whose values are not known. Whatever is concluded from a stand-in for them would be noise.
-struct Unread<'a> {
-    paths: HashSet<&'a str>,
-    parents: HashSet<&'a str>,
-}
-
-impl<'a> Unread<'a> {
-    fn of(cluster: &'a Cluster) -> Self {
-        let paths: HashSet<_> = cluster.config.unread().map(|at| at.path.as_str()).collect();
-        Self { parents: paths.iter().flat_map(|path| lineage(path)).collect(), paths }
-    }
-
-    fn spare(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        let touches = |at: &Location| {
-            self.parents.contains(at.path.as_str()) || lineage(&at.path).any(|path| self.paths.contains(path))
-        };
-        findings.retain(|finding| !touches(&finding.at) && !finding.related.iter().any(|(at, _)| touches(at)));
-        findings
-    }
-}
-
-/// `a`, `a.b` and `a.b[0]` for `a.b[0]`.
-fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
 }

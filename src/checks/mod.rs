@@ -21,6 +21,7 @@ mod sanity;
 mod stale_ignore;
 mod trust;
 mod unknown_rule;
+mod unread;
 
 #[cfg(test)]
 pub use judge::judge;

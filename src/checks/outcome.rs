@@ -26,8 +26,8 @@ pub struct Outcome<'a> {
     /// The exports of no cluster.
     pub loose: Vec<String>,
     pub unread_clusters: Vec<String>,
-    /// Some input could not be opened or was past a limit.
-    pub has_failures: bool,
+    /// Why some inputs could not be opened, or were past a limit.
+    pub failures: Vec<String>,
 }
 
 /// What fails a run. Each includes those before it.
@@ -66,6 +66,11 @@ impl Outcome<'_> {
         self.parts
             .iter()
             .flat_map(|(cluster, part)| part.findings.iter().map(|each| (cluster.as_ref().map(|own| own.id), each)))
+    }
+
+    /// Whether every input was opened, and every cluster read.
+    pub fn is_whole(&self) -> bool {
+        self.failures.is_empty() && self.unread_clusters.is_empty()
     }
 
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &NotChecked)> {

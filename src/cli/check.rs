@@ -27,7 +27,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (workspace, status) = args.inputs.load()?;
     let outcome =
         checks::run(&workspace, &this_host(), if args.templates { Templates::Allowed } else { Templates::Refused })?;
-    Ok(status.max(args.reporting.deliver(&outcome, || annexes(&workspace), output, &workspace.used)?))
+    let status = status.max(args.reporting.deliver(&outcome, || annexes(&workspace), output, &workspace.used)?);
+    // The process is about to end, and freeing a large model takes as long as judging it.
+    std::mem::forget(outcome);
+    std::mem::forget(workspace);
+    Ok(status)
 }
 
 fn annexes(workspace: &Workspace) -> Result<Vec<Annex<'_>>> {

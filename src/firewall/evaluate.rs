@@ -72,8 +72,10 @@ impl Firewall {
 
     fn work_out(&self, query: &Query) -> Decision {
         let all = &query.packets;
-        let clauses =
-            self.rules.iter().flat_map(|rule| rule.clauses().map(move |(packets, certain)| (rule, packets, certain)));
+        let clauses = self
+            .near(all)
+            .into_iter()
+            .flat_map(|rule| rule.clauses().map(move |(packets, certain)| (rule, packets, certain)));
         // The machines' tags are known, so once they have matched they play no further part.
         let matching = clauses.filter(|(_, packets, _)| packets.meets(all));
         let matching = matching

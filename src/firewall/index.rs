@@ -1,4 +1,4 @@
-//! Finds the few boxes, of many, that may hold a given packet.
+//! Finds the few boxes, of many, that may hold a given packet or meet a given box.
 
 use super::Packets;
 use crate::net::{Ranges, Reversed};
@@ -35,13 +35,29 @@ impl Index {
             sender.row(packets),
             target.row(packets),
         ];
-        let bits = move |word: usize| {
-            let all = rows.iter().fold(u64::MAX, |all, row| all & row[word]);
-            let rest = std::iter::successors(Some(all), |bits| Some(bits & bits.wrapping_sub(1)));
-            rest.take_while(|&bits| bits != 0).map(move |bits| word * 64 + bits.trailing_zeros() as usize)
-        };
-        (0..limit.div_ceil(64)).flat_map(bits).take_while(move |&number| number < limit)
+        let words = (0..limit.div_ceil(64)).map(move |word| rows.iter().fold(u64::MAX, |all, row| all & row[word]));
+        numbers(words).take_while(move |&number| number < limit)
     }
+
+    /// The numbers, in order, of the boxes that may meet `packets`.
+    pub fn meeting(&self, packets: &Packets) -> impl Iterator<Item = usize> + use<> {
+        let mut words = self.services.touching(packets);
+        let others = self
+            .addresses
+            .iter()
+            .map(|axis| axis.touching(packets))
+            .chain(self.names.iter().map(|axis| axis.touching(packets)));
+        others.for_each(|row| words.iter_mut().zip(row).for_each(|(word, other)| *word &= other));
+        numbers(words.into_iter())
+    }
+}
+
+/// Those of the bits that are set.
+fn numbers(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
+    words.enumerate().flat_map(|(word, all)| {
+        let rest = std::iter::successors(Some(all), |bits| Some(bits & bits.wrapping_sub(1)));
+        rest.take_while(|&bits| bits != 0).map(move |bits| word * 64 + bits.trailing_zeros() as usize)
+    })
 }
 
 /// One axis, cut so that each slice holds about as many edges. A slice's row has a bit for each box that touches it.
@@ -77,6 +93,18 @@ impl<T: Ord + Clone + Default> Slices<T> {
             rows[i] ^= rows[i - words];
         }
         Self { axis, cuts, words, rows }
+    }
+
+    fn touching(&self, packets: &Packets) -> Vec<u64> {
+        let (mut all, mut done) = (vec![0; self.words], 0);
+        for (first, end) in (self.axis)(packets).spans() {
+            let from = self.cuts.partition_point(|cut| cut <= first).max(done);
+            done = end.map_or(self.cuts.len(), |end| self.cuts.partition_point(|cut| cut < end)) + 1;
+            for slice in from..done {
+                all.iter_mut().zip(&self.rows[slice * self.words..]).for_each(|(word, own)| *word |= own);
+            }
+        }
+        all
     }
 
     fn row(&self, packets: &Packets) -> &[u64] {

@@ -3,6 +3,7 @@
 mod dead;
 mod evaluate;
 mod index;
+mod lookup;
 mod order;
 mod packets;
 #[cfg(test)]
@@ -44,6 +45,9 @@ impl Verdict {
 pub struct Firewall {
     /// In the order in which they are tried.
     rules: Vec<Arc<Rule>>,
+    lookup: Arc<lookup::Lookup>,
+    /// Those that are not in the lookup.
+    added: Vec<Arc<Rule>>,
     /// For what no rule decides.
     default: Verdict,
     autopsy: OnceLock<Autopsy>,
@@ -56,11 +60,28 @@ impl Firewall {
     pub fn new(rules: impl IntoIterator<Item = Arc<Rule>>, default: Verdict) -> Self {
         let mut rules = Vec::from_iter(rules);
         rules.sort_by_key(|rule| rule.place);
-        Self { rules, default, autopsy: OnceLock::new(), decisions: Mutex::default() }
+        Self {
+            lookup: Arc::new(lookup::Lookup::new(rules.clone())),
+            added: Vec::new(),
+            rules,
+            default,
+            autopsy: OnceLock::new(),
+            decisions: Mutex::default(),
+        }
     }
 
     pub fn with(&self, more: impl IntoIterator<Item = Arc<Rule>>) -> Self {
-        Self::new(self.rules.iter().cloned().chain(more), self.default)
+        let more = Vec::from_iter(more);
+        let whole = Self::new(self.rules.iter().chain(&more).cloned(), self.default);
+        Self { lookup: Arc::clone(&self.lookup), added: [self.added.clone(), more].concat(), ..whole }
+    }
+
+    /// In order, every rule that matches any of `packets`, and a few more.
+    fn near(&self, packets: &Packets) -> Vec<&Arc<Rule>> {
+        let mut rules = self.lookup.near(packets);
+        rules.extend(&self.added);
+        rules.sort_by_key(|rule| rule.place);
+        rules
     }
 
     pub fn rules(&self) -> &[Arc<Rule>] {

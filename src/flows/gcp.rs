@@ -1,6 +1,6 @@
 //! A connection's way through a VPC: egress at the sender, the route out, and ingress at the receiver.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::connection::{Connection, End};
 use super::{Balancer, Stage, Step};
@@ -13,6 +13,7 @@ use crate::prose::quote;
 use crate::role::Role;
 use crate::snapshot::Part;
 
+static METADATA: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("169.254.169.254 fd20:ce::254"));
 const BALANCER: &str =
     "behind a passthrough balancer the destination is the balancer's address, which is not known beforehand";
 const NAT: &str = "the nodes reach their own public routes from Cloud NAT's address, which is not known";
@@ -119,10 +120,10 @@ fn filter(
 ) -> Step {
     let (stage, Connection { from, to, .. }) = (Stage::of(direction), connection);
     let Some(firewall) = firewall else { return Step::said(stage, Verdict::Unchecked, "no firewall rules were read") };
-    let metadata = Addresses::listed("169.254.169.254 fd20:ce::254");
+
     if [from, to]
         .iter()
-        .any(|end| metadata.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal"))
+        .any(|end| METADATA.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal"))
     {
         return Step::said(stage, Verdict::Allow, "the metadata server is always allowed");
     }

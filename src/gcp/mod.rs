@@ -34,5 +34,8 @@ pub fn apis() -> Addresses {
 
 /// The public addresses, less those that Google keeps for probes, its APIs and IAP's tunnels.
 pub fn internet() -> Addresses {
-    Addresses::public().minus(&probers()).minus(&apis()).minus(&Addresses::listed("35.235.240.0/20"))
+    static RANGES: std::sync::LazyLock<Addresses> = std::sync::LazyLock::new(|| {
+        Addresses::public().minus(&probers()).minus(&apis()).minus(&Addresses::listed("35.235.240.0/20"))
+    });
+    RANGES.clone()
 }

@@ -16,6 +16,8 @@ use crate::prose::quote;
 pub struct Vpc {
     pub id: NetworkId,
     pub rules: Vec<VpcRule>,
+    /// Each tag that a rule in force names, with the last that does.
+    pub tags: std::collections::BTreeMap<String, crate::source::Location>,
     /// The engine's tier that holds `rules`. No VPC rule can undo what an earlier one decides.
     pub tier: u32,
     /// Network policies exist, and no export says whether they come before or after `rules`.
@@ -101,6 +103,11 @@ impl Vpc {
             Arc::new(Firewall::new(own.map(|(_, rule)| Arc::clone(rule)), default))
         };
         Ok(Self {
+            tags: rules
+                .iter()
+                .filter(|rule| rule.disabled != Some(true))
+                .flat_map(|rule| rule.tags().filter_map(|tag| Some((tag.to_owned(), rule.at.clone()?))))
+                .collect(),
             id: id.clone(),
             is_order_assumed: order.is_none() && policies.iter().any(|policy| policy.level >= Level::Global),
             ingress: firewall(Direction::Ingress, Verdict::Deny),

@@ -39,6 +39,15 @@ pub fn looks_like(text: &str) -> bool {
 
 /// Every install-config in `file`. With `certain`, the file is taken for one whatever it holds.
 pub fn find(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>, Unreadable> {
+    find_as_written(file, certain).or_else(|fault| {
+        // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
+        let again = matches!(fault, Unreadable::Malformed(_))
+            .then(|| find_as_written(&super::placeholder::defused(file)?, certain).ok());
+        again.flatten().filter(|found| found.iter().any(|config| !config.placeholders.is_empty())).ok_or(fault)
+    })
+}
+
+fn find_as_written(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>, Unreadable> {
     let stream = yaml::parse(file);
     let objects = stream.documents.iter().flat_map(Node::objects);
     let embedded: Vec<_> = objects.filter_map(|object| embedded(file, object)).collect::<Result<_, _>>()?;

@@ -21,6 +21,7 @@ pub use gcp::{Gcp, GcpPool};
 pub use locate::{Container, find, looks_like};
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{Network, Networking, Networks, Plugin};
+pub use placeholder::is_template;
 pub use platform::{Cloud, Platform, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;

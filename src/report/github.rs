@@ -19,7 +19,8 @@ pub fn render(outcome: &Outcome) -> String {
         let file = cluster.map_or(String::new(), |id| format!("file={},", property(id)));
         format!("::notice {file}title=skipped {}::{}\n", property(&gap.what), data(&gap.why))
     });
-    findings.chain(gaps).collect::<String>() + &super::totals(outcome) + "\n"
+    let failures = outcome.failures.iter().map(|why| format!("::error title=not read::{}\n", data(why)));
+    failures.chain(findings).chain(gaps).collect::<String>() + &super::totals(outcome) + "\n"
 }
 
 fn data(text: &str) -> String {

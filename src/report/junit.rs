@@ -16,6 +16,7 @@ pub fn render(outcome: &Outcome, threshold: Threshold) -> anyhow::Result<String>
         let passed = cluster.is_some() && !part.fails(threshold);
         let whole = passed.then(|| TestCase::new("the checks that ran", TestCaseStatus::success()));
         let mut cases = Vec::from_iter(whole.into_iter().chain(findings).chain(part.not_checked.iter().map(of_gap)));
+        cases.extend(outcome.failures.iter().filter(|_| cluster.is_none()).map(|why| of_failure(why)));
         cases.iter_mut().for_each(|case| _ = case.set_classname(&name));
         if !cases.is_empty() {
             let mut suite = TestSuite::new(name);
@@ -43,4 +44,10 @@ fn of_gap(gap: &NotChecked) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
     TestCase::new(printable(&gap.what), status)
+}
+
+fn of_failure(why: &str) -> TestCase {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(printable(why));
+    TestCase::new("reading the inputs", status)
 }

@@ -127,7 +127,7 @@ pub fn schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
 }
 
 fn verdict(outcome: &Outcome, threshold: Threshold) -> &'static str {
-    match (outcome.fails(threshold), outcome.has_failures, outcome.not_checked().next()) {
+    match (outcome.fails(threshold), !outcome.is_whole(), outcome.not_checked().next()) {
         (true, ..) => "failed",
         (_, true, _) => "incomplete, as some input could not be read",
         (.., Some(_)) => "passed, as far as it could be checked",

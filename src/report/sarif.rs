@@ -24,7 +24,7 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     let run = json!({
         "tool": {"driver": {"name": "shiftcheck", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},
         "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": !outcome.has_failures, "toolExecutionNotifications": Vec::from_iter(skipped)}],
+        "invocations": [{"executionSuccessful": outcome.failures.is_empty(), "toolExecutionNotifications": Vec::from_iter(skipped)}],
         "results": Vec::from_iter(outcome.findings().map(result)),
     });
     let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});

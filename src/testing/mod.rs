@@ -15,7 +15,7 @@ use crate::install_config;
 use crate::install_dir::InstallDir;
 use crate::inventory::Inventory;
 use crate::ocp3::Install;
-use crate::source::{File, Location};
+use crate::source::{File, Location, Unreadable};
 use crate::workloads::Workloads;
 use crate::workspace::{Shared, Subject, Support};
 
@@ -101,6 +101,15 @@ pub fn given(yaml: &str) -> Given {
     }
 }
 
+/// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
+pub fn given_inventory(lines: &str) -> Given {
+    whole_inventory(&format!("{INVENTORY}{lines}\n"))
+}
+
+fn whole_inventory(text: &str) -> Given {
+    Given { inventory: Some(text.to_owned()), ..given("").at("3.11") }
+}
+
 pub struct Given {
     yaml: String,
     release: String,
@@ -118,9 +127,8 @@ impl Check {
         Given { check: Some(self.id), ..given(yaml) }
     }
 
-    /// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
     pub fn on_inventory(&self, lines: &str) -> Given {
-        self.on_whole_inventory(&format!("{INVENTORY}{lines}\n"))
+        Given { check: Some(self.id), ..given_inventory(lines) }
     }
 
     /// With these paths and texts in its install directory.
@@ -129,7 +137,7 @@ impl Check {
     }
 
     pub fn on_whole_inventory(&self, text: &str) -> Given {
-        Given { inventory: Some(text.to_owned()), ..self.on("").at("3.11") }
+        Given { check: Some(self.id), ..whole_inventory(text) }
     }
 }
 
@@ -180,6 +188,11 @@ impl Given {
 
     fn settings(&self) -> Arc<Config> {
         Arc::new(Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap())
+    }
+
+    /// What keeps the inventory from being read at all.
+    pub fn inventory_faults(&self) -> Vec<Unreadable> {
+        self.inventory.iter().flat_map(|text| Inventory::of_file(&File::of("hosts", text)).faults).collect()
     }
 
     fn install(&self, text: &str) -> Install {

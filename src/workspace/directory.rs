@@ -7,8 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::Support;
-use super::{Candidate, INSTALL_CONFIG, Loader};
+use super::{Candidate, INSTALL_CONFIG, Loader, Support};
 use crate::config::Config;
 use crate::install_dir::{FOLDERS, InstallDir};
 use crate::prose::{self, quote};

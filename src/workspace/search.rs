@@ -91,9 +91,10 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut supe
                         continue;
                     }
                     // An install-config is often ignored for its secrets, and is no less meant for that.
-                    if tracked.contains(path) || (candidate.is_cluster() && tracked.contains(folder)) {
+                    let is_cluster = !tracked.contains(path) && (candidate.is_cluster() || is_named_as_cluster(path));
+                    if tracked.contains(path) || (is_cluster && tracked.contains(folder)) {
                         found.push(candidate);
-                    } else if candidate.is_cluster() {
+                    } else if is_cluster {
                         workspace.skipped.push(paths::name(path));
                     }
                 }
@@ -103,7 +104,7 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut supe
         }
     }
     sort(&mut found);
-    workspace.skipped.retain(|name| found.iter().all(|each| !each.is_cluster() || paths::name(&each.path) != *name));
+    workspace.skipped.retain(|name| found.iter().all(|each| paths::name(&each.path) != *name));
     found
 }
 
@@ -145,6 +146,12 @@ fn is_yaml_or_json(path: &Path) -> bool {
     plain_name(path).is_some_and(|name| {
         EXTENSIONS.iter().any(|extension| name.contains(extension)) || TEMPLATES.contains(&name.as_str())
     })
+}
+
+/// Not a backup, which `.gitignore` is there to hide.
+fn is_named_as_cluster(path: &Path) -> bool {
+    plain_name(path)
+        .is_some_and(|name| name.contains("install-config") && EXTENSIONS.iter().any(|end| name.ends_with(end)))
 }
 
 fn may_be_input(entry: &DirEntry) -> bool {

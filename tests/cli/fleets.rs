@@ -21,6 +21,7 @@ fn a_bad_cluster_stops_no_other_and_the_table_has_them_all() {
         ["passed", "FAILED", "READ", "READ"]
     );
     assert_eq!(run.code, 2);
+    assert_has(&rig.run("check --format junit").stdout, &["<error message=\"d/shiftcheck.yaml"]);
 }
 
 #[test]
@@ -33,6 +34,8 @@ fn gitignore_is_honoured_but_hides_no_install_config() {
     assert_eq!((clusters(&rig, ""), rig.faults("")), (vec!["a/install-config.yaml".to_owned()], vec![]));
     assert_has(&rig.run("check").stdout, &["build/b/install-config.yaml", ".gitignore"]);
     assert_eq!(clusters(&rig, "build"), ["build/b/install-config.yaml"]);
+    let rig = rig.file(".gitignore", "*.secret.yaml\n*.json\n").file("a/install-config.secret.yaml", working("none"));
+    assert_eq!(clusters(&rig, "a").len(), 2);
 }
 
 #[test]
@@ -85,8 +88,42 @@ fn the_wrapper_gates_the_installer() {
     let all = [
         "create cluster --dir good",
         "--dir=bad create cluster",
-        "create manifests --dir bad",
+        "create --dir bad manifests",
         "destroy cluster --dir bad",
     ];
     assert_eq!(all.map(started), [true, false, false, true]);
+}
+
+#[test]
+fn a_placeholder_anywhere_causes_nothing_else() {
+    let cases = [
+        ("gcp", "[ocp-worker]", "[${TAG}]"),
+        ("gcp", "Internal", "$PUBLISH"),
+        ("gcp", "name: prod", "name: {{ env }}-ocp"),
+        ("gcp", "ZXhhbXBsZTpleGFtcGxl", "${AUTH}"),
+        ("azure", "10.10.0.0/23", "${CIDR}"),
+        ("azure", "spoke", "{{ $.Values.group }}"),
+    ];
+    for (cloud, value, placeholder) in cases {
+        let rig =
+            Rig::new().folder(".", &format!("{cloud}/fixed")).file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"));
+        let template = rig.read("install-config.yaml").replace(value, placeholder);
+        let rig = rig.file("install-config.yaml", template);
+        assert_eq!(
+            Vec::from_iter(rig.faults("").iter().map(|fault| fault.split('@').next().unwrap())),
+            ["unrendered-placeholder"],
+            "{placeholder}"
+        );
+        assert_eq!((rig.faults("--templates").len(), clusters(&rig, "--templates").len()), (0, 1), "{placeholder}");
+    }
+    let misindented = working("gcp").replace("prod-project", "${PROJECT}").replace("baseDomain", "   baseDomain");
+    assert_eq!(Rig::of(misindented).run("check --templates").code, 1);
+}
+
+#[test]
+fn an_ignore_entry_is_not_stale_for_a_part_of_the_fleet() {
+    let rig = Rig::new()
+        .file("a/install-config.yaml", working("none"))
+        .file("shiftcheck.yaml", "ignore: [{rule: unknown-key, reason: b needs it}]\n");
+    assert_eq!(["a", "."].map(|path| rig.run(&format!("check {path}")).stdout.contains("stale-ignore")), [false, true]);
 }

@@ -70,7 +70,7 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
             "`shiftcheck fix --as az` prints the rules that open them, or what else it takes.\nThe list of hosts is dated: it follows Red Hat's allow-list for 4.22, of 2026"
         }
         _ => {
-            "`shiftcheck fix --as gcloud` prints the rules that open them, and `--as markdown` the request for the cloud team"
+            "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags to set first; `--as markdown` is the request for the cloud team"
         }
     };
     let finding = Finding::new(severity, &super::anchor(cluster, enforced_on(cluster, first, step)), message, help);

@@ -15,12 +15,14 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
     if !fields.is_empty() {
         gap("platform-azure", &format!("the values of {fields} are not validated"));
     }
+    let [group, name] = [&azure.network_group, &azure.virtual_network].map(|word| crate::escape::shell(word));
+    let vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
     let is_wanted = survey.steps().any(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Unchecked);
     match survey.subject.spoiled.as_slice() {
         [] if estate.exports.is_empty() || is_wanted => {
             gap(
                 "azure-firewall",
-                "no firewall rules were read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY`",
+                "no firewall rules were read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY > groups.json`, or run `shiftcheck snapshot`",
             );
         }
         [] => {}
@@ -34,19 +36,23 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
     {
         gap(
             "azure-route",
-            "no route table was supplied, so egress is assumed to go through the firewall; add `az network vnet show` and `az network route-table show`",
+            &format!(
+                "no route table was supplied, so egress is assumed to go through the firewall; add {vnet} and `az network route-table show --ids ID`"
+            ),
         );
     }
     if !azure.virtual_network.is_empty() && sides.clone().any(|side| matches!(side.nsg, Guard::Unseen)) {
         gap(
             "azure-nsg",
-            "the subnets' NSGs were not seen, and so no flow between nodes was judged; add `az network vnet show` and `az network nsg show`",
+            &format!(
+                "the subnets' NSGs were not seen, and so no flow between nodes was judged; add {vnet} and `az network nsg show --ids ID`"
+            ),
         );
     }
     if sides.clone().any(|side| side.is_guessed) {
         gap(
             "azure-subnets",
-            "the one route table or NSG that was supplied is taken to be that of both subnets; add `az network vnet show`",
+            &format!("the one route table or NSG that was supplied is taken to be that of both subnets; add {vnet}"),
         );
     }
     gaps.extend(estate.rulebooks.iter().filter(|book| survey.meets(book)).flat_map(|book| book.gaps(estate)));

@@ -35,7 +35,12 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
     }
 
-    let effective = "`gcloud compute network-firewall-policies get-effective-firewalls --network=NETWORK --region=REGION --format=json`";
+    let word = |value: &str, blank| if value.is_empty() { String::from(blank) } else { crate::escape::shell(value) };
+    let (project, network) = (word(gcp.host_project(), "PROJECT"), word(&gcp.network, "NETWORK"));
+    let effective = format!(
+        "`gcloud compute network-firewall-policies get-effective-firewalls --project={project} --network={network} --region={} --format=json > firewall.json`",
+        word(&gcp.region, "REGION")
+    );
     let Some(vpc) = &supplied.vpc else {
         gap(
             "gcp-firewall",
@@ -69,7 +74,12 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
     }
     if vpc.is_order_assumed {
-        gap("gcp-policy-order", "VPC rules were taken to come before network policies; add `gcloud compute networks describe NETWORK --format=json`".to_owned());
+        gap(
+            "gcp-policy-order",
+            format!(
+                "VPC rules were taken to come before network policies; add `gcloud compute networks describe {network} --project={project} --format=json > network.json`"
+            ),
+        );
     }
     for export in supplied.exports.iter().filter(|export| !export.left_out.is_empty()) {
         gap("gcp-unattached-policy", format!("in {}, {}, and was left out", export.file.name, export.left_out));
@@ -85,7 +95,7 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         missing
             .into_iter()
             .filter(|(is_missing, _)| *is_missing)
-            .map(|(_, kind)| format!("`gcloud compute {kind} list --format=json`")),
+            .map(|(_, kind)| format!("`gcloud compute {kind} list --project={project} --format=json > {kind}.json`")),
     );
     if goes_out && !gcp.network.is_empty() && !commands.is_empty() {
         gap("gcp-routes", format!("the way to the internet, by route and Cloud NAT, was not seen; add {commands}"));

@@ -19,7 +19,7 @@ pub fn of_install(install: &Install) -> Vec<NotChecked> {
     let named = install.target.named().filter(|&named| named != install.release());
     add("release", named.map(|named| format!("{named} is checked by the rules of {}", install.release())));
     let strangers = install.machines().filter(|machine| machine.address().is_none()).count();
-    add("host-facts", (strangers > 0).then(|| format!("the names and addresses of {} are not known, and the generated lists and network overlaps depend on them; give `site.hosts` in shiftcheck.yaml, or saved `ansible -m setup` output", count(strangers, "host"))));
+    add("host-facts", (strangers > 0).then(|| format!("the names and addresses of {} are not known, and the generated lists and network overlaps depend on them; put `site: {{hosts: {{NAME: {{ip: ADDRESS}}}}}}` in shiftcheck.yaml, or saved `ansible -m setup` output", count(strangers, "host"))));
     add("installer-files", install.first_master().and_then(unread_files));
     gaps
 }

@@ -68,8 +68,9 @@ pub fn of_undecided(rules: usize) -> Option<NotChecked> {
 }
 
 pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
-    let malformed =
-        workspace.malformed.iter().map(|file| format!("all of {}, which cannot be read", file.fault.at.file.name));
+    let malformed = workspace.malformed.iter().map(|file| {
+        format!("all of {}, which cannot be read at line {}", file.fault.at.file.name, file.fault.at.position().0)
+    });
     let failed = workspace.failures.iter().map(|failure| format!("{failure:#}"));
     let proposals = workspace.unused_proposals.iter().map(|file| {
         NotChecked::new("proposal", format!("{file} is not deployed, and counts only when named on the command line"))

@@ -17,7 +17,7 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
         return Vec::new();
     }
     let mut help = match cluster.release() >= MANAGEMENT_FIELD {
-        true => "set `platform.gcp.firewallRulesManagement` to `Managed` or `Unmanaged`".to_owned(),
+        true => "set `platform.gcp.firewallRulesManagement` to `Managed` if the installer may create the rules, or to `Unmanaged` if you create them beforehand".to_owned(),
         false => format!(
             "have the rules created beforehand; from {MANAGEMENT_FIELD}, `firewallRulesManagement` states the owner"
         ),

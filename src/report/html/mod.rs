@@ -23,7 +23,7 @@ pub struct Annex<'a> {
 pub fn render(outcome: &Outcome, annexes: &[Annex], threshold: Threshold) -> String {
     let annexes =
         std::collections::HashMap::<_, _>::from_iter(annexes.iter().map(|annex| (annex.listing.cluster.id, annex)));
-    let (verdict, fails) = (super::verdict(outcome, threshold), outcome.fails(threshold) || outcome.has_failures);
+    let (verdict, fails) = (super::verdict(outcome, threshold), outcome.fails(threshold) || !outcome.is_whole());
     let page = html! {
         (DOCTYPE)
         html lang="en" {

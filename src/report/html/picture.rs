@@ -69,7 +69,7 @@ fn bend(&(a, _, (x1, y1)): &Placed, &(b, _, (x2, y2)): &Placed) -> (i32, i32) {
 /// A point on the curve, off its middle where paths cross there.
 fn mark_at(a: &Placed, b: &Placed) -> (i32, i32) {
     let t = match (a.0, b.0) {
-        (Clients | HealthChecks, _) => 36,
+        (Clients | HealthChecks, _) => 68,
         (BOOTSTRAP, COMPUTE) => 32,
         (_, Firewall) => 60,
         _ => 50,

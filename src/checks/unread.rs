@@ -1,0 +1,77 @@
+//! Keeps a value that is not known from causing findings of its own.
+
+use std::collections::HashSet;
+
+use crate::cluster::Cluster;
+use crate::finding::{Finding, NotChecked, Severity};
+use crate::source::Location;
+use crate::workspace::Subject;
+
+/// How much of the model rests on a placeholder, beyond the findings at its own key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Itself,
+    Flows,
+    Layout,
+}
+
+impl Reach {
+    pub fn of(cluster: &Cluster) -> Self {
+        let is_gcp = cluster.config.platform.gcp().is_some();
+        let reach = |at: &Location| {
+            let path = at.path.to_ascii_lowercase();
+            match path.as_str() {
+                "pullsecret" | "sshkey" | "additionaltrustbundle" => Self::Itself,
+                // GCP's rules know no names.
+                "metadata.name" | "basedomain" if is_gcp => Self::Itself,
+                _ if ["network", "subnet", "publish", "outboundtype", ".tags"]
+                    .iter()
+                    .any(|part| path.contains(part)) =>
+                {
+                    Self::Layout
+                }
+                _ => Self::Flows,
+            }
+        };
+        cluster.config.placeholders.iter().map(reach).max().unwrap_or(Self::Itself)
+    }
+
+    pub fn gap(self, subject: &Subject) -> Option<NotChecked> {
+        let why = if self == Self::Layout { "the flows and the cloud's own settings" } else { "the flows" };
+        let has_cloud = subject.clouds.gcp.is_some() || subject.clouds.azure.is_some();
+        (self > Self::Itself && has_cloud)
+            .then(|| NotChecked::new("placeholder", format!("{why}, which depend on a placeholder")))
+    }
+
+    /// The proxy's warnings weigh its list against the networks.
+    pub fn spare(self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.retain(|finding| self < Self::Layout || finding.severity == Severity::Error);
+        findings
+    }
+}
+
+/// The paths whose values are not known. Whatever is concluded from a stand-in for them would be noise.
+pub struct Unread<'a> {
+    paths: HashSet<&'a str>,
+    parents: HashSet<&'a str>,
+}
+
+impl<'a> Unread<'a> {
+    pub fn of(cluster: &'a Cluster) -> Self {
+        let paths: HashSet<_> = cluster.config.unread().map(|at| at.path.as_str()).collect();
+        Self { parents: paths.iter().flat_map(|path| lineage(path)).collect(), paths }
+    }
+
+    pub fn spare(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let touches = |at: &Location| {
+            self.parents.contains(at.path.as_str()) || lineage(&at.path).any(|path| self.paths.contains(path))
+        };
+        findings.retain(|finding| !touches(&finding.at) && !finding.related.iter().any(|(at, _)| touches(at)));
+        findings
+    }
+}
+
+/// `a`, `a.b` and `a.b[0]` for `a.b[0]`.
+fn lineage(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
+}
