@@ -5,9 +5,22 @@ use std::ops::Range;
 
 pub const MASK: &str = "***";
 
-/// Text after one of these is a secret that landed in the wrong field, as a slip of indentation can make it.
-const MARKERS: [&str; 9] =
-    ["auths\"", "auths\\\"", "auths'", "auth\":", "auth\\\":", "pullsecret:", "password:", "private key", "eyjhdxro"];
+/// Text after one of these is a secret that a slip of indentation, or two joined lines, put in the wrong field.
+const MARKERS: [&str; 13] = [
+    "auths\"",
+    "auths\\\"",
+    "auths'",
+    "auth\":",
+    "auth\\\":",
+    "pullsecret:",
+    "password:",
+    "private key",
+    "eyjhdxro",
+    "password=",
+    "secret=",
+    "token=",
+    "secretkey=",
+];
 
 /// Text that does not print.
 #[derive(Clone, Default, PartialEq, Eq)]

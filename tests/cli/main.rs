@@ -24,7 +24,9 @@ mod manifests;
 mod probes;
 mod readers;
 mod rig;
+mod saved;
 mod schemas;
+mod secrets;
 #[cfg(feature = "live")]
 mod server;
 #[cfg(feature = "live")]
