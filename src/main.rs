@@ -1,19 +1,14 @@
 //! shiftcheck says, before a machine is booted, whether an OpenShift install will come up.
 //!
-//! Data moves one way, and a module uses only those of the groups above its own. See `docs/architecture.md`.
+//! Data moves one way, and a module uses none of a group below its own. See `docs/architecture.md`.
 
 // Base
 mod escape;
 mod finding;
 mod net;
-#[cfg(feature = "live")]
-mod probing;
-#[cfg(test)]
-mod properties;
 mod prose;
 mod release;
 mod role;
-mod snapshot;
 mod source;
 
 // Read
@@ -24,6 +19,7 @@ mod install_dir;
 mod inventory;
 mod manifest;
 mod objects;
+mod snapshot;
 mod terraform;
 mod workloads;
 
@@ -47,8 +43,12 @@ mod day1;
 mod fix;
 #[cfg(feature = "live")]
 mod live;
+#[cfg(feature = "live")]
+mod probing;
 mod report;
 
+#[cfg(test)]
+mod properties;
 #[cfg(test)]
 mod testing;
 

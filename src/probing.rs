@@ -6,7 +6,7 @@ use crate::finding::NotChecked;
 use crate::firewall::Verdict;
 use crate::flows::{self, Flow, Need, Route};
 use crate::identity::Identity;
-use crate::net::{Endpoint, Host, ProxyUrl, Url};
+use crate::net::{Endpoint, Host, ProxyUrl};
 use crate::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install};
 use crate::prose::{self, count};
 use crate::source::Secret;
@@ -143,9 +143,7 @@ fn is_link_local(host: &Host) -> bool {
 
 impl Proxy {
     fn of(flow: &Flow, url: Option<ProxyUrl>) -> Option<Self> {
-        let written = url?.written;
-        let scheme = if written.expose().contains("://") { "" } else { "http://" };
-        let userinfo = Url::parse(&format!("{scheme}{}", written.expose())).ok()?.userinfo;
+        let userinfo = url?.lenient()?.userinfo;
         Some(Self { endpoint: flow.proxy.clone()?, userinfo })
     }
 }

@@ -1,11 +1,12 @@
 //! Network security groups. They see a packet's final destination, and know no host names.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::estate::Estate;
 use super::id::{Resource, ResourceId, fields};
 use super::lower::Reach;
-use super::terms::{Address, ports};
+use super::terms::{Address, ports, service};
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, Verdict};
 use crate::net::{Addresses, Protocol, Services};
 use crate::prose::quote;
@@ -14,8 +15,9 @@ use crate::source::{Doubts, Listed};
 
 /// The first priority of Azure's own rules, which templates and Terraform leave out.
 const DEFAULTS: u64 = 65000;
-pub const PLATFORM_TAGS: [(&str, &str); 2] =
-    [("AzurePlatformDNS", "168.63.129.16"), ("AzurePlatformIMDS", "169.254.169.254")];
+const HOST: &str = "168.63.129.16";
+const METADATA: &str = "169.254.169.254";
+pub const PLATFORM_TAGS: [(&str, &str); 2] = [("AzurePlatformDNS", HOST), ("AzurePlatformIMDS", METADATA)];
 
 #[derive(Debug, PartialEq)]
 pub struct SecurityRule {
@@ -53,11 +55,7 @@ impl SecurityRule {
         let is_conditional = !doubts.is_empty() || resource.has("condition");
 
         let destination_ports = either(rule, "destinationPortRange", "s", &mut doubts, ports);
-        let services = destination_ports.known.iter().map(|ports| match (protocol.flatten(), ports.as_ref()) {
-            (None, None) => Services::all(),
-            (None, ports) => Services::on(Protocol::TCP, ports).or(&Services::on(Protocol::UDP, ports)),
-            (Some(protocol), ports) => Services::on(protocol, ports.filter(|_| protocol.has_ports())),
-        });
+        let services = destination_ports.known.iter().map(|ports| service(protocol.flatten(), ports.as_ref()));
         let services = Listed { known: services.collect(), open: destination_ports.open };
         let [sources, destinations] = ["source", "destination"].map(|side| {
             let mut listed = either(rule, &format!("{side}AddressPrefix"), "es", &mut doubts, Address::parse);
@@ -172,8 +170,8 @@ fn reach(
         _ if is_network(address) => range(network.addresses.clone()),
         Address::Tag(tag) => match tag.to_ascii_lowercase().as_str() {
             "internet" => range(Addresses::public().minus(&network.addresses)),
-            "azureloadbalancer" | "azureplatformdns" => range(Addresses::listed("168.63.129.16")),
-            "azureplatformimds" => range(Addresses::listed("169.254.169.254")),
+            "azureloadbalancer" | "azureplatformdns" => range(Addresses::listed(HOST)),
+            "azureplatformimds" => range(Addresses::listed(METADATA)),
             _ => address.clone(),
         },
         _ => address.clone(),
@@ -205,8 +203,8 @@ impl SecurityRule {
 }
 
 impl Estate {
-    /// Whether the NSG rule that was lowered to `rule` has `tag` among its destinations.
-    pub fn names_tag(&self, rule: &Rule, tag: &str) -> bool {
-        self.security_rules.iter().any(|own| own.id.names.join("/") == rule.id && own.names(tag))
+    /// The ids of the NSG rules that have `tag` among their destinations.
+    pub fn rules_naming(&self, tag: &str) -> HashSet<String> {
+        self.security_rules.iter().filter(|own| own.names(tag)).map(|own| own.id.names.join("/")).collect()
     }
 }

@@ -153,14 +153,20 @@ fn network_services(rule: &Json, doubts: &mut Doubts) -> Listed<Services> {
         doubts.list(rule, key_in(rule, &["ipProtocols", "protocols"]), parse),
         doubts.list(rule, "destinationPorts", ports),
     );
-    let service = |protocol: Option<Protocol>, ports: &Option<Ports>| match (protocol, ports.as_ref()) {
+    let distinct = std::collections::BTreeSet::from_iter(protocols.known);
+    let each = distinct
+        .into_iter()
+        .flat_map(|protocol| ports.known.iter().map(move |ports| service(protocol, ports.as_ref())));
+    Listed { known: vec![Services::union(&Vec::from_iter(each))], open: protocols.open || ports.open }
+}
+
+/// `None` stands for any.
+pub(super) fn service(protocol: Option<Protocol>, ports: Option<&Ports>) -> Services {
+    match (protocol, ports) {
         (None, None) => Services::all(),
         (None, ports) => Services::on(Protocol::TCP, ports).or(&Services::on(Protocol::UDP, ports)),
         (Some(protocol), ports) => Services::on(protocol, ports.filter(|_| protocol.has_ports())),
-    };
-    let distinct = std::collections::BTreeSet::from_iter(protocols.known);
-    let each = distinct.into_iter().flat_map(|protocol| ports.known.iter().map(move |ports| service(protocol, ports)));
-    Listed { known: vec![Services::union(&Vec::from_iter(each))], open: protocols.open || ports.open }
+    }
 }
 
 fn application_services(rule: &Json, doubts: &mut Doubts) -> Listed<Services> {

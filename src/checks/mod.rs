@@ -166,6 +166,14 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
     GROUPS.iter().flat_map(|(_, checks)| *checks)
 }
 
+/// The check of this id, or else advice on finding the right one.
+pub fn find(id: &str) -> Result<&'static Check, String> {
+    all().find(|check| check.id == id).ok_or_else(|| match prose::nearest(id, all().map(|check| check.id)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`shiftcheck explain` lists the rules".to_owned(),
+    })
+}
+
 /// What qualifies the verdicts on the flows, for the commands that show or act on those alone.
 pub fn gaps_of_flows(survey: &Survey) -> Vec<NotChecked> {
     let mut gaps = gaps::of_survey(survey);

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::config::Ignore;
 use crate::finding::Finding;
-use crate::prose::{self, quote};
+use crate::prose::quote;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -15,17 +15,11 @@ would hide the fault if it came back. Remove it, or correct its `rule`, `path` o
 
 fn run(entry: &Field<Ignore>) -> Finding {
     match &entry.value {
-        Ignore::Rule { rule, .. } if crate::checks::all().all(|check| check.id != rule) => {
-            let help = match prose::nearest(rule, crate::checks::all().map(|check| check.id)) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => "`shiftcheck explain` lists the rules".to_owned(),
-            };
-            Finding::warning(
-                &entry.at,
-                format!("there is no rule {}, so this entry ignores nothing", quote(rule)),
-                help,
-            )
-        }
+        Ignore::Rule { rule, .. } if let Err(help) = super::find(rule) => Finding::warning(
+            &entry.at,
+            format!("there is no rule {}, so this entry ignores nothing", quote(rule)),
+            help,
+        ),
         Ignore::Rule { rule: name, .. } | Ignore::Gap { what: name } => Finding::note(
             &entry.at,
             format!("this entry for {} matches nothing", quote(name)),

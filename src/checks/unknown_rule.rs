@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::config::Config;
 use crate::finding::Finding;
-use crate::prose::{self, quote};
+use crate::prose::quote;
 
 pub const CHECK: Check = Check {
     id: "unknown-rule",
@@ -13,14 +13,9 @@ stays as it was.",
 };
 
 fn run(settings: &Config) -> Vec<Finding> {
-    let ids = || super::all().map(|check| check.id);
-    let unknown = settings.severities.iter().filter(|(rule, _)| ids().all(|id| id != *rule));
-    let help = |rule| {
-        prose::nearest(rule, ids())
-            .map_or("`shiftcheck explain` lists the rules".to_owned(), |id| format!("did you mean `{id}`?"))
-    };
+    let unknown = settings.severities.iter().filter_map(|(rule, entry)| Some((rule, entry, super::find(rule).err()?)));
     unknown
-        .map(|(rule, entry)| Finding::warning(&entry.at, format!("there is no rule {}", quote(rule)), help(rule)))
+        .map(|(rule, entry, help)| Finding::warning(&entry.at, format!("there is no rule {}", quote(rule)), help))
         .collect()
 }
 

@@ -36,10 +36,5 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 }
 
 fn find(id: &str) -> Result<&'static Check> {
-    checks::all().find(|check| check.id == id).ok_or_else(|| {
-        match prose::nearest(id, checks::all().map(|check| check.id)) {
-            Some(meant) => anyhow!("there is no rule {}; did you mean `{meant}`?", prose::quote(id)),
-            None => anyhow!("there is no rule {}; `shiftcheck explain` lists them", prose::quote(id)),
-        }
-    })
+    checks::find(id).map_err(|advice| anyhow!("there is no rule {}; {advice}", prose::quote(id)))
 }

@@ -40,7 +40,7 @@ impl Inputs {
     pub fn load_sound(&self) -> Result<(Workspace, Status)> {
         let (workspace, mut status) = self.load()?;
         for broken in &workspace.malformed {
-            status = output::complain(&anyhow!("{}: {}; {}", broken.fault.at, broken.fault.cause, broken.fault.help));
+            status = output::complain(&anyhow!("{}", broken.fault));
         }
         if !workspace.has_cluster()
             && ((workspace.loose.is_empty() && workspace.workloads.is_empty()) || status == Status::Failed)

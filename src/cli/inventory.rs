@@ -30,7 +30,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         false => Inventory::beside(&source.open()?, source.home())?,
     };
     let faults = inventory.faults.iter().map(|fault| match fault {
-        Unreadable::Malformed(fault) => anyhow!("{}: {}; {}", fault.at, fault.cause, fault.help),
+        Unreadable::Malformed(fault) => anyhow!("{fault}"),
         Unreadable::Limit(limit) => anyhow!("{limit}"),
     });
     let sealed = inventory.sealed.iter().map(|file| anyhow!("{file} is encrypted, so its variables are left out"));

@@ -50,7 +50,7 @@ impl Config {
     pub fn overlay(mut self, file: &Arc<File>, folder: &Path) -> Result<Self> {
         let stream = yaml::parse(file);
         match stream.fault {
-            Some(Unreadable::Malformed(fault)) => bail!("{}: {}; {}", fault.at, fault.cause, fault.help),
+            Some(Unreadable::Malformed(fault)) => bail!("{fault}"),
             Some(Unreadable::Limit(limit)) => bail!("{}: {limit}", file.name),
             None => self.files.push(file.name.clone()),
         }

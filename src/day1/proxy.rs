@@ -31,7 +31,7 @@ pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
         })?;
     }
     let (list, endpoints) = (List::of(cluster, Consumer::Bootstrap), &cluster.settings.readiness_endpoints);
-    let is_trusted = config.trust_bundle.is_some() && (config.proxy.is_some() || config.trust_policy.is("Always"));
+    let is_trusted = config.trust_bundle.is_some() && config.trusts_bundle_in_pods();
     if list.is_none() && !endpoints.is_empty() {
         plan.remarks.push("warning: `readinessEndpoints` is not used, as the install-config has no proxy".to_owned());
     }

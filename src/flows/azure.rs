@@ -82,11 +82,12 @@ fn through(
 ) -> Vec<Step> {
     if let Some(tag) = azure::platform_tag(&connection.to.addresses) {
         // Of an NSG's rules, only one that names the address's own tag applies.
+        let ids = estate.rules_naming(tag);
         let denial = senders
             .iter()
             .filter_map(|side| if let Guard::Present([outbound, _]) = &side.nsg { Some(outbound) } else { None })
             .map(|outbound| {
-                let naming = outbound.rules().iter().filter(|rule| estate.names_tag(rule, tag)).cloned();
+                let naming = outbound.rules().iter().filter(|rule| ids.contains(&rule.id)).cloned();
                 Step::tried(
                     Stage::AzureNsgOut,
                     &Arc::new(Firewall::new(naming, Verdict::Allow)),

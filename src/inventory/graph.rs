@@ -57,7 +57,7 @@ impl Inventory {
                     Unreadable::malformed(at.clone(), cause, "write a range as `node[01:12].example.com`")
                 }
                 pattern::Fault::TooMany => {
-                    Unreadable::Limit(format!("{at}: more hosts are named than the limit of {MAX_HOSTS}"))
+                    Unreadable::Limit(format!("{at}: more hosts are named than the limit of {MAX_HOSTS}, in which four inline variables count as a host"))
                 }
             })?;
         self.mentions += names.len() * weight;

@@ -21,6 +21,9 @@ pub fn expand(pattern: &str, room: usize) -> Result<(Vec<String>, Option<i64>), 
     while let Some((head, tail)) = rest.split_once('[') {
         let (range, tail) = tail.split_once(']').ok_or(Fault::Malformed("a `[` in a host's name is not closed"))?;
         let members = members(range, room / names.len().max(1))?;
+        if names.len() * members.len() > room {
+            return Err(Fault::TooMany);
+        }
         names = names.iter().flat_map(|name| members.iter().map(move |member| [name, head, member].concat())).collect();
         rest = tail;
     }

@@ -25,8 +25,13 @@ impl ProxyUrl {
 
     /// For the clients of OpenShift 3, which take `http://` for granted.
     pub fn lenient_endpoint(&self) -> Option<Endpoint> {
+        self.lenient()?.endpoint()
+    }
+
+    /// With `http://` in front if it has no scheme.
+    pub fn lenient(&self) -> Option<Url> {
         let text = self.written.expose();
-        if text.contains("://") { self.endpoint() } else { Url::parse(&format!("http://{text}")).ok()?.endpoint() }
+        Url::parse(&format!("{}{text}", if text.contains("://") { "" } else { "http://" })).ok()
     }
 
     /// The URL as written, less its password.

@@ -41,6 +41,12 @@ pub enum Unreadable {
     Limit(String),
 }
 
+impl std::fmt::Display for Malformed {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}: {}; {}", self.at, self.cause, self.help)
+    }
+}
+
 impl Unreadable {
     pub fn malformed(at: Location, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Malformed(Box::new(Malformed { at: at.without_excerpt(), cause: cause.into(), help: help.into() }))

@@ -1,6 +1,6 @@
 //! Decides which supporting files belong to which cluster.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::subject::{can_use, is_named_by};
@@ -31,12 +31,19 @@ pub(super) struct Owner<'a> {
 }
 
 /// For each owner, the numbers of its files.
-pub(super) fn bind(owners: &[Owner], files: &[Found]) -> Vec<Vec<usize>> {
+pub(super) fn bind<'a>(owners: &[Owner<'a>], files: &'a [Found]) -> Vec<Vec<usize>> {
     let homes: HashSet<&Path> = owners.iter().map(|owner| owner.home).collect();
     let nearest: Vec<_> =
         files.iter().map(|file| file.path.ancestors().find(|folder| homes.contains(folder))).collect();
-    let own = |&Owner { home, settings, cluster }: &Owner| {
-        let homeless = files.iter().zip(&nearest).filter(|(_, nearest)| nearest.is_none()).map(|(file, _)| file);
+    let (mut by_path, mut by_home) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for (number, file) in files.iter().enumerate() {
+        by_path.entry(&file.path).or_default().push(number);
+        by_home.entry(nearest[number]).or_default().push(number);
+    }
+    let living_in = |home| by_home.get(&home).into_iter().flatten().copied();
+    let named = Vec::from_iter((0..files.len()).filter(|&number| files[number].named));
+    let own = |&Owner { home, settings, cluster }: &Owner<'a>| {
+        let homeless = living_in(None).map(|number| &files[number]);
         let naming: Vec<_> =
             homeless.filter(|file| cluster.is_some_and(|cluster| is_named_by(cluster, &file.support))).collect();
         // A policy names no network, so Azure's exports go with the one beside them that does.
@@ -60,7 +67,9 @@ pub(super) fn bind(owners: &[Owner], files: &[Found]) -> Vec<Vec<usize>> {
                 matches!(file.support, Support::Facts(_) | Support::Workloads(_) | Support::Logins(..));
             cluster.map_or(is_of_inventory, |cluster| can_use(cluster, &file.support)) && (file.named || is_found())
         };
-        (0..files.len()).filter(belongs).collect()
+        let listed = settings.inputs.iter().filter_map(|path| by_path.get(path)).flatten().chain(&named).copied();
+        let candidates = BTreeSet::from_iter(living_in(Some(home)).chain(living_in(None)).chain(listed));
+        candidates.into_iter().filter(belongs).collect()
     };
     owners.iter().map(own).collect()
 }

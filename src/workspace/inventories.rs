@@ -73,7 +73,10 @@ impl Source {
     pub fn read(&self) -> Result<Inventory> {
         match self.parts.as_slice() {
             [only] => Inventory::beside(&only.file, &self.home),
-            parts => Inventory::of_directory(&self.home, |path: &Path| parts.iter().any(|part| part.path == path)),
+            parts => {
+                let paths: HashSet<_> = parts.iter().map(|part| part.path.as_path()).collect();
+                Inventory::of_directory(&self.home, |path: &Path| paths.contains(path))
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ pub fn logins_in(paths: &[PathBuf]) -> Result<Logins> {
             Err(fault) => Some(fault),
         };
         match fault {
-            Some(Unreadable::Malformed(fault)) => bail!("{}: {}; {}", fault.at, fault.cause, fault.help),
+            Some(Unreadable::Malformed(fault)) => bail!("{fault}"),
             Some(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
             None => bail!("{} holds no HtpasswdUser, Secret, ConfigMap or htpasswd line", file.name),
         }

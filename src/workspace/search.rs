@@ -104,7 +104,10 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut supe
         }
     }
     sort(&mut found);
-    workspace.skipped.retain(|name| found.iter().all(|each| paths::name(&each.path) != *name));
+    if !workspace.skipped.is_empty() {
+        let names: HashSet<_> = found.iter().map(|each| paths::name(&each.path)).collect();
+        workspace.skipped.retain(|name| !names.contains(name));
+    }
     found
 }
 

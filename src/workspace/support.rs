@@ -12,6 +12,8 @@ use crate::snapshot::{Cloud, Snapshot};
 use crate::source::{File, Unreadable, json};
 use crate::workloads::Workloads;
 
+const MAX_RULES: usize = 100_000;
+
 #[derive(Clone)]
 pub enum Support {
     Gcp(Arc<gcp::Export>),
@@ -28,6 +30,14 @@ pub enum Support {
 impl Support {
     /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
     pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
+        let export = Self::export_of_any_size(file, named)?;
+        if export.as_ref().and_then(Self::rule_count).is_some_and(|count| count > MAX_RULES) {
+            return Err(Unreadable::Limit(format!("it holds more than the limit of {MAX_RULES} rules")));
+        }
+        Ok(export)
+    }
+
+    fn export_of_any_size(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let is_meant =
             || gcp::Export::looks_like(file) || azure::Export::looks_like(file) || Snapshot::looks_like(file);
         if file.text.contains(egress_rules::KIND) && file.text.contains("egressRules") {

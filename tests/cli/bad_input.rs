@@ -27,9 +27,22 @@ fn a_file_that_cannot_be_read_is_a_finding_with_its_place() {
 
 #[test]
 fn a_limit_is_a_refusal_that_names_it() {
-    let run = Rig::of(format!("a: {}{}", "[".repeat(100), "]".repeat(100))).run("check");
-    assert_eq!(run.code, 2);
-    assert_has(&run.stderr, &["install-config.yaml", "limit of 64 levels"]);
+    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+    let doubled = String::from_iter((0..30).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)));
+    let rule = r#"{"name": "a", "network": "n", "direction": "INGRESS", "allowed": [{"IPProtocol": "all"}]}"#;
+    for (name, text, limit) in [
+        ("install-config.yaml", format!("a: {}", nested(100)), "64 levels"),
+        ("install-config.yaml", format!("a0: &a0 x\n{doubled}"), "1000000 values"),
+        ("install-config.yaml", "#".repeat(65 << 20), "64 MB"),
+        ("hosts", format!("[OSEv3:children]\nnodes\n[nodes]\nn{}\n", "[a:z]".repeat(9)), "200000"),
+        ("firewall.json", nested(200), "128 levels"),
+        ("firewall.json", format!("[{}]", vec![rule; 100_001].join(",")), "100000 rules"),
+        ("hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[0:999]-[0:999]\n".to_owned(), "200000"),
+    ] {
+        let run = Rig::new().file(name, text).run(&format!("check {name}"));
+        assert_eq!(run.code, 2, "{limit}");
+        assert_has(&run.stderr, &[name, &format!("limit of {limit}")]);
+    }
 }
 
 #[track_caller]

@@ -13,7 +13,12 @@ use tokio::net::TcpListener;
 pub async fn serve(address: SocketAddr, is_current: Arc<AtomicBool>) -> Result<()> {
     let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     tokio::spawn(async move {
-        while let Ok((mut stream, _)) = listener.accept().await {
+        loop {
+            let Ok((mut stream, _)) = listener.accept().await else {
+                // Out of file descriptors, most likely, which passes.
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            };
             let status = if is_current.load(Ordering::Relaxed) { "200 OK" } else { "503 Service Unavailable" };
             tokio::spawn(tokio::time::timeout(Duration::from_secs(5), async move {
                 // A socket that is closed with a request unread is reset.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::api::Api;
 use super::{Access, Document, credentials, needed};
-use crate::azure::ResourceId;
+use crate::azure::{Address, ResourceId};
 use crate::install_config::Azure;
 use crate::prose::{self, quote};
 use crate::role::Role;
@@ -193,11 +193,8 @@ impl Walk {
             ])
             .into_iter()
             .filter(is_tag);
-        let named = BTreeSet::from_iter(
-            named
-                .map(|tag| tag.to_ascii_lowercase())
-                .filter(|tag| !["virtualnetwork", "internet", "azureloadbalancer"].contains(&tag.as_str())),
-        );
+        let named =
+            BTreeSet::from_iter(named.map(|tag| tag.to_ascii_lowercase()).filter(|tag| !Address::is_nsg_tag(tag)));
         if named.is_empty() {
             return Ok(());
         }
