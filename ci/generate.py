@@ -89,3 +89,27 @@ for count in 100, 1000:
     for number in range(count):
         write(f"fleet-{count}/c{number}/install-config.yaml", stored("gcp/fixed/install-config.yaml").replace("name: prod", f"name: c{number}"))
 write("shiftcheck.yaml", stored("gcp/shiftcheck.yaml"))
+
+# Past each limit.
+bare = {"name": "a", "network": "n", "direction": "INGRESS", "allowed": [{"IPProtocol": "all"}]}
+write("past/size/install-config.yaml", "#" * (65 << 20))
+write("past/nesting/install-config.yaml", "a: " + "[" * 10_000_000)
+write("past/aliases/install-config.yaml", "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)))
+write("past/yaml-values/install-config.yaml", "a:\n" + "- b\n" * 10_000_000)
+write("past/json-values/firewall.json", '[{"kind": "compute#firewall"}' + ',{"a":[1]}' * 6_000_000 + "]")
+write("past/rules/firewall.json", json.dumps([bare] * 280_000))
+write("past/hosts/hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[0:99999]-[0:99999]\n")
+
+# Stripes along each axis in turn, which cut one another into as many pieces as can be.
+export = gcp(0)
+for number in range(6000):
+    stripe = {"name": f"stripe-{number}", "network": export["firewalls"][0]["network"], "direction": "INGRESS", "priority": number // 10}
+    hosts = [f"10.0.{random.randrange(256)}.{random.randrange(256)}" for _ in range(20)]
+    ports = {"ports": [str(random.randrange(1, 33000)) for _ in range(20)]} if number % 3 == 0 else {}
+    export["firewalls"].append(stripe | {
+        "allowed" if number % 2 else "denied": [{"IPProtocol": "tcp"} | ports],
+        "sourceRanges": hosts if number % 3 == 1 else ["0.0.0.0/0"],
+        "destinationRanges": hosts if number % 3 == 2 else ["0.0.0.0/0"],
+    })
+write("fragments/firewall.json", export)
+write("fragments/install-config.yaml", stored("gcp/fixed/install-config.yaml"))
