@@ -51,7 +51,7 @@ impl Cluster {
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             id: &self.id,
-            name: &self.config.name,
+            name: self.config.name.at.replaced().unwrap_or(&self.config.name),
             release: self.release(),
             origin: self.target.provenance(Release::KNOWN),
             inputs: &self.inputs,

@@ -251,7 +251,7 @@ impl Rulebook {
             (
                 is_exported && !self.is_whole,
                 "azure-policy",
-                "the policy itself or its parent was not seen, so there may be other groups; add `az network firewall policy show` for each",
+                "the policy itself or its parent was not seen, so there may be other groups; add `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
             ),
             (
                 is_exported && self.is_whole && sources().all(|export| export.is_partial),

@@ -4,23 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-
-use super::judge_install::judge_install;
-use super::{Check, InstallHost, OnAzure, OnGcp, Proxied, Run, gaps};
 use rayon::prelude::*;
 
+use super::judge_install::judge_install;
 use super::unread::{Reach, Unread};
-use super::{Judgement, Outcome};
+use super::{Check, InstallHost, Judgement, OnAzure, OnGcp, Outcome, Proxied, Run, gaps, login};
 use crate::azure::{Estate, Rulebook};
 use crate::cluster::Cluster;
-use crate::config::Config;
-use crate::config::Ignore;
+use crate::config::{Config, Ignore};
 use crate::finding::{Finding, NotChecked, Severity};
 use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{Stage, Survey};
 use crate::gcp::{Direction, Vpc};
 use crate::htpasswd::{Logins, Roster};
-
 use crate::release::{Release, Target};
 use crate::snapshot::Snapshot;
 use crate::source::{Field, Location};
@@ -70,7 +66,7 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Template
 
     let mut rest = Judgement::default();
     rest.examine_snapshots(&unbound, &workspace.settings, host.now);
-    rest.examine_logins(&workspace.logins, &Roster::of(&workspace.logins));
+    rest.examine_logins(&workspace.logins);
     workspace.workloads.iter().for_each(|workloads| rest.examine_workloads(workloads, None));
     for export in workspace.loose_gcp() {
         Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
@@ -133,7 +129,7 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Template
 /// What `htpasswd verify` reports.
 pub fn of_logins(logins: &Logins, roster: &Roster) -> Outcome<'static> {
     let mut judgement = Judgement::default();
-    judgement.examine_logins(logins, roster);
+    judgement.run_on_logins(logins, roster, None);
     judgement.sort();
     if roster.users.is_empty() {
         judgement.not_checked.push(NotChecked::new(
@@ -184,7 +180,7 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     judgement.not_checked.extend(survey.iter().flat_map(gaps::of_survey));
     judgement.not_checked.extend(subject.directory.as_ref().and_then(gaps::of_directory));
     judgement.examine_snapshots(&subject.snapshots, &cluster.settings, host.now);
-    judgement.examine_logins(&subject.logins, &Roster::of(&subject.logins));
+    judgement.examine_logins(&subject.logins);
     if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
         judgement.examine_vpc(vpc, |stage, rule| on_gcp.survey.bears(stage, rule));
     }
@@ -233,8 +229,16 @@ impl Judgement {
         });
     }
 
-    pub(super) fn examine_logins(&mut self, logins: &Logins, roster: &Roster) {
-        for check in super::all() {
+    pub(super) fn examine_logins(&mut self, logins: &Logins) {
+        let roster = Roster::of(logins);
+        let is_slow = login::mismatch_is_slow(logins, &roster);
+        self.run_on_logins(logins, &roster, is_slow.then_some(login::MISMATCH));
+        let why = "comparing them all with their hashes takes long; run `shiftcheck htpasswd verify`";
+        self.not_checked.extend(is_slow.then(|| NotChecked::new("passwords", why)));
+    }
+
+    fn run_on_logins(&mut self, logins: &Logins, roster: &Roster, except: Option<&str>) {
+        for check in super::all().filter(|check| Some(check.id) != except) {
             if let Run::Logins(run) = check.run {
                 self.add(check, run(logins, roster).into_iter());
             }

@@ -33,7 +33,7 @@ pub fn judge_install(install: &Install) -> Judgement {
         });
         judgement.add(check, distinct.filter_map(|finding| for_release(finding, install.target, [V3_9, V3_11])));
     }
-    judgement.examine_logins(&install.logins, &crate::htpasswd::Roster::of(&install.logins));
+    judgement.examine_logins(&install.logins);
     // Which hashes OpenShift 3 takes is not confirmed.
     for finding in judgement.findings.iter_mut().filter(|finding| finding.rule == "htpasswd-hash") {
         finding.severity = finding.severity.max(crate::finding::Severity::Warning);

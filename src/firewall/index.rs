@@ -1,5 +1,7 @@
 //! Finds the few boxes, of many, that may hold a given packet or meet a given box.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use super::Packets;
 use crate::net::{Ranges, Reversed};
 
@@ -70,7 +72,15 @@ struct Slices<T> {
 
 impl<T: Ord + Clone + Default> Slices<T> {
     fn new(boxes: &[&Packets], axis: fn(&Packets) -> &Ranges<T>) -> Self {
-        let sample = boxes.iter().step_by(boxes.len() / SLICES + 1).flat_map(|each| axis(each).edges().iter().take(16));
+        // A fixed stride would fall in step with numbered names, and see only those that end alike.
+        let is_sampled = |number: usize| {
+            BuildHasherDefault::<DefaultHasher>::new()
+                .hash_one(number)
+                .is_multiple_of((boxes.len() / SLICES + 1) as u64)
+        };
+        let sample = (0..boxes.len())
+            .filter(|&number| is_sampled(number))
+            .flat_map(|number| axis(boxes[number]).edges().iter().take(16));
         let mut edges = Vec::from_iter(sample);
         edges.sort_unstable();
         edges.dedup();

@@ -10,7 +10,7 @@ use crate::role::Role;
 
 const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";
-const HOST: &str = "names are never resolved; give the addresses under `site.addresses`";
+const HOST: &str = "names are never resolved; put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml";
 
 #[derive(Debug, Clone)]
 pub struct End {

@@ -73,6 +73,11 @@ impl Hash {
         sound.unwrap_or(Scheme::Damaged)
     }
 
+    /// What a comparison with a password costs.
+    pub fn rounds(&self) -> u64 {
+        if let Scheme::Bcrypt(cost @ ..=MAX_COST) = self.scheme() { 1 << cost } else { 1 }
+    }
+
     /// `None` if OpenShift refuses the hash anyway, or it costs too much to compute.
     pub fn matches(&self, password: &[u8]) -> Option<bool> {
         let text = self.expose();

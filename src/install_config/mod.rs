@@ -118,8 +118,9 @@ impl InstallConfig {
         format!("{}.{}", self.name, self.base_domain.strip_suffix('.').unwrap_or(&self.base_domain))
     }
 
+    /// In any letter case: a slip there is one finding, and the rest is judged as it was meant.
     pub fn is_internal(&self) -> bool {
-        self.publish.is("Internal")
+        self.publish.eq_ignore_ascii_case("Internal")
     }
 
     /// Whether the routers, or else the API, are behind an internal balancer.

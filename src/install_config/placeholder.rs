@@ -1,7 +1,8 @@
 //! Template variables that were left in a file: `${NAME}`, `{{ name }}` and `<name>`.
 
-use crate::source::File;
-use crate::source::{Cursor, Location};
+use std::sync::Arc;
+
+use crate::source::{Cursor, File, Location};
 
 pub fn find(root: &Cursor) -> Vec<Location> {
     let mut found = Vec::new();
@@ -29,7 +30,7 @@ pub fn is_template(file: &File, fault: &Location) -> bool {
 }
 
 /// The file with each `{{ x }}` and `${X}` as a `<x>` of the same length, which YAML takes anywhere. `None` if it has none.
-pub fn defused(file: &File) -> Option<std::sync::Arc<File>> {
+pub fn defused(file: &Arc<File>) -> Option<Arc<File>> {
     let mut text = String::new();
     for mut rest in file.text.split_inclusive('\n') {
         while let Some((start, close)) = rest.match_indices(['{', '$']).find_map(|(at, _)| {
@@ -49,7 +50,7 @@ pub fn defused(file: &File) -> Option<std::sync::Arc<File>> {
         }
         text += rest;
     }
-    File::read(&file.name, text.as_bytes()).ok().filter(|_| text != file.text)
+    file.read_as(&text).filter(|_| text != file.text)
 }
 
 fn first_in(text: &str) -> Option<&str> {

@@ -9,6 +9,8 @@ use crate::source::{Field, Location, Unreadable};
 
 /// Counted once for each group that lists the host.
 const MAX_HOSTS: usize = 200_000;
+/// In all its files together. What a range of hosts is given counts for each.
+const MAX_VALUES: usize = 1_000_000;
 const MAX_LEVELS: usize = 64;
 
 impl Inventory {
@@ -19,6 +21,14 @@ impl Inventory {
             inventory.groups.push(Group { name: name.to_owned(), priority: 1, ..Group::default() });
         }
         inventory
+    }
+
+    pub(super) fn spend(&mut self, values: usize) -> Result<(), Unreadable> {
+        self.values = self.values.saturating_add(values);
+        if self.values > MAX_VALUES {
+            return Err(Unreadable::Limit(format!("the inventory holds more than the limit of {MAX_VALUES} values")));
+        }
+        Ok(())
     }
 
     pub(super) fn add_group(&mut self, name: &str, at: &Location) -> usize {
@@ -50,17 +60,18 @@ impl Inventory {
         pattern: &Field<&str>,
         variables: &[(String, Field<Value>)],
     ) -> Result<(), Unreadable> {
-        let (at, weight) = (&pattern.at, 1 + variables.len() / 4);
-        let (names, port) =
-            pattern::expand(pattern, (MAX_HOSTS - self.mentions) / weight).map_err(|fault| match fault {
-                pattern::Fault::Malformed(cause) => {
-                    Unreadable::malformed(at.clone(), cause, "write a range as `node[01:12].example.com`")
-                }
-                pattern::Fault::TooMany => {
-                    Unreadable::Limit(format!("{at}: more hosts are named than the limit of {MAX_HOSTS}, in which four inline variables count as a host"))
-                }
-            })?;
-        self.mentions += names.len() * weight;
+        let at = &pattern.at;
+        let (names, port) = pattern::expand(pattern, MAX_HOSTS - self.mentions).map_err(|fault| match fault {
+            pattern::Fault::Malformed(cause) => {
+                Unreadable::malformed(at.clone(), cause, "write a range as `node[01:12].example.com`")
+            }
+            pattern::Fault::TooMany => {
+                Unreadable::Limit(format!("{at}: more hosts are named than the limit of {MAX_HOSTS}"))
+            }
+        })?;
+        self.mentions += names.len();
+        let size: usize = variables.iter().map(|(_, value)| 1 + value.size()).sum();
+        self.spend(size.saturating_mul(names.len().saturating_sub(1)))?;
         let quirk = match pattern.value {
             _ if names.is_empty() => Some((Quirk::EmptyRange, at.clone())),
             name if name.contains('=') => {

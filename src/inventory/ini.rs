@@ -7,6 +7,8 @@ use super::{Inventory, Quirk, UNGROUPED, Value, definition, literal, words};
 use crate::prose::quote;
 use crate::source::{Field, File, Location, Mark, Unreadable};
 
+const MAX_VALUE_BYTES: usize = 1_000_000;
+
 const SAVE_PLAIN: &str = "save the file as UTF-8 with no byte order mark";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,6 +91,8 @@ impl Reader<'_> {
         if line.contains(['\u{fffd}', '\0']) {
             return self.refuse(line, "this line holds bytes that are not UTF-8 text", SAVE_PLAIN);
         }
+        // A line may make a group, which no value pays for.
+        self.inventory.spend(1)?;
         match (header(line), self.section) {
             (Some((name, kind)), _) => self.open(name, kind),
             _ if line.starts_with('[') && line.ends_with(']') => self.refuse(
@@ -174,6 +178,7 @@ impl Reader<'_> {
             }
         };
         self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, at())));
+        self.inventory.spend(1 + variable.size())?;
         self.inventory.set_group_variable(self.group, name, variable);
         Ok(())
     }
@@ -214,6 +219,7 @@ impl Reader<'_> {
                 .find_map(|(holds, quirk)| holds.then_some(quirk));
             let quirk = quirk.or_else(|| Quirk::of_number(text, &variable, true));
             self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, variable.at.clone())));
+            self.inventory.spend(1 + variable.size())?;
             variables.push((name.to_owned(), variable));
         }
         let pattern = Field::new(host.text.as_str(), self.at(&line[host.span.clone()]));
@@ -222,6 +228,9 @@ impl Reader<'_> {
 }
 
 fn literal_or_text(text: &str, at: &Location) -> Result<Value, Unreadable> {
+    if text.len() > MAX_VALUE_BYTES {
+        return Err(Unreadable::Limit(format!("{at}: a value is longer than the limit of {MAX_VALUE_BYTES} bytes")));
+    }
     match literal::parse(text) {
         Ok(value) => Ok(value),
         Err(literal::Fault::NotLiteral) => Ok(text.into()),

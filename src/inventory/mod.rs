@@ -48,6 +48,7 @@ pub struct Inventory {
     pub files: Vec<String>,
     /// How many times a host was named, which the limit is on.
     mentions: usize,
+    values: usize,
 }
 
 #[derive(Debug, Default)]

@@ -20,10 +20,12 @@ const SKIPPED_ENDINGS: [&str; 12] =
 /// Whether `file` is meant for an inventory. Unless it was `named`, it must be plainly one of openshift-ansible.
 pub fn looks_like(file: &File, named: bool) -> bool {
     let lines = || {
-        file.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+        let all = file.text.split(['\n', '\r']).map(|line| line.strip_prefix("---").unwrap_or(line).trim());
+        all.filter(|line| !line.is_empty() && !line.starts_with(['#', ';', '%']))
     };
     let has_key = |key: &str| {
-        lines().any(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')))
+        let mut parts = lines().flat_map(|line| line.split(['{', ',']));
+        parts.any(|part| part.trim_start().strip_prefix(key).is_some_and(|rest| rest.starts_with(':')))
             || file.text.contains(&format!("\"{key}\":"))
     };
     let is_ours = file.text.contains("OSEv3") || declares_machines(file);
@@ -37,8 +39,7 @@ pub fn looks_like(file: &File, named: bool) -> bool {
     let is_header = |line: &str| ini::header(line).is_some_and(|(name, _)| name.starts_with(char::is_alphabetic));
     let is_ini = lines().next().is_some_and(is_header) || (is_named_so && file.text.lines().any(is_header));
     let is_yaml = || {
-        let is_group =
-            lines().find(|line| !["---", "{"].contains(line)).is_some_and(|line| !line.starts_with(['-', '[']));
+        let is_group = lines().next().is_some_and(|line| !line.starts_with(['-', '[']));
         let has_root = ["OSEv3", "all", "masters", "nodes", "workers", "new_workers"].into_iter().any(has_key);
         is_group
             && !has_key("apiVersion")
@@ -190,6 +191,7 @@ impl Inventory {
                 .and_then(|root| root.map(|root| yaml::Reader { inventory: self, file }.variables(&root)).transpose())
             {
                 Ok(read) => variables.extend(read.into_iter().flatten()),
+                Err(Unreadable::Limit(limit)) => anyhow::bail!("cannot read {}: {limit}", file.name),
                 Err(fault) => self.faults.push(fault),
             }
         }

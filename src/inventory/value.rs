@@ -63,6 +63,15 @@ impl Value {
             || self.entries().is_some_and(|entries| entries.iter().any(|(_, value)| value.any(test)))
     }
 
+    /// How many values it is made of. Text counts once more for each 64 bytes.
+    pub fn size(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Map(entries) => entries.iter().map(|(_, value)| 1 + value.size()).sum(),
+            _ => self.text().map_or(0, |text| text.len() / 64),
+        }
+    }
+
     /// Text that holds JSON or a Python literal stands for what it holds; the installer reads it so.
     pub fn or_parsed(self) -> Self {
         let json = self.text().filter(|text| text.trim_start().starts_with(['[', '{']));

@@ -92,6 +92,7 @@ impl Reader<'_> {
             let start = key.location(self.file).offset().min(at.offset());
             let at = at.shown_from(start);
             let variable = definition(name, self.value(node)?, &at);
+            self.inventory.spend(1 + variable.size())?;
             let quirk = node.text().and_then(|written| Quirk::of_number(written, &variable, false));
             self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, variable.at.clone())));
             Ok((name.to_owned(), variable))

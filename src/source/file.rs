@@ -16,6 +16,8 @@ pub struct File {
     pub mark: Option<Mark>,
     /// Some bytes were not text, and stand as U+FFFD in `text`.
     damaged: bool,
+    /// What the user wrote, where `text` is a stand-in of the same length.
+    written: Option<Arc<File>>,
     line_starts: OnceLock<Vec<usize>>,
     character_counts: OnceLock<Vec<usize>>,
 }
@@ -68,6 +70,7 @@ impl File {
             text: text.into_owned(),
             mark,
             damaged,
+            written: None,
             line_starts: OnceLock::new(),
             character_counts: OnceLock::new(),
         }))
@@ -76,6 +79,12 @@ impl File {
     #[cfg(test)]
     pub fn of(name: &str, text: &str) -> Arc<Self> {
         Self::read(name, text.as_bytes()).unwrap()
+    }
+
+    /// A file that is read as `text`, and shown as this one.
+    pub fn read_as(self: &Arc<Self>, text: &str) -> Option<Arc<Self>> {
+        let read = Arc::into_inner(Self::read(&self.name, text.as_bytes()).ok()?)?;
+        Some(Arc::new(Self { mark: self.mark, damaged: self.damaged, written: Some(Arc::clone(self)), ..read }))
     }
 
     /// The same file with JSON comments blanked, so that every position stays.
@@ -128,6 +137,6 @@ impl File {
     }
 
     pub fn slice(&self, range: std::ops::Range<usize>) -> &str {
-        self.text.get(range).unwrap_or_default()
+        self.written.as_deref().unwrap_or(self).text.get(range).unwrap_or_default()
     }
 }

@@ -101,6 +101,12 @@ impl Location {
         self.path.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[', '/']))
     }
 
+    /// What the user wrote here, if something else was read in its place.
+    pub fn replaced(&self) -> Option<&str> {
+        let written = self.file.slice(self.span.clone());
+        (self.file.text.get(self.span.clone()) != Some(written)).then(|| written.trim_matches(['"', '\'']))
+    }
+
     /// Whether this is the start of a line with no indentation, under another key than the path's own.
     pub fn is_at_root(&self) -> bool {
         let key = self.file.slice(self.span.clone()).trim_matches(['"', '\'']);

@@ -270,7 +270,9 @@ impl<'a> Builder<'a> {
         if depth > MAX_DEPTH {
             Err(too_deep())
         } else if self.values > MAX_VALUES {
-            Err(Unreadable::Limit(format!("with aliases expanded it holds more than the limit of {MAX_VALUES} values")))
+            Err(Unreadable::Limit(format!(
+                "with aliases expanded it holds more than the limit of {MAX_VALUES} values, at one for each 64 bytes of text"
+            )))
         } else {
             Ok(())
         }

@@ -10,7 +10,7 @@ mod search;
 mod subject;
 mod support;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -103,7 +103,9 @@ impl Workspace {
         let mut loader = Loader::new(workspace, configs, request);
         loader.add_all(&candidates);
         request.destination.into_iter().try_for_each(|destination| loader.choose(destination))?;
-        let workspace = loader.finish();
+        let (mut workspace, mut seen) = (loader.finish(), HashSet::new());
+        // A broken `shiftcheck.yaml` fails everything below it in the same words.
+        workspace.failures.retain(|failure| seen.insert(format!("{failure:#}")));
         if workspace.is_empty() && workspace.failures.is_empty() {
             if let Some(file) = workspace.skipped.first() {
                 bail!("{file} lies in a folder that .gitignore lists; name it to have it checked");

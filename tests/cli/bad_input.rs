@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::rig::{Rig, assert_has, working};
+use crate::rig::{Rig, assert_has, user, working};
 
 const SECRET: &str = "Zq9hunter2";
 
@@ -35,6 +35,7 @@ fn a_limit_is_a_refusal_that_names_it() {
         ("install-config.yaml", format!("a0: &a0 x\n{doubled}"), "1000000 values"),
         ("install-config.yaml", "#".repeat(65 << 20), "64 MB"),
         ("hosts", format!("[OSEv3:children]\nnodes\n[nodes]\nn{}\n", "[a:z]".repeat(9)), "200000"),
+        ("hosts", format!("[OSEv3:children]\nnodes\n[nodes]\nn[1:9999] a=[{}]\n", "1,".repeat(200)), "1000000 values"),
         ("firewall.json", nested(200), "128 levels"),
         ("firewall.json", format!("[{}]", vec![rule; 100_001].join(",")), "100000 rules"),
         ("hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[0:999]-[0:999]\n".to_owned(), "200000"),
@@ -104,4 +105,33 @@ proptest! {
         }
         assert_kept(&String::from_iter(chars), &["check", "no-proxy"]);
     }
+}
+
+#[test]
+fn an_inventorys_files_share_one_limit() {
+    let doubled = String::from_iter((0..17).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)));
+    let hosts = Rig::new().file("hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[1:3]\n");
+    let rig = (1..=3).fold(hosts, |rig, host| rig.file(&format!("host_vars/n{host}"), format!("a0: &a0 x\n{doubled}")));
+    assert_has(&rig.run("check").stderr, &["cannot read host_vars/n2", "the inventory holds more"]);
+}
+
+#[test]
+fn slow_hashes_are_left_to_verify() {
+    let hash = format!("admin:$2y$17${}\n", "e".repeat(53));
+    let rig =
+        Rig::new().file("a.htpasswd", &hash).file("b.htpasswd", &hash).file("users.yaml", user("admin", "value: x"));
+    assert_has(&rig.run("check").stdout, &["passwords: ", "htpasswd verify"]);
+}
+
+#[test]
+fn broken_settings_are_one_error() {
+    let rig = Rig::new().folder(".", "gcp/fixed").file("shiftcheck.yaml", "site: {addresses: 1}\n");
+    let run = rig.run("check");
+    assert_eq!((run.code, run.stderr.matches("shiftcheck.yaml:").count()), (2, 1), "{}", run.stderr);
+}
+
+#[test]
+fn a_template_is_shown_as_it_was_written() {
+    let run = Rig::of(working("gcp").replace("metadata:\n  name: ", "metadata:\n  name: {{ env }}-")).run("check");
+    assert_has(&run.stdout, &["name: {{ env }}-", "cluster `{{ env }}-"]);
 }

@@ -40,7 +40,9 @@ fn with_crlf() {
 #[test]
 fn with_a_leading_marker_and_comments_with_accents() {
     assert_same(|name, text| match name {
-        _ if is_yaml(name) => format!("# géré à la main\n---\n{}\n# fin\n", text.trim_start_matches("---\n")).into(),
+        _ if is_yaml(name) => {
+            format!("# géré à la main\n--- # début\n{}\n# fin\n", text.trim_start_matches("---\n")).into()
+        }
         "hosts" => format!("# géré à la main\n{text}\n; fin\n").into(),
         _ => text.into(),
     });
@@ -78,4 +80,15 @@ fn with_anchors_and_merge_keys() {
         _ => text.into(),
     };
     assert_same(anchored);
+}
+
+#[test]
+fn a_yaml_inventory_is_found_however_it_starts() {
+    let block = "OSEv3:\n  children:\n    nodes:\n      hosts:\n        n1:\n";
+    let flow = "{OSEv3: {children: {nodes: {hosts: {n1: null}}}}}\n";
+    for text in
+        [format!("--- # prod\n{block}"), format!("%YAML 1.1\n---\n{block}"), flow.to_owned(), format!("--- {flow}")]
+    {
+        assert_eq!(Rig::new().file("hosts.yml", &text).json("check")["clusters"][0]["id"], "hosts.yml", "{text}");
+    }
 }

@@ -15,8 +15,14 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
     if !fields.is_empty() {
         gap("platform-azure", &format!("the values of {fields} are not validated"));
     }
-    let [group, name] = [&azure.network_group, &azure.virtual_network].map(|word| crate::escape::shell(word));
-    let vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
+    let [group, name] = [(&azure.network_group, "GROUP"), (&azure.virtual_network, "VNET")]
+        .map(|(word, stand_in)| crate::escape::shell(if word.is_empty() { stand_in } else { word }));
+    let mut vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
+    let others =
+        Vec::from_iter(estate.exports.iter().flat_map(|export| &export.vnets).map(|other| quote(other.id.name())));
+    if !others.is_empty() && !estate.exports.iter().any(|export| export.names_vnet(&azure.virtual_network)) {
+        vnet += &format!(" (the exports hold only {})", prose::and(others));
+    }
     let is_wanted = survey.steps().any(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Unchecked);
     match survey.subject.spoiled.as_slice() {
         [] if estate.exports.is_empty() || is_wanted => {

@@ -79,10 +79,15 @@ pub fn of_files(workspace: &Workspace) -> impl Iterator<Item = NotChecked> {
         workspace.loose_azure.iter().flat_map(|estate| &estate.rulebooks).filter_map(|book| book.missing.as_ref());
     let missing = missing.map(|why| NotChecked::new("azure-firewall", why));
     let loose = prose::and(workspace.loose.iter().map(|support| support.file()));
+    let advice = if workspace.unread_clusters.is_empty() {
+        "name its install-config as well"
+    } else {
+        "its cluster may be one that could not be read"
+    };
     let loose = (!loose.is_empty()).then(|| {
         NotChecked::new(
             "export-without-cluster",
-            format!("no cluster uses {loose}, so no flow was judged against it; name its install-config as well"),
+            format!("no cluster uses {loose}, so no flow was judged against it; {advice}"),
         )
     });
     let skipped = workspace

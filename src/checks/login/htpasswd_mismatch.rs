@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
@@ -14,6 +14,15 @@ Each HtpasswdUser that is read together with an htpasswd file, or with a Secret 
 `htpasswd verify --user NAME` does the same for a password on standard input.",
     run: Run::Logins(run),
 };
+
+/// Rounds of bcrypt: several seconds' worth.
+const BUDGET: u64 = 200 << 10;
+
+pub fn is_slow(logins: &Logins, roster: &Roster) -> bool {
+    let names: HashSet<_> = roster.users.iter().map(|user| &user.name).collect();
+    let compared = logins.tables.iter().flat_map(|table| &table.entries).filter(|entry| names.contains(&entry.user));
+    compared.map(|entry| entry.hash.rounds()).sum::<u64>() > BUDGET
+}
 
 fn run(logins: &Logins, roster: &Roster) -> Vec<Finding> {
     // The last line of each file wins.

@@ -7,3 +7,6 @@ mod htpasswd_user;
 
 pub const CHECKS: &[super::Check] =
     &[htpasswd_user::CHECK, htpasswd_hash::CHECK, htpasswd_line::CHECK, htpasswd_mismatch::CHECK];
+
+pub const MISMATCH: &str = htpasswd_mismatch::CHECK.id;
+pub use htpasswd_mismatch::is_slow as mismatch_is_slow;

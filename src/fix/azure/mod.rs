@@ -170,7 +170,7 @@ fn simulate(estate: &Estate, book: &Rulebook, collections: &[Collection]) -> Res
 /// What to do in place of a rule, if none of ours can open this leg.
 fn obstacle(estate: &Estate, book: &Rulebook, leg: &Leg, taken: &Taken) -> Option<String> {
     if leg.judged.flow.route == Route::Proxy && leg.trial.query.packets.source == Addresses::private() {
-        return Some("The proxy is their source, and its address is not known: give it under `site.addresses`, and run this again".to_owned());
+        return Some("The proxy is their source, and its address is not known: put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml, and run this again".to_owned());
     }
     leg.denies.iter().find_map(|rule| {
         let is_parents = book.origin(rule).is_some_and(|(layer, ..)| layer < book.depth);
