@@ -7,6 +7,11 @@ pub fn shell(word: &str) -> String {
     if is_plain { word.to_owned() } else { format!("'{}'", printable(word).replace('\'', r"'\''")) }
 }
 
+/// For a command that the user completes: `blank` stands for a word that is not known.
+pub fn shell_or(word: &str, blank: &str) -> String {
+    shell(if word.is_empty() { blank } else { word })
+}
+
 pub fn hcl(text: &str) -> String {
     serde_json::Value::from(printable(text)).to_string().replace("${", "$${").replace("%{", "%%{")
 }

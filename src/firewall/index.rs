@@ -1,6 +1,7 @@
 //! Finds the few boxes, of many, that may hold a given packet or meet a given box.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 
 use super::Packets;
 use crate::net::{Ranges, Reversed};
@@ -62,6 +63,16 @@ fn numbers(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The runs of slices that `ranges` touches, with no slice in two of them.
+fn touched<T: Ord + Clone + Default>(cuts: &[T], ranges: &Ranges<T>) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    ranges.spans().map(move |(first, end)| {
+        let from = cuts.partition_point(|cut| cut <= first).max(done);
+        done = end.map_or(cuts.len(), |end| cuts.partition_point(|cut| cut < end)) + 1;
+        from..done
+    })
+}
+
 /// One axis, cut so that each slice holds about as many edges. A slice's row has a bit for each box that touches it.
 struct Slices<T> {
     axis: fn(&Packets) -> &Ranges<T>,
@@ -90,13 +101,8 @@ impl<T: Ord + Clone + Default> Slices<T> {
         // Flip a box's bit where it starts and after it ends; a running XOR then fills in the rows between.
         let mut rows = vec![0u64; (cuts.len() + 2) * words];
         for (number, each) in boxes.iter().enumerate() {
-            let mut done = 0;
-            for (first, end) in axis(each).spans() {
-                let from = cuts.partition_point(|cut| cut <= first).max(done);
-                done = end.map_or(cuts.len(), |end| cuts.partition_point(|cut| cut < end)) + 1;
-                for slice in [from, done] {
-                    rows[slice * words + number / 64] ^= 1 << (number % 64);
-                }
+            for slice in touched(&cuts, axis(each)).flat_map(|run| [run.start, run.end]) {
+                rows[slice * words + number / 64] ^= 1 << (number % 64);
             }
         }
         for i in words..rows.len() {
@@ -106,13 +112,9 @@ impl<T: Ord + Clone + Default> Slices<T> {
     }
 
     fn touching(&self, packets: &Packets) -> Vec<u64> {
-        let (mut all, mut done) = (vec![0; self.words], 0);
-        for (first, end) in (self.axis)(packets).spans() {
-            let from = self.cuts.partition_point(|cut| cut <= first).max(done);
-            done = end.map_or(self.cuts.len(), |end| self.cuts.partition_point(|cut| cut < end)) + 1;
-            for slice in from..done {
-                all.iter_mut().zip(&self.rows[slice * self.words..]).for_each(|(word, own)| *word |= own);
-            }
+        let mut all = vec![0; self.words];
+        for slice in touched(&self.cuts, (self.axis)(packets)).flatten() {
+            all.iter_mut().zip(&self.rows[slice * self.words..]).for_each(|(word, own)| *word |= own);
         }
         all
     }

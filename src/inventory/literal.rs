@@ -138,12 +138,9 @@ fn constant(word: &str) -> Option<Value> {
         .map(|number| Value::Int(if unsigned == word { number } else { -number }))
 }
 
-/// With no sign. A leading zero means octal, to Python 2 and to YAML 1.1 alike.
+/// With no sign.
 pub(super) fn integer(digits: &str) -> Option<i64> {
-    let prefixed = |(radix, prefix)| Some((radix, digits.strip_prefix(prefix).filter(|rest: &&str| !rest.is_empty())?));
-    let (radix, digits) =
-        [(16, "0x"), (8, "0o"), (2, "0b"), (8, "0")].into_iter().find_map(prefixed).unwrap_or((10, digits));
-    i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-']))
+    crate::source::magnitude(digits)?.try_into().ok()
 }
 
 #[cfg(test)]

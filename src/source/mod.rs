@@ -15,4 +15,5 @@ pub use doubts::{Doubts, Listed};
 pub use file::{File, Malformed, Mark, Unreadable};
 pub use location::{Field, Location};
 pub use reader::{Cursor, Keys, Oddity, Reader};
+pub use scalar::magnitude;
 pub use secret::Secret;

@@ -25,12 +25,17 @@ pub fn resolve(plain: &str) -> Scalar {
 
 fn integer(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text).to_ascii_lowercase();
+    let magnitude = i128::from(magnitude(&unsigned)?);
+    Some(if text.starts_with('-') { -magnitude } else { magnitude })
+}
+
+/// In lower case, with no sign. A leading zero means octal, to Go, Python 2 and YAML 1.1 alike.
+pub fn magnitude(text: &str) -> Option<u64> {
     let (radix, digits) = [(16, "0x"), (8, "0o"), (2, "0b"), (8, "0")]
         .into_iter()
-        .find_map(|(radix, prefix)| Some((radix, unsigned.strip_prefix(prefix).filter(|rest| !rest.is_empty())?)))
-        .unwrap_or((10, &unsigned));
-    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
-    Some(if text.starts_with('-') { -magnitude } else { magnitude })
+        .find_map(|(radix, prefix)| Some((radix, text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?)))
+        .unwrap_or((10, text));
+    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
 }
 
 /// A float as Go prints it into a string field: 32 bits, with an exponent when very large or small.

@@ -2,6 +2,7 @@
 
 use crate::azure::Guard;
 use crate::checks::OnAzure;
+use crate::escape::shell_or;
 use crate::finding::NotChecked;
 use crate::firewall::Verdict;
 use crate::flows::Stage;
@@ -15,8 +16,7 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
     if !fields.is_empty() {
         gap("platform-azure", &format!("the values of {fields} are not validated"));
     }
-    let [group, name] = [(&azure.network_group, "GROUP"), (&azure.virtual_network, "VNET")]
-        .map(|(word, stand_in)| crate::escape::shell(if word.is_empty() { stand_in } else { word }));
+    let (group, name) = (shell_or(&azure.network_group, "GROUP"), shell_or(&azure.virtual_network, "VNET"));
     let mut vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
     let others =
         Vec::from_iter(estate.exports.iter().flat_map(|export| &export.vnets).map(|other| quote(other.id.name())));

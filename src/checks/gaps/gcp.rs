@@ -1,6 +1,7 @@
 //! What a GCP cluster's exports do not show.
 
 use crate::checks::OnGcp;
+use crate::escape::shell_or;
 use crate::finding::NotChecked;
 use crate::firewall::Verdict;
 use crate::flows::{Peer, Step};
@@ -35,11 +36,10 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         );
     }
 
-    let word = |value: &str, blank| if value.is_empty() { String::from(blank) } else { crate::escape::shell(value) };
-    let (project, network) = (word(gcp.host_project(), "PROJECT"), word(&gcp.network, "NETWORK"));
+    let (project, network) = (shell_or(gcp.host_project(), "PROJECT"), shell_or(&gcp.network, "NETWORK"));
     let effective = format!(
         "`gcloud compute network-firewall-policies get-effective-firewalls --project={project} --network={network} --region={} --format=json > firewall.json`",
-        word(&gcp.region, "REGION")
+        shell_or(&gcp.region, "REGION")
     );
     let Some(vpc) = &supplied.vpc else {
         gap(
