@@ -10,7 +10,7 @@ use crate::install_config::{InstallConfig, Pool};
 use crate::net::Addresses;
 use crate::release::{Release, Target};
 use crate::role::Role;
-use crate::source::Field;
+use crate::source::{Field, Shown};
 
 #[derive(Debug)]
 pub struct Cluster {
@@ -51,7 +51,7 @@ impl Cluster {
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             id: &self.id,
-            name: self.config.name.at.replaced().unwrap_or(&self.config.name),
+            name: self.config.name.at.replaced().unwrap_or_else(|| Shown::new(&self.config.name)),
             release: self.release(),
             origin: self.target.provenance(Release::KNOWN),
             inputs: &self.inputs,

@@ -2,12 +2,13 @@
 
 use crate::config::Config;
 use crate::release::Release;
+use crate::source::Shown;
 
 #[derive(Clone)]
 pub struct Identity<'a> {
     pub id: &'a str,
     /// May be empty.
-    pub name: &'a str,
+    pub name: Shown,
     pub release: Release,
     /// How the release came about.
     pub origin: String,

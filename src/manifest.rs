@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::source::yaml::{self, Node};
-use crate::source::{File, Location, Unreadable, secret};
+use crate::source::{File, Location, Shown, Unreadable};
 
 pub struct Manifest {
     pub file: Arc<File>,
@@ -46,7 +46,7 @@ impl Manifest {
 
 impl Object {
     pub fn new(file: &Arc<File>, node: &Node) -> Self {
-        let text = |path| secret::mask(find(node, path).and_then(Node::text).unwrap_or_default()).into_owned();
+        let text = |path| Shown::new(find(node, path).and_then(Node::text).unwrap_or_default());
         let id = ObjectId::new(&text("apiVersion"), &text("kind"), &text("metadata.namespace"), &text("metadata.name"));
         let version = text("apiVersion").rsplit('/').next().unwrap_or_default().to_owned();
         Self { id, version, file: Arc::clone(file), node: node.clone() }

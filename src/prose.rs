@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 
+use crate::source::Shown;
+
 const LISTED: usize = 12;
 const BULLETS: usize = 30;
 const QUOTED: usize = 100;
 
-/// The user's text in backticks, on one line and cut to a readable length.
+/// The user's text in backticks, masked, on one line and cut to a readable length.
 pub fn quote(text: &str) -> String {
+    let text = Shown::new(text);
     let kept: String = text.chars().take(QUOTED).collect();
     format!("`{}{}`", printable(&kept), if kept.len() < text.len() { "…" } else { "" })
 }

@@ -11,7 +11,7 @@ use crate::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, Reach};
 use crate::prose::{self, quote};
 use crate::proxy::{Consumer, List, Proxies, Request};
 use crate::report::no_proxy::{self as report, Lists, Target};
-use crate::source::secret;
+use crate::source::{Shown, secret};
 use crate::workspace::Workspace;
 
 const NO_LIST: &str = "No proxy is set, so no list is generated.";
@@ -43,7 +43,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         if args.value.is_some() { (Workspace::default(), Status::Passed) } else { args.inputs.load_whole()? };
     let all = match (&args.value, &args.host) {
         (Some(value), _) => vec![Lists {
-            lists: vec![List::verbatim(Consumer::Value, &secret::mask(value), "--value")],
+            lists: vec![List::verbatim(Consumer::Value, &secret::mask_list(value), "--value")],
             ..Lists::default()
         }],
         (_, Some(name)) => machines_named(&workspace, name)?
@@ -140,7 +140,7 @@ fn machines_named<'a>(workspace: &'a Workspace, name: &str) -> Result<Vec<Machin
 }
 
 fn target(url: &str) -> Result<Target> {
-    let shown = secret::mask(url).into_owned();
+    let shown = String::from(Shown::new(url));
     let request =
         Request::parse(url).with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
     Ok((shown, request))

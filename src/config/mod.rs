@@ -67,7 +67,9 @@ impl Config {
     fn read(&mut self, root: &Cursor, folder: &Path) -> Result<()> {
         let release = root.get("release").parsed("a release such as 4.19", |text| text.parse().ok());
         self.release = release.map(|release| release.value).or(self.release);
-        replace(&mut self.inputs, &root.get("inputs"), |item| Some(paths::absolute(&folder.join(item.text().value))));
+        replace(&mut self.inputs, &root.get("inputs"), |item| {
+            Some(item.parsed("a path", |path| Some(paths::absolute(&folder.join(path))))?.value)
+        });
         replace(&mut self.exclude, &root.get("exclude"), |item| {
             let glob = item.parsed("a glob pattern", |text| Glob::new(text.trim_end_matches('/')).ok())?;
             Some((folder.to_owned(), glob.compile_matcher()))

@@ -1,7 +1,7 @@
 //! A rule, with all that is particular to its cloud worked out.
 
 use super::{Axis, Packets, Verdict};
-use crate::source::Location;
+use crate::source::{Location, Shown};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -49,7 +49,7 @@ impl Place {
 
 #[derive(Debug, Clone)]
 pub struct Rule {
-    pub name: String,
+    pub name: Shown,
     /// The full path, which no other rule has.
     pub id: String,
     /// Where it stands, in the cloud's own terms: `priority 900`.
@@ -68,19 +68,18 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub fn new(name: impl Into<String>, action: Action, place: Place, must: Vec<Packets>) -> Self {
-        let (name, standing, doubt) = (name.into(), String::new(), String::new());
+    pub fn new(name: impl AsRef<str>, action: Action, place: Place, must: Vec<Packets>) -> Self {
         Self {
-            id: name.clone(),
-            name,
-            standing,
+            id: name.as_ref().to_owned(),
+            name: Shown::new(name.as_ref()),
+            standing: String::new(),
             at: None,
             action,
             place,
             disabled: false,
             must,
             may: Vec::new(),
-            doubt,
+            doubt: String::new(),
         }
     }
 

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::InstallConfig;
 use crate::source::yaml::{self, Node, Stream};
-use crate::source::{File, Keys, Location, Reader, Unreadable};
+use crate::source::{File, Keys, Location, Reader, Shown, Unreadable};
 
 const OWN_KEYS: [&str; 7] = ["baseDomain", "pullSecret", "controlPlane", "compute", "platform", "networking", "sshKey"];
 const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
@@ -17,9 +17,9 @@ const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 pub enum Container {
     File,
     /// `manifests/cluster-config.yaml`, in which the installer has blanked the pull secret.
-    ConfigMap(String),
+    ConfigMap(Shown),
     /// Hive's form. Hive adds the pull secret from another Secret.
-    Secret(String),
+    Secret(Shown),
 }
 
 /// Whether text that may not parse was meant as an install-config.
@@ -69,7 +69,8 @@ fn is_install_config(document: &Node) -> bool {
 }
 
 fn embedded(file: &Arc<File>, object: &Node) -> Option<Result<InstallConfig, Unreadable>> {
-    let name = object.get("metadata").and_then(|metadata| metadata.get("name")?.text()).unwrap_or_default().to_owned();
+    let name = object.get("metadata").and_then(|metadata| metadata.get("name")?.text()).unwrap_or_default();
+    let name = Shown::new(name);
     let under = |section: &str| DATA_KEYS.iter().find_map(|key| object.get(section)?.get(key));
     let (container, holder, encoded) = match (object.get("kind")?.text()?, under("stringData")) {
         ("ConfigMap", _) => (Container::ConfigMap(name), under("data")?, false),
@@ -120,5 +121,5 @@ fn decode(file: &Arc<File>, stream: Stream, container: Container, exact: bool) -
 
 /// Whether a document marker stands between `root` and `fault`.
 fn starts_document(file: &Arc<File>, root: &Node, fault: &Location) -> bool {
-    file.slice(root.location(file).offset()..fault.offset()).contains("\n---")
+    file.text.get(root.location(file).offset()..fault.offset()).is_some_and(|between| between.contains("\n---"))
 }

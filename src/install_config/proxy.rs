@@ -21,9 +21,9 @@ impl Proxy {
             |key: &str| !key.eq_ignore_ascii_case("noProxy") && prose::nearest(key, ["noProxy"]).is_some();
         let entries = if block.is_mapping() { block.entries() } else { Vec::new() };
         let misspelt = entries.iter().find(|(key, _)| is_misspelt(key)).and_then(|(_, value)| value.written());
-        let misspelt_no_proxy = secret::mask(misspelt.unwrap_or_default()).into_owned();
+        let misspelt_no_proxy = secret::mask_list(misspelt.unwrap_or_default());
         let proxy =
-            Self { at: block.at.clone(), http, https, no_proxy: block.get("noProxy").text(), misspelt_no_proxy };
+            Self { at: block.at.clone(), http, https, no_proxy: block.get("noProxy").comma_list(), misspelt_no_proxy };
         block.close(&[]);
         block.exists().then_some(proxy)
     }

@@ -164,5 +164,6 @@ impl Inventory {
     pub(super) fn index_names(&mut self) {
         let names = BTreeSet::from_iter(self.definitions().map(|(name, _)| name));
         self.names = names.into_iter().cloned().collect();
+        self.find_referenced_secrets();
     }
 }

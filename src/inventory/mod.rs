@@ -7,6 +7,7 @@ mod ini;
 mod literal;
 mod pattern;
 mod quirk;
+mod secrets;
 mod sources;
 mod template;
 mod value;
@@ -18,12 +19,14 @@ use std::sync::Arc;
 
 pub use facts::{Facts, SavedFacts};
 pub use quirk::Quirk;
+use secrets::definition;
+pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, declares_machines, is_fragment, is_named_as_inventory, is_skipped, looks_like};
-pub use template::Unknown;
-pub use value::{Value, holds_secret, is_secret_name};
+pub use template::{Secrets, Unknown};
+pub use value::Value;
 
 use crate::source::secret::{self, MASK};
-use crate::source::{Field, Location, Unreadable};
+use crate::source::{Field, Location, Shown, Unreadable};
 
 pub const ALL: usize = 0;
 const UNGROUPED: usize = 1;
@@ -38,6 +41,8 @@ pub struct Inventory {
     host_numbers: HashMap<String, usize>,
     /// The name of every variable that is set anywhere.
     pub names: HashSet<String>,
+    /// The variables that are secret only because a secret is made from them.
+    referenced_by_secrets: HashSet<String>,
     /// Where Ansible goes on quietly with something else than was meant.
     pub quirks: Vec<Field<Quirk>>,
     /// The files that Ansible could not read. A file of hosts then adds none.
@@ -143,22 +148,15 @@ impl Host {
     pub fn shown_name(&self) -> String {
         let file = self.at.file.name.rsplit('/').next().unwrap_or_default();
         match self.name.find(['=', '$', '{']).filter(|_| self.name.contains('=') || holds_secret(&self.name)) {
-            Some(end) => format!("{}{MASK}", &self.name[..end + usize::from(self.name[end..].starts_with('='))]),
+            Some(end) => {
+                let start = &self.name[..end + usize::from(self.name[end..].starts_with('='))];
+                Shown::new(&format!("{start}{MASK}")).into()
+            }
             None if file.contains("pass") || file.contains("secret") => MASK.to_owned(),
-            None => secret::mask(&self.name).into_owned(),
+            None if !self.name.contains('.') && secret::looks_generated(&self.name) => MASK.to_owned(),
+            None => Shown::new(&self.name).into(),
         }
     }
-}
-
-/// A variable at `at`, where an excerpt shows no secret.
-fn definition(name: &str, value: Value, at: &Location) -> Field<Value> {
-    let is_nested = value.entries().is_some() || value.any(&|part| part.entries().is_some());
-    let is_secret = is_secret_name(name)
-        || value.any(&|part| part.text().is_some_and(value::holds_secret) || matches!(part, Value::Vault(_)));
-    // The second line of a wrapped value is taken for a name.
-    let is_stray = name.contains(['"', '\'']) || holds_secret(name);
-    let at = if is_stray { at.named(MASK).without_excerpt() } else { at.named(secret::mask(name)) };
-    Field::new(value, if is_secret || is_nested { at.concealed() } else { at })
 }
 
 #[cfg(test)]
@@ -183,7 +181,7 @@ mod tests {
             for host in &inventory.hosts {
                 for variable in inventory.variables(host).into_values() {
                     assert!(variable.at.file.text.is_char_boundary(variable.at.offset()));
-                    _ = (variable.at.excerpt(), inventory.expand(host, &variable.value));
+                    _ = (variable.at.excerpt(), inventory.expand(host, &variable.value, Secrets::Kept));
                 }
             }
         });

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Host, Inventory, Value, expression, literal};
 use crate::prose::quote;
+use crate::source::secret::{MASK, is_secret_key, is_secret_name};
 
 /// One for each reference, and for each 64 bytes that come of it.
 const MAX_STEPS: usize = 20_000;
@@ -30,6 +31,14 @@ pub(super) struct Scope<'a> {
     host: &'a Host,
     steps: usize,
     depth: usize,
+    secrets: Secrets,
+}
+
+/// What a reference to a secret expands to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Secrets {
+    Kept,
+    Masked,
 }
 
 impl Inventory {
@@ -42,8 +51,8 @@ impl Inventory {
             .collect()
     }
 
-    pub fn expand(&self, host: &Host, value: &Value) -> Expanded {
-        Scope { inventory: self, host, steps: 0, depth: 0 }.expand(value)
+    pub fn expand(&self, host: &Host, value: &Value, secrets: Secrets) -> Expanded {
+        Scope { inventory: self, host, steps: 0, depth: 0, secrets }.expand(value)
     }
 }
 
@@ -79,7 +88,7 @@ impl Scope<'_> {
             Value::Map(entries) => {
                 // No check looks into a secret, so one that is not known does not hide the rest.
                 let entries = entries.iter().map(|(key, value)| match self.nested(|scope| scope.expand(value)) {
-                    Err(Unknown::Vault | Unknown::Lookup) if super::is_secret_name(key) => {
+                    Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
                         Ok((key.clone(), Value::Vault("".into())))
                     }
                     expanded => Ok((key.clone(), expanded?)),
@@ -127,7 +136,10 @@ impl Scope<'_> {
             ("inventory_hostname", _) => Ok(self.host.name.as_str().into()),
             ("inventory_hostname_short", _) => Ok(self.host.name.split('.').next().unwrap_or_default().into()),
             ("lookup" | "query" | "q", _) => Err(Unknown::Lookup),
-            (_, Some(variable)) => self.nested(|scope| scope.expand(variable)),
+            (_, Some(variable)) => {
+                let value = self.nested(|scope| scope.expand(variable))?;
+                Ok(if self.secrets == Secrets::Masked && is_password(name) { MASK.into() } else { value })
+            }
             ("hostvars" | "openshift" | "group_names" | "inventory_dir" | "playbook_dir" | "omit", _) => {
                 Err(Unknown::Fact(name.to_owned()))
             }
@@ -143,6 +155,12 @@ impl Scope<'_> {
         self.spend(members.len())?;
         Ok(Value::List(members.iter().map(|&host| self.inventory.hosts[host].shown_name().as_str().into()).collect()))
     }
+}
+
+/// This is stricter than `is_secret_name`, because names such as `vault_domain` or `site_key` also hold plain settings
+/// that the checks need.
+fn is_password(name: &str) -> bool {
+    is_secret_name(name) && (is_secret_key(name) || ["pass", "pw", "pwd"].iter().any(|end| name.ends_with(end)))
 }
 
 impl std::fmt::Display for Unknown {
@@ -170,7 +188,7 @@ mod tests {
             "[g]\nh1.x\nh2.x\n[g:vars]\nzone=Corp\nsub={{{{ zone }}}}.test\nl=['a', 'b']\nm={{'k': 7}}\nme={{{{ me }}}}\nd0=x\n{doubling}"
         );
         let inventory = Inventory::of_file(&File::of("hosts", &text));
-        inventory.expand(&inventory.hosts[0], &template.into()).map(|value| value.to_string())
+        inventory.expand(&inventory.hosts[0], &template.into(), Secrets::Kept).map(|value| value.to_string())
     }
 
     #[test]

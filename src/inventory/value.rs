@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use crate::source::secret::{self, MASK};
+use crate::source::secret::MASK;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
@@ -80,77 +80,20 @@ impl Value {
         json.and_then(parse).unwrap_or(self)
     }
 
-    /// As `ansible-inventory --list` prints the variable `name`.
-    pub fn to_json(&self, name: &str, show_secrets: bool) -> Json {
-        let is_hidden = !show_secrets && is_secret_name(name);
-        let shown = |text: &str| match text {
-            _ if show_secrets || text.is_empty() => text.to_owned(),
-            _ if is_hidden || holds_secret(text) => MASK.to_owned(),
-            _ if name.ends_with("_proxy") && text.contains('@') && !text.contains("://") => MASK.to_owned(),
-            _ => secret::mask(text).into_owned(),
-        };
+    /// As `ansible-inventory --list` prints it, with nothing masked.
+    pub fn to_json(&self) -> Json {
         match self {
             Self::Null => Json::Null,
             Self::Bool(flag) => (*flag).into(),
-            Self::Int(_) | Self::Float(_) if is_hidden => MASK.into(),
             Self::Int(number) => (*number).into(),
             Self::Float(number) => (*number).into(),
-            Self::Text(text) => shown(text).into(),
-            Self::Unsafe(text) => serde_json::json!({"__ansible_unsafe": shown(text)}),
-            Self::Vault(text) => serde_json::json!({"__ansible_vault": if show_secrets { text } else { MASK }}),
-            Self::List(items) => items.iter().map(|item| item.to_json(name, show_secrets)).collect(),
-            Self::Map(entries) => {
-                // In a list of variables, one entry says what the other is.
-                let label = self.get("name").and_then(Self::text).unwrap_or_default();
-                let entry = |(key, value): &(String, Self)| {
-                    (
-                        key.clone(),
-                        value.to_json(
-                            if is_hidden {
-                                name
-                            } else if key == "value" {
-                                label
-                            } else {
-                                key
-                            },
-                            show_secrets,
-                        ),
-                    )
-                };
-                Json::Object(entries.iter().map(entry).collect())
-            }
+            Self::Text(text) => (**text).into(),
+            Self::Unsafe(text) => serde_json::json!({"__ansible_unsafe": **text}),
+            Self::Vault(text) => serde_json::json!({"__ansible_vault": **text}),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
         }
     }
-}
-
-/// Whether the value of a variable of this name is to be hidden.
-pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let is_word = |word: &str| {
-        ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
-            || (["pass", "pw", "pwd", "key"].iter().any(|end| word.ends_with(end)) && word != "bypass")
-    };
-    let names_a_place = ["file", "_path", "manage_htpasswd"].iter().any(|end| name.ends_with(end));
-    (secret::is_secret_key(&name) || name.split(['_', '-']).any(is_word)) && !names_a_place
-}
-
-/// Whether text that was not taken apart, such as a list with a slip in it, may have a secret or a hash inside.
-pub fn holds_secret(text: &str) -> bool {
-    let is_key = |(end, _): (usize, &str)| {
-        let key = text[..end].trim_end_matches(['"', '\'', '\\', ' ']);
-        key.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().is_some_and(is_secret_name)
-    };
-    ["$apr1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "{SHA}", "$ANSIBLE_VAULT", "sshpass"]
-        .iter()
-        .any(|start| text.contains(start))
-        || (text.contains("value")
-            && text
-                .split(['"', '\''])
-                .any(|word| !word.contains(' ') && word.len() < text.len() && is_secret_name(word)))
-        || text
-            .match_indices([':', '='])
-            .filter(|&(at, _)| !text[..at].contains("://") || text.starts_with(['[', '{', '"', '\'']))
-            .any(is_key)
 }
 
 impl From<&str> for Value {
@@ -191,29 +134,5 @@ impl fmt::Display for Value {
                 write!(f, "{{{}}}", Vec::from_iter(entries).join(", "))
             }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn secrets_are_masked_by_name_by_shape_and_inside_text() {
-        for (name, json) in [
-            ("oreg_auth_password", r#""hunter2""#),
-            ("ansible_ssh_pass", r#"["hunter2"]"#),
-            ("openshift_master_htpasswd_users", r#"{"ada": "hunter2"}"#),
-            ("providers", r#"[{"bindPassword": "hunter2"}]"#),
-            ("providers", r#""[{'url': 'ldap://x', 'bindPassword': 'hunter2', 'login': true}]""#),
-            ("openshift_http_proxy", r#""http://ada:hunter2@proxy:3128""#),
-            ("openshift_http_proxy", r#""ada:hunter2@proxy:3128""#),
-            ("users", r#""ada:$apr1$hunter2""#),
-        ] {
-            let value = Value::from(serde_json::from_str::<Json>(json).unwrap());
-            assert!(!value.to_json(name, false).to_string().contains("hunter2"), "{name}={json}");
-            assert!(value.to_json(name, true).to_string().contains("hunter2"));
-        }
-        assert_eq!(Value::from("/srv/users").to_json("openshift_master_htpasswd_file", false), "/srv/users");
     }
 }

@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use futures::{StreamExt, TryStreamExt, stream};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams};
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Api, Client, Config, ResourceExt};
 use serde_json::json;
 
+use super::kubeconfig;
 use crate::htpasswd::{self, Logins};
 use crate::manifest::{Manifest, Object, ObjectId};
 use crate::source::File;
@@ -27,18 +27,15 @@ pub struct Kubernetes {
 impl Kubernetes {
     /// With no `kubeconfig`, as the pod's service account. Nothing else is looked for.
     pub async fn connect(kubeconfig: Option<&Path>, namespace: Option<String>) -> Result<Self> {
-        let config = match kubeconfig {
-            Some(path) => {
-                std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-                // The parser's own message may quote a token.
-                let file =
-                    Kubeconfig::read_from(path).map_err(|_| anyhow!("{} is not a kubeconfig", path.display()))?;
-                Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?
+        let client = match kubeconfig {
+            Some(path) => kubeconfig::client(path).await?,
+            None => {
+                let config = Config::incluster()
+                    .context("this is not a pod with a service account; set KUBE_CONFIG or --kubeconfig")?;
+                Client::try_from(config).map_err(kubeconfig::without_credentials)?
             }
-            None => Config::incluster()
-                .context("this is not a pod with a service account; set KUBE_CONFIG or --kubeconfig")?,
         };
-        Ok(Self { client: Client::try_from(config)?, namespace })
+        Ok(Self { client, namespace })
     }
 
     pub fn api(&self, kind: &str, namespace: Option<&str>) -> Api<DynamicObject> {
@@ -90,9 +87,10 @@ impl Kubernetes {
 }
 
 pub async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Result<T> {
-    Ok(tokio::time::timeout(PATIENCE, request)
-        .await
-        .map_err(|_| anyhow!("no answer in {} s", PATIENCE.as_secs()))??)
+    match tokio::time::timeout(PATIENCE, request).await {
+        Ok(answer) => answer.map_err(kubeconfig::without_credentials),
+        Err(_) => Err(anyhow!("no answer in {} s", PATIENCE.as_secs())),
+    }
 }
 
 /// `found` as if it were read from a file, so that one reader serves both. The items of a list state no kind.

@@ -1,6 +1,7 @@
 //! Everything that opens a socket.
 
 pub mod cloud;
+mod kubeconfig;
 pub mod kubernetes;
 pub mod probe;
 pub mod sidecar;

@@ -1,7 +1,7 @@
 //! The URL of a proxy, which may hold a password.
 
 use super::{Endpoint, Url, UrlFault};
-use crate::source::{Field, Location, Secret, secret};
+use crate::source::{Field, Location, Secret, Shown};
 
 #[derive(Debug, Clone)]
 pub struct ProxyUrl {
@@ -16,7 +16,7 @@ impl ProxyUrl {
         let text = Some(written.expose()).filter(|text| !text.is_empty())?;
         let url = Self { at: written.at.clone(), parsed: Url::parse(text), written: written.value.clone() };
         // An excerpt can only mask the passwords that it recognises without knowing that the value is a URL.
-        Some(if url.masked() == secret::mask(text) { url } else { Self { at: url.at.concealed(), ..url } })
+        Some(if url.masked() == *Shown::new(text) { url } else { Self { at: url.at.concealed(), ..url } })
     }
 
     pub fn endpoint(&self) -> Option<Endpoint> {
@@ -37,8 +37,8 @@ impl ProxyUrl {
     /// The URL as written, less its password.
     pub fn masked(&self) -> String {
         match self.written.expose() {
-            text if text.contains("://") => secret::mask(text).into_owned(),
-            text => secret::mask(&format!("x://{text}")).replacen("x://", "", 1),
+            text if text.contains("://") => Shown::new(text).into(),
+            text => Shown::new(&format!("x://{text}")).replacen("x://", "", 1),
         }
     }
 }

@@ -132,7 +132,7 @@ impl Machine<'_> {
 /// The broker's three variables, as they may be printed.
 fn values_of(broker: &Container, show: impl Fn(&ProxyUrl) -> String) -> [String; 3] {
     ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].map(|name| match broker.value(name) {
-        Some(list) if name == "NO_PROXY" => crate::source::secret::mask(list.expose()).into_owned(),
+        Some(list) if name == "NO_PROXY" => crate::source::secret::mask_list(list.expose()),
         Some(url) => ProxyUrl::new(url).as_ref().map(&show).unwrap_or_default(),
         None => if broker.is_set(name) { "(not known)" } else { "" }.to_owned(),
     })

@@ -112,7 +112,7 @@ impl Machine<'_> {
             .map(|name| self.registry_variable(name).and_then(|url| ProxyUrl::new(url.map(Secret::new))));
         let own = self
             .registry_variable("NO_PROXY")
-            .map(|value| List::verbatim(Consumer::Registry, &secret::mask(&value), REGISTRY_VARIABLES));
+            .map(|value| List::verbatim(Consumer::Registry, &secret::mask_list(&value), REGISTRY_VARIABLES));
         let empty = (http.is_some() || https.is_some()).then(|| List::verbatim(Consumer::Registry, "", ""));
         let mut list = own.or(generated).or(empty)?;
         list.proxies = global.map(|global| Proxies { http: http.or(global.http), https: https.or(global.https) });

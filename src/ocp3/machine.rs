@@ -5,10 +5,11 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::{Install, V3_9, V3_11};
-use crate::inventory::{Host, Value, is_secret_name};
+use crate::inventory::{Host, Secrets, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
 use crate::release::Release;
-use crate::source::{Field, Location, secret};
+use crate::source::secret::{self, MASK, is_secret_name};
+use crate::source::{Field, Location, Shown};
 
 /// The variables that differ on every host by their nature.
 pub(super) const PERSONAL: [&str; 6] = [
@@ -84,12 +85,14 @@ impl<'a> Machine<'a> {
 
     /// `None` if it is not set, or cannot be known. The install remembers the latter, for the report.
     pub fn get(self, name: &str) -> Option<Field<Value>> {
+        self.expanded(name, Secrets::Kept)
+    }
+
+    fn expanded(self, name: &str, secrets: Secrets) -> Option<Field<Value>> {
         let variable = self.install.inventory.variable(self.host, name)?;
         let remember = |why| _ = self.install.unknown.lock().map(|mut unknown| unknown.insert(name.to_owned(), why));
-        Some(Field::new(
-            self.install.inventory.expand(self.host, variable).map_err(remember).ok()?,
-            variable.at.clone(),
-        ))
+        let value = self.install.inventory.expand(self.host, variable, secrets).map_err(remember).ok()?;
+        Some(Field::new(value, variable.at.clone()))
     }
 
     pub fn is_unknown(self, name: &str) -> bool {
@@ -98,16 +101,8 @@ impl<'a> Machine<'a> {
 
     /// A value that is not blank, as text that may be printed.
     pub fn text(self, name: &str) -> Option<Field<String>> {
-        let shown = |value: Value| match value.items() {
-            _ if is_secret_name(name)
-                || value.text().is_some_and(|text| text.contains(' ') && crate::inventory::holds_secret(text)) =>
-            {
-                secret::MASK.to_owned()
-            }
-            Some(items) => secret::mask(&Vec::from_iter(items.iter().map(Value::to_string)).join(",")).into_owned(),
-            None => secret::mask(&value.to_string()).into_owned(),
-        };
-        self.get(name).filter(|value| !value.is_blank()).map(|value| value.map(shown))
+        let value = self.expanded(name, Secrets::Masked).filter(|value| !value.is_blank())?;
+        Some(value.map(|value| printable_text(name, &value)))
     }
 
     /// A list or a mapping, which may be written as JSON text.
@@ -124,7 +119,7 @@ impl<'a> Machine<'a> {
     pub fn deployment_type(self) -> Option<Field<String>> {
         let name =
             ["openshift_deployment_type", "deployment_type"].into_iter().find(|name| self.defined(name).is_some())?;
-        self.get(name).map(|value| value.map(|value| secret::mask(&value.to_string()).into_owned()))
+        self.expanded(name, Secrets::Masked).map(|value| value.map(|value| Shown::new(&value.to_string()).into()))
     }
 
     pub fn is_enterprise(self) -> bool {
@@ -211,5 +206,16 @@ impl<'a> Machine<'a> {
 
     pub fn api_port(self) -> u16 {
         self.text("openshift_master_api_port").and_then(|port| port.parse().ok()).unwrap_or(8443)
+    }
+}
+
+/// A list becomes one text with commas. It may be of any length, so the bound is on each entry.
+fn printable_text(name: &str, value: &Value) -> String {
+    if is_secret_name(name) || value.text().is_some_and(|text| text.contains(' ') && holds_secret(text)) {
+        return MASK.to_owned();
+    }
+    match value.items() {
+        Some(items) => secret::mask_list(&Vec::from_iter(items.iter().map(Value::to_string)).join(",")),
+        None => secret::mask_list(&value.to_string()),
     }
 }

@@ -17,7 +17,7 @@ use crate::finding::NotChecked;
 use crate::identity::Identity;
 use crate::inventory::{Facts, Inventory, Unknown};
 use crate::release::{Release, Target};
-use crate::source::Location;
+use crate::source::{Location, Shown};
 use crate::workloads::Workloads;
 
 pub const V3_9: Release = Release(3, 9);
@@ -120,7 +120,7 @@ impl Install {
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             id: &self.id,
-            name: &self.name,
+            name: Shown::new(&self.name),
             release: self.release(),
             origin: self.target.provenance(self.known_releases()),
             inputs: &self.inputs,

@@ -95,9 +95,15 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     super::json(report)
 }
 
-fn checked<'a>(cluster: &Identity<'a>) -> Checked<'a> {
-    let &Identity { id, name, inputs, is_what_if: what_if, .. } = cluster;
-    Checked { id, name, release: cluster.release.to_string(), release_origin: cluster.origin.clone(), inputs, what_if }
+fn checked<'a>(cluster: &'a Identity) -> Checked<'a> {
+    Checked {
+        id: cluster.id,
+        name: &cluster.name,
+        release: cluster.release.to_string(),
+        release_origin: cluster.origin.clone(),
+        inputs: cluster.inputs,
+        what_if: cluster.is_what_if,
+    }
 }
 
 fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Finding<'a> {

@@ -13,7 +13,7 @@ pub fn rows(outcome: &Outcome, threshold: Threshold) -> Option<Vec<[String; 6]>>
         let [errors, warnings, gaps] =
             [part.count(Severity::Error), part.count(Severity::Warning), part.not_checked.len()]
                 .map(|number| number.to_string());
-        Some([cluster.id, cluster.name, &errors, &warnings, &gaps, result].map(printable))
+        Some([cluster.id, &cluster.name, &errors, &warnings, &gaps, result].map(printable))
     });
     let unread = outcome.unread_clusters.iter().map(|id| [id, "", "", "", "all", "NOT READ"].map(printable));
     let mut rows = Vec::from_iter(checked.chain(unread));

@@ -14,6 +14,7 @@ use crate::net::Services;
 use crate::ocp3::Install;
 use crate::prose::{gather, printable};
 use crate::role::Role;
+use crate::source::Shown;
 
 pub(super) const MATRIX: [&str; 5] = ["from \\ to", "bootstrap", "control-plane", "compute", "named hosts"];
 pub(super) const COLUMNS: [&str; 8] = ["from", "to", "service", "need", "route", "verdict", "rule", "purpose"];
@@ -65,7 +66,7 @@ pub(super) struct Row<'a> {
 #[derive(Serialize, schemars::JsonSchema)]
 pub(super) struct Cited<'a> {
     pub rule: Option<&'a str>,
-    rule_id: Option<&'a str>,
+    rule_id: Option<String>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -79,7 +80,7 @@ struct PartRow<'a> {
 }
 
 fn cited(rule: Option<&Rule>) -> Cited<'_> {
-    Cited { rule: rule.map(|rule| rule.name.as_str()), rule_id: rule.map(|rule| rule.id.as_str()) }
+    Cited { rule: rule.map(|rule| &*rule.name), rule_id: rule.map(|rule| Shown::new(&rule.id).into()) }
 }
 
 fn part(part: &Part) -> PartRow<'_> {

@@ -2,14 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::inventory::{ALL, Host, Inventory};
+use crate::inventory::{ALL, Group, Host, Inventory};
+use crate::source::Shown;
 
 pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String> {
     let name = |host: &Host| if show_secrets { host.name.clone() } else { host.shown_name() };
+    let group_name = |group: &Group| if show_secrets { group.name.clone() } else { Shown::new(&group.name).into() };
     let mut listing = Map::new();
     for (number, group) in inventory.groups.iter().enumerate() {
         let hosts = group.hosts.iter().filter(|_| number != ALL).map(|&host| name(&inventory.hosts[host]));
-        let children = group.children.iter().map(|&child| inventory.groups[child].name.clone());
+        let children = group.children.iter().map(|&child| group_name(&inventory.groups[child]));
         let parts = [("hosts", Vec::from_iter(hosts)), ("children", children.collect())]
             .into_iter()
             .filter(|(_, names)| !names.is_empty());
@@ -17,14 +19,15 @@ pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String>
             names.sort();
             (key.to_owned(), names.into())
         }));
-        listing.extend((!parts.is_empty()).then(|| (group.name.clone(), parts.into())));
+        listing.extend((!parts.is_empty()).then(|| (group_name(group), parts.into())));
     }
     let variables = |host: &Host| {
-        let variables = inventory.variables(host).into_iter().map(|(key, value)| {
-            (
-                if show_secrets { key.clone() } else { value.at.path.clone() },
-                value.to_json(if value.at.path == *key { key } else { "secret" }, show_secrets),
-            )
+        let variables = inventory.variables(host).into_iter().map(|(name, variable)| {
+            if show_secrets {
+                (name.clone(), variable.to_json())
+            } else {
+                (variable.at.path.clone(), inventory.masked(name, variable).to_json())
+            }
         });
         Some(Map::from_iter(variables))
             .filter(|variables| !variables.is_empty())

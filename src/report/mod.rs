@@ -63,7 +63,7 @@ impl Palette {
         let name = if cluster.name.is_empty() {
             String::new()
         } else {
-            format!("cluster {}, ", crate::prose::quote(cluster.name))
+            format!("cluster {}, ", crate::prose::quote(&cluster.name))
         };
         format!(
             "{}: {name}as OpenShift {} ({}){}\n",

@@ -7,6 +7,7 @@ use crate::firewall::{Rule, Verdict};
 use crate::flows::{self, Miss, NearMiss, Stage, Step, Trace, Trial};
 use crate::net::Names;
 use crate::prose::{count, printable};
+use crate::source::Shown;
 
 const MOST_MISSES: usize = 8;
 
@@ -24,7 +25,7 @@ struct Row<'a> {
     stage: Stage,
     verdict: Verdict,
     rule: Option<&'a str>,
-    rule_id: Option<&'a str>,
+    rule_id: Option<String>,
     why: Option<&'a str>,
     near_misses: Vec<MissRow>,
 }
@@ -43,13 +44,13 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
     let steps = trace.steps().map(|step| Row {
         stage: step.stage,
         verdict: step.verdict,
-        rule: step.rule.as_ref().map(|rule| rule.name.as_str()),
-        rule_id: step.rule.as_ref().map(|rule| rule.id.as_str()),
+        rule: step.rule.as_ref().map(|rule| &*rule.name),
+        rule_id: step.rule.as_ref().map(|rule| Shown::new(&rule.id).into()),
         why: step.why.as_deref(),
         near_misses: near_misses(step)
             .into_iter()
             .take(MOST_MISSES)
-            .map(|miss| MissRow { rule: miss.rule.name.clone(), why: miss.why })
+            .map(|miss| MissRow { rule: miss.rule.name.to_string(), why: miss.why })
             .collect(),
     });
     super::json(Report {

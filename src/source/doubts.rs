@@ -1,7 +1,6 @@
 //! Reads the fields of a rule so that what cannot be understood is neither dropped nor taken for unset.
 
 use super::json::Json;
-use super::secret;
 use crate::prose::quote;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,7 +86,7 @@ impl Doubts {
             self.0.push(match (value, text) {
                 (Json::Unknown(why), _) => format!("`{key}` {why}"),
                 (Json::Null, _) => format!("`{key}` is missing"),
-                (_, Some(text)) => format!("{} in `{key}` is not understood", quote(&secret::mask(&text))),
+                (_, Some(text)) => format!("{} in `{key}` is not understood", quote(&text)),
                 (_, None) => format!("`{key}` has the wrong shape"),
             });
             None

@@ -7,7 +7,6 @@ use super::Location;
 
 const MAX_MEGABYTES: u64 = 64;
 
-#[derive(Debug)]
 pub struct File {
     /// The name that reports use: a path relative to the working directory.
     pub name: String,
@@ -41,6 +40,13 @@ pub enum Unreadable {
     Malformed(Box<Malformed>),
     /// A stated limit was passed; the text names it.
     Limit(String),
+}
+
+/// The text may hold secrets, so it is left out.
+impl std::fmt::Debug for File {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("File").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 impl std::fmt::Display for Malformed {
@@ -136,7 +142,8 @@ impl File {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase()
     }
 
-    pub fn slice(&self, range: std::ops::Range<usize>) -> &str {
+    /// What the user wrote there. It is not masked, so it stays inside this module.
+    pub(super) fn slice(&self, range: std::ops::Range<usize>) -> &str {
         self.written.as_deref().unwrap_or(self).text.get(range).unwrap_or_default()
     }
 }

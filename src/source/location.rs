@@ -3,15 +3,15 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::File;
+use super::{File, Shown};
 
 /// How much of the pointed-at text a report may show.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exposure {
+    Nothing,
+    KeyOnly,
     /// The text, less anything in it that looks like a credential.
     Text,
-    KeyOnly,
-    Nothing,
 }
 
 #[derive(Debug, Clone)]
@@ -47,8 +47,8 @@ impl Location {
     }
 
     /// The same place under the name by which the installer reports it.
-    pub fn named(&self, path: impl Into<String>) -> Self {
-        Self { path: path.into(), ..self.clone() }
+    pub fn named(&self, path: impl AsRef<str>) -> Self {
+        Self { path: Shown::new(path.as_ref()).into(), ..self.clone() }
     }
 
     /// For a key that is not set, and belongs here.
@@ -58,7 +58,7 @@ impl Location {
 
     /// The same place, with the value hidden in excerpts.
     pub fn concealed(&self) -> Self {
-        Self { exposure: Exposure::KeyOnly, ..self.clone() }
+        Self { exposure: self.exposure.min(Exposure::KeyOnly), ..self.clone() }
     }
 
     /// For a line of several assignments, of which the earlier ones may be secrets.
@@ -102,9 +102,10 @@ impl Location {
     }
 
     /// What the user wrote here, if something else was read in its place.
-    pub fn replaced(&self) -> Option<&str> {
+    pub fn replaced(&self) -> Option<Shown> {
         let written = self.file.slice(self.span.clone());
-        (self.file.text.get(self.span.clone()) != Some(written)).then(|| written.trim_matches(['"', '\'']))
+        let is_replaced = self.file.text.get(self.span.clone()) != Some(written);
+        (is_replaced && self.exposure == Exposure::Text).then(|| Shown::new(written.trim_matches(['"', '\''])))
     }
 
     /// Whether this is the start of a line with no indentation, under another key than the path's own.

@@ -16,4 +16,4 @@ pub use file::{File, Malformed, Mark, Unreadable};
 pub use location::{Field, Location};
 pub use reader::{Cursor, Keys, Oddity, Reader};
 pub use scalar::magnitude;
-pub use secret::Secret;
+pub use secret::{Secret, Shown};

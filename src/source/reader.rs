@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::scalar::{self, Scalar};
-use super::secret::{self, Secret};
+use super::secret::{self, Secret, Shown};
 use super::yaml::{Node, Value};
 use super::{Field, File, Location};
 
@@ -107,7 +107,9 @@ impl Reader {
         if node.text().is_none() || node.is_null() {
             at.token = 0..0;
         }
-        let at = if self.opaque {
+        // A lost colon may have run a secret into the key.
+        let is_key_damaged = key.is_some_and(|key| !key.text().is_some_and(is_plain_key));
+        let at = if self.opaque || is_key_damaged {
             at.without_excerpt()
         } else if secret {
             at.concealed()
@@ -214,16 +216,16 @@ impl<'a> Cursor<'a> {
         self.secret && !self.reader.opaque || self.key.and_then(Node::text).is_some_and(secret::is_secret_key)
     }
 
-    /// A string field that should hold no secret; one that strayed into it is masked. Empty when absent.
+    /// A string field that holds one name or address, in the form in which it may be printed. Empty when absent.
     pub fn text(&self) -> Field<String> {
-        let text = secret::mask(&self.string()).into_owned();
-        if let Some(Node { value: Value::Scalar(written, meaning), .. }) = self.node
-            && *meaning != Scalar::Text
-            && **written != text
-        {
-            self.reader.log(Oddity::Coerced { at: self.at.clone(), written: written.to_string(), read: text.clone() });
-        }
-        self.field(text)
+        self.log_coercion();
+        self.field(Shown::new(&self.string()).into())
+    }
+
+    /// As `text`, for a list with commas, which may have any number of entries.
+    pub fn comma_list(&self) -> Field<String> {
+        self.log_coercion();
+        self.field(secret::mask_list(&self.string()))
     }
 
     /// As `text`, for a consumer that converts nothing, as the Kubernetes API does not.
@@ -231,7 +233,7 @@ impl<'a> Cursor<'a> {
         if self.node.is_some_and(|node| matches!(node.value, Value::Scalar(_, meaning) if meaning != Scalar::Text)) {
             self.wrong_type("a string");
         }
-        self.field(secret::mask(&self.string()).into_owned())
+        self.field(Shown::new(&self.string()).into())
     }
 
     pub fn texts(&self) -> Vec<Field<String>> {
@@ -250,7 +252,7 @@ impl<'a> Cursor<'a> {
         };
         let value = parse(written);
         if value.is_none() {
-            let written = secret::mask(written).into_owned();
+            let written = Shown::new(written).into();
             self.reader.log(Oddity::Unparsed { at: self.at.clone(), expected, written });
         }
         Some(self.field(value?))
@@ -319,8 +321,19 @@ impl<'a> Cursor<'a> {
             }
             Value::Map(_) => ("a mapping", None),
         };
-        let written = written.filter(|_| !self.secret).map(|text| secret::mask(&text).into_owned());
+        let written = written.filter(|_| !self.secret).map(|text| secret::mask_list(&text));
         self.reader.log(Oddity::WrongType { at: self.at.clone(), expected, found, written });
+    }
+
+    fn log_coercion(&self) {
+        let Some(Node { value: Value::Scalar(written, meaning), .. }) = self.node else { return };
+        if *meaning == Scalar::Text {
+            return;
+        }
+        let read = self.string();
+        if **written != read {
+            self.reader.log(Oddity::Coerced { at: self.at.clone(), written: Shown::new(written).into(), read });
+        }
     }
 
     fn log_duplicate_keys(&self) {
@@ -366,7 +379,14 @@ impl<'a> Cursor<'a> {
 /// character that keys do not have.
 fn key_name(key: &Node) -> String {
     let text = key.text().unwrap_or("?");
-    let is_plain = |c: &char| c.is_alphanumeric() || "._-/*".contains(*c);
-    let name: String = text.chars().take_while(is_plain).take(253).collect();
+    let name: String = text.chars().take_while(|&c| is_key_character(c)).take(253).collect();
     if name.len() < text.len() { name + "…" } else { name }
+}
+
+fn is_plain_key(key: &str) -> bool {
+    key.chars().all(is_key_character)
+}
+
+fn is_key_character(c: char) -> bool {
+    c.is_alphanumeric() || "._-/*".contains(c)
 }

@@ -147,7 +147,7 @@ fn align(file: &File, holder: &Node, text: &str) -> Option<Vec<(usize, usize)>> 
     let start_of = |whole: &str, part: &str| part.as_ptr().addr() - whole.as_ptr().addr();
     let (_, first_line) = file.line_of(holder.span.start);
     let filled = |line: &&str| !line.trim().is_empty();
-    let written = file.slice(first_line..holder.span.end).lines().filter(filled);
+    let written = file.text.get(first_line..holder.span.end)?.lines().filter(filled);
     let first = text.lines().find(filled)?.trim();
     let mut written = written.skip_while(|line| line.trim() != first);
     let pair = |line: &str| {

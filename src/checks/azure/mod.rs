@@ -44,10 +44,5 @@ pub(super) fn host_finding(at: &Location, terms: &Terms, host: &str) -> Option<F
         Some(Kind::Network) if host.contains('*') => "use an application rule, or name each host",
         _ => "write one host name to an entry, such as `quay.io` or `*.quay.io`",
     };
-    Some(Finding::new(
-        severity,
-        at,
-        format!("{} {fault}, so Azure {outcome}", quote(&crate::source::secret::mask(host))),
-        help,
-    ))
+    Some(Finding::new(severity, at, format!("{} {fault}, so Azure {outcome}", quote(host)), help))
 }

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::finding::{Finding, Severity};
-use crate::inventory::{Quirk, is_secret_name};
+use crate::inventory::{Inventory, Quirk};
 use crate::ocp3::Install;
 use crate::prose::quote;
 use crate::source::Field;
@@ -26,12 +26,13 @@ It is an error where it changes the hosts, the release, a proxy URL or a secret,
 };
 
 fn run(install: &Install) -> Vec<Finding> {
-    install.inventory.quirks.iter().filter_map(describe).collect()
+    install.inventory.quirks.iter().filter_map(|quirk| describe(&install.inventory, quirk)).collect()
 }
 
-fn describe(quirk: &Field<Quirk>) -> Option<Finding> {
+fn describe(inventory: &Inventory, quirk: &Field<Quirk>) -> Option<Finding> {
     let (at, name) = (&quirk.at, quote(&quirk.at.path));
-    let is_vital = is_secret_name(&at.path) || ["_proxy", "openshift_release"].iter().any(|end| at.path.ends_with(end));
+    let is_secret = inventory.is_secret(&at.path);
+    let is_vital = is_secret || ["_proxy", "openshift_release"].iter().any(|end| at.path.ends_with(end));
     let changed = |message: String, help: &str| {
         Finding::new(if is_vital { Severity::Error } else { Severity::Warning }, at, message, help)
     };
@@ -75,7 +76,7 @@ fn describe(quirk: &Field<Quirk>) -> Option<Finding> {
             format!("Ansible drops a backslash from the value of {name}"),
             "put the value in single quotes; in a URL, write `%5C`",
         ),
-        Quirk::NumberChanged { .. } if is_secret_name(&at.path) => changed(
+        Quirk::NumberChanged { .. } if is_secret => changed(
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
         ),

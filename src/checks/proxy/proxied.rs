@@ -31,7 +31,7 @@ impl<'a> Proxied<'a> {
                 .filter_map(|name| ProxyUrl::new(container.value(name)?))
                 .collect(),
             lists: Vec::from_iter(
-                container.value("NO_PROXY").map(|list| list.map(|list| secret::mask(list.expose()).into_owned())),
+                container.value("NO_PROXY").map(|list| list.map(|list| secret::mask_list(list.expose()))),
             ),
             cluster: None,
         }

@@ -84,7 +84,8 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
             .map(|(name, range)| finding(Severity::Warning, format!("holds {range}, the address of {}", quote(name))))
     };
     let bridge = || {
-        let is_moved = master.text("openshift_docker_options").is_some_and(|options| options.contains("--bip"));
+        let is_moved =
+            master.get("openshift_docker_options").is_some_and(|options| options.to_string().contains("--bip"));
         (!is_moved && overlap(&parse_cidr(DOCKER_BRIDGE)?, cidr))
             .then(|| finding(Severity::Warning, format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge takes")))
     };

@@ -44,7 +44,7 @@ pub fn render(outcome: &Outcome, annexes: &[Annex], threshold: Threshold) -> Str
                 @for (cluster, part) in &outcome.parts {
                     @if let Some(cluster) = cluster {
                         section {
-                            h2 { (printable(if cluster.name.is_empty() { cluster.id } else { cluster.name })) }
+                            h2 { (printable(if cluster.name.is_empty() { cluster.id } else { &cluster.name })) }
                             p { (super::Palette { colored: false }.heading(cluster)) }
                             @if let Some(annex) = annexes.get(cluster.id) { (paths(annex)) }
                             (judgement(part))

@@ -1,0 +1,36 @@
+//! Keeps credentials out of everything that is printed.
+//!
+//! Text from an input is held in one of two types. A field that may hold a credential is a [`Secret`], which does not
+//! print. Any other text becomes a [`Shown`] before it is printed, which masks it and bounds its length. That covers the
+//! credential which a slip in the file has put into the wrong field.
+
+mod find;
+mod names;
+mod shown;
+
+pub(super) use find::find;
+pub use find::{has_secret_key, mask_credentials};
+pub use names::{is_secret_key, is_secret_name, looks_generated};
+pub use shown::{Shown, mask_list};
+
+pub const MASK: &str = "***";
+
+/// Text that does not print.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(MASK)
+    }
+}

@@ -1,0 +1,140 @@
+//! Tells from a name whether its value is a secret. A name with one slip in it still counts.
+
+/// Whether everything under a YAML key of this name is to be hidden.
+pub fn is_secret_key(key: &str) -> bool {
+    // A stray space or dash inside a word must not disguise it.
+    let letters: String = key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+    if letters == "credentials" || ["secret", "passw", "token", "sshkey"].iter().any(|word| letters.contains(word)) {
+        return true;
+    }
+    let is_misspelt = |word: &str| {
+        is_within_one_slip(word, "token")
+            || ["password", "passwd", "secret"].iter().any(|meant| ends_within_one_slip(word, meant))
+    };
+    words(key).split(' ').any(is_misspelt)
+}
+
+/// Whether the value of a variable of this name is to be hidden. Variables use shorter words than YAML keys do.
+pub fn is_secret_name(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    if ["file", "_path", "manage_htpasswd"].iter().any(|end| lower.ends_with(end)) {
+        return false;
+    }
+    let is_secret_word = |word: &str| {
+        ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
+            || (word != "bypass" && ["pass", "pw", "pwd", "key"].iter().any(|end| word.ends_with(end)))
+    };
+    let words = || lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    // Short words have many innocent neighbours, so a slip counts only in the last one, as in `ansible_ssh_pas`.
+    let last = words().next_back().unwrap_or_default();
+    let ends_in_slip = ["pass", "key"].iter().any(|meant| is_within_one_slip(last, meant));
+    ends_in_slip || words().any(is_secret_word) || is_secret_key(name)
+}
+
+/// Whether `text` has a word that mixes capitals, small letters and digits as a generated password or token does.
+/// Names such as `Datastore01` or `Server2016R2` change between those less often.
+pub fn looks_generated(text: &str) -> bool {
+    const FEWEST_CHANGES: usize = 5;
+    let is_generated = |word: &str| {
+        let bytes = word.as_bytes();
+        let is_change = |pair: &&[u8]| {
+            pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+                || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+        };
+        bytes.iter().any(u8::is_ascii_uppercase)
+            && bytes.iter().any(u8::is_ascii_lowercase)
+            && bytes.iter().any(u8::is_ascii_digit)
+            && bytes.windows(2).filter(is_change).count() >= FEWEST_CHANGES
+    };
+    text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_generated)
+}
+
+/// `bind password` for both `bindPassword` and `BIND_PASSWORD`.
+fn words(name: &str) -> String {
+    let mut words = String::with_capacity(name.len() + 4);
+    let mut follows_small_letter = false;
+    for c in name.chars() {
+        if follows_small_letter && c.is_ascii_uppercase() {
+            words.push(' ');
+        }
+        words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        follows_small_letter = c.is_ascii_lowercase();
+    }
+    words
+}
+
+fn ends_within_one_slip(word: &str, meant: &str) -> bool {
+    let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
+    (meant.len() - 1..=meant.len() + 1).filter_map(ending).any(|ending| is_within_one_slip(ending, meant))
+}
+
+/// A slip is one letter added, lost or replaced, or two letters swapped. This runs for every key of every file, and a
+/// general edit distance would double the time of a large inventory.
+fn is_within_one_slip(word: &str, meant: &str) -> bool {
+    let mut word = word.as_bytes();
+    let mut meant = meant.as_bytes();
+    while let ([a, word_rest @ ..], [b, meant_rest @ ..]) = (word, meant)
+        && a == b
+    {
+        word = word_rest;
+        meant = meant_rest;
+    }
+    while let ([word_rest @ .., a], [meant_rest @ .., b]) = (word, meant)
+        && a == b
+    {
+        word = word_rest;
+        meant = meant_rest;
+    }
+    match (word, meant) {
+        ([a, b], [c, d]) => a == d && b == c,
+        _ => word.len() <= 1 && meant.len() <= 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_does_not_disguise_a_secrets_name() {
+        for name in [
+            "oreg_auth_pasword",
+            "oreg_auth_psasword",
+            "oreg_auth_pa ssword",
+            "openshift_master_htpaswd_users",
+            "ansible_ssh_pas",
+            "ansible_ssh_pass\u{a0}",
+            "openshift_cloudprovider_aws_access_kye",
+            "clientSecert",
+            "BINDPASSORD",
+            "api_tokn",
+        ] {
+            assert!(is_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn ordinary_names_are_not_secret() {
+        for name in [
+            "openshift_openstack_subnet",
+            "openshift_docker_insecure_registries",
+            "osm_default_node_selector",
+            "ansible_service_broker_registry_type",
+            "ansible_ssh_port",
+            "openshift_master_htpasswd_file",
+            "paas_domain",
+            "proxy_bypass",
+        ] {
+            assert!(!is_secret_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn tells_generated_words_from_names() {
+        assert!(looks_generated("me MadeUp7xW9k"));
+        for name in ["Datastore01", "Server2016R2", "Standard_D8s_v3", "8a85f9815f", "HTPasswdPasswordIdentityProvider"]
+        {
+            assert!(!looks_generated(name), "{name}");
+        }
+    }
+}
