@@ -15,12 +15,12 @@ use crate::workspace::Workspace;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// Allow unrendered placeholders, and list their values as not checked
     #[arg(long)]
     templates: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {

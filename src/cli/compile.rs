@@ -12,7 +12,7 @@ use crate::{checks, prose};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {

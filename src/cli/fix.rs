@@ -8,13 +8,14 @@ use super::inputs::Inputs;
 use super::output::{self, Output};
 use crate::fix::{self, Proposal, Taken};
 use crate::flows::{self, Survey};
+use crate::source::paths;
 use crate::workspace::Workspace;
 use crate::{checks, report};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// The form to print the rules in
     #[arg(long = "as", value_name = "FORM")]
     form: Form,
@@ -52,7 +53,10 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         )?,
         Form::Squid => squid(&workspace)?,
     };
-    output.write(&text, &workspace.used)?;
+    // An earlier proposal that was not named does not count as an input.
+    let mut inputs = workspace.used.clone();
+    inputs.retain(|path| !workspace.unused_proposals.contains(&paths::name(path)));
+    output.write(&text, &inputs)?;
     uncured.iter().for_each(|line| output::remark(line));
     Ok(status.max(if uncured.is_empty() { Status::Passed } else { Status::Findings }))
 }

@@ -12,7 +12,7 @@ use crate::report::flows_export;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// How to write the list
     #[arg(long, default_value = "text")]
     format: Format,

@@ -22,6 +22,10 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub fn named(&self) -> Vec<PathBuf> {
+        self.paths.iter().chain(&self.config).cloned().collect()
+    }
+
     pub fn request(&self) -> Request<'_> {
         Request { paths: &self.paths, config: self.config.as_deref(), release: self.release, destination: None }
     }

@@ -14,7 +14,7 @@ use crate::workspace::Candidate;
 #[derive(clap::Args)]
 pub struct Args {
     /// An inventory file or directory, or `-` for standard input
-    path: PathBuf,
+    pub path: PathBuf,
     /// Print passwords, keys and hashes
     #[arg(long)]
     show_secrets: bool,

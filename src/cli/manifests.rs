@@ -17,7 +17,7 @@ use crate::workspace::{Destination, Workspace};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// The install directory, after `openshift-install create manifests`, or any other folder
     #[arg(long, value_name = "DIR")]
     dir: PathBuf,
@@ -59,6 +59,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let warnings =
         outcome.findings().map(|(_, finding)| finding).filter(|finding| finding.severity == Severity::Warning);
     warnings.for_each(|finding| remark(&format!("warning[{}]: {}: {}", finding.rule, finding.at, finding.title())));
+    if let Some(file) = output.file() {
+        output::refuse_to_replace(&after.used, file)?;
+    }
     if !args.dry_run {
         plan.write()?;
     }

@@ -19,6 +19,7 @@ mod schema;
 mod snapshot;
 mod trace;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
@@ -110,7 +111,49 @@ enum Status {
 
 pub fn main() -> ExitCode {
     let Cli { command, output } = Cli::parse();
-    let status = match command {
+    let status = protect_named_inputs(&command, &output).and_then(|()| run(command, output));
+    ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+}
+
+/// This comes before any work, so it holds for an input that turns out to be unreadable or of no known kind.
+fn protect_named_inputs(command: &Command, output: &output::Output) -> anyhow::Result<()> {
+    let mut inputs = command.named_inputs();
+    if inputs.iter().any(|path| path == Path::new("-")) {
+        inputs.push("/dev/stdin".into());
+    }
+    let reports = match command {
+        Command::Check(args) => args.reporting.files(),
+        Command::Htpasswd(htpasswd::Command::Verify(args)) => args.reporting.files(),
+        _ => Vec::new(),
+    };
+    reports.into_iter().chain(output.file()).try_for_each(|file| output::refuse_to_replace(&inputs, file))
+}
+
+impl Command {
+    /// The files and folders that the command line names for reading.
+    fn named_inputs(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Check(args) => args.inputs.named(),
+            Self::Flows(args) => args.inputs.named(),
+            Self::Trace(args) => args.inputs.named(),
+            Self::NoProxy(args) => args.inputs.named(),
+            Self::Fix(args) => args.inputs.named(),
+            Self::Compile(args) => args.inputs.named(),
+            #[cfg(feature = "live")]
+            Self::Snapshot(args) => args.inputs.named(),
+            #[cfg(feature = "live")]
+            Self::Probe(args) => args.inputs.named(),
+            Self::Manifests(args) => args.inputs.named(),
+            Self::Htpasswd(htpasswd::Command::Verify(args)) => args.named_inputs(),
+            Self::Inventory(args) => vec![args.path.clone()],
+            // These read no file, or write no report.
+            Self::Htpasswd(_) | Self::Schema(_) | Self::Explain(_) | Self::Completions { .. } => Vec::new(),
+        }
+    }
+}
+
+fn run(command: Command, output: output::Output) -> anyhow::Result<Status> {
+    match command {
         Command::Check(args) => check::run(&args, &output),
         Command::Flows(args) => flows::run(&args, &output),
         Command::Trace(args) => trace::run(&args, &output),
@@ -127,8 +170,7 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::run(&args, &output),
         Command::Explain(args) => explain::run(&args, &output),
         Command::Completions { shell } => completions(shell, &output),
-    };
-    ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+    }
 }
 
 fn completions(shell: clap_complete::Shell, output: &output::Output) -> anyhow::Result<Status> {

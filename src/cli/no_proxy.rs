@@ -19,7 +19,7 @@ const NO_LIST: &str = "No proxy is set, so no list is generated.";
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// Say which clients send a request to this URL direct, and why; may be repeated
     #[arg(long = "url", value_name = "URL")]
     urls: Vec<String>,

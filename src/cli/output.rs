@@ -9,7 +9,7 @@ use clap::ColorChoice;
 use super::Status;
 use crate::prose::printable;
 use crate::report::Palette;
-use crate::source::paths;
+use crate::source::write::{self, Mode};
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -46,11 +46,16 @@ impl Output {
 }
 
 pub fn write_file(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
-    let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
-    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        bail!("{} is an input, and inputs are never changed; name another file", path.display());
+    refuse_to_replace(inputs, path)?;
+    write::replace(path, text, Mode::USUAL).map(drop)
+}
+
+/// Fails if writing to `output` would change one of `inputs`.
+pub fn refuse_to_replace(inputs: &[PathBuf], output: &Path) -> Result<()> {
+    if inputs.iter().any(|input| write::is_same_file(input, output)) {
+        bail!("{} is an input, and inputs are never changed; name another file", output.display());
     }
-    paths::replace(path, text, paths::Mode::USUAL).map(drop)
+    Ok(())
 }
 
 pub fn complain(error: &anyhow::Error) -> Status {

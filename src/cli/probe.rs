@@ -16,7 +16,7 @@ use crate::{live, report};
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// Also try the endpoints that do not go through the proxy
     #[arg(long)]
     direct: bool,

@@ -1,6 +1,6 @@
 //! How findings are reported, and which of them fail the run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -36,6 +36,11 @@ enum Format {
 }
 
 impl Reporting {
+    /// The files of `--report`.
+    pub fn files(&self) -> Vec<&Path> {
+        self.reports.iter().map(|(_, path)| path.as_path()).collect()
+    }
+
     /// `annexes` is called only for a page.
     pub fn deliver<'a>(
         &self,
@@ -54,12 +59,8 @@ impl Reporting {
             Format::Html => Ok(report::html::render(outcome, &annexes()?, self.fail_on)),
         };
         let mut files = std::collections::HashSet::new();
-        if let Some(twice) = self
-            .reports
-            .iter()
-            .map(|(_, path)| path.as_path())
-            .chain(output.file())
-            .find(|path| !files.insert(paths::absolute(path)))
+        if let Some(twice) =
+            self.files().into_iter().chain(output.file()).find(|path| !files.insert(paths::absolute(path)))
         {
             bail!("two reports would be written to {}", twice.display());
         }

@@ -18,7 +18,7 @@ use crate::workspace::Support;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// Azure: the cluster's subscription [default: that of osServicePrincipal.json]
     #[arg(long, env = "AZURE_SUBSCRIPTION_ID", value_name = "ID")]
     subscription: Option<String>,
@@ -61,7 +61,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         .and_then(|document| readable(&document).map(|text| (document, text)))
         .context("no snapshot was written")?;
 
-    // An earlier snapshot is an input too, and the only one that may be replaced.
+    // An earlier snapshot that was found in the folder is the only input that may be replaced.
     let is_snapshot = |path: &std::path::PathBuf| paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file));
     output.write(&text, &Vec::from_iter(workspace.used.iter().filter(|path| !is_snapshot(path)).cloned()))?;
     document.missing.iter().for_each(|missing| remark(&format!("warning: recorded as missing: {}", missing.why)));

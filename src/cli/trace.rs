@@ -15,7 +15,7 @@ use crate::report::trace as report;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    inputs: Inputs,
+    pub inputs: Inputs,
     /// bootstrap, control-plane, compute, proxy, an address or a CIDR
     #[arg(long, value_name = "A", required_unless_present = "from_labels")]
     from: Option<String>,

@@ -1,6 +1,6 @@
 //! Finds the `shiftcheck.yaml` files that apply to a folder, reading each once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ pub struct Configs {
     /// `--config`, which stands in for the search.
     named: Option<Arc<Config>>,
     by_folder: HashMap<PathBuf, Arc<Config>>,
+    /// Every file that the search found, whether or not it could be read.
+    pub opened: BTreeSet<PathBuf>,
 }
 
 impl Configs {
@@ -34,7 +36,12 @@ impl Configs {
             None => Arc::default(),
         };
         let path = folder.join(FILE_NAME);
-        let config = if path.exists() { overlay(Config::clone(&above), &path)? } else { above };
+        let config = if path.exists() {
+            self.opened.insert(path.clone());
+            overlay(Config::clone(&above), &path)?
+        } else {
+            above
+        };
         self.by_folder.insert(folder.to_owned(), Arc::clone(&config));
         Ok(config)
     }

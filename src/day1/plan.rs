@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use crate::finding::Finding;
 use crate::install_dir::{FOLDERS, InstallDir};
 use crate::manifest::{Manifest, Object, ObjectId};
-use crate::source::paths::{self, Mode};
-use crate::source::{File, yaml};
+use crate::source::write::{self, Mode};
+use crate::source::{File, paths, yaml};
 
 pub struct Plan<'a> {
     pub(super) dir: &'a Path,
@@ -144,17 +144,16 @@ impl<'a> Plan<'a> {
         self.cured.contains(finding.rule)
     }
 
+    /// Drafts go in the directory itself, so that a run which is killed leaves none where the installer looks.
     pub fn write(&self) -> Result<()> {
-        self.to_write().try_for_each(|(path, change)| {
+        write::remove_drafts(self.dir);
+        for (path, change) in self.to_write() {
             let folder = paths::folder(path);
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", paths::name(folder)))?;
-            paths::replace(
-                path,
-                &change.text,
-                if change.is_secret { Mode::Always(paths::PRIVATE) } else { Mode::USUAL },
-            )
-            .map(drop)
-        })
+            let mode = if change.is_secret { Mode::Always(write::PRIVATE) } else { Mode::USUAL };
+            write::replace_via(self.dir, path, &change.text, mode)?;
+        }
+        Ok(())
     }
 }
 

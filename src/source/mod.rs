@@ -9,6 +9,7 @@ pub mod paths;
 mod reader;
 mod scalar;
 pub mod secret;
+pub mod write;
 pub mod yaml;
 
 pub use doubts::{Doubts, Listed};

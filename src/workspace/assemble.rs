@@ -53,6 +53,7 @@ impl Loader<'_> {
             }
         }
         self.keep_loose(files, &taken, &mut shared);
+        self.workspace.used.extend(self.configs.opened);
         self.workspace
     }
 

@@ -38,10 +38,12 @@ impl<'a> Loader<'a> {
         for candidate in candidates.iter().filter(|candidate| !is_superseded(candidate, candidates)) {
             if let Err(failure) = self.add(candidate) {
                 self.workspace.unread_clusters.extend(candidate.is_cluster().then(|| paths::name(&candidate.path)));
+                self.workspace.used.push(candidate.path.clone());
                 self.workspace.failures.push(failure);
             }
         }
         for source in inventories::sources(std::mem::take(&mut self.parts)) {
+            self.workspace.used.extend(source.parts.iter().map(|part| part.path.clone()));
             let failure = self.add_inventory(source).err();
             self.workspace.failures.extend(failure);
         }
@@ -102,9 +104,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn settings(&mut self, folder: &Path) -> Result<Arc<Config>> {
-        let settings = self.configs.for_folder(folder)?;
-        self.workspace.used.extend(settings.files.iter().map(|name| paths::absolute(Path::new(name))));
-        Ok(settings)
+        self.configs.for_folder(folder)
     }
 
     /// Whether it bears on logins, sound or not.
@@ -174,6 +174,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn add_listed(&mut self, path: PathBuf) {
+        self.workspace.used.push(path.clone());
         let candidate = Candidate { path, named: true };
         let read = candidate.open().and_then(|file| {
             (self.add_logins(&file, &candidate, true)? || self.add_support(&file, &candidate, true)?)

@@ -68,7 +68,7 @@ pub struct Workspace {
     roots: Vec<PathBuf>,
     /// Inputs that could not be read or were not recognised. The others are still checked.
     pub failures: Vec<anyhow::Error>,
-    /// Every file that was used, so that no output overwrites one.
+    /// Every file that was used or could not be read, so that no output overwrites one.
     pub used: Vec<PathBuf>,
 }
 

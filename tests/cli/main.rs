@@ -8,6 +8,7 @@ mod bad_input;
 mod commands;
 mod docs;
 mod egress_rules;
+mod files;
 mod fleets;
 mod formats;
 mod gcp;

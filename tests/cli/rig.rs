@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_shiftcheck");
 pub const CONFIG: &str = "install-config.yaml";
 pub const PROXY: &str =
     "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
@@ -142,7 +143,7 @@ pub fn user(name: &str, source: &str) -> String {
 }
 
 pub fn run_in(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_shiftcheck"));
+    let mut command = Command::new(BINARY);
     command.args(arguments.split_whitespace()).current_dir(folder).env_clear().envs(variables.iter().copied());
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

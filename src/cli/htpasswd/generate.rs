@@ -10,7 +10,7 @@ use crate::cli::Status;
 use crate::cli::output::remark;
 use crate::htpasswd::{self, Effect, Logins, Roster};
 use crate::prose::count;
-use crate::source::paths;
+use crate::source::write;
 use crate::workspace::logins_in;
 
 const POLL: Duration = Duration::from_millis(500);
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> Result<Status> {
         remark(&format!("{} was left as it is", path.display()));
         return Ok(Status::Findings);
     }
-    let is_new = paths::replace(&path, &htpasswd::render(hasher.update(&roster.users)?), args.target.mode())?;
+    let is_new = write::replace(&path, &htpasswd::render(hasher.update(&roster.users)?), args.target.mode())?;
     remark(&format!(
         "{} {} {}",
         path.display(),

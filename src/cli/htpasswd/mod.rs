@@ -13,7 +13,8 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::output::Output;
 use crate::htpasswd::{Hasher, MAX_COST, MIN_COST, Table};
-use crate::source::paths::{self, Mode};
+use crate::source::paths;
+use crate::source::write::{self, Mode};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -70,7 +71,7 @@ impl Target {
     }
 
     fn mode(&self) -> Mode {
-        self.mode.map_or(Mode::IfNew(paths::PRIVATE), Mode::Always)
+        self.mode.map_or(Mode::IfNew(write::PRIVATE), Mode::Always)
     }
 
     /// Starts from the hashes that the file has. One that is something else is not ours to replace.

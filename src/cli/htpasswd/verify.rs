@@ -24,7 +24,13 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
     #[command(flatten)]
-    reporting: Reporting,
+    pub reporting: Reporting,
+}
+
+impl Args {
+    pub fn named_inputs(&self) -> Vec<PathBuf> {
+        self.paths.iter().cloned().chain(super::given(self.file.as_ref())).collect()
+    }
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {

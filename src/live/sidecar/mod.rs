@@ -19,7 +19,8 @@ use super::kubernetes::Kubernetes;
 use crate::htpasswd::{self, Hasher, Logins, Roster};
 use crate::manifest::ObjectId;
 use crate::prose::count;
-use crate::source::paths::{self, Mode};
+use crate::source::paths;
+use crate::source::write::{self, Mode};
 use mirror::Mirror;
 
 /// How long changes are gathered for one write.
@@ -135,7 +136,7 @@ impl Sidecar {
             tokio::task::spawn_blocking(move || (hasher.update(&users).map(htpasswd::render), hasher)).await?;
         self.hasher = hasher;
         let text = text?;
-        if paths::replace(&self.file, &text, self.mode)? {
+        if write::replace(&self.file, &text, self.mode)? {
             (self.log)(Level::Info, &format!("wrote {} to {}", count(roster.users.len(), "user"), self.file.display()));
             let latest = state.owed.map_or(Instant::now() + LONGEST_DEBOUNCE, |owed| owed.latest);
             state.owed = Some(Owed { due: latest.min(Instant::now() + DEBOUNCE), latest });
