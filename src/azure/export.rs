@@ -132,7 +132,7 @@ impl Export {
             Ok(super::terraform::add(self, &resources))
         } else if template::is_one(json) {
             self.is_partial = true;
-            Ok(template::resources(json).iter().filter(|resource| self.add_typed(resource)).count() > 0)
+            Ok(template::resources(json)?.iter().filter(|resource| self.add_typed(resource)).count() > 0)
         } else if json.get("kind").is("proposal") {
             self.is_proposal = true;
             self.add_all(json.get("resources").items())

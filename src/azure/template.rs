@@ -5,13 +5,24 @@ use std::collections::HashMap;
 
 use super::expression::{self, Expression};
 use super::id::spelled;
+use crate::source::Unreadable;
 use crate::source::json::Json;
 
 /// Comes before the value as far as it is known, with each open part in braces.
 pub(super) const UNRESOLVED: &str = "is known only at deployment: ";
 const MAX_DEPTH: usize = 150;
-/// Values and bytes that expressions may produce. Variables that double each other would otherwise fill the memory.
-const BUDGET: usize = 8_000_000;
+/// Variables that double each other would fill the memory. Azure itself takes a template of at most 4 MB.
+const MAX_VALUE_MEGABYTES: usize = 8;
+const MAX_VALUE_BYTES: usize = MAX_VALUE_MEGABYTES << 20;
+/// What all of a template's expressions may produce together. Those that come after it are not known.
+const MAX_TOTAL_BYTES: usize = 64 << 20;
+
+/// What the expressions have produced so far.
+#[derive(Default)]
+struct Spent {
+    bytes: Cell<usize>,
+    has_oversized_value: Cell<bool>,
+}
 
 pub(super) fn is_one(json: &Json) -> bool {
     json.has("resources")
@@ -21,10 +32,14 @@ pub(super) fn is_one(json: &Json) -> bool {
 
 /// Every network resource, each with its full type and name. One that may not be deployed keeps a `condition`.
 /// A nested deployment whose template is elsewhere is left as it is.
-pub(super) fn resources<'a>(template: &Json<'a>) -> Vec<Json<'a>> {
-    let (budget, mut found) = (Cell::new(BUDGET), Vec::new());
-    Scope::new(template, Json::Null, &budget).collect(template.get("resources"), None, false, &mut found);
-    found
+pub(super) fn resources<'a>(template: &Json<'a>) -> Result<Vec<Json<'a>>, Unreadable> {
+    let spent = Spent::default();
+    let mut found = Vec::new();
+    Scope::new(template, Json::Null, &spent).collect(template.get("resources"), None, false, &mut found);
+    if spent.has_oversized_value.get() {
+        return Err(Unreadable::Limit(format!("an expression in it grows past the limit of {MAX_VALUE_MEGABYTES} MB")));
+    }
+    Ok(found)
 }
 
 struct Scope<'j, 'a> {
@@ -32,7 +47,7 @@ struct Scope<'j, 'a> {
     /// The parameters that an enclosing template passes.
     given: Json<'a>,
     known: RefCell<HashMap<String, Json<'a>>>,
-    budget: &'j Cell<usize>,
+    spent: &'j Spent,
 }
 
 fn unknown<'a>(spelling: &str) -> Json<'a> {
@@ -40,8 +55,8 @@ fn unknown<'a>(spelling: &str) -> Json<'a> {
 }
 
 impl<'j, 'a> Scope<'j, 'a> {
-    fn new(template: &'j Json<'a>, given: Json<'a>, budget: &'j Cell<usize>) -> Self {
-        Self { template, given, known: RefCell::default(), budget }
+    fn new(template: &'j Json<'a>, given: Json<'a>, spent: &'j Spent) -> Self {
+        Self { template, given, known: RefCell::default(), spent }
     }
 
     /// `parent` is the type and the name of the resource that these are nested in.
@@ -65,7 +80,7 @@ impl<'j, 'a> Scope<'j, 'a> {
                         && inner.has("resources")
                         && properties.get("expressionEvaluationOptions").get("scope").is("inner") =>
                 {
-                    Scope::new(inner, self.value(properties.get("parameters"), 0), self.budget).collect(
+                    Scope::new(inner, self.value(properties.get("parameters"), 0), self.spent).collect(
                         inner.get("resources"),
                         None,
                         is_doubtful,
@@ -119,8 +134,10 @@ impl<'j, 'a> Scope<'j, 'a> {
     }
 
     fn evaluate(&self, expression: &Expression, depth: usize) -> Json<'a> {
+        if depth > MAX_DEPTH || self.spent.bytes.get() > MAX_TOTAL_BYTES || self.spent.has_oversized_value.get() {
+            return unknown("{too large}");
+        }
         let value = match expression {
-            _ if depth > MAX_DEPTH || self.budget.get() == 0 => return unknown("{too large}"),
             Expression::Text(text) => Json::Text(text.clone().into()),
             Expression::Number(number) => Json::Number(*number),
             Expression::Member(object, member) => {
@@ -144,7 +161,12 @@ impl<'j, 'a> Scope<'j, 'a> {
                 }
             }
         };
-        self.budget.set(self.budget.get().saturating_sub(weight(&value)));
+        let bytes = size(&value);
+        self.spent.bytes.set(self.spent.bytes.get() + bytes);
+        if bytes > MAX_VALUE_BYTES {
+            self.spent.has_oversized_value.set(true);
+            return unknown("{too large}");
+        }
         value
     }
 
@@ -168,9 +190,11 @@ impl<'j, 'a> Scope<'j, 'a> {
     }
 }
 
-fn weight(json: &Json) -> usize {
-    let inner = json.items().iter().chain(json.entries().iter().map(|(_, value)| value));
-    4 + spelled(json).map_or(0, str::len) / 8 + inner.map(weight).sum::<usize>()
+/// About how many bytes of memory it takes.
+fn size(json: &Json) -> usize {
+    let items: usize = json.items().iter().map(size).sum();
+    let entries: usize = json.entries().iter().map(|(key, value)| key.len() + size(value)).sum();
+    size_of::<Json>() + spelled(json).map_or(0, str::len) + items + entries
 }
 
 fn call<'a>(name: &str, arguments: &[Json<'a>]) -> Option<Json<'a>> {
@@ -214,7 +238,9 @@ fn call<'a>(name: &str, arguments: &[Json<'a>]) -> Option<Json<'a>> {
         ("string", [_]) => text(words()?.concat()),
         ("int", [value]) => Json::Number(value.scalar()?.parse::<i32>().ok()?.into()),
         ("split", [Json::Text(whole), Json::Text(separator)]) if !separator.is_empty() => {
-            Json::List(whole.split(&**separator).map(|part| Json::Text(part.to_owned().into())).collect())
+            // One more part than fits is enough for the value to be refused.
+            let parts = whole.split(&**separator).take(MAX_VALUE_BYTES / size_of::<Json>() + 1);
+            Json::List(parts.map(|part| Json::Text(part.to_owned().into())).collect())
         }
         ("createarray", _) => Json::List(arguments.to_vec()),
         ("createobject", _) => Json::Map(
@@ -237,7 +263,10 @@ fn format(words: &[String]) -> Option<String> {
     let mut pieces = words.first()?.split('{');
     let mut text = pieces.next()?.to_owned();
     for piece in pieces {
-        let (index, rest) = piece.split_once('}').filter(|_| text.len() < BUDGET)?;
+        if text.len() > MAX_VALUE_BYTES {
+            break;
+        }
+        let (index, rest) = piece.split_once('}')?;
         text.extend([words.get(usize::from(index.parse::<u8>().ok()?) + 1)?, rest]);
     }
     Some(text)
@@ -254,8 +283,10 @@ mod tests {
                 "variables": {{{variables}}}, "resources": [{{"type": "Microsoft.Network/t", "properties": "[{expression}]"}}]}}"#
         );
         let file = File::of("t.json", &text);
-        let found = resources(&json::parse(&file).unwrap()[0]);
-        format!("{:?}", found[0].get("properties")).replace(UNRESOLVED, "")
+        match resources(&json::parse(&file).unwrap()[0]) {
+            Ok(found) => format!("{:?}", found[0].get("properties")).replace(UNRESOLVED, ""),
+            Err(refusal) => format!("{refusal:?}"),
+        }
     }
 
     #[test]
@@ -273,9 +304,17 @@ mod tests {
     }
 
     #[test]
-    fn loops_and_doubling_end() {
+    fn a_variable_that_refers_to_itself_is_not_known() {
         assert!(worked(r#""v": "[variables('v')]""#, "variables('v')").starts_with("Unknown"));
-        let doubling = (1..40).map(|i| format!(r#""v{i}": "[concat(variables('v{0}'), variables('v{0}'))]","#, i - 1));
-        assert!(worked(&(doubling.collect::<String>() + r#""v0": "xx""#), "variables('v39')").starts_with("Unknown"));
+    }
+
+    #[test]
+    fn variables_that_keep_doubling_are_refused() {
+        for doubling in ["concat(V, V)", "createArray(V, V)", "format('{0}{0}', V)", "createObject('a', V, 'b', V)"] {
+            let variable =
+                |i: usize| format!(r#""v{i}": "[{}]","#, doubling.replace('V', &format!("variables('v{}')", i - 1)));
+            let variables = String::from_iter((1..30).map(variable)) + r#""v0": "xx""#;
+            assert!(worked(&variables, "variables('v29')").contains("limit of 8 MB"), "{doubling}");
+        }
     }
 }
