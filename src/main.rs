@@ -10,6 +10,7 @@ mod prose;
 mod release;
 mod role;
 mod source;
+mod threads;
 
 // Read
 mod config;

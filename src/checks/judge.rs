@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::judge_install::judge_install;
 use super::unread::{Reach, Unread};
@@ -20,6 +19,7 @@ use crate::htpasswd::{Logins, Roster};
 use crate::release::{Release, Target};
 use crate::snapshot::Snapshot;
 use crate::source::{Field, Location};
+use crate::threads;
 use crate::workspace::{Subject, Workspace};
 
 /// More findings of one rule than this teach nothing new.
@@ -55,14 +55,8 @@ pub fn run<'a>(workspace: &'a Workspace, host: &InstallHost, templates: Template
         Ok((Some(subject.cluster.identity()), judgement))
     };
     let of_install = |install: &'a crate::ocp3::Install| (Some(install.identity()), judge_install(install));
-    // Starting the threads takes longer than one cluster does.
-    if workspace.subjects.len() + workspace.installs.len() > 1 {
-        outcome.parts = workspace.subjects.par_iter().map(of_subject).collect::<Result<_>>()?;
-        outcome.parts.par_extend(workspace.installs.par_iter().map(of_install));
-    } else {
-        outcome.parts = workspace.subjects.iter().map(of_subject).collect::<Result<_>>()?;
-        outcome.parts.extend(workspace.installs.iter().map(of_install));
-    }
+    outcome.parts = threads::map(&workspace.subjects, of_subject).into_iter().collect::<Result<_>>()?;
+    outcome.parts.extend(threads::map(&workspace.installs, of_install));
 
     let mut rest = Judgement::default();
     rest.examine_snapshots(&unbound, &workspace.settings, host.now);
@@ -148,7 +142,7 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
     let survey = match subject.clouds.azure.as_ref().filter(|azure| !azure.estate.rulebooks.is_empty()) {
         // A large policy's dead rules take as long as its flows, and need not wait for them.
         Some(azure) if is_modelled => {
-            rayon::join(
+            threads::join(
                 || Some(Survey::of(subject)),
                 || azure.estate.rulebooks.iter().for_each(|book| _ = book.firewall.autopsy()),
             )

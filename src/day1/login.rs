@@ -1,6 +1,5 @@
 //! The htpasswd Secret, its OAuth provider and the administrators.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
@@ -8,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::plan::{Plan, Wanted, slot};
-use crate::htpasswd::{self, Hash, Hasher, Logins, NAMESPACE, Roster};
+use crate::htpasswd::{self, Hasher, Hashes, Logins, NAMESPACE, Roster};
 use crate::prose::{self, quote};
 use crate::source::paths;
 
@@ -60,15 +59,12 @@ pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
 }
 
 /// The users of the resources and of the plain files. `output` lends the hashes that it has, and no user.
-pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<BTreeMap<String, Hash>> {
+pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<Hashes> {
     let (earlier, files): (Vec<_>, Vec<_>) =
         logins.tables.iter().partition(|table| table.at.file.name == paths::name(output));
-    let mut hashes = BTreeMap::<_, Hash>::new();
-    for (user, hash) in files.iter().filter(|table| !is_deployed(plan, table)).flat_map(|table| table.hashes()) {
-        if hashes.insert(user.clone(), hash.clone()).is_some_and(|other| other.expose() != hash.expose()) {
-            bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
-        }
-    }
+    let mut hashes =
+        htpasswd::users_of_files(files.into_iter().map(AsRef::as_ref).filter(|table| !is_deployed(plan, table)))?;
+    plan.remarks.extend(logins.passed_over.iter().map(ToString::to_string));
     let known = hashes.clone().into_iter().chain(earlier.iter().flat_map(|table| table.hashes())).collect();
     hashes.extend(Hasher::new(None, known).update(&Roster::of(logins).users)?.clone());
     let dropped = earlier

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-use rayon::prelude::*;
+use anyhow::{Result, bail};
 
-use super::{Hash, Scheme, User};
+use super::{Hash, Hashes, Scheme, Table, User};
+use crate::prose::quote;
+use crate::threads;
 
 const DEFAULT_COST: u32 = 10;
 
@@ -13,24 +14,20 @@ const DEFAULT_COST: u32 = 10;
 pub struct Hasher {
     /// The cost that was asked for. A cheaper hash is then replaced.
     cost: Option<u32>,
-    hashes: BTreeMap<String, Hash>,
+    hashes: Hashes,
     /// The passwords that those are known to match, so that a watch pays for each only once.
     proven: BTreeMap<String, Vec<u8>>,
 }
 
 impl Hasher {
-    pub fn new(cost: Option<u32>, hashes: BTreeMap<String, Hash>) -> Self {
+    pub fn new(cost: Option<u32>, hashes: Hashes) -> Self {
         Self { cost, hashes, proven: BTreeMap::new() }
     }
 
     /// The hashes of exactly these users.
-    pub fn update(&mut self, users: &[User]) -> Result<&BTreeMap<String, Hash>> {
-        // One task a user, or a core may be left with a long run of them at the end.
-        self.hashes = users
-            .par_iter()
-            .with_max_len(1)
-            .map(|user| Ok((user.name.clone(), self.hash(user)?)))
-            .collect::<Result<_>>()?;
+    pub fn update(&mut self, users: &[User]) -> Result<&Hashes> {
+        let hashed = threads::map(users, |user| Ok((user.name.clone(), self.hash(user)?)));
+        self.hashes = hashed.into_iter().collect::<Result<_>>()?;
         self.proven = users.iter().map(|user| (user.name.clone(), user.password.clone())).collect();
         Ok(&self.hashes)
     }
@@ -51,6 +48,18 @@ impl Hasher {
     }
 }
 
-pub fn render(hashes: &BTreeMap<String, Hash>) -> String {
+/// The users of several htpasswd files together. One that is commented out is left out.
+pub fn users_of_files<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Result<Hashes> {
+    let mut hashes = Hashes::new();
+    for (user, hash) in tables.into_iter().flat_map(Table::hashes).filter(|(user, _)| !user.starts_with('#')) {
+        if hashes.get(&user).is_some_and(|other| *other != hash) {
+            bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
+        }
+        hashes.insert(user, hash);
+    }
+    Ok(hashes)
+}
+
+pub fn render(hashes: &Hashes) -> String {
     hashes.iter().map(|(user, hash)| format!("{user}:{}\n", hash.expose())).collect()
 }

@@ -10,7 +10,7 @@ pub const MIN_COST: u32 = 4;
 pub const MAX_COST: u32 = 17;
 const BCRYPT_LENGTH: usize = 60;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Hash(Secret);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,15 +4,18 @@ mod apr1;
 mod build;
 mod hash;
 mod name;
+mod passed_over;
 mod resource;
 mod roster;
 mod table;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use build::{Hasher, render};
+pub use build::{Hasher, render, users_of_files};
 pub use hash::{Hash, MAX_COST, MIN_COST, Scheme};
 pub use name::NameFault;
+pub use passed_over::PassedOver;
 pub use resource::{GROUP, KIND, Resource, Store, definition};
 pub use roster::{Effect, Roster, User};
 pub use table::{Entry, Table};
@@ -24,26 +27,45 @@ use crate::source::{File, Unreadable};
 pub const NAMESPACE: &str = "openshift-config";
 pub const KEY: &str = "htpasswd";
 
+/// Each user's hash, by name.
+pub type Hashes = BTreeMap<String, Hash>;
+
 /// What some files, or a cluster, say of logins.
 #[derive(Clone, Default)]
 pub struct Logins {
     pub resources: Vec<Arc<Resource>>,
     pub stores: Vec<Arc<Store>>,
     pub tables: Vec<Arc<Table>>,
+    pub passed_over: Vec<PassedOver>,
+    /// `Secret` or `ConfigMap`, if the API server would not list them. One that is not among `stores` may then exist.
+    pub unlisted_kinds: Vec<&'static str>,
 }
 
 impl Logins {
     /// `None` if `file` has nothing to say. A broken one matters only if it speaks of our resource.
     pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let (text, mut logins) = (&file.text, Self::default());
+        let text = &file.text;
+        let speaks_of_users = text.contains(KIND) && text.contains(GROUP);
+        let passed_over = || Self { passed_over: vec![PassedOver::new(file)], ..Self::default() };
         if Table::looks_like(file, named) {
-            logins.tables.push(Table::of_file(file).into());
-        } else if text.contains("kind") && [KIND, GROUP, "Secret", "ConfigMap"].iter().any(|kind| text.contains(kind)) {
-            let manifest = Manifest::read(file);
-            manifest.flattened().for_each(|object| logins.add(&object, named));
-            if let Some(fault) = manifest.fault.filter(|_| text.contains(KIND) && text.contains(GROUP)) {
-                return Err(fault);
+            if !named && passed_over::is_named_as_retired(file) {
+                return Ok(Some(passed_over()));
             }
+            return Ok(Some(Self { tables: vec![Table::of_file(file).into()], ..Self::default() }));
+        }
+        if !text.contains("kind") || ![KIND, GROUP, "Secret", "ConfigMap"].iter().any(|kind| text.contains(kind)) {
+            return Ok(None);
+        }
+
+        let manifest = Manifest::read(file);
+        let mut logins = Self::default();
+        manifest.flattened().for_each(|object| logins.add(&object, named));
+        if !named && !passed_over::is_named_as_manifest(file) {
+            return Ok(logins.has_users().then(passed_over));
+        }
+        if speaks_of_users {
+            manifest.flattened().try_for_each(|object| resource::refuse_if_joined(&object))?;
+            manifest.fault.map_or(Ok(()), Err)?;
         }
         Ok((logins.has_users() || !logins.stores.is_empty()).then_some(logins))
     }
@@ -62,6 +84,8 @@ impl Logins {
         self.resources.extend_from_slice(&other.resources);
         self.stores.extend_from_slice(&other.stores);
         self.tables.extend_from_slice(&other.tables);
+        self.passed_over.extend_from_slice(&other.passed_over);
+        self.unlisted_kinds.extend_from_slice(&other.unlisted_kinds);
     }
 
     pub fn has_users(&self) -> bool {

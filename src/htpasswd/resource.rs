@@ -6,8 +6,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::manifest::{Object, ObjectId};
+use crate::prose::quote;
 use crate::source::yaml::Node;
-use crate::source::{Field, Location, Secret};
+use crate::source::{Field, Location, Secret, Unreadable};
 
 pub const GROUP: &str = "flanga.io";
 pub const KIND: &str = "HtpasswdUser";
@@ -54,6 +55,25 @@ impl Resource {
             .into_iter()
             .filter_map(|source| if let Source::Key { store, .. } = &source.value { Some(store) } else { None })
     }
+}
+
+/// Of objects that were joined with no `---`, only the last is read, and the others' users would lose their logins.
+pub(super) fn refuse_if_joined(object: &Object) -> Result<(), Unreadable> {
+    let is_ours = |(key, value): &(Node, Node)| {
+        key.text() == Some("kind") && value.text().is_some_and(|kind| [KIND, "Secret", "ConfigMap"].contains(&kind))
+    };
+    if !object.node.entries().iter().any(is_ours) {
+        return Ok(());
+    }
+    let Some(key) = object.node.repeated_key().or_else(|| object.get("spec")?.repeated_key()) else { return Ok(()) };
+    Err(Unreadable::malformed(
+        key.location(&object.file),
+        format!(
+            "the key {} is there twice, so only the last of the joined objects would count",
+            quote(key.text().unwrap_or_default())
+        ),
+        "write each user as an object of its own, with a line `---` between them",
+    ))
 }
 
 impl Source {

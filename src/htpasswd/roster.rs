@@ -40,6 +40,8 @@ pub enum Effect {
     Invalid,
     /// What it refers to may still come.
     Missing,
+    /// What it refers to may well exist, and cannot be read.
+    Unreadable,
     /// It is optional, and left out.
     Skipped,
     /// The user is written, and OpenShift will refuse it.
@@ -47,7 +49,20 @@ pub enum Effect {
     Doubtful,
 }
 
-type Stores<'a> = HashMap<(&'a str, &'a str), Vec<&'a Store>>;
+struct Stores<'a> {
+    by_kind_and_name: HashMap<(&'a str, &'a str), Vec<&'a Store>>,
+    unlisted_kinds: &'a [&'static str],
+}
+
+impl<'a> Stores<'a> {
+    fn of(logins: &'a Logins) -> Self {
+        let mut by_kind_and_name = HashMap::<_, Vec<_>>::new();
+        for store in &logins.stores {
+            by_kind_and_name.entry((store.id.kind.as_str(), store.id.name.as_str())).or_default().push(&**store);
+        }
+        Self { by_kind_and_name, unlisted_kinds: &logins.unlisted_kinds }
+    }
+}
 
 impl Roster {
     /// The first resource to claim a name has it, even while its password is missing.
@@ -57,8 +72,9 @@ impl Roster {
 
     /// Of two resources with one name, its earlier holder keeps it, and else the first.
     pub fn after(logins: &Logins, holders: &HashMap<String, ObjectId>) -> Self {
-        let (mut roster, mut stores, mut claims) = (Self::default(), Stores::new(), HashMap::new());
-        logins.stores.iter().for_each(|store| stores.entry((&store.id.kind, &store.id.name)).or_default().push(store));
+        let stores = Stores::of(logins);
+        let mut roster = Self::default();
+        let mut claims = HashMap::new();
         let is_holder = |resource: &Resource| {
             resolve(&resource.username, &stores)
                 .is_ok_and(|name| holders.get(&*String::from_utf8_lossy(&name)) == Some(&resource.id))
@@ -155,7 +171,7 @@ fn resolve(source: &Source, stores: &Stores) -> Result<Vec<u8>, (Effect, String,
             (store, key, if *is_optional { Effect::Skipped } else { Effect::Missing })
         }
     };
-    let namesakes = stores.get(&(id.kind.as_str(), id.name.as_str())).map_or(&[][..], Vec::as_slice);
+    let namesakes = stores.by_kind_and_name.get(&(id.kind.as_str(), id.name.as_str())).map_or(&[][..], Vec::as_slice);
     // A file that states no namespace is applied to whichever its reader chooses.
     let namespaces = [id.namespace.as_str(), if id.namespace.is_empty() { "default" } else { "" }];
     let found = namespaces.map(|namespace| {
@@ -165,6 +181,11 @@ fn resolve(source: &Source, stores: &Stores) -> Result<Vec<u8>, (Effect, String,
     });
     let values = found.iter().find(|values| !values.is_empty()).map_or(&[][..], Vec::as_slice);
     let (effect, what, help) = match values {
+        [] if stores.unlisted_kinds.contains(&id.kind.as_str()) => (
+            Effect::Unreadable,
+            "which cannot be read, as the API server does not list that kind",
+            "let this account list and watch them",
+        ),
         [] => (absence, "which was not found", "supply it, in the same namespace"),
         [first, rest @ ..] if rest.iter().any(|other| other != first) => {
             (Effect::Invalid, "of which there are copies that differ", "supply one")
@@ -183,7 +204,7 @@ fn resolve(source: &Source, stores: &Stores) -> Result<Vec<u8>, (Effect, String,
 impl Problem {
     /// Whether a file without this user would be incomplete.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.effect, Effect::Invalid | Effect::Missing)
+        matches!(self.effect, Effect::Invalid | Effect::Missing | Effect::Unreadable)
     }
 
     #[cfg(feature = "live")]

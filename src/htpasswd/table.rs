@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Hash, KEY, Scheme, Store};
+use super::{Hash, Hashes, KEY, Scheme, Store};
 use crate::manifest::Object;
 use crate::source::{File, Location, Mark};
 
@@ -24,17 +24,25 @@ pub struct Entry {
 
 impl Table {
     pub fn looks_like(file: &File, named: bool) -> bool {
-        let name = file.base_name();
         let lines = || file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).take(20);
         let is_entry = |line: &str| {
             line.split_once(':').is_some_and(|(user, hash)| {
                 !user.contains(['"', '=']) && hash.starts_with(['$', '{']) && Hash::new(hash).scheme() != Scheme::Plain
             })
         };
-        let is_named_so = name == KEY || name.ends_with(".htpasswd");
-        is_named_so
+        is_named_as_htpasswd(file)
             || lines().next().is_some_and(is_entry)
             || (named && lines().any(is_entry) && !file.text.contains(": "))
+    }
+
+    /// Whether `file` is so surely an htpasswd file that it may be overwritten. A few bad lines do not change that.
+    pub fn may_be_replaced(file: &File) -> bool {
+        let lines = Vec::from_iter(file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')));
+        let entries = Vec::from_iter(lines.iter().filter_map(|line| hash_in(line)));
+        let hashed = entries.iter().filter(|hash| hash.scheme() != Scheme::Plain).count();
+        file.text.trim().is_empty()
+            || hashed * 2 > lines.len()
+            || (entries.len() == lines.len() && (hashed > 0 || is_named_as_htpasswd(file)))
     }
 
     pub fn of_file(file: &Arc<File>) -> Self {
@@ -65,7 +73,20 @@ impl Table {
     }
 
     /// Each user's hash. The last line wins.
-    pub fn hashes(&self) -> std::collections::BTreeMap<String, Hash> {
+    pub fn hashes(&self) -> Hashes {
         self.entries.iter().map(|entry| (entry.user.clone(), entry.hash.clone())).collect()
     }
+}
+
+fn is_named_as_htpasswd(file: &File) -> bool {
+    let name = file.base_name();
+    name == KEY || name.ends_with(".htpasswd")
+}
+
+/// The hash of a line that has the shape `user:hash`, which JSON, YAML, URLs and /etc/shadow do not have.
+fn hash_in(line: &str) -> Option<Hash> {
+    let (user, hash) = line.split_once(':')?;
+    let is_user = !user.is_empty() && !user.starts_with(char::is_whitespace) && !user.contains(['"', '{', '[']);
+    let is_hash = !hash.starts_with(char::is_whitespace) && !hash.starts_with("//") && hash.matches(':').count() <= 1;
+    (is_user && is_hash && !hash.is_empty()).then(|| Hash::new(hash))
 }

@@ -11,7 +11,7 @@ use kube::{Api, Client, Config, ResourceExt};
 use serde_json::json;
 
 use super::kubeconfig;
-use crate::htpasswd::{self, Logins};
+use crate::htpasswd::{self, Hashes, Logins};
 use crate::manifest::{Manifest, Object, ObjectId};
 use crate::source::File;
 
@@ -66,10 +66,20 @@ impl Kubernetes {
     }
 
     async fn get(&self, id: &ObjectId) -> Result<Option<Object>> {
-        let found = in_time(self.api(&id.kind, Some(&id.namespace)).get_opt(&id.name))
-            .await
-            .with_context(|| format!("cannot get {id}"))?;
-        found.map(|found| object(&id.kind, &found)).transpose()
+        let found = unless_absent(in_time(self.api(&id.kind, Some(&id.namespace)).get(&id.name)).await);
+        found.with_context(|| format!("cannot get {id}"))?.map(|found| object(&id.kind, &found)).transpose()
+    }
+
+    /// The users in the Secret's `htpasswd` key. An empty patch returns the Secret, so this takes no more rights than
+    /// `store` does.
+    pub async fn stored_users(&self, secret: &ObjectId) -> Result<Hashes> {
+        let api = self.api("Secret", Some(&secret.namespace));
+        let found = in_time(api.patch(&secret.name, &PatchParams::default(), &Patch::Merge(json!({})))).await;
+        let mut logins = Logins::default();
+        if let Some(found) = unless_absent(found).with_context(|| format!("cannot read {secret}"))? {
+            logins.add(&object("Secret", &found)?, true);
+        }
+        Ok(logins.tables.iter().flat_map(|table| table.hashes()).collect())
     }
 
     /// Sets the Secret's `htpasswd` key, and leaves the rest of it alone.
@@ -90,6 +100,17 @@ pub async fn in_time<T>(request: impl Future<Output = kube::Result<T>>) -> Resul
     match tokio::time::timeout(PATIENCE, request).await {
         Ok(answer) => answer.map_err(kubeconfig::without_credentials),
         Err(_) => Err(anyhow!("no answer in {} s", PATIENCE.as_secs())),
+    }
+}
+
+/// `None` only if the API server itself says that there is no such object. A gateway's 404 page stays an error.
+fn unless_absent<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Ok(found) => Ok(Some(found)),
+        Err(error) => match error.downcast_ref() {
+            Some(kube::Error::Api(status)) if status.reason == "NotFound" => Ok(None),
+            _ => Err(error),
+        },
     }
 }
 

@@ -3,7 +3,7 @@
 //! It works on the parser's events, because the installer's verdict depends on what typed deserialization hides:
 //! whether a scalar was quoted, which keys repeat, and which came in through `<<`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -95,6 +95,14 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().rfind(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// The first key that this mapping writes for a second time. One that overrides a merged key does not count.
+    pub fn repeated_key(&self) -> Option<&Node> {
+        let mut seen = HashSet::new();
+        let mut written_here =
+            self.entries().iter().map(|(key, _)| key).filter(|key| key.span.start >= self.span.start);
+        written_here.find(|key| !seen.insert(key.text()))
     }
 
     /// The items of a Kubernetes list, or else the document itself.

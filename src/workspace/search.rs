@@ -49,10 +49,15 @@ impl Candidate {
         self.path.ends_with(super::INSTALL_CONFIG) || self.path.ends_with(super::STORED_CONFIG)
     }
 
+    /// What reports call it.
+    pub fn name(&self) -> String {
+        if self.path == Path::new(STANDARD_INPUT) { "<stdin>".to_owned() } else { paths::name(&self.path) }
+    }
+
     pub fn open(&self) -> Result<Arc<File>> {
         if self.path == Path::new(STANDARD_INPUT) {
             static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> = std::sync::OnceLock::new();
-            READ.get_or_init(|| File::read("<stdin>", std::io::stdin()))
+            READ.get_or_init(|| File::read(&self.name(), std::io::stdin()))
                 .as_ref()
                 .cloned()
                 .map_err(|error| anyhow!("cannot read standard input: {error}"))

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::rig::{Rig, assert_has, user, working};
+use crate::rig::{Rig, assert_has, testdata, user, working};
 
 const SECRET: &str = "Zq9hunter2";
 
@@ -134,4 +134,30 @@ fn broken_settings_are_one_error() {
 fn a_template_is_shown_as_it_was_written() {
     let run = Rig::of(working("gcp").replace("metadata:\n  name: ", "metadata:\n  name: {{ env }}-")).run("check");
     assert_has(&run.stdout, &["name: {{ env }}-", "cluster `{{ env }}-"]);
+}
+
+#[test]
+#[ignore = "needs root, to run as a user whose processes can be limited; run ci/e2e"]
+fn no_command_panics_where_no_thread_can_be_started() {
+    let rig = Rig::new().folder("gcp", "gcp").folder("azure", "azure").file("users.yaml", testdata("day1/users.yaml"));
+    // The limit does not bind root, and the other user may not be able to reach the build folder.
+    std::fs::copy(crate::rig::BINARY, rig.path(".binary")).unwrap();
+    rig.tool("chmod -R a+rwX .");
+    let limited = |arguments: &str| {
+        let line =
+            format!("setpriv --reuid=65534 --regid=65534 --clear-groups prlimit --nproc=1 ./.binary {arguments}");
+        let output = rig.command(&line).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    for command in ["check gcp azure", "check azure/broken", "htpasswd generate users.yaml --cost 4", "htpasswd verify"]
+    {
+        let (code, stdout, stderr) = limited(command);
+        let unlimited = rig.run(command);
+        assert_eq!((code, stdout), (Some(unlimited.code), unlimited.stdout), "{command}: {stderr}");
+    }
+    if cfg!(feature = "live") {
+        let (code, _, stderr) = limited("htpasswd watch --kubeconfig absent");
+        assert_eq!(code, Some(2));
+        assert_has(&stderr, &["cannot start a thread"]);
+    }
 }

@@ -1,6 +1,6 @@
 //! `htpasswd generate` and `verify`, on files.
 
-use crate::rig::{Rig, assert_has, column, testdata, user};
+use crate::rig::{Rig, assert_has, column, testdata, user, working};
 
 const GENERATE: &str = "htpasswd generate --cost 4";
 
@@ -130,4 +130,107 @@ fn apache_accepts_every_user_and_we_accept_its_hashes() {
         assert!(!verified(&rig).contains(&"htpasswd-mismatch".to_owned()), "{flags}");
         assert!(apache(flags, "wide", "other") && verified(&rig).contains(&"htpasswd-mismatch".to_owned()), "{flags}");
     }
+}
+
+/// A bcrypt hash of the right shape, which matches no password.
+fn line_of(user: &str) -> String {
+    format!("{user}:$2y$04${}\n", ".".repeat(53))
+}
+
+fn users_in(file: &str) -> Vec<&str> {
+    file.lines().filter_map(|line| line.split(':').next()).collect()
+}
+
+#[test]
+fn only_an_htpasswd_file_is_replaced() {
+    let script = format!("cat <<END\n{}END\n", line_of("carol"));
+    for (name, text) in [
+        ("pull-secret", r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#),
+        ("htpasswd", r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#),
+        ("htpasswd", "kind: Secret\n"),
+        ("credentials", "me:example\n"),
+        ("git-credentials", "https://me:example@git.corp.example\n"),
+        ("shadow", "root:$6$salt$hash:19000:0:99999:7:::\n"),
+        ("notes.md", "# Notes\n"),
+        ("setup.sh", &script),
+    ] {
+        let rig = with(&user("admin", "value: example")).file(name, text);
+        let run = rig.run(&format!("{GENERATE} users.yaml --file {name}"));
+        assert_eq!((run.code, rig.read(name).as_str()), (2, text), "{name}");
+        assert_has(&run.stderr, &["is not an htpasswd file"]);
+    }
+    let with_a_bad_line = format!("# ours\n{}{}carol\n", line_of("a"), line_of("b"));
+    for (name, text) in [("auth", ""), ("auth", &with_a_bad_line), ("htpasswd", "admin:plain\n")] {
+        let rig = with(&user("admin", "value: example")).file(name, text);
+        assert_eq!(rig.run(&format!("{GENERATE} users.yaml --file {name}")).code, 0, "{text}");
+        assert_eq!(users_in(&rig.read(name)), ["admin"]);
+    }
+}
+
+#[test]
+fn each_user_that_is_removed_is_named() {
+    let names = Vec::from_iter((0..20).map(|number| format!("user{number}")));
+    let rig = with(&user("admin", "value: example"))
+        .file("htpasswd", String::from_iter(names.iter().map(|name| line_of(name))));
+    let said = rig.run(GENERATE).stderr;
+    for name in names {
+        assert_has(&said, &[&format!("removed `{name}`")]);
+    }
+}
+
+#[test]
+fn an_htpasswd_file_is_included_if_it_is_named() {
+    let team = line_of("carol") + &line_of("#dave");
+    let rig = with(&user("admin", "value: example")).file("team.htpasswd", team).file("plain.htpasswd", "eve:plain\n");
+    assert_eq!(rig.run(&format!("{GENERATE} users.yaml team.htpasswd")).code, 0);
+    assert_eq!(users_in(&rig.read("htpasswd")), ["admin", "carol"]);
+    assert!(rig.read("htpasswd").ends_with(&line_of("carol")));
+
+    assert_has(&rig.run(&format!("{GENERATE} users.yaml plain.htpasswd")).stderr, &["plain.htpasswd:1:1"]);
+    assert_has(&rig.run(&format!("{GENERATE} users.yaml htpasswd")).stderr, &["both an input and the file to write"]);
+    assert_eq!(users_in(&rig.read("htpasswd")), ["admin", "carol"]);
+
+    assert_has(&rig.run(GENERATE).stderr, &["team.htpasswd are not included", "removed `carol`"]);
+    assert_eq!(users_in(&rig.read("htpasswd")), ["admin"]);
+}
+
+#[test]
+fn a_disabled_file_or_a_backup_gives_no_login() {
+    let mut rig = with(&user("admin", "value: example")).file("install-config.yaml", working("none"));
+    for name in ["bob.yaml.disabled", "bob.yaml.bak", "bob.yml.orig", "bob"] {
+        rig = rig.file(name, user("bob", "value: example"));
+    }
+    let rig = rig.file("team.htpasswd.disabled", line_of("carol"));
+    assert_has(&rig.run(&format!("{GENERATE} --file .out")).stderr, &["bob.yaml.disabled is passed over"]);
+    assert_eq!(users_in(&rig.read(".out")), ["admin"]);
+    let run = rig.run("manifests --dir out --dry-run");
+    assert_has(&run.stdout, &["with `admin`\n"]);
+    assert_has(&run.stderr, &["team.htpasswd.disabled is passed over"]);
+
+    rig.run(&format!("{GENERATE} users.yaml bob.yaml.disabled --file .out"));
+    assert_eq!(users_in(&rig.read(".out")), ["admin", "bob"]);
+}
+
+#[test]
+fn objects_that_were_joined_without_a_separator_are_reported() {
+    let alice = user("alice", "value: example");
+    for rest in [
+        user("bob", "value: example").replace("---\n", ""),
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: passwords}\n".to_owned(),
+        "  username: {value: bob}\n  password: {value: example}\n".to_owned(),
+    ] {
+        let rig = with(&format!("{alice}{rest}"));
+        let run = rig.run(GENERATE);
+        assert_eq!((run.code, rig.path("htpasswd").exists()), (2, false), "{rest}");
+        assert_has(&run.stderr, &["users.yaml:8:", "twice", "`---`"]);
+        assert_eq!(rig.faults(""), ["malformed-file@8"]);
+    }
+}
+
+#[test]
+fn a_key_may_override_a_merged_one() {
+    let list = "kind: List\nitems:\n- &alice\n  apiVersion: flanga.io/v1\n  kind: HtpasswdUser\n  metadata: {name: alice}\n  \
+                spec: {username: {value: alice}, password: {value: example}}\n\
+                - <<: *alice\n  metadata: {name: bob}\n  spec: {username: {value: bob}, password: {value: example}}\n";
+    assert_has(&with(list).run(GENERATE).stderr, &["2 users"]);
 }

@@ -6,19 +6,19 @@ use crate::manifests;
 use crate::rig::{Rig, assert_has, files_below, repository, user};
 use crate::server::{Running, Server, eventually};
 
-const APPLY: &str = "apply --server-side -n web -f -";
-const FROM_SECRET: &str = "secretKeyRef: {name: passwords, key: late}";
+pub const APPLY: &str = "apply --server-side -n web -f -";
+pub const FROM_SECRET: &str = "secretKeyRef: {name: passwords, key: late}";
 
 fn stored(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
 }
 
-fn secret(password: &str) -> String {
+pub fn secret(password: &str) -> String {
     format!("---\napiVersion: v1\nkind: Secret\nmetadata: {{name: passwords}}\nstringData: {{late: {password}}}\n")
 }
 
 /// A server with one of the examples, and a folder with a kubeconfig for that example's account and no more.
-fn example(name: &str) -> (Server, Rig) {
+pub fn example(name: &str) -> (Server, Rig) {
     let server = Server::start();
     server.define(&stored("schemas/htpasswduser.crd.yaml"));
     server.kubectl("create namespace web", "");
@@ -27,20 +27,20 @@ fn example(name: &str) -> (Server, Rig) {
     (server, Rig::new().file("kubeconfig", kubeconfig).variable("KUBE_CONFIG", "kubeconfig"))
 }
 
-fn start(rig: &Rig, arguments: &str) -> Running {
+pub fn start(rig: &Rig, arguments: &str) -> Running {
     let mut command = Command::new(env!("CARGO_BIN_EXE_shiftcheck"));
     command.args(arguments.split(' ')).current_dir(rig.path("")).env_clear();
     command.envs([("KUBE_CONFIG", "kubeconfig"), ("PID_FILE", "pid")]);
     Running(command.stderr(std::fs::File::create(rig.path("log")).unwrap()).spawn().unwrap())
 }
 
-fn content(rig: &Rig, name: &str) -> String {
+pub fn content(rig: &Rig, name: &str) -> String {
     std::fs::read_to_string(rig.path(name)).unwrap_or_default()
 }
 
 /// Waits until the file holds exactly `users`, with their passwords.
 #[track_caller]
-fn holds(rig: &Rig, users: &[(&str, &str)]) -> std::time::Duration {
+pub fn holds(rig: &Rig, users: &[(&str, &str)]) -> std::time::Duration {
     eventually(&format!("the file holds {users:?}"), || {
         let file = content(rig, "htpasswd");
         let entries = Vec::from_iter(file.lines().filter_map(|line| line.split_once(':')));

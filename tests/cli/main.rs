@@ -31,5 +31,7 @@ mod secrets;
 #[cfg(feature = "live")]
 mod server;
 #[cfg(feature = "live")]
+mod sidecar;
+#[cfg(feature = "live")]
 mod snapshots;
 mod stored_snapshots;

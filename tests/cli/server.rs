@@ -44,6 +44,10 @@ impl Server {
         server
     }
 
+    pub fn port(&self) -> u16 {
+        self.ports[2]
+    }
+
     pub fn stop(&mut self) {
         self.api = None;
     }

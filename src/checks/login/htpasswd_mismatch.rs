@@ -4,7 +4,6 @@ use crate::checks::{Check, Run};
 use crate::finding::Finding;
 use crate::htpasswd::{Logins, Roster};
 use crate::prose::quote;
-use rayon::prelude::*;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-mismatch",
@@ -52,7 +51,7 @@ fn run(logins: &Logins, roster: &Roster) -> Vec<Finding> {
                 .chain(absent),
         )
     };
-    roster.users.par_iter().flat_map_iter(of_user).collect()
+    crate::threads::map(&roster.users, of_user).concat()
 }
 
 #[cfg(test)]

@@ -8,16 +8,17 @@ use anyhow::{Result, bail};
 use super::Target;
 use crate::cli::Status;
 use crate::cli::output::remark;
-use crate::htpasswd::{self, Effect, Logins, Roster};
-use crate::prose::count;
+use crate::htpasswd::{self, Effect, Hasher, Logins, Roster};
+use crate::prose::{count, quote};
 use crate::source::write;
 use crate::workspace::logins_in;
 
 const POLL: Duration = Duration::from_millis(500);
+const NO_USERS: &str = "no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files or folders with HtpasswdUsers, Secrets and ConfigMaps, or `-` [default: ., unless --cluster]
+    /// Files or folders with HtpasswdUsers, Secrets and ConfigMaps, htpasswd files to include, or `-` [default: ., unless --cluster]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -35,18 +36,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let (mut hasher, start) = (args.target.hasher()?, Instant::now());
-    let may_mend = |roster: &Roster| {
-        let mut fatal = roster.problems.iter().filter(|problem| problem.is_fatal()).peekable();
-        fatal.peek().is_some() && fatal.all(|problem| problem.effect == Effect::Missing)
-    };
-    let roster = loop {
-        let roster = args.logins().map(|logins| Roster::of(&logins));
-        if start.elapsed() >= args.wait || !roster.as_ref().map_or(true, may_mend) {
-            break roster?;
-        }
-        std::thread::sleep(POLL);
-    };
+    let old_users = args.target.current_users()?;
+    let logins = args.wait_for_logins()?;
+    let mut users = args.target.users_of_named_files(&args.paths, &logins)?;
+    if logins.resources.is_empty() && users.is_empty() {
+        bail!(NO_USERS);
+    }
+    let roster = Roster::of(&logins);
     for problem in &roster.problems {
         let severity = if problem.is_fatal() { "error" } else { "warning" };
         let place = if problem.at.file.name.is_empty() { String::new() } else { format!("{}: ", problem.at) };
@@ -57,17 +53,39 @@ pub fn run(args: &Args) -> Result<Status> {
         remark(&format!("{} was left as it is", path.display()));
         return Ok(Status::Findings);
     }
-    let is_new = write::replace(&path, &htpasswd::render(hasher.update(&roster.users)?), args.target.mode())?;
+
+    // Where a resource and a named file have the same user, the resource's password counts.
+    let known_hashes = users.clone().into_iter().chain(old_users.clone()).collect();
+    users.extend(Hasher::new(args.target.cost, known_hashes).update(&roster.users)?.clone());
+    if users.is_empty() && !old_users.is_empty() {
+        bail!("every user was left out, so {} was left as it is", path.display());
+    }
+    let is_new = write::replace(&path, &htpasswd::render(&users), args.target.mode())?;
+    for user in old_users.keys().filter(|user| !users.contains_key(*user)) {
+        remark(&format!("warning: removed {} from {}, as no input has that user now", quote(user), path.display()));
+    }
     remark(&format!(
         "{} {} {}",
         path.display(),
         if is_new { "now holds" } else { "already holds" },
-        count(roster.users.len(), "user")
+        count(users.len(), "user")
     ));
     Ok(Status::Passed)
 }
 
 impl Args {
+    /// Tries again until `--wait` is over, for as long as the fault is one that may pass.
+    fn wait_for_logins(&self) -> Result<Logins> {
+        let start = Instant::now();
+        loop {
+            let logins = self.logins();
+            if start.elapsed() >= self.wait || logins.as_ref().is_ok_and(|logins| !lacks_only_references(logins)) {
+                return logins;
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
     fn logins(&self) -> Result<Logins> {
         #[cfg(feature = "live")]
         if self.cluster {
@@ -79,9 +97,16 @@ impl Args {
             return Ok(logins);
         }
         let logins = if self.paths.is_empty() { logins_in(&[".".into()]) } else { logins_in(&self.paths) }?;
-        if logins.resources.is_empty() {
-            bail!("no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster");
+        if !logins.has_users() && logins.passed_over.is_empty() {
+            bail!(NO_USERS);
         }
         Ok(logins)
     }
+}
+
+/// Whether some users wait for a Secret or a ConfigMap, and none has a fault of another kind.
+fn lacks_only_references(logins: &Logins) -> bool {
+    let roster = Roster::of(logins);
+    let mut fatal = roster.problems.iter().filter(|problem| problem.is_fatal()).peekable();
+    fatal.peek().is_some() && fatal.all(|problem| problem.effect == Effect::Missing)
 }

@@ -5,16 +5,16 @@ mod verify;
 #[cfg(feature = "live")]
 mod watch;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use super::Status;
-use super::output::Output;
-use crate::htpasswd::{Hasher, MAX_COST, MIN_COST, Table};
+use super::output::{Output, remark};
+use crate::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, PassedOver, Scheme, Table};
 use crate::source::paths;
 use crate::source::write::{self, Mode};
+use crate::workspace::Candidate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -74,21 +74,58 @@ impl Target {
         self.mode.map_or(Mode::IfNew(write::PRIVATE), Mode::Always)
     }
 
-    /// Starts from the hashes that the file has. One that is something else is not ours to replace.
-    fn hasher(&self) -> Result<Hasher> {
+    /// The users that the file has now. A file of another kind is not ours to replace.
+    fn current_users(&self) -> Result<Hashes> {
         let path = paths::absolute(&self.path());
         if !paths::folder(&path).is_dir() {
             bail!("cannot write {}: its folder does not exist", self.path().display());
         }
-        let old = path.is_file().then(|| paths::open(&path)).transpose()?;
-        if old.as_ref().is_some_and(|old| {
-            !old.text.trim().is_empty()
-                && !Table::looks_like(old, true)
-                && (old.text.contains(": ") || !old.text.contains(':'))
-        }) {
+        if !path.exists() || write::is_stream(&path) {
+            return Ok(Hashes::new());
+        }
+        let file = paths::open(&path)?;
+        if !Table::may_be_replaced(&file) {
             bail!("{} is not an htpasswd file; name another with --file, or remove it", self.path().display());
         }
-        Ok(Hasher::new(self.cost, old.map_or_else(BTreeMap::new, |old| Table::of_file(&old).hashes())))
+        Ok(Table::of_file(&file).hashes())
+    }
+
+    /// The users of the htpasswd files among `inputs`, which were read as `logins`. One that was only found in a folder
+    /// may be another program's, so it gives nobody a login.
+    fn users_of_named_files(&self, inputs: &[PathBuf], logins: &Logins) -> Result<Hashes> {
+        if inputs.iter().any(|input| write::is_same_file(input, &self.path())) {
+            bail!("{} is both an input and the file to write; name a copy of it as the input", self.path().display());
+        }
+        for file in &logins.passed_over {
+            remark(&format!("{file}; {}", PassedOver::HELP));
+        }
+        let mut named = Vec::new();
+        for table in &logins.tables {
+            let name = &table.at.file.name;
+            if table.is_secret {
+                remark(&format!("the users in the htpasswd Secret at {} are not included", table.at));
+            } else if inputs.iter().any(|input| Candidate::named(input).name() == *name) {
+                refuse_bad_lines(table)?;
+                named.push(&**table);
+            } else if !write::is_same_file(name.as_ref(), &self.path()) {
+                remark(&format!("the users of {name} are not included; name the file to include them"));
+            }
+        }
+        htpasswd::users_of_files(named)
+    }
+}
+
+/// Copying such a line would give a login that never works, or put a plain password into the file.
+fn refuse_bad_lines(table: &Table) -> Result<()> {
+    let is_bad = |entry: &&htpasswd::Entry| {
+        !entry.user.starts_with('#')
+            && (matches!(entry.hash.scheme(), Scheme::Plain | Scheme::Damaged)
+                || matches!(NameFault::of(&entry.user), Some(NameFault::Unwritable(_))))
+    };
+    let bad_entries = table.entries.iter().filter(is_bad).map(|entry| &entry.at);
+    match bad_entries.chain(table.strays.iter().map(|(_, at)| at)).next() {
+        Some(at) => bail!("{at}: this line is not a user and a hash; `shiftcheck htpasswd verify` says why"),
+        None => Ok(()),
     }
 }
 

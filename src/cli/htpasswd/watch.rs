@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::{Connection, Target, given};
 use crate::cli::Status;
 use crate::cli::output::remark;
+use crate::htpasswd::Hasher;
 use crate::live::sidecar::{Level, Sidecar};
 use crate::manifest::ObjectId;
 use crate::workspace::logins_in;
@@ -31,7 +32,7 @@ pub struct Args {
     /// Also keep the key `htpasswd` of this Secret current, as OpenShift needs
     #[arg(long, value_name = "NAMESPACE/NAME", value_parser = secret)]
     secret: Option<ObjectId>,
-    /// Answer HTTP probes here, with 200 once the file is written
+    /// Answer HTTP probes here, with 200 while the file is current and has users
     #[arg(long, value_name = "ADDRESS:PORT")]
     health: Option<SocketAddr>,
     /// TRACE, DEBUG, INFO, WARN, ERROR, FATAL or PANIC
@@ -46,10 +47,15 @@ pub fn run(args: &Args) -> Result<Status> {
             remark(&format!("{}: {text}", format!("{level:?}").to_lowercase()));
         }
     });
+    let old_users = args.target.current_users()?;
+    let fixed = logins_in(&args.paths)?;
+    let fixed_hashes = args.target.users_of_named_files(&args.paths, &fixed)?;
     crate::live::block_on(async {
         let sidecar = Sidecar {
-            hasher: args.target.hasher()?,
-            fixed: logins_in(&args.paths)?,
+            hasher: Hasher::new(args.target.cost, old_users.clone()),
+            users: old_users,
+            fixed,
+            fixed_hashes,
             cluster: args.connection.open().await?,
             file: args.target.path(),
             mode: args.target.mode(),

@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
-/// Any request gets 200 while `is_current`, and else 503.
-pub async fn serve(address: SocketAddr, is_current: Arc<AtomicBool>) -> Result<()> {
+/// Any request gets 200 while `is_healthy`, and else 503.
+pub async fn serve(address: SocketAddr, is_healthy: Arc<AtomicBool>) -> Result<()> {
     let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     tokio::spawn(async move {
         loop {
@@ -19,7 +19,7 @@ pub async fn serve(address: SocketAddr, is_current: Arc<AtomicBool>) -> Result<(
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
             };
-            let status = if is_current.load(Ordering::Relaxed) { "200 OK" } else { "503 Service Unavailable" };
+            let status = if is_healthy.load(Ordering::Relaxed) { "200 OK" } else { "503 Service Unavailable" };
             tokio::spawn(tokio::time::timeout(Duration::from_secs(5), async move {
                 // A socket that is closed with a request unread is reset.
                 _ = stream.read(&mut [0; 2048]).await;

@@ -2,165 +2,216 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use futures::StreamExt;
-use futures::stream::{BoxStream, SelectAll};
 use kube::ResourceExt;
 use kube::api::DynamicObject;
-use kube::runtime::watcher::{self, Event};
+use tokio::sync::mpsc;
 
-use super::{Level, Log, RETRY};
+use super::watch::{self, Update};
+use super::{Level, Log};
 use crate::htpasswd::{KIND, Logins};
 use crate::live::kubernetes::{Kubernetes, object};
 use crate::manifest::ObjectId;
 
-const KINDS: [&str; 3] = [KIND, "Secret", "ConfigMap"];
-
-type Objects = BTreeMap<ObjectId, DynamicObject>;
-
 pub struct Mirror {
-    events: SelectAll<BoxStream<'static, (usize, watcher::Result<Event<DynamicObject>>)>>,
-    kinds: [Kind; 3],
+    updates: mpsc::UnboundedReceiver<(Kind, Update)>,
+    users: Objects,
+    secrets: Objects,
+    config_maps: Objects,
     /// In which order the users were first seen. Creation times are whole seconds.
     arrivals: HashMap<ObjectId, usize>,
     seen: usize,
     log: Log,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    User,
+    Secret,
+    ConfigMap,
+}
+
+/// The objects of one kind.
 #[derive(Default)]
-struct Kind {
+struct Objects {
     /// `None` until they have been listed once.
-    objects: Option<Objects>,
-    /// A listing that is under way.
-    incoming: Objects,
-    is_failing: bool,
+    by_id: Option<BTreeMap<ObjectId, DynamicObject>>,
+    connection: Connection,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Connection {
+    #[default]
+    Starting,
+    Watching,
+    Failing,
+}
+
+impl Kind {
+    const STORES: [Self; 2] = [Self::Secret, Self::ConfigMap];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::User => KIND,
+            Self::Secret => "Secret",
+            Self::ConfigMap => "ConfigMap",
+        }
+    }
+
+    fn id_of(self, found: &DynamicObject) -> ObjectId {
+        let version = if self == Self::User { "flanga.io/v1" } else { "v1" };
+        ObjectId::new(version, self.name(), &found.namespace().unwrap_or_default(), &found.name_any())
+    }
+
+    /// The names of the objects of this kind that `user` refers to.
+    fn named_by(self, user: &DynamicObject) -> impl Iterator<Item = &str> {
+        let reference = if self == Self::Secret { "secretKeyRef" } else { "configMapKeyRef" };
+        ["username", "password"]
+            .into_iter()
+            .filter_map(move |field| user.data["spec"][field][reference]["name"].as_str())
+    }
 }
 
 impl Mirror {
     pub fn new(cluster: &Kubernetes, log: Log) -> Self {
-        let watch = |(number, kind)| {
-            let events = watcher::watcher(cluster.api(kind, cluster.namespace.as_deref()), watcher::Config::default());
-            events
-                .then(move |event| async move {
-                    if event.is_err() {
-                        tokio::time::sleep(RETRY).await;
-                    }
-                    (number, event)
-                })
-                .boxed()
-        };
+        let (sender, updates) = mpsc::unbounded_channel();
+        for kind in [Kind::User, Kind::Secret, Kind::ConfigMap] {
+            let api = cluster.api(kind.name(), cluster.namespace.as_deref());
+            let sender = sender.clone();
+            tokio::spawn(watch::run(api, move |update| _ = sender.send((kind, update))));
+        }
         Self {
-            events: KINDS.into_iter().enumerate().map(watch).collect(),
-            kinds: Default::default(),
+            updates,
+            users: Objects::default(),
+            secrets: Objects::default(),
+            config_maps: Objects::default(),
             arrivals: HashMap::new(),
             seen: 0,
             log,
         }
     }
 
-    /// Until everything has been listed, a file would lack users who exist.
+    /// Whether the users have been listed, and what they refer to has been listed or refused.
     pub fn is_complete(&self) -> bool {
-        self.kinds.iter().all(|kind| kind.objects.is_some())
+        let has_answered = |kind: &Objects| kind.by_id.is_some() || kind.connection == Connection::Failing;
+        self.users.by_id.is_some() && self.needed_stores().all(|kind| has_answered(self.of_kind(kind)))
     }
 
-    /// Waits for an event that may change the file.
+    /// Whether every change that matters is being reported.
+    pub fn is_current(&self) -> bool {
+        self.needed_stores().chain([Kind::User]).all(|kind| self.of_kind(kind).connection == Connection::Watching)
+    }
+
+    /// Waits for an update that may change the file or the health.
     pub async fn change(&mut self) {
-        while let Some((number, event)) = self.events.next().await {
-            let matters = match event {
-                Ok(event) => self.apply(number, event),
-                Err(error) => self.fail(number, &error),
-            };
-            if matters {
+        while let Some((kind, update)) = self.updates.recv().await {
+            if self.apply(kind, update) {
                 return;
             }
         }
         std::future::pending().await
     }
 
-    fn apply(&mut self, number: usize, event: Event<DynamicObject>) -> bool {
-        let id = |found: &DynamicObject| {
-            ObjectId::new(
-                if number == 0 { "flanga.io/v1" } else { "v1" },
-                KINDS[number],
-                &found.namespace().unwrap_or_default(),
-                &found.name_any(),
-            )
-        };
-        let kind = &mut self.kinds[number];
-        // Each try at a listing starts with `Init`, whether or not the server is back.
-        kind.is_failing &= matches!(event, Event::Init);
-        let changed = match event {
-            Event::Init => {
-                kind.incoming.clear();
-                return false;
-            }
-            Event::InitApply(found) => {
-                kind.incoming.insert(id(&found), found);
-                return false;
-            }
-            Event::InitDone => {
-                kind.objects = Some(std::mem::take(&mut kind.incoming));
-                return true;
-            }
-            Event::Apply(found) => {
-                let (id, version) = (id(&found), (found.uid(), found.metadata.generation));
-                let old = kind.objects.get_or_insert_default().insert(id.clone(), found);
-                // Our own write of a status comes back as an event.
-                if number == 0 && old.as_ref().is_some_and(|old| (old.uid(), old.metadata.generation) == version) {
-                    return false;
-                }
-                if number == 0 && old.is_none() {
-                    self.seen += 1;
-                    self.arrivals.insert(id.clone(), self.seen);
-                }
-                id
-            }
-            Event::Delete(found) => {
-                kind.objects.get_or_insert_default().remove(&id(&found));
-                self.arrivals.remove(&id(&found));
-                id(&found)
-            }
-        };
-        (self.log)(Level::Debug, &format!("{changed} changed"));
-        number == 0
-            || self.users().any(|(user, found)| user.namespace == changed.namespace && names(found, &changed.name))
-    }
-
-    fn fail(&mut self, number: usize, error: &watcher::Error) -> bool {
-        let kind = &mut self.kinds[number];
-        if !std::mem::replace(&mut kind.is_failing, true) {
-            (self.log)(Level::Warn, &format!("cannot watch {}s, and will keep trying: {error}", KINDS[number]));
-        }
-        // Users who need no Secret can do without the right to read any.
-        let is_forbidden =
-            matches!(error, watcher::Error::InitialListFailed(kube::Error::Api(status)) if status.code == 403);
-        let does_without = is_forbidden && number > 0 && kind.objects.is_none() && self.kinds[0].objects.is_some();
-        if does_without {
-            self.kinds[number].objects = Some(Objects::new());
-        }
-        does_without
-    }
-
     pub fn users(&self) -> impl Iterator<Item = (&ObjectId, &DynamicObject)> {
-        self.kinds[0].objects.iter().flatten()
+        self.users.by_id.iter().flatten()
+    }
+
+    pub fn has_user(&self, id: &ObjectId) -> bool {
+        self.users.by_id.as_ref().is_some_and(|users| users.contains_key(id))
     }
 
     /// The oldest user first, so that nobody can take over a name.
     pub fn logins(&self) -> Logins {
-        let (mut users, mut logins) = (Vec::from_iter(self.users()), Logins::default());
+        let mut users = Vec::from_iter(self.users());
         users.sort_by_cached_key(|(id, found)| (found.creation_timestamp(), self.arrivals.get(id)));
+        let mut logins = Logins::default();
         users.iter().filter_map(|(_, found)| object(KIND, found).ok()).for_each(|user| logins.add(&user, false));
+
         let wanted = BTreeSet::from_iter(logins.resources.iter().flat_map(|resource| resource.references()).cloned());
-        let stores = wanted
-            .iter()
-            .filter_map(|id| object(&id.kind, self.kinds.iter().find_map(|kind| kind.objects.as_ref()?.get(id))?).ok());
-        stores.for_each(|store| logins.add(&store, false));
+        for kind in Kind::STORES {
+            let Some(stores) = &self.of_kind(kind).by_id else {
+                logins.unlisted_kinds.push(kind.name());
+                continue;
+            };
+            let found = wanted.iter().filter_map(|id| object(kind.name(), stores.get(id)?).ok());
+            found.for_each(|store| logins.add(&store, false));
+        }
         logins
     }
-}
 
-/// Whether `user` refers to something called `name`.
-fn names(user: &DynamicObject, name: &str) -> bool {
-    ["username", "password"].iter().any(|field| {
-        ["secretKeyRef", "configMapKeyRef"].iter().any(|way| user.data["spec"][field][way]["name"] == name)
-    })
+    /// Users who need no Secret can do without the right to read any, and likewise for ConfigMaps.
+    fn needed_stores(&self) -> impl Iterator<Item = Kind> {
+        Kind::STORES.into_iter().filter(|kind| self.users().any(|(_, user)| kind.named_by(user).next().is_some()))
+    }
+
+    fn of_kind(&self, kind: Kind) -> &Objects {
+        match kind {
+            Kind::User => &self.users,
+            Kind::Secret => &self.secrets,
+            Kind::ConfigMap => &self.config_maps,
+        }
+    }
+
+    fn of_kind_mut(&mut self, kind: Kind) -> &mut Objects {
+        match kind {
+            Kind::User => &mut self.users,
+            Kind::Secret => &mut self.secrets,
+            Kind::ConfigMap => &mut self.config_maps,
+        }
+    }
+
+    /// Returns whether the update may change the file or the health.
+    fn apply(&mut self, kind: Kind, update: Update) -> bool {
+        match update {
+            Update::Listed(objects) => {
+                self.of_kind_mut(kind).by_id =
+                    Some(objects.into_iter().map(|found| (kind.id_of(&found), found)).collect());
+                true
+            }
+            Update::Watching => {
+                let before = std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Watching);
+                if before == Connection::Failing {
+                    (self.log)(Level::Info, &format!("watching {}s again", kind.name()));
+                }
+                before != Connection::Watching
+            }
+            Update::Failed(error) => {
+                let before = std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Failing);
+                if before != Connection::Failing {
+                    (self.log)(Level::Warn, &format!("cannot watch {}s, and will keep trying: {error:#}", kind.name()));
+                }
+                before != Connection::Failing
+            }
+            Update::Applied(found) => self.insert(kind, *found),
+            Update::Deleted(found) => {
+                let id = kind.id_of(&found);
+                self.of_kind_mut(kind).by_id.get_or_insert_default().remove(&id);
+                self.arrivals.remove(&id);
+                self.matters(kind, &id)
+            }
+        }
+    }
+
+    fn insert(&mut self, kind: Kind, found: DynamicObject) -> bool {
+        let id = kind.id_of(&found);
+        let version = (found.uid(), found.metadata.generation);
+        match self.of_kind_mut(kind).by_id.get_or_insert_default().insert(id.clone(), found) {
+            // Our own write of a status comes back as an update.
+            Some(old) if kind == Kind::User && (old.uid(), old.metadata.generation) == version => return false,
+            None if kind == Kind::User => {
+                self.seen += 1;
+                self.arrivals.insert(id.clone(), self.seen);
+            }
+            _ => {}
+        }
+        self.matters(kind, &id)
+    }
+
+    /// Whether the object that changed is a user, or one refers to it.
+    fn matters(&self, kind: Kind, changed: &ObjectId) -> bool {
+        (self.log)(Level::Debug, &format!("{changed} changed"));
+        let refers_to_it = |(id, user): (&ObjectId, &DynamicObject)| {
+            id.namespace == changed.namespace && kind.named_by(user).any(|name| name == changed.name)
+        };
+        kind == Kind::User || self.users().any(refers_to_it)
+    }
 }

@@ -2,7 +2,9 @@
 
 mod health;
 mod mirror;
+mod retention;
 mod status;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -13,21 +15,24 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use super::kubernetes::Kubernetes;
-use crate::htpasswd::{self, Hasher, Logins, Roster};
+use crate::htpasswd::{self, Hasher, Hashes, Logins, Roster, Table};
 use crate::manifest::ObjectId;
-use crate::prose::count;
+use crate::prose::{count, quote};
 use crate::source::paths;
 use crate::source::write::{self, Mode};
 use mirror::Mirror;
+use retention::Retention;
 
 /// How long changes are gathered for one write.
 const GATHER: Duration = Duration::from_millis(200);
 /// The signal waits for this much quiet, but no longer than the second in all.
 const DEBOUNCE: Duration = Duration::from_secs(1);
 const LONGEST_DEBOUNCE: Duration = Duration::from_secs(30);
+/// How often the file and the Secret are put right if something else has changed them.
+const REPAIR: Duration = Duration::from_secs(5);
 const RETRY: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +51,10 @@ pub struct Sidecar {
     pub cluster: Kubernetes,
     /// Users from files, who come before the cluster's.
     pub fixed: Logins,
+    /// Users from htpasswd files, who come after the cluster's.
+    pub fixed_hashes: Hashes,
+    /// What the file should hold. At the start, that is what it does hold.
+    pub users: Hashes,
     pub hasher: Hasher,
     pub file: PathBuf,
     pub mode: Mode,
@@ -67,9 +76,13 @@ struct State {
     owed: Option<Owed>,
     /// What is wrong just now, so that each thing is logged once.
     complaints: BTreeSet<(Level, String)>,
-    stored: Option<String>,
+    /// What the Secret is known to hold.
+    stored: Option<Hashes>,
     holders: std::collections::HashMap<String, ObjectId>,
-    is_current: Arc<AtomicBool>,
+    retention: Retention,
+    /// Whether the file has been brought up to date once.
+    has_written: bool,
+    is_healthy: Arc<AtomicBool>,
 }
 
 impl Sidecar {
@@ -78,7 +91,7 @@ impl Sidecar {
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let mut state = State::default();
         if let Some(address) = self.health {
-            health::serve(address, Arc::clone(&state.is_current)).await?;
+            health::serve(address, Arc::clone(&state.is_healthy)).await?;
         }
         tokio::select! {
             () = self.follow(&mut state) => {}
@@ -91,10 +104,10 @@ impl Sidecar {
     }
 
     async fn follow(&mut self, state: &mut State) {
-        let (mut mirror, statuses) = (
-            Mirror::new(&self.cluster, Arc::clone(&self.log)),
-            status::Writer::start(self.cluster.clone(), Arc::clone(&self.log)),
-        );
+        let mut mirror = Mirror::new(&self.cluster, Arc::clone(&self.log));
+        let statuses = status::Writer::start(self.cluster.clone(), Arc::clone(&self.log));
+        let mut repairs = interval(REPAIR);
+        repairs.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut write_at = None;
         loop {
             let signal_at = state.owed.map(|owed| if write_at.is_some() { owed.latest } else { owed.due });
@@ -106,45 +119,102 @@ impl Sidecar {
                 }
                 () = mirror.change() => write_at = write_at.or(Some(Instant::now() + GATHER)),
                 () = at(signal_at) => self.signal(state),
+                _ = repairs.tick() => {
+                    state.stored = None;
+                    write_at = write_at.or(Some(Instant::now()));
+                }
             }
         }
     }
 
-    /// Whether everything was written.
+    /// Brings the file and the Secret up to date. Returns whether both were written.
     async fn reconcile(&mut self, mirror: &Mirror, statuses: &status::Writer, state: &mut State) -> bool {
+        // Writing the Secret can take a while to fail, and the probe should not wait for that.
+        state.is_healthy.fetch_and(mirror.is_current(), Ordering::Relaxed);
         let mut logins = self.fixed.clone();
         logins.extend(&mirror.logins());
         let roster = Roster::after(&logins, &state.holders);
         state.holders.clone_from(&roster.holders);
+        state.retention.update(&roster, |resource| mirror.has_user(resource));
+
         let written = self.write(&roster, state).await;
-        let problems = roster.problems.iter().map(|problem| (Level::Warn, problem.message()));
-        let complaints = BTreeSet::from_iter(
-            problems.chain(written.as_ref().err().map(|error| (Level::Error, format!("{error:#}")))),
-        );
+        let mut complaints =
+            BTreeSet::from_iter(roster.problems.iter().map(|problem| (Level::Warn, problem.message())));
+        match &written {
+            Ok(retained) if retained.is_empty() => {}
+            Ok(retained) => _ = complaints.insert((Level::Error, state.retention.explain(retained))),
+            Err(error) => _ = complaints.insert((Level::Error, format!("{error:#}"))),
+        }
+        if self.users.is_empty() {
+            complaints.insert((Level::Warn, format!("{} has no users, so nobody can log in", self.file.display())));
+        }
         complaints.difference(&state.complaints).for_each(|(level, text)| (self.log)(*level, text));
         state.complaints = complaints;
-        state.is_current.store(written.is_ok(), Ordering::Relaxed);
+
+        let is_exact = written.as_ref().is_ok_and(BTreeSet::is_empty);
+        state.is_healthy.store(is_exact && mirror.is_current() && !self.users.is_empty(), Ordering::Relaxed);
         if written.is_ok() {
             statuses.report(mirror.users(), &roster);
         }
         written.is_ok()
     }
 
-    async fn write(&mut self, roster: &Roster, state: &mut State) -> Result<()> {
-        let (mut hasher, users) = (std::mem::take(&mut self.hasher), roster.users.clone());
-        let (text, hasher) =
-            tokio::task::spawn_blocking(move || (hasher.update(&users).map(htpasswd::render), hasher)).await?;
+    /// Returns the users who stay only because it is not certain that they should go.
+    async fn write(&mut self, roster: &Roster, state: &mut State) -> Result<BTreeSet<String>> {
+        let mut wanted = self.fixed_hashes.clone();
+        wanted.extend(self.hash(roster).await?);
+
+        let mut retained = state.retention.retained(&self.users, &wanted);
+        self.write_file(retained.clone().into_iter().chain(wanted.clone()).collect(), state)?;
+
+        if let Some(secret) = &self.secret {
+            // A new pod starts with no file, so the Secret may have users of whom the file knows nothing.
+            if state.retention.is_in_doubt() {
+                retained.extend(state.retention.retained(&self.cluster.stored_users(secret).await?, &wanted));
+            }
+            let users: Hashes = retained.clone().into_iter().chain(wanted).collect();
+            if state.stored.as_ref() != Some(&users) {
+                self.cluster.store(secret, &htpasswd::render(&users)).await?;
+                state.stored = Some(users);
+            }
+        }
+        Ok(retained.into_keys().collect())
+    }
+
+    /// bcrypt is slow, and the probes are answered on this thread.
+    async fn hash(&mut self, roster: &Roster) -> Result<Hashes> {
+        let mut hasher = std::mem::take(&mut self.hasher);
+        let users = roster.users.clone();
+        let (hashes, hasher) = tokio::task::spawn_blocking(move || (hasher.update(&users).cloned(), hasher)).await?;
         self.hasher = hasher;
-        let text = text?;
-        if write::replace(&self.file, &text, self.mode)? {
-            (self.log)(Level::Info, &format!("wrote {} to {}", count(roster.users.len(), "user"), self.file.display()));
+        hashes
+    }
+
+    fn write_file(&mut self, users: Hashes, state: &mut State) -> Result<()> {
+        let is_unchanged = users == self.users;
+        let is_left_alone = if write::is_stream(&self.file) {
+            is_unchanged && state.has_written
+        } else {
+            // While in doubt, a file that has these users also keeps its order and its comments.
+            state.retention.is_in_doubt()
+                && is_unchanged
+                && paths::open(&self.file)
+                    .is_ok_and(|file| !users.is_empty() && Table::of_file(&file).hashes() == users)
+        };
+        if !is_left_alone && write::replace(&self.file, &htpasswd::render(&users), self.mode)? {
+            let file = self.file.display();
+            if is_unchanged && state.has_written {
+                (self.log)(Level::Warn, &format!("something else changed or deleted {file}, so it was written again"));
+            }
+            (self.log)(Level::Info, &format!("wrote {} to {file}", count(users.len(), "user")));
             let latest = state.owed.map_or(Instant::now() + LONGEST_DEBOUNCE, |owed| owed.latest);
             state.owed = Some(Owed { due: latest.min(Instant::now() + DEBOUNCE), latest });
         }
-        if let Some(secret) = self.secret.as_ref().filter(|_| state.stored.as_ref() != Some(&text)) {
-            self.cluster.store(secret, &text).await?;
-            state.stored = Some(text);
+        for removed in self.users.keys().filter(|name| !users.contains_key(*name)) {
+            (self.log)(Level::Info, &format!("removed {}", quote(removed)));
         }
+        self.users = users;
+        state.has_written = true;
         Ok(())
     }
 
