@@ -32,10 +32,11 @@ pub(super) fn definition(name: &str, value: Value, at: &Location) -> Field<Value
 /// Whether text that was not taken apart, such as a list with a slip in it, may have a secret or a hash inside.
 pub fn holds_secret(text: &str) -> bool {
     const MARKS: [&str; 9] = ["$apr1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "{SHA}", "$ANSIBLE_VAULT", "sshpass"];
-    // In `{'name': 'DB_PASSWORD', 'value': …}`, the secret's name is itself a value.
-    let is_quoted_name = |word: &str| !word.contains(' ') && word.len() < text.len() && is_secret_name(word);
+    // In a broken list or mapping, nothing says which of the quoted words are keys.
+    let is_quoted = text.contains(['"', '\'']);
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     MARKS.iter().any(|mark| text.contains(mark))
-        || (text.contains("value") && text.split(['"', '\'']).any(is_quoted_name))
+        || (is_quoted && words.any(is_secret_name))
         || secret::has_secret_key(text)
 }
 
@@ -190,6 +191,7 @@ mod tests {
             ("openshift_master_htpasswd_users", "{'ada': 'hunter2'}"),
             ("providers", "[{'bindPassword': 'hunter2'}]"),
             ("providers", "[{'url': 'ldap://x', 'bindPasword': 'hunter2', 'login': true}]"),
+            ("providers", "[{'bindPassword[: 'hunter2'}]"),
             ("openshift_http_proxy", "http://ada:hunter2@proxy:3128"),
             ("openshift_http_proxy", "ada:hunter2@proxy:3128"),
             ("openshift_http_proxy", "http://proxy/ ansible_ssh_pass=hunter2"),
