@@ -20,6 +20,8 @@ pub fn printable(text: &str) -> String {
     let unseen = |c: char| {
         c.is_control()
             || matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+            // XML forbids these two.
+            || matches!(c, '\u{fffe}' | '\u{ffff}')
     };
     if text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) {
         return text.to_owned();

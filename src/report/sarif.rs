@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::printable_lines;
-use crate::checks::{self, Outcome};
+use crate::checks::{self, Check, Outcome};
 use crate::finding::Finding;
 use crate::source::Location;
 
@@ -14,9 +14,7 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').re
 
 pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     let used = BTreeSet::from_iter(outcome.findings().map(|(_, finding)| finding.rule));
-    let rules = checks::all().filter(|check| used.contains(check.id)).map(|check| {
-        json!({"id": check.id, "shortDescription": {"text": check.summary}, "help": {"text": check.explanation, "markdown": check.explanation}})
-    });
+    let rules = checks::all().filter(|check| used.contains(check.id)).map(rule);
     // A result would count as a fault, and silence as a pass.
     let skipped = outcome.not_checked().map(|(cluster, gap)| {
         json!({"level": "note", "descriptor": {"id": gap.what}, "message": message(&format!("Skipped: {}", gap.why)), "properties": {"cluster": cluster}})
@@ -29,6 +27,18 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
     });
     let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
     Ok(serde_json::to_string_pretty(&log)? + "\n")
+}
+
+fn rule(check: &Check) -> Value {
+    // GitHub takes at most 1,024 characters here, and the first paragraph is well below that.
+    let first_paragraph = check.explanation.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+    json!({
+        "id": check.id,
+        "name": check.id,
+        "shortDescription": {"text": check.summary},
+        "fullDescription": {"text": format!("{}. {first_paragraph}", check.summary)},
+        "help": {"text": check.explanation, "markdown": check.explanation},
+    })
 }
 
 fn result((cluster, finding): (Option<&str>, &Finding)) -> Value {
@@ -48,11 +58,29 @@ fn result((cluster, finding): (Option<&str>, &Finding)) -> Value {
 }
 
 fn place(at: &Location) -> Value {
-    let (uri, (line, column)) = (utf8_percent_encode(&at.file.name, UNSAFE_IN_PATH).to_string(), at.position());
-    json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line, "startColumn": column}})
+    let uri = utf8_percent_encode(&at.file.name, UNSAFE_IN_PATH).to_string();
+    let (line, column) = at.position();
+    let region = json!({"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + at.width()});
+    json!({"artifactLocation": {"uri": uri}, "region": region})
 }
 
 /// Even in plain text, `[a](b)` is a link.
 fn message(text: &str) -> Value {
     json!({"text": printable_lines(text).replace("](", "] (")})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_has_what_github_requires() {
+        for rule in checks::all().map(rule) {
+            for pointer in ["/id", "/shortDescription/text", "/fullDescription/text"] {
+                let length = rule.pointer(pointer).and_then(Value::as_str).map_or(0, |text| text.chars().count());
+                assert!((1..=1024).contains(&length), "{pointer} of {rule}");
+            }
+            assert!(rule["help"]["text"].is_string());
+        }
+    }
 }

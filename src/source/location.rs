@@ -46,6 +46,14 @@ impl Location {
         (line, self.file.characters_before(self.span.start) - self.file.characters_before(start) + 1)
     }
 
+    /// How many characters it takes up on its first line. For a secret, that would tell its length, so it is none.
+    pub fn width(&self) -> usize {
+        if self.exposure != Exposure::Text {
+            return 0;
+        }
+        self.file.slice(self.span.clone()).chars().take_while(|&c| c != '\n' && c != '\r').count()
+    }
+
     /// The same place under the name by which the installer reports it.
     pub fn named(&self, path: impl AsRef<str>) -> Self {
         Self { path: Shown::new(path.as_ref()).into(), ..self.clone() }

@@ -83,3 +83,23 @@ fn colour_yields_to_no_color_and_each_shell_has_completions() {
     }
     assert!(!rig.variable("NO_COLOR", "1").run("check").stdout.contains('\u{1b}'));
 }
+
+#[test]
+fn junit_names_are_unique_and_its_characters_are_ones_that_xml_allows() {
+    let report = with_two_denials().run("check --format junit").stdout;
+    let names = Vec::from_iter(report.split("<testcase name=\"").skip(1).filter_map(|rest| rest.split('"').next()));
+    assert!(names.iter().any(|name| name.starts_with("error[blocked-flow]") && name.ends_with(" (2)")), "{names:?}");
+    assert_eq!(std::collections::BTreeSet::from_iter(&names).len(), names.len(), "{names:?}");
+    assert_has(&report, &[r"deny-\u{ffff}", r"deny-\u{fffe}"]);
+}
+
+/// Two rules stop flows of the same pool, so their findings point at one line. Their names are not valid in XML.
+pub fn with_two_denials() -> Rig {
+    let network = "projects/network-host/global/networks/shared";
+    let denial = |name: &str, port: &str| serde_json::json!({"name": name, "network": network, "priority": 1, "denied": [{"IPProtocol": "tcp", "ports": [port]}]});
+    let rules = Value::from_iter([denial("deny-\u{ffff}", "22623"), denial("deny-\u{fffe}", "2379")]);
+    Rig::new()
+        .folder(".", "gcp/fixed")
+        .file("more.json", rules.to_string())
+        .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
+}

@@ -1,6 +1,6 @@
 //! The reports, in the programs that people open them with.
 
-use crate::formats::hostile;
+use crate::formats::{hostile, with_two_denials};
 use crate::rig::{Rig, assert_has};
 
 #[test]
@@ -14,6 +14,10 @@ fn public_readers_load_sarif_and_junit() {
 cases = [case for suite in JUnitXml.fromfile('r.xml') for case in suite]
 print(sum(not case.is_passed and not case.is_skipped for case in cases), sum(case.is_skipped for case in cases))";
     assert_eq!(rig.file("count.py", script).tool("python3 count.py").trim(), format!("{errors} {skipped}"));
+
+    let rig = with_two_denials().file("count.py", script);
+    rig.run("check --report junit=r.xml");
+    assert!(rig.tool("python3 count.py").starts_with("2 "));
 }
 
 #[test]
