@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::narrow::Narrowing;
 use crate::gcp::{Direction, NetworkId, VpcRule};
 use crate::net::{Addresses, Services};
 
@@ -22,8 +23,9 @@ pub struct Draft {
     /// Each way in which it opens more than those need.
     pub excess: BTreeSet<String>,
     pub is_temporary: bool,
-    /// For a rule that is wide only to reach the bootstrap VM: the tag to narrow it to, once that is gone.
-    pub later_tag: Option<String>,
+    /// The part of `remote` that is admitted because some of the cluster's VMs have no tag.
+    pub node_range: Addresses,
+    pub narrowing: Narrowing,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +68,7 @@ impl Draft {
         self.services = self.services.or(&other.services);
         self.remote = self.remote.or(&other.remote);
         self.targets.extend(other.targets);
-        self.later_tag = self.later_tag.take().or(other.later_tag);
+        self.node_range = self.node_range.or(&other.node_range);
         self.senders.extend(other.senders);
         self.excess.extend(other.excess);
         let flows = other.flows.into_iter().filter(|(_, purpose)| self.flows.iter().all(|(_, own)| own != purpose));

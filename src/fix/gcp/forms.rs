@@ -1,7 +1,10 @@
 //! A proposal as gcloud commands, Terraform, API resources, or a request to the cloud team.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
+use super::narrow::Narrowing;
 use super::{Direction, Draft, Proposal};
 use crate::escape::{self, comments, hcl, hcl_list, markdown as text, shell};
 use crate::net::Addresses;
@@ -150,7 +153,7 @@ impl Proposal {
     }
 }
 
-fn end(tags: &std::collections::BTreeSet<String>, ranges: &Addresses) -> String {
+fn end(tags: &BTreeSet<String>, ranges: &Addresses) -> String {
     let parts = Vec::from_iter(tags.iter().map(|tag| format!("tag {tag}")).chain(cidrs(ranges)));
     if parts.is_empty() { "every VM".to_owned() } else { parts.join(", ") }
 }
@@ -182,20 +185,28 @@ impl Draft {
     }
 
     fn lifetime(&self) -> String {
-        match &self.later_tag {
-            _ if self.is_temporary => "only during the install".to_owned(),
-            Some(tag) if self.targets.is_empty() => {
-                format!("this wide only during the install; then give it the target tag {tag}")
-            }
-            Some(tag) => {
-                format!("this wide only during the install; then admit the tag {tag} in place of the nodes' range")
-            }
-            None => "always".to_owned(),
+        let Narrowing { targets, senders } = &self.narrowing;
+        let tags =
+            |tags: &BTreeSet<String>| format!("{} {}", if tags.len() == 1 { "tag" } else { "tags" }, prose::and(tags));
+        let mut changes = Vec::new();
+        if !targets.is_empty() {
+            changes.push(format!("give it the target {}", tags(targets)));
+        }
+        if !senders.is_empty() {
+            changes.push(format!("admit the {} in place of {}", tags(senders), self.node_range));
+        }
+        if self.is_temporary {
+            "only during the install".to_owned()
+        } else if changes.is_empty() {
+            "always".to_owned()
+        } else {
+            format!("this wide only during the install; then {}", changes.join(", and "))
         }
     }
 
     fn remarks(&self) -> Vec<String> {
-        let temporary = (self.is_temporary || self.later_tag.is_some()).then(|| format!("Needed {}.", self.lifetime()));
+        let temporary = (self.is_temporary || self.narrowing != Narrowing::default())
+            .then(|| format!("Needed {}.", self.lifetime()));
         let excess =
             (!self.excess.is_empty()).then(|| format!("Opens more than the flows need: {}.", prose::and(&self.excess)));
         [self.description()].into_iter().chain(temporary).chain(excess).collect()

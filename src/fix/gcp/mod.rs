@@ -2,6 +2,7 @@
 
 mod draft;
 pub mod forms;
+mod narrow;
 #[cfg(test)]
 mod properties;
 mod scope;
@@ -80,6 +81,7 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
     rules.extend(draft::merge(temporary));
     drop_spare(&mut rules, &legs, vpc);
     mark_temporary(&mut rules, &legs, vpc);
+    narrow::advise(&mut rules, &legs, deployment, vpc);
 
     taken
         .names
@@ -149,6 +151,12 @@ fn simulate(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
     legs.iter().map(verdict).collect()
 }
 
+/// As `simulate`, for the legs that are still needed once the bootstrap VM is gone.
+fn lasting_verdicts(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
+    let verdicts = simulate(drafts, legs, vpc).into_iter().zip(legs);
+    verdicts.filter(|(_, leg)| !leg.is_temporary).map(|(verdict, _)| verdict).collect()
+}
+
 /// The narrowest go first, since a wide rule that is needed anyway makes them spare.
 fn drop_spare(rules: &mut Vec<Draft>, legs: &[Leg], vpc: &Vpc) {
     rules.sort_by_key(|rule| (rule.targets.is_empty(), rule.remote.size()));
@@ -166,18 +174,11 @@ fn drop_spare(rules: &mut Vec<Draft>, legs: &[Leg], vpc: &Vpc) {
 
 /// A rule made for the bootstrap VM must stay if it has made a lasting one spare.
 fn mark_temporary(rules: &mut [Draft], legs: &[Leg], vpc: &Vpc) {
-    let lasting = |rules: &[Draft]| {
-        simulate(rules, legs, vpc)
-            .into_iter()
-            .zip(legs)
-            .filter(|(_, leg)| !leg.is_temporary)
-            .map(|(verdict, _)| verdict)
-            .collect::<Vec<_>>()
-    };
-    let (wanted, mut kept) = (lasting(rules), rules.to_vec());
+    let wanted = lasting_verdicts(rules, legs, vpc);
+    let mut kept = rules.to_vec();
     for i in (0..rules.len()).rev() {
         let rule = kept.remove(i);
-        rules[i].is_temporary = lasting(&kept) == wanted;
+        rules[i].is_temporary = lasting_verdicts(&kept, legs, vpc) == wanted;
         if !rules[i].is_temporary {
             kept.insert(i, rule);
         }

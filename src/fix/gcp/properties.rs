@@ -5,6 +5,7 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::role::Role;
 use crate::testing::gcp::{TAGGED, rule};
 use crate::testing::{check_property, given};
 
@@ -65,8 +66,29 @@ fn the_proposal_closes_the_loop() {
             at_zero.into_iter().any(|(trial, rule)| rule.place.rank == 0 && rule.may_match(&trial.query.packets))
         };
         assert!(left.iter().all(|steps| steps.iter().any(is_final)), "a curable flow is still denied");
+
+        // Following the advice for after the install must cut off nothing but the bootstrap VM.
+        let blocked_after_install = |added: &[Value]| {
+            let subject = subject(added);
+            let survey = Survey::of(&subject).unwrap();
+            let roles = |judged: &&Judged| [judged.flow.from.role(), judged.flow.to.role()];
+            survey.blocked().filter(|judged| !roles(judged).contains(&Some(Role::Bootstrap))).count()
+        };
+        let lasting = proposal.rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed).collect();
+        let narrowed = Vec::from_iter(Proposal { rules: lasting, ..proposal }.resources());
+        assert_eq!(blocked_after_install(&narrowed), blocked_after_install(&added));
+
         for i in 0..added.len() {
             assert!(blocked(&[&added[..i], &added[i + 1..]].concat()).len() > left.len(), "spare: {}", added[i]);
         }
     });
+}
+
+#[test]
+fn the_advice_for_after_the_install_keeps_the_workers() {
+    let subject = given(TAGGED).at("4.16").rules(&["in allow all", "out deny all egress priority=65000"]).subject();
+    let deployment = subject.clouds.gcp.as_ref().unwrap();
+    let vpc = deployment.supplied.vpc.as_ref().unwrap();
+    let script = propose(&Survey::of(&subject).unwrap(), deployment, vpc, &mut Taken::default()).gcloud();
+    assert!(script.contains("then give it the target tags cp and worker."), "{script}");
 }

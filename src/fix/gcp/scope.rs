@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::draft::Draft;
+use super::narrow::Narrowing;
 use crate::cluster::Cluster;
 use crate::firewall::Query;
 use crate::flows::{Flow, Peer};
@@ -39,19 +40,17 @@ pub fn draft(
         senders: BTreeSet::new(),
         flows: vec![(flow.id, flow.purpose)],
         excess: BTreeSet::new(),
-        later_tag: None,
+        node_range: Addresses::default(),
+        narrowing: Narrowing::default(),
         is_temporary: [own, peer].contains(&&Peer::Role(Role::Bootstrap)),
     };
 
-    let masters = deployment
-        .vms(Role::ControlPlane)
-        .first()
-        .and_then(|vm| tag(deployment, &vm.symbols(), Role::ControlPlane, &mut BTreeSet::new()));
+    let has_tagged_masters = !tags_of_role(deployment, Role::ControlPlane).is_empty();
     let mut untagged = None;
     match tag(deployment, &packets.target, role, &mut draft.excess) {
         Some(tag) => _ = draft.targets.insert(tag),
         // Up to 4.16 the bootstrap VM gets no user tags, whatever the install-config says.
-        None if role == Role::Bootstrap && masters.is_some() => {
+        None if role == Role::Bootstrap && has_tagged_masters => {
             let is_subnet = local == deployment.subnets.of(role);
             draft.local = if is_subnet { local.clone() } else { Addresses::default() };
             let place = if is_subnet { format!("in {local}") } else { "of the network".to_owned() };
@@ -70,11 +69,12 @@ pub fn draft(
         Some(tag) => _ = draft.senders.insert(tag),
         None if each || remote.size() <= WIDE => {
             draft.remote = remote.clone();
-            draft.excess.extend(
-                peer.role()
-                    .filter(|_| is_ingress)
-                    .map(|role| format!("{role} has no user tags, so all of {remote} may connect")),
-            );
+            if let Some(role) = peer.role()
+                && is_ingress
+            {
+                draft.node_range = remote.clone();
+                draft.excess.insert(format!("{role} has no user tags, so all of {remote} may connect"));
+            }
         }
         None => {
             draft.remote = if remote.meets(&Addresses::public()) && remote.size() > 1 << 30 {
@@ -89,11 +89,12 @@ pub fn draft(
             draft.excess.insert(format!("{why}, so it opens {}", draft.remote));
         }
     }
-    draft.later_tag = masters.filter(|_| {
-        draft.is_temporary
-            && (draft.targets.is_empty() || (is_ingress && peer.role().is_some() && draft.senders.is_empty()))
-    });
     (draft, untagged)
+}
+
+/// The tags by which a rule names the VMs of `role`.
+pub fn tags_of_role(deployment: &Deployment, role: Role) -> BTreeSet<String> {
+    deployment.vms(role).iter().filter_map(|vm| tag(deployment, &vm.symbols(), role, &mut BTreeSet::new())).collect()
 }
 
 /// Of the tags that a VM carries and that a rule can name, the one that the fewest other roles have.
