@@ -87,7 +87,8 @@ impl Cluster {
     pub fn node_addresses(&self) -> Vec<Field<IpNet>> {
         let premises = &self.config.platform.premises;
         let virtual_ips = premises.virtual_ips.iter().filter(|_| !premises.own_balancer);
-        let single = self.site().hosts.values().chain(&premises.node_addresses).chain(virtual_ips);
-        self.site().subnets().cloned().chain(single.map(|address| address.clone().map(IpNet::from))).collect()
+        let single = self.site().hosts.values().chain(virtual_ips).map(|address| address.clone().map(IpNet::from));
+        let assigned = premises.node_addresses.iter().map(|address| address.clone().map(|own| IpNet::from(own.addr())));
+        self.site().subnets().cloned().chain(assigned).chain(single).collect()
     }
 }

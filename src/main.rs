@@ -51,6 +51,8 @@ mod report;
 #[cfg(test)]
 mod properties;
 #[cfg(test)]
+mod terraform_attributes;
+#[cfg(test)]
 mod testing;
 
 /// A quarter of a large run is spent in the system's allocator.

@@ -53,8 +53,11 @@ spec:
             fieldRef: {fieldPath: metadata.namespace}
         - {name: HTPASSWD_FILE, value: /auth/htpasswd}
         - {name: PID_FILE, value: /auth/pid}
-        readinessProbe:
+        # A readiness probe would also take the web server out of service whenever the API server is away.
+        startupProbe:
           httpGet: {port: 8081}
+          periodSeconds: 2
+          failureThreshold: 150
         securityContext:
           allowPrivilegeEscalation: false
           capabilities: {drop: [ALL]}

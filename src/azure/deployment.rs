@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::estate::Estate;
 use super::export::Association;
 use super::id::{Resource, ResourceId, Resources, find};
-use super::network::{Prefix, Subnet, Table};
+use super::network::{Prefix, Subnet, Table, Vnet};
 use super::nsg::{self, VirtualNetwork};
 use super::policy::Link;
 use crate::cluster::{Cluster, Subnets};
@@ -33,6 +33,8 @@ pub enum Guard<T> {
 pub struct Side {
     pub addresses: Addresses,
     pub subnet: Option<Arc<Resource<Subnet>>>,
+    /// Its VNet, if a reply of Azure's own shows it with all of its peerings.
+    pub deployed_vnet: Option<Arc<Resource<Vnet>>>,
     /// Outbound and inbound.
     pub nsg: Guard<[Arc<Firewall>; 2]>,
     pub route_table: Guard<Arc<Resource<Table>>>,
@@ -149,7 +151,9 @@ impl Side {
             Guard::Unseen => Guard::Unseen,
         };
         let (knows_local, is_guessed) = (vnet.is_some_and(|vnet| vnet.shows_peers), is_table_guessed || is_nsg_guessed);
-        Self { addresses, subnet: subnet.cloned(), nsg, route_table, local, knows_local, is_guessed }
+        let deployed_vnet =
+            vnet.filter(|vnet| vnet.shows_peers && estate.is_deployed(&vnet.id, |export| &export.vnets)).cloned();
+        Self { addresses, subnet: subnet.cloned(), deployed_vnet, nsg, route_table, local, knows_local, is_guessed }
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::controller::{self, Compiled};
 use super::export::Export;
 use super::group::Group;
-use super::id::{Resource, Resources};
+use super::id::{Resource, ResourceId, Resources, find};
 use super::network::{Route, Subnet, Table, Vnet};
 use super::nsg::SecurityRule;
 use super::policy::{Appliance, IpGroup, Policy};
@@ -48,7 +48,7 @@ impl Estate {
                 |export| &export.groups,
                 |group| group.is_addition || (!group.is_classic && group.id.parent().is_none()),
             )?),
-            ip_groups: distinct(&exports, |export| &export.ip_groups, |_| false)?,
+            ip_groups: with_members(distinct(&exports, |export| &export.ip_groups, |_| false)?, &exports),
             vnets: distinct(&exports, |export| &export.vnets, |_| false)?,
             subnets: distinct(&exports, |export| &export.subnets, |subnet| subnet.id.parent().is_none())?,
             route_tables: distinct(&exports, |export| &export.route_tables, |_| false)?,
@@ -81,6 +81,12 @@ impl Estate {
             && self.routes.is_empty()
     }
 
+    /// Whether a reply of Azure's own has this resource in `list`. A template or Terraform may leave parts of it to
+    /// another file.
+    pub fn is_deployed<T>(&self, id: &ResourceId, list: fn(&Export) -> &Resources<T>) -> bool {
+        self.exports.iter().any(|export| !export.is_partial && find(list(export), id).is_some())
+    }
+
     pub fn service_tag(&self, name: &str) -> Option<&Addresses> {
         self.exports.iter().find_map(|export| export.service_tags.get(&name.to_ascii_lowercase()))
     }
@@ -89,9 +95,8 @@ impl Estate {
     pub fn rulebook_at(&self, address: Option<&Addresses>) -> Result<&Rulebook, String> {
         let by_address =
             self.rulebooks.iter().find(|book| address.is_some_and(|address| book.addresses.meets(address)));
-        let is_chosen = |book: &&Rulebook| {
-            self.settings.policy.as_ref().is_none_or(|id| book.id.may_be(&super::ResourceId::parse(id)))
-        };
+        let is_chosen =
+            |book: &&Rulebook| self.settings.policy.as_ref().is_none_or(|id| book.id.may_be(&ResourceId::parse(id)));
         let possible: Vec<_> = self
             .rulebooks
             .iter()
@@ -154,4 +159,16 @@ fn with_additions(groups: Resources<Group>) -> Resources<Group> {
         }
     }
     whole
+}
+
+/// Terraform may fill an IP group with resources of their own, even from another configuration.
+fn with_members(ip_groups: Resources<IpGroup>, exports: &[Arc<Export>]) -> Resources<IpGroup> {
+    let filled = ip_groups.iter().map(|group| {
+        let mut value = group.value.clone();
+        for member in exports.iter().flat_map(|export| &export.ip_group_members) {
+            value.add(&group.id, member);
+        }
+        Arc::new(Resource { id: group.id.clone(), at: group.at.clone(), value })
+    });
+    filled.collect()
 }

@@ -8,7 +8,7 @@ use super::group::Group;
 use super::id::{Resource, ResourceId, Resources, fields, key_in, spelled};
 use super::network::{Route, Subnet, Table, Vnet};
 use super::nsg::SecurityRule;
-use super::policy::{Appliance, IpGroup, Link, Policy};
+use super::policy::{Appliance, IpGroup, IpGroupMember, Link, Policy};
 use super::template;
 use crate::net::{Addresses, parse_range};
 use crate::snapshot::Snapshot;
@@ -32,10 +32,15 @@ pub struct Export {
     pub is_partial: bool,
     /// It deploys a template that is in another file.
     pub has_linked_template: bool,
+    /// It is the export of a policy's groups, and there are none. It cannot say which policy that is.
+    pub is_empty_group_list: bool,
+    /// The policies whose own export lists no groups.
+    pub policies_without_groups: Vec<ResourceId>,
     pub policies: Resources<Policy>,
     pub appliances: Resources<Appliance>,
     pub groups: Resources<Group>,
     pub ip_groups: Resources<IpGroup>,
+    pub ip_group_members: Vec<IpGroupMember>,
     pub vnets: Resources<Vnet>,
     pub subnets: Resources<Subnet>,
     pub route_tables: Resources<Table>,
@@ -56,10 +61,13 @@ impl Export {
             is_proposal: false,
             is_partial: false,
             has_linked_template: false,
+            is_empty_group_list: false,
+            policies_without_groups: Vec::new(),
             policies: Vec::new(),
             appliances: Vec::new(),
             groups: Vec::new(),
             ip_groups: Vec::new(),
+            ip_group_members: Vec::new(),
             vnets: Vec::new(),
             subnets: Vec::new(),
             route_tables: Vec::new(),
@@ -82,6 +90,10 @@ impl Export {
     /// `None` if it is something else.
     pub fn read(file: &Arc<File>, documents: &[Json]) -> Result<Option<Self>, Unreadable> {
         let mut export = Self::new(file);
+        if matches!(documents, [reply] if is_empty_list(reply) || is_empty_list(reply.get("value"))) {
+            export.is_empty_group_list = is_named_for_groups(file);
+            return Ok(export.is_empty_group_list.then_some(export));
+        }
         Ok(export.add_all(documents)?.then_some(export))
     }
 
@@ -185,7 +197,13 @@ impl Export {
         }
         let table = || Table::read(json, children.map_or(&Json::Null, |(_, list)| list));
         match kind {
-            "firewallpolicies" => self.policies.push(Resource::new(id, json, file, Policy::read(json))),
+            "firewallpolicies" => {
+                // Terraform's copy of this list is made before the groups are, so it is empty whatever the policy holds.
+                if !self.is_partial && is_empty_list(own.get("ruleCollectionGroups")) {
+                    self.policies_without_groups.push(id.clone());
+                }
+                self.policies.push(Resource::new(id, json, file, Policy::read(json)));
+            }
             "rulecollectiongroups" => self.groups.push(Resource::new(id, json, file, Group::read(json, false, file))),
             "azurefirewalls" => {
                 let classic = Group::read(json, true, file);
@@ -205,4 +223,19 @@ impl Export {
         }
         true
     }
+}
+
+fn is_empty_list(json: &Json) -> bool {
+    matches!(json, Json::List(items) if items.is_empty())
+}
+
+/// An empty export says nothing of its kind, so its file's name must: `groups.json`, but not `ip-groups.json`.
+fn is_named_for_groups(file: &File) -> bool {
+    const OTHER_KINDS: [&str; 9] =
+        ["address", "host", "instance", "ip", "management", "node", "resource", "security", "user"];
+    let name = file.base_name();
+    let words = Vec::from_iter(name.split(|c: char| !c.is_ascii_alphabetic()).map(|word| word.trim_end_matches('s')));
+    let names_another_kind = OTHER_KINDS.iter().any(|kind| words.contains(&kind.trim_end_matches('s')));
+    let names_groups = |word: &&str| ["group", "rcg", "collection", "rulecollectiongroup"].contains(word);
+    words.iter().any(names_groups) && !names_another_kind
 }

@@ -3,21 +3,23 @@
 use ipnet::IpNet;
 
 use super::id::{ResourceId, fields, key_in};
+use super::peering::Peering;
 use super::policy::Link;
 use super::terms::{Address, range};
 use crate::net::{Addresses, parse_range};
 use crate::source::json::Json;
 
 /// A field that holds one range, or a list of them.
-fn prefixes(object: &Json, keys: &[&str]) -> Vec<IpNet> {
+pub(super) fn prefixes(object: &Json, keys: &[&str]) -> Vec<IpNet> {
     let value = object.get(key_in(object, keys));
     value.text().into_iter().chain(value.texts()).filter_map(parse_range).collect()
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Vnet {
-    /// Its own ranges and its peers', to which a system route leads.
+    /// Its own ranges and its connected peers', to which a system route leads.
     pub ranges: Vec<IpNet>,
+    pub peerings: Vec<Peering>,
     pub has_custom_dns: bool,
     /// Its peerings are listed, as they are not in a template or Terraform.
     pub shows_peers: bool,
@@ -25,19 +27,15 @@ pub struct Vnet {
 
 impl Vnet {
     pub(super) fn read(resource: &Json) -> Self {
-        let (vnet, space) = (fields(resource), |space: &Json| prefixes(space, &["addressPrefixes"]));
-        let peers = vnet
-            .get("virtualNetworkPeerings")
-            .items()
-            .iter()
-            .flat_map(|peering| space(fields(peering).get("remoteAddressSpace")));
+        let vnet = fields(resource);
+        let peerings = Vec::from_iter(vnet.get("virtualNetworkPeerings").items().iter().map(Peering::read));
+        let mut ranges = prefixes(vnet.get("addressSpace"), &["addressPrefixes"]);
+        ranges.extend(prefixes(vnet, &["address_space"]));
+        ranges.extend(peerings.iter().filter(|peering| peering.is_connected()).flat_map(|peering| &peering.ranges));
         let servers = [vnet.get("dhcpOptions").get("dnsServers"), vnet.get("dns_servers")];
         Self {
-            ranges: space(vnet.get("addressSpace"))
-                .into_iter()
-                .chain(prefixes(vnet, &["address_space"]))
-                .chain(peers)
-                .collect(),
+            ranges,
+            peerings,
             has_custom_dns: servers.iter().flat_map(|list| list.items()).any(|server| !server.is("168.63.129.16")),
             shows_peers: vnet.has("virtualNetworkPeerings"),
         }

@@ -8,7 +8,7 @@ use super::id::{Resource, ResourceId, fields};
 use super::lower::Reach;
 use super::terms::{Address, ports, service};
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, Verdict};
-use crate::net::{Addresses, Protocol, Services};
+use crate::net::{Addresses, Ports, Protocol, Services};
 use crate::prose::quote;
 use crate::source::json::Json;
 use crate::source::{Doubts, Listed};
@@ -46,12 +46,9 @@ impl SecurityRule {
             if text == "*" { Some(None) } else { text.parse::<Protocol>().ok().map(Some) }
         });
         let source_ports = either(rule, "sourcePortRange", "s", &mut doubts, ports);
-        let has_source_ports = !source_ports.is_unset()
-            && !source_ports
-                .known
-                .iter()
-                .any(|ports| ports.as_ref().is_none_or(|ports| ports.to_string() == "0-65535"));
-        doubts.0.extend(has_source_ports.then(|| "it depends on the source port".to_owned()));
+        if !source_ports.is_unset() && !is_any_source_port(&source_ports.known) {
+            doubts.0.push("it depends on the source port".to_owned());
+        }
         let is_conditional = !doubts.is_empty() || resource.has("condition");
 
         let destination_ports = either(rule, "destinationPortRange", "s", &mut doubts, ports);
@@ -84,6 +81,13 @@ impl SecurityRule {
             doubts: Doubts::default(),
         }
     }
+}
+
+/// `None` stands for `*`. No connection comes from port 0, so `1-65535` is any port too.
+fn is_any_source_port(ranges: &[Option<Ports>]) -> bool {
+    let on_tcp = |ports: Option<&Ports>| Services::on(Protocol::TCP, ports);
+    let listed = Services::union(&Vec::from_iter(ranges.iter().map(|ports| on_tcp(ports.as_ref()))));
+    listed.or(&on_tcp(Some(&0.into()))).covers(&on_tcp(None))
 }
 
 /// A field that is either one value, or under its plural a list.
@@ -167,9 +171,10 @@ fn reach(
     let is_network =
         |address: &Address| matches!(address, Address::Tag(tag) if tag.eq_ignore_ascii_case("VirtualNetwork"));
     let known = list.known.iter().map(|address| match address {
-        _ if is_network(address) => range(network.addresses.clone()),
+        // Microsoft's definition of the tag includes the host's own address, from which the probes come.
+        _ if is_network(address) => range(network.addresses.or(&Addresses::listed(HOST))),
         Address::Tag(tag) => match tag.to_ascii_lowercase().as_str() {
-            "internet" => range(Addresses::public().minus(&network.addresses)),
+            "internet" => range(Addresses::public().minus(&network.addresses).minus(&Addresses::listed(HOST))),
             "azureloadbalancer" | "azureplatformdns" => range(Addresses::listed(HOST)),
             "azureplatformimds" => range(Addresses::listed(METADATA)),
             _ => address.clone(),
@@ -182,6 +187,11 @@ fn reach(
         reach.may.push(Packets::all());
     }
     reach
+}
+
+/// Whether a connection from `addresses` is a load balancer's probe.
+pub fn is_probe(addresses: &Addresses) -> bool {
+    Addresses::listed(HOST).covers(addresses)
 }
 
 /// The tag of an address that the host serves itself.

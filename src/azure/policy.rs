@@ -139,7 +139,7 @@ impl Appliance {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct IpGroup {
     pub addresses: Addresses,
     pub entries: usize,
@@ -152,5 +152,42 @@ impl IpGroup {
         let (group, mut doubts) = (fields(resource), Doubts::default());
         let Listed { known, .. } = doubts.list(group, key_in(group, &["ipAddresses", "cidrs"]), range);
         Self { addresses: Addresses::union(&known), entries: known.len(), doubts }
+    }
+}
+
+/// One range that `azurerm_ip_group_cidr` adds to an IP group.
+#[derive(Debug)]
+pub struct IpGroupMember {
+    pub group: Link,
+    range: Option<Addresses>,
+    /// Why the range could not be read.
+    doubts: Doubts,
+}
+
+impl IpGroupMember {
+    pub(super) fn read(values: &Json) -> Self {
+        let mut doubts = Doubts::default();
+        let range = doubts.one(values, "cidr", None, range);
+        Self { group: Link::read(values, &["ip_group_id"]), range, doubts }
+    }
+}
+
+impl IpGroup {
+    /// Adds `member`, if it belongs to this group, which is `id`.
+    pub(super) fn add(&mut self, id: &ResourceId, member: &IpGroupMember) {
+        match &member.group {
+            Link::To(group) if group.may_be(id) => {
+                self.doubts.0.extend(member.doubts.0.iter().cloned());
+                // After a refresh, the group's own list has the range too.
+                if let Some(range) = member.range.as_ref().filter(|range| !self.addresses.covers(range)) {
+                    self.addresses = self.addresses.or(range);
+                    self.entries += 1;
+                }
+            }
+            Link::Unknown => {
+                self.doubts.0.push("a range may be added whose group is known only after apply".to_owned())
+            }
+            Link::To(_) | Link::None => {}
+        }
     }
 }

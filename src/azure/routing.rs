@@ -19,6 +19,18 @@ pub struct Hop {
     pub why: &'static str,
 }
 
+impl Hop {
+    /// The dead or missing peering that keeps packets from `side` from taking this way.
+    pub fn obstacle(&self, side: &Side) -> Option<String> {
+        let vnet = side.deployed_vnet.as_ref()?;
+        match &self.next {
+            NextHop::Appliance(Some(next_hop)) => vnet.obstacle_to_next_hop(next_hop),
+            NextHop::Direct if self.route.is_none() => vnet.dead_peering_to(&self.addresses),
+            _ => None,
+        }
+    }
+}
+
 impl Estate {
     pub fn routes_of<'a>(&'a self, table: &'a Resource<Table>) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
         self.routes.iter().filter(|route| route.id.parent().is_some_and(|parent| parent.may_be(&table.id)))

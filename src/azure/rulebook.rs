@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::estate::Estate;
+use super::export::Export;
 use super::group::{Collection, Group};
 use super::id::{Named, Resource, ResourceId, Resources, find};
 use super::policy::{Features, Link};
@@ -31,6 +32,8 @@ pub struct Rulebook {
     pub depth: usize,
     /// The policy and its parents were themselves supplied, and so are known to have no other groups.
     pub is_whole: bool,
+    /// Its groups were exported, or an export shows that it has none. If not, it has only the controller's group.
+    pub is_exported: bool,
     /// Why no verdict can be drawn from these rules.
     pub missing: Option<String>,
     /// Why there are known to be more rules, so that a denial is not certain.
@@ -54,7 +57,8 @@ pub(super) fn all_in(estate: &Estate) -> Vec<Rulebook> {
     let has_strays =
         estate.compiled.is_some() || estate.groups.iter().any(|group| !group.is_classic && group.id.parent().is_none());
     let chosen = estate.settings.policy.as_deref().map(ResourceId::parse);
-    if policies.is_empty() && (has_strays || !estate.policies.is_empty()) {
+    let has_empty_list = estate.groups.is_empty() && estate.exports.iter().any(|export| export.is_empty_group_list);
+    if policies.is_empty() && (has_strays || has_empty_list || !estate.policies.is_empty()) {
         policies.push(estate.policies.first().map(|policy| policy.id.clone()).or(chosen.clone()).unwrap_or_default());
     }
 
@@ -84,12 +88,16 @@ impl Rulebook {
         let mut layers: Vec<_> = std::iter::successors(Some(id.clone()), parent).take(MAX_LAYERS).collect();
         layers.reverse();
         let (mut groups, mut missing, depth) = (Vec::new(), Vec::new(), layers.len() - 1);
+        let is_chosen = takes_strays && estate.settings.policy.is_some();
+        let is_known_empty = is_known_empty(estate, id, is_only || is_chosen);
+        let mut is_exported = is_known_empty;
         for (layer, id) in layers.iter().enumerate() {
             let takes_strays = takes_strays && layer == depth;
             let is_own = |group: &&Arc<Resource<Group>>| {
                 !group.is_classic && group.id.parent().map_or(takes_strays, |parent| parent.may_be(id))
             };
             let mut own: Resources<_> = estate.groups.iter().filter(is_own).cloned().collect();
+            is_exported |= !own.is_empty();
             if let Some(compiled) = estate.compiled.as_ref().filter(|_| takes_strays) {
                 own.retain(|group| !group.id.name().eq_ignore_ascii_case(&estate.settings.group_name));
                 own.extend(compiled.group(id, &estate.settings));
@@ -97,7 +105,7 @@ impl Rulebook {
                     compiled.failure().map(|why| format!("the egress controller's group is not known, because {why}")),
                 );
             }
-            missing.extend(absence(estate, id, &own, layer < depth));
+            missing.extend(absence(estate, id, &own, layer < depth, is_known_empty && layer == depth));
             groups.extend(own.into_iter().map(|group| (layer, group)));
         }
 
@@ -130,6 +138,7 @@ impl Rulebook {
             addresses,
             depth,
             is_whole,
+            is_exported,
             missing: missing.into_iter().next(),
             ..Self::lower(estate, id, features, groups)
         }
@@ -214,6 +223,7 @@ impl Rulebook {
             groups,
             depth: 0,
             is_whole: true,
+            is_exported: true,
             missing: None,
             unseen: estate
                 .exports
@@ -227,7 +237,7 @@ impl Rulebook {
 
     /// What qualifies every verdict that is drawn from these rules.
     pub fn gaps(&self, estate: &Estate) -> Vec<NotChecked> {
-        let is_exported = self.groups.iter().any(|(_, group)| estate.groups.iter().any(|own| Arc::ptr_eq(own, group)));
+        let is_exported = self.is_exported;
         let sources = || estate.exports.iter().filter(|export| !export.groups.is_empty() && !export.is_proposal);
         let refused = estate.compiled.as_ref().is_some_and(|compiled| compiled.live.len() < compiled.objects.len());
         let is_replaced = estate.compiled.is_some()
@@ -244,7 +254,7 @@ impl Rulebook {
                 "a selector's key holds `/`, which is likely to crash the controller; the verdicts assume that it does not, and that no node has that label unless `--from-labels` says so",
             ),
             (
-                !is_exported && !is_replaced,
+                !is_exported,
                 "azure-other-groups",
                 "only AzureFirewallRules were read, so the policy's other groups were not seen, and what no rule matches counts as denied",
             ),
@@ -254,7 +264,7 @@ impl Rulebook {
                 "the policy itself or its parent was not seen, so there may be other groups; add `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
             ),
             (
-                is_exported && self.is_whole && sources().all(|export| export.is_partial),
+                is_exported && self.is_whole && sources().next().is_some() && sources().all(|export| export.is_partial),
                 "azure-other-groups",
                 "a template or a Terraform configuration shows only the groups that it manages; a template's parameters were taken at their defaults",
             ),
@@ -298,8 +308,27 @@ fn prefix(group: &Resource<Group>, collection: &Named<Collection>) -> String {
     format!("{}/{}/", group.id.names.join("/"), collection.name)
 }
 
+/// Whether an export shows that the policy `id` has no groups. An empty list of groups names no policy, so it counts
+/// only for one that `takes_empty_list`.
+fn is_known_empty(estate: &Estate, id: &ResourceId, takes_empty_list: bool) -> bool {
+    let names_groups = find(&estate.policies, id).is_some_and(|policy| !policy.groups.is_empty());
+    let shows_none = |export: &Arc<Export>| {
+        export.policies_without_groups.iter().any(|other| other.may_be(id))
+            || (takes_empty_list && export.is_empty_group_list)
+            // A snapshot has asked for the groups of each policy in it.
+            || (export.snapshot.is_some() && find(&export.policies, id).is_some())
+    };
+    !names_groups && estate.exports.iter().any(shows_none)
+}
+
 /// What is missing of one policy. Rules that were not exported must never read as a denial.
-fn absence(estate: &Estate, id: &ResourceId, groups: &Resources<Group>, is_parent: bool) -> Option<String> {
+fn absence(
+    estate: &Estate,
+    id: &ResourceId,
+    groups: &Resources<Group>,
+    is_parent: bool,
+    is_known_empty: bool,
+) -> Option<String> {
     let (policy, name) =
         (find(&estate.policies, id), format!("{}policy {}", if is_parent { "parent " } else { "" }, quote(id.name())));
     let named = policy.iter().flat_map(|policy| &policy.groups);
@@ -312,8 +341,8 @@ fn absence(estate: &Estate, id: &ResourceId, groups: &Resources<Group>, is_paren
         Some(policy) if policy.parent == Link::Unknown => {
             Some(format!("the parent of the {name} is known only once it is deployed"))
         }
-        // A snapshot has asked for them, so there are none.
-        Some(_) if groups.is_empty() && !is_parent && estate.exports.iter().all(|export| export.snapshot.is_none()) => {
+        _ if is_known_empty => None,
+        Some(_) if groups.is_empty() && !is_parent => {
             Some(format!("the {name} by itself holds no rules; export them with {LIST_GROUPS}"))
         }
         _ if !absent.is_empty() => {

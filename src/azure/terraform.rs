@@ -3,7 +3,7 @@
 use super::export::{Association, Export};
 use super::group::{Collection, Group};
 use super::id::{Resource, ResourceId};
-use super::policy::Link;
+use super::policy::{IpGroupMember, Link};
 use super::terms::Kind;
 use crate::source::json::Json;
 use crate::terraform;
@@ -44,6 +44,10 @@ fn add_one(export: &mut Export, kind: &str, values: &Json) -> bool {
             let [subnet, route_table, nsg] =
                 ["subnet_id", "route_table_id", "network_security_group_id"].map(|key| Link::read(values, &[key]));
             export.associations.push(Association { subnet, route_table, nsg });
+            return true;
+        }
+        "ip_group_cidr" => {
+            export.ip_group_members.push(IpGroupMember::read(values));
             return true;
         }
         "firewall" => ("azurefirewalls", own),

@@ -157,6 +157,7 @@ pub fn judge(subject: &Subject, host: &InstallHost) -> Result<Judgement> {
         let findings = match check.run {
             Run::Reading(run) => run(cluster),
             Run::Cluster(run) => unread.spare(run(cluster)),
+            Run::Subject(run) => unread.spare(run(subject)),
             Run::OnHost(run) => unread.spare(run(cluster, host)),
             Run::Survey(_) if reach >= Reach::Flows => continue,
             Run::Survey(run) => unread.spare(survey.iter().flat_map(run).collect()),

@@ -47,7 +47,7 @@ use crate::prose;
 use crate::snapshot::Snapshot;
 use crate::source::Field;
 use crate::workloads::Container;
-use crate::workspace::BrokenFile;
+use crate::workspace::{BrokenFile, Subject};
 
 pub struct Check {
     /// Stable: users name it in `ignore`.
@@ -63,6 +63,8 @@ enum Run {
     /// How the file was read. These are the only findings at a place whose value is not known.
     Reading(fn(&Cluster) -> Vec<Finding>),
     Cluster(fn(&Cluster) -> Vec<Finding>),
+    /// A cluster with the exports and other files that belong to it.
+    Subject(fn(&Subject) -> Vec<Finding>),
     OnHost(fn(&Cluster, &InstallHost) -> Vec<Finding>),
     /// The flows and their verdicts, on any cloud.
     Survey(fn(&Survey) -> Vec<Finding>),

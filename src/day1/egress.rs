@@ -55,9 +55,7 @@ pub fn add(plan: &mut Plan, subject: &Subject) -> Result<()> {
             crd["spec"] = definition["spec"].clone();
         }
     })?;
-    // Alone, these rules deny every flow of an install. That is no fault of theirs, and the real firewall has others.
     if subject.clouds.azure.as_ref().is_some_and(|azure| azure.estate.is_controller_only()) {
-        plan.cured.insert("blocked-flow");
         plan.remarks
             .push("warning: no firewall policy was supplied, so the install's own flows were not checked".to_owned());
     }

@@ -12,6 +12,10 @@ use crate::net::{Addresses, Names, Protocol, Services};
 use crate::role::Role;
 use crate::snapshot::{self, Part};
 
+const ADMIT_PROBES: &str = "add an inbound allow from the tag `AzureLoadBalancer` ahead of it; a balancer forwards nothing to a machine that it cannot probe";
+const ATTACH_NSG: &str = "attach an NSG that allows these ports to the subnet; a public balancer admits nothing that no NSG allows, and the installer attaches none in an existing VNet";
+const CONNECT_PEERING: &str = "peer the two VNets, from both sides, until the peering's state is `Connected`";
+
 pub fn through_cluster(
     cluster: &Cluster,
     azure: &Azure,
@@ -60,6 +64,7 @@ pub fn from_proxy(cluster: &Cluster, deployment: &Deployment, connection: &Conne
     let side = side.unwrap_or_else(|| Side {
         addresses: connection.from.addresses.clone(),
         subnet: None,
+        deployed_vnet: None,
         nsg: Guard::Unseen,
         ..nodes.clone()
     });
@@ -118,7 +123,7 @@ fn through(
     let queries = if senders.is_empty() { vec![query.clone()] } else { senders.iter().map(from).collect() };
     for (side, mut query) in receivers.iter().flat_map(|side| queries.iter().map(move |query| (side, query.clone()))) {
         query.packets.destination = narrowed(&query.packets.destination, side);
-        steps.extend(guard(Stage::AzureNsgIn, side, query, connection));
+        steps.extend(inbound(estate, side, query, connection));
     }
     let is_unseen = senders.iter().chain(receivers).any(|side| matches!(side.nsg, Guard::Unseen));
     if is_unseen && steps.iter().all(|step| step.stage != Stage::AzureFirewall) {
@@ -136,6 +141,22 @@ fn unless_unread(estate: &Estate, step: Step) -> Step {
     };
     let snapshots = estate.exports.iter().flat_map(|export| &export.snapshot);
     snapshot::lack(snapshots, parts).map(|missing| Step::unread(step.stage, missing)).unwrap_or(step)
+}
+
+fn inbound(estate: &Estate, side: &Side, query: Query, connection: &Connection) -> Option<Step> {
+    if connection.is_via_public_balancer && matches!(side.nsg, Guard::Absent) {
+        let denial =
+            Step { remedy: Some(ATTACH_NSG), ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the lack of an NSG") };
+        let is_certain =
+            side.subnet.as_ref().is_some_and(|subnet| estate.is_deployed(&subnet.id, |export| &export.subnets));
+        let doubt = "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add `az network vnet show`";
+        return Some(if is_certain { denial } else { denial.doubted(doubt) });
+    }
+    let mut step = guard(Stage::AzureNsgIn, side, query, connection)?;
+    if azure::is_probe(&connection.from.addresses) {
+        step.remedy = Some(ADMIT_PROBES);
+    }
+    Some(step)
 }
 
 fn guard(stage: Stage, side: &Side, query: Query, connection: &Connection) -> Option<Step> {
@@ -158,10 +179,9 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
     let hops = azure::hops(estate, side, &query.packets.destination, &query.packets.host, expects_firewall);
     let is = |next: NextHop| move |hop: &&Hop| hop.next == next;
     let is_needed = |hop: &&Hop| query.each_destination && hop.why.is_empty();
-    let (verdict, hop) = match (hops.iter().find(is(NextHop::Dropped)), hops.iter().find(is(NextHop::Elsewhere))) {
-        (Some(hop), _) if is_needed(&hop) || hops.iter().all(|hop| hop.next == NextHop::Dropped) => {
-            (Verdict::Deny, Some(hop))
-        }
+    let is_dropped = |hop: &Hop| hop.next == NextHop::Dropped || hop.obstacle(side).is_some();
+    let (verdict, hop) = match (hops.iter().find(|hop| is_dropped(hop)), hops.iter().find(is(NextHop::Elsewhere))) {
+        (Some(hop), _) if is_needed(&hop) || hops.iter().all(is_dropped) => (Verdict::Deny, Some(hop)),
         (Some(hop), _) | (None, Some(hop)) => (Verdict::Unknown, Some(hop)),
         (None, None) => (Verdict::Allow, hops.last()),
     };
@@ -180,7 +200,11 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
             ..rule
         })
     });
+    let obstacle = hop.obstacle(side);
+    let remedy = obstacle.is_some().then_some(CONNECT_PEERING);
     let why = match (&rule, &hop.next) {
+        _ if obstacle.is_some() && verdict == Verdict::Deny => obstacle,
+        _ if obstacle.is_some() => obstacle.map(|cause| format!("{cause} stops it, unless it takes another way")),
         (Some(rule), NextHop::Elsewhere) => Some(format!("{rule} leads where no export shows")),
         (Some(rule), NextHop::Dropped) if verdict == Verdict::Unknown => {
             Some(format!("{rule} may apply, and {}", connection.to.hint))
@@ -209,7 +233,7 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
             None => step,
         })
     });
-    [Step { stage: Stage::AzureRoute, verdict, rule, why, trial: None }].into_iter().chain(filtered).collect()
+    [Step { stage: Stage::AzureRoute, verdict, rule, why, trial: None, remedy }].into_iter().chain(filtered).collect()
 }
 
 fn firewall(estate: &Estate, address: Option<&Addresses>, query: Query, connection: &Connection) -> Step {
@@ -219,6 +243,10 @@ fn firewall(estate: &Estate, address: Option<&Addresses>, query: Query, connecti
     match estate.rulebook_at(address) {
         _ if estate.rulebooks.is_empty() => said(Verdict::Unchecked, "no firewall rules were read"),
         Err(why) => said(Verdict::Unknown, &why),
+        // The controller's group cannot open the firewall for an install, so other groups must, and those were not seen.
+        Ok(book) if !book.is_exported && book.missing.is_none() && !connection.is_traced => {
+            said(Verdict::Unchecked, "only AzureFirewallRules were read, and not the policy's other groups")
+        }
         Ok(book) => match (&book.missing, Step::tried(Stage::AzureFirewall, &book.firewall, query, connection)) {
             (Some(why), _) => said(Verdict::Unknown, why),
             (None, step) if is_ping && step.verdict == Verdict::Allow => {

@@ -68,21 +68,23 @@
    from: [clients], to: [bootstrap], ports: "22"}
 
 # GCP's health checks. OpenShift admits 130.211.0.0/22 for every probe, though Google now uses it only for proxies.
+# A node without a router fails the routers' health check whether or not the probe reaches it.
 - {id: api-health, purpose: API health checks, need: required, source: google,
    from: [35.191.0.0/16], to: *masters, ports: "6443", when: &gcp {platforms: [gcp]}}
 - {id: api-health, purpose: API health checks and proxied clients, need: required, source: google,
    from: [130.211.0.0/22], to: *masters, ports: "6443", when: *proxied-api}
-- {id: api-health, purpose: API health checks (former range), need: degraded, source: installer,
+- {id: api-health, purpose: API health checks (former range), need: optional, source: installer,
    from: [130.211.0.0/22], to: *masters, ports: "6443", when: *gcp, unless: *proxied-api}
 - {id: api-public-health, purpose: public API health checks, need: required, source: google, via: api,
    from: [35.191.0.0/16, 209.85.152.0/22, 209.85.204.0/22], to: *masters, ports: "6080",
    when: {platforms: [gcp], until: "4.16", public: true}}
 - {id: router-health, purpose: router health checks, need: required, source: google, via: ingress,
-   from: [35.191.0.0/16], to: *nodes, ports: 30000-32767, when: *gcp}
+   from: [35.191.0.0/16], to: [routers], ports: 30000-32767, when: *gcp}
 - {id: router-health, purpose: router health checks, need: required, source: google, via: ingress,
-   from: [209.85.152.0/22, 209.85.204.0/22], to: *nodes, ports: 30000-32767, when: {platforms: [gcp], public: true}}
-- {id: router-health, purpose: router health checks (former range), need: degraded, source: installer, via: ingress,
-   from: [130.211.0.0/22], to: *nodes, ports: 30000-32767, when: *gcp}
+   from: [209.85.152.0/22, 209.85.204.0/22], to: [routers], ports: 30000-32767,
+   when: {platforms: [gcp], public: true}}
+- {id: router-health, purpose: router health checks (former range), need: optional, source: installer, via: ingress,
+   from: [130.211.0.0/22], to: [routers], ports: 30000-32767, when: *gcp}
 - {id: service-health, purpose: health checks of other balancers, need: optional, source: installer, via: ingress,
    from: [35.191.0.0/16], to: *nodes, ports: "10256", when: *gcp}
 
@@ -143,16 +145,19 @@
    when: {cloud: AzureGermanCloud}}
 - {id: cloud-api, purpose: Azure Stack's API, need: required, source: installer,
    from: *machines, to: ["{arm}"], when: {cloud: AzureStackCloud}}
-- {id: balancer-health, purpose: load balancer probes, need: optional, source: microsoft,
-   from: [168.63.129.16/32], to: *masters, ports: "6443", when: {platforms: [azure]}}
+- {id: balancer-health, purpose: load balancer probes, need: required, source: microsoft,
+   from: [168.63.129.16/32], to: *masters, ports: "6443,22623", when: {platforms: [azure]}}
 
 # AWS, outside China and the government partitions
 - {id: bootstrap-ignition, purpose: bootstrap's Ignition file, need: required, source: installer, first_boot: true,
    from: [bootstrap], to: ["*.s3.{region}.amazonaws.com"], when: {cloud: aws}}
 - {id: cloud-api, purpose: AWS APIs and storage, need: required, source: docs-firewall, from: *machines,
    when: {cloud: aws},
-   to: [aws.amazon.com, ec2.amazonaws.com, events.amazonaws.com, iam.amazonaws.com, route53.amazonaws.com,
+   to: [aws.amazon.com, ec2.amazonaws.com, iam.amazonaws.com, route53.amazonaws.com,
         sts.amazonaws.com, tagging.us-east-1.amazonaws.com, "ec2.{region}.amazonaws.com",
         "elasticloadbalancing.{region}.amazonaws.com", "sts.{region}.amazonaws.com",
         "servicequotas.{region}.amazonaws.com", "tagging.{region}.amazonaws.com", "*.s3.amazonaws.com",
         "*.s3.{region}.amazonaws.com", "*.s3.dualstack.{region}.amazonaws.com"]}
+# Red Hat's allow-list has events.amazonaws.com, which is a service principal and has no address.
+- {id: cloud-api, purpose: AWS EventBridge, need: optional, source: osd, from: *machines, when: {cloud: aws},
+   to: ["events.{region}.amazonaws.com"]}

@@ -33,6 +33,10 @@ pub struct Connection {
     pub to: End,
     pub services: Services,
     pub via: Option<Balancer>,
+    /// The user has asked about this one connection, and it is not one that the install needs.
+    pub is_traced: bool,
+    /// It comes from a client, through a balancer that has a public address.
+    pub is_via_public_balancer: bool,
 }
 
 /// What is known of where things are.
@@ -89,7 +93,11 @@ impl Connection {
             None => Services::on(flow.protocol, flow.ports.as_ref()),
         };
         let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow, map));
-        Self { from, to, services, via: flow.via }
+        let is_public = |balancer| {
+            map.cluster.is_some_and(|(cluster, _)| !cluster.config.is_private(balancer == Balancer::Ingress))
+        };
+        let is_via_public_balancer = flow.from == Peer::Clients && flow.via.is_some_and(is_public);
+        Self { from, to, services, via: flow.via, is_traced: false, is_via_public_balancer }
     }
 
     /// Between machines that carry no tags.

@@ -321,4 +321,14 @@ mod tests {
     fn https_goes_direct_with_only_an_http_proxy() {
         assert!(!has(&rows("proxy: {httpProxy: 'http://p:3128'}", "4.19"), "proxy"));
     }
+
+    #[test]
+    fn eventbridge_is_regional() {
+        let cluster = crate::testing::given("platform: {aws: {region: eu-west-1}}").cluster();
+        let flows = required(&cluster, cluster.release()).unwrap();
+        let hosts = HashSet::<_>::from_iter(
+            flows.iter().map(|flow| flow.to.to_string()).filter(|to| to.starts_with("events.")),
+        );
+        assert_eq!(Vec::from_iter(hosts), ["events.eu-west-1.amazonaws.com"]);
+    }
 }

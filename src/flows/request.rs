@@ -75,6 +75,7 @@ impl Request {
     }
 
     pub(super) fn amend(&self, connection: &mut Connection, ends: Ends) {
+        connection.is_traced = true;
         let set = |end: &mut End, vm: &Option<Vm>| {
             if vm.is_some() {
                 (end.role, end.vm) = (None, vm.clone());

@@ -61,6 +61,8 @@ pub struct Step {
     /// Wherever the rule does not say it all.
     pub why: Option<String>,
     pub trial: Option<Trial>,
+    /// For a denial that the stage's usual advice would not mend, what to do in its place.
+    pub remedy: Option<&'static str>,
 }
 
 /// What the engine was asked, and what it answered.
@@ -73,7 +75,7 @@ pub struct Trial {
 
 impl Step {
     pub fn said(stage: Stage, verdict: Verdict, why: impl Into<String>) -> Self {
-        Self { stage, verdict, rule: None, why: Some(why.into()), trial: None }
+        Self { stage, verdict, rule: None, why: Some(why.into()), trial: None, remedy: None }
     }
 
     pub fn tried(stage: Stage, firewall: &Arc<Firewall>, query: Query, connection: &Connection) -> Self {
@@ -95,6 +97,7 @@ impl Step {
             rule: whole.rule.clone(),
             why,
             trial: Some(Trial { firewall: Arc::clone(firewall), query, decision }),
+            remedy: None,
         }
     }
 

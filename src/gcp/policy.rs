@@ -55,7 +55,9 @@ impl Policy {
             _ => (Level::Hierarchy, Some("the type of its policy, and so its place in the order, is not known")),
         };
         let name = policy.get("name").string();
-        let shown = policy.get("shortName").text().unwrap_or(&name);
+        // A hierarchical policy's `name` is a number.
+        let mut readable = ["shortName", "displayName"].iter().filter_map(|key| policy.get(key).text());
+        let shown = readable.find(|name| !name.is_empty()).unwrap_or(&name);
         let rules = policy.get("rules").items().iter().map(|rule| PolicyRule::read(rule, shown, doubt, file)).collect();
         let priority = policy.get("priority").scalar().and_then(|text| text.parse().ok()).unwrap_or(0);
         Self { name, level, priority, network, rules }
@@ -79,7 +81,7 @@ impl PolicyRule {
         let networks = unread.list(rule, "targetResources", |link| Some(NetworkId::parse(link)));
         // Terraform writes the one block as a list.
         let conditions = rule.get("match").items().first().unwrap_or(rule.get("match"));
-        let mut services = unread.each(conditions, "layer4Configs", read_service);
+        let mut services = unread.each(conditions, as_written(conditions, "layer4Configs"), read_service);
         if services.is_unset() {
             services.open = true;
             unread.0.push("it names no protocol".to_owned());
@@ -132,7 +134,7 @@ impl PolicyRule {
 /// The VMs that it surely applies to, and those that it may.
 fn targets(rule: &Json, unread: &mut Doubts, undecidable: &mut Doubts) -> [Names; 2] {
     let accounts = unread.list(rule, "targetServiceAccounts", |text| Some(text.to_owned()));
-    let (named, tags) = (Names::exactly(&accounts.known), rule.get("targetSecureTags"));
+    let (named, tags) = (Names::exactly(&accounts.known), rule.get(as_written(rule, "targetSecureTags")));
     if rule.get("targetType").is("INTERNAL_MANAGED_LB") {
         [Names::default(), Names::default()]
     } else if has_effective(tags) {
@@ -143,6 +145,11 @@ fn targets(rule: &Json, unread: &mut Doubts, undecidable: &mut Doubts) -> [Names
     } else {
         [named.clone(), if accounts.open { Names::all() } else { named }]
     }
+}
+
+/// `plural`, or its singular if that is what `object` has. Terraform's `*_with_rules` resources name their blocks so.
+fn as_written<'k>(object: &Json, plural: &'k str) -> &'k str {
+    plural.strip_suffix('s').filter(|singular| object.has(singular)).unwrap_or(plural)
 }
 
 fn has_effective(list: &Json) -> bool {
@@ -169,7 +176,7 @@ impl Side {
 
     /// What this side surely matches, and what it may. Its conditions are alternatives, narrowed by the context.
     fn read(self, conditions: &Json, unread: &mut Doubts, undecidable: &mut Doubts) -> [Vec<Packets>; 2] {
-        let get = |rest| conditions.get(&self.key(rest));
+        let get = |rest| conditions.get(as_written(conditions, &self.key(rest)));
         let ranges = unread.list(conditions, &self.key("IpRanges"), parse_range);
         let names = unread.list(conditions, &self.key("Fqdns"), |name| Some(name.to_owned()));
         let mut must = vec![self.at(ranges.known.iter().copied().collect())];

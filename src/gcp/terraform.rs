@@ -46,7 +46,9 @@ fn add_policies(export: &mut Export, resources: &[Resource], kind: &str, level: 
         by_policy.entry(named(rule.get("firewall_policy"))).or_default().push(rule);
     }
     for policy in of("_with_rules") {
-        by_policy.entry(named(policy.get("name"))).or_default().extend(policy.get("rule").items());
+        // A hierarchical policy has no `name`. Its association refers to the number that ends its id.
+        let name = if level == Level::Hierarchy { policy.get("id") } else { policy.get("name") };
+        by_policy.entry(named(name)).or_default().extend(policy.get("rule").items());
     }
 
     for (name, rules) in by_policy {

@@ -50,6 +50,19 @@ impl PlatformKind {
         }
     }
 
+    fn uses_existing_network(self, block: &Cursor) -> bool {
+        let is_named = |key| block.get(key).written().is_some_and(|name| !name.is_empty());
+        let is_listed = |list: Cursor| list.exists() && !list.is_empty_list();
+        match self {
+            Self::Aws => is_listed(block.get("subnets")) || is_listed(block.get("vpc").get("subnets")),
+            Self::Azure => is_named("virtualNetwork"),
+            Self::Gcp => is_named("network"),
+            Self::IbmCloud | Self::PowerVs => is_named("vpcName"),
+            Self::OpenStack | Self::PowerVc => is_named("machinesSubnet") || block.get("controlPlanePort").exists(),
+            Self::BareMetal | Self::External | Self::None | Self::Nutanix | Self::Ovirt | Self::VSphere => true,
+        }
+    }
+
     pub fn is_public_cloud(self) -> bool {
         matches!(self, Self::Aws | Self::Azure | Self::Gcp | Self::IbmCloud | Self::PowerVs)
     }
@@ -76,6 +89,8 @@ pub struct Platform {
     pub blocks: Vec<Field<PlatformKind>>,
     pub cloud: Cloud,
     pub premises: Premises,
+    /// The installer does not create the network, so `machineNetwork` has to describe one that is there.
+    pub uses_existing_network: bool,
 }
 
 #[derive(Debug, Default)]
@@ -109,7 +124,8 @@ pub struct Premises {
     pub virtual_ips: Vec<Field<IpAddr>>,
     /// The virtual IPs belong to a load balancer of the user's, which may be on any network.
     pub own_balancer: bool,
-    pub node_addresses: Vec<Field<IpAddr>>,
+    /// Each with the prefix length of its network, or with a whole one if the file gives none.
+    pub node_addresses: Vec<Field<IpNet>>,
     pub vcenters: Vec<Field<Endpoint>>,
     pub prisms: Vec<Field<Endpoint>>,
     pub bmcs: Vec<Field<Endpoint>>,
@@ -120,10 +136,17 @@ impl Platform {
     pub(super) fn read(mapping: &Cursor) -> Self {
         let found = PlatformKind::blocks(mapping);
         let blocks = found.iter().map(|(kind, block)| block.field(*kind)).collect();
-        let mut platform =
-            Self { at: mapping.at.clone(), kind: None, blocks, cloud: Cloud::Other, premises: Premises::default() };
+        let mut platform = Self {
+            at: mapping.at.clone(),
+            kind: None,
+            blocks,
+            cloud: Cloud::Other,
+            premises: Premises::default(),
+            uses_existing_network: false,
+        };
         let [(kind, block)] = found.as_slice() else { return platform };
         platform.kind = Some(*kind);
+        platform.uses_existing_network = kind.uses_existing_network(block);
         let text = |key| block.get(key).text().value;
         match kind {
             PlatformKind::Aws => {
@@ -174,7 +197,7 @@ impl Premises {
                     .items()
                     .into_iter()
                     .flat_map(|host| host.get("networkDevice").get("ipAddrs").texts());
-                premises.node_addresses = assigned.filter_map(address).collect();
+                premises.node_addresses = assigned.filter_map(|text| on_network(text, None)).collect();
             }
             PlatformKind::Nutanix => {
                 let prisms = std::iter::once(block.get("prismCentral")).chain(block.get("prismElements").items());
@@ -203,7 +226,7 @@ fn provisioning_network(block: &Cursor) -> Option<Field<IpNet>> {
 
 /// A bare-metal host's own addresses in NMState form. Where a default route names an interface, the others carry
 /// storage or other traffic, and are left out.
-fn static_addresses(state: &Cursor) -> Vec<Field<IpAddr>> {
+fn static_addresses(state: &Cursor) -> Vec<Field<IpNet>> {
     let routes = state.get("routes").get("config").items();
     let defaults = routes.iter().filter(|route| route.get("destination").text().ends_with("/0"));
     let uplinks: Vec<_> = defaults.map(|route| route.get("next-hop-interface").text().value).collect();
@@ -211,7 +234,15 @@ fn static_addresses(state: &Cursor) -> Vec<Field<IpAddr>> {
     let used = interfaces.iter().filter(|each| interfaces.len() == 1 || uplinks.contains(&each.get("name").text()));
     let entries =
         used.flat_map(|each| ["ipv4", "ipv6"].map(|family| each.get(family).get("address").items())).flatten();
-    entries.filter_map(|entry| address(entry.get("ip").text())).collect()
+    entries.filter_map(|entry| on_network(entry.get("ip").text(), entry.get("prefix-length").written())).collect()
+}
+
+/// An address with its prefix length, which stands after a `/` or is given apart.
+fn on_network(text: Field<String>, prefix_length: Option<&str>) -> Option<Field<IpNet>> {
+    let length =
+        text.split_once('/').map(|(_, length)| length).or(prefix_length).and_then(|length| length.parse().ok());
+    let with_length = |address| length.and_then(|length| IpNet::new(address, length).ok()).unwrap_or(address.into());
+    Some(address(text)?.map(with_length))
 }
 
 /// An address, with or without its prefix length.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::binding::{self, Found, Owner};
 use super::{Candidate, Loader, Shared, Subject, Support, Workspace};
+use crate::gcp::TagOwners;
 use crate::workloads::Kind;
 
 impl Loader<'_> {
@@ -30,7 +31,9 @@ impl Loader<'_> {
 
         let bound = binding::bind(&self.owners(), &self.files);
         let taken: BTreeSet<_> = bound.iter().flatten().copied().collect();
-        let (files, mut shared) = (std::mem::take(&mut self.files), Shared::default());
+        let files = std::mem::take(&mut self.files);
+        let mut shared = Shared::default();
+        shared.tag_owners = TagOwners::of(self.clusters.iter().map(|(cluster, _)| cluster)).into();
         for ((mut install, _), own) in self.installs.drain(..).zip(&bound[self.clusters.len()..]) {
             own.iter().for_each(|&i| files[i].support.join(&mut install));
             install.inputs.extend(install.logins.files());

@@ -9,7 +9,7 @@ use super::Support;
 use crate::azure::{self, Estate};
 use crate::cluster::Cluster;
 use crate::config::AzureSettings;
-use crate::gcp::{self, NetworkId, Supplied};
+use crate::gcp::{self, NetworkId, Supplied, TagOwners};
 use crate::htpasswd::Logins;
 use crate::install_dir::{InstallDir, OWN_MARK};
 use crate::snapshot::Snapshot;
@@ -22,6 +22,8 @@ pub struct Subject {
     /// The exports that belong to it and could not be read.
     pub spoiled: Vec<String>,
     pub snapshots: Vec<Arc<Snapshot>>,
+    /// The GCP network tags of all the clusters that were read.
+    pub tag_owners: Arc<TagOwners>,
 }
 
 /// At most one is set: that of the cluster's platform.
@@ -33,6 +35,7 @@ pub struct Clouds {
 /// Work that clusters with the same exports share.
 #[derive(Default)]
 pub struct Shared {
+    pub(super) tag_owners: Arc<TagOwners>,
     vpcs: gcp::Vpcs,
     estates: HashMap<(Vec<String>, AzureSettings), Arc<Estate>>,
 }
@@ -87,6 +90,7 @@ impl Subject {
             spoiled,
             snapshots,
             logins,
+            tag_owners: Arc::clone(&shared.tag_owners),
             directory: None,
         })
     }

@@ -139,8 +139,9 @@ impl Support {
     pub fn rule_count(&self) -> Option<usize> {
         match self {
             Self::Gcp(export) => export.view.map(|_| export.rule_count()),
-            Self::Azure(export) => Some(export.rule_count())
-                .filter(|&count| count > 0 || !export.policies.is_empty() || !export.groups.is_empty()),
+            Self::Azure(export) => Some(export.rule_count()).filter(|&count| {
+                count > 0 || export.is_empty_group_list || !export.policies.is_empty() || !export.groups.is_empty()
+            }),
             _ => None,
         }
     }

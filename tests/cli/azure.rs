@@ -309,3 +309,128 @@ fn only_its_own_tag_blocks_a_platform_address() {
         assert_eq!(rig.json("trace --from 10.0.1.4 --to 168.63.129.16 --protocol udp --port 53")["verdict"], verdict);
     }
 }
+
+/// The message and the help of each `blocked-flow` error.
+fn blocked(rig: &Rig) -> Vec<String> {
+    let errors =
+        rig.findings("").into_iter().filter(|each| each["rule"] == "blocked-flow" && each["severity"] == "error");
+    errors.map(|finding| format!("{}\n{}", text(&finding["message"]), text(&finding["help"]))).collect()
+}
+
+#[test]
+fn a_policy_that_an_export_shows_to_have_no_groups_denies_everything() {
+    let cluster = || Rig::of(testdata("azure/fixed/install-config.yaml"));
+    let policy = |groups: Value| {
+        let mut policy = fixed("policy.json");
+        policy["ruleCollectionGroups"] = groups;
+        policy.to_string()
+    };
+    for rig in [
+        cluster().file("policy.json", policy(json!([]))),
+        cluster().file("policy.json", policy(Value::Null)).file("groups.json", "[]\n"),
+        cluster().file("rule-collection-groups.json", r#"{"value": []}"#),
+    ] {
+        assert_has(&blocked(&rig).concat(), &["default deny", "quay.io"]);
+        assert_has(&rig.run("fix --as az").stdout, &["rule-collection-group create"]);
+        assert_eq!(rig.run("fix --as json -o proposal.json").code, 0);
+        assert_eq!(rig.run("check . proposal.json").code, 0);
+    }
+
+    let in_terraform =
+        json!({"type": "azurerm_firewall_policy", "values": {"name": "egress", "rule_collection_groups": []}});
+    for rig in [
+        cluster().file("policy.json", policy(Value::Null)).file("ip-groups.json", "[]"),
+        example("fixed").file("groups.json", "[]"),
+        cluster().file("state.json", json!({"values": {"root_module": {"resources": [in_terraform]}}}).to_string()),
+    ] {
+        assert_eq!(blocked(&rig), [""; 0]);
+        assert_has(&rig.run("check").stdout, &["rule-collection-group list"]);
+    }
+}
+
+/// Both subnets get an NSG that admits `source` from `source_ports`, and denies all other inbound traffic.
+fn with_nsg_that_admits(source: &[&str], source_ports: &str) -> Rig {
+    changed("network.json", |network| {
+        let id = format!("{SPOKE}/networkSecurityGroups/nodes");
+        for subnet in network[0]["subnets"].as_array_mut().unwrap() {
+            subnet["networkSecurityGroup"] = json!({"id": id});
+        }
+        let rule = |name: &str, priority: usize, access: &str, source: &str| {
+            json!({"name": name, "priority": priority, "direction": "Inbound", "access": access, "protocol": "*", "sourceAddressPrefix": source,
+                   "sourcePortRange": source_ports, "destinationAddressPrefix": "*", "destinationPortRange": "*"})
+        };
+        let allows = source.iter().enumerate().map(|(i, source)| rule(&format!("admit-{i}"), 100 + i, "Allow", source));
+        let rules = Vec::from_iter(allows.chain([rule("deny-rest", 4000, "Deny", "*")]));
+        push(network, json!({"id": id, "name": "nodes", "securityRules": rules}));
+    })
+}
+
+#[test]
+fn an_nsg_must_admit_the_balancers_probes() {
+    for source_ports in ["*", "0-65535", "1-65535"] {
+        let said = blocked(&with_nsg_that_admits(&["10.0.0.0/8"], source_ports)).concat();
+        assert_has(&said, &["load balancer probes, tcp 6443,22623: 168.63.129.16", "`AzureLoadBalancer`"]);
+    }
+    assert_eq!(blocked(&with_nsg_that_admits(&["10.0.0.0/8"], "1024-65535")), [""; 0]);
+    assert_eq!(blocked(&with_nsg_that_admits(&["10.0.0.0/8", "AzureLoadBalancer"], "*")), [""; 0]);
+    let flows = with_nsg_that_admits(&["VirtualNetwork"], "*").run("flows --format csv").stdout;
+    let probes = Vec::from_iter(flows.lines().filter(|line| line.contains("168.63.129.16")));
+    assert!(!probes.is_empty() && probes.iter().all(|line| line.contains(",allow,")), "{probes:?}");
+}
+
+#[test]
+fn a_next_hop_needs_a_connected_peering() {
+    let with =
+        |peerings: Value| changed("network.json", |network| network[0]["virtualNetworkPeerings"] = peerings.clone());
+    let to = |range: &str, state: &str| json!([{"name": "to-hub", "peeringState": state, "remoteAddressSpace": {"addressPrefixes": [range]}}]);
+    for (peerings, cause) in [
+        (to("10.0.0.0/24", "Disconnected"), "Disconnected peering `to-hub`"),
+        (to("10.0.0.0/24", "Initiated"), "(Initiated) peering `to-hub`"),
+        (to("10.5.0.0/24", "Connected"), "lack of a peering that leads to 10.0.0.4"),
+        (json!([]), "lack of a peering that leads to 10.0.0.4"),
+    ] {
+        let rig = with(peerings);
+        assert!(
+            matches!(blocked(&rig).as_slice(), [only] if only.contains(cause) && only.contains("quay.io")),
+            "{cause}"
+        );
+        assert_eq!(rig.run("fix --as az").code, 1);
+    }
+    for peerings in
+        [to("10.0.0.0/24", "Connected"), json!([{"name": "to-hub", "peeringState": "Connected"}]), Value::Null]
+    {
+        assert_eq!(blocked(&with(peerings)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_public_clusters_subnets_need_an_nsg() {
+    let vnet = json!({"id": format!("{SPOKE}/virtualNetworks/prod"), "name": "prod", "virtualNetworkPeerings": [],
+        "subnets": [{"name": "control-plane", "addressPrefix": "10.10.0.0/24"}, {"name": "compute", "addressPrefix": "10.10.1.0/24"}]});
+    let private = testdata("azure/fixed/install-config.yaml");
+    let public = private.replace("publish: Internal", "publish: External");
+    assert_has(
+        &blocked(&Rig::of(public).file("vnet.json", vnet.to_string())).concat(),
+        &["lack of an NSG", "tcp 6443", "tcp 443"],
+    );
+    assert_eq!(blocked(&Rig::of(private).file("vnet.json", vnet.to_string())), [""; 0]);
+}
+
+#[test]
+fn terraform_may_fill_an_ip_group_one_range_at_a_time() {
+    let group = format!("{SPOKE}/ipGroups/nodes");
+    let rule = json!({"name": "all", "source_ip_groups": [group], "protocols": [{"type": "Https", "port": 443}], "destination_fqdns": ["*"]});
+    let collection = json!({"name": "web", "priority": 100, "action": "Allow", "rule": [rule]});
+    let verdict = |member_of: &str| {
+        let resources = json!([
+            {"type": "azurerm_ip_group", "values": {"id": group, "cidrs": []}},
+            {"type": "azurerm_ip_group_cidr", "values": {"ip_group_id": member_of, "cidr": "10.10.0.0/23"}},
+            {"type": "azurerm_firewall_policy_rule_collection_group", "values": {"name": "g", "priority": 100, "application_rule_collection": [collection]}},
+        ]);
+        let state = json!({"values": {"root_module": {"resources": resources}}});
+        Rig::of(testdata("azure/fixed/install-config.yaml")).file("state.json", state.to_string()).json(QUAY)["verdict"]
+            .clone()
+    };
+    assert_eq!(verdict(&group), "allow");
+    assert_eq!(verdict(&group.replace("nodes", "others")), "deny");
+}

@@ -64,7 +64,17 @@ fn entries_of_one_name_share_the_last_selector() {
 #[test]
 fn they_cannot_open_the_firewall_for_an_install() {
     let rules = example().replace("http:80", "HTTPS:443").replace("deb.debian.org", "'*'");
-    let run = Rig::of(testdata("azure/fixed/install-config.yaml")).file("rules.yaml", rules).run("check");
+    let rig = Rig::of(testdata("azure/fixed/install-config.yaml")).file("rules.yaml", rules);
+    let run = rig.file("groups.json", "[]").run("check");
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, &["the bootstrap VM never becomes a node"]);
+}
+
+#[test]
+fn with_no_policy_they_leave_the_installs_flows_unchecked() {
+    let rig = Rig::of(testdata("azure/fixed/install-config.yaml")).file("rules.yaml", example());
+    let report = rig.json("check");
+    assert_eq!(report["summary"]["errors"], 0);
+    assert!(crate::rig::column(&report["not_checked"], "what").contains(&"azure-firewall"));
+    assert!(!crate::rig::column(&rig.json("flows")["flows"], "verdict").contains(&"deny"));
 }

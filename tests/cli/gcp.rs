@@ -268,3 +268,69 @@ fn a_plan_is_applied_to_the_export_beside_it() {
         example("fixed").file("plan.json", json!({"planned_values": {}, "resource_changes": [change]}).to_string());
     assert_eq!(verdict(&rig, &IGNITION.replace("control-plane", "api-int.prod.corp.example")), "deny");
 }
+
+/// The project's working example, with another export.
+fn with_export(export: Value) -> Rig {
+    Rig::of(testdata("gcp/fixed/install-config.yaml"))
+        .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
+        .file("firewall.json", export.to_string())
+}
+
+fn allow(name: &str, sources: &[&str], ports: &[&str], targets: &[&str]) -> Value {
+    json!({"name": name, "network": "projects/network-host/global/networks/shared", "sourceRanges": sources, "targetTags": targets,
+           "allowed": [{"IPProtocol": "tcp", "ports": ports}, {"IPProtocol": "udp"}]})
+}
+
+#[test]
+fn health_checks_need_only_googles_present_range_and_only_the_routers_nodes() {
+    let with_routers_on = |tag: &str| {
+        with_export(json!([
+            allow("inside", &["10.0.0.0/8"], &[], &[]),
+            allow("api-health", &["35.191.0.0/16"], &["6443"], &["ocp-control-plane"]),
+            allow("router-health", &["35.191.0.0/16"], &["30000-32767"], &[tag]),
+        ]))
+    };
+    assert_eq!(with_routers_on("ocp-worker").faults(""), [""; 0]);
+    assert_has(
+        &with_routers_on("ocp-control-plane").run("check").stdout,
+        &["error[blocked-flow]", "35.191.0.0/16 -> compute"],
+    );
+}
+
+#[test]
+fn a_tag_of_another_cluster_in_the_fleet_is_never_suggested() {
+    let export = json!([allow("nodes", &["10.0.0.0/8"], &[], &["ocp-control-plane", "ocp-workers"])]);
+    let has_near_miss = |rig: &Rig| column(&rig.json("check")["findings"], "rule").contains(&"gcp-tag-near-miss");
+    let alone = with_export(export);
+    assert!(has_near_miss(&alone));
+    let neighbour = testdata("gcp/fixed/install-config.yaml")
+        .replace("name: prod", "name: test")
+        .replace("[ocp-worker]", "[ocp-workers]");
+    assert!(!has_near_miss(&alone.file("test/install-config.yaml", neighbour)));
+}
+
+#[test]
+fn a_hierarchical_policy_is_called_by_its_readable_name() {
+    let rule = json!({"priority": 1, "direction": "INGRESS", "action": "deny", "match": {"srcIpRanges": ["0.0.0.0/0"], "layer4Configs": [{"ipProtocol": "all"}]}});
+    let policy = json!({"name": "123456789012", "displayName": "org-baseline", "type": "HIERARCHY", "rules": [rule]});
+    assert_has(&with_export(json!({"firewallPolicys": [policy]})).run("check").stdout, &["policy `org-baseline`"]);
+}
+
+#[test]
+fn a_terraform_policy_with_rules_has_its_blocks_in_the_singular() {
+    let verdict = |target_tags: Value| {
+        let conditions =
+            json!({"src_ip_ranges": ["0.0.0.0/0"], "layer4_config": [{"ip_protocol": "tcp", "ports": ["22623"]}]});
+        let rule = json!({"priority": 1, "direction": "INGRESS", "action": "allow", "match": [conditions], "target_secure_tag": target_tags});
+        let association =
+            json!({"firewall_policy": "guard", "attachment_target": "projects/network-host/global/networks/shared"});
+        let resources = json!([
+            {"type": "google_compute_network_firewall_policy_with_rules", "values": {"name": "guard", "rule": [rule]}},
+            {"type": "google_compute_network_firewall_policy_association", "values": association},
+        ]);
+        let rig = with_export(json!({"values": {"root_module": {"resources": resources}}}));
+        rig.json("trace --from compute --to control-plane --protocol tcp --port 22623")["verdict"].clone()
+    };
+    assert_eq!(verdict(json!([])), "allow");
+    assert_eq!(verdict(json!([{"name": "tagValues/1", "state": "EFFECTIVE"}])), "unknown");
+}

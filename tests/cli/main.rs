@@ -1,7 +1,7 @@
 //! Runs the real binary, as a user or a pipeline would.
 
 // A helper that cannot do its part should stop the test.
-#![allow(clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod azure;
 mod bad_input;
@@ -11,6 +11,7 @@ mod egress_rules;
 mod files;
 mod fleets;
 mod formats;
+mod gcloud;
 mod gcp;
 mod htpasswd;
 mod incidents;
@@ -35,3 +36,4 @@ mod sidecar;
 #[cfg(feature = "live")]
 mod snapshots;
 mod stored_snapshots;
+mod terraform;

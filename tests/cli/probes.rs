@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_rustls::rustls::{ServerConfig, ServerConnection, StreamOwned, crypto::aws_lc_rs};
 
-use crate::rig::{PROXY, Rig, assert_has, column, text, working};
+use crate::rig::{PROXY, Rig, assert_has, column, require_loopback_only, text, working};
 use crate::server::{Running, eventually, spawn};
 
 const LOGIN: &str = "alice:p%40ss@127.0.0.1";
@@ -16,8 +16,7 @@ const ALLOW_ALL: &str = "http_access allow all";
 
 /// Certificates for every name that a cluster needs, and one server on port 443 for all of them.
 static ORIGIN: LazyLock<(Rig, Vec<String>)> = LazyLock::new(|| {
-    let routes = std::fs::read_to_string("/proc/net/route").unwrap();
-    assert!(routes.lines().count() <= 1, "this test runs only where there is no route out; use ci/e2e");
+    require_loopback_only();
     let flows = Rig::of(working("none") + PROXY).json("flows");
     let proxied = flows["flows"].as_array().unwrap().iter().filter(|flow| flow["route"] == "proxy");
     let hosts = Vec::from_iter(BTreeSet::from_iter(proxied.map(|flow| text(&flow["to"]).to_owned())));

@@ -90,6 +90,13 @@ impl Rig {
         command
     }
 
+    /// As `command`, with the folder for a home and no other variable but `PATH`, so that it finds no credentials.
+    pub fn bare_command(&self, line: &str) -> Command {
+        let mut command = self.command(line);
+        command.env_clear().env("HOME", self.path("")).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+    }
+
     #[track_caller]
     pub fn tool(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
@@ -148,6 +155,13 @@ pub fn run_in(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Run
     let output = command.output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { code: output.status.code().unwrap(), stdout, stderr }
+}
+
+/// For a test whose programs know real host names.
+#[track_caller]
+pub fn require_loopback_only() {
+    let routes = std::fs::read_to_string("/proc/net/route").unwrap();
+    assert!(routes.lines().count() <= 1, "this test runs only where there is no route out; use ci/e2e");
 }
 
 pub fn text(value: &Value) -> &str {

@@ -7,7 +7,7 @@ pub const CHECK: Check = Check {
     id: "azure-policy-limit",
     summary: "A policy is past one of Azure's limits",
     explanation: "\
-A policy may have 60 groups, and 20,000 pairs of source and destination in its network rules, an IP group counting as
+A policy may have 90 groups, and 20,000 pairs of source and destination in its network rules, an IP group counting as
 one. An IP group may have 5,000 entries. Azure may have raised these since, so this is a warning.",
     run: Run::Estate(run),
 };
@@ -37,7 +37,7 @@ fn run(estate: &Estate) -> Vec<Finding> {
             .into_iter()
             .flat_map(|last| {
                 [
-                    finding(&last.at, own.len(), 60, "groups in the policy"),
+                    finding(&last.at, own.len(), 90, "groups in the policy"),
                     finding(&last.at, pairs, 20_000, "pairs of source and destination in the network rules"),
                 ]
             })
@@ -56,9 +56,9 @@ mod tests {
 
     #[test]
     fn counts_the_groups() {
-        let rules: Vec<_> = (100..161).map(|priority| format!("{priority}/100 r allow https a.io")).collect();
+        let rules: Vec<_> = (100..191).map(|priority| format!("{priority}/100 r allow https a.io")).collect();
         let rules: Vec<_> = rules.iter().map(String::as_str).collect();
-        CHECK.on(PRIVATE).policy(&rules).warns("g160", "61 groups");
+        CHECK.on(PRIVATE).policy(&rules).warns("g190", "91 groups");
         CHECK.on(PRIVATE).policy(&rules[1..]).passes();
     }
 }

@@ -55,9 +55,29 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
     };
     message.extend(prose::bullets(super::describe(denials.iter().copied()).into_iter()));
 
+    if let (Stage::AzureRoute, Some(_), Some(why)) = (step.stage, &step.rule, &step.why)
+        && step.remedy.is_some()
+    {
+        message += &format!("\nits next hop cannot be reached, because of {why}");
+    }
     message.extend(causes(cluster, denials).into_iter().map(|line| format!("\n{line}")));
 
-    let help = match step.stage {
+    let finding =
+        Finding::new(severity, &super::anchor(cluster, enforced_on(cluster, first, step)), message, help(denials));
+    Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
+        Some(at) => finding.related(at, "denied here"),
+        None => finding,
+    })
+}
+
+fn help(denials: &[Denial]) -> String {
+    let mut seen = HashSet::new();
+    let advice = denials.iter().map(|(_, step)| step.remedy.unwrap_or(usual_advice(step.stage)));
+    Vec::from_iter(advice.filter(|line| seen.insert(*line))).join("\n")
+}
+
+fn usual_advice(stage: Stage) -> &'static str {
+    match stage {
         Stage::GcpRoute => {
             "give the subnets a default route that applies to these VMs' tags, and a Cloud NAT; or use a proxy.\nIf an appliance carries the traffic, export the routes as well"
         }
@@ -72,12 +92,7 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
         _ => {
             "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags to set first; `--as markdown` is the request for the cloud team"
         }
-    };
-    let finding = Finding::new(severity, &super::anchor(cluster, enforced_on(cluster, first, step)), message, help);
-    Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
-        Some(at) => finding.related(at, "denied here"),
-        None => finding,
-    })
+    }
 }
 
 /// The rules that come close, and what keeps them from matching.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::checks::{Check, OnGcp, Run};
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::firewall::{Packets, Query, Rule, Verdict};
 use crate::gcp::{self, Direction};
 use crate::net::{Names, Protocol, Services};
@@ -14,14 +14,15 @@ pub const CHECK: Check = Check {
     explanation: "\
 The machine config server on 22623 hands a node's configuration, pull secret included, to whoever asks, and etcd on
 2379-2380 holds every Secret. Neither should be open beyond the cluster. The bootstrap VM of a public cluster has a
-public address; the other VMs are exposed to whatever can route to them.",
+public address; the other VMs are exposed to whatever can route to them. With `publish: Internal` nothing has a public
+address, so it is a note.",
     run: Run::Gcp(run),
 };
 
 /// More public addresses than one organisation has.
 const MANY: u128 = 1 << 24;
 
-fn run(&OnGcp { deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(&OnGcp { cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let Some(firewall) = deployment.firewall(Direction::Ingress) else { return Vec::new() };
     let services = Services::on(Protocol::TCP, "2379-2380,22623".parse().ok().as_ref());
     let mut exposed = BTreeMap::new();
@@ -44,11 +45,15 @@ fn run(&OnGcp { deployment, .. }: &OnGcp) -> Vec<Finding> {
             exposed.extend(part.rule.map(|rule| (rule.id.clone(), (rule, role, part.packets.services))));
         }
     }
+    let is_internal = cluster.config.is_internal();
+    let severity = if is_internal { Severity::Note } else { Severity::Warning };
+    let audience = if is_internal { "every address" } else { "the internet" };
     let finding = |(rule, role, services): (Arc<Rule>, Role, Services)| {
         let message = format!(
-            "{rule} opens {services} on the {role} VMs to the internet; 22623 hands out the pull secret, and 2379-2380 is etcd"
+            "{rule} opens {services} on the {role} VMs to {audience}; 22623 hands out the pull secret, and 2379-2380 is etcd"
         );
-        Some(Finding::warning(
+        Some(Finding::new(
+            severity,
             rule.at.as_ref()?,
             message,
             "admit these ports only from the cluster's own tags or subnets",
@@ -70,5 +75,13 @@ mod tests {
             .warns("mcs", "opens tcp 22623 on the control-plane");
         CHECK.on(TAGGED).rules(&["mcs allow tcp:22623 to=cp", "d deny all priority=5"]).passes();
         CHECK.on(TAGGED).rules(&["a allow all from=10.0.0.0/8,35.191.0.0/16", "b allow all to=worker"]).passes();
+    }
+
+    #[test]
+    fn is_a_note_where_nothing_has_a_public_address() {
+        CHECK
+            .on(&format!("{TAGGED}publish: Internal"))
+            .rules(&["mcs allow tcp:22623 to=cp"])
+            .notes("mcs", "every address");
     }
 }

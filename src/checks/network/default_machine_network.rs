@@ -1,45 +1,80 @@
 use crate::checks::{Check, Run};
-use crate::cluster::Cluster;
 use crate::finding::Finding;
 use crate::install_config::{Networking, PlatformKind};
+use crate::role::Role;
+use crate::workspace::Subject;
 
 pub const CHECK: Check = Check {
     id: "default-machine-network",
     summary: "`machineNetwork` is left at its default on your own network",
     explanation: "\
-Where the installer makes the network, the default of 10.0.0.0/16 is right by construction. On premises it is right
-only by luck, and behind a proxy the nodes' calls to each other are proxied if it is wrong. Set
-`networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked.",
-    run: Run::Cluster(run),
+Where the installer makes the network, the default of 10.0.0.0/16 is right by construction. On premises, or in a cloud
+network that exists already, it is right only by luck. Behind a proxy the nodes' calls to each other are proxied if it is
+wrong, so that is a warning. Without one it is a note on premises; on a cloud the installer checks the subnets itself.
+
+Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked.",
+    run: Run::Subject(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let config = &cluster.config;
-    let on_premises =
-        config.platform.kind.is_some_and(|kind| !kind.is_public_cloud() && kind != PlatformKind::OpenStack);
+const HELP: &str = "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
+
+fn run(subject: &Subject) -> Vec<Finding> {
+    let config = &subject.cluster.config;
     let defaulted = config.networking.machine.first().filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
-    let Some(default) = defaulted.filter(|_| on_premises && cluster.node_addresses().is_empty()) else {
+    let Some(default) = defaulted else { return Vec::new() };
+    if !config.platform.uses_existing_network || are_nodes_located(subject) {
         return Vec::new();
-    };
-    let proxied =
-        if config.proxy.is_some() { "; if they are not, their calls to each other go through the proxy" } else { "" };
-    let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}{proxied}");
-    vec![Finding::note(
-        &default.at,
-        message,
-        "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24",
-    )]
+    }
+    let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
+    if config.proxy.is_some() {
+        let message = format!("{message}; if they are not, their calls to each other go through the proxy");
+        return vec![Finding::warning(&default.at, message, HELP)];
+    }
+    if config.platform.kind.is_some_and(|kind| kind.is_public_cloud() || kind == PlatformKind::OpenStack) {
+        return Vec::new();
+    }
+    vec![Finding::note(&default.at, message, HELP)]
+}
+
+/// If some file says where the nodes are, other checks compare that with the machine network.
+fn are_nodes_located(subject: &Subject) -> bool {
+    let gcp = subject.clouds.gcp.as_ref().zip(subject.cluster.config.platform.gcp());
+    !subject.cluster.node_addresses().is_empty()
+        || gcp.is_some_and(|(deployment, gcp)| deployment.supplied.subnet(gcp, Role::Compute).is_some())
+        || subject.clouds.azure.iter().flat_map(|azure| azure.all_sides()).any(|side| side.subnet.is_some())
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::CHECK;
+    use crate::testing::azure::{PRIVATE, resource};
+    use crate::testing::gcp::SHARED;
     use crate::testing::{GCP, PROXY};
 
+    const PATH: &str = "networking.machineNetwork[0]";
+
     #[test]
-    fn matters_on_premises_only() {
-        CHECK.on(PROXY).notes("networking.machineNetwork[0]", "through the proxy");
-        CHECK.on(GCP).passes();
-        CHECK.on("").with("site: {subnets: {compute: 10.0.1.0/24}}").passes();
+    fn without_a_proxy_it_is_a_note_on_premises() {
+        CHECK.on("").notes(PATH, "10.0.0.0/16");
+        CHECK.on(SHARED).passes();
+    }
+
+    #[test]
+    fn with_a_proxy_it_is_a_warning_unless_the_installer_makes_the_network() {
+        for platform in ["", SHARED, PRIVATE, "platform: {aws: {region: r, vpc: {subnets: [{id: s}]}}}\n"] {
+            CHECK.on(&format!("{platform}{PROXY}")).warns(PATH, "through the proxy");
+        }
+        for platform in [GCP, "platform: {aws: {region: r}}\n", "platform: {openstack: {}}\n"] {
+            CHECK.on(&format!("{platform}{PROXY}")).passes();
+        }
+    }
+
+    #[test]
+    fn says_nothing_once_the_subnets_are_known() {
+        CHECK.on(PROXY).with("site: {subnets: {compute: 10.0.1.0/24}}").passes();
+        let subnet = resource("virtualNetworks/vnet/subnets/b", json!({"addressPrefix": "10.0.1.0/24"}));
+        CHECK.on(&format!("{PRIVATE}{PROXY}")).resources(subnet).passes();
     }
 }

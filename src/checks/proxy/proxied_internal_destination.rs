@@ -16,6 +16,7 @@ pub const CHECK: Check = Check {
 The generated NO_PROXY has the cluster's networks and `api-int`, and nothing else of yours. Unless you list them, these
 go to the proxy: the `*.apps` routes that the authentication, console and ingress operators test; the external `api`
 name; vCenter; the bare-metal provisioning network; mirror registries; and node addresses outside `machineNetwork`.
+For a node's address or a virtual IP, the whole of its network is suggested. Where no file gives its size, that is a /24.
 Names are never resolved, so a CIDR does not cover a name, nor a domain an address.
 
 This is a warning on premises and with `publish: Internal`, where a proxy seldom reaches them, and a note elsewhere.
@@ -106,29 +107,42 @@ fn names(cluster: &Cluster, matcher: &Matcher) -> impl Iterator<Item = Destinati
 
 fn addresses(cluster: &Cluster, direct: &Addresses) -> Vec<Destination> {
     const NODES: &str =
-        "a node address outside machineNetwork; nodes call each other by address, which domain entries do not cover";
-    let provisioning = cluster
-        .config
-        .platform
-        .premises
-        .provisioning_network
-        .iter()
-        .map(|range| (range.value, "the provisioning network"));
-    let subnets: Addresses = cluster.site().subnets().map(|subnet| subnet.value).collect();
-    let is_in_subnet = |range: &IpNet| range.prefix_len() == range.max_prefix_len() && subnets.covers(&(*range).into());
-    let nodes = cluster
-        .node_addresses()
-        .into_iter()
-        .map(|range| (range.value, NODES))
-        .filter(|(range, _)| !is_in_subnet(range));
-    let proxied = provisioning.chain(nodes).filter(|&(range, _)| !direct.covers(&range.into()));
-    proxied
-        .map(|(range, what)| Destination {
-            description: format!("{}: {what}", shortest(range)),
-            entry: shortest(range),
-            doubtful: false,
-        })
-        .collect()
+        "it is outside machineNetwork, and nodes call each other by address, which domain entries do not cover";
+    let destination = |range: IpNet, what: String| Destination {
+        description: format!("{}: {what}", shortest(range)),
+        entry: shortest(range),
+        doubtful: false,
+    };
+    let is_proxied = |range: IpNet| !direct.covers(&range.into());
+    let mut destinations = Vec::new();
+    if let Some(range) = &cluster.config.platform.premises.provisioning_network
+        && is_proxied(range.value)
+    {
+        destinations.push(destination(range.value, "the provisioning network".to_owned()));
+    }
+    for node in cluster.node_addresses().iter().map(|node| node.value).filter(|&node| is_proxied(node)) {
+        destinations.push(match stated_network_of(cluster, node) {
+            Some(network) => destination(network, format!("the nodes' network; {NODES}")),
+            None => destination(
+                usual_network_of(node),
+                format!("the nodes' network, guessed from {}, so check its size; {NODES}", node.addr()),
+            ),
+        });
+    }
+    destinations
+}
+
+/// The network of `node`, from `site.subnets` or from a host's static address.
+fn stated_network_of(cluster: &Cluster, node: IpNet) -> Option<IpNet> {
+    let hosts = &cluster.config.platform.premises.node_addresses;
+    let with_length = hosts.iter().filter(|address| address.prefix_len() < address.max_prefix_len());
+    cluster.site().subnets().chain(with_length).map(|network| network.trunc()).find(|network| network.contains(&node))
+}
+
+/// A virtual IP is on the nodes' own network, whose other addresses must bypass the proxy too.
+fn usual_network_of(node: IpNet) -> IpNet {
+    let usual_length = if node.addr().is_ipv4() { 24 } else { 64 };
+    IpNet::new(node.addr(), usual_length).map_or(node, |network| network.trunc())
 }
 
 #[cfg(test)]
@@ -163,14 +177,26 @@ mod tests {
 
     #[test]
     fn finds_a_bare_metal_hosts_address() {
-        let host = "{networkConfig: {interfaces: [{ipv4: {address: [{ip: 10.9.9.9}]}}]}}";
+        let host = "{networkConfig: {interfaces: [{ipv4: {address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
         let platform = format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
-        CHECK.on(&format!("{platform}\n{PROXY}  noProxy: .example.com")).warns(PATH, "\".example.com,10.9.9.9\"");
+        CHECK.on(&format!("{platform}\n{PROXY}  noProxy: .example.com")).warns(PATH, "\".example.com,10.9.8.0/22\"");
     }
 
     #[test]
     fn a_cidr_does_not_cover_vcenters_name() {
         let vsphere = "platform: {vsphere: {vcenters: [{server: vc.corp}]}}";
         CHECK.on(&format!("{vsphere}\n{PROXY}  noProxy: example.com,0.0.0.0/0")).warns(PATH, "vc.corp: vCenter");
+    }
+
+    #[test]
+    fn suggests_the_nodes_network_and_not_only_the_virtual_ips() {
+        let config = format!(
+            "platform: {{vsphere: {{apiVIPs: [192.168.1.5], ingressVIPs: [192.168.1.6]}}}}\n{PROXY}  noProxy: .example.com"
+        );
+        CHECK.on(&config).warns(PATH, "\".example.com,192.168.1.0/24\"");
+        CHECK
+            .on(&config)
+            .with("site: {subnets: {compute: 192.168.0.0/22}}")
+            .warns(PATH, "\".example.com,192.168.0.0/22\"");
     }
 }

@@ -189,6 +189,9 @@ fn obstacle(estate: &Estate, book: &Rulebook, leg: &Leg, taken: &Taken) -> Optio
 }
 
 fn before_the_firewall(step: &Step) -> String {
+    if let Some(remedy) = step.remedy {
+        return format!("No firewall rule overrides {}: {remedy}", step.cause());
+    }
     match step.stage {
         Stage::AzureNsgOut => format!(
             "No firewall rule overrides an NSG: ahead of {}, add an outbound allow for the final destination, not the firewall's address",
