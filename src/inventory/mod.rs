@@ -43,6 +43,8 @@ pub struct Inventory {
     pub names: HashSet<String>,
     /// The variables that are secret only because a secret is made from them.
     referenced_by_secrets: HashSet<String>,
+    /// Those of them that are a password's whole value.
+    password_aliases: HashSet<String>,
     /// Where Ansible goes on quietly with something else than was meant.
     pub quirks: Vec<Field<Quirk>>,
     /// The files that Ansible could not read. A file of hosts then adds none.

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Inventory, Value};
-use crate::source::secret::{self, MASK, Shown, is_secret_name};
+use crate::source::secret::{self, MASK, Shown, is_secret_key, is_secret_name};
 use crate::source::{Field, Location};
 
 /// How the names of the installer's own variables start. Any other variable may hold anything.
 const INSTALLER_PREFIXES: [&str; 7] =
     ["openshift_", "os_", "osm_", "osn_", "oreg_", "ansible_service_broker_", "deployment_type"];
+/// The variables of Ansible's connections that never hold a secret.
+const CONNECTION_VARIABLES: [&str; 4] = ["ansible_user", "ansible_ssh_user", "ansible_host", "ansible_port"];
 
 /// A variable at `at`, where neither the path nor an excerpt shows a secret.
 pub(super) fn definition(name: &str, value: Value, at: &Location) -> Field<Value> {
@@ -19,31 +21,57 @@ pub(super) fn definition(name: &str, value: Value, at: &Location) -> Field<Value
     if let Some(end) = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
         return Field::new(value, at.named(format!("{}…", &name[..end])).without_excerpt());
     }
-    let may_hold_secret = |part: &Value| match part {
-        Value::Map(_) | Value::Vault(_) => true,
-        other => other.text().is_some_and(holds_secret),
-    };
     let is_installers = INSTALLER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    let is_shown = is_installers && !is_secret_name(name) && !value.any(&may_hold_secret);
+    let is_known = is_installers || CONNECTION_VARIABLES.contains(&name);
+    let is_shown = is_known && !is_secret_name(name) && !value.any(&may_hold_secret);
     let at = at.named(name);
     Field::new(value, if is_shown { at } else { at.concealed() })
 }
 
-/// Whether text that was not taken apart, such as a list with a slip in it, may have a secret or a hash inside.
+fn may_hold_secret(value: &Value) -> bool {
+    match value {
+        Value::Map(_) | Value::Vault(_) => true,
+        other => other.text().is_some_and(holds_secret),
+    }
+}
+
+/// As `contains_secret`, for an inventory's text, which may be a list or a mapping that does not parse.
 pub fn holds_secret(text: &str) -> bool {
-    const MARKS: [&str; 9] = ["$apr1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "{SHA}", "$ANSIBLE_VAULT", "sshpass"];
     // In a broken list or mapping, nothing says which of the quoted words are keys.
     let is_quoted = text.contains(['"', '\'']);
     let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    MARKS.iter().any(|mark| text.contains(mark))
-        || (is_quoted && words.any(is_secret_name))
-        || secret::has_secret_key(text)
+    secret::contains_secret(text) || (is_quoted && words.any(is_secret_name))
+}
+
+/// Whether the name says that the whole value is a password. A listing can afford to mask `vault_domain`, `site_key` or
+/// `token_server` too, but the checks need such values.
+fn names_a_password(name: &str) -> bool {
+    const PLAIN_ENDINGS: [&str; 9] = ["address", "cidr", "domain", "fqdn", "host", "ip", "name", "port", "server"];
+    let last_word = name.rsplit('_').next().unwrap_or_default();
+    let singular = last_word.strip_suffix('s').unwrap_or(last_word);
+    let is_plain = PLAIN_ENDINGS.iter().any(|end| last_word.ends_with(end) || singular.ends_with(end));
+    if !is_secret_name(name) || is_plain {
+        return false;
+    }
+    is_secret_key(name) || ["pass", "pw", "pwd"].iter().any(|end| name.ends_with(end))
 }
 
 impl Inventory {
     /// Whether the variable has a secret's name, or a secret is made from it.
     pub fn is_secret(&self, name: &str) -> bool {
         is_secret_name(name) || self.referenced_by_secrets.contains(name)
+    }
+
+    /// Whether the variable is a password by its name, or because a password is nothing but a reference to it.
+    pub(super) fn is_password(&self, name: &str) -> bool {
+        names_a_password(name) || self.password_aliases.contains(name)
+    }
+
+    /// The name of a variable that is not set, as a message may show it. In `password=ab{{cd}}`, it is a part of the
+    /// password.
+    pub(super) fn shown_reference(&self, name: &str) -> String {
+        let is_inside_secret = self.referenced_by_secrets.contains(name) && !self.password_aliases.contains(name);
+        if is_inside_secret && !is_secret_name(name) { MASK.to_owned() } else { name.to_owned() }
     }
 
     /// The value of the variable `name`, as a listing may show it.
@@ -60,6 +88,7 @@ impl Inventory {
             templates.entry(name).or_default().push(variable);
             waiting.extend(references_lost(variable, &self.masked(name, variable)));
         }
+        let aliases = password_aliases(&templates);
         let mut found = HashSet::new();
         while let Some(name) = waiting.pop() {
             for variable in templates.remove(name.as_str()).unwrap_or_default() {
@@ -78,36 +107,64 @@ impl Inventory {
             *at = at.concealed();
         }
         self.referenced_by_secrets = found;
+        self.password_aliases = aliases;
     }
+}
+
+/// The variables that a password stands for, such as `login` in `password={{ login }}`.
+fn password_aliases(templates: &HashMap<&str, Vec<&Field<Value>>>) -> HashSet<String> {
+    let mut aliases = HashSet::new();
+    let mut waiting = Vec::from_iter(templates.keys().copied().filter(|name| names_a_password(name)));
+    while let Some(name) = waiting.pop() {
+        let values = templates.get(name).into_iter().flatten();
+        for alias in values.filter_map(|value| sole_reference(value)) {
+            if aliases.insert(alias.to_owned()) {
+                waiting.push(alias);
+            }
+        }
+    }
+    aliases
+}
+
+/// `login`, if `value` is `{{ login }}` or `{{ login | some_filter }}`.
+fn sole_reference(value: &Value) -> Option<&str> {
+    let expression = value.text()?.strip_prefix("{{")?.strip_suffix("}}")?;
+    let name = expression.split('|').next()?.trim();
+    let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    is_name.then_some(name)
 }
 
 /// `value` without the secrets inside it. `key` is what it stands under.
 fn masked(key: &str, value: &Value) -> Value {
-    let masked_text = |text: &str| {
-        let is_url_without_scheme = key.ends_with("_proxy") && text.contains('@') && !text.contains("://");
-        let masked = secret::mask_credentials(text);
-        if is_url_without_scheme || holds_secret(text) || secret::looks_generated(&masked) {
-            MASK.into()
-        } else {
-            masked.into()
-        }
-    };
     match value {
-        Value::Text(text) => Value::Text(masked_text(text)),
-        Value::Unsafe(text) => Value::Unsafe(masked_text(text)),
+        Value::Text(text) => Value::Text(masked_text(key, text).into()),
+        Value::Unsafe(text) => Value::Unsafe(masked_text(key, text).into()),
         Value::Vault(_) => hidden(value),
         Value::List(items) => Value::List(items.iter().map(|item| masked(key, item)).collect()),
         Value::Map(entries) => {
             // In a list of environment variables, the entry `name` says what the entry `value` is.
             let label = value.get("name").and_then(Value::text).unwrap_or_default();
-            let masked_entry = |(key, value): &(String, Value)| {
-                let name = if key == "value" { label } else { key };
-                (Shown::new(key).into(), if is_secret_name(name) { hidden(value) } else { masked(name, value) })
-            };
-            Value::Map(entries.iter().map(masked_entry).collect())
+            Value::Map(entries.iter().map(|(key, value)| masked_entry(key, value, label)).collect())
         }
         Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => value.clone(),
     }
+}
+
+fn masked_entry(key: &str, value: &Value, label: &str) -> (String, Value) {
+    let name = if key == "value" { label } else { key };
+    let value = if is_secret_name(name) { hidden(value) } else { masked(name, value) };
+    (Shown::new(key).into(), value)
+}
+
+fn masked_text(key: &str, text: &str) -> String {
+    if holds_secret(text) {
+        // A list in quotes can be taken apart, so only the secrets in it need to go.
+        let parsed = Value::from(text).or_parsed();
+        return if parsed.text().is_some() { MASK.to_owned() } else { masked(key, &parsed).to_string() };
+    }
+    let is_url_without_scheme = key.ends_with("_proxy") && text.contains('@') && !text.contains("://");
+    let masked = secret::mask_credentials(text);
+    if is_url_without_scheme || secret::looks_generated(&masked) { MASK.to_owned() } else { masked.into_owned() }
 }
 
 /// The shape of `value`, with every text and number in it masked.
@@ -130,7 +187,16 @@ fn references(value: &Value) -> Vec<String> {
     let text = value.to_string().replace("{%", "{{").replace("%}", "}}");
     let expressions = text.split("{{").skip(1).filter_map(|rest| rest.split("}}").next());
     let words = expressions.flat_map(|expression| expression.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    let mut names = Vec::new();
+    let mut previous = "";
+    for word in words.filter(|word| !word.is_empty()) {
+        // In `lookup('env', 'TOKEN')`, `env` is a plugin and not a variable.
+        if previous != "lookup" && previous != "query" {
+            names.push(word.to_owned());
+        }
+        previous = word;
+    }
+    names
 }
 
 /// The references that stand in the parts of `value` which masking removes.
@@ -175,6 +241,13 @@ mod tests {
         let lines = "openshift_http_proxy=http://me:{{ login }}@{{ host }}:{{ port }}\nhost=proxy\nport=3128";
         assert_eq!(listed(lines, "host"), "proxy");
         assert_eq!(listed(lines, "port"), "3128");
+        assert_eq!(listed("oreg_auth_password={{ lookup('env', 'TOKEN') }}\nenv=prod", "env"), "prod");
+    }
+
+    #[test]
+    fn a_list_in_quotes_loses_only_its_secrets() {
+        let line = r#"providers="[{'kind': 'LDAPPasswordIdentityProvider', 'bindPassword': 'hunter2'}]""#;
+        assert_eq!(listed(line, "providers"), "[{'kind': 'LDAPPasswordIdentityProvider', 'bindPassword': '***'}]");
     }
 
     #[test]

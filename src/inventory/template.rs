@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Host, Inventory, Value, expression, literal};
 use crate::prose::quote;
-use crate::source::secret::{MASK, is_secret_key, is_secret_name};
+use crate::source::secret::is_secret_name;
 
 /// One for each reference, and for each 64 bytes that come of it.
 const MAX_STEPS: usize = 20_000;
@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 48;
 pub enum Unknown {
     Vault,
     Lookup,
+    /// It would be printed, and is made from the password of this name.
+    Password(String),
     Fact(String),
     Undefined(String),
     /// More than references and plain filters.
@@ -37,8 +39,10 @@ pub(super) struct Scope<'a> {
 /// What a reference to a secret expands to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secrets {
+    /// The secret itself. The caller must not print the result.
     Kept,
-    Masked,
+    /// Nothing: the value is not known. A mask in the secret's place would be judged as if the user had written it.
+    Withheld,
 }
 
 impl Inventory {
@@ -138,14 +142,17 @@ impl Scope<'_> {
             ("lookup" | "query" | "q", _) => Err(Unknown::Lookup),
             (_, Some(variable)) => {
                 let value = self.nested(|scope| scope.expand(variable))?;
-                Ok(if self.secrets == Secrets::Masked && is_password(name) { MASK.into() } else { value })
+                if self.secrets == Secrets::Withheld && self.inventory.is_password(name) {
+                    return Err(Unknown::Password(name.to_owned()));
+                }
+                Ok(value)
             }
             ("hostvars" | "openshift" | "group_names" | "inventory_dir" | "playbook_dir" | "omit", _) => {
                 Err(Unknown::Fact(name.to_owned()))
             }
             _ if name.starts_with("ansible_") || name.starts_with("ec2_") => Err(Unknown::Fact(name.to_owned())),
             _ if !self.inventory.sealed.is_empty() => Err(Unknown::Vault),
-            _ => Err(Unknown::Undefined(name.to_owned())),
+            _ => Err(Unknown::Undefined(self.inventory.shown_reference(name))),
         }
     }
 
@@ -157,17 +164,12 @@ impl Scope<'_> {
     }
 }
 
-/// This is stricter than `is_secret_name`, because names such as `vault_domain` or `site_key` also hold plain settings
-/// that the checks need.
-fn is_password(name: &str) -> bool {
-    is_secret_name(name) && (is_secret_key(name) || ["pass", "pw", "pwd"].iter().any(|end| name.ends_with(end)))
-}
-
 impl std::fmt::Display for Unknown {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Vault => f.write_str("it comes from a vault"),
             Self::Lookup => f.write_str("it comes from a lookup, which is never run"),
+            Self::Password(name) => write!(f, "it is made from {}, which is a password and is not read", quote(name)),
             Self::Fact(name) => write!(f, "it needs {}, which is known only while Ansible runs", quote(name)),
             Self::Undefined(name) => write!(f, "it needs {}, which the inventory does not set", quote(name)),
             Self::Elaborate => f.write_str("its template holds more than references and plain filters"),

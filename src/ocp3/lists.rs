@@ -11,7 +11,7 @@ pub const HTTPS_PROXY: &str = "openshift_https_proxy";
 pub const NO_PROXY: &str = "openshift_no_proxy";
 pub const BUILD_NO_PROXY: &str = "openshift_builddefaults_no_proxy";
 const BUILD_JSON: &str = "openshift_builddefaults_json";
-const REGISTRY_VARIABLES: &str = "openshift_hosted_registry_env_vars";
+pub(super) const REGISTRY_VARIABLES: &str = "openshift_hosted_registry_env_vars";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use super::lists::REGISTRY_VARIABLES;
 use super::{Install, V3_9, V3_11};
 use crate::inventory::{Host, Secrets, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
@@ -96,12 +97,12 @@ impl<'a> Machine<'a> {
     }
 
     pub fn is_unknown(self, name: &str) -> bool {
-        self.defined(name).is_some() && self.get(name).is_none()
+        self.defined(name).is_some() && self.expanded(name, secrets_in(name)).is_none()
     }
 
     /// A value that is not blank, as text that may be printed.
     pub fn text(self, name: &str) -> Option<Field<String>> {
-        let value = self.expanded(name, Secrets::Masked).filter(|value| !value.is_blank())?;
+        let value = self.expanded(name, secrets_in(name)).filter(|value| !value.is_blank())?;
         Some(value.map(|value| printable_text(name, &value)))
     }
 
@@ -119,7 +120,7 @@ impl<'a> Machine<'a> {
     pub fn deployment_type(self) -> Option<Field<String>> {
         let name =
             ["openshift_deployment_type", "deployment_type"].into_iter().find(|name| self.defined(name).is_some())?;
-        self.expanded(name, Secrets::Masked).map(|value| value.map(|value| Shown::new(&value.to_string()).into()))
+        self.expanded(name, Secrets::Withheld).map(|value| value.map(|value| Shown::new(&value.to_string()).into()))
     }
 
     pub fn is_enterprise(self) -> bool {
@@ -207,6 +208,12 @@ impl<'a> Machine<'a> {
     pub fn api_port(self) -> u16 {
         self.text("openshift_master_api_port").and_then(|port| port.parse().ok()).unwrap_or(8443)
     }
+}
+
+/// Secrets and proxy URLs are expected to refer to passwords, and are masked when they are printed.
+fn secrets_in(name: &str) -> Secrets {
+    let holds_proxy_url = name.ends_with("http_proxy") || name.ends_with("https_proxy") || name == REGISTRY_VARIABLES;
+    if holds_proxy_url || is_secret_name(name) { Secrets::Kept } else { Secrets::Withheld }
 }
 
 /// A list becomes one text with commas. It may be of any length, so the bound is on each entry.

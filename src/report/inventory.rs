@@ -19,7 +19,9 @@ pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String>
             names.sort();
             (key.to_owned(), names.into())
         }));
-        listing.extend((!parts.is_empty()).then(|| (group_name(group), parts.into())));
+        if !parts.is_empty() {
+            listing.insert(group_name(group), parts.into());
+        }
     }
     let variables = |host: &Host| {
         let variables = inventory.variables(host).into_iter().map(|(name, variable)| {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::scalar::{self, Scalar};
-use super::secret::{self, Secret, Shown};
+use super::secret::{self, MASK, Secret, Shown};
 use super::yaml::{Node, Value};
 use super::{Field, File, Location};
 
@@ -174,10 +174,12 @@ impl<'a> Cursor<'a> {
     pub fn close(&self, unread: &[&'static str]) -> Vec<String> {
         let set = unread.iter().map(|name| self.get(name)).filter(Self::exists).map(|cursor| cursor.at.path).collect();
         let beside = self.asked.borrow();
-        for (key, _) in self.pairs().iter().filter(|(key, _)| !beside.iter().any(|name| self.spells(key, name))) {
-            let (name, beside) = (key_name(key), beside.clone());
+        for (key, value) in self.pairs().iter().filter(|(key, _)| !beside.iter().any(|name| self.spells(key, name))) {
+            let is_hidden = self.is_rest_of_value(key, value);
+            let name = if is_hidden { MASK.to_owned() } else { key_name(key) };
             let at = self.key_at(key, &self.path_to(&name));
-            self.reader.log(Oddity::UnknownKey { at, key: name, beside, home: None });
+            let at = if is_hidden { at.without_excerpt() } else { at };
+            self.reader.log(Oddity::UnknownKey { at, key: name, beside: beside.clone(), home: None });
         }
         set
     }
@@ -358,6 +360,11 @@ impl<'a> Cursor<'a> {
 
     fn child(&self, key: &'a Node, value: &'a Node) -> Self {
         self.reader.cursor(self.path_to(&key_name(key)), Some(key), value, self.secret)
+    }
+
+    /// Between braces, a comma ends a value. What follows a comma in a password is then read as a key with no value.
+    fn is_rest_of_value(&self, key: &Node, value: &Node) -> bool {
+        value.is_null() && self.reader.file.slice(0..key.span.start).ends_with(',')
     }
 
     fn spells(&self, key: &Node, name: &str) -> bool {

@@ -140,7 +140,7 @@ fn other_inputs() -> Vec<Planted> {
     ]
 }
 
-/// One slip of the kind that people and templates make. The index chooses where.
+/// One typo of the kind that people and templates make. The index chooses where.
 #[derive(Debug, Clone)]
 enum Damage {
     Punctuation(Index, &'static str),
@@ -179,13 +179,13 @@ impl Damage {
                 (choose(index, places_of(&['\n', ' ', '"', '\'', '{', '}', ',']))?, piece.to_owned())
             }
             Self::WhiteSpace(index, space) => (choose(index, places_of(&['\n', ' ']))?, space.to_owned()),
-            Self::KeyName(index, slip) => {
+            Self::KeyName(index, typo) => {
                 let keys = words(&text).into_iter().filter(|(_, is_key)| *is_key);
                 let at = choose(index, keys.flat_map(|(key, _)| key.start..key.end - 1))?;
                 let (letter, next) = text[at..at + 2].split_at(1);
-                let slips =
+                let typos =
                     [next.to_owned(), format!("{letter}{letter}{next}"), format!("x{next}"), format!("{next}{letter}")];
-                (at..at + 2, slips[slip].clone())
+                (at..at + 2, typos[typo].clone())
             }
             Self::Placeholder(index, placeholder) => {
                 let values = words(&text).into_iter().filter(|(_, is_key)| !is_key);
@@ -197,7 +197,7 @@ impl Damage {
     }
 }
 
-/// Up to three slips, with at most one in a key: a name that is changed further no longer marks a secret.
+/// Up to three typos, with at most one in a key: a name that is changed further no longer marks a secret.
 fn damages() -> impl Strategy<Value = Vec<Damage>> {
     let pieces = vec!["", "\n", "\t", " ", "'", "\"", "[", "{", "#", ": ", "é", "\0"];
     let spaces = vec!["\u{a0}", "\u{2003}", "\u{3000}", "\u{200b}", "\t", "  ", " ", "\r", "\n", "\n    ", ""];
@@ -208,7 +208,7 @@ fn damages() -> impl Strategy<Value = Vec<Damage>> {
         (any::<Index>(), select(spaces)).prop_map(|(index, space)| Damage::WhiteSpace(index, space)),
         (any::<Index>(), select(placeholders)).prop_map(|(index, text)| Damage::Placeholder(index, text)),
     ];
-    let in_key = (any::<Index>(), 0..4usize).prop_map(|(index, slip)| Damage::KeyName(index, slip));
+    let in_key = (any::<Index>(), 0..4usize).prop_map(|(index, typo)| Damage::KeyName(index, typo));
     (prop::option::of(in_key), prop::collection::vec(anywhere, 0..3))
         .prop_map(|(in_key, others)| in_key.into_iter().chain(others).collect())
 }
@@ -289,13 +289,39 @@ fn a_password_after_a_no_break_space_is_masked_whatever_its_name() {
 }
 
 #[test]
-fn a_value_that_is_made_from_a_password_is_masked() {
-    let lines = format!(
-        "openshift_http_proxy={URL}\noreg_auth_password={SECRET}\nopenshift_no_proxy={{{{ oreg_auth_password }}}}\n"
-    );
-    let output = output_of(&Rig::new().file("hosts", testdata("working/hosts") + &lines), "no-proxy");
-    assert_has(&output, &["openshift_no_proxy=***"]);
-    assert!(!output.contains(SECRET), "{output}");
+fn a_value_that_is_made_from_a_password_is_not_checked() {
+    for password in ["oreg_auth_password", "oreg_auth_password={{ login }}\nlogin"] {
+        let name = password.lines().last().unwrap();
+        let lines = format!("{password}={SECRET}\nopenshift_no_proxy={{{{ {name} }}}}\n");
+        let rig = Rig::new().file("hosts", testdata("working/hosts") + &lines);
+        assert_eq!(rig.faults(""), [""; 0]);
+        assert_has(&output_of(&rig, "check"), &["`openshift_no_proxy` is not known", "is a password"]);
+        assert!(!output_of(&rig, "no-proxy").contains(SECRET));
+    }
+}
+
+#[test]
+fn a_name_that_only_sounds_secret_changes_no_verdict() {
+    let lines = "openshift_no_proxy=.corp.example,{{ token_server }}\ntoken_server=vault.other.example\n";
+    let rig = Rig::new().file("hosts", testdata("working/hosts") + lines);
+    assert_eq!(rig.faults(""), [""; 0]);
+    assert_has(&output_of(&rig, "no-proxy"), &["vault.other.example"]);
+
+    let gates = "featureSet: CustomNoUpgrade\nfeatureGates: [ServiceAccountTokenNodeBinding=true]\n";
+    assert_eq!(Rig::of(working("none") + gates).faults(""), [""; 0]);
+}
+
+#[test]
+fn a_password_with_a_comma_or_braces_in_it_is_not_taken_apart() {
+    let proxy = format!("proxy: {{httpProxy: http://me:ab,{SECRET}@proxy:3128}}\n");
+    let config = Rig::of(format!("apiVersion: v1\nbaseDomain: corp.example\nmetadata: {{name: prod}}\n{proxy}"));
+    let inventory =
+        Rig::new().file("hosts", testdata("working/hosts") + &format!("oreg_auth_password=ab{{{{{SECRET}}}}}\n"));
+    for rig in [config, inventory] {
+        let output = output_of(&rig, "check");
+        assert_has(&output, &["`***`"]);
+        assert!(!output.contains(SECRET), "{output}");
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn run(install: &Install) -> Vec<Finding> {
             .filter(|(_, value)| value.any(&Value::is_template) && seen.insert(std::ptr::from_ref(*value)));
         for (name, value) in templates {
             let about = |what: &str| format!("the template in {} {what}", quote(&value.at.path));
-            findings.extend(match inventory.expand(machine.host, value, Secrets::Masked) {
+            findings.extend(match inventory.expand(machine.host, value, Secrets::Kept) {
                 Err(Unknown::Runaway) => Some(Finding::error(
                     &value.at,
                     about("leads back to itself, or grows without end"),

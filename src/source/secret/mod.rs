@@ -2,14 +2,21 @@
 //!
 //! Text from an input is held in one of two types. A field that may hold a credential is a [`Secret`], which does not
 //! print. Any other text becomes a [`Shown`] before it is printed, which masks it and bounds its length. That covers the
-//! credential which a slip in the file has put into the wrong field.
+//! credential which a typo in the file has put into the wrong field.
+//!
+//! | To ask whether | Call |
+//! |---|---|
+//! | everything under a YAML key is secret | [`is_secret_key`] |
+//! | the value of an Ansible or environment variable is secret | [`is_secret_name`] |
+//! | some text has a secret inside it | [`contains_secret`] |
+//! | a word with no name at all may be a password | [`looks_generated`] |
 
 mod find;
 mod names;
 mod shown;
 
 pub(super) use find::find;
-pub use find::{has_secret_key, mask_credentials};
+pub use find::{contains_secret, mask_credentials};
 pub use names::{is_secret_key, is_secret_name, looks_generated};
 pub use shown::{Shown, mask_list};
 

@@ -1,15 +1,17 @@
-//! Tells from a name whether its value is a secret. A name with one slip in it still counts.
+//! Tells from a name whether its value is a secret. A name with one typo in it still counts.
 
 /// Whether everything under a YAML key of this name is to be hidden.
 pub fn is_secret_key(key: &str) -> bool {
     // A stray space or dash inside a word must not disguise it.
     let letters: String = key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
-    if letters == "credentials" || ["secret", "passw", "token", "sshkey"].iter().any(|word| letters.contains(word)) {
+    let has_secret_word = ["secret", "passw", "token", "sshkey"].iter().any(|word| letters.contains(word));
+    // `credentialsMode` is a plain setting.
+    if has_secret_word || letters.ends_with("credential") || letters.ends_with("credentials") {
         return true;
     }
     let is_misspelt = |word: &str| {
-        is_within_one_slip(word, "token")
-            || ["password", "passwd", "secret"].iter().any(|meant| ends_within_one_slip(word, meant))
+        is_within_one_typo(word, "token")
+            || ["password", "passwd", "secret"].iter().any(|meant| ends_within_one_typo(word, meant))
     };
     words(key).split(' ').any(is_misspelt)
 }
@@ -17,18 +19,19 @@ pub fn is_secret_key(key: &str) -> bool {
 /// Whether the value of a variable of this name is to be hidden. Variables use shorter words than YAML keys do.
 pub fn is_secret_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    if ["file", "_path", "manage_htpasswd"].iter().any(|end| lower.ends_with(end)) {
+    let names_a_file = lower.ends_with("_path") || (lower.ends_with("file") && !lower.ends_with("profile"));
+    if names_a_file || lower.ends_with("manage_htpasswd") {
         return false;
     }
     let is_secret_word = |word: &str| {
         ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
-            || (word != "bypass" && ["pass", "pw", "pwd", "key"].iter().any(|end| word.ends_with(end)))
+            || (word != "bypass" && ["pass", "pw", "pwd", "psw", "key"].iter().any(|end| word.ends_with(end)))
     };
     let words = || lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    // Short words have many innocent neighbours, so a slip counts only in the last one, as in `ansible_ssh_pas`.
+    // Short words have many innocent neighbours, so a typo counts only in the last one, as in `ansible_ssh_pas`.
     let last = words().next_back().unwrap_or_default();
-    let ends_in_slip = ["pass", "key"].iter().any(|meant| is_within_one_slip(last, meant));
-    ends_in_slip || words().any(is_secret_word) || is_secret_key(name)
+    let ends_in_typo = ["pass", "key"].iter().any(|meant| is_within_one_typo(last, meant));
+    ends_in_typo || last == "auth" || words().any(is_secret_word) || is_secret_key(name)
 }
 
 /// Whether `text` has a word that mixes capitals, small letters and digits as a generated password or token does.
@@ -63,14 +66,14 @@ fn words(name: &str) -> String {
     words
 }
 
-fn ends_within_one_slip(word: &str, meant: &str) -> bool {
+fn ends_within_one_typo(word: &str, meant: &str) -> bool {
     let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
-    (meant.len() - 1..=meant.len() + 1).filter_map(ending).any(|ending| is_within_one_slip(ending, meant))
+    (meant.len() - 1..=meant.len() + 1).filter_map(ending).any(|ending| is_within_one_typo(ending, meant))
 }
 
-/// A slip is one letter added, lost or replaced, or two letters swapped. This runs for every key of every file, and a
+/// A typo is one letter added, lost or replaced, or two letters swapped. This runs for every key of every file, and a
 /// general edit distance would double the time of a large inventory.
-fn is_within_one_slip(word: &str, meant: &str) -> bool {
+fn is_within_one_typo(word: &str, meant: &str) -> bool {
     let mut word = word.as_bytes();
     let mut meant = meant.as_bytes();
     while let ([a, word_rest @ ..], [b, meant_rest @ ..]) = (word, meant)
@@ -96,7 +99,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_does_not_disguise_a_secrets_name() {
+    fn a_typo_does_not_disguise_a_secrets_name() {
         for name in [
             "oreg_auth_pasword",
             "oreg_auth_psasword",
@@ -108,6 +111,10 @@ mod tests {
             "clientSecert",
             "BINDPASSORD",
             "api_tokn",
+            "oreg_auth",
+            "oreg_auth_psw",
+            "bindCredential",
+            "oreg_auth_password_profile",
         ] {
             assert!(is_secret_name(name), "{name}");
         }
