@@ -1,7 +1,9 @@
 //! What `htpasswd watch` does when things go wrong, against a real API server.
 
+use std::fs::Permissions;
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -115,6 +117,19 @@ fn a_secret_that_may_not_be_listed_is_not_taken_for_a_missing_one() {
 
 #[test]
 #[ignore = "needs kube-apiserver and etcd; run ci/e2e"]
+fn a_secret_that_is_made_after_the_right_to_list_was_lost_is_not_taken_for_a_missing_one() {
+    let (server, rig, sidecar) = running();
+    allow_on_secrets(&server, "create, patch");
+    sidecar.health_becomes(503);
+
+    server.kubectl(APPLY, &user("late", "secretKeyRef: {name: newer, key: password}"));
+    logs(&rig, "kept the old passwords of `late`");
+    assert!(!content(&rig, "log").contains("not found"));
+    holds(&rig, &[("admin", "first"), ("late", "second")]);
+}
+
+#[test]
+#[ignore = "needs kube-apiserver and etcd; run ci/e2e"]
 fn deleting_the_last_user_revokes_with_a_warning() {
     let (server, rig, sidecar) = running();
     server.kubectl("delete -n web htpasswdusers --all", "");
@@ -130,13 +145,15 @@ fn a_deleted_or_emptied_file_or_secret_is_repaired() {
     let users = content(&rig, "htpasswd");
     let is_repaired = || content(&rig, "htpasswd") == users && target(&server) == users;
 
-    std::fs::remove_file(rig.path("htpasswd")).unwrap();
-    server.kubectl("delete -n web secret logins", "");
-    eventually("both are there again", is_repaired);
-
+    std::fs::set_permissions(rig.path("htpasswd"), Permissions::from_mode(0o644)).unwrap();
     std::fs::write(rig.path("htpasswd"), "").unwrap();
     server.kubectl(r#"patch -n web secret logins -p {"data":{"htpasswd":""}}"#, "");
     eventually("both are filled again", is_repaired);
+
+    std::fs::remove_file(rig.path("htpasswd")).unwrap();
+    server.kubectl("delete -n web secret logins", "");
+    eventually("both are there again", is_repaired);
+    assert_eq!(rig.mode("htpasswd"), 0o644);
 }
 
 /// Passes connections on to `port`. While `is_silent`, it drops what they carry and closes none, as a dead link does.

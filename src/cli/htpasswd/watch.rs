@@ -48,14 +48,14 @@ pub fn run(args: &Args) -> Result<Status> {
         }
     });
     let old_users = args.target.current_users()?;
-    let fixed = logins_in(&args.paths)?;
-    let fixed_hashes = args.target.users_of_named_files(&args.paths, &fixed)?;
+    let logins_from_files = logins_in(&args.paths)?;
+    let hashes_from_files = args.target.users_of_named_files(&args.paths, &logins_from_files)?;
     crate::live::block_on(async {
         let sidecar = Sidecar {
             hasher: Hasher::new(args.target.cost, old_users.clone()),
             users: old_users,
-            fixed,
-            fixed_hashes,
+            logins_from_files,
+            hashes_from_files,
             cluster: args.connection.open().await?,
             file: args.target.path(),
             mode: args.target.mode(),

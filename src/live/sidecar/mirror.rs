@@ -47,7 +47,7 @@ enum Connection {
 }
 
 impl Kind {
-    const STORES: [Self; 2] = [Self::Secret, Self::ConfigMap];
+    const REFERRED_TO: [Self; 2] = [Self::Secret, Self::ConfigMap];
 
     fn name(self) -> &'static str {
         match self {
@@ -93,12 +93,12 @@ impl Mirror {
     /// Whether the users have been listed, and what they refer to has been listed or refused.
     pub fn is_complete(&self) -> bool {
         let has_answered = |kind: &Objects| kind.by_id.is_some() || kind.connection == Connection::Failing;
-        self.users.by_id.is_some() && self.needed_stores().all(|kind| has_answered(self.of_kind(kind)))
+        self.users.by_id.is_some() && self.needed_kinds().all(|kind| has_answered(self.of_kind(kind)))
     }
 
     /// Whether every change that matters is being reported.
     pub fn is_current(&self) -> bool {
-        self.needed_stores().chain([Kind::User]).all(|kind| self.of_kind(kind).connection == Connection::Watching)
+        self.needed_kinds().chain([Kind::User]).all(|kind| self.of_kind(kind).connection == Connection::Watching)
     }
 
     /// Waits for an update that may change the file or the health.
@@ -127,20 +127,24 @@ impl Mirror {
         users.iter().filter_map(|(_, found)| object(KIND, found).ok()).for_each(|user| logins.add(&user, false));
 
         let wanted = BTreeSet::from_iter(logins.resources.iter().flat_map(|resource| resource.references()).cloned());
-        for kind in Kind::STORES {
-            let Some(stores) = &self.of_kind(kind).by_id else {
+        for kind in Kind::REFERRED_TO {
+            let objects = self.of_kind(kind);
+            // An object that was made since the connection failed is missing from the copy, and yet exists.
+            if objects.by_id.is_none() || objects.connection == Connection::Failing {
                 logins.unlisted_kinds.push(kind.name());
-                continue;
-            };
-            let found = wanted.iter().filter_map(|id| object(kind.name(), stores.get(id)?).ok());
-            found.for_each(|store| logins.add(&store, false));
+            }
+            for found in wanted.iter().filter_map(|id| objects.by_id.as_ref()?.get(id)) {
+                if let Ok(found) = object(kind.name(), found) {
+                    logins.add(&found, false);
+                }
+            }
         }
         logins
     }
 
     /// Users who need no Secret can do without the right to read any, and likewise for ConfigMaps.
-    fn needed_stores(&self) -> impl Iterator<Item = Kind> {
-        Kind::STORES.into_iter().filter(|kind| self.users().any(|(_, user)| kind.named_by(user).next().is_some()))
+    fn needed_kinds(&self) -> impl Iterator<Item = Kind> {
+        Kind::REFERRED_TO.into_iter().filter(|kind| self.users().any(|(_, user)| kind.named_by(user).next().is_some()))
     }
 
     fn of_kind(&self, kind: Kind) -> &Objects {
@@ -177,7 +181,10 @@ impl Mirror {
             Update::Failed(error) => {
                 let before = std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Failing);
                 if before != Connection::Failing {
-                    (self.log)(Level::Warn, &format!("cannot watch {}s, and will keep trying: {error:#}", kind.name()));
+                    (self.log)(
+                        Level::Warn,
+                        &format!("cannot watch {}s, and will keep trying: {}", kind.name(), describe(&error)),
+                    );
                 }
                 before != Connection::Failing
             }
@@ -213,5 +220,13 @@ impl Mirror {
             id.namespace == changed.namespace && kind.named_by(user).any(|name| name == changed.name)
         };
         kind == Kind::User || self.users().any(refers_to_it)
+    }
+}
+
+/// The client's own text for a refusal repeats the whole reply.
+fn describe(error: &anyhow::Error) -> String {
+    match error.downcast_ref() {
+        Some(kube::Error::Api(status)) => format!("{} (HTTP {})", status.message, status.code),
+        _ => format!("{error:#}"),
     }
 }

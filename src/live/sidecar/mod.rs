@@ -7,6 +7,7 @@ mod status;
 mod watch;
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -50,9 +51,9 @@ pub type Log = Arc<dyn Fn(Level, &str) + Send + Sync>;
 pub struct Sidecar {
     pub cluster: Kubernetes,
     /// Users from files, who come before the cluster's.
-    pub fixed: Logins,
+    pub logins_from_files: Logins,
     /// Users from htpasswd files, who come after the cluster's.
-    pub fixed_hashes: Hashes,
+    pub hashes_from_files: Hashes,
     /// What the file should hold. At the start, that is what it does hold.
     pub users: Hashes,
     pub hasher: Hasher,
@@ -82,6 +83,8 @@ struct State {
     retention: Retention,
     /// Whether the file has been brought up to date once.
     has_written: bool,
+    /// The file's permissions when it was last seen.
+    last_mode: Option<u32>,
     is_healthy: Arc<AtomicBool>,
 }
 
@@ -131,19 +134,23 @@ impl Sidecar {
     async fn reconcile(&mut self, mirror: &Mirror, statuses: &status::Writer, state: &mut State) -> bool {
         // Writing the Secret can take a while to fail, and the probe should not wait for that.
         state.is_healthy.fetch_and(mirror.is_current(), Ordering::Relaxed);
-        let mut logins = self.fixed.clone();
+        let mut logins = self.logins_from_files.clone();
         logins.extend(&mirror.logins());
         let roster = Roster::after(&logins, &state.holders);
         state.holders.clone_from(&roster.holders);
         state.retention.update(&roster, |resource| mirror.has_user(resource));
 
-        let written = self.write(&roster, state).await;
+        let written = self.update_file_and_secret(&roster, state).await;
         let mut complaints =
             BTreeSet::from_iter(roster.problems.iter().map(|problem| (Level::Warn, problem.message())));
         match &written {
             Ok(retained) if retained.is_empty() => {}
-            Ok(retained) => _ = complaints.insert((Level::Error, state.retention.explain(retained))),
-            Err(error) => _ = complaints.insert((Level::Error, format!("{error:#}"))),
+            Ok(retained) => {
+                complaints.insert((Level::Error, state.retention.explain(retained)));
+            }
+            Err(error) => {
+                complaints.insert((Level::Error, format!("{error:#}")));
+            }
         }
         if self.users.is_empty() {
             complaints.insert((Level::Warn, format!("{} has no users, so nobody can log in", self.file.display())));
@@ -160,12 +167,12 @@ impl Sidecar {
     }
 
     /// Returns the users who stay only because it is not certain that they should go.
-    async fn write(&mut self, roster: &Roster, state: &mut State) -> Result<BTreeSet<String>> {
-        let mut wanted = self.fixed_hashes.clone();
+    async fn update_file_and_secret(&mut self, roster: &Roster, state: &mut State) -> Result<BTreeSet<String>> {
+        let mut wanted = self.hashes_from_files.clone();
         wanted.extend(self.hash(roster).await?);
 
         let mut retained = state.retention.retained(&self.users, &wanted);
-        self.write_file(retained.clone().into_iter().chain(wanted.clone()).collect(), state)?;
+        self.update_file(retained.clone().into_iter().chain(wanted.clone()).collect(), state)?;
 
         if let Some(secret) = &self.secret {
             // A new pod starts with no file, so the Secret may have users of whom the file knows nothing.
@@ -190,18 +197,10 @@ impl Sidecar {
         hashes
     }
 
-    fn write_file(&mut self, users: Hashes, state: &mut State) -> Result<()> {
+    fn update_file(&mut self, users: Hashes, state: &mut State) -> Result<()> {
         let is_unchanged = users == self.users;
-        let is_left_alone = if write::is_stream(&self.file) {
-            is_unchanged && state.has_written
-        } else {
-            // While in doubt, a file that has these users also keeps its order and its comments.
-            state.retention.is_in_doubt()
-                && is_unchanged
-                && paths::open(&self.file)
-                    .is_ok_and(|file| !users.is_empty() && Table::of_file(&file).hashes() == users)
-        };
-        if !is_left_alone && write::replace(&self.file, &htpasswd::render(&users), self.mode)? {
+        let mode = self.mode_to_write(state);
+        if self.needs_writing(&users, state) && write::replace(&self.file, &htpasswd::render(&users), mode)? {
             let file = self.file.display();
             if is_unchanged && state.has_written {
                 (self.log)(Level::Warn, &format!("something else changed or deleted {file}, so it was written again"));
@@ -216,6 +215,32 @@ impl Sidecar {
         self.users = users;
         state.has_written = true;
         Ok(())
+    }
+
+    fn needs_writing(&self, users: &Hashes, state: &State) -> bool {
+        if *users != self.users {
+            return true;
+        }
+        if write::is_stream(&self.file) {
+            return !state.has_written;
+        }
+        if !state.retention.is_in_doubt() || users.is_empty() {
+            return true;
+        }
+        // While in doubt, a file that has these users also keeps its order and its comments.
+        !paths::open(&self.file).is_ok_and(|file| Table::of_file(&file).hashes() == *users)
+    }
+
+    /// A deleted file comes back with the mode that it had, so that the web server can still read it.
+    fn mode_to_write(&self, state: &mut State) -> Mode {
+        if let Ok(file) = self.file.metadata() {
+            state.last_mode = Some(file.mode() & 0o777);
+            return self.mode;
+        }
+        match (self.mode, state.last_mode) {
+            (Mode::IfNew(_), Some(last_mode)) => Mode::Always(last_mode),
+            _ => self.mode,
+        }
     }
 
     fn signal(&self, state: &mut State) {
