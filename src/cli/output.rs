@@ -9,6 +9,7 @@ use clap::ColorChoice;
 use super::Status;
 use crate::prose::printable;
 use crate::report::Palette;
+use crate::source::paths;
 use crate::source::write::{self, Mode};
 
 #[derive(clap::Args)]
@@ -47,7 +48,28 @@ impl Output {
 
 pub fn write_file(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
     refuse_to_replace(inputs, path)?;
+    if holds_credentials(path) {
+        bail!("{} is a pull secret or a private key, and is never replaced; name another file", path.display());
+    }
     write::replace(path, text, Mode::USUAL).map(drop)
+}
+
+/// These lie beside an install-config without being inputs, and cannot be made again.
+fn holds_credentials(path: &Path) -> bool {
+    if write::is_stream(path) {
+        return false;
+    }
+    let Ok(file) = paths::open(path) else { return false };
+    let text = file.text.trim_start();
+    let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----");
+    let is_pull_secret = serde_json::from_str::<PullSecret>(text).is_ok();
+    is_private_key || (text.starts_with('{') && is_pull_secret)
+}
+
+#[derive(serde::Deserialize)]
+struct PullSecret {
+    #[serde(rename = "auths")]
+    _registries: serde::de::IgnoredAny,
 }
 
 /// Fails if writing to `output` would change one of `inputs`.

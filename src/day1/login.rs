@@ -64,7 +64,7 @@ pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<Hashes>
         logins.tables.iter().partition(|table| table.at.file.name == paths::name(output));
     let mut hashes =
         htpasswd::users_of_files(files.into_iter().map(AsRef::as_ref).filter(|table| !is_deployed(plan, table)))?;
-    plan.remarks.extend(logins.passed_over.iter().map(ToString::to_string));
+    plan.remarks.extend(logins.missed_files().into_iter().map(ToString::to_string));
     let known = hashes.clone().into_iter().chain(earlier.iter().flat_map(|table| table.hashes())).collect();
     hashes.extend(Hasher::new(None, known).update(&Roster::of(logins).users)?.clone());
     let dropped = earlier

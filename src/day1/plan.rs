@@ -146,7 +146,7 @@ impl<'a> Plan<'a> {
 
     /// Drafts go in the directory itself, so that a run which is killed leaves none where the installer looks.
     pub fn write(&self) -> Result<()> {
-        write::remove_drafts(self.dir);
+        write::remove_temporary_files(self.dir);
         for (path, change) in self.to_write() {
             let folder = paths::folder(path);
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", paths::name(folder)))?;

@@ -4,20 +4,20 @@ mod apr1;
 mod build;
 mod hash;
 mod name;
-mod passed_over;
 mod resource;
 mod roster;
+mod skipped;
 mod table;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 pub use build::{Hasher, render, users_of_files};
 pub use hash::{Hash, MAX_COST, MIN_COST, Scheme};
 pub use name::NameFault;
-pub use passed_over::PassedOver;
 pub use resource::{GROUP, KIND, Resource, Store, definition};
 pub use roster::{Effect, Roster, User};
+pub use skipped::SkippedFile;
 pub use table::{Entry, Table};
 
 use crate::manifest::{Manifest, Object};
@@ -36,7 +36,7 @@ pub struct Logins {
     pub resources: Vec<Arc<Resource>>,
     pub stores: Vec<Arc<Store>>,
     pub tables: Vec<Arc<Table>>,
-    pub passed_over: Vec<PassedOver>,
+    pub skipped: Vec<SkippedFile>,
     /// `Secret` or `ConfigMap`, if the API server would not list them. One that is not among `stores` may then exist.
     pub unlisted_kinds: Vec<&'static str>,
 }
@@ -46,12 +46,10 @@ impl Logins {
     pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let text = &file.text;
         let speaks_of_users = text.contains(KIND) && text.contains(GROUP);
-        let passed_over = || Self { passed_over: vec![PassedOver::new(file)], ..Self::default() };
         if Table::looks_like(file, named) {
-            if !named && passed_over::is_named_as_retired(file) {
-                return Ok(Some(passed_over()));
-            }
-            return Ok(Some(Self { tables: vec![Table::of_file(file).into()], ..Self::default() }));
+            let logins = Self { tables: vec![Table::of_file(file).into()], ..Self::default() };
+            let is_skipped = !named && skipped::is_named_as_retired(file);
+            return Ok(Some(if is_skipped { logins.into_skipped(file) } else { logins }));
         }
         if !text.contains("kind") || ![KIND, GROUP, "Secret", "ConfigMap"].iter().any(|kind| text.contains(kind)) {
             return Ok(None);
@@ -60,14 +58,30 @@ impl Logins {
         let manifest = Manifest::read(file);
         let mut logins = Self::default();
         manifest.flattened().for_each(|object| logins.add(&object, named));
-        if !named && !passed_over::is_named_as_manifest(file) {
-            return Ok(logins.has_users().then(passed_over));
+        let has_content = logins.has_users() || !logins.stores.is_empty();
+        if !named && !skipped::is_named_as_manifest(file) {
+            return Ok(has_content.then(|| logins.into_skipped(file)));
         }
         if speaks_of_users {
             manifest.flattened().try_for_each(|object| resource::refuse_if_joined(&object))?;
             manifest.fault.map_or(Ok(()), Err)?;
         }
-        Ok((logins.has_users() || !logins.stores.is_empty()).then_some(logins))
+        Ok(has_content.then_some(logins))
+    }
+
+    fn into_skipped(self, file: &Arc<File>) -> Self {
+        Self { skipped: vec![SkippedFile::new(file, &self)], ..Self::default() }
+    }
+
+    /// The skipped files that hold users, or a Secret or a ConfigMap that a user needs and no other file has.
+    pub fn missed_files(&self) -> Vec<&SkippedFile> {
+        let references = self.resources.iter().flat_map(|resource| resource.references());
+        let mut missing = HashSet::<_>::from_iter(references.map(|id| (&id.kind, &id.name)));
+        for store in &self.stores {
+            missing.remove(&(&store.id.kind, &store.id.name));
+        }
+        let is_needed = |file: &SkippedFile| file.objects.iter().any(|id| missing.contains(&(&id.kind, &id.name)));
+        self.skipped.iter().filter(|file| file.has_users || is_needed(file)).collect()
     }
 
     pub fn add(&mut self, object: &Object, named: bool) {
@@ -84,7 +98,7 @@ impl Logins {
         self.resources.extend_from_slice(&other.resources);
         self.stores.extend_from_slice(&other.stores);
         self.tables.extend_from_slice(&other.tables);
-        self.passed_over.extend_from_slice(&other.passed_over);
+        self.skipped.extend_from_slice(&other.skipped);
         self.unlisted_kinds.extend_from_slice(&other.unlisted_kinds);
     }
 
@@ -94,7 +108,7 @@ impl Logins {
 
     /// The names of the files that bear on a login, each once.
     pub fn files(&self) -> Vec<String> {
-        let wanted = std::collections::HashSet::<_>::from_iter(
+        let wanted = HashSet::<_>::from_iter(
             self.resources.iter().flat_map(|resource| resource.references()).map(|id| &id.name),
         );
         let stores = self.stores.iter().filter(|store| wanted.contains(&store.id.name)).map(|store| &store.at);

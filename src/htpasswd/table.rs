@@ -38,11 +38,16 @@ impl Table {
     /// Whether `file` is so surely an htpasswd file that it may be overwritten. A few bad lines do not change that.
     pub fn may_be_replaced(file: &File) -> bool {
         let lines = Vec::from_iter(file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')));
+        if file.text.trim().is_empty() {
+            return true;
+        }
         let entries = Vec::from_iter(lines.iter().filter_map(|line| hash_in(line)));
-        let hashed = entries.iter().filter(|hash| hash.scheme() != Scheme::Plain).count();
-        file.text.trim().is_empty()
-            || hashed * 2 > lines.len()
-            || (entries.len() == lines.len() && (hashed > 0 || is_named_as_htpasswd(file)))
+        // A hash of the old crypt kind has no prefix, and so cannot be told from a password of 13 letters.
+        let is_surely_hash = |hash: &&Hash| hash.scheme() != Scheme::Plain && hash.expose().starts_with(['$', '{']);
+        let hashes = entries.iter().filter(is_surely_hash).count();
+        let is_mostly_hashes = hashes * 2 > lines.len();
+        let has_only_entries = entries.len() == lines.len();
+        is_mostly_hashes || (has_only_entries && (hashes > 0 || is_named_as_htpasswd(file)))
     }
 
     pub fn of_file(file: &Arc<File>) -> Self {

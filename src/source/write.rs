@@ -13,7 +13,7 @@ use super::paths;
 /// For a file with a secret in it.
 pub const PRIVATE: u32 = 0o600;
 /// How the name of a file starts while it is being written.
-const DRAFT_PREFIX: &str = ".shiftcheck-draft-";
+const TEMPORARY_PREFIX: &str = ".shiftcheck-tmp-";
 
 #[derive(Clone, Copy)]
 pub enum Mode {
@@ -31,15 +31,15 @@ pub fn replace(path: &Path, text: &str, mode: Mode) -> Result<bool> {
     replace_with(path, text, mode, None)
 }
 
-/// As `replace`, but the draft is written in `drafts`. A process that is killed then leaves nothing beside `path`.
-pub fn replace_via(drafts: &Path, path: &Path, text: &str, mode: Mode) -> Result<bool> {
-    replace_with(path, text, mode, Some(drafts))
+/// As `replace`, but the temporary file is made in `scratch_folder`. A process that is killed then leaves nothing beside `path`.
+pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: Mode) -> Result<bool> {
+    replace_with(path, text, mode, Some(scratch_folder))
 }
 
-/// Removes the drafts that a killed process left in `folder`.
-pub fn remove_drafts(folder: &Path) {
+/// Removes the temporary files that a killed process left in `folder`.
+pub fn remove_temporary_files(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+        if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX) {
             // One that cannot be removed does not stand in the way of anything.
             _ = std::fs::remove_file(entry.path());
         }
@@ -65,9 +65,12 @@ fn is_same_inode(a: &Metadata, b: &Metadata) -> bool {
     a.dev() == b.dev() && a.ino() == b.ino()
 }
 
-fn replace_with(path: &Path, text: &str, mode: Mode, drafts: Option<&Path>) -> Result<bool> {
-    let written =
-        if is_stream(path) { append(path, text).map(|()| true) } else { replace_file(path, text, mode, drafts) };
+fn replace_with(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Path>) -> Result<bool> {
+    let written = if is_stream(path) {
+        append(path, text).map(|()| true)
+    } else {
+        replace_file(path, text, mode, scratch_folder)
+    };
     written.with_context(|| format!("cannot write {}", paths::name(&paths::absolute(path))))
 }
 
@@ -84,7 +87,7 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
     OpenOptions::new().append(true).open(path)?.write_all(text.as_bytes())
 }
 
-fn replace_file(path: &Path, text: &str, mode: Mode, drafts: Option<&Path>) -> io::Result<bool> {
+fn replace_file(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Path>) -> io::Result<bool> {
     let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
     let old = real.metadata().ok();
     let old_mode = old.as_ref().map(|old| old.mode() & 0o777);
@@ -99,8 +102,8 @@ fn replace_file(path: &Path, text: &str, mode: Mode, drafts: Option<&Path>) -> i
     }
 
     let folder = paths::folder(&real);
-    let mut result = rename_into_place(drafts.unwrap_or(folder), &real, text, mode, old.as_ref());
-    if drafts.is_some() && cannot_rename(&result) {
+    let mut result = rename_into_place(scratch_folder.unwrap_or(folder), &real, text, mode, old.as_ref());
+    if scratch_folder.is_some() && cannot_rename(&result) {
         result = rename_into_place(folder, &real, text, mode, old.as_ref());
     }
     if old.is_some() && cannot_rename(&result) {
@@ -120,21 +123,29 @@ fn cannot_rename(result: &io::Result<()>) -> bool {
     })
 }
 
-fn rename_into_place(drafts: &Path, path: &Path, text: &str, mode: Mode, old: Option<&Metadata>) -> io::Result<()> {
+fn rename_into_place(
+    scratch_folder: &Path,
+    path: &Path,
+    text: &str,
+    mode: Mode,
+    old: Option<&Metadata>,
+) -> io::Result<()> {
     let (Mode::IfNew(bits) | Mode::Always(bits)) = mode;
     let permissions = Permissions::from_mode(bits);
-    let mut draft =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).permissions(permissions.clone()).tempfile_in(drafts)?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .permissions(permissions.clone())
+        .tempfile_in(scratch_folder)?;
     if let Some(old) = old {
         // Only root may give a file away, and for anyone else it is theirs already.
-        _ = std::os::unix::fs::fchown(draft.as_file(), Some(old.uid()), Some(old.gid()));
+        _ = std::os::unix::fs::fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
     }
     if matches!(mode, Mode::Always(_)) {
-        // The umask has narrowed the mode that the draft was created with.
-        draft.as_file().set_permissions(permissions)?;
+        // The umask has narrowed the mode that the temporary file was created with.
+        temporary.as_file().set_permissions(permissions)?;
     }
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    temporary.write_all(text.as_bytes())?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(path)?;
     Ok(())
 }

@@ -26,6 +26,8 @@ impl Loader<'_> {
 
     pub fn finish(mut self) -> Workspace {
         let mut listed: BTreeSet<_> = self.owners().iter().flat_map(|owner| owner.settings.inputs.clone()).collect();
+        // A file that the search skipped for its name counts when it is listed, so it is read again.
+        self.files.retain(|file| !(listed.contains(&file.path) && file.support.is_skipped()));
         self.files.iter().for_each(|file| _ = listed.remove(&file.path));
         listed.into_iter().for_each(|path| self.add_listed(path));
 

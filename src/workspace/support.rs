@@ -135,6 +135,10 @@ impl Support {
         }
     }
 
+    pub fn is_skipped(&self) -> bool {
+        matches!(self, Self::Logins(_, logins) if !logins.skipped.is_empty())
+    }
+
     /// How many firewall rules it holds, if it is a listing of them.
     pub fn rule_count(&self) -> Option<usize> {
         match self {

@@ -39,6 +39,17 @@ fn no_report_replaces_a_named_input_whether_or_not_it_was_read() {
 }
 
 #[test]
+fn no_report_replaces_a_pull_secret_or_a_private_key() {
+    let key = "-----BEGIN OPENSSH PRIVATE KEY-----\nexample\n-----END OPENSSH PRIVATE KEY-----\n";
+    let rig = Rig::of(working("none")).file("pull-secret.json", r#"{"auths": {}}"#).file("id_ed25519", key);
+    let before = files_below(&rig.path(""));
+    for command in ["check -o pull-secret.json", "check --report json=id_ed25519"] {
+        assert_has(&rig.run(command).stderr, &["is never replaced"]);
+        assert_eq!(files_below(&rig.path("")), before, "{command}");
+    }
+}
+
+#[test]
 fn no_report_replaces_a_listed_or_found_input_that_could_not_be_read() {
     let too_deep = "[".repeat(100);
     let rig = Rig::of(working("none"))
@@ -111,8 +122,8 @@ fn a_killed_manifests_leaves_nothing_in_the_folders_that_the_installer_loads() {
     let killed = shell(&rig, "ulimit -c 0; ulimit -f 0; exec $0 manifests users.yaml --dir install");
     assert_eq!(killed.status.code(), None);
     let left = Vec::from_iter(files_below(&rig.path("install")).into_keys().filter(|name| !before.contains_key(name)));
-    assert!(matches!(left.as_slice(), [draft] if draft.starts_with(".shiftcheck-draft-")), "{left:?}");
+    assert!(matches!(left.as_slice(), [name] if name.starts_with(".shiftcheck-tmp-")), "{left:?}");
 
     assert_eq!(rig.run("manifests users.yaml --dir install").code, 0);
-    assert!(files_below(&rig.path("install")).keys().all(|name| !name.contains("draft")));
+    assert!(files_below(&rig.path("install")).keys().all(|name| !name.contains("shiftcheck-tmp")));
 }

@@ -201,14 +201,39 @@ fn a_disabled_file_or_a_backup_gives_no_login() {
         rig = rig.file(name, user("bob", "value: example"));
     }
     let rig = rig.file("team.htpasswd.disabled", line_of("carol"));
-    assert_has(&rig.run(&format!("{GENERATE} --file .out")).stderr, &["bob.yaml.disabled is passed over"]);
+    assert_has(&rig.run(&format!("{GENERATE} --file .out")).stderr, &["bob.yaml.disabled was skipped"]);
     assert_eq!(users_in(&rig.read(".out")), ["admin"]);
     let run = rig.run("manifests --dir out --dry-run");
     assert_has(&run.stdout, &["with `admin`\n"]);
-    assert_has(&run.stderr, &["team.htpasswd.disabled is passed over"]);
+    assert_has(&run.stderr, &["team.htpasswd.disabled was skipped"]);
 
     rig.run(&format!("{GENERATE} users.yaml bob.yaml.disabled --file .out"));
     assert_eq!(users_in(&rig.read(".out")), ["admin", "bob"]);
+}
+
+#[test]
+fn a_file_that_is_listed_as_an_input_counts_whatever_its_name() {
+    let rig = Rig::of(working("none")).file("users", user("bob", "value: example"));
+    let run = rig.file("shiftcheck.yaml", "inputs: [users]").run("manifests --dir out --dry-run");
+    assert_has(&run.stdout, &["with `bob`\n"]);
+    assert!(!run.stderr.contains("skipped"), "{}", run.stderr);
+}
+
+#[test]
+fn a_skipped_file_is_named_if_a_user_needs_its_secret() {
+    let secret =
+        |name: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{k: example}}\n");
+    let rig = with(&user("bob", "secretKeyRef: {name: needed, key: k}"));
+    let run = rig.file("needed.yaml.dec", secret("needed")).file("other.yaml.dec", secret("other")).run(GENERATE);
+    assert_has(&run.stderr, &["needed.yaml.dec was skipped"]);
+    assert!(!run.stderr.contains("other.yaml.dec"), "{}", run.stderr);
+}
+
+#[test]
+fn a_plain_login_of_a_hashs_length_is_not_replaced() {
+    let rig = with(&user("bob", "value: example")).file("login.txt", "admin:abcdefghijklm\n");
+    assert_eq!(rig.run(&format!("{GENERATE} --file login.txt")).code, 2);
+    assert_eq!(rig.read("login.txt"), "admin:abcdefghijklm\n");
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! htpasswd files, and the resources that they are built from.
 
+mod htpasswd_file_skipped;
 mod htpasswd_hash;
 mod htpasswd_line;
 mod htpasswd_mismatch;
-mod htpasswd_passed_over;
 mod htpasswd_user;
 
 pub const CHECKS: &[super::Check] = &[
@@ -11,7 +11,7 @@ pub const CHECKS: &[super::Check] = &[
     htpasswd_hash::CHECK,
     htpasswd_line::CHECK,
     htpasswd_mismatch::CHECK,
-    htpasswd_passed_over::CHECK,
+    htpasswd_file_skipped::CHECK,
 ];
 
 pub const MISMATCH: &str = htpasswd_mismatch::CHECK.id;

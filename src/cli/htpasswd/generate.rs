@@ -97,7 +97,7 @@ impl Args {
             return Ok(logins);
         }
         let logins = if self.paths.is_empty() { logins_in(&[".".into()]) } else { logins_in(&self.paths) }?;
-        if !logins.has_users() && logins.passed_over.is_empty() {
+        if !logins.has_users() && logins.missed_files().is_empty() {
             bail!(NO_USERS);
         }
         Ok(logins)

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::output::{Output, remark};
-use crate::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, PassedOver, Scheme, Table};
+use crate::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, Scheme, SkippedFile, Table};
 use crate::source::paths;
 use crate::source::write::{self, Mode};
 use crate::workspace::Candidate;
@@ -96,8 +96,8 @@ impl Target {
         if inputs.iter().any(|input| write::is_same_file(input, &self.path())) {
             bail!("{} is both an input and the file to write; name a copy of it as the input", self.path().display());
         }
-        for file in &logins.passed_over {
-            remark(&format!("{file}; {}", PassedOver::HELP));
+        for file in logins.missed_files() {
+            remark(&format!("{file}; {}", SkippedFile::HELP));
         }
         let mut named = Vec::new();
         for table in &logins.tables {

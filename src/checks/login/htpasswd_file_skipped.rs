@@ -1,19 +1,19 @@
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
-use crate::htpasswd::{Logins, PassedOver, Roster};
+use crate::htpasswd::{Logins, Roster, SkippedFile};
 
 pub const CHECK: Check = Check {
-    id: "htpasswd-passed-over",
+    id: "htpasswd-file-skipped",
     summary: "A file with users is taken for a disabled one or a backup",
     explanation: "\
 Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and ConfigMaps only from files that end in `.yaml`,
-`.yml` or `.json`. It also passes over an htpasswd file with an ending such as `.disabled` or `.old`. So renaming
-`bob.yaml` to `bob.yaml.disabled` removes that login. A file that is named on the command line always counts.",
+`.yml` or `.json`. It also skips an htpasswd file with an ending such as `.disabled` or `.old`. So renaming
+`bob.yaml` to `bob.yaml.disabled` removes that login. A file that is named on the command line or under `inputs` always counts.",
     run: Run::Logins(run),
 };
 
 fn run(logins: &Logins, _: &Roster) -> Vec<Finding> {
-    logins.passed_over.iter().map(|file| Finding::note(&file.at, file.to_string(), PassedOver::HELP)).collect()
+    logins.missed_files().into_iter().map(|file| Finding::note(&file.at, file.to_string(), SkippedFile::HELP)).collect()
 }
 
 #[cfg(test)]
