@@ -229,13 +229,15 @@ fn is_empty_list(json: &Json) -> bool {
     matches!(json, Json::List(items) if items.is_empty())
 }
 
-/// An empty export says nothing of its kind, so its file's name must: `groups.json`, but not `ip-groups.json`.
+/// An empty export does not say what it lists, so the file's name must. Many other things are called groups too.
 fn is_named_for_groups(file: &File) -> bool {
-    const OTHER_KINDS: [&str; 9] =
-        ["address", "host", "instance", "ip", "management", "node", "resource", "security", "user"];
     let name = file.base_name();
-    let words = Vec::from_iter(name.split(|c: char| !c.is_ascii_alphabetic()).map(|word| word.trim_end_matches('s')));
-    let names_another_kind = OTHER_KINDS.iter().any(|kind| words.contains(&kind.trim_end_matches('s')));
-    let names_groups = |word: &&str| ["group", "rcg", "collection", "rulecollectiongroup"].contains(word);
-    words.iter().any(names_groups) && !names_another_kind
+    let Some(stem) = name.strip_suffix(".json") else { return false };
+    if stem.contains("parent") {
+        return false;
+    }
+    let letters = stem.replace(|c: char| !c.is_ascii_alphabetic(), "");
+    ["groups", "firewallgroups", "policygroups"].contains(&letters.as_str())
+        || letters.contains("rulecollection")
+        || stem.split(['-', '_', '.']).any(|word| word == "rcg" || word == "rcgs")
 }

@@ -58,9 +58,7 @@ impl Vnet {
         if self.may_reach(next_hop) {
             return None;
         }
-        Some(
-            self.dead_peering_to(next_hop).unwrap_or_else(|| format!("the lack of a peering that leads to {next_hop}")),
-        )
+        Some(self.dead_peering_to(next_hop).unwrap_or_else(|| format!("a missing peering to {next_hop}")))
     }
 
     fn may_reach(&self, addresses: &Addresses) -> bool {

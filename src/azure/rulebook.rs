@@ -256,7 +256,7 @@ impl Rulebook {
             (
                 !is_exported,
                 "azure-other-groups",
-                "only AzureFirewallRules were read, so the policy's other groups were not seen, and what no rule matches counts as denied",
+                "only AzureFirewallRules were read, so the policy's other groups were not seen, and `trace` takes what no rule matches as denied",
             ),
             (
                 is_exported && !self.is_whole,
@@ -309,12 +309,12 @@ fn prefix(group: &Resource<Group>, collection: &Named<Collection>) -> String {
 }
 
 /// Whether an export shows that the policy `id` has no groups. An empty list of groups names no policy, so it counts
-/// only for one that `takes_empty_list`.
-fn is_known_empty(estate: &Estate, id: &ResourceId, takes_empty_list: bool) -> bool {
+/// only for the policy that is known to be in use.
+fn is_known_empty(estate: &Estate, id: &ResourceId, is_in_use: bool) -> bool {
     let names_groups = find(&estate.policies, id).is_some_and(|policy| !policy.groups.is_empty());
     let shows_none = |export: &Arc<Export>| {
         export.policies_without_groups.iter().any(|other| other.may_be(id))
-            || (takes_empty_list && export.is_empty_group_list)
+            || (is_in_use && export.is_empty_group_list)
             // A snapshot has asked for the groups of each policy in it.
             || (export.snapshot.is_some() && find(&export.policies, id).is_some())
     };

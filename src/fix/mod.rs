@@ -23,9 +23,11 @@ impl Proposal {
         {
             return Ok(Some(Self::Gcp(gcp::propose(survey, deployment, vpc, taken))));
         }
-        let judged =
-            clouds.azure.as_ref().filter(|_| survey.steps().any(|step| step.trial.is_some() || step.rule.is_some()));
-        judged.map(|deployment| azure::propose(survey, &deployment.estate, taken).map(Self::Azure)).transpose()
+        let is_judged = survey.steps().any(|step| step.trial.is_some() || step.rule.is_some() || step.remedy.is_some());
+        match &clouds.azure {
+            Some(deployment) if is_judged => Ok(Some(Self::Azure(azure::propose(survey, &deployment.estate, taken)?))),
+            _ => Ok(None),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

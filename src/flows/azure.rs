@@ -145,8 +145,10 @@ fn unless_unread(estate: &Estate, step: Step) -> Step {
 
 fn inbound(estate: &Estate, side: &Side, query: Query, connection: &Connection) -> Option<Step> {
     if connection.is_via_public_balancer && matches!(side.nsg, Guard::Absent) {
-        let denial =
-            Step { remedy: Some(ATTACH_NSG), ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the lack of an NSG") };
+        let denial = Step {
+            remedy: Some(ATTACH_NSG),
+            ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the subnet's missing NSG")
+        };
         let is_certain =
             side.subnet.as_ref().is_some_and(|subnet| estate.is_deployed(&subnet.id, |export| &export.subnets));
         let doubt = "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add `az network vnet show`";
@@ -202,11 +204,11 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
     });
     let obstacle = hop.obstacle(side);
     let remedy = obstacle.is_some().then_some(CONNECT_PEERING);
-    let why = match (&rule, &hop.next) {
-        _ if obstacle.is_some() && verdict == Verdict::Deny => obstacle,
-        _ if obstacle.is_some() => obstacle.map(|cause| format!("{cause} stops it, unless it takes another way")),
-        (Some(rule), NextHop::Elsewhere) => Some(format!("{rule} leads where no export shows")),
-        (Some(rule), NextHop::Dropped) if verdict == Verdict::Unknown => {
+    let why = match (obstacle, &rule, &hop.next) {
+        (Some(cause), ..) if verdict == Verdict::Deny => Some(cause),
+        (Some(cause), ..) => Some(format!("{cause} stops it, unless it takes another way")),
+        (None, Some(rule), NextHop::Elsewhere) => Some(format!("{rule} leads where no export shows")),
+        (None, Some(rule), NextHop::Dropped) if verdict == Verdict::Unknown => {
             Some(format!("{rule} may apply, and {}", connection.to.hint))
         }
         _ => Some(hop.why.to_owned()).filter(|why| !why.is_empty()),

@@ -6,7 +6,7 @@ use super::user_tags;
 use crate::cluster::Cluster;
 use crate::role::Role;
 
-/// Clusters are told apart by their domain, so that two drafts of one install-config count as one.
+/// Clusters are told apart by their domain, so that two versions of one install-config count as one.
 #[derive(Default)]
 pub struct TagOwners(HashMap<String, BTreeSet<String>>);
 

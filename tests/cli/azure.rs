@@ -336,10 +336,13 @@ fn a_policy_that_an_export_shows_to_have_no_groups_denies_everything() {
         assert_eq!(rig.run("check . proposal.json").code, 0);
     }
 
+    assert_has(&blocked(&cluster().file("groups.json", "[]")).concat(), &["groups.json is an empty list"]);
+
     let in_terraform =
         json!({"type": "azurerm_firewall_policy", "values": {"name": "egress", "rule_collection_groups": []}});
     for rig in [
         cluster().file("policy.json", policy(Value::Null)).file("ip-groups.json", "[]"),
+        cluster().file("ad-groups.json", "[]").file("parent-groups.json", "[]").file("ansible/collections.yml", "[]"),
         example("fixed").file("groups.json", "[]"),
         cluster().file("state.json", json!({"values": {"root_module": {"resources": [in_terraform]}}}).to_string()),
     ] {
@@ -386,8 +389,8 @@ fn a_next_hop_needs_a_connected_peering() {
     for (peerings, cause) in [
         (to("10.0.0.0/24", "Disconnected"), "Disconnected peering `to-hub`"),
         (to("10.0.0.0/24", "Initiated"), "(Initiated) peering `to-hub`"),
-        (to("10.5.0.0/24", "Connected"), "lack of a peering that leads to 10.0.0.4"),
-        (json!([]), "lack of a peering that leads to 10.0.0.4"),
+        (to("10.5.0.0/24", "Connected"), "missing peering to 10.0.0.4"),
+        (json!([]), "missing peering to 10.0.0.4"),
     ] {
         let rig = with(peerings);
         assert!(
@@ -409,10 +412,9 @@ fn a_public_clusters_subnets_need_an_nsg() {
         "subnets": [{"name": "control-plane", "addressPrefix": "10.10.0.0/24"}, {"name": "compute", "addressPrefix": "10.10.1.0/24"}]});
     let private = testdata("azure/fixed/install-config.yaml");
     let public = private.replace("publish: Internal", "publish: External");
-    assert_has(
-        &blocked(&Rig::of(public).file("vnet.json", vnet.to_string())).concat(),
-        &["lack of an NSG", "tcp 6443", "tcp 443"],
-    );
+    let rig = Rig::of(public).file("vnet.json", vnet.to_string());
+    assert_has(&blocked(&rig).concat(), &["missing NSG", "tcp 6443", "tcp 443"]);
+    assert_has(&rig.run("fix --as az").stderr, &["attach an NSG"]);
     assert_eq!(blocked(&Rig::of(private).file("vnet.json", vnet.to_string())), [""; 0]);
 }
 

@@ -75,6 +75,7 @@ fn with_no_policy_they_leave_the_installs_flows_unchecked() {
     let rig = Rig::of(testdata("azure/fixed/install-config.yaml")).file("rules.yaml", example());
     let report = rig.json("check");
     assert_eq!(report["summary"]["errors"], 0);
-    assert!(crate::rig::column(&report["not_checked"], "what").contains(&"azure-firewall"));
+    let not_checked = crate::rig::column(&report["not_checked"], "what");
+    assert!(not_checked.contains(&"azure-firewall") && not_checked.contains(&"azure-other-groups"));
     assert!(!crate::rig::column(&rig.json("flows")["flows"], "verdict").contains(&"deny"));
 }

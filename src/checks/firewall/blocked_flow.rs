@@ -37,10 +37,11 @@ fn run(survey: &Survey) -> Vec<Finding> {
             by_cause.entry((step.stage, step.cause())).or_default().push((judged, step));
         }
     }
-    by_cause.values().filter_map(|denials| finding(survey.cluster(), denials)).collect()
+    by_cause.values().filter_map(|denials| finding(survey, denials)).collect()
 }
 
-fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
+fn finding(survey: &Survey, denials: &[Denial]) -> Option<Finding> {
+    let cluster = survey.cluster();
     let &(first, step) = denials.iter().min_by_key(|(judged, _)| judged.flow.need)?;
     let (severity, outcome) = match first.flow.need {
         Need::Required => (Severity::Error, "the cluster will not come up"),
@@ -55,10 +56,12 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
     };
     message.extend(prose::bullets(super::describe(denials.iter().copied()).into_iter()));
 
-    if let (Stage::AzureRoute, Some(_), Some(why)) = (step.stage, &step.rule, &step.why)
-        && step.remedy.is_some()
-    {
+    // A route that denies has a reason of its own only when its next hop is out of reach.
+    if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) = (step.stage, &step.rule, &step.why, step.remedy) {
         message += &format!("\nits next hop cannot be reached, because of {why}");
+    }
+    if let (Stage::AzureFirewall, Some(file)) = (step.stage, empty_group_list(survey)) {
+        message += &format!("\n{file} is an empty list, so the policy is taken to have no rule collection groups");
     }
     message.extend(causes(cluster, denials).into_iter().map(|line| format!("\n{line}")));
 
@@ -68,6 +71,15 @@ fn finding(cluster: &Cluster, denials: &[Denial]) -> Option<Finding> {
         Some(at) => finding.related(at, "denied here"),
         None => finding,
     })
+}
+
+/// The file that alone says that the Azure Firewall policy has no groups.
+fn empty_group_list<'a>(survey: &'a Survey) -> Option<&'a str> {
+    let estate = &survey.subject.clouds.azure.as_ref()?.estate;
+    if !estate.groups.is_empty() {
+        return None;
+    }
+    estate.exports.iter().find(|export| export.is_empty_group_list).map(|export| export.file.name.as_str())
 }
 
 fn help(denials: &[Denial]) -> String {

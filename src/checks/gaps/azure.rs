@@ -28,7 +28,7 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
         [] if estate.exports.is_empty() || is_wanted => {
             gap(
                 "azure-firewall",
-                "no firewall rules were read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY > groups.json`, or run `shiftcheck snapshot`",
+                "the firewall's rule collection groups were not read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY > groups.json`, or run `shiftcheck snapshot`",
             );
         }
         [] => {}
@@ -61,6 +61,10 @@ pub fn of_cluster(&OnAzure { survey, cluster, azure, deployment }: &OnAzure) -> 
             &format!("the one route table or NSG that was supplied is taken to be that of both subnets; add {vnet}"),
         );
     }
-    gaps.extend(estate.rulebooks.iter().filter(|book| survey.meets(book)).flat_map(|book| book.gaps(estate)));
+    for book in &estate.rulebooks {
+        if survey.meets(book) || (is_wanted && !book.is_exported) {
+            gaps.extend(book.gaps(estate));
+        }
+    }
     gaps
 }

@@ -15,8 +15,8 @@ rule names the cluster's own tag, or when the rule would have opened a flow that
 anyway, it is a note.
 
 A rule that already names the cluster's tag is no near miss. Nor is a tag that may be another cluster's, since taking it
-would give these VMs that cluster's access: one that another install-config or a running VM has, or that differs only in
-its digits or in the cluster's name.",
+would give these VMs that cluster's access: one that another install-config or a running VM has, one that differs only in
+its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
     run: Run::Gcp(run),
 };
 
@@ -44,8 +44,9 @@ fn run(on: &OnGcp) -> Vec<Finding> {
 pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Location)> {
     let (named, carried) = (on.named_tags(), on.deployment.tags());
     let pair = |tag: &'a Field<String>| {
+        let is_near = |theirs: &&str| !carried.contains(theirs) && prose::nearest(tag, [*theirs]).is_some();
         let candidates =
-            named.keys().copied().filter(|theirs| !carried.contains(theirs) && !is_anothers(on, tag, theirs));
+            named.keys().copied().filter(is_near).filter(|theirs| !may_be_another_clusters(on, tag, theirs));
         let theirs = prose::nearest(tag, candidates)?;
         if !named.contains_key(tag.as_str()) {
             return Some((tag, theirs, named[theirs].clone()));
@@ -56,15 +57,39 @@ pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Loca
 }
 
 /// Whether `theirs` may belong to another cluster than the one that has `ours`.
-fn is_anothers(on: &OnGcp, ours: &str, theirs: &str) -> bool {
-    let name = on.cluster.config.name.as_str();
-    let differs_in_digits = ours.replace(char::is_numeric, "") == theirs.replace(char::is_numeric, "");
-    let differs_in_name = ours.contains(name) && !theirs.contains(name);
+fn may_be_another_clusters(on: &OnGcp, ours: &str, theirs: &str) -> bool {
     let mut instances = on.deployment.supplied.exports.iter().flat_map(|export| export.instances.iter().flatten());
-    differs_in_digits
-        || differs_in_name
-        || on.survey.subject.tag_owners.belongs_to_another(theirs, on.cluster)
-        || instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs))
+    let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
+    if is_running || on.survey.subject.tag_owners.belongs_to_another(theirs, on.cluster) {
+        return true;
+    }
+    if ours.replace(char::is_numeric, "") == theirs.replace(char::is_numeric, "") {
+        return true;
+    }
+    let name = on.cluster.config.name.as_str();
+    let differs_in_name = has_word(ours, name) && !has_word(theirs, name);
+    (differs_in_name && !has_same_letters(ours, theirs)) || has_sibling(on, ours, theirs)
+}
+
+fn has_word(tag: &str, word: &str) -> bool {
+    format!("-{tag}-").contains(&format!("-{word}-"))
+}
+
+/// Letters that are only swapped, as in `prdo`, are a typo and not another name.
+fn has_same_letters(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.chars().all(|letter| a.matches(letter).count() == b.matches(letter).count())
+}
+
+/// Whether the rules name another of our tags both as it is and with the same word changed. If they name `ocp-east-cp`
+/// and `ocp-west-cp`, then `ocp-west-worker` is a neighbour's tag and no typo for `ocp-east-worker`.
+fn has_sibling(on: &OnGcp, ours: &str, theirs: &str) -> bool {
+    let mut words = ours.split('-').zip(theirs.split('-'));
+    let Some((our_word, their_word)) = words.find(|(a, b)| a != b) else { return false };
+    let named = on.named_tags();
+    on.user_tags().filter(|tag| tag.as_str() != ours && named.contains_key(tag.as_str())).any(|tag| {
+        let changed = Vec::from_iter(tag.split('-').map(|word| if word == our_word { their_word } else { word }));
+        has_word(tag, our_word) && named.contains_key(changed.join("-").as_str())
+    })
 }
 
 /// A rule that names `theirs` and not `ours`, and that would open a denied flow of the VMs with `ours` if it did.
@@ -107,13 +132,21 @@ mod tests {
     }
 
     #[test]
+    fn a_tag_of_a_neighbours_family_is_not_suggested() {
+        let config = TAGGED.replace("[cp]", "[ocp-a-cp]").replace("[worker]", "[ocp-a-worker]");
+        CHECK.on(&config).rules(&["a allow all to=ocp-a-cp,ocp-b-cp,ocp-b-worker"]).passes();
+    }
+
+    #[test]
     fn a_neighbours_tag_is_not_suggested() {
         let with = |ours: &str, theirs: &str| {
             CHECK.on(&TAGGED.replace("[worker]", &format!("[{ours}]"))).rules(&[&format!("a allow all to=cp,{theirs}")])
         };
         with("c03-wk", "c00-wk").passes();
         with("demo-wk", "dema-wk").passes();
+        with("demo-wk", "demob-wk").passes();
         with("demo-wk", "demo-wl").warns(PATH, "`demo-wl`");
+        with("demo-wk", "dmeo-wk").warns(PATH, "`dmeo-wk`");
         let running = r#"[{"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}}]"#;
         with("demo-wk", "demo-wl").beside("instances.json", running).passes();
     }

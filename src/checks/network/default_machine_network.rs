@@ -1,6 +1,8 @@
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
 use crate::install_config::{Networking, PlatformKind};
+use crate::net::parse_cidr;
+use crate::proxy::Matcher;
 use crate::role::Role;
 use crate::workspace::Subject;
 
@@ -12,7 +14,8 @@ Where the installer makes the network, the default of 10.0.0.0/16 is right by co
 network that exists already, it is right only by luck. Behind a proxy the nodes' calls to each other are proxied if it is
 wrong, so that is a warning. Without one it is a note on premises; on a cloud the installer checks the subnets itself.
 
-Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked.",
+Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked. Virtual IPs
+and static addresses also say where the nodes are; `nodes-outside-machine-network` then judges them.",
     run: Run::Subject(run),
 };
 
@@ -26,7 +29,7 @@ fn run(subject: &Subject) -> Vec<Finding> {
         return Vec::new();
     }
     let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
-    if config.proxy.is_some() {
+    if config.proxy.as_ref().is_some_and(|proxy| !bypasses_every_private_address(&proxy.no_proxy)) {
         let message = format!("{message}; if they are not, their calls to each other go through the proxy");
         return vec![Finding::warning(&default.at, message, HELP)];
     }
@@ -34,6 +37,12 @@ fn run(subject: &Subject) -> Vec<Finding> {
         return Vec::new();
     }
     vec![Finding::note(&default.at, message, HELP)]
+}
+
+fn bypasses_every_private_address(no_proxy: &str) -> bool {
+    let direct = Matcher::new(no_proxy).addresses();
+    let private = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].into_iter().filter_map(parse_cidr);
+    direct.covers(&private.collect())
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
@@ -68,6 +77,13 @@ mod tests {
         }
         for platform in [GCP, "platform: {aws: {region: r}}\n", "platform: {openstack: {}}\n"] {
             CHECK.on(&format!("{platform}{PROXY}")).passes();
+        }
+    }
+
+    #[test]
+    fn it_is_a_note_if_no_private_address_goes_through_the_proxy() {
+        for no_proxy in ["'*'", "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"] {
+            CHECK.on(&format!("{PROXY}  noProxy: {no_proxy}")).notes(PATH, "10.0.0.0/16");
         }
     }
 

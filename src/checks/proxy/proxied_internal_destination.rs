@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use ipnet::IpNet;
 
@@ -40,9 +41,13 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     // Judged as if the value's own faults were mended, since those have their finding.
     let own = repaired([proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy].join(",").trim_matches(','));
     let generated = List::of(cluster, Consumer::Cluster).map(|list| list.value()).unwrap_or_default();
-    let matcher = Matcher::new(&format!("{generated},{own}"));
+    let whole_list = format!("{generated},{own}");
+    let matcher = Matcher::new(&whole_list);
     let mut seen = HashSet::new();
-    let mut proxied: Vec<_> = names(cluster, &matcher).chain(addresses(cluster, &matcher.addresses())).collect();
+    // An entry for one address, such as a virtual IP, does nothing for the other nodes of its network.
+    let networks = Vec::from_iter(whole_list.split(',').filter(|entry| entry.parse::<IpAddr>().is_err()));
+    let direct = Matcher::new(&networks.join(",")).addresses();
+    let mut proxied: Vec<_> = names(cluster, &matcher).chain(addresses(cluster, &direct)).collect();
     proxied.retain(|destination| seen.insert(destination.entry.clone()));
     if proxied.is_empty() {
         return Vec::new();
@@ -194,6 +199,8 @@ mod tests {
             "platform: {{vsphere: {{apiVIPs: [192.168.1.5], ingressVIPs: [192.168.1.6]}}}}\n{PROXY}  noProxy: .example.com"
         );
         CHECK.on(&config).warns(PATH, "\".example.com,192.168.1.0/24\"");
+        CHECK.on(&format!("{config},192.168.1.5,192.168.1.6")).warns(PATH, "192.168.1.6,192.168.1.0/24\"");
+        CHECK.on(&format!("{config},192.168.1.0/26")).passes();
         CHECK
             .on(&config)
             .with("site: {subnets: {compute: 192.168.0.0/22}}")

@@ -190,7 +190,7 @@ fn obstacle(estate: &Estate, book: &Rulebook, leg: &Leg, taken: &Taken) -> Optio
 
 fn before_the_firewall(step: &Step) -> String {
     if let Some(remedy) = step.remedy {
-        return format!("No firewall rule overrides {}: {remedy}", step.cause());
+        return format!("No firewall rule opens what {} stops: {remedy}", step.cause());
     }
     match step.stage {
         Stage::AzureNsgOut => format!(

@@ -17,6 +17,21 @@ pub struct Narrowing {
     pub senders: BTreeSet<String>,
 }
 
+#[derive(Clone, Copy)]
+enum Side {
+    Targets,
+    Senders,
+}
+
+impl Narrowing {
+    fn set(&mut self, side: Side, tags: BTreeSet<String>) {
+        match side {
+            Side::Targets => self.targets = tags,
+            Side::Senders => self.senders = tags,
+        }
+    }
+}
+
 impl Draft {
     /// The rule as it is once the advice has been followed.
     pub fn narrowed(&self) -> Self {
@@ -38,31 +53,36 @@ pub fn advise(rules: &mut [Draft], legs: &[Leg], deployment: &Deployment, vpc: &
     let choices = [control_plane, compute, both];
 
     let wanted = lasting_verdicts(rules, legs, vpc);
-    let keeps_verdicts = |rules: &[Draft]| {
-        let after_install = Vec::from_iter(rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed));
-        lasting_verdicts(&after_install, legs, vpc) == wanted
-    };
     for index in 0..rules.len() {
-        if rules[index].is_temporary {
-            continue;
-        }
-        let may_narrow_targets = rules[index].targets.is_empty();
-        // A rule that admits the whole internet gains nothing from losing the nodes' range.
-        let may_narrow_senders = !rules[index].node_range.is_empty() && rules[index].remote.size() <= scope::WIDE;
-        let mut narrow = |side: fn(&mut Narrowing) -> &mut BTreeSet<String>| {
+        for side in wide_sides(&rules[index]) {
             for tags in choices.iter().filter(|tags| !tags.is_empty()) {
-                side(&mut rules[index].narrowing).clone_from(tags);
-                if keeps_verdicts(rules) {
-                    return;
+                rules[index].narrowing.set(side, tags.clone());
+                if lasting_verdicts(&after_install(rules), legs, vpc) == wanted {
+                    break;
                 }
+                rules[index].narrowing.set(side, BTreeSet::new());
             }
-            side(&mut rules[index].narrowing).clear();
-        };
-        if may_narrow_targets {
-            narrow(|narrowing| &mut narrowing.targets);
-        }
-        if may_narrow_senders {
-            narrow(|narrowing| &mut narrowing.senders);
         }
     }
+}
+
+/// The sides of a lasting rule that tags could narrow.
+fn wide_sides(rule: &Draft) -> Vec<Side> {
+    let mut sides = Vec::new();
+    if rule.is_temporary {
+        return sides;
+    }
+    if rule.targets.is_empty() {
+        sides.push(Side::Targets);
+    }
+    // A rule that admits the whole internet gains nothing from losing the nodes' range.
+    if !rule.node_range.is_empty() && rule.remote.size() <= scope::WIDE {
+        sides.push(Side::Senders);
+    }
+    sides
+}
+
+/// The rules once the temporary ones are deleted and the advice has been followed.
+fn after_install(rules: &[Draft]) -> Vec<Draft> {
+    rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed).collect()
 }
