@@ -19,7 +19,9 @@ pub(super) fn definition(name: &str, value: Value, at: &Location) -> Field<Value
         return Field::new(value, at.named(MASK).without_excerpt());
     }
     if let Some(end) = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
-        return Field::new(value, at.named(format!("{}…", &name[..end])).without_excerpt());
+        // The installer's variables all have an underscore. A start without one may be a wrapped value.
+        let start = if name[..end].contains('_') { &name[..end] } else { MASK };
+        return Field::new(value, at.named(format!("{start}…")).without_excerpt());
     }
     let is_installers = INSTALLER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let is_known = is_installers || CONNECTION_VARIABLES.contains(&name);
@@ -248,6 +250,13 @@ mod tests {
     fn a_list_in_quotes_loses_only_its_secrets() {
         let line = r#"providers="[{'kind': 'LDAPPasswordIdentityProvider', 'bindPassword': 'hunter2'}]""#;
         assert_eq!(listed(line, "providers"), "[{'kind': 'LDAPPasswordIdentityProvider', 'bindPassword': '***'}]");
+    }
+
+    #[test]
+    fn a_damaged_name_is_shown_only_if_it_starts_as_a_variables_does() {
+        let at = Location::new(&File::of("hosts", ""), 0..0);
+        assert_eq!(definition("ansible_user me", Value::Null, &at).at.path, "ansible_user…");
+        assert_eq!(definition("hunter2 kind", Value::Null, &at).at.path, "***…");
     }
 
     #[test]
