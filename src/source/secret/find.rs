@@ -19,7 +19,7 @@ const MARKERS: &[&str] = &[
     "$ansible_vault",
     // A login on a command line or in a header.
     "password ",
-    "sshpass ",
+    "sshpass",
     "-auth ",
     "--user ",
     " -u ",
