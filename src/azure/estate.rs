@@ -38,6 +38,14 @@ pub struct Estate {
 }
 
 impl Estate {
+    /// The export that lists no groups, unless another export has some.
+    pub fn empty_group_list(&self) -> Option<&Export> {
+        if !self.groups.is_empty() {
+            return None;
+        }
+        self.exports.iter().map(Arc::as_ref).find(|export| export.is_empty_group_list)
+    }
+
     pub fn assemble(exports: Vec<Arc<Export>>, settings: &AzureSettings) -> Result<Self> {
         let objects = Vec::from_iter(exports.iter().flat_map(|export| export.objects.clone()));
         let mut estate = Self {

@@ -57,7 +57,7 @@ pub(super) fn all_in(estate: &Estate) -> Vec<Rulebook> {
     let has_strays =
         estate.compiled.is_some() || estate.groups.iter().any(|group| !group.is_classic && group.id.parent().is_none());
     let chosen = estate.settings.policy.as_deref().map(ResourceId::parse);
-    let has_empty_list = estate.groups.is_empty() && estate.exports.iter().any(|export| export.is_empty_group_list);
+    let has_empty_list = estate.empty_group_list().is_some();
     if policies.is_empty() && (has_strays || has_empty_list || !estate.policies.is_empty()) {
         policies.push(estate.policies.first().map(|policy| policy.id.clone()).or(chosen.clone()).unwrap_or_default());
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use clap::ColorChoice;
 
 use super::Status;
+use crate::install_config::pull_secret;
 use crate::prose::printable;
 use crate::report::Palette;
 use crate::source::paths;
@@ -62,14 +63,7 @@ fn holds_credentials(path: &Path) -> bool {
     let Ok(file) = paths::open(path) else { return false };
     let text = file.text.trim_start();
     let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----");
-    let is_pull_secret = serde_json::from_str::<PullSecret>(text).is_ok();
-    is_private_key || (text.starts_with('{') && is_pull_secret)
-}
-
-#[derive(serde::Deserialize)]
-struct PullSecret {
-    #[serde(rename = "auths")]
-    _registries: serde::de::IgnoredAny,
+    is_private_key || pull_secret::is_one(text)
 }
 
 /// Fails if writing to `output` would change one of `inputs`.

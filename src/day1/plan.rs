@@ -144,7 +144,7 @@ impl<'a> Plan<'a> {
         self.cured.contains(finding.rule)
     }
 
-    /// Drafts go in the directory itself, so that a run which is killed leaves none where the installer looks.
+    /// Temporary files go in the directory itself, so that a run which is killed leaves none where the installer looks.
     pub fn write(&self) -> Result<()> {
         write::remove_temporary_files(self.dir);
         for (path, change) in self.to_write() {

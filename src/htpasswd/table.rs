@@ -24,7 +24,7 @@ pub struct Entry {
 
 impl Table {
     pub fn looks_like(file: &File, named: bool) -> bool {
-        let lines = || file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).take(20);
+        let lines = || filled_lines(file).take(20);
         let is_entry = |line: &str| {
             line.split_once(':').is_some_and(|(user, hash)| {
                 !user.contains(['"', '=']) && hash.starts_with(['$', '{']) && Hash::new(hash).scheme() != Scheme::Plain
@@ -37,10 +37,10 @@ impl Table {
 
     /// Whether `file` is so surely an htpasswd file that it may be overwritten. A few bad lines do not change that.
     pub fn may_be_replaced(file: &File) -> bool {
-        let lines = Vec::from_iter(file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')));
         if file.text.trim().is_empty() {
             return true;
         }
+        let lines = Vec::from_iter(filled_lines(file));
         let entries = Vec::from_iter(lines.iter().filter_map(|line| hash_in(line)));
         // A hash of the old crypt kind has no prefix, and so cannot be told from a password of 13 letters.
         let is_surely_hash = |hash: &&Hash| hash.scheme() != Scheme::Plain && hash.expose().starts_with(['$', '{']);
@@ -81,6 +81,11 @@ impl Table {
     pub fn hashes(&self) -> Hashes {
         self.entries.iter().map(|entry| (entry.user.clone(), entry.hash.clone())).collect()
     }
+}
+
+/// The lines that are neither blank nor comments.
+fn filled_lines(file: &File) -> impl Iterator<Item = &str> {
+    file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
 }
 
 fn is_named_as_htpasswd(file: &File) -> bool {

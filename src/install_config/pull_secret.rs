@@ -21,9 +21,7 @@ pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
         return Err(Fault::Empty);
     }
     let json: Value = serde_json::from_str(secret.expose()).map_err(|error| Fault::NotJson(error.column()))?;
-    let auths =
-        json.as_object().and_then(|root| root.iter().find(|(key, _)| key.eq_ignore_ascii_case("auths"))?.1.as_object());
-    let auths = auths.filter(|auths| !auths.is_empty()).ok_or(Fault::NoAuths)?;
+    let auths = auths_of(&json).and_then(Value::as_object).filter(|auths| !auths.is_empty()).ok_or(Fault::NoAuths)?;
     let lacking = auths.iter().filter(|(_, entry)| entry.get("auth").or(entry.get("credsStore")).is_none());
     // A key that is no host name may be a credential that slipped.
     let shown = |key: &str| {
@@ -33,6 +31,15 @@ pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
         lacking if lacking.is_empty() => Ok(auths.keys().map(|key| bare(key)).collect()),
         lacking => Err(Fault::NoCredentials(lacking)),
     }
+}
+
+/// Whether `text` is meant as a pull secret, sound or not.
+pub fn is_one(text: &str) -> bool {
+    serde_json::from_str(text).is_ok_and(|json| auths_of(&json).is_some())
+}
+
+fn auths_of(json: &Value) -> Option<&Value> {
+    json.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case("auths")).map(|(_, auths)| auths)
 }
 
 /// A key that is a URL stands for its whole registry.

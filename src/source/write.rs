@@ -31,7 +31,8 @@ pub fn replace(path: &Path, text: &str, mode: Mode) -> Result<bool> {
     replace_with(path, text, mode, None)
 }
 
-/// As `replace`, but the temporary file is made in `scratch_folder`. A process that is killed then leaves nothing beside `path`.
+/// As `replace`, but the temporary file is made in `scratch_folder`. A process that is killed then leaves
+/// nothing beside `path`.
 pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: Mode) -> Result<bool> {
     replace_with(path, text, mode, Some(scratch_folder))
 }

@@ -60,7 +60,11 @@ fn finding(survey: &Survey, denials: &[Denial]) -> Option<Finding> {
     if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) = (step.stage, &step.rule, &step.why, step.remedy) {
         message += &format!("\nits next hop cannot be reached, because of {why}");
     }
-    if let (Stage::AzureFirewall, Some(file)) = (step.stage, empty_group_list(survey)) {
+    if step.stage == Stage::AzureFirewall
+        && let Some(azure) = &survey.subject.clouds.azure
+        && let Some(export) = azure.estate.empty_group_list()
+    {
+        let file = &export.file.name;
         message += &format!("\n{file} is an empty list, so the policy is taken to have no rule collection groups");
     }
     message.extend(causes(cluster, denials).into_iter().map(|line| format!("\n{line}")));
@@ -71,15 +75,6 @@ fn finding(survey: &Survey, denials: &[Denial]) -> Option<Finding> {
         Some(at) => finding.related(at, "denied here"),
         None => finding,
     })
-}
-
-/// The file that alone says that the Azure Firewall policy has no groups.
-fn empty_group_list<'a>(survey: &'a Survey) -> Option<&'a str> {
-    let estate = &survey.subject.clouds.azure.as_ref()?.estate;
-    if !estate.groups.is_empty() {
-        return None;
-    }
-    estate.exports.iter().find(|export| export.is_empty_group_list).map(|export| export.file.name.as_str())
 }
 
 fn help(denials: &[Denial]) -> String {

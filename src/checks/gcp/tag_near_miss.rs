@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use crate::checks::{Check, OnGcp, Run};
 use crate::finding::{Finding, Severity};
 use crate::firewall::{Axis, Rule, Verdict};
@@ -19,6 +21,9 @@ would give these VMs that cluster's access: one that another install-config or a
 its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
     run: Run::Gcp(run),
 };
+
+/// The tags that rules and routes name, each with one place that does.
+type NamedTags<'a> = BTreeMap<&'a str, &'a Location>;
 
 fn run(on: &OnGcp) -> Vec<Finding> {
     let is_open = on.survey.steps().all(|step| step.verdict == Verdict::Allow);
@@ -46,7 +51,7 @@ pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Loca
     let pair = |tag: &'a Field<String>| {
         let is_near = |theirs: &&str| !carried.contains(theirs) && prose::nearest(tag, [*theirs]).is_some();
         let candidates =
-            named.keys().copied().filter(is_near).filter(|theirs| !may_be_another_clusters(on, tag, theirs));
+            named.keys().copied().filter(is_near).filter(|theirs| !may_be_another_clusters(on, &named, tag, theirs));
         let theirs = prose::nearest(tag, candidates)?;
         if !named.contains_key(tag.as_str()) {
             return Some((tag, theirs, named[theirs].clone()));
@@ -57,7 +62,7 @@ pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Loca
 }
 
 /// Whether `theirs` may belong to another cluster than the one that has `ours`.
-fn may_be_another_clusters(on: &OnGcp, ours: &str, theirs: &str) -> bool {
+fn may_be_another_clusters(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
     let mut instances = on.deployment.supplied.exports.iter().flat_map(|export| export.instances.iter().flatten());
     let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
     if is_running || on.survey.subject.tag_owners.belongs_to_another(theirs, on.cluster) {
@@ -68,7 +73,7 @@ fn may_be_another_clusters(on: &OnGcp, ours: &str, theirs: &str) -> bool {
     }
     let name = on.cluster.config.name.as_str();
     let differs_in_name = has_word(ours, name) && !has_word(theirs, name);
-    (differs_in_name && !has_same_letters(ours, theirs)) || has_sibling(on, ours, theirs)
+    (differs_in_name && !has_same_letters(ours, theirs)) || has_sibling(on, named, ours, theirs)
 }
 
 fn has_word(tag: &str, word: &str) -> bool {
@@ -82,10 +87,9 @@ fn has_same_letters(a: &str, b: &str) -> bool {
 
 /// Whether the rules name another of our tags both as it is and with the same word changed. If they name `ocp-east-cp`
 /// and `ocp-west-cp`, then `ocp-west-worker` is a neighbour's tag and no typo for `ocp-east-worker`.
-fn has_sibling(on: &OnGcp, ours: &str, theirs: &str) -> bool {
+fn has_sibling(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
     let mut words = ours.split('-').zip(theirs.split('-'));
     let Some((our_word, their_word)) = words.find(|(a, b)| a != b) else { return false };
-    let named = on.named_tags();
     on.user_tags().filter(|tag| tag.as_str() != ours && named.contains_key(tag.as_str())).any(|tag| {
         let changed = Vec::from_iter(tag.split('-').map(|word| if word == our_word { their_word } else { word }));
         has_word(tag, our_word) && named.contains_key(changed.join("-").as_str())

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::finding::Finding;
 use crate::install_config::{Networking, PlatformKind};
-use crate::net::parse_cidr;
+use crate::net::Addresses;
 use crate::proxy::Matcher;
 use crate::role::Role;
 use crate::workspace::Subject;
@@ -41,8 +41,7 @@ fn run(subject: &Subject) -> Vec<Finding> {
 
 fn bypasses_every_private_address(no_proxy: &str) -> bool {
     let direct = Matcher::new(no_proxy).addresses();
-    let private = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"].into_iter().filter_map(parse_cidr);
-    direct.covers(&private.collect())
+    direct.covers(&Addresses::listed("10.0.0.0/8 172.16.0.0/12 192.168.0.0/16"))
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
