@@ -25,6 +25,7 @@ mod manifests;
 #[cfg(feature = "live")]
 mod probes;
 mod readers;
+mod recorded_output;
 mod rig;
 mod saved;
 mod schemas;
