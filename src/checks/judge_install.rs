@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::Judgement;
-use super::judge::for_release;
-use super::{Proxied, Run, gaps};
-use crate::finding::Finding;
-use crate::ocp3::{Install, V3_9, V3_11};
-use crate::workloads::Workloads;
+use super::runner::for_release;
+use super::{Judgement, Proxied, Run, gaps};
+use crate::cluster::ocp3::{Install, V3_9, V3_11};
+use crate::diagnostic::finding::Finding;
+use crate::formats::kubernetes::workloads::Workloads;
 
 pub fn judge_install(install: &Install) -> Judgement {
     let installs = !install.is_scale_up;
@@ -36,7 +35,7 @@ pub fn judge_install(install: &Install) -> Judgement {
     judgement.examine_logins(&install.logins);
     // Which hashes OpenShift 3 takes is not confirmed.
     for finding in judgement.findings.iter_mut().filter(|finding| finding.rule == "htpasswd-hash") {
-        finding.severity = finding.severity.max(crate::finding::Severity::Warning);
+        finding.severity = finding.severity.max(crate::diagnostic::finding::Severity::Warning);
     }
     install.workloads.iter().for_each(|workloads| judgement.examine_workloads(workloads, Some(install)));
     judgement.not_checked.extend(gaps::of_install(install));

@@ -1,53 +1,41 @@
 //! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
 
-mod azure;
-mod chain;
-mod day1;
-mod egress_rules;
+pub mod ansible;
 mod firewall;
 mod gaps;
-mod gcp;
-mod identity;
-mod inventory;
-mod judge;
+mod htpasswd;
+pub mod install_config;
 mod judge_install;
-mod login;
-mod machines;
-mod network;
-mod outcome;
-mod proxy;
-mod reading;
-mod sanity;
-mod stale_ignore;
-mod trust;
-mod unknown_rule;
+mod manifests;
+mod results;
+mod runner;
+pub mod settings;
 mod unread;
 
-#[cfg(test)]
-pub use judge::judge;
-pub use judge::{Templates, of_logins, run};
+use install_config::proxy::Proxied;
 #[cfg(test)]
 pub use judge_install::judge_install;
-pub use outcome::{Judgement, Outcome, Threshold};
-use proxy::Proxied;
+pub use results::{Judgement, Outcome, Threshold};
+#[cfg(test)]
+pub use runner::judge;
+pub use runner::{Templates, of_logins, run};
 
-use crate::azure::Estate;
-use crate::azure::controller::Compiled;
-use crate::cluster::Cluster;
-use crate::config::{Config, Ignore};
-use crate::finding::{Finding, NotChecked};
+use crate::cluster::ocp3::{Install, Machine};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::{Finding, NotChecked};
+use crate::diagnostic::prose;
 use crate::firewall::Dead;
 use crate::flows::Survey;
-use crate::gcp::Deployment;
-use crate::htpasswd::{Logins, Roster};
-use crate::install_config::{Azure, Gcp};
-use crate::install_dir::InstallDir;
-use crate::ocp3::{Install, Machine};
-use crate::prose;
-use crate::snapshot::Snapshot;
+use crate::formats::htpasswd::{Logins, Roster};
+use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::kubernetes::workloads::Container;
+use crate::formats::settings::{Config, Ignore};
+use crate::formats::snapshot::Snapshot;
+use crate::platform::azure::controller::Compiled;
+use crate::platform::azure::{Azure, Estate};
+use crate::platform::gcp::{Deployment, Gcp};
+use crate::project::{BrokenFile, Subject};
 use crate::source::Field;
-use crate::workloads::Container;
-use crate::workspace::{BrokenFile, Subject};
 
 pub struct Check {
     /// Stable: users name it in `ignore`.
@@ -55,11 +43,11 @@ pub struct Check {
     pub summary: &'static str,
     /// Markdown: what is found, what would happen, and what to write.
     pub explanation: &'static str,
-    run: Run,
+    pub run: Run,
 }
 
 /// What a check looks at.
-enum Run {
+pub enum Run {
     /// How the file was read. These are the only findings at a place whose value is not known.
     Reading(fn(&Cluster) -> Vec<Finding>),
     Cluster(fn(&Cluster) -> Vec<Finding>),
@@ -95,11 +83,11 @@ enum Run {
 
 /// A cluster on GCP.
 #[derive(Clone, Copy)]
-struct OnGcp<'a> {
-    survey: &'a Survey<'a>,
-    cluster: &'a Cluster,
-    gcp: &'a Gcp,
-    deployment: &'a Deployment,
+pub struct OnGcp<'a> {
+    pub survey: &'a Survey<'a>,
+    pub cluster: &'a Cluster,
+    pub gcp: &'a Gcp,
+    pub deployment: &'a Deployment,
 }
 
 impl<'a> OnGcp<'a> {
@@ -116,11 +104,11 @@ impl<'a> OnGcp<'a> {
 
 /// A cluster on Azure.
 #[derive(Clone, Copy)]
-struct OnAzure<'a> {
-    survey: &'a Survey<'a>,
-    cluster: &'a Cluster,
-    azure: &'a Azure,
-    deployment: &'a crate::azure::Deployment,
+pub struct OnAzure<'a> {
+    pub survey: &'a Survey<'a>,
+    pub cluster: &'a Cluster,
+    pub azure: &'a Azure,
+    pub deployment: &'a crate::platform::azure::Deployment,
 }
 
 impl<'a> OnAzure<'a> {
@@ -146,22 +134,22 @@ pub struct InstallHost {
 }
 
 pub const GROUPS: [(&str, &[Check]); 16] = [
-    ("Reading the file", reading::CHECKS),
-    ("Identity and secrets", identity::CHECKS),
-    ("Platform and machines", machines::CHECKS),
-    ("Networks", network::CHECKS),
-    ("Proxy", proxy::CHECKS),
-    ("Trust and mirrors", trust::CHECKS),
+    ("Reading the file", install_config::reading::CHECKS),
+    ("Identity and secrets", install_config::identity::CHECKS),
+    ("Platform and machines", install_config::machines::CHECKS),
+    ("Networks", install_config::network::CHECKS),
+    ("Proxy", install_config::proxy::CHECKS),
+    ("Trust and mirrors", install_config::trust::CHECKS),
     ("Firewalls", firewall::CHECKS),
-    ("GCP", gcp::CHECKS),
-    ("Azure", azure::CHECKS),
-    ("AzureFirewallRules", egress_rules::CHECKS),
-    ("Day-1 manifests", day1::CHECKS),
-    ("htpasswd", login::CHECKS),
-    ("Inventories", inventory::CHECKS),
-    ("openshift-ansible's variables", sanity::CHECKS),
-    ("The proxy chain of OpenShift 3", chain::CHECKS),
-    ("shiftcheck.yaml", &[stale_ignore::CHECK, unknown_rule::CHECK]),
+    ("GCP", crate::platform::gcp::checks::CHECKS),
+    ("Azure", crate::platform::azure::checks::CHECKS),
+    ("AzureFirewallRules", crate::platform::azure::checks::egress_rules::CHECKS),
+    ("Day-1 manifests", manifests::CHECKS),
+    ("htpasswd", htpasswd::CHECKS),
+    ("Inventories", ansible::inventory::CHECKS),
+    ("openshift-ansible's variables", ansible::variables::CHECKS),
+    ("The proxy chain of OpenShift 3", ansible::proxy::CHECKS),
+    ("shiftcheck.yaml", settings::CHECKS),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Check> {
@@ -197,7 +185,7 @@ pub fn of_egress_rules(estate: &Estate) -> Vec<Finding> {
 }
 
 /// Rejects a field that is set to something other than one of `allowed`.
-fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
+pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
     let field = field.given().filter(|field| !allowed.contains(&field.as_str()))?;
     let help = match prose::nearest(field, allowed.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::cluster::Cluster;
-use crate::finding::{Finding, NotChecked, Severity};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::{Finding, NotChecked, Severity};
+use crate::project::Subject;
 use crate::source::Location;
-use crate::workspace::Subject;
 
 /// How much of the model rests on a placeholder, beyond the findings at its own key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

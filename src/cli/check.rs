@@ -7,10 +7,11 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::reporting::Reporting;
 use crate::checks::{self, InstallHost, Templates};
-use crate::fix::{Proposal, Taken};
 use crate::flows::Survey;
-use crate::report::{flows::Listing, html::Annex};
-use crate::workspace::Workspace;
+use crate::flows::proposal::{Proposal, Taken};
+use crate::output::report::flows::Listing;
+use crate::output::report::html::Annex;
+use crate::project::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {

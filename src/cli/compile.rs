@@ -5,9 +5,10 @@ use anyhow::{Result, bail};
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
-use crate::azure::{ResourceId, controller};
-use crate::finding::Severity;
-use crate::{checks, prose};
+use crate::checks;
+use crate::diagnostic::finding::Severity;
+use crate::diagnostic::prose;
+use crate::platform::azure::{ResourceId, controller};
 
 #[derive(clap::Args)]
 pub struct Args {

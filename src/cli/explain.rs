@@ -6,8 +6,8 @@ use clap::ValueEnum;
 use super::Status;
 use super::output::Output;
 use crate::checks::{self, Check};
-use crate::prose;
-use crate::report::rules;
+use crate::diagnostic::prose;
+use crate::output::report::rules;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,11 +6,12 @@ use clap::ValueEnum;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
-use crate::fix::{self, Proposal, Taken};
+use crate::checks;
+use crate::flows::proposal::{Proposal, Taken};
 use crate::flows::{self, Survey};
+use crate::output::report;
+use crate::project::Workspace;
 use crate::source::paths;
-use crate::workspace::Workspace;
-use crate::{checks, report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -98,5 +99,5 @@ fn squid(workspace: &Workspace) -> Result<String> {
         all.extend(flows::ocp3::required(install));
         gaps.extend(flows::ocp3::gaps(install));
     }
-    Ok(fix::squid::allow_list(&all, &gaps))
+    Ok(crate::output::squid::allow_list(&all, &gaps))
 }

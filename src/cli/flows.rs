@@ -6,8 +6,8 @@ use super::Status;
 use super::inputs::Inputs;
 use super::output::{Output, remark};
 use crate::flows::Survey;
-use crate::report::flows::{self, Listing};
-use crate::report::flows_export;
+use crate::output::report::flows::{self, Listing};
+use crate::output::report::flows_export;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 
 use super::{Status, output};
-use crate::release::Release;
-use crate::workspace::{Request, Workspace};
+use crate::cluster::release::Release;
+use crate::project::{Request, Workspace};
 
 #[derive(clap::Args)]
 pub struct Inputs {

@@ -6,10 +6,10 @@ use anyhow::{Result, anyhow};
 
 use super::output::{self, Output};
 use super::{Format, Status};
-use crate::inventory::Inventory;
-use crate::report;
+use crate::formats::inventory::Inventory;
+use crate::output::report;
+use crate::project::Candidate;
 use crate::source::{Unreadable, paths};
-use crate::workspace::Candidate;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,11 +8,11 @@ use super::inputs::Inputs;
 use super::output::{self, Output, remark};
 use super::{Format, Status};
 use crate::checks;
-use crate::day1::Plan;
-use crate::finding::Severity;
-use crate::report::{self, check_json, check_text};
+use crate::diagnostic::finding::Severity;
+use crate::output::manifests::Plan;
+use crate::output::report::{self, check_json, check_text};
+use crate::project::{Destination, Workspace};
 use crate::source::paths;
-use crate::workspace::{Destination, Workspace};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,7 +77,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 impl Args {
     fn load(&self, destination: &Destination) -> Result<Workspace> {
         let workspace =
-            Workspace::load(&crate::workspace::Request { destination: Some(destination), ..self.inputs.request() })?;
+            Workspace::load(&crate::project::Request { destination: Some(destination), ..self.inputs.request() })?;
         match workspace.failures.iter().map(output::complain).max() {
             Some(_) => Err(anyhow!("nothing was written")),
             None => Ok(workspace),

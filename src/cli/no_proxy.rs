@@ -5,14 +5,14 @@ use anyhow::{Context, Result, bail};
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{Format, Status};
-use crate::cluster::Cluster;
+use crate::cluster::no_proxy::{Consumer, List, Proxies, Request};
+use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, Reach};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::prose::{self, quote};
 use crate::net::ProxyUrl;
-use crate::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, Reach};
-use crate::prose::{self, quote};
-use crate::proxy::{Consumer, List, Proxies, Request};
-use crate::report::no_proxy::{self as report, Lists, Target};
+use crate::output::report::no_proxy::{self as report, Lists, Target};
+use crate::project::Workspace;
 use crate::source::{Shown, secret};
-use crate::workspace::Workspace;
 
 const NO_LIST: &str = "No proxy is set, so no list is generated.";
 

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail};
 use clap::ColorChoice;
 
 use super::Status;
-use crate::install_config::pull_secret;
-use crate::prose::printable;
-use crate::report::Palette;
+use crate::diagnostic::prose::printable;
+use crate::formats::install_config::pull_secret;
+use crate::output::report::Palette;
 use crate::source::paths;
 use crate::source::write::{self, Mode};
 

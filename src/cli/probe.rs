@@ -10,8 +10,9 @@ use super::output::Output;
 use super::{Format, Status};
 use crate::firewall::Verdict;
 use crate::flows::Need;
-use crate::probing::Plan;
-use crate::{live, report};
+use crate::live;
+use crate::live::probe::plan::Plan;
+use crate::output::report;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,8 @@ use clap::ValueEnum;
 use super::Status;
 use super::output::{self, Output};
 use crate::checks::{Outcome, Threshold};
-use crate::report::{self, Palette, html::Annex};
+use crate::output::report::html::Annex;
+use crate::output::report::{self, Palette};
 use crate::source::paths;
 
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use clap::ValueEnum;
 
 use super::Status;
 use super::output::Output;
-use crate::azure::egress_rules;
-use crate::report::{self, schema_of};
+use crate::output::report::{self, schema_of};
+use crate::platform::azure::egress_rules;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,9 @@ enum Name {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let pretty = |schema| serde_json::to_string_pretty(&schema).map(|text| text + "\n");
     let text = match args.name {
-        Name::Config => pretty(crate::config::schema(&Vec::from_iter(crate::checks::all().map(|check| check.id))))?,
+        Name::Config => {
+            pretty(crate::formats::settings::schema(&Vec::from_iter(crate::checks::all().map(|check| check.id))))?
+        }
         Name::Check => pretty(schema_of::<report::check_json::Report>())?,
         Name::Flows => pretty(schema_of::<report::flows::Report>())?,
         Name::Trace => pretty(schema_of::<report::trace::Report>())?,
@@ -50,8 +52,8 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         #[cfg(feature = "live")]
         Name::Probe => pretty(schema_of::<report::probe::Report>())?,
         #[cfg(feature = "live")]
-        Name::Snapshot => pretty(schemars::schema_for!(crate::live::cloud::Document).to_value())?,
-        Name::Htpasswduser => crate::source::yaml::render(&crate::htpasswd::definition())?,
+        Name::Snapshot => pretty(schemars::schema_for!(crate::live::snapshot::Document).to_value())?,
+        Name::Htpasswduser => crate::source::yaml::render(&crate::formats::htpasswd::definition())?,
         Name::Azurefirewallrules => serde_saphyr::to_string(&egress_rules::definition())?,
     };
     output.write(&text, &[])?;

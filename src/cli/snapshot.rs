@@ -8,12 +8,13 @@ use reqwest::Url;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{Output, remark};
-use crate::azure::ResourceId;
-use crate::live::cloud::{self, Access, Document, azure::Hints};
-use crate::prose::{self, count};
-use crate::snapshot::Snapshot;
+use crate::diagnostic::prose::{self, count};
+use crate::formats::snapshot::Snapshot;
+use crate::live::snapshot::azure::Hints;
+use crate::live::snapshot::{self, Access, Document};
+use crate::platform::azure::ResourceId;
+use crate::project::Support;
 use crate::source::{File, Unreadable, paths};
-use crate::workspace::Support;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,10 +30,10 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = resource)]
     policy: Option<ResourceId>,
     /// Replaces the API's address
-    #[arg(long, value_name = "URL", value_parser = cloud::address)]
+    #[arg(long, value_name = "URL", value_parser = snapshot::address)]
     endpoint: Option<Url>,
     /// Replaces the address of the token service
-    #[arg(long, value_name = "URL", value_parser = cloud::address)]
+    #[arg(long, value_name = "URL", value_parser = snapshot::address)]
     token_endpoint: Option<Url>,
     /// How long one call may take
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = super::seconds)]
@@ -52,8 +53,8 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let hints = Hints { subscription, firewall: args.firewall.clone(), policy: args.policy.clone() };
     let document = crate::live::block_on(async {
         match (platform.gcp(), platform.azure()) {
-            (Some(gcp), _) => cloud::gcp::read(gcp, &access).await,
-            (_, Some(azure)) => cloud::azure::read(azure, &access, &hints).await,
+            (Some(gcp), _) => snapshot::gcp::read(gcp, &access).await,
+            (_, Some(azure)) => snapshot::azure::read(azure, &access, &hints).await,
             _ => bail!("only GCP and Azure can be read"),
         }
     });

@@ -8,9 +8,9 @@ use super::output::Output;
 use super::{Format, Status};
 use crate::firewall::Verdict;
 use crate::flows::{Request, Trace};
-use crate::gcp::Vm;
 use crate::net::{Application, Protocol, parse_range};
-use crate::report::trace as report;
+use crate::output::report::trace as report;
+use crate::platform::gcp::Vm;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -107,6 +107,6 @@ impl Rule {
 
 impl std::fmt::Display for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} ({})", crate::prose::quote(&self.name), self.standing)
+        write!(f, "{} ({})", crate::diagnostic::prose::quote(&self.name), self.standing)
     }
 }

@@ -6,11 +6,11 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer, de};
 
 use super::{Balancer, Flow, Need, Peer, Route};
-use crate::cluster::Cluster;
-use crate::install_config::{Cloud, PlatformKind};
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::release::Release;
+use crate::cluster::role::Role;
+use crate::formats::install_config::{Cloud, PlatformKind};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol, parse_cidr};
-use crate::release::Release;
-use crate::role::Role;
 
 static ENTRIES: LazyLock<Result<Vec<Entry>, String>> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("catalogue.yaml")).map_err(|error| error.to_string()));

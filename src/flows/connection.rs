@@ -1,12 +1,12 @@
 //! A flow with its two ends turned into addresses.
 
 use super::{Balancer, Flow, Peer};
-use crate::cluster::{Cluster, Subnets};
-use crate::config::Site;
+use crate::cluster::ocp4::{Cluster, Subnets};
+use crate::cluster::role::Role;
 use crate::firewall::{Packets, Query};
-use crate::gcp::{self, Vm};
+use crate::formats::settings::Site;
 use crate::net::{Addresses, Host, Names, Services};
-use crate::role::Role;
+use crate::platform::gcp::{self, Vm};
 
 const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";

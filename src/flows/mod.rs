@@ -1,17 +1,16 @@
 //! The connections that a cluster needs, the route that each takes, and what the firewalls on it decide.
 
-mod azure;
 mod catalogue;
-mod connection;
-mod gcp;
+pub mod connection;
 mod near_miss;
 pub mod ocp3;
+mod path;
+pub mod proposal;
 mod request;
+mod results;
 mod routing;
 mod step;
-mod survey;
 mod trace;
-mod way;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -21,18 +20,19 @@ use connection::Connection;
 use ipnet::IpNet;
 pub use near_miss::{Miss, NearMiss, symbols};
 pub use request::Request;
+pub use results::{Judged, Survey};
 use serde::{Deserialize, Serialize};
 pub use step::{Stage, Step, Trial};
-pub use survey::{Judged, Survey};
 pub use trace::Trace;
 
-use crate::cluster::Cluster;
-use crate::finding::NotChecked;
-use crate::install_config::{Azure, PlatformKind, Plugin};
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::release::Release;
+use crate::cluster::role::Role;
+use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::prose;
+use crate::formats::install_config::{PlatformKind, Plugin};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
-use crate::prose;
-use crate::release::Release;
-use crate::role::Role;
+use crate::platform::azure::Azure;
 
 #[derive(Debug, Clone)]
 pub struct Flow {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Trial;
+use crate::diagnostic::prose::{self, quote};
 use crate::firewall::{Action, Axis, Packets, Rule};
 use crate::net::Names;
-use crate::prose::{self, quote};
 
 #[derive(Debug)]
 pub struct NearMiss {

@@ -1,11 +1,11 @@
 //! The connections that OpenShift 3 needs, each routed by the list of the consumer that makes it.
 
 use super::{Flow, Need, Peer, Route};
-use crate::finding::NotChecked;
+use crate::cluster::no_proxy::{Consumer, Way};
+use crate::cluster::ocp3::{Install, Machine, Reach, V3_11};
+use crate::cluster::role::Role::{self, Compute, ControlPlane};
+use crate::diagnostic::finding::NotChecked;
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
-use crate::ocp3::{Install, Machine, Reach, V3_11};
-use crate::proxy::{Consumer, Way};
-use crate::role::Role::{self, Compute, ControlPlane};
 
 const NODES: &[Role] = &[ControlPlane, Compute];
 const MASTERS: &[Role] = &[ControlPlane];

@@ -4,13 +4,13 @@ use anyhow::{Context, Result, bail};
 use ipnet::IpNet;
 
 use super::connection::{Connection, End};
-use super::way::Ends;
+use super::path::Ends;
 use super::{Balancer, Flow, Need, Peer, Route};
-use crate::cluster::Cluster;
-use crate::gcp::Vm;
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::role::Role;
+use crate::diagnostic::prose::quote;
 use crate::net::{Application, Endpoint, Host, Protocol, is_within, parse_range};
-use crate::prose::quote;
-use crate::role::Role;
+use crate::platform::gcp::Vm;
 
 pub struct Request {
     /// `None` for some node, which `labels` describe.

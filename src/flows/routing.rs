@@ -1,9 +1,9 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
 use super::{Flow, Peer, Route};
-use crate::cluster::Cluster;
-use crate::proxy::{Consumer, List, Matcher};
-use crate::role::Role;
+use crate::cluster::no_proxy::{Consumer, List, Matcher};
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::role::Role;
 
 pub fn route(cluster: &Cluster, flows: &mut Vec<Flow>) {
     let Some(proxy) = &cluster.config.proxy else { return };

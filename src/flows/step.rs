@@ -111,7 +111,7 @@ impl Step {
     }
 
     /// What a step comes to when it depends on a part that a snapshot lacks.
-    pub(super) fn unread(stage: Stage, missing: &crate::snapshot::Missing) -> Self {
+    pub fn unread(stage: Stage, missing: &crate::formats::snapshot::Missing) -> Self {
         Self::said(stage, Verdict::Unknown, format!("the snapshot lacks a part: {}", missing.why))
     }
 

@@ -3,14 +3,14 @@
 use anyhow::{Result, bail};
 
 use super::connection::{Connection, Map};
-use super::way::{self, Ends, Way};
-use super::{Flow, Request, Stage, Step, azure, gcp, routing};
-use crate::azure::Estate;
+use super::path::{self, Ends, Way};
+use super::{Flow, Request, Stage, Step, routing};
+use crate::diagnostic::prose;
 use crate::firewall::Verdict;
-use crate::gcp::{Direction, View, Vpc};
 use crate::net::Addresses;
-use crate::prose;
-use crate::workspace::{Subject, Support, Workspace};
+use crate::platform::azure::{Estate, path as azure};
+use crate::platform::gcp::{Direction, View, Vpc, path as gcp};
+use crate::project::{Subject, Support, Workspace};
 
 pub struct Trace<'a> {
     pub subject: Option<&'a Subject>,
@@ -133,7 +133,7 @@ fn through_networks(workspace: &Workspace, request: &Request, mut connection: Co
         steps
     };
     let mut ways: Vec<_> = vpcs.iter().map(through).collect();
-    let verdict = |steps: &[Step]| way::deciding(steps).map(|step| step.verdict);
+    let verdict = |steps: &[Step]| path::deciding(steps).map(|step| step.verdict);
     match ways.as_slice() {
         [] if names.is_empty() => bail!("no GCP firewall rules were read"),
         [] => bail!("the exports hold rules only for {names}"),

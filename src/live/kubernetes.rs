@@ -11,8 +11,8 @@ use kube::{Api, Client, Config, ResourceExt};
 use serde_json::json;
 
 use super::kubeconfig;
-use crate::htpasswd::{self, Hashes, Logins};
-use crate::manifest::{Manifest, Object, ObjectId};
+use crate::formats::htpasswd::{self, Hashes, Logins};
+use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
 use crate::source::File;
 
 const PATIENCE: Duration = Duration::from_secs(15);

@@ -1,10 +1,10 @@
 //! Everything that opens a socket.
 
-pub mod cloud;
 mod kubeconfig;
 pub mod kubernetes;
 pub mod probe;
 pub mod sidecar;
+pub mod snapshot;
 
 use std::time::Duration;
 

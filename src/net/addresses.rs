@@ -88,7 +88,7 @@ impl std::fmt::Display for Addresses {
             _ if self.is_all() => f.write_str("anywhere"),
             _ if *self == *PUBLIC => f.write_str("the internet"),
             _ if *self == Self::ipv6() => f.write_str("::/0"),
-            _ => f.write_str(&crate::prose::and(self.cidrs().into_iter().map(shortest))),
+            _ => f.write_str(&crate::diagnostic::prose::and(self.cidrs().into_iter().map(shortest))),
         }
     }
 }

@@ -160,7 +160,7 @@ impl fmt::Display for Services {
             };
             ports.map_or(name.clone(), |ports| format!("{name} {ports}"))
         });
-        let text = crate::prose::and(each);
+        let text = crate::diagnostic::prose::and(each);
         f.write_str(&text)
     }
 }

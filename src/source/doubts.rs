@@ -1,7 +1,7 @@
 //! Reads the fields of a rule so that what cannot be understood is neither dropped nor taken for unset.
 
 use super::json::Json;
-use crate::prose::quote;
+use crate::diagnostic::prose::quote;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed<T> {
@@ -100,6 +100,6 @@ impl Doubts {
 
 impl std::fmt::Display for Doubts {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        crate::prose::and(std::collections::BTreeSet::from_iter(&self.0)).fmt(f)
+        crate::diagnostic::prose::and(std::collections::BTreeSet::from_iter(&self.0)).fmt(f)
     }
 }

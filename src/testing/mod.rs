@@ -1,23 +1,25 @@
 //! Builds clusters for unit tests, and asserts on what a check says about them.
 
-pub mod azure;
-pub mod gcp;
+#[cfg(test)]
+pub mod parser_properties;
+#[cfg(test)]
+pub mod terraform_attributes;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::{self, Check, InstallHost};
-use crate::cluster::Cluster;
-use crate::config::Config;
-use crate::finding::{Finding, Severity};
-use crate::htpasswd::Logins;
-use crate::install_config;
-use crate::install_dir::InstallDir;
-use crate::inventory::Inventory;
-use crate::ocp3::Install;
+use crate::cluster::ocp3::Install;
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::{Finding, Severity};
+use crate::formats::htpasswd::Logins;
+use crate::formats::install_config;
+use crate::formats::inventory::Inventory;
+use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::kubernetes::workloads::Workloads;
+use crate::formats::settings::Config;
+use crate::project::{Shared, Subject, Support};
 use crate::source::{File, Location, Unreadable};
-use crate::workloads::Workloads;
-use crate::workspace::{Shared, Subject, Support};
 
 pub const PROXY: &str =
     "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";

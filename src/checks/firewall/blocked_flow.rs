@@ -1,13 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::checks::{Check, Run};
-use crate::cluster::Cluster;
-use crate::finding::{Finding, Severity};
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::role::Role;
+use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::prose;
 use crate::firewall::{Axis, Query, Verdict};
 use crate::flows::{self, Judged, Miss, Need, Peer, Stage, Step, Survey, Trial};
 use crate::net::Host;
-use crate::prose;
-use crate::role::Role;
 
 pub const CHECK: Check = Check {
     id: "blocked-flow",
@@ -162,7 +162,7 @@ fn enforced_on(cluster: &Cluster, judged: &Judged, step: &Step) -> Role {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::gcp::{OPEN, SHARED, TAGGED};
+    use crate::platform::gcp::testing::{OPEN, SHARED, TAGGED};
     use crate::testing::{GCP, PROXY};
 
     const TAGS: &str = "controlPlane.platform.gcp.tags";

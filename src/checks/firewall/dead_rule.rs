@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
-use crate::finding::{Finding, Severity};
+use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::prose;
 use crate::firewall::Dead;
-use crate::prose;
 
 pub const CHECK: Check = Check {
     id: "dead-rule",
@@ -43,7 +43,7 @@ fn run(dead: &Dead, bears: bool) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::gcp::TAGGED;
+    use crate::platform::gcp::testing::TAGGED;
 
     #[test]
     fn finds_a_rule_that_only_several_together_hide() {

@@ -7,10 +7,10 @@ mod stale_snapshot;
 
 use std::collections::BTreeSet;
 
-use crate::cluster::Cluster;
+use crate::cluster::ocp4::Cluster;
+use crate::cluster::role::Role;
+use crate::diagnostic::prose;
 use crate::flows::{Judged, Need, Peer, Step};
-use crate::prose;
-use crate::role::Role;
 use crate::source::Location;
 
 pub const CHECKS: &[super::Check] =
@@ -27,7 +27,7 @@ fn anchor(cluster: &Cluster, role: Role) -> Location {
             .clone();
     }
     let Some(gcp) = cluster.config.platform.gcp() else { return cluster.config.platform.at.clone() };
-    let tags = crate::gcp::user_tags(cluster, gcp, role);
+    let tags = crate::platform::gcp::user_tags(cluster, gcp, role);
     tags.first().map_or_else(
         || gcp.network.given().map_or(&gcp.at, |network| &network.at).clone(),
         |tag| tag.at.named(&tags.at.path),

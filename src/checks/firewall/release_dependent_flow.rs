@@ -1,9 +1,9 @@
 use crate::checks::{Check, Run};
-use crate::finding::Finding;
+use crate::cluster::role::Role;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose;
 use crate::firewall::Verdict;
 use crate::flows::{Judged, Survey};
-use crate::prose;
-use crate::role::Role;
 
 pub const CHECK: Check = Check {
     id: "release-dependent-flow",
@@ -35,7 +35,7 @@ fn run(survey: &Survey) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::gcp::{OPEN, TAGGED};
+    use crate::platform::gcp::testing::{OPEN, TAGGED};
 
     #[test]
     fn warns_only_when_the_release_is_assumed_and_matters() {

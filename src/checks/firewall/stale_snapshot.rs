@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::config::Config;
-use crate::finding::Finding;
-use crate::prose::count;
-use crate::snapshot::Snapshot;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose::count;
+use crate::formats::settings::Config;
+use crate::formats::snapshot::Snapshot;
 
 pub const CHECK: Check = Check {
     id: "stale-snapshot",
@@ -34,7 +34,7 @@ fn run(snapshot: &Snapshot, settings: &Config, now: i64) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::snapshot::Cloud;
+    use crate::formats::snapshot::Cloud;
     use crate::source::{File, Location};
 
     #[test]

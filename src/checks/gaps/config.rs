@@ -1,9 +1,9 @@
 //! The parts of an install-config that nothing checks.
 
-use crate::cluster::Cluster;
-use crate::finding::NotChecked;
-use crate::install_config::{Container, PlatformKind};
-use crate::prose;
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::prose;
+use crate::formats::install_config::{Container, PlatformKind};
 
 pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
     let (config, mut gaps) = (&cluster.config, Vec::new());

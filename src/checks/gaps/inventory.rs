@@ -1,9 +1,9 @@
 //! What an inventory, or a workload, does not say.
 
-use crate::finding::NotChecked;
-use crate::ocp3::{Install, Machine};
-use crate::prose::{self, count, quote};
-use crate::workloads::{Kind, Workloads};
+use crate::cluster::ocp3::{Install, Machine};
+use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::prose::{self, count, quote};
+use crate::formats::kubernetes::workloads::{Kind, Workloads};
 
 /// Comes after the checks, which find out what is not known.
 pub fn of_install(install: &Install) -> Vec<NotChecked> {

@@ -1,8 +1,6 @@
 //! What no check looks at or could settle, so that silence about it is not taken for a pass.
 
-mod azure;
 mod config;
-mod gcp;
 mod inventory;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,15 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use config::of_cluster;
 pub use inventory::{of_install, of_workloads};
 
-use crate::finding::NotChecked;
+use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::prose::{self, count};
 use crate::firewall::Verdict;
 use crate::flows::Survey;
-use crate::prose::{self, count};
-use crate::workspace::Workspace;
+use crate::project::Workspace;
 
 pub fn of_survey(survey: &Survey) -> Vec<NotChecked> {
-    let mut gaps = Vec::from_iter(super::OnGcp::of(survey).iter().flat_map(gcp::of_cluster));
-    gaps.extend(super::OnAzure::of(survey).iter().flat_map(azure::of_cluster));
+    let mut gaps = Vec::from_iter(super::OnGcp::of(survey).iter().flat_map(crate::platform::gcp::gaps::of_cluster));
+    gaps.extend(super::OnAzure::of(survey).iter().flat_map(crate::platform::azure::gaps::of_cluster));
     let mut unknown = BTreeMap::<_, BTreeSet<_>>::new();
     for judged in survey.flows.iter().filter(|judged| judged.is(Verdict::Unknown)) {
         let why = judged.deciding().and_then(|step| step.why.as_deref()).unwrap_or_default();
@@ -35,13 +33,15 @@ pub fn of_survey(survey: &Survey) -> Vec<NotChecked> {
     gaps
 }
 
-pub fn of_directory(directory: &crate::install_dir::InstallDir) -> Option<NotChecked> {
+pub fn of_directory(directory: &crate::formats::kubernetes::install_dir::InstallDir) -> Option<NotChecked> {
     let why =
         "the manifests are not held against the cluster's schemas, which only `oc create --dry-run=server` can do";
     directory.objects().nth(usize::from(directory.is_generated())).map(|_| NotChecked::new("manifests", why))
 }
 
-pub fn of_snapshots(snapshots: &[std::sync::Arc<crate::snapshot::Snapshot>]) -> impl Iterator<Item = NotChecked> {
+pub fn of_snapshots(
+    snapshots: &[std::sync::Arc<crate::formats::snapshot::Snapshot>],
+) -> impl Iterator<Item = NotChecked> {
     snapshots.iter().flat_map(|snapshot| {
         snapshot.missing.iter().map(|missing| {
             NotChecked::new("snapshot", format!("{} lacks a part: {}", snapshot.at.file.name, missing.why))

@@ -8,10 +8,10 @@ use anyhow::{Result, bail};
 use super::Target;
 use crate::cli::Status;
 use crate::cli::output::remark;
-use crate::htpasswd::{self, Effect, Hasher, Logins, Roster};
-use crate::prose::{count, quote};
+use crate::diagnostic::prose::{count, quote};
+use crate::formats::htpasswd::{self, Effect, Hasher, Logins, Roster};
+use crate::project::logins_in;
 use crate::source::write;
-use crate::workspace::logins_in;
 
 const POLL: Duration = Duration::from_millis(500);
 const NO_USERS: &str = "no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster";

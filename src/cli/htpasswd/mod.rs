@@ -11,10 +11,10 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::output::{Output, remark};
-use crate::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, Scheme, SkippedFile, Table};
+use crate::formats::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, Scheme, SkippedFile, Table};
+use crate::project::Candidate;
 use crate::source::paths;
 use crate::source::write::{self, Mode};
-use crate::workspace::Candidate;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -8,9 +8,9 @@ use crate::checks;
 use crate::cli::Status;
 use crate::cli::output::Output;
 use crate::cli::reporting::Reporting;
-use crate::htpasswd::{Roster, Table, User};
+use crate::formats::htpasswd::{Roster, Table, User};
+use crate::project::logins_in;
 use crate::source::{Field, paths};
-use crate::workspace::logins_in;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,10 +9,10 @@ use anyhow::Result;
 use super::{Connection, Target, given};
 use crate::cli::Status;
 use crate::cli::output::remark;
-use crate::htpasswd::Hasher;
+use crate::formats::htpasswd::Hasher;
+use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::sidecar::{Level, Sidecar};
-use crate::manifest::ObjectId;
-use crate::workspace::logins_in;
+use crate::project::logins_in;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,8 +9,8 @@ use tokio::net::TcpStream;
 
 use super::head::Head;
 use super::tls::{Connector, Refusal};
+use crate::live::probe::plan::{Answer, Outcome, Proxy, Target};
 use crate::net::Endpoint;
-use crate::probing::{Answer, Outcome, Proxy, Target};
 
 pub trait Io: AsyncRead + AsyncWrite + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Unpin> Io for T {}

@@ -5,7 +5,7 @@ use std::io;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::exchange::Stream;
-use crate::probing::{Answer, Outcome};
+use crate::live::probe::plan::{Answer, Outcome};
 
 const LONGEST: usize = 64 << 10;
 /// How the `Server` header starts on the pages of filters that give no other sign.
@@ -83,7 +83,7 @@ impl Head {
                 && schemes.clone().all(|scheme| !scheme.eq_ignore_ascii_case("basic")) =>
             {
                 Outcome::AuthenticationRequired
-                    .because(format!("{said}, and offers only {:.60}", crate::prose::and(schemes)))
+                    .because(format!("{said}, and offers only {:.60}", crate::diagnostic::prose::and(schemes)))
             }
             407 => Outcome::AuthenticationRequired.because(said),
             500.. => Outcome::UpstreamDown.because(said),

@@ -2,6 +2,8 @@
 
 mod exchange;
 mod head;
+#[cfg(feature = "live")]
+pub mod plan;
 mod tls;
 
 use std::time::Duration;
@@ -9,7 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use futures::{StreamExt, stream};
 
-use crate::probing::{Answer, Outcome, Plan, Target};
+use crate::live::probe::plan::{Answer, Outcome, Plan, Target};
 use exchange::Prober;
 
 const AT_ONCE: usize = 16;

@@ -13,9 +13,9 @@ use tokio_rustls::rustls::{
 };
 
 use super::exchange::Stream;
+use crate::diagnostic::prose::quote;
+use crate::live::probe::plan::Trust;
 use crate::net::Host;
-use crate::probing::Trust;
-use crate::prose::quote;
 
 pub struct Connector(TlsConnector);
 

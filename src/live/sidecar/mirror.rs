@@ -8,9 +8,9 @@ use tokio::sync::mpsc;
 
 use super::watch::{self, Update};
 use super::{Level, Log};
-use crate::htpasswd::{KIND, Logins};
+use crate::formats::htpasswd::{KIND, Logins};
+use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::kubernetes::{Kubernetes, object};
-use crate::manifest::ObjectId;
 
 pub struct Mirror {
     updates: mpsc::UnboundedReceiver<(Kind, Update)>,

@@ -19,9 +19,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use super::kubernetes::Kubernetes;
-use crate::htpasswd::{self, Hasher, Hashes, Logins, Roster, Table};
-use crate::manifest::ObjectId;
-use crate::prose::{count, quote};
+use crate::diagnostic::prose::{count, quote};
+use crate::formats::htpasswd::{self, Hasher, Hashes, Logins, Roster, Table};
+use crate::formats::kubernetes::manifest::ObjectId;
 use crate::source::paths;
 use crate::source::write::{self, Mode};
 use mirror::Mirror;

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::htpasswd::{Effect, Hashes, Roster};
-use crate::manifest::ObjectId;
-use crate::prose::{self, quote};
+use crate::diagnostic::prose::{self, quote};
+use crate::formats::htpasswd::{Effect, Hashes, Roster};
+use crate::formats::kubernetes::manifest::ObjectId;
 
 #[derive(Default)]
 pub struct Retention {
@@ -73,7 +73,7 @@ impl Retention {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::htpasswd::{Hash, Logins};
+    use crate::formats::htpasswd::{Hash, Logins};
     use crate::source::File;
     use crate::testing::user;
 

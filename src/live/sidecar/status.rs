@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{Level, Log, RETRY};
-use crate::htpasswd::{KIND, Roster};
+use crate::formats::htpasswd::{KIND, Roster};
+use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::kubernetes::{Kubernetes, in_time};
-use crate::manifest::ObjectId;
 
 /// The generation that a condition is about, and its message.
 type Said = (Option<i64>, String);

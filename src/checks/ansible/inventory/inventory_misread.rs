@@ -1,0 +1,106 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp3::Install;
+use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::prose::quote;
+use crate::formats::inventory::{Inventory, Quirk};
+use crate::source::Field;
+
+pub const CHECK: Check = Check {
+    id: "inventory-misread",
+    summary: "Ansible reads something other than what the line says",
+    explanation: "\
+Ansible goes on without a word in each of these cases.
+
+| Written | Read as | Write |
+|---|---|---|
+| `openshift_release=3.10` | the number 3.1 | `\"3.10\"`, and `'\"3.10\"'` on a host's line |
+| `password=a#b` on a host's line | `a` | the value in quotes |
+| `name=value # remark` under `[group:vars]` | a value that ends in the remark | the remark on its own line |
+| `DOMAIN\\user` on a host's line | `DOMAINuser` | the value in single quotes |
+| `name=value` among hosts | a host of that name | it under `[group:vars]` |
+| a byte order mark | a host, or part of one's name | the file as UTF-8 without one |
+| `node[9:1]` | no host | the lower bound first |
+
+It is an error where it changes the hosts, the release, a proxy URL or a secret, and else a warning.",
+    run: Run::Inventory(run),
+};
+
+fn run(install: &Install) -> Vec<Finding> {
+    install.inventory.quirks.iter().filter_map(|quirk| describe(&install.inventory, quirk)).collect()
+}
+
+fn describe(inventory: &Inventory, quirk: &Field<Quirk>) -> Option<Finding> {
+    let (at, name) = (&quirk.at, quote(&quirk.at.path));
+    let is_secret = inventory.is_secret(&at.path);
+    let is_vital = is_secret || ["_proxy", "openshift_release"].iter().any(|end| at.path.ends_with(end));
+    let changed = |message: String, help: &str| {
+        Finding::new(if is_vital { Severity::Error } else { Severity::Warning }, at, message, help)
+    };
+    Some(match &quirk.value {
+        Quirk::PhantomHost => Finding::error(
+            at,
+            "the file starts with a byte order mark, which Ansible reads as a host name",
+            "save it as UTF-8 without a BOM",
+        ),
+        Quirk::AssignmentAsHost => Finding::error(
+            at,
+            "this `name=value` stands among hosts, so Ansible makes a host of it and sets no variable",
+            "move it under `[OSEv3:vars]`, or after a host's name",
+        ),
+        Quirk::PlaceholderAsHost => Finding::error(
+            at,
+            "this placeholder was never filled in, and Ansible takes it for a host name",
+            "render the template, and check the result",
+        ),
+        Quirk::EmptyRange => {
+            Finding::warning(at, "this range runs backwards, so it adds no host", "write the lower bound first")
+        }
+        Quirk::ColonInName => Finding::warning(
+            at,
+            "everything before the first `=` is taken for the variable's name, colon included",
+            "write `name=value`, all on one line; neither `name: value` nor a wrapped value works",
+        ),
+        Quirk::UnknownKey => Finding::warning(
+            at,
+            "a group has only `hosts`, `vars` and `children`, so Ansible skips this key",
+            "move it under one of those",
+        ),
+        Quirk::CutAtHash => changed(
+            format!("Ansible cuts the value of {name} off at its `#`"),
+            "put the value in quotes; in a URL, write `%23`",
+        ),
+        Quirk::CommentKept => {
+            changed(format!("the comment becomes part of the value of {name}"), "move the comment to a line of its own")
+        }
+        Quirk::LostBackslash => changed(
+            format!("Ansible drops a backslash from the value of {name}"),
+            "put the value in single quotes; in a URL, write `%5C`",
+        ),
+        Quirk::NumberChanged { .. } if is_secret => changed(
+            format!("Ansible reads {name} as a number, which loses or changes digits"),
+            "put the value in quotes",
+        ),
+        Quirk::NumberChanged { written, read, on_host_line } => changed(
+            format!("Ansible reads {written} in {name} as the number {read}"),
+            &if *on_host_line {
+                format!("write `'\"{written}\"'`; a host's line loses one pair of quotes")
+            } else {
+                format!("write `\"{written}\"`")
+            },
+        ),
+        Quirk::SkippedFile | Quirk::HiddenBy(_) => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+
+    #[test]
+    fn says_what_was_read() {
+        CHECK.on_inventory("openshift_release=3.10").errs("openshift_release", "the number 3.1 / write `\"3.10\"`");
+        CHECK.on_inventory("openshift_release=\"3.10\"").passes();
+        CHECK.on_inventory("[lb]\nlb1 ansible_password=a#b").errs("ansible_password", "cuts");
+        CHECK.on_inventory("ansible_user=root # for now").warns("ansible_user", "comment");
+    }
+}

@@ -1,0 +1,15 @@
+//! How Ansible reads an inventory, and what its groups make.
+
+mod broken_template;
+mod inventory_groups;
+mod inventory_misread;
+mod scale_up_proxy;
+mod skipped_file;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    inventory_misread::CHECK,
+    skipped_file::CHECK,
+    broken_template::CHECK,
+    inventory_groups::CHECK,
+    scale_up_proxy::CHECK,
+];

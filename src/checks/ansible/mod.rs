@@ -1,0 +1,5 @@
+//! Checks of openshift-ansible inventories.
+
+pub mod inventory;
+pub mod proxy;
+pub mod variables;

@@ -1,0 +1,49 @@
+//! openshift-ansible's variables: its own sanity checks, and those that it leaves out.
+
+mod cloud_provider_settings;
+mod deployment_type;
+mod hostname_length;
+mod htpasswd_variables;
+mod identity_provider;
+mod image_source;
+mod import_registries;
+mod json_variable;
+mod master_settings;
+mod network_plugin_choice;
+mod node_group;
+mod removed_variable;
+mod sdn_network;
+mod sdn_overlap;
+mod session_secrets;
+mod unsupported_configuration;
+mod version_format;
+
+use crate::cluster::ocp3::Machine;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    deployment_type::CHECK,
+    version_format::CHECK,
+    removed_variable::CHECK,
+    json_variable::CHECK,
+    network_plugin_choice::CHECK,
+    sdn_network::CHECK,
+    sdn_overlap::CHECK,
+    hostname_length::CHECK,
+    node_group::CHECK,
+    master_settings::CHECK,
+    session_secrets::CHECK,
+    identity_provider::CHECK,
+    htpasswd_variables::CHECK,
+    image_source::CHECK,
+    import_registries::CHECK,
+    cloud_provider_settings::CHECK,
+    unsupported_configuration::CHECK,
+];
+
+const PROVIDERS: &str = "openshift_master_identity_providers";
+const HTPASSWD: &str = "HTPasswdPasswordIdentityProvider";
+
+/// True as `sanity_checks.py` has it, which also takes `y`.
+fn is_on(machine: Machine, name: &str) -> bool {
+    machine.get(name).is_some_and(|value| value.is_true() || matches!(value.text(), Some("y" | "Y")))
+}

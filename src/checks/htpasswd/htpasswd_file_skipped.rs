@@ -1,0 +1,37 @@
+use crate::checks::{Check, Run};
+use crate::diagnostic::finding::Finding;
+use crate::formats::htpasswd::{Logins, Roster, SkippedFile};
+
+pub const CHECK: Check = Check {
+    id: "htpasswd-file-skipped",
+    summary: "A file with users is taken for a disabled one or a backup",
+    explanation: "\
+Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and ConfigMaps only from files that end in `.yaml`,
+`.yml` or `.json`. It also skips an htpasswd file with an ending such as `.disabled` or `.old`. So renaming
+`bob.yaml` to `bob.yaml.disabled` removes that login. A file that is named on the command line or under `inputs` always counts.",
+    run: Run::Logins(run),
+};
+
+fn run(logins: &Logins, _: &Roster) -> Vec<Finding> {
+    logins.missed_files().into_iter().map(|file| Finding::note(&file.at, file.to_string(), SkippedFile::HELP)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::File;
+    use crate::testing::user;
+
+    fn findings(name: &str, text: &str, named: bool) -> Vec<Finding> {
+        let logins = Logins::read(&File::of(name, text), named).unwrap().unwrap();
+        run(&logins, &Roster::of(&logins))
+    }
+
+    #[test]
+    fn names_a_disabled_file_that_was_only_found() {
+        let bob = user("bob", "value: example");
+        assert!(findings("bob.yaml.disabled", &bob, false)[0].message.contains("bob.yaml.disabled"));
+        assert!(findings("bob.yaml.disabled", &bob, true).is_empty());
+        assert!(findings("bob.yaml", &bob, false).is_empty());
+    }
+}

@@ -1,0 +1,48 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::formats::install_config::Container;
+use crate::formats::install_config::pull_secret::{self, Fault};
+
+pub const CHECK: Check = Check {
+    id: "pull-secret",
+    summary: "The pull secret is missing or malformed",
+    explanation: "\
+`pullSecret` must be a string of JSON with a non-empty `auths` object, each entry of which has `auth` or `credsStore`.
+The credentials themselves are not tried, and never printed.
+
+The copy in `manifests/cluster-config.yaml` has a blank pull secret, and Hive adds one from another Secret, so in
+those two a missing one is no fault.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let secret = &cluster.config.pull_secret;
+    let message = match pull_secret::registries(secret) {
+        Ok(_) => return Vec::new(),
+        Err(Fault::Empty) if cluster.config.container != Container::File => return Vec::new(),
+        Err(Fault::Empty) => "`pullSecret` is missing".to_owned(),
+        Err(Fault::NotJson(column)) => format!("`pullSecret` is not valid JSON; reading stopped at character {column}"),
+        Err(Fault::NoAuths) => "`pullSecret` has no registry under `auths`".to_owned(),
+        Err(Fault::NoCredentials(lacking)) => {
+            format!("`pullSecret` has no `auth` or `credsStore` for {}", crate::diagnostic::prose::and(lacking))
+        }
+    };
+    vec![Finding::rejected(
+        &secret.at,
+        message,
+        "paste the whole pull secret from console.redhat.com, in single quotes",
+    )]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn needs_credentials_for_each_registry() {
+        CHECK.on("pullSecret:").rejects("pullSecret", "missing");
+        CHECK.on("pullSecret: '{\"auths\":'").rejects("pullSecret", "not valid JSON");
+        CHECK.on("pullSecret: '{\"auths\":{}}'").rejects("pullSecret", "no registry");
+        CHECK.on("pullSecret: '{\"auths\":{\"a\":{\"auth\":\"x\"},\"b.io\":{}}}'").rejects("pullSecret", "for b.io");
+    }
+}

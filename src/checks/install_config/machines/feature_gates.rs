@@ -1,0 +1,48 @@
+use crate::checks::{Check, Run, one_of};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose::quote;
+
+pub const CHECK: Check = Check {
+    id: "feature-gates",
+    summary: "`featureGates` or `featureSet` is malformed",
+    explanation: "\
+`featureGates` is allowed only with `featureSet: CustomNoUpgrade`, and each entry has the form `Name=true` or
+`Name=false`. The gates' names are not checked. A `featureSet` that is not a known one gets a warning.",
+    run: Run::Cluster(run),
+};
+
+const SETS: [&str; 5] = ["TechPreviewNoUpgrade", "DevPreviewNoUpgrade", "CustomNoUpgrade", "LatencySensitive", "OKD"];
+/// What Go's `strconv.ParseBool` takes.
+const BOOLEANS: [&str; 12] = ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let (set, gates) = (&cluster.config.feature_set, &cluster.config.feature_gates);
+    let mut findings = Vec::from_iter(one_of(set, &SETS).map(Finding::unconfirmed));
+    if !gates.is_empty() && !set.is("CustomNoUpgrade") {
+        findings.push(Finding::rejected(
+            &gates.at,
+            "`featureGates` needs `featureSet: CustomNoUpgrade`",
+            "set that, which rules out upgrades, or remove the gates",
+        ));
+    }
+    for gate in gates.iter().filter(|gate| !gate.split_once('=').is_some_and(|(_, value)| BOOLEANS.contains(&value))) {
+        findings.push(Finding::rejected(
+            &gate.at,
+            format!("{} does not turn a gate on or off", quote(gate)),
+            "write `Name=true` or `Name=false`",
+        ));
+    }
+    findings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn gates_need_the_custom_set_and_a_value() {
+        CHECK.on("featureGates: [A=true]").rejects("featureGates", "CustomNoUpgrade");
+        CHECK.on("featureSet: CustomNoUpgrade\nfeatureGates: [A=true, B=yes]").rejects("featureGates[1]", "`B=yes`");
+        CHECK.on("featureSet: TechPreviewNoUpgrades").warns("featureSet", "`TechPreviewNoUpgrade`?");
+    }
+}

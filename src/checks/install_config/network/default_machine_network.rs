@@ -1,0 +1,95 @@
+use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::Matcher;
+use crate::cluster::role::Role;
+use crate::diagnostic::finding::Finding;
+use crate::formats::install_config::{Networking, PlatformKind};
+use crate::net::Addresses;
+use crate::project::Subject;
+
+pub const CHECK: Check = Check {
+    id: "default-machine-network",
+    summary: "`machineNetwork` is left at its default on your own network",
+    explanation: "\
+Where the installer makes the network, the default of 10.0.0.0/16 is right by construction. On premises, or in a cloud
+network that exists already, it is right only by luck. Behind a proxy the nodes' calls to each other are proxied if it is
+wrong, so that is a warning. Without one it is a note on premises; on a cloud the installer checks the subnets itself.
+
+Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked. Virtual IPs
+and static addresses also say where the nodes are; `nodes-outside-machine-network` then judges them.",
+    run: Run::Subject(run),
+};
+
+const HELP: &str = "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
+
+fn run(subject: &Subject) -> Vec<Finding> {
+    let config = &subject.cluster.config;
+    let defaulted = config.networking.machine.first().filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
+    let Some(default) = defaulted else { return Vec::new() };
+    if !config.platform.uses_existing_network || are_nodes_located(subject) {
+        return Vec::new();
+    }
+    let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
+    if config.proxy.as_ref().is_some_and(|proxy| !bypasses_every_private_address(&proxy.no_proxy)) {
+        let message = format!("{message}; if they are not, their calls to each other go through the proxy");
+        return vec![Finding::warning(&default.at, message, HELP)];
+    }
+    if config.platform.kind.is_some_and(|kind| kind.is_public_cloud() || kind == PlatformKind::OpenStack) {
+        return Vec::new();
+    }
+    vec![Finding::note(&default.at, message, HELP)]
+}
+
+fn bypasses_every_private_address(no_proxy: &str) -> bool {
+    let direct = Matcher::new(no_proxy).addresses();
+    direct.covers(&Addresses::listed("10.0.0.0/8 172.16.0.0/12 192.168.0.0/16"))
+}
+
+/// If some file says where the nodes are, other checks compare that with the machine network.
+fn are_nodes_located(subject: &Subject) -> bool {
+    let gcp = subject.clouds.gcp.as_ref().zip(subject.cluster.config.platform.gcp());
+    !subject.cluster.node_addresses().is_empty()
+        || gcp.is_some_and(|(deployment, gcp)| deployment.supplied.subnet(gcp, Role::Compute).is_some())
+        || subject.clouds.azure.iter().flat_map(|azure| azure.all_sides()).any(|side| side.subnet.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::CHECK;
+    use crate::platform::azure::testing::{PRIVATE, resource};
+    use crate::platform::gcp::testing::SHARED;
+    use crate::testing::{GCP, PROXY};
+
+    const PATH: &str = "networking.machineNetwork[0]";
+
+    #[test]
+    fn without_a_proxy_it_is_a_note_on_premises() {
+        CHECK.on("").notes(PATH, "10.0.0.0/16");
+        CHECK.on(SHARED).passes();
+    }
+
+    #[test]
+    fn with_a_proxy_it_is_a_warning_unless_the_installer_makes_the_network() {
+        for platform in ["", SHARED, PRIVATE, "platform: {aws: {region: r, vpc: {subnets: [{id: s}]}}}\n"] {
+            CHECK.on(&format!("{platform}{PROXY}")).warns(PATH, "through the proxy");
+        }
+        for platform in [GCP, "platform: {aws: {region: r}}\n", "platform: {openstack: {}}\n"] {
+            CHECK.on(&format!("{platform}{PROXY}")).passes();
+        }
+    }
+
+    #[test]
+    fn it_is_a_note_if_no_private_address_goes_through_the_proxy() {
+        for no_proxy in ["'*'", "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"] {
+            CHECK.on(&format!("{PROXY}  noProxy: {no_proxy}")).notes(PATH, "10.0.0.0/16");
+        }
+    }
+
+    #[test]
+    fn says_nothing_once_the_subnets_are_known() {
+        CHECK.on(PROXY).with("site: {subnets: {compute: 10.0.1.0/24}}").passes();
+        let subnet = resource("virtualNetworks/vnet/subnets/b", json!({"addressPrefix": "10.0.1.0/24"}));
+        CHECK.on(&format!("{PRIVATE}{PROXY}")).resources(subnet).passes();
+    }
+}

@@ -1,0 +1,54 @@
+use ipnet::IpNet;
+
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::formats::install_config::Networking;
+use crate::source::Field;
+
+pub const CHECK: Check = Check {
+    id: "invalid-cidr",
+    summary: "A network is not given by its network address",
+    explanation: "\
+Each machine, service and cluster network must start on its own boundary: `192.168.1.0/24`, not `192.168.1.5/24`. The
+addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` at all.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let networking = &cluster.config.networking;
+    let all = networking.lists().into_iter().flat_map(|list| list.iter()).chain(&networking.join_subnet);
+    let finding = |cidr: &Field<IpNet>| match cidr.addr().is_unspecified() {
+        true if cidr.at.absent => {
+            Finding::rejected(&cidr.at, "this entry has no CIDR", "add one, such as `cidr: 10.0.0.0/16`")
+        }
+        true => Finding::rejected(
+            &cidr.at,
+            format!("{cidr} does not name a network"),
+            "write the range that is really used",
+        ),
+        false => Finding::rejected(
+            &cidr.at,
+            format!("{cidr} has host bits set"),
+            format!("write the network that it belongs to: `{}`", cidr.trunc()),
+        ),
+    };
+    all.filter(|cidr| !Networking::is_sound(cidr)).map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn needs_a_network_address() {
+        CHECK
+            .on("networking: {serviceNetwork: [172.30.0.1/16]}")
+            .rejects("networking.serviceNetwork[0]", "`172.30.0.0/16`");
+        CHECK
+            .on("networking: {machineNetwork: [{cidr: 0.0.0.0/0}]}")
+            .rejects("networking.machineNetwork[0]", "does not name");
+        CHECK
+            .on("networking: {clusterNetwork: [{hostPrefix: 23}]}")
+            .rejects("networking.clusterNetwork[0].cidr", "no CIDR");
+    }
+}

@@ -1,0 +1,48 @@
+use crate::checks::{Check, InstallHost, Run};
+use crate::cluster::no_proxy::Matcher;
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+
+pub const CHECK: Check = Check {
+    id: "install-host-proxy",
+    summary: "This shell would send the installer's own requests to a proxy",
+    explanation: "\
+On bare metal the installer talks to the bootstrap machine over the provisioning network. Those requests follow the
+proxy variables of the shell that runs the installer, not install-config.yaml. If they are proxied, the installer
+waits until it times out for an API that is healthy.
+
+This is the only check that reads the environment. It means something only where `openshift-install` will run; in a
+pipeline that runs elsewhere, ignore it.",
+    run: Run::OnHost(run),
+};
+
+fn run(cluster: &Cluster, host: &InstallHost) -> Vec<Finding> {
+    let (Some(variable), Some(network)) = (host.proxy_variable, &cluster.config.platform.premises.provisioning_network)
+    else {
+        return Vec::new();
+    };
+    if Matcher::new(&host.no_proxy).addresses().covers(&network.value.into()) {
+        return Vec::new();
+    }
+    let message = format!(
+        "this shell sets {variable}, so the installer would proxy its requests to the provisioning network {network}, and time out"
+    );
+    let help = format!(
+        "install-config does not control this; in the shell, run\nexport NO_PROXY=\"${{NO_PROXY:-$no_proxy}},{network}\""
+    );
+    vec![Finding::warning(&network.at, message, help)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn follows_the_shell() {
+        let mut given = CHECK.on("platform: {baremetal: {}}");
+        given.passes();
+        given.host.proxy_variable = Some("HTTP_PROXY");
+        given.warns("platform.baremetal.provisioningNetworkCIDR", "172.22.0.0/24");
+        given.host.no_proxy = "172.16.0.0/12".into();
+        given.passes();
+    }
+}

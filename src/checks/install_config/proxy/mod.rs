@@ -1,0 +1,28 @@
+//! The proxy's URLs, noProxy, and where traffic goes as a result.
+
+mod install_host_proxy;
+mod no_proxy_dead_entry;
+mod no_proxy_syntax;
+mod proxied;
+mod proxied_internal_destination;
+mod proxy_bypassed;
+mod proxy_credentials;
+mod proxy_in_cluster_network;
+mod proxy_url;
+mod proxy_without_url;
+mod single_proxy;
+
+pub use proxied::Proxied;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    proxy_without_url::CHECK,
+    proxy_url::CHECK,
+    proxy_credentials::CHECK,
+    proxy_in_cluster_network::CHECK,
+    single_proxy::CHECK,
+    no_proxy_syntax::CHECK,
+    no_proxy_dead_entry::CHECK,
+    proxy_bypassed::CHECK,
+    proxied_internal_destination::CHECK,
+    install_host_proxy::CHECK,
+];

@@ -1,0 +1,40 @@
+use crate::checks::{Check, Run};
+use crate::cluster::no_proxy::{Bypass, Matcher};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose::quote;
+use crate::net::{Endpoint, Host};
+
+pub const CHECK: Check = Check {
+    id: "proxy-bypassed",
+    summary: "`noProxy` sends the release images around the proxy",
+    explanation: r#"With `noProxy: "*"`, or an entry that covers quay.io, nodes pull the release directly. That is right only where they
+have their own way out, which is unusual at a site with a proxy."#,
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let config = &cluster.config;
+    let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some() && !config.mirrors.cover_components())
+    else {
+        return Vec::new();
+    };
+    let Some(Bypass::Entry(entry)) = Matcher::new(&proxy.no_proxy).bypass(&Endpoint::https(Host::new("quay.io")))
+    else {
+        return Vec::new();
+    };
+    let message = format!("{} in `noProxy` makes nodes pull the release from quay.io without the proxy", quote(&entry));
+    vec![Finding::note(&proxy.no_proxy.at, message, "remove the entry, unless the nodes have direct access")]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::PROXY;
+
+    #[test]
+    fn notes_a_star() {
+        CHECK.on(&format!("{PROXY}  noProxy: '*'")).notes("proxy.noProxy", "quay.io");
+        CHECK.on(&format!("{PROXY}  noProxy: example.com")).passes();
+    }
+}

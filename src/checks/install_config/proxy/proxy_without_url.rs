@@ -1,0 +1,35 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+
+pub const CHECK: Check = Check {
+    id: "proxy-without-url",
+    summary: "The `proxy` block has no proxy in it",
+    explanation: "\
+A `proxy` block, even an empty `{}`, needs `httpProxy` or `httpsProxy`. A misspelt key such as `http_proxy` is dropped,
+and leaves the block empty. Add the URLs, or remove the block.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let empty = cluster.config.proxy.iter().filter(|proxy| proxy.urls().next().is_none());
+    empty
+        .map(|proxy| {
+            Finding::rejected(
+                &proxy.at,
+                "`proxy` has neither `httpProxy` nor `httpsProxy`",
+                "set both, or remove the block",
+            )
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn a_bare_key_is_no_block() {
+        CHECK.on("proxy: {httpProxy: '', noProxy: a}").rejects("proxy", "neither");
+        CHECK.on("proxy:").passes();
+    }
+}

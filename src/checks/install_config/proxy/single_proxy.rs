@@ -1,0 +1,42 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+
+pub const CHECK: Check = Check {
+    id: "single-proxy",
+    summary: "Only one of `httpProxy` and `httpsProxy` is set",
+    explanation: "\
+Neither URL stands in for the other. With only `httpProxy`, all HTTPS goes direct, image pulls included, and the
+install stalls if the proxy is the only way out. With only `httpsProxy`, plain HTTP goes direct; an install needs
+next to none, so that is a note. Set both, usually to the same URL.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
+    let finding = match (&proxy.http, &proxy.https) {
+        (Some(only), None) => Finding::warning(
+            &only.at.named("proxy.httpsProxy"),
+            "`httpsProxy` is not set, so HTTPS goes direct, image pulls included",
+            "add `httpsProxy`, usually with the same URL",
+        ),
+        (None, Some(only)) => Finding::note(
+            &only.at.named("proxy.httpProxy"),
+            "`httpProxy` is not set, so plain HTTP goes direct",
+            "add `httpProxy`, with the proxy's `http://` URL",
+        ),
+        _ => return Vec::new(),
+    };
+    vec![finding]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn names_the_missing_one() {
+        CHECK.on("proxy: {httpProxy: 'http://p:1'}").warns("proxy.httpsProxy", "image pulls");
+        CHECK.on("proxy: {httpsProxy: 'http://p:1'}").notes("proxy.httpProxy", "plain HTTP");
+        CHECK.on(crate::testing::PROXY).passes();
+    }
+}

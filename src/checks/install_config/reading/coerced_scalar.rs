@@ -1,0 +1,41 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose::quote;
+use crate::source::Oddity;
+
+pub const CHECK: Check = Check {
+    id: "coerced-scalar",
+    summary: "An unquoted value is read as something else",
+    explanation: "\
+YAML 1.1 reads `010` as the number 8, `no` as false and `4.10` as 4.1. In a string field the installer then uses the
+converted value, so `name: 010` makes a cluster named `8`. Put the value in quotes.",
+    run: Run::Reading(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let finding = |oddity: &Oddity| {
+        let Oddity::Coerced { at, written, read } = oddity else { return None };
+        // Quotes would not make `on` a value of this field, and it has its own finding.
+        if at.key() == "hyperthreading" {
+            return None;
+        }
+        Some(Finding::warning(
+            at,
+            format!("unquoted, {} is read as {}", quote(written), quote(read)),
+            format!("write \"{written}\""),
+        ))
+    };
+    cluster.config.oddities.iter().filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn warns_only_when_the_text_changes() {
+        CHECK.on("metadata: {name: 010}").warns("metadata.name", "read as `8`");
+        CHECK.on("metadata: {name: no}").warns("metadata.name", "read as `false`");
+        CHECK.on("metadata: {name: 123}").passes();
+    }
+}

@@ -1,0 +1,33 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+
+pub const CHECK: Check = Check {
+    id: "extra-document",
+    summary: "Text after a second `---` is never read",
+    explanation: "\
+The installer reads the first YAML document of install-config.yaml and ignores the rest without a word. Whatever
+follows a second `---`, such as an appended `proxy` block, has no effect. Remove the separator.",
+    run: Run::Reading(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let message = "a second YAML document starts here, and the installer reads only the first";
+    cluster
+        .config
+        .extra_document
+        .iter()
+        .map(|at| Finding::warning(at, message, "remove the `---` above, or move this to another file"))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn finds_a_second_document_even_if_broken() {
+        CHECK.on("fips: false\n---\nproxy: {}").warns("", "only the first");
+        CHECK.on("fips: false\n---\nproxy: [").warns("", "only the first");
+        CHECK.on("---\nfips: false").passes();
+    }
+}

@@ -1,0 +1,25 @@
+//! What goes wrong before any value is validated: syntax, types and keys.
+
+mod coerced_scalar;
+mod deprecated_field;
+mod duplicate_key;
+mod extra_document;
+mod malformed_file;
+mod shadowed_key;
+mod unknown_key;
+mod unrendered_placeholder;
+mod wrong_type;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    malformed_file::CHECK,
+    unrendered_placeholder::CHECK,
+    wrong_type::CHECK,
+    duplicate_key::CHECK,
+    unknown_key::CHECK,
+    shadowed_key::CHECK,
+    extra_document::CHECK,
+    coerced_scalar::CHECK,
+    deprecated_field::CHECK,
+];
+
+pub const PLACEHOLDER: &str = unrendered_placeholder::CHECK.id;

@@ -1,0 +1,34 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::diagnostic::prose::quote;
+use crate::source::Oddity;
+
+pub const CHECK: Check = Check {
+    id: "shadowed-key",
+    summary: "One field is set under two spellings",
+    explanation: "\
+The installer matches keys in any letter case. Given both `httpProxy` and `httpproxy` it says nothing, and uses the
+spelling that sorts last, whichever comes last in the file. Keep one.",
+    run: Run::Reading(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let finding = |oddity: &Oddity| {
+        let Oddity::ShadowedKey { at, winner } = oddity else { return None };
+        let message = format!("{} is also set in another letter case, so this value is ignored", quote(&at.path));
+        Some(Finding::warning(at, message, "keep one spelling").related(winner, "this one is used"))
+    };
+    cluster.config.oddities.iter().filter_map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    #[test]
+    fn the_spelling_that_sorts_last_wins() {
+        let given = CHECK.on("proxy: {noproxy: wins, noProxy: loses}");
+        given.warns("proxy.noProxy", "ignored");
+        assert!(given.cluster().config.proxy.unwrap().no_proxy.is("wins"));
+    }
+}

@@ -1,0 +1,63 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+use crate::net::ProxyUrl;
+
+pub const CHECK: Check = Check {
+    id: "https-proxy-untrusted",
+    summary: "An `https://` proxy has no trust bundle, or is on a port that speaks plain HTTP",
+    explanation: "\
+`httpsProxy: https://...` means TLS to the proxy itself. Its certificate must chain to a public root or to
+`additionalTrustBundle`, and nothing checks that before machines boot. More often the scheme is a slip: a proxy that
+carries HTTPS is still addressed as `http://`.
+
+A port speaks TLS or plain HTTP, and not both. So if `httpProxy` has the same host and port with `http://`, one of the two
+fails, with or without a bundle.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let config = &cluster.config;
+    let Some(url) = config.tls_proxy() else { return Vec::new() };
+    if let Some(plain) = plain_url_of_same_port(cluster, url) {
+        let message = "`httpsProxy` asks for TLS to the proxy itself, on the port that `httpProxy` uses for plain HTTP. A port speaks one or the other, so every pull will probably fail";
+        let help = "write `http://` in both, unless the proxy speaks TLS; if it does, give each its own port";
+        return vec![Finding::warning(&url.at, message, help).related(&plain.at, "the same port, without TLS")];
+    }
+    if config.trust_bundle.is_some() {
+        return Vec::new();
+    }
+    let message = "`https://` means TLS to the proxy itself, and there is no trust bundle to verify it with, so every pull will probably fail";
+    let help = "write `http://` unless the proxy speaks TLS; if it does, add its CA to `additionalTrustBundle`";
+    vec![Finding::warning(&url.at, message, help)]
+}
+
+fn plain_url_of_same_port<'a>(cluster: &'a Cluster, tls_url: &ProxyUrl) -> Option<&'a ProxyUrl> {
+    let plain_url = cluster.config.proxy.as_ref()?.http.as_ref()?;
+    let plain = plain_url.endpoint()?;
+    let tls = tls_url.endpoint()?;
+    (!plain.tls && plain.host == tls.host && plain.port == tls.port).then_some(plain_url)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::{CA, bundle};
+
+    #[test]
+    fn needs_a_bundle() {
+        let proxy = "proxy: {httpsProxy: 'https://p:3129'}\n";
+        CHECK.on(proxy).warns("proxy.httpsProxy", "no trust bundle");
+        CHECK.on(&format!("{proxy}{}", bundle(CA))).passes();
+    }
+
+    #[test]
+    fn one_port_cannot_speak_both() {
+        let with = |port: u16, trust: &str| {
+            CHECK.on(&format!("proxy: {{httpProxy: 'http://P:3128', httpsProxy: 'https://p:{port}'}}\n{trust}"))
+        };
+        with(3128, "").warns("proxy.httpsProxy", "one or the other");
+        with(3128, &bundle(CA)).warns("proxy.httpsProxy", "one or the other");
+        with(3129, &bundle(CA)).passes();
+    }
+}

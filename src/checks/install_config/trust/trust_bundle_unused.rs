@@ -1,0 +1,35 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Cluster;
+use crate::diagnostic::finding::Finding;
+
+pub const CHECK: Check = Check {
+    id: "trust-bundle-unused",
+    summary: "The trust bundle will not reach pods",
+    explanation: "\
+Nodes always trust the bundle. Pods, and so operators, get it only when there is a `proxy` block or
+`additionalTrustBundlePolicy: Always`. That is enough for pulling from a mirror, but not behind a transparent proxy or
+for an operator that talks to a server of your own.",
+    run: Run::Cluster(run),
+};
+
+fn run(cluster: &Cluster) -> Vec<Finding> {
+    let config = &cluster.config;
+    let Some(bundle) = config.trust_bundle.as_ref().filter(|_| !config.trusts_bundle_in_pods()) else {
+        return Vec::new();
+    };
+    let message = "with no proxy and the policy `Proxyonly`, the trust bundle takes effect on nodes but not in pods";
+    vec![Finding::note(&bundle.at, message, "if operators need it too, write `additionalTrustBundlePolicy: Always`")]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::{CA, PROXY, bundle};
+
+    #[test]
+    fn a_proxy_or_the_policy_puts_it_to_use() {
+        CHECK.on(&bundle(CA)).notes("additionalTrustBundle", "not in pods");
+        CHECK.on(&format!("{PROXY}{}", bundle(CA))).passes();
+        CHECK.on(&format!("additionalTrustBundlePolicy: Always\n{}", bundle(CA))).passes();
+    }
+}

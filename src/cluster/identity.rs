@@ -1,0 +1,19 @@
+//! What reports say of a cluster, whichever installer it is for.
+
+use crate::cluster::release::Release;
+use crate::formats::settings::Config;
+use crate::source::Shown;
+
+#[derive(Clone)]
+pub struct Identity<'a> {
+    pub id: &'a str,
+    /// May be empty.
+    pub name: Shown,
+    pub release: Release,
+    /// How the release came about.
+    pub origin: String,
+    pub inputs: &'a [String],
+    pub is_what_if: bool,
+    pub settings: &'a Config,
+    pub installer: &'static str,
+}

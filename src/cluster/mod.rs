@@ -1,0 +1,8 @@
+//! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
+
+pub mod identity;
+pub mod no_proxy;
+pub mod ocp3;
+pub mod ocp4;
+pub mod release;
+pub mod role;

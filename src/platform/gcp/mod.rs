@@ -1,0 +1,49 @@
+//! Google Cloud: reads its exports, works out what each VM carries, and lowers the rules to the engine's.
+
+pub mod checks;
+pub mod exports;
+pub mod gaps;
+pub mod generated_manifests;
+pub mod install_config;
+mod installer;
+pub mod manifests;
+mod names;
+mod network;
+pub mod path;
+pub mod proposal;
+mod tag_owners;
+#[cfg(test)]
+pub mod testing;
+mod vms;
+mod vpc;
+
+pub use exports::export::{Export, View};
+pub use exports::resources::Instance;
+pub use exports::vpc_rule::{Direction, VpcRule};
+pub use install_config::{Gcp, GcpPool};
+pub use installer::{CLUSTER_API, MANAGEMENT_FIELD, Owner};
+pub use names::{NetworkId, automatic_id, is_name};
+pub use network::{Deployment, Supplied};
+pub use tag_owners::TagOwners;
+pub use vms::{Vm, automatic_tags, user_tags};
+pub use vpc::{Vpc, Vpcs};
+
+use crate::net::Addresses;
+
+/// All the ranges from which Google probes balancers' backends.
+pub fn probers() -> Addresses {
+    Addresses::listed("35.191.0.0/16 130.211.0.0/22 209.85.152.0/22 209.85.204.0/22")
+}
+
+/// The fixed ranges at which only Google's APIs answer.
+pub fn apis() -> Addresses {
+    Addresses::listed("199.36.153.4/30 199.36.153.8/30 34.126.0.0/18")
+}
+
+/// The public addresses, less those that Google keeps for probes, its APIs and IAP's tunnels.
+pub fn internet() -> Addresses {
+    static RANGES: std::sync::LazyLock<Addresses> = std::sync::LazyLock::new(|| {
+        Addresses::public().minus(&probers()).minus(&apis()).minus(&Addresses::listed("35.235.240.0/20"))
+    });
+    RANGES.clone()
+}

@@ -1,0 +1,273 @@
+//! A cluster in its network: its VMs, and the firewalls that they will meet.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use ipnet::IpNet;
+
+use super::exports::export::{Export, View};
+use super::exports::resources::{Instance, Router, Subnet};
+use super::exports::vpc_rule::Direction;
+use super::installer::{self, CLUSTER_API, Owner};
+use super::names::{NetworkId, automatic_id};
+use super::vms::Vm;
+use super::vpc::{Vpc, Vpcs};
+use crate::cluster::ocp4::{Cluster, Subnets};
+use crate::cluster::release::Release;
+use crate::cluster::role::Role;
+use crate::firewall::{Firewall, Rule, Verdict};
+use crate::formats::snapshot::{self, Missing, Part};
+use crate::net::Addresses;
+use crate::platform::gcp::Gcp;
+use crate::platform::gcp::generated_manifests::{Machine, MachineKind, Objects};
+
+/// Stands for the infra ID until it is drawn. No rule written beforehand can name it.
+const UNDRAWN: &str = "<infra-id>";
+
+/// What the cluster's files say, whatever the release.
+#[derive(Debug, Clone)]
+pub struct Supplied {
+    pub network: NetworkId,
+    pub infra_id: Option<String>,
+    pub exports: Vec<Arc<Export>>,
+    pub machines: Vec<Machine>,
+    /// The cluster's own. `None` if no list of instances was supplied, or if it holds several installs of this name.
+    pub instances: Option<Vec<(Role, Instance)>>,
+    /// `None` if no export shows this network's rules.
+    pub vpc: Option<Arc<Vpc>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Deployment {
+    pub supplied: Supplied,
+    pub subnets: Subnets,
+    /// Each distinct kind of VM of a role.
+    vms: BTreeMap<Role, Vec<Vm>>,
+    /// Ingress and egress, with the rules that the install itself adds.
+    firewalls: Option<[Arc<Firewall>; 2]>,
+    pub routes: Option<Arc<Firewall>>,
+}
+
+impl Supplied {
+    pub fn gather(
+        cluster: &Cluster,
+        gcp: &Gcp,
+        exports: Vec<Arc<Export>>,
+        objects: &[Arc<Objects>],
+        vpcs: &mut Vpcs,
+    ) -> Result<Self> {
+        let id_in = |name: &str| automatic_id(&cluster.config.name, name).map(str::to_owned);
+        let (project, is_new) = (gcp.host_project(), gcp.network.is_empty());
+        let stated = NetworkId::parse(&gcp.network).or_in(Some(project).filter(|project| !project.is_empty()));
+        let listed = exports.iter().filter_map(|export| export.instances.as_ref());
+        let instances: Vec<_> = listed
+            .clone()
+            .flatten()
+            .filter(|each| is_new || each.network.as_ref().is_none_or(|own| own.may_be(&stated)))
+            .collect();
+        let machines = || objects.iter().flat_map(|objects| &objects.machines);
+
+        let installs: BTreeSet<_> = instances.iter().filter_map(|each| id_in(&each.name)).collect();
+        let infra_id = (objects.iter().find_map(|objects| id_in(objects.infra_id.as_ref()?)))
+            .or_else(|| machines().find_map(|machine| id_in(&machine.name)))
+            .or_else(|| installs.first().cloned().filter(|_| installs.len() == 1));
+        let own = instances.into_iter().filter_map(|each| {
+            let role = match each.name.strip_prefix(infra_id.as_ref()?)?.split('-').nth(1)? {
+                "bootstrap" => Role::Bootstrap,
+                "master" => Role::ControlPlane,
+                "worker" => Role::Compute,
+                // A bastion, or a node whose own MachineSet decides its tags.
+                _ => return None,
+            };
+            Some((role, each.clone()))
+        });
+        let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty())).then(|| own.collect());
+        let is_own =
+            |machine: &&Machine| infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id);
+
+        let network = if is_new {
+            NetworkId { name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)), ..stated }
+        } else {
+            stated
+        };
+        let vpc = exports
+            .iter()
+            .any(|export| shows(export, &network, is_new))
+            .then(|| vpcs.get(&network, is_new, &exports))
+            .transpose()?;
+        Ok(Self { machines: machines().filter(is_own).cloned().collect(), network, infra_id, exports, instances, vpc })
+    }
+
+    /// The infra ID, or what stands for it.
+    pub fn id(&self) -> &str {
+        self.infra_id.as_deref().unwrap_or(UNDRAWN)
+    }
+
+    /// The exports that show all that they are able to of this network's firewall.
+    pub fn views(&self, gcp: &Gcp) -> Vec<View> {
+        self.exports
+            .iter()
+            .filter(|export| shows(export, &self.network, gcp.network.is_empty()))
+            .filter_map(|export| export.view)
+            .collect()
+    }
+
+    pub fn subnet(&self, gcp: &Gcp, role: Role) -> Option<&Subnet> {
+        let mut all = self.exports.iter().flat_map(|export| &export.subnets);
+        all.find(|subnet| {
+            subnet.name == gcp.subnet_of(role).value
+                && subnet.network.may_be(&self.network)
+                && is_in(&subnet.region, gcp)
+        })
+    }
+
+    /// Those of the cluster's network and region, if a list was supplied that would hold them.
+    pub fn routers(&self, gcp: &Gcp) -> Option<Vec<&Router>> {
+        let lists =
+            self.lists().filter(|export| is_in(&export.region, gcp)).filter_map(|export| export.routers.as_ref());
+        let own =
+            lists.clone().flatten().filter(|router| router.network.may_be(&self.network) && is_in(&router.region, gcp));
+        (lists.count() > 0).then(|| own.collect())
+    }
+
+    /// The first of `parts` that a snapshot could not read.
+    pub fn lack(&self, parts: &[Part]) -> Option<&Missing> {
+        snapshot::lack(self.exports.iter().flat_map(|export| &export.snapshot), parts)
+    }
+
+    /// Whether the network may have routes that no list shows.
+    pub fn learns_routes(&self) -> bool {
+        let mut routers = self.lists().flat_map(|export| export.routers.iter().flatten());
+        let mut networks = self.lists().flat_map(|export| &export.networks);
+        self.lack(&[Part::Network]).is_some()
+            || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
+            || networks.any(|network| network.imports_routes && network.id.may_be(&self.network))
+    }
+
+    /// The exports that are not plainly of another project.
+    fn lists(&self) -> impl Iterator<Item = &Arc<Export>> + Clone {
+        self.exports.iter().filter(|export| is_of_project(export, &self.network))
+    }
+}
+
+fn is_in(region: &Option<String>, gcp: &Gcp) -> bool {
+    region.as_ref().is_none_or(|region| gcp.region.is(region))
+}
+
+fn is_of_project(export: &Export, network: &NetworkId) -> bool {
+    let mut named = export.named_networks().peekable();
+    network.may_be_in(export.project.as_deref())
+        && (named.peek().is_none() || named.any(|own| network.may_be_in(own.project.as_deref())))
+}
+
+/// A list of the network's project shows its rules even when it has none. Other views must name it.
+fn shows(export: &Export, network: &NetworkId, is_new: bool) -> bool {
+    match export.view {
+        None => false,
+        Some(View::Rules) => is_new || is_of_project(export, network),
+        Some(View::Effective) if is_new => is_of_project(export, network),
+        Some(_) => {
+            let is_unsure = export.rules.iter().any(|rule| rule.network.is_none());
+            is_unsure
+                || export.named_networks().next().is_none()
+                || export.named_networks().any(|own| own.may_be(network))
+        }
+    }
+}
+
+impl Deployment {
+    pub fn new(cluster: &Cluster, gcp: &Gcp, release: Release, supplied: Supplied) -> Self {
+        let halves = cluster
+            .config
+            .networking
+            .machine
+            .first()
+            .filter(|_| gcp.network.is_empty())
+            .and_then(|cidr| cidr.trunc().subnets(cidr.prefix_len() + 1).ok());
+        let halves: Vec<IpNet> = halves.into_iter().flatten().collect();
+        let found = |role, half| {
+            halves
+                .get(half)
+                .copied()
+                .or_else(|| Some(supplied.subnet(gcp, role)?.range.as_ref()?.value))
+                .map(Addresses::from)
+        };
+        let subnets = cluster.subnets(found(Role::ControlPlane, 0), found(Role::Compute, 1));
+
+        let lists = supplied.lists().filter_map(|export| export.routes.as_ref());
+        let own = lists
+            .clone()
+            .flatten()
+            .filter(|route| route.network.may_be(&supplied.network))
+            .map(|route| Arc::clone(&route.rule));
+        let routes = (lists.count() > 0).then(|| Arc::new(Firewall::new(own, Verdict::Deny)));
+
+        let firewalls = supplied.vpc.as_ref().map(|vpc| {
+            let added = added_rules(cluster, gcp, release, vpc, supplied.id());
+            [Arc::new(vpc.firewall(Direction::Ingress).with(added)), Arc::clone(vpc.firewall(Direction::Egress))]
+        });
+        let vms = Role::ALL.map(|role| (role, vms(cluster, gcp, release, role, &supplied))).into();
+        Self { supplied, subnets, vms, firewalls, routes }
+    }
+
+    pub fn vms(&self, role: Role) -> &[Vm] {
+        self.vms.get(&role).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every tag on any of the cluster's VMs.
+    pub fn tags(&self) -> BTreeSet<&str> {
+        self.vms.values().flatten().flat_map(|vm| &vm.tags).map(String::as_str).collect()
+    }
+
+    pub fn firewall(&self, direction: Direction) -> Option<&Arc<Firewall>> {
+        self.firewalls.as_ref().map(|firewalls| &firewalls[direction as usize])
+    }
+}
+
+fn added_rules(cluster: &Cluster, gcp: &Gcp, release: Release, vpc: &Vpc, id: &str) -> Vec<Arc<Rule>> {
+    let owner = Owner::of(gcp, release);
+    let mut installers = installer::installer_rules(cluster, release, &vpc.id, id);
+    // Once the installer has run, the export shows what it really made.
+    if owner != Owner::Installer || installers.iter().any(|own| vpc.rules.iter().any(|rule| rule.name == own.name)) {
+        installers.clear();
+    }
+    // The switch of 4.12 stops the installer only.
+    let has_controller = owner == Owner::Installer || (release == Release::OLDEST && !gcp.is_shared_vpc());
+    let controllers = installer::controller_rules(&vpc.id, id).into_iter().filter(|_| has_controller);
+    let all = installers
+        .into_iter()
+        .map(|rule| (rule, "installer"))
+        .chain(controllers.map(|rule| (rule, "cloud controller")));
+    let lower = |((rule, maker), block): ((super::VpcRule, &str), usize)| {
+        let rule = rule.lower(vpc.tier, block);
+        Arc::new(Rule { standing: format!("{}, made by the {maker}", rule.standing), ..rule })
+    };
+    all.zip(vpc.rules.len()..).map(lower).collect()
+}
+
+/// What is running, else what the manifests describe, else what the install-config plans.
+fn vms(cluster: &Cluster, gcp: &Gcp, release: Release, role: Role, supplied: &Supplied) -> Vec<Vm> {
+    let running = |role| {
+        let own = supplied.instances.iter().flatten().filter(|(own, _)| *own == role);
+        own.map(|(_, each)| Vm { tags: each.tags.clone(), account: each.account.clone() }).collect::<BTreeSet<_>>()
+    };
+    let mut vms = running(role);
+    // Once bootstrap is gone, its flows must not fail the cluster.
+    if vms.is_empty() && role == Role::Bootstrap {
+        vms = running(Role::ControlPlane);
+    }
+    if vms.is_empty() {
+        let planned = Vm::planned(cluster, gcp, role, release, supplied.id());
+        let described = || {
+            supplied.machines.iter().filter(|machine| {
+                machine.role == role && (machine.kind != MachineKind::GcpMachine || release >= CLUSTER_API)
+            })
+        };
+        vms.extend(described().map(|machine| Vm::described(machine, &planned, supplied.id())));
+        if described().all(|machine| machine.kind == MachineKind::ControlPlaneMachineSet) {
+            vms.insert(planned);
+        }
+    }
+    vms.into_iter().collect()
+}
