@@ -12,29 +12,29 @@ mod runner;
 pub mod settings;
 mod unread;
 
-use install_config::proxy::Proxied;
+use install_config::proxy::ProxySettings;
 #[cfg(test)]
 pub use judge_install::judge_install;
-pub use results::{Judgement, Outcome, Threshold};
+pub use results::{CheckResults, ClusterReport, Threshold};
 #[cfg(test)]
 pub use runner::judge;
 pub use runner::{Templates, of_logins, run};
 
-use crate::cluster::ocp3::{Install, Machine};
-use crate::cluster::ocp4::Cluster;
-use crate::diagnostic::finding::{Finding, NotChecked};
+use crate::cluster::ocp3::{AnsibleInstall, Machine};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::finding::{Finding, Gap};
 use crate::diagnostic::prose;
-use crate::firewall::Dead;
-use crate::flows::Survey;
-use crate::formats::htpasswd::{Logins, Roster};
+use crate::firewall::DeadRule;
+use crate::flows::FlowResults;
+use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
-use crate::formats::settings::{Config, Ignore};
+use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
 use crate::platform::azure::controller::Compiled;
-use crate::platform::azure::{Azure, Estate};
-use crate::platform::gcp::{Deployment, Gcp};
-use crate::project::{BrokenFile, Subject};
+use crate::platform::azure::{AzurePlatform, AzureResources};
+use crate::platform::gcp::{GcpNetwork, GcpPlatform};
+use crate::project::{BrokenFile, Cluster};
 use crate::source::Field;
 
 pub struct Check {
@@ -49,55 +49,55 @@ pub struct Check {
 /// What a check looks at.
 pub enum Run {
     /// How the file was read. These are the only findings at a place whose value is not known.
-    Reading(fn(&Cluster) -> Vec<Finding>),
-    Cluster(fn(&Cluster) -> Vec<Finding>),
+    Reading(fn(&Ocp4Cluster) -> Vec<Finding>),
+    Cluster(fn(&Ocp4Cluster) -> Vec<Finding>),
     /// A cluster with the exports and other files that belong to it.
-    Subject(fn(&Subject) -> Vec<Finding>),
-    OnHost(fn(&Cluster, &InstallHost) -> Vec<Finding>),
+    Subject(fn(&Cluster) -> Vec<Finding>),
+    OnHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
     /// The flows and their verdicts, on any cloud.
-    Survey(fn(&Survey) -> Vec<Finding>),
+    Survey(fn(&FlowResults) -> Vec<Finding>),
     Gcp(fn(&OnGcp) -> Vec<Finding>),
     Azure(fn(&OnAzure) -> Vec<Finding>),
     /// Azure's resources, with or without a cluster.
-    Estate(fn(&Estate) -> Vec<Finding>),
+    Estate(fn(&AzureResources) -> Vec<Finding>),
     EgressRules(fn(&Compiled) -> Vec<Finding>),
     /// A rule that can never match, and whether it bears on the cluster.
-    Dead(fn(&Dead, bool) -> Option<Finding>),
+    Dead(fn(&DeadRule, bool) -> Option<Finding>),
     /// The proxy settings of an install-config, or of an inventory's host.
-    Proxy(fn(&Proxied) -> Vec<Finding>),
+    Proxy(fn(&ProxySettings) -> Vec<Finding>),
     /// Any inventory, one that scales OpenShift 4 up included.
-    Inventory(fn(&Install) -> Vec<Finding>),
+    Inventory(fn(&AnsibleInstall) -> Vec<Finding>),
     /// An inventory for OpenShift 3.
-    Install(fn(&Install) -> Vec<Finding>),
+    Install(fn(&AnsibleInstall) -> Vec<Finding>),
     /// Each of its hosts that has settings of its own.
     Machine(fn(Machine) -> Vec<Finding>),
-    Workload(fn(&Container, Option<&Install>) -> Vec<Finding>),
-    Directory(fn(&InstallDir, &Cluster) -> Vec<Finding>),
-    Logins(fn(&Logins, &Roster) -> Vec<Finding>),
+    Workload(fn(&Container, Option<&AnsibleInstall>) -> Vec<Finding>),
+    Directory(fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>),
+    Logins(fn(&Logins, &ResolvedUsers) -> Vec<Finding>),
     /// With the Unix time.
-    Snapshot(fn(&Snapshot, &Config, i64) -> Option<Finding>),
+    Snapshot(fn(&Snapshot, &Settings, i64) -> Option<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
-    Settings(fn(&Config) -> Vec<Finding>),
+    Settings(fn(&Settings) -> Vec<Finding>),
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
 
 /// A cluster on GCP.
 #[derive(Clone, Copy)]
 pub struct OnGcp<'a> {
-    pub survey: &'a Survey<'a>,
-    pub cluster: &'a Cluster,
-    pub gcp: &'a Gcp,
-    pub deployment: &'a Deployment,
+    pub results: &'a FlowResults<'a>,
+    pub cluster: &'a Ocp4Cluster,
+    pub gcp: &'a GcpPlatform,
+    pub deployment: &'a GcpNetwork,
 }
 
 impl<'a> OnGcp<'a> {
-    fn of(survey: &'a Survey<'a>) -> Option<Self> {
-        let cluster = survey.cluster();
+    fn of(results: &'a FlowResults<'a>) -> Option<Self> {
+        let cluster = results.cluster();
         Some(Self {
-            survey,
+            results,
             cluster,
             gcp: cluster.config.platform.gcp()?,
-            deployment: survey.subject.clouds.gcp.as_ref()?,
+            deployment: results.subject.clouds.gcp.as_ref()?,
         })
     }
 }
@@ -105,20 +105,20 @@ impl<'a> OnGcp<'a> {
 /// A cluster on Azure.
 #[derive(Clone, Copy)]
 pub struct OnAzure<'a> {
-    pub survey: &'a Survey<'a>,
-    pub cluster: &'a Cluster,
-    pub azure: &'a Azure,
-    pub deployment: &'a crate::platform::azure::Deployment,
+    pub results: &'a FlowResults<'a>,
+    pub cluster: &'a Ocp4Cluster,
+    pub azure: &'a AzurePlatform,
+    pub deployment: &'a crate::platform::azure::AzureNetwork,
 }
 
 impl<'a> OnAzure<'a> {
-    fn of(survey: &'a Survey<'a>) -> Option<Self> {
-        let cluster = survey.cluster();
+    fn of(results: &'a FlowResults<'a>) -> Option<Self> {
+        let cluster = results.cluster();
         Some(Self {
-            survey,
+            results,
             cluster,
             azure: cluster.config.platform.azure()?,
-            deployment: survey.subject.clouds.azure.as_ref()?,
+            deployment: results.subject.clouds.azure.as_ref()?,
         })
     }
 }
@@ -165,17 +165,19 @@ pub fn find(id: &str) -> Result<&'static Check, String> {
 }
 
 /// What qualifies the verdicts on the flows, for the commands that show or act on those alone.
-pub fn gaps_of_flows(survey: &Survey) -> Vec<NotChecked> {
-    let mut gaps = gaps::of_survey(survey);
-    gaps.extend(gaps::of_snapshots(&survey.subject.snapshots));
-    gaps.extend(crate::flows::gaps(survey.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>());
+pub fn gaps_of_flows(results: &FlowResults) -> Vec<Gap> {
+    let mut gaps = gaps::of_survey(results);
+    gaps.extend(gaps::of_snapshots(&results.subject.snapshots));
+    gaps.extend(
+        crate::flows::gaps(results.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>(),
+    );
     gaps.retain(|gap| !gap.what.starts_with("platform-"));
     gaps
 }
 
 /// The findings about the AzureFirewallRules alone.
-pub fn of_egress_rules(estate: &Estate) -> Vec<Finding> {
-    let findings = all().flat_map(|check| match (&check.run, &estate.compiled) {
+pub fn of_egress_rules(resources: &AzureResources) -> Vec<Finding> {
+    let findings = all().flat_map(|check| match (&check.run, &resources.compiled) {
         (Run::EgressRules(run), Some(compiled)) => {
             run(compiled).into_iter().map(|finding| Finding { rule: check.id, ..finding }).collect()
         }

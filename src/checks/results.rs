@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::cluster::identity::Identity;
-use crate::diagnostic::finding::{Finding, NotChecked, Severity};
+use crate::diagnostic::finding::{Finding, Gap, Severity};
 use crate::formats::snapshot::Snapshot;
 
 #[derive(Default)]
-pub struct Judgement {
+pub struct ClusterReport {
     pub findings: Vec<Finding>,
-    pub not_checked: Vec<NotChecked>,
+    pub not_checked: Vec<Gap>,
 }
 
 #[derive(Default)]
-pub struct Outcome<'a> {
+pub struct CheckResults<'a> {
     /// Each cluster's judgement, and last the one for what belongs to no cluster.
-    pub parts: Vec<(Option<Identity<'a>>, Judgement)>,
+    pub parts: Vec<(Option<Identity<'a>>, ClusterReport)>,
     pub ignored: usize,
     pub rule_counts: BTreeMap<String, usize>,
     /// By the names of their files.
@@ -45,7 +45,7 @@ impl Threshold {
     }
 }
 
-impl Judgement {
+impl ClusterReport {
     pub fn is_empty(&self) -> bool {
         self.findings.is_empty() && self.not_checked.is_empty()
     }
@@ -60,7 +60,7 @@ impl Judgement {
     }
 }
 
-impl Outcome<'_> {
+impl CheckResults<'_> {
     /// Each with the id of its cluster.
     pub fn findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
         self.parts
@@ -73,7 +73,7 @@ impl Outcome<'_> {
         self.failures.is_empty() && self.unread_clusters.is_empty()
     }
 
-    pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &NotChecked)> {
+    pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
         self.parts
             .iter()
             .flat_map(|(cluster, part)| part.not_checked.iter().map(|each| (cluster.as_ref().map(|own| own.id), each)))

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::cluster::ocp4::Cluster;
-use crate::diagnostic::finding::{Finding, NotChecked, Severity};
-use crate::project::Subject;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::finding::{Finding, Gap, Severity};
+use crate::project::Cluster;
 use crate::source::Location;
 
 /// How much of the model rests on a placeholder, beyond the findings at its own key.
@@ -16,7 +16,7 @@ pub enum Reach {
 }
 
 impl Reach {
-    pub fn of(cluster: &Cluster) -> Self {
+    pub fn of(cluster: &Ocp4Cluster) -> Self {
         let is_gcp = cluster.config.platform.gcp().is_some();
         let reach = |at: &Location| {
             let path = at.path.to_ascii_lowercase();
@@ -36,15 +36,15 @@ impl Reach {
         cluster.config.placeholders.iter().map(reach).max().unwrap_or(Self::Itself)
     }
 
-    pub fn gap(self, subject: &Subject) -> Option<NotChecked> {
+    pub fn gap(self, subject: &Cluster) -> Option<Gap> {
         let why = if self == Self::Layout { "the flows and the cloud's own settings" } else { "the flows" };
         let has_cloud = subject.clouds.gcp.is_some() || subject.clouds.azure.is_some();
         (self > Self::Itself && has_cloud)
-            .then(|| NotChecked::new("placeholder", format!("{why}, which depend on a placeholder")))
+            .then(|| Gap::new("placeholder", format!("{why}, which depend on a placeholder")))
     }
 
     /// The proxy's warnings weigh its list against the networks.
-    pub fn spare(self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn drop_follow_on(self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.retain(|finding| self < Self::Layout || finding.severity == Severity::Error);
         findings
     }
@@ -57,12 +57,12 @@ pub struct Unread<'a> {
 }
 
 impl<'a> Unread<'a> {
-    pub fn of(cluster: &'a Cluster) -> Self {
+    pub fn of(cluster: &'a Ocp4Cluster) -> Self {
         let paths: HashSet<_> = cluster.config.unread().map(|at| at.path.as_str()).collect();
         Self { parents: paths.iter().flat_map(|path| lineage(path)).collect(), paths }
     }
 
-    pub fn spare(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn drop_follow_on(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         let touches = |at: &Location| {
             self.parents.contains(at.path.as_str()) || lineage(&at.path).any(|path| self.paths.contains(path))
         };

@@ -7,11 +7,11 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::reporting::Reporting;
 use crate::checks::{self, InstallHost, Templates};
-use crate::flows::Survey;
+use crate::flows::FlowResults;
 use crate::flows::proposal::{Proposal, Taken};
 use crate::output::report::flows::Listing;
-use crate::output::report::html::Annex;
-use crate::project::Workspace;
+use crate::output::report::html::FlowDetails;
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,28 +25,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, status) = args.inputs.load()?;
+    let (project, status) = args.inputs.load()?;
     let outcome =
-        checks::run(&workspace, &this_host(), if args.templates { Templates::Allowed } else { Templates::Refused })?;
-    let status = status.max(args.reporting.deliver(&outcome, || annexes(&workspace), output, &workspace.used)?);
+        checks::run(&project, &this_host(), if args.templates { Templates::Allowed } else { Templates::Refused })?;
+    let status = status.max(args.reporting.deliver(&outcome, || flow_details(&project), output, &project.used)?);
     // The process is about to end, and freeing a large model takes as long as judging it.
     std::mem::forget(outcome);
-    std::mem::forget(workspace);
+    std::mem::forget(project);
     Ok(status)
 }
 
-fn annexes(workspace: &Workspace) -> Result<Vec<Annex<'_>>> {
+fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
     let mut taken = Taken::default();
-    let clusters = workspace.subjects.iter().map(|subject| {
-        let survey = Survey::of(subject)?;
-        Ok(Annex { proposal: Proposal::of(&survey, &mut taken)?, listing: Listing::of_survey(survey) })
+    let clusters = project.subjects.iter().map(|subject| {
+        let results = FlowResults::of(subject)?;
+        Ok(FlowDetails { proposal: Proposal::of(&results, &mut taken)?, listing: Listing::of_survey(results) })
     });
     clusters
         .chain(
-            workspace
+            project
                 .installs
                 .iter()
-                .map(|install| Ok(Annex { listing: Listing::of_install(install), proposal: None })),
+                .map(|install| Ok(FlowDetails { listing: Listing::of_install(install), proposal: None })),
         )
         .collect()
 }

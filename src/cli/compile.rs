@@ -17,37 +17,37 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, status) = args.inputs.load_sound()?;
-    let estates = workspace
+    let (project, status) = args.inputs.load_sound()?;
+    let estates = project
         .subjects
         .iter()
-        .filter_map(|subject| Some(&subject.clouds.azure.as_ref()?.estate))
-        .chain(&workspace.loose_azure);
-    let mut found: Vec<_> = estates.filter_map(|estate| Some((estate, estate.compiled.as_ref()?))).collect();
-    found.dedup_by_key(|(estate, _)| std::sync::Arc::as_ptr(estate));
-    let (estate, compiled) = match found.as_slice() {
+        .filter_map(|subject| Some(&subject.clouds.azure.as_ref()?.resources))
+        .chain(&project.loose_azure);
+    let mut found: Vec<_> = estates.filter_map(|resources| Some((resources, resources.compiled.as_ref()?))).collect();
+    found.dedup_by_key(|(resources, _)| std::sync::Arc::as_ptr(resources));
+    let (resources, compiled) = match found.as_slice() {
         [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
         [only] => *only,
         _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
     };
 
-    let findings = checks::of_egress_rules(estate);
+    let findings = checks::of_egress_rules(resources);
     for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
         output::remark(&format!("{}: {}: {}", finding.at, finding.rule, finding.message));
     }
     if !compiled.crashes() {
-        let named = estate.settings.policy.as_deref().map(ResourceId::parse).filter(|id| id.subscription.is_some());
-        let policy = named.or(estate.rulebook_at(None).ok().map(|book| book.id.clone())).unwrap_or_default();
+        let named = resources.settings.policy.as_deref().map(ResourceId::parse).filter(|id| id.subscription.is_some());
+        let policy = named.or(resources.policy_at(None).ok().map(|book| book.id.clone())).unwrap_or_default();
         output.write(
-            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &estate.settings))? + "\n"),
-            &workspace.used,
+            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &resources.settings))? + "\n"),
+            &project.used,
         )?;
         let groups = prose::and(std::collections::BTreeSet::from_iter(
             compiled.labels().map(|label| controller::ip_group(label)),
         ));
         output::remark(&format!(
             "group {}, priority {}; set them under `azure.controllerGroup` in shiftcheck.yaml",
-            estate.settings.group_name, estate.settings.group_priority
+            resources.settings.group_name, resources.settings.group_priority
         ));
         if !groups.is_empty() {
             let scope = if policy.subscription.is_some() {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{Output, remark};
-use crate::flows::Survey;
+use crate::flows::FlowResults;
 use crate::output::report::flows::{self, Listing};
 use crate::output::report::flows_export;
 
@@ -27,13 +27,13 @@ enum Format {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, status) = args.inputs.load_whole()?;
-    let mut all = workspace
+    let (project, status) = args.inputs.load_whole()?;
+    let mut all = project
         .subjects
         .iter()
-        .map(|subject| Survey::of(subject).map(Listing::of_survey))
+        .map(|subject| FlowResults::of(subject).map(Listing::of_survey))
         .collect::<Result<Vec<_>>>()?;
-    all.extend(workspace.installs.iter().map(Listing::of_install));
+    all.extend(project.installs.iter().map(Listing::of_install));
     let text = match args.format {
         Format::Text => flows::text(&all, output.palette()),
         Format::Json => flows::json(&all)?,
@@ -46,6 +46,6 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             flows_export::csv(&all)?
         }
     };
-    output.write(&text, &workspace.used)?;
+    output.write(&text, &project.used)?;
     Ok(status)
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::{Status, output};
 use crate::cluster::release::Release;
-use crate::project::{Request, Workspace};
+use crate::project::{LoadRequest, Project};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -26,40 +26,40 @@ impl Inputs {
         self.paths.iter().chain(&self.config).cloned().collect()
     }
 
-    pub fn request(&self) -> Request<'_> {
-        Request { paths: &self.paths, config: self.config.as_deref(), release: self.release, destination: None }
+    pub fn request(&self) -> LoadRequest<'_> {
+        LoadRequest { paths: &self.paths, config: self.config.as_deref(), release: self.release, destination: None }
     }
 
     /// Reports each input that could not be read, which fails the run without stopping it.
-    pub fn load(&self) -> Result<(Workspace, Status)> {
-        let workspace = Workspace::load(&self.request())?;
-        let status = workspace.failures.iter().map(output::complain).max().unwrap_or(Status::Passed);
-        if workspace.is_empty() {
+    pub fn load(&self) -> Result<(Project, Status)> {
+        let project = Project::load(&self.request())?;
+        let status = project.failures.iter().map(output::complain).max().unwrap_or(Status::Passed);
+        if project.is_empty() {
             bail!("nothing was checked");
         }
-        Ok((workspace, status))
+        Ok((project, status))
     }
 
     /// For the commands that make no findings, to which a file that does not parse is one more failure.
-    pub fn load_sound(&self) -> Result<(Workspace, Status)> {
-        let (workspace, mut status) = self.load()?;
-        for broken in &workspace.malformed {
+    pub fn load_sound(&self) -> Result<(Project, Status)> {
+        let (project, mut status) = self.load()?;
+        for broken in &project.malformed {
             status = output::complain(&anyhow!("{}", broken.fault));
         }
-        if !workspace.has_cluster()
-            && ((workspace.loose.is_empty() && workspace.workloads.is_empty()) || status == Status::Failed)
+        if !project.has_cluster()
+            && ((project.loose.is_empty() && project.workloads.is_empty()) || status == Status::Failed)
         {
             bail!("nothing could be read whole");
         }
-        Ok((workspace, status))
+        Ok((project, status))
     }
 
     /// For those of them that need a cluster.
-    pub fn load_whole(&self) -> Result<(Workspace, Status)> {
-        let (workspace, status) = self.load_sound()?;
-        if !workspace.has_cluster() {
+    pub fn load_whole(&self) -> Result<(Project, Status)> {
+        let (project, status) = self.load_sound()?;
+        if !project.has_cluster() {
             bail!("no install-config or inventory was found; name the file, or a folder that holds it");
         }
-        Ok((workspace, status))
+        Ok((project, status))
     }
 }

@@ -39,7 +39,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         let used = Vec::from_iter(inventory.files.iter().map(|file| paths::absolute(file.as_ref())));
         output.write(&report::inventory::json(&inventory, args.show_secrets)?, &used)?;
     }
-    if !inventory.quirks.is_empty() {
+    if !inventory.misreadings.is_empty() {
         output::remark("Ansible reads some of this otherwise than it is written; `shiftcheck check` says where");
     }
     Ok(status)

@@ -9,9 +9,9 @@ use super::output::{self, Output, remark};
 use super::{Format, Status};
 use crate::checks;
 use crate::diagnostic::finding::Severity;
-use crate::output::manifests::Plan;
+use crate::output::manifests::ManifestPlan;
 use crate::output::report::{self, check_json, check_text};
-use crate::project::{Destination, Workspace};
+use crate::project::{Destination, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -36,8 +36,8 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let mut destination = Destination { dir: paths::absolute(&args.dir), pending: Default::default() };
     let before = args.load(&destination)?;
     // A plan may fail for a fault that the checks can explain better.
-    let plan = Plan::of(&before, &destination.dir, &args.admins);
-    destination.pending = plan.iter().flat_map(Plan::pending).collect();
+    let plan = ManifestPlan::of(&before, &destination.dir, &args.admins);
+    destination.pending = plan.iter().flat_map(ManifestPlan::pending).collect();
 
     // What is checked is the directory as it would be, so an error that the plan cures is none.
     let after = args.load(&destination)?;
@@ -75,12 +75,12 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 }
 
 impl Args {
-    fn load(&self, destination: &Destination) -> Result<Workspace> {
-        let workspace =
-            Workspace::load(&crate::project::Request { destination: Some(destination), ..self.inputs.request() })?;
-        match workspace.failures.iter().map(output::complain).max() {
+    fn load(&self, destination: &Destination) -> Result<Project> {
+        let project =
+            Project::load(&crate::project::LoadRequest { destination: Some(destination), ..self.inputs.request() })?;
+        match project.failures.iter().map(output::complain).max() {
             Some(_) => Err(anyhow!("nothing was written")),
-            None => Ok(workspace),
+            None => Ok(project),
         }
     }
 }

@@ -5,13 +5,13 @@ use anyhow::{Context, Result, bail};
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{Format, Status};
-use crate::cluster::no_proxy::{Consumer, List, Proxies, Request};
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, Reach};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, Proxies};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::ProxyUrl;
 use crate::output::report::no_proxy::{self as report, Lists, Target};
-use crate::project::Workspace;
+use crate::project::Project;
 use crate::source::{Shown, secret};
 
 const NO_LIST: &str = "No proxy is set, so no list is generated.";
@@ -39,21 +39,21 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let targets: Vec<_> = args.urls.iter().map(|url| target(url)).collect::<Result<_>>()?;
-    let (workspace, status) =
-        if args.value.is_some() { (Workspace::default(), Status::Passed) } else { args.inputs.load_whole()? };
+    let (project, status) =
+        if args.value.is_some() { (Project::default(), Status::Passed) } else { args.inputs.load_whole()? };
     let all = match (&args.value, &args.host) {
         (Some(value), _) => vec![Lists {
-            lists: vec![List::verbatim(Consumer::Value, &secret::mask_list(value), "--value")],
+            lists: vec![NoProxyList::verbatim(Consumer::Value, &secret::mask_list(value), "--value")],
             ..Lists::default()
         }],
-        (_, Some(name)) => machines_named(&workspace, name)?
+        (_, Some(name)) => machines_named(&project, name)?
             .into_iter()
             .map(|machine| args.of_install(machine.install, Some(machine)))
             .collect(),
         _ => {
-            let clusters = workspace.subjects.iter().map(|subject| args.of_cluster(&subject.cluster));
+            let clusters = project.subjects.iter().map(|subject| args.of_cluster(&subject.cluster));
             clusters
-                .chain(workspace.installs.iter().map(|install| args.of_install(install, install.machines().next())))
+                .chain(project.installs.iter().map(|install| args.of_install(install, install.machines().next())))
                 .collect()
         }
     };
@@ -61,7 +61,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Text => report::text(&all, &targets, output.palette()),
         Format::Json => report::json(&all, &targets)?,
     };
-    output.write(&text, &workspace.used)?;
+    output.write(&text, &project.used)?;
     Ok(status)
 }
 
@@ -74,8 +74,9 @@ impl Args {
         format!("{}: {}", url.at.key(), self.show(url))
     }
 
-    fn of_cluster<'a>(&self, cluster: &'a Cluster) -> Lists<'a> {
-        let lists = Vec::from_iter(Consumer::OF_4.into_iter().filter_map(|consumer| List::of(cluster, consumer)));
+    fn of_cluster<'a>(&self, cluster: &'a Ocp4Cluster) -> Lists<'a> {
+        let lists =
+            Vec::from_iter(Consumer::OF_4.into_iter().filter_map(|consumer| NoProxyList::of(cluster, consumer)));
         let urls = cluster.config.proxy.iter().flat_map(|proxy| proxy.urls()).map(|url| self.setting(url));
         let unread = cluster.config.unread().next().map(|_| "Some values could not be read; run `shiftcheck check`.");
         let preamble =
@@ -89,7 +90,7 @@ impl Args {
         }
     }
 
-    fn of_install<'a>(&self, install: &'a Install, machine: Option<Machine>) -> Lists<'a> {
+    fn of_install<'a>(&self, install: &'a AnsibleInstall, machine: Option<Machine>) -> Lists<'a> {
         let nothing =
             |why: &str| Lists { cluster: Some(install.identity()), preamble: vec![why.to_owned()], ..Lists::default() };
         let machine = match machine {
@@ -101,7 +102,7 @@ impl Args {
             None => return nothing("No host is in a group that the installer knows, so no list is generated."),
             Some(machine) => machine,
         };
-        let (host, lists) = (machine.host.shown_name(), machine.lists(Reach::Whole));
+        let (host, lists) = (machine.host.shown_name(), machine.lists(ListDetail::Whole));
         let urls = [HTTP_PROXY, HTTPS_PROXY]
             .into_iter()
             .filter_map(|name| machine.proxy_url(name))
@@ -122,12 +123,12 @@ impl Args {
     }
 }
 
-fn unproxied(consumer: Consumer) -> List {
-    List { proxies: Some(Proxies::default()), ..List::verbatim(consumer, "", "") }
+fn unproxied(consumer: Consumer) -> NoProxyList {
+    NoProxyList { proxies: Some(Proxies::default()), ..NoProxyList::verbatim(consumer, "", "") }
 }
 
-fn machines_named<'a>(workspace: &'a Workspace, name: &str) -> Result<Vec<Machine<'a>>> {
-    let all = || workspace.installs.iter().flat_map(Install::machines);
+fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a>>> {
+    let all = || project.installs.iter().flat_map(AnsibleInstall::machines);
     let found = Vec::from_iter(all().filter(|machine| machine.host.name == name));
     if found.is_empty() {
         bail!(
@@ -142,6 +143,6 @@ fn machines_named<'a>(workspace: &'a Workspace, name: &str) -> Result<Vec<Machin
 fn target(url: &str) -> Result<Target> {
     let shown = String::from(Shown::new(url));
     let request =
-        Request::parse(url).with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
+        ClientRequest::parse(url).with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
     Ok((shown, request))
 }

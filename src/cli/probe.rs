@@ -11,7 +11,7 @@ use super::{Format, Status};
 use crate::firewall::Verdict;
 use crate::flows::Need;
 use crate::live;
-use crate::live::probe::plan::Plan;
+use crate::live::probe::plan::ProbePlan;
 use crate::output::report;
 
 #[derive(clap::Args)]
@@ -30,9 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, status) = args.inputs.load_whole()?;
-    let clusters = workspace.subjects.iter().map(|subject| Plan::of_cluster(&subject.cluster, args.direct));
-    let installs = workspace.installs.iter().map(|install| Plan::of_install(install, args.direct));
+    let (project, status) = args.inputs.load_whole()?;
+    let clusters = project.subjects.iter().map(|subject| ProbePlan::of_cluster(&subject.cluster, args.direct));
+    let installs = project.installs.iter().map(|install| ProbePlan::of_install(install, args.direct));
     let plans = clusters.chain(installs).collect::<Result<Vec<_>>>()?;
     let total = plans.iter().map(|plan| plan.targets.len() as u64).sum();
     if total == 0 {
@@ -51,7 +51,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Text => report::probe::text(&all, output.palette()),
         Format::Json => report::probe::json(&all)?,
     };
-    output.write(&text, &workspace.used)?;
+    output.write(&text, &project.used)?;
     let mut tried = all.iter().flat_map(|(plan, answers)| plan.targets.iter().zip(answers));
     let has_failed =
         tried.any(|(target, answer)| target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny);

@@ -7,8 +7,8 @@ use clap::ValueEnum;
 
 use super::Status;
 use super::output::{self, Output};
-use crate::checks::{Outcome, Threshold};
-use crate::output::report::html::Annex;
+use crate::checks::{CheckResults, Threshold};
+use crate::output::report::html::FlowDetails;
 use crate::output::report::{self, Palette};
 use crate::source::paths;
 
@@ -45,8 +45,8 @@ impl Reporting {
     /// `annexes` is called only for a page.
     pub fn deliver<'a>(
         &self,
-        outcome: &Outcome,
-        annexes: impl Fn() -> Result<Vec<Annex<'a>>>,
+        outcome: &CheckResults,
+        flow_details: impl Fn() -> Result<Vec<FlowDetails<'a>>>,
         output: &Output,
         inputs: &[PathBuf],
     ) -> Result<Status> {
@@ -57,7 +57,7 @@ impl Reporting {
             Format::Junit => report::junit::render(outcome, self.fail_on),
             Format::Github => Ok(report::github::render(outcome)),
             Format::Markdown => Ok(report::check_markdown::render(outcome, self.fail_on)),
-            Format::Html => Ok(report::html::render(outcome, &annexes()?, self.fail_on)),
+            Format::Html => Ok(report::html::render(outcome, &flow_details()?, self.fail_on)),
         };
         let mut files = std::collections::HashSet::new();
         if let Some(twice) =

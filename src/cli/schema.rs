@@ -52,7 +52,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         #[cfg(feature = "live")]
         Name::Probe => pretty(schema_of::<report::probe::Report>())?,
         #[cfg(feature = "live")]
-        Name::Snapshot => pretty(schemars::schema_for!(crate::live::snapshot::Document).to_value())?,
+        Name::Snapshot => pretty(schemars::schema_for!(crate::live::snapshot::SnapshotFile).to_value())?,
         Name::Htpasswduser => crate::source::yaml::render(&crate::formats::htpasswd::definition())?,
         Name::Azurefirewallrules => serde_saphyr::to_string(&egress_rules::definition())?,
     };

@@ -11,9 +11,9 @@ use super::output::{Output, remark};
 use crate::diagnostic::prose::{self, count};
 use crate::formats::snapshot::Snapshot;
 use crate::live::snapshot::azure::Hints;
-use crate::live::snapshot::{self, Access, Document};
+use crate::live::snapshot::{self, Access, SnapshotFile};
 use crate::platform::azure::ResourceId;
-use crate::project::Support;
+use crate::project::Document;
 use crate::source::{File, Unreadable, paths};
 
 #[derive(clap::Args)]
@@ -41,8 +41,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, _) = args.inputs.load_whole()?;
-    let platform = match workspace.subjects.as_slice() {
+    let (project, _) = args.inputs.load_whole()?;
+    let platform = match project.subjects.as_slice() {
         [subject] => &subject.cluster.config.platform,
         [] => bail!("a snapshot needs an install-config for GCP or Azure"),
         several => bail!("{} were found; name one", prose::and(several.iter().map(|each| &each.cluster.id))),
@@ -64,16 +64,16 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
     // An earlier snapshot that was found in the folder is the only input that may be replaced.
     let is_snapshot = |path: &std::path::PathBuf| paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file));
-    output.write(&text, &Vec::from_iter(workspace.used.iter().filter(|path| !is_snapshot(path)).cloned()))?;
+    output.write(&text, &Vec::from_iter(project.used.iter().filter(|path| !is_snapshot(path)).cloned()))?;
     document.missing.iter().for_each(|missing| remark(&format!("warning: recorded as missing: {}", missing.why)));
     remark(&format!("the snapshot holds {}", count(rules, "rule")));
     Ok(Status::Passed)
 }
 
 /// The text and its number of rules. One that `check` would refuse must not replace one that it reads.
-fn readable(document: &Document) -> Result<(String, usize)> {
+fn readable(document: &SnapshotFile) -> Result<(String, usize)> {
     let text = serde_json::to_string_pretty(document)? + "\n";
-    match Support::export(&File::read("the snapshot", text.as_bytes())?, true) {
+    match Document::export(&File::read("the snapshot", text.as_bytes())?, true) {
         Ok(support) => Ok((text, support.and_then(|support| support.rule_count()).unwrap_or_default())),
         Err(Unreadable::Limit(limit)) => Err(anyhow!("{limit}")),
         Err(Unreadable::Malformed(fault)) => Err(anyhow!("the API's reply cannot be used: {}", fault.cause)),

@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::{Format, Status};
 use crate::firewall::Verdict;
-use crate::flows::{Request, Trace};
+use crate::flows::{Trace, TraceRequest};
 use crate::net::{Application, Protocol, parse_range};
 use crate::output::report::trace as report;
 use crate::platform::gcp::Vm;
@@ -55,8 +55,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (workspace, status) = args.inputs.load_sound()?;
-    let request = Request {
+    let (project, status) = args.inputs.load_sound()?;
+    let request = TraceRequest {
         from: args.from.clone(),
         to: args.to.clone(),
         protocol: args.protocol.0,
@@ -68,12 +68,12 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         to_vm: vm(args.to_tags.as_deref(), args.to_account.as_deref()),
         network: args.network.clone(),
     };
-    let trace = Trace::follow(&workspace, &request)?;
+    let trace = Trace::follow(&project, &request)?;
     let text = match args.format {
         Format::Text => report::text(&trace, output.palette()),
         Format::Json => report::json(&trace)?,
     };
-    output.write(&text, &workspace.used)?;
+    output.write(&text, &project.used)?;
     Ok(status.max(if trace.way.verdict() == Verdict::Allow { Status::Passed } else { Status::Findings }))
 }
 

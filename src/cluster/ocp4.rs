@@ -5,20 +5,20 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::cluster::identity::Identity;
-use crate::cluster::release::{Release, Target};
+use crate::cluster::release::{Release, TargetRelease};
 use crate::cluster::role::Role;
 use crate::formats::install_config::{InstallConfig, Pool};
-use crate::formats::settings::{Config, Site};
+use crate::formats::settings::{Settings, Site};
 use crate::net::Addresses;
 use crate::source::{Field, Shown};
 
 #[derive(Debug)]
-pub struct Cluster {
+pub struct Ocp4Cluster {
     /// The file's name, which unlike the cluster's is unique in a fleet.
     pub id: String,
     pub config: InstallConfig,
-    pub settings: Arc<Config>,
-    pub target: Target,
+    pub settings: Arc<Settings>,
+    pub target: TargetRelease,
     /// The names of the other files that it used.
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
@@ -38,9 +38,12 @@ impl Subnets {
     }
 }
 
-impl Cluster {
-    pub fn new(id: String, config: InstallConfig, settings: Arc<Config>, flag: Option<Release>) -> Self {
-        let target = flag.map(Target::Flag).or(settings.release.map(Target::Config)).unwrap_or(Target::Assumed);
+impl Ocp4Cluster {
+    pub fn new(id: String, config: InstallConfig, settings: Arc<Settings>, flag: Option<Release>) -> Self {
+        let target = flag
+            .map(TargetRelease::Flag)
+            .or(settings.release.map(TargetRelease::Config))
+            .unwrap_or(TargetRelease::Assumed);
         Self { id, config, inputs: settings.files.clone(), settings, target, is_what_if: false }
     }
 
@@ -68,7 +71,7 @@ impl Cluster {
     /// From `site.subnets`, else as the cloud's exports give them, else anywhere in the IPv4 machine networks.
     pub fn subnets(&self, control_plane: Option<Addresses>, compute: Option<Addresses>) -> Subnets {
         let all: Addresses = self.config.networking.machine.iter().map(|cidr| cidr.trunc()).collect();
-        let machines = if all.meets(&Addresses::ipv4()) { all.and(&Addresses::ipv4()) } else { all };
+        let machines = if all.intersects(&Addresses::ipv4()) { all.and(&Addresses::ipv4()) } else { all };
         let choose = |stated: &Option<Field<IpNet>>, found: Option<Addresses>| {
             stated.as_ref().map(|cidr| cidr.value.into()).or(found).unwrap_or(machines.clone())
         };

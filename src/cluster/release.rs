@@ -36,14 +36,14 @@ impl fmt::Display for Release {
 
 /// The release that the user named, and where they named it.
 #[derive(Debug, Clone, Copy)]
-pub enum Target {
+pub enum TargetRelease {
     Flag(Release),
     Config(Release),
     Inventory(Release),
     Assumed,
 }
 
-impl Target {
+impl TargetRelease {
     pub fn named(self) -> Option<Release> {
         match self {
             Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),

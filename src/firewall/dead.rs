@@ -13,14 +13,14 @@ const RULE_BUDGET: usize = 500_000;
 const TOTAL_BUDGET: usize = 40_000_000;
 
 #[derive(Debug, Default)]
-pub struct Autopsy {
-    pub dead: Vec<Dead>,
+pub struct DeadRules {
+    pub dead: Vec<DeadRule>,
     /// Rules that the budget did not suffice for.
     pub undecided: usize,
 }
 
 #[derive(Debug)]
-pub struct Dead {
+pub struct DeadRule {
     pub rule: Arc<Rule>,
     /// Earlier rules that together take all of its packets, in order.
     pub hidden_by: Vec<Arc<Rule>>,
@@ -37,14 +37,14 @@ struct Search<'a> {
 
 struct OutOfSteps;
 
-pub(super) fn examine(rules: &[Arc<Rule>]) -> Autopsy {
+pub(super) fn examine(rules: &[Arc<Rule>]) -> DeadRules {
     let clauses = || rules.iter().enumerate().flat_map(|(i, rule)| rule.clauses().map(move |clause| (i, clause)));
     let covers: Vec<_> = clauses().filter(|(_, (_, certain))| *certain).map(|(i, (packets, _))| (i, packets)).collect();
     let exits = clauses().filter(|&(i, _)| rules[i].action == Action::Next).map(|(i, (each, _))| (i, each.anonymous()));
     let index = Index::new(&Vec::from_iter(covers.iter().map(|&(_, packets)| packets)));
     let search = Search { rules, covers, index, exits: exits.collect() };
 
-    let (mut autopsy, mut total) = (Autopsy::default(), TOTAL_BUDGET);
+    let (mut dead_rules, mut total) = (DeadRules::default(), TOTAL_BUDGET);
     for (number, rule) in rules.iter().enumerate() {
         let granted = RULE_BUDGET.min(total);
         let mut steps = granted;
@@ -52,13 +52,13 @@ pub(super) fn examine(rules: &[Arc<Rule>]) -> Autopsy {
             Ok(hiders) if hiders.is_empty() => {}
             Ok(hiders) => {
                 let hidden_by = hiders.into_iter().map(|i| Arc::clone(&rules[i])).collect();
-                autopsy.dead.push(Dead { rule: Arc::clone(rule), hidden_by });
+                dead_rules.dead.push(DeadRule { rule: Arc::clone(rule), hidden_by });
             }
-            Err(OutOfSteps) => autopsy.undecided += 1,
+            Err(OutOfSteps) => dead_rules.undecided += 1,
         }
         total -= granted - steps;
     }
-    autopsy
+    dead_rules
 }
 
 impl Search<'_> {
@@ -70,7 +70,7 @@ impl Search<'_> {
         while let Some(packets) = left.pop() {
             let Some((hider, cover)) = self.taker(&packets, number, limit, steps)? else { return Ok(Vec::new()) };
             spend(steps, size(&packets) + size(cover))?;
-            match self.exits_before(hider, number).find(|exit| exit.meets(&packets)) {
+            match self.exits_before(hider, number).find(|exit| exit.intersects(&packets)) {
                 // The cover holds only for what does not leave by this exit, so the two are looked at apart.
                 Some(exit) => left.extend([packets.and(exit)].into_iter().chain(packets.minus(exit))),
                 None => {

@@ -22,7 +22,7 @@ pub struct Query {
 }
 
 #[derive(Debug, Clone)]
-pub struct Part {
+pub struct DecisionPart {
     /// The least box around what the rule decided.
     pub packets: Packets,
     pub verdict: Verdict,
@@ -35,9 +35,9 @@ pub struct Part {
 #[derive(Debug, Clone)]
 pub struct Decision {
     /// The verdict, with the part that it rests on. For `Deny`, that is all that is needed and surely denied.
-    pub whole: Part,
+    pub whole: DecisionPart,
     /// One for each rule and verdict, in the order of the rules.
-    pub parts: Vec<Part>,
+    pub parts: Vec<DecisionPart>,
 }
 
 struct Clause<'a> {
@@ -77,7 +77,7 @@ impl Firewall {
             .into_iter()
             .flat_map(|rule| rule.clauses().map(move |(packets, certain)| (rule, packets, certain)));
         // The machines' tags are known, so once they have matched they play no further part.
-        let matching = clauses.filter(|(_, packets, _)| packets.meets(all));
+        let matching = clauses.filter(|(_, packets, _)| packets.intersects(all));
         let matching = matching
             .map(|(rule, packets, certain)| Clause { hit: Hit { rule, certain }, packets: packets.anonymous() });
         let (matching, _) = order::reachable(matching, |clause| clause.hit_on(all));
@@ -93,7 +93,7 @@ impl Firewall {
                 break;
             };
             budget = left;
-            let touching = clauses.into_iter().filter(|clause| clause.packets.meets(&cell));
+            let touching = clauses.into_iter().filter(|clause| clause.packets.intersects(&cell));
             let (clauses, _) = order::reachable(touching, |clause| clause.hit_on(&cell));
             let (whole, mut partial): (Vec<&Clause>, Vec<_>) =
                 clauses.iter().partition(|clause| clause.packets.covers(&cell));
@@ -127,7 +127,7 @@ impl<'a> Clause<'a> {
 
 struct Tally<'a> {
     query: &'a Query,
-    parts: Vec<Part>,
+    parts: Vec<DecisionPart>,
     /// Where each verdict and rule is in `parts`.
     places: HashMap<(Verdict, Option<*const Rule>), usize>,
     /// Some part is not allowed.
@@ -146,7 +146,7 @@ impl Tally<'_> {
         let place = *self.places.entry((verdict, rule.map(Arc::as_ptr))).or_insert(self.parts.len());
         match self.parts.get_mut(place) {
             Some(part) => part.packets = part.packets.hull(&packets),
-            None => self.parts.push(Part { packets, verdict, rule: rule.cloned(), why }),
+            None => self.parts.push(DecisionPart { packets, verdict, rule: rule.cloned(), why }),
         }
     }
 
@@ -162,17 +162,17 @@ impl Tally<'_> {
         let closed = self.closed.iter().cloned().reduce(|a, b| a.hull(&b));
         let whole = if let Some(packets) = closed {
             // The last is the one that a fix must beat in any case.
-            let last = of(Verdict::Deny).rfind(|part| part.packets.meets(&packets));
-            Part { packets, verdict: Verdict::Deny, rule: last.and_then(|part| part.rule.clone()), why: None }
+            let last = of(Verdict::Deny).rfind(|part| part.packets.intersects(&packets));
+            DecisionPart { packets, verdict: Verdict::Deny, rule: last.and_then(|part| part.rule.clone()), why: None }
         } else if let Some(doubtful) = of(Verdict::Unknown).next() {
             doubtful.clone()
         } else if of(Verdict::Deny).next().is_some() {
             // The broadest rule is the last, so the one before it is the exception.
             let last = parts.last().map_or(default, |part| part.verdict);
             let rule = parts.iter().find(|part| part.verdict != last).and_then(|part| part.rule.clone());
-            Part { packets: all, verdict: Verdict::Unknown, rule, why: None }
+            DecisionPart { packets: all, verdict: Verdict::Unknown, rule, why: None }
         } else {
-            Part {
+            DecisionPart {
                 packets: all,
                 verdict: Verdict::Allow,
                 rule: parts.first().and_then(|part| part.rule.clone()),

@@ -13,8 +13,8 @@ mod rule;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use dead::{Autopsy, Dead};
-pub use evaluate::{Decision, Part, Query};
+pub use dead::{DeadRule, DeadRules};
+pub use evaluate::{Decision, DecisionPart, Query};
 pub use packets::{Axis, Packets};
 pub use rule::{Action, Place, Rule};
 use serde::Serialize;
@@ -50,7 +50,7 @@ pub struct Firewall {
     added: Vec<Arc<Rule>>,
     /// For what no rule decides.
     default: Verdict,
-    autopsy: OnceLock<Autopsy>,
+    dead_rules: OnceLock<DeadRules>,
     /// Roles that share a subnet, and clusters that share a firewall, ask the same questions.
     decisions: Mutex<HashMap<Query, Decision>>,
 }
@@ -65,7 +65,7 @@ impl Firewall {
             added: Vec::new(),
             rules,
             default,
-            autopsy: OnceLock::new(),
+            dead_rules: OnceLock::new(),
             decisions: Mutex::default(),
         }
     }
@@ -89,7 +89,7 @@ impl Firewall {
     }
 
     /// The rules that can never match. Worked out once, however many clusters share the firewall.
-    pub fn autopsy(&self) -> &Autopsy {
-        self.autopsy.get_or_init(|| dead::examine(&self.rules))
+    pub fn dead_rules(&self) -> &DeadRules {
+        self.dead_rules.get_or_init(|| dead::examine(&self.rules))
     }
 }

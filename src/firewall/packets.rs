@@ -79,8 +79,8 @@ impl Packets {
         !self.holds_first_of(self)
     }
 
-    pub fn meets(&self, other: &Self) -> bool {
-        on_every_axis!(self.meets(other))
+    pub fn intersects(&self, other: &Self) -> bool {
+        on_every_axis!(self.intersects(other))
     }
 
     pub fn covers(&self, other: &Self) -> bool {
@@ -102,15 +102,15 @@ impl Packets {
     }
 
     pub(super) fn misses(&self, other: &Self) -> Vec<Axis> {
-        let meets = [
-            (Axis::Target, self.target.meets(&other.target)),
-            (Axis::Sender, self.sender.meets(&other.sender)),
-            (Axis::Source, self.source.meets(&other.source)),
-            (Axis::Destination, self.destination.meets(&other.destination)),
-            (Axis::Host, self.host.meets(&other.host)),
-            (Axis::Service, self.services.meets(&other.services)),
+        let intersects = [
+            (Axis::Target, self.target.intersects(&other.target)),
+            (Axis::Sender, self.sender.intersects(&other.sender)),
+            (Axis::Source, self.source.intersects(&other.source)),
+            (Axis::Destination, self.destination.intersects(&other.destination)),
+            (Axis::Host, self.host.intersects(&other.host)),
+            (Axis::Service, self.services.intersects(&other.services)),
         ];
-        meets.into_iter().filter(|(_, meets)| !meets).map(|(axis, _)| axis).collect()
+        intersects.into_iter().filter(|(_, intersects)| !intersects).map(|(axis, _)| axis).collect()
     }
 
     /// The same box for any machine.
@@ -133,7 +133,7 @@ impl Packets {
 
     /// At most one box for each axis.
     pub(super) fn minus(mut self, other: &Self) -> Vec<Self> {
-        if !self.meets(other) {
+        if !self.intersects(other) {
             return vec![self];
         }
         let mut left = Vec::new();

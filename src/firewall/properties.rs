@@ -173,7 +173,7 @@ fn dead_rules_are_those_that_no_packet_reaches() {
         }
         let firewall = firewall(&models);
         let found: BTreeSet<usize> =
-            firewall.autopsy().dead.iter().map(|dead| dead.rule.name.parse().unwrap()).collect();
+            firewall.dead_rules().dead.iter().map(|dead| dead.rule.name.parse().unwrap()).collect();
         let matches_something = |&i: &usize| !models[i].must.is_empty() || !models[i].may.is_empty();
         let dead: BTreeSet<_> =
             (0..models.len()).filter(matches_something).filter(|&i| !reached.contains(&Some(i))).collect();
@@ -189,7 +189,7 @@ fn many_small_rules_hide_a_large_one() {
     let small = (0..3000u64).map(|i| rule(i, Action::Deny, from(i.into(), u128::from(i) + 1)));
     let large = [rule(3000, Action::Allow, from(0, 3000)), rule(3001, Action::Allow, from(0, 3001))];
     let firewall = Firewall::new(small.chain(large), Verdict::Deny);
-    assert_eq!(Vec::from_iter(firewall.autopsy().dead.iter().map(|dead| dead.hidden_by.len())), [3000]);
+    assert_eq!(Vec::from_iter(firewall.dead_rules().dead.iter().map(|dead| dead.hidden_by.len())), [3000]);
     let verdict = |end| {
         firewall
             .decide(&Query { packets: from(0, end).remove(0), each_source: false, each_destination: false })

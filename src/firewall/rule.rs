@@ -90,7 +90,7 @@ impl Rule {
     }
 
     pub fn may_match(&self, packets: &Packets) -> bool {
-        self.clauses().any(|(own, _)| own.meets(packets))
+        self.clauses().any(|(own, _)| own.intersects(packets))
     }
 
     /// The clause that comes closest to `packets`, with the ways in which it misses them.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use serde::{Deserialize, Deserializer, de};
 
 use super::{Balancer, Flow, Need, Peer, Route};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::formats::install_config::{Cloud, PlatformKind};
@@ -58,7 +58,7 @@ fn from_text<'de, D: Deserializer<'de>, T: std::str::FromStr<Err = &'static str>
     String::deserialize(input)?.parse().map(Some).map_err(de::Error::custom)
 }
 
-pub fn flows(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
+pub fn flows(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     let entries = ENTRIES.as_ref().map_err(|error| anyhow!("the built-in catalogue of flows is broken: {error}"))?;
     let applies = |entry: &&Entry| {
         entry.when.holds(cluster, release)
@@ -96,7 +96,7 @@ pub fn flows(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
 }
 
 impl Condition {
-    fn holds(&self, cluster: &Cluster, release: Release) -> bool {
+    fn holds(&self, cluster: &Ocp4Cluster, release: Release) -> bool {
         let config = &cluster.config;
         let is_one_of = |kinds: &Vec<PlatformKind>| kinds.iter().any(|&kind| config.platform.is(kind));
         let premises = &config.platform.premises;
@@ -114,7 +114,7 @@ impl Condition {
     }
 }
 
-fn peer(name: &str, cluster: &Cluster) -> Option<Peer> {
+fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
     let config = &cluster.config;
     match name {
         "bootstrap" => Some(Peer::Role(Role::Bootstrap)),

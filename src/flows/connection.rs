@@ -1,7 +1,7 @@
 //! A flow with its two ends turned into addresses.
 
 use super::{Balancer, Flow, Peer};
-use crate::cluster::ocp4::{Cluster, Subnets};
+use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::role::Role;
 use crate::firewall::{Packets, Query};
 use crate::formats::settings::Site;
@@ -41,9 +41,9 @@ pub struct Connection {
 
 /// What is known of where things are.
 #[derive(Clone, Copy)]
-pub struct Map<'a> {
+pub struct KnownAddresses<'a> {
     pub site: &'a Site,
-    pub cluster: Option<(&'a Cluster, &'a Subnets)>,
+    pub cluster: Option<(&'a Ocp4Cluster, &'a Subnets)>,
 }
 
 impl End {
@@ -55,7 +55,7 @@ impl End {
         Self { addresses, each: false, hint, role: None, host: None, vm: None, labels: Vec::new() }
     }
 
-    fn of(peer: &Peer, flow: &Flow, Map { site, cluster }: Map) -> Self {
+    fn of(peer: &Peer, flow: &Flow, KnownAddresses { site, cluster }: KnownAddresses) -> Self {
         match peer {
             Peer::Role(role) => {
                 let addresses = cluster.map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
@@ -87,7 +87,7 @@ impl End {
 }
 
 impl Connection {
-    pub fn of(flow: &Flow, map: Map) -> Self {
+    pub fn of(flow: &Flow, map: KnownAddresses) -> Self {
         let services = match flow.ports.as_ref().and_then(|ports| ports.single()) {
             Some(port) => Services::carrying(flow.application, flow.protocol, port),
             None => Services::on(flow.protocol, flow.ports.as_ref()),

@@ -19,20 +19,20 @@ use anyhow::Result;
 use connection::Connection;
 use ipnet::IpNet;
 pub use near_miss::{Miss, NearMiss, symbols};
-pub use request::Request;
-pub use results::{Judged, Survey};
+pub use request::TraceRequest;
+pub use results::{FlowResult, FlowResults};
 use serde::{Deserialize, Serialize};
-pub use step::{Stage, Step, Trial};
+pub use step::{Evaluation, Stage, Step};
 pub use trace::Trace;
 
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose;
 use crate::formats::install_config::{PlatformKind, Plugin};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
-use crate::platform::azure::Azure;
+use crate::platform::azure::AzurePlatform;
 
 #[derive(Debug, Clone)]
 pub struct Flow {
@@ -89,7 +89,7 @@ pub enum Route {
 }
 
 /// Every flow of `cluster`, routed.
-pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
+pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     let mut flows = catalogue::flows(cluster, release)?;
     flows.extend(of_site(cluster));
     // On other platforms, no replicas often means that the user brings the workers.
@@ -100,7 +100,7 @@ pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
         of_workers.for_each(|flow| flow.need = Need::Optional);
     }
     routing::route(cluster, &mut flows);
-    if cluster.config.platform.azure().is_some_and(Azure::has_own_routing) {
+    if cluster.config.platform.azure().is_some_and(AzurePlatform::has_own_routing) {
         let proxied = flows.iter().filter(|flow| flow.id == "cloud-api" && flow.route == Route::Proxy);
         let direct = proxied.map(|flow| Flow {
             id: "cloud-api-direct",
@@ -125,26 +125,26 @@ pub fn required(cluster: &Cluster, release: Release) -> Result<Vec<Flow>> {
 }
 
 /// What the catalogue cannot list for this cluster.
-pub fn gaps(cluster: &Cluster) -> Vec<NotChecked> {
+pub fn gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
     use PlatformKind::{Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
     let (platform, mut gaps) = (&cluster.config.platform, Vec::new());
     if let Plugin::Other(name) = &*cluster.config.networking.plugin
         && !name.eq_ignore_ascii_case("Calico")
     {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "network-plugin",
             format!("the ports of the network plugin {} are not known", prose::quote(name)),
         ));
     }
     if cluster.config.unread().next().is_some() {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "unread-values",
             "some values of the install-config could not be read; run `shiftcheck check`",
         ));
     }
     let is_listed = platform.cloud.partition().is_some() && !platform.is_azure_stack();
     if !is_listed && matches!(platform.kind, Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)) {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "cloud-endpoints",
             "this cloud's API hosts are not all known; list them under `site.endpoints` in shiftcheck.yaml",
         ));
@@ -153,7 +153,7 @@ pub fn gaps(cluster: &Cluster) -> Vec<NotChecked> {
 }
 
 /// The hosts that the user's own files name.
-fn of_site(cluster: &Cluster) -> Vec<Flow> {
+fn of_site(cluster: &Ocp4Cluster) -> Vec<Flow> {
     let (config, premises) = (&cluster.config, &cluster.config.platform.premises);
     let mirrors = config.mirrors.sources().flat_map(|source| source.mirrors.iter().enumerate());
     let mirrors = mirrors.filter_map(|(i, mirror)| match i {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Trial;
+use super::Evaluation;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::{Action, Axis, Packets, Rule};
 use crate::net::Names;
@@ -22,7 +22,7 @@ pub enum Miss {
     On(Axis),
 }
 
-impl Trial {
+impl Evaluation {
     /// The rules that are tried before the deciding one, or all if none decides. Those that come close have the reason
     /// why they do not match.
     pub fn passed_over(&self) -> Vec<(&Arc<Rule>, Option<String>)> {
@@ -32,7 +32,7 @@ impl Trial {
         let why = |rule: &Rule| match rule.closest(packets) {
             None => Some("matches nothing".to_owned()),
             Some((own, misses)) => match misses.as_slice() {
-                [] if rule.must.iter().any(|own| own.meets(packets)) => Some("matches only in part".to_owned()),
+                [] if rule.must.iter().any(|own| own.intersects(packets)) => Some("matches only in part".to_owned()),
                 [] => Some(format!("may match: {}", rule.doubt)),
                 [Axis::Host] if !are_kin(&own.host, &packets.host) => None,
                 &[axis] => Some(format!("is only {}", scope(axis, own))),

@@ -1,10 +1,10 @@
 //! The connections that OpenShift 3 needs, each routed by the list of the consumer that makes it.
 
 use super::{Flow, Need, Peer, Route};
-use crate::cluster::no_proxy::{Consumer, Way};
-use crate::cluster::ocp3::{Install, Machine, Reach, V3_11};
+use crate::cluster::no_proxy::{Consumer, Routing};
+use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
 use crate::cluster::role::Role::{self, Compute, ControlPlane};
-use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::finding::Gap;
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 
 const NODES: &[Role] = &[ControlPlane, Compute];
@@ -12,7 +12,7 @@ const MASTERS: &[Role] = &[ControlPlane];
 const DOCKER_HUB: [&str; 4] =
     ["docker.io", "registry-1.docker.io", "auth.docker.io", "production.cloudflare.docker.com"];
 
-pub fn required(install: &Install) -> Vec<Flow> {
+pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
     let Some(master) = install.first_master() else { return Vec::new() };
     let node = install.group("nodes").find(|node| !node.is_master());
     let mut flows = inside(master, if node.is_some() { Compute } else { ControlPlane });
@@ -43,7 +43,7 @@ pub fn required(install: &Install) -> Vec<Flow> {
     flows
 }
 
-pub fn gaps(install: &Install) -> Vec<NotChecked> {
+pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
     let why = match install.first_master() {
         _ if install.is_scale_up => {
             "a new worker needs what the cluster's other workers need; give the cluster's install-config"
@@ -53,7 +53,7 @@ pub fn gaps(install: &Install) -> Vec<NotChecked> {
             "package repositories, cloud APIs, storage and add-ons are not listed; put their URLs under `site.endpoints` in shiftcheck.yaml"
         }
     };
-    [NotChecked::new("inventory-flows", why)].into_iter().chain(install.unknown_values()).collect()
+    [Gap::new("inventory-flows", why)].into_iter().chain(install.unknown_values()).collect()
 }
 
 fn inside(master: Machine, routers: Role) -> Vec<Flow> {
@@ -142,13 +142,13 @@ fn broker_registries(master: Machine) -> Vec<Endpoint> {
 
 /// `requests`, each followed by the way to its proxy if it takes one.
 fn routed(machine: Machine, consumer: Consumer, requests: impl Iterator<Item = Flow>) -> Vec<Flow> {
-    let list = machine.list(consumer, Reach::Brief);
+    let list = machine.list(consumer, ListDetail::Brief);
     let route = |flow: Flow| match list
         .as_ref()
         .zip(flow.endpoint())
         .map(|(list, target)| list.way(consumer.client(), &target.into()))
     {
-        Some(Way::Proxied(url)) => {
+        Some(Routing::Proxied(url)) => {
             let flow = Flow { route: Route::Proxy, proxy: url.and_then(|url| url.lenient_endpoint()), ..flow };
             [flow.first_hop(), Some(flow)]
         }

@@ -1,6 +1,6 @@
 //! Follows one flow through whatever was supplied of its cluster's cloud.
 
-use super::connection::{Connection, Map};
+use super::connection::{Connection, KnownAddresses};
 use super::{Flow, Peer, Route, Stage, Step};
 use crate::firewall::Verdict;
 use crate::platform::azure::path as azure;
@@ -8,16 +8,16 @@ use crate::platform::gcp::path as gcp;
 use crate::project::Clouds;
 
 #[derive(Debug, Default)]
-pub struct Way {
+pub struct FlowPath {
     /// For a proxied flow, those of the connection to the proxy, which is a flow of its own too.
     pub approach: Vec<Step>,
     pub steps: Vec<Step>,
 }
 
-impl Way {
+impl FlowPath {
     /// `amend` adds what the caller knows of the sender and, if its flag is set, of the final receiver.
     pub(super) fn of(
-        cluster: &crate::cluster::ocp4::Cluster,
+        cluster: &crate::cluster::ocp4::Ocp4Cluster,
         clouds: &Clouds,
         flow: &Flow,
         amend: impl Fn(&mut Connection, Ends),
@@ -28,7 +28,8 @@ impl Way {
             on_gcp.map(|(deployment, _)| &deployment.subnets).or(on_azure.map(|(deployment, _)| &deployment.subnets));
         let (Some(subnets), Some(hop)) = (subnets, flow.first_hop()) else { return Self::default() };
         let connect = |flow: &Flow, ends| {
-            let mut connection = Connection::of(flow, Map { site: cluster.site(), cluster: Some((cluster, subnets)) });
+            let mut connection =
+                Connection::of(flow, KnownAddresses { site: cluster.site(), cluster: Some((cluster, subnets)) });
             amend(&mut connection, ends);
             connection
         };

@@ -3,33 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::prose;
-use crate::flows::{Judged, Survey};
+use crate::flows::{FlowResult, FlowResults};
 
 pub enum Proposal {
-    Gcp(crate::platform::gcp::proposal::Proposal),
-    Azure(crate::platform::azure::proposal::Proposal),
+    Gcp(crate::platform::gcp::proposal::GcpProposal),
+    Azure(crate::platform::azure::proposal::AzureProposal),
 }
 
 impl Proposal {
     /// `None` if no flow was judged.
-    pub fn of(survey: &Survey, taken: &mut Taken) -> anyhow::Result<Option<Self>> {
-        let clouds = &survey.subject.clouds;
+    pub fn of(results: &FlowResults, taken: &mut Taken) -> anyhow::Result<Option<Self>> {
+        let clouds = &results.subject.clouds;
         if let Some((deployment, vpc)) =
             clouds.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
         {
-            return Ok(Some(Self::Gcp(crate::platform::gcp::proposal::propose(survey, deployment, vpc, taken))));
+            return Ok(Some(Self::Gcp(crate::platform::gcp::proposal::propose(results, deployment, vpc, taken))));
         }
-        let is_judged = survey.steps().any(|step| step.trial.is_some() || step.rule.is_some() || step.remedy.is_some());
+        let is_judged =
+            results.steps().any(|step| step.evaluation.is_some() || step.rule.is_some() || step.remedy.is_some());
         match &clouds.azure {
             Some(deployment) if is_judged => {
-                Ok(Some(Self::Azure(crate::platform::azure::proposal::propose(survey, &deployment.estate, taken)?)))
+                Ok(Some(Self::Azure(crate::platform::azure::proposal::propose(results, &deployment.resources, taken)?)))
             }
             _ => Ok(None),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.resources().is_empty() && self.uncured().is_empty()
+        self.resources().is_empty() && self.still_blocked().is_empty()
     }
 
     pub fn commands(&self) -> String {
@@ -60,10 +61,10 @@ impl Proposal {
         }
     }
 
-    pub fn uncured(&self) -> &Uncured {
+    pub fn still_blocked(&self) -> &StillBlocked {
         match self {
-            Self::Gcp(own) => &own.uncured,
-            Self::Azure(own) => &own.uncured,
+            Self::Gcp(own) => &own.still_blocked,
+            Self::Azure(own) => &own.still_blocked,
         }
     }
 
@@ -77,12 +78,12 @@ impl Proposal {
 
 /// Flows that the proposal does not open, by what would.
 #[derive(Debug, Default)]
-pub struct Uncured(BTreeMap<String, Vec<String>>);
+pub struct StillBlocked(BTreeMap<String, Vec<String>>);
 
-impl Uncured {
-    pub fn add(&mut self, judged: &Judged, remedy: String) {
+impl StillBlocked {
+    pub fn add(&mut self, result: &FlowResult, remedy: String) {
         let (flows, flow) =
-            (self.0.entry(remedy).or_default(), format!("{} ({})", judged.flow.purpose, judged.flow.service()));
+            (self.0.entry(remedy).or_default(), format!("{} ({})", result.flow.purpose, result.flow.service()));
         if !flows.contains(&flow) {
             flows.push(flow);
         }

@@ -6,13 +6,13 @@ use ipnet::IpNet;
 use super::connection::{Connection, End};
 use super::path::Ends;
 use super::{Balancer, Flow, Need, Peer, Route};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::net::{Application, Endpoint, Host, Protocol, is_within, parse_range};
 use crate::platform::gcp::Vm;
 
-pub struct Request {
+pub struct TraceRequest {
     /// `None` for some node, which `labels` describe.
     pub from: Option<String>,
     pub to: String,
@@ -28,8 +28,8 @@ pub struct Request {
     pub network: Option<String>,
 }
 
-impl Request {
-    pub(super) fn flow(&self, cluster: Option<&Cluster>) -> Result<Flow> {
+impl TraceRequest {
+    pub(super) fn flow(&self, cluster: Option<&Ocp4Cluster>) -> Result<Flow> {
         let config = cluster.map(|cluster| &cluster.config);
         let proxy = config.and_then(|config| config.proxy.as_ref()?.urls().last()?.endpoint());
         let is_to_proxy = self.to == "proxy";

@@ -60,14 +60,14 @@ pub struct Step {
     pub rule: Option<Arc<Rule>>,
     /// Wherever the rule does not say it all.
     pub why: Option<String>,
-    pub trial: Option<Trial>,
+    pub evaluation: Option<Evaluation>,
     /// For a denial that the stage's usual advice would not mend, what to do in its place.
     pub remedy: Option<&'static str>,
 }
 
 /// What the engine was asked, and what it answered.
 #[derive(Debug, Clone)]
-pub struct Trial {
+pub struct Evaluation {
     pub firewall: Arc<Firewall>,
     pub query: Query,
     pub decision: Decision,
@@ -75,7 +75,7 @@ pub struct Trial {
 
 impl Step {
     pub fn said(stage: Stage, verdict: Verdict, why: impl Into<String>) -> Self {
-        Self { stage, verdict, rule: None, why: Some(why.into()), trial: None, remedy: None }
+        Self { stage, verdict, rule: None, why: Some(why.into()), evaluation: None, remedy: None }
     }
 
     pub fn tried(stage: Stage, firewall: &Arc<Firewall>, query: Query, connection: &Connection) -> Self {
@@ -96,7 +96,7 @@ impl Step {
             verdict: whole.verdict,
             rule: whole.rule.clone(),
             why,
-            trial: Some(Trial { firewall: Arc::clone(firewall), query, decision }),
+            evaluation: Some(Evaluation { firewall: Arc::clone(firewall), query, decision }),
             remedy: None,
         }
     }
@@ -111,7 +111,7 @@ impl Step {
     }
 
     /// What a step comes to when it depends on a part that a snapshot lacks.
-    pub fn unread(stage: Stage, missing: &crate::formats::snapshot::Missing) -> Self {
+    pub fn unread(stage: Stage, missing: &crate::formats::snapshot::MissingPart) -> Self {
         Self::said(stage, Verdict::Unknown, format!("the snapshot lacks a part: {}", missing.why))
     }
 

@@ -2,30 +2,30 @@
 
 use anyhow::{Result, bail};
 
-use super::connection::{Connection, Map};
-use super::path::{self, Ends, Way};
-use super::{Flow, Request, Stage, Step, routing};
+use super::connection::{Connection, KnownAddresses};
+use super::path::{self, Ends, FlowPath};
+use super::{Flow, Stage, Step, TraceRequest, routing};
 use crate::diagnostic::prose;
 use crate::firewall::Verdict;
 use crate::net::Addresses;
-use crate::platform::azure::{Estate, path as azure};
+use crate::platform::azure::{AzureResources, path as azure};
 use crate::platform::gcp::{Direction, View, Vpc, path as gcp};
-use crate::project::{Subject, Support, Workspace};
+use crate::project::{Cluster, Document, Project};
 
 pub struct Trace<'a> {
-    pub subject: Option<&'a Subject>,
+    pub subject: Option<&'a Cluster>,
     pub flow: Flow,
     /// Whether it goes through the proxy, if there is one.
     pub proxy: Option<Step>,
-    pub way: Way,
+    pub way: FlowPath,
     pub is_what_if: bool,
     /// What the inputs do not show, and might change the verdict.
     pub caveats: Vec<String>,
 }
 
 impl<'a> Trace<'a> {
-    pub fn follow(workspace: &'a Workspace, request: &Request) -> Result<Self> {
-        let subject = match workspace.subjects.as_slice() {
+    pub fn follow(project: &'a Project, request: &TraceRequest) -> Result<Self> {
+        let subject = match project.subjects.as_slice() {
             [] => None,
             [only] => Some(only),
             several => {
@@ -37,10 +37,10 @@ impl<'a> Trace<'a> {
         let flow = flows.swap_remove(0);
 
         let mut way = match subject {
-            Some(subject) => {
-                Way::of(&subject.cluster, &subject.clouds, &flow, |connection, ends| request.amend(connection, ends))
-            }
-            None => Way { approach: Vec::new(), steps: through_exports(workspace, request, &flow)? },
+            Some(subject) => FlowPath::of(&subject.cluster, &subject.clouds, &flow, |connection, ends| {
+                request.amend(connection, ends)
+            }),
+            None => FlowPath { approach: Vec::new(), steps: through_exports(project, request, &flow)? },
         };
         if way.deciding().is_none() && subject.is_none_or(|subject| subject.clouds.gcp.is_some()) {
             bail!(
@@ -53,10 +53,10 @@ impl<'a> Trace<'a> {
             steps.dedup_by_key(|step| step.stage);
         }
         let is_what_if = subject
-            .map_or_else(|| workspace.loose.iter().any(Support::is_proposal), |subject| subject.cluster.is_what_if);
+            .map_or_else(|| project.loose.iter().any(Document::is_proposal), |subject| subject.cluster.is_what_if);
         let proxy = subject.and_then(|subject| proxy_step(subject, &flow));
         let mut trace = Self { subject, flow, proxy, way, is_what_if, caveats: Vec::new() };
-        trace.caveats = trace.caveats_in(workspace);
+        trace.caveats = trace.caveats_in(project);
         Ok(trace)
     }
 
@@ -66,38 +66,38 @@ impl<'a> Trace<'a> {
         before.iter().chain(&self.way.approach).chain(after).chain(&self.way.steps)
     }
 
-    fn caveats_in(&self, workspace: &Workspace) -> Vec<String> {
+    fn caveats_in(&self, project: &Project) -> Vec<String> {
         let clouds = self.subject.map(|subject| &subject.clouds);
-        let has = |stage| self.steps().any(|step| step.stage == stage && step.trial.is_some());
+        let has = |stage| self.steps().any(|step| step.stage == stage && step.evaluation.is_some());
         let exports = clouds
             .and_then(|clouds| clouds.gcp.as_ref())
-            .map_or_else(|| workspace.loose_gcp(), |gcp| gcp.supplied.exports.clone());
+            .map_or_else(|| project.loose_gcp(), |gcp| gcp.supplied.exports.clone());
         let is_partial = (has(Stage::GcpEgress) || has(Stage::GcpIngress))
             && exports.iter().all(|export| export.view != Some(View::Effective));
-        let trials = || self.steps().filter_map(|step| step.trial.as_ref());
+        let trials = || self.steps().filter_map(|step| step.evaluation.as_ref());
         let is_inward = has(Stage::GcpEgress)
             && !has(Stage::GcpIngress)
-            && trials().any(|trial| Addresses::private().covers(&trial.query.packets.destination));
+            && trials().any(|evaluation| Addresses::private().covers(&evaluation.query.packets.destination));
         let of_gcp = [
             is_partial.then_some("firewall policies were not seen, and one may override this"),
             is_inward
                 .then_some("ingress at the receiver; if it is a VM of this network, name its role or give --to-tags"),
         ];
 
-        let estate: Option<&Estate> =
-            clouds.map_or(workspace.loose_azure.as_deref(), |clouds| clouds.azure.as_ref().map(|azure| &*azure.estate));
-        let of_azure = estate.into_iter().flat_map(|estate| {
-            let books = estate
-                .rulebooks
+        let resources: Option<&AzureResources> = clouds
+            .map_or(project.loose_azure.as_deref(), |clouds| clouds.azure.as_ref().map(|azure| &*azure.resources));
+        let of_azure = resources.into_iter().flat_map(|resources| {
+            let books = resources
+                .effective_policies
                 .iter()
-                .filter(|book| trials().any(|trial| std::sync::Arc::ptr_eq(&trial.firewall, &book.firewall)));
-            books.flat_map(|book| book.gaps(estate))
+                .filter(|book| trials().any(|evaluation| std::sync::Arc::ptr_eq(&evaluation.firewall, &book.firewall)));
+            books.flat_map(|book| book.gaps(resources))
         });
         of_gcp.into_iter().flatten().map(str::to_owned).chain(of_azure.map(|gap| gap.why)).collect()
     }
 }
 
-fn proxy_step(subject: &Subject, flow: &Flow) -> Option<Step> {
+fn proxy_step(subject: &Cluster, flow: &Flow) -> Option<Step> {
     subject.cluster.config.proxy.as_ref().filter(|_| flow.endpoint().is_some() && flow.from.role().is_some())?;
     Some(match &flow.proxy {
         Some(at) => Step::said(
@@ -109,21 +109,21 @@ fn proxy_step(subject: &Subject, flow: &Flow) -> Option<Step> {
     })
 }
 
-fn through_exports(workspace: &Workspace, request: &Request, flow: &Flow) -> Result<Vec<Step>> {
-    let mut connection = Connection::of(flow, Map { site: &workspace.settings.site, cluster: None });
+fn through_exports(project: &Project, request: &TraceRequest, flow: &Flow) -> Result<Vec<Step>> {
+    let mut connection = Connection::of(flow, KnownAddresses { site: &project.settings.site, cluster: None });
     request.amend(&mut connection, Ends::Both);
-    match &workspace.loose_azure {
-        Some(estate) if request.from_vm.is_none() && request.to_vm.is_none() => {
-            Ok(azure::through_estate(estate, &connection))
+    match &project.loose_azure {
+        Some(resources) if request.from_vm.is_none() && request.to_vm.is_none() => {
+            Ok(azure::through_estate(resources, &connection))
         }
-        _ => through_networks(workspace, request, connection),
+        _ => through_networks(project, request, connection),
     }
 }
 
 /// With no cluster to choose one of GCP's networks, each must give the same verdict.
-fn through_networks(workspace: &Workspace, request: &Request, mut connection: Connection) -> Result<Vec<Step>> {
+fn through_networks(project: &Project, request: &TraceRequest, mut connection: Connection) -> Result<Vec<Step>> {
     gcp::leave_googles_ranges(&mut connection.to);
-    let mut vpcs = Vpc::all_in(&workspace.loose_gcp())?;
+    let mut vpcs = Vpc::all_in(&project.loose_gcp())?;
     let names = prose::and(vpcs.iter().map(|vpc| &vpc.id));
     vpcs.retain(|vpc| request.network.as_ref().is_none_or(|name| *name == vpc.id.name));
     let (senders, receivers) = (connection.from.vm.as_slice(), connection.to.vm.as_slice());

@@ -16,27 +16,30 @@ const TAKE_AGAIN: &str = "take it again with `shiftcheck snapshot`";
 #[derive(Debug)]
 pub struct Snapshot {
     pub at: Location,
-    pub cloud: Cloud,
+    pub cloud: SnapshotCloud,
     pub taken: Timestamp,
-    pub missing: Vec<Missing>,
+    pub missing: Vec<MissingPart>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Cloud {
+#[schemars(rename = "Cloud")]
+pub enum SnapshotCloud {
     Gcp,
     Azure,
 }
 
 #[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
-pub struct Missing {
-    pub part: Part,
+#[schemars(rename = "Missing")]
+pub struct MissingPart {
+    pub part: SnapshotPart,
     pub why: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Part {
+#[schemars(rename = "Part")]
+pub enum SnapshotPart {
     Network,
     Subnet,
     Routers,
@@ -64,7 +67,8 @@ impl Snapshot {
         }
         let damaged =
             |key| Unreadable::malformed(at.clone(), format!("the snapshot's `{key}` cannot be read"), TAKE_AGAIN);
-        let missing = |entry: &Json| Some(Missing { part: named(entry.get("part"))?, why: entry.get("why").string() });
+        let missing =
+            |entry: &Json| Some(MissingPart { part: named(entry.get("part"))?, why: entry.get("why").string() });
         let listed = Some(json.get("missing")).filter(|list| matches!(list, Json::List(_)));
         Ok(Some(Self {
             cloud: named(json.get("cloud")).ok_or_else(|| damaged("cloud"))?,
@@ -95,7 +99,10 @@ impl Snapshot {
 }
 
 /// The first of `parts` that one of `snapshots` lacks.
-pub fn lack<'a>(snapshots: impl IntoIterator<Item = &'a Arc<Snapshot>>, parts: &[Part]) -> Option<&'a Missing> {
+pub fn lack<'a>(
+    snapshots: impl IntoIterator<Item = &'a Arc<Snapshot>>,
+    parts: &[SnapshotPart],
+) -> Option<&'a MissingPart> {
     snapshots.into_iter().flat_map(|snapshot| &snapshot.missing).find(|missing| parts.contains(&missing.part))
 }
 

@@ -63,7 +63,7 @@ impl<T: Ord + Clone + Default> Ranges<T> {
         other.0.first().is_some_and(|first| self.at(first).0)
     }
 
-    pub fn meets(&self, other: &Self) -> bool {
+    pub fn intersects(&self, other: &Self) -> bool {
         let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
         short.spans().any(|(first, end)| {
             let (inside, flip) = long.at(first);
@@ -123,6 +123,6 @@ mod tests {
         assert_eq!(set.edges(), [0, 10, 20]);
         assert_eq!(set.minus(&Ranges::of([(3, Some(4)), (9, Some(22)), (30, None)])).edges(), [0, 3, 4, 9, 22, 30]);
         assert!(set.covers(&Ranges::of([(2, Some(10))])) && !set.covers(&Ranges::of([(2, Some(11))])));
-        assert!(set.meets(&Ranges::of([(10, Some(21))])) && !set.meets(&Ranges::of([(10, Some(20))])));
+        assert!(set.intersects(&Ranges::of([(10, Some(21))])) && !set.intersects(&Ranges::of([(10, Some(20))])));
     }
 }

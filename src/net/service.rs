@@ -124,7 +124,7 @@ impl Services {
     pub fn by_protocol(&self) -> Vec<(Protocol, Option<Ports>)> {
         let ports_of = |protocol: Protocol| {
             let whole = Self::on(protocol, None);
-            let (own, base) = (Some(self).filter(|own| own.meets(&whole))?.and(&whole), whole.edges()[0]);
+            let (own, base) = (Some(self).filter(|own| own.intersects(&whole))?.and(&whole), whole.edges()[0]);
             let ports = own
                 .spans()
                 .map(|(first, end)| ((first - base) / PER_PORT, end.map(|end| (end - base).div_ceil(PER_PORT))));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose;
 use crate::flows::{Flow, Need, Route};
 use crate::net::{Host, is_within};
@@ -16,7 +16,7 @@ const HEADER: &str = "\
 /// The hosts of one `http_access` line, each with its purpose.
 type Hosts<'a> = BTreeMap<Host, &'a str>;
 
-pub fn allow_list(flows: &[Flow], gaps: &[NotChecked]) -> String {
+pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
     let mut proxied: Vec<_> = flows
         .iter()
         .filter(|flow| flow.route == Route::Proxy)

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::binding::{self, Found, Owner};
-use super::{Candidate, Loader, Shared, Subject, Support, Workspace};
-use crate::formats::kubernetes::workloads::Kind;
+use super::{Candidate, Cluster, Document, Loader, Project, Shared};
+use crate::formats::kubernetes::workloads::ContainerKind;
 use crate::platform::gcp::TagOwners;
 
 impl Loader<'_> {
@@ -24,7 +24,7 @@ impl Loader<'_> {
             .collect()
     }
 
-    pub fn finish(mut self) -> Workspace {
+    pub fn finish(mut self) -> Project {
         let mut listed: BTreeSet<_> = self.owners().iter().flat_map(|owner| owner.settings.inputs.clone()).collect();
         // A file that the search skipped for its name counts when it is listed, so it is read again.
         self.files.retain(|file| !(listed.contains(&file.path) && file.support.is_skipped()));
@@ -39,67 +39,67 @@ impl Loader<'_> {
         for ((mut install, _), own) in self.installs.drain(..).zip(&bound[self.clusters.len()..]) {
             own.iter().for_each(|&i| files[i].support.join(&mut install));
             install.inputs.extend(install.logins.files());
-            self.workspace.installs.push(install);
+            self.project.installs.push(install);
         }
         for ((cluster, home), own) in std::mem::take(&mut self.clusters).into_iter().zip(bound) {
             let id = cluster.id.clone();
             let subject = self.directory(&home, &cluster.settings).and_then(|directory| {
-                Ok(Subject {
+                Ok(Cluster {
                     directory,
-                    ..Subject::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared)?
+                    ..Cluster::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared)?
                 })
             });
             match subject {
-                Ok(subject) => self.workspace.subjects.push(subject),
+                Ok(subject) => self.project.subjects.push(subject),
                 Err(failure) => {
-                    self.workspace.failures.push(failure);
-                    self.workspace.unread_clusters.push(id);
+                    self.project.failures.push(failure);
+                    self.project.unread_clusters.push(id);
                 }
             }
         }
         self.keep_loose(files, &taken, &mut shared);
-        self.workspace.used.extend(self.configs.opened);
-        self.workspace
+        self.project.used.extend(self.configs.opened);
+        self.project
     }
 
     /// `taken` holds the positions of the files that have an owner.
     fn keep_loose(&mut self, files: Vec<Found>, taken: &BTreeSet<usize>, shared: &mut Shared) {
         for (number, Found { path, named, support, .. }) in files.into_iter().enumerate() {
             if support.is_proposal() && !named {
-                self.workspace.unused_proposals.push(support.file().to_owned());
+                self.project.unused_proposals.push(support.file().to_owned());
                 continue;
             }
-            self.workspace.rule_counts.extend(support.rule_count().map(|count| (support.file().to_owned(), count)));
+            self.project.rule_counts.extend(support.rule_count().map(|count| (support.file().to_owned(), count)));
             let is_loose = !taken.contains(&number)
                 && match &support {
                     // Beside OpenShift 4, a repository's own applications are not our business.
-                    Support::Workloads(found) => {
+                    Document::Workloads(found) => {
                         named
-                            || !self.workspace.has_cluster()
-                            || found.containers.iter().any(|each| each.kind != Kind::Other)
+                            || !self.project.has_cluster()
+                            || found.containers.iter().any(|each| each.kind != ContainerKind::Other)
                     }
-                    Support::Logins(..) => true,
-                    other => matches!(other, Support::Gcp(_) | Support::Azure(_)),
+                    Document::Logins(..) => true,
+                    other => matches!(other, Document::Gcp(_) | Document::Azure(_)),
                 };
-            if is_loose && self.workspace.loose.is_empty() && self.workspace.workloads.is_empty() {
+            if is_loose && self.project.loose.is_empty() && self.project.workloads.is_empty() {
                 match self.settings(Candidate { path, named }.home()) {
-                    Ok(settings) => self.workspace.settings = settings,
-                    Err(failure) => self.workspace.failures.push(failure),
+                    Ok(settings) => self.project.settings = settings,
+                    Err(failure) => self.project.failures.push(failure),
                 }
             }
             match support {
                 _ if !is_loose => {}
-                Support::Logins(_, logins) => self.workspace.logins.extend(&logins),
-                Support::Workloads(found) => self.workspace.workloads.push(found),
-                export => self.workspace.loose.push(export),
+                Document::Logins(_, logins) => self.project.logins.extend(&logins),
+                Document::Workloads(found) => self.project.workloads.push(found),
+                export => self.project.loose.push(export),
             }
         }
         let of_azure =
-            |support: &Support| if let Support::Azure(export) = support { Some(Arc::clone(export)) } else { None };
-        let exports = Vec::from_iter(self.workspace.loose.iter().filter_map(of_azure));
-        match (!exports.is_empty()).then(|| shared.estate(exports, &self.workspace.settings.azure)).transpose() {
-            Ok(estate) => self.workspace.loose_azure = estate,
-            Err(failure) => self.workspace.failures.push(failure),
+            |support: &Document| if let Document::Azure(export) = support { Some(Arc::clone(export)) } else { None };
+        let exports = Vec::from_iter(self.project.loose.iter().filter_map(of_azure));
+        match (!exports.is_empty()).then(|| shared.resources(exports, &self.project.settings.azure)).transpose() {
+            Ok(resources) => self.project.loose_azure = resources,
+            Err(failure) => self.project.failures.push(failure),
         }
     }
 }

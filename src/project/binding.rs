@@ -4,20 +4,20 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::cluster::{can_use, is_named_by};
-use super::{Candidate, Support};
-use crate::cluster::ocp4::Cluster;
-use crate::formats::settings::Config;
+use super::{Candidate, Document};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::settings::Settings;
 
 pub(super) struct Found {
     pub path: PathBuf,
     pub named: bool,
     /// It was read only because `inputs` lists it.
     pub only_listed: bool,
-    pub support: Support,
+    pub support: Document,
 }
 
 impl Found {
-    pub fn new(candidate: &Candidate, only_listed: bool, support: Support) -> Self {
+    pub fn new(candidate: &Candidate, only_listed: bool, support: Document) -> Self {
         Self { path: candidate.path.clone(), named: candidate.named && !only_listed, only_listed, support }
     }
 }
@@ -25,9 +25,9 @@ impl Found {
 /// What files can belong to.
 pub(super) struct Owner<'a> {
     pub home: &'a Path,
-    pub settings: &'a Config,
+    pub settings: &'a Settings,
     /// `None` for an inventory.
-    pub cluster: Option<&'a Cluster>,
+    pub cluster: Option<&'a Ocp4Cluster>,
 }
 
 /// For each owner, the numbers of its files.
@@ -49,7 +49,7 @@ pub(super) fn bind<'a>(owners: &[Owner<'a>], files: &'a [Found]) -> Vec<Vec<usiz
         // A policy names no network, so Azure's exports go with the one beside them that does.
         let is_tied = |file: &Found| {
             naming.iter().any(|other| match (&file.support, &other.support) {
-                (Support::Azure(export), Support::Azure(_)) => {
+                (Document::Azure(export), Document::Azure(_)) => {
                     export.objects.is_empty() && file.path.parent() == other.path.parent()
                 }
                 _ => file.path == other.path,
@@ -64,7 +64,7 @@ pub(super) fn bind<'a>(owners: &[Owner<'a>], files: &'a [Found]) -> Vec<Vec<usiz
                     && (settings.inputs.contains(&file.path) || (!file.only_listed && is_near()))
             };
             let is_of_inventory =
-                matches!(file.support, Support::Facts(_) | Support::Workloads(_) | Support::Logins(..));
+                matches!(file.support, Document::Facts(_) | Document::Workloads(_) | Document::Logins(..));
             cluster.map_or(is_of_inventory, |cluster| can_use(cluster, &file.support)) && (file.named || is_found())
         };
         let listed = settings.inputs.iter().filter_map(|path| by_path.get(path)).flatten().chain(&named).copied();

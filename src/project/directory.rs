@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::{Candidate, INSTALL_CONFIG, Loader, Support};
+use super::{Candidate, Document, INSTALL_CONFIG, Loader};
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
-use crate::formats::settings::Config;
+use crate::formats::settings::Settings;
 use crate::source::{File, Unreadable, paths};
 
 /// The folder that manifests are written to. Everything that is read then belongs to its one cluster.
@@ -40,7 +40,7 @@ impl Loader<'_> {
     }
 
     /// `None` if `home` has no such folders, or only a file in it was asked for.
-    pub(super) fn directory(&mut self, home: &Path, settings: &Config) -> Result<Option<InstallDir>> {
+    pub(super) fn directory(&mut self, home: &Path, settings: &Settings) -> Result<Option<InstallDir>> {
         let destination = self.request.destination;
         let is_searched = || {
             self.request.paths.iter().any(|path| {
@@ -70,7 +70,7 @@ impl Loader<'_> {
                 .filter(|_| candidate.may_be_any() || candidate.path.metadata().is_ok_and(|file| file.len() < 1 << 20))
             {
                 directory.add(below, self.open(&candidate)?);
-                self.workspace.used.push(candidate.path);
+                self.project.used.push(candidate.path);
             }
         }
         for (_, manifest) in &directory.loaded {
@@ -78,7 +78,7 @@ impl Loader<'_> {
                 bail!("cannot read {}: {limit}", manifest.file.name);
             }
             // The directory's own check says what the installer does with it.
-            self.workspace
+            self.project
                 .malformed
                 .retain(|broken| manifest.fault.is_none() || broken.fault.at.file.name != manifest.file.name);
         }
@@ -126,7 +126,7 @@ impl Loader<'_> {
         self.files.retain_mut(|file| {
 let nearest = file.path.ancestors().find(|folder| homes.iter().any(|home| home == folder));
 // An htpasswd file further down is as likely a registry's, and must not give anyone a login.
-let is_stray = matches!(&file.support, Support::Logins(_, logins) if logins.resources.is_empty() && logins.stores.is_empty())
+let is_stray = matches!(&file.support, Document::Logins(_, logins) if logins.resources.is_empty() && logins.stores.is_empty())
  && !file.path.starts_with(&destination.dir) && !searched.iter().any(|folder| folder == paths::folder(&file.path));
 let belongs = file.named || (nearest.is_none_or(is_ours) && !is_stray);
 file.named |= !file.support.is_proposal();

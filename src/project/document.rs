@@ -2,32 +2,32 @@
 
 use std::sync::Arc;
 
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::formats::htpasswd::Logins;
 use crate::formats::inventory::SavedFacts;
 use crate::formats::kubernetes::workloads::Workloads;
-use crate::formats::snapshot::{Cloud, Snapshot};
+use crate::formats::snapshot::{Snapshot, SnapshotCloud};
 use crate::platform::azure::{self, egress_rules};
 use crate::platform::gcp;
-use crate::platform::gcp::generated_manifests::{self, Objects};
+use crate::platform::gcp::generated_manifests::{self, GeneratedManifests};
 use crate::source::{File, Unreadable, json};
 
 const MAX_RULES: usize = 100_000;
 
 #[derive(Clone)]
-pub enum Support {
-    Gcp(Arc<gcp::Export>),
-    Azure(Arc<azure::Export>),
-    Objects(Arc<Objects>),
+pub enum Document {
+    Gcp(Arc<gcp::GcpExport>),
+    Azure(Arc<azure::AzureExport>),
+    Objects(Arc<GeneratedManifests>),
     Facts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
     /// With the name of the file.
     Logins(String, Logins),
     /// An export that could not be read, by name. No verdict can be drawn from the others alone.
-    Spoiled(String),
+    UnreadableExport(String),
 }
 
-impl Support {
+impl Document {
     /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
     pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let export = Self::export_of_any_size(file, named)?;
@@ -39,11 +39,11 @@ impl Support {
 
     fn export_of_any_size(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let is_meant =
-            || gcp::Export::looks_like(file) || azure::Export::looks_like(file) || Snapshot::looks_like(file);
+            || gcp::GcpExport::looks_like(file) || azure::AzureExport::looks_like(file) || Snapshot::looks_like(file);
         if file.text.contains(egress_rules::KIND) && file.text.contains("egressRules") {
             let objects = egress_rules::read(file)?;
             if !objects.is_empty() {
-                return Ok(Some(Self::Azure(azure::Export { objects, ..azure::Export::new(file) }.into())));
+                return Ok(Some(Self::Azure(azure::AzureExport { objects, ..azure::AzureExport::new(file) }.into())));
             }
         }
         // Azure takes comments in a template, and in no other JSON.
@@ -61,19 +61,19 @@ impl Support {
         {
             return Self::of_snapshot(file, snapshot.into(), document.get("resources").items()).map(Some);
         }
-        Ok(match azure::Export::read(file, &documents)? {
+        Ok(match azure::AzureExport::read(file, &documents)? {
             Some(export) => Some(Self::Azure(export.into())),
-            None => gcp::Export::read(file, &documents, named)?.map(|export| Self::Gcp(export.into())),
+            None => gcp::GcpExport::read(file, &documents, named)?.map(|export| Self::Gcp(export.into())),
         })
     }
 
     fn of_snapshot(file: &Arc<File>, own: Arc<Snapshot>, resources: &[json::Json]) -> Result<Self, Unreadable> {
         let snapshot = Some(Arc::clone(&own));
         let support = match own.cloud {
-            Cloud::Gcp => gcp::Export::read(file, resources, false)?
-                .map(|export| Self::Gcp(gcp::Export { snapshot, ..export }.into())),
-            Cloud::Azure => azure::Export::read(file, resources)?
-                .map(|export| Self::Azure(azure::Export { snapshot, ..export }.into())),
+            SnapshotCloud::Gcp => gcp::GcpExport::read(file, resources, false)?
+                .map(|export| Self::Gcp(gcp::GcpExport { snapshot, ..export }.into())),
+            SnapshotCloud::Azure => azure::AzureExport::read(file, resources)?
+                .map(|export| Self::Azure(azure::AzureExport { snapshot, ..export }.into())),
         };
         support.ok_or_else(|| own.without_resources())
     }
@@ -98,7 +98,7 @@ impl Support {
         Ok(Workloads::read(file, named)?.map(|workloads| Self::Workloads(workloads.into())))
     }
 
-    pub fn join(&self, install: &mut Install) {
+    pub fn join(&self, install: &mut AnsibleInstall) {
         install.inputs.extend((!matches!(self, Self::Logins(..))).then(|| self.file().to_owned()));
         match self {
             Self::Logins(_, logins) => install.logins.extend(logins),
@@ -115,7 +115,7 @@ impl Support {
             Self::Objects(objects) => &objects.file,
             Self::Facts(facts) => &facts.file,
             Self::Workloads(workloads) => &workloads.file,
-            Self::Logins(file, _) | Self::Spoiled(file) => file,
+            Self::Logins(file, _) | Self::UnreadableExport(file) => file,
         }
     }
 

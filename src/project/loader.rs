@@ -7,45 +7,45 @@ use anyhow::{Result, anyhow, bail};
 
 use super::binding::Found;
 use super::inventories::{self, Part, Source};
-use super::{BrokenFile, Candidate, INSTALL_CONFIG, Request, Support, Workspace};
-use crate::cluster::ocp3::Install;
-use crate::cluster::ocp4::Cluster;
+use super::{BrokenFile, Candidate, Document, INSTALL_CONFIG, LoadRequest, Project};
+use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::htpasswd::Logins;
-use crate::formats::install_config::{self, Container, InstallConfig};
+use crate::formats::install_config::{self, InstallConfig, Wrapper};
 use crate::formats::inventory::{SavedFacts, is_named_as_inventory};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::settings::{self, Config, Configs};
+use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::source::{File, Location, Unreadable, paths};
 
 pub struct Loader<'a> {
-    pub workspace: Workspace,
-    pub configs: Configs,
-    pub request: Request<'a>,
-    pub clusters: Vec<(Cluster, PathBuf)>,
+    pub project: Project,
+    pub configs: SettingsFiles,
+    pub request: LoadRequest<'a>,
+    pub clusters: Vec<(Ocp4Cluster, PathBuf)>,
     pub parts: Vec<Part>,
-    pub installs: Vec<(Install, PathBuf)>,
+    pub installs: Vec<(AnsibleInstall, PathBuf)>,
     pub files: Vec<Found>,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(workspace: Workspace, configs: Configs, request: Request<'a>) -> Self {
+    pub fn new(project: Project, configs: SettingsFiles, request: LoadRequest<'a>) -> Self {
         let (clusters, parts, installs, files) = Default::default();
-        Self { workspace, configs, request, clusters, parts, installs, files }
+        Self { project, configs, request, clusters, parts, installs, files }
     }
 
     /// One that fails does not stop the others.
     pub fn add_all(&mut self, candidates: &[Candidate]) {
         for candidate in candidates.iter().filter(|candidate| !is_superseded(candidate, candidates)) {
             if let Err(failure) = self.add(candidate) {
-                self.workspace.unread_clusters.extend(candidate.is_cluster().then(|| paths::name(&candidate.path)));
-                self.workspace.used.push(candidate.path.clone());
-                self.workspace.failures.push(failure);
+                self.project.unread_clusters.extend(candidate.is_cluster().then(|| paths::name(&candidate.path)));
+                self.project.used.push(candidate.path.clone());
+                self.project.failures.push(failure);
             }
         }
         for source in inventories::sources(std::mem::take(&mut self.parts)) {
-            self.workspace.used.extend(source.parts.iter().map(|part| part.path.clone()));
+            self.project.used.extend(source.parts.iter().map(|part| part.path.clone()));
             let failure = self.add_inventory(source).err();
-            self.workspace.failures.extend(failure);
+            self.project.failures.extend(failure);
         }
     }
 
@@ -74,11 +74,12 @@ impl<'a> Loader<'a> {
         let several = found.len() > 1;
         for config in found {
             let id = match &config.container {
-                Container::ConfigMap(name) | Container::Secret(name) if several => format!("{}#{name}", file.name),
+                Wrapper::ConfigMap(name) | Wrapper::Secret(name) if several => format!("{}#{name}", file.name),
                 _ => file.name.clone(),
             };
             let settings = self.settings(candidate.home())?;
-            self.clusters.push((Cluster::new(id, config, settings, self.request.release), candidate.home().to_owned()));
+            self.clusters
+                .push((Ocp4Cluster::new(id, config, settings, self.request.release), candidate.home().to_owned()));
         }
         Ok(())
     }
@@ -86,12 +87,12 @@ impl<'a> Loader<'a> {
     /// One of which a file cannot be read is not checked: what is left would give false alarms.
     fn add_inventory(&mut self, source: Source) -> Result<()> {
         let mut inventory = source.read()?;
-        self.workspace.used.extend(inventory.files.iter().map(|name| paths::absolute(Path::new(name))));
+        self.project.used.extend(inventory.files.iter().map(|name| paths::absolute(Path::new(name))));
         let (faults, Some(Part { file, .. })) = (std::mem::take(&mut inventory.faults), source.parts.first()) else {
             return Ok(());
         };
         if faults.is_empty() {
-            let install = Install::new(
+            let install = AnsibleInstall::new(
                 source.id,
                 inventory,
                 Location::new(file, 0..0).without_excerpt(),
@@ -103,7 +104,7 @@ impl<'a> Loader<'a> {
         faults.into_iter().try_for_each(|fault| self.refuse(file, fault, false))
     }
 
-    pub fn settings(&mut self, folder: &Path) -> Result<Arc<Config>> {
+    pub fn settings(&mut self, folder: &Path) -> Result<Arc<Settings>> {
         self.configs.for_folder(folder)
     }
 
@@ -112,33 +113,33 @@ impl<'a> Loader<'a> {
         match Logins::read(file, candidate.named).transpose() {
             None => return Ok(false),
             Some(Ok(logins)) => {
-                self.files.push(Found::new(candidate, only_listed, Support::Logins(file.name.clone(), logins)))
+                self.files.push(Found::new(candidate, only_listed, Document::Logins(file.name.clone(), logins)))
             }
             Some(Err(fault)) => self.refuse(file, fault, false)?,
         }
-        self.workspace.used.push(candidate.path.clone());
+        self.project.used.push(candidate.path.clone());
         Ok(true)
     }
 
     /// Whether it is a supporting file, sound or not.
     fn add_support(&mut self, file: &Arc<File>, candidate: &Candidate, only_listed: bool) -> Result<bool> {
-        let other = || match Support::manifest(file, candidate.named) {
-            Ok(None) => Support::of_inventory(file, candidate.named),
+        let other = || match Document::manifest(file, candidate.named) {
+            Ok(None) => Document::of_inventory(file, candidate.named),
             manifest => manifest,
         };
         let apart = |read: Result<_, _>| read.map_or_else(|fault| (None, Some(fault)), |support| (support, None));
         let is_facts = SavedFacts::looks_like(file);
         let (support, fault) =
-            match (candidate.may_be_any() && !is_facts).then(|| Support::export(file, candidate.named)) {
-                None if is_facts || file.name.ends_with(".j2") => apart(Support::of_inventory(file, false)),
+            match (candidate.may_be_any() && !is_facts).then(|| Document::export(file, candidate.named)) {
+                None if is_facts || file.name.ends_with(".j2") => apart(Document::of_inventory(file, false)),
                 None => (None, None),
-                Some(Err(fault)) => (Some(Support::Spoiled(file.name.clone())), Some(fault)),
+                Some(Err(fault)) => (Some(Document::UnreadableExport(file.name.clone())), Some(fault)),
                 Some(Ok(None)) if install_config::looks_like(&file.text) => (None, None),
                 Some(Ok(None)) => apart(other()),
                 Some(Ok(support)) => (support, None),
             };
         let is_support = support.is_some() || fault.is_some();
-        self.workspace.used.extend(is_support.then(|| candidate.path.clone()));
+        self.project.used.extend(is_support.then(|| candidate.path.clone()));
         self.files.extend(support.map(|support| Found::new(candidate, only_listed, support)));
         fault.map_or(Ok(()), |fault| self.refuse(file, fault, false))?;
         Ok(is_support)
@@ -157,7 +158,7 @@ impl<'a> Loader<'a> {
             Err(_) if !candidate.named && !is_install_config() => return Ok(Vec::new()),
             Err(fault) => self.refuse(file, fault, is_install_config()).map(|()| Vec::new())?,
         };
-        self.workspace.used.push(candidate.path.clone());
+        self.project.used.push(candidate.path.clone());
         Ok(found)
     }
 
@@ -166,15 +167,15 @@ impl<'a> Loader<'a> {
             Unreadable::Limit(limit) => bail!("cannot read {}: {limit}", file.name),
             Unreadable::Malformed(fault) => {
                 let is_template = install_config::is_template(file, &fault.at);
-                self.workspace.unread_clusters.extend(is_install_config.then(|| file.name.clone()));
-                self.workspace.malformed.push(BrokenFile { fault: *fault, is_install_config, is_template })
+                self.project.unread_clusters.extend(is_install_config.then(|| file.name.clone()));
+                self.project.malformed.push(BrokenFile { fault: *fault, is_install_config, is_template })
             }
         }
         Ok(())
     }
 
     pub fn add_listed(&mut self, path: PathBuf) {
-        self.workspace.used.push(path.clone());
+        self.project.used.push(path.clone());
         let candidate = Candidate { path, named: true };
         let read = candidate.open().and_then(|file| {
             (self.add_logins(&file, &candidate, true)? || self.add_support(&file, &candidate, true)?)
@@ -182,8 +183,8 @@ impl<'a> Loader<'a> {
                 .ok_or_else(|| unrecognised(&file))
         });
         if let Err(failure) = read {
-            self.workspace.failures.push(failure.context("in `inputs` of shiftcheck.yaml"));
-            self.files.push(Found::new(&candidate, true, Support::Spoiled(paths::name(&candidate.path))));
+            self.project.failures.push(failure.context("in `inputs` of shiftcheck.yaml"));
+            self.files.push(Found::new(&candidate, true, Document::UnreadableExport(paths::name(&candidate.path))));
         }
     }
 }

@@ -7,12 +7,12 @@ use anyhow::{Result, bail};
 use super::search;
 use crate::formats::htpasswd::Logins;
 use crate::formats::kubernetes::manifest::Manifest;
-use crate::formats::settings::Configs;
+use crate::formats::settings::SettingsFiles;
 use crate::source::Unreadable;
 
 pub fn logins_in(paths: &[PathBuf]) -> Result<Logins> {
-    let (mut logins, mut found) = (Logins::default(), super::Workspace::default());
-    let candidates = search::candidates(paths, &mut Configs::new(None)?, &mut found);
+    let (mut logins, mut found) = (Logins::default(), super::Project::default());
+    let candidates = search::candidates(paths, &mut SettingsFiles::new(None)?, &mut found);
     found.failures.into_iter().try_for_each(Err)?;
     for candidate in candidates {
         let file = candidate.open()?;

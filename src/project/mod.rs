@@ -15,26 +15,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-pub use cluster::{Clouds, Shared, Subject};
+pub use cluster::{Clouds, Cluster, Shared};
 pub use directory::Destination;
-pub use document::Support;
+pub use document::Document;
 use loader::Loader;
 pub use logins::logins_in;
 pub use search::Candidate;
 
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::release::Release;
 use crate::formats::htpasswd::Logins;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::kubernetes::workloads::Workloads;
-use crate::formats::settings::{self, Config, Configs};
+use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::source::{File, Malformed, paths};
 
 const INSTALL_CONFIG: &str = "install-config.yaml";
 
 /// What to read.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub struct LoadRequest<'a> {
     pub paths: &'a [PathBuf],
     pub config: Option<&'a Path>,
     pub release: Option<Release>,
@@ -42,19 +42,19 @@ pub struct Request<'a> {
 }
 
 #[derive(Default)]
-pub struct Workspace {
-    pub subjects: Vec<Subject>,
-    pub installs: Vec<Install>,
+pub struct Project {
+    pub subjects: Vec<Cluster>,
+    pub installs: Vec<AnsibleInstall>,
     /// Those that belong to no inventory.
     pub workloads: Vec<Arc<Workloads>>,
     /// Those that belong to no cluster.
     pub logins: Logins,
     /// Exports that belong to no cluster.
-    pub loose: Vec<Support>,
+    pub loose: Vec<Document>,
     /// Those of them that are Azure's, tied together.
-    pub loose_azure: Option<Arc<crate::platform::azure::Estate>>,
+    pub loose_azure: Option<Arc<crate::platform::azure::AzureResources>>,
     /// The settings that apply to those.
-    pub settings: Arc<Config>,
+    pub settings: Arc<Settings>,
     /// How many firewall rules each export holds.
     pub rule_counts: BTreeMap<String, usize>,
     /// Proposals that were found or listed, and so do not count.
@@ -78,19 +78,19 @@ pub struct BrokenFile {
     pub is_template: bool,
 }
 
-impl Workspace {
-    pub fn load(&request: &Request) -> Result<Self> {
-        let (mut workspace, mut configs) = (Self::default(), Configs::new(request.config)?);
+impl Project {
+    pub fn load(&request: &LoadRequest) -> Result<Self> {
+        let (mut project, mut configs) = (Self::default(), SettingsFiles::new(request.config)?);
         let root = |path: &PathBuf| {
             let path = paths::absolute(path);
             if path.is_dir() { path } else { paths::folder(&path).to_owned() }
         };
-        workspace.roots = request.paths.iter().map(root).collect();
+        project.roots = request.paths.iter().map(root).collect();
         let further = request.destination.into_iter().flat_map(Destination::contents);
         let mut candidates = search::candidates(
             &Vec::from_iter(request.paths.iter().cloned().chain(further)),
             &mut configs,
-            &mut workspace,
+            &mut project,
         );
         candidates.extend(
             request
@@ -100,26 +100,26 @@ impl Workspace {
                 .map(|path| Candidate { path: path.clone(), named: false }),
         );
         search::sort(&mut candidates);
-        let mut loader = Loader::new(workspace, configs, request);
+        let mut loader = Loader::new(project, configs, request);
         loader.add_all(&candidates);
         request.destination.into_iter().try_for_each(|destination| loader.choose(destination))?;
-        let (mut workspace, mut seen) = (loader.finish(), HashSet::new());
+        let (mut project, mut seen) = (loader.finish(), HashSet::new());
         // A broken `shiftcheck.yaml` fails everything below it in the same words.
-        workspace.failures.retain(|failure| seen.insert(format!("{failure:#}")));
-        if workspace.is_empty() && workspace.failures.is_empty() {
-            if let Some(file) = workspace.skipped.first() {
+        project.failures.retain(|failure| seen.insert(format!("{failure:#}")));
+        if project.is_empty() && project.failures.is_empty() {
+            if let Some(file) = project.skipped.first() {
                 bail!("{file} lies in a folder that .gitignore lists; name it to have it checked");
             }
             bail!(
                 "no install-config, inventory or firewall export was found; name the file, or a folder that holds it"
             );
         }
-        Ok(workspace)
+        Ok(project)
     }
 
-    pub fn loose_gcp(&self) -> Vec<Arc<crate::platform::gcp::Export>> {
+    pub fn loose_gcp(&self) -> Vec<Arc<crate::platform::gcp::GcpExport>> {
         let export =
-            |support: &Support| if let Support::Gcp(export) = support { Some(Arc::clone(export)) } else { None };
+            |support: &Document| if let Document::Gcp(export) = support { Some(Arc::clone(export)) } else { None };
         self.loose.iter().filter_map(export).collect()
     }
 

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::formats::inventory::{VARS_FOLDERS, is_named_as_inventory};
-use crate::formats::settings::{self, Configs};
+use crate::formats::settings::{self, SettingsFiles};
 use crate::source::{File, paths};
 
 const STANDARD_INPUT: &str = "-";
@@ -76,7 +76,7 @@ impl Candidate {
     }
 }
 
-pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut super::Workspace) -> Vec<Candidate> {
+pub fn candidates(named: &[PathBuf], configs: &mut SettingsFiles, project: &mut super::Project) -> Vec<Candidate> {
     let mut found = Vec::new();
     for path in named {
         let Candidate { path, .. } = Candidate::named(path);
@@ -100,18 +100,18 @@ pub fn candidates(named: &[PathBuf], configs: &mut Configs, workspace: &mut supe
                     if tracked.contains(path) || (is_cluster && tracked.contains(folder)) {
                         found.push(candidate);
                     } else if is_cluster {
-                        workspace.skipped.push(paths::name(path));
+                        project.skipped.push(paths::name(path));
                     }
                 }
                 Ok(_) => {}
-                Err(error) => workspace.failures.extend(unreadable(&error)),
+                Err(error) => project.failures.extend(unreadable(&error)),
             }
         }
     }
     sort(&mut found);
-    if !workspace.skipped.is_empty() {
+    if !project.skipped.is_empty() {
         let names: HashSet<_> = found.iter().map(|each| paths::name(&each.path)).collect();
-        workspace.skipped.retain(|name| !names.contains(name));
+        project.skipped.retain(|name| !names.contains(name));
     }
     found
 }

@@ -15,6 +15,6 @@ pub mod yaml;
 pub use doubts::{Doubts, Listed};
 pub use file::{File, Malformed, Mark, Unreadable};
 pub use location::{Field, Location};
-pub use reader::{Cursor, Keys, Oddity, Reader};
+pub use reader::{Cursor, DecodeIssue, Keys, Reader};
 pub use scalar::magnitude;
 pub use secret::{Secret, Shown};

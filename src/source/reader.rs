@@ -19,7 +19,7 @@ pub enum Keys {
 }
 
 #[derive(Debug, Clone)]
-pub enum Oddity {
+pub enum DecodeIssue {
     WrongType {
         at: Location,
         expected: &'static str,
@@ -61,14 +61,20 @@ pub struct Reader {
     keys: Keys,
     /// The text was encoded inside the file, so that no part of it can be shown.
     opaque: bool,
-    oddities: RefCell<Vec<Oddity>>,
+    decode_issues: RefCell<Vec<DecodeIssue>>,
     /// For each key that was asked for, its first path.
     homes: RefCell<BTreeMap<String, String>>,
 }
 
 impl Reader {
     pub fn new(file: &Arc<File>, keys: Keys) -> Self {
-        Self { file: Arc::clone(file), keys, opaque: false, oddities: RefCell::default(), homes: RefCell::default() }
+        Self {
+            file: Arc::clone(file),
+            keys,
+            opaque: false,
+            decode_issues: RefCell::default(),
+            homes: RefCell::default(),
+        }
     }
 
     pub fn opaque(self, opaque: bool) -> Self {
@@ -81,18 +87,18 @@ impl Reader {
         root
     }
 
-    pub fn finish(self) -> Vec<Oddity> {
-        let (mut oddities, homes) = (self.oddities.into_inner(), self.homes.into_inner());
-        for oddity in &mut oddities {
-            if let Oddity::UnknownKey { key, home, .. } = oddity {
+    pub fn finish(self) -> Vec<DecodeIssue> {
+        let (mut decode_issues, homes) = (self.decode_issues.into_inner(), self.homes.into_inner());
+        for issue in &mut decode_issues {
+            if let DecodeIssue::UnknownKey { key, home, .. } = issue {
                 *home = homes.get(&key.to_ascii_lowercase().replace(['_', '-'], "")).cloned();
             }
         }
-        oddities
+        decode_issues
     }
 
-    fn log(&self, oddity: Oddity) {
-        self.oddities.borrow_mut().push(oddity);
+    fn log(&self, issue: DecodeIssue) {
+        self.decode_issues.borrow_mut().push(issue);
     }
 
     fn cursor<'a>(&'a self, path: String, key: Option<&'a Node>, node: &'a Node, secret: bool) -> Cursor<'a> {
@@ -165,7 +171,8 @@ impl<'a> Cursor<'a> {
             return self.missing(path);
         };
         for (loser, _) in spellings.into_iter().filter(|(other, _)| other.text() != key.text()) {
-            self.reader.log(Oddity::ShadowedKey { at: self.key_at(loser, &path), winner: self.key_at(key, &path) });
+            self.reader
+                .log(DecodeIssue::ShadowedKey { at: self.key_at(loser, &path), winner: self.key_at(key, &path) });
         }
         self.reader.cursor(path, Some(key), value, self.secret)
     }
@@ -179,7 +186,7 @@ impl<'a> Cursor<'a> {
             let name = if is_hidden { MASK.to_owned() } else { key_name(key) };
             let at = self.key_at(key, &self.path_to(&name));
             let at = if is_hidden { at.without_excerpt() } else { at };
-            self.reader.log(Oddity::UnknownKey { at, key: name, beside: beside.clone(), home: None });
+            self.reader.log(DecodeIssue::UnknownKey { at, key: name, beside: beside.clone(), home: None });
         }
         set
     }
@@ -255,7 +262,7 @@ impl<'a> Cursor<'a> {
         let value = parse(written);
         if value.is_none() {
             let written = Shown::new(written).into();
-            self.reader.log(Oddity::Unparsed { at: self.at.clone(), expected, written });
+            self.reader.log(DecodeIssue::Unparsed { at: self.at.clone(), expected, written });
         }
         Some(self.field(value?))
     }
@@ -324,7 +331,7 @@ impl<'a> Cursor<'a> {
             Value::Map(_) => ("a mapping", None),
         };
         let written = written.filter(|_| !self.secret).map(|text| secret::mask_list(&text));
-        self.reader.log(Oddity::WrongType { at: self.at.clone(), expected, found, written });
+        self.reader.log(DecodeIssue::WrongType { at: self.at.clone(), expected, found, written });
     }
 
     fn log_coercion(&self) {
@@ -334,7 +341,7 @@ impl<'a> Cursor<'a> {
         }
         let read = self.string();
         if **written != read {
-            self.reader.log(Oddity::Coerced { at: self.at.clone(), written: Shown::new(written).into(), read });
+            self.reader.log(DecodeIssue::Coerced { at: self.at.clone(), written: Shown::new(written).into(), read });
         }
     }
 
@@ -344,7 +351,8 @@ impl<'a> Cursor<'a> {
             if let Some(first) = key.text().and_then(|name| seen.insert(name, key)) {
                 // Inside a secret, the keys are secret too.
                 let path = if self.is_secret() { self.at.path.clone() } else { self.path_to(&key_name(key)) };
-                self.reader.log(Oddity::DuplicateKey { at: self.key_at(key, &path), first: self.key_at(first, &path) });
+                self.reader
+                    .log(DecodeIssue::DuplicateKey { at: self.key_at(key, &path), first: self.key_at(first, &path) });
             }
         }
     }

@@ -9,16 +9,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::{self, Check, InstallHost};
-use crate::cluster::ocp3::Install;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::formats::htpasswd::Logins;
 use crate::formats::install_config;
 use crate::formats::inventory::Inventory;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Workloads;
-use crate::formats::settings::Config;
-use crate::project::{Shared, Subject, Support};
+use crate::formats::settings::Settings;
+use crate::project::{Cluster, Document, Shared};
 use crate::source::{File, Location, Unreadable};
 
 pub const PROXY: &str =
@@ -160,12 +160,12 @@ impl Given {
         self
     }
 
-    pub fn subject(&self) -> Subject {
+    pub fn subject(&self) -> Cluster {
         let read = |file| {
-            let logins = Logins::read(file, true).unwrap().map(|logins| Support::Logins(file.name.clone(), logins));
+            let logins = Logins::read(file, true).unwrap().map(|logins| Document::Logins(file.name.clone(), logins));
             logins
-                .or_else(|| Support::export(file, true).unwrap())
-                .or_else(|| Support::manifest(file, true).unwrap())
+                .or_else(|| Document::export(file, true).unwrap())
+                .or_else(|| Document::manifest(file, true).unwrap())
                 .unwrap()
         };
         let supports: Vec<_> = self.files.iter().map(read).collect();
@@ -177,19 +177,19 @@ impl Given {
                 directory.config = Some(file)
             }
         }
-        Subject {
+        Cluster {
             directory: Some(directory),
-            ..Subject::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
+            ..Cluster::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
         }
     }
 
-    pub fn cluster(&self) -> Cluster {
+    pub fn cluster(&self) -> Ocp4Cluster {
         let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true).unwrap().remove(0);
-        Cluster::new("install-config.yaml".into(), config, self.settings(), self.release.parse().ok())
+        Ocp4Cluster::new("install-config.yaml".into(), config, self.settings(), self.release.parse().ok())
     }
 
-    fn settings(&self) -> Arc<Config> {
-        Arc::new(Config::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap())
+    fn settings(&self) -> Arc<Settings> {
+        Arc::new(Settings::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap())
     }
 
     /// What keeps the inventory from being read at all.
@@ -197,11 +197,11 @@ impl Given {
         self.inventory.iter().flat_map(|text| Inventory::of_file(&File::of("hosts", text)).faults).collect()
     }
 
-    fn install(&self, text: &str) -> Install {
+    fn install(&self, text: &str) -> AnsibleInstall {
         let file = File::of("hosts", text);
         let inventory = Inventory::of_file(&file);
         assert!(inventory.faults.is_empty());
-        let mut install = Install::new(
+        let mut install = AnsibleInstall::new(
             "hosts".into(),
             inventory,
             Location::new(&file, 0..0),
@@ -214,11 +214,11 @@ impl Given {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let judgement = match &self.inventory {
+        let report = match &self.inventory {
             Some(text) => checks::judge_install(&self.install(text)),
             None => checks::judge(&self.subject(), &self.host).unwrap(),
         };
-        let findings = judgement.findings.into_iter();
+        let findings = report.findings.into_iter();
         findings.filter(|finding| self.check.is_none_or(|id| finding.rule == id)).collect()
     }
 

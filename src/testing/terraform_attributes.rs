@@ -27,7 +27,7 @@ fn attributes(value: &Value, pointer: &str) -> Vec<String> {
 fn read(state: &Value) -> String {
     let file = File::of("state.json", "");
     let documents = [Json::from(state.clone())];
-    format!("{:?} {:?}", gcp::Export::read(&file, &documents, true), azure::Export::read(&file, &documents))
+    format!("{:?} {:?}", gcp::GcpExport::read(&file, &documents, true), azure::AzureExport::read(&file, &documents))
 }
 
 /// An attribute counts as read if removing it from some resource of its type changes the result.

@@ -1,12 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose;
 use crate::firewall::{Axis, Query, Verdict};
-use crate::flows::{self, Judged, Miss, Need, Peer, Stage, Step, Survey, Trial};
+use crate::flows::{self, Evaluation, FlowResult, FlowResults, Miss, Need, Peer, Stage, Step};
 use crate::net::Host;
 
 pub const CHECK: Check = Check {
@@ -27,22 +27,22 @@ const CONTROLLER: &str = "\
 AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node, a node is in no IP
 group until it has registered, and the controller is itself a pod. Allow the subnets, in another group than the controller's";
 
-type Denial<'a> = (&'a Judged, &'a Step);
+type Denial<'a> = (&'a FlowResult, &'a Step);
 
-fn run(survey: &Survey) -> Vec<Finding> {
-    let is_sure = |judged: &&Judged| survey.older.as_ref().is_none_or(|(_, older)| judged.is_blocked_in(older));
+fn run(results: &FlowResults) -> Vec<Finding> {
+    let is_sure = |result: &&FlowResult| results.older.as_ref().is_none_or(|(_, older)| result.is_blocked_in(older));
     let mut by_cause = BTreeMap::<_, Vec<Denial>>::new();
-    for judged in survey.blocked().filter(is_sure) {
-        for step in judged.steps().iter().filter(|step| step.verdict == Verdict::Deny) {
-            by_cause.entry((step.stage, step.cause())).or_default().push((judged, step));
+    for result in results.blocked().filter(is_sure) {
+        for step in result.steps().iter().filter(|step| step.verdict == Verdict::Deny) {
+            by_cause.entry((step.stage, step.cause())).or_default().push((result, step));
         }
     }
-    by_cause.values().filter_map(|denials| finding(survey, denials)).collect()
+    by_cause.values().filter_map(|denials| finding(results, denials)).collect()
 }
 
-fn finding(survey: &Survey, denials: &[Denial]) -> Option<Finding> {
-    let cluster = survey.cluster();
-    let &(first, step) = denials.iter().min_by_key(|(judged, _)| judged.flow.need)?;
+fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
+    let cluster = results.cluster();
+    let &(first, step) = denials.iter().min_by_key(|(result, _)| result.flow.need)?;
     let (severity, outcome) = match first.flow.need {
         Need::Required => (Severity::Error, "the cluster will not come up"),
         _ => (Severity::Warning, "the cluster will be degraded"),
@@ -61,8 +61,8 @@ fn finding(survey: &Survey, denials: &[Denial]) -> Option<Finding> {
         message += &format!("\nits next hop cannot be reached, because of {why}");
     }
     if step.stage == Stage::AzureFirewall
-        && let Some(azure) = &survey.subject.clouds.azure
-        && let Some(export) = azure.estate.empty_group_list()
+        && let Some(azure) = &results.subject.clouds.azure
+        && let Some(export) = azure.resources.empty_group_list()
     {
         let file = &export.file.name;
         message += &format!("\n{file} is an empty list, so the policy is taken to have no rule collection groups");
@@ -103,17 +103,17 @@ fn usual_advice(stage: Stage) -> &'static str {
 }
 
 /// The rules that come close, and what keeps them from matching.
-fn causes(cluster: &Cluster, denials: &[Denial]) -> Vec<String> {
+fn causes(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
     const MOST_TRIALS: usize = 40;
     const MOST_RULES: usize = 4;
     let (mut seen, mut named) = (HashSet::new(), HashSet::new());
-    let trials = denials.iter().filter_map(|(_, step)| step.trial.as_ref());
-    let distinct = trials.filter(|Trial { query: Query { packets, .. }, .. }| {
+    let trials = denials.iter().filter_map(|(_, step)| step.evaluation.as_ref());
+    let distinct = trials.filter(|Evaluation { query: Query { packets, .. }, .. }| {
         seen.insert((&packets.services, &packets.target, &packets.host))
     });
     let mut misses: Vec<_> = distinct
         .take(MOST_TRIALS)
-        .flat_map(Trial::near_misses)
+        .flat_map(Evaluation::near_misses)
         .filter(|each| each.miss < Miss::On(Axis::Destination))
         .collect();
     misses.sort_by_key(|each| each.miss);
@@ -125,8 +125,8 @@ fn causes(cluster: &Cluster, denials: &[Denial]) -> Vec<String> {
     let is_by_machine = misses.iter().any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender)));
     let at_firewall = denials.iter().filter(|(_, step)| step.stage == Stage::AzureFirewall);
     if is_by_machine && denials.iter().any(|(_, step)| step.stage.is_gcps()) {
-        let carried = denials.iter().filter_map(|&(judged, step)| {
-            Some((enforced_on(cluster, judged, step), &step.trial.as_ref()?.query.packets.target))
+        let carried = denials.iter().filter_map(|&(result, step)| {
+            Some((enforced_on(cluster, result, step), &step.evaluation.as_ref()?.query.packets.target))
         });
         lines.extend(
             BTreeMap::from_iter(carried)
@@ -135,16 +135,16 @@ fn causes(cluster: &Cluster, denials: &[Denial]) -> Vec<String> {
         );
     } else if at_firewall
         .clone()
-        .filter_map(|(_, step)| step.trial.as_ref())
+        .filter_map(|(_, step)| step.evaluation.as_ref())
         .take(1)
-        .flat_map(|trial| trial.firewall.rules())
+        .flat_map(|evaluation| evaluation.firewall.rules())
         .any(|rule| rule.must.iter().any(|own| !own.sender.is_all()))
     {
         lines.push(CONTROLLER.to_owned());
     }
     let by_address = at_firewall
-        .filter(|(judged, _)| matches!(judged.flow.to, Peer::Host(Host::Address(_))))
-        .map(|(judged, _)| &judged.flow.to);
+        .filter(|(result, _)| matches!(result.flow.to, Peer::Host(Host::Address(_))))
+        .map(|(result, _)| &result.flow.to);
     lines.extend(
         BTreeSet::from_iter(by_address)
             .into_iter()
@@ -153,8 +153,8 @@ fn causes(cluster: &Cluster, denials: &[Denial]) -> Vec<String> {
     lines
 }
 
-fn enforced_on(cluster: &Cluster, judged: &Judged, step: &Step) -> Role {
-    if step.stage == Stage::GcpIngress { &judged.flow.to } else { &judged.flow.from }
+fn enforced_on(cluster: &Ocp4Cluster, result: &FlowResult, step: &Step) -> Role {
+    if step.stage == Stage::GcpIngress { &result.flow.to } else { &result.flow.from }
         .role()
         .unwrap_or(cluster.router_role())
 }

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose;
-use crate::firewall::Dead;
+use crate::firewall::DeadRule;
 
 pub const CHECK: Check = Check {
     id: "dead-rule",
@@ -15,7 +15,7 @@ ties with, or a deny that an allow makes void. Otherwise it is a note, and the t
     run: Run::Dead(run),
 };
 
-fn run(dead: &Dead, bears: bool) -> Option<Finding> {
+fn run(dead: &DeadRule, bears: bool) -> Option<Finding> {
     let (rule, hiders) = (&dead.rule, &dead.hidden_by);
     let is_overruled = hiders.iter().any(|hider| hider.action != rule.action);
     let each = prose::and(hiders.iter().map(|hider| format!("the {} rule {hider}", hider.action.name())));

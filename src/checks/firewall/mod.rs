@@ -7,17 +7,17 @@ mod stale_snapshot;
 
 use std::collections::BTreeSet;
 
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose;
-use crate::flows::{Judged, Need, Peer, Step};
+use crate::flows::{FlowResult, Need, Peer, Step};
 use crate::source::Location;
 
 pub const CHECKS: &[super::Check] =
     &[blocked_flow::CHECK, release_dependent_flow::CHECK, dead_rule::CHECK, stale_snapshot::CHECK];
 
 /// The line of the install-config that decides which rules the machines of `role` meet.
-fn anchor(cluster: &Cluster, role: Role) -> Location {
+fn anchor(cluster: &Ocp4Cluster, role: Role) -> Location {
     if let Some(azure) = cluster.config.platform.azure() {
         return azure
             .outbound_type
@@ -35,13 +35,15 @@ fn anchor(cluster: &Cluster, role: Role) -> Location {
 }
 
 /// A line for each purpose, with the part of it that is denied.
-fn describe<'a>(denials: impl Iterator<Item = (&'a Judged, &'a Step)>) -> Vec<String> {
-    let lines = denials.map(|(Judged { flow, .. }, step)| {
-        let denied = step.trial.as_ref().map(|trial| &trial.decision.whole.packets);
+fn describe<'a>(denials: impl Iterator<Item = (&'a FlowResult, &'a Step)>) -> Vec<String> {
+    let lines = denials.map(|(FlowResult { flow, .. }, step)| {
+        let denied = step.evaluation.as_ref().map(|evaluation| &evaluation.decision.whole.packets);
         let service = denied.map_or_else(|| flow.service(), |packets| packets.services.to_string());
         let from = match (&flow.from, denied) {
             (Peer::Range(_), Some(packets)) => packets.source.to_string(),
-            (Peer::Clients, Some(packets)) if step.trial.as_ref().is_some_and(|trial| trial.query.each_source) => {
+            (Peer::Clients, Some(packets))
+                if step.evaluation.as_ref().is_some_and(|evaluation| evaluation.query.each_source) =>
+            {
                 format!("clients in {}", packets.source)
             }
             _ if flow.route == crate::flows::Route::Proxy => "the proxy".to_owned(),

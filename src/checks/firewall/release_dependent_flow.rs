@@ -3,7 +3,7 @@ use crate::cluster::role::Role;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose;
 use crate::firewall::Verdict;
-use crate::flows::{Judged, Survey};
+use crate::flows::{FlowResult, FlowResults};
 
 pub const CHECK: Check = Check {
     id: "release-dependent-flow",
@@ -15,20 +15,20 @@ both ways. Those denied on one side only are this warning; name the release to s
     run: Run::Survey(run),
 };
 
-fn run(survey: &Survey) -> Vec<Finding> {
-    let Some((last, older)) = &survey.older else { return Vec::new() };
-    let finding = |(own, other, when): (&[Judged], &[Judged], String)| {
-        let denied = own.iter().filter(|judged| judged.is(Verdict::Deny) && !judged.is_blocked_in(other));
-        let lines = super::describe(denied.filter_map(|judged| Some((judged, judged.deciding()?))));
+fn run(results: &FlowResults) -> Vec<Finding> {
+    let Some((last, older)) = &results.older else { return Vec::new() };
+    let finding = |(own, other, when): (&[FlowResult], &[FlowResult], String)| {
+        let denied = own.iter().filter(|result| result.is(Verdict::Deny) && !result.is_blocked_in(other));
+        let lines = super::describe(denied.filter_map(|result| Some((result, result.deciding()?))));
         let mut message = format!("no release was named, and these flows are denied only {when}:");
         message.extend(prose::bullets(lines.iter()));
-        let at = super::anchor(survey.cluster(), Role::ControlPlane);
+        let at = super::anchor(results.cluster(), Role::ControlPlane);
         (!lines.is_empty()).then(|| {
             Finding::warning(&at, message, "name the release with --release, or with `release` in shiftcheck.yaml")
         })
     };
     let sides =
-        [(&survey.flows[..], &older[..], format!("after {last}")), (older, &survey.flows, format!("up to {last}"))];
+        [(&results.flows[..], &older[..], format!("after {last}")), (older, &results.flows, format!("up to {last}"))];
     sides.into_iter().filter_map(finding).collect()
 }
 

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::count;
-use crate::formats::settings::Config;
+use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
 
 pub const CHECK: Check = Check {
@@ -16,7 +16,7 @@ The limit is 7 days, unless `snapshot.maxAgeDays` in shiftcheck.yaml sets anothe
 
 const USUAL_DAYS: u16 = 7;
 
-fn run(snapshot: &Snapshot, settings: &Config, now: i64) -> Option<Finding> {
+fn run(snapshot: &Snapshot, settings: &Settings, now: i64) -> Option<Finding> {
     let days = settings.snapshot_days.unwrap_or(USUAL_DAYS);
     (snapshot.age(now) > i64::from(days) * 86_400).then(|| {
         Finding::warning(
@@ -34,14 +34,15 @@ fn run(snapshot: &Snapshot, settings: &Config, now: i64) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::snapshot::Cloud;
+    use crate::formats::snapshot::SnapshotCloud;
     use crate::source::{File, Location};
 
     #[test]
     fn the_limit_is_a_week_or_the_setting() {
         let at = Location::new(&File::of("snapshot.json", "{}"), 0..1);
-        let snapshot = Snapshot { at, cloud: Cloud::Gcp, taken: jiff::Timestamp::UNIX_EPOCH, missing: Vec::new() };
-        let mut settings = Config::default();
+        let snapshot =
+            Snapshot { at, cloud: SnapshotCloud::Gcp, taken: jiff::Timestamp::UNIX_EPOCH, missing: Vec::new() };
+        let mut settings = Settings::default();
         assert!(run(&snapshot, &settings, 7 * 86_400).is_none());
         assert!(run(&snapshot, &settings, 8 * 86_400).unwrap().message.contains("8 days ago"));
         settings.snapshot_days = Some(30);

@@ -1,11 +1,11 @@
 //! The parts of an install-config that nothing checks.
 
-use crate::cluster::ocp4::Cluster;
-use crate::diagnostic::finding::NotChecked;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose;
-use crate::formats::install_config::{Container, PlatformKind};
+use crate::formats::install_config::{PlatformKind, Wrapper};
 
-pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
+pub fn of_cluster(cluster: &Ocp4Cluster) -> Vec<Gap> {
     let (config, mut gaps) = (&cluster.config, Vec::new());
     for block in config
         .platform
@@ -14,25 +14,25 @@ pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
         .filter(|block| !matches!(block.value, PlatformKind::None | PlatformKind::Gcp | PlatformKind::Azure))
     {
         let why = format!("the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated");
-        gaps.push(NotChecked::new(format!("platform-{block}"), why));
+        gaps.push(Gap::new(format!("platform-{block}"), why));
     }
     if let Some(named) = cluster.target.named().filter(|&named| named != cluster.release()) {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "release",
             format!("the rules of {named} are not known, so it was checked as {}", cluster.release()),
         ));
     }
-    if config.container != Container::File && config.pull_secret.expose().is_empty() {
-        gaps.push(NotChecked::new("pull-secret", "this copy of the install-config holds no pull secret"));
+    if config.container != Wrapper::File && config.pull_secret.expose().is_empty() {
+        gaps.push(Gap::new("pull-secret", "this copy of the install-config holds no pull secret"));
     }
     if *config.fips {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "fips-host",
             "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode",
         ));
     }
     if config.capabilities.is_some() {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "capabilities",
             "the names under `capabilities`, and what they depend on, are not validated",
         ));
@@ -40,7 +40,7 @@ pub fn of_cluster(cluster: &Cluster) -> Vec<NotChecked> {
     if config.unread().next().is_some() {
         let paths =
             prose::and(config.unread().map(|at| prose::quote(&at.path)).collect::<std::collections::BTreeSet<_>>());
-        gaps.push(NotChecked::new("unread-values", format!("whatever depends on {paths}, which could not be read")));
+        gaps.push(Gap::new("unread-values", format!("whatever depends on {paths}, which could not be read")));
     }
     gaps
 }

@@ -1,14 +1,14 @@
 //! What an inventory, or a workload, does not say.
 
-use crate::cluster::ocp3::{Install, Machine};
-use crate::diagnostic::finding::NotChecked;
+use crate::cluster::ocp3::{AnsibleInstall, Machine};
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, count, quote};
-use crate::formats::kubernetes::workloads::{Kind, Workloads};
+use crate::formats::kubernetes::workloads::{ContainerKind, Workloads};
 
 /// Comes after the checks, which find out what is not known.
-pub fn of_install(install: &Install) -> Vec<NotChecked> {
+pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
     let mut gaps = install.unknown_values();
-    let mut add = |what, why: Option<String>| gaps.extend(why.map(|why| NotChecked::new(what, why)));
+    let mut add = |what, why: Option<String>| gaps.extend(why.map(|why| Gap::new(what, why)));
     let sealed = &install.inventory.sealed;
     add("vault", (!sealed.is_empty()).then(|| format!("{} is encrypted and may set anything, so no variable is reported as missing, and no destination as proxied", prose::and(sealed))));
     add("no-hosts", (install.machines().len() == 0).then(|| "no group that the installer uses has a host, so no variable was checked; a dynamic inventory is never run".to_owned()));
@@ -31,15 +31,15 @@ fn unread_files(master: Machine) -> Option<String> {
     (!names.is_empty()).then(|| format!("the files named in {names} are not opened"))
 }
 
-pub fn of_workloads(workloads: &Workloads, install: Option<&Install>) -> Vec<NotChecked> {
+pub fn of_workloads(workloads: &Workloads, install: Option<&AnsibleInstall>) -> Vec<Gap> {
     let (file, mut gaps) = (&workloads.file, Vec::new());
     if workloads.is_partial {
-        gaps.push(NotChecked::new(
+        gaps.push(Gap::new(
             "workload-environment",
             format!("part of the environment in {file} is in a template, or in another object"),
         ));
     }
-    for broker in workloads.containers.iter().filter(|container| container.kind == Kind::Broker) {
+    for broker in workloads.containers.iter().filter(|container| container.kind == ContainerKind::Broker) {
         let why = match broker.variables.get("NO_PROXY") {
             Some(list) if list.is_none() => format!("the broker's `NO_PROXY` in {file} is not plain text"),
             Some(_) if install.is_none() => format!(
@@ -47,7 +47,7 @@ pub fn of_workloads(workloads: &Workloads, install: Option<&Install>) -> Vec<Not
             ),
             _ => continue,
         };
-        gaps.push(NotChecked::new("broker-list", why));
+        gaps.push(Gap::new("broker-list", why));
     }
     gaps
 }

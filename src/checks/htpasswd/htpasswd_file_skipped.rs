@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
-use crate::formats::htpasswd::{Logins, Roster, SkippedFile};
+use crate::formats::htpasswd::{Logins, ResolvedUsers, SkippedFile};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-file-skipped",
@@ -12,7 +12,7 @@ Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and Config
     run: Run::Logins(run),
 };
 
-fn run(logins: &Logins, _: &Roster) -> Vec<Finding> {
+fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
     logins.missed_files().into_iter().map(|file| Finding::note(&file.at, file.to_string(), SkippedFile::HELP)).collect()
 }
 
@@ -24,7 +24,7 @@ mod tests {
 
     fn findings(name: &str, text: &str, named: bool) -> Vec<Finding> {
         let logins = Logins::read(&File::of(name, text), named).unwrap().unwrap();
-        run(&logins, &Roster::of(&logins))
+        run(&logins, &ResolvedUsers::of(&logins))
     }
 
     #[test]

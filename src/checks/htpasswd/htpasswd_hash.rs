@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{Entry, Logins, MAX_COST, Roster, Scheme};
+use crate::formats::htpasswd::{HtpasswdLine, Logins, MAX_COST, ResolvedUsers, Scheme};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-hash",
@@ -15,11 +15,11 @@ log in.
     run: Run::Logins(run),
 };
 
-fn run(logins: &Logins, _: &Roster) -> Vec<Finding> {
+fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
     logins.tables.iter().flat_map(|table| &table.entries).filter_map(fault).collect()
 }
 
-fn fault(entry: &Entry) -> Option<Finding> {
+fn fault(entry: &HtpasswdLine) -> Option<Finding> {
     const AGAIN: &str = "hash it again, with `shiftcheck htpasswd generate` or `htpasswd -B -C 10`";
     let (severity, what, help) = match entry.hash.scheme() {
         Scheme::Bcrypt(..=MAX_COST) => return None,

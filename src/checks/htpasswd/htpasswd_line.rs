@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{Logins, NameFault, Roster, Table};
+use crate::formats::htpasswd::{HtpasswdFile, Logins, NameFault, ResolvedUsers};
 use crate::source::Mark;
 
 pub const CHECK: Check = Check {
@@ -18,11 +18,11 @@ A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a
     run: Run::Logins(run),
 };
 
-fn run(logins: &Logins, _: &Roster) -> Vec<Finding> {
+fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
     logins.tables.iter().flat_map(|table| of_table(table)).collect()
 }
 
-fn of_table(table: &Table) -> Vec<Finding> {
+fn of_table(table: &HtpasswdFile) -> Vec<Finding> {
     let whole = match table.mark {
         Some(Mark::Utf8) => Some(Finding::error(
             &table.at,

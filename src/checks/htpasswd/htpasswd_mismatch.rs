@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{Logins, Roster};
+use crate::formats::htpasswd::{Logins, ResolvedUsers};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-mismatch",
@@ -17,13 +17,13 @@ Each HtpasswdUser that is read together with an htpasswd file, or with a Secret 
 /// Rounds of bcrypt: several seconds' worth.
 const BUDGET: u64 = 200 << 10;
 
-pub fn is_slow(logins: &Logins, roster: &Roster) -> bool {
-    let names: HashSet<_> = roster.users.iter().map(|user| &user.name).collect();
+pub fn is_slow(logins: &Logins, resolved: &ResolvedUsers) -> bool {
+    let names: HashSet<_> = resolved.users.iter().map(|user| &user.name).collect();
     let compared = logins.tables.iter().flat_map(|table| &table.entries).filter(|entry| names.contains(&entry.user));
     compared.map(|entry| entry.hash.rounds()).sum::<u64>() > BUDGET
 }
 
-fn run(logins: &Logins, roster: &Roster) -> Vec<Finding> {
+fn run(logins: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
     // The last line of each file wins.
     let tables = Vec::from_iter(
         logins
@@ -51,7 +51,7 @@ fn run(logins: &Logins, roster: &Roster) -> Vec<Finding> {
                 .chain(absent),
         )
     };
-    crate::threads::map(&roster.users, of_user).concat()
+    crate::threads::map(&resolved.users, of_user).concat()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
-use crate::formats::htpasswd::{Effect, Logins, Roster};
+use crate::formats::htpasswd::{Effect, Logins, ResolvedUsers};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-user",
@@ -12,10 +12,10 @@ break; a password has 1 to 72 bytes. Nothing is trimmed, so a newline at the end
     run: Run::Logins(run),
 };
 
-fn run(_: &Logins, roster: &Roster) -> Vec<Finding> {
+fn run(_: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
     let severity =
         |effect| if matches!(effect, Effect::Skipped | Effect::Doubtful) { Severity::Warning } else { Severity::Error };
-    roster
+    resolved
         .problems
         .iter()
         .map(|problem| Finding::new(severity(problem.effect), &problem.at, problem.message(), problem.help))

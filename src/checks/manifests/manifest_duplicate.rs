@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::kubernetes::install_dir::{BUNDLE_FILE, InstallDir, PROXY_FILE};
 use crate::formats::kubernetes::manifest::Object;
@@ -25,7 +25,7 @@ const UNCOMPARED: [&str; 4] = [
     "99_openshift-machineconfig_",
 ];
 
-fn run(directory: &InstallDir, cluster: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     let escapes = |object: &Object| UNCOMPARED.iter().any(|start| object.file.base_name().starts_with(start));
     let (mut first, mut findings) = (HashMap::new(), Vec::new());
     for (path, object) in directory.located() {
@@ -56,7 +56,7 @@ fn run(directory: &InstallDir, cluster: &Cluster) -> Vec<Finding> {
     findings
 }
 
-fn generated_twin(object: &Object, cluster: &Cluster) -> Option<&'static str> {
+fn generated_twin(object: &Object, cluster: &Ocp4Cluster) -> Option<&'static str> {
     match (object.id.kind.as_str(), object.id.namespace.as_str(), object.id.name.as_str()) {
         ("Proxy", "", "cluster") => Some(PROXY_FILE),
         ("ConfigMap", "openshift-config", "user-ca-bundle") => {

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::source::Location;
@@ -19,7 +19,7 @@ On the bootstrap machine `openshift/` is copied over `manifests/`, so of two fil
 
 const LEFTOVERS: [&str; 6] = [".bak", ".orig", ".swp", "~", ".md", ".old"];
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let meant = directory
         .ignored
         .iter()

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::kubernetes::install_dir::InstallDir;
@@ -52,7 +52,7 @@ const NAMESPACED: [&str; 32] = [
     "Subscription",
 ];
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let all = Vec::from_iter(directory.meant());
     let definitions = super::definitions(&all);
     let created = HashSet::<_>::from_iter(

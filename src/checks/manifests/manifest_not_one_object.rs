@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose;
@@ -21,11 +21,11 @@ Each file is loaded as one object.
     run: Run::Directory(run),
 };
 
-fn run(directory: &InstallDir, cluster: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     directory.loaded.iter().filter_map(|(_, manifest)| fault(manifest, cluster)).collect()
 }
 
-fn fault(manifest: &Manifest, cluster: &Cluster) -> Option<Finding> {
+fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
     const SPLIT: &str = "put each object in a file of its own";
     let name = &manifest.file.name;
     if let Some(Unreadable::Malformed(fault)) = &manifest.fault {

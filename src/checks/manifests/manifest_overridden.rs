@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::manifest::Object;
@@ -25,7 +25,7 @@ const SHIPPED: [&str; 8] = [
     "openshift-marketplace",
 ];
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let finding = |object: &Object| {
         if object.is("", "Namespace") && SHIPPED.contains(&object.id.name.as_str()) {
             return Some(Finding::note(

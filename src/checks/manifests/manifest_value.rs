@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::Store;
+use crate::formats::htpasswd::ValueStore;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::manifest::{Object, ObjectId};
 use crate::source::Location;
@@ -21,7 +21,7 @@ warning. Other fields are not held against their schemas.",
     run: Run::Directory(run),
 };
 
-fn run(directory: &InstallDir, cluster: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     let of_object = |object: &Object| {
         wrong_type(object)
             .or_else(|| bad_name(object))
@@ -86,7 +86,7 @@ fn bad_name(object: &Object) -> Option<Finding> {
 }
 
 fn bad_data(object: &Object) -> Option<Finding> {
-    let store = Store::read(object)?;
+    let store = ValueStore::read(object)?;
     let (name, _) = store.values.iter().find(|(_, value)| value.is_none())?;
     let field = ["stringData", "binaryData", "data"]
         .into_iter()
@@ -102,7 +102,7 @@ fn bad_data(object: &Object) -> Option<Finding> {
     Some(refuse(object, &object.key_at(key, field), what, help))
 }
 
-fn untyped_network(object: &Object, cluster: &Cluster) -> Option<Finding> {
+fn untyped_network(object: &Object, cluster: &Ocp4Cluster) -> Option<Finding> {
     let is_untyped = object.is("operator.openshift.io", "Network")
         && object.get("spec.defaultNetwork").is_some()
         && object.get("spec.defaultNetwork.type").is_none();

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
 use crate::formats::kubernetes::install_dir::InstallDir;
@@ -86,7 +86,7 @@ const USUAL: [(&str, &str); 8] = [
     ("Proxy", "config.openshift.io"),
 ];
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let all = Vec::from_iter(directory.meant());
     let may_install =
         all.iter().any(|object| ["Subscription", "Deployment", "DaemonSet", "Job"].contains(&object.id.kind.as_str()));

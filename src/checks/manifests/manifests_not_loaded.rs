@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::kubernetes::install_dir::{InstallDir, STORED_CONFIG};
 use crate::formats::kubernetes::manifest::{Manifest, Object};
@@ -18,7 +18,7 @@ a warning.",
     run: Run::Directory(run),
 };
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let Some(stored) = directory.file(STORED_CONFIG) else {
         let finding = |object: &Object| {
             Finding::warning(

@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{KEY, NAMESPACE, Store};
+use crate::formats::htpasswd::{KEY, NAMESPACE, ValueStore};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::manifest::Object;
 
@@ -18,7 +18,7 @@ honoured, and nothing says so. A Secret that is not among the manifests is a war
     run: Run::Directory(run),
 };
 
-fn run(directory: &InstallDir, _: &Cluster) -> Vec<Finding> {
+fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for oauth in directory.objects().filter(|object| object.is("config.openshift.io", "OAuth")) {
         if oauth.id.name != "cluster" {
@@ -68,7 +68,7 @@ fn fault<'a>(
         directory
             .meant()
             .filter(|object| object.is("", "Secret") && object.id.name == text(key))
-            .filter_map(|object| Store::read(&object)),
+            .filter_map(|object| ValueStore::read(&object)),
     );
     match secrets.iter().find(|secret| secret.id.namespace == NAMESPACE).or(secrets.first()) {
         _ if text(key).is_empty() => error(key, "names no Secret", "set `htpasswd.fileData.name`"),

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::settings::Config;
+use crate::formats::settings::Settings;
 
 pub const CHECK: Check = Check {
     id: "unknown-rule",
@@ -12,7 +12,7 @@ stays as it was.",
     run: Run::Settings(run),
 };
 
-fn run(settings: &Config) -> Vec<Finding> {
+fn run(settings: &Settings) -> Vec<Finding> {
     let unknown =
         settings.severities.iter().filter_map(|(rule, entry)| Some((rule, entry, crate::checks::find(rule).err()?)));
     unknown
@@ -28,7 +28,7 @@ mod tests {
     #[test]
     fn a_misspelt_rule_gets_its_neighbour() {
         let file = File::of("shiftcheck.yaml", "severity: {proxy-urls: note, unknown-key: error}\n");
-        let findings = run(&Config::default().overlay(&file, "/".as_ref()).unwrap());
+        let findings = run(&Settings::default().overlay(&file, "/".as_ref()).unwrap());
         assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.help.as_str())), ["did you mean `proxy-url`?"]);
     }
 }

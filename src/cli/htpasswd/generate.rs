@@ -9,7 +9,7 @@ use super::Target;
 use crate::cli::Status;
 use crate::cli::output::remark;
 use crate::diagnostic::prose::{count, quote};
-use crate::formats::htpasswd::{self, Effect, Hasher, Logins, Roster};
+use crate::formats::htpasswd::{self, Effect, Hasher, Logins, ResolvedUsers};
 use crate::project::logins_in;
 use crate::source::write;
 
@@ -42,21 +42,21 @@ pub fn run(args: &Args) -> Result<Status> {
     if logins.resources.is_empty() && users.is_empty() {
         bail!(NO_USERS);
     }
-    let roster = Roster::of(&logins);
-    for problem in &roster.problems {
+    let resolved = ResolvedUsers::of(&logins);
+    for problem in &resolved.problems {
         let severity = if problem.is_fatal() { "error" } else { "warning" };
         let place = if problem.at.file.name.is_empty() { String::new() } else { format!("{}: ", problem.at) };
         remark(&format!("{severity}: {place}{}; {}", problem.message(), problem.help));
     }
     let path = args.target.path();
-    if roster.problems.iter().any(|problem| problem.is_fatal()) {
+    if resolved.problems.iter().any(|problem| problem.is_fatal()) {
         remark(&format!("{} was left as it is", path.display()));
         return Ok(Status::Findings);
     }
 
     // Where a resource and a named file have the same user, the resource's password counts.
     let known_hashes = users.clone().into_iter().chain(old_users.clone()).collect();
-    users.extend(Hasher::new(args.target.cost, known_hashes).update(&roster.users)?.clone());
+    users.extend(Hasher::new(args.target.cost, known_hashes).update(&resolved.users)?.clone());
     if users.is_empty() && !old_users.is_empty() {
         bail!("every user was left out, so {} was left as it is", path.display());
     }
@@ -106,7 +106,7 @@ impl Args {
 
 /// Whether some users wait for a Secret or a ConfigMap, and none has a fault of another kind.
 fn lacks_only_references(logins: &Logins) -> bool {
-    let roster = Roster::of(logins);
-    let mut fatal = roster.problems.iter().filter(|problem| problem.is_fatal()).peekable();
+    let resolved = ResolvedUsers::of(logins);
+    let mut fatal = resolved.problems.iter().filter(|problem| problem.is_fatal()).peekable();
     fatal.peek().is_some() && fatal.all(|problem| problem.effect == Effect::Missing)
 }

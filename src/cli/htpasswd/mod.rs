@@ -11,7 +11,9 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::output::{Output, remark};
-use crate::formats::htpasswd::{self, Hashes, Logins, MAX_COST, MIN_COST, NameFault, Scheme, SkippedFile, Table};
+use crate::formats::htpasswd::{
+    self, Hashes, HtpasswdFile, Logins, MAX_COST, MIN_COST, NameFault, Scheme, SkippedFile,
+};
 use crate::project::Candidate;
 use crate::source::paths;
 use crate::source::write::{self, Mode};
@@ -84,10 +86,10 @@ impl Target {
             return Ok(Hashes::new());
         }
         let file = paths::open(&path)?;
-        if !Table::may_be_replaced(&file) {
+        if !HtpasswdFile::may_be_replaced(&file) {
             bail!("{} is not an htpasswd file; name another with --file, or remove it", self.path().display());
         }
-        Ok(Table::of_file(&file).hashes())
+        Ok(HtpasswdFile::of_file(&file).hashes())
     }
 
     /// The users of the htpasswd files among `inputs`, which were read as `logins`. One that was only found in a folder
@@ -116,8 +118,8 @@ impl Target {
 }
 
 /// Copying such a line would give a login that never works, or put a plain password into the file.
-fn refuse_bad_lines(table: &Table) -> Result<()> {
-    let is_bad = |entry: &&htpasswd::Entry| {
+fn refuse_bad_lines(table: &HtpasswdFile) -> Result<()> {
+    let is_bad = |entry: &&htpasswd::HtpasswdLine| {
         !entry.user.starts_with('#')
             && (matches!(entry.hash.scheme(), Scheme::Plain | Scheme::Damaged)
                 || matches!(NameFault::of(&entry.user), Some(NameFault::Unwritable(_))))

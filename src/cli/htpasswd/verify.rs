@@ -8,7 +8,7 @@ use crate::checks;
 use crate::cli::Status;
 use crate::cli::output::Output;
 use crate::cli::reporting::Reporting;
-use crate::formats::htpasswd::{Roster, Table, User};
+use crate::formats::htpasswd::{HtpasswdFile, ResolvedUsers, User};
 use crate::project::logins_in;
 use crate::source::{Field, paths};
 
@@ -39,18 +39,18 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         if args.paths.is_empty() && file.is_none() { logins_in(&[".".into()]) } else { logins_in(&args.paths) }?;
     let default = PathBuf::from("htpasswd");
     if let Some(path) = file.or_else(|| (logins.tables.is_empty() && default.is_file()).then_some(default)) {
-        logins.tables = vec![Table::of_file(&paths::open(&paths::absolute(&path))?).into()];
+        logins.tables = vec![HtpasswdFile::of_file(&paths::open(&paths::absolute(&path))?).into()];
     }
     let Some(table) = logins.tables.first() else { bail!("no htpasswd file was found; name it with --file") };
-    let mut roster = Roster::of(&logins);
+    let mut resolved = ResolvedUsers::of(&logins);
     if let Some(name) = &args.user {
         let password = std::io::stdin().lines().next().context("--user needs the password on standard input")??;
-        roster.users.push(User {
+        resolved.users.push(User {
             name: name.clone(),
             password: password.into(),
             origin: Field::new("standard input".to_owned(), table.at.clone()),
         });
     }
     let used = Vec::from_iter(logins.files().into_iter().map(PathBuf::from));
-    args.reporting.deliver(&checks::of_logins(&logins, &roster), || Ok(Vec::new()), output, &used)
+    args.reporting.deliver(&checks::of_logins(&logins, &resolved), || Ok(Vec::new()), output, &used)
 }

@@ -29,7 +29,7 @@ pub enum Bypass {
 
 /// Some clients match on how the URL is spelled, and not only on where it leads.
 #[derive(Debug, Clone)]
-pub struct Request {
+pub struct ClientRequest {
     pub target: Endpoint,
     /// As written, without brackets.
     pub(super) host: String,
@@ -66,7 +66,7 @@ impl Client {
         }
     }
 
-    pub fn bypass(self, list: &str, request: &Request) -> Option<Bypass> {
+    pub fn bypass(self, list: &str, request: &ClientRequest) -> Option<Bypass> {
         let knows_loopback = match self {
             Self::OldGo | Self::OldKubernetes | Self::Go => {
                 !request.host.contains(char::is_uppercase) || request.address().is_some()
@@ -97,7 +97,7 @@ impl Client {
     }
 
     /// Whether it finds the proxy for `request` when only the upper-case variables are set.
-    pub(super) fn reads_upper_case(self, request: &Request) -> bool {
+    pub(super) fn reads_upper_case(self, request: &ClientRequest) -> bool {
         match self {
             Self::Wget => false,
             Self::OldCurl | Self::Curl => request.target.tls,
@@ -106,7 +106,7 @@ impl Client {
     }
 }
 
-impl Request {
+impl ClientRequest {
     /// An `http` or `https` URL. With no scheme, `https` is meant.
     pub fn parse(text: &str) -> Option<Self> {
         let url = Url::of_request(text)?;
@@ -128,7 +128,7 @@ impl Request {
     }
 }
 
-impl From<Endpoint> for Request {
+impl From<Endpoint> for ClientRequest {
     fn from(target: Endpoint) -> Self {
         Self {
             host: target.host.to_string(),

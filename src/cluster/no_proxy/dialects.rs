@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::{IpNet, Ipv4Net};
 
-use super::Request;
+use super::ClientRequest;
 use crate::net::parse_cidr;
 
 fn ends_with(host: &str, end: &str) -> bool {
@@ -38,7 +38,7 @@ fn matches_by_dot(host: &str, entry: &str) -> bool {
     entry.strip_prefix('.').map_or_else(|| is_in_domain(host, entry), |domain| is_below(host, domain))
 }
 
-pub fn old_go<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn old_go<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let host = request.bracketed();
     let matches = |entry: &&str| {
         let less_port = entry.rsplit_once(':').filter(|(_, port)| !port.contains(']')).map_or(*entry, |(name, _)| name);
@@ -48,17 +48,17 @@ pub fn old_go<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
 }
 
 /// It looks for CIDRs without trimming.
-pub fn old_kubernetes<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn old_kubernetes<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let holding =
         |address: IpAddr| list.split(',').find(|entry| parse_cidr(entry).is_some_and(|range| range.contains(&address)));
     request.address().and_then(holding).or_else(|| old_go(list, request))
 }
 
-pub fn old_curl<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn old_curl<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     lone_star(list).or_else(|| list.split([',', ' ']).find(|entry| is_in_domain(&request.host, less_dot(entry))))
 }
 
-pub fn curl<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn curl<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let less_end = |name| str::strip_suffix(name, '.').unwrap_or(name);
     let matches = |entry: &str| {
         let Some(address) = request.address() else {
@@ -84,7 +84,7 @@ pub fn curl<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
     lone_star(list)
 }
 
-pub fn wget<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn wget<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let entries = list.split(',').enumerate().map(|(i, entry)| if i == 0 { entry } else { entry.trim_start() });
     let is_void = |entry: &str| entry.is_empty() && !list.is_empty() && request.host.ends_with('.');
     entries.into_iter().find(|entry| matches_by_dot(&request.host, entry) || is_void(entry))
@@ -96,12 +96,12 @@ fn urllib_entry<'a>(list: &'a str, spellings: &[&str]) -> Option<&'a str> {
 }
 
 /// It matches the URL's whole authority, user and all.
-pub fn urllib<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn urllib<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let host = format!("{}{}", if request.has_user { "@" } else { "" }, request.bracketed());
     urllib_entry(list, &[&host, &with_port(&host, request)])
 }
 
-pub fn requests<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn requests<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let (host, ported) = (request.host.to_lowercase(), with_port(&request.host.to_lowercase(), request));
     let matches = |entry: &&str| match (entry.replace(' ', ""), request.address()) {
         (entry, _) if entry.is_empty() => false,
@@ -114,12 +114,12 @@ pub fn requests<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
     list.split(',').find(matches).or_else(|| urllib_entry(list, &[&host]))
 }
 
-fn with_port(host: &str, request: &Request) -> String {
+fn with_port(host: &str, request: &ClientRequest) -> String {
     if request.has_port { format!("{host}:{}", request.target.port) } else { host.to_owned() }
 }
 
 /// Ruby also resolves the name, and holds the result against addresses and CIDRs. That cannot be foreseen.
-pub fn ruby<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn ruby<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let matches = |word: &&str| {
         let mut parts = word.split(':').peekable();
         while let Some(name) = parts.next() {
@@ -142,7 +142,7 @@ fn masked_range(text: &str) -> Option<Ipv4Net> {
     text.parse().ok().or_else(|| Ipv4Net::with_netmask(address.parse().ok()?, mask.parse().ok()?).ok())
 }
 
-pub fn node<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
+pub fn node<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let (host, ported) = (&request.host, format!("{}:{}", request.host, request.target.port));
     let spans = |entry: &str| {
         let (first, last) = entry.split_once('-')?;
@@ -159,7 +159,7 @@ pub fn node<'a>(list: &'a str, request: &Request) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::cluster::no_proxy::{Client, Request};
+    use crate::cluster::no_proxy::{Client, ClientRequest};
 
     #[test]
     fn every_measured_pair_agrees() {
@@ -169,7 +169,7 @@ mod tests {
         for case in measured["cases"].as_array().unwrap() {
             let [list, url] = ["no_proxy", "url"].map(|key| case[key].as_str().unwrap());
             let agrees = |client: &Client| {
-                case["direct"][client.name()] == client.bypass(list, &Request::parse(url).unwrap()).is_some()
+                case["direct"][client.name()] == client.bypass(list, &ClientRequest::parse(url).unwrap()).is_some()
             };
             wrong.extend(
                 Client::ALL

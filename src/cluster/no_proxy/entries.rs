@@ -8,22 +8,22 @@ use ipnet::Ipv4Subnets;
 use crate::net::{dns_name_fault, parse_cidr, parse_range, shortest};
 use crate::source::secret::MASK;
 
-pub struct Written<'a> {
+pub struct WrittenEntry<'a> {
     /// Without the white space around it.
     pub text: &'a str,
     pub range: Range<usize>,
 }
 
-pub fn split(value: &str) -> impl Iterator<Item = Written<'_>> {
+pub fn split(value: &str) -> impl Iterator<Item = WrittenEntry<'_>> {
     let mut offset = 0;
     value.split(',').map(move |piece| {
         let (start, text) = (offset + piece.len() - piece.trim_start().len(), piece.trim());
         offset += piece.len() + 1;
-        Written { text, range: start..start + text.len() }
+        WrittenEntry { text, range: start..start + text.len() }
     })
 }
 
-impl Written<'_> {
+impl WrittenEntry<'_> {
     /// Why the installer refuses this entry: it takes an address, a CIDR, or a name with at most a dot at each end.
     pub fn fault(&self) -> Option<&'static str> {
         let text = self.text;
@@ -91,7 +91,7 @@ pub(super) fn understood(value: &str) -> impl Iterator<Item = (&str, Option<Stri
 }
 
 fn repaired_entry(text: &str) -> Option<String> {
-    let accepted = |text: &str| Written { text, range: 0..0 }.fault().is_none();
+    let accepted = |text: &str| WrittenEntry { text, range: 0..0 }.fault().is_none();
     let text = text.trim_matches(['"', '\'']);
     if accepted(text) {
         return Some(text.to_owned());
@@ -171,7 +171,7 @@ mod tests {
     use super::*;
 
     fn meant(text: &str) -> Option<String> {
-        Written { text, range: 0..0 }.futility().map(|(_, meant)| meant.unwrap_or_default())
+        WrittenEntry { text, range: 0..0 }.futility().map(|(_, meant)| meant.unwrap_or_default())
     }
 
     #[test]

@@ -1,15 +1,15 @@
 //! The three NO_PROXY lists of OpenShift 4, byte for byte.
 
-use super::{Consumer, List, Proxies};
-use crate::cluster::ocp4::Cluster;
+use super::{Consumer, NoProxyList, Proxies};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::formats::install_config::{Cloud, InstallConfig, PlatformKind};
 
 const USER: &str = "proxy.noProxy";
 
-impl List {
+impl NoProxyList {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
-    pub fn of(cluster: &Cluster, consumer: Consumer) -> Option<Self> {
+    pub fn of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Self> {
         use PlatformKind::{Aws, Azure, Gcp, OpenStack};
         let config = &cluster.config;
         let proxy = config.proxy.as_ref().filter(|proxy| proxy.urls().next().is_some())?;

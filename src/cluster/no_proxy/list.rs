@@ -1,6 +1,6 @@
 //! The proxy settings that one consumer is given.
 
-use super::{Bypass, Client, Request};
+use super::{Bypass, Client, ClientRequest};
 use crate::net::ProxyUrl;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,7 @@ impl Consumer {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct NoProxyEntry {
     pub text: String,
     pub origin: String,
 }
@@ -69,9 +69,9 @@ pub struct Proxies {
 }
 
 #[derive(Debug, Clone)]
-pub struct List {
+pub struct NoProxyList {
     pub consumer: Consumer,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<NoProxyEntry>,
     /// `None` if they are not known, and so taken to be both set.
     pub proxies: Option<Proxies>,
     /// What keeps it from being exact.
@@ -79,7 +79,7 @@ pub struct List {
 }
 
 /// How a request leaves.
-pub enum Way<'a> {
+pub enum Routing<'a> {
     Proxied(Option<&'a ProxyUrl>),
     Bypassed(Bypass),
     /// No proxy is set for the request's scheme.
@@ -88,10 +88,10 @@ pub enum Way<'a> {
     Unread,
 }
 
-impl List {
+impl NoProxyList {
     /// Sorted bytewise, with only identical strings collapsed, as both installers do it.
     pub fn sorted(consumer: Consumer, entries: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut entries = Vec::from_iter(entries.into_iter().map(|(text, origin)| Entry { text, origin }));
+        let mut entries = Vec::from_iter(entries.into_iter().map(|(text, origin)| NoProxyEntry { text, origin }));
         entries.sort_by(|a, b| a.text.cmp(&b.text));
         entries.dedup_by(|later, first| {
             if later.text == first.text && !first.origin.contains(&later.origin) {
@@ -104,7 +104,7 @@ impl List {
 
     pub fn verbatim(consumer: Consumer, value: &str, origin: &str) -> Self {
         let pieces = value.split(',').filter(|_| !value.is_empty());
-        let entries = pieces.map(|text| Entry { text: text.to_owned(), origin: origin.to_owned() }).collect();
+        let entries = pieces.map(|text| NoProxyEntry { text: text.to_owned(), origin: origin.to_owned() }).collect();
         Self { consumer, entries, proxies: None, assumed: Vec::new() }
     }
 
@@ -112,21 +112,21 @@ impl List {
         self.entries.iter().map(|entry| entry.text.as_str()).collect::<Vec<_>>().join(",")
     }
 
-    pub fn way(&self, client: Client, request: &Request) -> Way<'_> {
+    pub fn way(&self, client: Client, request: &ClientRequest) -> Routing<'_> {
         let serving = self.proxies.as_ref().map(|proxies| match request.target.tls {
             true => proxies.https.as_ref().or(proxies.http.as_ref().filter(|_| client.borrows_http_proxy())),
             false => proxies.http.as_ref(),
         });
         match (client.bypass(&self.value(), request), serving) {
-            (Some(bypass), _) => Way::Bypassed(bypass),
-            (None, Some(None)) => Way::Unserved,
-            _ if self.consumer == Consumer::Broker && !client.reads_upper_case(request) => Way::Unread,
-            _ => Way::Proxied(serving.flatten()),
+            (Some(bypass), _) => Routing::Bypassed(bypass),
+            (None, Some(None)) => Routing::Unserved,
+            _ if self.consumer == Consumer::Broker && !client.reads_upper_case(request) => Routing::Unread,
+            _ => Routing::Proxied(serving.flatten()),
         }
     }
 
     /// Whether the consumer's own client sends `request` to the proxy.
-    pub fn proxies(&self, request: &Request) -> bool {
-        matches!(self.way(self.consumer.client(), request), Way::Proxied(_))
+    pub fn proxies(&self, request: &ClientRequest) -> bool {
+        matches!(self.way(self.consumer.client(), request), Routing::Proxied(_))
     }
 }

@@ -8,8 +8,8 @@ mod go;
 mod list;
 mod portable;
 
-pub use client::{Bypass, Client, Request};
-pub use entries::{Written, repaired, split};
+pub use client::{Bypass, Client, ClientRequest};
+pub use entries::{WrittenEntry, repaired, split};
 pub use go::Matcher;
-pub use list::{Consumer, Entry, List, Proxies, Way};
+pub use list::{Consumer, NoProxyEntry, NoProxyList, Proxies, Routing};
 pub use portable::{java_non_proxy_hosts, portable};

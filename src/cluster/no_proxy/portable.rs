@@ -71,7 +71,7 @@ fn rewrite(list: &str, separator: &str, spell: impl Fn(&str) -> (Vec<String>, bo
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cluster::no_proxy::{Client, Request};
+    use crate::cluster::no_proxy::{Client, ClientRequest};
 
     const LIST: &str = "*.Corp.example, git.example:8443,,10.0.0.4/31,10.128.0.0/15,fd00::1";
 
@@ -82,7 +82,7 @@ mod tests {
             assert!(
                 Client::ALL
                     .iter()
-                    .all(|client| client.bypass(&rewritten.value, &Request::parse(url).unwrap()).is_some()),
+                    .all(|client| client.bypass(&rewritten.value, &ClientRequest::parse(url).unwrap()).is_some()),
                 "{url}"
             );
         }

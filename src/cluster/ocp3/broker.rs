@@ -1,20 +1,20 @@
 //! The way of the proxy settings from the inventory to the Ansible broker, its action pods and their children.
 
-use super::{HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, Reach, V3_9, V3_11};
-use crate::cluster::no_proxy::{Consumer, List};
-use crate::formats::kubernetes::workloads::{Container, Kind, VARIABLES};
+use super::{HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_9, V3_11};
+use crate::cluster::no_proxy::{Consumer, NoProxyList};
+use crate::formats::kubernetes::workloads::{Container, ContainerKind, VARIABLES};
 use crate::net::ProxyUrl;
 use crate::source::{File, yaml};
 
 /// What becomes of a list that 3.10 and 3.11 write into the broker's manifest without quotes.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Manifest {
+pub enum BrokerManifest {
     Invalid,
     Reads(String),
 }
 
-impl Manifest {
-    pub fn of(list: &List) -> Self {
+impl BrokerManifest {
+    pub fn of(list: &NoProxyList) -> Self {
         let read = || {
             let stream = yaml::parse(&File::read("", format!("value: {}\n", list.value()).as_bytes()).ok()?);
             let value = stream.documents.first().filter(|_| stream.fault.is_none())?.get("value")?;
@@ -24,7 +24,7 @@ impl Manifest {
     }
 
     /// `list`, less what YAML takes for indentation or a comment.
-    pub(super) fn deliver(mut list: List) -> List {
+    pub(super) fn deliver(mut list: NoProxyList) -> NoProxyList {
         if let Self::Reads(value) = Self::of(&list) {
             list.entries.truncate(value.split(',').count());
             list.entries.iter_mut().zip(value.split(',')).for_each(|(entry, text)| entry.text = text.to_owned());
@@ -34,7 +34,7 @@ impl Manifest {
 }
 
 /// One link of the chain.
-pub struct Hop {
+pub struct BrokerHop {
     pub name: String,
     pub variables: Vec<(&'static str, String)>,
     /// Why it has nothing, or less than the hop before.
@@ -56,12 +56,14 @@ impl Machine<'_> {
     /// For the first master: whether its list makes the broker's manifest invalid.
     pub fn breaks_broker(self) -> bool {
         self.release() > V3_9
-            && self.list(Consumer::Broker, Reach::Brief).is_some_and(|list| Manifest::of(&list) == Manifest::Invalid)
+            && self
+                .list(Consumer::Broker, ListDetail::Brief)
+                .is_some_and(|list| BrokerManifest::of(&list) == BrokerManifest::Invalid)
     }
 
     /// For the first master. Empty if no broker is given a proxy variable.
-    pub fn broker_chain(self, show: impl Fn(&ProxyUrl) -> String) -> Vec<Hop> {
-        let Some(list) = self.list(Consumer::Broker, Reach::Whole) else { return Vec::new() };
+    pub fn broker_chain(self, show: impl Fn(&ProxyUrl) -> String) -> Vec<BrokerHop> {
+        let Some(list) = self.list(Consumer::Broker, ListDetail::Whole) else { return Vec::new() };
         let or_unknown = |name, value: Option<String>| {
             value.unwrap_or_else(|| if self.is_unknown(name) { "(not known)" } else { "" }.to_owned())
         };
@@ -73,7 +75,7 @@ impl Machine<'_> {
             .workloads
             .iter()
             .flat_map(|file| &file.containers)
-            .find(|container| container.kind == Kind::Broker);
+            .find(|container| container.kind == ContainerKind::Broker);
         let three = supplied.map_or([http.clone(), https.clone(), list.value()], |broker| values_of(broker, &show));
         let six = Vec::from_iter(VARIABLES.into_iter().zip(three.into_iter().cycle()));
         let passes_on = supplied.map_or(self.broker_passes_on(), |broker| {
@@ -81,8 +83,11 @@ impl Machine<'_> {
             urls().any(|name| broker.variables.contains_key(name))
                 && (self.release() < V3_11 || !urls().any(|name| broker.is_empty(name)))
         });
-        let hop =
-            |name: &str, variables: &[_], remark| Hop { name: name.to_owned(), variables: variables.to_vec(), remark };
+        let hop = |name: &str, variables: &[_], remark| BrokerHop {
+            name: name.to_owned(),
+            variables: variables.to_vec(),
+            remark,
+        };
 
         let mut hops = vec![hop("inventory", &[(HTTP_PROXY, http), (HTTPS_PROXY, https), (NO_PROXY, own)], None)];
         if supplied.is_none() && self.breaks_broker() {
@@ -113,7 +118,7 @@ impl Machine<'_> {
             .workloads
             .iter()
             .flat_map(|file| &file.containers)
-            .filter(|container| container.kind == Kind::OfApb);
+            .filter(|container| container.kind == ContainerKind::OfApb);
         let children = Vec::from_iter(tasks.map(|task| {
             let passed = Vec::from_iter(six.iter().filter(|(name, _)| task.variables.contains_key(name)).cloned());
             hop(

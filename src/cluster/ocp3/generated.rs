@@ -1,7 +1,7 @@
 //! `openshift.common.no_proxy`: one host's value, which grows during a first install.
 
-use super::{HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, Reach, V3_10};
-use crate::cluster::no_proxy::{Consumer, List};
+use super::{HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_10};
+use crate::cluster::no_proxy::{Consumer, NoProxyList};
 use crate::diagnostic::prose;
 
 const GENERATE: &str = "openshift_generate_no_proxy_hosts";
@@ -48,7 +48,7 @@ impl Machine<'_> {
     }
 
     /// `None` if no proxy variable has a value.
-    pub(super) fn generated(self, consumer: Consumer, stage: Stage, reach: Reach) -> Option<List> {
+    pub(super) fn generated(self, consumer: Consumer, stage: Stage, reach: ListDetail) -> Option<NoProxyList> {
         [HTTP_PROXY, HTTPS_PROXY, NO_PROXY].into_iter().find(|name| self.has_value(name))?;
         let (install, is_recent, mut gathered) = (self.install, self.release() >= V3_10, Gathered::default());
         [".cluster.local", ".svc"]
@@ -58,7 +58,7 @@ impl Machine<'_> {
         self.first_service_address().into_iter().for_each(|address| gathered.add(address, "first service address"));
         gathered.add_name(self, "host name");
         if self.lists_hosts() {
-            let groups = ["masters", "etcd"].into_iter().chain((reach == Reach::Whole).then_some("nodes"));
+            let groups = ["masters", "etcd"].into_iter().chain((reach == ListDetail::Whole).then_some("nodes"));
             let hosts = groups.flat_map(|group| {
                 if group == "etcd" {
                     install.group(group).collect()
@@ -95,7 +95,7 @@ impl Machine<'_> {
                 .then(|| format!("{} may set further variables", prose::and(&install.inventory.sealed))),
         ];
         let assumed = assumed.into_iter().flatten().chain(unknown.filter_map(|name| self.doubt(name))).collect();
-        Some(List { assumed, ..List::sorted(consumer, gathered.entries) })
+        Some(NoProxyList { assumed, ..NoProxyList::sorted(consumer, gathered.entries) })
     }
 
     /// A value that cannot be known is taken to be there.

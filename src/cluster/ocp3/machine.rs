@@ -5,9 +5,9 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::lists::REGISTRY_VARIABLES;
-use super::{Install, V3_9, V3_11};
+use super::{AnsibleInstall, V3_9, V3_11};
 use crate::cluster::release::Release;
-use crate::formats::inventory::{Host, Secrets, Value, holds_secret};
+use crate::formats::inventory::{InventoryHost, Secrets, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
 use crate::source::secret::{self, MASK, is_secret_name};
 use crate::source::{Field, Location, Shown};
@@ -26,8 +26,8 @@ const SERVICE_NETWORK: [&str; 2] = ["openshift_portal_net", "openshift_master_po
 
 #[derive(Clone, Copy)]
 pub struct Machine<'a> {
-    pub install: &'a Install,
-    pub host: &'a Host,
+    pub install: &'a AnsibleInstall,
+    pub host: &'a InventoryHost,
 }
 
 impl<'a> Machine<'a> {

@@ -8,16 +8,16 @@ mod machine;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-pub use broker::{Hop, Manifest};
-pub use lists::{BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, NO_PROXY, Reach};
+pub use broker::{BrokerHop, BrokerManifest};
+pub use lists::{BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
 pub use machine::{Machine, POD_NETWORK};
 
 use crate::cluster::identity::Identity;
-use crate::cluster::release::{Release, Target};
-use crate::diagnostic::finding::NotChecked;
+use crate::cluster::release::{Release, TargetRelease};
+use crate::diagnostic::finding::Gap;
 use crate::formats::inventory::{Facts, Inventory, Unknown};
 use crate::formats::kubernetes::workloads::Workloads;
-use crate::formats::settings::Config;
+use crate::formats::settings::Settings;
 use crate::source::{Location, Shown};
 
 pub const V3_9: Release = Release(3, 9);
@@ -41,13 +41,13 @@ const WORKER_GROUPS: [&str; 2] = ["new_workers", "workers"];
 /// Where templates use the host's name, this many hosts are checked though their settings are written alike.
 const CHECKED_SINGLY: usize = 100;
 
-pub struct Install {
+pub struct AnsibleInstall {
     /// The name of the inventory's file or directory.
     pub id: String,
     name: String,
     pub inventory: Inventory,
-    pub settings: Arc<Config>,
-    pub target: Target,
+    pub settings: Arc<Settings>,
+    pub target: TargetRelease,
     /// It adds RHEL workers to an OpenShift 4 cluster, and installs nothing.
     pub is_scale_up: bool,
     pub inputs: Vec<String>,
@@ -64,13 +64,13 @@ pub struct Install {
     unknown: Mutex<BTreeMap<String, Unknown>>,
 }
 
-impl Install {
+impl AnsibleInstall {
     /// `start` is the beginning of its first file.
     pub fn new(
         id: String,
         inventory: Inventory,
         start: Location,
-        settings: Arc<Config>,
+        settings: Arc<Settings>,
         flag: Option<Release>,
     ) -> Self {
         let members = BTreeMap::from_iter(
@@ -89,7 +89,7 @@ impl Install {
             name: String::new(),
             inventory,
             settings,
-            target: Target::Assumed,
+            target: TargetRelease::Assumed,
             is_scale_up,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
@@ -100,10 +100,13 @@ impl Install {
         };
         // A fleet's release is meant for the clusters of its own line.
         let of_line = |release: &Release| (release.0 <= 3) != is_scale_up;
-        let named =
-            flag.filter(of_line).map(Target::Flag).or(install.settings.release.filter(of_line).map(Target::Config));
-        let own = || install.machines().next().and_then(own_release).filter(of_line).map(Target::Inventory);
-        install.target = named.or_else(own).unwrap_or(Target::Assumed);
+        let named = flag.filter(of_line).map(TargetRelease::Flag).or(install
+            .settings
+            .release
+            .filter(of_line)
+            .map(TargetRelease::Config));
+        let own = || install.machines().next().and_then(own_release).filter(of_line).map(TargetRelease::Inventory);
+        install.target = named.or_else(own).unwrap_or(TargetRelease::Assumed);
         let name = install.first_master().and_then(|master| master.text("openshift_master_cluster_hostname"));
         install.name = name.map(|name| name.value).unwrap_or_default();
         install
@@ -172,8 +175,8 @@ impl Install {
     }
 
     /// The variables that have been asked for so far, and could not be known.
-    pub fn unknown_values(&self) -> Vec<NotChecked> {
-        let gap = |(name, why)| NotChecked::new("unknown-value", format!("`{name}` is not known: {why}"));
+    pub fn unknown_values(&self) -> Vec<Gap> {
+        let gap = |(name, why)| Gap::new("unknown-value", format!("`{name}` is not known: {why}"));
         self.unknown.lock().map(|unknown| unknown.clone().into_iter().map(gap).collect()).unwrap_or_default()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::{Hash, Hashes, Scheme, Table, User};
+use super::{Hash, Hashes, HtpasswdFile, Scheme, User};
 use crate::diagnostic::prose::quote;
 use crate::threads;
 
@@ -49,9 +49,9 @@ impl Hasher {
 }
 
 /// The users of several htpasswd files together. One that is commented out is left out.
-pub fn users_of_files<'a>(tables: impl IntoIterator<Item = &'a Table>) -> Result<Hashes> {
+pub fn users_of_files<'a>(tables: impl IntoIterator<Item = &'a HtpasswdFile>) -> Result<Hashes> {
     let mut hashes = Hashes::new();
-    for (user, hash) in tables.into_iter().flat_map(Table::hashes).filter(|(user, _)| !user.starts_with('#')) {
+    for (user, hash) in tables.into_iter().flat_map(HtpasswdFile::hashes).filter(|(user, _)| !user.starts_with('#')) {
         if hashes.get(&user).is_some_and(|other| *other != hash) {
             bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
         }

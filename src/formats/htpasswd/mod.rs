@@ -4,8 +4,8 @@ mod apr1;
 mod build;
 mod hash;
 mod name;
+mod resolved;
 mod resource;
-mod roster;
 mod skipped;
 mod table;
 
@@ -15,10 +15,10 @@ use std::sync::Arc;
 pub use build::{Hasher, render, users_of_files};
 pub use hash::{Hash, MAX_COST, MIN_COST, Scheme};
 pub use name::NameFault;
-pub use resource::{GROUP, KIND, Resource, Store, definition};
-pub use roster::{Effect, Roster, User};
+pub use resolved::{Effect, ResolvedUsers, User};
+pub use resource::{GROUP, HtpasswdUser, KIND, ValueStore, definition};
 pub use skipped::SkippedFile;
-pub use table::{Entry, Table};
+pub use table::{HtpasswdFile, HtpasswdLine};
 
 use crate::formats::kubernetes::manifest::{Manifest, Object};
 use crate::source::{File, Unreadable};
@@ -33,9 +33,9 @@ pub type Hashes = BTreeMap<String, Hash>;
 /// What some files, or a cluster, say of logins.
 #[derive(Clone, Default)]
 pub struct Logins {
-    pub resources: Vec<Arc<Resource>>,
-    pub stores: Vec<Arc<Store>>,
-    pub tables: Vec<Arc<Table>>,
+    pub resources: Vec<Arc<HtpasswdUser>>,
+    pub stores: Vec<Arc<ValueStore>>,
+    pub tables: Vec<Arc<HtpasswdFile>>,
     pub skipped: Vec<SkippedFile>,
     /// `Secret` or `ConfigMap`, if the API server would not list them. One that is not among `stores` may then exist.
     pub unlisted_kinds: Vec<&'static str>,
@@ -46,8 +46,8 @@ impl Logins {
     pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let text = &file.text;
         let speaks_of_users = text.contains(KIND) && text.contains(GROUP);
-        if Table::looks_like(file, named) {
-            let logins = Self { tables: vec![Table::of_file(file).into()], ..Self::default() };
+        if HtpasswdFile::looks_like(file, named) {
+            let logins = Self { tables: vec![HtpasswdFile::of_file(file).into()], ..Self::default() };
             let is_skipped = !named && skipped::is_named_as_retired(file);
             return Ok(Some(if is_skipped { logins.into_skipped(file) } else { logins }));
         }
@@ -85,11 +85,11 @@ impl Logins {
     }
 
     pub fn add(&mut self, object: &Object, named: bool) {
-        self.resources.extend(Resource::read(object).map(Arc::new));
-        let Some(store) = Store::read(object) else { return };
+        self.resources.extend(HtpasswdUser::read(object).map(Arc::new));
+        let Some(store) = ValueStore::read(object) else { return };
         // Elsewhere, such a Secret is for a registry or a web server.
         if object.id.kind == "Secret" && (named || object.id.namespace == NAMESPACE) {
-            self.tables.extend(Table::of_secret(object, &store).map(Arc::new));
+            self.tables.extend(HtpasswdFile::of_secret(object, &store).map(Arc::new));
         }
         self.stores.push(store.into());
     }

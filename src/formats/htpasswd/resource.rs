@@ -13,7 +13,7 @@ use crate::source::{Field, Location, Secret, Unreadable};
 pub const GROUP: &str = "flanga.io";
 pub const KIND: &str = "HtpasswdUser";
 
-pub struct Resource {
+pub struct HtpasswdUser {
     pub id: ObjectId,
     pub at: Location,
     pub username: Field<Source>,
@@ -32,14 +32,14 @@ pub enum Source {
 }
 
 /// A Secret or a ConfigMap.
-pub struct Store {
+pub struct ValueStore {
     pub id: ObjectId,
     pub at: Location,
     /// `None` for a value that the API server would refuse.
     pub values: BTreeMap<String, Option<Vec<u8>>>,
 }
 
-impl Resource {
+impl HtpasswdUser {
     pub fn read(object: &Object) -> Option<Self> {
         let source = |path| Field::new(Source::read(object, path), object.at(path));
         (object.id.kind.eq_ignore_ascii_case(KIND) || object.id.group == GROUP).then(|| Self {
@@ -106,7 +106,7 @@ impl Source {
     }
 }
 
-impl Store {
+impl ValueStore {
     pub fn read(object: &Object) -> Option<Self> {
         // The second wins.
         let [encoded, plain] = match (object.id.group.as_str(), object.id.kind.as_str()) {

@@ -2,27 +2,27 @@
 
 use std::sync::Arc;
 
-use super::{Hash, Hashes, KEY, Scheme, Store};
+use super::{Hash, Hashes, KEY, Scheme, ValueStore};
 use crate::formats::kubernetes::manifest::Object;
 use crate::source::{File, Location, Mark};
 
-pub struct Table {
+pub struct HtpasswdFile {
     /// The start of the file, or the key of the Secret that holds it.
     pub at: Location,
     pub is_secret: bool,
     pub mark: Option<Mark>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HtpasswdLine>,
     /// The numbers and places of the lines with no colon, but for comments.
     pub strays: Vec<(usize, Location)>,
 }
 
-pub struct Entry {
+pub struct HtpasswdLine {
     pub user: String,
     pub hash: Hash,
     pub at: Location,
 }
 
-impl Table {
+impl HtpasswdFile {
     pub fn looks_like(file: &File, named: bool) -> bool {
         let lines = || filled_lines(file).take(20);
         let is_entry = |line: &str| {
@@ -54,7 +54,7 @@ impl Table {
         Self::read(file, Location::new(file, 0..0).without_excerpt(), false)
     }
 
-    pub(super) fn of_secret(object: &Object, store: &Store) -> Option<Self> {
+    pub(super) fn of_secret(object: &Object, store: &ValueStore) -> Option<Self> {
         let file = File::read("", store.values.get(KEY)?.as_deref()?).ok()?;
         let holder = if object.get("stringData.htpasswd").is_some() { "stringData.htpasswd" } else { "data.htpasswd" };
         Some(Self::read(&file, object.at(holder), true))
@@ -66,7 +66,9 @@ impl Table {
             let line = whole.lines().next().unwrap_or_default();
             let place = if is_secret { at.clone() } else { Location::new(file, offset..offset).without_excerpt() };
             match line.split_once(':') {
-                Some((user, hash)) => entries.push(Entry { user: user.to_owned(), hash: Hash::new(hash), at: place }),
+                Some((user, hash)) => {
+                    entries.push(HtpasswdLine { user: user.to_owned(), hash: Hash::new(hash), at: place })
+                }
                 None if line.trim().is_empty() || line.starts_with('#') => {}
                 None => strays.push((number + 1, place)),
             }

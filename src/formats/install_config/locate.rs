@@ -14,7 +14,7 @@ const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 
 /// What held the install-config.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Container {
+pub enum Wrapper {
     File,
     /// `manifests/cluster-config.yaml`, in which the installer has blanked the pull secret.
     ConfigMap(Shown),
@@ -52,7 +52,7 @@ fn find_as_written(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>
     let objects = stream.documents.iter().flat_map(Node::objects);
     let embedded: Vec<_> = objects.filter_map(|object| embedded(file, object)).collect::<Result<_, _>>()?;
     if embedded.is_empty() && (certain || stream.documents.iter().any(is_install_config)) {
-        return Ok(vec![decode(file, stream, Container::File, true)?]);
+        return Ok(vec![decode(file, stream, Wrapper::File, true)?]);
     }
     stream.fault.map_or(Ok(embedded), Err)
 }
@@ -73,9 +73,9 @@ fn embedded(file: &Arc<File>, object: &Node) -> Option<Result<InstallConfig, Unr
     let name = Shown::new(name);
     let under = |section: &str| DATA_KEYS.iter().find_map(|key| object.get(section)?.get(key));
     let (container, holder, encoded) = match (object.get("kind")?.text()?, under("stringData")) {
-        ("ConfigMap", _) => (Container::ConfigMap(name), under("data")?, false),
-        ("Secret", Some(holder)) => (Container::Secret(name), holder, false),
-        ("Secret", None) => (Container::Secret(name), under("data")?, true),
+        ("ConfigMap", _) => (Wrapper::ConfigMap(name), under("data")?, false),
+        ("Secret", Some(holder)) => (Wrapper::Secret(name), holder, false),
+        ("Secret", None) => (Wrapper::Secret(name), under("data")?, true),
         _ => return None,
     };
     let text = match holder.text() {
@@ -93,7 +93,7 @@ fn embedded(file: &Arc<File>, object: &Node) -> Option<Result<InstallConfig, Unr
 }
 
 /// The installer reads the first document and stops, so a fault after it does no harm.
-fn decode(file: &Arc<File>, stream: Stream, container: Container, exact: bool) -> Result<InstallConfig, Unreadable> {
+fn decode(file: &Arc<File>, stream: Stream, container: Wrapper, exact: bool) -> Result<InstallConfig, Unreadable> {
     let help = "an install-config is one mapping, with apiVersion, baseDomain, metadata, platform and pullSecret";
     let (root, rest) = match (stream.documents.split_first(), &stream.fault) {
         (Some((root, rest)), _) if !root.entries().is_empty() => (root, rest),
@@ -116,7 +116,7 @@ fn decode(file: &Arc<File>, stream: Stream, container: Container, exact: bool) -
         rest.iter().find(|document| !document.is_null()).map(|next| next.location(file)).or(extra_document);
     let reader = Reader::new(file, Keys::AnyCase).opaque(!exact);
     let config = InstallConfig::read(&reader.root(root), container);
-    Ok(InstallConfig { oddities: reader.finish(), extra_document, ..config })
+    Ok(InstallConfig { decode_issues: reader.finish(), extra_document, ..config })
 }
 
 /// Whether a document marker stands between `root` and `fault`.

@@ -14,20 +14,20 @@ pub mod ssh_key;
 pub mod trust_bundle;
 
 use crate::net::ProxyUrl;
-pub use locate::{Container, find, looks_like};
+pub use locate::{Wrapper, find, looks_like};
 pub use mirrors::{Mirrors, Repository};
-pub use networking::{Network, Networking, Networks, Plugin};
+pub use networking::{ConfiguredNetwork, Networking, Networks, Plugin};
 pub use placeholder::is_template;
 pub use platform::{Cloud, Platform, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
 use trust_bundle::TrustBundle;
 
-use crate::source::{Cursor, Field, Location, Oddity, Secret};
+use crate::source::{Cursor, DecodeIssue, Field, Location, Secret};
 
 #[derive(Debug)]
 pub struct InstallConfig {
-    pub container: Container,
+    pub container: Wrapper,
     pub api_version: Field<String>,
     pub name: Field<String>,
     pub base_domain: Field<String>,
@@ -56,13 +56,13 @@ pub struct InstallConfig {
     pub capabilities: Option<Location>,
     /// Template variables that were never filled in.
     pub placeholders: Vec<Location>,
-    pub oddities: Vec<Oddity>,
+    pub decode_issues: Vec<DecodeIssue>,
     /// Where a second YAML document starts, which the installer never reads.
     pub extra_document: Option<Location>,
 }
 
 impl InstallConfig {
-    fn read(root: &Cursor, container: Container) -> Self {
+    fn read(root: &Cursor, container: Wrapper) -> Self {
         let platform = Platform::read(&root.get("platform"));
         let (metadata, arbiter, capabilities) = (root.get("metadata"), root.get("arbiter"), root.get("capabilities"));
         let (bundle, strategy) = (root.get("additionalTrustBundle").secret(), root.get("operatorPublishingStrategy"));
@@ -95,7 +95,7 @@ impl InstallConfig {
             capabilities: capabilities.exists().then(|| capabilities.at.clone()),
             platform,
             placeholders: placeholder::find(root),
-            oddities: Vec::new(),
+            decode_issues: Vec::new(),
             extra_document: None,
         };
         capabilities.get("baselineCapabilitySet").text();
@@ -145,8 +145,8 @@ impl InstallConfig {
 
     /// The places whose value is not known: it has the wrong type, does not parse, or is a placeholder.
     pub fn unread(&self) -> impl Iterator<Item = &Location> {
-        let refused = self.oddities.iter().filter_map(|oddity| match oddity {
-            Oddity::WrongType { at, .. } | Oddity::Unparsed { at, .. } => Some(at),
+        let refused = self.decode_issues.iter().filter_map(|issue| match issue {
+            DecodeIssue::WrongType { at, .. } | DecodeIssue::Unparsed { at, .. } => Some(at),
             _ => None,
         });
         refused.chain(&self.placeholders)

@@ -38,19 +38,19 @@ pub struct Networking {
 pub type Networks = Field<Vec<Field<IpNet>>>;
 
 /// An entry, with the key of the list that it is in.
-pub struct Network<'a> {
+pub struct ConfiguredNetwork<'a> {
     pub list: &'a str,
     pub cidr: &'a Field<IpNet>,
 }
 
-impl Network<'_> {
+impl ConfiguredNetwork<'_> {
     /// It exists only inside the cluster.
     pub fn is_virtual(&self) -> bool {
         self.list != "machineNetwork"
     }
 }
 
-impl std::fmt::Display for Network<'_> {
+impl std::fmt::Display for ConfiguredNetwork<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}{} {}", if self.cidr.at.absent { "the default " } else { "" }, self.list, self.cidr)
     }
@@ -132,9 +132,11 @@ impl Networking {
     }
 
     /// Every network but those with a fault of their own, on which the installer makes no further checks.
-    pub fn sound(&self) -> impl Iterator<Item = Network<'_>> {
-        let all =
-            self.lists().into_iter().flat_map(|list| list.iter().map(|cidr| Network { list: list.at.key(), cidr }));
+    pub fn sound(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
+        let all = self
+            .lists()
+            .into_iter()
+            .flat_map(|list| list.iter().map(|cidr| ConfiguredNetwork { list: list.at.key(), cidr }));
         all.filter(|network| Self::is_sound(network.cidr))
     }
 

@@ -5,8 +5,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::net::{Endpoint, parse_cidr, parse_range};
-use crate::platform::azure::Azure;
-use crate::platform::gcp::Gcp;
+use crate::platform::azure::AzurePlatform;
+use crate::platform::gcp::GcpPlatform;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -100,8 +100,8 @@ pub enum Cloud {
         region: String,
         dual_stack: bool,
     },
-    Azure(Box<Azure>),
-    Gcp(Box<Gcp>),
+    Azure(Box<AzurePlatform>),
+    Gcp(Box<GcpPlatform>),
     #[default]
     Other,
 }
@@ -154,8 +154,8 @@ impl Platform {
                 platform.cloud =
                     Cloud::Aws { region: text("region"), dual_stack: text("ipFamily").starts_with("DualStack") };
             }
-            PlatformKind::Azure => platform.cloud = Cloud::Azure(Box::new(Azure::read(block))),
-            PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(Gcp::read(block))),
+            PlatformKind::Azure => platform.cloud = Cloud::Azure(Box::new(AzurePlatform::read(block))),
+            PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(GcpPlatform::read(block))),
             PlatformKind::None => _ = block.close(&[]),
             kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
             _ => {}
@@ -167,11 +167,11 @@ impl Platform {
         self.kind == Some(kind)
     }
 
-    pub fn gcp(&self) -> Option<&Gcp> {
+    pub fn gcp(&self) -> Option<&GcpPlatform> {
         if let Cloud::Gcp(gcp) = &self.cloud { Some(gcp) } else { None }
     }
 
-    pub fn azure(&self) -> Option<&Azure> {
+    pub fn azure(&self) -> Option<&AzurePlatform> {
         if let Cloud::Azure(azure) = &self.cloud { Some(azure) } else { None }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{ALL, Group, Host, Inventory, Layers, Quirk, UNGROUPED, Value, pattern};
+use super::{ALL, HostGroup, Inventory, InventoryHost, Layers, Misreading, UNGROUPED, Value, pattern};
 use crate::diagnostic::prose::quote;
 use crate::source::{Field, Location, Unreadable};
 
@@ -18,7 +18,7 @@ impl Inventory {
         let mut inventory = Self::default();
         for name in ["all", "ungrouped"] {
             inventory.group_numbers.insert(name.to_owned(), inventory.groups.len());
-            inventory.groups.push(Group { name: name.to_owned(), priority: 1, ..Group::default() });
+            inventory.groups.push(HostGroup { name: name.to_owned(), priority: 1, ..HostGroup::default() });
         }
         inventory
     }
@@ -34,7 +34,7 @@ impl Inventory {
     pub(super) fn add_group(&mut self, name: &str, at: &Location) -> usize {
         let number = *self.group_numbers.entry(name.to_owned()).or_insert(self.groups.len());
         if number == self.groups.len() {
-            self.groups.push(Group { name: name.to_owned(), priority: 1, ..Group::default() });
+            self.groups.push(HostGroup { name: name.to_owned(), priority: 1, ..HostGroup::default() });
         }
         self.groups[number].at.get_or_insert_with(|| at.named(name));
         number
@@ -72,22 +72,29 @@ impl Inventory {
         self.mentions += names.len();
         let size: usize = variables.iter().map(|(_, value)| 1 + value.size()).sum();
         self.spend(size.saturating_mul(names.len().saturating_sub(1)))?;
-        let quirk = match pattern.value {
-            _ if names.is_empty() => Some((Quirk::EmptyRange, at.clone())),
-            name if name.contains('=') => {
-                Some((Quirk::AssignmentAsHost, at.named(name.split('=').next().unwrap_or_default()).without_excerpt()))
-            }
-            name if name.contains(['{', '<', '$']) => Some((Quirk::PlaceholderAsHost, at.clone())),
+        let misreading = match pattern.value {
+            _ if names.is_empty() => Some((Misreading::EmptyRange, at.clone())),
+            name if name.contains('=') => Some((
+                Misreading::AssignmentAsHost,
+                at.named(name.split('=').next().unwrap_or_default()).without_excerpt(),
+            )),
+            name if name.contains(['{', '<', '$']) => Some((Misreading::PlaceholderAsHost, at.clone())),
             _ => None,
         };
-        self.quirks.extend(quirk.map(|(quirk, at)| Field::new(quirk, at)));
+        self.misreadings.extend(misreading.map(|(misreading, at)| Field::new(misreading, at)));
         let at = if pattern.contains('=') { &at.clone().without_excerpt() } else { at };
         for name in names {
             let number = *self.host_numbers.entry(name.clone()).or_insert(self.hosts.len());
             if number == self.hosts.len() {
                 let port = port.map(|port| ("ansible_port".to_owned(), Field::new(Value::Int(port), at.clone())));
                 let variables = Layers { inline: port.into_iter().collect(), ..Layers::default() };
-                self.hosts.push(Host { name, at: at.clone(), groups: Vec::new(), lineage: Arc::default(), variables });
+                self.hosts.push(InventoryHost {
+                    name,
+                    at: at.clone(),
+                    groups: Vec::new(),
+                    lineage: Arc::default(),
+                    variables,
+                });
             }
             let host = &mut self.hosts[number];
             host.variables.inline.extend(variables.iter().cloned());

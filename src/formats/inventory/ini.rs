@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Inventory, Quirk, UNGROUPED, Value, definition, literal, words};
+use super::{Inventory, Misreading, UNGROUPED, Value, definition, literal, words};
 use crate::diagnostic::prose::quote;
 use crate::source::{Field, File, Location, Mark, Unreadable};
 
@@ -81,7 +81,7 @@ impl Reader<'_> {
             ),
             Some(Mark::Utf8) => {
                 let at = self.at(start).without_excerpt();
-                self.inventory.quirks.push(Field::new(Quirk::PhantomHost, at.clone()));
+                self.inventory.misreadings.push(Field::new(Misreading::PhantomHost, at.clone()));
                 self.inventory.add_hosts(UNGROUPED, &Field::new("\u{feff}", at), &[])
             }
         }
@@ -158,17 +158,17 @@ impl Reader<'_> {
         let at = self.at(written);
         let variable = definition(name, literal_or_text(written, &at)?, &at);
         let is_raw = variable.text() == Some(written);
-        let quirk = match written.split_once('#') {
-            _ if name.contains(':') => Some(Quirk::ColonInName),
+        let misreading = match written.split_once('#') {
+            _ if name.contains(':') => Some(Misreading::ColonInName),
             Some((before, _)) if is_raw && before.ends_with([' ', '\t']) && !written.contains("{{") => {
-                Some(Quirk::CommentKept)
+                Some(Misreading::CommentKept)
             }
             Some((before, _))
                 if matches!(*variable, Value::Int(_) | Value::Float(_)) && !before.ends_with([' ', '\t']) =>
             {
-                Some(Quirk::CutAtHash)
+                Some(Misreading::CutAtHash)
             }
-            cut => Quirk::of_number(cut.map_or(written, |(before, _)| before.trim_end()), &variable, false),
+            cut => Misreading::of_number(cut.map_or(written, |(before, _)| before.trim_end()), &variable, false),
         };
         let at = || {
             if name.contains(':') {
@@ -177,7 +177,7 @@ impl Reader<'_> {
                 variable.at.clone()
             }
         };
-        self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, at())));
+        self.inventory.misreadings.extend(misreading.map(|misreading| Field::new(misreading, at())));
         self.inventory.spend(1 + variable.size())?;
         self.inventory.set_group_variable(self.group, name, variable);
         Ok(())
@@ -214,11 +214,11 @@ impl Reader<'_> {
                 .shown_from(self.at(written).offset());
             let variable =
                 definition(name, literal_or_text(text, &at)?, &if word.is_cut { at.concealed() } else { at });
-            let quirk = [(word.is_cut, Quirk::CutAtHash), (word.lost_backslash, Quirk::LostBackslash)]
+            let misreading = [(word.is_cut, Misreading::CutAtHash), (word.lost_backslash, Misreading::LostBackslash)]
                 .into_iter()
-                .find_map(|(holds, quirk)| holds.then_some(quirk));
-            let quirk = quirk.or_else(|| Quirk::of_number(text, &variable, true));
-            self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, variable.at.clone())));
+                .find_map(|(holds, misreading)| holds.then_some(misreading));
+            let misreading = misreading.or_else(|| Misreading::of_number(text, &variable, true));
+            self.inventory.misreadings.extend(misreading.map(|misreading| Field::new(misreading, variable.at.clone())));
             self.inventory.spend(1 + variable.size())?;
             variables.push((name.to_owned(), variable));
         }

@@ -5,8 +5,8 @@ mod facts;
 mod graph;
 mod ini;
 mod literal;
+mod misreading;
 mod pattern;
-mod quirk;
 mod secrets;
 mod sources;
 mod template;
@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 pub use facts::{Facts, SavedFacts};
-pub use quirk::Quirk;
+pub use misreading::Misreading;
 use secrets::definition;
 pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, declares_machines, is_fragment, is_named_as_inventory, is_skipped, looks_like};
@@ -35,8 +35,8 @@ pub type Variables = BTreeMap<String, Field<Value>>;
 
 #[derive(Debug, Default)]
 pub struct Inventory {
-    pub groups: Vec<Group>,
-    pub hosts: Vec<Host>,
+    pub groups: Vec<HostGroup>,
+    pub hosts: Vec<InventoryHost>,
     group_numbers: HashMap<String, usize>,
     host_numbers: HashMap<String, usize>,
     /// The name of every variable that is set anywhere.
@@ -46,7 +46,7 @@ pub struct Inventory {
     /// Those of them that are a password's whole value.
     password_aliases: HashSet<String>,
     /// Where Ansible goes on quietly with something else than was meant.
-    pub quirks: Vec<Field<Quirk>>,
+    pub misreadings: Vec<Field<Misreading>>,
     /// The files that Ansible could not read. A file of hosts then adds none.
     pub faults: Vec<Unreadable>,
     /// The files of variables that are encrypted whole.
@@ -59,7 +59,7 @@ pub struct Inventory {
 }
 
 #[derive(Debug, Default)]
-pub struct Group {
+pub struct HostGroup {
     pub name: String,
     /// Where it is first named. `all` and `ungrouped` need not be.
     pub at: Option<Location>,
@@ -72,7 +72,7 @@ pub struct Group {
 }
 
 #[derive(Debug)]
-pub struct Host {
+pub struct InventoryHost {
     pub name: String,
     pub at: Location,
     /// The groups that list it.
@@ -90,7 +90,7 @@ struct Layers {
 }
 
 impl Inventory {
-    pub fn group(&self, name: &str) -> Option<&Group> {
+    pub fn group(&self, name: &str) -> Option<&HostGroup> {
         self.group_numbers.get(name).map(|&number| &self.groups[number])
     }
 
@@ -107,19 +107,19 @@ impl Inventory {
         hosts.filter(|&&host| !std::mem::replace(&mut is_listed[host], true)).copied().collect()
     }
 
-    pub fn is_in(&self, host: &Host, group: &str) -> bool {
+    pub fn is_in(&self, host: &InventoryHost, group: &str) -> bool {
         self.group_numbers.get(group).is_some_and(|number| host.lineage.contains(number))
     }
 
     /// The weakest first.
-    fn layers<'a>(&'a self, host: &'a Host) -> impl DoubleEndedIterator<Item = &'a Variables> {
+    fn layers<'a>(&'a self, host: &'a InventoryHost) -> impl DoubleEndedIterator<Item = &'a Variables> {
         let groups = || host.lineage.iter().map(|&group| &self.groups[group].variables);
         let of_groups = groups().map(|layers| &layers.inline).chain(groups().map(|layers| &layers.filed));
         of_groups.chain([&host.variables.inline, &host.variables.filed])
     }
 
     /// The definition that wins for `host`, with its templates not yet expanded.
-    pub fn variable<'a>(&'a self, host: &'a Host, name: &str) -> Option<&'a Field<Value>> {
+    pub fn variable<'a>(&'a self, host: &'a InventoryHost, name: &str) -> Option<&'a Field<Value>> {
         self.names.contains(name).then(|| self.layers(host).rev().find_map(|layer| layer.get(name)))?
     }
 
@@ -130,18 +130,18 @@ impl Inventory {
         layers.flat_map(|layers| layers.inline.iter().chain(&layers.filed))
     }
 
-    pub fn variables<'a>(&'a self, host: &'a Host) -> BTreeMap<&'a String, &'a Field<Value>> {
+    pub fn variables<'a>(&'a self, host: &'a InventoryHost) -> BTreeMap<&'a String, &'a Field<Value>> {
         self.layers(host).flatten().collect()
     }
 }
 
-impl Group {
+impl HostGroup {
     pub fn sets(&self, name: &str) -> bool {
         self.variables.inline.contains_key(name) || self.variables.filed.contains_key(name)
     }
 }
 
-impl Host {
+impl InventoryHost {
     pub fn own_variables(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
         self.variables.inline.iter().chain(&self.variables.filed)
     }

@@ -103,8 +103,9 @@ impl Inventory {
         let hosts = self.hosts.iter_mut().map(|host| &mut host.variables);
         let variables =
             groups.chain(hosts).flat_map(|layers| layers.inline.values_mut().chain(layers.filed.values_mut()));
-        let places =
-            variables.map(|variable| &mut variable.at).chain(self.quirks.iter_mut().map(|quirk| &mut quirk.at));
+        let places = variables
+            .map(|variable| &mut variable.at)
+            .chain(self.misreadings.iter_mut().map(|misreading| &mut misreading.at));
         for at in places.filter(|at| found.contains(&at.path)) {
             *at = at.concealed();
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::{Inventory, Quirk, SavedFacts, Variables, ini, yaml};
+use super::{Inventory, Misreading, SavedFacts, Variables, ini, yaml};
 use crate::source::yaml::Form;
 use crate::source::{Field, File, Location, Unreadable, paths};
 
@@ -116,7 +116,7 @@ impl Inventory {
             .filter(|file| !SavedFacts::looks_like(file))
             .partition(|file| file.name.ends_with(".ini"));
         let mut inventory = Self::of_sources(&read);
-        inventory.quirks.extend(skipped.iter().map(|file| Field::new(Quirk::SkippedFile, start_of(file))));
+        inventory.misreadings.extend(skipped.iter().map(|file| Field::new(Misreading::SkippedFile, start_of(file))));
         inventory.with_variables(folder)
     }
 
@@ -175,7 +175,8 @@ impl Inventory {
             YAML_ENDINGS.iter().map(|end| folder.join(format!("{name}{end}"))).filter(|path| is_plain && path.exists());
         let (Some(first), mut variables) = (forms.next(), Variables::new()) else { return Ok(Variables::new()) };
         for hidden in forms.filter(|path| path.is_file()) {
-            self.quirks.push(Field::new(Quirk::HiddenBy(paths::name(&first)), start_of(&paths::open(&hidden)?)));
+            self.misreadings
+                .push(Field::new(Misreading::HiddenBy(paths::name(&first)), start_of(&paths::open(&hidden)?)));
         }
         let is_read = |name: &str| {
             !name.ends_with('~') && (!name.contains('.') || YAML_ENDINGS[1..].iter().any(|end| name.ends_with(end)))

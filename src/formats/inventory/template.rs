@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Host, Inventory, Value, expression, literal};
+use super::{Inventory, InventoryHost, Value, expression, literal};
 use crate::diagnostic::prose::quote;
 use crate::source::secret::is_secret_name;
 
@@ -30,7 +30,7 @@ pub(super) type Expanded = Result<Value, Unknown>;
 
 pub(super) struct Scope<'a> {
     inventory: &'a Inventory,
-    host: &'a Host,
+    host: &'a InventoryHost,
     steps: usize,
     depth: usize,
     secrets: Secrets,
@@ -55,7 +55,7 @@ impl Inventory {
             .collect()
     }
 
-    pub fn expand(&self, host: &Host, value: &Value, secrets: Secrets) -> Expanded {
+    pub fn expand(&self, host: &InventoryHost, value: &Value, secrets: Secrets) -> Expanded {
         Scope { inventory: self, host, steps: 0, depth: 0, secrets }.expand(value)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Inventory, Quirk, Value, definition, literal};
+use super::{Inventory, Misreading, Value, definition, literal};
 use crate::source::yaml::{self, Form, Node};
 use crate::source::{Field, File, Location, Unreadable};
 
@@ -32,7 +32,9 @@ impl Reader<'_> {
         for (name, body) in last_entries(node) {
             let at = name.shown(self.file);
             if body.form != Form::Map && !body.is_null() {
-                self.inventory.quirks.push(Field::new(Quirk::UnknownKey, at.named(name.text().unwrap_or_default())));
+                self.inventory
+                    .misreadings
+                    .push(Field::new(Misreading::UnknownKey, at.named(name.text().unwrap_or_default())));
                 continue;
             }
             let group = self.inventory.add_group(name.text().unwrap_or_default(), &at);
@@ -73,7 +75,9 @@ impl Reader<'_> {
                 self.inventory.add_child(group, child, &at);
             }
             ("children", None) => self.groups(part, Some(group))?,
-            (other, _) => self.inventory.quirks.push(Field::new(Quirk::UnknownKey, key.shown(self.file).named(other))),
+            (other, _) => {
+                self.inventory.misreadings.push(Field::new(Misreading::UnknownKey, key.shown(self.file).named(other)))
+            }
         }
         Ok(())
     }
@@ -93,8 +97,8 @@ impl Reader<'_> {
             let at = at.shown_from(start);
             let variable = definition(name, self.value(node)?, &at);
             self.inventory.spend(1 + variable.size())?;
-            let quirk = node.text().and_then(|written| Quirk::of_number(written, &variable, false));
-            self.inventory.quirks.extend(quirk.map(|quirk| Field::new(quirk, variable.at.clone())));
+            let misreading = node.text().and_then(|written| Misreading::of_number(written, &variable, false));
+            self.inventory.misreadings.extend(misreading.map(|misreading| Field::new(misreading, variable.at.clone())));
             Ok((name.to_owned(), variable))
         };
         last_entries(node).into_iter().map(variable).collect()

@@ -18,7 +18,7 @@ pub struct Workloads {
 
 #[derive(Debug)]
 pub struct Container {
-    pub kind: Kind,
+    pub kind: ContainerKind,
     /// Its environment.
     pub at: Location,
     /// Those of `VARIABLES` that are set, each with its value if that is plain text.
@@ -26,7 +26,7 @@ pub struct Container {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ContainerKind {
     Broker,
     /// Made by an APB's task.
     OfApb,
@@ -70,22 +70,21 @@ impl Workloads {
         let mut found = Self { file: file.name.clone(), containers: Vec::new(), is_partial: stream.fault.is_some() };
         match stream.fault {
             Some(fault) if !text.contains("{{") => return if named || is_of_broker { Err(fault) } else { Ok(None) },
-            _ => stream
-                .documents
-                .iter()
-                .for_each(|root| found.gather(file, root, if is_of_apb { Kind::OfApb } else { Kind::Other })),
+            _ => stream.documents.iter().for_each(|root| {
+                found.gather(file, root, if is_of_apb { ContainerKind::OfApb } else { ContainerKind::Other })
+            }),
         }
         Ok((named || found.is_partial || !found.containers.is_empty()).then_some(found))
     }
 
-    fn gather(&mut self, file: &Arc<File>, node: &Node, kind: Kind) {
+    fn gather(&mut self, file: &Arc<File>, node: &Node, kind: ContainerKind) {
         let text = |key| node.get(key).and_then(Node::text);
         let is_broker = (text("name") == Some("asb") && node.get("image").or(node.get("env")).is_some())
             || text("image").is_some_and(|image| is_broker(image) && !image.contains("operator"));
         // Jobs of CI systems have an `env` too, and no image.
         if is_broker
             || (node.get("env").is_some()
-                && (kind == Kind::OfApb
+                && (kind == ContainerKind::OfApb
                     || node.get("image").is_some()
                     || node.entries().len() <= 2 && text("name").is_some()))
         {
@@ -101,14 +100,14 @@ impl Workloads {
             self.is_partial |= is_open && is_relevant;
             let at = if env.is_some() { key.shown(file) } else { key.location(file) }.named("env");
             self.containers.extend((is_relevant && !is_open).then(|| Container {
-                kind: if is_broker { Kind::Broker } else { kind },
+                kind: if is_broker { ContainerKind::Broker } else { kind },
                 at,
                 variables,
             }));
         }
         for (key, value) in node.entries().iter().filter(|(key, _)| key.text() != Some("env")) {
             // A task may gather the variables in facts, and add those to a container later.
-            let variables = if kind == Kind::OfApb && value.entries().is_empty() {
+            let variables = if kind == ContainerKind::OfApb && value.entries().is_empty() {
                 variables(file, value)
             } else {
                 BTreeMap::new()

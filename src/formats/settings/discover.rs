@@ -6,28 +6,28 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Config;
+use super::Settings;
 use crate::source::paths;
 
 pub const FILE_NAME: &str = "shiftcheck.yaml";
 
 #[derive(Default)]
-pub struct Configs {
+pub struct SettingsFiles {
     /// `--config`, which stands in for the search.
-    named: Option<Arc<Config>>,
-    by_folder: HashMap<PathBuf, Arc<Config>>,
+    named: Option<Arc<Settings>>,
+    by_folder: HashMap<PathBuf, Arc<Settings>>,
     /// Every file that the search found, whether or not it could be read.
     pub opened: BTreeSet<PathBuf>,
 }
 
-impl Configs {
+impl SettingsFiles {
     pub fn new(named: Option<&Path>) -> Result<Self> {
-        let named = named.map(|path| overlay(Config::default(), &paths::absolute(path))).transpose()?;
+        let named = named.map(|path| overlay(Settings::default(), &paths::absolute(path))).transpose()?;
         Ok(Self { named, ..Self::default() })
     }
 
     /// The files in the absolute `folder` and above it, up to the repository's root, merged.
-    pub fn for_folder(&mut self, folder: &Path) -> Result<Arc<Config>> {
+    pub fn for_folder(&mut self, folder: &Path) -> Result<Arc<Settings>> {
         if let Some(config) = self.named.as_ref().or(self.by_folder.get(folder)) {
             return Ok(Arc::clone(config));
         }
@@ -38,7 +38,7 @@ impl Configs {
         let path = folder.join(FILE_NAME);
         let config = if path.exists() {
             self.opened.insert(path.clone());
-            overlay(Config::clone(&above), &path)?
+            overlay(Settings::clone(&above), &path)?
         } else {
             above
         };
@@ -47,6 +47,6 @@ impl Configs {
     }
 }
 
-fn overlay(base: Config, path: &Path) -> Result<Arc<Config>> {
+fn overlay(base: Settings, path: &Path) -> Result<Arc<Settings>> {
     Ok(Arc::new(base.overlay(&paths::open(path)?, paths::folder(path))?))
 }

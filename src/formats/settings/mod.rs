@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::platform::azure::AzureSettings;
 use anyhow::{Result, anyhow, bail};
-pub use discover::{Configs, FILE_NAME};
+pub use discover::{FILE_NAME, SettingsFiles};
 use globset::{Glob, GlobMatcher};
 pub use schema::schema;
 pub use site::Site;
@@ -17,10 +17,10 @@ pub use site::Site;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Severity;
 use crate::diagnostic::prose;
-use crate::source::{Cursor, Field, File, Keys, Oddity, Reader, Unreadable, paths, yaml};
+use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Reader, Unreadable, paths, yaml};
 
 #[derive(Debug, Clone, Default)]
-pub struct Config {
+pub struct Settings {
     /// The names of the files that this was merged from.
     pub files: Vec<String>,
     pub release: Option<Release>,
@@ -44,7 +44,7 @@ pub enum Ignore {
     Gap { what: String },
 }
 
-impl Config {
+impl Settings {
     /// Lays `file`, which is in `folder`, over this one: mappings merge, and lists replace.
     pub fn overlay(mut self, file: &Arc<File>, folder: &Path) -> Result<Self> {
         let stream = yaml::parse(file);
@@ -130,19 +130,21 @@ fn replace<T>(list: &mut Vec<T>, cursor: &Cursor, read: impl Fn(&Cursor) -> Opti
     }
 }
 
-fn refusal(oddity: &Oddity) -> Option<String> {
-    Some(match oddity {
-        Oddity::WrongType { at, expected, found, .. } if at.path.is_empty() => {
+fn refusal(issue: &DecodeIssue) -> Option<String> {
+    Some(match issue {
+        DecodeIssue::WrongType { at, expected, found, .. } if at.path.is_empty() => {
             format!("{at}: expected {expected}, not {found}")
         }
-        Oddity::WrongType { at, expected, found, .. } => format!("{at}: `{}` must be {expected}, not {found}", at.path),
-        Oddity::Unparsed { at, expected, written } => format!("{at}: {} is not {expected}", prose::quote(written)),
-        Oddity::DuplicateKey { at, .. } => format!("{at}: `{}` is set twice", at.path),
-        Oddity::UnknownKey { at, key, beside, .. } => match prose::nearest(key, beside.iter().copied()) {
+        DecodeIssue::WrongType { at, expected, found, .. } => {
+            format!("{at}: `{}` must be {expected}, not {found}", at.path)
+        }
+        DecodeIssue::Unparsed { at, expected, written } => format!("{at}: {} is not {expected}", prose::quote(written)),
+        DecodeIssue::DuplicateKey { at, .. } => format!("{at}: `{}` is set twice", at.path),
+        DecodeIssue::UnknownKey { at, key, beside, .. } => match prose::nearest(key, beside.iter().copied()) {
             Some(meant) => format!("{at}: unknown key `{key}`; did you mean `{meant}`?"),
             None => format!("{at}: unknown key `{key}`; the keys here are {}", prose::and(beside)),
         },
-        Oddity::ShadowedKey { .. } | Oddity::Coerced { .. } => return None,
+        DecodeIssue::ShadowedKey { .. } | DecodeIssue::Coerced { .. } => return None,
     })
 }
 
@@ -150,10 +152,10 @@ fn refusal(oddity: &Oddity) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn read(layers: &[&str]) -> Result<Config> {
+    fn read(layers: &[&str]) -> Result<Settings> {
         layers
             .iter()
-            .try_fold(Config::default(), |config, text| config.overlay(&File::of("s.yaml", text), Path::new("/r")))
+            .try_fold(Settings::default(), |config, text| config.overlay(&File::of("s.yaml", text), Path::new("/r")))
     }
 
     #[test]

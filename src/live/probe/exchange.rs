@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 
 use super::head::Head;
 use super::tls::{Connector, Refusal};
-use crate::live::probe::plan::{Answer, Outcome, Proxy, Target};
+use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbeTarget, Proxy};
 use crate::net::Endpoint;
 
 pub trait Io: AsyncRead + AsyncWrite + Unpin {}
@@ -23,30 +23,30 @@ pub struct Prober {
 }
 
 impl Prober {
-    pub async fn answer(&self, target: &Target) -> Answer {
+    pub async fn answer(&self, target: &ProbeTarget) -> ProbeAnswer {
         let (Ok(answer) | Err(answer)) = self.request(&target.endpoint, target.proxy.as_ref()).await;
         match answer.outcome {
-            Outcome::UpstreamDown if target.is_own() => {
-                Outcome::NotUpYet.because("the proxy lets it through; the install brings it up")
+            ProbeOutcome::UpstreamDown if target.is_own() => {
+                ProbeOutcome::NotUpYet.because("the proxy lets it through; the install brings it up")
             }
             _ => answer,
         }
     }
 
     /// Whether the proxy asks for a password for this target.
-    pub async fn is_guarded(&self, target: &Target) -> bool {
+    pub async fn is_guarded(&self, target: &ProbeTarget) -> bool {
         let anonymous = target.proxy.clone().map(|proxy| Proxy { userinfo: None, ..proxy });
         let (Ok(answer) | Err(answer)) = self.request(&target.endpoint, anonymous.as_ref()).await;
-        answer.outcome == Outcome::AuthenticationRequired
+        answer.outcome == ProbeOutcome::AuthenticationRequired
     }
 
-    async fn request(&self, target: &Endpoint, proxy: Option<&Proxy>) -> Result<Answer, Answer> {
-        let down = |error: io::Error| Outcome::UpstreamDown.because(error.to_string());
+    async fn request(&self, target: &Endpoint, proxy: Option<&Proxy>) -> Result<ProbeAnswer, ProbeAnswer> {
+        let down = |error: io::Error| ProbeOutcome::UpstreamDown.because(error.to_string());
         let mut stream = match proxy {
             None => self.connect(target).await.map_err(down)?,
             Some(proxy) if !target.tls => {
                 let (_, head) = self.ask(proxy, &format!("GET http://{}/", authority(target)), target).await?;
-                return Ok(head.of_request(Outcome::Denied));
+                return Ok(head.of_request(ProbeOutcome::Denied));
             }
             Some(proxy) => {
                 let (stream, head) = self.ask(proxy, &format!("CONNECT {}", authority(target)), target).await?;
@@ -55,49 +55,51 @@ impl Prober {
         };
         if target.tls {
             stream = self.secure(stream, target).await.map_err(|refusal| match refusal {
-                Refusal::UnknownIssuer(why) => Outcome::Intercepted.because(why),
-                Refusal::Certificate(why) => Outcome::BadCertificate.because(why),
-                Refusal::NotTls => Outcome::UpstreamDown.because("what answers does not speak TLS"),
+                Refusal::UnknownIssuer(why) => ProbeOutcome::Intercepted.because(why),
+                Refusal::Certificate(why) => ProbeOutcome::BadCertificate.because(why),
+                Refusal::NotTls => ProbeOutcome::UpstreamDown.because("what answers does not speak TLS"),
                 Refusal::Io(error) if proxy.is_none() => down(error),
                 Refusal::Io(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    Outcome::NoAnswer.because(format!("in the TLS handshake, {error}"))
+                    ProbeOutcome::NoAnswer.because(format!("in the TLS handshake, {error}"))
                 }
                 Refusal::Io(_) => {
-                    Outcome::Denied.because("the tunnel was closed once TLS named the host, as a filter does")
+                    ProbeOutcome::Denied.because("the tunnel was closed once TLS named the host, as a filter does")
                 }
             })?;
         }
         // Behind a proxy that intercepts, a tunnel and a handshake prove nothing.
         let head = self.in_time(Head::ask(&mut stream, "GET /", &host_header(target), "")).await.map_err(down)?;
-        Ok(head.of_request(if target.tls { Outcome::DeniedInTunnel } else { Outcome::Denied }))
+        Ok(head.of_request(if target.tls { ProbeOutcome::DeniedInTunnel } else { ProbeOutcome::Denied }))
     }
 
     /// Sends one request to the proxy itself.
-    async fn ask(&self, proxy: &Proxy, request: &str, target: &Endpoint) -> Result<(Stream, Head), Answer> {
+    async fn ask(&self, proxy: &Proxy, request: &str, target: &Endpoint) -> Result<(Stream, Head), ProbeAnswer> {
         let (at, name) = (&proxy.endpoint, authority(&proxy.endpoint));
-        let unreachable = |error: io::Error| Outcome::ProxyUnreachable.because(format!("{name}: {error}"));
+        let unreachable = |error: io::Error| ProbeOutcome::ProxyUnreachable.because(format!("{name}: {error}"));
         let mut stream = self.connect(at).await.map_err(unreachable)?;
         if at.tls {
             stream = self.secure(stream, at).await.map_err(|refusal| match refusal {
                 Refusal::UnknownIssuer(why) | Refusal::Certificate(why) => {
-                    Outcome::ProxyUntrusted.because(format!("{name}: {why}"))
+                    ProbeOutcome::ProxyUntrusted.because(format!("{name}: {why}"))
                 }
                 Refusal::NotTls => {
-                    Outcome::WrongProxyScheme.because(format!("{name} does not speak TLS, so write `http://`"))
+                    ProbeOutcome::WrongProxyScheme.because(format!("{name} does not speak TLS, so write `http://`"))
                 }
                 Refusal::Io(error) => unreachable(error),
             })?;
         }
         let head = self.in_time(Head::ask(&mut stream, request, &authority(target), &authorization(proxy))).await;
         if !at.tls && head.as_ref().map_or(true, |head| head.status == 400) && self.speaks_tls(at).await {
-            return Err(Outcome::WrongProxyScheme.because(format!("{name} speaks TLS, so write `https://`")));
+            return Err(ProbeOutcome::WrongProxyScheme.because(format!("{name} speaks TLS, so write `https://`")));
         }
         match head {
             Ok(head) => Ok((stream, head)),
             // A proxy answers only once it has tried the host, which a firewall may be dropping.
-            Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(Outcome::NoAnswer.because(error.to_string())),
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                Err(ProbeOutcome::NoAnswer.because(error.to_string()))
+            }
             Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(unreachable(error)),
-            Err(_) => Err(Outcome::Denied.because("the proxy closed the connection without an answer")),
+            Err(_) => Err(ProbeOutcome::Denied.because("the proxy closed the connection without an answer")),
         }
     }
 

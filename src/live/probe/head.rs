@@ -5,7 +5,7 @@ use std::io;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::exchange::Stream;
-use crate::live::probe::plan::{Answer, Outcome};
+use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome};
 
 const LONGEST: usize = 64 << 10;
 /// How the `Server` header starts on the pages of filters that give no other sign.
@@ -50,24 +50,24 @@ impl Head {
     }
 
     /// `None` if the tunnel is open.
-    pub fn of_connect(&self) -> Option<Answer> {
-        (!(200..300).contains(&self.status)).then(|| self.of_proxy(Outcome::Denied))
+    pub fn of_connect(&self) -> Option<ProbeAnswer> {
+        (!(200..300).contains(&self.status)).then(|| self.of_proxy(ProbeOutcome::Denied))
     }
 
     /// `denial` is what a refusal by the proxy means at this step.
-    pub fn of_request(&self, denial: Outcome) -> Answer {
+    pub fn of_request(&self, denial: ProbeOutcome) -> ProbeAnswer {
         let is_filter = self
             .header("server")
             .is_some_and(|server| FILTERS.iter().any(|name| server.to_ascii_lowercase().starts_with(name)));
         match self.status {
             407 => self.of_proxy(denial),
             300.. if self.proxy_error().is_some() || is_filter => self.of_proxy(denial),
-            502..=504 => Outcome::UpstreamDown.because(format!("the answer was {}", self.status)),
-            status => Outcome::Reachable.because(format!("the answer was {status}")),
+            502..=504 => ProbeOutcome::UpstreamDown.because(format!("the answer was {}", self.status)),
+            status => ProbeOutcome::Reachable.because(format!("the answer was {status}")),
         }
     }
 
-    fn of_proxy(&self, denial: Outcome) -> Answer {
+    fn of_proxy(&self, denial: ProbeOutcome) -> ProbeAnswer {
         let said = format!(
             "the proxy answered {}{}",
             self.status,
@@ -82,11 +82,11 @@ impl Head {
             407 if schemes.clone().count() > 0
                 && schemes.clone().all(|scheme| !scheme.eq_ignore_ascii_case("basic")) =>
             {
-                Outcome::AuthenticationRequired
+                ProbeOutcome::AuthenticationRequired
                     .because(format!("{said}, and offers only {:.60}", crate::diagnostic::prose::and(schemes)))
             }
-            407 => Outcome::AuthenticationRequired.because(said),
-            500.. => Outcome::UpstreamDown.because(said),
+            407 => ProbeOutcome::AuthenticationRequired.because(said),
+            500.. => ProbeOutcome::UpstreamDown.because(said),
             _ => denial.because(said),
         }
     }
@@ -110,17 +110,17 @@ mod tests {
     #[test]
     fn only_the_proxys_own_mark_makes_a_403_a_denial() {
         let cases = [
-            ("403 Forbidden\r\nVia: 1.1 squid", Outcome::Reachable),
-            ("401 Unauthorized", Outcome::Reachable),
-            ("403 Forbidden\r\nX-Squid-Error: ERR_ACCESS_DENIED 0", Outcome::DeniedInTunnel),
-            ("403 Forbidden\r\nProxy-Status: edge; error=http_request_denied", Outcome::DeniedInTunnel),
-            ("307 Moved\r\nServer: Zscaler/6.2", Outcome::DeniedInTunnel),
-            ("500 Oops\r\nX-Squid-Error: ERR_CANNOT_FORWARD 0", Outcome::UpstreamDown),
-            ("407 Who", Outcome::AuthenticationRequired),
+            ("403 Forbidden\r\nVia: 1.1 squid", ProbeOutcome::Reachable),
+            ("401 Unauthorized", ProbeOutcome::Reachable),
+            ("403 Forbidden\r\nX-Squid-Error: ERR_ACCESS_DENIED 0", ProbeOutcome::DeniedInTunnel),
+            ("403 Forbidden\r\nProxy-Status: edge; error=http_request_denied", ProbeOutcome::DeniedInTunnel),
+            ("307 Moved\r\nServer: Zscaler/6.2", ProbeOutcome::DeniedInTunnel),
+            ("500 Oops\r\nX-Squid-Error: ERR_CANNOT_FORWARD 0", ProbeOutcome::UpstreamDown),
+            ("407 Who", ProbeOutcome::AuthenticationRequired),
         ];
         for (head, outcome) in cases {
             let reply = Head::parse(format!("HTTP/1.1 {head}\r\n\r\n").as_bytes()).unwrap();
-            assert_eq!(reply.of_request(Outcome::DeniedInTunnel).outcome, outcome, "{head}");
+            assert_eq!(reply.of_request(ProbeOutcome::DeniedInTunnel).outcome, outcome, "{head}");
         }
     }
 }

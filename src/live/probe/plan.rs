@@ -3,19 +3,19 @@
 use serde::Serialize;
 
 use crate::cluster::identity::Identity;
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install};
-use crate::diagnostic::finding::NotChecked;
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY};
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, count};
 use crate::firewall::Verdict;
 use crate::flows::{self, Flow, Need, Route};
 use crate::net::{Endpoint, Host, ProxyUrl};
 use crate::source::Secret;
 
-pub struct Plan<'a> {
+pub struct ProbePlan<'a> {
     pub cluster: Identity<'a>,
     pub trust: Trust<'a>,
-    pub targets: Vec<Target>,
-    pub gaps: Vec<NotChecked>,
+    pub targets: Vec<ProbeTarget>,
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub enum Trust<'a> {
 }
 
 /// One request, and the flows that it stands for.
-pub struct Target {
+pub struct ProbeTarget {
     pub endpoint: Endpoint,
     pub proxy: Option<Proxy>,
     pub flows: Vec<Flow>,
@@ -42,7 +42,8 @@ pub struct Proxy {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+#[schemars(rename = "Outcome")]
+pub enum ProbeOutcome {
     ProxyUnreachable,
     WrongProxyScheme,
     ProxyUntrusted,
@@ -61,13 +62,13 @@ pub enum Outcome {
 
 /// An outcome, and what was seen of it.
 #[derive(Debug, Clone)]
-pub struct Answer {
-    pub outcome: Outcome,
+pub struct ProbeAnswer {
+    pub outcome: ProbeOutcome,
     pub why: String,
 }
 
-impl<'a> Plan<'a> {
-    pub fn of_cluster(cluster: &'a crate::cluster::ocp4::Cluster, with_direct: bool) -> anyhow::Result<Self> {
+impl<'a> ProbePlan<'a> {
+    pub fn of_cluster(cluster: &'a crate::cluster::ocp4::Ocp4Cluster, with_direct: bool) -> anyhow::Result<Self> {
         let config = &cluster.config;
         let trust = Trust::Bundle(config.trust_bundle.as_ref().map_or("", |bundle| bundle.text.expose()));
         let plan = Self { cluster: cluster.identity(), trust, targets: Vec::new(), gaps: flows::gaps(cluster) };
@@ -75,7 +76,7 @@ impl<'a> Plan<'a> {
         plan.with(flows::required(cluster, cluster.release())?, with_direct, url)
     }
 
-    pub fn of_install(install: &'a Install, with_direct: bool) -> anyhow::Result<Self> {
+    pub fn of_install(install: &'a AnsibleInstall, with_direct: bool) -> anyhow::Result<Self> {
         let plan = Self {
             cluster: install.identity(),
             trust: Trust::ThisHost,
@@ -99,7 +100,7 @@ impl<'a> Plan<'a> {
         let (mut random, mut direct) = (Vec::new(), 0);
         for flow in wanted {
             let Some(endpoint) = flow.endpoint() else { continue };
-            let same = |target: &&mut Target| {
+            let same = |target: &&mut ProbeTarget| {
                 target.endpoint == endpoint && target.proxy.is_some() == (flow.route == Route::Proxy)
             };
             let proxy = match flow.route {
@@ -120,17 +121,17 @@ impl<'a> Plan<'a> {
             };
             match self.targets.iter_mut().find(same) {
                 Some(target) => target.flows.push(flow),
-                None => self.targets.push(Target { endpoint, proxy, flows: vec![flow] }),
+                None => self.targets.push(ProbeTarget { endpoint, proxy, flows: vec![flow] }),
             }
         }
         let random = prose::and(std::collections::BTreeSet::from_iter(random));
-        self.gaps.extend((!random.is_empty()).then(|| {
-            NotChecked::new("random-hosts", format!("{random}: the real name is known only during the install"))
-        }));
+        self.gaps
+            .extend((!random.is_empty()).then(|| {
+                Gap::new("random-hosts", format!("{random}: the real name is known only during the install"))
+            }));
         self.gaps.extend(
-            (direct > 0).then(|| {
-                NotChecked::new("direct", format!("{} without the proxy; pass --direct", count(direct, "flow")))
-            }),
+            (direct > 0)
+                .then(|| Gap::new("direct", format!("{} without the proxy; pass --direct", count(direct, "flow")))),
         );
         Ok(self)
     }
@@ -148,7 +149,7 @@ impl Proxy {
     }
 }
 
-impl Target {
+impl ProbeTarget {
     pub fn need(&self) -> Need {
         self.flows.iter().map(|flow| flow.need).min().unwrap_or(Need::Optional)
     }
@@ -159,9 +160,9 @@ impl Target {
     }
 }
 
-impl Outcome {
-    pub fn because(self, why: impl Into<String>) -> Answer {
-        Answer { outcome: self, why: why.into() }
+impl ProbeOutcome {
+    pub fn because(self, why: impl Into<String>) -> ProbeAnswer {
+        ProbeAnswer { outcome: self, why: why.into() }
     }
 
     pub fn verdict(self) -> Verdict {

@@ -20,7 +20,7 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use super::kubernetes::Kubernetes;
 use crate::diagnostic::prose::{count, quote};
-use crate::formats::htpasswd::{self, Hasher, Hashes, Logins, Roster, Table};
+use crate::formats::htpasswd::{self, Hasher, Hashes, HtpasswdFile, Logins, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::source::paths;
 use crate::source::write::{self, Mode};
@@ -136,13 +136,13 @@ impl Sidecar {
         state.is_healthy.fetch_and(mirror.is_current(), Ordering::Relaxed);
         let mut logins = self.logins_from_files.clone();
         logins.extend(&mirror.logins());
-        let roster = Roster::after(&logins, &state.holders);
-        state.holders.clone_from(&roster.holders);
-        state.retention.update(&roster, |resource| mirror.has_user(resource));
+        let resolved = ResolvedUsers::after(&logins, &state.holders);
+        state.holders.clone_from(&resolved.holders);
+        state.retention.update(&resolved, |resource| mirror.has_user(resource));
 
-        let written = self.update_file_and_secret(&roster, state).await;
+        let written = self.update_file_and_secret(&resolved, state).await;
         let mut complaints =
-            BTreeSet::from_iter(roster.problems.iter().map(|problem| (Level::Warn, problem.message())));
+            BTreeSet::from_iter(resolved.problems.iter().map(|problem| (Level::Warn, problem.message())));
         match &written {
             Ok(retained) if retained.is_empty() => {}
             Ok(retained) => {
@@ -161,15 +161,19 @@ impl Sidecar {
         let is_exact = written.as_ref().is_ok_and(BTreeSet::is_empty);
         state.is_healthy.store(is_exact && mirror.is_current() && !self.users.is_empty(), Ordering::Relaxed);
         if written.is_ok() {
-            statuses.report(mirror.users(), &roster);
+            statuses.report(mirror.users(), &resolved);
         }
         written.is_ok()
     }
 
     /// Returns the users who stay only because it is not certain that they should go.
-    async fn update_file_and_secret(&mut self, roster: &Roster, state: &mut State) -> Result<BTreeSet<String>> {
+    async fn update_file_and_secret(
+        &mut self,
+        resolved: &ResolvedUsers,
+        state: &mut State,
+    ) -> Result<BTreeSet<String>> {
         let mut wanted = self.hashes_from_files.clone();
-        wanted.extend(self.hash(roster).await?);
+        wanted.extend(self.hash(resolved).await?);
 
         let mut retained = state.retention.retained(&self.users, &wanted);
         self.update_file(retained.clone().into_iter().chain(wanted.clone()).collect(), state)?;
@@ -189,9 +193,9 @@ impl Sidecar {
     }
 
     /// bcrypt is slow, and the probes are answered on this thread.
-    async fn hash(&mut self, roster: &Roster) -> Result<Hashes> {
+    async fn hash(&mut self, resolved: &ResolvedUsers) -> Result<Hashes> {
         let mut hasher = std::mem::take(&mut self.hasher);
-        let users = roster.users.clone();
+        let users = resolved.users.clone();
         let (hashes, hasher) = tokio::task::spawn_blocking(move || (hasher.update(&users).cloned(), hasher)).await?;
         self.hasher = hasher;
         hashes
@@ -228,7 +232,7 @@ impl Sidecar {
             return true;
         }
         // While in doubt, a file that has these users also keeps its order and its comments.
-        !paths::open(&self.file).is_ok_and(|file| Table::of_file(&file).hashes() == *users)
+        !paths::open(&self.file).is_ok_and(|file| HtpasswdFile::of_file(&file).hashes() == *users)
     }
 
     /// A deleted file comes back with the mode that it had, so that the web server can still read it.

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::htpasswd::{Effect, Hashes, Roster};
+use crate::formats::htpasswd::{Effect, Hashes, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 
 #[derive(Default)]
@@ -22,17 +22,17 @@ pub struct Retention {
 }
 
 impl Retention {
-    pub fn update(&mut self, roster: &Roster, is_in_cluster: impl Fn(&ObjectId) -> bool) {
-        let holder_of = |name: &String| roster.holders.get(name);
-        self.has_had_a_user |= roster.users.iter().filter_map(|user| holder_of(&user.name)).any(is_in_cluster);
+    pub fn update(&mut self, resolved: &ResolvedUsers, is_in_cluster: impl Fn(&ObjectId) -> bool) {
+        let holder_of = |name: &String| resolved.holders.get(name);
+        self.has_had_a_user |= resolved.users.iter().filter_map(|user| holder_of(&user.name)).any(is_in_cluster);
 
-        let unreadable = roster.problems.iter().filter(|problem| problem.effect == Effect::Unreadable);
+        let unreadable = resolved.problems.iter().filter(|problem| problem.effect == Effect::Unreadable);
         let unreadable: HashSet<_> = unreadable.map(|problem| &problem.resource).collect();
-        let with_known_name = roster.holders.iter().filter(|(_, resource)| unreadable.contains(resource));
+        let with_known_name = resolved.holders.iter().filter(|(_, resource)| unreadable.contains(resource));
         self.unreadable_passwords = with_known_name.map(|(name, _)| name.clone()).collect();
         self.has_unreadable_name = self.unreadable_passwords.len() < unreadable.len();
 
-        let claimed: HashSet<_> = roster.holders.keys().cloned().collect();
+        let claimed: HashSet<_> = resolved.holders.keys().cloned().collect();
         self.revoked.extend(self.claimed.difference(&claimed).cloned());
         self.revoked.retain(|name| !claimed.contains(name));
         self.claimed = claimed;
@@ -85,9 +85,9 @@ mod tests {
         let mut wanted = Hashes::new();
         for resources in steps {
             let logins = Logins::read(&File::of("users.yaml", &resources.join("---\n")), true).unwrap();
-            let roster = Roster::of(&Logins { unlisted_kinds: vec!["Secret"], ..logins.unwrap_or_default() });
-            retention.update(&roster, |_| true);
-            wanted = roster.users.iter().map(|user| (user.name.clone(), Hash::new("new"))).collect();
+            let resolved = ResolvedUsers::of(&Logins { unlisted_kinds: vec!["Secret"], ..logins.unwrap_or_default() });
+            retention.update(&resolved, |_| true);
+            wanted = resolved.users.iter().map(|user| (user.name.clone(), Hash::new("new"))).collect();
         }
         let old = ["ada", "bob", "eve"].map(|name| (name.to_owned(), Hash::new("old")));
         retention.retained(&old.into(), &wanted).into_keys().collect()

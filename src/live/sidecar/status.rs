@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::{Level, Log, RETRY};
-use crate::formats::htpasswd::{KIND, Roster};
+use crate::formats::htpasswd::{KIND, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::kubernetes::{Kubernetes, in_time};
 
@@ -48,8 +48,8 @@ impl Writer {
         Self { queue, sent: Default::default() }
     }
 
-    pub fn report<'a>(&self, users: impl Iterator<Item = (&'a ObjectId, &'a DynamicObject)>, roster: &Roster) {
-        let problems = HashMap::<_, _>::from_iter(roster.problems.iter().map(|problem| (&problem.resource, problem)));
+    pub fn report<'a>(&self, users: impl Iterator<Item = (&'a ObjectId, &'a DynamicObject)>, resolved: &ResolvedUsers) {
+        let problems = HashMap::<_, _>::from_iter(resolved.problems.iter().map(|problem| (&problem.resource, problem)));
         let earlier = self.sent.take();
         for (id, found) in users {
             let (status, reason, message) = match problems.get(id) {

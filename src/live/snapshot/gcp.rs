@@ -10,17 +10,17 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::api::{self, Api, Failure};
-use super::{Access, Document, credentials, needed};
+use super::{Access, SnapshotFile, credentials, needed};
 use crate::diagnostic::prose::quote;
-use crate::formats::snapshot::{Cloud, Part};
-use crate::platform::gcp::Gcp;
+use crate::formats::snapshot::{SnapshotCloud, SnapshotPart};
+use crate::platform::gcp::GcpPlatform;
 
 struct Project<'a> {
     api: Api,
     name: &'a str,
 }
 
-pub async fn read(gcp: &Gcp, access: &Access) -> Result<Document> {
+pub async fn read(gcp: &GcpPlatform, access: &Access) -> Result<SnapshotFile> {
     let (name, network, region) = (gcp.host_project(), gcp.network.as_str(), gcp.region.as_str());
     if [name, network, region].contains(&"") {
         bail!(
@@ -29,7 +29,7 @@ pub async fn read(gcp: &Gcp, access: &Access) -> Result<Document> {
     }
     let base = access.endpoint.clone().map_or_else(|| "https://compute.googleapis.com".parse(), Ok)?;
     let project = Project { api: Api::new(base, Some(credentials::for_gcp(access).await?), access.timeout)?, name };
-    let mut document = Document::new(Cloud::Gcp)?;
+    let mut document = SnapshotFile::new(SnapshotCloud::Gcp)?;
     let path = format!("projects/{name}/global/networks/{network}");
     let is_own =
         |link: &Option<String>| link.as_ref().is_none_or(|link| link.ends_with(&format!("/networks/{network}")));
@@ -42,7 +42,7 @@ pub async fn read(gcp: &Gcp, access: &Access) -> Result<Document> {
     document.add(json!({"firewalls": effective.firewalls, "firewallPolicys": effective.firewall_policys}))?;
 
     let read = project.get::<Network>(&["global", "networks", network], &[]).await;
-    if let Some(network) = document.optional(Part::Network, "the network", "compute.networks.get", read)? {
+    if let Some(network) = document.optional(SnapshotPart::Network, "the network", "compute.networks.get", read)? {
         document.add(network.set_kind("compute#network"))?;
     }
 
@@ -51,7 +51,7 @@ pub async fn read(gcp: &Gcp, access: &Access) -> Result<Document> {
     for subnet in subnets.into_iter().filter(|subnet| !subnet.is_empty()) {
         let read = project.get::<Subnetwork>(&["regions", region, "subnetworks", subnet], &[]).await;
         if let Some(subnet) = document.optional(
-            Part::Subnet,
+            SnapshotPart::Subnet,
             &format!("the subnet {}", quote(subnet)),
             "compute.subnetworks.get",
             read,
@@ -62,14 +62,14 @@ pub async fn read(gcp: &Gcp, access: &Access) -> Result<Document> {
 
     let read =
         project.list(&["regions", region, "routers"], |page: RouterList| (page.items, page.next_page_token)).await;
-    if let Some(mut routers) = document.optional(Part::Routers, "the routers", "compute.routers.list", read)? {
+    if let Some(mut routers) = document.optional(SnapshotPart::Routers, "the routers", "compute.routers.list", read)? {
         routers.retain(|router| is_own(&router.network));
         let routers = Vec::from_iter(routers.into_iter().map(|router| router.set_kind("compute#router")));
         document.add(json!({"kind": "compute#routerList", "items": routers}))?;
     }
 
     let read = project.list(&["global", "routes"], |page: RouteList| (page.items, page.next_page_token)).await;
-    if let Some(mut routes) = document.optional(Part::Routes, "the routes", "compute.routes.list", read)? {
+    if let Some(mut routes) = document.optional(SnapshotPart::Routes, "the routes", "compute.routes.list", read)? {
         routes.retain(|route| is_own(&route.network));
         document.add(json!({"kind": "compute#routeList", "items": routes}))?;
     }

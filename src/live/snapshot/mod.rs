@@ -13,7 +13,7 @@ use reqwest::Url;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::formats::snapshot::{self, Cloud, Missing, Part};
+use crate::formats::snapshot::{self, MissingPart, SnapshotCloud, SnapshotPart};
 use api::Failure;
 pub use api::address;
 
@@ -26,18 +26,19 @@ pub struct Access {
 
 /// A snapshot, as it is written.
 #[derive(Serialize, schemars::JsonSchema)]
-pub struct Document {
+#[schemars(rename = "Document")]
+pub struct SnapshotFile {
     kind: &'static str,
     version: u32,
-    cloud: Cloud,
+    cloud: SnapshotCloud,
     #[schemars(with = "String")]
     taken: Timestamp,
-    pub missing: Vec<Missing>,
+    pub missing: Vec<MissingPart>,
     pub resources: Vec<Value>,
 }
 
-impl Document {
-    fn new(cloud: Cloud) -> Result<Self> {
+impl SnapshotFile {
+    fn new(cloud: SnapshotCloud) -> Result<Self> {
         let taken = Timestamp::now().round(jiff::Unit::Second)?;
         Ok(Self {
             kind: snapshot::KIND,
@@ -50,11 +51,17 @@ impl Document {
     }
 
     /// A refusal will be the same next time, so it is recorded. Any other failure ends the run.
-    fn optional<T>(&mut self, part: Part, what: &str, permission: &str, read: Result<T, Failure>) -> Result<Option<T>> {
+    fn optional<T>(
+        &mut self,
+        part: SnapshotPart,
+        what: &str,
+        permission: &str,
+        read: Result<T, Failure>,
+    ) -> Result<Option<T>> {
         let is_refusal = matches!(read, Err(Failure::Denied(_) | Failure::NotFound(_)));
         match needed(what, permission, read) {
             Err(error) if is_refusal => {
-                self.missing.push(Missing { part, why: error.to_string() });
+                self.missing.push(MissingPart { part, why: error.to_string() });
                 Ok(None)
             }
             other => other.map(Some),

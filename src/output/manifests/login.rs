@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::plan::{Plan, Wanted, slot};
+use super::plan::{ManifestPlan, Wanted, slot};
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::htpasswd::{self, Hasher, Hashes, Logins, NAMESPACE, Roster};
+use crate::formats::htpasswd::{self, Hasher, Hashes, Logins, NAMESPACE, ResolvedUsers};
 use crate::source::paths;
 
 const SECRET_FILE: &str = "openshift/99-shiftcheck-htpasswd-secret.yaml";
@@ -21,7 +21,7 @@ const OAUTH: Wanted = Wanted {
 };
 const RBAC: &str = "rbac.authorization.k8s.io";
 
-pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
+pub fn add(plan: &mut ManifestPlan, logins: &Logins, admins: &[String]) -> Result<()> {
     let (output, own) = (plan.dir.join(SECRET_FILE), secret_name(plan));
     let hashes = hashes(plan, logins, &output)?;
     let of_secrets = logins
@@ -59,14 +59,14 @@ pub fn add(plan: &mut Plan, logins: &Logins, admins: &[String]) -> Result<()> {
 }
 
 /// The users of the resources and of the plain files. `output` lends the hashes that it has, and no user.
-pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<Hashes> {
+pub fn hashes(plan: &mut ManifestPlan, logins: &Logins, output: &Path) -> Result<Hashes> {
     let (earlier, files): (Vec<_>, Vec<_>) =
         logins.tables.iter().partition(|table| table.at.file.name == paths::name(output));
     let mut hashes =
         htpasswd::users_of_files(files.into_iter().map(AsRef::as_ref).filter(|table| !is_deployed(plan, table)))?;
     plan.remarks.extend(logins.missed_files().into_iter().map(ToString::to_string));
     let known = hashes.clone().into_iter().chain(earlier.iter().flat_map(|table| table.hashes())).collect();
-    hashes.extend(Hasher::new(None, known).update(&Roster::of(logins).users)?.clone());
+    hashes.extend(Hasher::new(None, known).update(&ResolvedUsers::of(logins).users)?.clone());
     let dropped = earlier
         .iter()
         .flat_map(|table| &table.entries)
@@ -80,7 +80,7 @@ pub fn hashes(plan: &mut Plan, logins: &Logins, output: &Path) -> Result<Hashes>
 }
 
 /// Whether it is a Secret that the directory creates by itself.
-fn is_deployed(plan: &Plan, table: &htpasswd::Table) -> bool {
+fn is_deployed(plan: &ManifestPlan, table: &htpasswd::HtpasswdFile) -> bool {
     table.is_secret && plan.objects().any(|(_, object)| object.file.name == table.at.file.name)
 }
 
@@ -99,7 +99,7 @@ pub fn require_users(admins: &[String], users: &[&String]) -> Result<()> {
 }
 
 /// That of an earlier run, else one that a provider waits for, else our own. A Secret of the user's is never taken over.
-fn secret_name(plan: &Plan) -> String {
+fn secret_name(plan: &ManifestPlan) -> String {
     let secrets = || plan.objects().filter(|(_, object)| object.is("", "Secret") && object.id.namespace == NAMESPACE);
     let earlier =
         secrets().find(|(path, _)| *path == Path::new(SECRET_FILE)).map(|(_, secret)| secret.id.name.as_str());

@@ -9,23 +9,23 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub use plan::{Action, Plan};
+pub use plan::{FileAction, ManifestPlan};
 
 use crate::diagnostic::prose;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
-use crate::project::{Subject, Workspace};
+use crate::project::{Cluster, Project};
 use crate::source::paths;
 
-impl<'a> Plan<'a> {
-    pub fn of(workspace: &'a Workspace, dir: &'a Path, admins: &[String]) -> Result<Self> {
-        match (workspace.subjects.as_slice(), workspace.installs.as_slice()) {
+impl<'a> ManifestPlan<'a> {
+    pub fn of(project: &'a Project, dir: &'a Path, admins: &[String]) -> Result<Self> {
+        match (project.subjects.as_slice(), project.installs.as_slice()) {
             ([subject], []) => Self::of_cluster(subject, dir, admins),
             ([], [install]) => ocp3::plan(install, Self::new(dir, None), admins),
             _ => bail!("no install-config or inventory was found; name the file, or an install directory"),
         }
     }
 
-    fn of_cluster(subject: &'a Subject, dir: &'a Path, admins: &[String]) -> Result<Self> {
+    fn of_cluster(subject: &'a Cluster, dir: &'a Path, admins: &[String]) -> Result<Self> {
         let mut plan = Self::new(dir, subject.directory.as_ref());
         let is_generated = plan.is_generated();
         // Its own remark says so, and better.

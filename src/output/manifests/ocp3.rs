@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 
 use super::login;
-use super::plan::Plan;
+use super::plan::ManifestPlan;
 use crate::cluster::no_proxy::Consumer;
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, NO_PROXY, Reach, V3_9};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_9};
 use crate::diagnostic::escape::shell;
-use crate::formats::htpasswd::{self, Scheme, Table};
+use crate::formats::htpasswd::{self, HtpasswdFile, Scheme};
 use crate::formats::kubernetes::workloads::VARIABLES;
 use crate::source::{File, paths, yaml};
 
@@ -18,7 +18,7 @@ const HEADER: &str = "# Written by shiftcheck, which replaces it on its next run
 const PATCH_FILE: &str = "shiftcheck-broker-patch.yaml";
 const HTPASSWD_FILE: &str = "shiftcheck.htpasswd";
 
-pub fn plan<'a>(install: &Install, mut plan: Plan<'a>, admins: &[String]) -> Result<Plan<'a>> {
+pub fn plan<'a>(install: &AnsibleInstall, mut plan: ManifestPlan<'a>, admins: &[String]) -> Result<ManifestPlan<'a>> {
     let master = install.first_master().context("the inventory has no master, so it installs no cluster")?;
     if master.has_proxy() {
         add_proxy(&mut plan, master)?;
@@ -28,7 +28,7 @@ pub fn plan<'a>(install: &Install, mut plan: Plan<'a>, admins: &[String]) -> Res
     login::require_users(admins, &Vec::from_iter(hashes.keys()))?;
     if !hashes.is_empty() {
         let is_table = |old: &Arc<File>| {
-            let table = Table::of_file(old);
+            let table = HtpasswdFile::of_file(old);
             table.strays.is_empty() && table.entries.iter().all(|entry| entry.hash.scheme() != Scheme::Plain)
         };
         plan.file(HTPASSWD_FILE, "the htpasswd file", htpasswd::render(&hashes), is_table)?.secret(true);
@@ -48,13 +48,13 @@ pub fn plan<'a>(install: &Install, mut plan: Plan<'a>, admins: &[String]) -> Res
     Ok(plan)
 }
 
-fn add_proxy(plan: &mut Plan, master: Machine) -> Result<()> {
+fn add_proxy(plan: &mut ManifestPlan, master: Machine) -> Result<()> {
     if let Some(name) = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY].into_iter().find(|name| master.is_unknown(name)) {
         bail!("the value of `{name}` is not known, so the proxy settings cannot be written");
     }
     let list = master
-        .list(Consumer::Broker, Reach::Whole)
-        .or_else(|| master.list(Consumer::Master, Reach::Whole))
+        .list(Consumer::Broker, ListDetail::Whole)
+        .or_else(|| master.list(Consumer::Master, ListDetail::Whole))
         .context("the first master is given no proxy")?;
     plan.remarks.extend(list.assumed.iter().map(|why| format!("warning: NO_PROXY is not exact: {why}")));
     let mut entries =

@@ -13,7 +13,7 @@ use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
 use crate::source::write::{self, Mode};
 use crate::source::{File, paths, yaml};
 
-pub struct Plan<'a> {
+pub struct ManifestPlan<'a> {
     pub dir: &'a Path,
     directory: Option<&'a InstallDir>,
     pub changes: BTreeMap<PathBuf, Change>,
@@ -23,7 +23,7 @@ pub struct Plan<'a> {
 }
 
 pub struct Change {
-    pub action: Action,
+    pub action: FileAction,
     pub holds: String,
     text: String,
     is_secret: bool,
@@ -31,7 +31,8 @@ pub struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Action {
+#[schemars(rename = "Action")]
+pub enum FileAction {
     Create,
     Update,
     Unchanged,
@@ -47,7 +48,7 @@ pub struct Wanted<'a> {
     pub name: &'a str,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ManifestPlan<'a> {
     pub fn new(dir: &'a Path, directory: Option<&'a InstallDir>) -> Self {
         Self { dir, directory, changes: BTreeMap::new(), remarks: Vec::new(), cured: BTreeSet::new() }
     }
@@ -78,7 +79,7 @@ impl<'a> Plan<'a> {
             object["metadata"]["namespace"] = wanted.namespace.into();
         }
         edit(&mut object);
-        Ok(self.record(self.dir.join(wanted.path), Action::Create, id.to_string(), yaml::render(&object)?))
+        Ok(self.record(self.dir.join(wanted.path), FileAction::Create, id.to_string(), yaml::render(&object)?))
     }
 
     /// Rewrites `file` if `edit` changes its object.
@@ -101,7 +102,12 @@ impl<'a> Plan<'a> {
                 ) + &yaml::render(&new)?
             }
         };
-        Ok(self.record(path, if new == old { Action::Unchanged } else { Action::Update }, object.id.to_string(), text))
+        Ok(self.record(
+            path,
+            if new == old { FileAction::Unchanged } else { FileAction::Update },
+            object.id.to_string(),
+            text,
+        ))
     }
 
     /// A file that is no object. One that is there already is replaced only if it `is_ours`.
@@ -114,21 +120,21 @@ impl<'a> Plan<'a> {
     ) -> Result<&mut Change> {
         let path = self.dir.join(name);
         let action = match path.symlink_metadata().is_ok().then(|| paths::open(&path)).transpose()? {
-            None => Action::Create,
-            Some(old) if old.text == text => Action::Unchanged,
-            Some(old) if is_ours(&old) => Action::Update,
+            None => FileAction::Create,
+            Some(old) if old.text == text => FileAction::Unchanged,
+            Some(old) if is_ours(&old) => FileAction::Update,
             Some(old) => bail!("{} is in the way, and shiftcheck did not write it; rename it", old.name),
         };
         Ok(self.record(path, action, holds.to_owned(), text))
     }
 
-    fn record(&mut self, path: PathBuf, action: Action, holds: String, text: String) -> &mut Change {
+    fn record(&mut self, path: PathBuf, action: FileAction, holds: String, text: String) -> &mut Change {
         self.changes.remove(&path);
         self.changes.entry(path).or_insert(Change { action, holds, text, is_secret: false })
     }
 
     fn to_write(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
-        self.changes.iter().filter(|(_, change)| change.action != Action::Unchanged)
+        self.changes.iter().filter(|(_, change)| change.action != FileAction::Unchanged)
     }
 
     pub fn pending(&self) -> Vec<(PathBuf, String)> {

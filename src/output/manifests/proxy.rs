@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::plan::{Plan, Wanted, slot};
-use crate::cluster::no_proxy::{Consumer, List};
-use crate::cluster::ocp4::Cluster;
+use super::plan::{ManifestPlan, Wanted, slot};
+use crate::cluster::no_proxy::{Consumer, NoProxyList};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::htpasswd::NAMESPACE;
 use crate::formats::kubernetes::install_dir::{BUNDLE_FILE, PROXY_FILE};
 
@@ -14,7 +14,7 @@ const PROXY: Wanted =
 const BUNDLE: Wanted =
     Wanted { path: BUNDLE_FILE, api_version: "v1", kind: "ConfigMap", namespace: NAMESPACE, name: "user-ca-bundle" };
 
-pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
+pub fn add(plan: &mut ManifestPlan, cluster: &Ocp4Cluster) -> Result<()> {
     let config = &cluster.config;
     if let Some(bundle) = &config.trust_bundle {
         let wanted = certificates(bundle.text.expose());
@@ -30,7 +30,7 @@ pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
             }
         })?;
     }
-    let (list, endpoints) = (List::of(cluster, Consumer::Bootstrap), &cluster.settings.readiness_endpoints);
+    let (list, endpoints) = (NoProxyList::of(cluster, Consumer::Bootstrap), &cluster.settings.readiness_endpoints);
     let is_trusted = config.trust_bundle.is_some() && config.trusts_bundle_in_pods();
     if list.is_none() && !endpoints.is_empty() {
         plan.remarks.push("warning: `readinessEndpoints` is not used, as the install-config has no proxy".to_owned());
@@ -52,7 +52,7 @@ pub fn add(plan: &mut Plan, cluster: &Cluster) -> Result<()> {
 }
 
 /// In the installer's own file, a value that differs is an edit by hand. Those stay, and their keys are returned.
-fn set_proxy(object: &mut Value, cluster: &Cluster, list: &List, is_generated: bool) -> Vec<&'static str> {
+fn set_proxy(object: &mut Value, cluster: &Ocp4Cluster, list: &NoProxyList, is_generated: bool) -> Vec<&'static str> {
     let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
     let urls = [("httpProxy", &proxy.http), ("httpsProxy", &proxy.https)]
         .into_iter()

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::Gap;
-use crate::checks::Outcome;
+use super::GapRow;
+use crate::checks::CheckResults;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::finding::{self, Severity};
 use crate::source::Location;
@@ -13,7 +13,7 @@ pub struct Report<'a> {
     clusters: Vec<Checked<'a>>,
     exports: Vec<Export<'a>>,
     findings: Vec<Finding<'a>>,
-    not_checked: Vec<Gap<'a>>,
+    not_checked: Vec<GapRow<'a>>,
     summary: Summary,
 }
 
@@ -68,7 +68,7 @@ struct Summary {
     ignored: usize,
 }
 
-pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
+pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
     let [errors, warnings, notes] =
         [Severity::Error, Severity::Warning, Severity::Note].map(|severity| outcome.count(severity));
     let summary = Summary { errors, warnings, notes, ignored: outcome.ignored };
@@ -90,7 +90,7 @@ pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
         report.clusters.extend(cluster.as_ref().map(checked));
         let cluster = cluster.as_ref().map(|cluster| cluster.id);
         report.findings.extend(part.findings.iter().map(|each| finding(each, cluster)));
-        report.not_checked.extend(part.not_checked.iter().map(|gap| Gap::new(cluster, gap)));
+        report.not_checked.extend(part.not_checked.iter().map(|gap| GapRow::new(cluster, gap)));
     }
     super::json(report)
 }

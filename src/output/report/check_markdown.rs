@@ -1,11 +1,11 @@
 //! `check --format markdown`, for a pull request or a job's summary.
 
 use super::{fleet, markdown_table};
-use crate::checks::{Outcome, Threshold};
+use crate::checks::{CheckResults, Threshold};
 use crate::diagnostic::escape::markdown;
 use crate::diagnostic::finding::Finding;
 
-pub fn render(outcome: &Outcome, threshold: Threshold) -> String {
+pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
     let mut page = format!("# shiftcheck: {}\n\n{}.\n", super::verdict(outcome, threshold), super::totals(outcome));
     page.extend(fleet::rows(outcome, threshold).map(|rows| format!("\n{}", markdown_table(fleet::HEADER, rows))));
     for (cluster, part) in outcome.parts.iter().filter(|(_, part)| !part.is_empty()) {

@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::AnsiColor;
 
 use super::{Palette, printable_lines};
-use crate::checks::Outcome;
+use crate::checks::CheckResults;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, printable};
 use crate::source::Location;
@@ -12,7 +12,7 @@ use crate::source::Location;
 /// Excerpts are already cut, so the renderer must not cut them again.
 const NO_LIMIT: usize = 1000;
 
-pub fn render(outcome: &Outcome, threshold: crate::checks::Threshold, palette: Palette) -> String {
+pub fn render(outcome: &CheckResults, threshold: crate::checks::Threshold, palette: Palette) -> String {
     let renderer = if palette.colored { Renderer::styled() } else { Renderer::plain() }.term_width(NO_LIMIT);
     let mut text = String::new();
     for (cluster, part) in &outcome.parts {
@@ -96,7 +96,7 @@ fn point<'a>(group: Group<'a>, at: &Location, kind: AnnotationKind, label: Optio
     }
 }
 
-fn summary(outcome: &Outcome, palette: Palette) -> String {
+fn summary(outcome: &CheckResults, palette: Palette) -> String {
     let color = match (outcome.count(Severity::Error), outcome.count(Severity::Warning)) {
         (1.., _) => AnsiColor::Red,
         (0, 1..) => AnsiColor::Yellow,

@@ -1,13 +1,13 @@
 //! The table of clusters, for every format that has one.
 
-use crate::checks::{Outcome, Threshold};
+use crate::checks::{CheckResults, Threshold};
 use crate::diagnostic::finding::Severity;
 use crate::diagnostic::prose::printable;
 
 pub const HEADER: [&str; 6] = ["cluster", "name", "errors", "warnings", "not checked", "result"];
 
 /// `None` unless there are several.
-pub fn rows(outcome: &Outcome, threshold: Threshold) -> Option<Vec<[String; 6]>> {
+pub fn rows(outcome: &CheckResults, threshold: Threshold) -> Option<Vec<[String; 6]>> {
     let checked = outcome.parts.iter().filter_map(|(cluster, part)| {
         let (cluster, result) = (cluster.as_ref()?, if part.fails(threshold) { "FAILED" } else { "passed" });
         let [errors, warnings, gaps] =

@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::{Palette, table};
 use crate::cluster::identity::Identity;
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{gather, printable};
-use crate::firewall::{Part, Rule, Verdict};
-use crate::flows::{Judged, Need, Peer, Route, Stage, Survey, ocp3};
+use crate::firewall::{DecisionPart, Rule, Verdict};
+use crate::flows::{FlowResult, FlowResults, Need, Peer, Route, Stage, ocp3};
 use crate::net::Services;
 use crate::source::Shown;
 
@@ -23,19 +23,23 @@ pub(super) const LEGEND: &str =
 /// A cluster's flows, and what could not be judged about them.
 pub struct Listing<'a> {
     pub cluster: Identity<'a>,
-    pub flows: Vec<Judged>,
-    pub gaps: Vec<NotChecked>,
+    pub flows: Vec<FlowResult>,
+    pub gaps: Vec<Gap>,
 }
 
 impl<'a> Listing<'a> {
-    pub fn of_survey(survey: Survey<'a>) -> Self {
-        Self { cluster: survey.cluster().identity(), gaps: crate::checks::gaps_of_flows(&survey), flows: survey.flows }
+    pub fn of_survey(results: FlowResults<'a>) -> Self {
+        Self {
+            cluster: results.cluster().identity(),
+            gaps: crate::checks::gaps_of_flows(&results),
+            flows: results.flows,
+        }
     }
 
-    pub fn of_install(install: &'a Install) -> Self {
+    pub fn of_install(install: &'a AnsibleInstall) -> Self {
         Self {
             cluster: install.identity(),
-            flows: ocp3::required(install).into_iter().map(Judged::unchecked).collect(),
+            flows: ocp3::required(install).into_iter().map(FlowResult::unchecked).collect(),
             gaps: ocp3::gaps(install),
         }
     }
@@ -82,17 +86,19 @@ fn cited(rule: Option<&Rule>) -> Cited<'_> {
     Cited { rule: rule.map(|rule| &*rule.name), rule_id: rule.map(|rule| Shown::new(&rule.id).into()) }
 }
 
-fn part(part: &Part) -> PartRow<'_> {
+fn part(part: &DecisionPart) -> PartRow<'_> {
     let [sources, destinations] = [&part.packets.source, &part.packets.destination]
         .map(|set| set.cidrs().iter().map(ToString::to_string).collect());
     let ports = part.packets.services.by_protocol().into_iter().find_map(|(_, ports)| Some(ports?.to_string()));
     PartRow { ports, sources, destinations, verdict: part.verdict, rule: cited(part.rule.as_deref()) }
 }
 
-pub(super) fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
-    let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
-    let parts =
-        step.and_then(|step| step.trial.as_ref()).map(|trial| &trial.decision.parts).filter(|parts| parts.len() > 1);
+pub(super) fn row<'a>(cluster: &'a str, result: &'a FlowResult) -> Row<'a> {
+    let (flow, step) = (&result.flow, result.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+    let parts = step
+        .and_then(|step| step.evaluation.as_ref())
+        .map(|evaluation| &evaluation.decision.parts)
+        .filter(|parts| parts.len() > 1);
     Row {
         cluster,
         id: flow.id,
@@ -103,7 +109,7 @@ pub(super) fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
         ports: flow.ports.as_ref().map(ToString::to_string),
         need: flow.need,
         route: flow.route,
-        verdict: judged.way.verdict(),
+        verdict: result.way.verdict(),
         stage: step.map(|step| step.stage),
         rule: cited(step.and_then(|step| step.rule.as_deref())),
         why: step.and_then(|step| step.why.as_deref()),
@@ -116,12 +122,12 @@ pub(super) fn row<'a>(cluster: &'a str, judged: &'a Judged) -> Row<'a> {
 pub struct Report<'a> {
     what_if: bool,
     flows: Vec<Row<'a>>,
-    not_checked: Vec<super::Gap<'a>>,
+    not_checked: Vec<super::GapRow<'a>>,
 }
 
 pub fn json(all: &[Listing]) -> anyhow::Result<String> {
-    let flows = all.iter().flat_map(|each| each.flows.iter().map(|judged| row(each.cluster.id, judged)));
-    let gaps = all.iter().flat_map(|each| each.gaps.iter().map(|gap| super::Gap::new(Some(each.cluster.id), gap)));
+    let flows = all.iter().flat_map(|each| each.flows.iter().map(|result| row(each.cluster.id, result)));
+    let gaps = all.iter().flat_map(|each| each.gaps.iter().map(|gap| super::GapRow::new(Some(each.cluster.id), gap)));
     super::json(Report {
         what_if: all.iter().any(|each| each.cluster.is_what_if),
         flows: flows.collect(),
@@ -131,21 +137,21 @@ pub fn json(all: &[Listing]) -> anyhow::Result<String> {
 
 pub fn text(all: &[Listing], palette: Palette) -> String {
     let section = |Listing { cluster, flows, gaps }: &Listing| {
-        let is_checked = flows.iter().any(|judged| judged.way.verdict() != Verdict::Unchecked);
+        let is_checked = flows.iter().any(|result| result.way.verdict() != Verdict::Unchecked);
         let mut text = palette.heading(cluster) + "\n";
         if is_checked {
             text += &table(MATRIX, matrix(flows));
             text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
         }
         text += &table(COLUMNS, rows(flows));
-        let has_bootstrap = flows.iter().any(|judged| judged.flow.from == Peer::Role(Role::Bootstrap));
+        let has_bootstrap = flows.iter().any(|result| result.flow.from == Peer::Role(Role::Bootstrap));
         text += &format!(
             "\nnodes: control-plane and compute.{}\n",
             if has_bootstrap { " all: those and bootstrap." } else { "" }
         );
         if !is_checked {
             text += "No firewall rules were read, so every verdict is `unchecked`.\n";
-        } else if flows.iter().any(|judged| judged.flow.route == Route::Proxy) {
+        } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
             text += "A proxied flow's verdict is the firewalls'; the proxy's own rules were not read.\n";
         }
         text.extend(gaps.iter().map(|gap| format!("Not checked: {}.\n", printable(&gap.why))));
@@ -155,7 +161,7 @@ pub fn text(all: &[Listing], palette: Palette) -> String {
 }
 
 /// Senders down, receivers across, and in each cell what does not pass.
-pub(super) fn matrix(flows: &[Judged]) -> Vec<[String; 5]> {
+pub(super) fn matrix(flows: &[FlowResult]) -> Vec<[String; 5]> {
     let side = |peer: &Peer| match peer {
         Peer::Role(role) => role.name(),
         Peer::Clients => "clients",
@@ -171,10 +177,10 @@ pub(super) fn matrix(flows: &[Judged]) -> Vec<[String; 5]> {
         let failing = own().filter_map(|each| {
             let step = each.deciding().filter(|step| step.verdict >= Verdict::Unknown)?;
             let denied = step
-                .trial
+                .evaluation
                 .as_ref()
                 .filter(|_| step.verdict == Verdict::Deny)
-                .map(|trial| trial.decision.whole.packets.services.clone());
+                .map(|evaluation| evaluation.decision.whole.packets.services.clone());
             let services = denied.unwrap_or_else(|| Services::on(each.flow.protocol, each.flow.ports.as_ref()));
             Some(format!("{} {services}", if step.verdict == Verdict::Deny { "DENY" } else { "?" }))
         });
@@ -192,16 +198,16 @@ pub(super) fn matrix(flows: &[Judged]) -> Vec<[String; 5]> {
 }
 
 /// One row for the flows that differ only in their senders, and then only in their receiving roles.
-pub(super) fn rows(flows: &[Judged]) -> Vec<[String; 8]> {
-    let traits = |judged: &Judged| {
-        let (flow, step) = (&judged.flow, judged.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+pub(super) fn rows(flows: &[FlowResult]) -> Vec<[String; 8]> {
+    let traits = |result: &FlowResult| {
+        let (flow, step) = (&result.flow, result.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
         let rule = step.map_or("", |step| {
-            step.rule.as_ref().map_or(if step.trial.is_some() { "(default)" } else { "" }, |rule| &rule.name)
+            step.rule.as_ref().map_or(if step.evaluation.is_some() { "(default)" } else { "" }, |rule| &rule.name)
         });
-        [&flow.service(), flow.need.name(), flow.route.name(), judged.way.verdict().name(), rule, flow.purpose]
+        [&flow.service(), flow.need.name(), flow.route.name(), result.way.verdict().name(), rule, flow.purpose]
             .map(printable)
     };
-    let by_sender = gather(flows.iter().map(|judged| ((traits(judged), &judged.flow.to), &judged.flow.from)));
+    let by_sender = gather(flows.iter().map(|result| ((traits(result), &result.flow.to), &result.flow.from)));
     let by_receiver = gather(
         by_sender.into_iter().map(|((traits, to), from)| ((traits, from, to.role().is_none().then_some(to)), to)),
     );

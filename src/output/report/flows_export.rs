@@ -9,7 +9,7 @@ pub fn csv(all: &[Listing]) -> anyhow::Result<String> {
     sheet.write_record([
         "cluster", "id", "purpose", "from", "to", "protocol", "ports", "need", "route", "verdict", "rule", "why",
     ])?;
-    for row in all.iter().flat_map(|each| each.flows.iter().map(|judged| flows::row(each.cluster.id, judged))) {
+    for row in all.iter().flat_map(|each| each.flows.iter().map(|result| flows::row(each.cluster.id, result))) {
         let [ports, rule, why] = [row.ports.as_deref(), row.rule.rule, row.why].map(Option::unwrap_or_default);
         let (need, route, verdict) = (row.need.name(), row.route.name(), row.verdict.name());
         sheet.write_record(

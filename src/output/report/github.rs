@@ -1,11 +1,11 @@
 //! `check --format github`: workflow commands, which GitHub Actions shows on the lines that they name.
 
 use super::printable_lines;
-use crate::checks::Outcome;
+use crate::checks::CheckResults;
 use crate::diagnostic::finding::Severity;
 use crate::diagnostic::prose::printable;
 
-pub fn render(outcome: &Outcome) -> String {
+pub fn render(outcome: &CheckResults) -> String {
     let findings = outcome.findings().filter(|(_, finding)| !finding.is_folded).map(|(_, finding)| {
         let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
         let (file, (line, column)) = (property(&finding.at.file.name), finding.at.position());

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::formats::inventory::{ALL, Group, Host, Inventory};
+use crate::formats::inventory::{ALL, HostGroup, Inventory, InventoryHost};
 use crate::source::Shown;
 
 pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String> {
-    let name = |host: &Host| if show_secrets { host.name.clone() } else { host.shown_name() };
-    let group_name = |group: &Group| if show_secrets { group.name.clone() } else { Shown::new(&group.name).into() };
+    let name = |host: &InventoryHost| if show_secrets { host.name.clone() } else { host.shown_name() };
+    let group_name = |group: &HostGroup| if show_secrets { group.name.clone() } else { Shown::new(&group.name).into() };
     let mut listing = Map::new();
     for (number, group) in inventory.groups.iter().enumerate() {
         let hosts = group.hosts.iter().filter(|_| number != ALL).map(|&host| name(&inventory.hosts[host]));
@@ -23,7 +23,7 @@ pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String>
             listing.insert(group_name(group), parts.into());
         }
     }
-    let variables = |host: &Host| {
+    let variables = |host: &InventoryHost| {
         let variables = inventory.variables(host).into_iter().map(|(name, variable)| {
             if show_secrets {
                 (name.clone(), variable.to_json())

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::printable_lines;
-use crate::checks::{Outcome, Threshold};
-use crate::diagnostic::finding::{Finding, NotChecked};
+use crate::checks::{CheckResults, Threshold};
+use crate::diagnostic::finding::{Finding, Gap};
 use crate::diagnostic::prose::printable;
 
-pub fn render(outcome: &Outcome, threshold: Threshold) -> anyhow::Result<String> {
+pub fn render(outcome: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
     let mut report = Report::new("shiftcheck");
     let mut suite_names = Names::default();
     for (cluster, part) in &outcome.parts {
@@ -59,7 +59,7 @@ fn of_finding(finding: &Finding, threshold: Threshold) -> TestCase {
     case
 }
 
-fn of_gap(gap: &NotChecked) -> TestCase {
+fn of_gap(gap: &Gap) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
     TestCase::new(printable(&gap.what), status)

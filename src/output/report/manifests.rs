@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diagnostic::prose::{count, printable};
-use crate::output::manifests::{Action, Plan};
+use crate::output::manifests::{FileAction, ManifestPlan};
 use crate::source::paths;
 
 #[derive(Serialize, JsonSchema)]
@@ -17,11 +17,11 @@ pub struct Report<'a> {
 #[derive(Serialize, JsonSchema)]
 struct Row<'a> {
     file: String,
-    action: Action,
+    action: FileAction,
     holds: &'a str,
 }
 
-fn rows<'a>(plan: &'a Plan) -> impl Iterator<Item = Row<'a>> {
+fn rows<'a>(plan: &'a ManifestPlan) -> impl Iterator<Item = Row<'a>> {
     plan.changes.iter().map(|(path, change)| Row {
         file: paths::name(path),
         action: change.action,
@@ -29,11 +29,11 @@ fn rows<'a>(plan: &'a Plan) -> impl Iterator<Item = Row<'a>> {
     })
 }
 
-pub fn json(plan: &Plan, dry_run: bool) -> anyhow::Result<String> {
+pub fn json(plan: &ManifestPlan, dry_run: bool) -> anyhow::Result<String> {
     super::json(Report { dry_run, files: rows(plan).collect(), remarks: &plan.remarks })
 }
 
-pub fn text(plan: &Plan, dry_run: bool) -> String {
+pub fn text(plan: &ManifestPlan, dry_run: bool) -> String {
     let line = |row: Row| {
         format!(
             "{:9}  {}: {}\n",
@@ -42,7 +42,7 @@ pub fn text(plan: &Plan, dry_run: bool) -> String {
             printable(row.holds)
         )
     };
-    let changed = count(rows(plan).filter(|row| row.action != Action::Unchanged).count(), "file");
+    let changed = count(rows(plan).filter(|row| row.action != FileAction::Unchanged).count(), "file");
     String::from_iter(rows(plan).map(line))
         + &if dry_run { format!("A dry run: {changed} would be written.\n") } else { format!("{changed} written.\n") }
 }

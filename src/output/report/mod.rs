@@ -22,9 +22,9 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
-use crate::checks::{Judgement, Outcome, Threshold};
+use crate::checks::{CheckResults, ClusterReport, Threshold};
 use crate::cluster::identity::Identity;
-use crate::diagnostic::finding::{Finding, NotChecked, Severity};
+use crate::diagnostic::finding::{Finding, Gap, Severity};
 use crate::diagnostic::prose::{self, count, printable};
 use crate::firewall::Verdict;
 
@@ -74,14 +74,15 @@ impl Palette {
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
-struct Gap<'a> {
+#[schemars(rename = "Gap")]
+struct GapRow<'a> {
     cluster: Option<&'a str>,
     what: &'a str,
     why: &'a str,
 }
 
-impl<'a> Gap<'a> {
-    fn new(cluster: Option<&'a str>, gap: &'a NotChecked) -> Self {
+impl<'a> GapRow<'a> {
+    fn new(cluster: Option<&'a str>, gap: &'a Gap) -> Self {
         Self { cluster, what: &gap.what, why: &gap.why }
     }
 }
@@ -124,7 +125,7 @@ pub fn schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
         .to_value()
 }
 
-fn verdict(outcome: &Outcome, threshold: Threshold) -> &'static str {
+fn verdict(outcome: &CheckResults, threshold: Threshold) -> &'static str {
     match (outcome.fails(threshold), !outcome.is_whole(), outcome.not_checked().next()) {
         (true, ..) => "failed",
         (_, true, _) => "incomplete, as some input could not be read",
@@ -133,7 +134,7 @@ fn verdict(outcome: &Outcome, threshold: Threshold) -> &'static str {
     }
 }
 
-fn totals(outcome: &Outcome) -> String {
+fn totals(outcome: &CheckResults) -> String {
     let others = [(outcome.ignored, "ignored"), (outcome.not_checked().count(), "not checked")];
     let others = others.into_iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
     Vec::from_iter(
@@ -147,7 +148,7 @@ fn with_help(finding: &Finding) -> String {
 }
 
 /// For each rule whose notes are only counted, what to say of them.
-fn folded(part: &Judgement) -> impl Iterator<Item = (&'static str, String)> {
+fn folded(part: &ClusterReport) -> impl Iterator<Item = (&'static str, String)> {
     let notes = part.findings.iter().filter(|finding| finding.is_folded).map(|finding| (finding.rule, ()));
     prose::gather(notes).into_iter().map(|(rule, notes)| {
         let summary = crate::checks::all().find(|check| check.id == rule).map_or("", |check| check.summary);

@@ -6,8 +6,10 @@ use serde::Serialize;
 
 use super::{Palette, table};
 use crate::cluster::identity::Identity;
-use crate::cluster::no_proxy::{Bypass, Client, Consumer, List, Request, Way, java_non_proxy_hosts, portable};
-use crate::cluster::ocp3::Hop;
+use crate::cluster::no_proxy::{
+    Bypass, Client, ClientRequest, Consumer, NoProxyList, Routing, java_non_proxy_hosts, portable,
+};
+use crate::cluster::ocp3::BrokerHop;
 use crate::diagnostic::prose::{self, gather, printable};
 
 /// A cluster's lists, or with no cluster a bare one.
@@ -18,14 +20,14 @@ pub struct Lists<'a> {
     pub host: Option<String>,
     /// The proxy URLs as they may be printed, and whatever else stands before the lists.
     pub preamble: Vec<String>,
-    pub lists: Vec<List>,
+    pub lists: Vec<NoProxyList>,
     /// What answers for URLs if there is no list.
-    pub stand_in: Option<List>,
-    pub chain: Vec<Hop>,
+    pub stand_in: Option<NoProxyList>,
+    pub chain: Vec<BrokerHop>,
 }
 
 /// A URL as it may be printed, and the request that it makes.
-pub type Target = (String, Request);
+pub type Target = (String, ClientRequest);
 
 #[derive(Serialize, schemars::JsonSchema)]
 struct ListRow<'a> {
@@ -71,11 +73,11 @@ impl Lists<'_> {
         self.cluster.as_ref().map(|cluster| cluster.id)
     }
 
-    fn answering(&self) -> impl Iterator<Item = &List> {
+    fn answering(&self) -> impl Iterator<Item = &NoProxyList> {
         self.lists.iter().chain(self.stand_in.iter().filter(|_| self.lists.is_empty()))
     }
 
-    fn answer<'a>(&'a self, list: &List, (url, request): &'a Target) -> Answer<'a> {
+    fn answer<'a>(&'a self, list: &NoProxyList, (url, request): &'a Target) -> Answer<'a> {
         let own = list.way(list.consumer.client(), request);
         Answer {
             url,
@@ -84,22 +86,22 @@ impl Lists<'_> {
             direct: Client::ALL.map(|client| (client.name(), is_direct(&list.way(client, request)))).into(),
             client: list.consumer.client().name(),
             reason: reason(list, &own, request),
-            entry: if let Way::Bypassed(Bypass::Entry(entry)) = own { Some(entry) } else { None },
+            entry: if let Routing::Bypassed(Bypass::Entry(entry)) = own { Some(entry) } else { None },
         }
     }
 }
 
-fn is_direct(way: &Way) -> bool {
-    !matches!(way, Way::Proxied(_))
+fn is_direct(way: &Routing) -> bool {
+    !matches!(way, Routing::Proxied(_))
 }
 
-fn reason(list: &List, way: &Way, request: &Request) -> String {
+fn reason(list: &NoProxyList, way: &Routing, request: &ClientRequest) -> String {
     match way {
-        Way::Proxied(_) => "no entry matches".to_owned(),
-        Way::Bypassed(Bypass::Entry(entry)) => format!("matches {entry}"),
-        Way::Bypassed(Bypass::Loopback) => "loopback is always direct".to_owned(),
-        Way::Unread => "reads only the lower-case name".to_owned(),
-        Way::Unserved => {
+        Routing::Proxied(_) => "no entry matches".to_owned(),
+        Routing::Bypassed(Bypass::Entry(entry)) => format!("matches {entry}"),
+        Routing::Bypassed(Bypass::Loopback) => "loopback is always direct".to_owned(),
+        Routing::Unread => "reads only the lower-case name".to_owned(),
+        Routing::Unserved => {
             let names = if Consumer::OF_4.contains(&list.consumer) {
                 ["httpProxy", "httpsProxy"]
             } else {
@@ -160,7 +162,7 @@ pub fn text(all: &[Lists], targets: &[Target], palette: Palette) -> String {
     all.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-fn one_list(list: &List, earlier: &[List], palette: Palette) -> String {
+fn one_list(list: &NoProxyList, earlier: &[NoProxyList], palette: Palette) -> String {
     let title = format!("{}: {}\n", palette.bold(list.consumer.name()), list.consumer.description());
     // The lists of OpenShift 3 are many and nearly alike, so each explains only its new entries.
     let explained = earlier.iter().filter(|_| Consumer::OF_3.contains(&list.consumer)).flat_map(|list| &list.entries);
@@ -175,7 +177,7 @@ fn one_list(list: &List, earlier: &[List], palette: Palette) -> String {
     }
 }
 
-fn chain(hops: &[Hop], palette: Palette) -> String {
+fn chain(hops: &[BrokerHop], palette: Palette) -> String {
     let mut text = palette.bold("The broker chain") + "\n";
     for (number, hop) in hops.iter().enumerate() {
         text += &format!("{}. {}\n", (number + 1).min(4), printable(&hop.name));
@@ -187,9 +189,9 @@ fn chain(hops: &[Hop], palette: Palette) -> String {
 
 /// Clients down, and across the consumers, of which those that get the same answers share a column.
 fn answers(each: &Lists, (url, request): &Target, palette: Palette) -> String {
-    let cells = |list: &List| {
+    let cells = |list: &NoProxyList| {
         Client::ALL.map(|client| match list.way(client, request) {
-            Way::Proxied(_) => "PROXIED".to_owned(),
+            Routing::Proxied(_) => "PROXIED".to_owned(),
             way => format!("direct: {}", printable(&reason(list, &way, request))),
         })
     };
@@ -222,7 +224,7 @@ fn answers(each: &Lists, (url, request): &Target, palette: Palette) -> String {
     format!("{}: {gist}\n{}", palette.bold(&printable(url)), table(shown(header.collect()), rows.map(shown)))
 }
 
-fn rewritten(list: &List, palette: Palette) -> String {
+fn rewritten(list: &NoProxyList, palette: Palette) -> String {
     let (value, name) = (list.value(), list.consumer.name());
     let forms = [
         ("The most portable form", portable(&value), "Not every client follows"),

@@ -2,22 +2,22 @@
 
 use serde::Serialize;
 
-use super::{Gap, Palette, table};
+use super::{GapRow, Palette, table};
 use crate::diagnostic::prose::{self, count, gather, printable};
 use crate::firewall::Verdict;
 use crate::flows::{Need, Route};
-use crate::live::probe::plan::{Answer, Outcome, Plan, Target};
+use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
 
 const VIEW: &str = "This is the view from this host, not from a node: the proxy and the firewalls may treat the nodes' addresses otherwise.";
 
 /// A plan, and one answer for each of its targets.
-pub type Probed<'a> = (Plan<'a>, Vec<Answer>);
+pub type Probed<'a> = (ProbePlan<'a>, Vec<ProbeAnswer>);
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub struct Report<'a> {
     view: &'a str,
     flows: Vec<Row<'a>>,
-    not_checked: Vec<Gap<'a>>,
+    not_checked: Vec<GapRow<'a>>,
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -34,7 +34,7 @@ struct Row<'a> {
     verdict: Verdict,
     /// Always null: a proxy does not say which of its rules decided.
     rule: Option<&'a str>,
-    outcome: Outcome,
+    outcome: ProbeOutcome,
     why: &'a str,
     help: Option<&'a str>,
 }
@@ -42,7 +42,7 @@ struct Row<'a> {
 pub fn json(all: &[Probed]) -> anyhow::Result<String> {
     let mut report = Report { view: VIEW, flows: Vec::new(), not_checked: Vec::new() };
     for (plan, answers) in all {
-        for (target, Answer { outcome, why }) in plan.targets.iter().zip(answers) {
+        for (target, ProbeAnswer { outcome, why }) in plan.targets.iter().zip(answers) {
             report.flows.extend(target.flows.iter().map(|flow| Row {
                 cluster: plan.cluster.id,
                 id: flow.id,
@@ -60,7 +60,7 @@ pub fn json(all: &[Probed]) -> anyhow::Result<String> {
                 help: outcome.words().1,
             }));
         }
-        report.not_checked.extend(plan.gaps.iter().map(|gap| Gap::new(Some(plan.cluster.id), gap)));
+        report.not_checked.extend(plan.gaps.iter().map(|gap| GapRow::new(Some(plan.cluster.id), gap)));
     }
     super::json(report)
 }
@@ -69,10 +69,10 @@ pub fn text(all: &[Probed], palette: Palette) -> String {
     String::from_iter(all.iter().map(|(plan, answers)| section(plan, answers, palette) + "\n")) + VIEW + "\n"
 }
 
-fn section(plan: &Plan, answers: &[Answer], palette: Palette) -> String {
+fn section(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette) -> String {
     let tried = || plan.targets.iter().zip(answers);
-    let name = |target: &Target| format!("{}:{}", target.endpoint.host, target.endpoint.port);
-    let row = |(target, answer): (&Target, &Answer)| {
+    let name = |target: &ProbeTarget| format!("{}:{}", target.endpoint.host, target.endpoint.port);
+    let row = |(target, answer): (&ProbeTarget, &ProbeAnswer)| {
         let route = if target.proxy.is_some() { Route::Proxy } else { Route::Direct };
         let purpose = target.flows.first().map_or("", |flow| flow.purpose);
         [&name(target), target.need().name(), route.name(), answer.outcome.words().0, purpose].map(printable)

@@ -6,13 +6,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::printable_lines;
-use crate::checks::{self, Check, Outcome};
+use crate::checks::{self, Check, CheckResults};
 use crate::diagnostic::finding::Finding;
 use crate::source::Location;
 
 const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn render(outcome: &Outcome) -> anyhow::Result<String> {
+pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
     let used = BTreeSet::from_iter(outcome.findings().map(|(_, finding)| finding.rule));
     let rules = checks::all().filter(|check| used.contains(check.id)).map(rule);
     // A result would count as a fault, and silence as a pass.

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Palette;
 use crate::diagnostic::prose::{count, printable};
 use crate::firewall::{Rule, Verdict};
-use crate::flows::{self, Miss, NearMiss, Stage, Step, Trace, Trial};
+use crate::flows::{self, Evaluation, Miss, NearMiss, Stage, Step, Trace};
 use crate::net::Names;
 use crate::source::Shown;
 
@@ -37,7 +37,11 @@ struct MissRow {
 }
 
 fn near_misses(step: &Step) -> Vec<NearMiss> {
-    step.trial.iter().filter(|_| step.verdict != Verdict::Allow).flat_map(|trial| trial.near_misses()).collect()
+    step.evaluation
+        .iter()
+        .filter(|_| step.verdict != Verdict::Allow)
+        .flat_map(|evaluation| evaluation.near_misses())
+        .collect()
 }
 
 pub fn json(trace: &Trace) -> anyhow::Result<String> {
@@ -93,11 +97,11 @@ fn cited(rule: &Rule) -> String {
 
 fn details(step: &Step) -> Vec<String> {
     let mut lines = Vec::from_iter(step.why.clone().filter(|_| step.rule.is_some()));
-    let Some(trial) = &step.trial else { return lines };
+    let Some(evaluation) = &step.evaluation else { return lines };
     if step.stage == Stage::AzureFirewall {
-        lines.extend(order(step, trial));
+        lines.extend(order(step, evaluation));
     }
-    let (asked, denied) = (&trial.query.packets, &trial.decision.whole.packets);
+    let (asked, denied) = (&evaluation.query.packets, &evaluation.decision.whole.packets);
     if step.verdict == Verdict::Deny && (&asked.source, &asked.destination) != (&denied.source, &denied.destination) {
         lines.push(format!("denied from {} to {}", denied.source, denied.destination));
     }
@@ -124,9 +128,9 @@ fn details(step: &Step) -> Vec<String> {
 }
 
 /// The rules in the order in which they are tried, up to the deciding one. In a long list, the far-off ones are folded.
-fn order(step: &Step, trial: &Trial) -> Vec<String> {
+fn order(step: &Step, evaluation: &Evaluation) -> Vec<String> {
     const FEW: usize = 6;
-    let passed = trial.passed_over();
+    let passed = evaluation.passed_over();
     let close = passed.iter().filter(|(_, why)| why.is_some()).count();
     let (mut lines, mut folded, mut seen) = (vec!["tried in this order:".to_owned()], 0, 0);
     let fold = |folded: &mut usize| {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::egress_rules::{Entry, Object, WrittenRule};
-use super::exports::group::{Collection, Group};
+use super::exports::group::{Collection, RuleCollectionGroup};
 use super::exports::id::{Named, Resource, ResourceId};
-use super::exports::rule_spec::{Address, Terms};
+use super::exports::rule_spec::{Address, RuleSpec};
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Action;
 use crate::platform::azure::AzureSettings;
@@ -134,7 +134,11 @@ impl Compiled {
     }
 
     /// The same for the engine, with labels in place of IP groups and each rule at its line in the object.
-    pub(super) fn group(&self, policy: &ResourceId, settings: &AzureSettings) -> Option<Arc<Resource<Group>>> {
+    pub(super) fn group(
+        &self,
+        policy: &ResourceId,
+        settings: &AzureSettings,
+    ) -> Option<Arc<Resource<RuleCollectionGroup>>> {
         // Two labels can spell one IP group, whose members the first of them supplies.
         let mut members = HashMap::new();
         self.labels()
@@ -146,7 +150,8 @@ impl Compiled {
                 let sources = Vec::from_iter(
                     labels.iter().filter_map(|label| members.get(&ip_group(label)).cloned().map(Address::Label)),
                 );
-                let value = Terms { sources: sources.into(), ..Terms::read(&Json::from(rule_json(rule, &[])), None) };
+                let value =
+                    RuleSpec { sources: sources.into(), ..RuleSpec::read(&Json::from(rule_json(rule, &[])), None) };
                 Named { name: rule.rule_name.to_string(), at: rule.rule_name.at.clone(), value }
             });
             let (name, agreed) = (
@@ -175,7 +180,7 @@ impl Compiled {
             };
             Named { name: name.to_string(), at: name.at.clone(), value }
         };
-        let value = Group { priority: Some(settings.group_priority), ..Group::default() }
+        let value = RuleCollectionGroup { priority: Some(settings.group_priority), ..RuleCollectionGroup::default() }
             .with(self.collections().into_iter().map(collection));
         Some(Arc::new(Resource {
             id: policy.child(&settings.group_name),

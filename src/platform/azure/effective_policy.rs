@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use super::exports::export::Export;
-use super::exports::group::{Collection, Group};
+use super::exports::export::AzureExport;
+use super::exports::group::{Collection, RuleCollectionGroup};
 use super::exports::id::{Named, Resource, ResourceId, Resources, find};
 use super::exports::policy::{Features, Link};
-use super::exports::rule_spec::Kind;
-use super::resources::Estate;
-use crate::diagnostic::finding::NotChecked;
+use super::exports::rule_spec::RuleType;
+use super::resources::AzureResources;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::{Firewall, Place, Rule, Verdict};
 use crate::net::Addresses;
@@ -19,7 +19,7 @@ const MAX_LAYERS: usize = 8;
 const LIST_GROUPS: &str = "`az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY`";
 
 #[derive(Debug)]
-pub struct Rulebook {
+pub struct EffectivePolicy {
     /// The policy's, or the firewall's if its rules are classic. It has no name if nothing says whose the groups are.
     pub id: ResourceId,
     pub is_classic: bool,
@@ -27,7 +27,7 @@ pub struct Rulebook {
     pub addresses: Addresses,
     pub features: Features,
     /// Each with the number of policies above its own. A rule's block is the place of its group here.
-    pub groups: Vec<(usize, Arc<Resource<Group>>)>,
+    pub groups: Vec<(usize, Arc<Resource<RuleCollectionGroup>>)>,
     /// That number for the policy itself.
     pub depth: usize,
     /// The policy and its parents were themselves supplied, and so are known to have no other groups.
@@ -43,36 +43,38 @@ pub struct Rulebook {
     pub firewall: Arc<Firewall>,
 }
 
-pub(super) fn all_in(estate: &Estate) -> Vec<Rulebook> {
+pub(super) fn all_in(resources: &AzureResources) -> Vec<EffectivePolicy> {
     let is_parent = |id: &ResourceId| {
-        estate
+        resources
             .policies
             .iter()
             .any(|policy| policy.parent.id().is_some_and(|parent| parent.may_be(id)) && !policy.id.may_be(id))
     };
-    let in_use = estate.appliances.iter().filter_map(|appliance| appliance.policy.id().cloned());
-    let owners = estate.groups.iter().filter(|group| !group.is_classic).filter_map(|group| group.id.parent());
-    let known = estate.policies.iter().map(|policy| policy.id.clone()).chain(owners).filter(|id| !is_parent(id));
+    let in_use = resources.appliances.iter().filter_map(|appliance| appliance.policy.id().cloned());
+    let owners = resources.groups.iter().filter(|group| !group.is_classic).filter_map(|group| group.id.parent());
+    let known = resources.policies.iter().map(|policy| policy.id.clone()).chain(owners).filter(|id| !is_parent(id));
     let mut policies = unique(known.chain(in_use));
-    let has_strays =
-        estate.compiled.is_some() || estate.groups.iter().any(|group| !group.is_classic && group.id.parent().is_none());
-    let chosen = estate.settings.policy.as_deref().map(ResourceId::parse);
-    let has_empty_list = estate.empty_group_list().is_some();
-    if policies.is_empty() && (has_strays || has_empty_list || !estate.policies.is_empty()) {
-        policies.push(estate.policies.first().map(|policy| policy.id.clone()).or(chosen.clone()).unwrap_or_default());
+    let has_strays = resources.compiled.is_some()
+        || resources.groups.iter().any(|group| !group.is_classic && group.id.parent().is_none());
+    let chosen = resources.settings.policy.as_deref().map(ResourceId::parse);
+    let has_empty_list = resources.empty_group_list().is_some();
+    if policies.is_empty() && (has_strays || has_empty_list || !resources.policies.is_empty()) {
+        policies
+            .push(resources.policies.first().map(|policy| policy.id.clone()).or(chosen.clone()).unwrap_or_default());
     }
 
-    let bare = estate
+    let bare = resources
         .appliances
         .iter()
         .filter(|appliance| appliance.policy == Link::None || policies.is_empty())
         .map(|appliance| appliance.id.clone());
     let classic =
-        unique(estate.groups.iter().filter(|group| group.is_classic).map(|group| group.id.clone()).chain(bare));
+        unique(resources.groups.iter().filter(|group| group.is_classic).map(|group| group.id.clone()).chain(bare));
     // A group that does not name its policy is taken to be in each that it could be in.
     let takes_strays = |id: &ResourceId| chosen.as_ref().is_none_or(|chosen| chosen.may_be(id));
-    let of_policies = policies.iter().map(|id| Rulebook::of_policy(estate, id, policies.len() == 1, takes_strays(id)));
-    of_policies.chain(classic.iter().map(|id| Rulebook::of_classic(estate, id))).collect()
+    let of_policies =
+        policies.iter().map(|id| EffectivePolicy::of_policy(resources, id, policies.len() == 1, takes_strays(id)));
+    of_policies.chain(classic.iter().map(|id| EffectivePolicy::of_classic(resources, id))).collect()
 }
 
 fn unique(ids: impl Iterator<Item = ResourceId>) -> Vec<ResourceId> {
@@ -82,42 +84,43 @@ fn unique(ids: impl Iterator<Item = ResourceId>) -> Vec<ResourceId> {
     })
 }
 
-impl Rulebook {
-    fn of_policy(estate: &Estate, id: &ResourceId, is_only: bool, takes_strays: bool) -> Self {
-        let parent = |id: &ResourceId| find(&estate.policies, id)?.parent.id().cloned();
+impl EffectivePolicy {
+    fn of_policy(resources: &AzureResources, id: &ResourceId, is_only: bool, takes_strays: bool) -> Self {
+        let parent = |id: &ResourceId| find(&resources.policies, id)?.parent.id().cloned();
         let mut layers: Vec<_> = std::iter::successors(Some(id.clone()), parent).take(MAX_LAYERS).collect();
         layers.reverse();
         let (mut groups, mut missing, depth) = (Vec::new(), Vec::new(), layers.len() - 1);
-        let is_chosen = takes_strays && estate.settings.policy.is_some();
-        let is_known_empty = is_known_empty(estate, id, is_only || is_chosen);
+        let is_chosen = takes_strays && resources.settings.policy.is_some();
+        let is_known_empty = is_known_empty(resources, id, is_only || is_chosen);
         let mut is_exported = is_known_empty;
         for (layer, id) in layers.iter().enumerate() {
             let takes_strays = takes_strays && layer == depth;
-            let is_own = |group: &&Arc<Resource<Group>>| {
+            let is_own = |group: &&Arc<Resource<RuleCollectionGroup>>| {
                 !group.is_classic && group.id.parent().map_or(takes_strays, |parent| parent.may_be(id))
             };
-            let mut own: Resources<_> = estate.groups.iter().filter(is_own).cloned().collect();
+            let mut own: Resources<_> = resources.groups.iter().filter(is_own).cloned().collect();
             is_exported |= !own.is_empty();
-            if let Some(compiled) = estate.compiled.as_ref().filter(|_| takes_strays) {
-                own.retain(|group| !group.id.name().eq_ignore_ascii_case(&estate.settings.group_name));
-                own.extend(compiled.group(id, &estate.settings));
+            if let Some(compiled) = resources.compiled.as_ref().filter(|_| takes_strays) {
+                own.retain(|group| !group.id.name().eq_ignore_ascii_case(&resources.settings.group_name));
+                own.extend(compiled.group(id, &resources.settings));
                 missing.extend(
                     compiled.failure().map(|why| format!("the egress controller's group is not known, because {why}")),
                 );
             }
-            missing.extend(absence(estate, id, &own, layer < depth, is_known_empty && layer == depth));
+            missing.extend(absence(resources, id, &own, layer < depth, is_known_empty && layer == depth));
             groups.extend(own.into_iter().map(|group| (layer, group)));
         }
 
         let users = || {
-            estate
+            resources
                 .appliances
                 .iter()
                 .filter(|each| each.policy.id().map_or(is_only && each.policy == Link::Unknown, |own| own.may_be(id)))
         };
-        let policies = || layers.iter().rev().filter_map(|id| find(&estate.policies, id));
-        let is_whole = layers.iter().all(|id| find(&estate.policies, id).is_some());
-        let is_base = find(&estate.policies, id).is_some_and(|policy| policy.has_children) && users().next().is_none();
+        let policies = || layers.iter().rev().filter_map(|id| find(&resources.policies, id));
+        let is_whole = layers.iter().all(|id| find(&resources.policies, id).is_some());
+        let is_base =
+            find(&resources.policies, id).is_some_and(|policy| policy.has_children) && users().next().is_none();
         missing.extend(is_base.then(|| {
             format!(
                 "the policy {} is the parent of others, which were not supplied; export the one that the firewall uses",
@@ -140,13 +143,15 @@ impl Rulebook {
             is_whole,
             is_exported,
             missing: missing.into_iter().next(),
-            ..Self::lower(estate, id, features, groups)
+            ..Self::lower(resources, id, features, groups)
         }
     }
 
-    fn of_classic(estate: &Estate, id: &ResourceId) -> Self {
-        let (appliance, group) =
-            (find(&estate.appliances, id), estate.groups.iter().find(|group| group.is_classic && group.id.may_be(id)));
+    fn of_classic(resources: &AzureResources, id: &ResourceId) -> Self {
+        let (appliance, group) = (
+            find(&resources.appliances, id),
+            resources.groups.iter().find(|group| group.is_classic && group.id.may_be(id)),
+        );
         let missing = group.is_none().then(|| {
             format!(
                 "the firewall {} shows no rules of its own; export its policy's with {LIST_GROUPS}",
@@ -154,7 +159,7 @@ impl Rulebook {
             )
         });
         let book = Self::lower(
-            estate,
+            resources,
             id,
             appliance.map(|each| each.features).unwrap_or_default(),
             Vec::from_iter(group.map(|group| (0, Arc::clone(group)))),
@@ -168,10 +173,10 @@ impl Rulebook {
     }
 
     fn lower(
-        estate: &Estate,
+        resources: &AzureResources,
         id: &ResourceId,
         features: Features,
-        mut groups: Vec<(usize, Arc<Resource<Group>>)>,
+        mut groups: Vec<(usize, Arc<Resource<RuleCollectionGroup>>)>,
     ) -> Self {
         groups.sort_by_cached_key(|(layer, group)| (*layer, group.priority, group.id.name().to_ascii_lowercase()));
         let (mut rules, mut unread) = (Vec::new(), Vec::new());
@@ -183,15 +188,15 @@ impl Rulebook {
                 format!("group {}{}, ", quote(group.id.name()), number(group.priority))
             };
             let whose = if groups.last().is_some_and(|(last, _)| layer < last) { " of the parent policy" } else { "" };
-            for (collection, terms) in group.rules().filter(|(_, terms)| terms.kind != Some(Kind::Nat)) {
+            for (collection, terms) in group.rules().filter(|(_, terms)| terms.kind != Some(RuleType::Nat)) {
                 let id = format!("{}{}", prefix(group, collection), terms.name);
                 let mut doubts = group.doubts.clone();
                 doubts.0.extend(collection.doubts.0.iter().cloned());
                 let faults = doubts.0.iter().chain(&terms.doubts.0);
                 unread.extend(faults.clone().next().map(|_| format!("{}: {}", quote(&id), prose::and(faults))));
-                let (must, may) = terms.matches(estate, features, &mut doubts);
+                let (must, may) = terms.matches(resources, features, &mut doubts);
                 // A rule of no known kind could be a network rule, and so may come first.
-                let kind = terms.kind.unwrap_or(Kind::Network);
+                let kind = terms.kind.unwrap_or(RuleType::Network);
                 let place = Place {
                     tier: kind as u32 * MAX_LAYERS as u32 + *layer as u32,
                     rank: group.priority.unwrap_or(0).max(0).cast_unsigned(),
@@ -225,7 +230,7 @@ impl Rulebook {
             is_whole: true,
             is_exported: true,
             missing: None,
-            unseen: estate
+            unseen: resources
                 .exports
                 .iter()
                 .any(|export| export.has_linked_template)
@@ -236,12 +241,15 @@ impl Rulebook {
     }
 
     /// What qualifies every verdict that is drawn from these rules.
-    pub fn gaps(&self, estate: &Estate) -> Vec<NotChecked> {
+    pub fn gaps(&self, resources: &AzureResources) -> Vec<Gap> {
         let is_exported = self.is_exported;
-        let sources = || estate.exports.iter().filter(|export| !export.groups.is_empty() && !export.is_proposal);
-        let refused = estate.compiled.as_ref().is_some_and(|compiled| compiled.live.len() < compiled.objects.len());
-        let is_replaced = estate.compiled.is_some()
-            && estate.groups.iter().any(|group| group.id.name().eq_ignore_ascii_case(&estate.settings.group_name));
+        let sources = || resources.exports.iter().filter(|export| !export.groups.is_empty() && !export.is_proposal);
+        let refused = resources.compiled.as_ref().is_some_and(|compiled| compiled.live.len() < compiled.objects.len());
+        let is_replaced = resources.compiled.is_some()
+            && resources
+                .groups
+                .iter()
+                .any(|group| group.id.name().eq_ignore_ascii_case(&resources.settings.group_name));
         let gaps = [
             (
                 is_replaced,
@@ -249,7 +257,10 @@ impl Rulebook {
                 "the exported group that has the controller's name was left out, because the controller overwrites all of it",
             ),
             (
-                estate.compiled.as_ref().is_some_and(|compiled| compiled.labels().any(|label| label.0.contains('/'))),
+                resources
+                    .compiled
+                    .as_ref()
+                    .is_some_and(|compiled| compiled.labels().any(|label| label.0.contains('/'))),
                 "azure-controller-crash",
                 "a selector's key holds `/`, which is likely to crash the controller; the verdicts assume that it does not, and that no node has that label unless `--from-labels` says so",
             ),
@@ -269,7 +280,7 @@ impl Rulebook {
                 "a template or a Terraform configuration shows only the groups that it manages; a template's parameters were taken at their defaults",
             ),
             (
-                estate.exports.iter().any(|export| export.has_linked_template),
+                resources.exports.iter().any(|export| export.has_linked_template),
                 "azure-linked-template",
                 "a template deploys another that is not in the file",
             ),
@@ -284,53 +295,55 @@ impl Rulebook {
                 "threat intelligence or intrusion detection is set to deny, and may drop what the rules allow",
             ),
         ];
-        gaps.into_iter().filter(|(holds, ..)| *holds).map(|(_, what, why)| NotChecked::new(what, why)).collect()
+        gaps.into_iter().filter(|(holds, ..)| *holds).map(|(_, what, why)| Gap::new(what, why)).collect()
     }
 
     /// Where one of this book's rules stands: its layer, group and collection.
-    pub fn origin(&self, rule: &Rule) -> Option<(usize, &Resource<Group>, &Named<Collection>)> {
+    pub fn origin(&self, rule: &Rule) -> Option<(usize, &Resource<RuleCollectionGroup>, &Named<Collection>)> {
         let (layer, group) = self.groups.get(rule.place.block)?;
         let is_own = |collection: &&Named<Collection>| {
-            collection.kind() == Some(Kind::of(rule)) && rule.id.starts_with(&prefix(group, collection))
+            collection.kind() == Some(RuleType::of(rule)) && rule.id.starts_with(&prefix(group, collection))
         };
         Some((*layer, group, group.collections.iter().find(is_own)?))
     }
 }
 
-impl Kind {
+impl RuleType {
     /// That of a rule which a rulebook lowered.
     pub fn of(rule: &Rule) -> Self {
         if rule.place.tier / MAX_LAYERS as u32 == Self::Application as u32 { Self::Application } else { Self::Network }
     }
 }
 
-fn prefix(group: &Resource<Group>, collection: &Named<Collection>) -> String {
+fn prefix(group: &Resource<RuleCollectionGroup>, collection: &Named<Collection>) -> String {
     format!("{}/{}/", group.id.names.join("/"), collection.name)
 }
 
 /// Whether an export shows that the policy `id` has no groups. An empty list of groups names no policy, so it counts
 /// only for the policy that is known to be in use.
-fn is_known_empty(estate: &Estate, id: &ResourceId, is_in_use: bool) -> bool {
-    let names_groups = find(&estate.policies, id).is_some_and(|policy| !policy.groups.is_empty());
-    let shows_none = |export: &Arc<Export>| {
+fn is_known_empty(resources: &AzureResources, id: &ResourceId, is_in_use: bool) -> bool {
+    let names_groups = find(&resources.policies, id).is_some_and(|policy| !policy.groups.is_empty());
+    let shows_none = |export: &Arc<AzureExport>| {
         export.policies_without_groups.iter().any(|other| other.may_be(id))
             || (is_in_use && export.is_empty_group_list)
             // A snapshot has asked for the groups of each policy in it.
             || (export.snapshot.is_some() && find(&export.policies, id).is_some())
     };
-    !names_groups && estate.exports.iter().any(shows_none)
+    !names_groups && resources.exports.iter().any(shows_none)
 }
 
 /// What is missing of one policy. Rules that were not exported must never read as a denial.
 fn absence(
-    estate: &Estate,
+    resources: &AzureResources,
     id: &ResourceId,
-    groups: &Resources<Group>,
+    groups: &Resources<RuleCollectionGroup>,
     is_parent: bool,
     is_known_empty: bool,
 ) -> Option<String> {
-    let (policy, name) =
-        (find(&estate.policies, id), format!("{}policy {}", if is_parent { "parent " } else { "" }, quote(id.name())));
+    let (policy, name) = (
+        find(&resources.policies, id),
+        format!("{}policy {}", if is_parent { "parent " } else { "" }, quote(id.name())),
+    );
     let named = policy.iter().flat_map(|policy| &policy.groups);
     let absent = prose::and(
         named

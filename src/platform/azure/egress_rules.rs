@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::prose::quote;
 use crate::source::yaml::{self, Node};
-use crate::source::{Cursor, Field, File, Keys, Location, Oddity, Reader, Unreadable};
+use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Location, Reader, Unreadable};
 
 const GROUP: &str = "egress.azure-firewall-egress-controller.io";
 pub const KIND: &str = "AzureFirewallRules";
@@ -21,7 +21,7 @@ pub struct Object {
     pub spec: Spec,
     /// Required fields that are not set.
     pub missing: Vec<Location>,
-    pub oddities: Vec<Oddity>,
+    pub decode_issues: Vec<DecodeIssue>,
 }
 
 /// Egress rules for Azure Firewall, by node label.
@@ -85,7 +85,7 @@ pub fn read(file: &Arc<File>) -> Result<Vec<Arc<Object>>, Unreadable> {
     let object = |node| {
         let reader = Reader::new(file, Keys::Exact);
         let object = Object::read(&reader.root(node));
-        Arc::new(Object { oddities: reader.finish(), ..object })
+        Arc::new(Object { decode_issues: reader.finish(), ..object })
     };
     Ok(own.map(object).collect())
 }
@@ -99,7 +99,7 @@ impl Object {
         let api_version = root.get("apiVersion").text();
         spec.close(&[]);
         root.close(&["kind", "status"]);
-        Self { api_version, name, spec: Spec { egress_rules }, missing, oddities: Vec::new() }
+        Self { api_version, name, spec: Spec { egress_rules }, missing, decode_issues: Vec::new() }
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &WrittenRule> {
@@ -110,7 +110,7 @@ impl Object {
     pub fn fits_schema(&self) -> bool {
         self.api_version.is(API_VERSION)
             && self.missing.is_empty()
-            && !self.oddities.iter().any(|oddity| matches!(oddity, Oddity::WrongType { .. }))
+            && !self.decode_issues.iter().any(|issue| matches!(issue, DecodeIssue::WrongType { .. }))
     }
 
     /// The webhook stops at the first; these are all that it would come to.

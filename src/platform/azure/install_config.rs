@@ -7,7 +7,7 @@ const UNVALIDATED: [&str; 5] =
     ["defaultMachinePlatform", "customerManagedKey", "userProvisionedDNS", "allowSharedKeyAccess", "ipFamily"];
 
 #[derive(Debug)]
-pub struct Azure {
+pub struct AzurePlatform {
     pub at: Location,
     pub region: Field<String>,
     pub base_domain_group: Field<String>,
@@ -27,7 +27,7 @@ pub struct Azure {
     pub unvalidated: Vec<String>,
 }
 
-impl Azure {
+impl AzurePlatform {
     pub fn read(block: &Cursor) -> Self {
         let (text, subnets, tags) = (|key| block.get(key).text(), block.get("subnets"), block.get("userTags"));
         text("resourceGroupName");

@@ -2,8 +2,8 @@
 
 use super::exports::id::find;
 use super::exports::policy::{Features, Sku};
-use super::exports::rule_spec::{Address, Kind, Terms};
-use super::resources::Estate;
+use super::exports::rule_spec::{Address, RuleSpec, RuleType};
+use super::resources::AzureResources;
 use crate::diagnostic::prose::quote;
 use crate::firewall::Packets;
 use crate::net::{Addresses, Names, Services};
@@ -37,14 +37,14 @@ fn named(host: Names) -> Packets {
 }
 
 impl Reach {
-    pub fn of(estate: &Estate, list: &Listed<Address>, is_source: bool, doubts: &mut Doubts) -> Self {
+    pub fn of(resources: &AzureResources, list: &Listed<Address>, is_source: bool, doubts: &mut Doubts) -> Self {
         let (mut reach, mut ranges, mut labels, mut is_open) = (Self::default(), Vec::new(), Vec::new(), list.open);
         for address in &list.known {
             match address {
                 Address::Range(range) => ranges.push(range),
                 Address::Label(label) => labels.push(label),
                 Address::Group(id) => {
-                    let group = find(&estate.ip_groups, id);
+                    let group = find(&resources.ip_groups, id);
                     ranges.extend(group.map(|group| &group.addresses));
                     let doubt = match group {
                         None => format!(
@@ -62,7 +62,7 @@ impl Reach {
                     if tag.eq_ignore_ascii_case("Storage") && !is_source {
                         reach.must.push(named(Names::matching(BLOB_HOSTS)));
                     }
-                    match estate.service_tag(tag) {
+                    match resources.service_tag(tag) {
                         Some(known) => ranges.push(known),
                         None => {
                             doubts.0.push(format!("the addresses of the service tag {} are not known; add `az network list-service-tags --location REGION`", quote(tag)));
@@ -111,11 +111,11 @@ impl Reach {
     }
 }
 
-impl Terms {
+impl RuleSpec {
     /// Each feature that it uses and that `features` rule out.
     pub fn lacks(&self, features: Features) -> Vec<String> {
         let has_names =
-            self.kind == Some(Kind::Network) && self.hosts.known.iter().any(|host| self.host_fault(host).is_none());
+            self.kind == Some(RuleType::Network) && self.hosts.known.iter().any(|host| self.host_fault(host).is_none());
         let uses = [
             (has_names, "host names in a network rule", Sku::Standard),
             (self.has_categories, "web categories", Sku::Standard),
@@ -137,12 +137,12 @@ impl Terms {
     /// `doubts` comes with the reasons why the whole rule may not apply, and leaves with all the reasons.
     pub(super) fn matches(
         &self,
-        estate: &Estate,
+        resources: &AzureResources,
         features: Features,
         doubts: &mut Doubts,
     ) -> (Vec<Packets>, Vec<Packets>) {
         doubts.0.extend(self.lacks(features));
-        let is_application = self.kind == Some(Kind::Application);
+        let is_application = self.kind == Some(RuleType::Application);
         if is_application && !self.destinations.is_unset() {
             doubts.0.push("the effect of `destinationAddresses` in an application rule is not confirmed".to_owned());
         }
@@ -152,9 +152,9 @@ impl Terms {
             return (Vec::new(), vec![Packets::all()]);
         }
 
-        let from = Reach::of(estate, &self.sources, true, doubts);
+        let from = Reach::of(resources, &self.sources, true, doubts);
         let mut to =
-            if is_application { Reach::default() } else { Reach::of(estate, &self.destinations, false, doubts) };
+            if is_application { Reach::default() } else { Reach::of(resources, &self.destinations, false, doubts) };
         let hosts = Names::matching(self.hosts.known.iter().filter(|host| self.host_fault(host).is_none()));
         let mut may = |is_so: bool, hosts: &dyn Fn() -> Names, why: &str| {
             to.may.extend(is_so.then(|| named(hosts())));

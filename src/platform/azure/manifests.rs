@@ -3,13 +3,17 @@
 use anyhow::Result;
 
 use crate::formats::kubernetes::manifest::Manifest;
-use crate::output::manifests::plan::{Plan, Wanted, slot};
+use crate::output::manifests::plan::{ManifestPlan, Wanted, slot};
 use crate::platform::azure::egress_rules::{self, API_VERSION, KIND};
-use crate::project::Subject;
+use crate::project::Cluster;
 
-pub fn add(plan: &mut Plan, subject: &Subject) -> Result<()> {
-    let exports =
-        subject.clouds.azure.iter().flat_map(|azure| &azure.estate.exports).filter(|export| !export.objects.is_empty());
+pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
+    let exports = subject
+        .clouds
+        .azure
+        .iter()
+        .flat_map(|azure| &azure.resources.exports)
+        .filter(|export| !export.objects.is_empty());
     let objects = Vec::from_iter(
         exports
             .flat_map(|export| Vec::from_iter(Manifest::read(&export.file).flattened()))
@@ -58,7 +62,7 @@ pub fn add(plan: &mut Plan, subject: &Subject) -> Result<()> {
             crd["spec"] = definition["spec"].clone();
         }
     })?;
-    if subject.clouds.azure.as_ref().is_some_and(|azure| azure.estate.is_controller_only()) {
+    if subject.clouds.azure.as_ref().is_some_and(|azure| azure.resources.is_controller_only()) {
         plan.remarks
             .push("warning: no firewall policy was supplied, so the install's own flows were not checked".to_owned());
     }

@@ -19,15 +19,15 @@ pub mod settings;
 #[cfg(test)]
 pub mod testing;
 
-pub use effective_policy::Rulebook;
-pub use exports::export::Export;
-pub use exports::group::Group;
+pub use effective_policy::EffectivePolicy;
+pub use exports::export::AzureExport;
+pub use exports::group::RuleCollectionGroup;
 pub use exports::id::{Named, Resource, ResourceId};
-pub use exports::rule_spec::{Address, Kind, Terms};
+pub use exports::rule_spec::{Address, RuleSpec, RuleType};
 pub use exports::vnet::NextHop;
-pub use install_config::Azure;
-pub use network::{Deployment, Guard, Side};
+pub use install_config::AzurePlatform;
+pub use network::{Attachment, AzureNetwork, SubnetView};
 pub use nsg::{PLATFORM_TAGS, is_probe, platform_tag};
-pub use resources::Estate;
+pub use resources::AzureResources;
 pub use routing::{Hop, hops};
 pub use settings::AzureSettings;

@@ -9,17 +9,17 @@ use super::exports::id::{Resource, ResourceId, Resources, find};
 use super::exports::policy::Link;
 use super::exports::vnet::{Prefix, Subnet, Table, Vnet};
 use super::nsg::{self, VirtualNetwork};
-use super::resources::Estate;
-use crate::cluster::ocp4::{Cluster, Subnets};
+use super::resources::AzureResources;
+use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::firewall::Firewall;
 use crate::net::Addresses;
-use crate::platform::azure::Azure;
+use crate::platform::azure::AzurePlatform;
 
 /// Something that may be attached to a subnet.
 #[derive(Debug, Clone)]
-pub enum Guard<T> {
+pub enum Attachment<T> {
     /// Nothing says whether there is one.
     Unseen,
     Absent,
@@ -30,14 +30,14 @@ pub enum Guard<T> {
 
 /// One subnet, or where none was supplied, one end of a connection.
 #[derive(Debug, Clone)]
-pub struct Side {
+pub struct SubnetView {
     pub addresses: Addresses,
     pub subnet: Option<Arc<Resource<Subnet>>>,
     /// Its VNet, if a reply of Azure's own shows it with all of its peerings.
     pub deployed_vnet: Option<Arc<Resource<Vnet>>>,
     /// Outbound and inbound.
-    pub nsg: Guard<[Arc<Firewall>; 2]>,
-    pub route_table: Guard<Arc<Resource<Table>>>,
+    pub nsg: Attachment<[Arc<Firewall>; 2]>,
+    pub route_table: Attachment<Arc<Resource<Table>>>,
     /// The ranges to which a system route leads.
     pub local: Vec<IpNet>,
     /// Those are all: no other private address is reached without a user route.
@@ -47,22 +47,22 @@ pub struct Side {
 }
 
 #[derive(Debug)]
-pub struct Deployment {
-    pub estate: Arc<Estate>,
+pub struct AzureNetwork {
+    pub resources: Arc<AzureResources>,
     pub subnets: Subnets,
-    control_plane: Vec<Side>,
-    compute: Vec<Side>,
+    control_plane: Vec<SubnetView>,
+    compute: Vec<SubnetView>,
 }
 
-impl Deployment {
-    pub fn new(cluster: &Cluster, azure: &Azure, estate: Arc<Estate>) -> Self {
+impl AzureNetwork {
+    pub fn new(cluster: &Ocp4Cluster, azure: &AzurePlatform, resources: Arc<AzureResources>) -> Self {
         let vnet = ResourceId {
             resource_group: azure.network_group.given().map(ToString::to_string),
             ..ResourceId::parse(&azure.virtual_network)
         };
         let ids = |role| Vec::from_iter(azure.subnets_of(role).into_iter().map(|name| vnet.child(name)));
         let ranges = |id: &ResourceId| {
-            Some(estate.subnet(id)?.ranges.iter().copied().collect::<Addresses>().and(&Addresses::ipv4()))
+            Some(resources.subnet(id)?.ranges.iter().copied().collect::<Addresses>().and(&Addresses::ipv4()))
                 .filter(|set| !set.is_empty())
         };
         let found = |role| {
@@ -80,8 +80,8 @@ impl Deployment {
             let all = subnets.of(role);
             let side = |id: Option<&ResourceId>| {
                 let addresses = id.and_then(ranges).filter(|own| all.covers(own)).unwrap_or(all.clone());
-                Side::new(
-                    &estate,
+                SubnetView::new(
+                    &resources,
                     id,
                     addresses,
                     machines.clone().chain(cluster.site().subnets().map(|cidr| cidr.value)).collect(),
@@ -89,37 +89,37 @@ impl Deployment {
             };
             if ids(role).is_empty() { vec![side(None)] } else { ids(role).iter().map(|id| side(Some(id))).collect() }
         };
-        Self { control_plane: sides(Role::ControlPlane), compute: sides(Role::Compute), subnets, estate }
+        Self { control_plane: sides(Role::ControlPlane), compute: sides(Role::Compute), subnets, resources }
     }
 
-    pub fn sides(&self, role: Role) -> &[Side] {
+    pub fn sides(&self, role: Role) -> &[SubnetView] {
         if role == Role::Compute { &self.compute } else { &self.control_plane }
     }
 
-    pub fn all_sides(&self) -> impl Iterator<Item = &Side> + Clone {
+    pub fn all_sides(&self) -> impl Iterator<Item = &SubnetView> + Clone {
         self.control_plane.iter().chain(&self.compute)
     }
 }
 
-impl Estate {
+impl AzureResources {
     fn subnet(&self, id: &ResourceId) -> Option<&Arc<Resource<Subnet>>> {
         find(&self.subnets, id).or_else(|| find(&self.subnets, &ResourceId::parse(id.name())))
     }
 
     /// The supplied subnet that holds `addresses`, if there is one.
-    pub fn side_at(&self, addresses: &Addresses) -> Side {
+    pub fn side_at(&self, addresses: &Addresses) -> SubnetView {
         let subnet =
             self.subnets.iter().find(|subnet| subnet.ranges.iter().copied().collect::<Addresses>().covers(addresses));
-        Side::new(self, subnet.map(|subnet| &subnet.id), addresses.clone(), Vec::new())
+        SubnetView::new(self, subnet.map(|subnet| &subnet.id), addresses.clone(), Vec::new())
     }
 }
 
-impl Side {
+impl SubnetView {
     /// `nearby` stands in for the VNet's ranges if the VNet was not supplied.
-    fn new(estate: &Estate, id: Option<&ResourceId>, addresses: Addresses, nearby: Vec<IpNet>) -> Self {
-        let subnet = id.and_then(|id| estate.subnet(id));
-        let vnet = id.and_then(|id| find(&estate.vnets, &id.parent()?)).filter(|vnet| !vnet.ranges.is_empty());
-        let siblings = estate
+    fn new(resources: &AzureResources, id: Option<&ResourceId>, addresses: Addresses, nearby: Vec<IpNet>) -> Self {
+        let subnet = id.and_then(|id| resources.subnet(id));
+        let vnet = id.and_then(|id| find(&resources.vnets, &id.parent()?)).filter(|vnet| !vnet.ranges.is_empty());
+        let siblings = resources
             .subnets
             .iter()
             .filter(|other| id.and_then(ResourceId::parent).zip(other.id.parent()).is_some_and(|(a, b)| a.may_be(&b)));
@@ -129,60 +129,62 @@ impl Side {
         );
 
         let (route_table, is_table_guessed) =
-            attached(estate, id, &estate.route_tables, subnet.map(|subnet| &subnet.route_table), |each| {
+            attached(resources, id, &resources.route_tables, subnet.map(|subnet| &subnet.route_table), |each| {
                 &each.route_table
             });
         let (nsg, is_nsg_guessed) =
-            attached(estate, id, &estate.nsgs, subnet.map(|subnet| &subnet.nsg), |each| &each.nsg);
+            attached(resources, id, &resources.nsgs, subnet.map(|subnet| &subnet.nsg), |each| &each.nsg);
         let has_default_route = match &route_table {
-            Guard::Present(table) => estate
+            Attachment::Present(table) => resources
                 .routes_of(table)
                 .any(|route| !matches!(route.prefix, Prefix::Range(range) if range.prefix_len() > 0)),
-            other => matches!(other, Guard::Missing(_)),
+            other => matches!(other, Attachment::Missing(_)),
         };
         // A private address that can be reached at all is peered, behind a gateway or in a route, and so has the tag.
         let network =
             VirtualNetwork { addresses: Addresses::private().or(&local.iter().copied().collect()), has_default_route };
         let nsg = match nsg {
-            Guard::Present(nsg) if nsg.is_unread => Guard::Missing(format!("{}, as deployed,", quote(nsg.id.name()))),
-            Guard::Present(nsg) => Guard::Present(nsg::lower(estate, &nsg.id, &network)),
-            Guard::Missing(name) => Guard::Missing(name),
-            Guard::Absent => Guard::Absent,
-            Guard::Unseen => Guard::Unseen,
+            Attachment::Present(nsg) if nsg.is_unread => {
+                Attachment::Missing(format!("{}, as deployed,", quote(nsg.id.name())))
+            }
+            Attachment::Present(nsg) => Attachment::Present(nsg::lower(resources, &nsg.id, &network)),
+            Attachment::Missing(name) => Attachment::Missing(name),
+            Attachment::Absent => Attachment::Absent,
+            Attachment::Unseen => Attachment::Unseen,
         };
         let (knows_local, is_guessed) = (vnet.is_some_and(|vnet| vnet.shows_peers), is_table_guessed || is_nsg_guessed);
         let deployed_vnet =
-            vnet.filter(|vnet| vnet.shows_peers && estate.is_deployed(&vnet.id, |export| &export.vnets)).cloned();
+            vnet.filter(|vnet| vnet.shows_peers && resources.is_deployed(&vnet.id, |export| &export.vnets)).cloned();
         Self { addresses, subnet: subnet.cloned(), deployed_vnet, nsg, route_table, local, knows_local, is_guessed }
     }
 }
 
 /// The route table or NSG of the subnet `id`, and whether that is a guess. `own` is what the subnet itself says.
 fn attached(
-    estate: &Estate,
+    resources: &AzureResources,
     id: Option<&ResourceId>,
     tables: &Resources<Table>,
     own: Option<&Link>,
     of: fn(&Association) -> &Link,
-) -> (Guard<Arc<Resource<Table>>>, bool) {
+) -> (Attachment<Arc<Resource<Table>>>, bool) {
     let is_this =
         |other: &ResourceId| id.is_some_and(|id| other.may_be(id) || other.may_be(&ResourceId::parse(id.name())));
     let associations =
-        || estate.exports.iter().flat_map(|export| &export.associations).filter(|each| *of(each) != Link::None);
+        || resources.exports.iter().flat_map(|export| &export.associations).filter(|each| *of(each) != Link::None);
     let associated = associations().find(|each| each.subnet.id().is_some_and(is_this)).map(of);
     let unknown = associations().any(|each| each.subnet == Link::Unknown).then_some(&Link::Unknown);
     let claiming = tables.iter().find(|table| table.subnets.iter().any(is_this));
-    let guard =
-        match (associated.or(own.filter(|link| **link != Link::None)).or(unknown), claiming, tables.as_slice()) {
-            (Some(Link::To(id)), ..) => find(tables, id)
-                .map_or_else(|| Guard::Missing(quote(id.name())), |table| Guard::Present(Arc::clone(table))),
-            (_, Some(table), _) => Guard::Present(Arc::clone(table)),
-            (Some(_), ..) => Guard::Missing("that is known only once deployed".to_owned()),
-            _ if own.is_some() => Guard::Absent,
-            (.., [only]) if only.subnets.is_empty() && estate.subnets.is_empty() => {
-                return (Guard::Present(Arc::clone(only)), true);
-            }
-            _ => Guard::Unseen,
-        };
+    let guard = match (associated.or(own.filter(|link| **link != Link::None)).or(unknown), claiming, tables.as_slice())
+    {
+        (Some(Link::To(id)), ..) => find(tables, id)
+            .map_or_else(|| Attachment::Missing(quote(id.name())), |table| Attachment::Present(Arc::clone(table))),
+        (_, Some(table), _) => Attachment::Present(Arc::clone(table)),
+        (Some(_), ..) => Attachment::Missing("that is known only once deployed".to_owned()),
+        _ if own.is_some() => Attachment::Absent,
+        (.., [only]) if only.subnets.is_empty() && resources.subnets.is_empty() => {
+            return (Attachment::Present(Arc::clone(only)), true);
+        }
+        _ => Attachment::Unseen,
+    };
     (guard, false)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::exports::id::{Resource, ResourceId, fields};
 use super::exports::rule_spec::{Address, ports, service};
 use super::lower::Reach;
-use super::resources::Estate;
+use super::resources::AzureResources;
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, Verdict};
 use crate::net::{Addresses, Ports, Protocol, Services};
@@ -114,7 +114,7 @@ pub(super) struct VirtualNetwork {
 }
 
 /// The outbound and the inbound rules of the NSG `id`.
-pub(super) fn lower(estate: &Estate, id: &ResourceId, network: &VirtualNetwork) -> [Arc<Firewall>; 2] {
+pub(super) fn lower(resources: &AzureResources, id: &ResourceId, network: &VirtualNetwork) -> [Arc<Firewall>; 2] {
     let defaults = [
         ("AllowVnetOutBound", false, 0, Action::Allow, ["VirtualNetwork"; 2]),
         ("AllowInternetOutBound", false, 1, Action::Allow, ["*", "Internet"]),
@@ -126,14 +126,14 @@ pub(super) fn lower(estate: &Estate, id: &ResourceId, network: &VirtualNetwork) 
     let defaults = defaults.map(|(name, is_inbound, offset, action, ends)| {
         (name, SecurityRule::default(is_inbound, DEFAULTS + offset, action, ends))
     });
-    let own = estate.security_rules.iter().filter(|rule| rule.id.parent().is_some_and(|parent| parent.may_be(id)));
+    let own = resources.security_rules.iter().filter(|rule| rule.id.parent().is_some_and(|parent| parent.may_be(id)));
     let own = own.map(|rule: &Arc<Resource<SecurityRule>>| (rule.id.name(), Some(&rule.at), &rule.value));
     let all = own.chain(defaults.iter().map(|(name, rule)| (*name, None, rule))).enumerate();
 
     let lowered = all.map(|(block, (name, at, rule))| {
         let mut doubts = rule.doubts.clone();
         let [sources, destinations] = [(&rule.sources, true), (&rule.destinations, false)]
-            .map(|(list, is_source)| reach(estate, list, is_source, network, &mut doubts));
+            .map(|(list, is_source)| reach(resources, list, is_source, network, &mut doubts));
         let services = Services::union(&rule.services.known);
         let (must, may) = sources.toward(&destinations, &services, rule.services.open, !rule.is_conditional, &doubts);
         let place = Place { tier: 0, rank: rule.priority.unwrap_or(0), block };
@@ -161,7 +161,7 @@ pub(super) fn lower(estate: &Estate, id: &ResourceId, network: &VirtualNetwork) 
 }
 
 fn reach(
-    estate: &Estate,
+    resources: &AzureResources,
     list: &Listed<Address>,
     is_source: bool,
     network: &VirtualNetwork,
@@ -181,7 +181,7 @@ fn reach(
         },
         _ => address.clone(),
     });
-    let mut reach = Reach::of(estate, &Listed { known: known.collect(), open: list.open }, is_source, doubts);
+    let mut reach = Reach::of(resources, &Listed { known: known.collect(), open: list.open }, is_source, doubts);
     if network.has_default_route && list.known.iter().any(is_network) {
         doubts.0.push("with a default route, the tag `VirtualNetwork` can mean every address".to_owned());
         reach.may.push(Packets::all());
@@ -212,7 +212,7 @@ impl SecurityRule {
     }
 }
 
-impl Estate {
+impl AzureResources {
     /// The ids of the NSG rules that have `tag` among their destinations.
     pub fn rules_naming(&self, tag: &str) -> HashSet<String> {
         self.security_rules.iter().filter(|own| own.names(tag)).map(|own| own.id.names.join("/")).collect()

@@ -2,94 +2,95 @@
 
 use std::sync::Arc;
 
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Action, Firewall, Place, Query, Rule, Verdict};
 use crate::flows::connection::{Connection, End};
 use crate::flows::{Balancer, Stage, Step};
-use crate::formats::snapshot::{self, Part};
+use crate::formats::snapshot::{self, SnapshotPart};
 use crate::net::{Addresses, Names, Protocol, Services};
-use crate::platform::azure::{self, Azure, Deployment, Estate, Guard, Hop, NextHop, Side};
+use crate::platform::azure::{self, Attachment, AzureNetwork, AzurePlatform, AzureResources, Hop, NextHop, SubnetView};
 
 const ADMIT_PROBES: &str = "add an inbound allow from the tag `AzureLoadBalancer` ahead of it; a balancer forwards nothing to a machine that it cannot probe";
 const ATTACH_NSG: &str = "attach an NSG that allows these ports to the subnet; a public balancer admits nothing that no NSG allows, and the installer attaches none in an existing VNet";
 const CONNECT_PEERING: &str = "peer the two VNets, from both sides, until the peering's state is `Connected`";
 
 pub fn through_cluster(
-    cluster: &Cluster,
-    azure: &Azure,
-    deployment: &Deployment,
+    cluster: &Ocp4Cluster,
+    azure: &AzurePlatform,
+    deployment: &AzureNetwork,
     mut connection: Connection,
 ) -> Vec<Step> {
-    let estate = &deployment.estate;
+    let resources = &deployment.resources;
     if connection.via == Some(Balancer::Ingress) && connection.to.host.is_some() && cluster.config.is_private(true) {
         connection.to.role = Some(cluster.router_role());
         if connection.to.addresses == Addresses::public() {
             connection.to.addresses = deployment.subnets.of(Role::Compute).clone();
         }
     }
-    let sides = |end: &End| end.role.map_or_else(|| known_side(estate, end), |role| deployment.sides(role).to_vec());
+    let sides = |end: &End| end.role.map_or_else(|| known_side(resources, end), |role| deployment.sides(role).to_vec());
     let (mut senders, receivers) = (sides(&connection.from), sides(&connection.to));
     // A sender that is no role is either among the nodes, or elsewhere and on its way in.
     let near = deployment.all_sides().find(|side| side.addresses.covers(&connection.from.addresses));
     if senders.is_empty() && (near.is_some() || receivers.is_empty()) {
-        senders.push(near.cloned().unwrap_or_else(|| estate.side_at(&connection.from.addresses)));
+        senders.push(near.cloned().unwrap_or_else(|| resources.side_at(&connection.from.addresses)));
     }
-    through(estate, &connection, &senders, &receivers, azure.has_own_routing())
+    through(resources, &connection, &senders, &receivers, azure.has_own_routing())
 }
 
-pub fn through_estate(estate: &Estate, connection: &Connection) -> Vec<Step> {
+pub fn through_estate(resources: &AzureResources, connection: &Connection) -> Vec<Step> {
     let is_inside = |end: &End| Addresses::private().covers(&end.addresses);
-    let receivers = Vec::from_iter(is_inside(&connection.to).then(|| estate.side_at(&connection.to.addresses)));
-    let is_inbound = !is_inside(&connection.from) && receivers.iter().any(|side| matches!(side.nsg, Guard::Present(_)));
-    let senders = Vec::from_iter((!is_inbound).then(|| estate.side_at(&connection.from.addresses)));
-    through(estate, connection, &senders, &receivers, false)
+    let receivers = Vec::from_iter(is_inside(&connection.to).then(|| resources.side_at(&connection.to.addresses)));
+    let is_inbound =
+        !is_inside(&connection.from) && receivers.iter().any(|side| matches!(side.nsg, Attachment::Present(_)));
+    let senders = Vec::from_iter((!is_inbound).then(|| resources.side_at(&connection.from.addresses)));
+    through(resources, connection, &senders, &receivers, false)
 }
 
 /// The proxy's own request, of which the firewall sees the proxy as the source. Its subnet is not known, so it is taken
 /// to use the same firewall as the nodes.
-pub fn from_proxy(cluster: &Cluster, deployment: &Deployment, connection: &Connection) -> Vec<Step> {
-    let (estate, mut connection) = (&deployment.estate, connection.clone());
+pub fn from_proxy(cluster: &Ocp4Cluster, deployment: &AzureNetwork, connection: &Connection) -> Vec<Step> {
+    let (resources, mut connection) = (&deployment.resources, connection.clone());
     let is_own_route = connection.via.is_some() && cluster.config.is_private(true);
     let Some(nodes) = deployment
         .sides(Role::Compute)
         .first()
-        .filter(|_| !is_own_route && connection.from.addresses.meets(&Addresses::private()))
+        .filter(|_| !is_own_route && connection.from.addresses.intersects(&Addresses::private()))
     else {
         return Vec::new();
     };
     connection.from.addresses = connection.from.addresses.and(&Addresses::private());
-    let side = Some(estate.side_at(&connection.from.addresses)).filter(|side| side.subnet.is_some());
-    let side = side.unwrap_or_else(|| Side {
+    let side = Some(resources.side_at(&connection.from.addresses)).filter(|side| side.subnet.is_some());
+    let side = side.unwrap_or_else(|| SubnetView {
         addresses: connection.from.addresses.clone(),
         subnet: None,
         deployed_vnet: None,
-        nsg: Guard::Unseen,
+        nsg: Attachment::Unseen,
         ..nodes.clone()
     });
-    through(estate, &connection, &[side], &[], false)
+    through(resources, &connection, &[side], &[], false)
         .into_iter()
         .filter(|step| step.verdict != Verdict::Unchecked)
         .collect()
 }
 
-fn known_side(estate: &Estate, end: &End) -> Vec<Side> {
-    Vec::from_iter(Some(estate.side_at(&end.addresses)).filter(|side| side.subnet.is_some()))
+fn known_side(resources: &AzureResources, end: &End) -> Vec<SubnetView> {
+    Vec::from_iter(Some(resources.side_at(&end.addresses)).filter(|side| side.subnet.is_some()))
 }
 
 fn through(
-    estate: &Estate,
+    resources: &AzureResources,
     connection: &Connection,
-    senders: &[Side],
-    receivers: &[Side],
+    senders: &[SubnetView],
+    receivers: &[SubnetView],
     has_own_routing: bool,
 ) -> Vec<Step> {
     if let Some(tag) = azure::platform_tag(&connection.to.addresses) {
         // Of an NSG's rules, only one that names the address's own tag applies.
-        let ids = estate.rules_naming(tag);
+        let ids = resources.rules_naming(tag);
         let denial = senders
             .iter()
-            .filter_map(|side| if let Guard::Present([outbound, _]) = &side.nsg { Some(outbound) } else { None })
+            .filter_map(|side| if let Attachment::Present([outbound, _]) = &side.nsg { Some(outbound) } else { None })
             .map(|outbound| {
                 let naming = outbound.rules().iter().filter(|rule| ids.contains(&rule.id)).cloned();
                 Step::tried(
@@ -103,12 +104,12 @@ fn through(
         let why = "the host serves this address itself, and it never reaches a firewall";
         return vec![denial.unwrap_or_else(|| Step::said(Stage::AzureRoute, Verdict::Allow, why))];
     }
-    let narrowed = |addresses: &Addresses, side: &Side| {
+    let narrowed = |addresses: &Addresses, side: &SubnetView| {
         Some(addresses.and(&side.addresses)).filter(|own| !own.is_empty()).unwrap_or(addresses.clone())
     };
     let mut query = connection.query();
     query.packets.sender = Names::exactly(connection.from.labels.iter().map(String::as_str).chain([""]));
-    let from = |side: &Side| {
+    let from = |side: &SubnetView| {
         let mut query = query.clone();
         query.packets.source = narrowed(&query.packets.source, side);
         query
@@ -117,39 +118,45 @@ fn through(
     let mut steps = Vec::new();
     for side in senders {
         steps.extend(guard(Stage::AzureNsgOut, side, from(side), connection));
-        steps.extend(route(estate, side, &from(side), connection, has_own_routing || !estate.rulebooks.is_empty()));
+        steps.extend(route(
+            resources,
+            side,
+            &from(side),
+            connection,
+            has_own_routing || !resources.effective_policies.is_empty(),
+        ));
     }
     let queries = if senders.is_empty() { vec![query.clone()] } else { senders.iter().map(from).collect() };
     for (side, mut query) in receivers.iter().flat_map(|side| queries.iter().map(move |query| (side, query.clone()))) {
         query.packets.destination = narrowed(&query.packets.destination, side);
-        steps.extend(inbound(estate, side, query, connection));
+        steps.extend(inbound(resources, side, query, connection));
     }
-    let is_unseen = senders.iter().chain(receivers).any(|side| matches!(side.nsg, Guard::Unseen));
+    let is_unseen = senders.iter().chain(receivers).any(|side| matches!(side.nsg, Attachment::Unseen));
     if is_unseen && steps.iter().all(|step| step.stage != Stage::AzureFirewall) {
         steps.push(Step::said(Stage::AzureNsgIn, Verdict::Unchecked, "the subnets' NSGs were not supplied"));
     }
-    steps.into_iter().map(|step| unless_unread(estate, step)).collect()
+    steps.into_iter().map(|step| unless_unread(resources, step)).collect()
 }
 
 /// A missing NSG, IP group or service tag leaves its own rules undecided. The other parts unsettle whole stages.
-fn unless_unread(estate: &Estate, step: Step) -> Step {
+fn unless_unread(resources: &AzureResources, step: Step) -> Step {
     let parts: &[_] = match step.stage {
-        Stage::AzureFirewall => &[Part::Subnet, Part::Routes, Part::Firewall],
-        Stage::AzureRoute => &[Part::Subnet, Part::Routes],
-        _ => &[Part::Subnet],
+        Stage::AzureFirewall => &[SnapshotPart::Subnet, SnapshotPart::Routes, SnapshotPart::Firewall],
+        Stage::AzureRoute => &[SnapshotPart::Subnet, SnapshotPart::Routes],
+        _ => &[SnapshotPart::Subnet],
     };
-    let snapshots = estate.exports.iter().flat_map(|export| &export.snapshot);
+    let snapshots = resources.exports.iter().flat_map(|export| &export.snapshot);
     snapshot::lack(snapshots, parts).map(|missing| Step::unread(step.stage, missing)).unwrap_or(step)
 }
 
-fn inbound(estate: &Estate, side: &Side, query: Query, connection: &Connection) -> Option<Step> {
-    if connection.is_via_public_balancer && matches!(side.nsg, Guard::Absent) {
+fn inbound(resources: &AzureResources, side: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
+    if connection.is_via_public_balancer && matches!(side.nsg, Attachment::Absent) {
         let denial = Step {
             remedy: Some(ATTACH_NSG),
             ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the subnet's missing NSG")
         };
         let is_certain =
-            side.subnet.as_ref().is_some_and(|subnet| estate.is_deployed(&subnet.id, |export| &export.subnets));
+            side.subnet.as_ref().is_some_and(|subnet| resources.is_deployed(&subnet.id, |export| &export.subnets));
         let doubt = "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add `az network vnet show`";
         return Some(if is_certain { denial } else { denial.doubted(doubt) });
     }
@@ -160,24 +167,30 @@ fn inbound(estate: &Estate, side: &Side, query: Query, connection: &Connection) 
     Some(step)
 }
 
-fn guard(stage: Stage, side: &Side, query: Query, connection: &Connection) -> Option<Step> {
+fn guard(stage: Stage, side: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
     Some(match &side.nsg {
-        Guard::Unseen => return None,
-        Guard::Absent => Step::said(stage, Verdict::Allow, "the subnet has no NSG"),
-        Guard::Missing(name) => Step::said(
+        Attachment::Unseen => return None,
+        Attachment::Absent => Step::said(stage, Verdict::Allow, "the subnet has no NSG"),
+        Attachment::Missing(name) => Step::said(
             stage,
             Verdict::Unknown,
             format!("the subnet's NSG {name} was not supplied; add `az network nsg show`"),
         ),
-        Guard::Present([outbound, inbound]) => {
+        Attachment::Present([outbound, inbound]) => {
             Step::tried(stage, if stage == Stage::AzureNsgIn { inbound } else { outbound }, query, connection)
         }
     })
 }
 
 /// The route's step, and one for each firewall that it may lead to.
-fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, expects_firewall: bool) -> Vec<Step> {
-    let hops = azure::hops(estate, side, &query.packets.destination, &query.packets.host, expects_firewall);
+fn route(
+    resources: &AzureResources,
+    side: &SubnetView,
+    query: &Query,
+    connection: &Connection,
+    expects_firewall: bool,
+) -> Vec<Step> {
+    let hops = azure::hops(resources, side, &query.packets.destination, &query.packets.host, expects_firewall);
     let is = |next: NextHop| move |hop: &&Hop| hop.next == next;
     let is_needed = |hop: &&Hop| query.each_destination && hop.why.is_empty();
     let is_dropped = |hop: &Hop| hop.next == NextHop::Dropped || hop.obstacle(side).is_some();
@@ -221,7 +234,7 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
         let NextHop::Appliance(address) = &hop.next else { return None };
         let mut query = query.clone();
         query.packets.destination = hop.addresses.clone();
-        let step = firewall(estate, address.as_ref(), query, connection);
+        let step = firewall(resources, address.as_ref(), query, connection);
         Some(match bypass {
             Some(bypass) => {
                 let how = if bypass.addresses != connection.to.addresses && !connection.to.hint.is_empty() {
@@ -234,15 +247,18 @@ fn route(estate: &Estate, side: &Side, query: &Query, connection: &Connection, e
             None => step,
         })
     });
-    [Step { stage: Stage::AzureRoute, verdict, rule, why, trial: None, remedy }].into_iter().chain(filtered).collect()
+    [Step { stage: Stage::AzureRoute, verdict, rule, why, evaluation: None, remedy }]
+        .into_iter()
+        .chain(filtered)
+        .collect()
 }
 
-fn firewall(estate: &Estate, address: Option<&Addresses>, query: Query, connection: &Connection) -> Step {
+fn firewall(resources: &AzureResources, address: Option<&Addresses>, query: Query, connection: &Connection) -> Step {
     let said = |verdict, why: &str| Step::said(Stage::AzureFirewall, verdict, why);
     let is_ping = Services::on(Protocol(1), None).covers(&query.packets.services)
         && Addresses::public().covers(&query.packets.destination);
-    match estate.rulebook_at(address) {
-        _ if estate.rulebooks.is_empty() => said(Verdict::Unchecked, "no firewall rules were read"),
+    match resources.policy_at(address) {
+        _ if resources.effective_policies.is_empty() => said(Verdict::Unchecked, "no firewall rules were read"),
         Err(why) => said(Verdict::Unknown, &why),
         // The controller's group cannot open the firewall for an install, so other groups must, and those were not seen.
         Ok(book) if !book.is_exported && book.missing.is_none() && !connection.is_traced => {

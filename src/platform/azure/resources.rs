@@ -6,9 +6,9 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::controller::{self, Compiled};
-use super::effective_policy::{self, Rulebook};
-use super::exports::export::Export;
-use super::exports::group::Group;
+use super::effective_policy::{self, EffectivePolicy};
+use super::exports::export::AzureExport;
+use super::exports::group::RuleCollectionGroup;
 use super::exports::id::{Resource, ResourceId, Resources, find};
 use super::exports::policy::{Appliance, IpGroup, Policy};
 use super::exports::vnet::{Route, Subnet, Table, Vnet};
@@ -18,12 +18,12 @@ use crate::net::Addresses;
 use crate::platform::azure::AzureSettings;
 
 #[derive(Debug)]
-pub struct Estate {
-    pub exports: Vec<Arc<Export>>,
+pub struct AzureResources {
+    pub exports: Vec<Arc<AzureExport>>,
     pub settings: AzureSettings,
     pub policies: Resources<Policy>,
     pub appliances: Resources<Appliance>,
-    pub groups: Resources<Group>,
+    pub groups: Resources<RuleCollectionGroup>,
     pub ip_groups: Resources<IpGroup>,
     pub vnets: Resources<Vnet>,
     pub subnets: Resources<Subnet>,
@@ -34,21 +34,21 @@ pub struct Estate {
     /// What the egress controller makes of the AzureFirewallRules, if there are any.
     pub compiled: Option<Compiled>,
     /// One for each firewall, or each policy that none is known to use.
-    pub rulebooks: Vec<Rulebook>,
+    pub effective_policies: Vec<EffectivePolicy>,
 }
 
-impl Estate {
+impl AzureResources {
     /// The export that lists no groups, unless another export has some.
-    pub fn empty_group_list(&self) -> Option<&Export> {
+    pub fn empty_group_list(&self) -> Option<&AzureExport> {
         if !self.groups.is_empty() {
             return None;
         }
         self.exports.iter().map(Arc::as_ref).find(|export| export.is_empty_group_list)
     }
 
-    pub fn assemble(exports: Vec<Arc<Export>>, settings: &AzureSettings) -> Result<Self> {
+    pub fn assemble(exports: Vec<Arc<AzureExport>>, settings: &AzureSettings) -> Result<Self> {
         let objects = Vec::from_iter(exports.iter().flat_map(|export| export.objects.clone()));
-        let mut estate = Self {
+        let mut resources = Self {
             policies: distinct(&exports, |export| &export.policies, |_| false)?,
             appliances: distinct(&exports, |export| &export.appliances, |_| false)?,
             groups: with_additions(distinct(
@@ -64,18 +64,18 @@ impl Estate {
             nsgs: distinct(&exports, |export| &export.nsgs, |_| false)?,
             security_rules: distinct(&exports, |export| &export.security_rules, |_| false)?,
             compiled: (!objects.is_empty()).then(|| controller::compile(objects)),
-            rulebooks: Vec::new(),
+            effective_policies: Vec::new(),
             settings: settings.clone(),
             exports,
         };
-        estate.rulebooks = effective_policy::all_in(&estate);
-        Ok(estate)
+        resources.effective_policies = effective_policy::all_in(&resources);
+        Ok(resources)
     }
 
     /// Every group that some firewall applies, the controller's included, each once.
-    pub fn all_groups(&self) -> Vec<&Arc<Resource<Group>>> {
+    pub fn all_groups(&self) -> Vec<&Arc<Resource<RuleCollectionGroup>>> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.rulebooks.iter().flat_map(|book| &book.groups).map(|(_, group)| group);
+        let all = self.effective_policies.iter().flat_map(|book| &book.groups).map(|(_, group)| group);
         all.filter(|group| seen.insert(Arc::as_ptr(group))).collect()
     }
 
@@ -91,7 +91,7 @@ impl Estate {
 
     /// Whether a reply of Azure's own has this resource in `list`. A template or Terraform may leave parts of it to
     /// another file.
-    pub fn is_deployed<T>(&self, id: &ResourceId, list: fn(&Export) -> &Resources<T>) -> bool {
+    pub fn is_deployed<T>(&self, id: &ResourceId, list: fn(&AzureExport) -> &Resources<T>) -> bool {
         self.exports.iter().any(|export| !export.is_partial && find(list(export), id).is_some())
     }
 
@@ -100,13 +100,16 @@ impl Estate {
     }
 
     /// The rules that traffic meets at the appliance with this address, or where that is not known, at the only one.
-    pub fn rulebook_at(&self, address: Option<&Addresses>) -> Result<&Rulebook, String> {
-        let by_address =
-            self.rulebooks.iter().find(|book| address.is_some_and(|address| book.addresses.meets(address)));
-        let is_chosen =
-            |book: &&Rulebook| self.settings.policy.as_ref().is_none_or(|id| book.id.may_be(&ResourceId::parse(id)));
+    pub fn policy_at(&self, address: Option<&Addresses>) -> Result<&EffectivePolicy, String> {
+        let by_address = self
+            .effective_policies
+            .iter()
+            .find(|book| address.is_some_and(|address| book.addresses.intersects(address)));
+        let is_chosen = |book: &&EffectivePolicy| {
+            self.settings.policy.as_ref().is_none_or(|id| book.id.may_be(&ResourceId::parse(id)))
+        };
         let possible: Vec<_> = self
-            .rulebooks
+            .effective_policies
             .iter()
             .filter(|book| address.is_none() || book.addresses.is_empty())
             .filter(is_chosen)
@@ -125,8 +128,8 @@ impl Estate {
 
 /// Equal copies merge. Others leave no way to tell which is deployed, unless their name does not identify them.
 fn distinct<T: PartialEq>(
-    exports: &[Arc<Export>],
-    list: fn(&Export) -> &Resources<T>,
+    exports: &[Arc<AzureExport>],
+    list: fn(&AzureExport) -> &Resources<T>,
     may_repeat: fn(&Resource<T>) -> bool,
 ) -> Result<Resources<T>> {
     let (mut all, mut by_name) = (Resources::new(), HashMap::<_, Vec<&Arc<Resource<T>>>>::new());
@@ -150,7 +153,7 @@ fn distinct<T: PartialEq>(
     Ok(all)
 }
 
-fn with_additions(groups: Resources<Group>) -> Resources<Group> {
+fn with_additions(groups: Resources<RuleCollectionGroup>) -> Resources<RuleCollectionGroup> {
     let (additions, mut whole): (Resources<_>, Resources<_>) = groups.into_iter().partition(|group| group.is_addition);
     for addition in additions {
         match whole.iter_mut().find(|group| group.id.may_be(&addition.id) && group.is_classic == addition.is_classic) {
@@ -170,7 +173,7 @@ fn with_additions(groups: Resources<Group>) -> Resources<Group> {
 }
 
 /// Terraform may fill an IP group with resources of their own, even from another configuration.
-fn with_members(ip_groups: Resources<IpGroup>, exports: &[Arc<Export>]) -> Resources<IpGroup> {
+fn with_members(ip_groups: Resources<IpGroup>, exports: &[Arc<AzureExport>]) -> Resources<IpGroup> {
     let filled = ip_groups.iter().map(|group| {
         let mut value = group.value.clone();
         for member in exports.iter().flat_map(|export| &export.ip_group_members) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::exports::id::Resource;
 use super::exports::vnet::{NextHop, Prefix, Route, Table};
 use super::lower::BLOB_HOSTS;
-use super::network::{Guard, Side};
-use super::resources::Estate;
+use super::network::{Attachment, SubnetView};
+use super::resources::AzureResources;
 use crate::net::{Addresses, Names};
 
 /// One way that some of the packets may take.
@@ -21,7 +21,7 @@ pub struct Hop {
 
 impl Hop {
     /// The dead or missing peering that keeps packets from `side` from taking this way.
-    pub fn obstacle(&self, side: &Side) -> Option<String> {
+    pub fn obstacle(&self, side: &SubnetView) -> Option<String> {
         let vnet = side.deployed_vnet.as_ref()?;
         match &self.next {
             NextHop::Appliance(Some(next_hop)) => vnet.obstacle_to_next_hop(next_hop),
@@ -31,14 +31,20 @@ impl Hop {
     }
 }
 
-impl Estate {
+impl AzureResources {
     pub fn routes_of<'a>(&'a self, table: &'a Resource<Table>) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
         self.routes.iter().filter(|route| route.id.parent().is_some_and(|parent| parent.may_be(&table.id)))
     }
 }
 
 /// Every way that packets from `side` to `destination` may take. `expects_firewall` is for where no route is known.
-pub fn hops(estate: &Estate, side: &Side, destination: &Addresses, host: &Names, expects_firewall: bool) -> Vec<Hop> {
+pub fn hops(
+    resources: &AzureResources,
+    side: &SubnetView,
+    destination: &Addresses,
+    host: &Names,
+    expects_firewall: bool,
+) -> Vec<Hop> {
     let hop = |addresses: &Addresses, next, route: Option<&Arc<_>>, why| Hop {
         addresses: addresses.clone(),
         next,
@@ -54,9 +60,9 @@ pub fn hops(estate: &Estate, side: &Side, destination: &Addresses, host: &Names,
             "the subnet's service endpoint leads straight to Azure Storage",
         )];
     }
-    let table = if let Guard::Present(table) = &side.route_table { Some(table) } else { None };
+    let table = if let Attachment::Present(table) = &side.route_table { Some(table) } else { None };
     let (mut hops, mut prefixes) = (Vec::new(), Vec::from_iter(side.local.iter().map(|&range| (range, None))));
-    for route in table.iter().flat_map(|table| estate.routes_of(table)) {
+    for route in table.iter().flat_map(|table| resources.routes_of(table)) {
         let possible = match &route.prefix {
             Prefix::Range(range) => {
                 prefixes.push((*range, Some(route)));
@@ -65,7 +71,7 @@ pub fn hops(estate: &Estate, side: &Side, destination: &Addresses, host: &Names,
             Prefix::Tag(tag) if is_storage && tag.eq_ignore_ascii_case("Storage") => {
                 return vec![hop(destination, route.next_hop.clone(), Some(route), "")];
             }
-            Prefix::Tag(tag) => match estate.service_tag(tag) {
+            Prefix::Tag(tag) => match resources.service_tag(tag) {
                 Some(known) => {
                     prefixes.extend(known.cidrs().into_iter().map(|range| (range, Some(route))));
                     continue;
@@ -90,7 +96,7 @@ pub fn hops(estate: &Estate, side: &Side, destination: &Addresses, host: &Names,
         (std::cmp::Reverse(range.prefix_len()), route.is_none(), route.is_some_and(is_tag))
     });
     let mut left = destination.clone();
-    for (range, route) in prefixes.into_iter().filter(|(range, _)| destination.meets(&(*range).into())) {
+    for (range, route) in prefixes.into_iter().filter(|(range, _)| destination.intersects(&(*range).into())) {
         let taken = left.and(&range.into());
         left = left.minus(&taken);
         let inner = taken.and(&Addresses::private());
@@ -117,11 +123,11 @@ pub fn hops(estate: &Estate, side: &Side, destination: &Addresses, host: &Names,
     const BGP: &str = "no user route covers it, though one may be learnt by BGP";
     let rest: &[_] = match &side.route_table {
         _ if left.is_empty() => &[],
-        Guard::Unseen | Guard::Missing(_) if expects_firewall => &[(
+        Attachment::Unseen | Attachment::Missing(_) if expects_firewall => &[(
             NextHop::Appliance(None),
             "no route table was supplied, so egress is assumed to go through the firewall",
         )],
-        Guard::Missing(_) => {
+        Attachment::Missing(_) => {
             &[(NextHop::Elsewhere, "the subnet's route table was not supplied; add `az network route-table show`")]
         }
         _ if expects_firewall && table.is_none_or(|table| table.takes_bgp_routes) => {

@@ -3,15 +3,15 @@
 use crate::checks::OnGcp;
 use crate::cluster::role::Role;
 use crate::diagnostic::escape::shell_or;
-use crate::diagnostic::finding::NotChecked;
+use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::flows::{Peer, Step};
 use crate::platform::gcp::View;
 
-pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<NotChecked> {
+pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<Gap> {
     let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
-    let mut gap = |what, why: String| gaps.push(NotChecked::new(what, why));
+    let mut gap = |what, why: String| gaps.push(Gap::new(what, why));
     let pools = cluster.config.pools().map(|pool| &pool.gcp).chain([&gcp.defaults]);
     let fields = prose::and(pools.flat_map(|pool| &pool.unvalidated).chain(&gcp.unvalidated).map(|path| quote(path)));
     if !fields.is_empty() {
@@ -44,7 +44,7 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
     let Some(vpc) = &supplied.vpc else {
         gap(
             "gcp-firewall",
-            match survey.subject.spoiled.as_slice() {
+            match results.subject.unreadable_exports.as_slice() {
                 [] => format!("no rules of this cluster's network were read; export them with {effective}"),
                 files => format!("no flow was judged, as {} cannot be read", prose::and(files)),
             },
@@ -55,7 +55,7 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
         |step: &Step| step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none());
     let has_run = supplied.instances.as_ref().is_some_and(|own| !own.is_empty())
         || vpc.rules.iter().any(|rule| rule.name == format!("{}-api", supplied.id()));
-    if has_run && survey.steps().any(is_assumed) {
+    if has_run && results.steps().any(is_assumed) {
         gap("gcp-assumed-rules", "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
     }
     let views = supplied.views(gcp);
@@ -84,11 +84,11 @@ pub fn of_cluster(&OnGcp { survey, cluster, gcp, deployment }: &OnGcp) -> Vec<No
     for export in supplied.exports.iter().filter(|export| !export.left_out.is_empty()) {
         gap("gcp-unattached-policy", format!("in {}, {}, and was left out", export.file.name, export.left_out));
     }
-    let goes_out = survey.flows.iter().any(|judged| {
-        !judged.steps().is_empty()
-            && judged.flow.is_public
-            && judged.flow.via.is_none()
-            && matches!(judged.flow.to, Peer::Host(_))
+    let goes_out = results.flows.iter().any(|result| {
+        !result.steps().is_empty()
+            && result.flow.is_public
+            && result.flow.via.is_none()
+            && matches!(result.flow.to, Peer::Host(_))
     });
     let missing = [(deployment.routes.is_none(), "routes"), (supplied.routers(gcp).is_none(), "routers")];
     let commands = prose::and(

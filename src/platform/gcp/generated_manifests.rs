@@ -7,14 +7,14 @@ use crate::source::yaml::{self, Node};
 use crate::source::{Cursor, Field, File, Keys, Reader, Unreadable};
 
 #[derive(Debug, Default)]
-pub struct Objects {
+pub struct GeneratedManifests {
     pub file: String,
     pub infra_id: Option<String>,
-    pub machines: Vec<Machine>,
+    pub machines: Vec<MachineManifest>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Machine {
+pub struct MachineManifest {
     pub kind: MachineKind,
     pub name: String,
     pub role: Role,
@@ -37,8 +37,9 @@ pub fn looks_like(text: &str) -> bool {
 }
 
 /// `None` if the file holds nothing of use.
-pub fn read(file: &Arc<File>) -> Result<Option<Objects>, Unreadable> {
-    let (stream, mut objects) = (yaml::parse(file), Objects { file: file.name.clone(), ..Objects::default() });
+pub fn read(file: &Arc<File>) -> Result<Option<GeneratedManifests>, Unreadable> {
+    let (stream, mut objects) =
+        (yaml::parse(file), GeneratedManifests { file: file.name.clone(), ..GeneratedManifests::default() });
     stream.fault.map_or(Ok(()), Err)?;
     let reader = Reader::new(file, Keys::Exact);
     for object in stream.documents.iter().flat_map(Node::objects).map(|object| reader.root(object)) {
@@ -53,7 +54,7 @@ pub fn read(file: &Arc<File>) -> Result<Option<Objects>, Unreadable> {
     Ok((objects.infra_id.is_some() || !objects.machines.is_empty()).then_some(objects))
 }
 
-fn machine(object: &Cursor) -> Option<Machine> {
+fn machine(object: &Cursor) -> Option<MachineManifest> {
     let (metadata, spec) = (object.get("metadata"), object.get("spec"));
     let name = metadata.get("name").text().value;
     let label = metadata.get("labels").get("machine.openshift.io/cluster-api-machine-role").text();
@@ -61,7 +62,7 @@ fn machine(object: &Cursor) -> Option<Machine> {
         "GCPMachine" => {
             let role = if name.ends_with("-bootstrap") { Role::Bootstrap } else { Role::ControlPlane };
             let account = spec.get("serviceAccounts").get("email").text().given().map(ToString::to_string);
-            return Some(Machine {
+            return Some(MachineManifest {
                 kind: MachineKind::GcpMachine,
                 name,
                 role,
@@ -83,7 +84,7 @@ fn machine(object: &Cursor) -> Option<Machine> {
     let provider = Some(spec.get("providerSpec").get("value"))
         .filter(|value| value.get("kind").text().is("GCPMachineProviderSpec"))?;
     let account = provider.get("serviceAccounts").items().first().map(|account| account.get("email").text().value);
-    Some(Machine { kind, name, role, tags: tags(&provider.get("tags")), account })
+    Some(MachineManifest { kind, name, role, tags: tags(&provider.get("tags")), account })
 }
 
 fn tags(list: &Cursor) -> Field<Vec<String>> {

@@ -9,7 +9,7 @@ const UNVALIDATED_IN_POOL: [&str; 7] =
     ["type", "zones", "osDisk", "osImage", "secureBoot", "onHostMaintenance", "confidentialCompute"];
 
 #[derive(Debug)]
-pub struct Gcp {
+pub struct GcpPlatform {
     pub at: Location,
     pub project: Field<String>,
     pub region: Field<String>,
@@ -41,7 +41,7 @@ pub struct GcpPool {
     pub unvalidated: Vec<String>,
 }
 
-impl Gcp {
+impl GcpPlatform {
     pub fn read(block: &Cursor) -> Self {
         let (text, endpoint) = (|key| block.get(key).text(), block.get("endpoint"));
         Self {

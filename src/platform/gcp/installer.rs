@@ -2,10 +2,10 @@
 
 use super::exports::vpc_rule::{Direction, VpcRule};
 use super::names::NetworkId;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::net::{Addresses, Services};
-use crate::platform::gcp::Gcp;
+use crate::platform::gcp::GcpPlatform;
 
 /// The first release that creates its machines with Cluster API, and no longer with Terraform.
 pub const CLUSTER_API: Release = Release(4, 17);
@@ -22,7 +22,7 @@ pub enum Owner {
 }
 
 impl Owner {
-    pub fn of(gcp: &Gcp, release: Release) -> Self {
+    pub fn of(gcp: &GcpPlatform, release: Release) -> Self {
         let stated = match release {
             Release::OLDEST => gcp.create_firewall_rules.as_str(),
             _ if release >= MANAGEMENT_FIELD => gcp.firewall_management.as_str(),
@@ -60,7 +60,7 @@ fn allow(
     }
 }
 
-pub(super) fn installer_rules(cluster: &Cluster, release: Release, network: &NetworkId, id: &str) -> Vec<VpcRule> {
+pub(super) fn installer_rules(cluster: &Ocp4Cluster, release: Release, network: &NetworkId, id: &str) -> Vec<VpcRule> {
     let is_capi = release >= CLUSTER_API;
     let master = format!("{id}-{}", if is_capi { "control-plane" } else { "master" });
     let (worker, bootstrap) =

@@ -7,16 +7,16 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cluster::role::Role;
-use crate::output::manifests::plan::{Plan, slot};
+use crate::output::manifests::plan::{ManifestPlan, slot};
 use crate::platform::gcp::generated_manifests::MachineKind;
 use crate::platform::gcp::user_tags;
-use crate::project::Subject;
+use crate::project::Cluster;
 use crate::source::paths;
 
-pub fn add(plan: &mut Plan, subject: &Subject) -> Result<()> {
+pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
     let cluster = &subject.cluster;
     let Some((gcp, deployment)) = cluster.config.platform.gcp().zip(subject.clouds.gcp.as_ref()) else { return Ok(()) };
-    let path = |machine: &crate::platform::gcp::generated_manifests::Machine| {
+    let path = |machine: &crate::platform::gcp::generated_manifests::MachineManifest| {
         paths::absolute(Path::new(&machine.tags.at.file.name))
     };
     let machines =

@@ -17,13 +17,13 @@ pub mod testing;
 mod vms;
 mod vpc;
 
-pub use exports::export::{Export, View};
+pub use exports::export::{GcpExport, View};
 pub use exports::resources::Instance;
 pub use exports::vpc_rule::{Direction, VpcRule};
-pub use install_config::{Gcp, GcpPool};
+pub use install_config::{GcpPlatform, GcpPool};
 pub use installer::{CLUSTER_API, MANAGEMENT_FIELD, Owner};
 pub use names::{NetworkId, automatic_id, is_name};
-pub use network::{Deployment, Supplied};
+pub use network::{GcpInputs, GcpNetwork};
 pub use tag_owners::TagOwners;
 pub use vms::{Vm, automatic_tags, user_tags};
 pub use vpc::{Vpc, Vpcs};

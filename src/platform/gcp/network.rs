@@ -6,32 +6,32 @@ use std::sync::Arc;
 use anyhow::Result;
 use ipnet::IpNet;
 
-use super::exports::export::{Export, View};
+use super::exports::export::{GcpExport, View};
 use super::exports::resources::{Instance, Router, Subnet};
 use super::exports::vpc_rule::Direction;
 use super::installer::{self, CLUSTER_API, Owner};
 use super::names::{NetworkId, automatic_id};
 use super::vms::Vm;
 use super::vpc::{Vpc, Vpcs};
-use crate::cluster::ocp4::{Cluster, Subnets};
+use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::firewall::{Firewall, Rule, Verdict};
-use crate::formats::snapshot::{self, Missing, Part};
+use crate::formats::snapshot::{self, MissingPart, SnapshotPart};
 use crate::net::Addresses;
-use crate::platform::gcp::Gcp;
-use crate::platform::gcp::generated_manifests::{Machine, MachineKind, Objects};
+use crate::platform::gcp::GcpPlatform;
+use crate::platform::gcp::generated_manifests::{GeneratedManifests, MachineKind, MachineManifest};
 
 /// Stands for the infra ID until it is drawn. No rule written beforehand can name it.
 const UNDRAWN: &str = "<infra-id>";
 
 /// What the cluster's files say, whatever the release.
 #[derive(Debug, Clone)]
-pub struct Supplied {
+pub struct GcpInputs {
     pub network: NetworkId,
     pub infra_id: Option<String>,
-    pub exports: Vec<Arc<Export>>,
-    pub machines: Vec<Machine>,
+    pub exports: Vec<Arc<GcpExport>>,
+    pub machines: Vec<MachineManifest>,
     /// The cluster's own. `None` if no list of instances was supplied, or if it holds several installs of this name.
     pub instances: Option<Vec<(Role, Instance)>>,
     /// `None` if no export shows this network's rules.
@@ -39,8 +39,8 @@ pub struct Supplied {
 }
 
 #[derive(Debug, Clone)]
-pub struct Deployment {
-    pub supplied: Supplied,
+pub struct GcpNetwork {
+    pub supplied: GcpInputs,
     pub subnets: Subnets,
     /// Each distinct kind of VM of a role.
     vms: BTreeMap<Role, Vec<Vm>>,
@@ -49,12 +49,12 @@ pub struct Deployment {
     pub routes: Option<Arc<Firewall>>,
 }
 
-impl Supplied {
+impl GcpInputs {
     pub fn gather(
-        cluster: &Cluster,
-        gcp: &Gcp,
-        exports: Vec<Arc<Export>>,
-        objects: &[Arc<Objects>],
+        cluster: &Ocp4Cluster,
+        gcp: &GcpPlatform,
+        exports: Vec<Arc<GcpExport>>,
+        objects: &[Arc<GeneratedManifests>],
         vpcs: &mut Vpcs,
     ) -> Result<Self> {
         let id_in = |name: &str| automatic_id(&cluster.config.name, name).map(str::to_owned);
@@ -83,8 +83,9 @@ impl Supplied {
             Some((role, each.clone()))
         });
         let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty())).then(|| own.collect());
-        let is_own =
-            |machine: &&Machine| infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id);
+        let is_own = |machine: &&MachineManifest| {
+            infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id)
+        };
 
         let network = if is_new {
             NetworkId { name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)), ..stated }
@@ -105,7 +106,7 @@ impl Supplied {
     }
 
     /// The exports that show all that they are able to of this network's firewall.
-    pub fn views(&self, gcp: &Gcp) -> Vec<View> {
+    pub fn views(&self, gcp: &GcpPlatform) -> Vec<View> {
         self.exports
             .iter()
             .filter(|export| shows(export, &self.network, gcp.network.is_empty()))
@@ -113,7 +114,7 @@ impl Supplied {
             .collect()
     }
 
-    pub fn subnet(&self, gcp: &Gcp, role: Role) -> Option<&Subnet> {
+    pub fn subnet(&self, gcp: &GcpPlatform, role: Role) -> Option<&Subnet> {
         let mut all = self.exports.iter().flat_map(|export| &export.subnets);
         all.find(|subnet| {
             subnet.name == gcp.subnet_of(role).value
@@ -123,7 +124,7 @@ impl Supplied {
     }
 
     /// Those of the cluster's network and region, if a list was supplied that would hold them.
-    pub fn routers(&self, gcp: &Gcp) -> Option<Vec<&Router>> {
+    pub fn routers(&self, gcp: &GcpPlatform) -> Option<Vec<&Router>> {
         let lists =
             self.lists().filter(|export| is_in(&export.region, gcp)).filter_map(|export| export.routers.as_ref());
         let own =
@@ -132,7 +133,7 @@ impl Supplied {
     }
 
     /// The first of `parts` that a snapshot could not read.
-    pub fn lack(&self, parts: &[Part]) -> Option<&Missing> {
+    pub fn lack(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
         snapshot::lack(self.exports.iter().flat_map(|export| &export.snapshot), parts)
     }
 
@@ -140,29 +141,29 @@ impl Supplied {
     pub fn learns_routes(&self) -> bool {
         let mut routers = self.lists().flat_map(|export| export.routers.iter().flatten());
         let mut networks = self.lists().flat_map(|export| &export.networks);
-        self.lack(&[Part::Network]).is_some()
+        self.lack(&[SnapshotPart::Network]).is_some()
             || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
             || networks.any(|network| network.imports_routes && network.id.may_be(&self.network))
     }
 
     /// The exports that are not plainly of another project.
-    fn lists(&self) -> impl Iterator<Item = &Arc<Export>> + Clone {
+    fn lists(&self) -> impl Iterator<Item = &Arc<GcpExport>> + Clone {
         self.exports.iter().filter(|export| is_of_project(export, &self.network))
     }
 }
 
-fn is_in(region: &Option<String>, gcp: &Gcp) -> bool {
+fn is_in(region: &Option<String>, gcp: &GcpPlatform) -> bool {
     region.as_ref().is_none_or(|region| gcp.region.is(region))
 }
 
-fn is_of_project(export: &Export, network: &NetworkId) -> bool {
+fn is_of_project(export: &GcpExport, network: &NetworkId) -> bool {
     let mut named = export.named_networks().peekable();
     network.may_be_in(export.project.as_deref())
         && (named.peek().is_none() || named.any(|own| network.may_be_in(own.project.as_deref())))
 }
 
 /// A list of the network's project shows its rules even when it has none. Other views must name it.
-fn shows(export: &Export, network: &NetworkId, is_new: bool) -> bool {
+fn shows(export: &GcpExport, network: &NetworkId, is_new: bool) -> bool {
     match export.view {
         None => false,
         Some(View::Rules) => is_new || is_of_project(export, network),
@@ -176,8 +177,8 @@ fn shows(export: &Export, network: &NetworkId, is_new: bool) -> bool {
     }
 }
 
-impl Deployment {
-    pub fn new(cluster: &Cluster, gcp: &Gcp, release: Release, supplied: Supplied) -> Self {
+impl GcpNetwork {
+    pub fn new(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, supplied: GcpInputs) -> Self {
         let halves = cluster
             .config
             .networking
@@ -225,7 +226,7 @@ impl Deployment {
     }
 }
 
-fn added_rules(cluster: &Cluster, gcp: &Gcp, release: Release, vpc: &Vpc, id: &str) -> Vec<Arc<Rule>> {
+fn added_rules(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, vpc: &Vpc, id: &str) -> Vec<Arc<Rule>> {
     let owner = Owner::of(gcp, release);
     let mut installers = installer::installer_rules(cluster, release, &vpc.id, id);
     // Once the installer has run, the export shows what it really made.
@@ -247,7 +248,7 @@ fn added_rules(cluster: &Cluster, gcp: &Gcp, release: Release, vpc: &Vpc, id: &s
 }
 
 /// What is running, else what the manifests describe, else what the install-config plans.
-fn vms(cluster: &Cluster, gcp: &Gcp, release: Release, role: Role, supplied: &Supplied) -> Vec<Vm> {
+fn vms(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, role: Role, supplied: &GcpInputs) -> Vec<Vm> {
     let running = |role| {
         let own = supplied.instances.iter().flatten().filter(|(own, _)| *own == role);
         own.map(|(_, each)| Vm { tags: each.tags.clone(), account: each.account.clone() }).collect::<BTreeSet<_>>()

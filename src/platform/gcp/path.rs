@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Verdict};
 use crate::flows::connection::{Connection, End};
 use crate::flows::{Balancer, Stage, Step};
-use crate::formats::snapshot::Part;
+use crate::formats::snapshot::SnapshotPart;
 use crate::net::{Addresses, Names, Protocol, Services, is_within};
-use crate::platform::gcp::{self, Deployment, Direction, Gcp, Vm};
+use crate::platform::gcp::{self, Direction, GcpNetwork, GcpPlatform, Vm};
 
 static METADATA: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("169.254.169.254 fd20:ce::254"));
 const BALANCER: &str =
@@ -24,7 +24,12 @@ impl Stage {
     }
 }
 
-pub fn through_cluster(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, mut connection: Connection) -> Vec<Step> {
+pub fn through_cluster(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    deployment: &GcpNetwork,
+    mut connection: Connection,
+) -> Vec<Step> {
     let vms = |end: &End| end.role.map_or_else(|| Vec::from_iter(end.vm.clone()), |role| deployment.vms(role).to_vec());
     let is_public = !cluster.config.is_internal();
     let is_own_route = connection.via == Some(Balancer::Ingress) && connection.to.host.is_some();
@@ -70,7 +75,7 @@ pub fn through_cluster(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, mu
     // The network says whether its policies or its rules come first.
     if let Some(missing) = deployment
         .supplied
-        .lack(&[Part::Network])
+        .lack(&[SnapshotPart::Network])
         .filter(|_| deployment.supplied.vpc.as_ref().is_some_and(|vpc| vpc.is_order_assumed))
     {
         steps.iter_mut().for_each(|step| *step = Step::unread(step.stage, missing));
@@ -87,7 +92,7 @@ pub fn leave_googles_ranges(end: &mut End) {
 
 /// One step for each kind of sender.
 pub fn leaving(firewall: Option<&Arc<Firewall>>, connection: &Connection, senders: &[Vm]) -> Vec<Step> {
-    let is_mail = connection.services.meets(&Services::on(Protocol::TCP, Some(&25.into())))
+    let is_mail = connection.services.intersects(&Services::on(Protocol::TCP, Some(&25.into())))
         && Addresses::public().covers(&connection.to.addresses);
     let step = |vm: &Vm| match filter(Direction::Egress, firewall, connection, Some(vm), vm) {
         step if is_mail && step.verdict == Verdict::Allow => {
@@ -146,9 +151,15 @@ fn is_google_api(end: &End) -> bool {
 }
 
 /// The route to a public address, and the NAT on it, as far as they were supplied.
-fn way_out(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, connection: &Connection, vm: &Vm) -> Option<Step> {
-    let role = connection.from.role.filter(|_| connection.to.addresses.meets(&Addresses::public()))?;
-    if let Some(missing) = deployment.supplied.lack(&[Part::Routes, Part::Routers]) {
+fn way_out(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    deployment: &GcpNetwork,
+    connection: &Connection,
+    vm: &Vm,
+) -> Option<Step> {
+    let role = connection.from.role.filter(|_| connection.to.addresses.intersects(&Addresses::public()))?;
+    if let Some(missing) = deployment.supplied.lack(&[SnapshotPart::Routes, SnapshotPart::Routers]) {
         return Some(Step::unread(Stage::GcpRoute, missing));
     }
     let is_outside = Addresses::public().covers(&connection.to.addresses);
@@ -182,7 +193,13 @@ fn way_out(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, connection: &C
 }
 
 /// `None` if the routers were not supplied.
-fn translation(cluster: &Cluster, gcp: &Gcp, deployment: &Deployment, role: Role, to: &End) -> Option<Step> {
+fn translation(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    deployment: &GcpNetwork,
+    role: Role,
+    to: &End,
+) -> Option<Step> {
     let (routers, subnet) = (deployment.supplied.routers(gcp)?, gcp.subnet_of(role));
     let has_access = deployment.supplied.subnet(gcp, role).map(|subnet| subnet.private_google_access);
     let (verdict, why) = match has_access {

@@ -1,12 +1,12 @@
 //! The tags and the service account that each VM really gets.
 
 use super::installer::CLUSTER_API;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::net::Names;
-use crate::platform::gcp::generated_manifests::{Machine, MachineKind};
-use crate::platform::gcp::{Gcp, GcpPool};
+use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
+use crate::platform::gcp::{GcpPlatform, GcpPool};
 use crate::source::Field;
 
 /// Carried by every VM of the network, for the policy rules that ask no more than that. No tag can be spelt so.
@@ -24,7 +24,7 @@ impl Vm {
         Names::exactly(self.tags.iter().chain(&self.account).map(String::as_str).chain([ANY_VM]))
     }
 
-    pub(super) fn planned(cluster: &Cluster, gcp: &Gcp, role: Role, release: Release, id: &str) -> Self {
+    pub(super) fn planned(cluster: &Ocp4Cluster, gcp: &GcpPlatform, role: Role, release: Release, id: &str) -> Self {
         let automatic = automatic_tags(role, release, id);
         if role == Role::Bootstrap && release < CLUSTER_API {
             return Self { tags: automatic, account: None };
@@ -41,7 +41,7 @@ impl Vm {
         }
     }
 
-    pub(super) fn described(machine: &Machine, planned: &Self, id: &str) -> Self {
+    pub(super) fn described(machine: &MachineManifest, planned: &Self, id: &str) -> Self {
         let added = (machine.kind == MachineKind::GcpMachine).then(|| automatic_tags(machine.role, CLUSTER_API, id));
         let tags = machine.tags.iter().cloned().chain(added.into_iter().flatten()).collect();
         Self { tags, account: machine.account.clone().or(planned.account.clone()) }
@@ -49,7 +49,7 @@ impl Vm {
 }
 
 /// The list in the install-config that applies to `role`. Up to 4.16, the bootstrap VM is not given it.
-pub fn user_tags<'a>(cluster: &'a Cluster, gcp: &'a Gcp, role: Role) -> &'a Field<Vec<Field<String>>> {
+pub fn user_tags<'a>(cluster: &'a Ocp4Cluster, gcp: &'a GcpPlatform, role: Role) -> &'a Field<Vec<Field<String>>> {
     gcp.tags_of(pool(cluster, role))
 }
 
@@ -63,7 +63,7 @@ pub fn automatic_tags(role: Role, release: Release, id: &str) -> Vec<String> {
     endings.iter().map(|ending| format!("{id}{ending}")).collect()
 }
 
-fn pool(cluster: &Cluster, role: Role) -> &GcpPool {
+fn pool(cluster: &Ocp4Cluster, role: Role) -> &GcpPool {
     let worker = cluster.config.compute.iter().find(|pool| role == Role::Compute && pool.name.is("worker"));
     &worker.unwrap_or(&cluster.config.control_plane).gcp
 }

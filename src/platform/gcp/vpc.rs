@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::exports::export::{Export, View};
+use super::exports::export::{GcpExport, View};
 use super::exports::policy::{Level, Policy};
 use super::exports::vpc_rule::{Direction, VpcRule};
 use super::names::NetworkId;
@@ -33,7 +33,7 @@ pub struct Vpc {
 pub struct Vpcs(HashMap<(NetworkId, bool, Vec<String>), Arc<Vpc>>);
 
 impl Vpcs {
-    pub fn get(&mut self, id: &NetworkId, is_new: bool, exports: &[Arc<Export>]) -> Result<Arc<Vpc>> {
+    pub fn get(&mut self, id: &NetworkId, is_new: bool, exports: &[Arc<GcpExport>]) -> Result<Arc<Vpc>> {
         let key = (id.clone(), is_new, exports.iter().map(|export| export.file.name.clone()).collect());
         if let Some(vpc) = self.0.get(&key) {
             return Ok(Arc::clone(vpc));
@@ -45,7 +45,7 @@ impl Vpcs {
 
 impl Vpc {
     /// Every network that `exports` hold rules for, with no cluster to choose one.
-    pub fn all_in(exports: &[Arc<Export>]) -> Result<Vec<Self>> {
+    pub fn all_in(exports: &[Arc<GcpExport>]) -> Result<Vec<Self>> {
         let mut ids = Vec::<NetworkId>::new();
         let shown = exports.iter().filter(|export| export.view.is_some());
         let of_rules = shown.clone().flat_map(|export| {
@@ -63,7 +63,7 @@ impl Vpc {
     }
 
     /// A network that `is_new` has no rules yet, but inherits the policies of its project's folders.
-    fn assemble(id: &NetworkId, is_new: bool, exports: &[Arc<Export>]) -> Result<Self> {
+    fn assemble(id: &NetworkId, is_new: bool, exports: &[Arc<GcpExport>]) -> Result<Self> {
         let applies = |policy: &&Policy| {
             policy.network.as_ref().is_none_or(|own| {
                 own.may_be(id) || (is_new && policy.level == Level::Hierarchy && id.may_be_in(own.project.as_deref()))
@@ -132,8 +132,8 @@ impl Vpc {
 }
 
 /// In order of name, with any plan applied. Other copies of a rule must be equal, or it is not known which is deployed.
-fn distinct_rules(id: &NetworkId, exports: &[Arc<Export>]) -> Result<Vec<VpcRule>> {
-    let mut by_name = BTreeMap::<&str, Vec<(&VpcRule, &Export)>>::new();
+fn distinct_rules(id: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<Vec<VpcRule>> {
+    let mut by_name = BTreeMap::<&str, Vec<(&VpcRule, &GcpExport)>>::new();
     let plans = exports.iter().filter_map(|export| Some((export, export.deleted.as_ref()?)));
     let planned: HashSet<_> =
         plans.flat_map(|(plan, deleted)| plan.rules.iter().map(|rule| &rule.name).chain(deleted)).collect();
@@ -157,10 +157,10 @@ fn distinct_rules(id: &NetworkId, exports: &[Arc<Export>]) -> Result<Vec<VpcRule
 }
 
 /// In the order in which they are tried. Among folders, replies list the parent first.
-fn distinct_policies<'a>(all: impl Iterator<Item = (&'a Policy, &'a Export)>) -> Result<Vec<&'a Policy>> {
-    let mut distinct = Vec::<(&Policy, &Export)>::new();
+fn distinct_policies<'a>(all: impl Iterator<Item = (&'a Policy, &'a GcpExport)>) -> Result<Vec<&'a Policy>> {
+    let mut distinct = Vec::<(&Policy, &GcpExport)>::new();
     for (policy, export) in all {
-        let is_copy = |(other, from): &&(&Policy, &Export)| {
+        let is_copy = |(other, from): &&(&Policy, &GcpExport)| {
             (other.level, &other.name) == (policy.level, &policy.name) && !std::ptr::eq(*from, export)
         };
         let covers = |a: &Policy, b: &Policy| {
@@ -177,7 +177,7 @@ fn distinct_policies<'a>(all: impl Iterator<Item = (&'a Policy, &'a Export)>) ->
     Ok(distinct.into_iter().map(|(policy, _)| policy).collect())
 }
 
-fn conflict<T>(kind: &str, name: &str, a: &Export, b: &Export) -> Result<T> {
+fn conflict<T>(kind: &str, name: &str, a: &GcpExport, b: &GcpExport) -> Result<T> {
     bail!(
         "{} and {} hold different versions of the {kind} {}; keep one of the two",
         a.file.name,

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::inventory::{Secrets, Unknown, Value};
@@ -18,7 +18,7 @@ A proxy variable that refers to one that is not set is a warning, as `-e` may su
     run: Run::Inventory(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let (inventory, mut seen, mut findings) = (&install.inventory, HashSet::new(), Vec::new());
     for machine in install.samples() {
         let templates = inventory

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{GROUPS, Install, V3_9};
+use crate::cluster::ocp3::{AnsibleInstall, GROUPS, V3_9};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -15,7 +15,7 @@ members, which survives no more failures than one member fewer.",
     run: Run::Install(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let at = |name: &str| {
         install.inventory.group(name).and_then(|group| group.at.clone()).unwrap_or_else(|| install.start.missing(name))
     };

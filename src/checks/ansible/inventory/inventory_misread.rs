@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
-use crate::formats::inventory::{Inventory, Quirk};
+use crate::formats::inventory::{Inventory, Misreading};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -25,62 +25,62 @@ It is an error where it changes the hosts, the release, a proxy URL or a secret,
     run: Run::Inventory(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
-    install.inventory.quirks.iter().filter_map(|quirk| describe(&install.inventory, quirk)).collect()
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
+    install.inventory.misreadings.iter().filter_map(|misreading| describe(&install.inventory, misreading)).collect()
 }
 
-fn describe(inventory: &Inventory, quirk: &Field<Quirk>) -> Option<Finding> {
-    let (at, name) = (&quirk.at, quote(&quirk.at.path));
+fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Finding> {
+    let (at, name) = (&misreading.at, quote(&misreading.at.path));
     let is_secret = inventory.is_secret(&at.path);
     let is_vital = is_secret || ["_proxy", "openshift_release"].iter().any(|end| at.path.ends_with(end));
     let changed = |message: String, help: &str| {
         Finding::new(if is_vital { Severity::Error } else { Severity::Warning }, at, message, help)
     };
-    Some(match &quirk.value {
-        Quirk::PhantomHost => Finding::error(
+    Some(match &misreading.value {
+        Misreading::PhantomHost => Finding::error(
             at,
             "the file starts with a byte order mark, which Ansible reads as a host name",
             "save it as UTF-8 without a BOM",
         ),
-        Quirk::AssignmentAsHost => Finding::error(
+        Misreading::AssignmentAsHost => Finding::error(
             at,
             "this `name=value` stands among hosts, so Ansible makes a host of it and sets no variable",
             "move it under `[OSEv3:vars]`, or after a host's name",
         ),
-        Quirk::PlaceholderAsHost => Finding::error(
+        Misreading::PlaceholderAsHost => Finding::error(
             at,
             "this placeholder was never filled in, and Ansible takes it for a host name",
             "render the template, and check the result",
         ),
-        Quirk::EmptyRange => {
+        Misreading::EmptyRange => {
             Finding::warning(at, "this range runs backwards, so it adds no host", "write the lower bound first")
         }
-        Quirk::ColonInName => Finding::warning(
+        Misreading::ColonInName => Finding::warning(
             at,
             "everything before the first `=` is taken for the variable's name, colon included",
             "write `name=value`, all on one line; neither `name: value` nor a wrapped value works",
         ),
-        Quirk::UnknownKey => Finding::warning(
+        Misreading::UnknownKey => Finding::warning(
             at,
             "a group has only `hosts`, `vars` and `children`, so Ansible skips this key",
             "move it under one of those",
         ),
-        Quirk::CutAtHash => changed(
+        Misreading::CutAtHash => changed(
             format!("Ansible cuts the value of {name} off at its `#`"),
             "put the value in quotes; in a URL, write `%23`",
         ),
-        Quirk::CommentKept => {
+        Misreading::CommentKept => {
             changed(format!("the comment becomes part of the value of {name}"), "move the comment to a line of its own")
         }
-        Quirk::LostBackslash => changed(
+        Misreading::LostBackslash => changed(
             format!("Ansible drops a backslash from the value of {name}"),
             "put the value in single quotes; in a URL, write `%5C`",
         ),
-        Quirk::NumberChanged { .. } if is_secret => changed(
+        Misreading::NumberChanged { .. } if is_secret => changed(
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
         ),
-        Quirk::NumberChanged { written, read, on_host_line } => changed(
+        Misreading::NumberChanged { written, read, on_host_line } => changed(
             format!("Ansible reads {written} in {name} as the number {read}"),
             &if *on_host_line {
                 format!("write `'\"{written}\"'`; a host's line loses one pair of quotes")
@@ -88,7 +88,7 @@ fn describe(inventory: &Inventory, quirk: &Field<Quirk>) -> Option<Finding> {
                 format!("write `\"{written}\"`")
             },
         ),
-        Quirk::SkippedFile | Quirk::HiddenBy(_) => return None,
+        Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
     })
 }
 

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -14,7 +14,7 @@ cluster's Proxy object. Plain `http_proxy`, `https_proxy` and `no_proxy` count o
     run: Run::Inventory(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let is_unread = |name: &str| {
         name.starts_with("openshift_") && name.ends_with("_proxy") || name == "openshift_generate_no_proxy_hosts"
     };

@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::inventory::Quirk;
+use crate::formats::inventory::Misreading;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -15,16 +15,18 @@ What a skipped file sets is not set.",
     run: Run::Inventory(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
-    let finding = |quirk: &Field<Quirk>| {
-        let (why, help) = match &quirk.value {
-            Quirk::SkippedFile => ("for the ending of its name".to_owned(), "rename it, or name it with its own `-i`"),
-            Quirk::HiddenBy(other) => (format!("because it reads {} first", quote(other)), "merge the two files"),
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
+    let finding = |misreading: &Field<Misreading>| {
+        let (why, help) = match &misreading.value {
+            Misreading::SkippedFile => {
+                ("for the ending of its name".to_owned(), "rename it, or name it with its own `-i`")
+            }
+            Misreading::HiddenBy(other) => (format!("because it reads {} first", quote(other)), "merge the two files"),
             _ => return None,
         };
-        Some(Finding::warning(&quirk.at, format!("Ansible skips this file {why}"), help))
+        Some(Finding::warning(&misreading.at, format!("Ansible skips this file {why}"), help))
     };
-    install.inventory.quirks.iter().filter_map(finding).collect()
+    install.inventory.misreadings.iter().filter_map(finding).collect()
 }
 
 #[cfg(test)]

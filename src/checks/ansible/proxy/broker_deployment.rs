@@ -1,9 +1,9 @@
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Client, Request, split};
-use crate::cluster::ocp3::{Install, Machine, V3_11};
+use crate::cluster::no_proxy::{Client, ClientRequest, split};
+use crate::cluster::ocp3::{AnsibleInstall, Machine, V3_11};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::kubernetes::workloads::{Container, Kind};
+use crate::formats::kubernetes::workloads::{Container, ContainerKind};
 use crate::net::parse_range;
 
 pub const CHECK: Check = Check {
@@ -18,11 +18,11 @@ On 3.11 the broker passes nothing on while one of the two URLs is defined and em
     run: Run::Workload(run),
 };
 
-fn run(container: &Container, install: Option<&Install>) -> Vec<Finding> {
-    if container.kind != Kind::Broker {
+fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> {
+    if container.kind != ContainerKind::Broker {
         return Vec::new();
     }
-    let master = install.and_then(Install::first_master);
+    let master = install.and_then(AnsibleInstall::first_master);
     let (is_empty, is_set) = (|name| container.is_empty(name), |name| container.is_set(name));
     let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
     if !urls.into_iter().any(is_set) {
@@ -68,7 +68,8 @@ fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding>
     };
     let is_covered = |client: Client, entry: &str| {
         let name = if entry.starts_with('.') { "any" } else { "" };
-        Request::parse(&format!("https://{name}{entry}")).is_none_or(|request| client.bypass(value, &request).is_some())
+        ClientRequest::parse(&format!("https://{name}{entry}"))
+            .is_none_or(|request| client.bypass(value, &request).is_some())
     };
     let mut missing = Vec::from_iter(
         [".cluster.local", ".svc", ".default"]

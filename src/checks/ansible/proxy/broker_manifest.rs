@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, repaired, split};
-use crate::cluster::ocp3::{Install, Machine, NO_PROXY, Reach, V3_10};
+use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, NO_PROXY, V3_10};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -14,12 +14,12 @@ last steps. A ` #` starts a comment there, and cuts off the rest of the list, wi
     run: Run::Install(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     Vec::from_iter(install.first_master().and_then(of_master).map(|finding| finding.since(V3_10)))
 }
 
 fn of_master(master: Machine) -> Option<Finding> {
-    let (list, value) = (master.list(Consumer::Broker, Reach::Brief)?, master.text(NO_PROXY)?);
+    let (list, value) = (master.list(Consumer::Broker, ListDetail::Brief)?, master.text(NO_PROXY)?);
     let help = match repaired(value.split(" #").next()?).as_str() {
         "" | "*" => format!("remove `{NO_PROXY}`; to use no proxy, remove the proxy URLs too"),
         mended => format!("write `{NO_PROXY}={mended}`"),

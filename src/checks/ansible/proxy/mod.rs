@@ -10,7 +10,7 @@ mod workload_proxy;
 
 use std::collections::HashSet;
 
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, NO_PROXY};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY};
 
 pub const CHECKS: &[crate::checks::Check] = &[
     proxy_variable::CHECK,
@@ -23,7 +23,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
 ];
 
 /// One host for each way in which the lists come about, masters first.
-fn representatives(install: &Install) -> Vec<Machine<'_>> {
+fn representatives(install: &AnsibleInstall) -> Vec<Machine<'_>> {
     let mut seen = HashSet::new();
     let mut machines = install.samples();
     machines.retain(|machine| {

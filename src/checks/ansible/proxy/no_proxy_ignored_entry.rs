@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Consumer, List, Request, Written, repaired, split};
-use crate::cluster::ocp3::{BUILD_NO_PROXY, Install, Machine, NO_PROXY, Reach};
+use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split};
+use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, gather, quote};
 use crate::net::{parse_cidr, parse_range};
@@ -35,7 +35,7 @@ enum Form {
     Port,
 }
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let mut findings = Vec::from_iter(super::representatives(install).into_iter().flat_map(of_machine));
     // Masters come first, and have the most consumers.
@@ -45,8 +45,8 @@ fn run(install: &Install) -> Vec<Finding> {
 
 fn of_machine(machine: Machine) -> Vec<Finding> {
     const GIT: &str = "openshift_builddefaults_git_no_proxy";
-    let (mut lists, mut findings) = (machine.lists(Reach::Brief), Vec::new());
-    lists.extend(machine.text(GIT).map(|own| List::verbatim(Consumer::Builds, &own, GIT)));
+    let (mut lists, mut findings) = (machine.lists(ListDetail::Brief), Vec::new());
+    lists.extend(machine.text(GIT).map(|own| NoProxyList::verbatim(Consumer::Builds, &own, GIT)));
     // The broker's own finding says what to do about a `*`.
     let is_fatal = machine.install.first_master().is_some_and(|master| master.breaks_broker());
     for name in [NO_PROXY, BUILD_NO_PROXY, GIT] {
@@ -71,7 +71,7 @@ fn of_machine(machine: Machine) -> Vec<Finding> {
 }
 
 /// The form of an entry that not all clients know, and a request that it was meant for.
-fn meaning(entry: &Written, value: &str) -> Option<(Form, Request)> {
+fn meaning(entry: &WrittenEntry, value: &str) -> Option<(Form, ClientRequest)> {
     let is_spaced = value.get(..entry.range.start)?.ends_with(' ');
     let (form, host) = match (entry.text, parse_cidr(entry.text)) {
         ("*", _) => (Form::Everything, "any.invalid".to_owned()),
@@ -88,12 +88,12 @@ fn meaning(entry: &Written, value: &str) -> Option<(Form, Request)> {
     };
     Some((
         form,
-        Request::parse(&format!("https://{host}"))
+        ClientRequest::parse(&format!("https://{host}"))
             .filter(|_| entry.garbling().is_none() || parse_cidr(entry.text).is_some())?,
     ))
 }
 
-fn describe(form: Form, deaf: &[&str], entries: &[Written], value: &Field<String>) -> Option<Finding> {
+fn describe(form: Form, deaf: &[&str], entries: &[WrittenEntry], value: &Field<String>) -> Option<Finding> {
     let mended = prose::and(entries.iter().map(|entry| quote(&repaired(entry.text))));
     let (severity, why, help) = match form {
         Form::Everything => (Severity::Warning, "`*` means everything only when it stands alone", "to use no proxy, remove the proxy variables".to_owned()),

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -15,11 +15,11 @@ empty, the broker passes nothing on to its action pods.",
     run: Run::Install(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     super::representatives(install).into_iter().filter_map(of_machine).chain(left_out(install)).collect()
 }
 
-fn left_out(install: &Install) -> Option<Finding> {
+fn left_out(install: &AnsibleInstall) -> Option<Finding> {
     let with = install.machines().find(|machine| machine.has_proxy())?;
     let without =
         install.group("nodes").find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;

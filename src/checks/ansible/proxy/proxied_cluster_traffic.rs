@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Consumer, List, Request, repaired};
-use crate::cluster::ocp3::{BUILD_NO_PROXY, Install, Machine, NO_PROXY, Reach, V3_9};
+use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, repaired};
+use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY, V3_9};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, bullets, gather, quote};
 use crate::net::is_within;
@@ -33,13 +33,13 @@ struct Destination {
     is_needed: bool,
 }
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let (mut seen, mut proxied) = (HashSet::new(), Vec::new());
     for machine in super::representatives(install)
         .into_iter()
         .filter(|machine| !machine.is_unknown(NO_PROXY) && install.inventory.sealed.is_empty())
     {
-        let lists = machine.lists(Reach::Brief);
+        let lists = machine.lists(ListDetail::Brief);
         for destination in destinations(machine) {
             let Some(own) = own_list(machine, destination.consumer) else { continue };
             if lists.iter().any(|list| is_proxied(&destination, list, &own))
@@ -65,15 +65,15 @@ fn own_list(machine: Machine, consumer: Consumer) -> Option<Field<String>> {
     }
 }
 
-fn is_proxied(destination: &Destination, list: &List, own: &str) -> bool {
+fn is_proxied(destination: &Destination, list: &NoProxyList, own: &str) -> bool {
     let (scheme, name) = (
         if destination.entry == METADATA { "http" } else { "https" },
         if destination.entry.starts_with('.') { "any" } else { "" },
     );
     // Judged as if the value's own faults were mended, since those have their finding.
-    let is_listed = |request: &Request| list.consumer.client().bypass(&repaired(own), request).is_some();
+    let is_listed = |request: &ClientRequest| list.consumer.client().bypass(&repaired(own), request).is_some();
     list.consumer == destination.consumer
-        && Request::parse(&format!("{scheme}://{name}{}", destination.entry))
+        && ClientRequest::parse(&format!("{scheme}://{name}{}", destination.entry))
             .is_some_and(|request| list.proxies(&request) && !is_listed(&request))
 }
 

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine, NO_PROXY};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{nearest, quote};
 use crate::formats::inventory::Value;
@@ -20,7 +20,7 @@ value crashes the fact module.",
 const GENERATE: &str = "openshift_generate_no_proxy_hosts";
 const KNOWN: [&str; 4] = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, GENERATE];
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
     let referenced = inventory.referenced_names();
     let misspelt = |(name, value): (&String, &Field<Value>)| {

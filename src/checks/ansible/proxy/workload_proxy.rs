@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::kubernetes::workloads::{Container, Kind, VARIABLES};
+use crate::formats::kubernetes::workloads::{Container, ContainerKind, VARIABLES};
 
 pub const CHECK: Check = Check {
     id: "workload-proxy",
@@ -14,13 +14,13 @@ Passing all six on only when a parameter in `apb.yml` is true is fine.",
     run: Run::Workload(run),
 };
 
-fn run(container: &Container, _: Option<&Install>) -> Vec<Finding> {
+fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
     let is_void = |name: &str| {
         container.is_empty(name) && [name.to_lowercase(), name.to_uppercase()].iter().any(|twin| container.is_set(twin))
     };
     let missing =
         Vec::from_iter(VARIABLES.into_iter().filter(|name| !container.variables.contains_key(name) || is_void(name)));
-    if container.kind == Kind::Broker || missing.is_empty() {
+    if container.kind == ContainerKind::Broker || missing.is_empty() {
         return Vec::new();
     }
     let (upper, lower) = VARIABLES.split_at(3);

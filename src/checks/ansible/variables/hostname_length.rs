@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::Install;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     run: Run::Install(run),
 };
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let names = install
         .machines()
         .flat_map(|machine| ["openshift_public_hostname", machine.name_override()].map(|name| machine.text(name)));

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{Install, V3_10, V3_11};
+use crate::cluster::ocp3::{AnsibleInstall, V3_10, V3_11};
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -18,7 +18,7 @@ const REMOVED: &str = include_str!("removed_variables.txt");
 const EXTENSIONS: [&str; 3] =
     ["openshift_master_extension_scripts", "openshift_master_extension_stylesheets", "openshift_master_extensions"];
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let release = install.release().to_string();
     // One finding for a variable, though it may be on every host's line.
     let first = |name: &str| {

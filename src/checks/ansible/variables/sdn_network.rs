@@ -42,8 +42,9 @@ fn malformed(network: &Field<String>) -> Option<Finding> {
 fn cramped(machine: Machine, network: &Field<String>) -> Option<Finding> {
     let cidr = parse_cidr(network).filter(|_| machine.flag("openshift_use_openshift_sdn", true) == Some(true))?;
     let bits: u8 = if machine.lacks(HOST_BITS) { 9 } else { machine.text(HOST_BITS)?.parse().ok()? };
-    let room =
-        (cidr.max_prefix_len() - cidr.prefix_len()).checked_sub(bits).map_or(0, |spare| 1_usize << spare.min(30));
+    let room = (cidr.max_prefix_len() - cidr.prefix_len())
+        .checked_sub(bits)
+        .map_or(0, |drop_follow_on| 1_usize << drop_follow_on.min(30));
     let nodes = machine.install.group("nodes").len();
     (room < nodes).then(|| {
         Finding::error(

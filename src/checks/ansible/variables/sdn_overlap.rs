@@ -3,7 +3,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{HTTP_PROXY, HTTPS_PROXY, Install, Machine};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
 use crate::net::{overlap, parse_cidr};
@@ -21,7 +21,7 @@ host's or the proxy's address, or overlap a range under `site.networks` in shift
 
 const DOCKER_BRIDGE: &str = "172.17.0.0/16";
 
-fn run(install: &Install) -> Vec<Finding> {
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let Some(master) = install.first_master() else { return Vec::new() };
     let parsed = |network: Option<Field<String>>| {
         network.and_then(|network| Some(Field::new(parse_cidr(&network)?, network.at)))

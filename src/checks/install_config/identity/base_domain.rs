@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
@@ -17,7 +17,7 @@ authentication operator degraded. That is a warning up to 4.10, and a note later
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let domain = &cluster.config.base_domain;
     let bare = domain.strip_suffix('.').unwrap_or(domain);
     let help = "write a lower-case DNS name, such as `example.com`";

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::PlatformKind;
@@ -22,7 +22,7 @@ The name must be a lower-case DNS name of at most 54 characters.
 
 const AZURE_RESERVED: [&str; 5] = ["access", "azure", "exchange", "office", "xbox"];
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     use PlatformKind::{Azure, BareMetal, Gcp, Nutanix, OpenStack, VSphere};
     let (name, platform) = (&cluster.config.name, cluster.config.platform.kind);
     if name.is_empty() {

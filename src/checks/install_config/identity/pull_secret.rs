@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
-use crate::formats::install_config::Container;
+use crate::formats::install_config::Wrapper;
 use crate::formats::install_config::pull_secret::{self, Fault};
 
 pub const CHECK: Check = Check {
@@ -16,11 +16,11 @@ those two a missing one is no fault.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let secret = &cluster.config.pull_secret;
     let message = match pull_secret::registries(secret) {
         Ok(_) => return Vec::new(),
-        Err(Fault::Empty) if cluster.config.container != Container::File => return Vec::new(),
+        Err(Fault::Empty) if cluster.config.container != Wrapper::File => return Vec::new(),
         Err(Fault::Empty) => "`pullSecret` is missing".to_owned(),
         Err(Fault::NotJson(column)) => format!("`pullSecret` is not valid JSON; reading stopped at character {column}"),
         Err(Fault::NoAuths) => "`pullSecret` has no registry under `auths`".to_owned(),

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::install_config::ssh_key::key_type;
@@ -16,7 +16,7 @@ With `fips: true` the first key must be RSA or ECDSA. Ed25519, the default of `s
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let (at, text) = (&config.ssh_key.at, config.ssh_key.expose());
     let help = "paste the whole line of a `.pub` file";

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose;
@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let (replicas, fencing) = (&config.control_plane.replicas, &config.control_plane.fencing_credentials);
     let two_node =

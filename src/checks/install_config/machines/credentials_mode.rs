@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::PlatformKind;
@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     use PlatformKind::{Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs};
     let config = &cluster.config;
     let (Some(mode), Some(platform)) = (config.credentials_mode.given(), config.platform.kind) else {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -17,7 +17,7 @@ compute:
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(workers) = config.compute.iter().find(|pool| pool.name.is("worker") && pool.replicas.at.absent) else {
         return Vec::new();

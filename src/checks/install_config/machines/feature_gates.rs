@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -16,7 +16,7 @@ const SETS: [&str; 5] = ["TechPreviewNoUpgrade", "DevPreviewNoUpgrade", "CustomN
 /// What Go's `strconv.ParseBool` takes.
 const BOOLEANS: [&str; 12] = ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (set, gates) = (&cluster.config.feature_set, &cluster.config.feature_gates);
     let mut findings = Vec::from_iter(one_of(set, &SETS).map(Finding::unconfirmed));
     if !gates.is_empty() && !set.is("CustomNoUpgrade") {

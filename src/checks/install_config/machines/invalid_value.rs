@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -21,7 +21,7 @@ is a warning.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let mut findings = vec![
         one_of(&config.trust_policy, &["Proxyonly", "Always"]),

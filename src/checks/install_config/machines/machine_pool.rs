@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::PlatformKind;
@@ -15,7 +15,7 @@ later, as MachineSets. Replicas may not be negative, and a pool's `platform` blo
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (config, mut findings, mut seen) = (&cluster.config, Vec::new(), BTreeMap::new());
     for pool in &config.compute {
         let name = &pool.name;

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{PlatformKind, Pool};
 
@@ -13,7 +13,7 @@ is a note.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(wanted) = architecture(&config.control_plane) else { return Vec::new() };
     let may_mix = matches!(config.platform.kind, Some(PlatformKind::Aws | PlatformKind::Gcp));

@@ -4,7 +4,7 @@ use crate::cluster::role::Role;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{Networking, PlatformKind};
 use crate::net::Addresses;
-use crate::project::Subject;
+use crate::project::Cluster;
 
 pub const CHECK: Check = Check {
     id: "default-machine-network",
@@ -21,7 +21,7 @@ and static addresses also say where the nodes are; `nodes-outside-machine-networ
 
 const HELP: &str = "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
 
-fn run(subject: &Subject) -> Vec<Finding> {
+fn run(subject: &Cluster) -> Vec<Finding> {
     let config = &subject.cluster.config;
     let defaulted = config.networking.machine.first().filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
     let Some(default) = defaulted else { return Vec::new() };
@@ -45,7 +45,7 @@ fn bypasses_every_private_address(no_proxy: &str) -> bool {
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
-fn are_nodes_located(subject: &Subject) -> bool {
+fn are_nodes_located(subject: &Cluster) -> bool {
     let gcp = subject.clouds.gcp.as_ref().zip(subject.cluster.config.platform.gcp());
     !subject.cluster.node_addresses().is_empty()
         || gcp.is_some_and(|(deployment, gcp)| deployment.supplied.subnet(gcp, Role::Compute).is_some())

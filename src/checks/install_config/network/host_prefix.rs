@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{Networking, Plugin};
@@ -20,7 +20,7 @@ at most 16 pod addresses, which gets a warning. The usual value is 23.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
     let entries = || networking.cluster.iter().zip(&networking.host_prefixes);
     let first_ipv4 =

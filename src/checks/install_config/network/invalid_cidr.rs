@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::Networking;
 use crate::source::Field;
@@ -15,7 +15,7 @@ addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` 
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
     let all = networking.lists().into_iter().flat_map(|list| list.iter()).chain(&networking.join_subnet);
     let finding = |cidr: &Field<IpNet>| match cidr.addr().is_unspecified() {

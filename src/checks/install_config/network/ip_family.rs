@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{Cloud, Networks, PlatformKind};
@@ -19,7 +19,7 @@ The installer takes the mode from `serviceNetwork` alone.
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     use PlatformKind::{BareMetal, External, OpenStack, VSphere};
     let (networking, platform) = (&cluster.config.networking, &cluster.config.platform);
     let Some(kind) = platform

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{Networking, Plugin};
 use crate::net::overlap;
@@ -14,7 +14,7 @@ number that you start with. With the default networks a /22 is the least.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
     let Some(join) = networking.join_subnet.as_ref().filter(|join| Networking::is_sound(join)) else {
         return Vec::new();

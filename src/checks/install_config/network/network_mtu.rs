@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{PlatformKind, Plugin};
 
@@ -12,7 +12,7 @@ MTU in a manifest for the network operator.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(mtu) = &config.networking.mtu else { return Vec::new() };
     if !config.platform.is(PlatformKind::Aws) || config.networking.plugin.value != Plugin::Ovn {

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
-use crate::formats::install_config::Network;
+use crate::formats::install_config::ConfiguredNetwork;
 use crate::net::overlap;
 
 pub const CHECK: Check = Check {
@@ -16,9 +16,9 @@ the cluster and service networks are the easier, as they exist only inside the c
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // The networks so far, none of which overlap, so that only a neighbour in this order can be hit.
-    let mut earlier = BTreeMap::<_, Network>::new();
+    let mut earlier = BTreeMap::<_, ConfiguredNetwork>::new();
     let mut findings = Vec::new();
     for network in cluster.config.networking.sound() {
         let cidr = network.cidr;

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
@@ -15,7 +15,7 @@ letter case does not matter.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &cluster.config.networking.plugin;
     let (name, help) = (plugin.name(), "write `networkType: OVNKubernetes`");
     let is_slip =

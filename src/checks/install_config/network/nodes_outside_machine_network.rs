@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose;
 use crate::net::Addresses;
@@ -14,7 +14,7 @@ with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the 
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let machine = &cluster.config.networking.machine;
     let covered: Addresses = machine.iter().map(|cidr| cidr.value).collect();
     let outside: Vec<_> =

@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::{Finding, Severity};
-use crate::formats::install_config::{Network, Plugin};
+use crate::formats::install_config::{ConfiguredNetwork, Plugin};
 use crate::net::{overlap, parse_cidr};
 
 pub const CHECK: Check = Check {
@@ -35,7 +35,7 @@ const OVN: [(&str, &str, bool); 8] = [
     ("fd69::/112", "masquerade", false),
 ];
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     cluster
         .config
         .networking
@@ -44,11 +44,11 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
         .collect()
 }
 
-fn hits(network: &Network, range: &str) -> bool {
+fn hits(network: &ConfiguredNetwork, range: &str) -> bool {
     parse_cidr(range).is_some_and(|range| overlap(&range, network.cidr))
 }
 
-fn ovn(cluster: &Cluster, network: &Network) -> Option<Finding> {
+fn ovn(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
     let networking = &cluster.config.networking;
     let validated = cluster.release() >= Release::BASELINE;
     let is_given_up =
@@ -75,7 +75,7 @@ fn ovn(cluster: &Cluster, network: &Network) -> Option<Finding> {
     Some(Finding { installer_rejects: validated, ..finding })
 }
 
-fn docker(network: &Network) -> Option<Finding> {
+fn docker(network: &ConfiguredNetwork) -> Option<Finding> {
     let message =
         format!("{network} overlaps Docker's default bridge, 172.17.0.0/16, so hosts that run Docker cannot reach it");
     hits(network, "172.17.0.0/16").then(|| {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::Networking;
 
@@ -13,7 +13,7 @@ One of 64 addresses or fewer is a warning, as OpenShift runs dozens of Services 
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let list = &cluster.config.networking.service;
     let mut findings = Vec::new();
     for cidr in list.iter().filter(|cidr| Networking::is_sound(cidr)) {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::overlap;
@@ -21,7 +21,7 @@ The addresses under `site.addresses` and `site.clients` are held against the ser
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (site, mut findings) = (cluster.site(), Vec::new());
     for network in cluster.config.networking.sound() {
         let (cidr, help) = (network.cidr, format!("set `networking.{}` to a free range", network.list));

@@ -1,7 +1,7 @@
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::source::Field;
 
@@ -15,7 +15,7 @@ has room for two. Machines beyond that get no address, or never become ready.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (config, networking) = (&cluster.config, &cluster.config.networking);
     let (nodes, mut findings) = (config.node_count(), Vec::new());
     for ipv4 in [true, false] {

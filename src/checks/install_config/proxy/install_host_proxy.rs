@@ -1,6 +1,6 @@
 use crate::checks::{Check, InstallHost, Run};
 use crate::cluster::no_proxy::Matcher;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -16,7 +16,7 @@ pipeline that runs elsewhere, ignore it.",
     run: Run::OnHost(run),
 };
 
-fn run(cluster: &Cluster, host: &InstallHost) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
     let (Some(variable), Some(network)) = (host.proxy_variable, &cluster.config.platform.premises.provisioning_network)
     else {
         return Vec::new();

@@ -12,7 +12,7 @@ mod proxy_url;
 mod proxy_without_url;
 mod single_proxy;
 
-pub use proxied::Proxied;
+pub use proxied::ProxySettings;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     proxy_without_url::CHECK,

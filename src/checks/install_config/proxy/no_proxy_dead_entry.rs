@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
-use crate::checks::{Check, Proxied, Run};
-use crate::cluster::no_proxy::{Written, split};
+use crate::checks::{Check, ProxySettings, Run};
+use crate::cluster::no_proxy::{WrittenEntry, split};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::source::Field;
@@ -22,7 +22,7 @@ In an inventory, which nothing validates, so are URLs, and entries set apart by 
     run: Run::Proxy(run),
 };
 
-fn run(proxied: &Proxied) -> Vec<Finding> {
+fn run(proxied: &ProxySettings) -> Vec<Finding> {
     proxied.lists.iter().flat_map(|list| of_list(list, proxied.cluster.is_some())).collect()
 }
 
@@ -30,8 +30,8 @@ fn run(proxied: &Proxied) -> Vec<Finding> {
 fn of_list(value: &Field<String>, is_strict: bool) -> Vec<Finding> {
     let listed: HashSet<_> = split(value).map(|entry| entry.text).collect();
     // Beside its bare form, a name with a final dot is there on purpose.
-    let is_twin = |entry: &Written| entry.text.strip_suffix('.').is_some_and(|bare| listed.contains(bare));
-    let finding = |entry: Written| {
+    let is_twin = |entry: &WrittenEntry| entry.text.strip_suffix('.').is_some_and(|bare| listed.contains(bare));
+    let finding = |entry: WrittenEntry| {
         let (why, meant) =
             entry.futility().filter(|_| !is_twin(&entry)).or_else(|| entry.garbling().filter(|_| !is_strict))?;
         let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| format!("write `{meant}`"));

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{repaired, split};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
 
@@ -17,7 +17,7 @@ is a warning. It comes from YAML's `|` and `>` blocks.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(value) =
         cluster.config.proxy.as_ref().and_then(|proxy| proxy.no_proxy.given()).filter(|value| !value.is("*"))
     else {

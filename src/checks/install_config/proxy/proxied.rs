@@ -1,20 +1,20 @@
 //! The proxy settings that the same checks judge for both installers.
 
 use crate::cluster::ocp3::Machine;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::kubernetes::workloads::Container;
 use crate::net::ProxyUrl;
 use crate::source::{Field, secret};
 
-pub struct Proxied<'a> {
+pub struct ProxySettings<'a> {
     pub urls: Vec<ProxyUrl>,
     pub lists: Vec<Field<String>>,
     /// `None` for an inventory, whose installer looks at none of this.
-    pub cluster: Option<&'a Cluster>,
+    pub cluster: Option<&'a Ocp4Cluster>,
 }
 
-impl<'a> Proxied<'a> {
-    pub fn of_cluster(cluster: &'a Cluster) -> Self {
+impl<'a> ProxySettings<'a> {
+    pub fn of_cluster(cluster: &'a Ocp4Cluster) -> Self {
         let proxy = cluster.config.proxy.as_ref();
         Self {
             urls: proxy.iter().flat_map(|proxy| proxy.urls()).cloned().collect(),

@@ -4,8 +4,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Consumer, List, Matcher, repaired};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList, repaired};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose;
 use crate::net::{Addresses, Endpoint, Host, shortest};
@@ -35,12 +35,12 @@ struct Destination {
     doubtful: bool,
 }
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some()) else { return Vec::new() };
     // Judged as if the value's own faults were mended, since those have their finding.
     let own = repaired([proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy].join(",").trim_matches(','));
-    let generated = List::of(cluster, Consumer::Cluster).map(|list| list.value()).unwrap_or_default();
+    let generated = NoProxyList::of(cluster, Consumer::Cluster).map(|list| list.value()).unwrap_or_default();
     let whole_list = format!("{generated},{own}");
     let matcher = Matcher::new(&whole_list);
     let mut seen = HashSet::new();
@@ -73,7 +73,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     vec![Finding::new(severity, &proxy.no_proxy.at, message, help)]
 }
 
-fn names(cluster: &Cluster, matcher: &Matcher) -> impl Iterator<Item = Destination> {
+fn names(cluster: &Ocp4Cluster, matcher: &Matcher) -> impl Iterator<Item = Destination> {
     let (config, domain) = (&cluster.config, cluster.config.cluster_domain());
     let premises = &config.platform.premises;
     let is_proxied = |target: &Endpoint| matcher.bypass(target).is_none();
@@ -110,7 +110,7 @@ fn names(cluster: &Cluster, matcher: &Matcher) -> impl Iterator<Item = Destinati
     }))
 }
 
-fn addresses(cluster: &Cluster, direct: &Addresses) -> Vec<Destination> {
+fn addresses(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<Destination> {
     const NODES: &str =
         "it is outside machineNetwork, and nodes call each other by address, which domain entries do not cover";
     let destination = |range: IpNet, what: String| Destination {
@@ -138,7 +138,7 @@ fn addresses(cluster: &Cluster, direct: &Addresses) -> Vec<Destination> {
 }
 
 /// The network of `node`, from `site.subnets` or from a host's static address.
-fn stated_network_of(cluster: &Cluster, node: IpNet) -> Option<IpNet> {
+fn stated_network_of(cluster: &Ocp4Cluster, node: IpNet) -> Option<IpNet> {
     let hosts = &cluster.config.platform.premises.node_addresses;
     let with_length = hosts.iter().filter(|address| address.prefix_len() < address.max_prefix_len());
     cluster.site().subnets().chain(with_length).map(|network| network.trunc()).find(|network| network.contains(&node))

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Bypass, Matcher};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::{Endpoint, Host};
@@ -13,7 +13,7 @@ have their own way out, which is unusual at a site with a proxy."#,
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some() && !config.mirrors.cover_components())
     else {

@@ -1,5 +1,5 @@
-use crate::checks::{Check, Proxied, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::checks::{Check, ProxySettings, Run};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::net::ProxyUrl;
@@ -24,7 +24,7 @@ In an inventory, a raw `@` is a warning, and a directory account with `%40` or `
 
 const PERCENT_FIXED: Release = Release(4, 16);
 
-fn run(proxied: &Proxied) -> Vec<Finding> {
+fn run(proxied: &ProxySettings) -> Vec<Finding> {
     proxied
         .urls
         .iter()
@@ -46,7 +46,7 @@ fn reserved(url: &ProxyUrl) -> Option<Finding> {
     Some(Finding::new(severity, &url.at, format!("the credentials in `{}` hold {what}", url.at.key()), help))
 }
 
-fn fragility(url: &ProxyUrl, cluster: &Cluster) -> Option<Finding> {
+fn fragility(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
     let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
     let holds = |what: &str| format!("the credentials in `{}` hold {what}", url.at.key());
     let escape = |code: &str| match cluster.release() >= PERCENT_FIXED {

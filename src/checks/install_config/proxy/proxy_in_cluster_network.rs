@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::net::ProxyUrl;
 
@@ -13,7 +13,7 @@ an address there cannot be reached. The machine network is fine. The installer l
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
     let finding = |url: &ProxyUrl| {
         let address: std::net::IpAddr = url.parsed.as_ref().ok()?.host.parse().ok()?;

@@ -1,4 +1,4 @@
-use crate::checks::{Check, Proxied, Run};
+use crate::checks::{Check, ProxySettings, Run};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::{ProxyUrl, Url, UrlFault};
@@ -27,7 +27,7 @@ const SHAPE: &str = "write `http://host:port`";
 const ENCODE: &str =
     "percent-encode the user and password: `#` is %23, `/` is %2F, `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
 
-fn run(proxied: &Proxied) -> Vec<Finding> {
+fn run(proxied: &ProxySettings) -> Vec<Finding> {
     let finding = |url: &ProxyUrl| {
         let finding =
             url.parsed.as_ref().map_or_else(|fault| Some(unparsed(url, *fault)), |parsed| unusable(url, parsed))?;

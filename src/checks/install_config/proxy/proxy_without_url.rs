@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -11,7 +11,7 @@ and leaves the block empty. Add the URLs, or remove the block.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let empty = cluster.config.proxy.iter().filter(|proxy| proxy.urls().next().is_none());
     empty
         .map(|proxy| {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -12,7 +12,7 @@ next to none, so that is a note. Set both, usually to the same URL.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
     let finding = match (&proxy.http, &proxy.https) {
         (Some(only), None) => Finding::warning(

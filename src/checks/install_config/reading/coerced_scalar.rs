@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Oddity;
+use crate::source::DecodeIssue;
 
 pub const CHECK: Check = Check {
     id: "coerced-scalar",
@@ -13,9 +13,9 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let finding = |oddity: &Oddity| {
-        let Oddity::Coerced { at, written, read } = oddity else { return None };
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let finding = |issue: &DecodeIssue| {
+        let DecodeIssue::Coerced { at, written, read } = issue else { return None };
         // Quotes would not make `on` a value of this field, and it has its own finding.
         if at.key() == "hyperthreading" {
             return None;
@@ -26,7 +26,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
             format!("write \"{written}\""),
         ))
     };
-    cluster.config.oddities.iter().filter_map(finding).collect()
+    cluster.config.decode_issues.iter().filter_map(finding).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 
@@ -15,7 +15,7 @@ the bootstrap machine and the cluster end up with different lists.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let mut findings = Vec::new();
     for old in &config.networking.deprecated {

@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Oddity;
+use crate::source::DecodeIssue;
 
 pub const CHECK: Check = Check {
     id: "duplicate-key",
@@ -13,9 +13,9 @@ that came in through `<<` counts too. Merge the two into one.",
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let finding = |oddity: &Oddity| match oddity {
-        Oddity::DuplicateKey { at, first } => {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let finding = |issue: &DecodeIssue| match issue {
+        DecodeIssue::DuplicateKey { at, first } => {
             let help = "keep one of the two; a key that `<<` brings in cannot be overridden either";
             Some(
                 Finding::rejected(at, format!("{} is set twice", quote(&at.path)), help)
@@ -24,7 +24,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
         }
         _ => None,
     };
-    cluster.config.oddities.iter().filter_map(finding).collect()
+    cluster.config.decode_issues.iter().filter_map(finding).collect()
 }
 
 #[cfg(test)]

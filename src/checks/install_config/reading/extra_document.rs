@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -11,7 +11,7 @@ follows a second `---`, such as an appended `proxy` block, has no effect. Remove
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let message = "a second YAML document starts here, and the installer reads only the first";
     cluster
         .config

@@ -1,8 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Oddity;
+use crate::source::DecodeIssue;
 
 pub const CHECK: Check = Check {
     id: "shadowed-key",
@@ -13,13 +13,13 @@ spelling that sorts last, whichever comes last in the file. Keep one.",
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let finding = |oddity: &Oddity| {
-        let Oddity::ShadowedKey { at, winner } = oddity else { return None };
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let finding = |issue: &DecodeIssue| {
+        let DecodeIssue::ShadowedKey { at, winner } = issue else { return None };
         let message = format!("{} is also set in another letter case, so this value is ignored", quote(&at.path));
         Some(Finding::warning(at, message, "keep one spelling").related(winner, "this one is used"))
     };
-    cluster.config.oddities.iter().filter_map(finding).collect()
+    cluster.config.decode_issues.iter().filter_map(finding).collect()
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::source::Oddity;
+use crate::source::DecodeIssue;
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
@@ -18,9 +18,9 @@ looked at, unless the platform has checks of its own.",
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
-    let finding = |oddity: &Oddity| {
-        let Oddity::UnknownKey { at, key, beside, home } = oddity else { return None };
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let finding = |issue: &DecodeIssue| {
+        let DecodeIssue::UnknownKey { at, key, beside, home } = issue else { return None };
         let help = match (prose::nearest(key, beside.iter().copied()), home) {
             _ if key == "readinessEndpoints" => {
                 "it can be set only on the Proxy object, in `manifests/cluster-proxy-01-config.yaml`".to_owned()
@@ -37,7 +37,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
         };
         Some(Finding::warning(at, format!("{} is not a field here, so the installer drops it", quote(key)), help))
     };
-    cluster.config.oddities.iter().filter_map(finding).collect()
+    cluster.config.decode_issues.iter().filter_map(finding).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
 
@@ -15,7 +15,7 @@ lists each such value as not checked.",
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let placeholders = &cluster.config.placeholders;
     let Some(first) = placeholders.first() else { return Vec::new() };
     let paths = prose::and(placeholders.iter().map(|placeholder| quote(&placeholder.path)));

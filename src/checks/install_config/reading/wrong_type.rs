@@ -1,11 +1,11 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::parse_cidr;
-use crate::source::{Location, Oddity};
+use crate::source::{DecodeIssue, Location};
 
 pub const CHECK: Check = Check {
     id: "wrong-type",
@@ -22,15 +22,15 @@ shape. The usual ones:
     run: Run::Reading(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let templated: HashSet<_> = config.placeholders.iter().map(Location::offset).collect();
-    let findings = config.oddities.iter().filter_map(|oddity| match oddity {
-        Oddity::WrongType { at, expected, found, written } => {
+    let findings = config.decode_issues.iter().filter_map(|issue| match issue {
+        DecodeIssue::WrongType { at, expected, found, written } => {
             let message = format!("{} must be {expected}, not {found}", quote(&at.path));
             Some(Finding::rejected(at, message, reshaped(at, expected, written.as_deref())))
         }
-        Oddity::Unparsed { at, expected, written } => {
+        DecodeIssue::Unparsed { at, expected, written } => {
             let help = "write a network address and a prefix length, such as `10.0.0.0/16`, with no leading zeros";
             Some(Finding::rejected(at, format!("{} is not {expected}", quote(written)), help))
         }

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::net::ProxyUrl;
 
@@ -16,7 +16,7 @@ fails, with or without a bundle.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(url) = config.tls_proxy() else { return Vec::new() };
     if let Some(plain) = plain_url_of_same_port(cluster, url) {
@@ -32,7 +32,7 @@ fn run(cluster: &Cluster) -> Vec<Finding> {
     vec![Finding::warning(&url.at, message, help)]
 }
 
-fn plain_url_of_same_port<'a>(cluster: &'a Cluster, tls_url: &ProxyUrl) -> Option<&'a ProxyUrl> {
+fn plain_url_of_same_port<'a>(cluster: &'a Ocp4Cluster, tls_url: &ProxyUrl) -> Option<&'a ProxyUrl> {
     let plain_url = cluster.config.proxy.as_ref()?.http.as_ref()?;
     let plain = plain_url.endpoint()?;
     let tls = tls_url.endpoint()?;

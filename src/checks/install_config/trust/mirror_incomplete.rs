@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 
 pub const CHECK: Check = Check {
@@ -12,7 +12,7 @@ quay.io. `oc adm release mirror` prints both entries.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mirrors = &cluster.config.mirrors;
     let Some((source, components)) = mirrors.release_source().filter(|_| !mirrors.cover_components()) else {
         return Vec::new();

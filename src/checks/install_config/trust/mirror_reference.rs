@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
@@ -16,7 +16,7 @@ Installers after 4.19 know `sourcePolicy`, which is `NeverContactSource` or `All
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (mirrors, mut findings) = (&cluster.config.mirrors, Vec::new());
     if !mirrors.digest_sources.is_empty() && !mirrors.content_sources.is_empty() {
         let finding = Finding::rejected(

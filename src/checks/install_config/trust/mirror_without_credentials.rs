@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::Finding;
 use crate::formats::install_config::{Repository, pull_secret};
 use crate::source::Field;
@@ -16,7 +16,7 @@ none they pull anonymously, which most mirrors refuse. Add the entry with
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Ok(known) = pull_secret::registries(&config.pull_secret) else { return Vec::new() };
     let is_known = |mirror: &Repository| {

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, InstallHost, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::trust_bundle::Certificate;
@@ -19,7 +19,7 @@ when the bundle also has a valid certificate of the same subject, and otherwise 
     run: Run::OnHost(run),
 };
 
-fn run(cluster: &Cluster, host: &InstallHost) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(bundle) = &config.trust_bundle else { return Vec::new() };
     let is_valid =

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::formats::install_config::trust_bundle::{Block, Trailing};
 
@@ -16,7 +16,7 @@ degrades.",
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(bundle) = &cluster.config.trust_bundle else { return Vec::new() };
     let refused = |message, help| Finding::rejected(&bundle.at, message, help);
     let last_whole = bundle.blocks.iter().rposition(|block| !matches!(block.value, Block::Broken));

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::trust_bundle::Certificate;
@@ -15,7 +15,7 @@ issuing CA. It is a warning when the bundle has no CA at all, and otherwise a no
     run: Run::Cluster(run),
 };
 
-fn run(cluster: &Cluster) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(bundle) = &cluster.config.trust_bundle else { return Vec::new() };
     let (severity, alone) = match bundle.certificates().any(|(_, certificate)| certificate.is_ca) {
         true => (Severity::Note, ""),

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::diagnostic::prose::quote;
-use crate::formats::snapshot::Part;
+use crate::formats::snapshot::SnapshotPart;
 use crate::live::snapshot::api::{self, Api, Failure};
 use crate::platform::azure::ResourceId;
 
@@ -28,15 +28,15 @@ pub enum Kind {
 
 impl Kind {
     /// What it is called, its type in ARM, and the part of a snapshot that it is.
-    fn facts(self) -> (&'static str, &'static str, Part) {
+    fn facts(self) -> (&'static str, &'static str, SnapshotPart) {
         match self {
-            Self::Vnet => ("VNet", "virtualNetworks", Part::Network),
-            Self::Subnet => ("subnet", "virtualNetworks/subnets", Part::Subnet),
-            Self::RouteTable => ("route table", "routeTables", Part::Routes),
-            Self::Nsg => ("NSG", "networkSecurityGroups", Part::Nsg),
-            Self::Firewall => ("firewall", "azureFirewalls", Part::Firewall),
-            Self::Policy => ("policy", "firewallPolicies", Part::Firewall),
-            Self::IpGroup => ("IP group", "ipGroups", Part::IpGroup),
+            Self::Vnet => ("VNet", "virtualNetworks", SnapshotPart::Network),
+            Self::Subnet => ("subnet", "virtualNetworks/subnets", SnapshotPart::Subnet),
+            Self::RouteTable => ("route table", "routeTables", SnapshotPart::Routes),
+            Self::Nsg => ("NSG", "networkSecurityGroups", SnapshotPart::Nsg),
+            Self::Firewall => ("firewall", "azureFirewalls", SnapshotPart::Firewall),
+            Self::Policy => ("policy", "firewallPolicies", SnapshotPart::Firewall),
+            Self::IpGroup => ("IP group", "ipGroups", SnapshotPart::IpGroup),
         }
     }
 
@@ -48,7 +48,7 @@ impl Kind {
         format!("Microsoft.Network/{}/read", self.facts().1)
     }
 
-    pub fn part(self) -> Part {
+    pub fn part(self) -> SnapshotPart {
         self.facts().2
     }
 }

@@ -8,11 +8,11 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use super::api::Api;
-use super::{Access, Document, credentials, needed};
+use super::{Access, SnapshotFile, credentials, needed};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::snapshot::{Cloud, Missing, Part};
-use crate::platform::azure::{Address, Azure, ResourceId};
+use crate::formats::snapshot::{MissingPart, SnapshotCloud, SnapshotPart};
+use crate::platform::azure::{Address, AzurePlatform, ResourceId};
 use arm::{Arm, Kind};
 
 /// Each cloud's API and token service.
@@ -33,11 +33,11 @@ pub struct Hints {
 struct Walk {
     arm: Arm,
     subscription: String,
-    document: Document,
+    document: SnapshotFile,
     seen: Vec<(Kind, ResourceId)>,
 }
 
-pub async fn read(azure: &Azure, access: &Access, hints: &Hints) -> Result<Document> {
+pub async fn read(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Result<SnapshotFile> {
     let has_vnet = !azure.virtual_network.is_empty() && !azure.network_group.is_empty();
     let is_named = hints.firewall.is_some() || hints.policy.is_some();
     if !has_vnet && !is_named {
@@ -57,7 +57,7 @@ pub async fn read(azure: &Azure, access: &Access, hints: &Hints) -> Result<Docum
             Some(token),
             access.timeout,
         )?)?,
-        document: Document::new(Cloud::Azure)?,
+        document: SnapshotFile::new(SnapshotCloud::Azure)?,
         seen: Vec::new(),
     };
 
@@ -89,7 +89,7 @@ pub async fn read(azure: &Azure, access: &Access, hints: &Hints) -> Result<Docum
 }
 
 impl Walk {
-    async fn network(&mut self, azure: &Azure) -> Result<()> {
+    async fn network(&mut self, azure: &AzurePlatform) -> Result<()> {
         let vnet = format!(
             "/resourceGroups/{}/providers/Microsoft.Network/virtualNetworks/{}",
             *azure.network_group, *azure.virtual_network
@@ -113,20 +113,22 @@ impl Walk {
     }
 
     /// Those at the routes' next hops, in this subscription or that of a peered network.
-    async fn firewalls(&mut self, is_expected: bool) -> Result<Option<Missing>> {
+    async fn firewalls(&mut self, is_expected: bool) -> Result<Option<MissingPart>> {
         let mut hops = self.texts(&["nextHopIpAddress"]);
         let (wanted, peers) = (hops.len(), self.texts(&["remoteVirtualNetwork"]));
         let others = BTreeSet::from_iter(peers.iter().filter_map(|id| ResourceId::parse(id).subscription));
         let others = others.into_iter().filter(|other| !other.eq_ignore_ascii_case(&self.subscription));
-        let mut refusals = Document::new(Cloud::Azure)?;
+        let mut refusals = SnapshotFile::new(SnapshotCloud::Azure)?;
         for subscription in Vec::from_iter([self.subscription.clone()].into_iter().chain(others)) {
             if hops.is_empty() {
                 break;
             }
             let (what, read) =
                 (format!("the firewalls of subscription {subscription}"), self.arm.firewalls(&subscription).await);
-            for firewall in
-                refusals.optional(Part::Firewall, &what, &Kind::Firewall.permission(), read)?.into_iter().flatten()
+            for firewall in refusals
+                .optional(SnapshotPart::Firewall, &what, &Kind::Firewall.permission(), read)?
+                .into_iter()
+                .flatten()
             {
                 let own = texts_in([&firewall], &["privateIPAddress"]);
                 if !own.is_disjoint(&hops) {
@@ -142,8 +144,8 @@ impl Walk {
                 None if hops.is_empty() => "no route that was read leads to a firewall".to_owned(),
                 None => format!("no Azure Firewall was found at {}", prose::or(&hops)),
             };
-            return Ok(Some(Missing {
-                part: Part::Firewall,
+            return Ok(Some(MissingPart {
+                part: SnapshotPart::Firewall,
                 why: format!("{cause}; name it with --firewall or --policy"),
             }));
         }
@@ -169,7 +171,7 @@ impl Walk {
             );
             for group in self
                 .document
-                .optional(Part::Firewall, &what, permission, self.arm.groups(id).await)?
+                .optional(SnapshotPart::Firewall, &what, permission, self.arm.groups(id).await)?
                 .into_iter()
                 .flatten()
             {
@@ -199,7 +201,10 @@ impl Walk {
         }
         let read = self.arm.service_tags(region, &self.subscription).await;
         let permission = "Microsoft.Network/locations/serviceTags/read";
-        let all = self.document.optional(Part::ServiceTags, "the service tags", permission, read)?.unwrap_or_default();
+        let all = self
+            .document
+            .optional(SnapshotPart::ServiceTags, "the service tags", permission, read)?
+            .unwrap_or_default();
         let is_named =
             |tag: &&Value| tag["name"].as_str().is_some_and(|name| named.contains(&name.to_ascii_lowercase()));
         let used = Vec::from_iter(all["values"].as_array().into_iter().flatten().filter(is_named));

@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::flows::{self, Listing};
 use super::{fleet, printable_lines};
-use crate::checks::{Judgement, Outcome, Threshold};
+use crate::checks::{CheckResults, ClusterReport, Threshold};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::printable;
 use crate::flows::Route;
@@ -15,14 +15,15 @@ use crate::flows::proposal::Proposal;
 use crate::source::Location;
 
 /// What the page shows of a cluster besides its findings.
-pub struct Annex<'a> {
+pub struct FlowDetails<'a> {
     pub listing: Listing<'a>,
     pub proposal: Option<Proposal>,
 }
 
-pub fn render(outcome: &Outcome, annexes: &[Annex], threshold: Threshold) -> String {
-    let annexes =
-        std::collections::HashMap::<_, _>::from_iter(annexes.iter().map(|annex| (annex.listing.cluster.id, annex)));
+pub fn render(outcome: &CheckResults, flow_details: &[FlowDetails], threshold: Threshold) -> String {
+    let flow_details = std::collections::HashMap::<_, _>::from_iter(
+        flow_details.iter().map(|details| (details.listing.cluster.id, details)),
+    );
     let (verdict, fails) = (super::verdict(outcome, threshold), outcome.fails(threshold) || !outcome.is_whole());
     let page = html! {
         (DOCTYPE)
@@ -46,12 +47,12 @@ pub fn render(outcome: &Outcome, annexes: &[Annex], threshold: Threshold) -> Str
                         section {
                             h2 { (printable(if cluster.name.is_empty() { cluster.id } else { &cluster.name })) }
                             p { (super::Palette { colored: false }.heading(cluster)) }
-                            @if let Some(annex) = annexes.get(cluster.id) { (paths(annex)) }
-                            (judgement(part))
-                            @if let Some(annex) = annexes.get(cluster.id) { (appendix(annex)) }
+                            @if let Some(details) = flow_details.get(cluster.id) { (paths(details)) }
+                            (report(part))
+                            @if let Some(details) = flow_details.get(cluster.id) { (appendix(details)) }
                         }
                     } @else if !part.is_empty() {
-                        section { h2 { "Other files" } (judgement(part)) }
+                        section { h2 { "Other files" } (report(part)) }
                     }
                 }
             }
@@ -60,14 +61,14 @@ pub fn render(outcome: &Outcome, annexes: &[Annex], threshold: Threshold) -> Str
     page.into_string() + "\n"
 }
 
-fn paths(annex: &Annex) -> Markup {
+fn paths(details: &FlowDetails) -> Markup {
     html! {
         h3 { "Paths" }
-        (picture::draw(&annex.listing.flows))
+        (picture::draw(&details.listing.flows))
         h3 { "Flow matrix" }
         p { "Senders down, receivers across. Required and degraded flows only." }
-        (table(flows::MATRIX, flows::matrix(&annex.listing.flows)))
-        @if let Some(proposal) = annex.proposal.as_ref().filter(|proposal| !proposal.is_empty()) {
+        (table(flows::MATRIX, flows::matrix(&details.listing.flows)))
+        @if let Some(proposal) = details.proposal.as_ref().filter(|proposal| !proposal.is_empty()) {
             h3 { "Rules to add" }
             (request(&proposal.markdown()))
             pre { (proposal.commands()) }
@@ -75,8 +76,8 @@ fn paths(annex: &Annex) -> Markup {
     }
 }
 
-fn appendix(annex: &Annex) -> Markup {
-    let all = Vec::from_iter(annex.listing.flows.iter().map(|judged| judged.flow.clone()));
+fn appendix(details: &FlowDetails) -> Markup {
+    let all = Vec::from_iter(details.listing.flows.iter().map(|result| result.flow.clone()));
     html! {
         @if all.iter().any(|flow| flow.route == Route::Proxy) {
             h3 { "What the proxy must allow" }
@@ -84,11 +85,11 @@ fn appendix(annex: &Annex) -> Markup {
         }
         h3 { "All flows" }
         p { (flows::LEGEND) }
-        (table(flows::COLUMNS, flows::rows(&annex.listing.flows)))
+        (table(flows::COLUMNS, flows::rows(&details.listing.flows)))
     }
 }
 
-fn judgement(part: &Judgement) -> Markup {
+fn report(part: &ClusterReport) -> Markup {
     html! {
         h3 { "Findings" }
         @if part.findings.is_empty() { p { "None." } }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
-use crate::flows::{Judged, Need, Peer, Route};
+use crate::flows::{FlowResult, Need, Peer, Route};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stop {
@@ -34,8 +34,8 @@ const STOPS: [(Stop, &str, (i32, i32)); 8] = [
     (Hosts, "named hosts", (850, 300)),
 ];
 
-pub fn draw(flows: &[Judged]) -> Markup {
-    let legs = Vec::from_iter(flows.iter().filter(|judged| judged.flow.need != Need::Optional).flat_map(legs));
+pub fn draw(flows: &[FlowResult]) -> Markup {
+    let legs = Vec::from_iter(flows.iter().filter(|result| result.flow.need != Need::Optional).flat_map(legs));
     let worst =
         |a, b| legs.iter().filter(|(from, to, _)| [(a, b), (b, a)].contains(&(*from, *to))).map(|leg| leg.2).max();
     let pairs = STOPS.iter().enumerate().flat_map(|(index, a)| STOPS[index + 1..].iter().map(move |b| (a, b)));
@@ -90,7 +90,7 @@ fn badge((x, y): (i32, i32), verdict: Verdict) -> Markup {
     html! { g class=(verdict.name()) { circle cx=(x) cy=(y) r="11" {} text x=(x) y=(y) { (sign) } } }
 }
 
-fn legs(Judged { flow, way }: &Judged) -> Vec<(Stop, Stop, Verdict)> {
+fn legs(FlowResult { flow, way }: &FlowResult) -> Vec<(Stop, Stop, Verdict)> {
     let stop = |peer: &Peer| match peer {
         Peer::Role(role) => Machine(*role),
         Peer::Clients => Clients,

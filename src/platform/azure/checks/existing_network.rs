@@ -2,7 +2,7 @@ use crate::checks::{Check, OnAzure, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::{Guard, PLATFORM_TAGS};
+use crate::platform::azure::{Attachment, PLATFORM_TAGS};
 
 pub const CHECK: Check = Check {
     id: "azure-existing-network",
@@ -18,14 +18,14 @@ From `az network vnet show` and the route tables:
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { cluster, azure, deployment, survey }: &OnAzure) -> Vec<Finding> {
+fn run(&OnAzure { cluster, azure, deployment, results }: &OnAzure) -> Vec<Finding> {
     let (machine, mut findings) = (&cluster.config.networking.machine, Vec::new());
-    let estate = &deployment.estate;
+    let resources = &deployment.resources;
     // Only a reply of Azure's own lists every subnet.
-    let whole_vnet = estate.vnets.iter().find(|vnet| {
+    let whole_vnet = resources.vnets.iter().find(|vnet| {
         vnet.shows_peers
             && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network)
-            && estate.subnets.iter().any(|subnet| subnet.id.parent().is_some_and(|own| own.may_be(&vnet.id)))
+            && resources.subnets.iter().any(|subnet| subnet.id.parent().is_some_and(|own| own.may_be(&vnet.id)))
     });
     for role in [Role::ControlPlane, Role::Compute] {
         for (name, side) in azure.subnets_of(role).into_iter().zip(deployment.sides(role)) {
@@ -38,12 +38,12 @@ fn run(&OnAzure { cluster, azure, deployment, survey }: &OnAzure) -> Vec<Finding
                 continue;
             };
             let is_routeless = match &side.route_table {
-                Guard::Present(table) => {
-                    !table.takes_bgp_routes && !table.is_unread && estate.routes_of(table).next().is_none()
+                Attachment::Present(table) => {
+                    !table.takes_bgp_routes && !table.is_unread && resources.routes_of(table).next().is_none()
                 }
-                other => matches!(other, Guard::Absent),
+                other => matches!(other, Attachment::Absent),
             };
-            let of_nsg = estate.security_rules.iter().filter(|rule| {
+            let of_nsg = resources.security_rules.iter().filter(|rule| {
                 rule.is_outbound_deny()
                     && rule.id.parent().zip(subnet.nsg.id()).is_some_and(|(own, nsg)| own.may_be(nsg))
             });
@@ -74,7 +74,7 @@ fn run(&OnAzure { cluster, azure, deployment, survey }: &OnAzure) -> Vec<Finding
                 && is_routeless
                 && cluster.config.proxy.is_none()
                 && !subnet.has_nat_gateway
-                && survey.is_checked()
+                && results.is_checked()
             {
                 let message = format!(
                     "the subnet {} has no route table or no route in it, and with `UserDefinedRouting` the installer makes no way out",
@@ -92,7 +92,7 @@ fn run(&OnAzure { cluster, azure, deployment, survey }: &OnAzure) -> Vec<Finding
         }
     }
     let vnet = deployment
-        .estate
+        .resources
         .vnets
         .iter()
         .find(|vnet| vnet.has_custom_dns && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network));

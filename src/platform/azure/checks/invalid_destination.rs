@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::{Address, Estate, Named, Terms};
+use crate::platform::azure::{Address, AzureResources, Named, RuleSpec};
 
 pub const CHECK: Check = Check {
     id: "azure-invalid-destination",
@@ -15,11 +15,11 @@ shiftcheck takes them to match nothing.",
     run: Run::Estate(run),
 };
 
-fn run(estate: &Estate) -> Vec<Finding> {
-    estate.groups.iter().flat_map(|group| group.rules()).flat_map(|(_, rule)| faults(rule)).collect()
+fn run(resources: &AzureResources) -> Vec<Finding> {
+    resources.groups.iter().flat_map(|group| group.rules()).flat_map(|(_, rule)| faults(rule)).collect()
 }
 
-fn faults(rule: &Named<Terms>) -> impl Iterator<Item = Finding> {
+fn faults(rule: &Named<RuleSpec>) -> impl Iterator<Item = Finding> {
     let hosts = rule.hosts.known.iter().filter_map(|host| super::host_finding(&rule.at, rule, host));
     let tags = rule.destinations.known.iter().filter_map(|address| match address {
         Address::Tag(tag) if Address::is_nsg_tag(tag) => Some(Finding::warning(

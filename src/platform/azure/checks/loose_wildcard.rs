@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
 use crate::firewall::Action;
-use crate::platform::azure::{Estate, Kind};
+use crate::platform::azure::{AzureResources, RuleType};
 
 pub const CHECK: Check = Check {
     id: "azure-loose-wildcard",
@@ -13,12 +13,12 @@ and `*.quay.io`: the second does not cover the first.",
     run: Run::Estate(run),
 };
 
-fn run(estate: &Estate) -> Vec<Finding> {
-    let rules = estate
+fn run(resources: &AzureResources) -> Vec<Finding> {
+    let rules = resources
         .all_groups()
         .into_iter()
         .flat_map(|group| group.rules())
-        .filter(|(_, rule)| rule.kind == Some(Kind::Application));
+        .filter(|(_, rule)| rule.kind == Some(RuleType::Application));
     let hosts =
         rules.flat_map(|(collection, rule)| rule.hosts.known.iter().map(move |host| (collection.action, rule, host)));
     let findings = hosts.filter_map(|(action, rule, host)| {

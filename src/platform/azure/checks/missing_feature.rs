@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::azure::Estate;
+use crate::platform::azure::AzureResources;
 
 pub const CHECK: Check = Check {
     id: "azure-missing-feature",
@@ -17,8 +17,8 @@ This needs the policy itself, from `az network firewall policy show`. Such a rul
     run: Run::Estate(run),
 };
 
-fn run(estate: &Estate) -> Vec<Finding> {
-    let rules = estate.rulebooks.iter().flat_map(|book| {
+fn run(resources: &AzureResources) -> Vec<Finding> {
+    let rules = resources.effective_policies.iter().flat_map(|book| {
         book.groups.iter().flat_map(|(_, group)| group.rules()).map(|(_, rule)| (book.features, rule))
     });
     let findings = rules.filter_map(|(features, rule)| {

@@ -14,7 +14,7 @@ mod untrusted_inspection;
 
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::{Kind, Terms};
+use crate::platform::azure::{RuleSpec, RuleType};
 use crate::source::Location;
 
 pub const CHECKS: &[crate::checks::Check] = &[
@@ -31,7 +31,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
 ];
 
 /// For a host that a rule with these terms cannot match.
-pub(super) fn host_finding(at: &Location, terms: &Terms, host: &str) -> Option<Finding> {
+pub(super) fn host_finding(at: &Location, terms: &RuleSpec, host: &str) -> Option<Finding> {
     let fault = terms.host_fault(host)?;
     let (severity, outcome) = if host.contains('/') {
         (Severity::Error, "refuses the rule")
@@ -39,10 +39,10 @@ pub(super) fn host_finding(at: &Location, terms: &Terms, host: &str) -> Option<F
         (Severity::Warning, "refuses it or never matches it")
     };
     let help = match terms.kind {
-        Some(Kind::Network) if host == "*" => {
+        Some(RuleType::Network) if host == "*" => {
             "write `destinationAddresses: [\"*\"]`; the rule then comes before every application rule"
         }
-        Some(Kind::Network) if host.contains('*') => "use an application rule, or name each host",
+        Some(RuleType::Network) if host.contains('*') => "use an application rule, or name each host",
         _ => "write one host name to an entry, such as `quay.io` or `*.quay.io`",
     };
     Some(Finding::new(severity, at, format!("{} {fault}, so Azure {outcome}", quote(host)), help))

@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, OnAzure, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::azure::Azure;
+use crate::platform::azure::AzurePlatform;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -58,7 +58,7 @@ fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
     findings
 }
 
-fn existing_network(azure: &Azure) -> Option<Finding> {
+fn existing_network(azure: &AzurePlatform) -> Option<Finding> {
     let [control_plane, compute] =
         [Role::ControlPlane, Role::Compute].map(|role| azure.subnets_of(role).first().copied());
     let parts = [
@@ -77,7 +77,7 @@ fn existing_network(azure: &Azure) -> Option<Finding> {
     )
 }
 
-fn subnets(cluster: &Cluster, azure: &Azure) -> Vec<Finding> {
+fn subnets(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if !azure.subnets.is_empty() && cluster.release() <= Release::BASELINE {
         let message = format!("{} does not know `subnets`, and drops it", cluster.release());
         return vec![Finding::warning(&azure.subnets.at, message, "use `controlPlaneSubnet` and `computeSubnet`")];

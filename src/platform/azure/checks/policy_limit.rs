@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::finding::Finding;
-use crate::platform::azure::{Estate, Kind};
+use crate::platform::azure::{AzureResources, RuleType};
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -12,7 +12,7 @@ one. An IP group may have 5,000 entries. Azure may have raised these since, so t
     run: Run::Estate(run),
 };
 
-fn run(estate: &Estate) -> Vec<Finding> {
+fn run(resources: &AzureResources) -> Vec<Finding> {
     let finding = |at: &Location, count: usize, most: usize, what: &str| {
         (count > most).then(|| {
             Finding::warning(
@@ -22,14 +22,14 @@ fn run(estate: &Estate) -> Vec<Finding> {
             )
         })
     };
-    let of_books = estate.rulebooks.iter().flat_map(|book| {
+    let of_books = resources.effective_policies.iter().flat_map(|book| {
         let own: Vec<_> =
             book.groups.iter().filter(|(layer, _)| *layer == book.depth).map(|(_, group)| group).collect();
         let rules = book
             .groups
             .iter()
             .flat_map(|(_, group)| group.rules())
-            .filter(|(_, rule)| rule.kind == Some(Kind::Network));
+            .filter(|(_, rule)| rule.kind == Some(RuleType::Network));
         let pairs = rules
             .map(|(_, rule)| rule.sources.known.len() * (rule.destinations.known.len() + rule.hosts.known.len()))
             .sum();
@@ -44,7 +44,9 @@ fn run(estate: &Estate) -> Vec<Finding> {
             .collect::<Vec<_>>()
     });
     of_books
-        .chain(estate.ip_groups.iter().map(|group| finding(&group.at, group.entries, 5000, "entries in this IP group")))
+        .chain(
+            resources.ip_groups.iter().map(|group| finding(&group.at, group.entries, 5000, "entries in this IP group")),
+        )
         .flatten()
         .collect()
 }

@@ -6,7 +6,7 @@ use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Action;
 use crate::platform::azure::controller::PRIORITIES;
-use crate::platform::azure::{Estate, Group, Resource};
+use crate::platform::azure::{AzureResources, Resource, RuleCollectionGroup};
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -21,10 +21,10 @@ denies with rules of the same type, and a note otherwise.",
     run: Run::Estate(run),
 };
 
-fn run(estate: &Estate) -> Vec<Finding> {
-    let mut findings: Vec<_> = estate.groups.iter().flat_map(|group| within(group)).collect();
+fn run(resources: &AzureResources) -> Vec<Finding> {
+    let mut findings: Vec<_> = resources.groups.iter().flat_map(|group| within(group)).collect();
     let mut seen = HashSet::new();
-    for book in &estate.rulebooks {
+    for book in &resources.effective_policies {
         let ties =
             prose::gather(book.groups.iter().filter_map(|(layer, group)| Some(((layer, group.priority?), group))));
         findings.extend(ties.iter().filter_map(|((_, priority), groups)| match groups.as_slice() {
@@ -35,7 +35,12 @@ fn run(estate: &Estate) -> Vec<Finding> {
     findings
 }
 
-fn tie(priority: i64, first: &Resource<Group>, last: &Resource<Group>, all: &[&Arc<Resource<Group>>]) -> Finding {
+fn tie(
+    priority: i64,
+    first: &Resource<RuleCollectionGroup>,
+    last: &Resource<RuleCollectionGroup>,
+    all: &[&Arc<Resource<RuleCollectionGroup>>],
+) -> Finding {
     let having = |action| {
         all.iter().enumerate().flat_map(move |(i, group)| {
             group.collections.iter().filter(move |each| each.action == action).map(move |each| (i, each.kind()))
@@ -56,7 +61,7 @@ fn tie(priority: i64, first: &Resource<Group>, last: &Resource<Group>, all: &[&A
     .related(&first.at, "the same priority")
 }
 
-fn within(group: &Resource<Group>) -> Vec<Finding> {
+fn within(group: &Resource<RuleCollectionGroup>) -> Vec<Finding> {
     let out_of_range = |what: &str, at: &Location, priority: Option<i64>| {
         let priority = priority.filter(|priority| !PRIORITIES.contains(priority))?;
         Some(Finding::error(

@@ -1,6 +1,6 @@
 use crate::checks::{Check, OnAzure, Run};
 use crate::diagnostic::finding::Finding;
-use crate::flows::{Judged, Stage};
+use crate::flows::{FlowResult, Stage};
 
 pub const CHECK: Check = Check {
     id: "azure-public-behind-firewall",
@@ -12,11 +12,11 @@ warning when only `outboundType: UserDefinedRouting` suggests it.",
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { survey, cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
-    let through_firewall = survey
+fn run(&OnAzure { results, cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
+    let through_firewall = results
         .flows
         .iter()
-        .map(Judged::steps)
+        .map(FlowResult::steps)
         .filter(|steps| steps.iter().any(|step| step.stage == Stage::AzureFirewall));
     let route = through_firewall
         .flatten()
@@ -30,7 +30,7 @@ fn run(&OnAzure { survey, cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
         Some(route) => {
             vec![Finding::error(at, message("its default route leads to a firewall"), help).related(route, "the route")]
         }
-        None if azure.has_own_routing() && survey.steps().any(|step| step.stage == Stage::AzureFirewall) => {
+        None if azure.has_own_routing() && results.steps().any(|step| step.stage == Stage::AzureFirewall) => {
             vec![
                 Finding::warning(at, message("its own routing probably leads to a firewall"), help)
                     .related(&azure.outbound_type.at, "set here"),

@@ -14,20 +14,20 @@ A rule with `terminateTLS` signs each server's certificate anew with the firewal
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { survey, cluster, deployment, .. }: &OnAzure) -> Vec<Finding> {
+fn run(&OnAzure { results, cluster, deployment, .. }: &OnAzure) -> Vec<Finding> {
     let config = &cluster.config;
     let terms = deployment
-        .estate
-        .rulebooks
+        .resources
+        .effective_policies
         .iter()
-        .filter(|book| survey.meets(book))
+        .filter(|book| results.intersects(book))
         .flat_map(|book| &book.groups)
         .flat_map(|(_, group)| group.rules());
     let inspecting: HashSet<_> = terms
         .filter(|(_, terms)| terms.terminates_tls)
         .map(|(_, terms)| (&terms.at.file.name, terms.at.offset()))
         .collect();
-    let allowed = survey
+    let allowed = results
         .steps()
         .filter(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Allow)
         .filter_map(|step| step.rule.as_ref());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::group::Group;
+use super::group::RuleCollectionGroup;
 use super::id::{Resource, ResourceId, Resources, fields, key_in, spelled};
 use super::policy::{Appliance, IpGroup, IpGroupMember, Link, Policy};
 use super::template;
@@ -24,7 +24,7 @@ pub struct Association {
 }
 
 #[derive(Debug)]
-pub struct Export {
+pub struct AzureExport {
     pub file: Arc<File>,
     pub snapshot: Option<Arc<Snapshot>>,
     pub is_proposal: bool,
@@ -38,7 +38,7 @@ pub struct Export {
     pub policies_without_groups: Vec<ResourceId>,
     pub policies: Resources<Policy>,
     pub appliances: Resources<Appliance>,
-    pub groups: Resources<Group>,
+    pub groups: Resources<RuleCollectionGroup>,
     pub ip_groups: Resources<IpGroup>,
     pub ip_group_members: Vec<IpGroupMember>,
     pub vnets: Resources<Vnet>,
@@ -53,7 +53,7 @@ pub struct Export {
     pub objects: Vec<Arc<Object>>,
 }
 
-impl Export {
+impl AzureExport {
     pub fn new(file: &Arc<File>) -> Self {
         Self {
             file: Arc::clone(file),
@@ -170,7 +170,7 @@ impl Export {
         let by_shape = || {
             let shapes = [("ruleCollections", "rulecollectiongroups"), ("securityRules", "networksecuritygroups")];
             let by_key = shapes.into_iter().find(|(key, _)| fields(json).has(key)).map(|(_, kind)| kind);
-            by_key.or(Group::is_one(json).then_some("azurefirewalls"))
+            by_key.or(RuleCollectionGroup::is_one(json).then_some("azurefirewalls"))
         };
         let kind = kind
             .strip_prefix("microsoft.network/")
@@ -204,9 +204,11 @@ impl Export {
                 }
                 self.policies.push(Resource::new(id, json, file, Policy::read(json)));
             }
-            "rulecollectiongroups" => self.groups.push(Resource::new(id, json, file, Group::read(json, false, file))),
+            "rulecollectiongroups" => {
+                self.groups.push(Resource::new(id, json, file, RuleCollectionGroup::read(json, false, file)))
+            }
             "azurefirewalls" => {
-                let classic = Group::read(json, true, file);
+                let classic = RuleCollectionGroup::read(json, true, file);
                 self.appliances.extend(
                     (!classic.is_addition).then(|| Resource::new(id.clone(), json, file, Appliance::read(json))),
                 );

@@ -3,24 +3,24 @@
 use std::sync::Arc;
 
 use super::id::{Named, fields, key_in};
-use super::rule_spec::{Kind, Terms};
+use super::rule_spec::{RuleSpec, RuleType};
 use crate::firewall::Action;
 use crate::source::json::Json;
 use crate::source::{Doubts, File};
 
 /// Where collections stand: in a policy, on a classic firewall, and in Terraform.
-const LISTS: [(&str, Option<Kind>); 7] = [
+const LISTS: [(&str, Option<RuleType>); 7] = [
     ("ruleCollections", None),
-    ("natRuleCollections", Some(Kind::Nat)),
-    ("networkRuleCollections", Some(Kind::Network)),
-    ("applicationRuleCollections", Some(Kind::Application)),
-    ("nat_rule_collection", Some(Kind::Nat)),
-    ("network_rule_collection", Some(Kind::Network)),
-    ("application_rule_collection", Some(Kind::Application)),
+    ("natRuleCollections", Some(RuleType::Nat)),
+    ("networkRuleCollections", Some(RuleType::Network)),
+    ("applicationRuleCollections", Some(RuleType::Application)),
+    ("nat_rule_collection", Some(RuleType::Nat)),
+    ("network_rule_collection", Some(RuleType::Network)),
+    ("application_rule_collection", Some(RuleType::Application)),
 ];
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Group {
+pub struct RuleCollectionGroup {
     /// `None` if it could not be read, or for classic rules.
     pub priority: Option<i64>,
     pub is_classic: bool,
@@ -36,11 +36,11 @@ pub struct Group {
 pub struct Collection {
     pub priority: Option<i64>,
     pub action: Action,
-    pub rules: Vec<Named<Terms>>,
+    pub rules: Vec<Named<RuleSpec>>,
     pub doubts: Doubts,
 }
 
-impl Group {
+impl RuleCollectionGroup {
     pub fn is_one(resource: &Json) -> bool {
         LISTS.iter().any(|(key, _)| fields(resource).has(key))
     }
@@ -76,13 +76,13 @@ impl Group {
         self
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = (&Named<Collection>, &Named<Terms>)> {
+    pub fn rules(&self) -> impl Iterator<Item = (&Named<Collection>, &Named<RuleSpec>)> {
         self.collections.iter().flat_map(|collection| collection.rules.iter().map(move |rule| (collection, rule)))
     }
 }
 
 impl Collection {
-    pub fn read(resource: &Json, kind: Option<Kind>, file: &Arc<File>) -> Named<Self> {
+    pub fn read(resource: &Json, kind: Option<RuleType>, file: &Arc<File>) -> Named<Self> {
         let (collection, mut doubts, mut unread) = (fields(resource), Doubts::default(), Doubts::default());
         let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
             "allow" | "dnat" | "snat" => Some(Action::Allow),
@@ -94,13 +94,13 @@ impl Collection {
             _ => doubts.one(collection, "action", None, parse),
         };
         let priority = doubts.one(collection, "priority", None, |text| text.parse().ok());
-        let kind =
-            kind.or(collection.get("ruleCollectionType").is("FirewallPolicyNatRuleCollection").then_some(Kind::Nat));
-        let rule = |_: &mut Doubts, rule: &Json| Some(Named::new(rule, file, Terms::read(rule, kind)));
+        let kind = kind
+            .or(collection.get("ruleCollectionType").is("FirewallPolicyNatRuleCollection").then_some(RuleType::Nat));
+        let rule = |_: &mut Doubts, rule: &Json| Some(Named::new(rule, file, RuleSpec::read(rule, kind)));
         let mut rules = unread.each(collection, key_in(collection, &["rules", "rule"]), rule);
         rules.known.extend(
             (rules.open || !doubts.is_empty() && rules.known.is_empty())
-                .then(|| Named::new(resource, file, Terms::unknown(unread))),
+                .then(|| Named::new(resource, file, RuleSpec::unknown(unread))),
         );
         Named::new(
             resource,
@@ -114,13 +114,13 @@ impl Collection {
         Self {
             priority: None,
             action: Action::Opaque,
-            rules: vec![Named::new(group, file, Terms::unknown(Doubts::default()))],
+            rules: vec![Named::new(group, file, RuleSpec::unknown(Doubts::default()))],
             doubts,
         }
     }
 
     /// That of its first rule.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<RuleType> {
         self.rules.iter().find_map(|rule| rule.kind)
     }
 }

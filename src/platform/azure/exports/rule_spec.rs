@@ -7,13 +7,13 @@ use crate::source::{Doubts, Listed};
 
 /// In the order in which Azure tries them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum RuleType {
     Nat,
     Network,
     Application,
 }
 
-impl Kind {
+impl RuleType {
     pub fn name(self) -> &'static str {
         match self {
             Self::Nat => "NAT",
@@ -63,9 +63,9 @@ pub fn ports(text: &str) -> Option<Option<Ports>> {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Terms {
+pub struct RuleSpec {
     /// `None` for a rule of which nothing is known.
-    pub kind: Option<Kind>,
+    pub kind: Option<RuleType>,
     pub services: Listed<Services>,
     pub sources: Listed<Address>,
     pub destinations: Listed<Address>,
@@ -78,21 +78,25 @@ pub struct Terms {
     pub doubts: Doubts,
 }
 
-impl Terms {
+impl RuleSpec {
     pub fn unknown(doubts: Doubts) -> Self {
         Self { doubts, ..Self::default() }
     }
 
     /// `kind` is that of its collection, in the forms whose rules do not state one.
-    pub fn read(rule: &Json, kind: Option<Kind>) -> Self {
+    pub fn read(rule: &Json, kind: Option<RuleType>) -> Self {
         let mut doubts = Doubts::default();
-        let kinds = [("NetworkRule", Kind::Network), ("ApplicationRule", Kind::Application), ("NatRule", Kind::Nat)];
+        let kinds = [
+            ("NetworkRule", RuleType::Network),
+            ("ApplicationRule", RuleType::Application),
+            ("NatRule", RuleType::Nat),
+        ];
         let parse =
             |text: &str| kinds.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, kind)| kind);
         let kind = match kind.or_else(|| doubts.one(rule, "ruleType", None, parse)) {
             None => return Self::unknown(doubts),
             // It is for inbound traffic, and opens no egress.
-            Some(Kind::Nat) => return Self { kind: Some(Kind::Nat), ..Self::default() },
+            Some(RuleType::Nat) => return Self { kind: Some(RuleType::Nat), ..Self::default() },
             Some(kind) => kind,
         };
         let mut addresses = |ranges: &str, groups: &str, parse: fn(&str) -> Option<Address>| {
@@ -117,7 +121,7 @@ impl Terms {
         let (hosts, urls) = (texts(&["targetFqdns", "destinationFqdns"]), texts(&["targetUrls", "destinationUrls"]));
         Self {
             kind: Some(kind),
-            services: if kind == Kind::Network {
+            services: if kind == RuleType::Network {
                 network_services(rule, &mut doubts)
             } else {
                 application_services(rule, &mut doubts)
@@ -137,7 +141,7 @@ impl Terms {
     pub fn host_fault(&self, host: &str) -> Option<&'static str> {
         match self.kind {
             _ if host.contains('/') => Some("has a scheme or a path"),
-            Some(Kind::Network) if host.contains('*') => Some("has a wildcard, which network rules do not support"),
+            Some(RuleType::Network) if host.contains('*') => Some("has a wildcard, which network rules do not support"),
             _ if host.strip_prefix('*').unwrap_or(host).contains('*') => Some("has a `*` that is not at its start"),
             _ if host.is_empty() || host.contains([':', ' ', ',']) => Some("is not one host name"),
             _ => None,

@@ -5,7 +5,7 @@ use crate::diagnostic::prose::gather;
 use crate::flows::proposal::Taken;
 use crate::flows::{Flow, Peer};
 use crate::net::{Addresses, Application, Names, Ports, Protocol};
-use crate::platform::azure::Kind;
+use crate::platform::azure::RuleType;
 
 pub struct Draft {
     pub name: String,
@@ -23,8 +23,8 @@ pub enum Service {
 }
 
 impl Service {
-    fn of(flow: &Flow, kind: Kind) -> Self {
-        match flow.ports.as_ref().and_then(Ports::single).filter(|_| kind == Kind::Application) {
+    fn of(flow: &Flow, kind: RuleType) -> Self {
+        match flow.ports.as_ref().and_then(Ports::single).filter(|_| kind == RuleType::Application) {
             Some(port) => Self::Web { is_https: flow.application == Application::Https, port },
             None => Self::Network(flow.protocol, flow.ports.clone()),
         }
@@ -33,9 +33,9 @@ impl Service {
 
 pub(super) fn rules(legs: &[&Leg]) -> Vec<Draft> {
     let wants = legs.iter().flat_map(|leg| {
-        let (flow, packets) = (&leg.judged.flow, &leg.trial.query.packets);
+        let (flow, packets) = (&leg.result.flow, &leg.evaluation.query.packets);
         let destinations = match &flow.to {
-            Peer::Host(host) if leg.kind == Kind::Application => vec![host.to_string()],
+            Peer::Host(host) if leg.kind == RuleType::Application => vec![host.to_string()],
             _ => packets.destination.cidrs().iter().map(ToString::to_string).collect(),
         };
         destinations

@@ -4,15 +4,15 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Service};
 use super::slot::Placement;
-use super::{Collection, Proposal};
+use super::{AzureProposal, Collection};
 use crate::diagnostic::escape::{self, comments, hcl, hcl_body, hcl_list, markdown as text, shell};
 use crate::diagnostic::prose::{count, quote};
-use crate::platform::azure::Kind;
+use crate::platform::azure::RuleType;
 
-impl Proposal {
+impl AzureProposal {
     fn summary(&self) -> String {
         match self.collections.iter().map(|each| each.rules.len()).sum() {
-            0 if self.uncured.is_empty() => format!(
+            0 if self.still_blocked.is_empty() => format!(
                 "No required or degraded flow of cluster {} is known to be denied, so no rule is proposed.",
                 quote(&self.cluster)
             ),
@@ -24,7 +24,7 @@ impl Proposal {
     }
 
     fn script(&self, collection: fn(&Collection) -> String) -> String {
-        let remarks = self.excesses().map(|why| format!("Wider than needed: {why}.")).chain(self.uncured.lines());
+        let remarks = self.excesses().map(|why| format!("Wider than needed: {why}.")).chain(self.still_blocked.lines());
         let remarks = [self.summary()]
             .into_iter()
             .chain(remarks)
@@ -53,7 +53,7 @@ impl Proposal {
         page.extend(self.collections.is_empty().then(|| format!("\n{}\n", text(&self.summary().replace('`', "")))));
         page.extend(self.collections.iter().map(Collection::markdown));
         page + &escape::section("Wider than the flows need", self.excesses())
-            + &escape::section("What new firewall rules cannot do", self.uncured.lines())
+            + &escape::section("What new firewall rules cannot do", self.still_blocked.lines())
             + &escape::section("Not checked", self.caveats.iter().cloned())
     }
 }
@@ -76,7 +76,7 @@ impl Service {
 
 impl Collection {
     fn is_network(&self) -> bool {
-        self.kind == Kind::Network
+        self.kind == RuleType::Network
     }
 
     fn rule_type(&self) -> &'static str {

@@ -51,29 +51,29 @@ fn the_proposal_closes_the_loop() {
         };
         let blocked = |added: &[Value]| {
             Vec::from_iter(
-                Survey::of(&subject(added)).unwrap().blocked().map(|judged| judged.deciding().unwrap().clone()),
+                FlowResults::of(&subject(added)).unwrap().blocked().map(|result| result.deciding().unwrap().clone()),
             )
         };
 
         let before = subject(&[]);
         let proposal = propose(
-            &Survey::of(&before).unwrap(),
-            &before.clouds.azure.as_ref().unwrap().estate,
+            &FlowResults::of(&before).unwrap(),
+            &before.clouds.azure.as_ref().unwrap().resources,
             &mut Taken::default(),
         )
         .unwrap();
         let added: Vec<_> = proposal.resources().collect();
         let left = blocked(&added);
-        assert_eq!(left.is_empty(), proposal.uncured.is_empty());
+        assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
         // What is left meets a network deny, or one that nothing can come before.
         let is_final = |rule: &Arc<Rule>| {
-            Kind::of(rule) == Kind::Network || (rule.place.rank <= 101 && rule.standing.contains("` 10"))
+            RuleType::of(rule) == RuleType::Network || (rule.place.rank <= 101 && rule.standing.contains("` 10"))
         };
         for step in &left {
-            let trial = step.trial.as_ref().unwrap();
-            assert!(trial.firewall.rules().iter().any(|rule| rule.action == crate::firewall::Action::Deny
+            let evaluation = step.evaluation.as_ref().unwrap();
+            assert!(evaluation.firewall.rules().iter().any(|rule| rule.action == crate::firewall::Action::Deny
                 && is_final(rule)
-                && rule.may_match(&trial.query.packets)));
+                && rule.may_match(&evaluation.query.packets)));
         }
 
         for (i, group) in added.iter().enumerate() {

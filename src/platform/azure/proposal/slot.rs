@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::firewall::Rule;
 use crate::flows::proposal::{Taken, plain_name};
 use crate::platform::azure::controller::PRIORITIES;
-use crate::platform::azure::{Estate, Kind, Rulebook};
+use crate::platform::azure::{AzureResources, EffectivePolicy, RuleType};
 
-pub struct Seat {
+pub struct CollectionSlot {
     pub group: Placement,
     pub name: String,
     pub priority: i64,
@@ -27,22 +27,23 @@ pub enum Placement {
     Classic,
 }
 
-impl Seat {
+impl CollectionSlot {
     /// As late as it can be, so that it overrides no more than `denies`.
     pub fn find(
-        estate: &Estate,
-        book: &Rulebook,
+        resources: &AzureResources,
+        book: &EffectivePolicy,
         cluster: &str,
-        kind: Kind,
+        kind: RuleType,
         denies: &[&Arc<Rule>],
         taken: &mut Taken,
     ) -> Option<Self> {
         let own = || book.groups.iter().filter(|(layer, _)| *layer == book.depth).map(|(_, group)| group);
-        let origins = denies.iter().filter(|rule| Kind::of(rule) == kind).filter_map(|rule| book.origin(rule));
+        let origins = denies.iter().filter(|rule| RuleType::of(rule) == kind).filter_map(|rule| book.origin(rule));
         let first = origins
             .min_by_key(|(_, group, collection)| (group.priority, collection.priority))
             .map(|(_, group, collection)| (group, collection));
-        let stem = format!("openshift-{}{}", plain_name(cluster), if kind == Kind::Network { "-network" } else { "" });
+        let stem =
+            format!("openshift-{}{}", plain_name(cluster), if kind == RuleType::Network { "-network" } else { "" });
         taken.names.extend(
             own()
                 .flat_map(|group| group.collections.iter().map(|each| each.name.as_str()).chain([group.id.name()]))
@@ -53,7 +54,7 @@ impl Seat {
         if !book.is_classic {
             let used = own()
                 .filter_map(|group| group.priority)
-                .chain(estate.compiled.as_ref().map(|_| estate.settings.group_priority));
+                .chain(resources.compiled.as_ref().map(|_| resources.settings.group_priority));
             if let Some(priority) = free(first.and_then(|(group, _)| group.priority), used.collect(), taken, "") {
                 return Some(Self { group: Placement::New { name: name.clone(), priority }, name, priority: 100 });
             }
@@ -62,7 +63,7 @@ impl Seat {
         let group = first
             .map(|(group, _)| group)
             .or(own().next().map(Arc::as_ref))
-            .filter(|group| !group.id.name().eq_ignore_ascii_case(&estate.settings.group_name))?;
+            .filter(|group| !group.id.name().eq_ignore_ascii_case(&resources.settings.group_name))?;
         let rivals = group.collections.iter().filter(|each| !book.is_classic || each.kind() == Some(kind));
         let priority = free(
             first.and_then(|(_, collection)| collection.priority),

@@ -17,7 +17,7 @@ If the ID is this cluster's own, supply its manifests, its `metadata.json` or it
     run: Run::Gcp(run),
 };
 
-fn run(on @ &OnGcp { survey, cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(on @ &OnGcp { results, cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let (carried, mut by_install) = (deployment.tags(), BTreeMap::new());
     for (tag, at) in on.named_tags().into_iter().filter(|(tag, _)| !carried.contains(tag)) {
         let id = automatic_id(&cluster.config.name, tag).filter(|&id| id != deployment.supplied.id());
@@ -27,7 +27,7 @@ fn run(on @ &OnGcp { survey, cluster, deployment, .. }: &OnGcp) -> Vec<Finding> 
             by_install.entry(id).or_insert((tag, at));
         }
     }
-    let severity = if survey.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
+    let severity = if results.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
     let finding = |(id, (tag, at)): (&str, (&str, &Location))| {
         let message = format!(
             "this rule names {}, an automatic tag of the install {}, which a new install's VMs will not carry",

@@ -4,7 +4,7 @@ use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::generated_manifests::{Machine, MachineKind};
+use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
 use crate::platform::gcp::{automatic_tags, user_tags};
 
 pub const CHECK: Check = Check {
@@ -21,7 +21,7 @@ fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding>
     let (machines, id) = (&deployment.supplied.machines, deployment.supplied.id());
     let of_masters = || machines.iter().filter(|machine| machine.role == Role::ControlPlane);
     let mut seen = HashSet::new();
-    let finding = |machine: &Machine| {
+    let finding = |machine: &MachineManifest| {
         let automatic = automatic_tags(machine.role, cluster.release(), id)
             .into_iter()
             .take(usize::from(machine.kind != MachineKind::GcpMachine));
@@ -50,7 +50,7 @@ fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding>
 }
 
 /// The ControlPlaneMachineSet compares its list with each Machine's, in order.
-fn disorder(machines: &[Machine]) -> Option<Finding> {
+fn disorder(machines: &[MachineManifest]) -> Option<Finding> {
     let set = machines.iter().find(|machine| machine.kind == MachineKind::ControlPlaneMachineSet)?;
     let odd = machines.iter().find(|machine| {
         machine.kind == MachineKind::Machine

@@ -1,9 +1,9 @@
 use crate::checks::{Check, OnGcp, Run, one_of};
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::{Gcp, MANAGEMENT_FIELD};
+use crate::platform::gcp::{GcpPlatform, MANAGEMENT_FIELD};
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -64,7 +64,7 @@ fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
     findings
 }
 
-fn by_release(cluster: &Cluster, gcp: &Gcp) -> Vec<Finding> {
+fn by_release(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Finding> {
     let (release, mut findings) = (cluster.release(), Vec::new());
     let dropped = |at: &Location, known: &str| {
         Finding::warning(

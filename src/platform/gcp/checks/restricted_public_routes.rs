@@ -14,18 +14,19 @@ inside the cluster is not confirmed, so this is a warning.",
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { survey, cluster, .. }: &OnGcp) -> Vec<Finding> {
-    let by_balancer = || survey.flows.iter().filter(|judged| judged.flow.via == Some(Balancer::Ingress));
+fn run(&OnGcp { results, cluster, .. }: &OnGcp) -> Vec<Finding> {
+    let by_balancer = || results.flows.iter().filter(|result| result.flow.via == Some(Balancer::Ingress));
     if cluster.config.is_internal()
-        || by_balancer().any(|judged| {
-            judged.flow.from == Peer::Clients && judged.flow.need == Need::Required && judged.is(Verdict::Deny)
+        || by_balancer().any(|result| {
+            result.flow.from == Peer::Clients && result.flow.need == Need::Required && result.is(Verdict::Deny)
         })
     {
         return Vec::new();
     }
-    let steps = by_balancer().filter(|judged| judged.flow.from.role().is_some()).flat_map(|judged| judged.steps());
-    let decisions =
-        steps.filter(|step| step.stage == Stage::GcpIngress).filter_map(|step| Some(&step.trial.as_ref()?.decision));
+    let steps = by_balancer().filter(|result| result.flow.from.role().is_some()).flat_map(|result| result.steps());
+    let decisions = steps
+        .filter(|step| step.stage == Stage::GcpIngress)
+        .filter_map(|step| Some(&step.evaluation.as_ref()?.decision));
     let is_mostly_closed = |decision: &&crate::firewall::Decision| {
         decision.parts.iter().any(|part| {
             part.verdict == Verdict::Deny

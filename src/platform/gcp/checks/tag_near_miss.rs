@@ -26,7 +26,7 @@ its digits or in the cluster's name, or `ocp-west-worker` where the rules name b
 type NamedTags<'a> = BTreeMap<&'a str, &'a Location>;
 
 fn run(on: &OnGcp) -> Vec<Finding> {
-    let is_open = on.survey.steps().all(|step| step.verdict == Verdict::Allow);
+    let is_open = on.results.steps().all(|step| step.verdict == Verdict::Allow);
     let severity = if is_open { Severity::Note } else { Severity::Warning };
     let finding = |(tag, theirs, at): (&Field<String>, &str, Location)| {
         let message = format!(
@@ -65,7 +65,7 @@ pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Loca
 fn may_be_another_clusters(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
     let mut instances = on.deployment.supplied.exports.iter().flat_map(|export| export.instances.iter().flatten());
     let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
-    if is_running || on.survey.subject.tag_owners.belongs_to_another(theirs, on.cluster) {
+    if is_running || on.results.subject.tag_owners.belongs_to_another(theirs, on.cluster) {
         return true;
     }
     if ours.replace(char::is_numeric, "") == theirs.replace(char::is_numeric, "") {
@@ -100,11 +100,11 @@ fn has_sibling(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool 
 fn rule_that_would_open(on: &OnGcp, ours: &str, theirs: &str) -> Option<Location> {
     let has = |tags: &Names, tag: &str| !tags.is_all() && tags.covers(&Names::exactly([tag]));
     let names = |rule: &Rule, tag: &str| rule.must.iter().any(|own| has(&own.target, tag) || has(&own.sender, tag));
-    for trial in on.survey.blocked().filter_map(|judged| judged.deciding()?.trial.as_ref()) {
-        for near in trial.near_misses() {
+    for evaluation in on.results.blocked().filter_map(|result| result.deciding()?.evaluation.as_ref()) {
+        for near in evaluation.near_misses() {
             let carried = match near.miss {
-                Miss::On(Axis::Target) => &trial.query.packets.target,
-                Miss::On(Axis::Sender) => &trial.query.packets.sender,
+                Miss::On(Axis::Target) => &evaluation.query.packets.target,
+                Miss::On(Axis::Sender) => &evaluation.query.packets.sender,
                 _ => continue,
             };
             if has(carried, ours) && names(&near.rule, theirs) && !names(&near.rule, ours) {

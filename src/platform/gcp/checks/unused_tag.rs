@@ -14,15 +14,16 @@ the VMs that carry it are denied, and a note otherwise.",
     run: Run::Gcp(run),
 };
 
-fn run(on @ &OnGcp { survey, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(on @ &OnGcp { results, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let Some(vpc) = deployment.supplied.vpc.as_ref().filter(|vpc| vpc.unread.is_empty()) else { return Vec::new() };
     let named = on.named_tags();
     let finding = |tag: &Field<String>| {
         let carried = Names::exactly([tag.as_str()]);
         let mut denials =
-            survey.blocked().flat_map(|judged| judged.steps()).filter(|step| step.verdict == Verdict::Deny);
-        let hurts =
-            denials.any(|step| step.trial.as_ref().is_some_and(|trial| trial.query.packets.target.covers(&carried)));
+            results.blocked().flat_map(|result| result.steps()).filter(|step| step.verdict == Verdict::Deny);
+        let hurts = denials.any(|step| {
+            step.evaluation.as_ref().is_some_and(|evaluation| evaluation.query.packets.target.covers(&carried))
+        });
         let known = if named.is_empty() {
             "its rules name no tags".to_owned()
         } else {

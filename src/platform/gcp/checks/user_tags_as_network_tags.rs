@@ -29,7 +29,7 @@ fn run(on @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             quote(word)
         );
         let severity =
-            if key == "userTags" || on.survey.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
+            if key == "userTags" || on.results.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
         Some(Finding::new(severity, &word.at, message, HELP).related(at, "names it"))
     });
     let mut findings: Vec<_> = mistaken.collect();

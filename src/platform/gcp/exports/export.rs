@@ -27,7 +27,7 @@ pub enum View {
 
 /// A list that is `None` was not exported; an empty one was, and has nothing in it.
 #[derive(Debug)]
-pub struct Export {
+pub struct GcpExport {
     pub file: Arc<File>,
     pub snapshot: Option<Arc<Snapshot>>,
     pub view: Option<View>,
@@ -47,7 +47,7 @@ pub struct Export {
     pub left_out: Doubts,
 }
 
-impl Export {
+impl GcpExport {
     /// Whether a file that may not parse was meant as an export.
     pub fn looks_like(file: &File) -> bool {
         let words =

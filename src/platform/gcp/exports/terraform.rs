@@ -1,6 +1,6 @@
 //! The google provider's resources. Routes and NAT are not read, as a configuration seldom manages all of them.
 
-use super::export::{Export, View};
+use super::export::{GcpExport, View};
 use super::policy::{Level, Policy, PolicyRule};
 use super::resources::{Network, Subnet};
 use super::vpc_rule::VpcRule;
@@ -16,7 +16,7 @@ const POLICIES: [(&str, Level); 3] = [
 ];
 
 /// Whether any of them was of use.
-pub fn add(export: &mut Export, resources: &[Resource]) -> bool {
+pub fn add(export: &mut GcpExport, resources: &[Resource]) -> bool {
     for Resource { kind, address, values } in resources {
         match kind.as_str() {
             "google_compute_firewall" => {
@@ -36,7 +36,7 @@ pub fn add(export: &mut Export, resources: &[Resource]) -> bool {
     has_rules || !export.networks.is_empty() || !export.subnets.is_empty()
 }
 
-fn add_policies(export: &mut Export, resources: &[Resource], kind: &str, level: Level) {
+fn add_policies(export: &mut GcpExport, resources: &[Resource], kind: &str, level: Level) {
     let of = |suffix: &'static str| {
         resources.iter().filter(move |each| each.kind.strip_prefix(kind) == Some(suffix)).map(|each| &each.values)
     };

@@ -54,7 +54,8 @@ impl Draft {
 
     /// Two rules that differ in one respect only are one rule, which opens no more than they do.
     fn joins(&self, other: &Self, along: Along) -> bool {
-        let kind = |draft: &Self| (draft.direction, draft.targets.is_empty(), draft.remote.meets(&Addresses::ipv6()));
+        let kind =
+            |draft: &Self| (draft.direction, draft.targets.is_empty(), draft.remote.intersects(&Addresses::ipv6()));
         kind(self) == kind(other)
             && self.local == other.local
             && self.is_temporary == other.is_temporary

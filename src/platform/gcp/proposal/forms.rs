@@ -5,19 +5,19 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::narrow::Narrowing;
-use super::{Direction, Draft, Proposal};
+use super::{Direction, Draft, GcpProposal};
 use crate::diagnostic::escape::{self, comments, hcl, hcl_list, markdown as text, shell};
 use crate::diagnostic::prose::{self, count, quote};
 use crate::net::Addresses;
 
-impl Proposal {
+impl GcpProposal {
     fn project(&self) -> &str {
         self.network.project.as_deref().unwrap_or_default()
     }
 
     fn summary(&self) -> String {
         match self.rules.len() {
-            0 if self.uncured.is_empty() => format!(
+            0 if self.still_blocked.is_empty() => format!(
                 "No required or degraded flow of cluster {} is known to be denied, so no rule is proposed.",
                 quote(&self.cluster)
             ),
@@ -36,7 +36,7 @@ impl Proposal {
         std::iter::once(comments(
             [self.summary()]
                 .into_iter()
-                .chain(self.uncured.lines())
+                .chain(self.still_blocked.lines())
                 .chain(self.caveats.iter().map(|why| format!("Not checked: {why}."))),
         ))
         .chain(rules)
@@ -148,7 +148,7 @@ impl Proposal {
         }
         let wider = self.rules.iter().flat_map(|rule| rule.excess.iter().map(|why| format!("{}: {why}.", rule.name)));
         page + &escape::section("Wider than the flows need", wider)
-            + &escape::section("What VPC rules cannot do", self.uncured.lines())
+            + &escape::section("What VPC rules cannot do", self.still_blocked.lines())
             + &escape::section("Not checked", self.caveats.iter().cloned())
     }
 }

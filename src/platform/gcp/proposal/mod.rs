@@ -12,39 +12,42 @@ use std::sync::Arc;
 use draft::Draft;
 
 use crate::firewall::{Axis, Decision, Firewall, Verdict};
-use crate::flows::proposal::{Taken, Uncured, plain_name};
-use crate::flows::{Judged, Miss, Stage, Step, Survey, Trial};
-use crate::platform::gcp::{Deployment, Direction, NetworkId, Vpc};
+use crate::flows::proposal::{StillBlocked, Taken, plain_name};
+use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Stage, Step};
+use crate::platform::gcp::{Direction, GcpNetwork, NetworkId, Vpc};
 
-pub struct Proposal {
+pub struct GcpProposal {
     pub cluster: String,
     pub network: NetworkId,
     rules: Vec<Draft>,
-    pub uncured: Uncured,
+    pub still_blocked: StillBlocked,
     pub caveats: Vec<String>,
 }
 
 /// One denied check of one flow, at one kind of VM.
 struct Leg<'a> {
     direction: Direction,
-    trial: &'a Trial,
+    evaluation: &'a Evaluation,
     /// Only the bootstrap VM makes or takes it.
     is_temporary: bool,
 }
 
-pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut Taken) -> Proposal {
-    let (mut drafts, mut legs, mut uncured) = (Vec::new(), Vec::new(), Uncured::default());
-    for judged in survey.blocked() {
-        let (routes, filters): (Vec<&Step>, Vec<_>) = judged
+pub fn propose(results: &FlowResults, deployment: &GcpNetwork, vpc: &Vpc, taken: &mut Taken) -> GcpProposal {
+    let (mut drafts, mut legs, mut still_blocked) = (Vec::new(), Vec::new(), StillBlocked::default());
+    for result in results.blocked() {
+        let (routes, filters): (Vec<&Step>, Vec<_>) = result
             .steps()
             .iter()
             .filter(|step| step.verdict == Verdict::Deny)
             .partition(|step| step.stage == Stage::GcpRoute);
         for step in routes {
-            let tagged =
-                step.trial.iter().flat_map(Trial::near_misses).find(|each| each.miss == Miss::On(Axis::Target));
-            uncured.add(
-                judged,
+            let tagged = step
+                .evaluation
+                .iter()
+                .flat_map(Evaluation::near_misses)
+                .find(|each| each.miss == Miss::On(Axis::Target));
+            still_blocked.add(
+                result,
                 match tagged {
                     Some(route) => format!("{} {}: add that tag to both pools", route.rule, route.why),
                     None => format!(
@@ -56,13 +59,13 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
         }
         let cures = filters
             .into_iter()
-            .filter_map(|step| Some(cure(survey, deployment, vpc, judged, step.stage, step.trial.as_ref()?)));
+            .filter_map(|step| Some(cure(results, deployment, vpc, result, step.stage, step.evaluation.as_ref()?)));
         match cures.collect::<Result<Vec<_>, _>>() {
             Ok(cures) => cures.into_iter().for_each(|(draft, leg)| {
                 drafts.push(draft);
                 legs.push(leg);
             }),
-            Err(remedy) => uncured.add(judged, remedy),
+            Err(remedy) => still_blocked.add(result, remedy),
         }
     }
 
@@ -87,27 +90,36 @@ pub fn propose(survey: &Survey, deployment: &Deployment, vpc: &Vpc, taken: &mut 
         .names
         .extend(deployment.supplied.exports.iter().flat_map(|export| &export.rules).map(|rule| rule.name.clone()));
     for rule in &mut rules {
-        rule.name = free_name(&survey.cluster().config.name, rule, taken);
+        rule.name = free_name(&results.cluster().config.name, rule, taken);
     }
-    let caveats = crate::checks::gaps_of_flows(survey).into_iter().map(|gap| gap.why).collect();
-    Proposal { cluster: survey.cluster().config.name.to_string(), network: vpc.id.clone(), rules, uncured, caveats }
+    let caveats = crate::checks::gaps_of_flows(results).into_iter().map(|gap| gap.why).collect();
+    GcpProposal {
+        cluster: results.cluster().config.name.to_string(),
+        network: vpc.id.clone(),
+        rules,
+        still_blocked,
+        caveats,
+    }
 }
 
 /// A rule for one leg at the weakest priority that wins, or what to do in its place.
 fn cure<'a>(
-    survey: &Survey,
-    deployment: &Deployment,
+    results: &FlowResults,
+    deployment: &GcpNetwork,
     vpc: &Vpc,
-    judged: &Judged,
+    result: &FlowResult,
     stage: Stage,
-    trial: &'a Trial,
+    evaluation: &'a Evaluation,
 ) -> Result<(Draft, Leg<'a>), String> {
     let direction = if stage == Stage::GcpIngress { Direction::Ingress } else { Direction::Egress };
-    let (mut draft, untagged) = scope::draft(survey.cluster(), deployment, &judged.flow, direction, &trial.query);
-    let leg = Leg { direction, trial, is_temporary: draft.is_temporary };
+    let (mut draft, untagged) = scope::draft(results.cluster(), deployment, &result.flow, direction, &evaluation.query);
+    let leg = Leg { direction, evaluation, is_temporary: draft.is_temporary };
     loop {
-        let Decision { whole, parts } =
-            leg.trial.firewall.with(lowered(std::slice::from_ref(&draft), direction, vpc)).decide(&trial.query);
+        let Decision { whole, parts } = leg
+            .evaluation
+            .firewall
+            .with(lowered(std::slice::from_ref(&draft), direction, vpc))
+            .decide(&evaluation.query);
         // A deny of a few outside addresses is there on purpose, so a rule for the whole internet stays behind it.
         let is_narrow = draft.remote.size() <= scope::WIDE;
         let partly = parts
@@ -145,8 +157,8 @@ fn simulate(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
     let mut firewalls: [Option<Firewall>; 2] = [None, None];
     let verdict = |leg: &Leg| {
         let firewall = firewalls[leg.direction as usize]
-            .get_or_insert_with(|| leg.trial.firewall.with(lowered(drafts, leg.direction, vpc)));
-        firewall.decide(&leg.trial.query).whole.verdict
+            .get_or_insert_with(|| leg.evaluation.firewall.with(lowered(drafts, leg.direction, vpc)));
+        firewall.decide(&leg.evaluation.query).whole.verdict
     };
     legs.iter().map(verdict).collect()
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::draft::Draft;
 use super::{Leg, lasting_verdicts, scope};
 use crate::cluster::role::Role;
-use crate::platform::gcp::{Deployment, Vpc};
+use crate::platform::gcp::{GcpNetwork, Vpc};
 
 /// The change to make to a rule after the install. An empty set leaves that side as it is.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -46,7 +46,7 @@ impl Draft {
 }
 
 /// Gives each lasting rule the fewest tags with which every lasting flow keeps its verdict.
-pub fn advise(rules: &mut [Draft], legs: &[Leg], deployment: &Deployment, vpc: &Vpc) {
+pub fn advise(rules: &mut [Draft], legs: &[Leg], deployment: &GcpNetwork, vpc: &Vpc) {
     let control_plane = scope::tags_of_role(deployment, Role::ControlPlane);
     let compute = scope::tags_of_role(deployment, Role::Compute);
     let both = &control_plane | &compute;

@@ -49,33 +49,41 @@ fn the_proposal_closes_the_loop() {
                 .subject()
         };
         let blocked = |added: &[Value]| {
-            Survey::of(&subject(added)).unwrap().blocked().map(|judged| judged.steps().to_vec()).collect::<Vec<_>>()
+            FlowResults::of(&subject(added))
+                .unwrap()
+                .blocked()
+                .map(|result| result.steps().to_vec())
+                .collect::<Vec<_>>()
         };
 
         let before = subject(&[]);
         let deployment = before.clouds.gcp.as_ref().unwrap();
         let vpc = deployment.supplied.vpc.as_ref().unwrap();
-        let proposal = propose(&Survey::of(&before).unwrap(), deployment, vpc, &mut Taken::default());
+        let proposal = propose(&FlowResults::of(&before).unwrap(), deployment, vpc, &mut Taken::default());
         let added: Vec<_> = proposal.resources().collect();
 
         let left = blocked(&added);
-        assert_eq!(left.is_empty(), proposal.uncured.is_empty());
+        assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
         let is_final = |step: &Step| {
-            let at_zero =
-                step.trial.iter().flat_map(|trial| trial.firewall.rules().iter().map(move |rule| (trial, rule)));
-            at_zero.into_iter().any(|(trial, rule)| rule.place.rank == 0 && rule.may_match(&trial.query.packets))
+            let at_zero = step
+                .evaluation
+                .iter()
+                .flat_map(|evaluation| evaluation.firewall.rules().iter().map(move |rule| (evaluation, rule)));
+            at_zero
+                .into_iter()
+                .any(|(evaluation, rule)| rule.place.rank == 0 && rule.may_match(&evaluation.query.packets))
         };
         assert!(left.iter().all(|steps| steps.iter().any(is_final)), "a curable flow is still denied");
 
         // Following the advice for after the install must cut off nothing but the bootstrap VM.
         let blocked_after_install = |added: &[Value]| {
             let subject = subject(added);
-            let survey = Survey::of(&subject).unwrap();
-            let roles = |judged: &&Judged| [judged.flow.from.role(), judged.flow.to.role()];
-            survey.blocked().filter(|judged| !roles(judged).contains(&Some(Role::Bootstrap))).count()
+            let results = FlowResults::of(&subject).unwrap();
+            let roles = |result: &&FlowResult| [result.flow.from.role(), result.flow.to.role()];
+            results.blocked().filter(|result| !roles(result).contains(&Some(Role::Bootstrap))).count()
         };
         let lasting = proposal.rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed).collect();
-        let narrowed = Vec::from_iter(Proposal { rules: lasting, ..proposal }.resources());
+        let narrowed = Vec::from_iter(GcpProposal { rules: lasting, ..proposal }.resources());
         assert_eq!(blocked_after_install(&narrowed), blocked_after_install(&added));
 
         for i in 0..added.len() {
@@ -89,6 +97,6 @@ fn the_advice_for_after_the_install_keeps_the_workers() {
     let subject = given(TAGGED).at("4.16").rules(&["in allow all", "out deny all egress priority=65000"]).subject();
     let deployment = subject.clouds.gcp.as_ref().unwrap();
     let vpc = deployment.supplied.vpc.as_ref().unwrap();
-    let script = propose(&Survey::of(&subject).unwrap(), deployment, vpc, &mut Taken::default()).gcloud();
+    let script = propose(&FlowResults::of(&subject).unwrap(), deployment, vpc, &mut Taken::default()).gcloud();
     assert!(script.contains("then give it the target tags cp and worker."), "{script}");
 }

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 
 use super::draft::Draft;
 use super::narrow::Narrowing;
-use crate::cluster::ocp4::Cluster;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::firewall::Query;
 use crate::flows::{Flow, Peer};
 use crate::net::{Addresses, Names, Services};
-use crate::platform::gcp::{self, Deployment, Direction, VpcRule};
+use crate::platform::gcp::{self, Direction, GcpNetwork, VpcRule};
 
 /// More addresses than a site would list: they stand for a place that is not known.
 pub const WIDE: u128 = 1 << 24;
 
 /// Also what to do in its place, if there is no tag for it to target.
 pub fn draft(
-    cluster: &Cluster,
-    deployment: &Deployment,
+    cluster: &Ocp4Cluster,
+    deployment: &GcpNetwork,
     flow: &Flow,
     direction: Direction,
     query: &Query,
@@ -77,7 +77,7 @@ pub fn draft(
             }
         }
         None => {
-            draft.remote = if remote.meets(&Addresses::public()) && remote.size() > 1 << 30 {
+            draft.remote = if remote.intersects(&Addresses::public()) && remote.size() > 1 << 30 {
                 Addresses::ipv4()
             } else {
                 remote.clone()
@@ -93,12 +93,12 @@ pub fn draft(
 }
 
 /// The tags by which a rule names the VMs of `role`.
-pub fn tags_of_role(deployment: &Deployment, role: Role) -> BTreeSet<String> {
+pub fn tags_of_role(deployment: &GcpNetwork, role: Role) -> BTreeSet<String> {
     deployment.vms(role).iter().filter_map(|vm| tag(deployment, &vm.symbols(), role, &mut BTreeSet::new())).collect()
 }
 
 /// Of the tags that a VM carries and that a rule can name, the one that the fewest other roles have.
-fn tag(deployment: &Deployment, carried: &Names, role: Role, excess: &mut BTreeSet<String>) -> Option<String> {
+fn tag(deployment: &GcpNetwork, carried: &Names, role: Role, excess: &mut BTreeSet<String>) -> Option<String> {
     let other = if role == Role::Compute { Role::ControlPlane } else { Role::Compute };
     let is_shared = |tag: &String| deployment.vms(other).iter().any(|vm| vm.tags.contains(tag));
     let is_automatic = |tag: &String| tag.starts_with(deployment.supplied.id());

@@ -3,7 +3,7 @@ use crate::diagnostic::finding::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::controller::Compiled;
 use crate::platform::azure::egress_rules::API_VERSION;
-use crate::source::Oddity;
+use crate::source::DecodeIssue;
 
 pub const CHECK: Check = Check {
     id: "crd-schema",
@@ -28,14 +28,14 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
         findings.extend(object.missing.iter().map(|at| {
             Finding::error(at, format!("`{}` is required, so the API server refuses the object", at.key()), "add it")
         }));
-        findings.extend(object.oddities.iter().filter_map(oddity));
+        findings.extend(object.decode_issues.iter().filter_map(issue));
     }
     findings
 }
 
-fn oddity(oddity: &Oddity) -> Option<Finding> {
-    Some(match oddity {
-        Oddity::WrongType { at, expected, found, written } => {
+fn issue(issue: &DecodeIssue) -> Option<Finding> {
+    Some(match issue {
+        DecodeIssue::WrongType { at, expected, found, written } => {
             let help = match (*expected, written) {
                 ("a string", Some(text)) if *found != "a list" => format!("put it in quotes: \"{text}\""),
                 ("a list", _) => "start each entry with `- `".to_owned(),
@@ -47,14 +47,14 @@ fn oddity(oddity: &Oddity) -> Option<Finding> {
                 help,
             )
         }
-        Oddity::UnknownKey { at, key, beside, .. } => {
+        DecodeIssue::UnknownKey { at, key, beside, .. } => {
             let help = prose::nearest(key, beside.iter().copied())
                 .map_or("remove it; the resource cannot express this".to_owned(), |meant| {
                     format!("did you mean `{meant}`?")
                 });
             Finding::warning(at, format!("{} is not a field here, so it is refused or dropped", quote(key)), help)
         }
-        Oddity::DuplicateKey { at, first } => {
+        DecodeIssue::DuplicateKey { at, first } => {
             Finding::warning(at, format!("`{}` is set twice", at.key()), "keep one").related(first, "first set here")
         }
         _ => return None,

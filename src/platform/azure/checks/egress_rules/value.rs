@@ -4,7 +4,7 @@ use crate::diagnostic::prose::quote;
 use crate::platform::azure::checks::host_finding;
 use crate::platform::azure::controller::{self, Compiled, PRIORITIES};
 use crate::platform::azure::egress_rules::WrittenRule;
-use crate::platform::azure::{Address, Kind, Terms};
+use crate::platform::azure::{Address, RuleSpec, RuleType};
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -62,8 +62,10 @@ fn settings(rule: &WrittenRule) -> impl Iterator<Item = Finding> {
 }
 
 fn destinations(rule: &WrittenRule) -> Vec<Finding> {
-    let terms =
-        Terms { kind: Some(if rule.is_application() { Kind::Application } else { Kind::Network }), ..Terms::default() };
+    let terms = RuleSpec {
+        kind: Some(if rule.is_application() { RuleType::Application } else { RuleType::Network }),
+        ..RuleSpec::default()
+    };
     let [targets, urls, addresses, names, ports] = [
         &rule.target_fqdns,
         &rule.target_urls,

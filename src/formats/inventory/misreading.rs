@@ -1,7 +1,7 @@
 //! The ways in which Ansible reads something else than was meant, and says nothing or little.
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Quirk {
+pub enum Misreading {
     /// A byte order mark became a host, or part of one's name.
     PhantomHost,
     /// `name=value` stands among hosts.
@@ -28,7 +28,7 @@ pub enum Quirk {
     HiddenBy(String),
 }
 
-impl Quirk {
+impl Misreading {
     /// For `3.10`, and for `0123` read as octal.
     pub(super) fn of_number(written: &str, value: &super::Value, on_host_line: bool) -> Option<Self> {
         let is_changed = match value {

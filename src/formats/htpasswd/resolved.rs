@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::resource::Source;
-use super::{Logins, NameFault, Resource, Store};
+use super::{HtpasswdUser, Logins, NameFault, ValueStore};
 use crate::diagnostic::prose::quote;
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::source::{Field, Location};
@@ -12,7 +12,7 @@ use crate::source::{Field, Location};
 const MAX_PASSWORD: usize = 72;
 
 #[derive(Default)]
-pub struct Roster {
+pub struct ResolvedUsers {
     /// The resource that has each name.
     pub holders: HashMap<String, ObjectId>,
     pub users: Vec<User>,
@@ -50,7 +50,7 @@ pub enum Effect {
 }
 
 struct Stores<'a> {
-    by_kind_and_name: HashMap<(&'a str, &'a str), Vec<&'a Store>>,
+    by_kind_and_name: HashMap<(&'a str, &'a str), Vec<&'a ValueStore>>,
     unlisted_kinds: &'a [&'static str],
 }
 
@@ -64,7 +64,7 @@ impl<'a> Stores<'a> {
     }
 }
 
-impl Roster {
+impl ResolvedUsers {
     /// The first resource to claim a name has it, even while its password is missing.
     pub fn of(logins: &Logins) -> Self {
         Self::after(logins, &HashMap::new())
@@ -73,26 +73,26 @@ impl Roster {
     /// Of two resources with one name, its earlier holder keeps it, and else the first.
     pub fn after(logins: &Logins, holders: &HashMap<String, ObjectId>) -> Self {
         let stores = Stores::of(logins);
-        let mut roster = Self::default();
+        let mut resolved = Self::default();
         let mut claims = HashMap::new();
-        let is_holder = |resource: &Resource| {
+        let is_holder = |resource: &HtpasswdUser| {
             resolve(&resource.username, &stores)
                 .is_ok_and(|name| holders.get(&*String::from_utf8_lossy(&name)) == Some(&resource.id))
         };
         let mut resources = Vec::from_iter(&logins.resources);
         resources.sort_by_cached_key(|resource| !is_holder(resource));
         for resource in resources {
-            if let Err(problem) = roster.admit(resource, &stores, &mut claims) {
-                roster.problems.push(*problem);
+            if let Err(problem) = resolved.admit(resource, &stores, &mut claims) {
+                resolved.problems.push(*problem);
             }
         }
-        roster.holders = claims.into_iter().map(|(name, id)| (name, id.clone())).collect();
-        roster
+        resolved.holders = claims.into_iter().map(|(name, id)| (name, id.clone())).collect();
+        resolved
     }
 
     fn admit<'a>(
         &mut self,
-        resource: &'a Resource,
+        resource: &'a HtpasswdUser,
         stores: &Stores,
         claims: &mut HashMap<String, &'a ObjectId>,
     ) -> Result<(), Box<Problem>> {
@@ -239,7 +239,7 @@ mod tests {
                 .unwrap()
                 .unwrap()
         };
-        let roster = Roster::after(&logins("bob"), &Roster::of(&logins("alice")).holders);
-        assert_eq!((roster.users.len(), roster.users[0].password.as_slice()), (1, b"newer".as_slice()));
+        let resolved = ResolvedUsers::after(&logins("bob"), &ResolvedUsers::of(&logins("alice")).holders);
+        assert_eq!((resolved.users.len(), resolved.users[0].password.as_slice()), (1, b"newer".as_slice()));
     }
 }
