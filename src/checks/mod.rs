@@ -143,7 +143,10 @@ pub const GROUPS: [(&str, &[Check]); 16] = [
     ("Firewalls", firewall::CHECKS),
     ("GCP", crate::platform::gcp::checks::CHECKS),
     ("Azure", crate::platform::azure::checks::CHECKS),
-    ("AzureFirewallRules", crate::platform::azure::checks::egress_rules::CHECKS),
+    (
+        "AzureFirewallRules",
+        crate::platform::azure::checks::egress_rules::CHECKS,
+    ),
     ("Day-1 manifests", manifests::CHECKS),
     ("htpasswd", htpasswd::CHECKS),
     ("Inventories", ansible::inventory::CHECKS),
@@ -158,9 +161,11 @@ pub fn all() -> impl Iterator<Item = &'static Check> {
 
 /// The check of this id, or else advice on finding the right one.
 pub fn find(id: &str) -> Result<&'static Check, String> {
-    all().find(|check| check.id == id).ok_or_else(|| match prose::nearest(id, all().map(|check| check.id)) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => "`shiftcheck explain` lists the rules".to_owned(),
+    all().find(|check| check.id == id).ok_or_else(|| {
+        match prose::nearest(id, all().map(|check| check.id)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`shiftcheck explain` lists the rules".to_owned(),
+        }
     })
 }
 
@@ -169,7 +174,10 @@ pub fn gaps_of_flows(results: &FlowResults) -> Vec<Gap> {
     let mut gaps = gaps::of_survey(results);
     gaps.extend(gaps::of_snapshots(&results.subject.snapshots));
     gaps.extend(
-        crate::flows::gaps(results.cluster()).into_iter().filter(|gap| !gaps.contains(gap)).collect::<Vec<_>>(),
+        crate::flows::gaps(results.cluster())
+            .into_iter()
+            .filter(|gap| !gaps.contains(gap))
+            .collect::<Vec<_>>(),
     );
     gaps.retain(|gap| !gap.what.starts_with("platform-"));
     gaps
@@ -178,9 +186,13 @@ pub fn gaps_of_flows(results: &FlowResults) -> Vec<Gap> {
 /// The findings about the AzureFirewallRules alone.
 pub fn of_egress_rules(resources: &AzureResources) -> Vec<Finding> {
     let findings = all().flat_map(|check| match (&check.run, &resources.compiled) {
-        (Run::EgressRules(run), Some(compiled)) => {
-            run(compiled).into_iter().map(|finding| Finding { rule: check.id, ..finding }).collect()
-        }
+        (Run::EgressRules(run), Some(compiled)) => run(compiled)
+            .into_iter()
+            .map(|finding| Finding {
+                rule: check.id,
+                ..finding
+            })
+            .collect(),
         _ => Vec::new(),
     });
     findings.collect()
@@ -188,12 +200,25 @@ pub fn of_egress_rules(resources: &AzureResources) -> Vec<Finding> {
 
 /// Rejects a field that is set to something other than one of `allowed`.
 pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
-    let field = field.given().filter(|field| !allowed.contains(&field.as_str()))?;
+    let field = field
+        .given()
+        .filter(|field| !allowed.contains(&field.as_str()))?;
     let help = match prose::nearest(field, allowed.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),
-        None => format!("write {}", prose::or(allowed.iter().map(|value| prose::quote(value)))),
+        None => format!(
+            "write {}",
+            prose::or(allowed.iter().map(|value| prose::quote(value)))
+        ),
     };
-    Some(Finding::rejected(&field.at, format!("{} is not a value of `{}`", prose::quote(field), field.at.key()), help))
+    Some(Finding::rejected(
+        &field.at,
+        format!(
+            "{} is not a value of `{}`",
+            prose::quote(field),
+            field.at.key()
+        ),
+        help,
+    ))
 }
 
 #[cfg(test)]
@@ -203,8 +228,16 @@ mod tests {
         let mut ids = std::collections::HashSet::new();
         for check in super::all() {
             assert!(ids.insert(check.id), "{} is taken twice", check.id);
-            assert!(check.id.chars().all(|c| c.is_ascii_lowercase() || c == '-'), "{}", check.id);
-            assert!(check.summary.len() < 80 && check.explanation.len() > 100, "{}", check.id);
+            assert!(
+                check.id.chars().all(|c| c.is_ascii_lowercase() || c == '-'),
+                "{}",
+                check.id
+            );
+            assert!(
+                check.summary.len() < 80 && check.explanation.len() > 100,
+                "{}",
+                check.id
+            );
         }
     }
 }

@@ -51,11 +51,16 @@ impl ClusterReport {
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     pub fn fails(&self, threshold: Threshold) -> bool {
-        self.findings.iter().any(|finding| threshold.includes(finding.severity))
+        self.findings
+            .iter()
+            .any(|finding| threshold.includes(finding.severity))
             || (threshold == Threshold::Unchecked && !self.not_checked.is_empty())
     }
 }
@@ -63,9 +68,11 @@ impl ClusterReport {
 impl CheckResults<'_> {
     /// Each with the id of its cluster.
     pub fn findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts
-            .iter()
-            .flat_map(|(cluster, part)| part.findings.iter().map(|each| (cluster.as_ref().map(|own| own.id), each)))
+        self.parts.iter().flat_map(|(cluster, part)| {
+            part.findings
+                .iter()
+                .map(|each| (cluster.as_ref().map(|own| own.id), each))
+        })
     }
 
     /// Whether every input was opened, and every cluster read.
@@ -74,13 +81,18 @@ impl CheckResults<'_> {
     }
 
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
-        self.parts
-            .iter()
-            .flat_map(|(cluster, part)| part.not_checked.iter().map(|each| (cluster.as_ref().map(|own| own.id), each)))
+        self.parts.iter().flat_map(|(cluster, part)| {
+            part.not_checked
+                .iter()
+                .map(|each| (cluster.as_ref().map(|own| own.id), each))
+        })
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.parts.iter().map(|(_, part)| part.count(severity)).sum()
+        self.parts
+            .iter()
+            .map(|(_, part)| part.count(severity))
+            .sum()
     }
 
     pub fn fails(&self, threshold: Threshold) -> bool {

@@ -7,7 +7,10 @@ use anyhow::Result;
 
 use super::judge_install::judge_install;
 use super::unread::{Reach, Unread};
-use super::{Check, CheckResults, ClusterReport, InstallHost, OnAzure, OnGcp, ProxySettings, Run, gaps, htpasswd};
+use super::{
+    Check, CheckResults, ClusterReport, InstallHost, OnAzure, OnGcp, ProxySettings, Run, gaps,
+    htpasswd,
+};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, TargetRelease};
 use crate::diagnostic::finding::{Finding, Gap, Severity};
@@ -32,18 +35,42 @@ pub enum Templates {
     Allowed,
 }
 
-pub fn run<'a>(project: &'a Project, host: &InstallHost, templates: Templates) -> Result<CheckResults<'a>> {
-    let loose = project.loose.iter().map(|support| support.file().to_owned()).chain(project.logins.files()).collect();
-    let unbound = Vec::from_iter(project.loose.iter().filter_map(|support| support.snapshot().cloned()));
-    let snapshots = project.subjects.iter().flat_map(|subject| &subject.snapshots).chain(&unbound);
-    let snapshots = snapshots.map(|snapshot| (snapshot.at.file.name.clone(), Arc::clone(snapshot))).collect();
+pub fn run<'a>(
+    project: &'a Project,
+    host: &InstallHost,
+    templates: Templates,
+) -> Result<CheckResults<'a>> {
+    let loose = project
+        .loose
+        .iter()
+        .map(|support| support.file().to_owned())
+        .chain(project.logins.files())
+        .collect();
+    let unbound = Vec::from_iter(
+        project
+            .loose
+            .iter()
+            .filter_map(|support| support.snapshot().cloned()),
+    );
+    let snapshots = project
+        .subjects
+        .iter()
+        .flat_map(|subject| &subject.snapshots)
+        .chain(&unbound);
+    let snapshots = snapshots
+        .map(|snapshot| (snapshot.at.file.name.clone(), Arc::clone(snapshot)))
+        .collect();
     let mut outcome = CheckResults {
         rule_counts: project.rule_counts.clone(),
         loose,
         snapshots,
         now: host.now,
         unread_clusters: project.unread_clusters.clone(),
-        failures: project.failures.iter().map(|failure| format!("{failure:#}")).collect(),
+        failures: project
+            .failures
+            .iter()
+            .map(|failure| format!("{failure:#}"))
+            .collect(),
         ..CheckResults::default()
     };
     let of_subject = |subject: &'a Cluster| {
@@ -53,17 +80,27 @@ pub fn run<'a>(project: &'a Project, host: &InstallHost, templates: Templates) -
         }
         Ok((Some(subject.cluster.identity()), report))
     };
-    let of_install =
-        |install: &'a crate::cluster::ocp3::AnsibleInstall| (Some(install.identity()), judge_install(install));
-    outcome.parts = threads::map(&project.subjects, of_subject).into_iter().collect::<Result<_>>()?;
-    outcome.parts.extend(threads::map(&project.installs, of_install));
+    let of_install = |install: &'a crate::cluster::ocp3::AnsibleInstall| {
+        (Some(install.identity()), judge_install(install))
+    };
+    outcome.parts = threads::map(&project.subjects, of_subject)
+        .into_iter()
+        .collect::<Result<_>>()?;
+    outcome
+        .parts
+        .extend(threads::map(&project.installs, of_install));
 
     let mut rest = ClusterReport::default();
     rest.examine_snapshots(&unbound, &project.settings, host.now);
     rest.examine_logins(&project.logins);
-    project.workloads.iter().for_each(|workloads| rest.examine_workloads(workloads, None));
+    project
+        .workloads
+        .iter()
+        .for_each(|workloads| rest.examine_workloads(workloads, None));
     for export in project.loose_gcp() {
-        Vpc::all_in(&[export])?.iter().for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
+        Vpc::all_in(&[export])?
+            .iter()
+            .for_each(|vpc| rest.examine_vpc(vpc, |_, _| false));
     }
     if let Some(resources) = &project.loose_azure {
         rest.examine_estate(resources, |_, rule| rule.action == Action::Deny);
@@ -75,20 +112,26 @@ pub fn run<'a>(project: &'a Project, host: &InstallHost, templates: Templates) -
     // An entry shared by a fleet is stale only if no cluster has a use for it.
     let mut entries = BTreeMap::new();
     for (cluster, report) in &mut outcome.parts {
-        for entry in &cluster.as_ref().map_or(&*project.settings, |cluster| cluster.settings).ignore {
+        for entry in &cluster
+            .as_ref()
+            .map_or(&*project.settings, |cluster| cluster.settings)
+            .ignore
+        {
             let removed = report.ignore(entry);
             outcome.ignored += removed;
             if cluster.is_some() || removed > 0 {
-                entries.entry((&entry.at.file.name, entry.at.offset())).or_insert((entry, 0)).1 += removed;
+                entries
+                    .entry((&entry.at.file.name, entry.at.offset()))
+                    .or_insert((entry, 0))
+                    .1 += removed;
             }
         }
     }
-    let settings = Vec::from_iter(
-        outcome
-            .parts
-            .iter()
-            .map(|(cluster, _)| cluster.as_ref().map_or(&*project.settings, |cluster| cluster.settings)),
-    );
+    let settings = Vec::from_iter(outcome.parts.iter().map(|(cluster, _)| {
+        cluster
+            .as_ref()
+            .map_or(&*project.settings, |cluster| cluster.settings)
+    }));
     if let Some((_, rest)) = outcome.parts.last_mut() {
         for check in super::all() {
             match check.run {
@@ -102,7 +145,9 @@ pub fn run<'a>(project: &'a Project, host: &InstallHost, templates: Templates) -
                 ),
                 Run::Settings(run) => {
                     let findings = settings.iter().flat_map(|settings| run(settings));
-                    let once = BTreeMap::from_iter(findings.map(|finding| (finding.at.to_string(), finding)));
+                    let once = BTreeMap::from_iter(
+                        findings.map(|finding| (finding.at.to_string(), finding)),
+                    );
                     rest.add(check, once.into_values());
                 }
                 Run::UnusedIgnore(run) => rest.add(
@@ -116,7 +161,11 @@ pub fn run<'a>(project: &'a Project, host: &InstallHost, templates: Templates) -
             }
         }
     }
-    outcome.parts.iter_mut().zip(settings).for_each(|((_, report), settings)| report.regrade(settings));
+    outcome
+        .parts
+        .iter_mut()
+        .zip(settings)
+        .for_each(|((_, report), settings)| report.regrade(settings));
     Ok(outcome)
 }
 
@@ -131,20 +180,39 @@ pub fn of_logins(logins: &Logins, resolved: &ResolvedUsers) -> CheckResults<'sta
             "no hash was compared with a password; name the HtpasswdUser resources too, or use --user",
         ));
     }
-    CheckResults { parts: vec![(None, report)], loose: logins.files(), ..CheckResults::default() }
+    CheckResults {
+        parts: vec![(None, report)],
+        loose: logins.files(),
+        ..CheckResults::default()
+    }
 }
 
 pub fn judge(subject: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
     let (cluster, unread) = (&subject.cluster, Unread::of(&subject.cluster));
-    let mut report = ClusterReport { findings: Vec::new(), not_checked: gaps::of_cluster(cluster) };
+    let mut report = ClusterReport {
+        findings: Vec::new(),
+        not_checked: gaps::of_cluster(cluster),
+    };
     let reach = Reach::of(cluster);
-    let is_modelled = (subject.clouds.gcp.is_some() || subject.clouds.azure.is_some()) && reach < Reach::Layout;
-    let results = match subject.clouds.azure.as_ref().filter(|azure| !azure.resources.effective_policies.is_empty()) {
+    let is_modelled =
+        (subject.clouds.gcp.is_some() || subject.clouds.azure.is_some()) && reach < Reach::Layout;
+    let results = match subject
+        .clouds
+        .azure
+        .as_ref()
+        .filter(|azure| !azure.resources.effective_policies.is_empty())
+    {
         // A large policy's dead rules take as long as its flows, and need not wait for them.
         Some(azure) if is_modelled => {
             threads::join(
                 || Some(FlowResults::of(subject)),
-                || azure.resources.effective_policies.iter().for_each(|book| _ = book.firewall.dead_rules()),
+                || {
+                    azure
+                        .resources
+                        .effective_policies
+                        .iter()
+                        .for_each(|book| _ = book.firewall.dead_rules())
+                },
             )
             .0
         }
@@ -152,7 +220,10 @@ pub fn judge(subject: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
     }
     .transpose()?;
     report.not_checked.extend(reach.gap(subject));
-    let (on_gcp, on_azure) = (results.as_ref().and_then(OnGcp::of), results.as_ref().and_then(OnAzure::of));
+    let (on_gcp, on_azure) = (
+        results.as_ref().and_then(OnGcp::of),
+        results.as_ref().and_then(OnAzure::of),
+    );
     for check in super::all() {
         let findings = match check.run {
             Run::Reading(run) => run(cluster),
@@ -163,27 +234,49 @@ pub fn judge(subject: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
             Run::Survey(run) => unread.drop_follow_on(results.iter().flat_map(run).collect()),
             Run::Gcp(run) => unread.drop_follow_on(on_gcp.iter().flat_map(run).collect()),
             Run::Azure(run) => unread.drop_follow_on(on_azure.iter().flat_map(run).collect()),
-            Run::Directory(run) => subject.directory.iter().flat_map(|directory| run(directory, cluster)).collect(),
-            Run::Proxy(run) => reach.drop_follow_on(unread.drop_follow_on(run(&ProxySettings::of_cluster(cluster)))),
+            Run::Directory(run) => subject
+                .directory
+                .iter()
+                .flat_map(|directory| run(directory, cluster))
+                .collect(),
+            Run::Proxy(run) => reach
+                .drop_follow_on(unread.drop_follow_on(run(&ProxySettings::of_cluster(cluster)))),
             _ => continue,
         };
         report.add(
             check,
-            findings.into_iter().filter_map(|finding| for_release(finding, cluster.target, Release::KNOWN)),
+            findings
+                .into_iter()
+                .filter_map(|finding| for_release(finding, cluster.target, Release::KNOWN)),
         );
     }
-    report.not_checked.extend(results.iter().flat_map(gaps::of_survey));
-    report.not_checked.extend(subject.directory.as_ref().and_then(gaps::of_directory));
+    report
+        .not_checked
+        .extend(results.iter().flat_map(gaps::of_survey));
+    report
+        .not_checked
+        .extend(subject.directory.as_ref().and_then(gaps::of_directory));
     report.examine_snapshots(&subject.snapshots, &cluster.settings, host.now);
     report.examine_logins(&subject.logins);
-    if let Some((on_gcp, vpc)) = on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?))) {
+    if let Some((on_gcp, vpc)) =
+        on_gcp.and_then(|on_gcp| Some((on_gcp, on_gcp.deployment.supplied.vpc.as_ref()?)))
+    {
         report.examine_vpc(vpc, |stage, rule| on_gcp.results.bears(stage, rule));
     }
-    if let Some(OnAzure { results, deployment, .. }) = on_azure {
+    if let Some(OnAzure {
+        results,
+        deployment,
+        ..
+    }) = on_azure
+    {
         // A deny that is void leaves the cluster more open than was meant, whether or not a flow needs the way.
         let is_void = |rule: &Rule| {
             rule.action == Action::Deny
-                && rule.must.iter().any(|own| deployment.all_sides().any(|side| own.source.intersects(&side.addresses)))
+                && rule.must.iter().any(|own| {
+                    deployment
+                        .all_sides()
+                        .any(|side| own.source.intersects(&side.addresses))
+                })
         };
         report.examine_estate(&deployment.resources, |book, rule| {
             results.intersects(book) && (is_void(rule) || results.bears(Stage::AzureFirewall, rule))
@@ -194,23 +287,38 @@ pub fn judge(subject: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
 }
 
 /// Drops a finding that does not hold for the release, and softens one that holds only for the assumed release.
-pub(super) fn for_release(mut finding: Finding, target: TargetRelease, known: [Release; 2]) -> Option<Finding> {
+pub(super) fn for_release(
+    mut finding: Finding,
+    target: TargetRelease,
+    known: [Release; 2],
+) -> Option<Finding> {
     let release = target.checked_as(known);
-    let Some(since) = finding.since.filter(|&since| since > known[0]) else { return Some(finding) };
+    let Some(since) = finding.since.filter(|&since| since > known[0]) else {
+        return Some(finding);
+    };
     if target.named().is_none() {
         finding.severity = finding.severity.max(Severity::Warning);
-        finding.help +=
-            &format!("\nthis holds from {since}, and {release} was assumed; name the release with --release");
+        finding.help += &format!(
+            "\nthis holds from {since}, and {release} was assumed; name the release with --release"
+        );
     }
     (release >= since).then_some(finding)
 }
 
 impl ClusterReport {
     pub(super) fn add(&mut self, check: &Check, findings: impl Iterator<Item = Finding>) {
-        let (folded, mut findings): (Vec<_>, Vec<_>) =
-            findings.map(|finding| Finding { rule: check.id, ..finding }).partition(|finding| finding.is_folded);
+        let (folded, mut findings): (Vec<_>, Vec<_>) = findings
+            .map(|finding| Finding {
+                rule: check.id,
+                ..finding
+            })
+            .partition(|finding| finding.is_folded);
         if findings.len() > MOST_PER_RULE {
-            let why = format!("only {MOST_PER_RULE} of {} findings of `{}` are listed", findings.len(), check.id);
+            let why = format!(
+                "only {MOST_PER_RULE} of {} findings of `{}` are listed",
+                findings.len(),
+                check.id
+            );
             self.not_checked.push(Gap::new("further-findings", why));
             findings.sort_by_key(|finding| finding.severity);
             findings.truncate(MOST_PER_RULE);
@@ -220,7 +328,11 @@ impl ClusterReport {
 
     pub(super) fn sort(&mut self) {
         self.findings.sort_by(|a, b| {
-            (a.severity, &a.at.file.name, a.at.offset()).cmp(&(b.severity, &b.at.file.name, b.at.offset()))
+            (a.severity, &a.at.file.name, a.at.offset()).cmp(&(
+                b.severity,
+                &b.at.file.name,
+                b.at.offset(),
+            ))
         });
     }
 
@@ -228,8 +340,10 @@ impl ClusterReport {
         let resolved = ResolvedUsers::of(logins);
         let is_slow = htpasswd::mismatch_is_slow(logins, &resolved);
         self.run_on_logins(logins, &resolved, is_slow.then_some(htpasswd::MISMATCH));
-        let why = "comparing them all with their hashes takes long; run `shiftcheck htpasswd verify`";
-        self.not_checked.extend(is_slow.then(|| Gap::new("passwords", why)));
+        let why =
+            "comparing them all with their hashes takes long; run `shiftcheck htpasswd verify`";
+        self.not_checked
+            .extend(is_slow.then(|| Gap::new("passwords", why)));
     }
 
     fn run_on_logins(&mut self, logins: &Logins, resolved: &ResolvedUsers, except: Option<&str>) {
@@ -251,17 +365,30 @@ impl ClusterReport {
     }
 
     fn allow_placeholders(&mut self, cluster: &Ocp4Cluster) {
-        self.findings.retain(|finding| finding.rule != super::install_config::reading::PLACEHOLDER);
+        self.findings
+            .retain(|finding| finding.rule != super::install_config::reading::PLACEHOLDER);
         let gap = |at: &Location| {
-            Gap::new("placeholder", format!("{} is a placeholder, at {at}", crate::diagnostic::prose::quote(&at.path)))
+            Gap::new(
+                "placeholder",
+                format!(
+                    "{} is a placeholder, at {at}",
+                    crate::diagnostic::prose::quote(&at.path)
+                ),
+            )
         };
-        self.not_checked.extend(cluster.config.placeholders.iter().map(gap));
+        self.not_checked
+            .extend(cluster.config.placeholders.iter().map(gap));
     }
 
     fn examine_snapshots(&mut self, snapshots: &[Arc<Snapshot>], settings: &Settings, now: i64) {
         for check in super::all() {
             if let Run::Snapshot(run) = check.run {
-                self.add(check, snapshots.iter().filter_map(|snapshot| run(snapshot, settings, now)));
+                self.add(
+                    check,
+                    snapshots
+                        .iter()
+                        .filter_map(|snapshot| run(snapshot, settings, now)),
+                );
             }
         }
         self.not_checked.extend(gaps::of_snapshots(snapshots));
@@ -269,12 +396,18 @@ impl ClusterReport {
 
     fn examine_vpc(&mut self, vpc: &Vpc, bears: impl Fn(Stage, &Rule) -> bool) {
         for direction in Direction::ALL {
-            self.examine(vpc.firewall(direction), |rule| bears(Stage::of(direction), rule));
+            self.examine(vpc.firewall(direction), |rule| {
+                bears(Stage::of(direction), rule)
+            });
         }
         self.not_checked.extend(gaps::of_unread(&vpc.unread));
     }
 
-    fn examine_estate(&mut self, resources: &AzureResources, bears: impl Fn(&EffectivePolicy, &Rule) -> bool) {
+    fn examine_estate(
+        &mut self,
+        resources: &AzureResources,
+        bears: impl Fn(&EffectivePolicy, &Rule) -> bool,
+    ) {
         for check in super::all() {
             match check.run {
                 Run::Estate(run) => self.add(check, run(resources).into_iter()),
@@ -284,13 +417,23 @@ impl ClusterReport {
         }
         for book in &resources.effective_policies {
             // Rules by node label are the cluster's own.
-            self.examine(&book.firewall, |rule| rule.must.iter().any(|own| !own.sender.is_all()) || bears(book, rule));
+            self.examine(&book.firewall, |rule| {
+                rule.must.iter().any(|own| !own.sender.is_all()) || bears(book, rule)
+            });
             self.not_checked.extend(gaps::of_unread(&book.unread));
         }
-        let unread = resources.security_rules.iter().filter(|rule| !rule.doubts.is_empty());
-        self.not_checked.extend(gaps::of_unread(&Vec::from_iter(
-            unread.map(|rule| format!("{}: {}", crate::diagnostic::prose::quote(rule.id.name()), rule.doubts)),
-        )));
+        let unread = resources
+            .security_rules
+            .iter()
+            .filter(|rule| !rule.doubts.is_empty());
+        self.not_checked
+            .extend(gaps::of_unread(&Vec::from_iter(unread.map(|rule| {
+                format!(
+                    "{}: {}",
+                    crate::diagnostic::prose::quote(rule.id.name()),
+                    rule.doubts
+                )
+            }))));
     }
 
     /// Looks for the rules that can never match.
@@ -298,10 +441,17 @@ impl ClusterReport {
         let dead_rules = firewall.dead_rules();
         for check in super::all() {
             if let Run::Dead(run) = check.run {
-                self.add(check, dead_rules.dead.iter().filter_map(|dead| run(dead, bears(&dead.rule))));
+                self.add(
+                    check,
+                    dead_rules
+                        .dead
+                        .iter()
+                        .filter_map(|dead| run(dead, bears(&dead.rule))),
+                );
             }
         }
-        self.not_checked.extend(gaps::of_undecided(dead_rules.undecided));
+        self.not_checked
+            .extend(gaps::of_undecided(dead_rules.undecided));
     }
 
     /// Removes what `entry` accepts, and returns how much that was.
@@ -310,7 +460,8 @@ impl ClusterReport {
         match &entry.value {
             Ignore::Rule { rule, path } => {
                 self.findings.retain(|finding| {
-                    finding.rule != rule || path.as_ref().is_some_and(|path| !finding.at.is_under(path))
+                    finding.rule != rule
+                        || path.as_ref().is_some_and(|path| !finding.at.is_under(path))
                 });
             }
             Ignore::Gap { what } => self.not_checked.retain(|gap| gap.what != *what),

@@ -33,14 +33,28 @@ impl Reach {
                 _ => Self::Flows,
             }
         };
-        cluster.config.placeholders.iter().map(reach).max().unwrap_or(Self::Itself)
+        cluster
+            .config
+            .placeholders
+            .iter()
+            .map(reach)
+            .max()
+            .unwrap_or(Self::Itself)
     }
 
     pub fn gap(self, subject: &Cluster) -> Option<Gap> {
-        let why = if self == Self::Layout { "the flows and the cloud's own settings" } else { "the flows" };
+        let why = if self == Self::Layout {
+            "the flows and the cloud's own settings"
+        } else {
+            "the flows"
+        };
         let has_cloud = subject.clouds.gcp.is_some() || subject.clouds.azure.is_some();
-        (self > Self::Itself && has_cloud)
-            .then(|| Gap::new("placeholder", format!("{why}, which depend on a placeholder")))
+        (self > Self::Itself && has_cloud).then(|| {
+            Gap::new(
+                "placeholder",
+                format!("{why}, which depend on a placeholder"),
+            )
+        })
     }
 
     /// The proxy's warnings weigh its list against the networks.
@@ -59,19 +73,27 @@ pub struct Unread<'a> {
 impl<'a> Unread<'a> {
     pub fn of(cluster: &'a Ocp4Cluster) -> Self {
         let paths: HashSet<_> = cluster.config.unread().map(|at| at.path.as_str()).collect();
-        Self { parents: paths.iter().flat_map(|path| lineage(path)).collect(), paths }
+        Self {
+            parents: paths.iter().flat_map(|path| lineage(path)).collect(),
+            paths,
+        }
     }
 
     pub fn drop_follow_on(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         let touches = |at: &Location| {
-            self.parents.contains(at.path.as_str()) || lineage(&at.path).any(|path| self.paths.contains(path))
+            self.parents.contains(at.path.as_str())
+                || lineage(&at.path).any(|path| self.paths.contains(path))
         };
-        findings.retain(|finding| !touches(&finding.at) && !finding.related.iter().any(|(at, _)| touches(at)));
+        findings.retain(|finding| {
+            !touches(&finding.at) && !finding.related.iter().any(|(at, _)| touches(at))
+        });
         findings
     }
 }
 
 /// `a`, `a.b` and `a.b[0]` for `a.b[0]`.
 fn lineage(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices(['.', '[']).map(|(end, _)| &path[..end]).chain([path])
+    path.match_indices(['.', '['])
+        .map(|(end, _)| &path[..end])
+        .chain([path])
 }

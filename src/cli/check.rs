@@ -26,9 +26,21 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load()?;
-    let outcome =
-        checks::run(&project, &this_host(), if args.templates { Templates::Allowed } else { Templates::Refused })?;
-    let status = status.max(args.reporting.deliver(&outcome, || flow_details(&project), output, &project.used)?);
+    let outcome = checks::run(
+        &project,
+        &this_host(),
+        if args.templates {
+            Templates::Allowed
+        } else {
+            Templates::Refused
+        },
+    )?;
+    let status = status.max(args.reporting.deliver(
+        &outcome,
+        || flow_details(&project),
+        output,
+        &project.used,
+    )?);
     // The process is about to end, and freeing a large model takes as long as judging it.
     std::mem::forget(outcome);
     std::mem::forget(project);
@@ -39,15 +51,18 @@ fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
     let mut taken = Taken::default();
     let clusters = project.subjects.iter().map(|subject| {
         let results = FlowResults::of(subject)?;
-        Ok(FlowDetails { proposal: Proposal::of(&results, &mut taken)?, listing: Listing::of_survey(results) })
+        Ok(FlowDetails {
+            proposal: Proposal::of(&results, &mut taken)?,
+            listing: Listing::of_survey(results),
+        })
     });
     clusters
-        .chain(
-            project
-                .installs
-                .iter()
-                .map(|install| Ok(FlowDetails { listing: Listing::of_install(install), proposal: None })),
-        )
+        .chain(project.installs.iter().map(|install| {
+            Ok(FlowDetails {
+                listing: Listing::of_install(install),
+                proposal: None,
+            })
+        }))
         .collect()
 }
 
@@ -59,6 +74,8 @@ pub fn this_host() -> InstallHost {
         proxy_variable: ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"]
             .into_iter()
             .find(|name| value(name).is_some()),
-        no_proxy: value("NO_PROXY").or_else(|| value("no_proxy")).unwrap_or_default(),
+        no_proxy: value("NO_PROXY")
+            .or_else(|| value("no_proxy"))
+            .unwrap_or_default(),
     }
 }

@@ -23,7 +23,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         .iter()
         .filter_map(|subject| Some(&subject.clouds.azure.as_ref()?.resources))
         .chain(&project.loose_azure);
-    let mut found: Vec<_> = estates.filter_map(|resources| Some((resources, resources.compiled.as_ref()?))).collect();
+    let mut found: Vec<_> = estates
+        .filter_map(|resources| Some((resources, resources.compiled.as_ref()?)))
+        .collect();
     found.dedup_by_key(|(resources, _)| std::sync::Arc::as_ptr(resources));
     let (resources, compiled) = match found.as_slice() {
         [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
@@ -32,14 +34,28 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
 
     let findings = checks::of_egress_rules(resources);
-    for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
-        output::remark(&format!("{}: {}: {}", finding.at, finding.rule, finding.message));
+    for finding in findings
+        .iter()
+        .filter(|finding| finding.severity != Severity::Note)
+    {
+        output::remark(&format!(
+            "{}: {}: {}",
+            finding.at, finding.rule, finding.message
+        ));
     }
     if !compiled.crashes() {
-        let named = resources.settings.policy.as_deref().map(ResourceId::parse).filter(|id| id.subscription.is_some());
-        let policy = named.or(resources.policy_at(None).ok().map(|book| book.id.clone())).unwrap_or_default();
+        let named = resources
+            .settings
+            .policy
+            .as_deref()
+            .map(ResourceId::parse)
+            .filter(|id| id.subscription.is_some());
+        let policy = named
+            .or(resources.policy_at(None).ok().map(|book| book.id.clone()))
+            .unwrap_or_default();
         output.write(
-            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &resources.settings))? + "\n"),
+            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &resources.settings))?
+                + "\n"),
             &project.used,
         )?;
         let groups = prose::and(std::collections::BTreeSet::from_iter(
@@ -60,9 +76,14 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             ));
         }
     }
-    Ok(status.max(if findings.iter().any(|finding| finding.severity == Severity::Error) {
-        Status::Findings
-    } else {
-        Status::Passed
-    }))
+    Ok(status.max(
+        if findings
+            .iter()
+            .any(|finding| finding.severity == Severity::Error)
+        {
+            Status::Findings
+        } else {
+            Status::Passed
+        },
+    ))
 }

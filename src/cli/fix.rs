@@ -40,9 +40,18 @@ enum Form {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load_whole()?;
-    let proposals = if args.form == Form::Squid { Vec::new() } else { propose(&project, args.form)? };
-    let each = |render: fn(&Proposal) -> String| Vec::from_iter(proposals.iter().map(render)).join("\n");
-    let still_blocked = Vec::from_iter(proposals.iter().flat_map(|each| each.still_blocked().lines()));
+    let proposals = if args.form == Form::Squid {
+        Vec::new()
+    } else {
+        propose(&project, args.form)?
+    };
+    let each =
+        |render: fn(&Proposal) -> String| Vec::from_iter(proposals.iter().map(render)).join("\n");
+    let still_blocked = Vec::from_iter(
+        proposals
+            .iter()
+            .flat_map(|each| each.still_blocked().lines()),
+    );
     let text = match args.form {
         Form::Gcloud | Form::Az => each(Proposal::commands),
         Form::Terraform => each(Proposal::terraform),
@@ -59,7 +68,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     inputs.retain(|path| !project.unused_proposals.contains(&paths::name(path)));
     output.write(&text, &inputs)?;
     still_blocked.iter().for_each(|line| output::remark(line));
-    Ok(status.max(if still_blocked.is_empty() { Status::Passed } else { Status::Findings }))
+    Ok(status.max(if still_blocked.is_empty() {
+        Status::Passed
+    } else {
+        Status::Findings
+    }))
 }
 
 fn propose(project: &Project, form: Form) -> Result<Vec<Proposal>> {
@@ -67,7 +80,9 @@ fn propose(project: &Project, form: Form) -> Result<Vec<Proposal>> {
     for subject in &project.subjects {
         let (results, id) = (FlowResults::of(subject)?, &subject.cluster.id);
         match Proposal::of(&results, &mut taken)? {
-            Some(Proposal::Gcp(_)) if form == Form::Az => output::remark(&format!("{id} is on GCP; use `--as gcloud`")),
+            Some(Proposal::Gcp(_)) if form == Form::Az => {
+                output::remark(&format!("{id} is on GCP; use `--as gcloud`"))
+            }
             Some(Proposal::Azure(_)) if form == Form::Gcloud => {
                 output::remark(&format!("{id} is on Azure; use `--as az`"))
             }
@@ -81,7 +96,10 @@ fn propose(project: &Project, form: Form) -> Result<Vec<Proposal>> {
         }
     }
     for install in &project.installs {
-        output::remark(&format!("{} is an inventory, for which there is only `--as squid`", install.id));
+        output::remark(&format!(
+            "{} is an inventory, for which there is only `--as squid`",
+            install.id
+        ));
     }
     if proposals.is_empty() {
         bail!("no cluster's flows could be judged, so nothing can be proposed in this form");

@@ -41,7 +41,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Csv => {
             // A sheet has no place for them.
             all.iter().for_each(|each| {
-                each.gaps.iter().for_each(|gap| remark(&format!("{}: not checked: {}", each.cluster.id, gap.why)))
+                each.gaps.iter().for_each(|gap| {
+                    remark(&format!("{}: not checked: {}", each.cluster.id, gap.why))
+                })
             });
             flows_export::csv(&all)?
         }

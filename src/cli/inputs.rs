@@ -27,13 +27,23 @@ impl Inputs {
     }
 
     pub fn request(&self) -> LoadRequest<'_> {
-        LoadRequest { paths: &self.paths, config: self.config.as_deref(), release: self.release, destination: None }
+        LoadRequest {
+            paths: &self.paths,
+            config: self.config.as_deref(),
+            release: self.release,
+            destination: None,
+        }
     }
 
     /// Reports each input that could not be read, which fails the run without stopping it.
     pub fn load(&self) -> Result<(Project, Status)> {
         let project = Project::load(&self.request())?;
-        let status = project.failures.iter().map(output::complain).max().unwrap_or(Status::Passed);
+        let status = project
+            .failures
+            .iter()
+            .map(output::complain)
+            .max()
+            .unwrap_or(Status::Passed);
         if project.is_empty() {
             bail!("nothing was checked");
         }
@@ -47,7 +57,8 @@ impl Inputs {
             status = output::complain(&anyhow!("{}", broken.fault));
         }
         if !project.has_cluster()
-            && ((project.loose.is_empty() && project.workloads.is_empty()) || status == Status::Failed)
+            && ((project.loose.is_empty() && project.workloads.is_empty())
+                || status == Status::Failed)
         {
             bail!("nothing could be read whole");
         }
@@ -58,7 +69,9 @@ impl Inputs {
     pub fn load_whole(&self) -> Result<(Project, Status)> {
         let (project, status) = self.load_sound()?;
         if !project.has_cluster() {
-            bail!("no install-config or inventory was found; name the file, or a folder that holds it");
+            bail!(
+                "no install-config or inventory was found; name the file, or a folder that holds it"
+            );
         }
         Ok((project, status))
     }

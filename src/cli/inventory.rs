@@ -33,14 +33,31 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Unreadable::Malformed(fault) => anyhow!("{fault}"),
         Unreadable::Limit(limit) => anyhow!("{limit}"),
     });
-    let sealed = inventory.sealed.iter().map(|file| anyhow!("{file} is encrypted, so its variables are left out"));
-    let status = faults.chain(sealed).map(|fault| output::complain(&fault)).max().unwrap_or(Status::Passed);
+    let sealed = inventory
+        .sealed
+        .iter()
+        .map(|file| anyhow!("{file} is encrypted, so its variables are left out"));
+    let status = faults
+        .chain(sealed)
+        .map(|fault| output::complain(&fault))
+        .max()
+        .unwrap_or(Status::Passed);
     if status == Status::Passed || !inventory.hosts.is_empty() {
-        let used = Vec::from_iter(inventory.files.iter().map(|file| paths::absolute(file.as_ref())));
-        output.write(&report::inventory::json(&inventory, args.show_secrets)?, &used)?;
+        let used = Vec::from_iter(
+            inventory
+                .files
+                .iter()
+                .map(|file| paths::absolute(file.as_ref())),
+        );
+        output.write(
+            &report::inventory::json(&inventory, args.show_secrets)?,
+            &used,
+        )?;
     }
     if !inventory.misreadings.is_empty() {
-        output::remark("Ansible reads some of this otherwise than it is written; `shiftcheck check` says where");
+        output::remark(
+            "Ansible reads some of this otherwise than it is written; `shiftcheck check` says where",
+        );
     }
     Ok(status)
 }

@@ -33,7 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let mut destination = Destination { dir: paths::absolute(&args.dir), pending: Default::default() };
+    let mut destination = Destination {
+        dir: paths::absolute(&args.dir),
+        pending: Default::default(),
+    };
     let before = args.load(&destination)?;
     // A plan may fail for a fault that the checks can explain better.
     let plan = ManifestPlan::of(&before, &destination.dir, &args.admins);
@@ -41,24 +44,41 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
     // What is checked is the directory as it would be, so an error that the plan cures is none.
     let after = args.load(&destination)?;
-    let mut outcome = checks::run(&after, &super::check::this_host(), checks::Templates::Refused)?;
-    outcome
-        .parts
-        .iter_mut()
-        .for_each(|(_, part)| part.findings.retain(|finding| !plan.as_ref().is_ok_and(|plan| plan.cures(finding))));
+    let mut outcome = checks::run(
+        &after,
+        &super::check::this_host(),
+        checks::Templates::Refused,
+    )?;
+    outcome.parts.iter_mut().for_each(|(_, part)| {
+        part.findings
+            .retain(|finding| !plan.as_ref().is_ok_and(|plan| plan.cures(finding)))
+    });
     if outcome.count(Severity::Error) > 0 {
         let text = match args.format {
-            Format::Text => check_text::render(&outcome, checks::Threshold::Error, output.palette()),
+            Format::Text => {
+                check_text::render(&outcome, checks::Threshold::Error, output.palette())
+            }
             Format::Json => check_json::render(&outcome)?,
         };
         output.write(&text, &after.used)?;
-        remark("nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml");
+        remark(
+            "nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml",
+        );
         return Ok(Status::Findings);
     }
     let plan = plan.context("nothing was written")?;
-    let warnings =
-        outcome.findings().map(|(_, finding)| finding).filter(|finding| finding.severity == Severity::Warning);
-    warnings.for_each(|finding| remark(&format!("warning[{}]: {}: {}", finding.rule, finding.at, finding.title())));
+    let warnings = outcome
+        .findings()
+        .map(|(_, finding)| finding)
+        .filter(|finding| finding.severity == Severity::Warning);
+    warnings.for_each(|finding| {
+        remark(&format!(
+            "warning[{}]: {}: {}",
+            finding.rule,
+            finding.at,
+            finding.title()
+        ))
+    });
     if let Some(file) = output.file() {
         output::refuse_to_replace(&after.used, file)?;
     }
@@ -76,8 +96,10 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
 impl Args {
     fn load(&self, destination: &Destination) -> Result<Project> {
-        let project =
-            Project::load(&crate::project::LoadRequest { destination: Some(destination), ..self.inputs.request() })?;
+        let project = Project::load(&crate::project::LoadRequest {
+            destination: Some(destination),
+            ..self.inputs.request()
+        })?;
         match project.failures.iter().map(output::complain).max() {
             Some(_) => Err(anyhow!("nothing was written")),
             None => Ok(project),

@@ -52,30 +52,42 @@ enum Command {
     )]
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict
-    #[command(after_help = "Example:\n  shiftcheck flows install-config.yaml firewall.json --format csv")]
+    #[command(
+        after_help = "Example:\n  shiftcheck flows install-config.yaml firewall.json --format csv"
+    )]
     Flows(flows::Args),
     /// Follow one connection through the proxy and the firewalls
-    #[command(after_help = "Example:\n  shiftcheck trace --from compute --to quay.io --protocol https")]
+    #[command(
+        after_help = "Example:\n  shiftcheck trace --from compute --to quay.io --protocol https"
+    )]
     Trace(trace::Args),
     /// Show each generated NO_PROXY list, and where every entry came from
-    #[command(after_help = "Example:\n  shiftcheck no-proxy --url https://mirror.corp.example:5000")]
+    #[command(
+        after_help = "Example:\n  shiftcheck no-proxy --url https://mirror.corp.example:5000"
+    )]
     NoProxy(no_proxy::Args),
     /// Print the rules that let the cluster's flows through
-    #[command(after_help = "Example:\n  shiftcheck fix install-config.yaml firewall.json --as gcloud")]
+    #[command(
+        after_help = "Example:\n  shiftcheck fix install-config.yaml firewall.json --as gcloud"
+    )]
     Fix(fix::Args),
     /// Print AzureFirewallRules as the rule collection group that the egress controller would send
     #[command(after_help = "Example:\n  shiftcheck compile rules.yaml")]
     Compile(compile::Args),
     /// Save the cloud's firewall set-up as a file that `check` reads
     #[cfg(feature = "live")]
-    #[command(after_help = "Example:\n  shiftcheck snapshot install-config.yaml --output snapshot.json")]
+    #[command(
+        after_help = "Example:\n  shiftcheck snapshot install-config.yaml --output snapshot.json"
+    )]
     Snapshot(snapshot::Args),
     /// Try the required endpoints through the configured proxy
     #[cfg(feature = "live")]
     #[command(after_help = "Example:\n  shiftcheck probe install-config.yaml --timeout 5")]
     Probe(probe::Args),
     /// Write the Day-1 manifests: logins, the proxy, egress rules and network tags
-    #[command(after_help = "Example:\n  shiftcheck manifests users.yaml --dir install --admin admin --dry-run")]
+    #[command(
+        after_help = "Example:\n  shiftcheck manifests users.yaml --dir install --admin admin --dry-run"
+    )]
     Manifests(manifests::Args),
     /// Build, keep current or verify an htpasswd file
     #[command(subcommand)]
@@ -126,7 +138,10 @@ fn protect_named_inputs(command: &Command, output: &output::Output) -> anyhow::R
         Command::Htpasswd(htpasswd::Command::Verify(args)) => args.reporting.files(),
         _ => Vec::new(),
     };
-    reports.into_iter().chain(output.file()).try_for_each(|file| output::refuse_to_replace(&inputs, file))
+    reports
+        .into_iter()
+        .chain(output.file())
+        .try_for_each(|file| output::refuse_to_replace(&inputs, file))
 }
 
 impl Command {
@@ -147,7 +162,9 @@ impl Command {
             Self::Htpasswd(htpasswd::Command::Verify(args)) => args.named_inputs(),
             Self::Inventory(args) => vec![args.path.clone()],
             // These read no file, or write no report.
-            Self::Htpasswd(_) | Self::Schema(_) | Self::Explain(_) | Self::Completions { .. } => Vec::new(),
+            Self::Htpasswd(_) | Self::Schema(_) | Self::Explain(_) | Self::Completions { .. } => {
+                Vec::new()
+            }
         }
     }
 }
@@ -176,11 +193,17 @@ fn run(command: Command, output: output::Output) -> anyhow::Result<Status> {
 fn completions(shell: clap_complete::Shell, output: &output::Output) -> anyhow::Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "shiftcheck", &mut script);
-    output.write(&String::from_utf8(script)?, &[]).map(|()| Status::Passed)
+    output
+        .write(&String::from_utf8(script)?, &[])
+        .map(|()| Status::Passed)
 }
 
 fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
-    let number = text.trim_end_matches('s').parse().ok().filter(|&number| number <= 86_400.0);
+    let number = text
+        .trim_end_matches('s')
+        .parse()
+        .ok()
+        .filter(|&number| number <= 86_400.0);
     number
         .and_then(|number| std::time::Duration::try_from_secs_f64(number).ok())
         .ok_or("expected a number of seconds, up to a day")

@@ -38,12 +38,23 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let targets: Vec<_> = args.urls.iter().map(|url| target(url)).collect::<Result<_>>()?;
-    let (project, status) =
-        if args.value.is_some() { (Project::default(), Status::Passed) } else { args.inputs.load_whole()? };
+    let targets: Vec<_> = args
+        .urls
+        .iter()
+        .map(|url| target(url))
+        .collect::<Result<_>>()?;
+    let (project, status) = if args.value.is_some() {
+        (Project::default(), Status::Passed)
+    } else {
+        args.inputs.load_whole()?
+    };
     let all = match (&args.value, &args.host) {
         (Some(value), _) => vec![Lists {
-            lists: vec![NoProxyList::verbatim(Consumer::Value, &secret::mask_list(value), "--value")],
+            lists: vec![NoProxyList::verbatim(
+                Consumer::Value,
+                &secret::mask_list(value),
+                "--value",
+            )],
             ..Lists::default()
         }],
         (_, Some(name)) => machines_named(&project, name)?
@@ -51,9 +62,17 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             .map(|machine| args.of_install(machine.install, Some(machine)))
             .collect(),
         _ => {
-            let clusters = project.subjects.iter().map(|subject| args.of_cluster(&subject.cluster));
+            let clusters = project
+                .subjects
+                .iter()
+                .map(|subject| args.of_cluster(&subject.cluster));
             clusters
-                .chain(project.installs.iter().map(|install| args.of_install(install, install.machines().next())))
+                .chain(
+                    project
+                        .installs
+                        .iter()
+                        .map(|install| args.of_install(install, install.machines().next())),
+                )
                 .collect()
         }
     };
@@ -67,7 +86,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
 impl Args {
     fn show(&self, url: &ProxyUrl) -> String {
-        if self.show_secrets { url.written.expose().to_owned() } else { url.masked() }
+        if self.show_secrets {
+            url.written.expose().to_owned()
+        } else {
+            url.masked()
+        }
     }
 
     fn setting(&self, url: &ProxyUrl) -> String {
@@ -75,12 +98,31 @@ impl Args {
     }
 
     fn of_cluster<'a>(&self, cluster: &'a Ocp4Cluster) -> Lists<'a> {
-        let lists =
-            Vec::from_iter(Consumer::OF_4.into_iter().filter_map(|consumer| NoProxyList::of(cluster, consumer)));
-        let urls = cluster.config.proxy.iter().flat_map(|proxy| proxy.urls()).map(|url| self.setting(url));
-        let unread = cluster.config.unread().next().map(|_| "Some values could not be read; run `shiftcheck check`.");
-        let preamble =
-            urls.chain([NO_LIST].into_iter().chain(unread).filter(|_| lists.is_empty()).map(str::to_owned)).collect();
+        let lists = Vec::from_iter(
+            Consumer::OF_4
+                .into_iter()
+                .filter_map(|consumer| NoProxyList::of(cluster, consumer)),
+        );
+        let urls = cluster
+            .config
+            .proxy
+            .iter()
+            .flat_map(|proxy| proxy.urls())
+            .map(|url| self.setting(url));
+        let unread = cluster
+            .config
+            .unread()
+            .next()
+            .map(|_| "Some values could not be read; run `shiftcheck check`.");
+        let preamble = urls
+            .chain(
+                [NO_LIST]
+                    .into_iter()
+                    .chain(unread)
+                    .filter(|_| lists.is_empty())
+                    .map(str::to_owned),
+            )
+            .collect();
         Lists {
             cluster: Some(cluster.identity()),
             preamble,
@@ -91,15 +133,22 @@ impl Args {
     }
 
     fn of_install<'a>(&self, install: &'a AnsibleInstall, machine: Option<Machine>) -> Lists<'a> {
-        let nothing =
-            |why: &str| Lists { cluster: Some(install.identity()), preamble: vec![why.to_owned()], ..Lists::default() };
+        let nothing = |why: &str| Lists {
+            cluster: Some(install.identity()),
+            preamble: vec![why.to_owned()],
+            ..Lists::default()
+        };
         let machine = match machine {
             _ if install.is_scale_up => {
                 return nothing(
                     "This adds workers to OpenShift 4. They take the cluster's own proxy settings, and none from here.",
                 );
             }
-            None => return nothing("No host is in a group that the installer knows, so no list is generated."),
+            None => {
+                return nothing(
+                    "No host is in a group that the installer knows, so no list is generated.",
+                );
+            }
             Some(machine) => machine,
         };
         let (host, lists) = (machine.host.shown_name(), machine.lists(ListDetail::Whole));
@@ -108,23 +157,36 @@ impl Args {
             .filter_map(|name| machine.proxy_url(name))
             .map(|url| self.setting(&url));
         let none = lists.is_empty().then(|| {
-            if install.inventory.sealed.is_empty() { NO_LIST } else { "No proxy is set outside the encrypted files." }
-                .to_owned()
+            if install.inventory.sealed.is_empty() {
+                NO_LIST
+            } else {
+                "No proxy is set outside the encrypted files."
+            }
+            .to_owned()
         });
         let first = install.first_master().filter(|_| machine.is_master());
         Lists {
             cluster: Some(install.identity()),
-            preamble: [format!("host: {host}")].into_iter().chain(urls).chain(none).collect(),
+            preamble: [format!("host: {host}")]
+                .into_iter()
+                .chain(urls)
+                .chain(none)
+                .collect(),
             host: Some(host),
             lists,
             stand_in: Some(unproxied(Consumer::Docker)),
-            chain: first.map(|master| master.broker_chain(|url| self.show(url))).unwrap_or_default(),
+            chain: first
+                .map(|master| master.broker_chain(|url| self.show(url)))
+                .unwrap_or_default(),
         }
     }
 }
 
 fn unproxied(consumer: Consumer) -> NoProxyList {
-    NoProxyList { proxies: Some(Proxies::default()), ..NoProxyList::verbatim(consumer, "", "") }
+    NoProxyList {
+        proxies: Some(Proxies::default()),
+        ..NoProxyList::verbatim(consumer, "", "")
+    }
 }
 
 fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a>>> {
@@ -142,7 +204,7 @@ fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a
 
 fn target(url: &str) -> Result<Target> {
     let shown = String::from(Shown::new(url));
-    let request =
-        ClientRequest::parse(url).with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
+    let request = ClientRequest::parse(url)
+        .with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
     Ok((shown, request))
 }

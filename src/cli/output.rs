@@ -26,20 +26,28 @@ pub struct Output {
 impl Output {
     pub fn palette(&self) -> Palette {
         let wanted = || {
-            self.output.is_none() && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+            self.output.is_none()
+                && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
         };
-        Palette { colored: self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && wanted()) }
+        Palette {
+            colored: self.color == ColorChoice::Always
+                || (self.color == ColorChoice::Auto && wanted()),
+        }
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| *path != Path::new("-"))
+        self.output
+            .as_deref()
+            .filter(|path| *path != Path::new("-"))
     }
 
     /// Never overwrites one of `inputs`.
     pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
         let Some(path) = self.file() else {
             return match std::io::stdout().write_all(text.as_bytes()) {
-                Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the result"),
+                Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                    Err(error).context("cannot write the result")
+                }
                 _ => Ok(()),
             };
         };
@@ -50,7 +58,10 @@ impl Output {
 pub fn write_file(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
     refuse_to_replace(inputs, path)?;
     if holds_credentials(path) {
-        bail!("{} is a pull secret or a private key, and is never replaced; name another file", path.display());
+        bail!(
+            "{} is a pull secret or a private key, and is never replaced; name another file",
+            path.display()
+        );
     }
     write::replace(path, text, Mode::USUAL).map(drop)
 }
@@ -60,7 +71,9 @@ fn holds_credentials(path: &Path) -> bool {
     if write::is_stream(path) {
         return false;
     }
-    let Ok(file) = paths::open(path) else { return false };
+    let Ok(file) = paths::open(path) else {
+        return false;
+    };
     let text = file.text.trim_start();
     let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----");
     is_private_key || pull_secret::is_one(text)
@@ -68,8 +81,14 @@ fn holds_credentials(path: &Path) -> bool {
 
 /// Fails if writing to `output` would change one of `inputs`.
 pub fn refuse_to_replace(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    if inputs.iter().any(|input| write::is_same_file(input, output)) {
-        bail!("{} is an input, and inputs are never changed; name another file", output.display());
+    if inputs
+        .iter()
+        .any(|input| write::is_same_file(input, output))
+    {
+        bail!(
+            "{} is an input, and inputs are never changed; name another file",
+            output.display()
+        );
     }
     Ok(())
 }

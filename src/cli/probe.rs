@@ -31,8 +31,14 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load_whole()?;
-    let clusters = project.subjects.iter().map(|subject| ProbePlan::of_cluster(&subject.cluster, args.direct));
-    let installs = project.installs.iter().map(|install| ProbePlan::of_install(install, args.direct));
+    let clusters = project
+        .subjects
+        .iter()
+        .map(|subject| ProbePlan::of_cluster(&subject.cluster, args.direct));
+    let installs = project
+        .installs
+        .iter()
+        .map(|install| ProbePlan::of_install(install, args.direct));
     let plans = clusters.chain(installs).collect::<Result<Vec<_>>>()?;
     let total = plans.iter().map(|plan| plan.targets.len() as u64).sum();
     if total == 0 {
@@ -52,8 +58,15 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Json => report::probe::json(&all)?,
     };
     output.write(&text, &project.used)?;
-    let mut tried = all.iter().flat_map(|(plan, answers)| plan.targets.iter().zip(answers));
-    let has_failed =
-        tried.any(|(target, answer)| target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny);
-    Ok(status.max(if has_failed { Status::Findings } else { Status::Passed }))
+    let mut tried = all
+        .iter()
+        .flat_map(|(plan, answers)| plan.targets.iter().zip(answers));
+    let has_failed = tried.any(|(target, answer)| {
+        target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny
+    });
+    Ok(status.max(if has_failed {
+        Status::Findings
+    } else {
+        Status::Passed
+    }))
 }

@@ -39,7 +39,10 @@ enum Format {
 impl Reporting {
     /// The files of `--report`.
     pub fn files(&self) -> Vec<&Path> {
-        self.reports.iter().map(|(_, path)| path.as_path()).collect()
+        self.reports
+            .iter()
+            .map(|(_, path)| path.as_path())
+            .collect()
     }
 
     /// `annexes` is called only for a page.
@@ -57,22 +60,35 @@ impl Reporting {
             Format::Junit => report::junit::render(outcome, self.fail_on),
             Format::Github => Ok(report::github::render(outcome)),
             Format::Markdown => Ok(report::check_markdown::render(outcome, self.fail_on)),
-            Format::Html => Ok(report::html::render(outcome, &flow_details()?, self.fail_on)),
+            Format::Html => Ok(report::html::render(
+                outcome,
+                &flow_details()?,
+                self.fail_on,
+            )),
         };
         let mut files = std::collections::HashSet::new();
-        if let Some(twice) =
-            self.files().into_iter().chain(output.file()).find(|path| !files.insert(paths::absolute(path)))
+        if let Some(twice) = self
+            .files()
+            .into_iter()
+            .chain(output.file())
+            .find(|path| !files.insert(paths::absolute(path)))
         {
             bail!("two reports would be written to {}", twice.display());
         }
         output.write(&render(self.format, output.palette())?, inputs)?;
         // One file that cannot be written does not cost the others.
-        let written = self
-            .reports
-            .iter()
-            .map(|(format, path)| output::write_file(path, &render(*format, Palette { colored: false })?, inputs));
-        let status = if outcome.fails(self.fail_on) { Status::Findings } else { Status::Passed };
-        Ok(written.filter_map(Result::err).map(|error| output::complain(&error)).fold(status, Ord::max))
+        let written = self.reports.iter().map(|(format, path)| {
+            output::write_file(path, &render(*format, Palette { colored: false })?, inputs)
+        });
+        let status = if outcome.fails(self.fail_on) {
+            Status::Findings
+        } else {
+            Status::Passed
+        };
+        Ok(written
+            .filter_map(Result::err)
+            .map(|error| output::complain(&error))
+            .fold(status, Ord::max))
     }
 }
 

@@ -39,9 +39,9 @@ enum Name {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let pretty = |schema| serde_json::to_string_pretty(&schema).map(|text| text + "\n");
     let text = match args.name {
-        Name::Config => {
-            pretty(crate::formats::settings::schema(&Vec::from_iter(crate::checks::all().map(|check| check.id))))?
-        }
+        Name::Config => pretty(crate::formats::settings::schema(&Vec::from_iter(
+            crate::checks::all().map(|check| check.id),
+        )))?,
         Name::Check => pretty(schema_of::<report::check_json::Report>())?,
         Name::Flows => pretty(schema_of::<report::flows::Report>())?,
         Name::Trace => pretty(schema_of::<report::trace::Report>())?,
@@ -52,7 +52,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         #[cfg(feature = "live")]
         Name::Probe => pretty(schema_of::<report::probe::Report>())?,
         #[cfg(feature = "live")]
-        Name::Snapshot => pretty(schemars::schema_for!(crate::live::snapshot::SnapshotFile).to_value())?,
+        Name::Snapshot => {
+            pretty(schemars::schema_for!(crate::live::snapshot::SnapshotFile).to_value())?
+        }
         Name::Htpasswduser => crate::source::yaml::render(&crate::formats::htpasswd::definition())?,
         Name::Azurefirewallrules => serde_saphyr::to_string(&egress_rules::definition())?,
     };

@@ -45,12 +45,22 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let platform = match project.subjects.as_slice() {
         [subject] => &subject.cluster.config.platform,
         [] => bail!("a snapshot needs an install-config for GCP or Azure"),
-        several => bail!("{} were found; name one", prose::and(several.iter().map(|each| &each.cluster.id))),
+        several => bail!(
+            "{} were found; name one",
+            prose::and(several.iter().map(|each| &each.cluster.id))
+        ),
     };
-    let access =
-        Access { endpoint: args.endpoint.clone(), token_endpoint: args.token_endpoint.clone(), timeout: args.timeout };
+    let access = Access {
+        endpoint: args.endpoint.clone(),
+        token_endpoint: args.token_endpoint.clone(),
+        timeout: args.timeout,
+    };
     let subscription = args.subscription.clone().filter(|id| !id.is_empty());
-    let hints = Hints { subscription, firewall: args.firewall.clone(), policy: args.policy.clone() };
+    let hints = Hints {
+        subscription,
+        firewall: args.firewall.clone(),
+        policy: args.policy.clone(),
+    };
     let document = crate::live::block_on(async {
         match (platform.gcp(), platform.azure()) {
             (Some(gcp), _) => snapshot::gcp::read(gcp, &access).await,
@@ -63,9 +73,22 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         .context("no snapshot was written")?;
 
     // An earlier snapshot that was found in the folder is the only input that may be replaced.
-    let is_snapshot = |path: &std::path::PathBuf| paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file));
-    output.write(&text, &Vec::from_iter(project.used.iter().filter(|path| !is_snapshot(path)).cloned()))?;
-    document.missing.iter().for_each(|missing| remark(&format!("warning: recorded as missing: {}", missing.why)));
+    let is_snapshot =
+        |path: &std::path::PathBuf| paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file));
+    output.write(
+        &text,
+        &Vec::from_iter(
+            project
+                .used
+                .iter()
+                .filter(|path| !is_snapshot(path))
+                .cloned(),
+        ),
+    )?;
+    document
+        .missing
+        .iter()
+        .for_each(|missing| remark(&format!("warning: recorded as missing: {}", missing.why)));
     remark(&format!("the snapshot holds {}", count(rules, "rule")));
     Ok(Status::Passed)
 }
@@ -74,17 +97,25 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 fn readable(document: &SnapshotFile) -> Result<(String, usize)> {
     let text = serde_json::to_string_pretty(document)? + "\n";
     match Document::export(&File::read("the snapshot", text.as_bytes())?, true) {
-        Ok(support) => Ok((text, support.and_then(|support| support.rule_count()).unwrap_or_default())),
+        Ok(support) => Ok((
+            text,
+            support
+                .and_then(|support| support.rule_count())
+                .unwrap_or_default(),
+        )),
         Err(Unreadable::Limit(limit)) => Err(anyhow!("{limit}")),
-        Err(Unreadable::Malformed(fault)) => Err(anyhow!("the API's reply cannot be used: {}", fault.cause)),
+        Err(Unreadable::Malformed(fault)) => {
+            Err(anyhow!("the API's reply cannot be used: {}", fault.cause))
+        }
     }
 }
 
 fn resource(text: &str) -> Result<ResourceId, &'static str> {
     let id = match text.split_once('/') {
-        Some((group, name)) if !group.is_empty() => {
-            ResourceId { resource_group: Some(group.to_owned()), ..ResourceId::parse(name) }
-        }
+        Some((group, name)) if !group.is_empty() => ResourceId {
+            resource_group: Some(group.to_owned()),
+            ..ResourceId::parse(name)
+        },
         _ => ResourceId::parse(text),
     };
     Some(id)

@@ -74,7 +74,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Json => report::json(&trace)?,
     };
     output.write(&text, &project.used)?;
-    Ok(status.max(if trace.way.verdict() == Verdict::Allow { Status::Passed } else { Status::Findings }))
+    Ok(status.max(if trace.way.verdict() == Verdict::Allow {
+        Status::Passed
+    } else {
+        Status::Findings
+    }))
 }
 
 fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
@@ -87,10 +91,19 @@ fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
 }
 
 fn label(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|text| text.contains('=')).ok_or("write KEY=VALUE; the value may be empty")
+    Some(text.trim().to_owned())
+        .filter(|text| text.contains('='))
+        .ok_or("write KEY=VALUE; the value may be empty")
 }
 
 fn vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {
-    let listed = tags.unwrap_or_default().split(',').map(str::trim).filter(|tag| !tag.is_empty());
-    tags.or(account).map(|_| Vm { tags: listed.map(str::to_owned).collect(), account: account.map(str::to_owned) })
+    let listed = tags
+        .unwrap_or_default()
+        .split(',')
+        .map(str::trim)
+        .filter(|tag| !tag.is_empty());
+    tags.or(account).map(|_| Vm {
+        tags: listed.map(str::to_owned).collect(),
+        account: account.map(str::to_owned),
+    })
 }

@@ -34,17 +34,33 @@ pub struct Subnets {
 
 impl Subnets {
     pub fn of(&self, role: Role) -> &Addresses {
-        if role == Role::Compute { &self.compute } else { &self.control_plane }
+        if role == Role::Compute {
+            &self.compute
+        } else {
+            &self.control_plane
+        }
     }
 }
 
 impl Ocp4Cluster {
-    pub fn new(id: String, config: InstallConfig, settings: Arc<Settings>, flag: Option<Release>) -> Self {
+    pub fn new(
+        id: String,
+        config: InstallConfig,
+        settings: Arc<Settings>,
+        flag: Option<Release>,
+    ) -> Self {
         let target = flag
             .map(TargetRelease::Flag)
             .or(settings.release.map(TargetRelease::Config))
             .unwrap_or(TargetRelease::Assumed);
-        Self { id, config, inputs: settings.files.clone(), settings, target, is_what_if: false }
+        Self {
+            id,
+            config,
+            inputs: settings.files.clone(),
+            settings,
+            target,
+            is_what_if: false,
+        }
     }
 
     pub fn release(&self) -> Release {
@@ -54,7 +70,12 @@ impl Ocp4Cluster {
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             id: &self.id,
-            name: self.config.name.at.replaced().unwrap_or_else(|| Shown::new(&self.config.name)),
+            name: self
+                .config
+                .name
+                .at
+                .replaced()
+                .unwrap_or_else(|| Shown::new(&self.config.name)),
             release: self.release(),
             origin: self.target.provenance(Release::KNOWN),
             inputs: &self.inputs,
@@ -70,10 +91,24 @@ impl Ocp4Cluster {
 
     /// From `site.subnets`, else as the cloud's exports give them, else anywhere in the IPv4 machine networks.
     pub fn subnets(&self, control_plane: Option<Addresses>, compute: Option<Addresses>) -> Subnets {
-        let all: Addresses = self.config.networking.machine.iter().map(|cidr| cidr.trunc()).collect();
-        let machines = if all.intersects(&Addresses::ipv4()) { all.and(&Addresses::ipv4()) } else { all };
+        let all: Addresses = self
+            .config
+            .networking
+            .machine
+            .iter()
+            .map(|cidr| cidr.trunc())
+            .collect();
+        let machines = if all.intersects(&Addresses::ipv4()) {
+            all.and(&Addresses::ipv4())
+        } else {
+            all
+        };
         let choose = |stated: &Option<Field<IpNet>>, found: Option<Addresses>| {
-            stated.as_ref().map(|cidr| cidr.value.into()).or(found).unwrap_or(machines.clone())
+            stated
+                .as_ref()
+                .map(|cidr| cidr.value.into())
+                .or(found)
+                .unwrap_or(machines.clone())
         };
         Subnets {
             control_plane: choose(&self.site().control_plane_subnet, control_plane),
@@ -83,15 +118,41 @@ impl Ocp4Cluster {
 
     /// With no workers the control plane is schedulable, and hosts the routers.
     pub fn router_role(&self) -> Role {
-        if self.config.compute.iter().map(Pool::size).any(|size| size > 0) { Role::Compute } else { Role::ControlPlane }
+        if self
+            .config
+            .compute
+            .iter()
+            .map(Pool::size)
+            .any(|size| size > 0)
+        {
+            Role::Compute
+        } else {
+            Role::ControlPlane
+        }
     }
 
     /// Everything that says where the nodes are, besides `machineNetwork`.
     pub fn node_addresses(&self) -> Vec<Field<IpNet>> {
         let premises = &self.config.platform.premises;
-        let virtual_ips = premises.virtual_ips.iter().filter(|_| !premises.own_balancer);
-        let single = self.site().hosts.values().chain(virtual_ips).map(|address| address.clone().map(IpNet::from));
-        let assigned = premises.node_addresses.iter().map(|address| address.clone().map(|own| IpNet::from(own.addr())));
-        self.site().subnets().cloned().chain(assigned).chain(single).collect()
+        let virtual_ips = premises
+            .virtual_ips
+            .iter()
+            .filter(|_| !premises.own_balancer);
+        let single = self
+            .site()
+            .hosts
+            .values()
+            .chain(virtual_ips)
+            .map(|address| address.clone().map(IpNet::from));
+        let assigned = premises
+            .node_addresses
+            .iter()
+            .map(|address| address.clone().map(|own| IpNet::from(own.addr())));
+        self.site()
+            .subnets()
+            .cloned()
+            .chain(assigned)
+            .chain(single)
+            .collect()
     }
 }

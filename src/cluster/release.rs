@@ -20,7 +20,11 @@ impl FromStr for Release {
 
     /// Takes `4.19`, and also a full version such as `v4.19.3` or `4.19.0-rc.1`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut numbers = text.trim().trim_start_matches('v').split('.').map(str::parse);
+        let mut numbers = text
+            .trim()
+            .trim_start_matches('v')
+            .split('.')
+            .map(str::parse);
         match (numbers.next(), numbers.next()) {
             (Some(Ok(major)), Some(Ok(minor))) => Ok(Self(major, minor)),
             _ => Err("expected a release such as 4.19"),
@@ -53,7 +57,8 @@ impl TargetRelease {
 
     /// The nearest release whose rules are known.
     pub fn checked_as(self, [oldest, newest]: [Release; 2]) -> Release {
-        self.named().map_or(newest, |release| release.clamp(oldest, newest))
+        self.named()
+            .map_or(newest, |release| release.clamp(oldest, newest))
     }
 
     /// How `checked_as` came about, for the report.
@@ -62,11 +67,17 @@ impl TargetRelease {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),
             Self::Inventory(release) => (release, "the inventory"),
-            Self::Assumed => return "assumed, as the newest known; set it with --release".to_owned(),
+            Self::Assumed => {
+                return "assumed, as the newest known; set it with --release".to_owned();
+            }
         };
         match named.cmp(&self.checked_as(known)) {
-            std::cmp::Ordering::Less => format!("the oldest known; {origin} names {named}, which is older"),
-            std::cmp::Ordering::Greater => format!("the newest known; {origin} names {named}, which is newer"),
+            std::cmp::Ordering::Less => {
+                format!("the oldest known; {origin} names {named}, which is older")
+            }
+            std::cmp::Ordering::Greater => {
+                format!("the newest known; {origin} names {named}, which is newer")
+            }
             std::cmp::Ordering::Equal => format!("from {origin}"),
         }
     }

@@ -47,7 +47,12 @@ impl Severity {
 }
 
 impl Finding {
-    pub fn new(severity: Severity, at: &Location, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn new(
+        severity: Severity,
+        at: &Location,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
         let (at, message, help) = (at.clone(), message.into(), help.into());
         Self {
             rule: "",
@@ -64,7 +69,10 @@ impl Finding {
 
     /// An error on which the installer would stop by itself.
     pub fn rejected(at: &Location, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { installer_rejects: true, ..Self::error(at, message, help) }
+        Self {
+            installer_rejects: true,
+            ..Self::error(at, message, help)
+        }
     }
 
     pub fn error(at: &Location, message: impl Into<String>, help: impl Into<String>) -> Self {
@@ -91,11 +99,18 @@ impl Finding {
 
     /// For a rejection that is not confirmed for the release, which may only ever be a warning.
     pub fn unconfirmed(self) -> Self {
-        Self { severity: Severity::Warning, installer_rejects: false, ..self }
+        Self {
+            severity: Severity::Warning,
+            installer_rejects: false,
+            ..self
+        }
     }
 
     pub fn since(self, release: Release) -> Self {
-        Self { since: Some(release), ..self }
+        Self {
+            since: Some(release),
+            ..self
+        }
     }
 }
 
@@ -110,6 +125,9 @@ pub struct Gap {
 
 impl Gap {
     pub fn new(what: impl Into<String>, why: impl Into<String>) -> Self {
-        Self { what: what.into(), why: why.into() }
+        Self {
+            what: what.into(),
+            why: why.into(),
+        }
     }
 }

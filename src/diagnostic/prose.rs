@@ -12,7 +12,11 @@ const QUOTED: usize = 100;
 pub fn quote(text: &str) -> String {
     let text = Shown::new(text);
     let kept: String = text.chars().take(QUOTED).collect();
-    format!("`{}{}`", printable(&kept), if kept.len() < text.len() { "…" } else { "" })
+    format!(
+        "`{}{}`",
+        printable(&kept),
+        if kept.len() < text.len() { "…" } else { "" }
+    )
 }
 
 /// Spells out whatever a terminal would act on or would not show.
@@ -23,17 +27,21 @@ pub fn printable(text: &str) -> String {
             // XML forbids these two.
             || matches!(c, '\u{fffe}' | '\u{ffff}')
     };
-    if text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) {
+    if text
+        .bytes()
+        .all(|byte| byte == b' ' || byte.is_ascii_graphic())
+    {
         return text.to_owned();
     }
-    text.chars().fold(String::with_capacity(text.len()), |mut shown, c| {
-        if unseen(c) {
-            shown.extend(c.escape_default())
-        } else {
-            shown.push(c)
-        }
-        shown
-    })
+    text.chars()
+        .fold(String::with_capacity(text.len()), |mut shown, c| {
+            if unseen(c) {
+                shown.extend(c.escape_default())
+            } else {
+                shown.push(c)
+            }
+            shown
+        })
 }
 
 /// `a, b and c`, with a long tail folded to a count.
@@ -47,18 +55,37 @@ pub fn or<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>, word: &str) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(LISTED).map(|item| item.to_string()).collect();
-    shown.extend(Some(items.count()).filter(|&rest| rest > 0).map(|rest| format!("{rest} more")));
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(LISTED)
+        .map(|item| item.to_string())
+        .collect();
+    shown.extend(
+        Some(items.count())
+            .filter(|&rest| rest > 0)
+            .map(|rest| format!("{rest} more")),
+    );
     match shown.split_last() {
-        Some((last, before)) if !before.is_empty() => format!("{} {word} {last}", before.join(", ")),
+        Some((last, before)) if !before.is_empty() => {
+            format!("{} {word} {last}", before.join(", "))
+        }
         _ => shown.concat(),
     }
 }
 
 /// Each item on a line of its own, with a long tail folded to a count.
-pub fn bullets<T: Display>(items: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = String> {
-    let rest = items.len().checked_sub(BULLETS).filter(|&rest| rest > 0).map(|rest| format!("\n- and {rest} more"));
-    items.take(BULLETS).map(|item| format!("\n- {item}")).chain(rest)
+pub fn bullets<T: Display>(
+    items: impl ExactSizeIterator<Item = T>,
+) -> impl Iterator<Item = String> {
+    let rest = items
+        .len()
+        .checked_sub(BULLETS)
+        .filter(|&rest| rest > 0)
+        .map(|rest| format!("\n- and {rest} more"));
+    items
+        .take(BULLETS)
+        .map(|item| format!("\n- {item}"))
+        .chain(rest)
 }
 
 /// `1 error`, `2 errors`.
@@ -68,10 +95,17 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The candidate that `text` is probably a slip for. Letter case and separators count for nothing.
 pub fn nearest<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain =
-        |text: &str| text.chars().take(QUOTED).filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();
+    let plain = |text: &str| {
+        text.chars()
+            .take(QUOTED)
+            .filter(|c| c.is_alphanumeric())
+            .collect::<String>()
+            .to_lowercase()
+    };
     let text = plain(text);
-    let distances = candidates.into_iter().map(|candidate| (strsim::osa_distance(&text, &plain(candidate)), candidate));
+    let distances = candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&text, &plain(candidate)), candidate));
     let (distance, best) = distances.min_by_key(|&(distance, _)| distance)?;
     (distance <= (text.len() / 4).min(4)).then_some(best)
 }

@@ -38,11 +38,26 @@ struct Search<'a> {
 struct OutOfSteps;
 
 pub(super) fn examine(rules: &[Arc<Rule>]) -> DeadRules {
-    let clauses = || rules.iter().enumerate().flat_map(|(i, rule)| rule.clauses().map(move |clause| (i, clause)));
-    let covers: Vec<_> = clauses().filter(|(_, (_, certain))| *certain).map(|(i, (packets, _))| (i, packets)).collect();
-    let exits = clauses().filter(|&(i, _)| rules[i].action == Action::Next).map(|(i, (each, _))| (i, each.anonymous()));
+    let clauses = || {
+        rules
+            .iter()
+            .enumerate()
+            .flat_map(|(i, rule)| rule.clauses().map(move |clause| (i, clause)))
+    };
+    let covers: Vec<_> = clauses()
+        .filter(|(_, (_, certain))| *certain)
+        .map(|(i, (packets, _))| (i, packets))
+        .collect();
+    let exits = clauses()
+        .filter(|&(i, _)| rules[i].action == Action::Next)
+        .map(|(i, (each, _))| (i, each.anonymous()));
     let index = Index::new(&Vec::from_iter(covers.iter().map(|&(_, packets)| packets)));
-    let search = Search { rules, covers, index, exits: exits.collect() };
+    let search = Search {
+        rules,
+        covers,
+        index,
+        exits: exits.collect(),
+    };
 
     let (mut dead_rules, mut total) = (DeadRules::default(), TOTAL_BUDGET);
     for (number, rule) in rules.iter().enumerate() {
@@ -52,7 +67,10 @@ pub(super) fn examine(rules: &[Arc<Rule>]) -> DeadRules {
             Ok(hiders) if hiders.is_empty() => {}
             Ok(hiders) => {
                 let hidden_by = hiders.into_iter().map(|i| Arc::clone(&rules[i])).collect();
-                dead_rules.dead.push(DeadRule { rule: Arc::clone(rule), hidden_by });
+                dead_rules.dead.push(DeadRule {
+                    rule: Arc::clone(rule),
+                    hidden_by,
+                });
             }
             Err(OutOfSteps) => dead_rules.undecided += 1,
         }
@@ -64,15 +82,28 @@ pub(super) fn examine(rules: &[Arc<Rule>]) -> DeadRules {
 impl Search<'_> {
     /// The rules that hide rule `number`; none if it is alive.
     fn hiders(&self, number: usize, steps: &mut usize) -> Result<Vec<usize>, OutOfSteps> {
-        let mut left: Vec<_> = self.rules[number].clauses().map(|(packets, _)| packets.clone()).collect();
+        let mut left: Vec<_> = self.rules[number]
+            .clauses()
+            .map(|(packets, _)| packets.clone())
+            .collect();
         left.retain(|packets| !packets.is_empty());
-        let (mut hiders, limit) = (Vec::new(), self.covers.partition_point(|&(i, _)| i < number));
+        let (mut hiders, limit) = (
+            Vec::new(),
+            self.covers.partition_point(|&(i, _)| i < number),
+        );
         while let Some(packets) = left.pop() {
-            let Some((hider, cover)) = self.taker(&packets, number, limit, steps)? else { return Ok(Vec::new()) };
+            let Some((hider, cover)) = self.taker(&packets, number, limit, steps)? else {
+                return Ok(Vec::new());
+            };
             spend(steps, size(&packets) + size(cover))?;
-            match self.exits_before(hider, number).find(|exit| exit.intersects(&packets)) {
+            match self
+                .exits_before(hider, number)
+                .find(|exit| exit.intersects(&packets))
+            {
                 // The cover holds only for what does not leave by this exit, so the two are looked at apart.
-                Some(exit) => left.extend([packets.and(exit)].into_iter().chain(packets.minus(exit))),
+                Some(exit) => {
+                    left.extend([packets.and(exit)].into_iter().chain(packets.minus(exit)))
+                }
                 None => {
                     left.extend(packets.minus(cover));
                     hiders.push(hider);
@@ -97,10 +128,14 @@ impl Search<'_> {
             spend(steps, 1)?;
             let (i, cover) = self.covers[candidate];
             let rule = &self.rules[i];
-            let stops = rule.place.precedes(place) && (rule.action != Action::Next || rule.place.tier == place.tier);
+            let stops = rule.place.precedes(place)
+                && (rule.action != Action::Next || rule.place.tier == place.tier);
             if stops && cover.holds_first_of(packets) {
                 spend(steps, self.exits.len())?;
-                if self.exits_before(i, number).any(|exit| exit.holds_first_of(packets)) {
+                if self
+                    .exits_before(i, number)
+                    .any(|exit| exit.holds_first_of(packets))
+                {
                     continue;
                 }
                 if cover.covers(packets) {
@@ -119,8 +154,15 @@ impl Search<'_> {
             let exit = self.rules[i].place;
             exit.tier == place.tier && (i < hider || !place.precedes(exit))
         };
-        let exits = if place.tier < self.rules[number].place.tier { self.exits.as_slice() } else { &[] };
-        exits.iter().filter(move |(i, _)| is_before(*i)).map(|(_, exit)| exit)
+        let exits = if place.tier < self.rules[number].place.tier {
+            self.exits.as_slice()
+        } else {
+            &[]
+        };
+        exits
+            .iter()
+            .filter(move |(i, _)| is_before(*i))
+            .map(|(_, exit)| exit)
     }
 }
 

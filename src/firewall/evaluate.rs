@@ -48,7 +48,10 @@ struct Clause<'a> {
 impl Query {
     /// `packets` for any value of what is not known.
     fn needed(&self, packets: &Packets) -> Packets {
-        let mut needed = Packets { services: packets.services.clone(), ..Packets::all() };
+        let mut needed = Packets {
+            services: packets.services.clone(),
+            ..Packets::all()
+        };
         if self.each_source {
             needed.source = packets.source.clone();
         }
@@ -61,7 +64,11 @@ impl Query {
 
 impl Firewall {
     pub fn decide(&self, query: &Query) -> Decision {
-        let known = || self.decisions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let known = || {
+            self.decisions
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner)
+        };
         if let Some(decision) = known().get(query) {
             return decision.clone();
         }
@@ -72,31 +79,48 @@ impl Firewall {
 
     fn work_out(&self, query: &Query) -> Decision {
         let all = &query.packets;
-        let clauses = self
-            .near(all)
-            .into_iter()
-            .flat_map(|rule| rule.clauses().map(move |(packets, certain)| (rule, packets, certain)));
+        let clauses = self.near(all).into_iter().flat_map(|rule| {
+            rule.clauses()
+                .map(move |(packets, certain)| (rule, packets, certain))
+        });
         // The machines' tags are known, so once they have matched they play no further part.
         let matching = clauses.filter(|(_, packets, _)| packets.intersects(all));
-        let matching = matching
-            .map(|(rule, packets, certain)| Clause { hit: Hit { rule, certain }, packets: packets.anonymous() });
+        let matching = matching.map(|(rule, packets, certain)| Clause {
+            hit: Hit { rule, certain },
+            packets: packets.anonymous(),
+        });
         let (matching, _) = order::reachable(matching, |clause| clause.hit_on(all));
         let clauses = Vec::from_iter(&matching);
 
-        let mut tally =
-            Tally { query, parts: Vec::new(), places: HashMap::new(), is_mixed: false, closed: vec![all.clone()] };
+        let mut tally = Tally {
+            query,
+            parts: Vec::new(),
+            places: HashMap::new(),
+            is_mixed: false,
+            closed: vec![all.clone()],
+        };
         let (mut cells, mut budget) = (vec![(all.clone(), clauses)], BUDGET);
         while let Some((cell, clauses)) = cells.pop().filter(|_| !tally.is_unknown()) {
             let Some(left) = budget.checked_sub(clauses.len() + tally.closed.len()) else {
                 let why = Some("too many rules overlap it to be worked through".to_owned());
-                tally.add(all.clone(), Outcome { verdict: Verdict::Unknown, rule: None, why });
+                tally.add(
+                    all.clone(),
+                    Outcome {
+                        verdict: Verdict::Unknown,
+                        rule: None,
+                        why,
+                    },
+                );
                 break;
             };
             budget = left;
-            let touching = clauses.into_iter().filter(|clause| clause.packets.intersects(&cell));
+            let touching = clauses
+                .into_iter()
+                .filter(|clause| clause.packets.intersects(&cell));
             let (clauses, _) = order::reachable(touching, |clause| clause.hit_on(&cell));
-            let (whole, mut partial): (Vec<&Clause>, Vec<_>) =
-                clauses.iter().partition(|clause| clause.packets.covers(&cell));
+            let (whole, mut partial): (Vec<&Clause>, Vec<_>) = clauses
+                .iter()
+                .partition(|clause| clause.packets.covers(&cell));
             let outcome = order::resolve(whole.iter().map(|clause| clause.hit), self.default);
 
             // Rules that all agree need not be told apart, where the user would not recognise the difference.
@@ -109,8 +133,15 @@ impl Firewall {
             if partial.iter().all(agrees) {
                 partial.clear();
             }
-            let (pivot, how) = if partial.len() > FEW { (partial.len() / 2, Cut::Through) } else { (0, Cut::Around) };
-            match partial.get(pivot).and_then(|clause| cell.split(&clause.packets, how)) {
+            let (pivot, how) = if partial.len() > FEW {
+                (partial.len() / 2, Cut::Through)
+            } else {
+                (0, Cut::Around)
+            };
+            match partial
+                .get(pivot)
+                .and_then(|clause| cell.split(&clause.packets, how))
+            {
                 Some([a, b]) => cells.extend([(b, clauses.clone()), (a, clauses)]),
                 None => tally.add(cell, outcome),
             }
@@ -121,7 +152,10 @@ impl Firewall {
 
 impl<'a> Clause<'a> {
     fn hit_on(&self, cell: &Packets) -> Hit<'a> {
-        Hit { certain: self.hit.certain && self.packets.covers(cell), ..self.hit }
+        Hit {
+            certain: self.hit.certain && self.packets.covers(cell),
+            ..self.hit
+        }
     }
 }
 
@@ -140,13 +174,25 @@ impl Tally<'_> {
     fn add(&mut self, packets: Packets, Outcome { verdict, rule, why }: Outcome) {
         if verdict != Verdict::Deny {
             let open = self.query.needed(&packets);
-            self.closed = self.closed.drain(..).flat_map(|closed| closed.minus(&open)).collect();
+            self.closed = self
+                .closed
+                .drain(..)
+                .flat_map(|closed| closed.minus(&open))
+                .collect();
         }
         self.is_mixed |= verdict != Verdict::Allow;
-        let place = *self.places.entry((verdict, rule.map(Arc::as_ptr))).or_insert(self.parts.len());
+        let place = *self
+            .places
+            .entry((verdict, rule.map(Arc::as_ptr)))
+            .or_insert(self.parts.len());
         match self.parts.get_mut(place) {
             Some(part) => part.packets = part.packets.hull(&packets),
-            None => self.parts.push(DecisionPart { packets, verdict, rule: rule.cloned(), why }),
+            None => self.parts.push(DecisionPart {
+                packets,
+                verdict,
+                rule: rule.cloned(),
+                why,
+            }),
         }
     }
 
@@ -156,21 +202,39 @@ impl Tally<'_> {
     }
 
     fn conclude(mut self, default: Verdict) -> Decision {
-        self.parts.sort_by_key(|part| (part.rule.is_none(), part.rule.as_ref().map(|rule| rule.place)));
+        self.parts.sort_by_key(|part| {
+            (
+                part.rule.is_none(),
+                part.rule.as_ref().map(|rule| rule.place),
+            )
+        });
         let (all, parts) = (self.query.packets.clone(), self.parts);
         let of = |verdict| parts.iter().filter(move |part| part.verdict == verdict);
         let closed = self.closed.iter().cloned().reduce(|a, b| a.hull(&b));
         let whole = if let Some(packets) = closed {
             // The last is the one that a fix must beat in any case.
             let last = of(Verdict::Deny).rfind(|part| part.packets.intersects(&packets));
-            DecisionPart { packets, verdict: Verdict::Deny, rule: last.and_then(|part| part.rule.clone()), why: None }
+            DecisionPart {
+                packets,
+                verdict: Verdict::Deny,
+                rule: last.and_then(|part| part.rule.clone()),
+                why: None,
+            }
         } else if let Some(doubtful) = of(Verdict::Unknown).next() {
             doubtful.clone()
         } else if of(Verdict::Deny).next().is_some() {
             // The broadest rule is the last, so the one before it is the exception.
             let last = parts.last().map_or(default, |part| part.verdict);
-            let rule = parts.iter().find(|part| part.verdict != last).and_then(|part| part.rule.clone());
-            DecisionPart { packets: all, verdict: Verdict::Unknown, rule, why: None }
+            let rule = parts
+                .iter()
+                .find(|part| part.verdict != last)
+                .and_then(|part| part.rule.clone());
+            DecisionPart {
+                packets: all,
+                verdict: Verdict::Unknown,
+                rule,
+                why: None,
+            }
         } else {
             DecisionPart {
                 packets: all,

@@ -17,7 +17,8 @@ pub(super) struct Index {
 
 impl Index {
     pub fn new(boxes: &[&Packets]) -> Self {
-        let addresses: [fn(&Packets) -> &Ranges<u128>; 2] = [|each| &each.source, |each| &each.destination];
+        let addresses: [fn(&Packets) -> &Ranges<u128>; 2] =
+            [|each| &each.source, |each| &each.destination];
         let names: [fn(&Packets) -> &Ranges<Reversed>; 3] =
             [|each| &each.host, |each| &each.sender, |each| &each.target];
         Self {
@@ -38,7 +39,8 @@ impl Index {
             sender.row(packets),
             target.row(packets),
         ];
-        let words = (0..limit.div_ceil(64)).map(move |word| rows.iter().fold(u64::MAX, |all, row| all & row[word]));
+        let words = (0..limit.div_ceil(64))
+            .map(move |word| rows.iter().fold(u64::MAX, |all, row| all & row[word]));
         numbers(words).take_while(move |&number| number < limit)
     }
 
@@ -50,7 +52,12 @@ impl Index {
             .iter()
             .map(|axis| axis.touching(packets))
             .chain(self.names.iter().map(|axis| axis.touching(packets)));
-        others.for_each(|row| words.iter_mut().zip(row).for_each(|(word, other)| *word &= other));
+        others.for_each(|row| {
+            words
+                .iter_mut()
+                .zip(row)
+                .for_each(|(word, other)| *word &= other)
+        });
         numbers(words.into_iter())
     }
 }
@@ -59,12 +66,16 @@ impl Index {
 fn numbers(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
     words.enumerate().flat_map(|(word, all)| {
         let rest = std::iter::successors(Some(all), |bits| Some(bits & bits.wrapping_sub(1)));
-        rest.take_while(|&bits| bits != 0).map(move |bits| word * 64 + bits.trailing_zeros() as usize)
+        rest.take_while(|&bits| bits != 0)
+            .map(move |bits| word * 64 + bits.trailing_zeros() as usize)
     })
 }
 
 /// The runs of slices that `ranges` touches, with no slice in two of them.
-fn touched<T: Ord + Clone + Default>(cuts: &[T], ranges: &Ranges<T>) -> impl Iterator<Item = Range<usize>> {
+fn touched<T: Ord + Clone + Default>(
+    cuts: &[T],
+    ranges: &Ranges<T>,
+) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     ranges.spans().map(move |(first, end)| {
         let from = cuts.partition_point(|cut| cut <= first).max(done);
@@ -95,7 +106,12 @@ impl<T: Ord + Clone + Default> Slices<T> {
         let mut edges = Vec::from_iter(sample);
         edges.sort_unstable();
         edges.dedup();
-        let cuts = Vec::from_iter(edges.iter().step_by(edges.len() / SLICES + 1).map(|&edge| edge.clone()));
+        let cuts = Vec::from_iter(
+            edges
+                .iter()
+                .step_by(edges.len() / SLICES + 1)
+                .map(|&edge| edge.clone()),
+        );
         let words = boxes.len().div_ceil(64);
 
         // Flip a box's bit where it starts and after it ends; a running XOR then fills in the rows between.
@@ -108,13 +124,20 @@ impl<T: Ord + Clone + Default> Slices<T> {
         for i in words..rows.len() {
             rows[i] ^= rows[i - words];
         }
-        Self { axis, cuts, words, rows }
+        Self {
+            axis,
+            cuts,
+            words,
+            rows,
+        }
     }
 
     fn touching(&self, packets: &Packets) -> Vec<u64> {
         let mut all = vec![0; self.words];
         for slice in touched(&self.cuts, (self.axis)(packets)).flatten() {
-            all.iter_mut().zip(&self.rows[slice * self.words..]).for_each(|(word, own)| *word |= own);
+            all.iter_mut()
+                .zip(&self.rows[slice * self.words..])
+                .for_each(|(word, own)| *word |= own);
         }
         all
     }

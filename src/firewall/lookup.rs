@@ -14,7 +14,10 @@ pub(super) struct Lookup {
 
 impl Lookup {
     pub fn new(rules: Vec<Arc<Rule>>) -> Self {
-        Self { rules, index: OnceLock::new() }
+        Self {
+            rules,
+            index: OnceLock::new(),
+        }
     }
 
     /// In order, and with some that do not match.
@@ -30,7 +33,10 @@ impl Lookup {
         });
         let mut numbers = Vec::from_iter(index.meeting(packets).map(|clause| owners[clause]));
         numbers.dedup();
-        numbers.into_iter().map(|number| &self.rules[number]).collect()
+        numbers
+            .into_iter()
+            .map(|number| &self.rules[number])
+            .collect()
     }
 }
 

@@ -20,7 +20,9 @@ pub use rule::{Action, Place, Rule};
 use serde::Serialize;
 
 /// From best to worst, so that the verdict of several stages is their maximum.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Allow,
@@ -73,7 +75,11 @@ impl Firewall {
     pub fn with(&self, more: impl IntoIterator<Item = Arc<Rule>>) -> Self {
         let more = Vec::from_iter(more);
         let whole = Self::new(self.rules.iter().chain(&more).cloned(), self.default);
-        Self { lookup: Arc::clone(&self.lookup), added: [self.added.clone(), more].concat(), ..whole }
+        Self {
+            lookup: Arc::clone(&self.lookup),
+            added: [self.added.clone(), more].concat(),
+            ..whole
+        }
     }
 
     /// In order, every rule that matches any of `packets`, and a few more.

@@ -13,7 +13,10 @@ pub(super) struct Hit<'a> {
 }
 
 /// Takes from `items`, which are in order, those that some packet can reach. The flag says that none gets past them.
-pub(super) fn reachable<'a, T>(items: impl Iterator<Item = T>, hit: impl Fn(&T) -> Hit<'a>) -> (Vec<T>, bool) {
+pub(super) fn reachable<'a, T>(
+    items: impl Iterator<Item = T>,
+    hit: impl Fn(&T) -> Hit<'a>,
+) -> (Vec<T>, bool) {
     let (mut reached, mut tier) = (Vec::new(), 0);
     // Within the tier: the last rule that is sure to match, and whether a packet may have left for the next tier.
     let (mut stop, mut leaves) = (None::<Place>, false);
@@ -46,27 +49,56 @@ pub(super) struct Outcome<'a> {
 /// The outcome for packets that all match the same rules.
 pub(super) fn resolve<'a>(hits: impl Iterator<Item = Hit<'a>>, default: Verdict) -> Outcome<'a> {
     let (reached, ends) = reachable(hits, |hit| *hit);
-    let (skips, deciders): (Vec<&Hit>, Vec<&Hit>) = reached.iter().partition(|hit| hit.rule.action == Action::Next);
-    let last = deciders.iter().rfind(|hit| ends && hit.certain).map(|hit| hit.rule);
+    let (skips, deciders): (Vec<&Hit>, Vec<&Hit>) = reached
+        .iter()
+        .partition(|hit| hit.rule.action == Action::Next);
+    let last = deciders
+        .iter()
+        .rfind(|hit| ends && hit.certain)
+        .map(|hit| hit.rule);
     let verdict = last.map_or(default, |rule| rule.action.verdict());
-    let unknown =
-        |rule: &'a Arc<Rule>, why: String| Outcome { verdict: Verdict::Unknown, rule: Some(rule), why: Some(why) };
+    let unknown = |rule: &'a Arc<Rule>, why: String| Outcome {
+        verdict: Verdict::Unknown,
+        rule: Some(rule),
+        why: Some(why),
+    };
 
-    if let Some(&&Hit { rule, certain }) = deciders.iter().find(|hit| hit.rule.action.verdict() != verdict) {
-        let skip = skips.iter().find(|skip| skip.rule.place.tier == rule.place.tier && !skip.certain);
+    if let Some(&&Hit { rule, certain }) = deciders
+        .iter()
+        .find(|hit| hit.rule.action.verdict() != verdict)
+    {
+        let skip = skips
+            .iter()
+            .find(|skip| skip.rule.place.tier == rule.place.tier && !skip.certain);
         return match (certain, skip, last) {
             (false, ..) => unknown(rule, format!("{rule} may match: {}", rule.doubt)),
-            (true, Some(skip), _) => unknown(skip.rule, format!("{} may skip {rule}: {}", skip.rule, skip.rule.doubt)),
-            (true, None, Some(other)) => {
-                unknown(rule, format!("{rule} and {other} disagree, and their order is not defined"))
-            }
-            (true, None, None) => unknown(rule, format!("the place of {rule} in the order is not defined")),
+            (true, Some(skip), _) => unknown(
+                skip.rule,
+                format!("{} may skip {rule}: {}", skip.rule, skip.rule.doubt),
+            ),
+            (true, None, Some(other)) => unknown(
+                rule,
+                format!("{rule} and {other} disagree, and their order is not defined"),
+            ),
+            (true, None, None) => unknown(
+                rule,
+                format!("the place of {rule} in the order is not defined"),
+            ),
         };
     }
-    match deciders.iter().find(|hit| last.is_some() && hit.certain).map(|hit| hit.rule) {
-        Some(rule) if rule.action == Action::Opaque => {
-            unknown(rule, format!("{rule} hands it to something that cannot be seen"))
-        }
-        rule => Outcome { verdict, rule, why: None },
+    match deciders
+        .iter()
+        .find(|hit| last.is_some() && hit.certain)
+        .map(|hit| hit.rule)
+    {
+        Some(rule) if rule.action == Action::Opaque => unknown(
+            rule,
+            format!("{rule} hands it to something that cannot be seen"),
+        ),
+        rule => Outcome {
+            verdict,
+            rule,
+            why: None,
+        },
     }
 }

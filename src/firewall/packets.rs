@@ -106,17 +106,28 @@ impl Packets {
             (Axis::Target, self.target.intersects(&other.target)),
             (Axis::Sender, self.sender.intersects(&other.sender)),
             (Axis::Source, self.source.intersects(&other.source)),
-            (Axis::Destination, self.destination.intersects(&other.destination)),
+            (
+                Axis::Destination,
+                self.destination.intersects(&other.destination),
+            ),
             (Axis::Host, self.host.intersects(&other.host)),
             (Axis::Service, self.services.intersects(&other.services)),
         ];
-        intersects.into_iter().filter(|(_, intersects)| !intersects).map(|(axis, _)| axis).collect()
+        intersects
+            .into_iter()
+            .filter(|(_, intersects)| !intersects)
+            .map(|(axis, _)| axis)
+            .collect()
     }
 
     /// The same box for any machine.
     pub(super) fn anonymous(&self) -> Self {
         let Self { sender, target, .. } = Self::all();
-        Self { sender, target, ..self.clone() }
+        Self {
+            sender,
+            target,
+            ..self.clone()
+        }
     }
 
     /// Two boxes that make up this one, cut on the first axis on which `by` does not cover it. `by` must meet it.
@@ -145,14 +156,28 @@ impl Packets {
     }
 }
 
-fn cut<T: Ord + Clone + Default>(a: &mut Ranges<T>, b: &mut Ranges<T>, by: &Ranges<T>, how: Cut) -> bool {
+fn cut<T: Ord + Clone + Default>(
+    a: &mut Ranges<T>,
+    b: &mut Ranges<T>,
+    by: &Ranges<T>,
+    how: Cut,
+) -> bool {
     if by.covers(a) {
         return false;
     }
     let inside = a.and(by);
-    let middle = inside.edges().get(inside.edges().len() / 2).into_iter().chain(inside.edges().first());
-    let halves = middle.map(|edge| Ranges::starting(edge.clone())).filter(|_| matches!(how, Cut::Through));
-    *a = halves.map(|upper| b.and(&upper)).find(|half| !half.is_empty() && half != b).unwrap_or(inside);
+    let middle = inside
+        .edges()
+        .get(inside.edges().len() / 2)
+        .into_iter()
+        .chain(inside.edges().first());
+    let halves = middle
+        .map(|edge| Ranges::starting(edge.clone()))
+        .filter(|_| matches!(how, Cut::Through));
+    *a = halves
+        .map(|upper| b.and(&upper))
+        .find(|half| !half.is_empty() && half != b)
+        .unwrap_or(inside);
     *b = b.minus(a);
     true
 }

@@ -86,7 +86,8 @@ impl Rule {
     /// Each set of packets, and whether it is certain. A disabled rule has none.
     pub(super) fn clauses(&self) -> impl Iterator<Item = (&Packets, bool)> {
         let must = self.must.iter().map(|packets| (packets, true));
-        must.chain(self.may.iter().map(|packets| (packets, false))).filter(|_| !self.disabled)
+        must.chain(self.may.iter().map(|packets| (packets, false)))
+            .filter(|_| !self.disabled)
     }
 
     pub fn may_match(&self, packets: &Packets) -> bool {
@@ -95,18 +96,38 @@ impl Rule {
 
     /// The clause that comes closest to `packets`, with the ways in which it misses them.
     pub fn closest(&self, packets: &Packets) -> Option<(&Packets, Vec<Axis>)> {
-        self.must.iter().chain(&self.may).map(|own| (own, own.misses(packets))).min_by_key(|(_, misses)| misses.len())
+        self.must
+            .iter()
+            .chain(&self.may)
+            .map(|own| (own, own.misses(packets)))
+            .min_by_key(|(_, misses)| misses.len())
     }
 
     /// Whether two copies of a rule do the same.
     pub fn acts_like(&self, other: &Self) -> bool {
-        (self.action, self.place.rank, self.disabled, &self.must, &self.may)
-            == (other.action, other.place.rank, other.disabled, &other.must, &other.may)
+        (
+            self.action,
+            self.place.rank,
+            self.disabled,
+            &self.must,
+            &self.may,
+        ) == (
+            other.action,
+            other.place.rank,
+            other.disabled,
+            &other.must,
+            &other.may,
+        )
     }
 }
 
 impl std::fmt::Display for Rule {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} ({})", crate::diagnostic::prose::quote(&self.name), self.standing)
+        write!(
+            f,
+            "{} ({})",
+            crate::diagnostic::prose::quote(&self.name),
+            self.standing
+        )
     }
 }

@@ -10,7 +10,8 @@ use crate::platform::gcp::{self, Vm};
 
 const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";
-const HOST: &str = "names are never resolved; put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml";
+const HOST: &str =
+    "names are never resolved; put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml";
 
 #[derive(Debug, Clone)]
 pub struct End {
@@ -48,28 +49,52 @@ pub struct KnownAddresses<'a> {
 
 impl End {
     pub fn each(addresses: Addresses) -> Self {
-        Self { each: true, ..Self::one_of(addresses, "") }
+        Self {
+            each: true,
+            ..Self::one_of(addresses, "")
+        }
     }
 
     pub fn one_of(addresses: Addresses, hint: &'static str) -> Self {
-        Self { addresses, each: false, hint, role: None, host: None, vm: None, labels: Vec::new() }
+        Self {
+            addresses,
+            each: false,
+            hint,
+            role: None,
+            host: None,
+            vm: None,
+            labels: Vec::new(),
+        }
     }
 
     fn of(peer: &Peer, flow: &Flow, KnownAddresses { site, cluster }: KnownAddresses) -> Self {
         match peer {
             Peer::Role(role) => {
-                let addresses = cluster.map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
-                Self { role: Some(*role), ..Self::one_of(addresses, NODE) }
+                let addresses = cluster
+                    .map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
+                Self {
+                    role: Some(*role),
+                    ..Self::one_of(addresses, NODE)
+                }
             }
-            Peer::Clients if !site.clients.is_empty() => Self::each(site.clients.iter().copied().collect()),
-            Peer::Clients => match cluster
-                .filter(|(cluster, _)| cluster.config.is_private(flow.via == Some(Balancer::Ingress)))
-            {
-                Some((_, subnets)) => Self::one_of(Addresses::private().or(subnets.of(Role::ControlPlane)), CLIENTS),
+            Peer::Clients if !site.clients.is_empty() => {
+                Self::each(site.clients.iter().copied().collect())
+            }
+            Peer::Clients => match cluster.filter(|(cluster, _)| {
+                cluster
+                    .config
+                    .is_private(flow.via == Some(Balancer::Ingress))
+            }) {
+                Some((_, subnets)) => Self::one_of(
+                    Addresses::private().or(subnets.of(Role::ControlPlane)),
+                    CLIENTS,
+                ),
                 None => Self::one_of(gcp::internet(), CLIENTS),
             },
             Peer::Range(range) => Self::each((*range).into()),
-            Peer::Host(Host::Address(address)) => Self::each(Addresses::between(*address, *address)),
+            Peer::Host(Host::Address(address)) => {
+                Self::each(Addresses::between(*address, *address))
+            }
             Peer::Host(Host::Name(name)) => {
                 let anywhere = || {
                     if flow.is_public && *peer == flow.to {
@@ -79,8 +104,15 @@ impl End {
                     }
                 };
                 // The storage account that holds the Ignition file has a random name, which ends in `sa`.
-                let host = if flow.first_boot { name.replace("*.blob.", "*sa.blob.") } else { name.clone() };
-                Self { host: Some(host), ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST) }
+                let host = if flow.first_boot {
+                    name.replace("*.blob.", "*sa.blob.")
+                } else {
+                    name.clone()
+                };
+                Self {
+                    host: Some(host),
+                    ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST)
+                }
             }
         }
     }
@@ -94,10 +126,19 @@ impl Connection {
         };
         let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow, map));
         let is_public = |balancer| {
-            map.cluster.is_some_and(|(cluster, _)| !cluster.config.is_private(balancer == Balancer::Ingress))
+            map.cluster.is_some_and(|(cluster, _)| {
+                !cluster.config.is_private(balancer == Balancer::Ingress)
+            })
         };
         let is_via_public_balancer = flow.from == Peer::Clients && flow.via.is_some_and(is_public);
-        Self { from, to, services, via: flow.via, is_traced: false, is_via_public_balancer }
+        Self {
+            from,
+            to,
+            services,
+            via: flow.via,
+            is_traced: false,
+            is_via_public_balancer,
+        }
     }
 
     /// Between machines that carry no tags.
@@ -106,10 +147,18 @@ impl Connection {
             services: self.services.clone(),
             source: self.from.addresses.clone(),
             destination: self.to.addresses.clone(),
-            host: self.to.host.as_deref().map_or_else(Names::nameless, Names::host),
+            host: self
+                .to
+                .host
+                .as_deref()
+                .map_or_else(Names::nameless, Names::host),
             sender: Names::nameless(),
             target: Names::nameless(),
         };
-        Query { packets, each_source: self.from.each, each_destination: self.to.each }
+        Query {
+            packets,
+            each_source: self.from.each,
+            each_destination: self.to.each,
+        }
     }
 }

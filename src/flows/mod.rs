@@ -73,7 +73,9 @@ pub enum Peer {
     Host(Host),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Need {
     Required,
@@ -81,7 +83,9 @@ pub enum Need {
     Optional,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Route {
     Direct,
@@ -94,14 +98,26 @@ pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     flows.extend(of_site(cluster));
     // On other platforms, no replicas often means that the user brings the workers.
     if cluster.router_role() != Role::Compute
-        && matches!(cluster.config.platform.kind, Some(PlatformKind::Gcp | PlatformKind::Azure))
+        && matches!(
+            cluster.config.platform.kind,
+            Some(PlatformKind::Gcp | PlatformKind::Azure)
+        )
     {
-        let of_workers = flows.iter_mut().filter(|flow| [&flow.from, &flow.to].contains(&&Peer::Role(Role::Compute)));
+        let of_workers = flows
+            .iter_mut()
+            .filter(|flow| [&flow.from, &flow.to].contains(&&Peer::Role(Role::Compute)));
         of_workers.for_each(|flow| flow.need = Need::Optional);
     }
     routing::route(cluster, &mut flows);
-    if cluster.config.platform.azure().is_some_and(AzurePlatform::has_own_routing) {
-        let proxied = flows.iter().filter(|flow| flow.id == "cloud-api" && flow.route == Route::Proxy);
+    if cluster
+        .config
+        .platform
+        .azure()
+        .is_some_and(AzurePlatform::has_own_routing)
+    {
+        let proxied = flows
+            .iter()
+            .filter(|flow| flow.id == "cloud-api" && flow.route == Route::Proxy);
         let direct = proxied.map(|flow| Flow {
             id: "cloud-api-direct",
             purpose: "Azure APIs without the proxy",
@@ -133,7 +149,10 @@ pub fn gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
     {
         gaps.push(Gap::new(
             "network-plugin",
-            format!("the ports of the network plugin {} are not known", prose::quote(name)),
+            format!(
+                "the ports of the network plugin {} are not known",
+                prose::quote(name)
+            ),
         ));
     }
     if cluster.config.unread().next().is_some() {
@@ -143,7 +162,12 @@ pub fn gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
         ));
     }
     let is_listed = platform.cloud.partition().is_some() && !platform.is_azure_stack();
-    if !is_listed && matches!(platform.kind, Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)) {
+    if !is_listed
+        && matches!(
+            platform.kind,
+            Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)
+        )
+    {
         gaps.push(Gap::new(
             "cloud-endpoints",
             "this cloud's API hosts are not all known; list them under `site.endpoints` in shiftcheck.yaml",
@@ -155,34 +179,66 @@ pub fn gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
 /// The hosts that the user's own files name.
 fn of_site(cluster: &Ocp4Cluster) -> Vec<Flow> {
     let (config, premises) = (&cluster.config, &cluster.config.platform.premises);
-    let mirrors = config.mirrors.sources().flat_map(|source| source.mirrors.iter().enumerate());
+    let mirrors = config
+        .mirrors
+        .sources()
+        .flat_map(|source| source.mirrors.iter().enumerate());
     let mirrors = mirrors.filter_map(|(i, mirror)| match i {
-        0 => Some(("mirror", "mirror registry", Need::Required, mirror.endpoint()?)),
-        _ => Some(("mirror", "fallback mirror registry", Need::Degraded, mirror.endpoint()?)),
+        0 => Some((
+            "mirror",
+            "mirror registry",
+            Need::Required,
+            mirror.endpoint()?,
+        )),
+        _ => Some((
+            "mirror",
+            "fallback mirror registry",
+            Need::Degraded,
+            mirror.endpoint()?,
+        )),
     });
     let named = [
         ("vcenter", "vCenter", &premises.vcenters),
         ("prism", "Prism", &premises.prisms),
-        ("site-endpoint", "listed in site.endpoints", &cluster.site().endpoints),
+        (
+            "site-endpoint",
+            "listed in site.endpoints",
+            &cluster.site().endpoints,
+        ),
     ];
-    let named = named
-        .into_iter()
-        .flat_map(|(id, purpose, list)| list.iter().map(move |at| (id, purpose, Need::Required, at.value.clone())));
+    let named = named.into_iter().flat_map(|(id, purpose, list)| {
+        list.iter()
+            .map(move |at| (id, purpose, Need::Required, at.value.clone()))
+    });
     let registries = config.mirrors.registries();
     let roles = |(id, purpose, need, target): (_, _, _, Endpoint)| {
-        let is_public =
-            id == "site-endpoint" || registries.iter().any(|(mirror, at)| *at == target && mirror.is_public());
-        Role::ALL.map(|role| Flow { is_public, ..Flow::request(id, purpose, need, role, &target) })
+        let is_public = id == "site-endpoint"
+            || registries
+                .iter()
+                .any(|(mirror, at)| *at == target && mirror.is_public());
+        Role::ALL.map(|role| Flow {
+            is_public,
+            ..Flow::request(id, purpose, need, role, &target)
+        })
     };
     mirrors.chain(named).flat_map(roles).collect()
 }
 
 impl Flow {
     fn to_proxy(need: Need, from: Role, proxy: &Endpoint) -> Self {
-        Self { application: Application::Other, ..Self::request("proxy", "the proxy", need, from, proxy) }
+        Self {
+            application: Application::Other,
+            ..Self::request("proxy", "the proxy", need, from, proxy)
+        }
     }
 
-    fn request(id: &'static str, purpose: &'static str, need: Need, from: Role, target: &Endpoint) -> Self {
+    fn request(
+        id: &'static str,
+        purpose: &'static str,
+        need: Need,
+        from: Role,
+        target: &Endpoint,
+    ) -> Self {
         Self {
             id,
             purpose,
@@ -192,7 +248,11 @@ impl Flow {
             protocol: Protocol::TCP,
             ports: Some(target.port.into()),
             need,
-            application: if target.tls { Application::Https } else { Application::Http },
+            application: if target.tls {
+                Application::Https
+            } else {
+                Application::Http
+            },
             is_public: false,
             via: None,
             first_boot: false,
@@ -205,36 +265,57 @@ impl Flow {
     fn first_hop(&self) -> Option<Self> {
         match self.route {
             Route::Direct => Some(self.clone()),
-            Route::Proxy => Some(Self::to_proxy(self.need, self.from.role()?, self.proxy.as_ref()?)),
+            Route::Proxy => Some(Self::to_proxy(
+                self.need,
+                self.from.role()?,
+                self.proxy.as_ref()?,
+            )),
         }
     }
 
     /// Flows with the same key are the same connections.
     fn key(&self) -> (Peer, Peer, Protocol, Option<Ports>, Route) {
-        (self.from.clone(), self.to.clone(), self.protocol, self.ports.clone(), self.route)
+        (
+            self.from.clone(),
+            self.to.clone(),
+            self.protocol,
+            self.ports.clone(),
+            self.route,
+        )
     }
 
     /// The far end, if this is an HTTP or HTTPS request that a proxy could carry.
     pub fn endpoint(&self) -> Option<Endpoint> {
         match &self.to {
-            Peer::Host(host) if matches!(self.application, Application::Http | Application::Https) => Some(Endpoint {
-                host: host.clone(),
-                port: self.ports.as_ref()?.single()?,
-                tls: self.application == Application::Https,
-            }),
+            Peer::Host(host)
+                if matches!(self.application, Application::Http | Application::Https) =>
+            {
+                Some(Endpoint {
+                    host: host.clone(),
+                    port: self.ports.as_ref()?.single()?,
+                    tls: self.application == Application::Https,
+                })
+            }
             _ => None,
         }
     }
 
     /// `tcp 6443`, or `esp`.
     pub fn service(&self) -> String {
-        self.ports.as_ref().map_or_else(|| self.protocol.to_string(), |ports| format!("{} {ports}", self.protocol))
+        self.ports.as_ref().map_or_else(
+            || self.protocol.to_string(),
+            |ports| format!("{} {ports}", self.protocol),
+        )
     }
 }
 
 impl Peer {
     pub fn role(&self) -> Option<Role> {
-        if let Self::Role(role) = self { Some(*role) } else { None }
+        if let Self::Role(role) = self {
+            Some(*role)
+        } else {
+            None
+        }
     }
 }
 
@@ -277,7 +358,16 @@ mod tests {
         let flows = required(&given(yaml).cluster(), release.parse().unwrap()).unwrap();
         flows
             .iter()
-            .map(|f| format!("{} > {} {} {} {}", f.from, f.to, f.service(), f.need.name(), f.route.name()))
+            .map(|f| {
+                format!(
+                    "{} > {} {} {} {}",
+                    f.from,
+                    f.to,
+                    f.service(),
+                    f.need.name(),
+                    f.route.name()
+                )
+            })
             .collect()
     }
 
@@ -287,16 +377,25 @@ mod tests {
 
     #[test]
     fn follows_release_and_publish_mode() {
-        let (old, new, private) =
-            (rows(GCP, "4.16"), rows(GCP, "4.17"), rows(&format!("{GCP}publish: Internal"), "4.17"));
+        let (old, new, private) = (
+            rows(GCP, "4.16"),
+            rows(GCP, "4.17"),
+            rows(&format!("{GCP}publish: Internal"), "4.17"),
+        );
         assert!(has(&old, "209.85.152.0/22 > bootstrap tcp 6080 required") && !has(&new, "6080"));
-        assert!(has(&new, "130.211.0.0/22 > control-plane tcp 6443 required") && !has(&new, "clients > control-plane"));
+        assert!(
+            has(&new, "130.211.0.0/22 > control-plane tcp 6443 required")
+                && !has(&new, "clients > control-plane")
+        );
         assert!(has(&private, "clients > control-plane tcp 6443") && !has(&private, "209.85"));
     }
 
     #[test]
     fn follows_plugin_and_workers() {
-        let rows = rows("networking: {networkType: OpenShiftSDN}\ncompute: [{name: worker, replicas: 0}]", "4.14");
+        let rows = rows(
+            "networking: {networkType: OpenShiftSDN}\ncompute: [{name: worker, replicas: 0}]",
+            "4.14",
+        );
         assert!(has(&rows, "udp 4789") && !has(&rows, "6081"));
         assert!(has(&rows, "clients > control-plane tcp 443 required"));
     }
@@ -305,7 +404,10 @@ mod tests {
     fn mirrors_replace_red_hats_registries_but_not_the_cloud() {
         let mirror = "imageDigestSources: [{source: quay.io/openshift-release-dev, mirrors: ['m.corp:5000/ocp']}]";
         let rows = rows(&format!("{GCP}{mirror}"), "4.19");
-        assert!(has(&rows, "compute > m.corp tcp 5000 required") && has(&rows, "bootstrap > storage.googleapis.com"));
+        assert!(
+            has(&rows, "compute > m.corp tcp 5000 required")
+                && has(&rows, "bootstrap > storage.googleapis.com")
+        );
         assert!(!has(&rows, "quay.io") && !has(&rows, "redhat"));
     }
 
@@ -313,13 +415,22 @@ mod tests {
     fn routes_requests_by_the_generated_list() {
         let rows = rows(&format!("{GCP}{PROXY}  noProxy: .googleapis.com"), "4.19");
         assert!(has(&rows, "compute > quay.io tcp 443 required proxy"));
-        assert!(has(&rows, "bootstrap > storage.googleapis.com tcp 443 required direct"));
-        assert!(has(&rows, "compute > proxy.corp.example tcp 3128 required direct"));
+        assert!(has(
+            &rows,
+            "bootstrap > storage.googleapis.com tcp 443 required direct"
+        ));
+        assert!(has(
+            &rows,
+            "compute > proxy.corp.example tcp 3128 required direct"
+        ));
     }
 
     #[test]
     fn https_goes_direct_with_only_an_http_proxy() {
-        assert!(!has(&rows("proxy: {httpProxy: 'http://p:3128'}", "4.19"), "proxy"));
+        assert!(!has(
+            &rows("proxy: {httpProxy: 'http://p:3128'}", "4.19"),
+            "proxy"
+        ));
     }
 
     #[test]
@@ -327,7 +438,10 @@ mod tests {
         let cluster = crate::testing::given("platform: {aws: {region: eu-west-1}}").cluster();
         let flows = required(&cluster, cluster.release()).unwrap();
         let hosts = HashSet::<_>::from_iter(
-            flows.iter().map(|flow| flow.to.to_string()).filter(|to| to.starts_with("events.")),
+            flows
+                .iter()
+                .map(|flow| flow.to.to_string())
+                .filter(|to| to.starts_with("events.")),
         );
         assert_eq!(Vec::from_iter(hosts), ["events.eu-west-1.amazonaws.com"]);
     }

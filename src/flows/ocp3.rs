@@ -9,29 +9,57 @@ use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 
 const NODES: &[Role] = &[ControlPlane, Compute];
 const MASTERS: &[Role] = &[ControlPlane];
-const DOCKER_HUB: [&str; 4] =
-    ["docker.io", "registry-1.docker.io", "auth.docker.io", "production.cloudflare.docker.com"];
+const DOCKER_HUB: [&str; 4] = [
+    "docker.io",
+    "registry-1.docker.io",
+    "auth.docker.io",
+    "production.cloudflare.docker.com",
+];
 
 pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
-    let Some(master) = install.first_master() else { return Vec::new() };
+    let Some(master) = install.first_master() else {
+        return Vec::new();
+    };
     let node = install.group("nodes").find(|node| !node.is_master());
-    let mut flows = inside(master, if node.is_some() { Compute } else { ControlPlane });
-    let on_each = || [(ControlPlane, master)].into_iter().chain(node.map(|node| (Compute, node)));
-    for (role, machine) in on_each() {
-        let images = registries(machine)
+    let mut flows = inside(
+        master,
+        if node.is_some() {
+            Compute
+        } else {
+            ControlPlane
+        },
+    );
+    let on_each = || {
+        [(ControlPlane, master)]
             .into_iter()
-            .map(|(target, need)| Flow::request("images", "OpenShift's images", need, role, &target));
-        let site = install
-            .settings
-            .site
-            .endpoints
-            .iter()
-            .map(|target| Flow::request("site-endpoint", "listed in site.endpoints", Need::Required, role, target));
+            .chain(node.map(|node| (Compute, node)))
+    };
+    for (role, machine) in on_each() {
+        let images = registries(machine).into_iter().map(|(target, need)| {
+            Flow::request("images", "OpenShift's images", need, role, &target)
+        });
+        let site = install.settings.site.endpoints.iter().map(|target| {
+            Flow::request(
+                "site-endpoint",
+                "listed in site.endpoints",
+                Need::Required,
+                role,
+                target,
+            )
+        });
         flows.extend(routed(machine, Consumer::Docker, images.chain(site)));
     }
-    let catalog = broker_registries(master).into_iter().filter(|_| master.installs_broker());
+    let catalog = broker_registries(master)
+        .into_iter()
+        .filter(|_| master.installs_broker());
     let catalog = catalog.map(|target| {
-        Flow::request("broker-registry", "the broker's catalog of APBs", Need::Degraded, ControlPlane, &target)
+        Flow::request(
+            "broker-registry",
+            "the broker's catalog of APBs",
+            Need::Degraded,
+            ControlPlane,
+            &target,
+        )
     });
     flows.extend(routed(master, Consumer::Broker, catalog));
 
@@ -53,29 +81,86 @@ pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
             "package repositories, cloud APIs, storage and add-ons are not listed; put their URLs under `site.endpoints` in shiftcheck.yaml"
         }
     };
-    [Gap::new("inventory-flows", why)].into_iter().chain(install.unknown_values()).collect()
+    [Gap::new("inventory-flows", why)]
+        .into_iter()
+        .chain(install.unknown_values())
+        .collect()
 }
 
 fn inside(master: Machine, routers: Role) -> Vec<Flow> {
     let (api, tcp, udp) = (master.api_port().to_string(), Protocol::TCP, Protocol::UDP);
-    let uses = |plugin: &str, default| master.flag(&format!("openshift_use_{plugin}"), default) != Some(false);
-    let [nodes, masters, routers] =
-        [NODES, MASTERS, &[routers]].map(|roles| Vec::from_iter(roles.iter().copied().map(Peer::Role)));
+    let uses = |plugin: &str, default| {
+        master.flag(&format!("openshift_use_{plugin}"), default) != Some(false)
+    };
+    let [nodes, masters, routers] = [NODES, MASTERS, &[routers]]
+        .map(|roles| Vec::from_iter(roles.iter().copied().map(Peer::Role)));
     let clients = vec![Peer::Clients];
     let table = [
-        ("api", "OpenShift API", &nodes, &masters, tcp, api.as_str(), true),
-        ("api-clients", "API and web console", &clients, &masters, tcp, &api, true),
+        (
+            "api",
+            "OpenShift API",
+            &nodes,
+            &masters,
+            tcp,
+            api.as_str(),
+            true,
+        ),
+        (
+            "api-clients",
+            "API and web console",
+            &clients,
+            &masters,
+            tcp,
+            &api,
+            true,
+        ),
         ("etcd", "etcd", &masters, &masters, tcp, "2379-2380", true),
-        ("kubelet", "kubelet: logs, exec and metrics", &masters, &nodes, tcp, "10250", true),
+        (
+            "kubelet",
+            "kubelet: logs, exec and metrics",
+            &masters,
+            &nodes,
+            tcp,
+            "10250",
+            true,
+        ),
         ("dns", "cluster DNS", &nodes, &masters, tcp, "8053", true),
-        ("dns-udp", "cluster DNS", &nodes, &masters, udp, "8053", true),
-        ("vxlan", "pod network (VXLAN)", &nodes, &nodes, udp, "4789", uses("openshift_sdn", true)),
-        ("calico-control", "Calico's BGP", &nodes, &nodes, tcp, "179", uses("calico", false)),
+        (
+            "dns-udp",
+            "cluster DNS",
+            &nodes,
+            &masters,
+            udp,
+            "8053",
+            true,
+        ),
+        (
+            "vxlan",
+            "pod network (VXLAN)",
+            &nodes,
+            &nodes,
+            udp,
+            "4789",
+            uses("openshift_sdn", true),
+        ),
+        (
+            "calico-control",
+            "Calico's BGP",
+            &nodes,
+            &nodes,
+            tcp,
+            "179",
+            uses("calico", false),
+        ),
         ("ingress", "routes", &clients, &routers, tcp, "80,443", true),
     ];
     let mut flows = Vec::new();
-    for (id, purpose, senders, receivers, protocol, ports, _) in table.into_iter().filter(|row| row.6) {
-        let pairs = receivers.iter().flat_map(|to| senders.iter().map(move |from| (from.clone(), to.clone())));
+    for (id, purpose, senders, receivers, protocol, ports, _) in
+        table.into_iter().filter(|row| row.6)
+    {
+        let pairs = receivers
+            .iter()
+            .flat_map(|to| senders.iter().map(move |from| (from.clone(), to.clone())));
         flows.extend(pairs.map(|(from, to)| Flow {
             id,
             purpose,
@@ -97,25 +182,43 @@ fn inside(master: Machine, routers: Role) -> Vec<Flow> {
 }
 
 fn named(hosts: &[&str]) -> Vec<Endpoint> {
-    hosts.iter().map(|host| Endpoint::https(Host::new(host))).collect()
+    hosts
+        .iter()
+        .map(|host| Endpoint::https(Host::new(host)))
+        .collect()
 }
 
 fn red_hat(machine: Machine) -> Vec<Endpoint> {
     named(
-        &["registry.redhat.io", "registry.access.redhat.com", "access.redhat.com"]
-            [usize::from(machine.release() < V3_11)..],
+        &[
+            "registry.redhat.io",
+            "registry.access.redhat.com",
+            "access.redhat.com",
+        ][usize::from(machine.release() < V3_11)..],
     )
 }
 
 /// The public registries answer on several hosts.
 fn with_companions(machine: Machine, registry: Endpoint) -> Vec<Endpoint> {
     let families = [named(&DOCKER_HUB), red_hat(machine)];
-    families.into_iter().find(|family| family.contains(&registry)).unwrap_or_else(|| vec![registry])
+    families
+        .into_iter()
+        .find(|family| family.contains(&registry))
+        .unwrap_or_else(|| vec![registry])
 }
 
 fn registries(machine: Machine) -> Vec<(Endpoint, Need)> {
-    let usual = || if machine.is_enterprise() { red_hat(machine) } else { named(&DOCKER_HUB) };
-    let own = machine.registries("oreg_url").pop().map_or_else(usual, |registry| with_companions(machine, registry));
+    let usual = || {
+        if machine.is_enterprise() {
+            red_hat(machine)
+        } else {
+            named(&DOCKER_HUB)
+        }
+    };
+    let own = machine
+        .registries("oreg_url")
+        .pop()
+        .map_or_else(usual, |registry| with_companions(machine, registry));
     let further = machine
         .registries("openshift_docker_additional_registries")
         .into_iter()
@@ -127,7 +230,11 @@ fn registries(machine: Machine) -> Vec<(Endpoint, Need)> {
 }
 
 fn broker_registries(master: Machine) -> Vec<Endpoint> {
-    let usual = || match master.text("ansible_service_broker_registry_type").as_deref().map(String::as_str) {
+    let usual = || match master
+        .text("ansible_service_broker_registry_type")
+        .as_deref()
+        .map(String::as_str)
+    {
         Some("rhcc") => red_hat(master),
         Some("dockerhub") => named(&DOCKER_HUB),
         Some(_) => Vec::new(),
@@ -149,7 +256,11 @@ fn routed(machine: Machine, consumer: Consumer, requests: impl Iterator<Item = F
         .map(|(list, target)| list.way(consumer.client(), &target.into()))
     {
         Some(Routing::Proxied(url)) => {
-            let flow = Flow { route: Route::Proxy, proxy: url.and_then(|url| url.lenient_endpoint()), ..flow };
+            let flow = Flow {
+                route: Route::Proxy,
+                proxy: url.and_then(|url| url.lenient_endpoint()),
+                ..flow
+            };
             [flow.first_hop(), Some(flow)]
         }
         _ => [None, Some(flow)],

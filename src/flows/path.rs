@@ -23,36 +23,72 @@ impl FlowPath {
         amend: impl Fn(&mut Connection, Ends),
     ) -> Self {
         let platform = &cluster.config.platform;
-        let (on_gcp, on_azure) = (clouds.gcp.as_ref().zip(platform.gcp()), clouds.azure.as_ref().zip(platform.azure()));
-        let subnets =
-            on_gcp.map(|(deployment, _)| &deployment.subnets).or(on_azure.map(|(deployment, _)| &deployment.subnets));
-        let (Some(subnets), Some(hop)) = (subnets, flow.first_hop()) else { return Self::default() };
+        let (on_gcp, on_azure) = (
+            clouds.gcp.as_ref().zip(platform.gcp()),
+            clouds.azure.as_ref().zip(platform.azure()),
+        );
+        let subnets = on_gcp
+            .map(|(deployment, _)| &deployment.subnets)
+            .or(on_azure.map(|(deployment, _)| &deployment.subnets));
+        let (Some(subnets), Some(hop)) = (subnets, flow.first_hop()) else {
+            return Self::default();
+        };
         let connect = |flow: &Flow, ends| {
-            let mut connection =
-                Connection::of(flow, KnownAddresses { site: cluster.site(), cluster: Some((cluster, subnets)) });
+            let mut connection = Connection::of(
+                flow,
+                KnownAddresses {
+                    site: cluster.site(),
+                    cluster: Some((cluster, subnets)),
+                },
+            );
             amend(&mut connection, ends);
             connection
         };
-        let first = connect(&hop, if flow.route == Route::Direct { Ends::Both } else { Ends::Sender });
+        let first = connect(
+            &hop,
+            if flow.route == Route::Direct {
+                Ends::Both
+            } else {
+                Ends::Sender
+            },
+        );
         let steps = match (on_gcp, on_azure) {
             (Some((deployment, gcp)), _) => gcp::through_cluster(cluster, gcp, deployment, first),
-            (_, Some((deployment, azure))) => azure::through_cluster(cluster, azure, deployment, first),
+            (_, Some((deployment, azure))) => {
+                azure::through_cluster(cluster, azure, deployment, first)
+            }
             _ => Vec::new(),
         };
         if flow.route == Route::Direct {
-            return Self { approach: Vec::new(), steps };
+            return Self {
+                approach: Vec::new(),
+                steps,
+            };
         }
-        let onward = on_azure.zip(flow.proxy.as_ref()).map(|((deployment, _), proxy)| {
-            let onward = connect(&Flow { from: Peer::Host(proxy.host.clone()), ..flow.clone() }, Ends::Receiver);
-            azure::from_proxy(cluster, deployment, &onward)
-        });
-        Self { approach: steps, steps: onward.unwrap_or_default() }
+        let onward = on_azure
+            .zip(flow.proxy.as_ref())
+            .map(|((deployment, _), proxy)| {
+                let onward = connect(
+                    &Flow {
+                        from: Peer::Host(proxy.host.clone()),
+                        ..flow.clone()
+                    },
+                    Ends::Receiver,
+                );
+                azure::from_proxy(cluster, deployment, &onward)
+            });
+        Self {
+            approach: steps,
+            steps: onward.unwrap_or_default(),
+        }
     }
 
     /// The step that settles the verdict. An approach that nothing was supplied for does not hide what was judged.
     pub fn deciding(&self) -> Option<&Step> {
         match (deciding(&self.approach), deciding(&self.steps)) {
-            (Some(first), Some(onward)) if first.verdict == Verdict::Unchecked || first.verdict <= onward.verdict => {
+            (Some(first), Some(onward))
+                if first.verdict == Verdict::Unchecked || first.verdict <= onward.verdict =>
+            {
                 Some(onward)
             }
             (first, onward) => first.or(onward),
@@ -60,7 +96,8 @@ impl FlowPath {
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.deciding().map_or(Verdict::Unchecked, |step| step.verdict)
+        self.deciding()
+            .map_or(Verdict::Unchecked, |step| step.verdict)
     }
 }
 
@@ -76,6 +113,8 @@ pub(super) enum Ends {
 pub(super) fn deciding(steps: &[Step]) -> Option<&Step> {
     let worst = steps.iter().map(|step| step.verdict).max()?;
     let is_filter = |step: &Step| !matches!(step.stage, Stage::GcpRoute | Stage::AzureRoute);
-    let by_rule = steps.iter().rfind(|step| worst == Verdict::Allow && step.rule.is_some() && is_filter(step));
+    let by_rule = steps
+        .iter()
+        .rfind(|step| worst == Verdict::Allow && step.rule.is_some() && is_filter(step));
     by_rule.or_else(|| steps.iter().find(|step| step.verdict == worst))
 }

@@ -14,17 +14,22 @@ impl Proposal {
     /// `None` if no flow was judged.
     pub fn of(results: &FlowResults, taken: &mut Taken) -> anyhow::Result<Option<Self>> {
         let clouds = &results.subject.clouds;
-        if let Some((deployment, vpc)) =
-            clouds.gcp.as_ref().and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
+        if let Some((deployment, vpc)) = clouds
+            .gcp
+            .as_ref()
+            .and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
         {
-            return Ok(Some(Self::Gcp(crate::platform::gcp::proposal::propose(results, deployment, vpc, taken))));
+            return Ok(Some(Self::Gcp(crate::platform::gcp::proposal::propose(
+                results, deployment, vpc, taken,
+            ))));
         }
-        let is_judged =
-            results.steps().any(|step| step.evaluation.is_some() || step.rule.is_some() || step.remedy.is_some());
+        let is_judged = results
+            .steps()
+            .any(|step| step.evaluation.is_some() || step.rule.is_some() || step.remedy.is_some());
         match &clouds.azure {
-            Some(deployment) if is_judged => {
-                Ok(Some(Self::Azure(crate::platform::azure::proposal::propose(results, &deployment.resources, taken)?)))
-            }
+            Some(deployment) if is_judged => Ok(Some(Self::Azure(
+                crate::platform::azure::proposal::propose(results, &deployment.resources, taken)?,
+            ))),
             _ => Ok(None),
         }
     }
@@ -82,8 +87,10 @@ pub struct StillBlocked(BTreeMap<String, Vec<String>>);
 
 impl StillBlocked {
     pub fn add(&mut self, result: &FlowResult, remedy: String) {
-        let (flows, flow) =
-            (self.0.entry(remedy).or_default(), format!("{} ({})", result.flow.purpose, result.flow.service()));
+        let (flows, flow) = (
+            self.0.entry(remedy).or_default(),
+            format!("{} ({})", result.flow.purpose, result.flow.service()),
+        );
         if !flows.contains(&flow) {
             flows.push(flow);
         }
@@ -94,7 +101,9 @@ impl StillBlocked {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|(remedy, flows)| format!("Not cured: {}. {remedy}.", prose::and(flows)))
+        self.0
+            .iter()
+            .map(|(remedy, flows)| format!("Not cured: {}. {remedy}.", prose::and(flows)))
     }
 }
 
@@ -108,15 +117,27 @@ pub struct Taken {
 
 impl Taken {
     pub fn name(&mut self, stem: &str) -> String {
-        let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
-        names.find(|name| self.names.insert(name.clone())).unwrap_or_default()
+        let mut names =
+            std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+        names
+            .find(|name| self.names.insert(name.clone()))
+            .unwrap_or_default()
     }
 }
 
 /// A cluster's name as both clouds take it within a rule's: short, and of lower-case letters, digits and hyphens.
 pub fn plain_name(cluster: &str) -> String {
-    let words = cluster.split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit()).filter(|word| !word.is_empty());
-    let name: String =
-        Vec::from_iter(words).join("-").chars().skip_while(|c| !c.is_ascii_lowercase()).take(20).collect();
-    Some(name.trim_end_matches('-')).filter(|name| !name.is_empty()).unwrap_or("cluster").to_owned()
+    let words = cluster
+        .split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit())
+        .filter(|word| !word.is_empty());
+    let name: String = Vec::from_iter(words)
+        .join("-")
+        .chars()
+        .skip_while(|c| !c.is_ascii_lowercase())
+        .take(20)
+        .collect();
+    Some(name.trim_end_matches('-'))
+        .filter(|name| !name.is_empty())
+        .unwrap_or("cluster")
+        .to_owned()
 }

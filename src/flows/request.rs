@@ -46,17 +46,24 @@ impl TraceRequest {
         }
         let is_api = config.is_some_and(|config| {
             let name = self.to.strip_suffix(&config.cluster_domain());
-            name == Some("api-int.") || (name == Some("api.") && config.is_private(false) && config.proxy.is_none())
+            name == Some("api-int.")
+                || (name == Some("api.") && config.is_private(false) && config.proxy.is_none())
         });
-        let is_own_route =
-            config.is_some_and(|config| is_within(&self.to, &format!("apps.{}", config.cluster_domain())));
+        let is_own_route = config.is_some_and(|config| {
+            is_within(&self.to, &format!("apps.{}", config.cluster_domain()))
+        });
         // Labels say enough of a node to need no install-config.
         let has_nodes = cluster.is_some() || !self.labels.is_empty();
         Ok(Flow {
             id: "trace",
             purpose: "",
             source: "",
-            from: peer(self.from.as_deref().unwrap_or("compute"), "--from", has_nodes, proxy.as_ref())?,
+            from: peer(
+                self.from.as_deref().unwrap_or("compute"),
+                "--from",
+                has_nodes,
+                proxy.as_ref(),
+            )?,
             to: if is_api {
                 Peer::Role(Role::ControlPlane)
             } else {
@@ -65,7 +72,11 @@ impl TraceRequest {
             protocol: self.protocol,
             ports: port.map(Into::into),
             need: Need::Required,
-            application: if is_to_proxy { Application::Other } else { self.application },
+            application: if is_to_proxy {
+                Application::Other
+            } else {
+                self.application
+            },
             is_public: !is_to_proxy,
             via: is_own_route.then_some(Balancer::Ingress),
             first_boot: false,
@@ -87,14 +98,18 @@ impl TraceRequest {
         }
         if ends != Ends::Sender {
             set(&mut connection.to, &self.to_vm);
-            connection.to.addresses = self.to_ip.map_or(connection.to.addresses.clone(), Into::into);
+            connection.to.addresses = self
+                .to_ip
+                .map_or(connection.to.addresses.clone(), Into::into);
         }
     }
 }
 
 fn peer(text: &str, flag: &str, has_nodes: bool, proxy: Option<&Endpoint>) -> Result<Peer> {
     if let Some(role) = Role::ALL.into_iter().find(|role| role.name() == text) {
-        return has_nodes.then_some(Peer::Role(role)).with_context(|| format!("{flag} {role} needs an install-config"));
+        return has_nodes
+            .then_some(Peer::Role(role))
+            .with_context(|| format!("{flag} {role} needs an install-config"));
     }
     if text == "proxy" {
         return proxy
@@ -103,9 +118,12 @@ fn peer(text: &str, flag: &str, has_nodes: bool, proxy: Option<&Endpoint>) -> Re
     }
     let takes_names = flag == "--to";
     let is_plausible = |host: &Host| {
-        matches!(host, Host::Address(_)) || (takes_names && text.contains('.') && text.contains(char::is_alphabetic))
+        matches!(host, Host::Address(_))
+            || (takes_names && text.contains('.') && text.contains(char::is_alphabetic))
     };
-    let range = parse_range(text).filter(|_| text.contains('/')).map(Peer::Range);
+    let range = parse_range(text)
+        .filter(|_| text.contains('/'))
+        .map(Peer::Range);
     range.or(Host::parse(text).filter(is_plausible).map(Peer::Host)).with_context(|| {
         let host = if takes_names { ", a host name" } else { "" };
         format!("{flag} {} is not bootstrap, control-plane, compute, proxy{host}, an address or a CIDR", quote(text))

@@ -29,12 +29,19 @@ pub struct FlowResults<'a> {
 
 impl FlowResult {
     pub fn unchecked(flow: Flow) -> Self {
-        Self { flow, way: FlowPath::default() }
+        Self {
+            flow,
+            way: FlowPath::default(),
+        }
     }
 
     /// The steps that findings speak of: none for an optional flow, and none that another flow has too.
     pub fn steps(&self) -> &[Step] {
-        if self.flow.need == Need::Optional { &[] } else { &self.way.steps }
+        if self.flow.need == Need::Optional {
+            &[]
+        } else {
+            &self.way.steps
+        }
     }
 
     /// The worst of those.
@@ -47,7 +54,9 @@ impl FlowResult {
     }
 
     pub fn is_blocked_in(&self, others: &[Self]) -> bool {
-        others.iter().any(|other| other.flow.key() == self.flow.key() && other.is(Verdict::Deny))
+        others
+            .iter()
+            .any(|other| other.flow.key() == self.flow.key() && other.is(Verdict::Deny))
     }
 }
 
@@ -55,18 +64,39 @@ impl<'a> FlowResults<'a> {
     pub fn of(subject: &'a Cluster) -> Result<Self> {
         let cluster = &subject.cluster;
         let flows = judge(cluster, cluster.release(), &subject.clouds)?;
-        let older = subject.clouds.gcp.as_ref().zip(cluster.config.platform.gcp()).filter(|(deployment, gcp)| {
-            let is_recent = !gcp.firewall_management.is_empty()
-                || gcp.endpoint.is_some()
-                || deployment.supplied.machines.iter().any(|machine| machine.kind == MachineKind::GcpMachine);
-            cluster.target.named().is_none() && deployment.supplied.vpc.is_some() && !is_recent
-        });
+        let older = subject
+            .clouds
+            .gcp
+            .as_ref()
+            .zip(cluster.config.platform.gcp())
+            .filter(|(deployment, gcp)| {
+                let is_recent = !gcp.firewall_management.is_empty()
+                    || gcp.endpoint.is_some()
+                    || deployment
+                        .supplied
+                        .machines
+                        .iter()
+                        .any(|machine| machine.kind == MachineKind::GcpMachine);
+                cluster.target.named().is_none() && deployment.supplied.vpc.is_some() && !is_recent
+            });
         let older = older.map(|(deployment, gcp)| {
             let release = Release(CLUSTER_API.0, CLUSTER_API.1 - 1);
-            let gcp = Some(GcpNetwork::new(cluster, gcp, release, deployment.supplied.clone()));
-            anyhow::Ok((release, judge(cluster, release, &Clouds { gcp, azure: None })?))
+            let gcp = Some(GcpNetwork::new(
+                cluster,
+                gcp,
+                release,
+                deployment.supplied.clone(),
+            ));
+            anyhow::Ok((
+                release,
+                judge(cluster, release, &Clouds { gcp, azure: None })?,
+            ))
         });
-        Ok(Self { subject, flows, older: older.transpose()? })
+        Ok(Self {
+            subject,
+            flows,
+            older: older.transpose()?,
+        })
     }
 
     pub fn cluster(&self) -> &'a Ocp4Cluster {
@@ -83,11 +113,17 @@ impl<'a> FlowResults<'a> {
 
     /// Whether `rule` names one of the cluster's tags, or would match a flow that matters.
     pub fn bears(&self, stage: Stage, rule: &Rule) -> bool {
-        self.steps().filter(|step| step.stage == stage).filter_map(|step| step.evaluation.as_ref()).any(|evaluation| {
-            let packets = &evaluation.query.packets;
-            rule.may_match(packets)
-                || rule.must.iter().any(|own| !own.target.is_all() && own.target.intersects(&packets.target))
-        })
+        self.steps()
+            .filter(|step| step.stage == stage)
+            .filter_map(|step| step.evaluation.as_ref())
+            .any(|evaluation| {
+                let packets = &evaluation.query.packets;
+                rule.may_match(packets)
+                    || rule
+                        .must
+                        .iter()
+                        .any(|own| !own.target.is_all() && own.target.intersects(&packets.target))
+            })
     }
 
     /// Whether any flow meets these rules.
@@ -98,11 +134,19 @@ impl<'a> FlowResults<'a> {
     }
 
     pub fn is_checked(&self) -> bool {
-        self.flows.iter().any(|result| result.way.verdict() != Verdict::Unchecked)
+        self.flows
+            .iter()
+            .any(|result| result.way.verdict() != Verdict::Unchecked)
     }
 }
 
 fn judge(cluster: &Ocp4Cluster, release: Release, clouds: &Clouds) -> Result<Vec<FlowResult>> {
-    let result = |flow: Flow| FlowResult { way: FlowPath::of(cluster, clouds, &flow, |_, _| ()), flow };
-    Ok(super::required(cluster, release)?.into_iter().map(result).collect())
+    let result = |flow: Flow| FlowResult {
+        way: FlowPath::of(cluster, clouds, &flow, |_, _| ()),
+        flow,
+    };
+    Ok(super::required(cluster, release)?
+        .into_iter()
+        .map(result)
+        .collect())
 }

@@ -75,28 +75,53 @@ pub struct Evaluation {
 
 impl Step {
     pub fn said(stage: Stage, verdict: Verdict, why: impl Into<String>) -> Self {
-        Self { stage, verdict, rule: None, why: Some(why.into()), evaluation: None, remedy: None }
+        Self {
+            stage,
+            verdict,
+            rule: None,
+            why: Some(why.into()),
+            evaluation: None,
+            remedy: None,
+        }
     }
 
-    pub fn tried(stage: Stage, firewall: &Arc<Firewall>, query: Query, connection: &Connection) -> Self {
+    pub fn tried(
+        stage: Stage,
+        firewall: &Arc<Firewall>,
+        query: Query,
+        connection: &Connection,
+    ) -> Self {
         let decision = firewall.decide(&query);
         let whole = &decision.whole;
         let for_some = || {
-            let part = decision
-                .parts
-                .iter()
-                .find(|part| part.rule.as_ref().map(Arc::as_ptr) == whole.rule.as_ref().map(Arc::as_ptr))?;
+            let part = decision.parts.iter().find(|part| {
+                part.rule.as_ref().map(Arc::as_ptr) == whole.rule.as_ref().map(Arc::as_ptr)
+            })?;
             let is_source = !query.each_source && part.packets.source != query.packets.source;
-            let hint = if is_source { connection.from.hint } else { connection.to.hint };
-            Some(format!("{} holds for only some of the possible addresses, and {hint}", whole.rule.as_ref()?))
+            let hint = if is_source {
+                connection.from.hint
+            } else {
+                connection.to.hint
+            };
+            Some(format!(
+                "{} holds for only some of the possible addresses, and {hint}",
+                whole.rule.as_ref()?
+            ))
         };
-        let why = whole.why.clone().or_else(|| (whole.verdict == Verdict::Unknown).then(for_some)?);
+        let why = whole
+            .why
+            .clone()
+            .or_else(|| (whole.verdict == Verdict::Unknown).then(for_some)?);
         Self {
             stage,
             verdict: whole.verdict,
             rule: whole.rule.clone(),
             why,
-            evaluation: Some(Evaluation { firewall: Arc::clone(firewall), query, decision }),
+            evaluation: Some(Evaluation {
+                firewall: Arc::clone(firewall),
+                query,
+                decision,
+            }),
             remedy: None,
         }
     }
@@ -104,7 +129,11 @@ impl Step {
     /// For a denial that rests on a fact which is not confirmed, or on an export that may not show everything.
     pub fn doubted(self, why: &str) -> Self {
         if self.verdict == Verdict::Deny {
-            Self { verdict: Verdict::Unknown, why: Some(why.to_owned()), ..self }
+            Self {
+                verdict: Verdict::Unknown,
+                why: Some(why.to_owned()),
+                ..self
+            }
         } else {
             self
         }
@@ -112,7 +141,11 @@ impl Step {
 
     /// What a step comes to when it depends on a part that a snapshot lacks.
     pub fn unread(stage: Stage, missing: &crate::formats::snapshot::MissingPart) -> Self {
-        Self::said(stage, Verdict::Unknown, format!("the snapshot lacks a part: {}", missing.why))
+        Self::said(
+            stage,
+            Verdict::Unknown,
+            format!("the snapshot lacks a part: {}", missing.why),
+        )
     }
 
     /// The rule, or what stands in for one.

@@ -61,14 +61,28 @@ impl Snapshot {
             return Ok(None);
         }
         let at = json.location(file);
-        if json.get("version").scalar().and_then(|text| text.parse().ok()) != Some(VERSION) {
+        if json
+            .get("version")
+            .scalar()
+            .and_then(|text| text.parse().ok())
+            != Some(VERSION)
+        {
             let cause = "it is a snapshot of a version that this release does not know";
             return Err(Unreadable::malformed(at, cause, "upgrade shiftcheck"));
         }
-        let damaged =
-            |key| Unreadable::malformed(at.clone(), format!("the snapshot's `{key}` cannot be read"), TAKE_AGAIN);
-        let missing =
-            |entry: &Json| Some(MissingPart { part: named(entry.get("part"))?, why: entry.get("why").string() });
+        let damaged = |key| {
+            Unreadable::malformed(
+                at.clone(),
+                format!("the snapshot's `{key}` cannot be read"),
+                TAKE_AGAIN,
+            )
+        };
+        let missing = |entry: &Json| {
+            Some(MissingPart {
+                part: named(entry.get("part"))?,
+                why: entry.get("why").string(),
+            })
+        };
         let listed = Some(json.get("missing")).filter(|list| matches!(list, Json::List(_)));
         Ok(Some(Self {
             cloud: named(json.get("cloud")).ok_or_else(|| damaged("cloud"))?,
@@ -81,7 +95,11 @@ impl Snapshot {
     }
 
     pub fn without_resources(&self) -> Unreadable {
-        Unreadable::malformed(self.at.clone(), "the snapshot's `resources` cannot be read", TAKE_AGAIN)
+        Unreadable::malformed(
+            self.at.clone(),
+            "the snapshot's `resources` cannot be read",
+            TAKE_AGAIN,
+        )
     }
 
     /// In seconds, at the Unix time `now`.
@@ -103,7 +121,10 @@ pub fn lack<'a>(
     snapshots: impl IntoIterator<Item = &'a Arc<Snapshot>>,
     parts: &[SnapshotPart],
 ) -> Option<&'a MissingPart> {
-    snapshots.into_iter().flat_map(|snapshot| &snapshot.missing).find(|missing| parts.contains(&missing.part))
+    snapshots
+        .into_iter()
+        .flat_map(|snapshot| &snapshot.missing)
+        .find(|missing| parts.contains(&missing.part))
 }
 
 fn named<T: serde::de::DeserializeOwned>(json: &Json) -> Option<T> {

@@ -12,13 +12,17 @@ use crate::source::paths;
 
 pub async fn client(path: &Path) -> Result<Client> {
     std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let file = Kubeconfig::read_from(path).map_err(|_| anyhow!("{} is not a kubeconfig", path.display()))?;
+    let file = Kubeconfig::read_from(path)
+        .map_err(|_| anyhow!("{} is not a kubeconfig", path.display()))?;
     let connect = async {
-        let mut config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?;
+        let mut config =
+            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await?;
         trim_tokens(&mut config.auth_info)?;
         Client::try_from(config).map_err(without_credentials)
     };
-    connect.await.with_context(|| format!("cannot use {}", path.display()))
+    connect
+        .await
+        .with_context(|| format!("cannot use {}", path.display()))
 }
 
 /// A token from a `|` block or a file usually ends in a line break, on which the library panics or fails.
@@ -32,7 +36,10 @@ fn trim_tokens(user: &mut AuthInfo) -> Result<()> {
             user.token = Some(trimmed(&file.text)?.into());
         }
     }
-    let settings = user.auth_provider.iter_mut().flat_map(|provider| &mut provider.config);
+    let settings = user
+        .auth_provider
+        .iter_mut()
+        .flat_map(|provider| &mut provider.config);
     for (_, token) in settings.filter(|(key, _)| key.ends_with("-token")) {
         *token = trimmed(token)?;
     }
@@ -49,21 +56,27 @@ fn trimmed(token: &str) -> Result<String> {
 /// The library's error, unless it quotes the proxy's URL or what a credential plugin printed.
 pub fn without_credentials(error: kube::Error) -> anyhow::Error {
     match error {
-        kube::Error::ProxyProtocolUnsupported { .. } | kube::Error::ProxyProtocolDisabled { .. } => {
-            anyhow!("the proxy in `proxy-url` or HTTPS_PROXY must be an `http://` or `https://` URL")
+        kube::Error::ProxyProtocolUnsupported { .. }
+        | kube::Error::ProxyProtocolDisabled { .. } => {
+            anyhow!(
+                "the proxy in `proxy-url` or HTTPS_PROXY must be an `http://` or `https://` URL"
+            )
         }
         kube::Error::Auth(cause) => of_plugin(&cause).unwrap_or_else(|| cause.into()),
         // A plugin that is run again for a fresh token fails inside a request.
-        kube::Error::Service(cause) => {
-            cause.downcast_ref().and_then(of_plugin).unwrap_or_else(|| kube::Error::Service(cause).into())
-        }
+        kube::Error::Service(cause) => cause
+            .downcast_ref()
+            .and_then(of_plugin)
+            .unwrap_or_else(|| kube::Error::Service(cause).into()),
         other => other.into(),
     }
 }
 
 fn of_plugin(error: &AuthError) -> Option<anyhow::Error> {
     match error {
-        AuthError::AuthExecRun { out, .. } => Some(anyhow!("the credential plugin failed with {}", out.status)),
+        AuthError::AuthExecRun { out, .. } => {
+            Some(anyhow!("the credential plugin failed with {}", out.status))
+        }
         AuthError::AuthExecParse(_) | AuthError::AuthExec(_) | AuthError::ParseTokenKey(_) => {
             Some(anyhow!("the credential plugin gave no usable token"))
         }

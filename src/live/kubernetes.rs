@@ -30,8 +30,9 @@ impl Kubernetes {
         let client = match kubeconfig {
             Some(path) => kubeconfig::client(path).await?,
             None => {
-                let config = Config::incluster()
-                    .context("this is not a pod with a service account; set KUBE_CONFIG or --kubeconfig")?;
+                let config = Config::incluster().context(
+                    "this is not a pod with a service account; set KUBE_CONFIG or --kubeconfig",
+                )?;
                 Client::try_from(config).map_err(kubeconfig::without_credentials)?
             }
         };
@@ -39,9 +40,15 @@ impl Kubernetes {
     }
 
     pub fn api(&self, kind: &str, namespace: Option<&str>) -> Api<DynamicObject> {
-        let group = if kind == htpasswd::KIND { htpasswd::GROUP } else { "" };
-        let (client, resource) =
-            (self.client.clone(), ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)));
+        let group = if kind == htpasswd::KIND {
+            htpasswd::GROUP
+        } else {
+            ""
+        };
+        let (client, resource) = (
+            self.client.clone(),
+            ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind)),
+        );
         match namespace {
             Some(namespace) => Api::namespaced_with(client, namespace, &resource),
             None => Api::all_with(client, &resource),
@@ -50,36 +57,70 @@ impl Kubernetes {
 
     /// Lists the users, and gets only what they name.
     pub async fn logins(&self) -> Result<Logins> {
-        let users = in_time(self.api(htpasswd::KIND, self.namespace.as_deref()).list(&ListParams::default())).await;
+        let users = in_time(
+            self.api(htpasswd::KIND, self.namespace.as_deref())
+                .list(&ListParams::default()),
+        )
+        .await;
         let mut logins = Logins::default();
         for user in users
             .context("cannot list htpasswdusers.flanga.io; is its CRD installed, and may this account list them?")?
         {
             logins.add(&object(htpasswd::KIND, &user)?, false);
         }
-        let wanted = BTreeSet::from_iter(logins.resources.iter().flat_map(|resource| resource.references()).cloned());
-        let stores = stream::iter(wanted.iter().filter(|id| crate::net::dns_name_fault(&id.name).is_none()))
-            .map(|id| self.get(id))
-            .buffered(8);
-        stores.try_collect::<Vec<_>>().await?.iter().flatten().for_each(|store| logins.add(store, false));
+        let wanted = BTreeSet::from_iter(
+            logins
+                .resources
+                .iter()
+                .flat_map(|resource| resource.references())
+                .cloned(),
+        );
+        let stores = stream::iter(
+            wanted
+                .iter()
+                .filter(|id| crate::net::dns_name_fault(&id.name).is_none()),
+        )
+        .map(|id| self.get(id))
+        .buffered(8);
+        stores
+            .try_collect::<Vec<_>>()
+            .await?
+            .iter()
+            .flatten()
+            .for_each(|store| logins.add(store, false));
         Ok(logins)
     }
 
     async fn get(&self, id: &ObjectId) -> Result<Option<Object>> {
-        let found = unless_absent(in_time(self.api(&id.kind, Some(&id.namespace)).get(&id.name)).await);
-        found.with_context(|| format!("cannot get {id}"))?.map(|found| object(&id.kind, &found)).transpose()
+        let found =
+            unless_absent(in_time(self.api(&id.kind, Some(&id.namespace)).get(&id.name)).await);
+        found
+            .with_context(|| format!("cannot get {id}"))?
+            .map(|found| object(&id.kind, &found))
+            .transpose()
     }
 
     /// The users in the Secret's `htpasswd` key. An empty patch returns the Secret, so this takes no more rights than
     /// `store` does.
     pub async fn stored_users(&self, secret: &ObjectId) -> Result<Hashes> {
         let api = self.api("Secret", Some(&secret.namespace));
-        let found = in_time(api.patch(&secret.name, &PatchParams::default(), &Patch::Merge(json!({})))).await;
+        let found = in_time(api.patch(
+            &secret.name,
+            &PatchParams::default(),
+            &Patch::Merge(json!({})),
+        ))
+        .await;
         let mut logins = Logins::default();
-        if let Some(found) = unless_absent(found).with_context(|| format!("cannot read {secret}"))? {
+        if let Some(found) =
+            unless_absent(found).with_context(|| format!("cannot read {secret}"))?
+        {
             logins.add(&object("Secret", &found)?, true);
         }
-        Ok(logins.tables.iter().flat_map(|table| table.hashes()).collect())
+        Ok(logins
+            .tables
+            .iter()
+            .flat_map(|table| table.hashes())
+            .collect())
     }
 
     /// Sets the Secret's `htpasswd` key, and leaves the rest of it alone.
@@ -88,7 +129,10 @@ impl Kubernetes {
         let patch = Patch::Apply(
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret.name}, "data": data}),
         );
-        let (api, params) = (self.api("Secret", Some(&secret.namespace)), PatchParams::apply("shiftcheck").force());
+        let (api, params) = (
+            self.api("Secret", Some(&secret.namespace)),
+            PatchParams::apply("shiftcheck").force(),
+        );
         in_time(api.patch(&secret.name, &params, &patch))
             .await
             .map(drop)
@@ -116,12 +160,24 @@ fn unless_absent<T>(answer: Result<T>) -> Result<Option<T>> {
 
 /// `found` as if it were read from a file, so that one reader serves both. The items of a list state no kind.
 pub fn object(kind: &str, found: &DynamicObject) -> Result<Object> {
-    let version = if kind == htpasswd::KIND { "flanga.io/v1" } else { "v1" };
-    let (metadata, data) = (json!({"name": found.name_any(), "namespace": found.namespace()}), &found.data);
+    let version = if kind == htpasswd::KIND {
+        "flanga.io/v1"
+    } else {
+        "v1"
+    };
+    let (metadata, data) = (
+        json!({"name": found.name_any(), "namespace": found.namespace()}),
+        &found.data,
+    );
     let document = json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": data["spec"], "data": data["data"], "binaryData": data["binaryData"]});
     // YAML takes fewer characters as they are than JSON does.
     let text = String::from_iter(document.to_string().chars().map(|c| {
-        if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') {
+        if c.is_control()
+            || matches!(
+                c,
+                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            )
+        {
             format!("\\u{:04x}", u32::from(c))
         } else {
             c.into()

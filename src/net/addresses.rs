@@ -12,23 +12,33 @@ static IPV4: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("0.0.0.0/0
 static PRIVATE: LazyLock<Addresses> =
     LazyLock::new(|| Addresses::listed("10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.168.0.0/16"));
 static PUBLIC: LazyLock<Addresses> = LazyLock::new(|| {
-    IPV4.minus(&PRIVATE).minus(&Addresses::listed("0.0.0.0/8 127.0.0.0/8 168.63.129.16 169.254.0.0/16 224.0.0.0/3"))
+    IPV4.minus(&PRIVATE).minus(&Addresses::listed(
+        "0.0.0.0/8 127.0.0.0/8 168.63.129.16 169.254.0.0/16 224.0.0.0/3",
+    ))
 });
 
 /// Go's `net.ParseCIDR`: host bits are kept, and an octet may not have a leading zero.
 pub fn parse_cidr(text: &str) -> Option<IpNet> {
-    let (address, length) = text.split_once('/').filter(|(_, length)| !length.starts_with('+'))?;
+    let (address, length) = text
+        .split_once('/')
+        .filter(|(_, length)| !length.starts_with('+'))?;
     IpNet::new(address.parse().ok()?, length.parse().ok()?).ok()
 }
 
 /// A CIDR, or a bare address as a range of one.
 pub fn parse_range(text: &str) -> Option<IpNet> {
-    parse_cidr(text).map(|cidr| cidr.trunc()).or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from))
+    parse_cidr(text)
+        .map(|cidr| cidr.trunc())
+        .or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from))
 }
 
 /// A range of one address is written without its prefix length.
 pub fn shortest(cidr: IpNet) -> String {
-    if cidr.prefix_len() == cidr.max_prefix_len() { cidr.addr().to_string() } else { cidr.to_string() }
+    if cidr.prefix_len() == cidr.max_prefix_len() {
+        cidr.addr().to_string()
+    } else {
+        cidr.to_string()
+    }
 }
 
 pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
@@ -63,7 +73,11 @@ impl Addresses {
     /// Both ends are included.
     pub fn between(first: IpAddr, last: IpAddr) -> Self {
         let all = Self::of([(number(first), number(last).checked_add(1))]);
-        if first.is_ipv6() { all.minus(&IPV4) } else { all }
+        if first.is_ipv6() {
+            all.minus(&IPV4)
+        } else {
+            all
+        }
     }
 
     pub fn cidrs(&self) -> Vec<IpNet> {
@@ -78,7 +92,9 @@ impl Addresses {
     }
 
     pub fn size(&self) -> u128 {
-        self.spans().map(|(first, end)| end.unwrap_or(&u128::MAX) - first).sum()
+        self.spans()
+            .map(|(first, end)| end.unwrap_or(&u128::MAX) - first)
+            .sum()
     }
 }
 
@@ -88,7 +104,9 @@ impl std::fmt::Display for Addresses {
             _ if self.is_all() => f.write_str("anywhere"),
             _ if *self == *PUBLIC => f.write_str("the internet"),
             _ if *self == Self::ipv6() => f.write_str("::/0"),
-            _ => f.write_str(&crate::diagnostic::prose::and(self.cidrs().into_iter().map(shortest))),
+            _ => f.write_str(&crate::diagnostic::prose::and(
+                self.cidrs().into_iter().map(shortest),
+            )),
         }
     }
 }

@@ -15,7 +15,10 @@ pub fn dns_name_fault(name: &str) -> Option<&'static str> {
         "has characters other than a-z, 0-9, `-` and `.`"
     } else if name.split('.').any(str::is_empty) {
         "has a stray dot"
-    } else if name.split('.').any(|label| label.starts_with('-') || label.ends_with('-')) {
+    } else if name
+        .split('.')
+        .any(|label| label.starts_with('-') || label.ends_with('-'))
+    {
         "has a label that starts or ends with `-`"
     } else {
         return None;
@@ -25,7 +28,8 @@ pub fn dns_name_fault(name: &str) -> Option<&'static str> {
 
 /// Whether `name` is `domain` or one of its subdomains.
 pub fn is_within(name: &str, domain: &str) -> bool {
-    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    name.strip_suffix(domain)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,7 +41,8 @@ pub enum Host {
 
 impl Host {
     pub fn new(text: &str) -> Self {
-        text.parse().map_or_else(|_| Self::Name(text.to_ascii_lowercase()), Self::Address)
+        text.parse()
+            .map_or_else(|_| Self::Name(text.to_ascii_lowercase()), Self::Address)
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -86,7 +91,11 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn https(host: Host) -> Self {
-        Self { host, port: 443, tls: true }
+        Self {
+            host,
+            port: 443,
+            tls: true,
+        }
     }
 
     /// An `http` or `https` URL. With no scheme, `https` is meant.

@@ -14,9 +14,20 @@ impl ProxyUrl {
     /// `None` if it is empty.
     pub fn new(written: Field<Secret>) -> Option<Self> {
         let text = Some(written.expose()).filter(|text| !text.is_empty())?;
-        let url = Self { at: written.at.clone(), parsed: Url::parse(text), written: written.value.clone() };
+        let url = Self {
+            at: written.at.clone(),
+            parsed: Url::parse(text),
+            written: written.value.clone(),
+        };
         // An excerpt can only mask the passwords that it recognises without knowing that the value is a URL.
-        Some(if url.masked() == *Shown::new(text) { url } else { Self { at: url.at.concealed(), ..url } })
+        Some(if url.masked() == *Shown::new(text) {
+            url
+        } else {
+            Self {
+                at: url.at.concealed(),
+                ..url
+            }
+        })
     }
 
     pub fn endpoint(&self) -> Option<Endpoint> {
@@ -31,7 +42,11 @@ impl ProxyUrl {
     /// With `http://` in front if it has no scheme.
     pub fn lenient(&self) -> Option<Url> {
         let text = self.written.expose();
-        Url::parse(&format!("{}{text}", if text.contains("://") { "" } else { "http://" })).ok()
+        Url::parse(&format!(
+            "{}{text}",
+            if text.contains("://") { "" } else { "http://" }
+        ))
+        .ok()
     }
 
     /// The URL as written, less its password.

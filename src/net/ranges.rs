@@ -20,7 +20,10 @@ impl<T: Ord + Clone + Default> Ranges<T> {
 
     /// Each span is its first value and the first one after it, if there is one.
     pub fn of(spans: impl IntoIterator<Item = (T, Option<T>)>) -> Self {
-        let mut spans: Vec<_> = spans.into_iter().filter(|(first, end)| precedes(first, end.as_ref())).collect();
+        let mut spans: Vec<_> = spans
+            .into_iter()
+            .filter(|(first, end)| precedes(first, end.as_ref()))
+            .collect();
         spans.sort_unstable();
         spans.dedup_by(|next, kept| {
             let joins = kept.1.as_ref().is_none_or(|end| next.0 <= *end);
@@ -29,7 +32,12 @@ impl<T: Ord + Clone + Default> Ranges<T> {
             }
             joins
         });
-        Self(spans.into_iter().flat_map(|(first, end)| std::iter::once(first).chain(end)).collect())
+        Self(
+            spans
+                .into_iter()
+                .flat_map(|(first, end)| std::iter::once(first).chain(end))
+                .collect(),
+        )
     }
 
     pub fn union<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self
@@ -38,7 +46,11 @@ impl<T: Ord + Clone + Default> Ranges<T> {
     {
         match Vec::from_iter(sets).as_slice() {
             [only] => Self::clone(only),
-            sets => Self::of(sets.iter().flat_map(|set| set.spans()).map(|(first, end)| (first.clone(), end.cloned()))),
+            sets => Self::of(
+                sets.iter()
+                    .flat_map(|set| set.spans())
+                    .map(|(first, end)| (first.clone(), end.cloned())),
+            ),
         }
     }
 
@@ -64,7 +76,11 @@ impl<T: Ord + Clone + Default> Ranges<T> {
     }
 
     pub fn intersects(&self, other: &Self) -> bool {
-        let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        let (short, long) = if self.0.len() <= other.0.len() {
+            (self, other)
+        } else {
+            (other, self)
+        };
         short.spans().any(|(first, end)| {
             let (inside, flip) = long.at(first);
             inside || flip.is_some_and(|flip| precedes(flip, end))
@@ -119,10 +135,25 @@ mod tests {
 
     #[test]
     fn joins_neighbours_and_cuts_exactly() {
-        let set = Ranges::of([(5u8, Some(10)), (0, Some(5)), (20, None), (25, Some(30)), (7, Some(7))]);
+        let set = Ranges::of([
+            (5u8, Some(10)),
+            (0, Some(5)),
+            (20, None),
+            (25, Some(30)),
+            (7, Some(7)),
+        ]);
         assert_eq!(set.edges(), [0, 10, 20]);
-        assert_eq!(set.minus(&Ranges::of([(3, Some(4)), (9, Some(22)), (30, None)])).edges(), [0, 3, 4, 9, 22, 30]);
-        assert!(set.covers(&Ranges::of([(2, Some(10))])) && !set.covers(&Ranges::of([(2, Some(11))])));
-        assert!(set.intersects(&Ranges::of([(10, Some(21))])) && !set.intersects(&Ranges::of([(10, Some(20))])));
+        assert_eq!(
+            set.minus(&Ranges::of([(3, Some(4)), (9, Some(22)), (30, None)]))
+                .edges(),
+            [0, 3, 4, 9, 22, 30]
+        );
+        assert!(
+            set.covers(&Ranges::of([(2, Some(10))])) && !set.covers(&Ranges::of([(2, Some(11))]))
+        );
+        assert!(
+            set.intersects(&Ranges::of([(10, Some(21))]))
+                && !set.intersects(&Ranges::of([(10, Some(20))]))
+        );
     }
 }

@@ -5,8 +5,16 @@ use std::str::FromStr;
 
 use super::Ranges;
 
-const NAMES: [(&str, u8); 8] =
-    [("icmp", 1), ("ipip", 4), ("tcp", 6), ("udp", 17), ("esp", 50), ("ah", 51), ("vrrp", 112), ("sctp", 132)];
+const NAMES: [(&str, u8); 8] = [
+    ("icmp", 1),
+    ("ipip", 4),
+    ("tcp", 6),
+    ("udp", 17),
+    ("esp", 50),
+    ("ah", 51),
+    ("vrrp", 112),
+    ("sctp", 132),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Protocol(pub u8);
@@ -24,8 +32,14 @@ impl FromStr for Protocol {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|&(_, number)| number);
-        named.or_else(|| text.parse().ok()).map(Self).ok_or("not an IP protocol's name or number")
+        let named = NAMES
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(text))
+            .map(|&(_, number)| number);
+        named
+            .or_else(|| text.parse().ok())
+            .map(Self)
+            .ok_or("not an IP protocol's name or number")
     }
 }
 
@@ -52,10 +66,12 @@ impl Ports {
 
     /// Each port or range as it is written.
     pub fn pieces(&self) -> impl Iterator<Item = String> {
-        self.0.spans().map(|(&first, end)| match end.map_or(first, |end| end - 1) {
-            last if last == first => first.to_string(),
-            last => format!("{first}-{last}"),
-        })
+        self.0
+            .spans()
+            .map(|(&first, end)| match end.map_or(first, |end| end - 1) {
+                last if last == first => first.to_string(),
+                last => format!("{first}-{last}"),
+            })
     }
 }
 
@@ -71,7 +87,10 @@ impl FromStr for Ports {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let range = |text: &str| {
             let (first, last) = text.split_once('-').unwrap_or((text, text));
-            let (first, last) = (first.trim().parse::<u16>().ok()?, last.trim().parse::<u16>().ok()?);
+            let (first, last) = (
+                first.trim().parse::<u16>().ok()?,
+                last.trim().parse::<u16>().ok()?,
+            );
             (first <= last).then_some((first.into(), Some(u32::from(last) + 1)))
         };
         text.split(',')
@@ -108,15 +127,19 @@ impl Services {
     pub fn on(protocol: Protocol, ports: Option<&Ports>) -> Self {
         let base = u32::from(protocol.0) * PER_PROTOCOL;
         match ports {
-            Some(ports) => Self::of(
-                ports.0.spans().map(|(first, end)| (base + first * PER_PORT, end.map(|end| base + end * PER_PORT))),
-            ),
+            Some(ports) => Self::of(ports.0.spans().map(|(first, end)| {
+                (
+                    base + first * PER_PORT,
+                    end.map(|end| base + end * PER_PORT),
+                )
+            })),
             None => Self::of([(base, Some(base + PER_PROTOCOL))]),
         }
     }
 
     pub fn carrying(application: Application, protocol: Protocol, port: u16) -> Self {
-        let number = u32::from(protocol.0) * PER_PROTOCOL + u32::from(port) * PER_PORT + application as u32;
+        let number =
+            u32::from(protocol.0) * PER_PROTOCOL + u32::from(port) * PER_PORT + application as u32;
         Self::of([(number, Some(number + 1))])
     }
 
@@ -124,17 +147,29 @@ impl Services {
     pub fn by_protocol(&self) -> Vec<(Protocol, Option<Ports>)> {
         let ports_of = |protocol: Protocol| {
             let whole = Self::on(protocol, None);
-            let (own, base) = (Some(self).filter(|own| own.intersects(&whole))?.and(&whole), whole.edges()[0]);
-            let ports = own
-                .spans()
-                .map(|(first, end)| ((first - base) / PER_PORT, end.map(|end| (end - base).div_ceil(PER_PORT))));
+            let (own, base) = (
+                Some(self).filter(|own| own.intersects(&whole))?.and(&whole),
+                whole.edges()[0],
+            );
+            let ports = own.spans().map(|(first, end)| {
+                (
+                    (first - base) / PER_PORT,
+                    end.map(|end| (end - base).div_ceil(PER_PORT)),
+                )
+            });
             Some((protocol, (own != whole).then(|| Ports(Ranges::of(ports)))))
         };
-        let protocols = self
-            .spans()
-            .flat_map(|(first, end)| first / PER_PROTOCOL..end.map_or(256, |end| end.div_ceil(PER_PROTOCOL)));
-        let protocols = std::collections::BTreeSet::from_iter(protocols.filter_map(|number| u8::try_from(number).ok()));
-        protocols.into_iter().map(Protocol).filter_map(ports_of).collect()
+        let protocols = self.spans().flat_map(|(first, end)| {
+            first / PER_PROTOCOL..end.map_or(256, |end| end.div_ceil(PER_PROTOCOL))
+        });
+        let protocols = std::collections::BTreeSet::from_iter(
+            protocols.filter_map(|number| u8::try_from(number).ok()),
+        );
+        protocols
+            .into_iter()
+            .map(Protocol)
+            .filter_map(ports_of)
+            .collect()
     }
 }
 
@@ -148,7 +183,8 @@ impl fmt::Display for Services {
             // A rule for HTTP says nothing about HTTPS on the same port.
             let is_only = |application| {
                 ports.as_ref().and_then(Ports::single).is_some_and(|port| {
-                    self.and(&Self::on(protocol, None)) == Self::carrying(application, protocol, port)
+                    self.and(&Self::on(protocol, None))
+                        == Self::carrying(application, protocol, port)
                 })
             };
             let name = if f.alternate() && is_only(Application::Http) {

@@ -27,20 +27,37 @@ pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
     }
     proxied.sort_by_key(|(flow, _)| flow.need);
     let (mut groups, mut seen) = (BTreeMap::<_, Hosts>::new(), BTreeSet::new());
-    for (flow, target) in proxied.into_iter().filter(|(_, target)| seen.insert((target.host.clone(), target.port))) {
-        let key = (flow.need == Need::Optional, target.port, matches!(target.host, Host::Address(_)));
-        groups.entry(key).or_default().insert(target.host, flow.purpose);
+    for (flow, target) in proxied
+        .into_iter()
+        .filter(|(_, target)| seen.insert((target.host.clone(), target.port)))
+    {
+        let key = (
+            flow.need == Need::Optional,
+            target.port,
+            matches!(target.host, Host::Address(_)),
+        );
+        groups
+            .entry(key)
+            .or_default()
+            .insert(target.host, flow.purpose);
     }
 
     let mut text = HEADER.to_owned();
-    text.extend(gaps.iter().map(|gap| format!("# Not complete: {}\n", prose::printable(&gap.why))));
+    text.extend(
+        gaps.iter()
+            .map(|gap| format!("# Not complete: {}\n", prose::printable(&gap.why))),
+    );
     for ((optional, port, by_address), hosts) in &groups {
         let name = format!(
             "openshift_{}{}_{port}",
             if *optional { "optional" } else { "required" },
             if *by_address { "_ip" } else { "" }
         );
-        text += if *optional { "\n# The install does not need these.\n" } else { "\n" };
+        text += if *optional {
+            "\n# The install does not need these.\n"
+        } else {
+            "\n"
+        };
         text += &acl(&name, hosts);
         text += &format!("acl {name}_port port {port}\nhttp_access allow {name} {name}_port\n");
     }
@@ -48,19 +65,29 @@ pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
 }
 
 fn acl(name: &str, hosts: &Hosts) -> String {
-    let wildcards: Vec<_> = hosts.keys().filter_map(|host| host.wildcard_domain()).collect();
+    let wildcards: Vec<_> = hosts
+        .keys()
+        .filter_map(|host| host.wildcard_domain())
+        .collect();
     // Squid refuses an ACL in which one entry covers another.
     let is_covered = |host: &Host| {
-        wildcards.iter().any(|&domain| host.wildcard_domain() != Some(domain) && is_within(&host.to_string(), domain))
+        wildcards.iter().any(|&domain| {
+            host.wildcard_domain() != Some(domain) && is_within(&host.to_string(), domain)
+        })
     };
     let mut by_purpose = BTreeMap::<_, String>::new();
     for (host, purpose) in hosts.iter().filter(|(host, _)| !is_covered(host)) {
         *by_purpose.entry(purpose).or_default() += &match host {
-            Host::Name(host) => format!("acl {name} dstdomain -n {}\n", host.trim_start_matches('*')),
+            Host::Name(host) => {
+                format!("acl {name} dstdomain -n {}\n", host.trim_start_matches('*'))
+            }
             Host::Address(address) => format!("acl {name} dst -n {address}\n"),
         };
     }
-    by_purpose.into_iter().map(|(purpose, lines)| format!("# {purpose}\n{lines}")).collect()
+    by_purpose
+        .into_iter()
+        .map(|(purpose, lines)| format!("# {purpose}\n{lines}"))
+        .collect()
 }
 
 #[cfg(test)]
@@ -71,10 +98,15 @@ mod tests {
     #[test]
     fn lists_proxied_hosts_once_each() {
         let site = "site: {endpoints: ['http://192.0.2.7:8080']}";
-        let cluster = given(&format!("platform: {{aws: {{region: eu-west-1}}}}\n{PROXY}  noProxy: .example.com"))
-            .with(site)
-            .cluster();
-        let list = allow_list(&crate::flows::required(&cluster, cluster.release()).unwrap(), &[]);
+        let cluster = given(&format!(
+            "platform: {{aws: {{region: eu-west-1}}}}\n{PROXY}  noProxy: .example.com"
+        ))
+        .with(site)
+        .cluster();
+        let list = allow_list(
+            &crate::flows::required(&cluster, cluster.release()).unwrap(),
+            &[],
+        );
         for line in [
             "required_443 dstdomain -n quay.io\n",
             "-n .s3.amazonaws.com\n",
@@ -84,7 +116,9 @@ mod tests {
             assert_eq!(list.matches(line).count(), 1, "{line} in {list}");
         }
         assert!(
-            !list.contains("quayio-production") && !list.contains("example.com") && !list.contains("ntp"),
+            !list.contains("quayio-production")
+                && !list.contains("example.com")
+                && !list.contains("ntp"),
             "{list}"
         );
     }

@@ -25,10 +25,17 @@ impl Loader<'_> {
     }
 
     pub fn finish(mut self) -> Project {
-        let mut listed: BTreeSet<_> = self.owners().iter().flat_map(|owner| owner.settings.inputs.clone()).collect();
+        let mut listed: BTreeSet<_> = self
+            .owners()
+            .iter()
+            .flat_map(|owner| owner.settings.inputs.clone())
+            .collect();
         // A file that the search skipped for its name counts when it is listed, so it is read again.
-        self.files.retain(|file| !(listed.contains(&file.path) && file.support.is_skipped()));
-        self.files.iter().for_each(|file| _ = listed.remove(&file.path));
+        self.files
+            .retain(|file| !(listed.contains(&file.path) && file.support.is_skipped()));
+        self.files
+            .iter()
+            .for_each(|file| _ = listed.remove(&file.path));
         listed.into_iter().for_each(|path| self.add_listed(path));
 
         let bound = binding::bind(&self.owners(), &self.files);
@@ -37,18 +44,25 @@ impl Loader<'_> {
         let mut shared = Shared::default();
         shared.tag_owners = TagOwners::of(self.clusters.iter().map(|(cluster, _)| cluster)).into();
         for ((mut install, _), own) in self.installs.drain(..).zip(&bound[self.clusters.len()..]) {
-            own.iter().for_each(|&i| files[i].support.join(&mut install));
+            own.iter()
+                .for_each(|&i| files[i].support.join(&mut install));
             install.inputs.extend(install.logins.files());
             self.project.installs.push(install);
         }
         for ((cluster, home), own) in std::mem::take(&mut self.clusters).into_iter().zip(bound) {
             let id = cluster.id.clone();
-            let subject = self.directory(&home, &cluster.settings).and_then(|directory| {
-                Ok(Cluster {
-                    directory,
-                    ..Cluster::new(cluster, &Vec::from_iter(own.iter().map(|&i| &files[i].support)), &mut shared)?
-                })
-            });
+            let subject = self
+                .directory(&home, &cluster.settings)
+                .and_then(|directory| {
+                    Ok(Cluster {
+                        directory,
+                        ..Cluster::new(
+                            cluster,
+                            &Vec::from_iter(own.iter().map(|&i| &files[i].support)),
+                            &mut shared,
+                        )?
+                    })
+                });
             match subject {
                 Ok(subject) => self.project.subjects.push(subject),
                 Err(failure) => {
@@ -64,19 +78,37 @@ impl Loader<'_> {
 
     /// `taken` holds the positions of the files that have an owner.
     fn keep_loose(&mut self, files: Vec<Found>, taken: &BTreeSet<usize>, shared: &mut Shared) {
-        for (number, Found { path, named, support, .. }) in files.into_iter().enumerate() {
+        for (
+            number,
+            Found {
+                path,
+                named,
+                support,
+                ..
+            },
+        ) in files.into_iter().enumerate()
+        {
             if support.is_proposal() && !named {
-                self.project.unused_proposals.push(support.file().to_owned());
+                self.project
+                    .unused_proposals
+                    .push(support.file().to_owned());
                 continue;
             }
-            self.project.rule_counts.extend(support.rule_count().map(|count| (support.file().to_owned(), count)));
+            self.project.rule_counts.extend(
+                support
+                    .rule_count()
+                    .map(|count| (support.file().to_owned(), count)),
+            );
             let is_loose = !taken.contains(&number)
                 && match &support {
                     // Beside OpenShift 4, a repository's own applications are not our business.
                     Document::Workloads(found) => {
                         named
                             || !self.project.has_cluster()
-                            || found.containers.iter().any(|each| each.kind != ContainerKind::Other)
+                            || found
+                                .containers
+                                .iter()
+                                .any(|each| each.kind != ContainerKind::Other)
                     }
                     Document::Logins(..) => true,
                     other => matches!(other, Document::Gcp(_) | Document::Azure(_)),
@@ -94,10 +126,18 @@ impl Loader<'_> {
                 export => self.project.loose.push(export),
             }
         }
-        let of_azure =
-            |support: &Document| if let Document::Azure(export) = support { Some(Arc::clone(export)) } else { None };
+        let of_azure = |support: &Document| {
+            if let Document::Azure(export) = support {
+                Some(Arc::clone(export))
+            } else {
+                None
+            }
+        };
         let exports = Vec::from_iter(self.project.loose.iter().filter_map(of_azure));
-        match (!exports.is_empty()).then(|| shared.resources(exports, &self.project.settings.azure)).transpose() {
+        match (!exports.is_empty())
+            .then(|| shared.resources(exports, &self.project.settings.azure))
+            .transpose()
+        {
             Ok(resources) => self.project.loose_azure = resources,
             Err(failure) => self.project.failures.push(failure),
         }

@@ -45,7 +45,13 @@ impl Shared {
         exports: Vec<Arc<azure::AzureExport>>,
         settings: &AzureSettings,
     ) -> Result<Arc<AzureResources>> {
-        let key = (exports.iter().map(|export| export.file.name.clone()).collect(), settings.clone());
+        let key = (
+            exports
+                .iter()
+                .map(|export| export.file.name.clone())
+                .collect(),
+            settings.clone(),
+        );
         if let Some(resources) = self.estates.get(&key) {
             return Ok(Arc::clone(resources));
         }
@@ -55,7 +61,11 @@ impl Shared {
 }
 
 impl Cluster {
-    pub fn new(mut cluster: Ocp4Cluster, supports: &[&Document], shared: &mut Shared) -> Result<Self> {
+    pub fn new(
+        mut cluster: Ocp4Cluster,
+        supports: &[&Document],
+        shared: &mut Shared,
+    ) -> Result<Self> {
         let (mut of_gcp, mut of_azure, mut objects, mut unreadable_exports) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut logins, mut snapshots) = (Logins::default(), Vec::new());
@@ -64,7 +74,9 @@ impl Cluster {
             .filter(|support| can_use(&cluster, support) && !is_copy(support, supports))
             .collect::<Vec<_>>()
         {
-            cluster.inputs.extend((!matches!(support, Document::Logins(..))).then(|| support.file().to_owned()));
+            cluster.inputs.extend(
+                (!matches!(support, Document::Logins(..))).then(|| support.file().to_owned()),
+            );
             cluster.is_what_if |= support.is_proposal();
             snapshots.extend(support.snapshot().cloned());
             match support.clone() {
@@ -83,13 +95,25 @@ impl Cluster {
         let platform = &cluster.config.platform;
         let gcp = platform.gcp().map(|gcp| {
             let supplied = GcpInputs::gather(&cluster, gcp, of_gcp, &objects, &mut shared.vpcs)?;
-            anyhow::Ok(gcp::GcpNetwork::new(&cluster, gcp, cluster.release(), supplied))
+            anyhow::Ok(gcp::GcpNetwork::new(
+                &cluster,
+                gcp,
+                cluster.release(),
+                supplied,
+            ))
         });
         let azure = platform.azure().map(|azure| {
-            anyhow::Ok(azure::AzureNetwork::new(&cluster, azure, shared.resources(of_azure, &cluster.settings.azure)?))
+            anyhow::Ok(azure::AzureNetwork::new(
+                &cluster,
+                azure,
+                shared.resources(of_azure, &cluster.settings.azure)?,
+            ))
         });
         Ok(Self {
-            clouds: Clouds { gcp: gcp.transpose()?, azure: azure.transpose()? },
+            clouds: Clouds {
+                gcp: gcp.transpose()?,
+                azure: azure.transpose()?,
+            },
             cluster,
             unreadable_exports,
             snapshots,
@@ -104,15 +128,25 @@ impl Cluster {
 fn is_copy(support: &Document, all: &[&Document]) -> bool {
     let names = |support: &Document, is_ours| match support {
         Document::Azure(export) if export.file.base_name().contains(OWN_MARK) == is_ours => {
-            Vec::from_iter(export.objects.iter().map(|object| object.name.value.clone()))
+            Vec::from_iter(
+                export
+                    .objects
+                    .iter()
+                    .map(|object| object.name.value.clone()),
+            )
         }
         _ => Vec::new(),
     };
-    names(support, true).iter().any(|name| all.iter().any(|other| names(other, false).contains(name)))
+    names(support, true)
+        .iter()
+        .any(|name| all.iter().any(|other| names(other, false).contains(name)))
 }
 
 pub(super) fn can_use(cluster: &Ocp4Cluster, support: &Document) -> bool {
-    let (is_gcp, is_azure) = (cluster.config.platform.gcp().is_some(), cluster.config.platform.azure().is_some());
+    let (is_gcp, is_azure) = (
+        cluster.config.platform.gcp().is_some(),
+        cluster.config.platform.azure().is_some(),
+    );
     match support {
         Document::Gcp(_) | Document::Objects(_) => is_gcp,
         Document::Azure(_) => is_azure,

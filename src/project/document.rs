@@ -31,24 +31,42 @@ impl Document {
     /// `None` if it is not an export. One that was `named` is taken for one on less evidence.
     pub fn export(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
         let export = Self::export_of_any_size(file, named)?;
-        if export.as_ref().and_then(Self::rule_count).is_some_and(|count| count > MAX_RULES) {
-            return Err(Unreadable::Limit(format!("it holds more than the limit of {MAX_RULES} rules")));
+        if export
+            .as_ref()
+            .and_then(Self::rule_count)
+            .is_some_and(|count| count > MAX_RULES)
+        {
+            return Err(Unreadable::Limit(format!(
+                "it holds more than the limit of {MAX_RULES} rules"
+            )));
         }
         Ok(export)
     }
 
     fn export_of_any_size(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let is_meant =
-            || gcp::GcpExport::looks_like(file) || azure::AzureExport::looks_like(file) || Snapshot::looks_like(file);
+        let is_meant = || {
+            gcp::GcpExport::looks_like(file)
+                || azure::AzureExport::looks_like(file)
+                || Snapshot::looks_like(file)
+        };
         if file.text.contains(egress_rules::KIND) && file.text.contains("egressRules") {
             let objects = egress_rules::read(file)?;
             if !objects.is_empty() {
-                return Ok(Some(Self::Azure(azure::AzureExport { objects, ..azure::AzureExport::new(file) }.into())));
+                return Ok(Some(Self::Azure(
+                    azure::AzureExport {
+                        objects,
+                        ..azure::AzureExport::new(file)
+                    }
+                    .into(),
+                )));
             }
         }
         // Azure takes comments in a template, and in no other JSON.
         let is_template = file.text.contains("eploymentTemplate.json");
-        let file = &is_template.then(|| file.without_comments()).flatten().unwrap_or(Arc::clone(file));
+        let file = &is_template
+            .then(|| file.without_comments())
+            .flatten()
+            .unwrap_or(Arc::clone(file));
         if !file.text.trim_start().starts_with(['{', '[']) && !is_meant() {
             return Ok(None);
         }
@@ -59,15 +77,21 @@ impl Document {
         if let [document] = documents.as_slice()
             && let Some(snapshot) = Snapshot::read(file, document)?
         {
-            return Self::of_snapshot(file, snapshot.into(), document.get("resources").items()).map(Some);
+            return Self::of_snapshot(file, snapshot.into(), document.get("resources").items())
+                .map(Some);
         }
         Ok(match azure::AzureExport::read(file, &documents)? {
             Some(export) => Some(Self::Azure(export.into())),
-            None => gcp::GcpExport::read(file, &documents, named)?.map(|export| Self::Gcp(export.into())),
+            None => gcp::GcpExport::read(file, &documents, named)?
+                .map(|export| Self::Gcp(export.into())),
         })
     }
 
-    fn of_snapshot(file: &Arc<File>, own: Arc<Snapshot>, resources: &[json::Json]) -> Result<Self, Unreadable> {
+    fn of_snapshot(
+        file: &Arc<File>,
+        own: Arc<Snapshot>,
+        resources: &[json::Json],
+    ) -> Result<Self, Unreadable> {
         let snapshot = Some(Arc::clone(&own));
         let support = match own.cloud {
             SnapshotCloud::Gcp => gcp::GcpExport::read(file, resources, false)?
@@ -80,9 +104,13 @@ impl Document {
 
     /// A repository holds many templates of manifests, so one that does not parse matters only if the installer made it.
     pub fn manifest(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let is_generated = ["99_openshift-", "10_inframachine_", "cluster-infrastructure-"]
-            .iter()
-            .any(|start| file.base_name().starts_with(start));
+        let is_generated = [
+            "99_openshift-",
+            "10_inframachine_",
+            "cluster-infrastructure-",
+        ]
+        .iter()
+        .any(|start| file.base_name().starts_with(start));
         match generated_manifests::looks_like(&file.text).then(|| generated_manifests::read(file)) {
             Some(Ok(objects)) => Ok(objects.map(|objects| Self::Objects(objects.into()))),
             Some(Err(fault)) if named || is_generated => Err(fault),
@@ -99,7 +127,9 @@ impl Document {
     }
 
     pub fn join(&self, install: &mut AnsibleInstall) {
-        install.inputs.extend((!matches!(self, Self::Logins(..))).then(|| self.file().to_owned()));
+        install
+            .inputs
+            .extend((!matches!(self, Self::Logins(..))).then(|| self.file().to_owned()));
         match self {
             Self::Logins(_, logins) => install.logins.extend(logins),
             Self::Facts(facts) => install.facts.extend(facts.hosts.clone()),
@@ -144,7 +174,10 @@ impl Document {
         match self {
             Self::Gcp(export) => export.view.map(|_| export.rule_count()),
             Self::Azure(export) => Some(export.rule_count()).filter(|&count| {
-                count > 0 || export.is_empty_group_list || !export.policies.is_empty() || !export.groups.is_empty()
+                count > 0
+                    || export.is_empty_group_list
+                    || !export.policies.is_empty()
+                    || !export.groups.is_empty()
             }),
             _ => None,
         }

@@ -44,21 +44,44 @@ impl Part {
 /// The files in and below a folder are one inventory, if just one of them lists masters and Ansible would read that one.
 pub fn sources(mut parts: Vec<Part>) -> Vec<Source> {
     let is_main = |part: &Part| part.stands_alone && inventory::declares_machines(&part.file);
-    let homes =
-        HashSet::<_>::from_iter(parts.iter().filter(|part| is_main(part) && !part.named).map(|part| part.home.clone()));
+    let homes = HashSet::<_>::from_iter(
+        parts
+            .iter()
+            .filter(|part| is_main(part) && !part.named)
+            .map(|part| part.home.clone()),
+    );
     for part in parts.iter_mut().filter(|part| !part.named) {
-        part.home = part.home.ancestors().find(|folder| homes.contains(*folder)).unwrap_or(&part.home).to_owned();
+        part.home = part
+            .home
+            .ancestors()
+            .find(|folder| homes.contains(*folder))
+            .unwrap_or(&part.home)
+            .to_owned();
     }
     let mut sources = Vec::new();
-    for ((home, named), parts) in gather(parts.into_iter().map(|part| ((part.home.clone(), part.named), part))) {
+    for ((home, named), parts) in gather(
+        parts
+            .into_iter()
+            .map(|part| ((part.home.clone(), part.named), part)),
+    ) {
         let mains = Vec::from_iter(parts.iter().filter(|part| is_main(part)));
         let has_one = matches!(mains.as_slice(), [main] if !inventory::is_skipped(&main.file.name));
         if !named && parts.len() > 1 && has_one && !home.join(INSTALL_CONFIG).exists() {
-            sources.push(Source { id: paths::name(&home), home, parts });
+            sources.push(Source {
+                id: paths::name(&home),
+                home,
+                parts,
+            });
         } else {
             // A file of variables is no inventory beside one that lists the hosts.
             let has_main = !named && !mains.is_empty();
-            let alone = parts.into_iter().filter(|part| if has_main { is_main(part) } else { part.stands_alone });
+            let alone = parts.into_iter().filter(|part| {
+                if has_main {
+                    is_main(part)
+                } else {
+                    part.stands_alone
+                }
+            });
             sources.extend(alone.map(|part| Source {
                 id: part.file.name.clone(),
                 home: home.clone(),

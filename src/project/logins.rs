@@ -28,7 +28,10 @@ pub fn logins_in(paths: &[PathBuf]) -> Result<Logins> {
         match fault {
             Some(Unreadable::Malformed(fault)) => bail!("{fault}"),
             Some(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
-            None => bail!("{} holds no HtpasswdUser, Secret, ConfigMap or htpasswd line", file.name),
+            None => bail!(
+                "{} holds no HtpasswdUser, Secret, ConfigMap or htpasswd line",
+                file.name
+            ),
         }
     }
     Ok(logins)

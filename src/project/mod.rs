@@ -83,10 +83,17 @@ impl Project {
         let (mut project, mut configs) = (Self::default(), SettingsFiles::new(request.config)?);
         let root = |path: &PathBuf| {
             let path = paths::absolute(path);
-            if path.is_dir() { path } else { paths::folder(&path).to_owned() }
+            if path.is_dir() {
+                path
+            } else {
+                paths::folder(&path).to_owned()
+            }
         };
         project.roots = request.paths.iter().map(root).collect();
-        let further = request.destination.into_iter().flat_map(Destination::contents);
+        let further = request
+            .destination
+            .into_iter()
+            .flat_map(Destination::contents);
         let mut candidates = search::candidates(
             &Vec::from_iter(request.paths.iter().cloned().chain(further)),
             &mut configs,
@@ -97,15 +104,23 @@ impl Project {
                 .destination
                 .iter()
                 .flat_map(|destination| destination.pending.keys())
-                .map(|path| Candidate { path: path.clone(), named: false }),
+                .map(|path| Candidate {
+                    path: path.clone(),
+                    named: false,
+                }),
         );
         search::sort(&mut candidates);
         let mut loader = Loader::new(project, configs, request);
         loader.add_all(&candidates);
-        request.destination.into_iter().try_for_each(|destination| loader.choose(destination))?;
+        request
+            .destination
+            .into_iter()
+            .try_for_each(|destination| loader.choose(destination))?;
         let (mut project, mut seen) = (loader.finish(), HashSet::new());
         // A broken `shiftcheck.yaml` fails everything below it in the same words.
-        project.failures.retain(|failure| seen.insert(format!("{failure:#}")));
+        project
+            .failures
+            .retain(|failure| seen.insert(format!("{failure:#}")));
         if project.is_empty() && project.failures.is_empty() {
             if let Some(file) = project.skipped.first() {
                 bail!("{file} lies in a folder that .gitignore lists; name it to have it checked");
@@ -118,8 +133,13 @@ impl Project {
     }
 
     pub fn loose_gcp(&self) -> Vec<Arc<crate::platform::gcp::GcpExport>> {
-        let export =
-            |support: &Document| if let Document::Gcp(export) = support { Some(Arc::clone(export)) } else { None };
+        let export = |support: &Document| {
+            if let Document::Gcp(export) = support {
+                Some(Arc::clone(export))
+            } else {
+                None
+            }
+        };
         self.loose.iter().filter_map(export).collect()
     }
 

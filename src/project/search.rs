@@ -14,14 +14,18 @@ use crate::source::{File, paths};
 const STANDARD_INPUT: &str = "-";
 /// Anywhere in the name, so that `install-config.yaml.bak` counts and a README that quotes one does not.
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
-const TEMPLATES: [&str; 4] =
-    ["install-config.j2", "install-config.tmpl", "install-config.tpl", "install-config.template"];
+const TEMPLATES: [&str; 4] = [
+    "install-config.j2",
+    "install-config.tmpl",
+    "install-config.tpl",
+    "install-config.template",
+];
 const SKIPPED_FOLDERS: [&str; 2] = [".git", ".terraform"];
 /// Inventories and saved facts go by any name, so every file is looked into but for these, and the large.
 const NEVER_INPUTS: [&str; 30] = [
-    ".md", ".adoc", ".rst", ".html", ".log", ".sh", ".py", ".pyc", ".go", ".rs", ".js", ".ts", ".tf", ".tpl", ".bak",
-    ".orig", ".retry", ".swp", ".png", ".jpg", ".pdf", ".gz", ".zip", ".tar", ".iso", ".ign", ".pem", ".key", ".crt",
-    ".so",
+    ".md", ".adoc", ".rst", ".html", ".log", ".sh", ".py", ".pyc", ".go", ".rs", ".js", ".ts",
+    ".tf", ".tpl", ".bak", ".orig", ".retry", ".swp", ".png", ".jpg", ".pdf", ".gz", ".zip",
+    ".tar", ".iso", ".ign", ".pem", ".key", ".crt", ".so",
 ];
 const MOST_BYTES_UNASKED: u64 = 8 << 20;
 
@@ -35,7 +39,11 @@ pub struct Candidate {
 impl Candidate {
     pub fn named(path: &Path) -> Self {
         Self {
-            path: if path == Path::new(STANDARD_INPUT) { path.to_owned() } else { paths::absolute(path) },
+            path: if path == Path::new(STANDARD_INPUT) {
+                path.to_owned()
+            } else {
+                paths::absolute(path)
+            },
             named: true,
         }
     }
@@ -51,12 +59,17 @@ impl Candidate {
 
     /// What reports call it.
     pub fn name(&self) -> String {
-        if self.path == Path::new(STANDARD_INPUT) { "<stdin>".to_owned() } else { paths::name(&self.path) }
+        if self.path == Path::new(STANDARD_INPUT) {
+            "<stdin>".to_owned()
+        } else {
+            paths::name(&self.path)
+        }
     }
 
     pub fn open(&self) -> Result<Arc<File>> {
         if self.path == Path::new(STANDARD_INPUT) {
-            static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> = std::sync::OnceLock::new();
+            static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> =
+                std::sync::OnceLock::new();
             READ.get_or_init(|| File::read(&self.name(), std::io::stdin()))
                 .as_ref()
                 .cloned()
@@ -76,7 +89,11 @@ impl Candidate {
     }
 }
 
-pub fn candidates(named: &[PathBuf], configs: &mut SettingsFiles, project: &mut super::Project) -> Vec<Candidate> {
+pub fn candidates(
+    named: &[PathBuf],
+    configs: &mut SettingsFiles,
+    project: &mut super::Project,
+) -> Vec<Candidate> {
     let mut found = Vec::new();
     for path in named {
         let Candidate { path, .. } = Candidate::named(path);
@@ -85,18 +102,28 @@ pub fn candidates(named: &[PathBuf], configs: &mut SettingsFiles, project: &mut 
             continue;
         }
         let tracked = not_ignored(&path);
-        let entries = WalkDir::new(&path).follow_links(true).sort_by_file_name().into_iter();
+        let entries = WalkDir::new(&path)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
         for entry in entries.filter_entry(|entry| is_searched(entry.file_name())) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() && may_be_input(&entry) => {
-                    let candidate = Candidate { path: entry.into_path(), named: false };
+                    let candidate = Candidate {
+                        path: entry.into_path(),
+                        named: false,
+                    };
                     let (path, folder) = (&candidate.path, paths::folder(&candidate.path));
                     // A broken shiftcheck.yaml is reported with the cluster that needs it.
-                    if configs.for_folder(folder).is_ok_and(|config| config.excludes(path)) {
+                    if configs
+                        .for_folder(folder)
+                        .is_ok_and(|config| config.excludes(path))
+                    {
                         continue;
                     }
                     // An install-config is often ignored for its secrets, and is no less meant for that.
-                    let is_cluster = !tracked.contains(path) && (candidate.is_cluster() || is_named_as_cluster(path));
+                    let is_cluster = !tracked.contains(path)
+                        && (candidate.is_cluster() || is_named_as_cluster(path));
                     if tracked.contains(path) || (is_cluster && tracked.contains(folder)) {
                         found.push(candidate);
                     } else if is_cluster {
@@ -141,7 +168,10 @@ pub fn sort(found: &mut Vec<Candidate>) {
 
 /// Files of variables are read with their inventory.
 fn is_searched(own: &std::ffi::OsStr) -> bool {
-    !SKIPPED_FOLDERS.iter().chain(&VARS_FOLDERS).any(|name| own == *name)
+    !SKIPPED_FOLDERS
+        .iter()
+        .chain(&VARS_FOLDERS)
+        .any(|name| own == *name)
 }
 
 /// In lower case. `None` for our own settings, and for what editors leave behind.
@@ -152,26 +182,34 @@ fn plain_name(path: &Path) -> Option<String> {
 
 fn is_yaml_or_json(path: &Path) -> bool {
     plain_name(path).is_some_and(|name| {
-        EXTENSIONS.iter().any(|extension| name.contains(extension)) || TEMPLATES.contains(&name.as_str())
+        EXTENSIONS.iter().any(|extension| name.contains(extension))
+            || TEMPLATES.contains(&name.as_str())
     })
 }
 
 /// Not a backup, which `.gitignore` is there to hide.
 fn is_named_as_cluster(path: &Path) -> bool {
-    plain_name(path)
-        .is_some_and(|name| name.contains("install-config") && EXTENSIONS.iter().any(|end| name.ends_with(end)))
+    plain_name(path).is_some_and(|name| {
+        name.contains("install-config") && EXTENSIONS.iter().any(|end| name.ends_with(end))
+    })
 }
 
 fn may_be_input(entry: &DirEntry) -> bool {
-    let is_small = || entry.metadata().is_ok_and(|file| file.len() <= MOST_BYTES_UNASKED);
+    let is_small = || {
+        entry
+            .metadata()
+            .is_ok_and(|file| file.len() <= MOST_BYTES_UNASKED)
+    };
     is_yaml_or_json(entry.path())
         || plain_name(entry.path()).is_some_and(|name| {
-            !NEVER_INPUTS.iter().any(|end| name.ends_with(end)) && (is_small() || is_named_as_inventory(&name))
+            !NEVER_INPUTS.iter().any(|end| name.ends_with(end))
+                && (is_small() || is_named_as_inventory(&name))
         })
 }
 
 /// A loop of links hides nothing, and neither does a dangling link that is not named like an input.
 fn unreadable(error: &walkdir::Error) -> Option<anyhow::Error> {
     let (path, cause) = (error.path()?, error.io_error()?);
-    (is_yaml_or_json(path) || path.is_dir()).then(|| anyhow!("cannot read {}: {cause}", paths::name(path)))
+    (is_yaml_or_json(path) || path.is_dir())
+        .then(|| anyhow!("cannot read {}: {cause}", paths::name(path)))
 }

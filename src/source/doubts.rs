@@ -29,7 +29,10 @@ impl<T> Listed<T> {
 
     pub fn join(mut self, other: Self) -> Self {
         self.known.extend(other.known);
-        Self { open: self.open || other.open, ..self }
+        Self {
+            open: self.open || other.open,
+            ..self
+        }
     }
 }
 
@@ -52,7 +55,12 @@ impl Doubts {
         }
     }
 
-    pub fn list<T>(&mut self, object: &Json, key: &str, parse: impl Fn(&str) -> Option<T>) -> Listed<T> {
+    pub fn list<T>(
+        &mut self,
+        object: &Json,
+        key: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Listed<T> {
         self.each(object, key, |doubts, item| doubts.parsed(key, item, &parse))
     }
 
@@ -67,7 +75,10 @@ impl Doubts {
             Json::Null => Listed::default(),
             Json::List(items) => {
                 let known: Vec<_> = items.iter().filter_map(|item| read(self, item)).collect();
-                Listed { open: known.len() < items.len(), known }
+                Listed {
+                    open: known.len() < items.len(),
+                    known,
+                }
             }
             other => {
                 self.0.push(if let Json::Unknown(why) = other {
@@ -75,22 +86,32 @@ impl Doubts {
                 } else {
                     format!("`{key}` is not a list")
                 });
-                Listed { known: Vec::new(), open: true }
+                Listed {
+                    known: Vec::new(),
+                    open: true,
+                }
             }
         }
     }
 
-    pub fn parsed<T>(&mut self, key: &str, value: &Json, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub fn parsed<T>(
+        &mut self,
+        key: &str,
+        value: &Json,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Option<T> {
         let text = value.scalar();
-        text.as_deref().and_then(|text| parse(text.trim())).or_else(|| {
-            self.0.push(match (value, text) {
-                (Json::Unknown(why), _) => format!("`{key}` {why}"),
-                (Json::Null, _) => format!("`{key}` is missing"),
-                (_, Some(text)) => format!("{} in `{key}` is not understood", quote(&text)),
-                (_, None) => format!("`{key}` has the wrong shape"),
-            });
-            None
-        })
+        text.as_deref()
+            .and_then(|text| parse(text.trim()))
+            .or_else(|| {
+                self.0.push(match (value, text) {
+                    (Json::Unknown(why), _) => format!("`{key}` {why}"),
+                    (Json::Null, _) => format!("`{key}` is missing"),
+                    (_, Some(text)) => format!("{} in `{key}` is not understood", quote(&text)),
+                    (_, None) => format!("`{key}` has the wrong shape"),
+                });
+                None
+            })
     }
 
     pub fn is_empty(&self) -> bool {

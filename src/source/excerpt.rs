@@ -18,16 +18,27 @@ pub struct Excerpt {
 impl Location {
     pub fn excerpt(&self) -> Option<Excerpt> {
         let (file, span) = (&self.file, &self.span);
-        let token = if self.token.contains(&span.start) { &self.token } else { span };
+        let token = if self.token.contains(&span.start) {
+            &self.token
+        } else {
+            span
+        };
         let hidden = match self.exposure {
             Exposure::Nothing => return None,
             Exposure::KeyOnly if *token == self.token => token.clone(),
-            _ => {
-                secret::find(file.slice(token.clone())).map_or(0..0, |at| token.start + at.start..token.start + at.end)
-            }
+            _ => secret::find(file.slice(token.clone()))
+                .map_or(0..0, |at| token.start + at.start..token.start + at.end),
         };
-        let show = |range: Range<usize>| match (range.start.max(hidden.start), range.end.min(hidden.end)) {
-            (from, to) if from < to => [file.slice(range.start..from), MASK, file.slice(to..range.end)].concat(),
+        let show = |range: Range<usize>| match (
+            range.start.max(hidden.start),
+            range.end.min(hidden.end),
+        ) {
+            (from, to) if from < to => [
+                file.slice(range.start..from),
+                MASK,
+                file.slice(to..range.end),
+            ]
+            .concat(),
             _ => file.slice(range).to_owned(),
         };
 
@@ -51,16 +62,24 @@ impl Location {
         let marked = keep_first(&show(span.start..span_end));
         let after = keep_first(&show(span_end..end));
         let underline = before.len()..before.len() + marked.len();
-        Some(Excerpt { text: [&before, &marked, &after, trail].concat(), underline })
+        Some(Excerpt {
+            text: [&before, &marked, &after, trail].concat(),
+            underline,
+        })
     }
 }
 
 fn keep_first(text: &str) -> String {
-    text.char_indices().nth(CONTEXT).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(CONTEXT)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn keep_last(text: &str) -> String {
-    text.char_indices().nth_back(CONTEXT).map_or_else(|| text.to_owned(), |(start, _)| format!("…{}", &text[start..]))
+    text.char_indices().nth_back(CONTEXT).map_or_else(
+        || text.to_owned(),
+        |(start, _)| format!("…{}", &text[start..]),
+    )
 }
 
 #[cfg(test)]
@@ -70,20 +89,38 @@ mod tests {
     fn excerpt(text: &str, key: &'static str) -> String {
         let file = File::of("f.yaml", text);
         let root = yaml::parse(&file).documents.remove(0);
-        Reader::new(&file, Keys::Exact).root(&root).get(key).at.excerpt().unwrap().text
+        Reader::new(&file, Keys::Exact)
+            .root(&root)
+            .get(key)
+            .at
+            .excerpt()
+            .unwrap()
+            .text
     }
 
     #[test]
     fn shows_one_key_and_its_value() {
         assert_eq!(excerpt("name: démo # hunter2\r\n", "name"), "name: démo");
-        assert_eq!(excerpt(r#"{"a": "hunter2", "name": "x", "b": "hunter2"}"#, "name"), r#"… "name": "x""#);
+        assert_eq!(
+            excerpt(r#"{"a": "hunter2", "name": "x", "b": "hunter2"}"#, "name"),
+            r#"… "name": "x""#
+        );
         assert_eq!(excerpt("proxy: {a: hunter2}", "proxy"), "proxy: …");
     }
 
     #[test]
     fn masks_secrets() {
-        assert_eq!(excerpt("url: http://me:hunter2@proxy", "url"), "url: http://me:***@proxy");
-        assert_eq!(excerpt("pullSecret: hunter2", "pullSecret"), "pullSecret: ***");
-        assert_eq!(excerpt("pullSecret: |\n  hunter2\n", "pullSecret"), "pullSecret: …");
+        assert_eq!(
+            excerpt("url: http://me:hunter2@proxy", "url"),
+            "url: http://me:***@proxy"
+        );
+        assert_eq!(
+            excerpt("pullSecret: hunter2", "pullSecret"),
+            "pullSecret: ***"
+        );
+        assert_eq!(
+            excerpt("pullSecret: |\n  hunter2\n", "pullSecret"),
+            "pullSecret: …"
+        );
     }
 }

@@ -26,7 +26,10 @@ pub enum Json<'a> {
 impl<'a> Json<'a> {
     /// Null if absent. APIs, command lines and Terraform spell a key alike but for case and underscores.
     pub fn get(&self, key: &str) -> &Self {
-        self.entries().iter().rfind(|(name, _)| is_same_key(name, key)).map_or(&Json::Null, |(_, value)| value)
+        self.entries()
+            .iter()
+            .rfind(|(name, _)| is_same_key(name, key))
+            .map_or(&Json::Null, |(_, value)| value)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -52,11 +55,16 @@ impl<'a> Json<'a> {
 
     /// In any letter case.
     pub fn is(&self, text: &str) -> bool {
-        self.text().is_some_and(|own| own.eq_ignore_ascii_case(text))
+        self.text()
+            .is_some_and(|own| own.eq_ignore_ascii_case(text))
     }
 
     pub fn text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// Empty if it is not a string.
@@ -75,7 +83,11 @@ impl<'a> Json<'a> {
     }
 
     pub fn items(&self) -> &[Self] {
-        if let Self::List(items) = self { items } else { &[] }
+        if let Self::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
@@ -83,61 +95,102 @@ impl<'a> Json<'a> {
     }
 
     pub fn entries(&self) -> &[(Cow<'a, str>, Self)] {
-        if let Self::Map(entries) = self { entries } else { &[] }
+        if let Self::Map(entries) = self {
+            entries
+        } else {
+            &[]
+        }
     }
 
     /// A string's own place; for an object, that of its name or else its first key. Failing all, the file's start.
     pub fn location(&self, file: &Arc<File>) -> Location {
         let place = |text: &str| {
-            let quote = text.as_ptr().addr().checked_sub(file.text.as_ptr().addr() + 1)?;
-            (quote + 1 < file.text.len()).then(|| Location::new(file, quote..quote + text.len() + 2))
+            let quote = text
+                .as_ptr()
+                .addr()
+                .checked_sub(file.text.as_ptr().addr() + 1)?;
+            (quote + 1 < file.text.len())
+                .then(|| Location::new(file, quote..quote + text.len() + 2))
         };
         let own = self.text().or(self.get("name").text()).and_then(place);
         let key = || self.entries().iter().find_map(|(key, _)| place(key));
-        own.or_else(key).unwrap_or_else(|| Location::new(file, 0..0).without_excerpt())
+        own.or_else(key)
+            .unwrap_or_else(|| Location::new(file, 0..0).without_excerpt())
     }
 }
 
 impl From<serde_json::Value> for Json<'_> {
     fn from(value: serde_json::Value) -> Self {
-        Builder(&Cell::new(0)).deserialize(value).unwrap_or_default()
+        Builder(&Cell::new(0))
+            .deserialize(value)
+            .unwrap_or_default()
     }
 }
 
 fn is_same_key(a: &str, b: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+        key.bytes()
+            .filter(|&byte| byte != b'_')
+            .map(|byte| byte.to_ascii_lowercase())
     }
     // Nearly all keys differ in their first or last letter, which is quick to see.
-    let ends = |key: &str| (key.bytes().next().map(|byte| byte | 0x20), key.bytes().last().map(|byte| byte | 0x20));
+    let ends = |key: &str| {
+        (
+            key.bytes().next().map(|byte| byte | 0x20),
+            key.bytes().last().map(|byte| byte | 0x20),
+        )
+    };
     ends(a) == ends(b) && (a == b || letters(a).eq(letters(b)))
 }
 
 /// Every document in the file, as `cat` of several replies leaves them.
 pub fn parse(file: &Arc<File>) -> Result<Vec<Json<'_>>, Unreadable> {
     file.require_text()?;
-    let (mut input, values, mut documents) = (serde_json::Deserializer::from_str(&file.text), Cell::new(0), Vec::new());
+    let (mut input, values, mut documents) = (
+        serde_json::Deserializer::from_str(&file.text),
+        Cell::new(0),
+        Vec::new(),
+    );
     while documents.is_empty() || input.end().is_err() {
-        documents.push(Builder(&values).deserialize(&mut input).map_err(|error| refusal(file, &error))?);
+        documents.push(
+            Builder(&values)
+                .deserialize(&mut input)
+                .map_err(|error| refusal(file, &error))?,
+        );
     }
     Ok(documents)
 }
 
 fn refusal(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
-    let line_start: usize = file.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let offset = file.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    let line_start: usize = file
+        .text
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1))
+        .map(str::len)
+        .sum();
+    let offset = file
+        .text
+        .floor_char_boundary(line_start + error.column().saturating_sub(1));
     let at = Location::new(file, offset..offset);
     // Syntax errors name what was expected, and never quote the input.
     let message = error.to_string();
     match message.split(" at line").next().unwrap_or_default() {
-        _ if error.is_data() => Unreadable::Limit(format!("it holds more than the limit of {MAX_VALUES} values")),
-        "recursion limit exceeded" => Unreadable::Limit("it is nested deeper than the limit of 128 levels".to_owned()),
-        _ if file.text.trim().is_empty() => {
-            Unreadable::malformed(at, "it is empty, as a failed export leaves it", "export it again")
+        _ if error.is_data() => Unreadable::Limit(format!(
+            "it holds more than the limit of {MAX_VALUES} values"
+        )),
+        "recursion limit exceeded" => {
+            Unreadable::Limit("it is nested deeper than the limit of 128 levels".to_owned())
         }
-        _ if error.is_eof() => {
-            Unreadable::malformed(at, "the JSON ends early, so the file was cut short", "export it again, whole")
-        }
+        _ if file.text.trim().is_empty() => Unreadable::malformed(
+            at,
+            "it is empty, as a failed export leaves it",
+            "export it again",
+        ),
+        _ if error.is_eof() => Unreadable::malformed(
+            at,
+            "the JSON ends early, so the file was cut short",
+            "export it again, whole",
+        ),
         cause => Unreadable::malformed(
             at,
             format!("invalid JSON: {cause}"),
@@ -155,7 +208,11 @@ impl<'a> DeserializeSeed<'a> for Builder<'_> {
 
     fn deserialize<D: de::Deserializer<'a>>(self, input: D) -> Result<Json<'a>, D::Error> {
         self.0.set(self.0.get() + 1);
-        if self.0.get() > MAX_VALUES { Err(de::Error::custom("too many values")) } else { input.deserialize_any(self) }
+        if self.0.get() > MAX_VALUES {
+            Err(de::Error::custom("too many values"))
+        } else {
+            input.deserialize_any(self)
+        }
     }
 }
 
@@ -195,8 +252,8 @@ impl<'a> Visitor<'a> for Builder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Json<'a>, A::Error> {
-        let mut list: Vec<_> =
-            std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect::<Result<_, _>>()?;
+        let mut list: Vec<_> = std::iter::from_fn(|| items.next_element_seed(self).transpose())
+            .collect::<Result<_, _>>()?;
         list.shrink_to_fit();
         Ok(Json::List(list))
     }
@@ -216,15 +273,28 @@ mod tests {
 
     #[test]
     fn finds_keys_in_any_spelling_and_knows_where_they_are() {
-        let file = File::of("a.json", "{\"é\": 1,\n \"source_ranges\": [{\"name\": \"x\"}]} []");
+        let file = File::of(
+            "a.json",
+            "{\"é\": 1,\n \"source_ranges\": [{\"name\": \"x\"}]} []",
+        );
         let documents = parse(&file).unwrap();
         assert_eq!(documents.len(), 2);
-        assert_eq!(documents[0].get("sourceRanges").items()[0].location(&file).position(), (2, 29));
+        assert_eq!(
+            documents[0].get("sourceRanges").items()[0]
+                .location(&file)
+                .position(),
+            (2, 29)
+        );
     }
 
     #[test]
     fn refuses_what_is_cut_short_or_too_deep() {
-        let cause = |text: &str| format!("{:?}", parse(&File::of("a.json", text)).map(drop).unwrap_err());
+        let cause = |text: &str| {
+            format!(
+                "{:?}",
+                parse(&File::of("a.json", text)).map(drop).unwrap_err()
+            )
+        };
         assert!(cause("[{\"a\": \"é").contains("cut short"));
         assert!(cause(&"[".repeat(50_000)).starts_with("Limit"));
     }

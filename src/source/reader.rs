@@ -91,7 +91,9 @@ impl Reader {
         let (mut decode_issues, homes) = (self.decode_issues.into_inner(), self.homes.into_inner());
         for issue in &mut decode_issues {
             if let DecodeIssue::UnknownKey { key, home, .. } = issue {
-                *home = homes.get(&key.to_ascii_lowercase().replace(['_', '-'], "")).cloned();
+                *home = homes
+                    .get(&key.to_ascii_lowercase().replace(['_', '-'], ""))
+                    .cloned();
             }
         }
         decode_issues
@@ -101,13 +103,27 @@ impl Reader {
         self.decode_issues.borrow_mut().push(issue);
     }
 
-    fn cursor<'a>(&'a self, path: String, key: Option<&'a Node>, node: &'a Node, secret: bool) -> Cursor<'a> {
-        let secret = secret || self.opaque || key.and_then(Node::text).is_some_and(secret::is_secret_key);
+    fn cursor<'a>(
+        &'a self,
+        path: String,
+        key: Option<&'a Node>,
+        node: &'a Node,
+        secret: bool,
+    ) -> Cursor<'a> {
+        let secret =
+            secret || self.opaque || key.and_then(Node::text).is_some_and(secret::is_secret_key);
         let mut at = Location::new(&self.file, node.span.clone()).named(path);
         // Only a scalar that starts on its key's line is worth underlining; anything else is known by its key.
         let first_key = node.entries().first().map(|(key, _)| key);
-        let below = |key: &Node| self.file.slice(key.span.end..node.span.start).contains(['\n', '\r', '|', '>']);
-        if let Some(key) = key.filter(|key| node.text().is_none() || node.is_null() || below(key)).or(first_key) {
+        let below = |key: &Node| {
+            self.file
+                .slice(key.span.end..node.span.start)
+                .contains(['\n', '\r', '|', '>'])
+        };
+        if let Some(key) = key
+            .filter(|key| node.text().is_none() || node.is_null() || below(key))
+            .or(first_key)
+        {
             at.span = key.span.clone();
         }
         if node.text().is_none() || node.is_null() {
@@ -149,11 +165,13 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn is_mapping(&self) -> bool {
-        self.node.is_some_and(|node| matches!(node.value, Value::Map(_)))
+        self.node
+            .is_some_and(|node| matches!(node.value, Value::Map(_)))
     }
 
     pub fn is_empty_list(&self) -> bool {
-        self.node.is_some_and(|node| matches!(&node.value, Value::List(items) if items.is_empty()))
+        self.node
+            .is_some_and(|node| matches!(&node.value, Value::List(items) if items.is_empty()))
     }
 
     pub fn get(&self, name: &'static str) -> Self {
@@ -162,37 +180,71 @@ impl<'a> Cursor<'a> {
             self.expect_mapping();
         }
         self.asked.borrow_mut().push(name);
-        self.reader.homes.borrow_mut().entry(name.to_ascii_lowercase()).or_insert_with(|| path.clone());
+        self.reader
+            .homes
+            .borrow_mut()
+            .entry(name.to_ascii_lowercase())
+            .or_insert_with(|| path.clone());
 
         // The keys reach Go's decoder sorted, so the spelling that sorts last wins.
-        let mut spellings: Vec<_> = self.pairs().iter().filter(|(key, _)| self.spells(key, name)).collect();
+        let mut spellings: Vec<_> = self
+            .pairs()
+            .iter()
+            .filter(|(key, _)| self.spells(key, name))
+            .collect();
         spellings.sort_by_key(|(key, _)| key.text());
         let Some((key, value)) = spellings.pop() else {
             return self.missing(path);
         };
-        for (loser, _) in spellings.into_iter().filter(|(other, _)| other.text() != key.text()) {
-            self.reader
-                .log(DecodeIssue::ShadowedKey { at: self.key_at(loser, &path), winner: self.key_at(key, &path) });
+        for (loser, _) in spellings
+            .into_iter()
+            .filter(|(other, _)| other.text() != key.text())
+        {
+            self.reader.log(DecodeIssue::ShadowedKey {
+                at: self.key_at(loser, &path),
+                winner: self.key_at(key, &path),
+            });
         }
         self.reader.cursor(path, Some(key), value, self.secret)
     }
 
     /// Logs each key that was not asked for as unknown, but for those in `unread`, whose paths it returns.
     pub fn close(&self, unread: &[&'static str]) -> Vec<String> {
-        let set = unread.iter().map(|name| self.get(name)).filter(Self::exists).map(|cursor| cursor.at.path).collect();
+        let set = unread
+            .iter()
+            .map(|name| self.get(name))
+            .filter(Self::exists)
+            .map(|cursor| cursor.at.path)
+            .collect();
         let beside = self.asked.borrow();
-        for (key, value) in self.pairs().iter().filter(|(key, _)| !beside.iter().any(|name| self.spells(key, name))) {
+        for (key, value) in self
+            .pairs()
+            .iter()
+            .filter(|(key, _)| !beside.iter().any(|name| self.spells(key, name)))
+        {
             let is_hidden = self.is_rest_of_value(key, value);
-            let name = if is_hidden { MASK.to_owned() } else { key_name(key) };
+            let name = if is_hidden {
+                MASK.to_owned()
+            } else {
+                key_name(key)
+            };
             let at = self.key_at(key, &self.path_to(&name));
             let at = if is_hidden { at.without_excerpt() } else { at };
-            self.reader.log(DecodeIssue::UnknownKey { at, key: name, beside: beside.clone(), home: None });
+            self.reader.log(DecodeIssue::UnknownKey {
+                at,
+                key: name,
+                beside: beside.clone(),
+                home: None,
+            });
         }
         set
     }
 
     pub fn items(&self) -> Vec<Self> {
-        if self.node.is_some_and(|node| !matches!(node.value, Value::List(_))) {
+        if self
+            .node
+            .is_some_and(|node| !matches!(node.value, Value::List(_)))
+        {
             self.wrong_type("a list");
         }
         self.elements().collect()
@@ -206,14 +258,22 @@ impl<'a> Cursor<'a> {
     /// The entries of a mapping whose keys are the user's to choose.
     pub fn entries(&self) -> Vec<(String, Self)> {
         self.expect_mapping();
-        self.pairs().iter().map(|(key, value)| (key_name(key), self.child(key, value))).collect()
+        self.pairs()
+            .iter()
+            .map(|(key, value)| (key_name(key), self.child(key, value)))
+            .collect()
     }
 
     /// Visits this place and all below it.
     pub fn walk(&self, visit: &mut dyn FnMut(&Self)) {
         visit(self);
-        let values = self.pairs().iter().map(|(key, value)| self.child(key, value));
-        values.chain(self.elements()).for_each(|child| child.walk(visit));
+        let values = self
+            .pairs()
+            .iter()
+            .map(|(key, value)| self.child(key, value));
+        values
+            .chain(self.elements())
+            .for_each(|child| child.walk(visit));
     }
 
     /// A scalar's text before YAML gives it a type: `4.20` stays `4.20`. It may be a secret.
@@ -222,7 +282,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn is_secret(&self) -> bool {
-        self.secret && !self.reader.opaque || self.key.and_then(Node::text).is_some_and(secret::is_secret_key)
+        self.secret && !self.reader.opaque
+            || self
+                .key
+                .and_then(Node::text)
+                .is_some_and(secret::is_secret_key)
     }
 
     /// A string field that holds one name or address, in the form in which it may be printed. Empty when absent.
@@ -239,7 +303,9 @@ impl<'a> Cursor<'a> {
 
     /// As `text`, for a consumer that converts nothing, as the Kubernetes API does not.
     pub fn string_only(&self) -> Field<String> {
-        if self.node.is_some_and(|node| matches!(node.value, Value::Scalar(_, meaning) if meaning != Scalar::Text)) {
+        if self.node.is_some_and(
+            |node| matches!(node.value, Value::Scalar(_, meaning) if meaning != Scalar::Text),
+        ) {
             self.wrong_type("a string");
         }
         self.field(Shown::new(&self.string()).into())
@@ -254,7 +320,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// A string field with a grammar of its own.
-    pub fn parsed<T>(&self, expected: &'static str, parse: impl FnOnce(&str) -> Option<T>) -> Option<Field<T>> {
+    pub fn parsed<T>(
+        &self,
+        expected: &'static str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Option<Field<T>> {
         let Some(written) = self.node?.text() else {
             self.wrong_type(expected);
             return None;
@@ -262,7 +332,11 @@ impl<'a> Cursor<'a> {
         let value = parse(written);
         if value.is_none() {
             let written = Shown::new(written).into();
-            self.reader.log(DecodeIssue::Unparsed { at: self.at.clone(), expected, written });
+            self.reader.log(DecodeIssue::Unparsed {
+                at: self.at.clone(),
+                expected,
+                written,
+            });
         }
         Some(self.field(value?))
     }
@@ -270,7 +344,9 @@ impl<'a> Cursor<'a> {
     pub fn int(&self) -> Option<Field<i64>> {
         let number = match self.node?.value {
             Value::Scalar(_, Scalar::Int(number)) => i64::try_from(number).ok(),
-            Value::Scalar(_, Scalar::Float(number)) if number.fract() == 0.0 && number.abs() < 1e15 => {
+            Value::Scalar(_, Scalar::Float(number))
+                if number.fract() == 0.0 && number.abs() < 1e15 =>
+            {
                 Some(number as i64)
             }
             _ => None,
@@ -295,8 +371,18 @@ impl<'a> Cursor<'a> {
     }
 
     fn missing(&self, path: String) -> Self {
-        let at = Location { path, absent: true, ..self.at.clone() };
-        Self { key: None, node: None, at, asked: RefCell::default(), ..*self }
+        let at = Location {
+            path,
+            absent: true,
+            ..self.at.clone()
+        };
+        Self {
+            key: None,
+            node: None,
+            at,
+            asked: RefCell::default(),
+            ..*self
+        }
     }
 
     fn string(&self) -> String {
@@ -325,23 +411,45 @@ impl<'a> Cursor<'a> {
             Value::Scalar(text, Scalar::Text) => ("a string", Some(text.to_string())),
             Value::Scalar(text, Scalar::Bool(_)) => ("a boolean", Some(text.to_string())),
             Value::Scalar(text, _) => ("a number", Some(text.to_string())),
-            Value::List(items) => {
-                ("a list", items.iter().map(Node::text).collect::<Option<Vec<_>>>().map(|texts| texts.join(",")))
-            }
+            Value::List(items) => (
+                "a list",
+                items
+                    .iter()
+                    .map(Node::text)
+                    .collect::<Option<Vec<_>>>()
+                    .map(|texts| texts.join(",")),
+            ),
             Value::Map(_) => ("a mapping", None),
         };
-        let written = written.filter(|_| !self.secret).map(|text| secret::mask_list(&text));
-        self.reader.log(DecodeIssue::WrongType { at: self.at.clone(), expected, found, written });
+        let written = written
+            .filter(|_| !self.secret)
+            .map(|text| secret::mask_list(&text));
+        self.reader.log(DecodeIssue::WrongType {
+            at: self.at.clone(),
+            expected,
+            found,
+            written,
+        });
     }
 
     fn log_coercion(&self) {
-        let Some(Node { value: Value::Scalar(written, meaning), .. }) = self.node else { return };
+        let Some(Node {
+            value: Value::Scalar(written, meaning),
+            ..
+        }) = self.node
+        else {
+            return;
+        };
         if *meaning == Scalar::Text {
             return;
         }
         let read = self.string();
         if **written != read {
-            self.reader.log(DecodeIssue::Coerced { at: self.at.clone(), written: Shown::new(written).into(), read });
+            self.reader.log(DecodeIssue::Coerced {
+                at: self.at.clone(),
+                written: Shown::new(written).into(),
+                read,
+            });
         }
     }
 
@@ -350,9 +458,15 @@ impl<'a> Cursor<'a> {
         for (key, _) in self.pairs() {
             if let Some(first) = key.text().and_then(|name| seen.insert(name, key)) {
                 // Inside a secret, the keys are secret too.
-                let path = if self.is_secret() { self.at.path.clone() } else { self.path_to(&key_name(key)) };
-                self.reader
-                    .log(DecodeIssue::DuplicateKey { at: self.key_at(key, &path), first: self.key_at(first, &path) });
+                let path = if self.is_secret() {
+                    self.at.path.clone()
+                } else {
+                    self.path_to(&key_name(key))
+                };
+                self.reader.log(DecodeIssue::DuplicateKey {
+                    at: self.key_at(key, &path),
+                    first: self.key_at(first, &path),
+                });
             }
         }
     }
@@ -363,11 +477,15 @@ impl<'a> Cursor<'a> {
 
     fn elements(&self) -> impl Iterator<Item = Self> {
         let items = self.node.map_or(&[][..], Node::items).iter().enumerate();
-        items.map(|(i, item)| self.reader.cursor(format!("{}[{i}]", self.at.path), None, item, self.secret))
+        items.map(|(i, item)| {
+            self.reader
+                .cursor(format!("{}[{i}]", self.at.path), None, item, self.secret)
+        })
     }
 
     fn child(&self, key: &'a Node, value: &'a Node) -> Self {
-        self.reader.cursor(self.path_to(&key_name(key)), Some(key), value, self.secret)
+        self.reader
+            .cursor(self.path_to(&key_name(key)), Some(key), value, self.secret)
     }
 
     /// Between braces, a comma ends a value. What follows a comma in a password is then read as a key with no value.
@@ -376,17 +494,26 @@ impl<'a> Cursor<'a> {
     }
 
     fn spells(&self, key: &Node, name: &str) -> bool {
-        key.text()
-            .is_some_and(|key| key == name || (self.reader.keys == Keys::AnyCase && key.eq_ignore_ascii_case(name)))
+        key.text().is_some_and(|key| {
+            key == name || (self.reader.keys == Keys::AnyCase && key.eq_ignore_ascii_case(name))
+        })
     }
 
     fn key_at(&self, key: &Node, path: &str) -> Location {
         let at = Location::new(&self.reader.file, key.span.clone()).named(path);
-        if self.secret || key.text() != Some(&key_name(key)) { at.without_excerpt() } else { at }
+        if self.secret || key.text() != Some(&key_name(key)) {
+            at.without_excerpt()
+        } else {
+            at
+        }
     }
 
     fn path_to(&self, name: &str) -> String {
-        if self.at.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.at.path) }
+        if self.at.path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", self.at.path)
+        }
     }
 }
 
@@ -394,8 +521,16 @@ impl<'a> Cursor<'a> {
 /// character that keys do not have.
 fn key_name(key: &Node) -> String {
     let text = key.text().unwrap_or("?");
-    let name: String = text.chars().take_while(|&c| is_key_character(c)).take(253).collect();
-    if name.len() < text.len() { name + "…" } else { name }
+    let name: String = text
+        .chars()
+        .take_while(|&c| is_key_character(c))
+        .take(253)
+        .collect();
+    if name.len() < text.len() {
+        name + "…"
+    } else {
+        name
+    }
 }
 
 fn is_plain_key(key: &str) -> bool {

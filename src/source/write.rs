@@ -40,7 +40,11 @@ pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: Mode) -
 /// Removes the temporary files that a killed process left in `folder`.
 pub fn remove_temporary_files(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX) {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with(TEMPORARY_PREFIX)
+        {
             // One that cannot be removed does not stand in the way of anything.
             _ = std::fs::remove_file(entry.path());
         }
@@ -50,7 +54,9 @@ pub fn remove_temporary_files(folder: &Path) {
 /// Whether `path` is a pipe, a device or an open file descriptor, which can only be written to.
 pub fn is_stream(path: &Path) -> bool {
     let absolute = paths::absolute(path);
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|name| absolute.starts_with(name))
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|name| absolute.starts_with(name))
         || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
@@ -66,7 +72,12 @@ fn is_same_inode(a: &Metadata, b: &Metadata) -> bool {
     a.dev() == b.dev() && a.ino() == b.ino()
 }
 
-fn replace_with(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Path>) -> Result<bool> {
+fn replace_with(
+    path: &Path,
+    text: &str,
+    mode: Mode,
+    scratch_folder: Option<&Path>,
+) -> Result<bool> {
     let written = if is_stream(path) {
         append(path, text).map(|()| true)
     } else {
@@ -85,11 +96,21 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
             return stream.write_all(text.as_bytes());
         }
     }
-    OpenOptions::new().append(true).open(path)?.write_all(text.as_bytes())
+    OpenOptions::new()
+        .append(true)
+        .open(path)?
+        .write_all(text.as_bytes())
 }
 
-fn replace_file(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Path>) -> io::Result<bool> {
-    let real = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+fn replace_file(
+    path: &Path,
+    text: &str,
+    mode: Mode,
+    scratch_folder: Option<&Path>,
+) -> io::Result<bool> {
+    let real = path
+        .canonicalize()
+        .unwrap_or_else(|_| paths::absolute(path));
     let old = real.metadata().ok();
     let old_mode = old.as_ref().map(|old| old.mode() & 0o777);
     let mode = match (mode, old_mode) {
@@ -103,7 +124,13 @@ fn replace_file(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Pat
     }
 
     let folder = paths::folder(&real);
-    let mut result = rename_into_place(scratch_folder.unwrap_or(folder), &real, text, mode, old.as_ref());
+    let mut result = rename_into_place(
+        scratch_folder.unwrap_or(folder),
+        &real,
+        text,
+        mode,
+        old.as_ref(),
+    );
     if scratch_folder.is_some() && cannot_rename(&result) {
         result = rename_into_place(folder, &real, text, mode, old.as_ref());
     }
@@ -120,7 +147,10 @@ fn replace_file(path: &Path, text: &str, mode: Mode, scratch_folder: Option<&Pat
 fn cannot_rename(result: &io::Result<()>) -> bool {
     use ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
     result.as_ref().is_err_and(|error| {
-        matches!(error.kind(), ResourceBusy | ReadOnlyFilesystem | PermissionDenied | CrossesDevices)
+        matches!(
+            error.kind(),
+            ResourceBusy | ReadOnlyFilesystem | PermissionDenied | CrossesDevices
+        )
     })
 }
 

@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput};
+use serde_saphyr::granit_parser::{
+    ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput,
+};
 
 use super::scalar::{self, Scalar};
 use super::{File, Location, Unreadable};
@@ -57,7 +59,8 @@ impl Node {
 
     /// The text of a scalar that is a string, and not a number or a boolean.
     pub fn string(&self) -> Option<&str> {
-        self.text().filter(|_| matches!(self.value, Value::Scalar(_, Scalar::Text)))
+        self.text()
+            .filter(|_| matches!(self.value, Value::Scalar(_, Scalar::Text)))
     }
 
     /// As Kubernetes reads it.
@@ -69,9 +72,10 @@ impl Node {
             Value::Scalar(_, Scalar::Float(number)) => (*number).into(),
             Value::Scalar(text, Scalar::Text) => (**text).into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => {
-                entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), value.to_json())).collect()
-            }
+            Value::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| (key.text().unwrap_or_default(), value.to_json()))
+                .collect(),
         }
     }
 
@@ -94,20 +98,27 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().iter().rfind(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+        self.entries()
+            .iter()
+            .rfind(|(name, _)| name.text() == Some(key))
+            .map(|(_, value)| value)
     }
 
     /// The first key that this mapping writes for a second time. One that overrides a merged key does not count.
     pub fn repeated_key(&self) -> Option<&Node> {
         let mut seen = HashSet::new();
-        let mut written_here =
-            self.entries().iter().map(|(key, _)| key).filter(|key| key.span.start >= self.span.start);
+        let mut written_here = self
+            .entries()
+            .iter()
+            .map(|(key, _)| key)
+            .filter(|key| key.span.start >= self.span.start);
         written_here.find(|key| !seen.insert(key.text()))
     }
 
     /// The items of a Kubernetes list, or else the document itself.
     pub fn objects(&self) -> &[Node] {
-        self.get("items").map_or(std::slice::from_ref(self), Node::items)
+        self.get("items")
+            .map_or(std::slice::from_ref(self), Node::items)
     }
 
     /// The node's place, with nothing of its text shown.
@@ -127,13 +138,19 @@ pub struct Stream {
 }
 
 pub fn render(value: &serde_json::Value) -> anyhow::Result<String> {
-    Ok(serde_saphyr::to_string_with_options(value, serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX })?)
+    Ok(serde_saphyr::to_string_with_options(
+        value,
+        serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX },
+    )?)
 }
 
 pub fn parse(file: &Arc<File>) -> Stream {
     match file.require_text() {
         Ok(()) => Builder::run(file, &file.text, &|span| span),
-        Err(fault) => Stream { documents: Vec::new(), fault: Some(fault) },
+        Err(fault) => Stream {
+            documents: Vec::new(),
+            fault: Some(fault),
+        },
     }
 }
 
@@ -144,10 +161,17 @@ pub fn parse_embedded(file: &Arc<File>, holder: &Node, text: &str) -> (Stream, b
         return (Builder::run(file, text, &|_| holder.span.clone()), false);
     };
     let place = |offset: usize| {
-        let line = lines.partition_point(|&(inner, _)| inner <= offset).saturating_sub(1);
-        lines.get(line).map_or(holder.span.start, |(inner, outer)| (outer + offset - inner).min(holder.span.end))
+        let line = lines
+            .partition_point(|&(inner, _)| inner <= offset)
+            .saturating_sub(1);
+        lines.get(line).map_or(holder.span.start, |(inner, outer)| {
+            (outer + offset - inner).min(holder.span.end)
+        })
     };
-    (Builder::run(file, text, &|span| place(span.start)..place(span.end)), true)
+    (
+        Builder::run(file, text, &|span| place(span.start)..place(span.end)),
+        true,
+    )
 }
 
 /// Pairs the start of each non-blank line of `text` with the place in the file where that line stands verbatim.
@@ -155,12 +179,19 @@ fn align(file: &File, holder: &Node, text: &str) -> Option<Vec<(usize, usize)>> 
     let start_of = |whole: &str, part: &str| part.as_ptr().addr() - whole.as_ptr().addr();
     let (_, first_line) = file.line_of(holder.span.start);
     let filled = |line: &&str| !line.trim().is_empty();
-    let written = file.text.get(first_line..holder.span.end)?.lines().filter(filled);
+    let written = file
+        .text
+        .get(first_line..holder.span.end)?
+        .lines()
+        .filter(filled);
     let first = text.lines().find(filled)?.trim();
     let mut written = written.skip_while(|line| line.trim() != first);
     let pair = |line: &str| {
         let indent = written.next()?.strip_suffix(line)?;
-        Some((start_of(text, line), start_of(&file.text, indent) + indent.len()))
+        Some((
+            start_of(text, line),
+            start_of(&file.text, indent) + indent.len(),
+        ))
     };
     text.lines().filter(filled).map(pair).collect()
 }
@@ -178,17 +209,34 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn run(file: &'a Arc<File>, text: &'a str, place: &'a dyn Fn(Range<usize>) -> Range<usize>) -> Stream {
+    fn run(
+        file: &'a Arc<File>,
+        text: &'a str,
+        place: &'a dyn Fn(Range<usize>) -> Range<usize>,
+    ) -> Stream {
         let mut options = Options::default();
         options.block_scalar_eof_without_line_feed = true;
         options.emit_comments = false;
         let parser = Parser::new_from_str_with_options(text, options);
-        let mut builder = Self { file, text, parser, place, anchors: HashMap::new(), values: 0, deepest: 0 };
+        let mut builder = Self {
+            file,
+            text,
+            parser,
+            place,
+            anchors: HashMap::new(),
+            values: 0,
+            deepest: 0,
+        };
         let mut documents = Vec::new();
         loop {
             match builder.node(0) {
                 Ok(Some(document)) => documents.push(document),
-                end => return Stream { documents, fault: end.err() },
+                end => {
+                    return Stream {
+                        documents,
+                        fault: end.err(),
+                    };
+                }
             }
         }
     }
@@ -203,31 +251,62 @@ impl<'a> Builder<'a> {
                 None => return Ok(None),
             };
             match event {
-                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                Event::Scalar {
+                    value,
+                    style,
+                    anchor_id,
+                    tag,
+                    ..
+                } => {
                     self.spend(1 + value.len() / 64, depth)?;
                     let form = match tag.as_ref().map(|tag| tag.suffix()) {
                         Some("unsafe") => Form::Unsafe,
                         Some("vault") => Form::Vault,
-                        tag if tag != Some("str") && matches!(style, ScalarStyle::Plain { .. }) => Form::Plain,
+                        tag if tag != Some("str") && matches!(style, ScalarStyle::Plain { .. }) => {
+                            Form::Plain
+                        }
                         _ => Form::Quoted,
                     };
-                    let meaning = if form == Form::Plain { scalar::resolve(&value) } else { Scalar::Text };
-                    break (Value::Scalar(value.into(), meaning), form, anchor_id, bytes(&span));
+                    let meaning = if form == Form::Plain {
+                        scalar::resolve(&value)
+                    } else {
+                        Scalar::Text
+                    };
+                    break (
+                        Value::Scalar(value.into(), meaning),
+                        form,
+                        anchor_id,
+                        bytes(&span),
+                    );
                 }
                 Event::Alias { anchor_id, .. } => {
-                    let (node, size, height) = self.anchors.get(&anchor_id).cloned().ok_or_else(|| {
-                        self.malformed(bytes(&span), "an alias refers to the value that holds it", "remove the alias")
-                    })?;
+                    let (node, size, height) =
+                        self.anchors.get(&anchor_id).cloned().ok_or_else(|| {
+                            self.malformed(
+                                bytes(&span),
+                                "an alias refers to the value that holds it",
+                                "remove the alias",
+                            )
+                        })?;
                     self.spend(size, depth + height)?;
                     break (node.value, node.form, 0, bytes(&span));
                 }
                 Event::SequenceStart { anchor_id, .. } => {
-                    break (Value::List(self.children(depth)?.into()), Form::List, anchor_id, bytes(&span));
+                    break (
+                        Value::List(self.children(depth)?.into()),
+                        Form::List,
+                        anchor_id,
+                        bytes(&span),
+                    );
                 }
                 Event::MappingStart { anchor_id, .. } => {
                     let children = self.children(depth)?;
                     let (value, span) = self.mapping(children, bytes(&span));
-                    let form = if matches!(value, Value::Map(_)) { Form::Map } else { Form::BareTemplate };
+                    let form = if matches!(value, Value::Map(_)) {
+                        Form::Map
+                    } else {
+                        Form::BareTemplate
+                    };
                     break (value, form, anchor_id, span);
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
@@ -237,9 +316,20 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         };
-        let node = Node { value, span: (self.place)(span), form };
+        let node = Node {
+            value,
+            span: (self.place)(span),
+            form,
+        };
         if anchor != 0 {
-            self.anchors.insert(anchor, (node.clone(), self.values - values_before, self.deepest - depth));
+            self.anchors.insert(
+                anchor,
+                (
+                    node.clone(),
+                    self.values - values_before,
+                    self.deepest - depth,
+                ),
+            );
         }
         self.deepest = self.deepest.max(deepest_outside);
         Ok(Some(node))
@@ -255,17 +345,25 @@ impl<'a> Builder<'a> {
         let rest = self.text.get(start.start..).unwrap_or_default();
         if !start.is_empty()
             && rest.starts_with("{{")
-            && let Some(end) =
-                rest.bytes().take(200).position(|byte| byte == b'}').filter(|&i| rest[i..].starts_with("}}"))
+            && let Some(end) = rest
+                .bytes()
+                .take(200)
+                .position(|byte| byte == b'}')
+                .filter(|&i| rest[i..].starts_with("}}"))
         {
-            return (Value::Scalar(rest[..end + 2].into(), Scalar::Text), start.start..start.start + end + 2);
+            return (
+                Value::Scalar(rest[..end + 2].into(), Scalar::Text),
+                start.start..start.start + end + 2,
+            );
         }
         let mut entries = Vec::new();
         let mut children = children.into_iter();
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             match (key.text(), &value.value) {
                 (Some("<<"), Value::Map(merged)) => entries.extend_from_slice(merged),
-                (Some("<<"), Value::List(maps)) => entries.extend(maps.iter().flat_map(Node::entries).cloned()),
+                (Some("<<"), Value::List(maps)) => {
+                    entries.extend(maps.iter().flat_map(Node::entries).cloned())
+                }
                 _ => entries.push((key, value)),
             }
         }
@@ -289,33 +387,46 @@ impl<'a> Builder<'a> {
     fn syntax_error(&self, error: &ScanError) -> Unreadable {
         let offset = error.marker().byte_offset().unwrap_or(0);
         let (before, after) = self.text.split_at_checked(offset).unwrap_or_default();
-        let line = [before.rsplit('\n').next(), after.lines().next()].map(Option::unwrap_or_default).concat();
+        let line = [before.rsplit('\n').next(), after.lines().next()]
+            .map(Option::unwrap_or_default)
+            .concat();
         let (cause, help) = match error.kind() {
             ErrorKind::RecursionLimitExceeded => return too_deep(),
-            _ if line.contains("{{") || line.contains("{%") => {
-                ("this line holds an unrendered template".into(), "render the template, and check the result")
-            }
+            _ if line.contains("{{") || line.contains("{%") => (
+                "this line holds an unrendered template".into(),
+                "render the template, and check the result",
+            ),
             _ if after.starts_with('*') => (
                 "an unquoted `*` starts an alias, and there is no such anchor".into(),
                 "put the value in quotes: \"*\"",
             ),
             // The parser's own words would quote the character, which may be part of a secret.
-            ErrorKind::UnexpectedCharacter { .. } => {
-                ("an unquoted value cannot start with this character".into(), "put the value in quotes")
-            }
+            ErrorKind::UnexpectedCharacter { .. } => (
+                "an unquoted value cannot start with this character".into(),
+                "put the value in quotes",
+            ),
             kind if line.contains('\t') => (kind.to_string(), "indent with spaces, not tabs"),
-            kind => (kind.to_string(), "look at the indentation, colons and quotes here and on the line before"),
+            kind => (
+                kind.to_string(),
+                "look at the indentation, colons and quotes here and on the line before",
+            ),
         };
         self.malformed(offset..offset, &cause, help)
     }
 
     fn malformed(&self, span: Range<usize>, cause: &str, help: &str) -> Unreadable {
-        Unreadable::malformed(Location::new(self.file, (self.place)(span)), format!("invalid YAML: {cause}"), help)
+        Unreadable::malformed(
+            Location::new(self.file, (self.place)(span)),
+            format!("invalid YAML: {cause}"),
+            help,
+        )
     }
 }
 
 fn too_deep() -> Unreadable {
-    Unreadable::Limit(format!("it is nested deeper than the limit of {MAX_DEPTH} levels"))
+    Unreadable::Limit(format!(
+        "it is nested deeper than the limit of {MAX_DEPTH} levels"
+    ))
 }
 
 fn bytes(span: &Span) -> Range<usize> {
@@ -336,8 +447,16 @@ mod tests {
 
     #[test]
     fn keeps_merged_and_repeated_keys() {
-        let root = parse(&File::of("f.yaml", "a: &a {x: 1}\nb: {<<: *a, x: 2}")).documents.remove(0);
-        let values: Vec<_> = root.get("b").unwrap().entries().iter().map(|(_, value)| value.text().unwrap()).collect();
+        let root = parse(&File::of("f.yaml", "a: &a {x: 1}\nb: {<<: *a, x: 2}"))
+            .documents
+            .remove(0);
+        let values: Vec<_> = root
+            .get("b")
+            .unwrap()
+            .entries()
+            .iter()
+            .map(|(_, value)| value.text().unwrap())
+            .collect();
         assert_eq!(values, ["1", "2"]);
     }
 
@@ -357,20 +476,34 @@ mod tests {
 
     #[test]
     fn refuses_bombs() {
-        let wide: String = (1..12).map(|n| format!("k{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+        let wide: String = (1..12)
+            .map(|n| format!("k{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9)))
+            .collect();
         assert!(fault(&format!("k0: &a0 x\n{wide}")).contains("limit of 1000000 values"));
-        let tall: String = (1..99).map(|n| format!("k{n}: &a{n} [*a{}]\n", n - 1)).collect();
+        let tall: String = (1..99)
+            .map(|n| format!("k{n}: &a{n} [*a{}]\n", n - 1))
+            .collect();
         assert!(fault(&format!("k0: &a0 x\n{tall}")).contains("limit of 64 levels"));
         assert!(fault(&"[".repeat(50_000)).contains("limit of 64 levels"));
     }
 
     #[test]
     fn places_an_embedded_block_in_the_outer_file() {
-        let file = File::of("f.yaml", "data:\r\n  k: |\r\n    a: 1\r\n\r\n    b:\r\n      c: é2\r\n");
+        let file = File::of(
+            "f.yaml",
+            "data:\r\n  k: |\r\n    a: 1\r\n\r\n    b:\r\n      c: é2\r\n",
+        );
         let root = parse(&file).documents.remove(0);
         let holder = root.get("data").unwrap().get("k").unwrap();
         let (inner, exact) = parse_embedded(&file, holder, holder.text().unwrap());
         let c = inner.documents[0].get("b").unwrap().get("c").unwrap();
-        assert_eq!((exact, c.location(&file).position(), file.slice(c.span.clone())), (true, (6, 10), "é2"));
+        assert_eq!(
+            (
+                exact,
+                c.location(&file).position(),
+                file.slice(c.span.clone())
+            ),
+            (true, (6, 10), "é2")
+        );
     }
 }

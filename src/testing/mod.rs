@@ -21,10 +21,8 @@ use crate::formats::settings::Settings;
 use crate::project::{Cluster, Document, Shared};
 use crate::source::{File, Location, Unreadable};
 
-pub const PROXY: &str =
-    "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
-pub const PROXIED: &str =
-    "openshift_http_proxy=http://proxy.corp.example:3128\nopenshift_https_proxy=http://proxy.corp.example:3128\n";
+pub const PROXY: &str = "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
+pub const PROXIED: &str = "openshift_http_proxy=http://proxy.corp.example:3128\nopenshift_https_proxy=http://proxy.corp.example:3128\n";
 pub const GCP: &str = "platform: {gcp: {projectID: demo-project, region: us-central1}}\n";
 pub const CA: &str = include_str!("../../testdata/certificates/ca.pem");
 pub const LEAF: &str = include_str!("../../testdata/certificates/leaf.pem");
@@ -55,9 +53,18 @@ openshift_deployment_type=origin
 const NOW: i64 = 1_893_456_000;
 
 /// Runs `test` on `cases` values, which are the same on every run.
-pub fn check_property<S: proptest::strategy::Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+pub fn check_property<S: proptest::strategy::Strategy>(
+    cases: u32,
+    strategy: S,
+    test: impl Fn(S::Value),
+) {
     use proptest::test_runner::{Config, RngSeed, TestRunner};
-    let config = Config { cases, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Config::default() };
+    let config = Config {
+        cases,
+        failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
+        ..Config::default()
+    };
     TestRunner::new(config)
         .run(&strategy, |value| {
             test(value);
@@ -83,20 +90,33 @@ pub fn user(name: &str, password: &str) -> String {
 
 /// `additionalTrustBundle` holding exactly `pem`.
 pub fn bundle(pem: &str) -> String {
-    format!("additionalTrustBundle: |+\n  {}\n", pem.strip_suffix('\n').unwrap_or(pem).replace('\n', "\n  "))
+    format!(
+        "additionalTrustBundle: |+\n  {}\n",
+        pem.strip_suffix('\n').unwrap_or(pem).replace('\n', "\n  ")
+    )
 }
 
 /// A minimal config for release 4.19, in which the top-level keys of `yaml` come first and replace their namesakes.
 pub fn given(yaml: &str) -> Given {
-    let is_replaced = |line: &str| yaml.lines().any(|own| own.split(':').next() == line.split(':').next());
+    let is_replaced = |line: &str| {
+        yaml.lines()
+            .any(|own| own.split(':').next() == line.split(':').next())
+    };
     let rest: Vec<_> = BASE.into_iter().filter(|line| !is_replaced(line)).collect();
-    let yaml = format!("{}\n{}\n", yaml.strip_suffix('\n').unwrap_or(yaml), rest.join("\n"));
+    let yaml = format!(
+        "{}\n{}\n",
+        yaml.strip_suffix('\n').unwrap_or(yaml),
+        rest.join("\n")
+    );
     Given {
         yaml,
         release: "4.19".into(),
         settings: String::new(),
         files: Vec::new(),
-        host: InstallHost { now: NOW, ..InstallHost::default() },
+        host: InstallHost {
+            now: NOW,
+            ..InstallHost::default()
+        },
         check: None,
         inventory: None,
         directory: Vec::new(),
@@ -109,7 +129,10 @@ pub fn given_inventory(lines: &str) -> Given {
 }
 
 fn whole_inventory(text: &str) -> Given {
-    Given { inventory: Some(text.to_owned()), ..given("").at("3.11") }
+    Given {
+        inventory: Some(text.to_owned()),
+        ..given("").at("3.11")
+    }
 }
 
 pub struct Given {
@@ -126,32 +149,53 @@ pub struct Given {
 
 impl Check {
     pub fn on(&self, yaml: &str) -> Given {
-        Given { check: Some(self.id), ..given(yaml) }
+        Given {
+            check: Some(self.id),
+            ..given(yaml)
+        }
     }
 
     pub fn on_inventory(&self, lines: &str) -> Given {
-        Given { check: Some(self.id), ..given_inventory(lines) }
+        Given {
+            check: Some(self.id),
+            ..given_inventory(lines)
+        }
     }
 
     /// With these paths and texts in its install directory.
     pub fn on_directory(&self, files: &[(&str, &str)]) -> Given {
-        Given { directory: files.iter().map(|(path, text)| File::of(path, text)).collect(), ..self.on("") }
+        Given {
+            directory: files
+                .iter()
+                .map(|(path, text)| File::of(path, text))
+                .collect(),
+            ..self.on("")
+        }
     }
 
     pub fn on_whole_inventory(&self, text: &str) -> Given {
-        Given { check: Some(self.id), ..whole_inventory(text) }
+        Given {
+            check: Some(self.id),
+            ..whole_inventory(text)
+        }
     }
 }
 
 impl Given {
     /// An empty release leaves it to be assumed.
     pub fn at(self, release: &str) -> Self {
-        Self { release: release.into(), ..self }
+        Self {
+            release: release.into(),
+            ..self
+        }
     }
 
     /// With this as `shiftcheck.yaml`.
     pub fn with(self, settings: &str) -> Self {
-        Self { settings: settings.into(), ..self }
+        Self {
+            settings: settings.into(),
+            ..self
+        }
     }
 
     /// With this supporting file, as if it were named on the command line.
@@ -162,7 +206,9 @@ impl Given {
 
     pub fn subject(&self) -> Cluster {
         let read = |file| {
-            let logins = Logins::read(file, true).unwrap().map(|logins| Document::Logins(file.name.clone(), logins));
+            let logins = Logins::read(file, true)
+                .unwrap()
+                .map(|logins| Document::Logins(file.name.clone(), logins));
             logins
                 .or_else(|| Document::export(file, true).unwrap())
                 .or_else(|| Document::manifest(file, true).unwrap())
@@ -179,22 +225,41 @@ impl Given {
         }
         Cluster {
             directory: Some(directory),
-            ..Cluster::new(self.cluster(), &Vec::from_iter(&supports), &mut Shared::default()).unwrap()
+            ..Cluster::new(
+                self.cluster(),
+                &Vec::from_iter(&supports),
+                &mut Shared::default(),
+            )
+            .unwrap()
         }
     }
 
     pub fn cluster(&self) -> Ocp4Cluster {
-        let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true).unwrap().remove(0);
-        Ocp4Cluster::new("install-config.yaml".into(), config, self.settings(), self.release.parse().ok())
+        let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true)
+            .unwrap()
+            .remove(0);
+        Ocp4Cluster::new(
+            "install-config.yaml".into(),
+            config,
+            self.settings(),
+            self.release.parse().ok(),
+        )
     }
 
     fn settings(&self) -> Arc<Settings> {
-        Arc::new(Settings::default().overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new("")).unwrap())
+        Arc::new(
+            Settings::default()
+                .overlay(&File::of("shiftcheck.yaml", &self.settings), Path::new(""))
+                .unwrap(),
+        )
     }
 
     /// What keeps the inventory from being read at all.
     pub fn inventory_faults(&self) -> Vec<Unreadable> {
-        self.inventory.iter().flat_map(|text| Inventory::of_file(&File::of("hosts", text)).faults).collect()
+        self.inventory
+            .iter()
+            .flat_map(|text| Inventory::of_file(&File::of("hosts", text)).faults)
+            .collect()
     }
 
     fn install(&self, text: &str) -> AnsibleInstall {
@@ -208,8 +273,11 @@ impl Given {
             self.settings(),
             self.release.parse().ok(),
         );
-        install.workloads =
-            self.files.iter().map(|file| Arc::new(Workloads::read(file, true).unwrap().unwrap())).collect();
+        install.workloads = self
+            .files
+            .iter()
+            .map(|file| Arc::new(Workloads::read(file, true).unwrap().unwrap()))
+            .collect();
         install
     }
 
@@ -219,12 +287,17 @@ impl Given {
             None => checks::judge(&self.subject(), &self.host).unwrap(),
         };
         let findings = report.findings.into_iter();
-        findings.filter(|finding| self.check.is_none_or(|id| finding.rule == id)).collect()
+        findings
+            .filter(|finding| self.check.is_none_or(|id| finding.rule == id))
+            .collect()
     }
 
     #[track_caller]
     pub fn passes(&self) {
-        assert_eq!(self.findings().iter().map(describe).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(
+            self.findings().iter().map(describe).collect::<Vec<_>>(),
+            [""; 0]
+        );
     }
 
     #[track_caller]
@@ -252,16 +325,28 @@ impl Given {
     pub fn finds(&self, severity: Severity, rejected: bool, path: &str, gist: &str) {
         let findings = self.findings();
         let described: Vec<_> = findings.iter().map(describe).collect();
-        let [finding] = findings.as_slice() else { panic!("expected one finding, got {described:#?}") };
+        let [finding] = findings.as_slice() else {
+            panic!("expected one finding, got {described:#?}")
+        };
         assert_eq!(
-            (finding.severity, finding.installer_rejects, finding.at.path.as_str()),
+            (
+                finding.severity,
+                finding.installer_rejects,
+                finding.at.path.as_str()
+            ),
             (severity, rejected, path),
             "{described:?}"
         );
-        assert!(described[0].contains(gist), "{gist:?} is not in {described:?}");
+        assert!(
+            described[0].contains(gist),
+            "{gist:?} is not in {described:?}"
+        );
     }
 }
 
 fn describe(finding: &Finding) -> String {
-    format!("{} at {}: {} / {}", finding.rule, finding.at.path, finding.message, finding.help)
+    format!(
+        "{} at {}: {} / {}",
+        finding.rule, finding.at.path, finding.message, finding.help
+    )
 }

@@ -27,7 +27,11 @@ fn attributes(value: &Value, pointer: &str) -> Vec<String> {
 fn read(state: &Value) -> String {
     let file = File::of("state.json", "");
     let documents = [Json::from(state.clone())];
-    format!("{:?} {:?}", gcp::GcpExport::read(&file, &documents, true), azure::AzureExport::read(&file, &documents))
+    format!(
+        "{:?} {:?}",
+        gcp::GcpExport::read(&file, &documents, true),
+        azure::AzureExport::read(&file, &documents)
+    )
 }
 
 /// An attribute counts as read if removing it from some resource of its type changes the result.
@@ -35,19 +39,35 @@ fn assert_every_attribute_is_read(text: &str) {
     let state: Value = serde_json::from_str(text).unwrap();
     let whole = read(&state);
     let mut is_read = BTreeMap::<_, bool>::new();
-    for (index, resource) in state["values"]["root_module"]["resources"].as_array().unwrap().iter().enumerate() {
+    for (index, resource) in state["values"]["root_module"]["resources"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+    {
         for attribute in attributes(&resource["values"], "") {
             let mut damaged = state.clone();
-            *damaged.pointer_mut(&format!("/values/root_module/resources/{index}/values{attribute}")).unwrap() =
-                Value::Null;
-            let keys = Vec::from_iter(attribute.split('/').filter(|step| step.parse::<usize>().is_err()));
+            *damaged
+                .pointer_mut(&format!(
+                    "/values/root_module/resources/{index}/values{attribute}"
+                ))
+                .unwrap() = Value::Null;
+            let keys = Vec::from_iter(
+                attribute
+                    .split('/')
+                    .filter(|step| step.parse::<usize>().is_err()),
+            );
             let name = format!("{}{}", resource["type"].as_str().unwrap(), keys.join("."));
             *is_read.entry(name).or_default() |= read(&damaged) != whole;
         }
     }
     assert!(!is_read.is_empty());
     is_read.retain(|_, is_read| !*is_read);
-    assert!(is_read.is_empty(), "these make no difference: {:#?}", is_read.keys());
+    assert!(
+        is_read.is_empty(),
+        "these make no difference: {:#?}",
+        is_read.keys()
+    );
 }
 
 #[test]

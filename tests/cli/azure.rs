@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use crate::rig::{CONFIG, PROXY, Rig, assert_has, cases, column, incident, testdata, text};
 
 const QUAY: &str = "trace --from compute --to quay.io --protocol https";
-const SPOKE: &str =
-    "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/spoke/providers/Microsoft.Network";
+const SPOKE: &str = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/spoke/providers/Microsoft.Network";
 
 fn example(name: &str) -> Rig {
     let files = [CONFIG, "groups.json", "policy.json", "network.json"];
-    files.into_iter().fold(Rig::new(), |rig, file| rig.file(file, testdata(&format!("azure/{name}/{file}"))))
+    files.into_iter().fold(Rig::new(), |rig, file| {
+        rig.file(file, testdata(&format!("azure/{name}/{file}")))
+    })
 }
 
 fn fixed(file: &str) -> Value {
@@ -52,10 +53,20 @@ fn the_shared_cases_agree() {
             flow["port"]
         );
         arguments.extend(flow["ip"].as_str().map(|ip| format!(" --to-ip {ip}")));
-        let report = Rig::new().file("resources.json", case["resources"].to_string()).json(&arguments);
-        let step = report["steps"].as_array().unwrap().iter().find(|step| step["stage"] == "azure-firewall").unwrap();
+        let report = Rig::new()
+            .file("resources.json", case["resources"].to_string())
+            .json(&arguments);
+        let step = report["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|step| step["stage"] == "azure-firewall")
+            .unwrap();
         assert_eq!(
-            [text(&report["verdict"]), step["rule"].as_str().unwrap_or("default")],
+            [
+                text(&report["verdict"]),
+                step["rule"].as_str().unwrap_or("default")
+            ],
             [text(&case["verdict"]), text(&case["rule"])],
             "{}",
             case["name"]
@@ -67,7 +78,11 @@ fn the_shared_cases_agree() {
 fn the_proposal_turns_the_example_green() {
     let rig = example("broken");
     assert_eq!(
-        [rig.run("check").code, rig.run("fix --as json --output proposal.json").code, rig.run("check").code],
+        [
+            rig.run("check").code,
+            rig.run("fix --as json --output proposal.json").code,
+            rig.run("check").code
+        ],
         [1, 0, 1]
     );
     assert_eq!(rig.faults(". proposal.json"), [""; 0]);
@@ -77,18 +92,24 @@ fn the_proposal_turns_the_example_green() {
 #[test]
 fn one_policy_in_five_forms_gives_the_same_verdicts() {
     let az: Value = serde_json::from_str(&testdata("azure/broken/groups.json")).unwrap();
-    let each = |convert: &dyn Fn(&Value) -> Value| Value::from_iter(az.as_array().unwrap().iter().map(convert));
-    let properties =
-        |group: &Value| json!({"priority": group["priority"], "ruleCollections": group["ruleCollections"]});
+    let each = |convert: &dyn Fn(&Value) -> Value| {
+        Value::from_iter(az.as_array().unwrap().iter().map(convert))
+    };
+    let properties = |group: &Value| json!({"priority": group["priority"], "ruleCollections": group["ruleCollections"]});
     let arm = json!({"value": each(&|group| json!({"id": group["id"], "name": group["name"], "properties": properties(group)}))});
     let resources = each(&|group| {
-        let name = format!("[concat(parameters('policy'), '/{}')]", text(&group["name"]));
+        let name = format!(
+            "[concat(parameters('policy'), '/{}')]",
+            text(&group["name"])
+        );
         json!({"type": "Microsoft.Network/firewallPolicies/ruleCollectionGroups", "name": name, "properties": properties(group)})
     });
     let template = json!({"$schema": "deploymentTemplate.json#", "parameters": {"policy": {}}, "variables": {"nodes": "10.10.0.0"}, "resources": resources});
     let template = format!(
         "// Exported\n{}",
-        template.to_string().replace("10.10.0.0/23", "[format('{0}/23', variables('nodes'))]")
+        template
+            .to_string()
+            .replace("10.10.0.0/23", "[format('{0}/23', variables('nodes'))]")
     );
 
     let of_kind = |group: &Value, kind: &str| {
@@ -123,14 +144,23 @@ fn one_policy_in_five_forms_gives_the_same_verdicts() {
     let classic = json!({"type": "Microsoft.Network/azureFirewalls", "name": "hub", "applicationRuleCollections": all_of("ApplicationRule"), "networkRuleCollections": all_of("NetworkRule")});
 
     let verdicts = |export: String| {
-        let flows =
-            Rig::of(testdata("azure/broken/install-config.yaml")).file("export.json", export).json("flows")["flows"]
-                .clone();
-        [column(&flows, "verdict").join(" "), column(&flows, "rule").join(" ")]
+        let flows = Rig::of(testdata("azure/broken/install-config.yaml"))
+            .file("export.json", export)
+            .json("flows")["flows"]
+            .clone();
+        [
+            column(&flows, "verdict").join(" "),
+            column(&flows, "rule").join(" "),
+        ]
     };
     let expected = verdicts(az.to_string());
     assert_has(&expected[1], &["deny-web", "red-hat"]);
-    for export in [arm.to_string(), template, terraform.to_string(), classic.to_string()] {
+    for export in [
+        arm.to_string(),
+        template,
+        terraform.to_string(),
+        classic.to_string(),
+    ] {
         assert_eq!(verdicts(export), expected);
     }
 }
@@ -140,12 +170,17 @@ fn rules_that_were_not_exported_never_read_as_a_denial() {
     let parent = changed("policy.json", |policy| {
         policy["basePolicy"] = json!({"id": format!("{SPOKE}/firewallPolicies/parent")})
     });
-    let one_group = changed("groups.json", |groups| _ = groups.as_array_mut().unwrap().remove(0));
-    let none =
-        Rig::of(testdata("azure/fixed/install-config.yaml")).file("policy.json", fixed("policy.json").to_string());
+    let one_group = changed("groups.json", |groups| {
+        _ = groups.as_array_mut().unwrap().remove(0)
+    });
+    let none = Rig::of(testdata("azure/fixed/install-config.yaml"))
+        .file("policy.json", fixed("policy.json").to_string());
     for rig in [parent, one_group, none] {
         assert_eq!(rig.json(QUAY)["verdict"], "unknown");
-        assert_has(&rig.run("check").stdout, &["rule-collection-group list", "0 errors"]);
+        assert_has(
+            &rig.run("check").stdout,
+            &["rule-collection-group list", "0 errors"],
+        );
     }
 }
 
@@ -154,15 +189,26 @@ fn a_rule_that_cannot_be_read_is_unknown_and_listed() {
     let rig = with_network_rule("Deny", network_rule("xx.xx.xx.xx", "443"));
     assert_eq!(rig.json(QUAY)["verdict"], "unknown");
     assert!(column(&rig.json("check")["not_checked"], "what").contains(&"unread-rules"));
-    assert_eq!(with_network_rule("Deny", network_rule("xx.xx.xx.xx", "22")).json(QUAY)["verdict"], "allow");
+    assert_eq!(
+        with_network_rule("Deny", network_rule("xx.xx.xx.xx", "22")).json(QUAY)["verdict"],
+        "allow"
+    );
 }
 
 #[test]
 fn copies_that_differ_are_refused() {
-    let run = example("fixed").file("older.json", testdata("azure/broken/groups.json")).run("check");
+    let run = example("fixed")
+        .file("older.json", testdata("azure/broken/groups.json"))
+        .run("check");
     assert_eq!(run.code, 2);
     assert_has(&run.stderr, &["different versions of `egress/workloads`"]);
-    assert_eq!(example("fixed").file("copy.json", fixed("groups.json").to_string()).run("check").code, 0);
+    assert_eq!(
+        example("fixed")
+            .file("copy.json", fixed("groups.json").to_string())
+            .run("check")
+            .code,
+        0
+    );
 }
 
 #[test]
@@ -171,7 +217,10 @@ fn a_list_of_service_tags_settles_them() {
     let arguments = format!("{QUAY} --to-ip 203.0.113.9");
     assert_eq!(rig.json(&arguments)["verdict"], "unknown");
     let tags = json!({"values": [{"name": "Sql", "properties": {"addressPrefixes": ["198.51.100.0/24"]}}]});
-    assert_eq!(rig.file("tags.json", tags.to_string()).json(&arguments)["verdict"], "allow");
+    assert_eq!(
+        rig.file("tags.json", tags.to_string()).json(&arguments)["verdict"],
+        "allow"
+    );
 }
 
 #[test]
@@ -179,7 +228,8 @@ fn the_nsg_and_the_route_come_before_the_firewall() {
     let guarded = |direction: &str, destination: &str, port: &str| {
         changed("network.json", |network| {
             let id = format!("{SPOKE}/networkSecurityGroups/nodes");
-            (0..2).for_each(|i| network[0]["subnets"][i]["networkSecurityGroup"] = json!({"id": id}));
+            (0..2)
+                .for_each(|i| network[0]["subnets"][i]["networkSecurityGroup"] = json!({"id": id}));
             push(
                 network,
                 json!({"id": id, "name": "nodes", "securityRules": [{"name": "no", "priority": 100, "access": "Deny", "direction": direction,
@@ -191,13 +241,26 @@ fn the_nsg_and_the_route_come_before_the_firewall() {
     let steps = outbound.json(QUAY)["steps"].clone();
     assert_eq!(
         [column(&steps, "stage"), column(&steps, "verdict")],
-        [["azure-nsg", "azure-route", "azure-firewall"], ["deny", "allow", "allow"]]
+        [
+            ["azure-nsg", "azure-route", "azure-firewall"],
+            ["deny", "allow", "allow"]
+        ]
     );
-    assert_has(&outbound.run("fix --as az").stdout, &["No firewall rule overrides an NSG"]);
-    assert_has(&guarded("Inbound", "*", "22623").run("check").stdout, &["1 error", "Ignition for every new node"]);
+    assert_has(
+        &outbound.run("fix --as az").stdout,
+        &["No firewall rule overrides an NSG"],
+    );
+    assert_has(
+        &guarded("Inbound", "*", "22623").run("check").stdout,
+        &["1 error", "Ignition for every new node"],
+    );
     assert_eq!(guarded("Inbound", "*", "3389").faults(""), [""; 0]);
 
-    let routed = |hop: &str| changed("network.json", |network| network[1]["routes"][0]["nextHopType"] = hop.into());
+    let routed = |hop: &str| {
+        changed("network.json", |network| {
+            network[1]["routes"][0]["nextHopType"] = hop.into()
+        })
+    };
     let verdicts = ["None", "Internet", "VirtualNetworkGateway"]
         .map(|hop| routed(hop).json(&QUAY.replace("quay.io", "example.org"))["verdict"].clone());
     assert_eq!(verdicts, ["deny", "allow", "unknown"]);
@@ -205,34 +268,54 @@ fn the_nsg_and_the_route_come_before_the_firewall() {
 
 #[test]
 fn behind_a_proxy_the_firewall_sees_the_proxy() {
-    let config = format!("{}{PROXY}  noProxy: .corp.example\n", testdata("azure/fixed/install-config.yaml"));
+    let config = format!(
+        "{}{PROXY}  noProxy: .corp.example\n",
+        testdata("azure/fixed/install-config.yaml")
+    );
     let proxied = |rig: Rig, address: &str| {
-        rig.file(CONFIG, &config)
-            .file("shiftcheck.yaml", format!("site: {{addresses: {{proxy.corp.example: [{address}]}}}}"))
+        rig.file(CONFIG, &config).file(
+            "shiftcheck.yaml",
+            format!("site: {{addresses: {{proxy.corp.example: [{address}]}}}}"),
+        )
     };
     assert_eq!(proxied(example("fixed"), "10.10.1.200").faults(""), [""; 0]);
 
     let outside = proxied(example("fixed"), "10.9.0.4");
-    assert_has(&outside.run("check").stdout, &["the proxy -> quay.io", "the proxy, tcp 3128"]);
+    assert_has(
+        &outside.run("check").stdout,
+        &["the proxy -> quay.io", "the proxy, tcp 3128"],
+    );
     assert_has(
         &outside.run("fix --as az").stdout,
-        &["--source-addresses 10.9.0.4/32 --protocols", "--destination-ports 3128"],
+        &[
+            "--source-addresses 10.9.0.4/32 --protocols",
+            "--destination-ports 3128",
+        ],
     );
     outside.run("fix --as json --output proposal.json");
     assert_eq!(outside.faults(". proposal.json"), [""; 0]);
 
-    let only_proxy =
-        example("fixed").file("groups.json", fixed("groups.json").to_string().replace("10.10.0.0/23", "10.9.0.4"));
+    let only_proxy = example("fixed").file(
+        "groups.json",
+        fixed("groups.json")
+            .to_string()
+            .replace("10.10.0.0/23", "10.9.0.4"),
+    );
     let findings = proxied(only_proxy, "10.9.0.4").findings("");
-    let direct =
-        findings.iter().find(|finding| text(&finding["message"]).contains("Azure APIs without the proxy")).unwrap();
+    let direct = findings
+        .iter()
+        .find(|finding| text(&finding["message"]).contains("Azure APIs without the proxy"))
+        .unwrap();
     assert_eq!(direct["severity"], "warning");
 }
 
 #[test]
 fn a_network_deny_kills_the_application_rules_and_no_such_rule_cures_it() {
     let rig = with_network_rule("Deny", network_rule("*", "*"));
-    assert_has(&rig.run("check").stdout, &["warning[dead-rule]", "every network rule comes first"]);
+    assert_has(
+        &rig.run("check").stdout,
+        &["warning[dead-rule]", "every network rule comes first"],
+    );
     let run = rig.run("fix --as terraform");
     assert_eq!(run.code, 1);
     assert_has(&run.stdout, &["deny with an application rule"]);
@@ -240,27 +323,55 @@ fn a_network_deny_kills_the_application_rules_and_no_such_rule_cures_it() {
 
 #[test]
 fn z01_quays_cdn_hosts() {
-    incident("blocked-flow", &["cdn01.quay.io", "cdn06.quay.io"], "", example("broken"), example("fixed"));
+    incident(
+        "blocked-flow",
+        &["cdn01.quay.io", "cdn06.quay.io"],
+        "",
+        example("broken"),
+        example("fixed"),
+    );
 }
 
 #[test]
 fn z03_a_declared_storage_host() {
-    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {endpoints: [https://images.storage.example]}");
+    let site = |rig: Rig| {
+        rig.file(
+            "shiftcheck.yaml",
+            "site: {endpoints: [https://images.storage.example]}",
+        )
+    };
     let allowed = changed("groups.json", |groups| {
-        push(&mut groups[0]["ruleCollections"][0]["rules"][0]["targetFqdns"], "*.storage.example".into())
+        push(
+            &mut groups[0]["ruleCollections"][0]["rules"][0]["targetFqdns"],
+            "*.storage.example".into(),
+        )
     });
-    incident("blocked-flow", &["site.endpoints", "images.storage.example"], "", site(example("fixed")), site(allowed));
+    incident(
+        "blocked-flow",
+        &["site.endpoints", "images.storage.example"],
+        "",
+        site(example("fixed")),
+        site(allowed),
+    );
 }
 
 #[test]
 fn z05_an_address_carries_no_server_name() {
-    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {endpoints: [https://203.0.113.10]}");
+    let site = |rig: Rig| {
+        rig.file(
+            "shiftcheck.yaml",
+            "site: {endpoints: [https://203.0.113.10]}",
+        )
+    };
     incident(
         "blocked-flow",
         &["no server name", "network rule"],
         "",
         site(example("fixed")),
-        site(with_network_rule("Allow", network_rule("203.0.113.10", "443"))),
+        site(with_network_rule(
+            "Allow",
+            network_rule("203.0.113.10", "443"),
+        )),
     );
 }
 
@@ -268,9 +379,18 @@ fn z05_an_address_carries_no_server_name() {
 fn z06_a_download_host_reaches_the_default_deny() {
     let broken = changed("groups.json", |groups| {
         groups[1]["ruleCollections"].as_array_mut().unwrap().pop();
-        groups[0]["ruleCollections"][0]["rules"].as_array_mut().unwrap().pop();
+        groups[0]["ruleCollections"][0]["rules"]
+            .as_array_mut()
+            .unwrap()
+            .pop();
     });
-    incident("blocked-flow", &["default deny", "registry.redhat.io", "dated"], "", broken, example("fixed"));
+    incident(
+        "blocked-flow",
+        &["default deny", "registry.redhat.io", "dated"],
+        "",
+        broken,
+        example("fixed"),
+    );
 }
 
 #[test]
@@ -283,7 +403,11 @@ fn a_flow_that_may_pass_is_opened_too() {
     let proposal = rig.run("fix --as json").stdout;
     let rig = rig.file("proposal.json", proposal);
     let flows = rig.json("flows . proposal.json");
-    let mut needed = flows["flows"].as_array().unwrap().iter().filter(|flow| flow["need"] != "optional");
+    let mut needed = flows["flows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|flow| flow["need"] != "optional");
     assert_eq!(needed.find(|flow| flow["verdict"] != "allow"), None);
 }
 
@@ -291,12 +415,20 @@ fn a_flow_that_may_pass_is_opened_too() {
 fn rules_that_are_known_to_be_missing_give_no_denial() {
     let group = json!({"type": "Microsoft.Network/firewallPolicies/ruleCollectionGroups", "name": "p/a",
         "properties": {"priority": 200, "ruleCollections": []}});
-    let expression = json!({"type": group["type"], "name": "p/b", "properties": "[parameters('rules')]"});
+    let expression =
+        json!({"type": group["type"], "name": "p/b", "properties": "[parameters('rules')]"});
     let linked = json!({"type": "Microsoft.Resources/deployments", "name": "more", "properties": {"templateLink": {}}});
-    for (other, verdict) in [(expression, "unknown"), (linked, "unknown"), (json!({"type": "x"}), "deny")] {
+    for (other, verdict) in [
+        (expression, "unknown"),
+        (linked, "unknown"),
+        (json!({"type": "x"}), "deny"),
+    ] {
         let template = json!({"contentVersion": "1.0.0.0", "resources": [group, other]});
         let rig = Rig::new().file("template.json", template.to_string());
-        assert_eq!(rig.json("trace --from 10.0.1.4 --to quay.io --protocol https")["verdict"], verdict);
+        assert_eq!(
+            rig.json("trace --from 10.0.1.4 --to quay.io --protocol https")["verdict"],
+            verdict
+        );
     }
 }
 
@@ -305,16 +437,26 @@ fn only_its_own_tag_blocks_a_platform_address() {
     for (destination, verdict) in [("AzurePlatformDNS", "deny"), ("*", "allow")] {
         let rule = json!({"name": "no", "priority": 100, "direction": "Outbound", "access": "Deny", "protocol": "*",
             "sourceAddressPrefix": "*", "destinationAddressPrefix": destination, "destinationPortRange": "*"});
-        let rig = Rig::new().file("nsg.json", json!({"name": "n", "securityRules": [rule]}).to_string());
-        assert_eq!(rig.json("trace --from 10.0.1.4 --to 168.63.129.16 --protocol udp --port 53")["verdict"], verdict);
+        let rig = Rig::new().file(
+            "nsg.json",
+            json!({"name": "n", "securityRules": [rule]}).to_string(),
+        );
+        assert_eq!(
+            rig.json("trace --from 10.0.1.4 --to 168.63.129.16 --protocol udp --port 53")["verdict"],
+            verdict
+        );
     }
 }
 
 /// The message and the help of each `blocked-flow` error.
 fn blocked(rig: &Rig) -> Vec<String> {
-    let errors =
-        rig.findings("").into_iter().filter(|each| each["rule"] == "blocked-flow" && each["severity"] == "error");
-    errors.map(|finding| format!("{}\n{}", text(&finding["message"]), text(&finding["help"]))).collect()
+    let errors = rig
+        .findings("")
+        .into_iter()
+        .filter(|each| each["rule"] == "blocked-flow" && each["severity"] == "error");
+    errors
+        .map(|finding| format!("{}\n{}", text(&finding["message"]), text(&finding["help"])))
+        .collect()
 }
 
 #[test]
@@ -327,24 +469,39 @@ fn a_policy_that_an_export_shows_to_have_no_groups_denies_everything() {
     };
     for rig in [
         cluster().file("policy.json", policy(json!([]))),
-        cluster().file("policy.json", policy(Value::Null)).file("groups.json", "[]\n"),
+        cluster()
+            .file("policy.json", policy(Value::Null))
+            .file("groups.json", "[]\n"),
         cluster().file("rule-collection-groups.json", r#"{"value": []}"#),
     ] {
         assert_has(&blocked(&rig).concat(), &["default deny", "quay.io"]);
-        assert_has(&rig.run("fix --as az").stdout, &["rule-collection-group create"]);
+        assert_has(
+            &rig.run("fix --as az").stdout,
+            &["rule-collection-group create"],
+        );
         assert_eq!(rig.run("fix --as json -o proposal.json").code, 0);
         assert_eq!(rig.run("check . proposal.json").code, 0);
     }
 
-    assert_has(&blocked(&cluster().file("groups.json", "[]")).concat(), &["groups.json is an empty list"]);
+    assert_has(
+        &blocked(&cluster().file("groups.json", "[]")).concat(),
+        &["groups.json is an empty list"],
+    );
 
-    let in_terraform =
-        json!({"type": "azurerm_firewall_policy", "values": {"name": "egress", "rule_collection_groups": []}});
+    let in_terraform = json!({"type": "azurerm_firewall_policy", "values": {"name": "egress", "rule_collection_groups": []}});
     for rig in [
-        cluster().file("policy.json", policy(Value::Null)).file("ip-groups.json", "[]"),
-        cluster().file("ad-groups.json", "[]").file("parent-groups.json", "[]").file("ansible/collections.yml", "[]"),
+        cluster()
+            .file("policy.json", policy(Value::Null))
+            .file("ip-groups.json", "[]"),
+        cluster()
+            .file("ad-groups.json", "[]")
+            .file("parent-groups.json", "[]")
+            .file("ansible/collections.yml", "[]"),
         example("fixed").file("groups.json", "[]"),
-        cluster().file("state.json", json!({"values": {"root_module": {"resources": [in_terraform]}}}).to_string()),
+        cluster().file(
+            "state.json",
+            json!({"values": {"root_module": {"resources": [in_terraform]}}}).to_string(),
+        ),
     ] {
         assert_eq!(blocked(&rig), [""; 0]);
         assert_has(&rig.run("check").stdout, &["rule-collection-group list"]);
@@ -362,9 +519,15 @@ fn with_nsg_that_admits(source: &[&str], source_ports: &str) -> Rig {
             json!({"name": name, "priority": priority, "direction": "Inbound", "access": access, "protocol": "*", "sourceAddressPrefix": source,
                    "sourcePortRange": source_ports, "destinationAddressPrefix": "*", "destinationPortRange": "*"})
         };
-        let allows = source.iter().enumerate().map(|(i, source)| rule(&format!("admit-{i}"), 100 + i, "Allow", source));
+        let allows = source
+            .iter()
+            .enumerate()
+            .map(|(i, source)| rule(&format!("admit-{i}"), 100 + i, "Allow", source));
         let rules = Vec::from_iter(allows.chain([rule("deny-rest", 4000, "Deny", "*")]));
-        push(network, json!({"id": id, "name": "nodes", "securityRules": rules}));
+        push(
+            network,
+            json!({"id": id, "name": "nodes", "securityRules": rules}),
+        );
     })
 }
 
@@ -372,24 +535,56 @@ fn with_nsg_that_admits(source: &[&str], source_ports: &str) -> Rig {
 fn an_nsg_must_admit_the_balancers_probes() {
     for source_ports in ["*", "0-65535", "1-65535"] {
         let said = blocked(&with_nsg_that_admits(&["10.0.0.0/8"], source_ports)).concat();
-        assert_has(&said, &["load balancer probes, tcp 6443,22623: 168.63.129.16", "`AzureLoadBalancer`"]);
+        assert_has(
+            &said,
+            &[
+                "load balancer probes, tcp 6443,22623: 168.63.129.16",
+                "`AzureLoadBalancer`",
+            ],
+        );
     }
-    assert_eq!(blocked(&with_nsg_that_admits(&["10.0.0.0/8"], "1024-65535")), [""; 0]);
-    assert_eq!(blocked(&with_nsg_that_admits(&["10.0.0.0/8", "AzureLoadBalancer"], "*")), [""; 0]);
-    let flows = with_nsg_that_admits(&["VirtualNetwork"], "*").run("flows --format csv").stdout;
+    assert_eq!(
+        blocked(&with_nsg_that_admits(&["10.0.0.0/8"], "1024-65535")),
+        [""; 0]
+    );
+    assert_eq!(
+        blocked(&with_nsg_that_admits(
+            &["10.0.0.0/8", "AzureLoadBalancer"],
+            "*"
+        )),
+        [""; 0]
+    );
+    let flows = with_nsg_that_admits(&["VirtualNetwork"], "*")
+        .run("flows --format csv")
+        .stdout;
     let probes = Vec::from_iter(flows.lines().filter(|line| line.contains("168.63.129.16")));
-    assert!(!probes.is_empty() && probes.iter().all(|line| line.contains(",allow,")), "{probes:?}");
+    assert!(
+        !probes.is_empty() && probes.iter().all(|line| line.contains(",allow,")),
+        "{probes:?}"
+    );
 }
 
 #[test]
 fn a_next_hop_needs_a_connected_peering() {
-    let with =
-        |peerings: Value| changed("network.json", |network| network[0]["virtualNetworkPeerings"] = peerings.clone());
+    let with = |peerings: Value| {
+        changed("network.json", |network| {
+            network[0]["virtualNetworkPeerings"] = peerings.clone()
+        })
+    };
     let to = |range: &str, state: &str| json!([{"name": "to-hub", "peeringState": state, "remoteAddressSpace": {"addressPrefixes": [range]}}]);
     for (peerings, cause) in [
-        (to("10.0.0.0/24", "Disconnected"), "Disconnected peering `to-hub`"),
-        (to("10.0.0.0/24", "Initiated"), "(Initiated) peering `to-hub`"),
-        (to("10.5.0.0/24", "Connected"), "missing peering to 10.0.0.4"),
+        (
+            to("10.0.0.0/24", "Disconnected"),
+            "Disconnected peering `to-hub`",
+        ),
+        (
+            to("10.0.0.0/24", "Initiated"),
+            "(Initiated) peering `to-hub`",
+        ),
+        (
+            to("10.5.0.0/24", "Connected"),
+            "missing peering to 10.0.0.4",
+        ),
         (json!([]), "missing peering to 10.0.0.4"),
     ] {
         let rig = with(peerings);
@@ -399,9 +594,11 @@ fn a_next_hop_needs_a_connected_peering() {
         );
         assert_eq!(rig.run("fix --as az").code, 1);
     }
-    for peerings in
-        [to("10.0.0.0/24", "Connected"), json!([{"name": "to-hub", "peeringState": "Connected"}]), Value::Null]
-    {
+    for peerings in [
+        to("10.0.0.0/24", "Connected"),
+        json!([{"name": "to-hub", "peeringState": "Connected"}]),
+        Value::Null,
+    ] {
         assert_eq!(blocked(&with(peerings)), [""; 0]);
     }
 }
@@ -413,9 +610,15 @@ fn a_public_clusters_subnets_need_an_nsg() {
     let private = testdata("azure/fixed/install-config.yaml");
     let public = private.replace("publish: Internal", "publish: External");
     let rig = Rig::of(public).file("vnet.json", vnet.to_string());
-    assert_has(&blocked(&rig).concat(), &["missing NSG", "tcp 6443", "tcp 443"]);
+    assert_has(
+        &blocked(&rig).concat(),
+        &["missing NSG", "tcp 6443", "tcp 443"],
+    );
     assert_has(&rig.run("fix --as az").stderr, &["attach an NSG"]);
-    assert_eq!(blocked(&Rig::of(private).file("vnet.json", vnet.to_string())), [""; 0]);
+    assert_eq!(
+        blocked(&Rig::of(private).file("vnet.json", vnet.to_string())),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -430,7 +633,9 @@ fn terraform_may_fill_an_ip_group_one_range_at_a_time() {
             {"type": "azurerm_firewall_policy_rule_collection_group", "values": {"name": "g", "priority": 100, "application_rule_collection": [collection]}},
         ]);
         let state = json!({"values": {"root_module": {"resources": resources}}});
-        Rig::of(testdata("azure/fixed/install-config.yaml")).file("state.json", state.to_string()).json(QUAY)["verdict"]
+        Rig::of(testdata("azure/fixed/install-config.yaml"))
+            .file("state.json", state.to_string())
+            .json(QUAY)["verdict"]
             .clone()
     };
     assert_eq!(verdict(&group), "allow");

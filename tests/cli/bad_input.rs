@@ -20,7 +20,14 @@ fn a_file_that_cannot_be_read_is_a_finding_with_its_place() {
     ] {
         let run = Rig::of(bytes).run("check");
         assert_eq!(run.code, 1);
-        assert_has(&run.stdout, &["malformed-file", &format!("install-config.yaml:{place}"), cause]);
+        assert_has(
+            &run.stdout,
+            &[
+                "malformed-file",
+                &format!("install-config.yaml:{place}"),
+                cause,
+            ],
+        );
         assert_eq!(Rig::of(bytes).run("flows").code, 2);
     }
 }
@@ -28,17 +35,46 @@ fn a_file_that_cannot_be_read_is_a_finding_with_its_place() {
 #[test]
 fn a_limit_is_a_refusal_that_names_it() {
     let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    let doubled = String::from_iter((0..30).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)));
+    let doubled = String::from_iter(
+        (0..30).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)),
+    );
     let rule = r#"{"name": "a", "network": "n", "direction": "INGRESS", "allowed": [{"IPProtocol": "all"}]}"#;
     for (name, text, limit) in [
-        ("install-config.yaml", format!("a: {}", nested(100)), "64 levels"),
-        ("install-config.yaml", format!("a0: &a0 x\n{doubled}"), "1000000 values"),
+        (
+            "install-config.yaml",
+            format!("a: {}", nested(100)),
+            "64 levels",
+        ),
+        (
+            "install-config.yaml",
+            format!("a0: &a0 x\n{doubled}"),
+            "1000000 values",
+        ),
         ("install-config.yaml", "#".repeat(65 << 20), "64 MB"),
-        ("hosts", format!("[OSEv3:children]\nnodes\n[nodes]\nn{}\n", "[a:z]".repeat(9)), "200000"),
-        ("hosts", format!("[OSEv3:children]\nnodes\n[nodes]\nn[1:9999] a=[{}]\n", "1,".repeat(200)), "1000000 values"),
+        (
+            "hosts",
+            format!("[OSEv3:children]\nnodes\n[nodes]\nn{}\n", "[a:z]".repeat(9)),
+            "200000",
+        ),
+        (
+            "hosts",
+            format!(
+                "[OSEv3:children]\nnodes\n[nodes]\nn[1:9999] a=[{}]\n",
+                "1,".repeat(200)
+            ),
+            "1000000 values",
+        ),
         ("firewall.json", nested(200), "128 levels"),
-        ("firewall.json", format!("[{}]", vec![rule; 100_001].join(",")), "100000 rules"),
-        ("hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[0:999]-[0:999]\n".to_owned(), "200000"),
+        (
+            "firewall.json",
+            format!("[{}]", vec![rule; 100_001].join(",")),
+            "100000 rules",
+        ),
+        (
+            "hosts",
+            "[OSEv3:children]\nnodes\n[nodes]\nn[0:999]-[0:999]\n".to_owned(),
+            "200000",
+        ),
     ] {
         let run = Rig::new().file(name, text).run(&format!("check {name}"));
         assert_eq!(run.code, 2, "{limit}");
@@ -53,7 +89,9 @@ fn assert_kept(config: &str, commands: &[&str]) {
         let run = rig.run(command);
         assert!(run.code <= 2, "{config}\n{}", run.stderr);
         assert!(
-            !(run.stdout.clone() + &run.stderr).to_lowercase().contains("hunter"),
+            !(run.stdout.clone() + &run.stderr)
+                .to_lowercase()
+                .contains("hunter"),
             "{config}\n{}{}",
             run.stdout,
             run.stderr
@@ -86,7 +124,13 @@ fn a_broken_secret_is_not_shown() {
     ] {
         assert_kept(
             &format!("{base}{line}\n"),
-            &["check", "check --format json", "no-proxy", "flows", "fix --as squid"],
+            &[
+                "check",
+                "check --format json",
+                "no-proxy",
+                "flows",
+                "fix --as squid",
+            ],
         );
     }
 }
@@ -109,51 +153,91 @@ proptest! {
 
 #[test]
 fn an_inventorys_files_share_one_limit() {
-    let doubled = String::from_iter((0..17).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)));
+    let doubled = String::from_iter(
+        (0..17).map(|level| format!("a{}: &a{0} [*a{level}, *a{level}]\n", level + 1)),
+    );
     let hosts = Rig::new().file("hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[1:3]\n");
-    let rig = (1..=3).fold(hosts, |rig, host| rig.file(&format!("host_vars/n{host}"), format!("a0: &a0 x\n{doubled}")));
-    assert_has(&rig.run("check").stderr, &["cannot read host_vars/n2", "the inventory holds more"]);
+    let rig = (1..=3).fold(hosts, |rig, host| {
+        rig.file(
+            &format!("host_vars/n{host}"),
+            format!("a0: &a0 x\n{doubled}"),
+        )
+    });
+    assert_has(
+        &rig.run("check").stderr,
+        &["cannot read host_vars/n2", "the inventory holds more"],
+    );
 }
 
 #[test]
 fn slow_hashes_are_left_to_verify() {
     let hash = format!("admin:$2y$17${}\n", "e".repeat(53));
-    let rig =
-        Rig::new().file("a.htpasswd", &hash).file("b.htpasswd", &hash).file("users.yaml", user("admin", "value: x"));
-    assert_has(&rig.run("check").stdout, &["passwords: ", "htpasswd verify"]);
+    let rig = Rig::new()
+        .file("a.htpasswd", &hash)
+        .file("b.htpasswd", &hash)
+        .file("users.yaml", user("admin", "value: x"));
+    assert_has(
+        &rig.run("check").stdout,
+        &["passwords: ", "htpasswd verify"],
+    );
 }
 
 #[test]
 fn broken_settings_are_one_error() {
-    let rig = Rig::new().folder(".", "gcp/fixed").file("shiftcheck.yaml", "site: {addresses: 1}\n");
+    let rig = Rig::new()
+        .folder(".", "gcp/fixed")
+        .file("shiftcheck.yaml", "site: {addresses: 1}\n");
     let run = rig.run("check");
-    assert_eq!((run.code, run.stderr.matches("shiftcheck.yaml:").count()), (2, 1), "{}", run.stderr);
+    assert_eq!(
+        (run.code, run.stderr.matches("shiftcheck.yaml:").count()),
+        (2, 1),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn a_template_is_shown_as_it_was_written() {
-    let run = Rig::of(working("gcp").replace("metadata:\n  name: ", "metadata:\n  name: {{ env }}-")).run("check");
+    let run =
+        Rig::of(working("gcp").replace("metadata:\n  name: ", "metadata:\n  name: {{ env }}-"))
+            .run("check");
     assert_has(&run.stdout, &["name: {{ env }}-", "cluster `{{ env }}-"]);
 }
 
 #[test]
 #[ignore = "needs root, to run as a user whose processes can be limited; run ci/e2e"]
 fn no_command_panics_where_no_thread_can_be_started() {
-    let rig = Rig::new().folder("gcp", "gcp").folder("azure", "azure").file("users.yaml", testdata("day1/users.yaml"));
+    let rig = Rig::new()
+        .folder("gcp", "gcp")
+        .folder("azure", "azure")
+        .file("users.yaml", testdata("day1/users.yaml"));
     // The limit does not bind root, and the other user may not be able to reach the build folder.
     std::fs::copy(crate::rig::BINARY, rig.path(".binary")).unwrap();
     rig.tool("chmod -R a+rwX .");
     let limited = |arguments: &str| {
-        let line =
-            format!("setpriv --reuid=65534 --regid=65534 --clear-groups prlimit --nproc=1 ./.binary {arguments}");
+        let line = format!(
+            "setpriv --reuid=65534 --regid=65534 --clear-groups prlimit --nproc=1 ./.binary {arguments}"
+        );
         let output = rig.command(&line).output().unwrap();
-        (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+        (
+            output.status.code(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
     };
-    for command in ["check gcp azure", "check azure/broken", "htpasswd generate users.yaml --cost 4", "htpasswd verify"]
-    {
+    for command in [
+        "check gcp azure",
+        "check azure/broken",
+        "htpasswd generate users.yaml --cost 4",
+        "htpasswd verify",
+    ] {
         let (code, stdout, stderr) = limited(command);
         let unlimited = rig.run(command);
-        assert_eq!((code, stdout), (Some(unlimited.code), unlimited.stdout), "{command}: {stderr}");
+        assert_eq!(
+            (code, stdout),
+            (Some(unlimited.code), unlimited.stdout),
+            "{command}: {stderr}"
+        );
     }
     if cfg!(feature = "live") {
         let (code, _, stderr) = limited("htpasswd watch --kubeconfig absent");

@@ -28,9 +28,12 @@ open(os.path.join(os.environ["HOME"], "guarded"), "w").close()
 pub fn blocked_clusters() -> [Rig; 2] {
     let network = "projects/network-host/global/networks/shared";
     let deny_egress = json!([{"name": "deny-egress", "network": network, "direction": "EGRESS", "priority": 900, "denied": [{"IPProtocol": "all"}]}]);
-    let closed = Rig::of(testdata("gcp/broken/install-config.yaml")).file("firewall.json", deny_egress.to_string());
+    let closed = Rig::of(testdata("gcp/broken/install-config.yaml"))
+        .file("firewall.json", deny_egress.to_string());
     [
-        Rig::new().folder(".", "gcp/broken").file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml")),
+        Rig::new()
+            .folder(".", "gcp/broken")
+            .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml")),
         closed.file("shiftcheck.yaml", "release: '4.16'"),
     ]
 }
@@ -40,7 +43,8 @@ fn answer(request: &Request, address: &str) -> ResponseTemplate {
     let path = request.url.path();
     if request.method == "GET" && !path.contains("/operations/") {
         let name = path.rsplit('/').next();
-        return ResponseTemplate::new(200).set_body_json(json!({"name": name, "selfLink": format!("{address}{path}")}));
+        return ResponseTemplate::new(200)
+            .set_body_json(json!({"name": name, "selfLink": format!("{address}{path}")}));
     }
     ResponseTemplate::new(200).set_body_json(json!({
         "name": "operation",
@@ -54,12 +58,20 @@ fn answer(request: &Request, address: &str) -> ResponseTemplate {
 /// Runs `script` with an empty environment, a made-up token, and every address that gcloud knows set to the mock's.
 fn run_with_gcloud(script: &str, mock: &MockServer) {
     // gcloud looks for a metadata host whatever its settings say, unless this file has the answer already.
-    let rig = Rig::new().file("config/gce", "False").file("guard/sitecustomize.py", GUARD).file("fix.sh", script);
+    let rig = Rig::new()
+        .file("config/gce", "False")
+        .file("guard/sitecustomize.py", GUARD)
+        .file("fix.sh", script);
     let mut bash = rig.bare_command("bash -e fix.sh");
-    bash.env("CLOUDSDK_CONFIG", rig.path("config")).env("PYTHONPATH", rig.path("guard"));
-    bash.env("CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE", format!("{}/compute/v1/", mock.uri()));
+    bash.env("CLOUDSDK_CONFIG", rig.path("config"))
+        .env("PYTHONPATH", rig.path("guard"));
+    bash.env(
+        "CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE",
+        format!("{}/compute/v1/", mock.uri()),
+    );
     bash.envs(
-        ["GCE_METADATA_ROOT", "GCE_METADATA_HOST", "GCE_METADATA_IP"].map(|name| (name, mock.address().to_string())),
+        ["GCE_METADATA_ROOT", "GCE_METADATA_HOST", "GCE_METADATA_IP"]
+            .map(|name| (name, mock.address().to_string())),
     );
     bash.envs([
         ("CLOUDSDK_PYTHON_SITEPACKAGES", "1"),
@@ -72,16 +84,30 @@ fn run_with_gcloud(script: &str, mock: &MockServer) {
         ("CLOUDSDK_CORE_DISABLE_PROMPTS", "1"),
     ]);
     let output = bash.output().unwrap();
-    assert!(output.status.success(), "{}\n{script}", String::from_utf8_lossy(&output.stderr));
-    assert!(rig.path("guarded").exists(), "gcloud's Python did not load the guard");
+    assert!(
+        output.status.success(),
+        "{}\n{script}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    assert!(
+        rig.path("guarded").exists(),
+        "gcloud's Python did not load the guard"
+    );
 }
 
 /// A rule without what gcloud spells in its own way. It sends one entry of `allowed` for each port.
 fn comparable(rule: &Value) -> Value {
     let mut services = BTreeSet::new();
     for entry in rule["allowed"].as_array().unwrap() {
-        let ports = entry["ports"].as_array().cloned().unwrap_or_else(|| vec![json!("")]);
-        services.extend(ports.iter().map(|port| format!("{}:{}", text(&entry["IPProtocol"]), text(port))));
+        let ports = entry["ports"]
+            .as_array()
+            .cloned()
+            .unwrap_or_else(|| vec![json!("")]);
+        services.extend(
+            ports
+                .iter()
+                .map(|port| format!("{}:{}", text(&entry["IPProtocol"]), text(port))),
+        );
     }
     let mut fields = rule.as_object().unwrap().clone();
     fields.retain(|key, _| key != "kind" && key != "description");
@@ -105,10 +131,19 @@ async fn gcloud_creates_the_rules_that_fix_simulated() {
         run_with_gcloud(&rig.run("fix --as gcloud").stdout, &mock);
 
         let requests = mock.received_requests().await.unwrap();
-        let posts = requests.iter().filter(|request| request.url.path() == format!("{PROJECT}/global/firewalls"));
-        let created = Vec::from_iter(posts.map(|request| comparable(&request.body_json().unwrap())));
+        let posts = requests
+            .iter()
+            .filter(|request| request.url.path() == format!("{PROJECT}/global/firewalls"));
+        let created =
+            Vec::from_iter(posts.map(|request| comparable(&request.body_json().unwrap())));
         let proposal: Value = serde_json::from_str(&rig.run("fix --as json").stdout).unwrap();
-        let simulated = Vec::from_iter(proposal["resources"].as_array().unwrap().iter().map(comparable));
+        let simulated = Vec::from_iter(
+            proposal["resources"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(comparable),
+        );
         assert!(!simulated.is_empty());
         assert_eq!(created, simulated);
     }

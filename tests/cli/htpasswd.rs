@@ -19,9 +19,15 @@ fn the_file_is_sorted_private_and_of_the_kind_that_openshift_takes() {
     let rig = with(&(user("zed", "value: example-z") + "---\n" + &testdata("day1/users.yaml")));
     assert_eq!(rig.run("htpasswd generate").code, 0);
     let file = rig.read("htpasswd");
-    let (names, hashes): (Vec<_>, Vec<_>) = file.lines().map(|line| line.split_once(':').unwrap()).unzip();
+    let (names, hashes): (Vec<_>, Vec<_>) = file
+        .lines()
+        .map(|line| line.split_once(':').unwrap())
+        .unzip();
     assert_eq!(names, ["admin", "audit@corp.example", "zed"]);
-    assert!(hashes.iter().all(|hash| hash.starts_with("$2y$10$")), "{file}");
+    assert!(
+        hashes.iter().all(|hash| hash.starts_with("$2y$10$")),
+        "{file}"
+    );
     assert_eq!(rig.mode("htpasswd"), 0o600);
 }
 
@@ -32,9 +38,16 @@ fn only_a_changed_password_gets_a_new_hash() {
     assert_has(&rig.run(GENERATE).stderr, &["already holds 2 users"]);
     assert_eq!(rig.read("htpasswd"), first);
 
-    let rig = rig.file("users.yaml", testdata("day1/users.yaml").replace("for-audits", "anew"));
+    let rig = rig.file(
+        "users.yaml",
+        testdata("day1/users.yaml").replace("for-audits", "anew"),
+    );
     rig.run(GENERATE);
-    let is_kept = Vec::from_iter(rig.read("htpasswd").lines().map(|line| first.contains(line)));
+    let is_kept = Vec::from_iter(
+        rig.read("htpasswd")
+            .lines()
+            .map(|line| first.contains(line)),
+    );
     assert_eq!(is_kept, [true, false]);
 }
 
@@ -48,13 +61,23 @@ fn the_operators_variable_names_the_file_and_mode_sets_its_mode() {
 
 #[test]
 fn a_bad_user_is_named_and_the_old_file_stays() {
-    let renamed = |name: &str| user("bad", "value: example").replace("value: bad", &format!("value: {name}"));
+    let renamed =
+        |name: &str| user("bad", "value: example").replace("value: bad", &format!("value: {name}"));
     let cases = [
-        (user("bad", "secretKeyRef: {name: absent, key: k}"), "absent"),
-        (user("bad", "secretKeyRef: {name: passwords, key: absent}"), "absent"),
+        (
+            user("bad", "secretKeyRef: {name: absent, key: k}"),
+            "absent",
+        ),
+        (
+            user("bad", "secretKeyRef: {name: passwords, key: absent}"),
+            "absent",
+        ),
         (user("bad", "value: ''"), "empty"),
         (user("bad", &format!("value: {}", "x".repeat(73))), "72"),
-        (user("bad", "value: example").replace("kind: Htpasswd", "kind: HTPasswd"), "`kind"),
+        (
+            user("bad", "value: example").replace("kind: Htpasswd", "kind: HTPasswd"),
+            "`kind",
+        ),
         (renamed("admin"), "duplicate"),
         (renamed("'a:b'"), ":"),
         (renamed(r#""a\nb""#), "line"),
@@ -66,7 +89,11 @@ fn a_bad_user_is_named_and_the_old_file_stays() {
         let run = rig.run(GENERATE);
         assert_eq!((run.code, rig.read("htpasswd")), (1, old.clone()));
         assert_has(&run.stderr, &["error: z.yaml", "asswdUser", "bad", cause]);
-        assert!(!run.stderr.contains("example-for") && !run.stderr.contains("xxx"), "{}", run.stderr);
+        assert!(
+            !run.stderr.contains("example-for") && !run.stderr.contains("xxx"),
+            "{}",
+            run.stderr
+        );
     }
 }
 
@@ -86,18 +113,28 @@ fn another_kind_of_file_is_not_replaced() {
 }
 
 fn verified(rig: &Rig) -> Vec<String> {
-    Vec::from_iter(column(&rig.json("htpasswd verify")["findings"], "rule").into_iter().map(str::to_owned))
+    Vec::from_iter(
+        column(&rig.json("htpasswd verify")["findings"], "rule")
+            .into_iter()
+            .map(str::to_owned),
+    )
 }
 
 #[test]
 fn h03_a_hash_of_another_password() {
     let rig = generated();
     assert_eq!(verified(&rig), [""; 0]);
-    let rig = rig.file("users.yaml", testdata("day1/users.yaml").replace("for-admin", "documented"));
+    let rig = rig.file(
+        "users.yaml",
+        testdata("day1/users.yaml").replace("for-admin", "documented"),
+    );
     assert_eq!(verified(&rig), ["htpasswd-mismatch"]);
     let said = rig.run("htpasswd verify").stdout;
     assert_has(&said, &["does not match", "admin"]);
-    assert!(!said.contains("documented") && !said.contains(&rig.read("htpasswd")[14..40]), "{said}");
+    assert!(
+        !said.contains("documented") && !said.contains(&rig.read("htpasswd")[14..40]),
+        "{said}"
+    );
 }
 
 #[test]
@@ -116,19 +153,46 @@ fn a_2b_hash_and_an_absurd_cost_are_reported_and_generate_replaces_them() {
 #[ignore = "needs Apache's htpasswd; run ci/e2e"]
 fn apache_accepts_every_user_and_we_accept_its_hashes() {
     let longest = "x".repeat(72);
-    let passwords = [("plain", "example"), ("spaced", " a b:c$d "), ("wide", "pässwörd✓"), ("longest", &longest)];
-    let rig = with(&String::from_iter(passwords.map(|(name, password)| user(name, &format!("value: '{password}'")))));
+    let passwords = [
+        ("plain", "example"),
+        ("spaced", " a b:c$d "),
+        ("wide", "pässwörd✓"),
+        ("longest", &longest),
+    ];
+    let rig =
+        with(&String::from_iter(passwords.map(|(name, password)| {
+            user(name, &format!("value: '{password}'"))
+        })));
     let apache = |flags, name, password| {
-        rig.command(&format!("htpasswd {flags} htpasswd {name}")).arg(password).output().unwrap().status.success()
+        rig.command(&format!("htpasswd {flags} htpasswd {name}"))
+            .arg(password)
+            .output()
+            .unwrap()
+            .status
+            .success()
     };
     rig.run("htpasswd generate");
     for (name, password) in passwords {
-        assert!(apache("-vb", name, password) && !apache("-vb", name, "other"), "{name}");
+        assert!(
+            apache("-vb", name, password) && !apache("-vb", name, "other"),
+            "{name}"
+        );
     }
     for flags in ["-bB", "-bm", "-bs"] {
-        assert!(passwords.iter().all(|(name, password)| apache(flags, name, password)));
-        assert!(!verified(&rig).contains(&"htpasswd-mismatch".to_owned()), "{flags}");
-        assert!(apache(flags, "wide", "other") && verified(&rig).contains(&"htpasswd-mismatch".to_owned()), "{flags}");
+        assert!(
+            passwords
+                .iter()
+                .all(|(name, password)| apache(flags, name, password))
+        );
+        assert!(
+            !verified(&rig).contains(&"htpasswd-mismatch".to_owned()),
+            "{flags}"
+        );
+        assert!(
+            apache(flags, "wide", "other")
+                && verified(&rig).contains(&"htpasswd-mismatch".to_owned()),
+            "{flags}"
+        );
     }
 }
 
@@ -138,15 +202,23 @@ fn line_of(user: &str) -> String {
 }
 
 fn users_in(file: &str) -> Vec<&str> {
-    file.lines().filter_map(|line| line.split(':').next()).collect()
+    file.lines()
+        .filter_map(|line| line.split(':').next())
+        .collect()
 }
 
 #[test]
 fn only_an_htpasswd_file_is_replaced() {
     let script = format!("cat <<END\n{}END\n", line_of("carol"));
     for (name, text) in [
-        ("pull-secret", r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#),
-        ("htpasswd", r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#),
+        (
+            "pull-secret",
+            r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#,
+        ),
+        (
+            "htpasswd",
+            r#"{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}"#,
+        ),
         ("htpasswd", "kind: Secret\n"),
         ("credentials", "me:example\n"),
         ("git-credentials", "https://me:example@git.corp.example\n"),
@@ -160,9 +232,18 @@ fn only_an_htpasswd_file_is_replaced() {
         assert_has(&run.stderr, &["is not an htpasswd file"]);
     }
     let with_a_bad_line = format!("# ours\n{}{}carol\n", line_of("a"), line_of("b"));
-    for (name, text) in [("auth", ""), ("auth", &with_a_bad_line), ("htpasswd", "admin:plain\n")] {
+    for (name, text) in [
+        ("auth", ""),
+        ("auth", &with_a_bad_line),
+        ("htpasswd", "admin:plain\n"),
+    ] {
         let rig = with(&user("admin", "value: example")).file(name, text);
-        assert_eq!(rig.run(&format!("{GENERATE} users.yaml --file {name}")).code, 0, "{text}");
+        assert_eq!(
+            rig.run(&format!("{GENERATE} users.yaml --file {name}"))
+                .code,
+            0,
+            "{text}"
+        );
         assert_eq!(users_in(&rig.read(name)), ["admin"]);
     }
 }
@@ -170,8 +251,10 @@ fn only_an_htpasswd_file_is_replaced() {
 #[test]
 fn each_user_that_is_removed_is_named() {
     let names = Vec::from_iter((0..20).map(|number| format!("user{number}")));
-    let rig = with(&user("admin", "value: example"))
-        .file("htpasswd", String::from_iter(names.iter().map(|name| line_of(name))));
+    let rig = with(&user("admin", "value: example")).file(
+        "htpasswd",
+        String::from_iter(names.iter().map(|name| line_of(name))),
+    );
     let said = rig.run(GENERATE).stderr;
     for name in names {
         assert_has(&said, &[&format!("removed `{name}`")]);
@@ -181,50 +264,80 @@ fn each_user_that_is_removed_is_named() {
 #[test]
 fn an_htpasswd_file_is_included_if_it_is_named() {
     let team = line_of("carol") + &line_of("#dave");
-    let rig = with(&user("admin", "value: example")).file("team.htpasswd", team).file("plain.htpasswd", "eve:plain\n");
-    assert_eq!(rig.run(&format!("{GENERATE} users.yaml team.htpasswd")).code, 0);
+    let rig = with(&user("admin", "value: example"))
+        .file("team.htpasswd", team)
+        .file("plain.htpasswd", "eve:plain\n");
+    assert_eq!(
+        rig.run(&format!("{GENERATE} users.yaml team.htpasswd"))
+            .code,
+        0
+    );
     assert_eq!(users_in(&rig.read("htpasswd")), ["admin", "carol"]);
     assert!(rig.read("htpasswd").ends_with(&line_of("carol")));
 
-    assert_has(&rig.run(&format!("{GENERATE} users.yaml plain.htpasswd")).stderr, &["plain.htpasswd:1:1"]);
-    assert_has(&rig.run(&format!("{GENERATE} users.yaml htpasswd")).stderr, &["both an input and the file to write"]);
+    assert_has(
+        &rig.run(&format!("{GENERATE} users.yaml plain.htpasswd"))
+            .stderr,
+        &["plain.htpasswd:1:1"],
+    );
+    assert_has(
+        &rig.run(&format!("{GENERATE} users.yaml htpasswd")).stderr,
+        &["both an input and the file to write"],
+    );
     assert_eq!(users_in(&rig.read("htpasswd")), ["admin", "carol"]);
 
-    assert_has(&rig.run(GENERATE).stderr, &["team.htpasswd are not included", "removed `carol`"]);
+    assert_has(
+        &rig.run(GENERATE).stderr,
+        &["team.htpasswd are not included", "removed `carol`"],
+    );
     assert_eq!(users_in(&rig.read("htpasswd")), ["admin"]);
 }
 
 #[test]
 fn a_disabled_file_or_a_backup_gives_no_login() {
-    let mut rig = with(&user("admin", "value: example")).file("install-config.yaml", working("none"));
+    let mut rig =
+        with(&user("admin", "value: example")).file("install-config.yaml", working("none"));
     for name in ["bob.yaml.disabled", "bob.yaml.bak", "bob.yml.orig", "bob"] {
         rig = rig.file(name, user("bob", "value: example"));
     }
     let rig = rig.file("team.htpasswd.disabled", line_of("carol"));
-    assert_has(&rig.run(&format!("{GENERATE} --file .out")).stderr, &["bob.yaml.disabled was skipped"]);
+    assert_has(
+        &rig.run(&format!("{GENERATE} --file .out")).stderr,
+        &["bob.yaml.disabled was skipped"],
+    );
     assert_eq!(users_in(&rig.read(".out")), ["admin"]);
     let run = rig.run("manifests --dir out --dry-run");
     assert_has(&run.stdout, &["with `admin`\n"]);
     assert_has(&run.stderr, &["team.htpasswd.disabled was skipped"]);
 
-    rig.run(&format!("{GENERATE} users.yaml bob.yaml.disabled --file .out"));
+    rig.run(&format!(
+        "{GENERATE} users.yaml bob.yaml.disabled --file .out"
+    ));
     assert_eq!(users_in(&rig.read(".out")), ["admin", "bob"]);
 }
 
 #[test]
 fn a_file_that_is_listed_as_an_input_counts_whatever_its_name() {
     let rig = Rig::of(working("none")).file("users", user("bob", "value: example"));
-    let run = rig.file("shiftcheck.yaml", "inputs: [users]").run("manifests --dir out --dry-run");
+    let run = rig
+        .file("shiftcheck.yaml", "inputs: [users]")
+        .run("manifests --dir out --dry-run");
     assert_has(&run.stdout, &["with `bob`\n"]);
     assert!(!run.stderr.contains("skipped"), "{}", run.stderr);
 }
 
 #[test]
 fn a_skipped_file_is_named_if_a_user_needs_its_secret() {
-    let secret =
-        |name: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{k: example}}\n");
+    let secret = |name: &str| {
+        format!(
+            "apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{k: example}}\n"
+        )
+    };
     let rig = with(&user("bob", "secretKeyRef: {name: needed, key: k}"));
-    let run = rig.file("needed.yaml.dec", secret("needed")).file("other.yaml.dec", secret("other")).run(GENERATE);
+    let run = rig
+        .file("needed.yaml.dec", secret("needed"))
+        .file("other.yaml.dec", secret("other"))
+        .run(GENERATE);
     assert_has(&run.stderr, &["needed.yaml.dec was skipped"]);
     assert!(!run.stderr.contains("other.yaml.dec"), "{}", run.stderr);
 }
@@ -246,7 +359,11 @@ fn objects_that_were_joined_without_a_separator_are_reported() {
     ] {
         let rig = with(&format!("{alice}{rest}"));
         let run = rig.run(GENERATE);
-        assert_eq!((run.code, rig.path("htpasswd").exists()), (2, false), "{rest}");
+        assert_eq!(
+            (run.code, rig.path("htpasswd").exists()),
+            (2, false),
+            "{rest}"
+        );
         assert_has(&run.stderr, &["users.yaml:8:", "twice", "`---`"]);
         assert_eq!(rig.faults(""), ["malformed-file@8"]);
     }

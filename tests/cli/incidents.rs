@@ -3,15 +3,20 @@
 use crate::rig::{PROXY, Rig, incident, testdata, working};
 
 const INTERNAL: &str = "proxied-internal-destination";
-const MIRROR: &str =
-    "imageDigestSources:\n- source: quay.io/openshift-release-dev\n  mirrors: [mirror.corp.example/ocp]\n";
+const MIRROR: &str = "imageDigestSources:\n- source: quay.io/openshift-release-dev\n  mirrors: [mirror.corp.example/ocp]\n";
 
 fn proxied(platform: &str, no_proxy: &str) -> Rig {
-    Rig::of(format!("{}{PROXY}  noProxy: '{no_proxy}'\n", working(platform)))
+    Rig::of(format!(
+        "{}{PROXY}  noProxy: '{no_proxy}'\n",
+        working(platform)
+    ))
 }
 
 fn proxy_url(url: &str) -> Rig {
-    Rig::of(format!("{}proxy: {{httpProxy: '{url}', httpsProxy: '{url}'}}\n", working("aws")))
+    Rig::of(format!(
+        "{}proxy: {{httpProxy: '{url}', httpsProxy: '{url}'}}\n",
+        working("aws")
+    ))
 }
 
 fn changed(from: &str, to: &str) -> Rig {
@@ -20,13 +25,25 @@ fn changed(from: &str, to: &str) -> Rig {
 
 fn mirrored_with(certificate: &str) -> Rig {
     let pem = testdata(&format!("certificates/{certificate}.pem")).replace('\n', "\n  ");
-    Rig::of(format!("{}{MIRROR}additionalTrustBundle: |\n  {pem}", working("none")))
+    Rig::of(format!(
+        "{}{MIRROR}additionalTrustBundle: |\n  {pem}",
+        working("none")
+    ))
 }
 
 #[test]
 fn p02_master_outside_every_range() {
-    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {hosts: {master1: {ip: 10.9.0.11}}}");
-    let gist = ["10.9.0.11", "outside machineNetwork", "domain entries do not cover"];
+    let site = |rig: Rig| {
+        rig.file(
+            "shiftcheck.yaml",
+            "site: {hosts: {master1: {ip: 10.9.0.11}}}",
+        )
+    };
+    let gist = [
+        "10.9.0.11",
+        "outside machineNetwork",
+        "domain entries do not cover",
+    ];
     incident(
         INTERNAL,
         &gist,
@@ -38,8 +55,14 @@ fn p02_master_outside_every_range() {
 
 #[test]
 fn p03_node_subnet_and_oauth_route() {
-    let site = |rig: Rig| rig.file("shiftcheck.yaml", "site: {subnets: {control-plane: 192.168.20.0/24}}");
-    let value = ".apps.prod.corp.example,api.prod.corp.example,vcenter.corp.example,192.168.20.0/24";
+    let site = |rig: Rig| {
+        rig.file(
+            "shiftcheck.yaml",
+            "site: {subnets: {control-plane: 192.168.20.0/24}}",
+        )
+    };
+    let value =
+        ".apps.prod.corp.example,api.prod.corp.example,vcenter.corp.example,192.168.20.0/24";
     incident(
         INTERNAL,
         &["OAuth", &format!("noProxy: \"{value}\"")],
@@ -52,7 +75,10 @@ fn p03_node_subnet_and_oauth_route() {
 #[test]
 fn p04_blanks_around_commas() {
     let broken = proxied("aws", "a.example , b.example");
-    assert_eq!(broken.findings("")[0]["location"]["column"], "  noProxy: 'a.example ".len());
+    assert_eq!(
+        broken.findings("")[0]["location"]["column"],
+        "  noProxy: 'a.example ".len()
+    );
     incident(
         "no-proxy-syntax",
         &["space", "\"a.example,b.example\""],
@@ -65,7 +91,13 @@ fn p04_blanks_around_commas() {
 #[test]
 fn p05_credentials_with_no_scheme() {
     let gist = ["`httpProxy` has no scheme", "`http://me:***@proxy:3128`"];
-    incident("proxy-url", &gist, "", proxy_url("me:hunter2@proxy:3128"), proxy_url("http://me:hunter2@proxy:3128"));
+    incident(
+        "proxy-url",
+        &gist,
+        "",
+        proxy_url("me:hunter2@proxy:3128"),
+        proxy_url("http://me:hunter2@proxy:3128"),
+    );
 }
 
 #[test]
@@ -82,7 +114,13 @@ fn p06_percent_escape_before_the_fix() {
 
 #[test]
 fn p07_bundle_without_a_ca() {
-    incident("trust-bundle-without-ca", &["not a CA", "issuing CA"], "", mirrored_with("leaf"), mirrored_with("ca"));
+    incident(
+        "trust-bundle-without-ca",
+        &["not a CA", "issuing CA"],
+        "",
+        mirrored_with("leaf"),
+        mirrored_with("ca"),
+    );
 }
 
 #[test]
@@ -111,20 +149,40 @@ fn p10_apps_domain() {
 #[test]
 fn p11_external_api_name() {
     let gist = ["api.prod.corp.example", "only api-int is bypassed"];
-    incident(INTERNAL, &gist, "", proxied("none", ".apps.prod.corp.example"), proxied("none", ".prod.corp.example"));
+    incident(
+        INTERNAL,
+        &gist,
+        "",
+        proxied("none", ".apps.prod.corp.example"),
+        proxied("none", ".prod.corp.example"),
+    );
 }
 
 #[test]
 fn p12_install_hosts_own_proxy() {
-    let shell = || Rig::of(working("baremetal")).variable("http_proxy", "http://me:hunter2@proxy:3128");
-    let gist = ["this shell", "172.22.0.0/24", "install-config does not control this"];
-    incident("install-host-proxy", &gist, "", shell(), shell().variable("NO_PROXY", "172.22.0.0/24"));
+    let shell =
+        || Rig::of(working("baremetal")).variable("http_proxy", "http://me:hunter2@proxy:3128");
+    let gist = [
+        "this shell",
+        "172.22.0.0/24",
+        "install-config does not control this",
+    ];
+    incident(
+        "install-host-proxy",
+        &gist,
+        "",
+        shell(),
+        shell().variable("NO_PROXY", "172.22.0.0/24"),
+    );
 }
 
 #[test]
 fn n01_pods_on_the_join_subnet() {
     let pods = |cidr| {
-        changed("networking:\n", &format!("networking:\n  clusterNetwork: [{{cidr: {cidr}, hostPrefix: 23}}]\n"))
+        changed(
+            "networking:\n",
+            &format!("networking:\n  clusterNetwork: [{{cidr: {cidr}, hostPrefix: 23}}]\n"),
+        )
     };
     incident(
         "reserved-network",
@@ -137,15 +195,31 @@ fn n01_pods_on_the_join_subnet() {
 
 #[test]
 fn n02_machine_network_in_use() {
-    let site =
-        |cidr| Rig::of(working("none")).file("shiftcheck.yaml", format!("site: {{networks: {{external: {cidr}}}}}"));
-    incident("site-overlap", &["machineNetwork", "already in use"], "", site("192.168.0.0/16"), site("192.168.0.0/24"));
+    let site = |cidr| {
+        Rig::of(working("none")).file(
+            "shiftcheck.yaml",
+            format!("site: {{networks: {{external: {cidr}}}}}"),
+        )
+    };
+    incident(
+        "site-overlap",
+        &["machineNetwork", "already in use"],
+        "",
+        site("192.168.0.0/16"),
+        site("192.168.0.0/24"),
+    );
 }
 
 #[test]
 fn n04_bare_cidr_and_the_bad_fix_for_it() {
     let fixed = || Rig::of(working("none"));
-    incident("wrong-type", &["machineNetwork:\n- cidr: 192.168.10.0/24"], "", changed("- cidr: ", "- "), fixed());
+    incident(
+        "wrong-type",
+        &["machineNetwork:\n- cidr: 192.168.10.0/24"],
+        "",
+        changed("- cidr: ", "- "),
+        fixed(),
+    );
     incident(
         "unknown-key",
         &["not a field", "`machineNetwork`?"],

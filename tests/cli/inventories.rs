@@ -15,23 +15,43 @@ fn placed(rig: Rig) -> Rig {
 }
 
 fn list_of(rig: &Rig, consumer: &str) -> serde_json::Value {
-    rig.json("no-proxy")["lists"].as_array().unwrap().iter().find(|list| list["consumer"] == consumer).unwrap().clone()
+    rig.json("no-proxy")["lists"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|list| list["consumer"] == consumer)
+        .unwrap()
+        .clone()
 }
 
 #[test]
 fn a_working_inventory_passes_however_it_was_saved() {
     let clean = testdata("working/hosts");
-    for saved in [clean.clone(), clean.replace('\n', "\r\n"), clean.replace('\n', " \n"), clean.trim_end().to_owned()] {
+    for saved in [
+        clean.clone(),
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', " \n"),
+        clean.trim_end().to_owned(),
+    ] {
         assert_eq!(Rig::new().file("hosts", saved).findings("").len(), 0);
     }
-    assert_has(&Rig::new().file("hosts", format!("\u{feff}{clean}")).run("check").stdout, &["byte order mark"]);
+    assert_has(
+        &Rig::new()
+            .file("hosts", format!("\u{feff}{clean}"))
+            .run("check")
+            .stdout,
+        &["byte order mark"],
+    );
 }
 
 #[test]
 fn a01_etcd_is_listed_by_address_once_that_is_known() {
     assert_eq!(list_of(&with(""), "master")["exact"], false);
     assert!(column(&with("").json("check")["not_checked"], "what").contains(&"host-facts"));
-    assert_has(text(&list_of(&placed(with("openshift_release=3.9")), "master")["value"]), &["192.168.10.11"]);
+    assert_has(
+        text(&list_of(&placed(with("openshift_release=3.9")), "master")["value"]),
+        &["192.168.10.11"],
+    );
 }
 
 #[test]
@@ -48,7 +68,9 @@ fn a02_docker_ignores_the_service_range() {
 #[test]
 fn a03_the_registry_needs_the_first_service_address() {
     let registry = |list| {
-        with(&format!("openshift_portal_net=10.90.0.0/16\nopenshift_hosted_registry_env_vars={{'NO_PROXY': '{list}'}}"))
+        with(&format!(
+            "openshift_portal_net=10.90.0.0/16\nopenshift_hosted_registry_env_vars={{'NO_PROXY': '{list}'}}"
+        ))
     };
     incident(
         "proxied-cluster-traffic",
@@ -73,9 +95,25 @@ fn a04_probes_go_to_the_masters_address() {
 
 #[test]
 fn a06_a_directory_account() {
-    let user = |name| with(&format!("openshift_http_proxy=http://{name}:pw@proxy.corp.example:3128"));
-    incident("proxy-credentials", &["Docker, git and npm"], "", user("me@corp"), user("me"));
-    incident("proxy-credentials", &["Docker, git and npm"], "", user("CORP%5Cme"), user("me"));
+    let user = |name| {
+        with(&format!(
+            "openshift_http_proxy=http://{name}:pw@proxy.corp.example:3128"
+        ))
+    };
+    incident(
+        "proxy-credentials",
+        &["Docker, git and npm"],
+        "",
+        user("me@corp"),
+        user("me"),
+    );
+    incident(
+        "proxy-credentials",
+        &["Docker, git and npm"],
+        "",
+        user("CORP%5Cme"),
+        user("me"),
+    );
     incident("proxy-url", &["%5C"], "", user("CORP\\me"), user("me"));
 }
 
@@ -83,7 +121,13 @@ fn a06_a_directory_account() {
 fn a07_metadata_on_3_9() {
     let aws = || with("openshift_cloudprovider_kind=aws\nopenshift_clusterid=prod");
     let listed = with("openshift_cloudprovider_kind=aws\nopenshift_no_proxy=169.254.169.254");
-    incident("proxied-cluster-traffic", &["169.254.169.254", "proxy's machine"], "--release 3.9", aws(), listed);
+    incident(
+        "proxied-cluster-traffic",
+        &["169.254.169.254", "proxy's machine"],
+        "--release 3.9",
+        aws(),
+        listed,
+    );
     assert_eq!(aws().faults(""), [""; 0]);
 }
 
@@ -102,13 +146,25 @@ fn a08_a_lost_comma() {
 fn a09_the_broker_needs_default() {
     let broker = testdata("inventory/broken/asb.yaml");
     let fixed = with("").file("asb.yaml", broker.replace(".svc,", ".svc,.default,"));
-    incident("broker-deployment", &["lacks `.default`,"], "", with("").file("asb.yaml", broker), fixed);
+    incident(
+        "broker-deployment",
+        &["lacks `.default`,"],
+        "",
+        with("").file("asb.yaml", broker),
+        fixed,
+    );
 }
 
 #[test]
 fn h01_the_htpasswd_path_is_fixed() {
     let provider = "openshift_master_identity_providers=[{'name': 'a', 'login': True, 'kind': 'HTPasswdPasswordIdentityProvider', 'filename': '/etc/origin/htpasswd'}]";
-    incident("identity-provider", &["/etc/origin/master/htpasswd"], "--release 3.10", with(provider), with(""));
+    incident(
+        "identity-provider",
+        &["/etc/origin/master/htpasswd"],
+        "--release 3.10",
+        with(provider),
+        with(""),
+    );
 }
 
 #[test]
@@ -122,7 +178,10 @@ fn the_chain_ends_where_it_breaks() {
                 .map(|hop| hop["variables"].as_object().unwrap().len()),
         )
     };
-    assert_eq!(sizes(with("").file("main.yml", testdata("inventory/broken/provision.yml"))), [3, 3, 6, 3]);
+    assert_eq!(
+        sizes(with("").file("main.yml", testdata("inventory/broken/provision.yml"))),
+        [3, 3, 6, 3]
+    );
     assert_eq!(sizes(with("openshift_https_proxy=")), [3, 3, 0, 0]);
     assert_eq!(sizes(with("openshift_no_proxy=*.corp.example")), [3, 0]);
 }
@@ -131,7 +190,10 @@ fn the_chain_ends_where_it_breaks() {
 fn what_cannot_be_known_is_not_checked_and_never_run() {
     let rig = with("openshift_no_proxy={{ lookup('pipe', 'touch ran') }}");
     let report = rig.json("check");
-    assert_has(&column(&report["not_checked"], "why").concat(), &["`openshift_no_proxy` is not known"]);
+    assert_has(
+        &column(&report["not_checked"], "why").concat(),
+        &["`openshift_no_proxy` is not known"],
+    );
     assert!(report["findings"].as_array().unwrap().is_empty() && !rig.path("ran").exists());
 }
 
@@ -139,7 +201,10 @@ fn what_cannot_be_known_is_not_checked_and_never_run() {
 fn a_skipped_file_is_a_finding() {
     let rig = Rig::new()
         .file("prod/hosts", testdata("working/hosts"))
-        .file("prod/proxy.ini", "[OSEv3:vars]\nopenshift_no_proxy=.corp.example\n");
+        .file(
+            "prod/proxy.ini",
+            "[OSEv3:vars]\nopenshift_no_proxy=.corp.example\n",
+        );
     assert_eq!(rig.faults("prod"), ["skipped-file@1"]);
 }
 
@@ -147,10 +212,19 @@ fn a_skipped_file_is_a_finding() {
 fn a_folder_is_read_as_ansible_reads_it() {
     let split = with("")
         .file("more", "[masters]\nmaster2.corp.example\n")
-        .file("sub/proxy", "[OSEv3:vars]\nopenshift_no_proxy=*.corp.example\n");
-    assert_has(&split.faults("").concat(), &["master-settings", "broker-manifest"]);
+        .file(
+            "sub/proxy",
+            "[OSEv3:vars]\nopenshift_no_proxy=*.corp.example\n",
+        );
+    assert_has(
+        &split.faults("").concat(),
+        &["master-settings", "broker-manifest"],
+    );
     let alone = Rig::new()
-        .file("hosts.ini", testdata("working/hosts") + "openshift_hostname=x")
+        .file(
+            "hosts.ini",
+            testdata("working/hosts") + "openshift_hostname=x",
+        )
         .file("ansible.cfg", "[defaults]\nlog_path=openshift_install.log");
     assert_has(&alone.faults("").concat(), &["removed-variable"]);
 }
@@ -158,8 +232,9 @@ fn a_folder_is_read_as_ansible_reads_it() {
 #[test]
 fn bad_input_gets_its_line() {
     let line = testdata("working/hosts").lines().count();
-    let doubling =
-        String::from_iter((0..60).map(|level| format!("v{level}={{{{ v{0} }}}}{{{{ v{0} }}}}\n", level + 1)));
+    let doubling = String::from_iter(
+        (0..60).map(|level| format!("v{level}={{{{ v{0} }}}}{{{{ v{0} }}}}\n", level + 1)),
+    );
     for (lines, offset) in [
         ("[masters:children]\nOSEv3".to_owned(), 2),
         ("[nodes]\nn[1:1000000000]".to_owned(), 2),
@@ -168,7 +243,10 @@ fn bad_input_gets_its_line() {
     ] {
         let run = with(&lines).run("check");
         assert_ne!(run.code, 0);
-        assert_has(&(run.stdout + &run.stderr), &[&format!("hosts:{}", line + offset)]);
+        assert_has(
+            &(run.stdout + &run.stderr),
+            &[&format!("hosts:{}", line + offset)],
+        );
     }
 }
 
@@ -188,7 +266,10 @@ fn secrets_stay_masked() {
         "fix --as squid",
     ] {
         let run = rig.run(command);
-        assert!(!run.stdout.is_empty() && !(run.stdout + &run.stderr).contains("hunter2"), "{command}");
+        assert!(
+            !run.stdout.is_empty() && !(run.stdout + &run.stderr).contains("hunter2"),
+            "{command}"
+        );
     }
 }
 
@@ -198,5 +279,8 @@ fn the_proxy_must_let_the_brokers_registries_through() {
         &with("").run("fix --as squid --release 3.9").stdout,
         &["registry.access.redhat.com", "access.redhat.com"],
     );
-    assert_has(&with("").run("flows").stdout, &["registry.redhat.io", "broker"]);
+    assert_has(
+        &with("").run("flows").stdout,
+        &["registry.redhat.io", "broker"],
+    );
 }

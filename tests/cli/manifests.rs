@@ -3,7 +3,9 @@
 use base64::prelude::*;
 use serde_json::json;
 
-use crate::rig::{PROXY, Rig, assert_has, column, files_below, incident, testdata, text, user, working};
+use crate::rig::{
+    PROXY, Rig, assert_has, column, files_below, incident, testdata, text, user, working,
+};
 
 const WRITE: &str = "manifests users.yaml --dir install --admin admin";
 const MACHINE_SET: &str = "install/openshift/99_openshift-cluster-api_worker-machineset-0.yaml";
@@ -20,9 +22,19 @@ pub fn with_users() -> Rig {
 }
 
 pub fn trusting_a_proxy() -> Rig {
-    let bundle = String::from_iter(testdata("certificates/ca.pem").lines().map(|line| format!("  {line}\n")));
-    Rig::of(format!("{}{PROXY}additionalTrustBundle: |\n{bundle}", working("gcp")))
-        .file("shiftcheck.yaml", "readinessEndpoints: ['https://quay.io/']\n")
+    let bundle = String::from_iter(
+        testdata("certificates/ca.pem")
+            .lines()
+            .map(|line| format!("  {line}\n")),
+    );
+    Rig::of(format!(
+        "{}{PROXY}additionalTrustBundle: |\n{bundle}",
+        working("gcp")
+    ))
+    .file(
+        "shiftcheck.yaml",
+        "readinessEndpoints: ['https://quay.io/']\n",
+    )
 }
 
 pub fn with_egress_rules() -> Rig {
@@ -42,7 +54,12 @@ fn write(rig: &Rig, command: &str) -> String {
     assert_eq!(first.code, 0, "{}{}", first.stdout, first.stderr);
     let files = files_below(&rig.path(""));
     let actions = rig.json(command);
-    assert!(column(&actions["files"], "action").iter().all(|action| *action == "unchanged"), "{actions}");
+    assert!(
+        column(&actions["files"], "action")
+            .iter()
+            .all(|action| *action == "unchanged"),
+        "{actions}"
+    );
     assert_eq!(files_below(&rig.path("")), files);
     first.stdout + &first.stderr
 }
@@ -61,30 +78,64 @@ fn a_login_is_a_secret_a_provider_and_a_binding() {
     let file = "install/openshift/99-shiftcheck-htpasswd-secret.yaml";
     let secret = rig.yaml(file);
     assert_eq!(rig.mode(file), 0o600);
-    assert!(BASE64_STANDARD.decode(text(&secret["data"]["htpasswd"])).unwrap().starts_with(b"admin:$2y$10$"));
-    let provider = &rig.yaml("install/openshift/99-shiftcheck-oauth.yaml")["spec"]["identityProviders"][0];
-    assert_eq!(provider["htpasswd"]["fileData"]["name"], secret["metadata"]["name"]);
-    assert_eq!(rig.yaml("install/openshift/99-shiftcheck-admin-admin.yaml")["subjects"][0]["name"], "admin");
+    assert!(
+        BASE64_STANDARD
+            .decode(text(&secret["data"]["htpasswd"]))
+            .unwrap()
+            .starts_with(b"admin:$2y$10$")
+    );
+    let provider =
+        &rig.yaml("install/openshift/99-shiftcheck-oauth.yaml")["spec"]["identityProviders"][0];
+    assert_eq!(
+        provider["htpasswd"]["fileData"]["name"],
+        secret["metadata"]["name"]
+    );
+    assert_eq!(
+        rig.yaml("install/openshift/99-shiftcheck-admin-admin.yaml")["subjects"][0]["name"],
+        "admin"
+    );
     assert_eq!(rig.faults("install users.yaml"), [""; 0]);
 }
 
 #[test]
 fn the_provider_joins_the_oauth_object_that_is_there() {
     let own = "spec:\n  tokenConfig: {accessTokenMaxAgeSeconds: 600}\n  identityProviders:\n  - {name: htpasswd, type: LDAP, ldap: {url: 'ldap://ldap.corp.example/ou=people'}}\n";
-    let rig = with_users().file("install/manifests/oauth.yaml", format!("---\n# why\n{OAUTH}{own}"));
+    let rig = with_users().file(
+        "install/manifests/oauth.yaml",
+        format!("---\n# why\n{OAUTH}{own}"),
+    );
     write(&rig, WRITE);
     assert_has(&rig.read("install/manifests/oauth.yaml"), &["# why"]);
     let spec = &rig.yaml("install/manifests/oauth.yaml")["spec"];
-    assert_eq!(column(&spec["identityProviders"], "name"), ["htpasswd", "htpasswd-2"]);
+    assert_eq!(
+        column(&spec["identityProviders"], "name"),
+        ["htpasswd", "htpasswd-2"]
+    );
     assert_eq!(spec["tokenConfig"]["accessTokenMaxAgeSeconds"], 600);
-    assert!(!rig.path("install/openshift/99-shiftcheck-oauth.yaml").exists());
+    assert!(
+        !rig.path("install/openshift/99-shiftcheck-oauth.yaml")
+            .exists()
+    );
 }
 
 #[test]
 fn nothing_is_written_on_a_dry_run_an_error_a_stranger_or_a_file_in_the_way() {
-    assert_has(&refusal(&with_users(), &format!("{WRITE} --dry-run"), 0), &["99-shiftcheck-oauth.yaml", "dry run"]);
-    assert_has(&refusal(&with_users().file("install/manifests/empty.yaml", ""), WRITE, 1), &["empty.yaml"]);
-    assert_has(&refusal(&with_users(), &format!("{WRITE} --admin root"), 2), &["root", "not one of the users"]);
+    assert_has(
+        &refusal(&with_users(), &format!("{WRITE} --dry-run"), 0),
+        &["99-shiftcheck-oauth.yaml", "dry run"],
+    );
+    assert_has(
+        &refusal(
+            &with_users().file("install/manifests/empty.yaml", ""),
+            WRITE,
+            1,
+        ),
+        &["empty.yaml"],
+    );
+    assert_has(
+        &refusal(&with_users(), &format!("{WRITE} --admin root"), 2),
+        &["root", "not one of the users"],
+    );
     let taken = with_users().file("install/openshift/99-shiftcheck-oauth.yaml", NAMESPACE);
     assert_has(&refusal(&taken, WRITE, 2), &["in the way"]);
 }
@@ -92,20 +143,34 @@ fn nothing_is_written_on_a_dry_run_an_error_a_stranger_or_a_file_in_the_way() {
 #[test]
 fn another_folder_gets_the_proxy_under_the_installers_names_and_a_warning() {
     let rig = trusting_a_proxy();
-    assert_has(&write(&rig, "manifests --dir out"), &["not an install directory", "create manifests"]);
+    assert_has(
+        &write(&rig, "manifests --dir out"),
+        &["not an install directory", "create manifests"],
+    );
     let spec = &rig.yaml("out/manifests/cluster-proxy-01-config.yaml")["spec"];
     assert_eq!(spec["trustedCA"]["name"], "user-ca-bundle");
     assert_eq!(spec["readinessEndpoints"], json!(["https://quay.io/"]));
     let bundle = rig.yaml("out/manifests/user-ca-bundle-config.yaml");
-    assert_eq!(bundle["data"]["ca-bundle.crt"], testdata("certificates/ca.pem"));
+    assert_eq!(
+        bundle["data"]["ca-bundle.crt"],
+        testdata("certificates/ca.pem")
+    );
 }
 
 #[test]
 fn egress_rules_come_with_their_definition() {
     let rig = with_egress_rules();
-    assert_has(&write(&rig, "manifests --dir out"), &["only once their controller runs", "not checked"]);
-    let kinds = files_below(&rig.path("out")).into_keys().map(|name| rig.yaml(&format!("out/{name}"))["kind"].clone());
-    assert_eq!(Vec::from_iter(kinds), ["CustomResourceDefinition", "AzureFirewallRules"]);
+    assert_has(
+        &write(&rig, "manifests --dir out"),
+        &["only once their controller runs", "not checked"],
+    );
+    let kinds = files_below(&rig.path("out"))
+        .into_keys()
+        .map(|name| rig.yaml(&format!("out/{name}"))["kind"].clone());
+    assert_eq!(
+        Vec::from_iter(kinds),
+        ["CustomResourceDefinition", "AzureFirewallRules"]
+    );
 }
 
 #[test]
@@ -113,14 +178,23 @@ fn lost_tags_are_found_and_put_back() {
     let rig = edited(directory(), MACHINE_SET, "ocp-worker, ", "");
     let rig = edited(rig, MASTER, "prod-x7k2p]", "prod-x7k2p, backup]");
     let faults = rig.faults("install");
-    assert!(!faults.is_empty() && faults.iter().all(|fault| fault.starts_with("gcp-manifest-tags")), "{faults:?}");
+    assert!(
+        !faults.is_empty()
+            && faults
+                .iter()
+                .all(|fault| fault.starts_with("gcp-manifest-tags")),
+        "{faults:?}"
+    );
     write(&rig, "manifests --dir install");
     assert_eq!(rig.faults("install"), [""; 0]);
     let worker = &rig.yaml(MACHINE_SET)["spec"]["template"]["spec"]["providerSpec"]["value"];
     assert_eq!(worker["tags"], json!(["ocp-worker", "prod-x7k2p-worker"]));
     assert_eq!(worker["machineType"], "n2-standard-4");
     let first = rig.yaml("install/cluster-api/machines/10_inframachine_prod-x7k2p-master-0.yaml");
-    assert_eq!(first["spec"]["additionalNetworkTags"], json!(["ocp-control-plane", "backup"]));
+    assert_eq!(
+        first["spec"]["additionalNetworkTags"],
+        json!(["ocp-control-plane", "backup"])
+    );
 }
 
 #[test]
@@ -147,15 +221,24 @@ fn each_trap_of_the_directory_is_found() {
     ];
     assert_eq!(directory().faults("install"), [""; 0]);
     for (name, content, rule) in traps {
-        let faults = directory().file(&format!("install/openshift/{name}"), &content).faults("install");
-        assert!(faults.len() == 1 && faults[0].starts_with(rule), "{name}: {content}: {faults:?}");
+        let faults = directory()
+            .file(&format!("install/openshift/{name}"), &content)
+            .faults("install");
+        assert!(
+            faults.len() == 1 && faults[0].starts_with(rule),
+            "{name}: {content}: {faults:?}"
+        );
     }
 }
 
 #[test]
 fn manifests_beside_an_install_config_are_not_loaded() {
     let rig = Rig::of(working("gcp")).file("manifests/team.yaml", NAMESPACE);
-    assert!(rig.faults("").iter().any(|fault| fault.starts_with("manifests-not-loaded")));
+    assert!(
+        rig.faults("")
+            .iter()
+            .any(|fault| fault.starts_with("manifests-not-loaded"))
+    );
 }
 
 #[test]
@@ -178,14 +261,28 @@ fn n07_a_network_manifest_without_its_type() {
 
 #[test]
 fn an_inventory_gets_the_brokers_variables_and_a_login() {
-    let rig = Rig::new().folder(".", "inventory/fixed").file("users.yaml", user("admin", "value: example"));
+    let rig = Rig::new()
+        .folder(".", "inventory/fixed")
+        .file("users.yaml", user("admin", "value: example"));
     let before = rig.faults("");
-    assert_has(&write(&rig, "manifests --dir out --admin admin"), &["patch dc/asb", "cluster-admin -- admin"]);
+    assert_has(
+        &write(&rig, "manifests --dir out --admin admin"),
+        &["patch dc/asb", "cluster-admin -- admin"],
+    );
     let patch = rig.yaml("out/shiftcheck-broker-patch.yaml");
     let broker = &patch["spec"]["template"]["spec"]["containers"][0];
-    assert_eq!(column(&broker["env"], "name"), ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"]);
-    assert_eq!(column(&rig.yaml("out/shiftcheck-apb-env.yaml")["env"], "name").len(), 6);
-    assert_has(text(&rig.yaml("out/shiftcheck-proxy-secret.yaml")["stringData"]["no_proxy"]), &[".svc", ".default"]);
+    assert_eq!(
+        column(&broker["env"], "name"),
+        ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"]
+    );
+    assert_eq!(
+        column(&rig.yaml("out/shiftcheck-apb-env.yaml")["env"], "name").len(),
+        6
+    );
+    assert_has(
+        text(&rig.yaml("out/shiftcheck-proxy-secret.yaml")["stringData"]["no_proxy"]),
+        &[".svc", ".default"],
+    );
     assert_eq!(rig.mode("out/shiftcheck.htpasswd"), 0o600);
     assert_eq!(rig.faults(""), before);
 
@@ -196,7 +293,12 @@ fn an_inventory_gets_the_brokers_variables_and_a_login() {
 #[test]
 fn an_edit_of_the_generated_proxy_stays() {
     let file = "install/manifests/cluster-proxy-01-config.yaml";
-    let rig = edited(with_users(), file, "noProxy: .corp.example", "noProxy: .corp.example,.partner.example");
+    let rig = edited(
+        with_users(),
+        file,
+        "noProxy: .corp.example",
+        "noProxy: .corp.example,.partner.example",
+    );
     let before = rig.read(file);
     assert_has(&write(&rig, WRITE), &["`spec.noProxy`", "was kept"]);
     assert_eq!(rig.read(file), before);
@@ -204,20 +306,35 @@ fn an_edit_of_the_generated_proxy_stays() {
 
 #[test]
 fn only_the_clusters_own_users_get_a_login_and_one_who_loses_it_is_named() {
-    let line = |name: &str| format!("{name}:{}\n", bcrypt::hash("example", 4).unwrap().replace("$2b$", "$2y$"));
-    let rig = with_users().file("registry/auth/htpasswd", line("mirror")).folder("dev", "day1/install");
+    let line = |name: &str| {
+        format!(
+            "{name}:{}\n",
+            bcrypt::hash("example", 4).unwrap().replace("$2b$", "$2y$")
+        )
+    };
+    let rig = with_users()
+        .file("registry/auth/htpasswd", line("mirror"))
+        .folder("dev", "day1/install");
     let rig = rig.file("dev/users.yaml", user("developer", "value: example"));
     let said = write(&rig, "manifests --dir install");
-    assert!(said.contains("`admin`") && !said.contains("mirror") && !said.contains("developer"), "{said}");
-    assert_has(&write(&rig, "manifests registry/auth/htpasswd --dir install"), &["with `mirror`", "loses `admin`"]);
+    assert!(
+        said.contains("`admin`") && !said.contains("mirror") && !said.contains("developer"),
+        "{said}"
+    );
+    assert_has(
+        &write(&rig, "manifests registry/auth/htpasswd --dir install"),
+        &["with `mirror`", "loses `admin`"],
+    );
 }
 
 #[test]
 fn an_inventory_that_would_not_use_the_file_gets_a_warning() {
-    let providers =
-        "openshift_master_identity_providers=[{'name': 'any', 'kind': 'AllowAllPasswordIdentityProvider'}]\n";
+    let providers = "openshift_master_identity_providers=[{'name': 'any', 'kind': 'AllowAllPasswordIdentityProvider'}]\n";
     let rig = Rig::new()
         .file("hosts", testdata("working/hosts") + providers)
         .file("users.yaml", user("admin", "value: example"));
-    assert_has(&write(&rig, "manifests --dir out"), &["is not used until you add a provider"]);
+    assert_has(
+        &write(&rig, "manifests --dir out"),
+        &["is not used until you add a provider"],
+    );
 }

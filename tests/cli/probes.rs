@@ -18,13 +18,26 @@ const ALLOW_ALL: &str = "http_access allow all";
 static ORIGIN: LazyLock<(Rig, Vec<String>)> = LazyLock::new(|| {
     require_loopback_only();
     let flows = Rig::of(working("none") + PROXY).json("flows");
-    let proxied = flows["flows"].as_array().unwrap().iter().filter(|flow| flow["route"] == "proxy");
-    let hosts = Vec::from_iter(BTreeSet::from_iter(proxied.map(|flow| text(&flow["to"]).to_owned())));
+    let proxied = flows["flows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|flow| flow["route"] == "proxy");
+    let hosts = Vec::from_iter(BTreeSet::from_iter(
+        proxied.map(|flow| text(&flow["to"]).to_owned()),
+    ));
 
-    let (rig, request) = (Rig::new(), "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2");
+    let (rig, request) = (
+        Rig::new(),
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2",
+    );
     let names = String::from_iter(hosts.iter().map(|host| format!("DNS:{host},")));
-    rig.tool(&format!("{request} -subj /CN=Origin-CA -keyout ca.key -out ca.crt"));
-    rig.tool(&format!("{request} -subj /CN=Intercepting-CA -keyout bump.key -out bump.crt"));
+    rig.tool(&format!(
+        "{request} -subj /CN=Origin-CA -keyout ca.key -out ca.crt"
+    ));
+    rig.tool(&format!(
+        "{request} -subj /CN=Intercepting-CA -keyout bump.key -out bump.crt"
+    ));
     rig.tool(&format!("{request} -subj /CN=origin -CA ca.crt -CAkey ca.key -keyout origin.key -out origin.crt -addext basicConstraints=CA:FALSE -addext subjectAltName={names}IP:127.0.0.1"));
     let (chain, key) = (
         CertificateDer::from_pem_file(rig.path("origin.crt")).unwrap(),
@@ -34,16 +47,32 @@ static ORIGIN: LazyLock<(Rig, Vec<String>)> = LazyLock::new(|| {
         .with_safe_default_protocol_versions()
         .unwrap();
     let (config, listener) = (
-        Arc::new(builder.with_no_client_auth().with_single_cert(vec![chain], key).unwrap()),
+        Arc::new(
+            builder
+                .with_no_client_auth()
+                .with_single_cert(vec![chain], key)
+                .unwrap(),
+        ),
         TcpListener::bind("127.0.0.1:443").unwrap(),
     );
     std::thread::spawn(move || {
-        for (stream, status) in listener.incoming().zip([200, 401, 403, 404].into_iter().cycle()) {
-            let mut stream =
-                BufReader::new(StreamOwned::new(ServerConnection::new(Arc::clone(&config)).unwrap(), stream.unwrap()));
+        for (stream, status) in listener
+            .incoming()
+            .zip([200, 401, 403, 404].into_iter().cycle())
+        {
+            let mut stream = BufReader::new(StreamOwned::new(
+                ServerConnection::new(Arc::clone(&config)).unwrap(),
+                stream.unwrap(),
+            ));
             std::thread::spawn(move || {
-                (&mut stream).lines().map_while(Result::ok).find(String::is_empty);
-                _ = write!(stream.get_mut(), "HTTP/1.1 {status} Own\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+                (&mut stream)
+                    .lines()
+                    .map_while(Result::ok)
+                    .find(String::is_empty);
+                _ = write!(
+                    stream.get_mut(),
+                    "HTTP/1.1 {status} Own\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                );
             });
         }
     });
@@ -79,32 +108,46 @@ acl known proxy_auth REQUIRED\nhttp_access deny !known\n{access}\nssl_bump bump 
     rig.tool("htpasswd -cbB users alice p@ss");
     rig.tool("chown -R proxy .");
     let running = spawn(&rig, &format!("squid -N -n test -f {folder}squid.conf"));
-    eventually("Squid listens", || rig.read("cache.log").contains("Accepting HTTPS"));
+    eventually("Squid listens", || {
+        rig.read("cache.log").contains("Accepting HTTPS")
+    });
     (running, rig)
 }
 
 fn cluster(proxy: &str, trusted: &[&str]) -> Rig {
-    let bundle = String::from_iter(trusted.iter().map(|name| ORIGIN.0.read(name))).replace('\n', "\n  ");
+    let bundle =
+        String::from_iter(trusted.iter().map(|name| ORIGIN.0.read(name))).replace('\n', "\n  ");
     let config = format!(
         "{}proxy: {{httpProxy: '{proxy}', httpsProxy: '{proxy}'}}\nadditionalTrustBundle: |\n  {bundle}\n",
         working("none")
     );
-    Rig::of(config).variable("HTTPS_PROXY", "http://127.0.0.1:1").variable("NO_PROXY", "*")
+    Rig::of(config)
+        .variable("HTTPS_PROXY", "http://127.0.0.1:1")
+        .variable("NO_PROXY", "*")
 }
 
 /// Each endpoint that was not reached, with its outcome.
 fn failures(rig: &Rig, arguments: &str) -> Vec<String> {
     let report = rig.json(&format!("probe {arguments}"));
-    let all = column(&report["flows"], "to").into_iter().zip(column(&report["flows"], "outcome"));
+    let all = column(&report["flows"], "to")
+        .into_iter()
+        .zip(column(&report["flows"], "outcome"));
     Vec::from_iter(BTreeSet::from_iter(
-        all.filter(|(_, outcome)| *outcome != "reachable").map(|(to, outcome)| format!("{to} {outcome}")),
+        all.filter(|(_, outcome)| *outcome != "reachable")
+            .map(|(to, outcome)| format!("{to} {outcome}")),
     ))
 }
 
 #[test]
 #[ignore = "needs Squid, in a network namespace; run ci/e2e"]
 fn a_squid_with_our_allow_list_passes_every_probe() {
-    let _squid = squid(&Rig::of(working("none") + PROXY).run("fix --as squid").stdout, "", "");
+    let _squid = squid(
+        &Rig::of(working("none") + PROXY)
+            .run("fix --as squid")
+            .stdout,
+        "",
+        "",
+    );
     for (proxy, ca) in [
         (format!("http://{LOGIN}:3128"), "ca.crt"),
         (format!("http://{LOGIN}:3129"), "bump.crt"),
@@ -112,20 +155,31 @@ fn a_squid_with_our_allow_list_passes_every_probe() {
     ] {
         let run = cluster(&proxy, &[ca]).run("probe");
         assert_eq!(run.code, 0, "{}", run.stdout);
-        assert_has(&run.stdout, &["quay.io:443", " 0 failed", "not from a node"]);
+        assert_has(
+            &run.stdout,
+            &["quay.io:443", " 0 failed", "not from a node"],
+        );
     }
 }
 
 #[test]
 #[ignore = "needs Squid, in a network namespace; run ci/e2e"]
 fn a_denial_is_told_from_a_host_that_is_down() {
-    let access = format!("acl banned dstdomain -n cdn01.quay.io\nhttp_access deny banned\n{ALLOW_ALL}");
+    let access =
+        format!("acl banned dstdomain -n cdn01.quay.io\nhttp_access deny banned\n{ALLOW_ALL}");
     let _squid = squid(&access, "cdn02.quay.io", "cdn03.quay.io");
-    for (port, ca, denied) in [(3128, "ca.crt", "denied"), (3129, "bump.crt", "denied-in-tunnel")] {
+    for (port, ca, denied) in [
+        (3128, "ca.crt", "denied"),
+        (3129, "bump.crt", "denied-in-tunnel"),
+    ] {
         let rig = cluster(&format!("http://{LOGIN}:{port}"), &[ca]);
         assert_eq!(
             failures(&rig, ""),
-            [&format!("cdn01.quay.io {denied}"), "cdn02.quay.io upstream-down", "cdn03.quay.io upstream-down"]
+            [
+                &format!("cdn01.quay.io {denied}"),
+                "cdn02.quay.io upstream-down",
+                "cdn03.quay.io upstream-down"
+            ]
         );
         assert_eq!(rig.run("probe").code, 1);
     }
@@ -135,22 +189,67 @@ fn a_denial_is_told_from_a_host_that_is_down() {
 #[ignore = "needs Squid, in a network namespace; run ci/e2e"]
 fn each_fault_of_the_proxy_is_named() {
     let (_squid, files) = squid(ALLOW_ALL, "", "");
-    let wrong = cluster("http://alice:mistaken@127.0.0.1:3128", &[]).run("probe").stdout;
-    assert!(wrong.contains("407") && !wrong.contains("mistaken"), "{wrong}");
-    eventually("Squid has logged it", || files.read("access.log").contains("/407"));
-    assert_eq!(files.read("access.log").lines().count(), 1, "a wrong password is sent once");
+    let wrong = cluster("http://alice:mistaken@127.0.0.1:3128", &[])
+        .run("probe")
+        .stdout;
+    assert!(
+        wrong.contains("407") && !wrong.contains("mistaken"),
+        "{wrong}"
+    );
+    eventually("Squid has logged it", || {
+        files.read("access.log").contains("/407")
+    });
+    assert_eq!(
+        files.read("access.log").lines().count(),
+        1,
+        "a wrong password is sent once"
+    );
 
     let cases = [
-        ("http://127.0.0.1:3129".to_owned(), "bump.crt", "authentication-required", "407"),
-        (format!("http://{LOGIN}:3131"), "ca.crt", "proxy-unreachable", "refused"),
-        (format!("https://{LOGIN}:3128"), "ca.crt", "wrong-proxy-scheme", "`http://`"),
-        (format!("http://{LOGIN}:3130"), "ca.crt", "wrong-proxy-scheme", "`https://`"),
-        (format!("https://{LOGIN}:3130"), "bump.crt", "proxy-untrusted", "CN=Origin-CA"),
-        (format!("http://{LOGIN}:3129"), "ca.crt", "intercepted", "CN=Intercepting-CA"),
+        (
+            "http://127.0.0.1:3129".to_owned(),
+            "bump.crt",
+            "authentication-required",
+            "407",
+        ),
+        (
+            format!("http://{LOGIN}:3131"),
+            "ca.crt",
+            "proxy-unreachable",
+            "refused",
+        ),
+        (
+            format!("https://{LOGIN}:3128"),
+            "ca.crt",
+            "wrong-proxy-scheme",
+            "`http://`",
+        ),
+        (
+            format!("http://{LOGIN}:3130"),
+            "ca.crt",
+            "wrong-proxy-scheme",
+            "`https://`",
+        ),
+        (
+            format!("https://{LOGIN}:3130"),
+            "bump.crt",
+            "proxy-untrusted",
+            "CN=Origin-CA",
+        ),
+        (
+            format!("http://{LOGIN}:3129"),
+            "ca.crt",
+            "intercepted",
+            "CN=Intercepting-CA",
+        ),
     ];
     for (proxy, ca, outcome, gist) in cases {
         let report = cluster(&proxy, &[ca]).json("probe");
-        assert_eq!(BTreeSet::from_iter(column(&report["flows"], "outcome")), [outcome].into(), "{proxy}");
+        assert_eq!(
+            BTreeSet::from_iter(column(&report["flows"], "outcome")),
+            [outcome].into(),
+            "{proxy}"
+        );
         assert_has(text(&report["flows"][0]["why"]), &[gist]);
     }
 }
@@ -160,7 +259,10 @@ fn each_fault_of_the_proxy_is_named() {
 fn a_direct_endpoint_is_tried_only_when_asked() {
     let _squid = squid(ALLOW_ALL, "", "");
     let rig = cluster(&format!("http://{LOGIN}:3128"), &["ca.crt"]);
-    let rig = rig.file("shiftcheck.yaml", "site: {endpoints: ['https://127.0.0.1', 'https://127.0.0.1:444']}\n");
+    let rig = rig.file(
+        "shiftcheck.yaml",
+        "site: {endpoints: ['https://127.0.0.1', 'https://127.0.0.1:444']}\n",
+    );
     assert_eq!(failures(&rig, ""), [""; 0]);
     assert_eq!(failures(&rig, "--direct"), ["127.0.0.1 upstream-down"]);
 }

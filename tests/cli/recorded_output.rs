@@ -26,7 +26,10 @@ fn record(command: &str, run: &Run) -> String {
 fn assert_recorded(name: &str, text: &str) {
     let filters = vec![
         (r"\d+ (minute|hour|day)s? ago", "[AGE] ago"),
-        (concat!(r#""version": ""#, env!("CARGO_PKG_VERSION"), r#"""#), r#""version": "[VERSION]""#),
+        (
+            concat!(r#""version": ""#, env!("CARGO_PKG_VERSION"), r#"""#),
+            r#""version": "[VERSION]""#,
+        ),
         (r"\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}", "[HASH]"),
         (r"(?m)^(\s+htpasswd: )\S+$", "$1[HASHES]"),
     ];
@@ -66,7 +69,11 @@ fn check_in_the_other_formats() {
 fn check_as_html() {
     let page = transcript(&["check testdata/gcp/broken --format html"]);
     // The page is one long line, which no diff could show.
-    let page = page.replace("<tr>", "\n<tr>").replace("<h", "\n<h").replace("<p", "\n<p").replace("<g", "\n<g");
+    let page = page
+        .replace("<tr>", "\n<tr>")
+        .replace("<h", "\n<h")
+        .replace("<p", "\n<p")
+        .replace("<g", "\n<g");
     assert_recorded("check-html", &page);
 }
 

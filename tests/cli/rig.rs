@@ -8,8 +8,7 @@ use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_shiftcheck");
 pub const CONFIG: &str = "install-config.yaml";
-pub const PROXY: &str =
-    "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
+pub const PROXY: &str = "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -42,7 +41,11 @@ pub struct Run {
 impl Rig {
     pub fn new() -> Self {
         // The search for shiftcheck.yaml ends at a repository's root.
-        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }.file(".git/HEAD", "")
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        }
+        .file(".git/HEAD", "")
     }
 
     pub fn of(install_config: impl AsRef<[u8]>) -> Self {
@@ -79,7 +82,11 @@ impl Rig {
     /// Copies a folder of `testdata` to `name`.
     pub fn folder(self, name: &str, source: &str) -> Self {
         let source = repository("testdata").join(source);
-        files_below(&source).into_iter().fold(self, |rig, (path, content)| rig.file(&format!("{name}/{path}"), content))
+        files_below(&source)
+            .into_iter()
+            .fold(self, |rig, (path, content)| {
+                rig.file(&format!("{name}/{path}"), content)
+            })
     }
 
     /// Another program, to be run in the folder.
@@ -93,14 +100,21 @@ impl Rig {
     /// As `command`, with the folder for a home and no other variable but `PATH`, so that it finds no credentials.
     pub fn bare_command(&self, line: &str) -> Command {
         let mut command = self.command(line);
-        command.env_clear().env("HOME", self.path("")).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env_clear()
+            .env("HOME", self.path(""))
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command
     }
 
     #[track_caller]
     pub fn tool(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -111,20 +125,35 @@ impl Rig {
     /// Every report that a test reads is held against its schema.
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("{arguments} --format json"));
-        let report =
-            serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("no JSON from `{arguments}`: {}", run.stderr));
-        crate::schemas::validate(&arguments.split(' ').next().unwrap().replace("htpasswd", "check"), &report);
+        let report = serde_json::from_str(&run.stdout)
+            .unwrap_or_else(|_| panic!("no JSON from `{arguments}`: {}", run.stderr));
+        crate::schemas::validate(
+            &arguments
+                .split(' ')
+                .next()
+                .unwrap()
+                .replace("htpasswd", "check"),
+            &report,
+        );
         report
     }
 
     pub fn findings(&self, arguments: &str) -> Vec<Value> {
-        self.json(&format!("check {arguments}"))["findings"].as_array().unwrap().clone()
+        self.json(&format!("check {arguments}"))["findings"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     /// `rule@line` for each error and warning.
     pub fn faults(&self, arguments: &str) -> Vec<String> {
-        let faults = self.findings(arguments).into_iter().filter(|finding| finding["severity"] != "note");
-        faults.map(|finding| format!("{}@{}", text(&finding["rule"]), finding["location"]["line"])).collect()
+        let faults = self
+            .findings(arguments)
+            .into_iter()
+            .filter(|finding| finding["severity"] != "note");
+        faults
+            .map(|finding| format!("{}@{}", text(&finding["rule"]), finding["location"]["line"]))
+            .collect()
     }
 }
 
@@ -151,17 +180,29 @@ pub fn user(name: &str, source: &str) -> String {
 
 pub fn run_in(folder: &Path, arguments: &str, variables: &[(&str, &str)]) -> Run {
     let mut command = Command::new(BINARY);
-    command.args(arguments.split_whitespace()).current_dir(folder).env_clear().envs(variables.iter().copied());
+    command
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env_clear()
+        .envs(variables.iter().copied());
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { code: output.status.code().unwrap(), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run {
+        code: output.status.code().unwrap(),
+        stdout,
+        stderr,
+    }
 }
 
 /// For a test whose programs know real host names.
 #[track_caller]
 pub fn require_loopback_only() {
     let routes = std::fs::read_to_string("/proc/net/route").unwrap();
-    assert!(routes.lines().count() <= 1, "this test runs only where there is no route out; use ci/e2e");
+    assert!(
+        routes.lines().count() <= 1,
+        "this test runs only where there is no route out; use ci/e2e"
+    );
 }
 
 pub fn text(value: &Value) -> &str {
@@ -170,7 +211,11 @@ pub fn text(value: &Value) -> &str {
 
 /// The values of `key` in a JSON list.
 pub fn column<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap_or("null")).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap_or("null"))
+        .collect()
 }
 
 #[track_caller]
@@ -183,11 +228,21 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 /// `broken` gets a finding of `rule` that says all of `gist`, and its corrected twin does not.
 #[track_caller]
 pub fn incident(rule: &str, gist: &[&str], arguments: &str, broken: Rig, fixed: Rig) {
-    let of_rule =
-        |rig: Rig| rig.findings(arguments).into_iter().filter(|finding| finding["rule"] == rule).collect::<Vec<_>>();
+    let of_rule = |rig: Rig| {
+        rig.findings(arguments)
+            .into_iter()
+            .filter(|finding| finding["rule"] == rule)
+            .collect::<Vec<_>>()
+    };
     let said: String = of_rule(broken)
         .iter()
-        .map(|finding| format!("{}\n{}\n", text(&finding["message"]), text(&finding["help"])))
+        .map(|finding| {
+            format!(
+                "{}\n{}\n",
+                text(&finding["message"]),
+                text(&finding["help"])
+            )
+        })
         .collect();
     assert_has(&said, gist);
     assert_eq!(of_rule(fixed), [Value::Null; 0]);

@@ -9,7 +9,9 @@ use crate::rig::{Rig, assert_has, testdata, user, working};
 /// It looks like a plain word, so that only its place in the file can give it away.
 const SECRET: &str = "zqzqzqzq";
 const URL: &str = "http://me:zqzqzqzq@proxy.corp.example:3128";
-const CHECK_FORMATS: [&str; 7] = ["text", "json", "sarif", "junit", "github", "markdown", "html"];
+const CHECK_FORMATS: [&str; 7] = [
+    "text", "json", "sarif", "junit", "github", "markdown", "html",
+];
 
 const ON_CLUSTERS: &[&str] = &[
     "flows",
@@ -30,8 +32,11 @@ const ON_CLUSTERS: &[&str] = &[
     "manifests --dir out --dry-run",
     "manifests --dir out --dry-run --format json",
 ];
-const ON_LOGINS: &[&str] =
-    &["htpasswd generate --cost 4 --file .out", "htpasswd verify", "htpasswd verify --format json"];
+const ON_LOGINS: &[&str] = &[
+    "htpasswd generate --cost 4 --file .out",
+    "htpasswd verify",
+    "htpasswd verify --format json",
+];
 
 /// One input with secrets in it.
 struct Planted {
@@ -46,8 +51,19 @@ struct Planted {
 }
 
 impl Planted {
-    fn new(name: &'static str, start: impl Into<String>, rest: impl Into<String>, commands: &[&'static str]) -> Self {
-        Self { name, start: start.into(), rest: rest.into(), beside: &[], commands: commands.to_vec() }
+    fn new(
+        name: &'static str,
+        start: impl Into<String>,
+        rest: impl Into<String>,
+        commands: &[&'static str],
+    ) -> Self {
+        Self {
+            name,
+            start: start.into(),
+            rest: rest.into(),
+            beside: &[],
+            commands: commands.to_vec(),
+        }
     }
 
     fn rig(&self, rest: &str) -> Rig {
@@ -60,7 +76,11 @@ impl Planted {
 }
 
 fn without_pull_secret(config: &str) -> String {
-    config.lines().filter(|line| !line.starts_with("pullSecret")).map(|line| format!("{line}\n")).collect()
+    config
+        .lines()
+        .filter(|line| !line.starts_with("pullSecret"))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 fn config_secrets() -> String {
@@ -72,26 +92,48 @@ fn config_secrets() -> String {
 
 fn hive_secret(name: &str, config: &str) -> String {
     let block = String::from_iter(config.lines().map(|line| format!("    {line}\n")));
-    format!("apiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\nstringData:\n  install-config.yaml: |\n{block}")
+    format!(
+        "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {name}\nstringData:\n  install-config.yaml: |\n{block}"
+    )
 }
 
 fn install_configs() -> Vec<Planted> {
-    let of_cloud = |cloud: &str| without_pull_secret(&testdata(&format!("{cloud}/broken/install-config.yaml")));
+    let of_cloud = |cloud: &str| {
+        without_pull_secret(&testdata(&format!("{cloud}/broken/install-config.yaml")))
+    };
     let vsphere = format!(
         "platform:\n  vsphere:\n    vcenters:\n    - server: vc.corp.example\n      password: {SECRET}\n      user: me\n"
     );
-    let hive = hive_secret("prod", &(without_pull_secret(&working("aws")) + &config_secrets()));
+    let hive = hive_secret(
+        "prod",
+        &(without_pull_secret(&working("aws")) + &config_secrets()),
+    );
     let start = "apiVersion: v1\nbaseDomain: corp.example\nmetadata: {name: prod}\n";
     vec![
         Planted {
             beside: &[(".", "gcp/broken")],
-            ..Planted::new("install-config.yaml", of_cloud("gcp"), config_secrets(), ON_CLUSTERS)
+            ..Planted::new(
+                "install-config.yaml",
+                of_cloud("gcp"),
+                config_secrets(),
+                ON_CLUSTERS,
+            )
         },
         Planted {
             beside: &[(".", "azure/broken"), (".", "azure/egress-rules")],
-            ..Planted::new("install-config.yaml", of_cloud("azure"), config_secrets(), ON_CLUSTERS)
+            ..Planted::new(
+                "install-config.yaml",
+                of_cloud("azure"),
+                config_secrets(),
+                ON_CLUSTERS,
+            )
         },
-        Planted::new("install-config.yaml", start, vsphere + &config_secrets(), ON_CLUSTERS),
+        Planted::new(
+            "install-config.yaml",
+            start,
+            vsphere + &config_secrets(),
+            ON_CLUSTERS,
+        ),
         Planted::new("secret.yaml", "", hive, ON_CLUSTERS),
     ]
 }
@@ -112,7 +154,12 @@ fn inventories() -> Vec<Planted> {
     let reference = testdata("working/hosts") + "oreg_auth_password={{ login }}\nlogin=";
     vec![
         Planted::new("hosts", testdata("working/hosts"), ini, &commands),
-        Planted::new("hosts", reference, format!("{SECRET} # the registry's\n"), &commands),
+        Planted::new(
+            "hosts",
+            reference,
+            format!("{SECRET} # the registry's\n"),
+            &commands,
+        ),
         Planted {
             beside: &[(".", "inventory/fixed")],
             ..Planted::new("group_vars/OSEv3.yml", "", variables, &commands)
@@ -127,15 +174,34 @@ fn other_inputs() -> Vec<Planted> {
     let terraform = format!(
         r#"{{"format_version": "1.0", "values": {{"root_module": {{"resources": [{{"mode": "managed", "type": "google_sql_user", "values": {{"password": "{SECRET}"}}}}]}}}}}}"#
     );
-    let broker = testdata("inventory/broken/asb.yaml").replace("http://proxy.corp.example:3128", URL);
+    let broker =
+        testdata("inventory/broken/asb.yaml").replace("http://proxy.corp.example:3128", URL);
     vec![
-        Planted::new("users.yaml", "", user("admin", &format!("value: {SECRET}")), ON_LOGINS),
-        Planted::new("users.htpasswd", "", format!("admin:{SECRET}\nother:$2b$04${SECRET}\n"), ON_LOGINS),
+        Planted::new(
+            "users.yaml",
+            "",
+            user("admin", &format!("value: {SECRET}")),
+            ON_LOGINS,
+        ),
+        Planted::new(
+            "users.htpasswd",
+            "",
+            format!("admin:{SECRET}\nother:$2b$04${SECRET}\n"),
+            ON_LOGINS,
+        ),
         Planted {
             beside: &[("install", "day1/install")],
-            ..Planted::new("install/openshift/secret.yaml", "", secret, &["manifests --dir install --dry-run"])
+            ..Planted::new(
+                "install/openshift/secret.yaml",
+                "",
+                secret,
+                &["manifests --dir install --dry-run"],
+            )
         },
-        Planted { beside: &[(".", "inventory/fixed")], ..Planted::new("asb.yaml", "", broker, &["no-proxy"]) },
+        Planted {
+            beside: &[(".", "inventory/fixed")],
+            ..Planted::new("asb.yaml", "", broker, &["no-proxy"])
+        },
         Planted::new("firewall.json", "", terraform, &[]),
     ]
 }
@@ -154,11 +220,18 @@ enum Damage {
 /// Where each word of `text` stands, and whether it is a key. The secrets and their URL are left out.
 fn words(text: &str) -> Vec<(std::ops::Range<usize>, bool)> {
     let is_in_word = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
-    let words = text.split(|c| !is_in_word(c)).filter(|word| word.len() > 1 && *word != SECRET);
+    let words = text
+        .split(|c| !is_in_word(c))
+        .filter(|word| word.len() > 1 && *word != SECRET);
     let located = words.map(|word| {
         let start = word.as_ptr().addr() - text.as_ptr().addr();
         let end = start + word.len();
-        (start..end, text[end..].trim_start_matches(['"', '\'']).starts_with([':', '=']))
+        (
+            start..end,
+            text[end..]
+                .trim_start_matches(['"', '\''])
+                .starts_with([':', '=']),
+        )
     });
     located.collect()
 }
@@ -173,18 +246,27 @@ impl Damage {
     fn applied_to(&self, text: &str) -> Option<String> {
         // A URL that loses its `@` or its `:` no longer says which part is the password.
         let mut text = text.replace(URL, "\u{1}");
-        let places_of = |characters: &[char]| Vec::from_iter(text.match_indices(characters).map(|(at, _)| at..at + 1));
+        let places_of = |characters: &[char]| {
+            Vec::from_iter(text.match_indices(characters).map(|(at, _)| at..at + 1))
+        };
         let (place, piece) = match *self {
-            Self::Punctuation(index, piece) => {
-                (choose(index, places_of(&['\n', ' ', '"', '\'', '{', '}', ',']))?, piece.to_owned())
+            Self::Punctuation(index, piece) => (
+                choose(index, places_of(&['\n', ' ', '"', '\'', '{', '}', ',']))?,
+                piece.to_owned(),
+            ),
+            Self::WhiteSpace(index, space) => {
+                (choose(index, places_of(&['\n', ' ']))?, space.to_owned())
             }
-            Self::WhiteSpace(index, space) => (choose(index, places_of(&['\n', ' ']))?, space.to_owned()),
             Self::KeyName(index, typo) => {
                 let keys = words(&text).into_iter().filter(|(_, is_key)| *is_key);
                 let at = choose(index, keys.flat_map(|(key, _)| key.start..key.end - 1))?;
                 let (letter, next) = text[at..at + 2].split_at(1);
-                let typos =
-                    [next.to_owned(), format!("{letter}{letter}{next}"), format!("x{next}"), format!("{next}{letter}")];
+                let typos = [
+                    next.to_owned(),
+                    format!("{letter}{letter}{next}"),
+                    format!("x{next}"),
+                    format!("{next}{letter}"),
+                ];
                 (at..at + 2, typos[typo].clone())
             }
             Self::Placeholder(index, placeholder) => {
@@ -199,17 +281,33 @@ impl Damage {
 
 /// Up to three typos, with at most one in a key: a name that is changed further no longer marks a secret.
 fn damages() -> impl Strategy<Value = Vec<Damage>> {
-    let pieces = vec!["", "\n", "\t", " ", "'", "\"", "[", "{", "#", ": ", "é", "\0"];
-    let spaces = vec!["\u{a0}", "\u{2003}", "\u{3000}", "\u{200b}", "\t", "  ", " ", "\r", "\n", "\n    ", ""];
-    let placeholders =
-        vec!["{{ .Values.name }}", "{{ .Values.name }}-x", "'{{ name }}'", "${NAME}", "[${NAME}]", "<name>"];
+    let pieces = vec![
+        "", "\n", "\t", " ", "'", "\"", "[", "{", "#", ": ", "é", "\0",
+    ];
+    let spaces = vec![
+        "\u{a0}", "\u{2003}", "\u{3000}", "\u{200b}", "\t", "  ", " ", "\r", "\n", "\n    ", "",
+    ];
+    let placeholders = vec![
+        "{{ .Values.name }}",
+        "{{ .Values.name }}-x",
+        "'{{ name }}'",
+        "${NAME}",
+        "[${NAME}]",
+        "<name>",
+    ];
     let anywhere = prop_oneof![
-        (any::<Index>(), select(pieces)).prop_map(|(index, piece)| Damage::Punctuation(index, piece)),
-        (any::<Index>(), select(spaces)).prop_map(|(index, space)| Damage::WhiteSpace(index, space)),
-        (any::<Index>(), select(placeholders)).prop_map(|(index, text)| Damage::Placeholder(index, text)),
+        (any::<Index>(), select(pieces))
+            .prop_map(|(index, piece)| Damage::Punctuation(index, piece)),
+        (any::<Index>(), select(spaces))
+            .prop_map(|(index, space)| Damage::WhiteSpace(index, space)),
+        (any::<Index>(), select(placeholders))
+            .prop_map(|(index, text)| Damage::Placeholder(index, text)),
     ];
     let in_key = (any::<Index>(), 0..4usize).prop_map(|(index, typo)| Damage::KeyName(index, typo));
-    (prop::option::of(in_key), prop::collection::vec(anywhere, 0..3))
+    (
+        prop::option::of(in_key),
+        prop::collection::vec(anywhere, 0..3),
+    )
         .prop_map(|(in_key, others)| in_key.into_iter().chain(others).collect())
 }
 
@@ -217,13 +315,19 @@ fn damages() -> impl Strategy<Value = Vec<Damage>> {
 fn output_of(rig: &Rig, command: &str) -> String {
     let run = rig.run(command);
     assert!(run.code <= 2, "`{command}` crashed: {}", run.stderr);
-    let reports =
-        CHECK_FORMATS.iter().filter_map(|format| std::fs::read_to_string(rig.path(&format!(".{format}"))).ok());
+    let reports = CHECK_FORMATS
+        .iter()
+        .filter_map(|format| std::fs::read_to_string(rig.path(&format!(".{format}"))).ok());
     run.stdout + &run.stderr + &String::from_iter(reports)
 }
 
 fn check_in_every_format(flags: &str) -> String {
-    format!("check {flags} {}", CHECK_FORMATS.map(|format| format!("--report {format}=.{format}")).join(" "))
+    format!(
+        "check {flags} {}",
+        CHECK_FORMATS
+            .map(|format| format!("--report {format}=.{format}"))
+            .join(" ")
+    )
 }
 
 /// The whole input meets every command. Each damaged one meets `check` in every format, and a few of the others.
@@ -232,19 +336,43 @@ fn assert_never_shown(inputs: Vec<Planted>) {
     let cases = std::env::var("DAMAGE_CASES").map_or(20, |cases| cases.parse().unwrap());
     for input in inputs {
         let whole = input.rig(&input.rest);
-        for command in input.commands.iter().copied().chain([check_in_every_format("").as_str()]) {
-            assert!(!output_of(&whole, command).contains("zqzq"), "`{command}` shows the secret of {}", input.name);
+        for command in input
+            .commands
+            .iter()
+            .copied()
+            .chain([check_in_every_format("").as_str()])
+        {
+            assert!(
+                !output_of(&whole, command).contains("zqzq"),
+                "`{command}` shows the secret of {}",
+                input.name
+            );
         }
 
-        let config = Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
+        let config = Config {
+            cases,
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..Config::default()
+        };
         let choices = (damages(), select(vec!["", "--templates"]), any::<Index>());
         let result = TestRunner::new(config).run(&choices, |(damages, flags, command)| {
-            let text = damages.iter().fold(input.rest.clone(), |text, damage| damage.applied_to(&text).unwrap_or(text));
+            let text = damages.iter().fold(input.rest.clone(), |text, damage| {
+                damage.applied_to(&text).unwrap_or(text)
+            });
             let rig = input.rig(&text);
             // The last command is the one that prints the most of the input.
             let others = [choose(command, &input.commands), input.commands.last()];
-            for command in others.into_iter().flatten().copied().chain([check_in_every_format(flags).as_str()]) {
-                prop_assert!(!output_of(&rig, command).contains("zqzq"), "`{command}` shows the secret in {text:?}");
+            for command in others
+                .into_iter()
+                .flatten()
+                .copied()
+                .chain([check_in_every_format(flags).as_str()])
+            {
+                prop_assert!(
+                    !output_of(&rig, command).contains("zqzq"),
+                    "`{command}` shows the secret in {text:?}"
+                );
             }
             Ok(())
         });
@@ -269,17 +397,25 @@ fn no_damage_brings_a_secret_out_of_a_supporting_file() {
 
 #[test]
 fn a_helm_template_of_hives_secret_is_named_by_its_placeholder() {
-    let config =
-        without_pull_secret(&working("aws")).replace("name: prod", "name: {{ .Values.name }}") + &config_secrets();
-    let rig = Rig::new().file("secret.yaml", hive_secret("{{ .Values.name }}-install-config", &config));
-    assert_eq!(rig.json("check --templates")["clusters"][0]["name"], "{{ .Values.name }}");
+    let config = without_pull_secret(&working("aws"))
+        .replace("name: prod", "name: {{ .Values.name }}")
+        + &config_secrets();
+    let rig = Rig::new().file(
+        "secret.yaml",
+        hive_secret("{{ .Values.name }}-install-config", &config),
+    );
+    assert_eq!(
+        rig.json("check --templates")["clusters"][0]["name"],
+        "{{ .Values.name }}"
+    );
     assert!(!output_of(&rig, &check_in_every_format("--templates")).contains(SECRET));
 }
 
 #[test]
 fn a_password_after_a_no_break_space_is_masked_whatever_its_name() {
-    let line =
-        format!("[nodes]\nnode9.corp.example openshift_node_group_name=node-config-compute\u{a0}login={SECRET}\n");
+    let line = format!(
+        "[nodes]\nnode9.corp.example openshift_node_group_name=node-config-compute\u{a0}login={SECRET}\n"
+    );
     let rig = Rig::new().file("hosts", testdata("working/hosts") + &line);
     for command in ["check", "inventory hosts"] {
         let output = output_of(&rig, command);
@@ -290,33 +426,45 @@ fn a_password_after_a_no_break_space_is_masked_whatever_its_name() {
 
 #[test]
 fn a_value_that_is_made_from_a_password_is_not_checked() {
-    for password in ["oreg_auth_password", "oreg_auth_password={{ login }}\nlogin"] {
+    for password in [
+        "oreg_auth_password",
+        "oreg_auth_password={{ login }}\nlogin",
+    ] {
         let name = password.lines().last().unwrap();
         let lines = format!("{password}={SECRET}\nopenshift_no_proxy={{{{ {name} }}}}\n");
         let rig = Rig::new().file("hosts", testdata("working/hosts") + &lines);
         assert_eq!(rig.faults(""), [""; 0]);
-        assert_has(&output_of(&rig, "check"), &["`openshift_no_proxy` is not known", "is a password"]);
+        assert_has(
+            &output_of(&rig, "check"),
+            &["`openshift_no_proxy` is not known", "is a password"],
+        );
         assert!(!output_of(&rig, "no-proxy").contains(SECRET));
     }
 }
 
 #[test]
 fn a_name_that_only_sounds_secret_changes_no_verdict() {
-    let lines = "openshift_no_proxy=.corp.example,{{ token_server }}\ntoken_server=vault.other.example\n";
+    let lines =
+        "openshift_no_proxy=.corp.example,{{ token_server }}\ntoken_server=vault.other.example\n";
     let rig = Rig::new().file("hosts", testdata("working/hosts") + lines);
     assert_eq!(rig.faults(""), [""; 0]);
     assert_has(&output_of(&rig, "no-proxy"), &["vault.other.example"]);
 
-    let gates = "featureSet: CustomNoUpgrade\nfeatureGates: [ServiceAccountTokenNodeBinding=true]\n";
+    let gates =
+        "featureSet: CustomNoUpgrade\nfeatureGates: [ServiceAccountTokenNodeBinding=true]\n";
     assert_eq!(Rig::of(working("none") + gates).faults(""), [""; 0]);
 }
 
 #[test]
 fn a_password_with_a_comma_or_braces_in_it_is_not_taken_apart() {
     let proxy = format!("proxy: {{httpProxy: http://me:ab,{SECRET}@proxy:3128}}\n");
-    let config = Rig::of(format!("apiVersion: v1\nbaseDomain: corp.example\nmetadata: {{name: prod}}\n{proxy}"));
-    let inventory =
-        Rig::new().file("hosts", testdata("working/hosts") + &format!("oreg_auth_password=ab{{{{{SECRET}}}}}\n"));
+    let config = Rig::of(format!(
+        "apiVersion: v1\nbaseDomain: corp.example\nmetadata: {{name: prod}}\n{proxy}"
+    ));
+    let inventory = Rig::new().file(
+        "hosts",
+        testdata("working/hosts") + &format!("oreg_auth_password=ab{{{{{SECRET}}}}}\n"),
+    );
     for rig in [config, inventory] {
         let output = output_of(&rig, "check");
         assert_has(&output, &["`***`"]);
@@ -326,7 +474,8 @@ fn a_password_with_a_comma_or_braces_in_it_is_not_taken_apart() {
 
 #[test]
 fn a_huge_name_is_cut_in_every_format() {
-    let rig = Rig::of(working("none").replace("name: prod", &format!("name: {}", "n".repeat(100_000))));
+    let rig =
+        Rig::of(working("none").replace("name: prod", &format!("name: {}", "n".repeat(100_000))));
     assert!(!output_of(&rig, &check_in_every_format("")).contains(&"n".repeat(1000)));
 }
 
@@ -356,17 +505,28 @@ mod live {
     #[test]
     fn a_kubeconfigs_proxy_password_is_not_printed() {
         for scheme in ["socks5", "ftp"] {
-            let rig = with_kubeconfig(&format!("proxy-url: '{scheme}://me:{SECRET}@127.0.0.1:1'"), "token: t");
+            let rig = with_kubeconfig(
+                &format!("proxy-url: '{scheme}://me:{SECRET}@127.0.0.1:1'"),
+                "token: t",
+            );
             assert_refused(&rig, GENERATE, "must be an `http://`");
-            assert_refused(&rig, "htpasswd watch --kubeconfig kubeconfig", "must be an `http://`");
+            assert_refused(
+                &rig,
+                "htpasswd watch --kubeconfig kubeconfig",
+                "must be an `http://`",
+            );
         }
-        let rig = with_kubeconfig("", "token: t").variable("HTTPS_PROXY", "socks5://me:zqzqzqzq@127.0.0.1:1");
+        let rig = with_kubeconfig("", "token: t")
+            .variable("HTTPS_PROXY", "socks5://me:zqzqzqzq@127.0.0.1:1");
         assert!(!output_of(&rig, GENERATE).contains(SECRET));
     }
 
     #[test]
     fn what_a_credential_plugin_prints_is_not_quoted() {
-        for script in [format!("echo {SECRET}; exit 1"), format!("echo status: {SECRET}")] {
+        for script in [
+            format!("echo {SECRET}; exit 1"),
+            format!("echo status: {SECRET}"),
+        ] {
             let plugin = format!(
                 "exec: {{apiVersion: client.authentication.k8s.io/v1, command: /bin/sh, args: [-c, '{script}']}}"
             );
@@ -376,11 +536,18 @@ mod live {
 
     #[test]
     fn a_token_is_trimmed_or_refused() {
-        for user in [format!(r#"token: "{SECRET}\n""#), "tokenFile: token".to_owned()] {
+        for user in [
+            format!(r#"token: "{SECRET}\n""#),
+            "tokenFile: token".to_owned(),
+        ] {
             let rig = with_kubeconfig("", &user).file("token", format!("{SECRET}\n"));
             assert_refused(&rig, GENERATE, "Connection refused");
         }
-        assert_refused(&with_kubeconfig("", &format!(r#"token: "{SECRET}\n{SECRET}""#)), GENERATE, "one line");
+        assert_refused(
+            &with_kubeconfig("", &format!(r#"token: "{SECRET}\n{SECRET}""#)),
+            GENERATE,
+            "one line",
+        );
     }
 
     #[test]
@@ -388,9 +555,16 @@ mod live {
         let secrets = config_secrets().replace("proxy.corp.example:3128", "127.0.0.1:1");
         let config = without_pull_secret(&testdata("gcp/broken/install-config.yaml")) + &secrets;
         let rig = Rig::of(config).variable("CLOUDSDK_AUTH_ACCESS_TOKEN", "zqzqzqzq\nzqzqzqzq");
-        for command in ["probe", "probe --format json", "snapshot --endpoint http://127.0.0.1:1 --timeout 1"] {
+        for command in [
+            "probe",
+            "probe --format json",
+            "snapshot --endpoint http://127.0.0.1:1 --timeout 1",
+        ] {
             let output = output_of(&rig, command);
-            assert!(!output.is_empty() && !output.contains(SECRET), "{command}: {output}");
+            assert!(
+                !output.is_empty() && !output.contains(SECRET),
+                "{command}: {output}"
+            );
         }
     }
 }

@@ -26,8 +26,9 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
-        let ports =
-            [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|free| free.local_addr().unwrap().port());
+        let ports = [(); 3]
+            .map(|()| TcpListener::bind("127.0.0.1:0").unwrap())
+            .map(|free| free.local_addr().unwrap().port());
         let rig = Rig::new().file("tokens.csv", "admin,admin,1,system:masters\n");
         rig.tool("openssl genrsa -out sa.key 2048");
         let [client, peer, _] = ports.map(|port| format!("http://127.0.0.1:{port}"));
@@ -38,7 +39,12 @@ impl Server {
                  --listen-peer-urls {peer} --initial-advertise-peer-urls {peer} --initial-cluster default={peer}"
             ),
         );
-        let mut server = Self { rig, ports, api: None, _etcd: etcd };
+        let mut server = Self {
+            rig,
+            ports,
+            api: None,
+            _etcd: etcd,
+        };
         std::fs::write(server.rig.path("kubeconfig"), server.kubeconfig("admin")).unwrap();
         server.resume();
         server
@@ -62,7 +68,9 @@ impl Server {
              --service-account-key-file sa.key --service-account-signing-key-file sa.key --service-account-issuer https://127.0.0.1"
         );
         self.api = Some(spawn(&self.rig, &line));
-        eventually("the API server is ready", || self.try_kubectl("get --raw /readyz", "").is_ok());
+        eventually("the API server is ready", || {
+            self.try_kubectl("get --raw /readyz", "").is_ok()
+        });
     }
 
     pub fn kubeconfig(&self, token: &str) -> String {
@@ -77,27 +85,54 @@ contexts: [{{name: rig, context: {{cluster: rig, user: rig}}}}]\n"
 
     #[track_caller]
     pub fn kubectl(&self, arguments: &str, input: &str) -> String {
-        self.try_kubectl(arguments, input).unwrap_or_else(|error| panic!("kubectl {arguments}: {error}\n{input}"))
+        self.try_kubectl(arguments, input)
+            .unwrap_or_else(|error| panic!("kubectl {arguments}: {error}\n{input}"))
     }
 
     /// Applies a CustomResourceDefinition, and waits until it is served.
     pub fn define(&self, definition: &str) {
         self.kubectl("apply --server-side -f -", definition);
-        eventually("it is served", || self.try_kubectl("wait --for condition=established -f -", definition).is_ok());
+        eventually("it is served", || {
+            self.try_kubectl("wait --for condition=established -f -", definition)
+                .is_ok()
+        });
     }
 
     fn try_kubectl(&self, arguments: &str, input: &str) -> Result<String, String> {
-        let mut kubectl = self.rig.command(&format!("kubectl --kubeconfig kubeconfig --cache-dir cache {arguments}"));
-        let mut child = kubectl.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let mut kubectl = self.rig.command(&format!(
+            "kubectl --kubeconfig kubeconfig --cache-dir cache {arguments}"
+        ));
+        let mut child = kubectl
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        if output.status.success() { Ok(stdout) } else { Err(stderr) }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        if output.status.success() {
+            Ok(stdout)
+        } else {
+            Err(stderr)
+        }
     }
 }
 
 pub fn spawn(rig: &Rig, line: &str) -> Running {
-    Running(rig.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    Running(
+        rig.command(line)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    )
 }
 
 /// Waits until `holds`, and says how long that took. The limit only ends a test that hangs.
@@ -105,7 +140,10 @@ pub fn spawn(rig: &Rig, line: &str) -> Running {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) -> Duration {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never came true that {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "it never came true that {what}"
+        );
         std::thread::sleep(Duration::from_millis(20));
     }
     start.elapsed()

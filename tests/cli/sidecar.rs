@@ -22,32 +22,52 @@ struct Sidecar {
 
 impl Sidecar {
     fn start(rig: &Rig, arguments: &str) -> Self {
-        let health_port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let command = format!("htpasswd watch --cost 4 --health 127.0.0.1:{health_port} {arguments}");
-        Self { _process: start(rig, &command), health_port }
+        let health_port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
+        let command =
+            format!("htpasswd watch --cost 4 --health 127.0.0.1:{health_port} {arguments}");
+        Self {
+            _process: start(rig, &command),
+            health_port,
+        }
     }
 
     /// `None` until it listens.
     fn health(&self) -> Option<u16> {
         let mut stream = TcpStream::connect(("127.0.0.1", self.health_port)).ok()?;
         stream.write_all(b"GET / HTTP/1.1\r\n\r\n").ok()?;
-        std::io::read_to_string(stream).ok()?.split(' ').nth(1)?.parse().ok()
+        std::io::read_to_string(stream)
+            .ok()?
+            .split(' ')
+            .nth(1)?
+            .parse()
+            .ok()
     }
 
     #[track_caller]
     fn health_becomes(&self, status: u16) -> std::time::Duration {
-        eventually(&format!("the health is {status}"), || self.health() == Some(status))
+        eventually(&format!("the health is {status}"), || {
+            self.health() == Some(status)
+        })
     }
 }
 
 #[track_caller]
 fn logs(rig: &Rig, text: &str) {
-    eventually(&format!("the log says {text:?}"), || content(rig, "log").contains(text));
+    eventually(&format!("the log says {text:?}"), || {
+        content(rig, "log").contains(text)
+    });
 }
 
 /// What the Secret that the sidecar keeps holds, or nothing if it is not there.
 fn target(server: &Server) -> String {
-    let encoded = server.kubectl("get -n web secret logins --ignore-not-found -o jsonpath={.data.htpasswd}", "");
+    let encoded = server.kubectl(
+        "get -n web secret logins --ignore-not-found -o jsonpath={.data.htpasswd}",
+        "",
+    );
     String::from_utf8(BASE64_STANDARD.decode(encoded).unwrap()).unwrap()
 }
 
@@ -65,7 +85,10 @@ fn allow_on_secrets(server: &Server, verbs: &str) {
 fn running() -> (Server, Rig, Sidecar) {
     let (server, rig) = example("sidecar");
     allow_on_secrets(&server, "list, watch, create, patch");
-    server.kubectl(APPLY, &(user("admin", "value: first") + &user("late", FROM_SECRET) + &secret("second")));
+    server.kubectl(
+        APPLY,
+        &(user("admin", "value: first") + &user("late", FROM_SECRET) + &secret("second")),
+    );
     let sidecar = Sidecar::start(&rig, &format!("-n web {TARGET}"));
     sidecar.health_becomes(200);
     holds(&rig, &[("admin", "first"), ("late", "second")]);
@@ -80,12 +103,17 @@ fn a_mistyped_namespace_locks_nobody_out() {
     drop(first);
     let stored = target(&server);
     let by_hand = format!("# ours\n{stored}");
-    let rig = rig.file("kubeconfig", server.kubeconfig("admin")).file("htpasswd", &by_hand);
+    let rig = rig
+        .file("kubeconfig", server.kubeconfig("admin"))
+        .file("htpasswd", &by_hand);
 
     let sidecar = Sidecar::start(&rig, &format!("-n wbe {TARGET}"));
     logs(&rig, "kept the old passwords of `admin` and `late`");
     assert_has(&content(&rig, "log"), &["check --namespace"]);
-    assert_eq!((content(&rig, "htpasswd"), target(&server), sidecar.health()), (by_hand, stored.clone(), Some(503)));
+    assert_eq!(
+        (content(&rig, "htpasswd"), target(&server), sidecar.health()),
+        (by_hand, stored.clone(), Some(503))
+    );
 
     // A new pod has no file, and must not empty the Secret either.
     drop(sidecar);
@@ -107,7 +135,10 @@ fn a_secret_that_may_not_be_listed_is_not_taken_for_a_missing_one() {
     logs(&rig, "kept the old passwords of `late`");
     assert_has(&content(&rig, "log"), &["forbidden"]);
     assert!(!content(&rig, "log").contains("not found"));
-    assert_eq!((content(&rig, "htpasswd"), target(&server), sidecar.health()), (before.clone(), before, Some(503)));
+    assert_eq!(
+        (content(&rig, "htpasswd"), target(&server), sidecar.health()),
+        (before.clone(), before, Some(503))
+    );
 
     server.kubectl("delete -n web htpasswduser admin", "");
     holds(&rig, &[("late", "second")]);
@@ -122,7 +153,10 @@ fn a_secret_that_is_made_after_the_right_to_list_was_lost_is_not_taken_for_a_mis
     allow_on_secrets(&server, "create, patch");
     sidecar.health_becomes(503);
 
-    server.kubectl(APPLY, &user("late", "secretKeyRef: {name: newer, key: password}"));
+    server.kubectl(
+        APPLY,
+        &user("late", "secretKeyRef: {name: newer, key: password}"),
+    );
     logs(&rig, "kept the old passwords of `late`");
     assert!(!content(&rig, "log").contains("not found"));
     holds(&rig, &[("admin", "first"), ("late", "second")]);
@@ -135,7 +169,10 @@ fn deleting_the_last_user_revokes_with_a_warning() {
     server.kubectl("delete -n web htpasswdusers --all", "");
     logs(&rig, "warn: htpasswd has no users");
     sidecar.health_becomes(503);
-    assert_eq!((content(&rig, "htpasswd"), target(&server)), (String::new(), String::new()));
+    assert_eq!(
+        (content(&rig, "htpasswd"), target(&server)),
+        (String::new(), String::new())
+    );
 }
 
 #[test]
@@ -147,7 +184,10 @@ fn a_deleted_or_emptied_file_or_secret_is_repaired() {
 
     std::fs::set_permissions(rig.path("htpasswd"), Permissions::from_mode(0o644)).unwrap();
     std::fs::write(rig.path("htpasswd"), "").unwrap();
-    server.kubectl(r#"patch -n web secret logins -p {"data":{"htpasswd":""}}"#, "");
+    server.kubectl(
+        r#"patch -n web secret logins -p {"data":{"htpasswd":""}}"#,
+        "",
+    );
     eventually("both are filled again", is_repaired);
 
     std::fs::remove_file(rig.path("htpasswd")).unwrap();
@@ -175,7 +215,9 @@ fn relay(port: u16, is_silent: Arc<AtomicBool>) -> u16 {
     };
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
-            let Ok(server) = TcpStream::connect(("127.0.0.1", port)) else { continue };
+            let Ok(server) = TcpStream::connect(("127.0.0.1", port)) else {
+                continue;
+            };
             carry(client.try_clone().unwrap(), server.try_clone().unwrap());
             carry(server, client);
         }
@@ -191,17 +233,25 @@ fn a_silently_dead_connection_is_noticed() {
     server.kubectl(APPLY, &user("admin", "value: first"));
     let is_silent = Arc::new(AtomicBool::new(false));
     let relay_port = relay(server.port(), Arc::clone(&is_silent));
-    let kubeconfig = rig.read("kubeconfig").replace(&format!(":{}'", server.port()), &format!(":{relay_port}'"));
+    let kubeconfig = rig
+        .read("kubeconfig")
+        .replace(&format!(":{}'", server.port()), &format!(":{relay_port}'"));
     let rig = rig.file("kubeconfig", kubeconfig);
     let sidecar = Sidecar::start(&rig, "-n web");
     sidecar.health_becomes(200);
 
     is_silent.store(true, Ordering::Relaxed);
     server.kubectl(APPLY, &user("admin", "value: next"));
-    eprintln!("a silent connection is noticed: {:.2?}", sidecar.health_becomes(503));
+    eprintln!(
+        "a silent connection is noticed: {:.2?}",
+        sidecar.health_becomes(503)
+    );
     holds(&rig, &[("admin", "first")]);
 
     is_silent.store(false, Ordering::Relaxed);
-    eprintln!("and once it is back: {:.2?}", holds(&rig, &[("admin", "next")]));
+    eprintln!(
+        "and once it is back: {:.2?}",
+        holds(&rig, &[("admin", "next")])
+    );
     sidecar.health_becomes(200);
 }

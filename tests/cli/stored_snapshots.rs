@@ -11,7 +11,10 @@ fn version_1_opens_and_its_age_is_judged() {
     let rig = with(&testdata("snapshots/gcp-1.json"));
     let report = rig.json("check");
     assert_eq!(
-        (&report["exports"][0]["rules"], &report["exports"][0]["taken"]),
+        (
+            &report["exports"][0]["rules"],
+            &report["exports"][0]["taken"]
+        ),
         (&1.into(), &"2026-01-05T09:00:00Z".into())
     );
     assert_has(&report["not_checked"].to_string(), &["compute.routes.list"]);
@@ -23,9 +26,10 @@ fn version_1_opens_and_its_age_is_judged() {
 #[test]
 fn a_later_version_or_a_cut_file_gives_no_verdict() {
     let whole = testdata("snapshots/gcp-1.json");
-    for (snapshot, cause) in
-        [(whole.replace("\"version\": 1", "\"version\": 2"), "upgrade"), (whole[..90].to_owned(), "snapshot.json")]
-    {
+    for (snapshot, cause) in [
+        (whole.replace("\"version\": 1", "\"version\": 2"), "upgrade"),
+        (whole[..90].to_owned(), "snapshot.json"),
+    ] {
         let run = with(&snapshot).run("check");
         assert_eq!(run.code, 1);
         assert_has(&run.stdout, &[cause, "no flow was judged"]);

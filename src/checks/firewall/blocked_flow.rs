@@ -30,14 +30,29 @@ group until it has registered, and the controller is itself a pod. Allow the sub
 type Denial<'a> = (&'a FlowResult, &'a Step);
 
 fn run(results: &FlowResults) -> Vec<Finding> {
-    let is_sure = |result: &&FlowResult| results.older.as_ref().is_none_or(|(_, older)| result.is_blocked_in(older));
+    let is_sure = |result: &&FlowResult| {
+        results
+            .older
+            .as_ref()
+            .is_none_or(|(_, older)| result.is_blocked_in(older))
+    };
     let mut by_cause = BTreeMap::<_, Vec<Denial>>::new();
     for result in results.blocked().filter(is_sure) {
-        for step in result.steps().iter().filter(|step| step.verdict == Verdict::Deny) {
-            by_cause.entry((step.stage, step.cause())).or_default().push((result, step));
+        for step in result
+            .steps()
+            .iter()
+            .filter(|step| step.verdict == Verdict::Deny)
+        {
+            by_cause
+                .entry((step.stage, step.cause()))
+                .or_default()
+                .push((result, step));
         }
     }
-    by_cause.values().filter_map(|denials| finding(results, denials)).collect()
+    by_cause
+        .values()
+        .filter_map(|denials| finding(results, denials))
+        .collect()
 }
 
 fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
@@ -50,14 +65,20 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
     let mut message = match (&step.rule, step.stage) {
         (None, Stage::GcpIngress) => format!("no ingress rule allows these flows, so {outcome}:"),
         (None, Stage::AzureFirewall) => {
-            format!("these flows match no allow rule and reach Azure Firewall's default deny, so {outcome}:")
+            format!(
+                "these flows match no allow rule and reach Azure Firewall's default deny, so {outcome}:"
+            )
         }
         _ => format!("{} stops these flows, so {outcome}:", step.cause()),
     };
-    message.extend(prose::bullets(super::describe(denials.iter().copied()).into_iter()));
+    message.extend(prose::bullets(
+        super::describe(denials.iter().copied()).into_iter(),
+    ));
 
     // A route that denies has a reason of its own only when its next hop is out of reach.
-    if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) = (step.stage, &step.rule, &step.why, step.remedy) {
+    if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) =
+        (step.stage, &step.rule, &step.why, step.remedy)
+    {
         message += &format!("\nits next hop cannot be reached, because of {why}");
     }
     if step.stage == Stage::AzureFirewall
@@ -65,12 +86,22 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
         && let Some(export) = azure.resources.empty_group_list()
     {
         let file = &export.file.name;
-        message += &format!("\n{file} is an empty list, so the policy is taken to have no rule collection groups");
+        message += &format!(
+            "\n{file} is an empty list, so the policy is taken to have no rule collection groups"
+        );
     }
-    message.extend(causes(cluster, denials).into_iter().map(|line| format!("\n{line}")));
+    message.extend(
+        causes(cluster, denials)
+            .into_iter()
+            .map(|line| format!("\n{line}")),
+    );
 
-    let finding =
-        Finding::new(severity, &super::anchor(cluster, enforced_on(cluster, first, step)), message, help(denials));
+    let finding = Finding::new(
+        severity,
+        &super::anchor(cluster, enforced_on(cluster, first, step)),
+        message,
+        help(denials),
+    );
     Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
         Some(at) => finding.related(at, "denied here"),
         None => finding,
@@ -79,7 +110,9 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
 
 fn help(denials: &[Denial]) -> String {
     let mut seen = HashSet::new();
-    let advice = denials.iter().map(|(_, step)| step.remedy.unwrap_or(usual_advice(step.stage)));
+    let advice = denials
+        .iter()
+        .map(|(_, step)| step.remedy.unwrap_or(usual_advice(step.stage)));
     Vec::from_iter(advice.filter(|line| seen.insert(*line))).join("\n")
 }
 
@@ -107,10 +140,15 @@ fn causes(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
     const MOST_TRIALS: usize = 40;
     const MOST_RULES: usize = 4;
     let (mut seen, mut named) = (HashSet::new(), HashSet::new());
-    let trials = denials.iter().filter_map(|(_, step)| step.evaluation.as_ref());
-    let distinct = trials.filter(|Evaluation { query: Query { packets, .. }, .. }| {
-        seen.insert((&packets.services, &packets.target, &packets.host))
-    });
+    let trials = denials
+        .iter()
+        .filter_map(|(_, step)| step.evaluation.as_ref());
+    let distinct = trials.filter(
+        |Evaluation {
+             query: Query { packets, .. },
+             ..
+         }| { seen.insert((&packets.services, &packets.target, &packets.host)) },
+    );
     let mut misses: Vec<_> = distinct
         .take(MOST_TRIALS)
         .flat_map(Evaluation::near_misses)
@@ -118,15 +156,28 @@ fn causes(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
         .collect();
     misses.sort_by_key(|each| each.miss);
     misses.retain(|each| named.insert(each.rule.id.clone()));
-    let reworded = |why: &str| why.replace("this port", "some of them").replace("this,", "some of them,");
-    let mut lines: Vec<_> =
-        misses.iter().take(MOST_RULES).map(|each| format!("{} {}", each.rule, reworded(&each.why))).collect();
+    let reworded = |why: &str| {
+        why.replace("this port", "some of them")
+            .replace("this,", "some of them,")
+    };
+    let mut lines: Vec<_> = misses
+        .iter()
+        .take(MOST_RULES)
+        .map(|each| format!("{} {}", each.rule, reworded(&each.why)))
+        .collect();
 
-    let is_by_machine = misses.iter().any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender)));
-    let at_firewall = denials.iter().filter(|(_, step)| step.stage == Stage::AzureFirewall);
+    let is_by_machine = misses
+        .iter()
+        .any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender)));
+    let at_firewall = denials
+        .iter()
+        .filter(|(_, step)| step.stage == Stage::AzureFirewall);
     if is_by_machine && denials.iter().any(|(_, step)| step.stage.is_gcps()) {
         let carried = denials.iter().filter_map(|&(result, step)| {
-            Some((enforced_on(cluster, result, step), &step.evaluation.as_ref()?.query.packets.target))
+            Some((
+                enforced_on(cluster, result, step),
+                &step.evaluation.as_ref()?.query.packets.target,
+            ))
         });
         lines.extend(
             BTreeMap::from_iter(carried)
@@ -145,18 +196,20 @@ fn causes(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
     let by_address = at_firewall
         .filter(|(result, _)| matches!(result.flow.to, Peer::Host(Host::Address(_))))
         .map(|(result, _)| &result.flow.to);
-    lines.extend(
-        BTreeSet::from_iter(by_address)
-            .into_iter()
-            .map(|to| format!("{to} is addressed by IP and carries no server name, so it needs a network rule")),
-    );
+    lines.extend(BTreeSet::from_iter(by_address).into_iter().map(|to| {
+        format!("{to} is addressed by IP and carries no server name, so it needs a network rule")
+    }));
     lines
 }
 
 fn enforced_on(cluster: &Ocp4Cluster, result: &FlowResult, step: &Step) -> Role {
-    if step.stage == Stage::GcpIngress { &result.flow.to } else { &result.flow.from }
-        .role()
-        .unwrap_or(cluster.router_role())
+    if step.stage == Stage::GcpIngress {
+        &result.flow.to
+    } else {
+        &result.flow.from
+    }
+    .role()
+    .unwrap_or(cluster.router_role())
 }
 
 #[cfg(test)]
@@ -170,13 +223,19 @@ mod tests {
     #[test]
     fn one_finding_names_the_denied_part_and_the_rule() {
         let given = CHECK.on(TAGGED).rules(&[OPEN, "no-exporter deny tcp:9100"]);
-        given.errs(TAGS, "tcp 9100: control-plane and compute -> control-plane and compute");
+        given.errs(
+            TAGS,
+            "tcp 9100: control-plane and compute -> control-plane and compute",
+        );
         assert_eq!(given.findings()[0].related[0].0.path, "no-exporter");
     }
 
     #[test]
     fn a_degraded_flow_is_a_warning_and_an_optional_one_nothing() {
-        CHECK.on(TAGGED).rules(&[OPEN, "d deny tcp:10257"]).warns(TAGS, "degraded");
+        CHECK
+            .on(TAGGED)
+            .rules(&[OPEN, "d deny tcp:10257"])
+            .warns(TAGS, "degraded");
         CHECK.on(TAGGED).rules(&[OPEN, "d deny tcp:22"]).passes();
     }
 
@@ -185,22 +244,39 @@ mod tests {
         for release in ["4.12", "4.16", "4.17", "4.22", ""] {
             CHECK.on(GCP).at(release).rules(&[]).passes();
         }
-        CHECK.on(SHARED).rules(&[]).errs("platform.gcp.network", "no ingress rule allows");
-        let own = SHARED.replace("networkProjectID: host,", "").replace("projectID: p", "projectID: host");
-        CHECK.on(&own).rules(&["deny-all deny all priority=1001"]).passes();
-        CHECK.on(&own).rules(&["deny-all deny all"]).errs("platform.gcp.network", "a deny wins a tie");
+        CHECK
+            .on(SHARED)
+            .rules(&[])
+            .errs("platform.gcp.network", "no ingress rule allows");
+        let own = SHARED
+            .replace("networkProjectID: host,", "")
+            .replace("projectID: p", "projectID: host");
+        CHECK
+            .on(&own)
+            .rules(&["deny-all deny all priority=1001"])
+            .passes();
+        CHECK
+            .on(&own)
+            .rules(&["deny-all deny all"])
+            .errs("platform.gcp.network", "a deny wins a tie");
     }
 
     #[test]
     fn bootstrap_has_no_user_tags_up_to_4_16() {
         let given = || CHECK.on(TAGGED).rules(&["a allow all to=cp,worker"]);
         given().passes();
-        given().at("4.16").errs(TAGS, "bootstrap VMs carry `<infra-id>-");
+        given()
+            .at("4.16")
+            .errs(TAGS, "bootstrap VMs carry `<infra-id>-");
     }
 
     #[test]
     fn behind_a_proxy_only_the_way_to_it_counts() {
-        let rules = [OPEN, "in allow all egress dest=10.0.0.0/16 priority=1", "no-egress deny all egress"];
+        let rules = [
+            OPEN,
+            "in allow all egress dest=10.0.0.0/16 priority=1",
+            "no-egress deny all egress",
+        ];
         let given = CHECK
             .on(&format!("{TAGGED}{PROXY}"))
             .with("site: {addresses: {proxy.corp.example: [10.9.0.4]}}")

@@ -18,19 +18,35 @@ ties with, or a deny that an allow makes void. Otherwise it is a note, and the t
 fn run(dead: &DeadRule, bears: bool) -> Option<Finding> {
     let (rule, hiders) = (&dead.rule, &dead.hidden_by);
     let is_overruled = hiders.iter().any(|hider| hider.action != rule.action);
-    let each = prose::and(hiders.iter().map(|hider| format!("the {} rule {hider}", hider.action.name())));
-    let verb = if hiders.len() == 1 { "takes" } else { "together take" };
-    let message =
-        format!("the {} rule {rule} can never match: {each} {verb} all its traffic first", rule.action.name());
+    let each = prose::and(
+        hiders
+            .iter()
+            .map(|hider| format!("the {} rule {hider}", hider.action.name())),
+    );
+    let verb = if hiders.len() == 1 {
+        "takes"
+    } else {
+        "together take"
+    };
+    let message = format!(
+        "the {} rule {rule} can never match: {each} {verb} all its traffic first",
+        rule.action.name()
+    );
     let help = match is_overruled {
         true => {
             "move it ahead of what hides it, narrow that, or remove it.\nOn GCP a deny wins a tie; on Azure every network rule comes before every application rule"
         }
         false => "remove it; that changes nothing",
     };
-    let severity = if bears && is_overruled { Severity::Warning } else { Severity::Note };
-    let finding =
-        Finding { is_folded: severity == Severity::Note, ..Finding::new(severity, rule.at.as_ref()?, message, help) };
+    let severity = if bears && is_overruled {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let finding = Finding {
+        is_folded: severity == Severity::Note,
+        ..Finding::new(severity, rule.at.as_ref()?, message, help)
+    };
     Some(
         hiders
             .iter()
@@ -47,14 +63,20 @@ mod tests {
 
     #[test]
     fn finds_a_rule_that_only_several_together_hide() {
-        let rules = ["a deny tcp:80 priority=1", "b deny tcp:443 to=worker", "web allow tcp:80,443 to=worker"];
+        let rules = [
+            "a deny tcp:80 priority=1",
+            "b deny tcp:443 to=worker",
+            "web allow tcp:80,443 to=worker",
+        ];
         CHECK.on(TAGGED).rules(&rules).warns("web", "together take");
         CHECK.on(TAGGED).rules(&rules[1..]).passes();
     }
 
     #[test]
     fn one_that_does_not_bear_on_the_cluster_is_folded() {
-        let given = CHECK.on(TAGGED).rules(&["a deny tcp:3389", "rdp allow tcp:3389 to=windows"]);
+        let given = CHECK
+            .on(TAGGED)
+            .rules(&["a deny tcp:3389", "rdp allow tcp:3389 to=windows"]);
         given.notes("rdp", "can never match");
         assert!(given.findings()[0].is_folded);
     }

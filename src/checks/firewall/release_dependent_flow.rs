@@ -16,19 +16,29 @@ both ways. Those denied on one side only are this warning; name the release to s
 };
 
 fn run(results: &FlowResults) -> Vec<Finding> {
-    let Some((last, older)) = &results.older else { return Vec::new() };
+    let Some((last, older)) = &results.older else {
+        return Vec::new();
+    };
     let finding = |(own, other, when): (&[FlowResult], &[FlowResult], String)| {
-        let denied = own.iter().filter(|result| result.is(Verdict::Deny) && !result.is_blocked_in(other));
+        let denied = own
+            .iter()
+            .filter(|result| result.is(Verdict::Deny) && !result.is_blocked_in(other));
         let lines = super::describe(denied.filter_map(|result| Some((result, result.deciding()?))));
         let mut message = format!("no release was named, and these flows are denied only {when}:");
         message.extend(prose::bullets(lines.iter()));
         let at = super::anchor(results.cluster(), Role::ControlPlane);
         (!lines.is_empty()).then(|| {
-            Finding::warning(&at, message, "name the release with --release, or with `release` in shiftcheck.yaml")
+            Finding::warning(
+                &at,
+                message,
+                "name the release with --release, or with `release` in shiftcheck.yaml",
+            )
         })
     };
-    let sides =
-        [(&results.flows[..], &older[..], format!("after {last}")), (older, &results.flows, format!("up to {last}"))];
+    let sides = [
+        (&results.flows[..], &older[..], format!("after {last}")),
+        (older, &results.flows, format!("up to {last}")),
+    ];
     sides.into_iter().filter_map(finding).collect()
 }
 
@@ -40,7 +50,9 @@ mod tests {
     #[test]
     fn warns_only_when_the_release_is_assumed_and_matters() {
         let given = || CHECK.on(TAGGED).rules(&["a allow all to=cp,worker"]);
-        given().at("").warns("controlPlane.platform.gcp.tags", "denied only up to 4.16");
+        given()
+            .at("")
+            .warns("controlPlane.platform.gcp.tags", "denied only up to 4.16");
         given().at("4.16").passes();
         CHECK.on(TAGGED).rules(&[OPEN]).at("").passes();
     }

@@ -40,11 +40,20 @@ mod tests {
     #[test]
     fn the_limit_is_a_week_or_the_setting() {
         let at = Location::new(&File::of("snapshot.json", "{}"), 0..1);
-        let snapshot =
-            Snapshot { at, cloud: SnapshotCloud::Gcp, taken: jiff::Timestamp::UNIX_EPOCH, missing: Vec::new() };
+        let snapshot = Snapshot {
+            at,
+            cloud: SnapshotCloud::Gcp,
+            taken: jiff::Timestamp::UNIX_EPOCH,
+            missing: Vec::new(),
+        };
         let mut settings = Settings::default();
         assert!(run(&snapshot, &settings, 7 * 86_400).is_none());
-        assert!(run(&snapshot, &settings, 8 * 86_400).unwrap().message.contains("8 days ago"));
+        assert!(
+            run(&snapshot, &settings, 8 * 86_400)
+                .unwrap()
+                .message
+                .contains("8 days ago")
+        );
         settings.snapshot_days = Some(30);
         assert!(run(&snapshot, &settings, 8 * 86_400).is_none());
     }

@@ -7,23 +7,35 @@ use crate::formats::install_config::{PlatformKind, Wrapper};
 
 pub fn of_cluster(cluster: &Ocp4Cluster) -> Vec<Gap> {
     let (config, mut gaps) = (&cluster.config, Vec::new());
-    for block in config
-        .platform
-        .blocks
-        .iter()
-        .filter(|block| !matches!(block.value, PlatformKind::None | PlatformKind::Gcp | PlatformKind::Azure))
-    {
-        let why = format!("the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated");
+    for block in config.platform.blocks.iter().filter(|block| {
+        !matches!(
+            block.value,
+            PlatformKind::None | PlatformKind::Gcp | PlatformKind::Azure
+        )
+    }) {
+        let why = format!(
+            "the fields of `platform.{block}`, and of the pools' `{block}` blocks, are not validated"
+        );
         gaps.push(Gap::new(format!("platform-{block}"), why));
     }
-    if let Some(named) = cluster.target.named().filter(|&named| named != cluster.release()) {
+    if let Some(named) = cluster
+        .target
+        .named()
+        .filter(|&named| named != cluster.release())
+    {
         gaps.push(Gap::new(
             "release",
-            format!("the rules of {named} are not known, so it was checked as {}", cluster.release()),
+            format!(
+                "the rules of {named} are not known, so it was checked as {}",
+                cluster.release()
+            ),
         ));
     }
     if config.container != Wrapper::File && config.pull_secret.expose().is_empty() {
-        gaps.push(Gap::new("pull-secret", "this copy of the install-config holds no pull secret"));
+        gaps.push(Gap::new(
+            "pull-secret",
+            "this copy of the install-config holds no pull secret",
+        ));
     }
     if *config.fips {
         gaps.push(Gap::new(
@@ -38,9 +50,16 @@ pub fn of_cluster(cluster: &Ocp4Cluster) -> Vec<Gap> {
         ));
     }
     if config.unread().next().is_some() {
-        let paths =
-            prose::and(config.unread().map(|at| prose::quote(&at.path)).collect::<std::collections::BTreeSet<_>>());
-        gaps.push(Gap::new("unread-values", format!("whatever depends on {paths}, which could not be read")));
+        let paths = prose::and(
+            config
+                .unread()
+                .map(|at| prose::quote(&at.path))
+                .collect::<std::collections::BTreeSet<_>>(),
+        );
+        gaps.push(Gap::new(
+            "unread-values",
+            format!("whatever depends on {paths}, which could not be read"),
+        ));
     }
     gaps
 }

@@ -16,18 +16,38 @@ pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
         add("scale-up", Some("this inventory adds RHEL workers to OpenShift 4, which take their proxy settings from the cluster; check its install-config".to_owned()));
         return gaps;
     }
-    let named = install.target.named().filter(|&named| named != install.release());
-    add("release", named.map(|named| format!("{named} is checked by the rules of {}", install.release())));
-    let strangers = install.machines().filter(|machine| machine.address().is_none()).count();
+    let named = install
+        .target
+        .named()
+        .filter(|&named| named != install.release());
+    add(
+        "release",
+        named.map(|named| format!("{named} is checked by the rules of {}", install.release())),
+    );
+    let strangers = install
+        .machines()
+        .filter(|machine| machine.address().is_none())
+        .count();
     add("host-facts", (strangers > 0).then(|| format!("the names and addresses of {} are not known, and the generated lists and network overlaps depend on them; put `site: {{hosts: {{NAME: {{ip: ADDRESS}}}}}}` in shiftcheck.yaml, or saved `ansible -m setup` output", count(strangers, "host"))));
-    add("installer-files", install.first_master().and_then(unread_files));
+    add(
+        "installer-files",
+        install.first_master().and_then(unread_files),
+    );
     gaps
 }
 
 fn unread_files(master: Machine) -> Option<String> {
-    let names =
-        ["openshift_master_htpasswd_file", "openshift_master_ca_certificate", "openshift_master_named_certificates"];
-    let names = prose::and(names.into_iter().filter(|name| master.defined(name).is_some()).map(quote));
+    let names = [
+        "openshift_master_htpasswd_file",
+        "openshift_master_ca_certificate",
+        "openshift_master_named_certificates",
+    ];
+    let names = prose::and(
+        names
+            .into_iter()
+            .filter(|name| master.defined(name).is_some())
+            .map(quote),
+    );
     (!names.is_empty()).then(|| format!("the files named in {names} are not opened"))
 }
 
@@ -39,9 +59,15 @@ pub fn of_workloads(workloads: &Workloads, install: Option<&AnsibleInstall>) -> 
             format!("part of the environment in {file} is in a template, or in another object"),
         ));
     }
-    for broker in workloads.containers.iter().filter(|container| container.kind == ContainerKind::Broker) {
+    for broker in workloads
+        .containers
+        .iter()
+        .filter(|container| container.kind == ContainerKind::Broker)
+    {
         let why = match broker.variables.get("NO_PROXY") {
-            Some(list) if list.is_none() => format!("the broker's `NO_PROXY` in {file} is not plain text"),
+            Some(list) if list.is_none() => {
+                format!("the broker's `NO_PROXY` in {file} is not plain text")
+            }
             Some(_) if install.is_none() => format!(
                 "whether the broker's `NO_PROXY` in {file} has the right service network and master; check it with the inventory"
             ),

@@ -13,7 +13,11 @@ Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and Config
 };
 
 fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
-    logins.missed_files().into_iter().map(|file| Finding::note(&file.at, file.to_string(), SkippedFile::HELP)).collect()
+    logins
+        .missed_files()
+        .into_iter()
+        .map(|file| Finding::note(&file.at, file.to_string(), SkippedFile::HELP))
+        .collect()
 }
 
 #[cfg(test)]
@@ -30,7 +34,11 @@ mod tests {
     #[test]
     fn names_a_disabled_file_that_was_only_found() {
         let bob = user("bob", "value: example");
-        assert!(findings("bob.yaml.disabled", &bob, false)[0].message.contains("bob.yaml.disabled"));
+        assert!(
+            findings("bob.yaml.disabled", &bob, false)[0]
+                .message
+                .contains("bob.yaml.disabled")
+        );
         assert!(findings("bob.yaml.disabled", &bob, true).is_empty());
         assert!(findings("bob.yaml", &bob, false).is_empty());
     }

@@ -16,33 +16,55 @@ log in.
 };
 
 fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
-    logins.tables.iter().flat_map(|table| &table.entries).filter_map(fault).collect()
+    logins
+        .tables
+        .iter()
+        .flat_map(|table| &table.entries)
+        .filter_map(fault)
+        .collect()
 }
 
 fn fault(entry: &HtpasswdLine) -> Option<Finding> {
     const AGAIN: &str = "hash it again, with `shiftcheck htpasswd generate` or `htpasswd -B -C 10`";
     let (severity, what, help) = match entry.hash.scheme() {
         Scheme::Bcrypt(..=MAX_COST) => return None,
-        Scheme::Bcrypt(cost) => {
-            (Severity::Error, format!("has the cost {cost}, at which a login times out; it was not computed"), AGAIN)
-        }
+        Scheme::Bcrypt(cost) => (
+            Severity::Error,
+            format!("has the cost {cost}, at which a login times out; it was not computed"),
+            AGAIN,
+        ),
         Scheme::OtherBcrypt => (
             Severity::Error,
             "starts with `$2b$` or `$2x$`, which OpenShift refuses, so the login fails".to_owned(),
             "change `$2b$` to `$2y$`, which is the same algorithm, or hash it again",
         ),
-        Scheme::Crypt => {
-            (Severity::Error, "is of a crypt(3) scheme, which OpenShift refuses, so the login fails".to_owned(), AGAIN)
-        }
+        Scheme::Crypt => (
+            Severity::Error,
+            "is of a crypt(3) scheme, which OpenShift refuses, so the login fails".to_owned(),
+            AGAIN,
+        ),
         Scheme::Damaged => (
             Severity::Error,
             "is cut short or has something after it, so the login fails".to_owned(),
             "copy it again, in single quotes; a shell expands its `$` signs",
         ),
-        Scheme::Plain => (Severity::Error, "is not a hash at all, so the login fails".to_owned(), AGAIN),
-        Scheme::Apr1 | Scheme::Sha1 => (Severity::Note, "is MD5 or SHA-1, which works, but is weak".to_owned(), AGAIN),
+        Scheme::Plain => (
+            Severity::Error,
+            "is not a hash at all, so the login fails".to_owned(),
+            AGAIN,
+        ),
+        Scheme::Apr1 | Scheme::Sha1 => (
+            Severity::Note,
+            "is MD5 or SHA-1, which works, but is weak".to_owned(),
+            AGAIN,
+        ),
     };
-    Some(Finding::new(severity, &entry.at, format!("the hash of {} {what}", quote(&entry.user)), help))
+    Some(Finding::new(
+        severity,
+        &entry.at,
+        format!("the hash of {} {what}", quote(&entry.user)),
+        help,
+    ))
 }
 
 #[cfg(test)]
@@ -51,7 +73,9 @@ mod tests {
 
     #[test]
     fn takes_what_openshift_takes() {
-        let (sum, with) = (".".repeat(53), |hash: String| CHECK.on("").beside("htpasswd", &format!("a:{hash}\r\n")));
+        let (sum, with) = (".".repeat(53), |hash: String| {
+            CHECK.on("").beside("htpasswd", &format!("a:{hash}\r\n"))
+        });
         with(format!("$2a$10${sum} ")).passes();
         with(format!("$2b$10${sum}")).errs("", "`$2y$`");
         with(format!("$2y$31${sum}")).errs("", "not computed");

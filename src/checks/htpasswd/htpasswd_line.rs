@@ -19,7 +19,11 @@ A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a
 };
 
 fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
-    logins.tables.iter().flat_map(|table| of_table(table)).collect()
+    logins
+        .tables
+        .iter()
+        .flat_map(|table| of_table(table))
+        .collect()
 }
 
 fn of_table(table: &HtpasswdFile) -> Vec<Finding> {
@@ -34,9 +38,10 @@ fn of_table(table: &HtpasswdFile) -> Vec<Finding> {
             "the htpasswd file is UTF-16, so nobody can log in",
             "save it as UTF-8 without a BOM",
         )),
-        None => {
-            table.entries.is_empty().then(|| Finding::warning(&table.at, "the htpasswd file holds no user", "add one"))
-        }
+        None => table
+            .entries
+            .is_empty()
+            .then(|| Finding::warning(&table.at, "the htpasswd file holds no user", "add one")),
     };
     let strays = table.strays.iter().map(|(number, at)| {
         Finding::warning(
@@ -48,17 +53,26 @@ fn of_table(table: &HtpasswdFile) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let names = table.entries.iter().filter_map(|entry| {
         let (severity, what, help) = match NameFault::of(&entry.user) {
-            _ if entry.user.starts_with('#') => {
-                (Severity::Warning, "can log in, as OpenShift knows no comments", "delete the line")
-            }
+            _ if entry.user.starts_with('#') => (
+                Severity::Warning,
+                "can log in, as OpenShift knows no comments",
+                "delete the line",
+            ),
             Some(NameFault::Unwise(cause)) => (Severity::Warning, cause, "choose another name"),
             Some(fault) => (Severity::Error, fault.cause(), "choose another name"),
-            None if !seen.insert(&entry.user) => {
-                (Severity::Warning, "is there twice; OpenShift takes this later line, and Apache the first", "keep one")
-            }
+            None if !seen.insert(&entry.user) => (
+                Severity::Warning,
+                "is there twice; OpenShift takes this later line, and Apache the first",
+                "keep one",
+            ),
             None => return None,
         };
-        Some(Finding::new(severity, &entry.at, format!("the user {} {what}", quote(&entry.user)), help))
+        Some(Finding::new(
+            severity,
+            &entry.at,
+            format!("the user {} {what}", quote(&entry.user)),
+            help,
+        ))
     });
     whole.into_iter().chain(strays).chain(names).collect()
 }
@@ -69,7 +83,12 @@ mod tests {
 
     #[test]
     fn reads_as_openshift_does() {
-        let with = |text: &str| CHECK.on("").beside("htpasswd", &text.replace('@', "$apr1$s$......................"));
+        let with = |text: &str| {
+            CHECK.on("").beside(
+                "htpasswd",
+                &text.replace('@', "$apr1$s$......................"),
+            )
+        };
         with("# note: ours\n\na:@").passes();
         with("#a:@\n").warns("", "no comments");
         with("a:@\na:@\n").warns("", "twice");

@@ -13,12 +13,24 @@ break; a password has 1 to 72 bytes. Nothing is trimmed, so a newline at the end
 };
 
 fn run(_: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
-    let severity =
-        |effect| if matches!(effect, Effect::Skipped | Effect::Doubtful) { Severity::Warning } else { Severity::Error };
+    let severity = |effect| {
+        if matches!(effect, Effect::Skipped | Effect::Doubtful) {
+            Severity::Warning
+        } else {
+            Severity::Error
+        }
+    };
     resolved
         .problems
         .iter()
-        .map(|problem| Finding::new(severity(problem.effect), &problem.at, problem.message(), problem.help))
+        .map(|problem| {
+            Finding::new(
+                severity(problem.effect),
+                &problem.at,
+                problem.message(),
+                problem.help,
+            )
+        })
         .collect()
 }
 
@@ -34,12 +46,17 @@ mod tests {
             let secret = object("v1", "Secret", metadata) + "data: {p: cHc=, line: cHcK}";
             CHECK.on("").beside(
                 "users.yaml",
-                &format!("{}---\n{secret}", user("a", &format!("secretKeyRef: {{name: s, {reference}}}"))),
+                &format!(
+                    "{}---\n{secret}",
+                    user("a", &format!("secretKeyRef: {{name: s, {reference}}}"))
+                ),
             )
         };
         with("key: p", "name: s").passes();
-        with("key: p", "name: s, namespace: other")
-            .errs("spec.password", "HtpasswdUser `a`: the password refers to `p` in Secret `s`, which was not found");
+        with("key: p", "name: s, namespace: other").errs(
+            "spec.password",
+            "HtpasswdUser `a`: the password refers to `p` in Secret `s`, which was not found",
+        );
         with("key: q", "name: s").errs("spec.password", "no such key");
         with("key: q, optional: true", "name: s").warns("spec.password", "left out");
         with("key: line", "name: s").warns("spec.password", "newline");
@@ -53,6 +70,7 @@ mod tests {
         with(user("a", "value: ''")).errs("spec.password", "empty");
         with(user("a", "value: 1234")).errs("spec.password", "quotes");
         with(user("'a:b'", "value: x")).errs("spec.username", "`:`");
-        with(user("a", "value: x") + "---\n" + &user("a", "value: z")).errs("spec.username", "duplicate");
+        with(user("a", "value: x") + "---\n" + &user("a", "value: z"))
+            .errs("spec.username", "duplicate");
     }
 }

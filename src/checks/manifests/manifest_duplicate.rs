@@ -26,10 +26,17 @@ const UNCOMPARED: [&str; 4] = [
 ];
 
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let escapes = |object: &Object| UNCOMPARED.iter().any(|start| object.file.base_name().starts_with(start));
+    let escapes = |object: &Object| {
+        UNCOMPARED
+            .iter()
+            .any(|start| object.file.base_name().starts_with(start))
+    };
     let (mut first, mut findings) = (HashMap::new(), Vec::new());
     for (path, object) in directory.located() {
-        let (at, other) = (object.at("metadata.name"), *first.entry(&object.id).or_insert(object));
+        let (at, other) = (
+            object.at("metadata.name"),
+            *first.entry(&object.id).or_insert(object),
+        );
         let message = format!("{} is also in {}", object.id, other.file.name);
         let finding = if std::ptr::eq(other, object) {
             findings.extend(
@@ -45,9 +52,17 @@ fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
             );
             continue;
         } else if !escapes(object) && !escapes(other) {
-            Finding::rejected(&at, message, "merge the two into the file that the installer made, if it made one")
+            Finding::rejected(
+                &at,
+                message,
+                "merge the two into the file that the installer made, if it made one",
+            )
         } else if object.node.to_json() != other.node.to_json() {
-            Finding::error(&at, format!("{message}, and differs, so bootstrap fails"), "keep one, or rename the object")
+            Finding::error(
+                &at,
+                format!("{message}, and differs, so bootstrap fails"),
+                "keep one, or rename the object",
+            )
         } else {
             continue;
         };
@@ -57,7 +72,11 @@ fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn generated_twin(object: &Object, cluster: &Ocp4Cluster) -> Option<&'static str> {
-    match (object.id.kind.as_str(), object.id.namespace.as_str(), object.id.name.as_str()) {
+    match (
+        object.id.kind.as_str(),
+        object.id.namespace.as_str(),
+        object.id.name.as_str(),
+    ) {
         ("Proxy", "", "cluster") => Some(PROXY_FILE),
         ("ConfigMap", "openshift-config", "user-ca-bundle") => {
             cluster.config.trust_bundle.as_ref().map(|_| BUNDLE_FILE)
@@ -76,17 +95,30 @@ mod tests {
     fn allows_one_proxy() {
         let proxy = object("config.openshift.io/v1", "Proxy", "name: cluster");
         CHECK.on_directory(&[(super::PROXY_FILE, &proxy)]).passes();
-        CHECK.on_directory(&[("openshift/proxy.yaml", &proxy)]).rejects("metadata.name", "generates Proxy");
         CHECK
-            .on_directory(&[STORED, (super::PROXY_FILE, &proxy), ("openshift/proxy.yaml", &proxy)])
+            .on_directory(&[("openshift/proxy.yaml", &proxy)])
+            .rejects("metadata.name", "generates Proxy");
+        CHECK
+            .on_directory(&[
+                STORED,
+                (super::PROXY_FILE, &proxy),
+                ("openshift/proxy.yaml", &proxy),
+            ])
             .rejects("metadata.name", "is also in");
     }
 
     #[test]
     fn compares_what_escapes_the_installer() {
-        let config = object("machineconfiguration.openshift.io/v1", "MachineConfig", "name: a");
+        let config = object(
+            "machineconfiguration.openshift.io/v1",
+            "MachineConfig",
+            "name: a",
+        );
         let with = |other: &str| {
-            CHECK.on_directory(&[("openshift/99_openshift-machineconfig_a.yaml", &config), ("openshift/b.yaml", other)])
+            CHECK.on_directory(&[
+                ("openshift/99_openshift-machineconfig_a.yaml", &config),
+                ("openshift/b.yaml", other),
+            ])
         };
         with(&config).passes();
         with(&format!("{config}spec: {{fips: true}}")).errs("metadata.name", "differs");

@@ -20,15 +20,17 @@ On the bootstrap machine `openshift/` is copied over `manifests/`, so of two fil
 const LEFTOVERS: [&str; 6] = [".bak", ".orig", ".swp", "~", ".md", ".old"];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let meant = directory
-        .ignored
-        .iter()
-        .filter(|(_, file)| file.text.contains("apiVersion") && !LEFTOVERS.iter().any(|end| file.name.ends_with(end)));
+    let meant = directory.ignored.iter().filter(|(_, file)| {
+        file.text.contains("apiVersion") && !LEFTOVERS.iter().any(|end| file.name.ends_with(end))
+    });
     let ignored = meant.map(|(path, file)| {
         let (why, help) = if path.components().count() > 2 {
             ("it is in a subfolder", "move it up")
         } else {
-            ("of the ending of its name", "end it in `.yaml`, in lower case")
+            (
+                "of the ending of its name",
+                "end it in `.yaml`, in lower case",
+            )
         };
         Finding::warning(
             &Location::new(file, 0..0).without_excerpt(),
@@ -42,13 +44,20 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
             .filter(|(path, _)| path.starts_with("openshift"))
             .map(|(path, object)| (path.file_name(), object)),
     );
-    let replaced =
-        directory.located().filter(|(path, _)| path.starts_with("manifests")).filter_map(|(path, object)| {
-            let winner = winners.get(&path.file_name()).filter(|winner| winner.id != object.id)?;
+    let replaced = directory
+        .located()
+        .filter(|(path, _)| path.starts_with("manifests"))
+        .filter_map(|(path, object)| {
+            let winner = winners
+                .get(&path.file_name())
+                .filter(|winner| winner.id != object.id)?;
             Some(
                 Finding::error(
                     &object.at("kind"),
-                    format!("{} replaces this file, so {} is never created", winner.file.name, object.id),
+                    format!(
+                        "{} replaces this file, so {} is never created",
+                        winner.file.name, object.id
+                    ),
                     "rename one of the two",
                 )
                 .related(&winner.at("kind"), "this one wins"),
@@ -63,10 +72,19 @@ mod tests {
 
     #[test]
     fn knows_what_is_loaded() {
-        let [a, b] = ["name: a", "name: b"].map(|name| crate::testing::object("v1", "Namespace", name));
-        CHECK.on_directory(&[("manifests/a.yml", &a), ("manifests/a.yml.bak", &a)]).passes();
-        CHECK.on_directory(&[("manifests/a.YAML", &a)]).warns("", "ending");
-        CHECK.on_directory(&[("openshift/more/a.yaml", &a)]).warns("", "subfolder");
-        CHECK.on_directory(&[("manifests/a.yaml", &a), ("openshift/a.yaml", &b)]).errs("kind", "`a` is never created");
+        let [a, b] =
+            ["name: a", "name: b"].map(|name| crate::testing::object("v1", "Namespace", name));
+        CHECK
+            .on_directory(&[("manifests/a.yml", &a), ("manifests/a.yml.bak", &a)])
+            .passes();
+        CHECK
+            .on_directory(&[("manifests/a.YAML", &a)])
+            .warns("", "ending");
+        CHECK
+            .on_directory(&[("openshift/more/a.yaml", &a)])
+            .warns("", "subfolder");
+        CHECK
+            .on_directory(&[("manifests/a.yaml", &a), ("openshift/a.yaml", &b)])
+            .errs("kind", "`a` is never created");
     }
 }

@@ -71,7 +71,9 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
         match id.namespace.as_str() {
             "" => Some(Finding::error(
                 &at,
-                format!("{id} has no namespace, so bootstrap cannot create it, and never completes"),
+                format!(
+                    "{id} has no namespace, so bootstrap cannot create it, and never completes"
+                ),
                 "add `metadata.namespace`",
             )),
             name if name.starts_with("openshift-")

@@ -22,7 +22,11 @@ Each file is loaded as one object.
 };
 
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
-    directory.loaded.iter().filter_map(|(_, manifest)| fault(manifest, cluster)).collect()
+    directory
+        .loaded
+        .iter()
+        .filter_map(|(_, manifest)| fault(manifest, cluster))
+        .collect()
 }
 
 fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
@@ -31,7 +35,11 @@ fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
     if let Some(Unreadable::Malformed(fault)) = &manifest.fault {
         return Some(Finding {
             installer_rejects: manifest.objects.is_empty(),
-            ..Finding::error(&fault.at, format!("{name} cannot be read: {}", fault.cause), &fault.help)
+            ..Finding::error(
+                &fault.at,
+                format!("{name} cannot be read: {}", fault.cause),
+                &fault.help,
+            )
         });
     }
     let Some((first, rest)) = manifest.objects.split_first() else {
@@ -43,13 +51,21 @@ fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
     };
     let lacks = |key| format!("{name} has no `{key}`");
     Some(match rest {
-        _ if first.id.kind.is_empty() => {
-            Finding::rejected(&first.at("kind"), lacks("kind"), "add it, or move the file out of this folder")
-        }
+        _ if first.id.kind.is_empty() => Finding::rejected(
+            &first.at("kind"),
+            lacks("kind"),
+            "add it, or move the file out of this folder",
+        ),
         _ if first.id.kind.ends_with("List") && first.node.get("items").is_some() => {
-            Finding::error(&first.at("kind"), format!("{name} is a list, so bootstrap fails on it"), SPLIT)
+            Finding::error(
+                &first.at("kind"),
+                format!("{name} is a list, so bootstrap fails on it"),
+                SPLIT,
+            )
         }
-        _ if first.version.is_empty() => Finding::error(&first.at("apiVersion"), lacks("apiVersion"), "add it"),
+        _ if first.version.is_empty() => {
+            Finding::error(&first.at("apiVersion"), lacks("apiVersion"), "add it")
+        }
         _ if first.id.name.is_empty() && first.text("metadata.generateName").is_none() => {
             Finding::error(&first.at("metadata.name"), lacks("metadata.name"), "add it")
         }
@@ -68,7 +84,9 @@ fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
             let dropped = prose::and(rest.iter().map(|object| &object.id));
             Finding::error(
                 &second.at("kind"),
-                format!("only the first document of a file is created, so {dropped} is dropped silently{rendered}"),
+                format!(
+                    "only the first document of a file is created, so {dropped} is dropped silently{rendered}"
+                ),
                 format!("{SPLIT}{doubt}"),
             )
         }
@@ -81,11 +99,13 @@ mod tests {
 
     #[test]
     fn wants_one() {
-        let (one, with) = (crate::testing::object("v1", "Namespace", "name: a"), |text: &str| {
-            CHECK.on_directory(&[("openshift/a.yaml", text)])
-        });
+        let (one, with) = (
+            crate::testing::object("v1", "Namespace", "name: a"),
+            |text: &str| CHECK.on_directory(&[("openshift/a.yaml", text)]),
+        );
         with(&format!("# ours\n---\n{one}---\n")).passes();
-        with(&format!("{one}---\n{}", one.replace("name: a", "name: b"))).errs("kind", "`b` is dropped");
+        with(&format!("{one}---\n{}", one.replace("name: a", "name: b")))
+            .errs("kind", "`b` is dropped");
         with("# later\n").errs("", "no object");
         with("{apiVersion: v1, kind: List, items: []}").errs("kind", "is a list");
         with("a: b").rejects("kind", "no `kind`");

@@ -30,22 +30,30 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
         if object.is("", "Namespace") && SHIPPED.contains(&object.id.name.as_str()) {
             return Some(Finding::note(
                 &object.at("metadata.name"),
-                format!("the release ships {} too, and takes it over after bootstrap", object.id),
+                format!(
+                    "the release ships {} too, and takes it over after bootstrap",
+                    object.id
+                ),
                 "leave it out; objects in it wait until it is there",
             ));
         }
         // The installer's own files have a status on purpose.
-        let is_generated = object.id.group.ends_with("openshift.io") || object.file.base_name().starts_with("99_");
+        let is_generated =
+            object.id.group.ends_with("openshift.io") || object.file.base_name().starts_with("99_");
         let has_status = object.get("status").is_some_and(|status| {
-            status
-                .entries()
-                .iter()
-                .any(|(_, value)| value.text().is_some_and(|text| !value.is_null() && !text.is_empty()))
+            status.entries().iter().any(|(_, value)| {
+                value
+                    .text()
+                    .is_some_and(|text| !value.is_null() && !text.is_empty())
+            })
         });
         (has_status && !is_generated).then(|| {
             Finding::note(
                 &object.at("status"),
-                format!("the `status` of {} is applied only if the stored object has none", object.id),
+                format!(
+                    "the `status` of {} is applied only if the stored object has none",
+                    object.id
+                ),
                 "remove it",
             )
         })
@@ -60,7 +68,10 @@ mod tests {
     #[test]
     fn notes_both() {
         let with = |name, rest: &str| {
-            CHECK.on_directory(&[("manifests/a.yaml", &(crate::testing::object("v1", "Namespace", name) + rest))])
+            CHECK.on_directory(&[(
+                "manifests/a.yaml",
+                &(crate::testing::object("v1", "Namespace", name) + rest),
+            )])
         };
         with("name: ours", "status: {}").passes();
         with("name: ours", "status: {phase: Active}").notes("status", "only if");

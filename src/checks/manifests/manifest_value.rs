@@ -33,17 +33,29 @@ fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn refuse(object: &Object, at: &Location, what: &str, help: &str) -> Finding {
-    Finding::error(at, format!("`{}` of {} {what}, so bootstrap fails", at.path, object.id), help)
+    Finding::error(
+        at,
+        format!("`{}` of {} {what}, so bootstrap fails", at.path, object.id),
+        help,
+    )
 }
 
 fn wrong_type(object: &Object) -> Option<Finding> {
     let (strings, lists): (&[_], &[_]) = match (object.id.group.as_str(), object.id.kind.as_str()) {
         ("config.openshift.io", "Proxy") => (
-            &["spec.httpProxy", "spec.httpsProxy", "spec.noProxy", "spec.trustedCA.name"],
+            &[
+                "spec.httpProxy",
+                "spec.httpsProxy",
+                "spec.noProxy",
+                "spec.trustedCA.name",
+            ],
             &["spec.readinessEndpoints"],
         ),
         ("config.openshift.io", "OAuth") => (&[], &["spec.identityProviders"]),
-        ("config.openshift.io", "Network") => (&["spec.networkType"], &["spec.clusterNetwork", "spec.serviceNetwork"]),
+        ("config.openshift.io", "Network") => (
+            &["spec.networkType"],
+            &["spec.clusterNetwork", "spec.serviceNetwork"],
+        ),
         _ => (&[], &[]),
     };
     let (flags, maps): (&[_], &[_]) = match (object.id.group.as_str(), object.id.kind.as_str()) {
@@ -53,15 +65,32 @@ fn wrong_type(object: &Object) -> Option<Finding> {
         _ => (&[], &[]),
     };
     let unless = |paths: &[&str], fits: fn(&Node) -> bool, what| {
-        let path = paths.iter().find(|path| object.get(path).is_some_and(|node| !fits(node)))?;
-        Some(refuse(object, &object.at(path), &format!("is not {what}"), &format!("write {what}")))
+        let path = paths
+            .iter()
+            .find(|path| object.get(path).is_some_and(|node| !fits(node)))?;
+        Some(refuse(
+            object,
+            &object.at(path),
+            &format!("is not {what}"),
+            &format!("write {what}"),
+        ))
     };
     let label = || {
-        ["metadata.labels", "metadata.annotations"].into_iter().find_map(|path| {
-            let (key, _) =
-                object.get(path)?.entries().iter().find(|(_, value)| value.string().is_none() && !value.is_null())?;
-            Some(refuse(object, &object.key_at(key, path), "has a value that is not a string", "put it in quotes"))
-        })
+        ["metadata.labels", "metadata.annotations"]
+            .into_iter()
+            .find_map(|path| {
+                let (key, _) = object
+                    .get(path)?
+                    .entries()
+                    .iter()
+                    .find(|(_, value)| value.string().is_none() && !value.is_null())?;
+                Some(refuse(
+                    object,
+                    &object.key_at(key, path),
+                    "has a value that is not a string",
+                    "put it in quotes",
+                ))
+            })
     };
     unless(maps, |node| node.to_json().is_object(), "a mapping")
         .or_else(|| unless(strings, |node| node.string().is_some(), "a string"))
@@ -72,9 +101,13 @@ fn wrong_type(object: &Object) -> Option<Finding> {
 
 fn bad_name(object: &Object) -> Option<Finding> {
     let is_plain =
-        object.id.name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte));
+        object.id.name.bytes().all(|byte| {
+            byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte)
+        });
     // Roles, users and their like may be called nearly anything.
-    let is_free = ["authorization", "user.", "oauth."].iter().any(|part| object.id.group.contains(part));
+    let is_free = ["authorization", "user.", "oauth."]
+        .iter()
+        .any(|part| object.id.group.contains(part));
     (!is_plain && !is_free).then(|| {
         refuse(
             object,
@@ -90,15 +123,24 @@ fn bad_data(object: &Object) -> Option<Finding> {
     let (name, _) = store.values.iter().find(|(_, value)| value.is_none())?;
     let field = ["stringData", "binaryData", "data"]
         .into_iter()
-        .find(|field| object.get(field).is_some_and(|values| values.get(name).is_some()))?;
-    let (key, _) = object.get(field)?.entries().iter().find(|(key, _)| key.text() == Some(name))?;
-    let (what, help) = match field == "binaryData" || (field == "data" && object.id.kind == "Secret") {
-        true => (
-            "has a value that is not valid base64",
-            "encode it with `base64 -w0`; in a Secret, `stringData` takes plain text",
-        ),
-        false => ("has a value that is not a string", "put it in quotes"),
-    };
+        .find(|field| {
+            object
+                .get(field)
+                .is_some_and(|values| values.get(name).is_some())
+        })?;
+    let (key, _) = object
+        .get(field)?
+        .entries()
+        .iter()
+        .find(|(key, _)| key.text() == Some(name))?;
+    let (what, help) =
+        match field == "binaryData" || (field == "data" && object.id.kind == "Secret") {
+            true => (
+                "has a value that is not valid base64",
+                "encode it with `base64 -w0`; in a Secret, `stringData` takes plain text",
+            ),
+            false => ("has a value that is not a string", "put it in quotes"),
+        };
     Some(refuse(object, &object.key_at(key, field), what, help))
 }
 
@@ -122,7 +164,9 @@ fn missing_bundle(object: &Object, directory: &InstallDir) -> Option<Finding> {
         .filter(|name| object.id.kind == "Proxy" && !name.is_empty() && directory.is_generated())?;
     let is_there = directory.meant().any(|other| {
         other.id == ObjectId::new("v1", "ConfigMap", "openshift-config", name)
-            && other.get("data").is_some_and(|data| data.get("ca-bundle.crt").is_some())
+            && other
+                .get("data")
+                .is_some_and(|data| data.get("ca-bundle.crt").is_some())
     });
     (!is_there).then(|| {
         Finding::error(
@@ -145,16 +189,30 @@ mod tests {
     #[test]
     fn finds_what_the_api_server_refuses() {
         let with = |version, kind, rest: &str| {
-            CHECK.on_directory(&[STORED, ("manifests/z.yaml", &(object(version, kind, "name: cluster") + rest))])
+            CHECK.on_directory(&[
+                STORED,
+                (
+                    "manifests/z.yaml",
+                    &(object(version, kind, "name: cluster") + rest),
+                ),
+            ])
         };
         with("v1", "Secret", "data: {a: YQ==}\nstringData: {b: '1'}").passes();
         with("v1", "Secret", "data: {a: plain text}").errs("data", "base64");
         with("v1", "ConfigMap", "data: {a: true}").errs("data", "not a string");
-        with("config.openshift.io/v1", "Proxy", "spec: {noProxy: [a]}").errs("spec.noProxy", "not a string");
-        with("config.openshift.io/v1", "Proxy", "spec: {trustedCA: {name: ca}}")
-            .errs("spec.trustedCA.name", "ca-bundle.crt");
+        with("config.openshift.io/v1", "Proxy", "spec: {noProxy: [a]}")
+            .errs("spec.noProxy", "not a string");
+        with(
+            "config.openshift.io/v1",
+            "Proxy",
+            "spec: {trustedCA: {name: ca}}",
+        )
+        .errs("spec.trustedCA.name", "ca-bundle.crt");
         CHECK
-            .on_directory(&[("manifests/z.yaml", &object("v1", "Namespace", "name: My_Team"))])
+            .on_directory(&[(
+                "manifests/z.yaml",
+                &object("v1", "Namespace", "name: My_Team"),
+            )])
             .errs("metadata.name", "valid name");
     }
 }

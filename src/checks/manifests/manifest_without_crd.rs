@@ -88,8 +88,9 @@ const USUAL: [(&str, &str); 8] = [
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let all = Vec::from_iter(directory.meant());
-    let may_install =
-        all.iter().any(|object| ["Subscription", "Deployment", "DaemonSet", "Job"].contains(&object.id.kind.as_str()));
+    let may_install = all.iter().any(|object| {
+        ["Subscription", "Deployment", "DaemonSet", "Job"].contains(&object.id.kind.as_str())
+    });
     let definitions = super::definitions(&all);
     let finding = |object: &Object| {
         let (id, at) = (&object.id, object.at("kind"));
@@ -102,14 +103,23 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
             return (!is_served).then(|| {
                 Finding::error(
                     &object.at("apiVersion"),
-                    format!("the CRD of {id} has no version {}, so bootstrap never completes", quote(&object.version)),
+                    format!(
+                        "the CRD of {id} has no version {}, so bootstrap never completes",
+                        quote(&object.version)
+                    ),
                     "use a version that it has",
                 )
             });
         }
-        let meant = USUAL.into_iter().find(|(kind, _)| kind.eq_ignore_ascii_case(&id.kind) && is_built_in(&id.group));
+        let meant = USUAL
+            .into_iter()
+            .find(|(kind, _)| kind.eq_ignore_ascii_case(&id.kind) && is_built_in(&id.group));
         if let Some((kind, group)) = meant.filter(|&meant| meant != (&id.kind, &id.group)) {
-            let group = if group.is_empty() { "`v1`".to_owned() } else { format!("in the group `{group}`") };
+            let group = if group.is_empty() {
+                "`v1`".to_owned()
+            } else {
+                format!("in the group `{group}`")
+            };
             return Some(Finding::error(
                 &at,
                 format!("no API serves {id} under this `apiVersion`, so bootstrap never completes"),
@@ -118,15 +128,24 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
         }
         let is_vendors = id.group.ends_with(".openshift.io") || id.group.ends_with("k8s.io");
         let (severity, outlook) = if may_install || is_vendors {
-            (Severity::Warning, "unless something installs it in time, bootstrap never completes")
+            (
+                Severity::Warning,
+                "unless something installs it in time, bootstrap never completes",
+            )
         } else {
-            (Severity::Error, "bootstrap waits for it, and never completes")
+            (
+                Severity::Error,
+                "bootstrap waits for it, and never completes",
+            )
         };
         (!is_built_in(&id.group)).then(|| {
             Finding::new(
                 severity,
                 &at,
-                format!("no manifest holds the CRD of {id}, of the group {}; {outlook}", quote(&id.group)),
+                format!(
+                    "no manifest holds the CRD of {id}, of the group {}; {outlook}",
+                    quote(&id.group)
+                ),
                 "add the CRD, or apply this object after the install",
             )
         })
@@ -135,7 +154,11 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn is_built_in(group: &str) -> bool {
-    let is_among = |names: &[&str], domain| group.strip_suffix(domain).is_some_and(|name| names.contains(&name));
+    let is_among = |names: &[&str], domain| {
+        group
+            .strip_suffix(domain)
+            .is_some_and(|name| names.contains(&name))
+    };
     PLAIN.contains(&group)
         || group == "operators.coreos.com"
         || is_among(&OF_KUBERNETES, ".k8s.io")
@@ -151,12 +174,23 @@ mod tests {
     #[test]
     fn looks_for_the_definition() {
         let widget = object("example.com/v1", "Widget", "name: a");
-        let definition = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "name: w")
-            + "spec: {group: example.com, names: {kind: Widget}, versions: [{name: v1}]}";
-        let with = |other: &str| CHECK.on_directory(&[("manifests/a.yaml", &widget), ("openshift/z.yaml", other)]);
+        let definition = object(
+            "apiextensions.k8s.io/v1",
+            "CustomResourceDefinition",
+            "name: w",
+        ) + "spec: {group: example.com, names: {kind: Widget}, versions: [{name: v1}]}";
+        let with = |other: &str| {
+            CHECK.on_directory(&[("manifests/a.yaml", &widget), ("openshift/z.yaml", other)])
+        };
         with(&definition).passes();
         with(&definition.replace("name: v1", "name: v2")).errs("apiVersion", "no version `v1`");
-        with(&object("config.openshift.io/v1", "OAuth", "name: cluster")).errs("kind", "never completes");
-        with(&object("operators.coreos.com/v1alpha1", "Subscription", "name: s")).warns("kind", "in time");
+        with(&object("config.openshift.io/v1", "OAuth", "name: cluster"))
+            .errs("kind", "never completes");
+        with(&object(
+            "operators.coreos.com/v1alpha1",
+            "Subscription",
+            "name: s",
+        ))
+        .warns("kind", "in time");
     }
 }

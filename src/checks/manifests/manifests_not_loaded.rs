@@ -29,42 +29,70 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
         };
         return Vec::from_iter(directory.objects().next().map(finding));
     };
-    Vec::from_iter(directory.config.as_ref().and_then(|config| put_back(&Manifest::read(config), stored)))
+    Vec::from_iter(
+        directory
+            .config
+            .as_ref()
+            .and_then(|config| put_back(&Manifest::read(config), stored)),
+    )
 }
 
 fn put_back(config: &Manifest, stored: &Manifest) -> Option<Finding> {
-    let stored = Manifest::read(&File::read("", stored.objects.first()?.text("data.install-config")?.as_bytes()).ok()?);
-    let (config, help) = (config.objects.first()?, "keep your copy outside the install directory");
-    Some(match difference(&config.node, &stored.objects.first()?.node) {
-        Some(path) => Finding::warning(
-            &config.at(&path),
-            "install-config.yaml has changed since the manifests were made, so the installer discards them all",
-            help,
-        ),
-        None => Finding::note(
-            &config.at("apiVersion"),
-            "install-config.yaml was put back; if it changes at all, the installer discards the manifests",
-            help,
-        ),
-    })
+    let stored = Manifest::read(
+        &File::read(
+            "",
+            stored
+                .objects
+                .first()?
+                .text("data.install-config")?
+                .as_bytes(),
+        )
+        .ok()?,
+    );
+    let (config, help) = (
+        config.objects.first()?,
+        "keep your copy outside the install directory",
+    );
+    Some(
+        match difference(&config.node, &stored.objects.first()?.node) {
+            Some(path) => Finding::warning(
+                &config.at(&path),
+                "install-config.yaml has changed since the manifests were made, so the installer discards them all",
+                help,
+            ),
+            None => Finding::note(
+                &config.at("apiVersion"),
+                "install-config.yaml was put back; if it changes at all, the installer discards the manifests",
+                help,
+            ),
+        },
+    )
 }
 
 /// The first path at which both have a value, and not the same. The stored copy has defaults added, and secrets blanked.
 fn difference(own: &Node, stored: &Node) -> Option<String> {
-    let keyed =
-        own.entries().iter().filter_map(|(key, value)| Some((key.text()?.to_owned(), value, stored.get(key.text()?)?)));
+    let keyed = own
+        .entries()
+        .iter()
+        .filter_map(|(key, value)| Some((key.text()?.to_owned(), value, stored.get(key.text()?)?)));
     let listed = own
         .items()
         .iter()
         .zip(stored.items())
         .enumerate()
         .map(|(number, (own, stored))| (number.to_string(), own, stored));
-    keyed.chain(listed).find_map(|(step, own, stored)| match own.text().zip(stored.text()) {
-        Some((_, "")) => None,
-        Some(_) => (own.to_json() != stored.to_json() && own.text() != stored.text()).then_some(step),
-        None if !stored.items().is_empty() && own.items().len() > stored.items().len() => Some(step),
-        None => Some(format!("{step}.{}", difference(own, stored)?)),
-    })
+    keyed
+        .chain(listed)
+        .find_map(|(step, own, stored)| match own.text().zip(stored.text()) {
+            Some((_, "")) => None,
+            Some(_) => {
+                (own.to_json() != stored.to_json() && own.text() != stored.text()).then_some(step)
+            }
+            None if !stored.items().is_empty() && own.items().len() > stored.items().len() => {
+                Some(step)
+            }
+            None => Some(format!("{step}.{}", difference(own, stored)?)),
+        })
 }
 
 #[cfg(test)]

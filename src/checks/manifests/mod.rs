@@ -28,6 +28,14 @@ pub const CHECKS: &[super::Check] = &[
 
 /// The CustomResourceDefinitions among `objects`, by the group and kind that they define.
 fn definitions(objects: &[Object]) -> HashMap<(&str, &str), &Object> {
-    let all = objects.iter().filter(|object| object.id.kind == "CustomResourceDefinition");
-    all.filter_map(|object| Some(((object.text("spec.group")?, object.text("spec.names.kind")?), object))).collect()
+    let all = objects
+        .iter()
+        .filter(|object| object.id.kind == "CustomResourceDefinition");
+    all.filter_map(|object| {
+        Some((
+            (object.text("spec.group")?, object.text("spec.names.kind")?),
+            object,
+        ))
+    })
+    .collect()
 }

@@ -20,7 +20,10 @@ honoured, and nothing says so. A Secret that is not among the manifests is a war
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for oauth in directory.objects().filter(|object| object.is("config.openshift.io", "OAuth")) {
+    for oauth in directory
+        .objects()
+        .filter(|object| object.is("config.openshift.io", "OAuth"))
+    {
         if oauth.id.name != "cluster" {
             findings.push(Finding::error(
                 &oauth.at("metadata.name"),
@@ -28,12 +31,20 @@ fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
                 "call it `cluster`",
             ));
         }
-        let (providers, mut names) =
-            (oauth.get("spec.identityProviders").map_or(0, |list| list.items().len()), HashSet::new());
-        findings.extend(
-            (0..providers)
-                .filter_map(|number| fault(oauth, &format!("spec.identityProviders.{number}"), &mut names, directory)),
+        let (providers, mut names) = (
+            oauth
+                .get("spec.identityProviders")
+                .map_or(0, |list| list.items().len()),
+            HashSet::new(),
         );
+        findings.extend((0..providers).filter_map(|number| {
+            fault(
+                oauth,
+                &format!("spec.identityProviders.{number}"),
+                &mut names,
+                directory,
+            )
+        }));
     }
     findings
 }
@@ -50,7 +61,11 @@ fn fault<'a>(
     );
     let name = text("name");
     let error = |key, what: &str, help: &str| {
-        Some(Finding::error(&at(key), format!("the identity provider {} {what}", quote(name)), help))
+        Some(Finding::error(
+            &at(key),
+            format!("the identity provider {} {what}", quote(name)),
+            help,
+        ))
     };
     if ["", ".", ".."].contains(&name) || name.contains(['/', '%', ':']) || !names.insert(name) {
         return error(
@@ -60,8 +75,12 @@ fn fault<'a>(
         );
     }
     if text("type") != "HTPasswd" {
-        return error("type", "has a type that OpenShift does not know", "write `type: HTPasswd`")
-            .filter(|_| text("type").is_empty() || text("type").to_lowercase().starts_with("htpass"));
+        return error(
+            "type",
+            "has a type that OpenShift does not know",
+            "write `type: HTPasswd`",
+        )
+        .filter(|_| text("type").is_empty() || text("type").to_lowercase().starts_with("htpass"));
     }
     let key = "htpasswd.fileData.name";
     let secrets = Vec::from_iter(
@@ -70,21 +89,32 @@ fn fault<'a>(
             .filter(|object| object.is("", "Secret") && object.id.name == text(key))
             .filter_map(|object| ValueStore::read(&object)),
     );
-    match secrets.iter().find(|secret| secret.id.namespace == NAMESPACE).or(secrets.first()) {
+    match secrets
+        .iter()
+        .find(|secret| secret.id.namespace == NAMESPACE)
+        .or(secrets.first())
+    {
         _ if text(key).is_empty() => error(key, "names no Secret", "set `htpasswd.fileData.name`"),
         None => error(
             key,
-            &format!("needs the Secret {}, which is not among the manifests", quote(text(key))),
+            &format!(
+                "needs the Secret {}, which is not among the manifests",
+                quote(text(key))
+            ),
             "add it; `shiftcheck manifests` writes it",
         )
         .map(Finding::unconfirmed),
-        Some(secret) if secret.id.namespace != NAMESPACE => {
-            error(key, &format!("will not find {}", secret.id), "put the Secret in the namespace `openshift-config`")
-        }
-        Some(secret) => {
-            error(key, &format!("will find no key `{KEY}` in {}", secret.id), "name the key exactly `htpasswd`")
-                .filter(|_| !secret.values.contains_key(KEY))
-        }
+        Some(secret) if secret.id.namespace != NAMESPACE => error(
+            key,
+            &format!("will not find {}", secret.id),
+            "put the Secret in the namespace `openshift-config`",
+        ),
+        Some(secret) => error(
+            key,
+            &format!("will find no key `{KEY}` in {}", secret.id),
+            "name the key exactly `htpasswd`",
+        )
+        .filter(|_| !secret.values.contains_key(KEY)),
     }
 }
 
@@ -101,7 +131,10 @@ mod tests {
         let with = |metadata, key| {
             CHECK.on_directory(&[
                 ("manifests/o.yaml", &oauth),
-                ("manifests/s.yaml", &format!("{}data: {{{key}: ''}}", object("v1", "Secret", metadata))),
+                (
+                    "manifests/s.yaml",
+                    &format!("{}data: {{{key}: ''}}", object("v1", "Secret", metadata)),
+                ),
             ])
         };
         let path = "spec.identityProviders[0].htpasswd.fileData.name";

@@ -17,7 +17,10 @@ fn run(entry: &Field<Ignore>) -> Finding {
     match &entry.value {
         Ignore::Rule { rule, .. } if let Err(help) = crate::checks::find(rule) => Finding::warning(
             &entry.at,
-            format!("there is no rule {}, so this entry ignores nothing", quote(rule)),
+            format!(
+                "there is no rule {}, so this entry ignores nothing",
+                quote(rule)
+            ),
             help,
         ),
         Ignore::Rule { rule: name, .. } | Ignore::Gap { what: name } => Finding::note(

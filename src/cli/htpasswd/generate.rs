@@ -14,7 +14,8 @@ use crate::project::logins_in;
 use crate::source::write;
 
 const POLL: Duration = Duration::from_millis(500);
-const NO_USERS: &str = "no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster";
+const NO_USERS: &str =
+    "no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,9 +45,21 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     let resolved = ResolvedUsers::of(&logins);
     for problem in &resolved.problems {
-        let severity = if problem.is_fatal() { "error" } else { "warning" };
-        let place = if problem.at.file.name.is_empty() { String::new() } else { format!("{}: ", problem.at) };
-        remark(&format!("{severity}: {place}{}; {}", problem.message(), problem.help));
+        let severity = if problem.is_fatal() {
+            "error"
+        } else {
+            "warning"
+        };
+        let place = if problem.at.file.name.is_empty() {
+            String::new()
+        } else {
+            format!("{}: ", problem.at)
+        };
+        remark(&format!(
+            "{severity}: {place}{}; {}",
+            problem.message(),
+            problem.help
+        ));
     }
     let path = args.target.path();
     if resolved.problems.iter().any(|problem| problem.is_fatal()) {
@@ -56,13 +69,24 @@ pub fn run(args: &Args) -> Result<Status> {
 
     // Where a resource and a named file have the same user, the resource's password counts.
     let known_hashes = users.clone().into_iter().chain(old_users.clone()).collect();
-    users.extend(Hasher::new(args.target.cost, known_hashes).update(&resolved.users)?.clone());
+    users.extend(
+        Hasher::new(args.target.cost, known_hashes)
+            .update(&resolved.users)?
+            .clone(),
+    );
     if users.is_empty() && !old_users.is_empty() {
-        bail!("every user was left out, so {} was left as it is", path.display());
+        bail!(
+            "every user was left out, so {} was left as it is",
+            path.display()
+        );
     }
     let is_new = write::replace(&path, &htpasswd::render(&users), args.target.mode())?;
     for user in old_users.keys().filter(|user| !users.contains_key(*user)) {
-        remark(&format!("warning: removed {} from {}, as no input has that user now", quote(user), path.display()));
+        remark(&format!(
+            "warning: removed {} from {}, as no input has that user now",
+            quote(user),
+            path.display()
+        ));
     }
     remark(&format!(
         "{} {} {}",
@@ -79,7 +103,11 @@ impl Args {
         let start = Instant::now();
         loop {
             let logins = self.logins();
-            if start.elapsed() >= self.wait || logins.as_ref().is_ok_and(|logins| !lacks_only_references(logins)) {
+            if start.elapsed() >= self.wait
+                || logins
+                    .as_ref()
+                    .is_ok_and(|logins| !lacks_only_references(logins))
+            {
                 return logins;
             }
             std::thread::sleep(POLL);
@@ -90,13 +118,19 @@ impl Args {
         #[cfg(feature = "live")]
         if self.cluster {
             let mut logins = logins_in(&self.paths)?;
-            logins.extend(&crate::live::block_on(async { self.connection.open().await?.logins().await })?);
+            logins.extend(&crate::live::block_on(async {
+                self.connection.open().await?.logins().await
+            })?);
             if logins.resources.is_empty() {
                 bail!("the cluster has no HtpasswdUser where it was asked; check --namespace");
             }
             return Ok(logins);
         }
-        let logins = if self.paths.is_empty() { logins_in(&[".".into()]) } else { logins_in(&self.paths) }?;
+        let logins = if self.paths.is_empty() {
+            logins_in(&[".".into()])
+        } else {
+            logins_in(&self.paths)
+        }?;
         if !logins.has_users() && logins.missed_files().is_empty() {
             bail!(NO_USERS);
         }
@@ -107,6 +141,10 @@ impl Args {
 /// Whether some users wait for a Secret or a ConfigMap, and none has a fault of another kind.
 fn lacks_only_references(logins: &Logins) -> bool {
     let resolved = ResolvedUsers::of(logins);
-    let mut fatal = resolved.problems.iter().filter(|problem| problem.is_fatal()).peekable();
+    let mut fatal = resolved
+        .problems
+        .iter()
+        .filter(|problem| problem.is_fatal())
+        .peekable();
     fatal.peek().is_some() && fatal.all(|problem| problem.effect == Effect::Missing)
 }

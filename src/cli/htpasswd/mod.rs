@@ -80,14 +80,20 @@ impl Target {
     fn current_users(&self) -> Result<Hashes> {
         let path = paths::absolute(&self.path());
         if !paths::folder(&path).is_dir() {
-            bail!("cannot write {}: its folder does not exist", self.path().display());
+            bail!(
+                "cannot write {}: its folder does not exist",
+                self.path().display()
+            );
         }
         if !path.exists() || write::is_stream(&path) {
             return Ok(Hashes::new());
         }
         let file = paths::open(&path)?;
         if !HtpasswdFile::may_be_replaced(&file) {
-            bail!("{} is not an htpasswd file; name another with --file, or remove it", self.path().display());
+            bail!(
+                "{} is not an htpasswd file; name another with --file, or remove it",
+                self.path().display()
+            );
         }
         Ok(HtpasswdFile::of_file(&file).hashes())
     }
@@ -95,8 +101,14 @@ impl Target {
     /// The users of the htpasswd files among `inputs`, which were read as `logins`. One that was only found in a folder
     /// may be another program's, so it gives nobody a login.
     fn users_of_named_files(&self, inputs: &[PathBuf], logins: &Logins) -> Result<Hashes> {
-        if inputs.iter().any(|input| write::is_same_file(input, &self.path())) {
-            bail!("{} is both an input and the file to write; name a copy of it as the input", self.path().display());
+        if inputs
+            .iter()
+            .any(|input| write::is_same_file(input, &self.path()))
+        {
+            bail!(
+                "{} is both an input and the file to write; name a copy of it as the input",
+                self.path().display()
+            );
         }
         for file in logins.missed_files() {
             remark(&format!("{file}; {}", SkippedFile::HELP));
@@ -105,12 +117,20 @@ impl Target {
         for table in &logins.tables {
             let name = &table.at.file.name;
             if table.is_secret {
-                remark(&format!("the users in the htpasswd Secret at {} are not included", table.at));
-            } else if inputs.iter().any(|input| Candidate::named(input).name() == *name) {
+                remark(&format!(
+                    "the users in the htpasswd Secret at {} are not included",
+                    table.at
+                ));
+            } else if inputs
+                .iter()
+                .any(|input| Candidate::named(input).name() == *name)
+            {
                 refuse_bad_lines(table)?;
                 named.push(&**table);
             } else if !write::is_same_file(name.as_ref(), &self.path()) {
-                remark(&format!("the users of {name} are not included; name the file to include them"));
+                remark(&format!(
+                    "the users of {name} are not included; name the file to include them"
+                ));
             }
         }
         htpasswd::users_of_files(named)
@@ -125,8 +145,13 @@ fn refuse_bad_lines(table: &HtpasswdFile) -> Result<()> {
                 || matches!(NameFault::of(&entry.user), Some(NameFault::Unwritable(_))))
     };
     let bad_entries = table.entries.iter().filter(is_bad).map(|entry| &entry.at);
-    match bad_entries.chain(table.strays.iter().map(|(_, at)| at)).next() {
-        Some(at) => bail!("{at}: this line is not a user and a hash; `shiftcheck htpasswd verify` says why"),
+    match bad_entries
+        .chain(table.strays.iter().map(|(_, at)| at))
+        .next()
+    {
+        Some(at) => {
+            bail!("{at}: this line is not a user and a hash; `shiftcheck htpasswd verify` says why")
+        }
         None => Ok(()),
     }
 }
@@ -135,7 +160,11 @@ fn refuse_bad_lines(table: &HtpasswdFile) -> Result<()> {
 impl Connection {
     async fn open(&self) -> Result<crate::live::kubernetes::Kubernetes> {
         let namespace = self.namespace.clone().filter(|name| !name.is_empty());
-        crate::live::kubernetes::Kubernetes::connect(given(self.kubeconfig.as_ref()).as_deref(), namespace).await
+        crate::live::kubernetes::Kubernetes::connect(
+            given(self.kubeconfig.as_ref()).as_deref(),
+            namespace,
+        )
+        .await
     }
 }
 
@@ -145,5 +174,8 @@ fn given(path: Option<&String>) -> Option<PathBuf> {
 }
 
 fn octal(text: &str) -> Result<u32, &'static str> {
-    u32::from_str_radix(text, 8).ok().filter(|&mode| mode <= 0o777).ok_or("expected a mode such as 640")
+    u32::from_str_radix(text, 8)
+        .ok()
+        .filter(|&mode| mode <= 0o777)
+        .ok_or("expected a mode such as 640")
 }

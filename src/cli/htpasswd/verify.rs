@@ -29,22 +29,36 @@ pub struct Args {
 
 impl Args {
     pub fn named_inputs(&self) -> Vec<PathBuf> {
-        self.paths.iter().cloned().chain(super::given(self.file.as_ref())).collect()
+        self.paths
+            .iter()
+            .cloned()
+            .chain(super::given(self.file.as_ref()))
+            .collect()
     }
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let file = super::given(args.file.as_ref());
-    let mut logins =
-        if args.paths.is_empty() && file.is_none() { logins_in(&[".".into()]) } else { logins_in(&args.paths) }?;
+    let mut logins = if args.paths.is_empty() && file.is_none() {
+        logins_in(&[".".into()])
+    } else {
+        logins_in(&args.paths)
+    }?;
     let default = PathBuf::from("htpasswd");
-    if let Some(path) = file.or_else(|| (logins.tables.is_empty() && default.is_file()).then_some(default)) {
+    if let Some(path) =
+        file.or_else(|| (logins.tables.is_empty() && default.is_file()).then_some(default))
+    {
         logins.tables = vec![HtpasswdFile::of_file(&paths::open(&paths::absolute(&path))?).into()];
     }
-    let Some(table) = logins.tables.first() else { bail!("no htpasswd file was found; name it with --file") };
+    let Some(table) = logins.tables.first() else {
+        bail!("no htpasswd file was found; name it with --file")
+    };
     let mut resolved = ResolvedUsers::of(&logins);
     if let Some(name) = &args.user {
-        let password = std::io::stdin().lines().next().context("--user needs the password on standard input")??;
+        let password = std::io::stdin()
+            .lines()
+            .next()
+            .context("--user needs the password on standard input")??;
         resolved.users.push(User {
             name: name.clone(),
             password: password.into(),
@@ -52,5 +66,10 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         });
     }
     let used = Vec::from_iter(logins.files().into_iter().map(PathBuf::from));
-    args.reporting.deliver(&checks::of_logins(&logins, &resolved), || Ok(Vec::new()), output, &used)
+    args.reporting.deliver(
+        &checks::of_logins(&logins, &resolved),
+        || Ok(Vec::new()),
+        output,
+        &used,
+    )
 }

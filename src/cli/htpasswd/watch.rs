@@ -49,7 +49,9 @@ pub fn run(args: &Args) -> Result<Status> {
     });
     let old_users = args.target.current_users()?;
     let logins_from_files = logins_in(&args.paths)?;
-    let hashes_from_files = args.target.users_of_named_files(&args.paths, &logins_from_files)?;
+    let hashes_from_files = args
+        .target
+        .users_of_named_files(&args.paths, &logins_from_files)?;
     crate::live::block_on(async {
         let sidecar = Sidecar {
             hasher: Hasher::new(args.target.cost, old_users.clone()),
@@ -80,9 +82,11 @@ fn level(text: &str) -> Result<Level, &'static str> {
 }
 
 fn secret(text: &str) -> Result<ObjectId, &'static str> {
-    let parts = text
-        .split_once('/')
-        .filter(|(namespace, name)| [namespace, name].iter().all(|part| crate::net::dns_name_fault(part).is_none()));
+    let parts = text.split_once('/').filter(|(namespace, name)| {
+        [namespace, name]
+            .iter()
+            .all(|part| crate::net::dns_name_fault(part).is_none())
+    });
     parts
         .map(|(namespace, name)| ObjectId::new("v1", "Secret", namespace, name))
         .ok_or("expected a Secret such as openshift-config/htpasswd")

@@ -119,12 +119,20 @@ impl ClientRequest {
     }
 
     pub(super) fn address(&self) -> Option<IpAddr> {
-        if let Host::Address(address) = self.target.host { Some(address) } else { None }
+        if let Host::Address(address) = self.target.host {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     /// As it stands in a URL.
     pub(super) fn bracketed(&self) -> String {
-        if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() }
+        if self.host.contains(':') {
+            format!("[{}]", self.host)
+        } else {
+            self.host.clone()
+        }
     }
 }
 

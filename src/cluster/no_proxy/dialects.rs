@@ -17,7 +17,9 @@ fn ends_with(host: &str, end: &str) -> bool {
 }
 
 fn is_below(host: &str, domain: &str) -> bool {
-    !domain.is_empty() && ends_with(host, domain) && host[..host.len() - domain.len()].ends_with('.')
+    !domain.is_empty()
+        && ends_with(host, domain)
+        && host[..host.len() - domain.len()].ends_with('.')
 }
 
 fn is_in_domain(host: &str, domain: &str) -> bool {
@@ -35,13 +37,19 @@ fn lone_star(list: &str) -> Option<&str> {
 
 /// `x` is the domain and all below it, and `.x` only what is below.
 fn matches_by_dot(host: &str, entry: &str) -> bool {
-    entry.strip_prefix('.').map_or_else(|| is_in_domain(host, entry), |domain| is_below(host, domain))
+    entry.strip_prefix('.').map_or_else(
+        || is_in_domain(host, entry),
+        |domain| is_below(host, domain),
+    )
 }
 
 pub fn old_go<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let host = request.bracketed();
     let matches = |entry: &&str| {
-        let less_port = entry.rsplit_once(':').filter(|(_, port)| !port.contains(']')).map_or(*entry, |(name, _)| name);
+        let less_port = entry
+            .rsplit_once(':')
+            .filter(|(_, port)| !port.contains(']'))
+            .map_or(*entry, |(name, _)| name);
         is_in_domain(&host, less_dot(less_port))
     };
     lone_star(list).or_else(|| list.split(',').map(str::trim).find(matches))
@@ -49,25 +57,38 @@ pub fn old_go<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
 
 /// It looks for CIDRs without trimming.
 pub fn old_kubernetes<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    let holding =
-        |address: IpAddr| list.split(',').find(|entry| parse_cidr(entry).is_some_and(|range| range.contains(&address)));
-    request.address().and_then(holding).or_else(|| old_go(list, request))
+    let holding = |address: IpAddr| {
+        list.split(',')
+            .find(|entry| parse_cidr(entry).is_some_and(|range| range.contains(&address)))
+    };
+    request
+        .address()
+        .and_then(holding)
+        .or_else(|| old_go(list, request))
 }
 
 pub fn old_curl<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    lone_star(list).or_else(|| list.split([',', ' ']).find(|entry| is_in_domain(&request.host, less_dot(entry))))
+    lone_star(list).or_else(|| {
+        list.split([',', ' '])
+            .find(|entry| is_in_domain(&request.host, less_dot(entry)))
+    })
 }
 
 pub fn curl<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
     let less_end = |name| str::strip_suffix(name, '.').unwrap_or(name);
     let matches = |entry: &str| {
         let Some(address) = request.address() else {
-            return is_in_domain(request.host.strip_suffix('.').unwrap_or(&request.host), less_dot(entry));
+            return is_in_domain(
+                request.host.strip_suffix('.').unwrap_or(&request.host),
+                less_dot(entry),
+            );
         };
         let (listed, length) = entry.split_once('/').unwrap_or((entry, "0"));
         match (listed.parse(), length.parse()) {
             (Ok(listed), Ok(0)) => address == listed,
-            (Ok(listed), Ok(length)) => IpNet::new(listed, length).is_ok_and(|range| range.contains(&address)),
+            (Ok(listed), Ok(length)) => {
+                IpNet::new(listed, length).is_ok_and(|range| range.contains(&address))
+            }
             _ => false,
         }
     };
@@ -85,37 +106,61 @@ pub fn curl<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
 }
 
 pub fn wget<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    let entries = list.split(',').enumerate().map(|(i, entry)| if i == 0 { entry } else { entry.trim_start() });
+    let entries = list
+        .split(',')
+        .enumerate()
+        .map(|(i, entry)| if i == 0 { entry } else { entry.trim_start() });
     let is_void = |entry: &str| entry.is_empty() && !list.is_empty() && request.host.ends_with('.');
-    entries.into_iter().find(|entry| matches_by_dot(&request.host, entry) || is_void(entry))
+    entries
+        .into_iter()
+        .find(|entry| matches_by_dot(&request.host, entry) || is_void(entry))
 }
 
 fn urllib_entry<'a>(list: &'a str, spellings: &[&str]) -> Option<&'a str> {
-    let matches = |entry: &&str| spellings.iter().any(|host| is_in_domain(host, entry.trim_start_matches('.')));
+    let matches = |entry: &&str| {
+        spellings
+            .iter()
+            .any(|host| is_in_domain(host, entry.trim_start_matches('.')))
+    };
     lone_star(list).or_else(|| list.split(',').map(str::trim).find(matches))
 }
 
 /// It matches the URL's whole authority, user and all.
 pub fn urllib<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    let host = format!("{}{}", if request.has_user { "@" } else { "" }, request.bracketed());
+    let host = format!(
+        "{}{}",
+        if request.has_user { "@" } else { "" },
+        request.bracketed()
+    );
     urllib_entry(list, &[&host, &with_port(&host, request)])
 }
 
 pub fn requests<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    let (host, ported) = (request.host.to_lowercase(), with_port(&request.host.to_lowercase(), request));
+    let (host, ported) = (
+        request.host.to_lowercase(),
+        with_port(&request.host.to_lowercase(), request),
+    );
     let matches = |entry: &&str| match (entry.replace(' ', ""), request.address()) {
         (entry, _) if entry.is_empty() => false,
         (entry, Some(address @ IpAddr::V4(_))) => {
-            entry == host || parse_cidr(&entry).is_some_and(|range| range.prefix_len() > 0 && range.contains(&address))
+            entry == host
+                || parse_cidr(&entry)
+                    .is_some_and(|range| range.prefix_len() > 0 && range.contains(&address))
         }
         // With no regard for the ends of labels.
         (entry, _) => host.ends_with(&entry) || ported.ends_with(&entry),
     };
-    list.split(',').find(matches).or_else(|| urllib_entry(list, &[&host]))
+    list.split(',')
+        .find(matches)
+        .or_else(|| urllib_entry(list, &[&host]))
 }
 
 fn with_port(host: &str, request: &ClientRequest) -> String {
-    if request.has_port { format!("{host}:{}", request.target.port) } else { host.to_owned() }
+    if request.has_port {
+        format!("{host}:{}", request.target.port)
+    } else {
+        host.to_owned()
+    }
 }
 
 /// Ruby also resolves the name, and holds the result against addresses and CIDRs. That cannot be foreseen.
@@ -133,26 +178,38 @@ pub fn ruby<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
         }
         false
     };
-    list.split(|c: char| c == ',' || c.is_whitespace()).find(matches)
+    list.split(|c: char| c == ',' || c.is_whitespace())
+        .find(matches)
 }
 
 /// `10.0.0.0/8` or `10.0.0.0/255.0.0.0`.
 fn masked_range(text: &str) -> Option<Ipv4Net> {
     let (address, mask) = text.split_once('/')?;
-    text.parse().ok().or_else(|| Ipv4Net::with_netmask(address.parse().ok()?, mask.parse().ok()?).ok())
+    text.parse()
+        .ok()
+        .or_else(|| Ipv4Net::with_netmask(address.parse().ok()?, mask.parse().ok()?).ok())
 }
 
 pub fn node<'a>(list: &'a str, request: &ClientRequest) -> Option<&'a str> {
-    let (host, ported) = (&request.host, format!("{}:{}", request.host, request.target.port));
+    let (host, ported) = (
+        &request.host,
+        format!("{}:{}", request.host, request.target.port),
+    );
     let spans = |entry: &str| {
         let (first, last) = entry.split_once('-')?;
         let range = first.trim().parse::<Ipv4Addr>().ok()?..=last.trim().parse().ok()?;
         Some(range.contains(&host.parse::<std::net::Ipv4Addr>().ok()?))
     };
     list.split(',').map(str::trim).find(|entry| {
-        ["*", host, &ported].iter().any(|whole| whole.eq_ignore_ascii_case(entry))
-            || entry.strip_prefix('.').is_some_and(|domain| is_in_domain(host, domain))
-            || entry.strip_prefix("*.").is_some_and(|domain| is_below(host, domain))
+        ["*", host, &ported]
+            .iter()
+            .any(|whole| whole.eq_ignore_ascii_case(entry))
+            || entry
+                .strip_prefix('.')
+                .is_some_and(|domain| is_in_domain(host, domain))
+            || entry
+                .strip_prefix("*.")
+                .is_some_and(|domain| is_below(host, domain))
             || spans(entry) == Some(true)
     })
 }
@@ -163,13 +220,18 @@ mod tests {
 
     #[test]
     fn every_measured_pair_agrees() {
-        let measured: serde_json::Value =
-            serde_json::from_str(include_str!("../../../testdata/cases/ansible/dialects.json")).unwrap();
+        let measured: serde_json::Value = serde_json::from_str(include_str!(
+            "../../../testdata/cases/ansible/dialects.json"
+        ))
+        .unwrap();
         let mut wrong = Vec::new();
         for case in measured["cases"].as_array().unwrap() {
             let [list, url] = ["no_proxy", "url"].map(|key| case[key].as_str().unwrap());
             let agrees = |client: &Client| {
-                case["direct"][client.name()] == client.bypass(list, &ClientRequest::parse(url).unwrap()).is_some()
+                case["direct"][client.name()]
+                    == client
+                        .bypass(list, &ClientRequest::parse(url).unwrap())
+                        .is_some()
             };
             wrong.extend(
                 Client::ALL

@@ -13,20 +13,35 @@ enum Pattern {
     Everything,
     Range(IpNet),
     Address(IpAddr, Option<String>),
-    Domain { name: String, itself: bool, port: Option<String> },
+    Domain {
+        name: String,
+        itself: bool,
+        port: Option<String>,
+    },
 }
 
 impl Matcher {
     pub fn new(list: &str) -> Self {
-        Self(list.split(',').filter_map(|entry| Some((entry.trim().to_owned(), Pattern::of(entry)?))).collect())
+        Self(
+            list.split(',')
+                .filter_map(|entry| Some((entry.trim().to_owned(), Pattern::of(entry)?)))
+                .collect(),
+        )
     }
 
     pub fn bypass(&self, target: &Endpoint) -> Option<Bypass> {
-        if target.host.is_loopback() { Some(Bypass::Loopback) } else { self.entry_for(target) }
+        if target.host.is_loopback() {
+            Some(Bypass::Loopback)
+        } else {
+            self.entry_for(target)
+        }
     }
 
     pub(super) fn entry_for(&self, target: &Endpoint) -> Option<Bypass> {
-        self.0.iter().find(|(_, pattern)| pattern.matches(target)).map(|(entry, _)| Bypass::Entry(entry.clone()))
+        self.0
+            .iter()
+            .find(|(_, pattern)| pattern.matches(target))
+            .map(|(entry, _)| Bypass::Entry(entry.clone()))
     }
 
     /// The addresses that are reached directly on every port.
@@ -66,11 +81,16 @@ impl Pattern {
 
     /// Names are never resolved, so ranges match only addresses, and domains only names.
     fn matches(&self, target: &Endpoint) -> bool {
-        let on = |port: &Option<String>| port.as_ref().is_none_or(|port| *port == target.port.to_string());
+        let on = |port: &Option<String>| {
+            port.as_ref()
+                .is_none_or(|port| *port == target.port.to_string())
+        };
         match (self, &target.host) {
             (Self::Everything, _) => true,
             (Self::Range(range), Host::Address(address)) => range.contains(&address.to_canonical()),
-            (Self::Address(listed, port), Host::Address(address)) => *listed == address.to_canonical() && on(port),
+            (Self::Address(listed, port), Host::Address(address)) => {
+                *listed == address.to_canonical() && on(port)
+            }
             (Self::Domain { name, itself, port }, Host::Name(host)) => {
                 is_within(host, name) && (*itself || host != name) && on(port)
             }
@@ -110,7 +130,13 @@ mod tests {
             ("a,*", "example.com", true),
             ("", "127.0.0.2", true),
         ] {
-            assert_eq!(Matcher::new(list).bypass(&Endpoint::parse(url).unwrap()).is_some(), direct, "{list} {url}");
+            assert_eq!(
+                Matcher::new(list)
+                    .bypass(&Endpoint::parse(url).unwrap())
+                    .is_some(),
+                direct,
+                "{list} {url}"
+            );
         }
     }
 }

@@ -16,8 +16,13 @@ pub enum BrokerManifest {
 impl BrokerManifest {
     pub fn of(list: &NoProxyList) -> Self {
         let read = || {
-            let stream = yaml::parse(&File::read("", format!("value: {}\n", list.value()).as_bytes()).ok()?);
-            let value = stream.documents.first().filter(|_| stream.fault.is_none())?.get("value")?;
+            let stream =
+                yaml::parse(&File::read("", format!("value: {}\n", list.value()).as_bytes()).ok()?);
+            let value = stream
+                .documents
+                .first()
+                .filter(|_| stream.fault.is_none())?
+                .get("value")?;
             value.text().map(str::to_owned)
         };
         read().map_or(Self::Invalid, Self::Reads)
@@ -27,7 +32,10 @@ impl BrokerManifest {
     pub(super) fn deliver(mut list: NoProxyList) -> NoProxyList {
         if let Self::Reads(value) = Self::of(&list) {
             list.entries.truncate(value.split(',').count());
-            list.entries.iter_mut().zip(value.split(',')).for_each(|(entry, text)| entry.text = text.to_owned());
+            list.entries
+                .iter_mut()
+                .zip(value.split(','))
+                .for_each(|(entry, text)| entry.text = text.to_owned());
         }
         list
     }
@@ -43,9 +51,12 @@ pub struct BrokerHop {
 
 impl Machine<'_> {
     pub fn installs_broker(self) -> bool {
-        ["openshift_enable_service_catalog", "ansible_service_broker_install"]
-            .iter()
-            .all(|name| self.flag(name, true) != Some(false))
+        [
+            "openshift_enable_service_catalog",
+            "ansible_service_broker_install",
+        ]
+        .iter()
+        .all(|name| self.flag(name, true) != Some(false))
     }
 
     /// The installer defines both URLs for the broker, and that of 3.11 passes nothing on if one is empty.
@@ -63,12 +74,21 @@ impl Machine<'_> {
 
     /// For the first master. Empty if no broker is given a proxy variable.
     pub fn broker_chain(self, show: impl Fn(&ProxyUrl) -> String) -> Vec<BrokerHop> {
-        let Some(list) = self.list(Consumer::Broker, ListDetail::Whole) else { return Vec::new() };
-        let or_unknown = |name, value: Option<String>| {
-            value.unwrap_or_else(|| if self.is_unknown(name) { "(not known)" } else { "" }.to_owned())
+        let Some(list) = self.list(Consumer::Broker, ListDetail::Whole) else {
+            return Vec::new();
         };
-        let [http, https] =
-            [HTTP_PROXY, HTTPS_PROXY].map(|name| or_unknown(name, self.proxy_url(name).as_ref().map(&show)));
+        let or_unknown = |name, value: Option<String>| {
+            value.unwrap_or_else(|| {
+                if self.is_unknown(name) {
+                    "(not known)"
+                } else {
+                    ""
+                }
+                .to_owned()
+            })
+        };
+        let [http, https] = [HTTP_PROXY, HTTPS_PROXY]
+            .map(|name| or_unknown(name, self.proxy_url(name).as_ref().map(&show)));
         let own = or_unknown(NO_PROXY, self.text(NO_PROXY).map(|text| text.value));
         let supplied = self
             .install
@@ -76,7 +96,9 @@ impl Machine<'_> {
             .iter()
             .flat_map(|file| &file.containers)
             .find(|container| container.kind == ContainerKind::Broker);
-        let three = supplied.map_or([http.clone(), https.clone(), list.value()], |broker| values_of(broker, &show));
+        let three = supplied.map_or([http.clone(), https.clone(), list.value()], |broker| {
+            values_of(broker, &show)
+        });
         let six = Vec::from_iter(VARIABLES.into_iter().zip(three.into_iter().cycle()));
         let passes_on = supplied.map_or(self.broker_passes_on(), |broker| {
             let urls = || ["HTTP_PROXY", "HTTPS_PROXY"].into_iter();
@@ -89,7 +111,11 @@ impl Machine<'_> {
             remark,
         };
 
-        let mut hops = vec![hop("inventory", &[(HTTP_PROXY, http), (HTTPS_PROXY, https), (NO_PROXY, own)], None)];
+        let mut hops = vec![hop(
+            "inventory",
+            &[(HTTP_PROXY, http), (HTTPS_PROXY, https), (NO_PROXY, own)],
+            None,
+        )];
         if supplied.is_none() && self.breaks_broker() {
             hops.push(hop(
                 "broker",
@@ -101,7 +127,8 @@ impl Machine<'_> {
         hops.push(hop(
             "broker",
             &six[..3],
-            supplied.map(|_| "from the DeploymentConfig supplied; the lists above are the installer's"),
+            supplied
+                .map(|_| "from the DeploymentConfig supplied; the lists above are the installer's"),
         ));
         if !passes_on {
             hops.push(hop(
@@ -109,7 +136,11 @@ impl Machine<'_> {
                 &[],
                 Some("nothing: this broker passes on no variable while a proxy URL is empty"),
             ));
-            hops.push(hop("child pod", &[], Some("nothing: the APB has nothing to pass on")));
+            hops.push(hop(
+                "child pod",
+                &[],
+                Some("nothing: the APB has nothing to pass on"),
+            ));
             return hops;
         }
         hops.push(hop("APB pod", &six, None));
@@ -120,7 +151,11 @@ impl Machine<'_> {
             .flat_map(|file| &file.containers)
             .filter(|container| container.kind == ContainerKind::OfApb);
         let children = Vec::from_iter(tasks.map(|task| {
-            let passed = Vec::from_iter(six.iter().filter(|(name, _)| task.variables.contains_key(name)).cloned());
+            let passed = Vec::from_iter(
+                six.iter()
+                    .filter(|(name, _)| task.variables.contains_key(name))
+                    .cloned(),
+            );
             hop(
                 &format!("child pod of {}", task.at),
                 &passed,
@@ -128,7 +163,11 @@ impl Machine<'_> {
             )
         }));
         hops.extend(children.is_empty().then(|| {
-            hop("child pod", &[], Some("the same six, if the APB copies them into the pod; nothing is inherited"))
+            hop(
+                "child pod",
+                &[],
+                Some("the same six, if the APB copies them into the pod; nothing is inherited"),
+            )
         }));
         hops.into_iter().chain(children).collect()
     }
@@ -139,6 +178,11 @@ fn values_of(broker: &Container, show: impl Fn(&ProxyUrl) -> String) -> [String;
     ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].map(|name| match broker.value(name) {
         Some(list) if name == "NO_PROXY" => crate::source::secret::mask_list(list.expose()),
         Some(url) => ProxyUrl::new(url).as_ref().map(&show).unwrap_or_default(),
-        None => if broker.is_set(name) { "(not known)" } else { "" }.to_owned(),
+        None => if broker.is_set(name) {
+            "(not known)"
+        } else {
+            ""
+        }
+        .to_owned(),
     })
 }

@@ -22,13 +22,20 @@ pub enum ListDetail {
 
 impl Machine<'_> {
     pub fn proxy_url(self, name: &str) -> Option<ProxyUrl> {
-        ProxyUrl::new(self.get(name).filter(|value| !value.is_blank())?.map(|value| Secret::new(value.to_string())))
+        ProxyUrl::new(
+            self.get(name)
+                .filter(|value| !value.is_blank())?
+                .map(|value| Secret::new(value.to_string())),
+        )
     }
 
     /// `None` if a URL is set and cannot be known.
     fn proxies(self, names: [&str; 2]) -> Option<Proxies> {
         let [http, https] = names.map(|name| self.proxy_url(name));
-        names.iter().all(|name| !self.is_unknown(name)).then_some(Proxies { http, https })
+        names
+            .iter()
+            .all(|name| !self.is_unknown(name))
+            .then_some(Proxies { http, https })
     }
 
     pub fn has_proxy(self) -> bool {
@@ -36,7 +43,10 @@ impl Machine<'_> {
     }
 
     pub fn lists(self, reach: ListDetail) -> Vec<NoProxyList> {
-        Consumer::OF_3.into_iter().filter_map(|consumer| self.list(consumer, reach)).collect()
+        Consumer::OF_3
+            .into_iter()
+            .filter_map(|consumer| self.list(consumer, reach))
+            .collect()
     }
 
     /// What `consumer` on this host is given, if anything. Those that run in pods count as on the masters.
@@ -53,21 +63,40 @@ impl Machine<'_> {
             Consumer::Docker if self.has_proxy() => at(self, Stage::Initialised),
             Consumer::Node if self.is_node() && self.has_value(HTTP_PROXY) => {
                 let is_late = self.release() == V3_9 && self.is_master();
-                at(self, if is_late { Stage::ControlPlane } else { Stage::Configured })
-                    .map(|list| self.with_networks(list))
+                at(
+                    self,
+                    if is_late {
+                        Stage::ControlPlane
+                    } else {
+                        Stage::Configured
+                    },
+                )
+                .map(|list| self.with_networks(list))
             }
-            Consumer::Master if self.is_master() => at(self, Stage::ControlPlane).map(|list| self.with_networks(list)),
+            Consumer::Master if self.is_master() => {
+                at(self, Stage::ControlPlane).map(|list| self.with_networks(list))
+            }
             Consumer::Builds if self.is_master() => self.of_builds(at(self, Stage::Configured)),
-            Consumer::Registry => first?.of_registry(at(first?, Stage::ControlPlane).filter(|_| self.has_proxy())),
+            Consumer::Registry => {
+                first?.of_registry(at(first?, Stage::ControlPlane).filter(|_| self.has_proxy()))
+            }
             Consumer::Broker if first?.installs_broker() => {
                 let mut list = at(first?, Stage::ControlPlane)?;
-                list.entries
-                    .push(NoProxyEntry { text: ".default".to_owned(), origin: "added for the broker".to_owned() });
-                Some(if self.release() == V3_9 { list } else { BrokerManifest::deliver(list) })
+                list.entries.push(NoProxyEntry {
+                    text: ".default".to_owned(),
+                    origin: "added for the broker".to_owned(),
+                });
+                Some(if self.release() == V3_9 {
+                    list
+                } else {
+                    BrokerManifest::deliver(list)
+                })
             }
             Consumer::Apb if first?.broker_passes_on() => self
                 .list(Consumer::Broker, reach)
-                .filter(|list| self.release() == V3_9 || BrokerManifest::of(list) != BrokerManifest::Invalid)
+                .filter(|list| {
+                    self.release() == V3_9 || BrokerManifest::of(list) != BrokerManifest::Invalid
+                })
                 .map(|list| NoProxyList { consumer, ..list }),
             _ => None,
         }
@@ -75,30 +104,60 @@ impl Machine<'_> {
 
     /// They are appended after sorting, even if they are listed already.
     fn with_networks(self, mut list: NoProxyList) -> NoProxyList {
-        for (network, origin) in [(self.service_network(), "service network"), (self.pod_network(), "pod network")] {
-            list.assumed.extend(network.is_none().then(|| format!("the {origin} is not known, and is left out")));
-            list.entries.extend(network.map(|network| NoProxyEntry { text: network.value, origin: origin.to_owned() }));
+        for (network, origin) in [
+            (self.service_network(), "service network"),
+            (self.pod_network(), "pod network"),
+        ] {
+            list.assumed.extend(
+                network
+                    .is_none()
+                    .then(|| format!("the {origin} is not known, and is left out")),
+            );
+            list.entries.extend(network.map(|network| NoProxyEntry {
+                text: network.value,
+                origin: origin.to_owned(),
+            }));
         }
         list
     }
 
     fn of_builds(self, generated: Option<NoProxyList>) -> Option<NoProxyList> {
-        let names =
-            [("openshift_builddefaults_http_proxy", HTTP_PROXY), ("openshift_builddefaults_https_proxy", HTTPS_PROXY)]
-                .map(|(own, global)| if self.defined(own).is_some() { own } else { global });
+        let names = [
+            ("openshift_builddefaults_http_proxy", HTTP_PROXY),
+            ("openshift_builddefaults_https_proxy", HTTPS_PROXY),
+        ]
+        .map(|(own, global)| {
+            if self.defined(own).is_some() {
+                own
+            } else {
+                global
+            }
+        });
         let own = self.defined(BUILD_NO_PROXY).map(|_| NoProxyList {
             assumed: Vec::from_iter(self.doubt(BUILD_NO_PROXY)),
             ..NoProxyList::verbatim(
                 Consumer::Builds,
-                &self.text(BUILD_NO_PROXY).map(|text| text.value).unwrap_or_default(),
+                &self
+                    .text(BUILD_NO_PROXY)
+                    .map(|text| text.value)
+                    .unwrap_or_default(),
                 BUILD_NO_PROXY,
             )
         });
-        let empty =
-            || names.iter().any(|name| self.has_value(name)).then(|| NoProxyList::verbatim(Consumer::Builds, "", ""));
-        let mut list = NoProxyList { proxies: self.proxies(names), ..own.or(generated).or_else(empty)? };
-        list.assumed
-            .extend(self.defined(BUILD_JSON).map(|_| format!("`{BUILD_JSON}` replaces all of this, and is not read")));
+        let empty = || {
+            names
+                .iter()
+                .any(|name| self.has_value(name))
+                .then(|| NoProxyList::verbatim(Consumer::Builds, "", ""))
+        };
+        let mut list = NoProxyList {
+            proxies: self.proxies(names),
+            ..own.or(generated).or_else(empty)?
+        };
+        list.assumed.extend(
+            self.defined(BUILD_JSON)
+                .map(|_| format!("`{BUILD_JSON}` replaces all of this, and is not read")),
+        );
         Some(list)
     }
 
@@ -109,15 +168,27 @@ impl Machine<'_> {
     }
 
     fn of_registry(self, generated: Option<NoProxyList>) -> Option<NoProxyList> {
-        let global = generated.as_ref().map_or(Some(Proxies::default()), |list| list.proxies.clone());
-        let [http, https] = ["HTTP_PROXY", "HTTPS_PROXY"]
-            .map(|name| self.registry_variable(name).and_then(|url| ProxyUrl::new(url.map(Secret::new))));
-        let own = self
-            .registry_variable("NO_PROXY")
-            .map(|value| NoProxyList::verbatim(Consumer::Registry, &secret::mask_list(&value), REGISTRY_VARIABLES));
-        let empty = (http.is_some() || https.is_some()).then(|| NoProxyList::verbatim(Consumer::Registry, "", ""));
+        let global = generated
+            .as_ref()
+            .map_or(Some(Proxies::default()), |list| list.proxies.clone());
+        let [http, https] = ["HTTP_PROXY", "HTTPS_PROXY"].map(|name| {
+            self.registry_variable(name)
+                .and_then(|url| ProxyUrl::new(url.map(Secret::new)))
+        });
+        let own = self.registry_variable("NO_PROXY").map(|value| {
+            NoProxyList::verbatim(
+                Consumer::Registry,
+                &secret::mask_list(&value),
+                REGISTRY_VARIABLES,
+            )
+        });
+        let empty = (http.is_some() || https.is_some())
+            .then(|| NoProxyList::verbatim(Consumer::Registry, "", ""));
         let mut list = own.or(generated).or(empty)?;
-        list.proxies = global.map(|global| Proxies { http: http.or(global.http), https: https.or(global.https) });
+        list.proxies = global.map(|global| Proxies {
+            http: http.or(global.http),
+            https: https.or(global.https),
+        });
         list.assumed.extend(self.doubt(REGISTRY_VARIABLES));
         Some(list)
     }

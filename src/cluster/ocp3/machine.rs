@@ -49,19 +49,22 @@ impl<'a> Machine<'a> {
 
     /// Whether the installer's sanity checks look at it, which they do not at a mere storage server.
     pub fn is_vetted(self) -> bool {
-        super::GROUPS.iter().any(|group| !group.starts_with("glusterfs") && self.is_in(group))
+        super::GROUPS
+            .iter()
+            .any(|group| !group.starts_with("glusterfs") && self.is_in(group))
     }
 
     /// Whether it misses the deployment type that the hosts in `OSEv3` have.
     pub fn is_stray(self) -> bool {
-        let is_typed =
-            |machine: Self| !(machine.lacks("openshift_deployment_type") && machine.lacks("deployment_type"));
+        let is_typed = |machine: Self| {
+            !(machine.lacks("openshift_deployment_type") && machine.lacks("deployment_type"))
+        };
         let inventory = &self.install.inventory;
         !self.is_in("OSEv3")
             && !is_typed(self)
-            && inventory
-                .group("OSEv3")
-                .is_some_and(|group| group.sets("openshift_deployment_type") || group.sets("deployment_type"))
+            && inventory.group("OSEv3").is_some_and(|group| {
+                group.sets("openshift_deployment_type") || group.sets("deployment_type")
+            })
     }
 
     /// Where it is first listed, with its name for a path.
@@ -71,7 +74,10 @@ impl<'a> Machine<'a> {
 
     /// Where `name` is set, whether or not its value can be known.
     pub fn defined(self, name: &str) -> Option<&'a Location> {
-        self.install.inventory.variable(self.host, name).map(|variable| &variable.at)
+        self.install
+            .inventory
+            .variable(self.host, name)
+            .map(|variable| &variable.at)
     }
 
     /// Whether `name` is surely not set. A vault may set anything.
@@ -81,7 +87,9 @@ impl<'a> Machine<'a> {
 
     /// Where `name` is set, or would be.
     pub fn at(self, name: &str) -> Location {
-        self.defined(name).cloned().unwrap_or_else(|| self.install.start.missing(name))
+        self.defined(name)
+            .cloned()
+            .unwrap_or_else(|| self.install.start.missing(name))
     }
 
     /// `None` if it is not set, or cannot be known. The install remembers the latter, for the report.
@@ -91,8 +99,19 @@ impl<'a> Machine<'a> {
 
     fn expanded(self, name: &str, secrets: Secrets) -> Option<Field<Value>> {
         let variable = self.install.inventory.variable(self.host, name)?;
-        let remember = |why| _ = self.install.unknown.lock().map(|mut unknown| unknown.insert(name.to_owned(), why));
-        let value = self.install.inventory.expand(self.host, variable, secrets).map_err(remember).ok()?;
+        let remember = |why| {
+            _ = self
+                .install
+                .unknown
+                .lock()
+                .map(|mut unknown| unknown.insert(name.to_owned(), why))
+        };
+        let value = self
+            .install
+            .inventory
+            .expand(self.host, variable, secrets)
+            .map_err(remember)
+            .ok()?;
         Some(Field::new(value, variable.at.clone()))
     }
 
@@ -102,7 +121,9 @@ impl<'a> Machine<'a> {
 
     /// A value that is not blank, as text that may be printed.
     pub fn text(self, name: &str) -> Option<Field<String>> {
-        let value = self.expanded(name, secrets_in(name)).filter(|value| !value.is_blank())?;
+        let value = self
+            .expanded(name, secrets_in(name))
+            .filter(|value| !value.is_blank())?;
         Some(value.map(|value| printable_text(name, &value)))
     }
 
@@ -113,23 +134,32 @@ impl<'a> Machine<'a> {
 
     /// `None` if it cannot be known.
     pub fn flag(self, name: &str, default: bool) -> Option<bool> {
-        self.defined(name).map_or(Some(default), |_| self.get(name).map(|value| value.is_true()))
+        self.defined(name).map_or(Some(default), |_| {
+            self.get(name).map(|value| value.is_true())
+        })
     }
 
     /// `openshift_deployment_type`, or the older name that stands in for it.
     pub fn deployment_type(self) -> Option<Field<String>> {
-        let name =
-            ["openshift_deployment_type", "deployment_type"].into_iter().find(|name| self.defined(name).is_some())?;
-        self.expanded(name, Secrets::Withheld).map(|value| value.map(|value| Shown::new(&value.to_string()).into()))
+        let name = ["openshift_deployment_type", "deployment_type"]
+            .into_iter()
+            .find(|name| self.defined(name).is_some())?;
+        self.expanded(name, Secrets::Withheld)
+            .map(|value| value.map(|value| Shown::new(&value.to_string()).into()))
     }
 
     pub fn is_enterprise(self) -> bool {
-        self.deployment_type().is_some_and(|kind| kind.is("openshift-enterprise"))
+        self.deployment_type()
+            .is_some_and(|kind| kind.is("openshift-enterprise"))
     }
 
     /// The variable that replaces the discovered host name.
     pub fn name_override(self) -> &'static str {
-        if self.release() == V3_9 { "openshift_hostname" } else { "openshift_kubelet_name_override" }
+        if self.release() == V3_9 {
+            "openshift_hostname"
+        } else {
+            "openshift_kubelet_name_override"
+        }
     }
 
     /// What the host calls itself, if an override or its facts say.
@@ -137,28 +167,50 @@ impl<'a> Machine<'a> {
         let discovered = || {
             let stated = self.install.settings.site.host_names.get(&self.host.name);
             let names = Vec::from_iter(
-                stated
-                    .into_iter()
-                    .chain(self.install.facts.get(&self.host.name).into_iter().flat_map(|facts| &facts.names)),
+                stated.into_iter().chain(
+                    self.install
+                        .facts
+                        .get(&self.host.name)
+                        .into_iter()
+                        .flat_map(|facts| &facts.names),
+                ),
             );
             let is_acceptable = |name: &str| {
-                (1..=63).contains(&name.len()) && !name.starts_with("localhost") && !name.ends_with("localdomain")
+                (1..=63).contains(&name.len())
+                    && !name.starts_with("localhost")
+                    && !name.ends_with("localdomain")
             };
-            let best =
-                names.iter().filter(|name| is_acceptable(name)).min_by_key(|name| name.parse::<IpAddr>().is_ok());
-            best.map(|name| name.to_lowercase())
-                .or_else(|| Some(self.discovered_address().filter(|_| !names.is_empty())?.to_string()))
+            let best = names
+                .iter()
+                .filter(|name| is_acceptable(name))
+                .min_by_key(|name| name.parse::<IpAddr>().is_ok());
+            best.map(|name| name.to_lowercase()).or_else(|| {
+                Some(
+                    self.discovered_address()
+                        .filter(|_| !names.is_empty())?
+                        .to_string(),
+                )
+            })
         };
-        self.text(self.name_override()).map(|name| name.value).or_else(discovered)
+        self.text(self.name_override())
+            .map(|name| name.value)
+            .or_else(discovered)
     }
 
     /// That, or else its name in the inventory.
     pub fn name(self) -> String {
-        self.known_name().unwrap_or_else(|| self.host.shown_name().to_lowercase())
+        self.known_name()
+            .unwrap_or_else(|| self.host.shown_name().to_lowercase())
     }
 
     fn discovered_address(self) -> Option<IpAddr> {
-        let stated = self.install.settings.site.hosts.get(&self.host.name).map(|address| address.value);
+        let stated = self
+            .install
+            .settings
+            .site
+            .hosts
+            .get(&self.host.name)
+            .map(|address| address.value);
         stated.or_else(|| self.install.facts.get(&self.host.name)?.address)
     }
 
@@ -169,14 +221,18 @@ impl<'a> Machine<'a> {
 
     fn network(self, name: &str, default: &str) -> Option<Field<String>> {
         self.text(name).or_else(|| {
-            (!self.is_unknown(name)).then(|| Field::new(default.to_owned(), self.install.start.missing(name)))
+            (!self.is_unknown(name))
+                .then(|| Field::new(default.to_owned(), self.install.start.missing(name)))
         })
     }
 
     /// As written, or the default. `None` if it cannot be known.
     pub fn service_network(self) -> Option<Field<String>> {
         self.network(
-            SERVICE_NETWORK.into_iter().find(|name| self.defined(name).is_some()).unwrap_or(SERVICE_NETWORK[0]),
+            SERVICE_NETWORK
+                .into_iter()
+                .find(|name| self.defined(name).is_some())
+                .unwrap_or(SERVICE_NETWORK[0]),
             "172.30.0.0/16",
         )
     }
@@ -197,32 +253,59 @@ impl<'a> Machine<'a> {
     pub fn registries(self, name: &str) -> Vec<Endpoint> {
         let host = |reference: &str| {
             let reference = reference.trim();
-            let host = reference.split_once("://").map_or(reference, |(_, rest)| rest).split('/').next()?;
+            let host = reference
+                .split_once("://")
+                .map_or(reference, |(_, rest)| rest)
+                .split('/')
+                .next()?;
             let is_range = parse_cidr(reference).is_some();
-            Endpoint::parse(&format!("{}{host}", if reference.starts_with("http://") { "http://" } else { "" }))
-                .filter(|_| host.contains(['.', ':']) && !is_range)
+            Endpoint::parse(&format!(
+                "{}{host}",
+                if reference.starts_with("http://") {
+                    "http://"
+                } else {
+                    ""
+                }
+            ))
+            .filter(|_| host.contains(['.', ':']) && !is_range)
         };
-        self.text(name).iter().flat_map(|value| value.split(',').filter_map(host)).collect()
+        self.text(name)
+            .iter()
+            .flat_map(|value| value.split(',').filter_map(host))
+            .collect()
     }
 
     pub fn api_port(self) -> u16 {
-        self.text("openshift_master_api_port").and_then(|port| port.parse().ok()).unwrap_or(8443)
+        self.text("openshift_master_api_port")
+            .and_then(|port| port.parse().ok())
+            .unwrap_or(8443)
     }
 }
 
 /// Secrets and proxy URLs are expected to refer to passwords, and are masked when they are printed.
 fn secrets_in(name: &str) -> Secrets {
-    let holds_proxy_url = name.ends_with("http_proxy") || name.ends_with("https_proxy") || name == REGISTRY_VARIABLES;
-    if holds_proxy_url || is_secret_name(name) { Secrets::Kept } else { Secrets::Withheld }
+    let holds_proxy_url =
+        name.ends_with("http_proxy") || name.ends_with("https_proxy") || name == REGISTRY_VARIABLES;
+    if holds_proxy_url || is_secret_name(name) {
+        Secrets::Kept
+    } else {
+        Secrets::Withheld
+    }
 }
 
 /// A list becomes one text with commas. It may be of any length, so the bound is on each entry.
 fn printable_text(name: &str, value: &Value) -> String {
-    if is_secret_name(name) || value.text().is_some_and(|text| text.contains(' ') && holds_secret(text)) {
+    if is_secret_name(name)
+        || value
+            .text()
+            .is_some_and(|text| text.contains(' ') && holds_secret(text))
+    {
         return MASK.to_owned();
     }
     match value.items() {
-        Some(items) => secret::mask_list(&Vec::from_iter(items.iter().map(Value::to_string)).join(",")),
+        Some(items) => {
+            secret::mask_list(&Vec::from_iter(items.iter().map(Value::to_string)).join(","))
+        }
         None => secret::mask_list(&value.to_string()),
     }
 }

@@ -74,17 +74,42 @@ impl AnsibleInstall {
         flag: Option<Release>,
     ) -> Self {
         let members = BTreeMap::from_iter(
-            GROUPS.into_iter().chain(WORKER_GROUPS).map(|group| (group, inventory.member_numbers(group))),
+            GROUPS
+                .into_iter()
+                .chain(WORKER_GROUPS)
+                .map(|group| (group, inventory.member_numbers(group))),
         );
-        let is_scale_up = WORKER_GROUPS.iter().any(|group| inventory.group(group).is_some())
+        let is_scale_up = WORKER_GROUPS
+            .iter()
+            .any(|group| inventory.group(group).is_some())
             && members["nodes"].is_empty()
             && !inventory.names.contains("openshift_deployment_type");
-        let (groups, mut seen) = (if is_scale_up { &WORKER_GROUPS[..] } else { &GROUPS }, HashSet::new());
-        let hosts =
-            groups.iter().flat_map(|group| &members[group]).copied().filter(|&host| seen.insert(host)).collect();
+        let (groups, mut seen) = (
+            if is_scale_up {
+                &WORKER_GROUPS[..]
+            } else {
+                &GROUPS
+            },
+            HashSet::new(),
+        );
+        let hosts = groups
+            .iter()
+            .flat_map(|group| &members[group])
+            .copied()
+            .filter(|&host| seen.insert(host))
+            .collect();
         let mut install = Self {
-            inputs: inventory.files.iter().filter(|file| **file != id).chain(&settings.files).cloned().collect(),
-            start: inventory.group("OSEv3").and_then(|group| group.at.clone()).unwrap_or(start),
+            inputs: inventory
+                .files
+                .iter()
+                .filter(|file| **file != id)
+                .chain(&settings.files)
+                .cloned()
+                .collect(),
+            start: inventory
+                .group("OSEv3")
+                .and_then(|group| group.at.clone())
+                .unwrap_or(start),
             id,
             name: String::new(),
             inventory,
@@ -105,15 +130,28 @@ impl AnsibleInstall {
             .release
             .filter(of_line)
             .map(TargetRelease::Config));
-        let own = || install.machines().next().and_then(own_release).filter(of_line).map(TargetRelease::Inventory);
+        let own = || {
+            install
+                .machines()
+                .next()
+                .and_then(own_release)
+                .filter(of_line)
+                .map(TargetRelease::Inventory)
+        };
         install.target = named.or_else(own).unwrap_or(TargetRelease::Assumed);
-        let name = install.first_master().and_then(|master| master.text("openshift_master_cluster_hostname"));
+        let name = install
+            .first_master()
+            .and_then(|master| master.text("openshift_master_cluster_hostname"));
         install.name = name.map(|name| name.value).unwrap_or_default();
         install
     }
 
     fn known_releases(&self) -> [Release; 2] {
-        if self.is_scale_up { Release::KNOWN } else { [V3_9, V3_11] }
+        if self.is_scale_up {
+            Release::KNOWN
+        } else {
+            [V3_9, V3_11]
+        }
     }
 
     pub fn release(&self) -> Release {
@@ -133,8 +171,14 @@ impl AnsibleInstall {
         }
     }
 
-    fn numbered<'a>(&'a self, hosts: &'a [usize]) -> impl ExactSizeIterator<Item = Machine<'a>> + Clone {
-        hosts.iter().map(|&host| Machine { install: self, host: &self.inventory.hosts[host] })
+    fn numbered<'a>(
+        &'a self,
+        hosts: &'a [usize],
+    ) -> impl ExactSizeIterator<Item = Machine<'a>> + Clone {
+        hosts.iter().map(|&host| Machine {
+            install: self,
+            host: &self.inventory.hosts[host],
+        })
     }
 
     /// Every host that the installer touches, masters first.
@@ -143,13 +187,21 @@ impl AnsibleInstall {
     }
 
     /// One of `GROUPS`.
-    pub fn group(&self, name: &str) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
+    pub fn group(
+        &self,
+        name: &str,
+    ) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
         self.numbered(self.members.get(name).map_or(&[], Vec::as_slice))
     }
 
     /// In a scale-up, the new hosts of a group stand in place of its old ones.
-    pub fn being_installed(&self, name: &str) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
-        Some(self.group(&format!("new_{name}"))).filter(|new| new.len() > 0).unwrap_or_else(|| self.group(name))
+    pub fn being_installed(
+        &self,
+        name: &str,
+    ) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
+        Some(self.group(&format!("new_{name}")))
+            .filter(|new| new.len() > 0)
+            .unwrap_or_else(|| self.group(name))
     }
 
     pub fn first_master(&self) -> Option<Machine<'_>> {
@@ -160,30 +212,63 @@ impl AnsibleInstall {
     pub fn samples(&self) -> Vec<Machine<'_>> {
         let (referenced, mut seen) = (self.inventory.referenced_names(), HashSet::new());
         let is_setting = |name: &str| {
-            let is_ours =
-                ["openshift_", "os_", "osm_", "oreg_", "deployment_type"].iter().any(|start| name.starts_with(start));
+            let is_ours = ["openshift_", "os_", "osm_", "oreg_", "deployment_type"]
+                .iter()
+                .any(|start| name.starts_with(start));
             referenced.contains(name) || (is_ours && !machine::PERSONAL.contains(&name))
         };
-        let is_personal = referenced.iter().any(|name| name.starts_with("inventory_hostname"));
+        let is_personal = referenced
+            .iter()
+            .any(|name| name.starts_with("inventory_hostname"));
         let is_new = |(number, machine): &(usize, Machine)| {
-            let own = machine.host.own_variables().filter(|(name, _)| is_setting(name));
-            let key =
-                (Arc::clone(&machine.host.lineage), Vec::from_iter(own.map(|(name, value)| format!("{name}={value}"))));
+            let own = machine
+                .host
+                .own_variables()
+                .filter(|(name, _)| is_setting(name));
+            let key = (
+                Arc::clone(&machine.host.lineage),
+                Vec::from_iter(own.map(|(name, value)| format!("{name}={value}"))),
+            );
             seen.insert(key) || (is_personal && *number < CHECKED_SINGLY)
         };
-        self.machines().enumerate().filter(is_new).map(|(_, machine)| machine).collect()
+        self.machines()
+            .enumerate()
+            .filter(is_new)
+            .map(|(_, machine)| machine)
+            .collect()
     }
 
     /// The variables that have been asked for so far, and could not be known.
     pub fn unknown_values(&self) -> Vec<Gap> {
         let gap = |(name, why)| Gap::new("unknown-value", format!("`{name}` is not known: {why}"));
-        self.unknown.lock().map(|unknown| unknown.clone().into_iter().map(gap).collect()).unwrap_or_default()
+        self.unknown
+            .lock()
+            .map(|unknown| unknown.clone().into_iter().map(gap).collect())
+            .unwrap_or_default()
     }
 }
 
 fn own_release(machine: Machine) -> Option<Release> {
-    let named = |name| machine.text(name)?.trim_start_matches('-').split(['-', '*']).next()?.parse().ok();
+    let named = |name| {
+        machine
+            .text(name)?
+            .trim_start_matches('-')
+            .split(['-', '*'])
+            .next()?
+            .parse()
+            .ok()
+    };
     // An unquoted 3.10 arrives as 3.1, which is reported.
-    let release = ["openshift_release", "openshift_image_tag", "openshift_pkg_version"].into_iter().find_map(named)?;
-    Some(if release == Release(3, 1) { V3_10 } else { release })
+    let release = [
+        "openshift_release",
+        "openshift_image_tag",
+        "openshift_pkg_version",
+    ]
+    .into_iter()
+    .find_map(named)?;
+    Some(if release == Release(3, 1) {
+        V3_10
+    } else {
+        release
+    })
 }

@@ -21,25 +21,34 @@ pub struct Hasher {
 
 impl Hasher {
     pub fn new(cost: Option<u32>, hashes: Hashes) -> Self {
-        Self { cost, hashes, proven: BTreeMap::new() }
+        Self {
+            cost,
+            hashes,
+            proven: BTreeMap::new(),
+        }
     }
 
     /// The hashes of exactly these users.
     pub fn update(&mut self, users: &[User]) -> Result<&Hashes> {
         let hashed = threads::map(users, |user| Ok((user.name.clone(), self.hash(user)?)));
         self.hashes = hashed.into_iter().collect::<Result<_>>()?;
-        self.proven = users.iter().map(|user| (user.name.clone(), user.password.clone())).collect();
+        self.proven = users
+            .iter()
+            .map(|user| (user.name.clone(), user.password.clone()))
+            .collect();
         Ok(&self.hashes)
     }
 
     fn hash(&self, user: &User) -> Result<Hash> {
         let is_strong = |hash: &&Hash| {
-            matches!(hash.scheme(), Scheme::Bcrypt(cost) if Some(cost) >= self.cost) && hash.expose().len() == 60
+            matches!(hash.scheme(), Scheme::Bcrypt(cost) if Some(cost) >= self.cost)
+                && hash.expose().len() == 60
         };
         let holds = |hash: &&Hash| {
-            self.proven
-                .get(&user.name)
-                .map_or_else(|| hash.matches(&user.password) == Some(true), |password| *password == user.password)
+            self.proven.get(&user.name).map_or_else(
+                || hash.matches(&user.password) == Some(true),
+                |password| *password == user.password,
+            )
         };
         match self.hashes.get(&user.name).filter(is_strong).filter(holds) {
             Some(hash) => Ok(hash.clone()),
@@ -51,9 +60,16 @@ impl Hasher {
 /// The users of several htpasswd files together. One that is commented out is left out.
 pub fn users_of_files<'a>(tables: impl IntoIterator<Item = &'a HtpasswdFile>) -> Result<Hashes> {
     let mut hashes = Hashes::new();
-    for (user, hash) in tables.into_iter().flat_map(HtpasswdFile::hashes).filter(|(user, _)| !user.starts_with('#')) {
+    for (user, hash) in tables
+        .into_iter()
+        .flat_map(HtpasswdFile::hashes)
+        .filter(|(user, _)| !user.starts_with('#'))
+    {
         if hashes.get(&user).is_some_and(|other| *other != hash) {
-            bail!("two htpasswd files give {} different hashes; name only one", quote(&user));
+            bail!(
+                "two htpasswd files give {} different hashes; name only one",
+                quote(&user)
+            );
         }
         hashes.insert(user, hash);
     }
@@ -61,5 +77,8 @@ pub fn users_of_files<'a>(tables: impl IntoIterator<Item = &'a HtpasswdFile>) ->
 }
 
 pub fn render(hashes: &Hashes) -> String {
-    hashes.iter().map(|(user, hash)| format!("{user}:{}\n", hash.expose())).collect()
+    hashes
+        .iter()
+        .map(|(user, hash)| format!("{user}:{}\n", hash.expose()))
+        .collect()
 }

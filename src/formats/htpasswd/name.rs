@@ -13,26 +13,51 @@ impl NameFault {
         let faults = [
             (name.is_empty(), Self::Unwritable("is empty")),
             (name.contains(':'), Self::Unwritable("holds a `:`")),
-            (name.contains(char::is_control), Self::Unwritable("holds a line break or another control character")),
-            (name.len() > 255, Self::Unwritable("is longer than 255 bytes")),
-            (name.trim() != name, Self::Unwritable("has a space at its start or end")),
+            (
+                name.contains(char::is_control),
+                Self::Unwritable("holds a line break or another control character"),
+            ),
+            (
+                name.len() > 255,
+                Self::Unwritable("is longer than 255 bytes"),
+            ),
+            (
+                name.trim() != name,
+                Self::Unwritable("has a space at its start or end"),
+            ),
             (
                 name.starts_with('#'),
-                Self::Unwritable("starts with `#`, which makes a comment for some readers and not for others"),
+                Self::Unwritable(
+                    "starts with `#`, which makes a comment for some readers and not for others",
+                ),
             ),
-            (name.contains('%'), Self::RefusedByOpenShift("holds a `%`, which OpenShift refuses")),
-            ([".", "..", "~"].contains(&name), Self::RefusedByOpenShift("is one that OpenShift reserves")),
+            (
+                name.contains('%'),
+                Self::RefusedByOpenShift("holds a `%`, which OpenShift refuses"),
+            ),
+            (
+                [".", "..", "~"].contains(&name),
+                Self::RefusedByOpenShift("is one that OpenShift reserves"),
+            ),
             (
                 name.contains('/'),
-                Self::Unwise("holds a `/`, so OpenShift encodes it, and role bindings to the plain name miss"),
+                Self::Unwise(
+                    "holds a `/`, so OpenShift encodes it, and role bindings to the plain name miss",
+                ),
             ),
-            (name == "kubeadmin", Self::Unwise("is also that of OpenShift's bootstrap user")),
+            (
+                name == "kubeadmin",
+                Self::Unwise("is also that of OpenShift's bootstrap user"),
+            ),
         ];
-        faults.into_iter().find_map(|(holds, fault)| holds.then_some(fault))
+        faults
+            .into_iter()
+            .find_map(|(holds, fault)| holds.then_some(fault))
     }
 
     pub fn cause(self) -> &'static str {
-        let (Self::Unwritable(cause) | Self::RefusedByOpenShift(cause) | Self::Unwise(cause)) = self;
+        let (Self::Unwritable(cause) | Self::RefusedByOpenShift(cause) | Self::Unwise(cause)) =
+            self;
         cause
     }
 }

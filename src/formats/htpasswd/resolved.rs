@@ -58,9 +58,15 @@ impl<'a> Stores<'a> {
     fn of(logins: &'a Logins) -> Self {
         let mut by_kind_and_name = HashMap::<_, Vec<_>>::new();
         for store in &logins.stores {
-            by_kind_and_name.entry((store.id.kind.as_str(), store.id.name.as_str())).or_default().push(&**store);
+            by_kind_and_name
+                .entry((store.id.kind.as_str(), store.id.name.as_str()))
+                .or_default()
+                .push(&**store);
         }
-        Self { by_kind_and_name, unlisted_kinds: &logins.unlisted_kinds }
+        Self {
+            by_kind_and_name,
+            unlisted_kinds: &logins.unlisted_kinds,
+        }
     }
 }
 
@@ -76,8 +82,9 @@ impl ResolvedUsers {
         let mut resolved = Self::default();
         let mut claims = HashMap::new();
         let is_holder = |resource: &HtpasswdUser| {
-            resolve(&resource.username, &stores)
-                .is_ok_and(|name| holders.get(&*String::from_utf8_lossy(&name)) == Some(&resource.id))
+            resolve(&resource.username, &stores).is_ok_and(|name| {
+                holders.get(&*String::from_utf8_lossy(&name)) == Some(&resource.id)
+            })
         };
         let mut resources = Vec::from_iter(&logins.resources);
         resources.sort_by_cached_key(|resource| !is_holder(resource));
@@ -86,7 +93,10 @@ impl ResolvedUsers {
                 resolved.problems.push(*problem);
             }
         }
-        resolved.holders = claims.into_iter().map(|(name, id)| (name, id.clone())).collect();
+        resolved.holders = claims
+            .into_iter()
+            .map(|(name, id)| (name, id.clone()))
+            .collect();
         resolved
     }
 
@@ -104,7 +114,8 @@ impl ResolvedUsers {
             help,
         };
         let resolved = |source: &Field<Source>| {
-            resolve(source, stores).map_err(|(effect, what, help)| Box::new(problem(source, effect, &what, help)))
+            resolve(source, stores)
+                .map_err(|(effect, what, help)| Box::new(problem(source, effect, &what, help)))
         };
         let (username, source) = (&resource.username, &resource.password);
 
@@ -116,12 +127,20 @@ impl ResolvedUsers {
                     username,
                     Effect::Invalid,
                     cause,
-                    if name.ends_with('\n') { NEWLINE } else { RENAME },
+                    if name.ends_with('\n') {
+                        NEWLINE
+                    } else {
+                        RENAME
+                    },
                 )
                 .into());
             }
-            Some(NameFault::RefusedByOpenShift(cause)) => Some(problem(username, Effect::Unusable, cause, RENAME)),
-            Some(NameFault::Unwise(cause)) => Some(problem(username, Effect::Doubtful, cause, RENAME)),
+            Some(NameFault::RefusedByOpenShift(cause)) => {
+                Some(problem(username, Effect::Unusable, cause, RENAME))
+            }
+            Some(NameFault::Unwise(cause)) => {
+                Some(problem(username, Effect::Doubtful, cause, RENAME))
+            }
             None => None,
         };
         if let Some(first) = claims.get(&name) {
@@ -138,11 +157,20 @@ impl ResolvedUsers {
         let password = resolved(source)?;
         let faults = [
             (password.is_empty(), "is empty"),
-            (password.len() > MAX_PASSWORD, "is longer than 72 bytes, past which bcrypt ignores it"),
+            (
+                password.len() > MAX_PASSWORD,
+                "is longer than 72 bytes, past which bcrypt ignores it",
+            ),
             (password.contains(&0), "holds a zero byte"),
         ];
         if let Some((_, cause)) = faults.into_iter().find(|&(holds, _)| holds) {
-            return Err(problem(source, Effect::Invalid, cause, "choose a password of 1 to 72 bytes").into());
+            return Err(problem(
+                source,
+                Effect::Invalid,
+                cause,
+                "choose a password of 1 to 72 bytes",
+            )
+            .into());
         }
         let newline = password.ends_with(b"\n").then(|| {
             problem(
@@ -153,7 +181,11 @@ impl ResolvedUsers {
             )
         });
         self.problems.extend(doubt.into_iter().chain(newline));
-        self.users.push(User { name, password, origin: Field::new(resource.id.to_string(), source.at.clone()) });
+        self.users.push(User {
+            name,
+            password,
+            origin: Field::new(resource.id.to_string(), source.at.clone()),
+        });
         Ok(())
     }
 }
@@ -165,32 +197,72 @@ fn resolve(source: &Source, stores: &Stores) -> Result<Vec<u8>, (Effect, String,
     let (id, key, absence) = match source {
         Source::Value(value) => return Ok(value.expose().into()),
         Source::Invalid(cause) => {
-            return Err((Effect::Invalid, (*cause).to_owned(), "see `shiftcheck schema htpasswduser`"));
+            return Err((
+                Effect::Invalid,
+                (*cause).to_owned(),
+                "see `shiftcheck schema htpasswduser`",
+            ));
         }
-        Source::Key { store, key, is_optional } => {
-            (store, key, if *is_optional { Effect::Skipped } else { Effect::Missing })
-        }
+        Source::Key {
+            store,
+            key,
+            is_optional,
+        } => (
+            store,
+            key,
+            if *is_optional {
+                Effect::Skipped
+            } else {
+                Effect::Missing
+            },
+        ),
     };
-    let namesakes = stores.by_kind_and_name.get(&(id.kind.as_str(), id.name.as_str())).map_or(&[][..], Vec::as_slice);
+    let namesakes = stores
+        .by_kind_and_name
+        .get(&(id.kind.as_str(), id.name.as_str()))
+        .map_or(&[][..], Vec::as_slice);
     // A file that states no namespace is applied to whichever its reader chooses.
-    let namespaces = [id.namespace.as_str(), if id.namespace.is_empty() { "default" } else { "" }];
+    let namespaces = [
+        id.namespace.as_str(),
+        if id.namespace.is_empty() {
+            "default"
+        } else {
+            ""
+        },
+    ];
     let found = namespaces.map(|namespace| {
         Vec::from_iter(
-            namesakes.iter().filter(|store| store.id.namespace == namespace).map(|store| store.values.get(key)),
+            namesakes
+                .iter()
+                .filter(|store| store.id.namespace == namespace)
+                .map(|store| store.values.get(key)),
         )
     });
-    let values = found.iter().find(|values| !values.is_empty()).map_or(&[][..], Vec::as_slice);
+    let values = found
+        .iter()
+        .find(|values| !values.is_empty())
+        .map_or(&[][..], Vec::as_slice);
     let (effect, what, help) = match values {
         [] if stores.unlisted_kinds.contains(&id.kind.as_str()) => (
             Effect::Unreadable,
             "which cannot be read, as the API server does not list that kind",
             "let this account list and watch them",
         ),
-        [] => (absence, "which was not found", "supply it, in the same namespace"),
-        [first, rest @ ..] if rest.iter().any(|other| other != first) => {
-            (Effect::Invalid, "of which there are copies that differ", "supply one")
-        }
-        [None, ..] => (absence, "which has no such key", "add the key, or correct its name"),
+        [] => (
+            absence,
+            "which was not found",
+            "supply it, in the same namespace",
+        ),
+        [first, rest @ ..] if rest.iter().any(|other| other != first) => (
+            Effect::Invalid,
+            "of which there are copies that differ",
+            "supply one",
+        ),
+        [None, ..] => (
+            absence,
+            "which has no such key",
+            "add the key, or correct its name",
+        ),
         [Some(None), ..] => (
             Effect::Invalid,
             "where it is not a string, or not valid base64",
@@ -198,13 +270,20 @@ fn resolve(source: &Source, stores: &Stores) -> Result<Vec<u8>, (Effect, String,
         ),
         [Some(Some(value)), ..] => return Ok(value.clone()),
     };
-    Err((effect, format!("refers to {} in {id}, {what}", quote(key)), help))
+    Err((
+        effect,
+        format!("refers to {} in {id}, {what}", quote(key)),
+        help,
+    ))
 }
 
 impl Problem {
     /// Whether a file without this user would be incomplete.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.effect, Effect::Invalid | Effect::Missing | Effect::Unreadable)
+        matches!(
+            self.effect,
+            Effect::Invalid | Effect::Missing | Effect::Unreadable
+        )
     }
 
     #[cfg(feature = "live")]
@@ -217,7 +296,11 @@ impl Problem {
             "{}: {}{}",
             self.resource,
             self.cause,
-            if self.effect == Effect::Skipped { "; it is optional, so the user is left out" } else { "" }
+            if self.effect == Effect::Skipped {
+                "; it is optional, so the user is left out"
+            } else {
+                ""
+            }
         )
     }
 }
@@ -235,11 +318,21 @@ mod tests {
                     "---\napiVersion: flanga.io/v1\nkind: HtpasswdUser\nmetadata: {{name: {id}}}\nspec: {{username: {{value: {name}}}, password: {{value: {id}}}}}\n"
                 )
             };
-            Logins::read(&File::of("users.yaml", &(user("older", first) + &user("newer", "bob"))), true)
-                .unwrap()
-                .unwrap()
+            Logins::read(
+                &File::of(
+                    "users.yaml",
+                    &(user("older", first) + &user("newer", "bob")),
+                ),
+                true,
+            )
+            .unwrap()
+            .unwrap()
         };
-        let resolved = ResolvedUsers::after(&logins("bob"), &ResolvedUsers::of(&logins("alice")).holders);
-        assert_eq!((resolved.users.len(), resolved.users[0].password.as_slice()), (1, b"newer".as_slice()));
+        let resolved =
+            ResolvedUsers::after(&logins("bob"), &ResolvedUsers::of(&logins("alice")).holders);
+        assert_eq!(
+            (resolved.users.len(), resolved.users[0].password.as_slice()),
+            (1, b"newer".as_slice())
+        );
     }
 }

@@ -53,19 +53,34 @@ impl HtpasswdUser {
     pub fn references(&self) -> impl Iterator<Item = &ObjectId> {
         [&self.username, &self.password]
             .into_iter()
-            .filter_map(|source| if let Source::Key { store, .. } = &source.value { Some(store) } else { None })
+            .filter_map(|source| {
+                if let Source::Key { store, .. } = &source.value {
+                    Some(store)
+                } else {
+                    None
+                }
+            })
     }
 }
 
 /// Of objects that were joined with no `---`, only the last is read, and the others' users would lose their logins.
 pub(super) fn refuse_if_joined(object: &Object) -> Result<(), Unreadable> {
     let is_ours = |(key, value): &(Node, Node)| {
-        key.text() == Some("kind") && value.text().is_some_and(|kind| [KIND, "Secret", "ConfigMap"].contains(&kind))
+        key.text() == Some("kind")
+            && value
+                .text()
+                .is_some_and(|kind| [KIND, "Secret", "ConfigMap"].contains(&kind))
     };
     if !object.node.entries().iter().any(is_ours) {
         return Ok(());
     }
-    let Some(key) = object.node.repeated_key().or_else(|| object.get("spec")?.repeated_key()) else { return Ok(()) };
+    let Some(key) = object
+        .node
+        .repeated_key()
+        .or_else(|| object.get("spec")?.repeated_key())
+    else {
+        return Ok(());
+    };
     Err(Unreadable::malformed(
         key.location(&object.file),
         format!(
@@ -79,29 +94,39 @@ pub(super) fn refuse_if_joined(object: &Object) -> Result<(), Unreadable> {
 impl Source {
     fn read(object: &Object, path: &str) -> Self {
         let key = |kind, reference: &Node| {
-            let [name, key] = ["name", "key"].map(|part| reference.get(part).and_then(Node::string));
-            let is_optional = reference.get("optional").is_some_and(|flag| flag.to_json() == true);
-            name.zip(key).map_or(Self::Invalid("has a reference without a `name` and a `key`"), |(name, key)| {
-                Self::Key {
+            let [name, key] =
+                ["name", "key"].map(|part| reference.get(part).and_then(Node::string));
+            let is_optional = reference
+                .get("optional")
+                .is_some_and(|flag| flag.to_json() == true);
+            name.zip(key).map_or(
+                Self::Invalid("has a reference without a `name` and a `key`"),
+                |(name, key)| Self::Key {
                     store: ObjectId::new("v1", kind, &object.id.namespace, name),
                     key: key.to_owned(),
                     is_optional,
-                }
-            })
+                },
+            )
         };
         if object.id.kind != KIND {
             return Self::Invalid("is in a resource whose `kind` is not spelt `HtpasswdUser`");
         }
-        match ["value", "secretKeyRef", "configMapKeyRef"].map(|way| object.get(&format!("{path}.{way}"))) {
+        match ["value", "secretKeyRef", "configMapKeyRef"]
+            .map(|way| object.get(&format!("{path}.{way}")))
+        {
             _ if object.id.group != GROUP || object.version != "v1" => {
                 Self::Invalid("cannot be read, as `apiVersion` is not `flanga.io/v1`")
             }
             [Some(value), None, None] => value
                 .string()
-                .map_or(Self::Invalid("is not a string; put it in quotes"), |text| Self::Value(Secret::new(text))),
+                .map_or(Self::Invalid("is not a string; put it in quotes"), |text| {
+                    Self::Value(Secret::new(text))
+                }),
             [None, Some(reference), None] => key("Secret", reference),
             [None, None, Some(reference)] => key("ConfigMap", reference),
-            _ => Self::Invalid("needs exactly one of `value`, `secretKeyRef` and `configMapKeyRef`"),
+            _ => {
+                Self::Invalid("needs exactly one of `value`, `secretKeyRef` and `configMapKeyRef`")
+            }
         }
     }
 }
@@ -115,22 +140,45 @@ impl ValueStore {
             _ => return None,
         };
         let entries = |field| {
-            object.get(field).into_iter().flat_map(Node::entries).filter_map(|(key, value)| {
-                Some((key.text()?.to_owned(), if value.is_null() { Some("") } else { value.string() }))
-            })
+            object
+                .get(field)
+                .into_iter()
+                .flat_map(Node::entries)
+                .filter_map(|(key, value)| {
+                    Some((
+                        key.text()?.to_owned(),
+                        if value.is_null() {
+                            Some("")
+                        } else {
+                            value.string()
+                        },
+                    ))
+                })
         };
         // Go's decoder passes over line breaks.
         let decoded = entries(encoded).map(|(key, text)| {
-            (key, text.and_then(|text| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()))
+            (
+                key,
+                text.and_then(|text| BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()),
+            )
         });
-        let values = decoded.chain(entries(plain).map(|(key, text)| (key, text.map(Vec::from)))).collect();
-        Some(Self { id: object.id.clone(), at: object.at("metadata.name"), values })
+        let values = decoded
+            .chain(entries(plain).map(|(key, text)| (key, text.map(Vec::from))))
+            .collect();
+        Some(Self {
+            id: object.id.clone(),
+            at: object.at("metadata.name"),
+            values,
+        })
     }
 }
 
 /// The CustomResourceDefinition.
 pub fn definition() -> Value {
-    let (text, time) = (json!({"type": "string"}), json!({"type": "string", "format": "date-time"}));
+    let (text, time) = (
+        json!({"type": "string"}),
+        json!({"type": "string", "format": "date-time"}),
+    );
     let reference = |kind: &str| {
         json!({
             "description": format!("A key of a {kind} in this resource's namespace."),

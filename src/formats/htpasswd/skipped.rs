@@ -10,8 +10,8 @@ use crate::source::{File, Location};
 const MANIFEST_ENDINGS: [&str; 3] = [".yaml", ".yml", ".json"];
 /// An htpasswd file may have any name, so here it is the retired ones that are listed.
 const RETIRED_WORDS: [&str; 16] = [
-    "backup", "bak", "bkp", "copy", "deleted", "disabled", "off", "old", "orig", "prev", "removed", "retired",
-    "rpmnew", "rpmsave", "save", "unused",
+    "backup", "bak", "bkp", "copy", "deleted", "disabled", "off", "old", "orig", "prev", "removed",
+    "retired", "rpmnew", "rpmsave", "save", "unused",
 ];
 
 /// A file that holds users, Secrets or ConfigMaps, and is not used.
@@ -32,15 +32,27 @@ impl SkippedFile {
         Self {
             at: Location::new(file, 0..0).without_excerpt(),
             has_users: content.has_users(),
-            objects: content.stores.iter().map(|store| store.id.clone()).collect(),
+            objects: content
+                .stores
+                .iter()
+                .map(|store| store.id.clone())
+                .collect(),
         }
     }
 }
 
 impl std::fmt::Display for SkippedFile {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let effect = if self.has_users { "its users get no login" } else { "the users who refer to it get no login" };
-        write!(f, "{} was skipped because of how its name ends, so {effect}", self.at.file.name)
+        let effect = if self.has_users {
+            "its users get no login"
+        } else {
+            "the users who refer to it get no login"
+        };
+        write!(
+            f,
+            "{} was skipped because of how its name ends, so {effect}",
+            self.at.file.name
+        )
     }
 }
 
@@ -79,7 +91,13 @@ mod tests {
         ] {
             assert!(is_named_as_retired(&File::of(name, "")), "{name}");
         }
-        for name in ["htpasswd", "old.htpasswd", "htpasswd.users", "htpasswd-2", "users.txt"] {
+        for name in [
+            "htpasswd",
+            "old.htpasswd",
+            "htpasswd.users",
+            "htpasswd-2",
+            "users.txt",
+        ] {
             assert!(!is_named_as_retired(&File::of(name, "")), "{name}");
         }
     }

@@ -27,7 +27,9 @@ impl HtpasswdFile {
         let lines = || filled_lines(file).take(20);
         let is_entry = |line: &str| {
             line.split_once(':').is_some_and(|(user, hash)| {
-                !user.contains(['"', '=']) && hash.starts_with(['$', '{']) && Hash::new(hash).scheme() != Scheme::Plain
+                !user.contains(['"', '='])
+                    && hash.starts_with(['$', '{'])
+                    && Hash::new(hash).scheme() != Scheme::Plain
             })
         };
         is_named_as_htpasswd(file)
@@ -43,7 +45,8 @@ impl HtpasswdFile {
         let lines = Vec::from_iter(filled_lines(file));
         let entries = Vec::from_iter(lines.iter().filter_map(|line| hash_in(line)));
         // A hash of the old crypt kind has no prefix, and so cannot be told from a password of 13 letters.
-        let is_surely_hash = |hash: &&Hash| hash.scheme() != Scheme::Plain && hash.expose().starts_with(['$', '{']);
+        let is_surely_hash =
+            |hash: &&Hash| hash.scheme() != Scheme::Plain && hash.expose().starts_with(['$', '{']);
         let hashes = entries.iter().filter(is_surely_hash).count();
         let is_mostly_hashes = hashes * 2 > lines.len();
         let has_only_entries = entries.len() == lines.len();
@@ -56,7 +59,11 @@ impl HtpasswdFile {
 
     pub(super) fn of_secret(object: &Object, store: &ValueStore) -> Option<Self> {
         let file = File::read("", store.values.get(KEY)?.as_deref()?).ok()?;
-        let holder = if object.get("stringData.htpasswd").is_some() { "stringData.htpasswd" } else { "data.htpasswd" };
+        let holder = if object.get("stringData.htpasswd").is_some() {
+            "stringData.htpasswd"
+        } else {
+            "data.htpasswd"
+        };
         Some(Self::read(&file, object.at(holder), true))
     }
 
@@ -64,30 +71,49 @@ impl HtpasswdFile {
         let (mut entries, mut strays, mut offset) = (Vec::new(), Vec::new(), 0);
         for (number, whole) in file.text.split_inclusive('\n').enumerate() {
             let line = whole.lines().next().unwrap_or_default();
-            let place = if is_secret { at.clone() } else { Location::new(file, offset..offset).without_excerpt() };
+            let place = if is_secret {
+                at.clone()
+            } else {
+                Location::new(file, offset..offset).without_excerpt()
+            };
             match line.split_once(':') {
-                Some((user, hash)) => {
-                    entries.push(HtpasswdLine { user: user.to_owned(), hash: Hash::new(hash), at: place })
-                }
+                Some((user, hash)) => entries.push(HtpasswdLine {
+                    user: user.to_owned(),
+                    hash: Hash::new(hash),
+                    at: place,
+                }),
                 None if line.trim().is_empty() || line.starts_with('#') => {}
                 None => strays.push((number + 1, place)),
             }
             offset += whole.len();
         }
         // To OpenShift a remark with a colon is a user, but with no hash nobody can log in as it.
-        entries.retain(|entry| !entry.user.starts_with('#') || !matches!(entry.hash.scheme(), Scheme::Plain));
-        Self { at, is_secret, mark: file.mark, entries, strays }
+        entries.retain(|entry| {
+            !entry.user.starts_with('#') || !matches!(entry.hash.scheme(), Scheme::Plain)
+        });
+        Self {
+            at,
+            is_secret,
+            mark: file.mark,
+            entries,
+            strays,
+        }
     }
 
     /// Each user's hash. The last line wins.
     pub fn hashes(&self) -> Hashes {
-        self.entries.iter().map(|entry| (entry.user.clone(), entry.hash.clone())).collect()
+        self.entries
+            .iter()
+            .map(|entry| (entry.user.clone(), entry.hash.clone()))
+            .collect()
     }
 }
 
 /// The lines that are neither blank nor comments.
 fn filled_lines(file: &File) -> impl Iterator<Item = &str> {
-    file.text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+    file.text
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
 }
 
 fn is_named_as_htpasswd(file: &File) -> bool {
@@ -98,7 +124,11 @@ fn is_named_as_htpasswd(file: &File) -> bool {
 /// The hash of a line that has the shape `user:hash`, which JSON, YAML, URLs and /etc/shadow do not have.
 fn hash_in(line: &str) -> Option<Hash> {
     let (user, hash) = line.split_once(':')?;
-    let is_user = !user.is_empty() && !user.starts_with(char::is_whitespace) && !user.contains(['"', '{', '[']);
-    let is_hash = !hash.starts_with(char::is_whitespace) && !hash.starts_with("//") && hash.matches(':').count() <= 1;
+    let is_user = !user.is_empty()
+        && !user.starts_with(char::is_whitespace)
+        && !user.contains(['"', '{', '[']);
+    let is_hash = !hash.starts_with(char::is_whitespace)
+        && !hash.starts_with("//")
+        && hash.matches(':').count() <= 1;
     (is_user && is_hash && !hash.is_empty()).then(|| Hash::new(hash))
 }

@@ -64,9 +64,17 @@ pub struct InstallConfig {
 impl InstallConfig {
     fn read(root: &Cursor, container: Wrapper) -> Self {
         let platform = Platform::read(&root.get("platform"));
-        let (metadata, arbiter, capabilities) = (root.get("metadata"), root.get("arbiter"), root.get("capabilities"));
-        let (bundle, strategy) = (root.get("additionalTrustBundle").secret(), root.get("operatorPublishingStrategy"));
-        let [gates, in_place, compute] = ["featureGates", "bootstrapInPlace", "compute"].map(|key| root.get(key));
+        let (metadata, arbiter, capabilities) = (
+            root.get("metadata"),
+            root.get("arbiter"),
+            root.get("capabilities"),
+        );
+        let (bundle, strategy) = (
+            root.get("additionalTrustBundle").secret(),
+            root.get("operatorPublishingStrategy"),
+        );
+        let [gates, in_place, compute] =
+            ["featureGates", "bootstrapInPlace", "compute"].map(|key| root.get(key));
         let config = Self {
             container,
             api_version: root.get("apiVersion").text(),
@@ -86,8 +94,10 @@ impl InstallConfig {
             empty_compute: compute.is_empty_list().then(|| compute.at.clone()),
             bootstrap_in_place: in_place.exists(),
             publish: root.get("publish").text(),
-            operator_publishing: Some(strategy.field(["apiserver", "ingress"].map(|part| strategy.get(part).text())))
-                .filter(|_| strategy.exists()),
+            operator_publishing: Some(
+                strategy.field(["apiserver", "ingress"].map(|part| strategy.get(part).text())),
+            )
+            .filter(|_| strategy.exists()),
             credentials_mode: root.get("credentialsMode").text(),
             cpu_partitioning: root.get("cpuPartitioningMode").text(),
             feature_set: root.get("featureSet").text(),
@@ -104,14 +114,27 @@ impl InstallConfig {
         for mapping in [strategy, capabilities, in_place] {
             mapping.close(&[]);
         }
-        metadata.close(&["namespace", "labels", "annotations", "creationTimestamp", "generateName", "uid"]);
+        metadata.close(&[
+            "namespace",
+            "labels",
+            "annotations",
+            "creationTimestamp",
+            "generateName",
+            "uid",
+        ]);
         root.close(&["kind", "osImageStream"]);
         config
     }
 
     /// `<name>.<baseDomain>`, without a trailing dot.
     pub fn cluster_domain(&self) -> String {
-        format!("{}.{}", self.name, self.base_domain.strip_suffix('.').unwrap_or(&self.base_domain))
+        format!(
+            "{}.{}",
+            self.name,
+            self.base_domain
+                .strip_suffix('.')
+                .unwrap_or(&self.base_domain)
+        )
     }
 
     /// In any letter case: a slip there is one finding, and the rest is judged as it was meant.
@@ -121,14 +144,19 @@ impl InstallConfig {
 
     /// Whether the routers, or else the API, are behind an internal balancer.
     pub fn is_private(&self, routers: bool) -> bool {
-        let is_mixed =
-            |parts: &Field<[Field<String>; 2]>| self.publish.is("Mixed") && parts[usize::from(routers)].is("Internal");
+        let is_mixed = |parts: &Field<[Field<String>; 2]>| {
+            self.publish.is("Mixed") && parts[usize::from(routers)].is("Internal")
+        };
         self.is_internal() || self.operator_publishing.as_ref().is_some_and(is_mixed)
     }
 
     /// The proxy, if it is itself reached over TLS.
     pub fn tls_proxy(&self) -> Option<&ProxyUrl> {
-        self.proxy.as_ref()?.https.as_ref().filter(|url| url.endpoint().is_some_and(|at| at.tls))
+        self.proxy
+            .as_ref()?
+            .https
+            .as_ref()
+            .filter(|url| url.endpoint().is_some_and(|at| at.tls))
     }
 
     pub fn trusts_bundle_in_pods(&self) -> bool {
@@ -136,7 +164,9 @@ impl InstallConfig {
     }
 
     pub fn pools(&self) -> impl Iterator<Item = &Pool> {
-        std::iter::once(&self.control_plane).chain(&self.arbiter).chain(&self.compute)
+        std::iter::once(&self.control_plane)
+            .chain(&self.arbiter)
+            .chain(&self.compute)
     }
 
     pub fn node_count(&self) -> u128 {

@@ -52,7 +52,17 @@ impl ConfiguredNetwork<'_> {
 
 impl std::fmt::Display for ConfiguredNetwork<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}{} {}", if self.cidr.at.absent { "the default " } else { "" }, self.list, self.cidr)
+        write!(
+            f,
+            "{}{} {}",
+            if self.cidr.at.absent {
+                "the default "
+            } else {
+                ""
+            },
+            self.list,
+            self.cidr
+        )
     }
 }
 
@@ -82,15 +92,26 @@ impl Networking {
         let mut deprecated = Vec::new();
         let mut machines: Vec<_> = machine.items().iter().filter_map(machine_entry).collect();
         let mut services: Vec<_> = service.items().iter().filter_map(required_cidr).collect();
-        let mut clusters: Vec<_> =
-            cluster.items().iter().filter_map(|entry| cluster_entry(entry, &mut deprecated)).collect();
-        let old_clusters: Vec<_> =
-            old_cluster.items().iter().filter_map(|entry| cluster_entry(entry, &mut deprecated)).collect();
+        let mut clusters: Vec<_> = cluster
+            .items()
+            .iter()
+            .filter_map(|entry| cluster_entry(entry, &mut deprecated))
+            .collect();
+        let old_clusters: Vec<_> = old_cluster
+            .items()
+            .iter()
+            .filter_map(|entry| cluster_entry(entry, &mut deprecated))
+            .collect();
         let mut converts = |old: &Cursor, replacement, overridden: bool| {
-            deprecated.extend(old.exists().then(|| Deprecated { at: old.at.clone(), replacement, overridden }));
+            deprecated.extend(old.exists().then(|| Deprecated {
+                at: old.at.clone(),
+                replacement,
+                overridden,
+            }));
             !overridden
         };
-        let (machine_cidr, service_cidr, old_name) = (cidr(&old_machine), cidr(&old_service), old_plugin.text());
+        let (machine_cidr, service_cidr, old_name) =
+            (cidr(&old_machine), cidr(&old_service), old_plugin.text());
         if converts(&old_machine, "machineNetwork", !machines.is_empty()) {
             machines.extend(machine_cidr.clone());
         }
@@ -100,16 +121,25 @@ impl Networking {
         if converts(&old_cluster, "clusterNetwork", !clusters.is_empty()) {
             clusters = old_clusters;
         }
-        let plugin = match converts(&old_plugin, "networkType", !plugin.is_empty()) && !old_name.is_empty() {
+        let plugin = match converts(&old_plugin, "networkType", !plugin.is_empty())
+            && !old_name.is_empty()
+        {
             true => Field::new(old_name.value, old_name.at.named(&plugin.at.path)),
             false => plugin,
         };
 
         let (clusters, mut host_prefixes): (Vec<_>, Vec<_>) = clusters.into_iter().unzip();
         if host_prefixes.is_empty() {
-            host_prefixes.push(Field::new(HOST_PREFIX, defaulted(&cluster, "[0].hostPrefix")));
+            host_prefixes.push(Field::new(
+                HOST_PREFIX,
+                defaulted(&cluster, "[0].hostPrefix"),
+            ));
         }
-        let default_machine = if platform == Some(PlatformKind::PowerVs) { MACHINE_POWERVS } else { MACHINE };
+        let default_machine = if platform == Some(PlatformKind::PowerVs) {
+            MACHINE_POWERVS
+        } else {
+            MACHINE
+        };
         let networking = Self {
             at: block.at.clone(),
             plugin: plugin.map(Plugin::named),
@@ -118,7 +148,10 @@ impl Networking {
             cluster: list(&cluster, clusters, CLUSTER, ".cidr"),
             host_prefixes,
             join_subnet: join_subnet(&block.get("ovnKubernetesConfig")),
-            mtu: block.get("clusterNetworkMTU").int().filter(|mtu| mtu.value != 0),
+            mtu: block
+                .get("clusterNetworkMTU")
+                .int()
+                .filter(|mtu| mtu.value != 0),
             machine_cidr,
             deprecated,
         };
@@ -133,18 +166,20 @@ impl Networking {
 
     /// Every network but those with a fault of their own, on which the installer makes no further checks.
     pub fn sound(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
-        let all = self
-            .lists()
-            .into_iter()
-            .flat_map(|list| list.iter().map(|cidr| ConfiguredNetwork { list: list.at.key(), cidr }));
+        let all = self.lists().into_iter().flat_map(|list| {
+            list.iter().map(|cidr| ConfiguredNetwork {
+                list: list.at.key(),
+                cidr,
+            })
+        });
         all.filter(|network| Self::is_sound(network.cidr))
     }
 
     /// Whether `old` is a `machineCIDR` that says what `machineNetwork` says.
     pub fn is_redundant(&self, old: &Deprecated) -> bool {
-        self.machine_cidr
-            .as_ref()
-            .is_some_and(|cidr| cidr.at.path == old.at.path && self.machine.iter().any(|new| new.value == cidr.value))
+        self.machine_cidr.as_ref().is_some_and(|cidr| {
+            cidr.at.path == old.at.path && self.machine.iter().any(|new| new.value == cidr.value)
+        })
     }
 
     pub fn is_sound(cidr: &IpNet) -> bool {
@@ -153,12 +188,21 @@ impl Networking {
 
     /// How many nodes the cluster networks of one family have a subnet for, if every hostPrefix makes sense.
     pub fn node_subnets(&self, ipv4: bool) -> Option<u128> {
-        let family = self.cluster.iter().zip(&self.host_prefixes).filter(|(cidr, _)| cidr.addr().is_ipv4() == ipv4);
+        let family = self
+            .cluster
+            .iter()
+            .zip(&self.host_prefixes)
+            .filter(|(cidr, _)| cidr.addr().is_ipv4() == ipv4);
         let subnets = |(cidr, prefix): (&Field<IpNet>, &Field<i64>)| {
-            let bits = u8::try_from(prefix.value).ok().filter(|&length| length <= cidr.max_prefix_len())?;
+            let bits = u8::try_from(prefix.value)
+                .ok()
+                .filter(|&length| length <= cidr.max_prefix_len())?;
             Some(1u128 << bits.checked_sub(cidr.prefix_len())?.min(64))
         };
-        family.map(subnets).sum::<Option<u128>>().filter(|&total| total > 0)
+        family
+            .map(subnets)
+            .sum::<Option<u128>>()
+            .filter(|&total| total > 0)
     }
 }
 
@@ -183,9 +227,16 @@ impl Plugin {
 /// Names each entry as the installer does, whichever field it came from.
 fn list(cursor: &Cursor, mut entries: Vec<Field<IpNet>>, default: IpNet, suffix: &str) -> Networks {
     if entries.is_empty() {
-        entries.push(Field::new(default, defaulted(cursor, &format!("[0]{suffix}"))));
+        entries.push(Field::new(
+            default,
+            defaulted(cursor, &format!("[0]{suffix}")),
+        ));
     }
-    for (i, entry) in entries.iter_mut().enumerate().filter(|(_, entry)| !entry.at.is_under(&cursor.at.path)) {
+    for (i, entry) in entries
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, entry)| !entry.at.is_under(&cursor.at.path))
+    {
         entry.at.path = format!("{}[{i}]{suffix}", cursor.at.path);
     }
     cursor.field(entries)
@@ -203,7 +254,11 @@ fn cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
 
 /// An entry with no CIDR holds Go's zero value, which validation then refuses.
 fn required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
-    if cursor.exists() { cidr(cursor) } else { Some(cursor.field(IpNet::default())) }
+    if cursor.exists() {
+        cidr(cursor)
+    } else {
+        Some(cursor.field(IpNet::default()))
+    }
 }
 
 fn machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
@@ -212,13 +267,23 @@ fn machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
     cidr.map(|cidr| Field::new(cidr.value, cidr.at.named(&entry.at.path)))
 }
 
-fn cluster_entry(entry: &Cursor, deprecated: &mut Vec<Deprecated>) -> Option<(Field<IpNet>, Field<i64>)> {
-    let (cidr, prefix, length) =
-        (required_cidr(&entry.get("cidr")), entry.get("hostPrefix"), entry.get("hostSubnetLength"));
+fn cluster_entry(
+    entry: &Cursor,
+    deprecated: &mut Vec<Deprecated>,
+) -> Option<(Field<IpNet>, Field<i64>)> {
+    let (cidr, prefix, length) = (
+        required_cidr(&entry.get("cidr")),
+        entry.get("hostPrefix"),
+        entry.get("hostSubnetLength"),
+    );
     entry.close(&[]);
     let (cidr, mut prefix) = (cidr?, prefix.int().unwrap_or_else(|| prefix.field(0)));
     if let Some(length) = length.int().filter(|length| length.value != 0) {
-        deprecated.push(Deprecated { at: length.at.clone(), replacement: "hostPrefix", overridden: prefix.value != 0 });
+        deprecated.push(Deprecated {
+            at: length.at.clone(),
+            replacement: "hostPrefix",
+            overridden: prefix.value != 0,
+        });
         if prefix.value == 0 {
             prefix = Field::new(
                 i64::from(cidr.max_prefix_len()).saturating_sub(length.value),

@@ -7,15 +7,24 @@ use crate::source::{Cursor, File, Location};
 pub fn find(root: &Cursor) -> Vec<Location> {
     let mut found = Vec::new();
     root.walk(&mut |cursor| {
-        let Some(text) = cursor.written().map(str::trim) else { return };
+        let Some(text) = cursor.written().map(str::trim) else {
+            return;
+        };
         // A real password may hold braces, so in a secret only a placeholder that is a whole value counts.
         let is_whole = |variable: &str| {
-            variable == text || text.contains(&format!("\"{variable}\"")) || text.contains(&format!(":{variable}}}"))
+            variable == text
+                || text.contains(&format!("\"{variable}\""))
+                || text.contains(&format!(":{variable}}}"))
         };
-        let is_bare = text
-            .strip_prefix('$')
-            .is_some_and(|name| name.len() > 2 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'));
-        if is_bare || first_in(text).is_some_and(|variable| !cursor.is_secret() || is_whole(variable)) {
+        let is_bare = text.strip_prefix('$').is_some_and(|name| {
+            name.len() > 2
+                && name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        });
+        if is_bare
+            || first_in(text).is_some_and(|variable| !cursor.is_secret() || is_whole(variable))
+        {
             found.push(cursor.at.clone());
         }
     });
@@ -25,7 +34,11 @@ pub fn find(root: &Cursor) -> Vec<Location> {
 /// Whether it is the template's own syntax that keeps `file` from parsing at `fault`.
 pub fn is_template(file: &File, fault: &Location) -> bool {
     let is_directive = |line: &str| line.contains("{%") || line.trim_start().starts_with("{{");
-    let line = file.text.lines().nth(fault.position().0.saturating_sub(1)).unwrap_or_default();
+    let line = file
+        .text
+        .lines()
+        .nth(fault.position().0.saturating_sub(1))
+        .unwrap_or_default();
     file.text.lines().any(is_directive) || line.contains("{{") || line.contains("${")
 }
 
@@ -39,12 +52,28 @@ pub fn defused(file: &Arc<File>) -> Option<Arc<File>> {
                 .find(|(open, _)| rest[at..].starts_with(open))
                 .map(|(_, close)| (at, close))
         }) {
-            let Some(end) = rest[start..].find(close).map(|length| start + length + close.len()) else { break };
-            let plain = |byte: u8| if byte.is_ascii_alphanumeric() { char::from(byte) } else { '_' };
+            let Some(end) = rest[start..]
+                .find(close)
+                .map(|length| start + length + close.len())
+            else {
+                break;
+            };
+            let plain = |byte: u8| {
+                if byte.is_ascii_alphanumeric() {
+                    char::from(byte)
+                } else {
+                    '_'
+                }
+            };
             text += &format!(
                 "{}<{}>",
                 &rest[..start],
-                String::from_iter(rest.as_bytes()[start + 1..end - 1].iter().copied().map(plain))
+                String::from_iter(
+                    rest.as_bytes()[start + 1..end - 1]
+                        .iter()
+                        .copied()
+                        .map(plain)
+                )
             );
             rest = &rest[end..];
         }
@@ -54,12 +83,18 @@ pub fn defused(file: &Arc<File>) -> Option<Arc<File>> {
 }
 
 fn first_in(text: &str) -> Option<&str> {
-    [("${", "}"), ("{{", "}}"), ("<", ">")].into_iter().find_map(|(open, close)| {
-        let start = text.find(open)?;
-        let name = text[start + open.len()..].split_once(close)?.0;
-        let is_name =
-            name.trim_start_matches([' ', '.', '-', '$']).starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-                && (open != "<" || name.chars().all(|c| c.is_ascii_alphanumeric() || "_- ".contains(c)));
-        is_name.then(|| &text[start..start + open.len() + name.len() + close.len()])
-    })
+    [("${", "}"), ("{{", "}}"), ("<", ">")]
+        .into_iter()
+        .find_map(|(open, close)| {
+            let start = text.find(open)?;
+            let name = text[start + open.len()..].split_once(close)?.0;
+            let is_name = name
+                .trim_start_matches([' ', '.', '-', '$'])
+                .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+                && (open != "<"
+                    || name
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || "_- ".contains(c)));
+            is_name.then(|| &text[start..start + open.len() + name.len() + close.len()])
+        })
 }

@@ -21,15 +21,25 @@ impl Pool {
     pub const ARCHITECTURES: [&str; 4] = ["amd64", "arm64", "ppc64le", "s390x"];
 
     pub(super) fn read(pool: &Cursor) -> Self {
-        let (name, replicas, platform) = (pool.get("name").text(), pool.get("replicas"), pool.get("platform"));
+        let (name, replicas, platform) = (
+            pool.get("name").text(),
+            pool.get("replicas"),
+            pool.get("platform"),
+        );
         let blocks = PlatformKind::blocks(&platform);
         let fencing = pool.get("fencing");
         let credentials = fencing.get("credentials");
         fencing.close(&[]);
-        let default_replicas = if name.is("edge") || pool.at.path == "arbiter" { 0 } else { 3 };
+        let default_replicas = if name.is("edge") || pool.at.path == "arbiter" {
+            0
+        } else {
+            3
+        };
         let read = Self {
             at: pool.at.clone(),
-            replicas: replicas.int().unwrap_or_else(|| replicas.field(default_replicas)),
+            replicas: replicas
+                .int()
+                .unwrap_or_else(|| replicas.field(default_replicas)),
             name,
             hyperthreading: pool.get("hyperthreading").text(),
             architecture: pool.get("architecture").text(),

@@ -16,14 +16,28 @@ pub struct Proxy {
 
 impl Proxy {
     pub(super) fn read(block: &Cursor) -> Option<Self> {
-        let [http, https] = ["httpProxy", "httpsProxy"].map(|key| ProxyUrl::new(block.get(key).secret()));
-        let is_misspelt =
-            |key: &str| !key.eq_ignore_ascii_case("noProxy") && prose::nearest(key, ["noProxy"]).is_some();
-        let entries = if block.is_mapping() { block.entries() } else { Vec::new() };
-        let misspelt = entries.iter().find(|(key, _)| is_misspelt(key)).and_then(|(_, value)| value.written());
+        let [http, https] =
+            ["httpProxy", "httpsProxy"].map(|key| ProxyUrl::new(block.get(key).secret()));
+        let is_misspelt = |key: &str| {
+            !key.eq_ignore_ascii_case("noProxy") && prose::nearest(key, ["noProxy"]).is_some()
+        };
+        let entries = if block.is_mapping() {
+            block.entries()
+        } else {
+            Vec::new()
+        };
+        let misspelt = entries
+            .iter()
+            .find(|(key, _)| is_misspelt(key))
+            .and_then(|(_, value)| value.written());
         let misspelt_no_proxy = secret::mask_list(misspelt.unwrap_or_default());
-        let proxy =
-            Self { at: block.at.clone(), http, https, no_proxy: block.get("noProxy").comma_list(), misspelt_no_proxy };
+        let proxy = Self {
+            at: block.at.clone(),
+            http,
+            https,
+            no_proxy: block.get("noProxy").comma_list(),
+            misspelt_no_proxy,
+        };
         block.close(&[]);
         block.exists().then_some(proxy)
     }
@@ -34,6 +48,10 @@ impl Proxy {
 
     /// The proxy that a request to `target` would use, noProxy aside. Neither stands in for the other.
     pub fn serving(&self, target: &Endpoint) -> Option<&ProxyUrl> {
-        if target.tls { self.https.as_ref() } else { self.http.as_ref() }
+        if target.tls {
+            self.https.as_ref()
+        } else {
+            self.http.as_ref()
+        }
     }
 }

@@ -17,14 +17,20 @@ const TYPES: [(&str, usize); 8] = [
 
 /// The type of the key on `line`, if it holds a whole one. As in Go, the type is the one inside the key.
 pub fn key_type(line: &str) -> Option<&'static str> {
-    let mut words = Some(line).filter(|line| !line.trim_start().starts_with('#'))?.split_whitespace().skip(1);
+    let mut words = Some(line)
+        .filter(|line| !line.trim_start().starts_with('#'))?
+        .split_whitespace()
+        .skip(1);
     words.find_map(|word| blob_type(&BASE64_STANDARD.decode(word).ok()?))
 }
 
 fn blob_type(mut blob: &[u8]) -> Option<&'static str> {
     let name = std::str::from_utf8(take_field(&mut blob)?).ok()?;
     if let Some(certified) = name.strip_suffix("-cert-v01@openssh.com") {
-        return TYPES.iter().any(|(known, _)| known.starts_with(certified)).then_some("certificate");
+        return TYPES
+            .iter()
+            .any(|(known, _)| known.starts_with(certified))
+            .then_some("certificate");
     }
     let &(name, fields) = TYPES.iter().find(|(known, _)| *known == name)?;
     ((0..fields).all(|_| take_field(&mut blob).is_some()) && blob.is_empty()).then_some(name)

@@ -56,29 +56,46 @@ impl TrustBundle {
     /// The text is taken as a secret, since a private key is sometimes pasted along with a certificate.
     pub(super) fn read(written: Field<Secret>) -> Option<Field<Self>> {
         let text = Some(written.expose()).filter(|text| !text.is_empty())?;
-        let starts: Vec<_> =
-            text.match_indices(BEGIN).map(|(i, _)| i).filter(|&i| i == 0 || text[..i].ends_with('\n')).collect();
+        let starts: Vec<_> = text
+            .match_indices(BEGIN)
+            .map(|(i, _)| i)
+            .filter(|&i| i == 0 || text[..i].ends_with('\n'))
+            .collect();
         let lines = written.at.lines_with(BEGIN);
-        let place =
-            |i: usize| -> &Location { lines.get(i).filter(|_| lines.len() == starts.len()).unwrap_or(&written.at) };
+        let place = |i: usize| -> &Location {
+            lines
+                .get(i)
+                .filter(|_| lines.len() == starts.len())
+                .unwrap_or(&written.at)
+        };
         let (mut blocks, mut consumed) = (Vec::new(), 0);
         for (i, &start) in starts.iter().enumerate() {
             let section = &text[start..starts.get(i + 1).copied().unwrap_or(text.len())];
             let block = decode(section).inspect(|(_, length)| consumed = start + length);
-            blocks.push(Field::new(block.map_or(Block::Broken, |(block, _)| block), place(i).clone()));
+            blocks.push(Field::new(
+                block.map_or(Block::Broken, |(block, _)| block),
+                place(i).clone(),
+            ));
         }
         let trailing = match &text[consumed..] {
             "" => None,
             rest if rest.trim().is_empty() && consumed > 0 => Some(Trailing::BlankLines),
-            rest if rest
-                .lines()
-                .any(|line| line.contains(BEGIN) && label(line).is_none_or(|label| label.contains('-'))) =>
+            rest if rest.lines().any(|line| {
+                line.contains(BEGIN) && label(line).is_none_or(|label| label.contains('-'))
+            }) =>
             {
                 Some(Trailing::MisplacedBegin)
             }
             _ => Some(Trailing::Text),
         };
-        Some(Field::new(Self { text: written.value.clone(), blocks, trailing }, written.at.clone()))
+        Some(Field::new(
+            Self {
+                text: written.value.clone(),
+                blocks,
+                trailing,
+            },
+            written.at.clone(),
+        ))
     }
 
     pub fn certificates(&self) -> impl Iterator<Item = (&Location, &Certificate)> {
@@ -100,13 +117,20 @@ fn decode(section: &str) -> Option<(Block, usize)> {
     let (body, after) = rest.split_once(&format!("\n-----END {label}-----"))?;
     let line_end = after.split_inclusive('\n').next().unwrap_or_default();
     let has_headers = body.contains(':');
-    let encoded: String =
-        body.lines().skip_while(|line| line.contains(':')).flat_map(str::split_ascii_whitespace).collect();
-    let der = BASE64_STANDARD.decode(encoded).ok().filter(|_| line_end.trim().is_empty())?;
+    let encoded: String = body
+        .lines()
+        .skip_while(|line| line.contains(':'))
+        .flat_map(str::split_ascii_whitespace)
+        .collect();
+    let der = BASE64_STANDARD
+        .decode(encoded)
+        .ok()
+        .filter(|_| line_end.trim().is_empty())?;
     let block = match X509Certificate::from_der(&der) {
-        Ok(([], certificate)) => {
-            Block::Certificate(Certificate::of(&certificate, label == "CERTIFICATE" && !has_headers))
-        }
+        Ok(([], certificate)) => Block::Certificate(Certificate::of(
+            &certificate,
+            label == "CERTIFICATE" && !has_headers,
+        )),
         _ if label.contains("PRIVATE KEY") => Block::PrivateKey,
         _ => Block::NotCertificate,
     };
@@ -124,7 +148,10 @@ impl Certificate {
             well_labelled,
             is_ca: parsed.is_ca(),
             is_v3: parsed.version() == X509Version::V3,
-            negative_serial: parsed.raw_serial().first().is_some_and(|&byte| byte >= 0x80),
+            negative_serial: parsed
+                .raw_serial()
+                .first()
+                .is_some_and(|&byte| byte >= 0x80),
             not_before: moment(parsed.validity().not_before),
             not_after: moment(parsed.validity().not_after),
         }

@@ -27,13 +27,19 @@ fn or_undefined(value: Expanded) -> Result<Expanded, Unknown> {
 
 impl<'a> Parser<'a> {
     fn take(&mut self, mark: &str) -> bool {
-        self.rest.trim_start().strip_prefix(mark).inspect(|rest| self.rest = rest).is_some()
+        self.rest
+            .trim_start()
+            .strip_prefix(mark)
+            .inspect(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn word(&mut self) -> &'a str {
         let text = self.rest.trim_start();
-        let (word, rest) =
-            text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()));
+        let (word, rest) = text.split_at(
+            text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .unwrap_or(text.len()),
+        );
         self.rest = rest;
         word
     }
@@ -71,7 +77,10 @@ impl<'a> Parser<'a> {
     }
 
     fn single(&mut self, scope: &mut Scope, end: &str) -> Expanded {
-        let [only] = self.arguments(scope, end)?.try_into().map_err(|_| Unknown::Elaborate)?;
+        let [only] = self
+            .arguments(scope, end)?
+            .try_into()
+            .map_err(|_| Unknown::Elaborate)?;
         only
     }
 
@@ -79,13 +88,22 @@ impl<'a> Parser<'a> {
         let mut value = or_undefined(self.atom(scope))?;
         while let Some(key) = self.key(scope)? {
             value = value.and_then(|value| {
-                let item = key.parse().ok().and_then(|index: usize| value.items()?.get(index));
-                item.or_else(|| value.get(&key)).cloned().ok_or(Unknown::Undefined(key))
+                let item = key
+                    .parse()
+                    .ok()
+                    .and_then(|index: usize| value.items()?.get(index));
+                item.or_else(|| value.get(&key))
+                    .cloned()
+                    .ok_or(Unknown::Undefined(key))
             });
         }
         while self.take("|") {
             let name = self.word();
-            let arguments = if self.take("(") { self.arguments(scope, ")")? } else { Vec::new() };
+            let arguments = if self.take("(") {
+                self.arguments(scope, ")")?
+            } else {
+                Vec::new()
+            };
             value = or_undefined(filter(name, value, &arguments, scope))?;
         }
         value
@@ -96,7 +114,9 @@ impl<'a> Parser<'a> {
         if self.take(".") {
             Ok(Some(self.word().to_owned()))
         } else {
-            self.take("[").then(|| self.single(scope, "]").map(|key| key.to_string())).transpose()
+            self.take("[")
+                .then(|| self.single(scope, "]").map(|key| key.to_string()))
+                .transpose()
         }
     }
 
@@ -105,11 +125,18 @@ impl<'a> Parser<'a> {
             return self.single(scope, ")");
         }
         if self.take("[") {
-            return Ok(Value::List(self.arguments(scope, "]")?.into_iter().collect::<Result<_, _>>()?));
+            return Ok(Value::List(
+                self.arguments(scope, "]")?
+                    .into_iter()
+                    .collect::<Result<_, _>>()?,
+            ));
         }
         if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.take(quote)) {
-            let (text, rest) =
-                self.rest.split_once(quote).filter(|(text, _)| !text.contains('\\')).ok_or(Unknown::Elaborate)?;
+            let (text, rest) = self
+                .rest
+                .split_once(quote)
+                .filter(|(text, _)| !text.contains('\\'))
+                .ok_or(Unknown::Elaborate)?;
             self.rest = rest;
             return Ok(text.into());
         }
@@ -118,10 +145,15 @@ impl<'a> Parser<'a> {
             "true" | "True" => Ok(Value::Bool(true)),
             "false" | "False" => Ok(Value::Bool(false)),
             "none" | "None" => Ok(Value::Null),
-            "groups" => self.key(scope)?.map_or(Err(Unknown::Elaborate), |name| scope.group(&name)),
-            digits if digits.starts_with(|c: char| c.is_ascii_digit()) => {
-                digits.parse().ok().filter(|_| !self.rest.starts_with('.')).map(Value::Int).ok_or(Unknown::Elaborate)
-            }
+            "groups" => self
+                .key(scope)?
+                .map_or(Err(Unknown::Elaborate), |name| scope.group(&name)),
+            digits if digits.starts_with(|c: char| c.is_ascii_digit()) => digits
+                .parse()
+                .ok()
+                .filter(|_| !self.rest.starts_with('.'))
+                .map(Value::Int)
+                .ok_or(Unknown::Elaborate),
             name => scope.variable(name),
         }
     }
@@ -143,7 +175,11 @@ fn filter(name: &str, value: Expanded, arguments: &[Expanded], scope: &mut Scope
         ("join", Some(items)) => {
             let separator = first()?.to_string();
             scope.spend(separator.len().saturating_mul(items.len()))?;
-            Ok(Value::Text(Vec::from_iter(items.iter().map(Value::to_string)).join(&separator).into()))
+            Ok(Value::Text(
+                Vec::from_iter(items.iter().map(Value::to_string))
+                    .join(&separator)
+                    .into(),
+            ))
         }
         ("first", Some([item, ..])) | ("last", Some([.., item])) => Ok(item.clone()),
         ("list", Some(_)) => Ok(value),

@@ -49,31 +49,47 @@ impl SavedFacts {
 
     /// What Ansible prints for many hosts, or a file of `--tree`, which is named after its host.
     pub fn read(file: &Arc<File>) -> Result<Self, Unreadable> {
-        let printed = file
-            .text
-            .match_indices(SUCCESS)
-            .map(|(at, _)| (file.text[..at].rsplit(['\n', '\r']).next(), at + SUCCESS.len()));
+        let printed = file.text.match_indices(SUCCESS).map(|(at, _)| {
+            (
+                file.text[..at].rsplit(['\n', '\r']).next(),
+                at + SUCCESS.len(),
+            )
+        });
         let filed = file
             .text
             .trim_start()
             .starts_with('{')
             .then(|| (file.name.trim_end_matches(".json").rsplit('/').next(), 0));
         let host = |(name, start): (Option<&str>, usize)| {
-            let Reply { ansible_facts: facts } =
-                Reply::deserialize(&mut serde_json::Deserializer::from_str(&file.text[start..])).map_err(|_| {
+            let Reply {
+                ansible_facts: facts,
+            } = Reply::deserialize(&mut serde_json::Deserializer::from_str(&file.text[start..]))
+                .map_err(|_| {
                     Unreadable::malformed(
                         Location::new(file, start..start),
                         "these facts are cut short, or are not JSON",
                         "save the output of `ansible all -m setup` again",
                     )
                 })?;
-            let names = facts.ansible_fqdn.into_iter().chain(facts.ansible_nodename).collect();
+            let names = facts
+                .ansible_fqdn
+                .into_iter()
+                .chain(facts.ansible_nodename)
+                .collect();
             Ok((
                 name.unwrap_or_default().to_owned(),
-                Facts { names, address: facts.ansible_default_ipv4.and_then(|interface| interface.address) },
+                Facts {
+                    names,
+                    address: facts
+                        .ansible_default_ipv4
+                        .and_then(|interface| interface.address),
+                },
             ))
         };
-        Ok(Self { file: file.name.clone(), hosts: printed.chain(filed).map(host).collect::<Result<_, _>>()? })
+        Ok(Self {
+            file: file.name.clone(),
+            hosts: printed.chain(filed).map(host).collect::<Result<_, _>>()?,
+        })
     }
 }
 
@@ -88,7 +104,11 @@ mod tests {
         for file in [File::of("setup.txt", &printed), File::of("facts/m1", reply)] {
             let hosts = SavedFacts::read(&file).unwrap().hosts;
             assert_eq!(
-                (hosts.len(), hosts["m1"].names[0].as_str(), hosts["m1"].address),
+                (
+                    hosts.len(),
+                    hosts["m1"].names[0].as_str(),
+                    hosts["m1"].address
+                ),
                 (1, "m1.corp.example", "10.0.0.4".parse().ok())
             );
         }

@@ -28,18 +28,38 @@ struct Reader<'a> {
 }
 
 pub fn read(inventory: &mut Inventory, file: &Arc<File>) -> Result<(), Unreadable> {
-    let mut reader = Reader { inventory, file, group: UNGROUPED, section: Section::Hosts, awaited: BTreeMap::new() };
+    let mut reader = Reader {
+        inventory,
+        file,
+        group: UNGROUPED,
+        section: Section::Hosts,
+        awaited: BTreeMap::new(),
+    };
     reader.mark()?;
-    for line in
-        file.text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+    for line in file
+        .text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
     {
         reader.line(line)?;
     }
-    reader.awaited.iter().min_by_key(|(_, at)| at.offset()).map_or(Ok(()), |(&group, at)| {
-        let name = &reader.inventory.groups[group].name;
-        let help = format!("add a {} section, which may be empty, or mend the name", quote(&format!("[{name}]")));
-        Err(Unreadable::malformed(at.clone(), format!("the group {} is never declared", quote(name)), help))
-    })
+    reader
+        .awaited
+        .iter()
+        .min_by_key(|(_, at)| at.offset())
+        .map_or(Ok(()), |(&group, at)| {
+            let name = &reader.inventory.groups[group].name;
+            let help = format!(
+                "add a {} section, which may be empty, or mend the name",
+                quote(&format!("[{name}]"))
+            );
+            Err(Unreadable::malformed(
+                at.clone(),
+                format!("the group {} is never declared", quote(name)),
+                help,
+            ))
+        })
 }
 
 /// The name and the kind in `[name]` or `[name:kind]`.
@@ -89,7 +109,11 @@ impl Reader<'_> {
 
     fn line(&mut self, line: &str) -> Result<(), Unreadable> {
         if line.contains(['\u{fffd}', '\0']) {
-            return self.refuse(line, "this line holds bytes that are not UTF-8 text", SAVE_PLAIN);
+            return self.refuse(
+                line,
+                "this line holds bytes that are not UTF-8 text",
+                SAVE_PLAIN,
+            );
         }
         // A line may make a group, which no value pays for.
         self.inventory.spend(1)?;
@@ -148,7 +172,10 @@ impl Reader<'_> {
     }
 
     fn variable(&mut self, line: &str) -> Result<(), Unreadable> {
-        let Some((name, written)) = line.split_once('=').map(|(name, value)| (name.trim(), value.trim())) else {
+        let Some((name, written)) = line
+            .split_once('=')
+            .map(|(name, value)| (name.trim(), value.trim()))
+        else {
             return self.refuse(
                 line,
                 "a `:vars` section has a line with no `=`",
@@ -160,26 +187,39 @@ impl Reader<'_> {
         let is_raw = variable.text() == Some(written);
         let misreading = match written.split_once('#') {
             _ if name.contains(':') => Some(Misreading::ColonInName),
-            Some((before, _)) if is_raw && before.ends_with([' ', '\t']) && !written.contains("{{") => {
+            Some((before, _))
+                if is_raw && before.ends_with([' ', '\t']) && !written.contains("{{") =>
+            {
                 Some(Misreading::CommentKept)
             }
             Some((before, _))
-                if matches!(*variable, Value::Int(_) | Value::Float(_)) && !before.ends_with([' ', '\t']) =>
+                if matches!(*variable, Value::Int(_) | Value::Float(_))
+                    && !before.ends_with([' ', '\t']) =>
             {
                 Some(Misreading::CutAtHash)
             }
-            cut => Misreading::of_number(cut.map_or(written, |(before, _)| before.trim_end()), &variable, false),
+            cut => Misreading::of_number(
+                cut.map_or(written, |(before, _)| before.trim_end()),
+                &variable,
+                false,
+            ),
         };
         let at = || {
             if name.contains(':') {
-                variable.at.named(name.split(':').next().unwrap_or_default()).without_excerpt()
+                variable
+                    .at
+                    .named(name.split(':').next().unwrap_or_default())
+                    .without_excerpt()
             } else {
                 variable.at.clone()
             }
         };
-        self.inventory.misreadings.extend(misreading.map(|misreading| Field::new(misreading, at())));
+        self.inventory
+            .misreadings
+            .extend(misreading.map(|misreading| Field::new(misreading, at())));
         self.inventory.spend(1 + variable.size())?;
-        self.inventory.set_group_variable(self.group, name, variable);
+        self.inventory
+            .set_group_variable(self.group, name, variable);
         Ok(())
     }
 
@@ -191,7 +231,9 @@ impl Reader<'_> {
                 "put the whole value in quotes of the other kind",
             );
         };
-        let Some((host, assignments)) = words.split_first() else { return Ok(()) };
+        let Some((host, assignments)) = words.split_first() else {
+            return Ok(());
+        };
         if host.text.ends_with(':') || host.text == "---" {
             return self.refuse(
                 line,
@@ -212,13 +254,21 @@ impl Reader<'_> {
             let at = self
                 .at(written.split_once('=').map_or(written, |(_, value)| value))
                 .shown_from(self.at(written).offset());
-            let variable =
-                definition(name, literal_or_text(text, &at)?, &if word.is_cut { at.concealed() } else { at });
-            let misreading = [(word.is_cut, Misreading::CutAtHash), (word.lost_backslash, Misreading::LostBackslash)]
-                .into_iter()
-                .find_map(|(holds, misreading)| holds.then_some(misreading));
+            let variable = definition(
+                name,
+                literal_or_text(text, &at)?,
+                &if word.is_cut { at.concealed() } else { at },
+            );
+            let misreading = [
+                (word.is_cut, Misreading::CutAtHash),
+                (word.lost_backslash, Misreading::LostBackslash),
+            ]
+            .into_iter()
+            .find_map(|(holds, misreading)| holds.then_some(misreading));
             let misreading = misreading.or_else(|| Misreading::of_number(text, &variable, true));
-            self.inventory.misreadings.extend(misreading.map(|misreading| Field::new(misreading, variable.at.clone())));
+            self.inventory
+                .misreadings
+                .extend(misreading.map(|misreading| Field::new(misreading, variable.at.clone())));
             self.inventory.spend(1 + variable.size())?;
             variables.push((name.to_owned(), variable));
         }
@@ -229,7 +279,9 @@ impl Reader<'_> {
 
 fn literal_or_text(text: &str, at: &Location) -> Result<Value, Unreadable> {
     if text.len() > MAX_VALUE_BYTES {
-        return Err(Unreadable::Limit(format!("{at}: a value is longer than the limit of {MAX_VALUE_BYTES} bytes")));
+        return Err(Unreadable::Limit(format!(
+            "{at}: a value is longer than the limit of {MAX_VALUE_BYTES} bytes"
+        )));
     }
     match literal::parse(text) {
         Ok(value) => Ok(value),

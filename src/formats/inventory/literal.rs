@@ -16,7 +16,11 @@ pub fn parse(text: &str) -> Parsed<Value> {
     let mut parser = Parser { rest: text };
     let value = parser.tuple(0, None)?;
     // What follows a whole literal may be a Python comment.
-    if parser.is_at(None) { Ok(value) } else { Err(Fault::NotLiteral) }
+    if parser.is_at(None) {
+        Ok(value)
+    } else {
+        Err(Fault::NotLiteral)
+    }
 }
 
 struct Parser<'a> {
@@ -36,7 +40,11 @@ impl Parser<'_> {
     }
 
     /// Items with commas between them, and whether there was a comma.
-    fn series<T>(&mut self, end: Option<char>, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<(Vec<T>, bool)> {
+    fn series<T>(
+        &mut self,
+        end: Option<char>,
+        item: impl Fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<(Vec<T>, bool)> {
         let (mut items, mut has_comma) = (Vec::new(), false);
         while !self.is_at(end) {
             items.push(item(self)?);
@@ -45,7 +53,11 @@ impl Parser<'_> {
             }
             has_comma = true;
         }
-        if end.is_none_or(|end| self.take(end)) { Ok((items, has_comma)) } else { Err(Fault::NotLiteral) }
+        if end.is_none_or(|end| self.take(end)) {
+            Ok((items, has_comma))
+        } else {
+            Err(Fault::NotLiteral)
+        }
     }
 
     fn tuple(&mut self, depth: usize, end: Option<char>) -> Parsed<Value> {
@@ -62,20 +74,30 @@ impl Parser<'_> {
         } else if self.take('(') {
             self.tuple(depth + 1, Some(')'))
         } else if self.take('[') {
-            Ok(Value::List(self.series(Some(']'), |parser| parser.value(depth + 1))?.0.into()))
+            Ok(Value::List(
+                self.series(Some(']'), |parser| parser.value(depth + 1))?
+                    .0
+                    .into(),
+            ))
         } else if self.take('{') {
             let entry = |parser: &mut Self| {
                 let key = parser.value(depth + 1)?.to_string();
-                if parser.take(':') { Ok((key, parser.value(depth + 1)?)) } else { Err(Fault::NotLiteral) }
+                if parser.take(':') {
+                    Ok((key, parser.value(depth + 1)?))
+                } else {
+                    Err(Fault::NotLiteral)
+                }
             };
             Ok(Value::Map(self.series(Some('}'), entry)?.0.into()))
         } else if let Some(mut text) = self.string() {
             text.extend(std::iter::from_fn(|| self.string()));
             Ok(Value::Text(text.into()))
         } else {
-            let (word, rest) = self
-                .rest
-                .split_at(self.rest.find([' ', '\t', ',', ':', ')', ']', '}', '#']).unwrap_or(self.rest.len()));
+            let (word, rest) = self.rest.split_at(
+                self.rest
+                    .find([' ', '\t', ',', ':', ')', ']', '}', '#'])
+                    .unwrap_or(self.rest.len()),
+            );
             self.rest = rest;
             constant(word).ok_or(Fault::NotLiteral)
         }
@@ -85,7 +107,9 @@ impl Parser<'_> {
         let text = self.rest.trim_start_matches([' ', '\t']);
         let plain = text.strip_prefix(['u', 'U', 'b', 'B']).unwrap_or(text);
         let quoted = plain.strip_prefix(['r', 'R']).unwrap_or(plain);
-        let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote))?;
+        let quote = ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quote| quoted.starts_with(quote))?;
         let (mut rest, mut value) = (&quoted[quote.len()..], String::new());
         while !rest.starts_with(quote) {
             let mut characters = rest.chars();
@@ -103,14 +127,23 @@ impl Parser<'_> {
 
 fn unescape(characters: &mut std::str::Chars, value: &mut String) -> Option<()> {
     let rest = characters.as_str();
-    let octal = rest.bytes().take(3).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+    let octal = rest
+        .bytes()
+        .take(3)
+        .take_while(|byte| (b'0'..=b'7').contains(byte))
+        .count();
     let (code, length) = match characters.next()? {
         'x' => (u8::from_str_radix(rest.get(1..3)?, 16).ok()?, 3),
         _ if octal > 0 => (u8::from_str_radix(&rest[..octal], 8).ok()?, octal),
         mark => match "abtnvfr".find(mark) {
             Some(place) => (7 + u8::try_from(place).ok()?, 1),
             None => {
-                value.extend((!"\\'\"".contains(mark)).then_some('\\').into_iter().chain([mark]));
+                value.extend(
+                    (!"\\'\"".contains(mark))
+                        .then_some('\\')
+                        .into_iter()
+                        .chain([mark]),
+                );
                 return Some(());
             }
         },
@@ -132,7 +165,11 @@ fn constant(word: &str) -> Option<Value> {
     }
     let lower = unsigned.to_ascii_lowercase();
     if lower.contains(['.', 'e']) && !lower.starts_with("0x") {
-        return word.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
+        return word
+            .parse()
+            .ok()
+            .filter(|float: &f64| float.is_finite())
+            .map(Value::Float);
     }
     integer(lower.strip_suffix('l').unwrap_or(&lower))
         .map(|number| Value::Int(if unsigned == word { number } else { -number }))
@@ -164,7 +201,9 @@ mod tests {
         ] {
             assert_eq!(parse(text).unwrap().to_string(), shown, "{text}");
         }
-        for text in ["", "true", "08", "2_0", "{3,4}", "10.0.0.1", "'open", "[1 2]", "x,y", "inf", "#"] {
+        for text in [
+            "", "true", "08", "2_0", "{3,4}", "10.0.0.1", "'open", "[1 2]", "x,y", "inf", "#",
+        ] {
             assert_eq!(parse(text), Err(Fault::NotLiteral), "{text}");
         }
         assert_eq!(parse(&"[".repeat(9000)), Err(Fault::TooDeep));

@@ -30,15 +30,30 @@ pub enum Misreading {
 
 impl Misreading {
     /// For `3.10`, and for `0123` read as octal.
-    pub(super) fn of_number(written: &str, value: &super::Value, on_host_line: bool) -> Option<Self> {
+    pub(super) fn of_number(
+        written: &str,
+        value: &super::Value,
+        on_host_line: bool,
+    ) -> Option<Self> {
         let is_changed = match value {
             super::Value::Float(_) => {
-                written.ends_with('0') && written.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
+                written.ends_with('0')
+                    && written
+                        .bytes()
+                        .all(|byte| byte == b'.' || byte.is_ascii_digit())
             }
-            super::Value::Int(_) => written.starts_with('0') && written.bytes().all(|byte| byte.is_ascii_digit()),
+            super::Value::Int(_) => {
+                written.starts_with('0') && written.bytes().all(|byte| byte.is_ascii_digit())
+            }
             _ => false,
         };
-        let read = is_changed.then(|| value.to_string()).filter(|read| read != written)?;
-        Some(Self::NumberChanged { written: written.to_owned(), read, on_host_line })
+        let read = is_changed
+            .then(|| value.to_string())
+            .filter(|read| read != written)?;
+        Some(Self::NumberChanged {
+            written: written.to_owned(),
+            read,
+            on_host_line,
+        })
     }
 }

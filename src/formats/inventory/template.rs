@@ -48,15 +48,29 @@ pub enum Secrets {
 impl Inventory {
     /// Every word in a template, and so every variable that one may refer to.
     pub fn referenced_names(&self) -> HashSet<String> {
-        let templates =
-            self.definitions().filter(|(_, value)| value.any(&Value::is_template)).map(|(_, value)| value.to_string());
+        let templates = self
+            .definitions()
+            .filter(|(_, value)| value.any(&Value::is_template))
+            .map(|(_, value)| value.to_string());
         templates
-            .flat_map(|text| Vec::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned)))
+            .flat_map(|text| {
+                Vec::from_iter(
+                    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                        .map(str::to_owned),
+                )
+            })
             .collect()
     }
 
     pub fn expand(&self, host: &InventoryHost, value: &Value, secrets: Secrets) -> Expanded {
-        Scope { inventory: self, host, steps: 0, depth: 0, secrets }.expand(value)
+        Scope {
+            inventory: self,
+            host,
+            steps: 0,
+            depth: 0,
+            secrets,
+        }
+        .expand(value)
     }
 }
 
@@ -71,31 +85,46 @@ impl Scope<'_> {
     pub(super) fn nested(&mut self, work: impl FnOnce(&mut Self) -> Expanded) -> Expanded {
         self.spend(0)?;
         self.depth += 1;
-        let value = if self.depth > MAX_DEPTH { Err(Unknown::Runaway) } else { work(self) };
+        let value = if self.depth > MAX_DEPTH {
+            Err(Unknown::Runaway)
+        } else {
+            work(self)
+        };
         self.depth -= 1;
         value
     }
 
     pub(super) fn spend(&mut self, bytes: usize) -> Result<(), Unknown> {
         self.steps = self.steps.saturating_add(1 + bytes / 64);
-        if self.steps > MAX_STEPS { Err(Unknown::Runaway) } else { Ok(()) }
+        if self.steps > MAX_STEPS {
+            Err(Unknown::Runaway)
+        } else {
+            Ok(())
+        }
     }
 
     fn expand(&mut self, value: &Value) -> Expanded {
         match value {
             Value::Vault(_) => Err(Unknown::Vault),
             Value::Text(text) if value.is_template() => self.render(text),
-            _ if !value.any(&|part| part.is_template() || matches!(part, Value::Vault(_))) => Ok(value.clone()),
+            _ if !value.any(&|part| part.is_template() || matches!(part, Value::Vault(_))) => {
+                Ok(value.clone())
+            }
             Value::List(items) => Ok(Value::List(
-                items.iter().map(|item| self.nested(|scope| scope.expand(item))).collect::<Result<_, _>>()?,
+                items
+                    .iter()
+                    .map(|item| self.nested(|scope| scope.expand(item)))
+                    .collect::<Result<_, _>>()?,
             )),
             Value::Map(entries) => {
                 // No check looks into a secret, so one that is not known does not hide the rest.
-                let entries = entries.iter().map(|(key, value)| match self.nested(|scope| scope.expand(value)) {
-                    Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
-                        Ok((key.clone(), Value::Vault("".into())))
+                let entries = entries.iter().map(|(key, value)| {
+                    match self.nested(|scope| scope.expand(value)) {
+                        Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
+                            Ok((key.clone(), Value::Vault("".into())))
+                        }
+                        expanded => Ok((key.clone(), expanded?)),
                     }
-                    expanded => Ok((key.clone(), expanded?)),
                 });
                 Ok(Value::Map(entries.collect::<Result<_, _>>()?))
             }
@@ -113,7 +142,11 @@ impl Scope<'_> {
                 return Err(Unknown::Unclosed);
             }
             let (value, after) = expression::evaluate(self, inside)?;
-            let shown = if value == Value::Null { String::new() } else { value.to_string() };
+            let shown = if value == Value::Null {
+                String::new()
+            } else {
+                value.to_string()
+            };
             self.spend(before.len() + shown.len())?;
             if rest.len() == template.len()
                 && before.is_empty()
@@ -138,7 +171,9 @@ impl Scope<'_> {
     pub(super) fn variable(&mut self, name: &str) -> Expanded {
         match (name, self.inventory.variable(self.host, name)) {
             ("inventory_hostname", _) => Ok(self.host.name.as_str().into()),
-            ("inventory_hostname_short", _) => Ok(self.host.name.split('.').next().unwrap_or_default().into()),
+            ("inventory_hostname_short", _) => {
+                Ok(self.host.name.split('.').next().unwrap_or_default().into())
+            }
             ("lookup" | "query" | "q", _) => Err(Unknown::Lookup),
             (_, Some(variable)) => {
                 let value = self.nested(|scope| scope.expand(variable))?;
@@ -147,20 +182,31 @@ impl Scope<'_> {
                 }
                 Ok(value)
             }
-            ("hostvars" | "openshift" | "group_names" | "inventory_dir" | "playbook_dir" | "omit", _) => {
+            (
+                "hostvars" | "openshift" | "group_names" | "inventory_dir" | "playbook_dir"
+                | "omit",
+                _,
+            ) => Err(Unknown::Fact(name.to_owned())),
+            _ if name.starts_with("ansible_") || name.starts_with("ec2_") => {
                 Err(Unknown::Fact(name.to_owned()))
             }
-            _ if name.starts_with("ansible_") || name.starts_with("ec2_") => Err(Unknown::Fact(name.to_owned())),
             _ if !self.inventory.sealed.is_empty() => Err(Unknown::Vault),
             _ => Err(Unknown::Undefined(self.inventory.shown_reference(name))),
         }
     }
 
     pub(super) fn group(&mut self, name: &str) -> Expanded {
-        self.inventory.group(name).ok_or_else(|| Unknown::Undefined(format!("groups.{name}")))?;
+        self.inventory
+            .group(name)
+            .ok_or_else(|| Unknown::Undefined(format!("groups.{name}")))?;
         let members = self.inventory.member_numbers(name);
         self.spend(members.len())?;
-        Ok(Value::List(members.iter().map(|&host| self.inventory.hosts[host].shown_name().as_str().into()).collect()))
+        Ok(Value::List(
+            members
+                .iter()
+                .map(|&host| self.inventory.hosts[host].shown_name().as_str().into())
+                .collect(),
+        ))
     }
 }
 
@@ -169,10 +215,24 @@ impl std::fmt::Display for Unknown {
         match self {
             Self::Vault => f.write_str("it comes from a vault"),
             Self::Lookup => f.write_str("it comes from a lookup, which is never run"),
-            Self::Password(name) => write!(f, "it is made from {}, which is a password and is not read", quote(name)),
-            Self::Fact(name) => write!(f, "it needs {}, which is known only while Ansible runs", quote(name)),
-            Self::Undefined(name) => write!(f, "it needs {}, which the inventory does not set", quote(name)),
-            Self::Elaborate => f.write_str("its template holds more than references and plain filters"),
+            Self::Password(name) => write!(
+                f,
+                "it is made from {}, which is a password and is not read",
+                quote(name)
+            ),
+            Self::Fact(name) => write!(
+                f,
+                "it needs {}, which is known only while Ansible runs",
+                quote(name)
+            ),
+            Self::Undefined(name) => write!(
+                f,
+                "it needs {}, which the inventory does not set",
+                quote(name)
+            ),
+            Self::Elaborate => {
+                f.write_str("its template holds more than references and plain filters")
+            }
             Self::Unclosed => f.write_str("its template has a `{{` with no `}}`"),
             Self::Runaway => f.write_str("its template refers to itself, or grows without bound"),
         }
@@ -185,12 +245,16 @@ mod tests {
     use crate::source::File;
 
     fn expanded(template: &str) -> Result<String, Unknown> {
-        let doubling: String = (1..40).map(|n| format!("d{n}={{{{ d{0} }}}}{{{{ d{0} }}}}\n", n - 1)).collect();
+        let doubling: String = (1..40)
+            .map(|n| format!("d{n}={{{{ d{0} }}}}{{{{ d{0} }}}}\n", n - 1))
+            .collect();
         let text = format!(
             "[g]\nh1.x\nh2.x\n[g:vars]\nzone=Corp\nsub={{{{ zone }}}}.test\nl=['a', 'b']\nm={{'k': 7}}\nme={{{{ me }}}}\nd0=x\n{doubling}"
         );
         let inventory = Inventory::of_file(&File::of("hosts", &text));
-        inventory.expand(&inventory.hosts[0], &template.into(), Secrets::Kept).map(|value| value.to_string())
+        inventory
+            .expand(&inventory.hosts[0], &template.into(), Secrets::Kept)
+            .map(|value| value.to_string())
     }
 
     #[test]
@@ -202,7 +266,10 @@ mod tests {
             ("{{ nope.deep | d(m.k) }}", "7"),
             ("{{ zone | default(nope) }}", "Corp"),
             ("{{ '' | default('}}', true) ~ 1 }}", "}}1"),
-            ("{{ groups['g'] | join(' ') }} {{ groups.g.0 }}", "h1.x h2.x h1.x"),
+            (
+                "{{ groups['g'] | join(' ') }} {{ groups.g.0 }}",
+                "h1.x h2.x h1.x",
+            ),
             ("{{ inventory_hostname_short }}", "h1"),
             ("{{ 'Yes' | bool }}", "True"),
         ] {
@@ -214,7 +281,10 @@ mod tests {
     fn the_rest_is_not_known() {
         for (template, why) in [
             ("{{ lookup('pipe', 'id') | default('x') }}", Unknown::Lookup),
-            ("{{ ansible_fqdn | default('x') }}", Unknown::Fact("ansible_fqdn".into())),
+            (
+                "{{ ansible_fqdn | default('x') }}",
+                Unknown::Fact("ansible_fqdn".into()),
+            ),
             ("{{ nope }}", Unknown::Undefined("nope".into())),
             ("{{ zone | b64encode }}", Unknown::Elaborate),
             ("{% if zone %}x{% endif %}", Unknown::Elaborate),

@@ -31,15 +31,26 @@ impl Value {
     }
 
     pub fn items(&self) -> Option<&[Self]> {
-        if let Self::List(items) = self { Some(items) } else { None }
+        if let Self::List(items) = self {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn entries(&self) -> Option<&[(String, Self)]> {
-        if let Self::Map(entries) = self { Some(entries) } else { None }
+        if let Self::Map(entries) = self {
+            Some(entries)
+        } else {
+            None
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries()?.iter().rfind(|(name, _)| name == key).map(|(_, value)| value)
+        self.entries()?
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     /// What the installer counts as not set: an empty string, a null, `[]` or `['']`.
@@ -59,8 +70,12 @@ impl Value {
     /// Whether `test` holds for this or for anything in it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
-            || self.items().is_some_and(|items| items.iter().any(|item| item.any(test)))
-            || self.entries().is_some_and(|entries| entries.iter().any(|(_, value)| value.any(test)))
+            || self
+                .items()
+                .is_some_and(|items| items.iter().any(|item| item.any(test)))
+            || self
+                .entries()
+                .is_some_and(|entries| entries.iter().any(|(_, value)| value.any(test)))
     }
 
     /// How many values it is made of. Text counts once more for each 64 bytes.
@@ -74,9 +89,15 @@ impl Value {
 
     /// Text that holds JSON or a Python literal stands for what it holds; the installer reads it so.
     pub fn or_parsed(self) -> Self {
-        let json = self.text().filter(|text| text.trim_start().starts_with(['[', '{']));
-        let parse =
-            |text| serde_json::from_str::<Json>(text).map(Self::from).ok().or_else(|| super::literal::parse(text).ok());
+        let json = self
+            .text()
+            .filter(|text| text.trim_start().starts_with(['[', '{']));
+        let parse = |text| {
+            serde_json::from_str::<Json>(text)
+                .map(Self::from)
+                .ok()
+                .or_else(|| super::literal::parse(text).ok())
+        };
         json.and_then(parse).unwrap_or(self)
     }
 
@@ -91,7 +112,10 @@ impl Value {
             Self::Unsafe(text) => serde_json::json!({"__ansible_unsafe": **text}),
             Self::Vault(text) => serde_json::json!({"__ansible_vault": **text}),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| (key.clone(), value.to_json()))
+                .collect(),
         }
     }
 }
@@ -107,12 +131,18 @@ impl From<Json> for Value {
         match json {
             Json::Null => Self::Null,
             Json::Bool(flag) => Self::Bool(flag),
-            Json::Number(number) => {
-                number.as_i64().map_or_else(|| Self::Float(number.as_f64().unwrap_or_default()), Self::Int)
-            }
+            Json::Number(number) => number.as_i64().map_or_else(
+                || Self::Float(number.as_f64().unwrap_or_default()),
+                Self::Int,
+            ),
             Json::String(text) => Self::Text(text.into()),
             Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            Json::Object(entries) => Self::Map(entries.into_iter().map(|(key, value)| (key, value.into())).collect()),
+            Json::Object(entries) => Self::Map(
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (key, value.into()))
+                    .collect(),
+            ),
         }
     }
 }
@@ -120,7 +150,11 @@ impl From<Json> for Value {
 /// Python's `str`.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let quoted = |value: &Self| value.text().map_or_else(|| value.to_string(), |text| format!("'{text}'"));
+        let quoted = |value: &Self| {
+            value
+                .text()
+                .map_or_else(|| value.to_string(), |text| format!("'{text}'"))
+        };
         match self {
             Self::Null => f.write_str("None"),
             Self::Bool(flag) => f.write_str(if *flag { "True" } else { "False" }),
@@ -128,9 +162,15 @@ impl fmt::Display for Value {
             Self::Float(number) => write!(f, "{number:?}"),
             Self::Text(text) | Self::Unsafe(text) => f.write_str(text),
             Self::Vault(_) => f.write_str(MASK),
-            Self::List(items) => write!(f, "[{}]", Vec::from_iter(items.iter().map(quoted)).join(", ")),
+            Self::List(items) => write!(
+                f,
+                "[{}]",
+                Vec::from_iter(items.iter().map(quoted)).join(", ")
+            ),
             Self::Map(entries) => {
-                let entries = entries.iter().map(|(key, value)| format!("'{key}': {}", quoted(value)));
+                let entries = entries
+                    .iter()
+                    .map(|(key, value)| format!("'{key}': {}", quoted(value)));
                 write!(f, "{{{}}}", Vec::from_iter(entries).join(", "))
             }
         }

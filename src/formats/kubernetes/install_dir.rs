@@ -24,8 +24,9 @@ pub struct InstallDir {
 
 impl InstallDir {
     pub fn add(&mut self, path: &Path, file: Arc<File>) {
-        let has_extension =
-            path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known));
+        let has_extension = path
+            .extension()
+            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known));
         match has_extension && path.components().count() == 2 {
             true => self.loaded.push((path.to_owned(), Manifest::read(&file))),
             false => self.ignored.push((path.to_owned(), file)),
@@ -33,7 +34,10 @@ impl InstallDir {
     }
 
     pub fn file(&self, path: &str) -> Option<&Manifest> {
-        self.loaded.iter().find(|(own, _)| own == Path::new(path)).map(|(_, manifest)| manifest)
+        self.loaded
+            .iter()
+            .find(|(own, _)| own == Path::new(path))
+            .map(|(_, manifest)| manifest)
     }
 
     /// Whether `openshift-install create manifests` made it.
@@ -47,14 +51,21 @@ impl InstallDir {
     }
 
     pub fn located(&self) -> impl Iterator<Item = (&Path, &Object)> {
-        let first = self.loaded.iter().filter_map(|(path, manifest)| Some((path.as_path(), manifest.objects.first()?)));
+        let first = self
+            .loaded
+            .iter()
+            .filter_map(|(path, manifest)| Some((path.as_path(), manifest.objects.first()?)));
         first.filter(|(_, object)| {
-            [&object.id.kind, &object.version, &object.id.name].iter().all(|part| !part.is_empty())
+            [&object.id.kind, &object.version, &object.id.name]
+                .iter()
+                .all(|part| !part.is_empty())
         })
     }
 
     /// What the files were meant to create. An object that is dropped has a finding, and needs no second.
     pub fn meant(&self) -> impl Iterator<Item = Object> {
-        self.loaded.iter().flat_map(|(_, manifest)| manifest.flattened())
+        self.loaded
+            .iter()
+            .flat_map(|(_, manifest)| manifest.flattened())
     }
 }

@@ -22,8 +22,13 @@ pub struct SettingsFiles {
 
 impl SettingsFiles {
     pub fn new(named: Option<&Path>) -> Result<Self> {
-        let named = named.map(|path| overlay(Settings::default(), &paths::absolute(path))).transpose()?;
-        Ok(Self { named, ..Self::default() })
+        let named = named
+            .map(|path| overlay(Settings::default(), &paths::absolute(path)))
+            .transpose()?;
+        Ok(Self {
+            named,
+            ..Self::default()
+        })
     }
 
     /// The files in the absolute `folder` and above it, up to the repository's root, merged.
@@ -42,11 +47,14 @@ impl SettingsFiles {
         } else {
             above
         };
-        self.by_folder.insert(folder.to_owned(), Arc::clone(&config));
+        self.by_folder
+            .insert(folder.to_owned(), Arc::clone(&config));
         Ok(config)
     }
 }
 
 fn overlay(base: Settings, path: &Path) -> Result<Arc<Settings>> {
-    Ok(Arc::new(base.overlay(&paths::open(path)?, paths::folder(path))?))
+    Ok(Arc::new(
+        base.overlay(&paths::open(path)?, paths::folder(path))?,
+    ))
 }

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 pub fn schema(rules: &[&str]) -> Value {
     let text = |about: &str| json!({"type": "string", "description": about});
-    let list = |about: &str| json!({"type": "array", "items": {"type": "string"}, "description": about});
-    let map =
-        |about: &str, values: Value| json!({"type": "object", "additionalProperties": values, "description": about});
+    let list =
+        |about: &str| json!({"type": "array", "items": {"type": "string"}, "description": about});
+    let map = |about: &str, values: Value| json!({"type": "object", "additionalProperties": values, "description": about});
     let object = |fields: Value| json!({"type": "object", "additionalProperties": false, "properties": fields});
     let rule = json!({"$ref": "#/$defs/rule"});
 
@@ -18,8 +18,9 @@ pub fn schema(rules: &[&str]) -> Value {
         "hosts": map("Facts about an inventory's hosts", object(json!({"ip": text("Its address"), "fqdn": text("Its own name")}))),
         "endpoints": list("URLs that the cluster needs as well"),
     }));
-    let group =
-        object(json!({"name": {"type": "string"}, "priority": {"type": "integer", "minimum": 100, "maximum": 65000}}));
+    let group = object(
+        json!({"name": {"type": "string"}, "priority": {"type": "integer", "minimum": 100, "maximum": 65000}}),
+    );
     let mut ignore = object(json!({
         "rule": rule,
         "path": text("Only findings at or below this key"),
@@ -28,7 +29,10 @@ pub fn schema(rules: &[&str]) -> Value {
     }));
     ignore["required"] = json!(["reason"]);
     ignore["oneOf"] = json!([{"required": ["rule"]}, {"required": ["what"]}]);
-    let mut severity = map("Another severity for a rule", json!({"enum": ["error", "warning", "note"]}));
+    let mut severity = map(
+        "Another severity for a rule",
+        json!({"enum": ["error", "warning", "note"]}),
+    );
     severity["propertyNames"] = rule;
 
     let mut schema = object(json!({

@@ -19,10 +19,18 @@ pub struct Head {
 
 impl Head {
     /// Reads no byte past the head, as a tunnel starts there.
-    pub async fn ask(stream: &mut Stream, request: &str, host: &str, headers: &str) -> io::Result<Self> {
+    pub async fn ask(
+        stream: &mut Stream,
+        request: &str,
+        host: &str,
+        headers: &str,
+    ) -> io::Result<Self> {
         stream
             .write_all(
-                format!("{request} HTTP/1.1\r\nHost: {host}\r\nUser-Agent: shiftcheck\r\n{headers}\r\n").as_bytes(),
+                format!(
+                    "{request} HTTP/1.1\r\nHost: {host}\r\nUser-Agent: shiftcheck\r\n{headers}\r\n"
+                )
+                .as_bytes(),
             )
             .await?;
         stream.flush().await?;
@@ -34,19 +42,31 @@ impl Head {
         {
             bytes.push(stream.read_u8().await?);
         }
-        Self::parse(&bytes)
-            .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "what answers does not speak HTTP"))
+        Self::parse(&bytes).ok_or_else(|| {
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                "what answers does not speak HTTP",
+            )
+        })
     }
 
     fn parse(bytes: &[u8]) -> Option<Self> {
         let mut room = [httparse::EMPTY_HEADER; 200];
         let mut reply = httparse::Response::new(&mut room);
-        reply.parse(bytes).ok().filter(httparse::Status::is_complete)?;
-        let headers = reply
-            .headers
-            .iter()
-            .map(|each| (each.name.to_ascii_lowercase(), String::from_utf8_lossy(each.value).into_owned()));
-        Some(Self { status: reply.code?, headers: headers.collect() })
+        reply
+            .parse(bytes)
+            .ok()
+            .filter(httparse::Status::is_complete)?;
+        let headers = reply.headers.iter().map(|each| {
+            (
+                each.name.to_ascii_lowercase(),
+                String::from_utf8_lossy(each.value).into_owned(),
+            )
+        });
+        Some(Self {
+            status: reply.code?,
+            headers: headers.collect(),
+        })
     }
 
     /// `None` if the tunnel is open.
@@ -56,13 +76,17 @@ impl Head {
 
     /// `denial` is what a refusal by the proxy means at this step.
     pub fn of_request(&self, denial: ProbeOutcome) -> ProbeAnswer {
-        let is_filter = self
-            .header("server")
-            .is_some_and(|server| FILTERS.iter().any(|name| server.to_ascii_lowercase().starts_with(name)));
+        let is_filter = self.header("server").is_some_and(|server| {
+            FILTERS
+                .iter()
+                .any(|name| server.to_ascii_lowercase().starts_with(name))
+        });
         match self.status {
             407 => self.of_proxy(denial),
             300.. if self.proxy_error().is_some() || is_filter => self.of_proxy(denial),
-            502..=504 => ProbeOutcome::UpstreamDown.because(format!("the answer was {}", self.status)),
+            502..=504 => {
+                ProbeOutcome::UpstreamDown.because(format!("the answer was {}", self.status))
+            }
             status => ProbeOutcome::Reachable.because(format!("the answer was {status}")),
         }
     }
@@ -71,7 +95,8 @@ impl Head {
         let said = format!(
             "the proxy answered {}{}",
             self.status,
-            self.proxy_error().map_or(String::new(), |error| format!(" ({error:.60})"))
+            self.proxy_error()
+                .map_or(String::new(), |error| format!(" ({error:.60})"))
         );
         let schemes = self
             .headers
@@ -80,10 +105,14 @@ impl Head {
             .filter_map(|(_, value)| value.split(' ').next());
         match self.status {
             407 if schemes.clone().count() > 0
-                && schemes.clone().all(|scheme| !scheme.eq_ignore_ascii_case("basic")) =>
+                && schemes
+                    .clone()
+                    .all(|scheme| !scheme.eq_ignore_ascii_case("basic")) =>
             {
-                ProbeOutcome::AuthenticationRequired
-                    .because(format!("{said}, and offers only {:.60}", crate::diagnostic::prose::and(schemes)))
+                ProbeOutcome::AuthenticationRequired.because(format!(
+                    "{said}, and offers only {:.60}",
+                    crate::diagnostic::prose::and(schemes)
+                ))
             }
             407 => ProbeOutcome::AuthenticationRequired.because(said),
             500.. => ProbeOutcome::UpstreamDown.because(said),
@@ -93,13 +122,17 @@ impl Head {
 
     /// Squid's own header, or that of RFC 9209.
     fn proxy_error(&self) -> Option<&str> {
-        let text =
-            self.header("x-squid-error").or_else(|| Some(self.header("proxy-status")?.split_once("error=")?.1))?;
+        let text = self
+            .header("x-squid-error")
+            .or_else(|| Some(self.header("proxy-status")?.split_once("error=")?.1))?;
         text.split([' ', ';', ',']).next()
     }
 
     fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
@@ -112,15 +145,31 @@ mod tests {
         let cases = [
             ("403 Forbidden\r\nVia: 1.1 squid", ProbeOutcome::Reachable),
             ("401 Unauthorized", ProbeOutcome::Reachable),
-            ("403 Forbidden\r\nX-Squid-Error: ERR_ACCESS_DENIED 0", ProbeOutcome::DeniedInTunnel),
-            ("403 Forbidden\r\nProxy-Status: edge; error=http_request_denied", ProbeOutcome::DeniedInTunnel),
-            ("307 Moved\r\nServer: Zscaler/6.2", ProbeOutcome::DeniedInTunnel),
-            ("500 Oops\r\nX-Squid-Error: ERR_CANNOT_FORWARD 0", ProbeOutcome::UpstreamDown),
+            (
+                "403 Forbidden\r\nX-Squid-Error: ERR_ACCESS_DENIED 0",
+                ProbeOutcome::DeniedInTunnel,
+            ),
+            (
+                "403 Forbidden\r\nProxy-Status: edge; error=http_request_denied",
+                ProbeOutcome::DeniedInTunnel,
+            ),
+            (
+                "307 Moved\r\nServer: Zscaler/6.2",
+                ProbeOutcome::DeniedInTunnel,
+            ),
+            (
+                "500 Oops\r\nX-Squid-Error: ERR_CANNOT_FORWARD 0",
+                ProbeOutcome::UpstreamDown,
+            ),
             ("407 Who", ProbeOutcome::AuthenticationRequired),
         ];
         for (head, outcome) in cases {
             let reply = Head::parse(format!("HTTP/1.1 {head}\r\n\r\n").as_bytes()).unwrap();
-            assert_eq!(reply.of_request(ProbeOutcome::DeniedInTunnel).outcome, outcome, "{head}");
+            assert_eq!(
+                reply.of_request(ProbeOutcome::DeniedInTunnel).outcome,
+                outcome,
+                "{head}"
+            );
         }
     }
 }

@@ -68,12 +68,29 @@ pub struct ProbeAnswer {
 }
 
 impl<'a> ProbePlan<'a> {
-    pub fn of_cluster(cluster: &'a crate::cluster::ocp4::Ocp4Cluster, with_direct: bool) -> anyhow::Result<Self> {
+    pub fn of_cluster(
+        cluster: &'a crate::cluster::ocp4::Ocp4Cluster,
+        with_direct: bool,
+    ) -> anyhow::Result<Self> {
         let config = &cluster.config;
-        let trust = Trust::Bundle(config.trust_bundle.as_ref().map_or("", |bundle| bundle.text.expose()));
-        let plan = Self { cluster: cluster.identity(), trust, targets: Vec::new(), gaps: flows::gaps(cluster) };
+        let trust = Trust::Bundle(
+            config
+                .trust_bundle
+                .as_ref()
+                .map_or("", |bundle| bundle.text.expose()),
+        );
+        let plan = Self {
+            cluster: cluster.identity(),
+            trust,
+            targets: Vec::new(),
+            gaps: flows::gaps(cluster),
+        };
         let url = |target: &Endpoint| config.proxy.as_ref()?.serving(target).cloned();
-        plan.with(flows::required(cluster, cluster.release())?, with_direct, url)
+        plan.with(
+            flows::required(cluster, cluster.release())?,
+            with_direct,
+            url,
+        )
     }
 
     pub fn of_install(install: &'a AnsibleInstall, with_direct: bool) -> anyhow::Result<Self> {
@@ -85,7 +102,11 @@ impl<'a> ProbePlan<'a> {
         };
         let url = |target: &Endpoint| {
             let master = install.first_master()?;
-            target.tls.then(|| master.proxy_url(HTTPS_PROXY)).flatten().or_else(|| master.proxy_url(HTTP_PROXY))
+            target
+                .tls
+                .then(|| master.proxy_url(HTTPS_PROXY))
+                .flatten()
+                .or_else(|| master.proxy_url(HTTP_PROXY))
         };
         plan.with(flows::ocp3::required(install), with_direct, url)
     }
@@ -99,15 +120,21 @@ impl<'a> ProbePlan<'a> {
         let wanted = flows.into_iter().filter(|flow| flow.need != Need::Optional);
         let (mut random, mut direct) = (Vec::new(), 0);
         for flow in wanted {
-            let Some(endpoint) = flow.endpoint() else { continue };
+            let Some(endpoint) = flow.endpoint() else {
+                continue;
+            };
             let same = |target: &&mut ProbeTarget| {
-                target.endpoint == endpoint && target.proxy.is_some() == (flow.route == Route::Proxy)
+                target.endpoint == endpoint
+                    && target.proxy.is_some() == (flow.route == Route::Proxy)
             };
             let proxy = match flow.route {
                 // The cluster's own names, and what only its machines can reach, mean nothing from here.
                 Route::Direct if flow.via.is_some() || is_link_local(&endpoint.host) => continue,
                 _ if endpoint.host.wildcard_domain().is_some() => {
-                    random.extend((with_direct || flow.route == Route::Proxy).then(|| endpoint.host.to_string()));
+                    random.extend(
+                        (with_direct || flow.route == Route::Proxy)
+                            .then(|| endpoint.host.to_string()),
+                    );
                     continue;
                 }
                 Route::Direct if !with_direct => {
@@ -116,42 +143,61 @@ impl<'a> ProbePlan<'a> {
                 }
                 Route::Direct => None,
                 Route::Proxy => Some(Proxy::of(&flow, url(&endpoint)).ok_or_else(|| {
-                    anyhow::anyhow!("{}: the proxy's URL cannot be read; run `shiftcheck check`", self.cluster.id)
+                    anyhow::anyhow!(
+                        "{}: the proxy's URL cannot be read; run `shiftcheck check`",
+                        self.cluster.id
+                    )
                 })?),
             };
             match self.targets.iter_mut().find(same) {
                 Some(target) => target.flows.push(flow),
-                None => self.targets.push(ProbeTarget { endpoint, proxy, flows: vec![flow] }),
+                None => self.targets.push(ProbeTarget {
+                    endpoint,
+                    proxy,
+                    flows: vec![flow],
+                }),
             }
         }
         let random = prose::and(std::collections::BTreeSet::from_iter(random));
-        self.gaps
-            .extend((!random.is_empty()).then(|| {
-                Gap::new("random-hosts", format!("{random}: the real name is known only during the install"))
-            }));
-        self.gaps.extend(
-            (direct > 0)
-                .then(|| Gap::new("direct", format!("{} without the proxy; pass --direct", count(direct, "flow")))),
-        );
+        self.gaps.extend((!random.is_empty()).then(|| {
+            Gap::new(
+                "random-hosts",
+                format!("{random}: the real name is known only during the install"),
+            )
+        }));
+        self.gaps.extend((direct > 0).then(|| {
+            Gap::new(
+                "direct",
+                format!("{} without the proxy; pass --direct", count(direct, "flow")),
+            )
+        }));
         Ok(self)
     }
 }
 
 fn is_link_local(host: &Host) -> bool {
     let name = host.to_string();
-    name.starts_with("169.254.") || ["metadata", "metadata.google.internal"].contains(&name.trim_end_matches('.'))
+    name.starts_with("169.254.")
+        || ["metadata", "metadata.google.internal"].contains(&name.trim_end_matches('.'))
 }
 
 impl Proxy {
     fn of(flow: &Flow, url: Option<ProxyUrl>) -> Option<Self> {
         let userinfo = url?.lenient()?.userinfo;
-        Some(Self { endpoint: flow.proxy.clone()?, userinfo })
+        Some(Self {
+            endpoint: flow.proxy.clone()?,
+            userinfo,
+        })
     }
 }
 
 impl ProbeTarget {
     pub fn need(&self) -> Need {
-        self.flows.iter().map(|flow| flow.need).min().unwrap_or(Need::Optional)
+        self.flows
+            .iter()
+            .map(|flow| flow.need)
+            .min()
+            .unwrap_or(Need::Optional)
     }
 
     /// Whether it is a name that the install itself brings up.
@@ -162,7 +208,10 @@ impl ProbeTarget {
 
 impl ProbeOutcome {
     pub fn because(self, why: impl Into<String>) -> ProbeAnswer {
-        ProbeAnswer { outcome: self, why: why.into() }
+        ProbeAnswer {
+            outcome: self,
+            why: why.into(),
+        }
     }
 
     pub fn verdict(self) -> Verdict {
@@ -176,9 +225,10 @@ impl ProbeOutcome {
     /// What it is called, and what to do about it.
     pub fn words(self) -> (&'static str, Option<&'static str>) {
         let (name, remedy) = match self {
-            Self::ProxyUnreachable => {
-                ("proxy unreachable", "check the proxy's host and port, and the firewall between here and there")
-            }
+            Self::ProxyUnreachable => (
+                "proxy unreachable",
+                "check the proxy's host and port, and the firewall between here and there",
+            ),
             Self::WrongProxyScheme => (
                 "wrong proxy scheme",
                 "the scheme says how to talk to the proxy, not what it carries; change it in the proxy's URL",

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::client::WebPkiServerVerifier;
-use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use tokio_rustls::rustls::client::danger::{
+    HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
+};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject};
 use tokio_rustls::rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore,
+    SignatureScheme,
 };
 
 use super::exchange::Stream;
@@ -39,7 +42,9 @@ impl Connector {
         }
         roots.add_parsable_certificates(pinned.iter().cloned());
         let provider = Arc::new(tokio_rustls::rustls::crypto::aws_lc_rs::default_provider());
-        let standard = WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider)).build()?;
+        let standard =
+            WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
+                .build()?;
         let verifier = Arc::new(Verifier { standard, pinned });
         let config = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
@@ -50,8 +55,8 @@ impl Connector {
     }
 
     pub async fn connect(&self, stream: Stream, host: &Host) -> io::Result<Stream> {
-        let name =
-            ServerName::try_from(host.to_string().trim_matches(['[', ']']).to_owned()).map_err(io::Error::other)?;
+        let name = ServerName::try_from(host.to_string().trim_matches(['[', ']']).to_owned())
+            .map_err(io::Error::other)?;
         Ok(Box::new(self.0.connect(name, stream).await?))
     }
 }
@@ -83,20 +88,29 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let Err(error) = self.standard.verify_server_cert(leaf, chain, name, ocsp, now) else {
+        let Err(error) = self
+            .standard
+            .verify_server_cert(leaf, chain, name, ocsp, now)
+        else {
             return Ok(ServerCertVerified::assertion());
         };
         // Another fault is a CA's certificate that serves as a server's, as a mirror's self-signed one often does.
         let is_unknown = matches!(
             error,
             Error::InvalidCertificate(
-                CertificateError::UnknownIssuer | CertificateError::BadSignature | CertificateError::Other(_)
+                CertificateError::UnknownIssuer
+                    | CertificateError::BadSignature
+                    | CertificateError::Other(_)
             )
         );
         match x509_parser::parse_x509_certificate(leaf) {
             Ok((_, parsed)) if is_unknown && self.pinned.contains(leaf) => {
                 tokio_rustls::rustls::client::verify_server_name(&leaf.try_into()?, name)?;
-                parsed.validity().is_valid().then(ServerCertVerified::assertion).ok_or(CertificateError::Expired.into())
+                parsed
+                    .validity()
+                    .is_valid()
+                    .then(ServerCertVerified::assertion)
+                    .ok_or(CertificateError::Expired.into())
             }
             Ok((_, parsed)) if is_unknown => {
                 let why = format!(

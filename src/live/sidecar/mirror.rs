@@ -58,13 +58,26 @@ impl Kind {
     }
 
     fn id_of(self, found: &DynamicObject) -> ObjectId {
-        let version = if self == Self::User { "flanga.io/v1" } else { "v1" };
-        ObjectId::new(version, self.name(), &found.namespace().unwrap_or_default(), &found.name_any())
+        let version = if self == Self::User {
+            "flanga.io/v1"
+        } else {
+            "v1"
+        };
+        ObjectId::new(
+            version,
+            self.name(),
+            &found.namespace().unwrap_or_default(),
+            &found.name_any(),
+        )
     }
 
     /// The names of the objects of this kind that `user` refers to.
     fn named_by(self, user: &DynamicObject) -> impl Iterator<Item = &str> {
-        let reference = if self == Self::Secret { "secretKeyRef" } else { "configMapKeyRef" };
+        let reference = if self == Self::Secret {
+            "secretKeyRef"
+        } else {
+            "configMapKeyRef"
+        };
         ["username", "password"]
             .into_iter()
             .filter_map(move |field| user.data["spec"][field][reference]["name"].as_str())
@@ -77,7 +90,9 @@ impl Mirror {
         for kind in [Kind::User, Kind::Secret, Kind::ConfigMap] {
             let api = cluster.api(kind.name(), cluster.namespace.as_deref());
             let sender = sender.clone();
-            tokio::spawn(watch::run(api, move |update| _ = sender.send((kind, update))));
+            tokio::spawn(watch::run(api, move |update| {
+                _ = sender.send((kind, update))
+            }));
         }
         Self {
             updates,
@@ -92,13 +107,19 @@ impl Mirror {
 
     /// Whether the users have been listed, and what they refer to has been listed or refused.
     pub fn is_complete(&self) -> bool {
-        let has_answered = |kind: &Objects| kind.by_id.is_some() || kind.connection == Connection::Failing;
-        self.users.by_id.is_some() && self.needed_kinds().all(|kind| has_answered(self.of_kind(kind)))
+        let has_answered =
+            |kind: &Objects| kind.by_id.is_some() || kind.connection == Connection::Failing;
+        self.users.by_id.is_some()
+            && self
+                .needed_kinds()
+                .all(|kind| has_answered(self.of_kind(kind)))
     }
 
     /// Whether every change that matters is being reported.
     pub fn is_current(&self) -> bool {
-        self.needed_kinds().chain([Kind::User]).all(|kind| self.of_kind(kind).connection == Connection::Watching)
+        self.needed_kinds()
+            .chain([Kind::User])
+            .all(|kind| self.of_kind(kind).connection == Connection::Watching)
     }
 
     /// Waits for an update that may change the file or the health.
@@ -116,7 +137,10 @@ impl Mirror {
     }
 
     pub fn has_user(&self, id: &ObjectId) -> bool {
-        self.users.by_id.as_ref().is_some_and(|users| users.contains_key(id))
+        self.users
+            .by_id
+            .as_ref()
+            .is_some_and(|users| users.contains_key(id))
     }
 
     /// The oldest user first, so that nobody can take over a name.
@@ -124,16 +148,28 @@ impl Mirror {
         let mut users = Vec::from_iter(self.users());
         users.sort_by_cached_key(|(id, found)| (found.creation_timestamp(), self.arrivals.get(id)));
         let mut logins = Logins::default();
-        users.iter().filter_map(|(_, found)| object(KIND, found).ok()).for_each(|user| logins.add(&user, false));
+        users
+            .iter()
+            .filter_map(|(_, found)| object(KIND, found).ok())
+            .for_each(|user| logins.add(&user, false));
 
-        let wanted = BTreeSet::from_iter(logins.resources.iter().flat_map(|resource| resource.references()).cloned());
+        let wanted = BTreeSet::from_iter(
+            logins
+                .resources
+                .iter()
+                .flat_map(|resource| resource.references())
+                .cloned(),
+        );
         for kind in Kind::REFERRED_TO {
             let objects = self.of_kind(kind);
             // An object that was made since the connection failed is missing from the copy, and yet exists.
             if objects.by_id.is_none() || objects.connection == Connection::Failing {
                 logins.unlisted_kinds.push(kind.name());
             }
-            for found in wanted.iter().filter_map(|id| objects.by_id.as_ref()?.get(id)) {
+            for found in wanted
+                .iter()
+                .filter_map(|id| objects.by_id.as_ref()?.get(id))
+            {
                 if let Ok(found) = object(kind.name(), found) {
                     logins.add(&found, false);
                 }
@@ -144,7 +180,10 @@ impl Mirror {
 
     /// Users who need no Secret can do without the right to read any, and likewise for ConfigMaps.
     fn needed_kinds(&self) -> impl Iterator<Item = Kind> {
-        Kind::REFERRED_TO.into_iter().filter(|kind| self.users().any(|(_, user)| kind.named_by(user).next().is_some()))
+        Kind::REFERRED_TO.into_iter().filter(|kind| {
+            self.users()
+                .any(|(_, user)| kind.named_by(user).next().is_some())
+        })
     }
 
     fn of_kind(&self, kind: Kind) -> &Objects {
@@ -167,23 +206,33 @@ impl Mirror {
     fn apply(&mut self, kind: Kind, update: Update) -> bool {
         match update {
             Update::Listed(objects) => {
-                self.of_kind_mut(kind).by_id =
-                    Some(objects.into_iter().map(|found| (kind.id_of(&found), found)).collect());
+                self.of_kind_mut(kind).by_id = Some(
+                    objects
+                        .into_iter()
+                        .map(|found| (kind.id_of(&found), found))
+                        .collect(),
+                );
                 true
             }
             Update::Watching => {
-                let before = std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Watching);
+                let before =
+                    std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Watching);
                 if before == Connection::Failing {
                     (self.log)(Level::Info, &format!("watching {}s again", kind.name()));
                 }
                 before != Connection::Watching
             }
             Update::Failed(error) => {
-                let before = std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Failing);
+                let before =
+                    std::mem::replace(&mut self.of_kind_mut(kind).connection, Connection::Failing);
                 if before != Connection::Failing {
                     (self.log)(
                         Level::Warn,
-                        &format!("cannot watch {}s, and will keep trying: {}", kind.name(), describe(&error)),
+                        &format!(
+                            "cannot watch {}s, and will keep trying: {}",
+                            kind.name(),
+                            describe(&error)
+                        ),
                     );
                 }
                 before != Connection::Failing
@@ -191,7 +240,10 @@ impl Mirror {
             Update::Applied(found) => self.insert(kind, *found),
             Update::Deleted(found) => {
                 let id = kind.id_of(&found);
-                self.of_kind_mut(kind).by_id.get_or_insert_default().remove(&id);
+                self.of_kind_mut(kind)
+                    .by_id
+                    .get_or_insert_default()
+                    .remove(&id);
                 self.arrivals.remove(&id);
                 self.matters(kind, &id)
             }
@@ -201,9 +253,16 @@ impl Mirror {
     fn insert(&mut self, kind: Kind, found: DynamicObject) -> bool {
         let id = kind.id_of(&found);
         let version = (found.uid(), found.metadata.generation);
-        match self.of_kind_mut(kind).by_id.get_or_insert_default().insert(id.clone(), found) {
+        match self
+            .of_kind_mut(kind)
+            .by_id
+            .get_or_insert_default()
+            .insert(id.clone(), found)
+        {
             // Our own write of a status comes back as an update.
-            Some(old) if kind == Kind::User && (old.uid(), old.metadata.generation) == version => return false,
+            Some(old) if kind == Kind::User && (old.uid(), old.metadata.generation) == version => {
+                return false;
+            }
             None if kind == Kind::User => {
                 self.seen += 1;
                 self.arrivals.insert(id.clone(), self.seen);
@@ -217,7 +276,8 @@ impl Mirror {
     fn matters(&self, kind: Kind, changed: &ObjectId) -> bool {
         (self.log)(Level::Debug, &format!("{changed} changed"));
         let refers_to_it = |(id, user): (&ObjectId, &DynamicObject)| {
-            id.namespace == changed.namespace && kind.named_by(user).any(|name| name == changed.name)
+            id.namespace == changed.namespace
+                && kind.named_by(user).any(|name| name == changed.name)
         };
         kind == Kind::User || self.users().any(refers_to_it)
     }

@@ -91,7 +91,10 @@ struct State {
 impl Sidecar {
     /// Until SIGTERM or SIGINT.
     pub async fn run(mut self) -> Result<()> {
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let (mut terminate, mut interrupt) = (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        );
         let mut state = State::default();
         if let Some(address) = self.health {
             health::serve(address, Arc::clone(&state.is_healthy)).await?;
@@ -113,7 +116,13 @@ impl Sidecar {
         repairs.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut write_at = None;
         loop {
-            let signal_at = state.owed.map(|owed| if write_at.is_some() { owed.latest } else { owed.due });
+            let signal_at = state.owed.map(|owed| {
+                if write_at.is_some() {
+                    owed.latest
+                } else {
+                    owed.due
+                }
+            });
             tokio::select! {
                 biased;
                 () = at(write_at) => {
@@ -131,18 +140,31 @@ impl Sidecar {
     }
 
     /// Brings the file and the Secret up to date. Returns whether both were written.
-    async fn reconcile(&mut self, mirror: &Mirror, statuses: &status::Writer, state: &mut State) -> bool {
+    async fn reconcile(
+        &mut self,
+        mirror: &Mirror,
+        statuses: &status::Writer,
+        state: &mut State,
+    ) -> bool {
         // Writing the Secret can take a while to fail, and the probe should not wait for that.
-        state.is_healthy.fetch_and(mirror.is_current(), Ordering::Relaxed);
+        state
+            .is_healthy
+            .fetch_and(mirror.is_current(), Ordering::Relaxed);
         let mut logins = self.logins_from_files.clone();
         logins.extend(&mirror.logins());
         let resolved = ResolvedUsers::after(&logins, &state.holders);
         state.holders.clone_from(&resolved.holders);
-        state.retention.update(&resolved, |resource| mirror.has_user(resource));
+        state
+            .retention
+            .update(&resolved, |resource| mirror.has_user(resource));
 
         let written = self.update_file_and_secret(&resolved, state).await;
-        let mut complaints =
-            BTreeSet::from_iter(resolved.problems.iter().map(|problem| (Level::Warn, problem.message())));
+        let mut complaints = BTreeSet::from_iter(
+            resolved
+                .problems
+                .iter()
+                .map(|problem| (Level::Warn, problem.message())),
+        );
         match &written {
             Ok(retained) if retained.is_empty() => {}
             Ok(retained) => {
@@ -153,13 +175,21 @@ impl Sidecar {
             }
         }
         if self.users.is_empty() {
-            complaints.insert((Level::Warn, format!("{} has no users, so nobody can log in", self.file.display())));
+            complaints.insert((
+                Level::Warn,
+                format!("{} has no users, so nobody can log in", self.file.display()),
+            ));
         }
-        complaints.difference(&state.complaints).for_each(|(level, text)| (self.log)(*level, text));
+        complaints
+            .difference(&state.complaints)
+            .for_each(|(level, text)| (self.log)(*level, text));
         state.complaints = complaints;
 
         let is_exact = written.as_ref().is_ok_and(BTreeSet::is_empty);
-        state.is_healthy.store(is_exact && mirror.is_current() && !self.users.is_empty(), Ordering::Relaxed);
+        state.is_healthy.store(
+            is_exact && mirror.is_current() && !self.users.is_empty(),
+            Ordering::Relaxed,
+        );
         if written.is_ok() {
             statuses.report(mirror.users(), &resolved);
         }
@@ -176,16 +206,25 @@ impl Sidecar {
         wanted.extend(self.hash(resolved).await?);
 
         let mut retained = state.retention.retained(&self.users, &wanted);
-        self.update_file(retained.clone().into_iter().chain(wanted.clone()).collect(), state)?;
+        self.update_file(
+            retained.clone().into_iter().chain(wanted.clone()).collect(),
+            state,
+        )?;
 
         if let Some(secret) = &self.secret {
             // A new pod starts with no file, so the Secret may have users of whom the file knows nothing.
             if state.retention.is_in_doubt() {
-                retained.extend(state.retention.retained(&self.cluster.stored_users(secret).await?, &wanted));
+                retained.extend(
+                    state
+                        .retention
+                        .retained(&self.cluster.stored_users(secret).await?, &wanted),
+                );
             }
             let users: Hashes = retained.clone().into_iter().chain(wanted).collect();
             if state.stored.as_ref() != Some(&users) {
-                self.cluster.store(secret, &htpasswd::render(&users)).await?;
+                self.cluster
+                    .store(secret, &htpasswd::render(&users))
+                    .await?;
                 state.stored = Some(users);
             }
         }
@@ -196,7 +235,8 @@ impl Sidecar {
     async fn hash(&mut self, resolved: &ResolvedUsers) -> Result<Hashes> {
         let mut hasher = std::mem::take(&mut self.hasher);
         let users = resolved.users.clone();
-        let (hashes, hasher) = tokio::task::spawn_blocking(move || (hasher.update(&users).cloned(), hasher)).await?;
+        let (hashes, hasher) =
+            tokio::task::spawn_blocking(move || (hasher.update(&users).cloned(), hasher)).await?;
         self.hasher = hasher;
         hashes
     }
@@ -204,14 +244,27 @@ impl Sidecar {
     fn update_file(&mut self, users: Hashes, state: &mut State) -> Result<()> {
         let is_unchanged = users == self.users;
         let mode = self.mode_to_write(state);
-        if self.needs_writing(&users, state) && write::replace(&self.file, &htpasswd::render(&users), mode)? {
+        if self.needs_writing(&users, state)
+            && write::replace(&self.file, &htpasswd::render(&users), mode)?
+        {
             let file = self.file.display();
             if is_unchanged && state.has_written {
-                (self.log)(Level::Warn, &format!("something else changed or deleted {file}, so it was written again"));
+                (self.log)(
+                    Level::Warn,
+                    &format!("something else changed or deleted {file}, so it was written again"),
+                );
             }
-            (self.log)(Level::Info, &format!("wrote {} to {file}", count(users.len(), "user")));
-            let latest = state.owed.map_or(Instant::now() + LONGEST_DEBOUNCE, |owed| owed.latest);
-            state.owed = Some(Owed { due: latest.min(Instant::now() + DEBOUNCE), latest });
+            (self.log)(
+                Level::Info,
+                &format!("wrote {} to {file}", count(users.len(), "user")),
+            );
+            let latest = state
+                .owed
+                .map_or(Instant::now() + LONGEST_DEBOUNCE, |owed| owed.latest);
+            state.owed = Some(Owed {
+                due: latest.min(Instant::now() + DEBOUNCE),
+                latest,
+            });
         }
         for removed in self.users.keys().filter(|name| !users.contains_key(*name)) {
             (self.log)(Level::Info, &format!("removed {}", quote(removed)));
@@ -263,8 +316,9 @@ fn hang_up(pid_file: &Path) -> Result<i32> {
         .filter(|&number| number > 0)
         .and_then(Pid::from_raw)
         .with_context(|| format!("{} holds no process id", pid_file.display()))?;
-    kill_process(pid, Signal::HUP)
-        .context("the process is gone or is another user's; a pod needs `shareProcessNamespace: true`")?;
+    kill_process(pid, Signal::HUP).context(
+        "the process is gone or is another user's; a pod needs `shareProcessNamespace: true`",
+    )?;
     Ok(pid.as_raw_pid())
 }
 

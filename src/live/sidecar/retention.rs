@@ -24,16 +24,27 @@ pub struct Retention {
 impl Retention {
     pub fn update(&mut self, resolved: &ResolvedUsers, is_in_cluster: impl Fn(&ObjectId) -> bool) {
         let holder_of = |name: &String| resolved.holders.get(name);
-        self.has_had_a_user |= resolved.users.iter().filter_map(|user| holder_of(&user.name)).any(is_in_cluster);
+        self.has_had_a_user |= resolved
+            .users
+            .iter()
+            .filter_map(|user| holder_of(&user.name))
+            .any(is_in_cluster);
 
-        let unreadable = resolved.problems.iter().filter(|problem| problem.effect == Effect::Unreadable);
+        let unreadable = resolved
+            .problems
+            .iter()
+            .filter(|problem| problem.effect == Effect::Unreadable);
         let unreadable: HashSet<_> = unreadable.map(|problem| &problem.resource).collect();
-        let with_known_name = resolved.holders.iter().filter(|(_, resource)| unreadable.contains(resource));
+        let with_known_name = resolved
+            .holders
+            .iter()
+            .filter(|(_, resource)| unreadable.contains(resource));
         self.unreadable_passwords = with_known_name.map(|(name, _)| name.clone()).collect();
         self.has_unreadable_name = self.unreadable_passwords.len() < unreadable.len();
 
         let claimed: HashSet<_> = resolved.holders.keys().cloned().collect();
-        self.revoked.extend(self.claimed.difference(&claimed).cloned());
+        self.revoked
+            .extend(self.claimed.difference(&claimed).cloned());
         self.revoked.retain(|name| !claimed.contains(name));
         self.claimed = claimed;
     }
@@ -45,8 +56,12 @@ impl Retention {
 
     /// The entries of `old` that stay though they are not `wanted`.
     pub fn retained(&self, old: &Hashes, wanted: &Hashes) -> Hashes {
-        let retained = old.iter().filter(|(name, _)| !wanted.contains_key(*name) && self.retains(name));
-        retained.map(|(name, hash)| (name.clone(), hash.clone())).collect()
+        let retained = old
+            .iter()
+            .filter(|(name, _)| !wanted.contains_key(*name) && self.retains(name));
+        retained
+            .map(|(name, hash)| (name.clone(), hash.clone()))
+            .collect()
     }
 
     fn retains(&self, name: &str) -> bool {
@@ -61,7 +76,9 @@ impl Retention {
     pub fn explain(&self, retained: &BTreeSet<String>) -> String {
         let names = prose::and(retained.iter().map(|name| quote(name)));
         if self.has_unreadable_name || !self.unreadable_passwords.is_empty() {
-            format!("kept the old passwords of {names}, because the Secrets or ConfigMaps cannot be listed")
+            format!(
+                "kept the old passwords of {names}, because the Secrets or ConfigMaps cannot be listed"
+            )
         } else {
             format!(
                 "kept the old passwords of {names}, because the cluster has given no usable HtpasswdUser yet; check --namespace"
@@ -84,19 +101,33 @@ mod tests {
         let mut retention = Retention::default();
         let mut wanted = Hashes::new();
         for resources in steps {
-            let logins = Logins::read(&File::of("users.yaml", &resources.join("---\n")), true).unwrap();
-            let resolved = ResolvedUsers::of(&Logins { unlisted_kinds: vec!["Secret"], ..logins.unwrap_or_default() });
+            let logins =
+                Logins::read(&File::of("users.yaml", &resources.join("---\n")), true).unwrap();
+            let resolved = ResolvedUsers::of(&Logins {
+                unlisted_kinds: vec!["Secret"],
+                ..logins.unwrap_or_default()
+            });
             retention.update(&resolved, |_| true);
-            wanted = resolved.users.iter().map(|user| (user.name.clone(), Hash::new("new"))).collect();
+            wanted = resolved
+                .users
+                .iter()
+                .map(|user| (user.name.clone(), Hash::new("new")))
+                .collect();
         }
         let old = ["ada", "bob", "eve"].map(|name| (name.to_owned(), Hash::new("old")));
-        retention.retained(&old.into(), &wanted).into_keys().collect()
+        retention
+            .retained(&old.into(), &wanted)
+            .into_keys()
+            .collect()
     }
 
     #[test]
     fn everyone_stays_until_the_cluster_has_had_a_user() {
         assert_eq!(retained_after(&[&[]]), ["ada", "bob", "eve"]);
-        assert_eq!(retained_after(&[&[user("ada", "value: ''")]]), ["ada", "bob", "eve"]);
+        assert_eq!(
+            retained_after(&[&[user("ada", "value: ''")]]),
+            ["ada", "bob", "eve"]
+        );
         assert!(retained_after(&[&[user("ada", "value: x")], &[]]).is_empty());
     }
 

@@ -58,8 +58,16 @@ async fn list_and_watch(api: &Api<DynamicObject>, report: &impl Fn(Update)) -> R
         let start = Instant::now();
         let mut events = Box::pin(in_time(api.watch(&params, &version)).await?);
         report(Update::Watching);
-        let silence = |_| anyhow!("the connection has been silent for {} s", LONGEST_SILENCE.as_secs());
-        while let Some(event) = timeout(LONGEST_SILENCE, events.next()).await.map_err(silence)? {
+        let silence = |_| {
+            anyhow!(
+                "the connection has been silent for {} s",
+                LONGEST_SILENCE.as_secs()
+            )
+        };
+        while let Some(event) = timeout(LONGEST_SILENCE, events.next())
+            .await
+            .map_err(silence)?
+        {
             match event {
                 Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
                     version = object.resource_version().unwrap_or(version);

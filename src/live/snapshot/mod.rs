@@ -61,7 +61,10 @@ impl SnapshotFile {
         let is_refusal = matches!(read, Err(Failure::Denied(_) | Failure::NotFound(_)));
         match needed(what, permission, read) {
             Err(error) if is_refusal => {
-                self.missing.push(MissingPart { part, why: error.to_string() });
+                self.missing.push(MissingPart {
+                    part,
+                    why: error.to_string(),
+                });
                 Ok(None)
             }
             other => other.map(Some),
@@ -78,19 +81,29 @@ impl SnapshotFile {
 
 fn needed<T>(what: &str, permission: &str, read: Result<T, Failure>) -> Result<T> {
     read.map_err(|failure| match failure {
-        Failure::Denied(_) => anyhow!("cannot read {what}, which takes the permission {permission}: {failure}"),
+        Failure::Denied(_) => {
+            anyhow!("cannot read {what}, which takes the permission {permission}: {failure}")
+        }
         _ => anyhow!("cannot read {what}: {failure}"),
     })
 }
 
 /// Drops the fields that may hold a credential, and those that change when nothing has.
 fn strip(value: &mut Value) {
-    const DROPPED: [&str; 6] =
-        ["md5AuthenticationKeys", "pacFile", "httpHeadersToInsert", "keyVaultSecretId", "tags", "etag"];
+    const DROPPED: [&str; 6] = [
+        "md5AuthenticationKeys",
+        "pacFile",
+        "httpHeadersToInsert",
+        "keyVaultSecretId",
+        "tags",
+        "etag",
+    ];
     match value {
         Value::Object(fields) => {
             // A route's tags on GCP are a list, and are part of the rule. Azure's are free text.
-            fields.retain(|key, value| !DROPPED.contains(&key.as_str()) || (key == "tags" && value.is_array()));
+            fields.retain(|key, value| {
+                !DROPPED.contains(&key.as_str()) || (key == "tags" && value.is_array())
+            });
             fields.values_mut().for_each(strip);
         }
         Value::Array(items) => items.iter_mut().for_each(strip),

@@ -21,7 +21,9 @@ impl<'a> ManifestPlan<'a> {
         match (project.subjects.as_slice(), project.installs.as_slice()) {
             ([subject], []) => Self::of_cluster(subject, dir, admins),
             ([], [install]) => ocp3::plan(install, Self::new(dir, None), admins),
-            _ => bail!("no install-config or inventory was found; name the file, or an install directory"),
+            _ => bail!(
+                "no install-config or inventory was found; name the file, or an install directory"
+            ),
         }
     }
 
@@ -29,14 +31,21 @@ impl<'a> ManifestPlan<'a> {
         let mut plan = Self::new(dir, subject.directory.as_ref());
         let is_generated = plan.is_generated();
         // Its own remark says so, and better.
-        plan.cured.extend((!is_generated).then_some("manifests-not-loaded"));
+        plan.cured
+            .extend((!is_generated).then_some("manifests-not-loaded"));
         login::add(&mut plan, &subject.logins, admins)?;
         proxy::add(&mut plan, &subject.cluster)?;
         crate::platform::azure::manifests::add(&mut plan, subject)?;
         crate::platform::gcp::manifests::add(&mut plan, subject)?;
-        let is_left =
-            |path: &&Path| path.to_string_lossy().contains(OWN_MARK) && !plan.changes.contains_key(&dir.join(path));
-        let left = prose::and(plan.objects().map(|(path, _)| path).filter(is_left).map(Path::display));
+        let is_left = |path: &&Path| {
+            path.to_string_lossy().contains(OWN_MARK) && !plan.changes.contains_key(&dir.join(path))
+        };
+        let left = prose::and(
+            plan.objects()
+                .map(|(path, _)| path)
+                .filter(is_left)
+                .map(Path::display),
+        );
         if !left.is_empty() {
             plan.remarks.push(format!(
                 "warning: an earlier run wrote {left}, which still counts; delete what you no longer want"
@@ -53,7 +62,15 @@ impl<'a> ManifestPlan<'a> {
 pub fn slug(name: &str) -> String {
     use sha1::{Digest, Sha1};
     let plain = String::from_iter(
-        name.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).take(40),
+        name.chars()
+            .map(|c| {
+                if c.is_ascii_alphanumeric() {
+                    c.to_ascii_lowercase()
+                } else {
+                    '-'
+                }
+            })
+            .take(40),
     );
     if plain == name && !plain.ends_with('-') {
         plain

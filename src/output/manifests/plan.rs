@@ -50,7 +50,13 @@ pub struct Wanted<'a> {
 
 impl<'a> ManifestPlan<'a> {
     pub fn new(dir: &'a Path, directory: Option<&'a InstallDir>) -> Self {
-        Self { dir, directory, changes: BTreeMap::new(), remarks: Vec::new(), cured: BTreeSet::new() }
+        Self {
+            dir,
+            directory,
+            changes: BTreeMap::new(),
+            remarks: Vec::new(),
+            cured: BTreeSet::new(),
+        }
     }
 
     pub fn is_generated(&self) -> bool {
@@ -62,28 +68,51 @@ impl<'a> ManifestPlan<'a> {
     }
 
     /// Edits the object where it is, or else a new one.
-    pub fn object(&mut self, wanted: &Wanted, edit: impl FnOnce(&mut Value)) -> Result<&mut Change> {
-        let id = ObjectId::new(wanted.api_version, wanted.kind, wanted.namespace, wanted.name);
+    pub fn object(
+        &mut self,
+        wanted: &Wanted,
+        edit: impl FnOnce(&mut Value),
+    ) -> Result<&mut Change> {
+        let id = ObjectId::new(
+            wanted.api_version,
+            wanted.kind,
+            wanted.namespace,
+            wanted.name,
+        );
         if let Some((path, object)) = self.objects().find(|(_, object)| object.id == id) {
             return self.edit(self.dir.join(path), &object.file, edit);
         }
         let name = Path::new(wanted.path).file_name().unwrap_or_default();
-        if let Some(taken) =
-            FOLDERS.iter().map(|folder| self.dir.join(folder).join(name)).find(|path| path.symlink_metadata().is_ok())
+        if let Some(taken) = FOLDERS
+            .iter()
+            .map(|folder| self.dir.join(folder).join(name))
+            .find(|path| path.symlink_metadata().is_ok())
         {
-            bail!("{} is in the way, and does not hold {id}; rename it", paths::name(&taken));
+            bail!(
+                "{} is in the way, and does not hold {id}; rename it",
+                paths::name(&taken)
+            );
         }
-        let mut object =
-            json!({"apiVersion": wanted.api_version, "kind": wanted.kind, "metadata": {"name": wanted.name}});
+        let mut object = json!({"apiVersion": wanted.api_version, "kind": wanted.kind, "metadata": {"name": wanted.name}});
         if !wanted.namespace.is_empty() {
             object["metadata"]["namespace"] = wanted.namespace.into();
         }
         edit(&mut object);
-        Ok(self.record(self.dir.join(wanted.path), FileAction::Create, id.to_string(), yaml::render(&object)?))
+        Ok(self.record(
+            self.dir.join(wanted.path),
+            FileAction::Create,
+            id.to_string(),
+            yaml::render(&object)?,
+        ))
     }
 
     /// Rewrites `file` if `edit` changes its object.
-    pub fn edit(&mut self, path: PathBuf, file: &Arc<File>, edit: impl FnOnce(&mut Value)) -> Result<&mut Change> {
+    pub fn edit(
+        &mut self,
+        path: PathBuf,
+        file: &Arc<File>,
+        edit: impl FnOnce(&mut Value),
+    ) -> Result<&mut Change> {
         let manifest = Manifest::read(file);
         let ([object], None) = (manifest.objects.as_slice(), &manifest.fault) else {
             bail!("{} does not hold exactly one object", file.name)
@@ -97,14 +126,20 @@ impl<'a> ManifestPlan<'a> {
                 String::from_iter(
                     file.text
                         .lines()
-                        .take_while(|line| line.starts_with('#') || ["", "---"].contains(&line.trim_end()))
+                        .take_while(|line| {
+                            line.starts_with('#') || ["", "---"].contains(&line.trim_end())
+                        })
                         .flat_map(|line| [line, "\n"]),
                 ) + &yaml::render(&new)?
             }
         };
         Ok(self.record(
             path,
-            if new == old { FileAction::Unchanged } else { FileAction::Update },
+            if new == old {
+                FileAction::Unchanged
+            } else {
+                FileAction::Update
+            },
             object.id.to_string(),
             text,
         ))
@@ -119,26 +154,49 @@ impl<'a> ManifestPlan<'a> {
         is_ours: impl Fn(&Arc<File>) -> bool,
     ) -> Result<&mut Change> {
         let path = self.dir.join(name);
-        let action = match path.symlink_metadata().is_ok().then(|| paths::open(&path)).transpose()? {
+        let action = match path
+            .symlink_metadata()
+            .is_ok()
+            .then(|| paths::open(&path))
+            .transpose()?
+        {
             None => FileAction::Create,
             Some(old) if old.text == text => FileAction::Unchanged,
             Some(old) if is_ours(&old) => FileAction::Update,
-            Some(old) => bail!("{} is in the way, and shiftcheck did not write it; rename it", old.name),
+            Some(old) => bail!(
+                "{} is in the way, and shiftcheck did not write it; rename it",
+                old.name
+            ),
         };
         Ok(self.record(path, action, holds.to_owned(), text))
     }
 
-    fn record(&mut self, path: PathBuf, action: FileAction, holds: String, text: String) -> &mut Change {
+    fn record(
+        &mut self,
+        path: PathBuf,
+        action: FileAction,
+        holds: String,
+        text: String,
+    ) -> &mut Change {
         self.changes.remove(&path);
-        self.changes.entry(path).or_insert(Change { action, holds, text, is_secret: false })
+        self.changes.entry(path).or_insert(Change {
+            action,
+            holds,
+            text,
+            is_secret: false,
+        })
     }
 
     fn to_write(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
-        self.changes.iter().filter(|(_, change)| change.action != FileAction::Unchanged)
+        self.changes
+            .iter()
+            .filter(|(_, change)| change.action != FileAction::Unchanged)
     }
 
     pub fn pending(&self) -> Vec<(PathBuf, String)> {
-        self.to_write().map(|(path, change)| (path.clone(), change.text.clone())).collect()
+        self.to_write()
+            .map(|(path, change)| (path.clone(), change.text.clone()))
+            .collect()
     }
 
     pub fn cures(&self, finding: &Finding) -> bool {
@@ -150,8 +208,13 @@ impl<'a> ManifestPlan<'a> {
         write::remove_temporary_files(self.dir);
         for (path, change) in self.to_write() {
             let folder = paths::folder(path);
-            std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", paths::name(folder)))?;
-            let mode = if change.is_secret { Mode::Always(write::PRIVATE) } else { Mode::USUAL };
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make {}", paths::name(folder)))?;
+            let mode = if change.is_secret {
+                Mode::Always(write::PRIVATE)
+            } else {
+                Mode::USUAL
+            };
             write::replace_via(self.dir, path, &change.text, mode)?;
         }
         Ok(())

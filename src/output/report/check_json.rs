@@ -69,9 +69,14 @@ struct Summary {
 }
 
 pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
-    let [errors, warnings, notes] =
-        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| outcome.count(severity));
-    let summary = Summary { errors, warnings, notes, ignored: outcome.ignored };
+    let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| outcome.count(severity));
+    let summary = Summary {
+        errors,
+        warnings,
+        notes,
+        ignored: outcome.ignored,
+    };
     let exports = outcome
         .rule_counts
         .iter()
@@ -85,12 +90,22 @@ pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
             }
         })
         .collect();
-    let mut report = Report { clusters: Vec::new(), exports, findings: Vec::new(), not_checked: Vec::new(), summary };
+    let mut report = Report {
+        clusters: Vec::new(),
+        exports,
+        findings: Vec::new(),
+        not_checked: Vec::new(),
+        summary,
+    };
     for (cluster, part) in &outcome.parts {
         report.clusters.extend(cluster.as_ref().map(checked));
         let cluster = cluster.as_ref().map(|cluster| cluster.id);
-        report.findings.extend(part.findings.iter().map(|each| finding(each, cluster)));
-        report.not_checked.extend(part.not_checked.iter().map(|gap| GapRow::new(cluster, gap)));
+        report
+            .findings
+            .extend(part.findings.iter().map(|each| finding(each, cluster)));
+        report
+            .not_checked
+            .extend(part.not_checked.iter().map(|gap| GapRow::new(cluster, gap)));
     }
     super::json(report)
 }
@@ -115,11 +130,21 @@ fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Findi
         help: &finding.help,
         installer_rejects: finding.installer_rejects,
         location: place(&finding.at, None),
-        related: finding.related.iter().map(|(at, label)| place(at, Some(label))).collect(),
+        related: finding
+            .related
+            .iter()
+            .map(|(at, label)| place(at, Some(label)))
+            .collect(),
     }
 }
 
 fn place<'a>(at: &'a Location, label: Option<&'a str>) -> Place<'a> {
     let (line, column) = at.position();
-    Place { file: &at.file.name, line, column, path: &at.path, label }
+    Place {
+        file: &at.file.name,
+        line,
+        column,
+        path: &at.path,
+        label,
+    }
 }

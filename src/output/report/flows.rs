@@ -15,8 +15,16 @@ use crate::flows::{FlowResult, FlowResults, Need, Peer, Route, Stage, ocp3};
 use crate::net::Services;
 use crate::source::Shown;
 
-pub(super) const MATRIX: [&str; 5] = ["from \\ to", "bootstrap", "control-plane", "compute", "named hosts"];
-pub(super) const COLUMNS: [&str; 8] = ["from", "to", "service", "need", "route", "verdict", "rule", "purpose"];
+pub(super) const MATRIX: [&str; 5] = [
+    "from \\ to",
+    "bootstrap",
+    "control-plane",
+    "compute",
+    "named hosts",
+];
+pub(super) const COLUMNS: [&str; 8] = [
+    "from", "to", "service", "need", "route", "verdict", "rule", "purpose",
+];
 pub(super) const LEGEND: &str =
     "nodes: control-plane and compute. all: those and bootstrap. A proxy's own rules are not read.";
 
@@ -39,7 +47,10 @@ impl<'a> Listing<'a> {
     pub fn of_install(install: &'a AnsibleInstall) -> Self {
         Self {
             cluster: install.identity(),
-            flows: ocp3::required(install).into_iter().map(FlowResult::unchecked).collect(),
+            flows: ocp3::required(install)
+                .into_iter()
+                .map(FlowResult::unchecked)
+                .collect(),
             gaps: ocp3::gaps(install),
         }
     }
@@ -83,18 +94,38 @@ struct PartRow<'a> {
 }
 
 fn cited(rule: Option<&Rule>) -> Cited<'_> {
-    Cited { rule: rule.map(|rule| &*rule.name), rule_id: rule.map(|rule| Shown::new(&rule.id).into()) }
+    Cited {
+        rule: rule.map(|rule| &*rule.name),
+        rule_id: rule.map(|rule| Shown::new(&rule.id).into()),
+    }
 }
 
 fn part(part: &DecisionPart) -> PartRow<'_> {
     let [sources, destinations] = [&part.packets.source, &part.packets.destination]
         .map(|set| set.cidrs().iter().map(ToString::to_string).collect());
-    let ports = part.packets.services.by_protocol().into_iter().find_map(|(_, ports)| Some(ports?.to_string()));
-    PartRow { ports, sources, destinations, verdict: part.verdict, rule: cited(part.rule.as_deref()) }
+    let ports = part
+        .packets
+        .services
+        .by_protocol()
+        .into_iter()
+        .find_map(|(_, ports)| Some(ports?.to_string()));
+    PartRow {
+        ports,
+        sources,
+        destinations,
+        verdict: part.verdict,
+        rule: cited(part.rule.as_deref()),
+    }
 }
 
 pub(super) fn row<'a>(cluster: &'a str, result: &'a FlowResult) -> Row<'a> {
-    let (flow, step) = (&result.flow, result.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+    let (flow, step) = (
+        &result.flow,
+        result
+            .way
+            .deciding()
+            .filter(|step| step.verdict != Verdict::Unchecked),
+    );
     let parts = step
         .and_then(|step| step.evaluation.as_ref())
         .map(|evaluation| &evaluation.decision.parts)
@@ -126,8 +157,14 @@ pub struct Report<'a> {
 }
 
 pub fn json(all: &[Listing]) -> anyhow::Result<String> {
-    let flows = all.iter().flat_map(|each| each.flows.iter().map(|result| row(each.cluster.id, result)));
-    let gaps = all.iter().flat_map(|each| each.gaps.iter().map(|gap| super::GapRow::new(Some(each.cluster.id), gap)));
+    let flows = all
+        .iter()
+        .flat_map(|each| each.flows.iter().map(|result| row(each.cluster.id, result)));
+    let gaps = all.iter().flat_map(|each| {
+        each.gaps
+            .iter()
+            .map(|gap| super::GapRow::new(Some(each.cluster.id), gap))
+    });
     super::json(Report {
         what_if: all.iter().any(|each| each.cluster.is_what_if),
         flows: flows.collect(),
@@ -136,25 +173,40 @@ pub fn json(all: &[Listing]) -> anyhow::Result<String> {
 }
 
 pub fn text(all: &[Listing], palette: Palette) -> String {
-    let section = |Listing { cluster, flows, gaps }: &Listing| {
-        let is_checked = flows.iter().any(|result| result.way.verdict() != Verdict::Unchecked);
+    let section = |Listing {
+                       cluster,
+                       flows,
+                       gaps,
+                   }: &Listing| {
+        let is_checked = flows
+            .iter()
+            .any(|result| result.way.verdict() != Verdict::Unchecked);
         let mut text = palette.heading(cluster) + "\n";
         if is_checked {
             text += &table(MATRIX, matrix(flows));
             text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
         }
         text += &table(COLUMNS, rows(flows));
-        let has_bootstrap = flows.iter().any(|result| result.flow.from == Peer::Role(Role::Bootstrap));
+        let has_bootstrap = flows
+            .iter()
+            .any(|result| result.flow.from == Peer::Role(Role::Bootstrap));
         text += &format!(
             "\nnodes: control-plane and compute.{}\n",
-            if has_bootstrap { " all: those and bootstrap." } else { "" }
+            if has_bootstrap {
+                " all: those and bootstrap."
+            } else {
+                ""
+            }
         );
         if !is_checked {
             text += "No firewall rules were read, so every verdict is `unchecked`.\n";
         } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
             text += "A proxied flow's verdict is the firewalls'; the proxy's own rules were not read.\n";
         }
-        text.extend(gaps.iter().map(|gap| format!("Not checked: {}.\n", printable(&gap.why))));
+        text.extend(
+            gaps.iter()
+                .map(|gap| format!("Not checked: {}.\n", printable(&gap.why))),
+        );
         text
     };
     all.iter().map(section).collect::<Vec<_>>().join("\n")
@@ -171,20 +223,33 @@ pub(super) fn matrix(flows: &[FlowResult]) -> Vec<[String; 5]> {
     let cell = |from: &str, to: &str| {
         let own = || {
             flows.iter().filter(|each| {
-                each.flow.need != Need::Optional && (side(&each.flow.from), side(&each.flow.to)) == (from, to)
+                each.flow.need != Need::Optional
+                    && (side(&each.flow.from), side(&each.flow.to)) == (from, to)
             })
         };
         let failing = own().filter_map(|each| {
-            let step = each.deciding().filter(|step| step.verdict >= Verdict::Unknown)?;
+            let step = each
+                .deciding()
+                .filter(|step| step.verdict >= Verdict::Unknown)?;
             let denied = step
                 .evaluation
                 .as_ref()
                 .filter(|_| step.verdict == Verdict::Deny)
                 .map(|evaluation| evaluation.decision.whole.packets.services.clone());
-            let services = denied.unwrap_or_else(|| Services::on(each.flow.protocol, each.flow.ports.as_ref()));
-            Some(format!("{} {services}", if step.verdict == Verdict::Deny { "DENY" } else { "?" }))
+            let services = denied
+                .unwrap_or_else(|| Services::on(each.flow.protocol, each.flow.ports.as_ref()));
+            Some(format!(
+                "{} {services}",
+                if step.verdict == Verdict::Deny {
+                    "DENY"
+                } else {
+                    "?"
+                }
+            ))
         });
-        let unchecked = own().any(|each| each.way.verdict() == Verdict::Unchecked).then(|| "unchecked".to_owned());
+        let unchecked = own()
+            .any(|each| each.way.verdict() == Verdict::Unchecked)
+            .then(|| "unchecked".to_owned());
         let lines = BTreeSet::from_iter(failing).into_iter().chain(unchecked);
         match Vec::from_iter(lines).join("\n") {
             _ if own().next().is_none() => "-".to_owned(),
@@ -192,34 +257,87 @@ pub(super) fn matrix(flows: &[FlowResult]) -> Vec<[String; 5]> {
             lines => lines,
         }
     };
-    let senders = Role::ALL.map(Role::name).into_iter().chain(["clients", "health checks"]);
-    let rows = senders.map(|from| MATRIX.map(|to| if to == MATRIX[0] { from.to_owned() } else { cell(from, to) }));
-    rows.filter(|row| row[1..].iter().any(|cell| cell != "-")).collect()
+    let senders = Role::ALL
+        .map(Role::name)
+        .into_iter()
+        .chain(["clients", "health checks"]);
+    let rows = senders.map(|from| {
+        MATRIX.map(|to| {
+            if to == MATRIX[0] {
+                from.to_owned()
+            } else {
+                cell(from, to)
+            }
+        })
+    });
+    rows.filter(|row| row[1..].iter().any(|cell| cell != "-"))
+        .collect()
 }
 
 /// One row for the flows that differ only in their senders, and then only in their receiving roles.
 pub(super) fn rows(flows: &[FlowResult]) -> Vec<[String; 8]> {
     let traits = |result: &FlowResult| {
-        let (flow, step) = (&result.flow, result.way.deciding().filter(|step| step.verdict != Verdict::Unchecked));
+        let (flow, step) = (
+            &result.flow,
+            result
+                .way
+                .deciding()
+                .filter(|step| step.verdict != Verdict::Unchecked),
+        );
         let rule = step.map_or("", |step| {
-            step.rule.as_ref().map_or(if step.evaluation.is_some() { "(default)" } else { "" }, |rule| &rule.name)
+            step.rule.as_ref().map_or(
+                if step.evaluation.is_some() {
+                    "(default)"
+                } else {
+                    ""
+                },
+                |rule| &rule.name,
+            )
         });
-        [&flow.service(), flow.need.name(), flow.route.name(), result.way.verdict().name(), rule, flow.purpose]
-            .map(printable)
+        [
+            &flow.service(),
+            flow.need.name(),
+            flow.route.name(),
+            result.way.verdict().name(),
+            rule,
+            flow.purpose,
+        ]
+        .map(printable)
     };
-    let by_sender = gather(flows.iter().map(|result| ((traits(result), &result.flow.to), &result.flow.from)));
+    let by_sender = gather(
+        flows
+            .iter()
+            .map(|result| ((traits(result), &result.flow.to), &result.flow.from)),
+    );
     let by_receiver = gather(
-        by_sender.into_iter().map(|((traits, to), from)| ((traits, from, to.role().is_none().then_some(to)), to)),
+        by_sender
+            .into_iter()
+            .map(|((traits, to), from)| ((traits, from, to.role().is_none().then_some(to)), to)),
     );
     let row = |(([service, need, route, verdict, rule, purpose], from, _), to): (
         ([String; 6], Vec<&Peer>, _),
         Vec<&Peer>,
-    )| { [names(&from), names(&to), service, need, route, verdict, rule, purpose] };
+    )| {
+        [
+            names(&from),
+            names(&to),
+            service,
+            need,
+            route,
+            verdict,
+            rule,
+            purpose,
+        ]
+    };
     by_receiver.into_iter().map(row).collect()
 }
 
 fn names(peers: &[&Peer]) -> String {
-    let names = peers.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+    let names = peers
+        .iter()
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join("\n");
     names
         .replace("control-plane\ncompute", "nodes")
         .replace("bootstrap\nnodes", "all")

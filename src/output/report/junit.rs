@@ -13,13 +13,29 @@ pub fn render(outcome: &CheckResults, threshold: Threshold) -> anyhow::Result<St
     let mut report = Report::new("shiftcheck");
     let mut suite_names = Names::default();
     for (cluster, part) in &outcome.parts {
-        let name = suite_names.unique(&printable(cluster.as_ref().map_or("other files", |cluster| cluster.id)));
-        let findings =
-            part.findings.iter().filter(|finding| !finding.is_folded).map(|finding| of_finding(finding, threshold));
+        let name = suite_names.unique(&printable(
+            cluster.as_ref().map_or("other files", |cluster| cluster.id),
+        ));
+        let findings = part
+            .findings
+            .iter()
+            .filter(|finding| !finding.is_folded)
+            .map(|finding| of_finding(finding, threshold));
         let passed = cluster.is_some() && !part.fails(threshold);
         let whole = passed.then(|| TestCase::new("the checks that ran", TestCaseStatus::success()));
-        let mut cases = Vec::from_iter(whole.into_iter().chain(findings).chain(part.not_checked.iter().map(of_gap)));
-        cases.extend(outcome.failures.iter().filter(|_| cluster.is_none()).map(|why| of_failure(why)));
+        let mut cases = Vec::from_iter(
+            whole
+                .into_iter()
+                .chain(findings)
+                .chain(part.not_checked.iter().map(of_gap)),
+        );
+        cases.extend(
+            outcome
+                .failures
+                .iter()
+                .filter(|_| cluster.is_none())
+                .map(|why| of_failure(why)),
+        );
         let mut case_names = Names::default();
         for case in &mut cases {
             case.name = case_names.unique(case.name.as_str()).into();
@@ -42,17 +58,29 @@ impl Names {
     fn unique(&mut self, name: &str) -> String {
         let uses = self.0.entry(name.to_owned()).or_default();
         *uses += 1;
-        if *uses == 1 { name.to_owned() } else { format!("{name} ({uses})") }
+        if *uses == 1 {
+            name.to_owned()
+        } else {
+            format!("{name} ({uses})")
+        }
     }
 }
 
 fn of_finding(finding: &Finding, threshold: Threshold) -> TestCase {
-    let name = printable(&format!("{}[{}] at {}", finding.severity.name(), finding.rule, finding.at));
+    let name = printable(&format!(
+        "{}[{}] at {}",
+        finding.severity.name(),
+        finding.rule,
+        finding.at
+    ));
     let text = printable_lines(&super::with_help(finding));
     let mut case = TestCase::new(name, TestCaseStatus::success());
     if threshold.includes(finding.severity) {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        case.status.set_type(finding.rule).set_message(printable(finding.title())).set_description(text);
+        case.status
+            .set_type(finding.rule)
+            .set_message(printable(finding.title()))
+            .set_description(text);
     } else {
         case.set_system_out(text);
     }

@@ -30,7 +30,11 @@ fn rows<'a>(plan: &'a ManifestPlan) -> impl Iterator<Item = Row<'a>> {
 }
 
 pub fn json(plan: &ManifestPlan, dry_run: bool) -> anyhow::Result<String> {
-    super::json(Report { dry_run, files: rows(plan).collect(), remarks: &plan.remarks })
+    super::json(Report {
+        dry_run,
+        files: rows(plan).collect(),
+        remarks: &plan.remarks,
+    })
 }
 
 pub fn text(plan: &ManifestPlan, dry_run: bool) -> String {
@@ -42,7 +46,16 @@ pub fn text(plan: &ManifestPlan, dry_run: bool) -> String {
             printable(row.holds)
         )
     };
-    let changed = count(rows(plan).filter(|row| row.action != FileAction::Unchanged).count(), "file");
+    let changed = count(
+        rows(plan)
+            .filter(|row| row.action != FileAction::Unchanged)
+            .count(),
+        "file",
+    );
     String::from_iter(rows(plan).map(line))
-        + &if dry_run { format!("A dry run: {changed} would be written.\n") } else { format!("{changed} written.\n") }
+        + &if dry_run {
+            format!("A dry run: {changed} would be written.\n")
+        } else {
+            format!("{changed} written.\n")
+        }
 }

@@ -40,7 +40,11 @@ pub struct Palette {
 
 impl Palette {
     fn paint(self, style: Style, text: &str) -> String {
-        if self.colored { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.colored {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     fn bold(self, text: &str) -> String {
@@ -61,14 +65,21 @@ impl Palette {
         let name = if cluster.name.is_empty() {
             String::new()
         } else {
-            format!("cluster {}, ", crate::diagnostic::prose::quote(&cluster.name))
+            format!(
+                "cluster {}, ",
+                crate::diagnostic::prose::quote(&cluster.name)
+            )
         };
         format!(
             "{}: {name}as OpenShift {} ({}){}\n",
             self.bold(&printable(cluster.id)),
             cluster.release,
             cluster.origin,
-            if cluster.is_what_if { "; a what-if, with a proposal taken as deployed" } else { "" }
+            if cluster.is_what_if {
+                "; a what-if, with a proposal taken as deployed"
+            } else {
+                ""
+            }
         )
     }
 }
@@ -83,7 +94,11 @@ struct GapRow<'a> {
 
 impl<'a> GapRow<'a> {
     fn new(cluster: Option<&'a str>, gap: &'a Gap) -> Self {
-        Self { cluster, what: &gap.what, why: &gap.why }
+        Self {
+            cluster,
+            what: &gap.what,
+            why: &gap.why,
+        }
     }
 }
 
@@ -101,7 +116,12 @@ pub fn proposal<'a>(
     uncured: &'a [String],
     caveats: impl Iterator<Item = &'a String>,
 ) -> anyhow::Result<String> {
-    json(Proposal { kind: "proposal", resources: resources.collect(), uncured, not_checked: caveats.collect() })
+    json(Proposal {
+        kind: "proposal",
+        resources: resources.collect(),
+        uncured,
+        not_checked: caveats.collect(),
+    })
 }
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -114,7 +134,10 @@ struct Versioned<T> {
 }
 
 fn json(body: impl Serialize) -> anyhow::Result<String> {
-    Ok(serde_json::to_string_pretty(&Versioned { version: VERSION, body })? + "\n")
+    Ok(serde_json::to_string_pretty(&Versioned {
+        version: VERSION,
+        body,
+    })? + "\n")
 }
 
 pub fn schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
@@ -126,7 +149,11 @@ pub fn schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
 }
 
 fn verdict(outcome: &CheckResults, threshold: Threshold) -> &'static str {
-    match (outcome.fails(threshold), !outcome.is_whole(), outcome.not_checked().next()) {
+    match (
+        outcome.fails(threshold),
+        !outcome.is_whole(),
+        outcome.not_checked().next(),
+    ) {
         (true, ..) => "failed",
         (_, true, _) => "incomplete, as some input could not be read",
         (.., Some(_)) => "passed, as far as it could be checked",
@@ -135,10 +162,19 @@ fn verdict(outcome: &CheckResults, threshold: Threshold) -> &'static str {
 }
 
 fn totals(outcome: &CheckResults) -> String {
-    let others = [(outcome.ignored, "ignored"), (outcome.not_checked().count(), "not checked")];
-    let others = others.into_iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}"));
+    let others = [
+        (outcome.ignored, "ignored"),
+        (outcome.not_checked().count(), "not checked"),
+    ];
+    let others = others
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!("{number} {what}"));
     Vec::from_iter(
-        Severity::ALL.map(|severity| count(outcome.count(severity), severity.name())).into_iter().chain(others),
+        Severity::ALL
+            .map(|severity| count(outcome.count(severity), severity.name()))
+            .into_iter()
+            .chain(others),
     )
     .join(", ")
 }
@@ -149,19 +185,39 @@ fn with_help(finding: &Finding) -> String {
 
 /// For each rule whose notes are only counted, what to say of them.
 fn folded(part: &ClusterReport) -> impl Iterator<Item = (&'static str, String)> {
-    let notes = part.findings.iter().filter(|finding| finding.is_folded).map(|finding| (finding.rule, ()));
+    let notes = part
+        .findings
+        .iter()
+        .filter(|finding| finding.is_folded)
+        .map(|finding| (finding.rule, ()));
     prose::gather(notes).into_iter().map(|(rule, notes)| {
-        let summary = crate::checks::all().find(|check| check.id == rule).map_or("", |check| check.summary);
-        (rule, format!("{summary}: {}, which `--format json` lists", count(notes.len(), "case")))
+        let summary = crate::checks::all()
+            .find(|check| check.id == rule)
+            .map_or("", |check| check.summary);
+        (
+            rule,
+            format!(
+                "{summary}: {}, which `--format json` lists",
+                count(notes.len(), "case")
+            ),
+        )
     })
 }
 
 fn markdown_table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> String {
     let cell = |text: String| {
-        Vec::from_iter(text.replace('`', "").lines().map(crate::diagnostic::escape::markdown)).join("<br>")
+        Vec::from_iter(
+            text.replace('`', "")
+                .lines()
+                .map(crate::diagnostic::escape::markdown),
+        )
+        .join("<br>")
     };
     let line = |cells: [String; N]| format!("| {} |\n", cells.map(cell).join(" | "));
-    line(header.map(str::to_owned)) + &"|---".repeat(N) + "|\n" + &String::from_iter(rows.into_iter().map(line))
+    line(header.map(str::to_owned))
+        + &"|---".repeat(N)
+        + "|\n"
+        + &String::from_iter(rows.into_iter().map(line))
 }
 
 fn table(
@@ -169,12 +225,22 @@ fn table(
     rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
 ) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header.into_iter().map(|title| title.as_ref().to_uppercase()));
-    table.add_rows(rows.into_iter().map(|row| Vec::from_iter(row.into_iter().map(|cell| printable_lines(&cell)))));
+    table.load_style(presets::NOTHING).set_header(
+        header
+            .into_iter()
+            .map(|title| title.as_ref().to_uppercase()),
+    );
+    table.add_rows(
+        rows.into_iter()
+            .map(|row| Vec::from_iter(row.into_iter().map(|cell| printable_lines(&cell)))),
+    );
     table.trim_fmt() + "\n"
 }
 
 /// Keeps our own line breaks, and disarms everything else.
 fn printable_lines(text: &str) -> String {
-    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+    text.split('\n')
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

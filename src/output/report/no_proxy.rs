@@ -74,7 +74,9 @@ impl Lists<'_> {
     }
 
     fn answering(&self) -> impl Iterator<Item = &NoProxyList> {
-        self.lists.iter().chain(self.stand_in.iter().filter(|_| self.lists.is_empty()))
+        self.lists
+            .iter()
+            .chain(self.stand_in.iter().filter(|_| self.lists.is_empty()))
     }
 
     fn answer<'a>(&'a self, list: &NoProxyList, (url, request): &'a Target) -> Answer<'a> {
@@ -83,10 +85,16 @@ impl Lists<'_> {
             url,
             cluster: self.id(),
             consumer: list.consumer.name(),
-            direct: Client::ALL.map(|client| (client.name(), is_direct(&list.way(client, request)))).into(),
+            direct: Client::ALL
+                .map(|client| (client.name(), is_direct(&list.way(client, request))))
+                .into(),
             client: list.consumer.client().name(),
             reason: reason(list, &own, request),
-            entry: if let Routing::Bypassed(Bypass::Entry(entry)) = own { Some(entry) } else { None },
+            entry: if let Routing::Bypassed(Bypass::Entry(entry)) = own {
+                Some(entry)
+            } else {
+                None
+            },
         }
     }
 }
@@ -122,40 +130,83 @@ pub struct Report<'a> {
 pub fn json(all: &[Lists], targets: &[Target]) -> anyhow::Result<String> {
     let mut report = Report::default();
     for each in all {
-        report.lists.extend(each.lists.iter().map(|list| ListRow {
-            cluster: each.id(),
-            host: each.host.as_deref(),
-            consumer: list.consumer.name(),
-            value: list.value(),
-            exact: list.assumed.is_empty(),
-            assumed: &list.assumed,
-            entries: list.entries.iter().map(|entry| EntryRow { entry: &entry.text, origin: &entry.origin }).collect(),
-            portable: portable(&list.value()).value,
-            java_non_proxy_hosts: java_non_proxy_hosts(&list.value()).value,
+        report.lists.extend(each.lists.iter().map(|list| {
+            ListRow {
+                cluster: each.id(),
+                host: each.host.as_deref(),
+                consumer: list.consumer.name(),
+                value: list.value(),
+                exact: list.assumed.is_empty(),
+                assumed: &list.assumed,
+                entries: list
+                    .entries
+                    .iter()
+                    .map(|entry| EntryRow {
+                        entry: &entry.text,
+                        origin: &entry.origin,
+                    })
+                    .collect(),
+                portable: portable(&list.value()).value,
+                java_non_proxy_hosts: java_non_proxy_hosts(&list.value()).value,
+            }
         }));
-        report.chain.extend(each.chain.iter().map(|hop| HopRow {
-            cluster: each.id(),
-            hop: &hop.name,
-            variables: hop.variables.iter().map(|(name, value)| (*name, value.as_str())).collect(),
-            remark: hop.remark,
+        report.chain.extend(each.chain.iter().map(|hop| {
+            HopRow {
+                cluster: each.id(),
+                hop: &hop.name,
+                variables: hop
+                    .variables
+                    .iter()
+                    .map(|(name, value)| (*name, value.as_str()))
+                    .collect(),
+                remark: hop.remark,
+            }
         }));
-        report.urls.extend(targets.iter().flat_map(|target| each.answering().map(|list| each.answer(list, target))));
+        report.urls.extend(
+            targets
+                .iter()
+                .flat_map(|target| each.answering().map(|list| each.answer(list, target))),
+        );
     }
     super::json(report)
 }
 
 pub fn text(all: &[Lists], targets: &[Target], palette: Palette) -> String {
     let section = |each: &Lists| {
-        let assumed = gather(each.lists.iter().flat_map(|list| &list.assumed).map(|why| (why, ())));
-        let lines = each.preamble.iter().cloned().chain(assumed.iter().map(|(why, _)| format!("Not exact: {why}.")));
+        let assumed = gather(
+            each.lists
+                .iter()
+                .flat_map(|list| &list.assumed)
+                .map(|why| (why, ())),
+        );
+        let lines = each
+            .preamble
+            .iter()
+            .cloned()
+            .chain(assumed.iter().map(|(why, _)| format!("Not exact: {why}.")));
         let lines: String = lines.map(|line| printable(&line) + "\n").collect();
-        let mut blocks = Vec::from_iter(each.cluster.as_ref().map(|cluster| palette.heading(cluster) + &lines));
-        blocks.extend(each.lists.iter().enumerate().map(|(i, list)| one_list(list, &each.lists[..i], palette)));
+        let mut blocks = Vec::from_iter(
+            each.cluster
+                .as_ref()
+                .map(|cluster| palette.heading(cluster) + &lines),
+        );
+        blocks.extend(
+            each.lists
+                .iter()
+                .enumerate()
+                .map(|(i, list)| one_list(list, &each.lists[..i], palette)),
+        );
         blocks.extend((!each.chain.is_empty()).then(|| chain(&each.chain, palette)));
         blocks.extend(targets.iter().map(|target| answers(each, target, palette)));
-        let fullest = each.lists.iter().max_by_key(|list| list.entries.len()).filter(|list| !list.entries.is_empty());
+        let fullest = each
+            .lists
+            .iter()
+            .max_by_key(|list| list.entries.len())
+            .filter(|list| !list.entries.is_empty());
         blocks.extend(
-            fullest.filter(|_| !targets.is_empty() || each.cluster.is_none()).map(|list| rewritten(list, palette)),
+            fullest
+                .filter(|_| !targets.is_empty() || each.cluster.is_none())
+                .map(|list| rewritten(list, palette)),
         );
         blocks.join("\n")
     };
@@ -163,17 +214,31 @@ pub fn text(all: &[Lists], targets: &[Target], palette: Palette) -> String {
 }
 
 fn one_list(list: &NoProxyList, earlier: &[NoProxyList], palette: Palette) -> String {
-    let title = format!("{}: {}\n", palette.bold(list.consumer.name()), list.consumer.description());
+    let title = format!(
+        "{}: {}\n",
+        palette.bold(list.consumer.name()),
+        list.consumer.description()
+    );
     // The lists of OpenShift 3 are many and nearly alike, so each explains only its new entries.
-    let explained = earlier.iter().filter(|_| Consumer::OF_3.contains(&list.consumer)).flat_map(|list| &list.entries);
+    let explained = earlier
+        .iter()
+        .filter(|_| Consumer::OF_3.contains(&list.consumer))
+        .flat_map(|list| &list.entries);
     let explained: HashSet<_> = explained.map(|entry| &entry.text).collect();
-    let rows = list.entries.iter().filter(|entry| !explained.contains(&entry.text));
+    let rows = list
+        .entries
+        .iter()
+        .filter(|entry| !explained.contains(&entry.text));
     let rows = Vec::from_iter(rows.map(|entry| [printable(&entry.text), entry.origin.clone()]));
     match earlier.iter().find(|twin| twin.entries == list.entries) {
         _ if list.entries.is_empty() => title + "(empty: nothing is added to this list)\n",
         Some(twin) => title + &format!("(the same as {})\n", twin.consumer.name()),
         None if rows.is_empty() => format!("{title}{}\n", printable(&list.value())),
-        None => format!("{title}{}\n\n{}", printable(&list.value()), table(["entry", "origin"], rows)),
+        None => format!(
+            "{title}{}\n\n{}",
+            printable(&list.value()),
+            table(["entry", "origin"], rows)
+        ),
     }
 }
 
@@ -181,7 +246,11 @@ fn chain(hops: &[BrokerHop], palette: Palette) -> String {
     let mut text = palette.bold("The broker chain") + "\n";
     for (number, hop) in hops.iter().enumerate() {
         text += &format!("{}. {}\n", (number + 1).min(4), printable(&hop.name));
-        text.extend(hop.variables.iter().map(|(name, value)| format!("   {name}={}\n", printable(value))));
+        text.extend(
+            hop.variables
+                .iter()
+                .map(|(name, value)| format!("   {name}={}\n", printable(value))),
+        );
         text.extend(hop.remark.map(|remark| format!("   ({remark})\n")));
     }
     text
@@ -196,13 +265,18 @@ fn answers(each: &Lists, (url, request): &Target, palette: Palette) -> String {
         })
     };
     let columns = gather(each.answering().map(|list| (cells(list), list.consumer)));
-    let names = |consumers: &[Consumer]| Vec::from_iter(consumers.iter().map(|consumer| consumer.name())).join(", ");
+    let names = |consumers: &[Consumer]| {
+        Vec::from_iter(consumers.iter().map(|consumer| consumer.name())).join(", ")
+    };
     let header = ["client".to_owned(), "used by".to_owned()]
         .into_iter()
         .chain(columns.iter().map(|(_, consumers)| names(consumers)));
     let rows = Client::ALL.into_iter().enumerate().map(|(i, client)| {
-        let users =
-            Vec::from_iter(each.answering().map(|list| list.consumer).filter(|consumer| consumer.client() == client));
+        let users = Vec::from_iter(
+            each.answering()
+                .map(|list| list.consumer)
+                .filter(|consumer| consumer.client() == client),
+        );
         let cells = [client.name().to_owned(), names(&users)]
             .into_iter()
             .chain(columns.iter().map(|(cells, _)| cells[i].clone()));
@@ -214,27 +288,53 @@ fn answers(each: &Lists, (url, request): &Target, palette: Palette) -> String {
         row
     };
     let ways = Vec::from_iter(
-        each.answering().flat_map(|list| Client::ALL.map(|client| is_direct(&list.way(client, request)))),
+        each.answering()
+            .flat_map(|list| Client::ALL.map(|client| is_direct(&list.way(client, request)))),
     );
     let gist = match (ways.contains(&true), ways.contains(&false)) {
         (true, true) => "the clients disagree",
         (true, false) => "direct in every client",
         (false, _) => "proxied in every client",
     };
-    format!("{}: {gist}\n{}", palette.bold(&printable(url)), table(shown(header.collect()), rows.map(shown)))
+    format!(
+        "{}: {gist}\n{}",
+        palette.bold(&printable(url)),
+        table(shown(header.collect()), rows.map(shown))
+    )
 }
 
 fn rewritten(list: &NoProxyList, palette: Palette) -> String {
     let (value, name) = (list.value(), list.consumer.name());
     let forms = [
-        ("The most portable form", portable(&value), "Not every client follows"),
-        ("Java's http.nonProxyHosts", java_non_proxy_hosts(&value), "It cannot hold"),
+        (
+            "The most portable form",
+            portable(&value),
+            "Not every client follows",
+        ),
+        (
+            "Java's http.nonProxyHosts",
+            java_non_proxy_hosts(&value),
+            "It cannot hold",
+        ),
     ];
     let block = forms.map(|(title, form, caveat)| {
-        let of = if list.consumer == Consumer::Value { String::new() } else { format!(", of the {name} list") };
-        let lost = (!form.lost.is_empty())
-            .then(|| format!("{caveat} {}.\n", prose::and(form.lost.iter().map(|entry| prose::quote(entry)))));
-        format!("{}{of}:\n{}\n{}", palette.bold(title), printable(&form.value), lost.unwrap_or_default())
+        let of = if list.consumer == Consumer::Value {
+            String::new()
+        } else {
+            format!(", of the {name} list")
+        };
+        let lost = (!form.lost.is_empty()).then(|| {
+            format!(
+                "{caveat} {}.\n",
+                prose::and(form.lost.iter().map(|entry| prose::quote(entry)))
+            )
+        });
+        format!(
+            "{}{of}:\n{}\n{}",
+            palette.bold(title),
+            printable(&form.value),
+            lost.unwrap_or_default()
+        )
     });
     block.join("\n")
 }

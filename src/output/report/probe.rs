@@ -40,7 +40,11 @@ struct Row<'a> {
 }
 
 pub fn json(all: &[Probed]) -> anyhow::Result<String> {
-    let mut report = Report { view: VIEW, flows: Vec::new(), not_checked: Vec::new() };
+    let mut report = Report {
+        view: VIEW,
+        flows: Vec::new(),
+        not_checked: Vec::new(),
+    };
     for (plan, answers) in all {
         for (target, ProbeAnswer { outcome, why }) in plan.targets.iter().zip(answers) {
             report.flows.extend(target.flows.iter().map(|flow| Row {
@@ -60,40 +64,84 @@ pub fn json(all: &[Probed]) -> anyhow::Result<String> {
                 help: outcome.words().1,
             }));
         }
-        report.not_checked.extend(plan.gaps.iter().map(|gap| GapRow::new(Some(plan.cluster.id), gap)));
+        report.not_checked.extend(
+            plan.gaps
+                .iter()
+                .map(|gap| GapRow::new(Some(plan.cluster.id), gap)),
+        );
     }
     super::json(report)
 }
 
 pub fn text(all: &[Probed], palette: Palette) -> String {
-    String::from_iter(all.iter().map(|(plan, answers)| section(plan, answers, palette) + "\n")) + VIEW + "\n"
+    String::from_iter(
+        all.iter()
+            .map(|(plan, answers)| section(plan, answers, palette) + "\n"),
+    ) + VIEW
+        + "\n"
 }
 
 fn section(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette) -> String {
     let tried = || plan.targets.iter().zip(answers);
     let name = |target: &ProbeTarget| format!("{}:{}", target.endpoint.host, target.endpoint.port);
     let row = |(target, answer): (&ProbeTarget, &ProbeAnswer)| {
-        let route = if target.proxy.is_some() { Route::Proxy } else { Route::Direct };
+        let route = if target.proxy.is_some() {
+            Route::Proxy
+        } else {
+            Route::Direct
+        };
         let purpose = target.flows.first().map_or("", |flow| flow.purpose);
-        [&name(target), target.need().name(), route.name(), answer.outcome.words().0, purpose].map(printable)
+        [
+            &name(target),
+            target.need().name(),
+            route.name(),
+            answer.outcome.words().0,
+            purpose,
+        ]
+        .map(printable)
     };
     let mut text = palette.heading(&plan.cluster)
         + "\n"
-        + &table(["endpoint", "need", "route", "result", "purpose"], tried().map(row))
+        + &table(
+            ["endpoint", "need", "route", "result", "purpose"],
+            tried().map(row),
+        )
         + "\n";
 
-    let by_cause = gather(tried().map(|(target, answer)| ((answer.outcome, &answer.why), name(target))));
-    for (outcome, causes) in gather(by_cause.into_iter().map(|((outcome, why), names)| (outcome, (why, names)))) {
-        let (title, Some(remedy)) = outcome.words() else { continue };
+    let by_cause =
+        gather(tried().map(|(target, answer)| ((answer.outcome, &answer.why), name(target))));
+    for (outcome, causes) in gather(
+        by_cause
+            .into_iter()
+            .map(|((outcome, why), names)| (outcome, (why, names))),
+    ) {
+        let (title, Some(remedy)) = outcome.words() else {
+            continue;
+        };
         text += &format!("{}\n", palette.bold(title));
         for (why, names) in causes {
-            let names = if names.len() > 3 { count(names.len(), "endpoint") } else { prose::and(names) };
+            let names = if names.len() > 3 {
+                count(names.len(), "endpoint")
+            } else {
+                prose::and(names)
+            };
             text += &format!("  {}\n", printable(&format!("{names}: {why}")));
         }
         text += &format!("  help: {remedy}\n\n");
     }
-    text.extend(plan.gaps.iter().map(|gap| format!("Not checked: {}.\n", printable(&gap.why))));
-    let [reached, failed, later] = [Verdict::Allow, Verdict::Deny, Verdict::Unknown]
-        .map(|verdict| answers.iter().filter(|answer| answer.outcome.verdict() == verdict).count());
-    text + &format!("{reached} reachable, {failed} failed, {later} allowed but not up before the install.\n")
+    text.extend(
+        plan.gaps
+            .iter()
+            .map(|gap| format!("Not checked: {}.\n", printable(&gap.why))),
+    );
+    let [reached, failed, later] =
+        [Verdict::Allow, Verdict::Deny, Verdict::Unknown].map(|verdict| {
+            answers
+                .iter()
+                .filter(|answer| answer.outcome.verdict() == verdict)
+                .count()
+        });
+    text + &format!(
+        "{reached} reachable, {failed} failed, {later} allowed but not up before the install.\n"
+    )
 }

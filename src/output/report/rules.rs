@@ -4,13 +4,24 @@ use super::Palette;
 use crate::checks::{Check, GROUPS};
 
 pub fn one(check: &Check, palette: Palette) -> String {
-    format!("{}: {}\n\n{}\n", palette.bold(check.id), check.summary, check.explanation)
+    format!(
+        "{}: {}\n\n{}\n",
+        palette.bold(check.id),
+        check.summary,
+        check.explanation
+    )
 }
 
 pub fn list(palette: Palette) -> String {
-    let width = crate::checks::all().map(|check| check.id.len()).max().unwrap_or(0);
+    let width = crate::checks::all()
+        .map(|check| check.id.len())
+        .max()
+        .unwrap_or(0);
     let group = |(title, checks): &(&str, &[Check])| {
-        let lines: String = checks.iter().map(|check| format!("  {:width$}  {}\n", check.id, check.summary)).collect();
+        let lines: String = checks
+            .iter()
+            .map(|check| format!("  {:width$}  {}\n", check.id, check.summary))
+            .collect();
         format!("{}\n{lines}", palette.bold(title))
     };
     GROUPS.iter().map(group).collect::<Vec<_>>().join("\n")
@@ -19,11 +30,21 @@ pub fn list(palette: Palette) -> String {
 pub fn markdown<'a>(checks: impl IntoIterator<Item = &'a Check>) -> String {
     checks
         .into_iter()
-        .map(|check| format!("\n### {}\n\n**{}.**\n\n{}\n", check.id, check.summary, check.explanation))
+        .map(|check| {
+            format!(
+                "\n### {}\n\n**{}.**\n\n{}\n",
+                check.id, check.summary, check.explanation
+            )
+        })
         .collect()
 }
 
 pub fn reference() -> String {
-    let groups: String = GROUPS.iter().map(|(title, checks)| format!("\n## {title}\n{}", markdown(*checks))).collect();
-    format!("# Rules\n\nGenerated from the checks with `shiftcheck explain --format markdown`.\n{groups}")
+    let groups: String = GROUPS
+        .iter()
+        .map(|(title, checks)| format!("\n## {title}\n{}", markdown(*checks)))
+        .collect();
+    format!(
+        "# Rules\n\nGenerated from the checks with `shiftcheck explain --format markdown`.\n{groups}"
+    )
 }

@@ -10,11 +10,17 @@ use crate::checks::{self, Check, CheckResults};
 use crate::diagnostic::finding::Finding;
 use crate::source::Location;
 
-const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
     let used = BTreeSet::from_iter(outcome.findings().map(|(_, finding)| finding.rule));
-    let rules = checks::all().filter(|check| used.contains(check.id)).map(rule);
+    let rules = checks::all()
+        .filter(|check| used.contains(check.id))
+        .map(rule);
     // A result would count as a fault, and silence as a pass.
     let skipped = outcome.not_checked().map(|(cluster, gap)| {
         json!({"level": "note", "descriptor": {"id": gap.what}, "message": message(&format!("Skipped: {}", gap.why)), "properties": {"cluster": cluster}})
@@ -31,7 +37,12 @@ pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
 
 fn rule(check: &Check) -> Value {
     // GitHub takes at most 1,024 characters here, and the first paragraph is well below that.
-    let first_paragraph = check.explanation.split("\n\n").next().unwrap_or_default().replace('\n', " ");
+    let first_paragraph = check
+        .explanation
+        .split("\n\n")
+        .next()
+        .unwrap_or_default()
+        .replace('\n', " ");
     json!({
         "id": check.id,
         "name": check.id,
@@ -77,7 +88,10 @@ mod tests {
     fn every_rule_has_what_github_requires() {
         for rule in checks::all().map(rule) {
             for pointer in ["/id", "/shortDescription/text", "/fullDescription/text"] {
-                let length = rule.pointer(pointer).and_then(Value::as_str).map_or(0, |text| text.chars().count());
+                let length = rule
+                    .pointer(pointer)
+                    .and_then(Value::as_str)
+                    .map_or(0, |text| text.chars().count());
                 assert!((1..=1024).contains(&length), "{pointer} of {rule}");
             }
             assert!(rule["help"]["text"].is_string());

@@ -54,7 +54,10 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
         near_misses: near_misses(step)
             .into_iter()
             .take(MOST_MISSES)
-            .map(|miss| MissRow { rule: miss.rule.name.to_string(), why: miss.why })
+            .map(|miss| MissRow {
+                rule: miss.rule.name.to_string(),
+                why: miss.why,
+            })
             .collect(),
     });
     super::json(Report {
@@ -68,8 +71,16 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
 
 pub fn text(trace: &Trace, palette: Palette) -> String {
     let flow = &trace.flow;
-    let mut text = trace.subject.map(|subject| palette.heading(&subject.cluster.identity()) + "\n").unwrap_or_default();
-    text += &palette.bold(&printable(&format!("{} -> {}, {}", flow.from, flow.to, flow.service())));
+    let mut text = trace
+        .subject
+        .map(|subject| palette.heading(&subject.cluster.identity()) + "\n")
+        .unwrap_or_default();
+    text += &palette.bold(&printable(&format!(
+        "{} -> {}, {}",
+        flow.from,
+        flow.to,
+        flow.service()
+    )));
     text += "\n";
     for step in trace.steps() {
         let cause = step.rule.as_deref().map_or_else(|| step.cause(), cited);
@@ -77,33 +88,62 @@ pub fn text(trace: &Trace, palette: Palette) -> String {
             "\n{}: {}, {}{}\n",
             step.stage.name(),
             palette.verdict(step.verdict),
-            if step.rule.is_some() || step.why.is_none() { "by " } else { "" },
+            if step.rule.is_some() || step.why.is_none() {
+                "by "
+            } else {
+                ""
+            },
             printable(&cause)
         );
-        text.extend(details(step).iter().map(|line| format!("  {}\n", printable(line))));
+        text.extend(
+            details(step)
+                .iter()
+                .map(|line| format!("  {}\n", printable(line))),
+        );
     }
     text += &format!(
         "\nverdict: {}{}\n",
         palette.verdict(trace.way.verdict()),
-        if trace.is_what_if { ", as a what-if" } else { "" }
+        if trace.is_what_if {
+            ", as a what-if"
+        } else {
+            ""
+        }
     );
-    text.extend(trace.caveats.iter().map(|caveat| format!("Not checked: {}.\n", printable(caveat))));
+    text.extend(
+        trace
+            .caveats
+            .iter()
+            .map(|caveat| format!("Not checked: {}.\n", printable(caveat))),
+    );
     text
 }
 
 fn cited(rule: &Rule) -> String {
-    rule.at.as_ref().map_or_else(|| rule.to_string(), |at| format!("{rule} at {at}"))
+    rule.at
+        .as_ref()
+        .map_or_else(|| rule.to_string(), |at| format!("{rule} at {at}"))
 }
 
 fn details(step: &Step) -> Vec<String> {
     let mut lines = Vec::from_iter(step.why.clone().filter(|_| step.rule.is_some()));
-    let Some(evaluation) = &step.evaluation else { return lines };
+    let Some(evaluation) = &step.evaluation else {
+        return lines;
+    };
     if step.stage == Stage::AzureFirewall {
         lines.extend(order(step, evaluation));
     }
-    let (asked, denied) = (&evaluation.query.packets, &evaluation.decision.whole.packets);
-    if step.verdict == Verdict::Deny && (&asked.source, &asked.destination) != (&denied.source, &denied.destination) {
-        lines.push(format!("denied from {} to {}", denied.source, denied.destination));
+    let (asked, denied) = (
+        &evaluation.query.packets,
+        &evaluation.decision.whole.packets,
+    );
+    if step.verdict == Verdict::Deny
+        && (&asked.source, &asked.destination) != (&denied.source, &denied.destination)
+    {
+        lines.push(format!(
+            "denied from {} to {}",
+            denied.source, denied.destination
+        ));
     }
     if step.stage.is_gcps() && step.verdict != Verdict::Allow {
         let is_ingress = step.stage == Stage::GcpIngress;
@@ -120,10 +160,18 @@ fn details(step: &Step) -> Vec<String> {
     let mut misses = near_misses(step);
     // The order has shown those that come before the deciding rule.
     misses.retain(|miss| step.stage != Stage::AzureFirewall || miss.miss == Miss::Outranked);
-    lines.extend(misses.iter().take(MOST_MISSES).map(|miss| format!("near miss: {} {}", miss.rule, miss.why)));
     lines.extend(
-        (misses.len() > MOST_MISSES).then(|| format!("and {} further off", count(misses.len() - MOST_MISSES, "rule"))),
+        misses
+            .iter()
+            .take(MOST_MISSES)
+            .map(|miss| format!("near miss: {} {}", miss.rule, miss.why)),
     );
+    lines.extend((misses.len() > MOST_MISSES).then(|| {
+        format!(
+            "and {} further off",
+            count(misses.len() - MOST_MISSES, "rule")
+        )
+    }));
     lines
 }
 
@@ -146,12 +194,24 @@ fn order(step: &Step, evaluation: &Evaluation) -> Vec<String> {
             continue;
         }
         lines.extend(fold(&mut folded));
-        lines.push(format!("  {:5} {rule} {}", rule.action.name(), why.as_deref().unwrap_or("is for other traffic")));
+        lines.push(format!(
+            "  {:5} {rule} {}",
+            rule.action.name(),
+            why.as_deref().unwrap_or("is for other traffic")
+        ));
     }
     lines.extend(fold(&mut folded));
-    let outcome = if step.verdict == Verdict::Unknown { "may decide" } else { "decides" };
-    lines.push(step.rule.as_ref().map_or("  deny  the default decides".to_owned(), |rule| {
-        format!("  {:5} {rule} {outcome}", rule.action.name())
-    }));
+    let outcome = if step.verdict == Verdict::Unknown {
+        "may decide"
+    } else {
+        "decides"
+    };
+    lines.push(
+        step.rule
+            .as_ref()
+            .map_or("  deny  the default decides".to_owned(), |rule| {
+                format!("  {:5} {rule} {outcome}", rule.action.name())
+            }),
+    );
     lines
 }

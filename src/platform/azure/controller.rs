@@ -34,7 +34,9 @@ pub struct Sent<'a> {
 }
 
 pub(super) fn compile(objects: Vec<Arc<Object>>) -> Compiled {
-    let admitted = objects.iter().filter(|object| object.fits_schema() && object.refusals().is_empty());
+    let admitted = objects
+        .iter()
+        .filter(|object| object.fits_schema() && object.refusals().is_empty());
     let live = prose::gather(admitted.map(|object| (object.name.as_str(), object)))
         .into_iter()
         .filter_map(|(_, mut same)| same.pop().cloned())
@@ -50,45 +52,85 @@ pub fn ip_group((key, value): &(String, String)) -> String {
 /// The protocol and port that an application rule's entry becomes. `None` crashes the controller.
 pub fn application_protocol(text: &str) -> Option<(&'static str, i32)> {
     let mut parts = text.split(':');
-    Some((if parts.next()? == "HTTP" { "Http" } else { "Https" }, parts.next()?.parse().unwrap_or(0)))
+    Some((
+        if parts.next()? == "HTTP" {
+            "Http"
+        } else {
+            "Https"
+        },
+        parts.next()?.parse().unwrap_or(0),
+    ))
 }
 
 pub fn network_protocol(text: &str) -> &str {
-    if ["TCP", "UDP", "ICMP"].contains(&text) { text } else { "Any" }
+    if ["TCP", "UDP", "ICMP"].contains(&text) {
+        text
+    } else {
+        "Any"
+    }
 }
 
 impl Compiled {
     pub fn entries(&self) -> impl Iterator<Item = (usize, &Entry)> + Clone {
-        self.live
-            .iter()
-            .enumerate()
-            .flat_map(|(number, object)| object.spec.egress_rules.iter().map(move |entry| (number, entry)))
+        self.live.iter().enumerate().flat_map(|(number, object)| {
+            object
+                .spec
+                .egress_rules
+                .iter()
+                .map(move |entry| (number, entry))
+        })
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
-        self.entries().flat_map(|(_, entry)| entry.node_selector.iter())
+        self.entries()
+            .flat_map(|(_, entry)| entry.node_selector.iter())
     }
 
     pub fn collections(&self) -> Vec<Sent<'_>> {
         // Sources are stored under the entry's name, so the last entry of a name supplies them for all.
-        let selectors: HashMap<_, _> =
-            self.entries().map(|(_, entry)| (entry.name.as_str(), &entry.node_selector)).collect();
+        let selectors: HashMap<_, _> = self
+            .entries()
+            .map(|(_, entry)| (entry.name.as_str(), &entry.node_selector))
+            .collect();
         let rules = self.entries().flat_map(|(number, entry)| {
-            let labels =
-                Vec::from_iter(selectors.get(entry.name.as_str()).into_iter().flat_map(|selector| selector.iter()));
-            let sent = if labels.is_empty() { &[][..] } else { &entry.rules };
-            sent.iter().map(move |rule| (rule.rule_collection_name.as_str(), (number, rule, labels.clone())))
+            let labels = Vec::from_iter(
+                selectors
+                    .get(entry.name.as_str())
+                    .into_iter()
+                    .flat_map(|selector| selector.iter()),
+            );
+            let sent = if labels.is_empty() {
+                &[][..]
+            } else {
+                &entry.rules
+            };
+            sent.iter().map(move |rule| {
+                (
+                    rule.rule_collection_name.as_str(),
+                    (number, rule, labels.clone()),
+                )
+            })
         });
         prose::gather(rules)
             .into_iter()
-            .filter_map(|(_, rules)| Some(Sent { first: rules.first()?.1, rules }))
+            .filter_map(|(_, rules)| {
+                Some(Sent {
+                    first: rules.first()?.1,
+                    rules,
+                })
+            })
             .collect()
     }
 
     pub fn crashes(&self) -> bool {
-        let rules =
-            self.collections().into_iter().flat_map(|sent| sent.rules).filter(|(_, rule, _)| rule.is_application());
-        rules.flat_map(|(_, rule, _)| rule.protocol.iter()).any(|protocol| application_protocol(protocol).is_none())
+        let rules = self
+            .collections()
+            .into_iter()
+            .flat_map(|sent| sent.rules)
+            .filter(|(_, rule, _)| rule.is_application());
+        rules
+            .flat_map(|(_, rule, _)| rule.protocol.iter())
+            .any(|protocol| application_protocol(protocol).is_none())
     }
 
     /// Why the group would not reach the firewall, so that whatever was there before stays in force.
@@ -98,14 +140,18 @@ impl Compiled {
             !PRIORITIES.contains(&(*each.first.priority).into())
                 || action(each.first).is_none()
                 || each.rules.iter().any(|(_, rule, _)| {
-                    rule.rule_type.value != each.first.rule_type.value || rule_json(rule, &[]).is_null()
+                    rule.rule_type.value != each.first.rule_type.value
+                        || rule_json(rule, &[]).is_null()
                 })
         };
-        let priorities = std::collections::HashSet::<i32>::from_iter(sent.iter().map(|each| *each.first.priority));
+        let priorities = std::collections::HashSet::<i32>::from_iter(
+            sent.iter().map(|each| *each.first.priority),
+        );
         if self.crashes() {
             Some("a protocol with no port crashes the controller")
         } else {
-            (priorities.len() < sent.len() || sent.iter().any(is_invalid)).then_some("Azure would refuse it")
+            (priorities.len() < sent.len() || sent.iter().any(is_invalid))
+                .then_some("Azure would refuse it")
         }
     }
 
@@ -115,7 +161,11 @@ impl Compiled {
             let rules = sent.rules.iter().map(|(_, rule, labels)| {
                 rule_json(
                     rule,
-                    &Vec::from_iter(labels.iter().map(|label| policy.sibling("ipGroups", &ip_group(label)))),
+                    &Vec::from_iter(
+                        labels
+                            .iter()
+                            .map(|label| policy.sibling("ipGroups", &ip_group(label))),
+                    ),
                 )
             });
             json!({
@@ -141,22 +191,38 @@ impl Compiled {
     ) -> Option<Arc<Resource<RuleCollectionGroup>>> {
         // Two labels can spell one IP group, whose members the first of them supplies.
         let mut members = HashMap::new();
-        self.labels()
-            .for_each(|label| _ = members.entry(ip_group(label)).or_insert_with(|| format!("{}={}", label.0, label.1)));
-        let has_denies =
-            self.live.iter().flat_map(|object| object.rules()).any(|rule| action(rule) == Some(Action::Deny));
+        self.labels().for_each(|label| {
+            _ = members
+                .entry(ip_group(label))
+                .or_insert_with(|| format!("{}={}", label.0, label.1))
+        });
+        let has_denies = self
+            .live
+            .iter()
+            .flat_map(|object| object.rules())
+            .any(|rule| action(rule) == Some(Action::Deny));
         let collection = |sent: Sent| {
             let rules = sent.rules.iter().map(|(_, rule, labels)| {
-                let sources = Vec::from_iter(
-                    labels.iter().filter_map(|label| members.get(&ip_group(label)).cloned().map(Address::Label)),
-                );
-                let value =
-                    RuleSpec { sources: sources.into(), ..RuleSpec::read(&Json::from(rule_json(rule, &[])), None) };
-                Named { name: rule.rule_name.to_string(), at: rule.rule_name.at.clone(), value }
+                let sources = Vec::from_iter(labels.iter().filter_map(|label| {
+                    members.get(&ip_group(label)).cloned().map(Address::Label)
+                }));
+                let value = RuleSpec {
+                    sources: sources.into(),
+                    ..RuleSpec::read(&Json::from(rule_json(rule, &[])), None)
+                };
+                Named {
+                    name: rule.rule_name.to_string(),
+                    at: rule.rule_name.at.clone(),
+                    value,
+                }
             });
             let (name, agreed) = (
                 &sent.first.rule_collection_name,
-                action(sent.first).filter(|&own| sent.rules.iter().all(|(_, rule, _)| action(rule) == Some(own))),
+                action(sent.first).filter(|&own| {
+                    sent.rules
+                        .iter()
+                        .all(|(_, rule, _)| action(rule) == Some(own))
+                }),
             );
             let is_contested = has_denies
                 && sent.rules.iter().any(|(object, rule, _)| {
@@ -178,10 +244,17 @@ impl Compiled {
                 rules: rules.collect(),
                 doubts: Doubts(Vec::from_iter(doubt)),
             };
-            Named { name: name.to_string(), at: name.at.clone(), value }
+            Named {
+                name: name.to_string(),
+                at: name.at.clone(),
+                value,
+            }
         };
-        let value = RuleCollectionGroup { priority: Some(settings.group_priority), ..RuleCollectionGroup::default() }
-            .with(self.collections().into_iter().map(collection));
+        let value = RuleCollectionGroup {
+            priority: Some(settings.group_priority),
+            ..RuleCollectionGroup::default()
+        }
+        .with(self.collections().into_iter().map(collection));
         Some(Arc::new(Resource {
             id: policy.child(&settings.group_name),
             at: self.objects.first()?.name.at.clone(),
@@ -191,13 +264,18 @@ impl Compiled {
 }
 
 pub fn action(rule: &WrittenRule) -> Option<Action> {
-    [Action::Allow, Action::Deny].into_iter().find(|action| rule.action.eq_ignore_ascii_case(action.name()))
+    [Action::Allow, Action::Deny]
+        .into_iter()
+        .find(|action| rule.action.eq_ignore_ascii_case(action.name()))
 }
 
 /// Null for a type that the controller does not know.
 fn rule_json(rule: &WrittenRule, ip_groups: &[String]) -> Value {
     let texts = |list: &Option<Field<Vec<Field<String>>>>| {
-        Vec::from_iter(list.iter().flat_map(|list| list.iter().map(ToString::to_string)))
+        Vec::from_iter(
+            list.iter()
+                .flat_map(|list| list.iter().map(ToString::to_string)),
+        )
     };
     let pairs = rule
         .protocol

@@ -85,7 +85,10 @@ pub fn read(file: &Arc<File>) -> Result<Vec<Arc<Object>>, Unreadable> {
     let object = |node| {
         let reader = Reader::new(file, Keys::Exact);
         let object = Object::read(&reader.root(node));
-        Arc::new(Object { decode_issues: reader.finish(), ..object })
+        Arc::new(Object {
+            decode_issues: reader.finish(),
+            ..object
+        })
     };
     Ok(own.map(object).collect())
 }
@@ -94,12 +97,22 @@ impl Object {
     fn read(root: &Cursor) -> Self {
         let (mut missing, spec) = (Vec::new(), root.get("spec"));
         let name = required(&root.get("metadata"), "name", &mut missing).string_only();
-        let egress_rules =
-            spec.get("egressRules").items().iter().map(|entry| Entry::read(entry, &mut missing)).collect();
+        let egress_rules = spec
+            .get("egressRules")
+            .items()
+            .iter()
+            .map(|entry| Entry::read(entry, &mut missing))
+            .collect();
         let api_version = root.get("apiVersion").text();
         spec.close(&[]);
         root.close(&["kind", "status"]);
-        Self { api_version, name, spec: Spec { egress_rules }, missing, decode_issues: Vec::new() }
+        Self {
+            api_version,
+            name,
+            spec: Spec { egress_rules },
+            missing,
+            decode_issues: Vec::new(),
+        }
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &WrittenRule> {
@@ -110,16 +123,22 @@ impl Object {
     pub fn fits_schema(&self) -> bool {
         self.api_version.is(API_VERSION)
             && self.missing.is_empty()
-            && !self.decode_issues.iter().any(|issue| matches!(issue, DecodeIssue::WrongType { .. }))
+            && !self
+                .decode_issues
+                .iter()
+                .any(|issue| matches!(issue, DecodeIssue::WrongType { .. }))
     }
 
     /// The webhook stops at the first; these are all that it would come to.
     pub fn refusals(&self) -> Vec<Refusal<'_>> {
-        let (mut by_priority, mut by_name, mut refusals) = (HashMap::new(), HashMap::new(), Vec::new());
+        let (mut by_priority, mut by_name, mut refusals) =
+            (HashMap::new(), HashMap::new(), Vec::new());
         for rule in self.rules() {
             let name = &rule.rule_collection_name;
-            let (holder, first): (&WrittenRule, &WrittenRule) =
-                (by_priority.entry(*rule.priority).or_insert(rule), by_name.entry(name.as_str()).or_insert(rule));
+            let (holder, first): (&WrittenRule, &WrittenRule) = (
+                by_priority.entry(*rule.priority).or_insert(rule),
+                by_name.entry(name.as_str()).or_insert(rule),
+            );
             if holder.rule_collection_name.value != name.value {
                 let cause = format!(
                     "priority {} is already that of collection {}",
@@ -133,7 +152,11 @@ impl Object {
                     other: Some(&holder.priority.at),
                 });
             } else if let Some((at, other)) = rule.departure_from(first) {
-                let cause = format!("collection {} already has another `{}`", quote(name), at.key());
+                let cause = format!(
+                    "collection {} already has another `{}`",
+                    quote(name),
+                    at.key()
+                );
                 refusals.push(Refusal {
                     at,
                     cause,
@@ -149,21 +172,32 @@ impl Object {
 
 fn required<'a>(parent: &Cursor<'a>, key: &'static str, missing: &mut Vec<Location>) -> Cursor<'a> {
     let field = parent.get(key);
-    missing.extend((!field.exists() && (parent.is_mapping() || !parent.exists())).then(|| field.at.clone()));
+    missing.extend(
+        (!field.exists() && (parent.is_mapping() || !parent.exists())).then(|| field.at.clone()),
+    );
     field
 }
 
 impl Entry {
     fn read(entry: &Cursor, missing: &mut Vec<Location>) -> Self {
-        let [name, selector, rules] = ["name", "nodeSelector", "rules"].map(|key| required(entry, key, missing));
+        let [name, selector, rules] =
+            ["name", "nodeSelector", "rules"].map(|key| required(entry, key, missing));
         let labels = selector
             .items()
             .into_iter()
             .flat_map(|labels| labels.entries())
             .map(|(key, value)| value.string_only().map(|value| (key, value)));
         entry.close(&[]);
-        let rules = rules.items().iter().map(|rule| WrittenRule::read(rule, missing)).collect();
-        Self { name: name.string_only(), node_selector: selector.field(labels.collect()), rules }
+        let rules = rules
+            .items()
+            .iter()
+            .map(|rule| WrittenRule::read(rule, missing))
+            .collect();
+        Self {
+            name: name.string_only(),
+            node_selector: selector.field(labels.collect()),
+            rules,
+        }
     }
 }
 
@@ -173,12 +207,28 @@ impl WrittenRule {
             ["ruleName", "ruleCollectionName", "action", "ruleType"]
                 .map(|key| required(rule, key, missing).string_only());
         let [priority, protocol] = ["priority", "protocol"].map(|key| required(rule, key, missing));
-        let texts = |list: Cursor| list.field(list.items().iter().map(Cursor::string_only).collect());
-        let [target_fqdns, target_urls, destination_addresses, destination_fqdns, destination_ports] =
-            ["targetFqdns", "targetUrls", "destinationAddresses", "destinationFqdns", "destinationPorts"]
-                .map(|key| Some(rule.get(key)).filter(Cursor::exists).map(texts));
+        let texts =
+            |list: Cursor| list.field(list.items().iter().map(Cursor::string_only).collect());
+        let [
+            target_fqdns,
+            target_urls,
+            destination_addresses,
+            destination_fqdns,
+            destination_ports,
+        ] = [
+            "targetFqdns",
+            "targetUrls",
+            "destinationAddresses",
+            "destinationFqdns",
+            "destinationPorts",
+        ]
+        .map(|key| Some(rule.get(key)).filter(Cursor::exists).map(texts));
         rule.close(&[]);
-        let priority = priority.field(priority.int().map_or(0, |number| i32::try_from(*number).unwrap_or(i32::MAX)));
+        let priority = priority.field(
+            priority
+                .int()
+                .map_or(0, |number| i32::try_from(*number).unwrap_or(i32::MAX)),
+        );
         Self {
             rule_name,
             rule_collection_name,
@@ -201,11 +251,26 @@ impl WrittenRule {
     /// The first of the collection's settings in which it differs from `first`, here and there.
     pub fn departure_from<'a>(&'a self, first: &'a Self) -> Option<(&'a Location, &'a Location)> {
         let pairs = [
-            (self.action.value != first.action.value, &self.action.at, &first.action.at),
-            (self.rule_type.value != first.rule_type.value, &self.rule_type.at, &first.rule_type.at),
-            (self.priority.value != first.priority.value, &self.priority.at, &first.priority.at),
+            (
+                self.action.value != first.action.value,
+                &self.action.at,
+                &first.action.at,
+            ),
+            (
+                self.rule_type.value != first.rule_type.value,
+                &self.rule_type.at,
+                &first.rule_type.at,
+            ),
+            (
+                self.priority.value != first.priority.value,
+                &self.priority.at,
+                &first.priority.at,
+            ),
         ];
-        pairs.into_iter().find(|(differs, ..)| *differs).map(|(_, here, there)| (here, there))
+        pairs
+            .into_iter()
+            .find(|(differs, ..)| *differs)
+            .map(|(_, here, there)| (here, there))
     }
 
     /// A field that its type needs and it lacks, or has and must not. An empty list counts as set.
@@ -218,7 +283,11 @@ impl WrittenRule {
                 other: None,
             })
         };
-        let (addresses, names, ports) = (&self.destination_addresses, &self.destination_fqdns, &self.destination_ports);
+        let (addresses, names, ports) = (
+            &self.destination_addresses,
+            &self.destination_fqdns,
+            &self.destination_ports,
+        );
         let (foreign, help) = match self.is_application() {
             true if self.target_fqdns.is_none() => {
                 return lacks(
@@ -238,7 +307,11 @@ impl WrittenRule {
         match (foreign, addresses, names) {
             (Some(field), ..) => Some(Refusal {
                 at: &field.at,
-                cause: format!("a rule of type {} cannot have `{}`", quote(&self.rule_type), field.at.key()),
+                cause: format!(
+                    "a rule of type {} cannot have `{}`",
+                    quote(&self.rule_type),
+                    field.at.key()
+                ),
                 help,
                 other: None,
             }),
@@ -249,8 +322,14 @@ impl WrittenRule {
                 help: "make them two rules",
                 other: None,
             }),
-            (_, None, None) => lacks("destination", "add `destinationAddresses` or `destinationFqdns`"),
-            _ if ports.is_none() => lacks("`destinationPorts`", "add it, for ICMP too: `destinationPorts: [\"*\"]`"),
+            (_, None, None) => lacks(
+                "destination",
+                "add `destinationAddresses` or `destinationFqdns`",
+            ),
+            _ if ports.is_none() => lacks(
+                "`destinationPorts`",
+                "add it, for ICMP too: `destinationPorts: [\"*\"]`",
+            ),
             _ => None,
         }
     }
@@ -262,7 +341,11 @@ pub fn definition() -> Value {
         .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut spec = settings.into_generator().into_root_schema_for::<Spec>();
     spec.remove("title");
-    let (plural, text, object) = (KIND.to_lowercase(), json!({"type": "string"}), json!({"type": "object"}));
+    let (plural, text, object) = (
+        KIND.to_lowercase(),
+        json!({"type": "string"}),
+        json!({"type": "object"}),
+    );
     let schema = json!({"type": "object", "properties": {"apiVersion": text, "kind": text, "metadata": object, "spec": spec, "status": object}});
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",

@@ -8,23 +8,57 @@ use crate::firewall::Verdict;
 use crate::flows::Stage;
 use crate::platform::azure::Attachment;
 
-pub fn of_cluster(&OnAzure { results, cluster, azure, deployment }: &OnAzure) -> Vec<Gap> {
+pub fn of_cluster(
+    &OnAzure {
+        results,
+        cluster,
+        azure,
+        deployment,
+    }: &OnAzure,
+) -> Vec<Gap> {
     let (resources, sides, mut gaps) = (&deployment.resources, deployment.all_sides(), Vec::new());
     let mut gap = |what, why: &str| gaps.push(Gap::new(what, why));
-    let pools = cluster.config.pools().filter(|pool| !pool.platforms.is_empty()).map(|pool| &pool.platforms.at.path);
-    let fields = prose::and(azure.unvalidated.iter().chain(pools).map(|path| quote(path)));
+    let pools = cluster
+        .config
+        .pools()
+        .filter(|pool| !pool.platforms.is_empty())
+        .map(|pool| &pool.platforms.at.path);
+    let fields = prose::and(
+        azure
+            .unvalidated
+            .iter()
+            .chain(pools)
+            .map(|path| quote(path)),
+    );
     if !fields.is_empty() {
-        gap("platform-azure", &format!("the values of {fields} are not validated"));
+        gap(
+            "platform-azure",
+            &format!("the values of {fields} are not validated"),
+        );
     }
-    let (group, name) = (shell_or(&azure.network_group, "GROUP"), shell_or(&azure.virtual_network, "VNET"));
+    let (group, name) = (
+        shell_or(&azure.network_group, "GROUP"),
+        shell_or(&azure.virtual_network, "VNET"),
+    );
     let mut vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
-    let others =
-        Vec::from_iter(resources.exports.iter().flat_map(|export| &export.vnets).map(|other| quote(other.id.name())));
-    if !others.is_empty() && !resources.exports.iter().any(|export| export.names_vnet(&azure.virtual_network)) {
+    let others = Vec::from_iter(
+        resources
+            .exports
+            .iter()
+            .flat_map(|export| &export.vnets)
+            .map(|other| quote(other.id.name())),
+    );
+    if !others.is_empty()
+        && !resources
+            .exports
+            .iter()
+            .any(|export| export.names_vnet(&azure.virtual_network))
+    {
         vnet += &format!(" (the exports hold only {})", prose::and(others));
     }
-    let is_wanted =
-        results.steps().any(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Unchecked);
+    let is_wanted = results
+        .steps()
+        .any(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Unchecked);
     match results.subject.unreadable_exports.as_slice() {
         [] if resources.exports.is_empty() || is_wanted => {
             gap(
@@ -33,13 +67,24 @@ pub fn of_cluster(&OnAzure { results, cluster, azure, deployment }: &OnAzure) ->
             );
         }
         [] => {}
-        files => gap("azure-firewall", &format!("no flow was judged, as {} cannot be read", prose::and(files))),
+        files => gap(
+            "azure-firewall",
+            &format!(
+                "no flow was judged, as {} cannot be read",
+                prose::and(files)
+            ),
+        ),
     }
     if resources.exports.is_empty() {
         return gaps;
     }
     if !resources.effective_policies.is_empty()
-        && sides.clone().any(|side| matches!(side.route_table, Attachment::Unseen | Attachment::Missing(_)))
+        && sides.clone().any(|side| {
+            matches!(
+                side.route_table,
+                Attachment::Unseen | Attachment::Missing(_)
+            )
+        })
     {
         gap(
             "azure-route",
@@ -48,7 +93,11 @@ pub fn of_cluster(&OnAzure { results, cluster, azure, deployment }: &OnAzure) ->
             ),
         );
     }
-    if !azure.virtual_network.is_empty() && sides.clone().any(|side| matches!(side.nsg, Attachment::Unseen)) {
+    if !azure.virtual_network.is_empty()
+        && sides
+            .clone()
+            .any(|side| matches!(side.nsg, Attachment::Unseen))
+    {
         gap(
             "azure-nsg",
             &format!(
@@ -59,7 +108,9 @@ pub fn of_cluster(&OnAzure { results, cluster, azure, deployment }: &OnAzure) ->
     if sides.clone().any(|side| side.is_guessed) {
         gap(
             "azure-subnets",
-            &format!("the one route table or NSG that was supplied is taken to be that of both subnets; add {vnet}"),
+            &format!(
+                "the one route table or NSG that was supplied is taken to be that of both subnets; add {vnet}"
+            ),
         );
     }
     for book in &resources.effective_policies {

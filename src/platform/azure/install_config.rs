@@ -3,8 +3,13 @@
 use crate::cluster::role::Role;
 use crate::source::{Cursor, Field, Location};
 
-const UNVALIDATED: [&str; 5] =
-    ["defaultMachinePlatform", "customerManagedKey", "userProvisionedDNS", "allowSharedKeyAccess", "ipFamily"];
+const UNVALIDATED: [&str; 5] = [
+    "defaultMachinePlatform",
+    "customerManagedKey",
+    "userProvisionedDNS",
+    "allowSharedKeyAccess",
+    "ipFamily",
+];
 
 #[derive(Debug)]
 pub struct AzurePlatform {
@@ -29,7 +34,11 @@ pub struct AzurePlatform {
 
 impl AzurePlatform {
     pub fn read(block: &Cursor) -> Self {
-        let (text, subnets, tags) = (|key| block.get(key).text(), block.get("subnets"), block.get("userTags"));
+        let (text, subnets, tags) = (
+            |key| block.get(key).text(),
+            block.get("subnets"),
+            block.get("userTags"),
+        );
         text("resourceGroupName");
         Self {
             at: block.at.clone(),
@@ -41,8 +50,13 @@ impl AzurePlatform {
             network_group: text("networkResourceGroupName"),
             control_plane_subnet: text("controlPlaneSubnet"),
             compute_subnet: text("computeSubnet"),
-            subnets: subnets
-                .field(subnets.items().iter().map(|entry| ["name", "role"].map(|key| entry.get(key).text())).collect()),
+            subnets: subnets.field(
+                subnets
+                    .items()
+                    .iter()
+                    .map(|entry| ["name", "role"].map(|key| entry.get(key).text()))
+                    .collect(),
+            ),
             arm_endpoint: text("armEndpoint"),
             cluster_os_image: text("clusterOSImage"),
             user_tags: tags.field(tags.entries().len()),
@@ -51,7 +65,9 @@ impl AzurePlatform {
     }
 
     pub fn cloud(&self) -> &str {
-        self.cloud_name.given().map_or("AzurePublicCloud", |name| name)
+        self.cloud_name
+            .given()
+            .map_or("AzurePublicCloud", |name| name)
     }
 
     pub fn has_own_routing(&self) -> bool {
@@ -65,7 +81,11 @@ impl AzurePlatform {
         } else {
             (&self.control_plane_subnet, "control-plane")
         };
-        let listed = self.subnets.iter().filter(|[_, role]| role.is(name)).map(|[name, _]| name);
+        let listed = self
+            .subnets
+            .iter()
+            .filter(|[_, role]| role.is(name))
+            .map(|[name, _]| name);
         single.given().into_iter().chain(listed).collect()
     }
 }

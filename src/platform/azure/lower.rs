@@ -26,19 +26,34 @@ pub(super) struct Reach {
 
 fn at(addresses: Addresses, is_source: bool) -> Packets {
     if is_source {
-        Packets { source: addresses, ..Packets::all() }
+        Packets {
+            source: addresses,
+            ..Packets::all()
+        }
     } else {
-        Packets { destination: addresses, ..Packets::all() }
+        Packets {
+            destination: addresses,
+            ..Packets::all()
+        }
     }
 }
 
 fn named(host: Names) -> Packets {
-    Packets { host, ..at(Addresses::ipv4(), false) }
+    Packets {
+        host,
+        ..at(Addresses::ipv4(), false)
+    }
 }
 
 impl Reach {
-    pub fn of(resources: &AzureResources, list: &Listed<Address>, is_source: bool, doubts: &mut Doubts) -> Self {
-        let (mut reach, mut ranges, mut labels, mut is_open) = (Self::default(), Vec::new(), Vec::new(), list.open);
+    pub fn of(
+        resources: &AzureResources,
+        list: &Listed<Address>,
+        is_source: bool,
+        doubts: &mut Doubts,
+    ) -> Self {
+        let (mut reach, mut ranges, mut labels, mut is_open) =
+            (Self::default(), Vec::new(), Vec::new(), list.open);
         for address in &list.known {
             match address {
                 Address::Range(range) => ranges.push(range),
@@ -52,7 +67,9 @@ impl Reach {
                             quote(id.name())
                         ),
                         Some(group) if group.doubts.is_empty() => continue,
-                        Some(group) => format!("in the IP group {}, {}", quote(id.name()), group.doubts),
+                        Some(group) => {
+                            format!("in the IP group {}, {}", quote(id.name()), group.doubts)
+                        }
                     };
                     doubts.0.push(doubt);
                     is_open = true;
@@ -72,10 +89,13 @@ impl Reach {
                 }
             }
         }
-        reach.must.extend((!ranges.is_empty()).then(|| at(Addresses::union(ranges), is_source)));
-        reach.must.extend(
-            (!labels.is_empty()).then(|| Packets { sender: Names::exactly(labels), ..at(Addresses::ipv4(), true) }),
-        );
+        reach
+            .must
+            .extend((!ranges.is_empty()).then(|| at(Addresses::union(ranges), is_source)));
+        reach.must.extend((!labels.is_empty()).then(|| Packets {
+            sender: Names::exactly(labels),
+            ..at(Addresses::ipv4(), true)
+        }));
         reach.may.dedup();
         if is_open {
             reach.may = vec![Packets::all()];
@@ -92,30 +112,52 @@ impl Reach {
         is_sure: bool,
         doubts: &Doubts,
     ) -> (Vec<Packets>, Vec<Packets>) {
-        let boxes = |from: &mut dyn Iterator<Item = &Packets>, to: &[&Packets], services: &Services| {
-            let pairs = from.flat_map(|from| to.iter().map(move |to| (from, to)));
-            let joined = pairs.map(|(from, to)| Packets {
-                services: services.clone(),
-                source: from.source.clone(),
-                sender: from.sender.clone(),
-                ..Packets::clone(to)
-            });
-            joined.filter(|packets| !packets.is_empty()).collect::<Vec<_>>()
+        let boxes =
+            |from: &mut dyn Iterator<Item = &Packets>, to: &[&Packets], services: &Services| {
+                let pairs = from.flat_map(|from| to.iter().map(move |to| (from, to)));
+                let joined = pairs.map(|(from, to)| Packets {
+                    services: services.clone(),
+                    source: from.source.clone(),
+                    sender: from.sender.clone(),
+                    ..Packets::clone(to)
+                });
+                joined
+                    .filter(|packets| !packets.is_empty())
+                    .collect::<Vec<_>>()
+            };
+        let must = if is_sure {
+            boxes(&mut self.must.iter(), &Vec::from_iter(&to.must), services)
+        } else {
+            Vec::new()
         };
-        let must = if is_sure { boxes(&mut self.must.iter(), &Vec::from_iter(&to.must), services) } else { Vec::new() };
         if doubts.is_empty() && is_sure {
             return (must, Vec::new());
         }
-        let services = if any_service { &Services::all() } else { services };
-        (must, boxes(&mut self.must.iter().chain(&self.may), &Vec::from_iter(to.must.iter().chain(&to.may)), services))
+        let services = if any_service {
+            &Services::all()
+        } else {
+            services
+        };
+        (
+            must,
+            boxes(
+                &mut self.must.iter().chain(&self.may),
+                &Vec::from_iter(to.must.iter().chain(&to.may)),
+                services,
+            ),
+        )
     }
 }
 
 impl RuleSpec {
     /// Each feature that it uses and that `features` rule out.
     pub fn lacks(&self, features: Features) -> Vec<String> {
-        let has_names =
-            self.kind == Some(RuleType::Network) && self.hosts.known.iter().any(|host| self.host_fault(host).is_none());
+        let has_names = self.kind == Some(RuleType::Network)
+            && self
+                .hosts
+                .known
+                .iter()
+                .any(|host| self.host_fault(host).is_none());
         let uses = [
             (has_names, "host names in a network rule", Sku::Standard),
             (self.has_categories, "web categories", Sku::Standard),
@@ -128,9 +170,12 @@ impl RuleSpec {
                 .filter(|&sku| is_used && sku < least)
                 .map(|sku| format!("{what} needs the {least:?} SKU, and this one is {sku:?}"))
         });
-        let is_unresolved = has_names && features.dns_proxy == Some(false) && features.sku != Some(Sku::Basic);
+        let is_unresolved =
+            has_names && features.dns_proxy == Some(false) && features.sku != Some(Sku::Basic);
         beyond
-            .chain(is_unresolved.then(|| "host names in a network rule need the DNS proxy, which is off".to_owned()))
+            .chain(is_unresolved.then(|| {
+                "host names in a network rule need the DNS proxy, which is off".to_owned()
+            }))
             .collect()
     }
 
@@ -144,7 +189,10 @@ impl RuleSpec {
         doubts.0.extend(self.lacks(features));
         let is_application = self.kind == Some(RuleType::Application);
         if is_application && !self.destinations.is_unset() {
-            doubts.0.push("the effect of `destinationAddresses` in an application rule is not confirmed".to_owned());
+            doubts.0.push(
+                "the effect of `destinationAddresses` in an application rule is not confirmed"
+                    .to_owned(),
+            );
         }
         let is_sure = doubts.is_empty();
         doubts.0.extend(self.doubts.0.iter().cloned());
@@ -153,29 +201,66 @@ impl RuleSpec {
         }
 
         let from = Reach::of(resources, &self.sources, true, doubts);
-        let mut to =
-            if is_application { Reach::default() } else { Reach::of(resources, &self.destinations, false, doubts) };
-        let hosts = Names::matching(self.hosts.known.iter().filter(|host| self.host_fault(host).is_none()));
+        let mut to = if is_application {
+            Reach::default()
+        } else {
+            Reach::of(resources, &self.destinations, false, doubts)
+        };
+        let hosts = Names::matching(
+            self.hosts
+                .known
+                .iter()
+                .filter(|host| self.host_fault(host).is_none()),
+        );
         let mut may = |is_so: bool, hosts: &dyn Fn() -> Names, why: &str| {
             to.may.extend(is_so.then(|| named(hosts())));
-            doubts.0.extend(Some(why.to_owned()).filter(|why| is_so && !why.is_empty()));
+            doubts
+                .0
+                .extend(Some(why.to_owned()).filter(|why| is_so && !why.is_empty()));
         };
         let any = || Names::matching(["*"]);
         may(
-            self.hosts.open || self.urls.open || (is_application && !self.destinations.is_unset() && hosts.is_empty()),
+            self.hosts.open
+                || self.urls.open
+                || (is_application && !self.destinations.is_unset() && hosts.is_empty()),
             &any,
             "",
         );
-        may(self.has_fqdn_tags, &any, "the hosts of an FQDN tag are Microsoft's to choose");
-        may(self.has_categories, &any, "a host's web category is Microsoft's to choose");
-        let url_hosts = || Names::matching(self.urls.known.iter().filter_map(|url| url.split('/').next()));
-        may(!self.urls.known.is_empty(), &url_hosts, "it depends on the URL's path");
+        may(
+            self.has_fqdn_tags,
+            &any,
+            "the hosts of an FQDN tag are Microsoft's to choose",
+        );
+        may(
+            self.has_categories,
+            &any,
+            "a host's web category is Microsoft's to choose",
+        );
+        let url_hosts = || {
+            Names::matching(
+                self.urls
+                    .known
+                    .iter()
+                    .filter_map(|url| url.split('/').next()),
+            )
+        };
+        may(
+            !self.urls.known.is_empty(),
+            &url_hosts,
+            "it depends on the URL's path",
+        );
         may(
             !is_application && (self.hosts.open || !hosts.is_empty()),
             &Names::nameless,
             "it matches whatever addresses its host names have",
         );
         to.must.push(named(hosts));
-        from.toward(&to, &Services::union(&self.services.known), self.services.open, is_sure, doubts)
+        from.toward(
+            &to,
+            &Services::union(&self.services.known),
+            self.services.open,
+            is_sure,
+            doubts,
+        )
     }
 }

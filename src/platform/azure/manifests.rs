@@ -41,7 +41,10 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
             |copy| {
                 copy["spec"] = source["spec"].clone();
                 // The rest of an exported object's metadata is the old server's.
-                for key in ["labels", "annotations"].into_iter().filter(|key| source["metadata"][key].is_object()) {
+                for key in ["labels", "annotations"]
+                    .into_iter()
+                    .filter(|key| source["metadata"][key].is_object())
+                {
                     *slot(copy, &format!("metadata.{key}")) = source["metadata"][key].clone();
                 }
             },
@@ -62,9 +65,16 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
             crd["spec"] = definition["spec"].clone();
         }
     })?;
-    if subject.clouds.azure.as_ref().is_some_and(|azure| azure.resources.is_controller_only()) {
-        plan.remarks
-            .push("warning: no firewall policy was supplied, so the install's own flows were not checked".to_owned());
+    if subject
+        .clouds
+        .azure
+        .as_ref()
+        .is_some_and(|azure| azure.resources.is_controller_only())
+    {
+        plan.remarks.push(
+            "warning: no firewall policy was supplied, so the install's own flows were not checked"
+                .to_owned(),
+        );
     }
     plan.remarks.push("AzureFirewallRules act only once their controller runs, so they open nothing for the install itself; `shiftcheck fix` prints the rules that do".to_owned());
     Ok(())

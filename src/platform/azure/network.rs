@@ -55,15 +55,34 @@ pub struct AzureNetwork {
 }
 
 impl AzureNetwork {
-    pub fn new(cluster: &Ocp4Cluster, azure: &AzurePlatform, resources: Arc<AzureResources>) -> Self {
+    pub fn new(
+        cluster: &Ocp4Cluster,
+        azure: &AzurePlatform,
+        resources: Arc<AzureResources>,
+    ) -> Self {
         let vnet = ResourceId {
             resource_group: azure.network_group.given().map(ToString::to_string),
             ..ResourceId::parse(&azure.virtual_network)
         };
-        let ids = |role| Vec::from_iter(azure.subnets_of(role).into_iter().map(|name| vnet.child(name)));
+        let ids = |role| {
+            Vec::from_iter(
+                azure
+                    .subnets_of(role)
+                    .into_iter()
+                    .map(|name| vnet.child(name)),
+            )
+        };
         let ranges = |id: &ResourceId| {
-            Some(resources.subnet(id)?.ranges.iter().copied().collect::<Addresses>().and(&Addresses::ipv4()))
-                .filter(|set| !set.is_empty())
+            Some(
+                resources
+                    .subnet(id)?
+                    .ranges
+                    .iter()
+                    .copied()
+                    .collect::<Addresses>()
+                    .and(&Addresses::ipv4()),
+            )
+            .filter(|set| !set.is_empty())
         };
         let found = |role| {
             ids(role)
@@ -75,25 +94,49 @@ impl AzureNetwork {
         };
         let subnets = cluster.subnets(found(Role::ControlPlane), found(Role::Compute));
 
-        let machines = cluster.config.networking.machine.iter().map(|cidr| cidr.trunc());
+        let machines = cluster
+            .config
+            .networking
+            .machine
+            .iter()
+            .map(|cidr| cidr.trunc());
         let sides = |role| {
             let all = subnets.of(role);
             let side = |id: Option<&ResourceId>| {
-                let addresses = id.and_then(ranges).filter(|own| all.covers(own)).unwrap_or(all.clone());
+                let addresses = id
+                    .and_then(ranges)
+                    .filter(|own| all.covers(own))
+                    .unwrap_or(all.clone());
                 SubnetView::new(
                     &resources,
                     id,
                     addresses,
-                    machines.clone().chain(cluster.site().subnets().map(|cidr| cidr.value)).collect(),
+                    machines
+                        .clone()
+                        .chain(cluster.site().subnets().map(|cidr| cidr.value))
+                        .collect(),
                 )
             };
-            if ids(role).is_empty() { vec![side(None)] } else { ids(role).iter().map(|id| side(Some(id))).collect() }
+            if ids(role).is_empty() {
+                vec![side(None)]
+            } else {
+                ids(role).iter().map(|id| side(Some(id))).collect()
+            }
         };
-        Self { control_plane: sides(Role::ControlPlane), compute: sides(Role::Compute), subnets, resources }
+        Self {
+            control_plane: sides(Role::ControlPlane),
+            compute: sides(Role::Compute),
+            subnets,
+            resources,
+        }
     }
 
     pub fn sides(&self, role: Role) -> &[SubnetView] {
-        if role == Role::Compute { &self.compute } else { &self.control_plane }
+        if role == Role::Compute {
+            &self.compute
+        } else {
+            &self.control_plane
+        }
     }
 
     pub fn all_sides(&self) -> impl Iterator<Item = &SubnetView> + Clone {
@@ -108,54 +151,105 @@ impl AzureResources {
 
     /// The supplied subnet that holds `addresses`, if there is one.
     pub fn side_at(&self, addresses: &Addresses) -> SubnetView {
-        let subnet =
-            self.subnets.iter().find(|subnet| subnet.ranges.iter().copied().collect::<Addresses>().covers(addresses));
-        SubnetView::new(self, subnet.map(|subnet| &subnet.id), addresses.clone(), Vec::new())
+        let subnet = self.subnets.iter().find(|subnet| {
+            subnet
+                .ranges
+                .iter()
+                .copied()
+                .collect::<Addresses>()
+                .covers(addresses)
+        });
+        SubnetView::new(
+            self,
+            subnet.map(|subnet| &subnet.id),
+            addresses.clone(),
+            Vec::new(),
+        )
     }
 }
 
 impl SubnetView {
     /// `nearby` stands in for the VNet's ranges if the VNet was not supplied.
-    fn new(resources: &AzureResources, id: Option<&ResourceId>, addresses: Addresses, nearby: Vec<IpNet>) -> Self {
+    fn new(
+        resources: &AzureResources,
+        id: Option<&ResourceId>,
+        addresses: Addresses,
+        nearby: Vec<IpNet>,
+    ) -> Self {
         let subnet = id.and_then(|id| resources.subnet(id));
-        let vnet = id.and_then(|id| find(&resources.vnets, &id.parent()?)).filter(|vnet| !vnet.ranges.is_empty());
-        let siblings = resources
-            .subnets
-            .iter()
-            .filter(|other| id.and_then(ResourceId::parent).zip(other.id.parent()).is_some_and(|(a, b)| a.may_be(&b)));
+        let vnet = id
+            .and_then(|id| find(&resources.vnets, &id.parent()?))
+            .filter(|vnet| !vnet.ranges.is_empty());
+        let siblings = resources.subnets.iter().filter(|other| {
+            id.and_then(ResourceId::parent)
+                .zip(other.id.parent())
+                .is_some_and(|(a, b)| a.may_be(&b))
+        });
         let local = vnet.map_or_else(
-            || nearby.into_iter().chain(siblings.flat_map(|other| other.ranges.clone())).collect(),
+            || {
+                nearby
+                    .into_iter()
+                    .chain(siblings.flat_map(|other| other.ranges.clone()))
+                    .collect()
+            },
             |vnet| vnet.ranges.clone(),
         );
 
-        let (route_table, is_table_guessed) =
-            attached(resources, id, &resources.route_tables, subnet.map(|subnet| &subnet.route_table), |each| {
-                &each.route_table
-            });
-        let (nsg, is_nsg_guessed) =
-            attached(resources, id, &resources.nsgs, subnet.map(|subnet| &subnet.nsg), |each| &each.nsg);
+        let (route_table, is_table_guessed) = attached(
+            resources,
+            id,
+            &resources.route_tables,
+            subnet.map(|subnet| &subnet.route_table),
+            |each| &each.route_table,
+        );
+        let (nsg, is_nsg_guessed) = attached(
+            resources,
+            id,
+            &resources.nsgs,
+            subnet.map(|subnet| &subnet.nsg),
+            |each| &each.nsg,
+        );
         let has_default_route = match &route_table {
-            Attachment::Present(table) => resources
-                .routes_of(table)
-                .any(|route| !matches!(route.prefix, Prefix::Range(range) if range.prefix_len() > 0)),
+            Attachment::Present(table) => resources.routes_of(table).any(
+                |route| !matches!(route.prefix, Prefix::Range(range) if range.prefix_len() > 0),
+            ),
             other => matches!(other, Attachment::Missing(_)),
         };
         // A private address that can be reached at all is peered, behind a gateway or in a route, and so has the tag.
-        let network =
-            VirtualNetwork { addresses: Addresses::private().or(&local.iter().copied().collect()), has_default_route };
+        let network = VirtualNetwork {
+            addresses: Addresses::private().or(&local.iter().copied().collect()),
+            has_default_route,
+        };
         let nsg = match nsg {
             Attachment::Present(nsg) if nsg.is_unread => {
                 Attachment::Missing(format!("{}, as deployed,", quote(nsg.id.name())))
             }
-            Attachment::Present(nsg) => Attachment::Present(nsg::lower(resources, &nsg.id, &network)),
+            Attachment::Present(nsg) => {
+                Attachment::Present(nsg::lower(resources, &nsg.id, &network))
+            }
             Attachment::Missing(name) => Attachment::Missing(name),
             Attachment::Absent => Attachment::Absent,
             Attachment::Unseen => Attachment::Unseen,
         };
-        let (knows_local, is_guessed) = (vnet.is_some_and(|vnet| vnet.shows_peers), is_table_guessed || is_nsg_guessed);
-        let deployed_vnet =
-            vnet.filter(|vnet| vnet.shows_peers && resources.is_deployed(&vnet.id, |export| &export.vnets)).cloned();
-        Self { addresses, subnet: subnet.cloned(), deployed_vnet, nsg, route_table, local, knows_local, is_guessed }
+        let (knows_local, is_guessed) = (
+            vnet.is_some_and(|vnet| vnet.shows_peers),
+            is_table_guessed || is_nsg_guessed,
+        );
+        let deployed_vnet = vnet
+            .filter(|vnet| {
+                vnet.shows_peers && resources.is_deployed(&vnet.id, |export| &export.vnets)
+            })
+            .cloned();
+        Self {
+            addresses,
+            subnet: subnet.cloned(),
+            deployed_vnet,
+            nsg,
+            route_table,
+            local,
+            knows_local,
+            is_guessed,
+        }
     }
 }
 
@@ -167,17 +261,36 @@ fn attached(
     own: Option<&Link>,
     of: fn(&Association) -> &Link,
 ) -> (Attachment<Arc<Resource<Table>>>, bool) {
-    let is_this =
-        |other: &ResourceId| id.is_some_and(|id| other.may_be(id) || other.may_be(&ResourceId::parse(id.name())));
-    let associations =
-        || resources.exports.iter().flat_map(|export| &export.associations).filter(|each| *of(each) != Link::None);
-    let associated = associations().find(|each| each.subnet.id().is_some_and(is_this)).map(of);
-    let unknown = associations().any(|each| each.subnet == Link::Unknown).then_some(&Link::Unknown);
-    let claiming = tables.iter().find(|table| table.subnets.iter().any(is_this));
-    let guard = match (associated.or(own.filter(|link| **link != Link::None)).or(unknown), claiming, tables.as_slice())
-    {
-        (Some(Link::To(id)), ..) => find(tables, id)
-            .map_or_else(|| Attachment::Missing(quote(id.name())), |table| Attachment::Present(Arc::clone(table))),
+    let is_this = |other: &ResourceId| {
+        id.is_some_and(|id| other.may_be(id) || other.may_be(&ResourceId::parse(id.name())))
+    };
+    let associations = || {
+        resources
+            .exports
+            .iter()
+            .flat_map(|export| &export.associations)
+            .filter(|each| *of(each) != Link::None)
+    };
+    let associated = associations()
+        .find(|each| each.subnet.id().is_some_and(is_this))
+        .map(of);
+    let unknown = associations()
+        .any(|each| each.subnet == Link::Unknown)
+        .then_some(&Link::Unknown);
+    let claiming = tables
+        .iter()
+        .find(|table| table.subnets.iter().any(is_this));
+    let guard = match (
+        associated
+            .or(own.filter(|link| **link != Link::None))
+            .or(unknown),
+        claiming,
+        tables.as_slice(),
+    ) {
+        (Some(Link::To(id)), ..) => find(tables, id).map_or_else(
+            || Attachment::Missing(quote(id.name())),
+            |table| Attachment::Present(Arc::clone(table)),
+        ),
         (_, Some(table), _) => Attachment::Present(Arc::clone(table)),
         (Some(_), ..) => Attachment::Missing("that is known only once deployed".to_owned()),
         _ if own.is_some() => Attachment::Absent,

@@ -9,11 +9,14 @@ use crate::flows::connection::{Connection, End};
 use crate::flows::{Balancer, Stage, Step};
 use crate::formats::snapshot::{self, SnapshotPart};
 use crate::net::{Addresses, Names, Protocol, Services};
-use crate::platform::azure::{self, Attachment, AzureNetwork, AzurePlatform, AzureResources, Hop, NextHop, SubnetView};
+use crate::platform::azure::{
+    self, Attachment, AzureNetwork, AzurePlatform, AzureResources, Hop, NextHop, SubnetView,
+};
 
 const ADMIT_PROBES: &str = "add an inbound allow from the tag `AzureLoadBalancer` ahead of it; a balancer forwards nothing to a machine that it cannot probe";
 const ATTACH_NSG: &str = "attach an NSG that allows these ports to the subnet; a public balancer admits nothing that no NSG allows, and the installer attaches none in an existing VNet";
-const CONNECT_PEERING: &str = "peer the two VNets, from both sides, until the peering's state is `Connected`";
+const CONNECT_PEERING: &str =
+    "peer the two VNets, from both sides, until the peering's state is `Connected`";
 
 pub fn through_cluster(
     cluster: &Ocp4Cluster,
@@ -22,34 +25,62 @@ pub fn through_cluster(
     mut connection: Connection,
 ) -> Vec<Step> {
     let resources = &deployment.resources;
-    if connection.via == Some(Balancer::Ingress) && connection.to.host.is_some() && cluster.config.is_private(true) {
+    if connection.via == Some(Balancer::Ingress)
+        && connection.to.host.is_some()
+        && cluster.config.is_private(true)
+    {
         connection.to.role = Some(cluster.router_role());
         if connection.to.addresses == Addresses::public() {
             connection.to.addresses = deployment.subnets.of(Role::Compute).clone();
         }
     }
-    let sides = |end: &End| end.role.map_or_else(|| known_side(resources, end), |role| deployment.sides(role).to_vec());
+    let sides = |end: &End| {
+        end.role.map_or_else(
+            || known_side(resources, end),
+            |role| deployment.sides(role).to_vec(),
+        )
+    };
     let (mut senders, receivers) = (sides(&connection.from), sides(&connection.to));
     // A sender that is no role is either among the nodes, or elsewhere and on its way in.
-    let near = deployment.all_sides().find(|side| side.addresses.covers(&connection.from.addresses));
+    let near = deployment
+        .all_sides()
+        .find(|side| side.addresses.covers(&connection.from.addresses));
     if senders.is_empty() && (near.is_some() || receivers.is_empty()) {
-        senders.push(near.cloned().unwrap_or_else(|| resources.side_at(&connection.from.addresses)));
+        senders.push(
+            near.cloned()
+                .unwrap_or_else(|| resources.side_at(&connection.from.addresses)),
+        );
     }
-    through(resources, &connection, &senders, &receivers, azure.has_own_routing())
+    through(
+        resources,
+        &connection,
+        &senders,
+        &receivers,
+        azure.has_own_routing(),
+    )
 }
 
 pub fn through_estate(resources: &AzureResources, connection: &Connection) -> Vec<Step> {
     let is_inside = |end: &End| Addresses::private().covers(&end.addresses);
-    let receivers = Vec::from_iter(is_inside(&connection.to).then(|| resources.side_at(&connection.to.addresses)));
-    let is_inbound =
-        !is_inside(&connection.from) && receivers.iter().any(|side| matches!(side.nsg, Attachment::Present(_)));
-    let senders = Vec::from_iter((!is_inbound).then(|| resources.side_at(&connection.from.addresses)));
+    let receivers = Vec::from_iter(
+        is_inside(&connection.to).then(|| resources.side_at(&connection.to.addresses)),
+    );
+    let is_inbound = !is_inside(&connection.from)
+        && receivers
+            .iter()
+            .any(|side| matches!(side.nsg, Attachment::Present(_)));
+    let senders =
+        Vec::from_iter((!is_inbound).then(|| resources.side_at(&connection.from.addresses)));
     through(resources, connection, &senders, &receivers, false)
 }
 
 /// The proxy's own request, of which the firewall sees the proxy as the source. Its subnet is not known, so it is taken
 /// to use the same firewall as the nodes.
-pub fn from_proxy(cluster: &Ocp4Cluster, deployment: &AzureNetwork, connection: &Connection) -> Vec<Step> {
+pub fn from_proxy(
+    cluster: &Ocp4Cluster,
+    deployment: &AzureNetwork,
+    connection: &Connection,
+) -> Vec<Step> {
     let (resources, mut connection) = (&deployment.resources, connection.clone());
     let is_own_route = connection.via.is_some() && cluster.config.is_private(true);
     let Some(nodes) = deployment
@@ -60,7 +91,8 @@ pub fn from_proxy(cluster: &Ocp4Cluster, deployment: &AzureNetwork, connection: 
         return Vec::new();
     };
     connection.from.addresses = connection.from.addresses.and(&Addresses::private());
-    let side = Some(resources.side_at(&connection.from.addresses)).filter(|side| side.subnet.is_some());
+    let side =
+        Some(resources.side_at(&connection.from.addresses)).filter(|side| side.subnet.is_some());
     let side = side.unwrap_or_else(|| SubnetView {
         addresses: connection.from.addresses.clone(),
         subnet: None,
@@ -90,9 +122,19 @@ fn through(
         let ids = resources.rules_naming(tag);
         let denial = senders
             .iter()
-            .filter_map(|side| if let Attachment::Present([outbound, _]) = &side.nsg { Some(outbound) } else { None })
+            .filter_map(|side| {
+                if let Attachment::Present([outbound, _]) = &side.nsg {
+                    Some(outbound)
+                } else {
+                    None
+                }
+            })
             .map(|outbound| {
-                let naming = outbound.rules().iter().filter(|rule| ids.contains(&rule.id)).cloned();
+                let naming = outbound
+                    .rules()
+                    .iter()
+                    .filter(|rule| ids.contains(&rule.id))
+                    .cloned();
                 Step::tried(
                     Stage::AzureNsgOut,
                     &Arc::new(Firewall::new(naming, Verdict::Allow)),
@@ -105,10 +147,19 @@ fn through(
         return vec![denial.unwrap_or_else(|| Step::said(Stage::AzureRoute, Verdict::Allow, why))];
     }
     let narrowed = |addresses: &Addresses, side: &SubnetView| {
-        Some(addresses.and(&side.addresses)).filter(|own| !own.is_empty()).unwrap_or(addresses.clone())
+        Some(addresses.and(&side.addresses))
+            .filter(|own| !own.is_empty())
+            .unwrap_or(addresses.clone())
     };
     let mut query = connection.query();
-    query.packets.sender = Names::exactly(connection.from.labels.iter().map(String::as_str).chain([""]));
+    query.packets.sender = Names::exactly(
+        connection
+            .from
+            .labels
+            .iter()
+            .map(String::as_str)
+            .chain([""]),
+    );
     let from = |side: &SubnetView| {
         let mut query = query.clone();
         query.packets.source = narrowed(&query.packets.source, side);
@@ -126,39 +177,73 @@ fn through(
             has_own_routing || !resources.effective_policies.is_empty(),
         ));
     }
-    let queries = if senders.is_empty() { vec![query.clone()] } else { senders.iter().map(from).collect() };
-    for (side, mut query) in receivers.iter().flat_map(|side| queries.iter().map(move |query| (side, query.clone()))) {
+    let queries = if senders.is_empty() {
+        vec![query.clone()]
+    } else {
+        senders.iter().map(from).collect()
+    };
+    for (side, mut query) in receivers
+        .iter()
+        .flat_map(|side| queries.iter().map(move |query| (side, query.clone())))
+    {
         query.packets.destination = narrowed(&query.packets.destination, side);
         steps.extend(inbound(resources, side, query, connection));
     }
-    let is_unseen = senders.iter().chain(receivers).any(|side| matches!(side.nsg, Attachment::Unseen));
+    let is_unseen = senders
+        .iter()
+        .chain(receivers)
+        .any(|side| matches!(side.nsg, Attachment::Unseen));
     if is_unseen && steps.iter().all(|step| step.stage != Stage::AzureFirewall) {
-        steps.push(Step::said(Stage::AzureNsgIn, Verdict::Unchecked, "the subnets' NSGs were not supplied"));
+        steps.push(Step::said(
+            Stage::AzureNsgIn,
+            Verdict::Unchecked,
+            "the subnets' NSGs were not supplied",
+        ));
     }
-    steps.into_iter().map(|step| unless_unread(resources, step)).collect()
+    steps
+        .into_iter()
+        .map(|step| unless_unread(resources, step))
+        .collect()
 }
 
 /// A missing NSG, IP group or service tag leaves its own rules undecided. The other parts unsettle whole stages.
 fn unless_unread(resources: &AzureResources, step: Step) -> Step {
     let parts: &[_] = match step.stage {
-        Stage::AzureFirewall => &[SnapshotPart::Subnet, SnapshotPart::Routes, SnapshotPart::Firewall],
+        Stage::AzureFirewall => &[
+            SnapshotPart::Subnet,
+            SnapshotPart::Routes,
+            SnapshotPart::Firewall,
+        ],
         Stage::AzureRoute => &[SnapshotPart::Subnet, SnapshotPart::Routes],
         _ => &[SnapshotPart::Subnet],
     };
     let snapshots = resources.exports.iter().flat_map(|export| &export.snapshot);
-    snapshot::lack(snapshots, parts).map(|missing| Step::unread(step.stage, missing)).unwrap_or(step)
+    snapshot::lack(snapshots, parts)
+        .map(|missing| Step::unread(step.stage, missing))
+        .unwrap_or(step)
 }
 
-fn inbound(resources: &AzureResources, side: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
+fn inbound(
+    resources: &AzureResources,
+    side: &SubnetView,
+    query: Query,
+    connection: &Connection,
+) -> Option<Step> {
     if connection.is_via_public_balancer && matches!(side.nsg, Attachment::Absent) {
         let denial = Step {
             remedy: Some(ATTACH_NSG),
             ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the subnet's missing NSG")
         };
-        let is_certain =
-            side.subnet.as_ref().is_some_and(|subnet| resources.is_deployed(&subnet.id, |export| &export.subnets));
+        let is_certain = side
+            .subnet
+            .as_ref()
+            .is_some_and(|subnet| resources.is_deployed(&subnet.id, |export| &export.subnets));
         let doubt = "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add `az network vnet show`";
-        return Some(if is_certain { denial } else { denial.doubted(doubt) });
+        return Some(if is_certain {
+            denial
+        } else {
+            denial.doubted(doubt)
+        });
     }
     let mut step = guard(Stage::AzureNsgIn, side, query, connection)?;
     if azure::is_probe(&connection.from.addresses) {
@@ -176,9 +261,16 @@ fn guard(stage: Stage, side: &SubnetView, query: Query, connection: &Connection)
             Verdict::Unknown,
             format!("the subnet's NSG {name} was not supplied; add `az network nsg show`"),
         ),
-        Attachment::Present([outbound, inbound]) => {
-            Step::tried(stage, if stage == Stage::AzureNsgIn { inbound } else { outbound }, query, connection)
-        }
+        Attachment::Present([outbound, inbound]) => Step::tried(
+            stage,
+            if stage == Stage::AzureNsgIn {
+                inbound
+            } else {
+                outbound
+            },
+            query,
+            connection,
+        ),
     })
 }
 
@@ -190,12 +282,23 @@ fn route(
     connection: &Connection,
     expects_firewall: bool,
 ) -> Vec<Step> {
-    let hops = azure::hops(resources, side, &query.packets.destination, &query.packets.host, expects_firewall);
+    let hops = azure::hops(
+        resources,
+        side,
+        &query.packets.destination,
+        &query.packets.host,
+        expects_firewall,
+    );
     let is = |next: NextHop| move |hop: &&Hop| hop.next == next;
     let is_needed = |hop: &&Hop| query.each_destination && hop.why.is_empty();
     let is_dropped = |hop: &Hop| hop.next == NextHop::Dropped || hop.obstacle(side).is_some();
-    let (verdict, hop) = match (hops.iter().find(|hop| is_dropped(hop)), hops.iter().find(is(NextHop::Elsewhere))) {
-        (Some(hop), _) if is_needed(&hop) || hops.iter().all(is_dropped) => (Verdict::Deny, Some(hop)),
+    let (verdict, hop) = match (
+        hops.iter().find(|hop| is_dropped(hop)),
+        hops.iter().find(is(NextHop::Elsewhere)),
+    ) {
+        (Some(hop), _) if is_needed(&hop) || hops.iter().all(is_dropped) => {
+            (Verdict::Deny, Some(hop))
+        }
         (Some(hop), _) | (None, Some(hop)) => (Verdict::Unknown, Some(hop)),
         (None, None) => (Verdict::Allow, hops.last()),
     };
@@ -203,7 +306,11 @@ fn route(
     let rule = hop.route.as_ref().map(|route| {
         let rule = Rule::new(
             route.id.name(),
-            if verdict == Verdict::Deny { Action::Deny } else { Action::Allow },
+            if verdict == Verdict::Deny {
+                Action::Deny
+            } else {
+                Action::Allow
+            },
             Place::default(),
             Vec::new(),
         );
@@ -219,56 +326,82 @@ fn route(
     let why = match (obstacle, &rule, &hop.next) {
         (Some(cause), ..) if verdict == Verdict::Deny => Some(cause),
         (Some(cause), ..) => Some(format!("{cause} stops it, unless it takes another way")),
-        (None, Some(rule), NextHop::Elsewhere) => Some(format!("{rule} leads where no export shows")),
+        (None, Some(rule), NextHop::Elsewhere) => {
+            Some(format!("{rule} leads where no export shows"))
+        }
         (None, Some(rule), NextHop::Dropped) if verdict == Verdict::Unknown => {
             Some(format!("{rule} may apply, and {}", connection.to.hint))
         }
         _ => Some(hop.why.to_owned()).filter(|why| !why.is_empty()),
     };
 
-    let bypass = hops
-        .iter()
-        .find(is(NextHop::Direct))
-        .filter(|hop| !query.each_destination || !hop.why.is_empty() && hop.addresses == query.packets.destination);
+    let bypass = hops.iter().find(is(NextHop::Direct)).filter(|hop| {
+        !query.each_destination || !hop.why.is_empty() && hop.addresses == query.packets.destination
+    });
     let filtered = hops.iter().filter_map(|hop| {
-        let NextHop::Appliance(address) = &hop.next else { return None };
+        let NextHop::Appliance(address) = &hop.next else {
+            return None;
+        };
         let mut query = query.clone();
         query.packets.destination = hop.addresses.clone();
         let step = firewall(resources, address.as_ref(), query, connection);
         Some(match bypass {
             Some(bypass) => {
-                let how = if bypass.addresses != connection.to.addresses && !connection.to.hint.is_empty() {
+                let how = if bypass.addresses != connection.to.addresses
+                    && !connection.to.hint.is_empty()
+                {
                     connection.to.hint
                 } else {
                     bypass.why
                 };
-                step.doubted(&format!("the firewall would deny it, but it may not go that way: {how}"))
+                step.doubted(&format!(
+                    "the firewall would deny it, but it may not go that way: {how}"
+                ))
             }
             None => step,
         })
     });
-    [Step { stage: Stage::AzureRoute, verdict, rule, why, evaluation: None, remedy }]
-        .into_iter()
-        .chain(filtered)
-        .collect()
+    [Step {
+        stage: Stage::AzureRoute,
+        verdict,
+        rule,
+        why,
+        evaluation: None,
+        remedy,
+    }]
+    .into_iter()
+    .chain(filtered)
+    .collect()
 }
 
-fn firewall(resources: &AzureResources, address: Option<&Addresses>, query: Query, connection: &Connection) -> Step {
+fn firewall(
+    resources: &AzureResources,
+    address: Option<&Addresses>,
+    query: Query,
+    connection: &Connection,
+) -> Step {
     let said = |verdict, why: &str| Step::said(Stage::AzureFirewall, verdict, why);
     let is_ping = Services::on(Protocol(1), None).covers(&query.packets.services)
         && Addresses::public().covers(&query.packets.destination);
     match resources.policy_at(address) {
-        _ if resources.effective_policies.is_empty() => said(Verdict::Unchecked, "no firewall rules were read"),
+        _ if resources.effective_policies.is_empty() => {
+            said(Verdict::Unchecked, "no firewall rules were read")
+        }
         Err(why) => said(Verdict::Unknown, &why),
         // The controller's group cannot open the firewall for an install, so other groups must, and those were not seen.
-        Ok(book) if !book.is_exported && book.missing.is_none() && !connection.is_traced => {
-            said(Verdict::Unchecked, "only AzureFirewallRules were read, and not the policy's other groups")
-        }
-        Ok(book) => match (&book.missing, Step::tried(Stage::AzureFirewall, &book.firewall, query, connection)) {
+        Ok(book) if !book.is_exported && book.missing.is_none() && !connection.is_traced => said(
+            Verdict::Unchecked,
+            "only AzureFirewallRules were read, and not the policy's other groups",
+        ),
+        Ok(book) => match (
+            &book.missing,
+            Step::tried(Stage::AzureFirewall, &book.firewall, query, connection),
+        ) {
             (Some(why), _) => said(Verdict::Unknown, why),
-            (None, step) if is_ping && step.verdict == Verdict::Allow => {
-                said(Verdict::Deny, "Azure Firewall's lack of ICMP to the internet")
-            }
+            (None, step) if is_ping && step.verdict == Verdict::Allow => said(
+                Verdict::Deny,
+                "Azure Firewall's lack of ICMP to the internet",
+            ),
             (None, step) => match book.unseen {
                 Some(why) => step.doubted(why),
                 None => step,

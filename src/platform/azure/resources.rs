@@ -43,7 +43,10 @@ impl AzureResources {
         if !self.groups.is_empty() {
             return None;
         }
-        self.exports.iter().map(Arc::as_ref).find(|export| export.is_empty_group_list)
+        self.exports
+            .iter()
+            .map(Arc::as_ref)
+            .find(|export| export.is_empty_group_list)
     }
 
     pub fn assemble(exports: Vec<Arc<AzureExport>>, settings: &AzureSettings) -> Result<Self> {
@@ -56,9 +59,16 @@ impl AzureResources {
                 |export| &export.groups,
                 |group| group.is_addition || (!group.is_classic && group.id.parent().is_none()),
             )?),
-            ip_groups: with_members(distinct(&exports, |export| &export.ip_groups, |_| false)?, &exports),
+            ip_groups: with_members(
+                distinct(&exports, |export| &export.ip_groups, |_| false)?,
+                &exports,
+            ),
             vnets: distinct(&exports, |export| &export.vnets, |_| false)?,
-            subnets: distinct(&exports, |export| &export.subnets, |subnet| subnet.id.parent().is_none())?,
+            subnets: distinct(
+                &exports,
+                |export| &export.subnets,
+                |subnet| subnet.id.parent().is_none(),
+            )?,
             route_tables: distinct(&exports, |export| &export.route_tables, |_| false)?,
             routes: distinct(&exports, |export| &export.routes, |_| false)?,
             nsgs: distinct(&exports, |export| &export.nsgs, |_| false)?,
@@ -75,8 +85,13 @@ impl AzureResources {
     /// Every group that some firewall applies, the controller's included, each once.
     pub fn all_groups(&self) -> Vec<&Arc<Resource<RuleCollectionGroup>>> {
         let mut seen = std::collections::HashSet::new();
-        let all = self.effective_policies.iter().flat_map(|book| &book.groups).map(|(_, group)| group);
-        all.filter(|group| seen.insert(Arc::as_ptr(group))).collect()
+        let all = self
+            .effective_policies
+            .iter()
+            .flat_map(|book| &book.groups)
+            .map(|(_, group)| group);
+        all.filter(|group| seen.insert(Arc::as_ptr(group)))
+            .collect()
     }
 
     /// Whether AzureFirewallRules are all that could allow or deny anything.
@@ -92,11 +107,15 @@ impl AzureResources {
     /// Whether a reply of Azure's own has this resource in `list`. A template or Terraform may leave parts of it to
     /// another file.
     pub fn is_deployed<T>(&self, id: &ResourceId, list: fn(&AzureExport) -> &Resources<T>) -> bool {
-        self.exports.iter().any(|export| !export.is_partial && find(list(export), id).is_some())
+        self.exports
+            .iter()
+            .any(|export| !export.is_partial && find(list(export), id).is_some())
     }
 
     pub fn service_tag(&self, name: &str) -> Option<&Addresses> {
-        self.exports.iter().find_map(|export| export.service_tags.get(&name.to_ascii_lowercase()))
+        self.exports
+            .iter()
+            .find_map(|export| export.service_tags.get(&name.to_ascii_lowercase()))
     }
 
     /// The rules that traffic meets at the appliance with this address, or where that is not known, at the only one.
@@ -106,7 +125,10 @@ impl AzureResources {
             .iter()
             .find(|book| address.is_some_and(|address| book.addresses.intersects(address)));
         let is_chosen = |book: &&EffectivePolicy| {
-            self.settings.policy.as_ref().is_none_or(|id| book.id.may_be(&ResourceId::parse(id)))
+            self.settings
+                .policy
+                .as_ref()
+                .is_none_or(|id| book.id.may_be(&ResourceId::parse(id)))
         };
         let possible: Vec<_> = self
             .effective_policies
@@ -116,8 +138,12 @@ impl AzureResources {
             .collect();
         match (by_address, possible.as_slice(), address) {
             (Some(book), ..) | (None, &[book], _) => Ok(book),
-            (None, [], Some(address)) => Err(format!("the next hop {address} is none of the firewalls supplied")),
-            (None, [], None) => Err("`azure.policy` in shiftcheck.yaml names none of the policies supplied".to_owned()),
+            (None, [], Some(address)) => Err(format!(
+                "the next hop {address} is none of the firewalls supplied"
+            )),
+            (None, [], None) => Err(
+                "`azure.policy` in shiftcheck.yaml names none of the policies supplied".to_owned(),
+            ),
             (None, several, _) => Err(format!(
                 "it is not known which of {} applies; supply the route table and the firewall, or set `azure.policy` in shiftcheck.yaml",
                 crate::diagnostic::prose::and(several.iter().map(|book| quote(book.id.name())))
@@ -132,10 +158,17 @@ fn distinct<T: PartialEq>(
     list: fn(&AzureExport) -> &Resources<T>,
     may_repeat: fn(&Resource<T>) -> bool,
 ) -> Result<Resources<T>> {
-    let (mut all, mut by_name) = (Resources::new(), HashMap::<_, Vec<&Arc<Resource<T>>>>::new());
+    let (mut all, mut by_name) = (
+        Resources::new(),
+        HashMap::<_, Vec<&Arc<Resource<T>>>>::new(),
+    );
     for resource in exports.iter().flat_map(|export| list(export)) {
-        let namesakes = by_name.entry(resource.id.names.join("/").to_ascii_lowercase()).or_default();
-        let mut copies = namesakes.iter().filter(|other| other.id.may_be(&resource.id));
+        let namesakes = by_name
+            .entry(resource.id.names.join("/").to_ascii_lowercase())
+            .or_default();
+        let mut copies = namesakes
+            .iter()
+            .filter(|other| other.id.may_be(&resource.id));
         if copies.clone().any(|other| other.value == resource.value) {
             continue;
         }
@@ -154,12 +187,19 @@ fn distinct<T: PartialEq>(
 }
 
 fn with_additions(groups: Resources<RuleCollectionGroup>) -> Resources<RuleCollectionGroup> {
-    let (additions, mut whole): (Resources<_>, Resources<_>) = groups.into_iter().partition(|group| group.is_addition);
+    let (additions, mut whole): (Resources<_>, Resources<_>) =
+        groups.into_iter().partition(|group| group.is_addition);
     for addition in additions {
-        match whole.iter_mut().find(|group| group.id.may_be(&addition.id) && group.is_classic == addition.is_classic) {
+        match whole
+            .iter_mut()
+            .find(|group| group.id.may_be(&addition.id) && group.is_classic == addition.is_classic)
+        {
             Some(group) => {
-                let new =
-                    addition.collections.iter().filter(|collection| !group.collections.contains(collection)).cloned();
+                let new = addition
+                    .collections
+                    .iter()
+                    .filter(|collection| !group.collections.contains(collection))
+                    .cloned();
                 *group = Arc::new(Resource {
                     id: group.id.clone(),
                     at: group.at.clone(),
@@ -179,7 +219,11 @@ fn with_members(ip_groups: Resources<IpGroup>, exports: &[Arc<AzureExport>]) -> 
         for member in exports.iter().flat_map(|export| &export.ip_group_members) {
             value.add(&group.id, member);
         }
-        Arc::new(Resource { id: group.id.clone(), at: group.at.clone(), value })
+        Arc::new(Resource {
+            id: group.id.clone(),
+            at: group.at.clone(),
+            value,
+        })
     });
     filled.collect()
 }

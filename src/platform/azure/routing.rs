@@ -32,8 +32,16 @@ impl Hop {
 }
 
 impl AzureResources {
-    pub fn routes_of<'a>(&'a self, table: &'a Resource<Table>) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
-        self.routes.iter().filter(|route| route.id.parent().is_some_and(|parent| parent.may_be(&table.id)))
+    pub fn routes_of<'a>(
+        &'a self,
+        table: &'a Resource<Table>,
+    ) -> impl Iterator<Item = &'a Arc<Resource<Route>>> {
+        self.routes.iter().filter(|route| {
+            route
+                .id
+                .parent()
+                .is_some_and(|parent| parent.may_be(&table.id))
+        })
     }
 }
 
@@ -51,8 +59,14 @@ pub fn hops(
         route: route.cloned(),
         why,
     };
-    let is_storage = Names::matching(BLOB_HOSTS).covers(host) && Addresses::public().covers(destination);
-    if is_storage && side.subnet.as_ref().is_some_and(|subnet| subnet.has_storage_endpoint) {
+    let is_storage =
+        Names::matching(BLOB_HOSTS).covers(host) && Addresses::public().covers(destination);
+    if is_storage
+        && side
+            .subnet
+            .as_ref()
+            .is_some_and(|subnet| subnet.has_storage_endpoint)
+    {
         return vec![hop(
             destination,
             NextHop::Direct,
@@ -60,8 +74,15 @@ pub fn hops(
             "the subnet's service endpoint leads straight to Azure Storage",
         )];
     }
-    let table = if let Attachment::Present(table) = &side.route_table { Some(table) } else { None };
-    let (mut hops, mut prefixes) = (Vec::new(), Vec::from_iter(side.local.iter().map(|&range| (range, None))));
+    let table = if let Attachment::Present(table) = &side.route_table {
+        Some(table)
+    } else {
+        None
+    };
+    let (mut hops, mut prefixes) = (
+        Vec::new(),
+        Vec::from_iter(side.local.iter().map(|&range| (range, None))),
+    );
     for route in table.iter().flat_map(|table| resources.routes_of(table)) {
         let possible = match &route.prefix {
             Prefix::Range(range) => {
@@ -80,23 +101,37 @@ pub fn hops(
             },
             Prefix::Unknown => destination.clone(),
         };
-        hops.extend(
-            (!possible.is_empty())
-                .then(|| hop(&possible, route.next_hop.clone(), Some(route), "a route's prefix is not known")),
-        );
+        hops.extend((!possible.is_empty()).then(|| {
+            hop(
+                &possible,
+                route.next_hop.clone(),
+                Some(route),
+                "a route's prefix is not known",
+            )
+        }));
     }
-    hops.extend(
-        table
-            .filter(|table| table.is_unread)
-            .map(|_| hop(destination, NextHop::Elsewhere, None, "the table's routes could not be read")),
-    );
+    hops.extend(table.filter(|table| table.is_unread).map(|_| {
+        hop(
+            destination,
+            NextHop::Elsewhere,
+            None,
+            "the table's routes could not be read",
+        )
+    }));
 
     let is_tag = |route: &Arc<Resource<Route>>| matches!(route.prefix, Prefix::Tag(_));
     prefixes.sort_by_key(|(range, route)| {
-        (std::cmp::Reverse(range.prefix_len()), route.is_none(), route.is_some_and(is_tag))
+        (
+            std::cmp::Reverse(range.prefix_len()),
+            route.is_none(),
+            route.is_some_and(is_tag),
+        )
     });
     let mut left = destination.clone();
-    for (range, route) in prefixes.into_iter().filter(|(range, _)| destination.intersects(&(*range).into())) {
+    for (range, route) in prefixes
+        .into_iter()
+        .filter(|(range, _)| destination.intersects(&(*range).into()))
+    {
         let taken = left.and(&range.into());
         left = left.minus(&taken);
         let inner = taken.and(&Addresses::private());
@@ -108,14 +143,22 @@ pub fn hops(
                 "the address may be in this VNet or a peered one; add `az network vnet show`",
             ));
         }
-        match hops.iter_mut().find(|hop| route.zip(hop.route.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))) {
+        match hops.iter_mut().find(|hop| {
+            route
+                .zip(hop.route.as_ref())
+                .is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        }) {
             Some(same) => same.addresses = same.addresses.or(&taken),
             None if taken.is_empty() => {}
             None => hops.push(hop(
                 &taken,
                 route.map_or(NextHop::Direct, |route| route.next_hop.clone()),
                 route,
-                if route.is_none() { "it is in this VNet or a peered one" } else { "" },
+                if route.is_none() {
+                    "it is in this VNet or a peered one"
+                } else {
+                    ""
+                },
             )),
         }
     }
@@ -127,14 +170,18 @@ pub fn hops(
             NextHop::Appliance(None),
             "no route table was supplied, so egress is assumed to go through the firewall",
         )],
-        Attachment::Missing(_) => {
-            &[(NextHop::Elsewhere, "the subnet's route table was not supplied; add `az network route-table show`")]
-        }
+        Attachment::Missing(_) => &[(
+            NextHop::Elsewhere,
+            "the subnet's route table was not supplied; add `az network route-table show`",
+        )],
         _ if expects_firewall && table.is_none_or(|table| table.takes_bgp_routes) => {
             &[(NextHop::Direct, BGP), (NextHop::Appliance(None), BGP)]
         }
         _ => &[(NextHop::Direct, "no user route covers it")],
     };
-    hops.extend(rest.iter().map(|(next, why)| hop(&left, next.clone(), None, why)));
+    hops.extend(
+        rest.iter()
+            .map(|(next, why)| hop(&left, next.clone(), None, why)),
+    );
     hops
 }

@@ -39,10 +39,18 @@ pub fn object(name: &str, selector: &str, fields: Value) -> String {
     let mut rule = json!({"ruleName": name, "ruleCollectionName": "c", "priority": 200, "action": "Allow",
         "ruleType": "Application", "protocol": ["HTTPS:443"], "targetFqdns": ["quay.io"]});
     if fields["ruleType"] == "Network" {
-        (rule["targetFqdns"], rule["protocol"], rule["destinationPorts"], rule["destinationAddresses"]) =
-            (Value::Null, json!(["TCP"]), json!(["443"]), json!(["*"]));
+        (
+            rule["targetFqdns"],
+            rule["protocol"],
+            rule["destinationPorts"],
+            rule["destinationAddresses"],
+        ) = (Value::Null, json!(["TCP"]), json!(["443"]), json!(["*"]));
     }
-    fields.as_object().unwrap().iter().for_each(|(key, value)| rule[key] = value.clone());
+    fields
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(key, value)| rule[key] = value.clone());
     format!(
         "---\napiVersion: egress.azure-firewall-egress-controller.io/v1\nkind: AzureFirewallRules\nmetadata: {{name: {name}}}\n\
          spec: {{egressRules: [{{name: {name}, nodeSelector: {selector}, rules: [{rule}]}}]}}\n"

@@ -9,15 +9,39 @@ use crate::firewall::Verdict;
 use crate::flows::{Peer, Step};
 use crate::platform::gcp::View;
 
-pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<Gap> {
+pub fn of_cluster(
+    &OnGcp {
+        results,
+        cluster,
+        gcp,
+        deployment,
+    }: &OnGcp,
+) -> Vec<Gap> {
     let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
     let mut gap = |what, why: String| gaps.push(Gap::new(what, why));
-    let pools = cluster.config.pools().map(|pool| &pool.gcp).chain([&gcp.defaults]);
-    let fields = prose::and(pools.flat_map(|pool| &pool.unvalidated).chain(&gcp.unvalidated).map(|path| quote(path)));
+    let pools = cluster
+        .config
+        .pools()
+        .map(|pool| &pool.gcp)
+        .chain([&gcp.defaults]);
+    let fields = prose::and(
+        pools
+            .flat_map(|pool| &pool.unvalidated)
+            .chain(&gcp.unvalidated)
+            .map(|path| quote(path)),
+    );
     if !fields.is_empty() {
-        gap("platform-gcp", format!("the values of {fields} are not validated"));
+        gap(
+            "platform-gcp",
+            format!("the values of {fields} are not validated"),
+        );
     }
-    if supplied.instances.is_none() && supplied.exports.iter().any(|export| export.instances.is_some()) {
+    if supplied.instances.is_none()
+        && supplied
+            .exports
+            .iter()
+            .any(|export| export.instances.is_some())
+    {
         gap(
             "gcp-instances",
             "the list of instances holds several installs of this name; add the install directory's metadata.json"
@@ -29,14 +53,25 @@ pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<G
         .into_iter()
         .filter(|&role| !gcp.network.is_empty() && supplied.subnet(gcp, role).is_none());
     let unseen = prose::and(unseen.map(|role| quote(gcp.subnet_of(role))));
-    if !unseen.is_empty() && supplied.exports.iter().any(|export| !export.subnets.is_empty()) {
+    if !unseen.is_empty()
+        && supplied
+            .exports
+            .iter()
+            .any(|export| !export.subnets.is_empty())
+    {
         gap(
             "gcp-subnets",
-            format!("the exports hold no subnet {unseen} of this network in region {}", quote(&gcp.region)),
+            format!(
+                "the exports hold no subnet {unseen} of this network in region {}",
+                quote(&gcp.region)
+            ),
         );
     }
 
-    let (project, network) = (shell_or(gcp.host_project(), "PROJECT"), shell_or(&gcp.network, "NETWORK"));
+    let (project, network) = (
+        shell_or(gcp.host_project(), "PROJECT"),
+        shell_or(&gcp.network, "NETWORK"),
+    );
     let effective = format!(
         "`gcloud compute network-firewall-policies get-effective-firewalls --project={project} --network={network} --region={} --format=json > firewall.json`",
         shell_or(&gcp.region, "REGION")
@@ -45,16 +80,28 @@ pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<G
         gap(
             "gcp-firewall",
             match results.subject.unreadable_exports.as_slice() {
-                [] => format!("no rules of this cluster's network were read; export them with {effective}"),
-                files => format!("no flow was judged, as {} cannot be read", prose::and(files)),
+                [] => format!(
+                    "no rules of this cluster's network were read; export them with {effective}"
+                ),
+                files => format!(
+                    "no flow was judged, as {} cannot be read",
+                    prose::and(files)
+                ),
             },
         );
         return gaps;
     };
-    let is_assumed =
-        |step: &Step| step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none());
-    let has_run = supplied.instances.as_ref().is_some_and(|own| !own.is_empty())
-        || vpc.rules.iter().any(|rule| rule.name == format!("{}-api", supplied.id()));
+    let is_assumed = |step: &Step| {
+        step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none())
+    };
+    let has_run = supplied
+        .instances
+        .as_ref()
+        .is_some_and(|own| !own.is_empty())
+        || vpc
+            .rules
+            .iter()
+            .any(|rule| rule.name == format!("{}-api", supplied.id()));
     if has_run && results.steps().any(is_assumed) {
         gap("gcp-assumed-rules", "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
     }
@@ -81,8 +128,18 @@ pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<G
             ),
         );
     }
-    for export in supplied.exports.iter().filter(|export| !export.left_out.is_empty()) {
-        gap("gcp-unattached-policy", format!("in {}, {}, and was left out", export.file.name, export.left_out));
+    for export in supplied
+        .exports
+        .iter()
+        .filter(|export| !export.left_out.is_empty())
+    {
+        gap(
+            "gcp-unattached-policy",
+            format!(
+                "in {}, {}, and was left out",
+                export.file.name, export.left_out
+            ),
+        );
     }
     let goes_out = results.flows.iter().any(|result| {
         !result.steps().is_empty()
@@ -90,15 +147,27 @@ pub fn of_cluster(&OnGcp { results, cluster, gcp, deployment }: &OnGcp) -> Vec<G
             && result.flow.via.is_none()
             && matches!(result.flow.to, Peer::Host(_))
     });
-    let missing = [(deployment.routes.is_none(), "routes"), (supplied.routers(gcp).is_none(), "routers")];
+    let missing = [
+        (deployment.routes.is_none(), "routes"),
+        (supplied.routers(gcp).is_none(), "routers"),
+    ];
     let commands = prose::and(
         missing
             .into_iter()
             .filter(|(is_missing, _)| *is_missing)
-            .map(|(_, kind)| format!("`gcloud compute {kind} list --project={project} --format=json > {kind}.json`")),
+            .map(|(_, kind)| {
+                format!(
+                    "`gcloud compute {kind} list --project={project} --format=json > {kind}.json`"
+                )
+            }),
     );
     if goes_out && !gcp.network.is_empty() && !commands.is_empty() {
-        gap("gcp-routes", format!("the way to the internet, by route and Cloud NAT, was not seen; add {commands}"));
+        gap(
+            "gcp-routes",
+            format!(
+                "the way to the internet, by route and Cloud NAT, was not seen; add {commands}"
+            ),
+        );
     }
     gaps
 }

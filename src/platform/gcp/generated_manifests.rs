@@ -33,22 +33,38 @@ pub enum MachineKind {
 }
 
 pub fn looks_like(text: &str) -> bool {
-    ["GCPMachine", "infrastructureName", "\"infraID\""].iter().any(|word| text.contains(word))
+    ["GCPMachine", "infrastructureName", "\"infraID\""]
+        .iter()
+        .any(|word| text.contains(word))
 }
 
 /// `None` if the file holds nothing of use.
 pub fn read(file: &Arc<File>) -> Result<Option<GeneratedManifests>, Unreadable> {
-    let (stream, mut objects) =
-        (yaml::parse(file), GeneratedManifests { file: file.name.clone(), ..GeneratedManifests::default() });
+    let (stream, mut objects) = (
+        yaml::parse(file),
+        GeneratedManifests {
+            file: file.name.clone(),
+            ..GeneratedManifests::default()
+        },
+    );
     stream.fault.map_or(Ok(()), Err)?;
     let reader = Reader::new(file, Keys::Exact);
-    for object in stream.documents.iter().flat_map(Node::objects).map(|object| reader.root(object)) {
+    for object in stream
+        .documents
+        .iter()
+        .flat_map(Node::objects)
+        .map(|object| reader.root(object))
+    {
         let id = if object.get("kind").text().is("Infrastructure") {
             object.get("status").get("infrastructureName")
         } else {
             object.get("infraID")
         };
-        objects.infra_id = id.text().given().map(|id| id.value.clone()).or(objects.infra_id);
+        objects.infra_id = id
+            .text()
+            .given()
+            .map(|id| id.value.clone())
+            .or(objects.infra_id);
         objects.machines.extend(machine(&object));
     }
     Ok((objects.infra_id.is_some() || !objects.machines.is_empty()).then_some(objects))
@@ -57,11 +73,23 @@ pub fn read(file: &Arc<File>) -> Result<Option<GeneratedManifests>, Unreadable> 
 fn machine(object: &Cursor) -> Option<MachineManifest> {
     let (metadata, spec) = (object.get("metadata"), object.get("spec"));
     let name = metadata.get("name").text().value;
-    let label = metadata.get("labels").get("machine.openshift.io/cluster-api-machine-role").text();
+    let label = metadata
+        .get("labels")
+        .get("machine.openshift.io/cluster-api-machine-role")
+        .text();
     let (kind, role, spec) = match object.get("kind").text().as_str() {
         "GCPMachine" => {
-            let role = if name.ends_with("-bootstrap") { Role::Bootstrap } else { Role::ControlPlane };
-            let account = spec.get("serviceAccounts").get("email").text().given().map(ToString::to_string);
+            let role = if name.ends_with("-bootstrap") {
+                Role::Bootstrap
+            } else {
+                Role::ControlPlane
+            };
+            let account = spec
+                .get("serviceAccounts")
+                .get("email")
+                .text()
+                .given()
+                .map(ToString::to_string);
             return Some(MachineManifest {
                 kind: MachineKind::GcpMachine,
                 name,
@@ -74,17 +102,37 @@ fn machine(object: &Cursor) -> Option<MachineManifest> {
             (MachineKind::Machine, Role::ControlPlane, spec)
         }
         "Machine" => (MachineKind::Machine, Role::Compute, spec),
-        "MachineSet" => (MachineKind::MachineSet, Role::Compute, spec.get("template").get("spec")),
+        "MachineSet" => (
+            MachineKind::MachineSet,
+            Role::Compute,
+            spec.get("template").get("spec"),
+        ),
         "ControlPlaneMachineSet" => {
-            let template = spec.get("template").get("machines_v1beta1_machine_openshift_io");
-            (MachineKind::ControlPlaneMachineSet, Role::ControlPlane, template.get("spec"))
+            let template = spec
+                .get("template")
+                .get("machines_v1beta1_machine_openshift_io");
+            (
+                MachineKind::ControlPlaneMachineSet,
+                Role::ControlPlane,
+                template.get("spec"),
+            )
         }
         _ => return None,
     };
     let provider = Some(spec.get("providerSpec").get("value"))
         .filter(|value| value.get("kind").text().is("GCPMachineProviderSpec"))?;
-    let account = provider.get("serviceAccounts").items().first().map(|account| account.get("email").text().value);
-    Some(MachineManifest { kind, name, role, tags: tags(&provider.get("tags")), account })
+    let account = provider
+        .get("serviceAccounts")
+        .items()
+        .first()
+        .map(|account| account.get("email").text().value);
+    Some(MachineManifest {
+        kind,
+        name,
+        role,
+        tags: tags(&provider.get("tags")),
+        account,
+    })
 }
 
 fn tags(list: &Cursor) -> Field<Vec<String>> {

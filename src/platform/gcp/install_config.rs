@@ -3,10 +3,23 @@
 use crate::cluster::role::Role;
 use crate::source::{Cursor, Field, Location};
 
-const UNVALIDATED: [&str; 6] =
-    ["serviceEndpoints", "userProvisionedDNS", "dns", "licenses", "privateDNSZone", "publicDNSZone"];
-const UNVALIDATED_IN_POOL: [&str; 7] =
-    ["type", "zones", "osDisk", "osImage", "secureBoot", "onHostMaintenance", "confidentialCompute"];
+const UNVALIDATED: [&str; 6] = [
+    "serviceEndpoints",
+    "userProvisionedDNS",
+    "dns",
+    "licenses",
+    "privateDNSZone",
+    "publicDNSZone",
+];
+const UNVALIDATED_IN_POOL: [&str; 7] = [
+    "type",
+    "zones",
+    "osDisk",
+    "osImage",
+    "secureBoot",
+    "onHostMaintenance",
+    "confidentialCompute",
+];
 
 #[derive(Debug)]
 pub struct GcpPlatform {
@@ -72,12 +85,20 @@ impl GcpPlatform {
     }
 
     pub fn subnet_of(&self, role: Role) -> &Field<String> {
-        if role == Role::Compute { &self.compute_subnet } else { &self.control_plane_subnet }
+        if role == Role::Compute {
+            &self.compute_subnet
+        } else {
+            &self.control_plane_subnet
+        }
     }
 
     /// A pool's list replaces the default; the two are never merged.
     pub fn tags_of<'a>(&'a self, pool: &'a GcpPool) -> &'a Field<Vec<Field<String>>> {
-        if !pool.has_tags && self.defaults.has_tags { &self.defaults.tags } else { &pool.tags }
+        if !pool.has_tags && self.defaults.has_tags {
+            &self.defaults.tags
+        } else {
+            &pool.tags
+        }
     }
 }
 
@@ -94,5 +115,10 @@ impl GcpPool {
 }
 
 fn labels(list: &Cursor) -> Labels {
-    list.field(list.items().iter().map(|entry| ["key", "value"].map(|key| entry.get(key).text())).collect())
+    list.field(
+        list.items()
+            .iter()
+            .map(|entry| ["key", "value"].map(|key| entry.get(key).text()))
+            .collect(),
+    )
 }

@@ -15,21 +15,37 @@ use crate::source::paths;
 
 pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
     let cluster = &subject.cluster;
-    let Some((gcp, deployment)) = cluster.config.platform.gcp().zip(subject.clouds.gcp.as_ref()) else { return Ok(()) };
+    let Some((gcp, deployment)) = cluster
+        .config
+        .platform
+        .gcp()
+        .zip(subject.clouds.gcp.as_ref())
+    else {
+        return Ok(());
+    };
     let path = |machine: &crate::platform::gcp::generated_manifests::MachineManifest| {
         paths::absolute(Path::new(&machine.tags.at.file.name))
     };
-    let machines =
-        Vec::from_iter(deployment.supplied.machines.iter().filter(|machine| path(machine).starts_with(plan.dir)));
+    let machines = Vec::from_iter(
+        deployment
+            .supplied
+            .machines
+            .iter()
+            .filter(|machine| path(machine).starts_with(plan.dir)),
+    );
     let is_automatic = |tag: &&String| tag.starts_with(deployment.supplied.id());
     for &machine in &machines {
         // The control plane's lists are compared in order, so all of them get what any of them has.
         let peers = machines.iter().filter(|other| {
-            std::ptr::eq(**other, machine) || (machine.role != Role::Compute && other.role == Role::ControlPlane)
+            std::ptr::eq(**other, machine)
+                || (machine.role != Role::Compute && other.role == Role::ControlPlane)
         });
-        let (automatic, added): (Vec<_>, Vec<_>) = peers.flat_map(|peer| peer.tags.iter()).partition(is_automatic);
-        let automatic =
-            automatic.into_iter().filter(|tag| machine.kind != MachineKind::GcpMachine || machine.tags.contains(tag));
+        let (automatic, added): (Vec<_>, Vec<_>) = peers
+            .flat_map(|peer| peer.tags.iter())
+            .partition(is_automatic);
+        let automatic = automatic
+            .into_iter()
+            .filter(|tag| machine.kind != MachineKind::GcpMachine || machine.tags.contains(tag));
         let mut seen = HashSet::new();
         let tags = Vec::from_iter(
             user_tags(cluster, gcp, machine.role)

@@ -43,7 +43,10 @@ pub fn apis() -> Addresses {
 /// The public addresses, less those that Google keeps for probes, its APIs and IAP's tunnels.
 pub fn internet() -> Addresses {
     static RANGES: std::sync::LazyLock<Addresses> = std::sync::LazyLock::new(|| {
-        Addresses::public().minus(&probers()).minus(&apis()).minus(&Addresses::listed("35.235.240.0/20"))
+        Addresses::public()
+            .minus(&probers())
+            .minus(&apis())
+            .minus(&Addresses::listed("35.235.240.0/20"))
     });
     RANGES.clone()
 }

@@ -59,8 +59,11 @@ impl GcpInputs {
     ) -> Result<Self> {
         let id_in = |name: &str| automatic_id(&cluster.config.name, name).map(str::to_owned);
         let (project, is_new) = (gcp.host_project(), gcp.network.is_empty());
-        let stated = NetworkId::parse(&gcp.network).or_in(Some(project).filter(|project| !project.is_empty()));
-        let listed = exports.iter().filter_map(|export| export.instances.as_ref());
+        let stated = NetworkId::parse(&gcp.network)
+            .or_in(Some(project).filter(|project| !project.is_empty()));
+        let listed = exports
+            .iter()
+            .filter_map(|export| export.instances.as_ref());
         let instances: Vec<_> = listed
             .clone()
             .flatten()
@@ -68,12 +71,22 @@ impl GcpInputs {
             .collect();
         let machines = || objects.iter().flat_map(|objects| &objects.machines);
 
-        let installs: BTreeSet<_> = instances.iter().filter_map(|each| id_in(&each.name)).collect();
-        let infra_id = (objects.iter().find_map(|objects| id_in(objects.infra_id.as_ref()?)))
-            .or_else(|| machines().find_map(|machine| id_in(&machine.name)))
-            .or_else(|| installs.first().cloned().filter(|_| installs.len() == 1));
+        let installs: BTreeSet<_> = instances
+            .iter()
+            .filter_map(|each| id_in(&each.name))
+            .collect();
+        let infra_id = (objects
+            .iter()
+            .find_map(|objects| id_in(objects.infra_id.as_ref()?)))
+        .or_else(|| machines().find_map(|machine| id_in(&machine.name)))
+        .or_else(|| installs.first().cloned().filter(|_| installs.len() == 1));
         let own = instances.into_iter().filter_map(|each| {
-            let role = match each.name.strip_prefix(infra_id.as_ref()?)?.split('-').nth(1)? {
+            let role = match each
+                .name
+                .strip_prefix(infra_id.as_ref()?)?
+                .split('-')
+                .nth(1)?
+            {
                 "bootstrap" => Role::Bootstrap,
                 "master" => Role::ControlPlane,
                 "worker" => Role::Compute,
@@ -82,13 +95,17 @@ impl GcpInputs {
             };
             Some((role, each.clone()))
         });
-        let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty())).then(|| own.collect());
+        let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty()))
+            .then(|| own.collect());
         let is_own = |machine: &&MachineManifest| {
             infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id)
         };
 
         let network = if is_new {
-            NetworkId { name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)), ..stated }
+            NetworkId {
+                name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)),
+                ..stated
+            }
         } else {
             stated
         };
@@ -97,7 +114,14 @@ impl GcpInputs {
             .any(|export| shows(export, &network, is_new))
             .then(|| vpcs.get(&network, is_new, &exports))
             .transpose()?;
-        Ok(Self { machines: machines().filter(is_own).cloned().collect(), network, infra_id, exports, instances, vpc })
+        Ok(Self {
+            machines: machines().filter(is_own).cloned().collect(),
+            network,
+            infra_id,
+            exports,
+            instances,
+            vpc,
+        })
     }
 
     /// The infra ID, or what stands for it.
@@ -125,21 +149,30 @@ impl GcpInputs {
 
     /// Those of the cluster's network and region, if a list was supplied that would hold them.
     pub fn routers(&self, gcp: &GcpPlatform) -> Option<Vec<&Router>> {
-        let lists =
-            self.lists().filter(|export| is_in(&export.region, gcp)).filter_map(|export| export.routers.as_ref());
-        let own =
-            lists.clone().flatten().filter(|router| router.network.may_be(&self.network) && is_in(&router.region, gcp));
+        let lists = self
+            .lists()
+            .filter(|export| is_in(&export.region, gcp))
+            .filter_map(|export| export.routers.as_ref());
+        let own = lists
+            .clone()
+            .flatten()
+            .filter(|router| router.network.may_be(&self.network) && is_in(&router.region, gcp));
         (lists.count() > 0).then(|| own.collect())
     }
 
     /// The first of `parts` that a snapshot could not read.
     pub fn lack(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
-        snapshot::lack(self.exports.iter().flat_map(|export| &export.snapshot), parts)
+        snapshot::lack(
+            self.exports.iter().flat_map(|export| &export.snapshot),
+            parts,
+        )
     }
 
     /// Whether the network may have routes that no list shows.
     pub fn learns_routes(&self) -> bool {
-        let mut routers = self.lists().flat_map(|export| export.routers.iter().flatten());
+        let mut routers = self
+            .lists()
+            .flat_map(|export| export.routers.iter().flatten());
         let mut networks = self.lists().flat_map(|export| &export.networks);
         self.lack(&[SnapshotPart::Network]).is_some()
             || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
@@ -148,7 +181,9 @@ impl GcpInputs {
 
     /// The exports that are not plainly of another project.
     fn lists(&self) -> impl Iterator<Item = &Arc<GcpExport>> + Clone {
-        self.exports.iter().filter(|export| is_of_project(export, &self.network))
+        self.exports
+            .iter()
+            .filter(|export| is_of_project(export, &self.network))
     }
 }
 
@@ -178,7 +213,12 @@ fn shows(export: &GcpExport, network: &NetworkId, is_new: bool) -> bool {
 }
 
 impl GcpNetwork {
-    pub fn new(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, supplied: GcpInputs) -> Self {
+    pub fn new(
+        cluster: &Ocp4Cluster,
+        gcp: &GcpPlatform,
+        release: Release,
+        supplied: GcpInputs,
+    ) -> Self {
         let halves = cluster
             .config
             .networking
@@ -206,10 +246,21 @@ impl GcpNetwork {
 
         let firewalls = supplied.vpc.as_ref().map(|vpc| {
             let added = added_rules(cluster, gcp, release, vpc, supplied.id());
-            [Arc::new(vpc.firewall(Direction::Ingress).with(added)), Arc::clone(vpc.firewall(Direction::Egress))]
+            [
+                Arc::new(vpc.firewall(Direction::Ingress).with(added)),
+                Arc::clone(vpc.firewall(Direction::Egress)),
+            ]
         });
-        let vms = Role::ALL.map(|role| (role, vms(cluster, gcp, release, role, &supplied))).into();
-        Self { supplied, subnets, vms, firewalls, routes }
+        let vms = Role::ALL
+            .map(|role| (role, vms(cluster, gcp, release, role, &supplied)))
+            .into();
+        Self {
+            supplied,
+            subnets,
+            vms,
+            firewalls,
+            routes,
+        }
     }
 
     pub fn vms(&self, role: Role) -> &[Vm] {
@@ -218,40 +269,77 @@ impl GcpNetwork {
 
     /// Every tag on any of the cluster's VMs.
     pub fn tags(&self) -> BTreeSet<&str> {
-        self.vms.values().flatten().flat_map(|vm| &vm.tags).map(String::as_str).collect()
+        self.vms
+            .values()
+            .flatten()
+            .flat_map(|vm| &vm.tags)
+            .map(String::as_str)
+            .collect()
     }
 
     pub fn firewall(&self, direction: Direction) -> Option<&Arc<Firewall>> {
-        self.firewalls.as_ref().map(|firewalls| &firewalls[direction as usize])
+        self.firewalls
+            .as_ref()
+            .map(|firewalls| &firewalls[direction as usize])
     }
 }
 
-fn added_rules(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, vpc: &Vpc, id: &str) -> Vec<Arc<Rule>> {
+fn added_rules(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    release: Release,
+    vpc: &Vpc,
+    id: &str,
+) -> Vec<Arc<Rule>> {
     let owner = Owner::of(gcp, release);
     let mut installers = installer::installer_rules(cluster, release, &vpc.id, id);
     // Once the installer has run, the export shows what it really made.
-    if owner != Owner::Installer || installers.iter().any(|own| vpc.rules.iter().any(|rule| rule.name == own.name)) {
+    if owner != Owner::Installer
+        || installers
+            .iter()
+            .any(|own| vpc.rules.iter().any(|rule| rule.name == own.name))
+    {
         installers.clear();
     }
     // The switch of 4.12 stops the installer only.
-    let has_controller = owner == Owner::Installer || (release == Release::OLDEST && !gcp.is_shared_vpc());
-    let controllers = installer::controller_rules(&vpc.id, id).into_iter().filter(|_| has_controller);
+    let has_controller =
+        owner == Owner::Installer || (release == Release::OLDEST && !gcp.is_shared_vpc());
+    let controllers = installer::controller_rules(&vpc.id, id)
+        .into_iter()
+        .filter(|_| has_controller);
     let all = installers
         .into_iter()
         .map(|rule| (rule, "installer"))
         .chain(controllers.map(|rule| (rule, "cloud controller")));
     let lower = |((rule, maker), block): ((super::VpcRule, &str), usize)| {
         let rule = rule.lower(vpc.tier, block);
-        Arc::new(Rule { standing: format!("{}, made by the {maker}", rule.standing), ..rule })
+        Arc::new(Rule {
+            standing: format!("{}, made by the {maker}", rule.standing),
+            ..rule
+        })
     };
     all.zip(vpc.rules.len()..).map(lower).collect()
 }
 
 /// What is running, else what the manifests describe, else what the install-config plans.
-fn vms(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, role: Role, supplied: &GcpInputs) -> Vec<Vm> {
+fn vms(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    release: Release,
+    role: Role,
+    supplied: &GcpInputs,
+) -> Vec<Vm> {
     let running = |role| {
-        let own = supplied.instances.iter().flatten().filter(|(own, _)| *own == role);
-        own.map(|(_, each)| Vm { tags: each.tags.clone(), account: each.account.clone() }).collect::<BTreeSet<_>>()
+        let own = supplied
+            .instances
+            .iter()
+            .flatten()
+            .filter(|(own, _)| *own == role);
+        own.map(|(_, each)| Vm {
+            tags: each.tags.clone(),
+            account: each.account.clone(),
+        })
+        .collect::<BTreeSet<_>>()
     };
     let mut vms = running(role);
     // Once bootstrap is gone, its flows must not fail the cluster.
@@ -262,7 +350,8 @@ fn vms(cluster: &Ocp4Cluster, gcp: &GcpPlatform, release: Release, role: Role, s
         let planned = Vm::planned(cluster, gcp, role, release, supplied.id());
         let described = || {
             supplied.machines.iter().filter(|machine| {
-                machine.role == role && (machine.kind != MachineKind::GcpMachine || release >= CLUSTER_API)
+                machine.role == role
+                    && (machine.kind != MachineKind::GcpMachine || release >= CLUSTER_API)
             })
         };
         vms.extend(described().map(|machine| Vm::described(machine, &planned, supplied.id())));

@@ -12,15 +12,20 @@ use crate::formats::snapshot::SnapshotPart;
 use crate::net::{Addresses, Names, Protocol, Services, is_within};
 use crate::platform::gcp::{self, Direction, GcpNetwork, GcpPlatform, Vm};
 
-static METADATA: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("169.254.169.254 fd20:ce::254"));
-const BALANCER: &str =
-    "behind a passthrough balancer the destination is the balancer's address, which is not known beforehand";
-const NAT: &str = "the nodes reach their own public routes from Cloud NAT's address, which is not known";
+static METADATA: LazyLock<Addresses> =
+    LazyLock::new(|| Addresses::listed("169.254.169.254 fd20:ce::254"));
+const BALANCER: &str = "behind a passthrough balancer the destination is the balancer's address, which is not known beforehand";
+const NAT: &str =
+    "the nodes reach their own public routes from Cloud NAT's address, which is not known";
 const HAIRPIN: &str = "the nodes reach their own public routes from outside, unless the network plugin short-circuits that, which is not confirmed";
 
 impl Stage {
     pub fn of(direction: Direction) -> Self {
-        if direction == Direction::Ingress { Self::GcpIngress } else { Self::GcpEgress }
+        if direction == Direction::Ingress {
+            Self::GcpIngress
+        } else {
+            Self::GcpEgress
+        }
     }
 }
 
@@ -30,13 +35,22 @@ pub fn through_cluster(
     deployment: &GcpNetwork,
     mut connection: Connection,
 ) -> Vec<Step> {
-    let vms = |end: &End| end.role.map_or_else(|| Vec::from_iter(end.vm.clone()), |role| deployment.vms(role).to_vec());
+    let vms = |end: &End| {
+        end.role.map_or_else(
+            || Vec::from_iter(end.vm.clone()),
+            |role| deployment.vms(role).to_vec(),
+        )
+    };
     let is_public = !cluster.config.is_internal();
     let is_own_route = connection.via == Some(Balancer::Ingress) && connection.to.host.is_some();
     if is_own_route {
         connection.to.role = Some(cluster.router_role());
     }
-    let is_resolved = connection.to.host.as_ref().is_some_and(|host| cluster.site().resolve(host).is_some());
+    let is_resolved = connection
+        .to
+        .host
+        .as_ref()
+        .is_some_and(|host| cluster.site().resolve(host).is_some());
     let elsewhere = match connection.via {
         _ if is_resolved => None,
         Some(_) if is_public => Some((Addresses::public(), BALANCER)),
@@ -52,18 +66,38 @@ pub fn through_cluster(
 
     leave_googles_ranges(&mut connection.to);
     let (senders, receivers) = (vms(&connection.from), vms(&connection.to));
-    let mut steps = leaving(deployment.firewall(Direction::Egress), &connection, &senders);
+    let mut steps = leaving(
+        deployment.firewall(Direction::Egress),
+        &connection,
+        &senders,
+    );
     let ways_out = senders
         .iter()
         .filter(|_| !gcp.network.is_empty())
         .flat_map(|vm| way_out(cluster, gcp, deployment, &connection, vm));
-    steps.extend(ways_out.map(|step| if is_own_route { step.doubted(HAIRPIN) } else { step }));
+    steps.extend(ways_out.map(|step| {
+        if is_own_route {
+            step.doubted(HAIRPIN)
+        } else {
+            step
+        }
+    }));
 
     let ingress = deployment.firewall(Direction::Ingress);
     if is_own_route && is_public {
-        let returning = Connection { from: End::one_of(gcp::internet(), NAT), ..connection };
-        steps.extend(arriving(ingress, &returning, &[], &receivers).into_iter().map(|step| step.doubted(HAIRPIN)));
-    } else if gcp.region.starts_with("u-") && gcp::probers().covers(&connection.from.addresses) && ingress.is_some() {
+        let returning = Connection {
+            from: End::one_of(gcp::internet(), NAT),
+            ..connection
+        };
+        steps.extend(
+            arriving(ingress, &returning, &[], &receivers)
+                .into_iter()
+                .map(|step| step.doubted(HAIRPIN)),
+        );
+    } else if gcp.region.starts_with("u-")
+        && gcp::probers().covers(&connection.from.addresses)
+        && ingress.is_some()
+    {
         steps.push(Step::said(
             Stage::GcpIngress,
             Verdict::Unknown,
@@ -76,9 +110,17 @@ pub fn through_cluster(
     if let Some(missing) = deployment
         .supplied
         .lack(&[SnapshotPart::Network])
-        .filter(|_| deployment.supplied.vpc.as_ref().is_some_and(|vpc| vpc.is_order_assumed))
+        .filter(|_| {
+            deployment
+                .supplied
+                .vpc
+                .as_ref()
+                .is_some_and(|vpc| vpc.is_order_assumed)
+        })
     {
-        steps.iter_mut().for_each(|step| *step = Step::unread(step.stage, missing));
+        steps
+            .iter_mut()
+            .for_each(|step| *step = Step::unread(step.stage, missing));
     }
     steps
 }
@@ -86,18 +128,28 @@ pub fn through_cluster(
 /// A name that is not Google's cannot be at the addresses that Google keeps for itself.
 pub fn leave_googles_ranges(end: &mut End) {
     if end.host.is_some() && end.addresses.covers(&Addresses::public()) && !is_google_api(end) {
-        end.addresses = end.addresses.minus(&Addresses::public().minus(&gcp::internet()));
+        end.addresses = end
+            .addresses
+            .minus(&Addresses::public().minus(&gcp::internet()));
     }
 }
 
 /// One step for each kind of sender.
-pub fn leaving(firewall: Option<&Arc<Firewall>>, connection: &Connection, senders: &[Vm]) -> Vec<Step> {
-    let is_mail = connection.services.intersects(&Services::on(Protocol::TCP, Some(&25.into())))
+pub fn leaving(
+    firewall: Option<&Arc<Firewall>>,
+    connection: &Connection,
+    senders: &[Vm],
+) -> Vec<Step> {
+    let is_mail = connection
+        .services
+        .intersects(&Services::on(Protocol::TCP, Some(&25.into())))
         && Addresses::public().covers(&connection.to.addresses);
     let step = |vm: &Vm| match filter(Direction::Egress, firewall, connection, Some(vm), vm) {
-        step if is_mail && step.verdict == Verdict::Allow => {
-            Step::said(step.stage, Verdict::Unknown, "GCP blocks tcp 25 to the internet, except for some projects")
-        }
+        step if is_mail && step.verdict == Verdict::Allow => Step::said(
+            step.stage,
+            Verdict::Unknown,
+            "GCP blocks tcp 25 to the internet, except for some projects",
+        ),
         step => step,
     };
     senders.iter().map(step).collect()
@@ -110,9 +162,19 @@ pub fn arriving(
     senders: &[Vm],
     receivers: &[Vm],
 ) -> Vec<Step> {
-    let senders = if senders.is_empty() { vec![None] } else { senders.iter().map(Some).collect() };
-    let pairs = receivers.iter().flat_map(|receiver| senders.iter().map(move |&sender| (sender, receiver)));
-    pairs.map(|(sender, receiver)| filter(Direction::Ingress, firewall, connection, sender, receiver)).collect()
+    let senders = if senders.is_empty() {
+        vec![None]
+    } else {
+        senders.iter().map(Some).collect()
+    };
+    let pairs = receivers
+        .iter()
+        .flat_map(|receiver| senders.iter().map(move |&sender| (sender, receiver)));
+    pairs
+        .map(|(sender, receiver)| {
+            filter(Direction::Ingress, firewall, connection, sender, receiver)
+        })
+        .collect()
 }
 
 fn filter(
@@ -123,16 +185,25 @@ fn filter(
     target: &Vm,
 ) -> Step {
     let (stage, Connection { from, to, .. }) = (Stage::of(direction), connection);
-    let Some(firewall) = firewall else { return Step::said(stage, Verdict::Unchecked, "no firewall rules were read") };
+    let Some(firewall) = firewall else {
+        return Step::said(stage, Verdict::Unchecked, "no firewall rules were read");
+    };
 
-    if [from, to]
-        .iter()
-        .any(|end| METADATA.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal"))
-    {
-        return Step::said(stage, Verdict::Allow, "the metadata server is always allowed");
+    if [from, to].iter().any(|end| {
+        METADATA.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal")
+    }) {
+        return Step::said(
+            stage,
+            Verdict::Allow,
+            "the metadata server is always allowed",
+        );
     }
     if from.addresses == to.addresses && from.addresses.size() == 1 {
-        return Step::said(stage, Verdict::Allow, "a VM can always reach its own address");
+        return Step::said(
+            stage,
+            Verdict::Allow,
+            "a VM can always reach its own address",
+        );
     }
     let mut query = connection.query();
     query.packets.sender = sender.map_or_else(Names::nameless, Vm::symbols);
@@ -158,8 +229,14 @@ fn way_out(
     connection: &Connection,
     vm: &Vm,
 ) -> Option<Step> {
-    let role = connection.from.role.filter(|_| connection.to.addresses.intersects(&Addresses::public()))?;
-    if let Some(missing) = deployment.supplied.lack(&[SnapshotPart::Routes, SnapshotPart::Routers]) {
+    let role = connection
+        .from
+        .role
+        .filter(|_| connection.to.addresses.intersects(&Addresses::public()))?;
+    if let Some(missing) = deployment
+        .supplied
+        .lack(&[SnapshotPart::Routes, SnapshotPart::Routers])
+    {
         return Some(Step::unread(Stage::GcpRoute, missing));
     }
     let is_outside = Addresses::public().covers(&connection.to.addresses);
@@ -170,7 +247,9 @@ fn way_out(
         let step = Step::tried(Stage::GcpRoute, routes, query, connection);
         match &step.rule {
             Some(rule) if rule.action == Action::Opaque => Step {
-                why: Some(format!("{rule} leads to an appliance or another network, whose rules are in no export")),
+                why: Some(format!(
+                    "{rule} leads to an appliance or another network, whose rules are in no export"
+                )),
                 ..step
             },
             _ if deployment.supplied.learns_routes() => {
@@ -201,19 +280,30 @@ fn translation(
     to: &End,
 ) -> Option<Step> {
     let (routers, subnet) = (deployment.supplied.routers(gcp)?, gcp.subnet_of(role));
-    let has_access = deployment.supplied.subnet(gcp, role).map(|subnet| subnet.private_google_access);
+    let has_access = deployment
+        .supplied
+        .subnet(gcp, role)
+        .map(|subnet| subnet.private_google_access);
     let (verdict, why) = match has_access {
-        _ if role == Role::Bootstrap && !cluster.config.is_internal() => {
-            (Verdict::Allow, "the bootstrap VM has a public address".to_owned())
-        }
+        _ if role == Role::Bootstrap && !cluster.config.is_internal() => (
+            Verdict::Allow,
+            "the bootstrap VM has a public address".to_owned(),
+        ),
         _ if routers.iter().any(|router| router.translates(subnet)) => {
             (Verdict::Allow, "Cloud NAT covers the subnet".to_owned())
         }
-        Some(true) if is_google_api(to) => (Verdict::Allow, "the subnet has Private Google Access".to_owned()),
-        None if is_google_api(to) => {
-            (Verdict::Unknown, "without Cloud NAT it takes Private Google Access; export the subnets".to_owned())
-        }
-        _ => (Verdict::Deny, format!("the lack of a Cloud NAT for subnet {}", quote(subnet))),
+        Some(true) if is_google_api(to) => (
+            Verdict::Allow,
+            "the subnet has Private Google Access".to_owned(),
+        ),
+        None if is_google_api(to) => (
+            Verdict::Unknown,
+            "without Cloud NAT it takes Private Google Access; export the subnets".to_owned(),
+        ),
+        _ => (
+            Verdict::Deny,
+            format!("the lack of a Cloud NAT for subnet {}", quote(subnet)),
+        ),
     };
     Some(Step::said(Stage::GcpRoute, verdict, why))
 }

@@ -14,16 +14,27 @@ impl TagOwners {
     pub fn of<'a>(clusters: impl IntoIterator<Item = &'a Ocp4Cluster>) -> Self {
         let mut owners = HashMap::<_, BTreeSet<_>>::new();
         for cluster in clusters {
-            let Some(gcp) = cluster.config.platform.gcp() else { continue };
-            for tag in [Role::ControlPlane, Role::Compute].iter().flat_map(|&role| user_tags(cluster, gcp, role).iter())
+            let Some(gcp) = cluster.config.platform.gcp() else {
+                continue;
+            };
+            for tag in [Role::ControlPlane, Role::Compute]
+                .iter()
+                .flat_map(|&role| user_tags(cluster, gcp, role).iter())
             {
-                owners.entry(tag.value.clone()).or_default().insert(cluster.config.cluster_domain());
+                owners
+                    .entry(tag.value.clone())
+                    .or_default()
+                    .insert(cluster.config.cluster_domain());
             }
         }
         Self(owners)
     }
 
     pub fn belongs_to_another(&self, tag: &str, cluster: &Ocp4Cluster) -> bool {
-        self.0.get(tag).is_some_and(|domains| domains.iter().any(|domain| *domain != cluster.config.cluster_domain()))
+        self.0.get(tag).is_some_and(|domains| {
+            domains
+                .iter()
+                .any(|domain| *domain != cluster.config.cluster_domain())
+        })
     }
 }

@@ -21,14 +21,26 @@ pub fn rule(text: &str) -> Value {
     let words: Vec<_> = text.split_whitespace().collect();
     let (protocol, ports) = words[2].split_once(':').unwrap_or((words[2], ""));
     let mut rule = json!({"name": words[0], "network": NETWORK});
-    rule[if words[1] == "allow" { "allowed" } else { "denied" }] =
-        json!([{"IPProtocol": protocol, "ports": Vec::from_iter(ports.split_terminator(','))}]);
-    for (key, value) in words[3..].iter().map(|word| word.split_once('=').unwrap_or((word, ""))) {
+    rule[if words[1] == "allow" {
+        "allowed"
+    } else {
+        "denied"
+    }] = json!([{"IPProtocol": protocol, "ports": Vec::from_iter(ports.split_terminator(','))}]);
+    for (key, value) in words[3..]
+        .iter()
+        .map(|word| word.split_once('=').unwrap_or((word, "")))
+    {
         let list = Value::from_iter(value.split(','));
         match key {
             "egress" => rule["direction"] = "EGRESS".into(),
             "priority" => rule[key] = value.parse::<u16>().unwrap().into(),
-            "from" => rule[if value.contains('/') { "sourceRanges" } else { "sourceTags" }] = list,
+            "from" => {
+                rule[if value.contains('/') {
+                    "sourceRanges"
+                } else {
+                    "sourceTags"
+                }] = list
+            }
             "dest" => rule["destinationRanges"] = list,
             _ => rule["targetTags"] = list,
         }
@@ -38,6 +50,9 @@ pub fn rule(text: &str) -> Value {
 
 impl Given {
     pub fn rules(self, rules: &[&str]) -> Self {
-        self.beside("firewall.json", &Value::from_iter(rules.iter().map(|text| rule(text))).to_string())
+        self.beside(
+            "firewall.json",
+            &Value::from_iter(rules.iter().map(|text| rule(text))).to_string(),
+        )
     }
 }

@@ -33,8 +33,20 @@ pub struct Vpc {
 pub struct Vpcs(HashMap<(NetworkId, bool, Vec<String>), Arc<Vpc>>);
 
 impl Vpcs {
-    pub fn get(&mut self, id: &NetworkId, is_new: bool, exports: &[Arc<GcpExport>]) -> Result<Arc<Vpc>> {
-        let key = (id.clone(), is_new, exports.iter().map(|export| export.file.name.clone()).collect());
+    pub fn get(
+        &mut self,
+        id: &NetworkId,
+        is_new: bool,
+        exports: &[Arc<GcpExport>],
+    ) -> Result<Arc<Vpc>> {
+        let key = (
+            id.clone(),
+            is_new,
+            exports
+                .iter()
+                .map(|export| export.file.name.clone())
+                .collect(),
+        );
         if let Some(vpc) = self.0.get(&key) {
             return Ok(Arc::clone(vpc));
         }
@@ -49,9 +61,16 @@ impl Vpc {
         let mut ids = Vec::<NetworkId>::new();
         let shown = exports.iter().filter(|export| export.view.is_some());
         let of_rules = shown.clone().flat_map(|export| {
-            export.rules.iter().map(|rule| &rule.network).chain(export.policies.iter().map(|policy| &policy.network))
+            export
+                .rules
+                .iter()
+                .map(|rule| &rule.network)
+                .chain(export.policies.iter().map(|policy| &policy.network))
         });
-        for id in std::collections::BTreeSet::from_iter(of_rules.flatten()).into_iter().rev() {
+        for id in std::collections::BTreeSet::from_iter(of_rules.flatten())
+            .into_iter()
+            .rev()
+        {
             if !ids.iter().any(|known| known.may_be(id)) {
                 ids.insert(0, id.clone());
             }
@@ -59,24 +78,35 @@ impl Vpc {
         if ids.is_empty() && shown.count() > 0 {
             ids.push(NetworkId::parse("not named"));
         }
-        ids.iter().map(|id| Self::assemble(id, false, exports)).collect()
+        ids.iter()
+            .map(|id| Self::assemble(id, false, exports))
+            .collect()
     }
 
     /// A network that `is_new` has no rules yet, but inherits the policies of its project's folders.
     fn assemble(id: &NetworkId, is_new: bool, exports: &[Arc<GcpExport>]) -> Result<Self> {
         let applies = |policy: &&Policy| {
             policy.network.as_ref().is_none_or(|own| {
-                own.may_be(id) || (is_new && policy.level == Level::Hierarchy && id.may_be_in(own.project.as_deref()))
+                own.may_be(id)
+                    || (is_new
+                        && policy.level == Level::Hierarchy
+                        && id.may_be_in(own.project.as_deref()))
             })
         };
-        let policies = distinct_policies(
-            exports
+        let policies = distinct_policies(exports.iter().flat_map(|export| {
+            export
+                .policies
                 .iter()
-                .flat_map(|export| export.policies.iter().filter(applies).map(move |policy| (policy, &**export))),
-        )?;
-        let order = exports.iter().flat_map(|export| &export.networks).find(|network| network.id.may_be(id));
-        let is_before =
-            |policy: &&&Policy| policy.level < Level::Global || order.is_some_and(|network| network.policies_first);
+                .filter(applies)
+                .map(move |policy| (policy, &**export))
+        }))?;
+        let order = exports
+            .iter()
+            .flat_map(|export| &export.networks)
+            .find(|network| network.id.may_be(id));
+        let is_before = |policy: &&&Policy| {
+            policy.level < Level::Global || order.is_some_and(|network| network.policies_first)
+        };
         let tier = policies.iter().filter(is_before).count() as u32;
 
         let rules = distinct_rules(id, exports)?;
@@ -85,31 +115,55 @@ impl Vpc {
             .filter(|rule| !rule.doubts.is_empty())
             .map(|rule| format!("{}: {}", quote(&rule.name), rule.doubts))
             .collect();
-        let mut lowered: Vec<_> =
-            rules.iter().enumerate().map(|(i, rule)| (rule.direction, Arc::new(rule.lower(tier, i)))).collect();
+        let mut lowered: Vec<_> = rules
+            .iter()
+            .enumerate()
+            .map(|(i, rule)| (rule.direction, Arc::new(rule.lower(tier, i))))
+            .collect();
         for (number, policy) in (0..).zip(&policies) {
-            let on_network = policy
-                .rules
-                .iter()
-                .filter(|each| each.networks.is_empty() || each.networks.iter().any(|own| own.may_be(id)));
+            let on_network = policy.rules.iter().filter(|each| {
+                each.networks.is_empty() || each.networks.iter().any(|own| own.may_be(id))
+            });
             for (block, each) in on_network.filter(|each| !each.is_stock).enumerate() {
-                let place = Place { tier: number + u32::from(number >= tier), block, ..each.rule.place };
-                lowered.push((each.direction, Arc::new(Rule { place, ..each.rule.clone() })));
-                unread.extend((!each.unread.is_empty()).then(|| format!("{}: {}", quote(&each.rule.id), each.unread)));
+                let place = Place {
+                    tier: number + u32::from(number >= tier),
+                    block,
+                    ..each.rule.place
+                };
+                lowered.push((
+                    each.direction,
+                    Arc::new(Rule {
+                        place,
+                        ..each.rule.clone()
+                    }),
+                ));
+                unread.extend(
+                    (!each.unread.is_empty())
+                        .then(|| format!("{}: {}", quote(&each.rule.id), each.unread)),
+                );
             }
         }
         let firewall = |direction, default| {
-            let own = lowered.iter().filter(|(own, _)| own.is_none_or(|own| own == direction));
-            Arc::new(Firewall::new(own.map(|(_, rule)| Arc::clone(rule)), default))
+            let own = lowered
+                .iter()
+                .filter(|(own, _)| own.is_none_or(|own| own == direction));
+            Arc::new(Firewall::new(
+                own.map(|(_, rule)| Arc::clone(rule)),
+                default,
+            ))
         };
         Ok(Self {
             tags: rules
                 .iter()
                 .filter(|rule| rule.disabled != Some(true))
-                .flat_map(|rule| rule.tags().filter_map(|tag| Some((tag.to_owned(), rule.at.clone()?))))
+                .flat_map(|rule| {
+                    rule.tags()
+                        .filter_map(|tag| Some((tag.to_owned(), rule.at.clone()?)))
+                })
                 .collect(),
             id: id.clone(),
-            is_order_assumed: order.is_none() && policies.iter().any(|policy| policy.level >= Level::Global),
+            is_order_assumed: order.is_none()
+                && policies.iter().any(|policy| policy.level >= Level::Global),
             ingress: firewall(Direction::Ingress, Verdict::Deny),
             egress: firewall(Direction::Egress, Verdict::Allow),
             rules,
@@ -127,44 +181,64 @@ impl Vpc {
 
     /// The priority of `rule`, if it is a VPC rule.
     pub fn priority_of(&self, rule: &Rule) -> Option<u16> {
-        u16::try_from(rule.place.rank / 2).ok().filter(|_| rule.place.tier == self.tier)
+        u16::try_from(rule.place.rank / 2)
+            .ok()
+            .filter(|_| rule.place.tier == self.tier)
     }
 }
 
 /// In order of name, with any plan applied. Other copies of a rule must be equal, or it is not known which is deployed.
 fn distinct_rules(id: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<Vec<VpcRule>> {
     let mut by_name = BTreeMap::<&str, Vec<(&VpcRule, &GcpExport)>>::new();
-    let plans = exports.iter().filter_map(|export| Some((export, export.deleted.as_ref()?)));
-    let planned: HashSet<_> =
-        plans.flat_map(|(plan, deleted)| plan.rules.iter().map(|rule| &rule.name).chain(deleted)).collect();
+    let plans = exports
+        .iter()
+        .filter_map(|export| Some((export, export.deleted.as_ref()?)));
+    let planned: HashSet<_> = plans
+        .flat_map(|(plan, deleted)| plan.rules.iter().map(|rule| &rule.name).chain(deleted))
+        .collect();
     for export in exports {
         let stands = |rule: &&VpcRule| export.deleted.is_some() || !planned.contains(&rule.name);
-        for rule in
-            export.rules.iter().filter(stands).filter(|rule| rule.network.as_ref().is_none_or(|own| own.may_be(id)))
+        for rule in export
+            .rules
+            .iter()
+            .filter(stands)
+            .filter(|rule| rule.network.as_ref().is_none_or(|own| own.may_be(id)))
         {
             let copies = by_name.entry(&rule.name).or_default();
             match copies.first() {
                 Some((first, _))
-                    if first.direction == rule.direction && first.lower(0, 0).acts_like(&rule.lower(0, 0)) => {}
-                Some((_, other)) if !std::ptr::eq(*other, &**export) && export.view != Some(View::Proposal) => {
+                    if first.direction == rule.direction
+                        && first.lower(0, 0).acts_like(&rule.lower(0, 0)) => {}
+                Some((_, other))
+                    if !std::ptr::eq(*other, &**export) && export.view != Some(View::Proposal) =>
+                {
                     return conflict("rule", &rule.name, other, export);
                 }
                 _ => copies.push((rule, export)),
             }
         }
     }
-    Ok(by_name.into_values().flatten().map(|(rule, _)| rule.clone()).collect())
+    Ok(by_name
+        .into_values()
+        .flatten()
+        .map(|(rule, _)| rule.clone())
+        .collect())
 }
 
 /// In the order in which they are tried. Among folders, replies list the parent first.
-fn distinct_policies<'a>(all: impl Iterator<Item = (&'a Policy, &'a GcpExport)>) -> Result<Vec<&'a Policy>> {
+fn distinct_policies<'a>(
+    all: impl Iterator<Item = (&'a Policy, &'a GcpExport)>,
+) -> Result<Vec<&'a Policy>> {
     let mut distinct = Vec::<(&Policy, &GcpExport)>::new();
     for (policy, export) in all {
         let is_copy = |(other, from): &&(&Policy, &GcpExport)| {
-            (other.level, &other.name) == (policy.level, &policy.name) && !std::ptr::eq(*from, export)
+            (other.level, &other.name) == (policy.level, &policy.name)
+                && !std::ptr::eq(*from, export)
         };
         let covers = |a: &Policy, b: &Policy| {
-            b.rules.iter().all(|b| b.is_stock || a.rules.iter().any(|a| a.rule.acts_like(&b.rule)))
+            b.rules
+                .iter()
+                .all(|b| b.is_stock || a.rules.iter().any(|a| a.rule.acts_like(&b.rule)))
         };
         match distinct.iter().find(is_copy) {
             Some((first, _)) if covers(first, policy) && covers(policy, first) => {}
@@ -172,8 +246,16 @@ fn distinct_policies<'a>(all: impl Iterator<Item = (&'a Policy, &'a GcpExport)>)
             None => distinct.push((policy, export)),
         }
     }
-    distinct
-        .sort_by_key(|(policy, _)| (policy.level, if policy.level == Level::Hierarchy { 0 } else { policy.priority }));
+    distinct.sort_by_key(|(policy, _)| {
+        (
+            policy.level,
+            if policy.level == Level::Hierarchy {
+                0
+            } else {
+                policy.priority
+            },
+        )
+    });
     Ok(distinct.into_iter().map(|(policy, _)| policy).collect())
 }
 

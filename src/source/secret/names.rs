@@ -3,15 +3,23 @@
 /// Whether everything under a YAML key of this name is to be hidden.
 pub fn is_secret_key(key: &str) -> bool {
     // A stray space or dash inside a word must not disguise it.
-    let letters: String = key.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
-    let has_secret_word = ["secret", "passw", "token", "sshkey"].iter().any(|word| letters.contains(word));
+    let letters: String = key
+        .chars()
+        .filter(char::is_ascii_alphabetic)
+        .map(|c| c.to_ascii_lowercase())
+        .collect();
+    let has_secret_word = ["secret", "passw", "token", "sshkey"]
+        .iter()
+        .any(|word| letters.contains(word));
     // `credentialsMode` is a plain setting.
     if has_secret_word || letters.ends_with("credential") || letters.ends_with("credentials") {
         return true;
     }
     let is_misspelt = |word: &str| {
         is_within_one_typo(word, "token")
-            || ["password", "passwd", "secret"].iter().any(|meant| ends_within_one_typo(word, meant))
+            || ["password", "passwd", "secret"]
+                .iter()
+                .any(|meant| ends_within_one_typo(word, meant))
     };
     words(key).split(' ').any(is_misspelt)
 }
@@ -19,18 +27,28 @@ pub fn is_secret_key(key: &str) -> bool {
 /// Whether the value of a variable of this name is to be hidden. Variables use shorter words than YAML keys do.
 pub fn is_secret_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
-    let names_a_file = lower.ends_with("_path") || (lower.ends_with("file") && !lower.ends_with("profile"));
+    let names_a_file =
+        lower.ends_with("_path") || (lower.ends_with("file") && !lower.ends_with("profile"));
     if names_a_file || lower.ends_with("manage_htpasswd") {
         return false;
     }
     let is_secret_word = |word: &str| {
         ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
-            || (word != "bypass" && ["pass", "pw", "pwd", "psw", "key"].iter().any(|end| word.ends_with(end)))
+            || (word != "bypass"
+                && ["pass", "pw", "pwd", "psw", "key"]
+                    .iter()
+                    .any(|end| word.ends_with(end)))
     };
-    let words = || lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = || {
+        lower
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+    };
     // Short words have many innocent neighbours, so a typo counts only in the last one, as in `ansible_ssh_pas`.
     let last = words().next_back().unwrap_or_default();
-    let ends_in_typo = ["pass", "key"].iter().any(|meant| is_within_one_typo(last, meant));
+    let ends_in_typo = ["pass", "key"]
+        .iter()
+        .any(|meant| is_within_one_typo(last, meant));
     ends_in_typo || last == "auth" || words().any(is_secret_word) || is_secret_key(name)
 }
 
@@ -49,7 +67,8 @@ pub fn looks_generated(text: &str) -> bool {
             && bytes.iter().any(u8::is_ascii_digit)
             && bytes.windows(2).filter(is_change).count() >= FEWEST_CHANGES
     };
-    text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_generated)
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+        .any(is_generated)
 }
 
 /// `bind password` for both `bindPassword` and `BIND_PASSWORD`.
@@ -60,7 +79,11 @@ fn words(name: &str) -> String {
         if follows_small_letter && c.is_ascii_uppercase() {
             words.push(' ');
         }
-        words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        words.push(if c.is_ascii_alphanumeric() {
+            c.to_ascii_lowercase()
+        } else {
+            ' '
+        });
         follows_small_letter = c.is_ascii_lowercase();
     }
     words
@@ -68,7 +91,9 @@ fn words(name: &str) -> String {
 
 fn ends_within_one_typo(word: &str, meant: &str) -> bool {
     let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
-    (meant.len() - 1..=meant.len() + 1).filter_map(ending).any(|ending| is_within_one_typo(ending, meant))
+    (meant.len() - 1..=meant.len() + 1)
+        .filter_map(ending)
+        .any(|ending| is_within_one_typo(ending, meant))
 }
 
 /// A typo is one letter added, lost or replaced, or two letters swapped. This runs for every key of every file, and a
@@ -139,8 +164,13 @@ mod tests {
     #[test]
     fn tells_generated_words_from_names() {
         assert!(looks_generated("me MadeUp7xW9k"));
-        for name in ["Datastore01", "Server2016R2", "Standard_D8s_v3", "8a85f9815f", "HTPasswdPasswordIdentityProvider"]
-        {
+        for name in [
+            "Datastore01",
+            "Server2016R2",
+            "Standard_D8s_v3",
+            "8a85f9815f",
+            "HTPasswdPasswordIdentityProvider",
+        ] {
             assert!(!looks_generated(name), "{name}");
         }
     }

@@ -24,7 +24,9 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         let templates = inventory
             .variables(machine.host)
             .into_iter()
-            .filter(|(_, value)| value.any(&Value::is_template) && seen.insert(std::ptr::from_ref(*value)));
+            .filter(|(_, value)| {
+                value.any(&Value::is_template) && seen.insert(std::ptr::from_ref(*value))
+            });
         for (name, value) in templates {
             let about = |what: &str| format!("the template in {} {what}", quote(&value.at.path));
             findings.extend(match inventory.expand(machine.host, value, Secrets::Kept) {
@@ -38,11 +40,13 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
                     about("has a `{{` with no `}}`"),
                     "close it; on a host's line, put the value in quotes",
                 )),
-                Err(Unknown::Undefined(other)) if name.ends_with("_proxy") => Some(Finding::warning(
-                    &value.at,
-                    about(&format!("needs {}, which is not set", quote(&other))),
-                    "set it, unless you pass it with `-e`",
-                )),
+                Err(Unknown::Undefined(other)) if name.ends_with("_proxy") => {
+                    Some(Finding::warning(
+                        &value.at,
+                        about(&format!("needs {}, which is not set", quote(&other))),
+                        "set it, unless you pass it with `-e`",
+                    ))
+                }
                 _ => None,
             });
         }
@@ -56,9 +60,13 @@ mod tests {
 
     #[test]
     fn finds_the_loop() {
-        CHECK.on_inventory("a=\"{{ a }},more\"").errs("a", "back to itself");
+        CHECK
+            .on_inventory("a=\"{{ a }},more\"")
+            .errs("a", "back to itself");
         CHECK.on_inventory("a={{ b").errs("a", "no `}}`");
-        CHECK.on_inventory("openshift_no_proxy={{ b }}").warns("openshift_no_proxy", "`b`");
+        CHECK
+            .on_inventory("openshift_no_proxy={{ b }}")
+            .warns("openshift_no_proxy", "`b`");
         CHECK.on_inventory("a=\"{{ b }},more\"\nb=some").passes();
     }
 }

@@ -17,36 +17,60 @@ members, which survives no more failures than one member fewer.",
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let at = |name: &str| {
-        install.inventory.group(name).and_then(|group| group.at.clone()).unwrap_or_else(|| install.start.missing(name))
+        install
+            .inventory
+            .group(name)
+            .and_then(|group| group.at.clone())
+            .unwrap_or_else(|| install.start.missing(name))
     };
     let (size, mut findings) = (|name| install.group(name).len(), Vec::new());
     if install.machines().len() == 0 {
         return findings;
     }
     if size("masters") == 0 {
-        findings.push(Finding::error(&at("masters"), "`[masters]` has no host", "list the masters under `[masters]`"));
+        findings.push(Finding::error(
+            &at("masters"),
+            "`[masters]` has no host",
+            "list the masters under `[masters]`",
+        ));
     }
     if size("nfs") > 1 {
-        findings.push(Finding::rejected(&at("nfs"), format!("`[nfs]` has {} hosts", size("nfs")), "keep one"));
+        findings.push(Finding::rejected(
+            &at("nfs"),
+            format!("`[nfs]` has {} hosts", size("nfs")),
+            "keep one",
+        ));
     }
     match size("etcd") {
-        0 if install.release() == V3_9 => {
-            findings.push(Finding::rejected(&at("etcd"), "`[etcd]` has no host", "list the masters under `[etcd]` too"))
-        }
+        0 if install.release() == V3_9 => findings.push(Finding::rejected(
+            &at("etcd"),
+            "`[etcd]` has no host",
+            "list the masters under `[etcd]` too",
+        )),
         members @ 2.. if members % 2 == 0 && size("new_etcd") == 0 => findings.push(Finding::note(
             &at("etcd"),
-            format!("{members} etcd members survive no more failures than {}", members - 1),
+            format!(
+                "{members} etcd members survive no more failures than {}",
+                members - 1
+            ),
             "use an odd number",
         )),
         _ => {}
     }
-    for group in GROUPS.into_iter().filter(|group| !group.starts_with("glusterfs")) {
+    for group in GROUPS
+        .into_iter()
+        .filter(|group| !group.starts_with("glusterfs"))
+    {
         if let Some(stray) = install.group(group).find(|machine| machine.is_stray()) {
             let message = format!(
                 "{} is installed without the variables of `OSEv3`, so it has no deployment type",
                 quote(&stray.host.shown_name())
             );
-            findings.push(Finding::rejected(&stray.line(), message, format!("add `{group}` to `[OSEv3:children]`")));
+            findings.push(Finding::rejected(
+                &stray.line(),
+                message,
+                format!("add `{group}` to `[OSEv3:children]`"),
+            ));
         }
     }
     findings
@@ -58,13 +82,21 @@ mod tests {
 
     #[test]
     fn finds_a_group_outside_osev3() {
-        CHECK.on_inventory("[lb]\nlb1").rejects("lb1", "add `lb` to");
-        CHECK.on_inventory("[lb]\nlb1\n[OSEv3:children]\nlb").passes();
+        CHECK
+            .on_inventory("[lb]\nlb1")
+            .rejects("lb1", "add `lb` to");
+        CHECK
+            .on_inventory("[lb]\nlb1\n[OSEv3:children]\nlb")
+            .passes();
     }
 
     #[test]
     fn counts_hosts() {
-        CHECK.on_inventory("[nfs]\nm1.example.com\nn1.example.com").rejects("nfs", "2 hosts");
-        CHECK.on_inventory("[etcd]\nn1.example.com").notes("etcd", "odd");
+        CHECK
+            .on_inventory("[nfs]\nm1.example.com\nn1.example.com")
+            .rejects("nfs", "2 hosts");
+        CHECK
+            .on_inventory("[etcd]\nn1.example.com")
+            .notes("etcd", "odd");
     }
 }

@@ -26,15 +26,32 @@ It is an error where it changes the hosts, the release, a proxy URL or a secret,
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    install.inventory.misreadings.iter().filter_map(|misreading| describe(&install.inventory, misreading)).collect()
+    install
+        .inventory
+        .misreadings
+        .iter()
+        .filter_map(|misreading| describe(&install.inventory, misreading))
+        .collect()
 }
 
 fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Finding> {
     let (at, name) = (&misreading.at, quote(&misreading.at.path));
     let is_secret = inventory.is_secret(&at.path);
-    let is_vital = is_secret || ["_proxy", "openshift_release"].iter().any(|end| at.path.ends_with(end));
+    let is_vital = is_secret
+        || ["_proxy", "openshift_release"]
+            .iter()
+            .any(|end| at.path.ends_with(end));
     let changed = |message: String, help: &str| {
-        Finding::new(if is_vital { Severity::Error } else { Severity::Warning }, at, message, help)
+        Finding::new(
+            if is_vital {
+                Severity::Error
+            } else {
+                Severity::Warning
+            },
+            at,
+            message,
+            help,
+        )
     };
     Some(match &misreading.value {
         Misreading::PhantomHost => Finding::error(
@@ -52,9 +69,11 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             "this placeholder was never filled in, and Ansible takes it for a host name",
             "render the template, and check the result",
         ),
-        Misreading::EmptyRange => {
-            Finding::warning(at, "this range runs backwards, so it adds no host", "write the lower bound first")
-        }
+        Misreading::EmptyRange => Finding::warning(
+            at,
+            "this range runs backwards, so it adds no host",
+            "write the lower bound first",
+        ),
         Misreading::ColonInName => Finding::warning(
             at,
             "everything before the first `=` is taken for the variable's name, colon included",
@@ -69,9 +88,10 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             format!("Ansible cuts the value of {name} off at its `#`"),
             "put the value in quotes; in a URL, write `%23`",
         ),
-        Misreading::CommentKept => {
-            changed(format!("the comment becomes part of the value of {name}"), "move the comment to a line of its own")
-        }
+        Misreading::CommentKept => changed(
+            format!("the comment becomes part of the value of {name}"),
+            "move the comment to a line of its own",
+        ),
         Misreading::LostBackslash => changed(
             format!("Ansible drops a backslash from the value of {name}"),
             "put the value in single quotes; in a URL, write `%5C`",
@@ -80,7 +100,11 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
         ),
-        Misreading::NumberChanged { written, read, on_host_line } => changed(
+        Misreading::NumberChanged {
+            written,
+            read,
+            on_host_line,
+        } => changed(
             format!("Ansible reads {written} in {name} as the number {read}"),
             &if *on_host_line {
                 format!("write `'\"{written}\"'`; a host's line loses one pair of quotes")
@@ -98,9 +122,15 @@ mod tests {
 
     #[test]
     fn says_what_was_read() {
-        CHECK.on_inventory("openshift_release=3.10").errs("openshift_release", "the number 3.1 / write `\"3.10\"`");
+        CHECK
+            .on_inventory("openshift_release=3.10")
+            .errs("openshift_release", "the number 3.1 / write `\"3.10\"`");
         CHECK.on_inventory("openshift_release=\"3.10\"").passes();
-        CHECK.on_inventory("[lb]\nlb1 ansible_password=a#b").errs("ansible_password", "cuts");
-        CHECK.on_inventory("ansible_user=root # for now").warns("ansible_user", "comment");
+        CHECK
+            .on_inventory("[lb]\nlb1 ansible_password=a#b")
+            .errs("ansible_password", "cuts");
+        CHECK
+            .on_inventory("ansible_user=root # for now")
+            .warns("ansible_user", "comment");
     }
 }

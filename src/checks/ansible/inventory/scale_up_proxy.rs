@@ -16,7 +16,8 @@ cluster's Proxy object. Plain `http_proxy`, `https_proxy` and `no_proxy` count o
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let is_unread = |name: &str| {
-        name.starts_with("openshift_") && name.ends_with("_proxy") || name == "openshift_generate_no_proxy_hosts"
+        name.starts_with("openshift_") && name.ends_with("_proxy")
+            || name == "openshift_generate_no_proxy_hosts"
     };
     let referenced = install.inventory.referenced_names();
     let unread = install

@@ -18,15 +18,28 @@ What a skipped file sets is not set.",
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let finding = |misreading: &Field<Misreading>| {
         let (why, help) = match &misreading.value {
-            Misreading::SkippedFile => {
-                ("for the ending of its name".to_owned(), "rename it, or name it with its own `-i`")
-            }
-            Misreading::HiddenBy(other) => (format!("because it reads {} first", quote(other)), "merge the two files"),
+            Misreading::SkippedFile => (
+                "for the ending of its name".to_owned(),
+                "rename it, or name it with its own `-i`",
+            ),
+            Misreading::HiddenBy(other) => (
+                format!("because it reads {} first", quote(other)),
+                "merge the two files",
+            ),
             _ => return None,
         };
-        Some(Finding::warning(&misreading.at, format!("Ansible skips this file {why}"), help))
+        Some(Finding::warning(
+            &misreading.at,
+            format!("Ansible skips this file {why}"),
+            help,
+        ))
     };
-    install.inventory.misreadings.iter().filter_map(finding).collect()
+    install
+        .inventory
+        .misreadings
+        .iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]

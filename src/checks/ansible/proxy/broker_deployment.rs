@@ -23,7 +23,10 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
         return Vec::new();
     }
     let master = install.and_then(AnsibleInstall::first_master);
-    let (is_empty, is_set) = (|name| container.is_empty(name), |name| container.is_set(name));
+    let (is_empty, is_set) = (
+        |name| container.is_empty(name),
+        |name| container.is_set(name),
+    );
     let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
     if !urls.into_iter().any(is_set) {
         let finding = |what| {
@@ -40,7 +43,9 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
         };
     }
     let empty = container.variables.iter().filter(|(name, _)| {
-        urls.contains(name) && is_empty(**name) && install.is_none_or(|install| install.release() == V3_11)
+        urls.contains(name)
+            && is_empty(**name)
+            && install.is_none_or(|install| install.release() == V3_11)
     });
     let empty = empty.map(|(name, value)| {
         Finding::warning(
@@ -49,8 +54,9 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
             "give it a value, or remove it",
         )
     });
-    let list =
-        container.value("NO_PROXY").filter(|list| split(list.expose()).any(|entry| entry.text.starts_with("*.")));
+    let list = container
+        .value("NO_PROXY")
+        .filter(|list| split(list.expose()).any(|entry| entry.text.starts_with("*.")));
     let wildcard = list.map(|list| {
         Finding::warning(
             &list.at,
@@ -58,7 +64,10 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
             "leave the `*` out",
         )
     });
-    empty.chain(wildcard).chain(incomplete(container, master)).collect()
+    empty
+        .chain(wildcard)
+        .chain(incomplete(container, master))
+        .collect()
 }
 
 fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding> {
@@ -79,11 +88,17 @@ fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding>
             .filter(|name| !is_covered(Client::OldGo, name)),
     );
     // Addresses are asked for through the Kubernetes client, which knows CIDRs.
-    let addresses = master.into_iter().flat_map(|master| [master.first_service_address(), master.address()]).flatten();
+    let addresses = master
+        .into_iter()
+        .flat_map(|master| [master.first_service_address(), master.address()])
+        .flatten();
     missing.extend(
-        addresses.map(|address| address.to_string()).filter(|address| !is_covered(Client::OldKubernetes, address)),
+        addresses
+            .map(|address| address.to_string())
+            .filter(|address| !is_covered(Client::OldKubernetes, address)),
     );
-    let has_address = value.trim() == "*" || split(value).any(|entry| parse_range(entry.text).is_some());
+    let has_address =
+        value.trim() == "*" || split(value).any(|entry| parse_range(entry.text).is_some());
     let unnamed = (master.is_none() && !has_address).then(|| "the service network".to_owned());
     let missing = prose::and(missing.iter().map(|entry| quote(entry)).chain(unnamed));
     (!missing.is_empty()).then(|| Finding::error(at, format!("the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the cluster to the proxy"), format!("add {missing}")))
@@ -95,14 +110,18 @@ mod tests {
     use crate::testing::PROXIED;
 
     fn broker(env: &str) -> crate::testing::Given {
-        let manifest = format!("kind: DeploymentConfig\ncontainers:\n- {{name: asb, image: broker, env: [{env}]}}");
+        let manifest = format!(
+            "kind: DeploymentConfig\ncontainers:\n- {{name: asb, image: broker, env: [{env}]}}"
+        );
         CHECK.on_inventory(PROXIED).beside("asb.yaml", &manifest)
     }
 
     #[test]
     fn wants_the_guides_entries() {
         let with = |list| {
-            broker(&format!("{{name: HTTPS_PROXY, value: 'http://p:3128'}}, {{name: NO_PROXY, value: '{list}'}}"))
+            broker(&format!(
+                "{{name: HTTPS_PROXY, value: 'http://p:3128'}}, {{name: NO_PROXY, value: '{list}'}}"
+            ))
         };
         with(".cluster.local,.svc,.default,172.30.0.0/16,m1.example.com").passes();
         with(".cluster.local,.svc,.default,172.30.0.1,.example.com").passes();

@@ -15,11 +15,19 @@ last steps. A ` #` starts a comment there, and cuts off the rest of the list, wi
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    Vec::from_iter(install.first_master().and_then(of_master).map(|finding| finding.since(V3_10)))
+    Vec::from_iter(
+        install
+            .first_master()
+            .and_then(of_master)
+            .map(|finding| finding.since(V3_10)),
+    )
 }
 
 fn of_master(master: Machine) -> Option<Finding> {
-    let (list, value) = (master.list(Consumer::Broker, ListDetail::Brief)?, master.text(NO_PROXY)?);
+    let (list, value) = (
+        master.list(Consumer::Broker, ListDetail::Brief)?,
+        master.text(NO_PROXY)?,
+    );
     let help = match repaired(value.split(" #").next()?).as_str() {
         "" | "*" => format!("remove `{NO_PROXY}`; to use no proxy, remove the proxy URLs too"),
         mended => format!("write `{NO_PROXY}={mended}`"),
@@ -29,7 +37,9 @@ fn of_master(master: Machine) -> Option<Finding> {
         return is_cut.then(|| {
             Finding::error(
                 &value.at,
-                format!("the ` #` in `{NO_PROXY}` cuts the broker's list short, so it loses `.default`"),
+                format!(
+                    "the ` #` in `{NO_PROXY}` cuts the broker's list short, so it loses `.default`"
+                ),
                 help,
             )
         });
@@ -38,7 +48,10 @@ fn of_master(master: Machine) -> Option<Finding> {
     let entry = split(&value).find(|entry| entry.text == first);
     let (at, what) = match entry {
         Some(entry) if first.is_empty() => (
-            value.at.within(&value, entry.range.start.saturating_sub(1)..entry.range.start.max(1)),
+            value.at.within(
+                &value,
+                entry.range.start.saturating_sub(1)..entry.range.start.max(1),
+            ),
             "a stray comma".to_owned(),
         ),
         Some(entry) => (value.at.within(&value, entry.range), quote(first)),
@@ -46,7 +59,9 @@ fn of_master(master: Machine) -> Option<Finding> {
     };
     Some(Finding::error(
         &at,
-        format!("{what} in `{NO_PROXY}` makes the broker's manifest invalid YAML, so the install fails near its end"),
+        format!(
+            "{what} in `{NO_PROXY}` makes the broker's manifest invalid YAML, so the install fails near its end"
+        ),
         help,
     ))
 }

@@ -27,8 +27,13 @@ fn representatives(install: &AnsibleInstall) -> Vec<Machine<'_>> {
     let mut seen = HashSet::new();
     let mut machines = install.samples();
     machines.retain(|machine| {
-        let sources = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, "openshift_generate_no_proxy_hosts"]
-            .map(|name| machine.text(name).map(|text| text.value));
+        let sources = [
+            HTTP_PROXY,
+            HTTPS_PROXY,
+            NO_PROXY,
+            "openshift_generate_no_proxy_hosts",
+        ]
+        .map(|name| machine.text(name).map(|text| text.value));
         seen.insert((machine.is_master(), machine.is_node(), sources))
     });
     machines

@@ -1,7 +1,9 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split};
+use crate::cluster::no_proxy::{
+    ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
+};
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
 use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, gather, quote};
@@ -37,7 +39,11 @@ enum Form {
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let mut seen = HashSet::new();
-    let mut findings = Vec::from_iter(super::representatives(install).into_iter().flat_map(of_machine));
+    let mut findings = Vec::from_iter(
+        super::representatives(install)
+            .into_iter()
+            .flat_map(of_machine),
+    );
     // Masters come first, and have the most consumers.
     findings.retain(|finding| seen.insert((finding.at.file.name.clone(), finding.at.offset())));
     findings
@@ -46,25 +52,47 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 fn of_machine(machine: Machine) -> Vec<Finding> {
     const GIT: &str = "openshift_builddefaults_git_no_proxy";
     let (mut lists, mut findings) = (machine.lists(ListDetail::Brief), Vec::new());
-    lists.extend(machine.text(GIT).map(|own| NoProxyList::verbatim(Consumer::Builds, &own, GIT)));
+    lists.extend(
+        machine
+            .text(GIT)
+            .map(|own| NoProxyList::verbatim(Consumer::Builds, &own, GIT)),
+    );
     // The broker's own finding says what to do about a `*`.
-    let is_fatal = machine.install.first_master().is_some_and(|master| master.breaks_broker());
+    let is_fatal = machine
+        .install
+        .first_master()
+        .is_some_and(|master| master.breaks_broker());
     for name in [NO_PROXY, BUILD_NO_PROXY, GIT] {
-        let Some(value) = machine.text(name) else { continue };
-        let readers = Vec::from_iter(lists.iter().filter(|list| list.entries.iter().any(|entry| entry.origin == name)));
-        let meanings = split(&value).filter_map(|entry| Some((meaning(&entry, &value)?, entry))).take(100);
+        let Some(value) = machine.text(name) else {
+            continue;
+        };
+        let readers = Vec::from_iter(
+            lists
+                .iter()
+                .filter(|list| list.entries.iter().any(|entry| entry.origin == name)),
+        );
+        let meanings = split(&value)
+            .filter_map(|entry| Some((meaning(&entry, &value)?, entry)))
+            .take(100);
         let ignored = meanings.filter_map(|((form, request), entry)| {
             let deaf = Vec::from_iter(
                 readers
                     .iter()
-                    .filter(|list| list.consumer.client().bypass(&list.value(), &request).is_none())
+                    .filter(|list| {
+                        list.consumer
+                            .client()
+                            .bypass(&list.value(), &request)
+                            .is_none()
+                    })
                     .map(|list| list.consumer.name()),
             );
             let is_reported = is_fatal && name == NO_PROXY && form <= Form::Wildcard;
             (!deaf.is_empty() && !is_reported).then_some(((form, deaf), entry))
         });
         findings.extend(
-            gather(ignored).into_iter().filter_map(|((form, deaf), entries)| describe(form, &deaf, &entries, &value)),
+            gather(ignored)
+                .into_iter()
+                .filter_map(|((form, deaf), entries)| describe(form, &deaf, &entries, &value)),
         );
     }
     findings
@@ -76,13 +104,21 @@ fn meaning(entry: &WrittenEntry, value: &str) -> Option<(Form, ClientRequest)> {
     let (form, host) = match (entry.text, parse_cidr(entry.text)) {
         ("*", _) => (Form::Everything, "any.invalid".to_owned()),
         (text, _) if text.starts_with('*') => (Form::Wildcard, text.replacen('*', "any", 1)),
-        (text, _) if text.ends_with(".*") => (Form::Wildcard, parse_range(&repaired(text))?.broadcast().to_string()),
-        (_, Some(range)) => {
-            (if is_spaced { Form::Spaced } else { Form::Range }, range.hosts().next_back()?.to_string())
-        }
+        (text, _) if text.ends_with(".*") => (
+            Form::Wildcard,
+            parse_range(&repaired(text))?.broadcast().to_string(),
+        ),
+        (_, Some(range)) => (
+            if is_spaced { Form::Spaced } else { Form::Range },
+            range.hosts().next_back()?.to_string(),
+        ),
         (text, _) if is_spaced || text.matches(':').count() == 1 => (
             if is_spaced { Form::Spaced } else { Form::Port },
-            if text.starts_with('.') { format!("any{text}") } else { text.to_owned() },
+            if text.starts_with('.') {
+                format!("any{text}")
+            } else {
+                text.to_owned()
+            },
         ),
         _ => return None,
     };
@@ -93,7 +129,12 @@ fn meaning(entry: &WrittenEntry, value: &str) -> Option<(Form, ClientRequest)> {
     ))
 }
 
-fn describe(form: Form, deaf: &[&str], entries: &[WrittenEntry], value: &Field<String>) -> Option<Finding> {
+fn describe(
+    form: Form,
+    deaf: &[&str],
+    entries: &[WrittenEntry],
+    value: &Field<String>,
+) -> Option<Finding> {
     let mended = prose::and(entries.iter().map(|entry| quote(&repaired(entry.text))));
     let (severity, why, help) = match form {
         Form::Everything => (Severity::Warning, "`*` means everything only when it stands alone", "to use no proxy, remove the proxy variables".to_owned()),
@@ -108,7 +149,12 @@ fn describe(form: Form, deaf: &[&str], entries: &[WrittenEntry], value: &Field<S
         value.at.path,
         prose::and(deaf)
     );
-    Some(Finding::new(severity, &value.at.within(value, entries.first()?.range.clone()), message, help))
+    Some(Finding::new(
+        severity,
+        &value.at.within(value, entries.first()?.range.clone()),
+        message,
+        help,
+    ))
 }
 
 #[cfg(test)]
@@ -122,7 +168,9 @@ mod tests {
     fn names_the_consumers() {
         let with = |value| CHECK.on_inventory(&format!("{PROXIED}{NAME}={value}"));
         with(".example.com, mirror.example.org,192.0.2.7").passes();
-        with("*.example.com").at("3.9").warns(NAME, "write `.example.com`");
+        with("*.example.com")
+            .at("3.9")
+            .warns(NAME, "write `.example.com`");
         with("*.example.com,.example.com").at("3.9").passes();
         with("*").at("3.9").warns(NAME, "stands alone");
         with("192.0.2.0/24").notes(NAME, "by docker, builds");

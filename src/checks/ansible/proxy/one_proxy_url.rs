@@ -16,13 +16,18 @@ empty, the broker passes nothing on to its action pods.",
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    super::representatives(install).into_iter().filter_map(of_machine).chain(left_out(install)).collect()
+    super::representatives(install)
+        .into_iter()
+        .filter_map(of_machine)
+        .chain(left_out(install))
+        .collect()
 }
 
 fn left_out(install: &AnsibleInstall) -> Option<Finding> {
     let with = install.machines().find(|machine| machine.has_proxy())?;
-    let without =
-        install.group("nodes").find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;
+    let without = install
+        .group("nodes")
+        .find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;
     let message = format!(
         "{} has a proxy, but the node {} has neither URL",
         quote(&with.host.shown_name()),
@@ -37,19 +42,38 @@ fn left_out(install: &AnsibleInstall) -> Option<Finding> {
 
 fn of_machine(machine: Machine) -> Option<Finding> {
     let (set, unset, effect) = match [HTTP_PROXY, HTTPS_PROXY].map(|name| machine.has_value(name)) {
-        [true, false] => (HTTP_PROXY, HTTPS_PROXY, "images are pulled without the proxy"),
-        [false, true] => (HTTPS_PROXY, HTTP_PROXY, "the node service gets no proxy settings"),
+        [true, false] => (
+            HTTP_PROXY,
+            HTTPS_PROXY,
+            "images are pulled without the proxy",
+        ),
+        [false, true] => (
+            HTTPS_PROXY,
+            HTTP_PROXY,
+            "the node service gets no proxy settings",
+        ),
         _ => return None,
     };
-    let cuts_chain =
-        machine.install.first_master().is_some_and(|master| master.installs_broker() && !master.broker_passes_on());
-    let broker = if cuts_chain { ", and the 3.11 broker passes no proxy variable to APB pods" } else { "" };
+    let cuts_chain = machine
+        .install
+        .first_master()
+        .is_some_and(|master| master.installs_broker() && !master.broker_passes_on());
+    let broker = if cuts_chain {
+        ", and the 3.11 broker passes no proxy variable to APB pods"
+    } else {
+        ""
+    };
     let finding = Finding::warning(
         &machine.at(set),
         format!("only `{set}` is set, so {effect}{broker}"),
         format!("set `{unset}` too, usually to the same URL"),
     );
-    machine.install.inventory.sealed.is_empty().then_some(finding)
+    machine
+        .install
+        .inventory
+        .sealed
+        .is_empty()
+        .then_some(finding)
 }
 
 #[cfg(test)]
@@ -59,9 +83,13 @@ mod tests {
 
     #[test]
     fn says_what_goes_without() {
-        CHECK.on_inventory(&format!("[masters:vars]\n{PROXIED}")).warns("openshift_http_proxy", "`n1.example.com`");
+        CHECK
+            .on_inventory(&format!("[masters:vars]\n{PROXIED}"))
+            .warns("openshift_http_proxy", "`n1.example.com`");
         CHECK.on_inventory(PROXIED).passes();
-        CHECK.on_inventory("openshift_http_proxy=http://p:3128").warns("openshift_http_proxy", "APB pods");
+        CHECK
+            .on_inventory("openshift_http_proxy=http://p:3128")
+            .warns("openshift_http_proxy", "APB pods");
         CHECK
             .on_inventory("openshift_https_proxy=http://p:3128")
             .at("3.10")

@@ -23,7 +23,14 @@ where the cluster needs the destination, and a note where the proxy may well rea
 };
 
 const METADATA: &str = "169.254.169.254";
-const PUBLIC: [&str; 6] = ["docker.io", "quay.io", "redhat.io", "redhat.com", "gcr.io", "centos.org"];
+const PUBLIC: [&str; 6] = [
+    "docker.io",
+    "quay.io",
+    "redhat.io",
+    "redhat.com",
+    "gcr.io",
+    "centos.org",
+];
 
 struct Destination {
     consumer: Consumer,
@@ -41,37 +48,64 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     {
         let lists = machine.lists(ListDetail::Brief);
         for destination in destinations(machine) {
-            let Some(own) = own_list(machine, destination.consumer) else { continue };
-            if lists.iter().any(|list| is_proxied(&destination, list, &own))
+            let Some(own) = own_list(machine, destination.consumer) else {
+                continue;
+            };
+            if lists
+                .iter()
+                .any(|list| is_proxied(&destination, list, &own))
                 && seen.insert((own.at.offset(), destination.entry.clone()))
             {
-                proxied.push(((own.at.file.name.clone(), own.at.offset()), (own, destination)));
+                proxied.push((
+                    (own.at.file.name.clone(), own.at.offset()),
+                    (own, destination),
+                ));
             }
         }
     }
-    gather(proxied.into_iter()).iter().filter_map(|(_, proxied)| describe(proxied)).collect()
+    gather(proxied.into_iter())
+        .iter()
+        .filter_map(|(_, proxied)| describe(proxied))
+        .collect()
 }
 
 /// The user's part of the list that `consumer` gets. `None` if it cannot be known.
 fn own_list(machine: Machine, consumer: Consumer) -> Option<Field<String>> {
     let written = |name| {
-        machine.text(name).or_else(|| (!machine.is_unknown(name)).then(|| Field::new(String::new(), machine.at(name))))
+        machine.text(name).or_else(|| {
+            (!machine.is_unknown(name)).then(|| Field::new(String::new(), machine.at(name)))
+        })
     };
     match consumer {
         Consumer::Builds if machine.defined("openshift_builddefaults_json").is_some() => None,
         Consumer::Builds if machine.defined(BUILD_NO_PROXY).is_some() => written(BUILD_NO_PROXY),
-        Consumer::Registry => machine.registry_variable("NO_PROXY").or_else(|| written(NO_PROXY)),
+        Consumer::Registry => machine
+            .registry_variable("NO_PROXY")
+            .or_else(|| written(NO_PROXY)),
         _ => written(NO_PROXY),
     }
 }
 
 fn is_proxied(destination: &Destination, list: &NoProxyList, own: &str) -> bool {
     let (scheme, name) = (
-        if destination.entry == METADATA { "http" } else { "https" },
-        if destination.entry.starts_with('.') { "any" } else { "" },
+        if destination.entry == METADATA {
+            "http"
+        } else {
+            "https"
+        },
+        if destination.entry.starts_with('.') {
+            "any"
+        } else {
+            ""
+        },
     );
     // Judged as if the value's own faults were mended, since those have their finding.
-    let is_listed = |request: &ClientRequest| list.consumer.client().bypass(&repaired(own), request).is_some();
+    let is_listed = |request: &ClientRequest| {
+        list.consumer
+            .client()
+            .bypass(&repaired(own), request)
+            .is_some()
+    };
     list.consumer == destination.consumer
         && ClientRequest::parse(&format!("{scheme}://{name}{}", destination.entry))
             .is_some_and(|request| list.proxies(&request) && !is_listed(&request))
@@ -82,21 +116,34 @@ fn destinations(machine: Machine) -> Vec<Destination> {
     let (install, mut found) = (machine.install, Vec::new());
     let text = |name| machine.text(name).map(|value| value.value);
     let mut add = |consumer, what, is_needed, entry: Option<String>| {
-        found.extend(entry.map(|entry| Destination { consumer, what, entry, is_needed }))
+        found.extend(entry.map(|entry| Destination {
+            consumer,
+            what,
+            entry,
+            is_needed,
+        }))
     };
     add(
         Node,
         "the API",
         true,
-        text("openshift_master_cluster_hostname").or_else(|| install.first_master().map(Machine::name)),
+        text("openshift_master_cluster_hostname")
+            .or_else(|| install.first_master().map(Machine::name)),
     );
     add(
         Registry,
         "the API's service address",
         true,
-        machine.first_service_address().map(|address| address.to_string()),
+        machine
+            .first_service_address()
+            .map(|address| address.to_string()),
     );
-    add(Builds, "the integrated registry", true, Some("docker-registry.default.svc".to_owned()));
+    add(
+        Builds,
+        "the integrated registry",
+        true,
+        Some("docker-registry.default.svc".to_owned()),
+    );
     let is_in_cloud = text("openshift_cloudprovider_kind")
         .is_some_and(|kind| ["aws", "azure", "gce", "openstack"].contains(&kind.as_str()));
     add(
@@ -105,10 +152,21 @@ fn destinations(machine: Machine) -> Vec<Destination> {
         true,
         is_in_cloud.then(|| METADATA.to_owned()),
     );
-    add(Master, "vCenter", true, text("openshift_cloudprovider_vsphere_host"));
+    add(
+        Master,
+        "vCenter",
+        true,
+        text("openshift_cloudprovider_vsphere_host"),
+    );
     if machine.is_master() && !machine.lists_hosts() {
-        install.group("etcd").take(9).for_each(|member| add(Master, "etcd", true, Some(member.name())));
-        install.group("nodes").take(9).for_each(|node| add(Master, "a node's kubelet", true, Some(node.name())));
+        install
+            .group("etcd")
+            .take(9)
+            .for_each(|member| add(Master, "etcd", true, Some(member.name())));
+        install
+            .group("nodes")
+            .take(9)
+            .for_each(|node| add(Master, "a node's kubelet", true, Some(node.name())));
     }
     let has_static_pods = machine.is_master() && machine.release() > V3_9;
     add(
@@ -117,9 +175,13 @@ fn destinations(machine: Machine) -> Vec<Destination> {
         has_static_pods,
         machine.address().map(|address| address.to_string()),
     );
-    for registry in ["oreg_url", "openshift_docker_additional_registries", "openshift_docker_insecure_registries"]
-        .into_iter()
-        .flat_map(|name| machine.registries(name))
+    for registry in [
+        "oreg_url",
+        "openshift_docker_additional_registries",
+        "openshift_docker_insecure_registries",
+    ]
+    .into_iter()
+    .flat_map(|name| machine.registries(name))
     {
         let host = registry.host.to_string();
         add(
@@ -129,7 +191,12 @@ fn destinations(machine: Machine) -> Vec<Destination> {
             Some(host).filter(|host| !PUBLIC.iter().any(|domain| is_within(host, domain))),
         );
     }
-    add(Master, "the masters' public name", false, text("openshift_master_cluster_public_hostname"));
+    add(
+        Master,
+        "the masters' public name",
+        false,
+        text("openshift_master_cluster_public_hostname"),
+    );
     add(
         Builds,
         "the cluster's routes",
@@ -143,9 +210,10 @@ fn destinations(machine: Machine) -> Vec<Destination> {
 fn is_on_site(machine: Machine, host: &str) -> bool {
     match host.parse::<std::net::Ipv4Addr>() {
         Ok(address) => address.is_private(),
-        Err(_) => {
-            machine.name().split_once('.').is_some_and(|(_, domain)| domain.contains('.') && is_within(host, domain))
-        }
+        Err(_) => machine
+            .name()
+            .split_once('.')
+            .is_some_and(|(_, domain)| domain.contains('.') && is_within(host, domain)),
     }
 }
 
@@ -156,10 +224,20 @@ fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
         false => (Severity::Note, "which works only if it can reach them"),
     };
     let mut message = format!("internal destinations will go through the proxy, {outlook}:");
-    message.extend(bullets(
-        proxied.iter().map(|(_, to)| format!("{} from {}: {}", quote(&to.entry), to.consumer.name(), to.what)),
-    ));
-    let entries = Vec::from_iter(proxied.iter().map(|(_, destination)| destination.entry.as_str())).join(",");
+    message.extend(bullets(proxied.iter().map(|(_, to)| {
+        format!(
+            "{} from {}: {}",
+            quote(&to.entry),
+            to.consumer.name(),
+            to.what
+        )
+    })));
+    let entries = Vec::from_iter(
+        proxied
+            .iter()
+            .map(|(_, destination)| destination.entry.as_str()),
+    )
+    .join(",");
     Some(Finding::new(
         severity,
         &own.at,
@@ -193,7 +271,9 @@ mod tests {
 
     #[test]
     fn weighs_a_registry_by_its_domain() {
-        let with = |registry| CHECK.on_inventory(&format!("{PROXIED}oreg_url={registry}/ose-${{component}}"));
+        let with = |registry| {
+            CHECK.on_inventory(&format!("{PROXIED}oreg_url={registry}/ose-${{component}}"))
+        };
         with("mirror.example.com:5000").warns(NAME, "add `mirror.example.com`");
         with("mirror.example.org").notes(NAME, "only if");
         with("registry.redhat.io").passes();
@@ -202,7 +282,9 @@ mod tests {
     #[test]
     fn points_at_the_list_that_replaces_the_generated_one() {
         CHECK
-            .on_inventory(&format!("{PROXIED}openshift_builddefaults_no_proxy=.example.com"))
+            .on_inventory(&format!(
+                "{PROXIED}openshift_builddefaults_no_proxy=.example.com"
+            ))
             .warns("openshift_builddefaults_no_proxy", "integrated registry");
     }
 }

@@ -24,15 +24,22 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
     let referenced = inventory.referenced_names();
     let misspelt = |(name, value): (&String, &Field<Value>)| {
-        let meant = meant(name).filter(|meant| !inventory.names.contains(*meant) && !referenced.contains(name))?;
+        let meant = meant(name)
+            .filter(|meant| !inventory.names.contains(*meant) && !referenced.contains(name))?;
         Some(Finding::warning(
             &value.at,
             format!("the installer does not read {}", quote(name)),
             format!("did you mean `{meant}`?"),
         ))
     };
-    let switches = super::representatives(install).into_iter().filter_map(switch);
-    inventory.definitions().filter_map(misspelt).chain(switches).collect()
+    let switches = super::representatives(install)
+        .into_iter()
+        .filter_map(switch);
+    inventory
+        .definitions()
+        .filter_map(misspelt)
+        .chain(switches)
+        .collect()
 }
 
 fn meant(name: &str) -> Option<&'static str> {
@@ -47,7 +54,9 @@ fn meant(name: &str) -> Option<&'static str> {
         .filter(|(first, _)| nearest(first, ["openshift"]).is_some())
         .map_or(name.as_str(), |(_, rest)| rest);
     let found = nearest(own, short)?;
-    KNOWN.into_iter().find(|known| known.strip_prefix("openshift_") == Some(found))
+    KNOWN
+        .into_iter()
+        .find(|known| known.strip_prefix("openshift_") == Some(found))
 }
 
 fn switch(machine: Machine) -> Option<Finding> {
@@ -55,12 +64,16 @@ fn switch(machine: Machine) -> Option<Finding> {
     let help = "write `true` or `false`";
     match value.to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" | "false" | "no" | "off" | "0" | "n" | "f" => None,
-        "y" | "t" => {
-            Some(Finding::warning(&value.at, format!("{} counts as false in `{GENERATE}`", quote(&value)), help))
-        }
-        _ => {
-            Some(Finding::rejected(&value.at, format!("{} in `{GENERATE}` is not a truth value", quote(&value)), help))
-        }
+        "y" | "t" => Some(Finding::warning(
+            &value.at,
+            format!("{} counts as false in `{GENERATE}`", quote(&value)),
+            help,
+        )),
+        _ => Some(Finding::rejected(
+            &value.at,
+            format!("{} in `{GENERATE}` is not a truth value", quote(&value)),
+            help,
+        )),
     }
 }
 
@@ -71,10 +84,22 @@ mod tests {
 
     #[test]
     fn finds_what_is_never_read() {
-        CHECK.on_inventory("openshift_noproxy=.example.com").warns("openshift_noproxy", "`openshift_no_proxy`");
-        CHECK.on_inventory("https_proxy=http://p:3128").warns("https_proxy", "`openshift_https_proxy`");
-        CHECK.on_inventory("http_proxy=http://p:3128\nopenshift_http_proxy={{ http_proxy }}").passes();
-        CHECK.on_inventory("openshift_builddefaults_no_proxy=.svc\nopenshift_node_proxy_mode=iptables").passes();
-        CHECK.on_inventory(&format!("{PROXIED}{}=y", super::GENERATE)).warns(super::GENERATE, "counts as false");
+        CHECK
+            .on_inventory("openshift_noproxy=.example.com")
+            .warns("openshift_noproxy", "`openshift_no_proxy`");
+        CHECK
+            .on_inventory("https_proxy=http://p:3128")
+            .warns("https_proxy", "`openshift_https_proxy`");
+        CHECK
+            .on_inventory("http_proxy=http://p:3128\nopenshift_http_proxy={{ http_proxy }}")
+            .passes();
+        CHECK
+            .on_inventory(
+                "openshift_builddefaults_no_proxy=.svc\nopenshift_node_proxy_mode=iptables",
+            )
+            .passes();
+        CHECK
+            .on_inventory(&format!("{PROXIED}{}=y", super::GENERATE))
+            .warns(super::GENERATE, "counts as false");
     }
 }

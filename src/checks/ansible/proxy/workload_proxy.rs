@@ -16,10 +16,16 @@ Passing all six on only when a parameter in `apb.yml` is true is fine.",
 
 fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
     let is_void = |name: &str| {
-        container.is_empty(name) && [name.to_lowercase(), name.to_uppercase()].iter().any(|twin| container.is_set(twin))
+        container.is_empty(name)
+            && [name.to_lowercase(), name.to_uppercase()]
+                .iter()
+                .any(|twin| container.is_set(twin))
     };
-    let missing =
-        Vec::from_iter(VARIABLES.into_iter().filter(|name| !container.variables.contains_key(name) || is_void(name)));
+    let missing = Vec::from_iter(
+        VARIABLES
+            .into_iter()
+            .filter(|name| !container.variables.contains_key(name) || is_void(name)),
+    );
     if container.kind == ContainerKind::Broker || missing.is_empty() {
         return Vec::new();
     }
@@ -31,12 +37,18 @@ fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
         missing if missing == upper => {
             "the proxy variables in lower case only, which some programs do not read".to_owned()
         }
-        _ => format!("only {} of the six proxy variables", VARIABLES.len() - missing.len()),
+        _ => format!(
+            "only {} of the six proxy variables",
+            VARIABLES.len() - missing.len()
+        ),
     };
     vec![Finding::warning(
         &container.at,
         format!("the container gets {what}"),
-        format!("pass on {} too", prose::and(missing.iter().map(|name| quote(name)))),
+        format!(
+            "pass on {} too",
+            prose::and(missing.iter().map(|name| quote(name)))
+        ),
     )]
 }
 
@@ -47,14 +59,13 @@ mod tests {
     #[test]
     fn wants_all_six() {
         let with = |names: &[&str]| {
-            let env = String::from_iter(
-                names
-                    .iter()
-                    .map(|name| format!("      - {{name: {name}, value: \"{{{{ lookup('env', '{name}') }}}}\"}}\n")),
-            );
-            CHECK
-                .on_inventory("")
-                .beside("main.yml", &format!("- openshift_v1_deployment_config:\n    containers:\n    - env:\n{env}"))
+            let env = String::from_iter(names.iter().map(|name| {
+                format!("      - {{name: {name}, value: \"{{{{ lookup('env', '{name}') }}}}\"}}\n")
+            }));
+            CHECK.on_inventory("").beside(
+                "main.yml",
+                &format!("- openshift_v1_deployment_config:\n    containers:\n    - env:\n{env}"),
+            )
         };
         with(&super::VARIABLES).passes();
         with(&super::VARIABLES[..3]).warns("env", "upper case only");

@@ -16,15 +16,26 @@ pub const CHECK: Check = Check {
 };
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let Some(kind) = machine.text("openshift_cloudprovider_kind") else { return Vec::new() };
+    let Some(kind) = machine.text("openshift_cloudprovider_kind") else {
+        return Vec::new();
+    };
     let (prefix, endings, since): (_, &[_], _) = match kind.as_str() {
         "aws" => ("openshift_", &["clusterid"], V3_9),
-        "vsphere" => {
-            ("openshift_cloudprovider_vsphere_", &["username", "password", "host", "datacenter", "datastore"], V3_9)
-        }
+        "vsphere" => (
+            "openshift_cloudprovider_vsphere_",
+            &["username", "password", "host", "datacenter", "datastore"],
+            V3_9,
+        ),
         "azure" => (
             "openshift_cloudprovider_azure_",
-            &["client_id", "client_secret", "tenant_id", "subscription_id", "resource_group", "location"],
+            &[
+                "client_id",
+                "client_secret",
+                "tenant_id",
+                "subscription_id",
+                "resource_group",
+                "location",
+            ],
             V3_10,
         ),
         _ => return Vec::new(),
@@ -39,7 +50,11 @@ fn run(machine: Machine) -> Vec<Finding> {
     let finding = || {
         Finding::rejected(
             &kind.at,
-            format!("the provider `{}` lacks {}", kind.value, count(missing.len(), "setting")),
+            format!(
+                "the provider `{}` lacks {}",
+                kind.value,
+                count(missing.len(), "setting")
+            ),
             format!("set {}", prose::and(&missing)),
         )
         .since(since)
@@ -56,7 +71,12 @@ mod tests {
         CHECK
             .on_inventory("openshift_cloudprovider_kind=aws")
             .rejects("openshift_cloudprovider_kind", "`openshift_clusterid`");
-        CHECK.on_inventory("openshift_cloudprovider_kind=aws\nopenshift_clusterid=demo").passes();
-        CHECK.on_inventory("openshift_cloudprovider_kind=azure").at("3.9").passes();
+        CHECK
+            .on_inventory("openshift_cloudprovider_kind=aws\nopenshift_clusterid=demo")
+            .passes();
+        CHECK
+            .on_inventory("openshift_cloudprovider_kind=azure")
+            .at("3.9")
+            .passes();
     }
 }

@@ -16,7 +16,11 @@ const HELP: &str = "write `openshift_deployment_type=openshift-enterprise`, or `
 
 fn run(machine: Machine) -> Vec<Finding> {
     Vec::from_iter(match machine.deployment_type() {
-        Some(kind) if kind.is_empty() => Some(Finding::rejected(&kind.at, format!("`{NAME}` is empty"), HELP)),
+        Some(kind) if kind.is_empty() => Some(Finding::rejected(
+            &kind.at,
+            format!("`{NAME}` is empty"),
+            HELP,
+        )),
         Some(kind) => one_of(&kind, &["origin", "openshift-enterprise"]),
         None => (machine.lacks(NAME) && machine.lacks("deployment_type"))
             .then(|| Finding::rejected(&machine.at(NAME), format!("`{NAME}` is not set"), HELP)),
@@ -33,7 +37,11 @@ mod tests {
         CHECK
             .on_inventory("openshift_deployment_type=enterprise")
             .rejects("openshift_deployment_type", "`openshift-enterprise`");
-        CHECK.on_whole_inventory("[masters]\nm1").rejects("openshift_deployment_type", "not set");
-        CHECK.on_whole_inventory("[masters]\nm1 deployment_type=origin").passes();
+        CHECK
+            .on_whole_inventory("[masters]\nm1")
+            .rejects("openshift_deployment_type", "not set");
+        CHECK
+            .on_whole_inventory("[masters]\nm1 deployment_type=origin")
+            .passes();
     }
 }

@@ -12,9 +12,9 @@ pub const CHECK: Check = Check {
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let names = install
-        .machines()
-        .flat_map(|machine| ["openshift_public_hostname", machine.name_override()].map(|name| machine.text(name)));
+    let names = install.machines().flat_map(|machine| {
+        ["openshift_public_hostname", machine.name_override()].map(|name| machine.text(name))
+    });
     let long = names.flatten().filter(|name| name.chars().count() > 63);
     long.map(|name| {
         Finding::rejected(
@@ -32,7 +32,9 @@ mod tests {
 
     #[test]
     fn allows_63() {
-        let with = |length| CHECK.on_inventory(&format!("openshift_public_hostname={}", "a".repeat(length)));
+        let with = |length| {
+            CHECK.on_inventory(&format!("openshift_public_hostname={}", "a".repeat(length)))
+        };
         with(63).passes();
         with(64).rejects("openshift_public_hostname", "64 characters");
     }

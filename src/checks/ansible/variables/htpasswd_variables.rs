@@ -21,28 +21,55 @@ const FILE: &str = "openshift_master_htpasswd_file";
 const MANAGE: &str = "openshift_master_manage_htpasswd";
 
 fn run(machine: Machine) -> Vec<Finding> {
-    if machine.is_master() { unused(machine).into_iter().chain(unhashed(machine)).collect() } else { Vec::new() }
+    if machine.is_master() {
+        unused(machine)
+            .into_iter()
+            .chain(unhashed(machine))
+            .collect()
+    } else {
+        Vec::new()
+    }
 }
 
 fn unused(machine: Machine) -> Option<Finding> {
     let is_htpasswd = |provider: &Value| {
-        provider.get("kind").is_some_and(|kind| kind.to_string().to_lowercase().starts_with("htpass"))
+        provider
+            .get("kind")
+            .is_some_and(|kind| kind.to_string().to_lowercase().starts_with("htpass"))
     };
-    let has_provider = !machine.lacks(PROVIDERS) && machine.structure(PROVIDERS)?.items()?.iter().any(is_htpasswd);
+    let has_provider = !machine.lacks(PROVIDERS)
+        && machine
+            .structure(PROVIDERS)?
+            .items()?
+            .iter()
+            .any(is_htpasswd);
     let is_managed = machine.flag(MANAGE, true)?;
     let idle = |name: &str, why: &str, help: String| {
-        Some(Finding::warning(&machine.at(name), format!("`{name}` is not used, because {why}"), help))
+        Some(Finding::warning(
+            &machine.at(name),
+            format!("`{name}` is not used, because {why}"),
+            help,
+        ))
     };
-    match [USERS, FILE].into_iter().find(|name| machine.defined(name).is_some()) {
+    match [USERS, FILE]
+        .into_iter()
+        .find(|name| machine.defined(name).is_some())
+    {
         Some(name) if !has_provider => idle(
             name,
             "no identity provider reads htpasswd",
             format!("add one of the kind `{HTPASSWD}` to `{PROVIDERS}`"),
         ),
-        Some(name) if !is_managed => idle(name, &format!("`{MANAGE}` is false"), "remove one of the two".to_owned()),
-        Some(USERS) if machine.defined(FILE).is_some() => {
-            idle(FILE, &format!("`{USERS}` wins"), "keep one of the two".to_owned())
-        }
+        Some(name) if !is_managed => idle(
+            name,
+            &format!("`{MANAGE}` is false"),
+            "remove one of the two".to_owned(),
+        ),
+        Some(USERS) if machine.defined(FILE).is_some() => idle(
+            FILE,
+            &format!("`{USERS}` wins"),
+            "keep one of the two".to_owned(),
+        ),
         None if has_provider && is_managed && machine.lacks(USERS) => Some(Finding::note(
             &machine.at(PROVIDERS),
             "no htpasswd user is given, and every run of the installer empties the masters' file",
@@ -54,7 +81,12 @@ fn unused(machine: Machine) -> Option<Finding> {
 
 fn unhashed(machine: Machine) -> Option<Finding> {
     let users = machine.structure(USERS)?;
-    let is_hash = |text: &str| matches!(Hash::new(text).scheme(), Scheme::Bcrypt(_) | Scheme::Apr1 | Scheme::Sha1);
+    let is_hash = |text: &str| {
+        matches!(
+            Hash::new(text).scheme(),
+            Scheme::Bcrypt(_) | Scheme::Apr1 | Scheme::Sha1
+        )
+    };
     let plain = Vec::from_iter(
         users
             .entries()?
@@ -82,13 +114,18 @@ mod tests {
 
     #[test]
     fn wants_hashes_that_are_used() {
-        let with =
-            |lines: &str| CHECK.on_inventory(&format!("{PROVIDERS}=[{{'name': 'a', 'kind': '{HTPASSWD}'}}]\n{lines}"));
+        let with = |lines: &str| {
+            CHECK.on_inventory(&format!(
+                "{PROVIDERS}=[{{'name': 'a', 'kind': '{HTPASSWD}'}}]\n{lines}"
+            ))
+        };
         let hashed = format!("{USERS}={{'admin': '$apr1$salt$......................'}}");
         with(&hashed).passes();
         with(&format!("{USERS}={{'admin': 'letmein'}}")).warns(USERS, "no hash for `admin`");
         with(&format!("{hashed}\n{FILE}=users")).warns(FILE, "wins");
         with("").notes(PROVIDERS, "empties");
-        CHECK.on_inventory(&hashed).warns(USERS, "no identity provider");
+        CHECK
+            .on_inventory(&hashed)
+            .warns(USERS, "no identity provider");
     }
 }

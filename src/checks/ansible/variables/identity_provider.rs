@@ -22,9 +22,15 @@ everyone, with any password, and enterprise admits no one.",
 };
 
 const FILE_KEYS: [&str; 4] = ["filename", "file", "fileName", "file_name"];
-const KEYS: [&str; 6] = ["name", "kind", "login", "challenge", "mappingMethod", "mapping_method"];
-const EXAMPLE: &str =
-    "write it like `[{'name': 'local', 'kind': 'HTPasswdPasswordIdentityProvider', 'login': True, 'challenge': True}]`";
+const KEYS: [&str; 6] = [
+    "name",
+    "kind",
+    "login",
+    "challenge",
+    "mappingMethod",
+    "mapping_method",
+];
+const EXAMPLE: &str = "write it like `[{'name': 'local', 'kind': 'HTPasswdPasswordIdentityProvider', 'login': True, 'challenge': True}]`";
 
 fn run(machine: Machine) -> Vec<Finding> {
     let at = &machine.at(PROVIDERS);
@@ -32,7 +38,11 @@ fn run(machine: Machine) -> Vec<Finding> {
         _ if !machine.is_master() => Vec::new(),
         None if !machine.lacks(PROVIDERS) => Vec::new(),
         None if machine.is_enterprise() => {
-            vec![Finding::note(at, format!("`{PROVIDERS}` is not set, so nobody can log in"), EXAMPLE)]
+            vec![Finding::note(
+                at,
+                format!("`{PROVIDERS}` is not set, so nobody can log in"),
+                EXAMPLE,
+            )]
         }
         None => vec![Finding::note(
             at,
@@ -41,49 +51,86 @@ fn run(machine: Machine) -> Vec<Finding> {
         )],
         Some(Value::List(providers)) => {
             let mut names = HashSet::new();
-            providers.iter().filter_map(|provider| fault(provider, at, &mut names)).collect()
+            providers
+                .iter()
+                .filter_map(|provider| fault(provider, at, &mut names))
+                .collect()
         }
         // 3.11 has its own check for text.
         Some(Value::Text(_)) if machine.release() == V3_11 => Vec::new(),
         Some(Value::Text(_)) => vec![Finding::note(
             at,
-            format!("`{PROVIDERS}` is neither a Python literal nor JSON, so its providers are not checked"),
+            format!(
+                "`{PROVIDERS}` is neither a Python literal nor JSON, so its providers are not checked"
+            ),
             EXAMPLE,
         )],
-        Some(_) => vec![Finding::rejected(at, format!("`{PROVIDERS}` is not a list"), EXAMPLE)],
+        Some(_) => vec![Finding::rejected(
+            at,
+            format!("`{PROVIDERS}` is not a list"),
+            EXAMPLE,
+        )],
     }
 }
 
 fn fault(provider: &Value, at: &Location, names: &mut HashSet<String>) -> Option<Finding> {
     let (Some(name), Some(kind)) = (provider.get("name"), provider.get("kind")) else {
-        return Some(Finding::rejected(at, "an identity provider has no `name` or no `kind`", EXAMPLE));
+        return Some(Finding::rejected(
+            at,
+            "an identity provider has no `name` or no `kind`",
+            EXAMPLE,
+        ));
     };
     let (name, kind) = (name.to_string(), kind.to_string());
     let about = |what: &str| format!("the identity provider {} {what}", quote(&name));
     let refuse = |what: &str, help: &str| Some(Finding::rejected(at, about(what), help));
-    let method = provider.get("mappingMethod").or(provider.get("mapping_method")).map(Value::to_string);
+    let method = provider
+        .get("mappingMethod")
+        .or(provider.get("mapping_method"))
+        .map(Value::to_string);
     if !names.insert(name.clone()) {
         return refuse("is there twice", "give each a name of its own");
     }
-    if method.is_some_and(|method| !["claim", "add", "generate", "lookup"].contains(&method.as_str())) {
-        return refuse("has an unknown `mappingMethod`", "write `claim`, `add`, `generate` or `lookup`");
+    if method
+        .is_some_and(|method| !["claim", "add", "generate", "lookup"].contains(&method.as_str()))
+    {
+        return refuse(
+            "has an unknown `mappingMethod`",
+            "write `claim`, `add`, `generate` or `lookup`",
+        );
     }
     if kind != HTPASSWD {
-        return refuse(&format!("has the unknown kind {}", quote(&kind)), &format!("write `{HTPASSWD}`"))
-            .filter(|_| kind.to_lowercase().starts_with("htpass"));
+        return refuse(
+            &format!("has the unknown kind {}", quote(&kind)),
+            &format!("write `{HTPASSWD}`"),
+        )
+        .filter(|_| kind.to_lowercase().starts_with("htpass"));
     }
-    let keys = || provider.entries().into_iter().flatten().map(|(key, _)| key.as_str());
+    let keys = || {
+        provider
+            .entries()
+            .into_iter()
+            .flatten()
+            .map(|(key, _)| key.as_str())
+    };
     if let Some(key) = keys().find(|key| !KEYS.contains(key) && !FILE_KEYS.contains(key)) {
         return refuse(
             &format!("has the unknown key {}", quote(key)),
-            &nearest(key, KEYS).map_or("remove it".to_owned(), |meant| format!("did you mean `{meant}`?")),
+            &nearest(key, KEYS).map_or("remove it".to_owned(), |meant| {
+                format!("did you mean `{meant}`?")
+            }),
         );
     }
     if let Some(key) = keys().find(|key| FILE_KEYS.contains(key)) {
-        return refuse(&format!("has `{key}`"), "remove it; from 3.10 the file is always /etc/origin/master/htpasswd")
-            .map(|finding| finding.since(V3_10));
+        return refuse(
+            &format!("has `{key}`"),
+            "remove it; from 3.10 the file is always /etc/origin/master/htpasswd",
+        )
+        .map(|finding| finding.since(V3_10));
     }
-    let is_usable = ["login", "challenge"].iter().any(|key| provider.get(key).is_some_and(Value::is_true));
+    let is_usable = ["login", "challenge"]
+        .iter()
+        .any(|key| provider.get(key).is_some_and(Value::is_true));
     (!is_usable).then(|| {
         Finding::warning(
             at,
@@ -101,10 +148,17 @@ mod tests {
 
     #[test]
     fn holds_htpasswd_to_its_keys() {
-        let with = |keys| CHECK.on_inventory(&format!("{PROVIDERS}=[{{'name': 'a', 'kind': '{HTPASSWD}', {keys}}}]"));
+        let with = |keys| {
+            CHECK.on_inventory(&format!(
+                "{PROVIDERS}=[{{'name': 'a', 'kind': '{HTPASSWD}', {keys}}}]"
+            ))
+        };
         with("'login': 'true'").passes();
-        with("'login': True, 'filename': '/etc/origin/htpasswd'").rejects(PROVIDERS, "/etc/origin/master/htpasswd");
-        with("'login': True, 'filename': '/etc/origin/htpasswd'").at("3.9").passes();
+        with("'login': True, 'filename': '/etc/origin/htpasswd'")
+            .rejects(PROVIDERS, "/etc/origin/master/htpasswd");
+        with("'login': True, 'filename': '/etc/origin/htpasswd'")
+            .at("3.9")
+            .passes();
         with("'chalenge': True").rejects(PROVIDERS, "did you mean `challenge`");
         with("'mappingMethod': 'merge'").rejects(PROVIDERS, "`claim`");
         with("'login': False").warns(PROVIDERS, "nobody can log in");
@@ -113,6 +167,8 @@ mod tests {
     #[test]
     fn says_who_gets_in_without_one() {
         CHECK.on_inventory("").notes(PROVIDERS, "admits anyone");
-        CHECK.on_inventory("openshift_deployment_type=openshift-enterprise").notes(PROVIDERS, "nobody");
+        CHECK
+            .on_inventory("openshift_deployment_type=openshift-enterprise")
+            .notes(PROVIDERS, "nobody");
     }
 }

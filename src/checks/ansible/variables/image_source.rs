@@ -39,11 +39,18 @@ fn unversioned(machine: Machine) -> Option<Finding> {
 
 fn untagged(machine: Machine) -> Option<Finding> {
     let names = ["", "registry_"].into_iter().flat_map(|cluster| {
-        ["", "block_", "s3_", "heketi_"].map(|part| format!("openshift_storage_glusterfs_{cluster}{part}image"))
+        ["", "block_", "s3_", "heketi_"]
+            .map(|part| format!("openshift_storage_glusterfs_{cluster}{part}image"))
     });
     // The installer gives up at the first that is not set.
-    let image = names.map_while(|name| machine.text(&name)).find(|image| !image.contains(':'))?;
-    Some(Finding::rejected(&image.at, format!("`{}` has no tag", image.at.path), "end it in `:` and the tag"))
+    let image = names
+        .map_while(|name| machine.text(&name))
+        .find(|image| !image.contains(':'))?;
+    Some(Finding::rejected(
+        &image.at,
+        format!("`{}` has no tag", image.at.path),
+        "end it in `:` and the tag",
+    ))
 }
 
 fn unauthenticated(machine: Machine) -> Option<Finding> {
@@ -51,7 +58,8 @@ fn unauthenticated(machine: Machine) -> Option<Finding> {
         Some(url) => url.contains("registry.redhat.io"),
         None => machine.is_enterprise() && !machine.is_unknown("oreg_url"),
     };
-    let is_missing = machine.lacks(PASSWORD) || (machine.defined(PASSWORD).is_some() && !machine.has_value(PASSWORD));
+    let is_missing = machine.lacks(PASSWORD)
+        || (machine.defined(PASSWORD).is_some() && !machine.has_value(PASSWORD));
     (needs_it && is_missing).then(|| {
         Finding::rejected(
             &machine.at(PASSWORD),
@@ -70,14 +78,27 @@ mod tests {
 
     #[test]
     fn wants_a_password_for_red_hat_only() {
-        CHECK.on_inventory(ENTERPRISE).rejects("oreg_auth_password", "registry.redhat.io");
-        CHECK.on_inventory(&format!("{ENTERPRISE}\noreg_url=mirror.example.com/ose-${{component}}")).passes();
-        CHECK.on_inventory(&format!("{ENTERPRISE}\noreg_auth_password=\"{{{{ lookup('env', 'P') }}}}\"")).passes();
+        CHECK
+            .on_inventory(ENTERPRISE)
+            .rejects("oreg_auth_password", "registry.redhat.io");
+        CHECK
+            .on_inventory(&format!(
+                "{ENTERPRISE}\noreg_url=mirror.example.com/ose-${{component}}"
+            ))
+            .passes();
+        CHECK
+            .on_inventory(&format!(
+                "{ENTERPRISE}\noreg_auth_password=\"{{{{ lookup('env', 'P') }}}}\""
+            ))
+            .passes();
     }
 
     #[test]
     fn wants_a_version() {
-        CHECK.on_inventory("containerized=true").at("3.9").rejects("containerized", "no release");
+        CHECK
+            .on_inventory("containerized=true")
+            .at("3.9")
+            .rejects("containerized", "no release");
         CHECK
             .on_inventory("openshift_storage_glusterfs_image=gluster")
             .at("3.10")

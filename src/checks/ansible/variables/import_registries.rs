@@ -22,20 +22,34 @@ const SOURCES: [&str; 4] = [
 ];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let configured =
-        || machine.structure("openshift_master_image_policy_config")?.get("allowedRegistriesForImport").cloned();
-    let Some(allowed) = machine.structure(ALLOWED).map(|list| list.value).or_else(configured) else {
+    let configured = || {
+        machine
+            .structure("openshift_master_image_policy_config")?
+            .get("allowedRegistriesForImport")
+            .cloned()
+    };
+    let Some(allowed) = machine
+        .structure(ALLOWED)
+        .map(|list| list.value)
+        .or_else(configured)
+    else {
         return Vec::new();
     };
-    let names =
-        allowed.items().unwrap_or_default().iter().filter_map(|entry| entry.get("domainName").unwrap_or(entry).text());
-    let patterns = Vec::from_iter(names.filter_map(|name| name.rsplit("://").next()?.split(':').next()));
+    let names = allowed
+        .items()
+        .unwrap_or_default()
+        .iter()
+        .filter_map(|entry| entry.get("domainName").unwrap_or(entry).text());
+    let patterns =
+        Vec::from_iter(names.filter_map(|name| name.rsplit("://").next()?.split(':').next()));
     let finding = |name| {
         let host = machine
             .registries(name)
             .into_iter()
             .map(|registry| registry.host.to_string())
-            .find(|host| !patterns.is_empty() && !patterns.iter().any(|pattern| fits(pattern, host)))?;
+            .find(|host| {
+                !patterns.is_empty() && !patterns.iter().any(|pattern| fits(pattern, host))
+            })?;
         Some(
             Finding::rejected(
                 &machine.at(name),
@@ -49,11 +63,19 @@ fn run(machine: Machine) -> Vec<Finding> {
 }
 
 fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let Some((start, rest)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name.strip_prefix(start).and_then(|name| name.strip_suffix(end));
+    let between = name
+        .strip_prefix(start)
+        .and_then(|name| name.strip_suffix(end));
     between
-        .and_then(|between| middle.split('*').try_fold(between, |left, part| Some(left.split_once(part)?.1)))
+        .and_then(|between| {
+            middle
+                .split('*')
+                .try_fold(between, |left, part| Some(left.split_once(part)?.1))
+        })
         .is_some()
 }
 
@@ -70,6 +92,9 @@ mod tests {
             ))
         };
         with("mirror.example.com:5000").passes();
-        with("mirror.example.org").rejects("openshift_docker_insecure_registries", "`mirror.example.org`");
+        with("mirror.example.org").rejects(
+            "openshift_docker_insecure_registries",
+            "`mirror.example.org`",
+        );
     }
 }

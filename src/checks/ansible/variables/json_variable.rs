@@ -35,8 +35,10 @@ fn run(machine: Machine) -> Vec<Finding> {
     let finding = |name| {
         let value = machine.get(name).filter(|value| !value.is_blank())?;
         let fault = serde_json::from_str::<serde::de::IgnoredAny>(value.text()?).err()?;
-        let message =
-            format!("`{name}` is neither a Python literal nor JSON; as JSON it fails at character {}", fault.column());
+        let message = format!(
+            "`{name}` is neither a Python literal nor JSON; as JSON it fails at character {}",
+            fault.column()
+        );
         Some(
             Finding::rejected(
                 &value.at,

@@ -22,8 +22,9 @@ fn run(machine: Machine) -> Vec<Finding> {
     if !machine.is_master() {
         return Vec::new();
     }
-    let refuse =
-        |name: &str, what: &str, help: &str| Finding::rejected(&machine.at(name), format!("`{name}` {what}"), help);
+    let refuse = |name: &str, what: &str, help: &str| {
+        Finding::rejected(&machine.at(name), format!("`{name}` {what}"), help)
+    };
     let mut findings = Vec::new();
     if machine.flag("openshift_schedulable", true) == Some(false) {
         findings.push(refuse(
@@ -43,7 +44,9 @@ fn run(machine: Machine) -> Vec<Finding> {
         );
     }
     let api_port = machine.api_port().to_string();
-    if machine.text("openshift_master_console_port").is_some_and(|port| !port.is(&api_port))
+    if machine
+        .text("openshift_master_console_port")
+        .is_some_and(|port| !port.is(&api_port))
         && !machine.is_unknown("openshift_master_api_port")
     {
         findings.push(refuse(
@@ -66,13 +69,18 @@ fn run(machine: Machine) -> Vec<Finding> {
         }
     }
     let authority = machine.structure("openshift_master_ca_certificate");
-    if let Some(key) = ["certfile", "keyfile"]
-        .into_iter()
-        .find(|key| authority.as_ref().is_some_and(|files| files.entries().is_some() && files.get(key).is_none()))
-    {
+    if let Some(key) = ["certfile", "keyfile"].into_iter().find(|key| {
+        authority
+            .as_ref()
+            .is_some_and(|files| files.entries().is_some() && files.get(key).is_none())
+    }) {
         findings.push(
-            refuse("openshift_master_ca_certificate", &format!("has no `{key}`"), "give both `certfile` and `keyfile`")
-                .since(V3_10),
+            refuse(
+                "openshift_master_ca_certificate",
+                &format!("has no `{key}`"),
+                "give both `certfile` and `keyfile`",
+            )
+            .since(V3_10),
         );
     }
     findings
@@ -85,10 +93,26 @@ mod tests {
     #[test]
     fn finds_each_contradiction() {
         for (line, path, gist) in [
-            ("openshift_schedulable=false", "openshift_schedulable", "on a master"),
-            ("[masters]\nn1.example.com", super::CLUSTER_NAME, "several masters"),
-            ("openshift_master_console_port=443", "openshift_master_console_port", "8443"),
-            ("template_service_broker_remove=true", "template_service_broker_remove", "_install=false"),
+            (
+                "openshift_schedulable=false",
+                "openshift_schedulable",
+                "on a master",
+            ),
+            (
+                "[masters]\nn1.example.com",
+                super::CLUSTER_NAME,
+                "several masters",
+            ),
+            (
+                "openshift_master_console_port=443",
+                "openshift_master_console_port",
+                "8443",
+            ),
+            (
+                "template_service_broker_remove=true",
+                "template_service_broker_remove",
+                "_install=false",
+            ),
             (
                 "openshift_master_ca_certificate={'certfile': 'ca.crt'}",
                 "openshift_master_ca_certificate",
@@ -97,6 +121,8 @@ mod tests {
         ] {
             CHECK.on_inventory(line).rejects(path, gist);
         }
-        CHECK.on_inventory("openshift_master_console_port=443\nopenshift_master_api_port=443").passes();
+        CHECK
+            .on_inventory("openshift_master_console_port=443\nopenshift_master_api_port=443")
+            .passes();
     }
 }

@@ -45,5 +45,7 @@ const HTPASSWD: &str = "HTPasswdPasswordIdentityProvider";
 
 /// True as `sanity_checks.py` has it, which also takes `y`.
 fn is_on(machine: Machine, name: &str) -> bool {
-    machine.get(name).is_some_and(|value| value.is_true() || matches!(value.text(), Some("y" | "Y")))
+    machine
+        .get(name)
+        .is_some_and(|value| value.is_true() || matches!(value.text(), Some("y" | "Y")))
 }

@@ -16,18 +16,32 @@ At most one of `openshift_use_openshift_sdn`, `_flannel`, `_nuage`, `_contiv` an
 const SDN: &str = "openshift_use_openshift_sdn";
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let others = ["flannel", "nuage", "contiv", "calico"]
-        .into_iter()
-        .chain(["kuryr", "nsx"].into_iter().filter(|_| machine.release() > V3_9));
-    let mut chosen =
-        Vec::from_iter(others.map(|plugin| format!("openshift_use_{plugin}")).filter(|name| is_on(machine, name)));
+    let others = ["flannel", "nuage", "contiv", "calico"].into_iter().chain(
+        ["kuryr", "nsx"]
+            .into_iter()
+            .filter(|_| machine.release() > V3_9),
+    );
+    let mut chosen = Vec::from_iter(
+        others
+            .map(|plugin| format!("openshift_use_{plugin}"))
+            .filter(|name| is_on(machine, name)),
+    );
     let has_sdn = machine.lacks(SDN) || is_on(machine, SDN);
     chosen.extend(has_sdn.then(|| SDN.to_owned()));
-    let [first, _, ..] = chosen.as_slice() else { return Vec::new() };
-    let help = if has_sdn { format!("write `{SDN}=false`; it is on by default") } else { "keep one".to_owned() };
+    let [first, _, ..] = chosen.as_slice() else {
+        return Vec::new();
+    };
+    let help = if has_sdn {
+        format!("write `{SDN}=false`; it is on by default")
+    } else {
+        "keep one".to_owned()
+    };
     vec![Finding::rejected(
         &machine.at(first),
-        format!("{} are on together", prose::and(chosen.iter().map(|name| quote(name)))),
+        format!(
+            "{} are on together",
+            prose::and(chosen.iter().map(|name| quote(name)))
+        ),
         help,
     )]
 }
@@ -38,8 +52,15 @@ mod tests {
 
     #[test]
     fn counts_the_default() {
-        CHECK.on_inventory("openshift_use_calico=y").rejects("openshift_use_calico", "on by default");
-        CHECK.on_inventory("openshift_use_calico=true\nopenshift_use_openshift_sdn=false").passes();
-        CHECK.on_inventory("openshift_use_kuryr=true").at("3.9").passes();
+        CHECK
+            .on_inventory("openshift_use_calico=y")
+            .rejects("openshift_use_calico", "on by default");
+        CHECK
+            .on_inventory("openshift_use_calico=true\nopenshift_use_openshift_sdn=false")
+            .passes();
+        CHECK
+            .on_inventory("openshift_use_kuryr=true")
+            .at("3.9")
+            .passes();
     }
 }

@@ -37,11 +37,18 @@ fn run(machine: Machine) -> Vec<Finding> {
         )
     });
     let names = match groups {
-        Some(groups) => groups.iter().filter_map(|group| Some(group.get("name")?.to_string())).collect(),
-        None if machine.lacks(DEFINITIONS) => ["master", "infra", "compute", "master-infra", "all-in-one"]
+        Some(groups) => groups
             .iter()
-            .flat_map(|role| ["", "-crio"].map(|runtime| format!("node-config-{role}{runtime}")))
+            .filter_map(|group| Some(group.get("name")?.to_string()))
             .collect(),
+        None if machine.lacks(DEFINITIONS) => {
+            ["master", "infra", "compute", "master-infra", "all-in-one"]
+                .iter()
+                .flat_map(|role| {
+                    ["", "-crio"].map(|runtime| format!("node-config-{role}{runtime}"))
+                })
+                .collect()
+        }
         None => Vec::new(),
     };
     let stranger = machine
@@ -57,11 +64,17 @@ fn run(machine: Machine) -> Vec<Finding> {
 
 /// The first node without a group speaks for all.
 fn homeless(machine: Machine) -> Option<Finding> {
-    let mut all = machine.install.machines().filter(|node| node.is_node() && node.lacks(NAME) && !node.is_stray());
+    let mut all = machine
+        .install
+        .machines()
+        .filter(|node| node.is_node() && node.lacks(NAME) && !node.is_stray());
     if !machine.lacks(NAME) || all.next()?.host.name != machine.host.name {
         return None;
     }
-    let names = [machine].into_iter().chain(all).map(|node| quote(&node.host.shown_name()));
+    let names = [machine]
+        .into_iter()
+        .chain(all)
+        .map(|node| quote(&node.host.shown_name()));
     Some(Finding::rejected(
         &machine.line(),
         format!("`{NAME}` is not set for {}", prose::and(names)),
@@ -83,16 +96,22 @@ fn fault(groups: &[Value]) -> Option<String> {
             return Some(format!("has {} twice", quote(&name)));
         }
     }
-    let missing = ["node-role.kubernetes.io/master=true", "node-role.kubernetes.io/infra=true"]
-        .into_iter()
-        .find(|label| !labels.contains(label))?;
+    let missing = [
+        "node-role.kubernetes.io/master=true",
+        "node-role.kubernetes.io/infra=true",
+    ]
+    .into_iter()
+    .find(|label| !labels.contains(label))?;
     Some(format!("has no group with the label `{missing}`"))
 }
 
 fn overridden(machine: Machine) -> Option<Finding> {
-    let is_on_azure = machine.text("openshift_cloudprovider_kind").is_some_and(|kind| kind.is("azure"));
-    let at =
-        machine.defined("openshift_kubelet_name_override").filter(|_| machine.is_in("new_nodes") && !is_on_azure)?;
+    let is_on_azure = machine
+        .text("openshift_cloudprovider_kind")
+        .is_some_and(|kind| kind.is("azure"));
+    let at = machine
+        .defined("openshift_kubelet_name_override")
+        .filter(|_| machine.is_in("new_nodes") && !is_on_azure)?;
     Some(Finding::rejected(
         at,
         "`openshift_kubelet_name_override` is set on a new node",
@@ -108,7 +127,9 @@ mod tests {
 
     #[test]
     fn wants_a_group_that_exists() {
-        CHECK.on_inventory("[nodes]\nn2").rejects("n2", "node-config-compute");
+        CHECK
+            .on_inventory("[nodes]\nn2")
+            .rejects("n2", "node-config-compute");
         CHECK.on_inventory("[nodes]\nn2").at("3.9").passes();
         CHECK
             .on_inventory(&format!("[nodes]\nn2 {NAME}=node-config-comput"))
@@ -118,6 +139,8 @@ mod tests {
     #[test]
     fn wants_both_roles_among_own_groups() {
         let groups = "[{'name': 'node-config-master-infra', 'labels': ['node-role.kubernetes.io/master=true']}, {'name': 'node-config-compute', 'labels': []}]";
-        CHECK.on_inventory(&format!("{DEFINITIONS}={groups}")).rejects(DEFINITIONS, "infra=true");
+        CHECK
+            .on_inventory(&format!("{DEFINITIONS}={groups}"))
+            .rejects(DEFINITIONS, "infra=true");
     }
 }

@@ -15,28 +15,41 @@ variables.
 };
 
 const REMOVED: &str = include_str!("removed_variables.txt");
-const EXTENSIONS: [&str; 3] =
-    ["openshift_master_extension_scripts", "openshift_master_extension_stylesheets", "openshift_master_extensions"];
+const EXTENSIONS: [&str; 3] = [
+    "openshift_master_extension_scripts",
+    "openshift_master_extension_stylesheets",
+    "openshift_master_extensions",
+];
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let release = install.release().to_string();
     // One finding for a variable, though it may be on every host's line.
     let first = |name: &str| {
-        install.inventory.names.contains(name).then(|| install.machines().find_map(|machine| machine.defined(name)))?
+        install
+            .inventory
+            .names
+            .contains(name)
+            .then(|| install.machines().find_map(|machine| machine.defined(name)))?
     };
     let removed = REMOVED.lines().filter_map(|line| {
-        let [name, releases, successor] = *Vec::from_iter(line.split(' ')) else { return None };
+        let [name, releases, successor] = *Vec::from_iter(line.split(' ')) else {
+            return None;
+        };
         let at = first(name).filter(|_| releases.contains(&release))?;
         let help = if successor == "-" {
             "remove it everywhere".to_owned()
         } else {
             format!("use `{successor}` in its place, everywhere")
         };
-        Some(Finding::rejected(at, format!("{release} refuses `{name}`"), help).since(if releases.contains("3.10") {
-            V3_10
-        } else {
-            V3_11
-        }))
+        Some(
+            Finding::rejected(at, format!("{release} refuses `{name}`"), help).since(
+                if releases.contains("3.10") {
+                    V3_10
+                } else {
+                    V3_11
+                },
+            ),
+        )
     });
     let extensions = EXTENSIONS.into_iter().filter_map(|name| {
         Some(Finding::rejected(
@@ -75,6 +88,8 @@ mod tests {
             .on_inventory("openshift_web_console_prefix=x")
             .at("3.10")
             .rejects("openshift_web_console_prefix", "_image");
-        CHECK.on_inventory("openshift_web_console_prefix=x").passes();
+        CHECK
+            .on_inventory("openshift_web_console_prefix=x")
+            .passes();
     }
 }

@@ -23,25 +23,42 @@ fn run(machine: Machine) -> Vec<Finding> {
     let service = machine
         .service_network()
         .and_then(|network| malformed(&network))
-        .map(|finding| Finding { installer_rejects: true, ..finding });
-    let pods = machine.pod_network().and_then(|network| malformed(&network).or_else(|| cramped(machine, &network)));
+        .map(|finding| Finding {
+            installer_rejects: true,
+            ..finding
+        });
+    let pods = machine
+        .pod_network()
+        .and_then(|network| malformed(&network).or_else(|| cramped(machine, &network)));
     service.into_iter().chain(pods).collect()
 }
 
 fn malformed(network: &Field<String>) -> Option<Finding> {
     let about = |what| format!("{} in `{}` {what}", quote(network), network.at.path);
     match parse_cidr(network) {
-        None => {
-            Some(Finding::error(&network.at, about("is not a CIDR"), "write an address, a slash and a prefix length"))
-        }
-        Some(cidr) => (cidr != cidr.trunc())
-            .then(|| Finding::error(&network.at, about("has host bits set"), format!("write `{}`", cidr.trunc()))),
+        None => Some(Finding::error(
+            &network.at,
+            about("is not a CIDR"),
+            "write an address, a slash and a prefix length",
+        )),
+        Some(cidr) => (cidr != cidr.trunc()).then(|| {
+            Finding::error(
+                &network.at,
+                about("has host bits set"),
+                format!("write `{}`", cidr.trunc()),
+            )
+        }),
     }
 }
 
 fn cramped(machine: Machine, network: &Field<String>) -> Option<Finding> {
-    let cidr = parse_cidr(network).filter(|_| machine.flag("openshift_use_openshift_sdn", true) == Some(true))?;
-    let bits: u8 = if machine.lacks(HOST_BITS) { 9 } else { machine.text(HOST_BITS)?.parse().ok()? };
+    let cidr = parse_cidr(network)
+        .filter(|_| machine.flag("openshift_use_openshift_sdn", true) == Some(true))?;
+    let bits: u8 = if machine.lacks(HOST_BITS) {
+        9
+    } else {
+        machine.text(HOST_BITS)?.parse().ok()?
+    };
     let room = (cidr.max_prefix_len() - cidr.prefix_len())
         .checked_sub(bits)
         .map_or(0, |drop_follow_on| 1_usize << drop_follow_on.min(30));
@@ -64,9 +81,17 @@ mod tests {
 
     #[test]
     fn wants_networks_with_room() {
-        CHECK.on_inventory("openshift_portal_net=172.30.0.1/16").rejects("openshift_portal_net", "`172.30.0.0/16`");
-        CHECK.on_inventory("osm_cluster_network_cidr=10.1.0.0").errs("osm_cluster_network_cidr", "not a CIDR");
-        CHECK.on_inventory("osm_host_subnet_length=23").errs("osm_host_subnet_length", "room for 0 nodes");
-        CHECK.on_inventory("osm_cluster_network_cidr=10.1.0.0/22").passes();
+        CHECK
+            .on_inventory("openshift_portal_net=172.30.0.1/16")
+            .rejects("openshift_portal_net", "`172.30.0.0/16`");
+        CHECK
+            .on_inventory("osm_cluster_network_cidr=10.1.0.0")
+            .errs("osm_cluster_network_cidr", "not a CIDR");
+        CHECK
+            .on_inventory("osm_host_subnet_length=23")
+            .errs("osm_host_subnet_length", "room for 0 nodes");
+        CHECK
+            .on_inventory("osm_cluster_network_cidr=10.1.0.0/22")
+            .passes();
     }
 }

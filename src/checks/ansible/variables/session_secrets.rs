@@ -34,7 +34,9 @@ fn fault(machine: Machine) -> Option<(&'static str, &'static str)> {
         }
     }
     let (auth, encryption) = (machine.get(AUTH)?, machine.get(ENCRYPTION)?);
-    let lengths = |list: &[Value]| Vec::from_iter(list.iter().map(|secret| secret.to_string().chars().count()));
+    let lengths = |list: &[Value]| {
+        Vec::from_iter(list.iter().map(|secret| secret.to_string().chars().count()))
+    };
     match (auth.items().map(lengths), encryption.items().map(lengths)) {
         (None, _) => Some((AUTH, "is not a list")),
         (_, None) => Some((ENCRYPTION, "is not a list")),
@@ -44,8 +46,13 @@ fn fault(machine: Machine) -> Option<(&'static str, &'static str)> {
         (Some(auth), _) if auth.iter().any(|&length| length < 32) => {
             Some((AUTH, "has a secret of fewer than 32 characters"))
         }
-        (_, Some(encryption)) => (!encryption.iter().all(|length| [16, 24, 32].contains(length)))
-            .then_some((ENCRYPTION, "has a secret that is not 16, 24 or 32 characters long")),
+        (_, Some(encryption)) => (!encryption
+            .iter()
+            .all(|length| [16, 24, 32].contains(length)))
+        .then_some((
+            ENCRYPTION,
+            "has a secret that is not 16, 24 or 32 characters long",
+        )),
     }
 }
 
@@ -58,12 +65,18 @@ mod tests {
     #[test]
     fn measures_the_secrets() {
         let with = |auth, encryption| {
-            CHECK.on_inventory(&format!("{AUTH}=['{}']\n{ENCRYPTION}=['{}']", "a".repeat(auth), "e".repeat(encryption)))
+            CHECK.on_inventory(&format!(
+                "{AUTH}=['{}']\n{ENCRYPTION}=['{}']",
+                "a".repeat(auth),
+                "e".repeat(encryption)
+            ))
         };
         with(32, 24).passes();
         with(31, 24).rejects(AUTH, "fewer than 32");
         with(32, 20).rejects(ENCRYPTION, "16, 24 or 32");
         with(31, 20).at("3.9").passes();
-        CHECK.on_inventory(&format!("{AUTH}=[]")).rejects(AUTH, "without its twin");
+        CHECK
+            .on_inventory(&format!("{AUTH}=[]"))
+            .rejects(AUTH, "without its twin");
     }
 }

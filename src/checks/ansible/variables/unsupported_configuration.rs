@@ -34,12 +34,20 @@ fn run(machine: Machine) -> Vec<Finding> {
     }
     let (is_latest, mut findings) = (machine.release() == V3_11, Vec::new());
     let refuse = |name: &str, what: &str, help: &str| {
-        Finding::rejected(&machine.at(name), format!("`{name}` {what}"), format!("{help}, or write `{WAIVER}=true`"))
+        Finding::rejected(
+            &machine.at(name),
+            format!("`{name}` {what}"),
+            format!("{help}, or write `{WAIVER}=true`"),
+        )
     };
     let can_provision = !machine.lacks("openshift_cloudprovider_kind")
         || machine.flag("openshift_master_dynamic_provisioning_enabled", false) != Some(false)
         || machine.flag("dynamic_volumes_check", true) != Some(true);
-    for (number, name) in STORED.map(|part| format!("openshift_{part}_storage_kind")).iter().enumerate() {
+    for (number, name) in STORED
+        .map(|part| format!("openshift_{part}_storage_kind"))
+        .iter()
+        .enumerate()
+    {
         match machine.text(name).as_deref().map(String::as_str) {
             Some("nfs") if number < 3 || !is_latest => {
                 findings.push(refuse(name, "is `nfs`, which is not supported for this", "use block storage"))
@@ -56,18 +64,29 @@ fn run(machine: Machine) -> Vec<Finding> {
         }
     }
     if is_latest {
-        let deployed = ["openshift_hosted_prometheus_deploy", "openshift_hosted_grafana_deploy"]
-            .into_iter()
-            .filter(|name| machine.flag(name, false) == Some(true));
-        findings.extend(
-            deployed
-                .map(|name| refuse(name, "is true, and cluster monitoring has replaced it", "remove it").since(V3_11)),
-        );
+        let deployed = [
+            "openshift_hosted_prometheus_deploy",
+            "openshift_hosted_grafana_deploy",
+        ]
+        .into_iter()
+        .filter(|name| machine.flag(name, false) == Some(true));
+        findings.extend(deployed.map(|name| {
+            refuse(
+                name,
+                "is true, and cluster monitoring has replaced it",
+                "remove it",
+            )
+            .since(V3_11)
+        }));
     } else {
-        let off = ["openshift_use_dnsmasq", "openshift_node_dnsmasq_install_network_manager_hook"]
-            .into_iter()
-            .filter(|name| machine.flag(name, true) == Some(false));
-        findings.extend(off.map(|name| refuse(name, "is false, and nodes need dnsmasq", "remove it")));
+        let off = [
+            "openshift_use_dnsmasq",
+            "openshift_node_dnsmasq_install_network_manager_hook",
+        ]
+        .into_iter()
+        .filter(|name| machine.flag(name, true) == Some(false));
+        findings
+            .extend(off.map(|name| refuse(name, "is false, and nodes need dnsmasq", "remove it")));
     }
     findings
 }
@@ -76,10 +95,13 @@ fn gluster_fault(machine: Machine) -> Option<&'static str> {
     const ADDRESSES: &str = "openshift_hosted_registry_storage_glusterfs_ips";
     let has = |group| machine.install.group(group).len() > 0;
     if machine.has_value(ADDRESSES) {
-        has("glusterfs_registry").then_some("is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`")
+        has("glusterfs_registry")
+            .then_some("is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`")
     } else {
-        (machine.install.inventory.sealed.is_empty() && !has("glusterfs_registry") && !has("glusterfs"))
-            .then_some("is `glusterfs`, with neither a list of addresses nor a GlusterFS group")
+        (machine.install.inventory.sealed.is_empty()
+            && !has("glusterfs_registry")
+            && !has("glusterfs"))
+        .then_some("is `glusterfs`, with neither a list of addresses nor a GlusterFS group")
     }
 }
 
@@ -93,15 +115,32 @@ mod tests {
     fn follows_the_release_and_the_waiver() {
         let nfs = format!("{REGISTRY}=nfs");
         CHECK.on_inventory(&nfs).passes();
-        CHECK.on_inventory(&nfs).at("3.10").rejects(REGISTRY, "not supported");
-        CHECK.on_inventory(&format!("{nfs}\nopenshift_enable_unsupported_configurations=True")).at("3.10").passes();
-        CHECK.on_inventory("openshift_use_dnsmasq=false").at("3.9").rejects("openshift_use_dnsmasq", "need dnsmasq");
+        CHECK
+            .on_inventory(&nfs)
+            .at("3.10")
+            .rejects(REGISTRY, "not supported");
+        CHECK
+            .on_inventory(&format!(
+                "{nfs}\nopenshift_enable_unsupported_configurations=True"
+            ))
+            .at("3.10")
+            .passes();
+        CHECK
+            .on_inventory("openshift_use_dnsmasq=false")
+            .at("3.9")
+            .rejects("openshift_use_dnsmasq", "need dnsmasq");
     }
 
     #[test]
     fn wants_a_source_of_volumes() {
-        CHECK.on_inventory(&format!("{REGISTRY}=dynamic")).rejects(REGISTRY, "nothing provisions");
-        CHECK.on_inventory(&format!("{REGISTRY}=dynamic\ndynamic_volumes_check=False")).passes();
-        CHECK.on_inventory(&format!("{REGISTRY}=glusterfs")).rejects(REGISTRY, "neither");
+        CHECK
+            .on_inventory(&format!("{REGISTRY}=dynamic"))
+            .rejects(REGISTRY, "nothing provisions");
+        CHECK
+            .on_inventory(&format!("{REGISTRY}=dynamic\ndynamic_volumes_check=False"))
+            .passes();
+        CHECK
+            .on_inventory(&format!("{REGISTRY}=glusterfs"))
+            .rejects(REGISTRY, "neither");
     }
 }

@@ -26,9 +26,21 @@ fn run(machine: Machine) -> Vec<Finding> {
     };
     let release = machine.release();
     [
-        unless("openshift_release", &|text| matches!(numbers(without_v(text)), 2..=3), format!("\"{release}\"")),
-        unless("openshift_pkg_version", &|text| text.starts_with('-'), format!("-{release}.0")),
-        unless("openshift_image_tag", &|text| text == "latest" || is_tag(machine, text), format!("v{release}.0")),
+        unless(
+            "openshift_release",
+            &|text| matches!(numbers(without_v(text)), 2..=3),
+            format!("\"{release}\""),
+        ),
+        unless(
+            "openshift_pkg_version",
+            &|text| text.starts_with('-'),
+            format!("-{release}.0"),
+        ),
+        unless(
+            "openshift_image_tag",
+            &|text| text == "latest" || is_tag(machine, text),
+            format!("v{release}.0"),
+        ),
     ]
     .into_iter()
     .flatten()
@@ -36,16 +48,25 @@ fn run(machine: Machine) -> Vec<Finding> {
 }
 
 fn is_tag(machine: Machine, tag: &str) -> bool {
-    let (version, suffix) =
-        without_v(tag).split_once('-').map_or((without_v(tag), None), |(version, suffix)| (version, Some(suffix)));
+    let (version, suffix) = without_v(tag)
+        .split_once('-')
+        .map_or((without_v(tag), None), |(version, suffix)| {
+            (version, Some(suffix))
+        });
     if machine.is_enterprise() {
-        tag.starts_with('v') && numbers(version) >= 2 && suffix.is_none_or(|suffix| numbers(suffix) > 0)
+        tag.starts_with('v')
+            && numbers(version) >= 2
+            && suffix.is_none_or(|suffix| numbers(suffix) > 0)
     } else if machine.release() == V3_9 {
-        numbers(version) == 3 && suffix.unwrap_or_default().chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
+        numbers(version) == 3
+            && suffix
+                .unwrap_or_default()
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-.".contains(c))
     } else {
-        version
-            .split_once('.')
-            .is_some_and(|(major, rest)| numbers(major) == 1 && rest.starts_with(|c: char| c.is_ascii_digit()))
+        version.split_once('.').is_some_and(|(major, rest)| {
+            numbers(major) == 1 && rest.starts_with(|c: char| c.is_ascii_digit())
+        })
     }
 }
 
@@ -56,7 +77,11 @@ fn without_v(text: &str) -> &str {
 /// How many numbers `text` has between its dots, or 0 if it has anything else.
 fn numbers(text: &str) -> usize {
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    if text.split('.').all(is_number) { text.split('.').count() } else { 0 }
+    if text.split('.').all(is_number) {
+        text.split('.').count()
+    } else {
+        0
+    }
 }
 
 #[cfg(test)]
@@ -68,11 +93,20 @@ mod tests {
         CHECK
             .on_inventory("openshift_release=v3.11\nopenshift_pkg_version=-3.11.104\nopenshift_image_tag=3.11")
             .passes();
-        CHECK.on_inventory("openshift_release=3").rejects("openshift_release", "\"3.11\"");
-        CHECK.on_inventory("openshift_pkg_version=3.11.104").rejects("openshift_pkg_version", "-3.11.0");
-        CHECK.on_inventory("openshift_image_tag=v3.9").at("3.9").rejects("openshift_image_tag", "v3.9.0");
         CHECK
-            .on_inventory("openshift_image_tag=3.11.1\nopenshift_deployment_type=openshift-enterprise")
+            .on_inventory("openshift_release=3")
+            .rejects("openshift_release", "\"3.11\"");
+        CHECK
+            .on_inventory("openshift_pkg_version=3.11.104")
+            .rejects("openshift_pkg_version", "-3.11.0");
+        CHECK
+            .on_inventory("openshift_image_tag=v3.9")
+            .at("3.9")
+            .rejects("openshift_image_tag", "v3.9.0");
+        CHECK
+            .on_inventory(
+                "openshift_image_tag=3.11.1\nopenshift_deployment_type=openshift-enterprise",
+            )
             .rejects("openshift_image_tag", "v3.11.0");
     }
 }

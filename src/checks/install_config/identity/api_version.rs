@@ -19,7 +19,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         "" => "`apiVersion` is missing".to_owned(),
         other => format!("{} is not an install-config version", quote(other)),
     };
-    vec![Finding::rejected(&version.at, message, "write `apiVersion: v1`")]
+    vec![Finding::rejected(
+        &version.at,
+        message,
+        "write `apiVersion: v1`",
+    )]
 }
 
 #[cfg(test)]

@@ -47,14 +47,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     });
     if let Some(fault) = fault {
         let help = "use at most 54 of a-z, 0-9 and `-`, starting with a letter";
-        return vec![Finding::rejected(&name.at, format!("the cluster name {} {fault}", quote(name)), help)];
+        return vec![Finding::rejected(
+            &name.at,
+            format!("the cluster name {} {fault}", quote(name)),
+            help,
+        )];
     }
     let reserved = name.contains("microsoft")
         || name.contains("windows")
         || name.starts_with("login")
         || AZURE_RESERVED.contains(&name.as_str());
     if platform == Some(Azure) && reserved {
-        let message = format!("Azure reserves a word in {}, and newer installers refuse the name", quote(name));
+        let message = format!(
+            "Azure reserves a word in {}, and newer installers refuse the name",
+            quote(name)
+        );
         return vec![Finding::warning(&name.at, message, "choose another name")];
     }
     Vec::new()
@@ -65,10 +72,18 @@ mod tests {
     use super::CHECK;
     #[test]
     fn applies_the_platforms_rules() {
-        CHECK.on("metadata: {name: a.b}\nplatform: {vsphere: {}}").rejects("metadata.name", "dots");
-        CHECK.on("metadata: {name: goog1}\nplatform: {gcp: {}}").rejects("metadata.name", "google");
-        CHECK.on("metadata: {name: 1a}\nplatform: {azure: {}}").rejects("metadata.name", "start with a letter");
-        CHECK.on("metadata: {name: login1}\nplatform: {azure: {}}").warns("metadata.name", "reserves");
+        CHECK
+            .on("metadata: {name: a.b}\nplatform: {vsphere: {}}")
+            .rejects("metadata.name", "dots");
+        CHECK
+            .on("metadata: {name: goog1}\nplatform: {gcp: {}}")
+            .rejects("metadata.name", "google");
+        CHECK
+            .on("metadata: {name: 1a}\nplatform: {azure: {}}")
+            .rejects("metadata.name", "start with a letter");
+        CHECK
+            .on("metadata: {name: login1}\nplatform: {azure: {}}")
+            .warns("metadata.name", "reserves");
         CHECK.on("metadata: {name: 1a.b}").passes();
     }
 }

@@ -6,5 +6,10 @@ mod cluster_name;
 mod pull_secret;
 mod ssh_key;
 
-pub const CHECKS: &[crate::checks::Check] =
-    &[api_version::CHECK, cluster_name::CHECK, base_domain::CHECK, pull_secret::CHECK, ssh_key::CHECK];
+pub const CHECKS: &[crate::checks::Check] = &[
+    api_version::CHECK,
+    cluster_name::CHECK,
+    base_domain::CHECK,
+    pull_secret::CHECK,
+    ssh_key::CHECK,
+];

@@ -22,10 +22,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         Ok(_) => return Vec::new(),
         Err(Fault::Empty) if cluster.config.container != Wrapper::File => return Vec::new(),
         Err(Fault::Empty) => "`pullSecret` is missing".to_owned(),
-        Err(Fault::NotJson(column)) => format!("`pullSecret` is not valid JSON; reading stopped at character {column}"),
+        Err(Fault::NotJson(column)) => {
+            format!("`pullSecret` is not valid JSON; reading stopped at character {column}")
+        }
         Err(Fault::NoAuths) => "`pullSecret` has no registry under `auths`".to_owned(),
         Err(Fault::NoCredentials(lacking)) => {
-            format!("`pullSecret` has no `auth` or `credsStore` for {}", crate::diagnostic::prose::and(lacking))
+            format!(
+                "`pullSecret` has no `auth` or `credsStore` for {}",
+                crate::diagnostic::prose::and(lacking)
+            )
         }
     };
     vec![Finding::rejected(
@@ -41,8 +46,14 @@ mod tests {
     #[test]
     fn needs_credentials_for_each_registry() {
         CHECK.on("pullSecret:").rejects("pullSecret", "missing");
-        CHECK.on("pullSecret: '{\"auths\":'").rejects("pullSecret", "not valid JSON");
-        CHECK.on("pullSecret: '{\"auths\":{}}'").rejects("pullSecret", "no registry");
-        CHECK.on("pullSecret: '{\"auths\":{\"a\":{\"auth\":\"x\"},\"b.io\":{}}}'").rejects("pullSecret", "for b.io");
+        CHECK
+            .on("pullSecret: '{\"auths\":'")
+            .rejects("pullSecret", "not valid JSON");
+        CHECK
+            .on("pullSecret: '{\"auths\":{}}'")
+            .rejects("pullSecret", "no registry");
+        CHECK
+            .on("pullSecret: '{\"auths\":{\"a\":{\"auth\":\"x\"},\"b.io\":{}}}'")
+            .rejects("pullSecret", "for b.io");
     }
 }

@@ -34,10 +34,17 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         None => Finding::rejected(at, "`sshKey` holds no whole SSH public key", help),
         Some(kind) if *config.fips && kind != "ssh-rsa" && !kind.starts_with("ecdsa-") => {
             let message = format!("FIPS mode does not allow a key of type {kind}");
-            Finding::rejected(at, message, "make a key with `ssh-keygen -t ecdsa`, and put it first")
-                .related(&config.fips.at, "turned on here")
+            Finding::rejected(
+                at,
+                message,
+                "make a key with `ssh-keygen -t ecdsa`, and put it first",
+            )
+            .related(&config.fips.at, "turned on here")
         }
-        Some(_) if lines().any(|line| !line.trim_start().starts_with('#') && key_type(line).is_none()) => {
+        Some(_)
+            if lines()
+                .any(|line| !line.trim_start().starts_with('#') && key_type(line).is_none()) =>
+        {
             Finding::warning(
                 at,
                 "a line of `sshKey` is not a public key, so it gives no access, and newer installers refuse it",
@@ -52,18 +59,27 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    const KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILBNerdvK9IrDI1qLnoDs1aFytHfrxtunmaMMfS5UxEx";
+    const KEY: &str =
+        "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILBNerdvK9IrDI1qLnoDs1aFytHfrxtunmaMMfS5UxEx";
 
     #[test]
     fn needs_one_whole_key() {
         CHECK.on(&format!("sshKey: no-pty {KEY} me@host")).passes();
-        CHECK.on(&format!("sshKey: {}", &KEY[..KEY.len() - 4])).rejects("sshKey", "no whole");
-        CHECK.on(&format!("sshKey: \"{KEY}\\nssh-rsa AAAA\"")).warns("sshKey", "a line");
-        CHECK.on("platform: {powervs: {}}").rejects("sshKey", "powervs");
+        CHECK
+            .on(&format!("sshKey: {}", &KEY[..KEY.len() - 4]))
+            .rejects("sshKey", "no whole");
+        CHECK
+            .on(&format!("sshKey: \"{KEY}\\nssh-rsa AAAA\""))
+            .warns("sshKey", "a line");
+        CHECK
+            .on("platform: {powervs: {}}")
+            .rejects("sshKey", "powervs");
     }
 
     #[test]
     fn fips_refuses_ed25519() {
-        CHECK.on(&format!("sshKey: {KEY}\nfips: yes")).rejects("sshKey", "ssh-ed25519");
+        CHECK
+            .on(&format!("sshKey: {KEY}\nfips: yes"))
+            .rejects("sshKey", "ssh-ed25519");
     }
 }

@@ -15,9 +15,15 @@ pub const CHECK: Check = Check {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let (replicas, fencing) = (&config.control_plane.replicas, &config.control_plane.fencing_credentials);
-    let two_node =
-        config.arbiter.as_ref().map(|arbiter| &arbiter.at).or(Some(&fencing.at).filter(|_| fencing.value > 0));
+    let (replicas, fencing) = (
+        &config.control_plane.replicas,
+        &config.control_plane.fencing_credentials,
+    );
+    let two_node = config
+        .arbiter
+        .as_ref()
+        .map(|arbiter| &arbiter.at)
+        .or(Some(&fencing.at).filter(|_| fencing.value > 0));
     let finding = match (replicas.value, two_node) {
         (..=0, _) => Finding::rejected(
             &replicas.at,
@@ -34,14 +40,22 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
                 prose::count(fencing.value, "credential")
             );
-            Finding::rejected(&fencing.at, message, "write `replicas: 3`, or add one of the two")
-                .related(&replicas.at, "set here")
+            Finding::rejected(
+                &fencing.at,
+                message,
+                "write `replicas: 3`, or add one of the two",
+            )
+            .related(&replicas.at, "set here")
         }
-        (_, Some(at)) if cluster.release() == Release::BASELINE && config.feature_set.is_empty() => Finding::rejected(
-            at,
-            "on 4.19, fencing and arbiter nodes are behind a feature gate",
-            "set a `featureSet` that turns it on, or use three replicas",
-        ),
+        (_, Some(at))
+            if cluster.release() == Release::BASELINE && config.feature_set.is_empty() =>
+        {
+            Finding::rejected(
+                at,
+                "on 4.19, fencing and arbiter nodes are behind a feature gate",
+                "set a `featureSet` that turns it on, or use three replicas",
+            )
+        }
         _ => return Vec::new(),
     };
     vec![finding]
@@ -52,8 +66,13 @@ mod tests {
     use super::CHECK;
     #[test]
     fn two_nodes_need_help() {
-        CHECK.on("controlPlane: {replicas: 2}").rejects("controlPlane.fencing.credentials", "fencing");
-        CHECK.on("controlPlane: {replicas: 2}").at("4.16").warns("controlPlane.replicas", "etcd");
+        CHECK
+            .on("controlPlane: {replicas: 2}")
+            .rejects("controlPlane.fencing.credentials", "fencing");
+        CHECK
+            .on("controlPlane: {replicas: 2}")
+            .at("4.16")
+            .warns("controlPlane.replicas", "etcd");
         let arbiter = "controlPlane: {replicas: 2}\narbiter: {name: arbiter, replicas: 1}";
         CHECK.on(arbiter).rejects("arbiter", "feature gate");
         CHECK.on(arbiter).at("4.21").passes();

@@ -21,7 +21,8 @@ pub const CHECK: Check = Check {
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     use PlatformKind::{Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs};
     let config = &cluster.config;
-    let (Some(mode), Some(platform)) = (config.credentials_mode.given(), config.platform.kind) else {
+    let (Some(mode), Some(platform)) = (config.credentials_mode.given(), config.platform.kind)
+    else {
         return Vec::new();
     };
     let allowed: &[&str] = match platform {
@@ -37,8 +38,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             )];
         }
     };
-    let on_platform =
-        |finding: Finding| Finding { message: format!("{} on platform {platform}", finding.message), ..finding };
+    let on_platform = |finding: Finding| Finding {
+        message: format!("{} on platform {platform}", finding.message),
+        ..finding
+    };
     one_of(mode, allowed).map(on_platform).into_iter().collect()
 }
 

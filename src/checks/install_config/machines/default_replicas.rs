@@ -19,7 +19,11 @@ compute:
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(workers) = config.compute.iter().find(|pool| pool.name.is("worker") && pool.replicas.at.absent) else {
+    let Some(workers) = config
+        .compute
+        .iter()
+        .find(|pool| pool.name.is("worker") && pool.replicas.at.absent)
+    else {
         return Vec::new();
     };
     let help = "state the number, even if it is 0:\ncompute:\n- name: worker\n  replicas: 0";
@@ -31,7 +35,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         );
         vec![finding.related(&config.control_plane.replicas.at, "a single node")]
     } else if let Some(list) = &config.empty_compute {
-        vec![Finding::warning(list, "an empty `compute` list gets three workers by default", help)]
+        vec![Finding::warning(
+            list,
+            "an empty `compute` list gets three workers by default",
+            help,
+        )]
     } else {
         Vec::new()
     }
@@ -42,9 +50,13 @@ mod tests {
     use super::CHECK;
     #[test]
     fn finds_the_surprise() {
-        CHECK.on("controlPlane: {replicas: 1}").warns("compute[0].replicas", "three workers");
+        CHECK
+            .on("controlPlane: {replicas: 1}")
+            .warns("compute[0].replicas", "three workers");
         CHECK.on("compute: []").warns("compute", "three workers");
-        CHECK.on("controlPlane: {replicas: 1}\ncompute: [{name: worker, replicas: 0}]").passes();
+        CHECK
+            .on("controlPlane: {replicas: 1}\ncompute: [{name: worker, replicas: 0}]")
+            .passes();
         CHECK.on("").passes();
     }
 }

@@ -12,9 +12,17 @@ pub const CHECK: Check = Check {
     run: Run::Cluster(run),
 };
 
-const SETS: [&str; 5] = ["TechPreviewNoUpgrade", "DevPreviewNoUpgrade", "CustomNoUpgrade", "LatencySensitive", "OKD"];
+const SETS: [&str; 5] = [
+    "TechPreviewNoUpgrade",
+    "DevPreviewNoUpgrade",
+    "CustomNoUpgrade",
+    "LatencySensitive",
+    "OKD",
+];
 /// What Go's `strconv.ParseBool` takes.
-const BOOLEANS: [&str; 12] = ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
+const BOOLEANS: [&str; 12] = [
+    "1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE",
+];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (set, gates) = (&cluster.config.feature_set, &cluster.config.feature_gates);
@@ -26,7 +34,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "set that, which rules out upgrades, or remove the gates",
         ));
     }
-    for gate in gates.iter().filter(|gate| !gate.split_once('=').is_some_and(|(_, value)| BOOLEANS.contains(&value))) {
+    for gate in gates.iter().filter(|gate| {
+        !gate
+            .split_once('=')
+            .is_some_and(|(_, value)| BOOLEANS.contains(&value))
+    }) {
         findings.push(Finding::rejected(
             &gate.at,
             format!("{} does not turn a gate on or off", quote(gate)),
@@ -41,8 +53,14 @@ mod tests {
     use super::CHECK;
     #[test]
     fn gates_need_the_custom_set_and_a_value() {
-        CHECK.on("featureGates: [A=true]").rejects("featureGates", "CustomNoUpgrade");
-        CHECK.on("featureSet: CustomNoUpgrade\nfeatureGates: [A=true, B=yes]").rejects("featureGates[1]", "`B=yes`");
-        CHECK.on("featureSet: TechPreviewNoUpgrades").warns("featureSet", "`TechPreviewNoUpgrade`?");
+        CHECK
+            .on("featureGates: [A=true]")
+            .rejects("featureGates", "CustomNoUpgrade");
+        CHECK
+            .on("featureSet: CustomNoUpgrade\nfeatureGates: [A=true, B=yes]")
+            .rejects("featureGates[1]", "`B=yes`");
+        CHECK
+            .on("featureSet: TechPreviewNoUpgrades")
+            .warns("featureSet", "`TechPreviewNoUpgrade`?");
     }
 }

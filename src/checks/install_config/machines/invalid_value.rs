@@ -30,9 +30,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     ];
     for pool in config.pools() {
         findings.push(one_of(&pool.hyperthreading, &["Enabled", "Disabled"]));
-        findings.push(one_of(&pool.architecture, &crate::formats::install_config::Pool::ARCHITECTURES));
+        findings.push(one_of(
+            &pool.architecture,
+            &crate::formats::install_config::Pool::ARCHITECTURES,
+        ));
     }
-    let parts = config.operator_publishing.iter().flat_map(|strategy| strategy.iter());
+    let parts = config
+        .operator_publishing
+        .iter()
+        .flat_map(|strategy| strategy.iter());
     findings.extend(parts.map(|part| one_of(part, &["External", "Internal"])));
     findings.into_iter().flatten().collect()
 }
@@ -45,8 +51,12 @@ mod tests {
         CHECK
             .on("additionalTrustBundlePolicy: ProxyOnly")
             .rejects("additionalTrustBundlePolicy", "did you mean `Proxyonly`?");
-        CHECK.on("controlPlane: {architecture: x86_64}").rejects("controlPlane.architecture", "write `amd64`, `arm64`");
-        CHECK.on("cpuPartitioningMode: allnodes").warns("cpuPartitioningMode", "`AllNodes`");
+        CHECK
+            .on("controlPlane: {architecture: x86_64}")
+            .rejects("controlPlane.architecture", "write `amd64`, `arm64`");
+        CHECK
+            .on("cpuPartitioningMode: allnodes")
+            .warns("cpuPartitioningMode", "`AllNodes`");
         CHECK.on("publish: ''").passes();
     }
 }

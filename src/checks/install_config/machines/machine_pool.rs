@@ -32,8 +32,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             ));
         } else if let Some(first) = seen.insert(name.as_str(), &name.at) {
             findings.push(
-                Finding::rejected(&name.at, format!("two compute pools are named `{name}`"), "merge them")
-                    .related(first, "the other"),
+                Finding::rejected(
+                    &name.at,
+                    format!("two compute pools are named `{name}`"),
+                    "merge them",
+                )
+                .related(first, "the other"),
             );
         }
         if pool.replicas.value < 0 {
@@ -44,12 +48,27 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             ));
         }
     }
-    let Some(platform) = config.platform.kind else { return findings };
+    let Some(platform) = config.platform.kind else {
+        return findings;
+    };
     for pool in config.pools() {
-        for other in pool.platforms.iter().filter(|&&kind| kind != platform && kind != PlatformKind::None) {
-            let message = format!("this pool has settings for {other}, but the cluster's platform is {platform}");
-            let at = pool.platforms.at.named(format!("{}.{other}", pool.platforms.at.path));
-            findings.push(Finding::rejected(&at, message, format!("remove the `{other}` block")));
+        for other in pool
+            .platforms
+            .iter()
+            .filter(|&&kind| kind != platform && kind != PlatformKind::None)
+        {
+            let message = format!(
+                "this pool has settings for {other}, but the cluster's platform is {platform}"
+            );
+            let at = pool
+                .platforms
+                .at
+                .named(format!("{}.{other}", pool.platforms.at.path));
+            findings.push(Finding::rejected(
+                &at,
+                message,
+                format!("remove the `{other}` block"),
+            ));
         }
     }
     findings
@@ -60,9 +79,15 @@ mod tests {
     use super::CHECK;
     #[test]
     fn holds_pools_to_the_platform() {
-        CHECK.on("compute: [{name: edge}]").rejects("compute[0].name", "`edge`");
-        CHECK.on("compute: [{name: edge}]\nplatform: {aws: {}}").passes();
-        CHECK.on("controlPlane: {platform: {aws: {}}}").rejects("controlPlane.platform.aws", "platform is none");
+        CHECK
+            .on("compute: [{name: edge}]")
+            .rejects("compute[0].name", "`edge`");
+        CHECK
+            .on("compute: [{name: edge}]\nplatform: {aws: {}}")
+            .passes();
+        CHECK
+            .on("controlPlane: {platform: {aws: {}}}")
+            .rejects("controlPlane.platform.aws", "platform is none");
         CHECK.on("controlPlane: {platform: {}}").passes();
     }
 }

@@ -23,20 +23,27 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "name one with a block under it; an empty block needs braces, as in `none: {}`",
         ),
         [first, second, ..] => {
-            let message = format!("`platform` has {}, and may have only one", prose::and(&platform.blocks));
+            let message = format!(
+                "`platform` has {}, and may have only one",
+                prose::and(&platform.blocks)
+            );
             Finding::rejected(&platform.at, message, "remove all but one")
                 .related(&first.at, "one")
                 .related(&second.at, "another")
         }
-        [only] if only.value == PlatformKind::Ovirt => {
-            Finding::rejected(&platform.at, "the installer no longer supports oVirt", "use `none` or `baremetal`")
-                .since(Release(4, 14))
-        }
-        [only] if only.value == PlatformKind::PowerVc && cluster.release() <= Release::BASELINE => Finding::rejected(
+        [only] if only.value == PlatformKind::Ovirt => Finding::rejected(
             &platform.at,
-            format!("{} has no platform `powervc`", cluster.release()),
-            "use a newer release",
-        ),
+            "the installer no longer supports oVirt",
+            "use `none` or `baremetal`",
+        )
+        .since(Release(4, 14)),
+        [only] if only.value == PlatformKind::PowerVc && cluster.release() <= Release::BASELINE => {
+            Finding::rejected(
+                &platform.at,
+                format!("{} has no platform `powervc`", cluster.release()),
+                "use a newer release",
+            )
+        }
         [_] => return Vec::new(),
     };
     vec![finding]
@@ -47,9 +54,15 @@ mod tests {
     use super::CHECK;
     #[test]
     fn needs_exactly_one() {
-        CHECK.on("platform:\n  none:").rejects("platform", "`none: {}`");
-        CHECK.on("platform: {none: {}, aws: {}}").rejects("platform", "aws and none");
-        CHECK.on("platform: {ovirt: {}}").rejects("platform", "oVirt");
+        CHECK
+            .on("platform:\n  none:")
+            .rejects("platform", "`none: {}`");
+        CHECK
+            .on("platform: {none: {}, aws: {}}")
+            .rejects("platform", "aws and none");
+        CHECK
+            .on("platform: {ovirt: {}}")
+            .rejects("platform", "oVirt");
         CHECK.on("platform: {vSphere: {}}").passes();
     }
 }

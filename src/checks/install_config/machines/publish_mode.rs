@@ -15,10 +15,16 @@ other mode and may not make both parts `Internal`.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(platform) = config.platform.kind else { return Vec::new() };
+    let Some(platform) = config.platform.kind else {
+        return Vec::new();
+    };
     let publish = &config.publish;
     let unsupported = |help| {
-        Finding::rejected(&publish.at, format!("`publish: {publish}` is not supported on platform {platform}"), help)
+        Finding::rejected(
+            &publish.at,
+            format!("`publish: {publish}` is not supported on platform {platform}"),
+            help,
+        )
     };
     let finding = match (publish.as_str(), &config.operator_publishing) {
         ("Internal", _) if !platform.is_public_cloud() => {
@@ -32,11 +38,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "`publish: Mixed` does not say which part is internal",
             "add `operatorPublishingStrategy: {apiserver: Internal, ingress: External}`",
         ),
-        ("Mixed", Some(strategy)) if strategy.iter().all(|part| part.is("Internal")) => Finding::rejected(
-            &publish.at,
-            "`publish: Mixed` has both parts internal",
-            "write `publish: Internal`, and remove `operatorPublishingStrategy`",
-        ),
+        ("Mixed", Some(strategy)) if strategy.iter().all(|part| part.is("Internal")) => {
+            Finding::rejected(
+                &publish.at,
+                "`publish: Mixed` has both parts internal",
+                "write `publish: Internal`, and remove `operatorPublishingStrategy`",
+            )
+        }
         (mode, Some(strategy)) if mode != "Mixed" => Finding::rejected(
             &strategy.at,
             "`operatorPublishingStrategy` needs `publish: Mixed`",
@@ -53,12 +61,22 @@ mod tests {
     #[test]
     fn mixed_needs_azure_and_a_strategy() {
         let azure = "platform: {azure: {}}\npublish: Mixed\n";
-        CHECK.on("platform: {gcp: {}}\npublish: Mixed").rejects("publish", "gcp");
+        CHECK
+            .on("platform: {gcp: {}}\npublish: Mixed")
+            .rejects("publish", "gcp");
         CHECK.on(azure).rejects("publish", "which part");
         CHECK
-            .on(&format!("{azure}operatorPublishingStrategy: {{apiserver: Internal, ingress: Internal}}"))
+            .on(&format!(
+                "{azure}operatorPublishingStrategy: {{apiserver: Internal, ingress: Internal}}"
+            ))
             .rejects("publish", "both");
-        CHECK.on(&format!("{azure}operatorPublishingStrategy: {{apiserver: Internal}}")).passes();
-        CHECK.on("operatorPublishingStrategy: {}").rejects("operatorPublishingStrategy", "Mixed");
+        CHECK
+            .on(&format!(
+                "{azure}operatorPublishingStrategy: {{apiserver: Internal}}"
+            ))
+            .passes();
+        CHECK
+            .on("operatorPublishingStrategy: {}")
+            .rejects("operatorPublishingStrategy", "Mixed");
     }
 }

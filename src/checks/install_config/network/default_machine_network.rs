@@ -19,21 +19,37 @@ and static addresses also say where the nodes are; `nodes-outside-machine-networ
     run: Run::Subject(run),
 };
 
-const HELP: &str = "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
+const HELP: &str =
+    "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
 
 fn run(subject: &Cluster) -> Vec<Finding> {
     let config = &subject.cluster.config;
-    let defaulted = config.networking.machine.first().filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
-    let Some(default) = defaulted else { return Vec::new() };
+    let defaulted = config
+        .networking
+        .machine
+        .first()
+        .filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
+    let Some(default) = defaulted else {
+        return Vec::new();
+    };
     if !config.platform.uses_existing_network || are_nodes_located(subject) {
         return Vec::new();
     }
     let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
-    if config.proxy.as_ref().is_some_and(|proxy| !bypasses_every_private_address(&proxy.no_proxy)) {
-        let message = format!("{message}; if they are not, their calls to each other go through the proxy");
+    if config
+        .proxy
+        .as_ref()
+        .is_some_and(|proxy| !bypasses_every_private_address(&proxy.no_proxy))
+    {
+        let message =
+            format!("{message}; if they are not, their calls to each other go through the proxy");
         return vec![Finding::warning(&default.at, message, HELP)];
     }
-    if config.platform.kind.is_some_and(|kind| kind.is_public_cloud() || kind == PlatformKind::OpenStack) {
+    if config
+        .platform
+        .kind
+        .is_some_and(|kind| kind.is_public_cloud() || kind == PlatformKind::OpenStack)
+    {
         return Vec::new();
     }
     vec![Finding::note(&default.at, message, HELP)]
@@ -41,15 +57,28 @@ fn run(subject: &Cluster) -> Vec<Finding> {
 
 fn bypasses_every_private_address(no_proxy: &str) -> bool {
     let direct = Matcher::new(no_proxy).addresses();
-    direct.covers(&Addresses::listed("10.0.0.0/8 172.16.0.0/12 192.168.0.0/16"))
+    direct.covers(&Addresses::listed(
+        "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16",
+    ))
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
 fn are_nodes_located(subject: &Cluster) -> bool {
-    let gcp = subject.clouds.gcp.as_ref().zip(subject.cluster.config.platform.gcp());
+    let gcp = subject
+        .clouds
+        .gcp
+        .as_ref()
+        .zip(subject.cluster.config.platform.gcp());
     !subject.cluster.node_addresses().is_empty()
-        || gcp.is_some_and(|(deployment, gcp)| deployment.supplied.subnet(gcp, Role::Compute).is_some())
-        || subject.clouds.azure.iter().flat_map(|azure| azure.all_sides()).any(|side| side.subnet.is_some())
+        || gcp.is_some_and(|(deployment, gcp)| {
+            deployment.supplied.subnet(gcp, Role::Compute).is_some()
+        })
+        || subject
+            .clouds
+            .azure
+            .iter()
+            .flat_map(|azure| azure.all_sides())
+            .any(|side| side.subnet.is_some())
 }
 
 #[cfg(test)]
@@ -71,10 +100,21 @@ mod tests {
 
     #[test]
     fn with_a_proxy_it_is_a_warning_unless_the_installer_makes_the_network() {
-        for platform in ["", SHARED, PRIVATE, "platform: {aws: {region: r, vpc: {subnets: [{id: s}]}}}\n"] {
-            CHECK.on(&format!("{platform}{PROXY}")).warns(PATH, "through the proxy");
+        for platform in [
+            "",
+            SHARED,
+            PRIVATE,
+            "platform: {aws: {region: r, vpc: {subnets: [{id: s}]}}}\n",
+        ] {
+            CHECK
+                .on(&format!("{platform}{PROXY}"))
+                .warns(PATH, "through the proxy");
         }
-        for platform in [GCP, "platform: {aws: {region: r}}\n", "platform: {openstack: {}}\n"] {
+        for platform in [
+            GCP,
+            "platform: {aws: {region: r}}\n",
+            "platform: {openstack: {}}\n",
+        ] {
             CHECK.on(&format!("{platform}{PROXY}")).passes();
         }
     }
@@ -82,14 +122,25 @@ mod tests {
     #[test]
     fn it_is_a_note_if_no_private_address_goes_through_the_proxy() {
         for no_proxy in ["'*'", "10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"] {
-            CHECK.on(&format!("{PROXY}  noProxy: {no_proxy}")).notes(PATH, "10.0.0.0/16");
+            CHECK
+                .on(&format!("{PROXY}  noProxy: {no_proxy}"))
+                .notes(PATH, "10.0.0.0/16");
         }
     }
 
     #[test]
     fn says_nothing_once_the_subnets_are_known() {
-        CHECK.on(PROXY).with("site: {subnets: {compute: 10.0.1.0/24}}").passes();
-        let subnet = resource("virtualNetworks/vnet/subnets/b", json!({"addressPrefix": "10.0.1.0/24"}));
-        CHECK.on(&format!("{PRIVATE}{PROXY}")).resources(subnet).passes();
+        CHECK
+            .on(PROXY)
+            .with("site: {subnets: {compute: 10.0.1.0/24}}")
+            .passes();
+        let subnet = resource(
+            "virtualNetworks/vnet/subnets/b",
+            json!({"addressPrefix": "10.0.1.0/24"}),
+        );
+        CHECK
+            .on(&format!("{PRIVATE}{PROXY}"))
+            .resources(subnet)
+            .passes();
     }
 }

@@ -17,11 +17,17 @@ addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` 
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let all = networking.lists().into_iter().flat_map(|list| list.iter()).chain(&networking.join_subnet);
+    let all = networking
+        .lists()
+        .into_iter()
+        .flat_map(|list| list.iter())
+        .chain(&networking.join_subnet);
     let finding = |cidr: &Field<IpNet>| match cidr.addr().is_unspecified() {
-        true if cidr.at.absent => {
-            Finding::rejected(&cidr.at, "this entry has no CIDR", "add one, such as `cidr: 10.0.0.0/16`")
-        }
+        true if cidr.at.absent => Finding::rejected(
+            &cidr.at,
+            "this entry has no CIDR",
+            "add one, such as `cidr: 10.0.0.0/16`",
+        ),
         true => Finding::rejected(
             &cidr.at,
             format!("{cidr} does not name a network"),
@@ -33,7 +39,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             format!("write the network that it belongs to: `{}`", cidr.trunc()),
         ),
     };
-    all.filter(|cidr| !Networking::is_sound(cidr)).map(finding).collect()
+    all.filter(|cidr| !Networking::is_sound(cidr))
+        .map(finding)
+        .collect()
 }
 
 #[cfg(test)]

@@ -22,14 +22,29 @@ The installer takes the mode from `serviceNetwork` alone.
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     use PlatformKind::{BareMetal, External, OpenStack, VSphere};
     let (networking, platform) = (&cluster.config.networking, &cluster.config.platform);
-    let Some(kind) = platform
-        .kind
-        .filter(|_| networking.sound().count() == networking.lists().iter().map(|list| list.len()).sum::<usize>())
-    else {
+    let Some(kind) = platform.kind.filter(|_| {
+        networking.sound().count()
+            == networking
+                .lists()
+                .iter()
+                .map(|list| list.len())
+                .sum::<usize>()
+    }) else {
         return Vec::new();
     };
-    let (newer, mode) = (cluster.release() > Release::BASELINE, families(&networking.service));
-    let aws_dual_stack = newer && matches!(platform.cloud, Cloud::Aws { dual_stack: true, .. }) && mode == DUAL;
+    let (newer, mode) = (
+        cluster.release() > Release::BASELINE,
+        families(&networking.service),
+    );
+    let aws_dual_stack = newer
+        && matches!(
+            platform.cloud,
+            Cloud::Aws {
+                dual_stack: true,
+                ..
+            }
+        )
+        && mode == DUAL;
 
     let mut findings = Vec::new();
     if mode != IPV4 && kind.is_public_cloud() && !aws_dual_stack {
@@ -39,17 +54,26 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "remove the IPv6 networks",
         );
         // Newer installers have previews of it on further clouds.
-        findings.push(if newer && mode == DUAL && kind != PlatformKind::Aws { finding.unconfirmed() } else { finding });
+        findings.push(if newer && mode == DUAL && kind != PlatformKind::Aws {
+            finding.unconfirmed()
+        } else {
+            finding
+        });
     } else if mode == DUAL {
         let any_order = matches!(kind, BareMetal | VSphere | OpenStack)
             || aws_dual_stack
             || (newer && matches!(kind, PlatformKind::None | External));
-        for list in
-            networking.lists().into_iter().filter(|list| !aws_dual_stack || list.at.path != networking.machine.at.path)
+        for list in networking
+            .lists()
+            .into_iter()
+            .filter(|list| !aws_dual_stack || list.at.path != networking.machine.at.path)
         {
             let name = list.at.key();
             if families(list) != DUAL {
-                let message = format!("`serviceNetwork` is dual-stack, but `{name}` is {}", families(list));
+                let message = format!(
+                    "`serviceNetwork` is dual-stack, but `{name}` is {}",
+                    families(list)
+                );
                 findings.push(Finding::rejected(
                     &list.at,
                     message,
@@ -69,15 +93,23 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             families(&networking.cluster)
         );
         findings.push(
-            Finding::error(&networking.cluster.at, message, "give both lists the same families")
-                .related(&networking.service.at, mode),
+            Finding::error(
+                &networking.cluster.at,
+                message,
+                "give both lists the same families",
+            )
+            .related(&networking.service.at, mode),
         );
     } else if ![mode, DUAL].contains(&families(&networking.machine)) {
         let message = format!(
             "`machineNetwork` is {}, so the nodes have no address in the cluster's own family, {mode}",
             families(&networking.machine)
         );
-        findings.push(Finding::warning(&networking.machine.at, message, format!("list the nodes' {mode} range")));
+        findings.push(Finding::warning(
+            &networking.machine.at,
+            message,
+            format!("list the nodes' {mode} range"),
+        ));
     }
     findings
 }
@@ -104,10 +136,16 @@ mod tests {
 
     #[test]
     fn order_depends_on_platform_and_release() {
-        CHECK.on(IPV6_FIRST).rejects("networking.serviceNetwork", "IPv4 first");
+        CHECK
+            .on(IPV6_FIRST)
+            .rejects("networking.serviceNetwork", "IPv4 first");
         CHECK.on(IPV6_FIRST).at("4.22").passes();
-        CHECK.on(&format!("{IPV6_FIRST}platform: {{vsphere: {{}}}}")).passes();
-        CHECK.on(&format!("{IPV6_FIRST}platform: {{gcp: {{}}}}")).rejects("networking", "gcp");
+        CHECK
+            .on(&format!("{IPV6_FIRST}platform: {{vsphere: {{}}}}"))
+            .passes();
+        CHECK
+            .on(&format!("{IPV6_FIRST}platform: {{gcp: {{}}}}"))
+            .rejects("networking", "gcp");
     }
 
     #[test]

@@ -16,12 +16,20 @@ number that you start with. With the default networks a /22 is the least.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let Some(join) = networking.join_subnet.as_ref().filter(|join| Networking::is_sound(join)) else {
+    let Some(join) = networking
+        .join_subnet
+        .as_ref()
+        .filter(|join| Networking::is_sound(join))
+    else {
         return Vec::new();
     };
     let size = 1u128 << (join.max_prefix_len() - join.prefix_len()).min(127);
     let finding = if networking.plugin.value != Plugin::Ovn {
-        Finding::rejected(&join.at, "a join subnet needs `networkType: OVNKubernetes`", "remove `ovnKubernetesConfig`")
+        Finding::rejected(
+            &join.at,
+            "a join subnet needs `networkType: OVNKubernetes`",
+            "remove `ovnKubernetesConfig`",
+        )
     } else if let Some(other) = networking.sound().find(|other| overlap(other.cidr, join)) {
         Finding::rejected(
             &join.at,
@@ -29,11 +37,19 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "choose a range that nothing else uses",
         )
         .related(&other.cidr.at, other.to_string())
-    } else if let Some(nodes) = networking.node_subnets(true).filter(|nodes| size <= nodes + 3) {
+    } else if let Some(nodes) = networking
+        .node_subnets(true)
+        .filter(|nodes| size <= nodes + 3)
+    {
         let length = 32u32.saturating_sub((nodes + 4).next_power_of_two().ilog2());
-        let message =
-            format!("the join subnet {join} is too small for the {nodes} nodes that the cluster network has room for");
-        Finding::rejected(&join.at, message, format!("use a /{length} or a larger range"))
+        let message = format!(
+            "the join subnet {join} is too small for the {nodes} nodes that the cluster network has room for"
+        );
+        Finding::rejected(
+            &join.at,
+            message,
+            format!("use a /{length} or a larger range"),
+        )
     } else {
         return Vec::new();
     };
@@ -46,8 +62,11 @@ mod tests {
     #[test]
     fn must_be_free_and_large_enough() {
         let path = "networking.ovnKubernetesConfig.ipv4.internalJoinSubnet";
-        let with =
-            |cidr| CHECK.on(&format!("networking: {{ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: {cidr}}}}}}}"));
+        let with = |cidr| {
+            CHECK.on(&format!(
+                "networking: {{ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: {cidr}}}}}}}"
+            ))
+        };
         with("10.0.0.0/20").rejects(path, "the default machineNetwork");
         with("100.70.0.0/23").rejects(path, "use a /22");
         with("100.70.0.0/22").passes();

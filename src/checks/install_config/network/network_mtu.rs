@@ -14,7 +14,9 @@ MTU in a manifest for the network operator.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(mtu) = &config.networking.mtu else { return Vec::new() };
+    let Some(mtu) = &config.networking.mtu else {
+        return Vec::new();
+    };
     if !config.platform.is(PlatformKind::Aws) || config.networking.plugin.value != Plugin::Ovn {
         vec![Finding::rejected(
             &mtu.at,
@@ -22,7 +24,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "remove it, and set the MTU in a manifest for the network operator",
         )]
     } else if !(1000..=8901).contains(&mtu.value) {
-        vec![Finding::rejected(&mtu.at, format!("an MTU of {mtu} is out of range"), "write a value from 1000 to 8901")]
+        vec![Finding::rejected(
+            &mtu.at,
+            format!("an MTU of {mtu} is out of range"),
+            "write a value from 1000 to 8901",
+        )]
     } else {
         Vec::new()
     }
@@ -33,7 +39,11 @@ mod tests {
     use super::CHECK;
     #[test]
     fn has_a_range_on_aws() {
-        let aws = |mtu| CHECK.on(&format!("platform: {{aws: {{}}}}\nnetworking: {{clusterNetworkMTU: {mtu}}}"));
+        let aws = |mtu| {
+            CHECK.on(&format!(
+                "platform: {{aws: {{}}}}\nnetworking: {{clusterNetworkMTU: {mtu}}}"
+            ))
+        };
         aws(8902).rejects("networking.clusterNetworkMTU", "out of range");
         aws(8901).passes();
     }

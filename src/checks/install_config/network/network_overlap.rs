@@ -29,7 +29,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             .filter(|other| overlap(other.cidr, cidr))
         {
             Some(other) => {
-                let help = format!("set `networking.{}` to a range that nothing else uses", network.list);
+                let help = format!(
+                    "set `networking.{}` to a range that nothing else uses",
+                    network.list
+                );
                 findings.push(
                     Finding::rejected(&cidr.at, format!("{network} overlaps {other}"), help)
                         .related(&other.cidr.at, other.to_string()),
@@ -46,13 +49,17 @@ mod tests {
     use super::CHECK;
     #[test]
     fn blames_the_later_network_even_if_it_is_a_default() {
-        CHECK.on("networking: {machineNetwork: [{cidr: 10.0.0.0/8}]}").rejects(
-            "networking.clusterNetwork[0].cidr",
-            "the default clusterNetwork 10.128.0.0/14 overlaps machineNetwork 10.0.0.0/8",
-        );
+        CHECK
+            .on("networking: {machineNetwork: [{cidr: 10.0.0.0/8}]}")
+            .rejects(
+                "networking.clusterNetwork[0].cidr",
+                "the default clusterNetwork 10.128.0.0/14 overlaps machineNetwork 10.0.0.0/8",
+            );
         CHECK
             .on("networking: {machineNetwork: [{cidr: 172.30.9.0/24}]}")
             .rejects("networking.serviceNetwork[0]", "172.30.9.0/24");
-        CHECK.on("networking: {machineNetwork: [{cidr: 10.132.0.0/14}, {cidr: 10.124.0.0/14}]}").passes();
+        CHECK
+            .on("networking: {machineNetwork: [{cidr: 10.132.0.0/14}, {cidr: 10.124.0.0/14}]}")
+            .passes();
     }
 }

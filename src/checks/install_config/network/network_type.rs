@@ -18,13 +18,28 @@ letter case does not matter.",
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &cluster.config.networking.plugin;
     let (name, help) = (plugin.name(), "write `networkType: OVNKubernetes`");
-    let is_slip =
-        || prose::nearest(name, ["OVNKubernetes", "OpenShiftSDN", "OVN", "OVNKube", "OVNK8s", "SDN"]).is_some();
+    let is_slip = || {
+        prose::nearest(
+            name,
+            [
+                "OVNKubernetes",
+                "OpenShiftSDN",
+                "OVN",
+                "OVNKube",
+                "OVNK8s",
+                "SDN",
+            ],
+        )
+        .is_some()
+    };
     let finding = match &plugin.value {
         Plugin::Ovn => return Vec::new(),
-        _ if name == "OpenShiftSDN" || name == "Kuryr" => {
-            Finding::rejected(&plugin.at, format!("new clusters can no longer use {name}"), help).since(Release(4, 15))
-        }
+        _ if name == "OpenShiftSDN" || name == "Kuryr" => Finding::rejected(
+            &plugin.at,
+            format!("new clusters can no longer use {name}"),
+            help,
+        )
+        .since(Release(4, 15)),
         _ if is_slip() => {
             let message = format!(
                 "{} is taken for a third-party plugin, so none is installed and the nodes never become ready",
@@ -34,7 +49,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         _ => Finding::note(
             &plugin.at,
-            format!("{} is a third-party plugin, which the installer does not bring", quote(name)),
+            format!(
+                "{} is a third-party plugin, which the installer does not bring",
+                quote(name)
+            ),
             "add its manifests before `create cluster`",
         ),
     };
@@ -53,12 +71,18 @@ mod tests {
         let sdn = || CHECK.on("networking: {networkType: openshiftsdn}");
         sdn().at("4.15").rejects(PATH, "no longer");
         sdn().at("4.14").passes();
-        sdn().at("").finds(Severity::Warning, true, PATH, "4.22 was assumed");
+        sdn()
+            .at("")
+            .finds(Severity::Warning, true, PATH, "4.22 was assumed");
     }
 
     #[test]
     fn tells_a_slip_from_another_plugin() {
-        CHECK.on("networking: {networkType: OVN-Kubernetes}").errs(PATH, "did you mean");
-        CHECK.on("networking: {networkType: Cilium}").notes(PATH, "third-party");
+        CHECK
+            .on("networking: {networkType: OVN-Kubernetes}")
+            .errs(PATH, "did you mean");
+        CHECK
+            .on("networking: {networkType: Cilium}")
+            .notes(PATH, "third-party");
     }
 }

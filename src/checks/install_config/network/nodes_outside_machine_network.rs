@@ -17,18 +17,31 @@ with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let machine = &cluster.config.networking.machine;
     let covered: Addresses = machine.iter().map(|cidr| cidr.value).collect();
-    let outside: Vec<_> =
-        cluster.node_addresses().into_iter().filter(|range| !covered.covers(&range.value.into())).collect();
-    let (Some(first), Some(network)) = (outside.first(), machine.first()) else { return Vec::new() };
+    let outside: Vec<_> = cluster
+        .node_addresses()
+        .into_iter()
+        .filter(|range| !covered.covers(&range.value.into()))
+        .collect();
+    let (Some(first), Some(network)) = (outside.first(), machine.first()) else {
+        return Vec::new();
+    };
     let message = format!(
         "the {}machine network {} does not hold {}, where the cluster's machines are",
         if network.at.absent { "default " } else { "" },
         prose::and(machine.iter()),
-        prose::and(outside.iter().map(|range| crate::net::shortest(range.value))),
+        prose::and(
+            outside
+                .iter()
+                .map(|range| crate::net::shortest(range.value))
+        ),
     );
     vec![
-        Finding::warning(&network.at, message, "list the nodes' real subnets under `networking.machineNetwork`")
-            .related(&first.at, "outside it"),
+        Finding::warning(
+            &network.at,
+            message,
+            "list the nodes' real subnets under `networking.machineNetwork`",
+        )
+        .related(&first.at, "outside it"),
     ]
 }
 
@@ -39,11 +52,16 @@ mod tests {
     fn compares_every_known_address() {
         CHECK
             .on("platform: {vsphere: {apiVIP: 192.168.1.5}}")
-            .warns("networking.machineNetwork[0]", "default machine network 10.0.0.0/16 does not hold 192.168.1.5");
+            .warns(
+                "networking.machineNetwork[0]",
+                "default machine network 10.0.0.0/16 does not hold 192.168.1.5",
+            );
         CHECK
             .on("")
             .with("site: {subnets: {compute: 10.0.0.0/15}}")
             .warns("networking.machineNetwork[0]", "10.0.0.0/15");
-        CHECK.on("platform: {vsphere: {apiVIPs: [192.168.1.5], loadBalancer: {type: UserManaged}}}").passes();
+        CHECK
+            .on("platform: {vsphere: {apiVIPs: [192.168.1.5], loadBalancer: {type: UserManaged}}}")
+            .passes();
     }
 }

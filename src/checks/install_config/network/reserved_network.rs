@@ -51,8 +51,9 @@ fn hits(network: &ConfiguredNetwork, range: &str) -> bool {
 fn ovn(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
     let networking = &cluster.config.networking;
     let validated = cluster.release() >= Release::BASELINE;
-    let is_given_up =
-        |range: &str| (range == OVN[0].0 && networking.join_subnet.is_some()) || (validated && range == OVN[4].0);
+    let is_given_up = |range: &str| {
+        (range == OVN[0].0 && networking.join_subnet.is_some()) || (validated && range == OVN[4].0)
+    };
     let (range, purpose, always) = OVN
         .into_iter()
         .filter(|_| networking.plugin.value == Plugin::Ovn)
@@ -70,16 +71,33 @@ fn ovn(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
     } else {
         ""
     };
-    let severity = if validated || always { Severity::Error } else { Severity::Warning };
-    let finding = Finding::new(severity, &network.cidr.at, message, format!("move the network{other_way}"));
-    Some(Finding { installer_rejects: validated, ..finding })
+    let severity = if validated || always {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let finding = Finding::new(
+        severity,
+        &network.cidr.at,
+        message,
+        format!("move the network{other_way}"),
+    );
+    Some(Finding {
+        installer_rejects: validated,
+        ..finding
+    })
 }
 
 fn docker(network: &ConfiguredNetwork) -> Option<Finding> {
-    let message =
-        format!("{network} overlaps Docker's default bridge, 172.17.0.0/16, so hosts that run Docker cannot reach it");
+    let message = format!(
+        "{network} overlaps Docker's default bridge, 172.17.0.0/16, so hosts that run Docker cannot reach it"
+    );
     hits(network, "172.17.0.0/16").then(|| {
-        Finding::note(&network.cidr.at, message, "move the network, if the install host or its users run Docker")
+        Finding::note(
+            &network.cidr.at,
+            message,
+            "move the network, if the install host or its users run Docker",
+        )
     })
 }
 
@@ -90,8 +108,13 @@ mod tests {
 
     #[test]
     fn the_installer_catches_it_from_4_19() {
-        CHECK.on(PODS).rejects("networking.clusterNetwork[0].cidr", "join");
-        CHECK.on(PODS).at("4.18").errs("networking.clusterNetwork[0].cidr", "join");
+        CHECK
+            .on(PODS)
+            .rejects("networking.clusterNetwork[0].cidr", "join");
+        CHECK
+            .on(PODS)
+            .at("4.18")
+            .errs("networking.clusterNetwork[0].cidr", "join");
         CHECK
             .on("networking: {serviceNetwork: [100.88.0.0/16]}")
             .at("4.12")
@@ -100,7 +123,11 @@ mod tests {
 
     #[test]
     fn another_join_subnet_or_plugin_frees_the_range() {
-        CHECK.on(&format!("{PODS}  ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: 100.70.0.0/16}}}}")).passes();
+        CHECK
+            .on(&format!(
+                "{PODS}  ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: 100.70.0.0/16}}}}"
+            ))
+            .passes();
         CHECK.on(&format!("{PODS}  networkType: Calico")).passes();
     }
 }

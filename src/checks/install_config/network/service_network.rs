@@ -38,7 +38,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let ipv4 = list.iter().filter(|cidr| cidr.addr().is_ipv4()).count();
     let help = "keep one, or for dual stack one of each family";
     if ipv4 > 1 || (ipv4 == 1 && list.len() > 2) {
-        findings.push(Finding::rejected(&list.at, "there may be only one service network of each IP family", help));
+        findings.push(Finding::rejected(
+            &list.at,
+            "there may be only one service network of each IP family",
+            help,
+        ));
     } else if ipv4 == 0 && list.len() > 1 {
         findings.push(Finding::error(
             &list.at,
@@ -57,10 +61,14 @@ mod tests {
         CHECK
             .on("networking: {serviceNetwork: [172.30.0.0/28]}")
             .warns("networking.serviceNetwork[0]", "unlikely to fit");
-        CHECK.on("networking: {serviceNetwork: [172.32.0.0/11]}").rejects("networking.serviceNetwork[0]", "12 or more");
+        CHECK
+            .on("networking: {serviceNetwork: [172.32.0.0/11]}")
+            .rejects("networking.serviceNetwork[0]", "12 or more");
         CHECK
             .on("networking: {serviceNetwork: ['fd02::/112', 'fd03::/112']}")
             .errs("networking.serviceNetwork", "network operator");
-        CHECK.on("networking: {serviceNetwork: [172.30.0.0/16, 'fd02::/108']}").passes();
+        CHECK
+            .on("networking: {serviceNetwork: [172.30.0.0/16, 'fd02::/108']}")
+            .passes();
     }
 }

@@ -24,19 +24,28 @@ The addresses under `site.addresses` and `site.clients` are held against the ser
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (site, mut findings) = (cluster.site(), Vec::new());
     for network in cluster.config.networking.sound() {
-        let (cidr, help) = (network.cidr, format!("set `networking.{}` to a free range", network.list));
+        let (cidr, help) = (
+            network.cidr,
+            format!("set `networking.{}` to a free range", network.list),
+        );
         if let Some((name, taken)) = site.networks.iter().find(|(_, taken)| overlap(taken, cidr)) {
             let message = format!(
                 "{network} overlaps {} ({taken}), which is already in use at this site, so nodes cannot reach what is there",
                 quote(name)
             );
-            findings.push(Finding::error(&cidr.at, message, help).related(&taken.at, "listed as in use"));
-        } else if let Some((what, range)) =
-            site.known_addresses().find(|(_, range)| network.is_virtual() && cidr.contains(*range))
+            findings.push(
+                Finding::error(&cidr.at, message, help).related(&taken.at, "listed as in use"),
+            );
+        } else if let Some((what, range)) = site
+            .known_addresses()
+            .find(|(_, range)| network.is_virtual() && cidr.contains(*range))
         {
             findings.push(Finding::warning(
                 &cidr.at,
-                format!("{network} holds {range}, the address of {}, so nodes cannot reach it", quote(what)),
+                format!(
+                    "{network} holds {range}, the address of {}, so nodes cannot reach it",
+                    quote(what)
+                ),
                 help,
             ));
         }

@@ -19,19 +19,37 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let (config, networking) = (&cluster.config, &cluster.config.networking);
     let (nodes, mut findings) = (config.node_count(), Vec::new());
     for ipv4 in [true, false] {
-        let first = networking.cluster.iter().find(|cidr| cidr.addr().is_ipv4() == ipv4);
-        if let Some((first, room)) = first.zip(networking.node_subnets(ipv4)).filter(|&(_, room)| room < nodes) {
+        let first = networking
+            .cluster
+            .iter()
+            .find(|cidr| cidr.addr().is_ipv4() == ipv4);
+        if let Some((first, room)) = first
+            .zip(networking.node_subnets(ipv4))
+            .filter(|&(_, room)| room < nodes)
+        {
             let message = format!(
                 "the cluster network has room for {room} of the {nodes} nodes, so the others never become ready"
             );
-            findings.push(Finding::error(&first.at, message, "use a larger range, or a longer `hostPrefix`"));
+            findings.push(Finding::error(
+                &first.at,
+                message,
+                "use a larger range, or a longer `hostPrefix`",
+            ));
         }
     }
 
-    let machine: Vec<_> = networking.machine.iter().filter(|cidr| cidr.addr().is_ipv4()).collect();
+    let machine: Vec<_> = networking
+        .machine
+        .iter()
+        .filter(|cidr| cidr.addr().is_ipv4())
+        .collect();
     // A list of single addresses names the nodes, and has no network or broadcast address to set aside.
     let usable = |cidr: &&Field<IpNet>| {
-        if cidr.prefix_len() > 30 { 1 << (32 - cidr.prefix_len()) } else { (1u128 << (32 - cidr.prefix_len())) - 2 }
+        if cidr.prefix_len() > 30 {
+            1 << (32 - cidr.prefix_len())
+        } else {
+            (1u128 << (32 - cidr.prefix_len())) - 2
+        }
     };
     let virtual_ips = config
         .platform
@@ -42,12 +60,19 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         .take(2)
         .count();
     let bootstrap = u128::from(!config.bootstrap_in_place);
-    let (room, needed) = (machine.iter().map(usable).sum::<u128>(), nodes + bootstrap + virtual_ips as u128);
+    let (room, needed) = (
+        machine.iter().map(usable).sum::<u128>(),
+        nodes + bootstrap + virtual_ips as u128,
+    );
     if let Some(first) = machine.first().filter(|_| room < needed) {
         let message = format!(
             "the machine network has {room} usable addresses, and the nodes, bootstrap and virtual IPs need {needed}"
         );
-        findings.push(Finding::error(&first.at, message, "use a larger range, or fewer replicas"));
+        findings.push(Finding::error(
+            &first.at,
+            message,
+            "use a larger range, or fewer replicas",
+        ));
     }
     findings
 }
@@ -60,7 +85,9 @@ mod tests {
         CHECK
             .on("networking: {machineNetwork: [{cidr: 10.0.0.0/29}]}")
             .errs("networking.machineNetwork[0]", "6 usable addresses");
-        CHECK.on("networking: {machineNetwork: [{cidr: 10.0.0.0/28}]}").passes();
+        CHECK
+            .on("networking: {machineNetwork: [{cidr: 10.0.0.0/28}]}")
+            .passes();
         CHECK
             .on("networking: {clusterNetwork: [{cidr: 10.128.0.0/21, hostPrefix: 23}]}")
             .errs("networking.clusterNetwork[0].cidr", "4 of the 6");

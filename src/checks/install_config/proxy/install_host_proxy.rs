@@ -17,11 +17,16 @@ pipeline that runs elsewhere, ignore it.",
 };
 
 fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
-    let (Some(variable), Some(network)) = (host.proxy_variable, &cluster.config.platform.premises.provisioning_network)
-    else {
+    let (Some(variable), Some(network)) = (
+        host.proxy_variable,
+        &cluster.config.platform.premises.provisioning_network,
+    ) else {
         return Vec::new();
     };
-    if Matcher::new(&host.no_proxy).addresses().covers(&network.value.into()) {
+    if Matcher::new(&host.no_proxy)
+        .addresses()
+        .covers(&network.value.into())
+    {
         return Vec::new();
     }
     let message = format!(
@@ -41,7 +46,10 @@ mod tests {
         let mut given = CHECK.on("platform: {baremetal: {}}");
         given.passes();
         given.host.proxy_variable = Some("HTTP_PROXY");
-        given.warns("platform.baremetal.provisioningNetworkCIDR", "172.22.0.0/24");
+        given.warns(
+            "platform.baremetal.provisioningNetworkCIDR",
+            "172.22.0.0/24",
+        );
         given.host.no_proxy = "172.16.0.0/12".into();
         given.passes();
     }

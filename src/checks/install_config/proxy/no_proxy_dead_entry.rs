@@ -23,21 +23,38 @@ In an inventory, which nothing validates, so are URLs, and entries set apart by 
 };
 
 fn run(proxied: &ProxySettings) -> Vec<Finding> {
-    proxied.lists.iter().flat_map(|list| of_list(list, proxied.cluster.is_some())).collect()
+    proxied
+        .lists
+        .iter()
+        .flat_map(|list| of_list(list, proxied.cluster.is_some()))
+        .collect()
 }
 
 /// An entry that is garbled has a finding of its own where the installer `is_strict`.
 fn of_list(value: &Field<String>, is_strict: bool) -> Vec<Finding> {
     let listed: HashSet<_> = split(value).map(|entry| entry.text).collect();
     // Beside its bare form, a name with a final dot is there on purpose.
-    let is_twin = |entry: &WrittenEntry| entry.text.strip_suffix('.').is_some_and(|bare| listed.contains(bare));
+    let is_twin = |entry: &WrittenEntry| {
+        entry
+            .text
+            .strip_suffix('.')
+            .is_some_and(|bare| listed.contains(bare))
+    };
     let finding = |entry: WrittenEntry| {
-        let (why, meant) =
-            entry.futility().filter(|_| !is_twin(&entry)).or_else(|| entry.garbling().filter(|_| !is_strict))?;
-        let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| format!("write `{meant}`"));
+        let (why, meant) = entry
+            .futility()
+            .filter(|_| !is_twin(&entry))
+            .or_else(|| entry.garbling().filter(|_| !is_strict))?;
+        let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| {
+            format!("write `{meant}`")
+        });
         Some(Finding::warning(
             &value.at.within(value, entry.range),
-            format!("{} in `{}` bypasses nothing: it {why}", quote(entry.text), value.at.key()),
+            format!(
+                "{} in `{}` bypasses nothing: it {why}",
+                quote(entry.text),
+                value.at.key()
+            ),
             help,
         ))
     };

@@ -18,15 +18,24 @@ is a warning. It comes from YAML's `|` and `>` blocks.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(value) =
-        cluster.config.proxy.as_ref().and_then(|proxy| proxy.no_proxy.given()).filter(|value| !value.is("*"))
+    let Some(value) = cluster
+        .config
+        .proxy
+        .as_ref()
+        .and_then(|proxy| proxy.no_proxy.given())
+        .filter(|value| !value.is("*"))
     else {
         return Vec::new();
     };
     let mut help = format!("write\nnoProxy: \"{}\"", repaired(value));
-    let lost: Vec<_> = split(value).filter(|entry| !entry.text.is_empty() && repaired(entry.text).is_empty()).collect();
+    let lost: Vec<_> = split(value)
+        .filter(|entry| !entry.text.is_empty() && repaired(entry.text).is_empty())
+        .collect();
     if !lost.is_empty() {
-        help += &format!("\nand add what you meant by {}", prose::and(lost.iter().map(|entry| quote(entry.text))));
+        help += &format!(
+            "\nand add what you meant by {}",
+            prose::and(lost.iter().map(|entry| quote(entry.text)))
+        );
     }
     let mut faults: Vec<_> = split(value)
         .filter_map(|entry| {
@@ -43,8 +52,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         faults.insert(0, (blank..blank + 1, "it contains a space".to_owned()));
     }
     if let Some((first, _)) = faults.first() {
-        let message = format!("`noProxy` is malformed: {}", prose::and(faults.iter().map(|(_, text)| text)));
-        vec![Finding::rejected(&value.at.within(value, first.clone()), message, help)]
+        let message = format!(
+            "`noProxy` is malformed: {}",
+            prose::and(faults.iter().map(|(_, text)| text))
+        );
+        vec![Finding::rejected(
+            &value.at.within(value, first.clone()),
+            message,
+            help,
+        )]
     } else if value.contains(char::is_whitespace) {
         vec![Finding::warning(
             &value.at,
@@ -63,8 +79,13 @@ mod tests {
 
     #[test]
     fn one_finding_with_the_corrected_value() {
-        let given = CHECK.on(&format!("{PROXY}  noProxy: a.example,*.b.example,c.example:8443,"));
-        given.rejects("proxy.noProxy", "noProxy: \"a.example,.b.example,c.example\"");
+        let given = CHECK.on(&format!(
+            "{PROXY}  noProxy: a.example,*.b.example,c.example:8443,"
+        ));
+        given.rejects(
+            "proxy.noProxy",
+            "noProxy: \"a.example,.b.example,c.example\"",
+        );
         assert_eq!(given.findings()[0].at.position(), (4, 22));
     }
 
@@ -77,6 +98,8 @@ mod tests {
 
     #[test]
     fn a_block_scalar_leaves_a_line_break() {
-        CHECK.on(&format!("{PROXY}  noProxy: |\n    a.example")).warns("proxy.noProxy", "line break");
+        CHECK
+            .on(&format!("{PROXY}  noProxy: |\n    a.example"))
+            .warns("proxy.noProxy", "line break");
     }
 }

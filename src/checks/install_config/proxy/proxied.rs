@@ -17,7 +17,11 @@ impl<'a> ProxySettings<'a> {
     pub fn of_cluster(cluster: &'a Ocp4Cluster) -> Self {
         let proxy = cluster.config.proxy.as_ref();
         Self {
-            urls: proxy.iter().flat_map(|proxy| proxy.urls()).cloned().collect(),
+            urls: proxy
+                .iter()
+                .flat_map(|proxy| proxy.urls())
+                .cloned()
+                .collect(),
             lists: Vec::from_iter(proxy.map(|proxy| proxy.no_proxy.clone())),
             cluster: Some(cluster),
         }
@@ -30,18 +34,29 @@ impl<'a> ProxySettings<'a> {
                 .filter_map(|name| ProxyUrl::new(container.value(name)?))
                 .collect(),
             lists: Vec::from_iter(
-                container.value("NO_PROXY").map(|list| list.map(|list| secret::mask_list(list.expose()))),
+                container
+                    .value("NO_PROXY")
+                    .map(|list| list.map(|list| secret::mask_list(list.expose()))),
             ),
             cluster: None,
         }
     }
 
     pub fn of_machine(machine: Machine) -> Self {
-        let names =
-            |kind| ["", "builddefaults_", "builddefaults_git_"].map(|scope| format!("openshift_{scope}{kind}_proxy"));
+        let names = |kind| {
+            ["", "builddefaults_", "builddefaults_git_"]
+                .map(|scope| format!("openshift_{scope}{kind}_proxy"))
+        };
         Self {
-            urls: ["http", "https"].into_iter().flat_map(names).filter_map(|name| machine.proxy_url(&name)).collect(),
-            lists: names("no").iter().filter_map(|name| machine.text(name)).collect(),
+            urls: ["http", "https"]
+                .into_iter()
+                .flat_map(names)
+                .filter_map(|name| machine.proxy_url(&name))
+                .collect(),
+            lists: names("no")
+                .iter()
+                .filter_map(|name| machine.text(name))
+                .collect(),
             cluster: None,
         }
     }

@@ -26,7 +26,11 @@ of these, and is trusted, ignore the rule.",
     run: Run::Cluster(run),
 };
 
-const ROUTES: [&str; 3] = ["oauth-openshift", "console-openshift-console", "canary-openshift-ingress-canary"];
+const ROUTES: [&str; 3] = [
+    "oauth-openshift",
+    "console-openshift-console",
+    "canary-openshift-ingress-canary",
+];
 
 struct Destination {
     description: String,
@@ -37,17 +41,31 @@ struct Destination {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some()) else { return Vec::new() };
+    let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some()) else {
+        return Vec::new();
+    };
     // Judged as if the value's own faults were mended, since those have their finding.
-    let own = repaired([proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy].join(",").trim_matches(','));
-    let generated = NoProxyList::of(cluster, Consumer::Cluster).map(|list| list.value()).unwrap_or_default();
+    let own = repaired(
+        [proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy]
+            .join(",")
+            .trim_matches(','),
+    );
+    let generated = NoProxyList::of(cluster, Consumer::Cluster)
+        .map(|list| list.value())
+        .unwrap_or_default();
     let whole_list = format!("{generated},{own}");
     let matcher = Matcher::new(&whole_list);
     let mut seen = HashSet::new();
     // An entry for one address, such as a virtual IP, does nothing for the other nodes of its network.
-    let networks = Vec::from_iter(whole_list.split(',').filter(|entry| entry.parse::<IpAddr>().is_err()));
+    let networks = Vec::from_iter(
+        whole_list
+            .split(',')
+            .filter(|entry| entry.parse::<IpAddr>().is_err()),
+    );
     let direct = Matcher::new(&networks.join(",")).addresses();
-    let mut proxied: Vec<_> = names(cluster, &matcher).chain(addresses(cluster, &direct)).collect();
+    let mut proxied: Vec<_> = names(cluster, &matcher)
+        .chain(addresses(cluster, &direct))
+        .collect();
     proxied.retain(|destination| seen.insert(destination.entry.clone()));
     if proxied.is_empty() {
         return Vec::new();
@@ -55,13 +73,22 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
     let private = config.is_internal()
         || config.publish.is("Mixed")
-        || config.platform.kind.is_some_and(|kind| !kind.is_public_cloud());
-    let (severity, outlook) = match private && proxied.iter().any(|destination| !destination.doubtful) {
-        true => (Severity::Warning, "which is unlikely to reach them, so operators will time out"),
-        false => (Severity::Note, "which works only if it can reach them"),
-    };
+        || config
+            .platform
+            .kind
+            .is_some_and(|kind| !kind.is_public_cloud());
+    let (severity, outlook) =
+        match private && proxied.iter().any(|destination| !destination.doubtful) {
+            true => (
+                Severity::Warning,
+                "which is unlikely to reach them, so operators will time out",
+            ),
+            false => (Severity::Note, "which works only if it can reach them"),
+        };
     let mut message = format!("internal destinations will go through the proxy, {outlook}:");
-    message.extend(prose::bullets(proxied.iter().map(|destination| &destination.description)));
+    message.extend(prose::bullets(
+        proxied.iter().map(|destination| &destination.description),
+    ));
     let entries = own
         .split(',')
         .filter(|entry| !entry.is_empty())
@@ -79,15 +106,24 @@ fn names(cluster: &Ocp4Cluster, matcher: &Matcher) -> impl Iterator<Item = Desti
     let is_proxied = |target: &Endpoint| matcher.bypass(target).is_none();
     let own = |name: &str| Host::parse(&format!("{name}.{domain}")).map(Endpoint::https);
 
-    let apps =
-        ROUTES.iter().filter_map(|route| own(&format!("{route}.apps"))).any(|route| is_proxied(&route)).then(|| {
-            Destination {
-                description: format!("*.apps.{domain}: operators test the OAuth, console and canary routes"),
-                entry: format!(".apps.{domain}"),
-                doubtful: false,
-            }
+    let apps = ROUTES
+        .iter()
+        .filter_map(|route| own(&format!("{route}.apps")))
+        .any(|route| is_proxied(&route))
+        .then(|| Destination {
+            description: format!(
+                "*.apps.{domain}: operators test the OAuth, console and canary routes"
+            ),
+            entry: format!(".apps.{domain}"),
+            doubtful: false,
         });
-    let api = own("api").map(|api| (api, "the external API name; only api-int is bypassed for you", false));
+    let api = own("api").map(|api| {
+        (
+            api,
+            "the external API name; only api-int is bypassed for you",
+            false,
+        )
+    });
     let mirrors = config
         .mirrors
         .registries()
@@ -99,20 +135,25 @@ fn names(cluster: &Ocp4Cluster, matcher: &Matcher) -> impl Iterator<Item = Desti
         (&premises.prisms, "Prism", true),
         (&premises.bmcs, "a host's BMC", true),
     ];
-    let servers = servers
+    let servers = servers.into_iter().flat_map(|(list, what, doubtful)| {
+        list.iter()
+            .map(move |at| (at.value.clone(), what, doubtful))
+    });
+    let hosts = api
         .into_iter()
-        .flat_map(|(list, what, doubtful)| list.iter().map(move |at| (at.value.clone(), what, doubtful)));
-    let hosts = api.into_iter().chain(servers).chain(mirrors).filter(move |(at, ..)| is_proxied(at));
-    apps.into_iter().chain(hosts.map(|(at, what, doubtful)| Destination {
-        description: format!("{}: {what}", at.host),
-        entry: at.host.to_string(),
-        doubtful,
-    }))
+        .chain(servers)
+        .chain(mirrors)
+        .filter(move |(at, ..)| is_proxied(at));
+    apps.into_iter()
+        .chain(hosts.map(|(at, what, doubtful)| Destination {
+            description: format!("{}: {what}", at.host),
+            entry: at.host.to_string(),
+            doubtful,
+        }))
 }
 
 fn addresses(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<Destination> {
-    const NODES: &str =
-        "it is outside machineNetwork, and nodes call each other by address, which domain entries do not cover";
+    const NODES: &str = "it is outside machineNetwork, and nodes call each other by address, which domain entries do not cover";
     let destination = |range: IpNet, what: String| Destination {
         description: format!("{}: {what}", shortest(range)),
         entry: shortest(range),
@@ -123,14 +164,25 @@ fn addresses(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<Destination> {
     if let Some(range) = &cluster.config.platform.premises.provisioning_network
         && is_proxied(range.value)
     {
-        destinations.push(destination(range.value, "the provisioning network".to_owned()));
+        destinations.push(destination(
+            range.value,
+            "the provisioning network".to_owned(),
+        ));
     }
-    for node in cluster.node_addresses().iter().map(|node| node.value).filter(|&node| is_proxied(node)) {
+    for node in cluster
+        .node_addresses()
+        .iter()
+        .map(|node| node.value)
+        .filter(|&node| is_proxied(node))
+    {
         destinations.push(match stated_network_of(cluster, node) {
             Some(network) => destination(network, format!("the nodes' network; {NODES}")),
             None => destination(
                 usual_network_of(node),
-                format!("the nodes' network, guessed from {}, so check its size; {NODES}", node.addr()),
+                format!(
+                    "the nodes' network, guessed from {}, so check its size; {NODES}",
+                    node.addr()
+                ),
             ),
         });
     }
@@ -140,8 +192,15 @@ fn addresses(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<Destination> {
 /// The network of `node`, from `site.subnets` or from a host's static address.
 fn stated_network_of(cluster: &Ocp4Cluster, node: IpNet) -> Option<IpNet> {
     let hosts = &cluster.config.platform.premises.node_addresses;
-    let with_length = hosts.iter().filter(|address| address.prefix_len() < address.max_prefix_len());
-    cluster.site().subnets().chain(with_length).map(|network| network.trunc()).find(|network| network.contains(&node))
+    let with_length = hosts
+        .iter()
+        .filter(|address| address.prefix_len() < address.max_prefix_len());
+    cluster
+        .site()
+        .subnets()
+        .chain(with_length)
+        .map(|network| network.trunc())
+        .find(|network| network.contains(&node))
 }
 
 /// A virtual IP is on the nodes' own network, whose other addresses must bypass the proxy too.
@@ -159,16 +218,25 @@ mod tests {
 
     #[test]
     fn severity_follows_where_the_cluster_is() {
-        CHECK.on(PROXY).warns(PATH, "noProxy: \".apps.demo.example.com,api.demo.example.com\"");
-        CHECK.on(&format!("{GCP}{PROXY}")).notes(PATH, "only if it can reach");
-        CHECK.on(&format!("{GCP}publish: Internal\n{PROXY}")).warns(PATH, "unlikely");
+        CHECK.on(PROXY).warns(
+            PATH,
+            "noProxy: \".apps.demo.example.com,api.demo.example.com\"",
+        );
+        CHECK
+            .on(&format!("{GCP}{PROXY}"))
+            .notes(PATH, "only if it can reach");
+        CHECK
+            .on(&format!("{GCP}publish: Internal\n{PROXY}"))
+            .warns(PATH, "unlikely");
     }
 
     #[test]
     fn the_suggested_value_cures_it() {
         let with = |value: &str| {
             let mirror = "imageDigestSources: [{source: quay.io/a, mirrors: ['m.corp:5000/a', a.azurecr.io/a]}]";
-            CHECK.on(&format!("platform: {{baremetal: {{}}}}\n{mirror}\n{PROXY}  noProxy: {value}"))
+            CHECK.on(&format!(
+                "platform: {{baremetal: {{}}}}\n{mirror}\n{PROXY}  noProxy: {value}"
+            ))
         };
         let cured = ".example.com,m.corp,172.22.0.0/24";
         with(".example.com").warns(PATH, &format!("\"{cured}\""));
@@ -177,20 +245,29 @@ mod tests {
 
     #[test]
     fn keeps_the_entries_of_a_misspelt_key() {
-        CHECK.on(&format!("{PROXY}  no_proxy: a.corp")).warns(PATH, "\"a.corp,.apps.");
+        CHECK
+            .on(&format!("{PROXY}  no_proxy: a.corp"))
+            .warns(PATH, "\"a.corp,.apps.");
     }
 
     #[test]
     fn finds_a_bare_metal_hosts_address() {
         let host = "{networkConfig: {interfaces: [{ipv4: {address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
-        let platform = format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
-        CHECK.on(&format!("{platform}\n{PROXY}  noProxy: .example.com")).warns(PATH, "\".example.com,10.9.8.0/22\"");
+        let platform =
+            format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
+        CHECK
+            .on(&format!("{platform}\n{PROXY}  noProxy: .example.com"))
+            .warns(PATH, "\".example.com,10.9.8.0/22\"");
     }
 
     #[test]
     fn a_cidr_does_not_cover_vcenters_name() {
         let vsphere = "platform: {vsphere: {vcenters: [{server: vc.corp}]}}";
-        CHECK.on(&format!("{vsphere}\n{PROXY}  noProxy: example.com,0.0.0.0/0")).warns(PATH, "vc.corp: vCenter");
+        CHECK
+            .on(&format!(
+                "{vsphere}\n{PROXY}  noProxy: example.com,0.0.0.0/0"
+            ))
+            .warns(PATH, "vc.corp: vCenter");
     }
 
     #[test]
@@ -198,8 +275,12 @@ mod tests {
         let config = format!(
             "platform: {{vsphere: {{apiVIPs: [192.168.1.5], ingressVIPs: [192.168.1.6]}}}}\n{PROXY}  noProxy: .example.com"
         );
-        CHECK.on(&config).warns(PATH, "\".example.com,192.168.1.0/24\"");
-        CHECK.on(&format!("{config},192.168.1.5,192.168.1.6")).warns(PATH, "192.168.1.6,192.168.1.0/24\"");
+        CHECK
+            .on(&config)
+            .warns(PATH, "\".example.com,192.168.1.0/24\"");
+        CHECK
+            .on(&format!("{config},192.168.1.5,192.168.1.6"))
+            .warns(PATH, "192.168.1.6,192.168.1.0/24\"");
         CHECK.on(&format!("{config},192.168.1.0/26")).passes();
         CHECK
             .on(&config)

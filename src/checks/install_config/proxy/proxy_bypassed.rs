@@ -15,16 +15,27 @@ have their own way out, which is unusual at a site with a proxy."#,
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some() && !config.mirrors.cover_components())
+    let Some(proxy) = config
+        .proxy
+        .as_ref()
+        .filter(|proxy| proxy.https.is_some() && !config.mirrors.cover_components())
     else {
         return Vec::new();
     };
-    let Some(Bypass::Entry(entry)) = Matcher::new(&proxy.no_proxy).bypass(&Endpoint::https(Host::new("quay.io")))
+    let Some(Bypass::Entry(entry)) =
+        Matcher::new(&proxy.no_proxy).bypass(&Endpoint::https(Host::new("quay.io")))
     else {
         return Vec::new();
     };
-    let message = format!("{} in `noProxy` makes nodes pull the release from quay.io without the proxy", quote(&entry));
-    vec![Finding::note(&proxy.no_proxy.at, message, "remove the entry, unless the nodes have direct access")]
+    let message = format!(
+        "{} in `noProxy` makes nodes pull the release from quay.io without the proxy",
+        quote(&entry)
+    );
+    vec![Finding::note(
+        &proxy.no_proxy.at,
+        message,
+        "remove the entry, unless the nodes have direct access",
+    )]
 }
 
 #[cfg(test)]
@@ -34,7 +45,9 @@ mod tests {
 
     #[test]
     fn notes_a_star() {
-        CHECK.on(&format!("{PROXY}  noProxy: '*'")).notes("proxy.noProxy", "quay.io");
+        CHECK
+            .on(&format!("{PROXY}  noProxy: '*'"))
+            .notes("proxy.noProxy", "quay.io");
         CHECK.on(&format!("{PROXY}  noProxy: example.com")).passes();
     }
 }

@@ -28,7 +28,11 @@ fn run(proxied: &ProxySettings) -> Vec<Finding> {
     proxied
         .urls
         .iter()
-        .filter_map(|url| proxied.cluster.map_or_else(|| reserved(url), |cluster| fragility(url, cluster)))
+        .filter_map(|url| {
+            proxied
+                .cluster
+                .map_or_else(|| reserved(url), |cluster| fragility(url, cluster))
+        })
         .collect()
 }
 
@@ -36,14 +40,22 @@ fn reserved(url: &ProxyUrl) -> Option<Finding> {
     let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
     let user = credentials.split(':').next()?.to_ascii_uppercase();
     let (severity, what) = match credentials.contains('@') {
-        true => (Severity::Warning, "a raw `@`, for which curl and wget refuse the URL"),
+        true => (
+            Severity::Warning,
+            "a raw `@`, for which curl and wget refuse the URL",
+        ),
         false if user.contains("%40") || user.contains("%5C") => {
             (Severity::Note, "a user name with an escaped `@` or `\\`")
         }
         false => return None,
     };
     let help = "prefer an account without such characters, which Docker, git and npm each treat differently; failing that, `@` is `%40`";
-    Some(Finding::new(severity, &url.at, format!("the credentials in `{}` hold {what}", url.at.key()), help))
+    Some(Finding::new(
+        severity,
+        &url.at,
+        format!("the credentials in `{}` hold {what}", url.at.key()),
+        help,
+    ))
 }
 
 fn fragility(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
@@ -51,7 +63,9 @@ fn fragility(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
     let holds = |what: &str| format!("the credentials in `{}` hold {what}", url.at.key());
     let escape = |code: &str| match cluster.release() >= PERCENT_FIXED {
         true => format!("write it as `{code}`"),
-        false => format!("use credentials of letters and digits only; `{code}` is safe only from {PERCENT_FIXED}"),
+        false => format!(
+            "use credentials of letters and digits only; `{code}` is safe only from {PERCENT_FIXED}"
+        ),
     };
     if credentials.contains('$') {
         return Some(Finding::warning(
@@ -72,8 +86,9 @@ fn fragility(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
         Some(_) => Severity::Warning,
         None => Severity::Note,
     };
-    let message =
-        holds("a percent escape; releases without the escaping fix of April 2024 drop the proxy setting at boot");
+    let message = holds(
+        "a percent escape; releases without the escaping fix of April 2024 drop the proxy setting at boot",
+    );
     credentials.contains('%').then(|| {
         Finding::new(
             severity,
@@ -89,10 +104,16 @@ mod tests {
     use super::CHECK;
     #[test]
     fn finds_fragile_characters() {
-        let with = |credentials| CHECK.on(&format!("proxy: {{httpProxy: 'http://{credentials}@proxy:3128'}}"));
+        let with = |credentials| {
+            CHECK.on(&format!(
+                "proxy: {{httpProxy: 'http://{credentials}@proxy:3128'}}"
+            ))
+        };
         with("me:pa$s").warns("proxy.httpProxy", "%24");
         with("me@corp:pass").warns("proxy.httpProxy", "%40");
-        with("me:pa%24s").at("4.15").warns("proxy.httpProxy", "percent escape");
+        with("me:pa%24s")
+            .at("4.15")
+            .warns("proxy.httpProxy", "percent escape");
         with("me:pa%24s").passes();
     }
 }

@@ -21,15 +21,31 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             .sound()
             .filter(|network| network.is_virtual())
             .map(|network| (network.cidr, network.to_string()));
-        let join = networking.join_subnet.iter().map(|join| (join, format!("the join subnet {join}")));
-        let (cidr, name) = networks.chain(join).find(|(cidr, _)| cidr.contains(&address.to_canonical()))?;
-        let message = format!("the proxy's address {address} is inside {name}, where nodes cannot reach it");
+        let join = networking
+            .join_subnet
+            .iter()
+            .map(|join| (join, format!("the join subnet {join}")));
+        let (cidr, name) = networks
+            .chain(join)
+            .find(|(cidr, _)| cidr.contains(&address.to_canonical()))?;
+        let message =
+            format!("the proxy's address {address} is inside {name}, where nodes cannot reach it");
         Some(
-            Finding::rejected(&url.at, message, "move that network to a range that nothing else uses")
-                .related(&cidr.at, name),
+            Finding::rejected(
+                &url.at,
+                message,
+                "move that network to a range that nothing else uses",
+            )
+            .related(&cidr.at, name),
         )
     };
-    cluster.config.proxy.iter().flat_map(|proxy| proxy.urls()).filter_map(finding).collect()
+    cluster
+        .config
+        .proxy
+        .iter()
+        .flat_map(|proxy| proxy.urls())
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -40,6 +56,8 @@ mod tests {
         CHECK
             .on("proxy: {httpProxy: 'http://172.30.0.9:3128'}")
             .rejects("proxy.httpProxy", "the default serviceNetwork");
-        CHECK.on("proxy: {httpProxy: 'http://10.0.0.9:3128'}").passes();
+        CHECK
+            .on("proxy: {httpProxy: 'http://10.0.0.9:3128'}")
+            .passes();
     }
 }

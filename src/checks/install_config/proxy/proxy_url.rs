@@ -24,20 +24,24 @@ proxy:
 };
 
 const SHAPE: &str = "write `http://host:port`";
-const ENCODE: &str =
-    "percent-encode the user and password: `#` is %23, `/` is %2F, `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
+const ENCODE: &str = "percent-encode the user and password: `#` is %23, `/` is %2F, `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
 
 fn run(proxied: &ProxySettings) -> Vec<Finding> {
     let finding = |url: &ProxyUrl| {
-        let finding =
-            url.parsed.as_ref().map_or_else(|fault| Some(unparsed(url, *fault)), |parsed| unusable(url, parsed))?;
+        let finding = url.parsed.as_ref().map_or_else(
+            |fault| Some(unparsed(url, *fault)),
+            |parsed| unusable(url, parsed),
+        )?;
         // openshift-ansible passes anything on, and some of its consumers manage with no scheme, or with another.
-        let may_work =
-            finding.installer_rejects && url.lenient_endpoint().is_some() || url.written.expose().starts_with("socks");
+        let may_work = finding.installer_rejects && url.lenient_endpoint().is_some()
+            || url.written.expose().starts_with("socks");
         Some(match proxied.cluster {
             Some(_) => finding,
             None if may_work => finding.unconfirmed(),
-            None => Finding { installer_rejects: false, ..finding },
+            None => Finding {
+                installer_rejects: false,
+                ..finding
+            },
         })
     };
     proxied.urls.iter().filter_map(finding).collect()
@@ -46,24 +50,35 @@ fn run(proxied: &ProxySettings) -> Vec<Finding> {
 fn unparsed(url: &ProxyUrl, fault: UrlFault) -> Finding {
     let text = url.written.expose();
     let (cause, help) = match fault {
-        _ if text.trim() != text => {
-            ("has white space or a line break around it", "remove it; a `|` or `>` block ends in a line break")
-        }
+        _ if text.trim() != text => (
+            "has white space or a line break around it",
+            "remove it; a `|` or `>` block ends in a line break",
+        ),
         UrlFault::NoScheme if !text.contains("//") => return schemeless(url),
         UrlFault::NoScheme => ("does not start with a scheme", SHAPE),
-        UrlFault::ControlCharacter => ("holds a tab, a line break or another control character", SHAPE),
-        UrlFault::Credentials => ("has a character in its credentials that a URL cannot hold", ENCODE),
+        UrlFault::ControlCharacter => (
+            "holds a tab, a line break or another control character",
+            SHAPE,
+        ),
+        UrlFault::Credentials => (
+            "has a character in its credentials that a URL cannot hold",
+            ENCODE,
+        ),
         UrlFault::Host => ("has a character in its host that a name cannot hold", SHAPE),
-        UrlFault::Port => {
-            ("has a port that is not a number", "write `http://host:port`, or `http://user:password@host:port`")
-        }
+        UrlFault::Port => (
+            "has a port that is not a number",
+            "write `http://host:port`, or `http://user:password@host:port`",
+        ),
         UrlFault::Escape => ("has a `%` that two hexadecimal digits do not follow", SHAPE),
     };
     Finding::rejected(&url.at, format!("`{}` {cause}", url.at.key()), help)
 }
 
 fn schemeless(url: &ProxyUrl) -> Finding {
-    let help = format!("put `http://` in front: {}", quote(&format!("http://{}", url.masked())));
+    let help = format!(
+        "put `http://` in front: {}",
+        quote(&format!("http://{}", url.masked()))
+    );
     Finding::rejected(&url.at, format!("`{}` has no scheme", url.at.key()), help)
 }
 
@@ -76,25 +91,36 @@ fn unusable(url: &ProxyUrl, parsed: &Url) -> Option<Finding> {
             "`httpProxy` cannot be an `https://` URL",
             "write `http://`, with the proxy's plain port",
         ),
-        "http" | "https" if parsed.endpoint().is_some_and(|at| at.host.is_loopback()) => Finding::warning(
-            at,
-            format!("`{key}` is a loopback address, so every node would look for the proxy on itself"),
-            "write the address at which the nodes reach the proxy",
-        ),
+        "http" | "https" if parsed.endpoint().is_some_and(|at| at.host.is_loopback()) => {
+            Finding::warning(
+                at,
+                format!(
+                    "`{key}` is a loopback address, so every node would look for the proxy on itself"
+                ),
+                "write the address at which the nodes reach the proxy",
+            )
+        }
         "http" | "https" if parsed.endpoint().is_some() && parsed.port.is_empty() => Finding::note(
             at,
             format!("`{key}` has no port, so Go programs use 80 or 443, and curl uses 1080"),
             "add the proxy's port",
         ),
         "http" | "https" if parsed.endpoint().is_some() => return None,
-        "http" | "https" if parsed.cut_short => {
-            broken("has a raw `/` or `?` in its credentials, so the user's name is taken for the host", ENCODE)
-        }
-        "http" | "https" if parsed.host.is_empty() => {
-            broken("has no host; the installer accepts that, and every proxied request then fails", SHAPE)
-        }
-        "http" | "https" if !parsed.port.is_empty() && !matches!(parsed.port.parse::<u16>(), Ok(1..)) => {
-            broken("has a port outside 1 to 65535; the installer accepts that, and nothing can connect to it", SHAPE)
+        "http" | "https" if parsed.cut_short => broken(
+            "has a raw `/` or `?` in its credentials, so the user's name is taken for the host",
+            ENCODE,
+        ),
+        "http" | "https" if parsed.host.is_empty() => broken(
+            "has no host; the installer accepts that, and every proxied request then fails",
+            SHAPE,
+        ),
+        "http" | "https"
+            if !parsed.port.is_empty() && !matches!(parsed.port.parse::<u16>(), Ok(1..)) =>
+        {
+            broken(
+                "has a port outside 1 to 65535; the installer accepts that, and nothing can connect to it",
+                SHAPE,
+            )
         }
         "http" | "https" => broken(
             "has a host that is neither a name nor an address",

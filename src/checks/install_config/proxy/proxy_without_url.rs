@@ -12,7 +12,11 @@ and leaves the block empty. Add the URLs, or remove the block.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let empty = cluster.config.proxy.iter().filter(|proxy| proxy.urls().next().is_none());
+    let empty = cluster
+        .config
+        .proxy
+        .iter()
+        .filter(|proxy| proxy.urls().next().is_none());
     empty
         .map(|proxy| {
             Finding::rejected(
@@ -29,7 +33,9 @@ mod tests {
     use super::CHECK;
     #[test]
     fn a_bare_key_is_no_block() {
-        CHECK.on("proxy: {httpProxy: '', noProxy: a}").rejects("proxy", "neither");
+        CHECK
+            .on("proxy: {httpProxy: '', noProxy: a}")
+            .rejects("proxy", "neither");
         CHECK.on("proxy:").passes();
     }
 }

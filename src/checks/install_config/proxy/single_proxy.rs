@@ -13,7 +13,9 @@ next to none, so that is a note. Set both, usually to the same URL.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(proxy) = &cluster.config.proxy else { return Vec::new() };
+    let Some(proxy) = &cluster.config.proxy else {
+        return Vec::new();
+    };
     let finding = match (&proxy.http, &proxy.https) {
         (Some(only), None) => Finding::warning(
             &only.at.named("proxy.httpsProxy"),
@@ -35,8 +37,12 @@ mod tests {
     use super::CHECK;
     #[test]
     fn names_the_missing_one() {
-        CHECK.on("proxy: {httpProxy: 'http://p:1'}").warns("proxy.httpsProxy", "image pulls");
-        CHECK.on("proxy: {httpsProxy: 'http://p:1'}").notes("proxy.httpProxy", "plain HTTP");
+        CHECK
+            .on("proxy: {httpProxy: 'http://p:1'}")
+            .warns("proxy.httpsProxy", "image pulls");
+        CHECK
+            .on("proxy: {httpsProxy: 'http://p:1'}")
+            .notes("proxy.httpProxy", "plain HTTP");
         CHECK.on(crate::testing::PROXY).passes();
     }
 }

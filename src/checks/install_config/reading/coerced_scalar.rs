@@ -15,7 +15,9 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let finding = |issue: &DecodeIssue| {
-        let DecodeIssue::Coerced { at, written, read } = issue else { return None };
+        let DecodeIssue::Coerced { at, written, read } = issue else {
+            return None;
+        };
         // Quotes would not make `on` a value of this field, and it has its own finding.
         if at.key() == "hyperthreading" {
             return None;
@@ -26,7 +28,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             format!("write \"{written}\""),
         ))
     };
-    cluster.config.decode_issues.iter().filter_map(finding).collect()
+    cluster
+        .config
+        .decode_issues
+        .iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -34,8 +41,12 @@ mod tests {
     use super::CHECK;
     #[test]
     fn warns_only_when_the_text_changes() {
-        CHECK.on("metadata: {name: 010}").warns("metadata.name", "read as `8`");
-        CHECK.on("metadata: {name: no}").warns("metadata.name", "read as `false`");
+        CHECK
+            .on("metadata: {name: 010}")
+            .warns("metadata.name", "read as `8`");
+        CHECK
+            .on("metadata: {name: no}")
+            .warns("metadata.name", "read as `false`");
         CHECK.on("metadata: {name: 123}").passes();
     }
 }

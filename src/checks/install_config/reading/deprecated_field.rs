@@ -27,7 +27,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 format!("write `{new}` instead"),
             )
         } else if config.networking.is_redundant(old) {
-            Finding::note(&old.at, format!("`{key}` is deprecated, and only repeats `{new}`"), "remove it")
+            Finding::note(
+                &old.at,
+                format!("`{key}` is deprecated, and only repeats `{new}`"),
+                "remove it",
+            )
         } else {
             let split = if key == "machineCIDR" && config.proxy.is_some() {
                 ", except in the running cluster's NO_PROXY, which will differ from bootstrap's"
@@ -59,9 +63,19 @@ mod tests {
 
     #[test]
     fn notes_use_and_warns_of_conflict() {
-        CHECK.on("networking: {serviceCIDR: 172.31.0.0/16}").notes("networking.serviceCIDR", "`serviceNetwork`");
-        let both = |old| format!("{PROXY}networking: {{machineCIDR: {old}, machineNetwork: [{{cidr: 10.1.0.0/16}}]}}");
-        CHECK.on(&both("10.2.0.0/16")).warns("networking.machineCIDR", "NO_PROXY");
-        CHECK.on(&both("10.1.0.0/16")).notes("networking.machineCIDR", "only repeats");
+        CHECK
+            .on("networking: {serviceCIDR: 172.31.0.0/16}")
+            .notes("networking.serviceCIDR", "`serviceNetwork`");
+        let both = |old| {
+            format!(
+                "{PROXY}networking: {{machineCIDR: {old}, machineNetwork: [{{cidr: 10.1.0.0/16}}]}}"
+            )
+        };
+        CHECK
+            .on(&both("10.2.0.0/16"))
+            .warns("networking.machineCIDR", "NO_PROXY");
+        CHECK
+            .on(&both("10.1.0.0/16"))
+            .notes("networking.machineCIDR", "only repeats");
     }
 }

@@ -24,7 +24,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         _ => None,
     };
-    cluster.config.decode_issues.iter().filter_map(finding).collect()
+    cluster
+        .config
+        .decode_issues
+        .iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -32,8 +37,12 @@ mod tests {
     use super::CHECK;
     #[test]
     fn finds_repeats_anywhere() {
-        CHECK.on("publish: External\npublish: Internal").rejects("publish", "set twice");
-        CHECK.on("platform: {aws: {region: a, region: b}}").rejects("platform.aws.region", "set twice");
+        CHECK
+            .on("publish: External\npublish: Internal")
+            .rejects("publish", "set twice");
+        CHECK
+            .on("platform: {aws: {region: a, region: b}}")
+            .rejects("platform.aws.region", "set twice");
         CHECK
             .on("controlPlane: &pool {replicas: 3}\ncompute: [{<<: *pool, name: worker, replicas: 2}]")
             .rejects("compute[0].replicas", "<<");
@@ -41,6 +50,8 @@ mod tests {
 
     #[test]
     fn allows_a_plain_merge() {
-        CHECK.on("controlPlane: &pool {replicas: 3}\ncompute: [{<<: *pool, name: worker}]").passes();
+        CHECK
+            .on("controlPlane: &pool {replicas: 3}\ncompute: [{<<: *pool, name: worker}]")
+            .passes();
     }
 }

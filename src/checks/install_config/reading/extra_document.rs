@@ -17,7 +17,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         .config
         .extra_document
         .iter()
-        .map(|at| Finding::warning(at, message, "remove the `---` above, or move this to another file"))
+        .map(|at| {
+            Finding::warning(
+                at,
+                message,
+                "remove the `---` above, or move this to another file",
+            )
+        })
         .collect()
 }
 
@@ -26,8 +32,12 @@ mod tests {
     use super::CHECK;
     #[test]
     fn finds_a_second_document_even_if_broken() {
-        CHECK.on("fips: false\n---\nproxy: {}").warns("", "only the first");
-        CHECK.on("fips: false\n---\nproxy: [").warns("", "only the first");
+        CHECK
+            .on("fips: false\n---\nproxy: {}")
+            .warns("", "only the first");
+        CHECK
+            .on("fips: false\n---\nproxy: [")
+            .warns("", "only the first");
         CHECK.on("---\nfips: false").passes();
     }
 }

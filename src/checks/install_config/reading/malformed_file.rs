@@ -13,6 +13,12 @@ A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Wr
 };
 
 fn run(file: &BrokenFile) -> Finding {
-    let message = format!("{} cannot be read: {}", file.fault.at.file.name, file.fault.cause);
-    Finding { installer_rejects: file.is_install_config, ..Finding::error(&file.fault.at, message, &file.fault.help) }
+    let message = format!(
+        "{} cannot be read: {}",
+        file.fault.at.file.name, file.fault.cause
+    );
+    Finding {
+        installer_rejects: file.is_install_config,
+        ..Finding::error(&file.fault.at, message, &file.fault.help)
+    }
 }

@@ -15,11 +15,21 @@ spelling that sorts last, whichever comes last in the file. Keep one.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let finding = |issue: &DecodeIssue| {
-        let DecodeIssue::ShadowedKey { at, winner } = issue else { return None };
-        let message = format!("{} is also set in another letter case, so this value is ignored", quote(&at.path));
+        let DecodeIssue::ShadowedKey { at, winner } = issue else {
+            return None;
+        };
+        let message = format!(
+            "{} is also set in another letter case, so this value is ignored",
+            quote(&at.path)
+        );
         Some(Finding::warning(at, message, "keep one spelling").related(winner, "this one is used"))
     };
-    cluster.config.decode_issues.iter().filter_map(finding).collect()
+    cluster
+        .config
+        .decode_issues
+        .iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]

@@ -20,7 +20,15 @@ looked at, unless the platform has checks of its own.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let finding = |issue: &DecodeIssue| {
-        let DecodeIssue::UnknownKey { at, key, beside, home } = issue else { return None };
+        let DecodeIssue::UnknownKey {
+            at,
+            key,
+            beside,
+            home,
+        } = issue
+        else {
+            return None;
+        };
         let help = match (prose::nearest(key, beside.iter().copied()), home) {
             _ if key == "readinessEndpoints" => {
                 "it can be set only on the Proxy object, in `manifests/cluster-proxy-01-config.yaml`".to_owned()
@@ -35,9 +43,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             (None, None) if beside.is_empty() => "remove it; this block takes no keys".to_owned(),
             (None, None) => format!("remove it, unless a release after {} added it", Release::BASELINE),
         };
-        Some(Finding::warning(at, format!("{} is not a field here, so the installer drops it", quote(key)), help))
+        Some(Finding::warning(
+            at,
+            format!(
+                "{} is not a field here, so the installer drops it",
+                quote(key)
+            ),
+            help,
+        ))
     };
-    cluster.config.decode_issues.iter().filter_map(finding).collect()
+    cluster
+        .config
+        .decode_issues
+        .iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -45,16 +65,25 @@ mod tests {
     use super::CHECK;
     #[test]
     fn says_what_was_meant() {
-        CHECK.on("proxy: {no_proxy: a}").warns("proxy.no_proxy", "did you mean `noProxy`?");
-        CHECK.on("noProxy: a").warns("noProxy", "did you mean `proxy.noProxy`?");
         CHECK
-            .on("proxy: {additionalTrustBundle: a}")
-            .warns("proxy.additionalTrustBundle", "did you mean `additionalTrustBundle`?");
-        CHECK.on("compute: [{name: worker, replica: 2}]").warns("compute[0].replica", "`replicas`");
+            .on("proxy: {no_proxy: a}")
+            .warns("proxy.no_proxy", "did you mean `noProxy`?");
+        CHECK
+            .on("noProxy: a")
+            .warns("noProxy", "did you mean `proxy.noProxy`?");
+        CHECK.on("proxy: {additionalTrustBundle: a}").warns(
+            "proxy.additionalTrustBundle",
+            "did you mean `additionalTrustBundle`?",
+        );
+        CHECK
+            .on("compute: [{name: worker, replica: 2}]")
+            .warns("compute[0].replica", "`replicas`");
     }
 
     #[test]
     fn ignores_letter_case_and_platform_blocks() {
-        CHECK.on("proxy: {NOPROXY: a}\nplatform: {vsphere: {anything: 1}}").passes();
+        CHECK
+            .on("proxy: {NOPROXY: a}\nplatform: {vsphere: {anything: 1}}")
+            .passes();
     }
 }

@@ -17,18 +17,30 @@ lists each such value as not checked.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let placeholders = &cluster.config.placeholders;
-    let Some(first) = placeholders.first() else { return Vec::new() };
-    let paths = prose::and(placeholders.iter().map(|placeholder| quote(&placeholder.path)));
-    let message =
-        format!("this is an unrendered template: the installer would take the placeholder in {paths} literally");
+    let Some(first) = placeholders.first() else {
+        return Vec::new();
+    };
+    let paths = prose::and(
+        placeholders
+            .iter()
+            .map(|placeholder| quote(&placeholder.path)),
+    );
+    let message = format!(
+        "this is an unrendered template: the installer would take the placeholder in {paths} literally"
+    );
     let finding = Finding::error(
         first,
         message,
         "fill in the values, and check the rendered file; or pass --templates to check the rest",
     );
     // The platforms' own fields are mostly names, which are not looked up until the cloud is asked.
-    let installer_rejects = placeholders.iter().any(|placeholder| !placeholder.path.contains("platform."));
-    vec![Finding { installer_rejects, ..finding }]
+    let installer_rejects = placeholders
+        .iter()
+        .any(|placeholder| !placeholder.path.contains("platform."));
+    vec![Finding {
+        installer_rejects,
+        ..finding
+    }]
 }
 
 #[cfg(test)]
@@ -44,6 +56,8 @@ mod tests {
 
     #[test]
     fn leaves_braces_in_a_password_alone() {
-        CHECK.on("platform: {vsphere: {password: 'a${b}c'}}").passes();
+        CHECK
+            .on("platform: {vsphere: {password: 'a${b}c'}}")
+            .passes();
     }
 }

@@ -36,7 +36,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         _ => None,
     });
-    findings.filter(|finding| !templated.contains(&finding.at.offset())).collect()
+    findings
+        .filter(|finding| !templated.contains(&finding.at.offset()))
+        .collect()
 }
 
 fn reshaped(at: &Location, expected: &str, written: Option<&str>) -> String {
@@ -88,13 +90,19 @@ mod tests {
             .findings()
             .iter()
             .for_each(|finding| assert_ne!(finding.rule, "proxy-without-url"));
-        CHECK.on("proxy: {noProxy: [a.example, '*.b.example']}").rejects("proxy.noProxy", "\"a.example,.b.example\"");
+        CHECK
+            .on("proxy: {noProxy: [a.example, '*.b.example']}")
+            .rejects("proxy.noProxy", "\"a.example,.b.example\"");
         CHECK.on("fips: 'true'").rejects("fips", "without quotes");
-        CHECK.on("controlPlane: {replicas: '3'}").rejects("controlPlane.replicas", "`replicas: 3`");
+        CHECK
+            .on("controlPlane: {replicas: '3'}")
+            .rejects("controlPlane.replicas", "`replicas: 3`");
     }
 
     #[test]
     fn takes_yaml_1_1_scalars() {
-        CHECK.on("fips: off\ncontrolPlane: {replicas: 0b11}\nmetadata: {name: 123}\nproxy: ~").passes();
+        CHECK
+            .on("fips: off\ncontrolPlane: {replicas: 0b11}\nmetadata: {name: 123}\nproxy: ~")
+            .passes();
     }
 }

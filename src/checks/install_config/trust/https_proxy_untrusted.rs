@@ -18,11 +18,16 @@ fails, with or without a bundle.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(url) = config.tls_proxy() else { return Vec::new() };
+    let Some(url) = config.tls_proxy() else {
+        return Vec::new();
+    };
     if let Some(plain) = plain_url_of_same_port(cluster, url) {
         let message = "`httpsProxy` asks for TLS to the proxy itself, on the port that `httpProxy` uses for plain HTTP. A port speaks one or the other, so every pull will probably fail";
         let help = "write `http://` in both, unless the proxy speaks TLS; if it does, give each its own port";
-        return vec![Finding::warning(&url.at, message, help).related(&plain.at, "the same port, without TLS")];
+        return vec![
+            Finding::warning(&url.at, message, help)
+                .related(&plain.at, "the same port, without TLS"),
+        ];
     }
     if config.trust_bundle.is_some() {
         return Vec::new();
@@ -32,7 +37,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     vec![Finding::warning(&url.at, message, help)]
 }
 
-fn plain_url_of_same_port<'a>(cluster: &'a Ocp4Cluster, tls_url: &ProxyUrl) -> Option<&'a ProxyUrl> {
+fn plain_url_of_same_port<'a>(
+    cluster: &'a Ocp4Cluster,
+    tls_url: &ProxyUrl,
+) -> Option<&'a ProxyUrl> {
     let plain_url = cluster.config.proxy.as_ref()?.http.as_ref()?;
     let plain = plain_url.endpoint()?;
     let tls = tls_url.endpoint()?;
@@ -54,7 +62,9 @@ mod tests {
     #[test]
     fn one_port_cannot_speak_both() {
         let with = |port: u16, trust: &str| {
-            CHECK.on(&format!("proxy: {{httpProxy: 'http://P:3128', httpsProxy: 'https://p:{port}'}}\n{trust}"))
+            CHECK.on(&format!(
+                "proxy: {{httpProxy: 'http://P:3128', httpsProxy: 'https://p:{port}'}}\n{trust}"
+            ))
         };
         with(3128, "").warns("proxy.httpsProxy", "one or the other");
         with(3128, &bundle(CA)).warns("proxy.httpsProxy", "one or the other");

@@ -14,10 +14,14 @@ quay.io. `oc adm release mirror` prints both entries.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mirrors = &cluster.config.mirrors;
-    let Some((source, components)) = mirrors.release_source().filter(|_| !mirrors.cover_components()) else {
+    let Some((source, components)) = mirrors
+        .release_source()
+        .filter(|_| !mirrors.cover_components())
+    else {
         return Vec::new();
     };
-    let message = "only the release image is mirrored, so its components are still pulled from quay.io";
+    let message =
+        "only the release image is mirrored, so its components are still pulled from quay.io";
     vec![Finding::note(
         &source.source.at,
         message,
@@ -30,9 +34,15 @@ mod tests {
     use super::CHECK;
     #[test]
     fn wants_both_repositories() {
-        let entry = |name| format!("- {{source: quay.io/openshift-release-dev/{name}, mirrors: [m.corp/a]}}\n");
+        let entry = |name| {
+            format!("- {{source: quay.io/openshift-release-dev/{name}, mirrors: [m.corp/a]}}\n")
+        };
         let release = format!("imageDigestSources:\n{}", entry("ocp-release"));
-        CHECK.on(&release).notes("imageDigestSources[0].source", "ocp-v4.0-art-dev");
-        CHECK.on(&format!("{release}{}", entry("ocp-v4.0-art-dev"))).passes();
+        CHECK
+            .on(&release)
+            .notes("imageDigestSources[0].source", "ocp-v4.0-art-dev");
+        CHECK
+            .on(&format!("{release}{}", entry("ocp-v4.0-art-dev")))
+            .passes();
     }
 }

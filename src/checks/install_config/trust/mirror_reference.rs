@@ -30,14 +30,23 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         for repository in std::iter::once(&source.source).chain(&source.mirrors) {
             let help = "write `host[:port]/path`, such as `mirror.example.com:5000/ocp/release`";
             findings.extend(repository.fault().map(|fault| {
-                Finding::rejected(&repository.at, format!("the repository {} {fault}", quote(&repository.0)), help)
+                Finding::rejected(
+                    &repository.at,
+                    format!("the repository {} {fault}", quote(&repository.0)),
+                    help,
+                )
             }));
         }
-        let Some(policy) = source.policy.given() else { continue };
+        let Some(policy) = source.policy.given() else {
+            continue;
+        };
         if cluster.release() <= Release::BASELINE {
             findings.push(Finding::warning(
                 &policy.at,
-                format!("{} does not know `sourcePolicy`, and drops it", cluster.release()),
+                format!(
+                    "{} does not know `sourcePolicy`, and drops it",
+                    cluster.release()
+                ),
                 "remove it",
             ));
         } else if source.mirrors.is_empty() {
@@ -47,7 +56,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 "add a mirror, or remove the policy",
             ));
         } else {
-            findings.extend(one_of(policy, &["NeverContactSource", "AllowContactingSource"]).map(Finding::unconfirmed));
+            findings.extend(
+                one_of(policy, &["NeverContactSource", "AllowContactingSource"])
+                    .map(Finding::unconfirmed),
+            );
         }
     }
     findings
@@ -58,8 +70,18 @@ mod tests {
     use super::CHECK;
     #[test]
     fn takes_repositories_and_bare_hosts() {
-        let with = |mirror| CHECK.on(&format!("imageDigestSources: [{{source: quay.io, mirrors: ['{mirror}']}}]"));
-        for good in ["m.corp", "mirror:5000", "10.0.0.1:5000/a/b__c.d--e", "localhost/a", "M.Corp/a"] {
+        let with = |mirror| {
+            CHECK.on(&format!(
+                "imageDigestSources: [{{source: quay.io, mirrors: ['{mirror}']}}]"
+            ))
+        };
+        for good in [
+            "m.corp",
+            "mirror:5000",
+            "10.0.0.1:5000/a/b__c.d--e",
+            "localhost/a",
+            "M.Corp/a",
+        ] {
             with(good).passes();
         }
         for (bad, gist) in [

@@ -22,12 +22,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         .map(|(mirror, _)| mirror)
         .filter(|mirror| !mirror.is_public())
         .collect();
-    let Some(first) = private.first().filter(|_| cluster.config.trust_bundle.is_none()) else { return Vec::new() };
+    let Some(first) = private
+        .first()
+        .filter(|_| cluster.config.trust_bundle.is_none())
+    else {
+        return Vec::new();
+    };
     let message = format!(
         "there is no trust bundle, so pulls from {} fail without a publicly trusted certificate",
         prose::and(private.iter().map(|mirror| mirror.registry()))
     );
-    vec![Finding::warning(&first.at, message, "add the mirror's CA to `additionalTrustBundle`")]
+    vec![Finding::warning(
+        &first.at,
+        message,
+        "add the mirror's CA to `additionalTrustBundle`",
+    )]
 }
 
 #[cfg(test)]
@@ -35,7 +44,11 @@ mod tests {
     use super::CHECK;
     #[test]
     fn spares_public_registries() {
-        let with = |mirror| CHECK.on(&format!("imageDigestSources: [{{source: quay.io, mirrors: [{mirror}]}}]"));
+        let with = |mirror| {
+            CHECK.on(&format!(
+                "imageDigestSources: [{{source: quay.io, mirrors: [{mirror}]}}]"
+            ))
+        };
         with("m.corp/a").warns("imageDigestSources[0].mirrors[0]", "m.corp");
         with("europe-docker.pkg.dev/a").passes();
     }

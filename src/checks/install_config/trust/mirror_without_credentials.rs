@@ -18,25 +18,38 @@ none they pull anonymously, which most mirrors refuse. Add the entry with
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Ok(known) = pull_secret::registries(&config.pull_secret) else { return Vec::new() };
+    let Ok(known) = pull_secret::registries(&config.pull_secret) else {
+        return Vec::new();
+    };
     let is_known = |mirror: &Repository| {
-        let under_wildcard =
-            |scope: &str| scope.strip_prefix('*').is_some_and(|domain| mirror.registry().ends_with(domain));
+        let under_wildcard = |scope: &str| {
+            scope
+                .strip_prefix('*')
+                .is_some_and(|domain| mirror.registry().ends_with(domain))
+        };
         known.iter().any(|scope| {
-            Repository::holds(scope, &mirror.0) || Repository::holds(&mirror.0, scope) || under_wildcard(scope)
+            Repository::holds(scope, &mirror.0)
+                || Repository::holds(&mirror.0, scope)
+                || under_wildcard(scope)
         })
     };
     let mut seen = HashSet::new();
     let mirrors = config.mirrors.sources().flat_map(|source| &source.mirrors);
-    let lacking =
-        mirrors.filter(|mirror| mirror.fault().is_none() && !is_known(mirror) && seen.insert(mirror.registry()));
+    let lacking = mirrors.filter(|mirror| {
+        mirror.fault().is_none() && !is_known(mirror) && seen.insert(mirror.registry())
+    });
     let finding = |mirror: &Field<Repository>| {
-        let message =
-            format!("the pull secret has no entry for {}, so nodes pull from it anonymously", mirror.registry());
+        let message = format!(
+            "the pull secret has no entry for {}, so nodes pull from it anonymously",
+            mirror.registry()
+        );
         Finding::warning(
             &mirror.at,
             message,
-            format!("add `{}` under `auths`; the port must match too", mirror.registry()),
+            format!(
+                "add `{}` under `auths`; the port must match too",
+                mirror.registry()
+            ),
         )
     };
     lacking.map(finding).collect()

@@ -17,11 +17,19 @@ degrades.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(bundle) = &cluster.config.trust_bundle else { return Vec::new() };
+    let Some(bundle) = &cluster.config.trust_bundle else {
+        return Vec::new();
+    };
     let refused = |message, help| Finding::rejected(&bundle.at, message, help);
-    let last_whole = bundle.blocks.iter().rposition(|block| !matches!(block.value, Block::Broken));
+    let last_whole = bundle
+        .blocks
+        .iter()
+        .rposition(|block| !matches!(block.value, Block::Broken));
     let mut findings = Vec::from_iter(bundle.trailing.as_ref().map(|trailing| match trailing {
-        Trailing::BlankLines => refused("the trust bundle ends in a blank line", "write `|`, not `|+`, after the key"),
+        Trailing::BlankLines => refused(
+            "the trust bundle ends in a blank line",
+            "write `|`, not `|+`, after the key",
+        ),
         Trailing::MisplacedBegin => refused(
             "a `-----BEGIN` in the trust bundle is not alone at the start of its line",
             "write `|` after the key, and indent every line alike",
@@ -37,8 +45,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }));
 
     let none_usable = cluster.config.trusts_bundle_in_pods()
-        && bundle.certificates().all(|(_, certificate)| !certificate.well_labelled);
-    for block in bundle.blocks.iter().take(last_whole.map_or(0, |last| last + 1)) {
+        && bundle
+            .certificates()
+            .all(|(_, certificate)| !certificate.well_labelled);
+    for block in bundle
+        .blocks
+        .iter()
+        .take(last_whole.map_or(0, |last| last + 1))
+    {
         findings.push(match &block.value {
             Block::PrivateKey => Finding::rejected(
                 &block.at,
@@ -85,11 +99,19 @@ mod tests {
     #[test]
     fn nothing_may_follow_the_last_block() {
         CHECK.on(&bundle(&format!("# ours\n{CA}\n{CA}"))).passes();
-        CHECK.on(&bundle(&format!("{CA}\n"))).rejects(PATH, "blank line");
-        CHECK.on(&bundle(&format!("{CA}# end"))).rejects(PATH, "after its last");
-        CHECK.on(&bundle(&CA.replace('\n', " "))).rejects(PATH, "start of its line");
         CHECK
-            .on(&bundle(&format!("-----BEGIN PRIVATE KEY-----\naGk=\n-----END PRIVATE KEY-----\n{CA}")))
+            .on(&bundle(&format!("{CA}\n")))
+            .rejects(PATH, "blank line");
+        CHECK
+            .on(&bundle(&format!("{CA}# end")))
+            .rejects(PATH, "after its last");
+        CHECK
+            .on(&bundle(&CA.replace('\n', " ")))
+            .rejects(PATH, "start of its line");
+        CHECK
+            .on(&bundle(&format!(
+                "-----BEGIN PRIVATE KEY-----\naGk=\n-----END PRIVATE KEY-----\n{CA}"
+            )))
             .rejects(PATH, "private key");
     }
 
@@ -97,9 +119,14 @@ mod tests {
     fn finds_blocks_that_are_silently_lost() {
         let damaged = CHECK.on(&bundle(&format!("{CA}{}{CA}", CA.replace("MII", "M!I"))));
         damaged.warns(PATH, "damaged");
-        assert_eq!(damaged.findings()[0].at.position().0, 2 + CA.lines().count());
+        assert_eq!(
+            damaged.findings()[0].at.position().0,
+            2 + CA.lines().count()
+        );
         let mislabelled = bundle(&CA.replace("CERTIFICATE", "X509 CERTIFICATE"));
         CHECK.on(&mislabelled).warns(PATH, "ignores");
-        CHECK.on(&format!("{PROXY}{mislabelled}")).errs(PATH, "ignores");
+        CHECK
+            .on(&format!("{PROXY}{mislabelled}"))
+            .errs(PATH, "ignores");
     }
 }

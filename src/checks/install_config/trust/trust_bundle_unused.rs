@@ -14,11 +14,19 @@ for an operator that talks to a server of your own.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(bundle) = config.trust_bundle.as_ref().filter(|_| !config.trusts_bundle_in_pods()) else {
+    let Some(bundle) = config
+        .trust_bundle
+        .as_ref()
+        .filter(|_| !config.trusts_bundle_in_pods())
+    else {
         return Vec::new();
     };
     let message = "with no proxy and the policy `Proxyonly`, the trust bundle takes effect on nodes but not in pods";
-    vec![Finding::note(&bundle.at, message, "if operators need it too, write `additionalTrustBundlePolicy: Always`")]
+    vec![Finding::note(
+        &bundle.at,
+        message,
+        "if operators need it too, write `additionalTrustBundlePolicy: Always`",
+    )]
 }
 
 #[cfg(test)]
@@ -28,8 +36,15 @@ mod tests {
 
     #[test]
     fn a_proxy_or_the_policy_puts_it_to_use() {
-        CHECK.on(&bundle(CA)).notes("additionalTrustBundle", "not in pods");
+        CHECK
+            .on(&bundle(CA))
+            .notes("additionalTrustBundle", "not in pods");
         CHECK.on(&format!("{PROXY}{}", bundle(CA))).passes();
-        CHECK.on(&format!("additionalTrustBundlePolicy: Always\n{}", bundle(CA))).passes();
+        CHECK
+            .on(&format!(
+                "additionalTrustBundlePolicy: Always\n{}",
+                bundle(CA)
+            ))
+            .passes();
     }
 }

@@ -16,20 +16,38 @@ issuing CA. It is a warning when the bundle has no CA at all, and otherwise a no
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(bundle) = &cluster.config.trust_bundle else { return Vec::new() };
-    let (severity, alone) = match bundle.certificates().any(|(_, certificate)| certificate.is_ca) {
+    let Some(bundle) = &cluster.config.trust_bundle else {
+        return Vec::new();
+    };
+    let (severity, alone) = match bundle
+        .certificates()
+        .any(|(_, certificate)| certificate.is_ca)
+    {
         true => (Severity::Note, ""),
         false => (Severity::Warning, "the trust bundle holds no CA: "),
     };
     let finding = |(at, certificate): (&Location, &Certificate)| {
-        let kind = if certificate.is_v3 { "is not a CA" } else { "is a version 1 certificate" };
+        let kind = if certificate.is_v3 {
+            "is not a CA"
+        } else {
+            "is a version 1 certificate"
+        };
         let message = format!(
             "{alone}{} {kind}, so it vouches for no other, and early releases discard it",
             quote(&certificate.subject)
         );
-        Finding::new(severity, at, message, "supply the certificate of the issuing CA")
+        Finding::new(
+            severity,
+            at,
+            message,
+            "supply the certificate of the issuing CA",
+        )
     };
-    bundle.certificates().filter(|(_, certificate)| !certificate.is_ca).map(finding).collect()
+    bundle
+        .certificates()
+        .filter(|(_, certificate)| !certificate.is_ca)
+        .map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -39,7 +57,11 @@ mod tests {
 
     #[test]
     fn a_lone_leaf_is_a_warning() {
-        CHECK.on(&bundle(LEAF)).warns("additionalTrustBundle", "holds no CA");
-        CHECK.on(&bundle(&format!("{LEAF}{CA}"))).notes("additionalTrustBundle", "not a CA");
+        CHECK
+            .on(&bundle(LEAF))
+            .warns("additionalTrustBundle", "holds no CA");
+        CHECK
+            .on(&bundle(&format!("{LEAF}{CA}")))
+            .notes("additionalTrustBundle", "not a CA");
     }
 }

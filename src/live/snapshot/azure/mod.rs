@@ -17,10 +17,26 @@ use arm::{Arm, Kind};
 
 /// Each cloud's API and token service.
 const CLOUDS: [(&str, &str, &str); 4] = [
-    ("AzurePublicCloud", "https://management.azure.com", "https://login.microsoftonline.com"),
-    ("AzureUSGovernmentCloud", "https://management.usgovcloudapi.net", "https://login.microsoftonline.us"),
-    ("AzureChinaCloud", "https://management.chinacloudapi.cn", "https://login.chinacloudapi.cn"),
-    ("AzureGermanCloud", "https://management.microsoftazure.de", "https://login.microsoftonline.de"),
+    (
+        "AzurePublicCloud",
+        "https://management.azure.com",
+        "https://login.microsoftonline.com",
+    ),
+    (
+        "AzureUSGovernmentCloud",
+        "https://management.usgovcloudapi.net",
+        "https://login.microsoftonline.us",
+    ),
+    (
+        "AzureChinaCloud",
+        "https://management.chinacloudapi.cn",
+        "https://login.chinacloudapi.cn",
+    ),
+    (
+        "AzureGermanCloud",
+        "https://management.microsoftazure.de",
+        "https://login.microsoftonline.de",
+    ),
 ];
 
 /// What the user says of where things are.
@@ -51,7 +67,10 @@ pub async fn read(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Resu
         .with_context(|| format!("the cloud {} is not supported", quote(azure.cloud())))?;
     let token = credentials::for_azure(access, login, api).await?;
     let mut walk = Walk {
-        subscription: hints.subscription.clone().map_or_else(credentials::azure_subscription, Ok)?,
+        subscription: hints
+            .subscription
+            .clone()
+            .map_or_else(credentials::azure_subscription, Ok)?,
         arm: Arm::new(Api::new(
             access.endpoint.clone().map_or_else(|| api.parse(), Ok)?,
             Some(token),
@@ -64,17 +83,26 @@ pub async fn read(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Resu
     if has_vnet {
         walk.network(azure).await?;
     }
-    for (kind, id) in [(Kind::Firewall, &hints.firewall), (Kind::Policy, &hints.policy)] {
+    for (kind, id) in [
+        (Kind::Firewall, &hints.firewall),
+        (Kind::Policy, &hints.policy),
+    ] {
         if let Some(id) = id {
             let id = walk.placed(id.clone());
-            walk.document.add(needed(&kind.name(&id), &kind.permission(), walk.arm.get(kind, &id).await)?)?;
+            walk.document.add(needed(
+                &kind.name(&id),
+                &kind.permission(),
+                walk.arm.get(kind, &id).await,
+            )?)?;
             walk.seen.push((kind, id));
         }
     }
     if hints.firewall.is_none() {
         let missing = walk.firewalls(azure.has_own_routing()).await?;
         // A named policy stands in for a firewall that cannot be found, and never for one that can.
-        walk.document.missing.extend(missing.filter(|_| hints.policy.is_none()));
+        walk.document
+            .missing
+            .extend(missing.filter(|_| hints.policy.is_none()));
     }
     walk.policies().await?;
     for id in walk.texts(&["sourceIpGroups", "destinationIpGroups"]) {
@@ -95,15 +123,29 @@ impl Walk {
             *azure.network_group, *azure.virtual_network
         );
         let listed = self.fetch(Kind::Vnet, &vnet).await?.unwrap_or_default();
-        let listed = listed["properties"]["subnets"].as_array().map_or(&[][..], Vec::as_slice);
-        for name in [Role::ControlPlane, Role::Compute].into_iter().flat_map(|role| azure.subnets_of(role)) {
-            let known =
-                listed.iter().find(|subnet| subnet["name"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(name)));
+        let listed = listed["properties"]["subnets"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
+        for name in [Role::ControlPlane, Role::Compute]
+            .into_iter()
+            .flat_map(|role| azure.subnets_of(role))
+        {
+            let known = listed.iter().find(|subnet| {
+                subnet["name"]
+                    .as_str()
+                    .is_some_and(|own| own.eq_ignore_ascii_case(name))
+            });
             let subnet = match known {
                 Some(subnet) => subnet.clone(),
-                None => self.fetch(Kind::Subnet, &format!("{vnet}/subnets/{}", **name)).await?.unwrap_or_default(),
+                None => self
+                    .fetch(Kind::Subnet, &format!("{vnet}/subnets/{}", **name))
+                    .await?
+                    .unwrap_or_default(),
             };
-            for (kind, key) in [(Kind::RouteTable, "routeTable"), (Kind::Nsg, "networkSecurityGroup")] {
+            for (kind, key) in [
+                (Kind::RouteTable, "routeTable"),
+                (Kind::Nsg, "networkSecurityGroup"),
+            ] {
                 if let Some(id) = subnet["properties"][key]["id"].as_str() {
                     self.fetch(kind, id).await?;
                 }
@@ -116,17 +158,30 @@ impl Walk {
     async fn firewalls(&mut self, is_expected: bool) -> Result<Option<MissingPart>> {
         let mut hops = self.texts(&["nextHopIpAddress"]);
         let (wanted, peers) = (hops.len(), self.texts(&["remoteVirtualNetwork"]));
-        let others = BTreeSet::from_iter(peers.iter().filter_map(|id| ResourceId::parse(id).subscription));
-        let others = others.into_iter().filter(|other| !other.eq_ignore_ascii_case(&self.subscription));
+        let others = BTreeSet::from_iter(
+            peers
+                .iter()
+                .filter_map(|id| ResourceId::parse(id).subscription),
+        );
+        let others = others
+            .into_iter()
+            .filter(|other| !other.eq_ignore_ascii_case(&self.subscription));
         let mut refusals = SnapshotFile::new(SnapshotCloud::Azure)?;
         for subscription in Vec::from_iter([self.subscription.clone()].into_iter().chain(others)) {
             if hops.is_empty() {
                 break;
             }
-            let (what, read) =
-                (format!("the firewalls of subscription {subscription}"), self.arm.firewalls(&subscription).await);
+            let (what, read) = (
+                format!("the firewalls of subscription {subscription}"),
+                self.arm.firewalls(&subscription).await,
+            );
             for firewall in refusals
-                .optional(SnapshotPart::Firewall, &what, &Kind::Firewall.permission(), read)?
+                .optional(
+                    SnapshotPart::Firewall,
+                    &what,
+                    &Kind::Firewall.permission(),
+                    read,
+                )?
                 .into_iter()
                 .flatten()
             {
@@ -171,7 +226,12 @@ impl Walk {
             );
             for group in self
                 .document
-                .optional(SnapshotPart::Firewall, &what, permission, self.arm.groups(id).await)?
+                .optional(
+                    SnapshotPart::Firewall,
+                    &what,
+                    permission,
+                    self.arm.groups(id).await,
+                )?
                 .into_iter()
                 .flatten()
             {
@@ -183,7 +243,9 @@ impl Walk {
 
     /// Only those in use: the whole list is megabytes.
     async fn service_tags(&mut self, region: &str) -> Result<()> {
-        let is_tag = |text: &String| text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains(':');
+        let is_tag = |text: &String| {
+            text.starts_with(|c: char| c.is_ascii_alphabetic()) && !text.contains(':')
+        };
         let named = self
             .texts(&[
                 "sourceAddresses",
@@ -194,8 +256,11 @@ impl Walk {
             ])
             .into_iter()
             .filter(is_tag);
-        let named =
-            BTreeSet::from_iter(named.map(|tag| tag.to_ascii_lowercase()).filter(|tag| !Address::is_nsg_tag(tag)));
+        let named = BTreeSet::from_iter(
+            named
+                .map(|tag| tag.to_ascii_lowercase())
+                .filter(|tag| !Address::is_nsg_tag(tag)),
+        );
         if named.is_empty() {
             return Ok(());
         }
@@ -203,29 +268,58 @@ impl Walk {
         let permission = "Microsoft.Network/locations/serviceTags/read";
         let all = self
             .document
-            .optional(SnapshotPart::ServiceTags, "the service tags", permission, read)?
+            .optional(
+                SnapshotPart::ServiceTags,
+                "the service tags",
+                permission,
+                read,
+            )?
             .unwrap_or_default();
-        let is_named =
-            |tag: &&Value| tag["name"].as_str().is_some_and(|name| named.contains(&name.to_ascii_lowercase()));
-        let used = Vec::from_iter(all["values"].as_array().into_iter().flatten().filter(is_named));
-        if used.is_empty() { Ok(()) } else { self.document.add(serde_json::json!({"values": used})) }
+        let is_named = |tag: &&Value| {
+            tag["name"]
+                .as_str()
+                .is_some_and(|name| named.contains(&name.to_ascii_lowercase()))
+        };
+        let used = Vec::from_iter(
+            all["values"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(is_named),
+        );
+        if used.is_empty() {
+            Ok(())
+        } else {
+            self.document.add(serde_json::json!({"values": used}))
+        }
     }
 
     /// Adds a resource, once. `None` if it was asked for before, or is missing.
     async fn fetch(&mut self, kind: Kind, id: &str) -> Result<Option<Value>> {
         let id = self.placed(ResourceId::parse(id));
-        if self.seen.iter().any(|(own, seen)| *own == kind && seen.may_be(&id)) {
+        if self
+            .seen
+            .iter()
+            .any(|(own, seen)| *own == kind && seen.may_be(&id))
+        {
             return Ok(None);
         }
         let read = self.arm.get(kind, &id).await;
-        let resource = self.document.optional(kind.part(), &kind.name(&id), &kind.permission(), read)?;
-        resource.iter().try_for_each(|resource| self.document.add(resource))?;
+        let resource =
+            self.document
+                .optional(kind.part(), &kind.name(&id), &kind.permission(), read)?;
+        resource
+            .iter()
+            .try_for_each(|resource| self.document.add(resource))?;
         self.seen.push((kind, id));
         Ok(resource)
     }
 
     fn placed(&self, id: ResourceId) -> ResourceId {
-        ResourceId { subscription: id.subscription.or(Some(self.subscription.clone())), ..id }
+        ResourceId {
+            subscription: id.subscription.or(Some(self.subscription.clone())),
+            ..id
+        }
     }
 
     fn texts(&self, keys: &[&str]) -> BTreeSet<String> {
@@ -235,13 +329,20 @@ impl Walk {
 
 /// What stands under one of `keys` at any depth: a text, a list of texts, or a reference's id.
 fn texts_in<'a>(values: impl IntoIterator<Item = &'a Value>, keys: &[&str]) -> BTreeSet<String> {
-    let (mut found, mut waiting) = (BTreeSet::new(), Vec::from_iter(values.into_iter().map(|value| (value, false))));
+    let (mut found, mut waiting) = (
+        BTreeSet::new(),
+        Vec::from_iter(values.into_iter().map(|value| (value, false))),
+    );
     while let Some((value, is_wanted)) = waiting.pop() {
         match value {
             Value::String(text) if is_wanted && !text.is_empty() => _ = found.insert(text.clone()),
             Value::Array(items) => waiting.extend(items.iter().map(|item| (item, is_wanted))),
             Value::Object(fields) => waiting.extend(fields.iter().map(|(key, value)| {
-                (value, (is_wanted && key == "id") || keys.iter().any(|wanted| wanted.eq_ignore_ascii_case(key)))
+                (
+                    value,
+                    (is_wanted && key == "id")
+                        || keys.iter().any(|wanted| wanted.eq_ignore_ascii_case(key)),
+                )
             })),
             _ => {}
         }

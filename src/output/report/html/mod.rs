@@ -20,11 +20,20 @@ pub struct FlowDetails<'a> {
     pub proposal: Option<Proposal>,
 }
 
-pub fn render(outcome: &CheckResults, flow_details: &[FlowDetails], threshold: Threshold) -> String {
+pub fn render(
+    outcome: &CheckResults,
+    flow_details: &[FlowDetails],
+    threshold: Threshold,
+) -> String {
     let flow_details = std::collections::HashMap::<_, _>::from_iter(
-        flow_details.iter().map(|details| (details.listing.cluster.id, details)),
+        flow_details
+            .iter()
+            .map(|details| (details.listing.cluster.id, details)),
     );
-    let (verdict, fails) = (super::verdict(outcome, threshold), outcome.fails(threshold) || !outcome.is_whole());
+    let (verdict, fails) = (
+        super::verdict(outcome, threshold),
+        outcome.fails(threshold) || !outcome.is_whole(),
+    );
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -77,7 +86,13 @@ fn paths(details: &FlowDetails) -> Markup {
 }
 
 fn appendix(details: &FlowDetails) -> Markup {
-    let all = Vec::from_iter(details.listing.flows.iter().map(|result| result.flow.clone()));
+    let all = Vec::from_iter(
+        details
+            .listing
+            .flows
+            .iter()
+            .map(|result| result.flow.clone()),
+    );
     html! {
         @if all.iter().any(|flow| flow.route == Route::Proxy) {
             h3 { "What the proxy must allow" }
@@ -135,7 +150,8 @@ fn prose(text: &str) -> Markup {
 
 fn table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> Markup {
     let is_bad = |cell: &str| {
-        ["deny", "FAILED", "NOT READ"].contains(&cell) || cell.lines().any(|line| line.starts_with("DENY"))
+        ["deny", "FAILED", "NOT READ"].contains(&cell)
+            || cell.lines().any(|line| line.starts_with("DENY"))
     };
     html! {
         div.wide { table {
@@ -147,18 +163,20 @@ fn table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> Markup {
 
 /// The request that `fix --as markdown` prints. Its names are escaped already; what could load or link is dropped besides.
 fn request(markdown: &str) -> Markup {
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
-        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-        Event::Start(Tag::Link { .. } | Tag::Image { .. }) | Event::End(TagEnd::Link | TagEnd::Image) => None,
-        Event::Start(Tag::Heading { .. }) => Some(Event::Start(Tag::Heading {
-            level: HeadingLevel::H4,
-            id: None,
-            classes: Vec::new(),
-            attrs: Vec::new(),
-        })),
-        Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H4))),
-        other => Some(other),
-    });
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+            Event::Start(Tag::Link { .. } | Tag::Image { .. })
+            | Event::End(TagEnd::Link | TagEnd::Image) => None,
+            Event::Start(Tag::Heading { .. }) => Some(Event::Start(Tag::Heading {
+                level: HeadingLevel::H4,
+                id: None,
+                classes: Vec::new(),
+                attrs: Vec::new(),
+            })),
+            Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H4))),
+            other => Some(other),
+        });
     let mut text = String::new();
     pulldown_cmark::html::push_html(&mut text, events);
     html! { div.wide.request { (PreEscaped(text)) } }

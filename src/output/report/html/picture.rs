@@ -35,10 +35,22 @@ const STOPS: [(Stop, &str, (i32, i32)); 8] = [
 ];
 
 pub fn draw(flows: &[FlowResult]) -> Markup {
-    let legs = Vec::from_iter(flows.iter().filter(|result| result.flow.need != Need::Optional).flat_map(legs));
-    let worst =
-        |a, b| legs.iter().filter(|(from, to, _)| [(a, b), (b, a)].contains(&(*from, *to))).map(|leg| leg.2).max();
-    let pairs = STOPS.iter().enumerate().flat_map(|(index, a)| STOPS[index + 1..].iter().map(move |b| (a, b)));
+    let legs = Vec::from_iter(
+        flows
+            .iter()
+            .filter(|result| result.flow.need != Need::Optional)
+            .flat_map(legs),
+    );
+    let worst = |a, b| {
+        legs.iter()
+            .filter(|(from, to, _)| [(a, b), (b, a)].contains(&(*from, *to)))
+            .map(|leg| leg.2)
+            .max()
+    };
+    let pairs = STOPS
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| STOPS[index + 1..].iter().map(move |b| (a, b)));
     let paths = Vec::from_iter(pairs.filter_map(|(a, b)| Some((a, b, worst(a.0, b.0)?))));
     html! {
         figure {
@@ -63,7 +75,15 @@ type Placed = (Stop, &'static str, (i32, i32));
 
 /// The curve's control point. One path must go round the box between its ends.
 fn bend(&(a, _, (x1, y1)): &Placed, &(b, _, (x2, y2)): &Placed) -> (i32, i32) {
-    ((x1 + x2) / 2 + if (a, b) == (BOOTSTRAP, COMPUTE) { 230 } else { 0 }, (y1 + y2) / 2)
+    (
+        (x1 + x2) / 2
+            + if (a, b) == (BOOTSTRAP, COMPUTE) {
+                230
+            } else {
+                0
+            },
+        (y1 + y2) / 2,
+    )
 }
 
 /// A point on the curve, off its middle where paths cross there.
@@ -74,10 +94,14 @@ fn mark_at(a: &Placed, b: &Placed) -> (i32, i32) {
         (_, Firewall) => 60,
         _ => 50,
     };
-    let along =
-        |start, control, end| ((100 - t) * (100 - t) * start + 2 * t * (100 - t) * control + t * t * end) / 10_000;
+    let along = |start, control, end| {
+        ((100 - t) * (100 - t) * start + 2 * t * (100 - t) * control + t * t * end) / 10_000
+    };
     let control = bend(a, b);
-    (along(a.2.0, control.0, b.2.0), along(a.2.1, control.1, b.2.1))
+    (
+        along(a.2.0, control.0, b.2.0),
+        along(a.2.1, control.1, b.2.1),
+    )
 }
 
 fn badge((x, y): (i32, i32), verdict: Verdict) -> Markup {
@@ -101,10 +125,24 @@ fn legs(FlowResult { flow, way }: &FlowResult) -> Vec<(Stop, Stop, Verdict)> {
     match flow.to {
         // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
         _ if flow.route == Route::Proxy => {
-            vec![(Proxy, Hosts, way.steps.iter().map(|step| step.verdict).fold(Verdict::Unchecked, Ord::max))]
+            vec![(
+                Proxy,
+                Hosts,
+                way.steps
+                    .iter()
+                    .map(|step| step.verdict)
+                    .fold(Verdict::Unchecked, Ord::max),
+            )]
         }
         Peer::Host(_) | Peer::Range(_) => {
-            vec![(from, Firewall, verdict), (Firewall, if flow.id == "proxy" { Proxy } else { Hosts }, verdict)]
+            vec![
+                (from, Firewall, verdict),
+                (
+                    Firewall,
+                    if flow.id == "proxy" { Proxy } else { Hosts },
+                    verdict,
+                ),
+            ]
         }
         _ => vec![(from, stop(&flow.to), verdict)],
     }

@@ -18,20 +18,38 @@ From `az network vnet show` and the route tables:
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { cluster, azure, deployment, results }: &OnAzure) -> Vec<Finding> {
+fn run(
+    &OnAzure {
+        cluster,
+        azure,
+        deployment,
+        results,
+    }: &OnAzure,
+) -> Vec<Finding> {
     let (machine, mut findings) = (&cluster.config.networking.machine, Vec::new());
     let resources = &deployment.resources;
     // Only a reply of Azure's own lists every subnet.
     let whole_vnet = resources.vnets.iter().find(|vnet| {
         vnet.shows_peers
             && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network)
-            && resources.subnets.iter().any(|subnet| subnet.id.parent().is_some_and(|own| own.may_be(&vnet.id)))
+            && resources
+                .subnets
+                .iter()
+                .any(|subnet| subnet.id.parent().is_some_and(|own| own.may_be(&vnet.id)))
     });
     for role in [Role::ControlPlane, Role::Compute] {
-        for (name, side) in azure.subnets_of(role).into_iter().zip(deployment.sides(role)) {
+        for (name, side) in azure
+            .subnets_of(role)
+            .into_iter()
+            .zip(deployment.sides(role))
+        {
             let Some(subnet) = &side.subnet else {
                 findings.extend(whole_vnet.map(|vnet| {
-                    let message = format!("the VNet {} has no subnet {}", quote(vnet.id.name()), quote(name));
+                    let message = format!(
+                        "the VNet {} has no subnet {}",
+                        quote(vnet.id.name()),
+                        quote(name)
+                    );
                     Finding::rejected(&name.at, message, "mend the name, or export the VNet again")
                         .related(&vnet.at, "the VNet")
                 }));
@@ -39,16 +57,23 @@ fn run(&OnAzure { cluster, azure, deployment, results }: &OnAzure) -> Vec<Findin
             };
             let is_routeless = match &side.route_table {
                 Attachment::Present(table) => {
-                    !table.takes_bgp_routes && !table.is_unread && resources.routes_of(table).next().is_none()
+                    !table.takes_bgp_routes
+                        && !table.is_unread
+                        && resources.routes_of(table).next().is_none()
                 }
                 other => matches!(other, Attachment::Absent),
             };
             let of_nsg = resources.security_rules.iter().filter(|rule| {
                 rule.is_outbound_deny()
-                    && rule.id.parent().zip(subnet.nsg.id()).is_some_and(|(own, nsg)| own.may_be(nsg))
+                    && rule
+                        .id
+                        .parent()
+                        .zip(subnet.nsg.id())
+                        .is_some_and(|(own, nsg)| own.may_be(nsg))
             });
-            for (rule, (tag, address)) in
-                of_nsg.flat_map(|rule| PLATFORM_TAGS.map(|tag| (rule, tag))).filter(|(rule, (tag, _))| rule.names(tag))
+            for (rule, (tag, address)) in of_nsg
+                .flat_map(|rule| PLATFORM_TAGS.map(|tag| (rule, tag)))
+                .filter(|(rule, (tag, _))| rule.names(tag))
             {
                 let message = format!(
                     "this rule denies `{tag}`, and so cuts the subnet {} off from {address}, which every node needs",
@@ -60,14 +85,22 @@ fn run(&OnAzure { cluster, azure, deployment, results }: &OnAzure) -> Vec<Findin
                     "remove the rule, or leave the nodes out of its sources",
                 ));
             }
-            if let Some(range) =
-                subnet.ranges.first().filter(|range| !machine.iter().any(|cidr| cidr.contains(&range.network())))
+            if let Some(range) = subnet
+                .ranges
+                .first()
+                .filter(|range| !machine.iter().any(|cidr| cidr.contains(&range.network())))
             {
-                let message =
-                    format!("the subnet {} is {range}, which is outside `networking.machineNetwork`", quote(name));
+                let message = format!(
+                    "the subnet {} is {range}, which is outside `networking.machineNetwork`",
+                    quote(name)
+                );
                 findings.push(
-                    Finding::rejected(&name.at, message, "set `machineNetwork` to a range that holds both subnets")
-                        .related(&subnet.at, "the subnet"),
+                    Finding::rejected(
+                        &name.at,
+                        message,
+                        "set `machineNetwork` to a range that holds both subnets",
+                    )
+                    .related(&subnet.at, "the subnet"),
                 );
             }
             if azure.has_own_routing()
@@ -91,11 +124,9 @@ fn run(&OnAzure { cluster, azure, deployment, results }: &OnAzure) -> Vec<Findin
             }
         }
     }
-    let vnet = deployment
-        .resources
-        .vnets
-        .iter()
-        .find(|vnet| vnet.has_custom_dns && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network));
+    let vnet = deployment.resources.vnets.iter().find(|vnet| {
+        vnet.has_custom_dns && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network)
+    });
     findings.extend(vnet.map(|vnet| {
         let message = "the VNet has a custom DNS server, which is not supported: the install fails unless it resolves the cluster's private zone";
         Finding::warning(&azure.virtual_network.at, message, "use Azure's own DNS on this VNet").related(&vnet.at, "the VNet")
@@ -113,7 +144,10 @@ mod tests {
     #[test]
     fn finds_each_fault_of_a_vnet() {
         let subnet = |range, table: serde_json::Value| {
-            resource("virtualNetworks/vnet/subnets/b", json!({"addressPrefix": range, "routeTable": table}))
+            resource(
+                "virtualNetworks/vnet/subnets/b",
+                json!({"addressPrefix": range, "routeTable": table}),
+            )
         };
         CHECK
             .on(PRIVATE)
@@ -123,13 +157,22 @@ mod tests {
             .on(PRIVATE)
             .resources(subnet("10.0.1.0/24", json!(null)))
             .warns("platform.azure.computeSubnet", "no route table");
-        CHECK.on(PRIVATE).resources(subnet("10.0.1.0/24", json!({"id": "t"}))).passes();
+        CHECK
+            .on(PRIVATE)
+            .resources(subnet("10.0.1.0/24", json!({"id": "t"})))
+            .passes();
         let whole = json!({"virtualNetworkPeerings": [], "subnets": [{"name": "b", "properties": {"addressPrefix": "10.0.1.0/24", "routeTable": {"id": "t"}}}]});
         CHECK
             .on(PRIVATE)
             .resources(resource("virtualNetworks/vnet", whole))
             .rejects("platform.azure.controlPlaneSubnet", "no subnet `a`");
-        let vnet = resource("virtualNetworks/vnet", json!({"dhcpOptions": {"dnsServers": ["10.9.0.4"]}}));
-        CHECK.on(PRIVATE).resources(vnet).warns("platform.azure.virtualNetwork", "custom DNS");
+        let vnet = resource(
+            "virtualNetworks/vnet",
+            json!({"dhcpOptions": {"dnsServers": ["10.9.0.4"]}}),
+        );
+        CHECK
+            .on(PRIVATE)
+            .resources(vnet)
+            .warns("platform.azure.virtualNetwork", "custom DNS");
     }
 }

@@ -16,19 +16,32 @@ shiftcheck takes them to match nothing.",
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {
-    resources.groups.iter().flat_map(|group| group.rules()).flat_map(|(_, rule)| faults(rule)).collect()
+    resources
+        .groups
+        .iter()
+        .flat_map(|group| group.rules())
+        .flat_map(|(_, rule)| faults(rule))
+        .collect()
 }
 
 fn faults(rule: &Named<RuleSpec>) -> impl Iterator<Item = Finding> {
-    let hosts = rule.hosts.known.iter().filter_map(|host| super::host_finding(&rule.at, rule, host));
-    let tags = rule.destinations.known.iter().filter_map(|address| match address {
-        Address::Tag(tag) if Address::is_nsg_tag(tag) => Some(Finding::warning(
-            &rule.at,
-            format!("the firewall cannot use the tag {}", quote(tag)),
-            "write `*`, or the ranges themselves",
-        )),
-        _ => None,
-    });
+    let hosts = rule
+        .hosts
+        .known
+        .iter()
+        .filter_map(|host| super::host_finding(&rule.at, rule, host));
+    let tags = rule
+        .destinations
+        .known
+        .iter()
+        .filter_map(|address| match address {
+            Address::Tag(tag) if Address::is_nsg_tag(tag) => Some(Finding::warning(
+                &rule.at,
+                format!("the firewall cannot use the tag {}", quote(tag)),
+                "write `*`, or the ranges themselves",
+            )),
+            _ => None,
+        });
     hosts.chain(tags)
 }
 
@@ -39,7 +52,11 @@ mod tests {
 
     #[test]
     fn each_type_has_its_own_grammar() {
-        let with = |rule: &str| CHECK.on(PRIVATE).policy(&[&format!("200/200 r allow {rule}")]);
+        let with = |rule: &str| {
+            CHECK
+                .on(PRIVATE)
+                .policy(&[&format!("200/200 r allow {rule}")])
+        };
         with("https https://quay.io").errs("r", "scheme");
         with("https cdn*.quay.io").warns("r", "not at its start");
         with("tcp:443 *.quay.io").warns("r", "network rules do not support");

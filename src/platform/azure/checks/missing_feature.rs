@@ -19,15 +19,27 @@ This needs the policy itself, from `az network firewall policy show`. Such a rul
 
 fn run(resources: &AzureResources) -> Vec<Finding> {
     let rules = resources.effective_policies.iter().flat_map(|book| {
-        book.groups.iter().flat_map(|(_, group)| group.rules()).map(|(_, rule)| (book.features, rule))
+        book.groups
+            .iter()
+            .flat_map(|(_, group)| group.rules())
+            .map(|(_, rule)| (book.features, rule))
     });
     let findings = rules.filter_map(|(features, rule)| {
         let lacks = Some(rule.lacks(features)).filter(|lacks| !lacks.is_empty())?;
         // Whether the waiver still works is not confirmed.
-        let is_waived = features.waives_dns_proxy && lacks.iter().all(|lack| lack.contains("DNS proxy"));
-        let message = format!("rule {} cannot work: {}", quote(&rule.name), prose::and(lacks));
+        let is_waived =
+            features.waives_dns_proxy && lacks.iter().all(|lack| lack.contains("DNS proxy"));
+        let message = format!(
+            "rule {} cannot work: {}",
+            quote(&rule.name),
+            prose::and(lacks)
+        );
         Some(Finding::new(
-            if is_waived { Severity::Warning } else { Severity::Error },
+            if is_waived {
+                Severity::Warning
+            } else {
+                Severity::Error
+            },
             &rule.at,
             message,
             "use an application rule on host names, or give the firewall the feature",

@@ -42,8 +42,15 @@ pub(super) fn host_finding(at: &Location, terms: &RuleSpec, host: &str) -> Optio
         Some(RuleType::Network) if host == "*" => {
             "write `destinationAddresses: [\"*\"]`; the rule then comes before every application rule"
         }
-        Some(RuleType::Network) if host.contains('*') => "use an application rule, or name each host",
+        Some(RuleType::Network) if host.contains('*') => {
+            "use an application rule, or name each host"
+        }
         _ => "write one host name to an entry, such as `quay.io` or `*.quay.io`",
     };
-    Some(Finding::new(severity, at, format!("{} {fault}, so Azure {outcome}", quote(host)), help))
+    Some(Finding::new(
+        severity,
+        at,
+        format!("{} {fault}, so Azure {outcome}", quote(host)),
+        help,
+    ))
 }

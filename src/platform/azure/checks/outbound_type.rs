@@ -16,39 +16,65 @@ pub const CHECK: Check = Check {
     run: Run::Azure(run),
 };
 
-const TYPES: [&str; 5] =
-    ["Loadbalancer", "UserDefinedRouting", "NatGateway", "NATGatewaySingleZone", "NATGatewayMultiZone"];
+const TYPES: [&str; 5] = [
+    "Loadbalancer",
+    "UserDefinedRouting",
+    "NatGateway",
+    "NATGatewaySingleZone",
+    "NATGatewayMultiZone",
+];
 
 fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
-    let (config, kind, is_new) = (&cluster.config, &azure.outbound_type, azure.virtual_network.is_empty());
-    let refused = |why: &str, help| Finding::rejected(&kind.at, format!("`outboundType: {kind}` {why}"), help);
+    let (config, kind, is_new) = (
+        &cluster.config,
+        &azure.outbound_type,
+        azure.virtual_network.is_empty(),
+    );
+    let refused = |why: &str, help| {
+        Finding::rejected(&kind.at, format!("`outboundType: {kind}` {why}"), help)
+    };
     let nodes = azure.subnets_of(Role::Compute).len();
     let finding = match kind.as_str() {
         "" | "Loadbalancer" => return Vec::new(),
         other if !TYPES.contains(&other) => return Vec::from_iter(one_of(kind, &TYPES)),
-        _ if config.platform.is_azure_stack() => refused("is not supported on Azure Stack", "remove it"),
-        "UserDefinedRouting" if is_new => {
-            refused("needs an existing VNet", "set `virtualNetwork`, `networkResourceGroupName` and both subnets")
+        _ if config.platform.is_azure_stack() => {
+            refused("is not supported on Azure Stack", "remove it")
         }
+        "UserDefinedRouting" if is_new => refused(
+            "needs an existing VNet",
+            "set `virtualNetwork`, `networkResourceGroupName` and both subnets",
+        ),
         "UserDefinedRouting" => return Vec::new(),
-        "NatGateway" if cluster.release() > Release::BASELINE => {
-            refused("is gone from the newest installers", "write `NATGatewaySingleZone`").unconfirmed()
-        }
-        "NatGateway" if !is_new => {
-            refused("cannot be used with an existing VNet", "use `UserDefinedRouting`, and attach the gateway yourself")
-        }
-        "NatGateway" if !config.feature_set.is("TechPreviewNoUpgrade") => {
-            refused("is a technology preview", "add `featureSet: TechPreviewNoUpgrade`")
-        }
+        "NatGateway" if cluster.release() > Release::BASELINE => refused(
+            "is gone from the newest installers",
+            "write `NATGatewaySingleZone`",
+        )
+        .unconfirmed(),
+        "NatGateway" if !is_new => refused(
+            "cannot be used with an existing VNet",
+            "use `UserDefinedRouting`, and attach the gateway yourself",
+        ),
+        "NatGateway" if !config.feature_set.is("TechPreviewNoUpgrade") => refused(
+            "is a technology preview",
+            "add `featureSet: TechPreviewNoUpgrade`",
+        ),
         "NatGateway" => return Vec::new(),
-        _ if config.is_private(true) => refused("cannot be used with internal ingress", "use `UserDefinedRouting`"),
-        "NATGatewaySingleZone" if nodes > 1 => refused("takes one `node` subnet", "write `NATGatewayMultiZone`"),
-        "NATGatewayMultiZone" if nodes == 1 => {
-            refused("needs a `node` subnet for each zone", "add them, or write `NATGatewaySingleZone`")
+        _ if config.is_private(true) => refused(
+            "cannot be used with internal ingress",
+            "use `UserDefinedRouting`",
+        ),
+        "NATGatewaySingleZone" if nodes > 1 => {
+            refused("takes one `node` subnet", "write `NATGatewayMultiZone`")
         }
-        _ if cluster.release() <= Release::BASELINE => {
-            refused(&format!("is probably not known to {}", cluster.release()), "use a later release").unconfirmed()
-        }
+        "NATGatewayMultiZone" if nodes == 1 => refused(
+            "needs a `node` subnet for each zone",
+            "add them, or write `NATGatewaySingleZone`",
+        ),
+        _ if cluster.release() <= Release::BASELINE => refused(
+            &format!("is probably not known to {}", cluster.release()),
+            "use a later release",
+        )
+        .unconfirmed(),
         _ => return Vec::new(),
     };
     vec![finding]

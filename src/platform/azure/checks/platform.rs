@@ -22,22 +22,41 @@ Releases up to 4.19 drop it; which later one brought it is not confirmed.",
     run: Run::Azure(run),
 };
 
-const CLOUDS: [&str; 5] =
-    ["AzurePublicCloud", "AzureUSGovernmentCloud", "AzureChinaCloud", "AzureGermanCloud", "AzureStackCloud"];
+const CLOUDS: [&str; 5] = [
+    "AzurePublicCloud",
+    "AzureUSGovernmentCloud",
+    "AzureChinaCloud",
+    "AzureGermanCloud",
+    "AzureStackCloud",
+];
 
 fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
-    let (mut findings, is_stack) =
-        (Vec::from_iter(one_of(&azure.cloud_name, &CLOUDS)), cluster.config.platform.is_azure_stack());
+    let (mut findings, is_stack) = (
+        Vec::from_iter(one_of(&azure.cloud_name, &CLOUDS)),
+        cluster.config.platform.is_azure_stack(),
+    );
     let required = [
         (&azure.region, true, ""),
-        (&azure.base_domain_group, !cluster.config.is_internal(), ", unless `publish` is `Internal`"),
+        (
+            &azure.base_domain_group,
+            !cluster.config.is_internal(),
+            ", unless `publish` is `Internal`",
+        ),
         (&azure.arm_endpoint, is_stack, " on Azure Stack"),
     ];
-    for (field, _, when) in required.into_iter().filter(|(field, is_required, _)| *is_required && field.is_empty()) {
-        findings.push(Finding::rejected(&field.at, format!("`{}` is required{when}", field.at.path), "add it"));
+    for (field, _, when) in required
+        .into_iter()
+        .filter(|(field, is_required, _)| *is_required && field.is_empty())
+    {
+        findings.push(Finding::rejected(
+            &field.at,
+            format!("`{}` is required{when}", field.at.path),
+            "add it",
+        ));
     }
-    for field in
-        [&azure.arm_endpoint, &azure.cluster_os_image].into_iter().filter(|field| !is_stack && !field.is_empty())
+    for field in [&azure.arm_endpoint, &azure.cluster_os_image]
+        .into_iter()
+        .filter(|field| !is_stack && !field.is_empty())
     {
         findings.push(Finding::rejected(
             &field.at,
@@ -69,26 +88,50 @@ fn existing_network(azure: &AzurePlatform) -> Option<Finding> {
     ];
     // The group alone asks for nothing.
     let by = parts[0].0.or(control_plane).or(compute)?;
-    let missing: Vec<_> = parts.iter().filter(|(given, _)| given.is_none()).map(|(_, field)| &field.at).collect();
-    let message = format!("an existing VNet needs {} as well", prose::and(missing.iter().map(|at| quote(at.key()))));
+    let missing: Vec<_> = parts
+        .iter()
+        .filter(|(given, _)| given.is_none())
+        .map(|(_, field)| &field.at)
+        .collect();
+    let message = format!(
+        "an existing VNet needs {} as well",
+        prose::and(missing.iter().map(|at| quote(at.key())))
+    );
     Some(
-        Finding::rejected(missing.first()?, message, "name the VNet, its resource group, and a subnet for each role")
-            .related(&by.at, "set here"),
+        Finding::rejected(
+            missing.first()?,
+            message,
+            "name the VNet, its resource group, and a subnet for each role",
+        )
+        .related(&by.at, "set here"),
     )
 }
 
 fn subnets(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if !azure.subnets.is_empty() && cluster.release() <= Release::BASELINE {
-        let message = format!("{} does not know `subnets`, and drops it", cluster.release());
-        return vec![Finding::warning(&azure.subnets.at, message, "use `controlPlaneSubnet` and `computeSubnet`")];
+        let message = format!(
+            "{} does not know `subnets`, and drops it",
+            cluster.release()
+        );
+        return vec![Finding::warning(
+            &azure.subnets.at,
+            message,
+            "use `controlPlaneSubnet` and `computeSubnet`",
+        )];
     }
     let (mut names, mut has_control_plane) = (HashSet::new(), false);
     let finding = |[name, role]: &[Field<String>; 2]| match role.as_str() {
-        _ if !names.insert(name.value.clone()) => {
-            Some(Finding::rejected(&name.at, format!("the subnet {} is listed twice", quote(name)), "list each once"))
-        }
+        _ if !names.insert(name.value.clone()) => Some(Finding::rejected(
+            &name.at,
+            format!("the subnet {} is listed twice", quote(name)),
+            "list each once",
+        )),
         "control-plane" if std::mem::replace(&mut has_control_plane, true) => {
-            Some(Finding::rejected(&role.at, "there may be only one `control-plane` subnet", "make the others `node`"))
+            Some(Finding::rejected(
+                &role.at,
+                "there may be only one `control-plane` subnet",
+                "make the others `node`",
+            ))
         }
         _ => one_of(role, &["control-plane", "node"]),
     };
@@ -121,7 +164,12 @@ mod tests {
             "subnets: [{name: a, role: control-plane}, {name: b, role: node}]",
         );
         CHECK.on(&listed).at("4.21").passes();
-        CHECK.on(&listed).warns("platform.azure.subnets", "drops it");
-        CHECK.on(&listed.replace("name: b", "name: a")).at("4.21").rejects("platform.azure.subnets[1].name", "twice");
+        CHECK
+            .on(&listed)
+            .warns("platform.azure.subnets", "drops it");
+        CHECK
+            .on(&listed.replace("name: b", "name: a"))
+            .at("4.21")
+            .rejects("platform.azure.subnets[1].name", "twice");
     }
 }

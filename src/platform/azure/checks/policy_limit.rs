@@ -23,29 +23,43 @@ fn run(resources: &AzureResources) -> Vec<Finding> {
         })
     };
     let of_books = resources.effective_policies.iter().flat_map(|book| {
-        let own: Vec<_> =
-            book.groups.iter().filter(|(layer, _)| *layer == book.depth).map(|(_, group)| group).collect();
+        let own: Vec<_> = book
+            .groups
+            .iter()
+            .filter(|(layer, _)| *layer == book.depth)
+            .map(|(_, group)| group)
+            .collect();
         let rules = book
             .groups
             .iter()
             .flat_map(|(_, group)| group.rules())
             .filter(|(_, rule)| rule.kind == Some(RuleType::Network));
         let pairs = rules
-            .map(|(_, rule)| rule.sources.known.len() * (rule.destinations.known.len() + rule.hosts.known.len()))
+            .map(|(_, rule)| {
+                rule.sources.known.len() * (rule.destinations.known.len() + rule.hosts.known.len())
+            })
             .sum();
         own.last()
             .into_iter()
             .flat_map(|last| {
                 [
                     finding(&last.at, own.len(), 90, "groups in the policy"),
-                    finding(&last.at, pairs, 20_000, "pairs of source and destination in the network rules"),
+                    finding(
+                        &last.at,
+                        pairs,
+                        20_000,
+                        "pairs of source and destination in the network rules",
+                    ),
                 ]
             })
             .collect::<Vec<_>>()
     });
     of_books
         .chain(
-            resources.ip_groups.iter().map(|group| finding(&group.at, group.entries, 5000, "entries in this IP group")),
+            resources
+                .ip_groups
+                .iter()
+                .map(|group| finding(&group.at, group.entries, 5000, "entries in this IP group")),
         )
         .flatten()
         .collect()
@@ -58,7 +72,9 @@ mod tests {
 
     #[test]
     fn counts_the_groups() {
-        let rules: Vec<_> = (100..191).map(|priority| format!("{priority}/100 r allow https a.io")).collect();
+        let rules: Vec<_> = (100..191)
+            .map(|priority| format!("{priority}/100 r allow https a.io"))
+            .collect();
         let rules: Vec<_> = rules.iter().map(String::as_str).collect();
         CHECK.on(PRIVATE).policy(&rules).warns("g190", "91 groups");
         CHECK.on(PRIVATE).policy(&rules[1..]).passes();

@@ -12,7 +12,14 @@ warning when only `outboundType: UserDefinedRouting` suggests it.",
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { results, cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
+fn run(
+    &OnAzure {
+        results,
+        cluster,
+        azure,
+        ..
+    }: &OnAzure,
+) -> Vec<Finding> {
     let through_firewall = results
         .flows
         .iter()
@@ -21,19 +28,39 @@ fn run(&OnAzure { results, cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
     let route = through_firewall
         .flatten()
         .filter(|step| step.stage == Stage::AzureRoute)
-        .find_map(|step| step.rule.as_ref().filter(|rule| rule.standing.contains("0.0.0.0/0"))?.at.as_ref());
+        .find_map(|step| {
+            step.rule
+                .as_ref()
+                .filter(|rule| rule.standing.contains("0.0.0.0/0"))?
+                .at
+                .as_ref()
+        });
     let (at, help) = (&cluster.config.publish.at, "write `publish: Internal`");
-    let message =
-        |how| format!("the cluster has public balancers, and {how}, which drops the replies to their clients");
+    let message = |how| {
+        format!(
+            "the cluster has public balancers, and {how}, which drops the replies to their clients"
+        )
+    };
     match route {
         _ if cluster.config.is_internal() || azure.virtual_network.is_empty() => Vec::new(),
         Some(route) => {
-            vec![Finding::error(at, message("its default route leads to a firewall"), help).related(route, "the route")]
-        }
-        None if azure.has_own_routing() && results.steps().any(|step| step.stage == Stage::AzureFirewall) => {
             vec![
-                Finding::warning(at, message("its own routing probably leads to a firewall"), help)
-                    .related(&azure.outbound_type.at, "set here"),
+                Finding::error(at, message("its default route leads to a firewall"), help)
+                    .related(route, "the route"),
+            ]
+        }
+        None if azure.has_own_routing()
+            && results
+                .steps()
+                .any(|step| step.stage == Stage::AzureFirewall) =>
+        {
+            vec![
+                Finding::warning(
+                    at,
+                    message("its own routing probably leads to a firewall"),
+                    help,
+                )
+                .related(&azure.outbound_type.at, "set here"),
             ]
         }
         None => Vec::new(),
@@ -50,7 +77,8 @@ mod tests {
     #[test]
     fn a_route_makes_it_certain() {
         let public = PRIVATE.replace("Internal", "External");
-        let route = json!({"name": "d", "addressPrefix": "0.0.0.0/0", "nextHopType": "VirtualAppliance"});
+        let route =
+            json!({"name": "d", "addressPrefix": "0.0.0.0/0", "nextHopType": "VirtualAppliance"});
         CHECK.on(&public).warns("publish", "probably");
         CHECK
             .on(&public)

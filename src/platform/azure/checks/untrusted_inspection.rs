@@ -14,7 +14,14 @@ A rule with `terminateTLS` signs each server's certificate anew with the firewal
     run: Run::Azure(run),
 };
 
-fn run(&OnAzure { results, cluster, deployment, .. }: &OnAzure) -> Vec<Finding> {
+fn run(
+    &OnAzure {
+        results,
+        cluster,
+        deployment,
+        ..
+    }: &OnAzure,
+) -> Vec<Finding> {
     let config = &cluster.config;
     let terms = deployment
         .resources
@@ -50,7 +57,10 @@ mod tests {
     fn only_when_an_inspecting_rule_carries_a_flow() {
         let mut policy = groups(&[OPEN]);
         policy[0]["ruleCollections"][0]["rules"][0]["terminateTLS"] = true.into();
-        CHECK.on(PRIVATE).resources(policy).warns("p/g900/open/open", "will not trust");
+        CHECK
+            .on(PRIVATE)
+            .resources(policy)
+            .warns("p/g900/open/open", "will not trust");
         CHECK.on(PRIVATE).policy(&[OPEN]).passes();
     }
 }

@@ -82,7 +82,12 @@ impl AzureExport {
 
     /// Whether a file that may not parse was meant as an export.
     pub fn looks_like(file: &File) -> bool {
-        let words = ["\"Microsoft.Network/", "/Microsoft.Network/", "\"ruleCollections\"", "\"azurerm_firewall"];
+        let words = [
+            "\"Microsoft.Network/",
+            "/Microsoft.Network/",
+            "\"ruleCollections\"",
+            "\"azurerm_firewall",
+        ];
         (file.text.trim_start().starts_with(['{', '[']) || file.name.ends_with(".json"))
             && words.iter().any(|word| file.text.contains(word))
     }
@@ -90,7 +95,8 @@ impl AzureExport {
     /// `None` if it is something else.
     pub fn read(file: &Arc<File>, documents: &[Json]) -> Result<Option<Self>, Unreadable> {
         let mut export = Self::new(file);
-        if matches!(documents, [reply] if is_empty_list(reply) || is_empty_list(reply.get("value"))) {
+        if matches!(documents, [reply] if is_empty_list(reply) || is_empty_list(reply.get("value")))
+        {
             export.is_empty_group_list = is_named_for_groups(file);
             return Ok(export.is_empty_group_list.then_some(export));
         }
@@ -99,24 +105,48 @@ impl AzureExport {
 
     /// Firewall and NSG rules, as written.
     pub fn rule_count(&self) -> usize {
-        let written = self.objects.iter().flat_map(|object| object.rules()).count();
-        self.groups.iter().flat_map(|group| group.rules()).count() + self.security_rules.len() + written
+        let written = self
+            .objects
+            .iter()
+            .flat_map(|object| object.rules())
+            .count();
+        self.groups.iter().flat_map(|group| group.rules()).count()
+            + self.security_rules.len()
+            + written
     }
 
     pub fn names_vnet(&self, name: &str) -> bool {
-        let attached = self.route_tables.iter().chain(&self.nsgs).flat_map(|table| &table.subnets);
-        let mut ids =
-            self.vnets.iter().map(|vnet| &vnet.id).chain(self.subnets.iter().map(|subnet| &subnet.id)).chain(attached);
-        ids.any(|id| id.names.first().is_some_and(|vnet| vnet.eq_ignore_ascii_case(name)))
+        let attached = self
+            .route_tables
+            .iter()
+            .chain(&self.nsgs)
+            .flat_map(|table| &table.subnets);
+        let mut ids = self
+            .vnets
+            .iter()
+            .map(|vnet| &vnet.id)
+            .chain(self.subnets.iter().map(|subnet| &subnet.id))
+            .chain(attached);
+        ids.any(|id| {
+            id.names
+                .first()
+                .is_some_and(|vnet| vnet.eq_ignore_ascii_case(name))
+        })
     }
 
     fn add_all(&mut self, items: &[Json]) -> Result<bool, Unreadable> {
-        let known = items.iter().map(|item| self.add(item)).collect::<Result<Vec<_>, _>>()?;
+        let known = items
+            .iter()
+            .map(|item| self.add(item))
+            .collect::<Result<Vec<_>, _>>()?;
         if !known.contains(&true) {
             return Ok(false);
         }
-        if let Some(page) = items.last().filter(|page| page.get("nextLink").text().is_some_and(|link| !link.is_empty()))
-        {
+        if let Some(page) = items.last().filter(|page| {
+            page.get("nextLink")
+                .text()
+                .is_some_and(|link| !link.is_empty())
+        }) {
             let help = "export it with az, or put every page, in order, in this one file";
             return Err(Unreadable::malformed(
                 page.location(&self.file),
@@ -125,7 +155,11 @@ impl AzureExport {
             ));
         }
         // Other kinds of resource may stand among them, but each says what it is.
-        match items.iter().zip(known).find(|(item, known)| !known && !item.has("type") && !item.has("value")) {
+        match items
+            .iter()
+            .zip(known)
+            .find(|(item, known)| !known && !item.has("type") && !item.has("value"))
+        {
             Some((odd, _)) => Err(Unreadable::malformed(
                 odd.location(&self.file),
                 "an entry is not a whole resource",
@@ -144,7 +178,11 @@ impl AzureExport {
             Ok(super::terraform::add(self, &resources))
         } else if template::is_one(json) {
             self.is_partial = true;
-            Ok(template::resources(json)?.iter().filter(|resource| self.add_typed(resource)).count() > 0)
+            Ok(template::resources(json)?
+                .iter()
+                .filter(|resource| self.add_typed(resource))
+                .count()
+                > 0)
         } else if json.get("kind").is("proposal") {
             self.is_proposal = true;
             self.add_all(json.get("resources").items())
@@ -152,10 +190,26 @@ impl AzureExport {
             self.add_all(std::slice::from_ref(example))
         } else if let Json::List(items) = json.get("value") {
             self.add_all(items)
-        } else if json.get("values").items().iter().any(|tag| fields(tag).has("addressPrefixes")) {
+        } else if json
+            .get("values")
+            .items()
+            .iter()
+            .any(|tag| fields(tag).has("addressPrefixes"))
+        {
             let tags = json.get("values").items().iter();
-            let addresses = |tag| fields(tag).get("addressPrefixes").texts().filter_map(parse_range).collect();
-            self.service_tags.extend(tags.map(|tag| (tag.get("name").string().to_ascii_lowercase(), addresses(tag))));
+            let addresses = |tag| {
+                fields(tag)
+                    .get("addressPrefixes")
+                    .texts()
+                    .filter_map(parse_range)
+                    .collect()
+            };
+            self.service_tags.extend(tags.map(|tag| {
+                (
+                    tag.get("name").string().to_ascii_lowercase(),
+                    addresses(tag),
+                )
+            }));
             Ok(true)
         } else {
             Ok(self.add_typed(json))
@@ -166,10 +220,19 @@ impl AzureExport {
     fn add_typed(&mut self, json: &Json) -> bool {
         let [kind, id] = ["type", "id"].map(|key| json.get(key).string().to_ascii_lowercase());
         self.has_linked_template |= kind == "microsoft.resources/deployments";
-        let by_id = id.rsplit('/').nth(1).filter(|_| id.contains("/microsoft.network/") && json.entries().len() > 2);
+        let by_id = id
+            .rsplit('/')
+            .nth(1)
+            .filter(|_| id.contains("/microsoft.network/") && json.entries().len() > 2);
         let by_shape = || {
-            let shapes = [("ruleCollections", "rulecollectiongroups"), ("securityRules", "networksecuritygroups")];
-            let by_key = shapes.into_iter().find(|(key, _)| fields(json).has(key)).map(|(_, kind)| kind);
+            let shapes = [
+                ("ruleCollections", "rulecollectiongroups"),
+                ("securityRules", "networksecuritygroups"),
+            ];
+            let by_key = shapes
+                .into_iter()
+                .find(|(key, _)| fields(json).has(key))
+                .map(|(_, kind)| kind);
             by_key.or(RuleCollectionGroup::is_one(json).then_some("azurefirewalls"))
         };
         let kind = kind
@@ -187,13 +250,20 @@ impl AzureExport {
         let children = match kind {
             "virtualnetworks" => Some(("subnets", list(&["subnets", "subnet"]))),
             "routetables" => Some(("routes", list(&["routes", "route"]))),
-            "networksecuritygroups" => Some(("securityrules", list(&["securityRules", "security_rule"]))),
+            "networksecuritygroups" => {
+                Some(("securityrules", list(&["securityRules", "security_rule"])))
+            }
             _ => None,
         };
-        for (kind, child) in
-            children.iter().flat_map(|(kind, list)| list.items().iter().map(move |child| (kind, child)))
+        for (kind, child) in children
+            .iter()
+            .flat_map(|(kind, list)| list.items().iter().map(move |child| (kind, child)))
         {
-            self.add_resource(kind, id.child(spelled(child.get("name")).unwrap_or("(no name)")), child);
+            self.add_resource(
+                kind,
+                id.child(spelled(child.get("name")).unwrap_or("(no name)")),
+                child,
+            );
         }
         let table = || Table::read(json, children.map_or(&Json::Null, |(_, list)| list));
         match kind {
@@ -202,25 +272,46 @@ impl AzureExport {
                 if !self.is_partial && is_empty_list(own.get("ruleCollectionGroups")) {
                     self.policies_without_groups.push(id.clone());
                 }
-                self.policies.push(Resource::new(id, json, file, Policy::read(json)));
+                self.policies
+                    .push(Resource::new(id, json, file, Policy::read(json)));
             }
-            "rulecollectiongroups" => {
-                self.groups.push(Resource::new(id, json, file, RuleCollectionGroup::read(json, false, file)))
-            }
+            "rulecollectiongroups" => self.groups.push(Resource::new(
+                id,
+                json,
+                file,
+                RuleCollectionGroup::read(json, false, file),
+            )),
             "azurefirewalls" => {
                 let classic = RuleCollectionGroup::read(json, true, file);
                 self.appliances.extend(
-                    (!classic.is_addition).then(|| Resource::new(id.clone(), json, file, Appliance::read(json))),
+                    (!classic.is_addition)
+                        .then(|| Resource::new(id.clone(), json, file, Appliance::read(json))),
                 );
-                self.groups.extend((!classic.collections.is_empty()).then(|| Resource::new(id, json, file, classic)));
+                self.groups.extend(
+                    (!classic.collections.is_empty())
+                        .then(|| Resource::new(id, json, file, classic)),
+                );
             }
-            "ipgroups" => self.ip_groups.push(Resource::new(id, json, file, IpGroup::read(json))),
-            "virtualnetworks" => self.vnets.push(Resource::new(id, json, file, Vnet::read(json))),
-            "subnets" => self.subnets.push(Resource::new(id, json, file, Subnet::read(json))),
-            "routetables" => self.route_tables.push(Resource::new(id, json, file, table())),
-            "routes" => self.routes.push(Resource::new(id, json, file, Route::read(json))),
+            "ipgroups" => self
+                .ip_groups
+                .push(Resource::new(id, json, file, IpGroup::read(json))),
+            "virtualnetworks" => self
+                .vnets
+                .push(Resource::new(id, json, file, Vnet::read(json))),
+            "subnets" => self
+                .subnets
+                .push(Resource::new(id, json, file, Subnet::read(json))),
+            "routetables" => self
+                .route_tables
+                .push(Resource::new(id, json, file, table())),
+            "routes" => self
+                .routes
+                .push(Resource::new(id, json, file, Route::read(json))),
             "networksecuritygroups" => self.nsgs.push(Resource::new(id, json, file, table())),
-            "securityrules" => self.security_rules.push(Resource::new(id, json, file, SecurityRule::read(json))),
+            "securityrules" => {
+                self.security_rules
+                    .push(Resource::new(id, json, file, SecurityRule::read(json)))
+            }
             _ => return false,
         }
         true
@@ -234,12 +325,16 @@ fn is_empty_list(json: &Json) -> bool {
 /// An empty export does not say what it lists, so the file's name must. Many other things are called groups too.
 fn is_named_for_groups(file: &File) -> bool {
     let name = file.base_name();
-    let Some(stem) = name.strip_suffix(".json") else { return false };
+    let Some(stem) = name.strip_suffix(".json") else {
+        return false;
+    };
     if stem.contains("parent") {
         return false;
     }
     let letters = stem.replace(|c: char| !c.is_ascii_alphabetic(), "");
     ["groups", "firewallgroups", "policygroups"].contains(&letters.as_str())
         || letters.contains("rulecollection")
-        || stem.split(['-', '_', '.']).any(|word| word == "rcg" || word == "rcgs")
+        || stem
+            .split(['-', '_', '.'])
+            .any(|word| word == "rcg" || word == "rcgs")
 }

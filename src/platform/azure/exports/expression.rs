@@ -32,7 +32,8 @@ impl<'t> Parser<'t> {
             } else {
                 return Some(value);
             };
-            value = Some(Expression::Member(value.into(), member.into())).filter(|_| depth < MAX_DEPTH)?;
+            value = Some(Expression::Member(value.into(), member.into()))
+                .filter(|_| depth < MAX_DEPTH)?;
         }
     }
 
@@ -42,7 +43,10 @@ impl<'t> Parser<'t> {
         }
         let word = self.word().filter(|_| depth < MAX_DEPTH)?;
         if !self.eat('(') {
-            return word.parse::<i32>().ok().map(|number| Expression::Number(number.into()));
+            return word
+                .parse::<i32>()
+                .ok()
+                .map(|number| Expression::Number(number.into()));
         }
         let mut arguments = Vec::new();
         while !self.eat(')') {
@@ -71,13 +75,19 @@ impl<'t> Parser<'t> {
     fn word(&mut self) -> Option<&'t str> {
         let rest = self.0.trim_start();
         let word;
-        (word, self.0) =
-            rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && !"_-$".contains(c)).unwrap_or(rest.len()));
+        (word, self.0) = rest.split_at(
+            rest.find(|c: char| !c.is_alphanumeric() && !"_-$".contains(c))
+                .unwrap_or(rest.len()),
+        );
         Some(word).filter(|word| !word.is_empty())
     }
 
     fn eat(&mut self, token: char) -> bool {
-        self.0.trim_start().strip_prefix(token).map(|rest| self.0 = rest).is_some()
+        self.0
+            .trim_start()
+            .strip_prefix(token)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 }
 
@@ -89,13 +99,18 @@ mod tests {
     #[test]
     fn reads_calls_members_and_quotes() {
         let call = Call("concat".into(), vec![Text("it's".into()), Number(-1.0)]);
-        assert_eq!(parse(" Concat ( 'it''s', -1 ).a"), Some(Member(call.into(), Text("a".into()).into())));
+        assert_eq!(
+            parse(" Concat ( 'it''s', -1 ).a"),
+            Some(Member(call.into(), Text("a".into()).into()))
+        );
     }
 
     #[test]
     fn no_text_makes_it_panic() {
         assert_eq!(parse(&"a(".repeat(100_000)), None);
         assert_eq!(parse(&format!("a(){}", ".b".repeat(100_000))), None);
-        crate::testing::check_property(2000, "[a1é'(),.\\[\\] -]{0,12}", |text| drop(parse(&text)));
+        crate::testing::check_property(2000, "[a1é'(),.\\[\\] -]{0,12}", |text| {
+            drop(parse(&text))
+        });
     }
 }

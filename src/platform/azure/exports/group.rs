@@ -47,43 +47,73 @@ impl RuleCollectionGroup {
 
     pub fn read(resource: &Json, is_classic: bool, file: &Arc<File>) -> Self {
         let (group, mut doubts) = (fields(resource), Doubts::default());
-        let priority = if is_classic { None } else { doubts.one(group, "priority", None, |text| text.parse().ok()) };
+        let priority = if is_classic {
+            None
+        } else {
+            doubts.one(group, "priority", None, |text| text.parse().ok())
+        };
         if resource.has("condition") {
-            doubts.0.push("whether its group is deployed is not known".to_owned());
+            doubts
+                .0
+                .push("whether its group is deployed is not known".to_owned());
         }
         if group.get("provisioningState").is("Failed") {
-            doubts.0.push("its last update failed, so the firewall may be running other rules".to_owned());
+            doubts.0.push(
+                "its last update failed, so the firewall may be running other rules".to_owned(),
+            );
         }
         let mut collections = Vec::new();
         for (key, kind) in LISTS {
             let mut unread = Doubts::default();
-            let list = unread.each(group, key, |_, each| Some(Collection::read(each, kind, file)));
+            let list = unread.each(group, key, |_, each| {
+                Some(Collection::read(each, kind, file))
+            });
             collections.extend(list.known);
-            collections
-                .extend(list.open.then(|| Named::new(resource, file, Collection::unknown(resource, unread, file))));
+            collections.extend(
+                list.open.then(|| {
+                    Named::new(resource, file, Collection::unknown(resource, unread, file))
+                }),
+            );
         }
         if matches!(group, Json::Unknown(_)) {
-            let why = Doubts(vec!["its `properties` are known only at deployment".to_owned()]);
-            collections.push(Named::new(resource, file, Collection::unknown(resource, why, file)));
+            let why = Doubts(vec![
+                "its `properties` are known only at deployment".to_owned(),
+            ]);
+            collections.push(Named::new(
+                resource,
+                file,
+                Collection::unknown(resource, why, file),
+            ));
         }
         let is_addition = resource.get("addToExisting").is_true();
-        Self { priority, is_classic, collections: Vec::new(), doubts, is_addition }.with(collections)
+        Self {
+            priority,
+            is_classic,
+            collections: Vec::new(),
+            doubts,
+            is_addition,
+        }
+        .with(collections)
     }
 
     pub fn with(mut self, more: impl IntoIterator<Item = Named<Collection>>) -> Self {
         self.collections.extend(more);
-        self.collections.sort_by_key(|collection| (collection.priority, collection.kind()));
+        self.collections
+            .sort_by_key(|collection| (collection.priority, collection.kind()));
         self
     }
 
     pub fn rules(&self) -> impl Iterator<Item = (&Named<Collection>, &Named<RuleSpec>)> {
-        self.collections.iter().flat_map(|collection| collection.rules.iter().map(move |rule| (collection, rule)))
+        self.collections
+            .iter()
+            .flat_map(|collection| collection.rules.iter().map(move |rule| (collection, rule)))
     }
 }
 
 impl Collection {
     pub fn read(resource: &Json, kind: Option<RuleType>, file: &Arc<File>) -> Named<Self> {
-        let (collection, mut doubts, mut unread) = (fields(resource), Doubts::default(), Doubts::default());
+        let (collection, mut doubts, mut unread) =
+            (fields(resource), Doubts::default(), Doubts::default());
         let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
             "allow" | "dnat" | "snat" => Some(Action::Allow),
             "deny" => Some(Action::Deny),
@@ -94,9 +124,12 @@ impl Collection {
             _ => doubts.one(collection, "action", None, parse),
         };
         let priority = doubts.one(collection, "priority", None, |text| text.parse().ok());
-        let kind = kind
-            .or(collection.get("ruleCollectionType").is("FirewallPolicyNatRuleCollection").then_some(RuleType::Nat));
-        let rule = |_: &mut Doubts, rule: &Json| Some(Named::new(rule, file, RuleSpec::read(rule, kind)));
+        let kind = kind.or(collection
+            .get("ruleCollectionType")
+            .is("FirewallPolicyNatRuleCollection")
+            .then_some(RuleType::Nat));
+        let rule =
+            |_: &mut Doubts, rule: &Json| Some(Named::new(rule, file, RuleSpec::read(rule, kind)));
         let mut rules = unread.each(collection, key_in(collection, &["rules", "rule"]), rule);
         rules.known.extend(
             (rules.open || !doubts.is_empty() && rules.known.is_empty())
@@ -105,7 +138,12 @@ impl Collection {
         Named::new(
             resource,
             file,
-            Self { priority, action: action.unwrap_or(Action::Opaque), rules: rules.known, doubts },
+            Self {
+                priority,
+                action: action.unwrap_or(Action::Opaque),
+                rules: rules.known,
+                doubts,
+            },
         )
     }
 
@@ -114,7 +152,11 @@ impl Collection {
         Self {
             priority: None,
             action: Action::Opaque,
-            rules: vec![Named::new(group, file, RuleSpec::unknown(Doubts::default()))],
+            rules: vec![Named::new(
+                group,
+                file,
+                RuleSpec::unknown(Doubts::default()),
+            )],
             doubts,
         }
     }

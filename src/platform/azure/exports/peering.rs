@@ -34,7 +34,11 @@ impl Peering {
             _ => State::Connected,
         };
         let ranges = prefixes(peering.get("remoteAddressSpace"), &["addressPrefixes"]);
-        Self { name: resource.get("name").string(), ranges, state }
+        Self {
+            name: resource.get("name").string(),
+            ranges,
+            state,
+        }
     }
 
     pub fn is_connected(&self) -> bool {
@@ -48,8 +52,15 @@ impl Vnet {
         if self.may_reach(addresses) {
             return None;
         }
-        let peering = self.peerings.iter().find(|peering| covers(&peering.ranges, addresses))?;
-        let state = if peering.state == State::Initiated { "half-made (Initiated)" } else { "Disconnected" };
+        let peering = self
+            .peerings
+            .iter()
+            .find(|peering| covers(&peering.ranges, addresses))?;
+        let state = if peering.state == State::Initiated {
+            "half-made (Initiated)"
+        } else {
+            "Disconnected"
+        };
         Some(format!("the {state} peering {}", quote(&peering.name)))
     }
 
@@ -58,15 +69,25 @@ impl Vnet {
         if self.may_reach(next_hop) {
             return None;
         }
-        Some(self.dead_peering_to(next_hop).unwrap_or_else(|| format!("a missing peering to {next_hop}")))
+        Some(
+            self.dead_peering_to(next_hop)
+                .unwrap_or_else(|| format!("a missing peering to {next_hop}")),
+        )
     }
 
     fn may_reach(&self, addresses: &Addresses) -> bool {
-        let has_unknown_peer = self.peerings.iter().any(|peering| peering.is_connected() && peering.ranges.is_empty());
+        let has_unknown_peer = self
+            .peerings
+            .iter()
+            .any(|peering| peering.is_connected() && peering.ranges.is_empty());
         has_unknown_peer || covers(&self.ranges, addresses)
     }
 }
 
 fn covers(ranges: &[IpNet], addresses: &Addresses) -> bool {
-    ranges.iter().copied().collect::<Addresses>().covers(addresses)
+    ranges
+        .iter()
+        .copied()
+        .collect::<Addresses>()
+        .covers(addresses)
 }

@@ -16,7 +16,12 @@ pub enum Sku {
 impl Sku {
     fn read(resource: &Json) -> Option<Self> {
         let sku = fields(resource).get("sku");
-        let tiers = [sku.get("tier"), sku, resource.get("sku").get("tier"), resource.get("sku_tier")];
+        let tiers = [
+            sku.get("tier"),
+            sku,
+            resource.get("sku").get("tier"),
+            resource.get("sku_tier"),
+        ];
         [Self::Basic, Self::Standard, Self::Premium]
             .into_iter()
             .find(|sku| tiers.iter().any(|tier| tier.is(&format!("{sku:?}"))))
@@ -38,15 +43,25 @@ impl Features {
     fn read(resource: &Json) -> Self {
         let own = fields(resource);
         // Terraform writes each block as a list of one.
-        let block = |keys: &[&str]| own.get(key_in(own, keys)).items().first().unwrap_or(own.get(key_in(own, keys)));
+        let block = |keys: &[&str]| {
+            own.get(key_in(own, keys))
+                .items()
+                .first()
+                .unwrap_or(own.get(key_in(own, keys)))
+        };
         let dns = block(&["dnsSettings", "dns"]);
         let classic = [
-            own.get("additionalProperties").get("Network.DNS.EnableProxy"),
+            own.get("additionalProperties")
+                .get("Network.DNS.EnableProxy"),
             own.get("Network.DNS.EnableProxy"),
             own.get("dns_proxy_enabled"),
         ];
-        let switches = [dns.get("enableProxy"), dns.get("proxy_enabled"), dns].into_iter().chain(classic);
-        let is_unknown = switches.clone().any(|switch| matches!(switch, Json::Unknown(_)));
+        let switches = [dns.get("enableProxy"), dns.get("proxy_enabled"), dns]
+            .into_iter()
+            .chain(classic);
+        let is_unknown = switches
+            .clone()
+            .any(|switch| matches!(switch, Json::Unknown(_)));
         let modes = [
             own.get("threatIntelMode"),
             own.get("threat_intelligence_mode"),
@@ -54,7 +69,8 @@ impl Features {
         ];
         Self {
             sku: Sku::read(resource),
-            dns_proxy: Some(switches.into_iter().any(Json::is_true)).filter(|&is_on| is_on || !is_unknown),
+            dns_proxy: Some(switches.into_iter().any(Json::is_true))
+                .filter(|&is_on| is_on || !is_unknown),
             waives_dns_proxy: *dns.get("requireProxyForNetworkRules") == Json::Bool(false),
             may_drop: modes.iter().any(|mode| mode.is("Deny")),
         }
@@ -74,7 +90,10 @@ pub enum Link {
 impl Link {
     pub fn read(owner: &Json, keys: &[&str]) -> Self {
         let link = owner.get(key_in(owner, keys));
-        match (ResourceId::linked(link), if link.has("id") { link.get("id") } else { link }) {
+        match (
+            ResourceId::linked(link),
+            if link.has("id") { link.get("id") } else { link },
+        ) {
             (Some(id), _) if !id.name().starts_with("{reference") => Self::To(id),
             (_, Json::Unknown(_)) => Self::Unknown,
             _ => Self::None,
@@ -82,7 +101,11 @@ impl Link {
     }
 
     pub fn id(&self) -> Option<&ResourceId> {
-        if let Self::To(id) = self { Some(id) } else { None }
+        if let Self::To(id) = self {
+            Some(id)
+        } else {
+            None
+        }
     }
 }
 
@@ -106,7 +129,8 @@ impl Policy {
         Self {
             parent: Link::read(policy, &["basePolicy", "base_policy_id"]),
             groups: groups.map(|id| id.name().to_ascii_lowercase()).collect(),
-            has_children: !policy.get("childPolicies").items().is_empty() && policy.get("firewalls").items().is_empty(),
+            has_children: !policy.get("childPolicies").items().is_empty()
+                && policy.get("firewalls").items().is_empty(),
             features: Features::read(resource),
         }
     }
@@ -124,7 +148,10 @@ impl Appliance {
     pub fn read(resource: &Json) -> Self {
         let firewall = fields(resource);
         let interfaces = firewall
-            .get(key_in(firewall, &["ipConfigurations", "ip_configuration", "virtual_hub"]))
+            .get(key_in(
+                firewall,
+                &["ipConfigurations", "ip_configuration", "virtual_hub"],
+            ))
             .items()
             .iter()
             .map(fields);
@@ -150,8 +177,13 @@ pub struct IpGroup {
 impl IpGroup {
     pub fn read(resource: &Json) -> Self {
         let (group, mut doubts) = (fields(resource), Doubts::default());
-        let Listed { known, .. } = doubts.list(group, key_in(group, &["ipAddresses", "cidrs"]), range);
-        Self { addresses: Addresses::union(&known), entries: known.len(), doubts }
+        let Listed { known, .. } =
+            doubts.list(group, key_in(group, &["ipAddresses", "cidrs"]), range);
+        Self {
+            addresses: Addresses::union(&known),
+            entries: known.len(),
+            doubts,
+        }
     }
 }
 
@@ -168,7 +200,11 @@ impl IpGroupMember {
     pub fn read(values: &Json) -> Self {
         let mut doubts = Doubts::default();
         let range = doubts.one(values, "cidr", None, range);
-        Self { group: Link::read(values, &["ip_group_id"]), range, doubts }
+        Self {
+            group: Link::read(values, &["ip_group_id"]),
+            range,
+            doubts,
+        }
     }
 }
 
@@ -179,14 +215,19 @@ impl IpGroup {
             Link::To(group) if group.may_be(id) => {
                 self.doubts.0.extend(member.doubts.0.iter().cloned());
                 // After a refresh, the group's own list has the range too.
-                if let Some(range) = member.range.as_ref().filter(|range| !self.addresses.covers(range)) {
+                if let Some(range) = member
+                    .range
+                    .as_ref()
+                    .filter(|range| !self.addresses.covers(range))
+                {
                     self.addresses = self.addresses.or(range);
                     self.entries += 1;
                 }
             }
-            Link::Unknown => {
-                self.doubts.0.push("a range may be added whose group is known only after apply".to_owned())
-            }
+            Link::Unknown => self
+                .doubts
+                .0
+                .push("a range may be added whose group is known only after apply".to_owned()),
             Link::To(_) | Link::None => {}
         }
     }

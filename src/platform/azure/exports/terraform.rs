@@ -12,7 +12,13 @@ use crate::source::json::Json;
 pub fn add(export: &mut AzureExport, resources: &[terraform::Resource]) -> bool {
     resources
         .iter()
-        .filter(|resource| add_one(export, resource.kind.trim_start_matches("azurerm_"), &resource.values))
+        .filter(|resource| {
+            add_one(
+                export,
+                resource.kind.trim_start_matches("azurerm_"),
+                &resource.values,
+            )
+        })
         .count()
         > 0
 }
@@ -20,17 +26,27 @@ pub fn add(export: &mut AzureExport, resources: &[terraform::Resource]) -> bool 
 fn add_one(export: &mut AzureExport, kind: &str, values: &Json) -> bool {
     let own = ResourceId::of(values);
     let under = |key: &str| match ResourceId::linked(values.get(key)) {
-        Some(parent) if own.names.len() == 1 => {
-            ResourceId { resource_group: parent.resource_group.clone().or(own.resource_group.clone()), ..parent }
-                .child(own.name())
+        Some(parent) if own.names.len() == 1 => ResourceId {
+            resource_group: parent.resource_group.clone().or(own.resource_group.clone()),
+            ..parent
         }
+        .child(own.name()),
         _ => own.clone(),
     };
     let mut classic = |kind| {
-        let group = RuleCollectionGroup { is_classic: true, is_addition: true, ..RuleCollectionGroup::default() }
-            .with([Collection::read(values, Some(kind), &export.file)]);
-        let firewall = ResourceId { names: vec![values.get("azure_firewall_name").string()], ..own.clone() };
-        export.groups.push(Resource::new(firewall, values, &export.file, group));
+        let group = RuleCollectionGroup {
+            is_classic: true,
+            is_addition: true,
+            ..RuleCollectionGroup::default()
+        }
+        .with([Collection::read(values, Some(kind), &export.file)]);
+        let firewall = ResourceId {
+            names: vec![values.get("azure_firewall_name").string()],
+            ..own.clone()
+        };
+        export
+            .groups
+            .push(Resource::new(firewall, values, &export.file, group));
         true
     };
     let (kind, id) = match kind {
@@ -39,8 +55,13 @@ fn add_one(export: &mut AzureExport, kind: &str, values: &Json) -> bool {
         "firewall_application_rule_collection" => return classic(RuleType::Application),
         "subnet_route_table_association" | "subnet_network_security_group_association" => {
             let [subnet, route_table, nsg] =
-                ["subnet_id", "route_table_id", "network_security_group_id"].map(|key| Link::read(values, &[key]));
-            export.associations.push(Association { subnet, route_table, nsg });
+                ["subnet_id", "route_table_id", "network_security_group_id"]
+                    .map(|key| Link::read(values, &[key]));
+            export.associations.push(Association {
+                subnet,
+                route_table,
+                nsg,
+            });
             return true;
         }
         "ip_group_cidr" => {
@@ -49,7 +70,9 @@ fn add_one(export: &mut AzureExport, kind: &str, values: &Json) -> bool {
         }
         "firewall" => ("azurefirewalls", own),
         "firewall_policy" => ("firewallpolicies", own),
-        "firewall_policy_rule_collection_group" => ("rulecollectiongroups", under("firewall_policy_id")),
+        "firewall_policy_rule_collection_group" => {
+            ("rulecollectiongroups", under("firewall_policy_id"))
+        }
         "ip_group" => ("ipgroups", own),
         "virtual_network" => ("virtualnetworks", own),
         "subnet" => ("subnets", under("virtual_network_name")),

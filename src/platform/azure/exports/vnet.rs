@@ -12,7 +12,12 @@ use crate::source::json::Json;
 /// A field that holds one range, or a list of them.
 pub fn prefixes(object: &Json, keys: &[&str]) -> Vec<IpNet> {
     let value = object.get(key_in(object, keys));
-    value.text().into_iter().chain(value.texts()).filter_map(parse_range).collect()
+    value
+        .text()
+        .into_iter()
+        .chain(value.texts())
+        .filter_map(parse_range)
+        .collect()
 }
 
 #[derive(Debug, PartialEq)]
@@ -28,15 +33,31 @@ pub struct Vnet {
 impl Vnet {
     pub fn read(resource: &Json) -> Self {
         let vnet = fields(resource);
-        let peerings = Vec::from_iter(vnet.get("virtualNetworkPeerings").items().iter().map(Peering::read));
+        let peerings = Vec::from_iter(
+            vnet.get("virtualNetworkPeerings")
+                .items()
+                .iter()
+                .map(Peering::read),
+        );
         let mut ranges = prefixes(vnet.get("addressSpace"), &["addressPrefixes"]);
         ranges.extend(prefixes(vnet, &["address_space"]));
-        ranges.extend(peerings.iter().filter(|peering| peering.is_connected()).flat_map(|peering| &peering.ranges));
-        let servers = [vnet.get("dhcpOptions").get("dnsServers"), vnet.get("dns_servers")];
+        ranges.extend(
+            peerings
+                .iter()
+                .filter(|peering| peering.is_connected())
+                .flat_map(|peering| &peering.ranges),
+        );
+        let servers = [
+            vnet.get("dhcpOptions").get("dnsServers"),
+            vnet.get("dns_servers"),
+        ];
         Self {
             ranges,
             peerings,
-            has_custom_dns: servers.iter().flat_map(|list| list.items()).any(|server| !server.is("168.63.129.16")),
+            has_custom_dns: servers
+                .iter()
+                .flat_map(|list| list.items())
+                .any(|server| !server.is("168.63.129.16")),
             shows_peers: vnet.has("virtualNetworkPeerings"),
         }
     }
@@ -55,14 +76,21 @@ pub struct Subnet {
 impl Subnet {
     pub fn read(resource: &Json) -> Self {
         let subnet = fields(resource);
-        let mut services =
-            subnet.get("serviceEndpoints").items().iter().filter_map(|each| each.get("service").text().or(each.text()));
+        let mut services = subnet
+            .get("serviceEndpoints")
+            .items()
+            .iter()
+            .filter_map(|each| each.get("service").text().or(each.text()));
         Self {
             ranges: prefixes(subnet, &["addressPrefixes", "addressPrefix"]),
             nsg: Link::read(subnet, &["networkSecurityGroup", "security_group"]),
             route_table: Link::read(subnet, &["routeTable", "route_table_id"]),
             has_nat_gateway: subnet.has("natGateway"),
-            has_storage_endpoint: services.any(|service| service.to_ascii_lowercase().starts_with("microsoft.storage")),
+            has_storage_endpoint: services.any(|service| {
+                service
+                    .to_ascii_lowercase()
+                    .starts_with("microsoft.storage")
+            }),
         }
     }
 }
@@ -81,7 +109,12 @@ impl Table {
     pub fn read(resource: &Json, entries: &Json) -> Self {
         let table = fields(resource);
         Self {
-            subnets: table.get("subnets").items().iter().filter_map(ResourceId::linked).collect(),
+            subnets: table
+                .get("subnets")
+                .items()
+                .iter()
+                .filter_map(ResourceId::linked)
+                .collect(),
             takes_bgp_routes: !table.get("disableBgpRoutePropagation").is_true()
                 && *table.get("bgp_route_propagation_enabled") != Json::Bool(false),
             is_unread: !matches!(entries, Json::Null | Json::List(_)),
@@ -121,8 +154,19 @@ impl Route {
             (None, Some(Address::Tag(tag))) => Prefix::Tag(tag),
             _ => Prefix::Unknown,
         };
-        let address = route.get(key_in(route, &["nextHopIpAddress", "next_hop_in_ip_address"])).text().and_then(range);
-        let next_hop = match route.get("nextHopType").string().to_ascii_lowercase().as_str() {
+        let address = route
+            .get(key_in(
+                route,
+                &["nextHopIpAddress", "next_hop_in_ip_address"],
+            ))
+            .text()
+            .and_then(range);
+        let next_hop = match route
+            .get("nextHopType")
+            .string()
+            .to_ascii_lowercase()
+            .as_str()
+        {
             "virtualappliance" | "virtualapplianceecmp" => NextHop::Appliance(address),
             "internet" | "vnetlocal" => NextHop::Direct,
             "none" => NextHop::Dropped,

@@ -16,24 +16,40 @@ impl AzureProposal {
                 "No required or degraded flow of cluster {} is known to be denied, so no rule is proposed.",
                 quote(&self.cluster)
             ),
-            0 => format!("No new firewall rule can open the denied flows of cluster {}.", quote(&self.cluster)),
+            0 => format!(
+                "No new firewall rule can open the denied flows of cluster {}.",
+                quote(&self.cluster)
+            ),
             rules => {
-                format!("{} for cluster {}, simulated against the export.", count(rules, "rule"), quote(&self.cluster))
+                format!(
+                    "{} for cluster {}, simulated against the export.",
+                    count(rules, "rule"),
+                    quote(&self.cluster)
+                )
             }
         }
     }
 
     fn script(&self, collection: fn(&Collection) -> String) -> String {
-        let remarks = self.excesses().map(|why| format!("Wider than needed: {why}.")).chain(self.still_blocked.lines());
-        let remarks = [self.summary()]
-            .into_iter()
-            .chain(remarks)
-            .chain(self.caveats.iter().map(|why| format!("Not checked: {why}.")));
-        std::iter::once(comments(remarks)).chain(self.collections.iter().map(collection)).collect()
+        let remarks = self
+            .excesses()
+            .map(|why| format!("Wider than needed: {why}."))
+            .chain(self.still_blocked.lines());
+        let remarks = [self.summary()].into_iter().chain(remarks).chain(
+            self.caveats
+                .iter()
+                .map(|why| format!("Not checked: {why}.")),
+        );
+        std::iter::once(comments(remarks))
+            .chain(self.collections.iter().map(collection))
+            .collect()
     }
 
     fn excesses(&self) -> impl Iterator<Item = String> {
-        self.collections.iter().flat_map(|each| &each.rules).filter_map(Draft::excess)
+        self.collections
+            .iter()
+            .flat_map(|each| &each.rules)
+            .filter_map(Draft::excess)
     }
 
     pub fn az(&self) -> String {
@@ -49,11 +65,21 @@ impl AzureProposal {
     }
 
     pub fn markdown(&self) -> String {
-        let mut page = format!("# Firewall request for OpenShift cluster {}\n", text(&self.cluster));
-        page.extend(self.collections.is_empty().then(|| format!("\n{}\n", text(&self.summary().replace('`', "")))));
+        let mut page = format!(
+            "# Firewall request for OpenShift cluster {}\n",
+            text(&self.cluster)
+        );
+        page.extend(
+            self.collections
+                .is_empty()
+                .then(|| format!("\n{}\n", text(&self.summary().replace('`', "")))),
+        );
         page.extend(self.collections.iter().map(Collection::markdown));
         page + &escape::section("Wider than the flows need", self.excesses())
-            + &escape::section("What new firewall rules cannot do", self.still_blocked.lines())
+            + &escape::section(
+                "What new firewall rules cannot do",
+                self.still_blocked.lines(),
+            )
             + &escape::section("Not checked", self.caveats.iter().cloned())
     }
 }
@@ -62,14 +88,19 @@ impl Service {
     /// The protocol as Azure spells it, and its ports.
     fn spelled(&self) -> (String, Vec<String>) {
         match self {
-            Self::Web { is_https, port } => {
-                (if *is_https { "Https" } else { "Http" }.to_owned(), vec![port.to_string()])
-            }
-            Self::Network(protocol, Some(ports)) => (protocol.to_string().to_uppercase(), ports.pieces().collect()),
+            Self::Web { is_https, port } => (
+                if *is_https { "Https" } else { "Http" }.to_owned(),
+                vec![port.to_string()],
+            ),
+            Self::Network(protocol, Some(ports)) => (
+                protocol.to_string().to_uppercase(),
+                ports.pieces().collect(),
+            ),
             // Azure Firewall names no other protocol.
-            Self::Network(protocol, None) => {
-                (if protocol.0 == 1 { "ICMP" } else { "Any" }.to_owned(), vec!["*".to_owned()])
-            }
+            Self::Network(protocol, None) => (
+                if protocol.0 == 1 { "ICMP" } else { "Any" }.to_owned(),
+                vec!["*".to_owned()],
+            ),
         }
     }
 }
@@ -80,7 +111,11 @@ impl Collection {
     }
 
     fn rule_type(&self) -> &'static str {
-        if self.is_network() { "NetworkRule" } else { "ApplicationRule" }
+        if self.is_network() {
+            "NetworkRule"
+        } else {
+            "ApplicationRule"
+        }
     }
 
     fn az(&self) -> String {
@@ -90,13 +125,24 @@ impl Collection {
                 .filter(|value| !value.is_empty() && !value.contains('{'))
                 .map_or(format!("\"${{{variable}:?}}\""), shell)
         };
-        let subscription =
-            self.owner.subscription.as_deref().map_or(String::new(), |id| format!(" --subscription {}", shell(id)));
-        let scope =
-            format!("--resource-group {}{subscription}", known(self.owner.resource_group.as_deref(), "RESOURCE_GROUP"));
-        let (seat, policy) =
-            (&self.seat, format!("{scope} --policy-name {}", known(Some(self.owner.name()), "POLICY")));
-        let command = |words: &[String]| format!("\naz network firewall {}\n", words.join(" \\\n  "));
+        let subscription = self
+            .owner
+            .subscription
+            .as_deref()
+            .map_or(String::new(), |id| format!(" --subscription {}", shell(id)));
+        let scope = format!(
+            "--resource-group {}{subscription}",
+            known(self.owner.resource_group.as_deref(), "RESOURCE_GROUP")
+        );
+        let (seat, policy) = (
+            &self.seat,
+            format!(
+                "{scope} --policy-name {}",
+                known(Some(self.owner.name()), "POLICY")
+            ),
+        );
+        let command =
+            |words: &[String]| format!("\naz network firewall {}\n", words.join(" \\\n  "));
 
         let created = match &seat.group {
             Placement::New { name, priority } => command(&[
@@ -138,10 +184,15 @@ impl Collection {
     fn terraform(&self) -> String {
         let (seat, is_classic) = (&self.seat, matches!(self.seat.group, Placement::Classic));
         let indent = if is_classic { 2 } else { 4 };
-        let block = |depth: usize, name: &str, body: String| format!("\n{0:depth$}{name} {{\n{body}{0:depth$}}}\n", "");
+        let block = |depth: usize, name: &str, body: String| {
+            format!("\n{0:depth$}{name} {{\n{body}{0:depth$}}}\n", "")
+        };
         let rules = self.rules.iter().map(|rule| {
             let (protocol, ports) = rule.service.spelled();
-            let mut arguments = vec![("name", hcl(&rule.name)), ("source_addresses", hcl_list(rule.sources()))];
+            let mut arguments = vec![
+                ("name", hcl(&rule.name)),
+                ("source_addresses", hcl_list(rule.sources())),
+            ];
             if self.is_network() {
                 arguments.extend([
                     ("protocols", hcl_list([protocol])),
@@ -150,39 +201,85 @@ impl Collection {
                 ]);
                 return block(indent, "rule", hcl_body(indent + 2, &arguments));
             }
-            arguments
-                .push((if is_classic { "target_fqdns" } else { "destination_fqdns" }, hcl_list(&rule.destinations)));
-            let pair = hcl_body(indent + 4, &[("type", hcl(&protocol)), ("port", ports.concat())]);
+            arguments.push((
+                if is_classic {
+                    "target_fqdns"
+                } else {
+                    "destination_fqdns"
+                },
+                hcl_list(&rule.destinations),
+            ));
+            let pair = hcl_body(
+                indent + 4,
+                &[("type", hcl(&protocol)), ("port", ports.concat())],
+            );
             block(
                 indent,
                 "rule",
                 hcl_body(indent + 2, &arguments)
-                    + &block(indent + 2, if is_classic { "protocol" } else { "protocols" }, pair),
+                    + &block(
+                        indent + 2,
+                        if is_classic { "protocol" } else { "protocols" },
+                        pair,
+                    ),
             )
         });
-        let settings = [("name", hcl(&seat.name)), ("priority", seat.priority.to_string()), ("action", hcl("Allow"))];
-        let (rules, kind) = (String::from_iter(rules), format!("{}_rule_collection", self.kind.name()));
+        let settings = [
+            ("name", hcl(&seat.name)),
+            ("priority", seat.priority.to_string()),
+            ("action", hcl("Allow")),
+        ];
+        let (rules, kind) = (
+            String::from_iter(rules),
+            format!("{}_rule_collection", self.kind.name()),
+        );
         let resource = |kind: &str, body: String| {
-            format!("\nresource \"azurerm_firewall_{kind}\" {} {{\n{body}}}\n", hcl(&seat.name))
+            format!(
+                "\nresource \"azurerm_firewall_{kind}\" {} {{\n{body}}}\n",
+                hcl(&seat.name)
+            )
         };
         match &seat.group {
             Placement::Classic => {
-                let group = self.owner.resource_group.as_deref().map_or("var.resource_group_name".to_owned(), hcl);
-                let owner = [("azure_firewall_name", hcl(self.owner.name())), ("resource_group_name", group)];
-                resource(&kind, hcl_body(2, &[&settings[..], &owner].concat()) + &rules)
+                let group = self
+                    .owner
+                    .resource_group
+                    .as_deref()
+                    .map_or("var.resource_group_name".to_owned(), hcl);
+                let owner = [
+                    ("azure_firewall_name", hcl(self.owner.name())),
+                    ("resource_group_name", group),
+                ];
+                resource(
+                    &kind,
+                    hcl_body(2, &[&settings[..], &owner].concat()) + &rules,
+                )
             }
             Placement::New { name, priority } => {
-                let policy = self.policy_id().as_deref().map_or("var.firewall_policy_id".to_owned(), hcl);
+                let policy = self
+                    .policy_id()
+                    .as_deref()
+                    .map_or("var.firewall_policy_id".to_owned(), hcl);
                 let own = hcl_body(
                     2,
-                    &[("name", hcl(name)), ("firewall_policy_id", policy), ("priority", priority.to_string())],
+                    &[
+                        ("name", hcl(name)),
+                        ("firewall_policy_id", policy),
+                        ("priority", priority.to_string()),
+                    ],
                 );
-                resource("policy_rule_collection_group", own + &block(2, &kind, hcl_body(4, &settings) + &rules))
+                resource(
+                    "policy_rule_collection_group",
+                    own + &block(2, &kind, hcl_body(4, &settings) + &rules),
+                )
             }
             Placement::Existing { name, .. } => {
                 format!(
                     "\n{}{}",
-                    comments([format!("Add this block to the resource of the group {}.", quote(name))]),
+                    comments([format!(
+                        "Add this block to the resource of the group {}.",
+                        quote(name)
+                    )]),
                     block(2, &kind, hcl_body(4, &settings) + &rules)
                 )
             }
@@ -212,21 +309,27 @@ impl Collection {
             }
             own
         });
-        let mut collection =
-            json!({"priority": self.seat.priority, "action": {"type": "Allow"}, "rules": Vec::from_iter(rules)});
-        let (Placement::New { name, priority } | Placement::Existing { name, priority }) = &self.seat.group else {
+        let mut collection = json!({"priority": self.seat.priority, "action": {"type": "Allow"}, "rules": Vec::from_iter(rules)});
+        let (Placement::New { name, priority } | Placement::Existing { name, priority }) =
+            &self.seat.group
+        else {
             let collections = json!({format!("{}RuleCollections", self.kind.name()): [{"name": self.seat.name, "properties": collection}]});
             return json!({"type": "Microsoft.Network/azureFirewalls", "name": self.owner.name(), "addToExisting": true, "properties": collections});
         };
-        (collection["name"], collection["ruleCollectionType"]) =
-            (json!(self.seat.name), json!("FirewallPolicyFilterRuleCollection"));
+        (collection["name"], collection["ruleCollectionType"]) = (
+            json!(self.seat.name),
+            json!("FirewallPolicyFilterRuleCollection"),
+        );
         let mut group = json!({
             "type": "Microsoft.Network/firewallPolicies/ruleCollectionGroups",
             "name": self.owner.child(name).names.join("/"),
             "properties": {"priority": priority, "ruleCollections": [collection]},
         });
         if let Some(policy) = self.policy_id() {
-            (group["id"], group["name"]) = (json!(format!("{policy}/ruleCollectionGroups/{name}")), json!(name));
+            (group["id"], group["name"]) = (
+                json!(format!("{policy}/ruleCollectionGroups/{name}")),
+                json!(name),
+            );
         }
         if matches!(self.seat.group, Placement::Existing { .. }) {
             group["addToExisting"] = true.into();
@@ -240,10 +343,16 @@ impl Collection {
             .map_or(String::new(), |name| format!(" **{}**", text(name)));
         let place = match &self.seat.group {
             Placement::New { name, priority } => {
-                format!("in a new group **{}** at priority {priority}, of the firewall policy{owner}", text(name))
+                format!(
+                    "in a new group **{}** at priority {priority}, of the firewall policy{owner}",
+                    text(name)
+                )
             }
             Placement::Existing { name, .. } => {
-                format!("in the existing group **{}** of the firewall policy{owner}", text(name))
+                format!(
+                    "in the existing group **{}** of the firewall policy{owner}",
+                    text(name)
+                )
             }
             Placement::Classic => format!("on the firewall{owner}"),
         };

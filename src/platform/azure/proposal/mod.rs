@@ -45,8 +45,15 @@ struct Leg<'a> {
     is_unsure: bool,
 }
 
-pub fn propose(results: &FlowResults, resources: &AzureResources, taken: &mut Taken) -> Result<AzureProposal> {
-    let caveats = crate::checks::gaps_of_flows(results).into_iter().map(|gap| gap.why).collect();
+pub fn propose(
+    results: &FlowResults,
+    resources: &AzureResources,
+    taken: &mut Taken,
+) -> Result<AzureProposal> {
+    let caveats = crate::checks::gaps_of_flows(results)
+        .into_iter()
+        .map(|gap| gap.why)
+        .collect();
     let mut proposal = AzureProposal {
         cluster: results.cluster().config.name.to_string(),
         collections: Vec::new(),
@@ -54,36 +61,51 @@ pub fn propose(results: &FlowResults, resources: &AzureResources, taken: &mut Ta
         caveats,
     };
     let at = |verdict| {
-        let flows = results.flows.iter().filter(move |result| result.is(verdict));
+        let flows = results
+            .flows
+            .iter()
+            .filter(move |result| result.is(verdict));
         flows.flat_map(move |result| {
-            result.steps().iter().filter(move |step| step.verdict == verdict).map(move |step| (result, step))
+            result
+                .steps()
+                .iter()
+                .filter(move |step| step.verdict == verdict)
+                .map(move |step| (result, step))
         })
     };
-    for (result, step) in
-        at(Verdict::Deny).filter(|(_, step)| step.stage != Stage::AzureFirewall || step.evaluation.is_none())
+    for (result, step) in at(Verdict::Deny)
+        .filter(|(_, step)| step.stage != Stage::AzureFirewall || step.evaluation.is_none())
     {
-        proposal.still_blocked.add(result, before_the_firewall(step));
+        proposal
+            .still_blocked
+            .add(result, before_the_firewall(step));
     }
     for book in &resources.effective_policies {
-        let own = at(Verdict::Deny).chain(at(Verdict::Unknown)).filter_map(|(result, step)| {
-            Some((
-                result,
-                step.evaluation.as_ref().filter(|evaluation| Arc::ptr_eq(&evaluation.firewall, &book.firewall))?,
-            ))
-        });
+        let own = at(Verdict::Deny)
+            .chain(at(Verdict::Unknown))
+            .filter_map(|(result, step)| {
+                Some((
+                    result,
+                    step.evaluation
+                        .as_ref()
+                        .filter(|evaluation| Arc::ptr_eq(&evaluation.firewall, &book.firewall))?,
+                ))
+            });
         let legs = own.map(|(result, evaluation)| {
             let has_name = result.flow.application != Application::Other
                 && evaluation.query.packets.host != crate::net::Names::nameless();
             let is_unsure = result.is(Verdict::Unknown);
-            let in_the_way = book
-                .firewall
-                .rules()
-                .iter()
-                .filter(|rule| rule.action == Action::Deny && rule.may_match(&evaluation.query.packets));
+            let in_the_way = book.firewall.rules().iter().filter(|rule| {
+                rule.action == Action::Deny && rule.may_match(&evaluation.query.packets)
+            });
             Leg {
                 result,
                 evaluation,
-                kind: if has_name { RuleType::Application } else { RuleType::Network },
+                kind: if has_name {
+                    RuleType::Application
+                } else {
+                    RuleType::Network
+                },
                 denies: if is_unsure {
                     in_the_way.cloned().collect()
                 } else {
@@ -108,7 +130,9 @@ impl AzureProposal {
     ) -> Result<()> {
         loop {
             legs.retain(|leg| {
-                let Some(remedy) = obstacle(resources, book, leg, taken) else { return true };
+                let Some(remedy) = obstacle(resources, book, leg, taken) else {
+                    return true;
+                };
                 if !leg.is_unsure {
                     self.still_blocked.add(leg.result, remedy);
                 }
@@ -119,7 +143,16 @@ impl AzureProposal {
                 let own = Vec::from_iter(legs.iter().filter(|leg| leg.kind == kind));
                 let denies = Vec::from_iter(own.iter().flat_map(|leg| &leg.denies));
                 let seat = (!own.is_empty())
-                    .then(|| CollectionSlot::find(resources, book, &self.cluster, kind, &denies, &mut claimed))
+                    .then(|| {
+                        CollectionSlot::find(
+                            resources,
+                            book,
+                            &self.cluster,
+                            kind,
+                            &denies,
+                            &mut claimed,
+                        )
+                    })
                     .flatten();
                 collections.extend(seat.map(|seat| Collection {
                     owner: book.id.clone(),
@@ -166,7 +199,8 @@ fn simulate(
     book: &EffectivePolicy,
     collections: &[Collection],
 ) -> Result<Arc<crate::firewall::Firewall>> {
-    let text = serde_json::Value::from_iter(collections.iter().map(Collection::resource)).to_string();
+    let text =
+        serde_json::Value::from_iter(collections.iter().map(Collection::resource)).to_string();
     let file = File::read("the proposal", text.as_bytes())?;
     let Some(export) = json::parse(&file)
         .and_then(|documents| AzureExport::read(&file, &documents))
@@ -175,19 +209,33 @@ fn simulate(
         return Ok(Arc::clone(&book.firewall));
     };
     let after = AzureResources::assemble(
-        resources.exports.iter().cloned().chain([export.into()]).collect(),
+        resources
+            .exports
+            .iter()
+            .cloned()
+            .chain([export.into()])
+            .collect(),
         &resources.settings,
     )?;
     let same = after
         .effective_policies
         .into_iter()
         .find(|other| other.id.may_be(&book.id) && other.is_classic == book.is_classic);
-    Ok(same.context("the proposal does not belong to its policy")?.firewall)
+    Ok(same
+        .context("the proposal does not belong to its policy")?
+        .firewall)
 }
 
 /// What to do in place of a rule, if none of ours can open this leg.
-fn obstacle(resources: &AzureResources, book: &EffectivePolicy, leg: &Leg, taken: &Taken) -> Option<String> {
-    if leg.result.flow.route == Route::Proxy && leg.evaluation.query.packets.source == Addresses::private() {
+fn obstacle(
+    resources: &AzureResources,
+    book: &EffectivePolicy,
+    leg: &Leg,
+    taken: &Taken,
+) -> Option<String> {
+    if leg.result.flow.route == Route::Proxy
+        && leg.evaluation.query.packets.source == Addresses::private()
+    {
         return Some("The proxy is their source, and its address is not known: put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml, and run this again".to_owned());
     }
     leg.denies.iter().find_map(|rule| {
@@ -208,7 +256,10 @@ fn obstacle(resources: &AzureResources, book: &EffectivePolicy, leg: &Leg, taken
 
 fn before_the_firewall(step: &Step) -> String {
     if let Some(remedy) = step.remedy {
-        return format!("No firewall rule opens what {} stops: {remedy}", step.cause());
+        return format!(
+            "No firewall rule opens what {} stops: {remedy}",
+            step.cause()
+        );
     }
     match step.stage {
         Stage::AzureNsgOut => format!(
@@ -219,6 +270,9 @@ fn before_the_firewall(step: &Step) -> String {
             "No firewall rule overrides an NSG: ahead of {}, add an inbound allow for these ports",
             step.cause()
         ),
-        _ => format!("No rule overrides {}: send the traffic to the firewall", step.cause()),
+        _ => format!(
+            "No rule overrides {}: send the traffic to the firewall",
+            step.cause()
+        ),
     }
 }

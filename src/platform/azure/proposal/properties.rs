@@ -27,15 +27,24 @@ fn existing() -> impl Strategy<Value = Vec<String>> {
     );
     let rules = prop::collection::btree_map((0..3usize, 0..3i64), rule, 1..6);
     let text = |((_, nudge), (group, priority, action, what, from))| {
-        (group, priority + nudge * 7, format!("{action} {what} {from}"))
+        (
+            group,
+            priority + nudge * 7,
+            format!("{action} {what} {from}"),
+        )
     };
     rules.prop_map(move |rules| {
         let placed = std::collections::BTreeMap::from_iter(
-            rules.into_iter().map(text).map(|(group, priority, rest)| ((group, priority), rest)),
+            rules
+                .into_iter()
+                .map(text)
+                .map(|(group, priority, rest)| ((group, priority), rest)),
         );
         placed
             .into_iter()
-            .map(|((group, priority), rest)| format!("{group}/{priority} r{group}-{priority} {rest}"))
+            .map(|((group, priority), rest)| {
+                format!("{group}/{priority} r{group}-{priority} {rest}")
+            })
             .collect()
     })
 }
@@ -46,12 +55,20 @@ fn the_proposal_closes_the_loop() {
         let policy = groups(&Vec::from_iter(existing.iter().map(String::as_str))).to_string();
         let subject = |added: &[Value]| {
             let site = "site: {subnets: {control-plane: 10.0.0.0/24, compute: 10.0.1.0/24}, endpoints: ['https://10.9.0.4:8443', a.blob.core.windows.net]}";
-            let proposal = json!({"version": 1, "kind": "proposal", "resources": added}).to_string();
-            given(PRIVATE).with(site).beside("policy.json", &policy).beside("added.json", &proposal).subject()
+            let proposal =
+                json!({"version": 1, "kind": "proposal", "resources": added}).to_string();
+            given(PRIVATE)
+                .with(site)
+                .beside("policy.json", &policy)
+                .beside("added.json", &proposal)
+                .subject()
         };
         let blocked = |added: &[Value]| {
             Vec::from_iter(
-                FlowResults::of(&subject(added)).unwrap().blocked().map(|result| result.deciding().unwrap().clone()),
+                FlowResults::of(&subject(added))
+                    .unwrap()
+                    .blocked()
+                    .map(|result| result.deciding().unwrap().clone()),
             )
         };
 
@@ -67,20 +84,39 @@ fn the_proposal_closes_the_loop() {
         assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
         // What is left meets a network deny, or one that nothing can come before.
         let is_final = |rule: &Arc<Rule>| {
-            RuleType::of(rule) == RuleType::Network || (rule.place.rank <= 101 && rule.standing.contains("` 10"))
+            RuleType::of(rule) == RuleType::Network
+                || (rule.place.rank <= 101 && rule.standing.contains("` 10"))
         };
         for step in &left {
             let evaluation = step.evaluation.as_ref().unwrap();
-            assert!(evaluation.firewall.rules().iter().any(|rule| rule.action == crate::firewall::Action::Deny
-                && is_final(rule)
-                && rule.may_match(&evaluation.query.packets)));
+            assert!(
+                evaluation
+                    .firewall
+                    .rules()
+                    .iter()
+                    .any(|rule| rule.action == crate::firewall::Action::Deny
+                        && is_final(rule)
+                        && rule.may_match(&evaluation.query.packets))
+            );
         }
 
         for (i, group) in added.iter().enumerate() {
-            for (j, rule) in group["properties"]["ruleCollections"][0]["rules"].as_array().unwrap().iter().enumerate() {
-                let key = if rule["targetFqdns"].is_null() { "destinationAddresses" } else { "targetFqdns" };
+            for (j, rule) in group["properties"]["ruleCollections"][0]["rules"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .enumerate()
+            {
+                let key = if rule["targetFqdns"].is_null() {
+                    "destinationAddresses"
+                } else {
+                    "targetFqdns"
+                };
                 let mut without = added.clone();
-                without[i]["properties"]["ruleCollections"][0]["rules"][j][key].as_array_mut().unwrap().pop();
+                without[i]["properties"]["ruleCollections"][0]["rules"][j][key]
+                    .as_array_mut()
+                    .unwrap()
+                    .pop();
                 assert!(blocked(&without).len() > left.len(), "spare: {rule}");
             }
         }

@@ -15,20 +15,40 @@ export of another project or network is a warning, and is not used.",
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    &OnGcp {
+        gcp, deployment, ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let (supplied, network) = (&deployment.supplied, &deployment.supplied.network);
-    let listings = || supplied.exports.iter().filter(|export| export.view.is_some_and(|view| view != View::Proposal));
-    let is_own = |rule: &crate::platform::gcp::VpcRule| rule.network.as_ref().is_none_or(|own| own.may_be(network));
+    let listings = || {
+        supplied
+            .exports
+            .iter()
+            .filter(|export| export.view.is_some_and(|view| view != View::Proposal))
+    };
+    let is_own = |rule: &crate::platform::gcp::VpcRule| {
+        rule.network.as_ref().is_none_or(|own| own.may_be(network))
+    };
     if listings().next().is_none() || listings().any(|export| export.rules.iter().any(is_own)) {
         return Vec::new();
     }
     let files = prose::and(listings().map(|export| &export.file.name));
-    let others: BTreeSet<_> =
-        listings().flat_map(|export| export.named_networks()).filter(|other| !other.may_be(network)).collect();
-    let only = if others.is_empty() { String::new() } else { format!(", only for {}", prose::and(&others)) };
+    let others: BTreeSet<_> = listings()
+        .flat_map(|export| export.named_networks())
+        .filter(|other| !other.may_be(network))
+        .collect();
+    let only = if others.is_empty() {
+        String::new()
+    } else {
+        format!(", only for {}", prose::and(&others))
+    };
     let message = format!("{files} holds no rule for network {network}{only}");
-    let meant = prose::nearest(&network.name, others.iter().map(|other| other.name.as_str()))
-        .filter(|&name| name != network.name);
+    let meant = prose::nearest(
+        &network.name,
+        others.iter().map(|other| other.name.as_str()),
+    )
+    .filter(|&name| name != network.name);
     vec![match meant {
         _ if gcp.network.is_empty() && others.is_empty() => return Vec::new(),
         _ if gcp.network.is_empty() => Finding::note(
@@ -36,11 +56,18 @@ fn run(&OnGcp { gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             format!("the installer creates a new network, so no VPC rule in {files} applies"),
             "to use an existing one, set `network` and both subnets",
         ),
-        Some(meant) => Finding::warning(&gcp.network.at, message, format!("did you mean {}?", quote(meant))),
+        Some(meant) => Finding::warning(
+            &gcp.network.at,
+            message,
+            format!("did you mean {}?", quote(meant)),
+        ),
         None if supplied.vpc.is_none() => Finding::warning(
             &gcp.network.at,
             message,
-            format!("export this network's rules, from project {}", quote(gcp.host_project())),
+            format!(
+                "export this network's rules, from project {}",
+                quote(gcp.host_project())
+            ),
         ),
         None => Finding::note(
             &gcp.network.at,
@@ -59,9 +86,18 @@ mod tests {
 
     #[test]
     fn tells_an_empty_network_from_the_wrong_export() {
-        CHECK.on(SHARED).rules(&[]).notes(PATH, "holds no rule for network `vpc`");
-        CHECK.on(&SHARED.replace("host", "other")).rules(&[OPEN]).warns(PATH, "only for `vpc` of project `host`");
-        CHECK.on(&SHARED.replace("vpc", "v-pc")).rules(&[OPEN]).warns(PATH, "did you mean `vpc`?");
+        CHECK
+            .on(SHARED)
+            .rules(&[])
+            .notes(PATH, "holds no rule for network `vpc`");
+        CHECK
+            .on(&SHARED.replace("host", "other"))
+            .rules(&[OPEN])
+            .warns(PATH, "only for `vpc` of project `host`");
+        CHECK
+            .on(&SHARED.replace("vpc", "v-pc"))
+            .rules(&[OPEN])
+            .warns(PATH, "did you mean `vpc`?");
         CHECK.on(SHARED).rules(&[OPEN]).passes();
     }
 }

@@ -22,8 +22,16 @@ address, so it is a note.",
 /// More public addresses than one organisation has.
 const MANY: u128 = 1 << 24;
 
-fn run(&OnGcp { cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
-    let Some(firewall) = deployment.firewall(Direction::Ingress) else { return Vec::new() };
+fn run(
+    &OnGcp {
+        cluster,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
+    let Some(firewall) = deployment.firewall(Direction::Ingress) else {
+        return Vec::new();
+    };
     let services = Services::on(Protocol::TCP, "2379-2380,22623".parse().ok().as_ref());
     let mut exposed = BTreeMap::new();
     for (role, vm) in [Role::Bootstrap, Role::ControlPlane]
@@ -39,15 +47,34 @@ fn run(&OnGcp { cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
             sender: Names::nameless(),
             target: vm.symbols(),
         };
-        let parts = firewall.decide(&Query { packets, each_source: true, each_destination: true }).parts;
-        for part in parts.into_iter().filter(|part| part.verdict == Verdict::Allow && part.packets.source.size() > MANY)
+        let parts = firewall
+            .decide(&Query {
+                packets,
+                each_source: true,
+                each_destination: true,
+            })
+            .parts;
+        for part in parts
+            .into_iter()
+            .filter(|part| part.verdict == Verdict::Allow && part.packets.source.size() > MANY)
         {
-            exposed.extend(part.rule.map(|rule| (rule.id.clone(), (rule, role, part.packets.services))));
+            exposed.extend(
+                part.rule
+                    .map(|rule| (rule.id.clone(), (rule, role, part.packets.services))),
+            );
         }
     }
     let is_internal = cluster.config.is_internal();
-    let severity = if is_internal { Severity::Note } else { Severity::Warning };
-    let audience = if is_internal { "every address" } else { "the internet" };
+    let severity = if is_internal {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
+    let audience = if is_internal {
+        "every address"
+    } else {
+        "the internet"
+    };
     let finding = |(rule, role, services): (Arc<Rule>, Role, Services)| {
         let message = format!(
             "{rule} opens {services} on the {role} VMs to {audience}; 22623 hands out the pull secret, and 2379-2380 is etcd"
@@ -73,8 +100,17 @@ mod tests {
             .on(TAGGED)
             .rules(&["mcs allow tcp:6443,22623 to=cp"])
             .warns("mcs", "opens tcp 22623 on the control-plane");
-        CHECK.on(TAGGED).rules(&["mcs allow tcp:22623 to=cp", "d deny all priority=5"]).passes();
-        CHECK.on(TAGGED).rules(&["a allow all from=10.0.0.0/8,35.191.0.0/16", "b allow all to=worker"]).passes();
+        CHECK
+            .on(TAGGED)
+            .rules(&["mcs allow tcp:22623 to=cp", "d deny all priority=5"])
+            .passes();
+        CHECK
+            .on(TAGGED)
+            .rules(&[
+                "a allow all from=10.0.0.0/8,35.191.0.0/16",
+                "b allow all to=worker",
+            ])
+            .passes();
     }
 
     #[test]

@@ -12,7 +12,14 @@ settles it.",
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     if Owner::of(gcp, cluster.release()) != Owner::Unstated {
         return Vec::new();
     }
@@ -22,9 +29,14 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             "have the rules created beforehand; from {MANAGEMENT_FIELD}, `firewallRulesManagement` states the owner"
         ),
     };
-    help.extend(deployment.supplied.vpc.is_none().then_some(", and supply the host project's rules for checking"));
-    let message =
-        "this is a shared VPC with no stated owner for firewall rules, so the installer is assumed to create none";
+    help.extend(
+        deployment
+            .supplied
+            .vpc
+            .is_none()
+            .then_some(", and supply the host project's rules for checking"),
+    );
+    let message = "this is a shared VPC with no stated owner for firewall rules, so the installer is assumed to create none";
     vec![Finding::note(&gcp.network_project.at, message, help)]
 }
 
@@ -35,10 +47,13 @@ mod tests {
 
     #[test]
     fn a_stated_owner_settles_it() {
+        CHECK.on(SHARED).at("4.21").notes(
+            "platform.gcp.networkProjectID",
+            "set `platform.gcp.firewallRulesManagement`",
+        );
         CHECK
-            .on(SHARED)
+            .on(&SHARED.replace("region", "firewallRulesManagement: Managed, region"))
             .at("4.21")
-            .notes("platform.gcp.networkProjectID", "set `platform.gcp.firewallRulesManagement`");
-        CHECK.on(&SHARED.replace("region", "firewallRulesManagement: Managed, region")).at("4.21").passes();
+            .passes();
     }
 }

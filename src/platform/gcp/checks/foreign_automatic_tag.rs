@@ -17,17 +17,33 @@ If the ID is this cluster's own, supply its manifests, its `metadata.json` or it
     run: Run::Gcp(run),
 };
 
-fn run(on @ &OnGcp { results, cluster, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    on @ &OnGcp {
+        results,
+        cluster,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let (carried, mut by_install) = (deployment.tags(), BTreeMap::new());
-    for (tag, at) in on.named_tags().into_iter().filter(|(tag, _)| !carried.contains(tag)) {
-        let id = automatic_id(&cluster.config.name, tag).filter(|&id| id != deployment.supplied.id());
-        if let Some(id) =
-            id.filter(|id| ["", "-master", "-control-plane", "-worker", "-bootstrap"].contains(&&tag[id.len()..]))
-        {
+    for (tag, at) in on
+        .named_tags()
+        .into_iter()
+        .filter(|(tag, _)| !carried.contains(tag))
+    {
+        let id =
+            automatic_id(&cluster.config.name, tag).filter(|&id| id != deployment.supplied.id());
+        if let Some(id) = id.filter(|id| {
+            ["", "-master", "-control-plane", "-worker", "-bootstrap"].contains(&&tag[id.len()..])
+        }) {
             by_install.entry(id).or_insert((tag, at));
         }
     }
-    let severity = if results.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
+    let severity = if results.blocked().next().is_some() {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
     let finding = |(id, (tag, at)): (&str, (&str, &Location))| {
         let message = format!(
             "this rule names {}, an automatic tag of the install {}, which a new install's VMs will not carry",
@@ -51,8 +67,14 @@ mod tests {
 
     #[test]
     fn the_infra_id_decides_whose_it_is() {
-        let given = || CHECK.on(SHARED).rules(&["old allow all to=demo-x7k2p-worker"]);
+        let given = || {
+            CHECK
+                .on(SHARED)
+                .rules(&["old allow all to=demo-x7k2p-worker"])
+        };
         given().warns("old", "`demo-x7k2p`");
-        given().beside("metadata.json", r#"{"infraID": "demo-x7k2p"}"#).passes();
+        given()
+            .beside("metadata.json", r#"{"infraID": "demo-x7k2p"}"#)
+            .passes();
     }
 }

@@ -17,11 +17,23 @@ A tag added with gcloud is lost when the machine is replaced, so correct the Mac
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
-    let Some(instances) = &deployment.supplied.instances else { return Vec::new() };
+fn run(
+    &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
+    let Some(instances) = &deployment.supplied.instances else {
+        return Vec::new();
+    };
     let (config, id) = (&cluster.config, deployment.supplied.id());
     if instances.is_empty() {
-        let help = format!("list the instances of project {}, after the install", quote(&gcp.project));
+        let help = format!(
+            "list the instances of project {}, after the install",
+            quote(&gcp.project)
+        );
         return vec![Finding::error(
             &config.name.at,
             "the list of instances holds no VM of this cluster, so no tag was confirmed",
@@ -67,17 +79,31 @@ mod tests {
 
     fn with(worker_tags: &[&str]) -> crate::testing::Given {
         let vm = |name: String, tags: &[&str]| serde_json::json!({"kind": "compute#instance", "name": name, "tags": {"items": tags}});
-        let masters = (0..3).map(|i| vm(format!("demo-x7k2p-master-{i}"), &["cp", "demo-x7k2p-control-plane"]));
-        let others = [vm("demo-x7k2p-worker-a-abcde".into(), worker_tags), vm("demo-x7k2p-bastion".into(), &[])];
+        let masters = (0..3).map(|i| {
+            vm(
+                format!("demo-x7k2p-master-{i}"),
+                &["cp", "demo-x7k2p-control-plane"],
+            )
+        });
+        let others = [
+            vm("demo-x7k2p-worker-a-abcde".into(), worker_tags),
+            vm("demo-x7k2p-bastion".into(), &[]),
+        ];
         CHECK
             .on(&TAGGED.replace("name: worker", "name: worker, replicas: 1"))
-            .beside("vms.json", &serde_json::Value::from_iter(masters.chain(others)).to_string())
+            .beside(
+                "vms.json",
+                &serde_json::Value::from_iter(masters.chain(others)).to_string(),
+            )
     }
 
     #[test]
     fn confirms_every_vm() {
         with(&["worker", "demo-x7k2p-worker"]).passes();
         with(&["demo-x7k2p-worker"]).errs("demo-x7k2p-worker-a-abcde", "lacks the tag `worker`");
-        CHECK.on(TAGGED).beside("instances.json", "[]").errs("metadata.name", "no VM");
+        CHECK
+            .on(TAGGED)
+            .beside("instances.json", "[]")
+            .errs("metadata.name", "no VM");
     }
 }

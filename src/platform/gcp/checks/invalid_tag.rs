@@ -17,7 +17,11 @@ creates the VM.",
 };
 
 fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
-    let lists = cluster.config.pools().map(|pool| &pool.gcp).chain([&gcp.defaults]);
+    let lists = cluster
+        .config
+        .pools()
+        .map(|pool| &pool.gcp)
+        .chain([&gcp.defaults]);
     let malformed = lists.flat_map(|pool| pool.tags.iter()).filter(|tag| !is_name(tag)).map(|tag| {
         let mended = tag.to_ascii_lowercase().replace(['_', '.', ' '], "-");
         let help = match is_name(&mended) {
@@ -47,9 +51,16 @@ mod tests {
 
     #[test]
     fn checks_form_and_number() {
-        CHECK.on(&TAGGED.replace("[cp]", "[OCP_cp]")).rejects("controlPlane.platform.gcp.tags[0]", "write `ocp-cp`");
-        let many = TAGGED.replace("[cp]", &format!("{:?}", Vec::from_iter((0..63).map(|i| format!("t{i}")))));
-        CHECK.on(&many).errs("controlPlane.platform.gcp.tags", "at most 62");
+        CHECK
+            .on(&TAGGED.replace("[cp]", "[OCP_cp]"))
+            .rejects("controlPlane.platform.gcp.tags[0]", "write `ocp-cp`");
+        let many = TAGGED.replace(
+            "[cp]",
+            &format!("{:?}", Vec::from_iter((0..63).map(|i| format!("t{i}")))),
+        );
+        CHECK
+            .on(&many)
+            .errs("controlPlane.platform.gcp.tags", "at most 62");
         CHECK.on(&many).at("4.16").passes();
     }
 }

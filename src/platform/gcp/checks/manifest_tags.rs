@@ -17,15 +17,27 @@ the Machines and the ControlPlaneMachineSet. If they differ, machines are replac
     run: Run::Gcp(run),
 };
 
-fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    on_gcp @ &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let (machines, id) = (&deployment.supplied.machines, deployment.supplied.id());
-    let of_masters = || machines.iter().filter(|machine| machine.role == Role::ControlPlane);
+    let of_masters = || {
+        machines
+            .iter()
+            .filter(|machine| machine.role == Role::ControlPlane)
+    };
     let mut seen = HashSet::new();
     let finding = |machine: &MachineManifest| {
         let automatic = automatic_tags(machine.role, cluster.release(), id)
             .into_iter()
             .take(usize::from(machine.kind != MachineKind::GcpMachine));
-        let has_older = cluster.target.named().is_none() && machine.tags.contains(&format!("{id}-master"));
+        let has_older =
+            cluster.target.named().is_none() && machine.tags.contains(&format!("{id}-master"));
         let others = of_masters()
             .filter(|_| machine.role == Role::ControlPlane)
             .flat_map(|other| other.tags.iter())
@@ -35,7 +47,10 @@ fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding>
             .map(ToString::to_string)
             .chain(others.cloned())
             .chain(automatic.filter(|_| !has_older));
-        let missing: BTreeSet<_> = wanted.filter(|tag| !machine.tags.contains(tag)).map(|tag| quote(&tag)).collect();
+        let missing: BTreeSet<_> = wanted
+            .filter(|tag| !machine.tags.contains(tag))
+            .map(|tag| quote(&tag))
+            .collect();
         let message = format!(
             "{} lacks the tag {}, so rules that name it will miss its VMs",
             quote(&machine.name),
@@ -46,12 +61,21 @@ fn run(on_gcp @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding>
             .then(|| Finding::warning(&machine.tags.at, message, help))
     };
     let missing = Vec::from_iter(machines.iter().filter_map(finding));
-    if missing.is_empty() { disorder(machines).into_iter().chain(extra(on_gcp)).collect() } else { missing }
+    if missing.is_empty() {
+        disorder(machines)
+            .into_iter()
+            .chain(extra(on_gcp))
+            .collect()
+    } else {
+        missing
+    }
 }
 
 /// The ControlPlaneMachineSet compares its list with each Machine's, in order.
 fn disorder(machines: &[MachineManifest]) -> Option<Finding> {
-    let set = machines.iter().find(|machine| machine.kind == MachineKind::ControlPlaneMachineSet)?;
+    let set = machines
+        .iter()
+        .find(|machine| machine.kind == MachineKind::ControlPlaneMachineSet)?;
     let odd = machines.iter().find(|machine| {
         machine.kind == MachineKind::Machine
             && machine.role == Role::ControlPlane
@@ -62,21 +86,38 @@ fn disorder(machines: &[MachineManifest]) -> Option<Finding> {
         quote(&odd.name)
     );
     Some(
-        Finding::warning(&odd.tags.at, message, "write the same list in both; `shiftcheck manifests` does")
-            .related(&set.tags.at, "compared with this"),
+        Finding::warning(
+            &odd.tags.at,
+            message,
+            "write the same list in both; `shiftcheck manifests` does",
+        )
+        .related(&set.tags.at, "compared with this"),
     )
 }
 
-fn extra(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Option<Finding> {
+fn extra(
+    &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Option<Finding> {
     deployment.supplied.machines.iter().find_map(|machine| {
         let is_planned = |tag: &String| {
             tag.starts_with(deployment.supplied.id())
-                || user_tags(cluster, gcp, machine.role).iter().any(|own| own.is(tag))
+                || user_tags(cluster, gcp, machine.role)
+                    .iter()
+                    .any(|own| own.is(tag))
         };
         let tag = machine.tags.iter().find(|tag| !is_planned(tag))?;
         Some(Finding::note(
             &machine.tags.at,
-            format!("{} has the tag {}, which the install-config does not give it", quote(&machine.name), quote(tag)),
+            format!(
+                "{} has the tag {}, which the install-config does not give it",
+                quote(&machine.name),
+                quote(tag)
+            ),
             "add it to the install-config too, or it is lost when the manifests are made again",
         ))
     })
@@ -94,10 +135,13 @@ mod tests {
                 "kind: MachineSet\nmetadata: {{name: demo-x7k2p-gpu}}\nspec: {{template: {{spec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: {tags}}}}}}}}}}}"
             )
         };
+        CHECK.on(TAGGED).beside("set.yaml", &set("[worker]")).warns(
+            "spec.template.spec.providerSpec.value.tags",
+            "`demo-x7k2p-worker`",
+        );
         CHECK
             .on(TAGGED)
-            .beside("set.yaml", &set("[worker]"))
-            .warns("spec.template.spec.providerSpec.value.tags", "`demo-x7k2p-worker`");
-        CHECK.on(TAGGED).beside("set.yaml", &set("[worker, demo-x7k2p-worker]")).passes();
+            .beside("set.yaml", &set("[worker, demo-x7k2p-worker]"))
+            .passes();
     }
 }

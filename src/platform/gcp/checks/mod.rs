@@ -50,13 +50,21 @@ impl<'a> OnGcp<'a> {
     /// Each tag that the network's enabled rules or its routes name, with one that does.
     fn named_tags(&self) -> BTreeMap<&'a str, &'a Location> {
         let supplied = &self.deployment.supplied;
-        let by_rules = supplied.vpc.iter().flat_map(|vpc| &vpc.tags).map(|(tag, at)| (tag.as_str(), at));
+        let by_rules = supplied
+            .vpc
+            .iter()
+            .flat_map(|vpc| &vpc.tags)
+            .map(|(tag, at)| (tag.as_str(), at));
         let routes = supplied
             .exports
             .iter()
             .flat_map(|export| export.routes.iter().flatten())
             .filter(|route| route.network.may_be(&supplied.network));
-        let by_routes = routes.flat_map(|route| route.tags.iter().map(|tag| (tag.as_str(), &route.rule.at)));
-        by_routes.filter_map(|(tag, at)| Some((tag, at.as_ref()?))).chain(by_rules).collect()
+        let by_routes =
+            routes.flat_map(|route| route.tags.iter().map(|tag| (tag.as_str(), &route.rule.at)));
+        by_routes
+            .filter_map(|(tag, at)| Some((tag, at.as_ref()?)))
+            .chain(by_rules)
+            .collect()
     }
 }

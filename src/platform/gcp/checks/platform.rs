@@ -20,12 +20,23 @@ them. Up to 4.15, a `serviceAccount` may count only for the control plane of a s
 };
 
 fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
-    let required = [&gcp.project, &gcp.region].into_iter().filter(|field| field.is_empty());
+    let required = [&gcp.project, &gcp.region]
+        .into_iter()
+        .filter(|field| field.is_empty());
     let mut findings: Vec<_> = required
-        .map(|field| Finding::rejected(&field.at, format!("`{}` is required", field.at.path), "add it"))
+        .map(|field| {
+            Finding::rejected(
+                &field.at,
+                format!("`{}` is required", field.at.path),
+                "add it",
+            )
+        })
         .collect();
 
-    let (release, trio) = (cluster.release(), [&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet]);
+    let (release, trio) = (
+        cluster.release(),
+        [&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet],
+    );
     let is_recent = release >= MANAGEMENT_FIELD;
     let wanted_by = trio
         .iter()
@@ -33,13 +44,22 @@ fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
         .find_map(|field| field.given())
         .map(|field| &field.at)
         .or(gcp.endpoint.as_ref().filter(|_| is_recent))
-        .or(Some(&gcp.firewall_management.at).filter(|_| is_recent && gcp.firewall_management.is("Unmanaged")));
+        .or(Some(&gcp.firewall_management.at)
+            .filter(|_| is_recent && gcp.firewall_management.is("Unmanaged")));
     let missing: Vec<_> = trio.into_iter().filter(|field| field.is_empty()).collect();
     if let (Some(by), Some(first)) = (wanted_by, missing.first()) {
-        let message =
-            format!("`{}` needs {} as well", by.key(), prose::and(missing.iter().map(|field| quote(field.at.key()))));
+        let message = format!(
+            "`{}` needs {} as well",
+            by.key(),
+            prose::and(missing.iter().map(|field| quote(field.at.key())))
+        );
         findings.push(
-            Finding::rejected(&first.at, message, "name the existing network and both subnets").related(by, "set here"),
+            Finding::rejected(
+                &first.at,
+                message,
+                "name the existing network and both subnets",
+            )
+            .related(by, "set here"),
         );
     }
     let mode = &cluster.config.credentials_mode;
@@ -51,8 +71,9 @@ fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
         );
         findings.push(finding.related(&gcp.network_project.at, "a shared VPC"));
     }
-    for (list, most) in
-        [(&gcp.user_labels, 32), (&gcp.user_tags, 50)].into_iter().filter(|(list, most)| list.len() > *most)
+    for (list, most) in [(&gcp.user_labels, 32), (&gcp.user_tags, 50)]
+        .into_iter()
+        .filter(|(list, most)| list.len() > *most)
     {
         findings.push(Finding::rejected(
             &list.at,
@@ -74,17 +95,32 @@ fn by_release(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Finding> {
         )
     };
     match gcp.firewall_management.given() {
-        Some(field) if release < MANAGEMENT_FIELD => findings
-            .push(dropped(&field.at, "from 4.21. Before, a shared VPC gets rules if the installer may create them")),
+        Some(field) if release < MANAGEMENT_FIELD => findings.push(dropped(
+            &field.at,
+            "from 4.21. Before, a shared VPC gets rules if the installer may create them",
+        )),
         _ => findings.extend(one_of(&gcp.firewall_management, &["Managed", "Unmanaged"])),
     }
     match gcp.create_firewall_rules.given() {
-        Some(field) if release > Release::OLDEST => findings.push(dropped(&field.at, "only in 4.12")),
-        _ => findings.extend(one_of(&gcp.create_firewall_rules, &["Enabled", "Disabled"]).map(Finding::unconfirmed)),
+        Some(field) if release > Release::OLDEST => {
+            findings.push(dropped(&field.at, "only in 4.12"))
+        }
+        _ => findings.extend(
+            one_of(&gcp.create_firewall_rules, &["Enabled", "Disabled"]).map(Finding::unconfirmed),
+        ),
     }
-    findings.extend(gcp.endpoint.as_ref().filter(|_| release < MANAGEMENT_FIELD).map(|at| dropped(at, "from 4.21")));
+    findings.extend(
+        gcp.endpoint
+            .as_ref()
+            .filter(|_| release < MANAGEMENT_FIELD)
+            .map(|at| dropped(at, "from 4.21")),
+    );
 
-    let pools = cluster.config.compute.iter().chain((!gcp.is_shared_vpc()).then_some(&cluster.config.control_plane));
+    let pools = cluster
+        .config
+        .compute
+        .iter()
+        .chain((!gcp.is_shared_vpc()).then_some(&cluster.config.control_plane));
     let ignored = pools
         .filter_map(|pool| pool.gcp.account.given().or(gcp.defaults.account.given()))
         .next()
@@ -103,28 +139,39 @@ mod tests {
     use crate::platform::gcp::testing::SHARED;
 
     fn with(fields: &str) -> crate::testing::Given {
-        CHECK.on(&format!("platform: {{gcp: {{projectID: p, region: r, {fields}}}}}"))
+        CHECK.on(&format!(
+            "platform: {{gcp: {{projectID: p, region: r, {fields}}}}}"
+        ))
     }
 
     #[test]
     fn an_existing_network_needs_all_its_fields() {
-        with("network: n, computeSubnet: b").rejects("platform.gcp.controlPlaneSubnet", "`network` needs");
+        with("network: n, computeSubnet: b")
+            .rejects("platform.gcp.controlPlaneSubnet", "`network` needs");
         with("firewallRulesManagement: Unmanaged")
             .at("4.21")
             .rejects("platform.gcp.network", "`firewallRulesManagement` needs");
-        CHECK.on(&SHARED.replace("Manual", "Mint")).rejects("credentialsMode", "shared VPC");
-        CHECK.on("platform: {gcp: {projectID: p}}").rejects("platform.gcp.region", "required");
+        CHECK
+            .on(&SHARED.replace("Manual", "Mint"))
+            .rejects("credentialsMode", "shared VPC");
+        CHECK
+            .on("platform: {gcp: {projectID: p}}")
+            .rejects("platform.gcp.region", "required");
         CHECK.on(SHARED).passes();
     }
 
     #[test]
     fn fields_follow_the_release() {
-        with("firewallRulesManagement: Managed").warns("platform.gcp.firewallRulesManagement", "drops it");
+        with("firewallRulesManagement: Managed")
+            .warns("platform.gcp.firewallRulesManagement", "drops it");
         with("firewallRulesManagement: managed")
             .at("4.21")
             .rejects("platform.gcp.firewallRulesManagement", "`Managed`");
         with("defaultMachinePlatform: {serviceAccount: a@b}")
             .at("4.15")
-            .warns("platform.gcp.defaultMachinePlatform.serviceAccount", "not counted");
+            .warns(
+                "platform.gcp.defaultMachinePlatform.serviceAccount",
+                "not counted",
+            );
     }
 }

@@ -15,7 +15,14 @@ tag reaches no VM, and rules that name it do nothing. That is a warning, unless 
     run: Run::Gcp(run),
 };
 
-fn run(on @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    on @ &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let lists = [Role::ControlPlane, Role::Compute].map(|role| user_tags(cluster, gcp, role));
     let emptied = lists.iter().filter(|list| list.is_empty() && !gcp.defaults.tags.is_empty()).map(|list| {
         let message =
@@ -59,13 +66,17 @@ mod tests {
     #[test]
     fn a_default_that_reaches_no_vm() {
         with_default(TAGGED).warns(PATH, "reaches no VM");
-        with_default(TAGGED).rules(&[OPEN]).notes(PATH, "reaches no VM");
+        with_default(TAGGED)
+            .rules(&[OPEN])
+            .notes(PATH, "reaches no VM");
         with_default(SHARED).passes();
     }
 
     #[test]
     fn an_empty_list() {
-        with_default(&format!("{SHARED}controlPlane: {{platform: {{gcp: {{tags: []}}}}}}"))
-            .warns("controlPlane.platform.gcp.tags", "may turn");
+        with_default(&format!(
+            "{SHARED}controlPlane: {{platform: {{gcp: {{tags: []}}}}}}"
+        ))
+        .warns("controlPlane.platform.gcp.tags", "may turn");
     }
 }

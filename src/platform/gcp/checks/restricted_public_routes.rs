@@ -14,26 +14,40 @@ inside the cluster is not confirmed, so this is a warning.",
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { results, cluster, .. }: &OnGcp) -> Vec<Finding> {
-    let by_balancer = || results.flows.iter().filter(|result| result.flow.via == Some(Balancer::Ingress));
+fn run(
+    &OnGcp {
+        results, cluster, ..
+    }: &OnGcp,
+) -> Vec<Finding> {
+    let by_balancer = || {
+        results
+            .flows
+            .iter()
+            .filter(|result| result.flow.via == Some(Balancer::Ingress))
+    };
     if cluster.config.is_internal()
         || by_balancer().any(|result| {
-            result.flow.from == Peer::Clients && result.flow.need == Need::Required && result.is(Verdict::Deny)
+            result.flow.from == Peer::Clients
+                && result.flow.need == Need::Required
+                && result.is(Verdict::Deny)
         })
     {
         return Vec::new();
     }
-    let steps = by_balancer().filter(|result| result.flow.from.role().is_some()).flat_map(|result| result.steps());
+    let steps = by_balancer()
+        .filter(|result| result.flow.from.role().is_some())
+        .flat_map(|result| result.steps());
     let decisions = steps
         .filter(|step| step.stage == Stage::GcpIngress)
         .filter_map(|step| Some(&step.evaluation.as_ref()?.decision));
     let is_mostly_closed = |decision: &&crate::firewall::Decision| {
         decision.parts.iter().any(|part| {
             part.verdict == Verdict::Deny
-                && part
-                    .rule
-                    .as_ref()
-                    .is_none_or(|rule| rule.must.iter().any(|own| own.source.covers(&Addresses::public())))
+                && part.rule.as_ref().is_none_or(|rule| {
+                    rule.must
+                        .iter()
+                        .any(|own| own.source.covers(&Addresses::public()))
+                })
         })
     };
     let finding = decisions.into_iter().find(is_mostly_closed).map(|decision| {
@@ -53,7 +67,16 @@ mod tests {
     fn only_a_public_cluster_with_a_narrow_rule() {
         const NARROW: &str = "web allow tcp:443 from=203.0.113.0/24";
         CHECK.on(TAGGED).rules(&[NARROW]).warns("web", "Cloud NAT");
-        CHECK.on(&format!("{TAGGED}publish: Internal")).rules(&[NARROW]).passes();
-        CHECK.on(TAGGED).rules(&["web allow tcp:443", "bad deny all from=198.51.100.7/32 priority=1"]).passes();
+        CHECK
+            .on(&format!("{TAGGED}publish: Internal"))
+            .rules(&[NARROW])
+            .passes();
+        CHECK
+            .on(TAGGED)
+            .rules(&[
+                "web allow tcp:443",
+                "bad deny all from=198.51.100.7/32 priority=1",
+            ])
+            .passes();
     }
 }

@@ -12,7 +12,14 @@ The installer looks up both subnets, and refuses one whose first address is in n
     run: Run::Gcp(run),
 };
 
-fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let machine = &cluster.config.networking.machine;
     let finding = |role| {
         let range = deployment
@@ -22,7 +29,10 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             .as_ref()
             .filter(|range| !machine.iter().any(|cidr| cidr.contains(&range.network())))?;
         let name = gcp.subnet_of(role);
-        let message = format!("the subnet {} is {range}, which is outside `networking.machineNetwork`", quote(name));
+        let message = format!(
+            "the subnet {} is {range}, which is outside `networking.machineNetwork`",
+            quote(name)
+        );
         Some(
             Finding::rejected(
                 &name.at,
@@ -32,7 +42,10 @@ fn run(&OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
             .related(&range.at, "its range"),
         )
     };
-    [Role::ControlPlane, Role::Compute].into_iter().filter_map(finding).collect()
+    [Role::ControlPlane, Role::Compute]
+        .into_iter()
+        .filter_map(finding)
+        .collect()
 }
 
 #[cfg(test)]
@@ -43,9 +56,10 @@ mod tests {
     #[test]
     fn holds_the_exported_range_against_the_config() {
         let with = |range| {
-            CHECK
-                .on(SHARED)
-                .beside("s.json", &format!(r#"{{"name": "b", "network": "{NETWORK}", "ipCidrRange": "{range}"}}"#))
+            CHECK.on(SHARED).beside(
+                "s.json",
+                &format!(r#"{{"name": "b", "network": "{NETWORK}", "ipCidrRange": "{range}"}}"#),
+            )
         };
         with("10.8.0.0/24").rejects("platform.gcp.computeSubnet", "10.8.0.0/24");
         with("10.0.8.0/24").passes();

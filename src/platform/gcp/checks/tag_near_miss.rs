@@ -26,8 +26,15 @@ its digits or in the cluster's name, or `ocp-west-worker` where the rules name b
 type NamedTags<'a> = BTreeMap<&'a str, &'a Location>;
 
 fn run(on: &OnGcp) -> Vec<Finding> {
-    let is_open = on.results.steps().all(|step| step.verdict == Verdict::Allow);
-    let severity = if is_open { Severity::Note } else { Severity::Warning };
+    let is_open = on
+        .results
+        .steps()
+        .all(|step| step.verdict == Verdict::Allow);
+    let severity = if is_open {
+        Severity::Note
+    } else {
+        Severity::Warning
+    };
     let finding = |(tag, theirs, at): (&Field<String>, &str, Location)| {
         let message = format!(
             "the VMs get the tag {}, but a rule names {}, and tags match only whole",
@@ -38,7 +45,10 @@ fn run(on: &OnGcp) -> Vec<Finding> {
             severity,
             &tag.at,
             message,
-            format!("did you mean {}? Otherwise, have the rule corrected", quote(theirs)),
+            format!(
+                "did you mean {}? Otherwise, have the rule corrected",
+                quote(theirs)
+            ),
         )
         .related(&at, "this rule")
     };
@@ -49,9 +59,13 @@ fn run(on: &OnGcp) -> Vec<Finding> {
 pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Location)> {
     let (named, carried) = (on.named_tags(), on.deployment.tags());
     let pair = |tag: &'a Field<String>| {
-        let is_near = |theirs: &&str| !carried.contains(theirs) && prose::nearest(tag, [*theirs]).is_some();
-        let candidates =
-            named.keys().copied().filter(is_near).filter(|theirs| !may_be_another_clusters(on, &named, tag, theirs));
+        let is_near =
+            |theirs: &&str| !carried.contains(theirs) && prose::nearest(tag, [*theirs]).is_some();
+        let candidates = named
+            .keys()
+            .copied()
+            .filter(is_near)
+            .filter(|theirs| !may_be_another_clusters(on, &named, tag, theirs));
         let theirs = prose::nearest(tag, candidates)?;
         if !named.contains_key(tag.as_str()) {
             return Some((tag, theirs, named[theirs].clone()));
@@ -63,9 +77,20 @@ pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Loca
 
 /// Whether `theirs` may belong to another cluster than the one that has `ours`.
 fn may_be_another_clusters(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
-    let mut instances = on.deployment.supplied.exports.iter().flat_map(|export| export.instances.iter().flatten());
+    let mut instances = on
+        .deployment
+        .supplied
+        .exports
+        .iter()
+        .flat_map(|export| export.instances.iter().flatten());
     let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
-    if is_running || on.results.subject.tag_owners.belongs_to_another(theirs, on.cluster) {
+    if is_running
+        || on
+            .results
+            .subject
+            .tag_owners
+            .belongs_to_another(theirs, on.cluster)
+    {
         return true;
     }
     if ours.replace(char::is_numeric, "") == theirs.replace(char::is_numeric, "") {
@@ -82,25 +107,42 @@ fn has_word(tag: &str, word: &str) -> bool {
 
 /// Letters that are only swapped, as in `prdo`, are a typo and not another name.
 fn has_same_letters(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.chars().all(|letter| a.matches(letter).count() == b.matches(letter).count())
+    a.len() == b.len()
+        && a.chars()
+            .all(|letter| a.matches(letter).count() == b.matches(letter).count())
 }
 
 /// Whether the rules name another of our tags both as it is and with the same word changed. If they name `ocp-east-cp`
 /// and `ocp-west-cp`, then `ocp-west-worker` is a neighbour's tag and no typo for `ocp-east-worker`.
 fn has_sibling(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
     let mut words = ours.split('-').zip(theirs.split('-'));
-    let Some((our_word, their_word)) = words.find(|(a, b)| a != b) else { return false };
-    on.user_tags().filter(|tag| tag.as_str() != ours && named.contains_key(tag.as_str())).any(|tag| {
-        let changed = Vec::from_iter(tag.split('-').map(|word| if word == our_word { their_word } else { word }));
-        has_word(tag, our_word) && named.contains_key(changed.join("-").as_str())
-    })
+    let Some((our_word, their_word)) = words.find(|(a, b)| a != b) else {
+        return false;
+    };
+    on.user_tags()
+        .filter(|tag| tag.as_str() != ours && named.contains_key(tag.as_str()))
+        .any(|tag| {
+            let changed = Vec::from_iter(
+                tag.split('-')
+                    .map(|word| if word == our_word { their_word } else { word }),
+            );
+            has_word(tag, our_word) && named.contains_key(changed.join("-").as_str())
+        })
 }
 
 /// A rule that names `theirs` and not `ours`, and that would open a denied flow of the VMs with `ours` if it did.
 fn rule_that_would_open(on: &OnGcp, ours: &str, theirs: &str) -> Option<Location> {
     let has = |tags: &Names, tag: &str| !tags.is_all() && tags.covers(&Names::exactly([tag]));
-    let names = |rule: &Rule, tag: &str| rule.must.iter().any(|own| has(&own.target, tag) || has(&own.sender, tag));
-    for evaluation in on.results.blocked().filter_map(|result| result.deciding()?.evaluation.as_ref()) {
+    let names = |rule: &Rule, tag: &str| {
+        rule.must
+            .iter()
+            .any(|own| has(&own.target, tag) || has(&own.sender, tag))
+    };
+    for evaluation in on
+        .results
+        .blocked()
+        .filter_map(|result| result.deciding()?.evaluation.as_ref())
+    {
         for near in evaluation.near_misses() {
             let carried = match near.miss {
                 Miss::On(Axis::Target) => &evaluation.query.packets.target,
@@ -124,34 +166,56 @@ mod tests {
 
     #[test]
     fn finds_a_slip_on_either_side() {
-        CHECK.on(TAGGED).rules(&["a allow all to=cp,workers"]).warns(PATH, "did you mean `workers`?");
-        CHECK.on(TAGGED).rules(&["a allow udp to=cp,worker", "b allow tcp to=cp,wroker"]).warns(PATH, "`wroker`");
-        CHECK.on(TAGGED).rules(&[OPEN, "b allow tcp:22 to=worker2"]).passes();
+        CHECK
+            .on(TAGGED)
+            .rules(&["a allow all to=cp,workers"])
+            .warns(PATH, "did you mean `workers`?");
+        CHECK
+            .on(TAGGED)
+            .rules(&["a allow udp to=cp,worker", "b allow tcp to=cp,wroker"])
+            .warns(PATH, "`wroker`");
+        CHECK
+            .on(TAGGED)
+            .rules(&[OPEN, "b allow tcp:22 to=worker2"])
+            .passes();
     }
 
     #[test]
     fn a_rule_that_already_names_the_tag_is_no_near_miss() {
         let config = TAGGED.replace("[cp]", "[masters]");
-        CHECK.on(&config).rules(&["a allow all to=masters,master", "b allow udp to=worker"]).passes();
+        CHECK
+            .on(&config)
+            .rules(&["a allow all to=masters,master", "b allow udp to=worker"])
+            .passes();
     }
 
     #[test]
     fn a_tag_of_a_neighbours_family_is_not_suggested() {
-        let config = TAGGED.replace("[cp]", "[ocp-a-cp]").replace("[worker]", "[ocp-a-worker]");
-        CHECK.on(&config).rules(&["a allow all to=ocp-a-cp,ocp-b-cp,ocp-b-worker"]).passes();
+        let config = TAGGED
+            .replace("[cp]", "[ocp-a-cp]")
+            .replace("[worker]", "[ocp-a-worker]");
+        CHECK
+            .on(&config)
+            .rules(&["a allow all to=ocp-a-cp,ocp-b-cp,ocp-b-worker"])
+            .passes();
     }
 
     #[test]
     fn a_neighbours_tag_is_not_suggested() {
         let with = |ours: &str, theirs: &str| {
-            CHECK.on(&TAGGED.replace("[worker]", &format!("[{ours}]"))).rules(&[&format!("a allow all to=cp,{theirs}")])
+            CHECK
+                .on(&TAGGED.replace("[worker]", &format!("[{ours}]")))
+                .rules(&[&format!("a allow all to=cp,{theirs}")])
         };
         with("c03-wk", "c00-wk").passes();
         with("demo-wk", "dema-wk").passes();
         with("demo-wk", "demob-wk").passes();
         with("demo-wk", "demo-wl").warns(PATH, "`demo-wl`");
         with("demo-wk", "dmeo-wk").warns(PATH, "`dmeo-wk`");
-        let running = r#"[{"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}}]"#;
-        with("demo-wk", "demo-wl").beside("instances.json", running).passes();
+        let running =
+            r#"[{"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}}]"#;
+        with("demo-wk", "demo-wl")
+            .beside("instances.json", running)
+            .passes();
     }
 }

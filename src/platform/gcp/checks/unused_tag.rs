@@ -14,30 +14,61 @@ the VMs that carry it are denied, and a note otherwise.",
     run: Run::Gcp(run),
 };
 
-fn run(on @ &OnGcp { results, deployment, .. }: &OnGcp) -> Vec<Finding> {
-    let Some(vpc) = deployment.supplied.vpc.as_ref().filter(|vpc| vpc.unread.is_empty()) else { return Vec::new() };
+fn run(
+    on @ &OnGcp {
+        results,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
+    let Some(vpc) = deployment
+        .supplied
+        .vpc
+        .as_ref()
+        .filter(|vpc| vpc.unread.is_empty())
+    else {
+        return Vec::new();
+    };
     let named = on.named_tags();
     let finding = |tag: &Field<String>| {
         let carried = Names::exactly([tag.as_str()]);
-        let mut denials =
-            results.blocked().flat_map(|result| result.steps()).filter(|step| step.verdict == Verdict::Deny);
+        let mut denials = results
+            .blocked()
+            .flat_map(|result| result.steps())
+            .filter(|step| step.verdict == Verdict::Deny);
         let hurts = denials.any(|step| {
-            step.evaluation.as_ref().is_some_and(|evaluation| evaluation.query.packets.target.covers(&carried))
+            step.evaluation
+                .as_ref()
+                .is_some_and(|evaluation| evaluation.query.packets.target.covers(&carried))
         });
         let known = if named.is_empty() {
             "its rules name no tags".to_owned()
         } else {
-            format!("its rules name {}", prose::and(named.keys().map(|name| quote(name))))
+            format!(
+                "its rules name {}",
+                prose::and(named.keys().map(|name| quote(name)))
+            )
         };
-        let message = format!("no rule of network {} names the tag {}", quote(&vpc.id.name), quote(tag));
+        let message = format!(
+            "no rule of network {} names the tag {}",
+            quote(&vpc.id.name),
+            quote(tag)
+        );
         Finding::new(
-            if hurts { Severity::Warning } else { Severity::Note },
+            if hurts {
+                Severity::Warning
+            } else {
+                Severity::Note
+            },
             &tag.at,
             message,
             format!("have rules made for it, or use another tag; {known}"),
         )
     };
-    let misspelt: Vec<_> = super::tag_near_miss::pairs(on).into_iter().map(|(tag, ..)| &tag.value).collect();
+    let misspelt: Vec<_> = super::tag_near_miss::pairs(on)
+        .into_iter()
+        .map(|(tag, ..)| &tag.value)
+        .collect();
     on.user_tags()
         .filter(|tag| !named.contains_key(tag.as_str()) && !misspelt.contains(&&tag.value))
         .map(finding)
@@ -51,8 +82,14 @@ mod tests {
 
     #[test]
     fn is_a_warning_only_where_flows_are_denied() {
-        CHECK.on(TAGGED).rules(&["a allow all to=cp"]).warns("compute[0].platform.gcp.tags[0]", "its rules name `cp`");
-        CHECK.on(TAGGED).rules(&["a allow all to=cp", OPEN]).notes("compute[0].platform.gcp.tags[0]", "`worker`");
+        CHECK
+            .on(TAGGED)
+            .rules(&["a allow all to=cp"])
+            .warns("compute[0].platform.gcp.tags[0]", "its rules name `cp`");
+        CHECK
+            .on(TAGGED)
+            .rules(&["a allow all to=cp", OPEN])
+            .notes("compute[0].platform.gcp.tags[0]", "`worker`");
         CHECK.on(TAGGED).passes();
     }
 }

@@ -14,10 +14,16 @@ names the key or value of one as a tag that no VM has, and a note when there are
     run: Run::Gcp(run),
 };
 
-const HELP: &str =
-    "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each pool's `platform.gcp.tags`";
+const HELP: &str = "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each pool's `platform.gcp.tags`";
 
-fn run(on @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
+fn run(
+    on @ &OnGcp {
+        cluster,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Finding> {
     let (named, carried) = (on.named_tags(), deployment.tags());
     let words = [&gcp.user_tags, &gcp.user_labels]
         .into_iter()
@@ -35,7 +41,9 @@ fn run(on @ &OnGcp { cluster, gcp, deployment, .. }: &OnGcp) -> Vec<Finding> {
     let mut findings: Vec<_> = mistaken.collect();
     if findings.is_empty()
         && !gcp.user_tags.is_empty()
-        && Role::ALL.iter().all(|&role| user_tags(cluster, gcp, role).is_empty())
+        && Role::ALL
+            .iter()
+            .all(|&role| user_tags(cluster, gcp, role).is_empty())
     {
         findings.push(Finding::note(
             &gcp.user_tags.at,
@@ -53,8 +61,15 @@ mod tests {
 
     #[test]
     fn a_rule_that_names_one_makes_it_a_warning() {
-        let given = || CHECK.on(&SHARED.replace("region", "userTags: [{parentID: '1', key: fw, value: ocp}], region"));
+        let given = || {
+            CHECK.on(&SHARED.replace(
+                "region",
+                "userTags: [{parentID: '1', key: fw, value: ocp}], region",
+            ))
+        };
         given().notes("platform.gcp.userTags", "not network tags");
-        given().rules(&["a allow all to=ocp"]).warns("platform.gcp.userTags[0].value", "no VM gets it");
+        given()
+            .rules(&["a allow all to=ocp"])
+            .warns("platform.gcp.userTags[0].value", "no VM gets it");
     }
 }

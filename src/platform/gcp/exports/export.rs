@@ -50,14 +50,23 @@ pub struct GcpExport {
 impl GcpExport {
     /// Whether a file that may not parse was meant as an export.
     pub fn looks_like(file: &File) -> bool {
-        let words =
-            ["\"IPProtocol\"", "\"compute#", "kind: compute#", "\"google_compute_firewall", "\"firewallPolicys\""];
+        let words = [
+            "\"IPProtocol\"",
+            "\"compute#",
+            "kind: compute#",
+            "\"google_compute_firewall",
+            "\"firewallPolicys\"",
+        ];
         words.iter().any(|word| file.text.contains(word))
             || (file.base_name().contains("firewall") && file.name.ends_with(".json"))
     }
 
     /// `None` if it is something else. An empty reply says nothing of its kind, so its name must, unless it was `named`.
-    pub fn read(file: &Arc<File>, documents: &[Json], named: bool) -> Result<Option<Self>, Unreadable> {
+    pub fn read(
+        file: &Arc<File>,
+        documents: &[Json],
+        named: bool,
+    ) -> Result<Option<Self>, Unreadable> {
         let mut export = Self {
             file: Arc::clone(file),
             snapshot: None,
@@ -74,14 +83,26 @@ impl GcpExport {
             instances: None,
             left_out: Doubts::default(),
         };
-        match documents.iter().map(unwrapped).collect::<Vec<_>>().as_slice() {
-            [empty @ (Json::List(_) | Json::Map(_))] if empty.items().is_empty() && empty.entries().is_empty() => {
+        match documents
+            .iter()
+            .map(unwrapped)
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
+            [empty @ (Json::List(_) | Json::Map(_))]
+                if empty.items().is_empty() && empty.entries().is_empty() =>
+            {
                 let kind = ["router", "route", "instance", "subnet", "firewall"]
                     .into_iter()
                     .find(|kind| file.base_name().contains(kind));
                 export.expect(kind.unwrap_or("firewall"));
-                export.view =
-                    export.view.map(|view| if matches!(empty, Json::Map(_)) { View::Effective } else { view });
+                export.view = export.view.map(|view| {
+                    if matches!(empty, Json::Map(_)) {
+                        View::Effective
+                    } else {
+                        view
+                    }
+                });
                 Ok((named || kind.is_some()).then_some(export))
             }
             _ => Ok(export.add_all(documents)?.then_some(export)),
@@ -89,19 +110,33 @@ impl GcpExport {
     }
 
     pub fn rule_count(&self) -> usize {
-        self.rules.len() + self.policies.iter().map(|policy| policy.rules.len()).sum::<usize>()
+        self.rules.len()
+            + self
+                .policies
+                .iter()
+                .map(|policy| policy.rules.len())
+                .sum::<usize>()
     }
 
     /// Every network that something in it belongs to.
     pub fn named_networks(&self) -> impl Iterator<Item = &NetworkId> {
         let rules = self.rules.iter().filter_map(|rule| rule.network.as_ref());
         rules
-            .chain(self.policies.iter().filter_map(|policy| policy.network.as_ref()))
+            .chain(
+                self.policies
+                    .iter()
+                    .filter_map(|policy| policy.network.as_ref()),
+            )
             .chain(self.networks.iter().map(|network| &network.id))
             .chain(self.subnets.iter().map(|subnet| &subnet.network))
             .chain(self.routers.iter().flatten().map(|router| &router.network))
             .chain(self.routes.iter().flatten().map(|route| &route.network))
-            .chain(self.instances.iter().flatten().filter_map(|instance| instance.network.as_ref()))
+            .chain(
+                self.instances
+                    .iter()
+                    .flatten()
+                    .filter_map(|instance| instance.network.as_ref()),
+            )
     }
 
     /// Records that the file lists things of this kind, even if there are none.
@@ -117,21 +152,34 @@ impl GcpExport {
 
     /// Whether any of them was GCP's. If so, all must be.
     fn add_all(&mut self, items: &[Json]) -> Result<bool, Unreadable> {
-        if let Some(page) = items
-            .last()
-            .map(unwrapped)
-            .filter(|page| page.get("nextPageToken").text().is_some_and(|token| !token.is_empty()))
-            && (page.get("kind").string().starts_with("compute#")
-                || page.get("items").items().iter().any(|item| kind_of(item).is_some()))
+        if let Some(page) = items.last().map(unwrapped).filter(|page| {
+            page.get("nextPageToken")
+                .text()
+                .is_some_and(|token| !token.is_empty())
+        }) && (page.get("kind").string().starts_with("compute#")
+            || page
+                .get("items")
+                .items()
+                .iter()
+                .any(|item| kind_of(item).is_some()))
         {
             let help = "export it with gcloud, or put every page, in order, in this one file";
-            return Err(self.refusal(page, "it is one page of a paged reply, as it has a `nextPageToken`", help));
+            return Err(self.refusal(
+                page,
+                "it is one page of a paged reply, as it has a `nextPageToken`",
+                help,
+            ));
         }
-        let known = items.iter().map(|item| self.add(unwrapped(item))).collect::<Result<Vec<_>, _>>()?;
+        let known = items
+            .iter()
+            .map(|item| self.add(unwrapped(item)))
+            .collect::<Result<Vec<_>, _>>()?;
         match items.iter().zip(&known).find(|(_, known)| !**known) {
-            Some((odd, _)) if known.contains(&true) => {
-                Err(self.refusal(odd, "an entry is not a whole rule or other resource", AS_JSON))
-            }
+            Some((odd, _)) if known.contains(&true) => Err(self.refusal(
+                odd,
+                "an entry is not a whole rule or other resource",
+                AS_JSON,
+            )),
             _ => Ok(known.contains(&true)),
         }
     }
@@ -140,7 +188,9 @@ impl GcpExport {
         let kind = json.get("kind").text().unwrap_or_default();
         if let Json::List(items) = json {
             self.add_all(items)
-        } else if let Some(resources) = crate::formats::terraform::resources(json, "google_compute_") {
+        } else if let Some(resources) =
+            crate::formats::terraform::resources(json, "google_compute_")
+        {
             self.deleted = crate::formats::terraform::deleted(json, "google_compute_firewall");
             Ok(super::terraform::add(self, &resources))
         } else if kind == "proposal" {
@@ -148,7 +198,12 @@ impl GcpExport {
             self.view = Some(View::Proposal);
             Ok(self.add_all(resources)? || resources.is_empty())
         } else if json.get("error").has("errors") || json.get("error").has("status") {
-            let code = json.get("error").get("code").scalar().filter(|code| code.len() == 3).unwrap_or_default();
+            let code = json
+                .get("error")
+                .get("code")
+                .scalar()
+                .filter(|code| code.len() == 3)
+                .unwrap_or_default();
             Err(self.refusal(
                 json,
                 &format!("it is the API's error {code}, and holds no resources"),
@@ -156,7 +211,9 @@ impl GcpExport {
             ))
         } else if (json.has("firewalls") || json.has("firewallPolicys")) && !json.has("name") {
             self.add_effective(json)
-        } else if kind.starts_with("compute#") && kind.ends_with("List") || json.has("items") && kind.is_empty() {
+        } else if kind.starts_with("compute#") && kind.ends_with("List")
+            || json.has("items") && kind.is_empty()
+        {
             self.add_page(json, kind)
         } else {
             self.add_resource(json)
@@ -165,33 +222,67 @@ impl GcpExport {
 
     fn add_effective(&mut self, reply: &Json) -> Result<bool, Unreadable> {
         let (rules, policies) = (reply.get("firewalls"), reply.get("firewallPolicys"));
-        let lists = [rules, policies].into_iter().chain(policies.items().iter().map(|policy| policy.get("rules")));
-        if lists.into_iter().any(|list| !matches!(list, Json::Null | Json::List(_))) {
+        let lists = [rules, policies]
+            .into_iter()
+            .chain(policies.items().iter().map(|policy| policy.get("rules")));
+        if lists
+            .into_iter()
+            .any(|list| !matches!(list, Json::Null | Json::List(_)))
+        {
             return Err(self.refusal(reply, "its rules or policies are not lists", AS_JSON));
         }
         if !self.add_all(rules.items())? && !rules.items().is_empty() {
             return Ok(false);
         }
         self.view = Some(View::Effective);
-        let network = self.rules.last().and_then(|rule| rule.network.clone()).filter(|_| !rules.items().is_empty());
-        self.policies.extend(policies.items().iter().map(|policy| Policy::read(policy, network.clone(), &self.file)));
+        let network = self
+            .rules
+            .last()
+            .and_then(|rule| rule.network.clone())
+            .filter(|_| !rules.items().is_empty());
+        self.policies.extend(
+            policies
+                .items()
+                .iter()
+                .map(|policy| Policy::read(policy, network.clone(), &self.file)),
+        );
         Ok(true)
     }
 
     fn add_page(&mut self, page: &Json, kind: &str) -> Result<bool, Unreadable> {
-        let (link, items) =
-            (page.get("selfLink").text().or(page.get("id").text()).unwrap_or_default(), page.get("items"));
+        let (link, items) = (
+            page.get("selfLink")
+                .text()
+                .or(page.get("id").text())
+                .unwrap_or_default(),
+            page.get("items"),
+        );
         self.project = segment(link, "projects").map(str::to_owned);
         self.region = segment(link, "regions").map(str::to_owned);
-        let listed = kind.trim_start_matches("compute#").trim_end_matches("List").trim_end_matches("Aggregated");
+        let listed = kind
+            .trim_start_matches("compute#")
+            .trim_end_matches("List")
+            .trim_end_matches("Aggregated");
         self.expect(listed);
         // An aggregated list has one object for each region or zone, with the list inside.
-        let scoped = items.entries().iter().flat_map(|(_, scope)| scope.entries()).map(|(_, list)| list);
+        let scoped = items
+            .entries()
+            .iter()
+            .flat_map(|(_, scope)| scope.entries())
+            .map(|(_, list)| list);
         let mut known = false;
         for list in scoped.chain([items]) {
             known |= self.add_all(list.items())?;
         }
-        let is_read = ["firewall", "router", "route", "instance", "subnetwork", "network"].contains(&listed);
+        let is_read = [
+            "firewall",
+            "router",
+            "route",
+            "instance",
+            "subnetwork",
+            "network",
+        ]
+        .contains(&listed);
         match items {
             Json::Null | Json::Map(_) if listed != "firewall" || items.is_null() => Ok(is_read),
             Json::List(items) if known || items.is_empty() => Ok(known || is_read),
@@ -201,7 +292,9 @@ impl GcpExport {
     }
 
     fn add_resource(&mut self, json: &Json) -> Result<bool, Unreadable> {
-        let (file, Some(kind)) = (Arc::clone(&self.file), kind_of(json)) else { return Ok(false) };
+        let (file, Some(kind)) = (Arc::clone(&self.file), kind_of(json)) else {
+            return Ok(false);
+        };
         self.expect(kind);
         match kind {
             "row" => {
@@ -214,7 +307,9 @@ impl GcpExport {
             "firewall"
                 if !json.has("name")
                     || !json.has("network")
-                    || ["allowed", "denied"].iter().all(|key| json.get(key).items().is_empty()) =>
+                    || ["allowed", "denied"]
+                        .iter()
+                        .all(|key| json.get(key).items().is_empty()) =>
             {
                 return Err(self.refusal(
                     json,
@@ -222,7 +317,9 @@ impl GcpExport {
                     AS_JSON,
                 ));
             }
-            "firewall" => self.rules.push(VpcRule::read(json, &json.get("name").string(), &file)),
+            "firewall" => self
+                .rules
+                .push(VpcRule::read(json, &json.get("name").string(), &file)),
             "firewallPolicy" => {
                 let help = "use `gcloud compute network-firewall-policies get-effective-firewalls --format=json`";
                 return Err(self.refusal(
@@ -233,12 +330,19 @@ impl GcpExport {
             }
             "network" => self.networks.push(Network::read(json)),
             "subnetwork" => self.subnets.push(Subnet::read(json, &file)),
-            "router" => self.routers.get_or_insert_default().push(Router::read(json)),
-            "instance" => self.instances.get_or_insert_default().push(Instance::read(json, &file)),
+            "router" => self
+                .routers
+                .get_or_insert_default()
+                .push(Router::read(json)),
+            "instance" => self
+                .instances
+                .get_or_insert_default()
+                .push(Instance::read(json, &file)),
             "route" => {
                 let route = Route::read(json, self.routes.as_ref().map_or(0, Vec::len), &file);
-                let route =
-                    route.ok_or_else(|| self.refusal(json, "a route's range or priority cannot be read", AS_JSON))?;
+                let route = route.ok_or_else(|| {
+                    self.refusal(json, "a route's range or priority cannot be read", AS_JSON)
+                })?;
                 self.routes.get_or_insert_default().push(route);
             }
             _ => return Ok(false),
@@ -253,7 +357,11 @@ impl GcpExport {
 
 /// A recorded reply has its headers beside it.
 fn unwrapped<'j, 'a>(json: &'j Json<'a>) -> &'j Json<'a> {
-    if json.has("headers") && json.has("body") { json.get("body") } else { json }
+    if json.has("headers") && json.has("body") {
+        json.get("body")
+    } else {
+        json
+    }
 }
 
 /// The API's name for the kind of resource, from its shape where `kind` was left out.
@@ -268,9 +376,13 @@ fn kind_of<'j>(json: &'j Json) -> Option<&'j str> {
         ("networkFirewallPolicyEnforcementOrder", "network"),
     ];
     let kind = json.get("type").text().unwrap_or_default();
-    let has_protocol = |list: &Json| list.has("IPProtocol") || list.items().iter().any(|entry| entry.has("IPProtocol"));
+    let has_protocol = |list: &Json| {
+        list.has("IPProtocol") || list.items().iter().any(|entry| entry.has("IPProtocol"))
+    };
     if json.has("action")
-        && (kind.ends_with("-firewall") || kind.ends_with("-firewall-policy") || json.has("ip_ranges"))
+        && (kind.ends_with("-firewall")
+            || kind.ends_with("-firewall-policy")
+            || json.has("ip_ranges"))
     {
         Some("row")
     } else if let Some(kind) = json.get("kind").text() {
@@ -278,10 +390,17 @@ fn kind_of<'j>(json: &'j Json) -> Option<&'j str> {
     } else if has_protocol(json.get("allowed")) || has_protocol(json.get("denied")) {
         Some("firewall")
     } else if json.get("tags").has("items")
-        || json.get("networkInterfaces").items().iter().any(|nic| nic.has("network"))
+        || json
+            .get("networkInterfaces")
+            .items()
+            .iter()
+            .any(|nic| nic.has("network"))
     {
         Some("instance")
     } else {
-        SHAPES.into_iter().find(|(key, _)| json.has("name") && json.has(key)).map(|(_, kind)| kind)
+        SHAPES
+            .into_iter()
+            .find(|(key, _)| json.has("name") && json.has(key))
+            .map(|(_, kind)| kind)
     }
 }

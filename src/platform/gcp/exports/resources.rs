@@ -15,7 +15,10 @@ fn network_of(resource: &Json) -> NetworkId {
 }
 
 fn region_of(resource: &Json) -> Option<String> {
-    resource.get("region").text().map(|link| last(link).to_owned())
+    resource
+        .get("region")
+        .text()
+        .map(|link| last(link).to_owned())
 }
 
 #[derive(Debug)]
@@ -30,8 +33,16 @@ pub struct Network {
 impl Network {
     pub fn read(network: &Json) -> Self {
         Self {
-            id: NetworkId::parse(network.get("selfLink").text().or(network.get("name").text()).unwrap_or_default()),
-            policies_first: network.get("networkFirewallPolicyEnforcementOrder").is("BEFORE_CLASSIC_FIREWALL"),
+            id: NetworkId::parse(
+                network
+                    .get("selfLink")
+                    .text()
+                    .or(network.get("name").text())
+                    .unwrap_or_default(),
+            ),
+            policies_first: network
+                .get("networkFirewallPolicyEnforcementOrder")
+                .is("BEFORE_CLASSIC_FIREWALL"),
             imports_routes: network
                 .get("peerings")
                 .items()
@@ -57,7 +68,10 @@ impl Subnet {
             name: subnet.get("name").string(),
             network: network_of(subnet),
             region: region_of(subnet),
-            range: range.text().and_then(parse_range).map(|cidr| Field::new(cidr, range.location(file))),
+            range: range
+                .text()
+                .and_then(parse_range)
+                .map(|cidr| Field::new(cidr, range.location(file))),
             private_google_access: subnet.get("privateIpGoogleAccess").is_true(),
         }
     }
@@ -78,7 +92,8 @@ impl Router {
         let serves_vms = |nat: &&Json| {
             let kinds = nat.get("endpointTypes");
             !nat.get("type").is("PRIVATE")
-                && (kinds.items().is_empty() || kinds.texts().any(|kind| kind == "ENDPOINT_TYPE_VM"))
+                && (kinds.items().is_empty()
+                    || kinds.texts().any(|kind| kind == "ENDPOINT_TYPE_VM"))
         };
         let subnets = |nat: &Json| {
             let is_primary = |entry: &&Json| {
@@ -88,19 +103,36 @@ impl Router {
                     .any(|ranges| ["ALL_IP_RANGES", "PRIMARY_IP_RANGE"].contains(&ranges))
             };
             let listed = nat.get("subnetworks").items().iter().filter(is_primary);
-            let is_for_all = nat.get("sourceSubnetworkIpRangesToNat").string().starts_with("ALL_SUBNETWORKS");
-            (!is_for_all).then(|| listed.map(|entry| last(&entry.get("name").string()).to_owned()).collect())
+            let is_for_all = nat
+                .get("sourceSubnetworkIpRangesToNat")
+                .string()
+                .starts_with("ALL_SUBNETWORKS");
+            (!is_for_all).then(|| {
+                listed
+                    .map(|entry| last(&entry.get("name").string()).to_owned())
+                    .collect()
+            })
         };
         Self {
             network: network_of(router),
             region: region_of(router),
             has_bgp_peers: !router.get("bgpPeers").items().is_empty(),
-            nats: router.get("nats").items().iter().filter(serves_vms).map(subnets).collect(),
+            nats: router
+                .get("nats")
+                .items()
+                .iter()
+                .filter(serves_vms)
+                .map(subnets)
+                .collect(),
         }
     }
 
     pub fn translates(&self, subnet: &str) -> bool {
-        self.nats.iter().any(|subnets| subnets.as_ref().is_none_or(|names| names.iter().any(|name| name == subnet)))
+        self.nats.iter().any(|subnets| {
+            subnets
+                .as_ref()
+                .is_none_or(|names| names.iter().any(|name| name == subnet))
+        })
     }
 }
 
@@ -115,17 +147,48 @@ pub struct Route {
 impl Route {
     pub fn read(route: &Json, block: usize, file: &Arc<File>) -> Option<Self> {
         let range = parse_range(route.get("destRange").text()?)?;
-        let priority: u32 = route.get("priority").scalar().map_or(Some(1000), |text| text.parse().ok())?;
-        let (name, tags) = (route.get("name").string(), Vec::from_iter(route.get("tags").texts().map(str::to_owned)));
-        let target = if tags.is_empty() { Names::all() } else { Names::exactly(&tags) };
-        let action = if route.has("nextHopGateway") { Action::Allow } else { Action::Opaque };
-        let place = Place { tier: 0, rank: u64::from(128 - range.prefix_len()) << 32 | u64::from(priority), block };
+        let priority: u32 = route
+            .get("priority")
+            .scalar()
+            .map_or(Some(1000), |text| text.parse().ok())?;
+        let (name, tags) = (
+            route.get("name").string(),
+            Vec::from_iter(route.get("tags").texts().map(str::to_owned)),
+        );
+        let target = if tags.is_empty() {
+            Names::all()
+        } else {
+            Names::exactly(&tags)
+        };
+        let action = if route.has("nextHopGateway") {
+            Action::Allow
+        } else {
+            Action::Opaque
+        };
+        let place = Place {
+            tier: 0,
+            rank: u64::from(128 - range.prefix_len()) << 32 | u64::from(priority),
+            block,
+        };
         let rule = Rule {
             standing: format!("route to {range}"),
             at: Some(route.location(file).named(&name)),
-            ..Rule::new(name, action, place, vec![Packets { destination: range.into(), target, ..Packets::all() }])
+            ..Rule::new(
+                name,
+                action,
+                place,
+                vec![Packets {
+                    destination: range.into(),
+                    target,
+                    ..Packets::all()
+                }],
+            )
         };
-        Some(Self { network: network_of(route), tags, rule: Arc::new(rule) })
+        Some(Self {
+            network: network_of(route),
+            tags,
+            rule: Arc::new(rule),
+        })
     }
 }
 
@@ -144,9 +207,23 @@ impl Instance {
         Self {
             at: instance.location(file).named(&name),
             name,
-            network: instance.get("networkInterfaces").items().iter().find(|nic| nic.has("network")).map(network_of),
-            tags: instance.get("tags").get("items").texts().map(str::to_owned).collect(),
-            account: instance.get("serviceAccounts").items().first().map(|account| account.get("email").string()),
+            network: instance
+                .get("networkInterfaces")
+                .items()
+                .iter()
+                .find(|nic| nic.has("network"))
+                .map(network_of),
+            tags: instance
+                .get("tags")
+                .get("items")
+                .texts()
+                .map(str::to_owned)
+                .collect(),
+            account: instance
+                .get("serviceAccounts")
+                .items()
+                .first()
+                .map(|account| account.get("email").string()),
         }
     }
 }

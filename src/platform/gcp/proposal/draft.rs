@@ -38,14 +38,31 @@ enum Along {
 impl Draft {
     /// The source ranges and the destination ranges.
     pub fn ranges(&self) -> [&Addresses; 2] {
-        if self.direction == Direction::Ingress { [&self.remote, &self.local] } else { [&self.local, &self.remote] }
+        if self.direction == Direction::Ingress {
+            [&self.remote, &self.local]
+        } else {
+            [&self.local, &self.remote]
+        }
     }
 
     pub fn to_rule(&self, network: &NetworkId) -> VpcRule {
         let [source_ranges, destination_ranges] = self.ranges().map(|ranges| ranges.cidrs().into());
-        let [senders, targets] = [&self.senders, &self.targets].map(|tags| Vec::from_iter(tags.clone()).into());
-        let rule = VpcRule::allow(self.name.clone(), network, self.direction, self.services.clone());
-        VpcRule { priority: Some(self.priority), source_ranges, destination_ranges, senders, targets, ..rule }
+        let [senders, targets] =
+            [&self.senders, &self.targets].map(|tags| Vec::from_iter(tags.clone()).into());
+        let rule = VpcRule::allow(
+            self.name.clone(),
+            network,
+            self.direction,
+            self.services.clone(),
+        );
+        VpcRule {
+            priority: Some(self.priority),
+            source_ranges,
+            destination_ranges,
+            senders,
+            targets,
+            ..rule
+        }
     }
 
     pub fn purpose(&self) -> String {
@@ -54,12 +71,18 @@ impl Draft {
 
     /// Two rules that differ in one respect only are one rule, which opens no more than they do.
     fn joins(&self, other: &Self, along: Along) -> bool {
-        let kind =
-            |draft: &Self| (draft.direction, draft.targets.is_empty(), draft.remote.intersects(&Addresses::ipv6()));
+        let kind = |draft: &Self| {
+            (
+                draft.direction,
+                draft.targets.is_empty(),
+                draft.remote.intersects(&Addresses::ipv6()),
+            )
+        };
         kind(self) == kind(other)
             && self.local == other.local
             && self.is_temporary == other.is_temporary
-            && (along == Along::Peers || (&self.remote, &self.senders) == (&other.remote, &other.senders))
+            && (along == Along::Peers
+                || (&self.remote, &self.senders) == (&other.remote, &other.senders))
             && (along == Along::Targets || self.targets == other.targets)
             && (along == Along::Services || self.services == other.services)
     }
@@ -72,7 +95,10 @@ impl Draft {
         self.node_range = self.node_range.or(&other.node_range);
         self.senders.extend(other.senders);
         self.excess.extend(other.excess);
-        let flows = other.flows.into_iter().filter(|(_, purpose)| self.flows.iter().all(|(_, own)| own != purpose));
+        let flows = other
+            .flows
+            .into_iter()
+            .filter(|(_, purpose)| self.flows.iter().all(|(_, own)| own != purpose));
         self.flows.extend(Vec::from_iter(flows));
         // Every VM is among those addresses already.
         if self.remote == Addresses::ipv4() {
@@ -83,13 +109,15 @@ impl Draft {
 
 pub fn merge(mut drafts: Vec<Draft>) -> Vec<Draft> {
     for along in [Along::Peers, Along::Targets, Along::Services] {
-        drafts = drafts.into_iter().fold(Vec::<Draft>::new(), |mut merged, draft| {
-            match merged.iter_mut().find(|other| other.joins(&draft, along)) {
-                Some(other) => other.absorb(draft),
-                None => merged.push(draft),
-            }
-            merged
-        });
+        drafts = drafts
+            .into_iter()
+            .fold(Vec::<Draft>::new(), |mut merged, draft| {
+                match merged.iter_mut().find(|other| other.joins(&draft, along)) {
+                    Some(other) => other.absorb(draft),
+                    None => merged.push(draft),
+                }
+                merged
+            });
     }
     drafts
 }

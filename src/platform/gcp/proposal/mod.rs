@@ -32,8 +32,14 @@ struct Leg<'a> {
     is_temporary: bool,
 }
 
-pub fn propose(results: &FlowResults, deployment: &GcpNetwork, vpc: &Vpc, taken: &mut Taken) -> GcpProposal {
-    let (mut drafts, mut legs, mut still_blocked) = (Vec::new(), Vec::new(), StillBlocked::default());
+pub fn propose(
+    results: &FlowResults,
+    deployment: &GcpNetwork,
+    vpc: &Vpc,
+    taken: &mut Taken,
+) -> GcpProposal {
+    let (mut drafts, mut legs, mut still_blocked) =
+        (Vec::new(), Vec::new(), StillBlocked::default());
     for result in results.blocked() {
         let (routes, filters): (Vec<&Step>, Vec<_>) = result
             .steps()
@@ -57,9 +63,16 @@ pub fn propose(results: &FlowResults, deployment: &GcpNetwork, vpc: &Vpc, taken:
                 },
             );
         }
-        let cures = filters
-            .into_iter()
-            .filter_map(|step| Some(cure(results, deployment, vpc, result, step.stage, step.evaluation.as_ref()?)));
+        let cures = filters.into_iter().filter_map(|step| {
+            Some(cure(
+                results,
+                deployment,
+                vpc,
+                result,
+                step.stage,
+                step.evaluation.as_ref()?,
+            ))
+        });
         match cures.collect::<Result<Vec<_>, _>>() {
             Ok(cures) => cures.into_iter().for_each(|(draft, leg)| {
                 drafts.push(draft);
@@ -70,29 +83,49 @@ pub fn propose(results: &FlowResults, deployment: &GcpNetwork, vpc: &Vpc, taken:
     }
 
     // What a lasting rule opens anyway needs no temporary one.
-    let (temporary, lasting): (Vec<_>, Vec<_>) = drafts.into_iter().partition(|draft| draft.is_temporary);
+    let (temporary, lasting): (Vec<_>, Vec<_>) =
+        drafts.into_iter().partition(|draft| draft.is_temporary);
     let mut rules = draft::merge(lasting);
     let is_open = |draft: &Draft| {
         let own = draft.to_rule(&vpc.id).lower(vpc.tier, 0).must;
-        let mut others =
-            rules.iter().filter(|other| other.direction == draft.direction && other.priority <= draft.priority);
+        let mut others = rules
+            .iter()
+            .filter(|other| other.direction == draft.direction && other.priority <= draft.priority);
         others.any(|other| {
-            own.iter().all(|own| other.to_rule(&vpc.id).lower(vpc.tier, 0).must.iter().any(|other| other.covers(own)))
+            own.iter().all(|own| {
+                other
+                    .to_rule(&vpc.id)
+                    .lower(vpc.tier, 0)
+                    .must
+                    .iter()
+                    .any(|other| other.covers(own))
+            })
         })
     };
-    let temporary = temporary.into_iter().filter(|draft| !is_open(draft)).collect();
+    let temporary = temporary
+        .into_iter()
+        .filter(|draft| !is_open(draft))
+        .collect();
     rules.extend(draft::merge(temporary));
     drop_spare(&mut rules, &legs, vpc);
     mark_temporary(&mut rules, &legs, vpc);
     narrow::advise(&mut rules, &legs, deployment, vpc);
 
-    taken
-        .names
-        .extend(deployment.supplied.exports.iter().flat_map(|export| &export.rules).map(|rule| rule.name.clone()));
+    taken.names.extend(
+        deployment
+            .supplied
+            .exports
+            .iter()
+            .flat_map(|export| &export.rules)
+            .map(|rule| rule.name.clone()),
+    );
     for rule in &mut rules {
         rule.name = free_name(&results.cluster().config.name, rule, taken);
     }
-    let caveats = crate::checks::gaps_of_flows(results).into_iter().map(|gap| gap.why).collect();
+    let caveats = crate::checks::gaps_of_flows(results)
+        .into_iter()
+        .map(|gap| gap.why)
+        .collect();
     GcpProposal {
         cluster: results.cluster().config.name.to_string(),
         network: vpc.id.clone(),
@@ -111,9 +144,23 @@ fn cure<'a>(
     stage: Stage,
     evaluation: &'a Evaluation,
 ) -> Result<(Draft, Leg<'a>), String> {
-    let direction = if stage == Stage::GcpIngress { Direction::Ingress } else { Direction::Egress };
-    let (mut draft, untagged) = scope::draft(results.cluster(), deployment, &result.flow, direction, &evaluation.query);
-    let leg = Leg { direction, evaluation, is_temporary: draft.is_temporary };
+    let direction = if stage == Stage::GcpIngress {
+        Direction::Ingress
+    } else {
+        Direction::Egress
+    };
+    let (mut draft, untagged) = scope::draft(
+        results.cluster(),
+        deployment,
+        &result.flow,
+        direction,
+        &evaluation.query,
+    );
+    let leg = Leg {
+        direction,
+        evaluation,
+        is_temporary: draft.is_temporary,
+    };
     loop {
         let Decision { whole, parts } = leg
             .evaluation
@@ -128,7 +175,11 @@ fn cure<'a>(
             .filter_map(|part| vpc.priority_of(part.rule.as_ref()?));
         let beaten = match (whole.verdict, &whole.rule) {
             (Verdict::Deny, Some(rule)) => match vpc.priority_of(rule) {
-                Some(0) => return Err(format!("Nothing outranks {rule}: narrow it, or give it a higher number")),
+                Some(0) => {
+                    return Err(format!(
+                        "Nothing outranks {rule}: narrow it, or give it a higher number"
+                    ));
+                }
                 Some(priority) => priority,
                 None => {
                     return Err(format!(
@@ -142,13 +193,22 @@ fn cure<'a>(
                 None => return untagged.map_or(Ok((draft, leg)), Err),
             },
         };
-        draft.priority =
-            beaten.checked_sub(1).filter(|&lower| lower < draft.priority).ok_or("No rule that was tried opens it")?;
+        draft.priority = beaten
+            .checked_sub(1)
+            .filter(|&lower| lower < draft.priority)
+            .ok_or("No rule that was tried opens it")?;
     }
 }
 
-fn lowered(drafts: &[Draft], direction: Direction, vpc: &Vpc) -> impl Iterator<Item = Arc<crate::firewall::Rule>> {
-    let own = drafts.iter().enumerate().filter(move |(_, draft)| draft.direction == direction);
+fn lowered(
+    drafts: &[Draft],
+    direction: Direction,
+    vpc: &Vpc,
+) -> impl Iterator<Item = Arc<crate::firewall::Rule>> {
+    let own = drafts
+        .iter()
+        .enumerate()
+        .filter(move |(_, draft)| draft.direction == direction);
     own.map(|(i, draft)| Arc::new(draft.to_rule(&vpc.id).lower(vpc.tier, usize::MAX - i)))
 }
 
@@ -156,8 +216,11 @@ fn lowered(drafts: &[Draft], direction: Direction, vpc: &Vpc) -> impl Iterator<I
 fn simulate(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
     let mut firewalls: [Option<Firewall>; 2] = [None, None];
     let verdict = |leg: &Leg| {
-        let firewall = firewalls[leg.direction as usize]
-            .get_or_insert_with(|| leg.evaluation.firewall.with(lowered(drafts, leg.direction, vpc)));
+        let firewall = firewalls[leg.direction as usize].get_or_insert_with(|| {
+            leg.evaluation
+                .firewall
+                .with(lowered(drafts, leg.direction, vpc))
+        });
         firewall.decide(&leg.evaluation.query).whole.verdict
     };
     legs.iter().map(verdict).collect()
@@ -166,7 +229,10 @@ fn simulate(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
 /// As `simulate`, for the legs that are still needed once the bootstrap VM is gone.
 fn lasting_verdicts(drafts: &[Draft], legs: &[Leg], vpc: &Vpc) -> Vec<Verdict> {
     let verdicts = simulate(drafts, legs, vpc).into_iter().zip(legs);
-    verdicts.filter(|(_, leg)| !leg.is_temporary).map(|(verdict, _)| verdict).collect()
+    verdicts
+        .filter(|(_, leg)| !leg.is_temporary)
+        .map(|(verdict, _)| verdict)
+        .collect()
 }
 
 /// The narrowest go first, since a wide rule that is needed anyway makes them spare.
@@ -198,7 +264,11 @@ fn mark_temporary(rules: &mut [Draft], legs: &[Leg], vpc: &Vpc) {
 }
 
 fn free_name(cluster: &str, rule: &Draft, taken: &mut Taken) -> String {
-    let direction = if rule.direction == Direction::Ingress { "in" } else { "out" };
+    let direction = if rule.direction == Direction::Ingress {
+        "in"
+    } else {
+        "out"
+    };
     let temporary = if rule.is_temporary { "-install" } else { "" };
     let flow = match rule.flows.as_slice() {
         [(id, _), rest @ ..] if rest.iter().all(|(other, _)| other == id) => id,
@@ -206,5 +276,8 @@ fn free_name(cluster: &str, rule: &Draft, taken: &mut Taken) -> String {
         [(id, _), ..] if rule.services.edges().len() <= 6 => id,
         _ => "cluster",
     };
-    taken.name(&format!("{}{temporary}-{direction}-{flow}", plain_name(cluster)))
+    taken.name(&format!(
+        "{}{temporary}-{direction}-{flow}",
+        plain_name(cluster)
+    ))
 }

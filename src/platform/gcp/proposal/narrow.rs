@@ -84,5 +84,9 @@ fn wide_sides(rule: &Draft) -> Vec<Side> {
 
 /// The rules once the temporary ones are deleted and the advice has been followed.
 fn after_install(rules: &[Draft]) -> Vec<Draft> {
-    rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed).collect()
+    rules
+        .iter()
+        .filter(|rule| !rule.is_temporary)
+        .map(Draft::narrowed)
+        .collect()
 }

@@ -12,7 +12,15 @@ use crate::testing::{check_property, given};
 fn existing() -> impl Strategy<Value = Vec<String>> {
     let rule = (
         select(vec!["allow", "deny"]),
-        select(vec!["all", "tcp", "tcp:443", "tcp:6443,22623", "tcp:9100", "udp", "tcp:30000-31000"]),
+        select(vec![
+            "all",
+            "tcp",
+            "tcp:443",
+            "tcp:6443,22623",
+            "tcp:9100",
+            "udp",
+            "tcp:30000-31000",
+        ]),
         select(vec![
             "",
             "from=10.0.0.0/8",
@@ -35,68 +43,125 @@ fn existing() -> impl Strategy<Value = Vec<String>> {
 
 #[test]
 fn the_proposal_closes_the_loop() {
-    let setting = (select(vec!["4.16", "4.19"]), select(vec!["External", "Internal"]));
-    check_property(24, (existing(), setting), |(existing, (release, publish))| {
-        let rules = Value::from_iter(existing.iter().enumerate().map(|(i, text)| rule(&format!("r{i} {text}"))));
-        let subject = |added: &[Value]| {
-            let site = "site: {subnets: {control-plane: 10.0.0.0/24, compute: 10.0.1.0/24}, clients: [203.0.113.0/24]}";
-            let proposal = json!({"version": 1, "kind": "proposal", "resources": added}).to_string();
-            given(&format!("{TAGGED}publish: {publish}"))
-                .at(release)
-                .with(site)
-                .beside("rules.json", &rules.to_string())
-                .beside("added.json", &proposal)
-                .subject()
-        };
-        let blocked = |added: &[Value]| {
-            FlowResults::of(&subject(added))
-                .unwrap()
-                .blocked()
-                .map(|result| result.steps().to_vec())
-                .collect::<Vec<_>>()
-        };
+    let setting = (
+        select(vec!["4.16", "4.19"]),
+        select(vec!["External", "Internal"]),
+    );
+    check_property(
+        24,
+        (existing(), setting),
+        |(existing, (release, publish))| {
+            let rules = Value::from_iter(
+                existing
+                    .iter()
+                    .enumerate()
+                    .map(|(i, text)| rule(&format!("r{i} {text}"))),
+            );
+            let subject = |added: &[Value]| {
+                let site = "site: {subnets: {control-plane: 10.0.0.0/24, compute: 10.0.1.0/24}, clients: [203.0.113.0/24]}";
+                let proposal =
+                    json!({"version": 1, "kind": "proposal", "resources": added}).to_string();
+                given(&format!("{TAGGED}publish: {publish}"))
+                    .at(release)
+                    .with(site)
+                    .beside("rules.json", &rules.to_string())
+                    .beside("added.json", &proposal)
+                    .subject()
+            };
+            let blocked = |added: &[Value]| {
+                FlowResults::of(&subject(added))
+                    .unwrap()
+                    .blocked()
+                    .map(|result| result.steps().to_vec())
+                    .collect::<Vec<_>>()
+            };
 
-        let before = subject(&[]);
-        let deployment = before.clouds.gcp.as_ref().unwrap();
-        let vpc = deployment.supplied.vpc.as_ref().unwrap();
-        let proposal = propose(&FlowResults::of(&before).unwrap(), deployment, vpc, &mut Taken::default());
-        let added: Vec<_> = proposal.resources().collect();
+            let before = subject(&[]);
+            let deployment = before.clouds.gcp.as_ref().unwrap();
+            let vpc = deployment.supplied.vpc.as_ref().unwrap();
+            let proposal = propose(
+                &FlowResults::of(&before).unwrap(),
+                deployment,
+                vpc,
+                &mut Taken::default(),
+            );
+            let added: Vec<_> = proposal.resources().collect();
 
-        let left = blocked(&added);
-        assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
-        let is_final = |step: &Step| {
-            let at_zero = step
-                .evaluation
+            let left = blocked(&added);
+            assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
+            let is_final = |step: &Step| {
+                let at_zero = step.evaluation.iter().flat_map(|evaluation| {
+                    evaluation
+                        .firewall
+                        .rules()
+                        .iter()
+                        .map(move |rule| (evaluation, rule))
+                });
+                at_zero.into_iter().any(|(evaluation, rule)| {
+                    rule.place.rank == 0 && rule.may_match(&evaluation.query.packets)
+                })
+            };
+            assert!(
+                left.iter().all(|steps| steps.iter().any(is_final)),
+                "a curable flow is still denied"
+            );
+
+            // Following the advice for after the install must cut off nothing but the bootstrap VM.
+            let blocked_after_install = |added: &[Value]| {
+                let subject = subject(added);
+                let results = FlowResults::of(&subject).unwrap();
+                let roles = |result: &&FlowResult| [result.flow.from.role(), result.flow.to.role()];
+                results
+                    .blocked()
+                    .filter(|result| !roles(result).contains(&Some(Role::Bootstrap)))
+                    .count()
+            };
+            let lasting = proposal
+                .rules
                 .iter()
-                .flat_map(|evaluation| evaluation.firewall.rules().iter().map(move |rule| (evaluation, rule)));
-            at_zero
-                .into_iter()
-                .any(|(evaluation, rule)| rule.place.rank == 0 && rule.may_match(&evaluation.query.packets))
-        };
-        assert!(left.iter().all(|steps| steps.iter().any(is_final)), "a curable flow is still denied");
+                .filter(|rule| !rule.is_temporary)
+                .map(Draft::narrowed)
+                .collect();
+            let narrowed = Vec::from_iter(
+                GcpProposal {
+                    rules: lasting,
+                    ..proposal
+                }
+                .resources(),
+            );
+            assert_eq!(
+                blocked_after_install(&narrowed),
+                blocked_after_install(&added)
+            );
 
-        // Following the advice for after the install must cut off nothing but the bootstrap VM.
-        let blocked_after_install = |added: &[Value]| {
-            let subject = subject(added);
-            let results = FlowResults::of(&subject).unwrap();
-            let roles = |result: &&FlowResult| [result.flow.from.role(), result.flow.to.role()];
-            results.blocked().filter(|result| !roles(result).contains(&Some(Role::Bootstrap))).count()
-        };
-        let lasting = proposal.rules.iter().filter(|rule| !rule.is_temporary).map(Draft::narrowed).collect();
-        let narrowed = Vec::from_iter(GcpProposal { rules: lasting, ..proposal }.resources());
-        assert_eq!(blocked_after_install(&narrowed), blocked_after_install(&added));
-
-        for i in 0..added.len() {
-            assert!(blocked(&[&added[..i], &added[i + 1..]].concat()).len() > left.len(), "spare: {}", added[i]);
-        }
-    });
+            for i in 0..added.len() {
+                assert!(
+                    blocked(&[&added[..i], &added[i + 1..]].concat()).len() > left.len(),
+                    "spare: {}",
+                    added[i]
+                );
+            }
+        },
+    );
 }
 
 #[test]
 fn the_advice_for_after_the_install_keeps_the_workers() {
-    let subject = given(TAGGED).at("4.16").rules(&["in allow all", "out deny all egress priority=65000"]).subject();
+    let subject = given(TAGGED)
+        .at("4.16")
+        .rules(&["in allow all", "out deny all egress priority=65000"])
+        .subject();
     let deployment = subject.clouds.gcp.as_ref().unwrap();
     let vpc = deployment.supplied.vpc.as_ref().unwrap();
-    let script = propose(&FlowResults::of(&subject).unwrap(), deployment, vpc, &mut Taken::default()).gcloud();
-    assert!(script.contains("then give it the target tags cp and worker."), "{script}");
+    let script = propose(
+        &FlowResults::of(&subject).unwrap(),
+        deployment,
+        vpc,
+        &mut Taken::default(),
+    )
+    .gcloud();
+    assert!(
+        script.contains("then give it the target tags cp and worker."),
+        "{script}"
+    );
 }

@@ -25,8 +25,14 @@ pub fn draft(
 ) -> (Draft, Option<String>) {
     let (packets, is_ingress) = (&query.packets, direction == Direction::Ingress);
     let ((own, local), (peer, remote, each)) = match direction {
-        Direction::Ingress => ((&flow.to, &packets.destination), (&flow.from, &packets.source, query.each_source)),
-        Direction::Egress => ((&flow.from, &packets.source), (&flow.to, &packets.destination, query.each_destination)),
+        Direction::Ingress => (
+            (&flow.to, &packets.destination),
+            (&flow.from, &packets.source, query.each_source),
+        ),
+        Direction::Egress => (
+            (&flow.from, &packets.source),
+            (&flow.to, &packets.destination, query.each_destination),
+        ),
     };
     let role = own.role().unwrap_or(cluster.router_role());
     let mut draft = Draft {
@@ -52,19 +58,36 @@ pub fn draft(
         // Up to 4.16 the bootstrap VM gets no user tags, whatever the install-config says.
         None if role == Role::Bootstrap && has_tagged_masters => {
             let is_subnet = local == deployment.subnets.of(role);
-            draft.local = if is_subnet { local.clone() } else { Addresses::default() };
-            let place = if is_subnet { format!("in {local}") } else { "of the network".to_owned() };
-            draft.excess.insert(format!("the bootstrap VM has no user tags, so it applies to every VM {place}"));
+            draft.local = if is_subnet {
+                local.clone()
+            } else {
+                Addresses::default()
+            };
+            let place = if is_subnet {
+                format!("in {local}")
+            } else {
+                "of the network".to_owned()
+            };
+            draft.excess.insert(format!(
+                "the bootstrap VM has no user tags, so it applies to every VM {place}"
+            ));
         }
         None => {
-            let pool =
-                if role == Role::Compute { "compute[].platform.gcp.tags" } else { "controlPlane.platform.gcp.tags" };
-            untagged =
-                Some(format!("There is no user tag to target: set `{pool}` in the install-config, and run this again"));
+            let pool = if role == Role::Compute {
+                "compute[].platform.gcp.tags"
+            } else {
+                "controlPlane.platform.gcp.tags"
+            };
+            untagged = Some(format!(
+                "There is no user tag to target: set `{pool}` in the install-config, and run this again"
+            ));
         }
     }
 
-    match peer.role().filter(|_| is_ingress).and_then(|role| tag(deployment, &packets.sender, role, &mut draft.excess))
+    match peer
+        .role()
+        .filter(|_| is_ingress)
+        .and_then(|role| tag(deployment, &packets.sender, role, &mut draft.excess))
     {
         Some(tag) => _ = draft.senders.insert(tag),
         None if each || remote.size() <= WIDE => {
@@ -73,7 +96,9 @@ pub fn draft(
                 && is_ingress
             {
                 draft.node_range = remote.clone();
-                draft.excess.insert(format!("{role} has no user tags, so all of {remote} may connect"));
+                draft.excess.insert(format!(
+                    "{role} has no user tags, so all of {remote} may connect"
+                ));
             }
         }
         None => {
@@ -86,7 +111,9 @@ pub fn draft(
                 Peer::Clients => "the clients' addresses are not known (`site.clients` narrows it)",
                 _ => "a host name has no fixed address (`site.addresses` narrows it)",
             };
-            draft.excess.insert(format!("{why}, so it opens {}", draft.remote));
+            draft
+                .excess
+                .insert(format!("{why}, so it opens {}", draft.remote));
         }
     }
     (draft, untagged)
@@ -94,17 +121,41 @@ pub fn draft(
 
 /// The tags by which a rule names the VMs of `role`.
 pub fn tags_of_role(deployment: &GcpNetwork, role: Role) -> BTreeSet<String> {
-    deployment.vms(role).iter().filter_map(|vm| tag(deployment, &vm.symbols(), role, &mut BTreeSet::new())).collect()
+    deployment
+        .vms(role)
+        .iter()
+        .filter_map(|vm| tag(deployment, &vm.symbols(), role, &mut BTreeSet::new()))
+        .collect()
 }
 
 /// Of the tags that a VM carries and that a rule can name, the one that the fewest other roles have.
-fn tag(deployment: &GcpNetwork, carried: &Names, role: Role, excess: &mut BTreeSet<String>) -> Option<String> {
-    let other = if role == Role::Compute { Role::ControlPlane } else { Role::Compute };
+fn tag(
+    deployment: &GcpNetwork,
+    carried: &Names,
+    role: Role,
+    excess: &mut BTreeSet<String>,
+) -> Option<String> {
+    let other = if role == Role::Compute {
+        Role::ControlPlane
+    } else {
+        Role::Compute
+    };
     let is_shared = |tag: &String| deployment.vms(other).iter().any(|vm| vm.tags.contains(tag));
     let is_automatic = |tag: &String| tag.starts_with(deployment.supplied.id());
     let usable = carried.patterns().filter(|tag| gcp::is_name(tag));
-    let tag =
-        usable.min_by_key(|tag| (is_shared(tag), is_automatic(tag), tag == deployment.supplied.id(), tag.clone()))?;
-    excess.extend(is_shared(&tag).then(|| format!("both pools carry {}, so it cannot tell them apart", quote(&tag))));
+    let tag = usable.min_by_key(|tag| {
+        (
+            is_shared(tag),
+            is_automatic(tag),
+            tag == deployment.supplied.id(),
+            tag.clone(),
+        )
+    })?;
+    excess.extend(is_shared(&tag).then(|| {
+        format!(
+            "both pools carry {}, so it cannot tell them apart",
+            quote(&tag)
+        )
+    }));
     Some(tag)
 }

@@ -21,7 +21,10 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
         findings.extend(names.insert(name.as_str(), name).map(|other| {
             Finding::warning(
                 &name.at,
-                format!("there is another object named {}, and applying one replaces the other", quote(name)),
+                format!(
+                    "there is another object named {}, and applying one replaces the other",
+                    quote(name)
+                ),
                 "give each its own name",
             )
             .related(&other.at, "the other")
@@ -36,8 +39,12 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
                 quote(&first.rule_collection_name),
                 first.priority
             );
-            Finding::error(&first.priority.at, message, "give each collection its own priority, across all objects")
-                .related(&other.priority.at, "the other")
+            Finding::error(
+                &first.priority.at,
+                message,
+                "give each collection its own priority, across all objects",
+            )
+            .related(&other.priority.at, "the other")
         }));
         findings.extend(within(&sent));
     }
@@ -45,31 +52,63 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
 }
 
 fn within(Sent { first, rules }: &Sent) -> Vec<Finding> {
-    let (name, mut findings, mut objects, mut names) =
-        (quote(&first.rule_collection_name), Vec::new(), HashSet::new(), HashMap::new());
+    let (name, mut findings, mut objects, mut names) = (
+        quote(&first.rule_collection_name),
+        Vec::new(),
+        HashSet::new(),
+        HashMap::new(),
+    );
     for (object, rule, _) in rules {
-        if let Some((at, other)) = rule.departure_from(first).filter(|_| objects.insert(object)) {
+        if let Some((at, other)) = rule
+            .departure_from(first)
+            .filter(|_| objects.insert(object))
+        {
             let (severity, outcome) = match at.key() {
-                "action" => {
-                    (Severity::Error, format!("this {} can be sent as {}, or the reverse", rule.action, first.action))
-                }
-                "ruleType" => (Severity::Error, "it mixes rule types, which Azure forbids".to_owned()),
-                _ => (Severity::Warning, format!("it can be sent at {} in place of {}", first.priority, rule.priority)),
+                "action" => (
+                    Severity::Error,
+                    format!(
+                        "this {} can be sent as {}, or the reverse",
+                        rule.action, first.action
+                    ),
+                ),
+                "ruleType" => (
+                    Severity::Error,
+                    "it mixes rule types, which Azure forbids".to_owned(),
+                ),
+                _ => (
+                    Severity::Warning,
+                    format!(
+                        "it can be sent at {} in place of {}",
+                        first.priority, rule.priority
+                    ),
+                ),
             };
             let message = format!(
                 "another object gives collection {name} another `{}`, and the controller merges the two, so {outcome}",
                 at.key()
             );
             findings.push(
-                Finding::new(severity, at, message, "give this collection its own name and priority")
-                    .related(other, "in the other object"),
+                Finding::new(
+                    severity,
+                    at,
+                    message,
+                    "give this collection its own name and priority",
+                )
+                .related(other, "in the other object"),
             );
         }
-        findings.extend(names.insert(rule.rule_name.as_str(), &rule.rule_name.at).map(|other| {
-            let message =
-                format!("collection {name} gets two rules named {}, which Azure may refuse", quote(&rule.rule_name));
-            Finding::warning(&rule.rule_name.at, message, "rename one").related(other, "the other")
-        }));
+        findings.extend(
+            names
+                .insert(rule.rule_name.as_str(), &rule.rule_name.at)
+                .map(|other| {
+                    let message = format!(
+                        "collection {name} gets two rules named {}, which Azure may refuse",
+                        quote(&rule.rule_name)
+                    );
+                    Finding::warning(&rule.rule_name.at, message, "rename one")
+                        .related(other, "the other")
+                }),
+        );
     }
     findings
 }
@@ -84,11 +123,16 @@ mod tests {
     #[test]
     fn the_first_object_fixes_a_collections_settings() {
         let with = |fields| {
-            CHECK.on(PRIVATE).beside("a.yaml", &(object("a", "[{x: z}]", json!({})) + &object("b", "[{x: z}]", fields)))
+            CHECK.on(PRIVATE).beside(
+                "a.yaml",
+                &(object("a", "[{x: z}]", json!({})) + &object("b", "[{x: z}]", fields)),
+            )
         };
-        with(json!({"action": "Deny"})).errs(&format!("{RULE}.action"), "this Deny can be sent as Allow");
+        with(json!({"action": "Deny"}))
+            .errs(&format!("{RULE}.action"), "this Deny can be sent as Allow");
         with(json!({"priority": 300})).warns(&format!("{RULE}.priority"), "sent at 200");
-        with(json!({"ruleCollectionName": "d"})).errs(&format!("{RULE}.priority"), "both have priority 200");
+        with(json!({"ruleCollectionName": "d"}))
+            .errs(&format!("{RULE}.priority"), "both have priority 200");
         with(json!({"ruleName": "a"})).warns(&format!("{RULE}.ruleName"), "two rules named");
         with(json!({})).passes();
     }

@@ -23,7 +23,11 @@ Nothing validates `protocol`, and the controller compares it in upper case only.
 
 fn run(compiled: &Compiled) -> Vec<Finding> {
     let rules = compiled.objects.iter().flat_map(|object| object.rules());
-    let entries = rules.flat_map(|rule| rule.protocol.iter().map(move |protocol| (rule.rule_type.as_str(), protocol)));
+    let entries = rules.flat_map(|rule| {
+        rule.protocol
+            .iter()
+            .map(move |protocol| (rule.rule_type.as_str(), protocol))
+    });
     let finding = |(kind, protocol)| match kind {
         "Application" => application(protocol),
         "Network" => network(protocol),
@@ -47,23 +51,38 @@ fn application(written: &Field<String>) -> Option<Finding> {
             format!("is sent with port {port}, and matches nothing"),
             "write one port from 1 to 64000 to an entry, with no space",
         ),
-        ("Https", _) if meant.eq_ignore_ascii_case("http") => {
-            (format!("is sent as HTTPS on port {port}, because only `HTTP` in upper case means plain HTTP"), USUAL)
-        }
-        ("Https", _) if !meant.eq_ignore_ascii_case("https") => {
-            (format!("is sent as HTTPS on port {port}"), "use a network rule for any other protocol")
-        }
-        ("Https", 80) | ("Http", 443) => {
-            (format!("is {} on port {port}; the ports look swapped", sent.to_uppercase()), USUAL)
-        }
+        ("Https", _) if meant.eq_ignore_ascii_case("http") => (
+            format!(
+                "is sent as HTTPS on port {port}, because only `HTTP` in upper case means plain HTTP"
+            ),
+            USUAL,
+        ),
+        ("Https", _) if !meant.eq_ignore_ascii_case("https") => (
+            format!("is sent as HTTPS on port {port}"),
+            "use a network rule for any other protocol",
+        ),
+        ("Https", 80) | ("Http", 443) => (
+            format!(
+                "is {} on port {port}; the ports look swapped",
+                sent.to_uppercase()
+            ),
+            USUAL,
+        ),
         _ => return None,
     };
-    Some(Finding::warning(&written.at, format!("{} {outcome}", quote(written)), help))
+    Some(Finding::warning(
+        &written.at,
+        format!("{} {outcome}", quote(written)),
+        help,
+    ))
 }
 
 fn network(written: &Field<String>) -> Option<Finding> {
     let is_widened = network_protocol(written) == "Any" && !written.eq_ignore_ascii_case("any");
-    let message = format!("{} is sent as Any, which is TCP and UDP, or with port `*` every protocol", quote(written));
+    let message = format!(
+        "{} is sent as Any, which is TCP and UDP, or with port `*` every protocol",
+        quote(written)
+    );
     is_widened.then(|| {
         Finding::warning(
             &written.at,
@@ -82,9 +101,14 @@ mod tests {
 
     #[test]
     fn says_what_is_really_sent() {
-        let (path, with) = (format!("{RULE}.protocol[0]"), |kind: &str, protocol: &str| {
-            CHECK.on(PRIVATE).egress_rule(json!({"ruleType": kind, "protocol": [protocol]}))
-        });
+        let (path, with) = (
+            format!("{RULE}.protocol[0]"),
+            |kind: &str, protocol: &str| {
+                CHECK
+                    .on(PRIVATE)
+                    .egress_rule(json!({"ruleType": kind, "protocol": [protocol]}))
+            },
+        );
         with("Application", "http:80").warns(&path, "sent as HTTPS on port 80");
         with("Application", "HTTPS: 443").warns(&path, "port 0");
         with("Application", "HTTPS").errs(&path, "crashes");

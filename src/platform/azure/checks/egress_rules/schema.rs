@@ -26,7 +26,14 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
             ));
         }
         findings.extend(object.missing.iter().map(|at| {
-            Finding::error(at, format!("`{}` is required, so the API server refuses the object", at.key()), "add it")
+            Finding::error(
+                at,
+                format!(
+                    "`{}` is required, so the API server refuses the object",
+                    at.key()
+                ),
+                "add it",
+            )
         }));
         findings.extend(object.decode_issues.iter().filter_map(issue));
     }
@@ -35,27 +42,47 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
 
 fn issue(issue: &DecodeIssue) -> Option<Finding> {
     Some(match issue {
-        DecodeIssue::WrongType { at, expected, found, written } => {
+        DecodeIssue::WrongType {
+            at,
+            expected,
+            found,
+            written,
+        } => {
             let help = match (*expected, written) {
-                ("a string", Some(text)) if *found != "a list" => format!("put it in quotes: \"{text}\""),
+                ("a string", Some(text)) if *found != "a list" => {
+                    format!("put it in quotes: \"{text}\"")
+                }
                 ("a list", _) => "start each entry with `- `".to_owned(),
                 _ => format!("write {expected}"),
             };
             Finding::error(
                 at,
-                format!("{} must be {expected}, not {found}, so the API server refuses the object", quote(&at.path)),
+                format!(
+                    "{} must be {expected}, not {found}, so the API server refuses the object",
+                    quote(&at.path)
+                ),
                 help,
             )
         }
-        DecodeIssue::UnknownKey { at, key, beside, .. } => {
-            let help = prose::nearest(key, beside.iter().copied())
-                .map_or("remove it; the resource cannot express this".to_owned(), |meant| {
-                    format!("did you mean `{meant}`?")
-                });
-            Finding::warning(at, format!("{} is not a field here, so it is refused or dropped", quote(key)), help)
+        DecodeIssue::UnknownKey {
+            at, key, beside, ..
+        } => {
+            let help = prose::nearest(key, beside.iter().copied()).map_or(
+                "remove it; the resource cannot express this".to_owned(),
+                |meant| format!("did you mean `{meant}`?"),
+            );
+            Finding::warning(
+                at,
+                format!(
+                    "{} is not a field here, so it is refused or dropped",
+                    quote(key)
+                ),
+                help,
+            )
         }
         DecodeIssue::DuplicateKey { at, first } => {
-            Finding::warning(at, format!("`{}` is set twice", at.key()), "keep one").related(first, "first set here")
+            Finding::warning(at, format!("`{}` is set twice", at.key()), "keep one")
+                .related(first, "first set here")
         }
         _ => return None,
     })

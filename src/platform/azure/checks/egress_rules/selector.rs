@@ -46,23 +46,42 @@ fn run(compiled: &Compiled) -> Vec<Finding> {
                     "the `/` of {} ends up in an IP group's name, where it is not legal, and is likely to crash the controller",
                     quote(&label.0)
                 );
-                findings.push(Finding::warning(&label.at, message, "give the nodes a label of your own, with no `/`"));
+                findings.push(Finding::warning(
+                    &label.at,
+                    message,
+                    "give the nodes a label of your own, with no `/`",
+                ));
             } else if first.value != label.value {
                 let message = format!(
                     "this label and another both make the IP group {}, which holds only the other's nodes",
                     quote(&ip_group(label))
                 );
-                findings.push(Finding::warning(&label.at, message, "rename one").related(&first.at, "the other"));
+                findings.push(
+                    Finding::warning(&label.at, message, "rename one")
+                        .related(&first.at, "the other"),
+                );
             }
         }
-        let mapping = |label: &Field<(String, String)>| label.at.path.split_inclusive(']').take(2).collect::<String>();
-        findings.extend(selector.windows(2).find(|pair| mapping(&pair[0]) == mapping(&pair[1])).map(|pair| {
-            Finding::note(
-                &pair[1].at,
-                "a node needs only one of these labels, unlike with a pod's selector",
-                "if it should need both, give those nodes one label of their own",
-            )
-        }));
+        let mapping = |label: &Field<(String, String)>| {
+            label
+                .at
+                .path
+                .split_inclusive(']')
+                .take(2)
+                .collect::<String>()
+        };
+        findings.extend(
+            selector
+                .windows(2)
+                .find(|pair| mapping(&pair[0]) == mapping(&pair[1]))
+                .map(|pair| {
+                    Finding::note(
+                        &pair[1].at,
+                        "a node needs only one of these labels, unlike with a pod's selector",
+                        "if it should need both, give those nodes one label of their own",
+                    )
+                }),
+        );
     }
     findings
 }
@@ -77,11 +96,15 @@ mod tests {
     #[test]
     fn finds_each_surprise() {
         let (path, with) = ("spec.egressRules[0].nodeSelector", |selector| {
-            CHECK.on(PRIVATE).beside("a.yaml", &object("a", selector, json!({})))
+            CHECK
+                .on(PRIVATE)
+                .beside("a.yaml", &object("a", selector, json!({})))
         });
         with("[{}]").warns(path, "does not mean all nodes");
-        with("[{node-role.kubernetes.io/worker: ''}]")
-            .warns(&format!("{path}[0].node-role.kubernetes.io/worker"), "crash");
+        with("[{node-role.kubernetes.io/worker: ''}]").warns(
+            &format!("{path}[0].node-role.kubernetes.io/worker"),
+            "crash",
+        );
         with("[{a: bc}, {ab: c}]").warns(&format!("{path}[1].ab"), "`IPGroup-node-abc`");
         with("[{a: b, c: d}]").notes(&format!("{path}[0].c"), "only one");
         with("[{a: b}, {c: d}]").passes();

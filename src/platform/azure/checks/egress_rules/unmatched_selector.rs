@@ -13,10 +13,15 @@ the IP group of any other label is empty, and Azure skips its rules. The labels 
 
 fn run(&OnAzure { deployment, .. }: &OnAzure) -> Vec<Finding> {
     let is_stock = |key: &str| {
-        key.split_once('/')
-            .is_some_and(|(prefix, _)| prefix.ends_with("kubernetes.io") || prefix.ends_with("openshift.io"))
+        key.split_once('/').is_some_and(|(prefix, _)| {
+            prefix.ends_with("kubernetes.io") || prefix.ends_with("openshift.io")
+        })
     };
-    let entries = deployment.resources.compiled.iter().flat_map(|compiled| compiled.entries());
+    let entries = deployment
+        .resources
+        .compiled
+        .iter()
+        .flat_map(|compiled| compiled.entries());
     let findings = entries.filter_map(|(_, entry)| {
         let first =
             entry.node_selector.first().filter(|_| !entry.node_selector.iter().any(|label| is_stock(&label.0)))?;

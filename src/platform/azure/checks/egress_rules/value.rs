@@ -22,8 +22,14 @@ A network rule's `destinationFqdns` takes no wildcard, so `["*"]` does not mean 
 const REFUSED: &str = "so Azure refuses the whole group, and the earlier one stays in force";
 
 fn run(compiled: &Compiled) -> Vec<Finding> {
-    let rules = compiled.objects.iter().filter(|object| object.fits_schema()).flat_map(|object| object.rules());
-    rules.flat_map(|rule| settings(rule).chain(destinations(rule))).collect()
+    let rules = compiled
+        .objects
+        .iter()
+        .filter(|object| object.fits_schema())
+        .flat_map(|object| object.rules());
+    rules
+        .flat_map(|rule| settings(rule).chain(destinations(rule)))
+        .collect()
 }
 
 fn settings(rule: &WrittenRule) -> impl Iterator<Item = Finding> {
@@ -50,20 +56,29 @@ fn settings(rule: &WrittenRule) -> impl Iterator<Item = Finding> {
             format!("the rule type {} is sent as a null rule", quote(kind)),
             "write `Application` or `Network`; case matters",
         ),
-        (controller::action(rule).is_some() && !action.is("Allow") && !action.is("Deny")).then(|| {
-            Finding::warning(
-                &action.at,
-                format!("{} is passed on as it is, and Azure's spelling is `Allow` or `Deny`", quote(action)),
-                "write it with a capital",
-            )
-        }),
+        (controller::action(rule).is_some() && !action.is("Allow") && !action.is("Deny")).then(
+            || {
+                Finding::warning(
+                    &action.at,
+                    format!(
+                        "{} is passed on as it is, and Azure's spelling is `Allow` or `Deny`",
+                        quote(action)
+                    ),
+                    "write it with a capital",
+                )
+            },
+        ),
     ];
     findings.into_iter().flatten()
 }
 
 fn destinations(rule: &WrittenRule) -> Vec<Finding> {
     let terms = RuleSpec {
-        kind: Some(if rule.is_application() { RuleType::Application } else { RuleType::Network }),
+        kind: Some(if rule.is_application() {
+            RuleType::Application
+        } else {
+            RuleType::Network
+        }),
         ..RuleSpec::default()
     };
     let [targets, urls, addresses, names, ports] = [
@@ -74,21 +89,36 @@ fn destinations(rule: &WrittenRule) -> Vec<Finding> {
         &rule.destination_ports,
     ]
     .map(|list| list.as_ref().map_or(&[][..], |list| list));
-    let mut findings: Vec<_> =
-        targets.iter().chain(names).filter_map(|host| host_finding(&host.at, &terms, host)).collect();
+    let mut findings: Vec<_> = targets
+        .iter()
+        .chain(names)
+        .filter_map(|host| host_finding(&host.at, &terms, host))
+        .collect();
     let is_address = |text: &str| {
-        Address::parse(text).is_some_and(|address| !matches!(address, Address::Tag(tag) if Address::is_nsg_tag(&tag)))
+        Address::parse(text).is_some_and(
+            |address| !matches!(address, Address::Tag(tag) if Address::is_nsg_tag(&tag)),
+        )
     };
-    let is_port = |text: &str| text == "*" || (!text.contains([',', ' ']) && text.parse::<crate::net::Ports>().is_ok());
+    let is_port = |text: &str| {
+        text == "*" || (!text.contains([',', ' ']) && text.parse::<crate::net::Ports>().is_ok())
+    };
     let malformed = (addresses
         .iter()
         .filter(|each| !is_address(each))
         .map(|each| (each, "an address, a CIDR, a range, a service tag or `*`")))
-    .chain(ports.iter().filter(|each| !is_port(each)).map(|each| (each, "a port, a range such as `80-90`, or `*`")));
+    .chain(
+        ports
+            .iter()
+            .filter(|each| !is_port(each))
+            .map(|each| (each, "a port, a range such as `80-90`, or `*`")),
+    );
     findings.extend(malformed.map(|(text, form)| {
         Finding::warning(
             &text.at,
-            format!("{} is not {form}, so Azure is likely to refuse the whole group", quote(text)),
+            format!(
+                "{} is not {form}, so Azure is likely to refuse the whole group",
+                quote(text)
+            ),
             "write one of those to an entry",
         )
     }));
@@ -114,8 +144,13 @@ mod tests {
         let with = |fields| CHECK.on(PRIVATE).egress_rule(fields);
         with(json!({"priority": 5})).errs(&format!("{RULE}.priority"), "out of range");
         with(json!({"action": "Permit"})).errs(&format!("{RULE}.action"), "not an action");
-        with(json!({"ruleType": "Network", "destinationAddresses": null, "destinationFqdns": ["*"]}))
-            .warns(&format!("{RULE}.destinationFqdns[0]"), "destinationAddresses");
+        with(
+            json!({"ruleType": "Network", "destinationAddresses": null, "destinationFqdns": ["*"]}),
+        )
+        .warns(
+            &format!("{RULE}.destinationFqdns[0]"),
+            "destinationAddresses",
+        );
         with(json!({"ruleType": "Network", "destinationPorts": ["80,443"]}))
             .warns(&format!("{RULE}.destinationPorts[0]"), "not a port");
         with(json!({"ruleType": "Network", "destinationAddresses": ["AzureCloud", "10.0.0.1-10.0.0.9"]})).passes();
