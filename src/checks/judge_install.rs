@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::runner::for_release;
 use super::{ClusterReport, ProxySettings, Run, gaps};
 use crate::cluster::ocp3::{AnsibleInstall, V3_9, V3_11};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::kubernetes::workloads::Workloads;
 
 pub fn judge_install(install: &AnsibleInstall) -> ClusterReport {
@@ -44,13 +44,9 @@ pub fn judge_install(install: &AnsibleInstall) -> ClusterReport {
         };
         // Hosts share most of their variables, and so most of their faults.
         let mut seen = HashSet::new();
-        let distinct = findings.into_iter().filter(|finding| {
-            seen.insert((
-                finding.at.file.name.clone(),
-                finding.at.offset(),
-                finding.message.clone(),
-            ))
-        });
+        let distinct = findings
+            .into_iter()
+            .filter(|finding| seen.insert((finding.key(), finding.at.offset(), finding.severity)));
         report.add(
             check,
             distinct.filter_map(|finding| for_release(finding, install.target, [V3_9, V3_11])),
@@ -63,9 +59,7 @@ pub fn judge_install(install: &AnsibleInstall) -> ClusterReport {
         .iter_mut()
         .filter(|finding| finding.rule == "htpasswd-hash")
     {
-        finding.severity = finding
-            .severity
-            .max(crate::diagnostic::finding::Severity::Warning);
+        finding.severity = finding.severity.max(crate::diagnostic::Severity::Warning);
     }
     install
         .workloads

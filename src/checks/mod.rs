@@ -22,8 +22,7 @@ pub use runner::{Templates, of_logins, run};
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::{Finding, Gap};
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, Gap, prose};
 use crate::firewall::DeadRule;
 use crate::flows::FlowResults;
 use crate::formats::htpasswd::{Logins, ResolvedUsers};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::cluster::identity::Identity;
-use crate::diagnostic::finding::{Finding, Gap, Severity};
+use crate::diagnostic::{Finding, Gap, Severity};
 use crate::formats::snapshot::Snapshot;
 
 #[derive(Default)]

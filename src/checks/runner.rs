@@ -13,7 +13,7 @@ use super::{
 };
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, TargetRelease};
-use crate::diagnostic::finding::{Finding, Gap, Severity};
+use crate::diagnostic::{Finding, Gap, Severity};
 use crate::firewall::{Action, Firewall, Rule};
 use crate::flows::{FlowResults, Stage};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};

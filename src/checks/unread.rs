@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::{Finding, Gap, Severity};
+use crate::diagnostic::{Finding, Gap, Severity};
 use crate::project::Cluster;
 use crate::source::Location;
 

@@ -6,8 +6,7 @@ use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
 use crate::checks;
-use crate::diagnostic::finding::Severity;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Severity, prose};
 use crate::platform::azure::{ResourceId, controller};
 
 #[derive(clap::Args)]
@@ -40,7 +39,9 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     {
         output::remark(&format!(
             "{}: {}: {}",
-            finding.at, finding.rule, finding.message
+            finding.at,
+            finding.rule,
+            finding.full_message()
         ));
     }
     if !compiled.crashes() {

@@ -8,7 +8,7 @@ use super::inputs::Inputs;
 use super::output::{self, Output, remark};
 use super::{Format, Status};
 use crate::checks;
-use crate::diagnostic::finding::Severity;
+use crate::diagnostic::Severity;
 use crate::output::manifests::ManifestPlan;
 use crate::output::report::{self, check_json, check_text};
 use crate::project::{Destination, Project};

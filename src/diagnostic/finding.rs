@@ -1,11 +1,14 @@
-//! What is said to the user.
+//! A fault that a check found. It stays data until a report prints it.
 
 use serde::Serialize;
 
+use super::prose;
 use crate::cluster::release::Release;
 use crate::source::Location;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Will break the install.
@@ -14,24 +17,6 @@ pub enum Severity {
     Warning,
     /// May matter at some sites.
     Note,
-}
-
-#[derive(Debug, Clone)]
-pub struct Finding {
-    /// Filled in from the check that made the finding.
-    pub rule: &'static str,
-    pub severity: Severity,
-    /// What is wrong, and what will happen.
-    pub message: String,
-    /// What to write instead.
-    pub help: String,
-    pub installer_rejects: bool,
-    pub at: Location,
-    pub related: Vec<(Location, String)>,
-    /// The first release on which this is a fault, if older ones work.
-    pub since: Option<Release>,
-    /// One of possibly thousands, which the text report only counts.
-    pub is_folded: bool,
 }
 
 impl Severity {
@@ -46,6 +31,44 @@ impl Severity {
     }
 }
 
+#[derive(Debug, Clone)]
+pub struct Finding {
+    /// The id of the check that made the finding. The runner fills it in.
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// The user's own line.
+    pub at: Location,
+    /// Tells apart the findings of one rule at one setting, such as two entries of `noProxy`.
+    pub subject: String,
+    /// What is wrong, and what will happen.
+    pub message: String,
+    /// The things that the message introduces, such as the flows that one rule blocks.
+    pub items: Vec<String>,
+    /// Further lines of explanation, which follow the items.
+    pub details: Vec<String>,
+    /// What to write instead.
+    pub help: String,
+    /// The other lines that are involved, each with a label.
+    pub related: Vec<(Location, String)>,
+    /// The installer would stop on this by itself.
+    pub installer_rejects: bool,
+    /// The first release on which this is a fault, if older ones work.
+    pub since: Option<Release>,
+    /// This is one of possibly thousands of notes, which the text report only counts.
+    pub is_folded: bool,
+}
+
+/// What a finding is about. It holds no line number and no wording, so it stays the same when
+/// lines move or a message is reworded.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FindingKey {
+    pub rule: &'static str,
+    pub file: String,
+    /// The setting, such as `proxy.noProxy`.
+    pub path: String,
+    pub subject: String,
+}
+
 impl Finding {
     pub fn new(
         severity: Severity,
@@ -53,15 +76,17 @@ impl Finding {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let (at, message, help) = (at.clone(), message.into(), help.into());
         Self {
             rule: "",
             severity,
-            message,
-            help,
-            installer_rejects: false,
-            at,
+            at: at.clone(),
+            subject: String::new(),
+            message: message.into(),
+            items: Vec::new(),
+            details: Vec::new(),
+            help: help.into(),
             related: Vec::new(),
+            installer_rejects: false,
             since: None,
             is_folded: false,
         }
@@ -87,9 +112,17 @@ impl Finding {
         Self::new(Severity::Note, at, message, help)
     }
 
-    /// The first line of the message.
-    pub fn title(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
+    /// Names the subject, for a check that can report several things at one setting. Give the
+    /// masked value or name that the finding is about, or a fixed id, and never a sentence.
+    pub fn about(self, subject: impl ToString) -> Self {
+        Self {
+            subject: subject.to_string(),
+            ..self
+        }
+    }
+
+    pub fn with_items(self, items: Vec<String>) -> Self {
+        Self { items, ..self }
     }
 
     pub fn related(mut self, at: &Location, label: impl Into<String>) -> Self {
@@ -106,28 +139,36 @@ impl Finding {
         }
     }
 
+    /// For a fault that older releases do not have.
     pub fn since(self, release: Release) -> Self {
         Self {
             since: Some(release),
             ..self
         }
     }
-}
 
-/// Something that could not be judged, and so must not read as a pass.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Gap {
-    /// A stable name, by which `ignore` can accept the gap.
-    pub what: String,
-    /// The reason, with the input that would settle it.
-    pub why: String,
-}
-
-impl Gap {
-    pub fn new(what: impl Into<String>, why: impl Into<String>) -> Self {
-        Self {
-            what: what.into(),
-            why: why.into(),
+    pub fn key(&self) -> FindingKey {
+        FindingKey {
+            rule: self.rule,
+            file: self.at.file.name.clone(),
+            path: self.at.path.clone(),
+            subject: self.subject.clone(),
         }
+    }
+
+    /// The first line of the message.
+    pub fn title(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+
+    /// The message with its items and details, as reports print it.
+    pub fn full_message(&self) -> String {
+        let mut text = self.message.clone();
+        text.extend(prose::bullets(self.items.iter()));
+        for line in &self.details {
+            text += "\n";
+            text += line;
+        }
+        text
     }
 }

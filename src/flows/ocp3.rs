@@ -4,7 +4,7 @@ use super::{Flow, Need, Peer, Route};
 use crate::cluster::no_proxy::{Consumer, Routing};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
 use crate::cluster::role::Role::{self, Compute, ControlPlane};
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 
 const NODES: &[Role] = &[ControlPlane, Compute];

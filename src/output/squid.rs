@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnostic::finding::Gap;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Gap, prose};
 use crate::flows::{Flow, Need, Route};
 use crate::net::{Host, is_within};
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::checks::{self, Check, InstallHost};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::Logins;
 use crate::formats::install_config;
 use crate::formats::inventory::Inventory;
@@ -286,6 +286,7 @@ impl Given {
             Some(text) => checks::judge_install(&self.install(text)),
             None => checks::judge(&self.subject(), &self.host).unwrap(),
         };
+        assert_keys_differ(&report.findings);
         let findings = report.findings.into_iter();
         findings
             .filter(|finding| self.check.is_none_or(|id| finding.rule == id))
@@ -347,6 +348,18 @@ impl Given {
 fn describe(finding: &Finding) -> String {
     format!(
         "{} at {}: {} / {}",
-        finding.rule, finding.at.path, finding.message, finding.help
+        finding.rule,
+        finding.at.path,
+        finding.full_message(),
+        finding.help
     )
+}
+
+/// Findings that say different things need different keys. Their check must call `Finding::about`.
+fn assert_keys_differ(findings: &[Finding]) {
+    let mut messages = std::collections::HashMap::new();
+    for finding in findings {
+        let first = messages.entry(finding.key()).or_insert(&finding.message);
+        assert_eq!(**first, finding.message, "they share {:?}", finding.key());
+    }
 }

@@ -3,8 +3,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::{Finding, Severity};
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, Severity, prose};
 use crate::firewall::{Axis, Query, Verdict};
 use crate::flows::{self, Evaluation, FlowResult, FlowResults, Miss, Need, Peer, Stage, Step};
 use crate::net::Host;
@@ -62,7 +61,7 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
         Need::Required => (Severity::Error, "the cluster will not come up"),
         _ => (Severity::Warning, "the cluster will be degraded"),
     };
-    let mut message = match (&step.rule, step.stage) {
+    let message = match (&step.rule, step.stage) {
         (None, Stage::GcpIngress) => format!("no ingress rule allows these flows, so {outcome}:"),
         (None, Stage::AzureFirewall) => {
             format!(
@@ -71,30 +70,24 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
         }
         _ => format!("{} stops these flows, so {outcome}:", step.cause()),
     };
-    message.extend(prose::bullets(
-        super::describe(denials.iter().copied()).into_iter(),
-    ));
+    let mut details = Vec::new();
 
     // A route that denies has a reason of its own only when its next hop is out of reach.
     if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) =
         (step.stage, &step.rule, &step.why, step.remedy)
     {
-        message += &format!("\nits next hop cannot be reached, because of {why}");
+        details.push(format!("its next hop cannot be reached, because of {why}"));
     }
     if step.stage == Stage::AzureFirewall
         && let Some(azure) = &results.subject.clouds.azure
         && let Some(export) = azure.resources.empty_group_list()
     {
         let file = &export.file.name;
-        message += &format!(
-            "\n{file} is an empty list, so the policy is taken to have no rule collection groups"
-        );
+        details.push(format!(
+            "{file} is an empty list, so the policy is taken to have no rule collection groups"
+        ));
     }
-    message.extend(
-        causes(cluster, denials)
-            .into_iter()
-            .map(|line| format!("\n{line}")),
-    );
+    details.extend(causes(cluster, denials));
 
     let finding = Finding::new(
         severity,
@@ -102,6 +95,10 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
         message,
         help(denials),
     );
+    let rule_id = step.rule.as_ref().map_or("", |rule| &rule.id);
+    let finding = Finding { details, ..finding }
+        .about(format!("{:?}/{rule_id}", step.stage))
+        .with_items(super::describe(denials.iter().copied()));
     Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
         Some(at) => finding.related(at, "denied here"),
         None => finding,
@@ -282,6 +279,6 @@ mod tests {
             .with("site: {addresses: {proxy.corp.example: [10.9.0.4]}}")
             .rules(&rules);
         given.errs(TAGS, "the proxy, tcp 3128");
-        assert!(!given.findings()[0].message.contains("quay.io"));
+        assert!(!given.findings()[0].full_message().contains("quay.io"));
     }
 }

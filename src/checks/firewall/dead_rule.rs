@@ -1,6 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, Severity, prose};
 use crate::firewall::DeadRule;
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, prose};
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, FlowResults};
 

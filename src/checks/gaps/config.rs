@@ -1,8 +1,7 @@
 //! The parts of an install-config that nothing checks.
 
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Gap;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Gap, prose};
 use crate::formats::install_config::{PlatformKind, Wrapper};
 
 pub fn of_cluster(cluster: &Ocp4Cluster) -> Vec<Gap> {

@@ -1,7 +1,7 @@
 //! What an inventory, or a workload, does not say.
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, count, quote};
 use crate::formats::kubernetes::workloads::{ContainerKind, Workloads};
 

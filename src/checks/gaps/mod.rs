@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use config::of_cluster;
 pub use inventory::{of_install, of_workloads};
 
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, count};
 use crate::firewall::Verdict;
 use crate::flows::FlowResults;

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::{HtpasswdLine, Logins, MAX_COST, ResolvedUsers, Scheme};
 
 pub const CHECK: Check = Check {
@@ -59,12 +59,15 @@ fn fault(entry: &HtpasswdLine) -> Option<Finding> {
             AGAIN,
         ),
     };
-    Some(Finding::new(
-        severity,
-        &entry.at,
-        format!("the hash of {} {what}", quote(&entry.user)),
-        help,
-    ))
+    Some(
+        Finding::new(
+            severity,
+            &entry.at,
+            format!("the hash of {} {what}", quote(&entry.user)),
+            help,
+        )
+        .about(&entry.user),
+    )
 }
 
 #[cfg(test)]

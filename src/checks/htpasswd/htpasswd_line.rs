@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::{HtpasswdFile, Logins, NameFault, ResolvedUsers};
 use crate::source::Mark;
 

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::{Effect, Logins, ResolvedUsers};
 
 pub const CHECK: Check = Check {

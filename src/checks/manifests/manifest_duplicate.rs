@@ -3,7 +3,7 @@ use std::path::Path;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{BUNDLE_FILE, InstallDir, PROXY_FILE};
 use crate::formats::kubernetes::manifest::Object;
 

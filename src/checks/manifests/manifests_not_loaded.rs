@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{InstallDir, STORED_CONFIG};
 use crate::formats::kubernetes::manifest::{Manifest, Object};
 use crate::source::File;

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::settings::Ignore;
 use crate::source::Field;

@@ -14,7 +14,7 @@ pub use machine::{Machine, POD_NETWORK};
 
 use crate::cluster::identity::Identity;
 use crate::cluster::release::{Release, TargetRelease};
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::formats::inventory::{Facts, Inventory, Unknown};
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::Settings;

@@ -15,8 +15,7 @@ pub use schema::schema;
 pub use site::Site;
 
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Severity;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Severity, prose};
 use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Reader, Unreadable, paths, yaml};
 
 #[derive(Debug, Clone, Default)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY};
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, count};
 use crate::firewall::Verdict;
 use crate::flows::{self, Flow, Need, Route};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
 use crate::source::write::{self, Mode};

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::GapRow;
 use crate::checks::CheckResults;
 use crate::cluster::identity::Identity;
-use crate::diagnostic::finding::{self, Severity};
+use crate::diagnostic::{self, Severity};
 use crate::source::Location;
 
 #[derive(Serialize, schemars::JsonSchema)]
@@ -32,7 +32,7 @@ struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
     cluster: Option<&'a str>,
-    message: &'a str,
+    message: String,
     help: &'a str,
     installer_rejects: bool,
     location: Place<'a>,
@@ -121,12 +121,12 @@ fn checked<'a>(cluster: &'a Identity) -> Checked<'a> {
     }
 }
 
-fn finding<'a>(finding: &'a finding::Finding, cluster: Option<&'a str>) -> Finding<'a> {
+fn finding<'a>(finding: &'a diagnostic::Finding, cluster: Option<&'a str>) -> Finding<'a> {
     Finding {
         rule: finding.rule,
         severity: finding.severity,
         cluster,
-        message: &finding.message,
+        message: finding.full_message(),
         help: &finding.help,
         installer_rejects: finding.installer_rejects,
         location: place(&finding.at, None),

@@ -2,8 +2,8 @@
 
 use super::{fleet, markdown_table};
 use crate::checks::{CheckResults, Threshold};
+use crate::diagnostic::Finding;
 use crate::diagnostic::escape::markdown;
-use crate::diagnostic::finding::Finding;
 
 pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
     let mut page = format!(
@@ -25,7 +25,7 @@ pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
                 finding.severity.name().to_owned(),
                 finding.rule.to_owned(),
                 finding.at.to_string(),
-                finding.message.clone(),
+                finding.full_message(),
                 finding.help.clone(),
             ]
         };

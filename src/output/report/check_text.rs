@@ -5,8 +5,8 @@ use anstyle::AnsiColor;
 
 use super::{Palette, printable_lines};
 use crate::checks::CheckResults;
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, printable};
+use crate::diagnostic::{Finding, Severity};
 use crate::source::Location;
 
 /// Excerpts are already cut, so the renderer must not cut them again.
@@ -96,10 +96,8 @@ fn diagnostic<'a>(finding: &'a Finding, installer: &str) -> Group<'a> {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let (title, details) = finding
-        .message
-        .split_once('\n')
-        .unwrap_or((&finding.message, ""));
+    let message = finding.full_message();
+    let (title, details) = message.split_once('\n').unwrap_or((&message, ""));
     let mut group = Group::with_title(level.primary_title(printable(title)).id(finding.rule));
     group = point(group, &finding.at, AnnotationKind::Primary, None);
     for (at, label) in finding.related.iter().filter(|(at, _)| !at.absent) {

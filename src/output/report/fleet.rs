@@ -1,7 +1,7 @@
 //! The table of clusters, for every format that has one.
 
 use crate::checks::{CheckResults, Threshold};
-use crate::diagnostic::finding::Severity;
+use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
 
 pub const HEADER: [&str; 6] = [

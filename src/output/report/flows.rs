@@ -8,7 +8,7 @@ use super::{Palette, table};
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{gather, printable};
 use crate::firewall::{DecisionPart, Rule, Verdict};
 use crate::flows::{FlowResult, FlowResults, Need, Peer, Route, Stage, ocp3};

@@ -2,7 +2,7 @@
 
 use super::printable_lines;
 use crate::checks::CheckResults;
-use crate::diagnostic::finding::Severity;
+use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
 
 pub fn render(outcome: &CheckResults) -> String {

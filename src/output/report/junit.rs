@@ -6,8 +6,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::printable_lines;
 use crate::checks::{CheckResults, Threshold};
-use crate::diagnostic::finding::{Finding, Gap};
 use crate::diagnostic::prose::printable;
+use crate::diagnostic::{Finding, Gap};
 
 pub fn render(outcome: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
     let mut report = Report::new("shiftcheck");

@@ -24,8 +24,8 @@ use serde::Serialize;
 
 use crate::checks::{CheckResults, ClusterReport, Threshold};
 use crate::cluster::identity::Identity;
-use crate::diagnostic::finding::{Finding, Gap, Severity};
 use crate::diagnostic::prose::{self, count, printable};
+use crate::diagnostic::{Finding, Gap, Severity};
 use crate::firewall::Verdict;
 
 /// The version of every JSON document. Fields are added under it, and never renamed or removed.
@@ -180,7 +180,7 @@ fn totals(outcome: &CheckResults) -> String {
 }
 
 fn with_help(finding: &Finding) -> String {
-    format!("{}\nhelp: {}", finding.message, finding.help)
+    format!("{}\nhelp: {}", finding.full_message(), finding.help)
 }
 
 /// For each rule whose notes are only counted, what to say of them.

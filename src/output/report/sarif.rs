@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::printable_lines;
 use crate::checks::{self, Check, CheckResults};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::source::Location;
 
 const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC

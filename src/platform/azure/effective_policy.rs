@@ -9,7 +9,7 @@ use super::exports::id::{Named, Resource, ResourceId, Resources, find};
 use super::exports::policy::{Features, Link};
 use super::exports::rule_spec::RuleType;
 use super::resources::AzureResources;
-use crate::diagnostic::finding::Gap;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::{Firewall, Place, Rule, Verdict};
 use crate::net::Addresses;

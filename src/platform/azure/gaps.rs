@@ -1,8 +1,8 @@
 //! What an Azure cluster's exports do not show.
 
 use crate::checks::OnAzure;
+use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
-use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::flows::Stage;

@@ -2,8 +2,8 @@
 
 use crate::checks::OnGcp;
 use crate::cluster::role::Role;
+use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
-use crate::diagnostic::finding::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::flows::{Peer, Step};

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::inventory::{Secrets, Unknown, Value};
 

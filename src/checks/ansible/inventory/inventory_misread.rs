@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::inventory::{Inventory, Misreading};
 use crate::source::Field;
 

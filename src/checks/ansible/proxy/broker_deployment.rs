@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Client, ClientRequest, split};
 use crate::cluster::ocp3::{AnsibleInstall, Machine, V3_11};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind};
 use crate::net::parse_range;

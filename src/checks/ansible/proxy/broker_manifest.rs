@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, repaired, split};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, NO_PROXY, V3_10};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
 pub const CHECK: Check = Check {

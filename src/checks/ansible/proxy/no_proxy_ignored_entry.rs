@@ -5,8 +5,8 @@ use crate::cluster::no_proxy::{
     ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
 };
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, gather, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::net::{parse_cidr, parse_range};
 use crate::source::Field;
 

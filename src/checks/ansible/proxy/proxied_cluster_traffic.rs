@@ -3,8 +3,8 @@ use std::collections::HashSet;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, repaired};
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY, V3_9};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, bullets, gather, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::net::is_within;
 use crate::source::Field;
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp3::Machine;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "deployment-type",

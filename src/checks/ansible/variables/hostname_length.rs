@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "hostname-length",

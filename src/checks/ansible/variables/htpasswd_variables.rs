@@ -1,7 +1,7 @@
 use super::{HTPASSWD, PROVIDERS};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::Machine;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::htpasswd::{Hash, Scheme};
 use crate::formats::inventory::Value;

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::{HTPASSWD, PROVIDERS};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_10, V3_11};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{nearest, quote};
 use crate::formats::inventory::Value;
 use crate::source::Location;

@@ -1,7 +1,7 @@
 use super::is_on;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9, V3_10, V3_11};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "image-source",

@@ -1,7 +1,7 @@
 use super::is_on;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 
 pub const CHECK: Check = Check {

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp3::{Machine, V3_10};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::inventory::Value;
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, V3_10, V3_11};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "removed-variable",
@@ -79,7 +79,7 @@ mod tests {
         labels().rejects("openshift_node_labels", "openshift_node_groups");
         labels().at("3.10").passes();
         labels().at("").finds(
-            crate::diagnostic::finding::Severity::Warning,
+            crate::diagnostic::Severity::Warning,
             true,
             "openshift_node_labels",
             "3.11 was assumed",

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, POD_NETWORK};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{count, quote};
 use crate::net::parse_cidr;
 use crate::source::Field;

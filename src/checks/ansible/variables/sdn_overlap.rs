@@ -4,8 +4,8 @@ use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::net::{overlap, parse_cidr};
 use crate::source::Field;
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
 pub const CHECK: Check = Check {

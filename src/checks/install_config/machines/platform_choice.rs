@@ -1,8 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::PlatformKind;
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::Matcher;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, PlatformKind};
 use crate::net::Addresses;
 use crate::project::Cluster;

@@ -3,7 +3,7 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, Plugin};
 use crate::source::Field;
 

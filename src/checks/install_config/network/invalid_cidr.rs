@@ -2,7 +2,7 @@ use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::Networking;
 use crate::source::Field;
 

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{Cloud, Networks, PlatformKind};
 
 pub const CHECK: Check = Check {

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, Plugin};
 use crate::net::overlap;
 

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::Plugin;
 
@@ -62,7 +62,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::diagnostic::finding::Severity;
+    use crate::diagnostic::Severity;
 
     const PATH: &str = "networking.networkType";
 

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, prose};
 use crate::net::Addresses;
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,7 @@
 use crate::checks::{Check, InstallHost, Run};
 use crate::cluster::no_proxy::Matcher;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "install-host-proxy",

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::checks::{Check, ProxySettings, Run};
 use crate::cluster::no_proxy::{WrittenEntry, split};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::source::Field;
 
@@ -48,15 +48,18 @@ fn of_list(value: &Field<String>, is_strict: bool) -> Vec<Finding> {
         let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| {
             format!("write `{meant}`")
         });
-        Some(Finding::warning(
-            &value.at.within(value, entry.range),
-            format!(
-                "{} in `{}` bypasses nothing: it {why}",
-                quote(entry.text),
-                value.at.key()
-            ),
-            help,
-        ))
+        Some(
+            Finding::warning(
+                &value.at.within(value, entry.range),
+                format!(
+                    "{} in `{}` bypasses nothing: it {why}",
+                    quote(entry.text),
+                    value.at.key()
+                ),
+                help,
+            )
+            .about(entry.text),
+        )
     };
     split(value).filter_map(finding).take(1000).collect()
 }

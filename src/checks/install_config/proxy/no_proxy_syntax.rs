@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 
 pub const CHECK: Check = Check {

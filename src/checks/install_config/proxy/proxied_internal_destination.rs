@@ -6,8 +6,7 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::{Finding, Severity};
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, Severity, prose};
 use crate::net::{Addresses, Endpoint, Host, shortest};
 
 pub const CHECK: Check = Check {

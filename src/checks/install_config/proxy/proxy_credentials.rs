@@ -1,7 +1,7 @@
 use crate::checks::{Check, ProxySettings, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::net::ProxyUrl;
 
 pub const CHECK: Check = Check {

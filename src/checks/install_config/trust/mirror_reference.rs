@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
 pub const CHECK: Check = Check {

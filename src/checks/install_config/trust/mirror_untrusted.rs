@@ -1,7 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
-use crate::diagnostic::prose;
+use crate::diagnostic::{Finding, prose};
 
 pub const CHECK: Check = Check {
     id: "mirror-untrusted",

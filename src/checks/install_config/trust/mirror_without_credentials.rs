@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{Repository, pull_secret};
 use crate::source::Field;
 

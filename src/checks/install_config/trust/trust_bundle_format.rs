@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::install_config::trust_bundle::{Block, Trailing};
 
 pub const CHECK: Check = Check {

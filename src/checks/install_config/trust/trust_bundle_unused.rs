@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "trust-bundle-unused",

@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use super::flows::{self, Listing};
 use super::{fleet, printable_lines};
 use crate::checks::{CheckResults, ClusterReport, Threshold};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
 use crate::flows::Route;
 use crate::flows::proposal::Proposal;
@@ -121,7 +121,7 @@ fn finding(finding: &Finding) -> Markup {
     html! {
         article class=(finding.severity.name()) {
             h4 { (finding.severity.name().to_uppercase()) " " code { (finding.rule) } }
-            p { (prose(&finding.message)) }
+            p { (prose(&finding.full_message())) }
             (excerpt(&finding.at, ""))
             @for (at, label) in finding.related.iter().filter(|(at, _)| !at.absent) { (excerpt(at, label)) }
             p { b { "To do: " } (prose(&finding.help)) }

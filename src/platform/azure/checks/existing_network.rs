@@ -1,6 +1,6 @@
 use crate::checks::{Check, OnAzure, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::platform::azure::{Attachment, PLATFORM_TAGS};
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Action;
 use crate::platform::azure::{AzureResources, RuleType};
 

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::azure::AzureResources;
 
 pub const CHECK: Check = Check {

@@ -12,8 +12,8 @@ mod priority;
 mod public_behind_firewall;
 mod untrusted_inspection;
 
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::azure::{RuleSpec, RuleType};
 use crate::source::Location;
 

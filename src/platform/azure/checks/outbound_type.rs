@@ -1,7 +1,7 @@
 use crate::checks::{Check, OnAzure, Run, one_of};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "azure-outbound-type",

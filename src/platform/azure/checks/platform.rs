@@ -4,7 +4,7 @@ use crate::checks::{Check, OnAzure, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::AzurePlatform;
 use crate::source::Field;

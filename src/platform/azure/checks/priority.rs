@@ -2,8 +2,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Action;
 use crate::platform::azure::controller::PRIORITIES;
 use crate::platform::azure::{AzureResources, Resource, RuleCollectionGroup};

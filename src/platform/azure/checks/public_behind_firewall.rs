@@ -1,5 +1,5 @@
 use crate::checks::{Check, OnAzure, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::flows::{FlowResult, Stage};
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, OnAzure, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
 use crate::flows::Stage;
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::gcp::View;
 

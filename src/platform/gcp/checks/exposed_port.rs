@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::{Finding, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::firewall::{Packets, Query, Rule, Verdict};
 use crate::net::{Names, Protocol, Services};
 use crate::platform::gcp::{self, Direction};

@@ -1,5 +1,5 @@
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::platform::gcp::{MANAGEMENT_FIELD, Owner};
 
 pub const CHECK: Check = Check {

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::gcp::automatic_id;
 use crate::source::Location;
 

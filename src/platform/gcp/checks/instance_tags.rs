@@ -1,8 +1,8 @@
 use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::gcp::{CLUSTER_API, Instance, automatic_tags, user_tags};
 
 pub const CHECK: Check = Check {

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::platform::gcp::{automatic_tags, is_name, user_tags};
 

@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
 use crate::platform::gcp::{automatic_tags, user_tags};

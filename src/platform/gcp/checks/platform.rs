@@ -1,7 +1,7 @@
 use crate::checks::{Check, OnGcp, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::gcp::{GcpPlatform, MANAGEMENT_FIELD};
 use crate::source::Location;

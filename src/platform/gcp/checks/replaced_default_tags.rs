@@ -1,7 +1,7 @@
 use crate::checks::{Check, OnGcp, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::gcp::user_tags;
 
 pub const CHECK: Check = Check {

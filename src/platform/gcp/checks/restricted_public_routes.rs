@@ -1,5 +1,5 @@
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
 use crate::flows::{Balancer, Need, Peer, Stage};
 use crate::net::Addresses;

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::firewall::{Axis, Rule, Verdict};
 use crate::flows::Miss;
 use crate::net::Names;

@@ -1,6 +1,6 @@
 use crate::checks::{Check, OnGcp, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Verdict;
 use crate::net::Names;
 use crate::source::Field;

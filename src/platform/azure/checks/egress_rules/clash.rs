@@ -1,8 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::{Finding, Severity};
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::platform::azure::controller::{Compiled, Sent};
 
 pub const CHECK: Check = Check {

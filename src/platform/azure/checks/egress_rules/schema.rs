@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::controller::Compiled;
 use crate::platform::azure::egress_rules::API_VERSION;

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::platform::azure::controller::{Compiled, ip_group};
 use crate::source::Field;

@@ -1,5 +1,5 @@
 use crate::checks::{Check, OnAzure, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 
 pub const CHECK: Check = Check {
@@ -34,7 +34,7 @@ fn run(&OnAzure { deployment, .. }: &OnAzure) -> Vec<Finding> {
             &first.at,
             message,
             "set the label in a MachineSet's `spec.template.spec.metadata.labels`; a pod's labels do not count",
-        ))
+        ).about(&entry.name))
     });
     findings.collect()
 }

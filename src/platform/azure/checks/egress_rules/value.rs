@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::platform::azure::checks::host_finding;
 use crate::platform::azure::controller::{self, Compiled, PRIORITIES};

@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::diagnostic::finding::Finding;
+use crate::diagnostic::Finding;
 use crate::platform::azure::controller::Compiled;
 
 pub const CHECK: Check = Check {
