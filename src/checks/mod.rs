@@ -1,125 +1,98 @@
-//! The checks: one rule a file, with its explanation and tests. They read the model and do no I/O.
+//! The checks. Each is one file, with its rule id, its explanation and its tests.
+//!
+//! A check reads the model and returns findings. [`run`] applies every check to a project.
 
 pub mod ansible;
+mod cluster;
 mod firewall;
 mod gaps;
 mod htpasswd;
 pub mod install_config;
-mod judge_install;
-mod manifests;
+pub mod manifests;
+mod placeholders;
+mod registry;
 mod results;
 mod runner;
-pub mod settings;
+mod settings;
+mod suppression;
+mod targets;
 mod unread;
 
-use install_config::proxy::ProxySettings;
 #[cfg(test)]
-pub use judge_install::judge_install;
+pub use cluster::check_cluster;
+pub use registry::{CheckGroup, all, find, gap_kinds, groups};
 pub use results::{CheckResults, ClusterReport, Threshold};
-#[cfg(test)]
-pub use runner::judge;
-pub use runner::{Templates, of_logins, run};
+pub use runner::{Templates, run, run_on_firewalls, run_on_logins};
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Finding, Gap, prose};
+use crate::diagnostic::{Finding, prose};
 use crate::firewall::DeadRule;
-use crate::flows::FlowResults;
+use crate::flows::{Firewalls, FlowResults, Network};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::platform::azure::controller::Compiled;
-use crate::platform::azure::{AzurePlatform, AzureResources};
-use crate::platform::gcp::{GcpNetwork, GcpPlatform};
-use crate::project::{BrokenFile, Cluster};
+use crate::project::BrokenFile;
 use crate::source::Field;
+use install_config::proxy::ProxySettings;
 
 pub struct Check {
-    /// Stable: users name it in `ignore`.
+    /// Never changes, because users name it under `ignore` and `severity`.
     pub id: &'static str,
     pub summary: &'static str,
-    /// Markdown: what is found, what would happen, and what to write.
+    /// Markdown that says what is found, what would happen, and what to write instead.
     pub explanation: &'static str,
     pub run: Run,
 }
 
-/// What a check looks at.
+/// A check's function, by what it looks at. `targets.rs` calls each kind.
 pub enum Run {
-    /// How the file was read. These are the only findings at a place whose value is not known.
+    /// How an install-config was decoded. Only these checks may report a value that is not known.
     Reading(fn(&Ocp4Cluster) -> Vec<Finding>),
+    /// The values in an install-config.
     Cluster(fn(&Ocp4Cluster) -> Vec<Finding>),
-    /// A cluster with the exports and other files that belong to it.
-    Subject(fn(&Cluster) -> Vec<Finding>),
+    /// An install-config, with the networks that the exports describe.
+    WithNetworks(fn(&Ocp4Cluster, &[Box<dyn Network>]) -> Vec<Finding>),
+    /// An install-config, with the machine that shiftcheck runs on.
     OnHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
-    /// The flows and their verdicts, on any cloud.
-    Survey(fn(&FlowResults) -> Vec<Finding>),
-    Gcp(fn(&OnGcp) -> Vec<Finding>),
-    Azure(fn(&OnAzure) -> Vec<Finding>),
-    /// Azure's resources, with or without a cluster.
-    Estate(fn(&AzureResources) -> Vec<Finding>),
-    EgressRules(fn(&Compiled) -> Vec<Finding>),
-    /// A rule that can never match, and whether it bears on the cluster.
-    Dead(fn(&DeadRule, bool) -> Option<Finding>),
-    /// The proxy settings of an install-config, or of an inventory's host.
-    Proxy(fn(&ProxySettings) -> Vec<Finding>),
-    /// Any inventory, one that scales OpenShift 4 up included.
-    Inventory(fn(&AnsibleInstall) -> Vec<Finding>),
-    /// An inventory for OpenShift 3.
-    Install(fn(&AnsibleInstall) -> Vec<Finding>),
-    /// Each of its hosts that has settings of its own.
-    Machine(fn(Machine) -> Vec<Finding>),
-    Workload(fn(&Container, Option<&AnsibleInstall>) -> Vec<Finding>),
+    /// The manifests in an install directory.
     Directory(fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>),
-    Logins(fn(&Logins, &ResolvedUsers) -> Vec<Finding>),
-    /// With the Unix time.
+    /// The verdicts on a cluster's flows, on any platform.
+    Flows(fn(&FlowResults) -> Vec<Finding>),
+    /// How a cluster is set up in one platform's network.
+    Network(fn(&FlowResults) -> Vec<Finding>),
+    /// One platform's firewall rules, whether or not a cluster uses them.
+    Firewalls(fn(&dyn Firewalls) -> Vec<Finding>),
+    /// A firewall rule that can never match.
+    DeadRule(fn(&DeadRuleInUse) -> Option<Finding>),
+    /// A snapshot, with the time in seconds since 1970.
     Snapshot(fn(&Snapshot, &Settings, i64) -> Option<Finding>),
+    /// The proxy settings of an install-config, of an inventory's host or of a container.
+    Proxy(fn(&ProxySettings) -> Vec<Finding>),
+    /// Any inventory, including one that adds workers to OpenShift 4.
+    Inventory(fn(&AnsibleInstall) -> Vec<Finding>),
+    /// An inventory that installs OpenShift 3.
+    Install(fn(&AnsibleInstall) -> Vec<Finding>),
+    /// Each host of such an inventory whose variables differ from the others'.
+    Machine(fn(Machine) -> Vec<Finding>),
+    /// A container in a manifest, with the inventory of its cluster if there is one.
+    Workload(fn(&Container, Option<&AnsibleInstall>) -> Vec<Finding>),
+    /// htpasswd files, and the users that should be in them.
+    Logins(fn(&Logins, &ResolvedUsers) -> Vec<Finding>),
     BrokenFile(fn(&BrokenFile) -> Finding),
+    /// shiftcheck.yaml.
     Settings(fn(&Settings) -> Vec<Finding>),
+    /// An entry under `ignore` that matched nothing.
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
 }
 
-/// A cluster on GCP.
-#[derive(Clone, Copy)]
-pub struct OnGcp<'a> {
-    pub results: &'a FlowResults<'a>,
-    pub cluster: &'a Ocp4Cluster,
-    pub gcp: &'a GcpPlatform,
-    pub deployment: &'a GcpNetwork,
-}
-
-impl<'a> OnGcp<'a> {
-    fn of(results: &'a FlowResults<'a>) -> Option<Self> {
-        let cluster = results.cluster();
-        Some(Self {
-            results,
-            cluster,
-            gcp: cluster.config.platform.gcp()?,
-            deployment: results.subject.clouds.gcp.as_ref()?,
-        })
-    }
-}
-
-/// A cluster on Azure.
-#[derive(Clone, Copy)]
-pub struct OnAzure<'a> {
-    pub results: &'a FlowResults<'a>,
-    pub cluster: &'a Ocp4Cluster,
-    pub azure: &'a AzurePlatform,
-    pub deployment: &'a crate::platform::azure::AzureNetwork,
-}
-
-impl<'a> OnAzure<'a> {
-    fn of(results: &'a FlowResults<'a>) -> Option<Self> {
-        let cluster = results.cluster();
-        Some(Self {
-            results,
-            cluster,
-            azure: cluster.config.platform.azure()?,
-            deployment: results.subject.clouds.azure.as_ref()?,
-        })
-    }
+/// A rule that can never match, and whether anyone would notice.
+pub struct DeadRuleInUse<'a> {
+    pub dead: &'a DeadRule,
+    /// It would apply to the cluster's traffic, or is a deny that someone relies on.
+    pub matters: bool,
 }
 
 /// All that a check may know of the machine that shiftcheck runs on.
@@ -132,111 +105,22 @@ pub struct InstallHost {
     pub no_proxy: String,
 }
 
-pub const GROUPS: [(&str, &[Check]); 16] = [
-    ("Reading the file", install_config::reading::CHECKS),
-    ("Identity and secrets", install_config::identity::CHECKS),
-    ("Platform and machines", install_config::machines::CHECKS),
-    ("Networks", install_config::network::CHECKS),
-    ("Proxy", install_config::proxy::CHECKS),
-    ("Trust and mirrors", install_config::trust::CHECKS),
-    ("Firewalls", firewall::CHECKS),
-    ("GCP", crate::platform::gcp::checks::CHECKS),
-    ("Azure", crate::platform::azure::checks::CHECKS),
-    (
-        "AzureFirewallRules",
-        crate::platform::azure::checks::egress_rules::CHECKS,
-    ),
-    ("Day-1 manifests", manifests::CHECKS),
-    ("htpasswd", htpasswd::CHECKS),
-    ("Inventories", ansible::inventory::CHECKS),
-    ("openshift-ansible's variables", ansible::variables::CHECKS),
-    ("The proxy chain of OpenShift 3", ansible::proxy::CHECKS),
-    ("shiftcheck.yaml", settings::CHECKS),
-];
-
-pub fn all() -> impl Iterator<Item = &'static Check> {
-    GROUPS.iter().flat_map(|(_, checks)| *checks)
-}
-
-/// The check of this id, or else advice on finding the right one.
-pub fn find(id: &str) -> Result<&'static Check, String> {
-    all().find(|check| check.id == id).ok_or_else(|| {
-        match prose::nearest(id, all().map(|check| check.id)) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "`shiftcheck explain` lists the rules".to_owned(),
-        }
-    })
-}
-
-/// What qualifies the verdicts on the flows, for the commands that show or act on those alone.
-pub fn gaps_of_flows(results: &FlowResults) -> Vec<Gap> {
-    let mut gaps = gaps::of_survey(results);
-    gaps.extend(gaps::of_snapshots(&results.subject.snapshots));
-    gaps.extend(
-        crate::flows::gaps(results.cluster())
-            .into_iter()
-            .filter(|gap| !gaps.contains(gap))
-            .collect::<Vec<_>>(),
-    );
-    gaps.retain(|gap| !gap.what.starts_with("platform-"));
-    gaps
-}
-
-/// The findings about the AzureFirewallRules alone.
-pub fn of_egress_rules(resources: &AzureResources) -> Vec<Finding> {
-    let findings = all().flat_map(|check| match (&check.run, &resources.compiled) {
-        (Run::EgressRules(run), Some(compiled)) => run(compiled)
-            .into_iter()
-            .map(|finding| Finding {
-                rule: check.id,
-                ..finding
-            })
-            .collect(),
-        _ => Vec::new(),
-    });
-    findings.collect()
-}
-
 /// Rejects a field that is set to something other than one of `allowed`.
 pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
-    let field = field
-        .given()
-        .filter(|field| !allowed.contains(&field.as_str()))?;
+    if field.is_empty() || allowed.contains(&field.as_str()) {
+        return None;
+    }
     let help = match prose::nearest(field, allowed.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),
-        None => format!(
-            "write {}",
-            prose::or(allowed.iter().map(|value| prose::quote(value)))
-        ),
-    };
-    Some(Finding::rejected(
-        &field.at,
-        format!(
-            "{} is not a value of `{}`",
-            prose::quote(field),
-            field.at.key()
-        ),
-        help,
-    ))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_check_is_well_named_and_explained() {
-        let mut ids = std::collections::HashSet::new();
-        for check in super::all() {
-            assert!(ids.insert(check.id), "{} is taken twice", check.id);
-            assert!(
-                check.id.chars().all(|c| c.is_ascii_lowercase() || c == '-'),
-                "{}",
-                check.id
-            );
-            assert!(
-                check.summary.len() < 80 && check.explanation.len() > 100,
-                "{}",
-                check.id
-            );
+        None => {
+            let values = allowed.iter().map(|value| prose::quote(value));
+            format!("write {}", prose::or(values))
         }
-    }
+    };
+    let message = format!(
+        "{} is not a value of `{}`",
+        prose::quote(field),
+        field.at.key()
+    );
+    Some(Finding::rejected(&field.at, message, help))
 }

@@ -1,30 +1,38 @@
-//! What the checks came to, and whether that passes.
+//! What the checks found, and whether that passes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::cluster::identity::Identity;
-use crate::diagnostic::{Finding, Gap, Severity};
+use crate::diagnostic::{Finding, Gap, Severity, gap};
 use crate::formats::snapshot::Snapshot;
 
+/// More findings of one rule than this teach the reader nothing new.
+const MOST_LISTED_PER_RULE: usize = 100;
+
+/// The results for one cluster, or for all the files that belong to none.
 #[derive(Default)]
 pub struct ClusterReport {
+    /// All of them. Reports print only [`Self::listed_findings`].
     pub findings: Vec<Finding>,
     pub not_checked: Vec<Gap>,
 }
 
 #[derive(Default)]
 pub struct CheckResults<'a> {
-    /// Each cluster's judgement, and last the one for what belongs to no cluster.
+    /// Each cluster's report. The last has no cluster, and covers all the other files.
     pub parts: Vec<(Option<Identity<'a>>, ClusterReport)>,
+    /// How many findings and gaps `ignore` removed.
     pub ignored: usize,
+    /// How many firewall rules each export holds, by the name of its file.
     pub rule_counts: BTreeMap<String, usize>,
     /// By the names of their files.
     pub snapshots: BTreeMap<String, Arc<Snapshot>>,
-    /// The Unix time, against which they are aged.
+    /// The time of the run in seconds since 1970, which gives the snapshots' ages.
     pub now: i64,
-    /// The exports of no cluster.
-    pub loose: Vec<String>,
+    /// The exports and htpasswd files that no cluster uses.
+    pub unassigned_files: Vec<String>,
+    /// The clusters that have no report, because a file of theirs could not be read.
     pub unread_clusters: Vec<String>,
     /// Why some inputs could not be opened, or were past a limit.
     pub failures: Vec<String>,
@@ -41,11 +49,64 @@ pub enum Threshold {
 
 impl Threshold {
     pub fn includes(self, severity: Severity) -> bool {
-        severity == Severity::Error || (severity == Severity::Warning && self >= Self::Warning)
+        match severity {
+            Severity::Error => true,
+            Severity::Warning => self >= Self::Warning,
+            Severity::Note => false,
+        }
     }
 }
 
 impl ClusterReport {
+    pub(super) fn of_findings(findings: Vec<Finding>) -> Self {
+        Self {
+            findings,
+            not_checked: Vec::new(),
+        }
+    }
+
+    pub(super) fn append(&mut self, mut other: Self) {
+        self.findings.append(&mut other.findings);
+        self.not_checked.append(&mut other.not_checked);
+    }
+
+    /// Puts the most severe findings first, and the rest in the order of the files.
+    pub(super) fn sort(&mut self) {
+        fn order(finding: &Finding) -> (Severity, &str, usize) {
+            (finding.severity, &finding.at.file.name, finding.at.offset())
+        }
+        self.findings.sort_by(|a, b| order(a).cmp(&order(b)));
+    }
+
+    /// Adds a gap for each rule that has more findings than a report lists.
+    pub(super) fn note_unlisted_findings(&mut self) {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for finding in self.findings.iter().filter(|finding| !finding.is_folded) {
+            *counts.entry(finding.rule).or_default() += 1;
+        }
+        for (rule, count) in counts {
+            if count > MOST_LISTED_PER_RULE {
+                let why = format!(
+                    "only {MOST_LISTED_PER_RULE} of {count} findings of `{rule}` are listed"
+                );
+                self.not_checked.push(gap::FURTHER_FINDINGS.because(why));
+            }
+        }
+    }
+
+    /// The findings that reports print. The totals and the exit code count the others too.
+    pub fn listed_findings(&self) -> impl Iterator<Item = &Finding> {
+        let mut counts = HashMap::<&str, usize>::new();
+        self.findings.iter().filter(move |finding| {
+            if finding.is_folded {
+                return true;
+            }
+            let count = counts.entry(finding.rule).or_default();
+            *count += 1;
+            *count <= MOST_LISTED_PER_RULE
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.findings.is_empty() && self.not_checked.is_empty()
     }
@@ -58,44 +119,44 @@ impl ClusterReport {
     }
 
     pub fn fails(&self, threshold: Threshold) -> bool {
-        self.findings
+        let has_failing_finding = self
+            .findings
             .iter()
-            .any(|finding| threshold.includes(finding.severity))
-            || (threshold == Threshold::Unchecked && !self.not_checked.is_empty())
+            .any(|finding| threshold.includes(finding.severity));
+        has_failing_finding || (threshold == Threshold::Unchecked && !self.not_checked.is_empty())
     }
 }
 
 impl CheckResults<'_> {
-    /// Each with the id of its cluster.
+    /// The findings that reports print, each with the id of its cluster.
     pub fn findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts.iter().flat_map(|(cluster, part)| {
-            part.findings
-                .iter()
-                .map(|each| (cluster.as_ref().map(|own| own.id), each))
+        self.parts.iter().flat_map(|(cluster, report)| {
+            let id = cluster.as_ref().map(|cluster| cluster.id);
+            report.listed_findings().map(move |finding| (id, finding))
         })
     }
 
-    /// Whether every input was opened, and every cluster read.
-    pub fn is_whole(&self) -> bool {
-        self.failures.is_empty() && self.unread_clusters.is_empty()
-    }
-
+    /// The gaps, each with the id of its cluster.
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
-        self.parts.iter().flat_map(|(cluster, part)| {
-            part.not_checked
-                .iter()
-                .map(|each| (cluster.as_ref().map(|own| own.id), each))
+        self.parts.iter().flat_map(|(cluster, report)| {
+            let id = cluster.as_ref().map(|cluster| cluster.id);
+            report.not_checked.iter().map(move |gap| (id, gap))
         })
+    }
+
+    /// Whether every input could be opened, and every cluster read.
+    pub fn is_complete(&self) -> bool {
+        self.failures.is_empty() && self.unread_clusters.is_empty()
     }
 
     pub fn count(&self, severity: Severity) -> usize {
         self.parts
             .iter()
-            .map(|(_, part)| part.count(severity))
+            .map(|(_, report)| report.count(severity))
             .sum()
     }
 
     pub fn fails(&self, threshold: Threshold) -> bool {
-        self.parts.iter().any(|(_, part)| part.fails(threshold))
+        self.parts.iter().any(|(_, report)| report.fails(threshold))
     }
 }

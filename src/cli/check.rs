@@ -7,8 +7,8 @@ use super::inputs::Inputs;
 use super::output::Output;
 use super::reporting::Reporting;
 use crate::checks::{self, InstallHost, Templates};
-use crate::flows::FlowResults;
-use crate::flows::proposal::{Proposal, Taken};
+
+use crate::flows::proposal::Taken;
 use crate::output::report::flows::Listing;
 use crate::output::report::html::FlowDetails;
 use crate::project::Project;
@@ -39,7 +39,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         &outcome,
         || flow_details(&project),
         output,
-        &project.used,
+        &project.input_files,
     )?);
     // The process is about to end, and freeing a large model takes as long as judging it.
     std::mem::forget(outcome);
@@ -49,21 +49,20 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
 fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
     let mut taken = Taken::default();
-    let clusters = project.subjects.iter().map(|subject| {
-        let results = FlowResults::of(subject)?;
-        Ok(FlowDetails {
-            proposal: Proposal::of(&results, &mut taken)?,
-            listing: Listing::of_survey(results),
-        })
-    });
-    clusters
-        .chain(project.installs.iter().map(|install| {
-            Ok(FlowDetails {
-                listing: Listing::of_install(install),
+    let mut details = Vec::new();
+    for cluster in &project.clusters {
+        details.push(match cluster.follow_flows()? {
+            Some(results) => FlowDetails {
+                proposal: results.propose(&mut taken)?,
+                listing: Listing::of_results(results),
+            },
+            None => FlowDetails {
                 proposal: None,
-            })
-        }))
-        .collect()
+                listing: Listing::of(cluster)?,
+            },
+        });
+    }
+    Ok(details)
 }
 
 /// The variables are read as the installer reads them: upper case first.

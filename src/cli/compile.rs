@@ -7,7 +7,8 @@ use super::inputs::Inputs;
 use super::output::{self, Output};
 use crate::checks;
 use crate::diagnostic::{Severity, prose};
-use crate::platform::azure::{ResourceId, controller};
+use crate::platform::azure::checks::egress_rules;
+use crate::platform::azure::{AzureResources, ResourceId, controller};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,22 +18,26 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load_sound()?;
-    let estates = project
-        .subjects
+    let networks = project
+        .clusters
         .iter()
-        .filter_map(|subject| Some(&subject.clouds.azure.as_ref()?.resources))
-        .chain(&project.loose_azure);
+        .flat_map(|cluster| &cluster.networks);
+    let unassigned = project.unassigned.firewalls.iter().map(Box::as_ref);
+    let estates = networks
+        .map(|network| network.firewalls())
+        .chain(unassigned)
+        .filter_map(|firewalls| firewalls.downcast::<AzureResources>());
     let mut found: Vec<_> = estates
         .filter_map(|resources| Some((resources, resources.compiled.as_ref()?)))
         .collect();
-    found.dedup_by_key(|(resources, _)| std::sync::Arc::as_ptr(resources));
+    found.dedup_by_key(|(resources, _)| std::ptr::from_ref(*resources));
     let (resources, compiled) = match found.as_slice() {
         [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
         [only] => *only,
         _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
     };
 
-    let findings = checks::of_egress_rules(resources);
+    let findings = checks::run_on_firewalls(resources, egress_rules::CHECKS);
     for finding in findings
         .iter()
         .filter(|finding| finding.severity != Severity::Note)
@@ -57,7 +62,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         output.write(
             &(serde_json::to_string_pretty(&compiled.to_json(&policy, &resources.settings))?
                 + "\n"),
-            &project.used,
+            &project.input_files,
         )?;
         let groups = prose::and(std::collections::BTreeSet::from_iter(
             compiled.labels().map(|label| controller::ip_group(label)),

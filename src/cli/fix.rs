@@ -6,11 +6,11 @@ use clap::ValueEnum;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{self, Output};
-use crate::checks;
+
+use crate::flows;
 use crate::flows::proposal::{Proposal, Taken};
-use crate::flows::{self, FlowResults};
 use crate::output::report;
-use crate::project::Project;
+use crate::project::{Plan, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -45,27 +45,33 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     } else {
         propose(&project, args.form)?
     };
-    let each =
-        |render: fn(&Proposal) -> String| Vec::from_iter(proposals.iter().map(render)).join("\n");
+    let each = |render: fn(&dyn Proposal) -> String| {
+        Vec::from_iter(proposals.iter().map(|each| render(each.as_ref()))).join("\n")
+    };
     let still_blocked = Vec::from_iter(
         proposals
             .iter()
             .flat_map(|each| each.still_blocked().lines()),
     );
     let text = match args.form {
-        Form::Gcloud | Form::Az => each(Proposal::commands),
-        Form::Terraform => each(Proposal::terraform),
-        Form::Markdown => each(Proposal::markdown),
+        Form::Gcloud | Form::Az => each(|proposal| proposal.commands()),
+        Form::Terraform => each(|proposal| proposal.terraform()),
+        Form::Markdown => each(|proposal| proposal.markdown()),
         Form::Json => report::proposal(
-            proposals.iter().flat_map(Proposal::resources),
+            proposals.iter().flat_map(|proposal| proposal.resources()),
             &still_blocked,
-            proposals.iter().flat_map(Proposal::caveats),
+            proposals.iter().flat_map(|proposal| proposal.caveats()),
         )?,
         Form::Squid => squid(&project)?,
     };
     // An earlier proposal that was not named does not count as an input.
-    let mut inputs = project.used.clone();
-    inputs.retain(|path| !project.unused_proposals.contains(&paths::name(path)));
+    let mut inputs = project.input_files.clone();
+    inputs.retain(|path| {
+        project
+            .unused_proposals
+            .iter()
+            .all(|file| file.name != paths::name(path))
+    });
     output.write(&text, &inputs)?;
     still_blocked.iter().for_each(|line| output::remark(line));
     Ok(status.max(if still_blocked.is_empty() {
@@ -75,31 +81,48 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     }))
 }
 
-fn propose(project: &Project, form: Form) -> Result<Vec<Proposal>> {
-    let (mut proposals, mut taken) = (Vec::new(), Taken::default());
-    for subject in &project.subjects {
-        let (results, id) = (FlowResults::of(subject)?, &subject.cluster.id);
-        match Proposal::of(&results, &mut taken)? {
-            Some(Proposal::Gcp(_)) if form == Form::Az => {
-                output::remark(&format!("{id} is on GCP; use `--as gcloud`"))
-            }
-            Some(Proposal::Azure(_)) if form == Form::Gcloud => {
-                output::remark(&format!("{id} is on Azure; use `--as az`"))
-            }
-            Some(proposal) => proposals.push(proposal),
-            None => {
-                let gaps = checks::gaps_of_flows(&results)
-                    .into_iter()
-                    .filter(|gap| gap.what.ends_with("-firewall") || gap.what == "unknown-flow");
-                gaps.for_each(|gap| output::remark(&format!("{id}: {}", gap.why)));
-            }
+impl Form {
+    /// The cloud's program that this form calls, if it calls one.
+    fn command_line_tool(self) -> Option<&'static str> {
+        match self {
+            Self::Gcloud => Some("gcloud"),
+            Self::Az => Some("az"),
+            Self::Terraform | Self::Json | Self::Markdown | Self::Squid => None,
         }
     }
-    for install in &project.installs {
-        output::remark(&format!(
-            "{} is an inventory, for which there is only `--as squid`",
-            install.id
-        ));
+}
+
+fn propose(project: &Project, form: Form) -> Result<Vec<Box<dyn Proposal>>> {
+    let mut proposals = Vec::new();
+    let mut taken = Taken::default();
+    for cluster in &project.clusters {
+        let id = cluster.identity().id;
+        let Some(results) = cluster.follow_flows()? else {
+            output::remark(&format!(
+                "{id} is an inventory, for which there is only `--as squid`"
+            ));
+            continue;
+        };
+        let Some(proposal) = results.propose(&mut taken)? else {
+            for gap in results.caveats() {
+                if gap.kind.leaves_flows_unjudged {
+                    output::remark(&format!("{id}: {}", gap.why));
+                }
+            }
+            continue;
+        };
+        let tool = proposal.command_line_tool();
+        if form
+            .command_line_tool()
+            .is_some_and(|wanted| wanted != tool)
+        {
+            output::remark(&format!(
+                "{id} is on {}; use `--as {tool}`",
+                proposal.cloud()
+            ));
+            continue;
+        }
+        proposals.push(proposal);
     }
     if proposals.is_empty() {
         bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
@@ -109,13 +132,17 @@ fn propose(project: &Project, form: Form) -> Result<Vec<Proposal>> {
 
 fn squid(project: &Project) -> Result<String> {
     let (mut all, mut gaps) = (Vec::new(), Vec::new());
-    for cluster in project.subjects.iter().map(|subject| &subject.cluster) {
-        all.extend(flows::required(cluster, cluster.release())?);
-        gaps.extend(flows::gaps(cluster));
-    }
-    for install in &project.installs {
-        all.extend(flows::ocp3::required(install));
-        gaps.extend(flows::ocp3::gaps(install));
+    for cluster in &project.clusters {
+        match &cluster.plan {
+            Plan::Ocp4(ocp4) => {
+                all.extend(flows::required(ocp4, ocp4.release())?);
+                gaps.extend(flows::catalogue_gaps(ocp4));
+            }
+            Plan::Ocp3(install) => {
+                all.extend(flows::ocp3::required(install));
+                gaps.extend(flows::ocp3::gaps(install));
+            }
+        }
     }
     Ok(crate::output::squid::allow_list(&all, &gaps))
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Status;
 use super::inputs::Inputs;
 use super::output::{Output, remark};
-use crate::flows::FlowResults;
+
 use crate::output::report::flows::{self, Listing};
 use crate::output::report::flows_export;
 
@@ -28,12 +28,11 @@ enum Format {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load_whole()?;
-    let mut all = project
-        .subjects
+    let all = project
+        .clusters
         .iter()
-        .map(|subject| FlowResults::of(subject).map(Listing::of_survey))
+        .map(Listing::of)
         .collect::<Result<Vec<_>>>()?;
-    all.extend(project.installs.iter().map(Listing::of_install));
     let text = match args.format {
         Format::Text => flows::text(&all, output.palette()),
         Format::Json => flows::json(&all)?,
@@ -48,6 +47,6 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             flows_export::csv(&all)?
         }
     };
-    output.write(&text, &project.used)?;
+    output.write(&text, &project.input_files)?;
     Ok(status)
 }

@@ -56,8 +56,8 @@ impl Inputs {
         for broken in &project.malformed {
             status = output::complain(&anyhow!("{}", broken.fault));
         }
-        if !project.has_cluster()
-            && ((project.loose.is_empty() && project.workloads.is_empty())
+        if project.clusters.is_empty()
+            && ((project.unassigned.exports.is_empty() && project.unassigned.workloads.is_empty())
                 || status == Status::Failed)
         {
             bail!("nothing could be read whole");
@@ -68,7 +68,7 @@ impl Inputs {
     /// For those of them that need a cluster.
     pub fn load_whole(&self) -> Result<(Project, Status)> {
         let (project, status) = self.load_sound()?;
-        if !project.has_cluster() {
+        if project.clusters.is_empty() {
             bail!(
                 "no install-config or inventory was found; name the file, or a folder that holds it"
             );

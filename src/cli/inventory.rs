@@ -27,7 +27,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let source = Candidate::named(&args.path);
     let inventory = match source.path.is_dir() {
         true => Inventory::of_directory(&source.path, |_| true)?,
-        false => Inventory::beside(&source.open()?, source.home())?,
+        false => Inventory::beside(&source.open()?, source.cluster_folder())?,
     };
     let faults = inventory.faults.iter().map(|fault| match fault {
         Unreadable::Malformed(fault) => anyhow!("{fault}"),

@@ -60,7 +60,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             }
             Format::Json => check_json::render(&outcome)?,
         };
-        output.write(&text, &after.used)?;
+        output.write(&text, &after.input_files)?;
         remark(
             "nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml",
         );
@@ -80,7 +80,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         ))
     });
     if let Some(file) = output.file() {
-        output::refuse_to_replace(&after.used, file)?;
+        output::refuse_to_replace(&after.input_files, file)?;
     }
     if !args.dry_run {
         plan.write()?;
@@ -89,7 +89,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Text => report::manifests::text(&plan, args.dry_run),
         Format::Json => report::manifests::json(&plan, args.dry_run)?,
     };
-    output.write(&text, &after.used)?;
+    output.write(&text, &after.input_files)?;
     plan.remarks.iter().for_each(|text| remark(text));
     Ok(Status::Passed)
 }

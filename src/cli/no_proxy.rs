@@ -11,7 +11,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::ProxyUrl;
 use crate::output::report::no_proxy::{self as report, Lists, Target};
-use crate::project::Project;
+use crate::project::{Cluster, Plan, Project};
 use crate::source::{Shown, secret};
 
 const NO_LIST: &str = "No proxy is set, so no list is generated.";
@@ -61,26 +61,20 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
             .into_iter()
             .map(|machine| args.of_install(machine.install, Some(machine)))
             .collect(),
-        _ => {
-            let clusters = project
-                .subjects
-                .iter()
-                .map(|subject| args.of_cluster(&subject.cluster));
-            clusters
-                .chain(
-                    project
-                        .installs
-                        .iter()
-                        .map(|install| args.of_install(install, install.machines().next())),
-                )
-                .collect()
-        }
+        _ => project
+            .clusters
+            .iter()
+            .map(|cluster| match &cluster.plan {
+                Plan::Ocp4(ocp4) => args.of_cluster(ocp4),
+                Plan::Ocp3(install) => args.of_install(install, install.machines().next()),
+            })
+            .collect(),
     };
     let text = match args.format {
         Format::Text => report::text(&all, &targets, output.palette()),
         Format::Json => report::json(&all, &targets)?,
     };
-    output.write(&text, &project.used)?;
+    output.write(&text, &project.input_files)?;
     Ok(status)
 }
 
@@ -190,7 +184,13 @@ fn unproxied(consumer: Consumer) -> NoProxyList {
 }
 
 fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a>>> {
-    let all = || project.installs.iter().flat_map(AnsibleInstall::machines);
+    let all = || {
+        project
+            .clusters
+            .iter()
+            .filter_map(Cluster::ocp3)
+            .flat_map(AnsibleInstall::machines)
+    };
     let found = Vec::from_iter(all().filter(|machine| machine.host.name == name));
     if found.is_empty() {
         bail!(

@@ -13,6 +13,7 @@ use crate::flows::Need;
 use crate::live;
 use crate::live::probe::plan::ProbePlan;
 use crate::output::report;
+use crate::project::Plan;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,15 +32,14 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, status) = args.inputs.load_whole()?;
-    let clusters = project
-        .subjects
+    let plans = project
+        .clusters
         .iter()
-        .map(|subject| ProbePlan::of_cluster(&subject.cluster, args.direct));
-    let installs = project
-        .installs
-        .iter()
-        .map(|install| ProbePlan::of_install(install, args.direct));
-    let plans = clusters.chain(installs).collect::<Result<Vec<_>>>()?;
+        .map(|cluster| match &cluster.plan {
+            Plan::Ocp4(ocp4) => ProbePlan::of_cluster(ocp4, args.direct),
+            Plan::Ocp3(install) => ProbePlan::of_install(install, args.direct),
+        })
+        .collect::<Result<Vec<_>>>()?;
     let total = plans.iter().map(|plan| plan.targets.len() as u64).sum();
     if total == 0 {
         bail!("no endpoint goes through a proxy, so nothing was tried; --direct tries the others");
@@ -57,7 +57,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         Format::Text => report::probe::text(&all, output.palette()),
         Format::Json => report::probe::json(&all)?,
     };
-    output.write(&text, &project.used)?;
+    output.write(&text, &project.input_files)?;
     let mut tried = all
         .iter()
         .flat_map(|(plan, answers)| plan.targets.iter().zip(answers));

@@ -10,10 +10,10 @@ use super::inputs::Inputs;
 use super::output::{Output, remark};
 use crate::diagnostic::prose::{self, count};
 use crate::formats::snapshot::Snapshot;
+use crate::formats::{Document, Input, Origin, export};
 use crate::live::snapshot::azure::Hints;
 use crate::live::snapshot::{self, Access, SnapshotFile};
 use crate::platform::azure::ResourceId;
-use crate::project::Document;
 use crate::source::{File, Unreadable, paths};
 
 #[derive(clap::Args)]
@@ -42,12 +42,13 @@ pub struct Args {
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let (project, _) = args.inputs.load_whole()?;
-    let platform = match project.subjects.as_slice() {
-        [subject] => &subject.cluster.config.platform,
+    let clusters: Vec<_> = project.ocp4_clusters().map(|(_, ocp4)| ocp4).collect();
+    let platform = match clusters.as_slice() {
+        [cluster] => &cluster.config.platform,
         [] => bail!("a snapshot needs an install-config for GCP or Azure"),
         several => bail!(
             "{} were found; name one",
-            prose::and(several.iter().map(|each| &each.cluster.id))
+            prose::and(several.iter().map(|each| &each.id))
         ),
     };
     let access = Access {
@@ -79,7 +80,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         &text,
         &Vec::from_iter(
             project
-                .used
+                .input_files
                 .iter()
                 .filter(|path| !is_snapshot(path))
                 .cloned(),
@@ -96,17 +97,14 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 /// The text and its number of rules. One that `check` would refuse must not replace one that it reads.
 fn readable(document: &SnapshotFile) -> Result<(String, usize)> {
     let text = serde_json::to_string_pretty(document)? + "\n";
-    match Document::export(&File::read("the snapshot", text.as_bytes())?, true) {
-        Ok(support) => Ok((
-            text,
-            support
-                .and_then(|support| support.rule_count())
-                .unwrap_or_default(),
-        )),
-        Err(Unreadable::Limit(limit)) => Err(anyhow!("{limit}")),
-        Err(Unreadable::Malformed(fault)) => {
+    let file = File::read("the snapshot", text.as_bytes())?;
+    match export::read_json(&Input::new(&file, Origin::Named)).pop() {
+        Some(Document::Export(export)) => Ok((text, export.rule_count.unwrap_or_default())),
+        Some(Document::Unreadable(_, Unreadable::Limit(limit))) => Err(anyhow!("{limit}")),
+        Some(Document::Unreadable(_, Unreadable::Malformed(fault))) => {
             Err(anyhow!("the API's reply cannot be used: {}", fault.cause))
         }
+        _ => Ok((text, 0)),
     }
 }
 

@@ -1,16 +1,17 @@
 //! `shiftcheck trace`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use ipnet::IpNet;
 
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{Format, Status};
+use crate::diagnostic::prose;
 use crate::firewall::Verdict;
-use crate::flows::{Trace, TraceRequest};
+use crate::flows::{Trace, TraceRequest, Vm};
 use crate::net::{Application, Protocol, parse_range};
 use crate::output::report::trace as report;
-use crate::platform::gcp::Vm;
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,17 +69,35 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         to_vm: vm(args.to_tags.as_deref(), args.to_account.as_deref()),
         network: args.network.clone(),
     };
-    let trace = Trace::follow(&project, &request)?;
+    let trace = follow(&project, &request)?;
     let text = match args.format {
         Format::Text => report::text(&trace, output.palette()),
         Format::Json => report::json(&trace)?,
     };
-    output.write(&text, &project.used)?;
-    Ok(status.max(if trace.way.verdict() == Verdict::Allow {
+    output.write(&text, &project.input_files)?;
+    Ok(status.max(if trace.path.verdict() == Verdict::Allow {
         Status::Passed
     } else {
         Status::Findings
     }))
+}
+
+fn follow<'a>(project: &'a Project, request: &TraceRequest) -> Result<Trace<'a>> {
+    let clusters: Vec<_> = project.ocp4_clusters().collect();
+    match clusters.as_slice() {
+        [] => {
+            let unassigned = &project.unassigned;
+            let mut trace =
+                Trace::through_exports(&unassigned.firewalls, &unassigned.settings.site, request)?;
+            trace.is_what_if = unassigned.exports.iter().any(|export| export.is_proposal);
+            Ok(trace)
+        }
+        [(cluster, ocp4)] => Trace::through_cluster(ocp4, &cluster.networks, request),
+        several => {
+            let ids = several.iter().map(|(_, ocp4)| &ocp4.id);
+            bail!("{} were found; name the one to trace", prose::and(ids))
+        }
+    }
 }
 
 fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {

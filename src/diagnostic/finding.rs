@@ -139,6 +139,13 @@ impl Finding {
         }
     }
 
+    /// Turns an error into a warning, and leaves a note as it is.
+    pub fn soften_to_warning(&mut self) {
+        if self.severity == Severity::Error {
+            self.severity = Severity::Warning;
+        }
+    }
+
     /// For a fault that older releases do not have.
     pub fn since(self, release: Release) -> Self {
         Self {

@@ -6,4 +6,4 @@ pub mod gap;
 pub mod prose;
 
 pub use finding::{Finding, Severity};
-pub use gap::Gap;
+pub use gap::{Gap, GapKind};

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use dead::{DeadRule, DeadRules};
 pub use evaluate::{Decision, DecisionPart, Query};
 pub use packets::{Axis, Packets};
-pub use rule::{Action, Place, Rule};
+pub use rule::{Action, Place, Rule, RuleKind, RuleOrigin};
 use serde::Serialize;
 
 /// From best to worst, so that the verdict of several stages is their maximum.

@@ -1,13 +1,16 @@
-//! A rule, with all that is particular to its cloud worked out.
+//! A rule in the engine's terms, with all that is particular to its cloud worked out.
+
+use std::fmt;
 
 use super::{Axis, Packets, Verdict};
+use crate::diagnostic::prose::quote;
 use crate::source::{Location, Shown};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Allow,
     Deny,
-    /// Leaves the tier.
+    /// Skips the rest of the tier.
     Next,
     /// Ends evaluation, and hands the packet to something that cannot be seen.
     Opaque,
@@ -32,19 +35,45 @@ impl Action {
     }
 }
 
-/// Lower comes first, except that the blocks of one rank are in no known order.
+/// When a rule is tried. Lower comes first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
+    /// The policy or the kind of rule. All of one tier are tried before any of the next.
     pub tier: u32,
+    /// The priority within the tier.
     pub rank: u64,
+    /// Tells apart rules of one rank whose order among each other is not known.
     pub block: usize,
 }
 
 impl Place {
-    /// Whether a rule here is sure to be tried before one at `later`, given that it is listed before it.
+    /// Whether a rule here is sure to be tried before one at `later`, which is listed after it.
     pub(super) fn precedes(self, later: Self) -> bool {
         (self.tier, self.rank) < (later.tier, later.rank) || self == later
     }
+}
+
+/// What a rule is in its cloud's own terms.
+#[derive(Debug, Clone, Default)]
+pub struct RuleOrigin {
+    pub kind: RuleKind,
+    /// Follows the rule's name in reports, as `priority 900` does.
+    pub label: String,
+}
+
+/// As much of a rule's kind as it takes to explain a verdict.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum RuleKind {
+    /// A deny of this kind beats an allow of the same priority.
+    DenyWinsTie { priority: Option<u64> },
+    /// It matches addresses and ports, and comes before every application rule.
+    Network,
+    /// It matches the host name in a request.
+    Application,
+    /// The route to 0.0.0.0/0.
+    DefaultRoute,
+    #[default]
+    Other,
 }
 
 #[derive(Debug, Clone)]
@@ -52,9 +81,8 @@ pub struct Rule {
     pub name: Shown,
     /// The full path, which no other rule has.
     pub id: String,
-    /// Where it stands, in the cloud's own terms: `priority 900`.
-    pub standing: String,
-    /// `None` for a rule that is in no file.
+    pub origin: RuleOrigin,
+    /// `None` for a rule that is in no file, such as one that the installer will add.
     pub at: Option<Location>,
     pub action: Action,
     pub place: Place,
@@ -67,12 +95,18 @@ pub struct Rule {
     pub doubt: String,
 }
 
+impl RuleOrigin {
+    pub fn new(kind: RuleKind, label: String) -> Self {
+        Self { kind, label }
+    }
+}
+
 impl Rule {
     pub fn new(name: impl AsRef<str>, action: Action, place: Place, must: Vec<Packets>) -> Self {
         Self {
             id: name.as_ref().to_owned(),
             name: Shown::new(name.as_ref()),
-            standing: String::new(),
+            origin: RuleOrigin::default(),
             at: None,
             action,
             place,
@@ -83,51 +117,44 @@ impl Rule {
         }
     }
 
-    /// Each set of packets, and whether it is certain. A disabled rule has none.
+    /// Each set of packets that it may match, and whether that is certain. A disabled rule has none.
     pub(super) fn clauses(&self) -> impl Iterator<Item = (&Packets, bool)> {
-        let must = self.must.iter().map(|packets| (packets, true));
-        must.chain(self.may.iter().map(|packets| (packets, false)))
-            .filter(|_| !self.disabled)
+        let certain = self.must.iter().map(|packets| (packets, true));
+        let uncertain = self.may.iter().map(|packets| (packets, false));
+        let count = if self.disabled { 0 } else { usize::MAX };
+        certain.chain(uncertain).take(count)
     }
 
     pub fn may_match(&self, packets: &Packets) -> bool {
-        self.clauses().any(|(own, _)| own.intersects(packets))
+        self.clauses().any(|(clause, _)| clause.intersects(packets))
     }
 
-    /// The clause that comes closest to `packets`, with the ways in which it misses them.
+    /// Whether it applies only to senders that have certain tags or labels.
+    pub fn selects_senders(&self) -> bool {
+        self.must.iter().any(|clause| !clause.sender.is_all())
+    }
+
+    /// The clause that comes closest to `packets`, with the respects in which it misses them.
     pub fn closest(&self, packets: &Packets) -> Option<(&Packets, Vec<Axis>)> {
         self.must
             .iter()
             .chain(&self.may)
-            .map(|own| (own, own.misses(packets)))
+            .map(|clause| (clause, clause.misses(packets)))
             .min_by_key(|(_, misses)| misses.len())
     }
 
     /// Whether two copies of a rule do the same.
     pub fn acts_like(&self, other: &Self) -> bool {
-        (
-            self.action,
-            self.place.rank,
-            self.disabled,
-            &self.must,
-            &self.may,
-        ) == (
-            other.action,
-            other.place.rank,
-            other.disabled,
-            &other.must,
-            &other.may,
-        )
+        self.action == other.action
+            && self.place.rank == other.place.rank
+            && self.disabled == other.disabled
+            && self.must == other.must
+            && self.may == other.may
     }
 }
 
-impl std::fmt::Display for Rule {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "{} ({})",
-            crate::diagnostic::prose::quote(&self.name),
-            self.standing
-        )
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({})", quote(&self.name), self.origin.label)
     }
 }

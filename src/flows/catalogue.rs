@@ -10,7 +10,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::formats::install_config::{Cloud, PlatformKind};
-use crate::net::{Application, Endpoint, Host, Ports, Protocol, parse_cidr};
+use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
 
 static ENTRIES: LazyLock<Result<Vec<Entry>, String>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("catalogue.yaml")).map_err(|error| error.to_string())
@@ -160,9 +160,7 @@ fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
         _ => parse_cidr(name).map(Peer::Range).or_else(|| {
             let name = name.replace("{domain}", &config.cluster_domain());
             match &config.platform.cloud {
-                Cloud::Azure(azure) if name == "{arm}" => {
-                    Endpoint::parse(&azure.arm_endpoint).map(|at| at.host)
-                }
+                _ if name == "{arm}" => config.platform.management_endpoint().map(|at| at.host),
                 Cloud::Aws { region, .. } => Host::parse(&name.replace("{region}", region)),
                 _ => Host::parse(&name),
             }

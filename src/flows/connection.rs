@@ -1,12 +1,11 @@
 //! A flow with its two ends turned into addresses.
 
-use super::{Balancer, Flow, Peer};
-use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
+use super::{Balancer, Flow, Network, Peer};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Packets, Query};
 use crate::formats::settings::Site;
 use crate::net::{Addresses, Host, Names, Services};
-use crate::platform::gcp::{self, Vm};
 
 const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";
@@ -22,7 +21,7 @@ pub struct End {
     pub hint: &'static str,
     pub role: Option<Role>,
     pub host: Option<String>,
-    /// A GCP VM that is not one of the cluster's.
+    /// A VM that the user of `trace` describes, and that is not one of the cluster's.
     pub vm: Option<Vm>,
     /// Of a node that has registered, each as `key=value`.
     pub labels: Vec<String>,
@@ -43,8 +42,32 @@ pub struct Connection {
 /// What is known of where things are.
 #[derive(Clone, Copy)]
 pub struct KnownAddresses<'a> {
-    pub site: &'a Site,
-    pub cluster: Option<(&'a Ocp4Cluster, &'a Subnets)>,
+    site: &'a Site,
+    cluster: Option<(&'a Ocp4Cluster, &'a dyn Network)>,
+}
+
+/// What firewall rules can choose a virtual machine by.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Vm {
+    pub tags: Vec<String>,
+    /// `None` also stands for a default account, whose name holds the infra ID.
+    pub account: Option<String>,
+}
+
+impl<'a> KnownAddresses<'a> {
+    pub fn in_network(cluster: &'a Ocp4Cluster, network: &'a dyn Network) -> Self {
+        Self {
+            site: cluster.site(),
+            cluster: Some((cluster, network)),
+        }
+    }
+
+    pub fn without_cluster(site: &'a Site) -> Self {
+        Self {
+            site,
+            cluster: None,
+        }
+    }
 }
 
 impl End {
@@ -70,8 +93,9 @@ impl End {
     fn of(peer: &Peer, flow: &Flow, KnownAddresses { site, cluster }: KnownAddresses) -> Self {
         match peer {
             Peer::Role(role) => {
-                let addresses = cluster
-                    .map_or_else(Addresses::private, |(_, subnets)| subnets.of(*role).clone());
+                let addresses = cluster.map_or_else(Addresses::private, |(_, network)| {
+                    network.subnets().of(*role).clone()
+                });
                 Self {
                     role: Some(*role),
                     ..Self::one_of(addresses, NODE)
@@ -80,17 +104,20 @@ impl End {
             Peer::Clients if !site.clients.is_empty() => {
                 Self::each(site.clients.iter().copied().collect())
             }
-            Peer::Clients => match cluster.filter(|(cluster, _)| {
-                cluster
-                    .config
-                    .is_private(flow.via == Some(Balancer::Ingress))
-            }) {
-                Some((_, subnets)) => Self::one_of(
-                    Addresses::private().or(subnets.of(Role::ControlPlane)),
-                    CLIENTS,
-                ),
-                None => Self::one_of(gcp::internet(), CLIENTS),
-            },
+            Peer::Clients => {
+                let addresses = match cluster {
+                    Some((cluster, network))
+                        if cluster
+                            .config
+                            .is_private(flow.via == Some(Balancer::Ingress)) =>
+                    {
+                        Addresses::private().or(network.subnets().of(Role::ControlPlane))
+                    }
+                    Some((_, network)) => network.internet(),
+                    None => Addresses::public(),
+                };
+                Self::one_of(addresses, CLIENTS)
+            }
             Peer::Range(range) => Self::each((*range).into()),
             Peer::Host(Host::Address(address)) => {
                 Self::each(Addresses::between(*address, *address))

@@ -2,13 +2,16 @@
 
 mod catalogue;
 pub mod connection;
+mod gaps;
 mod near_miss;
+mod network;
 pub mod ocp3;
 mod path;
 pub mod proposal;
 mod request;
 mod results;
 mod routing;
+pub mod stage;
 mod step;
 mod trace;
 
@@ -16,22 +19,24 @@ use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::Result;
-use connection::Connection;
 use ipnet::IpNet;
-pub use near_miss::{Miss, NearMiss, symbols};
-pub use request::TraceRequest;
-pub use results::{FlowResult, FlowResults};
 use serde::{Deserialize, Serialize};
-pub use step::{Evaluation, Stage, Step};
+
+pub use connection::{Connection, Vm};
+pub use gaps::{catalogue_gaps, snapshot_gaps};
+pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
+pub use network::{DenialNotes, FirewallAtStage, Firewalls, Network, OlderNetwork, find_network};
+pub use path::FlowPath;
+pub use request::TraceRequest;
+pub use results::{Denial, FlowResult, FlowResults};
+pub use stage::{Stage, StageKind};
+pub use step::{Evaluation, Step, deciding_step};
 pub use trace::Trace;
 
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::diagnostic::{Gap, prose};
-use crate::formats::install_config::{PlatformKind, Plugin};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
-use crate::platform::azure::AzurePlatform;
 
 #[derive(Debug, Clone)]
 pub struct Flow {
@@ -95,25 +100,14 @@ pub enum Route {
 pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     let mut flows = catalogue::flows(cluster, release)?;
     flows.extend(of_site(cluster));
-    // On other platforms, no replicas often means that the user brings the workers.
-    if cluster.router_role() != Role::Compute
-        && matches!(
-            cluster.config.platform.kind,
-            Some(PlatformKind::Gcp | PlatformKind::Azure)
-        )
-    {
+    if cluster.router_role() != Role::Compute && cluster.config.platform.creates_all_machines() {
         let of_workers = flows
             .iter_mut()
             .filter(|flow| [&flow.from, &flow.to].contains(&&Peer::Role(Role::Compute)));
         of_workers.for_each(|flow| flow.need = Need::Optional);
     }
     routing::route(cluster, &mut flows);
-    if cluster
-        .config
-        .platform
-        .azure()
-        .is_some_and(AzurePlatform::has_own_routing)
-    {
+    if cluster.config.platform.has_user_defined_routing() {
         let proxied = flows
             .iter()
             .filter(|flow| flow.id == "cloud-api" && flow.route == Route::Proxy);
@@ -137,42 +131,6 @@ pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     });
     by_need.sort_by_key(|&(position, _)| position);
     Ok(by_need.into_iter().map(|(_, flow)| flow).collect())
-}
-
-/// What the catalogue cannot list for this cluster.
-pub fn gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
-    use PlatformKind::{Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
-    let (platform, mut gaps) = (&cluster.config.platform, Vec::new());
-    if let Plugin::Other(name) = &*cluster.config.networking.plugin
-        && !name.eq_ignore_ascii_case("Calico")
-    {
-        gaps.push(Gap::new(
-            "network-plugin",
-            format!(
-                "the ports of the network plugin {} are not known",
-                prose::quote(name)
-            ),
-        ));
-    }
-    if cluster.config.unread().next().is_some() {
-        gaps.push(Gap::new(
-            "unread-values",
-            "some values of the install-config could not be read; run `shiftcheck check`",
-        ));
-    }
-    let is_listed = platform.cloud.partition().is_some() && !platform.is_azure_stack();
-    if !is_listed
-        && matches!(
-            platform.kind,
-            Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)
-        )
-    {
-        gaps.push(Gap::new(
-            "cloud-endpoints",
-            "this cloud's API hosts are not all known; list them under `site.endpoints` in shiftcheck.yaml",
-        ));
-    }
-    gaps
 }
 
 /// The hosts that the user's own files name.
@@ -297,6 +255,11 @@ impl Flow {
             }
             _ => None,
         }
+    }
+
+    /// Names the flow in a list, as in `Kubernetes API (tcp 6443)`.
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.purpose, self.service())
     }
 
     /// `tcp 6443`, or `esp`.

@@ -4,164 +4,194 @@ use std::sync::Arc;
 
 use super::Evaluation;
 use crate::diagnostic::prose::{self, quote};
-use crate::firewall::{Action, Axis, Packets, Rule};
+use crate::firewall::{Action, Axis, Packets, Rule, RuleKind};
 use crate::net::Names;
 
+/// An allow rule that fails in just one way.
 #[derive(Debug)]
 pub struct NearMiss {
     pub rule: Arc<Rule>,
     pub miss: Miss,
-    pub why: String,
+    /// The rule is for every protocol and port.
+    is_for_all_services: bool,
+    /// The words after "but".
+    obstacle: String,
 }
 
-/// The likeliest causes first.
+/// Why a rule does not decide, with the likeliest causes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Miss {
+    /// A deny is tried before it.
     Outranked,
     Disabled,
+    /// It does not match in this one respect.
     On(Axis),
 }
 
-impl Evaluation {
-    /// The rules that are tried before the deciding one, or all if none decides. Those that come close have the reason
-    /// why they do not match.
-    pub fn passed_over(&self) -> Vec<(&Arc<Rule>, Option<String>)> {
-        let (packets, decider) = (&self.query.packets, self.decision.whole.rule.as_ref());
-        let earlier = self
-            .firewall
-            .rules()
-            .iter()
-            .take_while(|rule| decider.is_none_or(|decider| !Arc::ptr_eq(rule, decider)));
-        let why = |rule: &Rule| match rule.closest(packets) {
-            None => Some("matches nothing".to_owned()),
-            Some((own, misses)) => match misses.as_slice() {
-                [] if rule.must.iter().any(|own| own.intersects(packets)) => {
-                    Some("matches only in part".to_owned())
-                }
-                [] => Some(format!("may match: {}", rule.doubt)),
-                [Axis::Host] if !are_kin(&own.host, &packets.host) => None,
-                &[axis] => Some(format!("is only {}", scope(axis, own))),
-                _ => None,
-            },
-        };
-        earlier.map(|rule| (rule, why(rule))).collect()
+/// A rule that is tried before the deciding one.
+pub struct PassedOver<'a> {
+    pub rule: &'a Arc<Rule>,
+    /// Why it does not decide, if it comes close.
+    pub why: Option<String>,
+}
+
+impl NearMiss {
+    /// What the rule does about one connection, and why that is not enough.
+    pub fn describe(&self) -> String {
+        self.describe_with("this", "this port")
     }
 
-    /// The allowing rules that fail in just one way.
-    pub fn near_misses(&self) -> Vec<NearMiss> {
-        let (packets, decider) = (
-            &self.decision.whole.packets,
-            self.decision.whole.rule.as_ref(),
-        );
-        let miss = |rule: &Arc<Rule>| {
-            let (own, misses) = rule.closest(packets)?;
-            let (miss, why) = match (misses.as_slice(), decider) {
-                ([], _) if rule.disabled => (
-                    Miss::Disabled,
-                    "would allow this, but is disabled".to_owned(),
-                ),
-                ([], Some(decider))
-                    if decider.action == Action::Deny && decider.place <= rule.place =>
-                {
-                    let cause = match (
-                        rule.standing.split(',').next(),
-                        decider.standing.split(',').next(),
-                    ) {
-                        (own, other)
-                            if own == other
-                                && own.is_some_and(|own| own.starts_with("priority")) =>
-                        {
-                            "a deny wins a tie"
-                        }
-                        _ if rule.standing.starts_with("application")
-                            && decider.standing.starts_with("network") =>
-                        {
-                            "every network rule comes first"
-                        }
-                        _ => "comes later",
-                    };
-                    (Miss::Outranked, format!("allows this, but {cause}"))
-                }
-                (&[axis], _)
-                    if !rule.disabled
-                        && (axis != Axis::Host || are_kin(&own.host, &packets.host)) =>
-                {
-                    (Miss::On(axis), describe(axis, own))
-                }
-                _ => return None,
-            };
-            Some(NearMiss {
-                rule: Arc::clone(rule),
-                miss,
-                why,
-            })
+    /// The same, for a list of flows that the reader has just seen.
+    pub fn describe_for_several(&self) -> String {
+        self.describe_with("some of them", "some of them")
+    }
+
+    fn describe_with(&self, connection: &str, port: &str) -> String {
+        let fit = match self.miss {
+            Miss::Outranked => format!("allows {connection}"),
+            Miss::Disabled => format!("would allow {connection}"),
+            Miss::On(Axis::Service) => "fits both ends".to_owned(),
+            Miss::On(_) if self.is_for_all_services => format!("would pass {connection}"),
+            Miss::On(_) => format!("allows {port}"),
         };
-        let mut misses: Vec<_> = self
+        format!("{fit}, but {}", self.obstacle)
+    }
+}
+
+impl Evaluation {
+    /// The rules that are tried before the deciding one, or all of them if none decides.
+    pub fn passed_over(&self) -> Vec<PassedOver<'_>> {
+        let deciding_rule = self.decision.whole.rule.as_ref();
+        self.firewall
+            .rules()
+            .iter()
+            .take_while(|rule| deciding_rule.is_none_or(|deciding| !Arc::ptr_eq(rule, deciding)))
+            .map(|rule| PassedOver {
+                rule,
+                why: why_passed_over(rule, &self.query.packets),
+            })
+            .collect()
+    }
+
+    /// The likeliest causes come first.
+    pub fn near_misses(&self) -> Vec<NearMiss> {
+        let allowing = self
             .firewall
             .rules()
             .iter()
-            .filter(|rule| rule.action == Action::Allow)
-            .filter_map(miss)
-            .collect();
-        misses.sort_by_key(|each| each.miss);
+            .filter(|rule| rule.action == Action::Allow);
+        let mut misses: Vec<_> = allowing.filter_map(|rule| self.near_miss(rule)).collect();
+        misses.sort_by_key(|near_miss| near_miss.miss);
         misses
     }
-}
 
-/// The tags and the account of a VM. A default account is left out until its name is known.
-pub fn symbols(names: &Names) -> String {
-    let is_shown = |name: &String| {
-        !(name.is_empty() || name.contains(' ') || (name.starts_with('<') && name.contains('@')))
-    };
-    let named: Vec<_> = names
-        .patterns()
-        .filter(is_shown)
-        .map(|name| quote(&name))
-        .collect();
-    if named.is_empty() {
-        "no tag".to_owned()
-    } else {
-        prose::and(named)
+    fn near_miss(&self, rule: &Arc<Rule>) -> Option<NearMiss> {
+        let denied = &self.decision.whole.packets;
+        let (matched, differences) = rule.closest(denied)?;
+        let near_miss = |miss, obstacle| NearMiss {
+            rule: Arc::clone(rule),
+            miss,
+            is_for_all_services: matched.services.is_all(),
+            obstacle,
+        };
+        match *differences.as_slice() {
+            [] if rule.disabled => Some(near_miss(Miss::Disabled, "is disabled".to_owned())),
+            [] => {
+                let deny = self.decision.whole.rule.as_ref()?;
+                let is_outranked = deny.action == Action::Deny && deny.place <= rule.place;
+                is_outranked
+                    .then(|| near_miss(Miss::Outranked, why_outranked(rule, deny).to_owned()))
+            }
+            [Axis::Host] if !share_a_domain(&matched.host, &denied.host) => None,
+            [axis] if !rule.disabled => Some(near_miss(Miss::On(axis), obstacle_on(axis, matched))),
+            _ => None,
+        }
     }
 }
 
-fn any(names: &Names) -> String {
+fn why_passed_over(rule: &Rule, packets: &Packets) -> Option<String> {
+    let Some((matched, differences)) = rule.closest(packets) else {
+        return Some("matches nothing".to_owned());
+    };
+    match *differences.as_slice() {
+        [] if rule.must.iter().any(|certain| certain.intersects(packets)) => {
+            Some("matches only in part".to_owned())
+        }
+        [] => Some(format!("may match: {}", rule.doubt)),
+        [Axis::Host] if !share_a_domain(&matched.host, &packets.host) => None,
+        [axis] => Some(format!("is only {}", scope(axis, matched))),
+        _ => None,
+    }
+}
+
+fn why_outranked(allow: &Rule, deny: &Rule) -> &'static str {
+    match (allow.origin.kind, deny.origin.kind) {
+        (
+            RuleKind::DenyWinsTie { priority },
+            RuleKind::DenyWinsTie {
+                priority: deny_priority,
+            },
+        ) if priority == deny_priority => "a deny wins a tie",
+        (RuleKind::Application, RuleKind::Network) => "every network rule comes first",
+        _ => "comes later",
+    }
+}
+
+fn obstacle_on(axis: Axis, matched: &Packets) -> String {
+    match axis {
+        Axis::Target => format!("targets {}", any_of(&matched.target)),
+        Axis::Service => format!("is only {}", scope(axis, matched)),
+        _ => format!("only {}", scope(axis, matched)),
+    }
+}
+
+/// What a rule is limited to, in one respect.
+fn scope(axis: Axis, matched: &Packets) -> String {
+    match axis {
+        Axis::Target => format!("on VMs with {}", any_of(&matched.target)),
+        Axis::Sender => format!("from machines with {}", any_of(&matched.sender)),
+        Axis::Source => format!("from {}", matched.source),
+        Axis::Destination => format!("to {}", matched.destination),
+        Axis::Host if matched.host == Names::nameless() => "to an address".to_owned(),
+        Axis::Host => format!("to {}", any_of(&matched.host)),
+        Axis::Service => format!("for {:#}", matched.services),
+    }
+}
+
+fn any_of(names: &Names) -> String {
     prose::or(names.patterns().map(|name| quote(&name)))
 }
 
-fn describe(axis: Axis, own: &Packets) -> String {
-    let allows = if own.services.is_all() {
-        "would pass this"
-    } else {
-        "allows this port"
-    };
-    match axis {
-        Axis::Target => format!("{allows}, but targets {}", any(&own.target)),
-        Axis::Service => format!("fits both ends, but is only {}", scope(axis, own)),
-        _ => format!("{allows}, but only {}", scope(axis, own)),
-    }
+/// Whether a rule for `allowed` may have been meant for `wanted`.
+fn share_a_domain(allowed: &Names, wanted: &Names) -> bool {
+    wanted.patterns().any(|host| {
+        let domain = domain_of(&host);
+        domain.is_empty() || allowed.patterns().any(|other| domain_of(&other) == domain)
+    })
 }
 
-fn scope(axis: Axis, own: &Packets) -> String {
-    match axis {
-        Axis::Target => format!("on VMs with {}", any(&own.target)),
-        Axis::Sender => format!("from machines with {}", any(&own.sender)),
-        Axis::Source => format!("from {}", own.source),
-        Axis::Destination => format!("to {}", own.destination),
-        Axis::Host if own.host == Names::nameless() => "to an address".to_owned(),
-        Axis::Host => format!("to {}", any(&own.host)),
-        Axis::Service => format!("for {:#}", own.services),
-    }
+/// The last two labels of a host name, in a form that is only good for comparing.
+fn domain_of(host: &str) -> String {
+    let labels: String = host.rsplit('.').take(2).collect();
+    labels.replace('*', "")
 }
 
-/// Whether two sets of hosts have a domain in common.
-fn are_kin(a: &Names, b: &Names) -> bool {
-    let domain = |host: String| {
-        Vec::from_iter(host.rsplit('.').take(2))
-            .concat()
-            .replace('*', "")
-    };
-    b.patterns()
-        .map(domain)
-        .any(|own| own.is_empty() || a.patterns().map(domain).any(|other| other == own))
+/// Lists the tags and the service account of a VM.
+pub fn describe_tags(tags: &Names) -> String {
+    let shown: Vec<_> = tags
+        .patterns()
+        .filter(|name| is_real_tag(name))
+        .map(|name| quote(&name))
+        .collect();
+    if shown.is_empty() {
+        return "no tag".to_owned();
+    }
+    prose::and(shown)
+}
+
+/// The model gives VMs marks that no real tag can be spelt like, and a default service account has
+/// no name until the infra ID is known.
+fn is_real_tag(name: &str) -> bool {
+    let is_unnamed_account = name.starts_with('<') && name.contains('@');
+    !name.is_empty() && !name.contains(' ') && !is_unnamed_account
 }

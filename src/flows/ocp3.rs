@@ -4,7 +4,7 @@ use super::{Flow, Need, Peer, Route};
 use crate::cluster::no_proxy::{Consumer, Routing};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
 use crate::cluster::role::Role::{self, Compute, ControlPlane};
-use crate::diagnostic::Gap;
+use crate::diagnostic::{Gap, gap};
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 
 const NODES: &[Role] = &[ControlPlane, Compute];
@@ -81,7 +81,7 @@ pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
             "package repositories, cloud APIs, storage and add-ons are not listed; put their URLs under `site.endpoints` in shiftcheck.yaml"
         }
     };
-    [Gap::new("inventory-flows", why)]
+    [gap::INVENTORY_FLOWS.because(why)]
         .into_iter()
         .chain(install.unknown_values())
         .collect()

@@ -1,98 +1,74 @@
-//! Follows one flow through whatever was supplied of its cluster's cloud.
+//! Follows one flow through its cluster's networks.
 
-use super::connection::{Connection, KnownAddresses};
-use super::{Flow, Peer, Route, Stage, Step};
+use super::connection::KnownAddresses;
+use super::{Connection, Flow, Network, Peer, Route, Step, TraceRequest, deciding_step};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
-use crate::platform::azure::path as azure;
-use crate::platform::gcp::path as gcp;
-use crate::project::Clouds;
 
-#[derive(Debug, Default)]
+/// What each stage on a flow's way decided.
+#[derive(Debug, Clone, Default)]
 pub struct FlowPath {
-    /// For a proxied flow, those of the connection to the proxy, which is a flow of its own too.
-    pub approach: Vec<Step>,
+    /// For a proxied flow, the steps from the node to the proxy. That connection is also a flow of
+    /// its own.
+    pub to_proxy: Vec<Step>,
+    /// The steps to the destination, from the node or from the proxy.
     pub steps: Vec<Step>,
 }
 
+/// Which connection of a flow is meant. A proxied flow consists of two.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Leg {
+    Direct,
+    ToProxy,
+    FromProxy,
+}
+
 impl FlowPath {
-    /// `amend` adds what the caller knows of the sender and, if its flag is set, of the final receiver.
+    /// `request` adds what the user of `trace` said about the two ends.
     pub(super) fn of(
-        cluster: &crate::cluster::ocp4::Ocp4Cluster,
-        clouds: &Clouds,
         flow: &Flow,
-        amend: impl Fn(&mut Connection, Ends),
+        cluster: &Ocp4Cluster,
+        networks: &[Box<dyn Network>],
+        request: Option<&TraceRequest>,
     ) -> Self {
-        let platform = &cluster.config.platform;
-        let (on_gcp, on_azure) = (
-            clouds.gcp.as_ref().zip(platform.gcp()),
-            clouds.azure.as_ref().zip(platform.azure()),
-        );
-        let subnets = on_gcp
-            .map(|(deployment, _)| &deployment.subnets)
-            .or(on_azure.map(|(deployment, _)| &deployment.subnets));
-        let (Some(subnets), Some(hop)) = (subnets, flow.first_hop()) else {
-            return Self::default();
+        let mut path = Self::default();
+        let Some(first_hop) = flow.first_hop() else {
+            return path;
         };
-        let connect = |flow: &Flow, ends| {
-            let mut connection = Connection::of(
-                flow,
-                KnownAddresses {
-                    site: cluster.site(),
-                    cluster: Some((cluster, subnets)),
-                },
-            );
-            amend(&mut connection, ends);
-            connection
-        };
-        let first = connect(
-            &hop,
+        for network in networks {
+            let known = KnownAddresses::in_network(cluster, network.as_ref());
             if flow.route == Route::Direct {
-                Ends::Both
-            } else {
-                Ends::Sender
-            },
-        );
-        let steps = match (on_gcp, on_azure) {
-            (Some((deployment, gcp)), _) => gcp::through_cluster(cluster, gcp, deployment, first),
-            (_, Some((deployment, azure))) => {
-                azure::through_cluster(cluster, azure, deployment, first)
+                let connection = connect(flow, Leg::Direct, known, request);
+                path.steps.extend(network.follow(cluster, connection));
+                continue;
             }
-            _ => Vec::new(),
-        };
-        if flow.route == Route::Direct {
-            return Self {
-                approach: Vec::new(),
-                steps,
-            };
+            let connection = connect(&first_hop, Leg::ToProxy, known, request);
+            path.to_proxy.extend(network.follow(cluster, connection));
+            if let Some(proxy) = &flow.proxy {
+                let onward = Flow {
+                    from: Peer::Host(proxy.host.clone()),
+                    ..flow.clone()
+                };
+                let connection = connect(&onward, Leg::FromProxy, known, request);
+                path.steps
+                    .extend(network.follow_from_proxy(cluster, connection));
+            }
         }
-        let onward = on_azure
-            .zip(flow.proxy.as_ref())
-            .map(|((deployment, _), proxy)| {
-                let onward = connect(
-                    &Flow {
-                        from: Peer::Host(proxy.host.clone()),
-                        ..flow.clone()
-                    },
-                    Ends::Receiver,
-                );
-                azure::from_proxy(cluster, deployment, &onward)
-            });
-        Self {
-            approach: steps,
-            steps: onward.unwrap_or_default(),
-        }
+        path
     }
 
-    /// The step that settles the verdict. An approach that nothing was supplied for does not hide what was judged.
+    /// The step that settles the verdict of the whole path.
     pub fn deciding(&self) -> Option<&Step> {
-        match (deciding(&self.approach), deciding(&self.steps)) {
-            (Some(first), Some(onward))
-                if first.verdict == Verdict::Unchecked || first.verdict <= onward.verdict =>
-            {
-                Some(onward)
-            }
-            (first, onward) => first.or(onward),
+        let to_proxy = deciding_step(&self.to_proxy);
+        let onward = deciding_step(&self.steps);
+        // An unchecked way to the proxy must not hide a verdict on the way onward.
+        if let Some(to_proxy) = to_proxy
+            && let Some(onward) = onward
+            && (to_proxy.verdict == Verdict::Unchecked || to_proxy.verdict <= onward.verdict)
+        {
+            return Some(onward);
         }
+        to_proxy.or(onward)
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -101,20 +77,15 @@ impl FlowPath {
     }
 }
 
-/// Which ends of a flow one of its connections has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ends {
-    Both,
-    Sender,
-    Receiver,
-}
-
-/// The first of the worst steps, or for what is allowed, the last that a rule allowed.
-pub(super) fn deciding(steps: &[Step]) -> Option<&Step> {
-    let worst = steps.iter().map(|step| step.verdict).max()?;
-    let is_filter = |step: &Step| !matches!(step.stage, Stage::GcpRoute | Stage::AzureRoute);
-    let by_rule = steps
-        .iter()
-        .rfind(|step| worst == Verdict::Allow && step.rule.is_some() && is_filter(step));
-    by_rule.or_else(|| steps.iter().find(|step| step.verdict == worst))
+pub(super) fn connect(
+    flow: &Flow,
+    leg: Leg,
+    known: KnownAddresses,
+    request: Option<&TraceRequest>,
+) -> Connection {
+    let mut connection = Connection::of(flow, known);
+    if let Some(request) = request {
+        request.describe_ends(&mut connection, leg);
+    }
+    connection
 }

@@ -1,83 +1,35 @@
-//! What to ask the owners of a proxy or a firewall for.
+//! What to ask the owners of a firewall for.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::FlowResult;
 use crate::diagnostic::prose;
-use crate::flows::{FlowResult, FlowResults};
 
-pub enum Proposal {
-    Gcp(crate::platform::gcp::proposal::GcpProposal),
-    Azure(crate::platform::azure::proposal::AzureProposal),
-}
+/// The rules that would open a cluster's denied flows, in each form that `fix` prints.
+pub trait Proposal {
+    /// The cloud's name, as a sentence has it.
+    fn cloud(&self) -> &'static str;
 
-impl Proposal {
-    /// `None` if no flow was judged.
-    pub fn of(results: &FlowResults, taken: &mut Taken) -> anyhow::Result<Option<Self>> {
-        let clouds = &results.subject.clouds;
-        if let Some((deployment, vpc)) = clouds
-            .gcp
-            .as_ref()
-            .and_then(|deployment| Some((deployment, deployment.supplied.vpc.as_ref()?)))
-        {
-            return Ok(Some(Self::Gcp(crate::platform::gcp::proposal::propose(
-                results, deployment, vpc, taken,
-            ))));
-        }
-        let is_judged = results
-            .steps()
-            .any(|step| step.evaluation.is_some() || step.rule.is_some() || step.remedy.is_some());
-        match &clouds.azure {
-            Some(deployment) if is_judged => Ok(Some(Self::Azure(
-                crate::platform::azure::proposal::propose(results, &deployment.resources, taken)?,
-            ))),
-            _ => Ok(None),
-        }
-    }
+    /// The program that [`Self::commands`] call. `fix --as` takes the same word.
+    fn command_line_tool(&self) -> &'static str;
 
-    pub fn is_empty(&self) -> bool {
+    fn commands(&self) -> String;
+
+    fn terraform(&self) -> String;
+
+    /// The request to send to the firewall's owners.
+    fn markdown(&self) -> String;
+
+    /// The rules in the form in which the cloud's API returns them.
+    fn resources(&self) -> Vec<serde_json::Value>;
+
+    fn still_blocked(&self) -> &StillBlocked;
+
+    /// What was not checked, and might call for further rules.
+    fn caveats(&self) -> &[String];
+
+    fn is_empty(&self) -> bool {
         self.resources().is_empty() && self.still_blocked().is_empty()
-    }
-
-    pub fn commands(&self) -> String {
-        match self {
-            Self::Gcp(own) => own.gcloud(),
-            Self::Azure(own) => own.az(),
-        }
-    }
-
-    pub fn terraform(&self) -> String {
-        match self {
-            Self::Gcp(own) => own.terraform(),
-            Self::Azure(own) => own.terraform(),
-        }
-    }
-
-    pub fn markdown(&self) -> String {
-        match self {
-            Self::Gcp(own) => own.markdown(),
-            Self::Azure(own) => own.markdown(),
-        }
-    }
-
-    pub fn resources(&self) -> Vec<serde_json::Value> {
-        match self {
-            Self::Gcp(own) => Vec::from_iter(own.resources()),
-            Self::Azure(own) => Vec::from_iter(own.resources()),
-        }
-    }
-
-    pub fn still_blocked(&self) -> &StillBlocked {
-        match self {
-            Self::Gcp(own) => &own.still_blocked,
-            Self::Azure(own) => &own.still_blocked,
-        }
-    }
-
-    pub fn caveats(&self) -> &[String] {
-        match self {
-            Self::Gcp(own) => &own.caveats,
-            Self::Azure(own) => &own.caveats,
-        }
     }
 }
 
@@ -87,10 +39,8 @@ pub struct StillBlocked(BTreeMap<String, Vec<String>>);
 
 impl StillBlocked {
     pub fn add(&mut self, result: &FlowResult, remedy: String) {
-        let (flows, flow) = (
-            self.0.entry(remedy).or_default(),
-            format!("{} ({})", result.flow.purpose, result.flow.service()),
-        );
+        let flows = self.0.entry(remedy).or_default();
+        let flow = result.flow.label();
         if !flows.contains(&flow) {
             flows.push(flow);
         }

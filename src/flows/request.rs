@@ -3,14 +3,13 @@
 use anyhow::{Context, Result, bail};
 use ipnet::IpNet;
 
-use super::connection::{Connection, End};
-use super::path::Ends;
+use super::connection::{Connection, End, Vm};
+use super::path::Leg;
 use super::{Balancer, Flow, Need, Peer, Route};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::net::{Application, Endpoint, Host, Protocol, is_within, parse_range};
-use crate::platform::gcp::Vm;
 
 pub struct TraceRequest {
     /// `None` for some node, which `labels` describe.
@@ -85,18 +84,24 @@ impl TraceRequest {
         })
     }
 
-    pub(super) fn amend(&self, connection: &mut Connection, ends: Ends) {
+    /// Whether the user described either end as a VM, by its tags or its service account.
+    pub fn describes_vm(&self) -> bool {
+        self.from_vm.is_some() || self.to_vm.is_some()
+    }
+
+    /// Adds what the user said about the ends that this leg of the flow has.
+    pub(super) fn describe_ends(&self, connection: &mut Connection, leg: Leg) {
         connection.is_traced = true;
         let set = |end: &mut End, vm: &Option<Vm>| {
             if vm.is_some() {
                 (end.role, end.vm) = (None, vm.clone());
             }
         };
-        if ends != Ends::Receiver {
+        if leg != Leg::FromProxy {
             set(&mut connection.from, &self.from_vm);
             connection.from.labels.clone_from(&self.labels);
         }
-        if ends != Ends::Sender {
+        if leg != Leg::ToProxy {
             set(&mut connection.to, &self.to_vm);
             connection.to.addresses = self
                 .to_ip

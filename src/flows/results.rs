@@ -1,58 +1,74 @@
-//! Every flow of a cluster, with its way.
+//! Every flow of a cluster, with its verdict.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::path::{self, FlowPath};
-use super::{Flow, Need, Stage, Step};
+use super::proposal::{Proposal, Taken};
+use super::{Flow, FlowPath, Need, Network, Peer, Stage, Step, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::firewall::{Rule, Verdict};
-use crate::platform::azure::EffectivePolicy;
-use crate::platform::gcp::generated_manifests::MachineKind;
-use crate::platform::gcp::{CLUSTER_API, GcpNetwork};
-use crate::project::{Clouds, Cluster};
+use crate::firewall::{Firewall, Packets, Rule, Verdict};
+use crate::formats::snapshot::Snapshot;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct FlowResult {
     pub flow: Flow,
-    pub way: FlowPath,
+    pub path: FlowPath,
 }
 
+#[derive(Clone)]
 pub struct FlowResults<'a> {
-    pub subject: &'a Cluster,
+    pub cluster: &'a Ocp4Cluster,
+    pub networks: &'a [Box<dyn Network>],
+    /// The snapshots among the exports that describe those networks.
+    pub snapshots: &'a [Arc<Snapshot>],
     pub flows: Vec<FlowResult>,
-    /// Where the release was assumed and older ones differ: the last of those, and the flows on it.
-    pub older: Option<(Release, Vec<FlowResult>)>,
+    /// Set if the release was only assumed, and an older one would give other verdicts.
+    pub older: Option<OlderResults>,
+}
+
+#[derive(Clone)]
+pub struct OlderResults {
+    /// The last release on which these verdicts hold.
+    pub release: Release,
+    pub flows: Vec<FlowResult>,
+}
+
+/// A flow, and one of the steps that deny it.
+#[derive(Clone, Copy)]
+pub struct Denial<'a> {
+    pub flow: &'a Flow,
+    pub step: &'a Step,
 }
 
 impl FlowResult {
     pub fn unchecked(flow: Flow) -> Self {
         Self {
             flow,
-            way: FlowPath::default(),
+            path: FlowPath::default(),
         }
     }
 
-    /// The steps that findings speak of: none for an optional flow, and none that another flow has too.
+    /// The steps that findings are about. An optional flow has none, and the way to the proxy is
+    /// left out because it is a flow of its own.
     pub fn steps(&self) -> &[Step] {
         if self.flow.need == Need::Optional {
-            &[]
-        } else {
-            &self.way.steps
+            return &[];
         }
+        &self.path.steps
     }
 
-    /// The worst of those.
+    /// The one of [`Self::steps`] that settles the verdict.
     pub fn deciding(&self) -> Option<&Step> {
-        path::deciding(self.steps())
+        deciding_step(self.steps())
     }
 
     pub fn is(&self, verdict: Verdict) -> bool {
         self.deciding().is_some_and(|step| step.verdict == verdict)
     }
 
+    /// Whether the same flow is denied in another set of results.
     pub fn is_blocked_in(&self, others: &[Self]) -> bool {
         others
             .iter()
@@ -61,46 +77,40 @@ impl FlowResult {
 }
 
 impl<'a> FlowResults<'a> {
-    pub fn of(subject: &'a Cluster) -> Result<Self> {
-        let cluster = &subject.cluster;
-        let flows = judge(cluster, cluster.release(), &subject.clouds)?;
-        let older = subject
-            .clouds
-            .gcp
-            .as_ref()
-            .zip(cluster.config.platform.gcp())
-            .filter(|(deployment, gcp)| {
-                let is_recent = !gcp.firewall_management.is_empty()
-                    || gcp.endpoint.is_some()
-                    || deployment
-                        .supplied
-                        .machines
-                        .iter()
-                        .any(|machine| machine.kind == MachineKind::GcpMachine);
-                cluster.target.named().is_none() && deployment.supplied.vpc.is_some() && !is_recent
-            });
-        let older = older.map(|(deployment, gcp)| {
-            let release = Release(CLUSTER_API.0, CLUSTER_API.1 - 1);
-            let gcp = Some(GcpNetwork::new(
-                cluster,
-                gcp,
-                release,
-                deployment.supplied.clone(),
-            ));
-            anyhow::Ok((
-                release,
-                judge(cluster, release, &Clouds { gcp, azure: None })?,
-            ))
-        });
+    pub fn of(
+        cluster: &'a Ocp4Cluster,
+        networks: &'a [Box<dyn Network>],
+        snapshots: &'a [Arc<Snapshot>],
+    ) -> Result<Self> {
+        let flows = follow_all(cluster, cluster.release(), networks)?;
+        let older = match networks
+            .iter()
+            .find_map(|network| network.on_older_release(cluster))
+        {
+            Some(older) => Some(OlderResults {
+                release: older.release,
+                flows: follow_all(cluster, older.release, &[older.network])?,
+            }),
+            None => None,
+        };
         Ok(Self {
-            subject,
+            cluster,
+            networks,
+            snapshots,
             flows,
-            older: older.transpose()?,
+            older,
         })
     }
 
-    pub fn cluster(&self) -> &'a Ocp4Cluster {
-        &self.subject.cluster
+    /// A copy with only the flows that lead to the cluster's own machines.
+    pub fn without_external_hosts(&self) -> Self {
+        let is_internal = |result: &FlowResult| !matches!(result.flow.to, Peer::Host(_));
+        let mut results = self.clone();
+        results.flows.retain(is_internal);
+        if let Some(older) = &mut results.older {
+            older.flows.retain(is_internal);
+        }
+        results
     }
 
     pub fn blocked(&self) -> impl Iterator<Item = &FlowResult> {
@@ -111,42 +121,54 @@ impl<'a> FlowResults<'a> {
         self.flows.iter().flat_map(FlowResult::steps)
     }
 
-    /// Whether `rule` names one of the cluster's tags, or would match a flow that matters.
-    pub fn bears(&self, stage: Stage, rule: &Rule) -> bool {
-        self.steps()
-            .filter(|step| step.stage == stage)
-            .filter_map(|step| step.evaluation.as_ref())
-            .any(|evaluation| {
-                let packets = &evaluation.query.packets;
-                rule.may_match(packets)
-                    || rule
-                        .must
-                        .iter()
-                        .any(|own| !own.target.is_all() && own.target.intersects(&packets.target))
-            })
-    }
-
-    /// Whether any flow meets these rules.
-    pub fn intersects(&self, book: &EffectivePolicy) -> bool {
-        self.steps()
-            .filter_map(|step| step.evaluation.as_ref())
-            .any(|evaluation| Arc::ptr_eq(&evaluation.firewall, &book.firewall))
-    }
-
+    /// Whether any flow has a verdict other than `unchecked`.
     pub fn is_checked(&self) -> bool {
         self.flows
             .iter()
-            .any(|result| result.way.verdict() != Verdict::Unchecked)
+            .any(|result| result.path.verdict() != Verdict::Unchecked)
+    }
+
+    /// Whether any flow passes through `firewall`.
+    pub fn pass_through(&self, firewall: &Arc<Firewall>) -> bool {
+        self.steps().any(|step| step.was_decided_by(firewall))
+    }
+
+    /// Whether `rule` would match one of the flows at `stage`, or names one of the cluster's tags.
+    pub fn are_affected_by(&self, stage: &Stage, rule: &Rule) -> bool {
+        let at_stage = self.steps().filter(|step| step.is_at(stage));
+        let mut evaluations = at_stage.filter_map(|step| step.evaluation.as_ref());
+        evaluations.any(|evaluation| {
+            let packets = &evaluation.query.packets;
+            rule.may_match(packets) || names_tag_of(rule, packets)
+        })
+    }
+
+    /// The rules that would open the denied flows, or `None` if no flow was judged.
+    pub fn propose(&self, taken: &mut Taken) -> Result<Option<Box<dyn Proposal>>> {
+        for network in self.networks {
+            if let Some(proposal) = network.propose(self, taken)? {
+                return Ok(Some(proposal));
+            }
+        }
+        Ok(None)
     }
 }
 
-fn judge(cluster: &Ocp4Cluster, release: Release, clouds: &Clouds) -> Result<Vec<FlowResult>> {
-    let result = |flow: Flow| FlowResult {
-        way: FlowPath::of(cluster, clouds, &flow, |_, _| ()),
-        flow,
-    };
-    Ok(super::required(cluster, release)?
-        .into_iter()
-        .map(result)
-        .collect())
+fn names_tag_of(rule: &Rule, packets: &Packets) -> bool {
+    rule.must
+        .iter()
+        .any(|matched| !matched.target.is_all() && matched.target.intersects(&packets.target))
+}
+
+fn follow_all(
+    cluster: &Ocp4Cluster,
+    release: Release,
+    networks: &[Box<dyn Network>],
+) -> Result<Vec<FlowResult>> {
+    let mut results = Vec::new();
+    for flow in super::required(cluster, release)? {
+        let path = FlowPath::of(&flow, cluster, networks, None);
+        results.push(FlowResult { flow, path });
+    }
+    Ok(results)
 }

@@ -1,71 +1,27 @@
-//! One stage on a connection's way, and what it decided.
+//! What one stage decided about a connection.
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use super::Connection;
+use super::{Connection, Stage, StageKind};
 use crate::firewall::{Decision, Firewall, Query, Rule, Verdict};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stage {
-    Proxy,
-    GcpEgress,
-    GcpRoute,
-    GcpIngress,
-    #[serde(rename = "azure-nsg")]
-    AzureNsgOut,
-    AzureRoute,
-    AzureFirewall,
-    #[serde(rename = "azure-nsg")]
-    AzureNsgIn,
-}
-
-impl Stage {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Proxy => "proxy",
-            Self::GcpEgress => "gcp-egress",
-            Self::GcpRoute => "gcp-route",
-            Self::GcpIngress => "gcp-ingress",
-            Self::AzureNsgOut | Self::AzureNsgIn => "azure-nsg",
-            Self::AzureRoute => "azure-route",
-            Self::AzureFirewall => "azure-firewall",
-        }
-    }
-
-    pub fn is_gcps(self) -> bool {
-        matches!(self, Self::GcpEgress | Self::GcpRoute | Self::GcpIngress)
-    }
-
-    /// What decides when no rule does.
-    pub fn default(self) -> &'static str {
-        match self {
-            Self::Proxy => "the proxy",
-            Self::GcpEgress => "GCP's implied egress rule",
-            Self::GcpRoute => "the lack of a route",
-            Self::GcpIngress => "GCP's implied ingress rule",
-            Self::AzureNsgOut | Self::AzureNsgIn => "the NSG's default",
-            Self::AzureRoute => "a system route",
-            Self::AzureFirewall => "Azure Firewall's default deny",
-        }
-    }
-}
+use crate::formats::snapshot::MissingPart;
 
 #[derive(Debug, Clone)]
 pub struct Step {
-    pub stage: Stage,
+    pub stage: &'static Stage,
     pub verdict: Verdict,
+    /// The rule or the route that decided.
     pub rule: Option<Arc<Rule>>,
-    /// Wherever the rule does not say it all.
+    /// The reason, where there is no rule or the rule does not say it all.
     pub why: Option<String>,
     pub evaluation: Option<Evaluation>,
-    /// For a denial that the stage's usual advice would not mend, what to do in its place.
+    /// A further line for the finding that reports this denial.
+    pub detail: Option<String>,
+    /// What to do about a denial that the stage's usual advice would not mend.
     pub remedy: Option<&'static str>,
 }
 
-/// What the engine was asked, and what it answered.
+/// What the firewall engine was asked, and what it answered.
 #[derive(Debug, Clone)]
 pub struct Evaluation {
     pub firewall: Arc<Firewall>,
@@ -74,86 +30,123 @@ pub struct Evaluation {
 }
 
 impl Step {
-    pub fn said(stage: Stage, verdict: Verdict, why: impl Into<String>) -> Self {
+    /// A step that no rule decides.
+    pub fn with_reason(stage: &'static Stage, verdict: Verdict, why: impl Into<String>) -> Self {
         Self {
             stage,
             verdict,
             rule: None,
             why: Some(why.into()),
             evaluation: None,
+            detail: None,
             remedy: None,
         }
     }
 
-    pub fn tried(
-        stage: Stage,
+    /// A step that the rules of `firewall` decide.
+    pub fn evaluate(
+        stage: &'static Stage,
         firewall: &Arc<Firewall>,
         query: Query,
         connection: &Connection,
     ) -> Self {
         let decision = firewall.decide(&query);
-        let whole = &decision.whole;
-        let for_some = || {
-            let part = decision.parts.iter().find(|part| {
-                part.rule.as_ref().map(Arc::as_ptr) == whole.rule.as_ref().map(Arc::as_ptr)
-            })?;
-            let is_source = !query.each_source && part.packets.source != query.packets.source;
-            let hint = if is_source {
-                connection.from.hint
-            } else {
-                connection.to.hint
-            };
-            Some(format!(
-                "{} holds for only some of the possible addresses, and {hint}",
-                whole.rule.as_ref()?
-            ))
+        let evaluation = Evaluation {
+            firewall: Arc::clone(firewall),
+            query,
+            decision,
         };
-        let why = whole
-            .why
-            .clone()
-            .or_else(|| (whole.verdict == Verdict::Unknown).then(for_some)?);
+        let whole = &evaluation.decision.whole;
+        let mut why = whole.why.clone();
+        if why.is_none() && whole.verdict == Verdict::Unknown {
+            why = evaluation.why_addresses_disagree(connection);
+        }
         Self {
             stage,
             verdict: whole.verdict,
             rule: whole.rule.clone(),
             why,
-            evaluation: Some(Evaluation {
-                firewall: Arc::clone(firewall),
-                query,
-                decision,
-            }),
+            evaluation: Some(evaluation),
+            detail: None,
             remedy: None,
         }
     }
 
-    /// For a denial that rests on a fact which is not confirmed, or on an export that may not show everything.
-    pub fn doubted(self, why: &str) -> Self {
-        if self.verdict == Verdict::Deny {
-            Self {
-                verdict: Verdict::Unknown,
-                why: Some(why.to_owned()),
-                ..self
-            }
-        } else {
-            self
+    /// A step that depends on a part which a snapshot lacks.
+    pub fn missing_from_snapshot(stage: &'static Stage, missing: &MissingPart) -> Self {
+        let why = format!("the snapshot lacks a part: {}", missing.why);
+        Self::with_reason(stage, Verdict::Unknown, why)
+    }
+
+    /// Turns a denial into `unknown`, because it rests on a fact that is not confirmed or on an
+    /// export that may not show everything.
+    pub fn unknown_if_denied(self, why: &str) -> Self {
+        if self.verdict != Verdict::Deny {
+            return self;
+        }
+        Self {
+            verdict: Verdict::Unknown,
+            why: Some(why.to_owned()),
+            ..self
         }
     }
 
-    /// What a step comes to when it depends on a part that a snapshot lacks.
-    pub fn unread(stage: Stage, missing: &crate::formats::snapshot::MissingPart) -> Self {
-        Self::said(
-            stage,
-            Verdict::Unknown,
-            format!("the snapshot lacks a part: {}", missing.why),
-        )
+    pub fn is_at(&self, stage: &Stage) -> bool {
+        self.stage == stage
     }
 
-    /// The rule, or what stands in for one.
+    /// Whether the rules of `firewall` decided this step.
+    pub fn was_decided_by(&self, firewall: &Arc<Firewall>) -> bool {
+        self.evaluation
+            .as_ref()
+            .is_some_and(|evaluation| Arc::ptr_eq(&evaluation.firewall, firewall))
+    }
+
+    /// Names the rule, or whatever decided in place of one.
     pub fn cause(&self) -> String {
         match (&self.rule, &self.why) {
             (Some(rule), _) => rule.to_string(),
             (None, Some(why)) => why.clone(),
-            (None, None) => self.stage.default().to_owned(),
+            (None, None) => self.stage.default_rule.to_owned(),
         }
     }
+}
+
+impl Evaluation {
+    /// Says which end's address would settle the verdict, when the deciding rule matches only some
+    /// of the addresses that the end may have.
+    fn why_addresses_disagree(&self, connection: &Connection) -> Option<String> {
+        let rule = self.decision.whole.rule.as_ref()?;
+        let is_decided_by_rule = |other: &Option<Arc<Rule>>| {
+            other.as_ref().is_some_and(|other| Arc::ptr_eq(other, rule))
+        };
+        let part = self
+            .decision
+            .parts
+            .iter()
+            .find(|part| is_decided_by_rule(&part.rule))?;
+        let depends_on_source =
+            !self.query.each_source && part.packets.source != self.query.packets.source;
+        let end = if depends_on_source {
+            &connection.from
+        } else {
+            &connection.to
+        };
+        Some(format!(
+            "{rule} holds for only some of the possible addresses, and {}",
+            end.hint
+        ))
+    }
+}
+
+/// The step that settles the verdict of `steps`: the first of the worst. If all of them allow the
+/// connection, it is the last at which a firewall rule did.
+pub fn deciding_step(steps: &[Step]) -> Option<&Step> {
+    let worst = steps.iter().map(|step| step.verdict).max()?;
+    if worst == Verdict::Allow {
+        let is_by_firewall_rule =
+            |step: &&Step| step.rule.is_some() && step.stage.kind != StageKind::Route;
+        return steps.iter().rfind(is_by_firewall_rule).or(steps.first());
+    }
+    steps.iter().find(|step| step.verdict == worst)
 }

@@ -1,223 +1,125 @@
-//! Follows one connection that the user describes.
+//! Follows the one connection that the user of `trace` describes.
 
-use anyhow::{Result, bail};
+use std::cmp::Reverse;
 
-use super::connection::{Connection, KnownAddresses};
-use super::path::{self, Ends, FlowPath};
-use super::{Flow, Stage, Step, TraceRequest, routing};
-use crate::diagnostic::prose;
+use anyhow::{Context, Result};
+
+use super::connection::KnownAddresses;
+use super::path::{Leg, connect};
+use super::{Firewalls, Flow, FlowPath, Network, Step, TraceRequest, routing, stage};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
-use crate::net::Addresses;
-use crate::platform::azure::{AzureResources, path as azure};
-use crate::platform::gcp::{Direction, View, Vpc, path as gcp};
-use crate::project::{Cluster, Document, Project};
+use crate::formats::settings::Site;
 
 pub struct Trace<'a> {
-    pub subject: Option<&'a Cluster>,
+    pub cluster: Option<&'a Ocp4Cluster>,
     pub flow: Flow,
-    /// Whether it goes through the proxy, if there is one.
+    /// Says whether the connection goes through the proxy, if the cluster has one.
     pub proxy: Option<Step>,
-    pub way: FlowPath,
+    pub path: FlowPath,
+    /// A proposal was taken as deployed.
     pub is_what_if: bool,
     /// What the inputs do not show, and might change the verdict.
     pub caveats: Vec<String>,
 }
 
 impl<'a> Trace<'a> {
-    pub fn follow(project: &'a Project, request: &TraceRequest) -> Result<Self> {
-        let subject = match project.subjects.as_slice() {
-            [] => None,
-            [only] => Some(only),
-            several => {
-                bail!(
-                    "{} were found; name the one to trace",
-                    prose::and(several.iter().map(|each| &each.cluster.id))
-                )
-            }
-        };
-        let mut flows = vec![request.flow(subject.map(|subject| &subject.cluster))?];
-        subject.inspect(|subject| routing::route(&subject.cluster, &mut flows));
+    pub fn through_cluster(
+        cluster: &'a Ocp4Cluster,
+        networks: &[Box<dyn Network>],
+        request: &TraceRequest,
+    ) -> Result<Self> {
+        let mut flows = vec![request.flow(Some(cluster))?];
+        routing::route(cluster, &mut flows);
         let flow = flows.swap_remove(0);
 
-        let mut way = match subject {
-            Some(subject) => FlowPath::of(
-                &subject.cluster,
-                &subject.clouds,
-                &flow,
-                |connection, ends| request.amend(connection, ends),
-            ),
-            None => FlowPath {
-                approach: Vec::new(),
-                steps: through_exports(project, request, &flow)?,
-            },
-        };
-        if way.deciding().is_none() && subject.is_none_or(|subject| subject.clouds.gcp.is_some()) {
-            bail!(
-                "neither end is a VM, so no firewall rule applies; name a role, or give --from-tags or --to-tags, which may be empty"
-            );
+        let mut path = FlowPath::of(&flow, cluster, networks, Some(request));
+        keep_worst_of_each_stage(&mut path.to_proxy);
+        keep_worst_of_each_stage(&mut path.steps);
+
+        let steps: Vec<_> = path.to_proxy.iter().chain(&path.steps).collect();
+        let mut caveats = Vec::new();
+        for network in networks {
+            caveats.extend(network.firewalls().trace_caveats(&steps)?);
         }
-        // Of a role's several subnets or kinds of VM, the one that fares worst.
-        for steps in [&mut way.approach, &mut way.steps] {
-            steps.sort_by_key(|step| (step.stage, std::cmp::Reverse(step.verdict)));
-            steps.dedup_by_key(|step| step.stage);
-        }
-        let is_what_if = subject.map_or_else(
-            || project.loose.iter().any(Document::is_proposal),
-            |subject| subject.cluster.is_what_if,
-        );
-        let proxy = subject.and_then(|subject| proxy_step(subject, &flow));
-        let mut trace = Self {
-            subject,
+        let proxy = proxy_step(cluster, &flow);
+        Ok(Self {
+            cluster: Some(cluster),
             flow,
             proxy,
-            way,
-            is_what_if,
-            caveats: Vec::new(),
+            path,
+            is_what_if: cluster.is_what_if,
+            caveats,
+        })
+    }
+
+    /// For exports that no install-config goes with. `candidates` has one entry for each platform.
+    pub fn through_exports(
+        candidates: &[Box<dyn Firewalls>],
+        site: &Site,
+        request: &TraceRequest,
+    ) -> Result<Self> {
+        let flow = request.flow(None)?;
+        let firewalls = candidates
+            .iter()
+            .find(|firewalls| firewalls.understands(request))
+            .or(candidates.first())
+            .context("no firewall rules were read")?;
+
+        let connection = connect(
+            &flow,
+            Leg::Direct,
+            KnownAddresses::without_cluster(site),
+            Some(request),
+        );
+        let mut steps = firewalls.trace(request, connection)?;
+        keep_worst_of_each_stage(&mut steps);
+
+        let caveats = firewalls.trace_caveats(&Vec::from_iter(&steps))?;
+        let path = FlowPath {
+            to_proxy: Vec::new(),
+            steps,
         };
-        trace.caveats = trace.caveats_in(project);
-        Ok(trace)
+        Ok(Self {
+            cluster: None,
+            flow,
+            proxy: None,
+            path,
+            is_what_if: false,
+            caveats,
+        })
     }
 
     /// In the order in which a packet meets them.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        let (before, after) = if self.way.approach.is_empty() {
-            (&self.proxy, &None)
-        } else {
-            (&None, &self.proxy)
-        };
-        before
+        self.path
+            .to_proxy
             .iter()
-            .chain(&self.way.approach)
-            .chain(after)
-            .chain(&self.way.steps)
-    }
-
-    fn caveats_in(&self, project: &Project) -> Vec<String> {
-        let clouds = self.subject.map(|subject| &subject.clouds);
-        let has = |stage| {
-            self.steps()
-                .any(|step| step.stage == stage && step.evaluation.is_some())
-        };
-        let exports = clouds
-            .and_then(|clouds| clouds.gcp.as_ref())
-            .map_or_else(|| project.loose_gcp(), |gcp| gcp.supplied.exports.clone());
-        let is_partial = (has(Stage::GcpEgress) || has(Stage::GcpIngress))
-            && exports
-                .iter()
-                .all(|export| export.view != Some(View::Effective));
-        let trials = || self.steps().filter_map(|step| step.evaluation.as_ref());
-        let is_inward = has(Stage::GcpEgress)
-            && !has(Stage::GcpIngress)
-            && trials().any(|evaluation| {
-                Addresses::private().covers(&evaluation.query.packets.destination)
-            });
-        let of_gcp = [
-            is_partial.then_some("firewall policies were not seen, and one may override this"),
-            is_inward
-                .then_some("ingress at the receiver; if it is a VM of this network, name its role or give --to-tags"),
-        ];
-
-        let resources: Option<&AzureResources> = clouds
-            .map_or(project.loose_azure.as_deref(), |clouds| {
-                clouds.azure.as_ref().map(|azure| &*azure.resources)
-            });
-        let of_azure = resources.into_iter().flat_map(|resources| {
-            let books = resources.effective_policies.iter().filter(|book| {
-                trials()
-                    .any(|evaluation| std::sync::Arc::ptr_eq(&evaluation.firewall, &book.firewall))
-            });
-            books.flat_map(|book| book.gaps(resources))
-        });
-        of_gcp
-            .into_iter()
-            .flatten()
-            .map(str::to_owned)
-            .chain(of_azure.map(|gap| gap.why))
-            .collect()
+            .chain(&self.proxy)
+            .chain(&self.path.steps)
     }
 }
 
-fn proxy_step(subject: &Cluster, flow: &Flow) -> Option<Step> {
-    subject
-        .cluster
-        .config
-        .proxy
-        .as_ref()
-        .filter(|_| flow.endpoint().is_some() && flow.from.role().is_some())?;
-    Some(match &flow.proxy {
-        Some(at) => Step::said(
-            Stage::Proxy,
-            Verdict::Unchecked,
-            format!(
-                "goes through {}:{}, whose own rules were not read",
-                at.host, at.port
-            ),
-        ),
-        None => Step::said(
-            Stage::Proxy,
-            Verdict::Allow,
-            "goes direct; `shiftcheck no-proxy --url` says why",
-        ),
-    })
+/// A role may have several subnets or kinds of VM. The trace shows the one that fares worst.
+fn keep_worst_of_each_stage(steps: &mut Vec<Step>) {
+    steps.sort_by_key(|step| (step.stage, Reverse(step.verdict)));
+    steps.dedup_by_key(|step| step.stage);
 }
 
-fn through_exports(project: &Project, request: &TraceRequest, flow: &Flow) -> Result<Vec<Step>> {
-    let mut connection = Connection::of(
-        flow,
-        KnownAddresses {
-            site: &project.settings.site,
-            cluster: None,
-        },
-    );
-    request.amend(&mut connection, Ends::Both);
-    match &project.loose_azure {
-        Some(resources) if request.from_vm.is_none() && request.to_vm.is_none() => {
-            Ok(azure::through_estate(resources, &connection))
-        }
-        _ => through_networks(project, request, connection),
+/// Returns `None` unless this is a node's HTTP request, and the cluster has a proxy.
+fn proxy_step(cluster: &Ocp4Cluster, flow: &Flow) -> Option<Step> {
+    let could_be_proxied =
+        cluster.config.proxy.is_some() && flow.endpoint().is_some() && flow.from.role().is_some();
+    if !could_be_proxied {
+        return None;
     }
-}
-
-/// With no cluster to choose one of GCP's networks, each must give the same verdict.
-fn through_networks(
-    project: &Project,
-    request: &TraceRequest,
-    mut connection: Connection,
-) -> Result<Vec<Step>> {
-    gcp::leave_googles_ranges(&mut connection.to);
-    let mut vpcs = Vpc::all_in(&project.loose_gcp())?;
-    let names = prose::and(vpcs.iter().map(|vpc| &vpc.id));
-    vpcs.retain(|vpc| {
-        request
-            .network
-            .as_ref()
-            .is_none_or(|name| *name == vpc.id.name)
-    });
-    let (senders, receivers) = (connection.from.vm.as_slice(), connection.to.vm.as_slice());
-    let through = |vpc: &Vpc| {
-        let mut steps = gcp::leaving(Some(vpc.firewall(Direction::Egress)), &connection, senders);
-        steps.extend(gcp::arriving(
-            Some(vpc.firewall(Direction::Ingress)),
-            &connection,
-            senders,
-            receivers,
-        ));
-        steps
+    let Some(proxy) = &flow.proxy else {
+        let why = "goes direct; `shiftcheck no-proxy --url` says why";
+        return Some(Step::with_reason(&stage::PROXY, Verdict::Allow, why));
     };
-    let mut ways: Vec<_> = vpcs.iter().map(through).collect();
-    let verdict = |steps: &[Step]| path::deciding(steps).map(|step| step.verdict);
-    match ways.as_slice() {
-        [] if names.is_empty() => bail!("no GCP firewall rules were read"),
-        [] => bail!("the exports hold rules only for {names}"),
-        [first, rest @ ..] if rest.iter().all(|other| verdict(other) == verdict(first)) => {
-            Ok(ways.swap_remove(0))
-        }
-        [first, ..] => {
-            let why = format!("the networks {names} disagree; choose one with --network");
-            Ok(first
-                .iter()
-                .map(|step| Step::said(step.stage, Verdict::Unknown, &why))
-                .collect())
-        }
-    }
+    let why = format!(
+        "goes through {}:{}, whose own rules were not read",
+        proxy.host, proxy.port
+    );
+    Some(Step::with_reason(&stage::PROXY, Verdict::Unchecked, why))
 }

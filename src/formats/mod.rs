@@ -1,9 +1,82 @@
 //! One reader for each kind of file. Each reads it as its real consumer does, and judges nothing.
+//!
+//! [`read`] tries a file against the table of formats, and returns the documents that it holds.
 
+mod document;
+pub mod export;
 pub mod htpasswd;
+mod input;
 pub mod install_config;
 pub mod inventory;
 pub mod kubernetes;
 pub mod settings;
 pub mod snapshot;
 pub mod terraform;
+
+pub use document::{Document, MeantAs};
+pub use input::{Input, Origin, is_named_as_yaml_or_json};
+
+use kubernetes::workloads;
+
+struct Format {
+    /// Returns nothing if the file is not of this format.
+    read: fn(&Input) -> Vec<Document>,
+    extent: Extent,
+}
+
+/// How much of a file a format takes up.
+#[derive(PartialEq)]
+enum Extent {
+    /// The file holds nothing else, so the formats further down are not tried.
+    WholeFile,
+    /// The file may hold documents of other formats too, as a list of Kubernetes objects can.
+    SomeDocuments,
+}
+
+/// Every format, in the order in which they are tried.
+const FORMATS: &[Format] = &[
+    whole_file(install_config::read_by_name),
+    whole_file(htpasswd::read_file),
+    some_documents(htpasswd::read_objects),
+    whole_file(document::read_inventory_file),
+    whole_file(document::read_host_facts),
+    whole_file(export::read_json),
+    some_documents(export::read_objects),
+    some_documents(workloads::read),
+    some_documents(install_config::read_by_content),
+];
+
+const fn whole_file(read: fn(&Input) -> Vec<Document>) -> Format {
+    Format {
+        read,
+        extent: Extent::WholeFile,
+    }
+}
+
+const fn some_documents(read: fn(&Input) -> Vec<Document>) -> Format {
+    Format {
+        read,
+        extent: Extent::SomeDocuments,
+    }
+}
+
+/// Returns every document in the file, or nothing if the file is of no known format.
+pub fn read(input: &Input) -> Vec<Document> {
+    let mut documents = Vec::new();
+    for format in FORMATS {
+        let found = (format.read)(input);
+        let is_recognised = !found.is_empty();
+        documents.extend(found);
+        if is_recognised && format.extent == Extent::WholeFile {
+            break;
+        }
+    }
+    // A syntax error is the likeliest reason why a file that the user named was not recognised.
+    if documents.is_empty()
+        && input.origin == Origin::Named
+        && let Some(fault) = &input.yaml().fault
+    {
+        documents.push(Document::Unreadable(MeantAs::Other, fault.clone()));
+    }
+    documents
+}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::install_config::PlatformKind;
 use crate::diagnostic::prose::count;
 use crate::source::json::Json;
 use crate::source::{File, Location, Unreadable};
@@ -129,4 +130,13 @@ pub fn lack<'a>(
 
 fn named<T: serde::de::DeserializeOwned>(json: &Json) -> Option<T> {
     serde_json::from_value(json.text()?.into()).ok()
+}
+
+impl SnapshotCloud {
+    pub fn platform(self) -> PlatformKind {
+        match self {
+            Self::Gcp => PlatformKind::Gcp,
+            Self::Azure => PlatformKind::Azure,
+        }
+    }
 }

@@ -229,3 +229,10 @@ fn marked<'a>(value: &Json<'a>, unknown: &Json) -> Json<'a> {
         _ => value.clone(),
     }
 }
+
+/// Whether `root` is a Terraform plan or state.
+pub fn is_output(root: &Json) -> bool {
+    root.has("terraform_version")
+        || root.has("planned_values")
+        || root.get("values").has("root_module")
+}

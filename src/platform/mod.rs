@@ -1,4 +1,86 @@
-//! The clouds whose networks are modelled. Each is one folder.
+//! The platforms whose networks are modelled. Each is one folder, behind the [`Platform`] trait.
 
 pub mod azure;
 pub mod gcp;
+
+use anyhow::Result;
+
+use crate::checks::CheckGroup;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Gap, GapKind};
+use crate::flows::{Firewalls, Network, Stage};
+use crate::formats::export::{Export, JsonSource};
+use crate::formats::install_config::PlatformKind;
+use crate::formats::settings::Settings;
+use crate::formats::{Document, Input};
+use crate::output::manifests::ManifestPlan;
+use crate::project::Cluster;
+use crate::source::{File, Unreadable};
+
+/// In the order in which `explain` lists their rules.
+pub const PLATFORMS: &[&dyn Platform] = &[&gcp::Gcp, &azure::Azure];
+
+pub trait Platform: Sync {
+    /// The key under `platform` in an install-config.
+    fn kind(&self) -> PlatformKind;
+
+    fn checks(&self) -> &'static [CheckGroup];
+
+    /// The kinds of gap that only this platform lists.
+    fn gap_kinds(&self) -> &'static [&'static GapKind];
+
+    /// Every stage that its networks can report.
+    fn stages(&self) -> &'static [&'static Stage];
+
+    /// Whether its firewall rules can match a host name, such as the cluster's own.
+    fn matches_host_names(&self) -> bool;
+
+    /// The platform's fields in this install-config that no check validates.
+    fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap>;
+
+    /// Whether a file that may not parse was meant as one of its exports.
+    fn looks_like_export(&self, file: &File) -> bool;
+
+    /// Reads its part of a JSON file, or returns `None` if the file has no such part.
+    fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable>;
+
+    /// Reads the Kubernetes objects that matter only to this platform.
+    fn read_objects(&self, input: &Input) -> Vec<Document>;
+
+    /// Whether `export` mentions the network in which the cluster is to be installed.
+    fn names_network(&self, export: &Export, cluster: &Ocp4Cluster) -> bool;
+
+    /// Whether `export` is only the copy that `manifests` made of another of `all`.
+    fn is_generated_copy(&self, _export: &Export, _all: &[&Export]) -> bool {
+        false
+    }
+
+    /// Builds the network of each cluster, in order. Clusters with the same exports share the work.
+    fn networks(&self, clusters: &[ClusterExports]) -> Vec<Result<Box<dyn Network>>>;
+
+    /// Builds the firewalls of exports that no cluster uses. Other platforms' may be among them.
+    fn firewalls(&self, exports: &[Export], settings: &Settings) -> Result<Box<dyn Firewalls>>;
+
+    /// Adds the Day-1 manifests that only this platform needs.
+    fn add_manifests(&self, plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()>;
+}
+
+/// A cluster, with what its files say about its cloud.
+pub struct ClusterExports<'a> {
+    pub cluster: &'a Ocp4Cluster,
+    pub exports: &'a [Export],
+    /// The names of its exports that could not be read.
+    pub unreadable_exports: &'a [String],
+}
+
+/// Returns `None` for a platform whose networks are not modelled.
+pub fn of_kind(kind: PlatformKind) -> Option<&'static dyn Platform> {
+    PLATFORMS
+        .iter()
+        .copied()
+        .find(|platform| platform.kind() == kind)
+}
+
+pub fn of_cluster(cluster: &Ocp4Cluster) -> Option<&'static dyn Platform> {
+    of_kind(cluster.config.platform.kind?)
+}

@@ -1,170 +1,92 @@
-//! A cluster together with all that was supplied about its cloud.
+//! One cluster, with all the files that belong to it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Document;
+use crate::cluster::identity::Identity;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::flows::{FlowResults, Network};
 use crate::formats::htpasswd::Logins;
-use crate::formats::kubernetes::install_dir::{InstallDir, OWN_MARK};
+use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
-use crate::platform::azure::{self, AzureResources, AzureSettings};
-use crate::platform::gcp::{self, GcpInputs, NetworkId, TagOwners};
 
 pub struct Cluster {
-    pub cluster: Ocp4Cluster,
-    pub clouds: Clouds,
+    pub plan: Plan,
+    /// The networks that its connections pass through, as far as they are modelled.
+    pub networks: Vec<Box<dyn Network>>,
     pub directory: Option<InstallDir>,
     pub logins: Logins,
-    /// The exports that belong to it and could not be read.
-    pub unreadable_exports: Vec<String>,
     pub snapshots: Vec<Arc<Snapshot>>,
-    /// The GCP network tags of all the clusters that were read.
-    pub tag_owners: Arc<TagOwners>,
 }
 
-/// At most one is set: that of the cluster's platform.
-pub struct Clouds {
-    pub gcp: Option<gcp::GcpNetwork>,
-    pub azure: Option<azure::AzureNetwork>,
-}
-
-/// Work that clusters with the same exports share.
-#[derive(Default)]
-pub struct Shared {
-    pub(super) tag_owners: Arc<TagOwners>,
-    vpcs: gcp::Vpcs,
-    estates: HashMap<(Vec<String>, AzureSettings), Arc<AzureResources>>,
-}
-
-impl Shared {
-    pub(super) fn resources(
-        &mut self,
-        exports: Vec<Arc<azure::AzureExport>>,
-        settings: &AzureSettings,
-    ) -> Result<Arc<AzureResources>> {
-        let key = (
-            exports
-                .iter()
-                .map(|export| export.file.name.clone())
-                .collect(),
-            settings.clone(),
-        );
-        if let Some(resources) = self.estates.get(&key) {
-            return Ok(Arc::clone(resources));
-        }
-        let resources = Arc::new(AzureResources::assemble(exports, settings)?);
-        Ok(Arc::clone(self.estates.entry(key).or_insert(resources)))
-    }
+/// What the cluster's installer will make of its input.
+pub enum Plan {
+    /// An install-config, for openshift-install.
+    Ocp4(Box<Ocp4Cluster>),
+    /// An inventory, for openshift-ansible.
+    Ocp3(Box<AnsibleInstall>),
 }
 
 impl Cluster {
-    pub fn new(
-        mut cluster: Ocp4Cluster,
-        supports: &[&Document],
-        shared: &mut Shared,
-    ) -> Result<Self> {
-        let (mut of_gcp, mut of_azure, mut objects, mut unreadable_exports) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut logins, mut snapshots) = (Logins::default(), Vec::new());
-        for &support in supports
-            .iter()
-            .filter(|support| can_use(&cluster, support) && !is_copy(support, supports))
-            .collect::<Vec<_>>()
-        {
-            cluster.inputs.extend(
-                (!matches!(support, Document::Logins(..))).then(|| support.file().to_owned()),
-            );
-            cluster.is_what_if |= support.is_proposal();
-            snapshots.extend(support.snapshot().cloned());
-            match support.clone() {
-                Document::Gcp(export) => of_gcp.push(export),
-                Document::Azure(export) => of_azure.push(export),
-                Document::Objects(each) => objects.push(each),
-                Document::Logins(_, each) => logins.extend(&each),
-                Document::UnreadableExport(file) => unreadable_exports.push(file),
-                Document::Facts(_) | Document::Workloads(_) => {}
-            }
-        }
-        cluster.inputs.extend(logins.files());
-        if !unreadable_exports.is_empty() {
-            (of_gcp, of_azure) = Default::default();
-        }
-        let platform = &cluster.config.platform;
-        let gcp = platform.gcp().map(|gcp| {
-            let supplied = GcpInputs::gather(&cluster, gcp, of_gcp, &objects, &mut shared.vpcs)?;
-            anyhow::Ok(gcp::GcpNetwork::new(
-                &cluster,
-                gcp,
-                cluster.release(),
-                supplied,
-            ))
-        });
-        let azure = platform.azure().map(|azure| {
-            anyhow::Ok(azure::AzureNetwork::new(
-                &cluster,
-                azure,
-                shared.resources(of_azure, &cluster.settings.azure)?,
-            ))
-        });
-        Ok(Self {
-            clouds: Clouds {
-                gcp: gcp.transpose()?,
-                azure: azure.transpose()?,
-            },
-            cluster,
-            unreadable_exports,
-            snapshots,
-            logins,
-            tag_owners: Arc::clone(&shared.tag_owners),
+    /// A cluster that has no other files yet.
+    pub fn new(plan: Plan) -> Self {
+        Self {
+            plan,
+            networks: Vec::new(),
             directory: None,
-        })
-    }
-}
-
-/// Whether `support` is what `manifests` made of AzureFirewallRules that are among `all`.
-fn is_copy(support: &Document, all: &[&Document]) -> bool {
-    let names = |support: &Document, is_ours| match support {
-        Document::Azure(export) if export.file.base_name().contains(OWN_MARK) == is_ours => {
-            Vec::from_iter(
-                export
-                    .objects
-                    .iter()
-                    .map(|object| object.name.value.clone()),
-            )
+            logins: Logins::default(),
+            snapshots: Vec::new(),
         }
-        _ => Vec::new(),
-    };
-    names(support, true)
-        .iter()
-        .any(|name| all.iter().any(|other| names(other, false).contains(name)))
-}
-
-pub(super) fn can_use(cluster: &Ocp4Cluster, support: &Document) -> bool {
-    let (is_gcp, is_azure) = (
-        cluster.config.platform.gcp().is_some(),
-        cluster.config.platform.azure().is_some(),
-    );
-    match support {
-        Document::Gcp(_) | Document::Objects(_) => is_gcp,
-        Document::Azure(_) => is_azure,
-        Document::Logins(..) => true,
-        Document::UnreadableExport(_) => is_gcp || is_azure,
-        Document::Facts(_) | Document::Workloads(_) => false,
     }
-}
 
-/// Whether `support` names the cluster's network.
-pub(super) fn is_named_by(cluster: &Ocp4Cluster, support: &Document) -> bool {
-    let platform = &cluster.config.platform;
-    match (support, platform.gcp(), platform.azure()) {
-        (Document::Gcp(export), Some(gcp), _) => {
-            let network = NetworkId::parse(&gcp.network).or_in(Some(gcp.host_project()));
-            export.named_networks().any(|named| named.may_be(&network))
+    pub fn identity(&self) -> Identity<'_> {
+        match &self.plan {
+            Plan::Ocp4(cluster) => cluster.identity(),
+            Plan::Ocp3(install) => install.identity(),
         }
-        (Document::Azure(export), _, Some(azure)) => export.names_vnet(&azure.virtual_network),
-        _ => false,
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        match &self.plan {
+            Plan::Ocp4(cluster) => &cluster.settings,
+            Plan::Ocp3(install) => &install.settings,
+        }
+    }
+
+    pub fn ocp4(&self) -> Option<&Ocp4Cluster> {
+        match &self.plan {
+            Plan::Ocp4(cluster) => Some(cluster),
+            Plan::Ocp3(_) => None,
+        }
+    }
+
+    pub fn ocp3(&self) -> Option<&AnsibleInstall> {
+        match &self.plan {
+            Plan::Ocp4(_) => None,
+            Plan::Ocp3(install) => Some(install),
+        }
+    }
+
+    /// Follows every flow of an OpenShift 4 cluster through its networks.
+    pub fn follow_flows(&self) -> Result<Option<FlowResults<'_>>> {
+        let Some(cluster) = self.ocp4() else {
+            return Ok(None);
+        };
+        FlowResults::of(cluster, &self.networks, &self.snapshots).map(Some)
+    }
+
+    /// Records that the cluster used a file, for the report.
+    pub(super) fn add_input(&mut self, file: &str) {
+        let inputs = match &mut self.plan {
+            Plan::Ocp4(cluster) => &mut cluster.inputs,
+            Plan::Ocp3(install) => &mut install.inputs,
+        };
+        // The documents of one file arrive one after the other.
+        if inputs.last().is_none_or(|last| last != file) {
+            inputs.push(file.to_owned());
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Decides which files are inventories by themselves, and which are parts of a directory.
+//! Decides which files are inventories by themselves, and which make one together.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -6,100 +6,122 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Candidate, INSTALL_CONFIG};
+use super::Candidate;
 use crate::diagnostic::prose::gather;
 use crate::formats::inventory::{self, Inventory};
+use crate::formats::{Origin, install_config};
 use crate::source::{File, paths};
 
 /// A file that is an inventory, or may be part of one.
-pub struct Part {
+pub struct InventoryFile {
     pub file: Arc<File>,
     pub path: PathBuf,
-    home: PathBuf,
-    named: bool,
+    folder: PathBuf,
+    origin: Origin,
+    /// It would be an inventory without the files beside it too.
     stands_alone: bool,
 }
 
-/// One inventory, not yet read.
-pub struct Source {
+/// The files of one inventory, not yet parsed.
+pub struct InventorySource {
+    /// The name of its file or its folder.
     pub id: String,
-    pub home: PathBuf,
-    pub parts: Vec<Part>,
+    pub folder: PathBuf,
+    pub files: Vec<InventoryFile>,
 }
 
-impl Part {
-    pub fn of(file: &Arc<File>, candidate: &Candidate) -> Option<Self> {
-        let stands_alone = inventory::looks_like(file, candidate.named);
-        let is_part = || inventory::is_fragment(file);
-        (stands_alone || is_part()).then(|| Self {
+impl InventoryFile {
+    pub fn new(file: &Arc<File>, candidate: &Candidate, stands_alone: bool) -> Self {
+        Self {
             file: Arc::clone(file),
             path: candidate.path.clone(),
-            home: candidate.home().to_owned(),
-            named: candidate.named,
+            folder: candidate.cluster_folder().to_owned(),
+            origin: candidate.origin,
             stands_alone,
-        })
+        }
+    }
+
+    /// Whether it lists a cluster's hosts, and not only variables for them.
+    fn lists_hosts(&self) -> bool {
+        self.stands_alone && inventory::declares_machines(&self.file)
     }
 }
 
-/// The files in and below a folder are one inventory, if just one of them lists masters and Ansible would read that one.
-pub fn sources(mut parts: Vec<Part>) -> Vec<Source> {
-    let is_main = |part: &Part| part.stands_alone && inventory::declares_machines(&part.file);
-    let homes = HashSet::<_>::from_iter(
-        parts
-            .iter()
-            .filter(|part| is_main(part) && !part.named)
-            .map(|part| part.home.clone()),
-    );
-    for part in parts.iter_mut().filter(|part| !part.named) {
-        part.home = part
-            .home
-            .ancestors()
-            .find(|folder| homes.contains(*folder))
-            .unwrap_or(&part.home)
-            .to_owned();
-    }
-    let mut sources = Vec::new();
-    for ((home, named), parts) in gather(
-        parts
+pub fn group_into_inventories(mut files: Vec<InventoryFile>) -> Vec<InventorySource> {
+    move_to_main_folders(&mut files);
+    let by_folder = gather(
+        files
             .into_iter()
-            .map(|part| ((part.home.clone(), part.named), part)),
-    ) {
-        let mains = Vec::from_iter(parts.iter().filter(|part| is_main(part)));
-        let has_one = matches!(mains.as_slice(), [main] if !inventory::is_skipped(&main.file.name));
-        if !named && parts.len() > 1 && has_one && !home.join(INSTALL_CONFIG).exists() {
-            sources.push(Source {
-                id: paths::name(&home),
-                home,
-                parts,
+            .map(|file| ((file.folder.clone(), file.origin), file)),
+    );
+
+    let mut sources = Vec::new();
+    for ((folder, origin), files) in by_folder {
+        let were_found = origin == Origin::Found;
+        if were_found && is_inventory_directory(&folder, &files) {
+            sources.push(InventorySource {
+                id: paths::name(&folder),
+                folder,
+                files,
             });
-        } else {
-            // A file of variables is no inventory beside one that lists the hosts.
-            let has_main = !named && !mains.is_empty();
-            let alone = parts.into_iter().filter(|part| {
-                if has_main {
-                    is_main(part)
-                } else {
-                    part.stands_alone
-                }
-            });
-            sources.extend(alone.map(|part| Source {
-                id: part.file.name.clone(),
-                home: home.clone(),
-                parts: vec![part],
-            }));
+            continue;
+        }
+        // A file of variables is no inventory if it lies beside one that lists the hosts.
+        let needs_hosts = were_found && files.iter().any(InventoryFile::lists_hosts);
+        for file in files {
+            let is_inventory = if needs_hosts {
+                file.lists_hosts()
+            } else {
+                file.stands_alone
+            };
+            if is_inventory {
+                sources.push(InventorySource {
+                    id: file.file.name.clone(),
+                    folder: folder.clone(),
+                    files: vec![file],
+                });
+            }
         }
     }
     sources
 }
 
-impl Source {
-    pub fn read(&self) -> Result<Inventory> {
-        match self.parts.as_slice() {
-            [only] => Inventory::beside(&only.file, &self.home),
-            parts => {
-                let paths: HashSet<_> = parts.iter().map(|part| part.path.as_path()).collect();
-                Inventory::of_directory(&self.home, |path: &Path| paths.contains(path))
-            }
+/// A file that the search found counts with the nearest folder in which a file lists hosts.
+fn move_to_main_folders(files: &mut [InventoryFile]) {
+    let mut found: Vec<_> = files
+        .iter_mut()
+        .filter(|file| file.origin == Origin::Found)
+        .collect();
+    let with_hosts = found.iter().filter(|file| file.lists_hosts());
+    let main_folders: HashSet<PathBuf> = with_hosts.map(|file| file.folder.clone()).collect();
+    for file in &mut found {
+        if let Some(folder) = file
+            .folder
+            .ancestors()
+            .find(|folder| main_folders.contains(*folder))
+        {
+            file.folder = folder.to_owned();
         }
+    }
+}
+
+/// Several files are one inventory if just one of them lists hosts, and Ansible would read that one.
+fn is_inventory_directory(folder: &Path, files: &[InventoryFile]) -> bool {
+    let with_hosts: Vec<_> = files.iter().filter(|file| file.lists_hosts()).collect();
+    let [main] = with_hosts.as_slice() else {
+        return false;
+    };
+    files.len() > 1
+        && !inventory::is_skipped(&main.file.name)
+        && !folder.join(install_config::FILE_NAME).exists()
+}
+
+impl InventorySource {
+    pub fn read(&self) -> Result<Inventory> {
+        if let [only] = self.files.as_slice() {
+            return Inventory::beside(&only.file, &self.folder);
+        }
+        let paths: HashSet<_> = self.files.iter().map(|file| file.path.as_path()).collect();
+        Inventory::of_directory(&self.folder, |path: &Path| paths.contains(path))
     }
 }

@@ -1,302 +1,318 @@
-//! Reads each file that was found, and tells what it is.
+//! Reads each file that the search found, and sorts its documents into clusters and their files.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::binding::Found;
-use super::inventories::{self, Part, Source};
-use super::{BrokenFile, Candidate, Document, INSTALL_CONFIG, LoadRequest, Project};
+use super::binding::{SupportingDocument, SupportingFile};
+use super::inventories::{self, InventoryFile, InventorySource};
+use super::search::SearchResult;
+use super::{BrokenFile, Candidate, Cluster, LoadRequest, Plan, Project, UnusedFile};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::formats::htpasswd::Logins;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
-use crate::formats::inventory::{SavedFacts, is_named_as_inventory};
+use crate::formats::inventory::is_named_as_inventory;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::settings::{self, Settings, SettingsFiles};
+use crate::formats::{self, Document, Input, MeantAs, Origin, is_named_as_yaml_or_json};
 use crate::source::{File, Location, Unreadable, paths};
 
+/// A project that is being loaded. Its clusters do not have their supporting files yet.
 pub struct Loader<'a> {
-    pub project: Project,
-    pub configs: SettingsFiles,
     pub request: LoadRequest<'a>,
-    pub clusters: Vec<(Ocp4Cluster, PathBuf)>,
-    pub parts: Vec<Part>,
-    pub installs: Vec<(AnsibleInstall, PathBuf)>,
-    pub files: Vec<Found>,
+    pub settings_files: SettingsFiles,
+    /// So far it holds only what went wrong, and which files were used.
+    pub project: Project,
+    pub clusters: Vec<FoundCluster>,
+    pub supporting_files: Vec<SupportingFile>,
+    /// These wait until all are known, because several files may make one inventory.
+    inventory_files: Vec<InventoryFile>,
+}
+
+pub struct FoundCluster {
+    pub cluster: Cluster,
+    /// Supporting files in and below this folder belong to it, unless another cluster is nearer.
+    pub folder: PathBuf,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(project: Project, configs: SettingsFiles, request: LoadRequest<'a>) -> Self {
-        let (clusters, parts, installs, files) = Default::default();
+    pub fn new(request: LoadRequest<'a>, settings_files: SettingsFiles) -> Self {
         Self {
-            project,
-            configs,
             request,
-            clusters,
-            parts,
-            installs,
-            files,
+            settings_files,
+            project: Project::default(),
+            clusters: Vec::new(),
+            supporting_files: Vec::new(),
+            inventory_files: Vec::new(),
         }
     }
 
-    /// One that fails does not stop the others.
-    pub fn add_all(&mut self, candidates: &[Candidate]) {
-        for candidate in candidates
-            .iter()
-            .filter(|candidate| !is_superseded(candidate, candidates))
-        {
-            if let Err(failure) = self.add(candidate) {
-                self.project
-                    .unread_clusters
-                    .extend(candidate.is_cluster().then(|| paths::name(&candidate.path)));
-                self.project.used.push(candidate.path.clone());
+    /// Reads every file. One that fails is recorded, and does not stop the others.
+    pub fn read_all(&mut self, found: SearchResult) {
+        self.project.failures = found.failures;
+        for path in &found.git_ignored {
+            let file = self.unused_file(path);
+            self.project.git_ignored.push(file);
+        }
+        for candidate in &found.candidates {
+            if is_redundant_stored_config(candidate, &found.candidates) {
+                continue;
+            }
+            if let Err(failure) = self.read_file(candidate) {
+                if install_config::has_installers_name(&candidate.path) {
+                    self.project.unread_clusters.push(candidate.name());
+                }
+                self.project.input_files.push(candidate.path.clone());
                 self.project.failures.push(failure);
             }
         }
-        for source in inventories::sources(std::mem::take(&mut self.parts)) {
-            self.project
-                .used
-                .extend(source.parts.iter().map(|part| part.path.clone()));
-            let failure = self.add_inventory(source).err();
-            self.project.failures.extend(failure);
-        }
-    }
-
-    fn add(&mut self, candidate: &Candidate) -> Result<()> {
-        let file = match self.open(candidate) {
-            Err(_)
-                if !candidate.may_be_any()
-                    && !is_named_as_inventory(&paths::name(&candidate.path)) =>
-            {
-                return Ok(());
-            }
-            opened => opened?,
-        };
-        let mut is_known = false;
-        if !candidate.is_cluster() {
-            // A Secret may hold an install-config, and stand beside a workload, so the others look too.
-            is_known = self.add_logins(&file, candidate, false)?;
-            if is_known && !file.text.contains("kind") {
-                return Ok(());
-            }
-            if let Some(part) =
-                Part::of(&file, candidate).filter(|_| !install_config::looks_like(&file.text))
-            {
-                self.parts.push(part);
-                return Ok(());
-            }
-            if self.add_support(&file, candidate, false)? || !candidate.may_be_any() {
-                return Ok(());
+        let inventory_files = std::mem::take(&mut self.inventory_files);
+        for source in inventories::group_into_inventories(inventory_files) {
+            if let Err(failure) = self.read_inventory(source) {
+                self.project.failures.push(failure);
             }
         }
-        let found = self.install_configs(
-            &file,
-            &Candidate {
-                path: candidate.path.clone(),
-                named: candidate.named && !is_known,
-            },
-        )?;
-        let several = found.len() > 1;
-        for config in found {
-            let id = match &config.container {
-                Wrapper::ConfigMap(name) | Wrapper::Secret(name) if several => {
-                    format!("{}#{name}", file.name)
-                }
-                _ => file.name.clone(),
-            };
-            let settings = self.settings(candidate.home())?;
-            self.clusters.push((
-                Ocp4Cluster::new(id, config, settings, self.request.release),
-                candidate.home().to_owned(),
-            ));
-        }
-        Ok(())
     }
 
-    /// One of which a file cannot be read is not checked: what is left would give false alarms.
-    fn add_inventory(&mut self, source: Source) -> Result<()> {
-        let mut inventory = source.read()?;
-        self.project.used.extend(
-            inventory
-                .files
-                .iter()
-                .map(|name| paths::absolute(Path::new(name))),
-        );
-        let (faults, Some(Part { file, .. })) =
-            (std::mem::take(&mut inventory.faults), source.parts.first())
-        else {
-            return Ok(());
+    /// Reads a file that only `inputs` in shiftcheck.yaml brought in.
+    pub fn read_listed_file(&mut self, path: PathBuf) {
+        let candidate = Candidate {
+            path,
+            origin: Origin::Listed,
         };
-        if faults.is_empty() {
-            let install = AnsibleInstall::new(
-                source.id,
-                inventory,
-                Location::new(file, 0..0).without_excerpt(),
-                self.settings(&source.home)?,
-                self.request.release,
-            );
-            self.installs.push((install, source.home));
-        }
-        faults
-            .into_iter()
-            .try_for_each(|fault| self.refuse(file, fault, false))
-    }
-
-    pub fn settings(&mut self, folder: &Path) -> Result<Arc<Settings>> {
-        self.configs.for_folder(folder)
-    }
-
-    /// Whether it bears on logins, sound or not.
-    fn add_logins(
-        &mut self,
-        file: &Arc<File>,
-        candidate: &Candidate,
-        only_listed: bool,
-    ) -> Result<bool> {
-        match Logins::read(file, candidate.named).transpose() {
-            None => return Ok(false),
-            Some(Ok(logins)) => self.files.push(Found::new(
-                candidate,
-                only_listed,
-                Document::Logins(file.name.clone(), logins),
-            )),
-            Some(Err(fault)) => self.refuse(file, fault, false)?,
-        }
-        self.project.used.push(candidate.path.clone());
-        Ok(true)
-    }
-
-    /// Whether it is a supporting file, sound or not.
-    fn add_support(
-        &mut self,
-        file: &Arc<File>,
-        candidate: &Candidate,
-        only_listed: bool,
-    ) -> Result<bool> {
-        let other = || match Document::manifest(file, candidate.named) {
-            Ok(None) => Document::of_inventory(file, candidate.named),
-            manifest => manifest,
-        };
-        let apart = |read: Result<_, _>| {
-            read.map_or_else(|fault| (None, Some(fault)), |support| (support, None))
-        };
-        let is_facts = SavedFacts::looks_like(file);
-        let (support, fault) = match (candidate.may_be_any() && !is_facts)
-            .then(|| Document::export(file, candidate.named))
-        {
-            None if is_facts || file.name.ends_with(".j2") => {
-                apart(Document::of_inventory(file, false))
-            }
-            None => (None, None),
-            Some(Err(fault)) => (
-                Some(Document::UnreadableExport(file.name.clone())),
-                Some(fault),
-            ),
-            Some(Ok(None)) if install_config::looks_like(&file.text) => (None, None),
-            Some(Ok(None)) => apart(other()),
-            Some(Ok(support)) => (support, None),
-        };
-        let is_support = support.is_some() || fault.is_some();
-        self.project
-            .used
-            .extend(is_support.then(|| candidate.path.clone()));
-        self.files
-            .extend(support.map(|support| Found::new(candidate, only_listed, support)));
-        fault.map_or(Ok(()), |fault| self.refuse(file, fault, false))?;
-        Ok(is_support)
-    }
-
-    fn install_configs(
-        &mut self,
-        file: &Arc<File>,
-        candidate: &Candidate,
-    ) -> Result<Vec<InstallConfig>> {
-        let certain = candidate.path.ends_with(INSTALL_CONFIG);
-        let is_install_config = || {
-            certain
-                || candidate.path.ends_with(STORED_CONFIG)
-                || install_config::looks_like(&file.text)
-        };
-        let found = match install_config::find(file, certain) {
-            Ok(found)
-                if found.is_empty()
-                    && candidate.named
-                    && !candidate.path.ends_with(settings::FILE_NAME) =>
-            {
-                return Err(unrecognised(file));
-            }
-            Ok(found) if found.is_empty() => return Ok(found),
-            Ok(found) => found,
-            Err(_) if !candidate.named && !is_install_config() => return Ok(Vec::new()),
-            Err(fault) => self
-                .refuse(file, fault, is_install_config())
-                .map(|()| Vec::new())?,
-        };
-        self.project.used.push(candidate.path.clone());
-        Ok(found)
-    }
-
-    pub fn refuse(
-        &mut self,
-        file: &File,
-        fault: Unreadable,
-        is_install_config: bool,
-    ) -> Result<()> {
-        match fault {
-            Unreadable::Limit(limit) => bail!("cannot read {}: {limit}", file.name),
-            Unreadable::Malformed(fault) => {
-                let is_template = install_config::is_template(file, &fault.at);
-                self.project
-                    .unread_clusters
-                    .extend(is_install_config.then(|| file.name.clone()));
-                self.project.malformed.push(BrokenFile {
-                    fault: *fault,
-                    is_install_config,
-                    is_template,
-                })
-            }
-        }
-        Ok(())
-    }
-
-    pub fn add_listed(&mut self, path: PathBuf) {
-        self.project.used.push(path.clone());
-        let candidate = Candidate { path, named: true };
-        let read = candidate.open().and_then(|file| {
-            (self.add_logins(&file, &candidate, true)?
-                || self.add_support(&file, &candidate, true)?)
-            .then_some(())
-            .ok_or_else(|| unrecognised(&file))
-        });
-        if let Err(failure) = read {
+        if let Err(failure) = self.read_file(&candidate) {
+            self.project.input_files.push(candidate.path.clone());
             self.project
                 .failures
                 .push(failure.context("in `inputs` of shiftcheck.yaml"));
-            self.files.push(Found::new(
-                &candidate,
-                true,
-                Document::UnreadableExport(paths::name(&candidate.path)),
-            ));
+            // It may be the export that would have denied a flow.
+            self.add_supporting(&candidate, SupportingDocument::UnreadableExport);
         }
+    }
+
+    fn read_file(&mut self, candidate: &Candidate) -> Result<()> {
+        let file = match self.open(candidate) {
+            Ok(file) => file,
+            Err(_) if !is_expected_input(candidate) => return Ok(()),
+            Err(failure) => return Err(failure),
+        };
+        let documents = formats::read(&Input::new(&file, candidate.origin));
+        if documents.is_empty() {
+            return refuse_if_requested(candidate, &file);
+        }
+
+        let mut install_configs = Vec::new();
+        let mut faults = Vec::new();
+        for document in documents {
+            match document {
+                Document::InstallConfig(config) => install_configs.push(*config),
+                Document::InventoryFile { stands_alone } => {
+                    // It counts as used only if it becomes part of an inventory.
+                    self.inventory_files
+                        .push(InventoryFile::new(&file, candidate, stands_alone));
+                    continue;
+                }
+                Document::HostFacts(facts) => {
+                    self.add_supporting(candidate, SupportingDocument::HostFacts(facts))
+                }
+                Document::Workloads(workloads) => {
+                    self.add_supporting(candidate, SupportingDocument::Workloads(workloads))
+                }
+                Document::Logins(logins) => {
+                    self.add_supporting(candidate, SupportingDocument::Logins(logins))
+                }
+                Document::Export(export) => {
+                    self.add_supporting(candidate, SupportingDocument::Export(export))
+                }
+                Document::Unreadable(meant_as, fault) => faults.push((meant_as, fault)),
+            }
+            self.project.input_files.push(candidate.path.clone());
+        }
+        self.add_faults(candidate, &file, faults)?;
+        self.add_install_configs(candidate, install_configs)
+    }
+
+    /// Opens a file, or the text that `manifests` is about to write there.
+    pub fn open(&self, candidate: &Candidate) -> Result<Arc<File>> {
+        if let Some(destination) = self.request.destination
+            && let Some(text) = destination.pending.get(&candidate.path)
+        {
+            return Ok(File::read(&candidate.name(), text.as_bytes())?);
+        }
+        candidate.open()
+    }
+
+    fn add_supporting(&mut self, candidate: &Candidate, document: SupportingDocument) {
+        self.supporting_files.push(SupportingFile {
+            path: candidate.path.clone(),
+            origin: candidate.origin,
+            document,
+        });
+    }
+
+    fn add_install_configs(
+        &mut self,
+        candidate: &Candidate,
+        configs: Vec<InstallConfig>,
+    ) -> Result<()> {
+        if candidate.origin == Origin::Listed && !configs.is_empty() {
+            bail!(
+                "{} is an install-config, and so a cluster of its own",
+                candidate.name()
+            );
+        }
+        let has_several = configs.len() > 1;
+        for config in configs {
+            let id = match &config.container {
+                Wrapper::ConfigMap(name) | Wrapper::Secret(name) if has_several => {
+                    format!("{}#{name}", candidate.name())
+                }
+                _ => candidate.name(),
+            };
+            let folder = candidate.cluster_folder();
+            let settings = self.settings_files.for_folder(folder)?;
+            let cluster = Ocp4Cluster::new(id, config, settings, self.request.release);
+            self.add_cluster(Plan::Ocp4(Box::new(cluster)), folder);
+        }
+        Ok(())
+    }
+
+    fn read_inventory(&mut self, source: InventorySource) -> Result<()> {
+        self.project
+            .input_files
+            .extend(source.files.iter().map(|file| file.path.clone()));
+        let mut inventory = source.read()?;
+        for name in &inventory.files {
+            self.project
+                .input_files
+                .push(paths::absolute(Path::new(name)));
+        }
+        let Some(first_file) = source.files.first().map(|first| &first.file) else {
+            return Ok(());
+        };
+        // With one file unread, the rest of the inventory would give false alarms.
+        if !inventory.faults.is_empty() {
+            for fault in std::mem::take(&mut inventory.faults) {
+                self.add_broken_file(first_file, &source.folder, fault, MeantAs::Other)?;
+            }
+            return Ok(());
+        }
+        let start = Location::new(first_file, 0..0).without_excerpt();
+        let settings = self.settings_files.for_folder(&source.folder)?;
+        let install =
+            AnsibleInstall::new(source.id, inventory, start, settings, self.request.release);
+        self.add_cluster(Plan::Ocp3(Box::new(install)), &source.folder);
+        Ok(())
+    }
+
+    fn add_cluster(&mut self, plan: Plan, folder: &Path) {
+        self.clusters.push(FoundCluster {
+            cluster: Cluster::new(plan),
+            folder: folder.to_owned(),
+        });
+    }
+
+    /// Several readers may stumble over one syntax error, so the file gets only one finding.
+    fn add_faults(
+        &mut self,
+        candidate: &Candidate,
+        file: &File,
+        faults: Vec<(MeantAs, Unreadable)>,
+    ) -> Result<()> {
+        let was_meant_as = |kind| faults.iter().any(|(meant_as, _)| *meant_as == kind);
+        if was_meant_as(MeantAs::Export) {
+            self.add_supporting(candidate, SupportingDocument::UnreadableExport);
+        }
+        let meant_as = if was_meant_as(MeantAs::InstallConfig) {
+            MeantAs::InstallConfig
+        } else {
+            MeantAs::Other
+        };
+        match faults.into_iter().next() {
+            Some((_, fault)) => {
+                self.add_broken_file(file, candidate.cluster_folder(), fault, meant_as)
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// A malformed file becomes a finding. One that is past a limit fails the run.
+    fn add_broken_file(
+        &mut self,
+        file: &File,
+        folder: &Path,
+        fault: Unreadable,
+        meant_as: MeantAs,
+    ) -> Result<()> {
+        let fault = match fault {
+            Unreadable::Malformed(fault) => *fault,
+            Unreadable::Limit(limit) => bail!("cannot read {}: {limit}", file.name),
+        };
+        let is_install_config = meant_as == MeantAs::InstallConfig;
+        if is_install_config {
+            self.project.unread_clusters.push(file.name.clone());
+        }
+        let broken = BrokenFile {
+            is_install_config,
+            is_template: install_config::is_template(file, &fault.at),
+            settings: self.settings_or_default(folder),
+            fault,
+        };
+        self.project.malformed.push(broken);
+        Ok(())
+    }
+
+    pub fn unused_file(&mut self, path: &Path) -> UnusedFile {
+        UnusedFile {
+            name: paths::name(path),
+            settings: self.settings_or_default(paths::folder(path)),
+        }
+    }
+
+    /// The settings that apply in `folder`. If they cannot be read, that is recorded as a failure.
+    pub fn settings_or_default(&mut self, folder: &Path) -> Arc<Settings> {
+        self.settings_files
+            .for_folder(folder)
+            .unwrap_or_else(|failure| {
+                self.project.failures.push(failure);
+                Arc::default()
+            })
     }
 }
 
-fn unrecognised(file: &File) -> anyhow::Error {
-    let what = if file.text.trim().is_empty() {
-        "is empty"
-    } else {
-        "is not an install-config, an inventory, host facts, a firewall export in JSON, AzureFirewallRules, an htpasswd file or a manifest that shiftcheck reads"
-    };
-    anyhow!("{} {what}", file.name)
+/// Whether it is a failure if the file cannot be opened. The search opens many unrelated files.
+fn is_expected_input(candidate: &Candidate) -> bool {
+    candidate.origin != Origin::Found
+        || is_named_as_yaml_or_json(&candidate.path)
+        || is_named_as_inventory(&candidate.name())
 }
 
-/// An install directory is one cluster, so its stored copy counts only once the original is gone.
-fn is_superseded(candidate: &Candidate, all: &[Candidate]) -> bool {
-    !candidate.named
-        && candidate.path.ends_with(STORED_CONFIG)
-        && all
-            .binary_search_by_key(&&candidate.home().join(INSTALL_CONFIG), |other| &other.path)
-            .is_ok()
+/// A file of no known format is passed over in a folder, and is an error if the user asked for it.
+fn refuse_if_requested(candidate: &Candidate, file: &File) -> Result<()> {
+    // A shell's `*.yaml` names the settings too.
+    let is_named_settings =
+        candidate.origin == Origin::Named && candidate.path.ends_with(settings::FILE_NAME);
+    if candidate.origin == Origin::Found || is_named_settings {
+        return Ok(());
+    }
+    if file.text.trim().is_empty() {
+        bail!("{} is empty", file.name);
+    }
+    Err(anyhow!(
+        "{} is not an install-config, an inventory, host facts, a firewall export in JSON, \
+         AzureFirewallRules, an htpasswd file or a manifest that shiftcheck reads",
+        file.name
+    ))
+}
+
+/// An install directory is one cluster, so the copy of the install-config in its `manifests/`
+/// counts only once the installer has consumed the original. `all` is sorted by path.
+fn is_redundant_stored_config(candidate: &Candidate, all: &[Candidate]) -> bool {
+    if candidate.origin != Origin::Found || !candidate.path.ends_with(STORED_CONFIG) {
+        return false;
+    }
+    let original = candidate.cluster_folder().join(install_config::FILE_NAME);
+    all.binary_search_by(|other| other.path.cmp(&original))
+        .is_ok()
 }

@@ -1,38 +1,51 @@
-//! Finds what bears on logins, for the commands that need nothing else.
+//! Reads only the files about logins, for the `htpasswd` commands.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::search;
-use crate::formats::htpasswd::Logins;
-use crate::formats::kubernetes::manifest::Manifest;
+use crate::formats::htpasswd::{self, Logins};
 use crate::formats::settings::SettingsFiles;
+use crate::formats::{Document, Input};
 use crate::source::Unreadable;
 
+/// Any file that cannot be read is an error here, because its users would lose their logins.
 pub fn logins_in(paths: &[PathBuf]) -> Result<Logins> {
-    let (mut logins, mut found) = (Logins::default(), super::Project::default());
-    let candidates = search::candidates(paths, &mut SettingsFiles::new(None)?, &mut found);
-    found.failures.into_iter().try_for_each(Err)?;
-    for candidate in candidates {
-        let file = candidate.open()?;
-        let fault = match Logins::read(&file, candidate.named) {
-            Ok(Some(found)) => {
-                logins.extend(&found);
-                continue;
-            }
-            Ok(None) if candidate.named => Manifest::read(&file).fault,
-            Ok(None) => continue,
-            Err(fault) => Some(fault),
-        };
-        match fault {
-            Some(Unreadable::Malformed(fault)) => bail!("{fault}"),
-            Some(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
-            None => bail!(
-                "{} holds no HtpasswdUser, Secret, ConfigMap or htpasswd line",
-                file.name
-            ),
+    let found = search::search(paths, &mut SettingsFiles::new(None)?);
+    if let Some(failure) = found.failures.into_iter().next() {
+        return Err(failure);
+    }
+    let mut logins = Logins::default();
+    for candidate in found.candidates {
+        let input = Input::new(&candidate.open()?, candidate.origin);
+        let mut documents = htpasswd::read_file(&input);
+        if documents.is_empty() {
+            documents = htpasswd::read_objects(&input);
+        }
+        match documents.pop() {
+            Some(Document::Logins(found)) => logins.extend(&found),
+            Some(Document::Unreadable(_, fault)) => return Err(failure(&input, &fault)),
+            _ if input.is_requested() => return refuse_other_file(&input),
+            _ => {}
         }
     }
     Ok(logins)
+}
+
+fn refuse_other_file(input: &Input) -> Result<Logins> {
+    if let Some(fault) = &input.yaml().fault {
+        return Err(failure(input, fault));
+    }
+    bail!(
+        "{} holds no HtpasswdUser, Secret, ConfigMap or htpasswd line",
+        input.file.name
+    )
+}
+
+fn failure(input: &Input, fault: &Unreadable) -> anyhow::Error {
+    match fault {
+        Unreadable::Malformed(fault) => anyhow!("{fault}"),
+        Unreadable::Limit(limit) => anyhow!("cannot read {}: {limit}", input.file.name),
+    }
 }

@@ -1,10 +1,13 @@
-//! Finds the files that were asked for, recognises them, and gives each cluster its own.
+//! Finds the files that were asked for, has them read, and gives each cluster its own.
+//!
+//! [`Project::load`] does this in three steps: `search` lists the files, `loader` reads each one,
+//! and `assign` hands the documents to the clusters, by the rules in `binding`.
 
-mod assemble;
+mod assign;
 mod binding;
 mod cluster;
+mod destination;
 mod directory;
-mod document;
 mod inventories;
 mod loader;
 mod logins;
@@ -15,149 +18,207 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-pub use cluster::{Clouds, Cluster, Shared};
-pub use directory::Destination;
-pub use document::Document;
+#[cfg(test)]
+pub use assign::cluster_with_files;
+pub use cluster::{Cluster, Plan};
+pub use destination::Destination;
 use loader::Loader;
 pub use logins::logins_in;
 pub use search::Candidate;
 
-use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
+use crate::flows::Firewalls;
+use crate::formats::export::Export;
 use crate::formats::htpasswd::Logins;
-use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::{self, Settings, SettingsFiles};
+use crate::formats::snapshot::Snapshot;
 use crate::source::{File, Malformed, paths};
-
-const INSTALL_CONFIG: &str = "install-config.yaml";
 
 /// What to read.
 #[derive(Clone, Copy)]
 pub struct LoadRequest<'a> {
+    /// The files and folders on the command line.
     pub paths: &'a [PathBuf],
+    /// `--config`, which replaces the search for shiftcheck.yaml.
     pub config: Option<&'a Path>,
     pub release: Option<Release>,
+    /// Only `manifests` has one.
     pub destination: Option<&'a Destination>,
 }
 
+/// All that one run has read.
 #[derive(Default)]
 pub struct Project {
-    pub subjects: Vec<Cluster>,
-    pub installs: Vec<AnsibleInstall>,
-    /// Those that belong to no inventory.
-    pub workloads: Vec<Arc<Workloads>>,
-    /// Those that belong to no cluster.
-    pub logins: Logins,
-    /// Exports that belong to no cluster.
-    pub loose: Vec<Document>,
-    /// Those of them that are Azure's, tied together.
-    pub loose_azure: Option<Arc<crate::platform::azure::AzureResources>>,
-    /// The settings that apply to those.
-    pub settings: Arc<Settings>,
-    /// How many firewall rules each export holds.
+    pub clusters: Vec<Cluster>,
+    pub unassigned: Unassigned,
+    /// How many firewall rules each export holds, by the name of its file.
     pub rule_counts: BTreeMap<String, usize>,
-    /// Proposals that were found or listed, and so do not count.
-    pub unused_proposals: Vec<String>,
+
     pub malformed: Vec<BrokenFile>,
-    /// The install-configs that are not among the subjects, as they or their files could not be read.
+    /// Proposals that were not named on the command line, and so do not count.
+    pub unused_proposals: Vec<UnusedFile>,
+    /// Install-configs in a folder that git ignores.
+    pub git_ignored: Vec<UnusedFile>,
+    /// The clusters that are missing from `clusters`, because a file of theirs could not be read.
     pub unread_clusters: Vec<String>,
-    /// Those that lie in a folder which git ignores.
-    pub skipped: Vec<String>,
-    /// The folders that were searched, and those of the files that were named.
-    roots: Vec<PathBuf>,
-    /// Inputs that could not be read or were not recognised. The others are still checked.
+    /// Inputs that could not be opened or were not recognised. The others are still checked.
     pub failures: Vec<anyhow::Error>,
-    /// Every file that was used or could not be read, so that no output overwrites one.
-    pub used: Vec<PathBuf>,
+
+    /// Every file that was used or could not be read. No output may overwrite one of these.
+    pub input_files: Vec<PathBuf>,
+    /// The folders that were searched, and the folders of the files that were named.
+    searched_folders: Vec<PathBuf>,
 }
 
+/// The documents that belong to no cluster. They get the checks that need none.
+#[derive(Default)]
+pub struct Unassigned {
+    pub exports: Vec<Export>,
+    /// What the exports describe, for each platform that has some.
+    pub firewalls: Vec<Box<dyn Firewalls>>,
+    pub workloads: Vec<Arc<Workloads>>,
+    pub logins: Logins,
+    /// The settings that apply where the first of these documents lies.
+    pub settings: Arc<Settings>,
+}
+
+/// A file that does not parse.
 pub struct BrokenFile {
     pub fault: Malformed,
     pub is_install_config: bool,
+    /// It does not parse because it is an unrendered template.
     pub is_template: bool,
+    /// The settings that apply in its folder.
+    pub settings: Arc<Settings>,
+}
+
+/// A file that was left out on purpose, and is named in the report.
+pub struct UnusedFile {
+    pub name: String,
+    /// The settings that apply in its folder.
+    pub settings: Arc<Settings>,
+}
+
+impl Unassigned {
+    pub fn snapshots(&self) -> Vec<Arc<Snapshot>> {
+        self.exports
+            .iter()
+            .filter_map(|export| export.snapshot.clone())
+            .collect()
+    }
+
+    /// The files of the exports and of the logins.
+    pub fn file_names(&self) -> Vec<String> {
+        let mut names: Vec<_> = self
+            .exports
+            .iter()
+            .map(|export| export.file.clone())
+            .collect();
+        names.dedup();
+        names.extend(self.logins.files());
+        names
+    }
 }
 
 impl Project {
-    pub fn load(&request: &LoadRequest) -> Result<Self> {
-        let (mut project, mut configs) = (Self::default(), SettingsFiles::new(request.config)?);
-        let root = |path: &PathBuf| {
-            let path = paths::absolute(path);
-            if path.is_dir() {
-                path
-            } else {
-                paths::folder(&path).to_owned()
-            }
-        };
-        project.roots = request.paths.iter().map(root).collect();
-        let further = request
-            .destination
-            .into_iter()
-            .flat_map(Destination::contents);
-        let mut candidates = search::candidates(
-            &Vec::from_iter(request.paths.iter().cloned().chain(further)),
-            &mut configs,
-            &mut project,
-        );
-        candidates.extend(
-            request
-                .destination
-                .iter()
-                .flat_map(|destination| destination.pending.keys())
-                .map(|path| Candidate {
-                    path: path.clone(),
-                    named: false,
-                }),
-        );
-        search::sort(&mut candidates);
-        let mut loader = Loader::new(project, configs, request);
-        loader.add_all(&candidates);
-        request
-            .destination
-            .into_iter()
-            .try_for_each(|destination| loader.choose(destination))?;
-        let (mut project, mut seen) = (loader.finish(), HashSet::new());
-        // A broken `shiftcheck.yaml` fails everything below it in the same words.
+    pub fn load(request: &LoadRequest) -> Result<Self> {
+        let mut settings_files = SettingsFiles::new(request.config)?;
+        let mut paths = request.paths.to_vec();
+        if let Some(destination) = request.destination {
+            paths.extend(destination.existing_files());
+        }
+        let mut found = search::search(&paths, &mut settings_files);
+        if let Some(destination) = request.destination {
+            found.add_unwritten(destination.pending.keys());
+        }
+
+        let mut loader = Loader::new(*request, settings_files);
+        loader.read_all(found);
+        if let Some(destination) = request.destination {
+            destination.keep_one_cluster(&mut loader)?;
+        }
+        let mut project = assign::assign_documents(loader);
+
+        project.searched_folders = request
+            .paths
+            .iter()
+            .map(|path| folder_to_search(path))
+            .collect();
+        // A broken shiftcheck.yaml fails everything below it in the same words.
+        let mut seen = HashSet::new();
         project
             .failures
             .retain(|failure| seen.insert(format!("{failure:#}")));
-        if project.is_empty() && project.failures.is_empty() {
-            if let Some(file) = project.skipped.first() {
-                bail!("{file} lies in a folder that .gitignore lists; name it to have it checked");
-            }
-            bail!(
-                "no install-config, inventory or firewall export was found; name the file, or a folder that holds it"
-            );
-        }
+        project.require_some_input()?;
         Ok(project)
     }
 
-    pub fn loose_gcp(&self) -> Vec<Arc<crate::platform::gcp::GcpExport>> {
-        let export = |support: &Document| {
-            if let Document::Gcp(export) = support {
-                Some(Arc::clone(export))
-            } else {
-                None
-            }
-        };
-        self.loose.iter().filter_map(export).collect()
+    fn require_some_input(&self) -> Result<()> {
+        if !self.is_empty() || !self.failures.is_empty() {
+            return Ok(());
+        }
+        if let Some(UnusedFile { name, .. }) = self.git_ignored.first() {
+            bail!("{name} lies in a folder that .gitignore lists; name it to have it checked");
+        }
+        bail!(
+            "no install-config, inventory or firewall export was found; name the file, or a \
+             folder that holds it"
+        );
     }
 
+    /// Whether there is nothing to check.
     pub fn is_empty(&self) -> bool {
-        !self.has_cluster()
-            && self.loose.is_empty()
-            && self.workloads.is_empty()
-            && !self.logins.has_users()
+        self.clusters.is_empty()
+            && self.unassigned.exports.is_empty()
+            && self.unassigned.workloads.is_empty()
+            && !self.unassigned.logins.has_users()
             && self.malformed.is_empty()
     }
 
-    /// Whether the run saw every cluster that the settings in `file` apply to.
-    pub fn covers(&self, file: &File) -> bool {
-        let path = paths::absolute(Path::new(&file.name));
-        !path.ends_with(settings::FILE_NAME) || self.roots.iter().any(|root| path.starts_with(root))
+    /// Whether the run saw every cluster that the settings in `settings_file` apply to.
+    pub fn has_all_clusters_of(&self, settings_file: &File) -> bool {
+        let path = paths::absolute(Path::new(&settings_file.name));
+        // A file of another name came from `--config`, and applies to this run alone.
+        !path.ends_with(settings::FILE_NAME)
+            || self
+                .searched_folders
+                .iter()
+                .any(|folder| path.starts_with(folder))
     }
 
-    pub fn has_cluster(&self) -> bool {
-        !self.subjects.is_empty() || !self.installs.is_empty()
+    /// The OpenShift 4 clusters.
+    pub fn ocp4_clusters(&self) -> impl Iterator<Item = (&Cluster, &Ocp4Cluster)> {
+        self.clusters
+            .iter()
+            .filter_map(|cluster| Some((cluster, cluster.ocp4()?)))
+    }
+
+    /// What to call the exports that no cluster uses.
+    pub fn unassigned_export_names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for export in &self.unassigned.exports {
+            let uses_file = |cluster: &Cluster| cluster.identity().inputs.contains(&export.file);
+            if self.clusters.iter().any(uses_file) {
+                // One Terraform state may describe several clouds.
+                names.push(format!(
+                    "the {} resources in {}",
+                    export.platform, export.file
+                ));
+            } else if names.last() != Some(&export.file) {
+                names.push(export.file.clone());
+            }
+        }
+        names
+    }
+}
+
+fn folder_to_search(path: &Path) -> PathBuf {
+    let path = paths::absolute(path);
+    if path.is_dir() {
+        path
+    } else {
+        paths::folder(&path).to_owned()
     }
 }

@@ -1,65 +1,77 @@
-//! Turns the paths on the command line into a sorted list of files to look at.
+//! Turns the paths on the command line into a sorted list of files to read.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
+use ignore::{IncrementalIgnore, WalkBuilder};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::formats::install_config::has_installers_name;
 use crate::formats::inventory::{VARS_FOLDERS, is_named_as_inventory};
+use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::settings::{self, SettingsFiles};
+use crate::formats::{Origin, is_named_as_yaml_or_json};
 use crate::source::{File, paths};
 
 const STANDARD_INPUT: &str = "-";
-/// Anywhere in the name, so that `install-config.yaml.bak` counts and a README that quotes one does not.
-const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
-const TEMPLATES: [&str; 4] = [
-    "install-config.j2",
-    "install-config.tmpl",
-    "install-config.tpl",
-    "install-config.template",
-];
 const SKIPPED_FOLDERS: [&str; 2] = [".git", ".terraform"];
-/// Inventories and saved facts go by any name, so every file is looked into but for these, and the large.
-const NEVER_INPUTS: [&str; 30] = [
+/// Inventories and saved facts may have any name, so the search opens every file but these.
+const SKIPPED_ENDINGS: [&str; 30] = [
     ".md", ".adoc", ".rst", ".html", ".log", ".sh", ".py", ".pyc", ".go", ".rs", ".js", ".ts",
     ".tf", ".tpl", ".bak", ".orig", ".retry", ".swp", ".png", ".jpg", ".pdf", ".gz", ".zip",
     ".tar", ".iso", ".ign", ".pem", ".key", ".crt", ".so",
 ];
-const MOST_BYTES_UNASKED: u64 = 8 << 20;
+/// A larger file is opened only if its name suggests an input.
+const MAX_BYTES_OF_UNKNOWN_FILE: u64 = 8 << 20;
 
+/// A file that may be an input.
 pub struct Candidate {
-    /// Absolute, or `-`.
+    /// An absolute path, or `-` for standard input.
     pub path: PathBuf,
-    /// Named on the command line, as opposed to found in a folder.
-    pub named: bool,
+    pub origin: Origin,
+}
+
+#[derive(Default)]
+pub struct SearchResult {
+    /// Sorted by path, each once.
+    pub candidates: Vec<Candidate>,
+    /// The install-configs that lie in a folder which git ignores.
+    pub git_ignored: Vec<PathBuf>,
+    /// The folders and links that could not be read.
+    pub failures: Vec<anyhow::Error>,
 }
 
 impl Candidate {
+    /// A path from the command line.
     pub fn named(path: &Path) -> Self {
+        let path = if path == Path::new(STANDARD_INPUT) {
+            path.to_owned()
+        } else {
+            paths::absolute(path)
+        };
         Self {
-            path: if path == Path::new(STANDARD_INPUT) {
-                path.to_owned()
-            } else {
-                paths::absolute(path)
-            },
-            named: true,
+            path,
+            origin: Origin::Named,
         }
     }
 
-    /// Whether it may be any kind of input. Otherwise it can only be an inventory, facts or an APB's template.
-    pub fn may_be_any(&self) -> bool {
-        self.named || is_yaml_or_json(&self.path)
+    pub fn found(path: PathBuf) -> Self {
+        Self {
+            path,
+            origin: Origin::Found,
+        }
     }
 
-    pub fn is_cluster(&self) -> bool {
-        self.path.ends_with(super::INSTALL_CONFIG) || self.path.ends_with(super::STORED_CONFIG)
+    fn is_standard_input(&self) -> bool {
+        self.path == Path::new(STANDARD_INPUT)
     }
 
     /// What reports call it.
     pub fn name(&self) -> String {
-        if self.path == Path::new(STANDARD_INPUT) {
+        if self.is_standard_input() {
             "<stdin>".to_owned()
         } else {
             paths::name(&self.path)
@@ -67,149 +79,198 @@ impl Candidate {
     }
 
     pub fn open(&self) -> Result<Arc<File>> {
-        if self.path == Path::new(STANDARD_INPUT) {
-            static READ: std::sync::OnceLock<std::io::Result<Arc<File>>> =
-                std::sync::OnceLock::new();
-            READ.get_or_init(|| File::read(&self.name(), std::io::stdin()))
-                .as_ref()
-                .cloned()
-                .map_err(|error| anyhow!("cannot read standard input: {error}"))
-        } else {
-            paths::open(&self.path)
+        // Standard input can be read only once, and `manifests` loads the project twice.
+        static STDIN: OnceLock<std::io::Result<Arc<File>>> = OnceLock::new();
+
+        if !self.is_standard_input() {
+            return paths::open(&self.path);
+        }
+        match STDIN.get_or_init(|| File::read(&self.name(), std::io::stdin())) {
+            Ok(file) => Ok(Arc::clone(file)),
+            Err(error) => Err(anyhow!("cannot read standard input: {error}")),
         }
     }
 
     /// The folder of the cluster that this file describes.
-    pub fn home(&self) -> &Path {
-        match paths::folder(&self.path) {
-            _ if self.path == Path::new(STANDARD_INPUT) => &paths::WORKING_DIRECTORY,
-            manifests if self.path.ends_with(super::STORED_CONFIG) => paths::folder(manifests),
-            folder => folder,
+    pub fn cluster_folder(&self) -> &Path {
+        if self.is_standard_input() {
+            return &paths::WORKING_DIRECTORY;
+        }
+        let folder = paths::folder(&self.path);
+        if self.path.ends_with(STORED_CONFIG) {
+            paths::folder(folder)
+        } else {
+            folder
         }
     }
 }
 
-pub fn candidates(
-    named: &[PathBuf],
-    configs: &mut SettingsFiles,
-    project: &mut super::Project,
-) -> Vec<Candidate> {
-    let mut found = Vec::new();
-    for path in named {
-        let Candidate { path, .. } = Candidate::named(path);
-        if !path.is_dir() {
-            found.push(Candidate { path, named: true });
-            continue;
+/// Lists the named files, and the files in the named folders that may be inputs.
+pub fn search(paths: &[PathBuf], settings_files: &mut SettingsFiles) -> SearchResult {
+    let mut result = SearchResult::default();
+    for path in paths {
+        let candidate = Candidate::named(path);
+        if candidate.path.is_dir() {
+            result.search_folder(&candidate.path, settings_files);
+        } else {
+            result.candidates.push(candidate);
         }
-        let tracked = not_ignored(&path);
-        let entries = WalkDir::new(&path)
+    }
+    result.sort();
+
+    // A git-ignored file is read after all if the user also named it or its folder.
+    let read: HashSet<_> = result
+        .candidates
+        .iter()
+        .map(|candidate| &candidate.path)
+        .collect();
+    result.git_ignored.retain(|path| !read.contains(path));
+    result
+}
+
+impl SearchResult {
+    /// Adds files that do not exist yet, as if the search had found them.
+    pub fn add_unwritten<'a>(&mut self, paths: impl Iterator<Item = &'a PathBuf>) {
+        self.candidates.extend(paths.cloned().map(Candidate::found));
+        self.sort();
+    }
+
+    /// A file that was both named and found counts as named.
+    fn sort(&mut self) {
+        self.candidates
+            .sort_by(|a, b| a.path.cmp(&b.path).then(a.origin.cmp(&b.origin)));
+        self.candidates
+            .dedup_by(|later, first| later.path == first.path);
+    }
+
+    fn search_folder(&mut self, root: &Path, settings_files: &mut SettingsFiles) {
+        let mut gitignore = Gitignore::of(root);
+        let walk = WalkDir::new(root)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter();
-        for entry in entries.filter_entry(|entry| is_searched(entry.file_name())) {
+        for entry in walk.filter_entry(|entry| is_searched(entry.file_name())) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && may_be_input(&entry) => {
-                    let candidate = Candidate {
-                        path: entry.into_path(),
-                        named: false,
-                    };
-                    let (path, folder) = (&candidate.path, paths::folder(&candidate.path));
-                    // A broken shiftcheck.yaml is reported with the cluster that needs it.
-                    if configs
-                        .for_folder(folder)
-                        .is_ok_and(|config| config.excludes(path))
-                    {
-                        continue;
-                    }
-                    // An install-config is often ignored for its secrets, and is no less meant for that.
-                    let is_cluster = !tracked.contains(path)
-                        && (candidate.is_cluster() || is_named_as_cluster(path));
-                    if tracked.contains(path) || (is_cluster && tracked.contains(folder)) {
-                        found.push(candidate);
-                    } else if is_cluster {
-                        project.skipped.push(paths::name(path));
-                    }
+                Ok(entry) if may_be_input(&entry) => {
+                    self.add_found(entry.into_path(), &mut gitignore, settings_files)
                 }
                 Ok(_) => {}
-                Err(error) => project.failures.extend(unreadable(&error)),
+                Err(error) => self.add_failure(&error),
             }
         }
     }
-    sort(&mut found);
-    if !project.skipped.is_empty() {
-        let names: HashSet<_> = found.iter().map(|each| paths::name(&each.path)).collect();
-        project.skipped.retain(|name| !names.contains(name));
+
+    fn add_found(
+        &mut self,
+        path: PathBuf,
+        gitignore: &mut Gitignore,
+        settings_files: &mut SettingsFiles,
+    ) {
+        let folder = paths::folder(&path);
+        // A broken shiftcheck.yaml is reported later, with the cluster that needs it.
+        let settings = settings_files.for_folder(folder);
+        if settings.is_ok_and(|settings| settings.excludes(&path)) {
+            return;
+        }
+        if gitignore.ignores_file(&path) {
+            // An install-config is often ignored for its secrets, and is still meant to be used.
+            if !is_named_as_install_config(&path) {
+                return;
+            }
+            if gitignore.ignores_folder(folder) {
+                self.git_ignored.push(path);
+                return;
+            }
+        }
+        self.candidates.push(Candidate::found(path));
     }
-    found
+
+    /// A loop of links hides nothing, and neither does a dangling link that is not named like an input.
+    fn add_failure(&mut self, error: &walkdir::Error) {
+        if let Some(path) = error.path()
+            && let Some(cause) = error.io_error()
+            && (is_named_as_yaml_or_json(path) || path.is_dir())
+        {
+            self.failures
+                .push(anyhow!("cannot read {}: {cause}", paths::name(path)));
+        }
+    }
 }
 
-/// By the repository's own `.gitignore` files alone, so that every machine finds the same.
-fn not_ignored(root: &Path) -> HashSet<PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(root);
-    // Outside a repository, nothing says how far up to look.
-    let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-    walk.standard_filters(false)
-        .git_ignore(true)
-        .parents(is_in_repository)
-        .require_git(is_in_repository)
-        .follow_links(true);
-    walk.filter_entry(|entry| is_searched(entry.file_name()))
-        .build()
-        .flatten()
-        .map(ignore::DirEntry::into_path)
-        .collect()
+/// The repository's own `.gitignore` files. The user's global ones do not count, so that every
+/// machine finds the same files.
+struct Gitignore<'a> {
+    root: &'a Path,
+    matcher: Option<IncrementalIgnore>,
 }
 
-/// By path, each once, and as named if it ever was.
-pub fn sort(found: &mut Vec<Candidate>) {
-    found.sort_by(|a, b| (&a.path, !a.named).cmp(&(&b.path, !b.named)));
-    found.dedup_by(|later, first| later.path == first.path);
+impl<'a> Gitignore<'a> {
+    fn of(root: &'a Path) -> Self {
+        // Outside a repository, nothing says how far up to look.
+        let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+        let matcher = WalkBuilder::new(root)
+            .standard_filters(false)
+            .git_ignore(true)
+            .parents(is_in_repository)
+            .require_git(is_in_repository)
+            .follow_links(true)
+            .build_matchers()
+            .pop();
+        Self { root, matcher }
+    }
+
+    fn ignores_file(&mut self, path: &Path) -> bool {
+        self.ignores(path, false)
+    }
+
+    fn ignores_folder(&mut self, path: &Path) -> bool {
+        self.ignores(path, true)
+    }
+
+    fn ignores(&mut self, path: &Path, is_folder: bool) -> bool {
+        let relative = path.strip_prefix(self.root).unwrap_or(path);
+        self.matcher
+            .as_mut()
+            .is_some_and(|matcher| matcher.matched(relative, is_folder).is_ignore())
+    }
 }
 
-/// Files of variables are read with their inventory.
-fn is_searched(own: &std::ffi::OsStr) -> bool {
+/// `group_vars` and `host_vars` are read with their inventory.
+fn is_searched(name: &OsStr) -> bool {
     !SKIPPED_FOLDERS
         .iter()
         .chain(&VARS_FOLDERS)
-        .any(|name| own == *name)
-}
-
-/// In lower case. `None` for our own settings, and for what editors leave behind.
-fn plain_name(path: &Path) -> Option<String> {
-    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
-    (name != settings::FILE_NAME && !name.starts_with('.') && !name.ends_with('~')).then_some(name)
-}
-
-fn is_yaml_or_json(path: &Path) -> bool {
-    plain_name(path).is_some_and(|name| {
-        EXTENSIONS.iter().any(|extension| name.contains(extension))
-            || TEMPLATES.contains(&name.as_str())
-    })
-}
-
-/// Not a backup, which `.gitignore` is there to hide.
-fn is_named_as_cluster(path: &Path) -> bool {
-    plain_name(path).is_some_and(|name| {
-        name.contains("install-config") && EXTENSIONS.iter().any(|end| name.ends_with(end))
-    })
+        .any(|skipped| name == *skipped)
 }
 
 fn may_be_input(entry: &DirEntry) -> bool {
-    let is_small = || {
-        entry
+    if !entry.file_type().is_file() {
+        return false;
+    }
+    if is_named_as_yaml_or_json(entry.path()) {
+        return true;
+    }
+    let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
+    let is_hidden_or_backup = name.starts_with('.') || name.ends_with('~');
+    let has_skipped_ending = SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if is_hidden_or_backup || has_skipped_ending || name == settings::FILE_NAME {
+        return false;
+    }
+    is_named_as_inventory(&name)
+        || entry
             .metadata()
-            .is_ok_and(|file| file.len() <= MOST_BYTES_UNASKED)
-    };
-    is_yaml_or_json(entry.path())
-        || plain_name(entry.path()).is_some_and(|name| {
-            !NEVER_INPUTS.iter().any(|end| name.ends_with(end))
-                && (is_small() || is_named_as_inventory(&name))
-        })
+            .is_ok_and(|file| file.len() <= MAX_BYTES_OF_UNKNOWN_FILE)
 }
 
-/// A loop of links hides nothing, and neither does a dangling link that is not named like an input.
-fn unreadable(error: &walkdir::Error) -> Option<anyhow::Error> {
-    let (path, cause) = (error.path()?, error.io_error()?);
-    (is_yaml_or_json(path) || path.is_dir())
-        .then(|| anyhow!("cannot read {}: {cause}", paths::name(path)))
+/// A backup such as `install-config.yaml.bak` does not count, as `.gitignore` is there to hide it.
+fn is_named_as_install_config(path: &Path) -> bool {
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase();
+    let has_extension = [".yaml", ".yml", ".json"]
+        .iter()
+        .any(|ending| name.ends_with(ending));
+    has_installers_name(path) || (name.contains("install-config") && has_extension)
 }

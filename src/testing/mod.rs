@@ -12,13 +12,13 @@ use crate::checks::{self, Check, InstallHost};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::htpasswd::Logins;
 use crate::formats::install_config;
 use crate::formats::inventory::Inventory;
 use crate::formats::kubernetes::install_dir::InstallDir;
-use crate::formats::kubernetes::workloads::Workloads;
+use crate::formats::{Document, Input, Origin};
+
 use crate::formats::settings::Settings;
-use crate::project::{Cluster, Document, Shared};
+use crate::project::{self, Cluster, Plan};
 use crate::source::{File, Location, Unreadable};
 
 pub const PROXY: &str = "proxy:\n  httpProxy: http://proxy.corp.example:3128\n  httpsProxy: http://proxy.corp.example:3128\n";
@@ -205,16 +205,10 @@ impl Given {
     }
 
     pub fn subject(&self) -> Cluster {
-        let read = |file| {
-            let logins = Logins::read(file, true)
-                .unwrap()
-                .map(|logins| Document::Logins(file.name.clone(), logins));
-            logins
-                .or_else(|| Document::export(file, true).unwrap())
-                .or_else(|| Document::manifest(file, true).unwrap())
-                .unwrap()
+        let plan = match &self.inventory {
+            Some(text) => Plan::Ocp3(Box::new(self.install(text))),
+            None => Plan::Ocp4(Box::new(self.cluster())),
         };
-        let supports: Vec<_> = self.files.iter().map(read).collect();
         let mut directory = InstallDir::default();
         for file in self.directory.iter().cloned() {
             if file.name.contains('/') {
@@ -225,19 +219,17 @@ impl Given {
         }
         Cluster {
             directory: Some(directory),
-            ..Cluster::new(
-                self.cluster(),
-                &Vec::from_iter(&supports),
-                &mut Shared::default(),
-            )
-            .unwrap()
+            ..project::cluster_with_files(plan, &self.files)
         }
     }
 
     pub fn cluster(&self) -> Ocp4Cluster {
-        let config = install_config::find(&File::of("install-config.yaml", &self.yaml), true)
-            .unwrap()
-            .remove(0);
+        let input = Input::new(&File::of("install-config.yaml", &self.yaml), Origin::Named);
+        let Some(Document::InstallConfig(config)) = install_config::read_by_name(&input).pop()
+        else {
+            panic!("the install-config cannot be read")
+        };
+        let config = *config;
         Ocp4Cluster::new(
             "install-config.yaml".into(),
             config,
@@ -266,26 +258,17 @@ impl Given {
         let file = File::of("hosts", text);
         let inventory = Inventory::of_file(&file);
         assert!(inventory.faults.is_empty());
-        let mut install = AnsibleInstall::new(
+        AnsibleInstall::new(
             "hosts".into(),
             inventory,
             Location::new(&file, 0..0),
             self.settings(),
             self.release.parse().ok(),
-        );
-        install.workloads = self
-            .files
-            .iter()
-            .map(|file| Arc::new(Workloads::read(file, true).unwrap().unwrap()))
-            .collect();
-        install
+        )
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let report = match &self.inventory {
-            Some(text) => checks::judge_install(&self.install(text)),
-            None => checks::judge(&self.subject(), &self.host).unwrap(),
-        };
+        let report = checks::check_cluster(&self.subject(), &self.host).unwrap();
         assert_keys_differ(&report.findings);
         let findings = report.findings.into_iter();
         findings

@@ -1,12 +1,15 @@
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
+use super::flow_list;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
-use crate::diagnostic::{Finding, Severity, prose};
-use crate::firewall::{Axis, Query, Verdict};
-use crate::flows::{self, Evaluation, FlowResult, FlowResults, Miss, Need, Peer, Stage, Step};
-use crate::net::Host;
+use crate::diagnostic::{Finding, Severity};
+use crate::firewall::{Axis, Verdict};
+use crate::flows::{
+    Denial, DenialNotes, FlowResult, FlowResults, Miss, NearMiss, Need, StageKind, Step,
+    describe_tags,
+};
 
 pub const CHECK: Check = Check {
     id: "blocked-flow",
@@ -19,194 +22,165 @@ Where every member is needed, as for a range of ports or Google's probe ranges, 
 the real member is not known, as for the address of quay.io, parts that disagree are listed as not checked.
 
 `shiftcheck fix` prints the rules that open the flows, and `shiftcheck trace` shows why one is denied.",
-    run: Run::Survey(run),
+    run: Run::Flows(run),
 };
 
-const CONTROLLER: &str = "\
-AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node, a node is in no IP
-group until it has registered, and the controller is itself a pod. Allow the subnets, in another group than the controller's";
-
-type Denial<'a> = (&'a FlowResult, &'a Step);
+/// Each search for near misses goes through every rule, so only this many flows get one.
+const MOST_FLOWS_SEARCHED: usize = 40;
+const MOST_NEAR_MISSES_SHOWN: usize = 4;
 
 fn run(results: &FlowResults) -> Vec<Finding> {
-    let is_sure = |result: &&FlowResult| {
-        results
-            .older
-            .as_ref()
-            .is_none_or(|(_, older)| result.is_blocked_in(older))
-    };
-    let mut by_cause = BTreeMap::<_, Vec<Denial>>::new();
-    for result in results.blocked().filter(is_sure) {
-        for step in result
-            .steps()
-            .iter()
-            .filter(|step| step.verdict == Verdict::Deny)
-        {
-            by_cause
-                .entry((step.stage, step.cause()))
-                .or_default()
-                .push((result, step));
+    let mut denials_by_cause = BTreeMap::<_, Vec<Denial>>::new();
+    for result in results.blocked() {
+        if depends_on_release(result, results) {
+            continue;
+        }
+        for step in result.steps() {
+            if step.verdict == Verdict::Deny {
+                let denial = Denial {
+                    flow: &result.flow,
+                    step,
+                };
+                denials_by_cause
+                    .entry((step.stage, step.cause()))
+                    .or_default()
+                    .push(denial);
+            }
         }
     }
-    by_cause
+    denials_by_cause
         .values()
         .filter_map(|denials| finding(results, denials))
         .collect()
 }
 
+/// `release-dependent-flow` reports such a flow.
+fn depends_on_release(result: &FlowResult, results: &FlowResults) -> bool {
+    let older = results.older.as_ref();
+    older.is_some_and(|older| !result.is_blocked_in(&older.flows))
+}
+
+/// One finding for all the flows that one stage denies for one reason.
 fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
-    let cluster = results.cluster();
-    let &(first, step) = denials.iter().min_by_key(|(result, _)| result.flow.need)?;
-    let (severity, outcome) = match first.flow.need {
+    let most_needed = denials.iter().min_by_key(|denial| denial.flow.need)?;
+    let step = most_needed.step;
+    let (severity, outcome) = match most_needed.flow.need {
         Need::Required => (Severity::Error, "the cluster will not come up"),
-        _ => (Severity::Warning, "the cluster will be degraded"),
+        Need::Degraded | Need::Optional => (Severity::Warning, "the cluster will be degraded"),
     };
-    let message = match (&step.rule, step.stage) {
-        (None, Stage::GcpIngress) => format!("no ingress rule allows these flows, so {outcome}:"),
-        (None, Stage::AzureFirewall) => {
-            format!(
-                "these flows match no allow rule and reach Azure Firewall's default deny, so {outcome}:"
-            )
-        }
-        _ => format!("{} stops these flows, so {outcome}:", step.cause()),
-    };
-    let mut details = Vec::new();
-
-    // A route that denies has a reason of its own only when its next hop is out of reach.
-    if let (Stage::AzureRoute, Some(_), Some(why), Some(_)) =
-        (step.stage, &step.rule, &step.why, step.remedy)
-    {
-        details.push(format!("its next hop cannot be reached, because of {why}"));
-    }
-    if step.stage == Stage::AzureFirewall
-        && let Some(azure) = &results.subject.clouds.azure
-        && let Some(export) = azure.resources.empty_group_list()
-    {
-        let file = &export.file.name;
-        details.push(format!(
-            "{file} is an empty list, so the policy is taken to have no rule collection groups"
-        ));
-    }
-    details.extend(causes(cluster, denials));
-
-    let finding = Finding::new(
-        severity,
-        &super::anchor(cluster, enforced_on(cluster, first, step)),
-        message,
-        help(denials),
-    );
+    let message = format!("{}, so {outcome}:", what_stops_them(step));
+    let at = super::deciding_setting(results, enforced_on(results.cluster, most_needed));
     let rule_id = step.rule.as_ref().map_or("", |rule| &rule.id);
-    let finding = Finding { details, ..finding }
-        .about(format!("{:?}/{rule_id}", step.stage))
-        .with_items(super::describe(denials.iter().copied()));
-    Some(match step.rule.as_ref().and_then(|rule| rule.at.as_ref()) {
-        Some(at) => finding.related(at, "denied here"),
-        None => finding,
-    })
+
+    let mut finding = Finding::new(severity, &at, message, help(denials))
+        .about(format!("{}/{:?}/{rule_id}", step.stage.id, step.stage.kind))
+        .with_items(flow_list::describe(denials));
+    finding.details.extend(step.detail.clone());
+    finding.details.extend(explain(results, denials));
+    if let Some(rule) = &step.rule
+        && let Some(at) = &rule.at
+    {
+        finding = finding.related(at, "denied here");
+    }
+    Some(finding)
+}
+
+fn what_stops_them(step: &Step) -> String {
+    match (&step.rule, step.stage.no_rule_allows) {
+        (None, Some(words)) => words.to_owned(),
+        _ => format!("{} stops these flows", step.cause()),
+    }
 }
 
 fn help(denials: &[Denial]) -> String {
-    let mut seen = HashSet::new();
-    let advice = denials
-        .iter()
-        .map(|(_, step)| step.remedy.unwrap_or(usual_advice(step.stage)));
-    Vec::from_iter(advice.filter(|line| seen.insert(*line))).join("\n")
-}
-
-fn usual_advice(stage: Stage) -> &'static str {
-    match stage {
-        Stage::GcpRoute => {
-            "give the subnets a default route that applies to these VMs' tags, and a Cloud NAT; or use a proxy.\nIf an appliance carries the traffic, export the routes as well"
-        }
-        Stage::AzureRoute => "send this traffic to the firewall",
-        Stage::AzureNsgOut => {
-            "add an outbound allow ahead of it. An NSG sees the final destination, not the firewall's address"
-        }
-        Stage::AzureNsgIn => "add an inbound allow for these ports ahead of it",
-        Stage::AzureFirewall => {
-            "`shiftcheck fix --as az` prints the rules that open them, or what else it takes.\nThe list of hosts is dated: it follows Red Hat's allow-list for 4.22, of 2026"
-        }
-        _ => {
-            "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags to set first; `--as markdown` is the request for the cloud team"
+    let mut lines = Vec::new();
+    for Denial { step, .. } in denials {
+        let advice = step.remedy.unwrap_or(step.stage.help);
+        if !lines.contains(&advice) {
+            lines.push(advice);
         }
     }
+    lines.join("\n")
 }
 
-/// The rules that come close, and what keeps them from matching.
-fn causes(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
-    const MOST_TRIALS: usize = 40;
-    const MOST_RULES: usize = 4;
-    let (mut seen, mut named) = (HashSet::new(), HashSet::new());
-    let trials = denials
+/// The rules that come close and what keeps them from matching, with the platform's own notes.
+fn explain(results: &FlowResults, denials: &[Denial]) -> Vec<String> {
+    let notes: Vec<DenialNotes> = results
+        .networks
         .iter()
-        .filter_map(|(_, step)| step.evaluation.as_ref());
-    let distinct = trials.filter(
-        |Evaluation {
-             query: Query { packets, .. },
-             ..
-         }| { seen.insert((&packets.services, &packets.target, &packets.host)) },
-    );
-    let mut misses: Vec<_> = distinct
-        .take(MOST_TRIALS)
-        .flat_map(Evaluation::near_misses)
-        .filter(|each| each.miss < Miss::On(Axis::Destination))
+        .map(|network| network.explain_denials(denials))
         .collect();
-    misses.sort_by_key(|each| each.miss);
-    misses.retain(|each| named.insert(each.rule.id.clone()));
-    let reworded = |why: &str| {
-        why.replace("this port", "some of them")
-            .replace("this,", "some of them,")
-    };
-    let mut lines: Vec<_> = misses
-        .iter()
-        .take(MOST_RULES)
-        .map(|each| format!("{} {}", each.rule, reworded(&each.why)))
-        .collect();
+    let near_misses = near_misses(denials);
 
-    let is_by_machine = misses
-        .iter()
-        .any(|each| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender)));
-    let at_firewall = denials
-        .iter()
-        .filter(|(_, step)| step.stage == Stage::AzureFirewall);
-    if is_by_machine && denials.iter().any(|(_, step)| step.stage.is_gcps()) {
-        let carried = denials.iter().filter_map(|&(result, step)| {
-            Some((
-                enforced_on(cluster, result, step),
-                &step.evaluation.as_ref()?.query.packets.target,
-            ))
-        });
-        lines.extend(
-            BTreeMap::from_iter(carried)
-                .into_iter()
-                .map(|(role, tags)| format!("{role} VMs carry {}", flows::symbols(tags))),
-        );
-    } else if at_firewall
-        .clone()
-        .filter_map(|(_, step)| step.evaluation.as_ref())
-        .take(1)
-        .flat_map(|evaluation| evaluation.firewall.rules())
-        .any(|rule| rule.must.iter().any(|own| !own.sender.is_all()))
-    {
-        lines.push(CONTROLLER.to_owned());
+    let mut lines = Vec::new();
+    lines.extend(notes.iter().flat_map(|notes| notes.about_exports.clone()));
+    for near_miss in near_misses.iter().take(MOST_NEAR_MISSES_SHOWN) {
+        lines.push(format!(
+            "{} {}",
+            near_miss.rule,
+            near_miss.describe_for_several()
+        ));
     }
-    let by_address = at_firewall
-        .filter(|(result, _)| matches!(result.flow.to, Peer::Host(Host::Address(_))))
-        .map(|(result, _)| &result.flow.to);
-    lines.extend(BTreeSet::from_iter(by_address).into_iter().map(|to| {
-        format!("{to} is addressed by IP and carries no server name, so it needs a network rule")
-    }));
+    let is_for_other_machines =
+        |each: &NearMiss| matches!(each.miss, Miss::On(Axis::Target | Axis::Sender));
+    if near_misses.iter().any(is_for_other_machines) {
+        lines.extend(tags_of_machines(results.cluster, denials));
+    }
+    lines.extend(notes.into_iter().flat_map(|notes| notes.about_rules));
     lines
 }
 
-fn enforced_on(cluster: &Ocp4Cluster, result: &FlowResult, step: &Step) -> Role {
-    if step.stage == Stage::GcpIngress {
-        &result.flow.to
-    } else {
-        &result.flow.from
+/// Each rule once, with the likeliest causes first.
+fn near_misses(denials: &[Denial]) -> Vec<NearMiss> {
+    let evaluations = denials
+        .iter()
+        .filter_map(|denial| denial.step.evaluation.as_ref());
+    let mut searched = HashSet::new();
+    let mut near_misses = Vec::new();
+    for evaluation in evaluations {
+        if searched.len() == MOST_FLOWS_SEARCHED {
+            break;
+        }
+        let packets = &evaluation.query.packets;
+        if searched.insert((&packets.services, &packets.target, &packets.host)) {
+            near_misses.extend(evaluation.near_misses());
+        }
     }
-    .role()
-    .unwrap_or(cluster.router_role())
+    // A rule for another destination or another port was hardly meant for these flows.
+    near_misses.retain(|each| each.miss < Miss::On(Axis::Destination));
+    near_misses.sort_by_key(|each| each.miss);
+    let mut named = HashSet::new();
+    near_misses.retain(|each| named.insert(each.rule.id.clone()));
+    near_misses
+}
+
+/// A line for each role, with the tags that its VMs have.
+fn tags_of_machines(cluster: &Ocp4Cluster, denials: &[Denial]) -> Vec<String> {
+    let mut tags_by_role = BTreeMap::new();
+    for denial in denials {
+        if let Some(evaluation) = &denial.step.evaluation
+            && denial.step.stage.selects_by_tag
+        {
+            tags_by_role.insert(
+                enforced_on(cluster, denial),
+                &evaluation.query.packets.target,
+            );
+        }
+    }
+    tags_by_role
+        .into_iter()
+        .map(|(role, tags)| format!("{role} VMs carry {}", describe_tags(tags)))
+        .collect()
+}
+
+/// The machines at which the denying rule applies.
+fn enforced_on(cluster: &Ocp4Cluster, denial: &Denial) -> Role {
+    let end = if denial.step.stage.kind == StageKind::Ingress {
+        &denial.flow.to
+    } else {
+        &denial.flow.from
+    };
+    end.role().unwrap_or(cluster.router_role())
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use crate::checks::{Check, Run};
+use crate::checks::{Check, DeadRuleInUse, Run};
 use crate::diagnostic::{Finding, Severity, prose};
 use crate::firewall::DeadRule;
 
@@ -11,47 +11,59 @@ nothing, so a live rule is never called dead.
 
 It is a warning where the rule bears on the cluster and an earlier one does the opposite: an allow that a deny hides or
 ties with, or a deny that an allow makes void. Otherwise it is a note, and the text report only counts those.",
-    run: Run::Dead(run),
+    run: Run::DeadRule(run),
 };
 
-fn run(dead: &DeadRule, bears: bool) -> Option<Finding> {
-    let (rule, hiders) = (&dead.rule, &dead.hidden_by);
-    let is_overruled = hiders.iter().any(|hider| hider.action != rule.action);
-    let each = prose::and(
-        hiders
-            .iter()
-            .map(|hider| format!("the {} rule {hider}", hider.action.name())),
-    );
-    let verb = if hiders.len() == 1 {
-        "takes"
+const MOST_EARLIER_RULES_SHOWN: usize = 3;
+
+fn run(&DeadRuleInUse { dead, matters }: &DeadRuleInUse) -> Option<Finding> {
+    let rule = &dead.rule;
+    let is_overruled = dead
+        .hidden_by
+        .iter()
+        .any(|earlier| earlier.action != rule.action);
+    let help = if is_overruled {
+        "move it ahead of what hides it, narrow that, or remove it.\n\
+         On GCP a deny wins a tie; on Azure every network rule comes before every application rule"
     } else {
-        "together take"
+        "remove it; that changes nothing"
     };
-    let message = format!(
-        "the {} rule {rule} can never match: {each} {verb} all its traffic first",
-        rule.action.name()
-    );
-    let help = match is_overruled {
-        true => {
-            "move it ahead of what hides it, narrow that, or remove it.\nOn GCP a deny wins a tie; on Azure every network rule comes before every application rule"
-        }
-        false => "remove it; that changes nothing",
-    };
-    let severity = if bears && is_overruled {
+    let severity = if matters && is_overruled {
         Severity::Warning
     } else {
         Severity::Note
     };
-    let finding = Finding {
-        is_folded: severity == Severity::Note,
-        ..Finding::new(severity, rule.at.as_ref()?, message, help)
+
+    let mut finding =
+        Finding::new(severity, rule.at.as_ref()?, message(dead), help).about(&rule.id);
+    finding.is_folded = severity == Severity::Note;
+    let earlier_locations = dead
+        .hidden_by
+        .iter()
+        .filter_map(|earlier| earlier.at.as_ref());
+    for at in earlier_locations.take(MOST_EARLIER_RULES_SHOWN) {
+        finding = finding.related(at, "comes first");
+    }
+    Some(finding)
+}
+
+fn message(
+    DeadRule {
+        rule, hidden_by, ..
+    }: &DeadRule,
+) -> String {
+    let earlier = hidden_by
+        .iter()
+        .map(|earlier| format!("the {} rule {earlier}", earlier.action.name()));
+    let verb = if hidden_by.len() == 1 {
+        "takes"
+    } else {
+        "together take"
     };
-    Some(
-        hiders
-            .iter()
-            .filter_map(|hider| hider.at.as_ref())
-            .take(3)
-            .fold(finding, |finding, at| finding.related(at, "comes first")),
+    format!(
+        "the {} rule {rule} can never match: {} {verb} all its traffic first",
+        rule.action.name(),
+        prose::and(earlier)
     )
 }
 

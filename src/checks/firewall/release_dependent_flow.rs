@@ -1,8 +1,9 @@
+use super::flow_list;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::{Finding, prose};
+use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, FlowResults};
+use crate::flows::{Denial, FlowResult, FlowResults};
 
 pub const CHECK: Check = Check {
     id: "release-dependent-flow",
@@ -11,34 +12,50 @@ pub const CHECK: Check = Check {
 The install-config does not say which release it is for. On GCP that matters: up to 4.16 the bootstrap VM gets no user
 tags and no service account, and the public API is probed on another port. With no release named, the flows are judged
 both ways. Those denied on one side only are this warning; name the release to settle them.",
-    run: Run::Survey(run),
+    run: Run::Flows(run),
 };
 
+const HELP: &str = "name the release with --release, or with `release` in shiftcheck.yaml";
+
 fn run(results: &FlowResults) -> Vec<Finding> {
-    let Some((last, older)) = &results.older else {
+    let Some(older) = &results.older else {
         return Vec::new();
     };
-    let finding = |(own, other, when): (&[FlowResult], &[FlowResult], String)| {
-        let denied = own
-            .iter()
-            .filter(|result| result.is(Verdict::Deny) && !result.is_blocked_in(other));
-        let lines = super::describe(denied.filter_map(|result| Some((result, result.deciding()?))));
-        let mut message = format!("no release was named, and these flows are denied only {when}:");
-        message.extend(prose::bullets(lines.iter()));
-        let at = super::anchor(results.cluster(), Role::ControlPlane);
-        (!lines.is_empty()).then(|| {
-            Finding::warning(
-                &at,
-                message,
-                "name the release with --release, or with `release` in shiftcheck.yaml",
-            )
-        })
-    };
-    let sides = [
-        (&results.flows[..], &older[..], format!("after {last}")),
-        (older, &results.flows, format!("up to {last}")),
-    ];
-    sides.into_iter().filter_map(finding).collect()
+    let on_newer = denied_only_in(&results.flows, &older.flows);
+    let on_older = denied_only_in(&older.flows, &results.flows);
+
+    let mut findings = Vec::new();
+    if !on_newer.is_empty() {
+        let when = format!("after {}", older.release);
+        findings.push(finding(results, &on_newer, &when).about("newer"));
+    }
+    if !on_older.is_empty() {
+        let when = format!("up to {}", older.release);
+        findings.push(finding(results, &on_older, &when).about("older"));
+    }
+    findings
+}
+
+fn denied_only_in<'a>(results: &'a [FlowResult], others: &[FlowResult]) -> Vec<Denial<'a>> {
+    let mut denials = Vec::new();
+    for result in results {
+        if let Some(step) = result.deciding()
+            && step.verdict == Verdict::Deny
+            && !result.is_blocked_in(others)
+        {
+            denials.push(Denial {
+                flow: &result.flow,
+                step,
+            });
+        }
+    }
+    denials
+}
+
+fn finding(results: &FlowResults, denials: &[Denial], when: &str) -> Finding {
+    let at = super::deciding_setting(results, Role::ControlPlane);
+    let message = format!("no release was named, and these flows are denied only {when}:");
+    Finding::warning(&at, message, HELP).with_items(flow_list::describe(denials))
 }
 
 #[cfg(test)]

@@ -14,21 +14,19 @@ The limit is 7 days, unless `snapshot.maxAgeDays` in shiftcheck.yaml sets anothe
     run: Run::Snapshot(run),
 };
 
-const USUAL_DAYS: u16 = 7;
+const DEFAULT_MAX_AGE_DAYS: u16 = 7;
+const SECONDS_PER_DAY: i64 = 86_400;
 
 fn run(snapshot: &Snapshot, settings: &Settings, now: i64) -> Option<Finding> {
-    let days = settings.snapshot_days.unwrap_or(USUAL_DAYS);
-    (snapshot.age(now) > i64::from(days) * 86_400).then(|| {
-        Finding::warning(
-            &snapshot.at,
-            format!(
-                "this snapshot was taken {} ago, and the limit is {}",
-                snapshot.age_in_words(now),
-                count(days.into(), "day")
-            ),
-            "run `shiftcheck snapshot` again, or raise `snapshot.maxAgeDays` in shiftcheck.yaml",
-        )
-    })
+    let max_days = settings.snapshot_days.unwrap_or(DEFAULT_MAX_AGE_DAYS);
+    if snapshot.age(now) <= i64::from(max_days) * SECONDS_PER_DAY {
+        return None;
+    }
+    let age = snapshot.age_in_words(now);
+    let limit = count(max_days.into(), "day");
+    let message = format!("this snapshot was taken {age} ago, and the limit is {limit}");
+    let help = "run `shiftcheck snapshot` again, or raise `snapshot.maxAgeDays` in shiftcheck.yaml";
+    Some(Finding::warning(&snapshot.at, message, help))
 }
 
 #[cfg(test)]

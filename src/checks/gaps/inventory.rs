@@ -1,79 +1,108 @@
-//! What an inventory, or a workload, does not say.
+//! What an inventory, or a workload that goes with it, does not say.
 
-use crate::cluster::ocp3::{AnsibleInstall, Machine};
-use crate::diagnostic::Gap;
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::prose::{self, count, quote};
-use crate::formats::kubernetes::workloads::{ContainerKind, Workloads};
+use crate::diagnostic::{Gap, gap};
+use crate::formats::kubernetes::workloads::{Container, ContainerKind, Workloads};
 
-/// Comes after the checks, which find out what is not known.
+/// Each of these names a file on the install host.
+const FILE_VARIABLES: [&str; 3] = [
+    "openshift_master_htpasswd_file",
+    "openshift_master_ca_certificate",
+    "openshift_master_named_certificates",
+];
+
 pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
     let mut gaps = install.unknown_values();
-    let mut add = |what, why: Option<String>| gaps.extend(why.map(|why| Gap::new(what, why)));
-    let sealed = &install.inventory.sealed;
-    add("vault", (!sealed.is_empty()).then(|| format!("{} is encrypted and may set anything, so no variable is reported as missing, and no destination as proxied", prose::and(sealed))));
-    add("no-hosts", (install.machines().len() == 0).then(|| "no group that the installer uses has a host, so no variable was checked; a dynamic inventory is never run".to_owned()));
+    let encrypted_files = &install.inventory.sealed;
+    if !encrypted_files.is_empty() {
+        gaps.push(gap::VAULT.because(format!(
+            "{} is encrypted and may set anything, so no variable is reported as missing, and no \
+             destination as proxied",
+            prose::and(encrypted_files)
+        )));
+    }
+    if install.machines().len() == 0 {
+        let why = "no group that the installer uses has a host, so no variable was checked; a \
+                   dynamic inventory is never run";
+        gaps.push(gap::NO_HOSTS.because(why));
+    }
     if install.is_scale_up {
-        add("scale-up", Some("this inventory adds RHEL workers to OpenShift 4, which take their proxy settings from the cluster; check its install-config".to_owned()));
+        let why = "this inventory adds RHEL workers to OpenShift 4, which take their proxy \
+                   settings from the cluster; check its install-config";
+        gaps.push(gap::SCALE_UP.because(why));
         return gaps;
     }
-    let named = install
-        .target
-        .named()
-        .filter(|&named| named != install.release());
-    add(
-        "release",
-        named.map(|named| format!("{named} is checked by the rules of {}", install.release())),
-    );
-    let strangers = install
+    if let Some(named) = install.target.named()
+        && named != install.release()
+    {
+        let why = format!("{named} is checked by the rules of {}", install.release());
+        gaps.push(gap::RELEASE.because(why));
+    }
+    gaps.extend(hosts_without_address(install));
+    gaps.extend(unopened_files(install));
+    gaps
+}
+
+fn hosts_without_address(install: &AnsibleInstall) -> Option<Gap> {
+    let hosts = install
         .machines()
         .filter(|machine| machine.address().is_none())
         .count();
-    add("host-facts", (strangers > 0).then(|| format!("the names and addresses of {} are not known, and the generated lists and network overlaps depend on them; put `site: {{hosts: {{NAME: {{ip: ADDRESS}}}}}}` in shiftcheck.yaml, or saved `ansible -m setup` output", count(strangers, "host"))));
-    add(
-        "installer-files",
-        install.first_master().and_then(unread_files),
-    );
-    gaps
+    if hosts == 0 {
+        return None;
+    }
+    Some(gap::HOST_FACTS.because(format!(
+        "the names and addresses of {} are not known, and the generated lists and network \
+         overlaps depend on them; put `site: {{hosts: {{NAME: {{ip: ADDRESS}}}}}}` in \
+         shiftcheck.yaml, or saved `ansible -m setup` output",
+        count(hosts, "host")
+    )))
 }
 
-fn unread_files(master: Machine) -> Option<String> {
-    let names = [
-        "openshift_master_htpasswd_file",
-        "openshift_master_ca_certificate",
-        "openshift_master_named_certificates",
-    ];
-    let names = prose::and(
-        names
-            .into_iter()
-            .filter(|name| master.defined(name).is_some())
-            .map(quote),
-    );
-    (!names.is_empty()).then(|| format!("the files named in {names} are not opened"))
+fn unopened_files(install: &AnsibleInstall) -> Option<Gap> {
+    let master = install.first_master()?;
+    let defined = FILE_VARIABLES
+        .into_iter()
+        .filter(|name| master.defined(name).is_some());
+    let names = prose::and(defined.map(quote));
+    if names.is_empty() {
+        return None;
+    }
+    Some(gap::INSTALLER_FILES.because(format!("the files named in {names} are not opened")))
 }
 
 pub fn of_workloads(workloads: &Workloads, install: Option<&AnsibleInstall>) -> Vec<Gap> {
-    let (file, mut gaps) = (&workloads.file, Vec::new());
+    let file = &workloads.file;
+    let mut gaps = Vec::new();
     if workloads.is_partial {
-        gaps.push(Gap::new(
-            "workload-environment",
-            format!("part of the environment in {file} is in a template, or in another object"),
-        ));
+        let why =
+            format!("part of the environment in {file} is in a template, or in another object");
+        gaps.push(gap::WORKLOAD_ENVIRONMENT.because(why));
     }
-    for broker in workloads
-        .containers
-        .iter()
-        .filter(|container| container.kind == ContainerKind::Broker)
-    {
-        let why = match broker.variables.get("NO_PROXY") {
-            Some(list) if list.is_none() => {
-                format!("the broker's `NO_PROXY` in {file} is not plain text")
-            }
-            Some(_) if install.is_none() => format!(
-                "whether the broker's `NO_PROXY` in {file} has the right service network and master; check it with the inventory"
-            ),
-            _ => continue,
-        };
-        gaps.push(Gap::new("broker-list", why));
+    for container in &workloads.containers {
+        if container.kind == ContainerKind::Broker {
+            gaps.extend(unchecked_broker_list(container, file, install));
+        }
     }
     gaps
+}
+
+fn unchecked_broker_list(
+    broker: &Container,
+    file: &str,
+    install: Option<&AnsibleInstall>,
+) -> Option<Gap> {
+    let list = broker.variables.get("NO_PROXY")?;
+    let why = if list.is_none() {
+        format!("the broker's `NO_PROXY` in {file} is not plain text")
+    } else if install.is_none() {
+        format!(
+            "whether the broker's `NO_PROXY` in {file} has the right service network and master; \
+             check it with the inventory"
+        )
+    } else {
+        return None;
+    };
+    Some(gap::BROKER_LIST.because(why))
 }

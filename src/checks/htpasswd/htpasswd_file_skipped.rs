@@ -27,7 +27,15 @@ mod tests {
     use crate::testing::user;
 
     fn findings(name: &str, text: &str, named: bool) -> Vec<Finding> {
-        let logins = Logins::read(&File::of(name, text), named).unwrap().unwrap();
+        let logins = Logins::in_file(
+            &File::of(name, text),
+            if named {
+                crate::formats::Origin::Named
+            } else {
+                crate::formats::Origin::Found
+            },
+        )
+        .unwrap();
         run(&logins, &ResolvedUsers::of(&logins))
     }
 

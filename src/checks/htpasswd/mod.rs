@@ -6,6 +6,11 @@ mod htpasswd_line;
 mod htpasswd_mismatch;
 mod htpasswd_user;
 
+use super::ClusterReport;
+use super::targets::{LoginTarget, Targets};
+use crate::diagnostic::gap;
+use crate::formats::htpasswd::{Logins, ResolvedUsers};
+
 pub const CHECKS: &[super::Check] = &[
     htpasswd_user::CHECK,
     htpasswd_hash::CHECK,
@@ -14,5 +19,33 @@ pub const CHECKS: &[super::Check] = &[
     htpasswd_file_skipped::CHECK,
 ];
 
-pub const MISMATCH: &str = htpasswd_mismatch::CHECK.id;
-pub use htpasswd_mismatch::is_slow as mismatch_is_slow;
+/// Runs the checks of logins, but compares the passwords with their hashes only if that is quick.
+pub(super) fn check_unless_slow(logins: &Logins) -> ClusterReport {
+    let users = &ResolvedUsers::of(logins);
+    let targets = Targets {
+        logins: Some(LoginTarget { logins, users }),
+        ..Targets::default()
+    };
+    if !htpasswd_mismatch::is_slow(logins, users) {
+        return ClusterReport::of_findings(targets.run(CHECKS));
+    }
+    let quick_checks = CHECKS
+        .iter()
+        .filter(|check| check.id != htpasswd_mismatch::CHECK.id);
+    let why = "comparing them all with their hashes takes long; run `shiftcheck htpasswd verify`";
+    ClusterReport {
+        findings: targets.run(quick_checks),
+        not_checked: vec![gap::PASSWORDS.because(why)],
+    }
+}
+
+/// It is not confirmed which hashes OpenShift 3 accepts, so a wrong kind is only a warning there.
+pub(super) fn check_for_ocp3(logins: &Logins) -> ClusterReport {
+    let mut report = check_unless_slow(logins);
+    for finding in &mut report.findings {
+        if finding.rule == htpasswd_hash::CHECK.id {
+            finding.soften_to_warning();
+        }
+    }
+    report
+}

@@ -13,32 +13,12 @@ stays as it was.",
 };
 
 fn run(settings: &Settings) -> Vec<Finding> {
-    let unknown = settings
-        .severities
-        .iter()
-        .filter_map(|(rule, entry)| Some((rule, entry, crate::checks::find(rule).err()?)));
-    unknown
-        .map(|(rule, entry, help)| {
-            Finding::warning(&entry.at, format!("there is no rule {}", quote(rule)), help)
-        })
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::source::File;
-
-    #[test]
-    fn a_misspelt_rule_gets_its_neighbour() {
-        let file = File::of(
-            "shiftcheck.yaml",
-            "severity: {proxy-urls: note, unknown-key: error}\n",
-        );
-        let findings = run(&Settings::default().overlay(&file, "/".as_ref()).unwrap());
-        assert_eq!(
-            Vec::from_iter(findings.iter().map(|finding| finding.help.as_str())),
-            ["did you mean `proxy-url`?"]
-        );
+    let mut findings = Vec::new();
+    for (rule, entry) in &settings.severities {
+        if let Err(help) = crate::checks::find(rule) {
+            let message = format!("there is no rule {}", quote(rule));
+            findings.push(Finding::warning(&entry.at, message, help).about(rule));
+        }
     }
+    findings
 }

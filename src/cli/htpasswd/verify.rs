@@ -67,7 +67,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     }
     let used = Vec::from_iter(logins.files().into_iter().map(PathBuf::from));
     args.reporting.deliver(
-        &checks::of_logins(&logins, &resolved),
+        &checks::run_on_logins(&logins, &resolved),
         || Ok(Vec::new()),
         output,
         &used,

@@ -54,7 +54,7 @@ pub struct AnsibleInstall {
     /// Saved facts, by inventory name.
     pub facts: BTreeMap<String, Facts>,
     pub workloads: Vec<Arc<Workloads>>,
-    pub logins: crate::formats::htpasswd::Logins,
+
     /// Where a variable that is not set is said to be missing.
     pub start: Location,
     /// The numbers of the hosts in each of `GROUPS`, and then of all of them.
@@ -118,7 +118,7 @@ impl AnsibleInstall {
             is_scale_up,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
-            logins: Default::default(),
+
             members,
             hosts,
             unknown: Mutex::default(),
@@ -240,7 +240,9 @@ impl AnsibleInstall {
 
     /// The variables that have been asked for so far, and could not be known.
     pub fn unknown_values(&self) -> Vec<Gap> {
-        let gap = |(name, why)| Gap::new("unknown-value", format!("`{name}` is not known: {why}"));
+        let gap = |(name, why)| {
+            crate::diagnostic::gap::UNKNOWN_VALUE.because(format!("`{name}` is not known: {why}"))
+        };
         self.unknown
             .lock()
             .map(|unknown| unknown.clone().into_iter().map(gap).collect())

@@ -20,7 +20,8 @@ pub use resource::{GROUP, HtpasswdUser, KIND, ValueStore, definition};
 pub use skipped::SkippedFile;
 pub use table::{HtpasswdFile, HtpasswdLine};
 
-use crate::formats::kubernetes::manifest::{Manifest, Object};
+use crate::formats::kubernetes::manifest::Object;
+use crate::formats::{Document, Input, MeantAs};
 use crate::source::{File, Unreadable};
 
 /// The namespace and the key under which OpenShift looks for the file.
@@ -41,47 +42,59 @@ pub struct Logins {
     pub unlisted_kinds: Vec<&'static str>,
 }
 
+/// Reads an htpasswd file.
+pub fn read_file(input: &Input) -> Vec<Document> {
+    let file = &input.file;
+    if !HtpasswdFile::looks_like(file, input.is_requested()) {
+        return Vec::new();
+    }
+    let logins = Logins {
+        tables: vec![HtpasswdFile::of_file(file).into()],
+        ..Logins::default()
+    };
+    if !input.is_requested() && skipped::is_named_as_retired(file) {
+        return vec![Document::Logins(logins.into_skipped(file))];
+    }
+    vec![Document::Logins(logins)]
+}
+
+/// Reads HtpasswdUser resources, and the Secrets and ConfigMaps that they may refer to.
+pub fn read_objects(input: &Input) -> Vec<Document> {
+    let document = Logins::of_objects(input).map(|logins| logins.map(Document::Logins));
+    Document::list(document, MeantAs::Other)
+}
+
 impl Logins {
-    /// `None` if `file` has nothing to say. A broken one matters only if it speaks of our resource.
-    pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
-        let text = &file.text;
-        let speaks_of_users = text.contains(KIND) && text.contains(GROUP);
-        if HtpasswdFile::looks_like(file, named) {
-            let logins = Self {
-                tables: vec![HtpasswdFile::of_file(file).into()],
-                ..Self::default()
-            };
-            let is_skipped = !named && skipped::is_named_as_retired(file);
-            return Ok(Some(if is_skipped {
-                logins.into_skipped(file)
-            } else {
-                logins
-            }));
-        }
-        if !text.contains("kind")
-            || ![KIND, GROUP, "Secret", "ConfigMap"]
-                .iter()
-                .any(|kind| text.contains(kind))
-        {
+    fn of_objects(input: &Input) -> Result<Option<Self>, Unreadable> {
+        let file = &input.file;
+        let kinds = [KIND, GROUP, "Secret", "ConfigMap"];
+        if !file.text.contains("kind") || !kinds.iter().any(|kind| file.text.contains(kind)) {
             return Ok(None);
         }
-
-        let manifest = Manifest::read(file);
+        let objects = input.objects();
         let mut logins = Self::default();
-        manifest
-            .flattened()
-            .for_each(|object| logins.add(&object, named));
-        let has_content = logins.has_users() || !logins.stores.is_empty();
-        if !named && !skipped::is_named_as_manifest(file) {
-            return Ok(has_content.then(|| logins.into_skipped(file)));
+        for object in &objects {
+            logins.add(object, input.is_requested());
         }
-        if speaks_of_users {
-            manifest
-                .flattened()
-                .try_for_each(|object| resource::refuse_if_joined(&object))?;
-            manifest.fault.map_or(Ok(()), Err)?;
+        let is_skipped = !input.is_requested() && !skipped::is_named_as_manifest(file);
+
+        // A file that does not parse matters only if it mentions our resource.
+        let mentions_users = file.text.contains(KIND) && file.text.contains(GROUP);
+        if mentions_users && !is_skipped {
+            for object in &objects {
+                resource::refuse_if_joined(object)?;
+            }
+            if let Some(fault) = &input.yaml().fault {
+                return Err(fault.clone());
+            }
         }
-        Ok(has_content.then_some(logins))
+        if !logins.has_users() && logins.stores.is_empty() {
+            return Ok(None);
+        }
+        if is_skipped {
+            return Ok(Some(logins.into_skipped(file)));
+        }
+        Ok(Some(logins))
     }
 
     fn into_skipped(self, file: &Arc<File>) -> Self {
@@ -160,5 +173,16 @@ impl Logins {
         Vec::from_iter(std::collections::BTreeSet::from_iter(
             places.map(|at| at.file.name.clone()),
         ))
+    }
+}
+
+#[cfg(test)]
+impl Logins {
+    /// The logins in a file that a test wrote.
+    pub fn in_file(file: &Arc<crate::source::File>, origin: super::Origin) -> Option<Self> {
+        match super::read(&Input::new(file, origin)).pop()? {
+            Document::Logins(logins) => Some(logins),
+            _ => None,
+        }
     }
 }

@@ -318,14 +318,13 @@ mod tests {
                     "---\napiVersion: flanga.io/v1\nkind: HtpasswdUser\nmetadata: {{name: {id}}}\nspec: {{username: {{value: {name}}}, password: {{value: {id}}}}}\n"
                 )
             };
-            Logins::read(
+            Logins::in_file(
                 &File::of(
                     "users.yaml",
                     &(user("older", first) + &user("newer", "bob")),
                 ),
-                true,
+                crate::formats::Origin::Named,
             )
-            .unwrap()
             .unwrap()
         };
         let resolved =

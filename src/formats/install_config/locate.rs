@@ -1,15 +1,21 @@
 //! Finds the install-configs in a file: the file itself, or copies inside a ConfigMap or Secret.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::InstallConfig;
+use super::{InstallConfig, placeholder};
+use crate::formats::kubernetes::install_dir::STORED_CONFIG;
+use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, Stream};
 use crate::source::{File, Keys, Location, Reader, Shown, Unreadable};
 
-const OWN_KEYS: [&str; 7] = [
+pub const FILE_NAME: &str = "install-config.yaml";
+
+/// The top-level keys by which an install-config is recognised.
+const TYPICAL_KEYS: [&str; 7] = [
     "baseDomain",
     "pullSecret",
     "controlPlane",
@@ -18,6 +24,7 @@ const OWN_KEYS: [&str; 7] = [
     "networking",
     "sshKey",
 ];
+/// The keys under which a ConfigMap or a Secret holds an install-config.
 const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 
 /// What held the install-config.
@@ -30,151 +37,210 @@ pub enum Wrapper {
     Secret(Shown),
 }
 
-/// Whether text that may not parse was meant as an install-config.
-pub fn looks_like(text: &str) -> bool {
-    let key_of = |line: &str| {
-        line.trim_start()
-            .split_once(':')
-            .map(|(key, _)| key.trim_matches(['"', '\'']).to_owned())
-    };
-    let is_own = |key: &str| text.lines().filter_map(key_of).any(|found| found == key);
-    let is_top = |key: &str| text.lines().any(|line| line.starts_with(key));
-    let is_object =
-        is_top("kind:") && text.contains("install-config") && DATA_KEYS.into_iter().any(is_own);
-    is_object
-        || (text.contains("baseDomain")
-            && text.contains("apiVersion")
-            && (!is_top("kind:")
-                || text
-                    .lines()
-                    .any(|line| line.starts_with("kind:") && line.contains("InstallConfig")))
-            && OWN_KEYS
-                .into_iter()
-                .filter(|key| text.contains(key))
-                .count()
-                >= 3)
+/// Whether the file's name is one that the installer itself uses for an install-config.
+pub fn has_installers_name(path: &Path) -> bool {
+    path.ends_with(FILE_NAME) || path.ends_with(STORED_CONFIG)
 }
 
-/// Every install-config in `file`. With `certain`, the file is taken for one whatever it holds.
-pub fn find(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>, Unreadable> {
-    find_as_written(file, certain).or_else(|fault| {
-        // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
-        let again = matches!(fault, Unreadable::Malformed(_))
-            .then(|| find_as_written(&super::placeholder::defused(file)?, certain).ok());
-        again
-            .flatten()
-            .filter(|found| found.iter().any(|config| !config.placeholders.is_empty()))
-            .ok_or(fault)
-    })
-}
-
-fn find_as_written(file: &Arc<File>, certain: bool) -> Result<Vec<InstallConfig>, Unreadable> {
-    let stream = yaml::parse(file);
-    let objects = stream.documents.iter().flat_map(Node::objects);
-    let embedded: Vec<_> = objects
-        .filter_map(|object| embedded(file, object))
-        .collect::<Result<_, _>>()?;
-    if embedded.is_empty() && (certain || stream.documents.iter().any(is_install_config)) {
-        return Ok(vec![decode(file, stream, Wrapper::File, true)?]);
+/// Reads a file that has one of the installer's own names, whatever it holds.
+pub fn read_by_name(input: &Input) -> Vec<Document> {
+    if !has_installers_name(&input.path()) {
+        return Vec::new();
     }
-    stream.fault.map_or(Ok(embedded), Err)
+    into_documents(find(input))
+}
+
+/// Reads the install-configs in a file of any other name.
+pub fn read_by_content(input: &Input) -> Vec<Document> {
+    // `inputs` adds files to a cluster, and an install-config is a cluster itself.
+    if input.origin == Origin::Listed || !input.may_be_yaml_or_json() {
+        return Vec::new();
+    }
+    let found = find(input);
+    if found.is_err() && !input.looks_like_install_config() {
+        return Vec::new();
+    }
+    into_documents(found)
+}
+
+fn into_documents(found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document> {
+    match found {
+        Ok(configs) => configs
+            .into_iter()
+            .map(Box::new)
+            .map(Document::InstallConfig)
+            .collect(),
+        Err(fault) => vec![Document::Unreadable(MeantAs::InstallConfig, fault)],
+    }
+}
+
+/// Whether text that may not parse was meant as an install-config, or as an object that holds one.
+pub fn looks_like(text: &str) -> bool {
+    let mut kind_lines = text
+        .lines()
+        .filter(|line| line.starts_with("kind:"))
+        .peekable();
+    let is_object = kind_lines.peek().is_some();
+    if is_object && text.contains("install-config") && text.lines().any(sets_data_key) {
+        return true;
+    }
+    if is_object && !kind_lines.any(|line| line.contains("InstallConfig")) {
+        return false;
+    }
+    text.contains("baseDomain")
+        && text.contains("apiVersion")
+        && TYPICAL_KEYS
+            .iter()
+            .filter(|key| text.contains(**key))
+            .count()
+            >= 3
+}
+
+fn sets_data_key(line: &str) -> bool {
+    let Some((key, _)) = line.trim_start().split_once(':') else {
+        return false;
+    };
+    DATA_KEYS.contains(&key.trim_matches(['"', '\'']))
+}
+
+/// Every install-config in the file.
+fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
+    let as_written = find_as_written(input);
+    // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
+    if matches!(as_written, Err(Unreadable::Malformed(_)))
+        && let Some(file) = placeholder::defused(&input.file)
+        && let Ok(found) = find_as_written(&Input::new(&file, input.origin))
+        && found.iter().any(|config| !config.placeholders.is_empty())
+    {
+        return Ok(found);
+    }
+    as_written
+}
+
+fn find_as_written(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
+    let stream = input.yaml();
+    let mut embedded = Vec::new();
+    for object in input.object_nodes() {
+        embedded.extend(read_embedded(&input.file, object)?);
+    }
+    let is_config_itself =
+        input.path().ends_with(FILE_NAME) || stream.documents.iter().any(is_install_config);
+    if embedded.is_empty() && is_config_itself {
+        let reader = Reader::new(&input.file, Keys::AnyCase);
+        return Ok(vec![decode(&input.file, stream, reader, Wrapper::File)?]);
+    }
+    match &stream.fault {
+        Some(fault) => Err(fault.clone()),
+        None => Ok(embedded),
+    }
 }
 
 fn is_install_config(document: &Node) -> bool {
-    let has = |name: &str| {
-        document
-            .entries()
-            .iter()
-            .any(|(key, _)| key.text().is_some_and(|key| key.eq_ignore_ascii_case(name)))
-    };
     let kind = document.get("kind").and_then(Node::text);
-    let own_keys = OWN_KEYS.into_iter().filter(|key| has(key)).count();
-    kind.is_none_or(|kind| kind == "InstallConfig")
-        && (has("apiVersion") || has("metadata"))
-        && (own_keys >= 2 || has("baseDomain"))
+    if kind.is_some_and(|kind| kind != "InstallConfig") {
+        return false;
+    }
+    let has = |name: &str| has_key_in_any_case(document, name);
+    let typical_keys = TYPICAL_KEYS.into_iter().filter(|key| has(key)).count();
+    (has("apiVersion") || has("metadata")) && (typical_keys >= 2 || has("baseDomain"))
 }
 
-fn embedded(file: &Arc<File>, object: &Node) -> Option<Result<InstallConfig, Unreadable>> {
-    let name = object
-        .get("metadata")
-        .and_then(|metadata| metadata.get("name")?.text())
-        .unwrap_or_default();
-    let name = Shown::new(name);
-    let under = |section: &str| {
-        DATA_KEYS
-            .iter()
-            .find_map(|key| object.get(section)?.get(key))
-    };
-    let (container, holder, encoded) = match (object.get("kind")?.text()?, under("stringData")) {
-        ("ConfigMap", _) => (Wrapper::ConfigMap(name), under("data")?, false),
-        ("Secret", Some(holder)) => (Wrapper::Secret(name), holder, false),
-        ("Secret", None) => (Wrapper::Secret(name), under("data")?, true),
-        _ => return None,
-    };
-    let text = match holder.text() {
-        Some(text) if encoded => BASE64_STANDARD
-            .decode(text.replace(['\r', '\n'], ""))
-            .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-            .map_err(|_| {
-                (
-                    "the Secret's install-config is not base64",
-                    "encode it, or move it under `stringData`",
-                )
+fn has_key_in_any_case(mapping: &Node, name: &str) -> bool {
+    let mut keys = mapping.entries().iter().filter_map(|(key, _)| key.text());
+    keys.any(|key| key.eq_ignore_ascii_case(name))
+}
+
+/// The value that holds an install-config inside a ConfigMap or a Secret.
+struct EmbeddedConfig<'a> {
+    wrapper: Wrapper,
+    value: &'a Node,
+    is_base64: bool,
+}
+
+impl<'a> EmbeddedConfig<'a> {
+    fn find(object: &'a Node) -> Option<Self> {
+        let metadata = object.get("metadata");
+        let name = metadata.and_then(|metadata| metadata.get("name")?.text());
+        let name = Shown::new(name.unwrap_or_default());
+        let under = |section: &str| {
+            DATA_KEYS
+                .iter()
+                .find_map(|key| object.get(section)?.get(key))
+        };
+        match object.get("kind")?.text()? {
+            "ConfigMap" => Some(Self {
+                wrapper: Wrapper::ConfigMap(name),
+                value: under("data")?,
+                is_base64: false,
             }),
-        Some(text) => Ok(text.to_owned()),
-        None => Err((
-            "the install-config in this object is not a string",
-            "write `|` after the key",
-        )),
+            "Secret" => {
+                let plain = under("stringData");
+                Some(Self {
+                    wrapper: Wrapper::Secret(name),
+                    value: plain.or_else(|| under("data"))?,
+                    is_base64: plain.is_none(),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn text(&self, file: &Arc<File>) -> Result<String, Unreadable> {
+        let malformed = |cause, help| Unreadable::malformed(self.value.location(file), cause, help);
+        let Some(text) = self.value.text() else {
+            return Err(malformed(
+                "the install-config in this object is not a string",
+                "write `|` after the key",
+            ));
+        };
+        if !self.is_base64 {
+            return Ok(text.to_owned());
+        }
+        let Ok(bytes) = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")) else {
+            return Err(malformed(
+                "the Secret's install-config is not base64",
+                "encode it, or move it under `stringData`",
+            ));
+        };
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+}
+
+fn read_embedded(file: &Arc<File>, object: &Node) -> Result<Option<InstallConfig>, Unreadable> {
+    let Some(embedded) = EmbeddedConfig::find(object) else {
+        return Ok(None);
     };
-    Some(
-        text.map_err(|(cause, help)| Unreadable::malformed(holder.location(file), cause, help))
-            .and_then(|text| {
-                let (stream, exact) = yaml::parse_embedded(file, holder, &text);
-                decode(file, stream, container, exact)
-            }),
-    )
+    let text = embedded.text(file)?;
+    let (stream, has_exact_positions) = yaml::parse_embedded(file, embedded.value, &text);
+    let reader = Reader::new(file, Keys::AnyCase).opaque(!has_exact_positions);
+    decode(file, &stream, reader, embedded.wrapper).map(Some)
 }
 
 /// The installer reads the first document and stops, so a fault after it does no harm.
 fn decode(
     file: &Arc<File>,
-    stream: Stream,
-    container: Wrapper,
-    exact: bool,
+    stream: &Stream,
+    reader: Reader,
+    wrapper: Wrapper,
 ) -> Result<InstallConfig, Unreadable> {
-    let help = "an install-config is one mapping, with apiVersion, baseDomain, metadata, platform and pullSecret";
-    let (root, rest) = match (stream.documents.split_first(), &stream.fault) {
-        (Some((root, rest)), _) if !root.entries().is_empty() => (root, rest),
-        (first, None) => {
-            let (at, cause) = match first {
-                Some((root, _)) if !root.is_null() => {
-                    (root.location(file), "it is not a mapping of keys to values")
-                }
-                Some((root, [_, ..])) => (
-                    root.location(file),
-                    "its first document is empty, and no other is read",
-                ),
-                _ => (Location::new(file, 0..0), "the install-config is empty"),
-            };
-            return Err(Unreadable::malformed(at, cause, help));
-        }
-        (_, Some(fault)) => return Err(fault.clone()),
-    };
-    let extra_document = match &stream.fault {
-        Some(Unreadable::Malformed(fault)) if starts_document(file, root, &fault.at) => {
+    let root = first_mapping(file, stream)?;
+    let broken_document = match &stream.fault {
+        None => None,
+        Some(Unreadable::Malformed(fault)) if is_in_later_document(file, root, &fault.at) => {
             Some(fault.at.clone())
         }
         Some(fault) => return Err(fault.clone()),
-        None => None,
     };
-    let extra_document = rest
+    let next_document = stream
+        .documents
         .iter()
-        .find(|document| !document.is_null())
+        .skip(1)
+        .find(|document| !document.is_null());
+    let extra_document = next_document
         .map(|next| next.location(file))
-        .or(extra_document);
-    let reader = Reader::new(file, Keys::AnyCase).opaque(!exact);
-    let config = InstallConfig::read(&reader.root(root), container);
+        .or(broken_document);
+
+    let config = InstallConfig::read(&reader.root(root), wrapper);
     Ok(InstallConfig {
         decode_issues: reader.finish(),
         extra_document,
@@ -182,9 +248,33 @@ fn decode(
     })
 }
 
+/// The first document, which must be a mapping with something in it.
+fn first_mapping<'a>(file: &Arc<File>, stream: &'a Stream) -> Result<&'a Node, Unreadable> {
+    const HELP: &str = "an install-config is one mapping, with apiVersion, baseDomain, metadata, \
+                        platform and pullSecret";
+    if let Some(root) = stream.documents.first()
+        && !root.entries().is_empty()
+    {
+        return Ok(root);
+    }
+    if let Some(fault) = &stream.fault {
+        return Err(fault.clone());
+    }
+    let (at, cause) = match stream.documents.as_slice() {
+        [root, ..] if !root.is_null() => {
+            (root.location(file), "it is not a mapping of keys to values")
+        }
+        [root, _, ..] => (
+            root.location(file),
+            "its first document is empty, and no other is read",
+        ),
+        _ => (Location::new(file, 0..0), "the install-config is empty"),
+    };
+    Err(Unreadable::malformed(at, cause, HELP))
+}
+
 /// Whether a document marker stands between `root` and `fault`.
-fn starts_document(file: &Arc<File>, root: &Node, fault: &Location) -> bool {
-    file.text
-        .get(root.location(file).offset()..fault.offset())
-        .is_some_and(|between| between.contains("\n---"))
+fn is_in_later_document(file: &Arc<File>, root: &Node, fault: &Location) -> bool {
+    let between = file.text.get(root.location(file).offset()..fault.offset());
+    between.is_some_and(|text| text.contains("\n---"))
 }

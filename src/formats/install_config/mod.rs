@@ -14,7 +14,9 @@ pub mod ssh_key;
 pub mod trust_bundle;
 
 use crate::net::ProxyUrl;
-pub use locate::{Wrapper, find, looks_like};
+pub use locate::{
+    FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
+};
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{ConfiguredNetwork, Networking, Networks, Plugin};
 pub use placeholder::is_template;
@@ -180,5 +182,10 @@ impl InstallConfig {
             _ => None,
         });
         refused.chain(&self.placeholders)
+    }
+
+    /// Whether the value at `at` is one of [`Self::unread`].
+    pub fn is_unread(&self, at: &Location) -> bool {
+        self.unread().any(|unread| unread.path == at.path)
     }
 }

@@ -217,6 +217,34 @@ impl Platform {
         }
     }
 
+    /// Whether the installer creates no way to the internet, and leaves that to the user's routes.
+    pub fn has_user_defined_routing(&self) -> bool {
+        self.azure().is_some_and(AzurePlatform::has_own_routing)
+    }
+
+    /// The address of the cloud's management API, where the install-config states one.
+    pub fn management_endpoint(&self) -> Option<Endpoint> {
+        Endpoint::parse(&self.azure()?.arm_endpoint)
+    }
+
+    /// Whether a pool with no replicas means that there are no such machines. On other platforms
+    /// it often means that the user brings them.
+    pub fn creates_all_machines(&self) -> bool {
+        matches!(self.kind, Some(PlatformKind::Gcp | PlatformKind::Azure))
+    }
+
+    /// Whether the nodes call a cloud's APIs whose hosts the catalogue of flows does not list.
+    pub fn has_unlisted_api_hosts(&self) -> bool {
+        use PlatformKind::{Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
+
+        let is_listed = self.cloud.partition().is_some() && !self.is_azure_stack();
+        !is_listed
+            && matches!(
+                self.kind,
+                Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)
+            )
+    }
+
     pub fn is_azure_stack(&self) -> bool {
         self.azure()
             .is_some_and(|azure| azure.cloud() == "AzureStackCloud")

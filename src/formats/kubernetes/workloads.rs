@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::formats::{Document, Input, MeantAs};
 use crate::source::yaml::{self, Node};
 use crate::source::{Field, File, Location, Secret, Unreadable};
 
@@ -63,48 +64,63 @@ impl Container {
     }
 }
 
+/// Reads the containers of a manifest or an APB's task file, if it has to do with proxies.
+pub fn read(input: &Input) -> Vec<Document> {
+    let is_template = input.file.name.ends_with(".j2");
+    if !input.may_be_yaml_or_json() && !is_template {
+        return Vec::new();
+    }
+    let workloads = Workloads::read(input);
+    let document = workloads.map(|found| found.map(|found| Document::Workloads(Arc::new(found))));
+    Document::list(document, MeantAs::Other)
+}
+
 impl Workloads {
-    /// `None` if `file` has nothing to do with proxies. One that was not `named` may be broken in peace, unless it is the broker's.
-    pub fn read(file: &Arc<File>, named: bool) -> Result<Option<Self>, Unreadable> {
+    fn read(input: &Input) -> Result<Option<Self>, Unreadable> {
+        let file = &input.file;
         let text = &file.text;
-        let is_of_broker =
-            text.contains("containers") && (is_broker(text) || text.contains("name: asb"));
-        let is_of_apb =
-            text.contains("lookup(") || text.contains("openshift_v1_") || text.contains("k8s_v1_");
-        if !is_of_broker
-            && !(text.contains("env")
-                && (text.contains("containers") || is_of_apb)
-                && (named || VARIABLES.iter().any(|name| text.contains(name))))
-        {
+        let has_containers = text.contains("containers");
+        let is_broker_manifest = has_containers && (is_broker(text) || text.contains("name: asb"));
+        let is_apb_task = ["lookup(", "openshift_v1_", "k8s_v1_"]
+            .iter()
+            .any(|mark| text.contains(mark));
+        let sets_environment = text.contains("env") && (has_containers || is_apb_task);
+        let may_set_proxy =
+            input.is_requested() || VARIABLES.iter().any(|name| text.contains(name));
+        let is_relevant = is_broker_manifest || (sets_environment && may_set_proxy);
+        if !is_relevant || input.looks_like_install_config() {
             return Ok(None);
         }
-        let stream = yaml::parse(&without_statements(file));
+
+        let without_jinja = without_statements(file).map(|file| yaml::parse(&file));
+        let stream = without_jinja.as_ref().unwrap_or_else(|| input.yaml());
+        if let Some(fault) = &stream.fault
+            && !text.contains("{{")
+        {
+            // A file found by the search may be an unrelated template, so a parse error is ignored.
+            if input.is_requested() || is_broker_manifest {
+                return Err(fault.clone());
+            }
+            return Ok(None);
+        }
+
         let mut found = Self {
             file: file.name.clone(),
             containers: Vec::new(),
             is_partial: stream.fault.is_some(),
         };
-        match stream.fault {
-            Some(fault) if !text.contains("{{") => {
-                return if named || is_of_broker {
-                    Err(fault)
-                } else {
-                    Ok(None)
-                };
-            }
-            _ => stream.documents.iter().for_each(|root| {
-                found.gather(
-                    file,
-                    root,
-                    if is_of_apb {
-                        ContainerKind::OfApb
-                    } else {
-                        ContainerKind::Other
-                    },
-                )
-            }),
+        let kind = if is_apb_task {
+            ContainerKind::OfApb
+        } else {
+            ContainerKind::Other
+        };
+        for root in &stream.documents {
+            found.gather(file, root, kind);
         }
-        Ok((named || found.is_partial || !found.containers.is_empty()).then_some(found))
+        if !input.is_requested() && !found.is_partial && found.containers.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(found))
     }
 
     fn gather(&mut self, file: &Arc<File>, node: &Node, kind: ContainerKind) {
@@ -227,21 +243,22 @@ fn variables(file: &Arc<File>, env: &Node) -> BTreeMap<&'static str, Field<Optio
         .collect()
 }
 
-/// With each line that is a Jinja statement blanked, so that all branches count and every position stays.
-fn without_statements(file: &Arc<File>) -> Arc<File> {
-    let blanked = |line: &str| match line.trim_start().starts_with("{%") {
-        true => line
-            .bytes()
-            .map(|byte| if byte == b'\n' { '\n' } else { ' ' })
-            .collect(),
-        false => line.to_owned(),
-    };
-    let text = file.text.contains("{%").then(|| {
-        file.text
-            .split_inclusive('\n')
-            .map(blanked)
-            .collect::<String>()
-    });
-    text.and_then(|text| File::read(&file.name, text.as_bytes()).ok())
-        .unwrap_or_else(|| Arc::clone(file))
+/// The file with each line that is a Jinja statement blanked, so that all branches count and every
+/// position stays. Returns `None` if it has no such statement.
+fn without_statements(file: &Arc<File>) -> Option<Arc<File>> {
+    if !file.text.contains("{%") {
+        return None;
+    }
+    let mut text = String::with_capacity(file.text.len());
+    for line in file.text.split_inclusive('\n') {
+        if line.trim_start().starts_with("{%") {
+            text.extend(
+                line.bytes()
+                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            );
+        } else {
+            text.push_str(line);
+        }
+    }
+    File::read(&file.name, text.as_bytes()).ok()
 }

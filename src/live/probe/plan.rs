@@ -4,12 +4,24 @@ use serde::Serialize;
 
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY};
-use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, count};
+use crate::diagnostic::{Gap, GapKind};
 use crate::firewall::Verdict;
 use crate::flows::{self, Flow, Need, Route};
 use crate::net::{Endpoint, Host, ProxyUrl};
 use crate::source::Secret;
+
+const RANDOM_HOSTS: GapKind = GapKind::new(
+    "random-hosts",
+    "A host name is drawn during the install",
+    "`probe` cannot try a host whose name does not exist yet.",
+);
+
+const DIRECT: GapKind = GapKind::new(
+    "direct",
+    "Direct connections were not tried",
+    "`probe` tries only what goes through the proxy, unless `--direct` is given.",
+);
 
 pub struct ProbePlan<'a> {
     pub cluster: Identity<'a>,
@@ -83,7 +95,7 @@ impl<'a> ProbePlan<'a> {
             cluster: cluster.identity(),
             trust,
             targets: Vec::new(),
-            gaps: flows::gaps(cluster),
+            gaps: flows::catalogue_gaps(cluster),
         };
         let url = |target: &Endpoint| config.proxy.as_ref()?.serving(target).cloned();
         plan.with(
@@ -160,16 +172,15 @@ impl<'a> ProbePlan<'a> {
         }
         let random = prose::and(std::collections::BTreeSet::from_iter(random));
         self.gaps.extend((!random.is_empty()).then(|| {
-            Gap::new(
-                "random-hosts",
-                format!("{random}: the real name is known only during the install"),
-            )
+            RANDOM_HOSTS.because(format!(
+                "{random}: the real name is known only during the install"
+            ))
         }));
         self.gaps.extend((direct > 0).then(|| {
-            Gap::new(
-                "direct",
-                format!("{} without the proxy; pass --direct", count(direct, "flow")),
-            )
+            DIRECT.because(format!(
+                "{} without the proxy; pass --direct",
+                count(direct, "flow")
+            ))
         }));
         Ok(self)
     }

@@ -101,8 +101,10 @@ mod tests {
         let mut retention = Retention::default();
         let mut wanted = Hashes::new();
         for resources in steps {
-            let logins =
-                Logins::read(&File::of("users.yaml", &resources.join("---\n")), true).unwrap();
+            let logins = Logins::in_file(
+                &File::of("users.yaml", &resources.join("---\n")),
+                crate::formats::Origin::Named,
+            );
             let resolved = ResolvedUsers::of(&Logins {
                 unlisted_kinds: vec!["Secret"],
                 ..logins.unwrap_or_default()

@@ -11,32 +11,44 @@ use anyhow::{Result, bail};
 
 pub use plan::{FileAction, ManifestPlan};
 
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
-use crate::project::{Cluster, Project};
+use crate::platform;
+use crate::project::{Cluster, Plan, Project};
 use crate::source::paths;
 
 impl<'a> ManifestPlan<'a> {
     pub fn of(project: &'a Project, dir: &'a Path, admins: &[String]) -> Result<Self> {
-        match (project.subjects.as_slice(), project.installs.as_slice()) {
-            ([subject], []) => Self::of_cluster(subject, dir, admins),
-            ([], [install]) => ocp3::plan(install, Self::new(dir, None), admins),
-            _ => bail!(
+        let [cluster] = project.clusters.as_slice() else {
+            bail!(
                 "no install-config or inventory was found; name the file, or an install directory"
-            ),
+            );
+        };
+        match &cluster.plan {
+            Plan::Ocp4(ocp4) => Self::of_cluster(cluster, ocp4, dir, admins),
+            Plan::Ocp3(install) => {
+                ocp3::plan(install, &cluster.logins, Self::new(dir, None), admins)
+            }
         }
     }
 
-    fn of_cluster(subject: &'a Cluster, dir: &'a Path, admins: &[String]) -> Result<Self> {
+    fn of_cluster(
+        subject: &'a Cluster,
+        ocp4: &Ocp4Cluster,
+        dir: &'a Path,
+        admins: &[String],
+    ) -> Result<Self> {
         let mut plan = Self::new(dir, subject.directory.as_ref());
         let is_generated = plan.is_generated();
         // Its own remark says so, and better.
         plan.cured
             .extend((!is_generated).then_some("manifests-not-loaded"));
         login::add(&mut plan, &subject.logins, admins)?;
-        proxy::add(&mut plan, &subject.cluster)?;
-        crate::platform::azure::manifests::add(&mut plan, subject)?;
-        crate::platform::gcp::manifests::add(&mut plan, subject)?;
+        proxy::add(&mut plan, ocp4)?;
+        if let Some(platform) = platform::of_cluster(ocp4) {
+            platform.add_manifests(&mut plan, subject)?;
+        }
         let is_left = |path: &&Path| {
             path.to_string_lossy().contains(OWN_MARK) && !plan.changes.contains_key(&dir.join(path))
         };

@@ -22,6 +22,7 @@ const HTPASSWD_FILE: &str = "shiftcheck.htpasswd";
 
 pub fn plan<'a>(
     install: &AnsibleInstall,
+    logins: &crate::formats::htpasswd::Logins,
     mut plan: ManifestPlan<'a>,
     admins: &[String],
 ) -> Result<ManifestPlan<'a>> {
@@ -32,7 +33,7 @@ pub fn plan<'a>(
         add_proxy(&mut plan, master)?;
     }
     let path = plan.dir.join(HTPASSWD_FILE);
-    let hashes = login::hashes(&mut plan, &install.logins, &path)?;
+    let hashes = login::hashes(&mut plan, logins, &path)?;
     login::require_users(admins, &Vec::from_iter(hashes.keys()))?;
     if !hashes.is_empty() {
         let is_table = |old: &Arc<File>| {

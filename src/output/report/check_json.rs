@@ -102,7 +102,7 @@ pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
         let cluster = cluster.as_ref().map(|cluster| cluster.id);
         report
             .findings
-            .extend(part.findings.iter().map(|each| finding(each, cluster)));
+            .extend(part.listed_findings().map(|each| finding(each, cluster)));
         report
             .not_checked
             .extend(part.not_checked.iter().map(|gap| GapRow::new(cluster, gap)));

@@ -30,8 +30,7 @@ pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
             ]
         };
         let rows = Vec::from_iter(
-            part.findings
-                .iter()
+            part.listed_findings()
                 .filter(|finding| !finding.is_folded)
                 .map(row),
         );
@@ -46,7 +45,7 @@ pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
         page.extend(
             part.not_checked
                 .iter()
-                .map(|gap| format!("- {}\n", markdown(&format!("{}: {}", gap.what, gap.why)))),
+                .map(|gap| format!("- {}\n", markdown(&format!("{}: {}", gap.kind.id, gap.why)))),
         );
     }
     page

@@ -50,16 +50,18 @@ pub fn render(
                 )
             }));
             text += "\n";
-        } else if !outcome.loose.is_empty() {
+        } else if !outcome.unassigned_files.is_empty() {
             text += &format!(
                 "{}: of no cluster\n\n",
-                palette.bold(&printable(&prose::and(outcome.loose.iter().map(counted))))
+                palette.bold(&printable(&prose::and(
+                    outcome.unassigned_files.iter().map(counted)
+                )))
             );
         }
         let installer = cluster
             .as_ref()
             .map_or("openshift-install", |cluster| cluster.installer);
-        for finding in part.findings.iter().filter(|finding| !finding.is_folded) {
+        for finding in part.listed_findings().filter(|finding| !finding.is_folded) {
             // Excerpts are cut, so each position is given apart from its snippet, which then renders an empty one.
             let is_filled =
                 |line: &&str| anstream::adapter::strip_str(line).to_string().trim() != ":::";
@@ -78,7 +80,7 @@ pub fn render(
             text.extend(
                 part.not_checked
                     .iter()
-                    .map(|gap| format!("  {}: {}\n", gap.what, printable(&gap.why))),
+                    .map(|gap| format!("  {}: {}\n", gap.kind.id, printable(&gap.why))),
             );
             text += "\n";
         }

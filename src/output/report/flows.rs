@@ -11,8 +11,9 @@ use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{gather, printable};
 use crate::firewall::{DecisionPart, Rule, Verdict};
-use crate::flows::{FlowResult, FlowResults, Need, Peer, Route, Stage, ocp3};
+use crate::flows::{FlowResult, FlowResults, Need, Peer, Route, ocp3};
 use crate::net::Services;
+use crate::project::{Cluster, Plan};
 use crate::source::Shown;
 
 pub(super) const MATRIX: [&str; 5] = [
@@ -36,15 +37,26 @@ pub struct Listing<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn of_survey(results: FlowResults<'a>) -> Self {
+    pub fn of(cluster: &'a Cluster) -> anyhow::Result<Self> {
+        match &cluster.plan {
+            Plan::Ocp4(ocp4) => Ok(Self::of_results(FlowResults::of(
+                ocp4,
+                &cluster.networks,
+                &cluster.snapshots,
+            )?)),
+            Plan::Ocp3(install) => Ok(Self::of_install(install)),
+        }
+    }
+
+    pub fn of_results(results: FlowResults<'a>) -> Self {
         Self {
-            cluster: results.cluster().identity(),
-            gaps: crate::checks::gaps_of_flows(&results),
+            cluster: results.cluster.identity(),
+            gaps: results.caveats(),
             flows: results.flows,
         }
     }
 
-    pub fn of_install(install: &'a AnsibleInstall) -> Self {
+    fn of_install(install: &'a AnsibleInstall) -> Self {
         Self {
             cluster: install.identity(),
             flows: ocp3::required(install)
@@ -68,7 +80,7 @@ pub(super) struct Row<'a> {
     pub need: Need,
     pub route: Route,
     pub verdict: Verdict,
-    stage: Option<Stage>,
+    stage: Option<super::StageId>,
     #[serde(flatten)]
     pub rule: Cited<'a>,
     pub why: Option<&'a str>,
@@ -122,7 +134,7 @@ pub(super) fn row<'a>(cluster: &'a str, result: &'a FlowResult) -> Row<'a> {
     let (flow, step) = (
         &result.flow,
         result
-            .way
+            .path
             .deciding()
             .filter(|step| step.verdict != Verdict::Unchecked),
     );
@@ -140,8 +152,8 @@ pub(super) fn row<'a>(cluster: &'a str, result: &'a FlowResult) -> Row<'a> {
         ports: flow.ports.as_ref().map(ToString::to_string),
         need: flow.need,
         route: flow.route,
-        verdict: result.way.verdict(),
-        stage: step.map(|step| step.stage),
+        verdict: result.path.verdict(),
+        stage: step.map(|step| super::StageId(step.stage.id)),
         rule: cited(step.and_then(|step| step.rule.as_deref())),
         why: step.and_then(|step| step.why.as_deref()),
         parts: parts.into_iter().flatten().map(part).collect(),
@@ -180,7 +192,7 @@ pub fn text(all: &[Listing], palette: Palette) -> String {
                    }: &Listing| {
         let is_checked = flows
             .iter()
-            .any(|result| result.way.verdict() != Verdict::Unchecked);
+            .any(|result| result.path.verdict() != Verdict::Unchecked);
         let mut text = palette.heading(cluster) + "\n";
         if is_checked {
             text += &table(MATRIX, matrix(flows));
@@ -248,7 +260,7 @@ pub(super) fn matrix(flows: &[FlowResult]) -> Vec<[String; 5]> {
             ))
         });
         let unchecked = own()
-            .any(|each| each.way.verdict() == Verdict::Unchecked)
+            .any(|each| each.path.verdict() == Verdict::Unchecked)
             .then(|| "unchecked".to_owned());
         let lines = BTreeSet::from_iter(failing).into_iter().chain(unchecked);
         match Vec::from_iter(lines).join("\n") {
@@ -280,7 +292,7 @@ pub(super) fn rows(flows: &[FlowResult]) -> Vec<[String; 8]> {
         let (flow, step) = (
             &result.flow,
             result
-                .way
+                .path
                 .deciding()
                 .filter(|step| step.verdict != Verdict::Unchecked),
         );
@@ -298,7 +310,7 @@ pub(super) fn rows(flows: &[FlowResult]) -> Vec<[String; 8]> {
             &flow.service(),
             flow.need.name(),
             flow.route.name(),
-            result.way.verdict().name(),
+            result.path.verdict().name(),
             rule,
             flow.purpose,
         ]

@@ -26,7 +26,7 @@ pub fn render(outcome: &CheckResults) -> String {
         let file = cluster.map_or(String::new(), |id| format!("file={},", property(id)));
         format!(
             "::notice {file}title=skipped {}::{}\n",
-            property(&gap.what),
+            property(gap.kind.id),
             data(&gap.why)
         )
     });

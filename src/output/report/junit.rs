@@ -17,8 +17,7 @@ pub fn render(outcome: &CheckResults, threshold: Threshold) -> anyhow::Result<St
             cluster.as_ref().map_or("other files", |cluster| cluster.id),
         ));
         let findings = part
-            .findings
-            .iter()
+            .listed_findings()
             .filter(|finding| !finding.is_folded)
             .map(|finding| of_finding(finding, threshold));
         let passed = cluster.is_some() && !part.fails(threshold);
@@ -90,7 +89,7 @@ fn of_finding(finding: &Finding, threshold: Threshold) -> TestCase {
 fn of_gap(gap: &Gap) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
-    TestCase::new(printable(&gap.what), status)
+    TestCase::new(printable(gap.kind.id), status)
 }
 
 fn of_failure(why: &str) -> TestCase {

@@ -27,6 +27,8 @@ use crate::cluster::identity::Identity;
 use crate::diagnostic::prose::{self, count, printable};
 use crate::diagnostic::{Finding, Gap, Severity};
 use crate::firewall::Verdict;
+use crate::flows::stage;
+use crate::platform::PLATFORMS;
 
 /// The version of every JSON document. Fields are added under it, and never renamed or removed.
 const VERSION: u32 = 1;
@@ -96,9 +98,26 @@ impl<'a> GapRow<'a> {
     fn new(cluster: Option<&'a str>, gap: &'a Gap) -> Self {
         Self {
             cluster,
-            what: &gap.what,
+            what: gap.kind.id,
             why: &gap.why,
         }
+    }
+}
+
+/// A stage as JSON reports name it. The schema lists the stages of every platform.
+#[derive(Clone, Copy, Serialize)]
+struct StageId(&'static str);
+
+impl schemars::JsonSchema for StageId {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Stage".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let of_platforms = PLATFORMS.iter().flat_map(|platform| platform.stages());
+        let mut ids = vec![stage::PROXY.id];
+        ids.extend(of_platforms.map(|stage| stage.id));
+        schemars::json_schema!({"type": "string", "enum": ids})
     }
 }
 
@@ -151,7 +170,7 @@ pub fn schema_of<T: schemars::JsonSchema>() -> serde_json::Value {
 fn verdict(outcome: &CheckResults, threshold: Threshold) -> &'static str {
     match (
         outcome.fails(threshold),
-        !outcome.is_whole(),
+        !outcome.is_complete(),
         outcome.not_checked().next(),
     ) {
         (true, ..) => "failed",

@@ -1,7 +1,7 @@
 //! The rules' own documentation, for `explain` and for `docs/rules.md`.
 
 use super::Palette;
-use crate::checks::{Check, GROUPS};
+use crate::checks::{self, Check, CheckGroup};
 
 pub fn one(check: &Check, palette: Palette) -> String {
     format!(
@@ -17,14 +17,14 @@ pub fn list(palette: Palette) -> String {
         .map(|check| check.id.len())
         .max()
         .unwrap_or(0);
-    let group = |(title, checks): &(&str, &[Check])| {
+    let group = |CheckGroup { title, checks }: &CheckGroup| {
         let lines: String = checks
             .iter()
             .map(|check| format!("  {:width$}  {}\n", check.id, check.summary))
             .collect();
         format!("{}\n{lines}", palette.bold(title))
     };
-    GROUPS.iter().map(group).collect::<Vec<_>>().join("\n")
+    checks::groups().map(group).collect::<Vec<_>>().join("\n")
 }
 
 pub fn markdown<'a>(checks: impl IntoIterator<Item = &'a Check>) -> String {
@@ -40,9 +40,8 @@ pub fn markdown<'a>(checks: impl IntoIterator<Item = &'a Check>) -> String {
 }
 
 pub fn reference() -> String {
-    let groups: String = GROUPS
-        .iter()
-        .map(|(title, checks)| format!("\n## {title}\n{}", markdown(*checks)))
+    let groups: String = checks::groups()
+        .map(|CheckGroup { title, checks }| format!("\n## {title}\n{}", markdown(*checks)))
         .collect();
     format!(
         "# Rules\n\nGenerated from the checks with `shiftcheck explain --format markdown`.\n{groups}"

@@ -23,7 +23,7 @@ pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
         .map(rule);
     // A result would count as a fault, and silence as a pass.
     let skipped = outcome.not_checked().map(|(cluster, gap)| {
-        json!({"level": "note", "descriptor": {"id": gap.what}, "message": message(&format!("Skipped: {}", gap.why)), "properties": {"cluster": cluster}})
+        json!({"level": "note", "descriptor": {"id": gap.kind.id}, "message": message(&format!("Skipped: {}", gap.why)), "properties": {"cluster": cluster}})
     });
     let run = json!({
         "tool": {"driver": {"name": "shiftcheck", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Palette;
 use crate::diagnostic::prose::{count, printable};
 use crate::firewall::{Rule, Verdict};
-use crate::flows::{self, Evaluation, Miss, NearMiss, Stage, Step, Trace};
+use crate::flows::{self, Evaluation, Miss, NearMiss, PassedOver, StageKind, Step, Trace};
 use crate::net::Names;
 use crate::source::Shown;
 
@@ -22,7 +22,7 @@ pub struct Report<'a> {
 
 #[derive(Serialize, schemars::JsonSchema)]
 struct Row<'a> {
-    stage: Stage,
+    stage: super::StageId,
     verdict: Verdict,
     rule: Option<&'a str>,
     rule_id: Option<String>,
@@ -46,7 +46,7 @@ fn near_misses(step: &Step) -> Vec<NearMiss> {
 
 pub fn json(trace: &Trace) -> anyhow::Result<String> {
     let steps = trace.steps().map(|step| Row {
-        stage: step.stage,
+        stage: super::StageId(step.stage.id),
         verdict: step.verdict,
         rule: step.rule.as_ref().map(|rule| &*rule.name),
         rule_id: step.rule.as_ref().map(|rule| Shown::new(&rule.id).into()),
@@ -56,12 +56,12 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
             .take(MOST_MISSES)
             .map(|miss| MissRow {
                 rule: miss.rule.name.to_string(),
-                why: miss.why,
+                why: miss.describe(),
             })
             .collect(),
     });
     super::json(Report {
-        verdict: trace.way.verdict(),
+        verdict: trace.path.verdict(),
         route: trace.flow.route,
         what_if: trace.is_what_if,
         steps: steps.collect(),
@@ -72,8 +72,8 @@ pub fn json(trace: &Trace) -> anyhow::Result<String> {
 pub fn text(trace: &Trace, palette: Palette) -> String {
     let flow = &trace.flow;
     let mut text = trace
-        .subject
-        .map(|subject| palette.heading(&subject.cluster.identity()) + "\n")
+        .cluster
+        .map(|cluster| palette.heading(&cluster.identity()) + "\n")
         .unwrap_or_default();
     text += &palette.bold(&printable(&format!(
         "{} -> {}, {}",
@@ -86,7 +86,7 @@ pub fn text(trace: &Trace, palette: Palette) -> String {
         let cause = step.rule.as_deref().map_or_else(|| step.cause(), cited);
         text += &format!(
             "\n{}: {}, {}{}\n",
-            step.stage.name(),
+            step.stage.id,
             palette.verdict(step.verdict),
             if step.rule.is_some() || step.why.is_none() {
                 "by "
@@ -103,7 +103,7 @@ pub fn text(trace: &Trace, palette: Palette) -> String {
     }
     text += &format!(
         "\nverdict: {}{}\n",
-        palette.verdict(trace.way.verdict()),
+        palette.verdict(trace.path.verdict()),
         if trace.is_what_if {
             ", as a what-if"
         } else {
@@ -130,7 +130,7 @@ fn details(step: &Step) -> Vec<String> {
     let Some(evaluation) = &step.evaluation else {
         return lines;
     };
-    if step.stage == Stage::AzureFirewall {
+    if step.stage.kind == StageKind::Firewall {
         lines.extend(order(step, evaluation));
     }
     let (asked, denied) = (
@@ -145,26 +145,26 @@ fn details(step: &Step) -> Vec<String> {
             denied.source, denied.destination
         ));
     }
-    if step.stage.is_gcps() && step.verdict != Verdict::Allow {
-        let is_ingress = step.stage == Stage::GcpIngress;
+    if step.stage.selects_by_tag && step.verdict != Verdict::Allow {
+        let is_ingress = step.stage.kind == StageKind::Ingress;
         lines.extend(
             (is_ingress && asked.sender != Names::nameless())
-                .then(|| format!("the sender carries {}", flows::symbols(&asked.sender))),
+                .then(|| format!("the sender carries {}", flows::describe_tags(&asked.sender))),
         );
         lines.push(format!(
             "the {} carries {}",
             if is_ingress { "receiver" } else { "sender" },
-            flows::symbols(&asked.target)
+            flows::describe_tags(&asked.target)
         ));
     }
     let mut misses = near_misses(step);
     // The order has shown those that come before the deciding rule.
-    misses.retain(|miss| step.stage != Stage::AzureFirewall || miss.miss == Miss::Outranked);
+    misses.retain(|miss| step.stage.kind != StageKind::Firewall || miss.miss == Miss::Outranked);
     lines.extend(
         misses
             .iter()
             .take(MOST_MISSES)
-            .map(|miss| format!("near miss: {} {}", miss.rule, miss.why)),
+            .map(|miss| format!("near miss: {} {}", miss.rule, miss.describe())),
     );
     lines.extend((misses.len() > MOST_MISSES).then(|| {
         format!(
@@ -179,14 +179,14 @@ fn details(step: &Step) -> Vec<String> {
 fn order(step: &Step, evaluation: &Evaluation) -> Vec<String> {
     const FEW: usize = 6;
     let passed = evaluation.passed_over();
-    let close = passed.iter().filter(|(_, why)| why.is_some()).count();
+    let close = passed.iter().filter(|each| each.why.is_some()).count();
     let (mut lines, mut folded, mut seen) = (vec!["tried in this order:".to_owned()], 0, 0);
     let fold = |folded: &mut usize| {
         Some(std::mem::take(folded))
             .filter(|&rules| rules > 0)
             .map(|rules| format!("  ({} further off)", count(rules, "rule")))
     };
-    for (rule, why) in &passed {
+    for PassedOver { rule, why } in &passed {
         seen += usize::from(why.is_some());
         // Of many that come close, the last are the nearest to the decision.
         if passed.len() > FEW && (why.is_none() || close - seen >= 2 * MOST_MISSES) {

@@ -8,10 +8,12 @@ use super::exports::group::{Collection, RuleCollectionGroup};
 use super::exports::id::{Named, Resource, ResourceId, Resources, find};
 use super::exports::policy::{Features, Link};
 use super::exports::rule_spec::RuleType;
+use super::gap_kinds;
 use super::resources::AzureResources;
 use crate::diagnostic::Gap;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::{Firewall, Place, Rule, Verdict};
+use crate::firewall::{RuleKind, RuleOrigin};
 use crate::net::Addresses;
 
 /// More policies in one line of descent than this are a loop.
@@ -300,7 +302,12 @@ impl EffectivePolicy {
                     rank: group.priority.unwrap_or(0).max(0).cast_unsigned(),
                     block,
                 };
-                let standing = format!(
+                let rule_kind = match kind {
+                    RuleType::Network => RuleKind::Network,
+                    RuleType::Application => RuleKind::Application,
+                    _ => RuleKind::Other,
+                };
+                let label = format!(
                     "{} rule{whose}, {within}collection {}{}",
                     kind.name(),
                     quote(&collection.name),
@@ -310,7 +317,7 @@ impl EffectivePolicy {
                 rules.push(Arc::new(Rule {
                     at: Some(terms.at.named(&id)),
                     id,
-                    standing,
+                    origin: RuleOrigin::new(rule_kind, label),
                     may,
                     doubt: doubts.to_string(),
                     ..rule
@@ -366,7 +373,7 @@ impl EffectivePolicy {
         let gaps = [
             (
                 is_replaced,
-                "azure-replaced-group",
+                &gap_kinds::REPLACED_GROUP,
                 "the exported group that has the controller's name was left out, because the controller overwrites all of it",
             ),
             (
@@ -374,17 +381,17 @@ impl EffectivePolicy {
                     .compiled
                     .as_ref()
                     .is_some_and(|compiled| compiled.labels().any(|label| label.0.contains('/'))),
-                "azure-controller-crash",
+                &gap_kinds::CONTROLLER_CRASH,
                 "a selector's key holds `/`, which is likely to crash the controller; the verdicts assume that it does not, and that no node has that label unless `--from-labels` says so",
             ),
             (
                 !is_exported,
-                "azure-other-groups",
+                &gap_kinds::OTHER_GROUPS,
                 "only AzureFirewallRules were read, so the policy's other groups were not seen, and `trace` takes what no rule matches as denied",
             ),
             (
                 is_exported && !self.is_whole,
-                "azure-policy",
+                &gap_kinds::POLICY,
                 "the policy itself or its parent was not seen, so there may be other groups; add `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
             ),
             (
@@ -392,7 +399,7 @@ impl EffectivePolicy {
                     && self.is_whole
                     && sources().next().is_some()
                     && sources().all(|export| export.is_partial),
-                "azure-other-groups",
+                &gap_kinds::OTHER_GROUPS,
                 "a template or a Terraform configuration shows only the groups that it manages; a template's parameters were taken at their defaults",
             ),
             (
@@ -400,23 +407,23 @@ impl EffectivePolicy {
                     .exports
                     .iter()
                     .any(|export| export.has_linked_template),
-                "azure-linked-template",
+                &gap_kinds::LINKED_TEMPLATE,
                 "a template deploys another that is not in the file",
             ),
             (
                 refused,
-                "azure-refused-objects",
+                &gap_kinds::REFUSED_OBJECTS,
                 "AzureFirewallRules that the cluster would refuse or replace were left out; `shiftcheck check` names them",
             ),
             (
                 self.features.may_drop,
-                "azure-threat-filters",
+                &gap_kinds::THREAT_FILTERS,
                 "threat intelligence or intrusion detection is set to deny, and may drop what the rules allow",
             ),
         ];
         gaps.into_iter()
             .filter(|(holds, ..)| *holds)
-            .map(|(_, what, why)| Gap::new(what, why))
+            .map(|(_, kind, why)| kind.because(why))
             .collect()
     }
 

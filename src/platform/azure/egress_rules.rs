@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use crate::diagnostic::prose::quote;
-use crate::source::yaml::{self, Node};
-use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Location, Reader, Unreadable};
+use crate::formats::Input;
+use crate::source::yaml::Node;
+use crate::source::{Cursor, DecodeIssue, Field, Keys, Location, Reader, Unreadable};
 
 const GROUP: &str = "egress.azure-firewall-egress-controller.io";
 pub const KIND: &str = "AzureFirewallRules";
@@ -74,13 +75,16 @@ pub struct Refusal<'a> {
     pub other: Option<&'a Location>,
 }
 
-pub fn read(file: &Arc<File>) -> Result<Vec<Arc<Object>>, Unreadable> {
-    let stream = yaml::parse(file);
-    stream.fault.map_or(Ok(()), Err)?;
-    let own = stream
-        .documents
-        .iter()
-        .flat_map(Node::objects)
+pub fn read(input: &Input) -> Result<Vec<Arc<Object>>, Unreadable> {
+    let file = &input.file;
+    if !file.text.contains(KIND) || !file.text.contains("egressRules") {
+        return Ok(Vec::new());
+    }
+    if let Some(fault) = &input.yaml().fault {
+        return Err(fault.clone());
+    }
+    let own = input
+        .object_nodes()
         .filter(|node| node.get("kind").and_then(Node::text) == Some(KIND));
     let object = |node| {
         let reader = Reader::new(file, Keys::Exact);

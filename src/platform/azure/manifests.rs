@@ -2,17 +2,21 @@
 
 use anyhow::Result;
 
+use super::AzureNetwork;
+use crate::flows::find_network;
 use crate::formats::kubernetes::manifest::Manifest;
 use crate::output::manifests::plan::{ManifestPlan, Wanted, slot};
 use crate::platform::azure::egress_rules::{self, API_VERSION, KIND};
 use crate::project::Cluster;
 
 pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
-    let exports = subject
-        .clouds
-        .azure
+    let Some(network) = find_network::<AzureNetwork>(&subject.networks) else {
+        return Ok(());
+    };
+    let exports = network
+        .resources
+        .exports
         .iter()
-        .flat_map(|azure| &azure.resources.exports)
         .filter(|export| !export.objects.is_empty());
     let objects = Vec::from_iter(
         exports
@@ -65,12 +69,7 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
             crd["spec"] = definition["spec"].clone();
         }
     })?;
-    if subject
-        .clouds
-        .azure
-        .as_ref()
-        .is_some_and(|azure| azure.resources.is_controller_only())
-    {
+    if network.resources.is_controller_only() {
         plan.remarks.push(
             "warning: no firewall policy was supplied, so the install's own flows were not checked"
                 .to_owned(),

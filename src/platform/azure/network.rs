@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use ipnet::IpNet;
 
 use super::exports::export::Association;
@@ -10,12 +11,20 @@ use super::exports::policy::Link;
 use super::exports::vnet::{Prefix, Subnet, Table, Vnet};
 use super::nsg::{self, VirtualNetwork};
 use super::resources::AzureResources;
+use super::{denials, gaps, path, proposal};
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::role::Role;
+use crate::diagnostic::Gap;
 use crate::diagnostic::prose::quote;
-use crate::firewall::Firewall;
+use crate::firewall::{Action, Firewall, Rule};
+use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::{
+    Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, Step,
+    find_network,
+};
 use crate::net::Addresses;
 use crate::platform::azure::AzurePlatform;
+use crate::source::Location;
 
 /// Something that may be attached to a subnet.
 #[derive(Debug, Clone)]
@@ -50,15 +59,128 @@ pub struct SubnetView {
 pub struct AzureNetwork {
     pub resources: Arc<AzureResources>,
     pub subnets: Subnets,
+    /// The names of the cluster's exports that could not be read.
+    pub unreadable_exports: Vec<String>,
     control_plane: Vec<SubnetView>,
     compute: Vec<SubnetView>,
 }
 
+/// A cluster on Azure, with all that its checks look at.
+#[derive(Clone, Copy)]
+pub struct OnAzure<'a> {
+    pub results: &'a FlowResults<'a>,
+    pub cluster: &'a Ocp4Cluster,
+    /// The `platform.azure` block.
+    pub azure: &'a AzurePlatform,
+    pub deployment: &'a AzureNetwork,
+}
+
+impl<'a> OnAzure<'a> {
+    /// Returns `None` for a cluster on another platform.
+    pub fn of(results: &'a FlowResults<'a>) -> Option<Self> {
+        Some(Self {
+            results,
+            cluster: results.cluster,
+            azure: results.cluster.config.platform.azure()?,
+            deployment: find_network(results.networks)?,
+        })
+    }
+}
+
+impl Network for AzureNetwork {
+    fn subnets(&self) -> &Subnets {
+        &self.subnets
+    }
+
+    fn knows_node_subnet(&self, _cluster: &Ocp4Cluster) -> bool {
+        self.all_sides().any(|view| view.subnet.is_some())
+    }
+
+    fn follow(&self, cluster: &Ocp4Cluster, connection: Connection) -> Vec<Step> {
+        match cluster.config.platform.azure() {
+            Some(azure) => path::through_cluster(cluster, azure, self, connection),
+            None => Vec::new(),
+        }
+    }
+
+    fn follow_from_proxy(&self, cluster: &Ocp4Cluster, connection: Connection) -> Vec<Step> {
+        path::from_proxy(cluster, self, &connection)
+    }
+
+    fn firewalls(&self) -> &dyn Firewalls {
+        self.resources.as_ref()
+    }
+
+    fn rule_affects_cluster(
+        &self,
+        results: &FlowResults,
+        firewall: &FirewallAtStage,
+        rule: &Rule,
+    ) -> bool {
+        // A rule that chooses nodes by label comes from the cluster's own AzureFirewallRules.
+        if rule.selects_senders() {
+            return true;
+        }
+        // A deny that never matches leaves the nodes more open than was meant, even if no flow
+        // needs that way.
+        let is_deny_for_nodes = rule.action == Action::Deny && self.is_source_of(rule);
+        results.pass_through(firewall.firewall)
+            && (is_deny_for_nodes || results.are_affected_by(firewall.stage, rule))
+    }
+
+    fn gaps(&self, results: &FlowResults) -> Vec<Gap> {
+        OnAzure::of(results)
+            .map(|on_azure| gaps::of_cluster(&on_azure))
+            .unwrap_or_default()
+    }
+
+    fn deciding_setting(&self, cluster: &Ocp4Cluster, _role: Role) -> Location {
+        let Some(azure) = cluster.config.platform.azure() else {
+            return cluster.config.platform.at.clone();
+        };
+        let setting = azure
+            .outbound_type
+            .given()
+            .or(azure.virtual_network.given());
+        setting.map_or(&azure.at, |field| &field.at).clone()
+    }
+
+    fn explain_denials(&self, denials: &[Denial]) -> DenialNotes {
+        denials::explain(&self.resources, denials)
+    }
+
+    fn propose(
+        &self,
+        results: &FlowResults,
+        taken: &mut Taken,
+    ) -> Result<Option<Box<dyn Proposal>>> {
+        let is_judged =
+            |step: &Step| step.evaluation.is_some() || step.rule.is_some() || step.remedy.is_some();
+        if !results.steps().any(is_judged) {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(proposal::propose(
+            results,
+            &self.resources,
+            taken,
+        )?)))
+    }
+}
+
 impl AzureNetwork {
+    /// Whether `rule` applies to traffic from any of the nodes' subnets.
+    fn is_source_of(&self, rule: &Rule) -> bool {
+        rule.must.iter().any(|clause| {
+            self.all_sides()
+                .any(|view| clause.source.intersects(&view.addresses))
+        })
+    }
+
     pub fn new(
         cluster: &Ocp4Cluster,
         azure: &AzurePlatform,
         resources: Arc<AzureResources>,
+        unreadable_exports: Vec<String>,
     ) -> Self {
         let vnet = ResourceId {
             resource_group: azure.network_group.given().map(ToString::to_string),
@@ -128,6 +250,7 @@ impl AzureNetwork {
             compute: sides(Role::Compute),
             subnets,
             resources,
+            unreadable_exports,
         }
     }
 

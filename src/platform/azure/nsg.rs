@@ -9,6 +9,7 @@ use super::lower::Reach;
 use super::resources::AzureResources;
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, Verdict};
+use crate::firewall::{RuleKind, RuleOrigin};
 use crate::net::{Addresses, Ports, Protocol, Services};
 use crate::source::json::Json;
 use crate::source::{Doubts, Listed};
@@ -234,7 +235,7 @@ pub(super) fn lower(
             rank: rule.priority.unwrap_or(0),
             block,
         };
-        let standing = format!(
+        let label = format!(
             "NSG {}, priority {}",
             quote(id.name()),
             rule.priority
@@ -242,7 +243,7 @@ pub(super) fn lower(
         );
         let lowered = Rule {
             id: format!("{}/{name}", id.name()),
-            standing,
+            origin: RuleOrigin::new(RuleKind::Other, label),
             at: at.cloned(),
             may,
             doubt: doubts.to_string(),

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Action, Firewall, Place, Query, Rule, Verdict};
+use crate::firewall::{RuleKind, RuleOrigin};
+use crate::flows::StageKind;
 use crate::flows::connection::{Connection, End};
 use crate::flows::{Balancer, Stage, Step};
 use crate::formats::snapshot::{self, SnapshotPart};
 use crate::net::{Addresses, Names, Protocol, Services};
+use crate::platform::azure::stages;
 use crate::platform::azure::{
     self, Attachment, AzureNetwork, AzurePlatform, AzureResources, Hop, NextHop, SubnetView,
 };
@@ -135,8 +138,8 @@ fn through(
                     .iter()
                     .filter(|rule| ids.contains(&rule.id))
                     .cloned();
-                Step::tried(
-                    Stage::AzureNsgOut,
+                Step::evaluate(
+                    &stages::NSG_OUTBOUND,
                     &Arc::new(Firewall::new(naming, Verdict::Allow)),
                     connection.query(),
                     connection,
@@ -144,7 +147,9 @@ fn through(
             })
             .find(|step| step.verdict != Verdict::Allow);
         let why = "the host serves this address itself, and it never reaches a firewall";
-        return vec![denial.unwrap_or_else(|| Step::said(Stage::AzureRoute, Verdict::Allow, why))];
+        return vec![
+            denial.unwrap_or_else(|| Step::with_reason(&stages::ROUTE, Verdict::Allow, why)),
+        ];
     }
     let narrowed = |addresses: &Addresses, side: &SubnetView| {
         Some(addresses.and(&side.addresses))
@@ -168,7 +173,7 @@ fn through(
 
     let mut steps = Vec::new();
     for side in senders {
-        steps.extend(guard(Stage::AzureNsgOut, side, from(side), connection));
+        steps.extend(guard(&stages::NSG_OUTBOUND, side, from(side), connection));
         steps.extend(route(
             resources,
             side,
@@ -193,9 +198,9 @@ fn through(
         .iter()
         .chain(receivers)
         .any(|side| matches!(side.nsg, Attachment::Unseen));
-    if is_unseen && steps.iter().all(|step| step.stage != Stage::AzureFirewall) {
-        steps.push(Step::said(
-            Stage::AzureNsgIn,
+    if is_unseen && steps.iter().all(|step| !step.is_at(&stages::FIREWALL)) {
+        steps.push(Step::with_reason(
+            &stages::NSG_INBOUND,
             Verdict::Unchecked,
             "the subnets' NSGs were not supplied",
         ));
@@ -208,18 +213,18 @@ fn through(
 
 /// A missing NSG, IP group or service tag leaves its own rules undecided. The other parts unsettle whole stages.
 fn unless_unread(resources: &AzureResources, step: Step) -> Step {
-    let parts: &[_] = match step.stage {
-        Stage::AzureFirewall => &[
+    let parts: &[_] = match step.stage.kind {
+        StageKind::Firewall => &[
             SnapshotPart::Subnet,
             SnapshotPart::Routes,
             SnapshotPart::Firewall,
         ],
-        Stage::AzureRoute => &[SnapshotPart::Subnet, SnapshotPart::Routes],
+        StageKind::Route => &[SnapshotPart::Subnet, SnapshotPart::Routes],
         _ => &[SnapshotPart::Subnet],
     };
     let snapshots = resources.exports.iter().flat_map(|export| &export.snapshot);
     snapshot::lack(snapshots, parts)
-        .map(|missing| Step::unread(step.stage, missing))
+        .map(|missing| Step::missing_from_snapshot(step.stage, missing))
         .unwrap_or(step)
 }
 
@@ -232,7 +237,11 @@ fn inbound(
     if connection.is_via_public_balancer && matches!(side.nsg, Attachment::Absent) {
         let denial = Step {
             remedy: Some(ATTACH_NSG),
-            ..Step::said(Stage::AzureNsgIn, Verdict::Deny, "the subnet's missing NSG")
+            ..Step::with_reason(
+                &stages::NSG_INBOUND,
+                Verdict::Deny,
+                "the subnet's missing NSG",
+            )
         };
         let is_certain = side
             .subnet
@@ -242,28 +251,33 @@ fn inbound(
         return Some(if is_certain {
             denial
         } else {
-            denial.doubted(doubt)
+            denial.unknown_if_denied(doubt)
         });
     }
-    let mut step = guard(Stage::AzureNsgIn, side, query, connection)?;
+    let mut step = guard(&stages::NSG_INBOUND, side, query, connection)?;
     if azure::is_probe(&connection.from.addresses) {
         step.remedy = Some(ADMIT_PROBES);
     }
     Some(step)
 }
 
-fn guard(stage: Stage, side: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
+fn guard(
+    stage: &'static Stage,
+    side: &SubnetView,
+    query: Query,
+    connection: &Connection,
+) -> Option<Step> {
     Some(match &side.nsg {
         Attachment::Unseen => return None,
-        Attachment::Absent => Step::said(stage, Verdict::Allow, "the subnet has no NSG"),
-        Attachment::Missing(name) => Step::said(
+        Attachment::Absent => Step::with_reason(stage, Verdict::Allow, "the subnet has no NSG"),
+        Attachment::Missing(name) => Step::with_reason(
             stage,
             Verdict::Unknown,
             format!("the subnet's NSG {name} was not supplied; add `az network nsg show`"),
         ),
-        Attachment::Present([outbound, inbound]) => Step::tried(
+        Attachment::Present([outbound, inbound]) => Step::evaluate(
             stage,
-            if stage == Stage::AzureNsgIn {
+            if *stage == stages::NSG_INBOUND {
                 inbound
             } else {
                 outbound
@@ -316,13 +330,27 @@ fn route(
         );
         Arc::new(Rule {
             id: route.id.names.join("/"),
-            standing: format!("route {}", route.value),
+            origin: RuleOrigin::new(
+                if route.is_default() {
+                    RuleKind::DefaultRoute
+                } else {
+                    RuleKind::Other
+                },
+                format!("route {}", route.value),
+            ),
             at: Some(route.at.clone()),
             ..rule
         })
     });
     let obstacle = hop.obstacle(side);
     let remedy = obstacle.is_some().then_some(CONNECT_PEERING);
+    // Without a route of the user's, the obstacle is the step's cause and needs no further line.
+    let detail = match &obstacle {
+        Some(cause) if rule.is_some() => Some(format!(
+            "its next hop cannot be reached, because of {cause}"
+        )),
+        _ => None,
+    };
     let why = match (obstacle, &rule, &hop.next) {
         (Some(cause), ..) if verdict == Verdict::Deny => Some(cause),
         (Some(cause), ..) => Some(format!("{cause} stops it, unless it takes another way")),
@@ -354,7 +382,7 @@ fn route(
                 } else {
                     bypass.why
                 };
-                step.doubted(&format!(
+                step.unknown_if_denied(&format!(
                     "the firewall would deny it, but it may not go that way: {how}"
                 ))
             }
@@ -362,11 +390,12 @@ fn route(
         })
     });
     [Step {
-        stage: Stage::AzureRoute,
+        stage: &stages::ROUTE,
         verdict,
         rule,
         why,
         evaluation: None,
+        detail,
         remedy,
     }]
     .into_iter()
@@ -380,7 +409,7 @@ fn firewall(
     query: Query,
     connection: &Connection,
 ) -> Step {
-    let said = |verdict, why: &str| Step::said(Stage::AzureFirewall, verdict, why);
+    let said = |verdict, why: &str| Step::with_reason(&stages::FIREWALL, verdict, why);
     let is_ping = Services::on(Protocol(1), None).covers(&query.packets.services)
         && Addresses::public().covers(&query.packets.destination);
     match resources.policy_at(address) {
@@ -395,7 +424,7 @@ fn firewall(
         ),
         Ok(book) => match (
             &book.missing,
-            Step::tried(Stage::AzureFirewall, &book.firewall, query, connection),
+            Step::evaluate(&stages::FIREWALL, &book.firewall, query, connection),
         ) {
             (Some(why), _) => said(Verdict::Unknown, why),
             (None, step) if is_ping && step.verdict == Verdict::Allow => said(
@@ -403,7 +432,7 @@ fn firewall(
                 "Azure Firewall's lack of ICMP to the internet",
             ),
             (None, step) => match book.unseen {
-                Some(why) => step.doubted(why),
+                Some(why) => step.unknown_if_denied(why),
                 None => step,
             },
         },

@@ -1,41 +1,42 @@
 //! What a GCP cluster's exports do not show.
 
-use crate::checks::OnGcp;
+use super::{OnGcp, gap_kinds};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
-use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
 use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::{Gap, GapKind, gap};
 use crate::firewall::Verdict;
 use crate::flows::{Peer, Step};
 use crate::platform::gcp::View;
 
-pub fn of_cluster(
-    &OnGcp {
-        results,
-        cluster,
-        gcp,
-        deployment,
-    }: &OnGcp,
-) -> Vec<Gap> {
-    let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
-    let mut gap = |what, why: String| gaps.push(Gap::new(what, why));
+pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
+    let gcp = cluster.config.platform.gcp()?;
     let pools = cluster
         .config
         .pools()
         .map(|pool| &pool.gcp)
         .chain([&gcp.defaults]);
-    let fields = prose::and(
-        pools
-            .flat_map(|pool| &pool.unvalidated)
-            .chain(&gcp.unvalidated)
-            .map(|path| quote(path)),
-    );
-    if !fields.is_empty() {
-        gap(
-            "platform-gcp",
-            format!("the values of {fields} are not validated"),
-        );
+    let paths = pools
+        .flat_map(|pool| &pool.unvalidated)
+        .chain(&gcp.unvalidated);
+    let fields = prose::and(paths.map(|path| quote(path)));
+    if fields.is_empty() {
+        return None;
     }
+    Some(gap::PLATFORM_GCP.because(format!("the values of {fields} are not validated")))
+}
+
+pub fn of_cluster(
+    &OnGcp {
+        results,
+        gcp,
+        deployment,
+        ..
+    }: &OnGcp,
+) -> Vec<Gap> {
+    let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
+    let mut gap = |kind: &'static GapKind, why: String| gaps.push(kind.because(why));
     if supplied.instances.is_none()
         && supplied
             .exports
@@ -43,7 +44,7 @@ pub fn of_cluster(
             .any(|export| export.instances.is_some())
     {
         gap(
-            "gcp-instances",
+            &gap_kinds::INSTANCES,
             "the list of instances holds several installs of this name; add the install directory's metadata.json"
                 .to_owned(),
         );
@@ -60,7 +61,7 @@ pub fn of_cluster(
             .any(|export| !export.subnets.is_empty())
     {
         gap(
-            "gcp-subnets",
+            &gap_kinds::SUBNETS,
             format!(
                 "the exports hold no subnet {unseen} of this network in region {}",
                 quote(&gcp.region)
@@ -78,8 +79,8 @@ pub fn of_cluster(
     );
     let Some(vpc) = &supplied.vpc else {
         gap(
-            "gcp-firewall",
-            match results.subject.unreadable_exports.as_slice() {
+            &gap_kinds::FIREWALL,
+            match supplied.unreadable_exports.as_slice() {
                 [] => format!(
                     "no rules of this cluster's network were read; export them with {effective}"
                 ),
@@ -103,12 +104,12 @@ pub fn of_cluster(
             .iter()
             .any(|rule| rule.name == format!("{}-api", supplied.id()));
     if has_run && results.steps().any(is_assumed) {
-        gap("gcp-assumed-rules", "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
+        gap(&gap_kinds::ASSUMED_RULES, "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
     }
     let views = supplied.views(gcp);
     if !views.contains(&View::Effective) {
         gap(
-            "gcp-policies",
+            &gap_kinds::POLICIES,
             format!(
                 "firewall policies were not seen, and one may override these verdicts; export them with {effective}"
             ),
@@ -116,13 +117,13 @@ pub fn of_cluster(
     }
     if !views.contains(&View::Effective) && !views.contains(&View::Rules) {
         gap(
-            "gcp-other-rules",
+            &gap_kinds::OTHER_RULES,
             "the network may hold other rules than those in a Terraform configuration or a proposal".to_owned(),
         );
     }
     if vpc.is_order_assumed {
         gap(
-            "gcp-policy-order",
+            &gap_kinds::POLICY_ORDER,
             format!(
                 "VPC rules were taken to come before network policies; add `gcloud compute networks describe {network} --project={project} --format=json > network.json`"
             ),
@@ -134,7 +135,7 @@ pub fn of_cluster(
         .filter(|export| !export.left_out.is_empty())
     {
         gap(
-            "gcp-unattached-policy",
+            &gap_kinds::UNATTACHED_POLICY,
             format!(
                 "in {}, {}, and was left out",
                 export.file.name, export.left_out
@@ -163,7 +164,7 @@ pub fn of_cluster(
     );
     if goes_out && !gcp.network.is_empty() && !commands.is_empty() {
         gap(
-            "gcp-routes",
+            &gap_kinds::ROUTES,
             format!(
                 "the way to the internet, by route and Cloud NAT, was not seen; add {commands}"
             ),

@@ -1,14 +1,13 @@
 //! The generated manifests that fix a cluster's infra ID and its machines' tags.
 
-use std::sync::Arc;
-
 use crate::cluster::role::Role;
-use crate::source::yaml::{self, Node};
-use crate::source::{Cursor, Field, File, Keys, Reader, Unreadable};
+use crate::formats::export::Export;
+use crate::formats::install_config::PlatformKind;
+use crate::formats::{Document, Input, MeantAs};
+use crate::source::{Cursor, Field, Keys, Reader};
 
 #[derive(Debug, Default)]
 pub struct GeneratedManifests {
-    pub file: String,
     pub infra_id: Option<String>,
     pub machines: Vec<MachineManifest>,
 }
@@ -32,42 +31,56 @@ pub enum MachineKind {
     GcpMachine,
 }
 
-pub fn looks_like(text: &str) -> bool {
-    ["GCPMachine", "infrastructureName", "\"infraID\""]
-        .iter()
-        .any(|word| text.contains(word))
+/// A file that holds none of these is not worth parsing.
+const KEYWORDS: [&str; 3] = ["GCPMachine", "infrastructureName", "\"infraID\""];
+
+/// How the installer's names for these files begin.
+const GENERATED_NAMES: [&str; 3] = [
+    "99_openshift-",
+    "10_inframachine_",
+    "cluster-infrastructure-",
+];
+
+pub fn read(input: &Input) -> Vec<Document> {
+    let file = &input.file;
+    let has_keyword = KEYWORDS.iter().any(|word| file.text.contains(word));
+    if !has_keyword || input.looks_like_install_config() {
+        return Vec::new();
+    }
+    if let Some(fault) = &input.yaml().fault {
+        // A repository holds many templates of manifests, which need not parse.
+        let is_generated = GENERATED_NAMES
+            .iter()
+            .any(|start| file.base_name().starts_with(start));
+        if input.is_requested() || is_generated {
+            return vec![Document::Unreadable(MeantAs::Other, fault.clone())];
+        }
+        return Vec::new();
+    }
+
+    let reader = Reader::new(file, Keys::Exact);
+    let mut manifests = GeneratedManifests::default();
+    for node in input.object_nodes() {
+        let object = reader.root(node);
+        manifests.infra_id = infra_id(&object).or(manifests.infra_id);
+        manifests.machines.extend(machine(&object));
+    }
+    if manifests.infra_id.is_none() && manifests.machines.is_empty() {
+        return Vec::new();
+    }
+    let mut export = Export::new(file, PlatformKind::Gcp, manifests);
+    export.describes_network = false;
+    vec![Document::Export(export)]
 }
 
-/// `None` if the file holds nothing of use.
-pub fn read(file: &Arc<File>) -> Result<Option<GeneratedManifests>, Unreadable> {
-    let (stream, mut objects) = (
-        yaml::parse(file),
-        GeneratedManifests {
-            file: file.name.clone(),
-            ..GeneratedManifests::default()
-        },
-    );
-    stream.fault.map_or(Ok(()), Err)?;
-    let reader = Reader::new(file, Keys::Exact);
-    for object in stream
-        .documents
-        .iter()
-        .flat_map(Node::objects)
-        .map(|object| reader.root(object))
-    {
-        let id = if object.get("kind").text().is("Infrastructure") {
-            object.get("status").get("infrastructureName")
-        } else {
-            object.get("infraID")
-        };
-        objects.infra_id = id
-            .text()
-            .given()
-            .map(|id| id.value.clone())
-            .or(objects.infra_id);
-        objects.machines.extend(machine(&object));
-    }
-    Ok((objects.infra_id.is_some() || !objects.machines.is_empty()).then_some(objects))
+/// Reads it from the Infrastructure object, or from the install directory's `metadata.json`.
+fn infra_id(object: &Cursor) -> Option<String> {
+    let id = if object.get("kind").text().is("Infrastructure") {
+        object.get("status").get("infrastructureName")
+    } else {
+        object.get("infraID")
+    };
+    id.text().given().map(ToString::to_string)
 }
 
 fn machine(object: &Cursor) -> Option<MachineManifest> {

@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::json;
 
+use super::GcpNetwork;
 use crate::cluster::role::Role;
+use crate::flows::find_network;
 use crate::output::manifests::plan::{ManifestPlan, slot};
 use crate::platform::gcp::generated_manifests::MachineKind;
 use crate::platform::gcp::user_tags;
@@ -14,13 +16,13 @@ use crate::project::Cluster;
 use crate::source::paths;
 
 pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
-    let cluster = &subject.cluster;
-    let Some((gcp, deployment)) = cluster
-        .config
-        .platform
-        .gcp()
-        .zip(subject.clouds.gcp.as_ref())
-    else {
+    let Some(cluster) = subject.ocp4() else {
+        return Ok(());
+    };
+    let Some(gcp) = cluster.config.platform.gcp() else {
+        return Ok(());
+    };
+    let Some(deployment) = find_network::<GcpNetwork>(&subject.networks) else {
         return Ok(());
     };
     let path = |machine: &crate::platform::gcp::generated_manifests::MachineManifest| {

@@ -2,15 +2,20 @@
 
 pub mod checks;
 pub mod exports;
-pub mod gaps;
+mod firewalls;
+mod gap_kinds;
+mod gaps;
 pub mod generated_manifests;
+mod inputs;
 pub mod install_config;
 mod installer;
-pub mod manifests;
+mod manifests;
 mod names;
 mod network;
-pub mod path;
+mod path;
+mod platform;
 pub mod proposal;
+mod stages;
 mod tag_owners;
 #[cfg(test)]
 pub mod testing;
@@ -20,14 +25,17 @@ mod vpc;
 pub use exports::export::{GcpExport, View};
 pub use exports::resources::Instance;
 pub use exports::vpc_rule::{Direction, VpcRule};
+pub use inputs::GcpInputs;
 pub use install_config::{GcpPlatform, GcpPool};
 pub use installer::{CLUSTER_API, MANAGEMENT_FIELD, Owner};
 pub use names::{NetworkId, automatic_id, is_name};
-pub use network::{GcpInputs, GcpNetwork};
+pub use network::{GcpNetwork, OnGcp};
+pub use platform::Gcp;
 pub use tag_owners::TagOwners;
-pub use vms::{Vm, automatic_tags, user_tags};
+pub use vms::{automatic_tags, user_tags};
 pub use vpc::{Vpc, Vpcs};
 
+pub use crate::flows::Vm;
 use crate::net::Addresses;
 
 /// All the ranges from which Google probes balancers' backends.

@@ -6,37 +6,24 @@ use std::sync::Arc;
 use anyhow::Result;
 use ipnet::IpNet;
 
-use super::exports::export::{GcpExport, View};
-use super::exports::resources::{Instance, Router, Subnet};
 use super::exports::vpc_rule::Direction;
+use super::firewalls::GcpFirewalls;
+use super::generated_manifests::MachineKind;
 use super::installer::{self, CLUSTER_API, Owner};
-use super::names::{NetworkId, automatic_id};
-use super::vms::Vm;
-use super::vpc::{Vpc, Vpcs};
+use super::vpc::Vpc;
+use super::{GcpInputs, GcpPlatform, gaps, path, proposal, user_tags};
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
+use crate::diagnostic::Gap;
 use crate::firewall::{Firewall, Rule, Verdict};
-use crate::formats::snapshot::{self, MissingPart, SnapshotPart};
+use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::{
+    Connection, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, Step, Vm,
+    find_network,
+};
 use crate::net::Addresses;
-use crate::platform::gcp::GcpPlatform;
-use crate::platform::gcp::generated_manifests::{GeneratedManifests, MachineKind, MachineManifest};
-
-/// Stands for the infra ID until it is drawn. No rule written beforehand can name it.
-const UNDRAWN: &str = "<infra-id>";
-
-/// What the cluster's files say, whatever the release.
-#[derive(Debug, Clone)]
-pub struct GcpInputs {
-    pub network: NetworkId,
-    pub infra_id: Option<String>,
-    pub exports: Vec<Arc<GcpExport>>,
-    pub machines: Vec<MachineManifest>,
-    /// The cluster's own. `None` if no list of instances was supplied, or if it holds several installs of this name.
-    pub instances: Option<Vec<(Role, Instance)>>,
-    /// `None` if no export shows this network's rules.
-    pub vpc: Option<Arc<Vpc>>,
-}
+use crate::source::Location;
 
 #[derive(Debug, Clone)]
 pub struct GcpNetwork {
@@ -47,168 +34,114 @@ pub struct GcpNetwork {
     /// Ingress and egress, with the rules that the install itself adds.
     firewalls: Option<[Arc<Firewall>; 2]>,
     pub routes: Option<Arc<Firewall>>,
+    /// The rules as they were exported, without those that the install adds.
+    exported: GcpFirewalls,
 }
 
-impl GcpInputs {
-    pub fn gather(
-        cluster: &Ocp4Cluster,
-        gcp: &GcpPlatform,
-        exports: Vec<Arc<GcpExport>>,
-        objects: &[Arc<GeneratedManifests>],
-        vpcs: &mut Vpcs,
-    ) -> Result<Self> {
-        let id_in = |name: &str| automatic_id(&cluster.config.name, name).map(str::to_owned);
-        let (project, is_new) = (gcp.host_project(), gcp.network.is_empty());
-        let stated = NetworkId::parse(&gcp.network)
-            .or_in(Some(project).filter(|project| !project.is_empty()));
-        let listed = exports
-            .iter()
-            .filter_map(|export| export.instances.as_ref());
-        let instances: Vec<_> = listed
-            .clone()
-            .flatten()
-            .filter(|each| is_new || each.network.as_ref().is_none_or(|own| own.may_be(&stated)))
-            .collect();
-        let machines = || objects.iter().flat_map(|objects| &objects.machines);
+/// A cluster on GCP, with all that its checks look at.
+#[derive(Clone, Copy)]
+pub struct OnGcp<'a> {
+    pub results: &'a FlowResults<'a>,
+    pub cluster: &'a Ocp4Cluster,
+    /// The `platform.gcp` block.
+    pub gcp: &'a GcpPlatform,
+    pub deployment: &'a GcpNetwork,
+}
 
-        let installs: BTreeSet<_> = instances
-            .iter()
-            .filter_map(|each| id_in(&each.name))
-            .collect();
-        let infra_id = (objects
-            .iter()
-            .find_map(|objects| id_in(objects.infra_id.as_ref()?)))
-        .or_else(|| machines().find_map(|machine| id_in(&machine.name)))
-        .or_else(|| installs.first().cloned().filter(|_| installs.len() == 1));
-        let own = instances.into_iter().filter_map(|each| {
-            let role = match each
-                .name
-                .strip_prefix(infra_id.as_ref()?)?
-                .split('-')
-                .nth(1)?
-            {
-                "bootstrap" => Role::Bootstrap,
-                "master" => Role::ControlPlane,
-                "worker" => Role::Compute,
-                // A bastion, or a node whose own MachineSet decides its tags.
-                _ => return None,
-            };
-            Some((role, each.clone()))
-        });
-        let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty()))
-            .then(|| own.collect());
-        let is_own = |machine: &&MachineManifest| {
-            infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id)
-        };
-
-        let network = if is_new {
-            NetworkId {
-                name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)),
-                ..stated
-            }
-        } else {
-            stated
-        };
-        let vpc = exports
-            .iter()
-            .any(|export| shows(export, &network, is_new))
-            .then(|| vpcs.get(&network, is_new, &exports))
-            .transpose()?;
-        Ok(Self {
-            machines: machines().filter(is_own).cloned().collect(),
-            network,
-            infra_id,
-            exports,
-            instances,
-            vpc,
+impl<'a> OnGcp<'a> {
+    /// Returns `None` for a cluster on another platform.
+    pub fn of(results: &'a FlowResults<'a>) -> Option<Self> {
+        Some(Self {
+            results,
+            cluster: results.cluster,
+            gcp: results.cluster.config.platform.gcp()?,
+            deployment: find_network(results.networks)?,
         })
     }
-
-    /// The infra ID, or what stands for it.
-    pub fn id(&self) -> &str {
-        self.infra_id.as_deref().unwrap_or(UNDRAWN)
-    }
-
-    /// The exports that show all that they are able to of this network's firewall.
-    pub fn views(&self, gcp: &GcpPlatform) -> Vec<View> {
-        self.exports
-            .iter()
-            .filter(|export| shows(export, &self.network, gcp.network.is_empty()))
-            .filter_map(|export| export.view)
-            .collect()
-    }
-
-    pub fn subnet(&self, gcp: &GcpPlatform, role: Role) -> Option<&Subnet> {
-        let mut all = self.exports.iter().flat_map(|export| &export.subnets);
-        all.find(|subnet| {
-            subnet.name == gcp.subnet_of(role).value
-                && subnet.network.may_be(&self.network)
-                && is_in(&subnet.region, gcp)
-        })
-    }
-
-    /// Those of the cluster's network and region, if a list was supplied that would hold them.
-    pub fn routers(&self, gcp: &GcpPlatform) -> Option<Vec<&Router>> {
-        let lists = self
-            .lists()
-            .filter(|export| is_in(&export.region, gcp))
-            .filter_map(|export| export.routers.as_ref());
-        let own = lists
-            .clone()
-            .flatten()
-            .filter(|router| router.network.may_be(&self.network) && is_in(&router.region, gcp));
-        (lists.count() > 0).then(|| own.collect())
-    }
-
-    /// The first of `parts` that a snapshot could not read.
-    pub fn lack(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
-        snapshot::lack(
-            self.exports.iter().flat_map(|export| &export.snapshot),
-            parts,
-        )
-    }
-
-    /// Whether the network may have routes that no list shows.
-    pub fn learns_routes(&self) -> bool {
-        let mut routers = self
-            .lists()
-            .flat_map(|export| export.routers.iter().flatten());
-        let mut networks = self.lists().flat_map(|export| &export.networks);
-        self.lack(&[SnapshotPart::Network]).is_some()
-            || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
-            || networks.any(|network| network.imports_routes && network.id.may_be(&self.network))
-    }
-
-    /// The exports that are not plainly of another project.
-    fn lists(&self) -> impl Iterator<Item = &Arc<GcpExport>> + Clone {
-        self.exports
-            .iter()
-            .filter(|export| is_of_project(export, &self.network))
-    }
 }
 
-fn is_in(region: &Option<String>, gcp: &GcpPlatform) -> bool {
-    region.as_ref().is_none_or(|region| gcp.region.is(region))
-}
+impl Network for GcpNetwork {
+    fn subnets(&self) -> &Subnets {
+        &self.subnets
+    }
 
-fn is_of_project(export: &GcpExport, network: &NetworkId) -> bool {
-    let mut named = export.named_networks().peekable();
-    network.may_be_in(export.project.as_deref())
-        && (named.peek().is_none() || named.any(|own| network.may_be_in(own.project.as_deref())))
-}
+    fn knows_node_subnet(&self, cluster: &Ocp4Cluster) -> bool {
+        let gcp = cluster.config.platform.gcp();
+        gcp.is_some_and(|gcp| self.supplied.subnet(gcp, Role::Compute).is_some())
+    }
 
-/// A list of the network's project shows its rules even when it has none. Other views must name it.
-fn shows(export: &GcpExport, network: &NetworkId, is_new: bool) -> bool {
-    match export.view {
-        None => false,
-        Some(View::Rules) => is_new || is_of_project(export, network),
-        Some(View::Effective) if is_new => is_of_project(export, network),
-        Some(_) => {
-            let is_unsure = export.rules.iter().any(|rule| rule.network.is_none());
-            is_unsure
-                || export.named_networks().next().is_none()
-                || export.named_networks().any(|own| own.may_be(network))
+    fn internet(&self) -> Addresses {
+        super::internet()
+    }
+
+    fn follow(&self, cluster: &Ocp4Cluster, connection: Connection) -> Vec<Step> {
+        match cluster.config.platform.gcp() {
+            Some(gcp) => path::through_cluster(cluster, gcp, self, connection),
+            None => Vec::new(),
         }
+    }
+
+    /// Up to 4.16 the bootstrap VM gets other tags, and the API is probed on another port.
+    fn on_older_release(&self, cluster: &Ocp4Cluster) -> Option<OlderNetwork> {
+        let gcp = cluster.config.platform.gcp()?;
+        let uses_recent_fields = !gcp.firewall_management.is_empty() || gcp.endpoint.is_some();
+        let has_recent_manifests = self
+            .supplied
+            .machines
+            .iter()
+            .any(|machine| machine.kind == MachineKind::GcpMachine);
+        let may_be_older =
+            cluster.target.named().is_none() && !uses_recent_fields && !has_recent_manifests;
+        if !may_be_older || self.supplied.vpc.is_none() {
+            return None;
+        }
+        let release = Release(CLUSTER_API.0, CLUSTER_API.1 - 1);
+        let network = Box::new(Self::new(cluster, gcp, release, self.supplied.clone()));
+        Some(OlderNetwork { release, network })
+    }
+
+    fn firewalls(&self) -> &dyn Firewalls {
+        &self.exported
+    }
+
+    fn rule_affects_cluster(
+        &self,
+        results: &FlowResults,
+        firewall: &FirewallAtStage,
+        rule: &Rule,
+    ) -> bool {
+        results.are_affected_by(firewall.stage, rule)
+    }
+
+    fn gaps(&self, results: &FlowResults) -> Vec<Gap> {
+        OnGcp::of(results)
+            .map(|on_gcp| gaps::of_cluster(&on_gcp))
+            .unwrap_or_default()
+    }
+
+    fn deciding_setting(&self, cluster: &Ocp4Cluster, role: Role) -> Location {
+        let Some(gcp) = cluster.config.platform.gcp() else {
+            return cluster.config.platform.at.clone();
+        };
+        let tags = user_tags(cluster, gcp, role);
+        if let Some(first) = tags.first() {
+            return first.at.named(&tags.at.path);
+        }
+        gcp.network
+            .given()
+            .map_or(&gcp.at, |network| &network.at)
+            .clone()
+    }
+
+    fn propose(
+        &self,
+        results: &FlowResults,
+        taken: &mut Taken,
+    ) -> Result<Option<Box<dyn Proposal>>> {
+        let Some(vpc) = &self.supplied.vpc else {
+            return Ok(None);
+        };
+        Ok(Some(Box::new(proposal::propose(results, self, vpc, taken))))
     }
 }
 
@@ -255,6 +188,7 @@ impl GcpNetwork {
             .map(|role| (role, vms(cluster, gcp, release, role, &supplied)))
             .into();
         Self {
+            exported: GcpFirewalls::of_cluster(&supplied),
             supplied,
             subnets,
             vms,
@@ -312,11 +246,9 @@ fn added_rules(
         .map(|rule| (rule, "installer"))
         .chain(controllers.map(|rule| (rule, "cloud controller")));
     let lower = |((rule, maker), block): ((super::VpcRule, &str), usize)| {
-        let rule = rule.lower(vpc.tier, block);
-        Arc::new(Rule {
-            standing: format!("{}, made by the {maker}", rule.standing),
-            ..rule
-        })
+        let mut rule = rule.lower(vpc.tier, block);
+        rule.origin.label += &format!(", made by the {maker}");
+        Arc::new(rule)
     };
     all.zip(vpc.rules.len()..).map(lower).collect()
 }

@@ -7,9 +7,10 @@ use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Verdict};
 use crate::flows::connection::{Connection, End};
-use crate::flows::{Balancer, Stage, Step};
+use crate::flows::{Balancer, Step};
 use crate::formats::snapshot::SnapshotPart;
 use crate::net::{Addresses, Names, Protocol, Services, is_within};
+use crate::platform::gcp::stages;
 use crate::platform::gcp::{self, Direction, GcpNetwork, GcpPlatform, Vm};
 
 static METADATA: LazyLock<Addresses> =
@@ -18,16 +19,6 @@ const BALANCER: &str = "behind a passthrough balancer the destination is the bal
 const NAT: &str =
     "the nodes reach their own public routes from Cloud NAT's address, which is not known";
 const HAIRPIN: &str = "the nodes reach their own public routes from outside, unless the network plugin short-circuits that, which is not confirmed";
-
-impl Stage {
-    pub fn of(direction: Direction) -> Self {
-        if direction == Direction::Ingress {
-            Self::GcpIngress
-        } else {
-            Self::GcpEgress
-        }
-    }
-}
 
 pub fn through_cluster(
     cluster: &Ocp4Cluster,
@@ -77,7 +68,7 @@ pub fn through_cluster(
         .flat_map(|vm| way_out(cluster, gcp, deployment, &connection, vm));
     steps.extend(ways_out.map(|step| {
         if is_own_route {
-            step.doubted(HAIRPIN)
+            step.unknown_if_denied(HAIRPIN)
         } else {
             step
         }
@@ -92,14 +83,14 @@ pub fn through_cluster(
         steps.extend(
             arriving(ingress, &returning, &[], &receivers)
                 .into_iter()
-                .map(|step| step.doubted(HAIRPIN)),
+                .map(|step| step.unknown_if_denied(HAIRPIN)),
         );
     } else if gcp.region.starts_with("u-")
         && gcp::probers().covers(&connection.from.addresses)
         && ingress.is_some()
     {
-        steps.push(Step::said(
-            Stage::GcpIngress,
+        steps.push(Step::with_reason(
+            &stages::INGRESS,
             Verdict::Unknown,
             "sovereign regions probe from other ranges, which are not confirmed",
         ));
@@ -120,7 +111,7 @@ pub fn through_cluster(
     {
         steps
             .iter_mut()
-            .for_each(|step| *step = Step::unread(step.stage, missing));
+            .for_each(|step| *step = Step::missing_from_snapshot(step.stage, missing));
     }
     steps
 }
@@ -145,7 +136,7 @@ pub fn leaving(
         .intersects(&Services::on(Protocol::TCP, Some(&25.into())))
         && Addresses::public().covers(&connection.to.addresses);
     let step = |vm: &Vm| match filter(Direction::Egress, firewall, connection, Some(vm), vm) {
-        step if is_mail && step.verdict == Verdict::Allow => Step::said(
+        step if is_mail && step.verdict == Verdict::Allow => Step::with_reason(
             step.stage,
             Verdict::Unknown,
             "GCP blocks tcp 25 to the internet, except for some projects",
@@ -184,22 +175,22 @@ fn filter(
     sender: Option<&Vm>,
     target: &Vm,
 ) -> Step {
-    let (stage, Connection { from, to, .. }) = (Stage::of(direction), connection);
+    let (stage, Connection { from, to, .. }) = (stages::of(direction), connection);
     let Some(firewall) = firewall else {
-        return Step::said(stage, Verdict::Unchecked, "no firewall rules were read");
+        return Step::with_reason(stage, Verdict::Unchecked, "no firewall rules were read");
     };
 
     if [from, to].iter().any(|end| {
         METADATA.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal")
     }) {
-        return Step::said(
+        return Step::with_reason(
             stage,
             Verdict::Allow,
             "the metadata server is always allowed",
         );
     }
     if from.addresses == to.addresses && from.addresses.size() == 1 {
-        return Step::said(
+        return Step::with_reason(
             stage,
             Verdict::Allow,
             "a VM can always reach its own address",
@@ -208,7 +199,7 @@ fn filter(
     let mut query = connection.query();
     query.packets.sender = sender.map_or_else(Names::nameless, Vm::symbols);
     query.packets.target = target.symbols();
-    Step::tried(stage, firewall, query, connection)
+    Step::evaluate(stage, firewall, query, connection)
 }
 
 fn is_google_api(end: &End) -> bool {
@@ -237,14 +228,14 @@ fn way_out(
         .supplied
         .lack(&[SnapshotPart::Routes, SnapshotPart::Routers])
     {
-        return Some(Step::unread(Stage::GcpRoute, missing));
+        return Some(Step::missing_from_snapshot(&stages::ROUTE, missing));
     }
     let is_outside = Addresses::public().covers(&connection.to.addresses);
     let route = deployment.routes.as_ref().map(|routes| {
         let mut query = connection.query();
         query.packets.target = vm.symbols();
         query.packets.destination = query.packets.destination.and(&Addresses::public());
-        let step = Step::tried(Stage::GcpRoute, routes, query, connection);
+        let step = Step::evaluate(&stages::ROUTE, routes, query, connection);
         match &step.rule {
             Some(rule) if rule.action == Action::Opaque => Step {
                 why: Some(format!(
@@ -252,9 +243,9 @@ fn way_out(
                 )),
                 ..step
             },
-            _ if deployment.supplied.learns_routes() => {
-                step.doubted("no listed route leads out, but one may be learnt by BGP or peering")
-            }
+            _ if deployment.supplied.learns_routes() => step.unknown_if_denied(
+                "no listed route leads out, but one may be learnt by BGP or peering",
+            ),
             _ => step,
         }
     });
@@ -264,9 +255,9 @@ fn way_out(
     };
     let is_learnt = deployment.routes.is_none() && deployment.supplied.learns_routes();
     Some(match step {
-        step if !is_outside => step.doubted(&format!("there is no way to the internet, and {}", connection.to.hint)),
+        step if !is_outside => step.unknown_if_denied(&format!("there is no way to the internet, and {}", connection.to.hint)),
         step if is_learnt => step
-            .doubted("there is no Cloud NAT, but a default route may be learnt by BGP or peering; export the routes"),
+            .unknown_if_denied("there is no Cloud NAT, but a default route may be learnt by BGP or peering; export the routes"),
         step => step,
     })
 }
@@ -305,5 +296,5 @@ fn translation(
             format!("the lack of a Cloud NAT for subnet {}", quote(subnet)),
         ),
     };
-    Some(Step::said(Stage::GcpRoute, verdict, why))
+    Some(Step::with_reason(&stages::ROUTE, verdict, why))
 }

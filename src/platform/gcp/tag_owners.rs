@@ -7,7 +7,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 
 /// Clusters are told apart by their domain, so that two versions of one install-config count as one.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct TagOwners(HashMap<String, BTreeSet<String>>);
 
 impl TagOwners {

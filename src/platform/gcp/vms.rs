@@ -4,6 +4,7 @@ use super::installer::CLUSTER_API;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
+use crate::flows::Vm;
 use crate::net::Names;
 use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
 use crate::platform::gcp::{GcpPlatform, GcpPool};
@@ -11,13 +12,6 @@ use crate::source::Field;
 
 /// Carried by every VM of the network, for the policy rules that ask no more than that. No tag can be spelt so.
 pub(super) const ANY_VM: &str = "<a VM of the network>";
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Vm {
-    pub tags: Vec<String>,
-    /// `None` also stands for a default account, whose name holds the infra ID.
-    pub account: Option<String>,
-}
 
 impl Vm {
     pub fn symbols(&self) -> Names {

@@ -1,10 +1,10 @@
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::Matcher;
-use crate::cluster::role::Role;
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::flows::Network;
 use crate::formats::install_config::{Networking, PlatformKind};
 use crate::net::Addresses;
-use crate::project::Cluster;
 
 pub const CHECK: Check = Check {
     id: "default-machine-network",
@@ -16,69 +16,52 @@ wrong, so that is a warning. Without one it is a note on premises; on a cloud th
 
 Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked. Virtual IPs
 and static addresses also say where the nodes are; `nodes-outside-machine-network` then judges them.",
-    run: Run::Subject(run),
+    run: Run::WithNetworks(run),
 };
 
 const HELP: &str =
     "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
 
-fn run(subject: &Cluster) -> Vec<Finding> {
-    let config = &subject.cluster.config;
-    let defaulted = config
-        .networking
-        .machine
-        .first()
-        .filter(|cidr| cidr.at.absent && Networking::is_sound(cidr));
-    let Some(default) = defaulted else {
+fn run(cluster: &Ocp4Cluster, networks: &[Box<dyn Network>]) -> Vec<Finding> {
+    let config = &cluster.config;
+    let Some(default) = config.networking.machine.first() else {
         return Vec::new();
     };
-    if !config.platform.uses_existing_network || are_nodes_located(subject) {
+    let is_default = default.at.absent && Networking::is_sound(default);
+    if !is_default || !config.platform.uses_existing_network || are_nodes_located(cluster, networks)
+    {
         return Vec::new();
     }
+
     let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
-    if config
-        .proxy
-        .as_ref()
-        .is_some_and(|proxy| !bypasses_every_private_address(&proxy.no_proxy))
+    if let Some(proxy) = &config.proxy
+        && !bypasses_every_private_address(&proxy.no_proxy)
     {
         let message =
             format!("{message}; if they are not, their calls to each other go through the proxy");
         return vec![Finding::warning(&default.at, message, HELP)];
     }
-    if config
-        .platform
-        .kind
-        .is_some_and(|kind| kind.is_public_cloud() || kind == PlatformKind::OpenStack)
-    {
+    if config.platform.kind.is_some_and(installer_checks_subnets) {
         return Vec::new();
     }
     vec![Finding::note(&default.at, message, HELP)]
 }
 
+fn installer_checks_subnets(platform: PlatformKind) -> bool {
+    platform.is_public_cloud() || platform == PlatformKind::OpenStack
+}
+
 fn bypasses_every_private_address(no_proxy: &str) -> bool {
-    let direct = Matcher::new(no_proxy).addresses();
-    direct.covers(&Addresses::listed(
-        "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16",
-    ))
+    let private = Addresses::listed("10.0.0.0/8 172.16.0.0/12 192.168.0.0/16");
+    Matcher::new(no_proxy).addresses().covers(&private)
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
-fn are_nodes_located(subject: &Cluster) -> bool {
-    let gcp = subject
-        .clouds
-        .gcp
-        .as_ref()
-        .zip(subject.cluster.config.platform.gcp());
-    !subject.cluster.node_addresses().is_empty()
-        || gcp.is_some_and(|(deployment, gcp)| {
-            deployment.supplied.subnet(gcp, Role::Compute).is_some()
-        })
-        || subject
-            .clouds
-            .azure
+fn are_nodes_located(cluster: &Ocp4Cluster, networks: &[Box<dyn Network>]) -> bool {
+    !cluster.node_addresses().is_empty()
+        || networks
             .iter()
-            .flat_map(|azure| azure.all_sides())
-            .any(|side| side.subnet.is_some())
+            .any(|network| network.knows_node_subnet(cluster))
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use crate::source::Location;
 /// What the page shows of a cluster besides its findings.
 pub struct FlowDetails<'a> {
     pub listing: Listing<'a>,
-    pub proposal: Option<Proposal>,
+    pub proposal: Option<Box<dyn Proposal>>,
 }
 
 pub fn render(
@@ -32,7 +32,7 @@ pub fn render(
     );
     let (verdict, fails) = (
         super::verdict(outcome, threshold),
-        outcome.fails(threshold) || !outcome.is_whole(),
+        outcome.fails(threshold) || !outcome.is_complete(),
     );
     let page = html! {
         (DOCTYPE)
@@ -108,11 +108,11 @@ fn report(part: &ClusterReport) -> Markup {
     html! {
         h3 { "Findings" }
         @if part.findings.is_empty() { p { "None." } }
-        @for each in part.findings.iter().filter(|finding| !finding.is_folded) { (finding(each)) }
+        @for each in part.listed_findings().filter(|finding| !finding.is_folded) { (finding(each)) }
         @for (rule, text) in super::folded(part) { p { "Note " code { (rule) } ": " (text) "." } }
         @if !part.not_checked.is_empty() {
             h3 { "Skipped, and so not passed" }
-            ul { @for gap in &part.not_checked { li { b { (gap.what) } ": " (prose(&gap.why)) } } }
+            ul { @for gap in &part.not_checked { li { b { (gap.kind.id) } ": " (prose(&gap.why)) } } }
         }
     }
 }

@@ -114,21 +114,21 @@ fn badge((x, y): (i32, i32), verdict: Verdict) -> Markup {
     html! { g class=(verdict.name()) { circle cx=(x) cy=(y) r="11" {} text x=(x) y=(y) { (sign) } } }
 }
 
-fn legs(FlowResult { flow, way }: &FlowResult) -> Vec<(Stop, Stop, Verdict)> {
+fn legs(FlowResult { flow, path }: &FlowResult) -> Vec<(Stop, Stop, Verdict)> {
     let stop = |peer: &Peer| match peer {
         Peer::Role(role) => Machine(*role),
         Peer::Clients => Clients,
         Peer::Range(_) => HealthChecks,
         Peer::Host(_) => Hosts,
     };
-    let (from, verdict) = (stop(&flow.from), way.verdict());
+    let (from, verdict) = (stop(&flow.from), path.verdict());
     match flow.to {
         // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
         _ if flow.route == Route::Proxy => {
             vec![(
                 Proxy,
                 Hosts,
-                way.steps
+                path.steps
                     .iter()
                     .map(|step| step.verdict)
                     .fold(Verdict::Unchecked, Ord::max),

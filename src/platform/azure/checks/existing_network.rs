@@ -1,7 +1,9 @@
-use crate::checks::{Check, OnAzure, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::platform::azure::OnAzure;
+use crate::platform::azure::checks::on_azure;
 use crate::platform::azure::{Attachment, PLATFORM_TAGS};
 
 pub const CHECK: Check = Check {
@@ -15,7 +17,7 @@ From `az network vnet show` and the route tables:
 - Red Hat does not support a custom DNS server on the VNet: the nodes must resolve the cluster's private zone.
 - With `UserDefinedRouting` the installer makes no way out. A subnet with no default route has one only by BGP, a NAT
   gateway or a proxy.",
-    run: Run::Azure(run),
+    run: Run::Network(|results| on_azure(results, run)),
 };
 
 fn run(

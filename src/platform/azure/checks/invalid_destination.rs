@@ -1,3 +1,4 @@
+use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -12,7 +13,7 @@ wildcard at all. The tags `Internet`, `VirtualNetwork` and `AzureLoadBalancer` a
 
 Azure refuses a scheme or a path. For the rest, whether it refuses the rule or never matches it is not confirmed;
 shiftcheck takes them to match nothing.",
-    run: Run::Estate(run),
+    run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {

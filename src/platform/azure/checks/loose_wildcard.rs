@@ -1,3 +1,4 @@
+use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
@@ -10,7 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A leading `*` is a plain suffix test, so `*quay.io` matches `notquay.io` too, which anyone can register. Write `quay.io`
 and `*.quay.io`: the second does not cover the first.",
-    run: Run::Estate(run),
+    run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {

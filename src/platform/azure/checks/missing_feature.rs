@@ -1,3 +1,4 @@
+use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
@@ -14,7 +15,7 @@ pub const CHECK: Check = Check {
 | `targetUrls`, `terminateTLS` | Premium |
 
 This needs the policy itself, from `az network firewall policy show`. Such a rule is never counted on to match.",
-    run: Run::Estate(run),
+    run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {

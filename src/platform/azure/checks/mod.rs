@@ -12,8 +12,10 @@ mod priority;
 mod public_behind_firewall;
 mod untrusted_inspection;
 
+use super::{AzureResources, OnAzure};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
+use crate::flows::{Firewalls, FlowResults};
 use crate::platform::azure::{RuleSpec, RuleType};
 use crate::source::Location;
 
@@ -29,6 +31,21 @@ pub const CHECKS: &[crate::checks::Check] = &[
     missing_feature::CHECK,
     policy_limit::CHECK,
 ];
+
+/// Runs `check` if the cluster is on Azure.
+fn on_azure(results: &FlowResults, check: fn(&OnAzure) -> Vec<Finding>) -> Vec<Finding> {
+    OnAzure::of(results)
+        .map(|on_azure| check(&on_azure))
+        .unwrap_or_default()
+}
+
+/// Runs `check` if the firewalls are Azure's.
+fn on_resources(
+    firewalls: &dyn Firewalls,
+    check: fn(&AzureResources) -> Vec<Finding>,
+) -> Vec<Finding> {
+    firewalls.downcast().map(check).unwrap_or_default()
+}
 
 /// For a host that a rule with these terms cannot match.
 pub(super) fn host_finding(at: &Location, terms: &RuleSpec, host: &str) -> Option<Finding> {

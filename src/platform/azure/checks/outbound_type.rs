@@ -1,4 +1,5 @@
-use crate::checks::{Check, OnAzure, Run, one_of};
+use crate::checks::{Check, Run, one_of};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
@@ -13,7 +14,7 @@ pub const CHECK: Check = Check {
 | `UserDefinedRouting` | Needs `virtualNetwork` |
 | `NatGateway` | Needs `featureSet: TechPreviewNoUpgrade` and a new VNet. The newest installers have dropped it |
 | `NATGatewaySingleZone`, `NATGatewayMultiZone` | Only in newer installers, and not with internal ingress. The first takes one `node` subnet, and the second several |",
-    run: Run::Azure(run),
+    run: Run::Cluster(run),
 };
 
 const TYPES: [&str; 5] = [
@@ -24,7 +25,10 @@ const TYPES: [&str; 5] = [
     "NATGatewayMultiZone",
 ];
 
-fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(azure) = cluster.config.platform.azure() else {
+        return Vec::new();
+    };
     let (config, kind, is_new) = (
         &cluster.config,
         &azure.outbound_type,

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::checks::{Check, OnAzure, Run, one_of};
+use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
@@ -19,7 +19,7 @@ Stack, which needs it. `userTags` are for the public cloud, and at most 10.
 
 `subnets` succeeds `controlPlaneSubnet` and `computeSubnet`. Its roles are `control-plane`, once at most, and `node`.
 Releases up to 4.19 drop it; which later one brought it is not confirmed.",
-    run: Run::Azure(run),
+    run: Run::Cluster(run),
 };
 
 const CLOUDS: [&str; 5] = [
@@ -30,7 +30,10 @@ const CLOUDS: [&str; 5] = [
     "AzureStackCloud",
 ];
 
-fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(azure) = cluster.config.platform.azure() else {
+        return Vec::new();
+    };
     let (mut findings, is_stack) = (
         Vec::from_iter(one_of(&azure.cloud_name, &CLOUDS)),
         cluster.config.platform.is_azure_stack(),
@@ -39,7 +42,7 @@ fn run(&OnAzure { cluster, azure, .. }: &OnAzure) -> Vec<Finding> {
         (&azure.region, true, ""),
         (
             &azure.base_domain_group,
-            !cluster.config.is_internal(),
+            !cluster.config.is_internal() && !cluster.config.is_unread(&cluster.config.publish.at),
             ", unless `publish` is `Internal`",
         ),
         (&azure.arm_endpoint, is_stack, " on Azure Stack"),

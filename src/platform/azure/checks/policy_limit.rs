@@ -1,3 +1,4 @@
+use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::platform::azure::{AzureResources, RuleType};
@@ -9,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A policy may have 90 groups, and 20,000 pairs of source and destination in its network rules, an IP group counting as
 one. An IP group may have 5,000 entries. Azure may have raised these since, so this is a warning.",
-    run: Run::Estate(run),
+    run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {

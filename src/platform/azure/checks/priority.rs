@@ -1,6 +1,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
@@ -18,7 +19,7 @@ name, whatever their rule types, and a collection holds one type of rule. Classi
 
 Azure accepts two groups of one priority, and does not define their order. That is a warning if one allows and the other
 denies with rules of the same type, and a note otherwise.",
-    run: Run::Estate(run),
+    run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {

@@ -1,6 +1,10 @@
-use crate::checks::{Check, OnAzure, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::flows::{FlowResult, Stage};
+use crate::firewall::RuleKind;
+use crate::flows::FlowResult;
+use crate::platform::azure::OnAzure;
+use crate::platform::azure::checks::on_azure;
+use crate::platform::azure::stages;
 
 pub const CHECK: Check = Check {
     id: "azure-public-behind-firewall",
@@ -9,7 +13,7 @@ pub const CHECK: Check = Check {
 Replies to a public balancer's clients follow the default route into a firewall that never saw the request, and are
 dropped. Behind Azure Firewall, `publish` must be `Internal`. This is an error when a supplied route shows it, and a
 warning when only `outboundType: UserDefinedRouting` suggests it.",
-    run: Run::Azure(run),
+    run: Run::Network(|results| on_azure(results, run)),
 };
 
 fn run(
@@ -24,14 +28,14 @@ fn run(
         .flows
         .iter()
         .map(FlowResult::steps)
-        .filter(|steps| steps.iter().any(|step| step.stage == Stage::AzureFirewall));
+        .filter(|steps| steps.iter().any(|step| step.is_at(&stages::FIREWALL)));
     let route = through_firewall
         .flatten()
-        .filter(|step| step.stage == Stage::AzureRoute)
+        .filter(|step| step.is_at(&stages::ROUTE))
         .find_map(|step| {
             step.rule
                 .as_ref()
-                .filter(|rule| rule.standing.contains("0.0.0.0/0"))?
+                .filter(|rule| rule.origin.kind == RuleKind::DefaultRoute)?
                 .at
                 .as_ref()
         });
@@ -50,9 +54,7 @@ fn run(
             ]
         }
         None if azure.has_own_routing()
-            && results
-                .steps()
-                .any(|step| step.stage == Stage::AzureFirewall) =>
+            && results.steps().any(|step| step.is_at(&stages::FIREWALL)) =>
         {
             vec![
                 Finding::warning(

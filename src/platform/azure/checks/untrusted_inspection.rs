@@ -1,9 +1,11 @@
 use std::collections::HashSet;
 
-use crate::checks::{Check, OnAzure, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
-use crate::flows::Stage;
+use crate::platform::azure::OnAzure;
+use crate::platform::azure::checks::on_azure;
+use crate::platform::azure::stages;
 
 pub const CHECK: Check = Check {
     id: "azure-untrusted-inspection",
@@ -11,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A rule with `terminateTLS` signs each server's certificate anew with the firewall's CA. The nodes then need that CA in
 `additionalTrustBundle`, and pods need `additionalTrustBundlePolicy: Always` unless a proxy is set.",
-    run: Run::Azure(run),
+    run: Run::Network(|results| on_azure(results, run)),
 };
 
 fn run(
@@ -27,7 +29,7 @@ fn run(
         .resources
         .effective_policies
         .iter()
-        .filter(|book| results.intersects(book))
+        .filter(|book| results.pass_through(&book.firewall))
         .flat_map(|book| &book.groups)
         .flat_map(|(_, group)| group.rules());
     let inspecting: HashSet<_> = terms
@@ -36,7 +38,7 @@ fn run(
         .collect();
     let allowed = results
         .steps()
-        .filter(|step| step.stage == Stage::AzureFirewall && step.verdict == Verdict::Allow)
+        .filter(|step| step.is_at(&stages::FIREWALL) && step.verdict == Verdict::Allow)
         .filter_map(|step| step.rule.as_ref());
     let first = allowed
         .filter_map(|rule| Some((rule, rule.at.as_ref()?)))

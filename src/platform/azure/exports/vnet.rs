@@ -192,3 +192,10 @@ impl std::fmt::Display for Route {
         }
     }
 }
+
+impl Route {
+    /// Whether it is the route to 0.0.0.0/0.
+    pub fn is_default(&self) -> bool {
+        matches!(self.prefix, Prefix::Range(range) if range.prefix_len() == 0 && range.addr().is_ipv4())
+    }
+}

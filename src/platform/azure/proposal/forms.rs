@@ -56,15 +56,15 @@ impl AzureProposal {
         self.script(Collection::az)
     }
 
-    pub fn terraform(&self) -> String {
+    pub(super) fn as_terraform(&self) -> String {
         self.script(Collection::terraform)
     }
 
-    pub fn resources(&self) -> impl Iterator<Item = Value> {
+    pub(super) fn as_resources(&self) -> impl Iterator<Item = Value> {
         self.collections.iter().map(Collection::resource)
     }
 
-    pub fn markdown(&self) -> String {
+    pub(super) fn as_markdown(&self) -> String {
         let mut page = format!(
             "# Firewall request for OpenShift cluster {}\n",
             text(&self.cluster)

@@ -13,9 +13,12 @@ use draft::Draft;
 use slot::CollectionSlot;
 
 use crate::firewall::{Action, Rule, Verdict};
+use crate::flows::StageKind;
+use crate::flows::proposal::Proposal;
 use crate::flows::proposal::{StillBlocked, Taken};
-use crate::flows::{Evaluation, FlowResult, FlowResults, Route, Stage, Step};
+use crate::flows::{Evaluation, FlowResult, FlowResults, Route, Step};
 use crate::net::{Addresses, Application};
+use crate::platform::azure::stages;
 use crate::platform::azure::{AzureExport, AzureResources, EffectivePolicy, ResourceId, RuleType};
 use crate::source::{File, json};
 
@@ -34,7 +37,41 @@ struct Collection {
     rules: Vec<Draft>,
 }
 
-/// One flow that the firewall denies, or may deny.
+impl Proposal for AzureProposal {
+    fn cloud(&self) -> &'static str {
+        "Azure"
+    }
+
+    fn command_line_tool(&self) -> &'static str {
+        "az"
+    }
+
+    fn commands(&self) -> String {
+        self.az()
+    }
+
+    fn terraform(&self) -> String {
+        self.as_terraform()
+    }
+
+    fn markdown(&self) -> String {
+        self.as_markdown()
+    }
+
+    fn resources(&self) -> Vec<serde_json::Value> {
+        self.as_resources().collect()
+    }
+
+    fn still_blocked(&self) -> &StillBlocked {
+        &self.still_blocked
+    }
+
+    fn caveats(&self) -> &[String] {
+        &self.caveats
+    }
+}
+
+/// One  flow that the firewall denies, or may deny.
 struct Leg<'a> {
     result: &'a FlowResult,
     evaluation: &'a Evaluation,
@@ -50,12 +87,9 @@ pub fn propose(
     resources: &AzureResources,
     taken: &mut Taken,
 ) -> Result<AzureProposal> {
-    let caveats = crate::checks::gaps_of_flows(results)
-        .into_iter()
-        .map(|gap| gap.why)
-        .collect();
+    let caveats = results.caveats().into_iter().map(|gap| gap.why).collect();
     let mut proposal = AzureProposal {
-        cluster: results.cluster().config.name.to_string(),
+        cluster: results.cluster.config.name.to_string(),
         collections: Vec::new(),
         still_blocked: StillBlocked::default(),
         caveats,
@@ -74,7 +108,7 @@ pub fn propose(
         })
     };
     for (result, step) in at(Verdict::Deny)
-        .filter(|(_, step)| step.stage != Stage::AzureFirewall || step.evaluation.is_none())
+        .filter(|(_, step)| !step.is_at(&stages::FIREWALL) || step.evaluation.is_none())
     {
         proposal
             .still_blocked
@@ -261,12 +295,12 @@ fn before_the_firewall(step: &Step) -> String {
             step.cause()
         );
     }
-    match step.stage {
-        Stage::AzureNsgOut => format!(
+    match step.stage.kind {
+        StageKind::Egress => format!(
             "No firewall rule overrides an NSG: ahead of {}, add an outbound allow for the final destination, not the firewall's address",
             step.cause()
         ),
-        Stage::AzureNsgIn => format!(
+        StageKind::Ingress => format!(
             "No firewall rule overrides an NSG: ahead of {}, add an inbound allow for these ports",
             step.cause()
         ),

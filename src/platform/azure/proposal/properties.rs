@@ -65,7 +65,9 @@ fn the_proposal_closes_the_loop() {
         };
         let blocked = |added: &[Value]| {
             Vec::from_iter(
-                FlowResults::of(&subject(added))
+                subject(added)
+                    .follow_flows()
+                    .unwrap()
                     .unwrap()
                     .blocked()
                     .map(|result| result.deciding().unwrap().clone()),
@@ -74,18 +76,20 @@ fn the_proposal_closes_the_loop() {
 
         let before = subject(&[]);
         let proposal = propose(
-            &FlowResults::of(&before).unwrap(),
-            &before.clouds.azure.as_ref().unwrap().resources,
+            &before.follow_flows().unwrap().unwrap(),
+            &crate::flows::find_network::<crate::platform::azure::AzureNetwork>(&before.networks)
+                .unwrap()
+                .resources,
             &mut Taken::default(),
         )
         .unwrap();
-        let added: Vec<_> = proposal.resources().collect();
+        let added: Vec<_> = proposal.resources();
         let left = blocked(&added);
         assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
         // What is left meets a network deny, or one that nothing can come before.
         let is_final = |rule: &Arc<Rule>| {
             RuleType::of(rule) == RuleType::Network
-                || (rule.place.rank <= 101 && rule.standing.contains("` 10"))
+                || (rule.place.rank <= 101 && rule.origin.label.contains("` 10"))
         };
         for step in &left {
             let evaluation = step.evaluation.as_ref().unwrap();

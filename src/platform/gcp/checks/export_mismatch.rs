@@ -1,9 +1,11 @@
 use std::collections::BTreeSet;
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::platform::gcp::OnGcp;
 use crate::platform::gcp::View;
+use crate::platform::gcp::checks::on_gcp;
 
 pub const CHECK: Check = Check {
     id: "gcp-export-mismatch",
@@ -12,7 +14,7 @@ pub const CHECK: Check = Check {
 Only the rules of the cluster's own network count, and in a shared VPC those are in the host project. A list of the
 right project that has none for this network is taken at its word, with a note, and only GCP's implied rules apply. An
 export of another project or network is a warning, and is not used.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::{Packets, Query, Rule, Verdict};
 use crate::net::{Names, Protocol, Services};
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::{self, Direction};
 
 pub const CHECK: Check = Check {
@@ -16,7 +18,7 @@ The machine config server on 22623 hands a node's configuration, pull secret inc
 2379-2380 holds every Secret. Neither should be open beyond the cluster. The bootstrap VM of a public cluster has a
 public address; the other VMs are exposed to whatever can route to them. With `publish: Internal` nothing has a public
 address, so it is a note.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 /// More public addresses than one organisation has.

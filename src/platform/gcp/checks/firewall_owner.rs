@@ -1,5 +1,7 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::{MANAGEMENT_FIELD, Owner};
 
 pub const CHECK: Check = Check {
@@ -9,7 +11,7 @@ pub const CHECK: Check = Check {
 In a shared VPC the installer creates its rules only if it is allowed to. If not, it logs a line and carries on with
 none. No file shows permissions, so shiftcheck assumes that there will be none. From 4.21, `firewallRulesManagement`
 settles it.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

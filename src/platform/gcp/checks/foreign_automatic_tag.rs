@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
+use crate::platform::gcp::OnGcp;
 use crate::platform::gcp::automatic_id;
+use crate::platform::gcp::checks::on_gcp;
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -14,7 +16,7 @@ Automatic tags such as `demo-x7k2p-worker` hold an infra ID that is drawn anew f
 was left by an earlier install, or copied from one, and will not match the new VMs. It is a warning if flows are denied.
 
 If the ID is this cluster's own, supply its manifests, its `metadata.json` or its instances, and the rules count.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

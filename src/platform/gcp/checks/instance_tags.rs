@@ -1,8 +1,10 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::{CLUSTER_API, Instance, automatic_tags, user_tags};
 
 pub const CHECK: Check = Check {
@@ -14,7 +16,7 @@ its pool's tags and its automatic one, and the list must hold the VMs. The flows
 VMs really have.
 
 A tag added with gcloud is lost when the machine is replaced, so correct the MachineSet or ControlPlaneMachineSet too.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

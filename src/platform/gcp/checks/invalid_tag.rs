@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -13,10 +14,13 @@ pub const CHECK: Check = Check {
 A network tag has 1 to 63 lower-case letters, digits and hyphens. It starts with a letter, and does not end with a
 hyphen. GCP allows 64 on a VM, the automatic ones included. The installer does not count them, and fails only when it
 creates the VM.",
-    run: Run::Gcp(run),
+    run: Run::Cluster(run),
 };
 
-fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(gcp) = cluster.config.platform.gcp() else {
+        return Vec::new();
+    };
     let lists = cluster
         .config
         .pools()

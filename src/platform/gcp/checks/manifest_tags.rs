@@ -1,9 +1,11 @@
 use std::collections::{BTreeSet, HashSet};
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
 use crate::platform::gcp::{automatic_tags, user_tags};
 
@@ -14,7 +16,7 @@ pub const CHECK: Check = Check {
 The Machine API gives a VM exactly the tags in its manifest. One that lacks the automatic tag is missed by the
 installer's and the cloud controller's rules. From 4.17 the control plane's tags stand in three places: the GCPMachines,
 the Machines and the ControlPlaneMachineSet. If they differ, machines are replaced, and the new ones may be cut off.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -17,8 +17,10 @@ mod user_tags_as_network_tags;
 
 use std::collections::BTreeMap;
 
-use crate::checks::OnGcp;
+use super::OnGcp;
 use crate::cluster::role::Role;
+use crate::diagnostic::Finding;
+use crate::flows::FlowResults;
 use crate::source::{Field, Location};
 
 pub const CHECKS: &[crate::checks::Check] = &[
@@ -37,6 +39,13 @@ pub const CHECKS: &[crate::checks::Check] = &[
     exposed_port::CHECK,
     restricted_public_routes::CHECK,
 ];
+
+/// Runs `check` if the cluster is on GCP.
+fn on_gcp(results: &FlowResults, check: fn(&OnGcp) -> Vec<Finding>) -> Vec<Finding> {
+    OnGcp::of(results)
+        .map(|on_gcp| check(&on_gcp))
+        .unwrap_or_default()
+}
 
 impl<'a> OnGcp<'a> {
     /// The install-config's tags that reach a VM, each once.

@@ -1,4 +1,4 @@
-use crate::checks::{Check, OnGcp, Run, one_of};
+use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -16,10 +16,13 @@ pub const CHECK: Check = Check {
 
 `firewallRulesManagement` and `endpoint` exist from 4.21, and `createFirewallRules` only in 4.12. Other releases drop
 them. Up to 4.15, a `serviceAccount` may count only for the control plane of a shared VPC.",
-    run: Run::Gcp(run),
+    run: Run::Cluster(run),
 };
 
-fn run(&OnGcp { cluster, gcp, .. }: &OnGcp) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(gcp) = cluster.config.platform.gcp() else {
+        return Vec::new();
+    };
     let required = [&gcp.project, &gcp.region]
         .into_iter()
         .filter(|field| field.is_empty());

@@ -1,7 +1,9 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::user_tags;
 
 pub const CHECK: Check = Check {
@@ -12,7 +14,7 @@ A pool's `tags` replaces `defaultMachinePlatform.tags`; the two are never merged
 tag reaches no VM, and rules that name it do nothing. That is a warning, unless the supplied rules do not name it.
 
 `tags: []` replaces the default too, but is dropped when the installer writes the config out, and may then inherit.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -1,8 +1,11 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::firewall::Verdict;
-use crate::flows::{Balancer, Need, Peer, Stage};
+use crate::flows::{Balancer, Need, Peer};
 use crate::net::Addresses;
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::stages;
 
 pub const CHECK: Check = Check {
     id: "gcp-restricted-public-routes",
@@ -11,7 +14,7 @@ pub const CHECK: Check = Check {
 Operators test the OAuth, console and canary routes. With a public balancer those requests come back from Cloud NAT's
 address, so a rule that opens 443 only to selected ranges keeps them out. Whether OVN-Kubernetes short-circuits them
 inside the cluster is not confirmed, so this is a warning.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(
@@ -38,7 +41,7 @@ fn run(
         .filter(|result| result.flow.from.role().is_some())
         .flat_map(|result| result.steps());
     let decisions = steps
-        .filter(|step| step.stage == Stage::GcpIngress)
+        .filter(|step| step.is_at(&stages::INGRESS))
         .filter_map(|step| Some(&step.evaluation.as_ref()?.decision));
     let is_mostly_closed = |decision: &&crate::firewall::Decision| {
         decision.parts.iter().any(|part| {

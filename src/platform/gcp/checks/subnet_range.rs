@@ -1,7 +1,9 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 
 pub const CHECK: Check = Check {
     id: "gcp-subnet-range",
@@ -9,7 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer looks up both subnets, and refuses one whose first address is in no `machineNetwork` entry. The default,
 10.0.0.0/16, seldom fits an existing VPC. This needs `gcloud compute networks subnets list --format=json`.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
 
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::{Axis, Rule, Verdict};
 use crate::flows::Miss;
 use crate::net::Names;
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
@@ -19,7 +21,7 @@ anyway, it is a note.
 A rule that already names the cluster's tag is no near miss. Nor is a tag that may be another cluster's, since taking it
 would give these VMs that cluster's access: one that another install-config or a running VM has, one that differs only in
 its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 /// The tags that rules and routes name, each with one place that does.
@@ -86,8 +88,8 @@ fn may_be_another_clusters(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &s
     let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
     if is_running
         || on
-            .results
-            .subject
+            .deployment
+            .supplied
             .tag_owners
             .belongs_to_another(theirs, on.cluster)
     {

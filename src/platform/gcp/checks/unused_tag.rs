@@ -1,8 +1,10 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Verdict;
 use crate::net::Names;
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -11,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A tag in the install-config does nothing unless a firewall rule or a route names it. That is a warning when flows of
 the VMs that carry it are denied, and a note otherwise.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -1,7 +1,9 @@
-use crate::checks::{Check, OnGcp, Run};
+use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
+use crate::platform::gcp::OnGcp;
+use crate::platform::gcp::checks::on_gcp;
 use crate::platform::gcp::user_tags;
 
 pub const CHECK: Check = Check {
@@ -11,7 +13,7 @@ pub const CHECK: Check = Check {
         "\
 `userTags` are resource-manager tags, and `userLabels` are labels. VPC rules see neither. It is a warning when a rule
 names the key or value of one as a tag that no VM has, and a note when there are `userTags` and no network tags at all.",
-    run: Run::Gcp(run),
+    run: Run::Network(|results| on_gcp(results, run)),
 };
 
 const HELP: &str = "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each pool's `platform.gcp.tags`";

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::vpc_rule::{Direction, read_service};
 use crate::firewall::{Action, Packets, Place, Rule};
+use crate::firewall::{RuleKind, RuleOrigin};
 use crate::net::{Addresses, Names, Services, parse_range};
 use crate::platform::gcp::names::NetworkId;
 use crate::platform::gcp::vms::ANY_VM;
@@ -171,9 +172,12 @@ impl PolicyRule {
             ..Place::default()
         };
         let lowered = Rule {
-            standing: format!(
-                "policy {}, priority {number}",
-                crate::diagnostic::prose::quote(policy)
+            origin: RuleOrigin::new(
+                RuleKind::Other,
+                format!(
+                    "policy {}, priority {number}",
+                    crate::diagnostic::prose::quote(policy)
+                ),
             ),
             at: Some(
                 if rule.has("ruleName") {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::firewall::{Action, Packets, Place, Rule};
+use crate::firewall::{RuleKind, RuleOrigin};
 use crate::net::{Names, parse_range};
 use crate::platform::gcp::names::{NetworkId, last};
 use crate::source::json::Json;
@@ -171,7 +172,14 @@ impl Route {
             block,
         };
         let rule = Rule {
-            standing: format!("route to {range}"),
+            origin: RuleOrigin::new(
+                if range.prefix_len() == 0 && range.addr().is_ipv4() {
+                    RuleKind::DefaultRoute
+                } else {
+                    RuleKind::Other
+                },
+                format!("route to {range}"),
+            ),
             at: Some(route.location(file).named(&name)),
             ..Rule::new(
                 name,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::firewall::{Action, Packets, Place, Rule};
+use crate::firewall::{RuleKind, RuleOrigin};
 use crate::net::{Addresses, Names, Ports, Protocol, Services, parse_range};
 use crate::platform::gcp::names::{self, NetworkId};
 use crate::source::json::Json;
@@ -204,11 +205,15 @@ impl VpcRule {
                 || self.name.clone(),
                 |project| format!("projects/{project}/global/firewalls/{}", self.name),
             ),
-            standing: self
-                .priority
-                .map_or("priority not known".to_owned(), |priority| {
-                    format!("priority {priority}")
-                }),
+            origin: RuleOrigin::new(
+                RuleKind::DenyWinsTie {
+                    priority: self.priority.map(u64::from),
+                },
+                self.priority
+                    .map_or("priority not known".to_owned(), |priority| {
+                        format!("priority {priority}")
+                    }),
+            ),
             at: self.at.clone(),
             disabled: self.disabled == Some(true),
             may: if self.doubts.is_empty() {

@@ -91,7 +91,7 @@ impl GcpProposal {
         })
     }
 
-    pub fn terraform(&self) -> String {
+    pub(super) fn as_terraform(&self) -> String {
         self.script(|rule| {
             let fixed = [
                 ("name", hcl(&rule.name)),
@@ -127,7 +127,7 @@ impl GcpProposal {
         })
     }
 
-    pub fn resources(&self) -> impl Iterator<Item = Value> {
+    pub(super) fn as_resources(&self) -> impl Iterator<Item = Value> {
         self.rules.iter().map(|rule| {
             let allowed = rule.services().map(|(protocol, ports)| match ports.is_empty() {
                 true => json!({"IPProtocol": protocol}),
@@ -147,7 +147,7 @@ impl GcpProposal {
         })
     }
 
-    pub fn markdown(&self) -> String {
+    pub(super) fn as_markdown(&self) -> String {
         let mut page = format!(
             "# Firewall request for OpenShift cluster {}\n\n",
             text(&self.cluster)

@@ -12,8 +12,10 @@ use std::sync::Arc;
 use draft::Draft;
 
 use crate::firewall::{Axis, Decision, Firewall, Verdict};
+use crate::flows::proposal::Proposal;
 use crate::flows::proposal::{StillBlocked, Taken, plain_name};
 use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Stage, Step};
+use crate::platform::gcp::stages;
 use crate::platform::gcp::{Direction, GcpNetwork, NetworkId, Vpc};
 
 pub struct GcpProposal {
@@ -24,7 +26,41 @@ pub struct GcpProposal {
     pub caveats: Vec<String>,
 }
 
-/// One denied check of one flow, at one kind of VM.
+impl Proposal for GcpProposal {
+    fn cloud(&self) -> &'static str {
+        "GCP"
+    }
+
+    fn command_line_tool(&self) -> &'static str {
+        "gcloud"
+    }
+
+    fn commands(&self) -> String {
+        self.gcloud()
+    }
+
+    fn terraform(&self) -> String {
+        self.as_terraform()
+    }
+
+    fn markdown(&self) -> String {
+        self.as_markdown()
+    }
+
+    fn resources(&self) -> Vec<serde_json::Value> {
+        self.as_resources().collect()
+    }
+
+    fn still_blocked(&self) -> &StillBlocked {
+        &self.still_blocked
+    }
+
+    fn caveats(&self) -> &[String] {
+        &self.caveats
+    }
+}
+
+/// One  denied check of one flow, at one kind of VM.
 struct Leg<'a> {
     direction: Direction,
     evaluation: &'a Evaluation,
@@ -45,7 +81,7 @@ pub fn propose(
             .steps()
             .iter()
             .filter(|step| step.verdict == Verdict::Deny)
-            .partition(|step| step.stage == Stage::GcpRoute);
+            .partition(|step| step.is_at(&stages::ROUTE));
         for step in routes {
             let tagged = step
                 .evaluation
@@ -55,7 +91,7 @@ pub fn propose(
             still_blocked.add(
                 result,
                 match tagged {
-                    Some(route) => format!("{} {}: add that tag to both pools", route.rule, route.why),
+                    Some(route) => format!("{} {}: add that tag to both pools", route.rule, route.describe()),
                     None => format!(
                         "The cause is {}: the subnets need a default route and a Cloud NAT, or a proxy",
                         step.cause()
@@ -120,14 +156,11 @@ pub fn propose(
             .map(|rule| rule.name.clone()),
     );
     for rule in &mut rules {
-        rule.name = free_name(&results.cluster().config.name, rule, taken);
+        rule.name = free_name(&results.cluster.config.name, rule, taken);
     }
-    let caveats = crate::checks::gaps_of_flows(results)
-        .into_iter()
-        .map(|gap| gap.why)
-        .collect();
+    let caveats = results.caveats().into_iter().map(|gap| gap.why).collect();
     GcpProposal {
-        cluster: results.cluster().config.name.to_string(),
+        cluster: results.cluster.config.name.to_string(),
         network: vpc.id.clone(),
         rules,
         still_blocked,
@@ -141,16 +174,16 @@ fn cure<'a>(
     deployment: &GcpNetwork,
     vpc: &Vpc,
     result: &FlowResult,
-    stage: Stage,
+    stage: &'static Stage,
     evaluation: &'a Evaluation,
 ) -> Result<(Draft, Leg<'a>), String> {
-    let direction = if stage == Stage::GcpIngress {
+    let direction = if *stage == stages::INGRESS {
         Direction::Ingress
     } else {
         Direction::Egress
     };
     let (mut draft, untagged) = scope::draft(
-        results.cluster(),
+        results.cluster,
         deployment,
         &result.flow,
         direction,

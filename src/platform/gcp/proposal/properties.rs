@@ -69,7 +69,9 @@ fn the_proposal_closes_the_loop() {
                     .subject()
             };
             let blocked = |added: &[Value]| {
-                FlowResults::of(&subject(added))
+                subject(added)
+                    .follow_flows()
+                    .unwrap()
                     .unwrap()
                     .blocked()
                     .map(|result| result.steps().to_vec())
@@ -77,15 +79,17 @@ fn the_proposal_closes_the_loop() {
             };
 
             let before = subject(&[]);
-            let deployment = before.clouds.gcp.as_ref().unwrap();
+            let deployment =
+                crate::flows::find_network::<crate::platform::gcp::GcpNetwork>(&before.networks)
+                    .unwrap();
             let vpc = deployment.supplied.vpc.as_ref().unwrap();
             let proposal = propose(
-                &FlowResults::of(&before).unwrap(),
+                &before.follow_flows().unwrap().unwrap(),
                 deployment,
                 vpc,
                 &mut Taken::default(),
             );
-            let added: Vec<_> = proposal.resources().collect();
+            let added: Vec<_> = proposal.resources();
 
             let left = blocked(&added);
             assert_eq!(left.is_empty(), proposal.still_blocked.is_empty());
@@ -109,7 +113,7 @@ fn the_proposal_closes_the_loop() {
             // Following the advice for after the install must cut off nothing but the bootstrap VM.
             let blocked_after_install = |added: &[Value]| {
                 let subject = subject(added);
-                let results = FlowResults::of(&subject).unwrap();
+                let results = subject.follow_flows().unwrap().unwrap();
                 let roles = |result: &&FlowResult| [result.flow.from.role(), result.flow.to.role()];
                 results
                     .blocked()
@@ -151,10 +155,11 @@ fn the_advice_for_after_the_install_keeps_the_workers() {
         .at("4.16")
         .rules(&["in allow all", "out deny all egress priority=65000"])
         .subject();
-    let deployment = subject.clouds.gcp.as_ref().unwrap();
+    let deployment =
+        crate::flows::find_network::<crate::platform::gcp::GcpNetwork>(&subject.networks).unwrap();
     let vpc = deployment.supplied.vpc.as_ref().unwrap();
     let script = propose(
-        &FlowResults::of(&subject).unwrap(),
+        &subject.follow_flows().unwrap().unwrap(),
         deployment,
         vpc,
         &mut Taken::default(),

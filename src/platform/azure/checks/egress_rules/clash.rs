@@ -1,5 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
@@ -12,7 +13,7 @@ pub const CHECK: Check = Check {
 The webhook sees one object at a time, and the controller merges them all by collection name, in no defined order. The
 first rule to name a collection fixes its action and priority, so a Deny can be sent as an Allow. Two collections of one
 priority, or two rule types in one, make Azure refuse the group. Two objects of one name replace each other.",
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 fn run(compiled: &Compiled) -> Vec<Finding> {

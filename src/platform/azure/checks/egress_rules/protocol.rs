@@ -1,3 +1,4 @@
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -18,7 +19,7 @@ Nothing validates `protocol`, and the controller compares it in upper case only.
 | | `HTTPS` | Nothing: the controller crashes, at every restart, until the object is deleted |
 | Network | `TCP`, `UDP`, `ICMP`, `ANY` | As meant |
 | | `tcp`, `TCP:443`, a slip | Any |",
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 fn run(compiled: &Compiled) -> Vec<Finding> {

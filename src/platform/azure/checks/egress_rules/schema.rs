@@ -1,3 +1,4 @@
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
@@ -12,7 +13,7 @@ pub const CHECK: Check = Check {
 The API server refuses an object that lacks a required field or has a value of the wrong type. Ports are strings, so
 `443` needs quotes, and `nodeSelector` is a list of mappings. An unknown key is refused or dropped, depending on the
 client. `shiftcheck schema azurefirewallrules` prints the schema.",
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 fn run(compiled: &Compiled) -> Vec<Finding> {

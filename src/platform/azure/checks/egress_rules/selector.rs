@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -17,7 +18,7 @@ Each label becomes an IP group named `IPGroup-node-` + key + value, and a node i
 - `{a: bc}` and `{ab: c}` make one IP group.
 - A `/` in a key, as in every stock label, is not legal in that name, and by its code the controller then crashes.
 - Two keys in one mapping are alternatives, unlike in a pod's selector.",
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 fn run(compiled: &Compiled) -> Vec<Finding> {

@@ -1,6 +1,8 @@
-use crate::checks::{Check, OnAzure, Run};
+use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::platform::azure::OnAzure;
+use crate::platform::azure::checks::on_azure;
 
 pub const CHECK: Check = Check {
     id: "crd-unmatched-selector",
@@ -8,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A new cluster's nodes carry only the stock labels, such as `node-role.kubernetes.io/worker`. Until someone labels them,
 the IP group of any other label is empty, and Azure skips its rules. The labels must be on nodes: pods are never looked at.",
-    run: Run::Azure(run),
+    run: Run::Network(|results| on_azure(results, run)),
 };
 
 fn run(&OnAzure { deployment, .. }: &OnAzure) -> Vec<Finding> {

@@ -1,3 +1,4 @@
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -16,7 +17,7 @@ stays in force.
 
 A network rule's `destinationFqdns` takes no wildcard, so `["*"]` does not mean everywhere. Write
 `destinationAddresses: ["*"]`, and mind that this rule then comes before every application rule."#,
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 const REFUSED: &str = "so Azure refuses the whole group, and the earlier one stays in force";

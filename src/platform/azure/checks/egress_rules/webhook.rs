@@ -1,3 +1,4 @@
+use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::platform::azure::controller::Compiled;
@@ -11,7 +12,7 @@ rule needs `targetFqdns`, and takes no `destination…` field. Any other rule ne
 `destinationAddresses` and `destinationFqdns`, and takes no `target…` field. An empty list counts as set.
 
 A refused object never reaches the cluster, so its rules are left out of every verdict.",
-    run: Run::EgressRules(run),
+    run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
 fn run(compiled: &Compiled) -> Vec<Finding> {

@@ -1,0 +1,169 @@
+//! Gathers what there is to check in one cluster, and runs every check on it.
+
+use anyhow::Result;
+
+use super::placeholders::HiddenByPlaceholders;
+use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
+use super::unread::UnreadPaths;
+use super::{ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd};
+use crate::cluster::ocp3::{AnsibleInstall, V3_9, V3_11};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::{Release, TargetRelease};
+use crate::diagnostic::Finding;
+use crate::flows::{FlowResults, snapshot_gaps};
+use crate::project::{Cluster, Plan};
+use crate::threads;
+
+/// From this many rules, the search for dead ones is worth a thread of its own.
+const MANY_RULES: usize = 1000;
+
+/// Returns the cluster's findings and gaps, before its shiftcheck.yaml is applied to them.
+pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
+    match &cluster.plan {
+        Plan::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host),
+        Plan::Ocp3(install) => Ok(check_ocp3(cluster, install)),
+    }
+}
+
+fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Result<ClusterReport> {
+    let hidden = HiddenByPlaceholders::in_config_of(ocp4);
+    let mut results = None;
+    if !cluster.networks.is_empty() && hidden != HiddenByPlaceholders::Network {
+        results = Some(follow_flows(cluster, ocp4)?);
+    }
+    let certain_results = results
+        .as_ref()
+        .and_then(|results| hidden.certain_part_of(results));
+
+    let mut targets = Targets {
+        ocp4: Some(Ocp4Target {
+            cluster: ocp4,
+            networks: &cluster.networks,
+            directory: cluster.directory.as_ref(),
+            host,
+            unread: UnreadPaths::of(&ocp4.config),
+            all_flows: results.as_ref(),
+            certain_flows: certain_results.as_deref(),
+        }),
+        firewalls: cluster
+            .networks
+            .iter()
+            .map(|network| network.firewalls())
+            .collect(),
+        snapshots: Some(SnapshotTarget {
+            snapshots: &cluster.snapshots,
+            settings: &ocp4.settings,
+            now: host.now,
+        }),
+        ..Targets::default()
+    };
+    if let Some(results) = &results {
+        targets.dead_rules = dead_rules(results);
+    }
+
+    let findings = targets.run(super::all());
+    let mut report = ClusterReport {
+        findings: for_release(findings, ocp4.target, Release::KNOWN),
+        not_checked: gaps::of_install_config(ocp4),
+    };
+    if !cluster.networks.is_empty() {
+        report.not_checked.extend(hidden.gap());
+    }
+    report.not_checked.extend(gaps::of_platform_fields(ocp4));
+    report
+        .not_checked
+        .extend(results.iter().flat_map(FlowResults::gaps));
+    report
+        .not_checked
+        .extend(cluster.directory.as_ref().and_then(gaps::of_directory));
+    report.not_checked.extend(snapshot_gaps(&cluster.snapshots));
+    report.append(htpasswd::check_unless_slow(&cluster.logins));
+    for firewalls in &targets.firewalls {
+        report.not_checked.extend(gaps::of_firewalls(*firewalls));
+    }
+    Ok(report)
+}
+
+fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ClusterReport {
+    let targets = Targets {
+        inventory: Some(InventoryTarget::new(install)),
+        workloads: &install.workloads,
+        ..Targets::default()
+    };
+    let findings = targets.run(super::all());
+    let mut report = ClusterReport {
+        findings: for_release(findings, install.target, [V3_9, V3_11]),
+        not_checked: Vec::new(),
+    };
+    report.append(htpasswd::check_for_ocp3(&cluster.logins));
+    for workloads in &install.workloads {
+        report
+            .not_checked
+            .extend(gaps::of_workloads(workloads, Some(install)));
+    }
+    report.not_checked.extend(gaps::of_install(install));
+    report
+}
+
+fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowResults<'a>> {
+    let follow = || FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots);
+    let firewalls: Vec<_> = cluster
+        .networks
+        .iter()
+        .flat_map(|network| network.firewalls().all())
+        .collect();
+    if firewalls
+        .iter()
+        .all(|each| each.firewall.rules().len() < MANY_RULES)
+    {
+        return follow();
+    }
+    // A firewall keeps its dead rules once they are found, so they are ready for the checks.
+    let find_dead_rules = || {
+        for each in &firewalls {
+            each.firewall.dead_rules();
+        }
+    };
+    let (results, ()) = threads::join(follow, find_dead_rules);
+    results
+}
+
+fn dead_rules<'a>(results: &FlowResults<'a>) -> Vec<DeadRuleInUse<'a>> {
+    let mut dead_rules = Vec::new();
+    for network in results.networks {
+        for each in network.firewalls().all() {
+            for dead in &each.firewall.dead_rules().dead {
+                let matters = network.rule_affects_cluster(results, &each, &dead.rule);
+                dead_rules.push(DeadRuleInUse { dead, matters });
+            }
+        }
+    }
+    dead_rules
+}
+
+/// Drops the findings that hold only for later releases than the cluster's. If the release was
+/// only assumed, those that older releases lack become warnings.
+fn for_release(
+    mut findings: Vec<Finding>,
+    target: TargetRelease,
+    known: [Release; 2],
+) -> Vec<Finding> {
+    let release = target.checked_as(known);
+    let [oldest, _] = known;
+    findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
+    if target.named().is_some() {
+        return findings;
+    }
+    for finding in &mut findings {
+        if let Some(since) = finding.since
+            && since > oldest
+        {
+            finding.soften_to_warning();
+            finding.help += &format!(
+                "\nthis holds from {since}, and {release} was assumed; name the release with \
+                 --release"
+            );
+        }
+    }
+    findings
+}

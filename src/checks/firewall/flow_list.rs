@@ -1,0 +1,93 @@
+//! Lists denied flows compactly, with one line for each purpose.
+
+use std::collections::BTreeSet;
+
+use crate::diagnostic::prose::{self, gather};
+use crate::flows::{Denial, Need, Peer, Route};
+
+/// The flows that share a line.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Purpose {
+    /// The purpose, and those of its ports that are denied.
+    title: String,
+    need: Need,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Sender<'a> {
+    /// Gives the senders their order. It is `None` for the proxy.
+    peer: Option<&'a Peer>,
+    name: String,
+}
+
+/// Returns lines such as `etcd, tcp 2379: bootstrap and control-plane -> control-plane`.
+pub fn describe(denials: &[Denial]) -> Vec<String> {
+    let senders_by_receiver = gather(
+        denials
+            .iter()
+            .map(|denial| ((purpose(denial), &denial.flow.to), sender(denial))),
+    );
+    // Receivers that have the same senders are named together.
+    let receivers_by_senders = gather(
+        senders_by_receiver
+            .into_iter()
+            .map(|((purpose, receiver), senders)| {
+                ((purpose, BTreeSet::from_iter(senders)), receiver)
+            }),
+    );
+    let arrows_by_purpose = gather(
+        receivers_by_senders
+            .into_iter()
+            .map(|((purpose, senders), receivers)| (purpose, arrow(&senders, &receivers))),
+    );
+    arrows_by_purpose
+        .into_iter()
+        .map(|(purpose, arrows)| line(&purpose, &arrows))
+        .collect()
+}
+
+fn purpose(Denial { flow, step }: &Denial) -> Purpose {
+    let service = match &step.evaluation {
+        Some(evaluation) => evaluation.decision.whole.packets.services.to_string(),
+        None => flow.service(),
+    };
+    Purpose {
+        title: format!("{}, {service}", flow.purpose),
+        need: flow.need,
+    }
+}
+
+/// Of a range of senders, only the part that is denied is named.
+fn sender<'a>(&Denial { flow, step }: &Denial<'a>) -> Sender<'a> {
+    let name = match (&flow.from, &step.evaluation) {
+        (Peer::Range(_), Some(evaluation)) => evaluation.decision.whole.packets.source.to_string(),
+        (Peer::Clients, Some(evaluation)) if evaluation.query.each_source => {
+            format!("clients in {}", evaluation.decision.whole.packets.source)
+        }
+        _ if flow.route == Route::Proxy => {
+            return Sender {
+                peer: None,
+                name: "the proxy".to_owned(),
+            };
+        }
+        (peer, _) => peer.to_string(),
+    };
+    Sender {
+        peer: Some(&flow.from),
+        name,
+    }
+}
+
+fn arrow(senders: &BTreeSet<Sender>, receivers: &[&Peer]) -> String {
+    let senders = prose::and(senders.iter().map(|sender| &sender.name));
+    format!("{senders} -> {}", prose::and(receivers))
+}
+
+fn line(purpose: &Purpose, arrows: &[String]) -> String {
+    let mark = if purpose.need == Need::Degraded {
+        " (degraded)"
+    } else {
+        ""
+    };
+    format!("{}: {}{mark}", purpose.title, arrows.join("; "))
+}

@@ -1,0 +1,62 @@
+//! The files that were not read, or that no cluster uses.
+
+use crate::diagnostic::{Gap, gap, prose};
+use crate::formats::settings::Settings;
+use crate::project::{BrokenFile, Project};
+
+pub fn of_broken_file(file: &BrokenFile) -> Gap {
+    let at = &file.fault.at;
+    let (line, _) = at.position();
+    gap::FILE.because(format!(
+        "all of {}, which cannot be read at line {line}",
+        at.file.name
+    ))
+}
+
+/// Each gap comes with the settings whose `ignore` applies to it.
+pub fn of_unused_files(project: &Project) -> Vec<(Gap, &Settings)> {
+    let unassigned = &project.unassigned;
+    let mut gaps: Vec<(Gap, &Settings)> = Vec::new();
+    for failure in &project.failures {
+        gaps.push((
+            gap::FILE.because(format!("{failure:#}")),
+            &unassigned.settings,
+        ));
+    }
+    for file in &project.git_ignored {
+        let why = format!(
+            "{}, whose folder .gitignore lists; name it to have it checked",
+            file.name
+        );
+        gaps.push((gap::FILE.because(why), &file.settings));
+    }
+    for file in &project.unused_proposals {
+        let why = format!(
+            "{} is not deployed, and counts only when named on the command line",
+            file.name
+        );
+        gaps.push((gap::PROPOSAL.because(why), &file.settings));
+    }
+    let of_exports = unassigned
+        .firewalls
+        .iter()
+        .flat_map(|firewalls| firewalls.gaps_without_cluster());
+    for gap in of_exports.chain(exports_without_cluster(project)) {
+        gaps.push((gap, &unassigned.settings));
+    }
+    gaps
+}
+
+fn exports_without_cluster(project: &Project) -> Option<Gap> {
+    if project.unassigned.exports.is_empty() {
+        return None;
+    }
+    let exports = prose::and(project.unassigned_export_names());
+    let advice = if project.unread_clusters.is_empty() {
+        "name its install-config as well"
+    } else {
+        "its cluster may be one that could not be read"
+    };
+    let why = format!("no cluster uses {exports}, so no flow was judged against it; {advice}");
+    Some(gap::EXPORT_WITHOUT_CLUSTER.because(why))
+}

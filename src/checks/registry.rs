@@ -1,0 +1,106 @@
+//! The lists of all checks and of all kinds of gap.
+
+use super::{Check, ansible, firewall, htpasswd, install_config, manifests, settings};
+use crate::diagnostic::{GapKind, gap, prose};
+use crate::platform::PLATFORMS;
+
+/// The checks under one heading of `explain`.
+pub struct CheckGroup {
+    pub title: &'static str,
+    pub checks: &'static [Check],
+}
+
+const BEFORE_PLATFORMS: &[CheckGroup] = &[
+    group("Reading the file", install_config::reading::CHECKS),
+    group("Identity and secrets", install_config::identity::CHECKS),
+    group("Platform and machines", install_config::machines::CHECKS),
+    group("Networks", install_config::network::CHECKS),
+    group("Proxy", install_config::proxy::CHECKS),
+    group("Trust and mirrors", install_config::trust::CHECKS),
+    group("Firewalls", firewall::CHECKS),
+];
+
+const AFTER_PLATFORMS: &[CheckGroup] = &[
+    group("Day-1 manifests", manifests::CHECKS),
+    group("htpasswd", htpasswd::CHECKS),
+    group("Inventories", ansible::inventory::CHECKS),
+    group("openshift-ansible's variables", ansible::variables::CHECKS),
+    group("The proxy chain of OpenShift 3", ansible::proxy::CHECKS),
+    group("shiftcheck.yaml", settings::CHECKS),
+];
+
+const fn group(title: &'static str, checks: &'static [Check]) -> CheckGroup {
+    CheckGroup { title, checks }
+}
+
+pub fn groups() -> impl Iterator<Item = &'static CheckGroup> {
+    let of_platforms = PLATFORMS.iter().flat_map(|platform| platform.checks());
+    BEFORE_PLATFORMS
+        .iter()
+        .chain(of_platforms)
+        .chain(AFTER_PLATFORMS)
+}
+
+pub fn all() -> impl Iterator<Item = &'static Check> {
+    groups().flat_map(|group| group.checks)
+}
+
+/// Returns the check that has this id, or else advice on finding the right one.
+pub fn find(id: &str) -> Result<&'static Check, String> {
+    if let Some(check) = all().find(|check| check.id == id) {
+        return Ok(check);
+    }
+    Err(match prose::nearest(id, all().map(|check| check.id)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`shiftcheck explain` lists the rules".to_owned(),
+    })
+}
+
+/// Every kind of gap that `check` and `flows` can list.
+pub fn gap_kinds() -> impl Iterator<Item = &'static GapKind> {
+    let of_platforms = PLATFORMS.iter().flat_map(|platform| platform.gap_kinds());
+    gap::SHARED_KINDS.iter().chain(of_platforms).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn is_well_formed(id: &str) -> bool {
+        id.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+    }
+
+    #[test]
+    fn every_check_is_well_named_and_explained() {
+        let mut ids = HashSet::new();
+        for Check {
+            id,
+            summary,
+            explanation,
+            ..
+        } in all()
+        {
+            assert!(ids.insert(id), "{id} is taken twice");
+            assert!(is_well_formed(id), "{id}");
+            assert!(summary.len() < 80 && explanation.len() > 100, "{id}");
+        }
+    }
+
+    #[test]
+    fn every_kind_of_gap_is_well_named_and_explained() {
+        let mut ids = HashSet::new();
+        for GapKind {
+            id,
+            summary,
+            explanation,
+            ..
+        } in gap_kinds()
+        {
+            assert!(ids.insert(id), "{id} is taken twice");
+            assert!(is_well_formed(id), "{id}");
+            assert!(summary.len() < 80 && explanation.len() > 80, "{id}");
+        }
+    }
+}

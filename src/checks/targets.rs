@@ -1,0 +1,195 @@
+//! The things that checks look at, and the one place where every kind of check is called.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::unread::UnreadPaths;
+use super::{Check, DeadRuleInUse, InstallHost, ProxySettings, Run};
+use crate::cluster::ocp3::{AnsibleInstall, Machine};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::Finding;
+use crate::flows::{Firewalls, FlowResults, Network};
+use crate::formats::htpasswd::{Logins, ResolvedUsers};
+use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::kubernetes::workloads::{Container, Workloads};
+use crate::formats::settings::{Ignore, Settings};
+use crate::formats::snapshot::Snapshot;
+use crate::project::BrokenFile;
+use crate::source::Field;
+
+/// What there is to check in one cluster, or in some files that belong to none. A check whose
+/// target is absent finds nothing.
+#[derive(Default)]
+pub struct Targets<'a> {
+    pub ocp4: Option<Ocp4Target<'a>>,
+    pub inventory: Option<InventoryTarget<'a>>,
+    pub firewalls: Vec<&'a dyn Firewalls>,
+    pub dead_rules: Vec<DeadRuleInUse<'a>>,
+    pub snapshots: Option<SnapshotTarget<'a>>,
+    pub workloads: &'a [Arc<Workloads>],
+    pub logins: Option<LoginTarget<'a>>,
+    pub broken_file: Option<&'a BrokenFile>,
+    pub settings: Option<&'a Settings>,
+    pub unused_ignore: Option<&'a Field<Ignore>>,
+}
+
+pub struct Ocp4Target<'a> {
+    pub cluster: &'a Ocp4Cluster,
+    pub networks: &'a [Box<dyn Network>],
+    pub directory: Option<&'a InstallDir>,
+    pub host: &'a InstallHost,
+    pub unread: UnreadPaths<'a>,
+    /// `None` if no network is modelled, or if a placeholder hides where the nodes are.
+    pub all_flows: Option<&'a FlowResults<'a>>,
+    /// Those of the flows whose verdicts no placeholder could change.
+    pub certain_flows: Option<&'a FlowResults<'a>>,
+}
+
+pub struct InventoryTarget<'a> {
+    install: &'a AnsibleInstall,
+    /// One host for each distinct set of variables.
+    machines: Vec<Machine<'a>>,
+    proxies: Vec<ProxySettings<'a>>,
+}
+
+pub struct SnapshotTarget<'a> {
+    pub snapshots: &'a [Arc<Snapshot>],
+    pub settings: &'a Settings,
+    /// Seconds since 1970.
+    pub now: i64,
+}
+
+pub struct LoginTarget<'a> {
+    pub logins: &'a Logins,
+    pub users: &'a ResolvedUsers,
+}
+
+impl Targets<'_> {
+    /// Runs `checks`, and returns their findings with the rule ids filled in.
+    pub fn run<'c>(&self, checks: impl IntoIterator<Item = &'c Check>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for check in checks {
+            for mut finding in self.run_one(check) {
+                finding.rule = check.id;
+                findings.push(finding);
+            }
+        }
+        findings
+    }
+
+    fn run_one(&self, check: &Check) -> Vec<Finding> {
+        match check.run {
+            Run::Reading(run) => each(&self.ocp4, |ocp4| run(ocp4.cluster)),
+            Run::Cluster(run) => self.on_install_config(|ocp4| run(ocp4.cluster)),
+            Run::WithNetworks(run) => {
+                self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.networks))
+            }
+            Run::OnHost(run) => self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host)),
+            Run::Directory(run) => each(&self.ocp4, |ocp4| {
+                each(ocp4.directory, |directory| run(directory, ocp4.cluster))
+            }),
+            Run::Flows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
+            Run::Network(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
+            Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
+            Run::DeadRule(run) => each(&self.dead_rules, run),
+            Run::Snapshot(run) => each(&self.snapshots, |target| {
+                each(target.snapshots, |snapshot| {
+                    run(snapshot, target.settings, target.now)
+                })
+            }),
+            Run::Proxy(run) => self.on_proxy_settings(run),
+            Run::Inventory(run) => self.on_inventory(|inventory| run(inventory.install)),
+            Run::Install(run) => self.on_inventory(|inventory| each(inventory.ocp3_install(), run)),
+            Run::Machine(run) => {
+                self.on_inventory(|inventory| each(&inventory.machines, |machine| run(*machine)))
+            }
+            Run::Workload(run) => {
+                let install = self.inventory.as_ref().map(|inventory| inventory.install);
+                each(self.containers(), |container| run(container, install))
+            }
+            Run::Logins(run) => each(&self.logins, |target| run(target.logins, target.users)),
+            Run::BrokenFile(run) => Vec::from_iter(self.broken_file.map(run)),
+            Run::Settings(run) => each(self.settings, run),
+            Run::UnusedIgnore(run) => Vec::from_iter(self.unused_ignore.map(run)),
+        }
+    }
+
+    /// Leaves out the findings that only follow from a value which could not be read.
+    fn on_install_config(&self, run: impl Fn(&Ocp4Target) -> Vec<Finding>) -> Vec<Finding> {
+        let Some(ocp4) = &self.ocp4 else {
+            return Vec::new();
+        };
+        ocp4.unread.drop_follow_on(run(ocp4))
+    }
+
+    /// Hosts share most of their variables, so a finding that several of them have is kept once.
+    fn on_inventory(&self, run: impl Fn(&InventoryTarget) -> Vec<Finding>) -> Vec<Finding> {
+        let mut findings = each(&self.inventory, run);
+        let mut seen = HashSet::new();
+        findings
+            .retain(|finding| seen.insert((finding.key(), finding.at.offset(), finding.severity)));
+        findings
+    }
+
+    fn on_proxy_settings(&self, run: fn(&ProxySettings) -> Vec<Finding>) -> Vec<Finding> {
+        let mut findings =
+            self.on_install_config(|ocp4| run(&ProxySettings::of_cluster(ocp4.cluster)));
+        findings.extend(
+            self.on_inventory(|inventory| inventory.drop_follow_on(each(&inventory.proxies, run))),
+        );
+        for container in self.containers() {
+            findings.extend(run(&ProxySettings::of_container(container)));
+        }
+        findings
+    }
+
+    fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.workloads
+            .iter()
+            .flat_map(|workloads| &workloads.containers)
+    }
+}
+
+impl<'a> InventoryTarget<'a> {
+    pub fn new(install: &'a AnsibleInstall) -> Self {
+        let mut machines = Vec::new();
+        if !install.is_scale_up {
+            machines = install.samples();
+            // A host outside `OSEv3` lacks every variable, and gets one finding for that.
+            machines.retain(|machine| machine.is_vetted() && !machine.is_stray());
+        }
+        let proxies = machines
+            .iter()
+            .map(|&machine| ProxySettings::of_machine(machine))
+            .collect();
+        Self {
+            install,
+            machines,
+            proxies,
+        }
+    }
+
+    /// Returns `None` if the inventory only adds workers to OpenShift 4.
+    fn ocp3_install(&self) -> Option<&'a AnsibleInstall> {
+        (!self.install.is_scale_up).then_some(self.install)
+    }
+
+    /// A variable that Ansible reads otherwise than it was meant has a finding for that already.
+    fn drop_follow_on(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let misreadings = &self.install.inventory.misreadings;
+        findings.retain(|finding| {
+            misreadings
+                .iter()
+                .all(|misreading| misreading.at.path != finding.at.path)
+        });
+        findings
+    }
+}
+
+/// Runs a check on each of some targets, or on an optional one, and gathers the findings.
+fn each<T, F: IntoIterator<Item = Finding>>(
+    targets: impl IntoIterator<Item = T>,
+    run: impl Fn(T) -> F,
+) -> Vec<Finding> {
+    targets.into_iter().flat_map(run).collect()
+}

@@ -1,0 +1,52 @@
+//! Things that could not be checked, and so must not read as a pass.
+//!
+//! The kinds that every platform shares are in `kinds.rs`. A platform's own are in its `gaps.rs`.
+
+mod kinds;
+
+pub use kinds::*;
+
+/// One thing that was not checked. Reports list these under "Not checked".
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gap {
+    pub kind: &'static GapKind,
+    /// The reason, with the input that would settle it.
+    pub why: String,
+}
+
+/// A reason for which something may go unchecked. `explain` lists these beside the rules.
+#[derive(Debug, PartialEq, Eq)]
+pub struct GapKind {
+    /// Never changes, because users name it under `ignore` as `what`.
+    pub id: &'static str,
+    pub summary: &'static str,
+    /// Markdown that says what was not checked, and how to have it checked.
+    pub explanation: &'static str,
+    /// Flows have no verdict because of it, so `fix` can propose nothing for them.
+    pub leaves_flows_unjudged: bool,
+}
+
+impl GapKind {
+    pub const fn new(id: &'static str, summary: &'static str, explanation: &'static str) -> Self {
+        Self {
+            id,
+            summary,
+            explanation,
+            leaves_flows_unjudged: false,
+        }
+    }
+
+    pub const fn leaving_flows_unjudged(self) -> Self {
+        Self {
+            leaves_flows_unjudged: true,
+            ..self
+        }
+    }
+
+    pub fn because(&'static self, why: impl Into<String>) -> Gap {
+        Gap {
+            kind: self,
+            why: why.into(),
+        }
+    }
+}

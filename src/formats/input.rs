@@ -1,0 +1,101 @@
+//! A file on its way to the readers, and how it came to be read.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::kubernetes::manifest::Object;
+use super::{install_config, settings};
+use crate::source::yaml::{self, Node, Stream};
+use crate::source::{File, paths};
+
+/// These count anywhere in a name, so `install-config.yaml.bak` is YAML too.
+const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
+const TEMPLATE_NAMES: [&str; 4] = [
+    "install-config.j2",
+    "install-config.tmpl",
+    "install-config.tpl",
+    "install-config.template",
+];
+
+/// How a file came to be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// The command line names it.
+    Named,
+    /// `inputs` in shiftcheck.yaml lists it.
+    Listed,
+    /// The search of a folder found it.
+    Found,
+}
+
+pub struct Input {
+    pub file: Arc<File>,
+    pub origin: Origin,
+    /// Several readers look at a YAML file, and it is parsed for the first that asks.
+    yaml: OnceCell<Stream>,
+    looks_like_install_config: OnceCell<bool>,
+}
+
+impl Input {
+    pub fn new(file: &Arc<File>, origin: Origin) -> Self {
+        Self {
+            file: Arc::clone(file),
+            origin,
+            yaml: OnceCell::new(),
+            looks_like_install_config: OnceCell::new(),
+        }
+    }
+
+    /// Whether the user asked for this very file. Readers then accept it on less evidence, and
+    /// report a parse error. A file that the search found may be an unrelated template.
+    pub fn is_requested(&self) -> bool {
+        self.origin != Origin::Found
+    }
+
+    /// Whether the readers of YAML and JSON should look at it. A README may quote a config.
+    pub fn may_be_yaml_or_json(&self) -> bool {
+        self.is_requested() || is_named_as_yaml_or_json(Path::new(&self.file.name))
+    }
+
+    /// The file's absolute path. Its name in reports leaves out the working directory.
+    pub fn path(&self) -> PathBuf {
+        paths::absolute(Path::new(&self.file.name))
+    }
+
+    pub fn looks_like_install_config(&self) -> bool {
+        *self
+            .looks_like_install_config
+            .get_or_init(|| install_config::looks_like(&self.file.text))
+    }
+
+    pub fn yaml(&self) -> &Stream {
+        self.yaml.get_or_init(|| yaml::parse(&self.file))
+    }
+
+    /// Each Kubernetes object in the file, including the items of a `List`.
+    pub fn object_nodes(&self) -> impl Iterator<Item = &Node> {
+        self.yaml().documents.iter().flat_map(Node::objects)
+    }
+
+    /// The same objects, each with its kind and name.
+    pub fn objects(&self) -> Vec<Object> {
+        self.object_nodes()
+            .map(|node| Object::new(&self.file, node))
+            .collect()
+    }
+}
+
+/// Hidden files, editors' backups and our own settings do not count.
+pub fn is_named_as_yaml_or_json(path: &Path) -> bool {
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase();
+    if name == settings::FILE_NAME || name.starts_with('.') || name.ends_with('~') {
+        return false;
+    }
+    EXTENSIONS.iter().any(|extension| name.contains(extension))
+        || TEMPLATE_NAMES.contains(&name.as_str())
+}

@@ -1,0 +1,57 @@
+//! What a `blocked-flow` finding adds when it is Azure Firewall that denies the flows.
+
+use std::collections::BTreeSet;
+
+use super::{AzureResources, stages};
+use crate::flows::{Denial, DenialNotes, Peer};
+use crate::net::Host;
+
+const CONTROLLER_CANNOT_HELP: &str = "\
+AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node, a node is in no
+IP group until it has registered, and the controller is itself a pod. Allow the subnets, in another group than the
+controller's";
+
+pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
+    let mut notes = DenialNotes::default();
+    if !denials
+        .iter()
+        .any(|denial| denial.step.is_at(&stages::FIREWALL))
+    {
+        return notes;
+    }
+    if let Some(export) = resources.empty_group_list() {
+        let file = &export.file.name;
+        notes.about_exports.push(format!(
+            "{file} is an empty list, so the policy is taken to have no rule collection groups"
+        ));
+    }
+    if has_rules_by_node_label(denials) {
+        notes.about_rules.push(CONTROLLER_CANNOT_HELP.to_owned());
+    }
+    for address in destinations_without_name(denials) {
+        notes.about_rules.push(format!(
+            "{address} is addressed by IP and carries no server name, so it needs a network rule"
+        ));
+    }
+    notes
+}
+
+fn has_rules_by_node_label(denials: &[Denial]) -> bool {
+    let evaluation = denials
+        .iter()
+        .find_map(|denial| denial.step.evaluation.as_ref());
+    evaluation.is_some_and(|evaluation| {
+        evaluation
+            .firewall
+            .rules()
+            .iter()
+            .any(|rule| rule.selects_senders())
+    })
+}
+
+fn destinations_without_name<'a>(denials: &[Denial<'a>]) -> BTreeSet<&'a Peer> {
+    let destinations = denials.iter().map(|denial| &denial.flow.to);
+    destinations
+        .filter(|peer| matches!(peer, Peer::Host(Host::Address(_))))
+        .collect()
+}

@@ -1,0 +1,202 @@
+//! Everything that the rest of shiftcheck asks of Azure.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::{
+    AzureExport, AzureNetwork, AzureResources, AzureSettings, checks, egress_rules, gap_kinds,
+    gaps, manifests, stages,
+};
+use crate::checks::CheckGroup;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Gap, GapKind};
+use crate::flows::{Firewalls, Network, Stage};
+use crate::formats::export::{Export, JsonSource, contents, into_document};
+use crate::formats::install_config::PlatformKind;
+use crate::formats::kubernetes::install_dir::OWN_MARK;
+use crate::formats::settings::Settings;
+use crate::formats::{Document, Input, MeantAs};
+use crate::output::manifests::ManifestPlan;
+use crate::platform::{ClusterExports, Platform};
+use crate::project::Cluster;
+use crate::source::{File, Unreadable};
+
+pub struct Azure;
+
+impl Platform for Azure {
+    fn kind(&self) -> PlatformKind {
+        PlatformKind::Azure
+    }
+
+    fn checks(&self) -> &'static [CheckGroup] {
+        &[
+            CheckGroup {
+                title: "Azure",
+                checks: checks::CHECKS,
+            },
+            CheckGroup {
+                title: "AzureFirewallRules",
+                checks: checks::egress_rules::CHECKS,
+            },
+        ]
+    }
+
+    fn gap_kinds(&self) -> &'static [&'static GapKind] {
+        gap_kinds::KINDS
+    }
+
+    fn stages(&self) -> &'static [&'static Stage] {
+        stages::ALL
+    }
+
+    fn matches_host_names(&self) -> bool {
+        true
+    }
+
+    fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap> {
+        gaps::unvalidated_fields(cluster)
+    }
+
+    fn looks_like_export(&self, file: &File) -> bool {
+        AzureExport::looks_like(file)
+    }
+
+    fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable> {
+        let Some(mut content) = AzureExport::read(source.file, source.documents)? else {
+            return Ok(None);
+        };
+        content.snapshot = source.snapshot.clone();
+        Ok(Some(into_export(content)))
+    }
+
+    fn read_objects(&self, input: &Input) -> Vec<Document> {
+        match egress_rules::read(input) {
+            Ok(objects) if objects.is_empty() => Vec::new(),
+            Ok(objects) => {
+                let content = AzureExport {
+                    objects,
+                    ..AzureExport::new(&input.file)
+                };
+                vec![into_document(into_export(content))]
+            }
+            Err(fault) => vec![Document::Unreadable(MeantAs::Export, fault)],
+        }
+    }
+
+    fn names_network(&self, export: &Export, cluster: &Ocp4Cluster) -> bool {
+        let Some(azure) = cluster.config.platform.azure() else {
+            return false;
+        };
+        let content = export.content::<AzureExport>();
+        content.is_some_and(|content| content.names_vnet(&azure.virtual_network))
+    }
+
+    fn is_generated_copy(&self, export: &Export, all: &[&Export]) -> bool {
+        let Some(copy) = export.content::<AzureExport>() else {
+            return false;
+        };
+        if !was_generated(&copy) {
+            return false;
+        }
+        let mut others = all
+            .iter()
+            .filter_map(|other| other.content::<AzureExport>());
+        others.any(|other| !was_generated(&other) && share_an_object(&copy, &other))
+    }
+
+    fn networks(&self, clusters: &[ClusterExports]) -> Vec<Result<Box<dyn Network>>> {
+        let mut cache = ResourceCache::default();
+        clusters
+            .iter()
+            .map(|files| network(files, &mut cache))
+            .collect()
+    }
+
+    fn firewalls(&self, exports: &[Export], settings: &Settings) -> Result<Box<dyn Firewalls>> {
+        Ok(Box::new(AzureResources::assemble(
+            contents(exports),
+            &settings.azure,
+        )?))
+    }
+
+    fn add_manifests(&self, plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()> {
+        manifests::add(plan, cluster)
+    }
+}
+
+fn into_export(content: AzureExport) -> Export {
+    let file = Arc::clone(&content.file);
+    let snapshot = content.snapshot.clone();
+    let is_proposal = content.is_proposal;
+    let holds_objects = !content.objects.is_empty();
+    let rule_count = content.rule_count();
+    let lists_rules = rule_count > 0
+        || content.is_empty_group_list
+        || !content.policies.is_empty()
+        || !content.groups.is_empty();
+
+    let mut export = Export::new(&file, PlatformKind::Azure, content);
+    export.snapshot = snapshot;
+    export.is_proposal = is_proposal;
+    export.rule_count = lists_rules.then_some(rule_count);
+    // A policy names no VNet. AzureFirewallRules belong to one cluster, and not to its network.
+    export.goes_with_its_folder = !holds_objects;
+    export
+}
+
+/// Whether `manifests` wrote the file.
+fn was_generated(export: &AzureExport) -> bool {
+    export.file.base_name().contains(OWN_MARK)
+}
+
+fn share_an_object(first: &AzureExport, second: &AzureExport) -> bool {
+    first.objects.iter().any(|object| {
+        second
+            .objects
+            .iter()
+            .any(|other| other.name.value == object.name.value)
+    })
+}
+
+fn network(files: &ClusterExports, cache: &mut ResourceCache) -> Result<Box<dyn Network>> {
+    let cluster = files.cluster;
+    let azure = cluster
+        .config
+        .platform
+        .azure()
+        .context("the cluster is not on Azure")?;
+    let resources = cache.assemble(contents(files.exports), &cluster.settings.azure)?;
+    let unreadable_exports = files.unreadable_exports.to_vec();
+    Ok(Box::new(AzureNetwork::new(
+        cluster,
+        azure,
+        resources,
+        unreadable_exports,
+    )))
+}
+
+/// The resources that were assembled so far, by the names of their files and by the settings.
+#[derive(Default)]
+struct ResourceCache(HashMap<(Vec<String>, AzureSettings), Arc<AzureResources>>);
+
+impl ResourceCache {
+    fn assemble(
+        &mut self,
+        exports: Vec<Arc<AzureExport>>,
+        settings: &AzureSettings,
+    ) -> Result<Arc<AzureResources>> {
+        let file_names = exports
+            .iter()
+            .map(|export| export.file.name.clone())
+            .collect();
+        let key = (file_names, settings.clone());
+        if let Some(resources) = self.0.get(&key) {
+            return Ok(Arc::clone(resources));
+        }
+        let resources = Arc::new(AzureResources::assemble(exports, settings)?);
+        self.0.insert(key, Arc::clone(&resources));
+        Ok(resources)
+    }
+}

@@ -1,0 +1,45 @@
+//! The places in a VPC network at which a connection can be stopped.
+
+use super::Direction;
+use crate::flows::{Stage, StageKind};
+
+pub const ALL: &[&Stage] = &[&EGRESS, &ROUTE, &INGRESS];
+
+const ADD_RULES: &str = "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags \
+                         to set first; `--as markdown` is the request for the cloud team";
+
+pub const EGRESS: Stage = Stage {
+    kind: StageKind::Egress,
+    id: "gcp-egress",
+    default_rule: "GCP's implied egress rule",
+    no_rule_allows: None,
+    help: ADD_RULES,
+    selects_by_tag: true,
+};
+
+pub const ROUTE: Stage = Stage {
+    kind: StageKind::Route,
+    id: "gcp-route",
+    default_rule: "the lack of a route",
+    no_rule_allows: None,
+    help: "give the subnets a default route that applies to these VMs' tags, and a Cloud NAT; or \
+           use a proxy.\nIf an appliance carries the traffic, export the routes as well",
+    selects_by_tag: true,
+};
+
+pub const INGRESS: Stage = Stage {
+    kind: StageKind::Ingress,
+    id: "gcp-ingress",
+    default_rule: "GCP's implied ingress rule",
+    no_rule_allows: Some("no ingress rule allows these flows"),
+    help: ADD_RULES,
+    selects_by_tag: true,
+};
+
+/// The stage at which the firewall rules of `direction` apply.
+pub fn of(direction: Direction) -> &'static Stage {
+    match direction {
+        Direction::Ingress => &INGRESS,
+        Direction::Egress => &EGRESS,
+    }
+}

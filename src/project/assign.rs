@@ -1,0 +1,282 @@
+//! Hands each supporting document to its clusters, and keeps those that belong to none.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::binding::{self, SupportingDocument, SupportingFile};
+use super::loader::{FoundCluster, Loader};
+use super::{Candidate, Cluster, Plan, Project, directory};
+use crate::flows::Network;
+use crate::formats::Origin;
+use crate::formats::export::Export;
+use crate::formats::kubernetes::workloads::ContainerKind;
+use crate::platform::{self, ClusterExports, PLATFORMS};
+
+/// What a cluster's files say of its cloud.
+#[derive(Default)]
+struct CloudFiles {
+    exports: Vec<Export>,
+    /// The names of the exports that could not be read.
+    unreadable: Vec<String>,
+}
+
+/// Finishes the project: gives each cluster its documents, its networks and its install directory.
+pub fn assign_documents(mut loader: Loader) -> Project {
+    read_listed_files(&mut loader);
+    let files = std::mem::take(&mut loader.supporting_files);
+    let mut clusters = std::mem::take(&mut loader.clusters);
+    let positions_by_cluster = binding::bind(&clusters, &files);
+
+    let mut cloud_files = Vec::new();
+    for (found, positions) in clusters.iter_mut().zip(&positions_by_cluster) {
+        let its_files: Vec<_> = positions.iter().map(|&position| &files[position]).collect();
+        cloud_files.push(attach_documents(&mut found.cluster, &its_files));
+    }
+    let networks = build_networks(&clusters, &cloud_files);
+    for (found, networks) in clusters.into_iter().zip(networks) {
+        finish_cluster(&mut loader, found, networks);
+    }
+
+    let assigned: HashSet<usize> = positions_by_cluster.into_iter().flatten().collect();
+    for (position, file) in files.into_iter().enumerate() {
+        if file.is_proposal() && file.origin != Origin::Named {
+            let proposal = loader.unused_file(&file.path);
+            loader.project.unused_proposals.push(proposal);
+            continue;
+        }
+        count_rules(&mut loader.project, &file);
+        if !assigned.contains(&position) {
+            keep_unassigned(&mut loader, file);
+        }
+    }
+    build_unassigned_firewalls(&mut loader.project);
+
+    loader
+        .project
+        .input_files
+        .extend(loader.settings_files.opened);
+    loader.project
+}
+
+/// Reads the files under `inputs` in shiftcheck.yaml that the search has not read already.
+fn read_listed_files(loader: &mut Loader) {
+    let mut listed = BTreeSet::<PathBuf>::new();
+    for found in &loader.clusters {
+        listed.extend(found.cluster.settings().inputs.iter().cloned());
+    }
+    // A file that the search skipped for its name counts when it is listed, so it is read again.
+    loader
+        .supporting_files
+        .retain(|file| !(was_skipped_for_its_name(file) && listed.contains(&file.path)));
+    for file in &loader.supporting_files {
+        listed.remove(&file.path);
+    }
+    for path in listed {
+        loader.read_listed_file(path);
+    }
+}
+
+fn was_skipped_for_its_name(file: &SupportingFile) -> bool {
+    matches!(&file.document, SupportingDocument::Logins(logins) if !logins.skipped.is_empty())
+}
+
+/// Gives the cluster its documents, and returns those from which its networks are built.
+fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFiles {
+    let all_exports: Vec<_> = files.iter().filter_map(|file| file.export()).collect();
+    let mut cloud = CloudFiles::default();
+    for file in files {
+        let name = Candidate::found(file.path.clone()).name();
+        match (&file.document, &mut cluster.plan) {
+            (SupportingDocument::Logins(logins), _) => {
+                // Most Secrets have nothing to do with logins, so their files are listed below.
+                cluster.logins.extend(logins);
+                continue;
+            }
+            (SupportingDocument::Export(export), Plan::Ocp4(ocp4)) => {
+                let platform = platform::of_kind(export.platform);
+                if platform.is_some_and(|platform| platform.is_generated_copy(export, &all_exports))
+                {
+                    continue;
+                }
+                ocp4.is_what_if |= export.is_proposal;
+                cluster.snapshots.extend(export.snapshot.clone());
+                cloud.exports.push(export.clone());
+            }
+            (SupportingDocument::UnreadableExport, Plan::Ocp4(_)) => {
+                cloud.unreadable.push(name.clone())
+            }
+            (SupportingDocument::HostFacts(facts), Plan::Ocp3(install)) => {
+                install.facts.extend(facts.hosts.clone())
+            }
+            (SupportingDocument::Workloads(workloads), Plan::Ocp3(install)) => {
+                install.workloads.push(Arc::clone(workloads))
+            }
+            // `binding` gives a cluster only what its installer can use.
+            (
+                SupportingDocument::Export(_) | SupportingDocument::UnreadableExport,
+                Plan::Ocp3(_),
+            )
+            | (
+                SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_),
+                Plan::Ocp4(_),
+            ) => continue,
+        }
+        cluster.add_input(&name);
+    }
+    for name in cluster.logins.files() {
+        cluster.add_input(&name);
+    }
+    // The unreadable export may hold the rule that decides, so the others prove nothing.
+    if !cloud.unreadable.is_empty() {
+        cloud.exports.retain(|export| !export.describes_network);
+    }
+    cloud
+}
+
+/// Each platform builds the networks of all its clusters at once, so that they share the work.
+fn build_networks(
+    clusters: &[FoundCluster],
+    cloud_files: &[CloudFiles],
+) -> Vec<Result<Vec<Box<dyn Network>>>> {
+    let mut networks: Vec<Result<Vec<_>>> = clusters.iter().map(|_| Ok(Vec::new())).collect();
+    for platform in PLATFORMS {
+        let mut positions = Vec::new();
+        let mut on_platform = Vec::new();
+        for (position, (found, files)) in clusters.iter().zip(cloud_files).enumerate() {
+            if let Some(cluster) = found.cluster.ocp4()
+                && cluster.config.platform.is(platform.kind())
+            {
+                positions.push(position);
+                on_platform.push(ClusterExports {
+                    cluster,
+                    exports: &files.exports,
+                    unreadable_exports: &files.unreadable,
+                });
+            }
+        }
+        for (position, network) in positions.into_iter().zip(platform.networks(&on_platform)) {
+            networks[position] = network.map(|network| vec![network]);
+        }
+    }
+    networks
+}
+
+/// Adds the cluster to the project, unless its exports or its install directory cannot be used.
+fn finish_cluster(
+    loader: &mut Loader,
+    found: FoundCluster,
+    networks: Result<Vec<Box<dyn Network>>>,
+) {
+    let directory = directory::read_install_dir(loader, &found);
+    let mut cluster = found.cluster;
+    match (directory, networks) {
+        (Ok(directory), Ok(networks)) => {
+            cluster.directory = directory;
+            cluster.networks = networks;
+            loader.project.clusters.push(cluster);
+        }
+        (Err(failure), _) | (_, Err(failure)) => {
+            loader.project.failures.push(failure);
+            loader
+                .project
+                .unread_clusters
+                .push(cluster.identity().id.to_owned());
+        }
+    }
+}
+
+fn count_rules(project: &mut Project, file: &SupportingFile) {
+    if let Some(export) = file.export()
+        && let Some(count) = export.rule_count
+    {
+        *project.rule_counts.entry(export.file.clone()).or_default() += count;
+    }
+}
+
+/// Keeps a document that no cluster uses, if it is worth checking by itself.
+fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
+    if !is_checked_by_itself(&file, &loader.project) {
+        return;
+    }
+    let unassigned = &loader.project.unassigned;
+    if unassigned.exports.is_empty() && unassigned.workloads.is_empty() {
+        let candidate = Candidate::found(file.path);
+        loader.project.unassigned.settings = loader.settings_or_default(candidate.cluster_folder());
+    }
+    let unassigned = &mut loader.project.unassigned;
+    match file.document {
+        SupportingDocument::Export(export) => unassigned.exports.push(export),
+        SupportingDocument::Logins(logins) => unassigned.logins.extend(&logins),
+        SupportingDocument::Workloads(workloads) => unassigned.workloads.push(workloads),
+        SupportingDocument::UnreadableExport | SupportingDocument::HostFacts(_) => {}
+    }
+}
+
+fn is_checked_by_itself(file: &SupportingFile, project: &Project) -> bool {
+    match &file.document {
+        SupportingDocument::Export(export) => export.describes_network,
+        SupportingDocument::Logins(_) => true,
+        // Beside an OpenShift 4 cluster, a repository's own applications are not checked.
+        SupportingDocument::Workloads(workloads) => {
+            let has_broker_or_apb = workloads
+                .containers
+                .iter()
+                .any(|container| container.kind != ContainerKind::Other);
+            file.origin == Origin::Named || project.clusters.is_empty() || has_broker_or_apb
+        }
+        SupportingDocument::UnreadableExport | SupportingDocument::HostFacts(_) => false,
+    }
+}
+
+fn build_unassigned_firewalls(project: &mut Project) {
+    let unassigned = &mut project.unassigned;
+    for platform in PLATFORMS {
+        if !unassigned
+            .exports
+            .iter()
+            .any(|export| export.platform == platform.kind())
+        {
+            continue;
+        }
+        match platform.firewalls(&unassigned.exports, &unassigned.settings) {
+            Ok(firewalls) => unassigned.firewalls.push(firewalls),
+            Err(failure) => project.failures.push(failure),
+        }
+    }
+}
+
+/// Builds a cluster for a unit test, as if the command line named each of `files`.
+#[cfg(test)]
+pub fn cluster_with_files(plan: Plan, files: &[Arc<crate::source::File>]) -> Cluster {
+    use crate::formats::{self, Document, Input};
+
+    let mut supporting = Vec::new();
+    for file in files {
+        let documents = formats::read(&Input::new(file, Origin::Named));
+        assert!(!documents.is_empty(), "{} is of no known format", file.name);
+        for document in documents {
+            let document = match document {
+                Document::Export(export) => SupportingDocument::Export(export),
+                Document::Logins(logins) => SupportingDocument::Logins(logins),
+                Document::Workloads(workloads) => SupportingDocument::Workloads(workloads),
+                _ => panic!("{} is no readable supporting file", file.name),
+            };
+            supporting.push(SupportingFile {
+                path: PathBuf::from(&file.name),
+                origin: Origin::Named,
+                document,
+            });
+        }
+    }
+    let mut found = FoundCluster {
+        cluster: Cluster::new(plan),
+        folder: PathBuf::new(),
+    };
+    let cloud_files = attach_documents(&mut found.cluster, &Vec::from_iter(&supporting));
+    let mut networks = build_networks(std::slice::from_ref(&found), &[cloud_files]);
+    found.cluster.networks = networks.remove(0).unwrap();
+    found.cluster
+}
