@@ -1,12 +1,17 @@
-//! Reads the fields of a rule so that what cannot be understood is neither dropped nor taken for unset.
+//! Reads the fields of a firewall rule, so that a value which cannot be understood is neither
+//! dropped nor taken for unset.
+
+use std::collections::BTreeSet;
 
 use super::json::Json;
-use crate::diagnostic::prose::quote;
+use crate::diagnostic::prose::{self, quote};
 
+/// A list from a rule, of which some entries may not have been readable.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed<T> {
+    /// The entries that could be read.
     pub known: Vec<T>,
-    /// There may be more entries than those.
+    /// The list may have more entries than those in `known`.
     pub open: bool,
 }
 
@@ -23,25 +28,26 @@ impl<T> From<Vec<T>> for Listed<T> {
 }
 
 impl<T> Listed<T> {
+    /// Whether the list is certain to be empty.
     pub fn is_unset(&self) -> bool {
         self.known.is_empty() && !self.open
     }
 
+    /// The entries of both lists.
     pub fn join(mut self, other: Self) -> Self {
         self.known.extend(other.known);
-        Self {
-            open: self.open || other.open,
-            ..self
-        }
+        self.open |= other.open;
+        self
     }
 }
 
-/// Why each field that could not be read could not be.
+/// The reason for each field that could not be read.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Doubts(pub Vec<String>);
 
 impl Doubts {
-    /// `default` if the field is unset, and `None` if it cannot be read.
+    /// Reads a field with one value. It returns `default` if the field is unset, and `None` if the
+    /// field cannot be read. With no default, an unset field is logged as missing.
     pub fn one<T>(
         &mut self,
         object: &Json,
@@ -49,12 +55,14 @@ impl Doubts {
         default: Option<T>,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Option<T> {
-        match object.get(key) {
-            Json::Null if default.is_some() => default,
-            value => self.parsed(key, value, parse),
+        let value = object.get(key);
+        if value.is_null() && default.is_some() {
+            return default;
         }
+        self.parsed(key, value, parse)
     }
 
+    /// Reads a list of scalars.
     pub fn list<T>(
         &mut self,
         object: &Json,
@@ -64,54 +72,49 @@ impl Doubts {
         self.each(object, key, |doubts, item| doubts.parsed(key, item, &parse))
     }
 
-    /// `read` logs its own doubts.
+    /// Reads a list of any values. If `read` cannot read an item, it must log the reason itself.
     pub fn each<T>(
         &mut self,
         object: &Json,
         key: &str,
         mut read: impl FnMut(&mut Self, &Json) -> Option<T>,
     ) -> Listed<T> {
-        match object.get(key) {
-            Json::Null => Listed::default(),
+        let reason = match object.get(key) {
+            Json::Null => return Listed::default(),
             Json::List(items) => {
-                let known: Vec<_> = items.iter().filter_map(|item| read(self, item)).collect();
-                Listed {
-                    open: known.len() < items.len(),
-                    known,
+                let mut list = Listed::default();
+                for item in items {
+                    match read(self, item) {
+                        Some(entry) => list.known.push(entry),
+                        None => list.open = true,
+                    }
                 }
+                return list;
             }
-            other => {
-                self.0.push(if let Json::Unknown(why) = other {
-                    format!("`{key}` {why}")
-                } else {
-                    format!("`{key}` is not a list")
-                });
-                Listed {
-                    known: Vec::new(),
-                    open: true,
-                }
-            }
+            Json::Unknown(why) => format!("`{key}` {why}"),
+            _ => format!("`{key}` is not a list"),
+        };
+        self.0.push(reason);
+        Listed {
+            known: Vec::new(),
+            open: true,
         }
     }
 
+    /// Parses a scalar, and logs the reason if that fails. `key` names the field in that reason.
     pub fn parsed<T>(
         &mut self,
         key: &str,
         value: &Json,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Option<T> {
-        let text = value.scalar();
-        text.as_deref()
-            .and_then(|text| parse(text.trim()))
-            .or_else(|| {
-                self.0.push(match (value, text) {
-                    (Json::Unknown(why), _) => format!("`{key}` {why}"),
-                    (Json::Null, _) => format!("`{key}` is missing"),
-                    (_, Some(text)) => format!("{} in `{key}` is not understood", quote(&text)),
-                    (_, None) => format!("`{key}` has the wrong shape"),
-                });
-                None
-            })
+        if let Some(text) = value.scalar()
+            && let Some(parsed) = parse(text.trim())
+        {
+            return Some(parsed);
+        }
+        self.0.push(why_unreadable(key, value));
+        None
     }
 
     pub fn is_empty(&self) -> bool {
@@ -119,8 +122,20 @@ impl Doubts {
     }
 }
 
+fn why_unreadable(key: &str, value: &Json) -> String {
+    if let Some(text) = value.scalar() {
+        return format!("{} in `{key}` is not understood", quote(&text));
+    }
+    match value {
+        Json::Unknown(why) => format!("`{key}` {why}"),
+        Json::Null => format!("`{key}` is missing"),
+        _ => format!("`{key}` has the wrong shape"),
+    }
+}
+
 impl std::fmt::Display for Doubts {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        crate::diagnostic::prose::and(std::collections::BTreeSet::from_iter(&self.0)).fmt(f)
+        let reasons: BTreeSet<&String> = self.0.iter().collect();
+        prose::and(reasons).fmt(f)
     }
 }

@@ -1,85 +1,138 @@
-//! The part of a line that a report may show: one key and one value, masked. Neighbouring values and comments are
-//! left out, because nothing is known about what they hold.
+//! The part of a line that a report may show: one key and one value, masked. Neighbouring values
+//! and comments are left out, because nothing is known about what they hold.
 
 use std::ops::Range;
 
+use super::File;
 use super::location::{Exposure, Location};
 use super::secret::{self, MASK};
 
-/// Characters kept on each side of the underlined part, and of that part itself.
+/// How many characters are kept of the underlined part, and on each side of it.
 const CONTEXT: usize = 60;
 
 #[derive(Debug)]
 pub struct Excerpt {
     pub text: String,
+    /// The bytes of `text` to underline.
     pub underline: Range<usize>,
 }
 
+/// Where an excerpt starts in its line.
+struct ExcerptStart {
+    offset: usize,
+    /// What stands in for the text before `offset`.
+    ellipsis: &'static str,
+}
+
 impl Location {
+    /// `None` if nothing of the line may be shown.
     pub fn excerpt(&self) -> Option<Excerpt> {
-        let (file, span) = (&self.file, &self.span);
+        if self.exposure == Exposure::Nothing {
+            return None;
+        }
+        let file = &self.file;
+        let span = &self.span;
+        // The span lies outside the value when it points at the key.
         let token = if self.token.contains(&span.start) {
             &self.token
         } else {
             span
         };
-        let hidden = match self.exposure {
-            Exposure::Nothing => return None,
-            Exposure::KeyOnly if *token == self.token => token.clone(),
-            _ => secret::find(file.slice(token.clone()))
-                .map_or(0..0, |at| token.start + at.start..token.start + at.end),
-        };
-        let show = |range: Range<usize>| match (
-            range.start.max(hidden.start),
-            range.end.min(hidden.end),
-        ) {
-            (from, to) if from < to => [
-                file.slice(range.start..from),
-                MASK,
-                file.slice(to..range.end),
-            ]
-            .concat(),
-            _ => file.slice(range).to_owned(),
-        };
+        let hidden = self.hidden_part(token);
 
-        let (_, line_start) = file.line_of(span.start);
-        let rest = file.slice(span.start..file.text.len());
-        let line_end = span.start + rest.find(['\r', '\n']).unwrap_or(rest.len());
+        let start = self.excerpt_start(token);
+        let line_end = end_of_line(file, span.start);
+        let span_end = span.end.min(line_end);
+        let token_end = token.end.min(line_end);
+
+        let before = masked(file, start.offset..span.start, &hidden);
+        let underlined = masked(file, span.start..span_end, &hidden);
+        let after = masked(file, span_end..token_end, &hidden);
+
+        let mut text = format!("{}{}", start.ellipsis, keep_last(&before));
+        let underline_start = text.len();
+        text.push_str(&keep_first(&underlined));
+        let underline = underline_start..text.len();
+        text.push_str(&keep_first(&after));
+        text.push_str(trailing_punctuation(file.slice(token_end..line_end)));
+        Some(Excerpt { text, underline })
+    }
+
+    /// The part of `token` that must be masked, as a range of the file. It may be empty.
+    fn hidden_part(&self, token: &Range<usize>) -> Range<usize> {
+        if self.exposure == Exposure::KeyOnly && *token == self.token {
+            return token.clone();
+        }
+        match secret::find(self.file.slice(token.clone())) {
+            Some(part) => token.start + part.start..token.start + part.end,
+            None => 0..0,
+        }
+    }
+
+    fn excerpt_start(&self, token: &Range<usize>) -> ExcerptStart {
+        let line_start = self.file.line_at(self.span.start).start;
+        let forbidden_text = self.file.slice(line_start..self.earliest_shown);
+        if !forbidden_text.trim().is_empty() {
+            return ExcerptStart {
+                offset: self.earliest_shown,
+                ellipsis: "… ",
+            };
+        }
         // In flow style, whatever stands before the last comma belongs to another key.
-        let (lead, start) = match file.slice(line_start..token.start).rfind(',') {
-            _ if !file.slice(line_start..self.floor).trim().is_empty() => ("… ", self.floor),
-            Some(comma) => ("…", line_start + comma + 1),
-            None => ("", line_start),
-        };
-        let (span_end, end) = (span.end.min(line_end), token.end.min(line_end));
-        let trail = match file.slice(end..line_end).trim_end() {
-            rest if rest.chars().all(|c| ":]}".contains(c)) => rest,
-            rest if rest.starts_with(':') => ": …",
-            _ => "",
-        };
+        match self.file.slice(line_start..token.start).rfind(',') {
+            Some(comma) => ExcerptStart {
+                offset: line_start + comma + 1,
+                ellipsis: "…",
+            },
+            None => ExcerptStart {
+                offset: line_start,
+                ellipsis: "",
+            },
+        }
+    }
+}
 
-        let before = format!("{lead}{}", keep_last(&show(start..span.start)));
-        let marked = keep_first(&show(span.start..span_end));
-        let after = keep_first(&show(span_end..end));
-        let underline = before.len()..before.len() + marked.len();
-        Some(Excerpt {
-            text: [&before, &marked, &after, trail].concat(),
-            underline,
-        })
+fn end_of_line(file: &File, offset: usize) -> usize {
+    let rest = file.slice(offset..file.text.len());
+    offset + rest.find(['\r', '\n']).unwrap_or(rest.len())
+}
+
+/// The text of `range`, with a mask in place of whatever part of it is `hidden`.
+fn masked(file: &File, range: Range<usize>, hidden: &Range<usize>) -> String {
+    let mask_start = range.start.max(hidden.start);
+    let mask_end = range.end.min(hidden.end);
+    if mask_start >= mask_end {
+        return file.slice(range).to_owned();
+    }
+    let before = file.slice(range.start..mask_start);
+    let after = file.slice(mask_end..range.end);
+    format!("{before}{MASK}{after}")
+}
+
+/// What may be shown of the line after the token: punctuation, but no value and no comment.
+fn trailing_punctuation(rest_of_line: &str) -> &str {
+    let rest = rest_of_line.trim_end();
+    if rest.chars().all(|c| ":]}".contains(c)) {
+        rest
+    } else if rest.starts_with(':') {
+        ": …"
+    } else {
+        ""
     }
 }
 
 fn keep_first(text: &str) -> String {
-    text.char_indices()
-        .nth(CONTEXT)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    match text.char_indices().nth(CONTEXT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
 }
 
 fn keep_last(text: &str) -> String {
-    text.char_indices().nth_back(CONTEXT).map_or_else(
-        || text.to_owned(),
-        |(start, _)| format!("…{}", &text[start..]),
-    )
+    match text.char_indices().nth_back(CONTEXT) {
+        Some((start, _)) => format!("…{}", &text[start..]),
+        None => text.to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -89,13 +142,9 @@ mod tests {
     fn excerpt(text: &str, key: &'static str) -> String {
         let file = File::of("f.yaml", text);
         let root = yaml::parse(&file).documents.remove(0);
-        Reader::new(&file, Keys::Exact)
-            .root(&root)
-            .get(key)
-            .at
-            .excerpt()
-            .unwrap()
-            .text
+        let reader = Reader::new(&file, Keys::Exact);
+        let field = reader.root(&root).get(key);
+        field.at.excerpt().unwrap().text
     }
 
     #[test]

@@ -6,28 +6,42 @@ use std::sync::{Arc, OnceLock};
 use super::Location;
 
 const MAX_MEGABYTES: u64 = 64;
+/// In bytes. The number of characters so far is kept for each chunk of this size.
+const CHUNK_SIZE: usize = 4096;
 
+/// The decoded text of an input, with indexes that turn offsets into lines and columns.
 pub struct File {
     /// The name that reports use: a path relative to the working directory.
     pub name: String,
     pub text: String,
     /// The byte order mark that it was saved with, which is not part of `text`.
     pub mark: Option<Mark>,
-    /// Some bytes were not text, and stand as U+FFFD in `text`.
-    damaged: bool,
-    /// What the user wrote, where `text` is a stand-in of the same length.
-    written: Option<Arc<File>>,
+    /// Some bytes could not be decoded, and stand as U+FFFD in `text`.
+    has_invalid_bytes: bool,
+    /// The file as the user wrote it, if `text` is a substitute of the same length.
+    original: Option<Arc<File>>,
+    /// The offset at which each line starts.
     line_starts: OnceLock<Vec<usize>>,
+    /// The number of characters before each chunk of `CHUNK_SIZE` bytes.
     character_counts: OnceLock<Vec<usize>>,
 }
 
+pub(super) struct SourceLine {
+    /// The first line has the number 1.
+    pub number: usize,
+    /// The offset in the file at which the line starts.
+    pub start: usize,
+}
+
+/// A byte order mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
     Utf8,
     Utf16,
 }
 
-/// A file that its real consumer could not read either. This is a finding, not a failure of the run.
+/// A file that its real consumer could not read either. This is a finding, not a failure of the
+/// run.
 #[derive(Debug, Clone)]
 pub struct Malformed {
     pub at: Location,
@@ -35,10 +49,11 @@ pub struct Malformed {
     pub help: String,
 }
 
+/// Why a file could not be parsed.
 #[derive(Debug, Clone)]
 pub enum Unreadable {
     Malformed(Box<Malformed>),
-    /// A stated limit was passed; the text names it.
+    /// The file passes a limit on size or depth. The text names that limit.
     Limit(String),
 }
 
@@ -58,6 +73,8 @@ impl std::fmt::Display for Malformed {
 }
 
 impl Unreadable {
+    /// The location loses its excerpt, because nobody can tell which part of a broken line is a
+    /// secret.
     pub fn malformed(at: Location, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Malformed(Box::new(Malformed {
             at: at.without_excerpt(),
@@ -68,28 +85,23 @@ impl Unreadable {
 }
 
 impl File {
+    /// Decodes `input` as UTF-8, or as UTF-16 if it starts with that byte order mark.
     pub fn read(name: &str, input: impl Read) -> std::io::Result<Arc<Self>> {
         let limit = MAX_MEGABYTES << 20;
         let mut bytes = Vec::new();
-        if input.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        let size = input.take(limit + 1).read_to_end(&mut bytes)?;
+        if size as u64 > limit {
             return Err(std::io::Error::other(format!(
                 "it is larger than the limit of {MAX_MEGABYTES} MB"
             )));
         }
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        let mark = encoding_rs::Encoding::for_bom(&bytes).map(|(encoding, _)| {
-            if encoding == encoding_rs::UTF_8 {
-                Mark::Utf8
-            } else {
-                Mark::Utf16
-            }
-        });
+        let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
         Ok(Arc::new(Self {
             name: name.to_owned(),
             text: text.into_owned(),
-            mark,
-            damaged,
-            written: None,
+            mark: byte_order_mark(&bytes),
+            has_invalid_bytes,
+            original: None,
             line_starts: OnceLock::new(),
             character_counts: OnceLock::new(),
         }))
@@ -100,96 +112,119 @@ impl File {
         Self::read(name, text.as_bytes()).unwrap()
     }
 
-    /// A file that is read as `text`, and shown as this one.
+    /// A file that is parsed as `text`, while excerpts still show what the user wrote. `text` must
+    /// have the same length as this file.
     pub fn read_as(self: &Arc<Self>, text: &str) -> Option<Arc<Self>> {
-        let read = Arc::into_inner(Self::read(&self.name, text.as_bytes()).ok()?)?;
+        let substitute = Self::read(&self.name, text.as_bytes()).ok()?;
+        let substitute = Arc::into_inner(substitute)?;
         Some(Arc::new(Self {
             mark: self.mark,
-            damaged: self.damaged,
-            written: Some(Arc::clone(self)),
-            ..read
+            has_invalid_bytes: self.has_invalid_bytes,
+            original: Some(Arc::clone(self)),
+            ..substitute
         }))
     }
 
-    /// The same file with JSON comments blanked, so that every position stays.
+    /// The same file with spaces in place of its JSON comments, so that no position moves.
     pub fn without_comments(&self) -> Option<Arc<Self>> {
-        Self::read(
-            &self.name,
-            json_comments::StripComments::new(self.text.as_bytes()),
-        )
-        .ok()
+        let stripped = json_comments::StripComments::new(self.text.as_bytes());
+        Self::read(&self.name, stripped).ok()
     }
 
-    /// Refuses what no YAML or JSON parser takes: bytes that are not Unicode, and control characters.
+    /// Refuses what no YAML or JSON parser takes: control characters, and bytes that are not
+    /// Unicode.
     pub fn require_text(self: &Arc<Self>) -> Result<(), Unreadable> {
-        let control = self
-            .text
-            .bytes()
-            .position(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
-        let (offset, cause) = match control {
-            Some(offset) => (
+        let is_control = |byte: u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+        if let Some(offset) = self.text.bytes().position(is_control) {
+            return Err(self.not_text(
                 offset,
                 "it holds a control character, so it is binary, or UTF-16 with no byte order mark",
-            ),
-            None if self.damaged => (
-                self.text.find('\u{fffd}').unwrap_or(0),
-                "it holds bytes that are not UTF-8",
-            ),
-            None => return Ok(()),
-        };
-        Err(Unreadable::malformed(
-            Location::new(self, offset..offset),
-            cause,
-            "save the file as UTF-8 text",
-        ))
+            ));
+        }
+        if self.has_invalid_bytes {
+            let offset = self.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            return Err(self.not_text(offset, "it holds bytes that are not UTF-8"));
+        }
+        Ok(())
     }
 
-    /// The number of the line that holds `offset`, from 1, and the offset at which that line starts.
-    pub fn line_of(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
-            let ends_line = |&i: &usize| {
-                bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
-            };
-            std::iter::once(0)
-                .chain((0..bytes.len()).filter(ends_line).map(|i| i + 1))
-                .collect()
-        });
-        let line = starts.partition_point(|&start| start <= offset);
-        (line, starts[line - 1])
+    fn not_text(self: &Arc<Self>, offset: usize, cause: &str) -> Unreadable {
+        let at = Location::new(self, offset..offset);
+        Unreadable::malformed(at, cause, "save the file as UTF-8 text")
     }
 
-    /// The number of characters before `offset`. A minified export is one line, so counting afresh would be slow.
-    pub fn characters_before(&self, offset: usize) -> usize {
-        const STRIDE: usize = 4096;
-        let count = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        let totals = self.character_counts.get_or_init(|| {
-            let running = self.text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
-                *total += count(chunk);
-                Some(*total)
-            });
-            std::iter::once(0).chain(running).collect()
-        });
+    /// The line that holds `offset`.
+    pub(super) fn line_at(&self, offset: usize) -> SourceLine {
+        let starts = self.line_starts.get_or_init(|| line_starts(&self.text));
+        // The first line starts at 0, so the number is at least 1.
+        let number = starts.partition_point(|&start| start <= offset);
+        SourceLine {
+            number,
+            start: starts[number - 1],
+        }
+    }
+
+    /// The number of characters before `offset`. A minified export is one long line, so counting
+    /// from the start of the line for each finding would be slow.
+    pub(super) fn characters_before(&self, offset: usize) -> usize {
+        let counts = self
+            .character_counts
+            .get_or_init(|| characters_before_each_chunk(&self.text));
         let offset = offset.min(self.text.len());
-        totals[offset / STRIDE] + count(&self.text.as_bytes()[offset / STRIDE * STRIDE..offset])
+        let chunk = offset / CHUNK_SIZE;
+        let start_of_chunk = &self.text.as_bytes()[chunk * CHUNK_SIZE..offset];
+        counts[chunk] + count_characters(start_of_chunk)
     }
 
-    /// Without its folders, in lower case.
+    /// The file's name without its folders, in lower case.
     pub fn base_name(&self) -> String {
-        self.name
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or_default()
-            .to_lowercase()
+        let base_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        base_name.to_lowercase()
     }
 
-    /// What the user wrote there. It is not masked, so it stays inside this module.
+    /// What the user wrote in `range`, or nothing if the range is not valid. It is not masked, so
+    /// it stays inside this module.
     pub(super) fn slice(&self, range: std::ops::Range<usize>) -> &str {
-        self.written
-            .as_deref()
-            .unwrap_or(self)
-            .text
-            .get(range)
-            .unwrap_or_default()
+        let file = self.original.as_deref().unwrap_or(self);
+        file.text.get(range).unwrap_or_default()
     }
+}
+
+fn byte_order_mark(bytes: &[u8]) -> Option<Mark> {
+    let (encoding, _) = encoding_rs::Encoding::for_bom(bytes)?;
+    if encoding == encoding_rs::UTF_8 {
+        Some(Mark::Utf8)
+    } else {
+        Some(Mark::Utf16)
+    }
+}
+
+/// A line ends with `\n`, `\r\n` or a lone `\r`.
+fn line_starts(text: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let mut starts = vec![0];
+    for (offset, &byte) in bytes.iter().enumerate() {
+        let is_lone_return = byte == b'\r' && bytes.get(offset + 1) != Some(&b'\n');
+        if byte == b'\n' || is_lone_return {
+            starts.push(offset + 1);
+        }
+    }
+    starts
+}
+
+/// The last entry is the number of characters in the whole text.
+fn characters_before_each_chunk(text: &str) -> Vec<usize> {
+    let mut counts = vec![0];
+    let mut total = 0;
+    for chunk in text.as_bytes().chunks(CHUNK_SIZE) {
+        total += count_characters(chunk);
+        counts.push(total);
+    }
+    counts
+}
+
+/// Counts the bytes that start a character, because a chunk may begin or end inside one.
+fn count_characters(bytes: &[u8]) -> usize {
+    let is_continuation = |byte: u8| byte & 0b1100_0000 == 0b1000_0000;
+    bytes.iter().filter(|&&byte| !is_continuation(byte)).count()
 }

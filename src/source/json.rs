@@ -1,4 +1,5 @@
-//! A JSON tree for cloud exports, which can be large. Strings borrow from the file, and so know their own position.
+//! A JSON tree for cloud exports, which can be large. Strings borrow from the file, and so know
+//! their own position.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -24,7 +25,8 @@ pub enum Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// Null if absent. APIs, command lines and Terraform spell a key alike but for case and underscores.
+    /// The value of `key`, or null if it is absent. Letter case and underscores are ignored,
+    /// because APIs, command lines and Terraform differ in those.
     pub fn get(&self, key: &str) -> &Self {
         self.entries()
             .iter()
@@ -32,16 +34,19 @@ impl<'a> Json<'a> {
             .map_or(&Json::Null, |(_, value)| value)
     }
 
+    /// Whether `key` is set to something other than null.
     pub fn has(&self, key: &str) -> bool {
         !self.get(key).is_null()
     }
 
+    /// Replaces or adds the value of `key`. It does nothing unless this is a map.
     pub fn set(&mut self, key: &str, value: Self) {
-        if let Self::Map(entries) = self {
-            match entries.iter_mut().rfind(|(name, _)| is_same_key(name, key)) {
-                Some((_, old)) => *old = value,
-                None => entries.push((key.to_owned().into(), value)),
-            }
+        let Self::Map(entries) = self else {
+            return;
+        };
+        match entries.iter_mut().rfind(|(name, _)| is_same_key(name, key)) {
+            Some((_, old_value)) => *old_value = value,
+            None => entries.push((key.to_owned().into(), value)),
         }
     }
 
@@ -49,14 +54,15 @@ impl<'a> Json<'a> {
         matches!(self, Self::Null)
     }
 
+    /// Whether this is `true`, as a boolean or as a string.
     pub fn is_true(&self) -> bool {
         matches!(self, Self::Bool(true)) || self.is("true")
     }
 
-    /// In any letter case.
-    pub fn is(&self, text: &str) -> bool {
+    /// Whether this is the string `expected`, in any letter case.
+    pub fn is(&self, expected: &str) -> bool {
         self.text()
-            .is_some_and(|own| own.eq_ignore_ascii_case(text))
+            .is_some_and(|text| text.eq_ignore_ascii_case(expected))
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -67,7 +73,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Empty if it is not a string.
+    /// A copy of the string. It is empty if this is not a string.
     pub fn string(&self) -> String {
         self.text().unwrap_or_default().to_owned()
     }
@@ -82,6 +88,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[Self] {
         if let Self::List(items) = self {
             items
@@ -90,10 +97,12 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Those items of a list that are strings.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.items().iter().filter_map(Self::text)
     }
 
+    /// The keys and values of a map. Any other value has none.
     pub fn entries(&self) -> &[(Cow<'a, str>, Self)] {
         if let Self::Map(entries) = self {
             entries
@@ -102,121 +111,154 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// A string's own place; for an object, that of its name or else its first key. Failing all, the file's start.
+    /// The place of a string. For an object, it is the place of its name or else of its first key.
+    /// Anything else is placed at the start of the file.
     pub fn location(&self, file: &Arc<File>) -> Location {
-        let place = |text: &str| {
-            let quote = text
-                .as_ptr()
-                .addr()
-                .checked_sub(file.text.as_ptr().addr() + 1)?;
-            (quote + 1 < file.text.len())
-                .then(|| Location::new(file, quote..quote + text.len() + 2))
-        };
-        let own = self.text().or(self.get("name").text()).and_then(place);
-        let key = || self.entries().iter().find_map(|(key, _)| place(key));
-        own.or_else(key)
-            .unwrap_or_else(|| Location::new(file, 0..0).without_excerpt())
+        if let Some(text) = self.text().or(self.get("name").text())
+            && let Some(at) = string_location(file, text)
+        {
+            return at;
+        }
+        for (key, _) in self.entries() {
+            if let Some(at) = string_location(file, key) {
+                return at;
+            }
+        }
+        Location::new(file, 0..0).without_excerpt()
     }
 }
 
 impl From<serde_json::Value> for Json<'_> {
     fn from(value: serde_json::Value) -> Self {
-        Builder(&Cell::new(0))
-            .deserialize(value)
-            .unwrap_or_default()
+        let builder = JsonBuilder {
+            value_count: &Cell::new(0),
+        };
+        builder.deserialize(value).unwrap_or_default()
     }
 }
 
+/// The place of `text` with its quotes, found by its address in memory. It is `None` if `text` is
+/// not borrowed from the file, as with a string that has escapes.
+fn string_location(file: &Arc<File>, text: &str) -> Option<Location> {
+    let start = text
+        .as_ptr()
+        .addr()
+        .checked_sub(file.text.as_ptr().addr())?;
+    if start == 0 || start >= file.text.len() {
+        return None;
+    }
+    Some(Location::new(file, start - 1..start + text.len() + 1))
+}
+
+/// Whether two keys differ only in letter case and in the underscores between their words.
 fn is_same_key(a: &str, b: &str) -> bool {
-    fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes()
-            .filter(|&byte| byte != b'_')
-            .map(|byte| byte.to_ascii_lowercase())
-    }
     // Nearly all keys differ in their first or last letter, which is quick to see.
-    let ends = |key: &str| {
-        (
-            key.bytes().next().map(|byte| byte | 0x20),
-            key.bytes().last().map(|byte| byte | 0x20),
-        )
-    };
-    ends(a) == ends(b) && (a == b || letters(a).eq(letters(b)))
+    if first_and_last_letter(a) != first_and_last_letter(b) {
+        return false;
+    }
+    a == b || key_letters(a).eq(key_letters(b))
 }
 
-/// Every document in the file, as `cat` of several replies leaves them.
+fn first_and_last_letter(key: &str) -> (Option<u8>, Option<u8>) {
+    // This bit is all that tells an ASCII letter in lower case from its capital.
+    const LOWER_CASE_BIT: u8 = 0x20;
+    let first = key.bytes().next().map(|byte| byte | LOWER_CASE_BIT);
+    let last = key.bytes().last().map(|byte| byte | LOWER_CASE_BIT);
+    (first, last)
+}
+
+fn key_letters(key: &str) -> impl Iterator<Item = u8> {
+    key.bytes()
+        .filter(|&byte| byte != b'_')
+        .map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Parses every document in the file. There are several if replies were joined with `cat`.
 pub fn parse(file: &Arc<File>) -> Result<Vec<Json<'_>>, Unreadable> {
     file.require_text()?;
-    let (mut input, values, mut documents) = (
-        serde_json::Deserializer::from_str(&file.text),
-        Cell::new(0),
-        Vec::new(),
-    );
-    while documents.is_empty() || input.end().is_err() {
-        documents.push(
-            Builder(&values)
-                .deserialize(&mut input)
-                .map_err(|error| refusal(file, &error))?,
-        );
+    let mut input = serde_json::Deserializer::from_str(&file.text);
+    let builder = JsonBuilder {
+        value_count: &Cell::new(0),
+    };
+    let mut documents = Vec::new();
+    loop {
+        let document = builder
+            .deserialize(&mut input)
+            .map_err(|error| explain_error(file, &error))?;
+        documents.push(document);
+        if input.end().is_ok() {
+            return Ok(documents);
+        }
     }
-    Ok(documents)
 }
 
-fn refusal(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
-    let line_start: usize = file
-        .text
-        .split_inclusive('\n')
-        .take(error.line().saturating_sub(1))
-        .map(str::len)
-        .sum();
-    let offset = file
-        .text
-        .floor_char_boundary(line_start + error.column().saturating_sub(1));
-    let at = Location::new(file, offset..offset);
+fn explain_error(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
+    // The builder takes every type of value, so its limit is the only data error.
+    if error.is_data() {
+        return Unreadable::Limit(format!(
+            "it holds more than the limit of {MAX_VALUES} values"
+        ));
+    }
     // Syntax errors name what was expected, and never quote the input.
     let message = error.to_string();
-    match message.split(" at line").next().unwrap_or_default() {
-        _ if error.is_data() => Unreadable::Limit(format!(
-            "it holds more than the limit of {MAX_VALUES} values"
-        )),
-        "recursion limit exceeded" => {
-            Unreadable::Limit("it is nested deeper than the limit of 128 levels".to_owned())
-        }
-        _ if file.text.trim().is_empty() => Unreadable::malformed(
+    let cause = message.split(" at line").next().unwrap_or_default();
+    if cause == "recursion limit exceeded" {
+        return Unreadable::Limit("it is nested deeper than the limit of 128 levels".to_owned());
+    }
+
+    let at = error_location(file, error);
+    if file.text.trim().is_empty() {
+        Unreadable::malformed(
             at,
             "it is empty, as a failed export leaves it",
             "export it again",
-        ),
-        _ if error.is_eof() => Unreadable::malformed(
+        )
+    } else if error.is_eof() {
+        Unreadable::malformed(
             at,
             "the JSON ends early, so the file was cut short",
             "export it again, whole",
-        ),
-        cause => Unreadable::malformed(
+        )
+    } else {
+        Unreadable::malformed(
             at,
             format!("invalid JSON: {cause}"),
             "save the command's JSON output, with no other text and no comments",
-        ),
+        )
     }
 }
 
-/// Holds the number of values built so far.
-#[derive(Clone, Copy)]
-struct Builder<'c>(&'c Cell<usize>);
+fn error_location(file: &Arc<File>, error: &serde_json::Error) -> Location {
+    // serde_json counts lines and columns from 1, and its columns are bytes.
+    let lines_before = error.line().saturating_sub(1);
+    let bytes_into_line = error.column().saturating_sub(1);
+    let lines = file.text.split_inclusive('\n');
+    let line_start: usize = lines.take(lines_before).map(str::len).sum();
+    let offset = file.text.floor_char_boundary(line_start + bytes_into_line);
+    Location::new(file, offset..offset)
+}
 
-impl<'a> DeserializeSeed<'a> for Builder<'_> {
+/// Builds the tree for serde, and stops at `MAX_VALUES`.
+#[derive(Clone, Copy)]
+struct JsonBuilder<'c> {
+    /// The number of values built so far, which all copies of the builder share.
+    value_count: &'c Cell<usize>,
+}
+
+impl<'a> DeserializeSeed<'a> for JsonBuilder<'_> {
     type Value = Json<'a>;
 
     fn deserialize<D: de::Deserializer<'a>>(self, input: D) -> Result<Json<'a>, D::Error> {
-        self.0.set(self.0.get() + 1);
-        if self.0.get() > MAX_VALUES {
-            Err(de::Error::custom("too many values"))
-        } else {
-            input.deserialize_any(self)
+        let value_count = self.value_count.get() + 1;
+        self.value_count.set(value_count);
+        if value_count > MAX_VALUES {
+            return Err(de::Error::custom("too many values"));
         }
+        input.deserialize_any(self)
     }
 }
 
-impl<'a> Visitor<'a> for Builder<'_> {
+impl<'a> Visitor<'a> for JsonBuilder<'_> {
     type Value = Json<'a>;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -252,8 +294,10 @@ impl<'a> Visitor<'a> for Builder<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Json<'a>, A::Error> {
-        let mut list: Vec<_> = std::iter::from_fn(|| items.next_element_seed(self).transpose())
-            .collect::<Result<_, _>>()?;
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element_seed(self)? {
+            list.push(item);
+        }
         list.shrink_to_fit();
         Ok(Json::List(list))
     }
@@ -279,23 +323,18 @@ mod tests {
         );
         let documents = parse(&file).unwrap();
         assert_eq!(documents.len(), 2);
-        assert_eq!(
-            documents[0].get("sourceRanges").items()[0]
-                .location(&file)
-                .position(),
-            (2, 29)
-        );
+        let item = &documents[0].get("sourceRanges").items()[0];
+        assert_eq!(item.location(&file).position(), (2, 29));
+    }
+
+    fn error_in(text: &str) -> String {
+        let file = File::of("a.json", text);
+        format!("{:?}", parse(&file).unwrap_err())
     }
 
     #[test]
     fn refuses_what_is_cut_short_or_too_deep() {
-        let cause = |text: &str| {
-            format!(
-                "{:?}",
-                parse(&File::of("a.json", text)).map(drop).unwrap_err()
-            )
-        };
-        assert!(cause("[{\"a\": \"é").contains("cut short"));
-        assert!(cause(&"[".repeat(50_000)).starts_with("Limit"));
+        assert!(error_in("[{\"a\": \"é").contains("cut short"));
+        assert!(error_in(&"[".repeat(50_000)).starts_with("Limit"));
     }
 }

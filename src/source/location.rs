@@ -1,19 +1,24 @@
-//! Where a value was written.
+//! Where a value was written, and how much of the text there a report may show.
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use super::{File, Shown};
 
-/// How much of the pointed-at text a report may show.
+/// In bytes. `Location::lines_with` looks only this far for the end of a line.
+const LONGEST_MARKED_LINE: usize = 80;
+
+/// How much of the text at a location a report may show, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exposure {
     Nothing,
+    /// The key, with a mask in place of its value.
     KeyOnly,
     /// The text, less anything in it that looks like a credential.
     Text,
 }
 
+/// A place in a file that a finding can point at.
 #[derive(Debug, Clone)]
 pub struct Location {
     pub file: Arc<File>,
@@ -27,37 +32,37 @@ pub struct Location {
     pub(super) token: Range<usize>,
     pub(super) exposure: Exposure,
     /// An excerpt shows nothing before this offset.
-    pub(super) floor: usize,
+    pub(super) earliest_shown: usize,
 }
 
 impl Location {
     pub fn new(file: &Arc<File>, span: Range<usize>) -> Self {
-        let (file, token) = (Arc::clone(file), span.clone());
         Self {
-            file,
+            file: Arc::clone(file),
             path: String::new(),
             absent: false,
+            token: span.clone(),
             span,
-            token,
             exposure: Exposure::Text,
-            floor: 0,
+            earliest_shown: 0,
         }
     }
 
+    /// The number of bytes before this place in its file.
     pub fn offset(&self) -> usize {
         self.span.start
     }
 
     /// Line and column, counting characters from 1.
     pub fn position(&self) -> (usize, usize) {
-        let (line, start) = self.file.line_of(self.span.start);
-        (
-            line,
-            self.file.characters_before(self.span.start) - self.file.characters_before(start) + 1,
-        )
+        let line = self.file.line_at(self.span.start);
+        let before_line = self.file.characters_before(line.start);
+        let before_span = self.file.characters_before(self.span.start);
+        (line.number, before_span - before_line + 1)
     }
 
-    /// How many characters it takes up on its first line. For a secret, that would tell its length, so it is none.
+    /// How many characters it takes up on its first line. This is 0 for a secret, whose length must
+    /// not be revealed.
     pub fn width(&self) -> usize {
         if self.exposure != Exposure::Text {
             return 0;
@@ -77,7 +82,7 @@ impl Location {
         }
     }
 
-    /// For a key that is not set, and belongs here.
+    /// The location of a key that is not set, and that belongs here.
     pub fn missing(&self, path: &str) -> Self {
         Self {
             absent: true,
@@ -93,11 +98,16 @@ impl Location {
         }
     }
 
-    /// For a line of several assignments, of which the earlier ones may be secrets.
-    pub fn shown_from(self, floor: usize) -> Self {
-        Self { floor, ..self }
+    /// The same place, with nothing before an offset shown in excerpts. On a line of several
+    /// assignments, the earlier ones may be secrets.
+    pub fn shown_from(self, earliest_shown: usize) -> Self {
+        Self {
+            earliest_shown,
+            ..self
+        }
     }
 
+    /// The same place, with none of its line shown.
     pub fn without_excerpt(self) -> Self {
         Self {
             exposure: Exposure::Nothing,
@@ -105,49 +115,42 @@ impl Location {
         }
     }
 
-    /// Narrows to `part` of the decoded `value`. Quoting and folding move offsets, so the part is looked up by its text.
+    /// Narrows the place to `part` of the decoded `value`. It stays as it is if the value is
+    /// hidden, or if the part cannot be found.
     pub fn within(&self, value: &str, part: Range<usize>) -> Self {
-        let (before, piece) = (
-            value.get(..part.start).unwrap_or_default(),
-            value.get(part).unwrap_or_default(),
-        );
+        if self.exposure != Exposure::Text {
+            return self.clone();
+        }
         let written = self.file.slice(self.token.clone());
-        let found = match written.find(value) {
-            Some(start) => Some(start + before.len()),
-            None if piece.trim().is_empty() => None,
-            None => written
-                .match_indices(piece)
-                .nth(before.matches(piece).count())
-                .map(|(start, _)| start),
+        let Some(found) = find_as_written(written, value, part) else {
+            return self.clone();
         };
-        match found
-            .filter(|_| self.exposure == Exposure::Text)
-            .map(|start| self.token.start + start)
-        {
-            Some(start) => Self {
-                span: start..start + piece.len(),
-                ..self.clone()
-            },
-            None => self.clone(),
+        Self {
+            span: self.token.start + found.start..self.token.start + found.end,
+            ..self.clone()
         }
     }
 
-    /// The rest of each line of the value from `marker` on, for a value that is written as a block.
+    /// For a value that is written as a block, the place from each `marker` to the end of its line.
     pub fn lines_with(&self, marker: &str) -> Vec<Self> {
         let written = self.file.slice(self.token.clone());
-        let line = |(start, _): (usize, &str)| {
-            let length = written[start..]
+        let mut lines = Vec::new();
+        for (marker_start, _) in written.match_indices(marker) {
+            let length = written[marker_start..]
                 .bytes()
-                .take(80)
-                .position(|byte| byte == b'\n' || byte == b'\r')?;
-            let span = self.token.start + start..self.token.start + start + length;
-            Some(Self {
-                token: span.clone(),
-                span,
+                .take(LONGEST_MARKED_LINE)
+                .position(|byte| byte == b'\n' || byte == b'\r');
+            let Some(length) = length else {
+                continue;
+            };
+            let start = self.token.start + marker_start;
+            lines.push(Self {
+                span: start..start + length,
+                token: start..start + length,
                 ..self.clone()
-            })
-        };
-        written.match_indices(marker).filter_map(line).collect()
+            });
+        }
+        lines
     }
 
     /// Whether this is `path` or lies under it, by whole segments.
@@ -161,28 +164,46 @@ impl Location {
     pub fn replaced(&self) -> Option<Shown> {
         let written = self.file.slice(self.span.clone());
         let is_replaced = self.file.text.get(self.span.clone()) != Some(written);
-        (is_replaced && self.exposure == Exposure::Text)
-            .then(|| Shown::new(written.trim_matches(['"', '\''])))
+        if !is_replaced || self.exposure != Exposure::Text {
+            return None;
+        }
+        Some(Shown::new(written.trim_matches(['"', '\''])))
     }
 
-    /// Whether this is the start of a line with no indentation, under another key than the path's own.
+    /// Whether this points at a top-level key that is no part of its own path. That is where an
+    /// absent key points if none of its parents is in the file either.
     pub fn is_at_root(&self) -> bool {
         let key = self.file.slice(self.span.clone()).trim_matches(['"', '\'']);
-        !self
-            .path
-            .split(['.', '['])
-            .any(|part| part.eq_ignore_ascii_case(key))
-            && self.position().1 == 1
+        let mut segments = self.path.split(['.', '[']);
+        if segments.any(|segment| segment.eq_ignore_ascii_case(key)) {
+            return false;
+        }
+        let (_, column) = self.position();
+        column == 1
     }
 
     /// The last key of the path, without an index.
     pub fn key(&self) -> &str {
-        self.path
-            .rsplit('.')
-            .next()
-            .and_then(|key| key.split('[').next())
-            .unwrap_or_default()
+        let last_segment = self.path.rsplit('.').next().unwrap_or_default();
+        last_segment.split('[').next().unwrap_or_default()
     }
+}
+
+/// Finds `part` of the decoded `value` in the text that was `written` for it. Quoting and folding
+/// move offsets, so the part is looked up by its text.
+fn find_as_written(written: &str, value: &str, part: Range<usize>) -> Option<Range<usize>> {
+    let text_before = value.get(..part.start).unwrap_or_default();
+    let part_text = value.get(part).unwrap_or_default();
+    if let Some(value_start) = written.find(value) {
+        let start = value_start + text_before.len();
+        return Some(start..start + part_text.len());
+    }
+    if part_text.trim().is_empty() {
+        return None;
+    }
+    let earlier_matches = text_before.matches(part_text).count();
+    let (start, _) = written.match_indices(part_text).nth(earlier_matches)?;
+    Some(start..start + part_text.len())
 }
 
 impl std::fmt::Display for Location {
@@ -212,7 +233,7 @@ impl<T> Field<T> {
 impl Field<String> {
     /// The field, unless it is empty.
     pub fn given(&self) -> Option<&Self> {
-        Some(self).filter(|field| !field.is_empty())
+        if self.is_empty() { None } else { Some(self) }
     }
 
     pub fn is(&self, text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Files, positions in them, the YAML and JSON trees, and the secrets that must not leave them.
+//! Files, positions in them, the YAML and JSON trees, and the masking of the secrets in them.
 
 mod doubts;
 mod excerpt;

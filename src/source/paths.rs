@@ -10,44 +10,55 @@ use super::File;
 pub static WORKING_DIRECTORY: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::current_dir().unwrap_or_default());
 
-/// Without `.` and `..`, so that one file has one name. Links stay as the user named them, unless `..` leaves one.
+/// The absolute path without `.` and `..`, so that one file has one name. A symbolic link stays as
+/// the user named it, unless a `..` follows it.
 pub fn absolute(path: &Path) -> PathBuf {
-    WORKING_DIRECTORY
-        .join(path)
-        .components()
-        .fold(PathBuf::new(), |mut clean, part| {
-            if part == Component::ParentDir {
-                clean = if clean.is_symlink() {
-                    clean.canonicalize().unwrap_or(clean)
-                } else {
-                    clean
-                };
-                clean.pop();
-            } else {
-                clean.push(part);
-            }
-            clean
-        })
+    let mut clean = PathBuf::new();
+    for component in WORKING_DIRECTORY.join(path).components() {
+        if component != Component::ParentDir {
+            clean.push(component);
+            continue;
+        }
+        // After a link, `..` leads to the parent of the link's target.
+        if clean.is_symlink()
+            && let Ok(target) = clean.canonicalize()
+        {
+            clean = target;
+        }
+        clean.pop();
+    }
+    clean
 }
 
+/// The folder that holds `path`. For the root, that is the root itself.
 pub fn folder(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-/// The name of the absolute `path` in reports.
+/// The name that reports use for the absolute `path`.
 pub fn name(path: &Path) -> String {
-    let climbs = WORKING_DIRECTORY.ancestors().enumerate();
-    let mut relative = climbs.filter_map(|(up, base)| {
-        Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(base).ok()?))
-    });
-    match relative.next().as_deref().unwrap_or(path).to_string_lossy() {
-        name if name.is_empty() => ".".to_owned(),
-        // At the start of a line, it would be a command to GitHub Actions.
-        name if name.trim_start().starts_with("::") => format!("./{name}"),
-        name => name.into_owned(),
+    let relative = relative_to_working_directory(path);
+    let name = relative.to_string_lossy();
+    if name.is_empty() {
+        ".".to_owned()
+    } else if name.trim_start().starts_with("::") {
+        // GitHub Actions takes a line that starts with `::` for a command.
+        format!("./{name}")
+    } else {
+        name.into_owned()
     }
 }
 
+fn relative_to_working_directory(path: &Path) -> PathBuf {
+    for (levels_up, ancestor) in WORKING_DIRECTORY.ancestors().enumerate() {
+        if let Ok(rest) = path.strip_prefix(ancestor) {
+            return Path::new(&"../".repeat(levels_up)).join(rest);
+        }
+    }
+    path.to_owned()
+}
+
+/// Reads the whole file at the absolute `path`.
 pub fn open(path: &Path) -> Result<Arc<File>> {
     let name = name(path);
     std::fs::File::open(path)

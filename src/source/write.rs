@@ -10,42 +10,46 @@ use anyhow::{Context, Result};
 
 use super::paths;
 
-/// For a file with a secret in it.
+/// The permissions of a file with a secret in it.
 pub const PRIVATE: u32 = 0o600;
 /// How the name of a file starts while it is being written.
 const TEMPORARY_PREFIX: &str = ".shiftcheck-tmp-";
 
+/// The permissions that a written file gets.
 #[derive(Clone, Copy)]
 pub enum Mode {
-    /// Less the umask. A file that exists keeps its own.
+    /// A new file gets these bits less the umask. A file that exists keeps its permissions.
     IfNew(u32),
+    /// The file gets exactly these bits, whether it exists or not.
     Always(u32),
 }
 
 impl Mode {
+    /// What any program gives to a new file.
     pub const USUAL: Self = Self::IfNew(0o666);
 }
 
-/// Makes `path` hold `text`, and leaves it alone if it already does. Returns whether its text changed.
+/// Makes `path` hold `text`, and leaves it alone if it already does. Returns whether its text
+/// changed.
 pub fn replace(path: &Path, text: &str, mode: Mode) -> Result<bool> {
     replace_with(path, text, mode, None)
 }
 
-/// As `replace`, but the temporary file is made in `scratch_folder`. A process that is killed then leaves
-/// nothing beside `path`.
+/// Like `replace`, but the temporary file is made in `scratch_folder`. A process that is killed
+/// then leaves nothing beside `path`.
 pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: Mode) -> Result<bool> {
     replace_with(path, text, mode, Some(scratch_folder))
 }
 
 /// Removes the temporary files that a killed process left in `folder`.
 pub fn remove_temporary_files(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .to_string_lossy()
-            .starts_with(TEMPORARY_PREFIX)
-        {
-            // One that cannot be removed does not stand in the way of anything.
+    let Ok(entries) = folder.read_dir() else {
+        return;
+    };
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        if name.to_string_lossy().starts_with(TEMPORARY_PREFIX) {
+            // A temporary file that cannot be removed does no harm.
             _ = std::fs::remove_file(entry.path());
         }
     }
@@ -54,18 +58,21 @@ pub fn remove_temporary_files(folder: &Path) {
 /// Whether `path` is a pipe, a device or an open file descriptor, which can only be written to.
 pub fn is_stream(path: &Path) -> bool {
     let absolute = paths::absolute(path);
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
-        .any(|name| absolute.starts_with(name))
-        || path.metadata().is_ok_and(|found| !found.is_file())
+        .any(|prefix| absolute.starts_with(prefix));
+    is_descriptor || path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
-/// Whether writing to one of these paths would change what the other holds. Links and bind mounts count.
+/// Whether writing to one of these paths would change what the other holds. Links and bind mounts
+/// count.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    match (a.metadata(), b.metadata()) {
-        (Ok(a), Ok(b)) => a.is_file() && is_same_inode(&a, &b),
-        _ => paths::absolute(a) == paths::absolute(b),
+    if let Ok(a_metadata) = a.metadata()
+        && let Ok(b_metadata) = b.metadata()
+    {
+        return a_metadata.is_file() && is_same_inode(&a_metadata, &b_metadata);
     }
+    paths::absolute(a) == paths::absolute(b)
 }
 
 fn is_same_inode(a: &Metadata, b: &Metadata) -> bool {
@@ -78,16 +85,17 @@ fn replace_with(
     mode: Mode,
     scratch_folder: Option<&Path>,
 ) -> Result<bool> {
-    let written = if is_stream(path) {
+    let changed = if is_stream(path) {
         append(path, text).map(|()| true)
     } else {
         replace_file(path, text, mode, scratch_folder)
     };
-    written.with_context(|| format!("cannot write {}", paths::name(&paths::absolute(path))))
+    changed.with_context(|| format!("cannot write {}", paths::name(&paths::absolute(path))))
 }
 
 fn append(path: &Path, text: &str) -> io::Result<()> {
-    // Opening our own standard output again would give a second position in the file, or fail on a socket.
+    // Opening our own standard output again would give a second position in the file, or fail on
+    // a socket.
     let target = path.metadata()?;
     for descriptor in [io::stdout().as_fd(), io::stderr().as_fd()] {
         let mut stream = std::fs::File::from(descriptor.try_clone_to_owned()?);
@@ -108,58 +116,63 @@ fn replace_file(
     mode: Mode,
     scratch_folder: Option<&Path>,
 ) -> io::Result<bool> {
-    let real = path
+    // Renaming over a symbolic link would replace the link, and not the file that it names.
+    let target = path
         .canonicalize()
         .unwrap_or_else(|_| paths::absolute(path));
-    let old = real.metadata().ok();
-    let old_mode = old.as_ref().map(|old| old.mode() & 0o777);
-    let mode = match (mode, old_mode) {
-        (Mode::IfNew(_), Some(old_mode)) => Mode::Always(old_mode),
+    let old_metadata = target.metadata().ok();
+    let old_bits = old_metadata
+        .as_ref()
+        .map(|metadata| metadata.mode() & 0o777);
+    let mode = match (mode, old_bits) {
+        (Mode::IfNew(_), Some(old_bits)) => Mode::Always(old_bits),
         _ => mode,
     };
-    let has_mode = matches!(mode, Mode::Always(wanted) if old_mode == Some(wanted));
-    let has_text = std::fs::read(&real).is_ok_and(|old| old == text.as_bytes());
+    let has_mode = matches!(mode, Mode::Always(bits) if old_bits == Some(bits));
+    let has_text = std::fs::read(&target).is_ok_and(|old_text| old_text == text.as_bytes());
     if has_text && has_mode {
         return Ok(false);
     }
 
-    let folder = paths::folder(&real);
-    let mut result = rename_into_place(
-        scratch_folder.unwrap_or(folder),
-        &real,
-        text,
-        mode,
-        old.as_ref(),
-    );
+    let folder = paths::folder(&target);
+    let rename_from =
+        |folder| rename_into_place(folder, &target, text, mode, old_metadata.as_ref());
+    let mut result = rename_from(scratch_folder.unwrap_or(folder));
     if scratch_folder.is_some() && cannot_rename(&result) {
-        result = rename_into_place(folder, &real, text, mode, old.as_ref());
+        result = rename_from(folder);
     }
-    if old.is_some() && cannot_rename(&result) {
-        if let (Mode::Always(wanted), false) = (mode, has_mode) {
-            std::fs::set_permissions(&real, Permissions::from_mode(wanted))?;
+    if old_metadata.is_some() && cannot_rename(&result) {
+        // Writing in place is the last resort, because a reader may see a part of the text.
+        if !has_mode && let Mode::Always(bits) = mode {
+            std::fs::set_permissions(&target, Permissions::from_mode(bits))?;
         }
-        result = std::fs::write(&real, text);
+        result = std::fs::write(&target, text);
     }
-    result.map(|()| !has_text)
+    result?;
+    Ok(!has_text)
 }
 
 /// A bind-mounted file cannot be renamed over, and in a container its folder is often read-only.
 fn cannot_rename(result: &io::Result<()>) -> bool {
-    use ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
-    result.as_ref().is_err_and(|error| {
-        matches!(
-            error.kind(),
-            ResourceBusy | ReadOnlyFilesystem | PermissionDenied | CrossesDevices
-        )
-    })
+    let Err(error) = result else {
+        return false;
+    };
+    matches!(
+        error.kind(),
+        ErrorKind::ResourceBusy
+            | ErrorKind::ReadOnlyFilesystem
+            | ErrorKind::PermissionDenied
+            | ErrorKind::CrossesDevices
+    )
 }
 
+/// Writes a temporary file in `scratch_folder`, and renames it to `path`.
 fn rename_into_place(
     scratch_folder: &Path,
     path: &Path,
     text: &str,
     mode: Mode,
-    old: Option<&Metadata>,
+    old_metadata: Option<&Metadata>,
 ) -> io::Result<()> {
     let (Mode::IfNew(bits) | Mode::Always(bits)) = mode;
     let permissions = Permissions::from_mode(bits);
@@ -167,8 +180,9 @@ fn rename_into_place(
         .prefix(TEMPORARY_PREFIX)
         .permissions(permissions.clone())
         .tempfile_in(scratch_folder)?;
-    if let Some(old) = old {
-        // Only root may give a file away, and for anyone else it is theirs already.
+    if let Some(old) = old_metadata {
+        // This keeps the owner when root writes the file. Nobody else may give a file away, so an
+        // error is ignored.
         _ = std::os::unix::fs::fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
     }
     if matches!(mode, Mode::Always(_)) {

@@ -34,7 +34,8 @@ const MARKERS: &[&str] = &[
     "$6$",
     "{sha}",
 ];
-/// How Go spells a boolean. A feature gate such as `ServiceAccountTokenNodeBinding=true` holds no secret.
+/// How Go spells a boolean. A feature gate such as `ServiceAccountTokenNodeBinding=true` holds no
+/// secret.
 const BOOLEANS: [&str; 6] = ["true", "false", "t", "f", "1", "0"];
 /// In characters. Only this much of a key is looked at.
 const LONGEST_KEY: usize = 64;
@@ -44,12 +45,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     hide(text, find(text))
 }
 
-/// `text` without its credentials, for text in which further keys are usual, such as a command's options.
+/// `text` without its credentials, for text in which further keys are usual, such as a command's
+/// options.
 pub fn mask_credentials(text: &str) -> Cow<'_, str> {
-    hide(
-        text,
-        find_with(text, |key| key.is_secret() || key.follows_unusual_space()),
-    )
+    let part = find_with(text, |key| key.is_secret() || key.follows_unusual_space());
+    hide(text, part)
 }
 
 /// Whether `text` sets a key that has a secret's name, or has one of the markers of a secret in it.
@@ -57,31 +57,23 @@ pub fn contains_secret(text: &str) -> bool {
     end_of_first_marker(text).is_some() || keys(text).any(|key| key.is_secret())
 }
 
-/// The fields that the checks read hold names, addresses and lists of them. A key after white space in such a field
-/// belongs to another field, so its value is hidden whatever the key is called.
+/// The part of `text` that must be hidden.
+///
+/// The fields that the checks read hold names, addresses and lists of them. A key after white space
+/// in such a field belongs to another field, so its value is hidden whatever the key is called.
 pub fn find(text: &str) -> Option<Range<usize>> {
     find_with(text, |key| key.follows_space() || key.is_secret())
 }
 
-fn find_with(text: &str, hides_its_value: impl Fn(&Key) -> bool) -> Option<Range<usize>> {
+fn find_with(text: &str, hides_its_value: impl Fn(&InlineKey) -> bool) -> Option<Range<usize>> {
     // Most text is one plain name, which is quick to see.
-    if text
-        .bytes()
-        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"._-/[]".contains(&byte))
-    {
+    if text.bytes().all(is_plain_name_byte) {
         return None;
     }
     let password = url_password(text);
-    // In `http://token:abc@host`, `token` is a user and not a key, so the host can be shown.
-    let is_user = |key: &Key| {
-        key.has_bare_colon
-            && password
-                .as_ref()
-                .is_some_and(|part| part.start == key.value_start)
-    };
-    let key = keys(text).find(|key| hides_its_value(key) && !is_user(key));
-    let starts = [end_of_first_marker(text), key.map(|key| key.value_start)];
-    let Some(start) = starts.into_iter().flatten().min() else {
+    let key = keys(text).find(|key| hides_its_value(key) && !key.is_user_of(password.as_ref()));
+    let possible_starts = [end_of_first_marker(text), key.map(|key| key.value_start)];
+    let Some(start) = possible_starts.into_iter().flatten().min() else {
         return password;
     };
 
@@ -92,11 +84,15 @@ fn find_with(text: &str, hides_its_value: impl Fn(&Key) -> bool) -> Option<Range
     }
 }
 
+fn is_plain_name_byte(byte: u8) -> bool {
+    byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"._-/[]".contains(&byte)
+}
+
 fn end_of_first_marker(text: &str) -> Option<usize> {
     let lower = text.to_ascii_lowercase();
     MARKERS
         .iter()
-        .filter_map(|marker| Some(lower.find(marker)? + marker.len()))
+        .filter_map(|marker| lower.find(marker).map(|start| start + marker.len()))
         .min()
 }
 
@@ -110,18 +106,20 @@ fn hide(text: &str, part: Option<Range<usize>>) -> Cow<'_, str> {
 }
 
 /// A `name=` or a `name:` inside a value.
-struct Key<'a> {
+struct InlineKey<'a> {
     /// All that stands before the name.
     before: &'a str,
     name: &'a str,
-    /// It is written `name:value`, which is also how a user and a password, or an image and its tag, are written.
+    /// It is written `name:value`, which is also how a user and a password, or an image and its
+    /// tag, are written.
     has_bare_colon: bool,
     /// All that stands after the `=` or the `:`.
     value: &'a str,
+    /// The offset of `value` in the whole text.
     value_start: usize,
 }
 
-impl Key<'_> {
+impl InlineKey<'_> {
     fn is_secret(&self) -> bool {
         let is_boolean = BOOLEANS
             .iter()
@@ -129,15 +127,18 @@ impl Key<'_> {
         is_secret_name(self.name) && !is_boolean
     }
 
-    fn follows_space(&self) -> bool {
-        !self.has_bare_colon
-            && self
-                .before
-                .trim_end_matches(['"', '\''])
-                .ends_with(is_space)
+    /// In `http://token:abc@host`, `token` is a user and not a key, so the host can be shown.
+    fn is_user_of(&self, url_password: Option<&Range<usize>>) -> bool {
+        self.has_bare_colon
+            && url_password.is_some_and(|password| password.start == self.value_start)
     }
 
-    /// A no-break space looks like a separator, and is none to Ansible or YAML.
+    fn follows_space(&self) -> bool {
+        let before_quote = self.before.trim_end_matches(['"', '\'']);
+        !self.has_bare_colon && before_quote.ends_with(is_space)
+    }
+
+    /// A no-break space looks like a separator, but Ansible and YAML do not take it for one.
     fn follows_unusual_space(&self) -> bool {
         self.before
             .ends_with(|c: char| is_space(c) && c != ' ' && c != '\n')
@@ -149,37 +150,42 @@ fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
 }
 
-fn keys(text: &str) -> impl Iterator<Item = Key<'_>> {
+fn keys(text: &str) -> impl Iterator<Item = InlineKey<'_>> {
     text.match_indices(['=', ':'])
-        .filter_map(|(at, separator)| {
-            let rest = &text[at + 1..];
-            let is_colon = separator == ":";
-            if is_colon && (rest.starts_with("//") || starts_with_port(rest)) {
-                return None;
-            }
-            let up_to_name = text[..at].trim_end().trim_end_matches(['"', '\'', '\\']);
-            let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
-            let length = up_to_name
-                .bytes()
-                .rev()
-                .take(LONGEST_KEY)
-                .take_while(is_in_name)
-                .count();
-            if length == 0 {
-                return None;
-            }
-            let (before, name) = up_to_name.split_at(up_to_name.len() - length);
-            let has_bare_colon =
-                is_colon && !rest.starts_with(|c: char| c.is_whitespace() || c == '"' || c == '\'');
-            let value = rest.trim_start();
-            Some(Key {
-                before,
-                name,
-                has_bare_colon,
-                value,
-                value_start: text.len() - value.len(),
-            })
-        })
+        .filter_map(|(offset, _)| key_before_separator(text, offset))
+}
+
+/// The key that ends with the `=` or the `:` at the offset `separator`, if there is one.
+fn key_before_separator(text: &str, separator: usize) -> Option<InlineKey<'_>> {
+    let is_colon = text[separator..].starts_with(':');
+    let rest = &text[separator + 1..];
+    if is_colon && (rest.starts_with("//") || starts_with_port(rest)) {
+        return None;
+    }
+
+    let through_name = text[..separator]
+        .trim_end()
+        .trim_end_matches(['"', '\'', '\\']);
+    let name_length = through_name
+        .bytes()
+        .rev()
+        .take(LONGEST_KEY)
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+        .count();
+    if name_length == 0 {
+        return None;
+    }
+    let (before, name) = through_name.split_at(through_name.len() - name_length);
+
+    let is_space_or_quote = |c: char| c.is_whitespace() || c == '"' || c == '\'';
+    let value = rest.trim_start();
+    Some(InlineKey {
+        before,
+        name,
+        has_bare_colon: is_colon && !rest.starts_with(is_space_or_quote),
+        value,
+        value_start: text.len() - value.len(),
+    })
 }
 
 fn starts_with_port(text: &str) -> bool {
@@ -187,64 +193,71 @@ fn starts_with_port(text: &str) -> bool {
     (1..=5).contains(&digits) && !text[digits..].starts_with(char::is_alphanumeric)
 }
 
-/// Broken URLs matter most here, so this reads more loosely than any URL parser.
+/// The password in a URL. Broken URLs matter most here, so this reads more loosely than any URL
+/// parser.
 fn url_password(text: &str) -> Option<Range<usize>> {
     let first_colon = text.find(':')?;
     let has_scheme = text[first_colon..].starts_with("://");
-    let authority = if has_scheme { first_colon + 3 } else { 0 };
-    let after_colon = text[authority..]
-        .find(':')
-        .map(|colon| authority + colon + 1);
+    let authority_start = if has_scheme {
+        first_colon + "://".len()
+    } else {
+        0
+    };
+    let authority = &text[authority_start..];
+    let after_colon = authority.find(':').map(|colon| authority_start + colon + 1);
 
-    if let Some(at) = end_of_credentials(text).filter(|&at| at > first_colon) {
-        // With no colon before the `@`, all of it is a token.
-        let start = after_colon
-            .filter(|&start| start <= at)
-            .unwrap_or(authority);
-        let are_host_and_credentials_swapped = hides_password(&text[at + 1..]);
-        return Some(if are_host_and_credentials_swapped {
-            start..text.len()
-        } else {
-            start..at
-        });
+    if let Some(at_sign) = end_of_credentials(text)
+        && at_sign > first_colon
+    {
+        let start = match after_colon {
+            Some(start) if start <= at_sign => start,
+            // With no colon before the `@`, all that stands there is a token.
+            _ => authority_start,
+        };
+        let are_host_and_credentials_swapped = has_password_as_port(&text[at_sign + 1..]);
+        if are_host_and_credentials_swapped {
+            return Some(start..text.len());
+        }
+        return Some(start..at_sign);
     }
     if !has_scheme {
         return password_in_proxy_list(text);
     }
-    if hides_password(&text[authority..]) {
-        Some(after_colon?..text.len())
-    } else {
-        None
+    if !has_password_as_port(authority) {
+        return None;
     }
+    after_colon.map(|start| start..text.len())
 }
 
-/// The last `@`, which someone who encodes a password may have encoded with it. An image's digest has no credentials.
+/// The offset of the last `@`. Someone who percent-encodes a password may have encoded the `@` with
+/// it. The `@` before an image's digest does not end any credentials.
 fn end_of_credentials(text: &str) -> Option<usize> {
-    let at = text.rfind('@').or_else(|| text.rfind("%40"))?;
-    if text[at..].starts_with("@sha256:") {
+    let at_sign = text.rfind('@').or_else(|| text.rfind("%40"))?;
+    if text[at_sign..].starts_with("@sha256:") {
         None
     } else {
-        Some(at)
+        Some(at_sign)
     }
 }
 
 /// Lists of proxies are often written `host:port:user:password`.
 fn password_in_proxy_list(text: &str) -> Option<Range<usize>> {
-    let starts_with_host = |entry: &str| {
-        entry
-            .split(':')
-            .next()
-            .is_some_and(|host| host.contains('.'))
-    };
     let entry = text
         .split([',', ' '])
-        .find(|entry| entry.matches(':').count() >= 3 && starts_with_host(entry))?;
-    let after_host = text.find(entry)? + entry.find(':')? + 1;
-    Some(after_host..text.len())
+        .find(|entry| is_proxy_with_login(entry))?;
+    let entry_start = text.find(entry)?;
+    let host_length = entry.find(':')?;
+    Some(entry_start + host_length + 1..text.len())
 }
 
-/// Whether something other than a number, or a reference to one, stands where the port of `authority` should be.
-fn hides_password(authority: &str) -> bool {
+fn is_proxy_with_login(entry: &str) -> bool {
+    let host = entry.split(':').next().unwrap_or_default();
+    entry.matches(':').count() >= 3 && host.contains('.')
+}
+
+/// Whether something other than a number, or a template for one, stands where the port of
+/// `authority` should be.
+fn has_password_as_port(authority: &str) -> bool {
     let host_and_port = authority
         .split(['/', ',', '"', '\''])
         .next()
@@ -254,8 +267,8 @@ fn hides_password(authority: &str) -> bool {
         return false;
     };
     let is_number = port.len() <= 6 && port.bytes().all(|byte| byte.is_ascii_digit());
-    let is_reference = port.starts_with("{{") && port.find("}}") == Some(port.len() - 2);
-    !host.starts_with('[') && !is_number && !is_reference
+    let is_template = port.starts_with("{{") && port.find("}}") == Some(port.len() - 2);
+    !host.starts_with('[') && !is_number && !is_template
 }
 
 #[cfg(test)]
@@ -295,7 +308,7 @@ mod tests {
     }
 
     #[test]
-    fn a_commands_options_lose_only_their_credentials() {
+    fn masks_only_the_credentials_in_command_options() {
         let options = "--log-opt max-size=1M --bip=172.18.0.1/16";
         assert_eq!(mask_credentials(options), options);
         assert_eq!(

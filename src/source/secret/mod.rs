@@ -1,8 +1,9 @@
 //! Keeps credentials out of everything that is printed.
 //!
-//! Text from an input is held in one of two types. A field that may hold a credential is a [`Secret`], which does not
-//! print. Any other text becomes a [`Shown`] before it is printed, which masks it and bounds its length. That covers the
-//! credential which a typo in the file has put into the wrong field.
+//! Text from an input is held in one of two types. A field that may hold a credential is a
+//! [`Secret`], which does not print. Any other text becomes a [`Shown`] before it is printed, which
+//! masks it and bounds its length. That covers the credential which a typo in the file has put into
+//! the wrong field.
 //!
 //! | To ask whether | Call |
 //! |---|---|
@@ -20,6 +21,7 @@ pub use find::{contains_secret, mask_credentials};
 pub use names::{is_secret_key, is_secret_name, looks_generated};
 pub use shown::{Shown, mask_list};
 
+/// What is printed in place of a secret.
 pub const MASK: &str = "***";
 
 /// Text that does not print.
@@ -31,6 +33,7 @@ impl Secret {
         Self(text.into())
     }
 
+    /// The text itself, for parsing it or sending it. It must not reach any output unmasked.
     pub fn expose(&self) -> &str {
         &self.0
     }

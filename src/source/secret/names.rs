@@ -2,7 +2,7 @@
 
 /// Whether everything under a YAML key of this name is to be hidden.
 pub fn is_secret_key(key: &str) -> bool {
-    // A stray space or dash inside a word must not disguise it.
+    // An extra space or dash inside a word must not disguise it.
     let letters: String = key
         .chars()
         .filter(char::is_ascii_alphabetic)
@@ -15,16 +15,18 @@ pub fn is_secret_key(key: &str) -> bool {
     if has_secret_word || letters.ends_with("credential") || letters.ends_with("credentials") {
         return true;
     }
-    let is_misspelt = |word: &str| {
-        is_within_one_typo(word, "token")
-            || ["password", "passwd", "secret"]
-                .iter()
-                .any(|meant| ends_within_one_typo(word, meant))
-    };
-    words(key).split(' ').any(is_misspelt)
+    spaced_words(key).split(' ').any(is_misspelt_secret_word)
 }
 
-/// Whether the value of a variable of this name is to be hidden. Variables use shorter words than YAML keys do.
+fn is_misspelt_secret_word(word: &str) -> bool {
+    is_within_one_typo(word, "token")
+        || ["password", "passwd", "secret"]
+            .iter()
+            .any(|meant| ends_within_one_typo(word, meant))
+}
+
+/// Whether the value of a variable of this name is to be hidden. Variables use shorter words than
+/// YAML keys do.
 pub fn is_secret_name(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let names_a_file =
@@ -32,75 +34,92 @@ pub fn is_secret_name(name: &str) -> bool {
     if names_a_file || lower.ends_with("manage_htpasswd") {
         return false;
     }
-    let is_secret_word = |word: &str| {
-        ["ak", "credentials", "creds", "hash", "vault"].contains(&word)
-            || (word != "bypass"
-                && ["pass", "pw", "pwd", "psw", "key"]
-                    .iter()
-                    .any(|end| word.ends_with(end)))
-    };
-    let words = || {
-        lower
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-    };
-    // Short words have many innocent neighbours, so a typo counts only in the last one, as in `ansible_ssh_pas`.
-    let last = words().next_back().unwrap_or_default();
-    let ends_in_typo = ["pass", "key"]
-        .iter()
-        .any(|meant| is_within_one_typo(last, meant));
-    ends_in_typo || last == "auth" || words().any(is_secret_word) || is_secret_key(name)
+    // Many harmless words are one letter away from a short word, so a typo counts only in the last
+    // word, as in `ansible_ssh_pas`.
+    let last_word = alphanumeric_words(&lower).next_back().unwrap_or_default();
+    is_within_one_typo(last_word, "pass")
+        || is_within_one_typo(last_word, "key")
+        || last_word == "auth"
+        || alphanumeric_words(&lower).any(is_secret_variable_word)
+        || is_secret_key(name)
 }
 
-/// Whether `text` has a word that mixes capitals, small letters and digits as a generated password or token does.
-/// Names such as `Datastore01` or `Server2016R2` change between those less often.
+fn is_secret_variable_word(word: &str) -> bool {
+    const WORDS: [&str; 5] = ["ak", "credentials", "creds", "hash", "vault"];
+    const ENDINGS: [&str; 5] = ["pass", "pw", "pwd", "psw", "key"];
+    if word == "bypass" {
+        return false;
+    }
+    WORDS.contains(&word) || ENDINGS.iter().any(|ending| word.ends_with(ending))
+}
+
+/// Whether `text` has a word that mixes capitals, small letters and digits as a generated password
+/// or token does.
 pub fn looks_generated(text: &str) -> bool {
-    const FEWEST_CHANGES: usize = 5;
-    let is_generated = |word: &str| {
-        let bytes = word.as_bytes();
-        let is_change = |pair: &&[u8]| {
-            pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-        };
-        bytes.iter().any(u8::is_ascii_uppercase)
-            && bytes.iter().any(u8::is_ascii_lowercase)
-            && bytes.iter().any(u8::is_ascii_digit)
-            && bytes.windows(2).filter(is_change).count() >= FEWEST_CHANGES
-    };
-    text.split(|c: char| !c.is_ascii_alphanumeric())
-        .any(is_generated)
+    alphanumeric_words(text).any(is_generated_word)
 }
 
-/// `bind password` for both `bindPassword` and `BIND_PASSWORD`.
-fn words(name: &str) -> String {
+fn is_generated_word(word: &str) -> bool {
+    // Names such as `Datastore01` or `Server2016R2` change between kinds of character less often.
+    const FEWEST_CHANGES: usize = 5;
+    let bytes = word.as_bytes();
+    let changes = bytes
+        .windows(2)
+        .filter(|pair| changes_kind(pair[0], pair[1]));
+    bytes.iter().any(u8::is_ascii_uppercase)
+        && bytes.iter().any(u8::is_ascii_lowercase)
+        && bytes.iter().any(u8::is_ascii_digit)
+        && changes.count() >= FEWEST_CHANGES
+}
+
+/// A small letter after a capital is no change, because ordinary words start that way.
+fn changes_kind(previous: u8, next: u8) -> bool {
+    previous.is_ascii_digit() != next.is_ascii_digit()
+        || (previous.is_ascii_lowercase() && next.is_ascii_uppercase())
+}
+
+fn alphanumeric_words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+}
+
+/// The words of a name in lower case: `bind password` for both `bindPassword` and `BIND_PASSWORD`.
+fn spaced_words(name: &str) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut follows_small_letter = false;
     for c in name.chars() {
         if follows_small_letter && c.is_ascii_uppercase() {
             words.push(' ');
         }
-        words.push(if c.is_ascii_alphanumeric() {
-            c.to_ascii_lowercase()
+        if c.is_ascii_alphanumeric() {
+            words.push(c.to_ascii_lowercase());
         } else {
-            ' '
-        });
+            words.push(' ');
+        }
         follows_small_letter = c.is_ascii_lowercase();
     }
     words
 }
 
 fn ends_within_one_typo(word: &str, meant: &str) -> bool {
-    let ending = |length: usize| word.get(word.len().checked_sub(length)?..);
-    (meant.len() - 1..=meant.len() + 1)
-        .filter_map(ending)
-        .any(|ending| is_within_one_typo(ending, meant))
+    // A typo makes the ending at most one letter shorter or longer.
+    for length in meant.len() - 1..=meant.len() + 1 {
+        if let Some(start) = word.len().checked_sub(length)
+            && let Some(ending) = word.get(start..)
+            && is_within_one_typo(ending, meant)
+        {
+            return true;
+        }
+    }
+    false
 }
 
-/// A typo is one letter added, lost or replaced, or two letters swapped. This runs for every key of every file, and a
-/// general edit distance would double the time of a large inventory.
+/// A typo is one letter added, lost or replaced, or two letters swapped. This runs for every key of
+/// every file, and a general edit distance would double the time of a large inventory.
 fn is_within_one_typo(word: &str, meant: &str) -> bool {
     let mut word = word.as_bytes();
     let mut meant = meant.as_bytes();
+    // Without the start and the end that they have in common, only the typo is left.
     while let ([a, word_rest @ ..], [b, meant_rest @ ..]) = (word, meant)
         && a == b
     {

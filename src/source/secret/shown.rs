@@ -11,14 +11,17 @@ pub struct Shown(String);
 
 impl Shown {
     pub fn new(text: &str) -> Self {
-        // Masking comes first, because the cut could remove the `@` by which a password is recognised.
+        // Masking comes first, because the cut could remove the `@` by which a password is
+        // recognised.
         Self(cut(&mask(text)))
     }
 }
 
-/// As [`Shown`], for a list with commas such as `noProxy`. It may have any number of entries, and each is bounded.
+/// Like [`Shown`], for a list with commas such as `noProxy`. The list may have any number of
+/// entries, and the length of each is bounded.
 pub fn mask_list(list: &str) -> String {
-    Vec::from_iter(mask(list).split(',').map(cut)).join(",")
+    let entries: Vec<String> = mask(list).split(',').map(cut).collect();
+    entries.join(",")
 }
 
 fn cut(text: &str) -> String {

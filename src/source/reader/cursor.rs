@@ -1,0 +1,344 @@
+//! Moves through a YAML tree. Each place knows its path, and how much of its text may be shown.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::{DecodeIssue, Reader};
+use crate::source::secret::{self, MASK};
+use crate::source::yaml::{Node, NodeValue};
+use crate::source::{File, Location};
+
+/// In characters. It is the limit for a key in a Kubernetes ConfigMap or Secret.
+const LONGEST_KEY: usize = 253;
+
+/// A place in the tree, which may hold nothing. Null and absent are the same.
+pub struct Cursor<'a> {
+    pub(super) reader: &'a Reader,
+    /// The key that this is the value of. The root, a list item and an absent field have none.
+    key: Option<&'a Node>,
+    pub(super) node: Option<&'a Node>,
+    pub at: Location,
+    /// The value must not be shown, because it lies under a secret key or in an opaque document.
+    pub(super) is_hidden: bool,
+    /// The field names that have been asked for here. Any other key is unknown.
+    known_keys: RefCell<Vec<&'static str>>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn root(reader: &'a Reader, document: &'a Node) -> Self {
+        Self::new(reader, None, String::new(), None, document)
+    }
+
+    fn new(
+        reader: &'a Reader,
+        parent: Option<&Self>,
+        path: String,
+        key: Option<&'a Node>,
+        node: &'a Node,
+    ) -> Self {
+        let is_hidden = parent.is_some_and(|parent| parent.is_hidden)
+            || reader.opaque
+            || key.is_some_and(has_secret_name);
+
+        let mut at = Location::new(&reader.file, node.span.clone()).named(path);
+        if let Some(key) = key_to_underline(&reader.file, key, node) {
+            at.span = key.span.clone();
+        }
+        if !has_scalar_value(node) {
+            at.token = 0..0;
+        }
+        // A lost colon may have run a secret into the key.
+        let is_key_damaged = key.is_some_and(|key| !is_plain_key(key));
+        if reader.opaque || is_key_damaged {
+            at = at.without_excerpt();
+        } else if is_hidden {
+            at = at.concealed();
+        }
+
+        Self {
+            reader,
+            key,
+            node: if node.is_null() { None } else { Some(node) },
+            at,
+            is_hidden,
+            known_keys: RefCell::default(),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.node.is_some()
+    }
+
+    pub fn is_mapping(&self) -> bool {
+        matches!(self.value(), Some(NodeValue::Map(_)))
+    }
+
+    pub fn is_empty_list(&self) -> bool {
+        matches!(self.value(), Some(NodeValue::List(items)) if items.is_empty())
+    }
+
+    /// Whether the value lies under a secret key. In an opaque document, only the value's own key
+    /// is looked at.
+    pub fn is_secret(&self) -> bool {
+        (self.is_hidden && !self.reader.opaque) || self.key.is_some_and(has_secret_name)
+    }
+
+    /// The field called `name`. Asking for it makes it a known key of this mapping.
+    pub fn get(&self, name: &'static str) -> Self {
+        let path = self.path_to(name);
+        // A wrong type is logged for the first field only, so that it is reported once.
+        if self.known_keys.borrow().is_empty() {
+            self.expect_mapping();
+        }
+        self.known_keys.borrow_mut().push(name);
+        self.reader.remember_path(name, &path);
+
+        // The keys reach Go's decoder sorted, so the spelling that sorts last wins.
+        let mut spellings: Vec<_> = self
+            .node_entries()
+            .iter()
+            .filter(|(key, _)| self.reader.key_matches(key, name))
+            .collect();
+        spellings.sort_by_key(|(key, _)| key.text());
+        let Some((winner, value)) = spellings.pop() else {
+            return self.missing(path);
+        };
+        for (key, _) in spellings {
+            // The same spelling twice has already been logged as a duplicate.
+            if key.text() != winner.text() {
+                self.reader.log(DecodeIssue::ShadowedKey {
+                    at: self.key_location(key, &path),
+                    winner: self.key_location(winner, &path),
+                });
+            }
+        }
+        Self::new(self.reader, Some(self), path, Some(winner), value)
+    }
+
+    /// Logs each key that was not asked for as unknown. The keys in `unread` are valid although
+    /// nothing reads them, and the paths of those that are set are returned.
+    pub fn close(&self, unread: &[&'static str]) -> Vec<String> {
+        let mut unread_paths = Vec::new();
+        for name in unread {
+            let field = self.get(name);
+            if field.exists() {
+                unread_paths.push(field.at.path);
+            }
+        }
+        for (key, value) in self.node_entries() {
+            if !self.is_known_key(key) {
+                self.log_unknown_key(key, value);
+            }
+        }
+        unread_paths
+    }
+
+    /// The items of a list. Any other value is logged as the wrong type.
+    pub fn items(&self) -> Vec<Self> {
+        if !matches!(self.value(), None | Some(NodeValue::List(_))) {
+            self.log_wrong_type("a list");
+        }
+        self.node_items()
+            .iter()
+            .enumerate()
+            .map(|(index, item)| self.item(index, item))
+            .collect()
+    }
+
+    /// The place of an item that a default adds to this list.
+    pub fn appended(&self, index: usize) -> Self {
+        self.missing(self.path_to_item(index))
+    }
+
+    /// The entries of a mapping whose keys are the user's to choose.
+    pub fn entries(&self) -> Vec<(String, Self)> {
+        self.expect_mapping();
+        self.node_entries()
+            .iter()
+            .map(|(key, value)| (printable_key(key), self.entry(key, value)))
+            .collect()
+    }
+
+    /// Visits this place and every place below it.
+    pub fn walk(&self, visit: &mut dyn FnMut(&Self)) {
+        visit(self);
+        for (key, value) in self.node_entries() {
+            self.entry(key, value).walk(visit);
+        }
+        for (index, item) in self.node_items().iter().enumerate() {
+            self.item(index, item).walk(visit);
+        }
+    }
+
+    /// Logs a value that is set and is not a mapping as the wrong type.
+    pub fn expect_mapping(&self) {
+        if !self.is_mapping() {
+            self.log_wrong_type("a mapping");
+        }
+    }
+
+    pub(super) fn value(&self) -> Option<&'a NodeValue> {
+        self.node.map(|node| &node.value)
+    }
+
+    pub(super) fn log_duplicate_keys(&self) {
+        let mut seen = HashMap::new();
+        for (key, _) in self.node_entries() {
+            let Some(name) = key.text() else {
+                continue;
+            };
+            let Some(earlier_key) = seen.insert(name, key) else {
+                continue;
+            };
+            // Inside a secret, the keys are secret too.
+            let path = if self.is_secret() {
+                self.at.path.clone()
+            } else {
+                self.path_to(&printable_key(key))
+            };
+            self.reader.log(DecodeIssue::DuplicateKey {
+                at: self.key_location(key, &path),
+                first: self.key_location(earlier_key, &path),
+            });
+        }
+    }
+
+    fn is_known_key(&self, key: &Node) -> bool {
+        self.known_keys
+            .borrow()
+            .iter()
+            .any(|name| self.reader.key_matches(key, name))
+    }
+
+    fn log_unknown_key(&self, key: &Node, value: &Node) {
+        let may_be_secret = self.is_rest_of_previous_value(key, value);
+        let name = if may_be_secret {
+            MASK.to_owned()
+        } else {
+            printable_key(key)
+        };
+        let mut at = self.key_location(key, &self.path_to(&name));
+        if may_be_secret {
+            at = at.without_excerpt();
+        }
+        self.reader.log(DecodeIssue::UnknownKey {
+            at,
+            key: name,
+            beside: self.known_keys.borrow().clone(),
+            home: None,
+        });
+    }
+
+    /// Between braces, a comma ends a value. What follows a comma in a password is then read as a
+    /// key with no value.
+    fn is_rest_of_previous_value(&self, key: &Node, value: &Node) -> bool {
+        value.is_null() && self.reader.file.slice(0..key.span.start).ends_with(',')
+    }
+
+    fn node_entries(&self) -> &'a [(Node, Node)] {
+        self.node.map(Node::entries).unwrap_or_default()
+    }
+
+    fn node_items(&self) -> &'a [Node] {
+        self.node.map(Node::items).unwrap_or_default()
+    }
+
+    fn entry(&self, key: &'a Node, value: &'a Node) -> Self {
+        let path = self.path_to(&printable_key(key));
+        Self::new(self.reader, Some(self), path, Some(key), value)
+    }
+
+    fn item(&self, index: usize, item: &'a Node) -> Self {
+        let path = self.path_to_item(index);
+        Self::new(self.reader, Some(self), path, None, item)
+    }
+
+    /// The cursor for a child that is not in the file. It has this cursor's position.
+    fn missing(&self, path: String) -> Self {
+        Self {
+            reader: self.reader,
+            key: None,
+            node: None,
+            at: Location {
+                path,
+                absent: true,
+                ..self.at.clone()
+            },
+            is_hidden: self.is_hidden,
+            known_keys: RefCell::default(),
+        }
+    }
+
+    /// It has an excerpt only if the whole key may be printed.
+    fn key_location(&self, key: &Node, path: &str) -> Location {
+        let at = Location::new(&self.reader.file, key.span.clone()).named(path);
+        if self.is_hidden || key.text() != Some(&printable_key(key)) {
+            at.without_excerpt()
+        } else {
+            at
+        }
+    }
+
+    fn path_to(&self, name: &str) -> String {
+        if self.at.path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", self.at.path)
+        }
+    }
+
+    fn path_to_item(&self, index: usize) -> String {
+        format!("{}[{index}]", self.at.path)
+    }
+}
+
+/// Only a scalar that starts on its key's line is worth underlining. Any other value is pointed
+/// at by its key, and a mapping with no key of its own by the first key in it.
+fn key_to_underline<'a>(file: &File, key: Option<&'a Node>, value: &'a Node) -> Option<&'a Node> {
+    let Some(key) = key else {
+        return value.entries().first().map(|(first_key, _)| first_key);
+    };
+    if has_scalar_value(value) && !starts_below_key(file, key, value) {
+        None
+    } else {
+        Some(key)
+    }
+}
+
+fn starts_below_key(file: &File, key: &Node, value: &Node) -> bool {
+    file.slice(key.span.end..value.span.start)
+        .contains(['\n', '\r', '|', '>'])
+}
+
+fn has_scalar_value(node: &Node) -> bool {
+    node.text().is_some() && !node.is_null()
+}
+
+fn has_secret_name(key: &Node) -> bool {
+    key.text().is_some_and(secret::is_secret_key)
+}
+
+/// A lost colon can run a key and its secret value together, so the key is cut at the first
+/// character that keys do not have.
+fn printable_key(key: &Node) -> String {
+    let text = key.text().unwrap_or("?");
+    let name: String = text
+        .chars()
+        .take_while(|&c| is_key_character(c))
+        .take(LONGEST_KEY)
+        .collect();
+    if name.len() < text.len() {
+        name + "…"
+    } else {
+        name
+    }
+}
+
+fn is_plain_key(key: &Node) -> bool {
+    key.text()
+        .is_some_and(|text| text.chars().all(is_key_character))
+}
+
+fn is_key_character(c: char) -> bool {
+    c.is_alphanumeric() || "._-/*".contains(c)
+}

@@ -1,0 +1,97 @@
+//! Takes typed values out of a YAML tree as Go's decoder would, and logs whatever is odd on the
+//! way.
+//!
+//! The code that asks for keys is the schema: a key that nobody asked for is unknown.
+
+mod cursor;
+mod decode_issue;
+mod values;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::File;
+use super::yaml::Node;
+
+pub use cursor::Cursor;
+pub use decode_issue::DecodeIssue;
+
+/// How the keys in a file are matched to field names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keys {
+    Exact,
+    /// Go's `encoding/json` matches a key to a field in any letter case.
+    AnyCase,
+}
+
+/// Hands out the [`Cursor`] for a document, and collects the issues that its cursors find.
+pub struct Reader {
+    file: Arc<File>,
+    keys: Keys,
+    /// The document was encoded inside the file, so no part of its text can be shown.
+    opaque: bool,
+    decode_issues: RefCell<Vec<DecodeIssue>>,
+    /// For each field name in lower case, the first path at which it was asked for.
+    known_paths: RefCell<BTreeMap<String, String>>,
+}
+
+impl Reader {
+    pub fn new(file: &Arc<File>, keys: Keys) -> Self {
+        Self {
+            file: Arc::clone(file),
+            keys,
+            opaque: false,
+            decode_issues: RefCell::default(),
+            known_paths: RefCell::default(),
+        }
+    }
+
+    /// Says whether the document was encoded inside the file, as with base64. If it was, its
+    /// locations have no excerpts.
+    pub fn opaque(self, opaque: bool) -> Self {
+        Self { opaque, ..self }
+    }
+
+    /// The cursor for a whole document. Duplicate keys at any depth are logged at once.
+    pub fn root<'a>(&'a self, document: &'a Node) -> Cursor<'a> {
+        let root = Cursor::root(self, document);
+        root.walk(&mut Cursor::log_duplicate_keys);
+        root
+    }
+
+    /// All the issues that were logged. Where an unknown key belongs is filled in here, because
+    /// that is only known once every field has been asked for.
+    pub fn finish(self) -> Vec<DecodeIssue> {
+        let mut decode_issues = self.decode_issues.into_inner();
+        let known_paths = self.known_paths.into_inner();
+        for decode_issue in &mut decode_issues {
+            if let DecodeIssue::UnknownKey { key, home, .. } = decode_issue {
+                let field_name = key.to_ascii_lowercase().replace(['_', '-'], "");
+                *home = known_paths.get(&field_name).cloned();
+            }
+        }
+        decode_issues
+    }
+
+    fn log(&self, decode_issue: DecodeIssue) {
+        self.decode_issues.borrow_mut().push(decode_issue);
+    }
+
+    fn remember_path(&self, field_name: &str, path: &str) {
+        self.known_paths
+            .borrow_mut()
+            .entry(field_name.to_ascii_lowercase())
+            .or_insert_with(|| path.to_owned());
+    }
+
+    fn key_matches(&self, key: &Node, field_name: &str) -> bool {
+        let Some(key) = key.text() else {
+            return false;
+        };
+        match self.keys {
+            Keys::Exact => key == field_name,
+            Keys::AnyCase => key.eq_ignore_ascii_case(field_name),
+        }
+    }
+}
