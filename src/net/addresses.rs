@@ -6,33 +6,42 @@ use std::sync::LazyLock;
 use ipnet::{IpNet, IpSubnets, Ipv4Subnets, Ipv6Subnets};
 
 use super::Ranges;
+use crate::diagnostic::prose;
 
-/// IPv4 lives in the block that IPv6 sets aside for it, `::ffff:0:0/96`, so that one set holds both families.
+/// IPv4 lives in the block that IPv6 sets aside for it, `::ffff:0:0/96`, so that one set holds both
+/// families.
 static IPV4: LazyLock<Addresses> = LazyLock::new(|| Addresses::listed("0.0.0.0/0"));
 static PRIVATE: LazyLock<Addresses> =
     LazyLock::new(|| Addresses::listed("10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.168.0.0/16"));
+/// "This network", loopback, Azure's platform address, link-local, and multicast and above.
+const SPECIAL_PURPOSE: &str = "0.0.0.0/8 127.0.0.0/8 168.63.129.16 169.254.0.0/16 224.0.0.0/3";
 static PUBLIC: LazyLock<Addresses> = LazyLock::new(|| {
-    IPV4.minus(&PRIVATE).minus(&Addresses::listed(
-        "0.0.0.0/8 127.0.0.0/8 168.63.129.16 169.254.0.0/16 224.0.0.0/3",
-    ))
+    IPV4.minus(&PRIVATE)
+        .minus(&Addresses::listed(SPECIAL_PURPOSE))
 });
 
 /// Go's `net.ParseCIDR`: host bits are kept, and an octet may not have a leading zero.
 pub fn parse_cidr(text: &str) -> Option<IpNet> {
-    let (address, length) = text
-        .split_once('/')
-        .filter(|(_, length)| !length.starts_with('+'))?;
-    IpNet::new(address.parse().ok()?, length.parse().ok()?).ok()
+    let (address, prefix_length) = text.split_once('/')?;
+    // Rust would accept a sign here, and Go does not.
+    if prefix_length.starts_with('+') {
+        return None;
+    }
+    let address = address.parse().ok()?;
+    let prefix_length = prefix_length.parse().ok()?;
+    IpNet::new(address, prefix_length).ok()
 }
 
-/// A CIDR, or a bare address as a range of one.
+/// Parses a CIDR and clears its host bits. A bare address is a range of one.
 pub fn parse_range(text: &str) -> Option<IpNet> {
-    parse_cidr(text)
-        .map(|cidr| cidr.trunc())
-        .or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from))
+    if let Some(cidr) = parse_cidr(text) {
+        return Some(cidr.trunc());
+    }
+    let address: IpAddr = text.parse().ok()?;
+    Some(address.into())
 }
 
-/// A range of one address is written without its prefix length.
+/// The text of a CIDR. A range of one address is written without its prefix length.
 pub fn shortest(cidr: IpNet) -> String {
     if cidr.prefix_len() == cidr.max_prefix_len() {
         cidr.addr().to_string()
@@ -41,10 +50,12 @@ pub fn shortest(cidr: IpNet) -> String {
     }
 }
 
+/// Whether two CIDRs have an address in common.
 pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
     a.contains(&b.network()) || b.contains(&a.network())
 }
 
+/// A set of IPv4 and IPv6 addresses.
 pub type Addresses = Ranges<u128>;
 
 impl Addresses {
@@ -56,41 +67,45 @@ impl Addresses {
         Self::all().minus(&IPV4)
     }
 
+    /// The ranges of RFC 1918, and the shared range of RFC 6598.
     pub fn private() -> Self {
         PRIVATE.clone()
     }
 
-    /// Where a host on the internet can be: IPv4 only, and not the address that Azure keeps for its platform.
+    /// Where a host on the internet can be: IPv4 only, and not the address that Azure keeps for its
+    /// platform.
     pub fn public() -> Self {
         PUBLIC.clone()
     }
 
-    /// From CIDRs in the program's own text, with spaces between.
+    /// The set for CIDRs that are written in the program's own code, with spaces between them.
     pub fn listed(cidrs: &str) -> Self {
         cidrs.split(' ').filter_map(parse_range).collect()
     }
 
-    /// Both ends are included.
+    /// The addresses from `first` to `last`, both included.
     pub fn between(first: IpAddr, last: IpAddr) -> Self {
-        let all = Self::of([(number(first), number(last).checked_add(1))]);
+        let end = as_number(last).checked_add(1);
+        let range = Self::of([(as_number(first), end)]);
+        // An IPv6 range such as `::/0` spans the block where IPv4 is kept, but holds no IPv4.
         if first.is_ipv6() {
-            all.minus(&IPV4)
+            range.minus(&IPV4)
         } else {
-            all
+            range
         }
     }
 
+    /// The CIDRs that make up the set, in order.
     pub fn cidrs(&self) -> Vec<IpNet> {
-        let subnets = |(&first, end): (&u128, Option<&u128>)| {
-            let [first, last] = [first, end.map_or(u128::MAX, |end| end - 1)].map(Ipv6Addr::from);
-            match first.to_ipv4_mapped().zip(last.to_ipv4_mapped()) {
-                Some((first, last)) => IpSubnets::from(Ipv4Subnets::new(first, last, 0)),
-                None => IpSubnets::from(Ipv6Subnets::new(first, last, 0)),
-            }
-        };
-        self.spans().flat_map(subnets).collect()
+        let mut cidrs = Vec::new();
+        for (&first, end) in self.spans() {
+            let last = end.map_or(u128::MAX, |end| end - 1);
+            cidrs.extend(cidrs_between(first.into(), last.into()));
+        }
+        cidrs
     }
 
+    /// The number of addresses. The very last IPv6 address is not counted, so that the sum fits.
     pub fn size(&self) -> u128 {
         self.spans()
             .map(|(first, end)| end.unwrap_or(&u128::MAX) - first)
@@ -100,18 +115,29 @@ impl Addresses {
 
 impl std::fmt::Display for Addresses {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            _ if self.is_all() => f.write_str("anywhere"),
-            _ if *self == *PUBLIC => f.write_str("the internet"),
-            _ if *self == Self::ipv6() => f.write_str("::/0"),
-            _ => f.write_str(&crate::diagnostic::prose::and(
-                self.cidrs().into_iter().map(shortest),
-            )),
+        if self.is_all() {
+            f.write_str("anywhere")
+        } else if *self == *PUBLIC {
+            f.write_str("the internet")
+        } else if *self == Self::ipv6() {
+            f.write_str("::/0")
+        } else {
+            let cidrs = self.cidrs().into_iter().map(shortest);
+            f.write_str(&prose::and(cidrs))
         }
     }
 }
 
-fn number(address: IpAddr) -> u128 {
+fn cidrs_between(first: Ipv6Addr, last: Ipv6Addr) -> IpSubnets {
+    if let Some(first) = first.to_ipv4_mapped()
+        && let Some(last) = last.to_ipv4_mapped()
+    {
+        return Ipv4Subnets::new(first, last, 0).into();
+    }
+    Ipv6Subnets::new(first, last, 0).into()
+}
+
+fn as_number(address: IpAddr) -> u128 {
     match address {
         IpAddr::V4(address) => address.to_ipv6_mapped().into(),
         IpAddr::V6(address) => address.into(),
@@ -126,6 +152,7 @@ impl From<IpNet> for Addresses {
 
 impl FromIterator<IpNet> for Addresses {
     fn from_iter<I: IntoIterator<Item = IpNet>>(cidrs: I) -> Self {
-        Self::union(&Vec::from_iter(cidrs.into_iter().map(Self::from)))
+        let sets: Vec<Self> = cidrs.into_iter().map(Self::from).collect();
+        Self::union(&sets)
     }
 }

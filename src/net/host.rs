@@ -3,7 +3,10 @@
 use std::fmt;
 use std::net::IpAddr;
 
-/// Why Kubernetes would not take `name` for an RFC 1123 subdomain. That test has no limit on a single label.
+use super::Url;
+
+/// Why Kubernetes would not take `name` for an RFC 1123 subdomain. That test has no limit on the
+/// length of a single label.
 pub fn dns_name_fault(name: &str) -> Option<&'static str> {
     let fault = if name.is_empty() {
         "is empty"
@@ -15,15 +18,16 @@ pub fn dns_name_fault(name: &str) -> Option<&'static str> {
         "has characters other than a-z, 0-9, `-` and `.`"
     } else if name.split('.').any(str::is_empty) {
         "has a stray dot"
-    } else if name
-        .split('.')
-        .any(|label| label.starts_with('-') || label.ends_with('-'))
-    {
+    } else if name.split('.').any(starts_or_ends_with_dash) {
         "has a label that starts or ends with `-`"
     } else {
         return None;
     };
     Some(fault)
+}
+
+fn starts_or_ends_with_dash(label: &str) -> bool {
+    label.starts_with('-') || label.ends_with('-')
 }
 
 /// Whether `name` is `domain` or one of its subdomains.
@@ -34,15 +38,19 @@ pub fn is_within(name: &str, domain: &str) -> bool {
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Host {
-    /// In lower case. A leading `*.` stands for a name under that domain which cannot be known beforehand.
+    /// A name in lower case. A leading `*.` stands for a name under that domain which cannot be
+    /// known beforehand.
     Name(String),
     Address(IpAddr),
 }
 
 impl Host {
+    /// Takes any text that is not an IP address for a name. `parse` also validates the name.
     pub fn new(text: &str) -> Self {
-        text.parse()
-            .map_or_else(|_| Self::Name(text.to_ascii_lowercase()), Self::Address)
+        match text.parse() {
+            Ok(address) => Self::Address(address),
+            Err(_) => Self::Name(text.to_ascii_lowercase()),
+        }
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -60,16 +68,21 @@ impl Host {
         }
     }
 
-    /// Only for text that names a host, and so is safe to write into another program's configuration.
+    /// Accepts only a valid name or address, which is safe to write into another program's
+    /// configuration.
     pub fn parse(text: &str) -> Option<Self> {
-        Some(Self::new(text)).filter(|host| match host {
-            Self::Name(name) => {
-                let bare = name.strip_prefix("*.").unwrap_or(name);
-                dns_name_fault(&bare.strip_suffix('.').unwrap_or(bare).replace('_', "a")).is_none()
-            }
-            Self::Address(_) => true,
-        })
+        match Self::new(text) {
+            Self::Name(name) if !is_valid_host_name(&name) => None,
+            host => Some(host),
+        }
     }
+}
+
+/// Unlike a Kubernetes name, a host may have a leading `*.`, a final dot and underscores.
+fn is_valid_host_name(name: &str) -> bool {
+    let name = name.strip_prefix("*.").unwrap_or(name);
+    let name = name.strip_suffix('.').unwrap_or(name);
+    dns_name_fault(&name.replace('_', "a")).is_none()
 }
 
 impl fmt::Display for Host {
@@ -100,6 +113,7 @@ impl Endpoint {
 
     /// An `http` or `https` URL. With no scheme, `https` is meant.
     pub fn parse(text: &str) -> Option<Self> {
-        super::Url::of_request(text)?.endpoint()
+        let url = Url::of_request(text)?;
+        url.endpoint()
     }
 }

@@ -11,49 +11,54 @@ pub struct ProxyUrl {
 }
 
 impl ProxyUrl {
-    /// `None` if it is empty.
+    /// `None` if the field is empty.
     pub fn new(written: Field<Secret>) -> Option<Self> {
-        let text = Some(written.expose()).filter(|text| !text.is_empty())?;
-        let url = Self {
+        let text = written.expose();
+        if text.is_empty() {
+            return None;
+        }
+        let mut url = Self {
             at: written.at.clone(),
             parsed: Url::parse(text),
             written: written.value.clone(),
         };
-        // An excerpt can only mask the passwords that it recognises without knowing that the value is a URL.
-        Some(if url.masked() == *Shown::new(text) {
-            url
-        } else {
-            Self {
-                at: url.at.concealed(),
-                ..url
-            }
-        })
+        // An excerpt does not know that the value is a URL. If it would therefore mask the value
+        // differently, it must not show the value at all.
+        if url.masked() != *Shown::new(text) {
+            url.at = url.at.concealed();
+        }
+        Some(url)
     }
 
+    /// Where a client connects to reach the proxy, if the URL is usable.
     pub fn endpoint(&self) -> Option<Endpoint> {
-        self.parsed.as_ref().ok()?.endpoint()
+        let url = self.parsed.as_ref().ok()?;
+        url.endpoint()
     }
 
-    /// For the clients of OpenShift 3, which take `http://` for granted.
+    /// Like `endpoint`, for the clients of OpenShift 3, which assume `http://`.
     pub fn lenient_endpoint(&self) -> Option<Endpoint> {
-        self.lenient()?.endpoint()
+        let url = self.lenient()?;
+        url.endpoint()
     }
 
-    /// With `http://` in front if it has no scheme.
+    /// The URL parsed with `http://` in front if it has no scheme.
     pub fn lenient(&self) -> Option<Url> {
         let text = self.written.expose();
-        Url::parse(&format!(
-            "{}{text}",
-            if text.contains("://") { "" } else { "http://" }
-        ))
-        .ok()
+        if text.contains("://") {
+            Url::parse(text).ok()
+        } else {
+            Url::parse(&format!("http://{text}")).ok()
+        }
     }
 
-    /// The URL as written, less its password.
+    /// The URL as written, with its password masked.
     pub fn masked(&self) -> String {
-        match self.written.expose() {
-            text if text.contains("://") => Shown::new(text).into(),
-            text => Shown::new(&format!("x://{text}")).replacen("x://", "", 1),
+        let text = self.written.expose();
+        if text.contains("://") {
+            return Shown::new(text).into();
         }
+        // Some passwords are only recognised after a scheme, so one is added for the masking.
+        Shown::new(&format!("x://{text}")).replacen("x://", "", 1)
     }
 }

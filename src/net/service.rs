@@ -1,11 +1,13 @@
 //! IP protocols, ports, and sets of both.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
 use super::Ranges;
+use crate::diagnostic::prose;
 
-const NAMES: [(&str, u8); 8] = [
+const PROTOCOL_NAMES: [(&str, u8); 8] = [
     ("icmp", 1),
     ("ipip", 4),
     ("tcp", 6),
@@ -16,15 +18,17 @@ const NAMES: [(&str, u8); 8] = [
     ("sctp", 132),
 ];
 
+/// An IP protocol, by its IANA number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Protocol(pub u8);
 
 impl Protocol {
     pub const TCP: Self = Self(6);
     pub const UDP: Self = Self(17);
+    const SCTP: Self = Self(132);
 
     pub fn has_ports(self) -> bool {
-        matches!(self, Self::TCP | Self::UDP | Self(132))
+        matches!(self, Self::TCP | Self::UDP | Self::SCTP)
     }
 }
 
@@ -32,31 +36,33 @@ impl FromStr for Protocol {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let named = NAMES
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(text))
-            .map(|&(_, number)| number);
-        named
-            .or_else(|| text.parse().ok())
-            .map(Self)
-            .ok_or("not an IP protocol's name or number")
+        for (name, number) in PROTOCOL_NAMES {
+            if name.eq_ignore_ascii_case(text) {
+                return Ok(Self(number));
+            }
+        }
+        let number = text
+            .parse()
+            .map_err(|_| "not an IP protocol's name or number")?;
+        Ok(Self(number))
     }
 }
 
 impl fmt::Display for Protocol {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match NAMES.iter().find(|(_, number)| *number == self.0) {
+        match PROTOCOL_NAMES.iter().find(|(_, number)| *number == self.0) {
             Some((name, _)) => name.fmt(f),
             None => self.0.fmt(f),
         }
     }
 }
 
-/// Written as a comma list of ports and inclusive ranges: `80,443,9000-9999`.
+/// A set of ports, written as a comma list of ports and inclusive ranges: `80,443,9000-9999`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ports(Ranges<u32>);
 
 impl Ports {
+    /// The port, if the set has exactly one.
     pub fn single(&self) -> Option<u16> {
         match *self.0.edges() {
             [first, end] if first + 1 == end => u16::try_from(first).ok(),
@@ -68,10 +74,16 @@ impl Ports {
     pub fn pieces(&self) -> impl Iterator<Item = String> {
         self.0
             .spans()
-            .map(|(&first, end)| match end.map_or(first, |end| end - 1) {
-                last if last == first => first.to_string(),
-                last => format!("{first}-{last}"),
-            })
+            .map(|(&first, end)| port_range_text(first, end))
+    }
+}
+
+fn port_range_text(first: u32, end: Option<&u32>) -> String {
+    let last = end.map_or(first, |end| end - 1);
+    if last == first {
+        first.to_string()
+    } else {
+        format!("{first}-{last}")
     }
 }
 
@@ -85,25 +97,30 @@ impl FromStr for Ports {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let range = |text: &str| {
-            let (first, last) = text.split_once('-').unwrap_or((text, text));
-            let (first, last) = (
-                first.trim().parse::<u16>().ok()?,
-                last.trim().parse::<u16>().ok()?,
-            );
-            (first <= last).then_some((first.into(), Some(u32::from(last) + 1)))
-        };
-        text.split(',')
-            .map(range)
-            .collect::<Option<Vec<_>>>()
-            .map(|spans| Self(Ranges::of(spans)))
-            .ok_or("not a port or a range of ports")
+        let mut spans = Vec::new();
+        for piece in text.split(',') {
+            let span = parse_port_span(piece).ok_or("not a port or a range of ports")?;
+            spans.push(span);
+        }
+        Ok(Self(Ranges::of(spans)))
     }
+}
+
+/// Parses `80` or `9000-9999` into a span for [`Ranges::of`].
+fn parse_port_span(text: &str) -> Option<(u32, Option<u32>)> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let first: u16 = first.trim().parse().ok()?;
+    let last: u16 = last.trim().parse().ok()?;
+    if first > last {
+        return None;
+    }
+    Some((u32::from(first), Some(u32::from(last) + 1)))
 }
 
 impl fmt::Display for Ports {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Vec::from_iter(self.pieces()).join(",").fmt(f)
+        let pieces: Vec<String> = self.pieces().collect();
+        pieces.join(",").fmt(f)
     }
 }
 
@@ -116,61 +133,94 @@ pub enum Application {
     Mssql,
 }
 
-/// Each member is a protocol, a port and an application, packed in that order, so that a range of ports is one range.
+/// A set of services. Each member is a protocol, a port and an application, packed into one number
+/// in that order, so that a range of ports is one range of numbers.
 pub type Services = Ranges<u32>;
 
-const PER_PORT: u32 = 4;
-const PER_PROTOCOL: u32 = PER_PORT << 16;
+/// Each port takes up one number for each [`Application`].
+const NUMBERS_PER_PORT: u32 = 4;
+const NUMBERS_PER_PROTOCOL: u32 = NUMBERS_PER_PORT << 16;
+const PROTOCOL_COUNT: u32 = 256;
+
+/// The first of the numbers that stand for `port` of `protocol`.
+fn service_number(protocol: Protocol, port: u32) -> u32 {
+    u32::from(protocol.0) * NUMBERS_PER_PROTOCOL + port * NUMBERS_PER_PORT
+}
 
 impl Services {
-    /// `None` is every port.
+    /// Every application on these ports. `None` means every port.
     pub fn on(protocol: Protocol, ports: Option<&Ports>) -> Self {
-        let base = u32::from(protocol.0) * PER_PROTOCOL;
-        match ports {
-            Some(ports) => Self::of(ports.0.spans().map(|(first, end)| {
-                (
-                    base + first * PER_PORT,
-                    end.map(|end| base + end * PER_PORT),
-                )
-            })),
-            None => Self::of([(base, Some(base + PER_PROTOCOL))]),
-        }
+        let Some(ports) = ports else {
+            let first = service_number(protocol, 0);
+            return Self::of([(first, Some(first + NUMBERS_PER_PROTOCOL))]);
+        };
+        let number = |port: &u32| service_number(protocol, *port);
+        let port_spans = ports.0.spans();
+        Self::of(port_spans.map(|(first, end)| (number(first), end.map(number))))
     }
 
+    /// One application on one port.
     pub fn carrying(application: Application, protocol: Protocol, port: u16) -> Self {
-        let number =
-            u32::from(protocol.0) * PER_PROTOCOL + u32::from(port) * PER_PORT + application as u32;
+        let number = service_number(protocol, port.into()) + application as u32;
         Self::of([(number, Some(number + 1))])
     }
 
-    /// Each protocol with its ports; `None` is every port.
+    /// Each protocol with its ports. `None` means every port.
     pub fn by_protocol(&self) -> Vec<(Protocol, Option<Ports>)> {
-        let ports_of = |protocol: Protocol| {
-            let whole = Self::on(protocol, None);
-            let (own, base) = (
-                Some(self).filter(|own| own.intersects(&whole))?.and(&whole),
-                whole.edges()[0],
-            );
-            let ports = own.spans().map(|(first, end)| {
-                (
-                    (first - base) / PER_PORT,
-                    end.map(|end| (end - base).div_ceil(PER_PORT)),
-                )
-            });
-            Some((protocol, (own != whole).then(|| Ports(Ranges::of(ports)))))
-        };
-        let protocols = self.spans().flat_map(|(first, end)| {
-            first / PER_PROTOCOL..end.map_or(256, |end| end.div_ceil(PER_PROTOCOL))
-        });
-        let protocols = std::collections::BTreeSet::from_iter(
-            protocols.filter_map(|number| u8::try_from(number).ok()),
-        );
-        protocols
-            .into_iter()
-            .map(Protocol)
-            .filter_map(ports_of)
-            .collect()
+        let mut by_protocol = Vec::new();
+        for protocol in self.protocols() {
+            let whole_protocol = Self::on(protocol, None);
+            if !self.intersects(&whole_protocol) {
+                continue;
+            }
+            let services = self.and(&whole_protocol);
+            if services == whole_protocol {
+                by_protocol.push((protocol, None));
+            } else {
+                by_protocol.push((protocol, Some(ports_of(&services, protocol))));
+            }
+        }
+        by_protocol
     }
+
+    fn protocols(&self) -> BTreeSet<Protocol> {
+        let mut protocols = BTreeSet::new();
+        for (first, end) in self.spans() {
+            let first = first / NUMBERS_PER_PROTOCOL;
+            let end = end.map_or(PROTOCOL_COUNT, |end| end.div_ceil(NUMBERS_PER_PROTOCOL));
+            for number in first..end {
+                if let Ok(number) = u8::try_from(number) {
+                    protocols.insert(Protocol(number));
+                }
+            }
+        }
+        protocols
+    }
+
+    /// `http` or `https`, if all that the set has of `protocol` is that application on one port.
+    /// A rule for HTTP says nothing about HTTPS on the same port.
+    fn application_name(&self, protocol: Protocol, ports: &Ports) -> Option<&'static str> {
+        let port = ports.single()?;
+        let services = self.and(&Self::on(protocol, None));
+        if services == Self::carrying(Application::Http, protocol, port) {
+            Some("http")
+        } else if services == Self::carrying(Application::Https, protocol, port) {
+            Some("https")
+        } else {
+            None
+        }
+    }
+}
+
+/// The ports on which `services` has any application. All of `services` must be of `protocol`.
+fn ports_of(services: &Services, protocol: Protocol) -> Ports {
+    let base = service_number(protocol, 0);
+    let first_port = |first: &u32| (first - base) / NUMBERS_PER_PORT;
+    let end_port = |end: &u32| (end - base).div_ceil(NUMBERS_PER_PORT);
+    let spans = services
+        .spans()
+        .map(|(first, end)| (first_port(first), end.map(end_port)));
+    Ports(Ranges::of(spans))
 }
 
 /// With `{:#}`, it names the application too.
@@ -179,24 +229,20 @@ impl fmt::Display for Services {
         if self.is_all() {
             return "every protocol".fmt(f);
         }
-        let each = self.by_protocol().into_iter().map(|(protocol, ports)| {
-            // A rule for HTTP says nothing about HTTPS on the same port.
-            let is_only = |application| {
-                ports.as_ref().and_then(Ports::single).is_some_and(|port| {
-                    self.and(&Self::on(protocol, None))
-                        == Self::carrying(application, protocol, port)
-                })
+        let mut descriptions = Vec::new();
+        for (protocol, ports) in self.by_protocol() {
+            let Some(ports) = ports else {
+                descriptions.push(protocol.to_string());
+                continue;
             };
-            let name = if f.alternate() && is_only(Application::Http) {
-                "http".to_owned()
-            } else if f.alternate() && is_only(Application::Https) {
-                "https".to_owned()
+            if f.alternate()
+                && let Some(application) = self.application_name(protocol, &ports)
+            {
+                descriptions.push(format!("{application} {ports}"));
             } else {
-                protocol.to_string()
-            };
-            ports.map_or(name.clone(), |ports| format!("{name} {ports}"))
-        });
-        let text = crate::diagnostic::prose::and(each);
-        f.write_str(&text)
+                descriptions.push(format!("{protocol} {ports}"));
+            }
+        }
+        f.write_str(&prose::and(descriptions))
     }
 }

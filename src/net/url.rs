@@ -1,23 +1,27 @@
-//! URLs as Go's `url.ParseRequestURI` reads them. WHATWG parsers accept and refuse different things.
+//! URLs as Go's `url.ParseRequestURI` reads them. WHATWG parsers accept and refuse different
+//! things.
 
 use super::{Endpoint, Host};
 use crate::source::Secret;
 
+/// The parts of a URL that say where it leads. Its path and query are not kept.
 #[derive(Debug, Clone, Default)]
 pub struct Url {
-    /// In lower case.
+    /// The scheme in lower case.
     pub scheme: String,
     /// User and password, still percent-encoded.
     pub userinfo: Option<Secret>,
-    /// Without brackets. Go accepts an empty one.
+    /// The host without its brackets. Go accepts an empty one.
     pub host: String,
-    /// Digits, which Go does not hold to any range.
+    /// The digits of the port, or nothing. Go does not hold them to any range.
     pub port: String,
+    /// The host was written in brackets, as an IPv6 address must be.
     pub bracketed: bool,
     /// An `@` stands after the host: a `/` or `?` in a password has ended the authority early.
     pub cut_short: bool,
 }
 
+/// Why Go refuses a URL.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum UrlFault {
     ControlCharacter,
@@ -25,6 +29,7 @@ pub enum UrlFault {
     Credentials,
     Host,
     Port,
+    /// The path has a `%` without two hexadecimal digits after it.
     Escape,
 }
 
@@ -33,10 +38,12 @@ impl Url {
         if text.contains(|c: char| c.is_ascii_control()) {
             return Err(UrlFault::ControlCharacter);
         }
-        let (scheme, rest) = text
-            .split_once(':')
-            .filter(|(scheme, _)| is_scheme(scheme))
-            .ok_or(UrlFault::NoScheme)?;
+        let Some((scheme, rest)) = text.split_once(':') else {
+            return Err(UrlFault::NoScheme);
+        };
+        if !is_scheme(scheme) {
+            return Err(UrlFault::NoScheme);
+        }
         let mut url = Self {
             scheme: scheme.to_ascii_lowercase(),
             ..Self::default()
@@ -45,97 +52,136 @@ impl Url {
             return Ok(url);
         };
 
-        let (authority, tail) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        url.cut_short = tail.contains('@');
-        let host = match authority.rsplit_once('@') {
-            Some((userinfo, host)) => {
-                let allowed =
-                    |c: char| c.is_ascii_alphanumeric() || "-._:~!$&'()*+,;=%@".contains(c);
-                if !userinfo.chars().all(allowed) || escapes(userinfo).is_none() {
+        let authority_end = rest.find(['/', '?']).unwrap_or(rest.len());
+        let (authority, path_and_query) = rest.split_at(authority_end);
+        url.cut_short = path_and_query.contains('@');
+
+        let host_and_port = match authority.rsplit_once('@') {
+            Some((userinfo, host_and_port)) => {
+                if !is_valid_userinfo(userinfo) {
                     return Err(UrlFault::Credentials);
                 }
                 url.userinfo = Some(Secret::new(userinfo));
-                host
+                host_and_port
             }
             None => authority,
         };
-        url.set_host(host).map_err(|fault| {
+        if let Err(fault) = url.set_host_and_port(host_and_port) {
             if url.cut_short {
-                UrlFault::Credentials
-            } else {
-                fault
+                // What was taken for the host and port is the start of the credentials.
+                return Err(UrlFault::Credentials);
             }
-        })?;
-        escapes(tail.split('?').next().unwrap_or_default()).ok_or(UrlFault::Escape)?;
+            return Err(fault);
+        }
+
+        let path = path_and_query.split('?').next().unwrap_or_default();
+        if escaped_bytes(path).is_none() {
+            return Err(UrlFault::Escape);
+        }
         Ok(url)
     }
 
-    /// What a person types as the address of a page. With no scheme, `https` is meant.
+    /// Parses what a person types as the address of a page. With no scheme, `https` is meant.
     pub fn of_request(text: &str) -> Option<Self> {
-        let text = text.split('#').next()?;
-        Self::parse(&if text.contains("://") {
-            text.to_owned()
+        let without_fragment = text.split('#').next()?;
+        if without_fragment.contains("://") {
+            Self::parse(without_fragment).ok()
         } else {
-            format!("https://{text}")
-        })
-        .ok()
+            Self::parse(&format!("https://{without_fragment}")).ok()
+        }
     }
 
-    fn set_host(&mut self, text: &str) -> Result<(), UrlFault> {
-        self.bracketed = text.starts_with('[');
-        let (host, port) = match text.strip_prefix('[') {
-            Some(rest) => match rest.rsplit_once(']').ok_or(UrlFault::Host)? {
-                (host, "") => (host, ""),
-                (host, port) => (host, port.strip_prefix(':').ok_or(UrlFault::Port)?),
-            },
-            None => text.rsplit_once(':').unwrap_or((text, "")),
-        };
+    fn set_host_and_port(&mut self, text: &str) -> Result<(), UrlFault> {
+        let (host, port) = split_host_and_port(text)?;
         if !port.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(UrlFault::Port);
         }
-        let allowed = |c: char| {
-            !c.is_ascii() || c.is_ascii_alphanumeric() || "-._~!$&'()*+,;=:[]<>\"%".contains(c)
-        };
-        let needed = |byte: &u8| !byte.is_ascii() || *byte == b'%';
-        if !host.chars().all(allowed)
-            || !escapes(host).is_some_and(|bytes| bytes.iter().all(needed))
-        {
+        if !is_valid_host(host) {
             return Err(UrlFault::Host);
         }
-        (self.host, self.port) = (host.to_owned(), port.to_owned());
+        self.bracketed = text.starts_with('[');
+        self.host = host.to_owned();
+        self.port = port.to_owned();
         Ok(())
     }
 
     /// What a client would connect to, if the URL is of any use.
     pub fn endpoint(&self) -> Option<Endpoint> {
-        let (tls, usual) = match self.scheme.as_str() {
-            "http" => (false, 80),
-            "https" => (true, 443),
+        let tls = match self.scheme.as_str() {
+            "http" => false,
+            "https" => true,
             _ => return None,
         };
+        // An IPv6 address must have brackets, and nothing else may have them.
+        let is_ipv6 = self.host.contains(':');
+        if self.cut_short || self.bracketed != is_ipv6 {
+            return None;
+        }
+        let default_port = if tls { 443 } else { 80 };
         let port = if self.port.is_empty() {
-            usual
+            default_port
         } else {
-            self.port.parse().ok().filter(|&port| port > 0)?
+            self.port.parse().ok()?
         };
-        let host = Host::parse(&self.host).filter(|_| self.bracketed == self.host.contains(':'))?;
-        (!self.cut_short).then_some(Endpoint { host, port, tls })
+        if port == 0 {
+            return None;
+        }
+        let host = Host::parse(&self.host)?;
+        Some(Endpoint { host, port, tls })
     }
 }
 
+/// The host without its brackets, and the port, which may be empty.
+fn split_host_and_port(text: &str) -> Result<(&str, &str), UrlFault> {
+    let Some(after_bracket) = text.strip_prefix('[') else {
+        return Ok(text.rsplit_once(':').unwrap_or((text, "")));
+    };
+    let (host, after_host) = after_bracket.rsplit_once(']').ok_or(UrlFault::Host)?;
+    if after_host.is_empty() {
+        return Ok((host, ""));
+    }
+    let port = after_host.strip_prefix(':').ok_or(UrlFault::Port)?;
+    Ok((host, port))
+}
+
 fn is_scheme(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "+-.".contains(c);
+    text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.chars().all(is_allowed)
+}
+
+fn is_valid_userinfo(userinfo: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-._:~!$&'()*+,;=%@".contains(c);
+    userinfo.chars().all(is_allowed) && escaped_bytes(userinfo).is_some()
+}
+
+fn is_valid_host(host: &str) -> bool {
+    if !host.chars().all(is_host_character) {
+        return false;
+    }
+    let Some(escaped) = escaped_bytes(host) else {
+        return false;
+    };
+    // In a host, the only ASCII character that Go allows to be escaped is `%` itself.
+    escaped.iter().all(|&byte| !byte.is_ascii() || byte == b'%')
+}
+
+fn is_host_character(c: char) -> bool {
+    !c.is_ascii() || c.is_ascii_alphanumeric() || "-._~!$&'()*+,;=:[]<>\"%".contains(c)
 }
 
 /// The byte behind each `%XX`, or `None` if one is malformed.
-fn escapes(text: &str) -> Option<Vec<u8>> {
-    let byte = |after: &str| {
-        u8::from_str_radix(after.get(..2).filter(|hex| !hex.starts_with('+'))?, 16).ok()
-    };
-    text.split('%').skip(1).map(byte).collect()
+fn escaped_bytes(text: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for after_percent in text.split('%').skip(1) {
+        let hex = after_percent.get(..2)?;
+        // `from_str_radix` would accept a sign here.
+        if hex.starts_with('+') {
+            return None;
+        }
+        let byte = u8::from_str_radix(hex, 16).ok()?;
+        bytes.push(byte);
+    }
+    Some(bytes)
 }
 
 #[cfg(test)]
@@ -157,7 +203,7 @@ mod tests {
     }
 
     #[test]
-    fn accepts_urls_that_lead_nowhere() {
+    fn some_urls_parse_but_have_no_endpoint() {
         for text in [
             "http://",
             "http:proxy",
@@ -171,7 +217,7 @@ mod tests {
     }
 
     #[test]
-    fn names_the_fault() {
+    fn says_which_part_of_a_url_is_invalid() {
         for (text, fault) in [
             ("192.0.2.1:3128", UrlFault::NoScheme),
             ("http://p:3128\n", UrlFault::ControlCharacter),
