@@ -1,4 +1,5 @@
-//! Spreads work over the cores. Where no thread can be started, as under a container's limit, it runs on this one.
+//! Spreads work over the cores. Where no thread can be started, as under a container's limit,
+//! the work runs on the calling thread.
 
 use std::sync::LazyLock;
 
@@ -22,7 +23,7 @@ pub fn map<'a, T: Sync, R: Send>(
     }
 }
 
-/// Runs both, side by side if it can.
+/// Runs both functions, at the same time if there are threads.
 pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,

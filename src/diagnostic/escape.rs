@@ -1,24 +1,25 @@
-//! Keeps the user's names as text in whatever they are written into.
+//! Escapes the user's text for shell, HCL, Markdown and CSV, so that it is never run or rendered
+//! as code.
 
 use crate::diagnostic::prose::printable;
 
+/// One word of a shell command, in quotes if it needs them.
 pub fn shell(word: &str) -> String {
-    let is_plain = !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-_.,:/=@".contains(c));
-    if is_plain {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_.,:/=@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()
     } else {
         format!("'{}'", printable(word).replace('\'', r"'\''"))
     }
 }
 
-/// For a command that the user completes: `blank` stands for a word that is not known.
-pub fn shell_or(word: &str, blank: &str) -> String {
-    shell(if word.is_empty() { blank } else { word })
+/// Like `shell`, for a command that the user completes. `placeholder` stands for a word that is not
+/// known.
+pub fn shell_or(word: &str, placeholder: &str) -> String {
+    shell(if word.is_empty() { placeholder } else { word })
 }
 
+/// A quoted HCL string, in which Terraform interpolates nothing.
 pub fn hcl(text: &str) -> String {
     serde_json::Value::from(printable(text))
         .to_string()
@@ -26,28 +27,33 @@ pub fn hcl(text: &str) -> String {
         .replace("%{", "%%{")
 }
 
+/// An HCL list of strings, on one line.
 pub fn hcl_list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    format!(
-        "[{}]",
-        Vec::from_iter(items.into_iter().map(|item| hcl(item.as_ref()))).join(", ")
-    )
+    let strings: Vec<String> = items.into_iter().map(|item| hcl(item.as_ref())).collect();
+    format!("[{}]", strings.join(", "))
 }
 
+/// Text that Markdown shows as it is, also inside a table.
 pub fn markdown(text: &str) -> String {
-    printable(text).chars().fold(String::new(), |mut safe, c| {
+    let mut escaped = String::new();
+    for c in printable(text).chars() {
         match c {
-            '<' => safe += "&lt;",
-            '&' => safe += "&amp;",
-            // Or it would call on a user of that name.
-            '@' => safe += "&#64;",
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' => safe.extend(['\\', c]),
-            _ => safe.push(c),
+            '<' => escaped.push_str("&lt;"),
+            '&' => escaped.push_str("&amp;"),
+            // In a comment on a pull request, `@name` would notify the user of that name.
+            '@' => escaped.push_str("&#64;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' => {
+                escaped.push('\\');
+                escaped.push(c);
+            }
+            _ => escaped.push(c),
         }
-        safe
-    })
+    }
+    escaped
 }
 
-/// A spreadsheet takes what starts with one of these for a formula.
+/// A CSV cell. A spreadsheet takes text that starts with `=`, `+`, `-` or `@` for a formula, unless
+/// a `'` stands in front.
 pub fn cell(text: &str) -> String {
     let text = printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) {
@@ -57,7 +63,7 @@ pub fn cell(text: &str) -> String {
     }
 }
 
-/// For a shell or HCL, in which a comment ends with its line.
+/// Comment lines for a shell or HCL. A comment ends with its line, so line breaks are escaped.
 pub fn comments(lines: impl IntoIterator<Item = String>) -> String {
     lines
         .into_iter()
@@ -65,7 +71,8 @@ pub fn comments(lines: impl IntoIterator<Item = String>) -> String {
         .collect()
 }
 
-/// Arguments with their `=` in line, as `terraform fmt` leaves them.
+/// The arguments of an HCL block with their `=` in line, as `terraform fmt` leaves them. The values
+/// must already be HCL.
 pub fn hcl_body(indent: usize, arguments: &[(&str, String)]) -> String {
     let width = arguments
         .iter()
@@ -84,7 +91,7 @@ pub fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
         .map(|line| format!("- {}\n", markdown(&line.replace('`', ""))))
         .collect();
     if list.is_empty() {
-        list
+        String::new()
     } else {
         format!("\n## {title}\n\n{list}")
     }
@@ -95,7 +102,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nothing_breaks_out() {
+    fn special_characters_stay_text_in_each_format() {
         assert_eq!(shell("--network=a';$(id)\n"), r"'--network=a'\'';$(id)\n'");
         assert_eq!(hcl("\"${file(x)}%{if}"), r#""\"$${file(x)}%%{if}""#);
         assert_eq!(markdown("a|<b>[c]"), r"a\|&lt;b>\[c\]");

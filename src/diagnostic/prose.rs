@@ -1,47 +1,57 @@
 //! Small pieces of English that messages share.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::source::Shown;
 
-const LISTED: usize = 12;
-const BULLETS: usize = 30;
-const QUOTED: usize = 100;
+/// A list inside a sentence names this many items, and counts the rest.
+const MAX_LISTED: usize = 12;
+/// A list of bullets shows this many items, and counts the rest.
+const MAX_BULLETS: usize = 30;
+/// In characters. Only this much of the user's text is quoted, or compared with known words.
+const LONGEST_TEXT: usize = 100;
+/// However long a word is, more edits than this are not taken for a typo.
+const MAX_TYPO_EDITS: usize = 4;
 
 /// The user's text in backticks, masked, on one line and cut to a readable length.
 pub fn quote(text: &str) -> String {
     let text = Shown::new(text);
-    let kept: String = text.chars().take(QUOTED).collect();
-    format!(
-        "`{}{}`",
-        printable(&kept),
-        if kept.len() < text.len() { "…" } else { "" }
-    )
+    let kept: String = text.chars().take(LONGEST_TEXT).collect();
+    let ellipsis = if kept.len() < text.len() { "…" } else { "" };
+    format!("`{}{ellipsis}`", printable(&kept))
 }
 
 /// Spells out whatever a terminal would act on or would not show.
 pub fn printable(text: &str) -> String {
-    let unseen = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-            // XML forbids these two.
-            || matches!(c, '\u{fffe}' | '\u{ffff}')
-    };
+    // Most text is plain ASCII, which is quick to see.
     if text
         .bytes()
         .all(|byte| byte == b' ' || byte.is_ascii_graphic())
     {
         return text.to_owned();
     }
-    text.chars()
-        .fold(String::with_capacity(text.len()), |mut shown, c| {
-            if unseen(c) {
-                shown.extend(c.escape_default())
-            } else {
-                shown.push(c)
-            }
-            shown
-        })
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unprintable(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+fn is_unprintable(c: char) -> bool {
+    match c {
+        // The no-break space, characters of no width, and the byte order mark.
+        '\u{a0}' | '\u{200b}'..='\u{200f}' | '\u{feff}' => true,
+        // Line and paragraph separators, and the controls for the direction of text.
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        // XML forbids these two.
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => c.is_control(),
+    }
 }
 
 /// `a, b and c`, with a long tail folded to a count.
@@ -49,74 +59,90 @@ pub fn and<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     list(items, "and")
 }
 
+/// `a, b or c`, with a long tail folded to a count.
 pub fn or<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     list(items, "or")
 }
 
-fn list<T: Display>(items: impl IntoIterator<Item = T>, word: &str) -> String {
+fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items
-        .by_ref()
-        .take(LISTED)
-        .map(|item| item.to_string())
-        .collect();
-    shown.extend(
-        Some(items.count())
-            .filter(|&rest| rest > 0)
-            .map(|rest| format!("{rest} more")),
-    );
-    match shown.split_last() {
-        Some((last, before)) if !before.is_empty() => {
-            format!("{} {word} {last}", before.join(", "))
-        }
-        _ => shown.concat(),
+    let mut parts = Vec::new();
+    for item in items.by_ref().take(MAX_LISTED) {
+        parts.push(item.to_string());
     }
+    let left_out = items.count();
+    if left_out > 0 {
+        parts.push(format!("{left_out} more"));
+    }
+
+    let Some(last) = parts.pop() else {
+        return String::new();
+    };
+    if parts.is_empty() {
+        return last;
+    }
+    format!("{} {conjunction} {last}", parts.join(", "))
 }
 
 /// Each item on a line of its own, with a long tail folded to a count.
 pub fn bullets<T: Display>(
     items: impl ExactSizeIterator<Item = T>,
 ) -> impl Iterator<Item = String> {
-    let rest = items
-        .len()
-        .checked_sub(BULLETS)
-        .filter(|&rest| rest > 0)
-        .map(|rest| format!("\n- and {rest} more"));
-    items
-        .take(BULLETS)
-        .map(|item| format!("\n- {item}"))
-        .chain(rest)
+    let left_out = items.len().saturating_sub(MAX_BULLETS);
+    let mut lines = Vec::new();
+    for item in items.take(MAX_BULLETS) {
+        lines.push(format!("\n- {item}"));
+    }
+    if left_out > 0 {
+        lines.push(format!("\n- and {left_out} more"));
+    }
+    lines.into_iter()
 }
 
 /// `1 error`, `2 errors`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
 }
 
-/// The candidate that `text` is probably a slip for. Letter case and separators count for nothing.
+/// The candidate that `text` is probably a typo of. Letter case and separators are ignored.
 pub fn nearest<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = |text: &str| {
-        text.chars()
-            .take(QUOTED)
-            .filter(|c| c.is_alphanumeric())
-            .collect::<String>()
-            .to_lowercase()
-    };
-    let text = plain(text);
-    let distances = candidates
+    let text = letters_and_digits(text);
+    let distance_to = |candidate| strsim::osa_distance(&text, &letters_and_digits(candidate));
+    let (distance, closest) = candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&text, &plain(candidate)), candidate));
-    let (distance, best) = distances.min_by_key(|&(distance, _)| distance)?;
-    (distance <= (text.len() / 4).min(4)).then_some(best)
+        .map(|candidate| (distance_to(candidate), candidate))
+        .min_by_key(|&(distance, _)| distance)?;
+    // One edit is allowed for every four letters.
+    let allowed_edits = (text.len() / 4).min(MAX_TYPO_EDITS);
+    if distance <= allowed_edits {
+        Some(closest)
+    } else {
+        None
+    }
 }
 
-/// The values of each key, in the order in which the keys first come, so that one line can stand for many.
+fn letters_and_digits(text: &str) -> String {
+    let kept: String = text
+        .chars()
+        .take(LONGEST_TEXT)
+        .filter(|c| c.is_alphanumeric())
+        .collect();
+    kept.to_lowercase()
+}
+
+/// Groups values by their key, so that one line of a message can stand for many. The groups are in
+/// the order in which their keys first come.
 pub fn gather<K: Ord + Clone, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut groups, mut places) = (Vec::new(), std::collections::BTreeMap::new());
+    let mut groups = Vec::new();
+    let mut index_of_key = BTreeMap::new();
     for (key, value) in pairs {
-        let place = *places.entry(key.clone()).or_insert(groups.len());
-        groups.extend((place == groups.len()).then(|| (key, Vec::new())));
-        groups[place].1.push(value);
+        let index = *index_of_key.entry(key.clone()).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push((key, Vec::new()));
+        }
+        let (_, values) = &mut groups[index];
+        values.push(value);
     }
     groups
 }
@@ -126,12 +152,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn finds_slips_and_nothing_far_fetched() {
+    fn suggests_a_known_word_only_for_a_likely_typo() {
         let known = ["httpProxy", "httpsProxy", "noProxy", "fips"];
-        assert_eq!(
-            ["no_proxy", "HTTPS_PROXY", "htpProxy", "colour"].map(|text| nearest(text, known)),
-            [Some("noProxy"), Some("httpsProxy"), Some("httpProxy"), None]
-        );
+        assert_eq!(nearest("no_proxy", known), Some("noProxy"));
+        assert_eq!(nearest("HTTPS_PROXY", known), Some("httpsProxy"));
+        assert_eq!(nearest("htpProxy", known), Some("httpProxy"));
+        assert_eq!(nearest("colour", known), None);
     }
 
     #[test]
@@ -141,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn disarms_escapes() {
+    fn quote_spells_out_control_characters() {
         assert_eq!(quote("a\x1b[2J\n"), "`a\\u{1b}[2J\\n`");
     }
 }

@@ -1,4 +1,5 @@
-//! The parsers that are our own take any text, and every position that comes of it is in its file.
+//! Property tests for the parsers that are written in this crate. They must take any text without
+//! a panic, and every position that they report must be inside its file.
 
 use proptest::prelude::*;
 use proptest::{collection::vec, sample::select};
@@ -6,93 +7,82 @@ use proptest::{collection::vec, sample::select};
 use crate::source::{Location, Unreadable};
 use crate::testing::{Given, check_property, given, given_inventory};
 
-/// Texts made of the pieces that mean something to a parser, and of characters that break careless slicing.
-fn made_of(pieces: &'static str) -> impl Strategy<Value = String> {
-    let pieces = Vec::from_iter(pieces.split(' ').chain([
-        " ",
-        "é",
-        "✓",
-        "\t",
-        "0",
-        "99999999999999999999",
-        "a",
-    ]));
+const CASES: u32 = 200;
+
+/// Pieces that every text may have. Some of them break careless slicing or number parsing.
+const COMMON_PIECES: [&str; 7] = [" ", "é", "✓", "\t", "0", "99999999999999999999", "a"];
+
+/// Random texts made of the common pieces and of `syntax`, which lists the pieces that mean
+/// something to a parser, with spaces between them.
+fn texts_made_of(syntax: &'static str) -> impl Strategy<Value = String> {
+    let pieces: Vec<&str> = syntax.split(' ').chain(COMMON_PIECES).collect();
     vec(select(pieces), 0..14).prop_map(|parts| parts.concat())
 }
 
-/// Looks at a place as a report would.
+/// Takes the position and the excerpt of a location, as a report would.
 fn assert_is_in_its_file(at: &Location) {
     let (line, column) = at.position();
-    let length = at
-        .file
-        .text
-        .split('\n')
-        .nth(line - 1)
-        .map(|text| text.chars().count());
+    let Some(line_text) = at.file.text.split('\n').nth(line - 1) else {
+        panic!("{at} is not in its file");
+    };
+    let last_column = line_text.chars().count() + 1;
     assert!(
-        length.is_some_and(|length| (1..=length + 1).contains(&column)),
+        (1..=last_column).contains(&column),
         "{at} is not in its file"
     );
-    assert!(
-        at.excerpt()
-            .is_none_or(|excerpt| excerpt.text.get(excerpt.underline).is_some())
-    );
+    if let Some(excerpt) = at.excerpt() {
+        assert!(excerpt.text.get(excerpt.underline).is_some());
+    }
 }
 
-fn judge(given: Given) {
+fn assert_all_locations_are_valid(given: Given) {
     let faults = given.inventory_faults();
     if faults.is_empty() {
         for finding in given.findings() {
-            finding
-                .related
-                .iter()
-                .map(|(at, _)| at)
-                .chain([&finding.at])
-                .for_each(assert_is_in_its_file);
+            for (related, _) in &finding.related {
+                assert_is_in_its_file(related);
+            }
+            assert_is_in_its_file(&finding.at);
         }
     }
     for fault in faults {
-        if let Unreadable::Malformed(fault) = fault {
-            assert_is_in_its_file(&fault.at);
+        if let Unreadable::Malformed(malformed) = fault {
+            assert_is_in_its_file(&malformed.at);
         }
     }
 }
 
 #[test]
-fn proxy_urls_and_no_proxy_lists() {
-    let texts = (
-        made_of("http:// https:// : @ / % %4 [ ] ::1 . # ? proxy 3128"),
-        made_of(", . * *. / /8 10.0.0.1 : ::1 [ ] - corp"),
-    );
-    check_property(200, texts, |(url, list)| {
-        let [url, list] = [url, list].map(serde_json::Value::from);
-        judge(given(&format!(
-            "proxy: {{httpProxy: {url}, httpsProxy: {url}, noProxy: {list}}}"
-        )));
+fn any_proxy_url_and_no_proxy_list_gives_valid_locations() {
+    let urls = texts_made_of("http:// https:// : @ / % %4 [ ] ::1 . # ? proxy 3128");
+    let no_proxy_lists = texts_made_of(", . * *. / /8 10.0.0.1 : ::1 [ ] - corp");
+    check_property(CASES, (urls, no_proxy_lists), |(url, no_proxy)| {
+        // A JSON string is also a quoted YAML string.
+        let url = serde_json::Value::from(url);
+        let no_proxy = serde_json::Value::from(no_proxy);
+        let config = format!("proxy: {{httpProxy: {url}, httpsProxy: {url}, noProxy: {no_proxy}}}");
+        assert_all_locations_are_valid(given(&config));
     });
 }
 
 #[test]
-fn ini_lines_and_host_ranges() {
-    let texts = (
-        made_of("= ' \" \\ # ; [ ] { } ( ) , : \n True :vars :children nodes"),
-        made_of("[ ] : - . z 01 3 ::"),
-    );
-    check_property(200, texts, |(lines, host)| {
-        judge(given_inventory(&format!(
-            "openshift_no_proxy={lines}\n[nodes]\nn{host} x={lines}"
-        )));
+fn any_ini_line_and_host_range_gives_valid_locations() {
+    let ini_texts = texts_made_of("= ' \" \\ # ; [ ] { } ( ) , : \n True :vars :children nodes");
+    let host_ranges = texts_made_of("[ ] : - . z 01 3 ::");
+    check_property(CASES, (ini_texts, host_ranges), |(lines, host)| {
+        let inventory = format!("openshift_no_proxy={lines}\n[nodes]\nn{host} x={lines}");
+        assert_all_locations_are_valid(given_inventory(&inventory));
     });
 }
 
 #[test]
-fn template_expressions() {
-    let text = made_of(
-        "{{ }} {% | ( ) [ ] ' \" , . + ~ groups 'nodes' join default bool inventory_hostname openshift_no_proxy",
+fn any_template_expression_gives_valid_locations() {
+    let expressions = texts_made_of(
+        "{{ }} {% | ( ) [ ] ' \" , . + ~ groups 'nodes' join default bool inventory_hostname \
+         openshift_no_proxy",
     );
-    check_property(200, text, |text| {
-        judge(given_inventory(&format!(
-            "openshift_http_proxy={{{{ {text} }}}}\nopenshift_no_proxy={text}"
-        )))
+    check_property(CASES, expressions, |text| {
+        let inventory = format!("openshift_http_proxy={{{{ {text} }}}}\nopenshift_no_proxy={text}");
+        assert_all_locations_are_valid(given_inventory(&inventory));
     });
 }
