@@ -1,194 +1,279 @@
-//! The part of Jinja that only passes values on: references, literals, `~`, `+` and a few filters.
+//! Evaluates the part of Jinja that only passes values on: references, literals, `~`, `+` and a
+//! few filters. Anything else gives `Unknown::Elaborate`.
 
 use super::Value;
-use super::template::{Expanded, Scope, Unknown};
+use super::template::{Expanded, TemplateScope, Unknown};
 
-/// The value of the expression with which `text` starts, and what follows its `}}`.
-pub fn evaluate<'a>(scope: &mut Scope, text: &'a str) -> Result<(Value, &'a str), Unknown> {
-    let mut parser = Parser { rest: text };
-    let value = parser.sum(scope);
-    match (value, parser.take("}}")) {
-        (Ok(_) | Err(Unknown::Undefined(_)), false) => Err(Unknown::Elaborate),
-        (value, _) => Ok((value?, parser.rest)),
+/// Evaluates the expression at the start of `text`. Returns its value and the text after its `}}`.
+pub fn evaluate<'a>(scope: &mut TemplateScope, text: &'a str) -> Result<(Value, &'a str), Unknown> {
+    let mut parser = ExpressionParser { rest: text };
+    let value = defer_undefined(parser.expression(scope))?;
+    // Syntax that the parser stopped at may allow for an undefined name, as `is defined` does.
+    if !parser.take("}}") {
+        return Err(Unknown::Elaborate);
     }
+    Ok((value?, parser.rest))
 }
 
-struct Parser<'a> {
-    rest: &'a str,
-}
-
-/// An undefined name is a value like any other until it is used, because `default` may yet replace it.
-fn or_undefined(value: Expanded) -> Result<Expanded, Unknown> {
+/// Fails at once for every reason but an undefined name, which stays in the inner result.
+///
+/// An undefined name is no error until its value is used, because `default` may still replace it.
+fn defer_undefined(value: Expanded) -> Result<Expanded, Unknown> {
     match value {
         Ok(_) | Err(Unknown::Undefined(_)) => Ok(value),
         Err(other) => Err(other),
     }
 }
 
-impl<'a> Parser<'a> {
-    fn take(&mut self, mark: &str) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(mark)
-            .inspect(|rest| self.rest = rest)
-            .is_some()
+#[derive(Clone, Copy, PartialEq)]
+enum JinjaOperator {
+    /// `~` joins any two values as text.
+    Concatenate,
+    /// `+` joins two texts or two lists.
+    Add,
+}
+
+/// Evaluates an expression while it parses it.
+struct ExpressionParser<'a> {
+    /// The text that has not been parsed yet.
+    rest: &'a str,
+}
+
+impl<'a> ExpressionParser<'a> {
+    /// Consumes `symbol` if it comes next.
+    fn take(&mut self, symbol: &str) -> bool {
+        let Some(rest) = self.rest.trim_start().strip_prefix(symbol) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
-    fn word(&mut self) -> &'a str {
+    /// Consumes a name or a number. The result is empty if neither comes next.
+    fn take_word(&mut self) -> &'a str {
         let text = self.rest.trim_start();
-        let (word, rest) = text.split_at(
-            text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .unwrap_or(text.len()),
-        );
+        let end = text
+            .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .unwrap_or(text.len());
+        let (word, rest) = text.split_at(end);
         self.rest = rest;
         word
     }
 
-    fn sum(&mut self, scope: &mut Scope) -> Expanded {
-        let mut left = or_undefined(self.filtered(scope))?;
-        while let Some(operator) = ["~", "+"].into_iter().find(|operator| self.take(operator)) {
-            let right = or_undefined(self.filtered(scope))?;
-            left = or_undefined(left.and_then(|left| {
-                let right = right?;
-                let text = format!("{left}{right}");
-                scope.spend(text.len())?;
-                match (left.items(), right.items()) {
-                    _ if operator == "~" || (left.text().is_some() && right.text().is_some()) => {
-                        Ok(Value::Text(text.into()))
-                    }
-                    (Some(left), Some(right)) => Ok(Value::List([left, right].concat().into())),
-                    _ => Err(Unknown::Elaborate),
-                }
-            }))?;
+    fn take_operator(&mut self) -> Option<JinjaOperator> {
+        if self.take("~") {
+            Some(JinjaOperator::Concatenate)
+        } else if self.take("+") {
+            Some(JinjaOperator::Add)
+        } else {
+            None
+        }
+    }
+
+    /// Parses operands with `~` or `+` between them.
+    fn expression(&mut self, scope: &mut TemplateScope) -> Expanded {
+        let mut left = defer_undefined(self.operand(scope))?;
+        while let Some(operator) = self.take_operator() {
+            let right = defer_undefined(self.operand(scope))?;
+            left = defer_undefined(apply_operator(operator, left, right, scope))?;
         }
         left
     }
 
-    /// Up to and with `end`.
-    fn arguments(&mut self, scope: &mut Scope, end: &str) -> Result<Vec<Expanded>, Unknown> {
-        let mut arguments = Vec::new();
-        while !self.take(end) {
-            if !arguments.is_empty() && !self.take(",") {
+    /// Parses expressions with commas between them, up to and including `closing_bracket`.
+    fn expression_list(
+        &mut self,
+        scope: &mut TemplateScope,
+        closing_bracket: &str,
+    ) -> Result<Vec<Expanded>, Unknown> {
+        let mut values = Vec::new();
+        while !self.take(closing_bracket) {
+            if !values.is_empty() && !self.take(",") {
                 return Err(Unknown::Elaborate);
             }
-            arguments.push(or_undefined(scope.nested(|scope| self.sum(scope)))?);
+            let value = scope.nested(|scope| self.expression(scope));
+            values.push(defer_undefined(value)?);
         }
-        Ok(arguments)
+        Ok(values)
     }
 
-    fn single(&mut self, scope: &mut Scope, end: &str) -> Expanded {
-        let [only] = self
-            .arguments(scope, end)?
-            .try_into()
-            .map_err(|_| Unknown::Elaborate)?;
-        only
+    /// Parses exactly one expression, and the `closing_bracket` after it.
+    fn single_expression(&mut self, scope: &mut TemplateScope, closing_bracket: &str) -> Expanded {
+        let mut values = self.expression_list(scope, closing_bracket)?;
+        if values.len() != 1 {
+            return Err(Unknown::Elaborate);
+        }
+        values.remove(0)
     }
 
-    fn filtered(&mut self, scope: &mut Scope) -> Expanded {
-        let mut value = or_undefined(self.atom(scope))?;
-        while let Some(key) = self.key(scope)? {
-            value = value.and_then(|value| {
-                let item = key
-                    .parse()
-                    .ok()
-                    .and_then(|index: usize| value.items()?.get(index));
-                item.or_else(|| value.get(&key))
-                    .cloned()
-                    .ok_or(Unknown::Undefined(key))
-            });
+    /// Parses a value, then its subscripts, then its filters: `users[0].name | lower`.
+    fn operand(&mut self, scope: &mut TemplateScope) -> Expanded {
+        let mut value = defer_undefined(self.primary(scope))?;
+        while let Some(key) = self.subscript(scope)? {
+            value = value.and_then(|container| look_up(&container, key));
         }
         while self.take("|") {
-            let name = self.word();
+            let filter = self.take_word();
             let arguments = if self.take("(") {
-                self.arguments(scope, ")")?
+                self.expression_list(scope, ")")?
             } else {
                 Vec::new()
             };
-            value = or_undefined(filter(name, value, &arguments, scope))?;
+            value = defer_undefined(apply_filter(filter, value, &arguments, scope))?;
         }
         value
     }
 
-    /// The `name` of `.name` or `['name']`.
-    fn key(&mut self, scope: &mut Scope) -> Result<Option<String>, Unknown> {
+    /// Parses `.key` or `['key']` if one comes next, and returns the key.
+    fn subscript(&mut self, scope: &mut TemplateScope) -> Result<Option<String>, Unknown> {
         if self.take(".") {
-            Ok(Some(self.word().to_owned()))
-        } else {
-            self.take("[")
-                .then(|| self.single(scope, "]").map(|key| key.to_string()))
-                .transpose()
-        }
-    }
-
-    fn atom(&mut self, scope: &mut Scope) -> Expanded {
-        if self.take("(") {
-            return self.single(scope, ")");
+            return Ok(Some(self.take_word().to_owned()));
         }
         if self.take("[") {
-            return Ok(Value::List(
-                self.arguments(scope, "]")?
-                    .into_iter()
-                    .collect::<Result<_, _>>()?,
-            ));
+            let key = self.single_expression(scope, "]")?;
+            return Ok(Some(key.to_string()));
         }
-        if let Some(quote) = ["'", "\""].into_iter().find(|quote| self.take(quote)) {
-            let (text, rest) = self
-                .rest
-                .split_once(quote)
-                .filter(|(text, _)| !text.contains('\\'))
-                .ok_or(Unknown::Elaborate)?;
-            self.rest = rest;
-            return Ok(text.into());
+        Ok(None)
+    }
+
+    /// Parses a literal, a reference, or an expression in parentheses.
+    fn primary(&mut self, scope: &mut TemplateScope) -> Expanded {
+        if self.take("(") {
+            return self.single_expression(scope, ")");
         }
-        match self.word() {
+        if self.take("[") {
+            let items = self.expression_list(scope, "]")?;
+            let items = items.into_iter().collect::<Result<_, _>>()?;
+            return Ok(Value::List(items));
+        }
+        for quote in ["'", "\""] {
+            if self.take(quote) {
+                return self.rest_of_string(quote);
+            }
+        }
+
+        let word = self.take_word();
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            // A dot after the digits makes a float, which is not supported.
+            if self.rest.starts_with('.') {
+                return Err(Unknown::Elaborate);
+            }
+            return parse_integer(word);
+        }
+        match word {
             "" => Err(Unknown::Elaborate),
             "true" | "True" => Ok(Value::Bool(true)),
             "false" | "False" => Ok(Value::Bool(false)),
             "none" | "None" => Ok(Value::Null),
-            "groups" => self
-                .key(scope)?
-                .map_or(Err(Unknown::Elaborate), |name| scope.group(&name)),
-            digits if digits.starts_with(|c: char| c.is_ascii_digit()) => digits
-                .parse()
-                .ok()
-                .filter(|_| !self.rest.starts_with('.'))
-                .map(Value::Int)
-                .ok_or(Unknown::Elaborate),
+            "groups" => match self.subscript(scope)? {
+                Some(group) => scope.group_members(&group),
+                None => Err(Unknown::Elaborate),
+            },
             name => scope.variable(name),
         }
     }
+
+    /// Parses a string after its opening `quote`. Escape sequences are not supported.
+    fn rest_of_string(&mut self, quote: &str) -> Expanded {
+        let Some((text, rest)) = self.rest.split_once(quote) else {
+            return Err(Unknown::Elaborate);
+        };
+        if text.contains('\\') {
+            return Err(Unknown::Elaborate);
+        }
+        self.rest = rest;
+        Ok(text.into())
+    }
 }
 
-fn filter(name: &str, value: Expanded, arguments: &[Expanded], scope: &mut Scope) -> Expanded {
-    let first = || arguments.first().cloned().unwrap_or_else(|| Ok("".into()));
-    if let "default" | "d" = name {
-        let replaces_empty = arguments.get(1) == Some(&Ok(Value::Bool(true)));
-        return value
-            .ok()
-            .filter(|value| !replaces_empty || !(value.is_blank() || *value == Value::Bool(false)))
-            .map_or_else(first, Ok);
+fn parse_integer(text: &str) -> Expanded {
+    text.parse().map(Value::Int).map_err(|_| Unknown::Elaborate)
+}
+
+/// The item of a list at the index `key`, or the value of a mapping under `key`.
+fn look_up(container: &Value, key: String) -> Expanded {
+    let found = match container.items() {
+        Some(items) => key.parse().ok().and_then(|index: usize| items.get(index)),
+        None => container.get(&key),
+    };
+    found.cloned().ok_or(Unknown::Undefined(key))
+}
+
+fn apply_operator(
+    operator: JinjaOperator,
+    left: Expanded,
+    right: Expanded,
+    scope: &mut TemplateScope,
+) -> Expanded {
+    let left = left?;
+    let right = right?;
+    let text = format!("{left}{right}");
+    scope.count_step(text.len())?;
+
+    let both_are_text = left.text().is_some() && right.text().is_some();
+    if operator == JinjaOperator::Concatenate || both_are_text {
+        return Ok(Value::Text(text.into()));
+    }
+    if let Some(left_items) = left.items()
+        && let Some(right_items) = right.items()
+    {
+        return Ok(Value::List([left_items, right_items].concat().into()));
+    }
+    Err(Unknown::Elaborate)
+}
+
+fn apply_filter(
+    filter: &str,
+    value: Expanded,
+    arguments: &[Expanded],
+    scope: &mut TemplateScope,
+) -> Expanded {
+    if filter == "default" || filter == "d" {
+        return apply_default(value, arguments);
     }
     let value = value?;
     let text = value.to_string();
-    scope.spend(text.len())?;
-    match (name, value.items()) {
-        ("join", Some(items)) => {
-            let separator = first()?.to_string();
-            scope.spend(separator.len().saturating_mul(items.len()))?;
-            Ok(Value::Text(
-                Vec::from_iter(items.iter().map(Value::to_string))
-                    .join(&separator)
-                    .into(),
-            ))
-        }
-        ("first", Some([item, ..])) | ("last", Some([.., item])) => Ok(item.clone()),
-        ("list", Some(_)) => Ok(value),
-        ("lower", _) => Ok(Value::Text(text.to_lowercase().into())),
-        ("upper", _) => Ok(Value::Text(text.to_uppercase().into())),
-        ("trim", _) => Ok(text.trim().into()),
-        ("string", _) => Ok(text.as_str().into()),
-        ("bool", _) => Ok(Value::Bool(value.is_true())),
-        ("int", _) => text.parse().map(Value::Int).map_err(|_| Unknown::Elaborate),
+    scope.count_step(text.len())?;
+
+    // The filters for lists are supported on no other kind of value.
+    let items = value.items().ok_or(Unknown::Elaborate);
+    match filter {
+        "join" => join(items?, arguments, scope),
+        "first" => items?.first().cloned().ok_or(Unknown::Elaborate),
+        "last" => items?.last().cloned().ok_or(Unknown::Elaborate),
+        "list" if items.is_ok() => Ok(value),
+        "lower" => Ok(Value::Text(text.to_lowercase().into())),
+        "upper" => Ok(Value::Text(text.to_uppercase().into())),
+        "trim" => Ok(text.trim().into()),
+        "string" => Ok(text.as_str().into()),
+        "bool" => Ok(Value::Bool(value.is_true())),
+        "int" => parse_integer(&text),
         _ => Err(Unknown::Elaborate),
+    }
+}
+
+/// `default(x)` replaces an undefined value. `default(x, true)` also replaces a blank or false one.
+fn apply_default(value: Expanded, arguments: &[Expanded]) -> Expanded {
+    let Ok(value) = value else {
+        return first_argument_or_empty(arguments);
+    };
+    let replaces_blank = arguments.get(1) == Some(&Ok(Value::Bool(true)));
+    if replaces_blank && (value.is_blank() || value == Value::Bool(false)) {
+        return first_argument_or_empty(arguments);
+    }
+    Ok(value)
+}
+
+fn join(items: &[Value], arguments: &[Expanded], scope: &mut TemplateScope) -> Expanded {
+    let separator = first_argument_or_empty(arguments)?.to_string();
+    scope.count_step(separator.len().saturating_mul(items.len()))?;
+    let texts: Vec<String> = items.iter().map(Value::to_string).collect();
+    Ok(Value::Text(texts.join(&separator).into()))
+}
+
+fn first_argument_or_empty(arguments: &[Expanded]) -> Expanded {
+    match arguments.first() {
+        Some(argument) => argument.clone(),
+        None => Ok("".into()),
     }
 }

@@ -8,89 +8,96 @@ use serde::Deserialize;
 
 use crate::source::{File, Location, Unreadable};
 
+/// What Ansible prints between a host's name and its facts.
+const SUCCESS: &str = " | SUCCESS => ";
+
+/// The facts about one host that the checks need.
 #[derive(Debug, Clone, Default)]
 pub struct Facts {
-    /// What the host calls itself, the best source first.
+    /// The names that the host gives itself, from the most reliable source to the least.
     pub names: Vec<String>,
+    /// The IPv4 address of the interface that has the default route.
     pub address: Option<IpAddr>,
 }
 
+/// The facts in one file.
 #[derive(Debug)]
 pub struct SavedFacts {
+    /// The name of the file.
     pub file: String,
-    /// By inventory name.
+    /// The facts of each host, by its name in the inventory.
     pub hosts: BTreeMap<String, Facts>,
 }
 
+/// The JSON that the `setup` module returns for one host.
 #[derive(Deserialize)]
-struct Reply {
-    ansible_facts: Gathered,
+struct SetupResult {
+    ansible_facts: SetupFacts,
 }
 
 #[derive(Deserialize)]
-struct Gathered {
+struct SetupFacts {
     ansible_fqdn: Option<String>,
     ansible_nodename: Option<String>,
-    ansible_default_ipv4: Option<Interface>,
+    ansible_default_ipv4: Option<DefaultInterface>,
 }
 
 #[derive(Deserialize)]
-struct Interface {
+struct DefaultInterface {
     address: Option<IpAddr>,
 }
 
-const SUCCESS: &str = " | SUCCESS => ";
-
 impl SavedFacts {
+    /// Whether `file` is output of the `setup` module.
     pub fn looks_like(file: &File) -> bool {
         file.text.contains("\"ansible_facts\"")
-            && (file.text.trim_start().starts_with('{') || file.text.contains(SUCCESS))
+            && (is_tree_file(file) || file.text.contains(SUCCESS))
     }
 
-    /// What Ansible prints for many hosts, or a file of `--tree`, which is named after its host.
+    /// Reads what Ansible prints for many hosts, or a file that `--tree` writes for one host.
     pub fn read(file: &Arc<File>) -> Result<Self, Unreadable> {
-        let printed = file.text.match_indices(SUCCESS).map(|(at, _)| {
-            (
-                file.text[..at].rsplit(['\n', '\r']).next(),
-                at + SUCCESS.len(),
-            )
-        });
-        let filed = file
-            .text
-            .trim_start()
-            .starts_with('{')
-            .then(|| (file.name.trim_end_matches(".json").rsplit('/').next(), 0));
-        let host = |(name, start): (Option<&str>, usize)| {
-            let Reply {
-                ansible_facts: facts,
-            } = Reply::deserialize(&mut serde_json::Deserializer::from_str(&file.text[start..]))
-                .map_err(|_| {
-                    Unreadable::malformed(
-                        Location::new(file, start..start),
-                        "these facts are cut short, or are not JSON",
-                        "save the output of `ansible all -m setup` again",
-                    )
-                })?;
-            let names = facts
-                .ansible_fqdn
-                .into_iter()
-                .chain(facts.ansible_nodename)
-                .collect();
-            Ok((
-                name.unwrap_or_default().to_owned(),
-                Facts {
-                    names,
-                    address: facts
-                        .ansible_default_ipv4
-                        .and_then(|interface| interface.address),
-                },
-            ))
-        };
+        let mut hosts = BTreeMap::new();
+        for (offset, _) in file.text.match_indices(SUCCESS) {
+            let before = &file.text[..offset];
+            let host = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+            let facts = read_host_facts(file, offset + SUCCESS.len())?;
+            hosts.insert(host.to_owned(), facts);
+        }
+        if is_tree_file(file) {
+            let path = file.name.trim_end_matches(".json");
+            let host = path.rsplit('/').next().unwrap_or_default();
+            hosts.insert(host.to_owned(), read_host_facts(file, 0)?);
+        }
         Ok(Self {
             file: file.name.clone(),
-            hosts: printed.chain(filed).map(host).collect::<Result<_, _>>()?,
+            hosts,
         })
     }
+}
+
+/// A file that `--tree` writes holds nothing but JSON, and is named after its host.
+fn is_tree_file(file: &File) -> bool {
+    file.text.trim_start().starts_with('{')
+}
+
+/// Reads the JSON object at the offset `start`, and ignores whatever follows it.
+fn read_host_facts(file: &Arc<File>, start: usize) -> Result<Facts, Unreadable> {
+    let mut json = serde_json::Deserializer::from_str(&file.text[start..]);
+    let Ok(result) = SetupResult::deserialize(&mut json) else {
+        return Err(Unreadable::malformed(
+            Location::new(file, start..start),
+            "these facts are cut short, or are not JSON",
+            "save the output of `ansible all -m setup` again",
+        ));
+    };
+    let facts = result.ansible_facts;
+    let names = [facts.ansible_fqdn, facts.ansible_nodename];
+    Ok(Facts {
+        names: names.into_iter().flatten().collect(),
+        address: facts
+            .ansible_default_ipv4
+            .and_then(|interface| interface.address),
+    })
 }
 
 #[cfg(test)]
@@ -98,20 +105,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn printed_and_filed_facts_read_alike() {
-        let reply = r#"{"ansible_facts": {"ansible_fqdn": "m1.corp.example", "ansible_default_ipv4": {"address": "10.0.0.4"}}}"#;
-        let printed = format!("m1{SUCCESS}{reply}\nm2 | UNREACHABLE! => {{}}\n");
-        for file in [File::of("setup.txt", &printed), File::of("facts/m1", reply)] {
+    fn printed_output_and_a_tree_file_give_the_same_facts() {
+        let json = concat!(
+            r#"{"ansible_facts": {"ansible_fqdn": "m1.corp.example", "#,
+            r#""ansible_default_ipv4": {"address": "10.0.0.4"}}}"#,
+        );
+        let printed = format!("m1{SUCCESS}{json}\nm2 | UNREACHABLE! => {{}}\n");
+        for file in [File::of("setup.txt", &printed), File::of("facts/m1", json)] {
             let hosts = SavedFacts::read(&file).unwrap().hosts;
-            assert_eq!(
-                (
-                    hosts.len(),
-                    hosts["m1"].names[0].as_str(),
-                    hosts["m1"].address
-                ),
-                (1, "m1.corp.example", "10.0.0.4".parse().ok())
-            );
+            assert_eq!(hosts.len(), 1);
+            assert_eq!(hosts["m1"].names[0], "m1.corp.example");
+            assert_eq!(hosts["m1"].address, "10.0.0.4".parse().ok());
         }
-        assert!(SavedFacts::read(&File::of("m1", &reply[..40])).is_err());
+        assert!(SavedFacts::read(&File::of("m1", &json[..40])).is_err());
     }
 }

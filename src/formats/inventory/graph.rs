@@ -1,39 +1,68 @@
-//! Builds the groups and hosts, and works out each host's lineage.
+//! Builds the groups and hosts of an inventory, and works out which groups each host is in.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::pattern::{self, HostPatternError};
 use super::{
-    ALL, HostGroup, Inventory, InventoryHost, Layers, Misreading, UNGROUPED, Value, pattern,
+    ALL, HostGroup, Inventory, InventoryHost, Misreading, ParentLink, UNGROUPED, Value,
+    VariableLayers,
 };
 use crate::diagnostic::prose::quote;
 use crate::source::{Field, Location, Unreadable};
 
-/// Counted once for each group that lists the host.
+/// A host counts once for each time that it is listed.
 const MAX_HOSTS: usize = 200_000;
-/// In all its files together. What a range of hosts is given counts for each.
+/// The limit for all files together. The variables of a range of hosts count once for each host.
 const MAX_VALUES: usize = 1_000_000;
-const MAX_LEVELS: usize = 64;
+const MAX_GROUP_DEPTH: usize = 64;
+
+/// The priority of a group that does not set `ansible_group_priority`.
+const DEFAULT_PRIORITY: i64 = 1;
+
+impl HostGroup {
+    fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            priority: DEFAULT_PRIORITY,
+            ..Self::default()
+        }
+    }
+}
+
+impl InventoryHost {
+    fn new(name: String, port: Option<i64>, at: &Location) -> Self {
+        let mut variables = VariableLayers::default();
+        if let Some(port) = port {
+            let port = Field::new(Value::Int(port), at.clone());
+            variables.inline.insert("ansible_port".to_owned(), port);
+        }
+        Self {
+            name,
+            at: at.clone(),
+            groups: Vec::new(),
+            lineage: Arc::default(),
+            variables,
+        }
+    }
+}
 
 impl Inventory {
+    /// An inventory with only the two groups that always exist.
     pub(super) fn new() -> Self {
         let mut inventory = Self::default();
         for name in ["all", "ungrouped"] {
-            inventory
-                .group_numbers
-                .insert(name.to_owned(), inventory.groups.len());
-            inventory.groups.push(HostGroup {
-                name: name.to_owned(),
-                priority: 1,
-                ..HostGroup::default()
-            });
+            let number = inventory.groups.len();
+            inventory.group_numbers.insert(name.to_owned(), number);
+            inventory.groups.push(HostGroup::new(name));
         }
         inventory
     }
 
-    pub(super) fn spend(&mut self, values: usize) -> Result<(), Unreadable> {
-        self.values = self.values.saturating_add(values);
-        if self.values > MAX_VALUES {
+    /// Counts `count` more values, and fails once the inventory holds more than the limit.
+    pub(super) fn count_values(&mut self, count: usize) -> Result<(), Unreadable> {
+        self.value_count = self.value_count.saturating_add(count);
+        if self.value_count > MAX_VALUES {
             return Err(Unreadable::Limit(format!(
                 "the inventory holds more than the limit of {MAX_VALUES} values"
             )));
@@ -41,111 +70,70 @@ impl Inventory {
         Ok(())
     }
 
+    pub(super) fn add_misreading(&mut self, misreading: Misreading, at: Location) {
+        self.misreadings.push(Field::new(misreading, at));
+    }
+
+    /// Returns the number of the group `name`, which is added if it is new.
     pub(super) fn add_group(&mut self, name: &str, at: &Location) -> usize {
+        let next_number = self.groups.len();
         let number = *self
             .group_numbers
             .entry(name.to_owned())
-            .or_insert(self.groups.len());
-        if number == self.groups.len() {
-            self.groups.push(HostGroup {
-                name: name.to_owned(),
-                priority: 1,
-                ..HostGroup::default()
-            });
+            .or_insert(next_number);
+        if number == next_number {
+            self.groups.push(HostGroup::new(name));
         }
         self.groups[number].at.get_or_insert_with(|| at.named(name));
         number
     }
 
     pub(super) fn add_child(&mut self, parent: usize, child: usize, at: &Location) {
-        if self.groups[child]
-            .parents
-            .iter()
-            .all(|&(known, _)| known != parent)
-        {
-            self.groups[parent].children.push(child);
-            self.groups[child].parents.push((parent, at.clone()));
+        let links = &mut self.groups[child].parents;
+        if links.iter().any(|link| link.parent == parent) {
+            return;
         }
+        links.push(ParentLink {
+            parent,
+            at: at.clone(),
+        });
+        self.groups[parent].children.push(child);
     }
 
+    /// Ansible keeps `ansible_group_priority` as a property of the group, and not as a variable.
     pub(super) fn set_group_variable(&mut self, group: usize, name: &str, value: Field<Value>) {
-        match (name, &value.value) {
-            ("ansible_group_priority", _) => {
-                self.groups[group].priority = value.to_string().parse().unwrap_or(1)
-            }
-            _ => {
-                _ = self.groups[group]
-                    .variables
-                    .inline
-                    .insert(name.to_owned(), value)
-            }
+        let group = &mut self.groups[group];
+        if name == "ansible_group_priority" {
+            group.priority = value.to_string().parse().unwrap_or(DEFAULT_PRIORITY);
+        } else {
+            group.variables.inline.insert(name.to_owned(), value);
         }
     }
 
+    /// Adds each host that `pattern` names to `group`, and sets `variables` on it.
     pub(super) fn add_hosts(
         &mut self,
         group: usize,
         pattern: &Field<&str>,
         variables: &[(String, Field<Value>)],
     ) -> Result<(), Unreadable> {
-        let at = &pattern.at;
-        let (names, port) =
-            pattern::expand(pattern, MAX_HOSTS - self.mentions).map_err(|fault| match fault {
-                pattern::Fault::Malformed(cause) => Unreadable::malformed(
-                    at.clone(),
-                    cause,
-                    "write a range as `node[01:12].example.com`",
-                ),
-                pattern::Fault::TooMany => Unreadable::Limit(format!(
-                    "{at}: more hosts are named than the limit of {MAX_HOSTS}"
-                )),
-            })?;
-        self.mentions += names.len();
+        let expanded = pattern::expand(pattern.value, MAX_HOSTS - self.host_mentions)
+            .map_err(|error| pattern_error(error, &pattern.at))?;
+        let host_count = expanded.names.len();
+        self.host_mentions += host_count;
+        // The caller has already counted the variables once, for the first host.
         let size: usize = variables.iter().map(|(_, value)| 1 + value.size()).sum();
-        self.spend(size.saturating_mul(names.len().saturating_sub(1)))?;
-        let misreading = match pattern.value {
-            _ if names.is_empty() => Some((Misreading::EmptyRange, at.clone())),
-            name if name.contains('=') => Some((
-                Misreading::AssignmentAsHost,
-                at.named(name.split('=').next().unwrap_or_default())
-                    .without_excerpt(),
-            )),
-            name if name.contains(['{', '<', '$']) => {
-                Some((Misreading::PlaceholderAsHost, at.clone()))
-            }
-            _ => None,
-        };
-        self.misreadings
-            .extend(misreading.map(|(misreading, at)| Field::new(misreading, at)));
+        self.count_values(size.saturating_mul(host_count.saturating_sub(1)))?;
+        self.check_host_pattern(pattern, host_count);
+
+        // A `name=value` that became a host may hold a secret.
         let at = if pattern.contains('=') {
-            &at.clone().without_excerpt()
+            &pattern.at.clone().without_excerpt()
         } else {
-            at
+            &pattern.at
         };
-        for name in names {
-            let number = *self
-                .host_numbers
-                .entry(name.clone())
-                .or_insert(self.hosts.len());
-            if number == self.hosts.len() {
-                let port = port.map(|port| {
-                    (
-                        "ansible_port".to_owned(),
-                        Field::new(Value::Int(port), at.clone()),
-                    )
-                });
-                let variables = Layers {
-                    inline: port.into_iter().collect(),
-                    ..Layers::default()
-                };
-                self.hosts.push(InventoryHost {
-                    name,
-                    at: at.clone(),
-                    groups: Vec::new(),
-                    lineage: Arc::default(),
-                    variables,
-                });
-            }
+        for name in expanded.names {
+            let number = self.add_host(name, expanded.port, at);
             let host = &mut self.hosts[number];
             host.variables.inline.extend(variables.iter().cloned());
             if !host.groups.contains(&group) {
@@ -156,100 +144,150 @@ impl Inventory {
         Ok(())
     }
 
-    /// Each group's longest way down from `all`.
-    pub(super) fn depths(&self) -> Result<Vec<usize>, Unreadable> {
-        let mut waiting = Vec::from_iter(self.groups.iter().map(|group| group.parents.len()));
-        let mut depths =
-            Vec::from_iter((0..self.groups.len()).map(|group| usize::from(group != ALL)));
-        let mut ready = Vec::from_iter((0..self.groups.len()).filter(|&group| waiting[group] == 0));
+    /// Returns the number of the host `name`, which is added if it is new.
+    /// Ansible ignores the port on a later mention of a host.
+    fn add_host(&mut self, name: String, port: Option<i64>, at: &Location) -> usize {
+        let next_number = self.hosts.len();
+        let number = *self.host_numbers.entry(name.clone()).or_insert(next_number);
+        if number == next_number {
+            self.hosts.push(InventoryHost::new(name, port, at));
+        }
+        number
+    }
+
+    /// Records a misreading if `pattern` names no hosts, or was not meant to be a host.
+    fn check_host_pattern(&mut self, pattern: &Field<&str>, host_count: usize) {
+        if host_count == 0 {
+            self.add_misreading(Misreading::EmptyRange, pattern.at.clone());
+        } else if let Some((variable_name, _)) = pattern.split_once('=') {
+            let at = pattern.at.named(variable_name).without_excerpt();
+            self.add_misreading(Misreading::AssignmentAsHost, at);
+        } else if pattern.contains(['{', '<', '$']) {
+            self.add_misreading(Misreading::PlaceholderAsHost, pattern.at.clone());
+        }
+    }
+
+    /// The depth of each group, which is the length of the longest path to it from `all`.
+    /// Fails if the groups form a cycle or are nested too deeply.
+    pub(super) fn group_depths(&self) -> Result<Vec<usize>, Unreadable> {
+        let mut depths = Vec::with_capacity(self.groups.len());
+        let mut unvisited_parents = Vec::with_capacity(self.groups.len());
+        // A group is ready to be visited once all of its parents have been.
+        let mut ready = Vec::new();
+        for (number, group) in self.groups.iter().enumerate() {
+            depths.push(if number == ALL { 0 } else { 1 });
+            unvisited_parents.push(group.parents.len());
+            if group.parents.is_empty() {
+                ready.push(number);
+            }
+        }
+
         while let Some(parent) = ready.pop() {
             for &child in &self.groups[parent].children {
                 depths[child] = depths[child].max(depths[parent] + 1);
-                waiting[child] -= 1;
-                ready.extend((waiting[child] == 0).then_some(child));
-                if let Some(at) = self.groups[child]
-                    .at
-                    .as_ref()
-                    .filter(|_| depths[child] > MAX_LEVELS)
+                unvisited_parents[child] -= 1;
+                if unvisited_parents[child] == 0 {
+                    ready.push(child);
+                }
+                if depths[child] > MAX_GROUP_DEPTH
+                    && let Some(at) = &self.groups[child].at
                 {
                     return Err(Unreadable::Limit(format!(
-                        "{at}: groups are nested deeper than the limit of {MAX_LEVELS} levels"
+                        "{at}: groups are nested deeper than the limit of {MAX_GROUP_DEPTH} levels"
                     )));
                 }
             }
         }
-        // Going up from any group that is left, for long enough, ends inside the cycle.
-        let up = |group: usize| {
-            self.groups[group]
-                .parents
-                .iter()
-                .find(|&&(parent, _)| waiting[parent] > 0)
-        };
-        let links =
-            std::iter::successors((0..waiting.len()).find_map(up), |&&(parent, _)| up(parent));
-        match links
-            .skip(waiting.len())
-            .take(waiting.len())
-            .max_by_key(|(_, at)| at.offset())
-        {
-            Some((parent, at)) => {
-                let cause = format!(
-                    "the group {} is among its own children",
-                    quote(&self.groups[*parent].name)
-                );
-                Err(Unreadable::malformed(
-                    at.clone(),
-                    cause,
-                    "remove this child, or another of the cycle",
-                ))
-            }
-            None => Ok(depths),
+
+        if let Some(link) = self.last_link_of_cycle(&unvisited_parents) {
+            let name = &self.groups[link.parent].name;
+            return Err(Unreadable::malformed(
+                link.at.clone(),
+                format!("the group {} is among its own children", quote(name)),
+                "remove this child, or another of the cycle",
+            ));
         }
+        Ok(depths)
     }
 
-    /// Puts the orphans under `all` and `ungrouped`, and orders each host's groups.
-    pub(super) fn settle(&mut self) {
-        let depths = self.depths().unwrap_or_else(|_| vec![0; self.groups.len()]);
-        let orphans = Vec::from_iter(
-            (UNGROUPED..self.groups.len()).filter(|&group| self.groups[group].parents.is_empty()),
-        );
-        self.groups[ALL].children.extend(orphans);
+    /// If the groups form a cycle, returns the link of that cycle which is written last.
+    ///
+    /// A group that still has unvisited parents is in a cycle or below one. Going up from it for as
+    /// many steps as there are groups is sure to end inside the cycle.
+    fn last_link_of_cycle(&self, unvisited_parents: &[usize]) -> Option<&ParentLink> {
+        let group_count = self.groups.len();
+        let is_unvisited = |link: &&ParentLink| unvisited_parents[link.parent] > 0;
+        let link_above = |group: usize| self.groups[group].parents.iter().find(is_unvisited);
+
+        let first_link = (0..group_count).find_map(link_above);
+        std::iter::successors(first_link, |link| link_above(link.parent))
+            .skip(group_count)
+            .take(group_count)
+            .max_by_key(|link| link.at.offset())
+    }
+
+    /// Completes the graph once every file is read. Groups with no parent go under `all`, hosts
+    /// with no group go into `ungrouped`, and each host gets its lineage.
+    pub(super) fn resolve_groups(&mut self) {
+        let depths = self
+            .group_depths()
+            .unwrap_or_else(|_| vec![0; self.groups.len()]);
+        for group in UNGROUPED..self.groups.len() {
+            if self.groups[group].parents.is_empty() {
+                self.groups[ALL].children.push(group);
+            }
+        }
+
         self.groups[UNGROUPED].hosts.clear();
+        // Thousands of hosts may be in the same groups, so they share one lineage.
         let mut lineages = HashMap::<Vec<usize>, Arc<[usize]>>::new();
         for (number, host) in self.hosts.iter_mut().enumerate() {
-            host.groups.retain(|&group| group > UNGROUPED);
+            host.groups
+                .retain(|&group| group != ALL && group != UNGROUPED);
             if host.groups.is_empty() {
                 host.groups.push(UNGROUPED);
                 self.groups[UNGROUPED].hosts.push(number);
             }
-            let lineage = || {
-                let (mut found, mut next) = (BTreeSet::from([ALL]), host.groups.clone());
-                while let Some(group) = next.pop() {
-                    next.extend(
-                        found
-                            .insert(group)
-                            .then(|| self.groups[group].parents.iter().map(|&(parent, _)| parent))
-                            .into_iter()
-                            .flatten(),
-                    );
-                }
-                let mut found = Vec::from_iter(found);
-                found.sort_by_key(|&group| {
-                    (
-                        depths[group],
-                        self.groups[group].priority,
-                        &self.groups[group].name,
-                    )
-                });
-                found.into()
-            };
-            host.lineage = Arc::clone(lineages.entry(host.groups.clone()).or_insert_with(lineage));
+            let lineage = lineages
+                .entry(host.groups.clone())
+                .or_insert_with(|| lineage_of(host, &self.groups, &depths));
+            host.lineage = Arc::clone(lineage);
         }
     }
 
-    pub(super) fn index_names(&mut self) {
-        let names = BTreeSet::from_iter(self.definitions().map(|(name, _)| name));
+    /// Records which variables are set and which are secret, once all of them are read.
+    pub(super) fn index_variables(&mut self) {
+        // Collecting references first avoids a copy of each name for each host.
+        let names: BTreeSet<&String> = self.definitions().map(|(name, _)| name).collect();
         self.names = names.into_iter().cloned().collect();
         self.find_referenced_secrets();
+    }
+}
+
+/// The groups of `host` and all their ancestors, from lowest precedence to highest.
+/// Ansible orders groups by depth, then by priority, then by name.
+fn lineage_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> Arc<[usize]> {
+    let mut found = BTreeSet::from([ALL]);
+    let mut pending = host.groups.clone();
+    while let Some(group) = pending.pop() {
+        if found.insert(group) {
+            pending.extend(groups[group].parents.iter().map(|link| link.parent));
+        }
+    }
+    let mut lineage: Vec<usize> = found.into_iter().collect();
+    lineage.sort_by_key(|&group| (depths[group], groups[group].priority, &groups[group].name));
+    lineage.into()
+}
+
+fn pattern_error(error: HostPatternError, at: &Location) -> Unreadable {
+    match error {
+        HostPatternError::Malformed(cause) => Unreadable::malformed(
+            at.clone(),
+            cause,
+            "write a range as `node[01:12].example.com`",
+        ),
+        HostPatternError::TooManyHosts => Unreadable::Limit(format!(
+            "{at}: more hosts are named than the limit of {MAX_HOSTS}"
+        )),
     }
 }

@@ -1,59 +1,72 @@
-//! The ways in which Ansible reads something else than was meant, and says nothing or little.
+//! The ways in which Ansible reads something other than what was meant, with little or no warning.
 
+use super::Value;
+
+/// A mistake that does not stop Ansible from reading the inventory.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Misreading {
-    /// A byte order mark became a host, or part of one's name.
+    /// A byte order mark became a host, or part of a host's name.
     PhantomHost,
-    /// `name=value` stands among hosts.
+    /// A `name=value` line in a section of hosts became a host.
     AssignmentAsHost,
-    /// `${name}` or `<name>` stands among hosts.
+    /// A placeholder such as `${name}` or `<name>` became a host.
     PlaceholderAsHost,
+    /// A range such as `node[3:1]` names no hosts.
     EmptyRange,
-    /// `name: a=b` in a section of variables.
+    /// `name: a=b` in a section of variables defines a variable named `name: a`.
     ColonInName,
+    /// A `#` inside a value started a comment, so the rest of the value is lost.
     CutAtHash,
+    /// A comment after a value became part of the value.
     CommentKept,
+    /// A backslash on a host line was removed, as a shell would remove it.
     LostBackslash,
-    /// A number that does not print as it was written, and is on a host line or not.
+    /// A number does not print as it was written, as when `3.10` becomes `3.1`.
     NumberChanged {
         written: String,
         read: String,
+        /// On an INI host line, one pair of quotes does not keep a number a string.
         on_host_line: bool,
     },
-    /// A key of a YAML group other than `hosts`, `vars` and `children`.
+    /// A YAML group has a key other than `hosts`, `vars` and `children`.
     UnknownKey,
-    /// A file that is passed over for the ending of its name.
+    /// A file is skipped because of the ending of its name.
     SkippedFile,
-    /// A file of variables that is passed over for the one named.
+    /// A file of variables is skipped because Ansible finds the named one first.
     HiddenBy(String),
 }
 
+/// The syntax in which a value is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ValueSyntax {
+    IniHostLine,
+    IniVarsSection,
+    Yaml,
+}
+
 impl Misreading {
-    /// For `3.10`, and for `0123` read as octal.
-    pub(super) fn of_number(
-        written: &str,
-        value: &super::Value,
-        on_host_line: bool,
-    ) -> Option<Self> {
-        let is_changed = match value {
-            super::Value::Float(_) => {
-                written.ends_with('0')
-                    && written
-                        .bytes()
-                        .all(|byte| byte == b'.' || byte.is_ascii_digit())
+    /// Finds a number that lost a trailing zero, like `3.10`, or was read as octal, like `0123`.
+    pub(super) fn of_number(written: &str, value: &Value, syntax: ValueSyntax) -> Option<Self> {
+        let may_have_changed = match value {
+            Value::Float(_) => {
+                written.ends_with('0') && written.chars().all(|c| c == '.' || c.is_ascii_digit())
             }
-            super::Value::Int(_) => {
-                written.starts_with('0') && written.bytes().all(|byte| byte.is_ascii_digit())
+            Value::Int(_) => {
+                written.starts_with('0') && written.chars().all(|c| c.is_ascii_digit())
             }
             _ => false,
         };
-        let read = is_changed
-            .then(|| value.to_string())
-            .filter(|read| read != written)?;
+        if !may_have_changed {
+            return None;
+        }
+        let read = value.to_string();
+        if read == written {
+            return None;
+        }
         Some(Self::NumberChanged {
             written: written.to_owned(),
             read,
-            on_host_line,
+            on_host_line: syntax == ValueSyntax::IniHostLine,
         })
     }
 }

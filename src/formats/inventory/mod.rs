@@ -1,5 +1,6 @@
-//! Inventories as Ansible 2.9 reads them. Nothing in one is ever executed.
+//! Reads inventories as Ansible 2.9 does. Nothing in an inventory is ever executed.
 
+mod detect;
 mod expression;
 mod facts;
 mod graph;
@@ -17,24 +18,28 @@ mod yaml;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+pub use detect::{declares_machines, is_fragment, is_named_as_inventory, looks_like};
 pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
-use secrets::definition;
 pub use secrets::holds_secret;
-pub use sources::{
-    VARS_FOLDERS, declares_machines, is_fragment, is_named_as_inventory, is_skipped, looks_like,
-};
+pub use sources::{VARS_FOLDERS, is_skipped};
 pub use template::{Secrets, Unknown};
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};
 use crate::source::{Field, Location, Shown, Unreadable};
 
+/// The number of the group `all`, which every inventory has.
 pub const ALL: usize = 0;
+/// The number of the group `ungrouped`, which every inventory has.
 const UNGROUPED: usize = 1;
 
+/// Variables by name.
 pub type Variables = BTreeMap<String, Field<Value>>;
 
+/// The groups, hosts and variables of one inventory.
+///
+/// Groups and hosts refer to each other by number, which is the index in `groups` or `hosts`.
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub groups: Vec<HostGroup>,
@@ -45,126 +50,144 @@ pub struct Inventory {
     pub names: HashSet<String>,
     /// The variables that are secret only because a secret is made from them.
     referenced_by_secrets: HashSet<String>,
-    /// Those of them that are a password's whole value.
+    /// The variables that are a password's whole value, as `login` is in `password={{ login }}`.
     password_aliases: HashSet<String>,
-    /// Where Ansible goes on quietly with something else than was meant.
+    /// The places where Ansible silently reads something other than what the author meant.
     pub misreadings: Vec<Field<Misreading>>,
-    /// The files that Ansible could not read. A file of hosts then adds none.
+    /// One error for each file that Ansible could not read. Such a file adds no hosts.
     pub faults: Vec<Unreadable>,
-    /// The files of variables that are encrypted whole.
+    /// The files of variables that are encrypted as a whole with Ansible Vault.
     pub sealed: Vec<String>,
-    /// Every file that was read.
+    /// The name of every file that was read.
     pub files: Vec<String>,
-    /// How many times a host was named, which the limit is on.
-    mentions: usize,
-    values: usize,
+    /// How many times a host has been named so far. The limit on hosts applies to this count.
+    host_mentions: usize,
+    /// How many values have been read so far. The limit on values applies to this count.
+    value_count: usize,
 }
 
+/// A group of hosts, such as `masters`.
 #[derive(Debug, Default)]
 pub struct HostGroup {
     pub name: String,
-    /// Where it is first named. `all` and `ungrouped` need not be.
+    /// Where the group is first named. `all` and `ungrouped` exist without being named.
     pub at: Option<Location>,
+    /// The hosts that the group lists itself, without those of its children.
     pub hosts: Vec<usize>,
     pub children: Vec<usize>,
-    /// Each with the place that makes this its child.
-    parents: Vec<(usize, Location)>,
+    parents: Vec<ParentLink>,
+    /// `ansible_group_priority`. Among groups of equal depth, the higher priority's variables win.
     priority: i64,
-    variables: Layers,
+    variables: VariableLayers,
 }
 
+/// One parent of a group.
+#[derive(Debug)]
+struct ParentLink {
+    parent: usize,
+    /// Where the parent lists the group as its child.
+    at: Location,
+}
+
+/// A host, with everything that any mention of it says.
 #[derive(Debug)]
 pub struct InventoryHost {
     pub name: String,
+    /// Where the host is first named.
     pub at: Location,
-    /// The groups that list it.
+    /// The groups that list the host.
     groups: Vec<usize>,
-    /// Those and all above them, the weakest first.
+    /// The groups that list the host and all their ancestors, from lowest precedence to highest.
     pub lineage: Arc<[usize]>,
-    variables: Layers,
+    variables: VariableLayers,
 }
 
+/// The variables of one group or host. The two sources differ in precedence.
 #[derive(Debug, Default)]
-struct Layers {
+struct VariableLayers {
+    /// The variables in the inventory file itself.
     inline: Variables,
-    /// From `group_vars` or `host_vars`.
-    filed: Variables,
+    /// The variables in `group_vars` or `host_vars`.
+    from_vars_files: Variables,
 }
 
 impl Inventory {
     pub fn group(&self, name: &str) -> Option<&HostGroup> {
-        self.group_numbers
-            .get(name)
-            .map(|&number| &self.groups[number])
+        let number = *self.group_numbers.get(name)?;
+        Some(&self.groups[number])
     }
 
-    /// The hosts of a group and of those under it, in Ansible's order.
+    /// The hosts of the group `name` and of its descendants, each once, in Ansible's order.
     pub fn member_numbers(&self, name: &str) -> Vec<usize> {
-        let mut groups = Vec::from_iter(self.group_numbers.get(name).copied());
-        let (mut seen, mut next) = (HashSet::new(), 0);
+        let Some(&root) = self.group_numbers.get(name) else {
+            return Vec::new();
+        };
+        let mut members = Vec::new();
+        let mut is_listed = vec![false; self.hosts.len()];
+        for group in self.with_descendants(root) {
+            for &host in &self.groups[group].hosts {
+                if !is_listed[host] {
+                    is_listed[host] = true;
+                    members.push(host);
+                }
+            }
+        }
+        members
+    }
+
+    /// The group `root` and every group under it, breadth first.
+    fn with_descendants(&self, root: usize) -> Vec<usize> {
+        let mut groups = vec![root];
+        let mut seen = HashSet::new();
+        let mut next = 0;
         while let Some(&group) = groups.get(next) {
-            groups.extend(
-                self.groups[group]
-                    .children
-                    .iter()
-                    .filter(|&&child| seen.insert(child)),
-            );
+            for &child in &self.groups[group].children {
+                if seen.insert(child) {
+                    groups.push(child);
+                }
+            }
             next += 1;
         }
-        let mut is_listed = vec![
-            false;
-            if groups.is_empty() {
-                0
-            } else {
-                self.hosts.len()
-            }
-        ];
-        let hosts = groups.iter().flat_map(|&group| &self.groups[group].hosts);
-        hosts
-            .filter(|&&host| !std::mem::replace(&mut is_listed[host], true))
-            .copied()
-            .collect()
+        groups
     }
 
+    /// Whether `host` is in `group` or in one of its descendants.
     pub fn is_in(&self, host: &InventoryHost, group: &str) -> bool {
         self.group_numbers
             .get(group)
             .is_some_and(|number| host.lineage.contains(number))
     }
 
-    /// The weakest first.
+    /// The sets of variables that apply to `host`, from lowest precedence to highest.
     fn layers<'a>(
         &'a self,
         host: &'a InventoryHost,
     ) -> impl DoubleEndedIterator<Item = &'a Variables> {
-        let groups = || {
-            host.lineage
-                .iter()
-                .map(|&group| &self.groups[group].variables)
-        };
-        let of_groups = groups()
-            .map(|layers| &layers.inline)
-            .chain(groups().map(|layers| &layers.filed));
-        of_groups.chain([&host.variables.inline, &host.variables.filed])
+        let groups = host.lineage.iter().map(|&group| &self.groups[group]);
+        let inline = groups.clone().map(|group| &group.variables.inline);
+        let group_vars = groups.map(|group| &group.variables.from_vars_files);
+        inline
+            .chain(group_vars)
+            .chain([&host.variables.inline, &host.variables.from_vars_files])
     }
 
     /// The definition that wins for `host`, with its templates not yet expanded.
     pub fn variable<'a>(&'a self, host: &'a InventoryHost, name: &str) -> Option<&'a Field<Value>> {
-        self.names
-            .contains(name)
-            .then(|| self.layers(host).rev().find_map(|layer| layer.get(name)))?
+        // One lookup spares the search through every layer for a variable that is set nowhere.
+        if !self.names.contains(name) {
+            return None;
+        }
+        self.layers(host).rev().find_map(|layer| layer.get(name))
     }
 
-    /// Every definition of a variable, whether or not it wins anywhere.
+    /// Every definition of a variable, whether or not it wins for any host.
     pub fn definitions(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
-        let layers = self
-            .groups
-            .iter()
-            .map(|group| &group.variables)
-            .chain(self.hosts.iter().map(|host| &host.variables));
-        layers.flat_map(|layers| layers.inline.iter().chain(&layers.filed))
+        let of_groups = self.groups.iter().map(|group| &group.variables);
+        let of_hosts = self.hosts.iter().map(|host| &host.variables);
+        of_groups.chain(of_hosts).flat_map(VariableLayers::iter)
     }
 
+    /// The winning definition of each variable that is set for `host`.
     pub fn variables<'a>(
         &'a self,
         host: &'a InventoryHost,
@@ -173,35 +196,55 @@ impl Inventory {
     }
 }
 
+impl VariableLayers {
+    fn iter(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
+        self.inline.iter().chain(&self.from_vars_files)
+    }
+
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Field<Value>> {
+        self.inline
+            .values_mut()
+            .chain(self.from_vars_files.values_mut())
+    }
+}
+
 impl HostGroup {
+    /// Whether this group itself sets the variable `name`.
     pub fn sets(&self, name: &str) -> bool {
-        self.variables.inline.contains_key(name) || self.variables.filed.contains_key(name)
+        self.variables.inline.contains_key(name)
+            || self.variables.from_vars_files.contains_key(name)
     }
 }
 
 impl InventoryHost {
+    /// The variables that are set on the host itself, and not through a group.
     pub fn own_variables(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
-        self.variables.inline.iter().chain(&self.variables.filed)
+        self.variables.iter()
     }
 
-    /// Any stray line is a host to Ansible: a `name=value`, or one from a file of passwords in the directory.
+    /// The name as output may show it.
+    ///
+    /// Ansible takes any misplaced line for a host, so the name may be a secret: a `name=value`,
+    /// or a line from a file of passwords in the inventory directory.
     pub fn shown_name(&self) -> String {
-        let file = self.at.file.name.rsplit('/').next().unwrap_or_default();
-        match self
-            .name
-            .find(['=', '$', '{'])
-            .filter(|_| self.name.contains('=') || holds_secret(&self.name))
+        let name = &self.name;
+        if let Some(start) = name.find(['=', '$', '{'])
+            && (name.contains('=') || holds_secret(name))
         {
-            Some(end) => {
-                let start = &self.name[..end + usize::from(self.name[end..].starts_with('='))];
-                Shown::new(&format!("{start}{MASK}")).into()
-            }
-            None if file.contains("pass") || file.contains("secret") => MASK.to_owned(),
-            None if !self.name.contains('.') && secret::looks_generated(&self.name) => {
-                MASK.to_owned()
-            }
-            None => Shown::new(&self.name).into(),
+            let visible = if name[start..].starts_with('=') {
+                &name[..=start]
+            } else {
+                &name[..start]
+            };
+            return Shown::new(&format!("{visible}{MASK}")).into();
         }
+
+        let file_name = self.at.file.name.rsplit('/').next().unwrap_or_default();
+        let is_from_password_file = file_name.contains("pass") || file_name.contains("secret");
+        if is_from_password_file || (!name.contains('.') && secret::looks_generated(name)) {
+            return MASK.to_owned();
+        }
+        Shown::new(name).into()
     }
 }
 
@@ -212,31 +255,35 @@ mod tests {
     use crate::testing::check_property;
 
     #[test]
-    fn a_child_beats_its_parent_and_a_later_name_its_sibling() {
-        let text = "[top:children]\nb\n[top:vars]\nx=top\ny=top\n[b]\nh z=own\n[b:vars]\nx=b\nz=b\n[zed]\nh\n[zed:vars]\nx=zed\ny=zed\n";
+    fn a_child_group_overrides_its_parent_and_a_later_name_overrides_its_sibling() {
+        let text = "[top:children]\nb\n\
+                    [top:vars]\nx=top\ny=top\n\
+                    [b]\nh z=own\n\
+                    [b:vars]\nx=b\nz=b\n\
+                    [zed]\nh\n\
+                    [zed:vars]\nx=zed\ny=zed\n";
         let inventory = Inventory::of_file(&File::of("hosts", text));
-        let value = |name| {
-            inventory
-                .variable(&inventory.hosts[0], name)
-                .unwrap()
-                .to_string()
-        };
-        assert_eq!(["x", "y", "z"].map(value), ["b", "zed", "own"]);
+        let host = &inventory.hosts[0];
+        let value = |name| inventory.variable(host, name).unwrap().to_string();
+        assert_eq!(value("x"), "b");
+        assert_eq!(value("y"), "zed");
+        assert_eq!(value("z"), "own");
     }
 
     #[test]
     fn no_text_causes_a_panic_or_a_position_outside_the_file() {
-        let line = r#"(\[g\]|\[g:vars\]|\[k:children\]|g|k|n\[|[0-9]{1,2}|:|\]| |a=|b=|\{\{|\}\}|\||\(|\)|'|"|\\|#|,|é|\[|\{|a|\.|~|\r|\n){0,40}"#;
-        check_property(2000, line, |text| {
-            let inventory =
-                Inventory::of_file(&File::of("hosts", &format!("[g]\nh\n[g:vars]\nv={text}")));
+        let pattern = concat!(
+            r"(\[g\]|\[g:vars\]|\[k:children\]|g|k|n\[|[0-9]{1,2}|:|\]| |a=|b=|",
+            r#"\{\{|\}\}|\||\(|\)|'|"|\\|#|,|é|\[|\{|a|\.|~|\r|\n){0,40}"#,
+        );
+        check_property(2000, pattern, |text| {
+            let file = File::of("hosts", &format!("[g]\nh\n[g:vars]\nv={text}"));
+            let inventory = Inventory::of_file(&file);
             for host in &inventory.hosts {
                 for variable in inventory.variables(host).into_values() {
                     assert!(variable.at.file.text.is_char_boundary(variable.at.offset()));
-                    _ = (
-                        variable.at.excerpt(),
-                        inventory.expand(host, &variable.value, Secrets::Kept),
-                    );
+                    _ = variable.at.excerpt();
+                    _ = inventory.expand(host, &variable.value, Secrets::Kept);
                 }
             }
         });

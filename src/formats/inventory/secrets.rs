@@ -1,12 +1,13 @@
-//! Which of an inventory's values are secret, and how the others are shown.
+//! Decides which of an inventory's values are secret, and masks them for display.
 
 use std::collections::{HashMap, HashSet};
 
+use super::template::words;
 use super::{Inventory, Value};
 use crate::source::secret::{self, MASK, Shown, is_secret_key, is_secret_name};
 use crate::source::{Field, Location};
 
-/// How the names of the installer's own variables start. Any other variable may hold anything.
+/// How the names of the installer's variables start. Any other variable may hold anything.
 const INSTALLER_PREFIXES: [&str; 7] = [
     "openshift_",
     "os_",
@@ -16,36 +17,45 @@ const INSTALLER_PREFIXES: [&str; 7] = [
     "ansible_service_broker_",
     "deployment_type",
 ];
-/// The variables of Ansible's connections that never hold a secret.
+/// Ansible's connection variables that never hold a secret.
 const CONNECTION_VARIABLES: [&str; 4] = [
     "ansible_user",
     "ansible_ssh_user",
     "ansible_host",
     "ansible_port",
 ];
+/// A variable whose name ends in one of these words, or in its plural, is not a password.
+const NON_PASSWORD_ENDINGS: [&str; 9] = [
+    "address", "cidr", "domain", "fqdn", "host", "ip", "name", "port", "server",
+];
 
-/// A variable at `at`, where neither the path nor an excerpt shows a secret.
-pub(super) fn definition(name: &str, value: Value, at: &Location) -> Field<Value> {
+/// The definitions that hold a template, by the name of their variable.
+type TemplatesByName<'a> = HashMap<&'a str, Vec<&'a Field<Value>>>;
+
+/// Gives the value of the variable `name` a location whose path and excerpt show no secret.
+pub(super) fn define_variable(name: &str, value: Value, at: &Location) -> Field<Value> {
     // A lost `=`, or the second line of a wrapped value, puts a value where the name should be.
     if name.contains(['"', '\'']) || holds_secret(name) || secret::looks_generated(name) {
         return Field::new(value, at.named(MASK).without_excerpt());
     }
-    if let Some(end) = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
-        // The installer's variables all have an underscore. A start without one may be a wrapped value.
-        let start = if name[..end].contains('_') {
-            &name[..end]
-        } else {
-            MASK
-        };
-        return Field::new(value, at.named(format!("{start}…")).without_excerpt());
+    if let Some(valid_end) = name.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)) {
+        // All of the installer's variables have an underscore in their name.
+        // Text without one may be part of a wrapped value.
+        let start = &name[..valid_end];
+        let shown = if start.contains('_') { start } else { MASK };
+        return Field::new(value, at.named(format!("{shown}…")).without_excerpt());
     }
-    let is_installers = INSTALLER_PREFIXES
+
+    let is_known = INSTALLER_PREFIXES
         .iter()
-        .any(|prefix| name.starts_with(prefix));
-    let is_known = is_installers || CONNECTION_VARIABLES.contains(&name);
-    let is_shown = is_known && !is_secret_name(name) && !value.any(&may_hold_secret);
+        .any(|prefix| name.starts_with(prefix))
+        || CONNECTION_VARIABLES.contains(&name);
     let at = at.named(name);
-    Field::new(value, if is_shown { at } else { at.concealed() })
+    if is_known && !is_secret_name(name) && !value.any(&may_hold_secret) {
+        Field::new(value, at)
+    } else {
+        Field::new(value, at.concealed())
+    }
 }
 
 fn may_hold_secret(value: &Value) -> bool {
@@ -55,29 +65,33 @@ fn may_hold_secret(value: &Value) -> bool {
     }
 }
 
-/// As `contains_secret`, for an inventory's text, which may be a list or a mapping that does not parse.
+/// Like `contains_secret`, but for an inventory's text, which may be a list or a mapping that does
+/// not parse.
 pub fn holds_secret(text: &str) -> bool {
+    if secret::contains_secret(text) {
+        return true;
+    }
     // In a broken list or mapping, nothing says which of the quoted words are keys.
-    let is_quoted = text.contains(['"', '\'']);
-    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    secret::contains_secret(text) || (is_quoted && words.any(is_secret_name))
+    text.contains(['"', '\'']) && words(text).any(is_secret_name)
 }
 
-/// Whether the name says that the whole value is a password. A listing can afford to mask `vault_domain`, `site_key` or
-/// `token_server` too, but the checks need such values.
-fn names_a_password(name: &str) -> bool {
-    const PLAIN_ENDINGS: [&str; 9] = [
-        "address", "cidr", "domain", "fqdn", "host", "ip", "name", "port", "server",
-    ];
+/// Whether `name` says that the variable's whole value is a password.
+///
+/// This is narrower than `is_secret_name`. A listing can afford to mask `vault_domain`, `site_key`
+/// or `token_server` too, but the checks need such values.
+fn is_password_name(name: &str) -> bool {
     let last_word = name.rsplit('_').next().unwrap_or_default();
     let singular = last_word.strip_suffix('s').unwrap_or(last_word);
-    let is_plain = PLAIN_ENDINGS
+    let has_non_password_ending = NON_PASSWORD_ENDINGS
         .iter()
-        .any(|end| last_word.ends_with(end) || singular.ends_with(end));
-    if !is_secret_name(name) || is_plain {
+        .any(|ending| last_word.ends_with(ending) || singular.ends_with(ending));
+    if !is_secret_name(name) || has_non_password_ending {
         return false;
     }
-    is_secret_key(name) || ["pass", "pw", "pwd"].iter().any(|end| name.ends_with(end))
+    is_secret_key(name)
+        || ["pass", "pw", "pwd"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
 }
 
 impl Inventory {
@@ -86,13 +100,13 @@ impl Inventory {
         is_secret_name(name) || self.referenced_by_secrets.contains(name)
     }
 
-    /// Whether the variable is a password by its name, or because a password is nothing but a reference to it.
+    /// Whether the variable has a password's name, or a password is nothing but a reference to it.
     pub(super) fn is_password(&self, name: &str) -> bool {
-        names_a_password(name) || self.password_aliases.contains(name)
+        is_password_name(name) || self.password_aliases.contains(name)
     }
 
-    /// The name of a variable that is not set, as a message may show it. In `password=ab{{cd}}`, it is a part of the
-    /// password.
+    /// The name of an undefined variable, as a message may show it.
+    /// In `password=ab{{cd}}`, what looks like the name `cd` is a part of the password.
     pub(super) fn shown_reference(&self, name: &str) -> String {
         let is_inside_secret =
             self.referenced_by_secrets.contains(name) && !self.password_aliases.contains(name);
@@ -105,123 +119,137 @@ impl Inventory {
 
     /// The value of the variable `name`, as a listing may show it.
     pub fn masked(&self, name: &str, variable: &Field<Value>) -> Value {
+        // `define_variable` masks or shortens the path if the name is not a valid one.
         let has_damaged_name = variable.at.path != name;
         if has_damaged_name || self.is_secret(name) {
-            hidden(variable)
+            mask_everything(variable)
         } else {
-            masked(name, variable)
+            mask_secrets(name, variable)
         }
     }
 
-    /// Follows the references out of each secret, as `password={{ login }}` makes `login` a secret too.
+    /// Follows the references out of each secret, because `password={{ login }}` makes `login` a
+    /// secret too.
     pub(super) fn find_referenced_secrets(&mut self) {
-        let mut templates = HashMap::<&str, Vec<&Field<Value>>>::new();
-        let mut waiting = Vec::new();
-        for (name, variable) in self
-            .definitions()
-            .filter(|(_, value)| value.any(&Value::is_template))
-        {
-            templates.entry(name).or_default().push(variable);
-            waiting.extend(references_lost(variable, &self.masked(name, variable)));
+        let mut templates = TemplatesByName::new();
+        let mut pending = Vec::new();
+        for (name, variable) in self.definitions() {
+            if variable.any(&Value::is_template) {
+                templates.entry(name).or_default().push(variable);
+                let masked = self.masked(name, variable);
+                pending.extend(references_removed_by_masking(variable, &masked));
+            }
         }
         let aliases = password_aliases(&templates);
-        let mut found = HashSet::new();
-        while let Some(name) = waiting.pop() {
+
+        let mut referenced = HashSet::new();
+        while let Some(name) = pending.pop() {
+            // Each template is removed as it is followed, so a cycle of references ends.
             for variable in templates.remove(name.as_str()).unwrap_or_default() {
-                waiting.extend(references(variable));
+                pending.extend(references(variable));
             }
-            found.insert(name);
+            referenced.insert(name);
         }
 
-        let groups = self.groups.iter_mut().map(|group| &mut group.variables);
-        let hosts = self.hosts.iter_mut().map(|host| &mut host.variables);
-        let variables = groups
-            .chain(hosts)
-            .flat_map(|layers| layers.inline.values_mut().chain(layers.filed.values_mut()));
-        let places = variables.map(|variable| &mut variable.at).chain(
-            self.misreadings
-                .iter_mut()
-                .map(|misreading| &mut misreading.at),
-        );
-        for at in places.filter(|at| found.contains(&at.path)) {
-            *at = at.concealed();
-        }
-        self.referenced_by_secrets = found;
+        self.conceal_in_excerpts(&referenced);
+        self.referenced_by_secrets = referenced;
         self.password_aliases = aliases;
+    }
+
+    /// Hides the values of the variables `names` in every excerpt.
+    fn conceal_in_excerpts(&mut self, names: &HashSet<String>) {
+        let of_groups = self.groups.iter_mut().map(|group| &mut group.variables);
+        let of_hosts = self.hosts.iter_mut().map(|host| &mut host.variables);
+        let variables = of_groups
+            .chain(of_hosts)
+            .flat_map(|layers| layers.values_mut());
+        let variable_locations = variables.map(|variable| &mut variable.at);
+        let misreading_locations = self
+            .misreadings
+            .iter_mut()
+            .map(|misreading| &mut misreading.at);
+        for at in variable_locations.chain(misreading_locations) {
+            if names.contains(&at.path) {
+                *at = at.concealed();
+            }
+        }
     }
 }
 
-/// The variables that a password stands for, such as `login` in `password={{ login }}`.
-fn password_aliases(templates: &HashMap<&str, Vec<&Field<Value>>>) -> HashSet<String> {
+/// The variables that are a password's whole value, such as `login` in `password={{ login }}`.
+fn password_aliases(templates: &TemplatesByName) -> HashSet<String> {
     let mut aliases = HashSet::new();
-    let mut waiting = Vec::from_iter(
-        templates
-            .keys()
-            .copied()
-            .filter(|name| names_a_password(name)),
-    );
-    while let Some(name) = waiting.pop() {
-        let values = templates.get(name).into_iter().flatten();
-        for alias in values.filter_map(|value| sole_reference(value)) {
-            if aliases.insert(alias.to_owned()) {
-                waiting.push(alias);
+    let mut pending: Vec<&str> = templates
+        .keys()
+        .copied()
+        .filter(|name| is_password_name(name))
+        .collect();
+    while let Some(name) = pending.pop() {
+        let Some(definitions) = templates.get(name) else {
+            continue;
+        };
+        for definition in definitions {
+            if let Some(alias) = sole_reference(definition)
+                && aliases.insert(alias.to_owned())
+            {
+                pending.push(alias);
             }
         }
     }
     aliases
 }
 
-/// `login`, if `value` is `{{ login }}` or `{{ login | some_filter }}`.
+/// Returns `login` if `value` is `{{ login }}` or `{{ login | some_filter }}`.
 fn sole_reference(value: &Value) -> Option<&str> {
-    let expression = value.text()?.strip_prefix("{{")?.strip_suffix("}}")?;
-    let name = expression.split('|').next()?.trim();
-    let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    is_name.then_some(name)
+    let text = value.text()?;
+    let expression = text.strip_prefix("{{")?.strip_suffix("}}")?;
+    let name = expression.split('|').next().unwrap_or_default().trim();
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        Some(name)
+    } else {
+        None
+    }
 }
 
-/// `value` without the secrets inside it. `key` is what it stands under.
-fn masked(key: &str, value: &Value) -> Value {
+/// Masks the secrets inside `value`, which is the value of the variable or the mapping key `name`.
+fn mask_secrets(name: &str, value: &Value) -> Value {
     match value {
-        Value::Text(text) => Value::Text(masked_text(key, text).into()),
-        Value::Unsafe(text) => Value::Unsafe(masked_text(key, text).into()),
-        Value::Vault(_) => hidden(value),
-        Value::List(items) => Value::List(items.iter().map(|item| masked(key, item)).collect()),
+        Value::Text(text) => Value::Text(mask_secrets_in_text(name, text).into()),
+        Value::Unsafe(text) => Value::Unsafe(mask_secrets_in_text(name, text).into()),
+        Value::Vault(_) => mask_everything(value),
+        Value::List(items) => {
+            Value::List(items.iter().map(|item| mask_secrets(name, item)).collect())
+        }
         Value::Map(entries) => {
-            // In a list of environment variables, the entry `name` says what the entry `value` is.
-            let label = value.get("name").and_then(Value::text).unwrap_or_default();
-            Value::Map(
-                entries
-                    .iter()
-                    .map(|(key, value)| masked_entry(key, value, label))
-                    .collect(),
-            )
+            // In a list of environment variables, the key `name` says what the key `value` holds.
+            let env_name = value.get("name").and_then(Value::text).unwrap_or_default();
+            let mut masked_entries = Vec::with_capacity(entries.len());
+            for (key, value) in entries.iter() {
+                let name = if key == "value" { env_name } else { key };
+                let masked = if is_secret_name(name) {
+                    mask_everything(value)
+                } else {
+                    mask_secrets(name, value)
+                };
+                masked_entries.push((Shown::new(key).into(), masked));
+            }
+            Value::Map(masked_entries.into())
         }
         Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => value.clone(),
     }
 }
 
-fn masked_entry(key: &str, value: &Value, label: &str) -> (String, Value) {
-    let name = if key == "value" { label } else { key };
-    let value = if is_secret_name(name) {
-        hidden(value)
-    } else {
-        masked(name, value)
-    };
-    (Shown::new(key).into(), value)
-}
-
-fn masked_text(key: &str, text: &str) -> String {
+fn mask_secrets_in_text(name: &str, text: &str) -> String {
     if holds_secret(text) {
-        // A list in quotes can be taken apart, so only the secrets in it need to go.
+        // A list or a mapping in quotes can be parsed, so that only the secrets in it are masked.
         let parsed = Value::from(text).or_parsed();
-        return if parsed.text().is_some() {
-            MASK.to_owned()
-        } else {
-            masked(key, &parsed).to_string()
-        };
+        if parsed.text().is_some() {
+            return MASK.to_owned();
+        }
+        return mask_secrets(name, &parsed).to_string();
     }
     let is_url_without_scheme =
-        key.ends_with("_proxy") && text.contains('@') && !text.contains("://");
+        name.ends_with("_proxy") && text.contains('@') && !text.contains("://");
     let masked = secret::mask_credentials(text);
     if is_url_without_scheme || secret::looks_generated(&masked) {
         MASK.to_owned()
@@ -230,47 +258,44 @@ fn masked_text(key: &str, text: &str) -> String {
     }
 }
 
-/// The shape of `value`, with every text and number in it masked.
-fn hidden(value: &Value) -> Value {
+/// Keeps the shape of `value`, and masks every number and every non-empty text in it.
+fn mask_everything(value: &Value) -> Value {
     match value {
         Value::Null | Value::Bool(_) => value.clone(),
-        _ if value.text() == Some("") => value.clone(),
+        Value::Text(text) | Value::Unsafe(text) if text.is_empty() => value.clone(),
         Value::Text(_) | Value::Int(_) | Value::Float(_) => MASK.into(),
         Value::Unsafe(_) => Value::Unsafe(MASK.into()),
         Value::Vault(_) => Value::Vault(MASK.into()),
-        Value::List(items) => Value::List(items.iter().map(hidden).collect()),
-        Value::Map(entries) => Value::Map(
-            entries
+        Value::List(items) => Value::List(items.iter().map(mask_everything).collect()),
+        Value::Map(entries) => {
+            let masked_entries = entries
                 .iter()
-                .map(|(key, value)| (Shown::new(key).into(), hidden(value)))
-                .collect(),
-        ),
+                .map(|(key, value)| (Shown::new(key).into(), mask_everything(value)));
+            Value::Map(masked_entries.collect())
+        }
     }
 }
 
-/// Every word between `{{` and `}}` or in a statement, and so every variable that `value` may refer to.
+/// Every word inside `{{ }}` or `{% %}`, which includes every variable that `value` may refer to.
 fn references(value: &Value) -> Vec<String> {
     let text = value.to_string().replace("{%", "{{").replace("%}", "}}");
-    let expressions = text
-        .split("{{")
-        .skip(1)
-        .filter_map(|rest| rest.split("}}").next());
-    let words = expressions
-        .flat_map(|expression| expression.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let mut names = Vec::new();
-    let mut previous = "";
-    for word in words.filter(|word| !word.is_empty()) {
-        // In `lookup('env', 'TOKEN')`, `env` is a plugin and not a variable.
-        if previous != "lookup" && previous != "query" {
-            names.push(word.to_owned());
+    let mut previous_word = "";
+    for after_braces in text.split("{{").skip(1) {
+        let expression = after_braces.split("}}").next().unwrap_or_default();
+        for word in words(expression).filter(|word| !word.is_empty()) {
+            // In `lookup('env', 'TOKEN')`, `env` is a plugin and not a variable.
+            if previous_word != "lookup" && previous_word != "query" {
+                names.push(word.to_owned());
+            }
+            previous_word = word;
         }
-        previous = word;
     }
     names
 }
 
-/// The references that stand in the parts of `value` which masking removes.
-fn references_lost(value: &Value, masked: &Value) -> Vec<String> {
+/// The references that appear more often in `value` than in `masked`, and so are inside a secret.
+fn references_removed_by_masking(value: &Value, masked: &Value) -> Vec<String> {
     let mut counts = HashMap::<String, isize>::new();
     for name in references(value) {
         *counts.entry(name).or_default() += 1;
@@ -290,13 +315,12 @@ mod tests {
     use super::*;
     use crate::source::File;
 
-    /// The variable `name` of the one host, as a listing shows it.
+    /// Reads `lines` as a `:vars` section, and returns the variable `name` as a listing shows it.
     fn listed(lines: &str, name: &str) -> String {
-        let inventory =
-            Inventory::of_file(&File::of("hosts", &format!("h\n[all:vars]\n{lines}\n")));
-        inventory
-            .masked(name, inventory.variable(&inventory.hosts[0], name).unwrap())
-            .to_string()
+        let file = File::of("hosts", &format!("h\n[all:vars]\n{lines}\n"));
+        let inventory = Inventory::of_file(&file);
+        let variable = inventory.variable(&inventory.hosts[0], name).unwrap();
+        inventory.masked(name, variable).to_string()
     }
 
     #[test]
@@ -309,30 +333,24 @@ mod tests {
             "providers=[{'name': 'ldap', 'bindPassword': '{{ login }}'}]",
             "env=[{'name': 'DB_PASSWORD', 'value': '{{ login }}'}]",
         ] {
-            assert_eq!(
-                listed(&format!("{secret}\nlogin=hunter2"), "login"),
-                MASK,
-                "{secret}"
-            );
+            let lines = format!("{secret}\nlogin=hunter2");
+            assert_eq!(listed(&lines, "login"), MASK, "{secret}");
         }
     }
 
     #[test]
     fn a_variable_beside_a_secret_is_shown() {
-        let lines = "openshift_http_proxy=http://me:{{ login }}@{{ host }}:{{ port }}\nhost=proxy\nport=3128";
+        let lines = "openshift_http_proxy=http://me:{{ login }}@{{ host }}:{{ port }}\n\
+                     host=proxy\nport=3128";
         assert_eq!(listed(lines, "host"), "proxy");
         assert_eq!(listed(lines, "port"), "3128");
-        assert_eq!(
-            listed(
-                "oreg_auth_password={{ lookup('env', 'TOKEN') }}\nenv=prod",
-                "env"
-            ),
-            "prod"
-        );
+
+        let lines = "oreg_auth_password={{ lookup('env', 'TOKEN') }}\nenv=prod";
+        assert_eq!(listed(lines, "env"), "prod");
     }
 
     #[test]
-    fn a_list_in_quotes_loses_only_its_secrets() {
+    fn only_the_secrets_are_masked_in_a_quoted_list() {
         let line =
             r#"providers="[{'kind': 'LDAPPasswordIdentityProvider', 'bindPassword': 'hunter2'}]""#;
         assert_eq!(
@@ -342,13 +360,11 @@ mod tests {
     }
 
     #[test]
-    fn a_damaged_name_is_shown_only_if_it_starts_as_a_variables_does() {
+    fn a_damaged_name_is_shown_only_if_it_starts_like_a_variable_name() {
         let at = Location::new(&File::of("hosts", ""), 0..0);
-        assert_eq!(
-            definition("ansible_user me", Value::Null, &at).at.path,
-            "ansible_user…"
-        );
-        assert_eq!(definition("hunter2 kind", Value::Null, &at).at.path, "***…");
+        let shown_name = |name| define_variable(name, Value::Null, &at).at.path;
+        assert_eq!(shown_name("ansible_user me"), "ansible_user…");
+        assert_eq!(shown_name("hunter2 kind"), "***…");
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Which files make up an inventory: one or a directory of them, with `group_vars` and `host_vars`.
+//! Loads the files of an inventory: one file or a directory, with `group_vars` and `host_vars`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,298 +6,242 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::{Inventory, Misreading, SavedFacts, Variables, ini, yaml};
+use super::{Inventory, Misreading, SavedFacts, Value, Variables, ini, yaml};
+use crate::formats::settings;
 use crate::source::yaml::Form;
 use crate::source::{Field, File, Location, Unreadable, paths};
 
-const VAULT: &str = "$ANSIBLE_VAULT;";
-pub const VARS_FOLDERS: [&str; 2] = ["group_vars", "host_vars"];
-/// In the order in which they are looked for.
-const YAML_ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
+const GROUP_VARS: &str = "group_vars";
+const HOST_VARS: &str = "host_vars";
+/// The folders beside an inventory that hold its files of variables.
+pub const VARS_FOLDERS: [&str; 2] = [GROUP_VARS, HOST_VARS];
+
+/// In the order in which Ansible looks for them.
+const YAML_ENDINGS: [&str; 3] = [".yml", ".yaml", ".json"];
+/// Ansible skips these in an inventory directory. It also skips `.ini`, which is not listed because
+/// such a file was probably meant to be read, and so is reported.
 const SKIPPED_ENDINGS: [&str; 12] = [
     "~", ".bak", ".orig", ".cfg", ".retry", ".md", ".txt", ".rst", ".swp", ".rpm", ".pyc", ".pyo",
 ];
 
-/// Whether `file` is meant for an inventory. Unless it was `named`, it must be plainly one of openshift-ansible.
-pub fn looks_like(file: &File, named: bool) -> bool {
-    let lines = || {
-        let all = file
-            .text
-            .split(['\n', '\r'])
-            .map(|line| line.strip_prefix("---").unwrap_or(line).trim());
-        all.filter(|line| !line.is_empty() && !line.starts_with(['#', ';', '%']))
-    };
-    let has_key = |key: &str| {
-        let mut parts = lines().flat_map(|line| line.split(['{', ',']));
-        parts.any(|part| {
-            part.trim_start()
-                .strip_prefix(key)
-                .is_some_and(|rest| rest.starts_with(':'))
-        }) || file.text.contains(&format!("\"{key}\":"))
-    };
-    let is_ours = file.text.contains("OSEv3") || declares_machines(file);
-    if file.text.starts_with(VAULT) {
-        return named || is_named_as_inventory(&file.base_name());
-    }
-    if !named && !is_ours {
-        return false;
-    }
-    let is_named_so = named || is_named_as_inventory(&file.base_name());
-    let is_header = |line: &str| {
-        ini::header(line).is_some_and(|(name, _)| name.starts_with(char::is_alphabetic))
-    };
-    let is_ini =
-        lines().next().is_some_and(is_header) || (is_named_so && file.text.lines().any(is_header));
-    let is_yaml = || {
-        let is_group = lines()
-            .next()
-            .is_some_and(|line| !line.starts_with(['-', '[']));
-        let has_root = ["OSEv3", "all", "masters", "nodes", "workers", "new_workers"]
-            .into_iter()
-            .any(has_key);
-        is_group
-            && !has_key("apiVersion")
-            && has_root
-            && (has_key("hosts") || has_key("children") || has_key("vars"))
-            && (named || file.text.contains("OSEv3") || file.text.contains("openshift_"))
-    };
-    let is_foreign = !named
-        && !file.text.contains("OSEv3")
-        && !file.text.contains("openshift")
-        && !file.text.contains("[nodes]")
-        && !file.text.contains("new_workers");
-    !file.text.starts_with("#!") && !is_foreign && (is_ini || is_yaml())
-}
-
-/// Whether `file` may be one of several that make an inventory.
-pub fn is_fragment(file: &File) -> bool {
-    const GROUPS: [&str; 10] = [
-        "OSEv3",
-        "all",
-        "masters",
-        "nodes",
-        "etcd",
-        "lb",
-        "nfs",
-        "glusterfs",
-        "glusterfs_registry",
-        "workers",
-    ];
-    let is_ours = |line| {
-        ini::header(line).is_some_and(|(name, _)| GROUPS.contains(&name.trim_start_matches("new_")))
-    };
-    let has_group = file.text.contains('[') && file.text.lines().any(is_ours);
-    (has_group
-        || [":vars]", ":children]", "openshift_"]
-            .iter()
-            .any(|mark| file.text.contains(mark)))
-        && !SKIPPED_ENDINGS.iter().any(|end| file.name.ends_with(end))
-        && looks_like(file, true)
-}
-
-/// Whether Ansible passes over a file of this name in a directory.
+/// Whether Ansible skips a file of this name in an inventory directory.
 pub fn is_skipped(name: &str) -> bool {
-    SKIPPED_ENDINGS
-        .iter()
-        .chain(&[".ini"])
-        .any(|end| name.ends_with(end))
+    has_skipped_ending(name) || name.ends_with(".ini")
 }
 
-/// Whether `file` lists the machines of a cluster, as opposed to only variables for them.
-pub fn declares_machines(file: &File) -> bool {
-    [
-        "[masters]",
-        "[masters:children]",
-        "masters:",
-        "\"masters\"",
-        "workers]",
-        "workers:",
-    ]
-    .iter()
-    .any(|mark| file.text.contains(mark))
+/// Whether `name` is that of a backup, a document or another file that is never an inventory.
+pub(super) fn has_skipped_ending(name: &str) -> bool {
+    SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
-pub fn is_named_as_inventory(name: &str) -> bool {
-    ["hosts", "inventory"]
-        .iter()
-        .any(|word| name.contains(word))
+/// Whether the whole file is encrypted with Ansible Vault.
+pub(super) fn is_encrypted(file: &File) -> bool {
+    file.text.starts_with("$ANSIBLE_VAULT;")
 }
 
 impl Inventory {
-    /// `file` by itself.
+    /// Reads `file` alone, with no `group_vars` or `host_vars`.
     #[cfg(test)]
     pub fn of_file(file: &Arc<File>) -> Self {
-        let mut inventory = Self::of_sources(std::slice::from_ref(file));
-        inventory.index_names();
+        let mut inventory = Self::of_files(std::slice::from_ref(file));
+        inventory.index_variables();
         inventory
     }
 
-    /// `file`, with the variables in `folder`.
+    /// Reads `file`, with the `group_vars` and `host_vars` in `folder`.
     pub fn beside(file: &Arc<File>, folder: &Path) -> Result<Self> {
-        if file.text.starts_with(VAULT) {
+        if is_encrypted(file) {
             bail!(
                 "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
                 file.name
             );
         }
-        Self::of_sources(std::slice::from_ref(file)).with_variables(folder)
+        Self::of_files(std::slice::from_ref(file)).with_vars_folders(folder)
     }
 
-    /// The files under `folder` that Ansible would read and that are `wanted`.
+    /// Reads the files under `folder` that Ansible would read and that are `wanted`.
     pub fn of_directory(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
-        let is_read = |name: &str| {
-            !VARS_FOLDERS.contains(&name)
-                && name != crate::formats::settings::FILE_NAME
-                && !SKIPPED_ENDINGS.iter().any(|end| name.ends_with(end))
-        };
-        let files: Vec<_> = walk(folder, is_read)?
-            .iter()
-            .filter(|path| wanted(path))
-            .map(|path| paths::open(path))
-            .collect::<Result<_>>()?;
-        let (skipped, read): (Vec<_>, Vec<_>) = files
-            .into_iter()
-            .filter(|file| !SavedFacts::looks_like(file))
-            .partition(|file| file.name.ends_with(".ini"));
-        let mut inventory = Self::of_sources(&read);
-        inventory.misreadings.extend(
-            skipped
-                .iter()
-                .map(|file| Field::new(Misreading::SkippedFile, start_of(file))),
-        );
-        inventory.with_variables(folder)
+        let mut files = Vec::new();
+        let mut skipped = Vec::new();
+        for path in list_files(folder, is_inventory_source)? {
+            if !wanted(&path) {
+                continue;
+            }
+            let file = paths::open(&path)?;
+            if SavedFacts::looks_like(&file) {
+                continue;
+            }
+            if file.name.ends_with(".ini") {
+                skipped.push(file);
+            } else {
+                files.push(file);
+            }
+        }
+
+        let mut inventory = Self::of_files(&files);
+        for file in &skipped {
+            inventory.add_misreading(Misreading::SkippedFile, start_of(file));
+        }
+        inventory.with_vars_folders(folder)
     }
 
-    fn of_sources(files: &[Arc<File>]) -> Self {
-        let (mut sound, mut faults, mut inventory) = (Vec::new(), Vec::new(), Self::new());
+    /// Reads `files` in order. As in Ansible, a file that fails does not stop the others.
+    fn of_files(files: &[Arc<File>]) -> Self {
+        let mut inventory = Self::new();
+        let mut valid_files = Vec::new();
+        let mut faults = Vec::new();
         for file in files {
-            match inventory.read(file) {
-                Ok(()) => sound.push(file),
+            match inventory.read_file(file) {
+                Ok(()) => valid_files.push(file),
                 Err(fault) => {
-                    // What a broken file added before its fault does not count.
                     faults.push(fault);
+                    // Start again, to drop what the broken file added before its error.
                     inventory = Self::new();
-                    sound.iter().for_each(|file| _ = inventory.read(file));
+                    for valid_file in &valid_files {
+                        _ = inventory.read_file(valid_file);
+                    }
                 }
             }
         }
-        inventory.settle();
-        Self {
-            faults,
-            files: files.iter().map(|file| file.name.clone()).collect(),
-            ..inventory
-        }
+        inventory.resolve_groups();
+        inventory.faults = faults;
+        inventory.files = files.iter().map(|file| file.name.clone()).collect();
+        inventory
     }
 
-    /// YAML is tried first where the name allows it, and then INI whatever the name.
-    fn read(&mut self, file: &Arc<File>) -> Result<(), Unreadable> {
-        let name = file.base_name();
-        let may_be_yaml =
-            !name.contains('.') || YAML_ENDINGS[1..].iter().any(|end| name.ends_with(end));
-        let has_sections = file
+    fn read_file(&mut self, file: &Arc<File>) -> Result<(), Unreadable> {
+        self.read_yaml_or_ini(file)?;
+        // Computing the depths finds a cycle of groups, or nesting past the limit.
+        self.group_depths()?;
+        Ok(())
+    }
+
+    /// Ansible tries YAML first if the file's name allows it, and then INI whatever the name.
+    fn read_yaml_or_ini(&mut self, file: &Arc<File>) -> Result<(), Unreadable> {
+        let has_ini_section = file
             .text
             .lines()
-            .any(|line| line.starts_with('[') && ini::header(line).is_some());
-        match (may_be_yaml && !has_sections).then(|| yaml::document(file)) {
-            Some(Ok(Some(root))) if root.form == Form::Map => yaml::Reader {
-                inventory: self,
-                file,
-            }
-            .groups(&root, None)?,
-            Some(Err(fault)) => ini::read(self, file).map_err(|_| fault)?,
-            _ => ini::read(self, file)?,
+            .any(|line| ini::parse_header(line).is_some());
+        if has_ini_section || !may_be_yaml(&file.base_name()) {
+            return ini::read(self, file);
         }
-        self.depths().map(drop)
+        match yaml::single_document(file) {
+            Ok(Some(root)) if root.form == Form::Map => yaml::read_groups(self, file, &root),
+            Ok(_) => ini::read(self, file),
+            // The file has no INI section, so the YAML error is the one that helps.
+            Err(yaml_error) => ini::read(self, file).map_err(|_| yaml_error),
+        }
     }
 
-    fn with_variables(mut self, folder: &Path) -> Result<Self> {
-        let [of_groups, of_hosts] =
-            VARS_FOLDERS.map(|name| Some(folder.join(name)).filter(|folder| folder.is_dir()));
-        for (folder, group) in of_groups
-            .iter()
-            .flat_map(|folder| std::iter::repeat(folder).zip(0..self.groups.len()))
-            .collect::<Vec<_>>()
-        {
-            self.groups[group].variables.filed =
-                self.filed(folder, &self.groups[group].name.clone())?;
+    /// Adds the variables from the `group_vars` and `host_vars` in `folder`.
+    fn with_vars_folders(mut self, folder: &Path) -> Result<Self> {
+        let group_vars = folder.join(GROUP_VARS);
+        if group_vars.is_dir() {
+            for group in 0..self.groups.len() {
+                let name = self.groups[group].name.clone();
+                let variables = self.read_vars_for(&group_vars, &name)?;
+                self.groups[group].variables.from_vars_files = variables;
+            }
         }
-        for (folder, host) in of_hosts
-            .iter()
-            .flat_map(|folder| std::iter::repeat(folder).zip(0..self.hosts.len()))
-            .collect::<Vec<_>>()
-        {
-            self.hosts[host].variables.filed =
-                self.filed(folder, &self.hosts[host].name.clone())?;
+        let host_vars = folder.join(HOST_VARS);
+        if host_vars.is_dir() {
+            for host in 0..self.hosts.len() {
+                let name = self.hosts[host].name.clone();
+                let variables = self.read_vars_for(&host_vars, &name)?;
+                self.hosts[host].variables.from_vars_files = variables;
+            }
         }
-        self.index_names();
+        self.index_variables();
         Ok(self)
     }
 
-    /// The variables in `folder` for the group or host `name`. Only the first form that is found counts.
-    fn filed(&mut self, folder: &Path, name: &str) -> Result<Variables> {
-        let is_plain = !name.contains('/') && !name.starts_with('.') && !name.is_empty();
-        let mut forms = YAML_ENDINGS
-            .iter()
-            .map(|end| folder.join(format!("{name}{end}")))
-            .filter(|path| is_plain && path.exists());
-        let (Some(first), mut variables) = (forms.next(), Variables::new()) else {
-            return Ok(Variables::new());
-        };
-        for hidden in forms.filter(|path| path.is_file()) {
-            self.misreadings.push(Field::new(
-                Misreading::HiddenBy(paths::name(&first)),
-                start_of(&paths::open(&hidden)?),
-            ));
+    /// Reads the variables in `folder` for the group or host `name`.
+    ///
+    /// Ansible reads only the first that exists of `name`, `name.yml`, `name.yaml` and `name.json`.
+    fn read_vars_for(&mut self, folder: &Path, name: &str) -> Result<Variables> {
+        let mut variables = Variables::new();
+        // Such a name would lead to `folder` itself, to a hidden file or into another folder.
+        if name.is_empty() || name.starts_with('.') || name.contains('/') {
+            return Ok(variables);
         }
-        let is_read = |name: &str| {
-            !name.ends_with('~')
-                && (!name.contains('.') || YAML_ENDINGS[1..].iter().any(|end| name.ends_with(end)))
+        let mut existing = std::iter::once("")
+            .chain(YAML_ENDINGS)
+            .map(|ending| folder.join(format!("{name}{ending}")))
+            .filter(|path| path.exists());
+        let Some(first) = existing.next() else {
+            return Ok(variables);
         };
-        for path in walk(&first, is_read)? {
-            let file = &paths::open(&path)?;
+        for path in existing.filter(|path| path.is_file()) {
+            let hidden_file = paths::open(&path)?;
+            let misreading = Misreading::HiddenBy(paths::name(&first));
+            self.add_misreading(misreading, start_of(&hidden_file));
+        }
+
+        for path in list_files(&first, is_vars_source)? {
+            let file = paths::open(&path)?;
             self.files.push(file.name.clone());
-            if file.text.starts_with(VAULT) {
+            if is_encrypted(&file) {
                 self.sealed.push(file.name.clone());
                 continue;
             }
-            match yaml::document(file).and_then(|root| {
-                root.map(|root| {
-                    yaml::Reader {
-                        inventory: self,
-                        file,
-                    }
-                    .variables(&root)
-                })
-                .transpose()
-            }) {
-                Ok(read) => variables.extend(read.into_iter().flatten()),
-                Err(Unreadable::Limit(limit)) => {
-                    anyhow::bail!("cannot read {}: {limit}", file.name)
-                }
+            match self.read_vars_file(&file) {
+                Ok(definitions) => variables.extend(definitions),
+                Err(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
                 Err(fault) => self.faults.push(fault),
             }
         }
         Ok(variables)
     }
+
+    fn read_vars_file(
+        &mut self,
+        file: &Arc<File>,
+    ) -> Result<Vec<(String, Field<Value>)>, Unreadable> {
+        match yaml::single_document(file)? {
+            Some(root) => yaml::read_variables(self, file, &root),
+            None => Ok(Vec::new()),
+        }
+    }
 }
 
-/// The files at or under `root`, in text order.
-fn walk(root: &Path, is_read: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
-    let is_wanted = |name: &str| !name.starts_with('.') && is_read(name);
+/// Whether Ansible would try to read a file of this name as YAML.
+fn may_be_yaml(name: &str) -> bool {
+    !name.contains('.') || YAML_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// Whether a file or a folder of this name in an inventory directory may list hosts.
+fn is_inventory_source(name: &str) -> bool {
+    !VARS_FOLDERS.contains(&name) && name != settings::FILE_NAME && !has_skipped_ending(name)
+}
+
+/// Whether Ansible reads a file or a folder of this name inside, say, `group_vars/all/`.
+fn is_vars_source(name: &str) -> bool {
+    !name.ends_with('~') && may_be_yaml(name)
+}
+
+/// The files at or under `root`, sorted by name. Below `root`, it skips the files and folders that
+/// are hidden or whose names fail `is_wanted`.
+fn list_files(root: &Path, is_wanted: fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+    let is_listed = |name: &str| !name.starts_with('.') && is_wanted(name);
     let entries = WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name()
-        .into_iter();
-    let entries: Vec<_> = entries
-        .filter_entry(|entry| entry.depth() == 0 || is_wanted(&entry.file_name().to_string_lossy()))
-        .collect::<Result<_, _>>()?;
-    Ok(entries
         .into_iter()
-        .filter(|entry| entry.file_type().is_file())
-        .map(walkdir::DirEntry::into_path)
-        .collect())
+        .filter_entry(|entry| {
+            entry.depth() == 0 || is_listed(&entry.file_name().to_string_lossy())
+        });
+
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
 }
 
+/// A location that stands for the whole file, and shows none of its text.
 fn start_of(file: &Arc<File>) -> Location {
     Location::new(file, 0..0).without_excerpt()
 }

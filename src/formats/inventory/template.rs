@@ -6,29 +6,47 @@ use super::{Inventory, InventoryHost, Value, expression, literal};
 use crate::diagnostic::prose::quote;
 use crate::source::secret::is_secret_name;
 
-/// One for each reference, and for each 64 bytes that come of it.
+/// The limit on the work for one value. Each reference is a step, as is each 64 bytes of text.
 const MAX_STEPS: usize = 20_000;
+/// How deeply references, brackets and values may nest.
 const MAX_DEPTH: usize = 48;
+
+/// Variables that Ansible or the installer sets only while a playbook runs.
+const RUN_TIME_VARIABLES: [&str; 6] = [
+    "hostvars",
+    "openshift",
+    "group_names",
+    "inventory_dir",
+    "playbook_dir",
+    "omit",
+];
 
 /// Why a value cannot be known from the files.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unknown {
+    /// The value is encrypted, or needs a variable that an encrypted file may set.
     Vault,
+    /// The value comes from a lookup plugin, which is never run.
     Lookup,
-    /// It would be printed, and is made from the password of this name.
+    /// The value would be printed, and is made from the password of this name.
     Password(String),
+    /// The value needs this fact or run-time variable.
     Fact(String),
+    /// The value needs this variable or key, which is not set.
     Undefined(String),
-    /// More than references and plain filters.
+    /// The template uses more of Jinja than references and simple filters.
     Elaborate,
-    /// It refers to itself, or grows past the limit.
+    /// The template refers to itself, or grows past the limit.
     Runaway,
+    /// The template has a `{{` with no `}}`.
     Unclosed,
 }
 
+/// A value with its templates expanded, or the reason why they cannot be.
 pub(super) type Expanded = Result<Value, Unknown>;
 
-pub(super) struct Scope<'a> {
+/// The variables that a template can see, and the work that its expansion has taken so far.
+pub(super) struct TemplateScope<'a> {
     inventory: &'a Inventory,
     host: &'a InventoryHost,
     steps: usize,
@@ -36,177 +54,207 @@ pub(super) struct Scope<'a> {
     secrets: Secrets,
 }
 
-/// What a reference to a secret expands to.
+/// What a reference to a password expands to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Secrets {
-    /// The secret itself. The caller must not print the result.
+    /// The password itself. The caller must not print the result.
     Kept,
-    /// Nothing: the value is not known. A mask in the secret's place would be judged as if the user had written it.
+    /// Nothing, so the whole value is unknown. If a mask took the password's place, the checks
+    /// would judge the mask as if the user had written it.
     Withheld,
 }
 
 impl Inventory {
-    /// Every word in a template, and so every variable that one may refer to.
+    /// Every word in any template, which includes every variable that a template may refer to.
     pub fn referenced_names(&self) -> HashSet<String> {
-        let templates = self
-            .definitions()
-            .filter(|(_, value)| value.any(&Value::is_template))
-            .map(|(_, value)| value.to_string());
-        templates
-            .flat_map(|text| {
-                Vec::from_iter(
-                    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-                        .map(str::to_owned),
-                )
-            })
-            .collect()
+        let mut names = HashSet::new();
+        for (_, value) in self.definitions() {
+            if value.any(&Value::is_template) {
+                names.extend(words(&value.to_string()).map(str::to_owned));
+            }
+        }
+        names
     }
 
+    /// Expands every template in `value` with the variables of `host`.
     pub fn expand(&self, host: &InventoryHost, value: &Value, secrets: Secrets) -> Expanded {
-        Scope {
+        let mut scope = TemplateScope {
             inventory: self,
             host,
             steps: 0,
             depth: 0,
             secrets,
-        }
-        .expand(value)
+        };
+        scope.expand(value)
     }
 }
 
 impl Value {
+    /// Whether this is text with Jinja in it. Lists and mappings are not searched.
     pub fn is_template(&self) -> bool {
         matches!(self, Self::Text(text) if text.contains("{{") || text.contains("{%"))
     }
 }
 
-impl Scope<'_> {
-    /// Runs `work` one level down, within the limits.
+/// Splits `text` at each character that cannot be in a variable's name. Some pieces may be empty.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+}
+
+fn is_template_or_encrypted(value: &Value) -> bool {
+    value.is_template() || matches!(value, Value::Vault(_))
+}
+
+fn is_known_only_at_run_time(name: &str) -> bool {
+    RUN_TIME_VARIABLES.contains(&name) || name.starts_with("ansible_") || name.starts_with("ec2_")
+}
+
+impl TemplateScope<'_> {
+    /// Runs `work` one level deeper, unless that would pass a limit.
     pub(super) fn nested(&mut self, work: impl FnOnce(&mut Self) -> Expanded) -> Expanded {
-        self.spend(0)?;
+        self.count_step(0)?;
+        if self.depth >= MAX_DEPTH {
+            return Err(Unknown::Runaway);
+        }
         self.depth += 1;
-        let value = if self.depth > MAX_DEPTH {
-            Err(Unknown::Runaway)
-        } else {
-            work(self)
-        };
+        let value = work(self);
         self.depth -= 1;
         value
     }
 
-    pub(super) fn spend(&mut self, bytes: usize) -> Result<(), Unknown> {
+    /// Counts a step that produces `bytes` of text, and fails once the limit is passed.
+    pub(super) fn count_step(&mut self, bytes: usize) -> Result<(), Unknown> {
         self.steps = self.steps.saturating_add(1 + bytes / 64);
         if self.steps > MAX_STEPS {
-            Err(Unknown::Runaway)
-        } else {
-            Ok(())
+            return Err(Unknown::Runaway);
         }
+        Ok(())
     }
 
     fn expand(&mut self, value: &Value) -> Expanded {
+        if !value.any(&is_template_or_encrypted) {
+            return Ok(value.clone());
+        }
         match value {
             Value::Vault(_) => Err(Unknown::Vault),
-            Value::Text(text) if value.is_template() => self.render(text),
-            _ if !value.any(&|part| part.is_template() || matches!(part, Value::Vault(_))) => {
-                Ok(value.clone())
-            }
-            Value::List(items) => Ok(Value::List(
-                items
-                    .iter()
-                    .map(|item| self.nested(|scope| scope.expand(item)))
-                    .collect::<Result<_, _>>()?,
-            )),
-            Value::Map(entries) => {
-                // No check looks into a secret, so one that is not known does not hide the rest.
-                let entries = entries.iter().map(|(key, value)| {
-                    match self.nested(|scope| scope.expand(value)) {
-                        Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
-                            Ok((key.clone(), Value::Vault("".into())))
-                        }
-                        expanded => Ok((key.clone(), expanded?)),
-                    }
-                });
-                Ok(Value::Map(entries.collect::<Result<_, _>>()?))
-            }
+            Value::Text(template) => self.render(template),
+            Value::List(items) => self.expand_list(items),
+            Value::Map(entries) => self.expand_map(entries),
             _ => Ok(value.clone()),
         }
     }
 
+    fn expand_list(&mut self, items: &[Value]) -> Expanded {
+        let mut expanded = Vec::with_capacity(items.len());
+        for item in items {
+            expanded.push(self.nested(|scope| scope.expand(item))?);
+        }
+        Ok(Value::List(expanded.into()))
+    }
+
+    fn expand_map(&mut self, entries: &[(String, Value)]) -> Expanded {
+        let mut expanded = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            let value = match self.nested(|scope| scope.expand(value)) {
+                Ok(value) => value,
+                // No check reads a secret, so an unknown secret need not hide the other entries.
+                Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
+                    Value::Vault("".into())
+                }
+                Err(unknown) => return Err(unknown),
+            };
+            expanded.push((key.clone(), value));
+        }
+        Ok(Value::Map(expanded.into()))
+    }
+
+    /// Replaces each `{{ }}` in `template` with its value.
     fn render(&mut self, template: &str) -> Expanded {
         if template.contains("{%") {
             return Err(Unknown::Elaborate);
         }
-        let (mut text, mut rest) = (String::new(), template);
-        while let Some((before, inside)) = rest.split_once("{{") {
-            if !inside.contains("}}") {
+        let mut rendered = String::new();
+        let mut rest = template;
+        while let Some((before, after_braces)) = rest.split_once("{{") {
+            if !after_braces.contains("}}") {
                 return Err(Unknown::Unclosed);
             }
-            let (value, after) = expression::evaluate(self, inside)?;
-            let shown = if value == Value::Null {
-                String::new()
-            } else {
-                value.to_string()
+            let (value, after) = expression::evaluate(self, after_braces)?;
+            let value_text = match value {
+                Value::Null => String::new(),
+                _ => value.to_string(),
             };
-            self.spend(before.len() + shown.len())?;
-            if rest.len() == template.len()
-                && before.is_empty()
-                && after.is_empty()
-                && value.text().is_none()
-                && value != Value::Null
-            {
+            self.count_step(before.len() + value_text.len())?;
+
+            // A template that is nothing but one expression keeps the type of its value.
+            let is_first = rest.len() == template.len();
+            let is_whole_template = is_first && before.is_empty() && after.is_empty();
+            if is_whole_template && value.text().is_none() && value != Value::Null {
                 return Ok(value);
             }
-            text.extend([before, &shown]);
+            rendered.push_str(before);
+            rendered.push_str(&value_text);
             rest = after;
         }
-        text += rest;
+        rendered.push_str(rest);
+
         // Ansible turns a result that looks like a list or a mapping into one.
-        Ok(text
-            .starts_with(['[', '{'])
-            .then(|| literal::parse(&text).ok())
-            .flatten()
-            .unwrap_or_else(|| Value::Text(text.into())))
+        if rendered.starts_with(['[', '{'])
+            && let Ok(value) = literal::parse(&rendered)
+        {
+            return Ok(value);
+        }
+        Ok(Value::Text(rendered.into()))
     }
 
+    /// The expanded value of the variable `name`.
     pub(super) fn variable(&mut self, name: &str) -> Expanded {
-        match (name, self.inventory.variable(self.host, name)) {
-            ("inventory_hostname", _) => Ok(self.host.name.as_str().into()),
-            ("inventory_hostname_short", _) => {
-                Ok(self.host.name.split('.').next().unwrap_or_default().into())
+        let host_name = self.host.name.as_str();
+        match name {
+            "inventory_hostname" => Ok(host_name.into()),
+            "inventory_hostname_short" => {
+                Ok(host_name.split('.').next().unwrap_or_default().into())
             }
-            ("lookup" | "query" | "q", _) => Err(Unknown::Lookup),
-            (_, Some(variable)) => {
-                let value = self.nested(|scope| scope.expand(variable))?;
-                if self.secrets == Secrets::Withheld && self.inventory.is_password(name) {
-                    return Err(Unknown::Password(name.to_owned()));
-                }
-                Ok(value)
-            }
-            (
-                "hostvars" | "openshift" | "group_names" | "inventory_dir" | "playbook_dir"
-                | "omit",
-                _,
-            ) => Err(Unknown::Fact(name.to_owned())),
-            _ if name.starts_with("ansible_") || name.starts_with("ec2_") => {
-                Err(Unknown::Fact(name.to_owned()))
-            }
-            _ if !self.inventory.sealed.is_empty() => Err(Unknown::Vault),
-            _ => Err(Unknown::Undefined(self.inventory.shown_reference(name))),
+            "lookup" | "query" | "q" => Err(Unknown::Lookup),
+            _ => self.inventory_variable(name),
         }
     }
 
-    pub(super) fn group(&mut self, name: &str) -> Expanded {
-        self.inventory
-            .group(name)
-            .ok_or_else(|| Unknown::Undefined(format!("groups.{name}")))?;
+    fn inventory_variable(&mut self, name: &str) -> Expanded {
+        let Some(variable) = self.inventory.variable(self.host, name) else {
+            return Err(self.why_not_set(name));
+        };
+        let value = self.nested(|scope| scope.expand(variable))?;
+        if self.secrets == Secrets::Withheld && self.inventory.is_password(name) {
+            return Err(Unknown::Password(name.to_owned()));
+        }
+        Ok(value)
+    }
+
+    /// Why the variable `name`, which no readable file sets, has no known value.
+    fn why_not_set(&self, name: &str) -> Unknown {
+        if is_known_only_at_run_time(name) {
+            Unknown::Fact(name.to_owned())
+        } else if !self.inventory.sealed.is_empty() {
+            // An encrypted file may set it.
+            Unknown::Vault
+        } else {
+            Unknown::Undefined(self.inventory.shown_reference(name))
+        }
+    }
+
+    /// The value of `groups[name]`, which is the list of the group's hosts.
+    pub(super) fn group_members(&mut self, name: &str) -> Expanded {
+        if self.inventory.group(name).is_none() {
+            return Err(Unknown::Undefined(format!("groups.{name}")));
+        }
         let members = self.inventory.member_numbers(name);
-        self.spend(members.len())?;
-        Ok(Value::List(
-            members
-                .iter()
-                .map(|&host| self.inventory.hosts[host].shown_name().as_str().into())
-                .collect(),
-        ))
+        self.count_step(members.len())?;
+        let host_names = members
+            .iter()
+            .map(|&host| self.inventory.hosts[host].shown_name())
+            .map(|host_name| Value::Text(host_name.into()));
+        Ok(Value::List(host_names.collect()))
     }
 }
 
@@ -245,12 +293,20 @@ mod tests {
     use crate::source::File;
 
     fn expanded(template: &str) -> Result<String, Unknown> {
-        let doubling: String = (1..40)
-            .map(|n| format!("d{n}={{{{ d{0} }}}}{{{{ d{0} }}}}\n", n - 1))
-            .collect();
-        let text = format!(
-            "[g]\nh1.x\nh2.x\n[g:vars]\nzone=Corp\nsub={{{{ zone }}}}.test\nl=['a', 'b']\nm={{'k': 7}}\nme={{{{ me }}}}\nd0=x\n{doubling}"
+        let mut text = String::from(
+            "[g]\nh1.x\nh2.x\n\
+             [g:vars]\n\
+             zone=Corp\n\
+             sub={{ zone }}.test\n\
+             l=['a', 'b']\n\
+             m={'k': 7}\n\
+             me={{ me }}\n\
+             d0=x\n",
         );
+        // Each of `d1` to `d39` is twice as long as the one before it.
+        for n in 1..40 {
+            text += &format!("d{n}={{{{ d{0} }}}}{{{{ d{0} }}}}\n", n - 1);
+        }
         let inventory = Inventory::of_file(&File::of("hosts", &text));
         inventory
             .expand(&inventory.hosts[0], &template.into(), Secrets::Kept)
@@ -258,7 +314,7 @@ mod tests {
     }
 
     #[test]
-    fn references_and_plain_filters_are_followed() {
+    fn expands_references_and_simple_filters() {
         for (template, value) in [
             (".{{ sub | lower }},{{l[1]}}", ".corp.test,b"),
             ("{{ (l + ['c']) | join(',') }}", "a,b,c"),
@@ -278,8 +334,8 @@ mod tests {
     }
 
     #[test]
-    fn the_rest_is_not_known() {
-        for (template, why) in [
+    fn says_why_a_template_cannot_be_expanded() {
+        for (template, reason) in [
             ("{{ lookup('pipe', 'id') | default('x') }}", Unknown::Lookup),
             (
                 "{{ ansible_fqdn | default('x') }}",
@@ -292,7 +348,7 @@ mod tests {
             ("{{ d39 }}", Unknown::Runaway),
             (&format!("{{{{ {} }}}}", "(".repeat(9000)), Unknown::Runaway),
         ] {
-            assert_eq!(expanded(template), Err(why), "{template}");
+            assert_eq!(expanded(template), Err(reason), "{template}");
         }
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::literal;
 use crate::source::secret::MASK;
 
+/// The value of an Ansible variable. It is cheap to clone, as many hosts may share one value.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     Null,
@@ -14,15 +16,17 @@ pub enum Value {
     Int(i64),
     Float(f64),
     Text(Arc<str>),
-    /// Text that is never taken for a template.
+    /// Text tagged `!unsafe`, which is never expanded as a template.
     Unsafe(Arc<str>),
-    /// Encrypted text.
+    /// Text tagged `!vault`, which is encrypted.
     Vault(Arc<str>),
     List(Arc<[Value]>),
+    /// Keys and their values, in the order in which they are written.
     Map(Arc<[(String, Value)]>),
 }
 
 impl Value {
+    /// The text, if this is a string that is not encrypted.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Unsafe(text) => Some(text),
@@ -30,6 +34,7 @@ impl Value {
         }
     }
 
+    /// The items, if this is a list.
     pub fn items(&self) -> Option<&[Self]> {
         if let Self::List(items) = self {
             Some(items)
@@ -38,6 +43,7 @@ impl Value {
         }
     }
 
+    /// The keys and values, if this is a mapping.
     pub fn entries(&self) -> Option<&[(String, Self)]> {
         if let Self::Map(entries) = self {
             Some(entries)
@@ -46,6 +52,7 @@ impl Value {
         }
     }
 
+    /// The value under `key`, if this is a mapping. If the key repeats, the last one wins.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries()?
             .iter()
@@ -53,7 +60,7 @@ impl Value {
             .map(|(_, value)| value)
     }
 
-    /// What the installer counts as not set: an empty string, a null, `[]` or `['']`.
+    /// Whether the installer counts the value as not set: an empty string, a null, `[]` or `['']`.
     pub fn is_blank(&self) -> bool {
         match self {
             Self::Null => true,
@@ -62,46 +69,51 @@ impl Value {
         }
     }
 
-    /// Ansible's `bool` filter.
+    /// The result of Ansible's `bool` filter.
     pub fn is_true(&self) -> bool {
-        ["true", "yes", "on", "1"].contains(&self.to_string().to_lowercase().as_str())
+        let text = self.to_string().to_lowercase();
+        matches!(text.as_str(), "true" | "yes" | "on" | "1")
     }
 
-    /// Whether `test` holds for this or for anything in it.
+    /// Whether `test` holds for this value or for any value nested in it.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        test(self)
-            || self
-                .items()
-                .is_some_and(|items| items.iter().any(|item| item.any(test)))
-            || self
-                .entries()
-                .is_some_and(|entries| entries.iter().any(|(_, value)| value.any(test)))
-    }
-
-    /// How many values it is made of. Text counts once more for each 64 bytes.
-    pub fn size(&self) -> usize {
-        1 + match self {
-            Self::List(items) => items.iter().map(Self::size).sum(),
-            Self::Map(entries) => entries.iter().map(|(_, value)| 1 + value.size()).sum(),
-            _ => self.text().map_or(0, |text| text.len() / 64),
+        if test(self) {
+            return true;
+        }
+        match self {
+            Self::List(items) => items.iter().any(|item| item.any(test)),
+            Self::Map(entries) => entries.iter().any(|(_, value)| value.any(test)),
+            _ => false,
         }
     }
 
-    /// Text that holds JSON or a Python literal stands for what it holds; the installer reads it so.
-    pub fn or_parsed(self) -> Self {
-        let json = self
-            .text()
-            .filter(|text| text.trim_start().starts_with(['[', '{']));
-        let parse = |text| {
-            serde_json::from_str::<Json>(text)
-                .map(Self::from)
-                .ok()
-                .or_else(|| super::literal::parse(text).ok())
+    /// How many values this one is made of. Text counts once more for each 64 bytes.
+    pub fn size(&self) -> usize {
+        let contents = match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Map(entries) => entries.iter().map(|(_, value)| 1 + value.size()).sum(),
+            Self::Text(text) | Self::Unsafe(text) => text.len() / 64,
+            _ => 0,
         };
-        json.and_then(parse).unwrap_or(self)
+        1 + contents
     }
 
-    /// As `ansible-inventory --list` prints it, with nothing masked.
+    /// Parses text that holds a list or a mapping in JSON or Python syntax, as the installer does.
+    /// Any other value is returned unchanged.
+    pub fn or_parsed(self) -> Self {
+        let Some(text) = self.text() else {
+            return self;
+        };
+        if !text.trim_start().starts_with(['[', '{']) {
+            return self;
+        }
+        if let Ok(json) = serde_json::from_str::<Json>(text) {
+            return json.into();
+        }
+        literal::parse(text).unwrap_or(self)
+    }
+
+    /// The value as `ansible-inventory --list` prints it, with nothing masked.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Null => Json::Null,
@@ -131,48 +143,50 @@ impl From<Json> for Value {
         match json {
             Json::Null => Self::Null,
             Json::Bool(flag) => Self::Bool(flag),
-            Json::Number(number) => number.as_i64().map_or_else(
-                || Self::Float(number.as_f64().unwrap_or_default()),
-                Self::Int,
-            ),
+            Json::Number(number) => match number.as_i64() {
+                Some(integer) => Self::Int(integer),
+                None => Self::Float(number.as_f64().unwrap_or_default()),
+            },
             Json::String(text) => Self::Text(text.into()),
             Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            Json::Object(entries) => Self::Map(
-                entries
-                    .into_iter()
-                    .map(|(key, value)| (key, value.into()))
-                    .collect(),
-            ),
+            Json::Object(object) => {
+                let entries = object.into_iter().map(|(key, value)| (key, value.into()));
+                Self::Map(entries.collect())
+            }
         }
     }
 }
 
-/// Python's `str`.
+/// Prints the value as Python's `str` does, except that encrypted text is masked.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let quoted = |value: &Self| {
-            value
-                .text()
-                .map_or_else(|| value.to_string(), |text| format!("'{text}'"))
-        };
         match self {
             Self::Null => f.write_str("None"),
-            Self::Bool(flag) => f.write_str(if *flag { "True" } else { "False" }),
+            Self::Bool(true) => f.write_str("True"),
+            Self::Bool(false) => f.write_str("False"),
             Self::Int(number) => write!(f, "{number}"),
             Self::Float(number) => write!(f, "{number:?}"),
             Self::Text(text) | Self::Unsafe(text) => f.write_str(text),
             Self::Vault(_) => f.write_str(MASK),
-            Self::List(items) => write!(
-                f,
-                "[{}]",
-                Vec::from_iter(items.iter().map(quoted)).join(", ")
-            ),
+            Self::List(items) => {
+                let items: Vec<String> = items.iter().map(python_repr).collect();
+                write!(f, "[{}]", items.join(", "))
+            }
             Self::Map(entries) => {
-                let entries = entries
+                let entries: Vec<String> = entries
                     .iter()
-                    .map(|(key, value)| format!("'{key}': {}", quoted(value)));
-                write!(f, "{{{}}}", Vec::from_iter(entries).join(", "))
+                    .map(|(key, value)| format!("'{key}': {}", python_repr(value)))
+                    .collect();
+                write!(f, "{{{}}}", entries.join(", "))
             }
         }
+    }
+}
+
+/// A value as it prints inside a list or a mapping, where text is in quotes.
+fn python_repr(value: &Value) -> String {
+    match value.text() {
+        Some(text) => format!("'{text}'"),
+        None => value.to_string(),
     }
 }

@@ -1,15 +1,16 @@
-//! The YAML form of an inventory, and files of variables, with scalars as PyYAML has them.
+//! Reads the YAML form of an inventory, and files of variables. Scalars are read as PyYAML does.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Inventory, Misreading, Value, definition, literal};
+use super::misreading::ValueSyntax;
+use super::secrets::define_variable;
+use super::{Inventory, Misreading, Value, literal};
 use crate::source::yaml::{self, Form, Node};
-use crate::source::{Field, File, Location, Unreadable};
+use crate::source::{Field, File, Unreadable};
 
-type Read<T> = Result<T, Unreadable>;
-
-/// The one document of `file`, unless it is empty.
-pub fn document(file: &Arc<File>) -> Read<Option<Node>> {
+/// Parses `file`, which may hold only one document. Returns `None` if it is empty.
+pub fn single_document(file: &Arc<File>) -> Result<Option<Node>, Unreadable> {
     let stream = yaml::parse(file);
     if let Some(second) = stream.documents.get(1) {
         return Err(Unreadable::malformed(
@@ -18,216 +19,289 @@ pub fn document(file: &Arc<File>) -> Read<Option<Node>> {
             "merge it into the first",
         ));
     }
-    stream.fault.map_or(
-        Ok(stream
-            .documents
-            .into_iter()
-            .find(|document| !document.is_null())),
-        Err,
-    )
+    if let Some(fault) = stream.fault {
+        return Err(fault);
+    }
+    Ok(stream
+        .documents
+        .into_iter()
+        .find(|document| !document.is_null()))
 }
 
-pub struct Reader<'a> {
-    pub inventory: &'a mut Inventory,
-    pub file: &'a Arc<File>,
+/// Adds the groups in `root`, which is the document of the inventory `file`, to `inventory`.
+pub fn read_groups(
+    inventory: &mut Inventory,
+    file: &Arc<File>,
+    root: &Node,
+) -> Result<(), Unreadable> {
+    YamlInventoryReader { inventory, file }.read_groups(root, None)
 }
 
-impl Reader<'_> {
-    /// The groups that `node` maps names to, as children of `parent`.
-    pub fn groups(&mut self, node: &Node, parent: Option<usize>) -> Read<()> {
-        for (name, body) in last_entries(node) {
-            let at = name.shown(self.file);
-            if body.form != Form::Map && !body.is_null() {
-                self.inventory.misreadings.push(Field::new(
-                    Misreading::UnknownKey,
-                    at.named(name.text().unwrap_or_default()),
-                ));
+/// Returns the variables in `root`, which is the document of a `group_vars` or `host_vars` file.
+pub fn read_variables(
+    inventory: &mut Inventory,
+    file: &Arc<File>,
+    root: &Node,
+) -> Result<Vec<(String, Field<Value>)>, Unreadable> {
+    YamlInventoryReader { inventory, file }.read_variables(root)
+}
+
+struct YamlInventoryReader<'a> {
+    inventory: &'a mut Inventory,
+    file: &'a Arc<File>,
+}
+
+impl YamlInventoryReader<'_> {
+    /// Reads a mapping from names to groups, and makes each group a child of `parent`.
+    fn read_groups(&mut self, mapping: &Node, parent: Option<usize>) -> Result<(), Unreadable> {
+        for (name_node, body) in unique_entries(mapping) {
+            let name = name_node.text().unwrap_or_default();
+            let at = name_node.shown(self.file);
+            if !is_mapping_or_null(body) {
+                self.inventory
+                    .add_misreading(Misreading::UnknownKey, at.named(name));
                 continue;
             }
-            let group = self
-                .inventory
-                .add_group(name.text().unwrap_or_default(), &at);
+            let group = self.inventory.add_group(name, &at);
             if let Some(parent) = parent {
                 self.inventory.add_child(parent, group, &at);
             }
-            last_entries(body)
-                .into_iter()
-                .try_for_each(|(key, part)| self.part(group, key, part))?;
+            for (key, value) in unique_entries(body) {
+                self.read_group_key(group, key, value)?;
+            }
         }
         Ok(())
     }
 
-    fn part(&mut self, group: usize, key: &Node, part: &Node) -> Read<()> {
-        let (at, name) = (
-            part.shown(self.file),
-            part.text().filter(|_| !part.is_null()),
-        );
-        match (key.text().unwrap_or_default(), name) {
-            (key @ ("hosts" | "vars" | "children"), _) if part.form == Form::List => {
-                return Err(Unreadable::malformed(
-                    at,
+    /// Reads the `hosts`, `vars` or `children` of a group. Ansible skips any other key.
+    fn read_group_key(
+        &mut self,
+        group: usize,
+        key_node: &Node,
+        value: &Node,
+    ) -> Result<(), Unreadable> {
+        let key = key_node.text().unwrap_or_default();
+        match key {
+            "hosts" | "vars" | "children" if value.form == Form::List => {
+                Err(Unreadable::malformed(
+                    value.shown(self.file),
                     format!("`{key}` is a list"),
                     "write a mapping: `name:` on each line, with no dash",
-                ));
+                ))
             }
-            ("hosts", Some(name)) => self
-                .inventory
-                .add_hosts(group, &Field::new(name, at), &[])?,
-            ("hosts", None) => {
-                for (pattern, variables) in last_entries(part) {
-                    let (pattern, variables) = (
-                        Field::new(pattern.text().unwrap_or_default(), pattern.shown(self.file)),
-                        self.variables(variables)?,
-                    );
-                    self.inventory.add_hosts(group, &pattern, &variables)?;
-                }
+            "hosts" => self.read_hosts(group, value),
+            "vars" => self.read_group_variables(group, value),
+            "children" => self.read_children(group, value),
+            _ => {
+                let at = key_node.shown(self.file).named(key);
+                self.inventory.add_misreading(Misreading::UnknownKey, at);
+                Ok(())
             }
-            ("vars", _) => self
-                .variables(part)?
-                .into_iter()
-                .for_each(|(name, value)| self.inventory.set_group_variable(group, &name, value)),
-            ("children", Some(name)) => {
-                let child = self.inventory.add_group(name, &at);
-                self.inventory.add_child(group, child, &at);
-            }
-            ("children", None) => self.groups(part, Some(group))?,
-            (other, _) => self.inventory.misreadings.push(Field::new(
-                Misreading::UnknownKey,
-                key.shown(self.file).named(other),
-            )),
+        }
+    }
+
+    /// `hosts` is one host pattern, or a mapping from host patterns to their variables.
+    fn read_hosts(&mut self, group: usize, hosts: &Node) -> Result<(), Unreadable> {
+        if let Some(text) = non_null_text(hosts) {
+            let pattern = Field::new(text, hosts.shown(self.file));
+            return self.inventory.add_hosts(group, &pattern, &[]);
+        }
+        for (key, body) in unique_entries(hosts) {
+            let pattern = Field::new(key.text().unwrap_or_default(), key.shown(self.file));
+            let variables = self.read_variables(body)?;
+            self.inventory.add_hosts(group, &pattern, &variables)?;
         }
         Ok(())
     }
 
-    pub fn variables(&mut self, node: &Node) -> Read<Vec<(String, Field<Value>)>> {
-        if node.form != Form::Map && !node.is_null() {
+    fn read_group_variables(&mut self, group: usize, mapping: &Node) -> Result<(), Unreadable> {
+        for (name, variable) in self.read_variables(mapping)? {
+            self.inventory.set_group_variable(group, &name, variable);
+        }
+        Ok(())
+    }
+
+    /// `children` is the name of one group, or a mapping from names to groups.
+    fn read_children(&mut self, group: usize, children: &Node) -> Result<(), Unreadable> {
+        let Some(name) = non_null_text(children) else {
+            return self.read_groups(children, Some(group));
+        };
+        let at = children.shown(self.file);
+        let child = self.inventory.add_group(name, &at);
+        self.inventory.add_child(group, child, &at);
+        Ok(())
+    }
+
+    fn read_variables(
+        &mut self,
+        mapping: &Node,
+    ) -> Result<Vec<(String, Field<Value>)>, Unreadable> {
+        if !is_mapping_or_null(mapping) {
             return Err(Unreadable::malformed(
-                node.location(self.file),
+                mapping.location(self.file),
                 "variables are not a YAML mapping",
                 "write `name: value`, not `name=value`",
             ));
         }
-        let variable = |(key, node): (&Node, &Node)| {
-            let name = key.text().unwrap_or_default();
-            let at: Location = if node.text().is_some() && !node.is_null() {
-                node
-            } else {
-                key
-            }
-            .shown(self.file);
-            let start = key.location(self.file).offset().min(at.offset());
-            let at = at.shown_from(start);
-            let variable = definition(name, self.value(node)?, &at);
-            self.inventory.spend(1 + variable.size())?;
-            let misreading = node
-                .text()
-                .and_then(|written| Misreading::of_number(written, &variable, false));
-            self.inventory
-                .misreadings
-                .extend(misreading.map(|misreading| Field::new(misreading, variable.at.clone())));
-            Ok((name.to_owned(), variable))
-        };
-        last_entries(node).into_iter().map(variable).collect()
+        unique_entries(mapping)
+            .into_iter()
+            .map(|(key, node)| self.read_variable(key, node))
+            .collect()
     }
 
-    fn value(&self, node: &Node) -> Read<Value> {
-        let text = node.text().unwrap_or_default();
-        let entry = |(key, value): (&Node, &Node)| {
-            Ok((
-                key.text().unwrap_or_default().to_owned(),
-                self.value(value)?,
-            ))
+    fn read_variable(
+        &mut self,
+        key: &Node,
+        node: &Node,
+    ) -> Result<(String, Field<Value>), Unreadable> {
+        let name = key.text().unwrap_or_default();
+        // A finding points at the value if it is a scalar, and at the key otherwise.
+        let at = if non_null_text(node).is_some() {
+            node.shown(self.file)
+        } else {
+            key.shown(self.file)
         };
-        Ok(match node.form {
-            Form::Plain => plain(text).unwrap_or_else(|| text.into()),
-            Form::Quoted => text.into(),
-            Form::Unsafe => Value::Unsafe(text.into()),
-            Form::Vault => Value::Vault(text.into()),
-            Form::List => Value::List(
-                node.items()
-                    .iter()
-                    .map(|item| self.value(item))
-                    .collect::<Read<_>>()?,
-            ),
-            Form::Map => Value::Map(
-                last_entries(node)
-                    .into_iter()
-                    .map(entry)
-                    .collect::<Read<_>>()?,
-            ),
-            Form::BareTemplate => {
-                return Err(Unreadable::malformed(
-                    node.location(self.file),
-                    "a value starts with `{{`, which YAML takes for a mapping",
-                    "put the value in quotes",
-                ));
+        // An excerpt starts at this variable, because an earlier one on the line may be a secret.
+        let start = key.location(self.file).offset().min(at.offset());
+        let value = self.read_value(node)?;
+        let variable = define_variable(name, value, &at.shown_from(start));
+
+        self.inventory.count_values(1 + variable.size())?;
+        if let Some(written) = node.text()
+            && let Some(misreading) = Misreading::of_number(written, &variable, ValueSyntax::Yaml)
+        {
+            self.inventory
+                .add_misreading(misreading, variable.at.clone());
+        }
+        Ok((name.to_owned(), variable))
+    }
+
+    fn read_value(&self, node: &Node) -> Result<Value, Unreadable> {
+        let text = node.text().unwrap_or_default();
+        match node.form {
+            Form::Plain => Ok(typed_scalar(text).unwrap_or_else(|| text.into())),
+            Form::Quoted => Ok(text.into()),
+            Form::Unsafe => Ok(Value::Unsafe(text.into())),
+            Form::Vault => Ok(Value::Vault(text.into())),
+            Form::List => {
+                let mut items = Vec::new();
+                for item in node.items() {
+                    items.push(self.read_value(item)?);
+                }
+                Ok(Value::List(items.into()))
             }
-        })
+            Form::Map => {
+                let mut entries = Vec::new();
+                for (key, value) in unique_entries(node) {
+                    let key = key.text().unwrap_or_default().to_owned();
+                    entries.push((key, self.read_value(value)?));
+                }
+                Ok(Value::Map(entries.into()))
+            }
+            Form::BareTemplate => Err(Unreadable::malformed(
+                node.location(self.file),
+                "a value starts with `{{`, which YAML takes for a mapping",
+                "put the value in quotes",
+            )),
+        }
     }
 }
 
-/// Of a key that repeats, only the last counts.
-fn last_entries(node: &Node) -> Vec<(&Node, &Node)> {
-    let mut seen = std::collections::HashSet::new();
-    let mut entries = Vec::from_iter(
-        node.entries()
-            .iter()
-            .rev()
-            .filter(|(key, _)| seen.insert(key.text()))
-            .map(|(key, value)| (key, value)),
-    );
+fn is_mapping_or_null(node: &Node) -> bool {
+    node.form == Form::Map || node.is_null()
+}
+
+/// The text of `node`, if it is a scalar other than null.
+fn non_null_text(node: &Node) -> Option<&str> {
+    if node.is_null() { None } else { node.text() }
+}
+
+/// The keys and values of `mapping`, in order. If a key repeats, only its last entry is kept.
+fn unique_entries(mapping: &Node) -> Vec<(&Node, &Node)> {
+    let mut seen = HashSet::new();
+    let mut entries = Vec::new();
+    for (key, value) in mapping.entries().iter().rev() {
+        if seen.insert(key.text()) {
+            entries.push((key, value));
+        }
+    }
     entries.reverse();
     entries
 }
 
-fn plain(text: &str) -> Option<Value> {
+/// The value of an unquoted scalar in YAML 1.1, or `None` if it is a string.
+fn typed_scalar(text: &str) -> Option<Value> {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => return Some(Value::Null),
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            return Some(Value::Bool(true));
+            Some(Value::Bool(true))
         }
         "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            return Some(Value::Bool(false));
+            Some(Value::Bool(false))
         }
-        _ => {}
+        _ => number(text),
     }
-    let digits = Some(text.strip_prefix(['-', '+']).unwrap_or(text))
-        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || c == '.'))?
-        .replace('_', "");
-    let sixties = |total: i64, part: &str| {
-        total
-            .checked_mul(60)?
-            .checked_add(part.parse::<u8>().ok().filter(|&part| part < 60)?.into())
-    };
-    let number = match digits.split_once(':') {
-        _ if digits.contains('.') => {
-            let is_float = digits
-                .split_once(['e', 'E'])
-                .is_none_or(|(_, exponent)| exponent.starts_with(['-', '+']));
-            return text
-                .replace('_', "")
-                .parse()
-                .ok()
-                .filter(|_| is_float)
-                .map(Value::Float);
-        }
-        Some((first, rest)) => rest.split(':').try_fold(
-            first.parse().ok().filter(|_| !first.starts_with('0'))?,
-            sixties,
-        )?,
-        None => literal::integer(&digits).filter(|_| !digits.starts_with("0o"))?,
-    };
-    Some(Value::Int(if text.starts_with('-') {
-        -number
+}
+
+fn number(text: &str) -> Option<Value> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        return None;
+    }
+    if unsigned.contains('.') {
+        return float(&text.replace('_', "")).map(Value::Float);
+    }
+
+    let digits = unsigned.replace('_', "");
+    // YAML 1.1 writes an octal number as `017`, so `0o17` is a string.
+    if digits.starts_with("0o") {
+        return None;
+    }
+    let magnitude = if digits.contains(':') {
+        base_60_integer(&digits)?
     } else {
-        number
-    }))
+        literal::unsigned_integer(&digits)?
+    };
+    if text.starts_with('-') {
+        Some(Value::Int(-magnitude))
+    } else {
+        Some(Value::Int(magnitude))
+    }
+}
+
+/// In YAML 1.1 an exponent needs a sign, so `1.5e2` is a string.
+fn float(text: &str) -> Option<f64> {
+    if let Some((_, exponent)) = text.split_once(['e', 'E'])
+        && !exponent.starts_with(['-', '+'])
+    {
+        return None;
+    }
+    text.parse().ok()
+}
+
+/// YAML 1.1 reads `2:05` as minutes and seconds, which gives 125.
+fn base_60_integer(digits: &str) -> Option<i64> {
+    let (first, rest) = digits.split_once(':')?;
+    if first.starts_with('0') {
+        return None;
+    }
+    let mut total: i64 = first.parse().ok()?;
+    for part in rest.split(':') {
+        let part: u8 = part.parse().ok()?;
+        if part >= 60 {
+            return None;
+        }
+        total = total.checked_mul(60)?.checked_add(part.into())?;
+    }
+    Some(total)
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
-    fn plain_scalars_are_pyyamls() {
+    fn unquoted_scalars_are_read_as_pyyaml_reads_them() {
         for (text, shown) in [
             ("4.20", "4.2"),
             ("017", "15"),
@@ -236,10 +310,10 @@ mod tests {
             ("1_0", "10"),
             ("1.5e+2", "150.0"),
         ] {
-            assert_eq!(super::plain(text).unwrap().to_string(), shown);
+            assert_eq!(typed_scalar(text).unwrap().to_string(), shown);
         }
         for text in ["n", "2e2", "3.11.0", "10.0.0.1", "1:99", "09", "."] {
-            assert_eq!(super::plain(text), None, "{text}");
+            assert_eq!(typed_scalar(text), None, "{text}");
         }
     }
 }

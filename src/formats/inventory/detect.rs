@@ -1,0 +1,127 @@
+//! Tells an inventory from the other files of a project, without parsing it.
+
+use super::ini;
+use super::sources::{has_skipped_ending, is_encrypted};
+use crate::source::File;
+
+/// The groups of openshift-ansible. A scale-up puts `new_` before a group's name.
+const INSTALLER_GROUPS: [&str; 10] = [
+    "OSEv3",
+    "all",
+    "masters",
+    "nodes",
+    "etcd",
+    "lb",
+    "nfs",
+    "glusterfs",
+    "glusterfs_registry",
+    "workers",
+];
+
+/// A YAML file counts as an inventory only if it has one of these groups.
+const YAML_ROOT_GROUPS: [&str; 6] = ["OSEv3", "all", "masters", "nodes", "workers", "new_workers"];
+
+/// Whether `file` is meant to be an inventory.
+///
+/// Unless the user `named` the file, it must clearly be an inventory for openshift-ansible.
+pub fn looks_like(file: &File, named: bool) -> bool {
+    if is_encrypted(file) {
+        return named || is_named_as_inventory(&file.base_name());
+    }
+    if file.text.starts_with("#!") {
+        return false;
+    }
+    if !named && !is_for_openshift(file) {
+        return false;
+    }
+
+    if content_lines(file).next().is_some_and(is_group_header) {
+        return true;
+    }
+    // An INI inventory may list hosts before its first section.
+    let is_expected = named || is_named_as_inventory(&file.base_name());
+    if is_expected && file.text.lines().any(is_group_header) {
+        return true;
+    }
+    has_yaml_groups(file) && (named || contains_any(file, &["OSEv3", "openshift_"]))
+}
+
+/// Whether `file` may be one of several files that make up an inventory.
+pub fn is_fragment(file: &File) -> bool {
+    let has_installer_group =
+        file.text.contains('[') && file.text.lines().any(is_installer_group_header);
+    let has_inventory_content =
+        has_installer_group || contains_any(file, &[":vars]", ":children]", "openshift_"]);
+    has_inventory_content && !has_skipped_ending(&file.name) && looks_like(file, true)
+}
+
+/// Whether `file` lists the machines of a cluster, and not only variables for them.
+pub fn declares_machines(file: &File) -> bool {
+    let markers = [
+        "[masters]",
+        "[masters:children]",
+        "masters:",
+        "\"masters\"",
+        "workers]",
+        "workers:",
+    ];
+    contains_any(file, &markers)
+}
+
+/// Whether a file or a folder has a name that is usual for an inventory.
+pub fn is_named_as_inventory(name: &str) -> bool {
+    name.contains("hosts") || name.contains("inventory")
+}
+
+/// Other products have masters and workers too, so those groups alone are not enough.
+fn is_for_openshift(file: &File) -> bool {
+    if file.text.contains("OSEv3") {
+        return true;
+    }
+    declares_machines(file) && contains_any(file, &["openshift", "[nodes]", "new_workers"])
+}
+
+fn is_group_header(line: &str) -> bool {
+    ini::parse_header(line).is_some_and(|header| header.group.starts_with(char::is_alphabetic))
+}
+
+fn is_installer_group_header(line: &str) -> bool {
+    let Some(header) = ini::parse_header(line) else {
+        return false;
+    };
+    INSTALLER_GROUPS.contains(&header.group.trim_start_matches("new_"))
+}
+
+/// Whether `file` is a mapping of groups, and neither a playbook nor a Kubernetes manifest.
+fn has_yaml_groups(file: &File) -> bool {
+    let Some(first_line) = content_lines(file).next() else {
+        return false;
+    };
+    if first_line.starts_with(['-', '[']) || has_yaml_key(file, "apiVersion") {
+        return false;
+    }
+    let has_key = |key| has_yaml_key(file, key);
+    YAML_ROOT_GROUPS.into_iter().any(has_key)
+        && ["hosts", "children", "vars"].into_iter().any(has_key)
+}
+
+/// Whether `key` appears at any depth, in block style, in flow style or in JSON.
+fn has_yaml_key(file: &File, key: &str) -> bool {
+    let has_unquoted_key = content_lines(file)
+        .flat_map(|line| line.split(['{', ',']))
+        .filter_map(|part| part.trim_start().strip_prefix(key))
+        .any(|after_key| after_key.starts_with(':'));
+    has_unquoted_key || file.text.contains(&format!("\"{key}\":"))
+}
+
+/// The trimmed lines of `file`, without blank lines, comments, and YAML's directives and `---`.
+fn content_lines(file: &File) -> impl Iterator<Item = &str> {
+    file.text
+        .split(['\n', '\r'])
+        .map(|line| line.strip_prefix("---").unwrap_or(line).trim())
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', ';', '%']))
+}
+
+fn contains_any(file: &File, markers: &[&str]) -> bool {
+    markers.iter().any(|marker| file.text.contains(marker))
+}
