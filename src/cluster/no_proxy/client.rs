@@ -5,35 +5,45 @@ use std::net::IpAddr;
 use super::{Matcher, dialects};
 use crate::net::{Endpoint, Host, Url};
 
+/// A program or a library with its own rules for NO_PROXY. `name` gives the version of each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Client {
+    /// Go 1.10, which knows no CIDRs.
     OldGo,
-    /// Go 1.10 behind the wrapper that gives Kubernetes CIDRs.
+    /// Go 1.10 behind the wrapper with which Kubernetes adds CIDRs.
     OldKubernetes,
     Go,
+    /// curl 7.61, which knows no CIDRs.
     OldCurl,
     Curl,
     Wget,
+    /// Python's `urllib`.
     Urllib,
+    /// Python's `requests`.
     Requests,
     Ruby,
+    /// Node.js.
     Node,
 }
 
-/// Why a request goes direct.
+/// Why a request bypasses the proxy.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Bypass {
+    /// The client never uses a proxy for a loopback host.
     Loopback,
+    /// This entry of the list matches.
     Entry(String),
 }
 
-/// Some clients match on how the URL is spelled, and not only on where it leads.
+/// A request and the spelling of its URL, on which some clients also match.
 #[derive(Debug, Clone)]
 pub struct ClientRequest {
     pub target: Endpoint,
-    /// As written, without brackets.
+    /// The host as it is written, without brackets.
     pub(super) host: String,
+    /// Whether the URL spells out its port.
     pub(super) has_port: bool,
+    /// Whether the URL has `user@` before its host.
     pub(super) has_user: bool,
 }
 
@@ -66,40 +76,51 @@ impl Client {
         }
     }
 
+    /// Why `request` bypasses the proxy when NO_PROXY is `list`, or `None` if it does not.
     pub fn bypass(self, list: &str, request: &ClientRequest) -> Option<Bypass> {
-        let knows_loopback = match self {
-            Self::OldGo | Self::OldKubernetes | Self::Go => {
-                !request.host.contains(char::is_uppercase) || request.address().is_some()
-            }
-            other => other == Self::Ruby,
-        };
-        if knows_loopback && request.target.host.is_loopback() {
+        if self.bypasses_as_loopback(request) {
             return Some(Bypass::Loopback);
         }
         let entry = match self {
-            Self::Go => return Matcher::new(list).entry_for(&request.target),
-            Self::OldGo => dialects::old_go,
-            Self::OldKubernetes => dialects::old_kubernetes,
-            Self::OldCurl => dialects::old_curl,
-            Self::Curl => dialects::curl,
-            Self::Wget => dialects::wget,
-            Self::Urllib => dialects::urllib,
-            Self::Requests => dialects::requests,
-            Self::Ruby => dialects::ruby,
-            Self::Node => dialects::node,
+            Self::Go => return Matcher::new(list).bypass_by_entry(&request.target),
+            Self::OldGo => dialects::old_go(list, request),
+            Self::OldKubernetes => dialects::old_kubernetes(list, request),
+            Self::OldCurl => dialects::old_curl(list, request),
+            Self::Curl => dialects::curl(list, request),
+            Self::Wget => dialects::wget(list, request),
+            Self::Urllib => dialects::urllib(list, request),
+            Self::Requests => dialects::requests(list, request),
+            Self::Ruby => dialects::ruby(list, request),
+            Self::Node => dialects::node(list, request),
         };
-        entry(list, request).map(|entry| Bypass::Entry(entry.trim().to_owned()))
+        entry.map(|entry| Bypass::Entry(entry.trim().to_owned()))
     }
 
-    /// Whether an https request takes the HTTP proxy when no other is set.
-    pub(super) fn borrows_http_proxy(self) -> bool {
+    /// Only Go and Ruby bypass the proxy for a loopback host that is not in the list.
+    fn bypasses_as_loopback(self, request: &ClientRequest) -> bool {
+        if !request.target.host.is_loopback() {
+            return false;
+        }
+        match self {
+            // Go recognises `localhost` only in lower case.
+            Self::OldGo | Self::OldKubernetes | Self::Go => {
+                request.address().is_some() || !request.host.contains(char::is_uppercase)
+            }
+            Self::Ruby => true,
+            _ => false,
+        }
+    }
+
+    /// Whether an https request uses HTTP_PROXY when HTTPS_PROXY is not set.
+    pub(super) fn falls_back_to_http_proxy(self) -> bool {
         matches!(self, Self::OldGo | Self::OldKubernetes)
     }
 
-    /// Whether it finds the proxy for `request` when only the upper-case variables are set.
+    /// Whether the client finds the proxy for `request` when only the upper-case variables are set.
     pub(super) fn reads_upper_case(self, request: &ClientRequest) -> bool {
         match self {
             Self::Wget => false,
+            // curl reads HTTPS_PROXY, but `http_proxy` only in lower case.
             Self::OldCurl | Self::Curl => request.target.tls,
             _ => true,
         }
@@ -107,7 +128,7 @@ impl Client {
 }
 
 impl ClientRequest {
-    /// An `http` or `https` URL. With no scheme, `https` is meant.
+    /// Parses an `http` or `https` URL. A URL with no scheme is taken to be `https`.
     pub fn parse(text: &str) -> Option<Self> {
         let url = Url::of_request(text)?;
         Some(Self {
@@ -118,16 +139,16 @@ impl ClientRequest {
         })
     }
 
+    /// The host, if it is an address and not a name.
     pub(super) fn address(&self) -> Option<IpAddr> {
-        if let Host::Address(address) = self.target.host {
-            Some(address)
-        } else {
-            None
+        match self.target.host {
+            Host::Address(address) => Some(address),
+            Host::Name(_) => None,
         }
     }
 
-    /// As it stands in a URL.
-    pub(super) fn bracketed(&self) -> String {
+    /// The host as it appears in a URL, where an IPv6 address is in brackets.
+    pub(super) fn url_host(&self) -> String {
         if self.host.contains(':') {
             format!("[{}]", self.host)
         } else {
@@ -136,11 +157,13 @@ impl ClientRequest {
     }
 }
 
+/// The request has the usual spelling, which leaves out a default port.
 impl From<Endpoint> for ClientRequest {
     fn from(target: Endpoint) -> Self {
+        let default_port = if target.tls { 443 } else { 80 };
         Self {
             host: target.host.to_string(),
-            has_port: target.port != if target.tls { 443 } else { 80 },
+            has_port: target.port != default_port,
             has_user: false,
             target,
         }

@@ -1,26 +1,27 @@
-//! The entries of a noProxy value as the user wrote them: what is wrong with one, and what was meant.
+//! Splits a noProxy value into the entries that the user wrote, and says what is wrong with each.
 
-use std::net::IpAddr;
 use std::ops::Range;
 
-use ipnet::Ipv4Subnets;
-
-use crate::net::{dns_name_fault, parse_cidr, parse_range, shortest};
+use super::missing_comma;
+use super::repair::{address_prefix_as_cidr, address_range_as_cidrs, repaired};
+use crate::net::{dns_name_fault, parse_range};
 use crate::source::secret::MASK;
 
+/// The text between two commas of a noProxy value.
 pub struct WrittenEntry<'a> {
-    /// Without the white space around it.
+    /// The entry without the white space around it.
     pub text: &'a str,
+    /// The bytes of `text` in the whole value.
     pub range: Range<usize>,
 }
 
+/// Splits `value` at each comma. Empty entries are included.
 pub fn split(value: &str) -> impl Iterator<Item = WrittenEntry<'_>> {
     let mut offset = 0;
     value.split(',').map(move |piece| {
-        let (start, text) = (
-            offset + piece.len() - piece.trim_start().len(),
-            piece.trim(),
-        );
+        let leading_space = piece.len() - piece.trim_start().len();
+        let start = offset + leading_space;
+        let text = piece.trim();
         offset += piece.len() + 1;
         WrittenEntry {
             text,
@@ -30,242 +31,108 @@ pub fn split(value: &str) -> impl Iterator<Item = WrittenEntry<'_>> {
 }
 
 impl WrittenEntry<'_> {
-    /// Why the installer refuses this entry: it takes an address, a CIDR, or a name with at most a dot at each end.
+    /// Why the installer rejects this entry, if it does.
     pub fn fault(&self) -> Option<&'static str> {
-        let text = self.text;
-        let name = text.strip_prefix('.').unwrap_or(text);
-        let name_fault = dns_name_fault(name.strip_suffix('.').unwrap_or(name))
-            .filter(|_| parse_range(text).is_none())?;
-        let causes = [
-            (text.contains(MASK), "holds credentials"),
-            (text == "*", "is allowed only as the whole value"),
-            (
-                text.contains('*'),
-                "has a `*`, which is allowed only as the whole value",
-            ),
-            (text.contains("://"), "is a URL"),
-            (
-                text.contains([';', '|']) || text.contains(char::is_whitespace),
-                "is several entries with no comma between them",
-            ),
-            (text.starts_with('['), "has brackets"),
-            (text.contains('/'), "is not a valid CIDR"),
-            (text.matches(':').count() == 1, "has a port"),
-        ];
-        Some(
-            causes
-                .into_iter()
-                .find_map(|(holds, cause)| holds.then_some(cause))
-                .unwrap_or(name_fault),
-        )
+        rejection_reason(self.text)
     }
 
-    /// Why no client can match this entry, where no installer would refuse it.
+    /// Why no client can match this entry, for a value that no installer validates.
+    /// Returns the reason, and what to write instead if that is clear.
     pub fn garbling(&self) -> Option<(&'static str, Option<String>)> {
         let is_garbled = self.text.contains(['/', ';', '|', '"', '\'', '@', '#'])
             || self.text.contains(char::is_whitespace);
-        let meant = Some(repaired(self.text.split(" #").next()?)).filter(|meant| !meant.is_empty());
-        Some((self.fault().filter(|_| is_garbled)?, meant))
-    }
-
-    /// Why an entry that the installer accepts matches nothing, and what to write in its place if that is plain.
-    pub fn futility(&self) -> Option<(&'static str, Option<String>)> {
-        let text = self.text;
-        if self.fault().is_some() || parse_range(text).is_some() {
+        if !is_garbled {
             return None;
         }
-        let pair = |entries: (&str, &str)| Some(format!("{},{}", entries.0, entries.1));
-        if let Some(ranges) = address_range(text) {
-            Some((
-                "is a range of addresses, which is read as a host name",
-                Some(ranges),
-            ))
-        } else if let Some(entries) = fused_address(text) {
-            Some((
-                "looks like an address run together with another entry; is a comma missing?",
-                pair(entries),
-            ))
-        } else if text
+        let reason = rejection_reason(self.text)?;
+        let before_comment = self.text.split(" #").next()?;
+        let replacement = repaired(before_comment);
+        if replacement.is_empty() {
+            return Some((reason, None));
+        }
+        Some((reason, Some(replacement)))
+    }
+
+    /// Why this entry matches nothing, although the installer accepts it.
+    /// Returns the reason, and what to write instead if that is clear.
+    pub fn futility(&self) -> Option<(&'static str, Option<String>)> {
+        let text = self.text;
+        if rejection_reason(text).is_some() || parse_range(text).is_some() {
+            return None;
+        }
+        if let Some(cidrs) = address_range_as_cidrs(text) {
+            let reason = "is a range of addresses, which is read as a host name";
+            return Some((reason, Some(cidrs)));
+        }
+        if let Some(entries) = missing_comma::insert_beside_address(text) {
+            let reason =
+                "looks like an address run together with another entry; is a comma missing?";
+            return Some((reason, Some(entries)));
+        }
+        if text
             .chars()
             .all(|c| c.is_ascii_digit() || c == '.' || c == '-')
         {
-            Some((
-                "is not a valid address, and is read as a host name",
-                address_prefix(text),
-            ))
-        } else if let Some(entries) = fused_names(text) {
-            Some((
-                "looks like two entries run together; is a comma missing?",
-                pair(entries),
-            ))
-        } else {
-            let bare = text.strip_suffix('.')?;
-            Some((
-                "ends in a dot, so it matches only URLs that are written with that dot",
-                Some(bare.to_owned()),
-            ))
+            let reason = "is not a valid address, and is read as a host name";
+            return Some((reason, address_prefix_as_cidr(text)));
         }
+        if let Some(entries) = missing_comma::insert_between_names(text) {
+            let reason = "looks like two entries run together; is a comma missing?";
+            return Some((reason, Some(entries)));
+        }
+        if let Some(without_dot) = text.strip_suffix('.') {
+            let reason = "ends in a dot, so it matches only URLs that are written with that dot";
+            return Some((reason, Some(without_dot.to_owned())));
+        }
+        None
     }
 }
 
-/// `value` as the installer would accept it, keeping all that can be understood.
-pub fn repaired(value: &str) -> String {
-    let mut seen = std::collections::HashSet::new();
-    let entries: Vec<_> = understood(value)
-        .filter_map(|(_, entry)| entry)
-        .filter(|entry| seen.insert(entry.clone()))
-        .collect();
-    if entries.is_empty() && value.trim() == "*" {
-        "*".to_owned()
+/// Why the installer rejects `entry`, if it does.
+/// It accepts an address, a CIDR, or a name with at most one dot at each end.
+pub(super) fn rejection_reason(entry: &str) -> Option<&'static str> {
+    let name = entry.strip_prefix('.').unwrap_or(entry);
+    let name = name.strip_suffix('.').unwrap_or(name);
+    let why_not_a_name = dns_name_fault(name)?;
+    if parse_range(entry).is_some() {
+        return None;
+    }
+
+    let reason = if entry.contains(MASK) {
+        "holds credentials"
+    } else if entry == "*" {
+        "is allowed only as the whole value"
+    } else if entry.contains('*') {
+        "has a `*`, which is allowed only as the whole value"
+    } else if entry.contains("://") {
+        "is a URL"
+    } else if entry.contains([';', '|']) || entry.contains(char::is_whitespace) {
+        "is several entries with no comma between them"
+    } else if entry.starts_with('[') {
+        "has brackets"
+    } else if entry.contains('/') {
+        "is not a valid CIDR"
+    } else if entry.matches(':').count() == 1 {
+        "has a port"
     } else {
-        entries.join(",")
-    }
-}
-
-/// Each entry however it is set apart, with what it means if that is plain.
-pub(super) fn understood(value: &str) -> impl Iterator<Item = (&str, Option<String>)> {
-    let pieces = value.split(|c: char| matches!(c, ',' | ';' | '|') || c.is_whitespace());
-    pieces
-        .filter(|piece| !piece.is_empty())
-        .map(|piece| (piece, repaired_entry(piece)))
-}
-
-fn repaired_entry(text: &str) -> Option<String> {
-    let accepted = |text: &str| WrittenEntry { text, range: 0..0 }.fault().is_none();
-    let text = text.trim_matches(['"', '\'']);
-    if accepted(text) {
-        return Some(text.to_owned());
-    }
-    let host = match text.split_once("://") {
-        Some((_, rest)) => rest.split('/').next()?.rsplit('@').next()?,
-        None => text,
+        why_not_a_name
     };
-    let host = match host.strip_prefix('[') {
-        Some(rest) => rest.split(']').next()?,
-        None => host
-            .split_once(':')
-            .filter(|(_, port)| !port.contains(':'))
-            .map_or(host, |(host, _)| host),
-    };
-    let name = host
-        .trim_start_matches('*')
-        .replace("..", ".")
-        .to_ascii_lowercase();
-    address_prefix(host)
-        .or(Some(name))
-        .filter(|entry| accepted(entry))
-}
-
-/// The CIDR for the start of an address, as other tools take it: `10.*`, `192.168.`, `10/8`, `010.0.0.0/8`.
-fn address_prefix(text: &str) -> Option<String> {
-    let (address, length) = text
-        .split_once('/')
-        .map_or((text, None), |(address, length)| (address, Some(length)));
-    let mut octets: Vec<u8> = address
-        .trim_end_matches(['*', '.'])
-        .split('.')
-        .map(|octet| octet.parse().ok())
-        .collect::<Option<_>>()?;
-    let length = length
-        .map_or(Some(octets.len() * 8), |length| length.parse().ok())
-        .filter(|_| octets.len() <= 4)?;
-    octets.resize(4, 0);
-    parse_cidr(&format!(
-        "{}.{}.{}.{}/{length}",
-        octets[0], octets[1], octets[2], octets[3]
-    ))
-    .map(shortest)
-}
-
-fn address_range(text: &str) -> Option<String> {
-    let (first, last) = text.split_once('-')?;
-    let last = last
-        .parse()
-        .ok()
-        .or_else(|| format!("{}.{last}", first.rsplit_once('.')?.0).parse().ok())?;
-    let cidrs: Vec<_> = Ipv4Subnets::new(first.parse().ok()?, last, 0)
-        .map(|cidr| shortest(cidr.into()))
-        .collect();
-    (!cidrs.is_empty()).then(|| cidrs.join(","))
-}
-
-/// An address at either end of the entry. Services such as nip.io put one in front of a domain on purpose.
-fn fused_address(text: &str) -> Option<(&str, &str)> {
-    let is_address = |part: &str| part.parse::<IpAddr>().is_ok();
-    let is_entry = |part: &str| {
-        is_address(part)
-            || (part.contains(|c: char| c.is_ascii_alphabetic()) && !part.starts_with('-'))
-    };
-    let on_purpose = ["nip.io", "sslip.io", "xip.io", "in-addr.arpa"]
-        .iter()
-        .any(|domain| text.ends_with(domain));
-    let halves = || {
-        (1..text.len())
-            .filter_map(|i| text.split_at_checked(i))
-            .filter(|_| !on_purpose)
-    };
-    let leading = halves().rfind(|&(first, rest)| is_address(first) && is_entry(rest));
-    leading.or_else(|| halves().find(|&(first, rest)| is_entry(first) && is_address(rest)))
-}
-
-/// An ending that closes a name, with another name after it.
-fn fused_names(text: &str) -> Option<(&str, &str)> {
-    let after = |ending: &str| {
-        text.find(ending)
-            .map(|start| start + ending.len())
-            .filter(|&end| end + 1 < text.len())
-    };
-    let before_localhost = text
-        .strip_suffix("localhost")
-        .filter(|rest| rest.ends_with(|c: char| c.is_ascii_alphanumeric()));
-    // `.com.au` and the like are whole endings, and so is `.svc.cluster.local`.
-    let before_domain = |ending: &str| {
-        after(ending)
-            .filter(|&end| text[end..].matches('.').count() >= 2 && text[end..].starts_with('.'))
-    };
-    let doubled = || {
-        let last = &text[text.rfind('.')?..];
-        after(last).filter(|&end| {
-            [".com", ".net", ".org"].contains(&last)
-                && end < text.len() - last.len()
-                && is_glued(&text[..end], &text[end..])
-        })
-    };
-    let cut = after(".cluster.local")
-        .or(before_localhost.map(str::len))
-        .or_else(|| before_domain(".com"))
-        .or_else(doubled)?;
-    text.split_at_checked(cut)
-}
-
-/// Whether `rest` ends in the same domain as `first`, as in `a.corp.comb.corp.com`.
-fn is_glued(first: &str, rest: &str) -> bool {
-    let domain = |name: &str| name.rsplit('.').nth(1).map(str::to_owned);
-    domain(first).is_some() && domain(first) == domain(rest)
+    Some(reason)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn meant(text: &str) -> Option<String> {
-        WrittenEntry { text, range: 0..0 }
-            .futility()
-            .map(|(_, meant)| meant.unwrap_or_default())
+    /// What to write instead of an entry that matches nothing. It is empty if that is not clear.
+    fn replacement(text: &str) -> Option<String> {
+        let entry = WrittenEntry { text, range: 0..0 };
+        let (_, replacement) = entry.futility()?;
+        Some(replacement.unwrap_or_default())
     }
 
     #[test]
-    fn repairs_what_other_tools_accept() {
-        let value =
-            "*.Corp.example, 10.*;https://git.example:8443/x,[fd00::1],,my_host,10/8,host:5000,";
-        assert_eq!(
-            repaired(value),
-            ".corp.example,10.0.0.0/8,git.example,fd00::1,host"
-        );
-    }
-
-    #[test]
-    fn sees_what_a_futile_entry_meant() {
+    fn suggests_a_replacement_for_an_entry_that_matches_nothing() {
         for (text, entries) in [
             ("192.0.2.1-192.0.2.4", "192.0.2.1,192.0.2.2/31,192.0.2.4"),
             ("192.0.2.8-15", "192.0.2.8/29"),
@@ -286,12 +153,12 @@ mod tests {
             ("example.comlocalhost", "example.com,localhost"),
             ("example.com.", "example.com"),
         ] {
-            assert_eq!(meant(text).as_deref(), Some(entries), "{text}");
+            assert_eq!(replacement(text).as_deref(), Some(entries), "{text}");
         }
     }
 
     #[test]
-    fn leaves_real_names_alone() {
+    fn real_names_are_not_taken_for_mistakes() {
         for text in [
             "corp.com.au",
             ".svc.cluster.local",
@@ -302,7 +169,7 @@ mod tests {
             "x.localhost",
             "ip-10-0-0-1.ec2.internal",
         ] {
-            assert_eq!(meant(text), None, "{text}");
+            assert_eq!(replacement(text), None, "{text}");
         }
     }
 }

@@ -1,131 +1,147 @@
-//! The three NO_PROXY lists of OpenShift 4, byte for byte.
+//! Builds the three NO_PROXY lists of OpenShift 4, byte for byte as OpenShift does.
 
-use super::{Consumer, NoProxyList, Proxies};
+use ipnet::IpNet;
+
+use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::formats::install_config::{Cloud, InstallConfig, PlatformKind};
+use crate::source::Field;
 
-const USER: &str = "proxy.noProxy";
+/// The origin of the entries that the user wrote.
+const NO_PROXY_SETTING: &str = "proxy.noProxy";
+
+const ALWAYS_ADDED: [&str; 4] = ["127.0.0.1", "localhost", ".svc", ".cluster.local"];
+
+/// The address of a cloud's instance metadata service.
+const METADATA_ADDRESS: &str = "169.254.169.254";
+const AZURE_WIRE_SERVER: &str = "168.63.129.16";
 
 impl NoProxyList {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
     pub fn of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Self> {
-        use PlatformKind::{Aws, Azure, Gcp, OpenStack};
         let config = &cluster.config;
-        let proxy = config
-            .proxy
-            .as_ref()
-            .filter(|proxy| proxy.urls().next().is_some())?;
-        let user = proxy.no_proxy.as_str();
-        let list = match consumer {
-            Consumer::FirstBoot
-                if !matches!(config.platform.kind, Some(Aws | Azure | Gcp | OpenStack)) =>
-            {
-                return None;
+        let proxy = config.proxy.as_ref()?;
+        let has_proxy_url = proxy.urls().next().is_some();
+        if !has_proxy_url || (consumer == Consumer::FirstBoot && !has_proxy_at_first_boot(config)) {
+            return None;
+        }
+
+        let no_proxy = proxy.no_proxy.as_str();
+        let mut list = if consumer == Consumer::FirstBoot || no_proxy == "*" {
+            Self::verbatim(consumer, no_proxy, NO_PROXY_SETTING)
+        } else {
+            let mut entries = automatic_entries(cluster, consumer);
+            for text in no_proxy.split(',').filter(|text| !text.is_empty()) {
+                entries.push(entry(text, NO_PROXY_SETTING));
             }
-            _ if consumer == Consumer::FirstBoot || user == "*" => {
-                Self::verbatim(consumer, user, USER)
-            }
-            _ => {
-                let given = user
-                    .split(',')
-                    .filter(|piece| !piece.is_empty())
-                    .map(|piece| (piece.to_owned(), USER.to_owned()));
-                Self::sorted(
-                    consumer,
-                    automatic(config, consumer, cluster.release())
-                        .into_iter()
-                        .chain(given),
-                )
-            }
+            Self::sorted_entries(consumer, entries)
         };
-        let unread = config
-            .unread()
-            .next()
-            .map(|_| "some values could not be read; run `shiftcheck check`".to_owned());
-        Some(Self {
-            proxies: Some(Proxies {
-                http: proxy.http.clone(),
-                https: proxy.https.clone(),
-            }),
-            assumed: Vec::from_iter(unread),
-            ..list
-        })
+        list.proxies = Some(Proxies {
+            http: proxy.http.clone(),
+            https: proxy.https.clone(),
+        });
+        if config.unread().next().is_some() {
+            let reason = "some values could not be read; run `shiftcheck check`";
+            list.assumed.push(reason.to_owned());
+        }
+        Some(list)
     }
 }
 
-fn automatic(
-    config: &InstallConfig,
-    consumer: Consumer,
-    release: Release,
-) -> Vec<(String, String)> {
-    let fixed = ["127.0.0.1", "localhost", ".svc", ".cluster.local"];
-    let mut entries = Vec::from(fixed.map(|text| (text.to_owned(), "always added".to_owned())));
-    entries.push((
-        format!("api-int.{}", config.cluster_domain()),
-        "internal API name".to_owned(),
-    ));
+fn entry(text: impl Into<String>, origin: impl Into<String>) -> NoProxyEntry {
+    NoProxyEntry {
+        text: text.into(),
+        origin: origin.into(),
+    }
+}
 
-    let networking = &config.networking;
-    let in_cluster = consumer == Consumer::Cluster;
-    // The network operator reads the stored config, in which the deprecated field survives.
-    let leftover = networking
-        .machine_cidr
-        .iter()
-        .filter(|old| in_cluster && networking.machine.iter().all(|new| new.value != old.value));
-    for cidr in networking
-        .lists()
-        .into_iter()
-        .flat_map(|list| list.iter())
-        .chain(leftover)
-    {
-        let skipped = in_cluster
-            && release >= Release(4, 14)
-            && cidr.at.key().starts_with("machine")
-            && cidr.to_string() == "0.0.0.0/0";
-        if !skipped {
-            let origin = cidr.at.path.trim_end_matches(".cidr");
-            entries.push((
-                cidr.to_string(),
-                format!("{origin}{}", if cidr.at.absent { " (default)" } else { "" }),
-            ));
+/// Whether the bootstrap machine is given the proxy for the download of its Ignition file.
+fn has_proxy_at_first_boot(config: &InstallConfig) -> bool {
+    use PlatformKind::{Aws, Azure, Gcp, OpenStack};
+    matches!(config.platform.kind, Some(Aws | Azure | Gcp | OpenStack))
+}
+
+/// The entries that OpenShift adds to those that the user wrote.
+fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEntry> {
+    let config = &cluster.config;
+    let mut entries = Vec::new();
+    for text in ALWAYS_ADDED {
+        entries.push(entry(text, "always added"));
+    }
+    let internal_api = format!("api-int.{}", config.cluster_domain());
+    entries.push(entry(internal_api, "internal API name"));
+
+    for cidr in listed_networks(cluster, consumer) {
+        let mut origin = cidr.at.path.trim_end_matches(".cidr").to_owned();
+        if cidr.at.absent {
+            origin.push_str(" (default)");
         }
+        entries.push(entry(cidr.to_string(), origin));
     }
     if let Some(kind) = config.platform.kind {
-        entries.extend(
-            of_platform(kind, &config.platform.cloud)
-                .into_iter()
-                .map(|text| (text, format!("platform {kind}"))),
-        );
+        for text in platform_hosts(kind, &config.platform.cloud) {
+            entries.push(entry(text, format!("platform {kind}")));
+        }
     }
     entries
 }
 
-fn of_platform(kind: PlatformKind, cloud: &Cloud) -> Vec<String> {
-    const METADATA: &str = "169.254.169.254";
-    const WIRE_SERVER: &str = "168.63.129.16";
-    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect();
-    match (kind, cloud) {
+/// The machine, service and cluster networks that are in the list of `consumer`.
+fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<&Field<IpNet>> {
+    let networking = &cluster.config.networking;
+    let mut networks = Vec::new();
+    for list in networking.lists() {
+        networks.extend(list.iter());
+    }
+    if consumer != Consumer::Cluster {
+        return networks;
+    }
+
+    // The network operator reads the stored config, which keeps the deprecated `machineCIDR`.
+    if let Some(deprecated) = &networking.machine_cidr
+        && networking
+            .machine
+            .iter()
+            .all(|cidr| cidr.value != deprecated.value)
+    {
+        networks.push(deprecated);
+    }
+    // From 4.14, the network operator leaves out a machine network of `0.0.0.0/0`.
+    if cluster.release() >= Release(4, 14) {
+        networks.retain(|cidr| !is_catch_all_machine_network(cidr));
+    }
+    networks
+}
+
+fn is_catch_all_machine_network(cidr: &Field<IpNet>) -> bool {
+    cidr.at.key().starts_with("machine") && cidr.to_string() == "0.0.0.0/0"
+}
+
+/// The metadata services and internal domains that OpenShift adds on a platform.
+fn platform_hosts(kind: PlatformKind, cloud: &Cloud) -> Vec<String> {
+    let hosts: &[&str] = match (kind, cloud) {
         (_, Cloud::Aws { region, .. }) if region == "us-east-1" => {
-            owned(&[METADATA, ".ec2.internal"])
+            &[METADATA_ADDRESS, ".ec2.internal"]
         }
         (_, Cloud::Aws { region, .. }) => {
-            owned(&[METADATA, &format!(".{region}.compute.internal")])
+            &[METADATA_ADDRESS, &format!(".{region}.compute.internal")]
         }
         (_, Cloud::Azure(azure)) => match azure.cloud() {
-            "AzurePublicCloud" => owned(&[METADATA]),
+            "AzurePublicCloud" => &[METADATA_ADDRESS],
             "AzureStackCloud" if !azure.arm_endpoint.is_empty() => {
-                owned(&[METADATA, WIRE_SERVER, &azure.arm_endpoint])
+                &[METADATA_ADDRESS, AZURE_WIRE_SERVER, &azure.arm_endpoint]
             }
-            _ => owned(&[METADATA, WIRE_SERVER]),
+            _ => &[METADATA_ADDRESS, AZURE_WIRE_SERVER],
         },
-        (PlatformKind::Gcp, _) => owned(&[
-            METADATA,
+        (PlatformKind::Gcp, _) => &[
+            METADATA_ADDRESS,
             "metadata",
             "metadata.google.internal",
             "metadata.google.internal.",
-        ]),
-        (PlatformKind::OpenStack | PlatformKind::PowerVc, _) => owned(&[METADATA]),
-        _ => Vec::new(),
-    }
+        ],
+        (PlatformKind::OpenStack | PlatformKind::PowerVc, _) => &[METADATA_ADDRESS],
+        _ => &[],
+    };
+    hosts.iter().map(|&host| host.to_owned()).collect()
 }

@@ -2,110 +2,163 @@
 
 use std::net::IpAddr;
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 
 use super::Bypass;
 use crate::net::{Addresses, Endpoint, Host, is_within, parse_cidr};
 
-pub struct Matcher(Vec<(String, Pattern)>);
+/// A NO_PROXY list, parsed as Go parses it.
+pub struct Matcher {
+    entries: Vec<ParsedEntry>,
+}
 
-enum Pattern {
+struct ParsedEntry {
+    /// The entry as it is written, without the white space around it.
+    text: String,
+    pattern: EntryPattern,
+}
+
+/// What one entry matches. An entry with no port matches every port.
+enum EntryPattern {
     Everything,
-    Range(IpNet),
-    Address(IpAddr, Option<String>),
+    Cidr(IpNet),
+    Address {
+        address: IpAddr,
+        port: Option<String>,
+    },
     Domain {
         name: String,
-        itself: bool,
+        /// `.example.com` and `*.example.com` do not match `example.com` itself.
+        subdomains_only: bool,
         port: Option<String>,
     },
 }
 
 impl Matcher {
     pub fn new(list: &str) -> Self {
-        Self(
-            list.split(',')
-                .filter_map(|entry| Some((entry.trim().to_owned(), Pattern::of(entry)?)))
-                .collect(),
-        )
+        let mut entries = Vec::new();
+        for text in list.split(',').map(str::trim) {
+            if let Some(pattern) = EntryPattern::parse(text) {
+                let text = text.to_owned();
+                entries.push(ParsedEntry { text, pattern });
+            }
+        }
+        Self { entries }
     }
 
+    /// Why a request to `target` bypasses the proxy, or `None` if it goes through the proxy.
     pub fn bypass(&self, target: &Endpoint) -> Option<Bypass> {
         if target.host.is_loopback() {
             Some(Bypass::Loopback)
         } else {
-            self.entry_for(target)
+            self.bypass_by_entry(target)
         }
     }
 
-    pub(super) fn entry_for(&self, target: &Endpoint) -> Option<Bypass> {
-        self.0
+    /// Like `bypass`, but a loopback host also needs an entry.
+    pub(super) fn bypass_by_entry(&self, target: &Endpoint) -> Option<Bypass> {
+        let entry = self
+            .entries
             .iter()
-            .find(|(_, pattern)| pattern.matches(target))
-            .map(|(entry, _)| Bypass::Entry(entry.clone()))
+            .find(|entry| entry.pattern.matches(target))?;
+        Some(Bypass::Entry(entry.text.clone()))
     }
 
     /// The addresses that are reached directly on every port.
     pub fn addresses(&self) -> Addresses {
-        let everything = ["0.0.0.0/0", "::/0"].map(parse_cidr);
-        let ranges = self.0.iter().flat_map(|(_, pattern)| match pattern {
-            Pattern::Everything => everything,
-            Pattern::Range(range) => [Some(*range), None],
-            Pattern::Address(address, None) => [Some(IpNet::from(*address)), None],
-            _ => [None, None],
-        });
-        ranges.flatten().collect()
+        let mut cidrs = Vec::new();
+        for entry in &self.entries {
+            match entry.pattern {
+                EntryPattern::Everything => {
+                    // The defaults are `0.0.0.0/0` and `::/0`.
+                    cidrs.push(IpNet::V4(Ipv4Net::default()));
+                    cidrs.push(IpNet::V6(Ipv6Net::default()));
+                }
+                EntryPattern::Cidr(cidr) => cidrs.push(cidr),
+                EntryPattern::Address {
+                    address,
+                    port: None,
+                } => cidrs.push(address.into()),
+                EntryPattern::Address { .. } | EntryPattern::Domain { .. } => {}
+            }
+        }
+        cidrs.into_iter().collect()
     }
 }
 
-impl Pattern {
-    fn of(entry: &str) -> Option<Self> {
-        let entry = entry.trim().to_ascii_lowercase();
+impl EntryPattern {
+    /// Returns `None` for an entry with no host, which Go ignores.
+    fn parse(entry: &str) -> Option<Self> {
+        let entry = entry.to_ascii_lowercase();
         if entry == "*" {
             return Some(Self::Everything);
         }
-        if let Some(range) = parse_cidr(&entry) {
-            return Some(Self::Range(range));
+        if let Some(cidr) = parse_cidr(&entry) {
+            return Some(Self::Cidr(cidr));
         }
-        let (host, port) = split_port(&entry).unwrap_or((&entry, ""));
-        let port = Some(port.to_owned()).filter(|port| !port.is_empty());
+
+        let (host, port) = split_host_port(&entry).unwrap_or((&entry, ""));
+        if host.is_empty() {
+            return None;
+        }
+        let port = if port.is_empty() {
+            None
+        } else {
+            Some(port.to_owned())
+        };
         if let Ok(address) = host.parse::<IpAddr>() {
-            return Some(Self::Address(address.to_canonical(), port));
+            let address = address.to_canonical();
+            return Some(Self::Address { address, port });
         }
-        let subdomains = host.strip_prefix("*.").or_else(|| host.strip_prefix('.'));
-        (!host.is_empty()).then(|| Self::Domain {
-            name: subdomains.unwrap_or(host).to_owned(),
-            itself: subdomains.is_none(),
+        let after_dot = host.strip_prefix("*.").or_else(|| host.strip_prefix('.'));
+        Some(Self::Domain {
+            name: after_dot.unwrap_or(host).to_owned(),
+            subdomains_only: after_dot.is_some(),
             port,
         })
     }
 
-    /// Names are never resolved, so ranges match only addresses, and domains only names.
+    /// Go never resolves a name, so a CIDR matches only addresses, and a domain only names.
     fn matches(&self, target: &Endpoint) -> bool {
-        let on = |port: &Option<String>| {
-            port.as_ref()
-                .is_none_or(|port| *port == target.port.to_string())
-        };
         match (self, &target.host) {
             (Self::Everything, _) => true,
-            (Self::Range(range), Host::Address(address)) => range.contains(&address.to_canonical()),
-            (Self::Address(listed, port), Host::Address(address)) => {
-                *listed == address.to_canonical() && on(port)
+            (Self::Cidr(cidr), Host::Address(host)) => cidr.contains(&host.to_canonical()),
+            (Self::Address { address, port }, Host::Address(host)) => {
+                *address == host.to_canonical() && port_matches(port.as_deref(), target)
             }
-            (Self::Domain { name, itself, port }, Host::Name(host)) => {
-                is_within(host, name) && (*itself || host != name) && on(port)
+            (
+                Self::Domain {
+                    name,
+                    subdomains_only,
+                    port,
+                },
+                Host::Name(host),
+            ) => {
+                if *subdomains_only && host == name {
+                    return false;
+                }
+                is_within(host, name) && port_matches(port.as_deref(), target)
             }
             _ => false,
         }
     }
 }
 
-/// Go's `net.SplitHostPort`.
-fn split_port(entry: &str) -> Option<(&str, &str)> {
+/// Go compares ports as text, so `080` is not port 80.
+fn port_matches(port: Option<&str>, target: &Endpoint) -> bool {
+    port.is_none_or(|port| port == target.port.to_string())
+}
+
+/// Splits `host:port` or `[host]:port`, as Go's `net.SplitHostPort` does.
+fn split_host_port(entry: &str) -> Option<(&str, &str)> {
     let (host, port) = entry.rsplit_once(':')?;
-    match host.strip_prefix('[') {
-        Some(inner) => Some((inner.strip_suffix(']')?, port)),
-        None => (!host.contains(':')).then_some((host, port)),
+    if let Some(after_bracket) = host.strip_prefix('[') {
+        return Some((after_bracket.strip_suffix(']')?, port));
     }
+    if host.contains(':') {
+        return None;
+    }
+    Some((host, port))
 }
 
 #[cfg(test)]
@@ -114,7 +167,7 @@ mod tests {
 
     #[test]
     fn matches_as_go_does() {
-        for (list, url, direct) in [
+        for (list, url, is_direct) in [
             ("example.com", "www.example.com", true),
             ("example.com", "notexample.com", false),
             (".example.com", "example.com", false),
@@ -130,13 +183,9 @@ mod tests {
             ("a,*", "example.com", true),
             ("", "127.0.0.2", true),
         ] {
-            assert_eq!(
-                Matcher::new(list)
-                    .bypass(&Endpoint::parse(url).unwrap())
-                    .is_some(),
-                direct,
-                "{list} {url}"
-            );
+            let target = Endpoint::parse(url).unwrap();
+            let bypass = Matcher::new(list).bypass(&target);
+            assert_eq!(bypass.is_some(), is_direct, "{list} {url}");
         }
     }
 }

@@ -1,8 +1,9 @@
-//! The proxy settings that one consumer is given.
+//! The parts of a cluster that are given proxy settings, and the settings that each is given.
 
 use super::{Bypass, Client, ClientRequest};
 use crate::net::ProxyUrl;
 
+/// A part of a cluster that is given a NO_PROXY list. `description` says what each one is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Consumer {
     FirstBoot,
@@ -14,13 +15,16 @@ pub enum Consumer {
     Builds,
     Registry,
     Broker,
+    /// The pods in which the Ansible broker runs its playbook bundles.
     Apb,
-    /// A bare list from the command line.
+    /// A list from the command line, which belongs to no cluster.
     Value,
 }
 
 impl Consumer {
+    /// The consumers in OpenShift 4.
     pub const OF_4: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
+    /// The consumers in OpenShift 3.
     pub const OF_3: [Self; 7] = [
         Self::Docker,
         Self::Node,
@@ -31,169 +35,175 @@ impl Consumer {
         Self::Apb,
     ];
 
-    fn traits(self) -> (&'static str, Client, &'static str) {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::FirstBoot => (
-                "first-boot",
-                Client::Go,
-                "the bootstrap machine, while it downloads its Ignition file",
-            ),
-            Self::Bootstrap => ("bootstrap", Client::Go, "the bootstrap machine's services"),
-            Self::Cluster => (
-                "cluster",
-                Client::Go,
-                "nodes and operators, once the network operator runs",
-            ),
-            Self::Docker => (
-                "docker",
-                Client::OldGo,
-                "image pulls and pushes, from /etc/sysconfig/docker",
-            ),
-            Self::Node => ("node", Client::OldKubernetes, "the node service"),
-            Self::Master => (
-                "master",
-                Client::OldKubernetes,
-                "the API server and the controllers",
-            ),
-            Self::Builds => (
-                "builds",
-                Client::OldCurl,
-                "build pods, in both letter cases",
-            ),
-            Self::Registry => ("registry", Client::OldGo, "the integrated registry"),
-            Self::Broker => (
-                "broker",
-                Client::OldGo,
-                "the Ansible broker, in upper case only",
-            ),
-            Self::Apb => (
-                "apb",
-                Client::Urllib,
-                "the broker's action pods, in both letter cases",
-            ),
-            Self::Value => ("value", Client::Go, "the list given"),
+            Self::FirstBoot => "first-boot",
+            Self::Bootstrap => "bootstrap",
+            Self::Cluster => "cluster",
+            Self::Docker => "docker",
+            Self::Node => "node",
+            Self::Master => "master",
+            Self::Builds => "builds",
+            Self::Registry => "registry",
+            Self::Broker => "broker",
+            Self::Apb => "apb",
+            Self::Value => "value",
         }
     }
 
-    pub fn name(self) -> &'static str {
-        self.traits().0
-    }
-
-    /// The client whose rules are nearest to its own.
+    /// The client whose matching rules are closest to this consumer's.
     pub fn client(self) -> Client {
-        self.traits().1
+        match self {
+            Self::FirstBoot | Self::Bootstrap | Self::Cluster | Self::Value => Client::Go,
+            Self::Docker | Self::Registry | Self::Broker => Client::OldGo,
+            Self::Node | Self::Master => Client::OldKubernetes,
+            Self::Builds => Client::OldCurl,
+            Self::Apb => Client::Urllib,
+        }
     }
 
     pub fn description(self) -> &'static str {
-        self.traits().2
+        match self {
+            Self::FirstBoot => "the bootstrap machine, while it downloads its Ignition file",
+            Self::Bootstrap => "the bootstrap machine's services",
+            Self::Cluster => "nodes and operators, once the network operator runs",
+            Self::Docker => "image pulls and pushes, from /etc/sysconfig/docker",
+            Self::Node => "the node service",
+            Self::Master => "the API server and the controllers",
+            Self::Builds => "build pods, in both letter cases",
+            Self::Registry => "the integrated registry",
+            Self::Broker => "the Ansible broker, in upper case only",
+            Self::Apb => "the broker's action pods, in both letter cases",
+            Self::Value => "the list given",
+        }
     }
 }
 
+/// One entry of the list that a consumer is given.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NoProxyEntry {
     pub text: String,
+    /// Why the entry is in the list, such as the setting that it comes from.
     pub origin: String,
 }
 
+/// The values of HTTP_PROXY and HTTPS_PROXY.
 #[derive(Debug, Clone, Default)]
 pub struct Proxies {
     pub http: Option<ProxyUrl>,
     pub https: Option<ProxyUrl>,
 }
 
+impl Proxies {
+    /// The proxy that `client` picks for the scheme of `request`.
+    fn for_request(&self, client: Client, request: &ClientRequest) -> Option<&ProxyUrl> {
+        if !request.target.tls {
+            return self.http.as_ref();
+        }
+        if self.https.is_none() && client.falls_back_to_http_proxy() {
+            return self.http.as_ref();
+        }
+        self.https.as_ref()
+    }
+}
+
+/// The NO_PROXY list that one consumer is given, with its proxies.
 #[derive(Debug, Clone)]
 pub struct NoProxyList {
     pub consumer: Consumer,
     pub entries: Vec<NoProxyEntry>,
-    /// `None` if they are not known, and so taken to be both set.
+    /// `None` if the proxies are not known. Both are then assumed to be set.
     pub proxies: Option<Proxies>,
-    /// What keeps it from being exact.
+    /// The reasons why the real list may differ from this one. It is exact if there are none.
     pub assumed: Vec<String>,
 }
 
-/// How a request leaves.
+/// Whether a request goes through a proxy, and if not, why.
 pub enum Routing<'a> {
+    /// The request goes through a proxy. The URL is `None` if the proxies are not known.
     Proxied(Option<&'a ProxyUrl>),
     Bypassed(Bypass),
     /// No proxy is set for the request's scheme.
     Unserved,
-    /// One is, under a name that the client does not read.
+    /// A proxy is set, but in a variable that the client does not read.
     Unread,
 }
 
 impl NoProxyList {
-    /// Sorted bytewise, with only identical strings collapsed, as both installers do it.
-    pub fn sorted(consumer: Consumer, entries: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut entries = Vec::from_iter(
-            entries
-                .into_iter()
-                .map(|(text, origin)| NoProxyEntry { text, origin }),
-        );
+    fn new(consumer: Consumer, entries: Vec<NoProxyEntry>) -> Self {
+        Self {
+            consumer,
+            entries,
+            proxies: None,
+            assumed: Vec::new(),
+        }
+    }
+
+    /// Like `sorted_entries`, for pairs of an entry's text and its origin.
+    pub fn sorted(consumer: Consumer, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
+        let entries = pairs
+            .into_iter()
+            .map(|(text, origin)| NoProxyEntry { text, origin });
+        Self::sorted_entries(consumer, entries.collect())
+    }
+
+    /// Sorts `entries` by their bytes and merges only identical ones, as both installers do.
+    pub(super) fn sorted_entries(consumer: Consumer, mut entries: Vec<NoProxyEntry>) -> Self {
         entries.sort_by(|a, b| a.text.cmp(&b.text));
         entries.dedup_by(|later, first| {
-            if later.text == first.text && !first.origin.contains(&later.origin) {
+            let is_duplicate = later.text == first.text;
+            if is_duplicate && !first.origin.contains(&later.origin) {
                 first.origin += &format!(", and {}", later.origin);
             }
-            later.text == first.text
+            is_duplicate
         });
-        Self {
-            consumer,
-            entries,
-            proxies: None,
-            assumed: Vec::new(),
-        }
+        Self::new(consumer, entries)
     }
 
+    /// Keeps the entries of `value` exactly as they are written, even the empty ones.
     pub fn verbatim(consumer: Consumer, value: &str, origin: &str) -> Self {
-        let pieces = value.split(',').filter(|_| !value.is_empty());
-        let entries = pieces
-            .map(|text| NoProxyEntry {
-                text: text.to_owned(),
-                origin: origin.to_owned(),
-            })
-            .collect();
-        Self {
-            consumer,
-            entries,
-            proxies: None,
-            assumed: Vec::new(),
+        if value.is_empty() {
+            return Self::new(consumer, Vec::new());
         }
+        let entries = value.split(',').map(|text| NoProxyEntry {
+            text: text.to_owned(),
+            origin: origin.to_owned(),
+        });
+        Self::new(consumer, entries.collect())
     }
 
+    /// The value of the NO_PROXY variable.
     pub fn value(&self) -> String {
-        self.entries
+        let texts: Vec<&str> = self
+            .entries
             .iter()
             .map(|entry| entry.text.as_str())
-            .collect::<Vec<_>>()
-            .join(",")
+            .collect();
+        texts.join(",")
     }
 
+    /// How `client` routes `request` when it is given these settings.
     pub fn way(&self, client: Client, request: &ClientRequest) -> Routing<'_> {
-        let serving = self
-            .proxies
-            .as_ref()
-            .map(|proxies| match request.target.tls {
-                true => proxies.https.as_ref().or(proxies
-                    .http
-                    .as_ref()
-                    .filter(|_| client.borrows_http_proxy())),
-                false => proxies.http.as_ref(),
-            });
-        match (client.bypass(&self.value(), request), serving) {
-            (Some(bypass), _) => Routing::Bypassed(bypass),
-            (None, Some(None)) => Routing::Unserved,
-            _ if self.consumer == Consumer::Broker && !client.reads_upper_case(request) => {
-                Routing::Unread
-            }
-            _ => Routing::Proxied(serving.flatten()),
+        if let Some(bypass) = client.bypass(&self.value(), request) {
+            return Routing::Bypassed(bypass);
         }
+        let mut proxy = None;
+        if let Some(proxies) = &self.proxies {
+            proxy = proxies.for_request(client, request);
+            if proxy.is_none() {
+                return Routing::Unserved;
+            }
+        }
+        // The broker is given only the upper-case variables.
+        if self.consumer == Consumer::Broker && !client.reads_upper_case(request) {
+            return Routing::Unread;
+        }
+        Routing::Proxied(proxy)
     }
 
-    /// Whether the consumer's own client sends `request` to the proxy.
+    /// Whether the consumer's client sends `request` to the proxy.
     pub fn proxies(&self, request: &ClientRequest) -> bool {
-        matches!(
-            self.way(self.consumer.client(), request),
-            Routing::Proxied(_)
-        )
+        let routing = self.way(self.consumer.client(), request);
+        matches!(routing, Routing::Proxied(_))
     }
 }

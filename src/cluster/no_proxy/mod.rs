@@ -1,4 +1,4 @@
-//! NO_PROXY lists: those that OpenShift 4 generates, and how clients read any.
+//! The NO_PROXY lists that OpenShift 4 generates, and how different clients read such a list.
 
 mod client;
 mod dialects;
@@ -6,10 +6,13 @@ mod entries;
 mod generated;
 mod go;
 mod list;
+mod missing_comma;
 mod portable;
+mod repair;
 
 pub use client::{Bypass, Client, ClientRequest};
-pub use entries::{WrittenEntry, repaired, split};
+pub use entries::{WrittenEntry, split};
 pub use go::Matcher;
 pub use list::{Consumer, NoProxyEntry, NoProxyList, Proxies, Routing};
 pub use portable::{java_non_proxy_hosts, portable};
+pub use repair::repaired;

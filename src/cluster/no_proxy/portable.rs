@@ -1,119 +1,149 @@
-//! A list, rewritten so that as many clients as possible read it alike.
+//! Rewrites a NO_PROXY list so that as many clients as possible read it alike, or for Java.
 
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net};
 
-use super::entries::understood;
+use super::repair::{repaired_entry, split_at_any_separator};
 use crate::net::{parse_cidr, parse_range};
 
-/// A range up to this size is spelled out.
-const SPELLED_PREFIX: u8 = 28;
+/// An IPv4 CIDR with at least this prefix length is small enough to list address by address.
+const MIN_PREFIX_TO_EXPAND: u8 = 28;
 
-pub struct Rewritten {
+/// A list in another syntax.
+pub struct RewrittenList {
     pub value: String,
-    /// The entries that some reader of `value` will still not follow.
+    /// The original entries that some client will not follow, even in `value`.
     pub lost: Vec<String>,
 }
 
-/// Lower case, no spaces, ports or wildcards, each domain with and without its dot, and IPv6 with and without brackets.
-pub fn portable(list: &str) -> Rewritten {
-    rewrite(list, ",", |entry| {
-        match (entry.parse(), parse_cidr(entry)) {
-            _ if entry == "*" => (vec![entry.to_owned()], false),
-            (Ok(IpAddr::V6(address)), _) => {
-                (vec![address.to_string(), format!("[{address}]")], true)
+/// What takes the place of one entry.
+enum Replacement {
+    /// These entries do all that the original did, in every client.
+    Equivalent(Vec<String>),
+    /// The entry is kept, although some clients do not follow it.
+    KeptButUnreliable,
+    /// The entry cannot be expressed, and is left out.
+    Dropped,
+}
+
+/// The list in lower case, with no spaces, ports or wildcards. Each domain is listed with and
+/// without its leading dot, and each IPv6 address with and without brackets.
+pub fn portable(list: &str) -> RewrittenList {
+    rewrite(list, ",", portable_replacement)
+}
+
+/// The list as Java's `http.nonProxyHosts`, because Java does not read NO_PROXY.
+/// Its patterns match whole hosts, and may have a `*` at either end.
+pub fn java_non_proxy_hosts(list: &str) -> RewrittenList {
+    rewrite(list, "|", java_replacement)
+}
+
+fn rewrite(list: &str, separator: &str, replace: fn(&str) -> Replacement) -> RewrittenList {
+    // Most clients follow a `*` only when it is the whole list.
+    let has_star = list.split(',').any(|entry| entry.trim() == "*");
+    let list = if has_star { "*" } else { list };
+
+    let mut entries = Vec::new();
+    let mut seen = HashSet::new();
+    let mut lost = Vec::new();
+    for written in split_at_any_separator(list) {
+        let understood = if written == "*" {
+            Some(written.to_owned())
+        } else {
+            repaired_entry(written)
+        };
+        let Some(entry) = understood else {
+            lost.push(written.to_owned());
+            continue;
+        };
+        let new_entries = match replace(&entry) {
+            Replacement::Equivalent(new_entries) => new_entries,
+            Replacement::KeptButUnreliable => {
+                lost.push(written.to_owned());
+                vec![entry]
             }
-            (Ok(address), _) => (vec![address.to_string()], true),
-            (_, Some(range)) => spelled(range).map_or_else(
-                || (vec![entry.to_owned()], false),
-                |addresses| (addresses, true),
-            ),
-            _ if entry == "localhost" => (vec![entry.to_owned()], true),
-            _ => (
-                ["", "."]
-                    .map(|dot| format!("{dot}{}", entry.trim_start_matches('.')))
-                    .into(),
-                true,
-            ),
+            Replacement::Dropped => {
+                lost.push(written.to_owned());
+                continue;
+            }
+        };
+        for new_entry in new_entries {
+            if seen.insert(new_entry.clone()) {
+                entries.push(new_entry);
+            }
         }
-    })
-}
-
-/// Java reads no variable. Its patterns match whole hosts, with a `*` at either end.
-pub fn java_non_proxy_hosts(list: &str) -> Rewritten {
-    rewrite(list, "|", |entry| match parse_range(entry) {
-        _ if entry == "*" || entry == "localhost" => (vec![entry.to_owned()], true),
-        Some(IpNet::V6(range)) if range.prefix_len() == 128 => {
-            (vec![format!("[{}]", range.addr())], true)
-        }
-        Some(IpNet::V6(_)) => (Vec::new(), false),
-        Some(IpNet::V4(range)) => {
-            let octets = range.prefix_len().div_ceil(8).max(1);
-            let pattern = |part: ipnet::Ipv4Net| {
-                let known = part
-                    .addr()
-                    .octets()
-                    .into_iter()
-                    .take(octets.into())
-                    .map(|octet| octet.to_string());
-                Vec::from_iter(known.chain((octets < 4).then(|| "*".to_owned()))).join(".")
-            };
-            (
-                range
-                    .trunc()
-                    .subnets(octets * 8)
-                    .into_iter()
-                    .flatten()
-                    .map(pattern)
-                    .collect(),
-                true,
-            )
-        }
-        None if entry.starts_with('.') => (vec![format!("*{entry}")], true),
-        None => (vec![entry.to_owned(), format!("*.{entry}")], true),
-    })
-}
-
-fn spelled(range: IpNet) -> Option<Vec<String>> {
-    let is_small = range.addr().is_ipv4() && range.prefix_len() >= SPELLED_PREFIX;
-    is_small.then(|| {
-        range
-            .trunc()
-            .subnets(32)
-            .into_iter()
-            .flatten()
-            .map(|single| single.addr().to_string())
-            .collect()
-    })
-}
-
-/// `spell` gives an entry's new spellings, and whether they do all that it did.
-fn rewrite(list: &str, separator: &str, spell: impl Fn(&str) -> (Vec<String>, bool)) -> Rewritten {
-    let (mut spellings, mut lost, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    // A `*` counts in most clients only when it stands alone.
-    let list = if list.split(',').any(|entry| entry.trim() == "*") {
-        "*"
-    } else {
-        list
-    };
-    for (written, entry) in understood(list) {
-        let (new, is_whole) = entry
-            .as_deref()
-            .or((written == "*").then_some(written))
-            .map(&spell)
-            .unwrap_or_default();
-        spellings.extend(
-            new.into_iter()
-                .filter(|spelling| seen.insert(spelling.clone())),
-        );
-        lost.extend((!is_whole).then(|| written.to_owned()));
     }
-    Rewritten {
-        value: spellings.join(separator),
+    RewrittenList {
+        value: entries.join(separator),
         lost,
     }
+}
+
+fn portable_replacement(entry: &str) -> Replacement {
+    if entry == "*" {
+        return Replacement::KeptButUnreliable;
+    }
+    if entry == "localhost" {
+        return Replacement::Equivalent(vec![entry.to_owned()]);
+    }
+    if let Ok(address) = entry.parse::<IpAddr>() {
+        let mut spellings = vec![address.to_string()];
+        if address.is_ipv6() {
+            spellings.push(format!("[{address}]"));
+        }
+        return Replacement::Equivalent(spellings);
+    }
+    match parse_cidr(entry) {
+        Some(IpNet::V4(cidr)) if cidr.prefix_len() >= MIN_PREFIX_TO_EXPAND => {
+            let addresses = subnets(cidr, 32).map(|single| single.addr().to_string());
+            Replacement::Equivalent(addresses.collect())
+        }
+        Some(_) => Replacement::KeptButUnreliable,
+        None => {
+            let domain = entry.trim_start_matches('.');
+            Replacement::Equivalent(vec![domain.to_owned(), format!(".{domain}")])
+        }
+    }
+}
+
+fn java_replacement(entry: &str) -> Replacement {
+    if entry == "*" || entry == "localhost" {
+        return Replacement::Equivalent(vec![entry.to_owned()]);
+    }
+    let patterns = match parse_range(entry) {
+        Some(IpNet::V4(cidr)) => java_ipv4_patterns(cidr),
+        Some(IpNet::V6(cidr)) if cidr.prefix_len() == 128 => vec![format!("[{}]", cidr.addr())],
+        Some(IpNet::V6(_)) => return Replacement::Dropped,
+        None if entry.starts_with('.') => vec![format!("*{entry}")],
+        None => vec![entry.to_owned(), format!("*.{entry}")],
+    };
+    Replacement::Equivalent(patterns)
+}
+
+/// A `*` stands for whole octets, so `10.128.0.0/15` becomes `10.128.*` and `10.129.*`.
+fn java_ipv4_patterns(cidr: Ipv4Net) -> Vec<String> {
+    let fixed_octets = cidr.prefix_len().div_ceil(8).max(1);
+    let mut patterns = Vec::new();
+    for subnet in subnets(cidr, fixed_octets * 8) {
+        let octets = subnet.addr().octets();
+        let mut parts: Vec<String> = octets
+            .iter()
+            .take(fixed_octets.into())
+            .map(u8::to_string)
+            .collect();
+        if fixed_octets < 4 {
+            parts.push("*".to_owned());
+        }
+        patterns.push(parts.join("."));
+    }
+    patterns
+}
+
+/// Divides `cidr` into subnets of `prefix_length`.
+fn subnets(cidr: Ipv4Net, prefix_length: u8) -> impl Iterator<Item = Ipv4Net> {
+    cidr.trunc().subnets(prefix_length).into_iter().flatten()
 }
 
 #[cfg(test)]
@@ -132,12 +162,11 @@ mod tests {
             "git.example:8443",
             "10.0.0.5",
         ] {
-            assert!(
-                Client::ALL.iter().all(|client| client
-                    .bypass(&rewritten.value, &ClientRequest::parse(url).unwrap())
-                    .is_some()),
-                "{url}"
-            );
+            let request = ClientRequest::parse(url).unwrap();
+            for client in Client::ALL {
+                let bypass = client.bypass(&rewritten.value, &request);
+                assert!(bypass.is_some(), "{} {url}", client.name());
+            }
         }
         assert_eq!(rewritten.lost, ["10.128.0.0/15"]);
     }
