@@ -83,7 +83,7 @@ pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
     };
     [gap::INVENTORY_FLOWS.because(why)]
         .into_iter()
-        .chain(install.unknown_values())
+        .chain(install.unknown_values_of_flows())
         .collect()
 }
 

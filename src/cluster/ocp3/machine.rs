@@ -92,25 +92,19 @@ impl<'a> Machine<'a> {
             .unwrap_or_else(|| self.install.start.missing(name))
     }
 
-    /// `None` if it is not set, or cannot be known. The install remembers the latter, for the report.
+    /// `None` if it is not set, or cannot be known. `AnsibleInstall::unknown_values` lists the latter.
     pub fn get(self, name: &str) -> Option<Field<Value>> {
         self.expanded(name, Secrets::Kept)
     }
 
     fn expanded(self, name: &str, secrets: Secrets) -> Option<Field<Value>> {
+        #[cfg(test)]
+        super::unknown_values::assert_listed(self, name, secrets);
         let variable = self.install.inventory.variable(self.host, name)?;
-        let remember = |why| {
-            _ = self
-                .install
-                .unknown
-                .lock()
-                .map(|mut unknown| unknown.insert(name.to_owned(), why))
-        };
         let value = self
             .install
             .inventory
             .expand(self.host, variable, secrets)
-            .map_err(remember)
             .ok()?;
         Some(Field::new(value, variable.at.clone()))
     }
@@ -283,7 +277,7 @@ impl<'a> Machine<'a> {
 }
 
 /// Secrets and proxy URLs are expected to refer to passwords, and are masked when they are printed.
-fn secrets_in(name: &str) -> Secrets {
+pub(super) fn secrets_in(name: &str) -> Secrets {
     let holds_proxy_url =
         name.ends_with("http_proxy") || name.ends_with("https_proxy") || name == REGISTRY_VARIABLES;
     if holds_proxy_url || is_secret_name(name) {

@@ -4,9 +4,10 @@ mod broker;
 mod generated;
 mod lists;
 mod machine;
+mod unknown_values;
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub use broker::{BrokerHop, BrokerManifest};
 pub use lists::{BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
@@ -14,8 +15,7 @@ pub use machine::{Machine, POD_NETWORK};
 
 use crate::cluster::identity::Identity;
 use crate::cluster::release::{Release, TargetRelease};
-use crate::diagnostic::Gap;
-use crate::formats::inventory::{Facts, Inventory, Unknown};
+use crate::formats::inventory::{Facts, Inventory};
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::Settings;
 use crate::source::{Location, Shown};
@@ -38,6 +38,12 @@ pub const GROUPS: [&str; 10] = [
     "glusterfs_registry",
 ];
 const WORKER_GROUPS: [&str; 2] = ["new_workers", "workers"];
+/// The variables that may name the release, in the order in which they are tried.
+const RELEASE_VARIABLES: [&str; 3] = [
+    "openshift_release",
+    "openshift_image_tag",
+    "openshift_pkg_version",
+];
 /// Where templates use the host's name, this many hosts are checked though their settings are written alike.
 const CHECKED_SINGLY: usize = 100;
 
@@ -60,8 +66,6 @@ pub struct AnsibleInstall {
     /// The numbers of the hosts in each of `GROUPS`, and then of all of them.
     members: BTreeMap<&'static str, Vec<usize>>,
     hosts: Vec<usize>,
-    /// The variables that were asked for and could not be known.
-    unknown: Mutex<BTreeMap<String, Unknown>>,
 }
 
 impl AnsibleInstall {
@@ -121,7 +125,6 @@ impl AnsibleInstall {
 
             members,
             hosts,
-            unknown: Mutex::default(),
         };
         // A fleet's release is meant for the clusters of its own line.
         let of_line = |release: &Release| (release.0 <= 3) != is_scale_up;
@@ -237,17 +240,6 @@ impl AnsibleInstall {
             .map(|(_, machine)| machine)
             .collect()
     }
-
-    /// The variables that have been asked for so far, and could not be known.
-    pub fn unknown_values(&self) -> Vec<Gap> {
-        let gap = |(name, why)| {
-            crate::diagnostic::gap::UNKNOWN_VALUE.because(format!("`{name}` is not known: {why}"))
-        };
-        self.unknown
-            .lock()
-            .map(|unknown| unknown.clone().into_iter().map(gap).collect())
-            .unwrap_or_default()
-    }
 }
 
 fn own_release(machine: Machine) -> Option<Release> {
@@ -261,13 +253,7 @@ fn own_release(machine: Machine) -> Option<Release> {
             .ok()
     };
     // An unquoted 3.10 arrives as 3.1, which is reported.
-    let release = [
-        "openshift_release",
-        "openshift_image_tag",
-        "openshift_pkg_version",
-    ]
-    .into_iter()
-    .find_map(named)?;
+    let release = RELEASE_VARIABLES.into_iter().find_map(named)?;
     Some(if release == Release(3, 1) {
         V3_10
     } else {
