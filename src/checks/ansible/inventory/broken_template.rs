@@ -30,23 +30,30 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         for (name, value) in templates {
             let about = |what: &str| format!("the template in {} {what}", quote(&value.at.path));
             findings.extend(match inventory.expand(machine.host, value, Secrets::Kept) {
-                Err(Unknown::Runaway) => Some(Finding::error(
-                    &value.at,
-                    about("leads back to itself, or grows without end"),
-                    "refer only to other variables, which do not refer back",
-                )),
-                Err(Unknown::Unclosed) => Some(Finding::error(
-                    &value.at,
-                    about("has a `{{` with no `}}`"),
-                    "close it; on a host's line, put the value in quotes",
-                )),
-                Err(Unknown::Undefined(other)) if name.ends_with("_proxy") => {
-                    Some(Finding::warning(
+                Err(Unknown::Runaway) => Some(
+                    Finding::error(
+                        &value.at,
+                        about("leads back to itself, or grows without end"),
+                        "refer only to other variables, which do not refer back",
+                    )
+                    .about("runaway"),
+                ),
+                Err(Unknown::Unclosed) => Some(
+                    Finding::error(
+                        &value.at,
+                        about("has a `{{` with no `}}`"),
+                        "close it; on a host's line, put the value in quotes",
+                    )
+                    .about("unclosed"),
+                ),
+                Err(Unknown::Undefined(other)) if name.ends_with("_proxy") => Some(
+                    Finding::warning(
                         &value.at,
                         about(&format!("needs {}, which is not set", quote(&other))),
                         "set it, unless you pass it with `-e`",
-                    ))
-                }
+                    )
+                    .about(crate::source::Shown::new(&other)),
+                ),
                 _ => None,
             });
         }

@@ -66,11 +66,14 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
                 "{} is installed without the variables of `OSEv3`, so it has no deployment type",
                 quote(&stray.host.shown_name())
             );
-            findings.push(Finding::rejected(
-                &stray.line(),
-                message,
-                format!("add `{group}` to `[OSEv3:children]`"),
-            ));
+            findings.push(
+                Finding::rejected(
+                    &stray.line(),
+                    message,
+                    format!("add `{group}` to `[OSEv3:children]`"),
+                )
+                .about("outside-osev3"),
+            );
         }
     }
     findings

@@ -58,48 +58,48 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             at,
             "the file starts with a byte order mark, which Ansible reads as a host name",
             "save it as UTF-8 without a BOM",
-        ),
+        ).about("byte-order-mark"),
         Misreading::AssignmentAsHost => Finding::error(
             at,
             "this `name=value` stands among hosts, so Ansible makes a host of it and sets no variable",
             "move it under `[OSEv3:vars]`, or after a host's name",
-        ),
+        ).about("assignment-as-host"),
         Misreading::PlaceholderAsHost => Finding::error(
             at,
             "this placeholder was never filled in, and Ansible takes it for a host name",
             "render the template, and check the result",
-        ),
+        ).about("placeholder-as-host"),
         Misreading::EmptyRange => Finding::warning(
             at,
             "this range runs backwards, so it adds no host",
             "write the lower bound first",
-        ),
+        ).about("empty-range"),
         Misreading::ColonInName => Finding::warning(
             at,
             "everything before the first `=` is taken for the variable's name, colon included",
             "write `name=value`, all on one line; neither `name: value` nor a wrapped value works",
-        ),
+        ).about("colon-in-name"),
         Misreading::UnknownKey => Finding::warning(
             at,
             "a group has only `hosts`, `vars` and `children`, so Ansible skips this key",
             "move it under one of those",
-        ),
+        ).about("unknown-key"),
         Misreading::CutAtHash => changed(
             format!("Ansible cuts the value of {name} off at its `#`"),
             "put the value in quotes; in a URL, write `%23`",
-        ),
+        ).about("cut-at-hash"),
         Misreading::CommentKept => changed(
             format!("the comment becomes part of the value of {name}"),
             "move the comment to a line of its own",
-        ),
+        ).about("comment-kept"),
         Misreading::LostBackslash => changed(
             format!("Ansible drops a backslash from the value of {name}"),
             "put the value in single quotes; in a URL, write `%5C`",
-        ),
+        ).about("lost-backslash"),
         Misreading::NumberChanged { .. } if is_secret => changed(
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
-        ),
+        ).about("number-changed"),
         Misreading::NumberChanged {
             written,
             read,
@@ -110,9 +110,8 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
                 format!("write `'\"{written}\"'`; a host's line loses one pair of quotes")
             } else {
                 format!("write `\"{written}\"`")
-            },
-        ),
-        Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
+            }).about(written),
+Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
     })
 }
 

@@ -29,16 +29,21 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
     );
     let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
     if !urls.into_iter().any(is_set) {
-        let finding = |what| {
-            vec![Finding::warning(
-                &container.at,
-                format!("the broker has {what}, so neither it nor its action pods use the proxy"),
-                "set `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`",
-            )]
+        let finding = |subject, what| {
+            vec![
+                Finding::warning(
+                    &container.at,
+                    format!(
+                        "the broker has {what}, so neither it nor its action pods use the proxy"
+                    ),
+                    "set `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`",
+                )
+                .about(subject),
+            ]
         };
         return match ["http_proxy", "https_proxy"].into_iter().any(is_set) {
-            true => finding("its proxy URLs in lower case only"),
-            false if master.is_some_and(Machine::has_proxy) => finding("no proxy URL"),
+            true => finding("lower-case-urls", "its proxy URLs in lower case only"),
+            false if master.is_some_and(Machine::has_proxy) => finding("no-urls", "no proxy URL"),
             false => Vec::new(),
         };
     }
@@ -63,6 +68,7 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
             "the broker and its action pods ignore the entries of `NO_PROXY` that start with `*.`",
             "leave the `*` out",
         )
+        .about("wildcard")
     });
     empty
         .chain(wildcard)
@@ -100,8 +106,16 @@ fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding>
     let has_address =
         value.trim() == "*" || split(value).any(|entry| parse_range(entry.text).is_some());
     let unnamed = (master.is_none() && !has_address).then(|| "the service network".to_owned());
+    let mut ids: Vec<String> = missing
+        .iter()
+        .map(|entry| crate::source::Shown::new(entry).into())
+        .collect();
+    if unnamed.is_some() {
+        ids.push("service-network".to_owned());
+    }
+    let subject = ids.join(",");
     let missing = prose::and(missing.iter().map(|entry| quote(entry)).chain(unnamed));
-    (!missing.is_empty()).then(|| Finding::error(at, format!("the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the cluster to the proxy"), format!("add {missing}")))
+    (!missing.is_empty()).then(|| Finding::error(at, format!("the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the cluster to the proxy"), format!("add {missing}")).about(subject))
 }
 
 #[cfg(test)]

@@ -149,12 +149,20 @@ fn describe(
         value.at.path,
         prose::and(deaf)
     );
-    Some(Finding::new(
-        severity,
-        &value.at.within(value, entries.first()?.range.clone()),
-        message,
-        help,
-    ))
+    let texts: Vec<String> = entries
+        .iter()
+        .map(|entry| crate::source::Shown::new(entry.text).into())
+        .collect();
+    let subject = format!("{}:{}", deaf.join(","), texts.join(","));
+    Some(
+        Finding::new(
+            severity,
+            &value.at.within(value, entries.first()?.range.clone()),
+            message,
+            help,
+        )
+        .about(subject),
+    )
 }
 
 #[cfg(test)]

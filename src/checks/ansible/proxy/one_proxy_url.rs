@@ -33,11 +33,14 @@ fn left_out(install: &AnsibleInstall) -> Option<Finding> {
         quote(&with.host.shown_name()),
         quote(&without.host.shown_name())
     );
-    Some(Finding::warning(
-        with.defined(HTTP_PROXY).or(with.defined(HTTPS_PROXY))?,
-        message,
-        "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none",
-    ))
+    Some(
+        Finding::warning(
+            with.defined(HTTP_PROXY).or(with.defined(HTTPS_PROXY))?,
+            message,
+            "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none",
+        )
+        .about("node-without-proxy"),
+    )
 }
 
 fn of_machine(machine: Machine) -> Option<Finding> {
@@ -67,7 +70,8 @@ fn of_machine(machine: Machine) -> Option<Finding> {
         &machine.at(set),
         format!("only `{set}` is set, so {effect}{broker}"),
         format!("set `{unset}` too, usually to the same URL"),
-    );
+    )
+    .about("only-one-url");
     machine
         .install
         .inventory

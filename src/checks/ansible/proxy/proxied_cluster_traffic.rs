@@ -219,10 +219,19 @@ fn is_on_site(machine: Machine, host: &str) -> bool {
 
 fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
     let (own, _) = proxied.first()?;
-    let (severity, outlook) = match proxied.iter().any(|(_, destination)| destination.is_needed) {
-        true => (Severity::Warning, "which is unlikely to reach them"),
-        false => (Severity::Note, "which works only if it can reach them"),
-    };
+    let (severity, subject, outlook) =
+        match proxied.iter().any(|(_, destination)| destination.is_needed) {
+            true => (
+                Severity::Warning,
+                "required",
+                "which is unlikely to reach them",
+            ),
+            false => (
+                Severity::Note,
+                "optional",
+                "which works only if it can reach them",
+            ),
+        };
     let mut message = format!("internal destinations will go through the proxy, {outlook}:");
     message.extend(bullets(proxied.iter().map(|(_, to)| {
         format!(
@@ -238,16 +247,19 @@ fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
             .map(|(_, destination)| destination.entry.as_str()),
     )
     .join(",");
-    Some(Finding::new(
-        severity,
-        &own.at,
-        message,
-        format!(
-            "unless the proxy reaches them and is trusted, add `{}` to `{}`",
-            prose::printable(&entries),
-            own.at.path
-        ),
-    ))
+    Some(
+        Finding::new(
+            severity,
+            &own.at,
+            message,
+            format!(
+                "unless the proxy reaches them and is trusted, add `{}` to `{}`",
+                prose::printable(&entries),
+                own.at.path
+            ),
+        )
+        .about(subject),
+    )
 }
 
 #[cfg(test)]

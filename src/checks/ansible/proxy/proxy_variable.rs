@@ -64,16 +64,22 @@ fn switch(machine: Machine) -> Option<Finding> {
     let help = "write `true` or `false`";
     match value.to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" | "false" | "no" | "off" | "0" | "n" | "f" => None,
-        "y" | "t" => Some(Finding::warning(
-            &value.at,
-            format!("{} counts as false in `{GENERATE}`", quote(&value)),
-            help,
-        )),
-        _ => Some(Finding::rejected(
-            &value.at,
-            format!("{} in `{GENERATE}` is not a truth value", quote(&value)),
-            help,
-        )),
+        "y" | "t" => Some(
+            Finding::warning(
+                &value.at,
+                format!("{} counts as false in `{GENERATE}`", quote(&value)),
+                help,
+            )
+            .about(crate::source::Shown::new(&value)),
+        ),
+        _ => Some(
+            Finding::rejected(
+                &value.at,
+                format!("{} in `{GENERATE}` is not a truth value", quote(&value)),
+                help,
+            )
+            .about(crate::source::Shown::new(&value)),
+        ),
     }
 }
 

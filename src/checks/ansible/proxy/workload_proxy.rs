@@ -42,14 +42,17 @@ fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
             VARIABLES.len() - missing.len()
         ),
     };
-    vec![Finding::warning(
-        &container.at,
-        format!("the container gets {what}"),
-        format!(
-            "pass on {} too",
-            prose::and(missing.iter().map(|name| quote(name)))
-        ),
-    )]
+    vec![
+        Finding::warning(
+            &container.at,
+            format!("the container gets {what}"),
+            format!(
+                "pass on {} too",
+                prose::and(missing.iter().map(|name| quote(name)))
+            ),
+        )
+        .about(missing.join(",")),
+    ]
 }
 
 #[cfg(test)]

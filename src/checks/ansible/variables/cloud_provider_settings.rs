@@ -57,6 +57,7 @@ fn run(machine: Machine) -> Vec<Finding> {
             ),
             format!("set {}", prose::and(&missing)),
         )
+        .about(format!("{}-{}", kind.value, missing.len()))
         .since(since)
     };
     Vec::from_iter((!missing.is_empty()).then(finding))

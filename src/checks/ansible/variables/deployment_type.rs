@@ -16,14 +16,16 @@ const HELP: &str = "write `openshift_deployment_type=openshift-enterprise`, or `
 
 fn run(machine: Machine) -> Vec<Finding> {
     Vec::from_iter(match machine.deployment_type() {
-        Some(kind) if kind.is_empty() => Some(Finding::rejected(
-            &kind.at,
-            format!("`{NAME}` is empty"),
-            HELP,
-        )),
-        Some(kind) => one_of(&kind, &["origin", "openshift-enterprise"]),
-        None => (machine.lacks(NAME) && machine.lacks("deployment_type"))
-            .then(|| Finding::rejected(&machine.at(NAME), format!("`{NAME}` is not set"), HELP)),
+        Some(kind) if kind.is_empty() => {
+            Some(Finding::rejected(&kind.at, format!("`{NAME}` is empty"), HELP).about("empty"))
+        }
+        Some(kind) => {
+            one_of(&kind, &["origin", "openshift-enterprise"]).map(|finding| finding.about(&kind))
+        }
+        None => (machine.lacks(NAME) && machine.lacks("deployment_type")).then(|| {
+            Finding::rejected(&machine.at(NAME), format!("`{NAME}` is not set"), HELP)
+                .about("not-set")
+        }),
     })
 }
 

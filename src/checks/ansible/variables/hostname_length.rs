@@ -22,6 +22,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
             format!("`{}` has {} characters", name.at.path, name.chars().count()),
             "shorten it to 63",
         )
+        .about(name.chars().count())
     })
     .collect()
 }

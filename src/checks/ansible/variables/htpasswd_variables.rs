@@ -44,12 +44,15 @@ fn unused(machine: Machine) -> Option<Finding> {
             .iter()
             .any(is_htpasswd);
     let is_managed = machine.flag(MANAGE, true)?;
-    let idle = |name: &str, why: &str, help: String| {
-        Some(Finding::warning(
-            &machine.at(name),
-            format!("`{name}` is not used, because {why}"),
-            help,
-        ))
+    let idle = |name: &str, subject: &str, why: &str, help: String| {
+        Some(
+            Finding::warning(
+                &machine.at(name),
+                format!("`{name}` is not used, because {why}"),
+                help,
+            )
+            .about(subject),
+        )
     };
     match [USERS, FILE]
         .into_iter()
@@ -57,16 +60,19 @@ fn unused(machine: Machine) -> Option<Finding> {
     {
         Some(name) if !has_provider => idle(
             name,
+            "no-provider",
             "no identity provider reads htpasswd",
             format!("add one of the kind `{HTPASSWD}` to `{PROVIDERS}`"),
         ),
         Some(name) if !is_managed => idle(
             name,
+            "not-managed",
             &format!("`{MANAGE}` is false"),
             "remove one of the two".to_owned(),
         ),
         Some(USERS) if machine.defined(FILE).is_some() => idle(
             FILE,
+            "users-win",
             &format!("`{USERS}` wins"),
             "keep one of the two".to_owned(),
         ),
@@ -92,17 +98,17 @@ fn unhashed(machine: Machine) -> Option<Finding> {
             .entries()?
             .iter()
             .filter(|(_, hash)| !matches!(hash, Value::Vault(_)) && !is_hash(&hash.to_string()))
-            .map(|(user, _)| quote(user)),
+            .map(|(user, _)| String::from(crate::source::Shown::new(user))),
     );
     (!plain.is_empty()).then(|| {
         Finding::warning(
             &users.at,
             format!(
                 "`{USERS}` has no hash for {} that OpenShift is known to take, and the installer hashes nothing",
-                prose::and(&plain)
+                prose::and(plain.iter().map(|user| quote(user)))
             ),
             "write what `htpasswd -nB USER` prints after the colon",
-        )
+        ).about(plain.join(","))
     })
 }
 

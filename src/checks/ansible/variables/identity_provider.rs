@@ -42,13 +42,13 @@ fn run(machine: Machine) -> Vec<Finding> {
                 at,
                 format!("`{PROVIDERS}` is not set, so nobody can log in"),
                 EXAMPLE,
-            )]
+            ).about("not-set-on-enterprise")]
         }
         None => vec![Finding::note(
             at,
             format!("`{PROVIDERS}` is not set, so Origin admits anyone, with any password"),
             EXAMPLE,
-        )],
+        ).about("not-set-on-origin")],
         Some(Value::List(providers)) => {
             let mut names = HashSet::new();
             providers
@@ -64,43 +64,51 @@ fn run(machine: Machine) -> Vec<Finding> {
                 "`{PROVIDERS}` is neither a Python literal nor JSON, so its providers are not checked"
             ),
             EXAMPLE,
-        )],
+        ).about("not-parsed")],
         Some(_) => vec![Finding::rejected(
             at,
             format!("`{PROVIDERS}` is not a list"),
             EXAMPLE,
-        )],
+        ).about("not-a-list")],
     }
 }
 
 fn fault(provider: &Value, at: &Location, names: &mut HashSet<String>) -> Option<Finding> {
     let (Some(name), Some(kind)) = (provider.get("name"), provider.get("kind")) else {
-        return Some(Finding::rejected(
-            at,
-            "an identity provider has no `name` or no `kind`",
-            EXAMPLE,
-        ));
+        return Some(
+            Finding::rejected(
+                at,
+                "an identity provider has no `name` or no `kind`",
+                EXAMPLE,
+            )
+            .about("no-name-or-kind"),
+        );
     };
     let (name, kind) = (name.to_string(), kind.to_string());
     let about = |what: &str| format!("the identity provider {} {what}", quote(&name));
-    let refuse = |what: &str, help: &str| Some(Finding::rejected(at, about(what), help));
+    let subject = |cause: &str| format!("{}:{cause}", crate::source::Shown::new(&name));
+    let refuse = |cause: &str, what: &str, help: &str| {
+        Some(Finding::rejected(at, about(what), help).about(subject(cause)))
+    };
     let method = provider
         .get("mappingMethod")
         .or(provider.get("mapping_method"))
         .map(Value::to_string);
     if !names.insert(name.clone()) {
-        return refuse("is there twice", "give each a name of its own");
+        return refuse("duplicate", "is there twice", "give each a name of its own");
     }
     if method
         .is_some_and(|method| !["claim", "add", "generate", "lookup"].contains(&method.as_str()))
     {
         return refuse(
+            "mapping-method",
             "has an unknown `mappingMethod`",
             "write `claim`, `add`, `generate` or `lookup`",
         );
     }
     if kind != HTPASSWD {
         return refuse(
+            &format!("kind:{}", crate::source::Shown::new(&kind)),
             &format!("has the unknown kind {}", quote(&kind)),
             &format!("write `{HTPASSWD}`"),
         )
@@ -115,6 +123,7 @@ fn fault(provider: &Value, at: &Location, names: &mut HashSet<String>) -> Option
     };
     if let Some(key) = keys().find(|key| !KEYS.contains(key) && !FILE_KEYS.contains(key)) {
         return refuse(
+            &format!("key:{}", crate::source::Shown::new(key)),
             &format!("has the unknown key {}", quote(key)),
             &nearest(key, KEYS).map_or("remove it".to_owned(), |meant| {
                 format!("did you mean `{meant}`?")
@@ -123,6 +132,7 @@ fn fault(provider: &Value, at: &Location, names: &mut HashSet<String>) -> Option
     }
     if let Some(key) = keys().find(|key| FILE_KEYS.contains(key)) {
         return refuse(
+            &format!("key:{key}"),
             &format!("has `{key}`"),
             "remove it; from 3.10 the file is always /etc/origin/master/htpasswd",
         )
@@ -137,6 +147,7 @@ fn fault(provider: &Value, at: &Location, names: &mut HashSet<String>) -> Option
             about("has neither `login` nor `challenge`, so nobody can log in through it"),
             "set both to True",
         )
+        .about(subject("no-login"))
     })
 }
 

@@ -56,6 +56,7 @@ fn run(machine: Machine) -> Vec<Finding> {
                 format!("{} in `{name}` is not allowed for import", quote(&host)),
                 format!("add it to `{ALLOWED}`"),
             )
+            .about(crate::source::Shown::new(&host))
             .since(V3_11),
         )
     };

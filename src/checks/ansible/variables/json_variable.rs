@@ -45,6 +45,7 @@ fn run(machine: Machine) -> Vec<Finding> {
                 message,
                 "write `{'a': True}` or `{\"a\": true}`, on one line, with every bracket closed",
             )
+            .about(format!("character-{}", fault.column()))
             .since(V3_11),
         )
     };

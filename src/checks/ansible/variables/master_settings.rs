@@ -49,11 +49,14 @@ fn run(machine: Machine) -> Vec<Finding> {
         .is_some_and(|port| !port.is(&api_port))
         && !machine.is_unknown("openshift_master_api_port")
     {
-        findings.push(refuse(
-            "openshift_master_console_port",
-            &format!("differs from the API's port, {api_port}"),
-            "set `openshift_master_api_port` to the same",
-        ));
+        findings.push(
+            refuse(
+                "openshift_master_console_port",
+                &format!("differs from the API's port, {api_port}"),
+                "set `openshift_master_api_port` to the same",
+            )
+            .about(&api_port),
+        );
     }
     for [remove, install] in ["ansible", "template"]
         .map(|broker| ["remove", "install"].map(|verb| format!("{broker}_service_broker_{verb}")))
@@ -80,6 +83,7 @@ fn run(machine: Machine) -> Vec<Finding> {
                 &format!("has no `{key}`"),
                 "give both `certfile` and `keyfile`",
             )
+            .about(key)
             .since(V3_10),
         );
     }

@@ -36,14 +36,17 @@ fn run(machine: Machine) -> Vec<Finding> {
     } else {
         "keep one".to_owned()
     };
-    vec![Finding::rejected(
-        &machine.at(first),
-        format!(
-            "{} are on together",
-            prose::and(chosen.iter().map(|name| quote(name)))
-        ),
-        help,
-    )]
+    vec![
+        Finding::rejected(
+            &machine.at(first),
+            format!(
+                "{} are on together",
+                prose::and(chosen.iter().map(|name| quote(name)))
+            ),
+            help,
+        )
+        .about(chosen.join(",")),
+    ]
 }
 
 #[cfg(test)]

@@ -29,12 +29,12 @@ fn run(machine: Machine) -> Vec<Finding> {
     }
     let own = machine.structure(DEFINITIONS);
     let groups = own.as_ref().and_then(|groups| groups.items());
-    let unsound = groups.and_then(fault).map(|what| {
+    let unsound = groups.and_then(fault).map(|(subject, what)| {
         Finding::rejected(
             &machine.at(DEFINITIONS),
             format!("`{DEFINITIONS}` {what}"),
             "write each like `{'name': 'node-config-infra', 'labels': ['node-role.kubernetes.io/infra=true']}`",
-        )
+        ).about(subject)
     });
     let names = match groups {
         Some(groups) => groups
@@ -54,7 +54,10 @@ fn run(machine: Machine) -> Vec<Finding> {
     let stranger = machine
         .text(NAME)
         .filter(|_| !names.is_empty())
-        .and_then(|name| one_of(&name, &Vec::from_iter(names.iter().map(String::as_str))));
+        .and_then(|name| {
+            one_of(&name, &Vec::from_iter(names.iter().map(String::as_str)))
+                .map(|finding| finding.about(crate::source::Shown::new(&name)))
+        });
     [unsound, stranger, homeless(machine), overridden(machine)]
         .into_iter()
         .flatten()
@@ -82,18 +85,27 @@ fn homeless(machine: Machine) -> Option<Finding> {
     ))
 }
 
-fn fault(groups: &[Value]) -> Option<String> {
+fn fault(groups: &[Value]) -> Option<(String, String)> {
     let (mut names, mut labels) = (HashSet::new(), HashSet::new());
     for group in groups {
         let Some(name) = group.get("name").map(Value::to_string) else {
-            return Some("has a group with no `name`".to_owned());
+            return Some((
+                "no-name".to_owned(),
+                "has a group with no `name`".to_owned(),
+            ));
         };
         let Some(own) = group.get("labels").and_then(Value::items) else {
-            return Some(format!("has no list of `labels` for {}", quote(&name)));
+            return Some((
+                format!("{}:no-labels", crate::source::Shown::new(&name)),
+                format!("has no list of `labels` for {}", quote(&name)),
+            ));
         };
         labels.extend(own.iter().filter_map(Value::text));
         if let Some(name) = names.replace(name) {
-            return Some(format!("has {} twice", quote(&name)));
+            return Some((
+                format!("{}:duplicate", crate::source::Shown::new(&name)),
+                format!("has {} twice", quote(&name)),
+            ));
         }
     }
     let missing = [
@@ -102,7 +114,10 @@ fn fault(groups: &[Value]) -> Option<String> {
     ]
     .into_iter()
     .find(|label| !labels.contains(label))?;
-    Some(format!("has no group with the label `{missing}`"))
+    Some((
+        missing.to_owned(),
+        format!("has no group with the label `{missing}`"),
+    ))
 }
 
 fn overridden(machine: Machine) -> Option<Finding> {

@@ -36,17 +36,21 @@ fn run(machine: Machine) -> Vec<Finding> {
 fn malformed(network: &Field<String>) -> Option<Finding> {
     let about = |what| format!("{} in `{}` {what}", quote(network), network.at.path);
     match parse_cidr(network) {
-        None => Some(Finding::error(
-            &network.at,
-            about("is not a CIDR"),
-            "write an address, a slash and a prefix length",
-        )),
+        None => Some(
+            Finding::error(
+                &network.at,
+                about("is not a CIDR"),
+                "write an address, a slash and a prefix length",
+            )
+            .about(crate::source::Shown::new(network)),
+        ),
         Some(cidr) => (cidr != cidr.trunc()).then(|| {
             Finding::error(
                 &network.at,
                 about("has host bits set"),
                 format!("write `{}`", cidr.trunc()),
             )
+            .about(crate::source::Shown::new(network))
         }),
     }
 }
@@ -71,7 +75,7 @@ fn cramped(machine: Machine, network: &Field<String>) -> Option<Finding> {
                 count(room, "node")
             ),
             format!("widen `{POD_NETWORK}`, or lower `{HOST_BITS}`; it counts host bits, and is not a prefix length"),
-        )
+        ).about(format!("{cidr}:{bits}-host-bits"))
     })
 }
 

@@ -43,14 +43,17 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         } else {
             &service.at
         };
-        findings.push(Finding::error(
-            at,
-            format!(
-                "the service network {} overlaps the pod network {}",
-                service.value, pods.value
-            ),
-            format!("set `{}` to a free range", at.path),
-        ));
+        findings.push(
+            Finding::error(
+                at,
+                format!(
+                    "the service network {} overlaps the pod network {}",
+                    service.value, pods.value
+                ),
+                format!("set `{}` to a free range", at.path),
+            )
+            .about("service-and-pod"),
+        );
     }
     for (name, network) in [("service", service), ("pod", pods)] {
         findings.extend(network.and_then(|network| clash(master, name, &network)));
@@ -82,6 +85,7 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
                     quote(&machine.host.shown_name())
                 ),
             )
+            .about("host")
             .related(&machine.host.at, "this host"),
         )
     });
@@ -99,6 +103,7 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
                     Severity::Error,
                     format!("holds {address}, the address of the proxy"),
                 )
+                .about("proxy")
             })
         })
     };
@@ -114,6 +119,7 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
                         quote(name)
                     ),
                 )
+                .about("site-network")
                 .related(&taken.at, "listed as in use")
             })
     };
@@ -125,6 +131,7 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
                     Severity::Warning,
                     format!("holds {range}, the address of {}", quote(name)),
                 )
+                .about("site-address")
             })
     };
     let bridge = || {
@@ -136,6 +143,7 @@ fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding>
                 Severity::Warning,
                 format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge takes"),
             )
+            .about("docker-bridge")
         })
     };
     host.or_else(proxy)

@@ -16,21 +16,22 @@ const AUTH: &str = "openshift_master_session_auth_secrets";
 const ENCRYPTION: &str = "openshift_master_session_encryption_secrets";
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let fault = fault(machine).map(|(name, what)| {
+    let fault = fault(machine).map(|(name, subject, what)| {
         Finding::rejected(
             &machine.at(name),
             format!("`{name}` {what}"),
             "give two lists of the same length, or neither and let the installer make them",
         )
+        .about(subject)
         .since(V3_10)
     });
     Vec::from_iter(fault)
 }
 
-fn fault(machine: Machine) -> Option<(&'static str, &'static str)> {
+fn fault(machine: Machine) -> Option<(&'static str, &'static str, &'static str)> {
     for (name, other) in [(AUTH, ENCRYPTION), (ENCRYPTION, AUTH)] {
         if machine.defined(name).is_some() && machine.lacks(other) {
-            return Some((name, "is set without its twin"));
+            return Some((name, "unpaired", "is set without its twin"));
         }
     }
     let (auth, encryption) = (machine.get(AUTH)?, machine.get(ENCRYPTION)?);
@@ -38,19 +39,22 @@ fn fault(machine: Machine) -> Option<(&'static str, &'static str)> {
         Vec::from_iter(list.iter().map(|secret| secret.to_string().chars().count()))
     };
     match (auth.items().map(lengths), encryption.items().map(lengths)) {
-        (None, _) => Some((AUTH, "is not a list")),
-        (_, None) => Some((ENCRYPTION, "is not a list")),
+        (None, _) => Some((AUTH, "not-a-list", "is not a list")),
+        (_, None) => Some((ENCRYPTION, "not-a-list", "is not a list")),
         (Some(auth), Some(encryption)) if auth.len() != encryption.len() => {
-            Some((AUTH, "is not as long a list as its twin"))
+            Some((AUTH, "list-length", "is not as long a list as its twin"))
         }
-        (Some(auth), _) if auth.iter().any(|&length| length < 32) => {
-            Some((AUTH, "has a secret of fewer than 32 characters"))
-        }
+        (Some(auth), _) if auth.iter().any(|&length| length < 32) => Some((
+            AUTH,
+            "secret-length",
+            "has a secret of fewer than 32 characters",
+        )),
         (_, Some(encryption)) => (!encryption
             .iter()
             .all(|length| [16, 24, 32].contains(length)))
         .then_some((
             ENCRYPTION,
+            "secret-length",
             "has a secret that is not 16, 24 or 32 characters long",
         )),
     }

@@ -50,15 +50,15 @@ fn run(machine: Machine) -> Vec<Finding> {
     {
         match machine.text(name).as_deref().map(String::as_str) {
             Some("nfs") if number < 3 || !is_latest => {
-                findings.push(refuse(name, "is `nfs`, which is not supported for this", "use block storage"))
+                findings.push(refuse(name, "is `nfs`, which is not supported for this", "use block storage").about("nfs"))
             }
             Some("dynamic") if !can_provision => findings.push(refuse(
                 name,
                 "is `dynamic`, and nothing provisions volumes",
                 "set `openshift_cloudprovider_kind` or `openshift_master_dynamic_provisioning_enabled`",
-            )),
+            ).about("dynamic")),
             Some("glusterfs") if name.contains("registry") => findings.extend(
-                gluster_fault(machine).map(|what| refuse(name, what, "give either the addresses or the group")),
+                gluster_fault(machine).map(|(subject, what)| refuse(name, what, "give either the addresses or the group").about(subject)),
             ),
             _ => {}
         }
@@ -91,17 +91,22 @@ fn run(machine: Machine) -> Vec<Finding> {
     findings
 }
 
-fn gluster_fault(machine: Machine) -> Option<&'static str> {
+fn gluster_fault(machine: Machine) -> Option<(&'static str, &'static str)> {
     const ADDRESSES: &str = "openshift_hosted_registry_storage_glusterfs_ips";
     let has = |group| machine.install.group(group).len() > 0;
     if machine.has_value(ADDRESSES) {
-        has("glusterfs_registry")
-            .then_some("is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`")
+        has("glusterfs_registry").then_some((
+            "glusterfs-two-sources",
+            "is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`",
+        ))
     } else {
         (machine.install.inventory.sealed.is_empty()
             && !has("glusterfs_registry")
             && !has("glusterfs"))
-        .then_some("is `glusterfs`, with neither a list of addresses nor a GlusterFS group")
+        .then_some((
+            "glusterfs-no-source",
+            "is `glusterfs`, with neither a list of addresses nor a GlusterFS group",
+        ))
     }
 }
 

@@ -18,11 +18,14 @@ pub const CHECK: Check = Check {
 fn run(machine: Machine) -> Vec<Finding> {
     let unless = |name: &str, is_sound: &dyn Fn(&str) -> bool, example: String| {
         let value = machine.text(name).filter(|value| !is_sound(value))?;
-        Some(Finding::rejected(
-            &value.at,
-            format!("{} is not a valid `{name}`", quote(&value)),
-            format!("write it like `{example}`"),
-        ))
+        Some(
+            Finding::rejected(
+                &value.at,
+                format!("{} is not a valid `{name}`", quote(&value)),
+                format!("write it like `{example}`"),
+            )
+            .about(crate::source::Shown::new(&value)),
+        )
     };
     let release = machine.release();
     [
