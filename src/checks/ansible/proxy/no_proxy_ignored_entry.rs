@@ -84,7 +84,7 @@ fn of_machine(machine: Machine) -> Vec<Finding> {
                             .bypass(&list.value(), &request)
                             .is_none()
                     })
-                    .map(|list| list.consumer.name()),
+                    .map(|list| list.consumer),
             );
             let is_reported = is_fatal && name == NO_PROXY && form <= Form::Wildcard;
             (!deaf.is_empty() && !is_reported).then_some(((form, deaf), entry))
@@ -131,7 +131,7 @@ fn meaning(entry: &WrittenEntry, value: &str) -> Option<(Form, ClientRequest)> {
 
 fn describe(
     form: Form,
-    deaf: &[&str],
+    deaf: &[Consumer],
     entries: &[WrittenEntry],
     value: &Field<String>,
 ) -> Option<Finding> {
@@ -139,21 +139,22 @@ fn describe(
     let (severity, why, help) = match form {
         Form::Everything => (Severity::Warning, "`*` means everything only when it stands alone", "to use no proxy, remove the proxy variables".to_owned()),
         Form::Wildcard => (Severity::Warning, "their clients know no wildcards", format!("write {mended}")),
-        Form::Spaced if deaf.iter().any(|name| ["node", "master"].contains(name)) => (Severity::Warning, "the space in front is part of the entry", "remove the spaces after the commas".to_owned()),
+        Form::Spaced if deaf.iter().any(|consumer| matches!(consumer, Consumer::Node | Consumer::Master)) => (Severity::Warning, "the space in front is part of the entry", "remove the spaces after the commas".to_owned()),
         Form::Spaced | Form::Range => (Severity::Note, "their clients know no CIDRs", "also list the exact names or addresses that they reach; for Docker, that is any registry that it reaches by address, the integrated one's service address included".to_owned()),
         Form::Port => (Severity::Note, "their clients know no ports", format!("write {mended}")),
     };
+    let names: Vec<&str> = deaf.iter().map(|consumer| consumer.name()).collect();
     let message = format!(
         "{} in `{}` will be ignored by {}: {why}",
         prose::and(entries.iter().map(|entry| quote(entry.text))),
         value.at.path,
-        prose::and(deaf)
+        prose::and(&names)
     );
     let texts: Vec<String> = entries
         .iter()
         .map(|entry| crate::source::Shown::new(entry.text).into())
         .collect();
-    let subject = format!("{}:{}", deaf.join(","), texts.join(","));
+    let subject = format!("{}:{}", names.join(","), texts.join(","));
     Some(
         Finding::new(
             severity,

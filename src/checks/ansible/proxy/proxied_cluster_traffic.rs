@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, repaired};
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY, V3_9};
-use crate::diagnostic::prose::{self, bullets, gather, quote};
+use crate::diagnostic::prose::{self, gather, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::net::is_within;
 use crate::source::Field;
@@ -232,15 +232,18 @@ fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
                 "which works only if it can reach them",
             ),
         };
-    let mut message = format!("internal destinations will go through the proxy, {outlook}:");
-    message.extend(bullets(proxied.iter().map(|(_, to)| {
-        format!(
-            "{} from {}: {}",
-            quote(&to.entry),
-            to.consumer.name(),
-            to.what
-        )
-    })));
+    let message = format!("internal destinations will go through the proxy, {outlook}:");
+    let items = proxied
+        .iter()
+        .map(|(_, to)| {
+            format!(
+                "{} from {}: {}",
+                quote(&to.entry),
+                to.consumer.name(),
+                to.what
+            )
+        })
+        .collect();
     let entries = Vec::from_iter(
         proxied
             .iter()
@@ -258,7 +261,8 @@ fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
                 own.at.path
             ),
         )
-        .about(subject),
+        .about(subject)
+        .with_items(items),
     )
 }
 
