@@ -1,188 +1,273 @@
-//! The way of the proxy settings from the inventory to the Ansible broker, its action pods and their children.
+//! How the proxy settings pass from the inventory to the Ansible broker, to its action (APB) pods,
+//! and to the pods that those create.
 
 use super::{HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_9, V3_11};
 use crate::cluster::no_proxy::{Consumer, NoProxyList};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind, VARIABLES};
 use crate::net::ProxyUrl;
-use crate::source::{File, yaml};
+use crate::source::{File, secret, yaml};
+
+/// Stands in the chain for a value that cannot be known.
+const NOT_KNOWN: &str = "(not known)";
 
 /// What becomes of a list that 3.10 and 3.11 write into the broker's manifest without quotes.
 #[derive(Debug, PartialEq, Eq)]
 pub enum BrokerManifest {
     Invalid,
-    Reads(String),
+    /// The manifest is valid, and YAML reads this value from it.
+    Valid(String),
 }
 
 impl BrokerManifest {
     pub fn of(list: &NoProxyList) -> Self {
-        let read = || {
-            let stream =
-                yaml::parse(&File::read("", format!("value: {}\n", list.value()).as_bytes()).ok()?);
-            let value = stream
-                .documents
-                .first()
-                .filter(|_| stream.fault.is_none())?
-                .get("value")?;
-            value.text().map(str::to_owned)
-        };
-        read().map_or(Self::Invalid, Self::Reads)
+        match read_unquoted(&list.value()) {
+            Some(value) => Self::Valid(value),
+            None => Self::Invalid,
+        }
     }
 
-    /// `list`, less what YAML takes for indentation or a comment.
-    pub(super) fn deliver(mut list: NoProxyList) -> NoProxyList {
-        if let Self::Reads(value) = Self::of(&list) {
+    /// `list` as the broker receives it, without what YAML takes for indentation or a comment.
+    pub(super) fn read_back(mut list: NoProxyList) -> NoProxyList {
+        if let Self::Valid(value) = Self::of(&list) {
             list.entries.truncate(value.split(',').count());
-            list.entries
-                .iter_mut()
-                .zip(value.split(','))
-                .for_each(|(entry, text)| entry.text = text.to_owned());
+            for (entry, text) in list.entries.iter_mut().zip(value.split(',')) {
+                entry.text = text.to_owned();
+            }
         }
         list
     }
 }
 
-/// One link of the chain.
+/// The text that YAML reads where `value` is written without quotes, if it reads any.
+fn read_unquoted(value: &str) -> Option<String> {
+    let manifest = format!("value: {value}\n");
+    let file = File::read("", manifest.as_bytes()).ok()?;
+    let stream = yaml::parse(&file);
+    if stream.fault.is_some() {
+        return None;
+    }
+    let node = stream.documents.first()?.get("value")?;
+    node.text().map(str::to_owned)
+}
+
+/// One step on the way from the inventory to a pod that an APB creates.
 pub struct BrokerHop {
     pub name: String,
+    /// The name and the printable value of each variable that is set at this hop.
     pub variables: Vec<(&'static str, String)>,
-    /// Why it has nothing, or less than the hop before.
+    /// Why it has no variables, or fewer than the hop before.
     pub remark: Option<&'static str>,
 }
 
-impl Machine<'_> {
-    pub fn installs_broker(self) -> bool {
-        [
-            "openshift_enable_service_catalog",
-            "ansible_service_broker_install",
-        ]
-        .iter()
-        .all(|name| self.flag(name, true) != Some(false))
+impl BrokerHop {
+    fn new(name: &str, variables: &[(&'static str, String)]) -> Self {
+        Self {
+            name: name.to_owned(),
+            variables: variables.to_vec(),
+            remark: None,
+        }
     }
 
-    /// The installer defines both URLs for the broker, and that of 3.11 passes nothing on if one is empty.
-    pub fn broker_passes_on(self) -> bool {
+    fn without_variables(name: &str, remark: &'static str) -> Self {
+        Self {
+            remark: Some(remark),
+            ..Self::new(name, &[])
+        }
+    }
+}
+
+/// The three proxy settings, as they may be printed.
+struct PrintedProxySettings {
+    http_proxy: String,
+    https_proxy: String,
+    no_proxy: String,
+}
+
+impl PrintedProxySettings {
+    fn of_container(broker: &Container, show: &impl Fn(&ProxyUrl) -> String) -> Self {
+        let no_proxy = match broker.value("NO_PROXY") {
+            Some(list) => secret::mask_list(list.expose()),
+            None => container_placeholder(broker, "NO_PROXY"),
+        };
+        Self {
+            http_proxy: container_url(broker, "HTTP_PROXY", show),
+            https_proxy: container_url(broker, "HTTPS_PROXY", show),
+            no_proxy,
+        }
+    }
+
+    /// The six environment variables: three in upper case, and then the same in lower case.
+    fn into_environment(self) -> Vec<(&'static str, String)> {
+        let values = [self.http_proxy, self.https_proxy, self.no_proxy];
+        VARIABLES
+            .into_iter()
+            .zip(values.into_iter().cycle())
+            .collect()
+    }
+}
+
+fn container_url(broker: &Container, name: &str, show: &impl Fn(&ProxyUrl) -> String) -> String {
+    match broker.value(name) {
+        Some(url) => ProxyUrl::new(url).as_ref().map(show).unwrap_or_default(),
+        None => container_placeholder(broker, name),
+    }
+}
+
+/// What is printed for a variable of `broker` that has no plain value.
+fn container_placeholder(broker: &Container, name: &str) -> String {
+    if broker.is_set(name) {
+        NOT_KNOWN.to_owned()
+    } else {
+        String::new()
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub fn installs_broker(self) -> bool {
+        self.flag("openshift_enable_service_catalog", true) != Some(false)
+            && self.flag("ansible_service_broker_install", true) != Some(false)
+    }
+
+    /// Whether the broker passes the proxy variables on to its action pods. The installer defines
+    /// both URLs for it, and the broker of 3.11 passes nothing on if one of them is empty.
+    pub fn broker_forwards_proxy(self) -> bool {
         self.release() < V3_11 || (self.has_value(HTTP_PROXY) && self.has_value(HTTPS_PROXY))
     }
 
-    /// For the first master: whether its list makes the broker's manifest invalid.
-    pub fn breaks_broker(self) -> bool {
+    /// The same question, for a broker whose DeploymentConfig was supplied.
+    fn supplied_broker_forwards_proxy(self, broker: &Container) -> bool {
+        let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
+        let has_url = urls.iter().any(|name| broker.variables.contains_key(name));
+        let has_empty_url = urls.iter().any(|name| broker.is_empty(name));
+        has_url && (self.release() < V3_11 || !has_empty_url)
+    }
+
+    /// Whether the list makes the broker's manifest invalid. Ask this of the first master.
+    pub fn breaks_broker_manifest(self) -> bool {
         self.release() > V3_9
             && self
                 .list(Consumer::Broker, ListDetail::Brief)
                 .is_some_and(|list| BrokerManifest::of(&list) == BrokerManifest::Invalid)
     }
 
-    /// For the first master. Empty if no broker is given a proxy variable.
+    /// What each hop receives. Ask this of the first master. It is empty if no broker is given a
+    /// proxy variable. `show` prints a URL.
     pub fn broker_chain(self, show: impl Fn(&ProxyUrl) -> String) -> Vec<BrokerHop> {
         let Some(list) = self.list(Consumer::Broker, ListDetail::Whole) else {
             return Vec::new();
         };
-        let or_unknown = |name, value: Option<String>| {
-            value.unwrap_or_else(|| {
-                if self.is_unknown(name) {
-                    "(not known)"
-                } else {
-                    ""
-                }
-                .to_owned()
-            })
-        };
-        let [http, https] = [HTTP_PROXY, HTTPS_PROXY]
-            .map(|name| or_unknown(name, self.proxy_url(name).as_ref().map(&show)));
-        let own = or_unknown(NO_PROXY, self.text(NO_PROXY).map(|text| text.value));
-        let supplied = self
-            .install
-            .workloads
-            .iter()
-            .flat_map(|file| &file.containers)
-            .find(|container| container.kind == ContainerKind::Broker);
-        let three = supplied.map_or([http.clone(), https.clone(), list.value()], |broker| {
-            values_of(broker, &show)
-        });
-        let six = Vec::from_iter(VARIABLES.into_iter().zip(three.into_iter().cycle()));
-        let passes_on = supplied.map_or(self.broker_passes_on(), |broker| {
-            let urls = || ["HTTP_PROXY", "HTTPS_PROXY"].into_iter();
-            urls().any(|name| broker.variables.contains_key(name))
-                && (self.release() < V3_11 || !urls().any(|name| broker.is_empty(name)))
-        });
-        let hop = |name: &str, variables: &[_], remark| BrokerHop {
-            name: name.to_owned(),
-            variables: variables.to_vec(),
-            remark,
-        };
+        let written = self.printed_proxy_settings(&show);
+        let inventory_variables = [
+            (HTTP_PROXY, written.http_proxy.clone()),
+            (HTTPS_PROXY, written.https_proxy.clone()),
+            (NO_PROXY, written.no_proxy.clone()),
+        ];
+        let mut hops = vec![BrokerHop::new("inventory", &inventory_variables)];
 
-        let mut hops = vec![hop(
-            "inventory",
-            &[(HTTP_PROXY, http), (HTTPS_PROXY, https), (NO_PROXY, own)],
-            None,
-        )];
-        if supplied.is_none() && self.breaks_broker() {
-            hops.push(hop(
+        let supplied_broker = self.containers(ContainerKind::Broker).next();
+        if supplied_broker.is_none() && self.breaks_broker_manifest() {
+            hops.push(BrokerHop::without_variables(
                 "broker",
-                &[],
-                Some("never deployed: the first entry of its list makes its manifest invalid YAML"),
+                "never deployed: the first entry of its list makes its manifest invalid YAML",
             ));
             return hops;
         }
-        hops.push(hop(
-            "broker",
-            &six[..3],
-            supplied
-                .map(|_| "from the DeploymentConfig supplied; the lists above are the installer's"),
-        ));
-        if !passes_on {
-            hops.push(hop(
+
+        let settings = match supplied_broker {
+            Some(broker) => PrintedProxySettings::of_container(broker, &show),
+            None => PrintedProxySettings {
+                no_proxy: list.value(),
+                ..written
+            },
+        };
+        let environment = settings.into_environment();
+        // The broker itself has only the three variables in upper case.
+        let mut broker_hop = BrokerHop::new("broker", &environment[..3]);
+        if supplied_broker.is_some() {
+            broker_hop.remark =
+                Some("from the DeploymentConfig supplied; the lists above are the installer's");
+        }
+        hops.push(broker_hop);
+
+        let forwards_proxy = match supplied_broker {
+            Some(broker) => self.supplied_broker_forwards_proxy(broker),
+            None => self.broker_forwards_proxy(),
+        };
+        if forwards_proxy {
+            hops.push(BrokerHop::new("APB pod", &environment));
+            hops.extend(self.child_pod_hops(&environment));
+        } else {
+            hops.push(BrokerHop::without_variables(
                 "APB pod",
-                &[],
-                Some("nothing: this broker passes on no variable while a proxy URL is empty"),
+                "nothing: this broker passes on no variable while a proxy URL is empty",
             ));
-            hops.push(hop(
+            hops.push(BrokerHop::without_variables(
                 "child pod",
-                &[],
-                Some("nothing: the APB has nothing to pass on"),
+                "nothing: the APB has nothing to pass on",
             ));
-            return hops;
         }
-        hops.push(hop("APB pod", &six, None));
-        let tasks = self
-            .install
+        hops
+    }
+
+    /// One hop for each container in the APB tasks supplied, or a general one if there are none.
+    fn child_pod_hops(self, apb_environment: &[(&'static str, String)]) -> Vec<BrokerHop> {
+        let mut hops = Vec::new();
+        for container in self.containers(ContainerKind::OfApb) {
+            let passed_on: Vec<_> = apb_environment
+                .iter()
+                .filter(|(name, _)| container.variables.contains_key(name))
+                .cloned()
+                .collect();
+            let mut hop = BrokerHop::new(&format!("child pod of {}", container.at), &passed_on);
+            if passed_on.len() < apb_environment.len() {
+                hop.remark = Some("the APB passes on no others");
+            }
+            hops.push(hop);
+        }
+        if hops.is_empty() {
+            hops.push(BrokerHop::without_variables(
+                "child pod",
+                "the same six, if the APB copies them into the pod; nothing is inherited",
+            ));
+        }
+        hops
+    }
+
+    /// The containers of one kind in the workloads that were supplied with the inventory.
+    fn containers(self, kind: ContainerKind) -> impl Iterator<Item = &'a Container> {
+        self.install
             .workloads
             .iter()
             .flat_map(|file| &file.containers)
-            .filter(|container| container.kind == ContainerKind::OfApb);
-        let children = Vec::from_iter(tasks.map(|task| {
-            let passed = Vec::from_iter(
-                six.iter()
-                    .filter(|(name, _)| task.variables.contains_key(name))
-                    .cloned(),
-            );
-            hop(
-                &format!("child pod of {}", task.at),
-                &passed,
-                (passed.len() < six.len()).then_some("the APB passes on no others"),
-            )
-        }));
-        hops.extend(children.is_empty().then(|| {
-            hop(
-                "child pod",
-                &[],
-                Some("the same six, if the APB copies them into the pod; nothing is inherited"),
-            )
-        }));
-        hops.into_iter().chain(children).collect()
+            .filter(move |container| container.kind == kind)
     }
-}
 
-/// The broker's three variables, as they may be printed.
-fn values_of(broker: &Container, show: impl Fn(&ProxyUrl) -> String) -> [String; 3] {
-    ["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"].map(|name| match broker.value(name) {
-        Some(list) if name == "NO_PROXY" => crate::source::secret::mask_list(list.expose()),
-        Some(url) => ProxyUrl::new(url).as_ref().map(&show).unwrap_or_default(),
-        None => if broker.is_set(name) {
-            "(not known)"
-        } else {
-            ""
+    /// The proxy variables as the inventory has them.
+    fn printed_proxy_settings(self, show: &impl Fn(&ProxyUrl) -> String) -> PrintedProxySettings {
+        let no_proxy = match self.text(NO_PROXY) {
+            Some(list) => list.value,
+            None => self.placeholder(NO_PROXY),
+        };
+        PrintedProxySettings {
+            http_proxy: self.printed_url(HTTP_PROXY, show),
+            https_proxy: self.printed_url(HTTPS_PROXY, show),
+            no_proxy,
         }
-        .to_owned(),
-    })
+    }
+
+    fn printed_url(self, name: &str, show: &impl Fn(&ProxyUrl) -> String) -> String {
+        match self.proxy_url(name) {
+            Some(url) => show(&url),
+            None => self.placeholder(name),
+        }
+    }
+
+    /// What is printed for a variable that has no known value.
+    fn placeholder(self, name: &str) -> String {
+        if self.is_unknown(name) {
+            NOT_KNOWN.to_owned()
+        } else {
+            String::new()
+        }
+    }
 }

@@ -1,148 +1,176 @@
-//! `openshift.common.no_proxy`: one host's value, which grows during a first install.
+//! One host's `openshift.common.no_proxy`, the list that the installer generates.
+
+use std::collections::BTreeSet;
 
 use super::{HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_10};
 use crate::cluster::no_proxy::{Consumer, NoProxyList};
 use crate::diagnostic::prose;
 
-const GENERATE: &str = "openshift_generate_no_proxy_hosts";
-const CLUSTER_NAME: &str = "openshift_master_cluster_hostname";
+pub const GENERATE_NO_PROXY_HOSTS: &str = "openshift_generate_no_proxy_hosts";
+/// The name of the masters' load balancer.
+pub const CLUSTER_HOSTNAME: &str = "openshift_master_cluster_hostname";
 
+/// How far a first install has come. The list grows as it goes on, so what a consumer gets depends
+/// on when that consumer is configured.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
+pub(super) enum PlaybookPhase {
+    /// The hosts' facts are gathered.
     Initialised,
+    /// From 3.10, the cluster's host name has been added.
     Configured,
+    /// The addresses of the etcd members have been added too.
     ControlPlane,
 }
 
+/// The entries of a list while it is put together.
 #[derive(Default)]
-struct Gathered {
+struct GeneratedEntries {
+    /// Each entry with its origin, as `NoProxyList::sorted` takes them.
     entries: Vec<(String, String)>,
-    /// The hosts whose names, and whose addresses, are not known.
-    nameless: Vec<String>,
-    unplaced: Vec<String>,
+    hosts_without_name: BTreeSet<String>,
+    hosts_without_address: BTreeSet<String>,
 }
 
-impl Gathered {
+impl GeneratedEntries {
     fn add(&mut self, text: impl ToString, origin: &str) {
         self.entries.push((text.to_string(), origin.to_owned()));
     }
 
-    fn add_name(&mut self, machine: Machine, origin: &str) {
-        self.nameless.extend(
-            machine
-                .known_name()
-                .is_none()
-                .then(|| machine.host.shown_name()),
-        );
-        self.add(machine.name(), origin);
+    fn add_name(&mut self, machine: Machine) {
+        if machine.known_name().is_none() {
+            self.hosts_without_name.insert(machine.host.shown_name());
+        }
+        self.add(machine.name(), "host name");
     }
 
     fn add_address(&mut self, machine: Machine, origin: &str) {
-        match machine.address() {
-            Some(address) => self.add(address, origin),
-            None => self.unplaced.push(machine.host.shown_name()),
+        if let Some(address) = machine.address() {
+            self.add(address, origin);
+        } else {
+            self.hosts_without_address.insert(machine.host.shown_name());
         }
     }
 }
 
 impl Machine<'_> {
-    /// Whether the cluster's host names are added. A proxy variable that is empty is enough.
-    pub fn lists_hosts(self) -> bool {
-        self.flag(GENERATE, true) != Some(false)
-            && [HTTP_PROXY, HTTPS_PROXY]
-                .iter()
-                .any(|name| self.defined(name).is_some())
+    /// Whether the installer adds the cluster's host names to the list. A proxy URL that is
+    /// defined but empty is enough for that.
+    pub fn generates_no_proxy_hosts(self) -> bool {
+        self.flag(GENERATE_NO_PROXY_HOSTS, true) != Some(false)
+            && (self.defined(HTTP_PROXY).is_some() || self.defined(HTTPS_PROXY).is_some())
     }
 
-    /// `None` if no proxy variable has a value.
-    pub(super) fn generated(
+    /// The list as it stands in `phase`, with the proxy URLs. `None` if no proxy variable has a
+    /// value.
+    pub(super) fn generated_list(
         self,
         consumer: Consumer,
-        stage: Stage,
-        reach: ListDetail,
+        phase: PlaybookPhase,
+        detail: ListDetail,
     ) -> Option<NoProxyList> {
-        [HTTP_PROXY, HTTPS_PROXY, NO_PROXY]
-            .into_iter()
-            .find(|name| self.has_value(name))?;
-        let (install, is_recent, mut gathered) =
-            (self.install, self.release() >= V3_10, Gathered::default());
-        [".cluster.local", ".svc"]
-            .into_iter()
-            .chain(is_recent.then_some("169.254.169.254"))
-            .for_each(|text| gathered.add(text, "always added"));
-        self.first_service_address()
-            .into_iter()
-            .for_each(|address| gathered.add(address, "first service address"));
-        gathered.add_name(self, "host name");
-        if self.lists_hosts() {
-            let groups = ["masters", "etcd"]
-                .into_iter()
-                .chain((reach == ListDetail::Whole).then_some("nodes"));
-            let hosts = groups.flat_map(|group| {
-                if group == "etcd" {
-                    install.group(group).collect()
-                } else {
-                    Vec::from_iter(install.being_installed(group))
-                }
-            });
-            hosts.for_each(|machine| gathered.add_name(machine, "host name"));
-            install
-                .being_installed("masters")
-                .filter(|_| is_recent)
-                .for_each(|master| gathered.add_address(master, "master's address"));
+        if !self.has_proxy() && !self.has_value(NO_PROXY) {
+            return None;
         }
-        let adds_cluster_name = is_recent && stage >= Stage::Configured;
-        if let Some(name) = self.text(CLUSTER_NAME).filter(|_| adds_cluster_name) {
-            gathered.add(name, CLUSTER_NAME);
-        }
-        if stage == Stage::ControlPlane {
-            install
-                .group("etcd")
-                .for_each(|member| gathered.add_address(member, "etcd's address"));
-        }
-        self.text(NO_PROXY)
-            .iter()
-            .flat_map(|value| value.split(','))
-            .for_each(|text| gathered.add(text, NO_PROXY));
-
-        let [nameless, unplaced] = [gathered.nameless, gathered.unplaced]
-            .map(|hosts| prose::and(std::collections::BTreeSet::from_iter(hosts)));
-        let unknown = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, GENERATE]
-            .into_iter()
-            .chain(adds_cluster_name.then_some(CLUSTER_NAME));
-        let assumed = [
-            (!nameless.is_empty())
-                .then(|| format!("the inventory name is taken for the host name of {nameless}")),
-            (!unplaced.is_empty())
-                .then(|| format!("the address of {unplaced} is not known, and is left out")),
-            self.first_service_address().is_none().then(|| {
-                "the service network is not known, and its first address is left out".to_owned()
-            }),
-            (!install.inventory.sealed.is_empty()).then(|| {
-                format!(
-                    "{} may set further variables",
-                    prose::and(&install.inventory.sealed)
-                )
-            }),
-        ];
-        let assumed = assumed
-            .into_iter()
-            .flatten()
-            .chain(unknown.filter_map(|name| self.doubt(name)))
-            .collect();
+        let generated = self.generated_entries(phase, detail);
         Some(NoProxyList {
-            assumed,
-            ..NoProxyList::sorted(consumer, gathered.entries)
+            assumed: self.assumptions(&generated, phase),
+            proxies: self.proxies(HTTP_PROXY, HTTPS_PROXY),
+            ..NoProxyList::sorted(consumer, generated.entries)
         })
     }
 
-    /// A value that cannot be known is taken to be there.
-    pub fn has_value(self, name: &str) -> bool {
-        self.defined(name).is_some() && self.get(name).is_none_or(|value| !value.is_blank())
+    fn generated_entries(self, phase: PlaybookPhase, detail: ListDetail) -> GeneratedEntries {
+        let mut generated = GeneratedEntries::default();
+        generated.add(".cluster.local", "always added");
+        generated.add(".svc", "always added");
+        if self.release() >= V3_10 {
+            generated.add("169.254.169.254", "always added");
+        }
+        if let Some(address) = self.first_service_address() {
+            generated.add(address, "first service address");
+        }
+        generated.add_name(self);
+        if self.generates_no_proxy_hosts() {
+            self.add_cluster_hosts(&mut generated, detail);
+        }
+        if self.adds_cluster_hostname(phase)
+            && let Some(name) = self.text(CLUSTER_HOSTNAME)
+        {
+            generated.add(name, CLUSTER_HOSTNAME);
+        }
+        if phase == PlaybookPhase::ControlPlane {
+            for member in self.install.group("etcd") {
+                generated.add_address(member, "etcd's address");
+            }
+        }
+        if let Some(value) = self.text(NO_PROXY) {
+            for entry in value.split(',') {
+                generated.add(entry, NO_PROXY);
+            }
+        }
+        generated
     }
 
-    pub(super) fn doubt(self, name: &str) -> Option<String> {
-        self.is_unknown(name)
-            .then(|| format!("the value of `{name}` is not known"))
+    fn add_cluster_hosts(self, generated: &mut GeneratedEntries, detail: ListDetail) {
+        for master in self.install.being_installed("masters") {
+            generated.add_name(master);
+        }
+        for member in self.install.group("etcd") {
+            generated.add_name(member);
+        }
+        if detail == ListDetail::Whole {
+            for node in self.install.being_installed("nodes") {
+                generated.add_name(node);
+            }
+        }
+        if self.release() >= V3_10 {
+            for master in self.install.being_installed("masters") {
+                generated.add_address(master, "master's address");
+            }
+        }
+    }
+
+    fn adds_cluster_hostname(self, phase: PlaybookPhase) -> bool {
+        self.release() >= V3_10 && phase >= PlaybookPhase::Configured
+    }
+
+    /// What keeps the generated list from being exact.
+    fn assumptions(self, generated: &GeneratedEntries, phase: PlaybookPhase) -> Vec<String> {
+        let mut assumed = Vec::new();
+        let hosts = prose::and(&generated.hosts_without_name);
+        if !hosts.is_empty() {
+            assumed.push(format!(
+                "the inventory name is taken for the host name of {hosts}"
+            ));
+        }
+        let hosts = prose::and(&generated.hosts_without_address);
+        if !hosts.is_empty() {
+            assumed.push(format!(
+                "the address of {hosts} is not known, and is left out"
+            ));
+        }
+        if self.first_service_address().is_none() {
+            let note = "the service network is not known, and its first address is left out";
+            assumed.push(note.to_owned());
+        }
+        let encrypted_files = &self.install.inventory.sealed;
+        if !encrypted_files.is_empty() {
+            let files = prose::and(encrypted_files);
+            assumed.push(format!("{files} may set further variables"));
+        }
+        for name in [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, GENERATE_NO_PROXY_HOSTS] {
+            self.note_if_unknown(name, &mut assumed);
+        }
+        if self.adds_cluster_hostname(phase) {
+            self.note_if_unknown(CLUSTER_HOSTNAME, &mut assumed);
+        }
+        assumed
+    }
+
+    /// Adds a line to a list's assumptions if the value of `name` cannot be known.
+    pub(super) fn note_if_unknown(self, name: &str, assumed: &mut Vec<String>) {
+        if self.is_unknown(name) {
+            assumed.push(format!("the value of `{name}` is not known"));
+        }
     }
 }

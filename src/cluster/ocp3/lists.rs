@@ -1,6 +1,6 @@
-//! Which consumer gets which proxy settings.
+//! The proxy settings that the installer gives to each consumer.
 
-use super::generated::Stage;
+use super::generated::PlaybookPhase;
 use super::{BrokerManifest, Machine, V3_9};
 use crate::cluster::no_proxy::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::net::ProxyUrl;
@@ -9,10 +9,15 @@ use crate::source::{Field, Secret, secret};
 pub const HTTP_PROXY: &str = "openshift_http_proxy";
 pub const HTTPS_PROXY: &str = "openshift_https_proxy";
 pub const NO_PROXY: &str = "openshift_no_proxy";
+const BUILD_HTTP_PROXY: &str = "openshift_builddefaults_http_proxy";
+const BUILD_HTTPS_PROXY: &str = "openshift_builddefaults_https_proxy";
 pub const BUILD_NO_PROXY: &str = "openshift_builddefaults_no_proxy";
-const BUILD_JSON: &str = "openshift_builddefaults_json";
+/// Replaces all the other build defaults.
+pub const BUILD_JSON: &str = "openshift_builddefaults_json";
+/// The environment of the integrated registry, as a mapping.
 pub(super) const REGISTRY_VARIABLES: &str = "openshift_hosted_registry_env_vars";
 
+/// How much of a generated list is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ListDetail {
     Whole,
@@ -21,175 +26,221 @@ pub enum ListDetail {
 }
 
 impl Machine<'_> {
+    /// The URL in the variable `name`. `None` if it is not set, is blank, or cannot be known.
     pub fn proxy_url(self, name: &str) -> Option<ProxyUrl> {
-        ProxyUrl::new(
-            self.get(name)
-                .filter(|value| !value.is_blank())?
-                .map(|value| Secret::new(value.to_string())),
-        )
+        let value = self.get(name)?;
+        if value.is_blank() {
+            return None;
+        }
+        ProxyUrl::new(value.map(|value| Secret::new(value.to_string())))
     }
 
-    /// `None` if a URL is set and cannot be known.
-    fn proxies(self, names: [&str; 2]) -> Option<Proxies> {
-        let [http, https] = names.map(|name| self.proxy_url(name));
-        names
-            .iter()
-            .all(|name| !self.is_unknown(name))
-            .then_some(Proxies { http, https })
+    /// The URLs in two variables. `None` if one of them is set and cannot be known.
+    pub(super) fn proxies(self, http_name: &str, https_name: &str) -> Option<Proxies> {
+        if self.is_unknown(http_name) || self.is_unknown(https_name) {
+            return None;
+        }
+        Some(Proxies {
+            http: self.proxy_url(http_name),
+            https: self.proxy_url(https_name),
+        })
     }
 
     pub fn has_proxy(self) -> bool {
         self.has_value(HTTP_PROXY) || self.has_value(HTTPS_PROXY)
     }
 
-    pub fn lists(self, reach: ListDetail) -> Vec<NoProxyList> {
+    /// The list of every consumer on this host that is given one.
+    pub fn lists(self, detail: ListDetail) -> Vec<NoProxyList> {
         Consumer::OF_3
             .into_iter()
-            .filter_map(|consumer| self.list(consumer, reach))
+            .filter_map(|consumer| self.list(consumer, detail))
             .collect()
     }
 
-    /// What `consumer` on this host is given, if anything. Those that run in pods count as on the masters.
-    pub fn list(self, consumer: Consumer, reach: ListDetail) -> Option<NoProxyList> {
-        let at = |machine: Machine, stage| {
-            Some(NoProxyList {
-                proxies: machine.proxies([HTTP_PROXY, HTTPS_PROXY]),
-                ..machine.generated(consumer, stage, reach)?
-            })
-        };
-        let first = self.install.first_master().filter(|_| self.is_master());
+    /// What `consumer` on this host is given, if anything. Consumers that run in pods count as
+    /// being on the masters.
+    pub fn list(self, consumer: Consumer, detail: ListDetail) -> Option<NoProxyList> {
+        if self.install.is_scale_up {
+            return None;
+        }
         match consumer {
-            _ if self.install.is_scale_up => None,
-            Consumer::Docker if self.has_proxy() => at(self, Stage::Initialised),
-            Consumer::Node if self.is_node() && self.has_value(HTTP_PROXY) => {
-                let is_late = self.release() == V3_9 && self.is_master();
-                at(
-                    self,
-                    if is_late {
-                        Stage::ControlPlane
-                    } else {
-                        Stage::Configured
-                    },
-                )
-                .map(|list| self.with_networks(list))
-            }
-            Consumer::Master if self.is_master() => {
-                at(self, Stage::ControlPlane).map(|list| self.with_networks(list))
-            }
-            Consumer::Builds if self.is_master() => self.of_builds(at(self, Stage::Configured)),
-            Consumer::Registry => {
-                first?.of_registry(at(first?, Stage::ControlPlane).filter(|_| self.has_proxy()))
-            }
-            Consumer::Broker if first?.installs_broker() => {
-                let mut list = at(first?, Stage::ControlPlane)?;
-                list.entries.push(NoProxyEntry {
-                    text: ".default".to_owned(),
-                    origin: "added for the broker".to_owned(),
-                });
-                Some(if self.release() == V3_9 {
-                    list
-                } else {
-                    BrokerManifest::deliver(list)
-                })
-            }
-            Consumer::Apb if first?.broker_passes_on() => self
-                .list(Consumer::Broker, reach)
-                .filter(|list| {
-                    self.release() == V3_9 || BrokerManifest::of(list) != BrokerManifest::Invalid
-                })
-                .map(|list| NoProxyList { consumer, ..list }),
+            Consumer::Docker => self.docker_list(detail),
+            Consumer::Node => self.node_list(detail),
+            _ if !self.is_master() => None,
+            Consumer::Master => self.master_list(detail),
+            Consumer::Builds => self.builds_list(detail),
+            // These are deployed once, with the variables of the first master.
+            Consumer::Registry => self.install.first_master()?.registry_list(detail),
+            Consumer::Broker => self.install.first_master()?.broker_list(detail),
+            Consumer::Apb => self.install.first_master()?.apb_list(detail),
             _ => None,
         }
     }
 
-    /// They are appended after sorting, even if they are listed already.
-    fn with_networks(self, mut list: NoProxyList) -> NoProxyList {
-        for (network, origin) in [
-            (self.service_network(), "service network"),
-            (self.pod_network(), "pod network"),
-        ] {
-            list.assumed.extend(
-                network
-                    .is_none()
-                    .then(|| format!("the {origin} is not known, and is left out")),
-            );
-            list.entries.extend(network.map(|network| NoProxyEntry {
-                text: network.value,
-                origin: origin.to_owned(),
-            }));
+    fn docker_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        if !self.has_proxy() {
+            return None;
         }
+        self.generated_list(Consumer::Docker, PlaybookPhase::Initialised, detail)
+    }
+
+    fn node_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        if !self.is_node() || !self.has_value(HTTP_PROXY) {
+            return None;
+        }
+        // 3.9 configures the node service of a master after the control plane.
+        let phase = if self.release() == V3_9 && self.is_master() {
+            PlaybookPhase::ControlPlane
+        } else {
+            PlaybookPhase::Configured
+        };
+        let list = self.generated_list(Consumer::Node, phase, detail)?;
+        Some(self.with_networks(list))
+    }
+
+    fn master_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        let list = self.generated_list(Consumer::Master, PlaybookPhase::ControlPlane, detail)?;
+        Some(self.with_networks(list))
+    }
+
+    /// The installer appends both networks after sorting, even if they are listed already.
+    fn with_networks(self, mut list: NoProxyList) -> NoProxyList {
+        append_network(&mut list, self.service_network(), "service network");
+        append_network(&mut list, self.pod_network(), "pod network");
         list
     }
 
-    fn of_builds(self, generated: Option<NoProxyList>) -> Option<NoProxyList> {
-        let names = [
-            ("openshift_builddefaults_http_proxy", HTTP_PROXY),
-            ("openshift_builddefaults_https_proxy", HTTPS_PROXY),
-        ]
-        .map(|(own, global)| {
-            if self.defined(own).is_some() {
-                own
-            } else {
-                global
-            }
-        });
-        let own = self.defined(BUILD_NO_PROXY).map(|_| NoProxyList {
-            assumed: Vec::from_iter(self.doubt(BUILD_NO_PROXY)),
-            ..NoProxyList::verbatim(
-                Consumer::Builds,
-                &self
-                    .text(BUILD_NO_PROXY)
-                    .map(|text| text.value)
-                    .unwrap_or_default(),
-                BUILD_NO_PROXY,
-            )
-        });
-        let empty = || {
-            names
-                .iter()
-                .any(|name| self.has_value(name))
-                .then(|| NoProxyList::verbatim(Consumer::Builds, "", ""))
+    fn builds_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        let http_name = self.name_if_defined(BUILD_HTTP_PROXY, HTTP_PROXY);
+        let https_name = self.name_if_defined(BUILD_HTTPS_PROXY, HTTPS_PROXY);
+
+        let mut list = if self.defined(BUILD_NO_PROXY).is_some() {
+            self.written_builds_list()
+        } else if let Some(generated) =
+            self.generated_list(Consumer::Builds, PlaybookPhase::Configured, detail)
+        {
+            generated
+        } else if self.has_value(http_name) || self.has_value(https_name) {
+            empty_list(Consumer::Builds)
+        } else {
+            return None;
         };
-        let mut list = NoProxyList {
-            proxies: self.proxies(names),
-            ..own.or(generated).or_else(empty)?
-        };
-        list.assumed.extend(
-            self.defined(BUILD_JSON)
-                .map(|_| format!("`{BUILD_JSON}` replaces all of this, and is not read")),
-        );
+        list.proxies = self.proxies(http_name, https_name);
+        if self.defined(BUILD_JSON).is_some() {
+            let note = format!("`{BUILD_JSON}` replaces all of this, and is not read");
+            list.assumed.push(note);
+        }
         Some(list)
     }
 
-    /// What `openshift_hosted_registry_env_vars` sets `name` to.
+    fn name_if_defined(self, name: &'static str, fallback: &'static str) -> &'static str {
+        if self.defined(name).is_some() {
+            name
+        } else {
+            fallback
+        }
+    }
+
+    /// The user's list for builds, which replaces the generated one.
+    fn written_builds_list(self) -> NoProxyList {
+        let mut list = match self.text(BUILD_NO_PROXY) {
+            Some(value) => NoProxyList::verbatim(Consumer::Builds, &value, BUILD_NO_PROXY),
+            None => empty_list(Consumer::Builds),
+        };
+        self.note_if_unknown(BUILD_NO_PROXY, &mut list.assumed);
+        list
+    }
+
+    /// What `openshift_hosted_registry_env_vars` sets `name` to. It is not masked.
     pub fn registry_variable(self, name: &str) -> Option<Field<String>> {
         let variables = self.structure(REGISTRY_VARIABLES)?;
-        Some(Field::new(variables.get(name)?.to_string(), variables.at))
+        let value = variables.get(name)?.to_string();
+        Some(Field::new(value, variables.at))
     }
 
-    fn of_registry(self, generated: Option<NoProxyList>) -> Option<NoProxyList> {
-        let global = generated
-            .as_ref()
-            .map_or(Some(Proxies::default()), |list| list.proxies.clone());
-        let [http, https] = ["HTTP_PROXY", "HTTPS_PROXY"].map(|name| {
-            self.registry_variable(name)
-                .and_then(|url| ProxyUrl::new(url.map(Secret::new)))
+    fn registry_proxy_url(self, name: &str) -> Option<ProxyUrl> {
+        let url = self.registry_variable(name)?;
+        ProxyUrl::new(url.map(Secret::new))
+    }
+
+    /// Each variable in the registry's own environment wins over the cluster's setting.
+    fn registry_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        let generated = if self.has_proxy() {
+            self.generated_list(Consumer::Registry, PlaybookPhase::ControlPlane, detail)
+        } else {
+            None
+        };
+        let cluster_proxies = match &generated {
+            Some(list) => list.proxies.clone(),
+            None => Some(Proxies::default()),
+        };
+        let http = self.registry_proxy_url("HTTP_PROXY");
+        let https = self.registry_proxy_url("HTTPS_PROXY");
+
+        let mut list = if let Some(value) = self.registry_variable("NO_PROXY") {
+            let masked = secret::mask_list(&value);
+            NoProxyList::verbatim(Consumer::Registry, &masked, REGISTRY_VARIABLES)
+        } else if let Some(generated) = generated {
+            generated
+        } else if http.is_some() || https.is_some() {
+            empty_list(Consumer::Registry)
+        } else {
+            return None;
+        };
+        list.proxies = cluster_proxies.map(|cluster| Proxies {
+            http: http.or(cluster.http),
+            https: https.or(cluster.https),
         });
-        let own = self.registry_variable("NO_PROXY").map(|value| {
-            NoProxyList::verbatim(
-                Consumer::Registry,
-                &secret::mask_list(&value),
-                REGISTRY_VARIABLES,
-            )
-        });
-        let empty = (http.is_some() || https.is_some())
-            .then(|| NoProxyList::verbatim(Consumer::Registry, "", ""));
-        let mut list = own.or(generated).or(empty)?;
-        list.proxies = global.map(|global| Proxies {
-            http: http.or(global.http),
-            https: https.or(global.https),
-        });
-        list.assumed.extend(self.doubt(REGISTRY_VARIABLES));
+        self.note_if_unknown(REGISTRY_VARIABLES, &mut list.assumed);
         Some(list)
+    }
+
+    fn broker_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        if !self.installs_broker() {
+            return None;
+        }
+        let mut list =
+            self.generated_list(Consumer::Broker, PlaybookPhase::ControlPlane, detail)?;
+        list.entries.push(NoProxyEntry {
+            text: ".default".to_owned(),
+            origin: "added for the broker".to_owned(),
+        });
+        if self.release() == V3_9 {
+            return Some(list);
+        }
+        Some(BrokerManifest::read_back(list))
+    }
+
+    /// The broker hands its own list to its action pods, if it is deployed at all.
+    fn apb_list(self, detail: ListDetail) -> Option<NoProxyList> {
+        if !self.broker_forwards_proxy() {
+            return None;
+        }
+        let list = self.broker_list(detail)?;
+        if self.release() != V3_9 && BrokerManifest::of(&list) == BrokerManifest::Invalid {
+            return None;
+        }
+        Some(NoProxyList {
+            consumer: Consumer::Apb,
+            ..list
+        })
+    }
+}
+
+fn empty_list(consumer: Consumer) -> NoProxyList {
+    NoProxyList::verbatim(consumer, "", "")
+}
+
+fn append_network(list: &mut NoProxyList, network: Option<Field<String>>, origin: &str) {
+    match network {
+        Some(network) => list.entries.push(NoProxyEntry {
+            text: network.value,
+            origin: origin.to_owned(),
+        }),
+        None => {
+            let note = format!("the {origin} is not known, and is left out");
+            list.assumed.push(note);
+        }
     }
 }

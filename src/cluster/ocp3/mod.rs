@@ -10,7 +10,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 pub use broker::{BrokerHop, BrokerManifest};
-pub use lists::{BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
+pub use generated::{CLUSTER_HOSTNAME, GENERATE_NO_PROXY_HOSTS};
+pub use lists::{BUILD_JSON, BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
 pub use machine::{Machine, POD_NETWORK};
 
 use crate::cluster::identity::Identity;
@@ -37,6 +38,7 @@ pub const GROUPS: [&str; 10] = [
     "glusterfs",
     "glusterfs_registry",
 ];
+/// The groups of an inventory that adds RHEL workers to OpenShift 4.
 const WORKER_GROUPS: [&str; 2] = ["new_workers", "workers"];
 /// The variables that may name the release, in the order in which they are tried.
 const RELEASE_VARIABLES: [&str; 3] = [
@@ -44,32 +46,38 @@ const RELEASE_VARIABLES: [&str; 3] = [
     "openshift_image_tag",
     "openshift_pkg_version",
 ];
-/// Where templates use the host's name, this many hosts are checked though their settings are written alike.
-const CHECKED_SINGLY: usize = 100;
+/// How the names of the installer's variables start.
+const INSTALLER_PREFIXES: [&str; 5] = ["openshift_", "os_", "osm_", "oreg_", "deployment_type"];
+/// Where templates use the host's name, this many hosts are checked one by one, even if their
+/// variables are written alike.
+const HOSTS_CHECKED_SINGLY: usize = 100;
 
+/// An inventory, with the files and settings that go with it.
 pub struct AnsibleInstall {
     /// The name of the inventory's file or directory.
     pub id: String,
+    /// The masters' cluster host name, or empty if there is none.
     name: String,
     pub inventory: Inventory,
     pub settings: Arc<Settings>,
     pub target: TargetRelease,
-    /// It adds RHEL workers to an OpenShift 4 cluster, and installs nothing.
+    /// The inventory adds RHEL workers to an OpenShift 4 cluster, and installs nothing.
     pub is_scale_up: bool,
+    /// The other files that were read for this cluster.
     pub inputs: Vec<String>,
     /// Saved facts, by inventory name.
     pub facts: BTreeMap<String, Facts>,
     pub workloads: Vec<Arc<Workloads>>,
-
-    /// Where a variable that is not set is said to be missing.
+    /// Where a finding about a variable that is not set points.
     pub start: Location,
-    /// The numbers of the hosts in each of `GROUPS`, and then of all of them.
+    /// The hosts of each of `GROUPS` and `WORKER_GROUPS`, as indexes into `inventory.hosts`.
     members: BTreeMap<&'static str, Vec<usize>>,
+    /// Every host that the installer touches, as indexes into `inventory.hosts`.
     hosts: Vec<usize>,
 }
 
 impl AnsibleInstall {
-    /// `start` is the beginning of its first file.
+    /// `start` is the beginning of the inventory's first file, and `flag` is `--release`.
     pub fn new(
         id: String,
         inventory: Inventory,
@@ -77,78 +85,82 @@ impl AnsibleInstall {
         settings: Arc<Settings>,
         flag: Option<Release>,
     ) -> Self {
-        let members = BTreeMap::from_iter(
-            GROUPS
-                .into_iter()
-                .chain(WORKER_GROUPS)
-                .map(|group| (group, inventory.member_numbers(group))),
-        );
-        let is_scale_up = WORKER_GROUPS
+        let members: BTreeMap<_, _> = GROUPS
+            .into_iter()
+            .chain(WORKER_GROUPS)
+            .map(|group| (group, inventory.member_numbers(group)))
+            .collect();
+        let has_worker_group = WORKER_GROUPS
             .iter()
-            .any(|group| inventory.group(group).is_some())
+            .any(|group| inventory.group(group).is_some());
+        let is_scale_up = has_worker_group
             && members["nodes"].is_empty()
             && !inventory.names.contains("openshift_deployment_type");
-        let (groups, mut seen) = (
-            if is_scale_up {
-                &WORKER_GROUPS[..]
-            } else {
-                &GROUPS
-            },
-            HashSet::new(),
-        );
-        let hosts = groups
-            .iter()
-            .flat_map(|group| &members[group])
-            .copied()
-            .filter(|&host| seen.insert(host))
-            .collect();
+        let hosts = if is_scale_up {
+            distinct_hosts(&members, &WORKER_GROUPS)
+        } else {
+            distinct_hosts(&members, &GROUPS)
+        };
+        let other_files = inventory.files.iter().filter(|file| **file != id);
+        let inputs = other_files.chain(&settings.files).cloned().collect();
+        let osev3_at = inventory.group("OSEv3").and_then(|group| group.at.clone());
+
         let mut install = Self {
-            inputs: inventory
-                .files
-                .iter()
-                .filter(|file| **file != id)
-                .chain(&settings.files)
-                .cloned()
-                .collect(),
-            start: inventory
-                .group("OSEv3")
-                .and_then(|group| group.at.clone())
-                .unwrap_or(start),
             id,
             name: String::new(),
             inventory,
             settings,
             target: TargetRelease::Assumed,
             is_scale_up,
+            inputs,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
-
+            start: osev3_at.unwrap_or(start),
             members,
             hosts,
         };
-        // A fleet's release is meant for the clusters of its own line.
-        let of_line = |release: &Release| (release.0 <= 3) != is_scale_up;
-        let named = flag.filter(of_line).map(TargetRelease::Flag).or(install
-            .settings
-            .release
-            .filter(of_line)
-            .map(TargetRelease::Config));
-        let own = || {
-            install
-                .machines()
-                .next()
-                .and_then(own_release)
-                .filter(of_line)
-                .map(TargetRelease::Inventory)
-        };
-        install.target = named.or_else(own).unwrap_or(TargetRelease::Assumed);
-        let name = install
-            .first_master()
-            .and_then(|master| master.text("openshift_master_cluster_hostname"));
-        install.name = name.map(|name| name.value).unwrap_or_default();
+        // These two come from variables, which can be read only once the install exists.
+        install.target = install.choose_target(flag);
+        if let Some(master) = install.first_master()
+            && let Some(name) = master.text(CLUSTER_HOSTNAME)
+        {
+            install.name = name.value;
+        }
         install
     }
 
+    /// `--release` wins over shiftcheck.yaml, which wins over the inventory.
+    fn choose_target(&self, flag: Option<Release>) -> TargetRelease {
+        if let Some(release) = flag
+            && self.fits_major_version(release)
+        {
+            return TargetRelease::Flag(release);
+        }
+        if let Some(release) = self.settings.release
+            && self.fits_major_version(release)
+        {
+            return TargetRelease::Config(release);
+        }
+        if let Some(release) = self.machines().next().and_then(release_in_inventory)
+            && self.fits_major_version(release)
+        {
+            return TargetRelease::Inventory(release);
+        }
+        TargetRelease::Assumed
+    }
+
+    /// A fleet may mix OpenShift 3 and 4. A release that is named for it is meant only for the
+    /// clusters of that major version.
+    fn fits_major_version(&self, release: Release) -> bool {
+        let Release(major, _) = release;
+        if self.is_scale_up {
+            major > 3
+        } else {
+            major <= 3
+        }
+    }
+
+    /// The oldest and the newest release whose rules are known.
     fn known_releases(&self) -> [Release; 2] {
         if self.is_scale_up {
             Release::KNOWN
@@ -157,6 +169,7 @@ impl AnsibleInstall {
         }
     }
 
+    /// The release by whose rules the inventory is checked.
     pub fn release(&self) -> Release {
         self.target.checked_as(self.known_releases())
     }
@@ -174,89 +187,115 @@ impl AnsibleInstall {
         }
     }
 
-    fn numbered<'a>(
+    fn machines_at<'a>(
         &'a self,
-        hosts: &'a [usize],
+        indexes: &'a [usize],
     ) -> impl ExactSizeIterator<Item = Machine<'a>> + Clone {
-        hosts.iter().map(|&host| Machine {
+        indexes.iter().map(|&index| Machine {
             install: self,
-            host: &self.inventory.hosts[host],
+            host: &self.inventory.hosts[index],
         })
     }
 
     /// Every host that the installer touches, masters first.
     pub fn machines(&self) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone {
-        self.numbered(&self.hosts)
+        self.machines_at(&self.hosts)
     }
 
-    /// One of `GROUPS`.
+    /// The hosts of one of `GROUPS`.
     pub fn group(
         &self,
         name: &str,
     ) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
-        self.numbered(self.members.get(name).map_or(&[], Vec::as_slice))
+        self.machines_at(self.members.get(name).map_or(&[], Vec::as_slice))
     }
 
-    /// In a scale-up, the new hosts of a group stand in place of its old ones.
-    pub fn being_installed(
+    /// The hosts of `new_<name>` if there are any, because a run that adds hosts uses those in
+    /// place of the group's old ones. Otherwise the hosts of `name`.
+    fn being_installed(
         &self,
         name: &str,
     ) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone + use<'_> {
-        Some(self.group(&format!("new_{name}")))
-            .filter(|new| new.len() > 0)
-            .unwrap_or_else(|| self.group(name))
+        let new_hosts = self.group(&format!("new_{name}"));
+        if new_hosts.len() > 0 {
+            new_hosts
+        } else {
+            self.group(name)
+        }
     }
 
     pub fn first_master(&self) -> Option<Machine<'_>> {
         self.group("masters").next()
     }
 
-    /// Enough machines to see every distinct set of settings.
+    /// Enough machines to see every distinct set of settings. The first master is among them,
+    /// unless this is a scale-up.
     pub fn samples(&self) -> Vec<Machine<'_>> {
-        let (referenced, mut seen) = (self.inventory.referenced_names(), HashSet::new());
-        let is_setting = |name: &str| {
-            let is_ours = ["openshift_", "os_", "osm_", "oreg_", "deployment_type"]
-                .iter()
-                .any(|start| name.starts_with(start));
-            referenced.contains(name) || (is_ours && !machine::PERSONAL.contains(&name))
-        };
-        let is_personal = referenced
+        let referenced = self.inventory.referenced_names();
+        let templates_use_host_name = referenced
             .iter()
             .any(|name| name.starts_with("inventory_hostname"));
-        let is_new = |(number, machine): &(usize, Machine)| {
-            let own = machine
-                .host
-                .own_variables()
-                .filter(|(name, _)| is_setting(name));
-            let key = (
-                Arc::clone(&machine.host.lineage),
-                Vec::from_iter(own.map(|(name, value)| format!("{name}={value}"))),
-            );
-            seen.insert(key) || (is_personal && *number < CHECKED_SINGLY)
-        };
-        self.machines()
-            .enumerate()
-            .filter(is_new)
-            .map(|(_, machine)| machine)
-            .collect()
+
+        let mut seen = HashSet::new();
+        let mut samples = Vec::new();
+        for (index, machine) in self.machines().enumerate() {
+            let groups = Arc::clone(&machine.host.lineage);
+            let is_new = seen.insert((groups, host_settings(machine, &referenced)));
+            if is_new || (templates_use_host_name && index < HOSTS_CHECKED_SINGLY) {
+                samples.push(machine);
+            }
+        }
+        samples
     }
 }
 
-fn own_release(machine: Machine) -> Option<Release> {
-    let named = |name| {
-        machine
-            .text(name)?
-            .trim_start_matches('-')
-            .split(['-', '*'])
-            .next()?
-            .parse()
-            .ok()
-    };
-    // An unquoted 3.10 arrives as 3.1, which is reported.
-    let release = RELEASE_VARIABLES.into_iter().find_map(named)?;
-    Some(if release == Release(3, 1) {
-        V3_10
-    } else {
-        release
-    })
+/// The hosts of `groups` in order, each only once.
+fn distinct_hosts(members: &BTreeMap<&str, Vec<usize>>, groups: &[&str]) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let mut hosts = Vec::new();
+    for group in groups {
+        for &host in &members[group] {
+            if seen.insert(host) {
+                hosts.push(host);
+            }
+        }
+    }
+    hosts
+}
+
+/// The host variables, as `name=value`, that can make `machine` differ from others in its groups.
+/// `referenced` holds the names that templates use.
+fn host_settings(machine: Machine, referenced: &HashSet<String>) -> Vec<String> {
+    machine
+        .host
+        .own_variables()
+        .filter(|(name, _)| referenced.contains(*name) || is_shared_setting(name))
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect()
+}
+
+/// Whether `name` is a variable of the installer that many hosts may have in common.
+fn is_shared_setting(name: &str) -> bool {
+    let is_for_installer = INSTALLER_PREFIXES
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
+    is_for_installer && !machine::PER_HOST_VARIABLES.contains(&name)
+}
+
+fn release_in_inventory(machine: Machine) -> Option<Release> {
+    let release = RELEASE_VARIABLES
+        .into_iter()
+        .find_map(|name| release_in_variable(machine, name))?;
+    // Ansible reads an unquoted 3.10 as 3.1, which `inventory-misread` reports.
+    if release == Release(3, 1) {
+        return Some(V3_10);
+    }
+    Some(release)
+}
+
+/// The release in a value such as `v3.11`, `-3.11.104-1` or `-3.11*`.
+fn release_in_variable(machine: Machine, name: &str) -> Option<Release> {
+    let text = machine.text(name)?;
+    let version = text.trim_start_matches('-').split(['-', '*']).next()?;
+    version.parse().ok()
 }

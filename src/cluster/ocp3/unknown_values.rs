@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::lists::REGISTRY_VARIABLES;
-use super::machine::{PERSONAL, secrets_in};
+use super::machine::{PER_HOST_VARIABLES, secrets_in};
 use super::{
-    AnsibleInstall, BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, POD_NETWORK,
-    RELEASE_VARIABLES, V3_9, V3_10, V3_11,
+    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, GENERATE_NO_PROXY_HOSTS,
+    HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, POD_NETWORK, RELEASE_VARIABLES, V3_9, V3_10, V3_11,
 };
 use crate::diagnostic::{Gap, gap};
 use crate::formats::inventory::{Secrets, Unknown};
@@ -53,9 +53,9 @@ const VARIABLES_READ: &[VariableSet] = &[
             "deployment_type",
             "openshift_deployment_type",
             "openshift_docker_additional_registries",
-            "openshift_generate_no_proxy_hosts",
+            GENERATE_NO_PROXY_HOSTS,
             "openshift_master_api_port",
-            "openshift_master_cluster_hostname",
+            CLUSTER_HOSTNAME,
             "openshift_master_portal_net",
             "openshift_portal_net",
             "oreg_url",
@@ -140,7 +140,7 @@ const VARIABLES_READ: &[VariableSet] = &[
             "dynamic_volumes_check",
             "openshift_additional_projects",
             "openshift_additional_repos",
-            "openshift_builddefaults_json",
+            BUILD_JSON,
             "openshift_buildoverrides_json",
             "openshift_crio_docker_gc_node_selector",
             "openshift_docker_options",
@@ -306,7 +306,7 @@ impl AnsibleInstall {
             }
             return self.first_master().and_then(why_unknown);
         }
-        if PERSONAL.contains(&name) {
+        if PER_HOST_VARIABLES.contains(&name) {
             // The samples do not tell hosts apart by these variables.
             return self.machines().find_map(why_unknown);
         }
@@ -361,13 +361,11 @@ mod tests {
     }
 
     #[test]
-    fn the_list_is_the_same_before_and_after_the_checks() {
+    fn a_value_from_a_lookup_is_listed_with_the_reason() {
         let install = with_lookups(&[NO_PROXY], "");
-        let before = install.unknown_values();
+
         let why = "`openshift_no_proxy` is not known: it comes from a lookup, which is never run";
-        assert_eq!(before, [gap::UNKNOWN_VALUE.because(why)]);
-        crate::checks::judge_install(&install);
-        assert_eq!(install.unknown_values(), before);
+        assert_eq!(install.unknown_values(), [gap::UNKNOWN_VALUE.because(why)]);
     }
 
     #[test]

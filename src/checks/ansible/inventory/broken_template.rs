@@ -5,6 +5,7 @@ use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::inventory::{Secrets, Unknown, Value};
+use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "broken-template",
@@ -19,46 +20,50 @@ A proxy variable that refers to one that is not set is a warning, as `-e` may su
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let (inventory, mut seen, mut findings) = (&install.inventory, HashSet::new(), Vec::new());
+    let inventory = &install.inventory;
+    let mut seen = HashSet::new();
+    let mut findings = Vec::new();
     for machine in install.samples() {
-        let templates = inventory
-            .variables(machine.host)
-            .into_iter()
-            .filter(|(_, value)| {
-                value.any(&Value::is_template) && seen.insert(std::ptr::from_ref(*value))
-            });
-        for (name, value) in templates {
-            let about = |what: &str| format!("the template in {} {what}", quote(&value.at.path));
-            findings.extend(match inventory.expand(machine.host, value, Secrets::Kept) {
-                Err(Unknown::Runaway) => Some(
-                    Finding::error(
-                        &value.at,
-                        about("leads back to itself, or grows without end"),
-                        "refer only to other variables, which do not refer back",
-                    )
-                    .about("runaway"),
-                ),
-                Err(Unknown::Unclosed) => Some(
-                    Finding::error(
-                        &value.at,
-                        about("has a `{{` with no `}}`"),
-                        "close it; on a host's line, put the value in quotes",
-                    )
-                    .about("unclosed"),
-                ),
-                Err(Unknown::Undefined(other)) if name.ends_with("_proxy") => Some(
-                    Finding::warning(
-                        &value.at,
-                        about(&format!("needs {}, which is not set", quote(&other))),
-                        "set it, unless you pass it with `-e`",
-                    )
-                    .about(crate::source::Shown::new(&other)),
-                ),
-                _ => None,
-            });
+        for (name, value) in inventory.variables(machine.host) {
+            // Hosts share the definitions of their groups, and each definition is tried once.
+            if !value.any(&Value::is_template) || !seen.insert(std::ptr::from_ref(value)) {
+                continue;
+            }
+            if let Err(why) = inventory.expand(machine.host, value, Secrets::Kept)
+                && let Some(finding) = describe(name, &value.at, why)
+            {
+                findings.push(finding);
+            }
         }
     }
     findings
+}
+
+/// `None` if Ansible may well expand the template, though shiftcheck cannot.
+fn describe(name: &str, at: &Location, why: Unknown) -> Option<Finding> {
+    let message = |problem: &str| format!("the template in {} {problem}", quote(&at.path));
+    let finding = match why {
+        Unknown::Runaway => Finding::error(
+            at,
+            message("leads back to itself, or grows without end"),
+            "refer only to other variables, which do not refer back",
+        )
+        .about("runaway"),
+        Unknown::Unclosed => Finding::error(
+            at,
+            message("has a `{{` with no `}}`"),
+            "close it; on a host's line, put the value in quotes",
+        )
+        .about("unclosed"),
+        Unknown::Undefined(needed) if name.ends_with("_proxy") => Finding::warning(
+            at,
+            message(&format!("needs {}, which is not set", quote(&needed))),
+            "set it, unless you pass it with `-e`",
+        )
+        .about(Shown::new(&needed)),
+        _ => return None,
+    };
+    Some(finding)
 }
 
 #[cfg(test)]
@@ -66,7 +71,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn finds_the_loop() {
+    fn reports_loops_unclosed_braces_and_unset_references() {
         CHECK
             .on_inventory("a=\"{{ a }},more\"")
             .errs("a", "back to itself");

@@ -1,7 +1,8 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{AnsibleInstall, GROUPS, V3_9};
+use crate::cluster::ocp3::{AnsibleInstall, GROUPS, Machine, V3_9};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "inventory-groups",
@@ -16,67 +17,81 @@ members, which survives no more failures than one member fewer.",
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let at = |name: &str| {
-        install
-            .inventory
-            .group(name)
-            .and_then(|group| group.at.clone())
-            .unwrap_or_else(|| install.start.missing(name))
-    };
-    let (size, mut findings) = (|name| install.group(name).len(), Vec::new());
+    let mut findings = Vec::new();
     if install.machines().len() == 0 {
         return findings;
     }
-    if size("masters") == 0 {
+    if install.group("masters").len() == 0 {
         findings.push(Finding::error(
-            &at("masters"),
+            &group_location(install, "masters"),
             "`[masters]` has no host",
             "list the masters under `[masters]`",
         ));
     }
-    if size("nfs") > 1 {
+    let nfs_hosts = install.group("nfs").len();
+    if nfs_hosts > 1 {
         findings.push(Finding::rejected(
-            &at("nfs"),
-            format!("`[nfs]` has {} hosts", size("nfs")),
+            &group_location(install, "nfs"),
+            format!("`[nfs]` has {nfs_hosts} hosts"),
             "keep one",
         ));
     }
-    match size("etcd") {
-        0 if install.release() == V3_9 => findings.push(Finding::rejected(
-            &at("etcd"),
-            "`[etcd]` has no host",
-            "list the masters under `[etcd]` too",
-        )),
-        members @ 2.. if members % 2 == 0 && size("new_etcd") == 0 => findings.push(Finding::note(
-            &at("etcd"),
-            format!(
-                "{members} etcd members survive no more failures than {}",
-                members - 1
-            ),
-            "use an odd number",
-        )),
-        _ => {}
+    if let Some(finding) = check_etcd_size(install) {
+        findings.push(finding);
     }
-    for group in GROUPS
-        .into_iter()
-        .filter(|group| !group.starts_with("glusterfs"))
-    {
-        if let Some(stray) = install.group(group).find(|machine| machine.is_stray()) {
-            let message = format!(
-                "{} is installed without the variables of `OSEv3`, so it has no deployment type",
-                quote(&stray.host.shown_name())
-            );
-            findings.push(
-                Finding::rejected(
-                    &stray.line(),
-                    message,
-                    format!("add `{group}` to `[OSEv3:children]`"),
-                )
-                .about("outside-osev3"),
-            );
+    for group in GROUPS {
+        // The installer's sanity checks skip a host that is only a GlusterFS server.
+        if group.starts_with("glusterfs") {
+            continue;
+        }
+        if let Some(machine) = install.group(group).find(|machine| machine.is_stray()) {
+            findings.push(outside_osev3(machine, group));
         }
     }
     findings
+}
+
+/// Where the group is first named, or would be.
+fn group_location(install: &AnsibleInstall, name: &str) -> Location {
+    let group = install.inventory.group(name);
+    group
+        .and_then(|group| group.at.clone())
+        .unwrap_or_else(|| install.start.missing(name))
+}
+
+fn check_etcd_size(install: &AnsibleInstall) -> Option<Finding> {
+    let at = group_location(install, "etcd");
+    let members = install.group("etcd").len();
+    if members == 0 && install.release() == V3_9 {
+        return Some(Finding::rejected(
+            &at,
+            "`[etcd]` has no host",
+            "list the masters under `[etcd]` too",
+        ));
+    }
+    let is_even = members > 0 && members.is_multiple_of(2);
+    if is_even && install.group("new_etcd").len() == 0 {
+        let one_fewer = members - 1;
+        return Some(Finding::note(
+            &at,
+            format!("{members} etcd members survive no more failures than {one_fewer}"),
+            "use an odd number",
+        ));
+    }
+    None
+}
+
+fn outside_osev3(machine: Machine, group: &str) -> Finding {
+    let host = quote(&machine.host.shown_name());
+    Finding::rejected(
+        &machine.location(),
+        format!(
+            "{host} is installed without the variables of `OSEv3`, so it has no deployment type"
+        ),
+        format!("add `{group}` to `[OSEv3:children]`"),
+    )
+    // The path is the host's name, which may also be the name of a group.
+    .about("outside-osev3")
 }
 
 #[cfg(test)]
@@ -84,7 +99,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn finds_a_group_outside_osev3() {
+    fn reports_a_group_outside_osev3() {
         CHECK
             .on_inventory("[lb]\nlb1")
             .rejects("lb1", "add `lb` to");
@@ -94,7 +109,7 @@ mod tests {
     }
 
     #[test]
-    fn counts_hosts() {
+    fn reports_several_nfs_hosts_and_an_even_number_of_etcd_members() {
         CHECK
             .on_inventory("[nfs]\nm1.example.com\nn1.example.com")
             .rejects("nfs", "2 hosts");

@@ -26,93 +26,110 @@ It is an error where it changes the hosts, the release, a proxy URL or a secret,
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    install
-        .inventory
+    let inventory = &install.inventory;
+    inventory
         .misreadings
         .iter()
-        .filter_map(|misreading| describe(&install.inventory, misreading))
+        .filter_map(|misreading| describe(inventory, misreading))
         .collect()
 }
 
 fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Finding> {
-    let (at, name) = (&misreading.at, quote(&misreading.at.path));
+    let at = &misreading.at;
+    let name = quote(&at.path);
     let is_secret = inventory.is_secret(&at.path);
-    let is_vital = is_secret
-        || ["_proxy", "openshift_release"]
-            .iter()
-            .any(|end| at.path.ends_with(end));
-    let changed = |message: String, help: &str| {
-        Finding::new(
-            if is_vital {
-                Severity::Error
-            } else {
-                Severity::Warning
-            },
-            at,
-            message,
-            help,
-        )
+    let must_be_exact =
+        is_secret || at.path.ends_with("_proxy") || at.path.ends_with("openshift_release");
+    let changed_value_severity = if must_be_exact {
+        Severity::Error
+    } else {
+        Severity::Warning
     };
-    Some(match &misreading.value {
+
+    let finding = match &misreading.value {
         Misreading::PhantomHost => Finding::error(
             at,
             "the file starts with a byte order mark, which Ansible reads as a host name",
             "save it as UTF-8 without a BOM",
-        ).about("byte-order-mark"),
+        )
+        .about("byte-order-mark"),
         Misreading::AssignmentAsHost => Finding::error(
             at,
-            "this `name=value` stands among hosts, so Ansible makes a host of it and sets no variable",
+            "this `name=value` stands among hosts, so Ansible makes a host of it and sets no \
+             variable",
             "move it under `[OSEv3:vars]`, or after a host's name",
-        ).about("assignment-as-host"),
+        )
+        .about("assignment-as-host"),
         Misreading::PlaceholderAsHost => Finding::error(
             at,
             "this placeholder was never filled in, and Ansible takes it for a host name",
             "render the template, and check the result",
-        ).about("placeholder-as-host"),
+        )
+        .about("placeholder-as-host"),
         Misreading::EmptyRange => Finding::warning(
             at,
             "this range runs backwards, so it adds no host",
             "write the lower bound first",
-        ).about("empty-range"),
+        )
+        .about("empty-range"),
         Misreading::ColonInName => Finding::warning(
             at,
             "everything before the first `=` is taken for the variable's name, colon included",
             "write `name=value`, all on one line; neither `name: value` nor a wrapped value works",
-        ).about("colon-in-name"),
+        )
+        .about("colon-in-name"),
         Misreading::UnknownKey => Finding::warning(
             at,
             "a group has only `hosts`, `vars` and `children`, so Ansible skips this key",
             "move it under one of those",
-        ).about("unknown-key"),
-        Misreading::CutAtHash => changed(
+        )
+        .about("unknown-key"),
+        Misreading::CutAtHash => Finding::new(
+            changed_value_severity,
+            at,
             format!("Ansible cuts the value of {name} off at its `#`"),
             "put the value in quotes; in a URL, write `%23`",
-        ).about("cut-at-hash"),
-        Misreading::CommentKept => changed(
+        )
+        .about("cut-at-hash"),
+        Misreading::CommentKept => Finding::new(
+            changed_value_severity,
+            at,
             format!("the comment becomes part of the value of {name}"),
             "move the comment to a line of its own",
-        ).about("comment-kept"),
-        Misreading::LostBackslash => changed(
+        )
+        .about("comment-kept"),
+        Misreading::LostBackslash => Finding::new(
+            changed_value_severity,
+            at,
             format!("Ansible drops a backslash from the value of {name}"),
             "put the value in single quotes; in a URL, write `%5C`",
-        ).about("lost-backslash"),
-        Misreading::NumberChanged { .. } if is_secret => changed(
+        )
+        .about("lost-backslash"),
+        // The digits of a secret must not be printed.
+        Misreading::NumberChanged { .. } if is_secret => Finding::new(
+            changed_value_severity,
+            at,
             format!("Ansible reads {name} as a number, which loses or changes digits"),
             "put the value in quotes",
-        ).about("number-changed"),
+        )
+        .about("number-changed"),
         Misreading::NumberChanged {
             written,
             read,
             on_host_line,
-        } => changed(
-            format!("Ansible reads {written} in {name} as the number {read}"),
-            &if *on_host_line {
+        } => {
+            let message = format!("Ansible reads {written} in {name} as the number {read}");
+            let help = if *on_host_line {
                 format!("write `'\"{written}\"'`; a host's line loses one pair of quotes")
             } else {
                 format!("write `\"{written}\"`")
-            }).about(written),
-Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
-    })
+            };
+            Finding::new(changed_value_severity, at, message, help).about(written)
+        }
+        // `skipped-file` reports these.
+        Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
+    };
+    Some(finding)
 }
 
 #[cfg(test)]
@@ -120,7 +137,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn says_what_was_read() {
+    fn says_what_ansible_reads_in_place_of_the_value() {
         CHECK
             .on_inventory("openshift_release=3.10")
             .errs("openshift_release", "the number 3.1 / write `\"3.10\"`");

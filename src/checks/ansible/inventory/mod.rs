@@ -1,4 +1,4 @@
-//! How Ansible reads an inventory, and what its groups make.
+//! Checks of how Ansible reads an inventory, and of whether its groups make a cluster.
 
 mod broken_template;
 mod inventory_groups;

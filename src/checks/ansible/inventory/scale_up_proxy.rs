@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::ocp3::{AnsibleInstall, GENERATE_NO_PROXY_HOSTS};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -15,24 +15,29 @@ cluster's Proxy object. Plain `http_proxy`, `https_proxy` and `no_proxy` count o
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let is_unread = |name: &str| {
-        name.starts_with("openshift_") && name.ends_with("_proxy")
-            || name == "openshift_generate_no_proxy_hosts"
-    };
+    if !install.is_scale_up {
+        return Vec::new();
+    }
     let referenced = install.inventory.referenced_names();
-    let unread = install
-        .inventory
-        .definitions()
-        .filter(|(name, _)| install.is_scale_up && is_unread(name) && !referenced.contains(*name));
-    unread
-        .map(|(name, value)| {
-            Finding::warning(
-                &value.at,
-                format!("{} does nothing in an inventory that adds workers to OpenShift 4", quote(name)),
-                "remove it; new workers take the cluster's settings, which `oc edit proxy/cluster` changes",
-            )
-        })
-        .collect()
+    let mut findings = Vec::new();
+    for (name, value) in install.inventory.definitions() {
+        // A variable that a template refers to has a use after all.
+        if !is_openshift_3_proxy_variable(name) || referenced.contains(name) {
+            continue;
+        }
+        let name = quote(name);
+        findings.push(Finding::warning(
+            &value.at,
+            format!("{name} does nothing in an inventory that adds workers to OpenShift 4"),
+            "remove it; new workers take the cluster's settings, which `oc edit proxy/cluster` \
+             changes",
+        ));
+    }
+    findings
+}
+
+fn is_openshift_3_proxy_variable(name: &str) -> bool {
+    (name.starts_with("openshift_") && name.ends_with("_proxy")) || name == GENERATE_NO_PROXY_HOSTS
 }
 
 #[cfg(test)]
@@ -41,7 +46,7 @@ mod tests {
     use crate::testing::PROXIED;
 
     #[test]
-    fn spares_an_installation() {
+    fn warns_only_in_a_scale_up_inventory() {
         CHECK.on_inventory(PROXIED).passes();
         CHECK
             .on_whole_inventory("[new_workers]\nw1\n[all:vars]\nopenshift_no_proxy=.example.com")

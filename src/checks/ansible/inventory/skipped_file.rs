@@ -16,30 +16,28 @@ What a skipped file sets is not set.",
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let finding = |misreading: &Field<Misreading>| {
-        let (why, help) = match &misreading.value {
-            Misreading::SkippedFile => (
-                "for the ending of its name".to_owned(),
-                "rename it, or name it with its own `-i`",
-            ),
-            Misreading::HiddenBy(other) => (
-                format!("because it reads {} first", quote(other)),
-                "merge the two files",
-            ),
-            _ => return None,
-        };
-        Some(Finding::warning(
+    let misreadings = &install.inventory.misreadings;
+    misreadings.iter().filter_map(describe).collect()
+}
+
+fn describe(misreading: &Field<Misreading>) -> Option<Finding> {
+    match &misreading.value {
+        Misreading::SkippedFile => Some(Finding::warning(
             &misreading.at,
-            format!("Ansible skips this file {why}"),
-            help,
-        ))
-    };
-    install
-        .inventory
-        .misreadings
-        .iter()
-        .filter_map(finding)
-        .collect()
+            "Ansible skips this file for the ending of its name",
+            "rename it, or name it with its own `-i`",
+        )),
+        Misreading::HiddenBy(other_file) => {
+            let other_file = quote(other_file);
+            Some(Finding::warning(
+                &misreading.at,
+                format!("Ansible skips this file because it reads {other_file} first"),
+                "merge the two files",
+            ))
+        }
+        // `inventory-misread` reports the others.
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -47,7 +45,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn leaves_the_other_quirks_to_their_rule() {
+    fn does_not_report_a_misread_value() {
         CHECK.on_inventory("openshift_release=3.10").passes();
     }
 }

@@ -1,10 +1,12 @@
+use super::request_for_entry;
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Client, ClientRequest, split};
+use crate::cluster::no_proxy::{Client, split};
 use crate::cluster::ocp3::{AnsibleInstall, Machine, V3_11};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind};
 use crate::net::parse_range;
+use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "broker-deployment",
@@ -18,133 +20,174 @@ On 3.11 the broker passes nothing on while one of the two URLs is defined and em
     run: Run::Workload(run),
 };
 
+const URL_VARIABLES: [&str; 2] = ["HTTP_PROXY", "HTTPS_PROXY"];
+const CLUSTER_DOMAINS: [&str; 3] = [".cluster.local", ".svc", ".default"];
+
 fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> {
     if container.kind != ContainerKind::Broker {
         return Vec::new();
     }
     let master = install.and_then(AnsibleInstall::first_master);
-    let (is_empty, is_set) = (
-        |name| container.is_empty(name),
-        |name| container.is_set(name),
-    );
-    let urls = ["HTTP_PROXY", "HTTPS_PROXY"];
-    if !urls.into_iter().any(is_set) {
-        let finding = |subject, what| {
-            vec![
-                Finding::warning(
-                    &container.at,
-                    format!(
-                        "the broker has {what}, so neither it nor its action pods use the proxy"
-                    ),
-                    "set `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`",
-                )
-                .about(subject),
-            ]
-        };
-        return match ["http_proxy", "https_proxy"].into_iter().any(is_set) {
-            true => finding("lower-case-urls", "its proxy URLs in lower case only"),
-            false if master.is_some_and(Machine::has_proxy) => finding("no-urls", "no proxy URL"),
-            false => Vec::new(),
-        };
+    if !URL_VARIABLES.iter().any(|name| container.is_set(name)) {
+        return check_without_urls(container, master).into_iter().collect();
     }
-    let empty = container.variables.iter().filter(|(name, _)| {
-        urls.contains(name)
-            && is_empty(**name)
-            && install.is_none_or(|install| install.release() == V3_11)
-    });
-    let empty = empty.map(|(name, value)| {
-        Finding::warning(
-            &value.at,
-            format!("`{name}` is empty, so the 3.11 broker passes no proxy variable to APB pods"),
-            "give it a value, or remove it",
-        )
-    });
-    let list = container
-        .value("NO_PROXY")
-        .filter(|list| split(list.expose()).any(|entry| entry.text.starts_with("*.")));
-    let wildcard = list.map(|list| {
-        Finding::warning(
-            &list.at,
-            "the broker and its action pods ignore the entries of `NO_PROXY` that start with `*.`",
-            "leave the `*` out",
-        )
-        .about("wildcard")
-    });
-    empty
-        .chain(wildcard)
-        .chain(incomplete(container, master))
-        .collect()
+    let mut findings = Vec::new();
+    if install.is_none_or(|install| install.release() == V3_11) {
+        findings.extend(check_empty_urls(container));
+    }
+    if let Some(finding) = check_wildcards(container) {
+        findings.push(finding);
+    }
+    if let Some(finding) = check_required_entries(container, master) {
+        findings.push(finding);
+    }
+    findings
 }
 
-fn incomplete(container: &Container, master: Option<Machine>) -> Option<Finding> {
-    let (value, at) = match container.variables.get("NO_PROXY") {
-        Some(variable) => (variable.as_ref()?.expose(), &variable.at),
-        None => ("", &container.at),
-    };
-    let is_covered = |client: Client, entry: &str| {
-        let name = if entry.starts_with('.') { "any" } else { "" };
-        ClientRequest::parse(&format!("https://{name}{entry}"))
-            .is_none_or(|request| client.bypass(value, &request).is_some())
-    };
-    let mut missing = Vec::from_iter(
-        [".cluster.local", ".svc", ".default"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(master.map(Machine::name))
-            .filter(|name| !is_covered(Client::OldGo, name)),
-    );
-    // Addresses are asked for through the Kubernetes client, which knows CIDRs.
-    let addresses = master
-        .into_iter()
-        .flat_map(|master| [master.first_service_address(), master.address()])
-        .flatten();
-    missing.extend(
-        addresses
-            .map(|address| address.to_string())
-            .filter(|address| !is_covered(Client::OldKubernetes, address)),
-    );
-    let has_address =
-        value.trim() == "*" || split(value).any(|entry| parse_range(entry.text).is_some());
-    let unnamed = (master.is_none() && !has_address).then(|| "the service network".to_owned());
-    let mut ids: Vec<String> = missing
-        .iter()
-        .map(|entry| crate::source::Shown::new(entry).into())
-        .collect();
-    if unnamed.is_some() {
-        ids.push("service-network".to_owned());
+/// A broker with no proxy URL is fine, unless something shows that it was meant to have one.
+fn check_without_urls(broker: &Container, master: Option<Machine>) -> Option<Finding> {
+    if broker.is_set("http_proxy") || broker.is_set("https_proxy") {
+        let finding = proxy_not_used(&broker.at, "its proxy URLs in lower case only");
+        return Some(finding.about("lower-case-urls"));
     }
-    let subject = ids.join(",");
-    let missing = prose::and(missing.iter().map(|entry| quote(entry)).chain(unnamed));
-    (!missing.is_empty()).then(|| Finding::error(at, format!("the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the cluster to the proxy"), format!("add {missing}")).about(subject))
+    if master.is_some_and(Machine::has_proxy) {
+        return Some(proxy_not_used(&broker.at, "no proxy URL").about("no-urls"));
+    }
+    None
+}
+
+fn proxy_not_used(at: &Location, cause: &str) -> Finding {
+    Finding::warning(
+        at,
+        format!("the broker has {cause}, so neither it nor its action pods use the proxy"),
+        "set `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`",
+    )
+}
+
+fn check_empty_urls(broker: &Container) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, value) in &broker.variables {
+        if URL_VARIABLES.contains(name) && broker.is_empty(name) {
+            let message = format!(
+                "`{name}` is empty, so the 3.11 broker passes no proxy variable to APB pods"
+            );
+            let help = "give it a value, or remove it";
+            findings.push(Finding::warning(&value.at, message, help));
+        }
+    }
+    findings
+}
+
+fn check_wildcards(broker: &Container) -> Option<Finding> {
+    let list = broker.value("NO_PROXY")?;
+    if !split(list.expose()).any(|entry| entry.text.starts_with("*.")) {
+        return None;
+    }
+    let finding = Finding::warning(
+        &list.at,
+        "the broker and its action pods ignore the entries of `NO_PROXY` that start with `*.`",
+        "leave the `*` out",
+    );
+    Some(finding.about("wildcard"))
+}
+
+fn check_required_entries(broker: &Container, master: Option<Machine>) -> Option<Finding> {
+    let Some(variable) = broker.variables.get("NO_PROXY") else {
+        return check_list("", &broker.at, master);
+    };
+    // A list that is not plain text cannot be checked.
+    let list = variable.value.as_ref()?;
+    check_list(list.expose(), &variable.at, master)
+}
+
+fn check_list(list: &str, at: &Location, master: Option<Machine>) -> Option<Finding> {
+    let mut labels = Vec::new();
+    let mut subjects: Vec<String> = Vec::new();
+    for entry in missing_entries(list, master) {
+        labels.push(quote(&entry));
+        subjects.push(Shown::new(&entry).into());
+    }
+    // Without an inventory the service network is not known, so any address or CIDR will do.
+    if master.is_none() && !covers_any_address(list) {
+        labels.push("the service network".to_owned());
+        subjects.push("service-network".to_owned());
+    }
+    if labels.is_empty() {
+        return None;
+    }
+    let missing = prose::and(labels);
+    let message = format!(
+        "the broker's `NO_PROXY` lacks {missing}, so it and its action pods send calls inside the \
+         cluster to the proxy"
+    );
+    Some(Finding::error(at, message, format!("add {missing}")).about(subjects.join(",")))
+}
+
+/// The names and addresses that the broker needs, and that `list` does not cover.
+fn missing_entries(list: &str, master: Option<Machine>) -> Vec<String> {
+    let mut missing = Vec::new();
+    for domain in CLUSTER_DOMAINS {
+        if !covers(Client::OldGo, list, domain) {
+            missing.push(domain.to_owned());
+        }
+    }
+    let Some(master) = master else {
+        return missing;
+    };
+    let name = master.name();
+    if !covers(Client::OldGo, list, &name) {
+        missing.push(name);
+    }
+    // The broker reaches addresses through the Kubernetes client, which understands CIDRs.
+    let addresses = [master.first_service_address(), master.address()];
+    for address in addresses.into_iter().flatten() {
+        let address = address.to_string();
+        if !covers(Client::OldKubernetes, list, &address) {
+            missing.push(address);
+        }
+    }
+    missing
+}
+
+/// Whether `client`, given `list`, reaches what `entry` stands for without the proxy.
+fn covers(client: Client, list: &str, entry: &str) -> bool {
+    request_for_entry("https", entry).is_none_or(|request| client.bypass(list, &request).is_some())
+}
+
+fn covers_any_address(list: &str) -> bool {
+    list.trim() == "*" || split(list).any(|entry| parse_range(entry.text).is_some())
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::PROXIED;
+    use crate::testing::{Given, PROXIED};
 
-    fn broker(env: &str) -> crate::testing::Given {
+    fn broker(env: &str) -> Given {
         let manifest = format!(
             "kind: DeploymentConfig\ncontainers:\n- {{name: asb, image: broker, env: [{env}]}}"
         );
         CHECK.on_inventory(PROXIED).beside("asb.yaml", &manifest)
     }
 
-    #[test]
-    fn wants_the_guides_entries() {
-        let with = |list| {
-            broker(&format!(
-                "{{name: HTTPS_PROXY, value: 'http://p:3128'}}, {{name: NO_PROXY, value: '{list}'}}"
-            ))
-        };
-        with(".cluster.local,.svc,.default,172.30.0.0/16,m1.example.com").passes();
-        with(".cluster.local,.svc,.default,172.30.0.1,.example.com").passes();
-        with(".cluster.local,.svc,172.30.0.1,m1.example.com").errs("NO_PROXY", "lacks `.default`,");
-        with(".cluster.local,.svc,.default").errs("NO_PROXY", "`m1.example.com` and `172.30.0.1`");
+    fn broker_with_list(list: &str) -> Given {
+        broker(&format!(
+            "{{name: HTTPS_PROXY, value: 'http://p:3128'}}, {{name: NO_PROXY, value: '{list}'}}"
+        ))
     }
 
     #[test]
-    fn wants_upper_case() {
+    fn requires_the_cluster_domains_the_service_address_and_the_master() {
+        broker_with_list(".cluster.local,.svc,.default,172.30.0.0/16,m1.example.com").passes();
+        broker_with_list(".cluster.local,.svc,.default,172.30.0.1,.example.com").passes();
+        broker_with_list(".cluster.local,.svc,172.30.0.1,m1.example.com")
+            .errs("NO_PROXY", "lacks `.default`,");
+        broker_with_list(".cluster.local,.svc,.default")
+            .errs("NO_PROXY", "`m1.example.com` and `172.30.0.1`");
+    }
+
+    #[test]
+    fn requires_proxy_urls_in_upper_case() {
         broker("{name: https_proxy, value: 'http://p:3128'}").warns("env", "lower case only");
         broker("").warns("env", "no proxy URL");
     }

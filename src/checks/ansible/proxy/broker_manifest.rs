@@ -1,8 +1,9 @@
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Consumer, repaired, split};
-use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, NO_PROXY, V3_10};
+use crate::cluster::no_proxy::{Consumer, NoProxyList, repaired, split};
+use crate::cluster::ocp3::{AnsibleInstall, ListDetail, NO_PROXY, V3_10};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "broker-manifest",
@@ -15,55 +16,69 @@ last steps. A ` #` starts a comment there, and cuts off the rest of the list, wi
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    Vec::from_iter(
-        install
-            .first_master()
-            .and_then(of_master)
-            .map(|finding| finding.since(V3_10)),
-    )
+    match check_manifest(install) {
+        Some(finding) => vec![finding.since(V3_10)],
+        None => Vec::new(),
+    }
 }
 
-fn of_master(master: Machine) -> Option<Finding> {
-    let (list, value) = (
-        master.list(Consumer::Broker, ListDetail::Brief)?,
-        master.text(NO_PROXY)?,
-    );
-    let help = match repaired(value.split(" #").next()?).as_str() {
-        "" | "*" => format!("remove `{NO_PROXY}`; to use no proxy, remove the proxy URLs too"),
-        mended => format!("write `{NO_PROXY}={mended}`"),
-    };
-    if !master.breaks_broker() {
-        let is_cut = list.entries.last()?.text != ".default";
-        return is_cut.then(|| {
-            Finding::error(
-                &value.at,
-                format!(
-                    "the ` #` in `{NO_PROXY}` cuts the broker's list short, so it loses `.default`"
-                ),
-                help,
-            )
-        });
+fn check_manifest(install: &AnsibleInstall) -> Option<Finding> {
+    let master = install.first_master()?;
+    let list = master.list(Consumer::Broker, ListDetail::Brief)?;
+    let value = master.text(NO_PROXY)?;
+    if master.breaks_broker_manifest() {
+        describe_first_entry(&list, &value)
+    } else {
+        check_cut_short(&list, &value)
     }
+}
+
+/// Points at the entry of the user's `value` that was sorted to the front of `list`.
+fn describe_first_entry(list: &NoProxyList, value: &Field<String>) -> Option<Finding> {
     let first = list.entries.first()?.text.trim();
-    let entry = split(&value).find(|entry| entry.text == first);
-    let (at, what) = match entry {
-        Some(entry) if first.is_empty() => (
-            value.at.within(
-                &value,
-                entry.range.start.saturating_sub(1)..entry.range.start.max(1),
-            ),
-            "a stray comma".to_owned(),
-        ),
-        Some(entry) => (value.at.within(&value, entry.range), quote(first)),
-        None => (value.at.clone(), "an entry".to_owned()),
+    let Some(entry) = split(value).find(|entry| entry.text == first) else {
+        return Some(invalid_manifest(&value.at, "an entry", value));
     };
+    if first.is_empty() {
+        // The comma is just before the empty entry, or just after it at the start of the value.
+        let comma = entry.range.start.saturating_sub(1);
+        let at = value.at.within(value, comma..comma + 1);
+        return Some(invalid_manifest(&at, "a stray comma", value));
+    }
+    let at = value.at.within(value, entry.range);
+    Some(invalid_manifest(&at, &quote(first), value))
+}
+
+fn invalid_manifest(at: &Location, cause: &str, value: &str) -> Finding {
+    let message = format!(
+        "{cause} in `{NO_PROXY}` makes the broker's manifest invalid YAML, so the install fails \
+         near its end"
+    );
+    Finding::error(at, message, help(value))
+}
+
+/// The installer appends `.default` last, so a list that ends otherwise was cut by a comment.
+fn check_cut_short(list: &NoProxyList, value: &Field<String>) -> Option<Finding> {
+    let last = list.entries.last()?;
+    if last.text == ".default" {
+        return None;
+    }
     Some(Finding::error(
-        &at,
-        format!(
-            "{what} in `{NO_PROXY}` makes the broker's manifest invalid YAML, so the install fails near its end"
-        ),
-        help,
+        &value.at,
+        format!("the ` #` in `{NO_PROXY}` cuts the broker's list short, so it loses `.default`"),
+        help(value),
     ))
+}
+
+fn help(value: &str) -> String {
+    let without_comment = match value.split_once(" #") {
+        Some((before, _)) => before,
+        None => value,
+    };
+    match repaired(without_comment).as_str() {
+        "" | "*" => format!("remove `{NO_PROXY}`; to use no proxy, remove the proxy URLs too"),
+        corrected => format!("write `{NO_PROXY}={corrected}`"),
+    }
 }
 
 #[cfg(test)]
@@ -74,7 +89,7 @@ mod tests {
     const NAME: &str = "openshift_no_proxy";
 
     #[test]
-    fn finds_what_yaml_trips_on() {
+    fn reports_entries_that_break_unquoted_yaml() {
         let with = |value| CHECK.on_inventory(&format!("{PROXIED}{NAME}={value}"));
         with("a.example.org,*.example.com").errs(NAME, "=a.example.org,.example.com`");
         with(".example.com,").errs(NAME, "stray comma");

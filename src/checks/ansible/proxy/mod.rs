@@ -1,4 +1,4 @@
-//! The way of the proxy settings from an inventory to each consumer, and on through the broker.
+//! How the proxy settings pass from an inventory to each consumer, and on through the broker.
 
 mod broker_deployment;
 mod broker_manifest;
@@ -10,7 +10,10 @@ mod workload_proxy;
 
 use std::collections::HashSet;
 
-use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY};
+use crate::cluster::no_proxy::ClientRequest;
+use crate::cluster::ocp3::{
+    AnsibleInstall, GENERATE_NO_PROXY_HOSTS, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY,
+};
 
 pub const CHECKS: &[crate::checks::Check] = &[
     proxy_variable::CHECK,
@@ -22,19 +25,25 @@ pub const CHECKS: &[crate::checks::Check] = &[
     workload_proxy::CHECK,
 ];
 
-/// One host for each way in which the lists come about, masters first.
-fn representatives(install: &AnsibleInstall) -> Vec<Machine<'_>> {
+/// The variables from which the installer makes a host's proxy settings.
+const PROXY_VARIABLES: [&str; 4] = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, GENERATE_NO_PROXY_HOSTS];
+
+/// One host for each combination of role and proxy variables, masters first.
+fn proxy_samples(install: &AnsibleInstall) -> Vec<Machine<'_>> {
     let mut seen = HashSet::new();
-    let mut machines = install.samples();
-    machines.retain(|machine| {
-        let sources = [
-            HTTP_PROXY,
-            HTTPS_PROXY,
-            NO_PROXY,
-            "openshift_generate_no_proxy_hosts",
-        ]
-        .map(|name| machine.text(name).map(|text| text.value));
-        seen.insert((machine.is_master(), machine.is_node(), sources))
-    });
-    machines
+    let mut samples = Vec::new();
+    for machine in install.samples() {
+        let values = PROXY_VARIABLES.map(|name| machine.text(name).map(|text| text.value));
+        if seen.insert((machine.is_master(), machine.is_node(), values)) {
+            samples.push(machine);
+        }
+    }
+    samples
+}
+
+/// A request that the NO_PROXY entry `entry` is meant to match. With a dot in front, the entry
+/// stands for any name in that domain.
+fn request_for_entry(scheme: &str, entry: &str) -> Option<ClientRequest> {
+    let label = if entry.starts_with('.') { "any" } else { "" };
+    ClientRequest::parse(&format!("{scheme}://{label}{entry}"))
 }

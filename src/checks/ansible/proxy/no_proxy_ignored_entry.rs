@@ -1,14 +1,15 @@
 use std::collections::HashSet;
 
+use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{
     ClientRequest, Consumer, NoProxyList, WrittenEntry, repaired, split,
 };
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, gather, quote};
-use crate::diagnostic::{Finding, Severity};
 use crate::net::{parse_cidr, parse_range};
-use crate::source::Field;
+use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
     id: "no-proxy-ignored-entry",
@@ -28,142 +29,218 @@ CIDRs and ports are notes, as they do serve the masters and nodes. `shiftcheck n
     run: Run::Install(run),
 };
 
+const GIT_NO_PROXY: &str = "openshift_builddefaults_git_no_proxy";
+/// Each entry is tried against every consumer's whole list, so their number is limited.
+const MOST_ENTRIES_TRIED: usize = 100;
+
+/// A way to write an entry that not every client understands.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
-    Everything,
+enum UnportableSyntax {
+    /// `*`
+    Asterisk,
+    /// `*.example.com` or `192.0.2.*`
     Wildcard,
-    Spaced,
-    Range,
+    /// A space between the comma and the entry.
+    LeadingSpace,
+    Cidr,
+    /// `name:port`
     Port,
+}
+
+struct UnportableEntry<'a> {
+    written: WrittenEntry<'a>,
+    syntax: UnportableSyntax,
+    /// A request that the entry was meant to match.
+    request: ClientRequest,
+}
+
+/// The entries that have this in common share one finding.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct IgnoredSyntax {
+    syntax: UnportableSyntax,
+    ignored_by: Vec<Consumer>,
 }
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let mut seen = HashSet::new();
-    let mut findings = Vec::from_iter(
-        super::representatives(install)
-            .into_iter()
-            .flat_map(of_machine),
-    );
-    // Masters come first, and have the most consumers.
-    findings.retain(|finding| seen.insert((finding.at.file.name.clone(), finding.at.offset())));
-    findings
-}
-
-fn of_machine(machine: Machine) -> Vec<Finding> {
-    const GIT: &str = "openshift_builddefaults_git_no_proxy";
-    let (mut lists, mut findings) = (machine.lists(ListDetail::Brief), Vec::new());
-    lists.extend(
-        machine
-            .text(GIT)
-            .map(|own| NoProxyList::verbatim(Consumer::Builds, &own, GIT)),
-    );
-    // The broker's own finding says what to do about a `*`.
-    let is_fatal = machine
-        .install
-        .first_master()
-        .is_some_and(|master| master.breaks_broker());
-    for name in [NO_PROXY, BUILD_NO_PROXY, GIT] {
-        let Some(value) = machine.text(name) else {
-            continue;
-        };
-        let readers = Vec::from_iter(
-            lists
-                .iter()
-                .filter(|list| list.entries.iter().any(|entry| entry.origin == name)),
-        );
-        let meanings = split(&value)
-            .filter_map(|entry| Some((meaning(&entry, &value)?, entry)))
-            .take(100);
-        let ignored = meanings.filter_map(|((form, request), entry)| {
-            let deaf = Vec::from_iter(
-                readers
-                    .iter()
-                    .filter(|list| {
-                        list.consumer
-                            .client()
-                            .bypass(&list.value(), &request)
-                            .is_none()
-                    })
-                    .map(|list| list.consumer),
-            );
-            let is_reported = is_fatal && name == NO_PROXY && form <= Form::Wildcard;
-            (!deaf.is_empty() && !is_reported).then_some(((form, deaf), entry))
-        });
-        findings.extend(
-            gather(ignored)
-                .into_iter()
-                .filter_map(|((form, deaf), entries)| describe(form, &deaf, &entries, &value)),
-        );
+    let mut findings = Vec::new();
+    // The first finding at an entry is kept, as masters come first and have the most consumers.
+    for machine in proxy_samples(install) {
+        for finding in check_machine(machine) {
+            if seen.insert((finding.at.file.name.clone(), finding.at.offset())) {
+                findings.push(finding);
+            }
+        }
     }
     findings
 }
 
-/// The form of an entry that not all clients know, and a request that it was meant for.
-fn meaning(entry: &WrittenEntry, value: &str) -> Option<(Form, ClientRequest)> {
-    let is_spaced = value.get(..entry.range.start)?.ends_with(' ');
-    let (form, host) = match (entry.text, parse_cidr(entry.text)) {
-        ("*", _) => (Form::Everything, "any.invalid".to_owned()),
-        (text, _) if text.starts_with('*') => (Form::Wildcard, text.replacen('*', "any", 1)),
-        (text, _) if text.ends_with(".*") => (
-            Form::Wildcard,
-            parse_range(&repaired(text))?.broadcast().to_string(),
-        ),
-        (_, Some(range)) => (
-            if is_spaced { Form::Spaced } else { Form::Range },
-            range.hosts().next_back()?.to_string(),
-        ),
-        (text, _) if is_spaced || text.matches(':').count() == 1 => (
-            if is_spaced { Form::Spaced } else { Form::Port },
-            if text.starts_with('.') {
-                format!("any{text}")
-            } else {
-                text.to_owned()
-            },
-        ),
-        _ => return None,
+fn check_machine(machine: Machine) -> Vec<Finding> {
+    let mut lists = machine.lists(ListDetail::Brief);
+    if let Some(value) = machine.text(GIT_NO_PROXY) {
+        lists.push(NoProxyList::verbatim(
+            Consumer::Builds,
+            &value,
+            GIT_NO_PROXY,
+        ));
+    }
+    let first_master = machine.install.first_master();
+    let breaks_broker_manifest = first_master.is_some_and(Machine::breaks_broker_manifest);
+
+    let mut findings = Vec::new();
+    for name in [NO_PROXY, BUILD_NO_PROXY, GIT_NO_PROXY] {
+        let Some(value) = machine.text(name) else {
+            continue;
+        };
+        let receiving_lists: Vec<&NoProxyList> = lists
+            .iter()
+            .filter(|list| list.entries.iter().any(|entry| entry.origin == name))
+            .collect();
+        for (ignored, entries) in gather(ignored_entries(&value, &receiving_lists).into_iter()) {
+            let has_asterisk = matches!(
+                ignored.syntax,
+                UnportableSyntax::Asterisk | UnportableSyntax::Wildcard
+            );
+            // `broker-manifest` then says what to do about the `*`.
+            if has_asterisk && name == NO_PROXY && breaks_broker_manifest {
+                continue;
+            }
+            if let Some(finding) = describe(&ignored, &entries, &value) {
+                findings.push(finding);
+            }
+        }
+    }
+    findings
+}
+
+/// The entries of `value` that have no effect in at least one of `lists`.
+fn ignored_entries<'a>(
+    value: &'a str,
+    lists: &[&NoProxyList],
+) -> Vec<(IgnoredSyntax, WrittenEntry<'a>)> {
+    let candidates = split(value)
+        .filter_map(|entry| as_unportable(entry, value))
+        .take(MOST_ENTRIES_TRIED);
+    let mut ignored = Vec::new();
+    for entry in candidates {
+        let mut ignored_by = Vec::new();
+        for list in lists {
+            let client = list.consumer.client();
+            if client.bypass(&list.value(), &entry.request).is_none() {
+                ignored_by.push(list.consumer);
+            }
+        }
+        if !ignored_by.is_empty() {
+            let syntax = entry.syntax;
+            ignored.push((IgnoredSyntax { syntax, ignored_by }, entry.written));
+        }
+    }
+    ignored
+}
+
+/// `None` if every client understands `written`, which is an entry of `value`, or if none does.
+fn as_unportable<'a>(written: WrittenEntry<'a>, value: &str) -> Option<UnportableEntry<'a>> {
+    let text = written.text;
+    let cidr = parse_cidr(text);
+    let has_leading_space = value.get(..written.range.start)?.ends_with(' ');
+
+    let syntax = if text == "*" {
+        UnportableSyntax::Asterisk
+    } else if text.starts_with('*') || text.ends_with(".*") {
+        UnportableSyntax::Wildcard
+    } else if has_leading_space {
+        UnportableSyntax::LeadingSpace
+    } else if cidr.is_some() {
+        UnportableSyntax::Cidr
+    } else if text.matches(':').count() == 1 {
+        UnportableSyntax::Port
+    } else {
+        return None;
     };
-    Some((
-        form,
-        ClientRequest::parse(&format!("https://{host}"))
-            .filter(|_| entry.garbling().is_none() || parse_cidr(entry.text).is_some())?,
-    ))
+    // An entry that no client can match has a finding of its own.
+    if cidr.is_none() && written.garbling().is_some() {
+        return None;
+    }
+    let request = intended_request(text)?;
+    Some(UnportableEntry {
+        written,
+        syntax,
+        request,
+    })
+}
+
+/// A request that the user meant `entry` to match.
+fn intended_request(entry: &str) -> Option<ClientRequest> {
+    let host = if entry == "*" {
+        "any.invalid".to_owned()
+    } else if entry.starts_with('*') {
+        entry.replacen('*', "any", 1)
+    } else if entry.ends_with(".*") {
+        let range = parse_range(&repaired(entry))?;
+        range.broadcast().to_string()
+    } else if let Some(cidr) = parse_cidr(entry) {
+        let last_address = cidr.hosts().next_back()?;
+        last_address.to_string()
+    } else {
+        entry.to_owned()
+    };
+    request_for_entry("https", &host)
 }
 
 fn describe(
-    form: Form,
-    deaf: &[Consumer],
+    ignored: &IgnoredSyntax,
     entries: &[WrittenEntry],
     value: &Field<String>,
 ) -> Option<Finding> {
-    let mended = prose::and(entries.iter().map(|entry| quote(&repaired(entry.text))));
-    let (severity, why, help) = match form {
-        Form::Everything => (Severity::Warning, "`*` means everything only when it stands alone", "to use no proxy, remove the proxy variables".to_owned()),
-        Form::Wildcard => (Severity::Warning, "their clients know no wildcards", format!("write {mended}")),
-        Form::Spaced if deaf.iter().any(|consumer| matches!(consumer, Consumer::Node | Consumer::Master)) => (Severity::Warning, "the space in front is part of the entry", "remove the spaces after the commas".to_owned()),
-        Form::Spaced | Form::Range => (Severity::Note, "their clients know no CIDRs", "also list the exact names or addresses that they reach; for Docker, that is any registry that it reaches by address, the integrated one's service address included".to_owned()),
-        Form::Port => (Severity::Note, "their clients know no ports", format!("write {mended}")),
-    };
-    let names: Vec<&str> = deaf.iter().map(|consumer| consumer.name()).collect();
-    let message = format!(
-        "{} in `{}` will be ignored by {}: {why}",
+    let first = entries.first()?;
+    let at = value.at.within(value, first.range.clone());
+    let ignored_by = &ignored.ignored_by;
+    let consumers: Vec<&str> = ignored_by.iter().map(|consumer| consumer.name()).collect();
+    let summary = format!(
+        "{} in `{}` will be ignored by {}",
         prose::and(entries.iter().map(|entry| quote(entry.text))),
         value.at.path,
-        prose::and(&names)
+        prose::and(&consumers)
     );
-    let texts: Vec<String> = entries
+    let corrected = prose::and(entries.iter().map(|entry| quote(&repaired(entry.text))));
+    // Masters and nodes understand CIDRs, so only the space can make them ignore one.
+    let affects_kubernetes =
+        ignored_by.contains(&Consumer::Node) || ignored_by.contains(&Consumer::Master);
+
+    let finding = match ignored.syntax {
+        UnportableSyntax::Asterisk => Finding::warning(
+            &at,
+            format!("{summary}: `*` means everything only when it stands alone"),
+            "to use no proxy, remove the proxy variables",
+        ),
+        UnportableSyntax::Wildcard => Finding::warning(
+            &at,
+            format!("{summary}: their clients know no wildcards"),
+            format!("write {corrected}"),
+        ),
+        UnportableSyntax::LeadingSpace if affects_kubernetes => Finding::warning(
+            &at,
+            format!("{summary}: the space in front is part of the entry"),
+            "remove the spaces after the commas",
+        ),
+        UnportableSyntax::LeadingSpace | UnportableSyntax::Cidr => Finding::note(
+            &at,
+            format!("{summary}: their clients know no CIDRs"),
+            "also list the exact names or addresses that they reach; for Docker, that is any \
+             registry that it reaches by address, the integrated one's service address included",
+        ),
+        UnportableSyntax::Port => Finding::note(
+            &at,
+            format!("{summary}: their clients know no ports"),
+            format!("write {corrected}"),
+        ),
+    };
+    // The same entries may be written for masters and for nodes, which have other consumers.
+    let masked: Vec<String> = entries
         .iter()
-        .map(|entry| crate::source::Shown::new(entry.text).into())
+        .map(|entry| Shown::new(entry.text).into())
         .collect();
-    let subject = format!("{}:{}", names.join(","), texts.join(","));
-    Some(
-        Finding::new(
-            severity,
-            &value.at.within(value, entries.first()?.range.clone()),
-            message,
-            help,
-        )
-        .about(subject),
-    )
+    Some(finding.about(format!("{}:{}", consumers.join(","), masked.join(","))))
 }
 
 #[cfg(test)]
@@ -174,7 +251,7 @@ mod tests {
     const NAME: &str = "openshift_no_proxy";
 
     #[test]
-    fn names_the_consumers() {
+    fn names_the_consumers_that_ignore_an_entry() {
         let with = |value| CHECK.on_inventory(&format!("{PROXIED}{NAME}={value}"));
         with(".example.com, mirror.example.org,192.0.2.7").passes();
         with("*.example.com")

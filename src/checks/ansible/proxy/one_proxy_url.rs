@@ -1,3 +1,4 @@
+use super::proxy_samples;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::Finding;
@@ -15,69 +16,73 @@ empty, the broker passes nothing on to its action pods.",
     run: Run::Install(run),
 };
 
-fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    super::representatives(install)
-        .into_iter()
-        .filter_map(of_machine)
-        .chain(left_out(install))
-        .collect()
+/// One of the two proxy URLs is set, and the other is not.
+struct SingleProxyUrl {
+    set: &'static str,
+    unset: &'static str,
+    effect: &'static str,
 }
 
-fn left_out(install: &AnsibleInstall) -> Option<Finding> {
-    let with = install.machines().find(|machine| machine.has_proxy())?;
-    let without = install
+const ONLY_HTTP: SingleProxyUrl = SingleProxyUrl {
+    set: HTTP_PROXY,
+    unset: HTTPS_PROXY,
+    effect: "images are pulled without the proxy",
+};
+const ONLY_HTTPS: SingleProxyUrl = SingleProxyUrl {
+    set: HTTPS_PROXY,
+    unset: HTTP_PROXY,
+    effect: "the node service gets no proxy settings",
+};
+
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = proxy_samples(install)
+        .into_iter()
+        .filter_map(check_both_urls)
+        .collect();
+    if let Some(finding) = check_every_node_has_proxy(install) {
+        findings.push(finding);
+    }
+    findings
+}
+
+fn check_both_urls(machine: Machine) -> Option<Finding> {
+    // An encrypted file may set the other URL.
+    if !machine.install.inventory.sealed.is_empty() {
+        return None;
+    }
+    let has_http = machine.has_value(HTTP_PROXY);
+    if has_http == machine.has_value(HTTPS_PROXY) {
+        return None;
+    }
+    let SingleProxyUrl { set, unset, effect } = if has_http { ONLY_HTTP } else { ONLY_HTTPS };
+
+    let mut message = format!("only `{set}` is set, so {effect}");
+    if let Some(master) = machine.install.first_master()
+        && master.installs_broker()
+        && !master.broker_forwards_proxy()
+    {
+        message += ", and the 3.11 broker passes no proxy variable to APB pods";
+    }
+    let help = format!("set `{unset}` too, usually to the same URL");
+    Some(Finding::warning(&machine.at(set), message, help).about("only-one-url"))
+}
+
+fn check_every_node_has_proxy(install: &AnsibleInstall) -> Option<Finding> {
+    let with_proxy = install.machines().find(|machine| machine.has_proxy())?;
+    // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
+    let without_proxy = install
         .group("nodes")
         .find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;
+    let at = with_proxy
+        .defined(HTTP_PROXY)
+        .or(with_proxy.defined(HTTPS_PROXY))?;
     let message = format!(
         "{} has a proxy, but the node {} has neither URL",
-        quote(&with.host.shown_name()),
-        quote(&without.host.shown_name())
+        quote(&with_proxy.host.shown_name()),
+        quote(&without_proxy.host.shown_name())
     );
-    Some(
-        Finding::warning(
-            with.defined(HTTP_PROXY).or(with.defined(HTTPS_PROXY))?,
-            message,
-            "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none",
-        )
-        .about("node-without-proxy"),
-    )
-}
-
-fn of_machine(machine: Machine) -> Option<Finding> {
-    let (set, unset, effect) = match [HTTP_PROXY, HTTPS_PROXY].map(|name| machine.has_value(name)) {
-        [true, false] => (
-            HTTP_PROXY,
-            HTTPS_PROXY,
-            "images are pulled without the proxy",
-        ),
-        [false, true] => (
-            HTTPS_PROXY,
-            HTTP_PROXY,
-            "the node service gets no proxy settings",
-        ),
-        _ => return None,
-    };
-    let cuts_chain = machine
-        .install
-        .first_master()
-        .is_some_and(|master| master.installs_broker() && !master.broker_passes_on());
-    let broker = if cuts_chain {
-        ", and the 3.11 broker passes no proxy variable to APB pods"
-    } else {
-        ""
-    };
-    let finding = Finding::warning(
-        &machine.at(set),
-        format!("only `{set}` is set, so {effect}{broker}"),
-        format!("set `{unset}` too, usually to the same URL"),
-    )
-    .about("only-one-url");
-    machine
-        .install
-        .inventory
-        .sealed
-        .is_empty()
-        .then_some(finding)
+    let help = "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none";
+    Some(Finding::warning(at, message, help).about("node-without-proxy"))
 }
 
 #[cfg(test)]
@@ -86,7 +91,7 @@ mod tests {
     use crate::testing::PROXIED;
 
     #[test]
-    fn says_what_goes_without() {
+    fn says_what_is_left_without_a_proxy() {
         CHECK
             .on_inventory(&format!("[masters:vars]\n{PROXIED}"))
             .warns("openshift_http_proxy", "`n1.example.com`");
@@ -98,5 +103,11 @@ mod tests {
             .on_inventory("openshift_https_proxy=http://p:3128")
             .at("3.10")
             .warns("openshift_https_proxy", "no proxy settings /");
+    }
+
+    #[test]
+    fn reports_both_problems_of_one_variable() {
+        let given = CHECK.on_inventory("[masters:vars]\nopenshift_http_proxy=http://p:3128");
+        assert_eq!(given.findings().len(), 2);
     }
 }

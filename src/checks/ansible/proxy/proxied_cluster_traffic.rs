@@ -1,12 +1,17 @@
 use std::collections::HashSet;
+use std::net::Ipv4Addr;
 
+use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, repaired};
-use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY, V3_9};
+use crate::cluster::no_proxy::{Consumer, NoProxyList, repaired};
+use crate::cluster::ocp3::{
+    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, ListDetail, Machine, NO_PROXY,
+    V3_9,
+};
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, gather, quote};
-use crate::diagnostic::{Finding, Severity};
 use crate::net::is_within;
-use crate::source::Field;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "proxied-cluster-traffic",
@@ -22,8 +27,16 @@ where the cluster needs the destination, and a note where the proxy may well rea
     run: Run::Install(run),
 };
 
-const METADATA: &str = "169.254.169.254";
-const PUBLIC: [&str; 6] = [
+const METADATA_ADDRESS: &str = "169.254.169.254";
+const CLOUDS_WITH_METADATA: [&str; 4] = ["aws", "azure", "gce", "openstack"];
+/// The variables that name the registries from which Docker pulls.
+const REGISTRY_SOURCES: [&str; 3] = [
+    "oreg_url",
+    "openshift_docker_additional_registries",
+    "openshift_docker_insecure_registries",
+];
+/// Registries in these domains are meant to be reached through the proxy.
+const PUBLIC_DOMAINS: [&str; 6] = [
     "docker.io",
     "quay.io",
     "redhat.io",
@@ -31,250 +44,320 @@ const PUBLIC: [&str; 6] = [
     "gcr.io",
     "centos.org",
 ];
+/// A group may have thousands of hosts, and a few are enough to show the problem.
+const HOSTS_TRIED_PER_GROUP: usize = 9;
 
-struct Destination {
+/// Something in the cluster or at its site that a consumer connects to.
+struct ClusterDestination {
     consumer: Consumer,
-    what: &'static str,
-    /// A name or an address. With a dot in front, any name in that domain.
+    /// A name or an address. With a dot in front, it is any name in that domain.
     entry: String,
-    is_needed: bool,
+    description: &'static str,
+    /// The cluster needs it, and the proxy is unlikely to reach it.
+    is_required: bool,
+}
+
+impl ClusterDestination {
+    fn required(consumer: Consumer, entry: impl ToString, description: &'static str) -> Self {
+        Self {
+            consumer,
+            entry: entry.to_string(),
+            description,
+            is_required: true,
+        }
+    }
+
+    fn optional(consumer: Consumer, entry: impl ToString, description: &'static str) -> Self {
+        Self {
+            is_required: false,
+            ..Self::required(consumer, entry, description)
+        }
+    }
+}
+
+/// A destination that goes through the proxy.
+struct MissingNoProxyEntry {
+    destination: ClusterDestination,
+    /// The variable to which the user should add it.
+    variable_at: Location,
 }
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let (mut seen, mut proxied) = (HashSet::new(), Vec::new());
-    for machine in super::representatives(install)
-        .into_iter()
-        .filter(|machine| !machine.is_unknown(NO_PROXY) && install.inventory.sealed.is_empty())
-    {
-        let lists = machine.lists(ListDetail::Brief);
-        for destination in destinations(machine) {
-            let Some(own) = own_list(machine, destination.consumer) else {
-                continue;
-            };
-            if lists
-                .iter()
-                .any(|list| is_proxied(&destination, list, &own))
-                && seen.insert((own.at.offset(), destination.entry.clone()))
-            {
-                proxied.push((
-                    (own.at.file.name.clone(), own.at.offset()),
-                    (own, destination),
-                ));
+    // An encrypted file may list any destination.
+    if !install.inventory.sealed.is_empty() {
+        return Vec::new();
+    }
+    let mut seen = HashSet::new();
+    let mut missing_by_variable = Vec::new();
+    for machine in proxy_samples(install) {
+        for missing in missing_entries(machine) {
+            let at = &missing.variable_at;
+            if seen.insert((at.offset(), missing.destination.entry.clone())) {
+                let position = (at.file.name.clone(), at.offset());
+                missing_by_variable.push((position, missing));
             }
         }
     }
-    gather(proxied.into_iter())
+    gather(missing_by_variable.into_iter())
         .iter()
-        .filter_map(|(_, proxied)| describe(proxied))
+        .filter_map(|(_, missing)| describe(missing))
         .collect()
 }
 
+fn missing_entries(machine: Machine) -> Vec<MissingNoProxyEntry> {
+    if machine.is_unknown(NO_PROXY) {
+        return Vec::new();
+    }
+    let lists = machine.lists(ListDetail::Brief);
+    let mut missing = Vec::new();
+    for destination in destinations(machine) {
+        let Some(list) = lists
+            .iter()
+            .find(|list| list.consumer == destination.consumer)
+        else {
+            continue;
+        };
+        let Some(written) = written_list(machine, destination.consumer) else {
+            continue;
+        };
+        if is_proxied(&destination, list, &written) {
+            missing.push(MissingNoProxyEntry {
+                destination,
+                variable_at: written.at,
+            });
+        }
+    }
+    missing
+}
+
 /// The user's part of the list that `consumer` gets. `None` if it cannot be known.
-fn own_list(machine: Machine, consumer: Consumer) -> Option<Field<String>> {
-    let written = |name| {
-        machine.text(name).or_else(|| {
-            (!machine.is_unknown(name)).then(|| Field::new(String::new(), machine.at(name)))
-        })
-    };
+fn written_list(machine: Machine, consumer: Consumer) -> Option<Field<String>> {
     match consumer {
-        Consumer::Builds if machine.defined("openshift_builddefaults_json").is_some() => None,
-        Consumer::Builds if machine.defined(BUILD_NO_PROXY).is_some() => written(BUILD_NO_PROXY),
+        Consumer::Builds if machine.defined(BUILD_JSON).is_some() => None,
+        Consumer::Builds if machine.defined(BUILD_NO_PROXY).is_some() => {
+            text_or_empty(machine, BUILD_NO_PROXY)
+        }
         Consumer::Registry => machine
             .registry_variable("NO_PROXY")
-            .or_else(|| written(NO_PROXY)),
-        _ => written(NO_PROXY),
+            .or_else(|| text_or_empty(machine, NO_PROXY)),
+        _ => text_or_empty(machine, NO_PROXY),
     }
 }
 
-fn is_proxied(destination: &Destination, list: &NoProxyList, own: &str) -> bool {
-    let (scheme, name) = (
-        if destination.entry == METADATA {
-            "http"
-        } else {
-            "https"
-        },
-        if destination.entry.starts_with('.') {
-            "any"
-        } else {
-            ""
-        },
-    );
-    // Judged as if the value's own faults were mended, since those have their finding.
-    let is_listed = |request: &ClientRequest| {
-        list.consumer
-            .client()
-            .bypass(&repaired(own), request)
-            .is_some()
-    };
-    list.consumer == destination.consumer
-        && ClientRequest::parse(&format!("{scheme}://{name}{}", destination.entry))
-            .is_some_and(|request| list.proxies(&request) && !is_listed(&request))
+/// `None` if the value cannot be known.
+fn text_or_empty(machine: Machine, name: &str) -> Option<Field<String>> {
+    if let Some(text) = machine.text(name) {
+        return Some(text);
+    }
+    if machine.is_unknown(name) {
+        return None;
+    }
+    Some(Field::new(String::new(), machine.at(name)))
 }
 
-fn destinations(machine: Machine) -> Vec<Destination> {
-    use Consumer::{Builds, Docker, Master, Node, Registry};
-    let (install, mut found) = (machine.install, Vec::new());
-    let text = |name| machine.text(name).map(|value| value.value);
-    let mut add = |consumer, what, is_needed, entry: Option<String>| {
-        found.extend(entry.map(|entry| Destination {
-            consumer,
-            what,
-            entry,
-            is_needed,
-        }))
+/// `written` is the user's part of `list`.
+fn is_proxied(destination: &ClusterDestination, list: &NoProxyList, written: &str) -> bool {
+    let scheme = if destination.entry == METADATA_ADDRESS {
+        "http"
+    } else {
+        "https"
     };
-    add(
-        Node,
-        "the API",
-        true,
-        text("openshift_master_cluster_hostname")
-            .or_else(|| install.first_master().map(Machine::name)),
-    );
-    add(
-        Registry,
-        "the API's service address",
-        true,
-        machine
-            .first_service_address()
-            .map(|address| address.to_string()),
-    );
-    add(
-        Builds,
+    let Some(request) = request_for_entry(scheme, &destination.entry) else {
+        return false;
+    };
+    if !list.proxies(&request) {
+        return false;
+    }
+    // A malformed entry has a finding of its own, so it counts here as if it were corrected.
+    let client = list.consumer.client();
+    client.bypass(&repaired(written), &request).is_none()
+}
+
+/// What the consumers on `machine` connect to, in the order in which a finding lists it.
+fn destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = service_destinations(machine);
+    found.extend(cloud_destinations(machine));
+    found.extend(host_destinations(machine));
+    found.extend(registry_destinations(machine));
+    found.extend(public_name_destinations(machine));
+    found
+}
+
+fn service_destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = Vec::new();
+    let api_name = match machine.text(CLUSTER_HOSTNAME) {
+        Some(name) => Some(name.value),
+        None => machine.install.first_master().map(Machine::name),
+    };
+    if let Some(name) = api_name {
+        found.push(ClusterDestination::required(
+            Consumer::Node,
+            name,
+            "the API",
+        ));
+    }
+    if let Some(address) = machine.first_service_address() {
+        found.push(ClusterDestination::required(
+            Consumer::Registry,
+            address,
+            "the API's service address",
+        ));
+    }
+    found.push(ClusterDestination::required(
+        Consumer::Builds,
+        "docker-registry.default.svc",
         "the integrated registry",
-        true,
-        Some("docker-registry.default.svc".to_owned()),
-    );
-    let is_in_cloud = text("openshift_cloudprovider_kind")
-        .is_some_and(|kind| ["aws", "azure", "gce", "openstack"].contains(&kind.as_str()));
-    add(
-        Node,
-        "the cloud's metadata, which would describe the proxy's machine",
-        true,
-        is_in_cloud.then(|| METADATA.to_owned()),
-    );
-    add(
-        Master,
-        "vCenter",
-        true,
-        text("openshift_cloudprovider_vsphere_host"),
-    );
-    if machine.is_master() && !machine.lists_hosts() {
-        install
-            .group("etcd")
-            .take(9)
-            .for_each(|member| add(Master, "etcd", true, Some(member.name())));
-        install
-            .group("nodes")
-            .take(9)
-            .for_each(|node| add(Master, "a node's kubelet", true, Some(node.name())));
-    }
-    let has_static_pods = machine.is_master() && machine.release() > V3_9;
-    add(
-        Node,
-        "health probes on a host's own address; the hosts' CIDR would cover them all",
-        has_static_pods,
-        machine.address().map(|address| address.to_string()),
-    );
-    for registry in [
-        "oreg_url",
-        "openshift_docker_additional_registries",
-        "openshift_docker_insecure_registries",
-    ]
-    .into_iter()
-    .flat_map(|name| machine.registries(name))
+    ));
+    found
+}
+
+fn cloud_destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = Vec::new();
+    if let Some(kind) = machine.text("openshift_cloudprovider_kind")
+        && CLOUDS_WITH_METADATA.contains(&kind.as_str())
     {
-        let host = registry.host.to_string();
-        add(
-            Docker,
-            "a registry",
-            is_on_site(machine, &host),
-            Some(host).filter(|host| !PUBLIC.iter().any(|domain| is_within(host, domain))),
-        );
+        found.push(ClusterDestination::required(
+            Consumer::Node,
+            METADATA_ADDRESS,
+            "the cloud's metadata, which would describe the proxy's machine",
+        ));
     }
-    add(
-        Master,
-        "the masters' public name",
-        false,
-        text("openshift_master_cluster_public_hostname"),
-    );
-    add(
-        Builds,
-        "the cluster's routes",
-        false,
-        text("openshift_master_default_subdomain").map(|domain| format!(".{domain}")),
-    );
+    if let Some(host) = machine.text("openshift_cloudprovider_vsphere_host") {
+        found.push(ClusterDestination::required(
+            Consumer::Master,
+            host,
+            "vCenter",
+        ));
+    }
+    found
+}
+
+fn host_destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = Vec::new();
+    if machine.is_master() && !machine.generates_no_proxy_hosts() {
+        for member in machine.install.group("etcd").take(HOSTS_TRIED_PER_GROUP) {
+            found.push(ClusterDestination::required(
+                Consumer::Master,
+                member.name(),
+                "etcd",
+            ));
+        }
+        for node in machine.install.group("nodes").take(HOSTS_TRIED_PER_GROUP) {
+            found.push(ClusterDestination::required(
+                Consumer::Master,
+                node.name(),
+                "a node's kubelet",
+            ));
+        }
+    }
+    if let Some(address) = machine.address() {
+        let has_static_pods = machine.is_master() && machine.release() > V3_9;
+        found.push(ClusterDestination {
+            consumer: Consumer::Node,
+            entry: address.to_string(),
+            description: "health probes on a host's own address; the hosts' CIDR would cover \
+                          them all",
+            is_required: has_static_pods,
+        });
+    }
+    found
+}
+
+fn registry_destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = Vec::new();
+    for name in REGISTRY_SOURCES {
+        for registry in machine.registries(name) {
+            let host = registry.host.to_string();
+            if PUBLIC_DOMAINS.iter().any(|domain| is_within(&host, domain)) {
+                continue;
+            }
+            let is_required = is_on_site(machine, &host);
+            found.push(ClusterDestination {
+                consumer: Consumer::Docker,
+                entry: host,
+                description: "a registry",
+                is_required,
+            });
+        }
+    }
+    found
+}
+
+fn public_name_destinations(machine: Machine) -> Vec<ClusterDestination> {
+    let mut found = Vec::new();
+    if let Some(name) = machine.text("openshift_master_cluster_public_hostname") {
+        found.push(ClusterDestination::optional(
+            Consumer::Master,
+            name,
+            "the masters' public name",
+        ));
+    }
+    if let Some(domain) = machine.text("openshift_master_default_subdomain") {
+        found.push(ClusterDestination::optional(
+            Consumer::Builds,
+            format!(".{domain}"),
+            "the cluster's routes",
+        ));
+    }
     found
 }
 
 /// Whether `host` is a private address, or in the domain of the cluster's hosts.
 fn is_on_site(machine: Machine, host: &str) -> bool {
-    match host.parse::<std::net::Ipv4Addr>() {
-        Ok(address) => address.is_private(),
-        Err(_) => machine
-            .name()
-            .split_once('.')
-            .is_some_and(|(_, domain)| domain.contains('.') && is_within(host, domain)),
+    if let Ok(address) = host.parse::<Ipv4Addr>() {
+        return address.is_private();
     }
+    let name = machine.name();
+    let Some((_, domain)) = name.split_once('.') else {
+        return false;
+    };
+    domain.contains('.') && is_within(host, domain)
 }
 
-fn describe(proxied: &[(Field<String>, Destination)]) -> Option<Finding> {
-    let (own, _) = proxied.first()?;
-    let (severity, subject, outlook) =
-        match proxied.iter().any(|(_, destination)| destination.is_needed) {
-            true => (
-                Severity::Warning,
-                "required",
-                "which is unlikely to reach them",
-            ),
-            false => (
-                Severity::Note,
-                "optional",
-                "which works only if it can reach them",
-            ),
-        };
-    let message = format!("internal destinations will go through the proxy, {outlook}:");
-    let items = proxied
-        .iter()
-        .map(|(_, to)| {
-            format!(
-                "{} from {}: {}",
-                quote(&to.entry),
-                to.consumer.name(),
-                to.what
-            )
-        })
-        .collect();
-    let entries = Vec::from_iter(
-        proxied
-            .iter()
-            .map(|(_, destination)| destination.entry.as_str()),
-    )
-    .join(",");
-    Some(
-        Finding::new(
-            severity,
-            &own.at,
-            message,
-            format!(
-                "unless the proxy reaches them and is trusted, add `{}` to `{}`",
-                prose::printable(&entries),
-                own.at.path
-            ),
-        )
-        .about(subject)
-        .with_items(items),
-    )
+/// One finding for all the entries that one variable lacks.
+fn describe(missing: &[MissingNoProxyEntry]) -> Option<Finding> {
+    let at = &missing.first()?.variable_at;
+    let mut items = Vec::new();
+    let mut entries = Vec::new();
+    for MissingNoProxyEntry { destination, .. } in missing {
+        items.push(format!(
+            "{} from {}: {}",
+            quote(&destination.entry),
+            destination.consumer.name(),
+            destination.description
+        ));
+        entries.push(destination.entry.as_str());
+    }
+    let help = format!(
+        "unless the proxy reaches them and is trusted, add `{}` to `{}`",
+        prose::printable(&entries.join(",")),
+        at.path
+    );
+    let finding = if missing.iter().any(|entry| entry.destination.is_required) {
+        let message = "internal destinations will go through the proxy, which is unlikely to \
+                       reach them:";
+        Finding::warning(at, message, help).about("required")
+    } else {
+        let message = "internal destinations will go through the proxy, which works only if it \
+                       can reach them:";
+        Finding::note(at, message, help).about("optional")
+    };
+    Some(finding.with_items(items))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::PROXIED;
+    use crate::testing::{Given, PROXIED};
 
     const NAME: &str = "openshift_no_proxy";
 
+    fn with_registry(registry: &str) -> Given {
+        CHECK.on_inventory(&format!("{PROXIED}oreg_url={registry}/ose-${{component}}"))
+    }
+
     #[test]
-    fn knows_what_each_release_adds() {
+    fn reports_only_what_the_release_leaves_out_of_the_list() {
         let with = |lines| CHECK.on_inventory(&format!("{PROXIED}{lines}"));
         with("").passes();
         with("openshift_master_cluster_hostname=lb.example.com").passes();
@@ -286,13 +369,10 @@ mod tests {
     }
 
     #[test]
-    fn weighs_a_registry_by_its_domain() {
-        let with = |registry| {
-            CHECK.on_inventory(&format!("{PROXIED}oreg_url={registry}/ose-${{component}}"))
-        };
-        with("mirror.example.com:5000").warns(NAME, "add `mirror.example.com`");
-        with("mirror.example.org").notes(NAME, "only if");
-        with("registry.redhat.io").passes();
+    fn severity_for_a_registry_depends_on_its_domain() {
+        with_registry("mirror.example.com:5000").warns(NAME, "add `mirror.example.com`");
+        with_registry("mirror.example.org").notes(NAME, "only if");
+        with_registry("registry.redhat.io").passes();
     }
 
     #[test]

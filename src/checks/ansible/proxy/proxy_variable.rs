@@ -1,9 +1,9 @@
+use super::{PROXY_VARIABLES, proxy_samples};
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY};
+use crate::cluster::ocp3::{AnsibleInstall, GENERATE_NO_PROXY_HOSTS, Machine};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{nearest, quote};
-use crate::formats::inventory::Value;
-use crate::source::Field;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "proxy-variable",
@@ -17,79 +17,86 @@ value crashes the fact module.",
     run: Run::Install(run),
 };
 
-const GENERATE: &str = "openshift_generate_no_proxy_hosts";
-const KNOWN: [&str; 4] = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY, GENERATE];
-
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
+    let mut findings = check_spelling(install);
+    for machine in proxy_samples(install) {
+        if let Some(finding) = check_truth_value(machine) {
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn check_spelling(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
     let referenced = inventory.referenced_names();
-    let misspelt = |(name, value): (&String, &Field<Value>)| {
-        let meant = meant(name)
-            .filter(|meant| !inventory.names.contains(*meant) && !referenced.contains(name))?;
-        Some(Finding::warning(
+    let mut findings = Vec::new();
+    for (name, value) in inventory.definitions() {
+        let Some(intended) = intended_variable(name) else {
+            continue;
+        };
+        // The name is deliberate if the real variable is set too, or if a template uses it.
+        if inventory.names.contains(intended) || referenced.contains(name) {
+            continue;
+        }
+        findings.push(Finding::warning(
             &value.at,
             format!("the installer does not read {}", quote(name)),
-            format!("did you mean `{meant}`?"),
-        ))
-    };
-    let switches = super::representatives(install)
-        .into_iter()
-        .filter_map(switch);
-    inventory
-        .definitions()
-        .filter_map(misspelt)
-        .chain(switches)
-        .collect()
+            format!("did you mean `{intended}`?"),
+        ));
+    }
+    findings
 }
 
-fn meant(name: &str) -> Option<&'static str> {
-    // Cheap, as it runs for every variable of every host.
-    if !name.contains(['x', 'X']) || KNOWN.contains(&name) {
+/// The proxy variable that `name` is probably a misspelling of.
+fn intended_variable(name: &str) -> Option<&'static str> {
+    // This runs for every variable of every host. Few names have the `x` of "proxy".
+    if !name.contains(['x', 'X']) || PROXY_VARIABLES.contains(&name) {
         return None;
     }
+    // Names are compared without `openshift_`, which may itself be missing or misspelt.
     let name = name.to_lowercase();
-    let short = KNOWN.map(|known| known.trim_start_matches("openshift_"));
-    let own = name
-        .split_once('_')
-        .filter(|(first, _)| nearest(first, ["openshift"]).is_some())
-        .map_or(name.as_str(), |(_, rest)| rest);
-    let found = nearest(own, short)?;
-    KNOWN
+    let unprefixed = match name.split_once('_') {
+        Some((prefix, rest)) if nearest(prefix, ["openshift"]).is_some() => rest,
+        _ => &name,
+    };
+    let candidates = PROXY_VARIABLES.map(|variable| variable.trim_start_matches("openshift_"));
+    let closest = nearest(unprefixed, candidates)?;
+    PROXY_VARIABLES
         .into_iter()
-        .find(|known| known.strip_prefix("openshift_") == Some(found))
+        .find(|variable| variable.strip_prefix("openshift_") == Some(closest))
 }
 
-fn switch(machine: Machine) -> Option<Finding> {
-    let value = machine.text(GENERATE).filter(|_| machine.has_proxy())?;
-    let help = "write `true` or `false`";
-    match value.to_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" | "false" | "no" | "off" | "0" | "n" | "f" => None,
-        "y" | "t" => Some(
-            Finding::warning(
-                &value.at,
-                format!("{} counts as false in `{GENERATE}`", quote(&value)),
-                help,
-            )
-            .about(crate::source::Shown::new(&value)),
-        ),
-        _ => Some(
-            Finding::rejected(
-                &value.at,
-                format!("{} in `{GENERATE}` is not a truth value", quote(&value)),
-                help,
-            )
-            .about(crate::source::Shown::new(&value)),
-        ),
+fn check_truth_value(machine: Machine) -> Option<Finding> {
+    let value = machine.text(GENERATE_NO_PROXY_HOSTS)?;
+    if !machine.has_proxy() {
+        return None;
     }
+    let quoted = quote(&value);
+    let help = "write `true` or `false`";
+    let finding = match value.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" | "false" | "no" | "off" | "0" | "n" | "f" => return None,
+        "y" | "t" => Finding::warning(
+            &value.at,
+            format!("{quoted} counts as false in `{GENERATE_NO_PROXY_HOSTS}`"),
+            help,
+        ),
+        _ => Finding::rejected(
+            &value.at,
+            format!("{quoted} in `{GENERATE_NO_PROXY_HOSTS}` is not a truth value"),
+            help,
+        ),
+    };
+    Some(finding.about(Shown::new(&value)))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{CHECK, GENERATE_NO_PROXY_HOSTS};
     use crate::testing::PROXIED;
 
     #[test]
-    fn finds_what_is_never_read() {
+    fn reports_misspelt_names_and_misread_truth_values() {
         CHECK
             .on_inventory("openshift_noproxy=.example.com")
             .warns("openshift_noproxy", "`openshift_no_proxy`");
@@ -105,7 +112,7 @@ mod tests {
             )
             .passes();
         CHECK
-            .on_inventory(&format!("{PROXIED}{}=y", super::GENERATE))
-            .warns(super::GENERATE, "counts as false");
+            .on_inventory(&format!("{PROXIED}{GENERATE_NO_PROXY_HOSTS}=y"))
+            .warns(GENERATE_NO_PROXY_HOSTS, "counts as false");
     }
 }

@@ -15,63 +15,64 @@ Passing all six on only when a parameter in `apb.yml` is true is fine.",
 };
 
 fn run(container: &Container, _: Option<&AnsibleInstall>) -> Vec<Finding> {
-    let is_void = |name: &str| {
-        container.is_empty(name)
-            && [name.to_lowercase(), name.to_uppercase()]
-                .iter()
-                .any(|twin| container.is_set(twin))
-    };
-    let missing = Vec::from_iter(
-        VARIABLES
-            .into_iter()
-            .filter(|name| !container.variables.contains_key(name) || is_void(name)),
-    );
-    if container.kind == ContainerKind::Broker || missing.is_empty() {
+    // The broker needs only three variables, which `broker-deployment` checks.
+    if container.kind == ContainerKind::Broker {
         return Vec::new();
     }
-    let (upper, lower) = VARIABLES.split_at(3);
-    let what = match missing.as_slice() {
-        missing if missing == lower => {
-            "the proxy variables in upper case only, which wget and others do not read".to_owned()
-        }
-        missing if missing == upper => {
-            "the proxy variables in lower case only, which some programs do not read".to_owned()
-        }
-        _ => format!(
-            "only {} of the six proxy variables",
-            VARIABLES.len() - missing.len()
-        ),
+    let missing: Vec<&str> = VARIABLES
+        .into_iter()
+        .filter(|name| is_missing(container, name))
+        .collect();
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let (upper_case, lower_case) = VARIABLES.split_at(3);
+    let given = if missing == lower_case {
+        "the proxy variables in upper case only, which wget and others do not read".to_owned()
+    } else if missing == upper_case {
+        "the proxy variables in lower case only, which some programs do not read".to_owned()
+    } else {
+        let count = VARIABLES.len() - missing.len();
+        format!("only {count} of the six proxy variables")
     };
-    vec![
-        Finding::warning(
-            &container.at,
-            format!("the container gets {what}"),
-            format!(
-                "pass on {} too",
-                prose::and(missing.iter().map(|name| quote(name)))
-            ),
-        )
-        .about(missing.join(",")),
-    ]
+    let names = prose::and(missing.iter().map(|name| quote(name)));
+    let finding = Finding::warning(
+        &container.at,
+        format!("the container gets {given}"),
+        format!("pass on {names} too"),
+    );
+    vec![finding.about(missing.join(","))]
+}
+
+/// An empty variable counts as missing if the same name in the other letter case has a value.
+fn is_missing(container: &Container, name: &str) -> bool {
+    if !container.variables.contains_key(name) {
+        return true;
+    }
+    container.is_empty(name)
+        && (container.is_set(&name.to_lowercase()) || container.is_set(&name.to_uppercase()))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{CHECK, VARIABLES};
+    use crate::testing::Given;
+
+    /// An APB's task that passes on the variables `names`.
+    fn task_with(names: &[&str]) -> Given {
+        let mut task =
+            "- openshift_v1_deployment_config:\n    containers:\n    - env:\n".to_owned();
+        for name in names {
+            let lookup = format!("{{{{ lookup('env', '{name}') }}}}");
+            task += &format!("      - {{name: {name}, value: \"{lookup}\"}}\n");
+        }
+        CHECK.on_inventory("").beside("main.yml", &task)
+    }
 
     #[test]
-    fn wants_all_six() {
-        let with = |names: &[&str]| {
-            let env = String::from_iter(names.iter().map(|name| {
-                format!("      - {{name: {name}, value: \"{{{{ lookup('env', '{name}') }}}}\"}}\n")
-            }));
-            CHECK.on_inventory("").beside(
-                "main.yml",
-                &format!("- openshift_v1_deployment_config:\n    containers:\n    - env:\n{env}"),
-            )
-        };
-        with(&super::VARIABLES).passes();
-        with(&super::VARIABLES[..3]).warns("env", "upper case only");
-        with(&["http_proxy", "HTTP_PROXY"]).warns("env", "only 2 of the six");
+    fn requires_all_six_variables() {
+        task_with(&VARIABLES).passes();
+        task_with(&VARIABLES[..3]).warns("env", "upper case only");
+        task_with(&["http_proxy", "HTTP_PROXY"]).warns("env", "only 2 of the six");
     }
 }

@@ -15,18 +15,21 @@ const NAME: &str = "openshift_deployment_type";
 const HELP: &str = "write `openshift_deployment_type=openshift-enterprise`, or `origin` for OKD";
 
 fn run(machine: Machine) -> Vec<Finding> {
-    Vec::from_iter(match machine.deployment_type() {
-        Some(kind) if kind.is_empty() => {
-            Some(Finding::rejected(&kind.at, format!("`{NAME}` is empty"), HELP).about("empty"))
-        }
-        Some(kind) => {
-            one_of(&kind, &["origin", "openshift-enterprise"]).map(|finding| finding.about(&kind))
-        }
-        None => (machine.lacks(NAME) && machine.lacks("deployment_type")).then(|| {
-            Finding::rejected(&machine.at(NAME), format!("`{NAME}` is not set"), HELP)
-                .about("not-set")
-        }),
-    })
+    if machine.lacks_deployment_type() {
+        let finding = Finding::rejected(&machine.at(NAME), format!("`{NAME}` is not set"), HELP);
+        return vec![finding.about("not-set")];
+    }
+    let Some(value) = machine.deployment_type() else {
+        return Vec::new();
+    };
+    if value.is_empty() {
+        let finding = Finding::rejected(&value.at, format!("`{NAME}` is empty"), HELP);
+        return vec![finding.about("empty")];
+    }
+    match one_of(&value, &["origin", "openshift-enterprise"]) {
+        Some(finding) => vec![finding.about(&value)],
+        None => Vec::new(),
+    }
 }
 
 #[cfg(test)]
@@ -34,7 +37,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn takes_two_values() {
+    fn requires_origin_or_openshift_enterprise() {
         CHECK.on_inventory("").passes();
         CHECK
             .on_inventory("openshift_deployment_type=enterprise")

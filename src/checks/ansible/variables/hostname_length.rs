@@ -11,32 +11,42 @@ pub const CHECK: Check = Check {
     run: Run::Install(run),
 };
 
+const MAX_LENGTH: usize = 63;
+
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let names = install.machines().flat_map(|machine| {
-        ["openshift_public_hostname", machine.name_override()].map(|name| machine.text(name))
-    });
-    let long = names.flatten().filter(|name| name.chars().count() > 63);
-    long.map(|name| {
-        Finding::rejected(
-            &name.at,
-            format!("`{}` has {} characters", name.at.path, name.chars().count()),
-            "shorten it to 63",
-        )
-        .about(name.chars().count())
-    })
-    .collect()
+    let mut findings = Vec::new();
+    for machine in install.machines() {
+        for variable in ["openshift_public_hostname", machine.name_override()] {
+            let Some(name) = machine.text(variable) else {
+                continue;
+            };
+            let length = name.chars().count();
+            if length > MAX_LENGTH {
+                let finding = Finding::rejected(
+                    &name.at,
+                    format!("`{}` has {length} characters", name.at.path),
+                    format!("shorten it to {MAX_LENGTH}"),
+                );
+                // With the name as the subject, one template would give a finding for every host.
+                findings.push(finding.about(length));
+            }
+        }
+    }
+    findings
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_length(length: usize) -> Given {
+        CHECK.on_inventory(&format!("openshift_public_hostname={}", "a".repeat(length)))
+    }
 
     #[test]
-    fn allows_63() {
-        let with = |length| {
-            CHECK.on_inventory(&format!("openshift_public_hostname={}", "a".repeat(length)))
-        };
-        with(63).passes();
-        with(64).rejects("openshift_public_hostname", "64 characters");
+    fn allows_63_characters() {
+        with_length(63).passes();
+        with_length(64).rejects("openshift_public_hostname", "64 characters");
     }
 }

@@ -14,60 +14,70 @@ pub const CHECK: Check = Check {
 };
 
 const PASSWORD: &str = "oreg_auth_password";
+/// These are in the order in which the installer checks them.
+const GLUSTERFS_IMAGES: [&str; 8] = [
+    "openshift_storage_glusterfs_image",
+    "openshift_storage_glusterfs_block_image",
+    "openshift_storage_glusterfs_s3_image",
+    "openshift_storage_glusterfs_heketi_image",
+    "openshift_storage_glusterfs_registry_image",
+    "openshift_storage_glusterfs_registry_block_image",
+    "openshift_storage_glusterfs_registry_s3_image",
+    "openshift_storage_glusterfs_registry_heketi_image",
+];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    Vec::from_iter(match machine.release() {
-        V3_9 => unversioned(machine),
-        V3_10 => untagged(machine),
-        _ => unauthenticated(machine),
-    })
+    let finding = match machine.release() {
+        V3_9 => check_containerized_release(machine),
+        V3_10 => check_glusterfs_tags(machine),
+        _ => check_registry_password(machine),
+    };
+    finding.into_iter().collect()
 }
 
-fn unversioned(machine: Machine) -> Option<Finding> {
-    let is_open = !machine.is_enterprise()
-        && is_on(machine, "containerized")
-        && machine.lacks("openshift_release")
-        && machine.lacks("openshift_image_tag");
-    is_open.then(|| {
-        Finding::rejected(
-            &machine.at("containerized"),
-            "a containerized install of Origin names no release",
-            "write `openshift_release=\"3.9\"`",
-        )
-    })
-}
-
-fn untagged(machine: Machine) -> Option<Finding> {
-    let names = ["", "registry_"].into_iter().flat_map(|cluster| {
-        ["", "block_", "s3_", "heketi_"]
-            .map(|part| format!("openshift_storage_glusterfs_{cluster}{part}image"))
-    });
-    // The installer gives up at the first that is not set.
-    let image = names
-        .map_while(|name| machine.text(&name))
-        .find(|image| !image.contains(':'))?;
+fn check_containerized_release(machine: Machine) -> Option<Finding> {
+    let needs_release = !machine.is_enterprise() && is_on(machine, "containerized");
+    let lacks_release = machine.lacks("openshift_release") && machine.lacks("openshift_image_tag");
+    if !needs_release || !lacks_release {
+        return None;
+    }
     Some(Finding::rejected(
-        &image.at,
-        format!("`{}` has no tag", image.at.path),
-        "end it in `:` and the tag",
+        &machine.at("containerized"),
+        "a containerized install of Origin names no release",
+        "write `openshift_release=\"3.9\"`",
     ))
 }
 
-fn unauthenticated(machine: Machine) -> Option<Finding> {
-    let needs_it = match machine.text("oreg_url") {
+fn check_glusterfs_tags(machine: Machine) -> Option<Finding> {
+    for name in GLUSTERFS_IMAGES {
+        // The installer stops checking at the first of these that is not set.
+        let image = machine.text(name)?;
+        if !image.contains(':') {
+            return Some(Finding::rejected(
+                &image.at,
+                format!("`{}` has no tag", image.at.path),
+                "end it in `:` and the tag",
+            ));
+        }
+    }
+    None
+}
+
+fn check_registry_password(machine: Machine) -> Option<Finding> {
+    let pulls_from_red_hat = match machine.text("oreg_url") {
         Some(url) => url.contains("registry.redhat.io"),
         None => machine.is_enterprise() && !machine.is_unknown("oreg_url"),
     };
-    let is_missing = machine.lacks(PASSWORD)
-        || (machine.defined(PASSWORD).is_some() && !machine.has_value(PASSWORD));
-    (needs_it && is_missing).then(|| {
-        Finding::rejected(
-            &machine.at(PASSWORD),
-            format!("the images come from registry.redhat.io, and `{PASSWORD}` is not set"),
-            format!("set `oreg_auth_user` and `{PASSWORD}`; if you pass them with `-e`, ignore this rule"),
-        )
-        .since(V3_11)
-    })
+    let is_blank = machine.defined(PASSWORD).is_some() && !machine.has_value(PASSWORD);
+    let lacks_password = machine.lacks(PASSWORD) || is_blank;
+    if !pulls_from_red_hat || !lacks_password {
+        return None;
+    }
+    let message = format!("the images come from registry.redhat.io, and `{PASSWORD}` is not set");
+    let help = format!(
+        "set `oreg_auth_user` and `{PASSWORD}`; if you pass them with `-e`, ignore this rule"
+    );
+    Some(Finding::rejected(&machine.at(PASSWORD), message, help).since(V3_11))
 }
 
 #[cfg(test)]
@@ -77,7 +87,7 @@ mod tests {
     const ENTERPRISE: &str = "openshift_deployment_type=openshift-enterprise";
 
     #[test]
-    fn wants_a_password_for_red_hat_only() {
+    fn requires_a_password_only_for_the_red_hat_registry() {
         CHECK
             .on_inventory(ENTERPRISE)
             .rejects("oreg_auth_password", "registry.redhat.io");
@@ -94,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn wants_a_version() {
+    fn requires_a_release_on_3_9_and_image_tags_on_3_10() {
         CHECK
             .on_inventory("containerized=true")
             .at("3.9")

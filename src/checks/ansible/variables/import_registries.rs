@@ -2,6 +2,8 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_11};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::formats::inventory::Value;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "import-registries",
@@ -14,7 +16,8 @@ Where the inventory limits the registries from which images may be imported, 3.1
 };
 
 const ALLOWED: &str = "openshift_master_image_policy_allowed_registries_for_import";
-const SOURCES: [&str; 4] = [
+/// The variables whose registries must be allowed.
+const IMAGE_SOURCES: [&str; 4] = [
     "openshift_metrics_image_prefix",
     "openshift_logging_image_prefix",
     "openshift_service_catalog_image_prefix",
@@ -22,78 +25,90 @@ const SOURCES: [&str; 4] = [
 ];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let configured = || {
-        machine
-            .structure("openshift_master_image_policy_config")?
-            .get("allowedRegistriesForImport")
-            .cloned()
-    };
-    let Some(allowed) = machine
-        .structure(ALLOWED)
-        .map(|list| list.value)
-        .or_else(configured)
-    else {
+    let Some(allowed) = allowed_registries(machine) else {
         return Vec::new();
     };
-    let names = allowed
-        .items()
-        .unwrap_or_default()
-        .iter()
-        .filter_map(|entry| entry.get("domainName").unwrap_or(entry).text());
-    let patterns =
-        Vec::from_iter(names.filter_map(|name| name.rsplit("://").next()?.split(':').next()));
-    let finding = |name| {
-        let host = machine
-            .registries(name)
-            .into_iter()
-            .map(|registry| registry.host.to_string())
-            .find(|host| {
-                !patterns.is_empty() && !patterns.iter().any(|pattern| fits(pattern, host))
-            })?;
-        Some(
-            Finding::rejected(
-                &machine.at(name),
-                format!("{} in `{name}` is not allowed for import", quote(&host)),
-                format!("add it to `{ALLOWED}`"),
-            )
-            .about(crate::source::Shown::new(&host))
-            .since(V3_11),
-        )
-    };
-    SOURCES.into_iter().filter_map(finding).collect()
+    let entries = allowed.items().unwrap_or_default();
+    let patterns: Vec<&str> = entries.iter().filter_map(host_pattern).collect();
+    if patterns.is_empty() {
+        return Vec::new();
+    }
+    IMAGE_SOURCES
+        .into_iter()
+        .filter_map(|name| check_source(machine, name, &patterns))
+        .collect()
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else {
-        return pattern == name;
+/// The list in its own variable, or else the one in the image policy.
+fn allowed_registries(machine: Machine) -> Option<Value> {
+    if let Some(list) = machine.structure(ALLOWED) {
+        return Some(list.value);
+    }
+    let policy = machine.structure("openshift_master_image_policy_config")?;
+    policy.get("allowedRegistriesForImport").cloned()
+}
+
+/// The host in an entry, without a scheme or a port. An entry is text, or has a `domainName`.
+fn host_pattern(entry: &Value) -> Option<&str> {
+    let name = entry.get("domainName").unwrap_or(entry).text()?;
+    let without_scheme = name.rsplit("://").next()?;
+    without_scheme.split(':').next()
+}
+
+/// Reports the first registry in the variable `name` that no pattern allows.
+fn check_source(machine: Machine, name: &str, patterns: &[&str]) -> Option<Finding> {
+    let host = machine
+        .registries(name)
+        .into_iter()
+        .map(|registry| registry.host.to_string())
+        .find(|host| !patterns.iter().any(|pattern| matches_glob(pattern, host)))?;
+    let finding = Finding::rejected(
+        &machine.at(name),
+        format!("{} in `{name}` is not allowed for import", quote(&host)),
+        format!("add it to `{ALLOWED}`"),
+    );
+    Some(finding.about(Shown::new(&host)).since(V3_11))
+}
+
+/// Each `*` in `pattern` stands for any text.
+fn matches_glob(pattern: &str, host: &str) -> bool {
+    let Some((prefix, after_first_star)) = pattern.split_once('*') else {
+        return pattern == host;
     };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = name
-        .strip_prefix(start)
-        .and_then(|name| name.strip_suffix(end));
-    between
-        .and_then(|between| {
-            middle
-                .split('*')
-                .try_fold(between, |left, part| Some(left.split_once(part)?.1))
-        })
-        .is_some()
+    let (middle, suffix) = after_first_star
+        .rsplit_once('*')
+        .unwrap_or(("", after_first_star));
+    let Some(after_prefix) = host.strip_prefix(prefix) else {
+        return false;
+    };
+    let Some(mut remaining) = after_prefix.strip_suffix(suffix) else {
+        return false;
+    };
+    for part in middle.split('*') {
+        let Some((_, after_part)) = remaining.split_once(part) else {
+            return false;
+        };
+        remaining = after_part;
+    }
+    true
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{ALLOWED, CHECK};
+    use crate::testing::Given;
+
+    fn with_registry(registry: &str) -> Given {
+        CHECK.on_inventory(&format!(
+            "{ALLOWED}=['docker.io', '*.example.com:5000']\n\
+             openshift_docker_insecure_registries={registry}"
+        ))
+    }
 
     #[test]
-    fn matches_by_glob() {
-        let with = |registry| {
-            CHECK.on_inventory(&format!(
-                "{}=['docker.io', '*.example.com:5000']\nopenshift_docker_insecure_registries={registry}",
-                super::ALLOWED
-            ))
-        };
-        with("mirror.example.com:5000").passes();
-        with("mirror.example.org").rejects(
+    fn matches_allowed_registries_by_glob() {
+        with_registry("mirror.example.com:5000").passes();
+        with_registry("mirror.example.org").rejects(
             "openshift_docker_insecure_registries",
             "`mirror.example.org`",
         );

@@ -1,3 +1,5 @@
+use serde::de::IgnoredAny;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_11};
 use crate::diagnostic::Finding;
@@ -12,7 +14,7 @@ valid JSON. The usual slip is to mix the two: single quotes, which are Python's,
     run: Run::Machine(run),
 };
 
-const NAMES: [&str; 16] = [
+const JSON_VARIABLES: [&str; 16] = [
     "container_runtime_extra_storage",
     "openshift_additional_projects",
     "openshift_additional_repos",
@@ -32,24 +34,34 @@ const NAMES: [&str; 16] = [
 ];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let finding = |name| {
-        let value = machine.get(name).filter(|value| !value.is_blank())?;
-        let fault = serde_json::from_str::<serde::de::IgnoredAny>(value.text()?).err()?;
-        let message = format!(
-            "`{name}` is neither a Python literal nor JSON; as JSON it fails at character {}",
-            fault.column()
-        );
-        Some(
-            Finding::rejected(
-                &value.at,
-                message,
-                "write `{'a': True}` or `{\"a\": true}`, on one line, with every bracket closed",
-            )
-            .about(format!("character-{}", fault.column()))
-            .since(V3_11),
-        )
+    JSON_VARIABLES
+        .into_iter()
+        .filter_map(|name| check_variable(machine, name))
+        .collect()
+}
+
+fn check_variable(machine: Machine, name: &str) -> Option<Finding> {
+    let value = machine.get(name)?;
+    if value.is_blank() {
+        return None;
+    }
+    // A value that is not text has already been read as a Python literal.
+    let text = value.text()?;
+    let Err(error) = serde_json::from_str::<IgnoredAny>(text) else {
+        return None;
     };
-    NAMES.into_iter().filter_map(finding).collect()
+    let column = error.column();
+    let message = format!(
+        "`{name}` is neither a Python literal nor JSON; as JSON it fails at character {column}"
+    );
+    let help = "write `{'a': True}` or `{\"a\": true}`, on one line, with every bracket closed";
+    // The value may hold passwords, so it cannot be the subject.
+    let subject = format!("character-{column}");
+    Some(
+        Finding::rejected(&value.at, message, help)
+            .about(subject)
+            .since(V3_11),
+    )
 }
 
 #[cfg(test)]
@@ -57,7 +69,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn takes_either_but_no_mixture() {
+    fn accepts_python_or_json_but_not_a_mixture() {
         let with = |value| CHECK.on_inventory(&format!("openshift_master_audit_config={value}"));
         with("{'enabled': True}").passes();
         with("{\"enabled\": true}").passes();

@@ -1,5 +1,6 @@
+use super::rejected_variable;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{Machine, V3_10, V3_11};
+use crate::cluster::ocp3::{CLUSTER_HOSTNAME, Machine, V3_10, V3_11};
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
@@ -16,117 +17,128 @@ The installer stops when:
     run: Run::Machine(run),
 };
 
-const CLUSTER_NAME: &str = "openshift_master_cluster_hostname";
+const SCHEDULABLE: &str = "openshift_schedulable";
+const CONSOLE_PORT: &str = "openshift_master_console_port";
+const CA_CERTIFICATE: &str = "openshift_master_ca_certificate";
 
 fn run(machine: Machine) -> Vec<Finding> {
     if !machine.is_master() {
         return Vec::new();
     }
-    let refuse = |name: &str, what: &str, help: &str| {
-        Finding::rejected(&machine.at(name), format!("`{name}` {what}"), help)
-    };
-    let mut findings = Vec::new();
-    if machine.flag("openshift_schedulable", true) == Some(false) {
-        findings.push(refuse(
-            "openshift_schedulable",
-            "is false on a master",
-            "remove it; masters must be schedulable",
-        ));
+    let findings = [
+        check_schedulable(machine),
+        check_cluster_hostname(machine),
+        check_console_port(machine),
+        check_broker_removal(machine, "ansible_service_broker"),
+        check_broker_removal(machine, "template_service_broker"),
+        check_ca_certificate(machine),
+    ];
+    findings.into_iter().flatten().collect()
+}
+
+fn check_schedulable(master: Machine) -> Option<Finding> {
+    let is_schedulable = master.flag(SCHEDULABLE, true)?;
+    if is_schedulable {
+        return None;
     }
-    if machine.install.group("masters").len() > 1 && machine.lacks(CLUSTER_NAME) {
-        findings.push(
-            refuse(
-                CLUSTER_NAME,
-                "is not set, and there are several masters",
-                "set it to the name of their load balancer",
-            )
-            .since(V3_11),
-        );
+    let problem = "is false on a master";
+    let help = "remove it; masters must be schedulable";
+    Some(rejected_variable(master, SCHEDULABLE, problem, help))
+}
+
+fn check_cluster_hostname(master: Machine) -> Option<Finding> {
+    let has_several_masters = master.install.group("masters").len() > 1;
+    if !has_several_masters || !master.lacks(CLUSTER_HOSTNAME) {
+        return None;
     }
-    let api_port = machine.api_port().to_string();
-    if machine
-        .text("openshift_master_console_port")
-        .is_some_and(|port| !port.is(&api_port))
-        && !machine.is_unknown("openshift_master_api_port")
-    {
-        findings.push(
-            refuse(
-                "openshift_master_console_port",
-                &format!("differs from the API's port, {api_port}"),
-                "set `openshift_master_api_port` to the same",
-            )
-            .about(&api_port),
-        );
+    let problem = "is not set, and there are several masters";
+    let help = "set it to the name of their load balancer";
+    Some(rejected_variable(master, CLUSTER_HOSTNAME, problem, help).since(V3_11))
+}
+
+fn check_console_port(master: Machine) -> Option<Finding> {
+    let console_port = master.text(CONSOLE_PORT)?;
+    let api_port = master.api_port().to_string();
+    if console_port.is(&api_port) || master.is_unknown("openshift_master_api_port") {
+        return None;
     }
-    for [remove, install] in ["ansible", "template"]
-        .map(|broker| ["remove", "install"].map(|verb| format!("{broker}_service_broker_{verb}")))
-    {
-        if machine.flag(&remove, false) == Some(true)
-            && (machine.lacks(&install) || machine.flag(&install, false) == Some(true))
-        {
-            findings.push(refuse(
-                &remove,
-                "is true for a broker that is also to be installed",
-                &format!("write `{install}=false`"),
-            ));
-        }
+    let problem = format!("differs from the API's port, {api_port}");
+    let help = "set `openshift_master_api_port` to the same";
+    Some(rejected_variable(master, CONSOLE_PORT, &problem, help).about(api_port))
+}
+
+/// `broker` is how the names of that broker's variables start.
+fn check_broker_removal(master: Machine, broker: &str) -> Option<Finding> {
+    let remove = format!("{broker}_remove");
+    let install = format!("{broker}_install");
+    let is_removed = master.flag(&remove, false)?;
+    if !is_removed {
+        return None;
     }
-    let authority = machine.structure("openshift_master_ca_certificate");
-    if let Some(key) = ["certfile", "keyfile"].into_iter().find(|key| {
-        authority
-            .as_ref()
-            .is_some_and(|files| files.entries().is_some() && files.get(key).is_none())
-    }) {
-        findings.push(
-            refuse(
-                "openshift_master_ca_certificate",
-                &format!("has no `{key}`"),
-                "give both `certfile` and `keyfile`",
-            )
-            .about(key)
-            .since(V3_10),
-        );
+    // A broker is installed by default, but an encrypted file may turn it off.
+    let is_installed = master.lacks(&install) || master.flag(&install, false) == Some(true);
+    if !is_installed {
+        return None;
     }
-    findings
+    let problem = "is true for a broker that is also to be installed";
+    let help = format!("write `{install}=false`");
+    Some(rejected_variable(master, &remove, problem, &help))
+}
+
+fn check_ca_certificate(master: Machine) -> Option<Finding> {
+    let files = master.structure(CA_CERTIFICATE)?;
+    let is_mapping = files.entries().is_some();
+    if !is_mapping {
+        return None;
+    }
+    let missing_key = ["certfile", "keyfile"]
+        .into_iter()
+        .find(|key| files.get(key).is_none())?;
+    let problem = format!("has no `{missing_key}`");
+    let help = "give both `certfile` and `keyfile`";
+    let finding = rejected_variable(master, CA_CERTIFICATE, &problem, help);
+    Some(finding.about(missing_key).since(V3_10))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{CHECK, CLUSTER_HOSTNAME};
 
     #[test]
-    fn finds_each_contradiction() {
-        for (line, path, gist) in [
-            (
-                "openshift_schedulable=false",
-                "openshift_schedulable",
-                "on a master",
-            ),
-            (
-                "[masters]\nn1.example.com",
-                super::CLUSTER_NAME,
-                "several masters",
-            ),
-            (
-                "openshift_master_console_port=443",
-                "openshift_master_console_port",
-                "8443",
-            ),
-            (
-                "template_service_broker_remove=true",
-                "template_service_broker_remove",
-                "_install=false",
-            ),
-            (
-                "openshift_master_ca_certificate={'certfile': 'ca.crt'}",
-                "openshift_master_ca_certificate",
-                "no `keyfile`",
-            ),
-        ] {
-            CHECK.on_inventory(line).rejects(path, gist);
-        }
+    fn requires_schedulable_masters() {
+        CHECK
+            .on_inventory("openshift_schedulable=false")
+            .rejects("openshift_schedulable", "on a master");
+    }
+
+    #[test]
+    fn requires_a_cluster_hostname_for_several_masters() {
+        CHECK
+            .on_inventory("[masters]\nn1.example.com")
+            .rejects(CLUSTER_HOSTNAME, "several masters");
+    }
+
+    #[test]
+    fn requires_the_console_to_use_the_api_port() {
+        CHECK
+            .on_inventory("openshift_master_console_port=443")
+            .rejects("openshift_master_console_port", "8443");
         CHECK
             .on_inventory("openshift_master_console_port=443\nopenshift_master_api_port=443")
             .passes();
+    }
+
+    #[test]
+    fn rejects_a_broker_that_is_both_removed_and_installed() {
+        CHECK
+            .on_inventory("template_service_broker_remove=true")
+            .rejects("template_service_broker_remove", "_install=false");
+    }
+
+    #[test]
+    fn requires_the_key_of_a_ca_certificate() {
+        CHECK
+            .on_inventory("openshift_master_ca_certificate={'certfile': 'ca.crt'}")
+            .rejects("openshift_master_ca_certificate", "no `keyfile`");
     }
 }

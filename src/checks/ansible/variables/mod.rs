@@ -1,4 +1,4 @@
-//! openshift-ansible's variables: its own sanity checks, and those that it leaves out.
+//! Checks of openshift-ansible's variables: its own sanity checks, and others that it lacks.
 
 mod cloud_provider_settings;
 mod deployment_type;
@@ -19,6 +19,7 @@ mod unsupported_configuration;
 mod version_format;
 
 use crate::cluster::ocp3::Machine;
+use crate::diagnostic::Finding;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     deployment_type::CHECK,
@@ -41,11 +42,22 @@ pub const CHECKS: &[crate::checks::Check] = &[
 ];
 
 const PROVIDERS: &str = "openshift_master_identity_providers";
+/// The `kind` of an htpasswd identity provider.
 const HTPASSWD: &str = "HTPasswdPasswordIdentityProvider";
 
-/// True as `sanity_checks.py` has it, which also takes `y`.
+/// Whether a provider's `kind` is `HTPASSWD`, or a misspelling of it.
+fn resembles_htpasswd(kind: &str) -> bool {
+    kind.to_lowercase().starts_with("htpass")
+}
+
+/// Whether `sanity_checks.py` takes the variable for true. Unlike Ansible, it also accepts `y`.
 fn is_on(machine: Machine, name: &str) -> bool {
     machine
         .get(name)
         .is_some_and(|value| value.is_true() || matches!(value.text(), Some("y" | "Y")))
+}
+
+/// A finding that the installer stops on a variable. The message is its name and then `problem`.
+fn rejected_variable(machine: Machine, name: &str, problem: &str, help: &str) -> Finding {
+    Finding::rejected(&machine.at(name), format!("`{name}` {problem}"), help)
 }

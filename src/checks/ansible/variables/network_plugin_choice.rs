@@ -13,40 +13,42 @@ At most one of `openshift_use_openshift_sdn`, `_flannel`, `_nuage`, `_contiv` an
     run: Run::Machine(run),
 };
 
-const SDN: &str = "openshift_use_openshift_sdn";
+const OPENSHIFT_SDN: &str = "openshift_use_openshift_sdn";
+const OTHER_PLUGINS: [&str; 4] = [
+    "openshift_use_flannel",
+    "openshift_use_nuage",
+    "openshift_use_contiv",
+    "openshift_use_calico",
+];
+const PLUGINS_FROM_3_10: [&str; 2] = ["openshift_use_kuryr", "openshift_use_nsx"];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let others = ["flannel", "nuage", "contiv", "calico"].into_iter().chain(
-        ["kuryr", "nsx"]
-            .into_iter()
-            .filter(|_| machine.release() > V3_9),
-    );
-    let mut chosen = Vec::from_iter(
-        others
-            .map(|plugin| format!("openshift_use_{plugin}"))
-            .filter(|name| is_on(machine, name)),
-    );
-    let has_sdn = machine.lacks(SDN) || is_on(machine, SDN);
-    chosen.extend(has_sdn.then(|| SDN.to_owned()));
-    let [first, _, ..] = chosen.as_slice() else {
+    let enabled = enabled_plugins(machine);
+    let [first, _second, ..] = enabled.as_slice() else {
         return Vec::new();
     };
-    let help = if has_sdn {
-        format!("write `{SDN}=false`; it is on by default")
+    let names = prose::and(enabled.iter().map(|name| quote(name)));
+    let help = if enabled.contains(&OPENSHIFT_SDN) {
+        format!("write `{OPENSHIFT_SDN}=false`; it is on by default")
     } else {
         "keep one".to_owned()
     };
-    vec![
-        Finding::rejected(
-            &machine.at(first),
-            format!(
-                "{} are on together",
-                prose::and(chosen.iter().map(|name| quote(name)))
-            ),
-            help,
-        )
-        .about(chosen.join(",")),
-    ]
+    let finding = Finding::rejected(&machine.at(first), format!("{names} are on together"), help);
+    vec![finding.about(enabled.join(","))]
+}
+
+/// The variables of the plugins that are on. OpenShift's SDN comes last, as it may be on by
+/// default, with no line for a finding to point at.
+fn enabled_plugins(machine: Machine) -> Vec<&'static str> {
+    let mut plugins = OTHER_PLUGINS.to_vec();
+    if machine.release() > V3_9 {
+        plugins.extend(PLUGINS_FROM_3_10);
+    }
+    plugins.retain(|name| is_on(machine, name));
+    if machine.lacks(OPENSHIFT_SDN) || is_on(machine, OPENSHIFT_SDN) {
+        plugins.push(OPENSHIFT_SDN);
+    }
+    plugins
 }
 
 #[cfg(test)]
@@ -54,7 +56,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn counts_the_default() {
+    fn rejects_a_plugin_beside_the_default_sdn() {
         CHECK
             .on_inventory("openshift_use_calico=y")
             .rejects("openshift_use_calico", "on by default");

@@ -1,10 +1,12 @@
 use std::collections::HashSet;
 
+use super::rejected_variable;
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp3::{Machine, V3_10};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::inventory::Value;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "node-group",
@@ -20,113 +22,134 @@ Groups of your own replace all of these. Each needs a `name` of its own and a li
     run: Run::Machine(run),
 };
 
-const NAME: &str = "openshift_node_group_name";
+const GROUP_NAME: &str = "openshift_node_group_name";
 const DEFINITIONS: &str = "openshift_node_groups";
+/// The node groups that exist where `DEFINITIONS` is not set.
+const DEFAULT_GROUPS: [&str; 10] = [
+    "node-config-master",
+    "node-config-master-crio",
+    "node-config-infra",
+    "node-config-infra-crio",
+    "node-config-compute",
+    "node-config-compute-crio",
+    "node-config-master-infra",
+    "node-config-master-infra-crio",
+    "node-config-all-in-one",
+    "node-config-all-in-one-crio",
+];
+/// Each of these labels must be on at least one group.
+const REQUIRED_LABELS: [&str; 2] = [
+    "node-role.kubernetes.io/master=true",
+    "node-role.kubernetes.io/infra=true",
+];
 
 fn run(machine: Machine) -> Vec<Finding> {
     if !machine.is_node() {
         return Vec::new();
     }
-    let own = machine.structure(DEFINITIONS);
-    let groups = own.as_ref().and_then(|groups| groups.items());
-    let unsound = groups.and_then(fault).map(|(subject, what)| {
-        Finding::rejected(
-            &machine.at(DEFINITIONS),
-            format!("`{DEFINITIONS}` {what}"),
-            "write each like `{'name': 'node-config-infra', 'labels': ['node-role.kubernetes.io/infra=true']}`",
-        ).about(subject)
-    });
-    let names = match groups {
-        Some(groups) => groups
-            .iter()
-            .filter_map(|group| Some(group.get("name")?.to_string()))
-            .collect(),
-        None if machine.lacks(DEFINITIONS) => {
-            ["master", "infra", "compute", "master-infra", "all-in-one"]
-                .iter()
-                .flat_map(|role| {
-                    ["", "-crio"].map(|runtime| format!("node-config-{role}{runtime}"))
-                })
-                .collect()
-        }
-        None => Vec::new(),
-    };
-    let stranger = machine
-        .text(NAME)
-        .filter(|_| !names.is_empty())
-        .and_then(|name| {
-            one_of(&name, &Vec::from_iter(names.iter().map(String::as_str)))
-                .map(|finding| finding.about(crate::source::Shown::new(&name)))
-        });
-    [unsound, stranger, homeless(machine), overridden(machine)]
+    let definitions = machine.structure(DEFINITIONS);
+    let custom_groups = definitions.as_ref().and_then(|value| value.items());
+    let findings = [
+        custom_groups.and_then(|groups| check_definitions(machine, groups)),
+        check_group_exists(machine, custom_groups),
+        check_every_node_has_group(machine),
+        check_name_override(machine),
+    ];
+    findings
         .into_iter()
         .flatten()
         .map(|finding| finding.since(V3_10))
         .collect()
 }
 
-/// The first node without a group speaks for all.
-fn homeless(machine: Machine) -> Option<Finding> {
-    let mut all = machine
-        .install
-        .machines()
-        .filter(|node| node.is_node() && node.lacks(NAME) && !node.is_stray());
-    if !machine.lacks(NAME) || all.next()?.host.name != machine.host.name {
-        return None;
-    }
-    let names = [machine]
-        .into_iter()
-        .chain(all)
-        .map(|node| quote(&node.host.shown_name()));
-    Some(Finding::rejected(
-        &machine.line(),
-        format!("`{NAME}` is not set for {}", prose::and(names)),
-        format!("give each node one under `[nodes]`, such as `{NAME}=node-config-compute`"),
-    ))
-}
-
-fn fault(groups: &[Value]) -> Option<(String, String)> {
-    let (mut names, mut labels) = (HashSet::new(), HashSet::new());
+/// Reports the first problem of the groups that the inventory defines.
+fn check_definitions(node: Machine, groups: &[Value]) -> Option<Finding> {
+    let mut names = HashSet::new();
+    let mut all_labels = HashSet::new();
     for group in groups {
         let Some(name) = group.get("name").map(Value::to_string) else {
-            return Some((
-                "no-name".to_owned(),
-                "has a group with no `name`".to_owned(),
-            ));
+            return Some(invalid_definitions(node, "has a group with no `name`").about("no-name"));
         };
-        let Some(own) = group.get("labels").and_then(Value::items) else {
-            return Some((
-                format!("{}:no-labels", crate::source::Shown::new(&name)),
-                format!("has no list of `labels` for {}", quote(&name)),
-            ));
+        let Some(labels) = group.get("labels").and_then(Value::items) else {
+            let problem = format!("has no list of `labels` for {}", quote(&name));
+            let subject = format!("{}:no-labels", Shown::new(&name));
+            return Some(invalid_definitions(node, &problem).about(subject));
         };
-        labels.extend(own.iter().filter_map(Value::text));
-        if let Some(name) = names.replace(name) {
-            return Some((
-                format!("{}:duplicate", crate::source::Shown::new(&name)),
-                format!("has {} twice", quote(&name)),
-            ));
+        if names.contains(&name) {
+            let problem = format!("has {} twice", quote(&name));
+            let subject = format!("{}:duplicate", Shown::new(&name));
+            return Some(invalid_definitions(node, &problem).about(subject));
         }
+        names.insert(name);
+        all_labels.extend(labels.iter().filter_map(Value::text));
     }
-    let missing = [
-        "node-role.kubernetes.io/master=true",
-        "node-role.kubernetes.io/infra=true",
-    ]
-    .into_iter()
-    .find(|label| !labels.contains(label))?;
-    Some((
-        missing.to_owned(),
-        format!("has no group with the label `{missing}`"),
+    let missing_label = REQUIRED_LABELS
+        .into_iter()
+        .find(|label| !all_labels.contains(label))?;
+    let problem = format!("has no group with the label `{missing_label}`");
+    Some(invalid_definitions(node, &problem).about(missing_label))
+}
+
+fn invalid_definitions(node: Machine, problem: &str) -> Finding {
+    let help = "write each like `{'name': 'node-config-infra', \
+                'labels': ['node-role.kubernetes.io/infra=true']}`";
+    rejected_variable(node, DEFINITIONS, problem, help)
+}
+
+fn check_group_exists(node: Machine, custom_groups: Option<&[Value]>) -> Option<Finding> {
+    let chosen = node.text(GROUP_NAME)?;
+    let finding = match custom_groups {
+        Some(groups) => {
+            let names = group_names(groups);
+            if names.is_empty() {
+                return None;
+            }
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            one_of(&chosen, &names)?
+        }
+        None if node.lacks(DEFINITIONS) => one_of(&chosen, &DEFAULT_GROUPS)?,
+        // The groups cannot be known, or are not a list.
+        None => return None,
+    };
+    Some(finding.about(Shown::new(&chosen)))
+}
+
+fn group_names(groups: &[Value]) -> Vec<String> {
+    let names = groups.iter().filter_map(|group| group.get("name"));
+    names.map(Value::to_string).collect()
+}
+
+/// All nodes without a group share one finding, which is made for the first of them.
+fn check_every_node_has_group(node: Machine) -> Option<Finding> {
+    if !node.lacks(GROUP_NAME) {
+        return None;
+    }
+    // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
+    let mut nodes_without_group = node
+        .install
+        .machines()
+        .filter(|machine| machine.is_node() && machine.lacks(GROUP_NAME) && !machine.is_stray());
+    let first = nodes_without_group.next()?;
+    if first.host.name != node.host.name {
+        return None;
+    }
+    let names = std::iter::once(first)
+        .chain(nodes_without_group)
+        .map(|machine| quote(&machine.host.shown_name()));
+    Some(Finding::rejected(
+        &node.location(),
+        format!("`{GROUP_NAME}` is not set for {}", prose::and(names)),
+        format!("give each node one under `[nodes]`, such as `{GROUP_NAME}=node-config-compute`"),
     ))
 }
 
-fn overridden(machine: Machine) -> Option<Finding> {
-    let is_on_azure = machine
-        .text("openshift_cloudprovider_kind")
-        .is_some_and(|kind| kind.is("azure"));
-    let at = machine
-        .defined("openshift_kubelet_name_override")
-        .filter(|_| machine.is_in("new_nodes") && !is_on_azure)?;
+fn check_name_override(node: Machine) -> Option<Finding> {
+    let at = node.defined("openshift_kubelet_name_override")?;
+    let cloud_provider = node.text("openshift_cloudprovider_kind");
+    let is_on_azure = cloud_provider.is_some_and(|kind| kind.is("azure"));
+    if !node.is_in("new_nodes") || is_on_azure {
+        return None;
+    }
     Some(Finding::rejected(
         at,
         "`openshift_kubelet_name_override` is set on a new node",
@@ -136,26 +159,36 @@ fn overridden(machine: Machine) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
-
-    use super::{DEFINITIONS, NAME};
+    use super::{CHECK, DEFINITIONS, GROUP_NAME};
 
     #[test]
-    fn wants_a_group_that_exists() {
+    fn requires_each_node_to_name_a_group_that_exists() {
         CHECK
             .on_inventory("[nodes]\nn2")
             .rejects("n2", "node-config-compute");
         CHECK.on_inventory("[nodes]\nn2").at("3.9").passes();
         CHECK
-            .on_inventory(&format!("[nodes]\nn2 {NAME}=node-config-comput"))
-            .rejects(NAME, "did you mean `node-config-compute`");
+            .on_inventory(&format!("[nodes]\nn2 {GROUP_NAME}=node-config-comput"))
+            .rejects(GROUP_NAME, "did you mean `node-config-compute`");
     }
 
     #[test]
-    fn wants_both_roles_among_own_groups() {
-        let groups = "[{'name': 'node-config-master-infra', 'labels': ['node-role.kubernetes.io/master=true']}, {'name': 'node-config-compute', 'labels': []}]";
+    fn requires_the_master_and_infra_labels_among_custom_groups() {
+        let groups = "[{'name': 'node-config-master-infra', \
+                      'labels': ['node-role.kubernetes.io/master=true']}, \
+                      {'name': 'node-config-compute', 'labels': []}]";
         CHECK
             .on_inventory(&format!("{DEFINITIONS}={groups}"))
             .rejects(DEFINITIONS, "infra=true");
+    }
+
+    #[test]
+    fn reports_each_unknown_group_that_one_template_gives() {
+        let nodes = "[nodes]\nn[2:3]\n[nodes:vars]";
+        let template = "\"group-{{ inventory_hostname }}\"";
+        let given = CHECK.on_inventory(&format!("{nodes}\n{GROUP_NAME}={template}"));
+        let findings = given.findings();
+        let subjects: Vec<&str> = findings.iter().map(|finding| &*finding.subject).collect();
+        assert_eq!(subjects, ["group-n2", "group-n3"]);
     }
 }

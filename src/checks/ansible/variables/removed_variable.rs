@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, V3_10, V3_11};
 use crate::diagnostic::Finding;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "removed-variable",
@@ -14,72 +15,105 @@ variables.
     run: Run::Install(run),
 };
 
-const REMOVED: &str = include_str!("removed_variables.txt");
-const EXTENSIONS: [&str; 3] = [
+const REMOVED_VARIABLES: &str = include_str!("removed_variables.txt");
+/// Every release refuses these.
+const EXTENSION_VARIABLES: [&str; 3] = [
     "openshift_master_extension_scripts",
     "openshift_master_extension_stylesheets",
     "openshift_master_extensions",
 ];
 
-fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let release = install.release().to_string();
-    // One finding for a variable, though it may be on every host's line.
-    let first = |name: &str| {
-        install
-            .inventory
-            .names
-            .contains(name)
-            .then(|| install.machines().find_map(|machine| machine.defined(name)))?
-    };
-    let removed = REMOVED.lines().filter_map(|line| {
-        let [name, releases, successor] = *Vec::from_iter(line.split(' ')) else {
+/// One line of `removed_variables.txt`.
+struct RemovedVariable {
+    name: &'static str,
+    /// The releases that refuse it, such as `3.10,3.11`.
+    refused_by: &'static str,
+    successor: Option<&'static str>,
+}
+
+impl RemovedVariable {
+    /// `None` for a line that does not have three columns, such as the file's heading.
+    fn parse(line: &'static str) -> Option<Self> {
+        let columns: Vec<&str> = line.split(' ').collect();
+        let [name, refused_by, successor] = columns[..] else {
             return None;
         };
-        let at = first(name).filter(|_| releases.contains(&release))?;
-        let help = if successor == "-" {
-            "remove it everywhere".to_owned()
-        } else {
-            format!("use `{successor}` in its place, everywhere")
+        let successor = match successor {
+            "-" => None,
+            name => Some(name),
         };
-        Some(
-            Finding::rejected(at, format!("{release} refuses `{name}`"), help).since(
-                if releases.contains("3.10") {
-                    V3_10
-                } else {
-                    V3_11
-                },
-            ),
-        )
-    });
-    let extensions = EXTENSIONS.into_iter().filter_map(|name| {
-        Some(Finding::rejected(
-            first(name)?,
-            format!("{release} refuses `{name}`"),
-            "remove it; the web console loads its extensions from URLs",
-        ))
-    });
-    let ignored = first("openshift_ip").map(|at| {
-        Finding::warning(
+        Some(Self {
+            name,
+            refused_by,
+            successor,
+        })
+    }
+}
+
+fn run(install: &AnsibleInstall) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = REMOVED_VARIABLES
+        .lines()
+        .filter_map(RemovedVariable::parse)
+        .filter_map(|variable| check_removed(install, &variable))
+        .collect();
+    for name in EXTENSION_VARIABLES {
+        if let Some(at) = first_definition(install, name) {
+            let message = format!("{} refuses `{name}`", install.release());
+            let help = "remove it; the web console loads its extensions from URLs";
+            findings.push(Finding::rejected(at, message, help));
+        }
+    }
+    if let Some(at) = first_definition(install, "openshift_ip") {
+        let finding = Finding::warning(
             at,
             "`openshift_ip` is ignored from 3.11.116, and the address of the default route is used",
             "remove it, and see that the default route leaves by the interface that you meant",
-        )
-        .since(V3_11)
-    });
-    removed.chain(extensions).chain(ignored).collect()
+        );
+        findings.push(finding.since(V3_11));
+    }
+    findings
+}
+
+fn check_removed(install: &AnsibleInstall, variable: &RemovedVariable) -> Option<Finding> {
+    let at = first_definition(install, variable.name)?;
+    let release = install.release().to_string();
+    if !variable.refused_by.contains(&release) {
+        return None;
+    }
+    let message = format!("{release} refuses `{}`", variable.name);
+    let help = match variable.successor {
+        Some(successor) => format!("use `{successor}` in its place, everywhere"),
+        None => "remove it everywhere".to_owned(),
+    };
+    let since = if variable.refused_by.contains("3.10") {
+        V3_10
+    } else {
+        V3_11
+    };
+    Some(Finding::rejected(at, message, help).since(since))
+}
+
+/// A variable gets one finding, though it may be on every host's line.
+fn first_definition<'a>(install: &'a AnsibleInstall, name: &str) -> Option<&'a Location> {
+    // This lookup saves a pass over all hosts for a variable that is set nowhere.
+    if !install.inventory.names.contains(name) {
+        return None;
+    }
+    install.machines().find_map(|machine| machine.defined(name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::diagnostic::Severity;
 
     #[test]
-    fn follows_the_release() {
+    fn rejects_a_variable_only_on_the_releases_that_refuse_it() {
         let labels = || CHECK.on_inventory("openshift_node_labels={'region': 'infra'}");
         labels().rejects("openshift_node_labels", "openshift_node_groups");
         labels().at("3.10").passes();
         labels().at("").finds(
-            crate::diagnostic::Severity::Warning,
+            Severity::Warning,
             true,
             "openshift_node_labels",
             "3.11 was assumed",

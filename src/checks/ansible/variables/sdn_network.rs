@@ -1,9 +1,11 @@
+use ipnet::IpNet;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, POD_NETWORK};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{count, quote};
 use crate::net::parse_cidr;
-use crate::source::Field;
+use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
     id: "sdn-network",
@@ -18,65 +20,85 @@ not a prefix length: a /14 with 9 has room for 512 nodes.",
 };
 
 const HOST_BITS: &str = "osm_host_subnet_length";
+const DEFAULT_HOST_BITS: u8 = 9;
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let service = machine
-        .service_network()
-        .and_then(|network| malformed(&network))
-        .map(|finding| Finding {
-            installer_rejects: true,
-            ..finding
-        });
-    let pods = machine
-        .pod_network()
-        .and_then(|network| malformed(&network).or_else(|| cramped(machine, &network)));
-    service.into_iter().chain(pods).collect()
-}
-
-fn malformed(network: &Field<String>) -> Option<Finding> {
-    let about = |what| format!("{} in `{}` {what}", quote(network), network.at.path);
-    match parse_cidr(network) {
-        None => Some(
-            Finding::error(
-                &network.at,
-                about("is not a CIDR"),
-                "write an address, a slash and a prefix length",
-            )
-            .about(crate::source::Shown::new(network)),
-        ),
-        Some(cidr) => (cidr != cidr.trunc()).then(|| {
-            Finding::error(
-                &network.at,
-                about("has host bits set"),
-                format!("write `{}`", cidr.trunc()),
-            )
-            .about(crate::source::Shown::new(network))
-        }),
+    let mut findings = Vec::new();
+    if let Some(network) = machine.service_network()
+        && let Some(mut finding) = check_cidr(&network)
+    {
+        // A malformed service network crashes the installer's fact module.
+        finding.installer_rejects = true;
+        findings.push(finding);
     }
+    if let Some(network) = machine.pod_network() {
+        if let Some(finding) = check_cidr(&network) {
+            findings.push(finding);
+        } else if let Some(finding) = check_room_for_nodes(machine, &network) {
+            findings.push(finding);
+        }
+    }
+    findings
 }
 
-fn cramped(machine: Machine, network: &Field<String>) -> Option<Finding> {
-    let cidr = parse_cidr(network)
-        .filter(|_| machine.flag("openshift_use_openshift_sdn", true) == Some(true))?;
-    let bits: u8 = if machine.lacks(HOST_BITS) {
-        9
-    } else {
-        machine.text(HOST_BITS)?.parse().ok()?
+fn check_cidr(network: &Field<String>) -> Option<Finding> {
+    let Some(cidr) = parse_cidr(network) else {
+        let help = "write an address, a slash and a prefix length";
+        return Some(invalid_cidr(network, "is not a CIDR", help));
     };
-    let room = (cidr.max_prefix_len() - cidr.prefix_len())
-        .checked_sub(bits)
-        .map_or(0, |drop_follow_on| 1_usize << drop_follow_on.min(30));
+    let without_host_bits = cidr.trunc();
+    if cidr == without_host_bits {
+        return None;
+    }
+    let help = format!("write `{without_host_bits}`");
+    Some(invalid_cidr(network, "has host bits set", &help))
+}
+
+fn invalid_cidr(network: &Field<String>, problem: &str, help: &str) -> Finding {
+    let message = format!("{} in `{}` {problem}", quote(network), network.at.path);
+    Finding::error(&network.at, message, help).about(Shown::new(network))
+}
+
+fn check_room_for_nodes(machine: Machine, pod_network: &Field<String>) -> Option<Finding> {
+    let cidr = parse_cidr(pod_network)?;
+    let uses_openshift_sdn = machine.flag("openshift_use_openshift_sdn", true)?;
+    if !uses_openshift_sdn {
+        return None;
+    }
+    let host_bits = host_bits(machine)?;
+    let subnets = count_subnets(cidr, host_bits);
     let nodes = machine.install.group("nodes").len();
-    (room < nodes).then(|| {
-        Finding::error(
-            machine.defined(HOST_BITS).unwrap_or(&network.at),
-            format!(
-                "with {bits} host bits for each, {cidr} has room for {}, and there are {nodes}",
-                count(room, "node")
-            ),
-            format!("widen `{POD_NETWORK}`, or lower `{HOST_BITS}`; it counts host bits, and is not a prefix length"),
-        ).about(format!("{cidr}:{bits}-host-bits"))
-    })
+    if nodes <= subnets {
+        return None;
+    }
+    let at = machine.defined(HOST_BITS).unwrap_or(&pod_network.at);
+    let room = count(subnets, "node");
+    let message = format!(
+        "with {host_bits} host bits for each, {cidr} has room for {room}, and there are {nodes}"
+    );
+    let help = format!(
+        "widen `{POD_NETWORK}`, or lower `{HOST_BITS}`; it counts host bits, and is not a prefix \
+         length"
+    );
+    Some(Finding::error(at, message, help).about(format!("{cidr}:{host_bits}-host-bits")))
+}
+
+/// `None` if the value cannot be known, or is not a number of bits.
+fn host_bits(machine: Machine) -> Option<u8> {
+    if machine.lacks(HOST_BITS) {
+        return Some(DEFAULT_HOST_BITS);
+    }
+    machine.text(HOST_BITS)?.parse().ok()
+}
+
+/// How many subnets with `host_bits` fit into `cidr`.
+fn count_subnets(cidr: IpNet, host_bits: u8) -> usize {
+    let free_bits = cidr.max_prefix_len() - cidr.prefix_len();
+    match free_bits.checked_sub(host_bits) {
+        // The limit keeps the count from overflowing, and is far above any number of nodes.
+        Some(subnet_bits) => 1 << subnet_bits.min(30),
+        None => 0,
+    }
 }
 
 #[cfg(test)]
@@ -84,7 +106,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn wants_networks_with_room() {
+    fn requires_valid_cidrs_and_a_subnet_for_each_node() {
         CHECK
             .on_inventory("openshift_portal_net=172.30.0.1/16")
             .rejects("openshift_portal_net", "`172.30.0.0/16`");

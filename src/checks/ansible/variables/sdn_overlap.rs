@@ -6,8 +6,9 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
+use crate::formats::settings::Settings;
 use crate::net::{overlap, parse_cidr};
-use crate::source::Field;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "sdn-overlap",
@@ -21,135 +22,154 @@ host's or the proxy's address, or overlap a range under `site.networks` in shift
 
 const DOCKER_BRIDGE: &str = "172.17.0.0/16";
 
+/// The service network or the pod network.
+struct SdnNetwork {
+    /// What a message calls it: `service` or `pod`.
+    name: &'static str,
+    cidr: IpNet,
+    at: Location,
+}
+
+impl SdnNetwork {
+    /// `None` if the value is not known, or is not a CIDR, which `sdn-network` reports.
+    fn parse(name: &'static str, text: Option<Field<String>>) -> Option<Self> {
+        let text = text?;
+        let cidr = parse_cidr(&text)?;
+        Some(Self {
+            name,
+            cidr,
+            at: text.at,
+        })
+    }
+
+    fn is_default(&self) -> bool {
+        self.at.absent
+    }
+
+    fn finding(&self, severity: Severity, problem: &str) -> Finding {
+        let Self { name, cidr, at } = self;
+        let default = if self.is_default() { "default " } else { "" };
+        let message = format!("the {default}{name} network {cidr} {problem}");
+        Finding::new(severity, at, message, help(at))
+    }
+}
+
+fn help(at: &Location) -> String {
+    format!("set `{}` to a free range", at.path)
+}
+
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let Some(master) = install.first_master() else {
         return Vec::new();
     };
-    let parsed = |network: Option<Field<String>>| {
-        network.and_then(|network| Some(Field::new(parse_cidr(&network)?, network.at)))
-    };
-    let (service, pods) = (
-        parsed(master.service_network()),
-        parsed(master.pod_network()),
-    );
+    let service = SdnNetwork::parse("service", master.service_network());
+    let pod = SdnNetwork::parse("pod", master.pod_network());
+
     let mut findings = Vec::new();
-    if let Some((service, pods)) = service
-        .as_ref()
-        .zip(pods.as_ref())
-        .filter(|(service, pods)| overlap(service, pods))
+    if let Some(service) = &service
+        && let Some(pod) = &pod
+        && overlap(&service.cidr, &pod.cidr)
     {
-        let at = if service.at.absent {
-            &pods.at
-        } else {
-            &service.at
-        };
-        findings.push(
-            Finding::error(
-                at,
-                format!(
-                    "the service network {} overlaps the pod network {}",
-                    service.value, pods.value
-                ),
-                format!("set `{}` to a free range", at.path),
-            )
-            .about("service-and-pod"),
-        );
+        findings.push(networks_overlap(service, pod));
     }
-    for (name, network) in [("service", service), ("pod", pods)] {
-        findings.extend(network.and_then(|network| clash(master, name, &network)));
+    for network in [service, pod].iter().flatten() {
+        if let Some(finding) = first_conflict(master, network) {
+            findings.push(finding);
+        }
     }
     findings
 }
 
-fn clash(master: Machine, name: &str, network: &Field<IpNet>) -> Option<Finding> {
-    let (site, cidr) = (&master.install.settings.site, &network.value);
-    let default = if network.at.absent { "default " } else { "" };
-    let finding = |severity, what: String| {
-        Finding::new(
-            severity,
-            &network.at,
-            format!("the {default}{name} network {cidr} {what}"),
-            format!("set `{}` to a free range", network.at.path),
-        )
+fn networks_overlap(service: &SdnNetwork, pod: &SdnNetwork) -> Finding {
+    // The finding points at a network that the user wrote.
+    let at = if service.is_default() {
+        &pod.at
+    } else {
+        &service.at
     };
-    let host = master.install.machines().find_map(|machine| {
-        let address = machine
-            .address()
-            .or_else(|| machine.host.name.parse().ok())
-            .filter(|address| cidr.contains(address))?;
-        Some(
-            finding(
-                Severity::Error,
-                format!(
-                    "holds {address}, the address of {}",
-                    quote(&machine.host.shown_name())
-                ),
-            )
-            .about("host")
-            .related(&machine.host.at, "this host"),
-        )
-    });
-    let proxy = || {
-        [HTTP_PROXY, HTTPS_PROXY].into_iter().find_map(|name| {
-            let address: IpAddr = master
-                .proxy_url(name)?
-                .lenient_endpoint()?
-                .host
-                .to_string()
-                .parse()
-                .ok()?;
-            cidr.contains(&address).then(|| {
-                finding(
-                    Severity::Error,
-                    format!("holds {address}, the address of the proxy"),
-                )
-                .about("proxy")
-            })
-        })
-    };
-    let taken = || {
-        site.networks
-            .iter()
-            .find(|(_, taken)| overlap(taken, cidr))
-            .map(|(name, taken)| {
-                finding(
-                    Severity::Error,
-                    format!(
-                        "overlaps {} ({taken}), which is already in use at this site",
-                        quote(name)
-                    ),
-                )
-                .about("site-network")
-                .related(&taken.at, "listed as in use")
-            })
-    };
-    let known = || {
-        site.known_addresses()
-            .find(|(_, range)| cidr.contains(*range))
-            .map(|(name, range)| {
-                finding(
-                    Severity::Warning,
-                    format!("holds {range}, the address of {}", quote(name)),
-                )
-                .about("site-address")
-            })
-    };
-    let bridge = || {
-        let is_moved = master
-            .get("openshift_docker_options")
-            .is_some_and(|options| options.to_string().contains("--bip"));
-        (!is_moved && overlap(&parse_cidr(DOCKER_BRIDGE)?, cidr)).then(|| {
-            finding(
-                Severity::Warning,
-                format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge takes"),
-            )
-            .about("docker-bridge")
-        })
-    };
-    host.or_else(proxy)
-        .or_else(taken)
-        .or_else(known)
-        .or_else(bridge)
+    let message = format!(
+        "the service network {} overlaps the pod network {}",
+        service.cidr, pod.cidr
+    );
+    Finding::error(at, message, help(at)).about("service-and-pod")
+}
+
+/// Only one conflict is reported for a network. Errors are looked for before warnings.
+fn first_conflict(master: Machine, network: &SdnNetwork) -> Option<Finding> {
+    let settings = &master.install.settings;
+    check_host_addresses(master.install, network)
+        .or_else(|| check_proxy_addresses(master, network))
+        .or_else(|| check_site_networks(settings, network))
+        .or_else(|| check_site_addresses(settings, network))
+        .or_else(|| check_docker_bridge(master, network))
+}
+
+fn check_host_addresses(install: &AnsibleInstall, network: &SdnNetwork) -> Option<Finding> {
+    for machine in install.machines() {
+        // An inventory may list a host by its address.
+        let address = machine.address().or_else(|| machine.host.name.parse().ok());
+        if let Some(address) = address
+            && network.cidr.contains(&address)
+        {
+            let host = quote(&machine.host.shown_name());
+            let problem = format!("holds {address}, the address of {host}");
+            let finding = network.finding(Severity::Error, &problem);
+            return Some(finding.about("host").related(&machine.host.at, "this host"));
+        }
+    }
+    None
+}
+
+fn check_proxy_addresses(master: Machine, network: &SdnNetwork) -> Option<Finding> {
+    let address = [HTTP_PROXY, HTTPS_PROXY]
+        .into_iter()
+        .filter_map(|name| proxy_address(master, name))
+        .find(|address| network.cidr.contains(address))?;
+    let problem = format!("holds {address}, the address of the proxy");
+    Some(network.finding(Severity::Error, &problem).about("proxy"))
+}
+
+/// The host of the URL in the variable `name`, if that is an address.
+fn proxy_address(master: Machine, name: &str) -> Option<IpAddr> {
+    let endpoint = master.proxy_url(name)?.lenient_endpoint()?;
+    endpoint.host.to_string().parse().ok()
+}
+
+fn check_site_networks(settings: &Settings, network: &SdnNetwork) -> Option<Finding> {
+    let mut site_networks = settings.site.networks.iter();
+    let (name, in_use) = site_networks.find(|(_, in_use)| overlap(in_use, &network.cidr))?;
+    let name = quote(name);
+    let problem = format!("overlaps {name} ({in_use}), which is already in use at this site");
+    let finding = network.finding(Severity::Error, &problem);
+    Some(
+        finding
+            .about("site-network")
+            .related(&in_use.at, "listed as in use"),
+    )
+}
+
+fn check_site_addresses(settings: &Settings, network: &SdnNetwork) -> Option<Finding> {
+    let mut addresses = settings.site.known_addresses();
+    let (name, range) = addresses.find(|(_, range)| network.cidr.contains(*range))?;
+    let problem = format!("holds {range}, the address of {}", quote(name));
+    let finding = network.finding(Severity::Warning, &problem);
+    Some(finding.about("site-address"))
+}
+
+fn check_docker_bridge(master: Machine, network: &SdnNetwork) -> Option<Finding> {
+    // `--bip` moves the bridge to another range.
+    if let Some(options) = master.get("openshift_docker_options")
+        && options.to_string().contains("--bip")
+    {
+        return None;
+    }
+    let bridge = parse_cidr(DOCKER_BRIDGE)?;
+    if !overlap(&bridge, &network.cidr) {
+        return None;
+    }
+    let problem = format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge takes");
+    let finding = network.finding(Severity::Warning, &problem);
+    Some(finding.about("docker-bridge"))
 }
 
 #[cfg(test)]
@@ -157,7 +177,7 @@ mod tests {
     use super::CHECK;
 
     #[test]
-    fn counts_the_defaults() {
+    fn reports_overlaps_of_written_and_default_networks() {
         CHECK.on_inventory("").passes();
         CHECK
             .on_inventory("openshift_portal_net=10.0.0.0/8")

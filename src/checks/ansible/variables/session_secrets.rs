@@ -1,3 +1,4 @@
+use super::rejected_variable;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_10};
 use crate::diagnostic::Finding;
@@ -14,71 +15,82 @@ or two lists of the same length. A secret for authentication has at least 32 cha
 
 const AUTH: &str = "openshift_master_session_auth_secrets";
 const ENCRYPTION: &str = "openshift_master_session_encryption_secrets";
+const MIN_AUTH_LENGTH: usize = 32;
+const ENCRYPTION_LENGTHS: [usize; 3] = [16, 24, 32];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let fault = fault(machine).map(|(name, subject, what)| {
-        Finding::rejected(
-            &machine.at(name),
-            format!("`{name}` {what}"),
-            "give two lists of the same length, or neither and let the installer make them",
-        )
-        .about(subject)
-        .since(V3_10)
-    });
-    Vec::from_iter(fault)
+    match check_both_are_set(machine).or_else(|| check_lists(machine)) {
+        Some(finding) => vec![finding.since(V3_10)],
+        None => Vec::new(),
+    }
 }
 
-fn fault(machine: Machine) -> Option<(&'static str, &'static str, &'static str)> {
-    for (name, other) in [(AUTH, ENCRYPTION), (ENCRYPTION, AUTH)] {
-        if machine.defined(name).is_some() && machine.lacks(other) {
-            return Some((name, "unpaired", "is set without its twin"));
-        }
-    }
-    let (auth, encryption) = (machine.get(AUTH)?, machine.get(ENCRYPTION)?);
-    let lengths = |list: &[Value]| {
-        Vec::from_iter(list.iter().map(|secret| secret.to_string().chars().count()))
+fn check_both_are_set(machine: Machine) -> Option<Finding> {
+    let unpaired = if machine.defined(AUTH).is_some() && machine.lacks(ENCRYPTION) {
+        AUTH
+    } else if machine.defined(ENCRYPTION).is_some() && machine.lacks(AUTH) {
+        ENCRYPTION
+    } else {
+        return None;
     };
-    match (auth.items().map(lengths), encryption.items().map(lengths)) {
-        (None, _) => Some((AUTH, "not-a-list", "is not a list")),
-        (_, None) => Some((ENCRYPTION, "not-a-list", "is not a list")),
-        (Some(auth), Some(encryption)) if auth.len() != encryption.len() => {
-            Some((AUTH, "list-length", "is not as long a list as its twin"))
-        }
-        (Some(auth), _) if auth.iter().any(|&length| length < 32) => Some((
-            AUTH,
-            "secret-length",
-            "has a secret of fewer than 32 characters",
-        )),
-        (_, Some(encryption)) => (!encryption
-            .iter()
-            .all(|length| [16, 24, 32].contains(length)))
-        .then_some((
-            ENCRYPTION,
-            "secret-length",
-            "has a secret that is not 16, 24 or 32 characters long",
-        )),
+    Some(rejected(machine, unpaired, "is set without its twin").about("unpaired"))
+}
+
+/// Reports the first problem of the two lists.
+fn check_lists(machine: Machine) -> Option<Finding> {
+    let auth_value = machine.get(AUTH)?;
+    let encryption_value = machine.get(ENCRYPTION)?;
+    let Some(auth_lengths) = secret_lengths(&auth_value) else {
+        return Some(rejected(machine, AUTH, "is not a list").about("not-a-list"));
+    };
+    let Some(encryption_lengths) = secret_lengths(&encryption_value) else {
+        return Some(rejected(machine, ENCRYPTION, "is not a list").about("not-a-list"));
+    };
+    if auth_lengths.len() != encryption_lengths.len() {
+        let problem = "is not as long a list as its twin";
+        return Some(rejected(machine, AUTH, problem).about("list-length"));
     }
+    if auth_lengths.iter().any(|&length| length < MIN_AUTH_LENGTH) {
+        let problem = "has a secret of fewer than 32 characters";
+        return Some(rejected(machine, AUTH, problem).about("secret-length"));
+    }
+    let is_key_length = |length| ENCRYPTION_LENGTHS.contains(length);
+    if !encryption_lengths.iter().all(is_key_length) {
+        let problem = "has a secret that is not 16, 24 or 32 characters long";
+        return Some(rejected(machine, ENCRYPTION, problem).about("secret-length"));
+    }
+    None
+}
+
+/// The number of characters in each secret. `None` if `value` is not a list.
+fn secret_lengths(value: &Value) -> Option<Vec<usize>> {
+    let secrets = value.items()?;
+    let length = |secret: &Value| secret.to_string().chars().count();
+    Some(secrets.iter().map(length).collect())
+}
+
+fn rejected(machine: Machine, name: &str, problem: &str) -> Finding {
+    let help = "give two lists of the same length, or neither and let the installer make them";
+    rejected_variable(machine, name, problem, help)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{AUTH, CHECK, ENCRYPTION};
+    use crate::testing::Given;
 
-    use super::{AUTH, ENCRYPTION};
+    fn with_lengths(auth: usize, encryption: usize) -> Given {
+        let auth = "a".repeat(auth);
+        let encryption = "e".repeat(encryption);
+        CHECK.on_inventory(&format!("{AUTH}=['{auth}']\n{ENCRYPTION}=['{encryption}']"))
+    }
 
     #[test]
-    fn measures_the_secrets() {
-        let with = |auth, encryption| {
-            CHECK.on_inventory(&format!(
-                "{AUTH}=['{}']\n{ENCRYPTION}=['{}']",
-                "a".repeat(auth),
-                "e".repeat(encryption)
-            ))
-        };
-        with(32, 24).passes();
-        with(31, 24).rejects(AUTH, "fewer than 32");
-        with(32, 20).rejects(ENCRYPTION, "16, 24 or 32");
-        with(31, 20).at("3.9").passes();
+    fn requires_two_lists_of_secrets_of_valid_lengths() {
+        with_lengths(32, 24).passes();
+        with_lengths(31, 24).rejects(AUTH, "fewer than 32");
+        with_lengths(32, 20).rejects(ENCRYPTION, "16, 24 or 32");
+        with_lengths(31, 20).at("3.9").passes();
         CHECK
             .on_inventory(&format!("{AUTH}=[]"))
             .rejects(AUTH, "without its twin");

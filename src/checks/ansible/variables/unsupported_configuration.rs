@@ -1,4 +1,4 @@
-use super::is_on;
+use super::{is_on, rejected_variable};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_11};
 use crate::diagnostic::Finding;
@@ -17,97 +17,128 @@ Unless `openshift_enable_unsupported_configurations` is true, the installer stop
     run: Run::Machine(run),
 };
 
-const WAIVER: &str = "openshift_enable_unsupported_configurations";
-const STORED: [&str; 7] = [
-    "logging",
-    "loggingops",
-    "metrics",
-    "hosted_registry",
-    "prometheus",
-    "prometheus_alertbuffer",
-    "prometheus_alertmanager",
+const ALLOW_UNSUPPORTED: &str = "openshift_enable_unsupported_configurations";
+const REGISTRY_STORAGE: &str = "openshift_hosted_registry_storage_kind";
+const GLUSTERFS_ADDRESSES: &str = "openshift_hosted_registry_storage_glusterfs_ips";
+/// No release supports NFS for these.
+const STORAGE_NEVER_ON_NFS: [&str; 3] = [
+    "openshift_logging_storage_kind",
+    "openshift_loggingops_storage_kind",
+    "openshift_metrics_storage_kind",
+];
+/// 3.11 accepts NFS for these, and older releases do not.
+const STORAGE_ON_NFS_FROM_3_11: [&str; 4] = [
+    REGISTRY_STORAGE,
+    "openshift_prometheus_storage_kind",
+    "openshift_prometheus_alertbuffer_storage_kind",
+    "openshift_prometheus_alertmanager_storage_kind",
+];
+const OLD_MONITORING_SWITCHES: [&str; 2] = [
+    "openshift_hosted_prometheus_deploy",
+    "openshift_hosted_grafana_deploy",
+];
+const DNSMASQ_SWITCHES: [&str; 2] = [
+    "openshift_use_dnsmasq",
+    "openshift_node_dnsmasq_install_network_manager_hook",
 ];
 
 fn run(machine: Machine) -> Vec<Finding> {
-    if is_on(machine, WAIVER) || !(machine.lacks(WAIVER) || machine.get(WAIVER).is_some()) {
+    if may_allow_unsupported(machine) {
         return Vec::new();
     }
-    let (is_latest, mut findings) = (machine.release() == V3_11, Vec::new());
-    let refuse = |name: &str, what: &str, help: &str| {
-        Finding::rejected(
-            &machine.at(name),
-            format!("`{name}` {what}"),
-            format!("{help}, or write `{WAIVER}=true`"),
-        )
-    };
-    let can_provision = !machine.lacks("openshift_cloudprovider_kind")
-        || machine.flag("openshift_master_dynamic_provisioning_enabled", false) != Some(false)
-        || machine.flag("dynamic_volumes_check", true) != Some(true);
-    for (number, name) in STORED
-        .map(|part| format!("openshift_{part}_storage_kind"))
-        .iter()
-        .enumerate()
-    {
-        match machine.text(name).as_deref().map(String::as_str) {
-            Some("nfs") if number < 3 || !is_latest => {
-                findings.push(refuse(name, "is `nfs`, which is not supported for this", "use block storage").about("nfs"))
-            }
-            Some("dynamic") if !can_provision => findings.push(refuse(
-                name,
-                "is `dynamic`, and nothing provisions volumes",
-                "set `openshift_cloudprovider_kind` or `openshift_master_dynamic_provisioning_enabled`",
-            ).about("dynamic")),
-            Some("glusterfs") if name.contains("registry") => findings.extend(
-                gluster_fault(machine).map(|(subject, what)| refuse(name, what, "give either the addresses or the group").about(subject)),
-            ),
-            _ => {}
-        }
-    }
-    if is_latest {
-        let deployed = [
-            "openshift_hosted_prometheus_deploy",
-            "openshift_hosted_grafana_deploy",
-        ]
+    let mut findings: Vec<Finding> = STORAGE_NEVER_ON_NFS
         .into_iter()
-        .filter(|name| machine.flag(name, false) == Some(true));
-        findings.extend(deployed.map(|name| {
-            refuse(
-                name,
-                "is true, and cluster monitoring has replaced it",
-                "remove it",
-            )
-            .since(V3_11)
-        }));
+        .chain(STORAGE_ON_NFS_FROM_3_11)
+        .filter_map(|name| check_storage_kind(machine, name))
+        .collect();
+    if machine.release() == V3_11 {
+        findings.extend(check_old_monitoring(machine));
     } else {
-        let off = [
-            "openshift_use_dnsmasq",
-            "openshift_node_dnsmasq_install_network_manager_hook",
-        ]
-        .into_iter()
-        .filter(|name| machine.flag(name, true) == Some(false));
-        findings
-            .extend(off.map(|name| refuse(name, "is false, and nodes need dnsmasq", "remove it")));
+        findings.extend(check_dnsmasq(machine));
     }
     findings
 }
 
-fn gluster_fault(machine: Machine) -> Option<(&'static str, &'static str)> {
-    const ADDRESSES: &str = "openshift_hosted_registry_storage_glusterfs_ips";
-    let has = |group| machine.install.group(group).len() > 0;
-    if machine.has_value(ADDRESSES) {
-        has("glusterfs_registry").then_some((
-            "glusterfs-two-sources",
-            "is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`",
-        ))
-    } else {
-        (machine.install.inventory.sealed.is_empty()
-            && !has("glusterfs_registry")
-            && !has("glusterfs"))
-        .then_some((
-            "glusterfs-no-source",
-            "is `glusterfs`, with neither a list of addresses nor a GlusterFS group",
-        ))
+/// Whether the inventory allows unsupported settings, or that cannot be known.
+fn may_allow_unsupported(machine: Machine) -> bool {
+    if machine.lacks(ALLOW_UNSUPPORTED) {
+        return false;
     }
+    machine.get(ALLOW_UNSUPPORTED).is_none() || is_on(machine, ALLOW_UNSUPPORTED)
+}
+
+fn check_storage_kind(machine: Machine, name: &str) -> Option<Finding> {
+    let kind = machine.text(name)?;
+    match kind.as_str() {
+        "nfs" if machine.release() != V3_11 || STORAGE_NEVER_ON_NFS.contains(&name) => {
+            let problem = "is `nfs`, which is not supported for this";
+            Some(unsupported(machine, name, problem, "use block storage").about("nfs"))
+        }
+        "dynamic" if !may_provision_volumes(machine) => {
+            let problem = "is `dynamic`, and nothing provisions volumes";
+            let help = "set `openshift_cloudprovider_kind` or \
+                        `openshift_master_dynamic_provisioning_enabled`";
+            Some(unsupported(machine, name, problem, help).about("dynamic"))
+        }
+        "glusterfs" if name == REGISTRY_STORAGE => check_glusterfs_source(machine),
+        _ => None,
+    }
+}
+
+/// Whether something may provision volumes, or the installer may be told not to check.
+fn may_provision_volumes(machine: Machine) -> bool {
+    !machine.lacks("openshift_cloudprovider_kind")
+        || machine.flag("openshift_master_dynamic_provisioning_enabled", false) != Some(false)
+        || machine.flag("dynamic_volumes_check", true) != Some(true)
+}
+
+/// A registry on GlusterFS takes its servers from a list of addresses or from a group.
+fn check_glusterfs_source(machine: Machine) -> Option<Finding> {
+    let install = machine.install;
+    let has_addresses = machine.has_value(GLUSTERFS_ADDRESSES);
+    let has_registry_group = install.group("glusterfs_registry").len() > 0;
+    let help = "give either the addresses or the group";
+
+    if has_addresses && has_registry_group {
+        let problem = "is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`";
+        let finding = unsupported(machine, REGISTRY_STORAGE, problem, help);
+        return Some(finding.about("glusterfs-two-sources"));
+    }
+    let has_source = has_addresses || has_registry_group || install.group("glusterfs").len() > 0;
+    // An encrypted file may hold the addresses.
+    if !has_source && install.inventory.sealed.is_empty() {
+        let problem = "is `glusterfs`, with neither a list of addresses nor a GlusterFS group";
+        let finding = unsupported(machine, REGISTRY_STORAGE, problem, help);
+        return Some(finding.about("glusterfs-no-source"));
+    }
+    None
+}
+
+fn check_old_monitoring(machine: Machine) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for name in OLD_MONITORING_SWITCHES {
+        if machine.flag(name, false) == Some(true) {
+            let problem = "is true, and cluster monitoring has replaced it";
+            findings.push(unsupported(machine, name, problem, "remove it").since(V3_11));
+        }
+    }
+    findings
+}
+
+fn check_dnsmasq(machine: Machine) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for name in DNSMASQ_SWITCHES {
+        if machine.flag(name, true) == Some(false) {
+            let problem = "is false, and nodes need dnsmasq";
+            findings.push(unsupported(machine, name, problem, "remove it"));
+        }
+    }
+    findings
+}
+
+fn unsupported(machine: Machine, name: &str, problem: &str, help: &str) -> Finding {
+    let help = format!("{help}, or write `{ALLOW_UNSUPPORTED}=true`");
+    rejected_variable(machine, name, problem, &help)
 }
 
 #[cfg(test)]
@@ -117,7 +148,7 @@ mod tests {
     const REGISTRY: &str = "openshift_hosted_registry_storage_kind";
 
     #[test]
-    fn follows_the_release_and_the_waiver() {
+    fn rejects_what_the_release_does_not_support_unless_it_is_allowed() {
         let nfs = format!("{REGISTRY}=nfs");
         CHECK.on_inventory(&nfs).passes();
         CHECK
@@ -137,7 +168,7 @@ mod tests {
     }
 
     #[test]
-    fn wants_a_source_of_volumes() {
+    fn requires_a_source_for_dynamic_and_glusterfs_volumes() {
         CHECK
             .on_inventory(&format!("{REGISTRY}=dynamic"))
             .rejects(REGISTRY, "nothing provisions");

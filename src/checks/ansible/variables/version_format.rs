@@ -2,6 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
     id: "version-format",
@@ -15,62 +16,80 @@ pub const CHECK: Check = Check {
     run: Run::Machine(run),
 };
 
+const RELEASE: &str = "openshift_release";
+const PACKAGE_VERSION: &str = "openshift_pkg_version";
+const IMAGE_TAG: &str = "openshift_image_tag";
+
 fn run(machine: Machine) -> Vec<Finding> {
-    let unless = |name: &str, is_sound: &dyn Fn(&str) -> bool, example: String| {
-        let value = machine.text(name).filter(|value| !is_sound(value))?;
-        Some(
-            Finding::rejected(
-                &value.at,
-                format!("{} is not a valid `{name}`", quote(&value)),
-                format!("write it like `{example}`"),
-            )
-            .about(crate::source::Shown::new(&value)),
-        )
-    };
     let release = machine.release();
-    [
-        unless(
-            "openshift_release",
-            &|text| matches!(numbers(without_v(text)), 2..=3),
-            format!("\"{release}\""),
-        ),
-        unless(
-            "openshift_pkg_version",
-            &|text| text.starts_with('-'),
-            format!("-{release}.0"),
-        ),
-        unless(
-            "openshift_image_tag",
-            &|text| text == "latest" || is_tag(machine, text),
-            format!("v{release}.0"),
-        ),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let mut findings = Vec::new();
+    if let Some(value) = machine.text(RELEASE)
+        && !is_release(&value)
+    {
+        findings.push(invalid(RELEASE, &value, &format!("\"{release}\"")));
+    }
+    if let Some(value) = machine.text(PACKAGE_VERSION)
+        && !value.starts_with('-')
+    {
+        findings.push(invalid(PACKAGE_VERSION, &value, &format!("-{release}.0")));
+    }
+    if let Some(value) = machine.text(IMAGE_TAG)
+        && !is_image_tag(machine, &value)
+    {
+        findings.push(invalid(IMAGE_TAG, &value, &format!("v{release}.0")));
+    }
+    findings
 }
 
-fn is_tag(machine: Machine, tag: &str) -> bool {
-    let (version, suffix) = without_v(tag)
-        .split_once('-')
-        .map_or((without_v(tag), None), |(version, suffix)| {
-            (version, Some(suffix))
-        });
-    if machine.is_enterprise() {
-        tag.starts_with('v')
-            && numbers(version) >= 2
-            && suffix.is_none_or(|suffix| numbers(suffix) > 0)
-    } else if machine.release() == V3_9 {
-        numbers(version) == 3
-            && suffix
-                .unwrap_or_default()
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-.".contains(c))
-    } else {
-        version.split_once('.').is_some_and(|(major, rest)| {
-            numbers(major) == 1 && rest.starts_with(|c: char| c.is_ascii_digit())
-        })
+fn invalid(name: &str, value: &Field<String>, example: &str) -> Finding {
+    let message = format!("{} is not a valid `{name}`", quote(value));
+    let help = format!("write it like `{example}`");
+    Finding::rejected(&value.at, message, help).about(Shown::new(value))
+}
+
+fn is_release(text: &str) -> bool {
+    matches!(count_numbers(without_v(text)), 2..=3)
+}
+
+/// The installer has one pattern for enterprise, one for Origin 3.9 and one for later Origin.
+fn is_image_tag(machine: Machine, tag: &str) -> bool {
+    if tag == "latest" {
+        return true;
     }
+    if machine.is_enterprise() {
+        is_enterprise_tag(tag)
+    } else if machine.release() == V3_9 {
+        is_origin_3_9_tag(tag)
+    } else {
+        is_later_origin_tag(tag)
+    }
+}
+
+/// A tag such as `v3.11` or `v3.11.104-1.2`.
+fn is_enterprise_tag(tag: &str) -> bool {
+    let Some(tag) = tag.strip_prefix('v') else {
+        return false;
+    };
+    match tag.split_once('-') {
+        Some((version, build)) => count_numbers(version) >= 2 && count_numbers(build) > 0,
+        None => count_numbers(tag) >= 2,
+    }
+}
+
+/// A tag such as `3.9.0` or `v3.9.0-alpha.1`.
+fn is_origin_3_9_tag(tag: &str) -> bool {
+    let tag = without_v(tag);
+    let (version, suffix) = tag.split_once('-').unwrap_or((tag, ""));
+    let is_allowed = |character: char| character.is_alphanumeric() || "_-.".contains(character);
+    count_numbers(version) == 3 && suffix.chars().all(is_allowed)
+}
+
+/// A tag that starts like `3.11` or `v3.11`. Anything may follow.
+fn is_later_origin_tag(tag: &str) -> bool {
+    let Some((major, rest)) = without_v(tag).split_once('.') else {
+        return false;
+    };
+    is_number(major) && rest.starts_with(|character: char| character.is_ascii_digit())
 }
 
 fn without_v(text: &str) -> &str {
@@ -78,8 +97,7 @@ fn without_v(text: &str) -> &str {
 }
 
 /// How many numbers `text` has between its dots, or 0 if it has anything else.
-fn numbers(text: &str) -> usize {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+fn count_numbers(text: &str) -> usize {
     if text.split('.').all(is_number) {
         text.split('.').count()
     } else {
@@ -87,14 +105,22 @@ fn numbers(text: &str) -> usize {
     }
 }
 
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
     #[test]
-    fn holds_each_to_its_form() {
+    fn checks_the_form_of_the_release_package_version_and_image_tag() {
         CHECK
-            .on_inventory("openshift_release=v3.11\nopenshift_pkg_version=-3.11.104\nopenshift_image_tag=3.11")
+            .on_inventory(
+                "openshift_release=v3.11\n\
+                 openshift_pkg_version=-3.11.104\n\
+                 openshift_image_tag=3.11",
+            )
             .passes();
         CHECK
             .on_inventory("openshift_release=3")
