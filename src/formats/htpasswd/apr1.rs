@@ -1,53 +1,87 @@
-//! Apache's MD5 scheme, which is only ever verified.
+//! Apache's MD5 password scheme, `$apr1$`. shiftcheck verifies such hashes and never writes them.
 
 use md5::{Digest, Md5};
 
-const ALPHABET: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+type Md5Sum = [u8; 16];
 
-/// What follows the salt and its `$`.
+const ROUNDS: u32 = 1000;
+const ALPHABET: &[u8; 64] = b"./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+/// The scheme encodes the bytes of the final sum in these groups, and in this order.
+const BYTE_GROUPS: [&[usize]; 6] = [
+    &[0, 6, 12],
+    &[1, 7, 13],
+    &[2, 8, 14],
+    &[3, 9, 15],
+    &[4, 10, 5],
+    &[11],
+];
+
+/// Computes the last part of `$apr1$salt$digest`.
 pub fn digest(password: &[u8], salt: &[u8]) -> String {
-    let md5 = |parts: &[&[u8]]| parts.iter().fold(Md5::new(), Md5::chain_update).finalize();
-    let filler = Vec::from_iter(
-        md5(&[password, salt, password])
-            .into_iter()
-            .cycle()
-            .take(password.len()),
-    );
-    let bits = std::iter::successors(Some(password.len()), |length| Some(length >> 1))
-        .take_while(|&length| length > 0);
-    let tail = Vec::from_iter(bits.map(|length| if length & 1 == 1 { 0 } else { password[0] }));
-    let sum = (0..1000).fold(
-        md5(&[password, b"$apr1$", salt, &filler, &tail]),
-        |sum, round| {
-            let (first, last) = if round % 2 == 1 {
-                (password, &sum[..])
-            } else {
-                (&sum[..], password)
-            };
-            md5(&[
-                first,
-                if round % 3 == 0 { b"" } else { salt },
-                if round % 7 == 0 { b"" } else { password },
-                last,
-            ])
-        },
-    );
-    let encode = |group: &[usize]| {
-        let number = group
-            .iter()
-            .fold(0, |number, &i| number << 8 | usize::from(sum[i]));
-        String::from_iter(
-            (0..=group.len()).map(|digit| char::from(ALPHABET[number >> (6 * digit) & 63])),
-        )
-    };
-    [
-        &[0, 6, 12][..],
-        &[1, 7, 13],
-        &[2, 8, 14],
-        &[3, 9, 15],
-        &[4, 10, 5],
-        &[11],
-    ]
-    .map(encode)
-    .concat()
+    let mut sum = initial_sum(password, salt);
+    for round in 0..ROUNDS {
+        sum = next_sum(&sum, round, password, salt);
+    }
+    encode(&sum)
+}
+
+fn initial_sum(password: &[u8], salt: &[u8]) -> Md5Sum {
+    let mut md5 = Md5::new();
+    md5.update(password);
+    md5.update(b"$apr1$");
+    md5.update(salt);
+
+    // A second sum is repeated until it is as long as the password.
+    let alternate_sum = Md5::digest([password, salt, password].concat());
+    for chunk in password.chunks(alternate_sum.len()) {
+        md5.update(&alternate_sum[..chunk.len()]);
+    }
+
+    // Each bit of the password's length adds one byte, starting with the lowest bit.
+    let mut length = password.len();
+    while length > 0 {
+        let byte = if length & 1 == 1 { 0 } else { password[0] };
+        md5.update([byte]);
+        length >>= 1;
+    }
+    md5.finalize().into()
+}
+
+fn next_sum(previous_sum: &[u8], round: u32, password: &[u8], salt: &[u8]) -> Md5Sum {
+    let is_even_round = round.is_multiple_of(2);
+    let mut md5 = Md5::new();
+    md5.update(if is_even_round {
+        previous_sum
+    } else {
+        password
+    });
+    if !round.is_multiple_of(3) {
+        md5.update(salt);
+    }
+    if !round.is_multiple_of(7) {
+        md5.update(password);
+    }
+    md5.update(if is_even_round {
+        password
+    } else {
+        previous_sum
+    });
+    md5.finalize().into()
+}
+
+/// Writes each group of bytes as a number in base 64, with the lowest digit first.
+fn encode(sum: &Md5Sum) -> String {
+    let mut text = String::new();
+    for group in BYTE_GROUPS {
+        let mut number = 0;
+        for &index in group {
+            number = (number << 8) | usize::from(sum[index]);
+        }
+        let digit_count = group.len() + 1;
+        for _ in 0..digit_count {
+            text.push(char::from(ALPHABET[number % 64]));
+            number /= 64;
+        }
+    }
+    text
 }

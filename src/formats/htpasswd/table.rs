@@ -1,4 +1,4 @@
-//! An htpasswd file, cut into entries as OpenShift cuts it.
+//! Recognises an htpasswd file, and splits it into entries as OpenShift does.
 
 use std::sync::Arc;
 
@@ -6,101 +6,115 @@ use super::{Hash, Hashes, KEY, Scheme, ValueStore};
 use crate::formats::kubernetes::manifest::Object;
 use crate::source::{File, Location, Mark};
 
+/// How many lines are searched for an entry in a file that the command line names.
+const LINES_TO_SAMPLE: usize = 20;
+
+/// An htpasswd file, on disk or in a Secret.
 pub struct HtpasswdFile {
     /// The start of the file, or the key of the Secret that holds it.
     pub at: Location,
     pub is_secret: bool,
+    /// The byte order mark that the file starts with, if any.
     pub mark: Option<Mark>,
     pub entries: Vec<HtpasswdLine>,
-    /// The numbers and places of the lines with no colon, but for comments.
+    /// The number and the location of each line that has no colon and is neither blank nor a
+    /// comment.
     pub strays: Vec<(usize, Location)>,
 }
 
+/// A line of the form `user:hash`.
 pub struct HtpasswdLine {
     pub user: String,
     pub hash: Hash,
     pub at: Location,
 }
 
+/// Where the text of an htpasswd file is kept.
+enum HtpasswdStorage {
+    File,
+    /// The location is that of the Secret's key. It stands for every line of the text.
+    Secret(Location),
+}
+
 impl HtpasswdFile {
+    /// Whether `file` should be read as an htpasswd file. `named` says that the command line names
+    /// it, in which case its first lines may be bad.
     pub fn looks_like(file: &File, named: bool) -> bool {
-        let lines = || filled_lines(file).take(20);
-        let is_entry = |line: &str| {
-            line.split_once(':').is_some_and(|(user, hash)| {
-                !user.contains(['"', '='])
-                    && hash.starts_with(['$', '{'])
-                    && Hash::new(hash).scheme() != Scheme::Plain
-            })
-        };
-        is_named_as_htpasswd(file)
-            || lines().next().is_some_and(is_entry)
-            || (named && lines().any(is_entry) && !file.text.contains(": "))
+        if is_named_as_htpasswd(file) || content_lines(file).next().is_some_and(is_hashed_entry) {
+            return true;
+        }
+        if !named {
+            return false;
+        }
+        let mut first_lines = content_lines(file).take(LINES_TO_SAMPLE);
+        // A colon with a space after it suggests YAML.
+        first_lines.any(is_hashed_entry) && !file.text.contains(": ")
     }
 
-    /// Whether `file` is so surely an htpasswd file that it may be overwritten. A few bad lines do not change that.
+    /// Whether `file` is so surely an htpasswd file that it may be overwritten. A few bad lines do
+    /// not change that.
     pub fn may_be_replaced(file: &File) -> bool {
         if file.text.trim().is_empty() {
             return true;
         }
-        let lines = Vec::from_iter(filled_lines(file));
-        let entries = Vec::from_iter(lines.iter().filter_map(|line| hash_in(line)));
-        // A hash of the old crypt kind has no prefix, and so cannot be told from a password of 13 letters.
-        let is_surely_hash =
-            |hash: &&Hash| hash.scheme() != Scheme::Plain && hash.expose().starts_with(['$', '{']);
-        let hashes = entries.iter().filter(is_surely_hash).count();
-        let is_mostly_hashes = hashes * 2 > lines.len();
-        let has_only_entries = entries.len() == lines.len();
-        is_mostly_hashes || (has_only_entries && (hashes > 0 || is_named_as_htpasswd(file)))
+        let line_count = content_lines(file).count();
+        let entries: Vec<Hash> = content_lines(file).filter_map(hash_of_entry).collect();
+        let hash_count = entries.iter().filter(|hash| is_surely_hash(hash)).count();
+
+        let is_mostly_hashes = hash_count * 2 > line_count;
+        let has_only_entries = entries.len() == line_count;
+        is_mostly_hashes || (has_only_entries && (hash_count > 0 || is_named_as_htpasswd(file)))
     }
 
     pub fn of_file(file: &Arc<File>) -> Self {
-        Self::read(file, Location::new(file, 0..0).without_excerpt(), false)
+        Self::read(file, &HtpasswdStorage::File)
     }
 
+    /// Reads the `htpasswd` key of a Secret. `store` holds the decoded values of `object`.
     pub(super) fn of_secret(object: &Object, store: &ValueStore) -> Option<Self> {
-        let file = File::read("", store.values.get(KEY)?.as_deref()?).ok()?;
-        let holder = if object.get("stringData.htpasswd").is_some() {
+        let bytes = store.values.get(KEY)?.as_deref()?;
+        let file = File::read("", bytes).ok()?;
+        let key_path = if object.get("stringData.htpasswd").is_some() {
             "stringData.htpasswd"
         } else {
             "data.htpasswd"
         };
-        Some(Self::read(&file, object.at(holder), true))
+        let storage = HtpasswdStorage::Secret(object.at(key_path));
+        Some(Self::read(&file, &storage))
     }
 
-    fn read(file: &Arc<File>, at: Location, is_secret: bool) -> Self {
-        let (mut entries, mut strays, mut offset) = (Vec::new(), Vec::new(), 0);
-        for (number, whole) in file.text.split_inclusive('\n').enumerate() {
-            let line = whole.lines().next().unwrap_or_default();
-            let place = if is_secret {
-                at.clone()
-            } else {
-                Location::new(file, offset..offset).without_excerpt()
-            };
-            match line.split_once(':') {
-                Some((user, hash)) => entries.push(HtpasswdLine {
-                    user: user.to_owned(),
-                    hash: Hash::new(hash),
-                    at: place,
-                }),
-                None if line.trim().is_empty() || line.starts_with('#') => {}
-                None => strays.push((number + 1, place)),
+    fn read(file: &Arc<File>, storage: &HtpasswdStorage) -> Self {
+        let mut entries = Vec::new();
+        let mut strays = Vec::new();
+        let mut offset = 0;
+        for (index, line_with_ending) in file.text.split_inclusive('\n').enumerate() {
+            let line = line_with_ending.lines().next().unwrap_or_default();
+            let at = storage.location(file, offset);
+            offset += line_with_ending.len();
+
+            if let Some((user, hash)) = line.split_once(':') {
+                let hash = Hash::new(hash);
+                // To OpenShift a comment with a colon is a user, but without a hash nobody can log
+                // in as that user.
+                let is_comment = user.starts_with('#') && hash.scheme() == Scheme::Plain;
+                if !is_comment {
+                    let user = user.to_owned();
+                    entries.push(HtpasswdLine { user, hash, at });
+                }
+            } else if !is_blank_or_comment(line) {
+                strays.push((index + 1, at));
             }
-            offset += whole.len();
         }
-        // To OpenShift a remark with a colon is a user, but with no hash nobody can log in as it.
-        entries.retain(|entry| {
-            !entry.user.starts_with('#') || !matches!(entry.hash.scheme(), Scheme::Plain)
-        });
         Self {
-            at,
-            is_secret,
+            at: storage.location(file, 0),
+            is_secret: matches!(storage, HtpasswdStorage::Secret(_)),
             mark: file.mark,
             entries,
             strays,
         }
     }
 
-    /// Each user's hash. The last line wins.
+    /// Each user's hash. If a user has several lines, the last one counts.
     pub fn hashes(&self) -> Hashes {
         self.entries
             .iter()
@@ -109,11 +123,22 @@ impl HtpasswdFile {
     }
 }
 
-/// The lines that are neither blank nor comments.
-fn filled_lines(file: &File) -> impl Iterator<Item = &str> {
-    file.text
-        .lines()
-        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+impl HtpasswdStorage {
+    /// Where a finding about the text at `offset` should point.
+    fn location(&self, file: &Arc<File>, offset: usize) -> Location {
+        match self {
+            Self::File => Location::new(file, offset..offset).without_excerpt(),
+            Self::Secret(key) => key.clone(),
+        }
+    }
+}
+
+fn content_lines(file: &File) -> impl Iterator<Item = &str> {
+    file.text.lines().filter(|line| !is_blank_or_comment(line))
+}
+
+fn is_blank_or_comment(line: &str) -> bool {
+    line.trim().is_empty() || line.starts_with('#')
 }
 
 fn is_named_as_htpasswd(file: &File) -> bool {
@@ -121,14 +146,33 @@ fn is_named_as_htpasswd(file: &File) -> bool {
     name == KEY || name.ends_with(".htpasswd")
 }
 
-/// The hash of a line that has the shape `user:hash`, which JSON, YAML, URLs and /etc/shadow do not have.
-fn hash_in(line: &str) -> Option<Hash> {
+/// Whether `line` is a user, a colon and something that can only be a hash.
+fn is_hashed_entry(line: &str) -> bool {
+    let Some((user, hash)) = line.split_once(':') else {
+        return false;
+    };
+    !user.contains(['"', '=']) && is_surely_hash(&Hash::new(hash))
+}
+
+/// An old DES hash has no prefix, and so cannot be told from a password of 13 letters.
+fn is_surely_hash(hash: &Hash) -> bool {
+    hash.expose().starts_with(['$', '{']) && hash.scheme() != Scheme::Plain
+}
+
+/// The hash of a line that has the shape `user:hash`. Lines of JSON, YAML, URLs and /etc/shadow do
+/// not have that shape.
+fn hash_of_entry(line: &str) -> Option<Hash> {
     let (user, hash) = line.split_once(':')?;
-    let is_user = !user.is_empty()
+    let may_be_user = !user.is_empty()
         && !user.starts_with(char::is_whitespace)
         && !user.contains(['"', '{', '[']);
-    let is_hash = !hash.starts_with(char::is_whitespace)
+    let may_be_hash = !hash.is_empty()
+        && !hash.starts_with(char::is_whitespace)
         && !hash.starts_with("//")
         && hash.matches(':').count() <= 1;
-    (is_user && is_hash && !hash.is_empty()).then(|| Hash::new(hash))
+    if may_be_user && may_be_hash {
+        Some(Hash::new(hash))
+    } else {
+        None
+    }
 }

@@ -1,87 +1,120 @@
-//! Sends each request of a plan, several at a time.
+//! Sends the requests of a probe plan, several at a time.
 
-mod exchange;
-mod head;
 #[cfg(feature = "live")]
 pub mod plan;
+mod prober;
+mod response;
 mod tls;
 
 use std::time::Duration;
 
 use anyhow::Result;
 use futures::{StreamExt, stream};
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
-use exchange::Prober;
+use prober::Prober;
 
-const AT_ONCE: usize = 16;
+const MAX_CONCURRENT_PROBES: usize = 16;
 
-/// One answer for each target, in order. `tick` is called as each comes.
+/// A TCP connection, with any number of TLS layers on top.
+type Socket = Box<dyn ReadWrite>;
+
+trait ReadWrite: AsyncRead + AsyncWrite + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Unpin> ReadWrite for T {}
+
+/// A request that was sent on its own to try a proxy, and its answer.
+struct ProxyTrial<'a> {
+    target: &'a ProbeTarget,
+    answer: ProbeAnswer,
+}
+
+/// Returns one answer for each target, in the plan's order. `on_answer` is called as each arrives.
 pub async fn run(
     plan: &ProbePlan<'_>,
     timeout: Duration,
-    tick: impl Fn(),
+    on_answer: impl Fn(),
 ) -> Result<Vec<ProbeAnswer>> {
-    let prober = Prober {
-        tls: tls::Connector::new(plan.trust)?,
-        timeout,
-    };
-    let same_proxy = |a: &ProbeTarget, b: &ProbeTarget| {
-        a.proxy
-            .as_ref()
-            .zip(b.proxy.as_ref())
-            .is_some_and(|(a, b)| a.endpoint == b.endpoint)
-    };
+    let prober = Prober::new(plan.trust, timeout)?;
+    let trials = try_proxies(&prober, &plan.targets).await;
 
-    // A wrong password sent twenty times locks an account, so requests go singly until a proxy has judged it.
-    let (mut firsts, mut settled): (Vec<(&ProbeTarget, ProbeAnswer)>, Vec<&ProbeTarget>) =
-        Default::default();
-    for target in &plan.targets {
-        let Some(proxy) = target
-            .proxy
-            .as_ref()
-            .filter(|_| !settled.iter().any(|other| same_proxy(other, target)))
-        else {
-            continue;
-        };
-        let answer = prober.answer(target).await;
-        if proxy.userinfo.is_none()
-            || holds_for_all(target, &answer)
-            || answer.outcome == ProbeOutcome::NoAnswer
-            || prober.is_guarded(target).await
-        {
-            settled.push(target);
-        }
-        firsts.push((target, answer));
-    }
-    let answer = async |target: &ProbeTarget| {
-        let holds = |(first, answer): &&(&ProbeTarget, ProbeAnswer)| {
-            std::ptr::eq(*first, target)
-                || (same_proxy(first, target) && holds_for_all(first, answer))
-        };
-        let answer = match firsts.iter().find(holds) {
-            Some((_, answer)) => answer.clone(),
-            None => prober.answer(target).await,
-        };
-        tick();
-        answer
-    };
-    Ok(stream::iter(&plan.targets)
-        .map(|target| answer(target))
-        .buffered(AT_ONCE)
+    let answers = stream::iter(&plan.targets)
+        .map(|target| probe_unless_known(&prober, target, &trials, &on_answer))
+        .buffered(MAX_CONCURRENT_PROBES)
         .collect()
-        .await)
+        .await;
+    Ok(answers)
 }
 
-fn holds_for_all(target: &ProbeTarget, answer: &ProbeAnswer) -> bool {
-    match answer.outcome {
-        ProbeOutcome::ProxyUnreachable
-        | ProbeOutcome::WrongProxyScheme
-        | ProbeOutcome::ProxyUntrusted => true,
-        ProbeOutcome::AuthenticationRequired => target
-            .proxy
-            .as_ref()
-            .is_some_and(|proxy| proxy.userinfo.is_some()),
+/// A wrong password that is sent twenty times locks an account. So requests go one at a time until
+/// each proxy has accepted or refused its password.
+async fn try_proxies<'a>(prober: &Prober, targets: &'a [ProbeTarget]) -> Vec<ProxyTrial<'a>> {
+    let mut trials = Vec::new();
+    let mut finished_proxies = Vec::new();
+    for target in targets {
+        let Some(proxy) = &target.proxy else {
+            continue;
+        };
+        if finished_proxies.contains(&&proxy.endpoint) {
+            continue;
+        }
+
+        let answer = prober.probe(target).await;
+        let trial = ProxyTrial { target, answer };
+        // A proxy may let some hosts through without a password, which leaves the password untried.
+        if proxy.userinfo.is_none()
+            || trial.shows_proxy_is_unusable()
+            || trial.answer.outcome == ProbeOutcome::NoAnswer
+            || prober.proxy_requires_password(target).await
+        {
+            finished_proxies.push(&proxy.endpoint);
+        }
+        trials.push(trial);
+    }
+    trials
+}
+
+async fn probe_unless_known(
+    prober: &Prober,
+    target: &ProbeTarget,
+    trials: &[ProxyTrial<'_>],
+    on_answer: impl Fn(),
+) -> ProbeAnswer {
+    let answer = match trials.iter().find(|trial| trial.applies_to(target)) {
+        Some(trial) => trial.answer.clone(),
+        None => prober.probe(target).await,
+    };
+    on_answer();
+    answer
+}
+
+impl ProxyTrial<'_> {
+    /// Whether this trial's answer is also the answer for `target`.
+    fn applies_to(&self, target: &ProbeTarget) -> bool {
+        if std::ptr::eq(self.target, target) {
+            return true;
+        }
+        use_same_proxy(self.target, target) && self.shows_proxy_is_unusable()
+    }
+
+    /// Whether every other request through this proxy would fail in the same way.
+    fn shows_proxy_is_unusable(&self) -> bool {
+        match self.answer.outcome {
+            ProbeOutcome::ProxyUnreachable
+            | ProbeOutcome::WrongProxyScheme
+            | ProbeOutcome::ProxyUntrusted => true,
+            ProbeOutcome::AuthenticationRequired => {
+                let proxy = self.target.proxy.as_ref();
+                proxy.is_some_and(|proxy| proxy.userinfo.is_some())
+            }
+            _ => false,
+        }
+    }
+}
+
+fn use_same_proxy(first: &ProbeTarget, second: &ProbeTarget) -> bool {
+    match (&first.proxy, &second.proxy) {
+        (Some(first), Some(second)) => first.endpoint == second.endpoint,
         _ => false,
     }
 }

@@ -1,85 +1,109 @@
-//! TLS with a node's trust, and a refusal that names the issuer.
+//! A TLS client that trusts what a cluster's node trusts, and names the issuer of a certificate
+//! that it refuses.
 
 use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::client::WebPkiServerVerifier;
 use tokio_rustls::rustls::client::danger::{
     HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier,
 };
+use tokio_rustls::rustls::client::{WebPkiServerVerifier, verify_server_name};
+use tokio_rustls::rustls::crypto::{CryptoProvider, aws_lc_rs};
 use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject};
 use tokio_rustls::rustls::{
     CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError, RootCertStore,
     SignatureScheme,
 };
+use x509_parser::certificate::X509Certificate;
 
-use super::exchange::Stream;
+use super::Socket;
 use crate::diagnostic::prose::quote;
 use crate::live::probe::plan::Trust;
 use crate::net::Host;
 
-pub struct Connector(TlsConnector);
+pub struct TlsClient {
+    connector: TlsConnector,
+}
 
-pub enum Refusal {
+/// Why a TLS handshake failed.
+pub enum HandshakeError {
+    /// No trusted CA signed the certificate. The message names the issuer.
     UnknownIssuer(String),
-    Certificate(String),
+    /// The certificate is invalid for another reason, such as its dates or names.
+    BadCertificate(String),
+    /// The server speaks another protocol.
     NotTls,
     Io(io::Error),
 }
 
-impl Connector {
+impl TlsClient {
     pub fn new(trust: Trust) -> Result<Self> {
-        let (mut roots, mut pinned) = (RootCertStore::empty(), Vec::new());
-        match trust {
-            // This host's store would hide the very fault: it often has the proxy's CA, and a new node does not.
-            Trust::Bundle(pem) => {
-                roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
-                pinned.extend(CertificateDer::pem_slice_iter(pem.as_bytes()).flatten());
-            }
-            Trust::ThisHost => pinned = rustls_native_certs::load_native_certs().certs,
-        }
-        roots.add_parsable_certificates(pinned.iter().cloned());
-        let provider = Arc::new(tokio_rustls::rustls::crypto::aws_lc_rs::default_provider());
-        let standard =
-            WebPkiServerVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
-                .build()?;
-        let verifier = Arc::new(Verifier { standard, pinned });
+        let provider = Arc::new(aws_lc_rs::default_provider());
+        let verifier = NodeCertVerifier::new(trust, Arc::clone(&provider))?;
         let config = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .dangerous()
-            .with_custom_certificate_verifier(verifier)
+            .with_custom_certificate_verifier(Arc::new(verifier))
             .with_no_client_auth();
-        Ok(Self(Arc::new(config).into()))
+        let connector = TlsConnector::from(Arc::new(config));
+        Ok(Self { connector })
     }
 
-    pub async fn connect(&self, stream: Stream, host: &Host) -> io::Result<Stream> {
-        let name = ServerName::try_from(host.to_string().trim_matches(['[', ']']).to_owned())
-            .map_err(io::Error::other)?;
-        Ok(Box::new(self.0.connect(name, stream).await?))
+    pub async fn connect(&self, socket: Socket, host: &Host) -> io::Result<Socket> {
+        let name = host.to_string().trim_matches(['[', ']']).to_owned();
+        let name = ServerName::try_from(name).map_err(io::Error::other)?;
+        Ok(Box::new(self.connector.connect(name, socket).await?))
     }
 }
 
-impl From<io::Error> for Refusal {
+impl From<io::Error> for HandshakeError {
     fn from(error: io::Error) -> Self {
-        match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-            Some(Error::Other(issuer)) => Self::UnknownIssuer(issuer.to_string()),
-            Some(Error::InvalidCertificate(fault)) => Self::Certificate(fault.to_string()),
+        let tls_error = error.get_ref().and_then(|inner| inner.downcast_ref());
+        match tls_error {
+            // `unknown_issuer_error` makes this one.
+            Some(Error::Other(message)) => Self::UnknownIssuer(message.to_string()),
+            Some(Error::InvalidCertificate(cause)) => Self::BadCertificate(cause.to_string()),
             Some(Error::InvalidMessage(_)) => Self::NotTls,
             _ => Self::Io(error),
         }
     }
 }
 
-/// Verifies as Go does, and says who signed what it refuses.
+/// Verifies certificates as Go does, and says who signed one that it refuses.
 #[derive(Debug)]
-struct Verifier {
-    standard: Arc<WebPkiServerVerifier>,
-    pinned: Vec<CertificateDer<'static>>,
+struct NodeCertVerifier {
+    webpki: Arc<WebPkiServerVerifier>,
+    /// The certificates of the trust bundle, or of this host's store. A server may present one of
+    /// them as its certificate.
+    trusted_certificates: Vec<CertificateDer<'static>>,
 }
 
-impl ServerCertVerifier for Verifier {
+impl NodeCertVerifier {
+    fn new(trust: Trust, provider: Arc<CryptoProvider>) -> Result<Self> {
+        let mut roots = RootCertStore::empty();
+        let trusted_certificates: Vec<_> = match trust {
+            // This host's store would hide the very problem that the probe looks for: it often has
+            // the proxy's CA, and a new node does not.
+            Trust::Bundle(pem) => {
+                roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
+                let certificates = CertificateDer::pem_slice_iter(pem.as_bytes());
+                certificates.filter_map(Result::ok).collect()
+            }
+            Trust::ThisHost => rustls_native_certs::load_native_certs().certs,
+        };
+        roots.add_parsable_certificates(trusted_certificates.iter().cloned());
+
+        let webpki = WebPkiServerVerifier::builder_with_provider(roots.into(), provider).build()?;
+        Ok(Self {
+            webpki,
+            trusted_certificates,
+        })
+    }
+}
+
+impl ServerCertVerifier for NodeCertVerifier {
     fn verify_server_cert(
         &self,
         leaf: &CertificateDer,
@@ -88,60 +112,70 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let Err(error) = self
-            .standard
-            .verify_server_cert(leaf, chain, name, ocsp, now)
-        else {
-            return Ok(ServerCertVerified::assertion());
+        let error = match self.webpki.verify_server_cert(leaf, chain, name, ocsp, now) {
+            Ok(verified) => return Ok(verified),
+            Err(error) => error,
         };
-        // Another fault is a CA's certificate that serves as a server's, as a mirror's self-signed one often does.
-        let is_unknown = matches!(
-            error,
-            Error::InvalidCertificate(
-                CertificateError::UnknownIssuer
-                    | CertificateError::BadSignature
-                    | CertificateError::Other(_)
-            )
-        );
-        match x509_parser::parse_x509_certificate(leaf) {
-            Ok((_, parsed)) if is_unknown && self.pinned.contains(leaf) => {
-                tokio_rustls::rustls::client::verify_server_name(&leaf.try_into()?, name)?;
-                parsed
-                    .validity()
-                    .is_valid()
-                    .then(ServerCertVerified::assertion)
-                    .ok_or(CertificateError::Expired.into())
-            }
-            Ok((_, parsed)) if is_unknown => {
-                let why = format!(
-                    "the certificate was issued by {}, which the cluster does not trust",
-                    quote(&parsed.issuer().to_string())
-                );
-                Err(Error::Other(OtherError(Arc::new(io::Error::other(why)))))
-            }
-            _ => Err(error),
+        if !is_issuer_error(&error) {
+            return Err(error);
         }
+        let Ok((_, certificate)) = x509_parser::parse_x509_certificate(leaf) else {
+            return Err(error);
+        };
+        if !self.trusted_certificates.contains(leaf) {
+            return Err(unknown_issuer_error(&certificate));
+        }
+
+        // The certificate itself is trusted, so only its names and dates are left to check.
+        verify_server_name(&leaf.try_into()?, name)?;
+        if !certificate.validity().is_valid() {
+            return Err(CertificateError::Expired.into());
+        }
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
         &self,
         message: &[u8],
         leaf: &CertificateDer,
-        signed: &DigitallySignedStruct,
+        signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.standard.verify_tls12_signature(message, leaf, signed)
+        self.webpki.verify_tls12_signature(message, leaf, signature)
     }
 
     fn verify_tls13_signature(
         &self,
         message: &[u8],
         leaf: &CertificateDer,
-        signed: &DigitallySignedStruct,
+        signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.standard.verify_tls13_signature(message, leaf, signed)
+        self.webpki.verify_tls13_signature(message, leaf, signature)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.standard.supported_verify_schemes()
+        self.webpki.supported_verify_schemes()
     }
+}
+
+/// Whether the error says that no chain leads from the certificate to a trusted CA.
+///
+/// `Other` is the error for a CA's certificate that serves as a server's, as the self-signed
+/// certificate of a mirror registry often does.
+fn is_issuer_error(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::InvalidCertificate(
+            CertificateError::UnknownIssuer
+                | CertificateError::BadSignature
+                | CertificateError::Other(_)
+        )
+    )
+}
+
+fn unknown_issuer_error(certificate: &X509Certificate) -> Error {
+    let message = format!(
+        "the certificate was issued by {}, which the cluster does not trust",
+        quote(&certificate.issuer().to_string())
+    );
+    Error::Other(OtherError(Arc::new(io::Error::other(message))))
 }

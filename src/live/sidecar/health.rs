@@ -1,5 +1,6 @@
-//! Answers a kubelet's probes.
+//! Answers the kubelet's health probes.
 
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,38 +8,40 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
 
-/// Any request gets 200 while `is_healthy`, and else 503.
+const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
+const CONNECTION_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Starts a server that answers any request with 200 while `is_healthy`, and otherwise with 503.
 pub async fn serve(address: SocketAddr, is_healthy: Arc<AtomicBool>) -> Result<()> {
     let listener = TcpListener::bind(address)
         .await
         .with_context(|| format!("cannot listen on {address}"))?;
-    tokio::spawn(async move {
-        loop {
-            let Ok((mut stream, _)) = listener.accept().await else {
-                // Out of file descriptors, most likely, which passes.
-                tokio::time::sleep(Duration::from_millis(100)).await;
-                continue;
-            };
-            let status = if is_healthy.load(Ordering::Relaxed) {
-                "200 OK"
-            } else {
-                "503 Service Unavailable"
-            };
-            tokio::spawn(tokio::time::timeout(Duration::from_secs(5), async move {
-                // A socket that is closed with a request unread is reset.
-                _ = stream.read(&mut [0; 2048]).await;
-                stream
-                    .write_all(
-                        format!(
-                            "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
-                        )
-                        .as_bytes(),
-                    )
-                    .await
-            }));
-        }
-    });
+    tokio::spawn(accept_probes(listener, is_healthy));
     Ok(())
+}
+
+async fn accept_probes(listener: TcpListener, is_healthy: Arc<AtomicBool>) {
+    loop {
+        let Ok((connection, _)) = listener.accept().await else {
+            // The process has most likely run out of file descriptors, which passes.
+            sleep(ACCEPT_RETRY_DELAY).await;
+            continue;
+        };
+        let status = if is_healthy.load(Ordering::Relaxed) {
+            "200 OK"
+        } else {
+            "503 Service Unavailable"
+        };
+        tokio::spawn(timeout(CONNECTION_TIMEOUT, respond(connection, status)));
+    }
+}
+
+async fn respond(mut connection: TcpStream, status: &str) -> io::Result<()> {
+    // Closing a socket with the request unread would reset the connection.
+    _ = connection.read(&mut [0; 2048]).await;
+    let response = format!("HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+    connection.write_all(response.as_bytes()).await
 }

@@ -1,103 +1,125 @@
 //! Lists and watches one kind of object, for ever.
 //!
-//! kube's own watcher reconnects without a word when a connection goes silent, and the health probe has to know.
+//! The watcher of the `kube` library is not used. It reconnects without notice when a connection
+//! goes silent, and the health probe has to know about that.
 
 use std::convert::Infallible;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use futures::StreamExt;
+use anyhow::{Result, bail};
+use futures::{Stream, StreamExt};
 use kube::api::{DynamicObject, ListParams, WatchEvent, WatchParams};
 use kube::{Api, ResourceExt};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::RETRY;
+use super::RETRY_DELAY;
 use crate::live::kubeconfig::without_credentials;
-use crate::live::kubernetes::in_time;
+use crate::live::kubernetes::with_timeout;
 
-/// The server is asked to end each watch after this long, so a connection that stays silent for longer is dead.
+/// The server is asked to end each watch after this long.
 const WATCH_SECONDS: u32 = 20;
-const LONGEST_SILENCE: Duration = Duration::from_secs(30);
-const LONGEST_RETRY: Duration = Duration::from_secs(5);
+/// A connection that stays silent for well over `WATCH_SECONDS` is dead.
+const MAX_SILENCE: Duration = Duration::from_secs(30);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(5);
 const PAGE_SIZE: u32 = 500;
-/// The server no longer has the changes since our version, which is routine.
-const GONE: u16 = 410;
+/// The server no longer has the changes since the requested resource version, which is routine.
+const HTTP_GONE: u16 = 410;
 
-pub enum Update {
+pub enum WatchUpdate {
     /// These are all the objects that there are.
     Listed(Vec<DynamicObject>),
-    /// From now on, every change is reported.
+    /// From here on, every change is reported.
     Watching,
+    /// The object was added or modified.
     Applied(Box<DynamicObject>),
     Deleted(Box<DynamicObject>),
     /// Changes may be missed until the next `Watching`.
     Failed(anyhow::Error),
 }
 
-pub async fn run(api: Api<DynamicObject>, report: impl Fn(Update)) -> Infallible {
-    let mut pause = RETRY;
+pub async fn run(api: Api<DynamicObject>, report: impl Fn(WatchUpdate)) -> Infallible {
+    let mut delay = RETRY_DELAY;
     loop {
-        let start = Instant::now();
+        let started_at = Instant::now();
         if let Err(error) = list_and_watch(&api, &report).await {
-            report(Update::Failed(error));
+            report(WatchUpdate::Failed(error));
         }
-        if start.elapsed() > LONGEST_RETRY {
-            pause = RETRY;
+        // The delay doubles only while the attempts end quickly.
+        if started_at.elapsed() > MAX_RETRY_DELAY {
+            delay = RETRY_DELAY;
         }
-        sleep(pause).await;
-        pause = LONGEST_RETRY.min(pause * 2);
+        sleep(delay).await;
+        delay = MAX_RETRY_DELAY.min(delay * 2);
     }
 }
 
 /// Returns once the objects have to be listed again.
-async fn list_and_watch(api: &Api<DynamicObject>, report: &impl Fn(Update)) -> Result<()> {
-    let (objects, mut version) = list(api).await?;
-    report(Update::Listed(objects));
+async fn list_and_watch(api: &Api<DynamicObject>, report: &impl Fn(WatchUpdate)) -> Result<()> {
+    let listing = list_all_pages(api).await?;
+    report(WatchUpdate::Listed(listing.objects));
+
+    let mut resource_version = listing.resource_version;
     let params = WatchParams::default().timeout(WATCH_SECONDS);
     loop {
-        let start = Instant::now();
-        let mut events = Box::pin(in_time(api.watch(&params, &version)).await?);
-        report(Update::Watching);
-        let silence = |_| {
-            anyhow!(
-                "the connection has been silent for {} s",
-                LONGEST_SILENCE.as_secs()
-            )
-        };
-        while let Some(event) = timeout(LONGEST_SILENCE, events.next())
-            .await
-            .map_err(silence)?
-        {
+        let started_at = Instant::now();
+        let mut events = Box::pin(with_timeout(api.watch(&params, &resource_version)).await?);
+        report(WatchUpdate::Watching);
+        while let Some(event) = next_event(&mut events).await? {
             match event {
-                Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
-                    version = object.resource_version().unwrap_or(version);
-                    report(Update::Applied(object.into()));
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
+                    resource_version = object.resource_version().unwrap_or(resource_version);
+                    report(WatchUpdate::Applied(Box::new(object)));
                 }
-                Ok(WatchEvent::Deleted(object)) => {
-                    version = object.resource_version().unwrap_or(version);
-                    report(Update::Deleted(object.into()));
+                WatchEvent::Deleted(object) => {
+                    resource_version = object.resource_version().unwrap_or(resource_version);
+                    report(WatchUpdate::Deleted(Box::new(object)));
                 }
-                Ok(WatchEvent::Bookmark(bookmark)) => version = bookmark.metadata.resource_version,
-                Ok(WatchEvent::Error(status)) if status.code == GONE => return Ok(()),
-                Ok(WatchEvent::Error(status)) => return Err(kube::Error::Api(status).into()),
-                Err(error) => return Err(without_credentials(error)),
+                WatchEvent::Bookmark(bookmark) => {
+                    resource_version = bookmark.metadata.resource_version;
+                }
+                WatchEvent::Error(status) if status.code == HTTP_GONE => return Ok(()),
+                WatchEvent::Error(status) => return Err(kube::Error::Api(status).into()),
             }
         }
         // A server that ends each watch at once must not be asked in a tight loop.
-        sleep_until(start + RETRY).await;
+        sleep_until(started_at + RETRY_DELAY).await;
     }
 }
 
-/// Every object, and the version from which to watch.
-async fn list(api: &Api<DynamicObject>) -> Result<(Vec<DynamicObject>, String)> {
+/// Returns `None` when the server ends the watch.
+async fn next_event<Event>(
+    events: &mut (impl Stream<Item = kube::Result<Event>> + Unpin),
+) -> Result<Option<Event>> {
+    let Ok(event) = timeout(MAX_SILENCE, events.next()).await else {
+        bail!(
+            "the connection has been silent for {} s",
+            MAX_SILENCE.as_secs()
+        );
+    };
+    event.transpose().map_err(without_credentials)
+}
+
+/// Every object of one kind.
+struct ObjectListing {
+    objects: Vec<DynamicObject>,
+    /// The version from which to watch for changes.
+    resource_version: String,
+}
+
+async fn list_all_pages(api: &Api<DynamicObject>) -> Result<ObjectListing> {
     let mut objects = Vec::new();
     let mut params = ListParams::default().limit(PAGE_SIZE);
     loop {
-        let page = in_time(api.list(&params)).await?;
+        let page = with_timeout(api.list(&params)).await?;
         objects.extend(page.items);
-        match page.metadata.continue_.filter(|token| !token.is_empty()) {
-            Some(token) => params = params.continue_token(&token),
-            None => return Ok((objects, page.metadata.resource_version.unwrap_or_default())),
+
+        let continue_token = page.metadata.continue_.unwrap_or_default();
+        if continue_token.is_empty() {
+            return Ok(ObjectListing {
+                objects,
+                resource_version: page.metadata.resource_version.unwrap_or_default(),
+            });
         }
+        params = params.continue_token(&continue_token);
     }
 }

@@ -1,27 +1,54 @@
-//! Reads what bears on a cluster from its cloud.
+//! Reads the firewalls, routes and subnets that affect a cluster from its cloud's API.
 
 mod api;
 pub mod azure;
 mod credentials;
+mod error;
 pub mod gcp;
+mod reply;
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
 use reqwest::Url;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::formats::snapshot::{self, MissingPart, SnapshotCloud, SnapshotPart};
-use api::Failure;
+use crate::source::Secret;
+use api::CloudApi;
 pub use api::address;
+use error::ApiError;
 
-/// Where the API is, if not in its usual place, and how long a call may take.
+/// The fields that may hold a credential, and those that change when nothing else has.
+const UNWANTED_FIELDS: [&str; 6] = [
+    "md5AuthenticationKeys",
+    "pacFile",
+    "httpHeadersToInsert",
+    "keyVaultSecretId",
+    "tags",
+    "etag",
+];
+
+/// How to reach the cloud's API.
 pub struct Access {
+    /// Replaces the usual address of the API.
     pub endpoint: Option<Url>,
+    /// Replaces the usual address of the token service.
     pub token_endpoint: Option<Url>,
+    /// How long one call may take.
     pub timeout: Duration,
+}
+
+impl Access {
+    fn api_client(&self, default_endpoint: &str, token: Secret) -> Result<CloudApi> {
+        let endpoint = match &self.endpoint {
+            Some(endpoint) => endpoint.clone(),
+            None => default_endpoint.parse()?,
+        };
+        CloudApi::new(endpoint, Some(token), self.timeout)
+    }
 }
 
 /// A snapshot, as it is written.
@@ -50,63 +77,49 @@ impl SnapshotFile {
         })
     }
 
-    /// A refusal will be the same next time, so it is recorded. Any other failure ends the run.
-    fn optional<T>(
+    /// Takes the result of reading a part that the snapshot can do without.
+    ///
+    /// A refusal will be the same next time, so the part is recorded as missing. Any other error
+    /// ends the run.
+    fn record_if_missing<T>(
         &mut self,
         part: SnapshotPart,
-        what: &str,
+        description: &str,
         permission: &str,
-        read: Result<T, Failure>,
+        result: Result<T, ApiError>,
     ) -> Result<Option<T>> {
-        let is_refusal = matches!(read, Err(Failure::Denied(_) | Failure::NotFound(_)));
-        match needed(what, permission, read) {
-            Err(error) if is_refusal => {
-                self.missing.push(MissingPart {
-                    part,
-                    why: error.to_string(),
-                });
+        match result {
+            Ok(resource) => Ok(Some(resource)),
+            Err(error) if error.is_refusal() => {
+                let why = error.explain(description, permission).to_string();
+                self.missing.push(MissingPart { part, why });
                 Ok(None)
             }
-            other => other.map(Some),
+            Err(error) => Err(error.explain(description, permission)),
         }
     }
 
     fn add(&mut self, resource: impl Serialize) -> Result<()> {
         let mut resource = serde_json::to_value(resource)?;
-        strip(&mut resource);
+        remove_unwanted_fields(&mut resource);
         self.resources.push(resource);
         Ok(())
     }
 }
 
-fn needed<T>(what: &str, permission: &str, read: Result<T, Failure>) -> Result<T> {
-    read.map_err(|failure| match failure {
-        Failure::Denied(_) => {
-            anyhow!("cannot read {what}, which takes the permission {permission}: {failure}")
-        }
-        _ => anyhow!("cannot read {what}: {failure}"),
-    })
-}
-
-/// Drops the fields that may hold a credential, and those that change when nothing has.
-fn strip(value: &mut Value) {
-    const DROPPED: [&str; 6] = [
-        "md5AuthenticationKeys",
-        "pacFile",
-        "httpHeadersToInsert",
-        "keyVaultSecretId",
-        "tags",
-        "etag",
-    ];
+fn remove_unwanted_fields(value: &mut Value) {
     match value {
         Value::Object(fields) => {
-            // A route's tags on GCP are a list, and are part of the rule. Azure's are free text.
-            fields.retain(|key, value| {
-                !DROPPED.contains(&key.as_str()) || (key == "tags" && value.is_array())
-            });
-            fields.values_mut().for_each(strip);
+            fields.retain(|key, value| !is_unwanted_field(key, value));
+            fields.values_mut().for_each(remove_unwanted_fields);
         }
-        Value::Array(items) => items.iter_mut().for_each(strip),
+        Value::Array(items) => items.iter_mut().for_each(remove_unwanted_fields),
         _ => {}
     }
+}
+
+fn is_unwanted_field(key: &str, value: &Value) -> bool {
+    // A route's tags on GCP are a list, and are part of the rule. Azure's tags are free text.
+    let is_gcp_route_tags = key == "tags" && value.is_array();
+    UNWANTED_FIELDS.contains(&key) && !is_gcp_route_tags
 }

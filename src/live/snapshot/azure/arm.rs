@@ -1,248 +1,137 @@
-//! Microsoft's client, on our own transport.
+//! Reads network resources from Azure Resource Manager (ARM), with Microsoft's client.
 
-use std::sync::Arc;
-
-use azure_core::auth::{AccessToken, TokenCredential};
-use azure_core::error::{Error, ErrorKind};
-use azure_core::{
-    HttpClient, Method, Request, Response, RetryOptions, StatusCode, TransportOptions,
-};
+use azure_core::Response;
 use azure_mgmt_network::package_2024_03::Client;
 use futures::{Stream, TryStreamExt};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::diagnostic::prose::quote;
-use crate::formats::snapshot::SnapshotPart;
-use crate::live::snapshot::api::{self, Api, Failure};
+use super::resource_type::ArmResourceType;
+use super::transport::{network_client, to_api_error};
+use crate::live::snapshot::api::CloudApi;
+use crate::live::snapshot::error::ApiError;
+use crate::live::snapshot::reply::parse_json;
 use crate::platform::azure::ResourceId;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Vnet,
-    Subnet,
-    RouteTable,
-    Nsg,
-    Firewall,
-    Policy,
-    IpGroup,
+pub struct ArmClient {
+    client: Client,
 }
 
-impl Kind {
-    /// What it is called, its type in ARM, and the part of a snapshot that it is.
-    fn facts(self) -> (&'static str, &'static str, SnapshotPart) {
-        match self {
-            Self::Vnet => ("VNet", "virtualNetworks", SnapshotPart::Network),
-            Self::Subnet => ("subnet", "virtualNetworks/subnets", SnapshotPart::Subnet),
-            Self::RouteTable => ("route table", "routeTables", SnapshotPart::Routes),
-            Self::Nsg => ("NSG", "networkSecurityGroups", SnapshotPart::Nsg),
-            Self::Firewall => ("firewall", "azureFirewalls", SnapshotPart::Firewall),
-            Self::Policy => ("policy", "firewallPolicies", SnapshotPart::Firewall),
-            Self::IpGroup => ("IP group", "ipGroups", SnapshotPart::IpGroup),
-        }
+impl ArmClient {
+    pub fn new(api: CloudApi) -> anyhow::Result<Self> {
+        let client = network_client(api)?;
+        Ok(Self { client })
     }
 
-    pub fn name(self, id: &ResourceId) -> String {
-        format!("the {} {}", self.facts().0, quote(id.name()))
+    /// Returns the resource as ARM sent it, because the reader of exports accepts more than the
+    /// client's types do.
+    pub async fn get(
+        &self,
+        resource_type: ArmResourceType,
+        id: &ResourceId,
+    ) -> Result<Value, ApiError> {
+        let response = self.send_get(resource_type, id).await;
+        let resource = read_json(response.map_err(to_api_error)?).await?;
+        ensure_complete(&resource)?;
+        Ok(resource)
     }
 
-    pub fn permission(self) -> String {
-        format!("Microsoft.Network/{}/read", self.facts().1)
-    }
-
-    pub fn part(self) -> SnapshotPart {
-        self.facts().2
-    }
-}
-
-pub struct Arm(Client);
-
-impl Arm {
-    pub fn new(api: Api) -> anyhow::Result<Self> {
-        let builder = Client::builder(Arc::new(NoToken))
-            .endpoint(api.base.clone())
-            .retry(RetryOptions::none());
-        Ok(Self(
-            builder
-                .transport(TransportOptions::new(Arc::new(Transport(api))))
-                .build()?,
-        ))
-    }
-
-    /// As it was sent: the reader of exports takes more than the client's types do.
-    pub async fn get(&self, kind: Kind, id: &ResourceId) -> Result<Value, Failure> {
-        let (client, (group, subscription), name) = (&self.0, scope(id), id.name());
-        let reply = match kind {
-            Kind::Vnet => client
-                .virtual_networks_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
-            Kind::Subnet => {
-                let vnet = id.parent().unwrap_or_default();
-                client
-                    .subnets_client()
-                    .get(group, vnet.name(), name, subscription)
-                    .send()
-                    .await
-                    .map(Response::from)
+    async fn send_get(
+        &self,
+        resource_type: ArmResourceType,
+        id: &ResourceId,
+    ) -> azure_core::Result<Response> {
+        let group = id.resource_group.as_deref().unwrap_or_default();
+        let subscription = id.subscription.as_deref().unwrap_or_default();
+        let name = id.name();
+        let response = match resource_type {
+            ArmResourceType::Vnet => {
+                let vnets = self.client.virtual_networks_client();
+                vnets.get(group, name, subscription).send().await?.into()
             }
-            Kind::RouteTable => client
-                .route_tables_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
-            Kind::Nsg => client
-                .network_security_groups_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
-            Kind::Firewall => client
-                .azure_firewalls_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
-            Kind::Policy => client
-                .firewall_policies_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
-            Kind::IpGroup => client
-                .ip_groups_client()
-                .get(group, name, subscription)
-                .send()
-                .await
-                .map(Response::from),
+            ArmResourceType::Subnet => {
+                let vnet = id.parent().unwrap_or_default();
+                let subnets = self.client.subnets_client();
+                let request = subnets.get(group, vnet.name(), name, subscription);
+                request.send().await?.into()
+            }
+            ArmResourceType::RouteTable => {
+                let tables = self.client.route_tables_client();
+                tables.get(group, name, subscription).send().await?.into()
+            }
+            ArmResourceType::Nsg => {
+                let nsgs = self.client.network_security_groups_client();
+                nsgs.get(group, name, subscription).send().await?.into()
+            }
+            ArmResourceType::Firewall => {
+                let firewalls = self.client.azure_firewalls_client();
+                let request = firewalls.get(group, name, subscription);
+                request.send().await?.into()
+            }
+            ArmResourceType::Policy => {
+                let policies = self.client.firewall_policies_client();
+                policies.get(group, name, subscription).send().await?.into()
+            }
+            ArmResourceType::IpGroup => {
+                let ip_groups = self.client.ip_groups_client();
+                let request = ip_groups.get(group, name, subscription);
+                request.send().await?.into()
+            }
         };
-        whole(body(reply).await?)
+        Ok(response)
     }
 
-    pub async fn firewalls(&self, subscription: &str) -> Result<Vec<Value>, Failure> {
-        all(self
-            .0
-            .azure_firewalls_client()
-            .list_all(subscription)
-            .into_stream()
-            .map_ok(|page| page.value))
-        .await
+    pub async fn list_firewalls(&self, subscription: &str) -> Result<Vec<Value>, ApiError> {
+        let request = self.client.azure_firewalls_client().list_all(subscription);
+        read_all_pages(request.into_stream().map_ok(|page| page.value)).await
     }
 
-    pub async fn groups(&self, policy: &ResourceId) -> Result<Vec<Value>, Failure> {
-        let (group, subscription) = scope(policy);
-        let pages = self.0.firewall_policy_rule_collection_groups_client().list(
-            group,
-            policy.name(),
-            subscription,
-        );
-        all(pages.into_stream().map_ok(|page| page.value)).await
+    pub async fn list_rule_collection_groups(
+        &self,
+        policy: &ResourceId,
+    ) -> Result<Vec<Value>, ApiError> {
+        let resource_group = policy.resource_group.as_deref().unwrap_or_default();
+        let subscription = policy.subscription.as_deref().unwrap_or_default();
+        let groups = self.client.firewall_policy_rule_collection_groups_client();
+        let request = groups.list(resource_group, policy.name(), subscription);
+        read_all_pages(request.into_stream().map_ok(|page| page.value)).await
     }
 
-    pub async fn service_tags(&self, region: &str, subscription: &str) -> Result<Value, Failure> {
-        body(
-            self.0
-                .service_tags_client()
-                .list(region, subscription)
-                .send()
-                .await
-                .map(Response::from),
-        )
-        .await
+    pub async fn list_service_tags(
+        &self,
+        region: &str,
+        subscription: &str,
+    ) -> Result<Value, ApiError> {
+        let request = self.client.service_tags_client().list(region, subscription);
+        let response = request.send().await.map_err(to_api_error)?;
+        read_json(response.into()).await
     }
 }
 
-fn scope(id: &ResourceId) -> (&str, &str) {
-    (
-        id.resource_group.as_deref().unwrap_or_default(),
-        id.subscription.as_deref().unwrap_or_default(),
-    )
+async fn read_json(response: Response) -> Result<Value, ApiError> {
+    let body = response.into_body().collect().await.map_err(to_api_error)?;
+    parse_json(&body)
 }
 
-async fn body(reply: azure_core::Result<Response>) -> Result<Value, Failure> {
-    api::parse(
-        &reply
-            .map_err(failure)?
-            .into_body()
-            .collect()
-            .await
-            .map_err(failure)?,
-    )
-}
-
-async fn all<T: Serialize>(
+async fn read_all_pages<T: Serialize>(
     pages: impl Stream<Item = azure_core::Result<Vec<T>>>,
-) -> Result<Vec<Value>, Failure> {
-    let items = pages.try_concat().await.map_err(failure)?;
-    items
-        .iter()
-        .map(|item| whole(serde_json::to_value(item).unwrap_or_default()))
-        .collect()
+) -> Result<Vec<Value>, ApiError> {
+    let items = pages.try_concat().await.map_err(to_api_error)?;
+    let mut resources = Vec::new();
+    for item in items {
+        let resource = serde_json::to_value(item).unwrap_or_default();
+        ensure_complete(&resource)?;
+        resources.push(resource);
+    }
+    Ok(resources)
 }
 
 /// Without its properties, a resource would read as one with no rules.
-fn whole(resource: Value) -> Result<Value, Failure> {
-    let is_whole = resource["id"].is_string() && resource["properties"].is_object();
-    if is_whole {
-        Ok(resource)
-    } else {
-        Err(Failure::Other(
-            "the reply lacks `id` or `properties`".to_owned(),
-        ))
+fn ensure_complete(resource: &Value) -> Result<(), ApiError> {
+    if resource["id"].is_string() && resource["properties"].is_object() {
+        return Ok(());
     }
-}
-
-fn failure(error: Error) -> Failure {
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-        error.source()
-    });
-    let ours = causes
-        .filter_map(|cause| {
-            cause
-                .downcast_ref::<Failure>()
-                .or_else(|| cause.downcast_ref::<Error>()?.downcast_ref())
-        })
-        .next();
-    ours.cloned()
-        .unwrap_or_else(|| Failure::Other(format!("the reply is not what the API sends: {error}")))
-}
-
-/// The transport adds the token, which so never reaches a library whose `Debug` prints it.
-#[derive(Debug)]
-struct NoToken;
-
-#[async_trait::async_trait]
-impl TokenCredential for NoToken {
-    async fn get_token(&self, _: &[&str]) -> azure_core::Result<AccessToken> {
-        Ok(AccessToken::new("", std::time::SystemTime::now().into()))
-    }
-
-    async fn clear_cache(&self) -> azure_core::Result<()> {
-        Ok(())
-    }
-}
-
-#[derive(Debug)]
-struct Transport(Api);
-
-#[async_trait::async_trait]
-impl HttpClient for Transport {
-    async fn execute_request(&self, request: &Request) -> azure_core::Result<Response> {
-        if *request.method() != Method::Get {
-            return Err(Error::message(ErrorKind::Other, "only reading is allowed"));
-        }
-        let body = self
-            .0
-            .get(request.url())
-            .await
-            .map_err(|failure| Error::new(ErrorKind::Other, failure))?;
-        Ok(Response::new(
-            StatusCode::Ok,
-            Default::default(),
-            Box::pin(futures::stream::iter([Ok(body.into())])),
-        ))
-    }
+    Err(ApiError::Other(
+        "the reply lacks `id` or `properties`".to_owned(),
+    ))
 }
