@@ -29,6 +29,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn needs_a_known_version() {
         CHECK.on("apiVersion:").rejects("apiVersion", "missing");

@@ -17,53 +17,58 @@ authentication operator degraded. That is a warning up to 4.10, and a note later
     run: Run::Cluster(run),
 };
 
+/// The longest name that DNS allows.
+const MAX_DOMAIN_LENGTH: usize = 253;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let domain = &cluster.config.base_domain;
-    let bare = domain.strip_suffix('.').unwrap_or(domain);
     let help = "write a lower-case DNS name, such as `example.com`";
-    let finding = if domain.is_empty() {
-        Finding::rejected(&domain.at, "`baseDomain` is missing", help)
-    } else if let Some(fault) = dns_name_fault(bare) {
-        Finding::rejected(
+    if domain.is_empty() {
+        return vec![Finding::rejected(
             &domain.at,
-            format!("the base domain {} {fault}", quote(domain)),
+            "`baseDomain` is missing",
             help,
-        )
-    } else if cluster.config.cluster_domain().len() > 253 {
-        Finding::rejected(
+        )];
+    }
+
+    let without_final_dot = domain.strip_suffix('.').unwrap_or(domain);
+    if let Some(fault) = dns_name_fault(without_final_dot) {
+        let message = format!("the base domain {} {fault}", quote(domain));
+        return vec![Finding::rejected(&domain.at, message, help)];
+    }
+    if cluster.config.cluster_domain().len() > MAX_DOMAIN_LENGTH {
+        return vec![Finding::rejected(
             &domain.at,
             "the cluster's name and base domain are together longer than 253 characters",
             "shorten one of them",
-        )
-    } else if bare
-        .rsplit('.')
-        .next()
-        .is_some_and(|last| last.contains(|c: char| c.is_ascii_digit()))
-    {
-        let affected = cluster
-            .target
-            .named()
-            .is_some_and(|release| release <= Release(4, 10));
-        let message = "the last label of `baseDomain` has digits; on 4.10 this has been reported to leave authentication degraded";
-        Finding::new(
-            if affected {
-                Severity::Warning
-            } else {
-                Severity::Note
-            },
-            &domain.at,
-            message,
-            "end the domain in a label of letters only",
-        )
-    } else {
-        return Vec::new();
+        )];
+    }
+
+    let last_label = without_final_dot.rsplit('.').next().unwrap_or_default();
+    if last_label.contains(|c: char| c.is_ascii_digit()) {
+        return vec![digits_in_last_label(cluster)];
+    }
+    Vec::new()
+}
+
+fn digits_in_last_label(cluster: &Ocp4Cluster) -> Finding {
+    let severity = match cluster.target.named() {
+        Some(release) if release <= Release(4, 10) => Severity::Warning,
+        _ => Severity::Note,
     };
-    vec![finding]
+    Finding::new(
+        severity,
+        &cluster.config.base_domain.at,
+        "the last label of `baseDomain` has digits; on 4.10 this has been reported to leave \
+         authentication degraded",
+        "end the domain in a label of letters only",
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn needs_a_dns_name() {
         CHECK
@@ -76,7 +81,7 @@ mod tests {
     }
 
     #[test]
-    fn digits_at_the_end_matter_on_4_10() {
+    fn digits_in_the_last_label_are_a_warning_on_4_10() {
         CHECK
             .on("baseDomain: example.lab1")
             .at("4.10")

@@ -20,11 +20,14 @@ The name must be a lower-case DNS name of at most 54 characters.
     run: Run::Cluster(run),
 };
 
-const AZURE_RESERVED: [&str; 5] = ["access", "azure", "exchange", "office", "xbox"];
+const MAX_NAME_LENGTH: usize = 54;
+
+/// Azure refuses these as the whole name, but allows them as a part of it.
+const AZURE_RESERVED_NAMES: [&str; 5] = ["access", "azure", "exchange", "office", "xbox"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    use PlatformKind::{Azure, BareMetal, Gcp, Nutanix, OpenStack, VSphere};
-    let (name, platform) = (&cluster.config.name, cluster.config.platform.kind);
+    let name = &cluster.config.name;
+    let platform = cluster.config.platform.kind;
     if name.is_empty() {
         return vec![Finding::rejected(
             &name.at,
@@ -32,32 +35,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "name the cluster, as in `metadata: {name: prod}`",
         )];
     }
-    let fault = dns_name_fault(name).or(match platform {
-        _ if name.len() > 54 => Some("is longer than 54 characters"),
-        Some(Gcp | Azure) if !name.starts_with(|c: char| c.is_ascii_lowercase()) => {
-            Some("must start with a letter on this platform")
-        }
-        Some(Gcp) if name.starts_with("goog") || name.replace('0', "o").contains("google") => {
-            Some("is too close to `google` for GCP")
-        }
-        Some(VSphere | BareMetal | OpenStack | Nutanix) if name.contains('.') => {
-            Some("may not have dots on this platform")
-        }
-        _ => None,
-    });
-    if let Some(fault) = fault {
-        let help = "use at most 54 of a-z, 0-9 and `-`, starting with a letter";
+    if let Some(fault) = name_fault(name, platform) {
         return vec![Finding::rejected(
             &name.at,
             format!("the cluster name {} {fault}", quote(name)),
-            help,
+            "use at most 54 of a-z, 0-9 and `-`, starting with a letter",
         )];
     }
-    let reserved = name.contains("microsoft")
-        || name.contains("windows")
-        || name.starts_with("login")
-        || AZURE_RESERVED.contains(&name.as_str());
-    if platform == Some(Azure) && reserved {
+    if platform == Some(PlatformKind::Azure) && is_reserved_by_azure(name) {
         let message = format!(
             "Azure reserves a word in {}, and newer installers refuse the name",
             quote(name)
@@ -67,11 +52,48 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     Vec::new()
 }
 
+/// Why the installer refuses `name`, as the end of a sentence.
+fn name_fault(name: &str, platform: Option<PlatformKind>) -> Option<&'static str> {
+    use PlatformKind::{Azure, BareMetal, Gcp, Nutanix, OpenStack, VSphere};
+
+    if let Some(fault) = dns_name_fault(name) {
+        return Some(fault);
+    }
+    if name.len() > MAX_NAME_LENGTH {
+        return Some("is longer than 54 characters");
+    }
+
+    let platform = platform?;
+    let starts_with_letter = name.starts_with(|c: char| c.is_ascii_lowercase());
+    if matches!(platform, Gcp | Azure) && !starts_with_letter {
+        return Some("must start with a letter on this platform");
+    }
+    if platform == Gcp && resembles_google(name) {
+        return Some("is too close to `google` for GCP");
+    }
+    if matches!(platform, VSphere | BareMetal | OpenStack | Nutanix) && name.contains('.') {
+        return Some("may not have dots on this platform");
+    }
+    None
+}
+
+fn resembles_google(name: &str) -> bool {
+    name.starts_with("goog") || name.replace('0', "o").contains("google")
+}
+
+fn is_reserved_by_azure(name: &str) -> bool {
+    name.contains("microsoft")
+        || name.contains("windows")
+        || name.starts_with("login")
+        || AZURE_RESERVED_NAMES.contains(&name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn applies_the_platforms_rules() {
+    fn applies_the_naming_rules_of_each_platform() {
         CHECK
             .on("metadata: {name: a.b}\nplatform: {vsphere: {}}")
             .rejects("metadata.name", "dots");

@@ -1,4 +1,4 @@
-//! The cluster's name and domain, and the secrets that it is born with.
+//! Checks of the cluster's name and domain, its pull secret and its SSH key.
 
 mod api_version;
 mod base_domain;

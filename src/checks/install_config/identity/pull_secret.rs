@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::Wrapper;
 use crate::formats::install_config::pull_secret::{self, Fault};
 
@@ -18,20 +18,24 @@ those two a missing one is no fault.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let secret = &cluster.config.pull_secret;
-    let message = match pull_secret::registries(secret) {
-        Ok(_) => return Vec::new(),
-        Err(Fault::Empty) if cluster.config.container != Wrapper::File => return Vec::new(),
-        Err(Fault::Empty) => "`pullSecret` is missing".to_owned(),
-        Err(Fault::NotJson(column)) => {
+    let Err(fault) = pull_secret::registries(secret) else {
+        return Vec::new();
+    };
+    // An install-config inside a ConfigMap or a Secret gets its pull secret from elsewhere.
+    if fault == Fault::Empty && cluster.config.container != Wrapper::File {
+        return Vec::new();
+    }
+
+    let message = match fault {
+        Fault::Empty => "`pullSecret` is missing".to_owned(),
+        Fault::NotJson(column) => {
             format!("`pullSecret` is not valid JSON; reading stopped at character {column}")
         }
-        Err(Fault::NoAuths) => "`pullSecret` has no registry under `auths`".to_owned(),
-        Err(Fault::NoCredentials(lacking)) => {
-            format!(
-                "`pullSecret` has no `auth` or `credsStore` for {}",
-                crate::diagnostic::prose::and(lacking)
-            )
-        }
+        Fault::NoAuths => "`pullSecret` has no registry under `auths`".to_owned(),
+        Fault::NoCredentials(registries) => format!(
+            "`pullSecret` has no `auth` or `credsStore` for {}",
+            prose::and(registries)
+        ),
     };
     vec![Finding::rejected(
         &secret.at,
@@ -43,6 +47,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn needs_credentials_for_each_registry() {
         CHECK.on("pullSecret:").rejects("pullSecret", "missing");

@@ -16,49 +16,63 @@ With `fips: true` the first key must be RSA or ECDSA. Ed25519, the default of `s
     run: Run::Cluster(run),
 };
 
+const PASTE_PUBLIC_KEY: &str = "paste the whole line of a `.pub` file";
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let (at, text) = (&config.ssh_key.at, config.ssh_key.expose());
-    let help = "paste the whole line of a `.pub` file";
-    let lines = || text.lines().filter(|line| !line.trim().is_empty());
-    let finding = match lines().find_map(key_type) {
-        None if text.is_empty() && config.platform.is(PlatformKind::PowerVs) => {
-            Finding::rejected(at, "powervs needs an `sshKey`", help)
-        }
-        None if text.is_empty() => return Vec::new(),
-        None if text.contains("PRIVATE KEY") => Finding::rejected(
-            at,
-            "`sshKey` holds a private key",
-            format!("{help}, and replace the key pair if this file was shared"),
-        ),
-        None => Finding::rejected(at, "`sshKey` holds no whole SSH public key", help),
-        Some(kind) if *config.fips && kind != "ssh-rsa" && !kind.starts_with("ecdsa-") => {
-            let message = format!("FIPS mode does not allow a key of type {kind}");
-            Finding::rejected(
+    let at = &config.ssh_key.at;
+    let text = config.ssh_key.expose();
+    if text.is_empty() {
+        if config.platform.is(PlatformKind::PowerVs) {
+            return vec![Finding::rejected(
                 at,
-                message,
-                "make a key with `ssh-keygen -t ecdsa`, and put it first",
-            )
-            .related(&config.fips.at, "turned on here")
+                "powervs needs an `sshKey`",
+                PASTE_PUBLIC_KEY,
+            )];
         }
-        Some(_)
-            if lines()
-                .any(|line| !line.trim_start().starts_with('#') && key_type(line).is_none()) =>
-        {
-            Finding::warning(
-                at,
-                "a line of `sshKey` is not a public key, so it gives no access, and newer installers refuse it",
-                help,
-            )
+        return Vec::new();
+    }
+
+    let Some(first_key_type) = non_blank_lines(text).find_map(key_type) else {
+        if text.contains("PRIVATE KEY") {
+            let help =
+                format!("{PASTE_PUBLIC_KEY}, and replace the key pair if this file was shared");
+            return vec![Finding::rejected(at, "`sshKey` holds a private key", help)];
         }
-        Some(_) => return Vec::new(),
+        let message = "`sshKey` holds no whole SSH public key";
+        return vec![Finding::rejected(at, message, PASTE_PUBLIC_KEY)];
     };
-    vec![finding]
+
+    if config.fips.value && !is_allowed_by_fips(first_key_type) {
+        let message = format!("FIPS mode does not allow a key of type {first_key_type}");
+        let help = "make a key with `ssh-keygen -t ecdsa`, and put it first";
+        let finding = Finding::rejected(at, message, help);
+        return vec![finding.related(&config.fips.at, "turned on here")];
+    }
+    if !non_blank_lines(text).all(is_key_or_comment) {
+        let message = "a line of `sshKey` is not a public key, so it gives no access, and newer \
+                       installers refuse it";
+        return vec![Finding::warning(at, message, PASTE_PUBLIC_KEY)];
+    }
+    Vec::new()
+}
+
+fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty())
+}
+
+fn is_allowed_by_fips(key_type: &str) -> bool {
+    key_type == "ssh-rsa" || key_type.starts_with("ecdsa-")
+}
+
+fn is_key_or_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#') || key_type(line).is_some()
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     const KEY: &str =
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILBNerdvK9IrDI1qLnoDs1aFytHfrxtunmaMMfS5UxEx";
 

@@ -2,6 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "control-plane-size",
@@ -14,57 +15,63 @@ pub const CHECK: Check = Check {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let (replicas, fencing) = (
-        &config.control_plane.replicas,
-        &config.control_plane.fencing_credentials,
-    );
-    let two_node = config
-        .arbiter
-        .as_ref()
-        .map(|arbiter| &arbiter.at)
-        .or(Some(&fencing.at).filter(|_| fencing.value > 0));
-    let finding = match (replicas.value, two_node) {
-        (..=0, _) => Finding::rejected(
+    let replicas = &config.control_plane.replicas;
+    let fencing_credentials = &config.control_plane.fencing_credentials;
+
+    if replicas.value <= 0 {
+        return vec![Finding::rejected(
             &replicas.at,
             "the control plane needs at least one replica",
             "write `replicas: 3`, or 1 for a single node",
-        ),
-        (2, _) if cluster.release() < Release::BASELINE => Finding::warning(
+        )];
+    }
+    if replicas.value == 2 && cluster.release() < Release::BASELINE {
+        return vec![Finding::warning(
             &replicas.at,
             "with two control plane nodes, etcd stops when either does",
             "write `replicas: 3`",
-        ),
-        (2, _) if config.arbiter.is_none() && fencing.value != 2 => {
-            let message = format!(
-                "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
-                prose::count(fencing.value, "credential")
-            );
-            Finding::rejected(
-                &fencing.at,
-                message,
-                "write `replicas: 3`, or add one of the two",
-            )
-            .related(&replicas.at, "set here")
-        }
-        (_, Some(at))
-            if cluster.release() == Release::BASELINE && config.feature_set.is_empty() =>
-        {
-            Finding::rejected(
-                at,
-                "on 4.19, fencing and arbiter nodes are behind a feature gate",
-                "set a `featureSet` that turns it on, or use three replicas",
-            )
-        }
-        _ => return Vec::new(),
-    };
-    vec![finding]
+        )];
+    }
+    if replicas.value == 2 && config.arbiter.is_none() && fencing_credentials.value != 2 {
+        let message = format!(
+            "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
+            prose::count(fencing_credentials.value, "credential")
+        );
+        let help = "write `replicas: 3`, or add one of the two";
+        let finding = Finding::rejected(&fencing_credentials.at, message, help);
+        return vec![finding.related(&replicas.at, "set here")];
+    }
+    if let Some(at) = arbiter_or_fencing(cluster)
+        && cluster.release() == Release::BASELINE
+        && config.feature_set.is_empty()
+    {
+        return vec![Finding::rejected(
+            at,
+            "on 4.19, fencing and arbiter nodes are behind a feature gate",
+            "set a `featureSet` that turns it on, or use three replicas",
+        )];
+    }
+    Vec::new()
+}
+
+/// Where the install-config sets an arbiter or fencing, the two features for two-node clusters.
+fn arbiter_or_fencing(cluster: &Ocp4Cluster) -> Option<&Location> {
+    if let Some(arbiter) = &cluster.config.arbiter {
+        return Some(&arbiter.at);
+    }
+    let fencing_credentials = &cluster.config.control_plane.fencing_credentials;
+    if fencing_credentials.value > 0 {
+        return Some(&fencing_credentials.at);
+    }
+    None
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn two_nodes_need_help() {
+    fn two_nodes_need_fencing_or_an_arbiter() {
         CHECK
             .on("controlPlane: {replicas: 2}")
             .rejects("controlPlane.fencing.credentials", "fencing");

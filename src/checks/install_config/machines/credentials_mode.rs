@@ -2,6 +2,7 @@ use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
+use crate::diagnostic::prose::quote;
 use crate::formats::install_config::PlatformKind;
 
 pub const CHECK: Check = Check {
@@ -19,35 +20,47 @@ pub const CHECK: Check = Check {
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    use PlatformKind::{Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs};
-    let config = &cluster.config;
-    let (Some(mode), Some(platform)) = (config.credentials_mode.given(), config.platform.kind)
-    else {
+    let Some(mode) = cluster.config.credentials_mode.given() else {
         return Vec::new();
     };
-    let allowed: &[&str] = match platform {
+    let Some(platform) = cluster.config.platform.kind else {
+        return Vec::new();
+    };
+
+    let allowed = allowed_modes(cluster, platform);
+    if allowed.is_empty() {
+        let message = format!("platform {platform} takes no `credentialsMode`");
+        return vec![Finding::rejected(&mode.at, message, "remove it")];
+    }
+    let Some(invalid_value) = one_of(mode, allowed) else {
+        return Vec::new();
+    };
+    // The mode may be valid elsewhere, so the message names the platform.
+    let message = format!(
+        "{} is not a value of `{}` on platform {platform}",
+        quote(mode),
+        mode.at.key()
+    );
+    vec![Finding::rejected(&mode.at, message, invalid_value.help)]
+}
+
+fn allowed_modes(cluster: &Ocp4Cluster, platform: PlatformKind) -> &'static [&'static str] {
+    use PlatformKind::{Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs};
+
+    match platform {
         Aws | Gcp => &["Mint", "Passthrough", "Manual"],
-        Azure if !config.platform.is_azure_stack() => &["Passthrough", "Manual"],
-        Azure | IbmCloud | PowerVs | Nutanix => &["Manual"],
+        Azure if cluster.config.platform.is_azure_stack() => &["Manual"],
+        Azure => &["Passthrough", "Manual"],
+        IbmCloud | PowerVs | Nutanix => &["Manual"],
         OpenStack | PowerVc if cluster.release() > Release::BASELINE => &["Passthrough"],
-        _ => {
-            return vec![Finding::rejected(
-                &mode.at,
-                format!("platform {platform} takes no `credentialsMode`"),
-                "remove it",
-            )];
-        }
-    };
-    let on_platform = |finding: Finding| Finding {
-        message: format!("{} on platform {platform}", finding.message),
-        ..finding
-    };
-    one_of(mode, allowed).map(on_platform).into_iter().collect()
+        _ => &[],
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn depends_on_platform_and_release() {
         CHECK

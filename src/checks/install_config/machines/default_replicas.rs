@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::Pool;
 
 pub const CHECK: Check = Check {
     id: "default-replicas",
@@ -19,37 +20,34 @@ compute:
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(workers) = config
-        .compute
-        .iter()
-        .find(|pool| pool.name.is("worker") && pool.replicas.at.absent)
-    else {
+    let Some(workers) = config.compute.iter().find(|pool| has_default_workers(pool)) else {
         return Vec::new();
     };
     let help = "state the number, even if it is 0:\ncompute:\n- name: worker\n  replicas: 0";
-    if config.control_plane.replicas.value == 1 {
-        let finding = Finding::warning(
-            &workers.replicas.at,
-            "this single control plane node gets three workers by default",
-            help,
-        );
-        vec![finding.related(&config.control_plane.replicas.at, "a single node")]
-    } else if let Some(list) = &config.empty_compute {
-        vec![Finding::warning(
-            list,
-            "an empty `compute` list gets three workers by default",
-            help,
-        )]
-    } else {
-        Vec::new()
+
+    let control_plane_replicas = &config.control_plane.replicas;
+    if control_plane_replicas.value == 1 {
+        let message = "this single control plane node gets three workers by default";
+        let finding = Finding::warning(&workers.replicas.at, message, help);
+        return vec![finding.related(&control_plane_replicas.at, "a single node")];
     }
+    if let Some(at) = &config.empty_compute {
+        let message = "an empty `compute` list gets three workers by default";
+        return vec![Finding::warning(at, message, help)];
+    }
+    Vec::new()
+}
+
+fn has_default_workers(pool: &Pool) -> bool {
+    pool.name.is("worker") && pool.replicas.at.absent
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn finds_the_surprise() {
+    fn warns_of_default_workers_with_a_single_node_or_an_empty_list() {
         CHECK
             .on("controlPlane: {replicas: 1}")
             .warns("compute[0].replicas", "three workers");

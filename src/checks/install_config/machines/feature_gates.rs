@@ -12,45 +12,57 @@ pub const CHECK: Check = Check {
     run: Run::Cluster(run),
 };
 
-const SETS: [&str; 5] = [
+const FEATURE_SETS: [&str; 5] = [
     "TechPreviewNoUpgrade",
     "DevPreviewNoUpgrade",
     "CustomNoUpgrade",
     "LatencySensitive",
     "OKD",
 ];
-/// What Go's `strconv.ParseBool` takes.
-const BOOLEANS: [&str; 12] = [
+
+/// The spellings that Go's `strconv.ParseBool` accepts.
+const GO_BOOLEANS: [&str; 12] = [
     "1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE",
 ];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let (set, gates) = (&cluster.config.feature_set, &cluster.config.feature_gates);
-    let mut findings = Vec::from_iter(one_of(set, &SETS).map(Finding::unconfirmed));
-    if !gates.is_empty() && !set.is("CustomNoUpgrade") {
+    let feature_set = &cluster.config.feature_set;
+    let gates = &cluster.config.feature_gates;
+    let mut findings = Vec::new();
+
+    if let Some(finding) = one_of(feature_set, &FEATURE_SETS) {
+        findings.push(finding.unconfirmed());
+    }
+    if !gates.is_empty() && !feature_set.is("CustomNoUpgrade") {
         findings.push(Finding::rejected(
             &gates.at,
             "`featureGates` needs `featureSet: CustomNoUpgrade`",
             "set that, which rules out upgrades, or remove the gates",
         ));
     }
-    for gate in gates.iter().filter(|gate| {
-        !gate
-            .split_once('=')
-            .is_some_and(|(_, value)| BOOLEANS.contains(&value))
-    }) {
-        findings.push(Finding::rejected(
-            &gate.at,
-            format!("{} does not turn a gate on or off", quote(gate)),
-            "write `Name=true` or `Name=false`",
-        ));
+    for gate in gates.iter() {
+        if !has_boolean_value(gate) {
+            findings.push(Finding::rejected(
+                &gate.at,
+                format!("{} does not turn a gate on or off", quote(gate)),
+                "write `Name=true` or `Name=false`",
+            ));
+        }
     }
     findings
+}
+
+fn has_boolean_value(gate: &str) -> bool {
+    match gate.split_once('=') {
+        Some((_name, value)) => GO_BOOLEANS.contains(&value),
+        None => false,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn gates_need_the_custom_set_and_a_value() {
         CHECK

@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::Pool;
 
 pub const CHECK: Check = Check {
     id: "invalid-value",
@@ -23,31 +24,30 @@ is a warning.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let mut findings = vec![
+    // There is one result for each field, which is `None` if the field is valid.
+    let mut results = vec![
         one_of(&config.trust_policy, &["Proxyonly", "Always"]),
         one_of(&config.publish, &["External", "Internal", "Mixed"]),
         one_of(&config.cpu_partitioning, &["None", "AllNodes"]).map(Finding::unconfirmed),
     ];
     for pool in config.pools() {
-        findings.push(one_of(&pool.hyperthreading, &["Enabled", "Disabled"]));
-        findings.push(one_of(
-            &pool.architecture,
-            &crate::formats::install_config::Pool::ARCHITECTURES,
-        ));
+        results.push(one_of(&pool.hyperthreading, &["Enabled", "Disabled"]));
+        results.push(one_of(&pool.architecture, &Pool::ARCHITECTURES));
     }
-    let parts = config
-        .operator_publishing
-        .iter()
-        .flat_map(|strategy| strategy.iter());
-    findings.extend(parts.map(|part| one_of(part, &["External", "Internal"])));
-    findings.into_iter().flatten().collect()
+    if let Some(strategy) = &config.operator_publishing {
+        for component in strategy.iter() {
+            results.push(one_of(component, &["External", "Internal"]));
+        }
+    }
+    results.into_iter().flatten().collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn suggests_the_near_miss() {
+    fn suggests_the_closest_valid_value() {
         CHECK
             .on("additionalTrustBundlePolicy: ProxyOnly")
             .rejects("additionalTrustBundlePolicy", "did you mean `Proxyonly`?");

@@ -4,7 +4,8 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::install_config::PlatformKind;
+use crate::formats::install_config::{PlatformKind, Pool};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "machine-pool",
@@ -16,29 +17,20 @@ later, as MachineSets. Replicas may not be negative, and a pool's `platform` blo
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let (config, mut findings, mut seen) = (&cluster.config, Vec::new(), BTreeMap::new());
+    let config = &cluster.config;
+    let is_aws = config.platform.is(PlatformKind::Aws);
+    let mut findings = Vec::new();
+
+    let mut seen_names = BTreeMap::new();
     for pool in &config.compute {
         let name = &pool.name;
-        if !(name.is("worker") || (name.is("edge") && config.platform.is(PlatformKind::Aws))) {
-            let message = if name.is_empty() {
-                "this compute pool has no name".to_owned()
-            } else {
-                format!("a compute pool cannot be named {}", quote(name))
-            };
-            findings.push(Finding::rejected(
-                &name.at,
-                message,
-                "write `name: worker`; add other kinds of node as MachineSets",
-            ));
-        } else if let Some(first) = seen.insert(name.as_str(), &name.at) {
-            findings.push(
-                Finding::rejected(
-                    &name.at,
-                    format!("two compute pools are named `{name}`"),
-                    "merge them",
-                )
-                .related(first, "the other"),
-            );
+        let is_valid_name = name.is("worker") || (is_aws && name.is("edge"));
+        if !is_valid_name {
+            findings.push(invalid_name(name));
+        } else if let Some(earlier) = seen_names.insert(name.as_str(), &name.at) {
+            let message = format!("two compute pools are named `{name}`");
+            let finding = Finding::rejected(&name.at, message, "merge them");
+            findings.push(finding.related(earlier, "the other"));
         }
         if pool.replicas.value < 0 {
             findings.push(Finding::rejected(
@@ -48,28 +40,39 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             ));
         }
     }
-    let Some(platform) = config.platform.kind else {
-        return findings;
-    };
-    for pool in config.pools() {
-        for other in pool
-            .platforms
-            .iter()
-            .filter(|&&kind| kind != platform && kind != PlatformKind::None)
-        {
-            let message = format!(
-                "this pool has settings for {other}, but the cluster's platform is {platform}"
-            );
-            let at = pool
-                .platforms
-                .at
-                .named(format!("{}.{other}", pool.platforms.at.path));
-            findings.push(Finding::rejected(
-                &at,
-                message,
-                format!("remove the `{other}` block"),
-            ));
+
+    if let Some(platform) = config.platform.kind {
+        for pool in config.pools() {
+            findings.extend(blocks_of_other_platforms(pool, platform));
         }
+    }
+    findings
+}
+
+fn invalid_name(name: &Field<String>) -> Finding {
+    let message = if name.is_empty() {
+        "this compute pool has no name".to_owned()
+    } else {
+        format!("a compute pool cannot be named {}", quote(name))
+    };
+    let help = "write `name: worker`; add other kinds of node as MachineSets";
+    Finding::rejected(&name.at, message, help)
+}
+
+fn blocks_of_other_platforms(pool: &Pool, cluster_platform: PlatformKind) -> Vec<Finding> {
+    let blocks = &pool.platforms;
+    let mut findings = Vec::new();
+    for &platform in blocks.iter() {
+        if platform == cluster_platform || platform == PlatformKind::None {
+            continue;
+        }
+        let at = blocks.at.named(format!("{}.{platform}", blocks.at.path));
+        let message = format!(
+            "this pool has settings for {platform}, but the cluster's platform is \
+             {cluster_platform}"
+        );
+        let help = format!("remove the `{platform}` block");
+        findings.push(Finding::rejected(&at, message, help));
     }
     findings
 }
@@ -77,8 +80,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn holds_pools_to_the_platform() {
+    fn pool_names_and_blocks_must_fit_the_platform() {
         CHECK
             .on("compute: [{name: edge}]")
             .rejects("compute[0].name", "`edge`");

@@ -1,4 +1,4 @@
-//! The platform, the machine pools, and the settings that depend on them.
+//! Checks of the platform, the machine pools, and the settings that depend on them.
 
 mod control_plane_size;
 mod credentials_mode;

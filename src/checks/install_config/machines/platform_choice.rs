@@ -15,44 +15,49 @@ pub const CHECK: Check = Check {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let platform = &cluster.config.platform;
-    let finding = match platform.blocks.as_slice() {
-        [] => Finding::rejected(
+    match platform.blocks.as_slice() {
+        [] => vec![Finding::rejected(
             &platform.at,
             "no platform is set",
             "name one with a block under it; an empty block needs braces, as in `none: {}`",
-        ),
+        )],
+        [only] => unsupported_platform(cluster, only.value)
+            .into_iter()
+            .collect(),
         [first, second, ..] => {
             let message = format!(
                 "`platform` has {}, and may have only one",
                 prose::and(&platform.blocks)
             );
-            Finding::rejected(&platform.at, message, "remove all but one")
+            let finding = Finding::rejected(&platform.at, message, "remove all but one")
                 .related(&first.at, "one")
-                .related(&second.at, "another")
+                .related(&second.at, "another");
+            vec![finding]
         }
-        [only] if only.value == PlatformKind::Ovirt => Finding::rejected(
-            &platform.at,
-            "the installer no longer supports oVirt",
-            "use `none` or `baremetal`",
-        )
-        .since(Release(4, 14)),
-        [only] if only.value == PlatformKind::PowerVc && cluster.release() <= Release::BASELINE => {
-            Finding::rejected(
-                &platform.at,
-                format!("{} has no platform `powervc`", cluster.release()),
-                "use a newer release",
-            )
-        }
-        [_] => return Vec::new(),
-    };
-    vec![finding]
+    }
+}
+
+fn unsupported_platform(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option<Finding> {
+    let at = &cluster.config.platform.at;
+    let release = cluster.release();
+    if platform == PlatformKind::Ovirt {
+        let message = "the installer no longer supports oVirt";
+        let finding = Finding::rejected(at, message, "use `none` or `baremetal`");
+        return Some(finding.since(Release(4, 14)));
+    }
+    if platform == PlatformKind::PowerVc && release <= Release::BASELINE {
+        let message = format!("{release} has no platform `powervc`");
+        return Some(Finding::rejected(at, message, "use a newer release"));
+    }
+    None
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn needs_exactly_one() {
+    fn needs_exactly_one_supported_platform() {
         CHECK
             .on("platform:\n  none:")
             .rejects("platform", "`none: {}`");

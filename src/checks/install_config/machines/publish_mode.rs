@@ -19,45 +19,58 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let publish = &config.publish;
-    let unsupported = |help| {
-        Finding::rejected(
-            &publish.at,
-            format!("`publish: {publish}` is not supported on platform {platform}"),
-            help,
-        )
-    };
-    let finding = match (publish.as_str(), &config.operator_publishing) {
-        ("Internal", _) if !platform.is_public_cloud() => {
-            unsupported("remove it; here your own DNS and balancers decide who can connect")
-        }
-        ("Mixed", _) if platform != PlatformKind::Azure => {
-            unsupported("remove it, or on a public cloud write `Internal`")
-        }
-        ("Mixed", None) => Finding::rejected(
-            &publish.at,
-            "`publish: Mixed` does not say which part is internal",
-            "add `operatorPublishingStrategy: {apiserver: Internal, ingress: External}`",
-        ),
-        ("Mixed", Some(strategy)) if strategy.iter().all(|part| part.is("Internal")) => {
-            Finding::rejected(
-                &publish.at,
-                "`publish: Mixed` has both parts internal",
-                "write `publish: Internal`, and remove `operatorPublishingStrategy`",
-            )
-        }
-        (mode, Some(strategy)) if mode != "Mixed" => Finding::rejected(
+
+    if publish.is("Mixed") {
+        return check_mixed(cluster, platform).into_iter().collect();
+    }
+    if publish.is("Internal") && !platform.is_public_cloud() {
+        let help = "remove it; here your own DNS and balancers decide who can connect";
+        return vec![unsupported_mode(cluster, platform, help)];
+    }
+    if let Some(strategy) = &config.operator_publishing {
+        return vec![Finding::rejected(
             &strategy.at,
             "`operatorPublishingStrategy` needs `publish: Mixed`",
             "remove it, or on azure write `publish: Mixed`",
-        ),
-        _ => return Vec::new(),
+        )];
+    }
+    Vec::new()
+}
+
+fn check_mixed(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option<Finding> {
+    if platform != PlatformKind::Azure {
+        let help = "remove it, or on a public cloud write `Internal`";
+        return Some(unsupported_mode(cluster, platform, help));
+    }
+
+    let at = &cluster.config.publish.at;
+    let Some(strategy) = &cluster.config.operator_publishing else {
+        return Some(Finding::rejected(
+            at,
+            "`publish: Mixed` does not say which part is internal",
+            "add `operatorPublishingStrategy: {apiserver: Internal, ingress: External}`",
+        ));
     };
-    vec![finding]
+    if strategy.iter().all(|component| component.is("Internal")) {
+        return Some(Finding::rejected(
+            at,
+            "`publish: Mixed` has both parts internal",
+            "write `publish: Internal`, and remove `operatorPublishingStrategy`",
+        ));
+    }
+    None
+}
+
+fn unsupported_mode(cluster: &Ocp4Cluster, platform: PlatformKind, help: &str) -> Finding {
+    let publish = &cluster.config.publish;
+    let message = format!("`publish: {publish}` is not supported on platform {platform}");
+    Finding::rejected(&publish.at, message, help)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn mixed_needs_azure_and_a_strategy() {
         let azure = "platform: {azure: {}}\npublish: Mixed\n";

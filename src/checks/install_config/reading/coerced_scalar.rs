@@ -14,31 +14,28 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let finding = |issue: &DecodeIssue| {
+    let mut findings = Vec::new();
+    for issue in &cluster.config.decode_issues {
         let DecodeIssue::Coerced { at, written, read } = issue else {
-            return None;
+            continue;
         };
-        // Quotes would not make `on` a value of this field, and it has its own finding.
+        // Quotes would not make `hyperthreading: on` valid, and `invalid-value` reports it.
         if at.key() == "hyperthreading" {
-            return None;
+            continue;
         }
-        Some(Finding::warning(
+        findings.push(Finding::warning(
             at,
             format!("unquoted, {} is read as {}", quote(written), quote(read)),
             format!("write \"{written}\""),
-        ))
-    };
-    cluster
-        .config
-        .decode_issues
-        .iter()
-        .filter_map(finding)
-        .collect()
+        ));
+    }
+    findings
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn warns_only_when_the_text_changes() {
         CHECK

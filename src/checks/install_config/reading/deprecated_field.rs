@@ -15,43 +15,52 @@ the bootstrap machine and the cluster end up with different lists.",
     run: Run::Cluster(run),
 };
 
+/// The release in which `imageDigestSources` replaced `imageContentSources`.
+const DIGEST_SOURCES_SINCE: Release = Release(4, 14);
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let mut findings = deprecated_network_fields(cluster);
+    let content_sources = &cluster.config.mirrors.content_sources;
+    if !content_sources.is_empty() && cluster.release() >= DIGEST_SOURCES_SINCE {
+        findings.push(Finding::note(
+            &content_sources.at,
+            "`imageContentSources` is deprecated",
+            "rename it to `imageDigestSources`",
+        ));
+    }
+    findings
+}
+
+fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let mut findings = Vec::new();
-    for old in &config.networking.deprecated {
-        let (key, new) = (old.at.key(), old.replacement);
-        findings.push(if !old.overridden {
-            Finding::note(
-                &old.at,
-                format!("`{key}` is deprecated, and is read as `{new}`"),
-                format!("write `{new}` instead"),
-            )
-        } else if config.networking.is_redundant(old) {
-            Finding::note(
-                &old.at,
-                format!("`{key}` is deprecated, and only repeats `{new}`"),
+    for field in &config.networking.deprecated {
+        let key = field.at.key();
+        let replacement = field.replacement;
+        if !field.overridden {
+            findings.push(Finding::note(
+                &field.at,
+                format!("`{key}` is deprecated, and is read as `{replacement}`"),
+                format!("write `{replacement}` instead"),
+            ));
+        } else if config.networking.is_redundant(field) {
+            findings.push(Finding::note(
+                &field.at,
+                format!("`{key}` is deprecated, and only repeats `{replacement}`"),
                 "remove it",
-            )
+            ));
         } else {
-            let split = if key == "machineCIDR" && config.proxy.is_some() {
+            let exception = if key == "machineCIDR" && config.proxy.is_some() {
                 ", except in the running cluster's NO_PROXY, which will differ from bootstrap's"
             } else {
                 ""
             };
-            Finding::warning(
-                &old.at,
-                format!("`{key}` is ignored because `{new}` is set{split}"),
-                format!("remove it, and keep the value that you want in `{new}`"),
-            )
-        });
-    }
-    let old_mirrors = &config.mirrors.content_sources;
-    if !old_mirrors.is_empty() && cluster.release() >= Release(4, 14) {
-        findings.push(Finding::note(
-            &old_mirrors.at,
-            "`imageContentSources` is deprecated",
-            "rename it to `imageDigestSources`",
-        ));
+            findings.push(Finding::warning(
+                &field.at,
+                format!("`{key}` is ignored because `{replacement}` is set{exception}"),
+                format!("remove it, and keep the value that you want in `{replacement}`"),
+            ));
+        }
     }
     findings
 }
@@ -61,21 +70,23 @@ mod tests {
     use super::CHECK;
     use crate::testing::PROXY;
 
+    fn with_machine_network_and_cidr(machine_cidr: &str) -> String {
+        format!(
+            "{PROXY}networking: {{machineCIDR: {machine_cidr}, \
+             machineNetwork: [{{cidr: 10.1.0.0/16}}]}}"
+        )
+    }
+
     #[test]
-    fn notes_use_and_warns_of_conflict() {
+    fn notes_a_deprecated_field_and_warns_if_it_is_ignored() {
         CHECK
             .on("networking: {serviceCIDR: 172.31.0.0/16}")
             .notes("networking.serviceCIDR", "`serviceNetwork`");
-        let both = |old| {
-            format!(
-                "{PROXY}networking: {{machineCIDR: {old}, machineNetwork: [{{cidr: 10.1.0.0/16}}]}}"
-            )
-        };
         CHECK
-            .on(&both("10.2.0.0/16"))
+            .on(&with_machine_network_and_cidr("10.2.0.0/16"))
             .warns("networking.machineCIDR", "NO_PROXY");
         CHECK
-            .on(&both("10.1.0.0/16"))
+            .on(&with_machine_network_and_cidr("10.1.0.0/16"))
             .notes("networking.machineCIDR", "only repeats");
     }
 }

@@ -14,27 +14,22 @@ that came in through `<<` counts too. Merge the two into one.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let finding = |issue: &DecodeIssue| match issue {
-        DecodeIssue::DuplicateKey { at, first } => {
-            let help = "keep one of the two; a key that `<<` brings in cannot be overridden either";
-            Some(
-                Finding::rejected(at, format!("{} is set twice", quote(&at.path)), help)
-                    .related(first, "first set here"),
-            )
-        }
-        _ => None,
-    };
-    cluster
-        .config
-        .decode_issues
-        .iter()
-        .filter_map(finding)
-        .collect()
+    let mut findings = Vec::new();
+    for issue in &cluster.config.decode_issues {
+        let DecodeIssue::DuplicateKey { at, first } = issue else {
+            continue;
+        };
+        let message = format!("{} is set twice", quote(&at.path));
+        let help = "keep one of the two; a key that `<<` brings in cannot be overridden either";
+        findings.push(Finding::rejected(at, message, help).related(first, "first set here"));
+    }
+    findings
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn finds_repeats_anywhere() {
         CHECK
@@ -43,8 +38,10 @@ mod tests {
         CHECK
             .on("platform: {aws: {region: a, region: b}}")
             .rejects("platform.aws.region", "set twice");
+        let restates_a_merged_key = "controlPlane: &pool {replicas: 3}\n\
+                                     compute: [{<<: *pool, name: worker, replicas: 2}]";
         CHECK
-            .on("controlPlane: &pool {replicas: 3}\ncompute: [{<<: *pool, name: worker, replicas: 2}]")
+            .on(restates_a_merged_key)
             .rejects("compute[0].replicas", "<<");
     }
 

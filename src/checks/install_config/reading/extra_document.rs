@@ -12,24 +12,20 @@ follows a second `---`, such as an appended `proxy` block, has no effect. Remove
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let message = "a second YAML document starts here, and the installer reads only the first";
-    cluster
-        .config
-        .extra_document
-        .iter()
-        .map(|at| {
-            Finding::warning(
-                at,
-                message,
-                "remove the `---` above, or move this to another file",
-            )
-        })
-        .collect()
+    let Some(at) = &cluster.config.extra_document else {
+        return Vec::new();
+    };
+    vec![Finding::warning(
+        at,
+        "a second YAML document starts here, and the installer reads only the first",
+        "remove the `---` above, or move this to another file",
+    )]
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn finds_a_second_document_even_if_broken() {
         CHECK

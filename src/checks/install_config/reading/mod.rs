@@ -1,4 +1,4 @@
-//! What goes wrong before any value is validated: syntax, types and keys.
+//! Checks of what goes wrong before any value is validated: syntax, types and keys.
 
 mod coerced_scalar;
 mod deprecated_field;
@@ -22,4 +22,5 @@ pub const CHECKS: &[crate::checks::Check] = &[
     deprecated_field::CHECK,
 ];
 
+/// The id of the check whose finding `--templates` turns into a list of unchecked values.
 pub const PLACEHOLDER: &str = unrendered_placeholder::CHECK.id;

@@ -14,27 +14,25 @@ spelling that sorts last, whichever comes last in the file. Keep one.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let finding = |issue: &DecodeIssue| {
+    let mut findings = Vec::new();
+    for issue in &cluster.config.decode_issues {
         let DecodeIssue::ShadowedKey { at, winner } = issue else {
-            return None;
+            continue;
         };
         let message = format!(
             "{} is also set in another letter case, so this value is ignored",
             quote(&at.path)
         );
-        Some(Finding::warning(at, message, "keep one spelling").related(winner, "this one is used"))
-    };
-    cluster
-        .config
-        .decode_issues
-        .iter()
-        .filter_map(finding)
-        .collect()
+        let finding = Finding::warning(at, message, "keep one spelling");
+        findings.push(finding.related(winner, "this one is used"));
+    }
+    findings
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn the_spelling_that_sorts_last_wins() {
         let given = CHECK.on("proxy: {noproxy: wins, noProxy: loses}");

@@ -3,7 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::source::DecodeIssue;
+use crate::source::{DecodeIssue, Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
@@ -19,7 +19,8 @@ looked at, unless the platform has checks of its own.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let finding = |issue: &DecodeIssue| {
+    let mut findings = Vec::new();
+    for issue in &cluster.config.decode_issues {
         let DecodeIssue::UnknownKey {
             at,
             key,
@@ -27,44 +28,60 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             home,
         } = issue
         else {
-            return None;
+            continue;
         };
-        let help = match (prose::nearest(key, beside.iter().copied()), home) {
-            _ if key == "readinessEndpoints" => {
-                "it can be set only on the Proxy object, in `manifests/cluster-proxy-01-config.yaml`".to_owned()
-            }
-            _ if at.path.contains("gcp.") && key.to_ascii_lowercase().contains("tag") && !beside.contains(&"tags") => {
-                "network tags go in `platform.gcp.defaultMachinePlatform.tags`, or in a pool's `platform.gcp.tags`"
-                    .to_owned()
-            }
-            (Some(meant), _) => format!("did you mean `{meant}`?"),
-            (None, _) if key == "networkTags" && beside.contains(&"tags") => "did you mean `tags`?".to_owned(),
-            (None, Some(home)) => format!("did you mean `{home}`? Look at the indentation"),
-            (None, None) if beside.is_empty() => "remove it; this block takes no keys".to_owned(),
-            (None, None) => format!("remove it, unless a release after {} added it", Release::BASELINE),
-        };
-        Some(Finding::warning(
-            at,
-            format!(
-                "{} is not a field here, so the installer drops it",
-                quote(key)
-            ),
-            help,
-        ))
-    };
-    cluster
-        .config
-        .decode_issues
-        .iter()
-        .filter_map(finding)
-        .collect()
+        let message = format!(
+            "{} is not a field here, so the installer drops it",
+            quote(key)
+        );
+        let help = help(at, key, beside, home.as_deref());
+        // A key may hold a dot, so two different keys can have the same path.
+        findings.push(Finding::warning(at, message, help).about(Shown::new(key)));
+    }
+    findings
+}
+
+/// Guesses what was meant by `key`. `known_keys` are the keys that its block takes, and
+/// `path_elsewhere` is the path of a field of the same name in another block.
+fn help(at: &Location, key: &str, known_keys: &[&str], path_elsewhere: Option<&str>) -> String {
+    if key == "readinessEndpoints" {
+        return "it can be set only on the Proxy object, in \
+                `manifests/cluster-proxy-01-config.yaml`"
+            .to_owned();
+    }
+
+    let block_takes_tags = known_keys.contains(&"tags");
+    let looks_like_gcp_tags = at.path.contains("gcp.") && key.to_ascii_lowercase().contains("tag");
+    if looks_like_gcp_tags && !block_takes_tags {
+        return "network tags go in `platform.gcp.defaultMachinePlatform.tags`, or in a pool's \
+                `platform.gcp.tags`"
+            .to_owned();
+    }
+
+    if let Some(similar_key) = prose::nearest(key, known_keys.iter().copied()) {
+        return format!("did you mean `{similar_key}`?");
+    }
+    if key == "networkTags" && block_takes_tags {
+        return "did you mean `tags`?".to_owned();
+    }
+    if let Some(path) = path_elsewhere {
+        return format!("did you mean `{path}`? Look at the indentation");
+    }
+    if known_keys.is_empty() {
+        return "remove it; this block takes no keys".to_owned();
+    }
+    format!(
+        "remove it, unless a release after {} added it",
+        Release::BASELINE
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn says_what_was_meant() {
+    fn suggests_the_intended_key() {
         CHECK
             .on("proxy: {no_proxy: a}")
             .warns("proxy.no_proxy", "did you mean `noProxy`?");

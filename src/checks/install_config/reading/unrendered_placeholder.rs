@@ -20,27 +20,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(first) = placeholders.first() else {
         return Vec::new();
     };
-    let paths = prose::and(
-        placeholders
-            .iter()
-            .map(|placeholder| quote(&placeholder.path)),
-    );
+    let paths = prose::and(placeholders.iter().map(|at| quote(&at.path)));
     let message = format!(
-        "this is an unrendered template: the installer would take the placeholder in {paths} literally"
+        "this is an unrendered template: the installer would take the placeholder in {paths} \
+         literally"
     );
-    let finding = Finding::error(
-        first,
-        message,
-        "fill in the values, and check the rendered file; or pass --templates to check the rest",
-    );
-    // The platforms' own fields are mostly names, which are not looked up until the cloud is asked.
-    let installer_rejects = placeholders
-        .iter()
-        .any(|placeholder| !placeholder.path.contains("platform."));
-    vec![Finding {
-        installer_rejects,
-        ..finding
-    }]
+    let help =
+        "fill in the values, and check the rendered file; or pass --templates to check the rest";
+
+    // A platform's fields are mostly names, which the installer accepts until it asks the cloud.
+    let only_in_platform_fields = placeholders.iter().all(|at| at.path.contains("platform."));
+    if only_in_platform_fields {
+        vec![Finding::error(first, message, help)]
+    } else {
+        vec![Finding::rejected(first, message, help)]
+    }
 }
 
 #[cfg(test)]
@@ -49,8 +43,12 @@ mod tests {
     use crate::testing::given;
 
     #[test]
-    fn is_one_finding_with_no_cascade() {
-        let yaml = "pullSecret: ${PULL_SECRET}\nmetadata: {name: <cluster_name>}\nbaseDomain: {{ domain }}\ncontrolPlane: {replicas: '${N}'}\nnetworking: {machineNetwork: [{cidr: '${CIDR}'}]}";
+    fn all_placeholders_make_one_finding_and_cause_no_others() {
+        let yaml = "pullSecret: ${PULL_SECRET}\n\
+                    metadata: {name: <cluster_name>}\n\
+                    baseDomain: {{ domain }}\n\
+                    controlPlane: {replicas: '${N}'}\n\
+                    networking: {machineNetwork: [{cidr: '${CIDR}'}]}";
         given(yaml).rejects("pullSecret", "`pullSecret`, `metadata.name`, `baseDomain`");
     }
 

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
+use crate::cluster::no_proxy;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -22,58 +23,110 @@ shape. The usual ones:
     run: Run::Reading(run),
 };
 
+// The values of `expected` in a `DecodeIssue::WrongType` that have advice of their own.
+const BOOLEAN: &str = "true or false";
+const INTEGER: &str = "a whole number";
+const LIST: &str = "a list";
+const MAPPING: &str = "a mapping";
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let templated: HashSet<_> = config.placeholders.iter().map(Location::offset).collect();
-    let findings = config.decode_issues.iter().filter_map(|issue| match issue {
-        DecodeIssue::WrongType { at, expected, found, written } => {
-            let message = format!("{} must be {expected}, not {found}", quote(&at.path));
-            Some(Finding::rejected(at, message, reshaped(at, expected, written.as_deref())))
-        }
-        DecodeIssue::Unparsed { at, expected, written } => {
-            let help = "write a network address and a prefix length, such as `10.0.0.0/16`, with no leading zeros";
-            Some(Finding::rejected(at, format!("{} is not {expected}", quote(written)), help))
-        }
-        _ => None,
-    });
-    findings
-        .filter(|finding| !templated.contains(&finding.at.offset()))
+    let placeholder_offsets: HashSet<_> =
+        config.placeholders.iter().map(Location::offset).collect();
+
+    // A placeholder often has the wrong type, but `unrendered-placeholder` reports it.
+    config
+        .decode_issues
+        .iter()
+        .filter_map(type_finding)
+        .filter(|finding| !placeholder_offsets.contains(&finding.at.offset()))
         .collect()
 }
 
-fn reshaped(at: &Location, expected: &str, written: Option<&str>) -> String {
-    let key = at.key();
-    let cidr = written.filter(|text| parse_cidr(text).is_some());
-    match (key, written) {
-        ("machineNetwork", _) => {
-            format!("each entry needs a `cidr` key:\n{key}:\n- cidr: {}", cidr.unwrap_or("10.0.0.0/16"))
+fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
+    match issue {
+        DecodeIssue::WrongType {
+            at,
+            expected,
+            found,
+            written,
+        } => {
+            let message = format!("{} must be {expected}, not {found}", quote(&at.path));
+            let written = written.as_deref();
+            let help = help_for_field(at, expected, written)
+                .unwrap_or_else(|| help_for_type(at.key(), expected, written));
+            Some(Finding::rejected(at, message, help))
         }
-        ("clusterNetwork" | "clusterNetworks", _) => {
+        DecodeIssue::Unparsed {
+            at,
+            expected,
+            written,
+        } => {
+            let message = format!("{} is not {expected}", quote(written));
+            let help = "write a network address and a prefix length, such as `10.0.0.0/16`, with \
+                        no leading zeros";
+            Some(Finding::rejected(at, message, help))
+        }
+        _ => None,
+    }
+}
+
+/// Shows the right shape of a field that is often written wrongly, with the user's value in it.
+fn help_for_field(at: &Location, expected: &str, written: Option<&str>) -> Option<String> {
+    let key = at.key();
+    let written_cidr = written.filter(|text| parse_cidr(text).is_some());
+    let help = match key {
+        "machineNetwork" => {
+            let cidr = written_cidr.unwrap_or("10.0.0.0/16");
+            format!("each entry needs a `cidr` key:\n{key}:\n- cidr: {cidr}")
+        }
+        "clusterNetwork" | "clusterNetworks" => {
+            let cidr = written_cidr.unwrap_or("10.128.0.0/14");
             format!(
-                "each entry needs `cidr` and `hostPrefix`:\n{key}:\n- cidr: {}\n  hostPrefix: 23",
-                cidr.unwrap_or("10.128.0.0/14")
+                "each entry needs `cidr` and `hostPrefix`:\n\
+                 {key}:\n- cidr: {cidr}\n  hostPrefix: 23"
             )
         }
-        ("serviceNetwork", _) => {
-            format!("list bare CIDRs, with no `cidr` key:\n{key}:\n- {}", cidr.unwrap_or("172.30.0.0/16"))
+        "serviceNetwork" => {
+            let cidr = written_cidr.unwrap_or("172.30.0.0/16");
+            format!("list bare CIDRs, with no `cidr` key:\n{key}:\n- {cidr}")
         }
-        ("userTags", _) if at.path.contains("gcp") => "these are resource-manager tags, each with `parentID`, `key` and `value`; network tags go in `defaultMachinePlatform.tags`".to_owned(),
-("pullSecret", _) => "put the JSON in single quotes, so that it is one string".to_owned(),
-        ("noProxy", Some(list)) => {
-            format!("write one comma-separated string:\nnoProxy: \"{}\"", crate::cluster::no_proxy::repaired(list))
+        "userTags" if at.path.contains("gcp") => {
+            "these are resource-manager tags, each with `parentID`, `key` and `value`; network \
+             tags go in `defaultMachinePlatform.tags`"
+                .to_owned()
         }
-        ("platform", Some(name)) if expected == "a mapping" => {
-            format!("make {} a key with a block under it, as in `platform: {{none: {{}}}}`", quote(name))
+        "pullSecret" => "put the JSON in single quotes, so that it is one string".to_owned(),
+        "noProxy" => {
+            let written = written?;
+            let list = no_proxy::repaired(written);
+            format!("write one comma-separated string:\nnoProxy: \"{list}\"")
         }
-        (_, Some(text)) if expected == "a whole number" && text.parse::<i64>().is_ok() => {
-            format!("remove the quotes: `{key}: {text}`")
+        "platform" if expected == MAPPING => {
+            let written = written?;
+            format!(
+                "make {} a key with a block under it, as in `platform: {{none: {{}}}}`",
+                quote(written)
+            )
         }
-        _ => match expected {
-            "true or false" => format!("write `{key}: true` or `{key}: false`, without quotes"),
-            "a list" => format!("start each entry under `{key}` with `- `"),
-            "a mapping" => format!("indent `key: value` lines under `{key}`"),
-            _ => format!("write {expected}"),
-        },
+        _ => return None,
+    };
+    Some(help)
+}
+
+/// Says how to write a value of the `expected` type in YAML.
+fn help_for_type(key: &str, expected: &str, written: Option<&str>) -> String {
+    if expected == INTEGER
+        && let Some(number) = written
+        && number.parse::<i64>().is_ok()
+    {
+        return format!("remove the quotes: `{key}: {number}`");
+    }
+    match expected {
+        BOOLEAN => format!("write `{key}: true` or `{key}: false`, without quotes"),
+        LIST => format!("start each entry under `{key}` with `- `"),
+        MAPPING => format!("indent `key: value` lines under `{key}`"),
+        _ => format!("write {expected}"),
     }
 }
 
@@ -83,13 +136,12 @@ mod tests {
     use crate::testing::given;
 
     #[test]
-    fn shows_the_right_shape_and_nothing_else() {
+    fn shows_the_right_shape_and_causes_no_other_findings() {
         given("networking: {machineNetwork: [192.168.0.0/24]}")
             .rejects("networking.machineNetwork[0]", "- cidr: 192.168.0.0/24");
-        given("proxy: {httpProxy: [a]}")
-            .findings()
-            .iter()
-            .for_each(|finding| assert_ne!(finding.rule, "proxy-without-url"));
+        for finding in given("proxy: {httpProxy: [a]}").findings() {
+            assert_ne!(finding.rule, "proxy-without-url");
+        }
         CHECK
             .on("proxy: {noProxy: [a.example, '*.b.example']}")
             .rejects("proxy.noProxy", "\"a.example,.b.example\"");
