@@ -20,88 +20,123 @@ at most 16 pod addresses, which gets a warning. The usual value is 23.",
     run: Run::Cluster(run),
 };
 
+const USUAL_IPV4_HOST_PREFIX: u8 = 23;
+
+/// The only `hostPrefix` that the installer accepts for IPv6.
+const IPV6_HOST_PREFIX: u8 = 64;
+
+/// The network operator refuses a longer IPv4 `hostPrefix`.
+const MAX_IPV4_HOST_PREFIX: i64 = 30;
+
+/// From this length on, a node has at most 16 pod addresses.
+const TOO_FEW_PODS_FROM: i64 = 28;
+
+/// The value of a `hostPrefix` that is not set.
+const UNSET: i64 = 0;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let entries = || networking.cluster.iter().zip(&networking.host_prefixes);
-    let first_ipv4 = entries()
-        .find(|(cidr, _)| cidr.addr().is_ipv4())
-        .map(|(_, prefix)| prefix)
-        .filter(|prefix| prefix.value != 0);
-    let finding = |(cidr, prefix): (&Field<IpNet>, &Field<i64>)| {
-        let (at, ipv4) = (&prefix.at, cidr.addr().is_ipv4());
-        let usual = format!(
-            "write `hostPrefix: {}`",
-            if ipv4 { cidr.prefix_len().max(23) } else { 64 }
+    let first_ipv4_prefix = first_ipv4_host_prefix(networking);
+    let mut findings = Vec::new();
+    for (cidr, host_prefix) in networking.cluster.iter().zip(&networking.host_prefixes) {
+        if Networking::is_sound(cidr)
+            && let Some(finding) = check_entry(cluster, cidr, host_prefix, first_ipv4_prefix)
+        {
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+/// The `hostPrefix` of the first IPv4 cluster network, which the other IPv4 entries must repeat.
+fn first_ipv4_host_prefix(networking: &Networking) -> Option<&Field<i64>> {
+    let mut entries = networking.cluster.iter().zip(&networking.host_prefixes);
+    let (_, host_prefix) = entries.find(|(cidr, _)| cidr.addr().is_ipv4())?;
+    if host_prefix.value == UNSET {
+        return None;
+    }
+    Some(host_prefix)
+}
+
+fn check_entry(
+    cluster: &Ocp4Cluster,
+    cidr: &IpNet,
+    host_prefix: &Field<i64>,
+    first_ipv4_prefix: Option<&Field<i64>>,
+) -> Option<Finding> {
+    let at = &host_prefix.at;
+    let length = host_prefix.value;
+    let help = format!("write `hostPrefix: {}`", suggested_host_prefix(cidr));
+
+    if length == UNSET {
+        if cluster.config.networking.plugin.value != Plugin::Ovn {
+            return None;
+        }
+        let message =
+            format!("the cluster network {cidr} has no `hostPrefix`, and gets no default");
+        return Some(Finding::rejected(at, message, help));
+    }
+    if length < i64::from(cidr.prefix_len()) {
+        let message = format!("a node's /{length} is larger than the whole cluster network {cidr}");
+        return Some(Finding::rejected(at, message, help));
+    }
+
+    if cidr.addr().is_ipv6() {
+        if length == i64::from(IPV6_HOST_PREFIX) {
+            return None;
+        }
+        let message = "an IPv6 cluster network needs a `hostPrefix` of 64";
+        return Some(Finding::rejected(at, message, help));
+    }
+
+    if let Some(first) = first_ipv4_prefix
+        && first.value != length
+        && cluster.release() >= Release::BASELINE
+    {
+        let message = "all IPv4 cluster networks need the same `hostPrefix`";
+        let finding = Finding::rejected(at, message, format!("write `hostPrefix: {first}`"))
+            .related(&first.at, "the first")
+            .since(Release::BASELINE);
+        return Some(finding);
+    }
+    if length > MAX_IPV4_HOST_PREFIX {
+        let message = "the network operator will refuse an IPv4 `hostPrefix` above 30";
+        return Some(Finding::error(at, message, help));
+    }
+    if length >= TOO_FEW_PODS_FROM {
+        let message = format!(
+            "a /{length} leaves each node too few pod addresses for the cluster's own operators"
         );
-        Some(
-            match (
-                prefix.value,
-                first_ipv4.filter(|first| ipv4 && first.value != prefix.value),
-            ) {
-                (0, _) if networking.plugin.value != Plugin::Ovn => return None,
-                (0, _) => Finding::rejected(
-                    at,
-                    format!("the cluster network {cidr} has no `hostPrefix`, and gets no default"),
-                    usual,
-                ),
-                (length, _) if length < cidr.prefix_len().into() => Finding::rejected(
-                    at,
-                    format!("a node's /{length} is larger than the whole cluster network {cidr}"),
-                    usual,
-                ),
-                (64, _) if !ipv4 => return None,
-                (_, _) if !ipv4 => Finding::rejected(
-                    at,
-                    "an IPv6 cluster network needs a `hostPrefix` of 64",
-                    usual,
-                ),
-                (_, Some(first)) if cluster.release() >= Release::BASELINE => {
-                    let finding = Finding::rejected(
-                        at,
-                        "all IPv4 cluster networks need the same `hostPrefix`",
-                        format!("write `hostPrefix: {first}`"),
-                    );
-                    finding
-                        .related(&first.at, "the first")
-                        .since(Release::BASELINE)
-                }
-                (31.., _) => Finding::error(
-                    at,
-                    "the network operator will refuse an IPv4 `hostPrefix` above 30",
-                    usual,
-                ),
-                (length @ 28.., _) => Finding::warning(
-                    at,
-                    format!(
-                        "a /{length} leaves each node too few pod addresses for the cluster's own operators"
-                    ),
-                    usual,
-                ),
-                _ => return None,
-            },
-        )
-    };
-    entries()
-        .filter(|(cidr, _)| Networking::is_sound(cidr))
-        .filter_map(finding)
-        .collect()
+        return Some(Finding::warning(at, message, help));
+    }
+    None
+}
+
+fn suggested_host_prefix(cidr: &IpNet) -> u8 {
+    if cidr.addr().is_ipv4() {
+        cidr.prefix_len().max(USUAL_IPV4_HOST_PREFIX)
+    } else {
+        IPV6_HOST_PREFIX
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
     const PATH: &str = "networking.clusterNetwork[0].hostPrefix";
 
-    fn with(entry: &str) -> crate::testing::Given {
+    fn with_cluster_network(entry: &str) -> Given {
         CHECK.on(&format!("networking: {{clusterNetwork: [{{{entry}}}]}}"))
     }
 
     #[test]
-    fn bounds_the_prefix() {
-        with("cidr: 10.128.0.0/14, hostPrefix: 31").errs(PATH, "network operator");
-        with("cidr: 10.128.0.0/14, hostPrefix: 29").warns(PATH, "too few");
-        with("cidr: 'fd01::/48', hostPrefix: 56").rejects(PATH, "64");
-        with("cidr: 10.128.0.0/14, hostSubnetLength: 19").rejects(PATH, "/13");
-        with("cidr: 10.128.0.0/14, hostSubnetLength: 9").passes();
+    fn reports_a_host_prefix_that_is_too_long_or_too_short() {
+        with_cluster_network("cidr: 10.128.0.0/14, hostPrefix: 31").errs(PATH, "network operator");
+        with_cluster_network("cidr: 10.128.0.0/14, hostPrefix: 29").warns(PATH, "too few");
+        with_cluster_network("cidr: 'fd01::/48', hostPrefix: 56").rejects(PATH, "64");
+        with_cluster_network("cidr: 10.128.0.0/14, hostSubnetLength: 19").rejects(PATH, "/13");
+        with_cluster_network("cidr: 10.128.0.0/14, hostSubnetLength: 9").passes();
     }
 }

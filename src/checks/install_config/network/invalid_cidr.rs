@@ -17,36 +17,41 @@ addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` 
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let all = networking
-        .lists()
-        .into_iter()
-        .flat_map(|list| list.iter())
-        .chain(&networking.join_subnet);
-    let finding = |cidr: &Field<IpNet>| match cidr.addr().is_unspecified() {
-        true if cidr.at.absent => Finding::rejected(
-            &cidr.at,
-            "this entry has no CIDR",
-            "add one, such as `cidr: 10.0.0.0/16`",
-        ),
-        true => Finding::rejected(
-            &cidr.at,
-            format!("{cidr} does not name a network"),
-            "write the range that is really used",
-        ),
-        false => Finding::rejected(
+    let listed = networking.lists().into_iter().flat_map(|list| list.iter());
+    listed
+        .chain(&networking.join_subnet)
+        .filter(|cidr| !Networking::is_sound(cidr))
+        .map(describe_invalid)
+        .collect()
+}
+
+fn describe_invalid(cidr: &Field<IpNet>) -> Finding {
+    if !cidr.addr().is_unspecified() {
+        return Finding::rejected(
             &cidr.at,
             format!("{cidr} has host bits set"),
             format!("write the network that it belongs to: `{}`", cidr.trunc()),
-        ),
-    };
-    all.filter(|cidr| !Networking::is_sound(cidr))
-        .map(finding)
-        .collect()
+        );
+    }
+    // An entry with no CIDR is read as Go's zero value, which is an unspecified address too.
+    if cidr.at.absent {
+        return Finding::rejected(
+            &cidr.at,
+            "this entry has no CIDR",
+            "add one, such as `cidr: 10.0.0.0/16`",
+        );
+    }
+    Finding::rejected(
+        &cidr.at,
+        format!("{cidr} does not name a network"),
+        "write the range that is really used",
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn needs_a_network_address() {
         CHECK

@@ -1,8 +1,11 @@
+use ipnet::IpNet;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, Plugin};
 use crate::net::overlap;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "join-subnet",
@@ -14,61 +17,72 @@ number that you start with. With the default networks a /22 is the least.",
     run: Run::Cluster(run),
 };
 
+/// The installer wants a join subnet to be larger than one address for each node plus this many.
+const EXTRA_ADDRESSES: u128 = 3;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let Some(join) = networking
-        .join_subnet
-        .as_ref()
-        .filter(|join| Networking::is_sound(join))
-    else {
+    let Some(join) = &networking.join_subnet else {
         return Vec::new();
     };
-    let size = 1u128 << (join.max_prefix_len() - join.prefix_len()).min(127);
-    let finding = if networking.plugin.value != Plugin::Ovn {
-        Finding::rejected(
+    if !Networking::is_sound(join) {
+        return Vec::new();
+    }
+
+    if networking.plugin.value != Plugin::Ovn {
+        return vec![Finding::rejected(
             &join.at,
             "a join subnet needs `networkType: OVNKubernetes`",
             "remove `ovnKubernetesConfig`",
-        )
-    } else if let Some(other) = networking.sound().find(|other| overlap(other.cidr, join)) {
-        Finding::rejected(
-            &join.at,
-            format!("the join subnet {join} overlaps {other}"),
-            "choose a range that nothing else uses",
-        )
-        .related(&other.cidr.at, other.to_string())
-    } else if let Some(nodes) = networking
-        .node_subnets(true)
-        .filter(|nodes| size <= nodes + 3)
-    {
-        let length = 32u32.saturating_sub((nodes + 4).next_power_of_two().ilog2());
-        let message = format!(
-            "the join subnet {join} is too small for the {nodes} nodes that the cluster network has room for"
-        );
-        Finding::rejected(
-            &join.at,
-            message,
-            format!("use a /{length} or a larger range"),
-        )
-    } else {
-        return Vec::new();
-    };
-    vec![finding]
+        )];
+    }
+    if let Some(other) = networking.sound().find(|other| overlap(other.cidr, join)) {
+        let message = format!("the join subnet {join} overlaps {other}");
+        let help = "choose a range that nothing else uses";
+        let finding = Finding::rejected(&join.at, message, help);
+        return vec![finding.related(&other.cidr.at, other.to_string())];
+    }
+    check_size(networking, join).into_iter().collect()
+}
+
+fn check_size(networking: &Networking, join: &Field<IpNet>) -> Option<Finding> {
+    let is_ipv4 = true;
+    let max_nodes = networking.node_subnets(is_ipv4)?;
+    let needed_size = max_nodes + EXTRA_ADDRESSES + 1;
+
+    // A shift by all 128 bits would overflow.
+    let host_bits = (join.max_prefix_len() - join.prefix_len()).min(127);
+    let size = 1u128 << host_bits;
+    if size >= needed_size {
+        return None;
+    }
+
+    let needed_host_bits = needed_size.next_power_of_two().ilog2();
+    let prefix_length = 32u32.saturating_sub(needed_host_bits);
+    let message = format!(
+        "the join subnet {join} is too small for the {max_nodes} nodes that the cluster network \
+         has room for"
+    );
+    let help = format!("use a /{prefix_length} or a larger range");
+    Some(Finding::rejected(&join.at, message, help))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_join_subnet(cidr: &str) -> Given {
+        CHECK.on(&format!(
+            "networking: {{ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: {cidr}}}}}}}"
+        ))
+    }
+
     #[test]
     fn must_be_free_and_large_enough() {
         let path = "networking.ovnKubernetesConfig.ipv4.internalJoinSubnet";
-        let with = |cidr| {
-            CHECK.on(&format!(
-                "networking: {{ovnKubernetesConfig: {{ipv4: {{internalJoinSubnet: {cidr}}}}}}}"
-            ))
-        };
-        with("10.0.0.0/20").rejects(path, "the default machineNetwork");
-        with("100.70.0.0/23").rejects(path, "use a /22");
-        with("100.70.0.0/22").passes();
+        with_join_subnet("10.0.0.0/20").rejects(path, "the default machineNetwork");
+        with_join_subnet("100.70.0.0/23").rejects(path, "use a /22");
+        with_join_subnet("100.70.0.0/22").passes();
     }
 }

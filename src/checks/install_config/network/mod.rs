@@ -1,4 +1,4 @@
-//! The machine, service and cluster networks.
+//! Checks of the machine, service and cluster networks.
 
 mod default_machine_network;
 mod host_prefix;

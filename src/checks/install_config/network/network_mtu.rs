@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -12,39 +14,44 @@ MTU in a manifest for the network operator.",
     run: Run::Cluster(run),
 };
 
+const VALID_MTUS: RangeInclusive<i64> = 1000..=8901;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(mtu) = &config.networking.mtu else {
         return Vec::new();
     };
     if !config.platform.is(PlatformKind::Aws) || config.networking.plugin.value != Plugin::Ovn {
-        vec![Finding::rejected(
+        return vec![Finding::rejected(
             &mtu.at,
             "`clusterNetworkMTU` is only for aws with OVNKubernetes",
             "remove it, and set the MTU in a manifest for the network operator",
-        )]
-    } else if !(1000..=8901).contains(&mtu.value) {
-        vec![Finding::rejected(
+        )];
+    }
+    if !VALID_MTUS.contains(&mtu.value) {
+        return vec![Finding::rejected(
             &mtu.at,
             format!("an MTU of {mtu} is out of range"),
             "write a value from 1000 to 8901",
-        )]
-    } else {
-        Vec::new()
+        )];
     }
+    Vec::new()
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn on_aws_with_mtu(mtu: u32) -> Given {
+        CHECK.on(&format!(
+            "platform: {{aws: {{}}}}\nnetworking: {{clusterNetworkMTU: {mtu}}}"
+        ))
+    }
+
     #[test]
-    fn has_a_range_on_aws() {
-        let aws = |mtu| {
-            CHECK.on(&format!(
-                "platform: {{aws: {{}}}}\nnetworking: {{clusterNetworkMTU: {mtu}}}"
-            ))
-        };
-        aws(8902).rejects("networking.clusterNetworkMTU", "out of range");
-        aws(8901).passes();
+    fn the_mtu_must_be_in_range_on_aws() {
+        on_aws_with_mtu(8902).rejects("networking.clusterNetworkMTU", "out of range");
+        on_aws_with_mtu(8901).passes();
     }
 }

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -17,36 +18,38 @@ the cluster and service networks are the easier, as they exist only inside the c
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    // The networks so far, none of which overlap, so that only a neighbour in this order can be hit.
-    let mut earlier = BTreeMap::<_, ConfiguredNetwork>::new();
+    // The networks so far, by their first address. No two of them overlap, so a new network needs
+    // comparing only with the last one that starts before the new one ends.
+    let mut accepted: BTreeMap<IpAddr, ConfiguredNetwork> = BTreeMap::new();
     let mut findings = Vec::new();
     for network in cluster.config.networking.sound() {
         let cidr = network.cidr;
-        match earlier
-            .range(..=cidr.broadcast())
-            .next_back()
-            .map(|(_, other)| other)
-            .filter(|other| overlap(other.cidr, cidr))
+        let nearest = accepted.range(..=cidr.broadcast()).next_back();
+        if let Some((_, earlier)) = nearest
+            && overlap(earlier.cidr, cidr)
         {
-            Some(other) => {
-                let help = format!(
-                    "set `networking.{}` to a range that nothing else uses",
-                    network.list
-                );
-                findings.push(
-                    Finding::rejected(&cidr.at, format!("{network} overlaps {other}"), help)
-                        .related(&other.cidr.at, other.to_string()),
-                );
-            }
-            None => drop(earlier.insert(cidr.network(), network)),
+            findings.push(describe_overlap(&network, earlier));
+        } else {
+            accepted.insert(cidr.network(), network);
         }
     }
     findings
 }
 
+fn describe_overlap(network: &ConfiguredNetwork, earlier: &ConfiguredNetwork) -> Finding {
+    let message = format!("{network} overlaps {earlier}");
+    let help = format!(
+        "set `networking.{}` to a range that nothing else uses",
+        network.list
+    );
+    Finding::rejected(&network.cidr.at, message, help)
+        .related(&earlier.cidr.at, earlier.to_string())
+}
+
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn blames_the_later_network_even_if_it_is_a_default() {
         CHECK

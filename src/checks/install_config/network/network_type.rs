@@ -15,48 +15,45 @@ letter case does not matter.",
     run: Run::Cluster(run),
 };
 
+/// A name close to one of these is a misspelling, and not a third-party plugin.
+const BUILT_IN_NAMES: [&str; 6] = [
+    "OVNKubernetes",
+    "OpenShiftSDN",
+    "OVN",
+    "OVNKube",
+    "OVNK8s",
+    "SDN",
+];
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &cluster.config.networking.plugin;
-    let (name, help) = (plugin.name(), "write `networkType: OVNKubernetes`");
-    let is_slip = || {
-        prose::nearest(
-            name,
-            [
-                "OVNKubernetes",
-                "OpenShiftSDN",
-                "OVN",
-                "OVNKube",
-                "OVNK8s",
-                "SDN",
-            ],
-        )
-        .is_some()
-    };
-    let finding = match &plugin.value {
+    let is_retired = match &plugin.value {
         Plugin::Ovn => return Vec::new(),
-        _ if name == "OpenShiftSDN" || name == "Kuryr" => Finding::rejected(
-            &plugin.at,
-            format!("new clusters can no longer use {name}"),
-            help,
-        )
-        .since(Release(4, 15)),
-        _ if is_slip() => {
-            let message = format!(
-                "{} is taken for a third-party plugin, so none is installed and the nodes never become ready",
-                quote(name)
-            );
-            Finding::error(&plugin.at, message, "did you mean `OVNKubernetes`?")
-        }
-        _ => Finding::note(
-            &plugin.at,
-            format!(
-                "{} is a third-party plugin, which the installer does not bring",
-                quote(name)
-            ),
-            "add its manifests before `create cluster`",
-        ),
+        Plugin::Sdn => true,
+        Plugin::Other(name) => name == "Kuryr",
     };
-    vec![finding]
+
+    let name = plugin.name();
+    if is_retired {
+        let message = format!("new clusters can no longer use {name}");
+        let help = "write `networkType: OVNKubernetes`";
+        return vec![Finding::rejected(&plugin.at, message, help).since(Release(4, 15))];
+    }
+    if prose::nearest(name, BUILT_IN_NAMES).is_some() {
+        let message = format!(
+            "{} is taken for a third-party plugin, so none is installed and the nodes never \
+             become ready",
+            quote(name)
+        );
+        let help = "did you mean `OVNKubernetes`?";
+        return vec![Finding::error(&plugin.at, message, help)];
+    }
+    let message = format!(
+        "{} is a third-party plugin, which the installer does not bring",
+        quote(name)
+    );
+    let help = "add its manifests before `create cluster`";
+    vec![Finding::note(&plugin.at, message, help)]
 }
 
 #[cfg(test)]
@@ -77,7 +74,7 @@ mod tests {
     }
 
     #[test]
-    fn tells_a_slip_from_another_plugin() {
+    fn tells_a_misspelling_from_a_third_party_plugin() {
         CHECK
             .on("networking: {networkType: OVN-Kubernetes}")
             .errs(PATH, "did you mean");

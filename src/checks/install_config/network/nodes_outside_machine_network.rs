@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
-use crate::net::Addresses;
+use crate::net::{Addresses, shortest};
 
 pub const CHECK: Check = Check {
     id: "nodes-outside-machine-network",
@@ -14,39 +14,38 @@ with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the 
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let machine = &cluster.config.networking.machine;
-    let covered: Addresses = machine.iter().map(|cidr| cidr.value).collect();
-    let outside: Vec<_> = cluster
-        .node_addresses()
-        .into_iter()
-        .filter(|range| !covered.covers(&range.value.into()))
-        .collect();
-    let (Some(first), Some(network)) = (outside.first(), machine.first()) else {
+    let machine_networks = &cluster.config.networking.machine;
+    let Some(first_network) = machine_networks.first() else {
         return Vec::new();
     };
+
+    let inside: Addresses = machine_networks.iter().map(|cidr| cidr.value).collect();
+    let mut outside = cluster.node_addresses();
+    outside.retain(|range| !inside.covers(&range.value.into()));
+    let Some(first_outside) = outside.first() else {
+        return Vec::new();
+    };
+
+    let default = if first_network.at.absent {
+        "default "
+    } else {
+        ""
+    };
+    let networks = prose::and(machine_networks.iter());
+    let addresses = prose::and(outside.iter().map(|range| shortest(range.value)));
     let message = format!(
-        "the {}machine network {} does not hold {}, where the cluster's machines are",
-        if network.at.absent { "default " } else { "" },
-        prose::and(machine.iter()),
-        prose::and(
-            outside
-                .iter()
-                .map(|range| crate::net::shortest(range.value))
-        ),
+        "the {default}machine network {networks} does not hold {addresses}, where the cluster's \
+         machines are"
     );
-    vec![
-        Finding::warning(
-            &network.at,
-            message,
-            "list the nodes' real subnets under `networking.machineNetwork`",
-        )
-        .related(&first.at, "outside it"),
-    ]
+    let help = "list the nodes' real subnets under `networking.machineNetwork`";
+    let finding = Finding::warning(&first_network.at, message, help);
+    vec![finding.related(&first_outside.at, "outside it")]
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn compares_every_known_address() {
         CHECK

@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::Finding;
 use crate::formats::install_config::{ConfiguredNetwork, Plugin};
 use crate::net::{overlap, parse_cidr};
 
@@ -23,91 +23,156 @@ release. Docker's bridge, 172.17.0.0/16, matters only to hosts that run Docker, 
     run: Run::Cluster(run),
 };
 
-/// Each range, its purpose, and whether every release reserves it.
-const OVN: [(&str, &str, bool); 8] = [
-    ("100.64.0.0/16", "join", true),
-    ("fd98::/64", "join", true),
-    ("100.88.0.0/16", "transit", false),
-    ("fd97::/64", "transit", false),
-    ("169.254.169.0/29", "masquerade", true),
-    ("fd69::/125", "masquerade", true),
-    ("169.254.0.0/17", "masquerade", false),
-    ("fd69::/112", "masquerade", false),
+/// A range that OVN-Kubernetes keeps for itself.
+#[derive(PartialEq, Eq)]
+struct OvnSubnet {
+    cidr: &'static str,
+    /// What OVN-Kubernetes calls the subnet.
+    purpose: &'static str,
+    reserved_in: ReservedIn,
+}
+
+#[derive(PartialEq, Eq)]
+enum ReservedIn {
+    EveryRelease,
+    NewerReleases,
+}
+
+/// `internalJoinSubnet` replaces this subnet.
+const DEFAULT_IPV4_JOIN: OvnSubnet = OvnSubnet {
+    cidr: "100.64.0.0/16",
+    purpose: "join",
+    reserved_in: ReservedIn::EveryRelease,
+};
+
+/// Newer releases reserve a wider masquerade subnet in place of this one.
+const OLD_IPV4_MASQUERADE: OvnSubnet = OvnSubnet {
+    cidr: "169.254.169.0/29",
+    purpose: "masquerade",
+    reserved_in: ReservedIn::EveryRelease,
+};
+
+/// Only the first overlap is reported, so the narrow masquerade subnets come before the wide ones.
+const OVN_SUBNETS: [OvnSubnet; 8] = [
+    DEFAULT_IPV4_JOIN,
+    OvnSubnet {
+        cidr: "fd98::/64",
+        purpose: "join",
+        reserved_in: ReservedIn::EveryRelease,
+    },
+    OvnSubnet {
+        cidr: "100.88.0.0/16",
+        purpose: "transit",
+        reserved_in: ReservedIn::NewerReleases,
+    },
+    OvnSubnet {
+        cidr: "fd97::/64",
+        purpose: "transit",
+        reserved_in: ReservedIn::NewerReleases,
+    },
+    OLD_IPV4_MASQUERADE,
+    OvnSubnet {
+        cidr: "fd69::/125",
+        purpose: "masquerade",
+        reserved_in: ReservedIn::EveryRelease,
+    },
+    OvnSubnet {
+        cidr: "169.254.0.0/17",
+        purpose: "masquerade",
+        reserved_in: ReservedIn::NewerReleases,
+    },
+    OvnSubnet {
+        cidr: "fd69::/112",
+        purpose: "masquerade",
+        reserved_in: ReservedIn::NewerReleases,
+    },
 ];
 
+const DOCKER_BRIDGE: &str = "172.17.0.0/16";
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    cluster
-        .config
-        .networking
-        .sound()
-        .filter_map(|network| ovn(cluster, &network).or_else(|| docker(&network)))
-        .collect()
+    let mut findings = Vec::new();
+    for network in cluster.config.networking.sound() {
+        if let Some(subnet) = overlapped_ovn_subnet(cluster, &network) {
+            findings.push(describe_ovn_overlap(cluster, &network, subnet));
+        } else if overlaps(&network, DOCKER_BRIDGE) {
+            let message = format!(
+                "{network} overlaps Docker's default bridge, {DOCKER_BRIDGE}, so hosts that run \
+                 Docker cannot reach it"
+            );
+            let help = "move the network, if the install host or its users run Docker";
+            findings.push(Finding::note(&network.cidr.at, message, help));
+        }
+    }
+    findings
 }
 
-fn hits(network: &ConfiguredNetwork, range: &str) -> bool {
-    parse_cidr(range).is_some_and(|range| overlap(&range, network.cidr))
+fn overlaps(network: &ConfiguredNetwork, cidr: &str) -> bool {
+    parse_cidr(cidr).is_some_and(|cidr| overlap(&cidr, network.cidr))
 }
 
-fn ovn(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
-    let networking = &cluster.config.networking;
-    let validated = cluster.release() >= Release::BASELINE;
-    let is_given_up = |range: &str| {
-        (range == OVN[0].0 && networking.join_subnet.is_some()) || (validated && range == OVN[4].0)
-    };
-    let (range, purpose, always) = OVN
-        .into_iter()
-        .filter(|_| networking.plugin.value == Plugin::Ovn)
-        .find(|(range, ..)| !is_given_up(range) && hits(network, range))?;
-    let message = match validated || always {
-        true => format!(
-            "{network} overlaps {range}, which OVN-Kubernetes reserves as its {purpose} subnet, so the network plugin will not start"
-        ),
-        false => format!(
-            "{network} overlaps {range}, which newer releases of OVN-Kubernetes reserve as the {purpose} subnet; on those, the network plugin will not start"
-        ),
-    };
-    let other_way = if range == OVN[0].0 {
-        ", or set another join subnet in `networking.ovnKubernetesConfig.ipv4.internalJoinSubnet`"
+fn overlapped_ovn_subnet(
+    cluster: &Ocp4Cluster,
+    network: &ConfiguredNetwork,
+) -> Option<&'static OvnSubnet> {
+    if cluster.config.networking.plugin.value != Plugin::Ovn {
+        return None;
+    }
+    OVN_SUBNETS
+        .iter()
+        .find(|subnet| !is_replaced(cluster, subnet) && overlaps(network, subnet.cidr))
+}
+
+/// Whether this cluster uses another subnet for the same purpose.
+fn is_replaced(cluster: &Ocp4Cluster, subnet: &OvnSubnet) -> bool {
+    if *subnet == DEFAULT_IPV4_JOIN {
+        return cluster.config.networking.join_subnet.is_some();
+    }
+    *subnet == OLD_IPV4_MASQUERADE && cluster.release() >= Release::BASELINE
+}
+
+fn describe_ovn_overlap(
+    cluster: &Ocp4Cluster,
+    network: &ConfiguredNetwork,
+    subnet: &OvnSubnet,
+) -> Finding {
+    let at = &network.cidr.at;
+    let OvnSubnet { cidr, purpose, .. } = subnet;
+    let help = if *subnet == DEFAULT_IPV4_JOIN {
+        "move the network, or set another join subnet in \
+         `networking.ovnKubernetesConfig.ipv4.internalJoinSubnet`"
     } else {
-        ""
+        "move the network"
     };
-    let severity = if validated || always {
-        Severity::Error
-    } else {
-        Severity::Warning
-    };
-    let finding = Finding::new(
-        severity,
-        &network.cidr.at,
-        message,
-        format!("move the network{other_way}"),
-    );
-    Some(Finding {
-        installer_rejects: validated,
-        ..finding
-    })
-}
 
-fn docker(network: &ConfiguredNetwork) -> Option<Finding> {
+    let installer_validates = cluster.release() >= Release::BASELINE;
+    if !installer_validates && subnet.reserved_in == ReservedIn::NewerReleases {
+        let message = format!(
+            "{network} overlaps {cidr}, which newer releases of OVN-Kubernetes reserve as the \
+             {purpose} subnet; on those, the network plugin will not start"
+        );
+        return Finding::warning(at, message, help);
+    }
+
     let message = format!(
-        "{network} overlaps Docker's default bridge, 172.17.0.0/16, so hosts that run Docker cannot reach it"
+        "{network} overlaps {cidr}, which OVN-Kubernetes reserves as its {purpose} subnet, so the \
+         network plugin will not start"
     );
-    hits(network, "172.17.0.0/16").then(|| {
-        Finding::note(
-            &network.cidr.at,
-            message,
-            "move the network, if the install host or its users run Docker",
-        )
-    })
+    if installer_validates {
+        Finding::rejected(at, message, help)
+    } else {
+        Finding::error(at, message, help)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     const PODS: &str = "networking:\n  clusterNetwork: [{cidr: 100.64.0.0/14, hostPrefix: 23}]\n";
 
     #[test]
-    fn the_installer_catches_it_from_4_19() {
+    fn the_installer_rejects_an_overlap_from_4_19() {
         CHECK
             .on(PODS)
             .rejects("networking.clusterNetwork[0].cidr", "join");

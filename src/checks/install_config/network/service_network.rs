@@ -1,7 +1,10 @@
+use ipnet::IpNet;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::Networking;
+use crate::formats::install_config::{Networking, Networks};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "service-network",
@@ -13,49 +16,72 @@ One of 64 addresses or fewer is a warning, as OpenShift runs dozens of Services 
     run: Run::Cluster(run),
 };
 
+const MIN_IPV4_PREFIX_LENGTH: u8 = 12;
+const MIN_IPV6_PREFIX_LENGTH: u8 = 108;
+
+/// A network with no more host bits than this has at most 64 addresses.
+const TOO_FEW_HOST_BITS: u8 = 6;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let list = &cluster.config.networking.service;
-    let mut findings = Vec::new();
-    for cidr in list.iter().filter(|cidr| Networking::is_sound(cidr)) {
-        let shortest = if cidr.addr().is_ipv4() { 12 } else { 108 };
-        if cidr.prefix_len() < shortest {
-            findings.push(Finding::rejected(
-                &cidr.at,
-                format!("the service network {cidr} is too large"),
-                format!("use a prefix length of {shortest} or more"),
-            ));
-        } else if cidr.max_prefix_len() - cidr.prefix_len() <= 6 {
-            let message = format!(
-                "the service network {cidr} has at most 64 addresses, and OpenShift's own Services are unlikely to fit"
-            );
-            findings.push(Finding::warning(
-                &cidr.at,
-                message,
-                "use a larger range; it cannot be changed after the install",
-            ));
-        }
-    }
-    let ipv4 = list.iter().filter(|cidr| cidr.addr().is_ipv4()).count();
-    let help = "keep one, or for dual stack one of each family";
-    if ipv4 > 1 || (ipv4 == 1 && list.len() > 2) {
-        findings.push(Finding::rejected(
-            &list.at,
-            "there may be only one service network of each IP family",
-            help,
-        ));
-    } else if ipv4 == 0 && list.len() > 1 {
-        findings.push(Finding::error(
-            &list.at,
-            "the network operator will refuse more than one IPv6 service network",
-            help,
-        ));
+    let service_networks = &cluster.config.networking.service;
+    let mut findings: Vec<_> = service_networks
+        .iter()
+        .filter(|cidr| Networking::is_sound(cidr))
+        .filter_map(check_size)
+        .collect();
+    if let Some(finding) = check_count(service_networks) {
+        findings.push(finding);
     }
     findings
+}
+
+fn check_size(cidr: &Field<IpNet>) -> Option<Finding> {
+    let min_prefix_length = if cidr.addr().is_ipv4() {
+        MIN_IPV4_PREFIX_LENGTH
+    } else {
+        MIN_IPV6_PREFIX_LENGTH
+    };
+    if cidr.prefix_len() < min_prefix_length {
+        return Some(Finding::rejected(
+            &cidr.at,
+            format!("the service network {cidr} is too large"),
+            format!("use a prefix length of {min_prefix_length} or more"),
+        ));
+    }
+
+    let host_bits = cidr.max_prefix_len() - cidr.prefix_len();
+    if host_bits <= TOO_FEW_HOST_BITS {
+        let message = format!(
+            "the service network {cidr} has at most 64 addresses, and OpenShift's own Services \
+             are unlikely to fit"
+        );
+        let help = "use a larger range; it cannot be changed after the install";
+        return Some(Finding::warning(&cidr.at, message, help));
+    }
+    None
+}
+
+fn check_count(list: &Networks) -> Option<Finding> {
+    let ipv4_count = list.iter().filter(|cidr| cidr.addr().is_ipv4()).count();
+    let ipv6_count = list.len() - ipv4_count;
+    if ipv4_count <= 1 && ipv6_count <= 1 {
+        return None;
+    }
+
+    let help = "keep one, or for dual stack one of each family";
+    // The installer does not count the entries of a list that has only IPv6.
+    if ipv4_count == 0 {
+        let message = "the network operator will refuse more than one IPv6 service network";
+        return Some(Finding::error(&list.at, message, help));
+    }
+    let message = "there may be only one service network of each IP family";
+    Some(Finding::rejected(&list.at, message, help))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn limits_size_and_number() {
         CHECK

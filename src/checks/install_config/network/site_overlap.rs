@@ -2,6 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::formats::install_config::ConfiguredNetwork;
 use crate::net::overlap;
 
 pub const CHECK: Check = Check {
@@ -22,42 +23,51 @@ The addresses under `site.addresses` and `site.clients` are held against the ser
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let (site, mut findings) = (cluster.site(), Vec::new());
-    for network in cluster.config.networking.sound() {
-        let (cidr, help) = (
-            network.cidr,
-            format!("set `networking.{}` to a free range", network.list),
-        );
-        if let Some((name, taken)) = site.networks.iter().find(|(_, taken)| overlap(taken, cidr)) {
+    let networks = cluster.config.networking.sound();
+    networks
+        .filter_map(|network| check_network(cluster, &network))
+        .collect()
+}
+
+fn check_network(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
+    let site = cluster.site();
+    let cidr = network.cidr;
+    let help = format!("set `networking.{}` to a free range", network.list);
+
+    for (name, in_use) in &site.networks {
+        if overlap(in_use, cidr) {
             let message = format!(
-                "{network} overlaps {} ({taken}), which is already in use at this site, so nodes cannot reach what is there",
+                "{network} overlaps {} ({in_use}), which is already in use at this site, so nodes \
+                 cannot reach what is there",
                 quote(name)
             );
-            findings.push(
-                Finding::error(&cidr.at, message, help).related(&taken.at, "listed as in use"),
-            );
-        } else if let Some((what, range)) = site
-            .known_addresses()
-            .find(|(_, range)| network.is_virtual() && cidr.contains(*range))
-        {
-            findings.push(Finding::warning(
-                &cidr.at,
-                format!(
-                    "{network} holds {range}, the address of {}, so nodes cannot reach it",
-                    quote(what)
-                ),
-                help,
-            ));
+            let finding = Finding::error(&cidr.at, message, help);
+            return Some(finding.related(&in_use.at, "listed as in use"));
         }
     }
-    findings
+
+    // The site's other hosts may well share the machine network with the nodes.
+    if !network.is_virtual() {
+        return None;
+    }
+    for (name, address) in site.known_addresses() {
+        if cidr.contains(address) {
+            let message = format!(
+                "{network} holds {address}, the address of {}, so nodes cannot reach it",
+                quote(name)
+            );
+            return Some(Finding::warning(&cidr.at, message, help));
+        }
+    }
+    None
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn holds_defaults_against_the_site() {
+    fn compares_default_networks_with_the_site() {
         CHECK
             .on("")
             .with("site: {networks: {lab: 172.16.0.0/12}}")
@@ -66,9 +76,8 @@ mod tests {
             .on("")
             .with("site: {addresses: {git.corp: [10.129.0.4]}}")
             .warns("networking.clusterNetwork[0].cidr", "`git.corp`");
-        CHECK
-            .on("")
-            .with("site: {networks: {lab: 10.1.0.0/16}, clients: [10.0.0.0/8], addresses: {a: [10.0.0.4]}}")
-            .passes();
+        let no_conflict = "site: {networks: {lab: 10.1.0.0/16}, clients: [10.0.0.0/8], \
+                           addresses: {a: [10.0.0.4]}}";
+        CHECK.on("").with(no_conflict).passes();
     }
 }

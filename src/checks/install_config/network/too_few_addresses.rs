@@ -3,7 +3,6 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "too-few-addresses",
@@ -15,71 +14,88 @@ has room for two. Machines beyond that get no address, or never become ready.",
     run: Run::Cluster(run),
 };
 
+/// One virtual IP is for the API, and one is for ingress.
+const MAX_VIRTUAL_IPS: usize = 2;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let (config, networking) = (&cluster.config, &cluster.config.networking);
-    let (nodes, mut findings) = (config.node_count(), Vec::new());
-    for ipv4 in [true, false] {
-        let first = networking
-            .cluster
-            .iter()
-            .find(|cidr| cidr.addr().is_ipv4() == ipv4);
-        if let Some((first, room)) = first
-            .zip(networking.node_subnets(ipv4))
-            .filter(|&(_, room)| room < nodes)
-        {
+    let mut findings = check_cluster_networks(cluster);
+    if let Some(finding) = check_ipv4_machine_networks(cluster) {
+        findings.push(finding);
+    }
+    findings
+}
+
+/// Every node needs a subnet in each IP family that the cluster networks have.
+fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let networking = &cluster.config.networking;
+    let nodes = cluster.config.node_count();
+    let mut findings = Vec::new();
+    for is_ipv4 in [true, false] {
+        let mut cidrs = networking.cluster.iter();
+        let Some(first) = cidrs.find(|cidr| cidr.addr().is_ipv4() == is_ipv4) else {
+            continue;
+        };
+        let Some(subnets) = networking.node_subnets(is_ipv4) else {
+            continue;
+        };
+        if subnets < nodes {
             let message = format!(
-                "the cluster network has room for {room} of the {nodes} nodes, so the others never become ready"
+                "the cluster network has room for {subnets} of the {nodes} nodes, so the others \
+                 never become ready"
             );
-            findings.push(Finding::error(
-                &first.at,
-                message,
-                "use a larger range, or a longer `hostPrefix`",
-            ));
+            let help = "use a larger range, or a longer `hostPrefix`";
+            findings.push(Finding::error(&first.at, message, help));
         }
     }
+    findings
+}
 
-    let machine: Vec<_> = networking
+fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
+    let config = &cluster.config;
+    let networks: Vec<_> = config
+        .networking
         .machine
         .iter()
         .filter(|cidr| cidr.addr().is_ipv4())
         .collect();
-    // A list of single addresses names the nodes, and has no network or broadcast address to set aside.
-    let usable = |cidr: &&Field<IpNet>| {
-        if cidr.prefix_len() > 30 {
-            1 << (32 - cidr.prefix_len())
-        } else {
-            (1u128 << (32 - cidr.prefix_len())) - 2
-        }
-    };
-    let virtual_ips = config
-        .platform
-        .premises
-        .virtual_ips
+    let first = networks.first()?;
+
+    let all_virtual_ips = &config.platform.premises.virtual_ips;
+    let virtual_ips = all_virtual_ips
         .iter()
-        .filter(|ip| machine.iter().any(|cidr| cidr.contains(&ip.value)))
-        .take(2)
+        .filter(|ip| networks.iter().any(|cidr| cidr.contains(&ip.value)))
+        .take(MAX_VIRTUAL_IPS)
         .count();
-    let bootstrap = u128::from(!config.bootstrap_in_place);
-    let (room, needed) = (
-        machine.iter().map(usable).sum::<u128>(),
-        nodes + bootstrap + virtual_ips as u128,
-    );
-    if let Some(first) = machine.first().filter(|_| room < needed) {
-        let message = format!(
-            "the machine network has {room} usable addresses, and the nodes, bootstrap and virtual IPs need {needed}"
-        );
-        findings.push(Finding::error(
-            &first.at,
-            message,
-            "use a larger range, or fewer replicas",
-        ));
+    let bootstrap_machines = if config.bootstrap_in_place { 0 } else { 1 };
+    let needed = config.node_count() + bootstrap_machines + virtual_ips as u128;
+
+    let usable: u128 = networks.iter().map(|cidr| usable_addresses(cidr)).sum();
+    if usable >= needed {
+        return None;
     }
-    findings
+    let message = format!(
+        "the machine network has {usable} usable addresses, and the nodes, bootstrap and virtual \
+         IPs need {needed}"
+    );
+    let help = "use a larger range, or fewer replicas";
+    Some(Finding::error(&first.at, message, help))
+}
+
+/// The size of an IPv4 network, less its network and broadcast addresses.
+fn usable_addresses(cidr: &IpNet) -> u128 {
+    let size = 1u128 << (32 - cidr.prefix_len());
+    // A /31 or /32 names single nodes, and has no network or broadcast address.
+    if cidr.prefix_len() > 30 {
+        size
+    } else {
+        size - 2
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn counts_default_replicas_and_bootstrap() {
         CHECK
