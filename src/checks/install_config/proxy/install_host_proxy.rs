@@ -17,23 +17,24 @@ pipeline that runs elsewhere, ignore it.",
 };
 
 fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
-    let (Some(variable), Some(network)) = (
-        host.proxy_variable,
-        &cluster.config.platform.premises.provisioning_network,
-    ) else {
+    let Some(variable) = host.proxy_variable else {
         return Vec::new();
     };
-    if Matcher::new(&host.no_proxy)
-        .addresses()
-        .covers(&network.value.into())
-    {
+    let Some(network) = &cluster.config.platform.premises.provisioning_network else {
+        return Vec::new();
+    };
+    let direct_addresses = Matcher::new(&host.no_proxy).addresses();
+    if direct_addresses.covers(&network.value.into()) {
         return Vec::new();
     }
+
     let message = format!(
-        "this shell sets {variable}, so the installer would proxy its requests to the provisioning network {network}, and time out"
+        "this shell sets {variable}, so the installer would proxy its requests to the \
+         provisioning network {network}, and time out"
     );
     let help = format!(
-        "install-config does not control this; in the shell, run\nexport NO_PROXY=\"${{NO_PROXY:-$no_proxy}},{network}\""
+        "install-config does not control this; in the shell, run\n\
+         export NO_PROXY=\"${{NO_PROXY:-$no_proxy}},{network}\""
     );
     vec![Finding::warning(&network.at, message, help)]
 }
@@ -41,8 +42,9 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn follows_the_shell() {
+    fn depends_on_the_proxy_variables_of_the_shell() {
         let mut given = CHECK.on("platform: {baremetal: {}}");
         given.passes();
         given.host.proxy_variable = Some("HTTP_PROXY");

@@ -1,4 +1,4 @@
-//! The proxy's URLs, noProxy, and where traffic goes as a result.
+//! Checks of the proxy's URLs, noProxy, and where traffic goes as a result.
 
 mod install_host_proxy;
 mod no_proxy_dead_entry;

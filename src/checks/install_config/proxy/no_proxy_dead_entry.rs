@@ -4,7 +4,7 @@ use crate::checks::{Check, ProxySettings, Run};
 use crate::cluster::no_proxy::{WrittenEntry, split};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Field;
+use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
     id: "no-proxy-dead-entry",
@@ -22,46 +22,65 @@ In an inventory, which nothing validates, so are URLs, and entries set apart by 
     run: Run::Proxy(run),
 };
 
-fn run(proxied: &ProxySettings) -> Vec<Finding> {
-    proxied
-        .lists
-        .iter()
-        .flat_map(|list| of_list(list, proxied.cluster.is_some()))
-        .collect()
+/// Bounds the work on a huge list.
+const MAX_FINDINGS_PER_LIST: usize = 1000;
+
+fn run(settings: &ProxySettings) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for list in &settings.lists {
+        let all_entries: HashSet<_> = split(list).map(|entry| entry.text).collect();
+        let dead_entries = split(list)
+            .filter_map(|entry| check_entry(settings, list, &entry, &all_entries))
+            .take(MAX_FINDINGS_PER_LIST);
+        findings.extend(dead_entries);
+    }
+    findings
 }
 
-/// An entry that is garbled has a finding of its own where the installer `is_strict`.
-fn of_list(value: &Field<String>, is_strict: bool) -> Vec<Finding> {
-    let listed: HashSet<_> = split(value).map(|entry| entry.text).collect();
-    // Beside its bare form, a name with a final dot is there on purpose.
-    let is_twin = |entry: &WrittenEntry| {
-        entry
-            .text
-            .strip_suffix('.')
-            .is_some_and(|bare| listed.contains(bare))
+fn check_entry(
+    settings: &ProxySettings,
+    list: &Field<String>,
+    entry: &WrittenEntry,
+    all_entries: &HashSet<&str>,
+) -> Option<Finding> {
+    if let Some((reason, replacement)) = entry.futility()
+        && !is_also_listed_without_final_dot(entry, all_entries)
+    {
+        return Some(describe_dead_entry(list, entry, reason, replacement));
+    }
+    // In an install-config, `no-proxy-syntax` reports a malformed entry.
+    if settings.cluster.is_some() {
+        return None;
+    }
+    let (reason, replacement) = entry.garbling()?;
+    Some(describe_dead_entry(list, entry, reason, replacement))
+}
+
+/// A list with both `example.com` and `example.com.` has the final dot on purpose.
+fn is_also_listed_without_final_dot(entry: &WrittenEntry, all_entries: &HashSet<&str>) -> bool {
+    match entry.text.strip_suffix('.') {
+        Some(name) => all_entries.contains(name),
+        None => false,
+    }
+}
+
+fn describe_dead_entry(
+    list: &Field<String>,
+    entry: &WrittenEntry,
+    reason: &str,
+    replacement: Option<String>,
+) -> Finding {
+    let at = list.at.within(list, entry.range.clone());
+    let message = format!(
+        "{} in `{}` bypasses nothing: it {reason}",
+        quote(entry.text),
+        list.at.key()
+    );
+    let help = match replacement {
+        Some(replacement) => format!("write `{replacement}`"),
+        None => "write an address or a CIDR".to_owned(),
     };
-    let finding = |entry: WrittenEntry| {
-        let (why, meant) = entry
-            .futility()
-            .filter(|_| !is_twin(&entry))
-            .or_else(|| entry.garbling().filter(|_| !is_strict))?;
-        let help = meant.map_or("write an address or a CIDR".to_owned(), |meant| {
-            format!("write `{meant}`")
-        });
-        Some(
-            Finding::warning(
-                &value.at.within(value, entry.range),
-                format!(
-                    "{} in `{}` bypasses nothing: it {why}",
-                    quote(entry.text),
-                    value.at.key()
-                ),
-                help,
-            )
-            .about(entry.text),
-        )
-    };
-    split(value).filter_map(finding).take(1000).collect()
+    Finding::warning(&at, message, help).about(Shown::new(entry.text))
 }
 
 #[cfg(test)]
@@ -70,10 +89,10 @@ mod tests {
     use crate::testing::PROXY;
 
     #[test]
-    fn says_what_to_write() {
-        let with = |value| CHECK.on(&format!("{PROXY}  noProxy: {value}"));
-        with("a.example,192.0.2.0-192.0.2.255").warns("proxy.noProxy", "`192.0.2.0/24`");
-        with("10.0.0.5master1.example.com").warns("proxy.noProxy", "is a comma missing?");
-        with("example.com,example.com.").passes();
+    fn suggests_a_replacement_for_a_dead_entry() {
+        let with_no_proxy = |value| CHECK.on(&format!("{PROXY}  noProxy: {value}"));
+        with_no_proxy("a.example,192.0.2.0-192.0.2.255").warns("proxy.noProxy", "`192.0.2.0/24`");
+        with_no_proxy("10.0.0.5master1.example.com").warns("proxy.noProxy", "is a comma missing?");
+        with_no_proxy("example.com,example.com.").passes();
     }
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -17,59 +19,73 @@ is a warning. It comes from YAML's `|` and `>` blocks.",
     run: Run::Cluster(run),
 };
 
+/// A part of `noProxy` that the installer refuses.
+struct NoProxySyntaxError {
+    /// Byte offsets in the value.
+    range: Range<usize>,
+    description: String,
+}
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(value) = cluster
-        .config
-        .proxy
-        .as_ref()
-        .and_then(|proxy| proxy.no_proxy.given())
-        .filter(|value| !value.is("*"))
-    else {
+    let Some(proxy) = &cluster.config.proxy else {
         return Vec::new();
     };
-    let mut help = format!("write\nnoProxy: \"{}\"", repaired(value));
-    let lost: Vec<_> = split(value)
+    let no_proxy = &proxy.no_proxy;
+    if no_proxy.is_empty() || no_proxy.is("*") {
+        return Vec::new();
+    }
+
+    let errors = syntax_errors(no_proxy);
+    if let Some(first) = errors.first() {
+        let at = no_proxy.at.within(no_proxy, first.range.clone());
+        let descriptions = prose::and(errors.iter().map(|error| &error.description));
+        let message = format!("`noProxy` is malformed: {descriptions}");
+        return vec![Finding::rejected(&at, message, help(no_proxy))];
+    }
+    if no_proxy.contains(char::is_whitespace) {
+        let message = "`noProxy` holds a tab or a line break, which is written into every node's \
+                       proxy settings";
+        return vec![Finding::warning(&no_proxy.at, message, help(no_proxy))];
+    }
+    Vec::new()
+}
+
+fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
+    let mut errors = Vec::new();
+    if let Some(offset) = no_proxy.find(' ') {
+        errors.push(NoProxySyntaxError {
+            range: offset..offset + 1,
+            description: "it contains a space".to_owned(),
+        });
+    }
+    for entry in split(no_proxy) {
+        let Some(fault) = entry.fault() else {
+            continue;
+        };
+        let description = if entry.text.is_empty() {
+            "a stray comma makes an empty entry".to_owned()
+        } else {
+            format!("{} {fault}", quote(entry.text))
+        };
+        errors.push(NoProxySyntaxError {
+            range: entry.range,
+            description,
+        });
+    }
+    errors
+}
+
+/// Gives the corrected value, and names the entries that could not be corrected.
+fn help(no_proxy: &str) -> String {
+    let mut help = format!("write\nnoProxy: \"{}\"", repaired(no_proxy));
+    let dropped_entries: Vec<_> = split(no_proxy)
         .filter(|entry| !entry.text.is_empty() && repaired(entry.text).is_empty())
         .collect();
-    if !lost.is_empty() {
-        help += &format!(
-            "\nand add what you meant by {}",
-            prose::and(lost.iter().map(|entry| quote(entry.text)))
-        );
+    if !dropped_entries.is_empty() {
+        let dropped = prose::and(dropped_entries.iter().map(|entry| quote(entry.text)));
+        help += &format!("\nand add what you meant by {dropped}");
     }
-    let mut faults: Vec<_> = split(value)
-        .filter_map(|entry| {
-            let fault = entry.fault()?;
-            let text = if entry.text.is_empty() {
-                "a stray comma makes an empty entry".to_owned()
-            } else {
-                format!("{} {fault}", quote(entry.text))
-            };
-            Some((entry.range, text))
-        })
-        .collect();
-    if let Some(blank) = value.find(' ') {
-        faults.insert(0, (blank..blank + 1, "it contains a space".to_owned()));
-    }
-    if let Some((first, _)) = faults.first() {
-        let message = format!(
-            "`noProxy` is malformed: {}",
-            prose::and(faults.iter().map(|(_, text)| text))
-        );
-        vec![Finding::rejected(
-            &value.at.within(value, first.clone()),
-            message,
-            help,
-        )]
-    } else if value.contains(char::is_whitespace) {
-        vec![Finding::warning(
-            &value.at,
-            "`noProxy` holds a tab or a line break, which is written into every node's proxy settings",
-            help,
-        )]
-    } else {
-        Vec::new()
-    }
+    help
 }
 
 #[cfg(test)]
@@ -90,7 +106,7 @@ mod tests {
     }
 
     #[test]
-    fn names_what_it_cannot_mend() {
+    fn names_the_entries_that_cannot_be_corrected() {
         CHECK
             .on(&format!("{PROXY}  noProxy: a.example,10.0.0.1/33"))
             .rejects("proxy.noProxy", "meant by `10.0.0.1/33`");

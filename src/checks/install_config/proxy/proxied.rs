@@ -1,4 +1,5 @@
-//! The proxy settings that the same checks judge for both installers.
+//! Gathers proxy settings in one form, so that the same checks serve an install-config, a host of
+//! an inventory and a container.
 
 use crate::cluster::ocp3::Machine;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -6,57 +7,78 @@ use crate::formats::kubernetes::workloads::Container;
 use crate::net::ProxyUrl;
 use crate::source::{Field, secret};
 
+const INVENTORY_URL_VARIABLES: [&str; 6] = [
+    "openshift_http_proxy",
+    "openshift_builddefaults_http_proxy",
+    "openshift_builddefaults_git_http_proxy",
+    "openshift_https_proxy",
+    "openshift_builddefaults_https_proxy",
+    "openshift_builddefaults_git_https_proxy",
+];
+
+const INVENTORY_NO_PROXY_VARIABLES: [&str; 3] = [
+    "openshift_no_proxy",
+    "openshift_builddefaults_no_proxy",
+    "openshift_builddefaults_git_no_proxy",
+];
+
+/// What a `Run::Proxy` check looks at.
 pub struct ProxySettings<'a> {
+    /// The proxy URLs that are set, for both HTTP and HTTPS.
     pub urls: Vec<ProxyUrl>,
+    /// The no-proxy lists, each as one string with commas.
     pub lists: Vec<Field<String>>,
-    /// `None` for an inventory, whose installer looks at none of this.
+    /// `None` for an inventory or a container, whose proxy settings no installer validates.
     pub cluster: Option<&'a Ocp4Cluster>,
 }
 
 impl<'a> ProxySettings<'a> {
+    /// From the `proxy` block of the install-config.
     pub fn of_cluster(cluster: &'a Ocp4Cluster) -> Self {
-        let proxy = cluster.config.proxy.as_ref();
+        let mut urls = Vec::new();
+        let mut lists = Vec::new();
+        if let Some(proxy) = &cluster.config.proxy {
+            urls.extend(proxy.urls().cloned());
+            lists.push(proxy.no_proxy.clone());
+        }
         Self {
-            urls: proxy
-                .iter()
-                .flat_map(|proxy| proxy.urls())
-                .cloned()
-                .collect(),
-            lists: Vec::from_iter(proxy.map(|proxy| proxy.no_proxy.clone())),
+            urls,
+            lists,
             cluster: Some(cluster),
         }
     }
 
+    /// From the environment variables of a container.
     pub fn of_container(container: &Container) -> Self {
+        let urls = ["HTTP_PROXY", "HTTPS_PROXY"]
+            .into_iter()
+            .filter_map(|name| container.value(name))
+            .filter_map(ProxyUrl::new)
+            .collect();
+        let mut lists = Vec::new();
+        if let Some(no_proxy) = container.value("NO_PROXY") {
+            lists.push(no_proxy.map(|list| secret::mask_list(list.expose())));
+        }
         Self {
-            urls: ["HTTP_PROXY", "HTTPS_PROXY"]
-                .into_iter()
-                .filter_map(|name| ProxyUrl::new(container.value(name)?))
-                .collect(),
-            lists: Vec::from_iter(
-                container
-                    .value("NO_PROXY")
-                    .map(|list| list.map(|list| secret::mask_list(list.expose()))),
-            ),
+            urls,
+            lists,
             cluster: None,
         }
     }
 
+    /// From the variables of one host of an inventory.
     pub fn of_machine(machine: Machine) -> Self {
-        let names = |kind| {
-            ["", "builddefaults_", "builddefaults_git_"]
-                .map(|scope| format!("openshift_{scope}{kind}_proxy"))
-        };
+        let urls = INVENTORY_URL_VARIABLES
+            .into_iter()
+            .filter_map(|name| machine.proxy_url(name))
+            .collect();
+        let lists = INVENTORY_NO_PROXY_VARIABLES
+            .into_iter()
+            .filter_map(|name| machine.text(name))
+            .collect();
         Self {
-            urls: ["http", "https"]
-                .into_iter()
-                .flat_map(names)
-                .filter_map(|name| machine.proxy_url(&name))
-                .collect(),
-            lists: names("no")
-                .iter()
-                .filter_map(|name| machine.text(name))
-                .collect(),
+            urls,
+            lists,
             cluster: None,
         }
     }

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Finding, Severity, prose};
+use crate::diagnostic::Finding;
 use crate::net::{Addresses, Endpoint, Host, shortest};
 
 pub const CHECK: Check = Check {
@@ -25,185 +25,239 @@ of these, and is trusted, ignore the rule.",
     run: Run::Cluster(run),
 };
 
-const ROUTES: [&str; 3] = [
+/// The routes under `*.apps` that the authentication, console and ingress operators test.
+const TESTED_ROUTES: [&str; 3] = [
     "oauth-openshift",
     "console-openshift-console",
     "canary-openshift-ingress-canary",
 ];
 
-struct Destination {
+const WHY_NODES_ARE_PROXIED: &str = "it is outside machineNetwork, and nodes call each other by \
+                                     address, which domain entries do not cover";
+
+/// A host or network inside the cluster or the site.
+struct InternalDestination {
+    /// Its line in the finding.
     description: String,
+    /// The `noProxy` entry that sends its traffic direct.
     entry: String,
-    /// The proxy may well reach it, or the install may not need it.
-    doubtful: bool,
+    bypass: BypassNeed,
+}
+
+/// How much it matters that a destination bypasses the proxy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BypassNeed {
+    Required,
+    /// The proxy may well reach the destination, or the install may not need it.
+    Optional,
+}
+
+impl InternalDestination {
+    fn host(host: &Host, role: &str, bypass: BypassNeed) -> Self {
+        Self {
+            description: format!("{host}: {role}"),
+            entry: host.to_string(),
+            bypass,
+        }
+    }
+
+    fn network(network: IpNet, role: &str) -> Self {
+        let entry = shortest(network);
+        Self {
+            description: format!("{entry}: {role}"),
+            entry,
+            bypass: BypassNeed::Required,
+        }
+    }
 }
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let config = &cluster.config;
-    let Some(proxy) = config.proxy.as_ref().filter(|proxy| proxy.https.is_some()) else {
+    let Some(proxy) = &cluster.config.proxy else {
         return Vec::new();
     };
-    // Judged as if the value's own faults were mended, since those have their finding.
-    let own = repaired(
-        [proxy.no_proxy.as_str(), &proxy.misspelt_no_proxy]
-            .join(",")
-            .trim_matches(','),
-    );
-    let generated = NoProxyList::of(cluster, Consumer::Cluster)
-        .map(|list| list.value())
-        .unwrap_or_default();
-    let whole_list = format!("{generated},{own}");
-    let matcher = Matcher::new(&whole_list);
-    let mut seen = HashSet::new();
-    // An entry for one address, such as a virtual IP, does nothing for the other nodes of its network.
-    let networks = Vec::from_iter(
-        whole_list
-            .split(',')
-            .filter(|entry| entry.parse::<IpAddr>().is_err()),
-    );
-    let direct = Matcher::new(&networks.join(",")).addresses();
-    let mut proxied: Vec<_> = names(cluster, &matcher)
-        .chain(addresses(cluster, &direct))
-        .collect();
-    proxied.retain(|destination| seen.insert(destination.entry.clone()));
-    if proxied.is_empty() {
+    if proxy.https.is_none() {
         return Vec::new();
     }
 
-    let private = config.is_internal()
-        || config.publish.is("Mixed")
-        || config
-            .platform
-            .kind
-            .is_some_and(|kind| !kind.is_public_cloud());
-    let (severity, outlook) =
-        match private && proxied.iter().any(|destination| !destination.doubtful) {
-            true => (
-                Severity::Warning,
-                "which is unlikely to reach them, so operators will time out",
-            ),
-            false => (Severity::Note, "which works only if it can reach them"),
-        };
-    let mut message = format!("internal destinations will go through the proxy, {outlook}:");
-    message.extend(prose::bullets(
-        proxied.iter().map(|destination| &destination.description),
-    ));
-    let entries = own
-        .split(',')
-        .filter(|entry| !entry.is_empty())
-        .chain(proxied.iter().map(|destination| destination.entry.as_str()));
+    // Other checks report a misspelt key and malformed entries, so take those as corrected.
+    let written = format!("{},{}", proxy.no_proxy, proxy.misspelt_no_proxy);
+    let user_list = repaired(written.trim_matches(','));
+    let destinations = proxied_destinations(cluster, &user_list);
+    if destinations.is_empty() {
+        return Vec::new();
+    }
+
+    let at = &proxy.no_proxy.at;
     let help = format!(
         "unless the proxy reaches them and is trusted, write\nnoProxy: \"{}\"",
-        entries.collect::<Vec<_>>().join(",")
+        suggested_list(&user_list, &destinations)
     );
-    vec![Finding::new(severity, &proxy.no_proxy.at, message, help)]
-}
-
-fn names(cluster: &Ocp4Cluster, matcher: &Matcher) -> impl Iterator<Item = Destination> {
-    let (config, domain) = (&cluster.config, cluster.config.cluster_domain());
-    let premises = &config.platform.premises;
-    let is_proxied = |target: &Endpoint| matcher.bypass(target).is_none();
-    let own = |name: &str| Host::parse(&format!("{name}.{domain}")).map(Endpoint::https);
-
-    let apps = ROUTES
+    let needs_bypass = destinations
         .iter()
-        .filter_map(|route| own(&format!("{route}.apps")))
-        .any(|route| is_proxied(&route))
-        .then(|| Destination {
-            description: format!(
-                "*.apps.{domain}: operators test the OAuth, console and canary routes"
-            ),
-            entry: format!(".apps.{domain}"),
-            doubtful: false,
-        });
-    let api = own("api").map(|api| {
-        (
-            api,
-            "the external API name; only api-int is bypassed for you",
-            false,
-        )
-    });
-    let mirrors = config
-        .mirrors
-        .registries()
-        .into_iter()
-        .filter(|(mirror, _)| !mirror.is_public())
-        .map(|(_, at)| (at, "mirror registry", false));
-    let servers = [
-        (&premises.vcenters, "vCenter", false),
-        (&premises.prisms, "Prism", true),
-        (&premises.bmcs, "a host's BMC", true),
-    ];
-    let servers = servers.into_iter().flat_map(|(list, what, doubtful)| {
-        list.iter()
-            .map(move |at| (at.value.clone(), what, doubtful))
-    });
-    let hosts = api
-        .into_iter()
-        .chain(servers)
-        .chain(mirrors)
-        .filter(move |(at, ..)| is_proxied(at));
-    apps.into_iter()
-        .chain(hosts.map(|(at, what, doubtful)| Destination {
-            description: format!("{}: {what}", at.host),
-            entry: at.host.to_string(),
-            doubtful,
-        }))
-}
-
-fn addresses(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<Destination> {
-    const NODES: &str = "it is outside machineNetwork, and nodes call each other by address, which domain entries do not cover";
-    let destination = |range: IpNet, what: String| Destination {
-        description: format!("{}: {what}", shortest(range)),
-        entry: shortest(range),
-        doubtful: false,
+        .any(|destination| destination.bypass == BypassNeed::Required);
+    let finding = if needs_bypass && is_on_private_network(cluster) {
+        let message = "internal destinations will go through the proxy, which is unlikely to \
+                       reach them, so operators will time out:";
+        Finding::warning(at, message, help)
+    } else {
+        let message = "internal destinations will go through the proxy, which works only if it \
+                       can reach them:";
+        Finding::note(at, message, help)
     };
-    let is_proxied = |range: IpNet| !direct.covers(&range.into());
-    let mut destinations = Vec::new();
-    if let Some(range) = &cluster.config.platform.premises.provisioning_network
-        && is_proxied(range.value)
-    {
-        destinations.push(destination(
-            range.value,
-            "the provisioning network".to_owned(),
-        ));
+    let items = destinations
+        .into_iter()
+        .map(|destination| destination.description)
+        .collect();
+    vec![finding.with_items(items)]
+}
+
+/// Whether the cluster is private or on premises, where a proxy seldom reaches it.
+fn is_on_private_network(cluster: &Ocp4Cluster) -> bool {
+    let config = &cluster.config;
+    let is_on_premises = config
+        .platform
+        .kind
+        .is_some_and(|kind| !kind.is_public_cloud());
+    is_on_premises || config.is_internal() || config.publish.is("Mixed")
+}
+
+/// The user's entries, followed by one for each destination.
+fn suggested_list(user_list: &str, destinations: &[InternalDestination]) -> String {
+    let mut entries: Vec<_> = user_list
+        .split(',')
+        .filter(|entry| !entry.is_empty())
+        .collect();
+    for destination in destinations {
+        entries.push(&destination.entry);
     }
-    for node in cluster
-        .node_addresses()
+    entries.join(",")
+}
+
+/// The destinations that neither the generated NO_PROXY nor `user_list` covers, each one once.
+fn proxied_destinations(cluster: &Ocp4Cluster, user_list: &str) -> Vec<InternalDestination> {
+    let generated_list = NoProxyList::of(cluster, Consumer::Cluster)
+        .map(|list| list.value())
+        .unwrap_or_default();
+    let whole_list = format!("{generated_list},{user_list}");
+    let matcher = Matcher::new(&whole_list);
+
+    let mut destinations = Vec::new();
+    if let Some(routes) = proxied_routes(cluster, &matcher) {
+        destinations.push(routes);
+    }
+    destinations.extend(proxied_hosts(cluster, &matcher));
+    destinations.extend(proxied_networks(cluster, &direct_networks(&whole_list)));
+
+    let mut seen_entries = HashSet::new();
+    destinations.retain(|destination| seen_entries.insert(destination.entry.clone()));
+    destinations
+}
+
+/// The addresses that the CIDRs in `list` cover. An entry for a single address, such as a virtual
+/// IP, is left out, because it does nothing for the other nodes of its network.
+fn direct_networks(list: &str) -> Addresses {
+    let entries: Vec<_> = list
+        .split(',')
+        .filter(|entry| entry.parse::<IpAddr>().is_err())
+        .collect();
+    Matcher::new(&entries.join(",")).addresses()
+}
+
+/// The whole of `*.apps`, if any route that an operator tests goes through the proxy.
+fn proxied_routes(cluster: &Ocp4Cluster, matcher: &Matcher) -> Option<InternalDestination> {
+    let domain = cluster.config.cluster_domain();
+    let any_is_proxied = TESTED_ROUTES
         .iter()
-        .map(|node| node.value)
-        .filter(|&node| is_proxied(node))
-    {
-        destinations.push(match stated_network_of(cluster, node) {
-            Some(network) => destination(network, format!("the nodes' network; {NODES}")),
-            None => destination(
-                usual_network_of(node),
-                format!(
-                    "the nodes' network, guessed from {}, so check its size; {NODES}",
-                    node.addr()
-                ),
-            ),
-        });
+        .filter_map(|route| Host::parse(&format!("{route}.apps.{domain}")))
+        .any(|host| matcher.bypass(&Endpoint::https(host)).is_none());
+    if !any_is_proxied {
+        return None;
+    }
+    Some(InternalDestination {
+        description: format!(
+            "*.apps.{domain}: operators test the OAuth, console and canary routes"
+        ),
+        entry: format!(".apps.{domain}"),
+        bypass: BypassNeed::Required,
+    })
+}
+
+fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &Matcher) -> Vec<InternalDestination> {
+    let config = &cluster.config;
+    let premises = &config.platform.premises;
+    let mut destinations = Vec::new();
+    let mut add_if_proxied = |endpoint: &Endpoint, role: &str, bypass: BypassNeed| {
+        if matcher.bypass(endpoint).is_none() {
+            destinations.push(InternalDestination::host(&endpoint.host, role, bypass));
+        }
+    };
+
+    if let Some(api) = Host::parse(&format!("api.{}", config.cluster_domain())) {
+        let role = "the external API name; only api-int is bypassed for you";
+        add_if_proxied(&Endpoint::https(api), role, BypassNeed::Required);
+    }
+    for vcenter in &premises.vcenters {
+        add_if_proxied(vcenter, "vCenter", BypassNeed::Required);
+    }
+    for prism in &premises.prisms {
+        add_if_proxied(prism, "Prism", BypassNeed::Optional);
+    }
+    for bmc in &premises.bmcs {
+        add_if_proxied(bmc, "a host's BMC", BypassNeed::Optional);
+    }
+    for (mirror, registry) in config.mirrors.registries() {
+        if !mirror.is_public() {
+            add_if_proxied(&registry, "mirror registry", BypassNeed::Required);
+        }
     }
     destinations
 }
 
+fn proxied_networks(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<InternalDestination> {
+    let is_proxied = |range: IpNet| !direct.covers(&range.into());
+    let mut destinations = Vec::new();
+    if let Some(network) = &cluster.config.platform.premises.provisioning_network
+        && is_proxied(network.value)
+    {
+        let role = "the provisioning network";
+        destinations.push(InternalDestination::network(network.value, role));
+    }
+    for node in cluster.node_addresses() {
+        if is_proxied(node.value) {
+            destinations.push(node_network(cluster, node.value));
+        }
+    }
+    destinations
+}
+
+/// The whole network of a node or a virtual IP, as its other addresses must bypass the proxy too.
+fn node_network(cluster: &Ocp4Cluster, node: IpNet) -> InternalDestination {
+    if let Some(network) = stated_network_of(cluster, node) {
+        let role = format!("the nodes' network; {WHY_NODES_ARE_PROXIED}");
+        return InternalDestination::network(network, &role);
+    }
+    let role = format!(
+        "the nodes' network, guessed from {}, so check its size; {WHY_NODES_ARE_PROXIED}",
+        node.addr()
+    );
+    InternalDestination::network(guessed_network_of(node), &role)
+}
+
 /// The network of `node`, from `site.subnets` or from a host's static address.
 fn stated_network_of(cluster: &Ocp4Cluster, node: IpNet) -> Option<IpNet> {
-    let hosts = &cluster.config.platform.premises.node_addresses;
-    let with_length = hosts
+    let static_addresses = &cluster.config.platform.premises.node_addresses;
+    let with_prefix_length = static_addresses
         .iter()
         .filter(|address| address.prefix_len() < address.max_prefix_len());
-    cluster
-        .site()
-        .subnets()
-        .chain(with_length)
+    let site_subnets = cluster.site().subnets();
+    site_subnets
+        .chain(with_prefix_length)
         .map(|network| network.trunc())
         .find(|network| network.contains(&node))
 }
 
-/// A virtual IP is on the nodes' own network, whose other addresses must bypass the proxy too.
-fn usual_network_of(node: IpNet) -> IpNet {
+/// The network of the usual size around `node`.
+fn guessed_network_of(node: IpNet) -> IpNet {
     let usual_length = if node.addr().is_ipv4() { 24 } else { 64 };
     IpNet::new(node.addr(), usual_length).map_or(node, |network| network.trunc())
 }
@@ -211,9 +265,17 @@ fn usual_network_of(node: IpNet) -> IpNet {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::{GCP, PROXY};
+    use crate::testing::{GCP, Given, PROXY};
 
     const PATH: &str = "proxy.noProxy";
+
+    fn bare_metal_with_mirrors(no_proxy: &str) -> Given {
+        let mirrors = "imageDigestSources: \
+                       [{source: quay.io/a, mirrors: ['m.corp:5000/a', a.azurecr.io/a]}]";
+        CHECK.on(&format!(
+            "platform: {{baremetal: {{}}}}\n{mirrors}\n{PROXY}  noProxy: {no_proxy}"
+        ))
+    }
 
     #[test]
     fn severity_follows_where_the_cluster_is() {
@@ -230,16 +292,10 @@ mod tests {
     }
 
     #[test]
-    fn the_suggested_value_cures_it() {
-        let with = |value: &str| {
-            let mirror = "imageDigestSources: [{source: quay.io/a, mirrors: ['m.corp:5000/a', a.azurecr.io/a]}]";
-            CHECK.on(&format!(
-                "platform: {{baremetal: {{}}}}\n{mirror}\n{PROXY}  noProxy: {value}"
-            ))
-        };
-        let cured = ".example.com,m.corp,172.22.0.0/24";
-        with(".example.com").warns(PATH, &format!("\"{cured}\""));
-        with(cured).passes();
+    fn the_suggested_value_passes() {
+        let suggested = ".example.com,m.corp,172.22.0.0/24";
+        bare_metal_with_mirrors(".example.com").warns(PATH, &format!("\"{suggested}\""));
+        bare_metal_with_mirrors(suggested).passes();
     }
 
     #[test]
@@ -251,7 +307,8 @@ mod tests {
 
     #[test]
     fn finds_a_bare_metal_hosts_address() {
-        let host = "{networkConfig: {interfaces: [{ipv4: {address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
+        let host = "{networkConfig: {interfaces: \
+                    [{ipv4: {address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
         let platform =
             format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
         CHECK
@@ -272,7 +329,8 @@ mod tests {
     #[test]
     fn suggests_the_nodes_network_and_not_only_the_virtual_ips() {
         let config = format!(
-            "platform: {{vsphere: {{apiVIPs: [192.168.1.5], ingressVIPs: [192.168.1.6]}}}}\n{PROXY}  noProxy: .example.com"
+            "platform: {{vsphere: {{apiVIPs: [192.168.1.5], ingressVIPs: [192.168.1.6]}}}}\n\
+             {PROXY}  noProxy: .example.com"
         );
         CHECK
             .on(&config)

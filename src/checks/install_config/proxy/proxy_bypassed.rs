@@ -15,27 +15,24 @@ have their own way out, which is unusual at a site with a proxy."#,
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(proxy) = config
-        .proxy
-        .as_ref()
-        .filter(|proxy| proxy.https.is_some() && !config.mirrors.cover_components())
-    else {
+    let Some(proxy) = &config.proxy else {
         return Vec::new();
     };
-    let Some(Bypass::Entry(entry)) =
-        Matcher::new(&proxy.no_proxy).bypass(&Endpoint::https(Host::new("quay.io")))
-    else {
+    // In these two cases, `noProxy` has no say in how the release is pulled.
+    if proxy.https.is_none() || config.mirrors.cover_components() {
+        return Vec::new();
+    }
+
+    let quay = Endpoint::https(Host::new("quay.io"));
+    let Some(Bypass::Entry(entry)) = Matcher::new(&proxy.no_proxy).bypass(&quay) else {
         return Vec::new();
     };
     let message = format!(
         "{} in `noProxy` makes nodes pull the release from quay.io without the proxy",
         quote(&entry)
     );
-    vec![Finding::note(
-        &proxy.no_proxy.at,
-        message,
-        "remove the entry, unless the nodes have direct access",
-    )]
+    let help = "remove the entry, unless the nodes have direct access";
+    vec![Finding::note(&proxy.no_proxy.at, message, help)]
 }
 
 #[cfg(test)]
@@ -44,7 +41,7 @@ mod tests {
     use crate::testing::PROXY;
 
     #[test]
-    fn notes_a_star() {
+    fn notes_that_a_wildcard_bypasses_the_proxy_for_quay() {
         CHECK
             .on(&format!("{PROXY}  noProxy: '*'"))
             .notes("proxy.noProxy", "quay.io");

@@ -22,98 +22,115 @@ In an inventory, a raw `@` is a warning, and a directory account with `%40` or `
     run: Run::Proxy(run),
 };
 
+/// The first release in which every installer escapes `%` for systemd.
 const PERCENT_FIXED: Release = Release(4, 16);
 
-fn run(proxied: &ProxySettings) -> Vec<Finding> {
-    proxied
-        .urls
-        .iter()
-        .filter_map(|url| {
-            proxied
-                .cluster
-                .map_or_else(|| reserved(url), |cluster| fragility(url, cluster))
-        })
-        .collect()
-}
+const RAW_AT_SIGN: &str = "a raw `@`, for which curl and wget refuse the URL";
 
-fn reserved(url: &ProxyUrl) -> Option<Finding> {
-    let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
-    let user = credentials.split(':').next()?.to_ascii_uppercase();
-    let (severity, what) = match credentials.contains('@') {
-        true => (
-            Severity::Warning,
-            "a raw `@`, for which curl and wget refuse the URL",
-        ),
-        false if user.contains("%40") || user.contains("%5C") => {
-            (Severity::Note, "a user name with an escaped `@` or `\\`")
+fn run(settings: &ProxySettings) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for url in &settings.urls {
+        let Ok(parsed) = &url.parsed else {
+            continue;
+        };
+        let Some(credentials) = &parsed.userinfo else {
+            continue;
+        };
+        let finding = match settings.cluster {
+            Some(cluster) => check_for_openshift_4(url, credentials.expose(), cluster),
+            None => check_for_openshift_3(url, credentials.expose()),
+        };
+        if let Some(finding) = finding {
+            findings.push(finding);
         }
-        false => return None,
-    };
-    let help = "prefer an account without such characters, which Docker, git and npm each treat differently; failing that, `@` is `%40`";
-    Some(Finding::new(
-        severity,
-        &url.at,
-        format!("the credentials in `{}` hold {what}", url.at.key()),
-        help,
-    ))
+    }
+    findings
 }
 
-fn fragility(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
-    let credentials = url.parsed.as_ref().ok()?.userinfo.as_ref()?.expose();
-    let holds = |what: &str| format!("the credentials in `{}` hold {what}", url.at.key());
-    let escape = |code: &str| match cluster.release() >= PERCENT_FIXED {
-        true => format!("write it as `{code}`"),
-        false => format!(
-            "use credentials of letters and digits only; `{code}` is safe only from {PERCENT_FIXED}"
-        ),
-    };
+fn check_for_openshift_3(url: &ProxyUrl, credentials: &str) -> Option<Finding> {
+    let help = "prefer an account without such characters, which Docker, git and npm each treat \
+                differently; failing that, `@` is `%40`";
+    if credentials.contains('@') {
+        let message = credentials_hold(url, RAW_AT_SIGN);
+        return Some(Finding::warning(&url.at, message, help).about("raw-at-sign"));
+    }
+
+    // A directory account is written as `user@domain` or `DOMAIN\user`.
+    let user = credentials.split(':').next().unwrap_or_default();
+    let user = user.to_ascii_uppercase();
+    if user.contains("%40") || user.contains("%5C") {
+        let message = credentials_hold(url, "a user name with an escaped `@` or `\\`");
+        return Some(Finding::note(&url.at, message, help).about("directory-account"));
+    }
+    None
+}
+
+fn check_for_openshift_4(
+    url: &ProxyUrl,
+    credentials: &str,
+    cluster: &Ocp4Cluster,
+) -> Option<Finding> {
     if credentials.contains('$') {
-        return Some(Finding::warning(
-            &url.at,
-            holds("a raw `$`, which the bootstrap machine's login shells expand"),
-            escape("%24"),
-        ));
+        let cause = "a raw `$`, which the bootstrap machine's login shells expand";
+        let message = credentials_hold(url, cause);
+        let help = help_to_escape("%24", cluster.release());
+        return Some(Finding::warning(&url.at, message, help).about("raw-dollar-sign"));
     }
     if credentials.contains('@') {
-        return Some(Finding::warning(
-            &url.at,
-            holds("a raw `@`, for which curl and wget refuse the URL"),
-            escape("%40"),
-        ));
+        let message = credentials_hold(url, RAW_AT_SIGN);
+        let help = help_to_escape("%40", cluster.release());
+        return Some(Finding::warning(&url.at, message, help).about("raw-at-sign"));
     }
+    if credentials.contains('%') {
+        return check_percent_escape(url, cluster);
+    }
+    None
+}
+
+fn check_percent_escape(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
     let severity = match cluster.target.named() {
         Some(release) if release >= PERCENT_FIXED => return None,
         Some(_) => Severity::Warning,
         None => Severity::Note,
     };
-    let message = holds(
-        "a percent escape; releases without the escaping fix of April 2024 drop the proxy setting at boot",
-    );
-    credentials.contains('%').then(|| {
-        Finding::new(
-            severity,
-            &url.at,
-            message,
-            format!("use {PERCENT_FIXED} or later, or credentials of letters and digits only"),
-        )
-    })
+    let cause = "a percent escape; releases without the escaping fix of April 2024 drop the proxy \
+                 setting at boot";
+    let message = credentials_hold(url, cause);
+    let help = format!("use {PERCENT_FIXED} or later, or credentials of letters and digits only");
+    Some(Finding::new(severity, &url.at, message, help).about("percent-escape"))
+}
+
+fn credentials_hold(url: &ProxyUrl, cause: &str) -> String {
+    format!("the credentials in `{}` hold {cause}", url.at.key())
+}
+
+fn help_to_escape(escape: &str, release: Release) -> String {
+    if release >= PERCENT_FIXED {
+        return format!("write it as `{escape}`");
+    }
+    format!(
+        "use credentials of letters and digits only; `{escape}` is safe only from {PERCENT_FIXED}"
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_credentials(credentials: &str) -> Given {
+        CHECK.on(&format!(
+            "proxy: {{httpProxy: 'http://{credentials}@proxy:3128'}}"
+        ))
+    }
+
     #[test]
-    fn finds_fragile_characters() {
-        let with = |credentials| {
-            CHECK.on(&format!(
-                "proxy: {{httpProxy: 'http://{credentials}@proxy:3128'}}"
-            ))
-        };
-        with("me:pa$s").warns("proxy.httpProxy", "%24");
-        with("me@corp:pass").warns("proxy.httpProxy", "%40");
-        with("me:pa%24s")
+    fn finds_characters_that_do_not_reach_the_proxy_intact() {
+        with_credentials("me:pa$s").warns("proxy.httpProxy", "%24");
+        with_credentials("me@corp:pass").warns("proxy.httpProxy", "%40");
+        with_credentials("me:pa%24s")
             .at("4.15")
             .warns("proxy.httpProxy", "percent escape");
-        with("me:pa%24s").passes();
+        with_credentials("me:pa%24s").passes();
     }
 }

@@ -1,7 +1,11 @@
+use std::net::IpAddr;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::Networking;
 use crate::net::ProxyUrl;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "proxy-in-cluster-network",
@@ -14,43 +18,57 @@ an address there cannot be reached. The machine network is fine. The installer l
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let networking = &cluster.config.networking;
-    let finding = |url: &ProxyUrl| {
-        let address: std::net::IpAddr = url.parsed.as_ref().ok()?.host.parse().ok()?;
-        let networks = networking
-            .sound()
-            .filter(|network| network.is_virtual())
-            .map(|network| (network.cidr, network.to_string()));
-        let join = networking
-            .join_subnet
-            .iter()
-            .map(|join| (join, format!("the join subnet {join}")));
-        let (cidr, name) = networks
-            .chain(join)
-            .find(|(cidr, _)| cidr.contains(&address.to_canonical()))?;
-        let message =
-            format!("the proxy's address {address} is inside {name}, where nodes cannot reach it");
-        Some(
-            Finding::rejected(
-                &url.at,
-                message,
-                "move that network to a range that nothing else uses",
-            )
-            .related(&cidr.at, name),
-        )
+    let Some(proxy) = &cluster.config.proxy else {
+        return Vec::new();
     };
-    cluster
-        .config
-        .proxy
-        .iter()
-        .flat_map(|proxy| proxy.urls())
-        .filter_map(finding)
+    let networking = &cluster.config.networking;
+    proxy
+        .urls()
+        .filter_map(|url| check_url(url, networking))
         .collect()
+}
+
+fn check_url(url: &ProxyUrl, networking: &Networking) -> Option<Finding> {
+    let parsed = url.parsed.as_ref().ok()?;
+    let address: IpAddr = parsed.host.parse().ok()?;
+    // An IPv4-mapped IPv6 address counts as the IPv4 address that it holds.
+    let canonical = address.to_canonical();
+
+    for network in networking.sound() {
+        if network.is_virtual() && network.cidr.contains(&canonical) {
+            return Some(unreachable_proxy(
+                url,
+                address,
+                &network.to_string(),
+                &network.cidr.at,
+            ));
+        }
+    }
+    if let Some(join) = &networking.join_subnet
+        && join.contains(&canonical)
+    {
+        let network = format!("the join subnet {join}");
+        return Some(unreachable_proxy(url, address, &network, &join.at));
+    }
+    None
+}
+
+fn unreachable_proxy(
+    url: &ProxyUrl,
+    address: IpAddr,
+    network: &str,
+    network_at: &Location,
+) -> Finding {
+    let message =
+        format!("the proxy's address {address} is inside {network}, where nodes cannot reach it");
+    let help = "move that network to a range that nothing else uses";
+    Finding::rejected(&url.at, message, help).related(network_at, network)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
     fn defaults_count_and_the_machine_network_is_fine() {
         CHECK

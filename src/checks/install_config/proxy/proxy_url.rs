@@ -2,6 +2,7 @@ use crate::checks::{Check, ProxySettings, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::{ProxyUrl, Url, UrlFault};
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "proxy-url",
@@ -23,142 +24,199 @@ proxy:
     run: Run::Proxy(run),
 };
 
-const SHAPE: &str = "write `http://host:port`";
-const ENCODE: &str = "percent-encode the user and password: `#` is %23, `/` is %2F, `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
+const WRITE_HOST_AND_PORT: &str = "write `http://host:port`";
+const ENCODE_CREDENTIALS: &str = "percent-encode the user and password: `#` is %23, `/` is %2F, \
+                                  `?` is %3F, `\\` is %5C, `%` is %25, a space is %20";
 
-fn run(proxied: &ProxySettings) -> Vec<Finding> {
-    let finding = |url: &ProxyUrl| {
-        let finding = url.parsed.as_ref().map_or_else(
-            |fault| Some(unparsed(url, *fault)),
-            |parsed| unusable(url, parsed),
-        )?;
-        // openshift-ansible passes anything on, and some of its consumers manage with no scheme, or with another.
-        let may_work = finding.installer_rejects && url.lenient_endpoint().is_some()
-            || url.written.expose().starts_with("socks");
-        Some(match proxied.cluster {
-            Some(_) => finding,
-            None if may_work => finding.unconfirmed(),
-            None => Finding {
-                installer_rejects: false,
-                ..finding
-            },
-        })
-    };
-    proxied.urls.iter().filter_map(finding).collect()
+// Every finding here names its cause with `about`, because a templated variable of an inventory
+// can give each host another URL.
+fn run(settings: &ProxySettings) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for url in &settings.urls {
+        let Some(finding) = check_url(url) else {
+            continue;
+        };
+        if settings.cluster.is_some() {
+            findings.push(finding);
+        } else {
+            findings.push(for_openshift_3(finding, url));
+        }
+    }
+    findings
 }
 
-fn unparsed(url: &ProxyUrl, fault: UrlFault) -> Finding {
-    let text = url.written.expose();
-    let (cause, help) = match fault {
-        _ if text.trim() != text => (
-            "has white space or a line break around it",
-            "remove it; a `|` or `>` block ends in a line break",
-        ),
-        UrlFault::NoScheme if !text.contains("//") => return schemeless(url),
-        UrlFault::NoScheme => ("does not start with a scheme", SHAPE),
-        UrlFault::ControlCharacter => (
-            "holds a tab, a line break or another control character",
-            SHAPE,
-        ),
-        UrlFault::Credentials => (
-            "has a character in its credentials that a URL cannot hold",
-            ENCODE,
-        ),
-        UrlFault::Host => ("has a character in its host that a name cannot hold", SHAPE),
-        UrlFault::Port => (
-            "has a port that is not a number",
-            "write `http://host:port`, or `http://user:password@host:port`",
-        ),
-        UrlFault::Escape => ("has a `%` that two hexadecimal digits do not follow", SHAPE),
+/// openshift-ansible rejects no URL, and some of the programs that it passes one to can do without
+/// a scheme, or with another one.
+fn for_openshift_3(finding: Finding, url: &ProxyUrl) -> Finding {
+    let lenient_clients_accept = finding.installer_rejects && url.lenient_endpoint().is_some();
+    let is_socks = url.written.expose().starts_with("socks");
+    if lenient_clients_accept || is_socks {
+        return finding.unconfirmed();
+    }
+    Finding {
+        installer_rejects: false,
+        ..finding
+    }
+}
+
+fn check_url(url: &ProxyUrl) -> Option<Finding> {
+    let parsed = match &url.parsed {
+        Ok(parsed) => parsed,
+        Err(fault) => return Some(describe_parse_error(url, *fault)),
     };
+    if let Some(finding) = check_scheme(url, &parsed.scheme) {
+        return Some(finding);
+    }
+    let Some(endpoint) = parsed.endpoint() else {
+        return Some(describe_unusable_host_or_port(url, parsed));
+    };
+
+    let key = url.at.key();
+    if endpoint.host.is_loopback() {
+        let message = format!(
+            "`{key}` is a loopback address, so every node would look for the proxy on itself"
+        );
+        let help = "write the address at which the nodes reach the proxy";
+        return Some(Finding::warning(&url.at, message, help).about("loopback"));
+    }
+    if parsed.port.is_empty() {
+        let message =
+            format!("`{key}` has no port, so Go programs use 80 or 443, and curl uses 1080");
+        return Some(Finding::note(&url.at, message, "add the proxy's port").about("no-port"));
+    }
+    None
+}
+
+/// For a URL that Go cannot parse.
+fn describe_parse_error(url: &ProxyUrl, fault: UrlFault) -> Finding {
+    let text = url.written.expose();
+    if text.trim() != text {
+        let cause = "has white space or a line break around it";
+        let help = "remove it; a `|` or `>` block ends in a line break";
+        return rejected(url, cause, help).about("white-space");
+    }
+
+    match fault {
+        UrlFault::NoScheme if !text.contains("//") => missing_scheme(url),
+        UrlFault::NoScheme => {
+            let cause = "does not start with a scheme";
+            rejected(url, cause, WRITE_HOST_AND_PORT).about("malformed-scheme")
+        }
+        UrlFault::ControlCharacter => {
+            let cause = "holds a tab, a line break or another control character";
+            rejected(url, cause, WRITE_HOST_AND_PORT).about("control-character")
+        }
+        UrlFault::Credentials => {
+            let cause = "has a character in its credentials that a URL cannot hold";
+            rejected(url, cause, ENCODE_CREDENTIALS).about("character-in-credentials")
+        }
+        UrlFault::Host => {
+            let cause = "has a character in its host that a name cannot hold";
+            rejected(url, cause, WRITE_HOST_AND_PORT).about("character-in-host")
+        }
+        UrlFault::Port => {
+            let cause = "has a port that is not a number";
+            let help = "write `http://host:port`, or `http://user:password@host:port`";
+            rejected(url, cause, help).about("port-not-a-number")
+        }
+        UrlFault::Escape => {
+            let cause = "has a `%` that two hexadecimal digits do not follow";
+            rejected(url, cause, WRITE_HOST_AND_PORT).about("invalid-escape")
+        }
+    }
+}
+
+fn check_scheme(url: &ProxyUrl, scheme: &str) -> Option<Finding> {
+    if scheme == "https" && url.at.key() == "httpProxy" {
+        let cause = "cannot be an `https://` URL";
+        let help = "write `http://`, with the proxy's plain port";
+        return Some(rejected(url, cause, help).about("https-in-http-proxy"));
+    }
+    if scheme == "http" || scheme == "https" {
+        return None;
+    }
+    // Go reads `proxy:3128` as a URL with the scheme `proxy`.
+    if !url.written.expose().contains("://") {
+        return Some(missing_scheme(url));
+    }
+    let cause = format!("cannot have the scheme {}", quote(scheme));
+    let help = "only HTTP proxies are supported; write `http://`";
+    Some(rejected(url, &cause, help).about(Shown::new(scheme)))
+}
+
+fn missing_scheme(url: &ProxyUrl) -> Finding {
+    let corrected = format!("http://{}", url.masked());
+    let help = format!("put `http://` in front: {}", quote(&corrected));
+    rejected(url, "has no scheme", &help).about("no-scheme")
+}
+
+/// For a URL that the installer accepts, although nothing can connect to it.
+fn describe_unusable_host_or_port(url: &ProxyUrl, parsed: &Url) -> Finding {
+    if parsed.cut_short {
+        let cause =
+            "has a raw `/` or `?` in its credentials, so the user's name is taken for the host";
+        return unusable(url, cause, ENCODE_CREDENTIALS).about("delimiter-in-credentials");
+    }
+    if parsed.host.is_empty() {
+        let cause = "has no host; the installer accepts that, and every proxied request then fails";
+        return unusable(url, cause, WRITE_HOST_AND_PORT).about("no-host");
+    }
+    let port_is_in_range = parsed.port.parse::<u16>().is_ok_and(|port| port > 0);
+    if !parsed.port.is_empty() && !port_is_in_range {
+        let cause = "has a port outside 1 to 65535; the installer accepts that, and nothing can \
+                     connect to it";
+        return unusable(url, cause, WRITE_HOST_AND_PORT).about("port-out-of-range");
+    }
+    let cause = "has a host that is neither a name nor an address";
+    let help = "write `http://host:port`, with brackets around an IPv6 address only";
+    unusable(url, cause, help).about("invalid-host")
+}
+
+/// An error on which the installer stops. The message is the URL's key followed by `cause`.
+fn rejected(url: &ProxyUrl, cause: &str, help: &str) -> Finding {
     Finding::rejected(&url.at, format!("`{}` {cause}", url.at.key()), help)
 }
 
-fn schemeless(url: &ProxyUrl) -> Finding {
-    let help = format!(
-        "put `http://` in front: {}",
-        quote(&format!("http://{}", url.masked()))
-    );
-    Finding::rejected(&url.at, format!("`{}` has no scheme", url.at.key()), help)
-}
-
-fn unusable(url: &ProxyUrl, parsed: &Url) -> Option<Finding> {
-    let (at, key) = (&url.at, url.at.key());
-    let broken = |what: &str, help| Finding::error(at, format!("`{key}` {what}"), help);
-    Some(match parsed.scheme.as_str() {
-        "https" if key == "httpProxy" => Finding::rejected(
-            at,
-            "`httpProxy` cannot be an `https://` URL",
-            "write `http://`, with the proxy's plain port",
-        ),
-        "http" | "https" if parsed.endpoint().is_some_and(|at| at.host.is_loopback()) => {
-            Finding::warning(
-                at,
-                format!(
-                    "`{key}` is a loopback address, so every node would look for the proxy on itself"
-                ),
-                "write the address at which the nodes reach the proxy",
-            )
-        }
-        "http" | "https" if parsed.endpoint().is_some() && parsed.port.is_empty() => Finding::note(
-            at,
-            format!("`{key}` has no port, so Go programs use 80 or 443, and curl uses 1080"),
-            "add the proxy's port",
-        ),
-        "http" | "https" if parsed.endpoint().is_some() => return None,
-        "http" | "https" if parsed.cut_short => broken(
-            "has a raw `/` or `?` in its credentials, so the user's name is taken for the host",
-            ENCODE,
-        ),
-        "http" | "https" if parsed.host.is_empty() => broken(
-            "has no host; the installer accepts that, and every proxied request then fails",
-            SHAPE,
-        ),
-        "http" | "https"
-            if !parsed.port.is_empty() && !matches!(parsed.port.parse::<u16>(), Ok(1..)) =>
-        {
-            broken(
-                "has a port outside 1 to 65535; the installer accepts that, and nothing can connect to it",
-                SHAPE,
-            )
-        }
-        "http" | "https" => broken(
-            "has a host that is neither a name nor an address",
-            "write `http://host:port`, with brackets around an IPv6 address only",
-        ),
-        _ if !url.written.expose().contains("://") => schemeless(url),
-        scheme => Finding::rejected(
-            at,
-            format!("`{key}` cannot have the scheme {}", quote(scheme)),
-            "only HTTP proxies are supported; write `http://`",
-        ),
-    })
+/// Like [`rejected`], for an error that the installer lets through.
+fn unusable(url: &ProxyUrl, cause: &str, help: &str) -> Finding {
+    Finding::error(&url.at, format!("`{}` {cause}", url.at.key()), help)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    fn with(url: &str) -> crate::testing::Given {
-        CHECK.on(&format!("proxy: {{httpsProxy: '{url}'}}"))
-    }
+    use crate::testing::Given;
 
     const PATH: &str = "proxy.httpsProxy";
 
+    fn with_url(url: &str) -> Given {
+        CHECK.on(&format!("proxy: {{httpsProxy: '{url}'}}"))
+    }
+
     #[test]
     fn finds_what_the_installer_lets_through() {
-        with("http://").errs(PATH, "no host");
-        with("http://proxy:99999").errs(PATH, "nothing can connect");
-        with("http://u:123/x@proxy:3128").errs(PATH, "taken for the host");
-        with("http://u/x:y@proxy:3128").errs(PATH, "taken for the host");
-        with("http://2001:db8::1:3128").errs(PATH, "brackets");
-        with("http://127.0.0.1:3128").warns(PATH, "on itself");
-        with("http://proxy").notes(PATH, "no port");
-        with("https://u:p%2Fx@proxy:3128/").passes();
+        with_url("http://").errs(PATH, "no host");
+        with_url("http://proxy:99999").errs(PATH, "nothing can connect");
+        with_url("http://u:123/x@proxy:3128").errs(PATH, "taken for the host");
+        with_url("http://u/x:y@proxy:3128").errs(PATH, "taken for the host");
+        with_url("http://2001:db8::1:3128").errs(PATH, "brackets");
+        with_url("http://127.0.0.1:3128").warns(PATH, "on itself");
+        with_url("http://proxy").notes(PATH, "no port");
+        with_url("https://u:p%2Fx@proxy:3128/").passes();
+    }
+
+    #[test]
+    fn each_cause_has_its_own_subject() {
+        let subject = |url| with_url(url).findings().remove(0).subject;
+        assert_eq!(subject("http://"), "no-host");
+        assert_eq!(subject("http://proxy:99999"), "port-out-of-range");
+        assert_eq!(subject("me:hunter2@proxy:3128"), "no-scheme");
+        assert_eq!(subject("socks5://me:hunter2@proxy:1080"), "socks5");
     }
 
     #[test]
     fn masks_the_password_in_its_advice() {
-        with("me:hunter2@proxy:3128").rejects(PATH, "`http://me:***@proxy:3128`");
-        with("me:hunter2").rejects(PATH, "`http://me:***`");
+        with_url("me:hunter2@proxy:3128").rejects(PATH, "`http://me:***@proxy:3128`");
+        with_url("me:hunter2").rejects(PATH, "`http://me:***`");
     }
 }

@@ -12,27 +12,25 @@ and leaves the block empty. Add the URLs, or remove the block.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let empty = cluster
-        .config
-        .proxy
-        .iter()
-        .filter(|proxy| proxy.urls().next().is_none());
-    empty
-        .map(|proxy| {
-            Finding::rejected(
-                &proxy.at,
-                "`proxy` has neither `httpProxy` nor `httpsProxy`",
-                "set both, or remove the block",
-            )
-        })
-        .collect()
+    let Some(proxy) = &cluster.config.proxy else {
+        return Vec::new();
+    };
+    if proxy.http.is_some() || proxy.https.is_some() {
+        return Vec::new();
+    }
+    vec![Finding::rejected(
+        &proxy.at,
+        "`proxy` has neither `httpProxy` nor `httpsProxy`",
+        "set both, or remove the block",
+    )]
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn a_bare_key_is_no_block() {
+    fn a_block_needs_a_url_but_a_null_proxy_is_allowed() {
         CHECK
             .on("proxy: {httpProxy: '', noProxy: a}")
             .rejects("proxy", "neither");

@@ -17,13 +17,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let finding = match (&proxy.http, &proxy.https) {
-        (Some(only), None) => Finding::warning(
-            &only.at.named("proxy.httpsProxy"),
+        (Some(http), None) => Finding::warning(
+            &http.at.named("proxy.httpsProxy"),
             "`httpsProxy` is not set, so HTTPS goes direct, image pulls included",
             "add `httpsProxy`, usually with the same URL",
         ),
-        (None, Some(only)) => Finding::note(
-            &only.at.named("proxy.httpProxy"),
+        (None, Some(https)) => Finding::note(
+            &https.at.named("proxy.httpProxy"),
             "`httpProxy` is not set, so plain HTTP goes direct",
             "add `httpProxy`, with the proxy's `http://` URL",
         ),
@@ -35,8 +35,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
     #[test]
-    fn names_the_missing_one() {
+    fn names_the_missing_url() {
         CHECK
             .on("proxy: {httpProxy: 'http://p:1'}")
             .warns("proxy.httpsProxy", "image pulls");

@@ -18,39 +18,54 @@ fails, with or without a bundle.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(url) = config.tls_proxy() else {
+    let Some(tls_url) = config.tls_proxy() else {
         return Vec::new();
     };
-    if let Some(plain) = plain_url_of_same_port(cluster, url) {
-        let message = "`httpsProxy` asks for TLS to the proxy itself, on the port that `httpProxy` uses for plain HTTP. A port speaks one or the other, so every pull will probably fail";
-        let help = "write `http://` in both, unless the proxy speaks TLS; if it does, give each its own port";
-        return vec![
-            Finding::warning(&url.at, message, help)
-                .related(&plain.at, "the same port, without TLS"),
-        ];
+    if let Some(plain_url) = plain_url_of_same_port(cluster, tls_url) {
+        let message = "`httpsProxy` asks for TLS to the proxy itself, on the port that `httpProxy` \
+                       uses for plain HTTP. A port speaks one or the other, so every pull will \
+                       probably fail";
+        let help = "write `http://` in both, unless the proxy speaks TLS; if it does, give each \
+                    its own port";
+        let finding = Finding::warning(&tls_url.at, message, help);
+        return vec![finding.related(&plain_url.at, "the same port, without TLS")];
     }
     if config.trust_bundle.is_some() {
         return Vec::new();
     }
-    let message = "`https://` means TLS to the proxy itself, and there is no trust bundle to verify it with, so every pull will probably fail";
-    let help = "write `http://` unless the proxy speaks TLS; if it does, add its CA to `additionalTrustBundle`";
-    vec![Finding::warning(&url.at, message, help)]
+    let message = "`https://` means TLS to the proxy itself, and there is no trust bundle to \
+                   verify it with, so every pull will probably fail";
+    let help = "write `http://` unless the proxy speaks TLS; if it does, add its CA to \
+                `additionalTrustBundle`";
+    vec![Finding::warning(&tls_url.at, message, help)]
 }
 
+/// `httpProxy`, if it uses plain HTTP on the same host and port as `tls_url`.
 fn plain_url_of_same_port<'a>(
     cluster: &'a Ocp4Cluster,
     tls_url: &ProxyUrl,
 ) -> Option<&'a ProxyUrl> {
-    let plain_url = cluster.config.proxy.as_ref()?.http.as_ref()?;
+    let proxy = cluster.config.proxy.as_ref()?;
+    let plain_url = proxy.http.as_ref()?;
     let plain = plain_url.endpoint()?;
     let tls = tls_url.endpoint()?;
-    (!plain.tls && plain.host == tls.host && plain.port == tls.port).then_some(plain_url)
+    if !plain.tls && plain.host == tls.host && plain.port == tls.port {
+        Some(plain_url)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::{CA, bundle};
+    use crate::testing::{CA, Given, bundle};
+
+    fn with_https_port(port: u16, trust: &str) -> Given {
+        CHECK.on(&format!(
+            "proxy: {{httpProxy: 'http://P:3128', httpsProxy: 'https://p:{port}'}}\n{trust}"
+        ))
+    }
 
     #[test]
     fn needs_a_bundle() {
@@ -60,14 +75,9 @@ mod tests {
     }
 
     #[test]
-    fn one_port_cannot_speak_both() {
-        let with = |port: u16, trust: &str| {
-            CHECK.on(&format!(
-                "proxy: {{httpProxy: 'http://P:3128', httpsProxy: 'https://p:{port}'}}\n{trust}"
-            ))
-        };
-        with(3128, "").warns("proxy.httpsProxy", "one or the other");
-        with(3128, &bundle(CA)).warns("proxy.httpsProxy", "one or the other");
-        with(3129, &bundle(CA)).passes();
+    fn one_port_cannot_serve_both_tls_and_plain_http() {
+        with_https_port(3128, "").warns("proxy.httpsProxy", "one or the other");
+        with_https_port(3128, &bundle(CA)).warns("proxy.httpsProxy", "one or the other");
+        with_https_port(3129, &bundle(CA)).passes();
     }
 }

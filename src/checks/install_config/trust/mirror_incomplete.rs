@@ -14,35 +14,36 @@ quay.io. `oc adm release mirror` prints both entries.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mirrors = &cluster.config.mirrors;
-    let Some((source, components)) = mirrors
-        .release_source()
-        .filter(|_| !mirrors.cover_components())
-    else {
+    let Some((release_entry, component_repository)) = mirrors.release_source() else {
         return Vec::new();
     };
+    if mirrors.cover_components() {
+        return Vec::new();
+    }
     let message =
         "only the release image is mirrored, so its components are still pulled from quay.io";
-    vec![Finding::note(
-        &source.source.at,
-        message,
-        format!("if the nodes cannot reach quay.io, add an entry with `source: {components}`"),
-    )]
+    let help = format!(
+        "if the nodes cannot reach quay.io, add an entry with `source: {component_repository}`"
+    );
+    vec![Finding::note(&release_entry.source.at, message, help)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+
+    fn source_entry(name: &str) -> String {
+        format!("- {{source: quay.io/openshift-release-dev/{name}, mirrors: [m.corp/a]}}\n")
+    }
+
     #[test]
     fn wants_both_repositories() {
-        let entry = |name| {
-            format!("- {{source: quay.io/openshift-release-dev/{name}, mirrors: [m.corp/a]}}\n")
-        };
-        let release = format!("imageDigestSources:\n{}", entry("ocp-release"));
+        let release = format!("imageDigestSources:\n{}", source_entry("ocp-release"));
         CHECK
             .on(&release)
             .notes("imageDigestSources[0].source", "ocp-v4.0-art-dev");
         CHECK
-            .on(&format!("{release}{}", entry("ocp-v4.0-art-dev")))
+            .on(&format!("{release}{}", source_entry("ocp-v4.0-art-dev")))
             .passes();
     }
 }

@@ -1,8 +1,12 @@
+use std::iter;
+
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::formats::install_config::Repository;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "mirror-reference",
@@ -16,8 +20,11 @@ Installers after 4.19 know `sourcePolicy`, which is `NeverContactSource` or `All
     run: Run::Cluster(run),
 };
 
+const SOURCE_POLICIES: [&str; 2] = ["NeverContactSource", "AllowContactingSource"];
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let (mirrors, mut findings) = (&cluster.config.mirrors, Vec::new());
+    let mirrors = &cluster.config.mirrors;
+    let mut findings = Vec::new();
     if !mirrors.digest_sources.is_empty() && !mirrors.content_sources.is_empty() {
         let finding = Finding::rejected(
             &mirrors.content_sources.at,
@@ -26,55 +33,60 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         );
         findings.push(finding.related(&mirrors.digest_sources.at, "set here"));
     }
-    for source in mirrors.sources() {
-        for repository in std::iter::once(&source.source).chain(&source.mirrors) {
-            let help = "write `host[:port]/path`, such as `mirror.example.com:5000/ocp/release`";
-            findings.extend(repository.fault().map(|fault| {
-                Finding::rejected(
-                    &repository.at,
-                    format!("the repository {} {fault}", quote(&repository.0)),
-                    help,
-                )
-            }));
-        }
-        let Some(policy) = source.policy.given() else {
-            continue;
-        };
-        if cluster.release() <= Release::BASELINE {
-            findings.push(Finding::warning(
-                &policy.at,
-                format!(
-                    "{} does not know `sourcePolicy`, and drops it",
-                    cluster.release()
-                ),
-                "remove it",
-            ));
-        } else if source.mirrors.is_empty() {
-            findings.push(Finding::warning(
-                &policy.at,
-                "newer installers refuse a `sourcePolicy` with no mirror",
-                "add a mirror, or remove the policy",
-            ));
-        } else {
-            findings.extend(
-                one_of(policy, &["NeverContactSource", "AllowContactingSource"])
-                    .map(Finding::unconfirmed),
-            );
+    for entry in mirrors.sources() {
+        let repositories = iter::once(&entry.source).chain(&entry.mirrors);
+        findings.extend(repositories.filter_map(check_repository));
+        if let Some(finding) = check_policy(&entry.policy, &entry.mirrors, cluster.release()) {
+            findings.push(finding);
         }
     }
     findings
 }
 
+fn check_repository(repository: &Field<Repository>) -> Option<Finding> {
+    let fault = repository.fault()?;
+    Some(Finding::rejected(
+        &repository.at,
+        format!("the repository {} {fault}", quote(&repository.0)),
+        "write `host[:port]/path`, such as `mirror.example.com:5000/ocp/release`",
+    ))
+}
+
+fn check_policy(
+    policy: &Field<String>,
+    mirrors: &[Field<Repository>],
+    release: Release,
+) -> Option<Finding> {
+    if policy.is_empty() {
+        return None;
+    }
+    if release <= Release::BASELINE {
+        let message = format!("{release} does not know `sourcePolicy`, and drops it");
+        return Some(Finding::warning(&policy.at, message, "remove it"));
+    }
+    if mirrors.is_empty() {
+        return Some(Finding::warning(
+            &policy.at,
+            "newer installers refuse a `sourcePolicy` with no mirror",
+            "add a mirror, or remove the policy",
+        ));
+    }
+    one_of(policy, &SOURCE_POLICIES).map(Finding::unconfirmed)
+}
+
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_mirror(mirror: &str) -> Given {
+        CHECK.on(&format!(
+            "imageDigestSources: [{{source: quay.io, mirrors: ['{mirror}']}}]"
+        ))
+    }
+
     #[test]
     fn takes_repositories_and_bare_hosts() {
-        let with = |mirror| {
-            CHECK.on(&format!(
-                "imageDigestSources: [{{source: quay.io, mirrors: ['{mirror}']}}]"
-            ))
-        };
         for good in [
             "m.corp",
             "mirror:5000",
@@ -82,7 +94,7 @@ mod tests {
             "localhost/a",
             "M.Corp/a",
         ] {
-            with(good).passes();
+            with_mirror(good).passes();
         }
         for (bad, gist) in [
             ("ocp/release", "short name"),
@@ -91,7 +103,7 @@ mod tests {
             ("*.corp", "wildcard"),
             ("m.corp/a@sha256:ab", "digest"),
         ] {
-            with(bad).rejects("imageDigestSources[0].mirrors[0]", gist);
+            with_mirror(bad).rejects("imageDigestSources[0].mirrors[0]", gist);
         }
     }
 }

@@ -13,42 +13,44 @@ and are not reported; if yours has one too, ignore the rule.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let private: Vec<_> = cluster
-        .config
-        .mirrors
-        .registries()
-        .into_iter()
-        .map(|(mirror, _)| mirror)
-        .filter(|mirror| !mirror.is_public())
-        .collect();
-    let Some(first) = private
-        .first()
-        .filter(|_| cluster.config.trust_bundle.is_none())
-    else {
+    let config = &cluster.config;
+    if config.trust_bundle.is_some() {
+        return Vec::new();
+    }
+
+    let mut private_mirrors = Vec::new();
+    for (mirror, _endpoint) in config.mirrors.registries() {
+        if !mirror.is_public() {
+            private_mirrors.push(mirror);
+        }
+    }
+    let Some(first) = private_mirrors.first() else {
         return Vec::new();
     };
+
+    let registries = prose::and(private_mirrors.iter().map(|mirror| mirror.registry()));
     let message = format!(
-        "there is no trust bundle, so pulls from {} fail without a publicly trusted certificate",
-        prose::and(private.iter().map(|mirror| mirror.registry()))
+        "there is no trust bundle, so pulls from {registries} fail without a publicly trusted \
+         certificate"
     );
-    vec![Finding::warning(
-        &first.at,
-        message,
-        "add the mirror's CA to `additionalTrustBundle`",
-    )]
+    let help = "add the mirror's CA to `additionalTrustBundle`";
+    vec![Finding::warning(&first.at, message, help)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_mirror(mirror: &str) -> Given {
+        CHECK.on(&format!(
+            "imageDigestSources: [{{source: quay.io, mirrors: [{mirror}]}}]"
+        ))
+    }
+
     #[test]
-    fn spares_public_registries() {
-        let with = |mirror| {
-            CHECK.on(&format!(
-                "imageDigestSources: [{{source: quay.io, mirrors: [{mirror}]}}]"
-            ))
-        };
-        with("m.corp/a").warns("imageDigestSources[0].mirrors[0]", "m.corp");
-        with("europe-docker.pkg.dev/a").passes();
+    fn reports_only_private_registries() {
+        with_mirror("m.corp/a").warns("imageDigestSources[0].mirrors[0]", "m.corp");
+        with_mirror("europe-docker.pkg.dev/a").passes();
     }
 }

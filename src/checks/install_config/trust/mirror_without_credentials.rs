@@ -4,7 +4,6 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{Repository, pull_secret};
-use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "mirror-without-credentials",
@@ -18,53 +17,60 @@ none they pull anonymously, which most mirrors refuse. Add the entry with
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Ok(known) = pull_secret::registries(&config.pull_secret) else {
+    let Ok(auth_keys) = pull_secret::registries(&config.pull_secret) else {
         return Vec::new();
     };
-    let is_known = |mirror: &Repository| {
-        let under_wildcard = |scope: &str| {
-            scope
-                .strip_prefix('*')
-                .is_some_and(|domain| mirror.registry().ends_with(domain))
-        };
-        known.iter().any(|scope| {
-            Repository::holds(scope, &mirror.0)
-                || Repository::holds(&mirror.0, scope)
-                || under_wildcard(scope)
-        })
-    };
-    let mut seen = HashSet::new();
-    let mirrors = config.mirrors.sources().flat_map(|source| &source.mirrors);
-    let lacking = mirrors.filter(|mirror| {
-        mirror.fault().is_none() && !is_known(mirror) && seen.insert(mirror.registry())
-    });
-    let finding = |mirror: &Field<Repository>| {
+
+    let mut reported_registries = HashSet::new();
+    let mut findings = Vec::new();
+    for mirror in config.mirrors.sources().flat_map(|source| &source.mirrors) {
+        // `mirror-reference` reports a malformed mirror.
+        if mirror.fault().is_some() {
+            continue;
+        }
+        if auth_keys.iter().any(|key| applies_to(key, mirror)) {
+            continue;
+        }
+        let registry = mirror.registry();
+        if !reported_registries.insert(registry) {
+            continue;
+        }
         let message = format!(
-            "the pull secret has no entry for {}, so nodes pull from it anonymously",
-            mirror.registry()
+            "the pull secret has no entry for {registry}, so nodes pull from it anonymously"
         );
-        Finding::warning(
-            &mirror.at,
-            message,
-            format!(
-                "add `{}` under `auths`; the port must match too",
-                mirror.registry()
-            ),
-        )
-    };
-    lacking.map(finding).collect()
+        let help = format!("add `{registry}` under `auths`; the port must match too");
+        findings.push(Finding::warning(&mirror.at, message, help));
+    }
+    findings
+}
+
+/// Whether a key of the pull secret's `auths` gives credentials for the mirror or a part of it.
+fn applies_to(auth_key: &str, mirror: &Repository) -> bool {
+    if Repository::holds(auth_key, &mirror.0) || Repository::holds(&mirror.0, auth_key) {
+        return true;
+    }
+    match auth_key.strip_prefix('*') {
+        Some(domain) => mirror.registry().ends_with(domain),
+        None => false,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    fn with_auth_key(key: &str) -> Given {
+        CHECK.on(&format!(
+            "imageDigestSources: [{{source: quay.io, mirrors: ['m.corp:5000/a/b']}}]\n\
+             pullSecret: '{{\"auths\":{{\"{key}\":{{\"auth\":\"x\"}}}}}}'"
+        ))
+    }
+
     #[test]
     fn the_port_is_part_of_the_name() {
-        let with = |key| {
-            CHECK.on(&format!("imageDigestSources: [{{source: quay.io, mirrors: ['m.corp:5000/a/b']}}]\npullSecret: '{{\"auths\":{{\"{key}\":{{\"auth\":\"x\"}}}}}}'"))
-        };
-        with("m.corp").warns("imageDigestSources[0].mirrors[0]", "m.corp:5000");
-        with("m.corp:5000/a").passes();
-        with("https://m.corp:5000/v2/").passes();
+        with_auth_key("m.corp").warns("imageDigestSources[0].mirrors[0]", "m.corp:5000");
+        with_auth_key("m.corp:5000/a").passes();
+        with_auth_key("https://m.corp:5000/v2/").passes();
     }
 }

@@ -1,4 +1,4 @@
-//! The trust bundle, and the proxies and mirrors that need it.
+//! Checks of the trust bundle, and of the proxies and mirrors that need it.
 
 mod https_proxy_untrusted;
 mod mirror_incomplete;

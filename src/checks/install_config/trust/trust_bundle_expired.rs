@@ -2,10 +2,10 @@ use std::collections::HashSet;
 
 use crate::checks::{Check, InstallHost, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
 use crate::formats::install_config::trust_bundle::Certificate;
-use crate::source::Location;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "trust-bundle-expired",
@@ -20,58 +20,69 @@ when the bundle also has a valid certificate of the same subject, and otherwise 
 };
 
 fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
-    let config = &cluster.config;
-    let Some(bundle) = &config.trust_bundle else {
+    let Some(bundle) = &cluster.config.trust_bundle else {
         return Vec::new();
     };
-    let is_valid = |certificate: &Certificate| {
-        (certificate.not_before.unix..=certificate.not_after.unix).contains(&host.now)
-    };
-    let valid: HashSet<_> = bundle
+    let valid_subjects: HashSet<_> = bundle
         .certificates()
-        .filter(|(_, each)| is_valid(each))
-        .map(|(_, each)| &each.subject)
+        .filter(|(_, certificate)| is_valid_at(certificate, host.now))
+        .map(|(_, certificate)| &certificate.subject)
         .collect();
-    let needed = config.tls_proxy().is_some()
-        || config
-            .mirrors
-            .registries()
-            .iter()
-            .any(|(mirror, _)| !mirror.is_public());
-    let finding = |(at, certificate): (&Location, &Certificate)| {
-        let when = match host.now > certificate.not_after.unix {
-            true => format!("expired on {}", certificate.not_after.date),
-            false => format!("is not valid until {}", certificate.not_before.date),
+    let breaks_install = valid_subjects.is_empty() && install_needs_bundle(cluster);
+
+    let mut findings = Vec::new();
+    for (at, certificate) in bundle.certificates() {
+        if is_valid_at(certificate, host.now) {
+            continue;
+        }
+        let message = describe_invalid(certificate, host.now);
+        let finding = if valid_subjects.contains(&certificate.subject) {
+            let help = "remove it; the bundle has a valid one of the same name";
+            Finding::note(at, message, help)
+        } else if breaks_install {
+            Finding::error(at, message, "replace it with the CA's current certificate")
+        } else {
+            let help = "replace it with the CA's current certificate, or remove it";
+            Finding::warning(at, message, help)
         };
-        let (severity, help) = match valid.contains(&certificate.subject) {
-            true => (
-                Severity::Note,
-                "remove it; the bundle has a valid one of the same name",
-            ),
-            false if valid.is_empty() && needed => (
-                Severity::Error,
-                "replace it with the CA's current certificate",
-            ),
-            false => (
-                Severity::Warning,
-                "replace it with the CA's current certificate, or remove it",
-            ),
-        };
-        Finding::new(
-            severity,
-            at,
-            format!(
-                "the certificate {} {when}, so nothing is trusted through it",
-                quote(&certificate.subject)
-            ),
-            help,
-        )
+        findings.push(finding.about(name_with_dates(certificate)));
+    }
+    findings
+}
+
+fn is_valid_at(certificate: &Certificate, now: i64) -> bool {
+    (certificate.not_before.unix..=certificate.not_after.unix).contains(&now)
+}
+
+/// Whether nodes must verify an `https://` proxy or a private mirror with the bundle.
+fn install_needs_bundle(cluster: &Ocp4Cluster) -> bool {
+    if cluster.config.tls_proxy().is_some() {
+        return true;
+    }
+    let registries = cluster.config.mirrors.registries();
+    registries.iter().any(|(mirror, _)| !mirror.is_public())
+}
+
+fn describe_invalid(certificate: &Certificate, now: i64) -> String {
+    let reason = if now > certificate.not_after.unix {
+        format!("expired on {}", certificate.not_after.date)
+    } else {
+        format!("is not valid until {}", certificate.not_before.date)
     };
-    bundle
-        .certificates()
-        .filter(|(_, certificate)| !is_valid(certificate))
-        .map(finding)
-        .collect()
+    format!(
+        "the certificate {} {reason}, so nothing is trusted through it",
+        quote(&certificate.subject)
+    )
+}
+
+/// A renewed certificate keeps its name, so only the dates tell it from the earlier ones.
+fn name_with_dates(certificate: &Certificate) -> String {
+    format!(
+        "{} {}..{}",
+        Shown::new(&certificate.subject),
+        certificate.not_before.date,
+        certificate.not_after.date
+    )
 }
 
 #[cfg(test)]
@@ -82,7 +93,7 @@ mod tests {
     const EXPIRED: &str = include_str!("../../../../testdata/certificates/expired.pem");
 
     #[test]
-    fn severity_follows_what_depends_on_it() {
+    fn severity_depends_on_what_needs_the_bundle() {
         let path = "additionalTrustBundle";
         CHECK
             .on(&bundle(EXPIRED))

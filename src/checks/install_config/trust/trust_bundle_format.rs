@@ -1,7 +1,8 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::install_config::trust_bundle::{Block, Trailing};
+use crate::formats::install_config::trust_bundle::{Block, Certificate, Trailing};
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "trust-bundle-format",
@@ -20,73 +21,112 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(bundle) = &cluster.config.trust_bundle else {
         return Vec::new();
     };
-    let refused = |message, help| Finding::rejected(&bundle.at, message, help);
-    let last_whole = bundle
-        .blocks
-        .iter()
-        .rposition(|block| !matches!(block.value, Block::Broken));
-    let mut findings = Vec::from_iter(bundle.trailing.as_ref().map(|trailing| match trailing {
-        Trailing::BlankLines => refused(
-            "the trust bundle ends in a blank line",
-            "write `|`, not `|+`, after the key",
-        ),
-        Trailing::MisplacedBegin => refused(
-            "a `-----BEGIN` in the trust bundle is not alone at the start of its line",
-            "write `|` after the key, and indent every line alike",
-        ),
-        Trailing::Text if last_whole.is_none() => refused(
-            "the trust bundle holds no whole PEM certificate",
-            "paste the certificate itself, from BEGIN to END; a path or base64 of it will not do",
-        ),
-        Trailing::Text => refused(
-            "the trust bundle has text or a broken block after its last certificate",
-            "end it with an `-----END CERTIFICATE-----` line",
-        ),
-    }));
+    let blocks = up_to_last_whole_block(&bundle.blocks);
+    let mut findings = Vec::new();
+    if let Some(trailing) = &bundle.trailing {
+        findings.push(describe_trailing(&bundle.at, trailing, blocks));
+    }
 
-    let none_usable = cluster.config.trusts_bundle_in_pods()
-        && bundle
-            .certificates()
-            .all(|(_, certificate)| !certificate.well_labelled);
-    for block in bundle
-        .blocks
-        .iter()
-        .take(last_whole.map_or(0, |last| last + 1))
-    {
-        findings.push(match &block.value {
-            Block::PrivateKey => Finding::rejected(
-                &block.at,
-                "the trust bundle holds a private key",
-                "remove it, and replace the key if this file was shared",
-            ),
-            Block::NotCertificate => Finding::rejected(
-                &block.at,
-                "this block of the trust bundle is not an X.509 certificate",
-                "remove it, or paste it again whole",
-            ),
-            Block::Broken => Finding::warning(
-                &block.at,
-                "this block is damaged, so it is skipped without a word and never trusted",
-                "paste it again whole",
-            ),
-            Block::Certificate(certificate) if !certificate.well_labelled => {
-                let severity = if none_usable { Severity::Error } else { Severity::Warning };
-                Finding::new(
-                    severity,
-                    &block.at,
-                    "the cluster ignores this certificate, as it is not a plain `CERTIFICATE` block",
-                    "convert it with `openssl x509 -in FILE`",
-                )
-            }
-            Block::Certificate(certificate) if certificate.negative_serial => Finding::warning(
-                &block.at,
-                "this certificate has a negative serial number, which recent Go programs refuse",
-                "have it issued again",
-            ),
-            Block::Certificate(_) => continue,
-        });
+    // The network operator degrades if it is given a bundle and ignores every certificate in it.
+    let all_are_ignored = bundle
+        .certificates()
+        .all(|(_, certificate)| !certificate.well_labelled);
+    let ignored_severity = if all_are_ignored && cluster.config.trusts_bundle_in_pods() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    for block in blocks {
+        if let Some(finding) = check_block(block, ignored_severity) {
+            findings.push(finding);
+        }
     }
     findings
+}
+
+/// Leaves out the broken blocks at the end, which the installer takes for trailing text.
+fn up_to_last_whole_block(mut blocks: &[Field<Block>]) -> &[Field<Block>] {
+    while let Some((last, earlier)) = blocks.split_last()
+        && matches!(last.value, Block::Broken)
+    {
+        blocks = earlier;
+    }
+    blocks
+}
+
+fn describe_trailing(
+    at: &Location,
+    trailing: &Trailing,
+    blocks_before: &[Field<Block>],
+) -> Finding {
+    match trailing {
+        Trailing::BlankLines => {
+            let message = "the trust bundle ends in a blank line";
+            let help = "write `|`, not `|+`, after the key";
+            Finding::rejected(at, message, help).about("trailing-blank-line")
+        }
+        Trailing::MisplacedBegin => {
+            let message =
+                "a `-----BEGIN` in the trust bundle is not alone at the start of its line";
+            let help = "write `|` after the key, and indent every line alike";
+            Finding::rejected(at, message, help).about("misplaced-begin")
+        }
+        Trailing::Text if blocks_before.is_empty() => {
+            let message = "the trust bundle holds no whole PEM certificate";
+            let help = "paste the certificate itself, from BEGIN to END; a path or base64 of it \
+                        will not do";
+            Finding::rejected(at, message, help).about("no-certificate")
+        }
+        Trailing::Text => {
+            let message = "the trust bundle has text or a broken block after its last certificate";
+            let help = "end it with an `-----END CERTIFICATE-----` line";
+            Finding::rejected(at, message, help).about("trailing-text")
+        }
+    }
+}
+
+/// `ignored_severity` is for a certificate that the cluster ignores.
+fn check_block(block: &Field<Block>, ignored_severity: Severity) -> Option<Finding> {
+    let at = &block.at;
+    match &block.value {
+        Block::Certificate(certificate) => check_certificate(at, certificate, ignored_severity),
+        Block::PrivateKey => {
+            let message = "the trust bundle holds a private key";
+            let help = "remove it, and replace the key if this file was shared";
+            Some(Finding::rejected(at, message, help).about("private-key"))
+        }
+        Block::NotCertificate => {
+            let message = "this block of the trust bundle is not an X.509 certificate";
+            let help = "remove it, or paste it again whole";
+            Some(Finding::rejected(at, message, help).about("not-a-certificate"))
+        }
+        Block::Broken => {
+            let message =
+                "this block is damaged, so it is skipped without a word and never trusted";
+            let help = "paste it again whole";
+            Some(Finding::warning(at, message, help).about("damaged-block"))
+        }
+    }
+}
+
+fn check_certificate(
+    at: &Location,
+    certificate: &Certificate,
+    ignored_severity: Severity,
+) -> Option<Finding> {
+    if !certificate.well_labelled {
+        let message =
+            "the cluster ignores this certificate, as it is not a plain `CERTIFICATE` block";
+        let help = "convert it with `openssl x509 -in FILE`";
+        return Some(Finding::new(ignored_severity, at, message, help).about("wrong-label"));
+    }
+    if certificate.negative_serial {
+        let message =
+            "this certificate has a negative serial number, which recent Go programs refuse";
+        let help = "have it issued again";
+        return Some(Finding::warning(at, message, help).about("negative-serial"));
+    }
+    None
 }
 
 #[cfg(test)]
@@ -116,13 +156,19 @@ mod tests {
     }
 
     #[test]
+    fn two_faults_in_one_bundle_have_different_subjects() {
+        let damaged = CA.replace("MII", "M!I");
+        let findings = CHECK.on(&bundle(&format!("{damaged}{CA}# end"))).findings();
+        let subjects: Vec<_> = findings.iter().map(|finding| &finding.subject).collect();
+        assert_eq!(subjects, ["trailing-text", "damaged-block"]);
+    }
+
+    #[test]
     fn finds_blocks_that_are_silently_lost() {
         let damaged = CHECK.on(&bundle(&format!("{CA}{}{CA}", CA.replace("MII", "M!I"))));
         damaged.warns(PATH, "damaged");
-        assert_eq!(
-            damaged.findings()[0].at.position().0,
-            2 + CA.lines().count()
-        );
+        let (line, _column) = damaged.findings()[0].at.position();
+        assert_eq!(line, 2 + CA.lines().count());
         let mislabelled = bundle(&CA.replace("CERTIFICATE", "X509 CERTIFICATE"));
         CHECK.on(&mislabelled).warns(PATH, "ignores");
         CHECK

@@ -13,18 +13,16 @@ for an operator that talks to a server of your own.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let config = &cluster.config;
-    let Some(bundle) = config
-        .trust_bundle
-        .as_ref()
-        .filter(|_| !config.trusts_bundle_in_pods())
-    else {
+    let Some(bundle) = &cluster.config.trust_bundle else {
         return Vec::new();
     };
-    let message = "with no proxy and the policy `Proxyonly`, the trust bundle takes effect on nodes but not in pods";
+    if cluster.config.trusts_bundle_in_pods() {
+        return Vec::new();
+    }
     vec![Finding::note(
         &bundle.at,
-        message,
+        "with no proxy and the policy `Proxyonly`, the trust bundle takes effect on nodes but not \
+         in pods",
         "if operators need it too, write `additionalTrustBundlePolicy: Always`",
     )]
 }
@@ -35,7 +33,7 @@ mod tests {
     use crate::testing::{CA, PROXY, bundle};
 
     #[test]
-    fn a_proxy_or_the_policy_puts_it_to_use() {
+    fn the_bundle_reaches_pods_with_a_proxy_or_the_always_policy() {
         CHECK
             .on(&bundle(CA))
             .notes("additionalTrustBundle", "not in pods");

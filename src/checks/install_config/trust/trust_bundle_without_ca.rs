@@ -1,9 +1,9 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
 use crate::formats::install_config::trust_bundle::Certificate;
-use crate::source::Location;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "trust-bundle-without-ca",
@@ -19,35 +19,43 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(bundle) = &cluster.config.trust_bundle else {
         return Vec::new();
     };
-    let (severity, alone) = match bundle
+    let has_ca = bundle
         .certificates()
-        .any(|(_, certificate)| certificate.is_ca)
-    {
-        true => (Severity::Note, ""),
-        false => (Severity::Warning, "the trust bundle holds no CA: "),
-    };
-    let finding = |(at, certificate): (&Location, &Certificate)| {
-        let kind = if certificate.is_v3 {
-            "is not a CA"
+        .any(|(_, certificate)| certificate.is_ca);
+    let help = "supply the certificate of the issuing CA";
+
+    let mut findings = Vec::new();
+    for (at, certificate) in bundle.certificates() {
+        if certificate.is_ca {
+            continue;
+        }
+        let problem = describe_non_ca(certificate);
+        let finding = if has_ca {
+            Finding::note(at, problem, help)
         } else {
-            "is a version 1 certificate"
+            Finding::warning(at, format!("the trust bundle holds no CA: {problem}"), help)
         };
-        let message = format!(
-            "{alone}{} {kind}, so it vouches for no other, and early releases discard it",
-            quote(&certificate.subject)
-        );
-        Finding::new(
-            severity,
-            at,
-            message,
-            "supply the certificate of the issuing CA",
-        )
+        findings.push(finding.about(name_with_version(certificate)));
+    }
+    findings
+}
+
+fn describe_non_ca(certificate: &Certificate) -> String {
+    let reason = if certificate.is_v3 {
+        "is not a CA"
+    } else {
+        "is a version 1 certificate"
     };
-    bundle
-        .certificates()
-        .filter(|(_, certificate)| !certificate.is_ca)
-        .map(finding)
-        .collect()
+    format!(
+        "{} {reason}, so it vouches for no other, and early releases discard it",
+        quote(&certificate.subject)
+    )
+}
+
+/// Two certificates of one name get different messages if their X.509 versions differ.
+fn name_with_version(certificate: &Certificate) -> String {
+    let version = if certificate.is_v3 { "v3" } else { "v1" };
+    format!("{} {version}", Shown::new(&certificate.subject))
 }
 
 #[cfg(test)]
