@@ -1,177 +1,229 @@
 //! Finds the rules that no packet can reach.
 //!
-//! It takes one packet of a rule, looks for an earlier rule that is sure to take it, and cuts that rule away, until a
-//! packet gets through or none is left. Machines are tried with one tag each, since more tags only match more rules.
+//! The search takes one packet of a rule and looks for an earlier rule that is sure to match it. It
+//! subtracts the packets of that earlier rule, and repeats until a packet gets through or none is
+//! left. Machines are tried with one tag each, because more tags only match more rules.
 
 use std::sync::Arc;
 
-use super::index::Index;
+use super::index::BoxIndex;
 use super::{Action, Packets, Rule};
 
-/// Steps for one rule, and for a whole firewall. A step is one comparison, or one edge copied.
-const RULE_BUDGET: usize = 500_000;
-const TOTAL_BUDGET: usize = 40_000_000;
+/// A step is one comparison, or one edge that is copied.
+const MAX_STEPS_PER_RULE: usize = 500_000;
+const MAX_STEPS_PER_FIREWALL: usize = 40_000_000;
 
+/// The result of searching one firewall.
 #[derive(Debug, Default)]
 pub struct DeadRules {
     pub dead: Vec<DeadRule>,
-    /// Rules that the budget did not suffice for.
+    /// The number of rules for which the search ran out of steps.
     pub undecided: usize,
 }
 
+/// A rule that no packet can reach.
 #[derive(Debug)]
 pub struct DeadRule {
     pub rule: Arc<Rule>,
-    /// Earlier rules that together take all of its packets, in order.
+    /// The earlier rules that together match all of its packets, in order.
     pub hidden_by: Vec<Arc<Rule>>,
 }
 
-struct Search<'a> {
+/// Rules are known here by their number, which is their position in `rules`.
+struct DeadRuleSearch<'a> {
     rules: &'a [Arc<Rule>],
-    /// Every certain clause, with the number of its rule.
-    covers: Vec<(usize, &'a Packets)>,
-    index: Index,
-    /// Every clause by which a packet may leave a tier, for any machine.
-    exits: Vec<(usize, Packets)>,
+    /// In the order of the rules.
+    certain_clauses: Vec<CertainClause<'a>>,
+    /// The index of `certain_clauses`.
+    index: BoxIndex,
+    tier_exits: Vec<TierExit>,
+}
+
+/// A box of packets that a rule is sure to match.
+#[derive(Clone, Copy)]
+struct CertainClause<'a> {
+    rule_number: usize,
+    packets: &'a Packets,
+}
+
+/// A box of packets that a rule may send on to the next tier. It is taken to apply to any machine.
+struct TierExit {
+    rule_number: usize,
+    packets: Packets,
+}
+
+/// Bounds the time that the search spends on one rule.
+struct StepBudget {
+    left: usize,
 }
 
 struct OutOfSteps;
 
-pub(super) fn examine(rules: &[Arc<Rule>]) -> DeadRules {
-    let clauses = || {
-        rules
-            .iter()
-            .enumerate()
-            .flat_map(|(i, rule)| rule.clauses().map(move |clause| (i, clause)))
-    };
-    let covers: Vec<_> = clauses()
-        .filter(|(_, (_, certain))| *certain)
-        .map(|(i, (packets, _))| (i, packets))
-        .collect();
-    let exits = clauses()
-        .filter(|&(i, _)| rules[i].action == Action::Next)
-        .map(|(i, (each, _))| (i, each.anonymous()));
-    let index = Index::new(&Vec::from_iter(covers.iter().map(|&(_, packets)| packets)));
-    let search = Search {
-        rules,
-        covers,
-        index,
-        exits: exits.collect(),
-    };
-
-    let (mut dead_rules, mut total) = (DeadRules::default(), TOTAL_BUDGET);
+/// `rules` must be in the order in which they are tried.
+pub(super) fn find(rules: &[Arc<Rule>]) -> DeadRules {
+    let search = DeadRuleSearch::new(rules);
+    let mut found = DeadRules::default();
+    let mut firewall_steps_left = MAX_STEPS_PER_FIREWALL;
     for (number, rule) in rules.iter().enumerate() {
-        let granted = RULE_BUDGET.min(total);
-        let mut steps = granted;
-        match search.hiders(number, &mut steps) {
-            Ok(hiders) if hiders.is_empty() => {}
-            Ok(hiders) => {
-                let hidden_by = hiders.into_iter().map(|i| Arc::clone(&rules[i])).collect();
-                dead_rules.dead.push(DeadRule {
-                    rule: Arc::clone(rule),
-                    hidden_by,
-                });
-            }
-            Err(OutOfSteps) => dead_rules.undecided += 1,
+        let granted = MAX_STEPS_PER_RULE.min(firewall_steps_left);
+        let mut budget = StepBudget { left: granted };
+        match search.hiding_rules(number, &mut budget) {
+            Ok(hiding) if hiding.is_empty() => {}
+            Ok(hiding) => found.dead.push(DeadRule {
+                rule: Arc::clone(rule),
+                hidden_by: hiding.into_iter().map(|i| Arc::clone(&rules[i])).collect(),
+            }),
+            Err(OutOfSteps) => found.undecided += 1,
         }
-        total -= granted - steps;
+        firewall_steps_left -= granted - budget.left;
     }
-    dead_rules
+    found
 }
 
-impl Search<'_> {
-    /// The rules that hide rule `number`; none if it is alive.
-    fn hiders(&self, number: usize, steps: &mut usize) -> Result<Vec<usize>, OutOfSteps> {
-        let mut left: Vec<_> = self.rules[number]
-            .clauses()
-            .map(|(packets, _)| packets.clone())
-            .collect();
-        left.retain(|packets| !packets.is_empty());
-        let (mut hiders, limit) = (
-            Vec::new(),
-            self.covers.partition_point(|&(i, _)| i < number),
-        );
-        while let Some(packets) = left.pop() {
-            let Some((hider, cover)) = self.taker(&packets, number, limit, steps)? else {
-                return Ok(Vec::new());
-            };
-            spend(steps, size(&packets) + size(cover))?;
-            match self
-                .exits_before(hider, number)
-                .find(|exit| exit.intersects(&packets))
-            {
-                // The cover holds only for what does not leave by this exit, so the two are looked at apart.
-                Some(exit) => {
-                    left.extend([packets.and(exit)].into_iter().chain(packets.minus(exit)))
+impl<'a> DeadRuleSearch<'a> {
+    fn new(rules: &'a [Arc<Rule>]) -> Self {
+        let mut certain_clauses = Vec::new();
+        let mut tier_exits = Vec::new();
+        for (rule_number, rule) in rules.iter().enumerate() {
+            for (packets, is_certain) in rule.clauses() {
+                if is_certain {
+                    certain_clauses.push(CertainClause {
+                        rule_number,
+                        packets,
+                    });
                 }
-                None => {
-                    left.extend(packets.minus(cover));
-                    hiders.push(hider);
+                if rule.action == Action::Next {
+                    tier_exits.push(TierExit {
+                        rule_number,
+                        packets: packets.for_any_machine(),
+                    });
                 }
             }
         }
-        hiders.sort_unstable();
-        hiders.dedup();
-        Ok(hiders)
+        let boxes: Vec<_> = certain_clauses
+            .iter()
+            .map(|clause| clause.packets)
+            .collect();
+        Self {
+            rules,
+            index: BoxIndex::new(&boxes),
+            certain_clauses,
+            tier_exits,
+        }
     }
 
-    /// An earlier rule that keeps the least packet of `packets` from rule `number`; if possible, one that keeps all.
-    fn taker(
+    /// The numbers of the rules that together hide rule `number`. There are none if a packet can
+    /// reach it.
+    fn hiding_rules(
+        &self,
+        number: usize,
+        budget: &mut StepBudget,
+    ) -> Result<Vec<usize>, OutOfSteps> {
+        let mut remaining: Vec<_> = self.rules[number]
+            .clauses()
+            .map(|(packets, _)| packets.clone())
+            .filter(|packets| !packets.is_empty())
+            .collect();
+        let earlier_clause_count = self
+            .certain_clauses
+            .partition_point(|clause| clause.rule_number < number);
+
+        let mut hiding = Vec::new();
+        while let Some(packets) = remaining.pop() {
+            let found = self.hiding_clause(&packets, number, earlier_clause_count, budget)?;
+            let Some(clause) = found else {
+                return Ok(Vec::new());
+            };
+            budget.spend(edge_count(&packets) + edge_count(clause.packets))?;
+            let bypass = self
+                .bypasses(clause.rule_number, number)
+                .find(|exit| exit.intersects(&packets));
+            if let Some(exit) = bypass {
+                // The clause hides only the packets that do not take this exit, so the packets
+                // that take it are looked at separately.
+                remaining.push(packets.and(exit));
+                remaining.extend(packets.minus(exit));
+            } else {
+                remaining.extend(packets.minus(clause.packets));
+                hiding.push(clause.rule_number);
+            }
+        }
+        hiding.sort_unstable();
+        hiding.dedup();
+        Ok(hiding)
+    }
+
+    /// An earlier clause that keeps the first packet of `packets` from rule `number`. A clause that
+    /// covers all of `packets` is preferred.
+    fn hiding_clause(
         &self,
         packets: &Packets,
         number: usize,
-        limit: usize,
-        steps: &mut usize,
-    ) -> Result<Option<(usize, &Packets)>, OutOfSteps> {
-        let (place, mut first) = (self.rules[number].place, None);
-        for candidate in self.index.near(packets, limit) {
-            spend(steps, 1)?;
-            let (i, cover) = self.covers[candidate];
-            let rule = &self.rules[i];
-            let stops = rule.place.precedes(place)
-                && (rule.action != Action::Next || rule.place.tier == place.tier);
-            if stops && cover.holds_first_of(packets) {
-                spend(steps, self.exits.len())?;
-                if self
-                    .exits_before(i, number)
-                    .any(|exit| exit.holds_first_of(packets))
-                {
-                    continue;
-                }
-                if cover.covers(packets) {
-                    return Ok(Some((i, cover)));
-                }
-                first = first.or(Some((i, cover)));
+        earlier_clause_count: usize,
+        budget: &mut StepBudget,
+    ) -> Result<Option<CertainClause<'a>>, OutOfSteps> {
+        let place = self.rules[number].place;
+        let mut first_partial = None;
+        for candidate in self.index.may_hold_first_of(packets, earlier_clause_count) {
+            budget.spend(1)?;
+            let clause = self.certain_clauses[candidate];
+            let earlier = &self.rules[clause.rule_number];
+            // A rule that sends packets on to the next tier hides only the rest of its own tier.
+            let can_hide = earlier.place.precedes(place)
+                && (earlier.action != Action::Next || earlier.place.tier == place.tier);
+            if !can_hide || !clause.packets.holds_first_of(packets) {
+                continue;
+            }
+            budget.spend(self.tier_exits.len())?;
+            let is_bypassed = self
+                .bypasses(clause.rule_number, number)
+                .any(|exit| exit.holds_first_of(packets));
+            if is_bypassed {
+                continue;
+            }
+            if clause.packets.covers(packets) {
+                return Ok(Some(clause));
+            }
+            if first_partial.is_none() {
+                first_partial = Some(clause);
             }
         }
-        Ok(first)
+        Ok(first_partial)
     }
 
-    /// The ways by which a packet can get around rule `hider` and on to rule `number`.
-    fn exits_before(&self, hider: usize, number: usize) -> impl Iterator<Item = &Packets> {
-        let place = self.rules[hider].place;
-        let is_before = move |i: usize| {
-            let exit = self.rules[i].place;
-            exit.tier == place.tier && (i < hider || !place.precedes(exit))
-        };
-        let exits = if place.tier < self.rules[number].place.tier {
-            self.exits.as_slice()
+    /// The tier exits by which a packet can get around rule `earlier` and on to rule `later`.
+    fn bypasses(&self, earlier: usize, later: usize) -> impl Iterator<Item = &Packets> {
+        let is_in_later_tier = self.rules[earlier].place.tier < self.rules[later].place.tier;
+        let exits = if is_in_later_tier {
+            self.tier_exits.as_slice()
         } else {
             &[]
         };
         exits
             .iter()
-            .filter(move |(i, _)| is_before(*i))
-            .map(|(_, exit)| exit)
+            .filter(move |exit| self.may_be_taken_before(exit, earlier))
+            .map(|exit| &exit.packets)
+    }
+
+    /// Whether `exit` is in the tier of rule `number`, and may be tried before that rule.
+    fn may_be_taken_before(&self, exit: &TierExit, number: usize) -> bool {
+        let place = self.rules[number].place;
+        let exit_place = self.rules[exit.rule_number].place;
+        exit_place.tier == place.tier && (exit.rule_number < number || !place.precedes(exit_place))
     }
 }
 
-fn spend(steps: &mut usize, cost: usize) -> Result<(), OutOfSteps> {
-    *steps = steps.checked_sub(cost).ok_or(OutOfSteps)?;
-    Ok(())
+impl StepBudget {
+    fn spend(&mut self, steps: usize) -> Result<(), OutOfSteps> {
+        self.left = self.left.checked_sub(steps).ok_or(OutOfSteps)?;
+        Ok(())
+    }
 }
 
-fn size(packets: &Packets) -> usize {
-    let addresses = packets.source.edges().len() + packets.destination.edges().len();
-    addresses + packets.services.edges().len() + packets.host.edges().len()
+/// An estimate of the steps that it takes to copy a box.
+fn edge_count(packets: &Packets) -> usize {
+    packets.source.edges().len()
+        + packets.destination.edges().len()
+        + packets.services.edges().len()
+        + packets.host.edges().len()
 }

@@ -1,194 +1,272 @@
-//! Judges a set of packets by splitting it at the rules' edges.
+//! Decides whether a firewall lets a set of packets through.
+//!
+//! The set is cut at the edges of the rules into cells, until all packets of a cell have the same
+//! outcome. The outcomes of the cells are then combined into one decision.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
-use super::order::{self, Hit, Outcome};
-use super::packets::Cut;
+use super::order::{self, MatchOutcome, RuleMatch};
+use super::packets::{Cut, Halves};
 use super::{Action, Firewall, Packets, Rule, Verdict};
 
-/// Comparisons of a rule with a part, for one query.
-const BUDGET: usize = 2_000_000;
-/// With more rules than this in play, halving them beats taking them one by one.
-const FEW: usize = 8;
+/// How many times one query may compare a rule with a cell.
+const MAX_COMPARISONS: usize = 2_000_000;
+/// If more clauses than this overlap a cell, halving them is faster than taking them one by one.
+const MAX_CLAUSES_ONE_BY_ONE: usize = 8;
 
-/// Every service is needed. Of the addresses, only one is real and it is not known which, unless a flag says that
-/// each is needed. `sender` and `target` hold all that the two machines carry.
+/// The packets that a connection needs.
+///
+/// Every service in `packets` must pass. The sources and the destinations are by default
+/// possibilities: only one address is real, and it is not known which. `sender` and `target` hold
+/// all the network tags and service accounts of the two machines.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Query {
     pub packets: Packets,
+    /// Every source address is real, and must pass.
     pub each_source: bool,
+    /// Every destination address is real, and must pass.
     pub each_destination: bool,
 }
 
+/// Some packets of a query, and the verdict that one rule gives them.
 #[derive(Debug, Clone)]
 pub struct DecisionPart {
-    /// The least box around what the rule decided.
+    /// The smallest box around the packets that the rule decided.
     pub packets: Packets,
     pub verdict: Verdict,
-    /// `None` where the default decides.
+    /// `None` if the firewall's default decides.
     pub rule: Option<Arc<Rule>>,
-    /// For `Unknown`.
+    /// Why the verdict is `Unknown`.
     pub why: Option<String>,
 }
 
+/// A firewall's answer to a [`Query`].
 #[derive(Debug, Clone)]
 pub struct Decision {
-    /// The verdict, with the part that it rests on. For `Deny`, that is all that is needed and surely denied.
+    /// The overall verdict, with the packets that it rests on. For `Deny`, those are all packets
+    /// that are needed and are sure to be denied.
     pub whole: DecisionPart,
-    /// One for each rule and verdict, in the order of the rules.
+    /// One part for each rule and verdict, in the order of the rules.
     pub parts: Vec<DecisionPart>,
 }
 
-struct Clause<'a> {
-    hit: Hit<'a>,
+/// One box of a rule, which intersects the query.
+struct MatchingClause<'a> {
+    rule: &'a Arc<Rule>,
     packets: Packets,
+    /// The rule is sure to match the packets of this box.
+    is_certain: bool,
+}
+
+/// A part of the query that is still to be decided.
+struct PendingCell<'a> {
+    packets: Packets,
+    /// The clauses that could be reached in the cell that this one was cut from.
+    clauses: Vec<&'a MatchingClause<'a>>,
 }
 
 impl Query {
-    /// `packets` for any value of what is not known.
-    fn needed(&self, packets: &Packets) -> Packets {
-        let mut needed = Packets {
+    /// Widens `packets` to all values on every axis but those on which each value must pass.
+    fn widen_unknown_axes(&self, packets: &Packets) -> Packets {
+        let mut widened = Packets {
             services: packets.services.clone(),
             ..Packets::all()
         };
         if self.each_source {
-            needed.source = packets.source.clone();
+            widened.source = packets.source.clone();
         }
         if self.each_destination {
-            needed.destination = packets.destination.clone();
+            widened.destination = packets.destination.clone();
         }
-        needed
+        widened
     }
 }
 
 impl Firewall {
+    /// Decides whether the packets of `query` pass. Each distinct query is evaluated once.
     pub fn decide(&self, query: &Query) -> Decision {
-        let known = || {
-            self.decisions
-                .lock()
-                .unwrap_or_else(std::sync::PoisonError::into_inner)
-        };
-        if let Some(decision) = known().get(query) {
+        if let Some(decision) = self.cached_decisions().get(query) {
             return decision.clone();
         }
-        let decision = self.work_out(query);
-        known().insert(query.clone(), decision.clone());
+        let decision = self.evaluate(query);
+        self.cached_decisions()
+            .insert(query.clone(), decision.clone());
         decision
     }
 
-    fn work_out(&self, query: &Query) -> Decision {
-        let all = &query.packets;
-        let clauses = self.near(all).into_iter().flat_map(|rule| {
-            rule.clauses()
-                .map(move |(packets, certain)| (rule, packets, certain))
-        });
-        // The machines' tags are known, so once they have matched they play no further part.
-        let matching = clauses.filter(|(_, packets, _)| packets.intersects(all));
-        let matching = matching.map(|(rule, packets, certain)| Clause {
-            hit: Hit { rule, certain },
-            packets: packets.anonymous(),
-        });
-        let (matching, _) = order::reachable(matching, |clause| clause.hit_on(all));
-        let clauses = Vec::from_iter(&matching);
+    fn cached_decisions(&self) -> MutexGuard<'_, HashMap<Query, Decision>> {
+        self.decisions
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
 
-        let mut tally = Tally {
-            query,
-            parts: Vec::new(),
-            places: HashMap::new(),
-            is_mixed: false,
-            closed: vec![all.clone()],
-        };
-        let (mut cells, mut budget) = (vec![(all.clone(), clauses)], BUDGET);
-        while let Some((cell, clauses)) = cells.pop().filter(|_| !tally.is_unknown()) {
-            let Some(left) = budget.checked_sub(clauses.len() + tally.closed.len()) else {
-                let why = Some("too many rules overlap it to be worked through".to_owned());
-                tally.add(
-                    all.clone(),
-                    Outcome {
-                        verdict: Verdict::Unknown,
-                        rule: None,
-                        why,
-                    },
-                );
+    fn evaluate(&self, query: &Query) -> Decision {
+        let query_clauses = self.reachable_clauses(&query.packets);
+        let mut pending = vec![PendingCell {
+            packets: query.packets.clone(),
+            clauses: query_clauses.iter().collect(),
+        }];
+        let mut tally = VerdictTally::new(query);
+        let mut comparisons_left = MAX_COMPARISONS;
+
+        while let Some(cell) = pending.pop() {
+            if tally.is_sure_to_be_unknown() {
                 break;
-            };
-            budget = left;
-            let touching = clauses
+            }
+            let comparisons = cell.clauses.len() + tally.blocked.len();
+            if comparisons > comparisons_left {
+                tally.give_up();
+                break;
+            }
+            comparisons_left -= comparisons;
+
+            let packets = cell.packets;
+            let intersecting = cell
+                .clauses
                 .into_iter()
-                .filter(|clause| clause.packets.intersects(&cell));
-            let (clauses, _) = order::reachable(touching, |clause| clause.hit_on(&cell));
-            let (whole, mut partial): (Vec<&Clause>, Vec<_>) = clauses
+                .filter(|clause| clause.packets.intersects(&packets));
+            let clauses = order::reachable(intersecting, |clause| clause.match_on(&packets)).items;
+            let (covering, partial): (Vec<&MatchingClause>, Vec<&MatchingClause>) = clauses
                 .iter()
-                .partition(|clause| clause.packets.covers(&cell));
-            let outcome = order::resolve(whole.iter().map(|clause| clause.hit), self.default);
+                .partition(|clause| clause.packets.covers(&packets));
+            let matches = covering.iter().map(|clause| clause.as_match());
+            let outcome = order::resolve(matches, self.default);
 
-            // Rules that all agree need not be told apart, where the user would not recognise the difference.
-            let agrees = |clause: &&Clause| {
-                let action = clause.hit.rule.action;
-                matches!(action, Action::Allow | Action::Deny)
-                    && action.verdict() == outcome.verdict
-                    && query.needed(&clause.packets).covers(&cell)
-            };
-            if partial.iter().all(agrees) {
-                partial.clear();
-            }
-            let (pivot, how) = if partial.len() > FEW {
-                (partial.len() / 2, Cut::Through)
-            } else {
-                (0, Cut::Around)
-            };
-            match partial
-                .get(pivot)
-                .and_then(|clause| cell.split(&clause.packets, how))
-            {
-                Some([a, b]) => cells.extend([(b, clauses.clone()), (a, clauses)]),
-                None => tally.add(cell, outcome),
+            match split_cell(query, &packets, &partial, outcome.verdict) {
+                Some(halves) => {
+                    pending.push(PendingCell {
+                        packets: halves.rest,
+                        clauses: clauses.clone(),
+                    });
+                    pending.push(PendingCell {
+                        packets: halves.selected,
+                        clauses,
+                    });
+                }
+                None => tally.add(packets, outcome),
             }
         }
-        tally.conclude(self.default)
+        tally.into_decision(self.default)
+    }
+
+    /// The clauses that some of `packets` can reach, in the order of the rules.
+    fn reachable_clauses(&self, packets: &Packets) -> Vec<MatchingClause<'_>> {
+        // The iterator is lazy, so the rules after one that decides every packet are not compared.
+        let clauses = self
+            .candidate_rules(packets)
+            .into_iter()
+            .flat_map(|rule| matching_clauses(rule, packets));
+        order::reachable(clauses, |clause| clause.match_on(packets)).items
     }
 }
 
-impl<'a> Clause<'a> {
-    fn hit_on(&self, cell: &Packets) -> Hit<'a> {
-        Hit {
-            certain: self.hit.certain && self.packets.covers(cell),
-            ..self.hit
-        }
+fn matching_clauses<'a>(
+    rule: &'a Arc<Rule>,
+    queried: &Packets,
+) -> impl Iterator<Item = MatchingClause<'a>> {
+    rule.clauses()
+        .filter(|(packets, _)| packets.intersects(queried))
+        .map(move |(packets, is_certain)| MatchingClause {
+            rule,
+            // The machines' tags are known, so once they have matched they play no further part.
+            packets: packets.for_any_machine(),
+            is_certain,
+        })
+}
+
+/// Cuts `cell` at one of the `partial` clauses, which match only some of its packets. Returns
+/// `None` if there is no need, because `verdict` holds for the whole cell.
+fn split_cell(
+    query: &Query,
+    cell: &Packets,
+    partial: &[&MatchingClause],
+    verdict: Verdict,
+) -> Option<Halves> {
+    if partial
+        .iter()
+        .all(|clause| clause.makes_no_difference(query, cell, verdict))
+    {
+        return None;
+    }
+    if partial.len() > MAX_CLAUSES_ONE_BY_ONE {
+        let middle = partial.get(partial.len() / 2)?;
+        cell.split(&middle.packets, Cut::AtEdge)
+    } else {
+        let first = partial.first()?;
+        cell.split(&first.packets, Cut::AroundOverlap)
     }
 }
 
-struct Tally<'a> {
+impl<'a> MatchingClause<'a> {
+    /// The match for packets that are all inside this clause.
+    fn as_match(&self) -> RuleMatch<'a> {
+        RuleMatch {
+            rule: self.rule,
+            is_certain: self.is_certain,
+        }
+    }
+
+    /// The match for `cell`, which may be partly outside this clause.
+    fn match_on(&self, cell: &Packets) -> RuleMatch<'a> {
+        RuleMatch {
+            rule: self.rule,
+            is_certain: self.is_certain && self.packets.covers(cell),
+        }
+    }
+
+    /// Whether this clause agrees with `verdict`, and differs from `cell` only in values that are
+    /// not known. The user would not recognise the parts that such a clause cuts the cell into.
+    fn makes_no_difference(&self, query: &Query, cell: &Packets, verdict: Verdict) -> bool {
+        let action = self.rule.action;
+        matches!(action, Action::Allow | Action::Deny)
+            && action.verdict() == verdict
+            && query.widen_unknown_axes(&self.packets).covers(cell)
+    }
+}
+
+/// Collects the outcomes of the cells of one query.
+struct VerdictTally<'a> {
     query: &'a Query,
     parts: Vec<DecisionPart>,
-    /// Where each verdict and rule is in `parts`.
-    places: HashMap<(Verdict, Option<*const Rule>), usize>,
-    /// Some part is not allowed.
-    is_mixed: bool,
-    /// What is needed, and has not been seen to pass for any value of what is not known.
-    closed: Vec<Packets>,
+    /// The position in `parts` of each verdict and rule. A rule is known by its address.
+    part_numbers: HashMap<(Verdict, Option<*const Rule>), usize>,
+    /// Every cell so far is allowed.
+    is_all_allowed: bool,
+    /// The needed packets that have not been seen to pass for any of the values that are not known.
+    blocked: Vec<Packets>,
 }
 
-impl Tally<'_> {
-    fn add(&mut self, packets: Packets, Outcome { verdict, rule, why }: Outcome) {
+impl<'a> VerdictTally<'a> {
+    fn new(query: &'a Query) -> Self {
+        Self {
+            query,
+            parts: Vec::new(),
+            part_numbers: HashMap::new(),
+            is_all_allowed: true,
+            blocked: vec![query.packets.clone()],
+        }
+    }
+
+    fn add(&mut self, cell: Packets, outcome: MatchOutcome) {
+        let MatchOutcome { verdict, rule, why } = outcome;
         if verdict != Verdict::Deny {
-            let open = self.query.needed(&packets);
-            self.closed = self
-                .closed
+            let may_pass = self.query.widen_unknown_axes(&cell);
+            self.blocked = self
+                .blocked
                 .drain(..)
-                .flat_map(|closed| closed.minus(&open))
+                .flat_map(|blocked| blocked.minus(&may_pass))
                 .collect();
         }
-        self.is_mixed |= verdict != Verdict::Allow;
-        let place = *self
-            .places
-            .entry((verdict, rule.map(Arc::as_ptr)))
-            .or_insert(self.parts.len());
-        match self.parts.get_mut(place) {
-            Some(part) => part.packets = part.packets.hull(&packets),
+        if verdict != Verdict::Allow {
+            self.is_all_allowed = false;
+        }
+        let key = (verdict, rule.map(Arc::as_ptr));
+        let number = *self.part_numbers.entry(key).or_insert(self.parts.len());
+        match self.parts.get_mut(number) {
+            Some(part) => part.packets = part.packets.bounding_box(&cell),
             None => self.parts.push(DecisionPart {
-                packets,
+                packets: cell,
                 verdict,
                 rule: rule.cloned(),
                 why,
@@ -196,53 +274,65 @@ impl Tally<'_> {
         }
     }
 
-    /// No further part can change that.
-    fn is_unknown(&self) -> bool {
-        self.closed.is_empty() && self.is_mixed
+    /// Marks the whole query as unknown, because it takes too many comparisons.
+    fn give_up(&mut self) {
+        let outcome = MatchOutcome {
+            verdict: Verdict::Unknown,
+            rule: None,
+            why: Some("too many rules overlap it to be worked through".to_owned()),
+        };
+        self.add(self.query.packets.clone(), outcome);
     }
 
-    fn conclude(mut self, default: Verdict) -> Decision {
+    /// Whether the overall verdict is `Unknown`, whatever the remaining cells give.
+    fn is_sure_to_be_unknown(&self) -> bool {
+        self.blocked.is_empty() && !self.is_all_allowed
+    }
+
+    fn into_decision(mut self, default: Verdict) -> Decision {
         self.parts.sort_by_key(|part| {
-            (
-                part.rule.is_none(),
-                part.rule.as_ref().map(|rule| rule.place),
-            )
+            // The default comes after all rules.
+            let place = part.rule.as_ref().map(|rule| rule.place);
+            (place.is_none(), place)
         });
-        let (all, parts) = (self.query.packets.clone(), self.parts);
-        let of = |verdict| parts.iter().filter(move |part| part.verdict == verdict);
-        let closed = self.closed.iter().cloned().reduce(|a, b| a.hull(&b));
-        let whole = if let Some(packets) = closed {
-            // The last is the one that a fix must beat in any case.
-            let last = of(Verdict::Deny).rfind(|part| part.packets.intersects(&packets));
-            DecisionPart {
-                packets,
-                verdict: Verdict::Deny,
-                rule: last.and_then(|part| part.rule.clone()),
-                why: None,
-            }
-        } else if let Some(doubtful) = of(Verdict::Unknown).next() {
-            doubtful.clone()
-        } else if of(Verdict::Deny).next().is_some() {
-            // The broadest rule is the last, so the one before it is the exception.
-            let last = parts.last().map_or(default, |part| part.verdict);
-            let rule = parts
+        Decision {
+            whole: self.overall_verdict(default),
+            parts: self.parts,
+        }
+    }
+
+    /// The parts must be in the order of their rules.
+    fn overall_verdict(&self, default: Verdict) -> DecisionPart {
+        let parts = &self.parts;
+        let blocked = self.blocked.iter().cloned();
+        if let Some(blocked) = blocked.reduce(|a, b| a.bounding_box(&b)) {
+            // The last denying rule is the one that a fix must come before in any case.
+            let last_denial = parts
                 .iter()
-                .find(|part| part.verdict != last)
-                .and_then(|part| part.rule.clone());
-            DecisionPart {
-                packets: all,
-                verdict: Verdict::Unknown,
-                rule,
-                why: None,
-            }
-        } else {
-            DecisionPart {
-                packets: all,
-                verdict: Verdict::Allow,
-                rule: parts.first().and_then(|part| part.rule.clone()),
-                why: None,
-            }
-        };
-        Decision { whole, parts }
+                .rfind(|part| part.verdict == Verdict::Deny && part.packets.intersects(&blocked));
+            return summary(blocked, Verdict::Deny, last_denial);
+        }
+        if let Some(unknown) = parts.iter().find(|part| part.verdict == Verdict::Unknown) {
+            return unknown.clone();
+        }
+        let queried = self.query.packets.clone();
+        if parts.iter().any(|part| part.verdict == Verdict::Deny) {
+            // The verdict depends on an address that is not known. The last rule is the broadest,
+            // so an earlier one with another verdict is the exception, and is the one to name.
+            let broadest = parts.last().map_or(default, |part| part.verdict);
+            let exception = parts.iter().find(|part| part.verdict != broadest);
+            return summary(queried, Verdict::Unknown, exception);
+        }
+        summary(queried, Verdict::Allow, parts.first())
+    }
+}
+
+/// An overall verdict that names the rule of the part `cause`.
+fn summary(packets: Packets, verdict: Verdict, cause: Option<&DecisionPart>) -> DecisionPart {
+    DecisionPart {
+        packets,
+        verdict,
+        rule: cause.and_then(|part| part.rule.clone()),
+        why: None,
     }
 }

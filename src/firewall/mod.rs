@@ -1,4 +1,5 @@
-//! The one engine: ordered rules in, verdicts and dead rules out. It knows no cloud.
+//! The firewall engine. Given ordered rules, it decides whether packets pass, and finds the rules
+//! that can never match. It knows no cloud: each platform converts its own rules to [`Rule`].
 
 mod dead;
 mod evaluate;
@@ -18,6 +19,8 @@ pub use evaluate::{Decision, DecisionPart, Query};
 pub use packets::{Axis, Packets};
 pub use rule::{Action, Place, Rule, RuleKind, RuleOrigin};
 use serde::Serialize;
+
+use lookup::RuleLookup;
 
 /// From best to worst, so that the verdict of several stages is their maximum.
 #[derive(
@@ -43,28 +46,30 @@ impl Verdict {
     }
 }
 
+/// An ordered list of rules, and a verdict for the packets that none of them decides.
 #[derive(Debug)]
 pub struct Firewall {
-    /// In the order in which they are tried.
+    /// All rules, in the order in which they are tried.
     rules: Vec<Arc<Rule>>,
-    lookup: Arc<lookup::Lookup>,
-    /// Those that are not in the lookup.
-    added: Vec<Arc<Rule>>,
-    /// For what no rule decides.
+    lookup: Arc<RuleLookup>,
+    /// The rules that [`Firewall::with`] added, which are not in the lookup.
+    added_rules: Vec<Arc<Rule>>,
+    /// The verdict for packets that no rule decides.
     default: Verdict,
     dead_rules: OnceLock<DeadRules>,
-    /// Roles that share a subnet, and clusters that share a firewall, ask the same questions.
+    /// Decisions are cached, because roles that share a subnet, and clusters that share a
+    /// firewall, make the same queries.
     decisions: Mutex<HashMap<Query, Decision>>,
 }
 
 impl Firewall {
-    /// Rules of one place keep the order that they are given in.
+    /// Rules with the same [`Place`] keep the order in which they are given.
     pub fn new(rules: impl IntoIterator<Item = Arc<Rule>>, default: Verdict) -> Self {
-        let mut rules = Vec::from_iter(rules);
+        let mut rules: Vec<_> = rules.into_iter().collect();
         rules.sort_by_key(|rule| rule.place);
         Self {
-            lookup: Arc::new(lookup::Lookup::new(rules.clone())),
-            added: Vec::new(),
+            lookup: Arc::new(RuleLookup::new(rules.clone())),
+            added_rules: Vec::new(),
             rules,
             default,
             dead_rules: OnceLock::new(),
@@ -72,30 +77,33 @@ impl Firewall {
         }
     }
 
-    pub fn with(&self, more: impl IntoIterator<Item = Arc<Rule>>) -> Self {
-        let more = Vec::from_iter(more);
-        let whole = Self::new(self.rules.iter().chain(&more).cloned(), self.default);
+    /// This firewall with a few more rules. The two share a lookup, so its index is built once.
+    pub fn with(&self, new_rules: impl IntoIterator<Item = Arc<Rule>>) -> Self {
+        let new_rules: Vec<_> = new_rules.into_iter().collect();
+        let combined = Self::new(self.rules.iter().chain(&new_rules).cloned(), self.default);
         Self {
             lookup: Arc::clone(&self.lookup),
-            added: [self.added.clone(), more].concat(),
-            ..whole
+            added_rules: [self.added_rules.clone(), new_rules].concat(),
+            ..combined
         }
     }
 
-    /// In order, every rule that matches any of `packets`, and a few more.
-    fn near(&self, packets: &Packets) -> Vec<&Arc<Rule>> {
-        let mut rules = self.lookup.near(packets);
-        rules.extend(&self.added);
+    /// Every rule that matches any of `packets`, and a few that do not, in the order of the rules.
+    fn candidate_rules(&self, packets: &Packets) -> Vec<&Arc<Rule>> {
+        let mut rules = self.lookup.candidates(packets);
+        rules.extend(&self.added_rules);
         rules.sort_by_key(|rule| rule.place);
         rules
     }
 
+    /// All rules, in the order in which they are tried.
     pub fn rules(&self) -> &[Arc<Rule>] {
         &self.rules
     }
 
-    /// The rules that can never match. Worked out once, however many clusters share the firewall.
+    /// The rules that can never match. They are found once, however many clusters share the
+    /// firewall.
     pub fn dead_rules(&self) -> &DeadRules {
-        self.dead_rules.get_or_init(|| dead::examine(&self.rules))
+        self.dead_rules.get_or_init(|| dead::find(&self.rules))
     }
 }
