@@ -1,12 +1,15 @@
-//! The resources of `terraform show -json`, for a plan or a state, and of a raw state file.
+//! Reads resources from Terraform: from `terraform show -json` for a plan or a state, and from a
+//! raw state file.
 
 use std::collections::HashMap;
 
 use crate::source::json::Json;
 
 const AFTER_APPLY: &str = "is known only after apply";
-/// A plan calls these unknown merely because they are unset, unless the configuration gives them.
-const DEFAULTED: [&str; 7] = [
+
+/// If the configuration does not set one of these attributes, a plan calls it unknown merely
+/// because it is unset.
+const UNKNOWN_WHEN_UNSET: [&str; 7] = [
     "direction",
     "destination_ranges",
     "project",
@@ -15,216 +18,252 @@ const DEFAULTED: [&str; 7] = [
     "subnet",
     "dns_servers",
 ];
-/// These, and keys that end in `_id`, point at another resource, whose name does as well as the id that it does not have yet.
-const LINKS: [&str; 3] = ["network", "firewall_policy", "attachment_target"];
 
+/// These attributes refer to another resource, as do those that end in `_id`. While that resource
+/// has no id yet, its name serves as well.
+const REFERENCE_ATTRIBUTES: [&str; 3] = ["network", "firewall_policy", "attachment_target"];
+
+/// One instance of a managed resource.
 pub struct Resource<'a> {
+    /// Terraform's `type`, such as `google_compute_firewall`.
     pub kind: String,
     pub address: String,
-    /// With `Json::Unknown` wherever the plan does not know.
+    /// The attributes, with `Json::Unknown` wherever the plan does not know a value.
     pub values: Json<'a>,
 }
 
-/// The managed resources whose type starts with `provider`, or `None` if this is not Terraform's output.
+/// The managed resources whose type starts with `provider`, or `None` if `root` does not come from
+/// Terraform.
 pub fn resources<'a>(root: &Json<'a>, provider: &str) -> Option<Vec<Resource<'a>>> {
-    if !["terraform_version", "planned_values"]
-        .iter()
-        .any(|key| root.has(key))
-        && !root.get("values").has("root_module")
-    {
+    let is_terraform = root.has("terraform_version")
+        || root.has("planned_values")
+        || root.get("values").has("root_module");
+    if !is_terraform {
         return None;
     }
-    let changes = root
-        .get("resource_changes")
-        .items()
-        .iter()
-        .filter(|change| !change.has("deposed"));
-    let unknowns = changes.filter_map(|each| {
-        Some((
-            each.get("address").text()?,
-            each.get("change").get("after_unknown"),
-        ))
-    });
-    let mut walk = Walk {
-        provider,
-        unknowns: unknowns.collect(),
-        found: Vec::new(),
-    };
     let values = if root.has("planned_values") {
         root.get("planned_values")
     } else {
         root.get("values")
     };
-    walk.module(
+    let mut collector = ResourceCollector {
+        provider,
+        after_unknown: after_unknown_by_address(root),
+        resources: Vec::new(),
+    };
+    collector.add_module(
         values.get("root_module"),
         root.get("configuration").get("root_module"),
     );
+    collector.add_raw_state(root);
+    Some(collector.resources)
+}
 
-    for resource in root
-        .get("resources")
-        .items()
-        .iter()
-        .filter(|resource| is_wanted(resource, provider))
-    {
-        let (kind, name) = (resource.get("type").string(), resource.get("name").string());
-        walk.found.extend(
-            resource
-                .get("instances")
-                .items()
-                .iter()
-                .map(|instance| Resource {
-                    kind: kind.clone(),
-                    address: format!("{kind}.{name}"),
-                    values: instance.get("attributes").clone(),
-                }),
-        );
+/// The names of the resources of one type that a plan deletes, or `None` if `root` is not a plan.
+pub fn deleted(root: &Json, resource_type: &str) -> Option<Vec<String>> {
+    if !root.has("planned_values") {
+        return None;
     }
-    Some(walk.found)
+    let mut names = Vec::new();
+    for resource in root.get("resource_changes").items() {
+        if !resource.get("type").is(resource_type) {
+            continue;
+        }
+        let change = resource.get("change");
+        let mut actions = change.get("actions").texts();
+        if actions.any(|action| action == "delete") {
+            names.push(change.get("before").get("name").string());
+        }
+    }
+    Some(names)
 }
 
-/// The names of the resources of one type that a plan deletes, or `None` if this is not a plan.
-pub fn deleted(root: &Json, kind: &str) -> Option<Vec<String>> {
-    let changes = root
-        .get("resource_changes")
-        .items()
-        .iter()
-        .filter(|each| each.get("type").is(kind))
-        .map(|each| each.get("change"));
-    let deletions = changes.filter(|change| {
-        change
-            .get("actions")
-            .texts()
-            .any(|action| action == "delete")
-    });
-    root.has("planned_values").then(|| {
-        deletions
-            .map(|change| change.get("before").get("name").string())
-            .collect()
-    })
+/// Each resource's `after_unknown`, which has the shape of its attributes, and is `true` for a
+/// value that is known only after apply.
+fn after_unknown_by_address<'j, 'a>(root: &'j Json<'a>) -> HashMap<&'j str, &'j Json<'a>> {
+    let mut by_address = HashMap::new();
+    for resource in root.get("resource_changes").items() {
+        // A deposed object has the address of the resource that replaces it.
+        if resource.has("deposed") {
+            continue;
+        }
+        if let Some(address) = resource.get("address").text() {
+            by_address.insert(address, resource.get("change").get("after_unknown"));
+        }
+    }
+    by_address
 }
 
-fn is_wanted(resource: &Json, provider: &str) -> bool {
-    !resource.get("mode").is("data")
-        && resource
-            .get("type")
-            .text()
-            .is_some_and(|kind| kind.starts_with(provider))
+/// The `name` attribute of each resource of a module, by its address within the module.
+type NamesByAddress<'j, 'a> = HashMap<String, &'j Json<'a>>;
+
+/// Identifies a `resource` or `data` block within a module. All its instances share the id.
+#[derive(PartialEq, Eq, Hash)]
+struct ResourceBlockId {
+    mode: String,
+    resource_type: String,
+    name: String,
 }
 
-struct Walk<'j, 'a> {
+impl ResourceBlockId {
+    fn of(resource: &Json) -> Self {
+        Self {
+            mode: resource.get("mode").string(),
+            resource_type: resource.get("type").string(),
+            name: resource.get("name").string(),
+        }
+    }
+}
+
+struct ResourceCollector<'j, 'a> {
+    /// The prefix of the resource types to collect.
     provider: &'j str,
-    unknowns: HashMap<&'j str, &'j Json<'a>>,
-    found: Vec<Resource<'a>>,
+    after_unknown: HashMap<&'j str, &'j Json<'a>>,
+    resources: Vec<Resource<'a>>,
 }
 
-impl<'a> Walk<'_, 'a> {
-    fn module(&mut self, module: &Json<'a>, configuration: &Json) {
-        let (address, resources) = (
-            module.get("address").string(),
-            module.get("resources").items(),
-        );
-        let local = |each: &Json| {
-            each.get("address")
-                .string()
-                .trim_start_matches(&address)
-                .trim_start_matches('.')
-                .to_owned()
-        };
-        let names: HashMap<_, _> = resources
-            .iter()
-            .map(|each| (local(each), each.get("values").get("name")))
-            .collect();
-        let key = |each: &Json| ["mode", "type", "name"].map(|key| each.get(key).string());
-        let written: HashMap<_, _> = configuration
-            .get("resources")
-            .items()
-            .iter()
-            .map(|each| (key(each), each.get("expressions")))
-            .collect();
+impl<'a> ResourceCollector<'_, 'a> {
+    fn is_wanted(&self, resource: &Json) -> bool {
+        let resource_type = resource.get("type").text();
+        !resource.get("mode").is("data")
+            && resource_type.is_some_and(|name| name.starts_with(self.provider))
+    }
 
-        for resource in resources
-            .iter()
-            .filter(|resource| is_wanted(resource, self.provider))
-        {
-            let (address, mut values) = (
-                resource.get("address").string(),
-                resource.get("values").clone(),
-            );
-            let expressions = written.get(&key(resource)).copied().unwrap_or(&Json::Null);
-            for (key, unknown) in self
-                .unknowns
-                .get(address.as_str())
-                .map_or(&[][..], |unknown| unknown.entries())
-            {
-                let link = linked(expressions.get(key), &names).filter(|_| {
-                    unknown.is_true() && (LINKS.contains(&&**key) || key.ends_with("_id"))
-                });
-                if !DEFAULTED.contains(&&**key) || !unknown.is_true() || expressions.has(key) {
-                    values.set(
-                        key,
-                        link.cloned()
-                            .unwrap_or_else(|| marked(values.get(key), unknown)),
-                    );
-                }
+    /// Adds the resources of a module of `terraform show -json`, and those of its child modules.
+    fn add_module(&mut self, module: &Json<'a>, configuration: &Json) {
+        let module_address = module.get("address").string();
+        let resources = module.get("resources").items();
+
+        let mut names = NamesByAddress::new();
+        for resource in resources {
+            let address = address_within(&module_address, resource);
+            names.insert(address, resource.get("values").get("name"));
+        }
+        let mut expressions_by_block = HashMap::new();
+        for block in configuration.get("resources").items() {
+            expressions_by_block.insert(ResourceBlockId::of(block), block.get("expressions"));
+        }
+
+        for resource in resources {
+            if !self.is_wanted(resource) {
+                continue;
             }
-            self.found.push(Resource {
+            let address = resource.get("address").string();
+            let mut values = resource.get("values").clone();
+            if let Some(after_unknown) = self.after_unknown.get(address.as_str()) {
+                let expressions = expressions_by_block
+                    .get(&ResourceBlockId::of(resource))
+                    .copied()
+                    .unwrap_or(&Json::Null);
+                fill_in_unknown_attributes(&mut values, after_unknown, expressions, &names);
+            }
+            self.resources.push(Resource {
                 kind: resource.get("type").string(),
                 address,
                 values,
             });
         }
+
         for child in module.get("child_modules").items() {
-            let call = local(child);
-            let name = call
-                .trim_start_matches("module.")
-                .split('[')
-                .next()
-                .unwrap_or_default();
-            self.module(
-                child,
-                configuration.get("module_calls").get(name).get("module"),
-            );
+            // The address is `module.NAME`, with an index if the call has `count` or `for_each`.
+            let address = address_within(&module_address, child);
+            let indexed_name = address.trim_start_matches("module.");
+            let name = indexed_name.split('[').next().unwrap_or_default();
+            let call = configuration.get("module_calls").get(name);
+            self.add_module(child, call.get("module"));
+        }
+    }
+
+    /// Adds the resources of a raw state file, which lists them at its top level.
+    fn add_raw_state(&mut self, root: &Json<'a>) {
+        for resource in root.get("resources").items() {
+            if !self.is_wanted(resource) {
+                continue;
+            }
+            let kind = resource.get("type").string();
+            let name = resource.get("name").string();
+            for instance in resource.get("instances").items() {
+                self.resources.push(Resource {
+                    kind: kind.clone(),
+                    address: format!("{kind}.{name}"),
+                    values: instance.get("attributes").clone(),
+                });
+            }
         }
     }
 }
 
-/// The name of the one resource that `expression` refers to.
-fn linked<'j, 'a>(
-    expression: &Json,
-    names: &HashMap<String, &'j Json<'a>>,
-) -> Option<&'j Json<'a>> {
-    let references = Vec::from_iter(expression.get("references").texts());
-    let name = references.iter().find_map(|address| names.get(*address))?;
-    references
-        .iter()
-        .all(|other| references[0].starts_with(other))
-        .then_some(*name)
-        .filter(|name| name.text().is_some())
+/// The address of a resource or a child module, without the address of the module that holds it.
+fn address_within(module_address: &str, member: &Json) -> String {
+    let address = member.get("address").string();
+    address
+        .trim_start_matches(module_address)
+        .trim_start_matches('.')
+        .to_owned()
 }
 
-/// `value`, with `Unknown` wherever `unknown`, which has its shape, says so.
-fn marked<'a>(value: &Json<'a>, unknown: &Json) -> Json<'a> {
-    match unknown {
+/// Marks the values that a plan does not know. An unknown reference to another resource gets the
+/// name of that resource instead. `expressions` is what the configuration sets.
+fn fill_in_unknown_attributes<'a>(
+    values: &mut Json<'a>,
+    after_unknown: &Json,
+    expressions: &Json,
+    names: &NamesByAddress<'_, 'a>,
+) {
+    for (attribute, flags) in after_unknown.entries() {
+        let attribute: &str = attribute;
+        let is_unknown = flags.is_true();
+        if is_unknown && UNKNOWN_WHEN_UNSET.contains(&attribute) && !expressions.has(attribute) {
+            continue;
+        }
+        let is_reference = REFERENCE_ATTRIBUTES.contains(&attribute) || attribute.ends_with("_id");
+        if is_unknown
+            && is_reference
+            && let Some(name) = referenced_name(expressions.get(attribute), names)
+        {
+            values.set(attribute, name.clone());
+        } else {
+            let marked = mark_unknown(values.get(attribute), flags);
+            values.set(attribute, marked);
+        }
+    }
+}
+
+/// The name of the resource that `expression` refers to, if it refers to just one.
+fn referenced_name<'j, 'a>(
+    expression: &Json,
+    names: &NamesByAddress<'j, 'a>,
+) -> Option<&'j Json<'a>> {
+    // Terraform lists a reference and then its prefixes, as in `type.name.id` and `type.name`.
+    let references: Vec<_> = expression.get("references").texts().collect();
+    let longest = references.first()?;
+    if !references.iter().all(|other| longest.starts_with(other)) {
+        return None;
+    }
+    let name = references.iter().find_map(|address| names.get(*address));
+    name.copied().filter(|name| name.text().is_some())
+}
+
+/// A copy of `value` with `Json::Unknown` wherever `flags`, which has the same shape, is `true`.
+fn mark_unknown<'a>(value: &Json<'a>, flags: &Json) -> Json<'a> {
+    match flags {
         Json::Bool(true) => Json::Unknown(AFTER_APPLY.into()),
         Json::List(flags) => {
-            let item = |i| {
-                marked(
-                    value.items().get(i).unwrap_or(&Json::Null),
-                    flags.get(i).unwrap_or(&Json::Null),
-                )
-            };
-            Json::List(
-                (0..flags.len().max(value.items().len()))
-                    .map(item)
-                    .collect(),
-            )
+            let items = value.items();
+            let mut marked = Vec::new();
+            for i in 0..flags.len().max(items.len()) {
+                let item = items.get(i).unwrap_or(&Json::Null);
+                let item_flags = flags.get(i).unwrap_or(&Json::Null);
+                marked.push(mark_unknown(item, item_flags));
+            }
+            Json::List(marked)
         }
         Json::Map(flags) => {
-            let mut object = Json::Map(value.entries().to_vec());
-            flags
-                .iter()
-                .for_each(|(key, flag)| object.set(key, marked(value.get(key), flag)));
-            object
+            let mut marked = Json::Map(value.entries().to_vec());
+            for (key, entry_flags) in flags {
+                marked.set(key, mark_unknown(value.get(key), entry_flags));
+            }
+            marked
         }
         _ => value.clone(),
     }

@@ -1,21 +1,34 @@
-//! `imageDigestSources`, and its deprecated twin `imageContentSources`.
+//! Reads the mirror registries in `imageDigestSources` and in the deprecated `imageContentSources`.
+
+use std::collections::BTreeSet;
 
 use crate::net::{Endpoint, dns_name_fault, is_within};
 use crate::source::{Cursor, Field};
 
-/// An install pulls the release image and the components that it names, from two repositories.
-const COMPONENTS: [&str; 3] = [
-    "quay.io/openshift-release-dev/ocp-v4.0-art-dev",
-    "quay.io/okd/scos-content",
-    "quay.io/openshift/okd-content",
-];
-const RELEASES: [&str; 3] = [
-    "quay.io/openshift-release-dev/ocp-release",
-    "quay.io/okd/scos-release",
-    "quay.io/openshift/okd",
+/// An install pulls from two repositories.
+struct ReleaseRepositories {
+    /// The repository of the release image.
+    release: &'static str,
+    /// The repository of the component images that the release image names.
+    components: &'static str,
+}
+
+const RELEASE_REPOSITORIES: [ReleaseRepositories; 3] = [
+    ReleaseRepositories {
+        release: "quay.io/openshift-release-dev/ocp-release",
+        components: "quay.io/openshift-release-dev/ocp-v4.0-art-dev",
+    },
+    ReleaseRepositories {
+        release: "quay.io/okd/scos-release",
+        components: "quay.io/okd/scos-content",
+    },
+    ReleaseRepositories {
+        release: "quay.io/openshift/okd",
+        components: "quay.io/openshift/okd-content",
+    },
 ];
 
-const PUBLIC: [&str; 11] = [
+const PUBLIC_REGISTRY_DOMAINS: [&str; 11] = [
     "quay.io",
     "redhat.io",
     "redhat.com",
@@ -31,86 +44,97 @@ const PUBLIC: [&str; 11] = [
 
 #[derive(Debug)]
 pub struct Mirrors {
-    pub digest_sources: Field<Vec<Source>>,
-    pub content_sources: Field<Vec<Source>>,
+    pub digest_sources: Field<Vec<ImageSource>>,
+    pub content_sources: Field<Vec<ImageSource>>,
 }
 
+/// An entry of either list: a repository, and the mirrors that hold copies of it.
 #[derive(Debug)]
-pub struct Source {
+pub struct ImageSource {
     pub source: Field<Repository>,
     pub mirrors: Vec<Field<Repository>>,
+    /// `sourcePolicy`.
     pub policy: Field<String>,
 }
 
-/// `host[:port]`, with or without a path, as written.
+/// `host[:port]`, with or without a path, as it is written.
 #[derive(Debug)]
 pub struct Repository(pub String);
 
 impl Mirrors {
     pub(super) fn read(root: &Cursor) -> Self {
-        let [digest_sources, content_sources] =
-            ["imageDigestSources", "imageContentSources"].map(|key| {
-                let list = root.get(key);
-                list.field(list.items().iter().map(Source::read).collect())
-            });
         Self {
-            digest_sources,
-            content_sources,
+            digest_sources: ImageSource::read_list(&root.get("imageDigestSources")),
+            content_sources: ImageSource::read_list(&root.get("imageContentSources")),
         }
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+    /// The entries of both lists.
+    pub fn sources(&self) -> impl Iterator<Item = &ImageSource> {
         self.digest_sources
             .iter()
             .chain(self.content_sources.iter())
     }
 
-    /// Each well-formed mirror with its registry, the first for each registry only.
+    /// The first valid mirror on each registry, with the endpoint of that registry.
     pub fn registries(&self) -> Vec<(&Field<Repository>, Endpoint)> {
-        let mut seen = std::collections::BTreeSet::new();
-        let mirrors = self.sources().flat_map(|source| &source.mirrors);
-        mirrors
-            .filter_map(|mirror| Some((mirror, mirror.endpoint()?)))
-            .filter(|(_, at)| seen.insert(at.clone()))
-            .collect()
+        let mut seen = BTreeSet::new();
+        let mut registries = Vec::new();
+        for mirror in self.sources().flat_map(|source| &source.mirrors) {
+            if let Some(endpoint) = mirror.endpoint()
+                && seen.insert(endpoint.clone())
+            {
+                registries.push((mirror, endpoint));
+            }
+        }
+        registries
     }
 
-    /// Whether the install can do without Red Hat's registries.
+    /// Whether the component images are mirrored, so that the install can do without Red Hat's
+    /// registries.
     pub fn cover_components(&self) -> bool {
-        COMPONENTS
+        RELEASE_REPOSITORIES
             .iter()
-            .any(|repository| self.covering(repository).is_some())
+            .any(|repositories| self.source_for(repositories.components).is_some())
     }
 
-    /// The source that mirrors the release image, with the component repository that belongs to it.
-    pub fn release_source(&self) -> Option<(&Source, &'static str)> {
-        RELEASES
-            .iter()
-            .zip(COMPONENTS)
-            .find_map(|(release, components)| Some((self.covering(release)?, components)))
+    /// The entry that mirrors the release image, and the repository of that release's components.
+    pub fn release_source(&self) -> Option<(&ImageSource, &'static str)> {
+        for repositories in &RELEASE_REPOSITORIES {
+            if let Some(source) = self.source_for(repositories.release) {
+                return Some((source, repositories.components));
+            }
+        }
+        None
     }
 
-    fn covering(&self, repository: &str) -> Option<&Source> {
-        self.sources().find(|source| {
-            !source.mirrors.is_empty() && Repository::holds(&source.source.0, repository)
-        })
+    fn source_for(&self, repository: &str) -> Option<&ImageSource> {
+        self.sources().find(|entry| entry.has_mirror_of(repository))
     }
 }
 
-impl Source {
+impl ImageSource {
+    fn read_list(list: &Cursor) -> Field<Vec<Self>> {
+        list.field(list.items().iter().map(Self::read).collect())
+    }
+
     fn read(entry: &Cursor) -> Self {
-        let source = Self {
-            source: entry.get("source").text().map(Repository),
-            mirrors: entry
-                .get("mirrors")
-                .texts()
+        let source = entry.get("source").text();
+        let mirrors = entry.get("mirrors").texts();
+        let policy = entry.get("sourcePolicy").text();
+        entry.close(&[]);
+        Self {
+            source: source.map(Repository),
+            mirrors: mirrors
                 .into_iter()
                 .map(|mirror| mirror.map(Repository))
                 .collect(),
-            policy: entry.get("sourcePolicy").text(),
-        };
-        entry.close(&[]);
-        source
+            policy,
+        }
+    }
+
+    fn has_mirror_of(&self, repository: &str) -> bool {
+        !self.mirrors.is_empty() && Repository::holds(&self.source.0, repository)
     }
 }
 
@@ -122,63 +146,85 @@ impl Repository {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// `host[:port]`, without the path.
     pub fn registry(&self) -> &str {
         self.0.split('/').next().unwrap_or_default()
     }
 
+    /// The endpoint of the registry, unless the installer would refuse this repository.
     pub fn endpoint(&self) -> Option<Endpoint> {
-        Endpoint::parse(self.registry()).filter(|_| self.fault().is_none())
+        if self.fault().is_some() {
+            return None;
+        }
+        Endpoint::parse(self.registry())
     }
 
-    /// On the internet, with a publicly trusted certificate.
+    /// Whether the registry is on the internet, and so has a publicly trusted certificate.
     pub fn is_public(&self) -> bool {
-        PUBLIC
+        PUBLIC_REGISTRY_DOMAINS
             .iter()
             .any(|domain| is_within(self.registry(), domain))
     }
 
-    /// Why the installer would refuse this.
+    /// Why the installer would refuse this repository.
     pub fn fault(&self) -> Option<&'static str> {
-        let (registry, path) = self
-            .0
-            .split_once('/')
-            .map_or((self.0.as_str(), None), |(registry, path)| {
-                (registry, Some(path))
-            });
-        let (host, port) = registry
-            .rsplit_once(':')
-            .filter(|_| !registry.ends_with(']'))
-            .unwrap_or((registry, "0"));
-        let fault = if self.0.is_empty() {
-            "is empty"
-        } else if self.0.contains("://") {
-            "has a scheme"
-        } else if self.0.contains('*') && !self.0.contains('@') {
-            "has a wildcard"
-        } else if self.0.contains('@') {
-            "has a digest or credentials"
-        } else if path.is_some_and(|path| path.contains(':'))
-            || port.is_empty()
-            || !port.bytes().all(|byte| byte.is_ascii_digit())
-        {
-            "has a tag"
-        } else if dns_name_fault(&host.to_ascii_lowercase()).is_some() {
-            "does not start with a host name"
-        } else if path.is_some() && !registry.contains(['.', ':']) && registry != "localhost" {
-            "is a short name, with no registry"
-        } else if path.is_some_and(|path| !path.split('/').all(is_path_component)) {
-            "has a path that is not made of lower-case names"
-        } else {
-            return None;
-        };
-        Some(fault)
+        let text = &self.0;
+        if text.is_empty() {
+            return Some("is empty");
+        }
+        if text.contains("://") {
+            return Some("has a scheme");
+        }
+        if text.contains('@') {
+            return Some("has a digest or credentials");
+        }
+        if text.contains('*') {
+            return Some("has a wildcard");
+        }
+
+        let registry = self.registry();
+        let path = text.split_once('/').map(|(_, path)| path);
+        let (host, port) = split_port(registry);
+        if path.is_some_and(|path| path.contains(':')) || !port.is_none_or(is_number) {
+            return Some("has a tag");
+        }
+        if dns_name_fault(&host.to_ascii_lowercase()).is_some() {
+            return Some("does not start with a host name");
+        }
+
+        // A registry without a path has nothing more that could be wrong.
+        let path = path?;
+        if !registry.contains(['.', ':']) && registry != "localhost" {
+            return Some("is a short name, with no registry");
+        }
+        if !path.split('/').all(is_path_component) {
+            return Some("has a path that is not made of lower-case names");
+        }
+        None
     }
 }
 
-/// Runs of lower-case letters and digits, joined by `.`, `_`, `__` or any number of `-`.
+/// Splits `host[:port]`. The colons of an IPv6 address in brackets do not start a port.
+fn split_port(registry: &str) -> (&str, Option<&str>) {
+    match registry.rsplit_once(':') {
+        Some((host, port)) if !registry.ends_with(']') => (host, Some(port)),
+        _ => (registry, None),
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `text` consists of runs of lower-case letters and digits, joined by separators.
 fn is_path_component(text: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_joint =
-        |joint: &str| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte| byte == b'-');
-    text.starts_with(is_plain) && text.ends_with(is_plain) && text.split(is_plain).all(is_joint)
+    let is_alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text.split(is_alphanumeric).all(is_separator)
+}
+
+/// A separator is `.`, `_`, `__` or any number of `-`, including none.
+fn is_separator(text: &str) -> bool {
+    matches!(text, "." | "_" | "__") || text.bytes().all(|byte| byte == b'-')
 }

@@ -1,6 +1,8 @@
-//! install-config.yaml, read as `openshift-install` reads it: decoded, converted and given its defaults.
+//! Reads install-config.yaml as `openshift-install` does: it decodes the file, converts deprecated
+//! fields and applies defaults.
 //!
-//! Nothing is judged here. Values that the installer would refuse are kept, for the checks to point at.
+//! Nothing is judged here. Values that the installer would refuse are kept, so that the checks can
+//! point at them.
 
 mod locate;
 mod mirrors;
@@ -13,7 +15,6 @@ pub mod pull_secret;
 pub mod ssh_key;
 pub mod trust_bundle;
 
-use crate::net::ProxyUrl;
 pub use locate::{
     FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
@@ -25,10 +26,13 @@ pub use pools::Pool;
 pub use proxy::Proxy;
 use trust_bundle::TrustBundle;
 
+use crate::net::ProxyUrl;
 use crate::source::{Cursor, DecodeIssue, Field, Location, Secret};
 
+/// One install-config. A string that is not set is empty.
 #[derive(Debug)]
 pub struct InstallConfig {
+    /// What holds the install-config in its file.
     pub container: Wrapper,
     pub api_version: Field<String>,
     pub name: Field<String>,
@@ -39,7 +43,9 @@ pub struct InstallConfig {
     pub platform: Platform,
     pub networking: Networking,
     pub proxy: Option<Proxy>,
+    /// `additionalTrustBundle`, unless it is empty.
     pub trust_bundle: Option<Field<TrustBundle>>,
+    /// `additionalTrustBundlePolicy`.
     pub trust_policy: Field<String>,
     pub mirrors: Mirrors,
     pub control_plane: Pool,
@@ -50,33 +56,43 @@ pub struct InstallConfig {
     pub empty_compute: Option<Location>,
     pub bootstrap_in_place: bool,
     pub publish: Field<String>,
+    /// `apiserver` and `ingress` of `operatorPublishingStrategy`, in that order.
     pub operator_publishing: Option<Field<[Field<String>; 2]>>,
     pub credentials_mode: Field<String>,
     pub cpu_partitioning: Field<String>,
     pub feature_set: Field<String>,
     pub feature_gates: Field<Vec<Field<String>>>,
+    /// Where the `capabilities` block is, if there is one.
     pub capabilities: Option<Location>,
     /// Template variables that were never filled in.
     pub placeholders: Vec<Location>,
+    /// Unknown keys, wrong types and whatever else was odd in decoding.
     pub decode_issues: Vec<DecodeIssue>,
     /// Where a second YAML document starts, which the installer never reads.
     pub extra_document: Option<Location>,
 }
 
+/// The keys of `metadata` that the installer accepts, and that no check needs.
+const UNUSED_METADATA_KEYS: [&str; 6] = [
+    "namespace",
+    "labels",
+    "annotations",
+    "creationTimestamp",
+    "generateName",
+    "uid",
+];
+
 impl InstallConfig {
     fn read(root: &Cursor, container: Wrapper) -> Self {
         let platform = Platform::read(&root.get("platform"));
-        let (metadata, arbiter, capabilities) = (
-            root.get("metadata"),
-            root.get("arbiter"),
-            root.get("capabilities"),
-        );
-        let (bundle, strategy) = (
-            root.get("additionalTrustBundle").secret(),
-            root.get("operatorPublishingStrategy"),
-        );
-        let [gates, in_place, compute] =
-            ["featureGates", "bootstrapInPlace", "compute"].map(|key| root.get(key));
+        let metadata = root.get("metadata");
+        let arbiter = root.get("arbiter");
+        let capabilities = root.get("capabilities");
+        let trust_bundle = root.get("additionalTrustBundle").secret();
+        let publishing_strategy = root.get("operatorPublishingStrategy");
+        let feature_gates = root.get("featureGates");
+        let bootstrap_in_place = root.get("bootstrapInPlace");
+        let compute = root.get("compute");
         let config = Self {
             container,
             api_version: root.get("apiVersion").text(),
@@ -87,84 +103,83 @@ impl InstallConfig {
             fips: root.get("fips").flag(),
             networking: Networking::read(&root.get("networking"), platform.kind),
             proxy: Proxy::read(&root.get("proxy")),
-            trust_bundle: TrustBundle::read(bundle),
+            trust_bundle: TrustBundle::read(trust_bundle),
             trust_policy: root.get("additionalTrustBundlePolicy").text(),
             mirrors: Mirrors::read(root),
-            control_plane: Pool::control_plane(&root.get("controlPlane")),
-            arbiter: arbiter.exists().then(|| Pool::read(&arbiter)),
-            compute: Pool::compute(&compute),
+            control_plane: Pool::read_control_plane(&root.get("controlPlane")),
+            arbiter: Pool::read_arbiter(&arbiter),
+            compute: Pool::read_compute(&compute),
             empty_compute: compute.is_empty_list().then(|| compute.at.clone()),
-            bootstrap_in_place: in_place.exists(),
+            bootstrap_in_place: bootstrap_in_place.exists(),
             publish: root.get("publish").text(),
-            operator_publishing: Some(
-                strategy.field(["apiserver", "ingress"].map(|part| strategy.get(part).text())),
-            )
-            .filter(|_| strategy.exists()),
+            operator_publishing: read_publishing_strategy(&publishing_strategy),
             credentials_mode: root.get("credentialsMode").text(),
             cpu_partitioning: root.get("cpuPartitioningMode").text(),
             feature_set: root.get("featureSet").text(),
-            feature_gates: gates.field(gates.texts()),
+            feature_gates: feature_gates.field(feature_gates.texts()),
             capabilities: capabilities.exists().then(|| capabilities.at.clone()),
             platform,
             placeholders: placeholder::find(root),
             decode_issues: Vec::new(),
             extra_document: None,
         };
+
+        // No check needs these values. They are read so that a wrong type is reported.
         capabilities.get("baselineCapabilitySet").text();
         capabilities.get("additionalEnabledCapabilities").texts();
-        in_place.get("installationDisk").text();
-        for mapping in [strategy, capabilities, in_place] {
-            mapping.close(&[]);
-        }
-        metadata.close(&[
-            "namespace",
-            "labels",
-            "annotations",
-            "creationTimestamp",
-            "generateName",
-            "uid",
-        ]);
+        bootstrap_in_place.get("installationDisk").text();
+
+        publishing_strategy.close(&[]);
+        capabilities.close(&[]);
+        bootstrap_in_place.close(&[]);
+        metadata.close(&UNUSED_METADATA_KEYS);
         root.close(&["kind", "osImageStream"]);
         config
     }
 
     /// `<name>.<baseDomain>`, without a trailing dot.
     pub fn cluster_domain(&self) -> String {
-        format!(
-            "{}.{}",
-            self.name,
-            self.base_domain
-                .strip_suffix('.')
-                .unwrap_or(&self.base_domain)
-        )
+        let base_domain = self
+            .base_domain
+            .strip_suffix('.')
+            .unwrap_or(&self.base_domain);
+        format!("{}.{base_domain}", self.name)
     }
 
-    /// In any letter case: a slip there is one finding, and the rest is judged as it was meant.
+    /// Whether `publish` is `Internal`. Any letter case counts, so that a wrong case gives one
+    /// finding and the rest of the file is judged as it was meant.
     pub fn is_internal(&self) -> bool {
         self.publish.eq_ignore_ascii_case("Internal")
     }
 
-    /// Whether the routers, or else the API, are behind an internal balancer.
+    /// Whether a load balancer is internal: that of the routers if `routers` is true, and that of
+    /// the API otherwise.
     pub fn is_private(&self, routers: bool) -> bool {
-        let is_mixed = |parts: &Field<[Field<String>; 2]>| {
-            self.publish.is("Mixed") && parts[usize::from(routers)].is("Internal")
+        if self.is_internal() {
+            return true;
+        }
+        let Some(strategies) = &self.operator_publishing else {
+            return false;
         };
-        self.is_internal() || self.operator_publishing.as_ref().is_some_and(is_mixed)
+        let [apiserver, ingress] = &strategies.value;
+        let strategy = if routers { ingress } else { apiserver };
+        self.publish.is("Mixed") && strategy.is("Internal")
     }
 
-    /// The proxy, if it is itself reached over TLS.
+    /// `httpsProxy`, if the proxy itself is reached over TLS.
     pub fn tls_proxy(&self) -> Option<&ProxyUrl> {
-        self.proxy
-            .as_ref()?
-            .https
-            .as_ref()
-            .filter(|url| url.endpoint().is_some_and(|at| at.tls))
+        let proxy = self.proxy.as_ref()?;
+        let url = proxy.https.as_ref()?;
+        let endpoint = url.endpoint()?;
+        if endpoint.tls { Some(url) } else { None }
     }
 
+    /// Whether pods trust `additionalTrustBundle`, and not only the nodes.
     pub fn trusts_bundle_in_pods(&self) -> bool {
         self.proxy.is_some() || self.trust_policy.is("Always")
     }
 
+    /// The control plane, the arbiter and the compute pools, in that order.
     pub fn pools(&self) -> impl Iterator<Item = &Pool> {
         std::iter::once(&self.control_plane)
             .chain(&self.arbiter)
@@ -175,17 +190,33 @@ impl InstallConfig {
         self.pools().map(Pool::size).sum()
     }
 
-    /// The places whose value is not known: it has the wrong type, does not parse, or is a placeholder.
+    /// The settings whose value is not known, because it has the wrong type, does not parse, or is
+    /// a placeholder.
     pub fn unread(&self) -> impl Iterator<Item = &Location> {
-        let refused = self.decode_issues.iter().filter_map(|issue| match issue {
-            DecodeIssue::WrongType { at, .. } | DecodeIssue::Unparsed { at, .. } => Some(at),
-            _ => None,
-        });
-        refused.chain(&self.placeholders)
+        let undecoded = self.decode_issues.iter().filter_map(undecoded_location);
+        undecoded.chain(&self.placeholders)
     }
 
     /// Whether the value at `at` is one of [`Self::unread`].
     pub fn is_unread(&self, at: &Location) -> bool {
         self.unread().any(|unread| unread.path == at.path)
+    }
+}
+
+fn read_publishing_strategy(block: &Cursor) -> Option<Field<[Field<String>; 2]>> {
+    // The keys are asked for even if the block is absent, so that a misplaced one can be told
+    // where it belongs.
+    let apiserver = block.get("apiserver").text();
+    let ingress = block.get("ingress").text();
+    if !block.exists() {
+        return None;
+    }
+    Some(block.field([apiserver, ingress]))
+}
+
+fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
+    match issue {
+        DecodeIssue::WrongType { at, .. } | DecodeIssue::Unparsed { at, .. } => Some(at),
+        _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! The `networking` block, after deprecated fields are converted and defaults applied.
+//! Reads the `networking` block, converts its deprecated fields and applies its defaults.
 
 use std::net::Ipv4Addr;
 
@@ -8,43 +8,49 @@ use super::PlatformKind;
 use crate::net::parse_cidr;
 use crate::source::{Cursor, Field, Location};
 
-const MACHINE: IpNet = v4(10, 0, 16);
-const MACHINE_POWERVS: IpNet = v4(192, 168, 24);
-const SERVICE: IpNet = v4(172, 30, 16);
-const CLUSTER: IpNet = v4(10, 128, 14);
-const HOST_PREFIX: i64 = 23;
+const DEFAULT_MACHINE_NETWORK: IpNet = ipv4_network([10, 0, 0, 0], 16);
+const DEFAULT_POWERVS_MACHINE_NETWORK: IpNet = ipv4_network([192, 168, 0, 0], 24);
+const DEFAULT_SERVICE_NETWORK: IpNet = ipv4_network([172, 30, 0, 0], 16);
+const DEFAULT_CLUSTER_NETWORK: IpNet = ipv4_network([10, 128, 0, 0], 14);
+const DEFAULT_HOST_PREFIX: i64 = 23;
 
-const fn v4(a: u8, b: u8, length: u8) -> IpNet {
-    IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(a, b, 0, 0), length))
+const fn ipv4_network(octets: [u8; 4], prefix_length: u8) -> IpNet {
+    let address = Ipv4Addr::from_bits(u32::from_be_bytes(octets));
+    IpNet::V4(Ipv4Net::new_assert(address, prefix_length))
 }
 
 #[derive(Debug)]
 pub struct Networking {
     pub at: Location,
+    /// `networkType`.
     pub plugin: Field<Plugin>,
     pub machine: Networks,
     pub service: Networks,
     pub cluster: Networks,
-    /// One for each cluster network; 0 where it is missing.
+    /// The `hostPrefix` of each cluster network, or 0 where it is missing.
     pub host_prefixes: Vec<Field<i64>>,
+    /// `ovnKubernetesConfig.ipv4.internalJoinSubnet`.
     pub join_subnet: Option<Field<IpNet>>,
+    /// `clusterNetworkMTU`, unless it is 0.
     pub mtu: Option<Field<i64>>,
-    /// The deprecated field, which survives conversion and reaches the network operator.
+    /// The deprecated `machineCIDR`, which survives conversion and reaches the network operator.
     pub machine_cidr: Option<Field<IpNet>>,
-    pub deprecated: Vec<Deprecated>,
+    pub deprecated: Vec<DeprecatedField>,
 }
 
-/// One of the three lists. Where it is the default, its one entry's location is `absent`.
+/// `machineNetwork`, `serviceNetwork` or `clusterNetwork`. A defaulted list has one entry, whose
+/// location is `absent`.
 pub type Networks = Field<Vec<Field<IpNet>>>;
 
-/// An entry, with the key of the list that it is in.
+/// An entry of one of the three lists of networks.
 pub struct ConfiguredNetwork<'a> {
+    /// The key of the list, such as `serviceNetwork`.
     pub list: &'a str,
     pub cidr: &'a Field<IpNet>,
 }
 
 impl ConfiguredNetwork<'_> {
-    /// It exists only inside the cluster.
+    /// Whether the network exists only inside the cluster.
     pub fn is_virtual(&self) -> bool {
         self.list != "machineNetwork"
     }
@@ -52,20 +58,14 @@ impl ConfiguredNetwork<'_> {
 
 impl std::fmt::Display for ConfiguredNetwork<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(
-            f,
-            "{}{} {}",
-            if self.cidr.at.absent {
-                "the default "
-            } else {
-                ""
-            },
-            self.list,
-            self.cidr
-        )
+        if self.cidr.at.absent {
+            f.write_str("the default ")?;
+        }
+        write!(f, "{} {}", self.list, self.cidr)
     }
 }
 
+/// The network plugin that `networkType` names.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Plugin {
     Ovn,
@@ -73,141 +73,150 @@ pub enum Plugin {
     Other(String),
 }
 
+/// A deprecated field that the file sets.
 #[derive(Debug)]
-pub struct Deprecated {
+pub struct DeprecatedField {
     pub at: Location,
+    /// The key that replaces the field.
     pub replacement: &'static str,
     /// The replacement is set too, and wins.
     pub overridden: bool,
 }
 
+/// An entry of `clusterNetwork` or of the deprecated `clusterNetworks`.
+struct ClusterNetworkEntry {
+    cidr: Field<IpNet>,
+    host_prefix: Field<i64>,
+}
+
+/// The keys of `networking` that have a deprecated form, in both forms.
+struct ConvertibleKeys<'a> {
+    machine_network: Cursor<'a>,
+    service_network: Cursor<'a>,
+    cluster_network: Cursor<'a>,
+    old_machine_cidr: Cursor<'a>,
+    old_service_cidr: Cursor<'a>,
+    old_cluster_networks: Cursor<'a>,
+    network_type: Field<String>,
+    old_type: Cursor<'a>,
+}
+
+/// The values of either the current keys or the deprecated ones. A value that is not set is empty.
+struct NetworkValues {
+    machine: Vec<Field<IpNet>>,
+    service: Vec<Field<IpNet>>,
+    cluster: Vec<ClusterNetworkEntry>,
+    network_type: Field<String>,
+}
+
 impl Networking {
     pub(super) fn read(block: &Cursor, platform: Option<PlatformKind>) -> Self {
-        let [machine, service, cluster] =
-            ["machineNetwork", "serviceNetwork", "clusterNetwork"].map(|key| block.get(key));
-        let [old_machine, old_service, old_cluster] =
-            ["machineCIDR", "serviceCIDR", "clusterNetworks"].map(|key| block.get(key));
-        let (plugin, old_plugin) = (block.get("networkType").text(), block.get("type"));
-
+        let keys = ConvertibleKeys::of(block);
         let mut deprecated = Vec::new();
-        let mut machines: Vec<_> = machine.items().iter().filter_map(machine_entry).collect();
-        let mut services: Vec<_> = service.items().iter().filter_map(required_cidr).collect();
-        let mut clusters: Vec<_> = cluster
-            .items()
-            .iter()
-            .filter_map(|entry| cluster_entry(entry, &mut deprecated))
-            .collect();
-        let old_clusters: Vec<_> = old_cluster
-            .items()
-            .iter()
-            .filter_map(|entry| cluster_entry(entry, &mut deprecated))
-            .collect();
-        let mut converts = |old: &Cursor, replacement, overridden: bool| {
-            deprecated.extend(old.exists().then(|| Deprecated {
-                at: old.at.clone(),
-                replacement,
-                overridden,
-            }));
-            !overridden
-        };
-        let (machine_cidr, service_cidr, old_name) =
-            (cidr(&old_machine), cidr(&old_service), old_plugin.text());
-        if converts(&old_machine, "machineNetwork", !machines.is_empty()) {
-            machines.extend(machine_cidr.clone());
-        }
-        if converts(&old_service, "serviceNetwork", !services.is_empty()) {
-            services.extend(service_cidr);
-        }
-        if converts(&old_cluster, "clusterNetwork", !clusters.is_empty()) {
-            clusters = old_clusters;
-        }
-        let plugin = match converts(&old_plugin, "networkType", !plugin.is_empty())
-            && !old_name.is_empty()
-        {
-            true => Field::new(old_name.value, old_name.at.named(&plugin.at.path)),
-            false => plugin,
-        };
+        let current = keys.read_current(&mut deprecated);
+        let old = keys.read_deprecated(&mut deprecated);
+        deprecated.extend(keys.deprecated_fields(&current));
+        let machine_cidr = old.machine.first().cloned();
+        let values = current.or_deprecated(old);
 
-        let (clusters, mut host_prefixes): (Vec<_>, Vec<_>) = clusters.into_iter().unzip();
-        if host_prefixes.is_empty() {
-            host_prefixes.push(Field::new(
-                HOST_PREFIX,
-                defaulted(&cluster, "[0].hostPrefix"),
-            ));
+        let mut cluster_cidrs = Vec::new();
+        let mut host_prefixes = Vec::new();
+        for entry in values.cluster {
+            cluster_cidrs.push(entry.cidr);
+            host_prefixes.push(entry.host_prefix);
         }
-        let default_machine = if platform == Some(PlatformKind::PowerVs) {
-            MACHINE_POWERVS
-        } else {
-            MACHINE
-        };
-        let networking = Self {
+        if host_prefixes.is_empty() {
+            let at = default_location(&keys.cluster_network, ".hostPrefix");
+            host_prefixes.push(Field::new(DEFAULT_HOST_PREFIX, at));
+        }
+
+        let join_subnet = read_join_subnet(&block.get("ovnKubernetesConfig"));
+        let mtu = block.get("clusterNetworkMTU").int();
+        block.close(&[]);
+        let default_machine = default_machine_network(platform);
+        Self {
             at: block.at.clone(),
-            plugin: plugin.map(Plugin::named),
-            machine: list(&machine, machines, default_machine, ""),
-            service: list(&service, services, SERVICE, ""),
-            cluster: list(&cluster, clusters, CLUSTER, ".cidr"),
+            plugin: values.network_type.map(Plugin::from_name),
+            machine: finish_list(&keys.machine_network, values.machine, default_machine, ""),
+            service: finish_list(
+                &keys.service_network,
+                values.service,
+                DEFAULT_SERVICE_NETWORK,
+                "",
+            ),
+            cluster: finish_list(
+                &keys.cluster_network,
+                cluster_cidrs,
+                DEFAULT_CLUSTER_NETWORK,
+                ".cidr",
+            ),
             host_prefixes,
-            join_subnet: join_subnet(&block.get("ovnKubernetesConfig")),
-            mtu: block
-                .get("clusterNetworkMTU")
-                .int()
-                .filter(|mtu| mtu.value != 0),
+            join_subnet,
+            mtu: mtu.filter(|mtu| mtu.value != 0),
             machine_cidr,
             deprecated,
-        };
-        block.close(&[]);
-        networking
+        }
     }
 
-    /// The lists in the order in which the installer validates them.
+    /// The three lists of networks, in the order in which the installer validates them.
     pub fn lists(&self) -> [&Networks; 3] {
         [&self.machine, &self.service, &self.cluster]
     }
 
-    /// Every network but those with a fault of their own, on which the installer makes no further checks.
+    /// Every network with a valid CIDR. The installer makes no further checks on an invalid one.
     pub fn sound(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
-        let all = self.lists().into_iter().flat_map(|list| {
-            list.iter().map(|cidr| ConfiguredNetwork {
-                list: list.at.key(),
-                cidr,
-            })
-        });
-        all.filter(|network| Self::is_sound(network.cidr))
+        self.lists()
+            .into_iter()
+            .flat_map(configured_networks)
+            .filter(|network| Self::is_sound(network.cidr))
     }
 
-    /// Whether `old` is a `machineCIDR` that says what `machineNetwork` says.
-    pub fn is_redundant(&self, old: &Deprecated) -> bool {
-        self.machine_cidr.as_ref().is_some_and(|cidr| {
-            cidr.at.path == old.at.path && self.machine.iter().any(|new| new.value == cidr.value)
-        })
+    /// Whether `field` is a `machineCIDR` that repeats an entry of `machineNetwork`.
+    pub fn is_redundant(&self, field: &DeprecatedField) -> bool {
+        let Some(cidr) = &self.machine_cidr else {
+            return false;
+        };
+        cidr.at.path == field.at.path && self.machine.iter().any(|entry| entry.value == cidr.value)
     }
 
+    /// Whether `cidr` is valid: it has no host bits set, and its address is not all zeros.
     pub fn is_sound(cidr: &IpNet) -> bool {
         cidr.addr() == cidr.network() && !cidr.addr().is_unspecified()
     }
 
-    /// How many nodes the cluster networks of one family have a subnet for, if every hostPrefix makes sense.
+    /// How many nodes can get a subnet from the cluster networks of one IP family. Returns `None`
+    /// if the family has no cluster network, or if a `hostPrefix` does not fit its network.
     pub fn node_subnets(&self, ipv4: bool) -> Option<u128> {
-        let family = self
-            .cluster
-            .iter()
-            .zip(&self.host_prefixes)
-            .filter(|(cidr, _)| cidr.addr().is_ipv4() == ipv4);
-        let subnets = |(cidr, prefix): (&Field<IpNet>, &Field<i64>)| {
-            let bits = u8::try_from(prefix.value)
-                .ok()
-                .filter(|&length| length <= cidr.max_prefix_len())?;
-            Some(1u128 << bits.checked_sub(cidr.prefix_len())?.min(64))
-        };
-        family
-            .map(subnets)
-            .sum::<Option<u128>>()
-            .filter(|&total| total > 0)
+        let mut total = 0;
+        for (cidr, host_prefix) in self.cluster.iter().zip(&self.host_prefixes) {
+            if cidr.addr().is_ipv4() == ipv4 {
+                total += subnet_count(cidr, host_prefix.value)?;
+            }
+        }
+        if total > 0 { Some(total) } else { None }
     }
 }
 
+fn configured_networks(list: &Networks) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
+    list.iter().map(|cidr| ConfiguredNetwork {
+        list: list.at.key(),
+        cidr,
+    })
+}
+
+/// How many subnets of the length `host_prefix` fit in `cidr`. The count stops at 2^64, so that
+/// counts can be added up.
+fn subnet_count(cidr: &IpNet, host_prefix: i64) -> Option<u128> {
+    let host_prefix = u8::try_from(host_prefix).ok()?;
+    if host_prefix > cidr.max_prefix_len() {
+        return None;
+    }
+    let subnet_bits = host_prefix.checked_sub(cidr.prefix_len())?;
+    Some(1 << subnet_bits.min(64))
+}
+
 impl Plugin {
-    fn named(name: String) -> Self {
+    fn from_name(name: String) -> Self {
         match name.to_ascii_lowercase().as_str() {
             "" | "ovnkubernetes" => Self::Ovn,
             "openshiftsdn" => Self::Sdn,
@@ -215,6 +224,7 @@ impl Plugin {
         }
     }
 
+    /// The value of `networkType`.
     pub fn name(&self) -> &str {
         match self {
             Self::Ovn => "OVNKubernetes",
@@ -224,80 +234,191 @@ impl Plugin {
     }
 }
 
-/// Names each entry as the installer does, whichever field it came from.
-fn list(cursor: &Cursor, mut entries: Vec<Field<IpNet>>, default: IpNet, suffix: &str) -> Networks {
+impl<'a> ConvertibleKeys<'a> {
+    fn of(block: &Cursor<'a>) -> Self {
+        Self {
+            machine_network: block.get("machineNetwork"),
+            service_network: block.get("serviceNetwork"),
+            cluster_network: block.get("clusterNetwork"),
+            old_machine_cidr: block.get("machineCIDR"),
+            old_service_cidr: block.get("serviceCIDR"),
+            old_cluster_networks: block.get("clusterNetworks"),
+            network_type: block.get("networkType").text(),
+            old_type: block.get("type"),
+        }
+    }
+
+    fn read_current(&self, deprecated: &mut Vec<DeprecatedField>) -> NetworkValues {
+        NetworkValues {
+            machine: read_entries(&self.machine_network, read_machine_entry),
+            service: read_entries(&self.service_network, read_required_cidr),
+            cluster: ClusterNetworkEntry::read_list(&self.cluster_network, deprecated),
+            network_type: self.network_type.clone(),
+        }
+    }
+
+    fn read_deprecated(&self, deprecated: &mut Vec<DeprecatedField>) -> NetworkValues {
+        NetworkValues {
+            cluster: ClusterNetworkEntry::read_list(&self.old_cluster_networks, deprecated),
+            machine: read_cidr(&self.old_machine_cidr).into_iter().collect(),
+            service: read_cidr(&self.old_service_cidr).into_iter().collect(),
+            network_type: self.old_type.text(),
+        }
+    }
+
+    /// The deprecated keys that the file sets.
+    fn deprecated_fields(&self, current: &NetworkValues) -> Vec<DeprecatedField> {
+        let mut fields = Vec::new();
+        for (old_key, replacement, overridden) in [
+            (
+                &self.old_machine_cidr,
+                "machineNetwork",
+                !current.machine.is_empty(),
+            ),
+            (
+                &self.old_service_cidr,
+                "serviceNetwork",
+                !current.service.is_empty(),
+            ),
+            (
+                &self.old_cluster_networks,
+                "clusterNetwork",
+                !current.cluster.is_empty(),
+            ),
+            (
+                &self.old_type,
+                "networkType",
+                !current.network_type.is_empty(),
+            ),
+        ] {
+            if old_key.exists() {
+                fields.push(DeprecatedField {
+                    at: old_key.at.clone(),
+                    replacement,
+                    overridden,
+                });
+            }
+        }
+        fields
+    }
+}
+
+impl NetworkValues {
+    /// A deprecated key counts only if its replacement is not set.
+    fn or_deprecated(mut self, old: Self) -> Self {
+        if self.machine.is_empty() {
+            self.machine = old.machine;
+        }
+        if self.service.is_empty() {
+            self.service = old.service;
+        }
+        if self.cluster.is_empty() {
+            self.cluster = old.cluster;
+        }
+        if self.network_type.is_empty() && !old.network_type.is_empty() {
+            let at = old.network_type.at.named(&self.network_type.at.path);
+            self.network_type = Field::new(old.network_type.value, at);
+        }
+        self
+    }
+}
+
+impl ClusterNetworkEntry {
+    fn read_list(list: &Cursor, deprecated: &mut Vec<DeprecatedField>) -> Vec<Self> {
+        read_entries(list, |entry| Self::read(entry, deprecated))
+    }
+
+    /// Converts the deprecated `hostSubnetLength`, and adds it to `deprecated`.
+    fn read(entry: &Cursor, deprecated: &mut Vec<DeprecatedField>) -> Option<Self> {
+        let cidr = read_required_cidr(&entry.get("cidr"));
+        let written_prefix = entry.get("hostPrefix");
+        let written_length = entry.get("hostSubnetLength");
+        entry.close(&[]);
+
+        let cidr = cidr?;
+        let mut host_prefix = written_prefix
+            .int()
+            .unwrap_or_else(|| written_prefix.field(0));
+        if let Some(host_bits) = written_length.int()
+            && host_bits.value != 0
+        {
+            let overridden = host_prefix.value != 0;
+            deprecated.push(DeprecatedField {
+                at: host_bits.at.clone(),
+                replacement: "hostPrefix",
+                overridden,
+            });
+            if !overridden {
+                let length = i64::from(cidr.max_prefix_len()).saturating_sub(host_bits.value);
+                host_prefix = Field::new(length, host_bits.at.named(host_prefix.at.path));
+            }
+        }
+        Some(Self { cidr, host_prefix })
+    }
+}
+
+fn default_machine_network(platform: Option<PlatformKind>) -> IpNet {
+    if platform == Some(PlatformKind::PowerVs) {
+        DEFAULT_POWERVS_MACHINE_NETWORK
+    } else {
+        DEFAULT_MACHINE_NETWORK
+    }
+}
+
+/// Applies the default to an empty list, and gives each entry the path by which the installer names
+/// it, even if it came from a deprecated field. `path_suffix` follows the index in that path.
+fn finish_list(
+    list: &Cursor,
+    mut entries: Vec<Field<IpNet>>,
+    default: IpNet,
+    path_suffix: &str,
+) -> Networks {
     if entries.is_empty() {
-        entries.push(Field::new(
-            default,
-            defaulted(cursor, &format!("[0]{suffix}")),
-        ));
+        entries.push(Field::new(default, default_location(list, path_suffix)));
     }
-    for (i, entry) in entries
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, entry)| !entry.at.is_under(&cursor.at.path))
-    {
-        entry.at.path = format!("{}[{i}]{suffix}", cursor.at.path);
+    for (index, entry) in entries.iter_mut().enumerate() {
+        if !entry.at.is_under(&list.at.path) {
+            entry.at.path = format!("{}[{index}]{path_suffix}", list.at.path);
+        }
     }
-    cursor.field(entries)
+    list.field(entries)
 }
 
-fn defaulted(list: &Cursor, rest: &str) -> Location {
-    let mut at = list.at.named(format!("{}{rest}", list.at.path));
-    at.absent = true;
-    at
+/// The location of a value in the one entry of a defaulted list.
+fn default_location(list: &Cursor, path_suffix: &str) -> Location {
+    let path = format!("{}[0]{path_suffix}", list.at.path);
+    list.at.missing(&path)
 }
 
-fn cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
+/// Leaves out the entries that cannot be decoded.
+fn read_entries<T>(list: &Cursor, read_entry: impl FnMut(&Cursor) -> Option<T>) -> Vec<T> {
+    list.items().iter().filter_map(read_entry).collect()
+}
+
+fn read_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
     cursor.parsed("a CIDR", parse_cidr)
 }
 
 /// An entry with no CIDR holds Go's zero value, which validation then refuses.
-fn required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
+fn read_required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
     if cursor.exists() {
-        cidr(cursor)
+        read_cidr(cursor)
     } else {
         Some(cursor.field(IpNet::default()))
     }
 }
 
-fn machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
-    let cidr = required_cidr(&entry.get("cidr"));
+/// The installer names a machine network by its entry, without `.cidr`.
+fn read_machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
+    let cidr = read_required_cidr(&entry.get("cidr"));
     entry.close(&[]);
     cidr.map(|cidr| Field::new(cidr.value, cidr.at.named(&entry.at.path)))
 }
 
-fn cluster_entry(
-    entry: &Cursor,
-    deprecated: &mut Vec<Deprecated>,
-) -> Option<(Field<IpNet>, Field<i64>)> {
-    let (cidr, prefix, length) = (
-        required_cidr(&entry.get("cidr")),
-        entry.get("hostPrefix"),
-        entry.get("hostSubnetLength"),
-    );
-    entry.close(&[]);
-    let (cidr, mut prefix) = (cidr?, prefix.int().unwrap_or_else(|| prefix.field(0)));
-    if let Some(length) = length.int().filter(|length| length.value != 0) {
-        deprecated.push(Deprecated {
-            at: length.at.clone(),
-            replacement: "hostPrefix",
-            overridden: prefix.value != 0,
-        });
-        if prefix.value == 0 {
-            prefix = Field::new(
-                i64::from(cidr.max_prefix_len()).saturating_sub(length.value),
-                length.at.named(prefix.at.path),
-            );
-        }
-    }
-    Some((cidr, prefix))
-}
-
-fn join_subnet(ovn: &Cursor) -> Option<Field<IpNet>> {
-    let ipv4 = ovn.get("ipv4");
-    let subnet = cidr(&ipv4.get("internalJoinSubnet"));
+fn read_join_subnet(ovn_config: &Cursor) -> Option<Field<IpNet>> {
+    let ipv4 = ovn_config.get("ipv4");
+    let subnet = read_cidr(&ipv4.get("internalJoinSubnet"));
     ipv4.close(&[]);
-    ovn.close(&[]);
+    ovn_config.close(&[]);
     subnet
 }

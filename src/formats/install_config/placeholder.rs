@@ -1,100 +1,150 @@
-//! Template variables that were left in a file: `${NAME}`, `{{ name }}` and `<name>`.
+//! Finds template variables that were left in a file: `${NAME}`, `{{ name }}` and `<name>`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::source::{Cursor, File, Location};
 
+/// The text before and after the name of a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct VariableSyntax {
+    open: &'static str,
+    close: &'static str,
+}
+
+const SHELL: VariableSyntax = VariableSyntax {
+    open: "${",
+    close: "}",
+};
+/// Jinja, Helm and Go templates.
+const DOUBLE_BRACES: VariableSyntax = VariableSyntax {
+    open: "{{",
+    close: "}}",
+};
+/// The examples in documentation.
+const ANGLE_BRACKETS: VariableSyntax = VariableSyntax {
+    open: "<",
+    close: ">",
+};
+
+/// The locations of all values at or below `root` that hold a placeholder.
 pub fn find(root: &Cursor) -> Vec<Location> {
     let mut found = Vec::new();
     root.walk(&mut |cursor| {
-        let Some(text) = cursor.written().map(str::trim) else {
-            return;
-        };
-        // A real password may hold braces, so in a secret only a placeholder that is a whole value counts.
-        let is_whole = |variable: &str| {
-            variable == text
-                || text.contains(&format!("\"{variable}\""))
-                || text.contains(&format!(":{variable}}}"))
-        };
-        let is_bare = text.strip_prefix('$').is_some_and(|name| {
-            name.len() > 2
-                && name
-                    .bytes()
-                    .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-        });
-        if is_bare
-            || first_in(text).is_some_and(|variable| !cursor.is_secret() || is_whole(variable))
-        {
+        if holds_placeholder(cursor) {
             found.push(cursor.at.clone());
         }
     });
     found
 }
 
-/// Whether it is the template's own syntax that keeps `file` from parsing at `fault`.
-pub fn is_template(file: &File, fault: &Location) -> bool {
-    let is_directive = |line: &str| line.contains("{%") || line.trim_start().starts_with("{{");
-    let line = file
-        .text
-        .lines()
-        .nth(fault.position().0.saturating_sub(1))
-        .unwrap_or_default();
-    file.text.lines().any(is_directive) || line.contains("{{") || line.contains("${")
+fn holds_placeholder(cursor: &Cursor) -> bool {
+    let Some(text) = cursor.written().map(str::trim) else {
+        return false;
+    };
+    if is_unbraced_variable(text) {
+        return true;
+    }
+    let Some(variable) = first_variable(text) else {
+        return false;
+    };
+    // A real password may hold braces, so in a secret only a whole value counts as a placeholder.
+    !cursor.is_secret() || is_whole_value(variable, text)
 }
 
-/// The file with each `{{ x }}` and `${X}` as a `<x>` of the same length, which YAML takes anywhere. `None` if it has none.
+/// Whether all of `text` is a variable such as `$PULL_SECRET`.
+fn is_unbraced_variable(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('$') else {
+        return false;
+    };
+    name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+}
+
+/// Whether `variable` is all of `text`, or all of a JSON value in it.
+fn is_whole_value(variable: &str, text: &str) -> bool {
+    variable == text
+        || text.contains(&format!("\"{variable}\""))
+        || text.contains(&format!(":{variable}}}"))
+}
+
+/// A variable in `text`, with its delimiters.
+fn first_variable(text: &str) -> Option<&str> {
+    [SHELL, DOUBLE_BRACES, ANGLE_BRACKETS]
+        .into_iter()
+        .find_map(|syntax| syntax.variable_in(text))
+}
+
+impl VariableSyntax {
+    /// The first pair of these delimiters in `text`, if a variable's name is between them.
+    fn variable_in(self, text: &str) -> Option<&str> {
+        let start = text.find(self.open)?;
+        let name_start = start + self.open.len();
+        let (name, _) = text[name_start..].split_once(self.close)?;
+        if !self.accepts_name(name) {
+            return None;
+        }
+        Some(&text[start..name_start + name.len() + self.close.len()])
+    }
+
+    fn accepts_name(self, name: &str) -> bool {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_- ".contains(c);
+        if self == ANGLE_BRACKETS && !name.chars().all(is_plain) {
+            return false;
+        }
+        name.trim_start_matches([' ', '.', '-', '$'])
+            .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+    }
+}
+
+/// Whether it is template syntax that keeps `file` from parsing at `error_at`.
+pub fn is_template(file: &File, error_at: &Location) -> bool {
+    let is_directive = |line: &str| line.contains("{%") || line.trim_start().starts_with("{{");
+    if file.text.lines().any(is_directive) {
+        return true;
+    }
+    let (line_number, _) = error_at.position();
+    let line = file.text.lines().nth(line_number.saturating_sub(1));
+    line.is_some_and(|line| line.contains(DOUBLE_BRACES.open) || line.contains(SHELL.open))
+}
+
+/// A copy of `file` in which each `{{ x }}` and `${X}` is written as `<x>`, which YAML accepts
+/// anywhere. The lengths stay the same, and so do all positions. Returns `None` if the file has no
+/// such variable.
 pub fn defused(file: &Arc<File>) -> Option<Arc<File>> {
     let mut text = String::new();
-    for mut rest in file.text.split_inclusive('\n') {
-        while let Some((start, close)) = rest.match_indices(['{', '$']).find_map(|(at, _)| {
-            [("{{", "}}"), ("${", "}")]
-                .into_iter()
-                .find(|(open, _)| rest[at..].starts_with(open))
-                .map(|(_, close)| (at, close))
-        }) {
-            let Some(end) = rest[start..]
-                .find(close)
-                .map(|length| start + length + close.len())
-            else {
-                break;
-            };
-            let plain = |byte: u8| {
+    for line in file.text.split_inclusive('\n') {
+        let mut rest = line;
+        while let Some(variable) = next_braced_variable(rest) {
+            text += &rest[..variable.start];
+            text.push('<');
+            for &byte in &rest.as_bytes()[variable.start + 1..variable.end - 1] {
                 if byte.is_ascii_alphanumeric() {
-                    char::from(byte)
+                    text.push(char::from(byte));
                 } else {
-                    '_'
+                    text.push('_');
                 }
-            };
-            text += &format!(
-                "{}<{}>",
-                &rest[..start],
-                String::from_iter(
-                    rest.as_bytes()[start + 1..end - 1]
-                        .iter()
-                        .copied()
-                        .map(plain)
-                )
-            );
-            rest = &rest[end..];
+            }
+            text.push('>');
+            rest = &rest[variable.end..];
         }
         text += rest;
     }
-    file.read_as(&text).filter(|_| text != file.text)
+    if text == file.text {
+        return None;
+    }
+    file.read_as(&text)
 }
 
-fn first_in(text: &str) -> Option<&str> {
-    [("${", "}"), ("{{", "}}"), ("<", ">")]
-        .into_iter()
-        .find_map(|(open, close)| {
-            let start = text.find(open)?;
-            let name = text[start + open.len()..].split_once(close)?.0;
-            let is_name = name
-                .trim_start_matches([' ', '.', '-', '$'])
-                .starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-                && (open != "<"
-                    || name
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || "_- ".contains(c)));
-            is_name.then(|| &text[start..start + open.len() + name.len() + close.len()])
-        })
+/// The bytes of the first `{{ x }}` or `${X}` in `line`. Returns `None` if it is never closed.
+fn next_braced_variable(line: &str) -> Option<Range<usize>> {
+    for (start, _) in line.match_indices(['{', '$']) {
+        let rest = &line[start..];
+        for syntax in [DOUBLE_BRACES, SHELL] {
+            if rest.starts_with(syntax.open) {
+                let close_offset = rest.find(syntax.close)?;
+                return Some(start..start + close_offset + syntax.close.len());
+            }
+        }
+    }
+    None
 }

@@ -11,54 +11,63 @@ pub struct Pool {
     pub replicas: Field<i64>,
     pub hyperthreading: Field<String>,
     pub architecture: Field<String>,
+    /// The platforms that have a block under the pool's `platform`.
     pub platforms: Field<Vec<PlatformKind>>,
     pub gcp: GcpPool,
-    /// How many there are.
+    /// The number of entries in `fencing.credentials`.
     pub fencing_credentials: Field<usize>,
 }
 
 impl Pool {
     pub const ARCHITECTURES: [&str; 4] = ["amd64", "arm64", "ppc64le", "s390x"];
 
-    pub(super) fn read(pool: &Cursor) -> Self {
-        let (name, replicas, platform) = (
-            pool.get("name").text(),
-            pool.get("replicas"),
-            pool.get("platform"),
-        );
-        let blocks = PlatformKind::blocks(&platform);
-        let fencing = pool.get("fencing");
+    fn read(block: &Cursor) -> Self {
+        let name = block.get("name").text();
+        let replicas = block.get("replicas");
+        let platform = block.get("platform");
+        let platform_blocks = PlatformKind::blocks(&platform);
+        let fencing = block.get("fencing");
         let credentials = fencing.get("credentials");
         fencing.close(&[]);
-        let default_replicas = if name.is("edge") || pool.at.path == "arbiter" {
+        let default_replicas = if name.is("edge") || block.at.path == "arbiter" {
             0
         } else {
             3
         };
-        let read = Self {
-            at: pool.at.clone(),
+        let pool = Self {
+            at: block.at.clone(),
             replicas: replicas
                 .int()
                 .unwrap_or_else(|| replicas.field(default_replicas)),
             name,
-            hyperthreading: pool.get("hyperthreading").text(),
-            architecture: pool.get("architecture").text(),
-            platforms: platform.field(blocks.iter().map(|(kind, _)| *kind).collect()),
+            hyperthreading: block.get("hyperthreading").text(),
+            architecture: block.get("architecture").text(),
+            platforms: platform.field(platform_blocks.iter().map(|(kind, _)| *kind).collect()),
             gcp: GcpPool::read(&platform.get("gcp")),
             fencing_credentials: credentials.field(credentials.items().len()),
         };
-        pool.close(&[]);
-        read
+        block.close(&[]);
+        pool
     }
 
-    pub(super) fn control_plane(pool: &Cursor) -> Self {
-        Self::read(pool).renamed("master")
+    /// The installer names this pool `master`, whatever the file says.
+    pub(super) fn read_control_plane(block: &Cursor) -> Self {
+        Self::read(block).renamed("master")
     }
 
-    pub(super) fn compute(list: &Cursor) -> Vec<Self> {
+    pub(super) fn read_arbiter(block: &Cursor) -> Option<Self> {
+        if !block.exists() {
+            return None;
+        }
+        Some(Self::read(block))
+    }
+
+    /// The installer adds a default `worker` pool if the list has none.
+    pub(super) fn read_compute(list: &Cursor) -> Vec<Self> {
         let mut pools: Vec<_> = list.items().iter().map(Self::read).collect();
         if !pools.iter().any(|pool| pool.name.is("worker")) {
-            pools.push(Self::read(&list.appended(pools.len())).renamed("worker"));
+            let absent_entry = list.appended(pools.len());
+            pools.push(Self::read(&absent_entry).renamed("worker"));
         }
         pools
     }
@@ -68,6 +77,7 @@ impl Pool {
         self
     }
 
+    /// The number of machines. A negative `replicas` counts as none.
     pub fn size(&self) -> u128 {
         u128::try_from(self.replicas.value).unwrap_or(0)
     }

@@ -1,4 +1,4 @@
-//! The `proxy` block.
+//! Reads the `proxy` block.
 
 use crate::diagnostic::prose;
 use crate::net::{Endpoint, ProxyUrl};
@@ -16,37 +16,32 @@ pub struct Proxy {
 
 impl Proxy {
     pub(super) fn read(block: &Cursor) -> Option<Self> {
-        let [http, https] =
-            ["httpProxy", "httpsProxy"].map(|key| ProxyUrl::new(block.get(key).secret()));
-        let is_misspelt = |key: &str| {
-            !key.eq_ignore_ascii_case("noProxy") && prose::nearest(key, ["noProxy"]).is_some()
-        };
-        let entries = if block.is_mapping() {
-            block.entries()
-        } else {
-            Vec::new()
-        };
-        let misspelt = entries
-            .iter()
-            .find(|(key, _)| is_misspelt(key))
-            .and_then(|(_, value)| value.written());
-        let misspelt_no_proxy = secret::mask_list(misspelt.unwrap_or_default());
-        let proxy = Self {
+        let http = ProxyUrl::new(block.get("httpProxy").secret());
+        let https = ProxyUrl::new(block.get("httpsProxy").secret());
+        let misspelt_no_proxy = secret::mask_list(misspelt_no_proxy(block).unwrap_or_default());
+        let no_proxy = block.get("noProxy").comma_list();
+        block.close(&[]);
+        // The keys are asked for even if the block is absent, so that a misplaced one can be told
+        // where it belongs.
+        if !block.exists() {
+            return None;
+        }
+        Some(Self {
             at: block.at.clone(),
             http,
             https,
-            no_proxy: block.get("noProxy").comma_list(),
+            no_proxy,
             misspelt_no_proxy,
-        };
-        block.close(&[]);
-        block.exists().then_some(proxy)
+        })
     }
 
+    /// `httpProxy` and `httpsProxy`, as far as they are set.
     pub fn urls(&self) -> impl Iterator<Item = &ProxyUrl> {
         self.http.iter().chain(&self.https)
     }
 
-    /// The proxy that a request to `target` would use, noProxy aside. Neither stands in for the other.
+    /// The proxy that a request to `target` uses, unless `noProxy` exempts it. Neither proxy is a
+    /// fallback for the other.
     pub fn serving(&self, target: &Endpoint) -> Option<&ProxyUrl> {
         if target.tls {
             self.https.as_ref()
@@ -54,4 +49,17 @@ impl Proxy {
             self.http.as_ref()
         }
     }
+}
+
+/// The value of the first key that is nearly `noProxy`. It is not masked.
+fn misspelt_no_proxy<'a>(block: &Cursor<'a>) -> Option<&'a str> {
+    if !block.is_mapping() {
+        return None;
+    }
+    for (key, value) in block.entries() {
+        if !key.eq_ignore_ascii_case("noProxy") && prose::nearest(&key, ["noProxy"]).is_some() {
+            return value.written();
+        }
+    }
+    None
 }

@@ -1,17 +1,20 @@
-//! The pull secret: which registries it has credentials for. The credentials themselves are never kept.
+//! Finds the registries that a pull secret has credentials for. The credentials are never kept.
 
 use serde_json::Value;
 
 use crate::net::Endpoint;
 use crate::source::Secret;
 
+/// Why the installer refuses a pull secret.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Fault {
     Empty,
-    /// Holds the character at which parsing stopped. The parser's own message may quote the secret.
+    /// Holds the column at which parsing stopped. The parser's message is dropped, because it may
+    /// quote the secret.
     NotJson(usize),
+    /// `auths` is missing, is empty or is not an object.
     NoAuths,
-    /// Holds the registries that lack them.
+    /// Holds the registries that have no credentials, in a form that is safe to print.
     NoCredentials(Vec<String>),
 }
 
@@ -26,26 +29,25 @@ pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
         .and_then(Value::as_object)
         .filter(|auths| !auths.is_empty())
         .ok_or(Fault::NoAuths)?;
-    let lacking = auths
-        .iter()
-        .filter(|(_, entry)| entry.get("auth").or(entry.get("credsStore")).is_none());
-    // A key that is no host name may be a credential that slipped.
-    let shown = |key: &str| {
-        Endpoint::parse(key)
-            .filter(|_| key.contains('.'))
-            .map_or("an entry".to_owned(), |at| at.host.to_string())
-    };
-    match lacking.map(|(key, _)| shown(key)).collect::<Vec<_>>() {
-        lacking if lacking.is_empty() => Ok(auths.keys().map(|key| bare(key)).collect()),
-        lacking => Err(Fault::NoCredentials(lacking)),
+
+    let mut without_credentials = Vec::new();
+    for (key, entry) in auths {
+        if entry.get("auth").is_none() && entry.get("credsStore").is_none() {
+            without_credentials.push(printable_key(key));
+        }
     }
+    if !without_credentials.is_empty() {
+        return Err(Fault::NoCredentials(without_credentials));
+    }
+    Ok(auths.keys().map(|key| without_scheme(key)).collect())
 }
 
-/// Whether `text` is meant as a pull secret, sound or not.
+/// Whether `text` is meant as a pull secret. It need not be a valid one.
 pub fn is_one(text: &str) -> bool {
     serde_json::from_str(text).is_ok_and(|json| auths_of(&json).is_some())
 }
 
+/// Go matches the key `auths` in any letter case.
 fn auths_of(json: &Value) -> Option<&Value> {
     json.as_object()?
         .iter()
@@ -53,10 +55,18 @@ fn auths_of(json: &Value) -> Option<&Value> {
         .map(|(_, auths)| auths)
 }
 
-/// A key that is a URL stands for its whole registry.
-fn bare(key: &str) -> String {
-    key.split_once("://")
-        .and_then(|(_, rest)| rest.split('/').next())
-        .unwrap_or(key)
-        .to_owned()
+/// A key that is not a host name may be a misplaced credential, so it is not shown.
+fn printable_key(key: &str) -> String {
+    match Endpoint::parse(key) {
+        Some(endpoint) if key.contains('.') => endpoint.host.to_string(),
+        _ => "an entry".to_owned(),
+    }
+}
+
+/// A key that is a URL stands for its whole registry, so it loses its path too.
+fn without_scheme(key: &str) -> String {
+    match key.split_once("://") {
+        Some((_, rest)) => rest.split('/').next().unwrap_or_default().to_owned(),
+        None => key.to_owned(),
+    }
 }

@@ -1,8 +1,9 @@
-//! `additionalTrustBundle`, cut into blocks as Go's `encoding/pem` cuts it.
+//! Reads `additionalTrustBundle`, and cuts it into PEM blocks as Go's `encoding/pem` does.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use x509_parser::prelude::{FromDer, X509Certificate, X509Version};
+use x509_parser::time::ASN1Time;
 
 use crate::source::{Field, Location, Secret};
 
@@ -10,94 +11,106 @@ const BEGIN: &str = "-----BEGIN ";
 
 #[derive(Debug)]
 pub struct TrustBundle {
+    /// The text is a secret, because a private key is sometimes pasted along with a certificate.
     pub text: Secret,
-    /// Each points at its BEGIN line.
+    /// Each block points at its BEGIN line.
     pub blocks: Vec<Field<Block>>,
-    /// What follows the last well-formed block, which the installer refuses.
+    /// What follows the last well-formed block. The installer refuses anything there.
     pub trailing: Option<Trailing>,
 }
 
+/// What one PEM block holds.
 #[derive(Debug)]
 pub enum Block {
     Certificate(Certificate),
     PrivateKey,
     NotCertificate,
-    /// Bad base64 or no END line. Go passes over such a block.
+    /// The block has bad base64 or no END line. Go skips such a block.
     Broken,
 }
 
+/// The kind of text that follows the last well-formed block.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Trailing {
     BlankLines,
-    /// A BEGIN that is indented, or shares its line with the rest.
+    /// A BEGIN marker that is indented, or that shares its line with other text.
     MisplacedBegin,
     Text,
 }
 
+/// What the checks need to know about an X.509 certificate.
 #[derive(Debug)]
 pub struct Certificate {
     pub subject: String,
-    /// Labelled `CERTIFICATE` and free of headers; the cluster ignores any other block.
+    /// The block is labelled `CERTIFICATE` and has no headers. The cluster ignores any other block.
     pub well_labelled: bool,
     pub is_ca: bool,
     pub is_v3: bool,
     pub negative_serial: bool,
-    pub not_before: Moment,
-    pub not_after: Moment,
+    pub not_before: CertificateTime,
+    pub not_after: CertificateTime,
 }
 
+/// The start or the end of a certificate's validity.
 #[derive(Debug)]
-pub struct Moment {
+pub struct CertificateTime {
+    /// Seconds since the Unix epoch.
     pub unix: i64,
+    /// The day, as `YYYY-MM-DD`.
     pub date: String,
 }
 
+/// The text from one BEGIN line up to the next.
+struct PemSection<'a> {
+    /// The offset of the section in the whole text.
+    start: usize,
+    text: &'a str,
+}
+
+/// A well-formed PEM block.
+struct DecodedPem<'a> {
+    label: &'a str,
+    has_headers: bool,
+    der: Vec<u8>,
+    /// The length of the block's text, including the END line and its newline.
+    length: usize,
+}
+
 impl TrustBundle {
-    /// The text is taken as a secret, since a private key is sometimes pasted along with a certificate.
+    /// Returns `None` if the bundle is empty.
     pub(super) fn read(written: Field<Secret>) -> Option<Field<Self>> {
-        let text = Some(written.expose()).filter(|text| !text.is_empty())?;
-        let starts: Vec<_> = text
-            .match_indices(BEGIN)
-            .map(|(i, _)| i)
-            .filter(|&i| i == 0 || text[..i].ends_with('\n'))
-            .collect();
-        let lines = written.at.lines_with(BEGIN);
-        let place = |i: usize| -> &Location {
-            lines
-                .get(i)
-                .filter(|_| lines.len() == starts.len())
-                .unwrap_or(&written.at)
-        };
-        let (mut blocks, mut consumed) = (Vec::new(), 0);
-        for (i, &start) in starts.iter().enumerate() {
-            let section = &text[start..starts.get(i + 1).copied().unwrap_or(text.len())];
-            let block = decode(section).inspect(|(_, length)| consumed = start + length);
-            blocks.push(Field::new(
-                block.map_or(Block::Broken, |(block, _)| block),
-                place(i).clone(),
-            ));
+        let text = written.expose();
+        if text.is_empty() {
+            return None;
         }
-        let trailing = match &text[consumed..] {
-            "" => None,
-            rest if rest.trim().is_empty() && consumed > 0 => Some(Trailing::BlankLines),
-            rest if rest.lines().any(|line| {
-                line.contains(BEGIN) && label(line).is_none_or(|label| label.contains('-'))
-            }) =>
-            {
-                Some(Trailing::MisplacedBegin)
-            }
-            _ => Some(Trailing::Text),
+        let sections = split_sections(text);
+        let mut begin_lines = written.at.lines_with(BEGIN);
+        if begin_lines.len() != sections.len() {
+            // The lines of the file cannot be paired with the blocks, so point at the whole value.
+            begin_lines = vec![written.at.clone(); sections.len()];
+        }
+
+        let mut blocks = Vec::new();
+        let mut end_of_last_block = 0;
+        for (section, at) in sections.iter().zip(begin_lines) {
+            let block = match DecodedPem::decode(section.text) {
+                Some(pem) => {
+                    end_of_last_block = section.start + pem.length;
+                    pem.content()
+                }
+                None => Block::Broken,
+            };
+            blocks.push(Field::new(block, at));
+        }
+        let bundle = Self {
+            text: written.value.clone(),
+            blocks,
+            trailing: Trailing::after(text, end_of_last_block),
         };
-        Some(Field::new(
-            Self {
-                text: written.value.clone(),
-                blocks,
-                trailing,
-            },
-            written.at.clone(),
-        ))
+        Some(Field::new(bundle, written.at))
     }
 
+    /// The certificates, each with the location of its BEGIN line.
     pub fn certificates(&self) -> impl Iterator<Item = (&Location, &Certificate)> {
         self.blocks.iter().filter_map(|block| match &block.value {
             Block::Certificate(certificate) => Some((&block.at, certificate)),
@@ -106,54 +119,109 @@ impl TrustBundle {
     }
 }
 
-fn label(line: &str) -> Option<&str> {
+/// Cuts `text` at each BEGIN marker that starts a line. Anything before the first is left out.
+fn split_sections(text: &str) -> Vec<PemSection<'_>> {
+    let starts: Vec<_> = text
+        .match_indices(BEGIN)
+        .map(|(start, _)| start)
+        .filter(|&start| start == 0 || text[..start].ends_with('\n'))
+        .collect();
+    let mut sections = Vec::new();
+    for (number, &start) in starts.iter().enumerate() {
+        let end = starts.get(number + 1).copied().unwrap_or(text.len());
+        sections.push(PemSection {
+            start,
+            text: &text[start..end],
+        });
+    }
+    sections
+}
+
+impl Trailing {
+    /// `end_of_last_block` is 0 if `text` has no well-formed block.
+    fn after(text: &str, end_of_last_block: usize) -> Option<Self> {
+        let rest = &text[end_of_last_block..];
+        if rest.is_empty() {
+            None
+        } else if end_of_last_block > 0 && rest.trim().is_empty() {
+            Some(Self::BlankLines)
+        } else if rest.lines().any(has_misplaced_begin) {
+            Some(Self::MisplacedBegin)
+        } else {
+            Some(Self::Text)
+        }
+    }
+}
+
+fn has_misplaced_begin(line: &str) -> bool {
+    // If a whole block is on one line, its label seems to run on to the END marker.
+    line.contains(BEGIN) && begin_label(line).is_none_or(|label| label.contains('-'))
+}
+
+/// The label of a BEGIN line, such as `CERTIFICATE`.
+fn begin_label(line: &str) -> Option<&str> {
     line.trim_end().strip_prefix(BEGIN)?.strip_suffix("-----")
 }
 
-/// The block at the start of `section`, and its length up to and with the END line's newline.
-fn decode(section: &str) -> Option<(Block, usize)> {
-    let (first, rest) = section.split_once('\n')?;
-    let label = label(first)?;
-    let (body, after) = rest.split_once(&format!("\n-----END {label}-----"))?;
-    let line_end = after.split_inclusive('\n').next().unwrap_or_default();
-    let has_headers = body.contains(':');
-    let encoded: String = body
-        .lines()
-        .skip_while(|line| line.contains(':'))
-        .flat_map(str::split_ascii_whitespace)
-        .collect();
-    let der = BASE64_STANDARD
-        .decode(encoded)
-        .ok()
-        .filter(|_| line_end.trim().is_empty())?;
-    let block = match X509Certificate::from_der(&der) {
-        Ok(([], certificate)) => Block::Certificate(Certificate::of(
-            &certificate,
-            label == "CERTIFICATE" && !has_headers,
-        )),
-        _ if label.contains("PRIVATE KEY") => Block::PrivateKey,
-        _ => Block::NotCertificate,
-    };
-    Some((block, section.len() - after.len() + line_end.len()))
+impl<'a> DecodedPem<'a> {
+    /// Decodes the block at the start of `section`.
+    fn decode(section: &'a str) -> Option<Self> {
+        let (begin_line, rest) = section.split_once('\n')?;
+        let label = begin_label(begin_line)?;
+        let (body, after_end) = rest.split_once(&format!("\n-----END {label}-----"))?;
+        let rest_of_end_line = after_end.split_inclusive('\n').next().unwrap_or_default();
+        if !rest_of_end_line.trim().is_empty() {
+            return None;
+        }
+        let encoded: String = body
+            .lines()
+            .skip_while(|line| line.contains(':'))
+            .flat_map(str::split_ascii_whitespace)
+            .collect();
+        let der = BASE64_STANDARD.decode(encoded).ok()?;
+        Some(Self {
+            label,
+            has_headers: body.contains(':'),
+            der,
+            length: section.len() - after_end.len() + rest_of_end_line.len(),
+        })
+    }
+
+    fn content(&self) -> Block {
+        if let Ok((leftover, parsed)) = X509Certificate::from_der(&self.der)
+            && leftover.is_empty()
+        {
+            return Block::Certificate(Certificate::new(&parsed, self));
+        }
+        if self.label.contains("PRIVATE KEY") {
+            Block::PrivateKey
+        } else {
+            Block::NotCertificate
+        }
+    }
 }
 
 impl Certificate {
-    fn of(parsed: &X509Certificate, well_labelled: bool) -> Self {
-        let moment = |time: x509_parser::time::ASN1Time| Moment {
-            unix: time.timestamp(),
-            date: time.to_datetime().date().to_string(),
-        };
+    fn new(parsed: &X509Certificate, pem: &DecodedPem) -> Self {
+        // DER integers are in two's complement, so the top bit is the sign.
+        let first_serial_byte = parsed.raw_serial().first();
         Self {
             subject: parsed.subject().to_string(),
-            well_labelled,
+            well_labelled: pem.label == "CERTIFICATE" && !pem.has_headers,
             is_ca: parsed.is_ca(),
             is_v3: parsed.version() == X509Version::V3,
-            negative_serial: parsed
-                .raw_serial()
-                .first()
-                .is_some_and(|&byte| byte >= 0x80),
-            not_before: moment(parsed.validity().not_before),
-            not_after: moment(parsed.validity().not_after),
+            negative_serial: first_serial_byte.is_some_and(|&byte| byte >= 0x80),
+            not_before: CertificateTime::new(parsed.validity().not_before),
+            not_after: CertificateTime::new(parsed.validity().not_after),
+        }
+    }
+}
+
+impl CertificateTime {
+    fn new(time: ASN1Time) -> Self {
+        Self {
+            unix: time.timestamp(),
+            date: time.to_datetime().date().to_string(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the `shiftcheck.yaml` files that apply to a folder, reading each once.
+//! Finds the `shiftcheck.yaml` files that apply to a folder, and reads each of them once.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -11,50 +11,53 @@ use crate::source::paths;
 
 pub const FILE_NAME: &str = "shiftcheck.yaml";
 
+/// The settings of every folder that has been asked for.
 #[derive(Default)]
 pub struct SettingsFiles {
-    /// `--config`, which stands in for the search.
-    named: Option<Arc<Settings>>,
+    /// The settings from `--config`. If it is given, no files are searched for.
+    explicit: Option<Arc<Settings>>,
     by_folder: HashMap<PathBuf, Arc<Settings>>,
     /// Every file that the search found, whether or not it could be read.
     pub opened: BTreeSet<PathBuf>,
 }
 
 impl SettingsFiles {
-    pub fn new(named: Option<&Path>) -> Result<Self> {
-        let named = named
-            .map(|path| overlay(Settings::default(), &paths::absolute(path)))
-            .transpose()?;
-        Ok(Self {
-            named,
-            ..Self::default()
-        })
+    /// `explicit_path` is the value of `--config`.
+    pub fn new(explicit_path: Option<&Path>) -> Result<Self> {
+        let mut files = Self::default();
+        if let Some(path) = explicit_path {
+            files.explicit = Some(overlay_file(Settings::default(), &paths::absolute(path))?);
+        }
+        Ok(files)
     }
 
-    /// The files in the absolute `folder` and above it, up to the repository's root, merged.
+    /// Merges the files in `folder` and above it, up to the root of the Git repository. `folder`
+    /// must be absolute.
     pub fn for_folder(&mut self, folder: &Path) -> Result<Arc<Settings>> {
-        if let Some(config) = self.named.as_ref().or(self.by_folder.get(folder)) {
-            return Ok(Arc::clone(config));
+        if let Some(settings) = &self.explicit {
+            return Ok(Arc::clone(settings));
         }
-        let above = match folder.parent().filter(|_| !folder.join(".git").exists()) {
-            Some(parent) => self.for_folder(parent)?,
-            None => Arc::default(),
+        if let Some(settings) = self.by_folder.get(folder) {
+            return Ok(Arc::clone(settings));
+        }
+        let is_repository_root = folder.join(".git").exists();
+        let mut settings = match folder.parent() {
+            Some(parent) if !is_repository_root => self.for_folder(parent)?,
+            _ => Arc::default(),
         };
         let path = folder.join(FILE_NAME);
-        let config = if path.exists() {
+        if path.exists() {
             self.opened.insert(path.clone());
-            overlay(Settings::clone(&above), &path)?
-        } else {
-            above
-        };
+            settings = overlay_file(Settings::clone(&settings), &path)?;
+        }
         self.by_folder
-            .insert(folder.to_owned(), Arc::clone(&config));
-        Ok(config)
+            .insert(folder.to_owned(), Arc::clone(&settings));
+        Ok(settings)
     }
 }
 
-fn overlay(base: Settings, path: &Path) -> Result<Arc<Settings>> {
-    Ok(Arc::new(
-        base.overlay(&paths::open(path)?, paths::folder(path))?,
-    ))
+fn overlay_file(base: Settings, path: &Path) -> Result<Arc<Settings>> {
+    let file = paths::open(path)?;
+    let settings = base.overlay(&file, paths::folder(path))?;
+    Ok(Arc::new(settings))
 }

@@ -1,14 +1,15 @@
-//! `shiftcheck.yaml`: the release, further inputs, facts about the site, and accepted findings.
+//! Reads `shiftcheck.yaml`: the release, further inputs, facts about the site, and the findings
+//! that the user has accepted.
 
 mod discover;
 mod schema;
 mod site;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::platform::azure::AzureSettings;
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 pub use discover::{FILE_NAME, SettingsFiles};
 use globset::{Glob, GlobMatcher};
 pub use schema::schema;
@@ -16,42 +17,59 @@ pub use site::Site;
 
 use crate::cluster::release::Release;
 use crate::diagnostic::{Severity, prose};
+use crate::net::Endpoint;
+use crate::platform::azure::AzureSettings;
 use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Reader, Unreadable, paths, yaml};
 
+/// The merged content of the `shiftcheck.yaml` files that apply to one folder.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
-    /// The names of the files that this was merged from.
+    /// The names of the files that were merged.
     pub files: Vec<String>,
     pub release: Option<Release>,
+    /// Further files to read, as absolute paths.
     pub inputs: Vec<PathBuf>,
-    /// Each pattern with the folder that it is relative to.
-    exclude: Vec<(PathBuf, GlobMatcher)>,
+    exclude: Vec<ExcludePattern>,
     pub site: Site,
     /// URLs for the Proxy object, which the network operator tries through the proxy.
     pub readiness_endpoints: Vec<String>,
     pub azure: AzureSettings,
-    /// How old a snapshot may be.
+    /// How many days old a snapshot may be.
     pub snapshot_days: Option<u16>,
     pub ignore: Vec<Field<Ignore>>,
-    /// By rule.
-    pub severities: std::collections::BTreeMap<String, Field<Severity>>,
+    /// The severities that the user has overridden, by rule id.
+    pub severities: BTreeMap<String, Field<Severity>>,
 }
 
+/// An entry of `ignore`.
 #[derive(Debug, Clone)]
 pub enum Ignore {
+    /// Accepts the findings of a rule, or only those at or below `path`.
     Rule { rule: String, path: Option<String> },
+    /// Accepts that something is not checked.
     Gap { what: String },
 }
 
+/// An entry of `exclude`.
+#[derive(Debug, Clone)]
+struct ExcludePattern {
+    /// The folder that the pattern is relative to.
+    folder: PathBuf,
+    glob: GlobMatcher,
+}
+
 impl Settings {
-    /// Lays `file`, which is in `folder`, over this one: mappings merge, and lists replace.
+    /// Lays `file`, which is in `folder`, over these settings. Mappings are merged, and lists are
+    /// replaced.
     pub fn overlay(mut self, file: &Arc<File>, folder: &Path) -> Result<Self> {
         let stream = yaml::parse(file);
         match stream.fault {
             Some(Unreadable::Malformed(fault)) => bail!("{fault}"),
             Some(Unreadable::Limit(limit)) => bail!("{}: {limit}", file.name),
-            None => self.files.push(file.name.clone()),
+            None => {}
         }
+        self.files.push(file.name.clone());
+
         let mut documents = stream
             .documents
             .iter()
@@ -67,92 +85,90 @@ impl Settings {
         }
         let reader = Reader::new(file, Keys::Exact);
         self.read(&reader.root(document), folder)?;
-        reader
-            .finish()
-            .iter()
-            .find_map(refusal)
-            .map_or(Ok(self), |why| Err(anyhow!(why)))
+        if let Some(message) = reader.finish().iter().find_map(error_message) {
+            bail!(message);
+        }
+        Ok(self)
     }
 
     fn read(&mut self, root: &Cursor, folder: &Path) -> Result<()> {
         let release = root
             .get("release")
             .parsed("a release such as 4.19", |text| text.parse().ok());
-        self.release = release.map(|release| release.value).or(self.release);
-        replace(&mut self.inputs, &root.get("inputs"), |item| {
-            Some(
-                item.parsed("a path", |path| Some(paths::absolute(&folder.join(path))))?
-                    .value,
-            )
-        });
-        replace(&mut self.exclude, &root.get("exclude"), |item| {
-            let glob = item.parsed("a glob pattern", |text| {
-                Glob::new(text.trim_end_matches('/')).ok()
-            })?;
-            Some((folder.to_owned(), glob.compile_matcher()))
-        });
-        replace(
-            &mut self.readiness_endpoints,
-            &root.get("readinessEndpoints"),
-            |item| {
-                Some(
-                    item.parsed("an http or https URL", |text| {
-                        crate::net::Endpoint::parse(text)
-                            .filter(|_| text.contains("://"))
-                            .map(|_| text.to_owned())
-                    })?
-                    .value,
-                )
-            },
-        );
+        if let Some(release) = release {
+            self.release = Some(release.value);
+        }
+        let inputs = root.get("inputs");
+        replace_list(&mut self.inputs, &inputs, |item| read_path(item, folder));
+        let exclude = root.get("exclude");
+        let read_pattern = |item: &Cursor| ExcludePattern::read(item, folder);
+        replace_list(&mut self.exclude, &exclude, read_pattern);
+        let endpoints = root.get("readinessEndpoints");
+        replace_list(&mut self.readiness_endpoints, &endpoints, read_url);
         self.site.read(&root.get("site"));
         self.azure.read(&root.get("azure"));
-        let snapshot = root.get("snapshot");
-        let days = snapshot
-            .get("maxAgeDays")
-            .parsed("a whole number of days", |text| text.parse().ok());
-        self.snapshot_days = days.map(|days| days.value).or(self.snapshot_days);
-        snapshot.close(&[]);
+        self.read_snapshot(&root.get("snapshot"));
         for (rule, entry) in root.get("severity").entries() {
-            let severity = entry.parsed("error, warning or note", |text| {
-                Severity::ALL
-                    .into_iter()
-                    .find(|severity| severity.name() == text)
-            });
-            self.severities
-                .extend(severity.map(|severity| (rule, severity)));
+            if let Some(severity) = entry.parsed("error, warning or note", parse_severity) {
+                self.severities.insert(rule, severity);
+            }
         }
         let ignore = root.get("ignore");
         if ignore.exists() {
-            self.ignore = ignore
-                .items()
-                .iter()
-                .map(Ignore::read)
-                .collect::<Result<_>>()?;
+            let entries = ignore.items();
+            self.ignore = entries.iter().map(Ignore::read).collect::<Result<_>>()?;
         }
         root.close(&[]);
         Ok(())
     }
 
-    /// Whether a pattern matches the absolute `path`, a folder above it, or the name of either.
+    fn read_snapshot(&mut self, snapshot: &Cursor) {
+        let days = snapshot
+            .get("maxAgeDays")
+            .parsed("a whole number of days", |text| text.parse().ok());
+        if let Some(days) = days {
+            self.snapshot_days = Some(days.value);
+        }
+        snapshot.close(&[]);
+    }
+
+    /// Whether a search skips `path`, which must be absolute.
     pub fn excludes(&self, path: &Path) -> bool {
-        self.exclude.iter().any(|(folder, glob)| {
-            let relative = path.strip_prefix(folder).unwrap_or(path);
-            relative.ancestors().any(|part| glob.is_match(part))
-                || relative.iter().any(|name| glob.is_match(name))
+        self.exclude.iter().any(|pattern| pattern.matches(path))
+    }
+}
+
+impl ExcludePattern {
+    fn read(item: &Cursor, folder: &Path) -> Option<Self> {
+        let parse = |text: &str| Glob::new(text.trim_end_matches('/')).ok();
+        let glob = item.parsed("a glob pattern", parse)?;
+        Some(Self {
+            folder: folder.to_owned(),
+            glob: glob.compile_matcher(),
         })
+    }
+
+    /// Whether the pattern matches `path`, a folder above it, or the name of either.
+    fn matches(&self, path: &Path) -> bool {
+        let relative = path.strip_prefix(&self.folder).unwrap_or(path);
+        relative.ancestors().any(|part| self.glob.is_match(part))
+            || relative.iter().any(|name| self.glob.is_match(name))
     }
 }
 
 impl Ignore {
     fn read(entry: &Cursor) -> Result<Field<Self>> {
-        let [rule, path, what, reason] = ["rule", "path", "what", "reason"]
-            .map(|key| Some(entry.get(key).text().value).filter(|text| !text.trim().is_empty()));
+        let rule = read_non_blank(&entry.get("rule"));
+        let path = read_non_blank(&entry.get("path"));
+        let what = read_non_blank(&entry.get("what"));
+        let reason = read_non_blank(&entry.get("reason"));
         entry.close(&[]);
-        match (rule, path, what, reason) {
-            (.., None) => bail!("{}: an `ignore` entry needs a `reason`", entry.at),
-            (Some(rule), path, None, _) => Ok(entry.field(Self::Rule { rule, path })),
-            (None, None, Some(what), _) => Ok(entry.field(Self::Gap { what })),
+        if reason.is_none() {
+            bail!("{}: an `ignore` entry needs a `reason`", entry.at);
+        }
+        match (rule, path, what) {
+            (Some(rule), path, None) => Ok(entry.field(Self::Rule { rule, path })),
+            (None, None, Some(what)) => Ok(entry.field(Self::Gap { what })),
             _ => bail!(
                 "{}: an `ignore` entry names either a `rule`, with an optional `path`, or a `what`",
                 entry.at
@@ -161,29 +177,60 @@ impl Ignore {
     }
 }
 
-fn replace<T>(list: &mut Vec<T>, cursor: &Cursor, read: impl Fn(&Cursor) -> Option<T>) {
+/// Replaces `list` with the items at `cursor`, if the file has that key.
+fn replace_list<T>(list: &mut Vec<T>, cursor: &Cursor, read_item: impl Fn(&Cursor) -> Option<T>) {
     if cursor.exists() {
-        *list = cursor.items().iter().filter_map(read).collect();
+        *list = cursor.items().iter().filter_map(read_item).collect();
     }
 }
 
-fn refusal(issue: &DecodeIssue) -> Option<String> {
-    Some(match issue {
-        DecodeIssue::WrongType {
-            at,
-            expected,
-            found,
-            ..
-        } if at.path.is_empty() => {
-            format!("{at}: expected {expected}, not {found}")
-        }
+fn read_non_blank(cursor: &Cursor) -> Option<String> {
+    let text = cursor.text().value;
+    if text.trim().is_empty() {
+        return None;
+    }
+    Some(text)
+}
+
+/// Makes a path that is relative to `folder` absolute.
+fn read_path(cursor: &Cursor, folder: &Path) -> Option<PathBuf> {
+    let path = cursor.parsed("a path", |text| Some(folder.join(text)))?;
+    Some(paths::absolute(&path.value))
+}
+
+fn read_url(cursor: &Cursor) -> Option<String> {
+    let url = cursor.parsed("an http or https URL", parse_url)?;
+    Some(url.value)
+}
+
+/// Keeps the URL as it is written. It must have a scheme.
+fn parse_url(text: &str) -> Option<String> {
+    if !text.contains("://") || Endpoint::parse(text).is_none() {
+        return None;
+    }
+    Some(text.to_owned())
+}
+
+fn parse_severity(text: &str) -> Option<Severity> {
+    Severity::ALL
+        .into_iter()
+        .find(|severity| severity.name() == text)
+}
+
+/// The message with which the file is refused for `issue`, or `None` if the issue is harmless.
+fn error_message(issue: &DecodeIssue) -> Option<String> {
+    let message = match issue {
         DecodeIssue::WrongType {
             at,
             expected,
             found,
             ..
         } => {
-            format!("{at}: `{}` must be {expected}, not {found}", at.path)
+            if at.path.is_empty() {
+                format!("{at}: expected {expected}, not {found}")
+            } else {
+                format!("{at}: `{}` must be {expected}, not {found}", at.path)
+            }
         }
         DecodeIssue::Unparsed {
             at,
@@ -194,75 +241,75 @@ fn refusal(issue: &DecodeIssue) -> Option<String> {
         DecodeIssue::UnknownKey {
             at, key, beside, ..
         } => match prose::nearest(key, beside.iter().copied()) {
-            Some(meant) => format!("{at}: unknown key `{key}`; did you mean `{meant}`?"),
+            Some(nearest) => format!("{at}: unknown key `{key}`; did you mean `{nearest}`?"),
             None => format!(
                 "{at}: unknown key `{key}`; the keys here are {}",
                 prose::and(beside)
             ),
         },
         DecodeIssue::ShadowedKey { .. } | DecodeIssue::Coerced { .. } => return None,
-    })
+    };
+    Some(message)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn read(layers: &[&str]) -> Result<Settings> {
-        layers.iter().try_fold(Settings::default(), |config, text| {
-            config.overlay(&File::of("s.yaml", text), Path::new("/r"))
-        })
+    /// Each file is laid over those before it.
+    fn read(files: &[&str]) -> Result<Settings> {
+        let mut settings = Settings::default();
+        for text in files {
+            settings = settings.overlay(&File::of("s.yaml", text), Path::new("/r"))?;
+        }
+        Ok(settings)
+    }
+
+    fn error_for(text: &str) -> String {
+        read(&[text]).unwrap_err().to_string()
     }
 
     #[test]
-    fn reads_a_release_from_its_text() {
-        assert_eq!(
-            read(&["release: 4.20"]).unwrap().release,
-            Some(Release(4, 20))
-        );
+    fn keeps_the_trailing_zero_of_an_unquoted_release() {
+        let settings = read(&["release: 4.20"]).unwrap();
+        assert_eq!(settings.release, Some(Release(4, 20)));
     }
 
     #[test]
     fn merges_mappings_and_replaces_lists() {
-        let far = "release: 4.18\nsite: {networks: {a: 10.1.0.0/16, b: 10.2.0.0/16}, clients: [10.3.0.0/16]}";
-        let config = read(&[
-            far,
-            "site: {networks: {b: 10.4.0.0/16}, clients: [10.5.0.1]}",
-        ])
-        .unwrap();
-        assert_eq!(config.release, Some(Release(4, 18)));
+        let outer = "release: 4.18\n\
+            site: {networks: {a: 10.1.0.0/16, b: 10.2.0.0/16}, clients: [10.3.0.0/16]}";
+        let inner = "site: {networks: {b: 10.4.0.0/16}, clients: [10.5.0.1]}";
+        let settings = read(&[outer, inner]).unwrap();
+        assert_eq!(settings.release, Some(Release(4, 18)));
         assert_eq!(
-            prose::and(config.site.networks.values()),
+            prose::and(settings.site.networks.values()),
             "10.1.0.0/16 and 10.4.0.0/16"
         );
-        assert_eq!(prose::and(&config.site.clients), "10.5.0.1/32");
+        assert_eq!(prose::and(&settings.site.clients), "10.5.0.1/32");
     }
 
     #[test]
-    fn refuses_mistakes_with_their_place() {
-        for (text, why) in [
-            (
-                "site:\n  netwroks: {}",
-                "s.yaml:2:3: unknown key `netwroks`; did you mean `networks`?",
-            ),
-            (
-                "site: {clients: [office]}",
-                "s.yaml:1:18: `office` is not an address or a CIDR",
-            ),
-            (
-                "ignore: [{rule: x}]",
-                "s.yaml:1:11: an `ignore` entry needs a `reason`",
-            ),
-        ] {
-            assert_eq!(read(&[text]).unwrap_err().to_string(), why);
-        }
+    fn errors_give_the_line_and_column() {
+        assert_eq!(
+            error_for("site:\n  netwroks: {}"),
+            "s.yaml:2:3: unknown key `netwroks`; did you mean `networks`?"
+        );
+        assert_eq!(
+            error_for("site: {clients: [office]}"),
+            "s.yaml:1:18: `office` is not an address or a CIDR"
+        );
+        assert_eq!(
+            error_for("ignore: [{rule: x}]"),
+            "s.yaml:1:11: an `ignore` entry needs a `reason`"
+        );
     }
 
     #[test]
     fn excludes_by_name_or_folder() {
-        let config = read(&["exclude: ['*.bak.yaml', old/]"]).unwrap();
-        let excluded = ["/r/a/x.bak.yaml", "/r/a/old/x.yaml", "/r/a/x.yaml"]
-            .map(|path| config.excludes(Path::new(path)));
-        assert_eq!(excluded, [true, true, false]);
+        let settings = read(&["exclude: ['*.bak.yaml', old/]"]).unwrap();
+        assert!(settings.excludes(Path::new("/r/a/x.bak.yaml")));
+        assert!(settings.excludes(Path::new("/r/a/old/x.yaml")));
+        assert!(!settings.excludes(Path::new("/r/a/x.yaml")));
     }
 }

@@ -2,52 +2,105 @@
 
 use serde_json::{Value, json};
 
+/// `rules` are the ids of all checks.
 pub fn schema(rules: &[&str]) -> Value {
-    let text = |about: &str| json!({"type": "string", "description": about});
-    let list =
-        |about: &str| json!({"type": "array", "items": {"type": "string"}, "description": about});
-    let map = |about: &str, values: Value| json!({"type": "object", "additionalProperties": values, "description": about});
-    let object = |fields: Value| json!({"type": "object", "additionalProperties": false, "properties": fields});
-    let rule = json!({"$ref": "#/$defs/rule"});
-
-    let site = object(json!({
-        "networks": map("Ranges that are in use, which the cluster's must not overlap", text("A CIDR")),
-        "subnets": object(json!({"control-plane": text("A CIDR"), "compute": text("A CIDR")})),
-        "clients": list("Where the install host and the users connect from"),
-        "addresses": map("What names resolve to", list("Addresses or CIDRs")),
-        "hosts": map("Facts about an inventory's hosts", object(json!({"ip": text("Its address"), "fqdn": text("Its own name")}))),
-        "endpoints": list("URLs that the cluster needs as well"),
-    }));
-    let group = object(
-        json!({"name": {"type": "string"}, "priority": {"type": "integer", "minimum": 100, "maximum": 65000}}),
-    );
-    let mut ignore = object(json!({
-        "rule": rule,
-        "path": text("Only findings at or below this key"),
-        "what": text("The name of something that is not checked"),
-        "reason": text("Why it is accepted"),
-    }));
-    ignore["required"] = json!(["reason"]);
-    ignore["oneOf"] = json!([{"required": ["rule"]}, {"required": ["what"]}]);
-    let mut severity = map(
-        "Another severity for a rule",
-        json!({"enum": ["error", "warning", "note"]}),
-    );
-    severity["propertyNames"] = rule;
-
     let mut schema = object(json!({
-        "release": {"type": ["string", "number"], "description": "The OpenShift release, such as \"4.19\""},
-        "inputs": list("Further files, relative to this one"),
-        "exclude": list("Glob patterns of files that a search passes over"),
-        "site": site,
-        "readinessEndpoints": list("URLs for the Proxy that `manifests` writes"),
-        "snapshot": object(json!({"maxAgeDays": {"type": "integer", "minimum": 0, "maximum": 65535, "default": 7}})),
-        "azure": object(json!({"policy": text("The firewall policy's name or id"), "controllerGroup": group})),
-        "ignore": {"type": "array", "items": ignore},
-        "severity": severity,
+        "release": {
+            "type": ["string", "number"],
+            "description": "The OpenShift release, such as \"4.19\"",
+        },
+        "inputs": string_list("Further files, relative to this one"),
+        "exclude": string_list("Glob patterns of files that a search passes over"),
+        "site": site(),
+        "readinessEndpoints": string_list("URLs for the Proxy that `manifests` writes"),
+        "snapshot": snapshot(),
+        "azure": azure(),
+        "ignore": {"type": "array", "items": ignore_entry()},
+        "severity": severity(),
     }));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = super::FILE_NAME.into();
     schema["$defs"] = json!({"rule": {"enum": rules}});
     schema
+}
+
+fn site() -> Value {
+    let networks = map(
+        "Ranges that are in use, which the cluster's must not overlap",
+        string("A CIDR"),
+    );
+    let subnets = object(json!({
+        "control-plane": string("A CIDR"),
+        "compute": string("A CIDR"),
+    }));
+    let host = object(json!({
+        "ip": string("Its address"),
+        "fqdn": string("Its own name"),
+    }));
+    object(json!({
+        "networks": networks,
+        "subnets": subnets,
+        "clients": string_list("Where the install host and the users connect from"),
+        "addresses": map("What names resolve to", string_list("Addresses or CIDRs")),
+        "hosts": map("Facts about an inventory's hosts", host),
+        "endpoints": string_list("URLs that the cluster needs as well"),
+    }))
+}
+
+fn snapshot() -> Value {
+    object(json!({
+        "maxAgeDays": {"type": "integer", "minimum": 0, "maximum": 65535, "default": 7},
+    }))
+}
+
+fn azure() -> Value {
+    let controller_group = object(json!({
+        "name": {"type": "string"},
+        "priority": {"type": "integer", "minimum": 100, "maximum": 65000},
+    }));
+    object(json!({
+        "policy": string("The firewall policy's name or id"),
+        "controllerGroup": controller_group,
+    }))
+}
+
+fn ignore_entry() -> Value {
+    let mut entry = object(json!({
+        "rule": rule_id(),
+        "path": string("Only findings at or below this key"),
+        "what": string("The name of something that is not checked"),
+        "reason": string("Why it is accepted"),
+    }));
+    entry["required"] = json!(["reason"]);
+    entry["oneOf"] = json!([{"required": ["rule"]}, {"required": ["what"]}]);
+    entry
+}
+
+fn severity() -> Value {
+    let levels = json!({"enum": ["error", "warning", "note"]});
+    let mut severity = map("Another severity for a rule", levels);
+    severity["propertyNames"] = rule_id();
+    severity
+}
+
+fn rule_id() -> Value {
+    json!({"$ref": "#/$defs/rule"})
+}
+
+fn string(description: &str) -> Value {
+    json!({"type": "string", "description": description})
+}
+
+fn string_list(description: &str) -> Value {
+    json!({"type": "array", "items": {"type": "string"}, "description": description})
+}
+
+/// A mapping whose keys the user chooses.
+fn map(description: &str, values: Value) -> Value {
+    json!({"type": "object", "additionalProperties": values, "description": description})
+}
+
+/// A mapping with only the given keys.
+fn object(properties: Value) -> Value {
+    json!({"type": "object", "additionalProperties": false, "properties": properties})
 }

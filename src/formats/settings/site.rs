@@ -1,100 +1,117 @@
-//! `site`: facts that the installer's files do not hold.
+//! The `site` block: facts about the surrounding network that the installer's files do not hold.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::replace;
+use super::replace_list;
 use crate::net::{Addresses, Endpoint, parse_range};
 use crate::source::{Cursor, Field};
 
 #[derive(Debug, Clone, Default)]
 pub struct Site {
-    /// In use already, by name.
+    /// The networks that are already in use, by name.
     pub networks: BTreeMap<String, Field<IpNet>>,
     pub control_plane_subnet: Option<Field<IpNet>>,
     pub compute_subnet: Option<Field<IpNet>>,
-    /// Where the install host and users connect from.
+    /// Where the install host and the users connect from.
     pub clients: Vec<IpNet>,
-    /// Names are never resolved otherwise. A key may start with `*.`.
+    /// What each name resolves to. Names are never resolved in any other way. A key may start
+    /// with `*.`.
     addresses: BTreeMap<String, Vec<IpNet>>,
-    /// The nodes' addresses, by host name.
+    /// The address of each node, by its name in the inventory.
     pub hosts: BTreeMap<String, Field<IpAddr>>,
-    /// What the nodes call themselves, by host name.
+    /// The name that each node gives itself, by its name in the inventory.
     pub host_names: BTreeMap<String, String>,
-    /// Required as well.
+    /// Further URLs that the cluster must reach.
     pub endpoints: Vec<Field<Endpoint>>,
 }
 
 impl Site {
+    /// Lays the `site` block of one file over what earlier files have set.
     pub(super) fn read(&mut self, site: &Cursor) {
-        for (name, network) in site.get("networks").entries() {
-            self.networks
-                .extend(range(&network).map(|network| (name, network)));
+        for (name, entry) in site.get("networks").entries() {
+            if let Some(network) = read_range(&entry) {
+                self.networks.insert(name, network);
+            }
         }
-        let subnets = site.get("subnets");
-        self.control_plane_subnet =
-            range(&subnets.get("control-plane")).or(self.control_plane_subnet.take());
-        self.compute_subnet = range(&subnets.get("compute")).or(self.compute_subnet.take());
-        subnets.close(&[]);
-        replace(&mut self.clients, &site.get("clients"), |item| {
-            Some(range(item)?.value)
-        });
+        self.read_subnets(&site.get("subnets"));
+        replace_list(&mut self.clients, &site.get("clients"), read_range_value);
         for (name, list) in site.get("addresses").entries() {
-            replace(
-                self.addresses.entry(name.to_ascii_lowercase()).or_default(),
-                &list,
-                |item| Some(range(item)?.value),
-            );
+            let ranges = self.addresses.entry(name.to_ascii_lowercase()).or_default();
+            replace_list(ranges, &list, read_range_value);
         }
         for (name, host) in site.get("hosts").entries() {
-            self.host_names.extend(
-                host.get("fqdn")
-                    .text()
-                    .given()
-                    .map(|fqdn| (name.clone(), fqdn.value.clone())),
-            );
-            self.hosts.extend(
-                host.get("ip")
-                    .parsed("an address", |text| text.parse().ok())
-                    .map(|ip| (name, ip)),
-            );
-            host.close(&[]);
+            self.read_host(name, &host);
         }
-        replace(&mut self.endpoints, &site.get("endpoints"), |item| {
-            item.parsed("an http or https URL", Endpoint::parse)
-        });
+        replace_list(&mut self.endpoints, &site.get("endpoints"), read_endpoint);
         site.close(&[]);
     }
 
+    fn read_subnets(&mut self, subnets: &Cursor) {
+        if let Some(subnet) = read_range(&subnets.get("control-plane")) {
+            self.control_plane_subnet = Some(subnet);
+        }
+        if let Some(subnet) = read_range(&subnets.get("compute")) {
+            self.compute_subnet = Some(subnet);
+        }
+        subnets.close(&[]);
+    }
+
+    fn read_host(&mut self, name: String, host: &Cursor) {
+        let fqdn = host.get("fqdn").text();
+        if !fqdn.is_empty() {
+            self.host_names.insert(name.clone(), fqdn.value);
+        }
+        if let Some(address) = host
+            .get("ip")
+            .parsed("an address", |text| text.parse().ok())
+        {
+            self.hosts.insert(name, address);
+        }
+        host.close(&[]);
+    }
+
+    /// The control plane's subnet and the compute subnet, as far as they are set.
     pub fn subnets(&self) -> impl Iterator<Item = &Field<IpNet>> {
         self.control_plane_subnet.iter().chain(&self.compute_subnet)
     }
 
-    /// The name's own entry, else that of the closest wildcard.
+    /// The addresses of the entry for `name`, or else those of the closest wildcard entry.
     pub fn resolve(&self, name: &str) -> Option<Addresses> {
         let wildcards = name
             .match_indices('.')
             .map(|(dot, _)| format!("*{}", &name[dot..]));
-        let mut entries = std::iter::once(name.to_owned())
-            .chain(wildcards)
-            .filter_map(|key| self.addresses.get(&key));
-        entries
-            .find(|ranges| !ranges.is_empty())
-            .map(|ranges| ranges.iter().copied().collect())
+        for key in std::iter::once(name.to_owned()).chain(wildcards) {
+            if let Some(ranges) = self.addresses.get(&key)
+                && !ranges.is_empty()
+            {
+                return Some(ranges.iter().copied().collect());
+            }
+        }
+        None
     }
 
-    /// Every address that the nodes must reach or be reached from, with what it belongs to.
+    /// Every range that the nodes must reach or be reached from, with the name that it belongs to.
     pub fn known_addresses(&self) -> impl Iterator<Item = (&str, &IpNet)> {
         let hosts = self
             .addresses
             .iter()
             .flat_map(|(name, ranges)| ranges.iter().map(move |range| (name.as_str(), range)));
-        hosts.chain(self.clients.iter().map(|range| ("site.clients", range)))
+        let clients = self.clients.iter().map(|range| ("site.clients", range));
+        hosts.chain(clients)
     }
 }
 
-fn range(cursor: &Cursor) -> Option<Field<IpNet>> {
+fn read_range(cursor: &Cursor) -> Option<Field<IpNet>> {
     cursor.parsed("an address or a CIDR", parse_range)
+}
+
+fn read_range_value(cursor: &Cursor) -> Option<IpNet> {
+    read_range(cursor).map(|range| range.value)
+}
+
+fn read_endpoint(cursor: &Cursor) -> Option<Field<Endpoint>> {
+    cursor.parsed("an http or https URL", Endpoint::parse)
 }
