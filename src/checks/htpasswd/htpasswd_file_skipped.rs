@@ -1,3 +1,5 @@
+//! Tells the user about files with logins that a search skipped because of their names.
+
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::formats::htpasswd::{Logins, ResolvedUsers, SkippedFile};
@@ -23,31 +25,22 @@ fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::Origin;
     use crate::source::File;
     use crate::testing::user;
 
-    fn findings(name: &str, text: &str, named: bool) -> Vec<Finding> {
-        let logins = Logins::in_file(
-            &File::of(name, text),
-            if named {
-                crate::formats::Origin::Named
-            } else {
-                crate::formats::Origin::Found
-            },
-        )
-        .unwrap();
+    fn findings(file_name: &str, origin: Origin) -> Vec<Finding> {
+        let file = File::of(file_name, &user("bob", "value: example"));
+
+        let logins = Logins::in_file(&file, origin).unwrap();
         run(&logins, &ResolvedUsers::of(&logins))
     }
 
     #[test]
-    fn names_a_disabled_file_that_was_only_found() {
-        let bob = user("bob", "value: example");
-        assert!(
-            findings("bob.yaml.disabled", &bob, false)[0]
-                .message
-                .contains("bob.yaml.disabled")
-        );
-        assert!(findings("bob.yaml.disabled", &bob, true).is_empty());
-        assert!(findings("bob.yaml", &bob, false).is_empty());
+    fn notes_a_disabled_file_only_if_a_search_found_it() {
+        let notes = findings("bob.yaml.disabled", Origin::Found);
+        assert!(notes[0].message.contains("bob.yaml.disabled"));
+        assert!(findings("bob.yaml.disabled", Origin::Named).is_empty());
+        assert!(findings("bob.yaml", Origin::Found).is_empty());
     }
 }

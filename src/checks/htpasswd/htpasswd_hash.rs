@@ -1,7 +1,10 @@
+//! Finds password hashes that OpenShift refuses, or that are weak.
+
 use crate::checks::{Check, Run};
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::{HtpasswdLine, Logins, MAX_COST, ResolvedUsers, Scheme};
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-hash",
@@ -15,75 +18,76 @@ log in.
     run: Run::Logins(run),
 };
 
+const REHASH_HELP: &str =
+    "hash it again, with `shiftcheck htpasswd generate` or `htpasswd -B -C 10`";
+
 fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
     logins
         .tables
         .iter()
-        .flat_map(|table| &table.entries)
-        .filter_map(fault)
+        .flat_map(|file| &file.entries)
+        .filter_map(check_hash)
         .collect()
 }
 
-fn fault(entry: &HtpasswdLine) -> Option<Finding> {
-    const AGAIN: &str = "hash it again, with `shiftcheck htpasswd generate` or `htpasswd -B -C 10`";
-    let (severity, what, help) = match entry.hash.scheme() {
+fn check_hash(entry: &HtpasswdLine) -> Option<Finding> {
+    let at = &entry.at;
+    let message = |problem: &str| format!("the hash of {} {problem}", quote(&entry.user));
+    let finding = match entry.hash.scheme() {
         Scheme::Bcrypt(..=MAX_COST) => return None,
-        Scheme::Bcrypt(cost) => (
-            Severity::Error,
-            format!("has the cost {cost}, at which a login times out; it was not computed"),
-            AGAIN,
-        ),
-        Scheme::OtherBcrypt => (
-            Severity::Error,
-            "starts with `$2b$` or `$2x$`, which OpenShift refuses, so the login fails".to_owned(),
+        Scheme::Bcrypt(cost) => {
+            let problem =
+                format!("has the cost {cost}, at which a login times out; it was not computed");
+            Finding::error(at, message(&problem), REHASH_HELP)
+        }
+        Scheme::OtherBcrypt => Finding::error(
+            at,
+            message("starts with `$2b$` or `$2x$`, which OpenShift refuses, so the login fails"),
             "change `$2b$` to `$2y$`, which is the same algorithm, or hash it again",
         ),
-        Scheme::Crypt => (
-            Severity::Error,
-            "is of a crypt(3) scheme, which OpenShift refuses, so the login fails".to_owned(),
-            AGAIN,
-        ),
-        Scheme::Damaged => (
-            Severity::Error,
-            "is cut short or has something after it, so the login fails".to_owned(),
+        Scheme::Crypt => {
+            let problem = "is of a crypt(3) scheme, which OpenShift refuses, so the login fails";
+            Finding::error(at, message(problem), REHASH_HELP)
+        }
+        Scheme::Damaged => Finding::error(
+            at,
+            message("is cut short or has something after it, so the login fails"),
             "copy it again, in single quotes; a shell expands its `$` signs",
         ),
-        Scheme::Plain => (
-            Severity::Error,
-            "is not a hash at all, so the login fails".to_owned(),
-            AGAIN,
-        ),
-        Scheme::Apr1 | Scheme::Sha1 => (
-            Severity::Note,
-            "is MD5 or SHA-1, which works, but is weak".to_owned(),
-            AGAIN,
-        ),
+        Scheme::Plain => {
+            let problem = "is not a hash at all, so the login fails";
+            Finding::error(at, message(problem), REHASH_HELP)
+        }
+        Scheme::Apr1 | Scheme::Sha1 => {
+            let problem = "is MD5 or SHA-1, which works, but is weak";
+            Finding::note(at, message(problem), REHASH_HELP)
+        }
     };
-    Some(
-        Finding::new(
-            severity,
-            &entry.at,
-            format!("the hash of {} {what}", quote(&entry.user)),
-            help,
-        )
-        .about(&entry.user),
-    )
+    Some(finding.about(Shown::new(&entry.user)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    use crate::testing::Given;
+
+    fn with_hash(hash: &str) -> Given {
+        CHECK.on("").beside("htpasswd", &format!("a:{hash}\r\n"))
+    }
+
     #[test]
-    fn takes_what_openshift_takes() {
-        let (sum, with) = (".".repeat(53), |hash: String| {
-            CHECK.on("").beside("htpasswd", &format!("a:{hash}\r\n"))
-        });
-        with(format!("$2a$10${sum} ")).passes();
-        with(format!("$2b$10${sum}")).errs("", "`$2y$`");
-        with(format!("$2y$31${sum}")).errs("", "not computed");
-        with("$2y$10$short".into()).errs("", "cut short");
-        with("$6$salt$sum".into()).errs("", "crypt(3)");
-        with("letmein".into()).errs("", "not a hash");
+    fn bcrypt_needs_an_accepted_prefix_and_a_usable_cost() {
+        let salt_and_digest = ".".repeat(53);
+        with_hash(&format!("$2a$10${salt_and_digest} ")).passes();
+        with_hash(&format!("$2b$10${salt_and_digest}")).errs("", "`$2y$`");
+        with_hash(&format!("$2y$31${salt_and_digest}")).errs("", "not computed");
+    }
+
+    #[test]
+    fn reports_truncated_hashes_crypt_hashes_and_plain_passwords() {
+        with_hash("$2y$10$short").errs("", "cut short");
+        with_hash("$6$salt$sum").errs("", "crypt(3)");
+        with_hash("letmein").errs("", "not a hash");
     }
 }

@@ -1,10 +1,15 @@
+//! Checks the encoding, the lines and the user names of htpasswd files.
+//!
+//! All findings in one file share a setting, so each has a subject. That is the user's name, or
+//! else an id with a colon, which no name can hold.
+
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
+use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
-use crate::formats::htpasswd::{HtpasswdFile, Logins, NameFault, ResolvedUsers};
-use crate::source::Mark;
+use crate::formats::htpasswd::{HtpasswdFile, HtpasswdLine, Logins, NameFault, ResolvedUsers};
+use crate::source::{Mark, Shown};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-line",
@@ -19,82 +24,115 @@ A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a
 };
 
 fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
-    logins
-        .tables
-        .iter()
-        .flat_map(|table| of_table(table))
-        .collect()
+    let mut findings = Vec::new();
+    for file in &logins.tables {
+        findings.extend(check_whole_file(file));
+        findings.extend(describe_lines_without_colon(file));
+        let mut seen_users = HashSet::new();
+        for entry in &file.entries {
+            findings.extend(check_user_name(entry, &mut seen_users));
+        }
+    }
+    findings
 }
 
-fn of_table(table: &HtpasswdFile) -> Vec<Finding> {
-    let whole = match table.mark {
-        Some(Mark::Utf8) => Some(Finding::error(
-            &table.at,
-            "the htpasswd file starts with a byte order mark, so its first user cannot log in",
-            "save it as UTF-8 without a BOM",
-        )),
-        Some(Mark::Utf16) => Some(Finding::error(
-            &table.at,
-            "the htpasswd file is UTF-16, so nobody can log in",
-            "save it as UTF-8 without a BOM",
-        )),
-        None => table
-            .entries
-            .is_empty()
-            .then(|| Finding::warning(&table.at, "the htpasswd file holds no user", "add one")),
-    };
-    let strays = table.strays.iter().map(|(number, at)| {
-        Finding::warning(
-            at,
-            format!("line {number} of the htpasswd file has no colon, so OpenShift skips it, and logs it in full"),
-            "write `user:hash`, or remove it",
-        )
-    });
-    let mut seen = HashSet::new();
-    let names = table.entries.iter().filter_map(|entry| {
-        let (severity, what, help) = match NameFault::of(&entry.user) {
-            _ if entry.user.starts_with('#') => (
-                Severity::Warning,
-                "can log in, as OpenShift knows no comments",
-                "delete the line",
-            ),
-            Some(NameFault::Unwise(cause)) => (Severity::Warning, cause, "choose another name"),
-            Some(fault) => (Severity::Error, fault.cause(), "choose another name"),
-            None if !seen.insert(&entry.user) => (
-                Severity::Warning,
-                "is there twice; OpenShift takes this later line, and Apache the first",
-                "keep one",
-            ),
-            None => return None,
+fn check_whole_file(file: &HtpasswdFile) -> Option<Finding> {
+    if let Some(mark) = file.mark {
+        let message = match mark {
+            Mark::Utf8 => {
+                "the htpasswd file starts with a byte order mark, so its first user cannot log in"
+            }
+            Mark::Utf16 => "the htpasswd file is UTF-16, so nobody can log in",
         };
-        Some(Finding::new(
-            severity,
-            &entry.at,
-            format!("the user {} {what}", quote(&entry.user)),
-            help,
-        ))
-    });
-    whole.into_iter().chain(strays).chain(names).collect()
+        let help = "save it as UTF-8 without a BOM";
+        return Some(Finding::error(&file.at, message, help).about("file:encoding"));
+    }
+    if file.entries.is_empty() {
+        let message = "the htpasswd file holds no user";
+        return Some(Finding::warning(&file.at, message, "add one").about("file:empty"));
+    }
+    None
+}
+
+fn describe_lines_without_colon(file: &HtpasswdFile) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, (line_number, at)) in file.strays.iter().enumerate() {
+        let message = format!(
+            "line {line_number} of the htpasswd file has no colon, so OpenShift skips it, and logs \
+             it in full"
+        );
+        let help = "write `user:hash`, or remove it";
+        // The line's text may be a password and its number may change, so such lines are counted.
+        let subject = format!("no-colon:{}", index + 1);
+        findings.push(Finding::warning(at, message, help).about(subject));
+    }
+    findings
+}
+
+fn check_user_name<'a>(
+    entry: &'a HtpasswdLine,
+    seen_users: &mut HashSet<&'a str>,
+) -> Option<Finding> {
+    let at = &entry.at;
+    let user = &entry.user;
+    let message = |problem: &str| format!("the user {} {problem}", quote(user));
+    let finding = if user.starts_with('#') {
+        let problem = "can log in, as OpenShift knows no comments";
+        Finding::warning(at, message(problem), "delete the line")
+    } else if let Some(name_fault) = NameFault::of(user) {
+        let help = "choose another name";
+        match name_fault {
+            NameFault::Unwise(problem) => Finding::warning(at, message(problem), help),
+            _ => Finding::error(at, message(name_fault.cause()), help),
+        }
+    } else if !seen_users.insert(user) {
+        let problem = "is there twice; OpenShift takes this later line, and Apache the first";
+        Finding::warning(at, message(problem), "keep one")
+    } else {
+        return None;
+    };
+    Some(finding.about(Shown::new(user)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    use crate::testing::Given;
+
+    /// Each `@` in `text` stands for a valid hash.
+    fn with_file(text: &str) -> Given {
+        let text = text.replace('@', "$apr1$s$......................");
+        CHECK.on("").beside("htpasswd", &text)
+    }
+
     #[test]
-    fn reads_as_openshift_does() {
-        let with = |text: &str| {
-            CHECK.on("").beside(
-                "htpasswd",
-                &text.replace('@', "$apr1$s$......................"),
-            )
-        };
-        with("# note: ours\n\na:@").passes();
-        with("#a:@\n").warns("", "no comments");
-        with("a:@\na:@\n").warns("", "twice");
-        with("a:@\nstray\n").warns("", "line 2");
-        with("\u{feff}a:@\n").errs("", "byte order mark");
-        with("a%b:@\n").errs("", "`%`");
-        with(" a:@\n").errs("", "space");
+    fn a_commented_out_user_can_still_log_in() {
+        with_file("# note: ours\n\na:@").passes();
+        with_file("#a:@\n").warns("", "no comments");
+    }
+
+    #[test]
+    fn warns_of_a_repeated_user_and_of_a_line_without_a_colon() {
+        with_file("a:@\na:@\n").warns("", "twice");
+        with_file("a:@\nstray\n").warns("", "line 2");
+    }
+
+    #[test]
+    fn reports_names_that_cannot_log_in() {
+        with_file("\u{feff}a:@\n").errs("", "byte order mark");
+        with_file("a%b:@\n").errs("", "`%`");
+        with_file(" a:@\n").errs("", "space");
+    }
+
+    #[test]
+    fn each_finding_in_a_file_has_its_own_subject() {
+        let findings = with_file("\u{feff}a:@\nfirst\nsecond\na%b:@\n#c:@\n").findings();
+        let mut subjects: Vec<_> = findings.iter().map(|finding| &finding.subject).collect();
+        subjects.sort();
+        assert_eq!(
+            subjects,
+            ["#c", "a%b", "file:encoding", "no-colon:1", "no-colon:2"]
+        );
     }
 }

@@ -1,9 +1,13 @@
+//! Compares the password of each HtpasswdUser with its hash in the htpasswd files.
+
 use std::collections::{HashMap, HashSet};
 
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{Logins, ResolvedUsers};
+use crate::formats::htpasswd::{HtpasswdFile, HtpasswdLine, Logins, ResolvedUsers, User};
+use crate::source::Shown;
+use crate::threads;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-mismatch",
@@ -14,57 +18,64 @@ Each HtpasswdUser that is read together with an htpasswd file, or with a Secret 
     run: Run::Logins(run),
 };
 
-/// Rounds of bcrypt: several seconds' worth.
-const BUDGET: u64 = 200 << 10;
+/// This many rounds of bcrypt take several seconds. They are 200 hashes of cost 10.
+const MAX_BCRYPT_ROUNDS: u64 = 200 << 10;
 
+const HELP: &str = "regenerate the entry, with `shiftcheck htpasswd generate`";
+
+/// The entries of one htpasswd file, by user name.
+type EntriesByUser<'a> = HashMap<&'a str, &'a HtpasswdLine>;
+
+/// Whether comparing all passwords would take more than several seconds.
 pub fn is_slow(logins: &Logins, resolved: &ResolvedUsers) -> bool {
     let names: HashSet<_> = resolved.users.iter().map(|user| &user.name).collect();
-    let compared = logins
-        .tables
-        .iter()
-        .flat_map(|table| &table.entries)
-        .filter(|entry| names.contains(&entry.user));
-    compared.map(|entry| entry.hash.rounds()).sum::<u64>() > BUDGET
+    let entries = logins.tables.iter().flat_map(|file| &file.entries);
+    let compared = entries.filter(|entry| names.contains(&entry.user));
+    let rounds: u64 = compared.map(|entry| entry.hash.rounds()).sum();
+    rounds > MAX_BCRYPT_ROUNDS
 }
 
 fn run(logins: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
-    // The last line of each file wins.
-    let tables = Vec::from_iter(logins.tables.iter().map(|table| {
-        HashMap::<_, _>::from_iter(table.entries.iter().map(|entry| (&entry.user, entry)))
-    }));
-    let of_user = |user: &crate::formats::htpasswd::User| {
-        let (entries, name, origin) = (
-            Vec::from_iter(tables.iter().filter_map(|table| table.get(&user.name))),
-            quote(&user.name),
-            &user.origin,
-        );
-        const HELP: &str = "regenerate the entry, with `shiftcheck htpasswd generate`";
-        let absent = (entries.is_empty() && !tables.is_empty()).then(|| {
-            Finding::error(
-                &origin.at,
-                format!("{name} is not in the htpasswd file, and so cannot log in"),
-                HELP,
-            )
-        });
-        let wrong = entries
-            .into_iter()
-            .filter(|entry| entry.hash.matches(&user.password) == Some(false));
-        Vec::from_iter(
-            wrong
-                .map(|entry| {
-                    Finding::error(
-                        &entry.at,
-                        format!(
-                            "the stored hash of {name} does not match the password from {}",
-                            origin.value
-                        ),
-                        HELP,
-                    )
-                })
-                .chain(absent),
-        )
-    };
-    crate::threads::map(&resolved.users, of_user).concat()
+    let files: Vec<_> = logins
+        .tables
+        .iter()
+        .map(|file| entries_by_user(file))
+        .collect();
+    threads::map(&resolved.users, |user| check_user(user, &files)).concat()
+}
+
+/// If a user is in the file twice, the last line wins, as it does in OpenShift.
+fn entries_by_user(file: &HtpasswdFile) -> EntriesByUser<'_> {
+    file.entries
+        .iter()
+        .map(|entry| (entry.user.as_str(), entry))
+        .collect()
+}
+
+fn check_user(user: &User, files: &[EntriesByUser]) -> Vec<Finding> {
+    let name = quote(&user.name);
+    let subject = Shown::new(&user.name);
+    let entries: Vec<_> = files
+        .iter()
+        .filter_map(|file| file.get(user.name.as_str()))
+        .collect();
+
+    let mut findings = Vec::new();
+    if entries.is_empty() && !files.is_empty() {
+        let message = format!("{name} is not in the htpasswd file, and so cannot log in");
+        findings.push(Finding::error(&user.origin.at, message, HELP).about(&subject));
+    }
+    for entry in entries {
+        // A hash that cannot be compared is reported by `htpasswd-hash`.
+        if entry.hash.matches(&user.password) == Some(false) {
+            let message = format!(
+                "the stored hash of {name} does not match the password from {}",
+                user.origin.value
+            );
+            findings.push(Finding::error(&entry.at, message, HELP).about(&subject));
+        }
+    }
+    findings
 }
 
 #[cfg(test)]
@@ -72,19 +83,30 @@ mod tests {
     use super::CHECK;
 
     use crate::formats::htpasswd::Hash;
-    use crate::testing::user;
+    use crate::testing::{Given, user};
+
+    /// `users`, and an htpasswd file in which the user `a` has the password `right`.
+    fn with_users(users: &str) -> Given {
+        let file = format!("a:{}\n", Hash::make(b"right", 4).unwrap().expose());
+        CHECK
+            .on("")
+            .beside("htpasswd", &file)
+            .beside("users.yaml", users)
+    }
 
     #[test]
-    fn compares_each_user() {
-        let file = format!("a:{}\n", Hash::make(b"right", 4).unwrap().expose());
-        let with = |name, password| {
-            CHECK
-                .on("")
-                .beside("htpasswd", &file)
-                .beside("users.yaml", &user(name, password))
-        };
-        with("a", "value: right").passes();
-        with("a", "value: wrong").errs("", "does not match the password from HtpasswdUser `a`");
-        with("b", "value: right").errs("spec.password", "not in the htpasswd file");
+    fn each_user_needs_an_entry_that_matches_the_password() {
+        with_users(&user("a", "value: right")).passes();
+        with_users(&user("a", "value: wrong"))
+            .errs("", "does not match the password from HtpasswdUser `a`");
+        with_users(&user("b", "value: right")).errs("spec.password", "not in the htpasswd file");
+    }
+
+    #[test]
+    fn the_subject_is_the_user() {
+        let users = [user("b", "value: x"), user("c", "value: x")].join("---\n");
+        let findings = with_users(&users).findings();
+        let subjects: Vec<_> = findings.iter().map(|finding| &finding.subject).collect();
+        assert_eq!(subjects, ["b", "c"]);
     }
 }

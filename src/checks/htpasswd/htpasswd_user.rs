@@ -1,3 +1,5 @@
+//! Reports the problems that came up in resolving HtpasswdUser resources.
+
 use crate::checks::{Check, Run};
 use crate::diagnostic::{Finding, Severity};
 use crate::formats::htpasswd::{Effect, Logins, ResolvedUsers};
@@ -13,64 +15,78 @@ break; a password has 1 to 72 bytes. Nothing is trimmed, so a newline at the end
 };
 
 fn run(_: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
-    let severity = |effect| {
-        if matches!(effect, Effect::Skipped | Effect::Doubtful) {
-            Severity::Warning
-        } else {
-            Severity::Error
-        }
-    };
-    resolved
-        .problems
-        .iter()
-        .map(|problem| {
-            Finding::new(
-                severity(problem.effect),
-                &problem.at,
-                problem.message(),
-                problem.help,
-            )
-        })
-        .collect()
+    let mut findings = Vec::new();
+    for problem in &resolved.problems {
+        let severity = severity_of(problem.effect);
+        let finding = Finding::new(severity, &problem.at, problem.message(), problem.help);
+        // One file can hold many resources, and each has the same paths.
+        let resource = &problem.resource;
+        findings.push(finding.about(format!("{}/{}", resource.namespace, resource.name)));
+    }
+    findings
+}
+
+fn severity_of(effect: Effect) -> Severity {
+    match effect {
+        Effect::Skipped | Effect::Doubtful => Severity::Warning,
+        _ => Severity::Error,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
-    use crate::testing::{object, user};
+    use crate::testing::{Given, object, user};
 
-    #[test]
-    fn follows_references_within_the_namespace() {
-        let with = |reference: &str, metadata| {
-            let secret = object("v1", "Secret", metadata) + "data: {p: cHc=, line: cHcK}";
-            CHECK.on("").beside(
-                "users.yaml",
-                &format!(
-                    "{}---\n{secret}",
-                    user("a", &format!("secretKeyRef: {{name: s, {reference}}}"))
-                ),
-            )
-        };
-        with("key: p", "name: s").passes();
-        with("key: p", "name: s, namespace: other").errs(
-            "spec.password",
-            "HtpasswdUser `a`: the password refers to `p` in Secret `s`, which was not found",
-        );
-        with("key: q", "name: s").errs("spec.password", "no such key");
-        with("key: q, optional: true", "name: s").warns("spec.password", "left out");
-        with("key: line", "name: s").warns("spec.password", "newline");
+    fn with_users(text: &str) -> Given {
+        CHECK.on("").beside("users.yaml", text)
+    }
+
+    /// A user whose password refers to the Secret `s`, and a Secret. Its key `p` holds a password,
+    /// and its key `line` holds one that ends in a newline.
+    fn with_reference(reference: &str, secret_metadata: &str) -> Given {
+        let resource = user("a", &format!("secretKeyRef: {{name: s, {reference}}}"));
+        let secret = object("v1", "Secret", secret_metadata) + "data: {p: cHc=, line: cHcK}";
+        with_users(&format!("{resource}---\n{secret}"))
+    }
+
+    fn with_password(value: &str) -> Given {
+        with_users(&user("a", &format!("value: {value}")))
     }
 
     #[test]
-    fn refuses_what_would_spoil_the_file() {
-        let with = |text: String| CHECK.on("").beside("users.yaml", &text);
-        with(user("a", &format!("value: {}", "x".repeat(72)))).passes();
-        with(user("a", &format!("value: {}", "x".repeat(73)))).errs("spec.password", "72 bytes");
-        with(user("a", "value: ''")).errs("spec.password", "empty");
-        with(user("a", "value: 1234")).errs("spec.password", "quotes");
-        with(user("'a:b'", "value: x")).errs("spec.username", "`:`");
-        with(user("a", "value: x") + "---\n" + &user("a", "value: z"))
-            .errs("spec.username", "duplicate");
+    fn follows_references_within_the_namespace() {
+        with_reference("key: p", "name: s").passes();
+        with_reference("key: p", "name: s, namespace: other").errs(
+            "spec.password",
+            "HtpasswdUser `a`: the password refers to `p` in Secret `s`, which was not found",
+        );
+        with_reference("key: q", "name: s").errs("spec.password", "no such key");
+        with_reference("key: q, optional: true", "name: s").warns("spec.password", "left out");
+        with_reference("key: line", "name: s").warns("spec.password", "newline");
+    }
+
+    #[test]
+    fn a_password_is_a_string_of_1_to_72_bytes() {
+        with_password(&"x".repeat(72)).passes();
+        with_password(&"x".repeat(73)).errs("spec.password", "72 bytes");
+        with_password("''").errs("spec.password", "empty");
+        with_password("1234").errs("spec.password", "quotes");
+    }
+
+    #[test]
+    fn a_name_is_unique_and_has_no_colon() {
+        with_users(&user("'a:b'", "value: x")).errs("spec.username", "`:`");
+        let same_name_twice = [user("a", "value: x"), user("a", "value: z")].join("---\n");
+        with_users(&same_name_twice).errs("spec.username", "duplicate");
+    }
+
+    #[test]
+    fn the_subject_is_the_resource() {
+        let users = [user("a", "value: ''"), user("b", "value: ''")].join("---\n");
+        let findings = with_users(&users).findings();
+        let subjects: Vec<_> = findings.iter().map(|finding| &finding.subject).collect();
+        assert_eq!(subjects, ["/a", "/b"]);
     }
 }

@@ -1,3 +1,5 @@
+//! Finds objects that are in two manifests, or that the installer generates as well.
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -18,7 +20,8 @@ Files that are named like its machine and MachineConfig files escape that check.
     run: Run::Directory(run),
 };
 
-const UNCOMPARED: [&str; 4] = [
+/// The installer does not look for duplicates in files whose names start like this.
+const EXEMPT_FILE_PREFIXES: [&str; 4] = [
     "99_openshift-cluster-api_master-machines-",
     "99_openshift-cluster-api_worker-machineset-",
     "99_openshift-machine-api_master-control-plane-machine-set",
@@ -26,101 +29,105 @@ const UNCOMPARED: [&str; 4] = [
 ];
 
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let escapes = |object: &Object| {
-        UNCOMPARED
-            .iter()
-            .any(|start| object.file.base_name().starts_with(start))
-    };
-    let (mut first, mut findings) = (HashMap::new(), Vec::new());
+    let mut findings = Vec::new();
+    let mut first_copies = HashMap::new();
     for (path, object) in directory.located() {
-        let (at, other) = (
-            object.at("metadata.name"),
-            *first.entry(&object.id).or_insert(object),
-        );
-        let message = format!("{} is also in {}", object.id, other.file.name);
-        let finding = if std::ptr::eq(other, object) {
-            findings.extend(
-                generated_twin(object, cluster).filter(|own| path != Path::new(own) && !directory.is_generated()).map(
-                    |own| {
-                        Finding::rejected(
-                            &at,
-                            format!("the installer generates {} too", object.id),
-                            format!("move this file to {own}, so that it takes the generated one's place"),
-                        )
-                    },
-                ),
-            );
+        if let Some(&first_copy) = first_copies.get(&object.id) {
+            findings.extend(check_later_copy(object, first_copy));
             continue;
-        } else if !escapes(object) && !escapes(other) {
-            Finding::rejected(
-                &at,
-                message,
-                "merge the two into the file that the installer made, if it made one",
-            )
-        } else if object.node.to_json() != other.node.to_json() {
-            Finding::error(
-                &at,
-                format!("{message}, and differs, so bootstrap fails"),
-                "keep one, or rename the object",
-            )
-        } else {
-            continue;
-        };
-        findings.push(finding.related(&other.at("metadata.name"), "the other copy"));
+        }
+        first_copies.insert(&object.id, object);
+        if let Some(generated_path) = generated_file_for(object, cluster)
+            && path != Path::new(generated_path)
+            && !directory.is_generated()
+        {
+            findings.push(describe_generated_duplicate(object, generated_path));
+        }
     }
     findings
 }
 
-fn generated_twin(object: &Object, cluster: &Ocp4Cluster) -> Option<&'static str> {
-    match (
-        object.id.kind.as_str(),
-        object.id.namespace.as_str(),
-        object.id.name.as_str(),
-    ) {
+fn check_later_copy(object: &Object, first_copy: &Object) -> Option<Finding> {
+    let at = object.at("metadata.name");
+    let message = format!("{} is also in {}", object.id, first_copy.file.name);
+    let finding = if !is_exempt(object) && !is_exempt(first_copy) {
+        let help = "merge the two into the file that the installer made, if it made one";
+        Finding::rejected(&at, message, help)
+    } else if object.node.to_json() != first_copy.node.to_json() {
+        let message = format!("{message}, and differs, so bootstrap fails");
+        Finding::error(&at, message, "keep one, or rename the object")
+    } else {
+        return None;
+    };
+    Some(finding.related(&first_copy.at("metadata.name"), "the other copy"))
+}
+
+fn is_exempt(object: &Object) -> bool {
+    let file_name = object.file.base_name();
+    EXEMPT_FILE_PREFIXES
+        .iter()
+        .any(|prefix| file_name.starts_with(prefix))
+}
+
+/// The file in which the installer will generate the same object, if it will.
+fn generated_file_for(object: &Object, cluster: &Ocp4Cluster) -> Option<&'static str> {
+    let id = &object.id;
+    let has_trust_bundle = cluster.config.trust_bundle.is_some();
+    match (id.kind.as_str(), id.namespace.as_str(), id.name.as_str()) {
         ("Proxy", "", "cluster") => Some(PROXY_FILE),
-        ("ConfigMap", "openshift-config", "user-ca-bundle") => {
-            cluster.config.trust_bundle.as_ref().map(|_| BUNDLE_FILE)
+        ("ConfigMap", "openshift-config", "user-ca-bundle") if has_trust_bundle => {
+            Some(BUNDLE_FILE)
         }
         _ => None,
     }
 }
 
+fn describe_generated_duplicate(object: &Object, generated_path: &str) -> Finding {
+    Finding::rejected(
+        &object.at("metadata.name"),
+        format!("the installer generates {} too", object.id),
+        format!("move this file to {generated_path}, so that it takes the generated one's place"),
+    )
+}
+
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
+    use super::{CHECK, PROXY_FILE};
 
-    use crate::testing::{STORED, object};
+    use crate::testing::{Given, STORED, object};
 
     #[test]
-    fn allows_one_proxy() {
+    fn the_proxy_may_only_be_in_the_installers_file() {
         let proxy = object("config.openshift.io/v1", "Proxy", "name: cluster");
-        CHECK.on_directory(&[(super::PROXY_FILE, &proxy)]).passes();
+        CHECK.on_directory(&[(PROXY_FILE, &proxy)]).passes();
         CHECK
             .on_directory(&[("openshift/proxy.yaml", &proxy)])
             .rejects("metadata.name", "generates Proxy");
         CHECK
             .on_directory(&[
                 STORED,
-                (super::PROXY_FILE, &proxy),
+                (PROXY_FILE, &proxy),
                 ("openshift/proxy.yaml", &proxy),
             ])
             .rejects("metadata.name", "is also in");
     }
 
+    fn with_copy_in_exempt_file(exempt_copy: &str, other_copy: &str) -> Given {
+        CHECK.on_directory(&[
+            ("openshift/99_openshift-machineconfig_a.yaml", exempt_copy),
+            ("openshift/b.yaml", other_copy),
+        ])
+    }
+
     #[test]
-    fn compares_what_escapes_the_installer() {
+    fn a_copy_in_an_exempt_file_must_be_equal() {
         let config = object(
             "machineconfiguration.openshift.io/v1",
             "MachineConfig",
             "name: a",
         );
-        let with = |other: &str| {
-            CHECK.on_directory(&[
-                ("openshift/99_openshift-machineconfig_a.yaml", &config),
-                ("openshift/b.yaml", other),
-            ])
-        };
-        with(&config).passes();
-        with(&format!("{config}spec: {{fips: true}}")).errs("metadata.name", "differs");
+        let changed = format!("{config}spec: {{fips: true}}");
+        with_copy_in_exempt_file(&config, &config).passes();
+        with_copy_in_exempt_file(&config, &changed).errs("metadata.name", "differs");
     }
 }

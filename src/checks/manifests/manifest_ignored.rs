@@ -1,10 +1,15 @@
+//! Finds manifests that the installer does not load, or that a file of the same name replaces.
+
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::InstallDir;
-use crate::source::Location;
+use crate::formats::kubernetes::manifest::Object;
+use crate::source::{File, Location};
 
 pub const CHECK: Check = Check {
     id: "manifest-ignored",
@@ -17,72 +22,96 @@ On the bootstrap machine `openshift/` is copied over `manifests/`, so of two fil
     run: Run::Directory(run),
 };
 
-const LEFTOVERS: [&str; 6] = [".bak", ".orig", ".swp", "~", ".md", ".old"];
+/// The endings of backups, editors' files and notes, which nobody expects to be loaded.
+const NON_MANIFEST_ENDINGS: [&str; 6] = [".bak", ".orig", ".swp", "~", ".md", ".old"];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let meant = directory.ignored.iter().filter(|(_, file)| {
-        file.text.contains("apiVersion") && !LEFTOVERS.iter().any(|end| file.name.ends_with(end))
-    });
-    let ignored = meant.map(|(path, file)| {
-        let (why, help) = if path.components().count() > 2 {
-            ("it is in a subfolder", "move it up")
-        } else {
-            (
-                "of the ending of its name",
-                "end it in `.yaml`, in lower case",
-            )
-        };
-        Finding::warning(
-            &Location::new(file, 0..0).without_excerpt(),
-            format!("the installer ignores {} because {why}", file.name),
-            help,
-        )
-    });
-    let winners = BTreeMap::from_iter(
-        directory
-            .located()
-            .filter(|(path, _)| path.starts_with("openshift"))
-            .map(|(path, object)| (path.file_name(), object)),
+    let mut findings = Vec::new();
+    for (path, file) in &directory.ignored {
+        if is_meant_as_manifest(file) {
+            findings.push(describe_ignored_file(path, file));
+        }
+    }
+    findings.extend(find_replaced_files(directory));
+    findings
+}
+
+fn is_meant_as_manifest(file: &File) -> bool {
+    let has_ending = |ending: &&str| file.name.ends_with(ending);
+    file.text.contains("apiVersion") && !NON_MANIFEST_ENDINGS.iter().any(has_ending)
+}
+
+/// `path` is relative to the install directory.
+fn describe_ignored_file(path: &Path, file: &Arc<File>) -> Finding {
+    let at = Location::new(file, 0..0).without_excerpt();
+    let name = &file.name;
+    let is_in_subfolder = path.components().count() > 2;
+    if is_in_subfolder {
+        let message = format!("the installer ignores {name} because it is in a subfolder");
+        Finding::warning(&at, message, "move it up")
+    } else {
+        let message = format!("the installer ignores {name} because of the ending of its name");
+        Finding::warning(&at, message, "end it in `.yaml`, in lower case")
+    }
+}
+
+/// The files in `manifests/` that a file in `openshift/` replaces with another object.
+fn find_replaced_files(directory: &InstallDir) -> Vec<Finding> {
+    let mut in_openshift_folder = BTreeMap::new();
+    for (path, object) in directory.located() {
+        if path.starts_with("openshift") {
+            in_openshift_folder.insert(path.file_name(), object);
+        }
+    }
+
+    let mut findings = Vec::new();
+    for (path, object) in directory.located() {
+        if path.starts_with("manifests")
+            && let Some(replacement) = in_openshift_folder.get(&path.file_name())
+            && replacement.id != object.id
+        {
+            findings.push(describe_replaced_file(object, replacement));
+        }
+    }
+    findings
+}
+
+fn describe_replaced_file(object: &Object, replacement: &Object) -> Finding {
+    let message = format!(
+        "{} replaces this file, so {} is never created",
+        replacement.file.name, object.id
     );
-    let replaced = directory
-        .located()
-        .filter(|(path, _)| path.starts_with("manifests"))
-        .filter_map(|(path, object)| {
-            let winner = winners
-                .get(&path.file_name())
-                .filter(|winner| winner.id != object.id)?;
-            Some(
-                Finding::error(
-                    &object.at("kind"),
-                    format!(
-                        "{} replaces this file, so {} is never created",
-                        winner.file.name, object.id
-                    ),
-                    "rename one of the two",
-                )
-                .related(&winner.at("kind"), "this one wins"),
-            )
-        });
-    ignored.chain(replaced).collect()
+    Finding::error(&object.at("kind"), message, "rename one of the two")
+        .related(&replacement.at("kind"), "this one wins")
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    use crate::testing::object;
+
     #[test]
-    fn knows_what_is_loaded() {
-        let [a, b] =
-            ["name: a", "name: b"].map(|name| crate::testing::object("v1", "Namespace", name));
+    fn warns_of_files_that_are_not_loaded_except_backups() {
+        let namespace = object("v1", "Namespace", "name: a");
         CHECK
-            .on_directory(&[("manifests/a.yml", &a), ("manifests/a.yml.bak", &a)])
+            .on_directory(&[
+                ("manifests/a.yml", &namespace),
+                ("manifests/a.yml.bak", &namespace),
+            ])
             .passes();
         CHECK
-            .on_directory(&[("manifests/a.YAML", &a)])
+            .on_directory(&[("manifests/a.YAML", &namespace)])
             .warns("", "ending");
         CHECK
-            .on_directory(&[("openshift/more/a.yaml", &a)])
+            .on_directory(&[("openshift/more/a.yaml", &namespace)])
             .warns("", "subfolder");
+    }
+
+    #[test]
+    fn a_file_in_openshift_replaces_one_of_the_same_name() {
+        let a = object("v1", "Namespace", "name: a");
+        let b = object("v1", "Namespace", "name: b");
         CHECK
             .on_directory(&[("manifests/a.yaml", &a), ("openshift/a.yaml", &b)])
             .errs("kind", "`a` is never created");

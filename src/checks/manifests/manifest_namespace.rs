@@ -1,11 +1,14 @@
+//! Checks that each namespaced object names a namespace that will exist during bootstrap.
+
 use std::collections::HashSet;
 
+use super::CrdIndex;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::kubernetes::install_dir::InstallDir;
-use crate::formats::kubernetes::manifest::Object;
+use crate::formats::kubernetes::manifest::{Object, ObjectId};
 
 pub const CHECK: Check = Check {
     id: "manifest-namespace",
@@ -17,7 +20,8 @@ cluster. It is a warning if an add-on operator is installed into one of those ot
     run: Run::Directory(run),
 };
 
-const NAMESPACED: [&str; 32] = [
+/// The kinds that are known to be namespaced. A CRD among the manifests overrides this list.
+const NAMESPACED_KINDS: [&str; 32] = [
     "MachineAutoscaler",
     "NetworkAttachmentDefinition",
     "PodDisruptionBudget",
@@ -53,76 +57,87 @@ const NAMESPACED: [&str; 32] = [
 ];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let all = Vec::from_iter(directory.meant());
-    let definitions = super::definitions(&all);
-    let created = HashSet::<_>::from_iter(
-        all.iter()
-            .filter(|object| ["Namespace", "Project"].contains(&object.id.kind.as_str()))
-            .map(|object| object.id.name.as_str()),
-    );
-    let finding = |object: &Object| {
-        let id = &object.id;
-        let is_namespaced = definitions
-            .get(&(id.group.as_str(), id.kind.as_str()))
-            .map_or(NAMESPACED.contains(&id.kind.as_str()), |definition| {
-                definition.text("spec.scope") == Some("Namespaced")
-            });
-        let at = is_namespaced.then(|| object.at("metadata.namespace"))?;
-        match id.namespace.as_str() {
-            "" => Some(Finding::error(
-                &at,
-                format!(
-                    "{id} has no namespace, so bootstrap cannot create it, and never completes"
-                ),
-                "add `metadata.namespace`",
-            )),
-            name if name.starts_with("openshift-")
-                && name != "openshift-operators"
-                && !created.contains(name)
-                && ["Subscription", "OperatorGroup"].contains(&id.kind.as_str()) =>
-            {
-                Some(Finding::warning(
-                    &at,
-                    format!(
-                        "an add-on's namespace does not come with the cluster, so bootstrap may wait for that of {id} for ever"
-                    ),
-                    format!("add a Namespace {} in a file of its own", quote(name)),
-                ))
-            }
-            name if name == "default"
-                || name.starts_with("kube-")
-                || name.starts_with("openshift")
-                || created.contains(name) =>
-            {
-                None
-            }
-            name => Some(Finding::error(
-                &at,
-                format!("nothing creates the namespace of {id}, so bootstrap never completes"),
-                format!("add a Namespace {} in a file of its own", quote(name)),
-            )),
-        }
-    };
-    directory.objects().filter_map(finding).collect()
+    let all_objects: Vec<_> = directory.meant().collect();
+    let crds = CrdIndex::new(&all_objects);
+    let created_namespaces: HashSet<_> = all_objects
+        .iter()
+        .filter(|object| matches!(object.id.kind.as_str(), "Namespace" | "Project"))
+        .map(|object| object.id.name.as_str())
+        .collect();
+
+    directory
+        .objects()
+        .filter(|object| is_namespaced(&object.id, &crds))
+        .filter_map(|object| check_namespace(object, &created_namespaces))
+        .collect()
+}
+
+fn is_namespaced(id: &ObjectId, crds: &CrdIndex) -> bool {
+    match crds.crd_for(id) {
+        Some(crd) => crd.text("spec.scope") == Some("Namespaced"),
+        None => NAMESPACED_KINDS.contains(&id.kind.as_str()),
+    }
+}
+
+fn check_namespace(object: &Object, created_namespaces: &HashSet<&str>) -> Option<Finding> {
+    let id = &object.id;
+    let namespace = id.namespace.as_str();
+    let at = object.at("metadata.namespace");
+    if namespace.is_empty() {
+        let message =
+            format!("{id} has no namespace, so bootstrap cannot create it, and never completes");
+        return Some(Finding::error(&at, message, "add `metadata.namespace`"));
+    }
+    if created_namespaces.contains(namespace) {
+        return None;
+    }
+
+    let help = format!("add a Namespace {} in a file of its own", quote(namespace));
+    if is_in_add_on_namespace(id) {
+        let message = format!(
+            "an add-on's namespace does not come with the cluster, so bootstrap may wait for that \
+             of {id} for ever"
+        );
+        return Some(Finding::warning(&at, message, help));
+    }
+    if comes_with_cluster(namespace) {
+        return None;
+    }
+    let message = format!("nothing creates the namespace of {id}, so bootstrap never completes");
+    Some(Finding::error(&at, message, help))
+}
+
+/// Whether the object installs an add-on operator into a namespace such as `openshift-logging`,
+/// which is named like those of the cluster but may not come with it.
+fn is_in_add_on_namespace(id: &ObjectId) -> bool {
+    matches!(id.kind.as_str(), "Subscription" | "OperatorGroup")
+        && id.namespace.starts_with("openshift-")
+        && id.namespace != "openshift-operators"
+}
+
+fn comes_with_cluster(namespace: &str) -> bool {
+    namespace == "default" || namespace.starts_with("kube-") || namespace.starts_with("openshift")
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
-    use crate::testing::object;
+    use crate::testing::{Given, object};
+
+    /// A Secret, and a manifest that creates the namespace `ours`.
+    fn with_secret(metadata: &str) -> Given {
+        CHECK.on_directory(&[
+            ("manifests/a.yaml", &object("v1", "Secret", metadata)),
+            ("manifests/z.yaml", &object("v1", "Namespace", "name: ours")),
+        ])
+    }
 
     #[test]
-    fn wants_one_that_will_exist() {
-        let with = |metadata| {
-            CHECK.on_directory(&[
-                ("manifests/a.yaml", &object("v1", "Secret", metadata)),
-                ("manifests/z.yaml", &object("v1", "Namespace", "name: ours")),
-            ])
-        };
-        with("name: a, namespace: ours").passes();
-        with("name: a, namespace: openshift-config").passes();
-        with("name: a").errs("metadata.namespace", "has no namespace");
-        with("name: a, namespace: theirs").errs("metadata.namespace", "`theirs`");
+    fn a_namespaced_object_needs_a_namespace_that_will_exist() {
+        with_secret("name: a, namespace: ours").passes();
+        with_secret("name: a, namespace: openshift-config").passes();
+        with_secret("name: a").errs("metadata.namespace", "has no namespace");
+        with_secret("name: a, namespace: theirs").errs("metadata.namespace", "`theirs`");
     }
 }

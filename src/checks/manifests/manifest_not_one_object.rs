@@ -1,9 +1,11 @@
+//! Checks that each manifest file holds exactly one complete object.
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::kubernetes::install_dir::InstallDir;
-use crate::formats::kubernetes::manifest::Manifest;
+use crate::formats::kubernetes::manifest::{Manifest, Object};
 use crate::source::{Location, Unreadable};
 
 pub const CHECK: Check = Check {
@@ -20,94 +22,106 @@ Each file is loaded as one object.
     run: Run::Directory(run),
 };
 
+const SPLIT_HELP: &str = "put each object in a file of its own";
+
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     directory
         .loaded
         .iter()
-        .filter_map(|(_, manifest)| fault(manifest, cluster))
+        .filter_map(|(_, manifest)| check_manifest(manifest, cluster))
         .collect()
 }
 
-fn fault(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
-    const SPLIT: &str = "put each object in a file of its own";
-    let name = &manifest.file.name;
-    if let Some(Unreadable::Malformed(fault)) = &manifest.fault {
-        return Some(Finding {
-            installer_rejects: manifest.objects.is_empty(),
-            ..Finding::error(
-                &fault.at,
-                format!("{name} cannot be read: {}", fault.cause),
-                &fault.help,
-            )
-        });
+/// Reports only the first problem of a file.
+fn check_manifest(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
+    let file_name = &manifest.file.name;
+    if let Some(Unreadable::Malformed(error)) = &manifest.fault {
+        let message = format!("{file_name} cannot be read: {}", error.cause);
+        let mut finding = Finding::error(&error.at, message, &error.help);
+        // The installer reads only the first document, so it misses an error in a later one.
+        finding.installer_rejects = manifest.objects.is_empty();
+        return Some(finding);
     }
-    let Some((first, rest)) = manifest.objects.split_first() else {
-        return Some(Finding::error(
-            &Location::new(&manifest.file, 0..0).without_excerpt(),
-            format!("{name} holds no object, so bootstrap fails on it"),
-            "delete it",
-        ));
+    let Some((first, dropped)) = manifest.objects.split_first() else {
+        let at = Location::new(&manifest.file, 0..0).without_excerpt();
+        let message = format!("{file_name} holds no object, so bootstrap fails on it");
+        return Some(Finding::error(&at, message, "delete it"));
     };
-    let lacks = |key| format!("{name} has no `{key}`");
-    Some(match rest {
-        _ if first.id.kind.is_empty() => Finding::rejected(
-            &first.at("kind"),
-            lacks("kind"),
-            "add it, or move the file out of this folder",
-        ),
-        _ if first.id.kind.ends_with("List") && first.node.get("items").is_some() => {
-            Finding::error(
-                &first.at("kind"),
-                format!("{name} is a list, so bootstrap fails on it"),
-                SPLIT,
-            )
-        }
-        _ if first.version.is_empty() => {
-            Finding::error(&first.at("apiVersion"), lacks("apiVersion"), "add it")
-        }
-        _ if first.id.name.is_empty() && first.text("metadata.generateName").is_none() => {
-            Finding::error(&first.at("metadata.name"), lacks("metadata.name"), "add it")
-        }
-        [] => return None,
-        [second, ..] => {
-            let rendered = if rest.iter().any(|object| object.id.kind == "MachineConfig") {
-                "; the bootstrap machine still renders it, so the first nodes will not match their pool"
-            } else {
-                ""
-            };
-            let doubt = if cluster.release() > Release::BASELINE {
-                "; whether installers after 4.19 split files is not confirmed"
-            } else {
-                ""
-            };
-            let dropped = prose::and(rest.iter().map(|object| &object.id));
-            Finding::error(
-                &second.at("kind"),
-                format!(
-                    "only the first document of a file is created, so {dropped} is dropped silently{rendered}"
-                ),
-                format!("{SPLIT}{doubt}"),
-            )
-        }
-    })
+    check_first_object(first).or_else(|| check_dropped_objects(dropped, cluster))
+}
+
+fn check_first_object(object: &Object) -> Option<Finding> {
+    let file_name = &object.file.name;
+    if object.id.kind.is_empty() {
+        let message = format!("{file_name} has no `kind`");
+        let help = "add it, or move the file out of this folder";
+        return Some(Finding::rejected(&object.at("kind"), message, help));
+    }
+    if object.id.kind.ends_with("List") && object.node.get("items").is_some() {
+        let message = format!("{file_name} is a list, so bootstrap fails on it");
+        return Some(Finding::error(&object.at("kind"), message, SPLIT_HELP));
+    }
+    if object.version.is_empty() {
+        return Some(describe_missing_key(object, "apiVersion"));
+    }
+    if object.id.name.is_empty() && object.text("metadata.generateName").is_none() {
+        return Some(describe_missing_key(object, "metadata.name"));
+    }
+    None
+}
+
+fn describe_missing_key(object: &Object, path: &str) -> Finding {
+    let message = format!("{} has no `{path}`", object.file.name);
+    Finding::error(&object.at(path), message, "add it")
+}
+
+/// `dropped` are the objects that follow the first one in a file.
+fn check_dropped_objects(dropped: &[Object], cluster: &Ocp4Cluster) -> Option<Finding> {
+    let at = dropped.first()?.at("kind");
+    let names = prose::and(dropped.iter().map(|object| &object.id));
+    let mut message =
+        format!("only the first document of a file is created, so {names} is dropped silently");
+    if dropped
+        .iter()
+        .any(|object| object.id.kind == "MachineConfig")
+    {
+        message += "; the bootstrap machine still renders it, so the first nodes will not match \
+                    their pool";
+    }
+    let mut help = SPLIT_HELP.to_owned();
+    if cluster.release() > Release::BASELINE {
+        help += "; whether installers after 4.19 split files is not confirmed";
+    }
+    Some(Finding::error(&at, message, help))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    use crate::testing::{Given, object};
+
+    fn with_file(text: &str) -> Given {
+        CHECK.on_directory(&[("openshift/a.yaml", text)])
+    }
+
     #[test]
-    fn wants_one() {
-        let (one, with) = (
-            crate::testing::object("v1", "Namespace", "name: a"),
-            |text: &str| CHECK.on_directory(&[("openshift/a.yaml", text)]),
-        );
-        with(&format!("# ours\n---\n{one}---\n")).passes();
-        with(&format!("{one}---\n{}", one.replace("name: a", "name: b")))
-            .errs("kind", "`b` is dropped");
-        with("# later\n").errs("", "no object");
-        with("{apiVersion: v1, kind: List, items: []}").errs("kind", "is a list");
-        with("a: b").rejects("kind", "no `kind`");
-        with("a: [").rejects("", "cannot be read");
+    fn a_second_document_is_dropped_unless_it_is_empty() {
+        let a = object("v1", "Namespace", "name: a");
+        let b = object("v1", "Namespace", "name: b");
+        with_file(&format!("# ours\n---\n{a}---\n")).passes();
+        with_file(&format!("{a}---\n{b}")).errs("kind", "`b` is dropped");
+    }
+
+    #[test]
+    fn bootstrap_fails_on_an_empty_file_or_a_list() {
+        with_file("# later\n").errs("", "no object");
+        with_file("{apiVersion: v1, kind: List, items: []}").errs("kind", "is a list");
+    }
+
+    #[test]
+    fn the_installer_rejects_a_missing_kind_or_invalid_yaml() {
+        with_file("a: b").rejects("kind", "no `kind`");
+        with_file("a: [").rejects("", "cannot be read");
     }
 }

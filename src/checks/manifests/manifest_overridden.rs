@@ -1,8 +1,11 @@
+//! Finds the parts of manifests that the cluster replaces after bootstrap.
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::manifest::Object;
+use crate::source::yaml::Node;
 
 pub const CHECK: Check = Check {
     id: "manifest-overridden",
@@ -14,7 +17,8 @@ ends. Only the release's namespaces are known here.",
     run: Run::Directory(run),
 };
 
-const SHIPPED: [&str; 8] = [
+/// Namespaces that the release ships, and that the cluster version operator manages.
+const RELEASE_NAMESPACES: [&str; 8] = [
     "openshift-config",
     "openshift-config-managed",
     "openshift-machine-api",
@@ -26,55 +30,62 @@ const SHIPPED: [&str; 8] = [
 ];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let finding = |object: &Object| {
-        if object.is("", "Namespace") && SHIPPED.contains(&object.id.name.as_str()) {
-            return Some(Finding::note(
-                &object.at("metadata.name"),
-                format!(
-                    "the release ships {} too, and takes it over after bootstrap",
-                    object.id
-                ),
-                "leave it out; objects in it wait until it is there",
-            ));
-        }
-        // The installer's own files have a status on purpose.
-        let is_generated =
-            object.id.group.ends_with("openshift.io") || object.file.base_name().starts_with("99_");
-        let has_status = object.get("status").is_some_and(|status| {
-            status.entries().iter().any(|(_, value)| {
-                value
-                    .text()
-                    .is_some_and(|text| !value.is_null() && !text.is_empty())
-            })
-        });
-        (has_status && !is_generated).then(|| {
-            Finding::note(
-                &object.at("status"),
-                format!(
-                    "the `status` of {} is applied only if the stored object has none",
-                    object.id
-                ),
-                "remove it",
-            )
-        })
+    directory.objects().filter_map(check_object).collect()
+}
+
+fn check_object(object: &Object) -> Option<Finding> {
+    let id = &object.id;
+    if object.is("", "Namespace") && RELEASE_NAMESPACES.contains(&id.name.as_str()) {
+        let message = format!("the release ships {id} too, and takes it over after bootstrap");
+        let help = "leave it out; objects in it wait until it is there";
+        return Some(Finding::note(&object.at("metadata.name"), message, help));
+    }
+    // The files that the installer generates have a status on purpose.
+    if has_status(object) && !looks_generated(object) {
+        let message = format!("the `status` of {id} is applied only if the stored object has none");
+        return Some(Finding::note(&object.at("status"), message, "remove it"));
+    }
+    None
+}
+
+fn looks_generated(object: &Object) -> bool {
+    object.id.group.ends_with("openshift.io") || object.file.base_name().starts_with("99_")
+}
+
+/// Only a scalar directly under `status` counts.
+fn has_status(object: &Object) -> bool {
+    let Some(status) = object.get("status") else {
+        return false;
     };
-    directory.objects().filter_map(finding).collect()
+    status
+        .entries()
+        .iter()
+        .any(|(_, value)| is_non_empty_scalar(value))
+}
+
+fn is_non_empty_scalar(node: &Node) -> bool {
+    !node.is_null() && node.text().is_some_and(|text| !text.is_empty())
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    use crate::testing::{Given, object};
+
+    fn with_namespace(metadata: &str, body: &str) -> Given {
+        let manifest = object("v1", "Namespace", metadata) + body;
+        CHECK.on_directory(&[("manifests/a.yaml", &manifest)])
+    }
+
     #[test]
-    fn notes_both() {
-        let with = |name, rest: &str| {
-            CHECK.on_directory(&[(
-                "manifests/a.yaml",
-                &(crate::testing::object("v1", "Namespace", name) + rest),
-            )])
-        };
-        with("name: ours", "status: {}").passes();
-        with("name: ours", "status: {phase: Active}").notes("status", "only if");
-        with("name: openshift-config", "").notes("metadata.name", "takes it over");
+    fn notes_a_status_unless_it_is_empty() {
+        with_namespace("name: ours", "status: {}").passes();
+        with_namespace("name: ours", "status: {phase: Active}").notes("status", "only if");
+    }
+
+    #[test]
+    fn notes_a_namespace_that_the_release_ships() {
+        with_namespace("name: openshift-config", "").notes("metadata.name", "takes it over");
     }
 }

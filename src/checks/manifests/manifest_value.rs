@@ -1,3 +1,5 @@
+//! Finds values in manifests that the bootstrap machine or the API server refuses.
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -21,198 +23,260 @@ warning. Other fields are not held against their schemas.",
     run: Run::Directory(run),
 };
 
-fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let of_object = |object: &Object| {
-        wrong_type(object)
-            .or_else(|| bad_name(object))
-            .or_else(|| bad_data(object))
-            .or_else(|| untyped_network(object, cluster))
-            .or_else(|| missing_bundle(object, directory))
-    };
-    directory.objects().filter_map(of_object).collect()
+/// The type that a field of a manifest must have.
+#[derive(Clone, Copy)]
+enum FieldType {
+    Mapping,
+    String,
+    List,
+    Boolean,
 }
 
-fn refuse(object: &Object, at: &Location, what: &str, help: &str) -> Finding {
-    Finding::error(
-        at,
-        format!("`{}` of {} {what}, so bootstrap fails", at.path, object.id),
+impl FieldType {
+    fn matches(self, node: &Node) -> bool {
+        match self {
+            Self::Mapping => node.to_json().is_object(),
+            Self::String => node.string().is_some(),
+            Self::List => node.to_json().is_array(),
+            Self::Boolean => node.to_json().is_boolean(),
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Mapping => "a mapping",
+            Self::String => "a string",
+            Self::List => "a list",
+            Self::Boolean => "true or false",
+        }
+    }
+}
+
+fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
+    directory
+        .objects()
+        .filter_map(|object| check_object(object, directory, cluster))
+        .collect()
+}
+
+/// Reports only the first problem of an object.
+fn check_object(object: &Object, directory: &InstallDir, cluster: &Ocp4Cluster) -> Option<Finding> {
+    check_field_types(object)
+        .or_else(|| check_string_values(object, "metadata.labels"))
+        .or_else(|| check_string_values(object, "metadata.annotations"))
+        .or_else(|| check_name(object))
+        .or_else(|| check_data(object))
+        .or_else(|| check_default_network_type(object, cluster))
+        .or_else(|| check_trusted_ca(object, directory))
+}
+
+/// The path and the type of each field that is checked in this kind of object, in the order in
+/// which they are checked.
+fn typed_fields(id: &ObjectId) -> &'static [(&'static str, FieldType)] {
+    match (id.group.as_str(), id.kind.as_str()) {
+        ("config.openshift.io", "Proxy") => &[
+            ("spec", FieldType::Mapping),
+            ("spec.trustedCA", FieldType::Mapping),
+            ("spec.httpProxy", FieldType::String),
+            ("spec.httpsProxy", FieldType::String),
+            ("spec.noProxy", FieldType::String),
+            ("spec.trustedCA.name", FieldType::String),
+            ("spec.readinessEndpoints", FieldType::List),
+        ],
+        ("config.openshift.io", "OAuth") => &[
+            ("spec", FieldType::Mapping),
+            ("spec.trustedCA", FieldType::Mapping),
+            ("spec.identityProviders", FieldType::List),
+        ],
+        ("config.openshift.io", "Network") => &[
+            ("spec", FieldType::Mapping),
+            ("spec.trustedCA", FieldType::Mapping),
+            ("spec.networkType", FieldType::String),
+            ("spec.clusterNetwork", FieldType::List),
+            ("spec.serviceNetwork", FieldType::List),
+        ],
+        ("config.openshift.io", "Scheduler") => &[
+            ("spec", FieldType::Mapping),
+            ("spec.mastersSchedulable", FieldType::Boolean),
+        ],
+        ("config.openshift.io", _) => &[
+            ("spec", FieldType::Mapping),
+            ("spec.trustedCA", FieldType::Mapping),
+        ],
+        ("", "Secret" | "ConfigMap") => &[
+            ("data", FieldType::Mapping),
+            ("stringData", FieldType::Mapping),
+            ("binaryData", FieldType::Mapping),
+            ("immutable", FieldType::Boolean),
+        ],
+        _ => &[],
+    }
+}
+
+fn check_field_types(object: &Object) -> Option<Finding> {
+    for &(path, field_type) in typed_fields(&object.id) {
+        if let Some(value) = object.get(path)
+            && !field_type.matches(value)
+        {
+            let expected = field_type.description();
+            let problem = format!("is not {expected}");
+            let help = format!("write {expected}");
+            return Some(describe_refusal(object, &object.at(path), &problem, &help));
+        }
+    }
+    None
+}
+
+/// Checks that each value of the mapping at `path` is a string or null.
+fn check_string_values(object: &Object, path: &str) -> Option<Finding> {
+    for (key, value) in object.get(path)?.entries() {
+        if value.string().is_none() && !value.is_null() {
+            return Some(describe_non_string(object, &object.key_at(key, path)));
+        }
+    }
+    None
+}
+
+fn check_name(object: &Object) -> Option<Finding> {
+    let is_allowed = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '.' | '-');
+    if object.id.name.chars().all(is_allowed) || allows_any_name(&object.id.group) {
+        return None;
+    }
+    let at = object.at("metadata.name");
+    let help = "use lower-case letters, digits, `-` and `.`";
+    Some(describe_refusal(object, &at, "is not a valid name", help))
+}
+
+/// Roles, users and the like may be called nearly anything.
+fn allows_any_name(group: &str) -> bool {
+    group.contains("authorization") || group.contains("user.") || group.contains("oauth.")
+}
+
+/// Checks the values of a Secret or a ConfigMap.
+fn check_data(object: &Object) -> Option<Finding> {
+    let store = ValueStore::read(object)?;
+    let (invalid_key, _) = store.values.iter().find(|(_, value)| value.is_none())?;
+    for field in ["stringData", "binaryData", "data"] {
+        let Some(key) = find_key(object, field, invalid_key) else {
+            continue;
+        };
+        let at = object.key_at(key, field);
+        let holds_base64 = field == "binaryData" || (field == "data" && object.id.kind == "Secret");
+        if !holds_base64 {
+            return Some(describe_non_string(object, &at));
+        }
+        let problem = "has a value that is not valid base64";
+        let help = "encode it with `base64 -w0`; in a Secret, `stringData` takes plain text";
+        return Some(describe_refusal(object, &at, problem, help));
+    }
+    None
+}
+
+/// The key `name` of the mapping at `path`.
+fn find_key<'a>(object: &'a Object, path: &str, name: &str) -> Option<&'a Node> {
+    let mut keys = object.get(path)?.entries().iter().map(|(key, _)| key);
+    keys.find(|key| key.text() == Some(name))
+}
+
+fn check_default_network_type(object: &Object, cluster: &Ocp4Cluster) -> Option<Finding> {
+    let lacks_type = object.is("operator.openshift.io", "Network")
+        && object.get("spec.defaultNetwork").is_some()
+        && object.get("spec.defaultNetwork.type").is_none();
+    if !lacks_type {
+        return None;
+    }
+    let plugin = cluster.config.networking.plugin.name();
+    Some(Finding::warning(
+        &object.at("spec.defaultNetwork.type"),
+        "this manifest lacks `spec.defaultNetwork.type`; on a release that requires it, bootstrap \
+         fails",
+        format!("add `type: {plugin}`"),
+    ))
+}
+
+/// Checks that the ConfigMap that a Proxy trusts is among the manifests.
+fn check_trusted_ca(object: &Object, directory: &InstallDir) -> Option<Finding> {
+    let name = object.text("spec.trustedCA.name")?;
+    // Until the installer has generated its manifests, it may still add the ConfigMap.
+    if object.id.kind != "Proxy" || name.is_empty() || !directory.is_generated() {
+        return None;
+    }
+    let config_map = ObjectId::new("v1", "ConfigMap", "openshift-config", name);
+    let is_bundle = |other: Object| other.id == config_map && has_ca_bundle_key(&other);
+    if directory.meant().any(is_bundle) {
+        return None;
+    }
+    let message = format!(
+        "no manifest holds the ConfigMap {} with the key `ca-bundle.crt`, so the network operator \
+         degrades",
+        quote(name)
+    );
+    let help = "add it, in the namespace `openshift-config`";
+    Some(Finding::error(
+        &object.at("spec.trustedCA.name"),
+        message,
         help,
+    ))
+}
+
+fn has_ca_bundle_key(config_map: &Object) -> bool {
+    find_key(config_map, "data", "ca-bundle.crt").is_some()
+}
+
+fn describe_non_string(object: &Object, at: &Location) -> Finding {
+    describe_refusal(
+        object,
+        at,
+        "has a value that is not a string",
+        "put it in quotes",
     )
 }
 
-fn wrong_type(object: &Object) -> Option<Finding> {
-    let (strings, lists): (&[_], &[_]) = match (object.id.group.as_str(), object.id.kind.as_str()) {
-        ("config.openshift.io", "Proxy") => (
-            &[
-                "spec.httpProxy",
-                "spec.httpsProxy",
-                "spec.noProxy",
-                "spec.trustedCA.name",
-            ],
-            &["spec.readinessEndpoints"],
-        ),
-        ("config.openshift.io", "OAuth") => (&[], &["spec.identityProviders"]),
-        ("config.openshift.io", "Network") => (
-            &["spec.networkType"],
-            &["spec.clusterNetwork", "spec.serviceNetwork"],
-        ),
-        _ => (&[], &[]),
-    };
-    let (flags, maps): (&[_], &[_]) = match (object.id.group.as_str(), object.id.kind.as_str()) {
-        ("config.openshift.io", "Scheduler") => (&["spec.mastersSchedulable"], &["spec"]),
-        ("config.openshift.io", _) => (&[], &["spec", "spec.trustedCA"]),
-        ("", "Secret" | "ConfigMap") => (&["immutable"], &["data", "stringData", "binaryData"]),
-        _ => (&[], &[]),
-    };
-    let unless = |paths: &[&str], fits: fn(&Node) -> bool, what| {
-        let path = paths
-            .iter()
-            .find(|path| object.get(path).is_some_and(|node| !fits(node)))?;
-        Some(refuse(
-            object,
-            &object.at(path),
-            &format!("is not {what}"),
-            &format!("write {what}"),
-        ))
-    };
-    let label = || {
-        ["metadata.labels", "metadata.annotations"]
-            .into_iter()
-            .find_map(|path| {
-                let (key, _) = object
-                    .get(path)?
-                    .entries()
-                    .iter()
-                    .find(|(_, value)| value.string().is_none() && !value.is_null())?;
-                Some(refuse(
-                    object,
-                    &object.key_at(key, path),
-                    "has a value that is not a string",
-                    "put it in quotes",
-                ))
-            })
-    };
-    unless(maps, |node| node.to_json().is_object(), "a mapping")
-        .or_else(|| unless(strings, |node| node.string().is_some(), "a string"))
-        .or_else(|| unless(lists, |node| node.to_json().is_array(), "a list"))
-        .or_else(|| unless(flags, |node| node.to_json().is_boolean(), "true or false"))
-        .or_else(label)
-}
-
-fn bad_name(object: &Object) -> Option<Finding> {
-    let is_plain =
-        object.id.name.bytes().all(|byte| {
-            byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte)
-        });
-    // Roles, users and their like may be called nearly anything.
-    let is_free = ["authorization", "user.", "oauth."]
-        .iter()
-        .any(|part| object.id.group.contains(part));
-    (!is_plain && !is_free).then(|| {
-        refuse(
-            object,
-            &object.at("metadata.name"),
-            "is not a valid name",
-            "use lower-case letters, digits, `-` and `.`",
-        )
-    })
-}
-
-fn bad_data(object: &Object) -> Option<Finding> {
-    let store = ValueStore::read(object)?;
-    let (name, _) = store.values.iter().find(|(_, value)| value.is_none())?;
-    let field = ["stringData", "binaryData", "data"]
-        .into_iter()
-        .find(|field| {
-            object
-                .get(field)
-                .is_some_and(|values| values.get(name).is_some())
-        })?;
-    let (key, _) = object
-        .get(field)?
-        .entries()
-        .iter()
-        .find(|(key, _)| key.text() == Some(name))?;
-    let (what, help) =
-        match field == "binaryData" || (field == "data" && object.id.kind == "Secret") {
-            true => (
-                "has a value that is not valid base64",
-                "encode it with `base64 -w0`; in a Secret, `stringData` takes plain text",
-            ),
-            false => ("has a value that is not a string", "put it in quotes"),
-        };
-    Some(refuse(object, &object.key_at(key, field), what, help))
-}
-
-fn untyped_network(object: &Object, cluster: &Ocp4Cluster) -> Option<Finding> {
-    let is_untyped = object.is("operator.openshift.io", "Network")
-        && object.get("spec.defaultNetwork").is_some()
-        && object.get("spec.defaultNetwork.type").is_none();
-    let kind = cluster.config.networking.plugin.name();
-    is_untyped.then(|| {
-        Finding::warning(
-            &object.at("spec.defaultNetwork.type"),
-            "this manifest lacks `spec.defaultNetwork.type`; on a release that requires it, bootstrap fails",
-            format!("add `type: {kind}`"),
-        )
-    })
-}
-
-fn missing_bundle(object: &Object, directory: &InstallDir) -> Option<Finding> {
-    let name = object
-        .text("spec.trustedCA.name")
-        .filter(|name| object.id.kind == "Proxy" && !name.is_empty() && directory.is_generated())?;
-    let is_there = directory.meant().any(|other| {
-        other.id == ObjectId::new("v1", "ConfigMap", "openshift-config", name)
-            && other
-                .get("data")
-                .is_some_and(|data| data.get("ca-bundle.crt").is_some())
-    });
-    (!is_there).then(|| {
-        Finding::error(
-            &object.at("spec.trustedCA.name"),
-            format!(
-                "no manifest holds the ConfigMap {} with the key `ca-bundle.crt`, so the network operator degrades",
-                quote(name)
-            ),
-            "add it, in the namespace `openshift-config`",
-        )
-    })
+fn describe_refusal(object: &Object, at: &Location, problem: &str, help: &str) -> Finding {
+    let message = format!(
+        "`{}` of {} {problem}, so bootstrap fails",
+        at.path, object.id
+    );
+    Finding::error(at, message, help)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
-    use crate::testing::{STORED, object};
+    use crate::testing::{Given, STORED, object};
+
+    fn with_object(api_version: &str, kind: &str, body: &str) -> Given {
+        let manifest = object(api_version, kind, "name: cluster") + body;
+        CHECK.on_directory(&[STORED, ("manifests/z.yaml", &manifest)])
+    }
+
+    fn with_proxy(body: &str) -> Given {
+        with_object("config.openshift.io/v1", "Proxy", body)
+    }
 
     #[test]
-    fn finds_what_the_api_server_refuses() {
-        let with = |version, kind, rest: &str| {
-            CHECK.on_directory(&[
-                STORED,
-                (
-                    "manifests/z.yaml",
-                    &(object(version, kind, "name: cluster") + rest),
-                ),
-            ])
-        };
-        with("v1", "Secret", "data: {a: YQ==}\nstringData: {b: '1'}").passes();
-        with("v1", "Secret", "data: {a: plain text}").errs("data", "base64");
-        with("v1", "ConfigMap", "data: {a: true}").errs("data", "not a string");
-        with("config.openshift.io/v1", "Proxy", "spec: {noProxy: [a]}")
-            .errs("spec.noProxy", "not a string");
-        with(
-            "config.openshift.io/v1",
-            "Proxy",
-            "spec: {trustedCA: {name: ca}}",
-        )
-        .errs("spec.trustedCA.name", "ca-bundle.crt");
+    fn data_must_be_base64_in_a_secret_and_a_string_in_a_config_map() {
+        with_object("v1", "Secret", "data: {a: YQ==}\nstringData: {b: '1'}").passes();
+        with_object("v1", "Secret", "data: {a: plain text}").errs("data", "base64");
+        with_object("v1", "ConfigMap", "data: {a: true}").errs("data", "not a string");
+    }
+
+    #[test]
+    fn no_proxy_must_be_a_string() {
+        with_proxy("spec: {noProxy: [a]}").errs("spec.noProxy", "not a string");
+    }
+
+    #[test]
+    fn the_trusted_ca_must_be_among_the_manifests() {
+        with_proxy("spec: {trustedCA: {name: ca}}").errs("spec.trustedCA.name", "ca-bundle.crt");
+    }
+
+    #[test]
+    fn reports_an_invalid_name() {
+        let namespace = object("v1", "Namespace", "name: My_Team");
         CHECK
-            .on_directory(&[(
-                "manifests/z.yaml",
-                &object("v1", "Namespace", "name: My_Team"),
-            )])
+            .on_directory(&[("manifests/z.yaml", &namespace)])
             .errs("metadata.name", "valid name");
     }
 }

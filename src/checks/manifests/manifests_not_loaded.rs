@@ -1,3 +1,5 @@
+//! Finds install directories whose manifests the installer ignores or discards.
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -19,80 +21,89 @@ a warning.",
 };
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(stored) = directory.file(STORED_CONFIG) else {
-        let finding = |object: &Object| {
-            Finding::warning(
-                &object.at("kind"),
-                "the installer ignores the manifests here, as `manifests/cluster-config.yaml` is not among them",
-                "run `openshift-install create manifests` first, and copy them in afterwards",
-            )
-        };
-        return Vec::from_iter(directory.objects().next().map(finding));
+    let finding = match directory.file(STORED_CONFIG) {
+        Some(cluster_config) => check_restored_install_config(directory, cluster_config),
+        None => directory.objects().next().map(describe_ignored_manifests),
     };
-    Vec::from_iter(
-        directory
-            .config
-            .as_ref()
-            .and_then(|config| put_back(&Manifest::read(config), stored)),
+    finding.into_iter().collect()
+}
+
+/// One finding, at the first object, stands for the whole directory.
+fn describe_ignored_manifests(first_object: &Object) -> Finding {
+    Finding::warning(
+        &first_object.at("kind"),
+        "the installer ignores the manifests here, as `manifests/cluster-config.yaml` is not among \
+         them",
+        "run `openshift-install create manifests` first, and copy them in afterwards",
     )
 }
 
-fn put_back(config: &Manifest, stored: &Manifest) -> Option<Finding> {
-    let stored = Manifest::read(
-        &File::read(
-            "",
-            stored
-                .objects
-                .first()?
-                .text("data.install-config")?
-                .as_bytes(),
-        )
-        .ok()?,
-    );
-    let (config, help) = (
-        config.objects.first()?,
-        "keep your copy outside the install directory",
-    );
-    Some(
-        match difference(&config.node, &stored.objects.first()?.node) {
-            Some(path) => Finding::warning(
-                &config.at(&path),
-                "install-config.yaml has changed since the manifests were made, so the installer discards them all",
-                help,
-            ),
-            None => Finding::note(
-                &config.at("apiVersion"),
-                "install-config.yaml was put back; if it changes at all, the installer discards the manifests",
-                help,
-            ),
-        },
-    )
+/// Reports an install-config.yaml that was put back after the manifests were generated.
+fn check_restored_install_config(
+    directory: &InstallDir,
+    cluster_config: &Manifest,
+) -> Option<Finding> {
+    let restored_manifest = Manifest::read(directory.config.as_ref()?);
+    let restored = restored_manifest.objects.first()?;
+    let stored = stored_install_config(cluster_config)?;
+
+    let help = "keep your copy outside the install directory";
+    if let Some(path) = first_difference(&restored.node, &stored.node) {
+        let message = "install-config.yaml has changed since the manifests were made, so the \
+                       installer discards them all";
+        return Some(Finding::warning(&restored.at(&path), message, help));
+    }
+    let message = "install-config.yaml was put back; if it changes at all, the installer discards \
+                   the manifests";
+    Some(Finding::note(&restored.at("apiVersion"), message, help))
 }
 
-/// The first path at which both have a value, and not the same. The stored copy has defaults added, and secrets blanked.
-fn difference(own: &Node, stored: &Node) -> Option<String> {
-    let keyed = own
-        .entries()
-        .iter()
-        .filter_map(|(key, value)| Some((key.text()?.to_owned(), value, stored.get(key.text()?)?)));
-    let listed = own
-        .items()
-        .iter()
-        .zip(stored.items())
-        .enumerate()
-        .map(|(number, (own, stored))| (number.to_string(), own, stored));
-    keyed
-        .chain(listed)
-        .find_map(|(step, own, stored)| match own.text().zip(stored.text()) {
-            Some((_, "")) => None,
-            Some(_) => {
-                (own.to_json() != stored.to_json() && own.text() != stored.text()).then_some(step)
-            }
-            None if !stored.items().is_empty() && own.items().len() > stored.items().len() => {
-                Some(step)
-            }
-            None => Some(format!("{step}.{}", difference(own, stored)?)),
-        })
+/// The copy of the install-config that the installer keeps in `cluster-config.yaml`.
+fn stored_install_config(cluster_config: &Manifest) -> Option<Object> {
+    let config_map = cluster_config.objects.first()?;
+    let text = config_map.text("data.install-config")?;
+    let file = File::read("", text.as_bytes()).ok()?;
+    Manifest::read(&file).objects.into_iter().next()
+}
+
+/// The first path at which both copies have a value, and the values differ. A key that only one
+/// copy has does not count, because the stored copy has defaults added.
+fn first_difference(restored: &Node, stored: &Node) -> Option<String> {
+    for (key, value) in restored.entries() {
+        if let Some(key) = key.text()
+            && let Some(stored_value) = stored.get(key)
+            && let Some(path) = difference_at(key, value, stored_value)
+        {
+            return Some(path);
+        }
+    }
+    for (index, (item, stored_item)) in restored.items().iter().zip(stored.items()).enumerate() {
+        if let Some(path) = difference_at(&index.to_string(), item, stored_item) {
+            return Some(path);
+        }
+    }
+    None
+}
+
+/// Compares the two values of the key or index `step`. The path that is returned starts with it.
+fn difference_at(step: &str, restored: &Node, stored: &Node) -> Option<String> {
+    if let Some(restored_text) = restored.text()
+        && let Some(stored_text) = stored.text()
+    {
+        // The installer blanks secrets in the stored copy.
+        let is_blanked = stored_text.is_empty();
+        if is_blanked || restored_text == stored_text || restored.to_json() == stored.to_json() {
+            return None;
+        }
+        return Some(step.to_owned());
+    }
+    let has_added_items =
+        !stored.items().is_empty() && restored.items().len() > stored.items().len();
+    if has_added_items {
+        return Some(step.to_owned());
+    }
+    let rest_of_path = first_difference(restored, stored)?;
+    Some(format!("{step}.{rest_of_path}"))
 }
 
 #[cfg(test)]
@@ -102,11 +113,15 @@ mod tests {
     use crate::testing::{STORED, object};
 
     #[test]
-    fn wants_the_installers_own_first() {
+    fn manifests_are_ignored_without_cluster_config() {
         CHECK
             .on_directory(&[("manifests/a.yaml", &object("v1", "Namespace", "name: a"))])
             .warns("kind", "create manifests");
         CHECK.on_directory(&[STORED]).passes();
+    }
+
+    #[test]
+    fn a_restored_install_config_is_a_warning_only_if_it_has_changed() {
         CHECK
             .on_directory(&[STORED, ("install-config.yaml", "baseDomain: example.org")])
             .warns("baseDomain", "discards");

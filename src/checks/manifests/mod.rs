@@ -1,4 +1,4 @@
-//! The files in an install directory's `manifests/` and `openshift/`.
+//! Checks of the files in an install directory's `manifests/` and `openshift/`.
 
 mod manifest_duplicate;
 mod manifest_ignored;
@@ -12,7 +12,7 @@ mod oauth_provider;
 
 use std::collections::HashMap;
 
-use crate::formats::kubernetes::manifest::Object;
+use crate::formats::kubernetes::manifest::{Object, ObjectId};
 
 pub const CHECKS: &[super::Check] = &[
     manifests_not_loaded::CHECK,
@@ -26,16 +26,28 @@ pub const CHECKS: &[super::Check] = &[
     oauth_provider::CHECK,
 ];
 
-/// The CustomResourceDefinitions among `objects`, by the group and kind that they define.
-fn definitions(objects: &[Object]) -> HashMap<(&str, &str), &Object> {
-    let all = objects
-        .iter()
-        .filter(|object| object.id.kind == "CustomResourceDefinition");
-    all.filter_map(|object| {
-        Some((
-            (object.text("spec.group")?, object.text("spec.names.kind")?),
-            object,
-        ))
-    })
-    .collect()
+/// The CustomResourceDefinitions among the manifests.
+struct CrdIndex<'a> {
+    by_group_and_kind: HashMap<(&'a str, &'a str), &'a Object>,
+}
+
+impl<'a> CrdIndex<'a> {
+    fn new(objects: &'a [Object]) -> Self {
+        let mut by_group_and_kind = HashMap::new();
+        for object in objects {
+            if object.id.kind == "CustomResourceDefinition"
+                && let Some(group) = object.text("spec.group")
+                && let Some(kind) = object.text("spec.names.kind")
+            {
+                by_group_and_kind.insert((group, kind), object);
+            }
+        }
+        Self { by_group_and_kind }
+    }
+
+    /// The CRD that defines the group and kind of `id`.
+    fn crd_for(&self, id: &'a ObjectId) -> Option<&'a Object> {
+        let key = (id.group.as_str(), id.kind.as_str());
+        self.by_group_and_kind.get(&key).copied()
+    }
 }

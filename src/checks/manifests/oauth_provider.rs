@@ -1,3 +1,5 @@
+//! Checks the OAuth object and its identity providers.
+
 use std::collections::HashSet;
 
 use crate::checks::{Check, Run};
@@ -18,129 +20,149 @@ honoured, and nothing says so. A Secret that is not among the manifests is a war
     run: Run::Directory(run),
 };
 
+/// The key of an `HTPasswd` provider that names its Secret.
+const SECRET_NAME_KEY: &str = "htpasswd.fileData.name";
+
+/// An entry of `spec.identityProviders`.
+struct IdentityProvider<'a> {
+    oauth: &'a Object,
+    index: usize,
+}
+
+impl<'a> IdentityProvider<'a> {
+    fn path_to(&self, key: &str) -> String {
+        format!("spec.identityProviders.{}.{key}", self.index)
+    }
+
+    /// The value of `key`, which is empty if the key is not set.
+    fn text(&self, key: &str) -> &'a str {
+        self.oauth.text(&self.path_to(key)).unwrap_or_default()
+    }
+
+    fn error_at(&self, key: &str, problem: &str, help: &str) -> Finding {
+        let name = quote(self.text("name"));
+        let message = format!("the identity provider {name} {problem}");
+        Finding::error(&self.oauth.at(&self.path_to(key)), message, help)
+    }
+}
+
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for oauth in directory
+    directory
         .objects()
         .filter(|object| object.is("config.openshift.io", "OAuth"))
-    {
-        if oauth.id.name != "cluster" {
-            findings.push(Finding::error(
-                &oauth.at("metadata.name"),
-                format!("{} is not read", oauth.id),
-                "call it `cluster`",
-            ));
+        .flat_map(|oauth| check_oauth(oauth, directory))
+        .collect()
+}
+
+fn check_oauth(oauth: &Object, directory: &InstallDir) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if oauth.id.name != "cluster" {
+        let at = oauth.at("metadata.name");
+        let message = format!("{} is not read", oauth.id);
+        findings.push(Finding::error(&at, message, "call it `cluster`"));
+    }
+    let Some(providers) = oauth.get("spec.identityProviders") else {
+        return findings;
+    };
+
+    let mut seen_names = HashSet::new();
+    for index in 0..providers.items().len() {
+        let provider = IdentityProvider { oauth, index };
+        let name = provider.text("name");
+        if !is_valid_name(name) || !seen_names.insert(name) {
+            let problem = "has a name that is taken, or not allowed";
+            let help = "give it a name of its own, without `/`, `%` or `:`";
+            findings.push(provider.error_at("name", problem, help));
+        } else if provider.text("type") == "HTPasswd" {
+            findings.extend(check_secret(&provider, directory));
+        } else if is_missing_or_misspelt_type(provider.text("type")) {
+            let problem = "has a type that OpenShift does not know";
+            findings.push(provider.error_at("type", problem, "write `type: HTPasswd`"));
         }
-        let (providers, mut names) = (
-            oauth
-                .get("spec.identityProviders")
-                .map_or(0, |list| list.items().len()),
-            HashSet::new(),
-        );
-        findings.extend((0..providers).filter_map(|number| {
-            fault(
-                oauth,
-                &format!("spec.identityProviders.{number}"),
-                &mut names,
-                directory,
-            )
-        }));
     }
     findings
 }
 
-fn fault<'a>(
-    oauth: &'a Object,
-    provider: &str,
-    names: &mut HashSet<&'a str>,
-    directory: &InstallDir,
-) -> Option<Finding> {
-    let (text, at) = (
-        |key: &str| oauth.text(&format!("{provider}.{key}")).unwrap_or_default(),
-        |key: &str| oauth.at(&format!("{provider}.{key}")),
-    );
-    let name = text("name");
-    let error = |key, what: &str, help: &str| {
-        Some(Finding::error(
-            &at(key),
-            format!("the identity provider {} {what}", quote(name)),
-            help,
-        ))
-    };
-    if ["", ".", ".."].contains(&name) || name.contains(['/', '%', ':']) || !names.insert(name) {
-        return error(
-            "name",
-            "has a name that is taken, or not allowed",
-            "give it a name of its own, without `/`, `%` or `:`",
+fn is_valid_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && !name.contains(['/', '%', ':'])
+}
+
+/// Only misspellings of `HTPasswd` are recognised. Providers of other types are not checked.
+fn is_missing_or_misspelt_type(provider_type: &str) -> bool {
+    provider_type.is_empty() || provider_type.to_lowercase().starts_with("htpass")
+}
+
+fn check_secret(provider: &IdentityProvider, directory: &InstallDir) -> Option<Finding> {
+    let secret_name = provider.text(SECRET_NAME_KEY);
+    if secret_name.is_empty() {
+        let help = "set `htpasswd.fileData.name`";
+        return Some(provider.error_at(SECRET_NAME_KEY, "names no Secret", help));
+    }
+    let Some(secret) = find_secret(directory, secret_name) else {
+        let problem = format!(
+            "needs the Secret {}, which is not among the manifests",
+            quote(secret_name)
         );
+        let help = "add it; `shiftcheck manifests` writes it";
+        // This is only a warning, because the Secret may be created after the install.
+        return Some(
+            provider
+                .error_at(SECRET_NAME_KEY, &problem, help)
+                .unconfirmed(),
+        );
+    };
+    if secret.id.namespace != NAMESPACE {
+        let problem = format!("will not find {}", secret.id);
+        let help = "put the Secret in the namespace `openshift-config`";
+        return Some(provider.error_at(SECRET_NAME_KEY, &problem, help));
     }
-    if text("type") != "HTPasswd" {
-        return error(
-            "type",
-            "has a type that OpenShift does not know",
-            "write `type: HTPasswd`",
-        )
-        .filter(|_| text("type").is_empty() || text("type").to_lowercase().starts_with("htpass"));
+    if !secret.values.contains_key(KEY) {
+        let problem = format!("will find no key `{KEY}` in {}", secret.id);
+        let help = "name the key exactly `htpasswd`";
+        return Some(provider.error_at(SECRET_NAME_KEY, &problem, help));
     }
-    let key = "htpasswd.fileData.name";
-    let secrets = Vec::from_iter(
-        directory
-            .meant()
-            .filter(|object| object.is("", "Secret") && object.id.name == text(key))
-            .filter_map(|object| ValueStore::read(&object)),
-    );
-    match secrets
-        .iter()
-        .find(|secret| secret.id.namespace == NAMESPACE)
-        .or(secrets.first())
-    {
-        _ if text(key).is_empty() => error(key, "names no Secret", "set `htpasswd.fileData.name`"),
-        None => error(
-            key,
-            &format!(
-                "needs the Secret {}, which is not among the manifests",
-                quote(text(key))
-            ),
-            "add it; `shiftcheck manifests` writes it",
-        )
-        .map(Finding::unconfirmed),
-        Some(secret) if secret.id.namespace != NAMESPACE => error(
-            key,
-            &format!("will not find {}", secret.id),
-            "put the Secret in the namespace `openshift-config`",
-        ),
-        Some(secret) => error(
-            key,
-            &format!("will find no key `{KEY}` in {}", secret.id),
-            "name the key exactly `htpasswd`",
-        )
-        .filter(|_| !secret.values.contains_key(KEY)),
+    None
+}
+
+/// The Secret of this name in `openshift-config`, or else the first one in any other namespace.
+fn find_secret(directory: &InstallDir, name: &str) -> Option<ValueStore> {
+    let secrets = directory
+        .meant()
+        .filter(|object| object.is("", "Secret") && object.id.name == name)
+        .filter_map(|object| ValueStore::read(&object));
+    let mut first_elsewhere = None;
+    for secret in secrets {
+        if secret.id.namespace == NAMESPACE {
+            return Some(secret);
+        }
+        if first_elsewhere.is_none() {
+            first_elsewhere = Some(secret);
+        }
     }
+    first_elsewhere
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
-    use crate::testing::object;
+    use crate::testing::{Given, object};
+
+    /// A provider that names the Secret `s`, and a Secret with one key.
+    fn with_secret(metadata: &str, key: &str) -> Given {
+        let provider = "{name: a, type: HTPasswd, htpasswd: {fileData: {name: s}}}";
+        let oauth = object("config.openshift.io/v1", "OAuth", "name: cluster")
+            + &format!("spec: {{identityProviders: [{provider}]}}");
+        let secret = object("v1", "Secret", metadata) + &format!("data: {{{key}: ''}}");
+        CHECK.on_directory(&[("manifests/o.yaml", &oauth), ("manifests/s.yaml", &secret)])
+    }
 
     #[test]
-    fn follows_the_provider_to_its_key() {
-        let oauth = object("config.openshift.io/v1", "OAuth", "name: cluster")
-            + "spec: {identityProviders: [{name: a, type: HTPasswd, htpasswd: {fileData: {name: s}}}]}";
-        let with = |metadata, key| {
-            CHECK.on_directory(&[
-                ("manifests/o.yaml", &oauth),
-                (
-                    "manifests/s.yaml",
-                    &format!("{}data: {{{key}: ''}}", object("v1", "Secret", metadata)),
-                ),
-            ])
-        };
+    fn the_secret_needs_the_right_name_namespace_and_key() {
         let path = "spec.identityProviders[0].htpasswd.fileData.name";
-        with("name: s, namespace: openshift-config", "htpasswd").passes();
-        with("name: s, namespace: openshift-config", "users.htpasswd").errs(path, "no key");
-        with("name: s, namespace: default", "htpasswd").errs(path, "`openshift-config`");
-        with("name: t", "htpasswd").warns(path, "not among");
+        with_secret("name: s, namespace: openshift-config", "htpasswd").passes();
+        with_secret("name: s, namespace: openshift-config", "users.htpasswd").errs(path, "no key");
+        with_secret("name: s, namespace: default", "htpasswd").errs(path, "`openshift-config`");
+        with_secret("name: t", "htpasswd").warns(path, "not among");
     }
 }
