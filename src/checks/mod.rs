@@ -28,7 +28,7 @@ use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::firewall::DeadRule;
-use crate::flows::{Firewalls, FlowResults, Network};
+use crate::flows::{Firewalls, FlowResults, Networks};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
@@ -54,7 +54,7 @@ pub enum Run {
     /// The values in an install-config.
     Cluster(fn(&Ocp4Cluster) -> Vec<Finding>),
     /// An install-config, with the networks that the exports describe.
-    WithNetworks(fn(&Ocp4Cluster, &[Box<dyn Network>]) -> Vec<Finding>),
+    WithNetworks(fn(&Ocp4Cluster, &Networks) -> Vec<Finding>),
     /// An install-config, with the machine that shiftcheck runs on.
     OnHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
     /// The manifests in an install directory.

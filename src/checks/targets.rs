@@ -8,7 +8,7 @@ use super::{Check, DeadRuleInUse, InstallHost, ProxySettings, Run};
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::flows::{Firewalls, FlowResults, Network};
+use crate::flows::{Firewalls, FlowResults, Networks};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::{Container, Workloads};
@@ -35,7 +35,7 @@ pub struct Targets<'a> {
 
 pub struct Ocp4Target<'a> {
     pub cluster: &'a Ocp4Cluster,
-    pub networks: &'a [Box<dyn Network>],
+    pub networks: &'a Networks,
     pub directory: Option<&'a InstallDir>,
     pub host: &'a InstallHost,
     pub unread: UnreadPaths<'a>,

@@ -1,17 +1,16 @@
 //! `shiftcheck explain`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use super::Status;
 use super::output::Output;
-use crate::checks::{self, Check};
-use crate::diagnostic::prose;
-use crate::output::report::rules;
+use crate::diagnostic::prose::{self, quote};
+use crate::output::report::rules::{self, Topic};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A rule's id, as reports show it in brackets
+    /// A rule's id, as reports show it in brackets, or an id from their "Not checked" list
     rule: Option<String>,
     /// With `markdown` and no rule, the whole reference
     #[arg(long, default_value = "text")]
@@ -25,9 +24,9 @@ enum Format {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let text = match (args.rule.as_deref().map(find).transpose()?, args.format) {
-        (Some(check), Format::Text) => rules::one(check, output.palette()),
-        (Some(check), Format::Markdown) => rules::markdown([check]),
+    let text = match (&args.rule, args.format) {
+        (Some(id), Format::Text) => rules::text(&find(id)?, output.palette()),
+        (Some(id), Format::Markdown) => rules::markdown(&find(id)?),
         (None, Format::Text) => rules::list(output.palette()),
         (None, Format::Markdown) => rules::reference(),
     };
@@ -35,6 +34,17 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn find(id: &str) -> Result<&'static Check> {
-    checks::find(id).map_err(|advice| anyhow!("there is no rule {}; {advice}", prose::quote(id)))
+/// Returns two topics if the id is both a rule's and a gap's.
+fn find(id: &str) -> Result<Vec<Topic>> {
+    let topics: Vec<_> = rules::all_topics().filter(|topic| topic.id == id).collect();
+    if !topics.is_empty() {
+        return Ok(topics);
+    }
+    match prose::nearest(id, rules::all_topics().map(|topic| topic.id)) {
+        Some(meant) => bail!("there is no rule {}; did you mean `{meant}`?", quote(id)),
+        None => bail!(
+            "there is no rule {}; `shiftcheck explain` lists the rules",
+            quote(id)
+        ),
+    }
 }

@@ -1,7 +1,7 @@
 //! What reports say of a cluster, whichever installer it is for.
 
 use crate::cluster::release::Release;
-use crate::formats::settings::Settings;
+
 use crate::source::Shown;
 
 #[derive(Clone)]
@@ -14,6 +14,6 @@ pub struct Identity<'a> {
     pub origin: String,
     pub inputs: &'a [String],
     pub is_what_if: bool,
-    pub settings: &'a Settings,
+
     pub installer: &'static str,
 }

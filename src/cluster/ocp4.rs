@@ -80,7 +80,6 @@ impl Ocp4Cluster {
             origin: self.target.provenance(Release::KNOWN),
             inputs: &self.inputs,
             is_what_if: self.is_what_if,
-            settings: &self.settings,
             installer: "openshift-install",
         }
     }

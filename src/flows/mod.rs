@@ -25,7 +25,9 @@ use serde::{Deserialize, Serialize};
 pub use connection::{Connection, Vm};
 pub use gaps::{catalogue_gaps, snapshot_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
-pub use network::{DenialNotes, FirewallAtStage, Firewalls, Network, OlderNetwork, find_network};
+pub use network::{
+    DenialNotes, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork, find_network,
+};
 pub use path::FlowPath;
 pub use request::TraceRequest;
 pub use results::{Denial, FlowResult, FlowResults};

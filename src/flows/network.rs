@@ -99,6 +99,9 @@ pub trait Firewalls: Any + Send + Sync {
     fn trace_caveats(&self, steps: &[&Step]) -> Result<Vec<String>>;
 }
 
+/// The networks that a cluster's connections pass through.
+pub type Networks = [Box<dyn Network>];
+
 pub struct FirewallAtStage<'a> {
     pub stage: &'static Stage,
     pub firewall: &'a Arc<Firewall>,
@@ -120,7 +123,7 @@ pub struct DenialNotes {
 }
 
 /// The network of the type `T` among a cluster's networks.
-pub fn find_network<T: Network>(networks: &[Box<dyn Network>]) -> Option<&T> {
+pub fn find_network<T: Network>(networks: &Networks) -> Option<&T> {
     networks
         .iter()
         .find_map(|network| (network.as_ref() as &dyn Any).downcast_ref())

@@ -1,7 +1,7 @@
 //! Follows one flow through its cluster's networks.
 
 use super::connection::KnownAddresses;
-use super::{Connection, Flow, Network, Peer, Route, Step, TraceRequest, deciding_step};
+use super::{Connection, Flow, Networks, Peer, Route, Step, TraceRequest, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
 
@@ -28,7 +28,7 @@ impl FlowPath {
     pub(super) fn of(
         flow: &Flow,
         cluster: &Ocp4Cluster,
-        networks: &[Box<dyn Network>],
+        networks: &Networks,
         request: Option<&TraceRequest>,
     ) -> Self {
         let mut path = Self::default();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::proposal::{Proposal, Taken};
-use super::{Flow, FlowPath, Need, Network, Peer, Stage, Step, deciding_step};
+use super::{Flow, FlowPath, Need, Networks, Peer, Stage, Step, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::firewall::{Firewall, Packets, Rule, Verdict};
@@ -20,7 +20,7 @@ pub struct FlowResult {
 #[derive(Clone)]
 pub struct FlowResults<'a> {
     pub cluster: &'a Ocp4Cluster,
-    pub networks: &'a [Box<dyn Network>],
+    pub networks: &'a Networks,
     /// The snapshots among the exports that describe those networks.
     pub snapshots: &'a [Arc<Snapshot>],
     pub flows: Vec<FlowResult>,
@@ -79,7 +79,7 @@ impl FlowResult {
 impl<'a> FlowResults<'a> {
     pub fn of(
         cluster: &'a Ocp4Cluster,
-        networks: &'a [Box<dyn Network>],
+        networks: &'a Networks,
         snapshots: &'a [Arc<Snapshot>],
     ) -> Result<Self> {
         let flows = follow_all(cluster, cluster.release(), networks)?;
@@ -163,7 +163,7 @@ fn names_tag_of(rule: &Rule, packets: &Packets) -> bool {
 fn follow_all(
     cluster: &Ocp4Cluster,
     release: Release,
-    networks: &[Box<dyn Network>],
+    networks: &Networks,
 ) -> Result<Vec<FlowResult>> {
     let mut results = Vec::new();
     for flow in super::required(cluster, release)? {

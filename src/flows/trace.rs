@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::connection::KnownAddresses;
 use super::path::{Leg, connect};
-use super::{Firewalls, Flow, FlowPath, Network, Step, TraceRequest, routing, stage};
+use super::{Firewalls, Flow, FlowPath, Networks, Step, TraceRequest, routing, stage};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
 use crate::formats::settings::Site;
@@ -26,7 +26,7 @@ pub struct Trace<'a> {
 impl<'a> Trace<'a> {
     pub fn through_cluster(
         cluster: &'a Ocp4Cluster,
-        networks: &[Box<dyn Network>],
+        networks: &Networks,
         request: &TraceRequest,
     ) -> Result<Self> {
         let mut flows = vec![request.flow(Some(cluster))?];

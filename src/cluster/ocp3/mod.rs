@@ -182,7 +182,6 @@ impl AnsibleInstall {
             origin: self.target.provenance(self.known_releases()),
             inputs: &self.inputs,
             is_what_if: false,
-            settings: &self.settings,
             installer: "openshift-ansible",
         }
     }

@@ -48,195 +48,217 @@ pub const SHARED_KINDS: &[&GapKind] = &[
 pub const FILE: GapKind = GapKind::new(
     "file",
     "A file was not read",
-    "The file is malformed, could not be opened, is past a size limit, or is an \
-     install-config in a folder that `.gitignore` lists. Nothing in it was checked. Correct \
-     the file, or name it on the command line.",
+    "\
+The file is malformed, could not be opened, is past a size limit, or is an install-config in a
+folder that `.gitignore` lists. Nothing in it was checked. Correct the file, or name it on the
+command line.",
 );
 
 pub const PLACEHOLDER: GapKind = GapKind::new(
     "placeholder",
     "A value is a template placeholder",
-    "With `--templates`, a value such as `${NAME}` is allowed, and whatever depends on it is \
-     not checked. Check the rendered file as well.",
+    "\
+With `--templates`, a value such as `${NAME}` is allowed, and whatever depends on it is not
+checked. Check the rendered file as well.",
 );
 
 pub const UNREAD_VALUES: GapKind = GapKind::new(
     "unread-values",
     "Some values could not be read",
-    "A value in the install-config has the wrong type, does not parse or is a placeholder, so \
-     the checks that need it were skipped. Correct the value and run the check again.",
+    "\
+A value in the install-config has the wrong type, does not parse or is a placeholder, so the
+checks that need it were skipped. Correct the value and run the check again.",
 );
 
 pub const FURTHER_FINDINGS: GapKind = GapKind::new(
     "further-findings",
     "A rule has more findings than are listed",
-    "A report lists at most 100 findings of one rule for each cluster, the most severe first. \
-     The totals count all of them. Correct or ignore the listed ones to see the rest.",
+    "\
+A report lists at most 100 findings of one rule for each cluster, the most severe first. The
+totals count all of them. Correct or ignore the listed ones to see the rest.",
 );
 
 pub const RELEASE: GapKind = GapKind::new(
     "release",
     "The release is not one whose rules are known",
-    "The cluster was checked as the nearest known release. A rule that differs in the named \
-     release may give a wrong result.",
+    "\
+The cluster was checked as the nearest known release. A rule that differs in the named release may
+give a wrong result.",
 );
 
 pub const PULL_SECRET: GapKind = GapKind::new(
     "pull-secret",
     "The install-config holds no pull secret",
-    "The copy in `manifests/cluster-config.yaml` and the one in Hive's Secret have none. \
-     Check the original install-config to have the pull secret checked.",
+    "\
+The copy in `manifests/cluster-config.yaml` and the one in Hive's Secret have none. Check the
+original install-config to have the pull secret checked.",
 );
 
 pub const FIPS_HOST: GapKind = GapKind::new(
     "fips-host",
     "FIPS mode depends on the install host",
-    "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode. No file \
-     shows either.",
+    "\
+`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode. No file shows
+either.",
 );
 
 pub const CAPABILITIES: GapKind = GapKind::new(
     "capabilities",
     "Capability names are not validated",
-    "The names under `capabilities`, and their dependencies on each other, are left to the \
-     installer.",
+    "\
+The names under `capabilities`, and their dependencies on each other, are left to the installer.",
 );
 
 pub const MANIFESTS: GapKind = GapKind::new(
     "manifests",
     "Manifests are not validated against the cluster's schemas",
-    "Only a running cluster knows every schema. Use `oc create --dry-run=server` against one \
-     of the same release.",
+    "\
+Only a running cluster knows every schema. Use `oc create --dry-run=server` against one of the
+same release.",
 );
 
 pub const PASSWORDS: GapKind = GapKind::new(
     "passwords",
     "Hashes were not compared with their passwords",
-    "Either no password was supplied, or there are so many that comparing them would take \
-     long. Run `shiftcheck htpasswd verify` with the HtpasswdUser resources, or with \
-     `--user`.",
+    "\
+Either no password was supplied, or there are so many that comparing them would take long. Run
+`shiftcheck htpasswd verify` with the HtpasswdUser resources, or with `--user`.",
 );
 
 pub const UNKNOWN_FLOW: GapKind = GapKind::new(
     "unknown-flow",
     "The rules do not settle a flow",
-    "The verdict depends on something that the files do not show, such as the address of a \
-     host name. Each entry names the input that would settle it.",
+    "\
+The verdict depends on something that the files do not show, such as the address of a host name.
+Each entry names the input that would settle it.",
 )
 .leaving_flows_unjudged();
 
 pub const NETWORK_PLUGIN: GapKind = GapKind::new(
     "network-plugin",
     "The network plugin's ports are not known",
-    "The flows between nodes are known for OVN-Kubernetes, OpenShift SDN and Calico. Open the \
-     ports that another plugin's documentation lists.",
+    "\
+The flows between nodes are known for OVN-Kubernetes, OpenShift SDN and Calico. Open the ports
+that another plugin's documentation lists.",
 );
 
 pub const CLOUD_ENDPOINTS: GapKind = GapKind::new(
     "cloud-endpoints",
     "The cloud's API hosts are not all known",
-    "The nodes must reach their cloud's APIs. For this cloud, list the URLs under \
-     `site.endpoints` in shiftcheck.yaml.",
+    "\
+The nodes must reach their cloud's APIs. For this cloud, list the URLs under `site.endpoints` in
+shiftcheck.yaml.",
 );
 
 pub const UNREAD_RULES: GapKind = GapKind::new(
     "unread-rules",
     "Some firewall rules could not be read completely",
-    "A field of these rules could not be read, or is known only once they are deployed. A \
-     flow that one of them might decide is `unknown`.",
+    "\
+A field of these rules could not be read, or is known only once they are deployed. A flow that one
+of them might decide is `unknown`.",
 );
 
 pub const DEAD_RULES: GapKind = GapKind::new(
     "dead-rules",
     "Too many firewall rules overlap",
-    "The search for rules that can never match gave up on some of them. The verdicts on the \
-     flows are not affected.",
+    "\
+The search for rules that can never match gave up on some of them. The verdicts on the flows are
+not affected.",
 );
 
 pub const SNAPSHOT: GapKind = GapKind::new(
     "snapshot",
     "A snapshot is incomplete",
-    "The cloud's API did not return one of the parts, usually for lack of a permission. Flows \
-     that depend on that part are `unknown`. Grant the permission and take the snapshot \
-     again.",
+    "\
+The cloud's API did not return one of the parts, usually for lack of a permission. Flows that
+depend on that part are `unknown`. Grant the permission and take the snapshot again.",
 );
 
 pub const PROPOSAL: GapKind = GapKind::new(
     "proposal",
     "A proposal was found and not used",
-    "The output of `shiftcheck fix --as json` is not deployed, so it counts only when it is \
-     named on the command line.",
+    "\
+The output of `shiftcheck fix --as json` is not deployed, so it counts only when it is named on
+the command line.",
 );
 
 pub const EXPORT_WITHOUT_CLUSTER: GapKind = GapKind::new(
     "export-without-cluster",
     "An export is not linked to any cluster",
-    "Its rules were checked by themselves, and no flow was judged against them. Put it beside \
-     the install-config, list it under `inputs` in shiftcheck.yaml, or name both on the \
-     command line.",
+    "\
+Its rules were checked by themselves, and no flow was judged against them. Put it beside the
+install-config, list it under `inputs` in shiftcheck.yaml, or name both on the command line.",
 );
 
 pub const UNKNOWN_VALUE: GapKind = GapKind::new(
     "unknown-value",
     "An inventory variable's value is not known",
-    "The value comes from a lookup, a vault or a template that needs a live host. The checks \
-     that need it were skipped.",
+    "\
+The value comes from a lookup, a vault or a template that needs a live host. The checks that need
+it were skipped.",
 );
 
 pub const VAULT: GapKind = GapKind::new(
     "vault",
     "Part of the inventory is encrypted",
-    "An Ansible Vault file may set any variable, so no variable is reported as missing. Check \
-     a decrypted copy to have everything checked.",
+    "\
+An Ansible Vault file may set any variable, so no variable is reported as missing. Check a
+decrypted copy to have everything checked.",
 );
 
 pub const NO_HOSTS: GapKind = GapKind::new(
     "no-hosts",
     "The inventory has no hosts",
-    "No group that openshift-ansible uses has a host, so no variable was checked. A dynamic \
-     inventory is never run.",
+    "\
+No group that openshift-ansible uses has a host, so no variable was checked. A dynamic inventory
+is never run.",
 );
 
 pub const SCALE_UP: GapKind = GapKind::new(
     "scale-up",
     "The inventory adds workers to OpenShift 4",
-    "Such workers take their proxy settings from the cluster. Check the cluster's \
-     install-config.",
+    "\
+Such workers take their proxy settings from the cluster. Check the cluster's install-config.",
 );
 
 pub const HOST_FACTS: GapKind = GapKind::new(
     "host-facts",
     "Some hosts' names and addresses are not known",
-    "The generated NO_PROXY lists and the network overlaps depend on them. Set `site.hosts` \
-     in shiftcheck.yaml, or supply saved `ansible -m setup` output.",
+    "\
+The generated NO_PROXY lists and the network overlaps depend on them. Set `site.hosts` in
+shiftcheck.yaml, or supply saved `ansible -m setup` output.",
 );
 
 pub const INSTALLER_FILES: GapKind = GapKind::new(
     "installer-files",
     "Files that the inventory names were not opened",
-    "The htpasswd file and the certificates that inventory variables point at are not read. \
-     Name an htpasswd file on the command line to have it checked.",
+    "\
+The htpasswd file and the certificates that inventory variables point at are not read. Name an
+htpasswd file on the command line to have it checked.",
 );
 
 pub const INVENTORY_FLOWS: GapKind = GapKind::new(
     "inventory-flows",
     "An inventory's flows are not all listed",
-    "Package repositories, cloud APIs, storage and add-ons differ from site to site. List \
-     their URLs under `site.endpoints` in shiftcheck.yaml.",
+    "\
+Package repositories, cloud APIs, storage and add-ons differ from site to site. List their URLs
+under `site.endpoints` in shiftcheck.yaml.",
 );
 
 pub const WORKLOAD_ENVIRONMENT: GapKind = GapKind::new(
     "workload-environment",
     "Part of a container's environment was not seen",
-    "It comes from a template or from another object, so its proxy variables may differ from \
-     those that were checked.",
+    "\
+It comes from a template or from another object, so its proxy variables may differ from those that
+were checked.",
 );
 
 pub const BROKER_LIST: GapKind = GapKind::new(
     "broker-list",
     "The Ansible broker's NO_PROXY was not checked",
-    "The value is not plain text, or there is no inventory to compare it with. Check the \
-     broker's manifest together with the inventory.",
+    "\
+The value is not plain text, or there is no inventory to compare it with. Check the broker's
+manifest together with the inventory.",
 );
 
 /// Some or all of a platform's fields are left to the installer.
@@ -244,9 +266,9 @@ const fn platform_fields(id: &'static str) -> GapKind {
     GapKind::new(
         id,
         "Fields of this platform are not validated",
-        "shiftcheck does not validate these fields of the `platform` block or of the machine \
-         pools. The installer does, so `openshift-install create manifests` on a copy shows \
-         whether it accepts them.",
+        "\
+shiftcheck does not validate these fields of the `platform` block or of the machine pools. The
+installer does, so `openshift-install create manifests` on a copy shows whether it accepts them.",
     )
 }
 

@@ -24,7 +24,6 @@ pub struct Facts {
 #[derive(Debug)]
 pub struct SavedFacts {
     /// The name of the file.
-    pub file: String,
     /// The facts of each host, by its name in the inventory.
     pub hosts: BTreeMap<String, Facts>,
 }
@@ -68,10 +67,7 @@ impl SavedFacts {
             let host = path.rsplit('/').next().unwrap_or_default();
             hosts.insert(host.to_owned(), read_host_facts(file, 0)?);
         }
-        Ok(Self {
-            file: file.name.clone(),
-            hosts,
-        })
+        Ok(Self { hosts })
     }
 }
 

@@ -1,49 +1,121 @@
-//! The rules' own documentation, for `explain` and for `docs/rules.md`.
+//! The documentation of the rules and of the gaps, for `explain` and for `docs/rules.md`.
 
 use super::Palette;
-use crate::checks::{self, Check, CheckGroup};
+use crate::checks::{self, Check};
+use crate::diagnostic::GapKind;
 
-pub fn one(check: &Check, palette: Palette) -> String {
-    format!(
-        "{}: {}\n\n{}\n",
-        palette.bold(check.id),
-        check.summary,
-        check.explanation
-    )
+const GAPS_TITLE: &str = "Not checked (the ids that `what` takes under `ignore`)";
+
+/// A rule, or a reason why something was not checked.
+pub struct Topic {
+    pub id: &'static str,
+    summary: &'static str,
+    explanation: &'static str,
+    /// A rule and a gap may have the same id.
+    is_gap: bool,
 }
 
+/// The topics under one heading.
+struct Chapter {
+    title: &'static str,
+    topics: Vec<Topic>,
+}
+
+impl Topic {
+    fn of_check(check: &Check) -> Self {
+        Self {
+            id: check.id,
+            summary: check.summary,
+            explanation: check.explanation,
+            is_gap: false,
+        }
+    }
+
+    fn of_gap(kind: &GapKind) -> Self {
+        Self {
+            id: kind.id,
+            summary: kind.summary,
+            explanation: kind.explanation,
+            is_gap: true,
+        }
+    }
+
+    fn title(&self) -> String {
+        if self.is_gap {
+            return format!("{} (not checked)", self.id);
+        }
+        self.id.to_owned()
+    }
+}
+
+fn chapters() -> Vec<Chapter> {
+    let mut chapters = Vec::new();
+    for group in checks::groups() {
+        let topics = group.checks.iter().map(Topic::of_check).collect();
+        chapters.push(Chapter {
+            title: group.title,
+            topics,
+        });
+    }
+    let topics = checks::gap_kinds().map(Topic::of_gap).collect();
+    chapters.push(Chapter {
+        title: GAPS_TITLE,
+        topics,
+    });
+    chapters
+}
+
+/// Every rule, and then every kind of gap.
+pub fn all_topics() -> impl Iterator<Item = Topic> {
+    chapters().into_iter().flat_map(|chapter| chapter.topics)
+}
+
+pub fn text(topics: &[Topic], palette: Palette) -> String {
+    let mut sections = Vec::new();
+    for topic in topics {
+        let title = palette.bold(&topic.title());
+        sections.push(format!(
+            "{title}: {}\n\n{}\n",
+            topic.summary, topic.explanation
+        ));
+    }
+    sections.join("\n")
+}
+
+/// One line for each topic.
 pub fn list(palette: Palette) -> String {
-    let width = crate::checks::all()
-        .map(|check| check.id.len())
-        .max()
-        .unwrap_or(0);
-    let group = |CheckGroup { title, checks }: &CheckGroup| {
-        let lines: String = checks
-            .iter()
-            .map(|check| format!("  {:width$}  {}\n", check.id, check.summary))
-            .collect();
-        format!("{}\n{lines}", palette.bold(title))
-    };
-    checks::groups().map(group).collect::<Vec<_>>().join("\n")
+    let width = all_topics().map(|topic| topic.id.len()).max().unwrap_or(0);
+    let mut sections = Vec::new();
+    for chapter in chapters() {
+        let mut section = palette.bold(chapter.title) + "\n";
+        for topic in chapter.topics {
+            section += &format!("  {:width$}  {}\n", topic.id, topic.summary);
+        }
+        sections.push(section);
+    }
+    sections.join("\n")
 }
 
-pub fn markdown<'a>(checks: impl IntoIterator<Item = &'a Check>) -> String {
-    checks
-        .into_iter()
-        .map(|check| {
-            format!(
-                "\n### {}\n\n**{}.**\n\n{}\n",
-                check.id, check.summary, check.explanation
-            )
-        })
-        .collect()
+pub fn markdown(topics: &[Topic]) -> String {
+    let mut page = String::new();
+    for topic in topics {
+        page += &format!(
+            "\n### {}\n\n**{}.**\n\n{}\n",
+            topic.title(),
+            topic.summary,
+            topic.explanation
+        );
+    }
+    page
 }
 
+/// The whole of `docs/rules.md`.
 pub fn reference() -> String {
-    let groups: String = checks::groups()
-        .map(|CheckGroup { title, checks }| format!("\n## {title}\n{}", markdown(*checks)))
-        .collect();
-    format!(
-        "# Rules\n\nGenerated from the checks with `shiftcheck explain --format markdown`.\n{groups}"
-    )
+    let mut page =
+        "# Rules\n\nGenerated from the checks with `shiftcheck explain --format markdown`.\n"
+            .to_owned();
+    for chapter in chapters() {
+        page += &format!("\n## {}\n{}", chapter.title, markdown(&chapter.topics));
+    }
+    page
 }

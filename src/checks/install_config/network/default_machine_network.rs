@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::Matcher;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::flows::Network;
+use crate::flows::Networks;
 use crate::formats::install_config::{Networking, PlatformKind};
 use crate::net::Addresses;
 
@@ -22,7 +22,7 @@ and static addresses also say where the nodes are; `nodes-outside-machine-networ
 const HELP: &str =
     "state the nodes' subnet:\nnetworking:\n  machineNetwork:\n  - cidr: 192.168.10.0/24";
 
-fn run(cluster: &Ocp4Cluster, networks: &[Box<dyn Network>]) -> Vec<Finding> {
+fn run(cluster: &Ocp4Cluster, networks: &Networks) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(default) = config.networking.machine.first() else {
         return Vec::new();
@@ -57,7 +57,7 @@ fn bypasses_every_private_address(no_proxy: &str) -> bool {
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.
-fn are_nodes_located(cluster: &Ocp4Cluster, networks: &[Box<dyn Network>]) -> bool {
+fn are_nodes_located(cluster: &Ocp4Cluster, networks: &Networks) -> bool {
     !cluster.node_addresses().is_empty()
         || networks
             .iter()
