@@ -1,19 +1,22 @@
-//! What reports say of a cluster, whichever installer it is for.
+//! How reports introduce a cluster, whichever installer it is for.
 
 use crate::cluster::release::Release;
-
 use crate::source::Shown;
 
 #[derive(Clone)]
 pub struct Identity<'a> {
+    /// The name of the install-config or the inventory, which is unique in a fleet.
     pub id: &'a str,
-    /// May be empty.
+    /// The cluster's own name. It may be empty.
     pub name: Shown,
+    /// The release whose rules were applied.
     pub release: Release,
-    /// How the release came about.
+    /// Says how the release was chosen, as in `from --release`.
     pub origin: String,
+    /// The names of the other files that were read for the cluster.
     pub inputs: &'a [String],
+    /// A proposal was taken as deployed.
     pub is_what_if: bool,
-
+    /// The program that installs the cluster, such as `openshift-install`.
     pub installer: &'static str,
 }

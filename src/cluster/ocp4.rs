@@ -1,4 +1,4 @@
-//! One cluster as planned: its install-config, its release and what is known of its site.
+//! A planned OpenShift 4 cluster: its install-config, its release and what is known of its site.
 
 use std::sync::Arc;
 
@@ -7,25 +7,25 @@ use ipnet::IpNet;
 use crate::cluster::identity::Identity;
 use crate::cluster::release::{Release, TargetRelease};
 use crate::cluster::role::Role;
-use crate::formats::install_config::{InstallConfig, Pool};
+use crate::formats::install_config::InstallConfig;
 use crate::formats::settings::{Settings, Site};
 use crate::net::Addresses;
 use crate::source::{Field, Shown};
 
 #[derive(Debug)]
 pub struct Ocp4Cluster {
-    /// The file's name, which unlike the cluster's is unique in a fleet.
+    /// The name of the install-config's file. Unlike the cluster's name, it is unique in a fleet.
     pub id: String,
     pub config: InstallConfig,
     pub settings: Arc<Settings>,
     pub target: TargetRelease,
-    /// The names of the other files that it used.
+    /// The names of the other files that were read for the cluster.
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
     pub is_what_if: bool,
 }
 
-/// Where the nodes are.
+/// The addresses that the nodes may have. The bootstrap machine is with the control plane.
 #[derive(Debug, Clone)]
 pub struct Subnets {
     control_plane: Addresses,
@@ -34,10 +34,9 @@ pub struct Subnets {
 
 impl Subnets {
     pub fn of(&self, role: Role) -> &Addresses {
-        if role == Role::Compute {
-            &self.compute
-        } else {
-            &self.control_plane
+        match role {
+            Role::Bootstrap | Role::ControlPlane => &self.control_plane,
+            Role::Compute => &self.compute,
         }
     }
 }
@@ -47,12 +46,13 @@ impl Ocp4Cluster {
         id: String,
         config: InstallConfig,
         settings: Arc<Settings>,
-        flag: Option<Release>,
+        release_flag: Option<Release>,
     ) -> Self {
-        let target = flag
-            .map(TargetRelease::Flag)
-            .or(settings.release.map(TargetRelease::Config))
-            .unwrap_or(TargetRelease::Assumed);
+        let target = match (release_flag, settings.release) {
+            (Some(release), _) => TargetRelease::Flag(release),
+            (None, Some(release)) => TargetRelease::Config(release),
+            (None, None) => TargetRelease::Assumed,
+        };
         Self {
             id,
             config,
@@ -63,19 +63,16 @@ impl Ocp4Cluster {
         }
     }
 
+    /// The release whose rules apply.
     pub fn release(&self) -> Release {
         self.target.checked_as(Release::KNOWN)
     }
 
     pub fn identity(&self) -> Identity<'_> {
+        let name = &self.config.name;
         Identity {
             id: &self.id,
-            name: self
-                .config
-                .name
-                .at
-                .replaced()
-                .unwrap_or_else(|| Shown::new(&self.config.name)),
+            name: name.at.replaced().unwrap_or_else(|| Shown::new(name)),
             release: self.release(),
             origin: self.target.provenance(Release::KNOWN),
             inputs: &self.inputs,
@@ -88,70 +85,56 @@ impl Ocp4Cluster {
         &self.settings.site
     }
 
-    /// From `site.subnets`, else as the cloud's exports give them, else anywhere in the IPv4 machine networks.
+    /// The arguments are the subnets that the cloud's exports show. `site.subnets` overrides them.
+    /// With neither, a node may be anywhere in the machine networks.
     pub fn subnets(&self, control_plane: Option<Addresses>, compute: Option<Addresses>) -> Subnets {
-        let all: Addresses = self
-            .config
-            .networking
-            .machine
-            .iter()
-            .map(|cidr| cidr.trunc())
-            .collect();
-        let machines = if all.intersects(&Addresses::ipv4()) {
+        let site = self.site();
+        Subnets {
+            control_plane: self.subnet(site.control_plane_subnet.as_ref(), control_plane),
+            compute: self.subnet(site.compute_subnet.as_ref(), compute),
+        }
+    }
+
+    fn subnet(&self, stated: Option<&Field<IpNet>>, exported: Option<Addresses>) -> Addresses {
+        match stated {
+            Some(cidr) => cidr.value.into(),
+            None => exported.unwrap_or_else(|| self.machine_addresses()),
+        }
+    }
+
+    /// The IPv4 machine networks, or the IPv6 ones if there are no others.
+    fn machine_addresses(&self) -> Addresses {
+        let networks = &self.config.networking.machine;
+        let all: Addresses = networks.iter().map(|cidr| cidr.trunc()).collect();
+        if all.intersects(&Addresses::ipv4()) {
             all.and(&Addresses::ipv4())
         } else {
             all
-        };
-        let choose = |stated: &Option<Field<IpNet>>, found: Option<Addresses>| {
-            stated
-                .as_ref()
-                .map(|cidr| cidr.value.into())
-                .or(found)
-                .unwrap_or(machines.clone())
-        };
-        Subnets {
-            control_plane: choose(&self.site().control_plane_subnet, control_plane),
-            compute: choose(&self.site().compute_subnet, compute),
         }
     }
 
     /// With no workers the control plane is schedulable, and hosts the routers.
     pub fn router_role(&self) -> Role {
-        if self
-            .config
-            .compute
-            .iter()
-            .map(Pool::size)
-            .any(|size| size > 0)
-        {
+        let has_workers = self.config.compute.iter().any(|pool| pool.size() > 0);
+        if has_workers {
             Role::Compute
         } else {
             Role::ControlPlane
         }
     }
 
-    /// Everything that says where the nodes are, besides `machineNetwork`.
+    /// Every subnet and address that says where the nodes are, besides `machineNetwork`.
     pub fn node_addresses(&self) -> Vec<Field<IpNet>> {
+        let site = self.site();
         let premises = &self.config.platform.premises;
-        let virtual_ips = premises
-            .virtual_ips
-            .iter()
-            .filter(|_| !premises.own_balancer);
-        let single = self
-            .site()
-            .hosts
-            .values()
-            .chain(virtual_ips)
-            .map(|address| address.clone().map(IpNet::from));
-        let assigned = premises
-            .node_addresses
-            .iter()
-            .map(|address| address.clone().map(|own| IpNet::from(own.addr())));
-        self.site()
-            .subnets()
-            .cloned()
-            .chain(assigned)
-            .chain(single)
-            .collect()
+        let mut ranges: Vec<_> = site.subnets().cloned().collect();
+        for assigned in &premises.node_addresses {
+            let single_address = IpNet::from(assigned.addr());
+            ranges.push(Field::new(single_address, assigned.at.clone()));
+        }
+        for address in site.hosts.values().chain(premises.virtual_ips_on_nodes()) {
+            ranges.push(address.clone().map(IpNet::from));
+        }
+        ranges
     }
 }

@@ -1,17 +1,20 @@
 //! OpenShift releases, and which one a cluster is checked as.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
+/// A major and a minor version: `Release(4, 19)` is OpenShift 4.19.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Release(pub u16, pub u16);
 
 impl Release {
     pub const OLDEST: Self = Self(4, 12);
     pub const NEWEST: Self = Self(4, 22);
-    /// The oldest and the newest of OpenShift 4.
+    /// The oldest and the newest release of OpenShift 4 whose rules are known.
     pub const KNOWN: [Self; 2] = [Self::OLDEST, Self::NEWEST];
-    /// The release whose installer source the rules were read from. Later changes are known, but not their release.
+    /// The release whose installer source the rules were read from. Later changes are known, but
+    /// not the release that made them.
     pub const BASELINE: Self = Self(4, 19);
 }
 
@@ -20,11 +23,8 @@ impl FromStr for Release {
 
     /// Takes `4.19`, and also a full version such as `v4.19.3` or `4.19.0-rc.1`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let mut numbers = text
-            .trim()
-            .trim_start_matches('v')
-            .split('.')
-            .map(str::parse);
+        let version = text.trim().trim_start_matches('v');
+        let mut numbers = version.split('.').map(str::parse);
         match (numbers.next(), numbers.next()) {
             (Some(Ok(major)), Some(Ok(minor))) => Ok(Self(major, minor)),
             _ => Err("expected a release such as 4.19"),
@@ -41,9 +41,13 @@ impl fmt::Display for Release {
 /// The release that the user named, and where they named it.
 #[derive(Debug, Clone, Copy)]
 pub enum TargetRelease {
+    /// From `--release`.
     Flag(Release),
+    /// From shiftcheck.yaml.
     Config(Release),
+    /// From an Ansible inventory.
     Inventory(Release),
+    /// The user named none, so the newest known release is used.
     Assumed,
 }
 
@@ -61,7 +65,7 @@ impl TargetRelease {
             .map_or(newest, |release| release.clamp(oldest, newest))
     }
 
-    /// How `checked_as` came about, for the report.
+    /// Says, for the report, how the result of [`Self::checked_as`] was chosen.
     pub fn provenance(self, known: [Release; 2]) -> String {
         let (named, origin) = match self {
             Self::Flag(release) => (release, "--release"),
@@ -72,13 +76,13 @@ impl TargetRelease {
             }
         };
         match named.cmp(&self.checked_as(known)) {
-            std::cmp::Ordering::Less => {
+            Ordering::Less => {
                 format!("the oldest known; {origin} names {named}, which is older")
             }
-            std::cmp::Ordering::Greater => {
+            Ordering::Greater => {
                 format!("the newest known; {origin} names {named}, which is newer")
             }
-            std::cmp::Ordering::Equal => format!("from {origin}"),
+            Ordering::Equal => format!("from {origin}"),
         }
     }
 }

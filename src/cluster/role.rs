@@ -1,4 +1,4 @@
-//! The parts that a cluster's machines play.
+//! The roles of a cluster's machines.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
@@ -10,6 +10,7 @@ pub enum Role {
 impl Role {
     pub const ALL: [Self; 3] = [Self::Bootstrap, Self::ControlPlane, Self::Compute];
 
+    /// The word for the role in reports and on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Bootstrap => "bootstrap",

@@ -1,5 +1,6 @@
-//! Fits the entries of `catalogue.yaml` to one cluster.
+//! Turns the entries of `catalogue.yaml` that apply to a cluster into its flows.
 
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
@@ -9,16 +10,18 @@ use super::{Balancer, Flow, Need, Peer, Route};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::formats::install_config::{Cloud, PlatformKind};
+use crate::formats::install_config::{Cloud, InstallConfig, Platform, PlatformKind};
 use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
 
-static ENTRIES: LazyLock<Result<Vec<Entry>, String>> = LazyLock::new(|| {
+static ENTRIES: LazyLock<Result<Vec<CatalogueEntry>, String>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("catalogue.yaml")).map_err(|error| error.to_string())
 });
 
+/// Stands for one flow from each of `from` to each of `to`. The comment at the top of
+/// `catalogue.yaml` describes the fields.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct CatalogueEntry {
     id: String,
     purpose: String,
     need: Need,
@@ -33,138 +36,169 @@ struct Entry {
     first_boot: bool,
     via: Option<Balancer>,
     #[serde(default)]
-    when: Condition,
-    unless: Option<Condition>,
+    when: ClusterCondition,
+    unless: Option<ClusterCondition>,
 }
 
+/// Holds for a cluster that matches every field that is set.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
-struct Condition {
+struct ClusterCondition {
     platforms: Option<Vec<PlatformKind>>,
+    /// The platforms for which the condition never holds.
     except: Vec<PlatformKind>,
+    /// A name that [`Cloud::partition`] returns.
     cloud: Option<String>,
+    /// The first release for which the condition holds.
     #[serde(deserialize_with = "from_text")]
     since: Option<Release>,
+    /// The last release for which the condition holds.
     #[serde(deserialize_with = "from_text")]
     until: Option<Release>,
+    /// The value of `networkType`.
     plugin: Option<String>,
+    /// Whether `publish` is anything but `Internal`.
     public: Option<bool>,
+    /// Whether the release's component images come from a mirror.
     mirrored: Option<bool>,
+    /// Whether the nodes themselves hold the virtual IPs.
     virtual_ips: Option<bool>,
 }
 
-fn from_text<'de, D: Deserializer<'de>, T: std::str::FromStr<Err = &'static str>>(
+fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
     input: D,
 ) -> Result<Option<T>, D::Error> {
-    String::deserialize(input)?
-        .parse()
-        .map(Some)
-        .map_err(de::Error::custom)
+    let text = String::deserialize(input)?;
+    text.parse().map(Some).map_err(de::Error::custom)
 }
 
+/// The catalogue's flows for `cluster`. All are direct, as routing comes later.
 pub fn flows(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     let entries = ENTRIES
         .as_ref()
         .map_err(|error| anyhow!("the built-in catalogue of flows is broken: {error}"))?;
-    let applies = |entry: &&Entry| {
-        entry.when.holds(cluster, release)
-            && !entry
-                .unless
-                .as_ref()
-                .is_some_and(|unless| unless.holds(cluster, release))
-    };
     let mut flows = Vec::new();
-    for entry in entries.iter().filter(applies) {
-        let [senders, receivers] = [&entry.from, &entry.to].map(|names| {
-            names
-                .iter()
-                .filter_map(|name| peer(name, cluster))
-                .collect::<Vec<_>>()
-        });
-        let protocol = entry.protocol.unwrap_or(Protocol::TCP);
-        for (to, from) in receivers
-            .iter()
-            .flat_map(|to| senders.iter().map(move |from| (to, from)))
-        {
-            flows.push(Flow {
-                id: &entry.id,
-                purpose: &entry.purpose,
-                source: &entry.source,
-                from: from.clone(),
-                to: to.clone(),
-                protocol,
-                ports: entry
-                    .ports
-                    .clone()
-                    .or_else(|| (protocol == Protocol::TCP).then(|| 443.into())),
-                need: entry.need,
-                application: if matches!(to, Peer::Host(_)) && protocol == Protocol::TCP {
-                    Application::Https
-                } else {
-                    Application::Other
-                },
-                is_public: true,
-                via: entry.via,
-                first_boot: entry.first_boot,
-                route: Route::Direct,
-                proxy: None,
-            });
+    for entry in entries {
+        if !entry.applies_to(&cluster.config, release) {
+            continue;
+        }
+        let senders = peers(&entry.from, cluster);
+        for receiver in peers(&entry.to, cluster) {
+            for sender in &senders {
+                flows.push(entry.flow_between(sender, &receiver));
+            }
         }
     }
     Ok(flows)
 }
 
-impl Condition {
-    fn holds(&self, cluster: &Ocp4Cluster, release: Release) -> bool {
-        let config = &cluster.config;
-        let is_one_of =
-            |kinds: &Vec<PlatformKind>| kinds.iter().any(|&kind| config.platform.is(kind));
-        let premises = &config.platform.premises;
-        self.platforms.as_ref().is_none_or(is_one_of)
-            && !is_one_of(&self.except)
-            && self
-                .cloud
-                .as_deref()
-                .is_none_or(|cloud| config.platform.cloud.partition() == Some(cloud))
-            && self.since.is_none_or(|since| release >= since)
-            && self.until.is_none_or(|until| release <= until)
-            && self
-                .plugin
-                .as_ref()
-                .is_none_or(|plugin| plugin.eq_ignore_ascii_case(config.networking.plugin.name()))
-            && self
-                .public
-                .is_none_or(|public| public != config.is_internal())
-            && self
-                .mirrored
-                .is_none_or(|mirrored| mirrored == config.mirrors.cover_components())
-            && self.virtual_ips.is_none_or(|wanted| {
-                wanted == (!premises.virtual_ips.is_empty() && !premises.own_balancer)
-            })
+impl CatalogueEntry {
+    fn applies_to(&self, config: &InstallConfig, release: Release) -> bool {
+        if let Some(exception) = &self.unless
+            && exception.holds(config, release)
+        {
+            return false;
+        }
+        self.when.holds(config, release)
+    }
+
+    fn flow_between(&'static self, from: &Peer, to: &Peer) -> Flow {
+        let protocol = self.protocol.unwrap_or(Protocol::TCP);
+        let is_tcp = protocol == Protocol::TCP;
+        let ports = match &self.ports {
+            None if is_tcp => Some(443.into()),
+            ports => ports.clone(),
+        };
+        let application = match to {
+            Peer::Host(_) if is_tcp => Application::Https,
+            _ => Application::Other,
+        };
+        Flow {
+            id: &self.id,
+            purpose: &self.purpose,
+            source: &self.source,
+            from: from.clone(),
+            to: to.clone(),
+            protocol,
+            ports,
+            need: self.need,
+            application,
+            is_public: true,
+            via: self.via,
+            first_boot: self.first_boot,
+            route: Route::Direct,
+            proxy: None,
+        }
     }
 }
 
-fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
-    let config = &cluster.config;
-    match name {
-        "bootstrap" => Some(Peer::Role(Role::Bootstrap)),
-        "control-plane" => Some(Peer::Role(Role::ControlPlane)),
-        "compute" => Some(Peer::Role(Role::Compute)),
-        "routers" => Some(Peer::Role(cluster.router_role())),
-        "clients" => Some(Peer::Clients),
-        "machine-network" => config
-            .networking
-            .machine
-            .first()
-            .map(|cidr| Peer::Range(cidr.trunc())),
-        _ => parse_cidr(name).map(Peer::Range).or_else(|| {
-            let name = name.replace("{domain}", &config.cluster_domain());
-            match &config.platform.cloud {
-                _ if name == "{arm}" => config.platform.management_endpoint().map(|at| at.host),
-                Cloud::Aws { region, .. } => Host::parse(&name.replace("{region}", region)),
-                _ => Host::parse(&name),
-            }
-            .map(Peer::Host)
-        }),
+impl ClusterCondition {
+    fn holds(&self, config: &InstallConfig, release: Release) -> bool {
+        self.matches_platform(&config.platform)
+            && self.matches_release(release)
+            && self.matches_features(config)
     }
+
+    fn matches_platform(&self, platform: &Platform) -> bool {
+        let is_one_of = |kinds: &[PlatformKind]| kinds.iter().any(|&kind| platform.is(kind));
+        let is_in_cloud = |cloud: &str| platform.cloud.partition() == Some(cloud);
+        self.platforms.as_deref().is_none_or(is_one_of)
+            && !is_one_of(&self.except)
+            && self.cloud.as_deref().is_none_or(is_in_cloud)
+    }
+
+    fn matches_release(&self, release: Release) -> bool {
+        self.since.is_none_or(|since| release >= since)
+            && self.until.is_none_or(|until| release <= until)
+    }
+
+    fn matches_features(&self, config: &InstallConfig) -> bool {
+        let uses_plugin = |name: &str| name.eq_ignore_ascii_case(config.networking.plugin.name());
+        let is_public = !config.is_internal();
+        let has_virtual_ips = !config.platform.premises.virtual_ips_on_nodes().is_empty();
+        self.plugin.as_deref().is_none_or(uses_plugin)
+            && self.public.is_none_or(|wanted| wanted == is_public)
+            && self
+                .virtual_ips
+                .is_none_or(|wanted| wanted == has_virtual_ips)
+            && self
+                .mirrored
+                .is_none_or(|wanted| wanted == config.mirrors.cover_components())
+    }
+}
+
+/// A name that stands for nothing in this cluster is left out.
+fn peers(names: &[String], cluster: &Ocp4Cluster) -> Vec<Peer> {
+    names
+        .iter()
+        .filter_map(|name| peer(name, cluster))
+        .collect()
+}
+
+fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
+    let peer = match name {
+        "bootstrap" => Peer::Role(Role::Bootstrap),
+        "control-plane" => Peer::Role(Role::ControlPlane),
+        "compute" => Peer::Role(Role::Compute),
+        "routers" => Peer::Role(cluster.router_role()),
+        "clients" => Peer::Clients,
+        "machine-network" => Peer::Range(cluster.config.networking.machine.first()?.trunc()),
+        _ => match parse_cidr(name) {
+            Some(range) => Peer::Range(range),
+            None => Peer::Host(host_from_template(name, &cluster.config)?),
+        },
+    };
+    Some(peer)
+}
+
+/// Fills in `{arm}`, `{domain}` and `{region}`.
+fn host_from_template(template: &str, config: &InstallConfig) -> Option<Host> {
+    if template == "{arm}" {
+        return Some(config.platform.management_endpoint()?.host);
+    }
+    let mut name = template.replace("{domain}", &config.cluster_domain());
+    if let Cloud::Aws { region, .. } = &config.platform.cloud {
+        name = name.replace("{region}", region);
+    }
+    Host::parse(&name)
 }

@@ -5,72 +5,109 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Packets, Query};
 use crate::formats::settings::Site;
-use crate::net::{Addresses, Host, Names, Services};
+use crate::net::{Addresses, Host, Names, Ports, Services};
 
-const NODE: &str = "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
-const CLIENTS: &str = "where clients connect from is not known; set `site.clients`";
-const HOST: &str =
+const NODE_HINT: &str =
+    "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
+const CLIENTS_HINT: &str = "where clients connect from is not known; set `site.clients`";
+const HOST_NAME_HINT: &str =
     "names are never resolved; put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml";
-
-#[derive(Debug, Clone)]
-pub struct End {
-    pub addresses: Addresses,
-    /// Each address is needed. Otherwise one of them is the real one.
-    pub each: bool,
-    /// What would tell which.
-    pub hint: &'static str,
-    pub role: Option<Role>,
-    pub host: Option<String>,
-    /// A VM that the user of `trace` describes, and that is not one of the cluster's.
-    pub vm: Option<Vm>,
-    /// Of a node that has registered, each as `key=value`.
-    pub labels: Vec<String>,
-}
 
 #[derive(Debug, Clone)]
 pub struct Connection {
     pub from: End,
     pub to: End,
     pub services: Services,
+    /// The load balancer on its way.
     pub via: Option<Balancer>,
     /// The user has asked about this one connection, and it is not one that the install needs.
     pub is_traced: bool,
-    /// It comes from a client, through a balancer that has a public address.
+    /// It comes from a client, through a load balancer that has a public address.
     pub is_via_public_balancer: bool,
 }
 
-/// What is known of where things are.
-#[derive(Clone, Copy)]
-pub struct KnownAddresses<'a> {
-    site: &'a Site,
-    cluster: Option<(&'a Ocp4Cluster, &'a dyn Network)>,
+/// The sender or the receiver of a connection.
+#[derive(Debug, Clone)]
+pub struct End {
+    pub addresses: Addresses,
+    /// The connection must work for each of the addresses. Otherwise it uses just one of them,
+    /// and which one is not known.
+    pub each: bool,
+    /// Tells the user how to make the address known.
+    pub hint: &'static str,
+    /// Set if this end is one of the cluster's machines.
+    pub role: Option<Role>,
+    /// Set if this end is reached by name.
+    pub host: Option<String>,
+    /// A VM that the user of `trace` describes, and that is not one of the cluster's.
+    pub vm: Option<Vm>,
+    /// The labels of a node that has registered, each as `key=value`.
+    pub labels: Vec<String>,
 }
 
-/// What firewall rules can choose a virtual machine by.
+/// What firewall rules can select a virtual machine by.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Vm {
     pub tags: Vec<String>,
-    /// `None` also stands for a default account, whose name holds the infra ID.
+    /// The service account. `None` also stands for a default one, whose name holds the infra ID.
     pub account: Option<String>,
 }
 
-impl<'a> KnownAddresses<'a> {
-    pub fn in_network(cluster: &'a Ocp4Cluster, network: &'a dyn Network) -> Self {
+/// What is known about the addresses of nodes, clients and hosts.
+#[derive(Clone, Copy)]
+pub struct KnownAddresses<'a> {
+    site: &'a Site,
+    /// `None` when a connection is traced without an install-config.
+    installed: Option<ClusterInNetwork<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct ClusterInNetwork<'a> {
+    cluster: &'a Ocp4Cluster,
+    network: &'a dyn Network,
+}
+
+impl Connection {
+    pub fn of(flow: &Flow, known: KnownAddresses) -> Self {
+        let services = match flow.ports.as_ref().and_then(Ports::single) {
+            Some(port) => Services::carrying(flow.application, flow.protocol, port),
+            None => Services::on(flow.protocol, flow.ports.as_ref()),
+        };
+        let has_public_balancer = flow.via.is_some_and(|via| known.is_public_balancer(via));
         Self {
-            site: cluster.site(),
-            cluster: Some((cluster, network)),
+            from: known.end(&flow.from, flow),
+            to: known.end(&flow.to, flow),
+            services,
+            via: flow.via,
+            is_traced: false,
+            is_via_public_balancer: flow.from == Peer::Clients && has_public_balancer,
         }
     }
 
-    pub fn without_cluster(site: &'a Site) -> Self {
-        Self {
-            site,
-            cluster: None,
+    /// The question to put to a firewall, as if neither machine had tags.
+    pub fn query(&self) -> Query {
+        let host = match &self.to.host {
+            Some(name) => Names::host(name),
+            None => Names::nameless(),
+        };
+        let packets = Packets {
+            services: self.services.clone(),
+            source: self.from.addresses.clone(),
+            destination: self.to.addresses.clone(),
+            host,
+            sender: Names::nameless(),
+            target: Names::nameless(),
+        };
+        Query {
+            packets,
+            each_source: self.from.each,
+            each_destination: self.to.each,
         }
     }
 }
 
 impl End {
+    /// An end that uses all of `addresses`.
     pub fn each(addresses: Addresses) -> Self {
         Self {
             each: true,
@@ -78,6 +115,7 @@ impl End {
         }
     }
 
+    /// An end whose address is somewhere among `addresses`.
     pub fn one_of(addresses: Addresses, hint: &'static str) -> Self {
         Self {
             addresses,
@@ -89,103 +127,83 @@ impl End {
             labels: Vec::new(),
         }
     }
-
-    fn of(peer: &Peer, flow: &Flow, KnownAddresses { site, cluster }: KnownAddresses) -> Self {
-        match peer {
-            Peer::Role(role) => {
-                let addresses = cluster.map_or_else(Addresses::private, |(_, network)| {
-                    network.subnets().of(*role).clone()
-                });
-                Self {
-                    role: Some(*role),
-                    ..Self::one_of(addresses, NODE)
-                }
-            }
-            Peer::Clients if !site.clients.is_empty() => {
-                Self::each(site.clients.iter().copied().collect())
-            }
-            Peer::Clients => {
-                let addresses = match cluster {
-                    Some((cluster, network))
-                        if cluster
-                            .config
-                            .is_private(flow.via == Some(Balancer::Ingress)) =>
-                    {
-                        Addresses::private().or(network.subnets().of(Role::ControlPlane))
-                    }
-                    Some((_, network)) => network.internet(),
-                    None => Addresses::public(),
-                };
-                Self::one_of(addresses, CLIENTS)
-            }
-            Peer::Range(range) => Self::each((*range).into()),
-            Peer::Host(Host::Address(address)) => {
-                Self::each(Addresses::between(*address, *address))
-            }
-            Peer::Host(Host::Name(name)) => {
-                let anywhere = || {
-                    if flow.is_public && *peer == flow.to {
-                        Addresses::public()
-                    } else {
-                        Addresses::public().or(&Addresses::private())
-                    }
-                };
-                // The storage account that holds the Ignition file has a random name, which ends in `sa`.
-                let host = if flow.first_boot {
-                    name.replace("*.blob.", "*sa.blob.")
-                } else {
-                    name.clone()
-                };
-                Self {
-                    host: Some(host),
-                    ..Self::one_of(site.resolve(name).unwrap_or_else(anywhere), HOST)
-                }
-            }
-        }
-    }
 }
 
-impl Connection {
-    pub fn of(flow: &Flow, map: KnownAddresses) -> Self {
-        let services = match flow.ports.as_ref().and_then(|ports| ports.single()) {
-            Some(port) => Services::carrying(flow.application, flow.protocol, port),
-            None => Services::on(flow.protocol, flow.ports.as_ref()),
-        };
-        let [from, to] = [&flow.from, &flow.to].map(|peer| End::of(peer, flow, map));
-        let is_public = |balancer| {
-            map.cluster.is_some_and(|(cluster, _)| {
-                !cluster.config.is_private(balancer == Balancer::Ingress)
-            })
-        };
-        let is_via_public_balancer = flow.from == Peer::Clients && flow.via.is_some_and(is_public);
+impl<'a> KnownAddresses<'a> {
+    pub fn in_network(cluster: &'a Ocp4Cluster, network: &'a dyn Network) -> Self {
         Self {
-            from,
-            to,
-            services,
-            via: flow.via,
-            is_traced: false,
-            is_via_public_balancer,
+            site: cluster.site(),
+            installed: Some(ClusterInNetwork { cluster, network }),
         }
     }
 
-    /// Between machines that carry no tags.
-    pub fn query(&self) -> Query {
-        let packets = Packets {
-            services: self.services.clone(),
-            source: self.from.addresses.clone(),
-            destination: self.to.addresses.clone(),
-            host: self
-                .to
-                .host
-                .as_deref()
-                .map_or_else(Names::nameless, Names::host),
-            sender: Names::nameless(),
-            target: Names::nameless(),
-        };
-        Query {
-            packets,
-            each_source: self.from.each,
-            each_destination: self.to.each,
+    pub fn without_cluster(site: &'a Site) -> Self {
+        Self {
+            site,
+            installed: None,
         }
+    }
+
+    /// `peer` is the sender or the receiver of `flow`.
+    fn end(self, peer: &Peer, flow: &Flow) -> End {
+        match peer {
+            Peer::Role(role) => self.nodes(*role),
+            Peer::Clients => self.clients(flow),
+            Peer::Range(range) => End::each((*range).into()),
+            Peer::Host(Host::Address(address)) => End::each(Addresses::between(*address, *address)),
+            Peer::Host(Host::Name(name)) => self.named_host(name, peer, flow),
+        }
+    }
+
+    fn nodes(self, role: Role) -> End {
+        let addresses = match self.installed {
+            Some(installed) => installed.network.subnets().of(role).clone(),
+            None => Addresses::private(),
+        };
+        End {
+            role: Some(role),
+            ..End::one_of(addresses, NODE_HINT)
+        }
+    }
+
+    fn clients(self, flow: &Flow) -> End {
+        if !self.site.clients.is_empty() {
+            return End::each(self.site.clients.iter().copied().collect());
+        }
+        let balancer = flow.via.unwrap_or(Balancer::Api);
+        let addresses = match self.installed {
+            Some(installed) if self.is_public_balancer(balancer) => installed.network.internet(),
+            Some(installed) => {
+                Addresses::private().or(installed.network.subnets().of(Role::ControlPlane))
+            }
+            None => Addresses::public(),
+        };
+        End::one_of(addresses, CLIENTS_HINT)
+    }
+
+    fn named_host(self, name: &str, peer: &Peer, flow: &Flow) -> End {
+        let addresses = match self.site.resolve(name) {
+            Some(addresses) => addresses,
+            None if flow.is_public && *peer == flow.to => Addresses::public(),
+            None => Addresses::public().or(&Addresses::private()),
+        };
+        // The storage account that holds the Ignition file has a random name that ends in `sa`.
+        let host = if flow.first_boot {
+            name.replace("*.blob.", "*sa.blob.")
+        } else {
+            name.to_owned()
+        };
+        End {
+            host: Some(host),
+            ..End::one_of(addresses, HOST_NAME_HINT)
+        }
+    }
+
+    fn is_public_balancer(self, balancer: Balancer) -> bool {
+        let Some(installed) = self.installed else {
+            return false;
+        };
+        let is_for_routers = balancer == Balancer::Ingress;
+        !installed.cluster.config.is_private(is_for_routers)
     }
 }

@@ -1,269 +1,290 @@
-//! The connections that OpenShift 3 needs, each routed by the list of the consumer that makes it.
+//! The connections that OpenShift 3 needs. Each is routed by the NO_PROXY list of the program that
+//! makes it.
+
+use std::collections::HashSet;
 
 use super::{Flow, Need, Peer, Route};
 use crate::cluster::no_proxy::{Consumer, Routing};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
-use crate::cluster::role::Role::{self, Compute, ControlPlane};
+use crate::cluster::role::Role;
 use crate::diagnostic::{Gap, gap};
-use crate::net::{Application, Endpoint, Host, Ports, Protocol};
+use crate::net::{Application, Endpoint, Host, Protocol};
 
-const NODES: &[Role] = &[ControlPlane, Compute];
-const MASTERS: &[Role] = &[ControlPlane];
-const DOCKER_HUB: [&str; 4] = [
+const NODES: &[Peer] = &[Peer::Role(Role::ControlPlane), Peer::Role(Role::Compute)];
+const MASTERS: &[Peer] = &[Peer::Role(Role::ControlPlane)];
+const WORKERS: &[Peer] = &[Peer::Role(Role::Compute)];
+const CLIENTS: &[Peer] = &[Peer::Clients];
+
+const DOCKER_HUB_HOSTS: [&str; 4] = [
     "docker.io",
     "registry-1.docker.io",
     "auth.docker.io",
     "production.cloudflare.docker.com",
 ];
 
+/// Every flow of the cluster. The first master and the first worker stand for all of their kind.
 pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
     let Some(master) = install.first_master() else {
         return Vec::new();
     };
-    let node = install.group("nodes").find(|node| !node.is_master());
-    let mut flows = inside(
-        master,
-        if node.is_some() {
-            Compute
-        } else {
-            ControlPlane
-        },
-    );
-    let on_each = || {
-        [(ControlPlane, master)]
-            .into_iter()
-            .chain(node.map(|node| (Compute, node)))
-    };
-    for (role, machine) in on_each() {
-        let images = registries(machine).into_iter().map(|(target, need)| {
-            Flow::request("images", "OpenShift's images", need, role, &target)
-        });
-        let site = install.settings.site.endpoints.iter().map(|target| {
-            Flow::request(
-                "site-endpoint",
-                "listed in site.endpoints",
-                Need::Required,
-                role,
-                target,
-            )
-        });
-        flows.extend(routed(machine, Consumer::Docker, images.chain(site)));
+    let worker = install.group("nodes").find(|node| !node.is_master());
+    let routers = if worker.is_some() { WORKERS } else { MASTERS };
+
+    let mut flows = to_cluster_services(master, routers);
+    flows.extend(from_docker(master, Role::ControlPlane));
+    match worker {
+        Some(worker) => flows.extend(from_docker(worker, Role::Compute)),
+        None => flows.retain(|flow| !flow.involves(Role::Compute)),
     }
-    let catalog = broker_registries(master)
-        .into_iter()
-        .filter(|_| master.installs_broker());
-    let catalog = catalog.map(|target| {
-        Flow::request(
+    flows.extend(from_broker(master));
+
+    let mut seen = HashSet::new();
+    flows.retain(|flow| seen.insert((flow.id, flow.key())));
+    flows
+}
+
+/// What the list of flows leaves out.
+pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
+    let reason = if install.is_scale_up {
+        "a new worker needs what the cluster's other workers need; give the cluster's \
+         install-config"
+    } else if install.first_master().is_none() {
+        "the inventory has no master, so no flow is known"
+    } else {
+        "package repositories, cloud APIs, storage and add-ons are not listed; put their URLs \
+         under `site.endpoints` in shiftcheck.yaml"
+    };
+    let mut gaps = vec![gap::INVENTORY_FLOWS.because(reason)];
+    gaps.extend(install.unknown_values_of_flows());
+    gaps
+}
+
+/// Something that the cluster's machines listen for, and who connects to it.
+#[derive(Clone, Copy)]
+struct ClusterService<'a> {
+    id: &'static str,
+    purpose: &'static str,
+    senders: &'a [Peer],
+    receivers: &'a [Peer],
+    protocol: Protocol,
+    ports: &'a str,
+}
+
+const ETCD: ClusterService = ClusterService {
+    id: "etcd",
+    purpose: "etcd",
+    senders: MASTERS,
+    receivers: MASTERS,
+    protocol: Protocol::TCP,
+    ports: "2379-2380",
+};
+const KUBELET: ClusterService = ClusterService {
+    id: "kubelet",
+    purpose: "kubelet: logs, exec and metrics",
+    senders: MASTERS,
+    receivers: NODES,
+    protocol: Protocol::TCP,
+    ports: "10250",
+};
+const DNS_OVER_TCP: ClusterService = ClusterService {
+    id: "dns",
+    purpose: "cluster DNS",
+    senders: NODES,
+    receivers: MASTERS,
+    protocol: Protocol::TCP,
+    ports: "8053",
+};
+const DNS_OVER_UDP: ClusterService = ClusterService {
+    id: "dns-udp",
+    protocol: Protocol::UDP,
+    ..DNS_OVER_TCP
+};
+const VXLAN: ClusterService = ClusterService {
+    id: "vxlan",
+    purpose: "pod network (VXLAN)",
+    senders: NODES,
+    receivers: NODES,
+    protocol: Protocol::UDP,
+    ports: "4789",
+};
+const CALICO_BGP: ClusterService = ClusterService {
+    id: "calico-control",
+    purpose: "Calico's BGP",
+    senders: NODES,
+    receivers: NODES,
+    protocol: Protocol::TCP,
+    ports: "179",
+};
+
+impl ClusterService<'_> {
+    fn flows(&self) -> Vec<Flow> {
+        let mut flows = Vec::new();
+        for receiver in self.receivers {
+            for sender in self.senders {
+                flows.push(Flow {
+                    id: self.id,
+                    purpose: self.purpose,
+                    source: "openshift-ansible",
+                    from: sender.clone(),
+                    to: receiver.clone(),
+                    protocol: self.protocol,
+                    ports: self.ports.parse().ok(),
+                    need: Need::Required,
+                    application: Application::Other,
+                    is_public: false,
+                    via: None,
+                    first_boot: false,
+                    route: Route::Direct,
+                    proxy: None,
+                });
+            }
+        }
+        flows
+    }
+}
+
+/// The flows inside the cluster, and those from its clients.
+fn to_cluster_services(master: Machine, routers: &[Peer]) -> Vec<Flow> {
+    let api_port = master.api_port().to_string();
+    let api = ClusterService {
+        id: "api",
+        purpose: "OpenShift API",
+        senders: NODES,
+        receivers: MASTERS,
+        protocol: Protocol::TCP,
+        ports: &api_port,
+    };
+    let console = ClusterService {
+        id: "api-clients",
+        purpose: "API and web console",
+        senders: CLIENTS,
+        ..api
+    };
+    let mut services = vec![api, console, ETCD, KUBELET, DNS_OVER_TCP, DNS_OVER_UDP];
+
+    // A network plugin counts as used if its variable's value is not known.
+    if master.flag("openshift_use_openshift_sdn", true) != Some(false) {
+        services.push(VXLAN);
+    }
+    if master.flag("openshift_use_calico", false) != Some(false) {
+        services.push(CALICO_BGP);
+    }
+    services.push(ClusterService {
+        id: "ingress",
+        purpose: "routes",
+        senders: CLIENTS,
+        receivers: routers,
+        protocol: Protocol::TCP,
+        ports: "80,443",
+    });
+    services.iter().flat_map(ClusterService::flows).collect()
+}
+
+/// The requests to registries and to `site.endpoints`, routed by Docker's list.
+fn from_docker(machine: Machine, role: Role) -> Vec<Flow> {
+    let pull = |need, host| Flow::request("images", "OpenShift's images", need, role, &host);
+    let mut requests = Vec::new();
+
+    let main_hosts = match machine.registries("oreg_url").pop() {
+        Some(registry) => hosts_of_registry(machine, registry),
+        None => default_registry_hosts(machine),
+    };
+    for host in main_hosts {
+        requests.push(pull(Need::Required, host));
+    }
+    for registry in machine.registries("openshift_docker_additional_registries") {
+        for host in hosts_of_registry(machine, registry) {
+            requests.push(pull(Need::Degraded, host));
+        }
+    }
+    for endpoint in &machine.install.settings.site.endpoints {
+        requests.push(Flow::to_site_endpoint(role, endpoint));
+    }
+    routed(machine, Consumer::Docker, requests)
+}
+
+/// The Ansible Service Broker's requests to the registry that holds its catalog.
+fn from_broker(master: Machine) -> Vec<Flow> {
+    if !master.installs_broker() {
+        return Vec::new();
+    }
+    let mut requests = Vec::new();
+    for host in broker_registry_hosts(master) {
+        requests.push(Flow::request(
             "broker-registry",
             "the broker's catalog of APBs",
             Need::Degraded,
-            ControlPlane,
-            &target,
-        )
-    });
-    flows.extend(routed(master, Consumer::Broker, catalog));
-
-    let mut seen = std::collections::HashSet::new();
-    flows.retain(|flow| {
-        (node.is_some() || ![&flow.from, &flow.to].contains(&&Peer::Role(Compute)))
-            && seen.insert((flow.id, flow.key()))
-    });
-    flows
-}
-
-pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
-    let why = match install.first_master() {
-        _ if install.is_scale_up => {
-            "a new worker needs what the cluster's other workers need; give the cluster's install-config"
-        }
-        None => "the inventory has no master, so no flow is known",
-        Some(_) => {
-            "package repositories, cloud APIs, storage and add-ons are not listed; put their URLs under `site.endpoints` in shiftcheck.yaml"
-        }
-    };
-    [gap::INVENTORY_FLOWS.because(why)]
-        .into_iter()
-        .chain(install.unknown_values_of_flows())
-        .collect()
-}
-
-fn inside(master: Machine, routers: Role) -> Vec<Flow> {
-    let (api, tcp, udp) = (master.api_port().to_string(), Protocol::TCP, Protocol::UDP);
-    let uses = |plugin: &str, default| {
-        master.flag(&format!("openshift_use_{plugin}"), default) != Some(false)
-    };
-    let [nodes, masters, routers] = [NODES, MASTERS, &[routers]]
-        .map(|roles| Vec::from_iter(roles.iter().copied().map(Peer::Role)));
-    let clients = vec![Peer::Clients];
-    let table = [
-        (
-            "api",
-            "OpenShift API",
-            &nodes,
-            &masters,
-            tcp,
-            api.as_str(),
-            true,
-        ),
-        (
-            "api-clients",
-            "API and web console",
-            &clients,
-            &masters,
-            tcp,
-            &api,
-            true,
-        ),
-        ("etcd", "etcd", &masters, &masters, tcp, "2379-2380", true),
-        (
-            "kubelet",
-            "kubelet: logs, exec and metrics",
-            &masters,
-            &nodes,
-            tcp,
-            "10250",
-            true,
-        ),
-        ("dns", "cluster DNS", &nodes, &masters, tcp, "8053", true),
-        (
-            "dns-udp",
-            "cluster DNS",
-            &nodes,
-            &masters,
-            udp,
-            "8053",
-            true,
-        ),
-        (
-            "vxlan",
-            "pod network (VXLAN)",
-            &nodes,
-            &nodes,
-            udp,
-            "4789",
-            uses("openshift_sdn", true),
-        ),
-        (
-            "calico-control",
-            "Calico's BGP",
-            &nodes,
-            &nodes,
-            tcp,
-            "179",
-            uses("calico", false),
-        ),
-        ("ingress", "routes", &clients, &routers, tcp, "80,443", true),
-    ];
-    let mut flows = Vec::new();
-    for (id, purpose, senders, receivers, protocol, ports, _) in
-        table.into_iter().filter(|row| row.6)
-    {
-        let pairs = receivers
-            .iter()
-            .flat_map(|to| senders.iter().map(move |from| (from.clone(), to.clone())));
-        flows.extend(pairs.map(|(from, to)| Flow {
-            id,
-            purpose,
-            source: "openshift-ansible",
-            from,
-            to,
-            protocol,
-            ports: ports.parse::<Ports>().ok(),
-            need: Need::Required,
-            application: Application::Other,
-            is_public: false,
-            via: None,
-            first_boot: false,
-            route: Route::Direct,
-            proxy: None,
-        }));
+            Role::ControlPlane,
+            &host,
+        ));
     }
-    flows
+    routed(master, Consumer::Broker, requests)
 }
 
-fn named(hosts: &[&str]) -> Vec<Endpoint> {
+fn broker_registry_hosts(master: Machine) -> Vec<Endpoint> {
+    let mut configured = master.registries("ansible_service_broker_registry_url");
+    if let Some(registry) = configured.pop() {
+        return hosts_of_registry(master, registry);
+    }
+    let Some(registry_type) = master.text("ansible_service_broker_registry_type") else {
+        return default_registry_hosts(master);
+    };
+    match registry_type.as_str() {
+        "rhcc" => red_hat_hosts(master),
+        "dockerhub" => https_endpoints(&DOCKER_HUB_HOSTS),
+        _ => Vec::new(),
+    }
+}
+
+fn default_registry_hosts(machine: Machine) -> Vec<Endpoint> {
+    if machine.is_enterprise() {
+        red_hat_hosts(machine)
+    } else {
+        https_endpoints(&DOCKER_HUB_HOSTS)
+    }
+}
+
+/// The public registries answer on several hosts, and a pull needs all of them.
+fn hosts_of_registry(machine: Machine, registry: Endpoint) -> Vec<Endpoint> {
+    for hosts in [https_endpoints(&DOCKER_HUB_HOSTS), red_hat_hosts(machine)] {
+        if hosts.contains(&registry) {
+            return hosts;
+        }
+    }
+    vec![registry]
+}
+
+fn red_hat_hosts(machine: Machine) -> Vec<Endpoint> {
+    let mut hosts = Vec::new();
+    if machine.release() >= V3_11 {
+        hosts.push("registry.redhat.io");
+    }
+    hosts.extend(["registry.access.redhat.com", "access.redhat.com"]);
+    https_endpoints(&hosts)
+}
+
+fn https_endpoints(hosts: &[&str]) -> Vec<Endpoint> {
     hosts
         .iter()
         .map(|host| Endpoint::https(Host::new(host)))
         .collect()
 }
 
-fn red_hat(machine: Machine) -> Vec<Endpoint> {
-    named(
-        &[
-            "registry.redhat.io",
-            "registry.access.redhat.com",
-            "access.redhat.com",
-        ][usize::from(machine.release() < V3_11)..],
-    )
-}
-
-/// The public registries answer on several hosts.
-fn with_companions(machine: Machine, registry: Endpoint) -> Vec<Endpoint> {
-    let families = [named(&DOCKER_HUB), red_hat(machine)];
-    families
-        .into_iter()
-        .find(|family| family.contains(&registry))
-        .unwrap_or_else(|| vec![registry])
-}
-
-fn registries(machine: Machine) -> Vec<(Endpoint, Need)> {
-    let usual = || {
-        if machine.is_enterprise() {
-            red_hat(machine)
-        } else {
-            named(&DOCKER_HUB)
+/// Sets the route of each request. A proxied one is preceded by its connection to the proxy.
+fn routed(machine: Machine, consumer: Consumer, requests: Vec<Flow>) -> Vec<Flow> {
+    let Some(list) = machine.list(consumer, ListDetail::Brief) else {
+        return requests;
+    };
+    let mut flows = Vec::new();
+    for mut flow in requests {
+        if let Some(target) = flow.endpoint()
+            && let Routing::Proxied(url) = list.way(consumer.client(), &target.into())
+        {
+            flow.route = Route::Proxy;
+            flow.proxy = url.and_then(|url| url.lenient_endpoint());
+            flows.extend(flow.first_hop());
         }
-    };
-    let own = machine
-        .registries("oreg_url")
-        .pop()
-        .map_or_else(usual, |registry| with_companions(machine, registry));
-    let further = machine
-        .registries("openshift_docker_additional_registries")
-        .into_iter()
-        .flat_map(|registry| with_companions(machine, registry));
-    own.into_iter()
-        .map(|target| (target, Need::Required))
-        .chain(further.map(|target| (target, Need::Degraded)))
-        .collect()
-}
-
-fn broker_registries(master: Machine) -> Vec<Endpoint> {
-    let usual = || match master
-        .text("ansible_service_broker_registry_type")
-        .as_deref()
-        .map(String::as_str)
-    {
-        Some("rhcc") => red_hat(master),
-        Some("dockerhub") => named(&DOCKER_HUB),
-        Some(_) => Vec::new(),
-        None if master.is_enterprise() => red_hat(master),
-        None => named(&DOCKER_HUB),
-    };
-    master
-        .registries("ansible_service_broker_registry_url")
-        .pop()
-        .map_or_else(usual, |registry| with_companions(master, registry))
-}
-
-/// `requests`, each followed by the way to its proxy if it takes one.
-fn routed(machine: Machine, consumer: Consumer, requests: impl Iterator<Item = Flow>) -> Vec<Flow> {
-    let list = machine.list(consumer, ListDetail::Brief);
-    let route = |flow: Flow| match list
-        .as_ref()
-        .zip(flow.endpoint())
-        .map(|(list, target)| list.way(consumer.client(), &target.into()))
-    {
-        Some(Routing::Proxied(url)) => {
-            let flow = Flow {
-                route: Route::Proxy,
-                proxy: url.and_then(|url| url.lenient_endpoint()),
-                ..flow
-            };
-            [flow.first_hop(), Some(flow)]
-        }
-        _ => [None, Some(flow)],
-    };
-    requests.flat_map(route).flatten().collect()
+        flows.push(flow);
+    }
+    flows
 }

@@ -5,9 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::FlowResult;
 use crate::diagnostic::prose;
 
+/// The longest that a cluster's name may be within a rule's name.
+const MAX_NAME_LENGTH: usize = 20;
+
 /// The rules that would open a cluster's denied flows, in each form that `fix` prints.
 pub trait Proposal {
-    /// The cloud's name, as a sentence has it.
+    /// The cloud's name, as it is written in a sentence.
     fn cloud(&self) -> &'static str;
 
     /// The program that [`Self::commands`] call. `fix --as` takes the same word.
@@ -33,13 +36,16 @@ pub trait Proposal {
     }
 }
 
-/// Flows that the proposal does not open, by what would.
+/// The denied flows that the proposal does not open.
 #[derive(Debug, Default)]
-pub struct StillBlocked(BTreeMap<String, Vec<String>>);
+pub struct StillBlocked {
+    /// The labels of the flows, grouped by what would open them.
+    flows_by_remedy: BTreeMap<String, Vec<String>>,
+}
 
 impl StillBlocked {
     pub fn add(&mut self, result: &FlowResult, remedy: String) {
-        let flows = self.0.entry(remedy).or_default();
+        let flows = self.flows_by_remedy.entry(remedy).or_default();
         let flow = result.flow.label();
         if !flows.contains(&flow) {
             flows.push(flow);
@@ -47,47 +53,50 @@ impl StillBlocked {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.flows_by_remedy.is_empty()
     }
 
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        self.0
+        self.flows_by_remedy
             .iter()
             .map(|(remedy, flows)| format!("Not cured: {}. {remedy}.", prose::and(flows)))
     }
 }
 
-/// What exists, or has been proposed for another cluster.
+/// The names and priorities that exist already, or have been proposed for another cluster.
 #[derive(Debug, Clone, Default)]
 pub struct Taken {
     pub names: BTreeSet<String>,
-    /// Each with the group that it is within; with none, for groups themselves.
+    /// Each priority with the name of the group that it is in. For the priority of a group itself,
+    /// that name is empty.
     pub priorities: BTreeSet<(String, i64)>,
 }
 
 impl Taken {
+    /// Reserves the first free name among `stem`, `stem-2`, `stem-3` and so on.
     pub fn name(&mut self, stem: &str) -> String {
-        let mut names =
-            std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
-        names
-            .find(|name| self.names.insert(name.clone()))
-            .unwrap_or_default()
+        let mut name = stem.to_owned();
+        let mut number = 1;
+        while !self.names.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}-{number}");
+        }
+        name
     }
 }
 
-/// A cluster's name as both clouds take it within a rule's: short, and of lower-case letters, digits and hyphens.
+/// A cluster's name in a form that every cloud accepts within a rule's name. It is short, starts
+/// with a letter, and has only lower-case letters, digits and hyphens.
 pub fn plain_name(cluster: &str) -> String {
-    let words = cluster
+    let words: Vec<&str> = cluster
         .split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit())
-        .filter(|word| !word.is_empty());
-    let name: String = Vec::from_iter(words)
-        .join("-")
-        .chars()
-        .skip_while(|c| !c.is_ascii_lowercase())
-        .take(20)
+        .filter(|word| !word.is_empty())
         .collect();
-    Some(name.trim_end_matches('-'))
-        .filter(|name| !name.is_empty())
-        .unwrap_or("cluster")
-        .to_owned()
+    let joined = words.join("-");
+    let from_first_letter = joined.trim_start_matches(|c: char| !c.is_ascii_lowercase());
+    let shortened: String = from_first_letter.chars().take(MAX_NAME_LENGTH).collect();
+    match shortened.trim_end_matches('-') {
+        "" => "cluster".to_owned(),
+        name => name.to_owned(),
+    }
 }

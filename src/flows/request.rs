@@ -1,6 +1,8 @@
-//! A connection as the user describes it, turned into a flow.
+//! A connection as the user of `trace` describes it, turned into a flow.
 
-use anyhow::{Context, Result, bail};
+use std::fmt;
+
+use anyhow::{Result, bail};
 use ipnet::IpNet;
 
 use super::connection::{Connection, End, Vm};
@@ -9,75 +11,75 @@ use super::{Balancer, Flow, Need, Peer, Route};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
+use crate::formats::install_config::InstallConfig;
 use crate::net::{Application, Endpoint, Host, Protocol, is_within, parse_range};
 
+/// The value of `--from` or `--to` that stands for the cluster's proxy.
+const PROXY_KEYWORD: &str = "proxy";
+
 pub struct TraceRequest {
-    /// `None` for some node, which `labels` describe.
+    /// `None` stands for a compute node, which `labels` may describe.
     pub from: Option<String>,
     pub to: String,
     pub protocol: Protocol,
     pub application: Application,
     pub port: Option<u16>,
+    /// The address of the destination, if the user gave one.
     pub to_ip: Option<IpNet>,
-    /// Each as `key=value`.
+    /// The labels of the sending node, each as `key=value`.
     pub labels: Vec<String>,
     pub from_vm: Option<Vm>,
     pub to_vm: Option<Vm>,
-    /// Which of an export's networks, where there is no cluster to say.
+    /// Which of an export's networks is meant, when there is no install-config to say so.
     pub network: Option<String>,
+}
+
+/// The command-line flag that names one end of the connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PeerFlag {
+    From,
+    To,
+}
+
+impl fmt::Display for PeerFlag {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::From => "--from",
+            Self::To => "--to",
+        })
+    }
 }
 
 impl TraceRequest {
     pub(super) fn flow(&self, cluster: Option<&Ocp4Cluster>) -> Result<Flow> {
         let config = cluster.map(|cluster| &cluster.config);
-        let proxy = config.and_then(|config| config.proxy.as_ref()?.urls().last()?.endpoint());
-        let is_to_proxy = self.to == "proxy";
-        let usual = match self.application {
-            _ if is_to_proxy => proxy.as_ref().map(|at| at.port),
-            Application::Https => Some(443),
-            Application::Http => Some(80),
-            Application::Mssql => Some(1433),
-            Application::Other => None,
+        let ports = self.port_or_default(config)?.map(Into::into);
+        let from = self.peer(PeerFlag::From, config)?;
+        let to = match config {
+            Some(config) if self.is_to_internal_api(config) => Peer::Role(Role::ControlPlane),
+            _ => self.peer(PeerFlag::To, config)?,
         };
-        let port = self.port.or(usual).filter(|_| self.protocol.has_ports());
-        if port.is_none() && self.protocol.has_ports() {
-            bail!("--protocol {} needs --port", self.protocol);
-        }
-        let is_api = config.is_some_and(|config| {
-            let name = self.to.strip_suffix(&config.cluster_domain());
-            name == Some("api-int.")
-                || (name == Some("api.") && config.is_private(false) && config.proxy.is_none())
-        });
-        let is_own_route = config.is_some_and(|config| {
-            is_within(&self.to, &format!("apps.{}", config.cluster_domain()))
-        });
-        // Labels say enough of a node to need no install-config.
-        let has_nodes = cluster.is_some() || !self.labels.is_empty();
+        let via = match config {
+            Some(config) if self.is_to_cluster_route(config) => Some(Balancer::Ingress),
+            _ => None,
+        };
+        let application = if self.is_to_proxy() {
+            Application::Other
+        } else {
+            self.application
+        };
         Ok(Flow {
             id: "trace",
             purpose: "",
             source: "",
-            from: peer(
-                self.from.as_deref().unwrap_or("compute"),
-                "--from",
-                has_nodes,
-                proxy.as_ref(),
-            )?,
-            to: if is_api {
-                Peer::Role(Role::ControlPlane)
-            } else {
-                peer(&self.to, "--to", cluster.is_some(), proxy.as_ref())?
-            },
+            from,
+            to,
             protocol: self.protocol,
-            ports: port.map(Into::into),
+            ports,
             need: Need::Required,
-            application: if is_to_proxy {
-                Application::Other
-            } else {
-                self.application
-            },
-            is_public: !is_to_proxy,
-            via: is_own_route.then_some(Balancer::Ingress),
+            application,
+            is_public: !self.is_to_proxy(),
+            via,
             first_boot: false,
             route: Route::Direct,
             proxy: None,
@@ -92,45 +94,108 @@ impl TraceRequest {
     /// Adds what the user said about the ends that this leg of the flow has.
     pub(super) fn describe_ends(&self, connection: &mut Connection, leg: Leg) {
         connection.is_traced = true;
-        let set = |end: &mut End, vm: &Option<Vm>| {
-            if vm.is_some() {
-                (end.role, end.vm) = (None, vm.clone());
-            }
-        };
         if leg != Leg::FromProxy {
-            set(&mut connection.from, &self.from_vm);
+            if let Some(vm) = &self.from_vm {
+                replace_role_with_vm(&mut connection.from, vm);
+            }
             connection.from.labels.clone_from(&self.labels);
         }
         if leg != Leg::ToProxy {
-            set(&mut connection.to, &self.to_vm);
-            connection.to.addresses = self
-                .to_ip
-                .map_or(connection.to.addresses.clone(), Into::into);
+            if let Some(vm) = &self.to_vm {
+                replace_role_with_vm(&mut connection.to, vm);
+            }
+            if let Some(range) = self.to_ip {
+                connection.to.addresses = range.into();
+            }
         }
+    }
+
+    fn is_to_proxy(&self) -> bool {
+        self.to == PROXY_KEYWORD
+    }
+
+    /// Whether the destination is a name of the API that is reached inside the cluster's network.
+    fn is_to_internal_api(&self, config: &InstallConfig) -> bool {
+        match self.to.strip_suffix(&config.cluster_domain()) {
+            Some("api-int.") => true,
+            Some("api.") => config.is_private(false) && config.proxy.is_none(),
+            _ => false,
+        }
+    }
+
+    fn is_to_cluster_route(&self, config: &InstallConfig) -> bool {
+        is_within(&self.to, &format!("apps.{}", config.cluster_domain()))
+    }
+
+    /// Returns `None` for a protocol that has no ports.
+    fn port_or_default(&self, config: Option<&InstallConfig>) -> Result<Option<u16>> {
+        if !self.protocol.has_ports() {
+            return Ok(None);
+        }
+        let default = match self.application {
+            _ if self.is_to_proxy() => proxy_endpoint(config).map(|proxy| proxy.port),
+            Application::Https => Some(443),
+            Application::Http => Some(80),
+            Application::Mssql => Some(1433),
+            Application::Other => None,
+        };
+        let Some(port) = self.port.or(default) else {
+            bail!("--protocol {} needs --port", self.protocol);
+        };
+        Ok(Some(port))
+    }
+
+    /// Reads the value of `flag`.
+    fn peer(&self, flag: PeerFlag, config: Option<&InstallConfig>) -> Result<Peer> {
+        let text = match flag {
+            PeerFlag::From => self.from.as_deref().unwrap_or(Role::Compute.name()),
+            PeerFlag::To => &self.to,
+        };
+        if let Some(role) = Role::ALL.into_iter().find(|role| role.name() == text) {
+            // Labels say enough about the sending node, so it then needs no install-config.
+            let has_labels = flag == PeerFlag::From && !self.labels.is_empty();
+            if config.is_none() && !has_labels {
+                bail!("{flag} {role} needs an install-config");
+            }
+            return Ok(Peer::Role(role));
+        }
+        if text == PROXY_KEYWORD {
+            let Some(proxy) = proxy_endpoint(config) else {
+                bail!("{flag} proxy needs an install-config that sets one");
+            };
+            return Ok(Peer::Host(proxy.host));
+        }
+        parse_range_or_host(text, flag)
     }
 }
 
-fn peer(text: &str, flag: &str, has_nodes: bool, proxy: Option<&Endpoint>) -> Result<Peer> {
-    if let Some(role) = Role::ALL.into_iter().find(|role| role.name() == text) {
-        return has_nodes
-            .then_some(Peer::Role(role))
-            .with_context(|| format!("{flag} {role} needs an install-config"));
+/// The HTTPS proxy, or the HTTP proxy if only that is set.
+fn proxy_endpoint(config: Option<&InstallConfig>) -> Option<Endpoint> {
+    config?.proxy.as_ref()?.urls().last()?.endpoint()
+}
+
+fn parse_range_or_host(text: &str, flag: PeerFlag) -> Result<Peer> {
+    if text.contains('/')
+        && let Some(range) = parse_range(text)
+    {
+        return Ok(Peer::Range(range));
     }
-    if text == "proxy" {
-        return proxy
-            .map(|at| Peer::Host(at.host.clone()))
-            .with_context(|| format!("{flag} proxy needs an install-config that sets one"));
+    let accepts_names = flag == PeerFlag::To;
+    let looks_like_name = text.contains('.') && text.contains(char::is_alphabetic);
+    if let Some(host) = Host::parse(text)
+        && (matches!(host, Host::Address(_)) || (accepts_names && looks_like_name))
+    {
+        return Ok(Peer::Host(host));
     }
-    let takes_names = flag == "--to";
-    let is_plausible = |host: &Host| {
-        matches!(host, Host::Address(_))
-            || (takes_names && text.contains('.') && text.contains(char::is_alphabetic))
-    };
-    let range = parse_range(text)
-        .filter(|_| text.contains('/'))
-        .map(Peer::Range);
-    range.or(Host::parse(text).filter(is_plausible).map(Peer::Host)).with_context(|| {
-        let host = if takes_names { ", a host name" } else { "" };
-        format!("{flag} {} is not bootstrap, control-plane, compute, proxy{host}, an address or a CIDR", quote(text))
-    })
+    let host_name = if accepts_names { ", a host name" } else { "" };
+    bail!(
+        "{flag} {} is not bootstrap, control-plane, compute, proxy{host_name}, an address or a \
+         CIDR",
+        quote(text)
+    )
+}
+
+fn replace_role_with_vm(end: &mut End, vm: &Vm) {
+    end.role = None;
+    end.vm = Some(vm.clone());
 }

@@ -1,34 +1,44 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
-use super::{Flow, Peer, Route};
+use super::{Flow, Route};
 use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 
+/// Sets the route of each flow. The connections to the proxy are added at the end of `flows`.
 pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
     let Some(proxy) = &cluster.config.proxy else {
         return;
     };
-    let [first_boot, bootstrap, nodes] = Consumer::OF_4
-        .map(|consumer| NoProxyList::of(cluster, consumer).map(|list| Matcher::new(&list.value())));
+    let first_boot_list = no_proxy_matcher(cluster, Consumer::FirstBoot);
+    let bootstrap_list = no_proxy_matcher(cluster, Consumer::Bootstrap);
+    let cluster_list = no_proxy_matcher(cluster, Consumer::Cluster);
+
     let mut to_proxy = Vec::new();
     for flow in flows.iter_mut() {
-        let (&Peer::Role(role), Some(target)) = (&flow.from, flow.endpoint()) else {
+        let Some(target) = flow.endpoint() else {
             continue;
         };
-        let list = match role {
-            _ if flow.first_boot => &first_boot,
-            Role::Bootstrap => &bootstrap,
-            _ => &nodes,
+        let no_proxy = match flow.from.role() {
+            None => continue,
+            Some(_) if flow.first_boot => &first_boot_list,
+            Some(Role::Bootstrap) => &bootstrap_list,
+            Some(Role::ControlPlane | Role::Compute) => &cluster_list,
         };
-        if let Some(url) = proxy.serving(&target).filter(|_| {
-            list.as_ref()
-                .is_some_and(|list| list.bypass(&target).is_none())
-        }) {
+        if let Some(url) = proxy.serving(&target)
+            && let Some(no_proxy) = no_proxy
+            && no_proxy.bypass(&target).is_none()
+        {
             flow.route = Route::Proxy;
             flow.proxy = url.endpoint();
             to_proxy.extend(flow.first_hop());
         }
     }
     flows.append(&mut to_proxy);
+}
+
+/// Returns `None` if `consumer` gets no proxy settings.
+fn no_proxy_matcher(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Matcher> {
+    let list = NoProxyList::of(cluster, consumer)?;
+    Some(Matcher::new(&list.value()))
 }

@@ -1,4 +1,5 @@
-//! The stored format of `snapshot`: the API's own resources, when they were read, and what could not be.
+//! The file that `snapshot` writes. It holds resources as the cloud's API returned them, the time
+//! at which they were read, and a list of what could not be read.
 
 use std::sync::Arc;
 
@@ -14,8 +15,13 @@ pub const KIND: &str = "shiftcheck-snapshot";
 pub const VERSION: u32 = 1;
 const TAKE_AGAIN: &str = "take it again with `shiftcheck snapshot`";
 
+const MINUTES_PER_HOUR: usize = 60;
+const MINUTES_PER_DAY: usize = 24 * MINUTES_PER_HOUR;
+
+/// What a snapshot says about itself. Its platform reads the resources.
 #[derive(Debug)]
 pub struct Snapshot {
+    /// The place of the `taken` field.
     pub at: Location,
     pub cloud: SnapshotCloud,
     pub taken: Timestamp,
@@ -30,6 +36,7 @@ pub enum SnapshotCloud {
     Azure,
 }
 
+// Something that `snapshot` could not read. A doc comment would appear in the JSON schema.
 #[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Missing")]
 pub struct MissingPart {
@@ -56,68 +63,49 @@ impl Snapshot {
         file.text.trim_start().starts_with('{') && file.text.contains(KIND)
     }
 
-    /// `None` if it is something else.
+    /// Returns `None` if `json` is not a snapshot.
     pub fn read(file: &Arc<File>, json: &Json) -> Result<Option<Self>, Unreadable> {
         if !json.get("kind").is(KIND) {
             return Ok(None);
         }
         let at = json.location(file);
-        if json
-            .get("version")
-            .scalar()
-            .and_then(|text| text.parse().ok())
-            != Some(VERSION)
-        {
+        let version = json.get("version").scalar();
+        if version.and_then(|text| text.parse().ok()) != Some(VERSION) {
             let cause = "it is a snapshot of a version that this release does not know";
             return Err(Unreadable::malformed(at, cause, "upgrade shiftcheck"));
         }
-        let damaged = |key| {
-            Unreadable::malformed(
-                at.clone(),
-                format!("the snapshot's `{key}` cannot be read"),
-                TAKE_AGAIN,
-            )
-        };
-        let missing = |entry: &Json| {
-            Some(MissingPart {
-                part: named(entry.get("part"))?,
-                why: entry.get("why").string(),
-            })
-        };
-        let listed = Some(json.get("missing")).filter(|list| matches!(list, Json::List(_)));
+        let damaged = |key| damaged_field(&at, key);
         Ok(Some(Self {
-            cloud: named(json.get("cloud")).ok_or_else(|| damaged("cloud"))?,
-            taken: named(json.get("taken")).ok_or_else(|| damaged("taken"))?,
-            missing: listed
-                .and_then(|list| list.items().iter().map(missing).collect())
-                .ok_or_else(|| damaged("missing"))?,
+            cloud: from_text(json.get("cloud")).ok_or_else(|| damaged("cloud"))?,
+            taken: from_text(json.get("taken")).ok_or_else(|| damaged("taken"))?,
+            missing: missing_parts(json.get("missing")).ok_or_else(|| damaged("missing"))?,
             at: json.get("taken").location(file),
         }))
     }
 
+    /// The error for a snapshot whose resources cannot be read.
     pub fn without_resources(&self) -> Unreadable {
-        Unreadable::malformed(
-            self.at.clone(),
-            "the snapshot's `resources` cannot be read",
-            TAKE_AGAIN,
-        )
+        damaged_field(&self.at, "resources")
     }
 
-    /// In seconds, at the Unix time `now`.
+    /// The age in seconds, at the Unix time `now`.
     pub fn age(&self, now: i64) -> i64 {
         (now - self.taken.as_second()).max(0)
     }
 
     pub fn age_in_words(&self, now: i64) -> String {
-        match usize::try_from(self.age(now) / 60).unwrap_or(usize::MAX) {
-            minutes @ ..120 => count(minutes, "minute"),
-            minutes @ ..2880 => count(minutes / 60, "hour"),
-            minutes => count(minutes / 1440, "day"),
+        let minutes = usize::try_from(self.age(now) / 60).unwrap_or(usize::MAX);
+        if minutes < 2 * MINUTES_PER_HOUR {
+            count(minutes, "minute")
+        } else if minutes < 2 * MINUTES_PER_DAY {
+            count(minutes / MINUTES_PER_HOUR, "hour")
+        } else {
+            count(minutes / MINUTES_PER_DAY, "day")
         }
     }
 }
 
-/// The first of `parts` that one of `snapshots` lacks.
+/// The first part that one of `snapshots` could not read, and that is among `parts`.
 pub fn lack<'a>(
     snapshots: impl IntoIterator<Item = &'a Arc<Snapshot>>,
     parts: &[SnapshotPart],
@@ -128,7 +116,28 @@ pub fn lack<'a>(
         .find(|missing| parts.contains(&missing.part))
 }
 
-fn named<T: serde::de::DeserializeOwned>(json: &Json) -> Option<T> {
+fn damaged_field(at: &Location, key: &str) -> Unreadable {
+    let cause = format!("the snapshot's `{key}` cannot be read");
+    Unreadable::malformed(at.clone(), cause, TAKE_AGAIN)
+}
+
+/// Returns `None` unless `list` is a list in which every entry names a known part.
+fn missing_parts(list: &Json) -> Option<Vec<MissingPart>> {
+    if !matches!(list, Json::List(_)) {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for entry in list.items() {
+        parts.push(MissingPart {
+            part: from_text(entry.get("part"))?,
+            why: entry.get("why").string(),
+        });
+    }
+    Some(parts)
+}
+
+/// Reads a value that is stored as a JSON string.
+fn from_text<T: serde::de::DeserializeOwned>(json: &Json) -> Option<T> {
     serde_json::from_value(json.text()?.into()).ok()
 }
 

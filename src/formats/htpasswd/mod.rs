@@ -9,7 +9,7 @@ mod resource;
 mod skipped;
 mod table;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 pub use build::{Hasher, render, users_of_files};
@@ -20,7 +20,7 @@ pub use resource::{GROUP, HtpasswdUser, KIND, ValueStore, definition};
 pub use skipped::SkippedFile;
 pub use table::{HtpasswdFile, HtpasswdLine};
 
-use crate::formats::kubernetes::manifest::Object;
+use crate::formats::kubernetes::manifest::{Object, ObjectId};
 use crate::formats::{Document, Input, MeantAs};
 use crate::source::{File, Unreadable};
 
@@ -31,14 +31,18 @@ pub const KEY: &str = "htpasswd";
 /// Each user's hash, by name.
 pub type Hashes = BTreeMap<String, Hash>;
 
-/// What some files, or a cluster, say of logins.
+/// The users that a set of files, or a cluster, defines.
 #[derive(Clone, Default)]
 pub struct Logins {
     pub resources: Vec<Arc<HtpasswdUser>>,
+    /// The Secrets and ConfigMaps that `resources` may refer to.
     pub stores: Vec<Arc<ValueStore>>,
+    /// The htpasswd files, including those inside Secrets.
     pub tables: Vec<Arc<HtpasswdFile>>,
+    /// The files that the search found, but that are not used because of their names.
     pub skipped: Vec<SkippedFile>,
-    /// `Secret` or `ConfigMap`, if the API server would not list them. One that is not among `stores` may then exist.
+    /// `Secret` or `ConfigMap`, if the API server would not list that kind. An object of it may
+    /// then exist even though it is not among `stores`.
     pub unlisted_kinds: Vec<&'static str>,
 }
 
@@ -78,14 +82,14 @@ impl Logins {
         }
         let is_skipped = !input.is_requested() && !skipped::is_named_as_manifest(file);
 
-        // A file that does not parse matters only if it mentions our resource.
+        // A file that does not parse matters only if it mentions HtpasswdUser resources.
         let mentions_users = file.text.contains(KIND) && file.text.contains(GROUP);
         if mentions_users && !is_skipped {
             for object in &objects {
                 resource::refuse_if_joined(object)?;
             }
-            if let Some(fault) = &input.yaml().fault {
-                return Err(fault.clone());
+            if let Some(error) = &input.yaml().fault {
+                return Err(error.clone());
             }
         }
         if !logins.has_users() && logins.stores.is_empty() {
@@ -104,39 +108,45 @@ impl Logins {
         }
     }
 
-    /// The skipped files that hold users, or a Secret or a ConfigMap that a user needs and no other file has.
+    /// The skipped files that hold users, or a Secret or a ConfigMap that a user needs and no other
+    /// file has.
     pub fn missed_files(&self) -> Vec<&SkippedFile> {
-        let references = self
-            .resources
-            .iter()
-            .flat_map(|resource| resource.references());
-        let mut missing = HashSet::<_>::from_iter(references.map(|id| (&id.kind, &id.name)));
+        let mut unresolved: HashSet<_> = self.references().map(kind_and_name).collect();
         for store in &self.stores {
-            missing.remove(&(&store.id.kind, &store.id.name));
+            unresolved.remove(&kind_and_name(&store.id));
         }
-        let is_needed = |file: &SkippedFile| {
-            file.objects
-                .iter()
-                .any(|id| missing.contains(&(&id.kind, &id.name)))
-        };
+        let is_needed = |id| unresolved.contains(&kind_and_name(id));
         self.skipped
             .iter()
-            .filter(|file| file.has_users || is_needed(file))
+            .filter(|file| file.has_users || file.objects.iter().any(is_needed))
             .collect()
     }
 
-    pub fn add(&mut self, object: &Object, named: bool) {
+    /// The Secrets and ConfigMaps that the users refer to.
+    fn references(&self) -> impl Iterator<Item = &ObjectId> {
         self.resources
-            .extend(HtpasswdUser::read(object).map(Arc::new));
+            .iter()
+            .flat_map(|resource| resource.references())
+    }
+
+    /// Adds `object` if it is an HtpasswdUser, a Secret or a ConfigMap. `is_requested` says that
+    /// the user asked for it, so that it was not merely found by a search.
+    pub fn add(&mut self, object: &Object, is_requested: bool) {
+        if let Some(user) = HtpasswdUser::read(object) {
+            self.resources.push(Arc::new(user));
+        }
         let Some(store) = ValueStore::read(object) else {
             return;
         };
-        // Elsewhere, such a Secret is for a registry or a web server.
-        if object.id.kind == "Secret" && (named || object.id.namespace == NAMESPACE) {
-            self.tables
-                .extend(HtpasswdFile::of_secret(object, &store).map(Arc::new));
+        // In another namespace, a Secret with an htpasswd file is for a registry or a web server.
+        let may_hold_logins = is_requested || object.id.namespace == NAMESPACE;
+        if object.id.kind == "Secret"
+            && may_hold_logins
+            && let Some(table) = HtpasswdFile::of_secret(object, &store)
+        {
+            self.tables.push(Arc::new(table));
         }
-        self.stores.push(store.into());
+        self.stores.push(Arc::new(store));
     }
 
     pub fn extend(&mut self, other: &Self) {
@@ -151,35 +161,33 @@ impl Logins {
         !self.resources.is_empty() || !self.tables.is_empty()
     }
 
-    /// The names of the files that bear on a login, each once.
+    /// The names of the files that affect a login, sorted and each once.
     pub fn files(&self) -> Vec<String> {
-        let wanted = HashSet::<_>::from_iter(
-            self.resources
-                .iter()
-                .flat_map(|resource| resource.references())
-                .map(|id| &id.name),
-        );
-        let stores = self
-            .stores
-            .iter()
-            .filter(|store| wanted.contains(&store.id.name))
-            .map(|store| &store.at);
-        let places = self
-            .resources
-            .iter()
-            .map(|resource| &resource.at)
-            .chain(stores)
-            .chain(self.tables.iter().map(|table| &table.at));
-        Vec::from_iter(std::collections::BTreeSet::from_iter(
-            places.map(|at| at.file.name.clone()),
-        ))
+        let referenced: HashSet<_> = self.references().map(|id| &id.name).collect();
+        let mut names = BTreeSet::new();
+        for resource in &self.resources {
+            names.insert(&resource.at.file.name);
+        }
+        for store in &self.stores {
+            if referenced.contains(&store.id.name) {
+                names.insert(&store.at.file.name);
+            }
+        }
+        for table in &self.tables {
+            names.insert(&table.at.file.name);
+        }
+        names.into_iter().cloned().collect()
     }
+}
+
+fn kind_and_name(id: &ObjectId) -> (&str, &str) {
+    (&id.kind, &id.name)
 }
 
 #[cfg(test)]
 impl Logins {
     /// The logins in a file that a test wrote.
-    pub fn in_file(file: &Arc<crate::source::File>, origin: super::Origin) -> Option<Self> {
+    pub fn in_file(file: &Arc<File>, origin: super::Origin) -> Option<Self> {
         match super::read(&Input::new(file, origin)).pop()? {
             Document::Logins(logins) => Some(logins),
             _ => None,

@@ -10,6 +10,7 @@ mod networking;
 mod placeholder;
 mod platform;
 mod pools;
+mod premises;
 mod proxy;
 pub mod pull_secret;
 pub mod ssh_key;

@@ -1,14 +1,15 @@
 //! The `platform` block: which platform it is, and what its fields say about where traffic goes.
 
-use std::net::IpAddr;
-
-use ipnet::IpNet;
-
-use crate::net::{Endpoint, parse_cidr, parse_range};
+use super::premises::Premises;
+use crate::net::Endpoint;
 use crate::platform::azure::AzurePlatform;
 use crate::platform::gcp::GcpPlatform;
 use crate::source::{Cursor, Field, Location};
 
+/// The AWS regions with these prefixes are in partitions that have their own API hosts.
+const SEPARATE_AWS_PARTITIONS: [&str; 3] = ["cn-", "us-gov-", "us-iso"];
+
+/// The key under `platform`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PlatformKind {
@@ -55,12 +56,7 @@ impl PlatformKind {
     }
 
     fn uses_existing_network(self, block: &Cursor) -> bool {
-        let is_named = |key| {
-            block
-                .get(key)
-                .written()
-                .is_some_and(|name| !name.is_empty())
-        };
+        let is_named = |key| !block.get(key).written().unwrap_or_default().is_empty();
         let is_listed = |list: Cursor| list.exists() && !list.is_empty_list();
         match self {
             Self::Aws => {
@@ -92,11 +88,14 @@ impl PlatformKind {
     pub(super) fn blocks<'a>(mapping: &Cursor<'a>) -> Vec<(Self, Cursor<'a>)> {
         let blocks = Self::ALL.map(|kind| (kind, mapping.get(kind.name())));
         mapping.close(&[]);
-        blocks
-            .into_iter()
-            .filter(|(_, block)| block.exists())
-            .inspect(|(_, block)| block.expect_mapping())
-            .collect()
+        let mut present = Vec::new();
+        for (kind, block) in blocks {
+            if block.exists() {
+                block.expect_mapping();
+                present.push((kind, block));
+            }
+        }
+        present
     }
 }
 
@@ -111,13 +110,17 @@ pub struct Platform {
     pub at: Location,
     /// Set when there is exactly one block.
     pub kind: Option<PlatformKind>,
+    /// Every block that is written. The installer accepts only one.
     pub blocks: Vec<Field<PlatformKind>>,
     pub cloud: Cloud,
+    /// Empty on a public cloud.
     pub premises: Premises,
-    /// The installer does not create the network, so `machineNetwork` has to describe one that is there.
+    /// The installer does not create the network, so `machineNetwork` has to describe one that
+    /// exists.
     pub uses_existing_network: bool,
 }
 
+/// The fields of a public cloud's block, for the clouds whose fields are read.
 #[derive(Debug, Default)]
 pub enum Cloud {
     Aws {
@@ -134,28 +137,16 @@ impl Cloud {
     /// The name under which the catalogue of flows lists this cloud's API hosts.
     pub fn partition(&self) -> Option<&str> {
         match self {
-            Self::Aws { region, .. } => (!["cn-", "us-gov-", "us-iso"]
-                .iter()
-                .any(|own| region.starts_with(own)))
-            .then_some("aws"),
+            Self::Aws { region, .. } => {
+                let is_separate = SEPARATE_AWS_PARTITIONS
+                    .iter()
+                    .any(|prefix| region.starts_with(prefix));
+                if is_separate { None } else { Some("aws") }
+            }
             Self::Azure(azure) => Some(azure.cloud()),
             Self::Gcp(_) | Self::Other => None,
         }
     }
-}
-
-/// The addresses and servers that an on-premises platform names.
-#[derive(Debug, Default)]
-pub struct Premises {
-    pub virtual_ips: Vec<Field<IpAddr>>,
-    /// The virtual IPs belong to a load balancer of the user's, which may be on any network.
-    pub own_balancer: bool,
-    /// Each with the prefix length of its network, or with a whole one if the file gives none.
-    pub node_addresses: Vec<Field<IpNet>>,
-    pub vcenters: Vec<Field<Endpoint>>,
-    pub prisms: Vec<Field<Endpoint>>,
-    pub bmcs: Vec<Field<Endpoint>>,
-    pub provisioning_network: Option<Field<IpNet>>,
 }
 
 impl Platform {
@@ -190,7 +181,10 @@ impl Platform {
                 platform.cloud = Cloud::Azure(Box::new(AzurePlatform::read(block)))
             }
             PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(GcpPlatform::read(block))),
-            PlatformKind::None => _ = block.close(&[]),
+            PlatformKind::None => {
+                // This block has no fields, so any key in it is unknown.
+                block.close(&[]);
+            }
             kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
             _ => {}
         }
@@ -202,18 +196,16 @@ impl Platform {
     }
 
     pub fn gcp(&self) -> Option<&GcpPlatform> {
-        if let Cloud::Gcp(gcp) = &self.cloud {
-            Some(gcp)
-        } else {
-            None
+        match &self.cloud {
+            Cloud::Gcp(gcp) => Some(gcp),
+            _ => None,
         }
     }
 
     pub fn azure(&self) -> Option<&AzurePlatform> {
-        if let Cloud::Azure(azure) = &self.cloud {
-            Some(azure)
-        } else {
-            None
+        match &self.cloud {
+            Cloud::Azure(azure) => Some(azure),
+            _ => None,
         }
     }
 
@@ -249,131 +241,4 @@ impl Platform {
         self.azure()
             .is_some_and(|azure| azure.cloud() == "AzureStackCloud")
     }
-}
-
-impl Premises {
-    fn read(kind: PlatformKind, block: &Cursor) -> Self {
-        let mut premises = Self {
-            own_balancer: block
-                .get("loadBalancer")
-                .get("type")
-                .text()
-                .is("UserManaged"),
-            ..Self::default()
-        };
-        for (plural, singular) in [("apiVIPs", "apiVIP"), ("ingressVIPs", "ingressVIP")] {
-            let (listed, single) = (block.get(plural).texts(), block.get(singular).text());
-            let written = if listed.is_empty() {
-                vec![single]
-            } else {
-                listed
-            };
-            premises
-                .virtual_ips
-                .extend(written.into_iter().filter_map(address));
-        }
-        match kind {
-            PlatformKind::VSphere => {
-                let servers = block
-                    .get("vcenters")
-                    .items()
-                    .into_iter()
-                    .map(|vcenter| vcenter.get("server"));
-                premises.vcenters = servers
-                    .chain([block.get("vCenter")])
-                    .filter_map(|at| server(at.text()))
-                    .collect();
-                let assigned = block
-                    .get("hosts")
-                    .items()
-                    .into_iter()
-                    .flat_map(|host| host.get("networkDevice").get("ipAddrs").texts());
-                premises.node_addresses =
-                    assigned.filter_map(|text| on_network(text, None)).collect();
-            }
-            PlatformKind::Nutanix => {
-                let prisms = std::iter::once(block.get("prismCentral"))
-                    .chain(block.get("prismElements").items());
-                premises.prisms = prisms
-                    .filter_map(|prism| server(prism.get("endpoint").get("address").text()))
-                    .collect();
-            }
-            PlatformKind::BareMetal => {
-                let hosts = block.get("hosts").items();
-                premises.bmcs = hosts
-                    .iter()
-                    .filter_map(|host| server(host.get("bmc").get("address").text()))
-                    .collect();
-                premises.provisioning_network = provisioning_network(block);
-                premises.node_addresses = hosts
-                    .iter()
-                    .flat_map(|host| static_addresses(&host.get("networkConfig")))
-                    .collect();
-            }
-            _ => {}
-        }
-        premises
-    }
-}
-
-fn provisioning_network(block: &Cursor) -> Option<Field<IpNet>> {
-    let range = block.get("provisioningNetworkCIDR");
-    let network = if range.exists() {
-        range.parsed("a CIDR", parse_cidr)?
-    } else {
-        range.field(parse_range("172.22.0.0/24")?)
-    };
-    (!block.get("provisioningNetwork").text().is("Disabled"))
-        .then(|| network.map(|cidr| cidr.trunc()))
-}
-
-/// A bare-metal host's own addresses in NMState form. Where a default route names an interface, the others carry
-/// storage or other traffic, and are left out.
-fn static_addresses(state: &Cursor) -> Vec<Field<IpNet>> {
-    let routes = state.get("routes").get("config").items();
-    let defaults = routes
-        .iter()
-        .filter(|route| route.get("destination").text().ends_with("/0"));
-    let uplinks: Vec<_> = defaults
-        .map(|route| route.get("next-hop-interface").text().value)
-        .collect();
-    let interfaces = state.get("interfaces").items();
-    let used = interfaces
-        .iter()
-        .filter(|each| interfaces.len() == 1 || uplinks.contains(&each.get("name").text()));
-    let entries = used
-        .flat_map(|each| ["ipv4", "ipv6"].map(|family| each.get(family).get("address").items()))
-        .flatten();
-    entries
-        .filter_map(|entry| {
-            on_network(entry.get("ip").text(), entry.get("prefix-length").written())
-        })
-        .collect()
-}
-
-/// An address with its prefix length, which stands after a `/` or is given apart.
-fn on_network(text: Field<String>, prefix_length: Option<&str>) -> Option<Field<IpNet>> {
-    let length = text
-        .split_once('/')
-        .map(|(_, length)| length)
-        .or(prefix_length)
-        .and_then(|length| length.parse().ok());
-    let with_length = |address| {
-        length
-            .and_then(|length| IpNet::new(address, length).ok())
-            .unwrap_or(address.into())
-    };
-    Some(address(text)?.map(with_length))
-}
-
-/// An address, with or without its prefix length.
-fn address(text: Field<String>) -> Option<Field<IpAddr>> {
-    Some(Field::new(text.split('/').next()?.parse().ok()?, text.at))
-}
-
-/// The host of a bare name or of a URL with any scheme, such as a BMC's `redfish://`. IPMI is not HTTP.
-fn server(text: Field<String>) -> Option<Field<Endpoint>> {
-    let (scheme, rest) = text.split_once("://").unwrap_or(("", &text));
-    let endpoint = Endpoint::parse(rest).filter(|_| scheme != "ipmi")?;
-    Some(Field::new(endpoint, text.at))
 }

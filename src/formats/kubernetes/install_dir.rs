@@ -7,40 +7,47 @@ use crate::formats::kubernetes::manifest::{Manifest, Object};
 use crate::source::File;
 
 pub const FOLDERS: [&str; 2] = ["manifests", "openshift"];
+/// The ConfigMap in which the installer keeps a copy of the install-config.
 pub const STORED_CONFIG: &str = "manifests/cluster-config.yaml";
 pub const PROXY_FILE: &str = "manifests/cluster-proxy-01-config.yaml";
 pub const BUNDLE_FILE: &str = "manifests/user-ca-bundle-config.yaml";
-/// In the name of every file that is ours alone.
+/// Part of the name of every file that only shiftcheck writes.
 pub const OWN_MARK: &str = "shiftcheck-";
+
+/// The installer loads only files with these extensions.
+const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 #[derive(Default)]
 pub struct InstallDir {
-    /// Each with its path below the directory, in order.
+    /// The files that the installer loads, in order, each with its path below the directory.
     pub loaded: Vec<(PathBuf, Manifest)>,
+    /// The files that it passes over, because of their extension or because of a subfolder.
     pub ignored: Vec<(PathBuf, Arc<File>)>,
     /// The install-config that lies in the directory itself.
     pub config: Option<Arc<File>>,
 }
 
 impl InstallDir {
+    /// `path` is relative to the directory, and starts with one of [`FOLDERS`].
     pub fn add(&mut self, path: &Path, file: Arc<File>) {
-        let has_extension = path
-            .extension()
-            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end == *known));
-        match has_extension && path.components().count() == 2 {
-            true => self.loaded.push((path.to_owned(), Manifest::read(&file))),
-            false => self.ignored.push((path.to_owned(), file)),
+        let extension = path.extension().unwrap_or_default();
+        let has_known_extension = EXTENSIONS.iter().any(|known| extension == *known);
+        let is_directly_in_folder = path.components().count() == 2;
+        if has_known_extension && is_directly_in_folder {
+            self.loaded.push((path.to_owned(), Manifest::read(&file)));
+        } else {
+            self.ignored.push((path.to_owned(), file));
         }
     }
 
     pub fn file(&self, path: &str) -> Option<&Manifest> {
         self.loaded
             .iter()
-            .find(|(own, _)| own == Path::new(path))
+            .find(|(loaded_path, _)| loaded_path == Path::new(path))
             .map(|(_, manifest)| manifest)
     }
 
-    /// Whether `openshift-install create manifests` made it.
+    /// Whether `openshift-install create manifests` made the directory.
     pub fn is_generated(&self) -> bool {
         self.file(STORED_CONFIG).is_some()
     }
@@ -50,22 +57,23 @@ impl InstallDir {
         self.located().map(|(_, object)| object)
     }
 
+    /// The same objects as [`Self::objects`], each with the path of its file.
     pub fn located(&self) -> impl Iterator<Item = (&Path, &Object)> {
-        let first = self
-            .loaded
+        self.loaded
             .iter()
-            .filter_map(|(path, manifest)| Some((path.as_path(), manifest.objects.first()?)));
-        first.filter(|(_, object)| {
-            [&object.id.kind, &object.version, &object.id.name]
-                .iter()
-                .all(|part| !part.is_empty())
-        })
+            .filter_map(|(path, manifest)| Some((path.as_path(), manifest.objects.first()?)))
+            .filter(|(_, object)| can_be_created(object))
     }
 
-    /// What the files were meant to create. An object that is dropped has a finding, and needs no second.
+    /// Every object that the files were meant to create. One that bootstrap drops has a finding of
+    /// its own, so other checks count it as present.
     pub fn meant(&self) -> impl Iterator<Item = Object> {
         self.loaded
             .iter()
             .flat_map(|(_, manifest)| manifest.flattened())
     }
+}
+
+fn can_be_created(object: &Object) -> bool {
+    !object.id.kind.is_empty() && !object.version.is_empty() && !object.id.name.is_empty()
 }

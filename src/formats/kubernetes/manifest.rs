@@ -3,25 +3,28 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::diagnostic::prose::quote;
 use crate::source::yaml::{self, Node};
 use crate::source::{File, Location, Shown, Unreadable};
 
 pub struct Manifest {
     pub file: Arc<File>,
-    /// One for each document that is not empty. A `List` is one.
+    /// One for each document that is not empty. A `List` counts as one object.
     pub objects: Vec<Object>,
+    /// The error at which parsing stopped. `objects` holds the documents before it.
     pub fault: Option<Unreadable>,
 }
 
 #[derive(Clone)]
 pub struct Object {
     pub id: ObjectId,
+    /// The `apiVersion` without its group, such as `v1`.
     pub version: String,
     pub file: Arc<File>,
     pub node: Node,
 }
 
-/// What may exist only once in a cluster. A part that is not stated is empty.
+/// Identifies an object within a cluster. A part that is not stated is empty.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
     pub group: String,
@@ -46,7 +49,7 @@ impl Manifest {
         }
     }
 
-    /// Every object, with those inside lists.
+    /// Every object, including the items of a `List`.
     pub fn flattened(&self) -> impl Iterator<Item = Object> {
         self.objects
             .iter()
@@ -58,13 +61,14 @@ impl Manifest {
 impl Object {
     pub fn new(file: &Arc<File>, node: &Node) -> Self {
         let text = |path| Shown::new(find(node, path).and_then(Node::text).unwrap_or_default());
+        let api_version = text("apiVersion");
         let id = ObjectId::new(
-            &text("apiVersion"),
+            &api_version,
             &text("kind"),
             &text("metadata.namespace"),
             &text("metadata.name"),
         );
-        let version = text("apiVersion")
+        let version = api_version
             .rsplit('/')
             .next()
             .unwrap_or_default()
@@ -81,7 +85,7 @@ impl Object {
         self.id.group == group && self.id.kind == kind
     }
 
-    /// `path` is keys and indices, joined by dots.
+    /// `path` consists of keys and list indices, joined by dots, as in `spec.rules.0.host`.
     pub fn get(&self, path: &str) -> Option<&Node> {
         find(&self.node, path)
     }
@@ -90,45 +94,58 @@ impl Object {
         self.get(path)?.text()
     }
 
-    /// The key at `path`, or the nearest above it. Any value may be a secret, so none is shown.
+    /// The place of the key at `path`, or of the nearest key above it. Any value may be a secret,
+    /// so no excerpt is shown.
     pub fn at(&self, path: &str) -> Location {
-        let (mut node, mut place) = (
-            &self.node,
-            self.node
-                .entries()
-                .first()
-                .map_or(&self.node, |(key, _)| key),
-        );
+        let mut node = &self.node;
+        let mut nearest_key = node.entries().first().map_or(node, |(key, _)| key);
         for step in path.split('.') {
-            let Some(next) = child(node, step) else { break };
-            place = node
-                .entries()
-                .iter()
-                .rfind(|(key, _)| key.text() == Some(step))
-                .map_or(place, |(key, _)| key);
+            let Some(next) = child(node, step) else {
+                break;
+            };
+            if let Some((key, _)) = last_entry(node, step) {
+                nearest_key = key;
+            }
             node = next;
         }
-        self.key_at(place, path)
+        self.key_at(nearest_key, path)
     }
 
+    /// The place of `key`, which a finding names by `path`.
     pub fn key_at(&self, key: &Node, path: &str) -> Location {
-        let step = |step: &str| {
-            if step.parse::<usize>().is_ok() {
-                format!("[{step}]")
-            } else {
-                format!(".{step}")
-            }
-        };
-        key.location(&self.file)
-            .named(String::from_iter(path.split('.').map(step)).trim_start_matches('.'))
+        key.location(&self.file).named(with_bracketed_indices(path))
     }
 }
 
-fn child<'a>(node: &'a Node, step: &str) -> Option<&'a Node> {
-    node.get(step)
-        .or_else(|| node.items().get(step.parse::<usize>().ok()?))
+/// The key `name` of a mapping, and its value. If the key is repeated, the last one counts.
+pub(super) fn last_entry<'a>(mapping: &'a Node, name: &str) -> Option<&'a (Node, Node)> {
+    let entries = mapping.entries();
+    entries.iter().rfind(|(key, _)| key.text() == Some(name))
 }
 
+/// Turns `spec.rules.0.host` into `spec.rules[0].host`.
+fn with_bracketed_indices(path: &str) -> String {
+    let mut shown = String::new();
+    for step in path.split('.') {
+        if step.parse::<usize>().is_ok() {
+            shown += &format!("[{step}]");
+        } else {
+            shown += &format!(".{step}");
+        }
+    }
+    shown.trim_start_matches('.').to_owned()
+}
+
+/// `step` is a key of a mapping, or an index into a list.
+fn child<'a>(node: &'a Node, step: &str) -> Option<&'a Node> {
+    if let Some(value) = node.get(step) {
+        return Some(value);
+    }
+    let index: usize = step.parse().ok()?;
+    node.items().get(index)
+}
+
+/// A null counts as not set.
 fn find<'a>(node: &'a Node, path: &str) -> Option<&'a Node> {
     path.split('.')
         .try_fold(node, child)
@@ -154,11 +171,6 @@ impl fmt::Display for ObjectId {
         } else {
             format!("{}/{}", self.namespace, self.name)
         };
-        write!(
-            f,
-            "{} {}",
-            self.kind,
-            crate::diagnostic::prose::quote(&name)
-        )
+        write!(f, "{} {}", self.kind, quote(&name))
     }
 }

@@ -92,8 +92,8 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     for machine in proxy_samples(install) {
         for missing in missing_entries(machine) {
             let at = &missing.variable_at;
-            if seen.insert((at.offset(), missing.destination.entry.clone())) {
-                let position = (at.file.name.clone(), at.offset());
+            let position = (at.file.name.clone(), at.offset());
+            if seen.insert((position.clone(), missing.destination.entry.clone())) {
                 missing_by_variable.push((position, missing));
             }
         }

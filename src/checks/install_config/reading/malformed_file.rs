@@ -5,20 +5,21 @@ use crate::project::BrokenFile;
 pub const CHECK: Check = Check {
     id: "malformed-file",
     summary: "A file cannot be read at all",
-    explanation: r#"The file is empty, is not text, is not valid YAML or JSON, or is an inventory that Ansible cannot parse. Nothing in it is checked. The finding gives the
+    explanation: "\
+The file is empty, is not text, is not valid YAML or JSON, or is an inventory that Ansible cannot \
+parse. Nothing in it is checked. The finding gives the
 position and no excerpt, because the broken line may be a secret.
 
-A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Write `noProxy: "*"`."#,
+A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Write \
+`noProxy: \"*\"`.",
     run: Run::BrokenFile(run),
 };
 
 fn run(file: &BrokenFile) -> Finding {
-    let message = format!(
-        "{} cannot be read: {}",
-        file.fault.at.file.name, file.fault.cause
-    );
+    let error = &file.fault;
+    let message = format!("{} cannot be read: {}", error.at.file.name, error.cause);
     Finding {
         installer_rejects: file.is_install_config,
-        ..Finding::error(&file.fault.at, message, &file.fault.help)
+        ..Finding::error(&error.at, message, &error.help)
     }
 }

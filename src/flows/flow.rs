@@ -1,0 +1,222 @@
+//! A flow: one kind of connection that a cluster needs, and the types that describe it.
+
+use std::fmt;
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::role::Role;
+use crate::net::{Application, Endpoint, Host, Ports, Protocol};
+
+#[derive(Debug, Clone)]
+pub struct Flow {
+    /// Flows that serve the same purpose share an id.
+    pub id: &'static str,
+    pub purpose: &'static str,
+    /// Where the need for it is documented.
+    pub source: &'static str,
+    pub from: Peer,
+    pub to: Peer,
+    pub protocol: Protocol,
+    /// `None` for a protocol that has no ports, such as ESP.
+    pub ports: Option<Ports>,
+    pub need: Need,
+    pub application: Application,
+    /// The host name that it goes to is on the internet, unless `site.addresses` says otherwise.
+    pub is_public: bool,
+    /// The load balancer on its way.
+    pub via: Option<Balancer>,
+    /// The machine connects before it has its configuration, so the first-boot NO_PROXY applies.
+    pub first_boot: bool,
+    pub route: Route,
+    /// Where a proxied flow goes first, if the proxy's URL can be read.
+    pub proxy: Option<Endpoint>,
+}
+
+/// A load balancer that passes packets through, with its own address as their destination.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Balancer {
+    Api,
+    Ingress,
+}
+
+/// The sender or the receiver of a flow.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Peer {
+    Role(Role),
+    /// The install host and the cluster's users.
+    Clients,
+    Range(IpNet),
+    Host(Host),
+}
+
+// How much the cluster depends on a flow. The greatest need sorts first.
+// Doc comments on this type and on `Route` would appear in the JSON schema.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema, Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Need {
+    // The install or a core function fails without it.
+    Required,
+    // Something works less well without it.
+    Degraded,
+    // It serves a feature that is off by default, or debugging.
+    Optional,
+}
+
+// Whether a flow goes through the cluster's proxy.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    Direct,
+    Proxy,
+}
+
+/// Flows with the same key are the same connections, whatever their purposes.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct FlowKey {
+    from: Peer,
+    to: Peer,
+    protocol: Protocol,
+    ports: Option<Ports>,
+    route: Route,
+}
+
+impl Flow {
+    /// A direct HTTP or HTTPS request to a server that the user's configuration names.
+    pub(super) fn request(
+        id: &'static str,
+        purpose: &'static str,
+        need: Need,
+        from: Role,
+        target: &Endpoint,
+    ) -> Self {
+        let application = if target.tls {
+            Application::Https
+        } else {
+            Application::Http
+        };
+        Self {
+            id,
+            purpose,
+            source: "configuration",
+            from: Peer::Role(from),
+            to: Peer::Host(target.host.clone()),
+            protocol: Protocol::TCP,
+            ports: Some(target.port.into()),
+            need,
+            application,
+            is_public: false,
+            via: None,
+            first_boot: false,
+            route: Route::Direct,
+            proxy: None,
+        }
+    }
+
+    /// A request to one of the servers that `site.endpoints` lists.
+    pub(super) fn to_site_endpoint(from: Role, target: &Endpoint) -> Self {
+        let purpose = "listed in site.endpoints";
+        Self::request("site-endpoint", purpose, Need::Required, from, target)
+    }
+
+    /// What leaves the sender: the flow itself, or its connection to the proxy. Returns `None` if
+    /// the proxy's URL cannot be read.
+    pub(super) fn first_hop(&self) -> Option<Self> {
+        if self.route == Route::Direct {
+            return Some(self.clone());
+        }
+        let sender = self.from.role()?;
+        let proxy = self.proxy.as_ref()?;
+        Some(Self {
+            application: Application::Other,
+            ..Self::request("proxy", "the proxy", self.need, sender, proxy)
+        })
+    }
+
+    pub(super) fn key(&self) -> FlowKey {
+        FlowKey {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            protocol: self.protocol,
+            ports: self.ports.clone(),
+            route: self.route,
+        }
+    }
+
+    /// Whether the machines of `role` send or receive this flow.
+    pub(super) fn involves(&self, role: Role) -> bool {
+        self.from == Peer::Role(role) || self.to == Peer::Role(role)
+    }
+
+    /// The server, if this is an HTTP or HTTPS request that a proxy could carry.
+    pub fn endpoint(&self) -> Option<Endpoint> {
+        let Peer::Host(host) = &self.to else {
+            return None;
+        };
+        if !matches!(self.application, Application::Http | Application::Https) {
+            return None;
+        }
+        Some(Endpoint {
+            host: host.clone(),
+            port: self.ports.as_ref()?.single()?,
+            tls: self.application == Application::Https,
+        })
+    }
+
+    /// Names the flow in a list, as in `Kubernetes API (tcp 6443)`.
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.purpose, self.service())
+    }
+
+    /// The protocol and any ports, as in `tcp 6443` or `esp`.
+    pub fn service(&self) -> String {
+        match &self.ports {
+            Some(ports) => format!("{} {ports}", self.protocol),
+            None => self.protocol.to_string(),
+        }
+    }
+}
+
+impl Peer {
+    pub fn role(&self) -> Option<Role> {
+        match self {
+            Self::Role(role) => Some(*role),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Role(role) => role.fmt(f),
+            Self::Clients => "clients".fmt(f),
+            Self::Range(range) => range.fmt(f),
+            Self::Host(host) => host.fmt(f),
+        }
+    }
+}
+
+impl Need {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Required => "required",
+            Self::Degraded => "degraded",
+            Self::Optional => "optional",
+        }
+    }
+}
+
+impl Route {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Direct => "direct",
+            Self::Proxy => "proxy",
+        }
+    }
+}
