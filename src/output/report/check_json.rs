@@ -1,24 +1,26 @@
 //! `check --format json`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::GapRow;
+use super::json_document::{self, GapRow};
 use crate::checks::CheckResults;
 use crate::cluster::identity::Identity;
-use crate::diagnostic::{self, Severity};
+use crate::diagnostic::{Finding, Severity};
 use crate::source::Location;
 
-#[derive(Serialize, schemars::JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
-    clusters: Vec<Checked<'a>>,
-    exports: Vec<Export<'a>>,
-    findings: Vec<Finding<'a>>,
+    clusters: Vec<ClusterRow<'a>>,
+    exports: Vec<ExportRow<'a>>,
+    findings: Vec<FindingRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
-    summary: Summary,
+    summary: Totals,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Checked<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Checked")]
+struct ClusterRow<'a> {
     id: &'a str,
     name: &'a str,
     release: String,
@@ -27,20 +29,22 @@ struct Checked<'a> {
     what_if: bool,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Finding<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
+struct FindingRow<'a> {
     rule: &'a str,
     severity: Severity,
     cluster: Option<&'a str>,
     message: String,
     help: &'a str,
     installer_rejects: bool,
-    location: Place<'a>,
-    related: Vec<Place<'a>>,
+    location: LocationRow<'a>,
+    related: Vec<LocationRow<'a>>,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Place<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Place")]
+struct LocationRow<'a> {
     file: &'a str,
     line: usize,
     column: usize,
@@ -49,8 +53,10 @@ struct Place<'a> {
     label: Option<&'a str>,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Export<'a> {
+// A file of firewall rules.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Export")]
+struct ExportRow<'a> {
     file: &'a str,
     rules: usize,
     /// When a snapshot was taken.
@@ -60,91 +66,100 @@ struct Export<'a> {
     age_seconds: Option<i64>,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Summary {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Summary")]
+struct Totals {
     errors: usize,
     warnings: usize,
     notes: usize,
     ignored: usize,
 }
 
-pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
-    let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note]
-        .map(|severity| outcome.count(severity));
-    let summary = Summary {
-        errors,
-        warnings,
-        notes,
-        ignored: outcome.ignored,
-    };
-    let exports = outcome
-        .rule_counts
-        .iter()
-        .map(|(file, &rules)| {
-            let snapshot = outcome.snapshots.get(file);
-            Export {
-                file,
-                rules,
-                taken: snapshot.map(|snapshot| snapshot.taken.to_string()),
-                age_seconds: snapshot.map(|snapshot| snapshot.age(outcome.now)),
-            }
-        })
-        .collect();
-    let mut report = Report {
-        clusters: Vec::new(),
-        exports,
-        findings: Vec::new(),
-        not_checked: Vec::new(),
-        summary,
-    };
-    for (cluster, part) in &outcome.parts {
-        report.clusters.extend(cluster.as_ref().map(checked));
-        let cluster = cluster.as_ref().map(|cluster| cluster.id);
-        report
-            .findings
-            .extend(part.listed_findings().map(|each| finding(each, cluster)));
-        report
-            .not_checked
-            .extend(part.not_checked.iter().map(|gap| GapRow::new(cluster, gap)));
+pub fn render(results: &CheckResults) -> anyhow::Result<String> {
+    let mut clusters = Vec::new();
+    let mut findings = Vec::new();
+    let mut not_checked = Vec::new();
+    for (cluster, report) in &results.parts {
+        if let Some(cluster) = cluster {
+            clusters.push(ClusterRow::new(cluster));
+        }
+        let cluster_id = cluster.as_ref().map(|cluster| cluster.id);
+        for finding in report.listed_findings() {
+            findings.push(FindingRow::new(cluster_id, finding));
+        }
+        for gap in &report.not_checked {
+            not_checked.push(GapRow::new(cluster_id, gap));
+        }
     }
-    super::json(report)
+    json_document::render(Report {
+        clusters,
+        exports: export_rows(results),
+        findings,
+        not_checked,
+        summary: Totals {
+            errors: results.count(Severity::Error),
+            warnings: results.count(Severity::Warning),
+            notes: results.count(Severity::Note),
+            ignored: results.ignored,
+        },
+    })
 }
 
-fn checked<'a>(cluster: &'a Identity) -> Checked<'a> {
-    Checked {
-        id: cluster.id,
-        name: &cluster.name,
-        release: cluster.release.to_string(),
-        release_origin: cluster.origin.clone(),
-        inputs: cluster.inputs,
-        what_if: cluster.is_what_if,
+fn export_rows<'a>(results: &'a CheckResults) -> Vec<ExportRow<'a>> {
+    let mut rows = Vec::new();
+    for (file, &rules) in &results.rule_counts {
+        let snapshot = results.snapshots.get(file);
+        rows.push(ExportRow {
+            file,
+            rules,
+            taken: snapshot.map(|snapshot| snapshot.taken.to_string()),
+            age_seconds: snapshot.map(|snapshot| snapshot.age(results.now)),
+        });
     }
+    rows
 }
 
-fn finding<'a>(finding: &'a diagnostic::Finding, cluster: Option<&'a str>) -> Finding<'a> {
-    Finding {
-        rule: finding.rule,
-        severity: finding.severity,
-        cluster,
-        message: finding.full_message(),
-        help: &finding.help,
-        installer_rejects: finding.installer_rejects,
-        location: place(&finding.at, None),
-        related: finding
-            .related
-            .iter()
-            .map(|(at, label)| place(at, Some(label)))
-            .collect(),
+impl<'a> ClusterRow<'a> {
+    fn new(cluster: &'a Identity) -> Self {
+        Self {
+            id: cluster.id,
+            name: &cluster.name,
+            release: cluster.release.to_string(),
+            release_origin: cluster.origin.clone(),
+            inputs: cluster.inputs,
+            what_if: cluster.is_what_if,
+        }
     }
 }
 
-fn place<'a>(at: &'a Location, label: Option<&'a str>) -> Place<'a> {
-    let (line, column) = at.position();
-    Place {
-        file: &at.file.name,
-        line,
-        column,
-        path: &at.path,
-        label,
+impl<'a> FindingRow<'a> {
+    fn new(cluster: Option<&'a str>, finding: &'a Finding) -> Self {
+        let mut related = Vec::new();
+        for (at, label) in &finding.related {
+            related.push(LocationRow::new(at, Some(label)));
+        }
+        Self {
+            rule: finding.rule,
+            severity: finding.severity,
+            cluster,
+            message: finding.full_message(),
+            help: &finding.help,
+            installer_rejects: finding.installer_rejects,
+            location: LocationRow::new(&finding.at, None),
+            related,
+        }
+    }
+}
+
+impl<'a> LocationRow<'a> {
+    fn new(at: &'a Location, label: Option<&'a str>) -> Self {
+        let (line, column) = at.position();
+        Self {
+            file: &at.file.name,
+            line,
+            column,
+            path: &at.path,
+            label,
+        }
     }
 }

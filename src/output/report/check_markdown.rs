@@ -1,52 +1,57 @@
 //! `check --format markdown`, for a pull request or a job's summary.
 
-use super::{fleet, markdown_table};
-use crate::checks::{CheckResults, Threshold};
-use crate::diagnostic::Finding;
+use super::table::{Cell, Table};
+use super::{check_summary, fleet};
+use crate::checks::{CheckResults, ClusterReport, Threshold};
 use crate::diagnostic::escape::markdown;
 
-pub fn render(outcome: &CheckResults, threshold: Threshold) -> String {
-    let mut page = format!(
-        "# shiftcheck: {}\n\n{}.\n",
-        super::verdict(outcome, threshold),
-        super::totals(outcome)
-    );
-    page.extend(
-        fleet::rows(outcome, threshold)
-            .map(|rows| format!("\n{}", markdown_table(fleet::HEADER, rows))),
-    );
-    for (cluster, part) in outcome.parts.iter().filter(|(_, part)| !part.is_empty()) {
-        page += &format!(
-            "\n## {}\n",
-            markdown(cluster.as_ref().map_or("Other files", |cluster| cluster.id))
-        );
-        let row = |finding: &Finding| {
-            [
-                finding.severity.name().to_owned(),
-                finding.rule.to_owned(),
-                finding.at.to_string(),
-                finding.full_message(),
-                finding.help.clone(),
-            ]
-        };
-        let rows = Vec::from_iter(
-            part.listed_findings()
-                .filter(|finding| !finding.is_folded)
-                .map(row),
-        );
-        page.extend((!rows.is_empty()).then(|| {
-            format!(
-                "\n{}",
-                markdown_table(["severity", "rule", "where", "what", "to do"], rows)
-            )
-        }));
-        page.extend(super::folded(part).map(|(rule, text)| format!("\nNote `{rule}`: {text}.\n")));
-        page.extend((!part.not_checked.is_empty()).then_some("\nSkipped, and so not passed:\n\n"));
-        page.extend(
-            part.not_checked
-                .iter()
-                .map(|gap| format!("- {}\n", markdown(&format!("{}: {}", gap.kind.id, gap.why)))),
-        );
+pub fn render(results: &CheckResults, threshold: Threshold) -> String {
+    let verdict = check_summary::verdict(results, threshold);
+    let totals = check_summary::totals(results);
+    let mut page = format!("# shiftcheck: {verdict}\n\n{totals}.\n");
+    if let Some(clusters) = fleet::table(results, threshold) {
+        page += "\n";
+        page += &clusters.into_markdown();
+    }
+    for (cluster, report) in &results.parts {
+        if !report.is_empty() {
+            let title = cluster.as_ref().map_or("Other files", |cluster| cluster.id);
+            page += &section(title, report);
+        }
     }
     page
+}
+
+fn section(title: &str, report: &ClusterReport) -> String {
+    let mut text = format!("\n## {}\n", markdown(title));
+    let findings = findings_table(report);
+    if !findings.rows.is_empty() {
+        text += "\n";
+        text += &findings.into_markdown();
+    }
+    for notes in check_summary::folded_notes(report) {
+        text += &format!("\nNote `{}`: {}.\n", notes.rule, notes.text);
+    }
+    if !report.not_checked.is_empty() {
+        text += "\nSkipped, and so not passed:\n\n";
+    }
+    for gap in &report.not_checked {
+        let item = format!("{}: {}", gap.kind.id, gap.why);
+        text += &format!("- {}\n", markdown(&item));
+    }
+    text
+}
+
+fn findings_table(report: &ClusterReport) -> Table {
+    let mut table = Table::new(["severity", "rule", "where", "what", "to do"]);
+    for finding in check_summary::unfolded_findings(report) {
+        table.rows.push(vec![
+            Cell::plain(finding.severity.name()),
+            Cell::plain(finding.rule),
+            Cell::plain(finding.at.to_string()),
+            Cell::plain(finding.full_message()),
+            Cell::plain(&finding.help),
+        ]);
+    }
+    table
 }

@@ -1,10 +1,12 @@
-//! The table of clusters, for every format that has one.
+//! The table of clusters, for every format of `check` that has one.
 
-use crate::checks::{CheckResults, Threshold};
+use super::table::{Cell, Table};
+use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::cluster::identity::Identity;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
 
-pub const HEADER: [&str; 6] = [
+const HEADER: [&str; 6] = [
     "cluster",
     "name",
     "errors",
@@ -13,30 +15,44 @@ pub const HEADER: [&str; 6] = [
     "result",
 ];
 
-/// `None` unless there are several.
-pub fn rows(outcome: &CheckResults, threshold: Threshold) -> Option<Vec<[String; 6]>> {
-    let checked = outcome.parts.iter().filter_map(|(cluster, part)| {
-        let (cluster, result) = (
-            cluster.as_ref()?,
-            if part.fails(threshold) {
-                "FAILED"
-            } else {
-                "passed"
-            },
-        );
-        let [errors, warnings, gaps] = [
-            part.count(Severity::Error),
-            part.count(Severity::Warning),
-            part.not_checked.len(),
-        ]
-        .map(|number| number.to_string());
-        Some([cluster.id, &cluster.name, &errors, &warnings, &gaps, result].map(printable))
-    });
-    let unread = outcome
-        .unread_clusters
-        .iter()
-        .map(|id| [id, "", "", "", "all", "NOT READ"].map(printable));
-    let mut rows = Vec::from_iter(checked.chain(unread));
-    rows.sort();
-    (rows.len() > 1).then_some(rows)
+/// Returns `None` unless there are several clusters.
+pub fn table(results: &CheckResults, threshold: Threshold) -> Option<Table> {
+    let mut table = Table::new(HEADER);
+    for (cluster, report) in &results.parts {
+        if let Some(cluster) = cluster {
+            table.rows.push(checked_row(cluster, report, threshold));
+        }
+    }
+    for id in &results.unread_clusters {
+        table.rows.push(unread_row(id));
+    }
+    table.rows.sort();
+    (table.rows.len() > 1).then_some(table)
+}
+
+fn checked_row(cluster: &Identity, report: &ClusterReport, threshold: Threshold) -> Vec<Cell> {
+    let result = if report.fails(threshold) {
+        Cell::failure("FAILED")
+    } else {
+        Cell::plain("passed")
+    };
+    vec![
+        Cell::plain(printable(cluster.id)),
+        Cell::plain(printable(&cluster.name)),
+        Cell::plain(report.count(Severity::Error).to_string()),
+        Cell::plain(report.count(Severity::Warning).to_string()),
+        Cell::plain(report.not_checked.len().to_string()),
+        result,
+    ]
+}
+
+fn unread_row(cluster_id: &str) -> Vec<Cell> {
+    vec![
+        Cell::plain(printable(cluster_id)),
+        Cell::plain(""),
+        Cell::plain(""),
+        Cell::plain(""),
+        Cell::plain("all"),
+        Cell::failure("NOT READ"),
+    ]
 }

@@ -1,63 +1,57 @@
 //! `flows` for a spreadsheet or a ticket.
 
-use super::flows::{self, Listing};
-use super::markdown_table;
-use crate::diagnostic::escape::{cell, markdown};
+use super::flows::json::FlowRow;
+use super::flows::{Listing, list, matrix};
+use crate::diagnostic::escape;
 
-pub fn csv(all: &[Listing]) -> anyhow::Result<String> {
+const CSV_HEADER: [&str; 12] = [
+    "cluster", "id", "purpose", "from", "to", "protocol", "ports", "need", "route", "verdict",
+    "rule", "why",
+];
+
+pub fn csv(listings: &[Listing]) -> anyhow::Result<String> {
     let mut sheet = csv::Writer::from_writer(Vec::new());
-    sheet.write_record([
-        "cluster", "id", "purpose", "from", "to", "protocol", "ports", "need", "route", "verdict",
-        "rule", "why",
-    ])?;
-    for row in all.iter().flat_map(|each| {
-        each.flows
-            .iter()
-            .map(|result| flows::row(each.cluster.id, result))
-    }) {
-        let [ports, rule, why] =
-            [row.ports.as_deref(), row.rule.rule, row.why].map(Option::unwrap_or_default);
-        let (need, route, verdict) = (row.need.name(), row.route.name(), row.verdict.name());
-        sheet.write_record(
-            [
-                row.cluster,
-                row.id,
-                row.purpose,
-                &row.from,
-                &row.to,
-                &row.protocol,
-                ports,
-                need,
-                route,
-                verdict,
-                rule,
-                why,
-            ]
-            .map(cell),
-        )?;
+    sheet.write_record(CSV_HEADER)?;
+    for listing in listings {
+        for result in &listing.flows {
+            let row = FlowRow::new(listing.cluster.id, result);
+            sheet.write_record(csv_record(&row).map(escape::cell))?;
+        }
     }
     Ok(String::from_utf8(sheet.into_inner()?)?)
 }
 
-pub fn page(all: &[Listing]) -> String {
-    let section = |Listing {
-                       cluster,
-                       flows: all,
-                       gaps,
-                   }: &Listing| {
-        let (matrix, table) = (
-            markdown_table(flows::MATRIX, flows::matrix(all)),
-            markdown_table(flows::COLUMNS, flows::rows(all)),
-        );
-        let gaps = String::from_iter(
-            gaps.iter()
-                .map(|gap| format!("\nSkipped: {}.\n", markdown(&gap.why))),
-        );
-        format!(
-            "# Flows of {}\n\n{matrix}\n{table}\n{}\n{gaps}",
-            markdown(cluster.id),
-            flows::LEGEND
-        )
-    };
-    Vec::from_iter(all.iter().map(section)).join("\n")
+fn csv_record<'a>(row: &'a FlowRow) -> [&'a str; CSV_HEADER.len()] {
+    [
+        row.cluster,
+        row.id,
+        row.purpose,
+        &row.from,
+        &row.to,
+        &row.protocol,
+        row.ports.as_deref().unwrap_or_default(),
+        row.need.name(),
+        row.route.name(),
+        row.verdict.name(),
+        row.decided_by.rule.unwrap_or_default(),
+        row.why.unwrap_or_default(),
+    ]
+}
+
+/// A Markdown page with a section for each cluster.
+pub fn page(listings: &[Listing]) -> String {
+    let sections: Vec<_> = listings.iter().map(section).collect();
+    sections.join("\n")
+}
+
+fn section(listing: &Listing) -> String {
+    let cluster = escape::markdown(listing.cluster.id);
+    let matrix = matrix::table(&listing.flows).into_markdown();
+    let all_flows = list::table(&listing.flows).into_markdown();
+    let legend = list::LEGEND;
+    let mut text = format!("# Flows of {cluster}\n\n{matrix}\n{all_flows}\n{legend}\n");
+    for gap in &listing.gaps {
+        text += &format!("\nSkipped: {}.\n", escape::markdown(&gap.why));
+    }
+    text
 }

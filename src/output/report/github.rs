@@ -1,50 +1,58 @@
-//! `check --format github`: workflow commands, which GitHub Actions shows on the lines that they name.
+//! `check --format github`: workflow commands, which GitHub Actions shows on the lines they name.
 
-use super::printable_lines;
+use super::check_summary;
+use super::terminal::printable_lines;
 use crate::checks::CheckResults;
-use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
+use crate::diagnostic::{Finding, Gap, Severity};
 
-pub fn render(outcome: &CheckResults) -> String {
-    let findings = outcome
-        .findings()
-        .filter(|(_, finding)| !finding.is_folded)
-        .map(|(_, finding)| {
-            let level = if finding.severity == Severity::Note {
-                "notice"
-            } else {
-                finding.severity.name()
-            };
-            let (file, (line, column)) = (property(&finding.at.file.name), finding.at.position());
-            format!(
-                "::{level} file={file},line={line},col={column},title={}::{}\n",
-                finding.rule,
-                data(&super::with_help(finding))
-            )
-        });
-    let gaps = outcome.not_checked().map(|(cluster, gap)| {
-        let file = cluster.map_or(String::new(), |id| format!("file={},", property(id)));
-        format!(
-            "::notice {file}title=skipped {}::{}\n",
-            property(gap.kind.id),
-            data(&gap.why)
-        )
-    });
-    let failures = outcome
-        .failures
-        .iter()
-        .map(|why| format!("::error title=not read::{}\n", data(why)));
-    failures.chain(findings).chain(gaps).collect::<String>() + &super::totals(outcome) + "\n"
+pub fn render(results: &CheckResults) -> String {
+    let mut text = String::new();
+    for why in &results.failures {
+        text += &format!("::error title=not read::{}\n", escape_message(why));
+    }
+    for (_, finding) in results.findings() {
+        if !finding.is_folded {
+            text += &finding_command(finding);
+        }
+    }
+    for (cluster, gap) in results.not_checked() {
+        text += &gap_command(cluster, gap);
+    }
+    text + &check_summary::totals(results) + "\n"
 }
 
-fn data(text: &str) -> String {
+fn finding_command(finding: &Finding) -> String {
+    let level = match finding.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
+    };
+    let file = escape_property(&finding.at.file.name);
+    let (line, column) = finding.at.position();
+    let title = finding.rule;
+    let message = escape_message(&check_summary::message_with_help(finding));
+    format!("::{level} file={file},line={line},col={column},title={title}::{message}\n")
+}
+
+fn gap_command(cluster_id: Option<&str>, gap: &Gap) -> String {
+    let file = match cluster_id {
+        Some(id) => format!("file={},", escape_property(id)),
+        None => String::new(),
+    };
+    let kind = escape_property(gap.kind.id);
+    let message = escape_message(&gap.why);
+    format!("::notice {file}title=skipped {kind}::{message}\n")
+}
+
+fn escape_message(text: &str) -> String {
     printable_lines(text)
         .replace('%', "%25")
         .replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(&printable(text))
+fn escape_property(text: &str) -> String {
+    escape_message(&printable(text))
         .replace(':', "%3A")
         .replace(',', "%2C")
 }

@@ -6,78 +6,101 @@ use crate::formats::inventory::{ALL, HostGroup, Inventory, InventoryHost};
 use crate::source::Shown;
 
 pub fn json(inventory: &Inventory, show_secrets: bool) -> anyhow::Result<String> {
-    let name = |host: &InventoryHost| {
-        if show_secrets {
+    let view = InventoryView {
+        inventory,
+        show_secrets,
+    };
+    let mut listing = Map::new();
+    for (index, group) in inventory.groups.iter().enumerate() {
+        let members = view.members(index, group);
+        if !members.is_empty() {
+            listing.insert(view.group_name(group), members.into());
+        }
+    }
+    let mut hostvars = Map::new();
+    for host in &inventory.hosts {
+        let variables = view.variables(host);
+        if !variables.is_empty() {
+            hostvars.insert(view.host_name(host), variables.into());
+        }
+    }
+    listing.insert("_meta".to_owned(), json!({"hostvars": hostvars}));
+    Ok(serde_json::to_string_pretty(&listing)? + "\n")
+}
+
+/// An inventory as it may be printed. Names are masked too, because a misplaced password can end
+/// up in one.
+struct InventoryView<'a> {
+    inventory: &'a Inventory,
+    show_secrets: bool,
+}
+
+impl InventoryView<'_> {
+    fn host_name(&self, host: &InventoryHost) -> String {
+        if self.show_secrets {
             host.name.clone()
         } else {
             host.shown_name()
         }
-    };
-    let group_name = |group: &HostGroup| {
-        if show_secrets {
+    }
+
+    fn group_name(&self, group: &HostGroup) -> String {
+        if self.show_secrets {
             group.name.clone()
         } else {
             Shown::new(&group.name).into()
         }
-    };
-    let mut listing = Map::new();
-    for (number, group) in inventory.groups.iter().enumerate() {
-        let hosts = group
-            .hosts
-            .iter()
-            .filter(|_| number != ALL)
-            .map(|&host| name(&inventory.hosts[host]));
-        let children = group
-            .children
-            .iter()
-            .map(|&child| group_name(&inventory.groups[child]));
-        let parts = [
-            ("hosts", Vec::from_iter(hosts)),
-            ("children", children.collect()),
-        ]
-        .into_iter()
-        .filter(|(_, names)| !names.is_empty());
-        let parts = Map::from_iter(parts.map(|(key, mut names)| {
-            names.sort();
-            (key.to_owned(), names.into())
-        }));
-        if !parts.is_empty() {
-            listing.insert(group_name(group), parts.into());
-        }
     }
-    let variables = |host: &InventoryHost| {
-        let variables = inventory
-            .variables(host)
-            .into_iter()
-            .map(|(name, variable)| {
-                if show_secrets {
-                    (name.clone(), variable.to_json())
-                } else {
-                    (
-                        variable.at.path.clone(),
-                        inventory.masked(name, variable).to_json(),
-                    )
-                }
-            });
-        Some(Map::from_iter(variables))
-            .filter(|variables| !variables.is_empty())
-            .map(|variables| (name(host), Value::from(variables)))
-    };
-    listing.insert(
-        "_meta".to_owned(),
-        json!({"hostvars": Map::from_iter(inventory.hosts.iter().filter_map(variables))}),
-    );
-    Ok(serde_json::to_string_pretty(&listing)? + "\n")
+
+    /// The `hosts` and `children` of the group at `index`. An empty list is left out.
+    fn members(&self, index: usize, group: &HostGroup) -> Map<String, Value> {
+        let mut hosts = Vec::new();
+        // Ansible lists no hosts under `all`.
+        if index != ALL {
+            for &host in &group.hosts {
+                hosts.push(self.host_name(&self.inventory.hosts[host]));
+            }
+        }
+        let mut children = Vec::new();
+        for &child in &group.children {
+            children.push(self.group_name(&self.inventory.groups[child]));
+        }
+        let mut members = Map::new();
+        for (key, mut names) in [("hosts", hosts), ("children", children)] {
+            if !names.is_empty() {
+                names.sort();
+                members.insert(key.to_owned(), names.into());
+            }
+        }
+        members
+    }
+
+    fn variables(&self, host: &InventoryHost) -> Map<String, Value> {
+        let mut variables = Map::new();
+        for (name, variable) in self.inventory.variables(host) {
+            if self.show_secrets {
+                variables.insert(name.clone(), variable.to_json());
+            } else {
+                let masked = self.inventory.masked(name, variable);
+                variables.insert(variable.at.path.clone(), masked.to_json());
+            }
+        }
+        variables
+    }
 }
 
-/// The shape is `ansible-inventory --list`'s, and so has no version.
+/// The shape is that of `ansible-inventory --list`, and so it has no version.
 pub fn schema() -> Value {
     let names = json!({"type": "array", "items": {"type": "string"}});
+    let hostvars = json!({"additionalProperties": {"type": "object"}});
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "type": "object",
         "required": ["_meta"],
-        "properties": {"_meta": {"properties": {"hostvars": {"additionalProperties": {"type": "object"}}}}},
-        "additionalProperties": {"type": "object", "properties": {"hosts": names, "children": names}},
+        "properties": {"_meta": {"properties": {"hostvars": hostvars}}},
+        "additionalProperties": {
+            "type": "object",
+            "properties": {"hosts": names, "children": names},
+        },
     })
 }

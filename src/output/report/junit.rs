@@ -4,58 +4,58 @@ use std::collections::HashMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::printable_lines;
+use super::check_summary;
+use super::terminal::printable_lines;
 use crate::checks::{CheckResults, Threshold};
 use crate::diagnostic::prose::printable;
 use crate::diagnostic::{Finding, Gap};
 
-pub fn render(outcome: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
-    let mut report = Report::new("shiftcheck");
-    let mut suite_names = Names::default();
-    for (cluster, part) in &outcome.parts {
-        let name = suite_names.unique(&printable(
-            cluster.as_ref().map_or("other files", |cluster| cluster.id),
-        ));
-        let findings = part
-            .listed_findings()
-            .filter(|finding| !finding.is_folded)
-            .map(|finding| of_finding(finding, threshold));
-        let passed = cluster.is_some() && !part.fails(threshold);
-        let whole = passed.then(|| TestCase::new("the checks that ran", TestCaseStatus::success()));
-        let mut cases = Vec::from_iter(
-            whole
-                .into_iter()
-                .chain(findings)
-                .chain(part.not_checked.iter().map(of_gap)),
-        );
-        cases.extend(
-            outcome
-                .failures
-                .iter()
-                .filter(|_| cluster.is_none())
-                .map(|why| of_failure(why)),
-        );
-        let mut case_names = Names::default();
-        for case in &mut cases {
-            case.name = case_names.unique(case.name.as_str()).into();
-            case.set_classname(&name);
+pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
+    let mut junit = Report::new("shiftcheck");
+    let mut suite_names = UniqueNames::default();
+    for (cluster, report) in &results.parts {
+        let title = cluster.as_ref().map_or("other files", |cluster| cluster.id);
+        let suite_name = suite_names.claim(&printable(title));
+
+        let mut cases = Vec::new();
+        if cluster.is_some() && !report.fails(threshold) {
+            let passed = TestCase::new("the checks that ran", TestCaseStatus::success());
+            cases.push(passed);
+        }
+        for finding in check_summary::unfolded_findings(report) {
+            cases.push(finding_case(finding, threshold));
+        }
+        cases.extend(report.not_checked.iter().map(gap_case));
+        if cluster.is_none() {
+            cases.extend(results.failures.iter().map(|why| unread_input_case(why)));
         }
         if !cases.is_empty() {
-            let mut suite = TestSuite::new(name);
-            suite.add_test_cases(cases);
-            report.add_test_suite(suite);
+            junit.add_test_suite(suite(&suite_name, cases));
         }
     }
-    Ok(report.to_string()?)
+    Ok(junit.to_string()?)
+}
+
+fn suite(name: &str, cases: Vec<TestCase>) -> TestSuite {
+    let mut suite = TestSuite::new(name);
+    let mut case_names = UniqueNames::default();
+    for mut case in cases {
+        case.name = case_names.claim(case.name.as_str()).into();
+        case.set_classname(name);
+        suite.add_test_case(case);
+    }
+    suite
 }
 
 /// GitLab shows only the first test case of each name, so a name that comes again is numbered.
 #[derive(Default)]
-struct Names(HashMap<String, usize>);
+struct UniqueNames {
+    uses: HashMap<String, usize>,
+}
 
-impl Names {
-    fn unique(&mut self, name: &str) -> String {
-        let uses = self.0.entry(name.to_owned()).or_default();
+impl UniqueNames {
+    fn claim(&mut self, name: &str) -> String {
+        let uses = self.uses.entry(name.to_owned()).or_default();
         *uses += 1;
         if *uses == 1 {
             name.to_owned()
@@ -65,14 +65,11 @@ impl Names {
     }
 }
 
-fn of_finding(finding: &Finding, threshold: Threshold) -> TestCase {
-    let name = printable(&format!(
-        "{}[{}] at {}",
-        finding.severity.name(),
-        finding.rule,
-        finding.at
-    ));
-    let text = printable_lines(&super::with_help(finding));
+/// A finding below the threshold passes, and its message is the test's output.
+fn finding_case(finding: &Finding, threshold: Threshold) -> TestCase {
+    let severity = finding.severity.name();
+    let name = printable(&format!("{severity}[{}] at {}", finding.rule, finding.at));
+    let text = printable_lines(&check_summary::message_with_help(finding));
     let mut case = TestCase::new(name, TestCaseStatus::success());
     if threshold.includes(finding.severity) {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
@@ -86,13 +83,13 @@ fn of_finding(finding: &Finding, threshold: Threshold) -> TestCase {
     case
 }
 
-fn of_gap(gap: &Gap) -> TestCase {
+fn gap_case(gap: &Gap) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
     TestCase::new(printable(gap.kind.id), status)
 }
 
-fn of_failure(why: &str) -> TestCase {
+fn unread_input_case(why: &str) -> TestCase {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
     status.set_message(printable(why));
     TestCase::new("reading the inputs", status)

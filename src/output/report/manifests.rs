@@ -1,8 +1,9 @@
-//! `manifests`: what was written.
+//! The report of `manifests`: which files were written.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::json_document;
 use crate::diagnostic::prose::{count, printable};
 use crate::output::manifests::{FileAction, ManifestPlan};
 use crate::source::paths;
@@ -10,52 +11,49 @@ use crate::source::paths;
 #[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
     dry_run: bool,
-    files: Vec<Row<'a>>,
+    files: Vec<FileRow<'a>>,
     remarks: &'a [String],
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Row<'a> {
+#[schemars(rename = "Row")]
+struct FileRow<'a> {
     file: String,
     action: FileAction,
     holds: &'a str,
 }
 
-fn rows<'a>(plan: &'a ManifestPlan) -> impl Iterator<Item = Row<'a>> {
-    plan.changes.iter().map(|(path, change)| Row {
+fn file_rows<'a>(plan: &'a ManifestPlan) -> impl Iterator<Item = FileRow<'a>> {
+    plan.changes.iter().map(|(path, change)| FileRow {
         file: paths::name(path),
         action: change.action,
-        holds: &change.holds,
+        holds: &change.description,
     })
 }
 
 pub fn json(plan: &ManifestPlan, dry_run: bool) -> anyhow::Result<String> {
-    super::json(Report {
+    json_document::render(Report {
         dry_run,
-        files: rows(plan).collect(),
+        files: file_rows(plan).collect(),
         remarks: &plan.remarks,
     })
 }
 
 pub fn text(plan: &ManifestPlan, dry_run: bool) -> String {
-    let line = |row: Row| {
-        format!(
-            "{:9}  {}: {}\n",
-            format!("{:?}", row.action).to_lowercase(),
-            printable(&row.file),
-            printable(row.holds)
-        )
-    };
-    let changed = count(
-        rows(plan)
-            .filter(|row| row.action != FileAction::Unchanged)
-            .count(),
-        "file",
-    );
-    String::from_iter(rows(plan).map(line))
-        + &if dry_run {
-            format!("A dry run: {changed} would be written.\n")
-        } else {
-            format!("{changed} written.\n")
+    let mut text = String::new();
+    let mut changed = 0;
+    for row in file_rows(plan) {
+        let action = row.action.name();
+        let file = printable(&row.file);
+        text += &format!("{action:9}  {file}: {}\n", printable(row.holds));
+        if row.action != FileAction::Unchanged {
+            changed += 1;
         }
+    }
+    let files = count(changed, "file");
+    if dry_run {
+        text + &format!("A dry run: {files} would be written.\n")
+    } else {
+        text + &format!("{files} written.\n")
+    }
 }

@@ -1,27 +1,35 @@
-//! `probe`, as a table and as JSON.
+//! The report of `probe`, as a table and as JSON.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{GapRow, Palette, table};
+use super::json_document::{self, GapRow};
+use super::table::{Cell, Table};
+use super::terminal::{Palette, not_checked_line};
 use crate::diagnostic::prose::{self, count, gather, printable};
 use crate::firewall::Verdict;
-use crate::flows::{Need, Route};
+use crate::flows::{Flow, Need, Route};
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
 
-const VIEW: &str = "This is the view from this host, not from a node: the proxy and the firewalls may treat the nodes' addresses otherwise.";
+const VIEW_CAVEAT: &str = "This is the view from this host, not from a node: \
+    the proxy and the firewalls may treat the nodes' addresses otherwise.";
+
+/// If more endpoints than this fail for one reason, they are only counted.
+const MOST_ENDPOINTS_NAMED: usize = 3;
 
 /// A plan, and one answer for each of its targets.
 pub type Probed<'a> = (ProbePlan<'a>, Vec<ProbeAnswer>);
 
-#[derive(Serialize, schemars::JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
     view: &'a str,
-    flows: Vec<Row<'a>>,
+    flows: Vec<ProbedFlowRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Row<'a> {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Row")]
+struct ProbedFlowRow<'a> {
     cluster: &'a str,
     id: &'a str,
     purpose: &'a str,
@@ -39,109 +47,122 @@ struct Row<'a> {
     help: Option<&'a str>,
 }
 
-pub fn json(all: &[Probed]) -> anyhow::Result<String> {
-    let mut report = Report {
-        view: VIEW,
-        flows: Vec::new(),
-        not_checked: Vec::new(),
-    };
-    for (plan, answers) in all {
-        for (target, ProbeAnswer { outcome, why }) in plan.targets.iter().zip(answers) {
-            report.flows.extend(target.flows.iter().map(|flow| Row {
-                cluster: plan.cluster.id,
-                id: flow.id,
-                purpose: flow.purpose,
-                from: flow.from.to_string(),
-                to: flow.to.to_string(),
-                protocol: flow.protocol.to_string(),
-                ports: target.endpoint.port.to_string(),
-                need: flow.need,
-                route: flow.route,
-                verdict: outcome.verdict(),
-                rule: None,
-                outcome: *outcome,
-                why,
-                help: outcome.words().1,
-            }));
+pub fn json(clusters: &[Probed]) -> anyhow::Result<String> {
+    let mut flows = Vec::new();
+    let mut not_checked = Vec::new();
+    for (plan, answers) in clusters {
+        for (target, answer) in plan.targets.iter().zip(answers) {
+            for flow in &target.flows {
+                flows.push(ProbedFlowRow::new(plan.cluster.id, flow, target, answer));
+            }
         }
-        report.not_checked.extend(
-            plan.gaps
-                .iter()
-                .map(|gap| GapRow::new(Some(plan.cluster.id), gap)),
-        );
+        for gap in &plan.gaps {
+            not_checked.push(GapRow::new(Some(plan.cluster.id), gap));
+        }
     }
-    super::json(report)
+    json_document::render(Report {
+        view: VIEW_CAVEAT,
+        flows,
+        not_checked,
+    })
 }
 
-pub fn text(all: &[Probed], palette: Palette) -> String {
-    String::from_iter(
-        all.iter()
-            .map(|(plan, answers)| section(plan, answers, palette) + "\n"),
-    ) + VIEW
-        + "\n"
+impl<'a> ProbedFlowRow<'a> {
+    fn new(cluster: &'a str, flow: &Flow, target: &ProbeTarget, answer: &'a ProbeAnswer) -> Self {
+        let (_, help) = answer.outcome.words();
+        Self {
+            cluster,
+            id: flow.id,
+            purpose: flow.purpose,
+            from: flow.from.to_string(),
+            to: flow.to.to_string(),
+            protocol: flow.protocol.to_string(),
+            ports: target.endpoint.port.to_string(),
+            need: flow.need,
+            route: flow.route,
+            verdict: answer.outcome.verdict(),
+            rule: None,
+            outcome: answer.outcome,
+            why: &answer.why,
+            help,
+        }
+    }
 }
 
-fn section(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette) -> String {
-    let tried = || plan.targets.iter().zip(answers);
-    let name = |target: &ProbeTarget| format!("{}:{}", target.endpoint.host, target.endpoint.port);
-    let row = |(target, answer): (&ProbeTarget, &ProbeAnswer)| {
-        let route = if target.proxy.is_some() {
-            Route::Proxy
-        } else {
-            Route::Direct
+pub fn text(clusters: &[Probed], palette: Palette) -> String {
+    let mut text = String::new();
+    for (plan, answers) in clusters {
+        text += &palette.heading(&plan.cluster);
+        text += &format!("\n{}\n", endpoint_table(plan, answers).into_text());
+        text += &explain_failures(plan, answers, palette);
+        for gap in &plan.gaps {
+            text += &not_checked_line(&gap.why);
+        }
+        text += &totals(answers);
+        text += "\n";
+    }
+    text + VIEW_CAVEAT + "\n"
+}
+
+fn endpoint_name(target: &ProbeTarget) -> String {
+    format!("{}:{}", target.endpoint.host, target.endpoint.port)
+}
+
+fn endpoint_table(plan: &ProbePlan, answers: &[ProbeAnswer]) -> Table {
+    let mut table = Table::new(["endpoint", "need", "route", "result", "purpose"]);
+    for (target, answer) in plan.targets.iter().zip(answers) {
+        let route = match target.proxy {
+            Some(_) => Route::Proxy,
+            None => Route::Direct,
         };
+        let (result, _) = answer.outcome.words();
         let purpose = target.flows.first().map_or("", |flow| flow.purpose);
-        [
-            &name(target),
-            target.need().name(),
-            route.name(),
-            answer.outcome.words().0,
-            purpose,
-        ]
-        .map(printable)
-    };
-    let mut text = palette.heading(&plan.cluster)
-        + "\n"
-        + &table(
-            ["endpoint", "need", "route", "result", "purpose"],
-            tried().map(row),
-        )
-        + "\n";
+        table.rows.push(vec![
+            Cell::plain(printable(&endpoint_name(target))),
+            Cell::plain(target.need().name()),
+            Cell::plain(route.name()),
+            Cell::plain(result),
+            Cell::plain(printable(purpose)),
+        ]);
+    }
+    table
+}
 
-    let by_cause =
-        gather(tried().map(|(target, answer)| ((answer.outcome, &answer.why), name(target))));
-    for (outcome, causes) in gather(
-        by_cause
-            .into_iter()
-            .map(|((outcome, why), names)| (outcome, (why, names))),
-    ) {
+/// A paragraph for each outcome that has a remedy, with a line for each reason.
+fn explain_failures(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette) -> String {
+    let probes = plan.targets.iter().zip(answers);
+    let by_outcome = gather(probes.map(|(target, answer)| (answer.outcome, (&answer.why, target))));
+    let mut text = String::new();
+    for (outcome, reasons) in by_outcome {
         let (title, Some(remedy)) = outcome.words() else {
             continue;
         };
         text += &format!("{}\n", palette.bold(title));
-        for (why, names) in causes {
-            let names = if names.len() > 3 {
-                count(names.len(), "endpoint")
+        for (why, targets) in gather(reasons.into_iter()) {
+            let endpoints = if targets.len() > MOST_ENDPOINTS_NAMED {
+                count(targets.len(), "endpoint")
             } else {
-                prose::and(names)
+                prose::and(targets.into_iter().map(endpoint_name))
             };
-            text += &format!("  {}\n", printable(&format!("{names}: {why}")));
+            text += &format!("  {}\n", printable(&format!("{endpoints}: {why}")));
         }
         text += &format!("  help: {remedy}\n\n");
     }
-    text.extend(
-        plan.gaps
-            .iter()
-            .map(|gap| format!("Not checked: {}.\n", printable(&gap.why))),
-    );
-    let [reached, failed, later] =
-        [Verdict::Allow, Verdict::Deny, Verdict::Unknown].map(|verdict| {
-            answers
-                .iter()
-                .filter(|answer| answer.outcome.verdict() == verdict)
-                .count()
-        });
-    text + &format!(
-        "{reached} reachable, {failed} failed, {later} allowed but not up before the install.\n"
+    text
+}
+
+fn totals(answers: &[ProbeAnswer]) -> String {
+    let reachable = count_with_verdict(answers, Verdict::Allow);
+    let failed = count_with_verdict(answers, Verdict::Deny);
+    let not_up = count_with_verdict(answers, Verdict::Unknown);
+    format!(
+        "{reachable} reachable, {failed} failed, {not_up} allowed but not up before the install.\n"
     )
+}
+
+fn count_with_verdict(answers: &[ProbeAnswer], verdict: Verdict) -> usize {
+    answers
+        .iter()
+        .filter(|answer| answer.outcome.verdict() == verdict)
+        .count()
 }

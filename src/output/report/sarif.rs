@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::printable_lines;
+use super::check_summary;
+use super::terminal::printable_lines;
 use crate::checks::{self, Check, CheckResults};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, Gap};
 use crate::source::Location;
 
 const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
@@ -16,66 +17,101 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-pub fn render(outcome: &CheckResults) -> anyhow::Result<String> {
-    let used = BTreeSet::from_iter(outcome.findings().map(|(_, finding)| finding.rule));
-    let rules = checks::all()
-        .filter(|check| used.contains(check.id))
-        .map(rule);
-    // A result would count as a fault, and silence as a pass.
-    let skipped = outcome.not_checked().map(|(cluster, gap)| {
-        json!({"level": "note", "descriptor": {"id": gap.kind.id}, "message": message(&format!("Skipped: {}", gap.why)), "properties": {"cluster": cluster}})
+pub fn render(results: &CheckResults) -> anyhow::Result<String> {
+    let mut reported_rules = BTreeSet::new();
+    let mut sarif_results = Vec::new();
+    for (cluster, finding) in results.findings() {
+        reported_rules.insert(finding.rule);
+        sarif_results.push(sarif_result(cluster, finding));
+    }
+    let rules: Vec<_> = checks::all()
+        .filter(|check| reported_rules.contains(check.id))
+        .map(rule_descriptor)
+        .collect();
+    let notifications: Vec<_> = results
+        .not_checked()
+        .map(|(cluster, gap)| notification(cluster, gap))
+        .collect();
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {
+                "driver": {
+                    "name": "shiftcheck",
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": rules,
+                },
+            },
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": results.failures.is_empty(),
+                "toolExecutionNotifications": notifications,
+            }],
+            "results": sarif_results,
+        }],
     });
-    let run = json!({
-        "tool": {"driver": {"name": "shiftcheck", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},
-        "columnKind": "unicodeCodePoints",
-        "invocations": [{"executionSuccessful": outcome.failures.is_empty(), "toolExecutionNotifications": Vec::from_iter(skipped)}],
-        "results": Vec::from_iter(outcome.findings().map(result)),
-    });
-    let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
     Ok(serde_json::to_string_pretty(&log)? + "\n")
 }
 
-fn rule(check: &Check) -> Value {
+fn rule_descriptor(check: &Check) -> Value {
     // GitHub takes at most 1,024 characters here, and the first paragraph is well below that.
-    let first_paragraph = check
-        .explanation
-        .split("\n\n")
-        .next()
-        .unwrap_or_default()
-        .replace('\n', " ");
+    let first_paragraph = check.explanation.split("\n\n").next().unwrap_or_default();
+    let description = format!("{}. {}", check.summary, first_paragraph.replace('\n', " "));
     json!({
         "id": check.id,
         "name": check.id,
         "shortDescription": {"text": check.summary},
-        "fullDescription": {"text": format!("{}. {first_paragraph}", check.summary)},
+        "fullDescription": {"text": description},
         "help": {"text": check.explanation, "markdown": check.explanation},
     })
 }
 
-fn result((cluster, finding): (Option<&str>, &Finding)) -> Value {
-    let related = finding
-        .related
-        .iter()
-        .enumerate()
-        .map(|(id, (at, label))| json!({"id": id, "physicalLocation": place(at), "message": message(label)}));
+fn sarif_result(cluster: Option<&str>, finding: &Finding) -> Value {
+    let mut related = Vec::new();
+    for (id, (at, label)) in finding.related.iter().enumerate() {
+        related.push(json!({
+            "id": id,
+            "physicalLocation": physical_location(at),
+            "message": message(label),
+        }));
+    }
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": message(&super::with_help(finding)),
-        "locations": [{"physicalLocation": place(&finding.at)}],
-        "relatedLocations": Vec::from_iter(related),
+        "message": message(&check_summary::message_with_help(finding)),
+        "locations": [{"physicalLocation": physical_location(&finding.at)}],
+        "relatedLocations": related,
         "properties": {"cluster": cluster, "installerRejects": finding.installer_rejects},
     })
 }
 
-fn place(at: &Location) -> Value {
-    let uri = utf8_percent_encode(&at.file.name, UNSAFE_IN_PATH).to_string();
-    let (line, column) = at.position();
-    let region = json!({"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + at.width()});
-    json!({"artifactLocation": {"uri": uri}, "region": region})
+/// What was not checked is a notification. A result would count as a problem in the files, and
+/// silence would count as a pass.
+fn notification(cluster: Option<&str>, gap: &Gap) -> Value {
+    json!({
+        "level": "note",
+        "descriptor": {"id": gap.kind.id},
+        "message": message(&format!("Skipped: {}", gap.why)),
+        "properties": {"cluster": cluster},
+    })
 }
 
-/// Even in plain text, `[a](b)` is a link.
+fn physical_location(at: &Location) -> Value {
+    let uri = utf8_percent_encode(&at.file.name, UNSAFE_IN_PATH).to_string();
+    let (line, column) = at.position();
+    json!({
+        "artifactLocation": {"uri": uri},
+        "region": {
+            "startLine": line,
+            "startColumn": column,
+            "endLine": line,
+            "endColumn": column + at.width(),
+        },
+    })
+}
+
+/// SARIF takes `[a](b)` for a link even in plain text, so a space is put between the brackets.
 fn message(text: &str) -> Value {
     json!({"text": printable_lines(text).replace("](", "] (")})
 }
@@ -86,7 +122,7 @@ mod tests {
 
     #[test]
     fn every_rule_has_what_github_requires() {
-        for rule in checks::all().map(rule) {
+        for rule in checks::all().map(rule_descriptor) {
             for pointer in ["/id", "/shortDescription/text", "/fullDescription/text"] {
                 let length = rule
                     .pointer(pointer)

@@ -1,217 +1,242 @@
-//! `trace`: one connection, stage by stage.
+//! The report of `trace`: one connection, stage by stage.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Palette;
+use super::json_document::{self, StageId};
+use super::terminal::{Palette, not_checked_line};
 use crate::diagnostic::prose::{count, printable};
 use crate::firewall::{Rule, Verdict};
-use crate::flows::{self, Evaluation, Miss, NearMiss, PassedOver, StageKind, Step, Trace};
+use crate::flows::{
+    Evaluation, Miss, NearMiss, PassedOver, Route, StageKind, Step, Trace, describe_tags,
+};
 use crate::net::Names;
 use crate::source::Shown;
 
-const MOST_MISSES: usize = 8;
+const MOST_NEAR_MISSES: usize = 8;
+/// If no more rules than this are tried before the deciding one, all of them are listed.
+const MOST_RULES_LISTED_IN_FULL: usize = 6;
+/// In a longer list, at most this many of the rules that come close are shown.
+const MOST_CLOSE_RULES: usize = 2 * MOST_NEAR_MISSES;
 
-#[derive(Serialize, schemars::JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
     verdict: Verdict,
-    route: flows::Route,
+    route: Route,
     what_if: bool,
-    steps: Vec<Row<'a>>,
+    steps: Vec<StepRow<'a>>,
     not_checked: &'a [String],
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct Row<'a> {
-    stage: super::StageId,
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Row")]
+struct StepRow<'a> {
+    stage: StageId,
     verdict: Verdict,
     rule: Option<&'a str>,
     rule_id: Option<String>,
     why: Option<&'a str>,
-    near_misses: Vec<MissRow>,
+    near_misses: Vec<NearMissRow>,
 }
 
-#[derive(Serialize, schemars::JsonSchema)]
-struct MissRow {
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "MissRow")]
+struct NearMissRow {
     rule: String,
     why: String,
 }
 
-fn near_misses(step: &Step) -> Vec<NearMiss> {
-    step.evaluation
-        .iter()
-        .filter(|_| step.verdict != Verdict::Allow)
-        .flat_map(|evaluation| evaluation.near_misses())
-        .collect()
-}
-
 pub fn json(trace: &Trace) -> anyhow::Result<String> {
-    let steps = trace.steps().map(|step| Row {
-        stage: super::StageId(step.stage.id),
-        verdict: step.verdict,
-        rule: step.rule.as_ref().map(|rule| &*rule.name),
-        rule_id: step.rule.as_ref().map(|rule| Shown::new(&rule.id).into()),
-        why: step.why.as_deref(),
-        near_misses: near_misses(step)
-            .into_iter()
-            .take(MOST_MISSES)
-            .map(|miss| MissRow {
-                rule: miss.rule.name.to_string(),
-                why: miss.describe(),
-            })
-            .collect(),
-    });
-    super::json(Report {
+    json_document::render(Report {
         verdict: trace.path.verdict(),
         route: trace.flow.route,
         what_if: trace.is_what_if,
-        steps: steps.collect(),
+        steps: trace.steps().map(StepRow::new).collect(),
         not_checked: &trace.caveats,
     })
 }
 
+impl<'a> StepRow<'a> {
+    fn new(step: &'a Step) -> Self {
+        let mut near_miss_rows = Vec::new();
+        for near_miss in near_misses(step).iter().take(MOST_NEAR_MISSES) {
+            near_miss_rows.push(NearMissRow {
+                rule: near_miss.rule.name.to_string(),
+                why: near_miss.describe(),
+            });
+        }
+        Self {
+            stage: StageId(step.stage.id),
+            verdict: step.verdict,
+            rule: step.rule.as_ref().map(|rule| &*rule.name),
+            rule_id: step.rule.as_ref().map(|rule| Shown::new(&rule.id).into()),
+            why: step.why.as_deref(),
+            near_misses: near_miss_rows,
+        }
+    }
+}
+
+fn near_misses(step: &Step) -> Vec<NearMiss> {
+    match &step.evaluation {
+        Some(evaluation) if step.verdict != Verdict::Allow => evaluation.near_misses(),
+        _ => Vec::new(),
+    }
+}
+
 pub fn text(trace: &Trace, palette: Palette) -> String {
+    let mut text = String::new();
+    if let Some(cluster) = trace.cluster {
+        text += &palette.heading(&cluster.identity());
+        text += "\n";
+    }
     let flow = &trace.flow;
-    let mut text = trace
-        .cluster
-        .map(|cluster| palette.heading(&cluster.identity()) + "\n")
-        .unwrap_or_default();
-    text += &palette.bold(&printable(&format!(
-        "{} -> {}, {}",
-        flow.from,
-        flow.to,
-        flow.service()
-    )));
+    let title = format!("{} -> {}, {}", flow.from, flow.to, flow.service());
+    text += &palette.bold(&printable(&title));
     text += "\n";
     for step in trace.steps() {
-        let cause = step.rule.as_deref().map_or_else(|| step.cause(), cited);
-        text += &format!(
-            "\n{}: {}, {}{}\n",
-            step.stage.id,
-            palette.verdict(step.verdict),
-            if step.rule.is_some() || step.why.is_none() {
-                "by "
-            } else {
-                ""
-            },
-            printable(&cause)
-        );
-        text.extend(
-            details(step)
-                .iter()
-                .map(|line| format!("  {}\n", printable(line))),
-        );
+        text += &step_section(step, palette);
     }
-    text += &format!(
-        "\nverdict: {}{}\n",
-        palette.verdict(trace.path.verdict()),
-        if trace.is_what_if {
-            ", as a what-if"
-        } else {
-            ""
-        }
-    );
-    text.extend(
-        trace
-            .caveats
-            .iter()
-            .map(|caveat| format!("Not checked: {}.\n", printable(caveat))),
-    );
+    text += &format!("\nverdict: {}", palette.verdict(trace.path.verdict()));
+    if trace.is_what_if {
+        text += ", as a what-if";
+    }
+    text += "\n";
+    for caveat in &trace.caveats {
+        text += &not_checked_line(caveat);
+    }
     text
 }
 
-fn cited(rule: &Rule) -> String {
-    rule.at
-        .as_ref()
-        .map_or_else(|| rule.to_string(), |at| format!("{rule} at {at}"))
+fn step_section(step: &Step, palette: Palette) -> String {
+    let cause = match &step.rule {
+        Some(rule) => format!("by {}", rule_with_location(rule)),
+        None if step.why.is_some() => step.cause(),
+        None => format!("by {}", step.cause()),
+    };
+    let verdict = palette.verdict(step.verdict);
+    let mut text = format!("\n{}: {verdict}, {}\n", step.stage.id, printable(&cause));
+    for line in detail_lines(step) {
+        text += &format!("  {}\n", printable(&line));
+    }
+    text
 }
 
-fn details(step: &Step) -> Vec<String> {
-    let mut lines = Vec::from_iter(step.why.clone().filter(|_| step.rule.is_some()));
+fn rule_with_location(rule: &Rule) -> String {
+    match &rule.at {
+        Some(at) => format!("{rule} at {at}"),
+        None => rule.to_string(),
+    }
+}
+
+fn detail_lines(step: &Step) -> Vec<String> {
+    let mut lines = Vec::new();
+    // Without a rule, the step's first line gives the reason.
+    if step.rule.is_some() {
+        lines.extend(step.why.clone());
+    }
     let Some(evaluation) = &step.evaluation else {
         return lines;
     };
     if step.stage.kind == StageKind::Firewall {
-        lines.extend(order(step, evaluation));
+        lines.push("tried in this order:".to_owned());
+        lines.extend(passed_over_lines(evaluation));
+        lines.push(deciding_rule_line(step));
     }
-    let (asked, denied) = (
-        &evaluation.query.packets,
-        &evaluation.decision.whole.packets,
-    );
-    if step.verdict == Verdict::Deny
-        && (&asked.source, &asked.destination) != (&denied.source, &denied.destination)
-    {
-        lines.push(format!(
-            "denied from {} to {}",
-            denied.source, denied.destination
-        ));
+    if step.verdict == Verdict::Deny {
+        lines.extend(partial_denial_line(evaluation));
     }
     if step.stage.selects_by_tag && step.verdict != Verdict::Allow {
-        let is_ingress = step.stage.kind == StageKind::Ingress;
-        lines.extend(
-            (is_ingress && asked.sender != Names::nameless())
-                .then(|| format!("the sender carries {}", flows::describe_tags(&asked.sender))),
-        );
-        lines.push(format!(
-            "the {} carries {}",
-            if is_ingress { "receiver" } else { "sender" },
-            flows::describe_tags(&asked.target)
-        ));
+        lines.extend(tag_lines(step, evaluation));
     }
-    let mut misses = near_misses(step);
-    // The order has shown those that come before the deciding rule.
-    misses.retain(|miss| step.stage.kind != StageKind::Firewall || miss.miss == Miss::Outranked);
-    lines.extend(
-        misses
-            .iter()
-            .take(MOST_MISSES)
-            .map(|miss| format!("near miss: {} {}", miss.rule, miss.describe())),
-    );
-    lines.extend((misses.len() > MOST_MISSES).then(|| {
-        format!(
-            "and {} further off",
-            count(misses.len() - MOST_MISSES, "rule")
-        )
-    }));
+    lines.extend(near_miss_lines(step));
     lines
 }
 
-/// The rules in the order in which they are tried, up to the deciding one. In a long list, the far-off ones are folded.
-fn order(step: &Step, evaluation: &Evaluation) -> Vec<String> {
-    const FEW: usize = 6;
-    let passed = evaluation.passed_over();
-    let close = passed.iter().filter(|each| each.why.is_some()).count();
-    let (mut lines, mut folded, mut seen) = (vec!["tried in this order:".to_owned()], 0, 0);
-    let fold = |folded: &mut usize| {
-        Some(std::mem::take(folded))
-            .filter(|&rules| rules > 0)
-            .map(|rules| format!("  ({} further off)", count(rules, "rule")))
-    };
-    for PassedOver { rule, why } in &passed {
-        seen += usize::from(why.is_some());
-        // Of many that come close, the last are the nearest to the decision.
-        if passed.len() > FEW && (why.is_none() || close - seen >= 2 * MOST_MISSES) {
-            folded += 1;
+/// Names the denied addresses, if they are only some of those that were asked about.
+fn partial_denial_line(evaluation: &Evaluation) -> Option<String> {
+    let asked = &evaluation.query.packets;
+    let denied = &evaluation.decision.whole.packets;
+    if asked.source == denied.source && asked.destination == denied.destination {
+        return None;
+    }
+    Some(format!(
+        "denied from {} to {}",
+        denied.source, denied.destination
+    ))
+}
+
+/// The network tags by which rules select the machines.
+fn tag_lines(step: &Step, evaluation: &Evaluation) -> Vec<String> {
+    let packets = &evaluation.query.packets;
+    let target_tags = describe_tags(&packets.target);
+    if step.stage.kind != StageKind::Ingress {
+        return vec![format!("the sender carries {target_tags}")];
+    }
+    let mut lines = Vec::new();
+    if packets.sender != Names::nameless() {
+        let sender_tags = describe_tags(&packets.sender);
+        lines.push(format!("the sender carries {sender_tags}"));
+    }
+    lines.push(format!("the receiver carries {target_tags}"));
+    lines
+}
+
+fn near_miss_lines(step: &Step) -> Vec<String> {
+    let mut misses = near_misses(step);
+    if step.stage.kind == StageKind::Firewall {
+        // The list of tried rules already shows those that come before the deciding rule.
+        misses.retain(|near_miss| near_miss.miss == Miss::Outranked);
+    }
+    let mut lines = Vec::new();
+    for near_miss in misses.iter().take(MOST_NEAR_MISSES) {
+        let why = near_miss.describe();
+        lines.push(format!("near miss: {} {why}", near_miss.rule));
+    }
+    if misses.len() > MOST_NEAR_MISSES {
+        let others = count(misses.len() - MOST_NEAR_MISSES, "rule");
+        lines.push(format!("and {others} further off"));
+    }
+    lines
+}
+
+/// The rules that are tried before the deciding one, in order. In a long list, those that do not
+/// come close are only counted.
+fn passed_over_lines(evaluation: &Evaluation) -> Vec<String> {
+    let passed_over = evaluation.passed_over();
+    let is_long = passed_over.len() > MOST_RULES_LISTED_IN_FULL;
+    let mut close_rules_left = passed_over.iter().filter(|rule| rule.why.is_some()).count();
+    let mut lines = Vec::new();
+    let mut hidden = 0;
+    for PassedOver { rule, why } in &passed_over {
+        if why.is_some() {
+            close_rules_left -= 1;
+        }
+        // If many rules come close, the last are shown, because they are nearest to the decision.
+        if is_long && (why.is_none() || close_rules_left >= MOST_CLOSE_RULES) {
+            hidden += 1;
             continue;
         }
-        lines.extend(fold(&mut folded));
-        lines.push(format!(
-            "  {:5} {rule} {}",
-            rule.action.name(),
-            why.as_deref().unwrap_or("is for other traffic")
-        ));
+        lines.extend(hidden_rules_line(hidden));
+        hidden = 0;
+        let why = why.as_deref().unwrap_or("is for other traffic");
+        lines.push(rule_line(rule, why));
     }
-    lines.extend(fold(&mut folded));
-    let outcome = if step.verdict == Verdict::Unknown {
-        "may decide"
-    } else {
-        "decides"
-    };
-    lines.push(
-        step.rule
-            .as_ref()
-            .map_or("  deny  the default decides".to_owned(), |rule| {
-                format!("  {:5} {rule} {outcome}", rule.action.name())
-            }),
-    );
+    lines.extend(hidden_rules_line(hidden));
     lines
+}
+
+fn hidden_rules_line(hidden: usize) -> Option<String> {
+    (hidden > 0).then(|| format!("  ({} further off)", count(hidden, "rule")))
+}
+
+fn deciding_rule_line(step: &Step) -> String {
+    match &step.rule {
+        Some(rule) if step.verdict == Verdict::Unknown => rule_line(rule, "may decide"),
+        Some(rule) => rule_line(rule, "decides"),
+        None => "  deny  the default decides".to_owned(),
+    }
+}
+
+fn rule_line(rule: &Rule, remark: &str) -> String {
+    format!("  {:5} {rule} {remark}", rule.action.name())
 }

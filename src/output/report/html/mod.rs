@@ -1,67 +1,62 @@
-//! `check --format html`: one page, with no script and no outside request, for whoever must open the ports.
+//! `check --format html`: one page for whoever must open the ports. It has no script, and it loads
+//! nothing from elsewhere.
 
 mod picture;
+
+use std::collections::HashMap;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::flows::{self, Listing};
-use super::{fleet, printable_lines};
+use super::flows::{Listing, list, matrix};
+use super::table::Table;
+use super::terminal::{Palette, printable_lines};
+use super::{check_summary, fleet};
 use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::cluster::identity::Identity;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
-use crate::flows::Route;
 use crate::flows::proposal::Proposal;
+use crate::flows::{FlowResult, Route};
+use crate::output::squid;
 use crate::source::Location;
+
+const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 /// What the page shows of a cluster besides its findings.
 pub struct FlowDetails<'a> {
     pub listing: Listing<'a>,
+    /// The rules that would open the denied flows.
     pub proposal: Option<Box<dyn Proposal>>,
 }
 
 pub fn render(
-    outcome: &CheckResults,
+    results: &CheckResults,
     flow_details: &[FlowDetails],
     threshold: Threshold,
 ) -> String {
-    let flow_details = std::collections::HashMap::<_, _>::from_iter(
-        flow_details
-            .iter()
-            .map(|details| (details.listing.cluster.id, details)),
-    );
-    let (verdict, fails) = (
-        super::verdict(outcome, threshold),
-        outcome.fails(threshold) || !outcome.is_complete(),
-    );
+    let mut details_by_cluster = HashMap::new();
+    for details in flow_details {
+        details_by_cluster.insert(details.listing.cluster.id, details);
+    }
     let page = html! {
         (DOCTYPE)
         html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-                link rel="icon" href="data:,";
-                title { "shiftcheck: " (verdict) }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
+            (head(check_summary::verdict(results, threshold)))
             body {
-                header class=(if fails { "deny" } else { "allow" }) {
-                    h1 { (if fails { "✕" } else { "✓" }) " OpenShift install check: " (verdict) }
-                    p { (super::totals(outcome)) ". " (super::SCOPE) }
+                (banner(results, threshold))
+                @if let Some(clusters) = fleet::table(results, threshold) {
+                    (table(&clusters))
                 }
-                @if let Some(rows) = fleet::rows(outcome, threshold) { (table(fleet::HEADER, rows)) }
-                @for (cluster, part) in &outcome.parts {
+                @for (cluster, report) in &results.parts {
                     @if let Some(cluster) = cluster {
+                        @let details = details_by_cluster.get(cluster.id).copied();
+                        (cluster_section(cluster, report, details))
+                    } @else if !report.is_empty() {
                         section {
-                            h2 { (printable(if cluster.name.is_empty() { cluster.id } else { &cluster.name })) }
-                            p { (super::Palette { colored: false }.heading(cluster)) }
-                            @if let Some(details) = flow_details.get(cluster.id) { (paths(details)) }
-                            (report(part))
-                            @if let Some(details) = flow_details.get(cluster.id) { (appendix(details)) }
+                            h2 { "Other files" }
+                            (findings_and_gaps(report))
                         }
-                    } @else if !part.is_empty() {
-                        section { h2 { "Other files" } (report(part)) }
                     }
                 }
             }
@@ -70,114 +65,191 @@ pub fn render(
     page.into_string() + "\n"
 }
 
-fn paths(details: &FlowDetails) -> Markup {
+fn head(verdict: &str) -> Markup {
+    html! {
+        head {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content=(SECURITY_POLICY);
+            link rel="icon" href="data:,";
+            title { "shiftcheck: " (verdict) }
+            style { (PreEscaped(include_str!("page.css"))) }
+        }
+    }
+}
+
+fn banner(results: &CheckResults, threshold: Threshold) -> Markup {
+    let has_failed = results.fails(threshold) || !results.is_complete();
+    let class = if has_failed { "deny" } else { "allow" };
+    let sign = if has_failed { "✕" } else { "✓" };
+    html! {
+        header class=(class) {
+            h1 { (sign) " OpenShift install check: " (check_summary::verdict(results, threshold)) }
+            p { (check_summary::totals(results)) ". " (check_summary::SCOPE) }
+        }
+    }
+}
+
+fn cluster_section(
+    cluster: &Identity,
+    report: &ClusterReport,
+    details: Option<&FlowDetails>,
+) -> Markup {
+    let title = if cluster.name.is_empty() {
+        cluster.id
+    } else {
+        &cluster.name
+    };
+    let heading = Palette { colored: false }.heading(cluster);
+    html! {
+        section {
+            h2 { (printable(title)) }
+            p { (heading) }
+            @if let Some(details) = details { (flow_overview(details)) }
+            (findings_and_gaps(report))
+            @if let Some(details) = details { (flow_appendix(&details.listing.flows)) }
+        }
+    }
+}
+
+fn flow_overview(details: &FlowDetails) -> Markup {
+    let flows = &details.listing.flows;
+    let proposal = details.proposal.as_ref();
     html! {
         h3 { "Paths" }
-        (picture::draw(&details.listing.flows))
+        (picture::draw(flows))
         h3 { "Flow matrix" }
         p { "Senders down, receivers across. Required and degraded flows only." }
-        (table(flows::MATRIX, flows::matrix(&details.listing.flows)))
-        @if let Some(proposal) = details.proposal.as_ref().filter(|proposal| !proposal.is_empty()) {
+        (table(&matrix::table(flows)))
+        @if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
             h3 { "Rules to add" }
-            (request(&proposal.markdown()))
+            (change_request(&proposal.markdown()))
             pre { (proposal.commands()) }
         }
     }
 }
 
-fn appendix(details: &FlowDetails) -> Markup {
-    let all = Vec::from_iter(
-        details
-            .listing
-            .flows
-            .iter()
-            .map(|result| result.flow.clone()),
-    );
+fn flow_appendix(results: &[FlowResult]) -> Markup {
+    let flows: Vec<_> = results.iter().map(|result| result.flow.clone()).collect();
     html! {
-        @if all.iter().any(|flow| flow.route == Route::Proxy) {
+        @if flows.iter().any(|flow| flow.route == Route::Proxy) {
             h3 { "What the proxy must allow" }
-            pre { (crate::output::squid::allow_list(&all, &[])) }
+            pre { (squid::allow_list(&flows, &[])) }
         }
         h3 { "All flows" }
-        p { (flows::LEGEND) }
-        (table(flows::COLUMNS, flows::rows(&details.listing.flows)))
+        p { (list::LEGEND) }
+        (table(&list::table(results)))
     }
 }
 
-fn report(part: &ClusterReport) -> Markup {
+fn findings_and_gaps(report: &ClusterReport) -> Markup {
     html! {
         h3 { "Findings" }
-        @if part.findings.is_empty() { p { "None." } }
-        @for each in part.listed_findings().filter(|finding| !finding.is_folded) { (finding(each)) }
-        @for (rule, text) in super::folded(part) { p { "Note " code { (rule) } ": " (text) "." } }
-        @if !part.not_checked.is_empty() {
+        @if report.findings.is_empty() {
+            p { "None." }
+        }
+        @for finding in check_summary::unfolded_findings(report) {
+            (finding_article(finding))
+        }
+        @for notes in check_summary::folded_notes(report) {
+            p { "Note " code { (notes.rule) } ": " (notes.text) "." }
+        }
+        @if !report.not_checked.is_empty() {
             h3 { "Skipped, and so not passed" }
-            ul { @for gap in &part.not_checked { li { b { (gap.kind.id) } ": " (prose(&gap.why)) } } }
-        }
-    }
-}
-
-fn finding(finding: &Finding) -> Markup {
-    html! {
-        article class=(finding.severity.name()) {
-            h4 { (finding.severity.name().to_uppercase()) " " code { (finding.rule) } }
-            p { (prose(&finding.full_message())) }
-            (excerpt(&finding.at, ""))
-            @for (at, label) in finding.related.iter().filter(|(at, _)| !at.absent) { (excerpt(at, label)) }
-            p { b { "To do: " } (prose(&finding.help)) }
-        }
-    }
-}
-
-fn excerpt(at: &Location, label: &str) -> Markup {
-    html! {
-        pre {
-            span.place { (printable(&format!("{at} {label}"))) }
-            @if at.absent { "\n" (printable(&at.path)) " is not set" }
-            @else if let Some(excerpt) = at.excerpt() {
-                @let (text, marked) = (&excerpt.text, &excerpt.underline);
-                @let part = |range| printable(text.get(range).unwrap_or_default());
-                "\n" (part(0..marked.start)) mark { (part(marked.clone())) } (part(marked.end..text.len()))
+            ul {
+                @for gap in &report.not_checked {
+                    li { b { (gap.kind.id) } ": " (with_code_spans(&gap.why)) }
+                }
             }
         }
     }
 }
 
-/// Our messages put names between backticks.
-fn prose(text: &str) -> Markup {
-    html! { @for (number, part) in printable_lines(text).split('`').enumerate() { @if number % 2 == 1 { code { (part) } } @else { (part) } } }
-}
-
-fn table<const N: usize>(header: [&str; N], rows: Vec<[String; N]>) -> Markup {
-    let is_bad = |cell: &str| {
-        ["deny", "FAILED", "NOT READ"].contains(&cell)
-            || cell.lines().any(|line| line.starts_with("DENY"))
-    };
+fn finding_article(finding: &Finding) -> Markup {
+    let severity = finding.severity.name();
     html! {
-        div.wide { table {
-            thead { tr { @for title in header { th { (title) } } } }
-            tbody { @for row in rows { tr { @for cell in row { td.deny[is_bad(&cell)] { (printable_lines(&cell)) } } } } }
-        } }
+        article class=(severity) {
+            h4 { (severity.to_uppercase()) " " code { (finding.rule) } }
+            p { (with_code_spans(&finding.full_message())) }
+            (location(&finding.at, ""))
+            @for (at, label) in finding.related.iter().filter(|(at, _)| !at.absent) {
+                (location(at, label))
+            }
+            p { b { "To do: " } (with_code_spans(&finding.help)) }
+        }
     }
 }
 
-/// The request that `fix --as markdown` prints. Its names are escaped already; what could load or link is dropped besides.
-fn request(markdown: &str) -> Markup {
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
-            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-            Event::Start(Tag::Link { .. } | Tag::Image { .. })
-            | Event::End(TagEnd::Link | TagEnd::Image) => None,
-            Event::Start(Tag::Heading { .. }) => Some(Event::Start(Tag::Heading {
-                level: HeadingLevel::H4,
-                id: None,
-                classes: Vec::new(),
-                attrs: Vec::new(),
-            })),
-            Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H4))),
-            other => Some(other),
-        });
+/// The position, and under it the line of the file with the value marked.
+fn location(at: &Location, label: &str) -> Markup {
+    html! {
+        pre {
+            span.place { (printable(&format!("{at} {label}"))) }
+            @if at.absent {
+                "\n" (printable(&at.path)) " is not set"
+            } @else if let Some(excerpt) = at.excerpt() {
+                @let slice = |range| printable(excerpt.text.get(range).unwrap_or_default());
+                "\n"
+                (slice(0..excerpt.underline.start))
+                mark { (slice(excerpt.underline.clone())) }
+                (slice(excerpt.underline.end..excerpt.text.len()))
+            }
+        }
+    }
+}
+
+/// Messages put names between backticks, and the page shows those as code.
+fn with_code_spans(text: &str) -> Markup {
+    html! {
+        @for (index, piece) in printable_lines(text).split('`').enumerate() {
+            @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    html! {
+        div.wide {
+            table {
+                thead {
+                    tr { @for title in &table.header { th { (title) } } }
+                }
+                tbody {
+                    @for row in &table.rows {
+                        tr {
+                            @for cell in row {
+                                td.deny[cell.is_failure] { (printable_lines(&cell.text)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The request that `fix --as markdown` prints, as HTML.
+fn change_request(markdown: &str) -> Markup {
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(fit_into_page);
     let mut text = String::new();
     pulldown_cmark::html::push_html(&mut text, events);
     html! { div.wide.request { (PreEscaped(text)) } }
+}
+
+/// The names in the request are escaped already. As a second defence, whatever could load or link
+/// to something is dropped. Headings are put below the page's own.
+fn fit_into_page(event: Event<'_>) -> Option<Event<'_>> {
+    match event {
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::Link { .. } | Tag::Image { .. })
+        | Event::End(TagEnd::Link | TagEnd::Image) => None,
+        Event::Start(Tag::Heading { .. }) => Some(Event::Start(Tag::Heading {
+            level: HeadingLevel::H4,
+            id: None,
+            classes: Vec::new(),
+            attrs: Vec::new(),
+        })),
+        Event::End(TagEnd::Heading(_)) => Some(Event::End(TagEnd::Heading(HeadingLevel::H4))),
+        other => Some(other),
+    }
 }

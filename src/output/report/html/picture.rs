@@ -1,4 +1,4 @@
-//! The roles, the firewall and the proxy, with each path between them marked by its worst flow.
+//! A diagram of the roles, the firewall and the proxy. Each line is marked by its worst flow.
 
 use maud::{Markup, html};
 
@@ -6,144 +6,239 @@ use crate::cluster::role::Role;
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, Need, Peer, Route};
 
+const DESCRIPTION: &str = "The paths between the roles; the flow matrix says the same in words";
+const CAPTION: &str = "✕ on a dashed line: blocked. ✓ open. ? not known. – not checked. \
+                       A mark on a box is for the traffic within that role.";
+
+/// A box in the diagram.
 #[derive(Clone, Copy, PartialEq)]
-enum Stop {
+enum DiagramBox {
     Clients,
     HealthChecks,
-    Machine(Role),
-    Firewall,
+    Machines(Role),
+    EgressFirewall,
     Proxy,
-    Hosts,
+    ExternalHosts,
 }
 
-use Stop::{Clients, Firewall, HealthChecks, Hosts, Machine, Proxy};
+use DiagramBox::{Clients, EgressFirewall, ExternalHosts, HealthChecks, Machines, Proxy};
 
-const BOOTSTRAP: Stop = Machine(Role::Bootstrap);
-const CONTROL_PLANE: Stop = Machine(Role::ControlPlane);
-const COMPUTE: Stop = Machine(Role::Compute);
-
-/// Each with its name and its centre.
-const STOPS: [(Stop, &str, (i32, i32)); 8] = [
-    (Clients, "clients", (75, 110)),
-    (HealthChecks, "health checks", (75, 250)),
-    (BOOTSTRAP, "bootstrap", (350, 40)),
-    (CONTROL_PLANE, "control-plane", (350, 180)),
-    (COMPUTE, "compute", (350, 320)),
-    (Firewall, "firewall, way out", (640, 180)),
-    (Proxy, "proxy", (850, 60)),
-    (Hosts, "named hosts", (850, 300)),
+/// In the order in which they are drawn.
+const BOXES: [DiagramBox; 8] = [
+    Clients,
+    HealthChecks,
+    Machines(Role::Bootstrap),
+    Machines(Role::ControlPlane),
+    Machines(Role::Compute),
+    EgressFirewall,
+    Proxy,
+    ExternalHosts,
 ];
 
+#[derive(Clone, Copy)]
+struct Point {
+    x: i32,
+    y: i32,
+}
+
+/// Traffic between two boxes, and its verdict.
+struct Link {
+    from: DiagramBox,
+    to: DiagramBox,
+    verdict: Verdict,
+}
+
 pub fn draw(flows: &[FlowResult]) -> Markup {
-    let legs = Vec::from_iter(
-        flows
-            .iter()
-            .filter(|result| result.flow.need != Need::Optional)
-            .flat_map(legs),
-    );
-    let worst = |a, b| {
-        legs.iter()
-            .filter(|(from, to, _)| [(a, b), (b, a)].contains(&(*from, *to)))
-            .map(|leg| leg.2)
-            .max()
-    };
-    let pairs = STOPS
-        .iter()
-        .enumerate()
-        .flat_map(|(index, a)| STOPS[index + 1..].iter().map(move |b| (a, b)));
-    let paths = Vec::from_iter(pairs.filter_map(|(a, b)| Some((a, b, worst(a.0, b.0)?))));
+    let mut links = Vec::new();
+    for result in flows {
+        if result.flow.need != Need::Optional {
+            links.extend(links_of_flow(result));
+        }
+    }
+    let lines = lines_to_draw(&links);
     html! {
         figure {
-            svg viewBox="0 0 930 360" role="img" aria-label="The paths between the roles; the flow matrix says the same in words" {
-                @for &(a, b, verdict) in &paths {
-                    @let ((x1, y1), (x2, y2), (x, y)) = (a.2, b.2, bend(a, b));
-                    path class=(verdict.name()) d={ "M" (x1) " " (y1) " Q" (x) " " (y) " " (x2) " " (y2) } {}
-                }
-                @for &(a, b, verdict) in &paths { (badge(mark_at(a, b), verdict)) }
-                @for (stop, name, (x, y)) in STOPS.into_iter().filter(|(stop, ..)| legs.iter().any(|(from, to, _)| [from, to].contains(&stop))) {
-                    rect x=(x - 68) y=(y - 22) width="136" height="44" rx="6" {}
-                    text x=(x) y=(y) { (name) }
-                    @if let Some(verdict) = worst(stop, stop) { (badge((x + 62, y + 24), verdict)) }
+            svg viewBox="0 0 930 360" role="img" aria-label=(DESCRIPTION) {
+                @for line in &lines { (curve(line)) }
+                @for line in &lines { (badge(line.badge_position(), line.verdict)) }
+                @for diagram_box in BOXES {
+                    @if links.iter().any(|link| link.touches(diagram_box)) {
+                        (labelled_box(diagram_box, &links))
+                    }
                 }
             }
-            figcaption { "✕ on a dashed line: blocked. ✓ open. ? not known. – not checked. A mark on a box is for the traffic within that role." }
+            figcaption { (CAPTION) }
         }
     }
 }
 
-type Placed = (Stop, &'static str, (i32, i32));
-
-/// The curve's control point. One path must go round the box between its ends.
-fn bend(&(a, _, (x1, y1)): &Placed, &(b, _, (x2, y2)): &Placed) -> (i32, i32) {
-    (
-        (x1 + x2) / 2
-            + if (a, b) == (BOOTSTRAP, COMPUTE) {
-                230
-            } else {
-                0
-            },
-        (y1 + y2) / 2,
-    )
+fn links_of_flow(result: &FlowResult) -> Vec<Link> {
+    let flow = &result.flow;
+    if flow.route == Route::Proxy {
+        // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
+        let verdicts = result.path.steps.iter().map(|step| step.verdict);
+        let verdict = verdicts.fold(Verdict::Unchecked, Ord::max);
+        return vec![Link::new(Proxy, ExternalHosts, verdict)];
+    }
+    let from = DiagramBox::of(&flow.from);
+    let verdict = result.path.verdict();
+    if !matches!(flow.to, Peer::Host(_) | Peer::Range(_)) {
+        return vec![Link::new(from, DiagramBox::of(&flow.to), verdict)];
+    }
+    let to = if flow.id == "proxy" {
+        Proxy
+    } else {
+        ExternalHosts
+    };
+    vec![
+        Link::new(from, EgressFirewall, verdict),
+        Link::new(EgressFirewall, to, verdict),
+    ]
 }
 
-/// A point on the curve, off its middle where paths cross there.
-fn mark_at(a: &Placed, b: &Placed) -> (i32, i32) {
-    let t = match (a.0, b.0) {
-        (Clients | HealthChecks, _) => 68,
-        (BOOTSTRAP, COMPUTE) => 32,
-        (_, Firewall) => 60,
-        _ => 50,
-    };
-    let along = |start, control, end| {
-        ((100 - t) * (100 - t) * start + 2 * t * (100 - t) * control + t * t * end) / 10_000
-    };
-    let control = bend(a, b);
-    (
-        along(a.2.0, control.0, b.2.0),
-        along(a.2.1, control.1, b.2.1),
-    )
+/// One link for each pair of boxes that has traffic in either direction.
+fn lines_to_draw(links: &[Link]) -> Vec<Link> {
+    let mut lines = Vec::new();
+    for (index, &from) in BOXES.iter().enumerate() {
+        for &to in &BOXES[index + 1..] {
+            if let Some(verdict) = worst_verdict(links, from, to) {
+                lines.push(Link::new(from, to, verdict));
+            }
+        }
+    }
+    lines
 }
 
-fn badge((x, y): (i32, i32), verdict: Verdict) -> Markup {
+fn worst_verdict(links: &[Link], one: DiagramBox, other: DiagramBox) -> Option<Verdict> {
+    let between = links.iter().filter(|link| link.joins(one, other));
+    between.map(|link| link.verdict).max()
+}
+
+impl DiagramBox {
+    fn of(peer: &Peer) -> Self {
+        match peer {
+            Peer::Role(role) => Machines(*role),
+            Peer::Clients => Clients,
+            Peer::Range(_) => HealthChecks,
+            Peer::Host(_) => ExternalHosts,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Clients => "clients",
+            HealthChecks => "health checks",
+            Machines(role) => role.name(),
+            EgressFirewall => "firewall, way out",
+            Proxy => "proxy",
+            ExternalHosts => "named hosts",
+        }
+    }
+
+    fn center(self) -> Point {
+        match self {
+            Clients => Point { x: 75, y: 110 },
+            HealthChecks => Point { x: 75, y: 250 },
+            Machines(Role::Bootstrap) => Point { x: 350, y: 40 },
+            Machines(Role::ControlPlane) => Point { x: 350, y: 180 },
+            Machines(Role::Compute) => Point { x: 350, y: 320 },
+            EgressFirewall => Point { x: 640, y: 180 },
+            Proxy => Point { x: 850, y: 60 },
+            ExternalHosts => Point { x: 850, y: 300 },
+        }
+    }
+}
+
+impl Link {
+    fn new(from: DiagramBox, to: DiagramBox, verdict: Verdict) -> Self {
+        Self { from, to, verdict }
+    }
+
+    fn touches(&self, diagram_box: DiagramBox) -> bool {
+        self.from == diagram_box || self.to == diagram_box
+    }
+
+    fn joins(&self, one: DiagramBox, other: DiagramBox) -> bool {
+        (self.from == one && self.to == other) || (self.from == other && self.to == one)
+    }
+
+    /// The control point of the quadratic Bézier curve.
+    fn control_point(&self) -> Point {
+        let start = self.from.center();
+        let end = self.to.center();
+        let mut point = Point {
+            x: (start.x + end.x) / 2,
+            y: (start.y + end.y) / 2,
+        };
+        // This line must go round the control plane's box, which lies between its ends.
+        if self.joins(Machines(Role::Bootstrap), Machines(Role::Compute)) {
+            point.x += 230;
+        }
+        point
+    }
+
+    /// The middle of the curve, or a point further along or back if other lines cross there.
+    fn badge_position(&self) -> Point {
+        let percent = match (self.from, self.to) {
+            (Clients | HealthChecks, _) => 68,
+            (Machines(Role::Bootstrap), Machines(Role::Compute)) => 32,
+            (_, EgressFirewall) => 60,
+            _ => 50,
+        };
+        let start = self.from.center();
+        let control = self.control_point();
+        let end = self.to.center();
+        Point {
+            x: along_curve(start.x, control.x, end.x, percent),
+            y: along_curve(start.y, control.y, end.y, percent),
+        }
+    }
+}
+
+/// One coordinate of the point that is `percent` of the way along a quadratic Bézier curve.
+fn along_curve(start: i32, control: i32, end: i32, percent: i32) -> i32 {
+    let rest = 100 - percent;
+    (rest * rest * start + 2 * percent * rest * control + percent * percent * end) / 10_000
+}
+
+fn curve(line: &Link) -> Markup {
+    let start = line.from.center();
+    let control = line.control_point();
+    let end = line.to.center();
+    let commands = format!(
+        "M{} {} Q{} {} {} {}",
+        start.x, start.y, control.x, control.y, end.x, end.y
+    );
+    html! { path class=(line.verdict.name()) d=(commands) {} }
+}
+
+/// The badge on the corner is for the traffic within the box.
+fn labelled_box(diagram_box: DiagramBox, links: &[Link]) -> Markup {
+    let Point { x, y } = diagram_box.center();
+    let corner = Point {
+        x: x + 62,
+        y: y + 24,
+    };
+    html! {
+        rect x=(x - 68) y=(y - 22) width="136" height="44" rx="6" {}
+        text x=(x) y=(y) { (diagram_box.label()) }
+        @if let Some(verdict) = worst_verdict(links, diagram_box, diagram_box) {
+            (badge(corner, verdict))
+        }
+    }
+}
+
+fn badge(Point { x, y }: Point, verdict: Verdict) -> Markup {
     let sign = match verdict {
         Verdict::Allow => "✓",
         Verdict::Deny => "✕",
         Verdict::Unknown => "?",
         Verdict::Unchecked => "–",
     };
-    html! { g class=(verdict.name()) { circle cx=(x) cy=(y) r="11" {} text x=(x) y=(y) { (sign) } } }
-}
-
-fn legs(FlowResult { flow, path }: &FlowResult) -> Vec<(Stop, Stop, Verdict)> {
-    let stop = |peer: &Peer| match peer {
-        Peer::Role(role) => Machine(*role),
-        Peer::Clients => Clients,
-        Peer::Range(_) => HealthChecks,
-        Peer::Host(_) => Hosts,
-    };
-    let (from, verdict) = (stop(&flow.from), path.verdict());
-    match flow.to {
-        // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
-        _ if flow.route == Route::Proxy => {
-            vec![(
-                Proxy,
-                Hosts,
-                path.steps
-                    .iter()
-                    .map(|step| step.verdict)
-                    .fold(Verdict::Unchecked, Ord::max),
-            )]
+    html! {
+        g class=(verdict.name()) {
+            circle cx=(x) cy=(y) r="11" {}
+            text x=(x) y=(y) { (sign) }
         }
-        Peer::Host(_) | Peer::Range(_) => {
-            vec![
-                (from, Firewall, verdict),
-                (
-                    Firewall,
-                    if flow.id == "proxy" { Proxy } else { Hosts },
-                    verdict,
-                ),
-            ]
-        }
-        _ => vec![(from, stop(&flow.to), verdict)],
     }
 }

@@ -1,0 +1,64 @@
+//! The wording that all formats of `check` share.
+
+use crate::checks::{self, CheckResults, ClusterReport, Threshold};
+use crate::diagnostic::prose::{count, gather};
+use crate::diagnostic::{Finding, Severity};
+
+pub const SCOPE: &str = "Only files were read: DNS, the proxy and the registries were not tried.";
+
+pub fn verdict(results: &CheckResults, threshold: Threshold) -> &'static str {
+    if results.fails(threshold) {
+        "failed"
+    } else if !results.is_complete() {
+        "incomplete, as some input could not be read"
+    } else if results.not_checked().next().is_some() {
+        "passed, as far as it could be checked"
+    } else {
+        "passed"
+    }
+}
+
+/// For example, `1 error, 0 warnings, 2 notes, 1 ignored`.
+pub fn totals(results: &CheckResults) -> String {
+    let mut totals = Vec::new();
+    for severity in Severity::ALL {
+        totals.push(count(results.count(severity), severity.name()));
+    }
+    if results.ignored > 0 {
+        totals.push(format!("{} ignored", results.ignored));
+    }
+    let not_checked = results.not_checked().count();
+    if not_checked > 0 {
+        totals.push(format!("{not_checked} not checked"));
+    }
+    totals.join(", ")
+}
+
+pub fn message_with_help(finding: &Finding) -> String {
+    format!("{}\nhelp: {}", finding.full_message(), finding.help)
+}
+
+/// The findings that a report for people shows one by one.
+pub fn unfolded_findings(report: &ClusterReport) -> impl Iterator<Item = &Finding> {
+    let listed = report.listed_findings();
+    listed.filter(|finding| !finding.is_folded)
+}
+
+/// One line that stands for all the notes of a rule whose notes are only counted.
+pub struct FoldedNotes {
+    pub rule: &'static str,
+    pub text: String,
+}
+
+pub fn folded_notes(report: &ClusterReport) -> Vec<FoldedNotes> {
+    let folded = report.findings.iter().filter(|finding| finding.is_folded);
+    let mut lines = Vec::new();
+    for (rule, notes) in gather(folded.map(|finding| (finding.rule, ()))) {
+        let check = checks::all().find(|check| check.id == rule);
+        let summary = check.map_or("", |check| check.summary);
+        let cases = count(notes.len(), "case");
+        let text = format!("{summary}: {cases}, which `--format json` lists");
+        lines.push(FoldedNotes { rule, text });
+    }
+    lines
+}

@@ -1,0 +1,119 @@
+//! The flow matrix: senders down, receivers across, and in each cell what does not pass.
+
+use std::collections::BTreeSet;
+
+use crate::cluster::role::Role;
+use crate::firewall::Verdict;
+use crate::flows::{Flow, FlowResult, Need, Peer, Step};
+use crate::net::Services;
+use crate::output::report::table::{Cell, Table};
+
+/// The peers that share a row or a column.
+#[derive(Clone, Copy, PartialEq)]
+enum PeerGroup {
+    Role(Role),
+    Clients,
+    HealthChecks,
+    ExternalHosts,
+}
+
+const SENDERS: [PeerGroup; 5] = [
+    PeerGroup::Role(Role::Bootstrap),
+    PeerGroup::Role(Role::ControlPlane),
+    PeerGroup::Role(Role::Compute),
+    PeerGroup::Clients,
+    PeerGroup::HealthChecks,
+];
+
+const RECEIVERS: [PeerGroup; 4] = [
+    PeerGroup::Role(Role::Bootstrap),
+    PeerGroup::Role(Role::ControlPlane),
+    PeerGroup::Role(Role::Compute),
+    PeerGroup::ExternalHosts,
+];
+
+impl PeerGroup {
+    fn of(peer: &Peer) -> Self {
+        match peer {
+            Peer::Role(role) => Self::Role(*role),
+            Peer::Clients => Self::Clients,
+            Peer::Range(_) => Self::HealthChecks,
+            Peer::Host(_) => Self::ExternalHosts,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Role(role) => role.name(),
+            Self::Clients => "clients",
+            Self::HealthChecks => "health checks",
+            Self::ExternalHosts => "named hosts",
+        }
+    }
+}
+
+/// Optional flows are left out, and so is a sender that has no others.
+pub fn table(flows: &[FlowResult]) -> Table {
+    let mut header = vec!["from \\ to"];
+    header.extend(RECEIVERS.map(PeerGroup::name));
+    let mut table = Table::new(header);
+    for sender in SENDERS {
+        let by_receiver = RECEIVERS.map(|receiver| needed_between(flows, sender, receiver));
+        if by_receiver.iter().all(Vec::is_empty) {
+            continue;
+        }
+        let mut row = vec![Cell::plain(sender.name())];
+        row.extend(by_receiver.iter().map(|flows| cell(flows)));
+        table.rows.push(row);
+    }
+    table
+}
+
+fn needed_between(flows: &[FlowResult], from: PeerGroup, to: PeerGroup) -> Vec<&FlowResult> {
+    flows
+        .iter()
+        .filter(|result| result.flow.need != Need::Optional)
+        .filter(|result| PeerGroup::of(&result.flow.from) == from)
+        .filter(|result| PeerGroup::of(&result.flow.to) == to)
+        .collect()
+}
+
+/// One line for each service that is denied or in doubt.
+fn cell(flows: &[&FlowResult]) -> Cell {
+    if flows.is_empty() {
+        return Cell::plain("-");
+    }
+    let mut problems = BTreeSet::new();
+    let mut has_unchecked = false;
+    for result in flows {
+        if let Some(step) = result.deciding() {
+            problems.extend(problem_line(&result.flow, step));
+        }
+        has_unchecked |= result.path.verdict() == Verdict::Unchecked;
+    }
+    let mut lines = Vec::from_iter(problems);
+    if has_unchecked {
+        lines.push("unchecked".to_owned());
+    }
+    if lines.is_empty() {
+        return Cell::plain("ok");
+    }
+    Cell {
+        text: lines.join("\n"),
+        is_failure: flows.iter().any(|result| result.is(Verdict::Deny)),
+    }
+}
+
+fn problem_line(flow: &Flow, step: &Step) -> Option<String> {
+    let all_services = || Services::on(flow.protocol, flow.ports.as_ref());
+    match (step.verdict, &step.evaluation) {
+        (Verdict::Allow | Verdict::Unchecked, _) => None,
+        (Verdict::Unknown, _) => Some(format!("? {}", all_services())),
+        (Verdict::Deny, None) => Some(format!("DENY {}", all_services())),
+        (Verdict::Deny, Some(evaluation)) => {
+            // The firewall may deny only some of the flow's ports.
+            let denied = &evaluation.decision.whole.packets.services;
+            Some(format!("DENY {denied}"))
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The report of `flows`: every connection that a cluster needs, with its verdict.
+
+pub(super) mod json;
+pub(super) mod list;
+pub(super) mod matrix;
+
+pub use json::{Report, render as json};
+
+use super::terminal::{Palette, not_checked_line};
+use crate::cluster::identity::Identity;
+use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::role::Role;
+use crate::diagnostic::Gap;
+use crate::firewall::Verdict;
+use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3};
+use crate::project::{Cluster, Plan};
+
+/// A cluster's flows, and what could not be judged about them.
+pub struct Listing<'a> {
+    pub cluster: Identity<'a>,
+    pub flows: Vec<FlowResult>,
+    pub gaps: Vec<Gap>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(cluster: &'a Cluster) -> anyhow::Result<Self> {
+        match &cluster.plan {
+            Plan::Ocp4(ocp4) => {
+                let results = FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots)?;
+                Ok(Self::of_results(results))
+            }
+            Plan::Ocp3(install) => Ok(Self::of_install(install)),
+        }
+    }
+
+    pub fn of_results(results: FlowResults<'a>) -> Self {
+        Self {
+            cluster: results.cluster.identity(),
+            gaps: results.caveats(),
+            flows: results.flows,
+        }
+    }
+
+    fn of_install(install: &'a AnsibleInstall) -> Self {
+        let required = ocp3::required(install);
+        Self {
+            cluster: install.identity(),
+            flows: required.into_iter().map(FlowResult::unchecked).collect(),
+            gaps: ocp3::gaps(install),
+        }
+    }
+}
+
+pub fn text(listings: &[Listing], palette: Palette) -> String {
+    let mut sections = Vec::new();
+    for listing in listings {
+        sections.push(section(listing, palette));
+    }
+    sections.join("\n")
+}
+
+fn section(listing: &Listing, palette: Palette) -> String {
+    let flows = &listing.flows;
+    let has_verdicts = flows
+        .iter()
+        .any(|result| result.path.verdict() != Verdict::Unchecked);
+    let has_bootstrap = flows
+        .iter()
+        .any(|result| result.flow.from == Peer::Role(Role::Bootstrap));
+
+    let mut text = palette.heading(&listing.cluster) + "\n";
+    if has_verdicts {
+        text += &matrix::table(flows).into_text();
+        text += "\nRequired and degraded flows only. `ok`: all pass. `?`: not known.\n\n";
+    }
+    text += &list::table(flows).into_text();
+    text += "\nnodes: control-plane and compute.";
+    if has_bootstrap {
+        text += " all: those and bootstrap.";
+    }
+    text += "\n";
+    if !has_verdicts {
+        text += "No firewall rules were read, so every verdict is `unchecked`.\n";
+    } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
+        text += "A proxied flow's verdict is the firewalls'; \
+                 the proxy's own rules were not read.\n";
+    }
+    for gap in &listing.gaps {
+        text += &not_checked_line(&gap.why);
+    }
+    text
+}
+
+/// The step that decides the flow, unless no rules were supplied for it.
+fn checked_deciding_step(result: &FlowResult) -> Option<&Step> {
+    let step = result.path.deciding()?;
+    (step.verdict != Verdict::Unchecked).then_some(step)
+}
