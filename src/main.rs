@@ -1,6 +1,7 @@
 //! shiftcheck says, before a machine is booted, whether an OpenShift install will come up.
 //!
-//! `docs/architecture.md` shows how these modules fit together. `cli/check.rs` is the place to start reading.
+//! `docs/architecture.md` shows how these modules fit together. `cli/check.rs` is the place to
+//! start reading.
 
 mod checks;
 mod cli;
@@ -20,7 +21,7 @@ mod source;
 mod testing;
 mod threads;
 
-/// A quarter of a large run is spent in the system's allocator.
+/// With the system's allocator, a large run spends a quarter of its time on allocation.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

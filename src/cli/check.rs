@@ -1,13 +1,18 @@
-//! `shiftcheck check`.
+//! `shiftcheck check` runs every check on the inputs and reports the findings.
+//!
+//! It has three steps:
+//!
+//! 1. `inputs.rs` has the files found and parsed, which gives a [`Project`].
+//! 2. [`checks::run`] applies the checks to the project, and returns their findings.
+//! 3. `reporting.rs` has the findings rendered, writes them, and decides whether they fail the run.
 
 use anyhow::Result;
 
-use super::Status;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
-use super::reporting::Reporting;
-use crate::checks::{self, InstallHost, Templates};
-
+use super::reporting::ReportOptions;
+use super::{Status, install_host};
+use crate::checks::{self, Templates};
 use crate::flows::proposal::Taken;
 use crate::output::report::flows::Listing;
 use crate::output::report::html::FlowDetails;
@@ -21,60 +26,54 @@ pub struct Args {
     #[arg(long)]
     templates: bool,
     #[command(flatten)]
-    pub reporting: Reporting,
+    pub reporting: ReportOptions,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load()?;
-    let outcome = checks::run(
-        &project,
-        &this_host(),
-        if args.templates {
-            Templates::Allowed
-        } else {
-            Templates::Refused
-        },
-    )?;
-    let status = status.max(args.reporting.deliver(
-        &outcome,
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load()?;
+
+    let templates = if args.templates {
+        Templates::Allowed
+    } else {
+        Templates::Refused
+    };
+    let results = checks::run(&project, &install_host::from_environment(), templates)?;
+
+    let report_status = args.reporting.write_reports(
+        &results,
         || flow_details(&project),
         output,
         &project.input_files,
-    )?);
-    // The process is about to end, and freeing a large model takes as long as judging it.
-    std::mem::forget(outcome);
+    )?;
+
+    // The process is about to end, and freeing a large project takes as long as checking it.
+    std::mem::forget(results);
     std::mem::forget(project);
-    Ok(status)
+    Ok(load_status.max(report_status))
 }
 
+/// What the HTML report shows besides the findings: each cluster's flows, and the firewall rules
+/// that would open the blocked ones.
 fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
+    // The clusters share this, so that their proposed rules get different names and priorities.
     let mut taken = Taken::default();
-    let mut details = Vec::new();
+    let mut all_details = Vec::new();
     for cluster in &project.clusters {
-        details.push(match cluster.follow_flows()? {
+        let details = match cluster.follow_flows()? {
             Some(results) => FlowDetails {
                 proposal: results.propose(&mut taken)?,
                 listing: Listing::of_results(results),
             },
+            // An OpenShift 3 inventory has flows to list, but they are not checked against rules.
             None => FlowDetails {
                 proposal: None,
                 listing: Listing::of(cluster)?,
             },
-        });
+        };
+        all_details.push(details);
     }
-    Ok(details)
-}
-
-/// The variables are read as the installer reads them: upper case first.
-pub fn this_host() -> InstallHost {
-    let value = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    InstallHost {
-        now: jiff::Timestamp::now().as_second(),
-        proxy_variable: ["HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy"]
-            .into_iter()
-            .find(|name| value(name).is_some()),
-        no_proxy: value("NO_PROXY")
-            .or_else(|| value("no_proxy"))
-            .unwrap_or_default(),
-    }
+    Ok(all_details)
 }

@@ -1,14 +1,19 @@
-//! `shiftcheck compile`.
+//! `shiftcheck compile` prints AzureFirewallRules as the rule collection group that the egress
+//! controller would send to Azure.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::Status;
-use super::inputs::Inputs;
-use super::output::{self, Output};
+use super::inputs::{Inputs, LoadedInputs};
+use super::output::Output;
+use super::{Status, stderr};
 use crate::checks;
 use crate::diagnostic::{Severity, prose};
 use crate::platform::azure::checks::egress_rules;
-use crate::platform::azure::{AzureResources, ResourceId, controller};
+use crate::platform::azure::controller::{self, Compiled};
+use crate::platform::azure::{AzureResources, ResourceId};
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,80 +21,118 @@ pub struct Args {
     pub inputs: Inputs,
 }
 
+/// One cluster's compiled AzureFirewallRules, and the Azure resources that they were read with.
+#[derive(Clone, Copy)]
+struct RulesToPrint<'a> {
+    resources: &'a AzureResources,
+    compiled: &'a Compiled,
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load_sound()?;
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load_reporting_parse_errors()?;
+    let RulesToPrint {
+        resources,
+        compiled,
+    } = find_rules(&project)?;
+    let check_status = check_rules(resources);
+
+    // A controller that crashes on these rules sends nothing.
+    if !compiled.crashes() {
+        let policy = target_policy(resources);
+        let group = compiled.to_json(&policy, &resources.settings);
+        let text = serde_json::to_string_pretty(&group)? + "\n";
+        output.write(&text, &project.input_files)?;
+        print_group_settings(resources);
+        print_required_ip_groups(compiled, &policy);
+    }
+    Ok(load_status.max(check_status))
+}
+
+/// Fails unless the project has exactly one set of AzureFirewallRules.
+fn find_rules(project: &Project) -> Result<RulesToPrint<'_>> {
     let networks = project
         .clusters
         .iter()
         .flat_map(|cluster| &cluster.networks);
+    let of_clusters = networks.map(|network| network.firewalls());
     let unassigned = project.unassigned.firewalls.iter().map(Box::as_ref);
-    let estates = networks
-        .map(|network| network.firewalls())
-        .chain(unassigned)
-        .filter_map(|firewalls| firewalls.downcast::<AzureResources>());
-    let mut found: Vec<_> = estates
-        .filter_map(|resources| Some((resources, resources.compiled.as_ref()?)))
-        .collect();
-    found.dedup_by_key(|(resources, _)| std::ptr::from_ref(*resources));
-    let (resources, compiled) = match found.as_slice() {
-        [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
-        [only] => *only,
-        _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
-    };
 
-    let findings = checks::run_on_firewalls(resources, egress_rules::CHECKS);
-    for finding in findings
-        .iter()
-        .filter(|finding| finding.severity != Severity::Note)
-    {
-        output::remark(&format!(
-            "{}: {}: {}",
-            finding.at,
-            finding.rule,
-            finding.full_message()
-        ));
-    }
-    if !compiled.crashes() {
-        let named = resources
-            .settings
-            .policy
-            .as_deref()
-            .map(ResourceId::parse)
-            .filter(|id| id.subscription.is_some());
-        let policy = named
-            .or(resources.policy_at(None).ok().map(|book| book.id.clone()))
-            .unwrap_or_default();
-        output.write(
-            &(serde_json::to_string_pretty(&compiled.to_json(&policy, &resources.settings))?
-                + "\n"),
-            &project.input_files,
-        )?;
-        let groups = prose::and(std::collections::BTreeSet::from_iter(
-            compiled.labels().map(|label| controller::ip_group(label)),
-        ));
-        output::remark(&format!(
-            "group {}, priority {}; set them under `azure.controllerGroup` in shiftcheck.yaml",
-            resources.settings.group_name, resources.settings.group_priority
-        ));
-        if !groups.is_empty() {
-            let scope = if policy.subscription.is_some() {
-                ""
-            } else {
-                "; set `azure.policy` to the policy's id to fill in theirs"
-            };
-            output::remark(&format!(
-                "without the controller, {groups} must exist and hold the nodes' addresses{scope}"
-            ));
+    let mut found = Vec::new();
+    for firewalls in of_clusters.chain(unassigned) {
+        if let Some(resources) = firewalls.downcast::<AzureResources>()
+            && let Some(compiled) = &resources.compiled
+        {
+            found.push(RulesToPrint {
+                resources,
+                compiled,
+            });
         }
     }
-    Ok(status.max(
-        if findings
-            .iter()
-            .any(|finding| finding.severity == Severity::Error)
-        {
-            Status::Findings
-        } else {
-            Status::Passed
-        },
-    ))
+    // Several clusters may share the same resources.
+    found.dedup_by_key(|rules| std::ptr::from_ref(rules.resources));
+    match found.as_slice() {
+        [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
+        [only] => Ok(*only),
+        _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
+    }
+}
+
+/// Prints the errors and warnings about the rules. Only an error fails the run.
+fn check_rules(resources: &AzureResources) -> Status {
+    let mut status = Status::Passed;
+    for finding in checks::run_on_firewalls(resources, egress_rules::CHECKS) {
+        if finding.severity != Severity::Note {
+            let message = finding.full_message();
+            stderr::print(&format!("{}: {}: {message}", finding.at, finding.rule));
+        }
+        if finding.severity == Severity::Error {
+            status = Status::Findings;
+        }
+    }
+    status
+}
+
+/// The firewall policy that the group goes into: `azure.policy` in shiftcheck.yaml if that is a
+/// full id, or else the only policy in the exports. If there is neither, the id is empty.
+fn target_policy(resources: &AzureResources) -> ResourceId {
+    if let Some(setting) = resources.settings.policy.as_deref() {
+        let id = ResourceId::parse(setting);
+        if id.subscription.is_some() {
+            return id;
+        }
+    }
+    match resources.policy_at(None) {
+        Ok(policy) => policy.id.clone(),
+        Err(_) => ResourceId::default(),
+    }
+}
+
+fn print_group_settings(resources: &AzureResources) {
+    stderr::print(&format!(
+        "group {}, priority {}; set them under `azure.controllerGroup` in shiftcheck.yaml",
+        resources.settings.group_name, resources.settings.group_priority
+    ));
+}
+
+/// The rules refer to one IP group for each node label, which the controller would create.
+fn print_required_ip_groups(compiled: &Compiled, policy: &ResourceId) {
+    let names: BTreeSet<_> = compiled
+        .labels()
+        .map(|label| controller::ip_group(label))
+        .collect();
+    let ip_groups = prose::and(names);
+    if ip_groups.is_empty() {
+        return;
+    }
+    let advice = if policy.subscription.is_some() {
+        ""
+    } else {
+        "; set `azure.policy` to the policy's id to fill in theirs"
+    };
+    stderr::print(&format!(
+        "without the controller, {ip_groups} must exist and hold the nodes' addresses{advice}"
+    ));
 }

@@ -1,16 +1,17 @@
-//! `shiftcheck fix`.
+//! `shiftcheck fix` prints the firewall rules, or the proxy's allow-list, that a cluster needs.
+
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 
-use super::Status;
-use super::inputs::Inputs;
-use super::output::{self, Output};
-
+use super::inputs::{Inputs, LoadedInputs};
+use super::output::Output;
+use super::{Status, stderr};
 use crate::flows;
 use crate::flows::proposal::{Proposal, Taken};
-use crate::output::report;
-use crate::project::{Plan, Project};
+use crate::output::{report, squid};
+use crate::project::{Cluster, Plan, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -19,11 +20,11 @@ pub struct Args {
     pub inputs: Inputs,
     /// The form to print the rules in
     #[arg(long = "as", value_name = "FORM")]
-    form: Form,
+    format: RuleFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Form {
+enum RuleFormat {
     /// Commands that create GCP firewall rules
     Gcloud,
     /// Commands that create Azure Firewall rules
@@ -38,51 +39,8 @@ enum Form {
     Squid,
 }
 
-pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load_whole()?;
-    let proposals = if args.form == Form::Squid {
-        Vec::new()
-    } else {
-        propose(&project, args.form)?
-    };
-    let each = |render: fn(&dyn Proposal) -> String| {
-        Vec::from_iter(proposals.iter().map(|each| render(each.as_ref()))).join("\n")
-    };
-    let still_blocked = Vec::from_iter(
-        proposals
-            .iter()
-            .flat_map(|each| each.still_blocked().lines()),
-    );
-    let text = match args.form {
-        Form::Gcloud | Form::Az => each(|proposal| proposal.commands()),
-        Form::Terraform => each(|proposal| proposal.terraform()),
-        Form::Markdown => each(|proposal| proposal.markdown()),
-        Form::Json => report::proposal(
-            proposals.iter().flat_map(|proposal| proposal.resources()),
-            &still_blocked,
-            proposals.iter().flat_map(|proposal| proposal.caveats()),
-        )?,
-        Form::Squid => squid(&project)?,
-    };
-    // An earlier proposal that was not named does not count as an input.
-    let mut inputs = project.input_files.clone();
-    inputs.retain(|path| {
-        project
-            .unused_proposals
-            .iter()
-            .all(|file| file.name != paths::name(path))
-    });
-    output.write(&text, &inputs)?;
-    still_blocked.iter().for_each(|line| output::remark(line));
-    Ok(status.max(if still_blocked.is_empty() {
-        Status::Passed
-    } else {
-        Status::Findings
-    }))
-}
-
-impl Form {
-    /// The cloud's program that this form calls, if it calls one.
+impl RuleFormat {
+    /// The cloud's program that this format calls, if it calls one.
     fn command_line_tool(self) -> Option<&'static str> {
         match self {
             Self::Gcloud => Some("gcloud"),
@@ -92,37 +50,57 @@ impl Form {
     }
 }
 
-fn propose(project: &Project, form: Form) -> Result<Vec<Box<dyn Proposal>>> {
-    let mut proposals = Vec::new();
-    let mut taken = Taken::default();
-    for cluster in &project.clusters {
-        let id = cluster.identity().id;
-        let Some(results) = cluster.follow_flows()? else {
-            output::remark(&format!(
-                "{id} is an inventory, for which there is only `--as squid`"
-            ));
-            continue;
-        };
-        let Some(proposal) = results.propose(&mut taken)? else {
-            for gap in results.caveats() {
-                if gap.kind.leaves_flows_unjudged {
-                    output::remark(&format!("{id}: {}", gap.why));
-                }
-            }
-            continue;
-        };
-        let tool = proposal.command_line_tool();
-        if form
-            .command_line_tool()
-            .is_some_and(|wanted| wanted != tool)
-        {
-            output::remark(&format!(
-                "{id} is on {}; use `--as {tool}`",
-                proposal.cloud()
-            ));
-            continue;
+pub fn run(args: &Args, output: &Output) -> Result<Status> {
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load_requiring_cluster()?;
+    // The proxy's allow-list does not depend on any firewall.
+    let proposals = if args.format == RuleFormat::Squid {
+        Vec::new()
+    } else {
+        propose_for_all_clusters(&project, args.format)?
+    };
+    let still_blocked: Vec<_> = proposals
+        .iter()
+        .flat_map(|proposal| proposal.still_blocked().lines())
+        .collect();
+
+    let text = match args.format {
+        RuleFormat::Gcloud | RuleFormat::Az => {
+            render_each(&proposals, |proposal| proposal.commands())
         }
-        proposals.push(proposal);
+        RuleFormat::Terraform => render_each(&proposals, |proposal| proposal.terraform()),
+        RuleFormat::Markdown => render_each(&proposals, |proposal| proposal.markdown()),
+        RuleFormat::Json => report::proposal(
+            proposals.iter().flat_map(|proposal| proposal.resources()),
+            &still_blocked,
+            proposals.iter().flat_map(|proposal| proposal.caveats()),
+        )?,
+        RuleFormat::Squid => squid_allow_list(&project)?,
+    };
+    output.write(&text, &protected_files(&project))?;
+
+    if still_blocked.is_empty() {
+        return Ok(load_status);
+    }
+    for line in &still_blocked {
+        stderr::print(line);
+    }
+    Ok(load_status.max(Status::Findings))
+}
+
+fn propose_for_all_clusters(
+    project: &Project,
+    format: RuleFormat,
+) -> Result<Vec<Box<dyn Proposal>>> {
+    // The clusters share this, so that their proposed rules get different names and priorities.
+    let mut taken = Taken::default();
+    let mut proposals = Vec::new();
+    for cluster in &project.clusters {
+        if let Some(proposal) = propose_for_cluster(cluster, format, &mut taken)? {
+            proposals.push(proposal);
+        }
     }
     if proposals.is_empty() {
         bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
@@ -130,19 +108,72 @@ fn propose(project: &Project, form: Form) -> Result<Vec<Box<dyn Proposal>>> {
     Ok(proposals)
 }
 
-fn squid(project: &Project) -> Result<String> {
-    let (mut all, mut gaps) = (Vec::new(), Vec::new());
+/// If nothing can be proposed in this format, it prints the reason and returns `None`.
+fn propose_for_cluster(
+    cluster: &Cluster,
+    format: RuleFormat,
+    taken: &mut Taken,
+) -> Result<Option<Box<dyn Proposal>>> {
+    let id = cluster.identity().id;
+    let Some(results) = cluster.follow_flows()? else {
+        stderr::print(&format!(
+            "{id} is an inventory, for which there is only `--as squid`"
+        ));
+        return Ok(None);
+    };
+    let Some(proposal) = results.propose(taken)? else {
+        for gap in results.caveats() {
+            if gap.kind.leaves_flows_unjudged {
+                stderr::print(&format!("{id}: {}", gap.why));
+            }
+        }
+        return Ok(None);
+    };
+    let tool = proposal.command_line_tool();
+    if let Some(requested_tool) = format.command_line_tool()
+        && requested_tool != tool
+    {
+        stderr::print(&format!(
+            "{id} is on {}; use `--as {tool}`",
+            proposal.cloud()
+        ));
+        return Ok(None);
+    }
+    Ok(Some(proposal))
+}
+
+fn render_each(proposals: &[Box<dyn Proposal>], render: fn(&dyn Proposal) -> String) -> String {
+    let texts: Vec<_> = proposals
+        .iter()
+        .map(|proposal| render(proposal.as_ref()))
+        .collect();
+    texts.join("\n")
+}
+
+fn squid_allow_list(project: &Project) -> Result<String> {
+    let mut required_flows = Vec::new();
+    let mut gaps = Vec::new();
     for cluster in &project.clusters {
         match &cluster.plan {
             Plan::Ocp4(ocp4) => {
-                all.extend(flows::required(ocp4, ocp4.release())?);
+                required_flows.extend(flows::required(ocp4, ocp4.release())?);
                 gaps.extend(flows::catalogue_gaps(ocp4));
             }
             Plan::Ocp3(install) => {
-                all.extend(flows::ocp3::required(install));
+                required_flows.extend(flows::ocp3::required(install));
                 gaps.extend(flows::ocp3::gaps(install));
             }
         }
     }
-    Ok(crate::output::squid::allow_list(&all, &gaps))
+    Ok(squid::allow_list(&required_flows, &gaps))
+}
+
+/// The files that `--output` may not overwrite. It may overwrite an earlier proposal, unless the
+/// command line names that as an input.
+fn protected_files(project: &Project) -> Vec<PathBuf> {
+    let mut files = project.input_files.clone();
+    for proposal in &project.unused_proposals {
+        files.retain(|path| paths::name(path) != proposal.name);
+    }
+    files
 }

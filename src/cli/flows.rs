@@ -1,11 +1,10 @@
-//! `shiftcheck flows`.
+//! `shiftcheck flows` lists each connection that a cluster needs, with its route and verdict.
 
 use anyhow::Result;
 
-use super::Status;
-use super::inputs::Inputs;
-use super::output::{Output, remark};
-
+use super::inputs::{Inputs, LoadedInputs};
+use super::output::Output;
+use super::{Status, stderr};
 use crate::output::report::flows::{self, Listing};
 use crate::output::report::flows_export;
 
@@ -15,11 +14,11 @@ pub struct Args {
     pub inputs: Inputs,
     /// How to write the list
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ListFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ListFormat {
     Text,
     Json,
     Csv,
@@ -27,26 +26,32 @@ enum Format {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load_whole()?;
-    let all = project
-        .clusters
-        .iter()
-        .map(Listing::of)
-        .collect::<Result<Vec<_>>>()?;
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load_requiring_cluster()?;
+    let mut listings = Vec::new();
+    for cluster in &project.clusters {
+        listings.push(Listing::of(cluster)?);
+    }
     let text = match args.format {
-        Format::Text => flows::text(&all, output.palette()),
-        Format::Json => flows::json(&all)?,
-        Format::Markdown => flows_export::page(&all),
-        Format::Csv => {
-            // A sheet has no place for them.
-            all.iter().for_each(|each| {
-                each.gaps.iter().for_each(|gap| {
-                    remark(&format!("{}: not checked: {}", each.cluster.id, gap.why))
-                })
-            });
-            flows_export::csv(&all)?
+        ListFormat::Text => flows::text(&listings, output.palette()),
+        ListFormat::Json => flows::json(&listings)?,
+        ListFormat::Markdown => flows_export::page(&listings),
+        ListFormat::Csv => {
+            // A spreadsheet has no place for what was not checked.
+            print_gaps(&listings);
+            flows_export::csv(&listings)?
         }
     };
     output.write(&text, &project.input_files)?;
-    Ok(status)
+    Ok(load_status)
+}
+
+fn print_gaps(listings: &[Listing]) {
+    for listing in listings {
+        for gap in &listing.gaps {
+            stderr::print(&format!("{}: not checked: {}", listing.cluster.id, gap.why));
+        }
+    }
 }

@@ -1,10 +1,13 @@
-//! The arguments that say what to read.
+//! The arguments that say which files to read, and the loading of those files.
+//!
+//! One bad input does not stop the others. It is reported on standard error, the command goes on
+//! with the rest, and the exit code is 2.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
-use super::{Status, output};
+use super::{Status, stderr};
 use crate::cluster::release::Release;
 use crate::project::{LoadRequest, Project};
 
@@ -13,7 +16,8 @@ pub struct Inputs {
     /// Files, folders to search, or `-` for standard input
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
-    /// The OpenShift release to check against [default: from shiftcheck.yaml or the inventory, else the newest known]
+    /// The OpenShift release to check against [default: from shiftcheck.yaml or the inventory, else
+    /// the newest known]
     #[arg(long, value_name = "X.Y")]
     release: Option<Release>,
     /// Use this file, and search for no shiftcheck.yaml
@@ -21,12 +25,20 @@ pub struct Inputs {
     config: Option<PathBuf>,
 }
 
+/// What was read, and whether that was everything.
+pub struct LoadedInputs {
+    pub project: Project,
+    /// [`Status::Failed`] if some input could not be read. Its error has been printed already.
+    pub load_status: Status,
+}
+
 impl Inputs {
-    pub fn named(&self) -> Vec<PathBuf> {
+    /// The files and folders on the command line, including that of `--config`.
+    pub fn named_paths(&self) -> Vec<PathBuf> {
         self.paths.iter().chain(&self.config).cloned().collect()
     }
 
-    pub fn request(&self) -> LoadRequest<'_> {
+    pub fn load_request(&self) -> LoadRequest<'_> {
         LoadRequest {
             paths: &self.paths,
             config: self.config.as_deref(),
@@ -35,44 +47,58 @@ impl Inputs {
         }
     }
 
-    /// Reports each input that could not be read, which fails the run without stopping it.
-    pub fn load(&self) -> Result<(Project, Status)> {
-        let project = Project::load(&self.request())?;
-        let status = project
-            .failures
-            .iter()
-            .map(output::complain)
-            .max()
-            .unwrap_or(Status::Passed);
+    /// Reads the inputs, and prints an error for each one that cannot be opened or recognised.
+    /// A file that does not parse is no error here, because `check` reports it as a finding.
+    pub fn load(&self) -> Result<LoadedInputs> {
+        let project = Project::load(&self.load_request())?;
+        let mut load_status = Status::Passed;
+        for failure in &project.failures {
+            stderr::print_error(failure);
+            load_status = Status::Failed;
+        }
         if project.is_empty() {
             bail!("nothing was checked");
         }
-        Ok((project, status))
+        Ok(LoadedInputs {
+            project,
+            load_status,
+        })
     }
 
-    /// For the commands that make no findings, to which a file that does not parse is one more failure.
-    pub fn load_sound(&self) -> Result<(Project, Status)> {
-        let (project, mut status) = self.load()?;
-        for broken in &project.malformed {
-            status = output::complain(&anyhow!("{}", broken.fault));
+    /// Like [`Self::load`], but a file that does not parse is an error too. This is for the
+    /// commands that have no findings in which to report it.
+    pub fn load_reporting_parse_errors(&self) -> Result<LoadedInputs> {
+        let LoadedInputs {
+            project,
+            mut load_status,
+        } = self.load()?;
+        for broken_file in &project.malformed {
+            stderr::print(&broken_file.fault.to_string());
+            load_status = Status::Failed;
         }
-        if project.clusters.is_empty()
-            && ((project.unassigned.exports.is_empty() && project.unassigned.workloads.is_empty())
-                || status == Status::Failed)
-        {
-            bail!("nothing could be read whole");
-        }
-        Ok((project, status))
-    }
-
-    /// For those of them that need a cluster.
-    pub fn load_whole(&self) -> Result<(Project, Status)> {
-        let (project, status) = self.load_sound()?;
         if project.clusters.is_empty() {
+            let unassigned = &project.unassigned;
+            let has_other_inputs =
+                !unassigned.exports.is_empty() || !unassigned.workloads.is_empty();
+            // The input that failed may have been the cluster that the others belong to.
+            if !has_other_inputs || load_status == Status::Failed {
+                bail!("nothing could be read whole");
+            }
+        }
+        Ok(LoadedInputs {
+            project,
+            load_status,
+        })
+    }
+
+    /// Like [`Self::load_reporting_parse_errors`], but fails unless there is at least one cluster.
+    pub fn load_requiring_cluster(&self) -> Result<LoadedInputs> {
+        let loaded = self.load_reporting_parse_errors()?;
+        if loaded.project.clusters.is_empty() {
             bail!(
                 "no install-config or inventory was found; name the file, or a folder that holds it"
             );
         }
-        Ok((project, status))
+        Ok(loaded)
     }
 }

@@ -1,11 +1,11 @@
-//! `shiftcheck inventory`.
+//! `shiftcheck inventory` prints an inventory as Ansible reads it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use super::output::{self, Output};
-use super::{Format, Status};
+use super::output::Output;
+use super::{Status, TextOrJson, stderr};
 use crate::formats::inventory::Inventory;
 use crate::output::report;
 use crate::project::Candidate;
@@ -20,44 +20,57 @@ pub struct Args {
     show_secrets: bool,
     /// Accepted as on the other commands; the result is JSON either way
     #[arg(long, hide = true)]
-    format: Option<Format>,
+    format: Option<TextOrJson>,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let source = Candidate::named(&args.path);
-    let inventory = match source.path.is_dir() {
-        true => Inventory::of_directory(&source.path, |_| true)?,
-        false => Inventory::beside(&source.open()?, source.cluster_folder())?,
-    };
-    let faults = inventory.faults.iter().map(|fault| match fault {
-        Unreadable::Malformed(fault) => anyhow!("{fault}"),
-        Unreadable::Limit(limit) => anyhow!("{limit}"),
-    });
-    let sealed = inventory
-        .sealed
-        .iter()
-        .map(|file| anyhow!("{file} is encrypted, so its variables are left out"));
-    let status = faults
-        .chain(sealed)
-        .map(|fault| output::complain(&fault))
-        .max()
-        .unwrap_or(Status::Passed);
+    let inventory = read_inventory(&args.path)?;
+    let status = report_unread_files(&inventory);
+
+    // If some files could not be read, the hosts of the others are still worth printing.
     if status == Status::Passed || !inventory.hosts.is_empty() {
-        let used = Vec::from_iter(
-            inventory
-                .files
-                .iter()
-                .map(|file| paths::absolute(file.as_ref())),
-        );
-        output.write(
-            &report::inventory::json(&inventory, args.show_secrets)?,
-            &used,
-        )?;
+        let input_files: Vec<_> = inventory
+            .files
+            .iter()
+            .map(|file| paths::absolute(file.as_ref()))
+            .collect();
+        let json = report::inventory::json(&inventory, args.show_secrets)?;
+        output.write(&json, &input_files)?;
     }
     if !inventory.misreadings.is_empty() {
-        output::remark(
-            "Ansible reads some of this otherwise than it is written; `shiftcheck check` says where",
+        stderr::print(
+            "Ansible reads some of this otherwise than it is written; `shiftcheck check` says \
+             where",
         );
     }
     Ok(status)
+}
+
+fn read_inventory(path: &Path) -> Result<Inventory> {
+    let source = Candidate::named(path);
+    if source.path.is_dir() {
+        Inventory::of_directory(&source.path, |_| true)
+    } else {
+        Inventory::beside(&source.open()?, source.cluster_folder())
+    }
+}
+
+/// Prints an error for each file that is broken or encrypted. Any such file fails the run.
+fn report_unread_files(inventory: &Inventory) -> Status {
+    for unreadable in &inventory.faults {
+        match unreadable {
+            Unreadable::Malformed(malformed) => stderr::print(&malformed.to_string()),
+            Unreadable::Limit(limit) => stderr::print(&limit.to_string()),
+        }
+    }
+    for file in &inventory.sealed {
+        stderr::print(&format!(
+            "{file} is encrypted, so its variables are left out"
+        ));
+    }
+    if inventory.faults.is_empty() && inventory.sealed.is_empty() {
+        Status::Passed
+    } else {
+        Status::Failed
+    }
 }

@@ -1,17 +1,21 @@
-//! `shiftcheck manifests`.
+//! `shiftcheck manifests` writes the Day-1 manifests, unless the checks find an error.
+//!
+//! The inputs are loaded twice: once to plan the files, and once more as if those files had been
+//! written. The checks run on the second, so an error that the manifests correct is not reported.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 
 use super::inputs::Inputs;
-use super::output::{self, Output, remark};
-use super::{Format, Status};
-use crate::checks;
+use super::output::{self, Output};
+use super::{Status, TextOrJson, install_host, stderr};
+use crate::checks::{self, CheckResults, Templates, Threshold};
 use crate::diagnostic::Severity;
 use crate::output::manifests::ManifestPlan;
 use crate::output::report::{self, check_json, check_text};
-use crate::project::{Destination, Project};
+use crate::project::{Destination, LoadRequest, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -29,80 +33,119 @@ pub struct Args {
     dry_run: bool,
     /// How to write the list, or the errors
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let mut destination = Destination {
         dir: paths::absolute(&args.dir),
-        pending: Default::default(),
+        pending: BTreeMap::new(),
     };
-    let before = args.load(&destination)?;
-    // A plan may fail for a fault that the checks can explain better.
-    let plan = ManifestPlan::of(&before, &destination.dir, &args.admins);
-    destination.pending = plan.iter().flat_map(ManifestPlan::pending).collect();
+    let project_before = load_project(&args.inputs, &destination)?;
+    // If planning fails, its error waits for the checks, which may explain the cause better.
+    let plan = ManifestPlan::of(&project_before, &destination.dir, &args.admins);
+    if let Ok(plan) = &plan {
+        destination.pending.extend(plan.pending());
+    }
 
-    // What is checked is the directory as it would be, so an error that the plan cures is none.
-    let after = args.load(&destination)?;
-    let mut outcome = checks::run(
-        &after,
-        &super::check::this_host(),
-        checks::Templates::Refused,
-    )?;
-    outcome.parts.iter_mut().for_each(|(_, part)| {
-        part.findings
-            .retain(|finding| !plan.as_ref().is_ok_and(|plan| plan.cures(finding)))
-    });
-    if outcome.count(Severity::Error) > 0 {
-        let text = match args.format {
-            Format::Text => {
-                check_text::render(&outcome, checks::Threshold::Error, output.palette())
-            }
-            Format::Json => check_json::render(&outcome)?,
-        };
-        output.write(&text, &after.input_files)?;
-        remark(
-            "nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml",
-        );
+    let project_after = load_project(&args.inputs, &destination)?;
+    let input_files = &project_after.input_files;
+    let results = check_project(&project_after, plan.as_ref().ok())?;
+    if results.count(Severity::Error) > 0 {
+        report_errors(&results, args.format, output, input_files)?;
         return Ok(Status::Findings);
     }
+
     let plan = plan.context("nothing was written")?;
-    let warnings = outcome
-        .findings()
-        .map(|(_, finding)| finding)
-        .filter(|finding| finding.severity == Severity::Warning);
-    warnings.for_each(|finding| {
-        remark(&format!(
-            "warning[{}]: {}: {}",
-            finding.rule,
-            finding.at,
-            finding.title()
-        ))
-    });
+    print_warnings(&results);
+    write_and_list_manifests(&plan, args, output, input_files)?;
+    Ok(Status::Passed)
+}
+
+/// Loads the inputs and the destination. Unlike other commands, this one stops at any input that
+/// cannot be read, because the manifests would be incomplete.
+fn load_project(inputs: &Inputs, destination: &Destination) -> Result<Project> {
+    let project = Project::load(&LoadRequest {
+        destination: Some(destination),
+        ..inputs.load_request()
+    })?;
+    for failure in &project.failures {
+        stderr::print_error(failure);
+    }
+    if !project.failures.is_empty() {
+        bail!("nothing was written");
+    }
+    Ok(project)
+}
+
+/// Runs every check, and leaves out the findings that the planned files make up for.
+fn check_project<'a>(
+    project: &'a Project,
+    plan: Option<&ManifestPlan>,
+) -> Result<CheckResults<'a>> {
+    let mut results = checks::run(
+        project,
+        &install_host::from_environment(),
+        Templates::Refused,
+    )?;
+    if let Some(plan) = plan {
+        for (_, report) in &mut results.parts {
+            report.findings.retain(|finding| !plan.cures(finding));
+        }
+    }
+    Ok(results)
+}
+
+fn report_errors(
+    results: &CheckResults,
+    format: TextOrJson,
+    output: &Output,
+    input_files: &[PathBuf],
+) -> Result<()> {
+    let text = match format {
+        TextOrJson::Text => check_text::render(results, Threshold::Error, output.palette()),
+        TextOrJson::Json => check_json::render(results)?,
+    };
+    output.write(&text, input_files)?;
+    stderr::print(
+        "nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml",
+    );
+    Ok(())
+}
+
+fn print_warnings(results: &CheckResults) {
+    for (_, finding) in results.findings() {
+        if finding.severity == Severity::Warning {
+            let title = finding.title();
+            stderr::print(&format!(
+                "warning[{}]: {}: {title}",
+                finding.rule, finding.at
+            ));
+        }
+    }
+}
+
+/// With `--dry-run`, it only lists them.
+fn write_and_list_manifests(
+    plan: &ManifestPlan,
+    args: &Args,
+    output: &Output,
+    input_files: &[PathBuf],
+) -> Result<()> {
+    // A bad `--output` must stop the run before any manifest is written.
     if let Some(file) = output.file() {
-        output::refuse_to_replace(&after.input_files, file)?;
+        output::refuse_to_overwrite_input(file, input_files)?;
     }
     if !args.dry_run {
         plan.write()?;
     }
-    let text = match args.format {
-        Format::Text => report::manifests::text(&plan, args.dry_run),
-        Format::Json => report::manifests::json(&plan, args.dry_run)?,
+    let list = match args.format {
+        TextOrJson::Text => report::manifests::text(plan, args.dry_run),
+        TextOrJson::Json => report::manifests::json(plan, args.dry_run)?,
     };
-    output.write(&text, &after.input_files)?;
-    plan.remarks.iter().for_each(|text| remark(text));
-    Ok(Status::Passed)
-}
-
-impl Args {
-    fn load(&self, destination: &Destination) -> Result<Project> {
-        let project = Project::load(&crate::project::LoadRequest {
-            destination: Some(destination),
-            ..self.inputs.request()
-        })?;
-        match project.failures.iter().map(output::complain).max() {
-            Some(_) => Err(anyhow!("nothing was written")),
-            None => Ok(project),
-        }
+    output.write(&list, input_files)?;
+    for remark in &plan.remarks {
+        stderr::print(remark);
     }
+    Ok(())
 }

@@ -1,12 +1,17 @@
-//! The command line: one subcommand a file, and the only place that prints or exits.
+//! The command line. This is the only part of the program that prints or sets the exit code.
+//!
+//! Each subcommand has a file with its arguments and a `run` function. They share `inputs` (what
+//! to read), `output` (where the result goes), `reporting` (the formats of findings) and `stderr`.
 
 mod check;
 mod compile;
+mod duration;
 mod explain;
 mod fix;
 mod flows;
 mod htpasswd;
 mod inputs;
+mod install_host;
 mod inventory;
 mod manifests;
 mod no_proxy;
@@ -17,12 +22,16 @@ mod reporting;
 mod schema;
 #[cfg(feature = "live")]
 mod snapshot;
+mod stderr;
 mod trace;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use output::Output;
 
 #[derive(Parser)]
 #[command(
@@ -32,7 +41,8 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 Examples:
   shiftcheck check install-config.yaml --release 4.19
   shiftcheck no-proxy --url https://mirror.corp.example:5000
-  shiftcheck trace install-config.yaml firewall.json --from compute --to control-plane --protocol tcp --port 22623
+  shiftcheck trace install-config.yaml firewall.json --from compute --to control-plane \
+--protocol tcp --port 22623
   shiftcheck fix install-config.yaml firewall.json --as gcloud
 
 Exit codes: 0 passed, 1 findings, 2 could not do the job."
@@ -41,15 +51,16 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    output: output::Output,
+    output: Output,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run every check that the inputs allow
-    #[command(
-        after_help = "Examples:\n  shiftcheck check install-config.yaml firewall.json --release 4.19\n  shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html"
-    )]
+    #[command(after_help = "\
+Examples:
+  shiftcheck check install-config.yaml firewall.json --release 4.19
+  shiftcheck check clusters --templates --report sarif=report.sarif --report html=report.html")]
     Check(check::Args),
     /// List each connection that the cluster needs, with its route and verdict
     #[command(
@@ -85,9 +96,9 @@ enum Command {
     #[command(after_help = "Example:\n  shiftcheck probe install-config.yaml --timeout 5")]
     Probe(probe::Args),
     /// Write the Day-1 manifests: logins, the proxy, egress rules and network tags
-    #[command(
-        after_help = "Example:\n  shiftcheck manifests users.yaml --dir install --admin admin --dry-run"
-    )]
+    #[command(after_help = "\
+Example:
+  shiftcheck manifests users.yaml --dir install --admin admin --dry-run")]
     Manifests(manifests::Args),
     /// Build, keep current or verify an htpasswd file
     #[command(subcommand)]
@@ -107,58 +118,90 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The `--format` of the commands that offer only these two.
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum TextOrJson {
     Text,
     Json,
 }
 
-/// In order of precedence: the worst one decides the exit code.
+/// How a command ended, and its exit code. They go from best to worst, so `max` combines two.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Passed = 0,
+    /// The command did its job, and found something wrong with the install.
     Findings = 1,
+    /// The command could not do all of its job, as when an input cannot be read.
     Failed = 2,
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, output } = Cli::parse();
-    let status = protect_named_inputs(&command, &output).and_then(|()| run(command, output));
-    ExitCode::from(status.unwrap_or_else(|error| output::complain(&error)) as u8)
+    let status = match run(command, &output) {
+        Ok(status) => status,
+        Err(error) => {
+            stderr::print_error(&error);
+            Status::Failed
+        }
+    };
+    ExitCode::from(status as u8)
 }
 
-/// This comes before any work, so it holds for an input that turns out to be unreadable or of no known kind.
-fn protect_named_inputs(command: &Command, output: &output::Output) -> anyhow::Result<()> {
+fn run(command: Command, output: &Output) -> Result<Status> {
+    refuse_to_overwrite_named_inputs(&command, output)?;
+    match command {
+        Command::Check(args) => check::run(&args, output),
+        Command::Flows(args) => flows::run(&args, output),
+        Command::Trace(args) => trace::run(&args, output),
+        Command::NoProxy(args) => no_proxy::run(&args, output),
+        Command::Fix(args) => fix::run(&args, output),
+        Command::Compile(args) => compile::run(&args, output),
+        #[cfg(feature = "live")]
+        Command::Snapshot(args) => snapshot::run(&args, output),
+        #[cfg(feature = "live")]
+        Command::Probe(args) => probe::run(&args, output),
+        Command::Manifests(args) => manifests::run(&args, output),
+        Command::Htpasswd(command) => htpasswd::run(&command, output),
+        Command::Inventory(args) => inventory::run(&args, output),
+        Command::Schema(args) => schema::run(&args, output),
+        Command::Explain(args) => explain::run(&args, output),
+        Command::Completions { shell } => print_completions(shell, output),
+    }
+}
+
+/// Fails if a file to be written is also named as an input. This comes before any work, so it also
+/// protects an input that turns out to be unreadable or of no known kind.
+fn refuse_to_overwrite_named_inputs(command: &Command, output: &Output) -> Result<()> {
     let mut inputs = command.named_inputs();
     if inputs.iter().any(|path| path == Path::new("-")) {
+        // Standard input may be redirected from the very file that would be written.
         inputs.push("/dev/stdin".into());
     }
-    let reports = match command {
-        Command::Check(args) => args.reporting.files(),
-        Command::Htpasswd(htpasswd::Command::Verify(args)) => args.reporting.files(),
-        _ => Vec::new(),
-    };
-    reports
+    for file in command
+        .extra_report_files()
         .into_iter()
         .chain(output.file())
-        .try_for_each(|file| output::refuse_to_replace(&inputs, file))
+    {
+        output::refuse_to_overwrite_input(file, &inputs)?;
+    }
+    Ok(())
 }
 
 impl Command {
     /// The files and folders that the command line names for reading.
     fn named_inputs(&self) -> Vec<PathBuf> {
         match self {
-            Self::Check(args) => args.inputs.named(),
-            Self::Flows(args) => args.inputs.named(),
-            Self::Trace(args) => args.inputs.named(),
-            Self::NoProxy(args) => args.inputs.named(),
-            Self::Fix(args) => args.inputs.named(),
-            Self::Compile(args) => args.inputs.named(),
+            Self::Check(args) => args.inputs.named_paths(),
+            Self::Flows(args) => args.inputs.named_paths(),
+            Self::Trace(args) => args.inputs.named_paths(),
+            Self::NoProxy(args) => args.inputs.named_paths(),
+            Self::Fix(args) => args.inputs.named_paths(),
+            Self::Compile(args) => args.inputs.named_paths(),
             #[cfg(feature = "live")]
-            Self::Snapshot(args) => args.inputs.named(),
+            Self::Snapshot(args) => args.inputs.named_paths(),
             #[cfg(feature = "live")]
-            Self::Probe(args) => args.inputs.named(),
-            Self::Manifests(args) => args.inputs.named(),
+            Self::Probe(args) => args.inputs.named_paths(),
+            Self::Manifests(args) => args.inputs.named_paths(),
             Self::Htpasswd(htpasswd::Command::Verify(args)) => args.named_inputs(),
             Self::Inventory(args) => vec![args.path.clone()],
             // These read no file, or write no report.
@@ -167,44 +210,20 @@ impl Command {
             }
         }
     }
-}
 
-fn run(command: Command, output: output::Output) -> anyhow::Result<Status> {
-    match command {
-        Command::Check(args) => check::run(&args, &output),
-        Command::Flows(args) => flows::run(&args, &output),
-        Command::Trace(args) => trace::run(&args, &output),
-        Command::NoProxy(args) => no_proxy::run(&args, &output),
-        Command::Fix(args) => fix::run(&args, &output),
-        Command::Compile(args) => compile::run(&args, &output),
-        #[cfg(feature = "live")]
-        Command::Snapshot(args) => snapshot::run(&args, &output),
-        #[cfg(feature = "live")]
-        Command::Probe(args) => probe::run(&args, &output),
-        Command::Manifests(args) => manifests::run(&args, &output),
-        Command::Htpasswd(command) => htpasswd::run(&command, &output),
-        Command::Inventory(args) => inventory::run(&args, &output),
-        Command::Schema(args) => schema::run(&args, &output),
-        Command::Explain(args) => explain::run(&args, &output),
-        Command::Completions { shell } => completions(shell, &output),
+    /// The files that `--report` names.
+    fn extra_report_files(&self) -> Vec<&Path> {
+        match self {
+            Self::Check(args) => args.reporting.extra_report_files(),
+            Self::Htpasswd(htpasswd::Command::Verify(args)) => args.reporting.extra_report_files(),
+            _ => Vec::new(),
+        }
     }
 }
 
-fn completions(shell: clap_complete::Shell, output: &output::Output) -> anyhow::Result<Status> {
+fn print_completions(shell: clap_complete::Shell, output: &Output) -> Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "shiftcheck", &mut script);
-    output
-        .write(&String::from_utf8(script)?, &[])
-        .map(|()| Status::Passed)
-}
-
-fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
-    let number = text
-        .trim_end_matches('s')
-        .parse()
-        .ok()
-        .filter(|&number| number <= 86_400.0);
-    number
-        .and_then(|number| std::time::Duration::try_from_secs_f64(number).ok())
-        .ok_or("expected a number of seconds, up to a day")
+    output.write(&String::from_utf8(script)?, &[])?;
+    Ok(Status::Passed)
 }

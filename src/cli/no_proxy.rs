@@ -1,10 +1,10 @@
-//! `shiftcheck no-proxy`.
+//! `shiftcheck no-proxy` shows each generated NO_PROXY list, and which URLs it exempts.
 
 use anyhow::{Context, Result, bail};
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
-use super::{Format, Status};
+use super::{Status, TextOrJson};
 use crate::cluster::no_proxy::{ClientRequest, Consumer, NoProxyList, Proxies};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -14,7 +14,13 @@ use crate::output::report::no_proxy::{self as report, Lists, Target};
 use crate::project::{Cluster, Plan, Project};
 use crate::source::{Shown, secret};
 
-const NO_LIST: &str = "No proxy is set, so no list is generated.";
+const NO_PROXY_SET: &str = "No proxy is set, so no list is generated.";
+const NO_PROXY_OUTSIDE_VAULT: &str = "No proxy is set outside the encrypted files.";
+const UNREAD_VALUES: &str = "Some values could not be read; run `shiftcheck check`.";
+const NO_INSTALLED_HOST: &str =
+    "No host is in a group that the installer knows, so no list is generated.";
+const SCALE_UP: &str = "This adds workers to OpenShift 4. They take the cluster's own proxy \
+                        settings, and none from here.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,177 +40,191 @@ pub struct Args {
     show_secrets: bool,
     /// How to write the lists
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let targets: Vec<_> = args
-        .urls
-        .iter()
-        .map(|url| target(url))
-        .collect::<Result<_>>()?;
-    let (project, status) = if args.value.is_some() {
-        (Project::default(), Status::Passed)
+    let mut targets = Vec::new();
+    for url in &args.urls {
+        targets.push(parse_target(url)?);
+    }
+    // With `--value`, no file is read.
+    let LoadedInputs {
+        project,
+        load_status,
+    } = if args.value.is_some() {
+        LoadedInputs {
+            project: Project::default(),
+            load_status: Status::Passed,
+        }
     } else {
-        args.inputs.load_whole()?
+        args.inputs.load_requiring_cluster()?
     };
-    let all = match (&args.value, &args.host) {
-        (Some(value), _) => vec![Lists {
-            lists: vec![NoProxyList::verbatim(
-                Consumer::Value,
-                &secret::mask_list(value),
-                "--value",
-            )],
-            ..Lists::default()
-        }],
-        (_, Some(name)) => machines_named(&project, name)?
-            .into_iter()
-            .map(|machine| args.of_install(machine.install, Some(machine)))
-            .collect(),
-        _ => project
-            .clusters
-            .iter()
-            .map(|cluster| match &cluster.plan {
-                Plan::Ocp4(ocp4) => args.of_cluster(ocp4),
-                Plan::Ocp3(install) => args.of_install(install, install.machines().next()),
-            })
-            .collect(),
-    };
+
+    let lists = args.requested_lists(&project)?;
     let text = match args.format {
-        Format::Text => report::text(&all, &targets, output.palette()),
-        Format::Json => report::json(&all, &targets)?,
+        TextOrJson::Text => report::text(&lists, &targets, output.palette()),
+        TextOrJson::Json => report::json(&lists, &targets)?,
     };
     output.write(&text, &project.input_files)?;
-    Ok(status)
+    Ok(load_status)
 }
 
 impl Args {
-    fn show(&self, url: &ProxyUrl) -> String {
+    /// The list in `--value`, or those of `--host`, or else those of every cluster.
+    fn requested_lists<'a>(&self, project: &'a Project) -> Result<Vec<Lists<'a>>> {
+        if let Some(value) = &self.value {
+            let list = NoProxyList::verbatim(Consumer::Value, &secret::mask_list(value), "--value");
+            return Ok(vec![Lists {
+                lists: vec![list],
+                ..Lists::default()
+            }]);
+        }
+        let mut lists = Vec::new();
+        if let Some(name) = &self.host {
+            for machine in machines_named(project, name)? {
+                lists.push(self.ocp3_lists(machine.install, Some(machine)));
+            }
+            return Ok(lists);
+        }
+        for cluster in &project.clusters {
+            lists.push(match &cluster.plan {
+                Plan::Ocp4(ocp4) => self.ocp4_lists(ocp4),
+                Plan::Ocp3(install) => self.ocp3_lists(install, install.machines().next()),
+            });
+        }
+        Ok(lists)
+    }
+
+    fn ocp4_lists<'a>(&self, cluster: &'a Ocp4Cluster) -> Lists<'a> {
+        let lists: Vec<_> = Consumer::OF_4
+            .into_iter()
+            .filter_map(|consumer| NoProxyList::of(cluster, consumer))
+            .collect();
+
+        let mut preamble = Vec::new();
+        if let Some(proxy) = &cluster.config.proxy {
+            for url in proxy.urls() {
+                preamble.push(self.proxy_setting_line(url));
+            }
+        }
+        if lists.is_empty() {
+            preamble.push(NO_PROXY_SET.to_owned());
+            if cluster.config.unread().next().is_some() {
+                preamble.push(UNREAD_VALUES.to_owned());
+            }
+        }
+        Lists {
+            cluster: Some(cluster.identity()),
+            preamble,
+            lists,
+            stand_in: Some(list_without_proxy(Consumer::Cluster)),
+            ..Lists::default()
+        }
+    }
+
+    /// The lists of one host of an inventory. `machine` is `None` if the inventory installs none.
+    fn ocp3_lists<'a>(&self, install: &'a AnsibleInstall, machine: Option<Machine>) -> Lists<'a> {
+        if install.is_scale_up {
+            return no_lists(install, SCALE_UP);
+        }
+        let Some(machine) = machine else {
+            return no_lists(install, NO_INSTALLED_HOST);
+        };
+        let host = machine.host.shown_name();
+        let lists = machine.lists(ListDetail::Whole);
+
+        let mut preamble = vec![format!("host: {host}")];
+        for variable in [HTTP_PROXY, HTTPS_PROXY] {
+            if let Some(url) = machine.proxy_url(variable) {
+                preamble.push(self.proxy_setting_line(&url));
+            }
+        }
+        if lists.is_empty() {
+            let has_vault_files = !install.inventory.sealed.is_empty();
+            let reason = if has_vault_files {
+                NO_PROXY_OUTSIDE_VAULT
+            } else {
+                NO_PROXY_SET
+            };
+            preamble.push(reason.to_owned());
+        }
+        // The brokers get their variables from the first master, whichever master is shown.
+        let broker_chain = match install.first_master() {
+            Some(first) if machine.is_master() => first.broker_chain(|url| self.printable_url(url)),
+            _ => Vec::new(),
+        };
+        Lists {
+            cluster: Some(install.identity()),
+            preamble,
+            host: Some(host),
+            lists,
+            stand_in: Some(list_without_proxy(Consumer::Docker)),
+            chain: broker_chain,
+        }
+    }
+
+    /// A line such as `httpProxy: http://proxy.corp.example:3128`.
+    fn proxy_setting_line(&self, url: &ProxyUrl) -> String {
+        format!("{}: {}", url.at.key(), self.printable_url(url))
+    }
+
+    /// The URL with its password masked, unless `--show-secrets` is given.
+    fn printable_url(&self, url: &ProxyUrl) -> String {
         if self.show_secrets {
             url.written.expose().to_owned()
         } else {
             url.masked()
         }
     }
+}
 
-    fn setting(&self, url: &ProxyUrl) -> String {
-        format!("{}: {}", url.at.key(), self.show(url))
-    }
-
-    fn of_cluster<'a>(&self, cluster: &'a Ocp4Cluster) -> Lists<'a> {
-        let lists = Vec::from_iter(
-            Consumer::OF_4
-                .into_iter()
-                .filter_map(|consumer| NoProxyList::of(cluster, consumer)),
-        );
-        let urls = cluster
-            .config
-            .proxy
-            .iter()
-            .flat_map(|proxy| proxy.urls())
-            .map(|url| self.setting(url));
-        let unread = cluster
-            .config
-            .unread()
-            .next()
-            .map(|_| "Some values could not be read; run `shiftcheck check`.");
-        let preamble = urls
-            .chain(
-                [NO_LIST]
-                    .into_iter()
-                    .chain(unread)
-                    .filter(|_| lists.is_empty())
-                    .map(str::to_owned),
-            )
-            .collect();
-        Lists {
-            cluster: Some(cluster.identity()),
-            preamble,
-            lists,
-            stand_in: Some(unproxied(Consumer::Cluster)),
-            ..Lists::default()
-        }
-    }
-
-    fn of_install<'a>(&self, install: &'a AnsibleInstall, machine: Option<Machine>) -> Lists<'a> {
-        let nothing = |why: &str| Lists {
-            cluster: Some(install.identity()),
-            preamble: vec![why.to_owned()],
-            ..Lists::default()
-        };
-        let machine = match machine {
-            _ if install.is_scale_up => {
-                return nothing(
-                    "This adds workers to OpenShift 4. They take the cluster's own proxy settings, and none from here.",
-                );
-            }
-            None => {
-                return nothing(
-                    "No host is in a group that the installer knows, so no list is generated.",
-                );
-            }
-            Some(machine) => machine,
-        };
-        let (host, lists) = (machine.host.shown_name(), machine.lists(ListDetail::Whole));
-        let urls = [HTTP_PROXY, HTTPS_PROXY]
-            .into_iter()
-            .filter_map(|name| machine.proxy_url(name))
-            .map(|url| self.setting(&url));
-        let none = lists.is_empty().then(|| {
-            if install.inventory.sealed.is_empty() {
-                NO_LIST
-            } else {
-                "No proxy is set outside the encrypted files."
-            }
-            .to_owned()
-        });
-        let first = install.first_master().filter(|_| machine.is_master());
-        Lists {
-            cluster: Some(install.identity()),
-            preamble: [format!("host: {host}")]
-                .into_iter()
-                .chain(urls)
-                .chain(none)
-                .collect(),
-            host: Some(host),
-            lists,
-            stand_in: Some(unproxied(Consumer::Docker)),
-            chain: first
-                .map(|master| master.broker_chain(|url| self.show(url)))
-                .unwrap_or_default(),
-        }
+/// A section of the report that only says why the inventory has no lists.
+fn no_lists<'a>(install: &'a AnsibleInstall, reason: &str) -> Lists<'a> {
+    Lists {
+        cluster: Some(install.identity()),
+        preamble: vec![reason.to_owned()],
+        ..Lists::default()
     }
 }
 
-fn unproxied(consumer: Consumer) -> NoProxyList {
+/// An empty list with no proxy. It answers `--url` for a cluster that generates no list.
+fn list_without_proxy(consumer: Consumer) -> NoProxyList {
     NoProxyList {
         proxies: Some(Proxies::default()),
         ..NoProxyList::verbatim(consumer, "", "")
     }
 }
 
+/// The hosts of this name, in every inventory. It fails if there is none.
 fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a>>> {
-    let all = || {
-        project
-            .clusters
-            .iter()
-            .filter_map(Cluster::ocp3)
-            .flat_map(AnsibleInstall::machines)
-    };
-    let found = Vec::from_iter(all().filter(|machine| machine.host.name == name));
+    let found: Vec<_> = all_machines(project)
+        .filter(|machine| machine.host.name == name)
+        .collect();
     if found.is_empty() {
+        let known_names = all_machines(project).map(|machine| machine.host.shown_name());
         bail!(
             "--host {} is not a host that an inventory installs; those are: {}",
             quote(name),
-            prose::and(all().map(|machine| machine.host.shown_name()))
+            prose::and(known_names)
         );
     }
     Ok(found)
 }
 
-fn target(url: &str) -> Result<Target> {
-    let shown = String::from(Shown::new(url));
-    let request = ClientRequest::parse(url)
-        .with_context(|| format!("--url {} is not an http or https URL", quote(&shown)))?;
-    Ok((shown, request))
+fn all_machines(project: &Project) -> impl Iterator<Item = Machine<'_>> {
+    let installs = project.clusters.iter().filter_map(Cluster::ocp3);
+    installs.flat_map(AnsibleInstall::machines)
+}
+
+/// Parses the value of one `--url`.
+fn parse_target(url: &str) -> Result<Target> {
+    let printable_url = String::from(Shown::new(url));
+    let request = ClientRequest::parse(url).with_context(|| {
+        format!(
+            "--url {} is not an http or https URL",
+            quote(&printable_url)
+        )
+    })?;
+    Ok((printable_url, request))
 }

@@ -1,4 +1,4 @@
-//! Results go to standard output or a file; complaints go to standard error.
+//! Writes a command's result to standard output or a file, but never over an input or credentials.
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::ColorChoice;
 
-use super::Status;
-use crate::diagnostic::prose::printable;
 use crate::formats::install_config::pull_secret;
 use crate::output::report::Palette;
 use crate::source::paths;
@@ -24,49 +22,73 @@ pub struct Output {
 }
 
 impl Output {
+    /// Says whether the result is to be coloured.
     pub fn palette(&self) -> Palette {
-        let wanted = || {
-            self.output.is_none()
-                && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+        let colored = match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => self.output.is_none() && stdout_supports_color(),
         };
-        Palette {
-            colored: self.color == ColorChoice::Always
-                || (self.color == ColorChoice::Auto && wanted()),
-        }
+        Palette { colored }
     }
 
+    /// The file that `--output` names, or `None` for standard output.
     pub fn file(&self) -> Option<&Path> {
         self.output
             .as_deref()
             .filter(|path| *path != Path::new("-"))
     }
 
-    /// Never overwrites one of `inputs`.
-    pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Result<()> {
-        let Some(path) = self.file() else {
-            return match std::io::stdout().write_all(text.as_bytes()) {
-                Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                    Err(error).context("cannot write the result")
-                }
-                _ => Ok(()),
-            };
-        };
-        write_file(path, text, inputs)
+    /// Writes the result. It fails if that would overwrite one of `input_files`.
+    pub fn write(&self, text: &str, input_files: &[PathBuf]) -> Result<()> {
+        match self.file() {
+            Some(path) => write_file(path, text, input_files),
+            None => write_stdout(text),
+        }
     }
 }
 
-pub fn write_file(path: &Path, text: &str, inputs: &[PathBuf]) -> Result<()> {
-    refuse_to_replace(inputs, path)?;
+fn stdout_supports_color() -> bool {
+    anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+}
+
+fn write_stdout(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        // A reader such as `head` may stop early, and that is no error.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the result"),
+    }
+}
+
+/// Makes `path` hold `text`, unless it is one of `input_files` or holds credentials.
+pub fn write_file(path: &Path, text: &str, input_files: &[PathBuf]) -> Result<()> {
+    refuse_to_overwrite_input(path, input_files)?;
     if holds_credentials(path) {
         bail!(
             "{} is a pull secret or a private key, and is never replaced; name another file",
             path.display()
         );
     }
-    write::replace(path, text, Mode::USUAL).map(drop)
+    write::replace(path, text, Mode::USUAL)?;
+    Ok(())
 }
 
-/// These lie beside an install-config without being inputs, and cannot be made again.
+/// Fails if writing to `path` would change one of `input_files`.
+pub fn refuse_to_overwrite_input(path: &Path, input_files: &[PathBuf]) -> Result<()> {
+    if input_files
+        .iter()
+        .any(|input| write::is_same_file(input, path))
+    {
+        bail!(
+            "{} is an input, and inputs are never changed; name another file",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+/// Whether the file is a pull secret or a private key. These often lie beside an install-config
+/// without being inputs, and cannot be made again.
 fn holds_credentials(path: &Path) -> bool {
     if write::is_stream(path) {
         return false;
@@ -77,28 +99,4 @@ fn holds_credentials(path: &Path) -> bool {
     let text = file.text.trim_start();
     let is_private_key = text.starts_with("-----BEGIN") && text.contains("PRIVATE KEY-----");
     is_private_key || pull_secret::is_one(text)
-}
-
-/// Fails if writing to `output` would change one of `inputs`.
-pub fn refuse_to_replace(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    if inputs
-        .iter()
-        .any(|input| write::is_same_file(input, output))
-    {
-        bail!(
-            "{} is an input, and inputs are never changed; name another file",
-            output.display()
-        );
-    }
-    Ok(())
-}
-
-pub fn complain(error: &anyhow::Error) -> Status {
-    remark(&format!("{error:#}"));
-    Status::Failed
-}
-
-pub fn remark(text: &str) {
-    // With standard error closed, the exit code is all that is left to say it.
-    let _ = writeln!(std::io::stderr(), "shiftcheck: {}", printable(text));
 }

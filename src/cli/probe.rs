@@ -1,19 +1,20 @@
-//! `shiftcheck probe`.
+//! `shiftcheck probe` tries the endpoints that a cluster needs, from this host.
 
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
-use super::inputs::Inputs;
+use super::duration::parse_seconds;
+use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
-use super::{Format, Status};
+use super::{Status, TextOrJson};
 use crate::firewall::Verdict;
 use crate::flows::Need;
 use crate::live;
-use crate::live::probe::plan::ProbePlan;
-use crate::output::report;
-use crate::project::Plan;
+use crate::live::probe::plan::{ProbePlan, ProbeScope};
+use crate::output::report::probe::{self as report, Probed};
+use crate::project::{Plan, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,50 +24,70 @@ pub struct Args {
     #[arg(long)]
     direct: bool,
     /// How long each step of a request may take
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = super::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     timeout: Duration,
     /// How to write the report
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load_whole()?;
-    let plans = project
-        .clusters
-        .iter()
-        .map(|cluster| match &cluster.plan {
-            Plan::Ocp4(ocp4) => ProbePlan::of_cluster(ocp4, args.direct),
-            Plan::Ocp3(install) => ProbePlan::of_install(install, args.direct),
-        })
-        .collect::<Result<Vec<_>>>()?;
-    let total = plans.iter().map(|plan| plan.targets.len() as u64).sum();
-    if total == 0 {
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load_requiring_cluster()?;
+    let scope = if args.direct {
+        ProbeScope::ProxiedAndDirect
+    } else {
+        ProbeScope::ProxiedOnly
+    };
+    let plans = plan_probes(&project, scope)?;
+    let results = send_probes(plans, args.timeout)?;
+
+    let text = match args.format {
+        TextOrJson::Text => report::text(&results, output.palette()),
+        TextOrJson::Json => report::json(&results)?,
+    };
+    output.write(&text, &project.input_files)?;
+
+    if results.iter().any(has_failed_required_endpoint) {
+        return Ok(load_status.max(Status::Findings));
+    }
+    Ok(load_status)
+}
+
+/// Makes one plan for each cluster.
+fn plan_probes(project: &Project, scope: ProbeScope) -> Result<Vec<ProbePlan<'_>>> {
+    let mut plans = Vec::new();
+    for cluster in &project.clusters {
+        let plan = match &cluster.plan {
+            Plan::Ocp4(ocp4) => ProbePlan::of_cluster(ocp4, scope)?,
+            Plan::Ocp3(install) => ProbePlan::of_install(install, scope)?,
+        };
+        plans.push(plan);
+    }
+    Ok(plans)
+}
+
+fn send_probes(plans: Vec<ProbePlan<'_>>, timeout: Duration) -> Result<Vec<Probed<'_>>> {
+    let target_count = plans.iter().map(|plan| plan.targets.len() as u64).sum();
+    if target_count == 0 {
         bail!("no endpoint goes through a proxy, so nothing was tried; --direct tries the others");
     }
 
-    // It draws only on a terminal.
-    let (progress, mut all) = (ProgressBar::new(total), Vec::new());
+    // The bar is drawn only on a terminal.
+    let progress = ProgressBar::new(target_count);
+    let mut results = Vec::new();
     for plan in plans {
-        let answers = live::block_on(live::probe::run(&plan, args.timeout, || progress.inc(1)))?;
-        all.push((plan, answers));
+        let answers = live::block_on(live::probe::run(&plan, timeout, || progress.inc(1)))?;
+        results.push((plan, answers));
     }
     progress.finish_and_clear();
+    Ok(results)
+}
 
-    let text = match args.format {
-        Format::Text => report::probe::text(&all, output.palette()),
-        Format::Json => report::probe::json(&all)?,
-    };
-    output.write(&text, &project.input_files)?;
-    let mut tried = all
-        .iter()
-        .flat_map(|(plan, answers)| plan.targets.iter().zip(answers));
-    let has_failed = tried.any(|(target, answer)| {
+fn has_failed_required_endpoint((plan, answers): &Probed) -> bool {
+    plan.targets.iter().zip(answers).any(|(target, answer)| {
         target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny
-    });
-    Ok(status.max(if has_failed {
-        Status::Findings
-    } else {
-        Status::Passed
-    }))
+    })
 }

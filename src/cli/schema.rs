@@ -1,21 +1,25 @@
-//! `shiftcheck schema`.
+//! `shiftcheck schema` prints a JSON Schema or a CustomResourceDefinition.
 
 use anyhow::Result;
 use clap::ValueEnum;
+use serde_json::Value;
 
 use super::Status;
 use super::output::Output;
+use crate::checks;
+use crate::formats::{htpasswd, settings};
 use crate::output::report::{self, schema_of};
 use crate::platform::azure::egress_rules;
+use crate::source::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// shiftcheck.yaml, the JSON that a command writes, or a CustomResourceDefinition
-    name: Name,
+    name: SchemaName,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Name {
+enum SchemaName {
     #[value(alias = "shiftcheck.yaml")]
     Config,
     Check,
@@ -37,27 +41,34 @@ enum Name {
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let pretty = |schema| serde_json::to_string_pretty(&schema).map(|text| text + "\n");
     let text = match args.name {
-        Name::Config => pretty(crate::formats::settings::schema(&Vec::from_iter(
-            crate::checks::all().map(|check| check.id),
-        )))?,
-        Name::Check => pretty(schema_of::<report::check_json::Report>())?,
-        Name::Flows => pretty(schema_of::<report::flows::Report>())?,
-        Name::Trace => pretty(schema_of::<report::trace::Report>())?,
-        Name::NoProxy => pretty(schema_of::<report::no_proxy::Report>())?,
-        Name::Fix => pretty(schema_of::<report::Proposal>())?,
-        Name::Manifests => pretty(schema_of::<report::manifests::Report>())?,
-        Name::Inventory => pretty(report::inventory::schema())?,
+        SchemaName::Config => pretty(settings_schema())?,
+        SchemaName::Check => pretty(schema_of::<report::check_json::Report>())?,
+        SchemaName::Flows => pretty(schema_of::<report::flows::Report>())?,
+        SchemaName::Trace => pretty(schema_of::<report::trace::Report>())?,
+        SchemaName::NoProxy => pretty(schema_of::<report::no_proxy::Report>())?,
+        SchemaName::Fix => pretty(schema_of::<report::Proposal>())?,
+        SchemaName::Manifests => pretty(schema_of::<report::manifests::Report>())?,
+        SchemaName::Inventory => pretty(report::inventory::schema())?,
         #[cfg(feature = "live")]
-        Name::Probe => pretty(schema_of::<report::probe::Report>())?,
+        SchemaName::Probe => pretty(schema_of::<report::probe::Report>())?,
         #[cfg(feature = "live")]
-        Name::Snapshot => {
+        SchemaName::Snapshot => {
             pretty(schemars::schema_for!(crate::live::snapshot::SnapshotFile).to_value())?
         }
-        Name::Htpasswduser => crate::source::yaml::render(&crate::formats::htpasswd::definition())?,
-        Name::Azurefirewallrules => serde_saphyr::to_string(&egress_rules::definition())?,
+        SchemaName::Htpasswduser => yaml::render(&htpasswd::definition())?,
+        SchemaName::Azurefirewallrules => serde_saphyr::to_string(&egress_rules::definition())?,
     };
     output.write(&text, &[])?;
     Ok(Status::Passed)
+}
+
+/// The schema of shiftcheck.yaml, which lists the id of every rule.
+fn settings_schema() -> Value {
+    let rule_ids: Vec<_> = checks::all().map(|check| check.id).collect();
+    settings::schema(&rule_ids)
+}
+
+fn pretty(schema: Value) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&schema)? + "\n")
 }

@@ -1,19 +1,24 @@
-//! `shiftcheck snapshot`.
+//! `shiftcheck snapshot` reads the cloud's firewall set-up, and saves it as a file for `check`.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use reqwest::Url;
 
-use super::Status;
+use super::duration::parse_seconds;
 use super::inputs::Inputs;
-use super::output::{Output, remark};
+use super::output::Output;
+use super::{Status, stderr};
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::{self, count};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::{Document, Input, Origin, export};
+use crate::live;
 use crate::live::snapshot::azure::Hints;
 use crate::live::snapshot::{self, Access, SnapshotFile};
 use crate::platform::azure::ResourceId;
+use crate::project::Project;
 use crate::source::{File, Unreadable, paths};
 
 #[derive(clap::Args)]
@@ -23,11 +28,12 @@ pub struct Args {
     /// Azure: the cluster's subscription [default: that of osServicePrincipal.json]
     #[arg(long, env = "AZURE_SUBSCRIPTION_ID", value_name = "ID")]
     subscription: Option<String>,
-    /// Azure: the firewall, by its full id or as GROUP/NAME [default: the one at the routes' next hop]
-    #[arg(long, value_name = "ID", value_parser = resource)]
+    /// Azure: the firewall, by its full id or as GROUP/NAME [default: the one at the routes' next
+    /// hop]
+    #[arg(long, value_name = "ID", value_parser = parse_resource_id)]
     firewall: Option<ResourceId>,
     /// Azure: the firewall's policy, named likewise
-    #[arg(long, value_name = "ID", value_parser = resource)]
+    #[arg(long, value_name = "ID", value_parser = parse_resource_id)]
     policy: Option<ResourceId>,
     /// Replaces the API's address
     #[arg(long, value_name = "URL", value_parser = snapshot::address)]
@@ -36,79 +42,99 @@ pub struct Args {
     #[arg(long, value_name = "URL", value_parser = snapshot::address)]
     token_endpoint: Option<Url>,
     /// How long one call may take
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = super::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_seconds)]
     timeout: Duration,
 }
 
+/// A snapshot that `check` is known to be able to read.
+struct VerifiedSnapshot {
+    document: SnapshotFile,
+    json: String,
+    rule_count: usize,
+}
+
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, _) = args.inputs.load_whole()?;
+    let project = args.inputs.load_requiring_cluster()?.project;
+    let cluster = only_cluster(&project)?;
+    let snapshot = live::block_on(read_cloud(cluster, args))
+        .and_then(verify)
+        .context("no snapshot was written")?;
+
+    output.write(&snapshot.json, &protected_files(&project))?;
+    for missing in &snapshot.document.missing {
+        stderr::print(&format!("warning: recorded as missing: {}", missing.why));
+    }
+    let rules = count(snapshot.rule_count, "rule");
+    stderr::print(&format!("the snapshot holds {rules}"));
+    Ok(Status::Passed)
+}
+
+fn only_cluster(project: &Project) -> Result<&Ocp4Cluster> {
     let clusters: Vec<_> = project.ocp4_clusters().map(|(_, ocp4)| ocp4).collect();
-    let platform = match clusters.as_slice() {
-        [cluster] => &cluster.config.platform,
+    match clusters.as_slice() {
+        [cluster] => Ok(cluster),
         [] => bail!("a snapshot needs an install-config for GCP or Azure"),
-        several => bail!(
-            "{} were found; name one",
-            prose::and(several.iter().map(|each| &each.id))
-        ),
-    };
+        several => {
+            let ids = several.iter().map(|cluster| &cluster.id);
+            bail!("{} were found; name one", prose::and(ids))
+        }
+    }
+}
+
+async fn read_cloud(cluster: &Ocp4Cluster, args: &Args) -> Result<SnapshotFile> {
     let access = Access {
         endpoint: args.endpoint.clone(),
         token_endpoint: args.token_endpoint.clone(),
         timeout: args.timeout,
     };
-    let subscription = args.subscription.clone().filter(|id| !id.is_empty());
-    let hints = Hints {
-        subscription,
-        firewall: args.firewall.clone(),
-        policy: args.policy.clone(),
-    };
-    let document = crate::live::block_on(async {
-        match (platform.gcp(), platform.azure()) {
-            (Some(gcp), _) => snapshot::gcp::read(gcp, &access).await,
-            (_, Some(azure)) => snapshot::azure::read(azure, &access, &hints).await,
-            _ => bail!("only GCP and Azure can be read"),
-        }
-    });
-    let (document, (text, rules)) = document
-        .and_then(|document| readable(&document).map(|text| (document, text)))
-        .context("no snapshot was written")?;
-
-    // An earlier snapshot that was found in the folder is the only input that may be replaced.
-    let is_snapshot =
-        |path: &std::path::PathBuf| paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file));
-    output.write(
-        &text,
-        &Vec::from_iter(
-            project
-                .input_files
-                .iter()
-                .filter(|path| !is_snapshot(path))
-                .cloned(),
-        ),
-    )?;
-    document
-        .missing
-        .iter()
-        .for_each(|missing| remark(&format!("warning: recorded as missing: {}", missing.why)));
-    remark(&format!("the snapshot holds {}", count(rules, "rule")));
-    Ok(Status::Passed)
-}
-
-/// The text and its number of rules. One that `check` would refuse must not replace one that it reads.
-fn readable(document: &SnapshotFile) -> Result<(String, usize)> {
-    let text = serde_json::to_string_pretty(document)? + "\n";
-    let file = File::read("the snapshot", text.as_bytes())?;
-    match export::read_json(&Input::new(&file, Origin::Named)).pop() {
-        Some(Document::Export(export)) => Ok((text, export.rule_count.unwrap_or_default())),
-        Some(Document::Unreadable(_, Unreadable::Limit(limit))) => Err(anyhow!("{limit}")),
-        Some(Document::Unreadable(_, Unreadable::Malformed(fault))) => {
-            Err(anyhow!("the API's reply cannot be used: {}", fault.cause))
-        }
-        _ => Ok((text, 0)),
+    let platform = &cluster.config.platform;
+    if let Some(gcp) = platform.gcp() {
+        return snapshot::gcp::read(gcp, &access).await;
     }
+    if let Some(azure) = platform.azure() {
+        let hints = Hints {
+            subscription: args.subscription.clone().filter(|id| !id.is_empty()),
+            firewall: args.firewall.clone(),
+            policy: args.policy.clone(),
+        };
+        return snapshot::azure::read(azure, &access, &hints).await;
+    }
+    bail!("only GCP and Azure can be read")
 }
 
-fn resource(text: &str) -> Result<ResourceId, &'static str> {
+/// Reads the snapshot back as `check` would, so that an unusable one never replaces a good one.
+fn verify(document: SnapshotFile) -> Result<VerifiedSnapshot> {
+    let json = serde_json::to_string_pretty(&document)? + "\n";
+    let file = File::read("the snapshot", json.as_bytes())?;
+    let rule_count = match export::read_json(&Input::new(&file, Origin::Named)).pop() {
+        Some(Document::Export(export)) => export.rule_count.unwrap_or_default(),
+        Some(Document::Unreadable(_, Unreadable::Limit(limit))) => bail!("{limit}"),
+        Some(Document::Unreadable(_, Unreadable::Malformed(malformed))) => {
+            bail!("the API's reply cannot be used: {}", malformed.cause)
+        }
+        _ => 0,
+    };
+    Ok(VerifiedSnapshot {
+        document,
+        json,
+        rule_count,
+    })
+}
+
+/// The files that `--output` may not overwrite. An earlier snapshot that was found in the folder is
+/// the only input that it may.
+fn protected_files(project: &Project) -> Vec<PathBuf> {
+    let mut files = project.input_files.clone();
+    files.retain(|path| !is_snapshot(path));
+    files
+}
+
+fn is_snapshot(path: &Path) -> bool {
+    paths::open(path).is_ok_and(|file| Snapshot::looks_like(&file))
+}
+
+/// Takes a full Azure resource id, or `GROUP/NAME`.
+fn parse_resource_id(text: &str) -> Result<ResourceId, &'static str> {
     let id = match text.split_once('/') {
         Some((group, name)) if !group.is_empty() => ResourceId {
             resource_group: Some(group.to_owned()),
@@ -116,7 +142,8 @@ fn resource(text: &str) -> Result<ResourceId, &'static str> {
         },
         _ => ResourceId::parse(text),
     };
-    Some(id)
-        .filter(|id| id.resource_group.is_some() && id.names.len() == 1)
-        .ok_or("expected GROUP/NAME, or an id that starts with /subscriptions/")
+    if id.resource_group.is_none() || id.names.len() != 1 {
+        return Err("expected GROUP/NAME, or an id that starts with /subscriptions/");
+    }
+    Ok(id)
 }

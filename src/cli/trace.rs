@@ -1,11 +1,11 @@
-//! `shiftcheck trace`.
+//! `shiftcheck trace` follows one connection through the proxy and the firewalls.
 
 use anyhow::{Result, bail};
 use ipnet::IpNet;
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
-use super::{Format, Status};
+use super::{Status, TextOrJson};
 use crate::diagnostic::prose;
 use crate::firewall::Verdict;
 use crate::flows::{Trace, TraceRequest, Vm};
@@ -24,16 +24,16 @@ pub struct Args {
     #[arg(long, value_name = "B")]
     to: String,
     /// https, http, tcp, udp, icmp, esp or an IP protocol's number
-    #[arg(long, value_name = "P", value_parser = protocol)]
-    protocol: (Protocol, Application),
+    #[arg(long, value_name = "P", value_parser = parse_protocol)]
+    protocol: ProtocolArgument,
     /// The destination port [default: 443 for https, 80 for http]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// The address of the host that --to names
-    #[arg(long, value_name = "ADDRESS", value_parser = |text: &str| parse_range(text).ok_or("not an address"))]
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     to_ip: Option<IpNet>,
     /// Azure: the sender is a node with these labels
-    #[arg(long, value_name = "KEY=VALUE,…", value_delimiter = ',', value_parser = label)]
+    #[arg(long, value_name = "KEY=VALUE,…", value_delimiter = ',', value_parser = parse_label)]
     from_labels: Vec<String>,
     /// GCP: the sender is a VM with these network tags; may be empty
     #[arg(long, value_name = "TAG,…")]
@@ -52,37 +52,69 @@ pub struct Args {
     network: Option<String>,
     /// How to write the steps
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TextOrJson,
+}
+
+/// The value of `--protocol`. A name such as `https` gives both parts.
+#[derive(Clone, Copy)]
+struct ProtocolArgument {
+    ip_protocol: Protocol,
+    application: Application,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
-    let (project, status) = args.inputs.load_sound()?;
-    let request = TraceRequest {
-        from: args.from.clone(),
-        to: args.to.clone(),
-        protocol: args.protocol.0,
-        application: args.protocol.1,
-        port: args.port,
-        to_ip: args.to_ip,
-        labels: args.from_labels.clone(),
-        from_vm: vm(args.from_tags.as_deref(), args.from_account.as_deref()),
-        to_vm: vm(args.to_tags.as_deref(), args.to_account.as_deref()),
-        network: args.network.clone(),
-    };
-    let trace = follow(&project, &request)?;
+    let LoadedInputs {
+        project,
+        load_status,
+    } = args.inputs.load_reporting_parse_errors()?;
+    let trace = trace_connection(&project, &args.trace_request())?;
+
     let text = match args.format {
-        Format::Text => report::text(&trace, output.palette()),
-        Format::Json => report::json(&trace)?,
+        TextOrJson::Text => report::text(&trace, output.palette()),
+        TextOrJson::Json => report::json(&trace)?,
     };
     output.write(&text, &project.input_files)?;
-    Ok(status.max(if trace.path.verdict() == Verdict::Allow {
-        Status::Passed
-    } else {
-        Status::Findings
-    }))
+
+    if trace.path.verdict() != Verdict::Allow {
+        return Ok(load_status.max(Status::Findings));
+    }
+    Ok(load_status)
 }
 
-fn follow<'a>(project: &'a Project, request: &TraceRequest) -> Result<Trace<'a>> {
+impl Args {
+    fn trace_request(&self) -> TraceRequest {
+        TraceRequest {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            protocol: self.protocol.ip_protocol,
+            application: self.protocol.application,
+            port: self.port,
+            to_ip: self.to_ip,
+            labels: self.from_labels.clone(),
+            from_vm: gcp_vm(self.from_tags.as_deref(), self.from_account.as_deref()),
+            to_vm: gcp_vm(self.to_tags.as_deref(), self.to_account.as_deref()),
+            network: self.network.clone(),
+        }
+    }
+}
+
+/// The VM that has these comma-separated tags and this service account, if either is given.
+fn gcp_vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {
+    if tags.is_none() && account.is_none() {
+        return None;
+    }
+    let tags = tags.unwrap_or_default().split(',').map(str::trim);
+    Some(Vm {
+        tags: tags
+            .filter(|tag| !tag.is_empty())
+            .map(str::to_owned)
+            .collect(),
+        account: account.map(str::to_owned),
+    })
+}
+
+/// Traces through the one cluster's networks, or through the exports alone if there is no cluster.
+fn trace_connection<'a>(project: &'a Project, request: &TraceRequest) -> Result<Trace<'a>> {
     let clusters: Vec<_> = project.ocp4_clusters().collect();
     match clusters.as_slice() {
         [] => {
@@ -100,29 +132,31 @@ fn follow<'a>(project: &'a Project, request: &TraceRequest) -> Result<Trace<'a>>
     }
 }
 
-fn protocol(text: &str) -> Result<(Protocol, Application), &'static str> {
-    match text.to_ascii_lowercase().as_str() {
-        "https" => Ok((Protocol::TCP, Application::Https)),
-        "http" => Ok((Protocol::TCP, Application::Http)),
-        "mssql" => Ok((Protocol::TCP, Application::Mssql)),
-        other => Ok((other.parse()?, Application::Other)),
-    }
-}
-
-fn label(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned())
-        .filter(|text| text.contains('='))
-        .ok_or("write KEY=VALUE; the value may be empty")
-}
-
-fn vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {
-    let listed = tags
-        .unwrap_or_default()
-        .split(',')
-        .map(str::trim)
-        .filter(|tag| !tag.is_empty());
-    tags.or(account).map(|_| Vm {
-        tags: listed.map(str::to_owned).collect(),
-        account: account.map(str::to_owned),
+fn parse_protocol(text: &str) -> Result<ProtocolArgument, &'static str> {
+    let name = text.to_ascii_lowercase();
+    let application = match name.as_str() {
+        "https" => Application::Https,
+        "http" => Application::Http,
+        "mssql" => Application::Mssql,
+        _ => Application::Other,
+    };
+    let ip_protocol = match application {
+        Application::Other => name.parse()?,
+        _ => Protocol::TCP,
+    };
+    Ok(ProtocolArgument {
+        ip_protocol,
+        application,
     })
+}
+
+fn parse_address(text: &str) -> Result<IpNet, &'static str> {
+    parse_range(text).ok_or("not an address")
+}
+
+fn parse_label(text: &str) -> Result<String, &'static str> {
+    if !text.contains('=') {
+        return Err("write KEY=VALUE; the value may be empty");
+    }
+    Ok(text.trim().to_owned())
 }

@@ -1,7 +1,9 @@
-//! The states in `testdata/terraform` hold the attributes that the readers use. This shows that each of them is read,
-//! and `ci/e2e` shows that each is in its provider's schema.
+//! Shows that the Terraform readers use every attribute of the states in `testdata/terraform`.
+//!
+//! `ci/e2e` shows that each of those attributes is in its provider's schema. Together, the two
+//! catch a reader that misspells one.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -9,22 +11,39 @@ use crate::platform::{azure, gcp};
 use crate::source::File;
 use crate::source::json::Json;
 
+const RESOURCES_POINTER: &str = "/values/root_module/resources";
+
 /// The JSON pointer of every attribute below `value`, which is at `pointer`.
-fn attributes(value: &Value, pointer: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-        found.extend(attributes(item, &format!("{pointer}/{index}")));
+fn attribute_pointers(value: &Value, pointer: &str) -> Vec<String> {
+    let mut pointers = Vec::new();
+    match value {
+        Value::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                pointers.extend(attribute_pointers(item, &format!("{pointer}/{index}")));
+            }
+        }
+        Value::Object(attributes) => {
+            for (key, child) in attributes {
+                let child_pointer = format!("{pointer}/{key}");
+                pointers.extend(attribute_pointers(child, &child_pointer));
+                pointers.push(child_pointer);
+            }
+        }
+        _ => {}
     }
-    for (key, child) in value.as_object().into_iter().flatten() {
-        let own = format!("{pointer}/{key}");
-        found.extend(attributes(child, &own));
-        found.push(own);
-    }
-    found
+    pointers
 }
 
-/// All that the readers make of `state`.
-fn read(state: &Value) -> String {
+/// A name without list indexes, such as `google_compute_firewall.allow.ports`.
+fn attribute_name(resource: &Value, pointer: &str) -> String {
+    let resource_type = resource["type"].as_str().unwrap();
+    let is_index = |step: &str| step.parse::<usize>().is_ok();
+    let keys: Vec<_> = pointer.split('/').filter(|step| !is_index(step)).collect();
+    format!("{resource_type}{}", keys.join("."))
+}
+
+/// All that the readers make of `state`, as a text that can be compared.
+fn read_state(state: &Value) -> String {
     let file = File::of("state.json", "");
     let documents = [Json::from(state.clone())];
     format!(
@@ -37,36 +56,29 @@ fn read(state: &Value) -> String {
 /// An attribute counts as read if removing it from some resource of its type changes the result.
 fn assert_every_attribute_is_read(text: &str) {
     let state: Value = serde_json::from_str(text).unwrap();
-    let whole = read(&state);
-    let mut is_read = BTreeMap::<_, bool>::new();
-    for (index, resource) in state["values"]["root_module"]["resources"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .enumerate()
-    {
-        for attribute in attributes(&resource["values"], "") {
-            let mut damaged = state.clone();
-            *damaged
-                .pointer_mut(&format!(
-                    "/values/root_module/resources/{index}/values{attribute}"
-                ))
-                .unwrap() = Value::Null;
-            let keys = Vec::from_iter(
-                attribute
-                    .split('/')
-                    .filter(|step| step.parse::<usize>().is_err()),
-            );
-            let name = format!("{}{}", resource["type"].as_str().unwrap(), keys.join("."));
-            *is_read.entry(name).or_default() |= read(&damaged) != whole;
+    let full_result = read_state(&state);
+    let resources = state.pointer(RESOURCES_POINTER).unwrap();
+
+    let mut all_names = BTreeSet::new();
+    let mut read_names = BTreeSet::new();
+    for (index, resource) in resources.as_array().unwrap().iter().enumerate() {
+        for pointer in attribute_pointers(&resource["values"], "") {
+            let pointer_in_state = format!("{RESOURCES_POINTER}/{index}/values{pointer}");
+            let mut without_attribute = state.clone();
+            *without_attribute.pointer_mut(&pointer_in_state).unwrap() = Value::Null;
+
+            let name = attribute_name(resource, &pointer);
+            if read_state(&without_attribute) != full_result {
+                read_names.insert(name.clone());
+            }
+            all_names.insert(name);
         }
     }
-    assert!(!is_read.is_empty());
-    is_read.retain(|_, is_read| !*is_read);
+    assert!(!all_names.is_empty());
+    let unread_names: Vec<_> = all_names.difference(&read_names).collect();
     assert!(
-        is_read.is_empty(),
-        "these make no difference: {:#?}",
-        is_read.keys()
+        unread_names.is_empty(),
+        "these make no difference: {unread_names:#?}"
     );
 }
 

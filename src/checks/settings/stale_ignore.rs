@@ -1,4 +1,6 @@
-use crate::checks::{Check, Run};
+//! Reports an `ignore` entry in shiftcheck.yaml that matches nothing.
+
+use crate::checks::{self, Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::settings::Ignore;
@@ -14,19 +16,23 @@ would hide the fault if it came back. Remove it, or correct its `rule`, `path` o
 };
 
 fn run(entry: &Field<Ignore>) -> Finding {
-    match &entry.value {
-        Ignore::Rule { rule, .. } if let Err(help) = crate::checks::find(rule) => Finding::warning(
-            &entry.at,
-            format!(
-                "there is no rule {}, so this entry ignores nothing",
-                quote(rule)
-            ),
-            help,
-        ),
-        Ignore::Rule { rule: name, .. } | Ignore::Gap { what: name } => Finding::note(
-            &entry.at,
-            format!("this entry for {} matches nothing", quote(name)),
-            "remove it, so that it cannot hide a fault later",
-        ),
+    // A misspelt id is a warning, because the author believes that something is being ignored.
+    if let Ignore::Rule { rule, .. } = &entry.value
+        && let Err(help) = checks::find(rule)
+    {
+        let message = format!(
+            "there is no rule {}, so this entry ignores nothing",
+            quote(rule)
+        );
+        return Finding::warning(&entry.at, message, help);
     }
+    let ignored_id = match &entry.value {
+        Ignore::Rule { rule, .. } => rule,
+        Ignore::Gap { what } => what,
+    };
+    Finding::note(
+        &entry.at,
+        format!("this entry for {} matches nothing", quote(ignored_id)),
+        "remove it, so that it cannot hide a fault later",
+    )
 }

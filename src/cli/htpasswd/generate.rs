@@ -1,150 +1,191 @@
-//! `shiftcheck htpasswd generate`.
+//! `shiftcheck htpasswd generate` builds the htpasswd file once, from HtpasswdUser resources.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::Target;
-use crate::cli::Status;
-use crate::cli::output::remark;
+#[cfg(feature = "live")]
+use super::cluster_options::ClusterOptions;
+use super::file_options::FileOptions;
+use super::included_files;
+use crate::cli::duration::parse_seconds;
+use crate::cli::{Status, stderr};
 use crate::diagnostic::prose::{count, quote};
-use crate::formats::htpasswd::{self, Effect, Hasher, Logins, ResolvedUsers};
+use crate::formats::htpasswd::{self, Effect, Hasher, Hashes, Logins, ResolvedUsers};
 use crate::project::logins_in;
 use crate::source::write;
 
-const POLL: Duration = Duration::from_millis(500);
+/// The pause between attempts during `--wait`.
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 const NO_USERS: &str =
     "no HtpasswdUser was found; name a file or folder that holds some, or pass --cluster";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files or folders with HtpasswdUsers, Secrets and ConfigMaps, htpasswd files to include, or `-` [default: ., unless --cluster]
+    /// Files or folders with HtpasswdUsers, Secrets and ConfigMaps, htpasswd files to include, or
+    /// `-` [default: ., unless --cluster]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    target: Target,
+    file_options: FileOptions,
     /// Read the resources from Kubernetes
     #[cfg(feature = "live")]
     #[arg(long)]
     cluster: bool,
     #[cfg(feature = "live")]
     #[command(flatten)]
-    connection: super::Connection,
+    cluster_options: ClusterOptions,
     /// How long to wait for a Secret or ConfigMap that is missing, or for the API server
-    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = crate::cli::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_seconds)]
     wait: Duration,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let old_users = args.target.current_users()?;
+    let path = args.file_options.path();
+    let old_users = args.file_options.current_users()?;
     let logins = args.wait_for_logins()?;
-    let mut users = args.target.users_of_named_files(&args.paths, &logins)?;
-    if logins.resources.is_empty() && users.is_empty() {
+    let included_users = included_files::users(&args.paths, &logins, &path)?;
+    if logins.resources.is_empty() && included_users.is_empty() {
         bail!(NO_USERS);
     }
+
     let resolved = ResolvedUsers::of(&logins);
-    for problem in &resolved.problems {
-        let severity = if problem.is_fatal() {
-            "error"
-        } else {
-            "warning"
-        };
-        let place = if problem.at.file.name.is_empty() {
-            String::new()
-        } else {
-            format!("{}: ", problem.at)
-        };
-        remark(&format!(
-            "{severity}: {place}{}; {}",
-            problem.message(),
-            problem.help
-        ));
-    }
-    let path = args.target.path();
+    print_problems(&resolved);
     if resolved.problems.iter().any(|problem| problem.is_fatal()) {
-        remark(&format!("{} was left as it is", path.display()));
+        stderr::print(&format!("{} was left as it is", path.display()));
         return Ok(Status::Findings);
     }
 
-    // Where a resource and a named file have the same user, the resource's password counts.
-    let known_hashes = users.clone().into_iter().chain(old_users.clone()).collect();
-    users.extend(
-        Hasher::new(args.target.cost, known_hashes)
-            .update(&resolved.users)?
-            .clone(),
-    );
+    let users = hash_and_merge(
+        &resolved,
+        included_users,
+        &old_users,
+        args.file_options.cost,
+    )?;
     if users.is_empty() && !old_users.is_empty() {
         bail!(
             "every user was left out, so {} was left as it is",
             path.display()
         );
     }
-    let is_new = write::replace(&path, &htpasswd::render(&users), args.target.mode())?;
-    for user in old_users.keys().filter(|user| !users.contains_key(*user)) {
-        remark(&format!(
-            "warning: removed {} from {}, as no input has that user now",
-            quote(user),
-            path.display()
-        ));
-    }
-    remark(&format!(
-        "{} {} {}",
-        path.display(),
-        if is_new { "now holds" } else { "already holds" },
-        count(users.len(), "user")
-    ));
+    let has_changed = write::replace(&path, &htpasswd::render(&users), args.file_options.mode())?;
+
+    warn_of_removed_users(&old_users, &users, &path);
+    let holds = if has_changed {
+        "now holds"
+    } else {
+        "already holds"
+    };
+    let user_count = count(users.len(), "user");
+    stderr::print(&format!("{} {holds} {user_count}", path.display()));
     Ok(Status::Passed)
 }
 
 impl Args {
-    /// Tries again until `--wait` is over, for as long as the fault is one that may pass.
+    /// Reads the logins. Until `--wait` is over, it tries again if they cannot be read, or if all
+    /// that is wrong is a missing Secret or ConfigMap.
     fn wait_for_logins(&self) -> Result<Logins> {
         let start = Instant::now();
         loop {
-            let logins = self.logins();
-            if start.elapsed() >= self.wait
-                || logins
-                    .as_ref()
-                    .is_ok_and(|logins| !lacks_only_references(logins))
-            {
-                return logins;
+            let attempt = self.read_logins();
+            if start.elapsed() >= self.wait {
+                return attempt;
             }
-            std::thread::sleep(POLL);
+            if let Ok(logins) = attempt
+                && !lacks_only_references(&logins)
+            {
+                return Ok(logins);
+            }
+            std::thread::sleep(RETRY_INTERVAL);
         }
     }
 
-    fn logins(&self) -> Result<Logins> {
+    fn read_logins(&self) -> Result<Logins> {
         #[cfg(feature = "live")]
         if self.cluster {
-            let mut logins = logins_in(&self.paths)?;
-            logins.extend(&crate::live::block_on(async {
-                self.connection.open().await?.logins().await
-            })?);
-            if logins.resources.is_empty() {
-                bail!("the cluster has no HtpasswdUser where it was asked; check --namespace");
-            }
-            return Ok(logins);
+            return self.read_logins_from_files_and_cluster();
         }
         let logins = if self.paths.is_empty() {
-            logins_in(&[".".into()])
+            logins_in(&[".".into()])?
         } else {
-            logins_in(&self.paths)
-        }?;
+            logins_in(&self.paths)?
+        };
         if !logins.has_users() && logins.missed_files().is_empty() {
             bail!(NO_USERS);
         }
         Ok(logins)
     }
+
+    #[cfg(feature = "live")]
+    fn read_logins_from_files_and_cluster(&self) -> Result<Logins> {
+        let mut logins = logins_in(&self.paths)?;
+        let from_cluster = crate::live::block_on(async {
+            let cluster = self.cluster_options.connect().await?;
+            cluster.logins().await
+        })?;
+        logins.extend(&from_cluster);
+        if logins.resources.is_empty() {
+            bail!("the cluster has no HtpasswdUser where it was asked; check --namespace");
+        }
+        Ok(logins)
+    }
 }
 
-/// Whether some users wait for a Secret or a ConfigMap, and none has a fault of another kind.
+/// Whether some users wait for a Secret or a ConfigMap, and none has an error of another kind.
 fn lacks_only_references(logins: &Logins) -> bool {
     let resolved = ResolvedUsers::of(logins);
-    let mut fatal = resolved
+    let errors: Vec<_> = resolved
         .problems
         .iter()
         .filter(|problem| problem.is_fatal())
-        .peekable();
-    fatal.peek().is_some() && fatal.all(|problem| problem.effect == Effect::Missing)
+        .collect();
+    !errors.is_empty() && errors.iter().all(|error| error.effect == Effect::Missing)
+}
+
+fn print_problems(resolved: &ResolvedUsers) {
+    for problem in &resolved.problems {
+        let severity = if problem.is_fatal() {
+            "error"
+        } else {
+            "warning"
+        };
+        // A resource that was read from the cluster has no file to point at.
+        let place = if problem.at.file.name.is_empty() {
+            String::new()
+        } else {
+            format!("{}: ", problem.at)
+        };
+        let message = problem.message();
+        stderr::print(&format!("{severity}: {place}{message}; {}", problem.help));
+    }
+}
+
+/// Returns the users of the included files and of the resources. If both have the same user, the
+/// resource's password counts. An existing hash is kept if it still matches the password.
+fn hash_and_merge(
+    resolved: &ResolvedUsers,
+    included_users: Hashes,
+    old_users: &Hashes,
+    cost: Option<u32>,
+) -> Result<Hashes> {
+    let mut existing_hashes = included_users.clone();
+    existing_hashes.extend(old_users.clone());
+    let mut hasher = Hasher::new(cost, existing_hashes);
+
+    let mut users = included_users;
+    users.extend(hasher.update(&resolved.users)?.clone());
+    Ok(users)
+}
+
+fn warn_of_removed_users(old_users: &Hashes, new_users: &Hashes, path: &Path) {
+    for user in old_users.keys() {
+        if !new_users.contains_key(user) {
+            stderr::print(&format!(
+                "warning: removed {} from {}, as no input has that user now",
+                quote(user),
+                path.display()
+            ));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! `shiftcheck htpasswd watch`.
+//! `shiftcheck htpasswd watch` keeps the htpasswd file current with a cluster's HtpasswdUsers.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Connection, Target, given};
-use crate::cli::Status;
-use crate::cli::output::remark;
+use super::cluster_options::ClusterOptions;
+use super::file_options::FileOptions;
+use super::{included_files, non_empty_path};
+use crate::cli::{Status, stderr};
 use crate::formats::htpasswd::Hasher;
 use crate::formats::kubernetes::manifest::ObjectId;
-use crate::live::sidecar::{Level, Sidecar};
+use crate::live::sidecar::{Level, Log, Sidecar};
+use crate::net::dns_name_fault;
 use crate::project::logins_in;
 
 #[derive(clap::Args)]
@@ -20,9 +22,9 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    target: Target,
+    file_options: FileOptions,
     #[command(flatten)]
-    connection: Connection,
+    cluster_options: ClusterOptions,
     /// Accepted as on `generate`; a watch always reads the cluster
     #[arg(long, hide = true)]
     cluster: bool,
@@ -30,47 +32,66 @@ pub struct Args {
     #[arg(long, env = "PID_FILE", value_name = "FILE")]
     pid_file: Option<String>,
     /// Also keep the key `htpasswd` of this Secret current, as OpenShift needs
-    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = secret)]
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = parse_secret_name)]
     secret: Option<ObjectId>,
     /// Answer HTTP probes here, with 200 while the file is current and has users
     #[arg(long, value_name = "ADDRESS:PORT")]
     health: Option<SocketAddr>,
     /// TRACE, DEBUG, INFO, WARN, ERROR, FATAL or PANIC
-    #[arg(long, env = "LOG_LEVEL", value_name = "LEVEL", default_value = "INFO", value_parser = level)]
+    #[arg(
+        long,
+        env = "LOG_LEVEL",
+        value_name = "LEVEL",
+        default_value = "INFO",
+        value_parser = parse_level
+    )]
     log_level: Level,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let least = args.log_level;
-    let log = Arc::new(move |level, text: &str| {
-        if level >= least {
-            remark(&format!("{}: {text}", format!("{level:?}").to_lowercase()));
-        }
-    });
-    let old_users = args.target.current_users()?;
+    let path = args.file_options.path();
+    let old_users = args.file_options.current_users()?;
     let logins_from_files = logins_in(&args.paths)?;
-    let hashes_from_files = args
-        .target
-        .users_of_named_files(&args.paths, &logins_from_files)?;
+    let hashes_from_files = included_files::users(&args.paths, &logins_from_files, &path)?;
     crate::live::block_on(async {
         let sidecar = Sidecar {
-            hasher: Hasher::new(args.target.cost, old_users.clone()),
+            hasher: Hasher::new(args.file_options.cost, old_users.clone()),
             users: old_users,
             logins_from_files,
             hashes_from_files,
-            cluster: args.connection.open().await?,
-            file: args.target.path(),
-            mode: args.target.mode(),
-            pid_file: given(args.pid_file.as_ref()),
+            cluster: args.cluster_options.connect().await?,
+            file: path,
+            mode: args.file_options.mode(),
+            pid_file: non_empty_path(args.pid_file.as_deref()),
             secret: args.secret.clone(),
             health: args.health,
-            log,
+            log: log_to_stderr(args.log_level),
         };
-        sidecar.run().await.map(|()| Status::Passed)
+        sidecar.run().await
+    })?;
+    Ok(Status::Passed)
+}
+
+/// A log that drops the lines below `lowest_level`.
+fn log_to_stderr(lowest_level: Level) -> Log {
+    Arc::new(move |level, text: &str| {
+        if level >= lowest_level {
+            stderr::print(&format!("{}: {text}", log_prefix(level)));
+        }
     })
 }
 
-fn level(text: &str) -> Result<Level, &'static str> {
+fn log_prefix(level: Level) -> &'static str {
+    match level {
+        Level::Debug => "debug",
+        Level::Info => "info",
+        Level::Warn => "warn",
+        Level::Error => "error",
+        Level::Fatal => "fatal",
+    }
+}
+
+fn parse_level(text: &str) -> Result<Level, &'static str> {
     match text.to_ascii_uppercase().as_str() {
         "TRACE" | "DEBUG" => Ok(Level::Debug),
         "INFO" | "" => Ok(Level::Info),
@@ -81,13 +102,13 @@ fn level(text: &str) -> Result<Level, &'static str> {
     }
 }
 
-fn secret(text: &str) -> Result<ObjectId, &'static str> {
-    let parts = text.split_once('/').filter(|(namespace, name)| {
-        [namespace, name]
-            .iter()
-            .all(|part| crate::net::dns_name_fault(part).is_none())
-    });
-    parts
-        .map(|(namespace, name)| ObjectId::new("v1", "Secret", namespace, name))
-        .ok_or("expected a Secret such as openshift-config/htpasswd")
+/// Takes `NAMESPACE/NAME`.
+fn parse_secret_name(text: &str) -> Result<ObjectId, &'static str> {
+    if let Some((namespace, name)) = text.split_once('/')
+        && dns_name_fault(namespace).is_none()
+        && dns_name_fault(name).is_none()
+    {
+        return Ok(ObjectId::new("v1", "Secret", namespace, name));
+    }
+    Err("expected a Secret such as openshift-config/htpasswd")
 }

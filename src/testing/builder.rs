@@ -1,0 +1,225 @@
+//! Builds a cluster from a few lines of an install-config or an inventory.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::checks::{Check, InstallHost};
+use crate::cluster::ocp3::AnsibleInstall;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::inventory::Inventory;
+use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::settings::Settings;
+use crate::formats::{Document, Input, Origin, install_config};
+use crate::project::{self, Cluster, Plan};
+use crate::source::{File, Location, Unreadable};
+
+/// Each line is one top-level key, so that a test can replace it.
+const MINIMAL_INSTALL_CONFIG: [&str; 5] = [
+    "apiVersion: v1",
+    "metadata: {name: demo}",
+    "baseDomain: example.com",
+    "platform: {none: {}}",
+    r#"pullSecret: '{"auths":{"quay.io":{"auth":"dXNlcjpwYXNz"}}}'"#,
+];
+
+/// It ends in `[OSEv3:vars]`, so that a test can append variables.
+const MINIMAL_INVENTORY: &str = "\
+[OSEv3:children]
+masters
+nodes
+etcd
+[masters]
+m1.example.com
+[etcd]
+m1.example.com
+[nodes]
+m1.example.com openshift_node_group_name=node-config-master-infra
+n1.example.com openshift_node_group_name=node-config-compute
+[OSEv3:vars]
+openshift_deployment_type=origin
+";
+
+/// The time at which the tests pretend to run: 2030-01-01, in seconds since 1970.
+const NOW: i64 = 1_893_456_000;
+
+/// The inputs of one test.
+pub struct Given {
+    install_config: String,
+    /// If there is one, it is checked in place of the install-config.
+    inventory: Option<String>,
+    release: String,
+    /// The text of shiftcheck.yaml.
+    settings: String,
+    /// Exports and other files, as if they were named on the command line.
+    supporting_files: Vec<Arc<File>>,
+    install_dir_files: Vec<Arc<File>>,
+    pub host: InstallHost,
+    /// The id of the check under test. Without one, the findings of every check count.
+    pub(super) check_id: Option<&'static str>,
+}
+
+/// A minimal install-config for release 4.19. The lines of `yaml` come first, and each of its
+/// top-level keys replaces the default of that name.
+pub fn given(yaml: &str) -> Given {
+    Given {
+        install_config: complete_install_config(yaml),
+        inventory: None,
+        release: "4.19".into(),
+        settings: String::new(),
+        supporting_files: Vec::new(),
+        install_dir_files: Vec::new(),
+        host: InstallHost {
+            now: NOW,
+            ..InstallHost::default()
+        },
+        check_id: None,
+    }
+}
+
+fn complete_install_config(yaml: &str) -> String {
+    let mut defaults = Vec::from(MINIMAL_INSTALL_CONFIG);
+    for line in yaml.lines() {
+        defaults.retain(|default| key_of(default) != key_of(line));
+    }
+    let yaml = yaml.strip_suffix('\n').unwrap_or(yaml);
+    format!("{yaml}\n{}\n", defaults.join("\n"))
+}
+
+/// The text before the first colon. It keeps its indent, so a nested key equals no top-level one.
+fn key_of(line: &str) -> &str {
+    line.split_once(':').map_or(line, |(key, _)| key)
+}
+
+/// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
+pub fn given_inventory(lines: &str) -> Given {
+    given_whole_inventory(&format!("{MINIMAL_INVENTORY}{lines}\n"))
+}
+
+fn given_whole_inventory(text: &str) -> Given {
+    Given {
+        inventory: Some(text.to_owned()),
+        ..given("").at("3.11")
+    }
+}
+
+impl Check {
+    /// Tests this check on the install-config that [`given`] makes of `yaml`.
+    pub fn on(&self, yaml: &str) -> Given {
+        Given {
+            check_id: Some(self.id),
+            ..given(yaml)
+        }
+    }
+
+    /// Tests this check on the inventory that [`given_inventory`] makes of `lines`.
+    pub fn on_inventory(&self, lines: &str) -> Given {
+        Given {
+            check_id: Some(self.id),
+            ..given_inventory(lines)
+        }
+    }
+
+    /// Tests this check on exactly this inventory.
+    pub fn on_whole_inventory(&self, text: &str) -> Given {
+        Given {
+            check_id: Some(self.id),
+            ..given_whole_inventory(text)
+        }
+    }
+
+    /// Tests this check on an install directory that has these paths and texts.
+    pub fn on_directory(&self, files: &[(&str, &str)]) -> Given {
+        let files = files.iter().map(|(path, text)| File::of(path, text));
+        Given {
+            install_dir_files: files.collect(),
+            ..self.on("")
+        }
+    }
+}
+
+impl Given {
+    /// Sets the OpenShift release. If it is empty, shiftcheck assumes one.
+    pub fn at(mut self, release: &str) -> Self {
+        self.release = release.into();
+        self
+    }
+
+    /// Sets the text of shiftcheck.yaml.
+    pub fn with(mut self, settings: &str) -> Self {
+        self.settings = settings.into();
+        self
+    }
+
+    /// Adds a supporting file, as if it were named on the command line.
+    pub fn beside(mut self, name: &str, text: &str) -> Self {
+        self.supporting_files.push(File::of(name, text));
+        self
+    }
+
+    /// The cluster with all of its files, as the checks get it.
+    pub fn subject(&self) -> Cluster {
+        let plan = match &self.inventory {
+            Some(text) => Plan::Ocp3(Box::new(self.ansible_install(text))),
+            None => Plan::Ocp4(Box::new(self.cluster())),
+        };
+        Cluster {
+            directory: Some(self.install_dir()),
+            ..project::cluster_with_files(plan, &self.supporting_files)
+        }
+    }
+
+    /// The OpenShift 4 cluster that the install-config describes.
+    pub fn cluster(&self) -> Ocp4Cluster {
+        let file = File::of("install-config.yaml", &self.install_config);
+        let document = install_config::read_by_name(&Input::new(&file, Origin::Named)).pop();
+        let Some(Document::InstallConfig(config)) = document else {
+            panic!("the install-config cannot be read")
+        };
+        Ocp4Cluster::new(
+            "install-config.yaml".into(),
+            *config,
+            self.parse_settings(),
+            self.release.parse().ok(),
+        )
+    }
+
+    /// The errors that keep the inventory from being read at all.
+    pub fn inventory_faults(&self) -> Vec<Unreadable> {
+        match &self.inventory {
+            Some(text) => Inventory::of_file(&File::of("hosts", text)).faults,
+            None => Vec::new(),
+        }
+    }
+
+    fn ansible_install(&self, text: &str) -> AnsibleInstall {
+        let file = File::of("hosts", text);
+        let inventory = Inventory::of_file(&file);
+        assert!(inventory.faults.is_empty());
+        AnsibleInstall::new(
+            "hosts".into(),
+            inventory,
+            Location::new(&file, 0..0),
+            self.parse_settings(),
+            self.release.parse().ok(),
+        )
+    }
+
+    /// A file in a subfolder is a manifest, and one at the top is the install-config.
+    fn install_dir(&self) -> InstallDir {
+        let mut directory = InstallDir::default();
+        for file in &self.install_dir_files {
+            if file.name.contains('/') {
+                directory.add(Path::new(&file.name), Arc::clone(file));
+            } else {
+                directory.config = Some(Arc::clone(file));
+            }
+        }
+        directory
+    }
+
+    fn parse_settings(&self) -> Arc<Settings> {
+        let file = File::of("shiftcheck.yaml", &self.settings);
+        let settings = Settings::default().overlay(&file, Path::new("")).unwrap();
+        Arc::new(settings)
+    }
+}
