@@ -90,7 +90,7 @@ fn check_project<'a>(
     )?;
     if let Some(plan) = plan {
         for (_, report) in &mut results.parts {
-            report.findings.retain(|finding| !plan.cures(finding));
+            report.findings.retain(|finding| !plan.waives(finding));
         }
     }
     Ok(results)

@@ -7,7 +7,7 @@ mod manifest_not_one_object;
 mod manifest_overridden;
 mod manifest_value;
 mod manifest_without_crd;
-mod manifests_not_loaded;
+pub mod manifests_not_loaded;
 mod oauth_provider;
 
 use std::collections::HashMap;

@@ -56,7 +56,12 @@ impl Premises {
     }
 
     /// The deprecated key, which holds one address, counts only if the list is empty.
-    fn read_virtual_ips(&mut self, block: &Cursor, list_key: &str, deprecated_key: &str) {
+    fn read_virtual_ips(
+        &mut self,
+        block: &Cursor,
+        list_key: &'static str,
+        deprecated_key: &'static str,
+    ) {
         let mut written = block.get(list_key).texts();
         let single = block.get(deprecated_key).text();
         if written.is_empty() {

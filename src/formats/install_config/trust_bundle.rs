@@ -41,6 +41,8 @@ pub enum Trailing {
 /// What the checks need to know about an X.509 certificate.
 #[derive(Debug)]
 pub struct Certificate {
+    /// The block as it was written, from its BEGIN line to the newline after its END line.
+    pub pem: String,
     pub subject: String,
     /// The block is labelled `CERTIFICATE` and has no headers. The cluster ignores any other block.
     pub well_labelled: bool,
@@ -72,8 +74,8 @@ struct DecodedPem<'a> {
     label: &'a str,
     has_headers: bool,
     der: Vec<u8>,
-    /// The length of the block's text, including the END line and its newline.
-    length: usize,
+    /// The block's text, including the END line and its newline.
+    text: &'a str,
 }
 
 impl TrustBundle {
@@ -95,7 +97,7 @@ impl TrustBundle {
         for (section, at) in sections.iter().zip(begin_lines) {
             let block = match DecodedPem::decode(section.text) {
                 Some(pem) => {
-                    end_of_last_block = section.start + pem.length;
+                    end_of_last_block = section.start + pem.text.len();
                     pem.content()
                 }
                 None => Block::Broken,
@@ -179,11 +181,12 @@ impl<'a> DecodedPem<'a> {
             .flat_map(str::split_ascii_whitespace)
             .collect();
         let der = BASE64_STANDARD.decode(encoded).ok()?;
+        let length = section.len() - after_end.len() + rest_of_end_line.len();
         Some(Self {
             label,
             has_headers: body.contains(':'),
             der,
-            length: section.len() - after_end.len() + rest_of_end_line.len(),
+            text: &section[..length],
         })
     }
 
@@ -206,6 +209,7 @@ impl Certificate {
         // DER integers are in two's complement, so the top bit is the sign.
         let first_serial_byte = parsed.raw_serial().first();
         Self {
+            pem: format!("{}\n", pem.text.trim_end()),
             subject: parsed.subject().to_string(),
             well_labelled: pem.label == "CERTIFICATE" && !pem.has_headers,
             is_ca: parsed.is_ca(),

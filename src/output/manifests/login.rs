@@ -1,4 +1,4 @@
-//! The htpasswd Secret, its OAuth provider and the administrators.
+//! Plans the htpasswd Secret, its OAuth provider and the administrators' role bindings.
 
 use std::path::Path;
 
@@ -6,182 +6,222 @@ use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::plan::{ManifestPlan, Wanted, slot};
+use super::plan::{ManifestPlan, WantedObject, field_mut};
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::htpasswd::{self, Hasher, Hashes, Logins, NAMESPACE, ResolvedUsers};
+use crate::formats::htpasswd::{
+    self, Hasher, Hashes, HtpasswdFile, Logins, NAMESPACE, ResolvedUsers,
+};
 use crate::source::paths;
 
 const SECRET_FILE: &str = "openshift/99-shiftcheck-htpasswd-secret.yaml";
-const OAUTH: Wanted = Wanted {
+const DEFAULT_SECRET_NAME: &str = "shiftcheck-htpasswd";
+const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+
+const OAUTH: WantedObject = WantedObject {
     path: "openshift/99-shiftcheck-oauth.yaml",
     api_version: "config.openshift.io/v1",
     kind: "OAuth",
     namespace: "",
     name: "cluster",
 };
-const RBAC: &str = "rbac.authorization.k8s.io";
 
 pub fn add(plan: &mut ManifestPlan, logins: &Logins, admins: &[String]) -> Result<()> {
-    let (output, own) = (plan.dir.join(SECRET_FILE), secret_name(plan));
-    let hashes = hashes(plan, logins, &output)?;
-    let of_secrets = logins.tables.iter().filter(|table| {
-        is_deployed(plan, table)
-            && (hashes.is_empty() || table.at.file.name != paths::name(&output))
-    });
-    require_users(
-        admins,
-        &Vec::from_iter(
-            hashes.keys().chain(
-                of_secrets
-                    .flat_map(|table| &table.entries)
-                    .map(|entry| &entry.user),
-            ),
-        ),
-    )?;
+    let secret_path = plan.dir.join(SECRET_FILE);
+    let hashes = hashes(plan, logins, &secret_path)?;
+
+    // An administrator may also be a user of a Secret that the folder already holds.
+    let mut users: Vec<_> = hashes.keys().collect();
+    for table in &logins.tables {
+        let is_replaced = !hashes.is_empty() && is_stored_in(table, &secret_path);
+        if is_existing_secret(plan, table) && !is_replaced {
+            users.extend(table.entries.iter().map(|entry| &entry.user));
+        }
+    }
+    require_admins_to_be_users(admins, &users)?;
+
     if !hashes.is_empty() {
-        let secret = Wanted {
-            path: SECRET_FILE,
-            api_version: "v1",
-            kind: "Secret",
-            namespace: NAMESPACE,
-            name: &own,
-        };
-        let change = plan.object(&secret, |secret| {
-            *slot(secret, "type") = "Opaque".into();
-            *slot(secret, "data.htpasswd") =
-                BASE64_STANDARD.encode(htpasswd::render(&hashes)).into();
-        })?;
-        change.secret(true).holds += &format!(
-            ", with {}",
-            prose::and(hashes.keys().map(|user| quote(user)))
-        );
-        plan.object(&OAUTH, |oauth| {
-            add_provider(slot(oauth, "spec.identityProviders"), &own)
-        })?;
+        add_secret_and_provider(plan, &hashes)?;
     }
     for admin in admins {
-        let name = format!("shiftcheck-admin-{}", super::slug(admin));
-        let binding = Wanted {
-            path: &format!("openshift/99-{name}.yaml"),
-            api_version: &format!("{RBAC}/v1"),
-            kind: "ClusterRoleBinding",
-            namespace: "",
-            name: &name,
-        };
-        plan.object(&binding, |binding| {
-            binding["roleRef"] =
-                json!({"apiGroup": RBAC, "kind": "ClusterRole", "name": "cluster-admin"});
-            binding["subjects"] = json!([{"apiGroup": RBAC, "kind": "User", "name": admin}]);
-        })?;
+        add_admin_binding(plan, admin)?;
     }
     Ok(())
 }
 
-/// The users of the resources and of the plain files. `output` lends the hashes that it has, and no user.
+fn add_secret_and_provider(plan: &mut ManifestPlan, hashes: &Hashes) -> Result<()> {
+    let name = choose_secret_name(plan);
+    let wanted = WantedObject {
+        path: SECRET_FILE,
+        api_version: "v1",
+        kind: "Secret",
+        namespace: NAMESPACE,
+        name: &name,
+    };
+    let encoded = BASE64_STANDARD.encode(htpasswd::render(hashes));
+    let change = plan.edit_or_create(&wanted, |secret| {
+        *field_mut(secret, "type") = "Opaque".into();
+        *field_mut(secret, "data.htpasswd") = encoded.into();
+    })?;
+    let users = prose::and(hashes.keys().map(|user| quote(user)));
+    change.description += &format!(", with {users}");
+    change.is_secret = true;
+
+    plan.edit_or_create(&OAUTH, |oauth| {
+        add_provider(field_mut(oauth, "spec.identityProviders"), &name);
+    })?;
+    Ok(())
+}
+
+fn add_admin_binding(plan: &mut ManifestPlan, admin: &str) -> Result<()> {
+    let name = format!("shiftcheck-admin-{}", super::slug(admin));
+    let wanted = WantedObject {
+        path: &format!("openshift/99-{name}.yaml"),
+        api_version: &format!("{RBAC_GROUP}/v1"),
+        kind: "ClusterRoleBinding",
+        namespace: "",
+        name: &name,
+    };
+    plan.edit_or_create(&wanted, |binding| {
+        binding["roleRef"] =
+            json!({"apiGroup": RBAC_GROUP, "kind": "ClusterRole", "name": "cluster-admin"});
+        binding["subjects"] = json!([{"apiGroup": RBAC_GROUP, "kind": "User", "name": admin}]);
+    })?;
+    Ok(())
+}
+
+/// The users of the HtpasswdUser resources and of the htpasswd files, with their hashes.
+///
+/// The file at `output`, which an earlier run wrote, adds no user. Its hashes are reused, so that
+/// a second run changes nothing.
 pub fn hashes(plan: &mut ManifestPlan, logins: &Logins, output: &Path) -> Result<Hashes> {
-    let (earlier, files): (Vec<_>, Vec<_>) = logins
-        .tables
-        .iter()
-        .partition(|table| table.at.file.name == paths::name(output));
-    let mut hashes = htpasswd::users_of_files(
-        files
-            .into_iter()
-            .map(AsRef::as_ref)
-            .filter(|table| !is_deployed(plan, table)),
-    )?;
-    plan.remarks
-        .extend(logins.missed_files().into_iter().map(ToString::to_string));
-    let known = hashes
-        .clone()
-        .into_iter()
-        .chain(earlier.iter().flat_map(|table| table.hashes()))
-        .collect();
-    hashes.extend(
-        Hasher::new(None, known)
-            .update(&ResolvedUsers::of(logins).users)?
-            .clone(),
-    );
-    let dropped = earlier
-        .iter()
-        .flat_map(|table| &table.entries)
-        .filter(|entry| !hashes.is_empty() && !hashes.contains_key(&entry.user));
-    let dropped = prose::and(dropped.map(|entry| quote(&entry.user)));
-    plan.remarks.extend((!dropped.is_empty()).then(|| {
-        format!(
-            "warning: {} loses {dropped}, as no input has them now",
-            paths::name(output)
-        )
-    }));
+    let mut earlier_output = Vec::new();
+    let mut input_files = Vec::new();
+    for table in &logins.tables {
+        if is_stored_in(table, output) {
+            earlier_output.push(table.as_ref());
+        } else if !is_existing_secret(plan, table) {
+            input_files.push(table.as_ref());
+        }
+    }
+    let mut hashes = htpasswd::users_of_files(input_files)?;
+    for skipped in logins.missed_files() {
+        plan.remarks.push(skipped.to_string());
+    }
+
+    let mut reusable = hashes.clone();
+    for table in &earlier_output {
+        reusable.extend(table.hashes());
+    }
+    let mut hasher = Hasher::new(None, reusable);
+    hashes.extend(hasher.update(&ResolvedUsers::of(logins).users)?.clone());
+
+    // With no users at all, nothing is written and so nobody is lost.
+    if !hashes.is_empty() {
+        warn_of_lost_users(plan, &earlier_output, &hashes, output);
+    }
     Ok(hashes)
 }
 
-/// Whether it is a Secret that the directory creates by itself.
-fn is_deployed(plan: &ManifestPlan, table: &htpasswd::HtpasswdFile) -> bool {
+fn warn_of_lost_users(
+    plan: &mut ManifestPlan,
+    earlier_output: &[&HtpasswdFile],
+    hashes: &Hashes,
+    output: &Path,
+) {
+    let lost: Vec<_> = earlier_output
+        .iter()
+        .flat_map(|table| &table.entries)
+        .filter(|entry| !hashes.contains_key(&entry.user))
+        .map(|entry| quote(&entry.user))
+        .collect();
+    if !lost.is_empty() {
+        plan.remarks.push(format!(
+            "warning: {} loses {}, as no input has them now",
+            paths::name(output),
+            prose::and(lost)
+        ));
+    }
+}
+
+fn is_stored_in(table: &HtpasswdFile, path: &Path) -> bool {
+    table.at.file.name == paths::name(path)
+}
+
+/// Whether `table` is in a Secret that the installer will create from the folder's manifests.
+fn is_existing_secret(plan: &ManifestPlan, table: &HtpasswdFile) -> bool {
     table.is_secret
         && plan
             .objects()
             .any(|(_, object)| object.file.name == table.at.file.name)
 }
 
-pub fn require_users(admins: &[String], users: &[&String]) -> Result<()> {
-    match admins.iter().find(|admin| !users.contains(admin)) {
-        Some(admin) if users.is_empty() => {
-            bail!(
-                "--admin {} is not a user; supply HtpasswdUser resources or an htpasswd file",
-                quote(admin)
-            )
-        }
-        Some(admin) => bail!(
-            "--admin {} is not one of the users, who are {}",
-            quote(admin),
-            prose::and(users.iter().map(|user| quote(user)))
-        ),
-        None => Ok(()),
+pub fn require_admins_to_be_users(admins: &[String], users: &[&String]) -> Result<()> {
+    let Some(admin) = admins.iter().find(|admin| !users.contains(admin)) else {
+        return Ok(());
+    };
+    let admin = quote(admin);
+    if users.is_empty() {
+        bail!("--admin {admin} is not a user; supply HtpasswdUser resources or an htpasswd file");
     }
+    let users = prose::and(users.iter().map(|user| quote(user)));
+    bail!("--admin {admin} is not one of the users, who are {users}");
 }
 
-/// That of an earlier run, else one that a provider waits for, else our own. A Secret of the user's is never taken over.
-fn secret_name(plan: &ManifestPlan) -> String {
-    let secrets = || {
-        plan.objects()
-            .filter(|(_, object)| object.is("", "Secret") && object.id.namespace == NAMESPACE)
-    };
-    let earlier = secrets()
-        .find(|(path, _)| *path == Path::new(SECRET_FILE))
-        .map(|(_, secret)| secret.id.name.as_str());
-    let providers = plan
-        .objects()
-        .filter(|(_, object)| object.is("config.openshift.io", "OAuth"))
-        .filter_map(|(_, oauth)| oauth.get("spec.identityProviders"));
-    let mut named = providers
-        .flat_map(|list| list.items())
-        .filter_map(|provider| {
-            provider
-                .get("htpasswd")?
-                .get("fileData")?
-                .get("name")?
-                .string()
-        });
-    earlier
-        .or_else(|| named.find(|name| !secrets().any(|(_, secret)| secret.id.name == *name)))
-        .unwrap_or("shiftcheck-htpasswd")
+/// Keeps the name from an earlier run. Otherwise it takes a name that a provider refers to and no
+/// Secret has, so that a Secret of the user's is never taken over.
+fn choose_secret_name(plan: &ManifestPlan) -> String {
+    let mut existing_names = Vec::new();
+    for (path, object) in plan.objects() {
+        if object.is("", "Secret") && object.id.namespace == NAMESPACE {
+            if path == Path::new(SECRET_FILE) {
+                return object.id.name.clone();
+            }
+            existing_names.push(object.id.name.as_str());
+        }
+    }
+    secrets_of_providers(plan)
+        .find(|name| !existing_names.contains(name))
+        .unwrap_or(DEFAULT_SECRET_NAME)
         .to_owned()
 }
 
+/// The names of the Secrets that the folder's htpasswd providers refer to.
+fn secrets_of_providers<'a>(plan: &ManifestPlan<'a>) -> impl Iterator<Item = &'a str> {
+    plan.objects()
+        .filter(|(_, object)| object.is("config.openshift.io", "OAuth"))
+        .filter_map(|(_, oauth)| oauth.get("spec.identityProviders"))
+        .flat_map(|providers| providers.items())
+        .filter_map(|provider| provider.get("htpasswd")?.get("fileData"))
+        .filter_map(|file_data| file_data.get("name")?.string())
+}
+
+/// Adds an htpasswd provider for `secret`, unless the list has one.
 fn add_provider(providers: &mut Value, secret: &str) {
     if providers.is_null() {
         *providers = json!([]);
     }
-    let Some(providers) = providers.as_array_mut().filter(|all| {
-        all.iter()
-            .all(|each| each["htpasswd"]["fileData"]["name"] != secret)
-    }) else {
+    let Some(providers) = providers.as_array_mut() else {
         return;
     };
-    let mut names = std::iter::once("htpasswd".to_owned())
-        .chain((2..).map(|number| format!("htpasswd-{number}")));
-    let name = names.find(|name| providers.iter().all(|each| each["name"] != *name));
-    providers.push(
-        json!({"name": name, "type": "HTPasswd", "mappingMethod": "claim", "htpasswd": {"fileData": {"name": secret}}}),
-    );
+    let uses_secret = |provider: &Value| provider["htpasswd"]["fileData"]["name"] == secret;
+    if providers.iter().any(uses_secret) {
+        return;
+    }
+    let name = unused_provider_name(providers);
+    providers.push(json!({
+        "name": name,
+        "type": "HTPasswd",
+        "mappingMethod": "claim",
+        "htpasswd": {"fileData": {"name": secret}},
+    }));
+}
+
+fn unused_provider_name(providers: &[Value]) -> String {
+    let mut name = "htpasswd".to_owned();
+    let mut number = 1;
+    while providers.iter().any(|provider| provider["name"] == name) {
+        number += 1;
+        name = format!("htpasswd-{number}");
+    }
+    name
 }

@@ -1,4 +1,4 @@
-//! Plans the files that a cluster should be born with.
+//! Plans the Day-1 manifests: the files that the installer applies while it creates a cluster.
 
 mod login;
 mod ocp3;
@@ -8,9 +8,11 @@ mod proxy;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use sha1::{Digest, Sha1};
 
 pub use plan::{FileAction, ManifestPlan};
 
+use crate::checks::manifests::manifests_not_loaded;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
@@ -18,7 +20,10 @@ use crate::platform;
 use crate::project::{Cluster, Plan, Project};
 use crate::source::paths;
 
+const MAX_SLUG_LENGTH: usize = 40;
+
 impl<'a> ManifestPlan<'a> {
+    /// Plans the files of the project's only cluster, to be written to `dir`.
     pub fn of(project: &'a Project, dir: &'a Path, admins: &[String]) -> Result<Self> {
         let [cluster] = project.clusters.as_slice() else {
             bail!(
@@ -26,67 +31,73 @@ impl<'a> ManifestPlan<'a> {
             );
         };
         match &cluster.plan {
-            Plan::Ocp4(ocp4) => Self::of_cluster(cluster, ocp4, dir, admins),
+            Plan::Ocp4(ocp4) => Self::of_ocp4(cluster, ocp4, dir, admins),
             Plan::Ocp3(install) => {
-                ocp3::plan(install, &cluster.logins, Self::new(dir, None), admins)
+                let mut plan = Self::new(dir, None);
+                ocp3::add(&mut plan, install, &cluster.logins, admins)?;
+                Ok(plan)
             }
         }
     }
 
-    fn of_cluster(
-        subject: &'a Cluster,
+    fn of_ocp4(
+        cluster: &'a Cluster,
         ocp4: &Ocp4Cluster,
         dir: &'a Path,
         admins: &[String],
     ) -> Result<Self> {
-        let mut plan = Self::new(dir, subject.directory.as_ref());
-        let is_generated = plan.is_generated();
-        // Its own remark says so, and better.
-        plan.cured
-            .extend((!is_generated).then_some("manifests-not-loaded"));
-        login::add(&mut plan, &subject.logins, admins)?;
+        let mut plan = Self::new(dir, cluster.directory.as_ref());
+        login::add(&mut plan, &cluster.logins, admins)?;
         proxy::add(&mut plan, ocp4)?;
         if let Some(platform) = platform::of_cluster(ocp4) {
-            platform.add_manifests(&mut plan, subject)?;
+            platform.add_manifests(&mut plan, cluster)?;
         }
-        let is_left = |path: &&Path| {
-            path.to_string_lossy().contains(OWN_MARK) && !plan.changes.contains_key(&dir.join(path))
-        };
-        let left = prose::and(
-            plan.objects()
-                .map(|(path, _)| path)
-                .filter(is_left)
-                .map(Path::display),
-        );
-        if !left.is_empty() {
+        plan.warn_of_leftovers();
+        if !plan.is_generated() {
             plan.remarks.push(format!(
-                "warning: an earlier run wrote {left}, which still counts; delete what you no longer want"
+                "warning: {} is not an install directory, so the installer ignores these files \
+                 unless they are copied into one after `openshift-install create manifests`",
+                paths::name(dir)
             ));
-        }
-        if !is_generated {
-            plan.remarks.push(format!("warning: {} is not an install directory, so the installer ignores these files unless they are copied into one after `openshift-install create manifests`", paths::name(dir)));
+            // The check would only repeat that remark.
+            plan.waive(&manifests_not_loaded::CHECK);
         }
         Ok(plan)
     }
+
+    /// Names the files that an earlier run wrote and that this run has no use for.
+    fn warn_of_leftovers(&mut self) {
+        let mut leftovers = Vec::new();
+        for (path, _) in self.objects() {
+            let is_ours = path.to_string_lossy().contains(OWN_MARK);
+            if is_ours && !self.changes.contains_key(&self.dir.join(path)) {
+                leftovers.push(path.display());
+            }
+        }
+        if !leftovers.is_empty() {
+            self.remarks.push(format!(
+                "warning: an earlier run wrote {}, which still counts; delete what you no longer \
+                 want",
+                prose::and(leftovers)
+            ));
+        }
+    }
 }
 
-/// `name` as part of a file's or an object's name. Names that differ stay different.
+/// Makes `name` fit to be part of a file's or an object's name. If it has to be altered, a hash is
+/// added, so that names which differ stay different.
 pub fn slug(name: &str) -> String {
-    use sha1::{Digest, Sha1};
-    let plain = String::from_iter(
-        name.chars()
-            .map(|c| {
-                if c.is_ascii_alphanumeric() {
-                    c.to_ascii_lowercase()
-                } else {
-                    '-'
-                }
-            })
-            .take(40),
-    );
-    if plain == name && !plain.ends_with('-') {
-        plain
-    } else {
-        format!("{plain}-{:.8}", format!("{:x}", Sha1::digest(name)))
+    let mut slug = String::new();
+    for character in name.chars().take(MAX_SLUG_LENGTH) {
+        if character.is_ascii_alphanumeric() {
+            slug.push(character.to_ascii_lowercase());
+        } else {
+            slug.push('-');
+        }
     }
+    if slug == name && !slug.ends_with('-') {
+        return slug;
+    }
+    let hash = format!("{:x}", Sha1::digest(name));
+    format!("{slug}-{hash:.8}")
 }

@@ -1,4 +1,5 @@
-//! The files to write, and the rule that none of the user's is lost.
+//! The files that `manifests` will write. A file of the user's is edited or left alone, and never
+//! replaced.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
+use crate::checks::Check;
 use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
@@ -14,19 +16,25 @@ use crate::source::write::{self, Mode};
 use crate::source::{File, paths, yaml};
 
 pub struct ManifestPlan<'a> {
+    /// The folder that the files go to.
     pub dir: &'a Path,
-    directory: Option<&'a InstallDir>,
+    /// The manifests that are in that folder already.
+    existing: Option<&'a InstallDir>,
     pub changes: BTreeMap<PathBuf, Change>,
+    /// Warnings and next steps, which are printed after the list of files.
     pub remarks: Vec<String>,
-    /// The rules whose findings the files make up for, though the checks cannot see that.
-    pub cured: BTreeSet<&'static str>,
+    /// The rules whose findings the plan makes up for, in a way that the checks cannot see.
+    waived_rules: BTreeSet<&'static str>,
 }
 
+/// What happens to one file.
 pub struct Change {
     pub action: FileAction,
-    pub holds: String,
+    /// What the file holds, for the list of files.
+    pub description: String,
+    /// Only its owner may read the file.
+    pub is_secret: bool,
     text: String,
-    is_secret: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
@@ -38,75 +46,95 @@ pub enum FileAction {
     Unchanged,
 }
 
-/// An object that is to be there.
-pub struct Wanted<'a> {
-    /// Where it goes, below the directory, if no file holds it yet.
+impl FileAction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Unchanged => "unchanged",
+        }
+    }
+}
+
+/// A Kubernetes object that the folder must hold.
+pub struct WantedObject<'a> {
+    /// The file to create, below the folder, if no file holds the object yet.
     pub path: &'a str,
     pub api_version: &'a str,
     pub kind: &'a str,
+    /// This is empty if the object is in no namespace.
     pub namespace: &'a str,
     pub name: &'a str,
 }
 
+impl WantedObject<'_> {
+    fn id(&self) -> ObjectId {
+        ObjectId::new(self.api_version, self.kind, self.namespace, self.name)
+    }
+
+    /// The object with nothing but its type and name.
+    fn skeleton(&self) -> Value {
+        let mut object = json!({
+            "apiVersion": self.api_version,
+            "kind": self.kind,
+            "metadata": {"name": self.name},
+        });
+        if !self.namespace.is_empty() {
+            object["metadata"]["namespace"] = self.namespace.into();
+        }
+        object
+    }
+}
+
 impl<'a> ManifestPlan<'a> {
-    pub fn new(dir: &'a Path, directory: Option<&'a InstallDir>) -> Self {
+    pub fn new(dir: &'a Path, existing: Option<&'a InstallDir>) -> Self {
         Self {
             dir,
-            directory,
+            existing,
             changes: BTreeMap::new(),
             remarks: Vec::new(),
-            cured: BTreeSet::new(),
+            waived_rules: BTreeSet::new(),
         }
     }
 
+    /// Whether `openshift-install create manifests` has run in the folder.
     pub fn is_generated(&self) -> bool {
-        self.directory.is_some_and(InstallDir::is_generated)
+        self.existing.is_some_and(InstallDir::is_generated)
     }
 
+    /// The objects that are in the folder already, each with its path below the folder.
     pub fn objects(&self) -> impl Iterator<Item = (&'a Path, &'a Object)> + use<'a> {
-        self.directory.into_iter().flat_map(InstallDir::located)
+        self.existing.into_iter().flat_map(InstallDir::located)
     }
 
-    /// Edits the object where it is, or else a new one.
-    pub fn object(
+    /// Applies `edit` to the object in whichever file holds it, or else to a new object.
+    pub fn edit_or_create(
         &mut self,
-        wanted: &Wanted,
+        wanted: &WantedObject,
         edit: impl FnOnce(&mut Value),
     ) -> Result<&mut Change> {
-        let id = ObjectId::new(
-            wanted.api_version,
-            wanted.kind,
-            wanted.namespace,
-            wanted.name,
-        );
+        let id = wanted.id();
         if let Some((path, object)) = self.objects().find(|(_, object)| object.id == id) {
             return self.edit(self.dir.join(path), &object.file, edit);
         }
-        let name = Path::new(wanted.path).file_name().unwrap_or_default();
-        if let Some(taken) = FOLDERS
-            .iter()
-            .map(|folder| self.dir.join(folder).join(name))
-            .find(|path| path.symlink_metadata().is_ok())
-        {
-            bail!(
-                "{} is in the way, and does not hold {id}; rename it",
-                paths::name(&taken)
-            );
+
+        // The installer keeps only one of two manifests that have the same file name.
+        let file_name = Path::new(wanted.path).file_name().unwrap_or_default();
+        for folder in FOLDERS {
+            let namesake = self.dir.join(folder).join(file_name);
+            if exists(&namesake) {
+                let namesake = paths::name(&namesake);
+                bail!("{namesake} is in the way, and does not hold {id}; rename it");
+            }
         }
-        let mut object = json!({"apiVersion": wanted.api_version, "kind": wanted.kind, "metadata": {"name": wanted.name}});
-        if !wanted.namespace.is_empty() {
-            object["metadata"]["namespace"] = wanted.namespace.into();
-        }
+
+        let mut object = wanted.skeleton();
         edit(&mut object);
-        Ok(self.record(
-            self.dir.join(wanted.path),
-            FileAction::Create,
-            id.to_string(),
-            yaml::render(&object)?,
-        ))
+        let change = Change::new(FileAction::Create, id.to_string(), yaml::render(&object)?);
+        Ok(self.record(self.dir.join(wanted.path), change))
     }
 
-    /// Rewrites `file` if `edit` changes its object.
+    /// Applies `edit` to the one object in `file`. The file is rewritten only if the object changes.
     pub fn edit(
         &mut self,
         path: PathBuf,
@@ -114,99 +142,83 @@ impl<'a> ManifestPlan<'a> {
         edit: impl FnOnce(&mut Value),
     ) -> Result<&mut Change> {
         let manifest = Manifest::read(file);
-        let ([object], None) = (manifest.objects.as_slice(), &manifest.fault) else {
-            bail!("{} does not hold exactly one object", file.name)
+        let object = match manifest.objects.as_slice() {
+            [object] if manifest.fault.is_none() => object,
+            _ => bail!("{} does not hold exactly one object", file.name),
         };
-        let (old, mut new) = (object.node.to_json(), object.node.to_json());
-        edit(&mut new);
-        let text = match path.extension().is_some_and(|end| end == "json") {
-            _ if new == old => file.text.clone(),
-            true => serde_json::to_string_pretty(&new)? + "\n",
-            false => {
-                String::from_iter(
-                    file.text
-                        .lines()
-                        .take_while(|line| {
-                            line.starts_with('#') || ["", "---"].contains(&line.trim_end())
-                        })
-                        .flat_map(|line| [line, "\n"]),
-                ) + &yaml::render(&new)?
-            }
+        let original = object.node.to_json();
+        let mut edited = original.clone();
+        edit(&mut edited);
+
+        let description = object.id.to_string();
+        if edited == original {
+            let change = Change::new(FileAction::Unchanged, description, file.text.clone());
+            return Ok(self.record(path, change));
+        }
+        let is_json = path.extension().is_some_and(|ending| ending == "json");
+        let text = if is_json {
+            serde_json::to_string_pretty(&edited)? + "\n"
+        } else {
+            leading_comments(&file.text) + &yaml::render(&edited)?
         };
-        Ok(self.record(
-            path,
-            if new == old {
-                FileAction::Unchanged
-            } else {
-                FileAction::Update
-            },
-            object.id.to_string(),
-            text,
-        ))
+        Ok(self.record(path, Change::new(FileAction::Update, description, text)))
     }
 
-    /// A file that is no object. One that is there already is replaced only if it `is_ours`.
-    pub fn file(
+    /// Plans a whole file. An existing file of that name is replaced only if `is_ours` accepts it.
+    pub fn add_file(
         &mut self,
         name: &str,
-        holds: &str,
+        description: &str,
         text: String,
         is_ours: impl Fn(&Arc<File>) -> bool,
     ) -> Result<&mut Change> {
         let path = self.dir.join(name);
-        let action = match path
-            .symlink_metadata()
-            .is_ok()
-            .then(|| paths::open(&path))
-            .transpose()?
-        {
-            None => FileAction::Create,
-            Some(old) if old.text == text => FileAction::Unchanged,
-            Some(old) if is_ours(&old) => FileAction::Update,
-            Some(old) => bail!(
-                "{} is in the way, and shiftcheck did not write it; rename it",
-                old.name
-            ),
-        };
-        Ok(self.record(path, action, holds.to_owned(), text))
+        let mut action = FileAction::Create;
+        if exists(&path) {
+            let old = paths::open(&path)?;
+            action = if old.text == text {
+                FileAction::Unchanged
+            } else if is_ours(&old) {
+                FileAction::Update
+            } else {
+                let name = &old.name;
+                bail!("{name} is in the way, and shiftcheck did not write it; rename it");
+            };
+        }
+        Ok(self.record(path, Change::new(action, description.to_owned(), text)))
     }
 
-    fn record(
-        &mut self,
-        path: PathBuf,
-        action: FileAction,
-        holds: String,
-        text: String,
-    ) -> &mut Change {
-        self.changes.remove(&path);
-        self.changes.entry(path).or_insert(Change {
-            action,
-            holds,
-            text,
-            is_secret: false,
-        })
+    fn record(&mut self, path: PathBuf, change: Change) -> &mut Change {
+        self.changes.entry(path).insert_entry(change).into_mut()
     }
 
-    fn to_write(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
+    /// Keeps the findings of `check` from stopping the run.
+    pub fn waive(&mut self, check: &Check) {
+        self.waived_rules.insert(check.id);
+    }
+
+    pub fn waives(&self, finding: &Finding) -> bool {
+        self.waived_rules.contains(finding.rule)
+    }
+
+    fn changed_files(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
         self.changes
             .iter()
             .filter(|(_, change)| change.action != FileAction::Unchanged)
     }
 
+    /// The text of each file that `write` would create or update.
     pub fn pending(&self) -> Vec<(PathBuf, String)> {
-        self.to_write()
+        self.changed_files()
             .map(|(path, change)| (path.clone(), change.text.clone()))
             .collect()
     }
 
-    pub fn cures(&self, finding: &Finding) -> bool {
-        self.cured.contains(finding.rule)
-    }
-
-    /// Temporary files go in the directory itself, so that a run which is killed leaves none where the installer looks.
+    /// Temporary files go into `dir` itself, so that a run which is killed leaves none in the
+    /// folders below it, where the installer would load them.
     pub fn write(&self) -> Result<()> {
         write::remove_temporary_files(self.dir);
-        for (path, change) in self.to_write() {
+        for (path, change) in self.changed_files() {
             let folder = paths::folder(path);
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", paths::name(folder)))?;
@@ -222,18 +234,37 @@ impl<'a> ManifestPlan<'a> {
 }
 
 impl Change {
-    pub fn secret(&mut self, is_secret: bool) -> &mut Self {
-        self.is_secret = is_secret;
-        self
+    fn new(action: FileAction, description: String, text: String) -> Self {
+        Self {
+            action,
+            description,
+            is_secret: false,
+            text,
+        }
     }
 }
 
-/// The value at `path`, whose keys are joined by dots. Whatever on the way is not a mapping becomes one.
-pub fn slot<'v>(value: &'v mut Value, path: &str) -> &'v mut Value {
-    path.split('.').fold(value, |value, key| {
+/// Unlike `Path::exists`, this is true of a symbolic link whose target is gone.
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// The comments, blank lines and `---` that a YAML file starts with.
+fn leading_comments(text: &str) -> String {
+    text.lines()
+        .take_while(|line| line.starts_with('#') || matches!(line.trim_end(), "" | "---"))
+        .map(|line| format!("{line}\n"))
+        .collect()
+}
+
+/// The value at `path`, whose keys are joined by dots. Anything on the way that is not a mapping
+/// is replaced by one.
+pub fn field_mut<'v>(mut value: &'v mut Value, path: &str) -> &'v mut Value {
+    for key in path.split('.') {
         if !value.is_object() {
             *value = json!({});
         }
-        &mut value[key]
-    })
+        value = &mut value[key];
+    }
+    value
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::AzureNetwork;
 use crate::flows::find_network;
 use crate::formats::kubernetes::manifest::Manifest;
-use crate::output::manifests::plan::{ManifestPlan, Wanted, slot};
+use crate::output::manifests::plan::{ManifestPlan, WantedObject, field_mut};
 use crate::platform::azure::egress_rules::{self, API_VERSION, KIND};
 use crate::project::Cluster;
 
@@ -34,8 +34,8 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
             ),
             object.node.to_json(),
         );
-        plan.object(
-            &Wanted {
+        plan.edit_or_create(
+            &WantedObject {
                 path: &path,
                 api_version: API_VERSION,
                 kind: KIND,
@@ -49,14 +49,14 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
                     .into_iter()
                     .filter(|key| source["metadata"][key].is_object())
                 {
-                    *slot(copy, &format!("metadata.{key}")) = source["metadata"][key].clone();
+                    *field_mut(copy, &format!("metadata.{key}")) = source["metadata"][key].clone();
                 }
             },
         )?;
     }
     let definition = egress_rules::definition();
     let name = definition["metadata"]["name"].as_str().unwrap_or_default();
-    let wanted = Wanted {
+    let wanted = WantedObject {
         path: "manifests/00-shiftcheck-azurefirewallrules-crd.yaml",
         api_version: "apiextensions.k8s.io/v1",
         kind: "CustomResourceDefinition",
@@ -64,7 +64,7 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
         name,
     };
     // One that is there already may be the controller's own.
-    plan.object(&wanted, |crd| {
+    plan.edit_or_create(&wanted, |crd| {
         if crd["spec"].is_null() {
             crd["spec"] = definition["spec"].clone();
         }

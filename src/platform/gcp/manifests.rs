@@ -9,7 +9,7 @@ use serde_json::json;
 use super::GcpNetwork;
 use crate::cluster::role::Role;
 use crate::flows::find_network;
-use crate::output::manifests::plan::{ManifestPlan, slot};
+use crate::output::manifests::plan::{ManifestPlan, field_mut};
 use crate::platform::gcp::generated_manifests::MachineKind;
 use crate::platform::gcp::user_tags;
 use crate::project::Cluster;
@@ -59,7 +59,7 @@ pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
         );
         plan.edit(path(machine), &machine.tags.at.file, |object| {
             if !tags.iter().copied().eq(machine.tags.iter()) {
-                *slot(object, &machine.tags.at.path) = json!(tags);
+                *field_mut(object, &machine.tags.at.path) = json!(tags);
             }
         })?;
     }

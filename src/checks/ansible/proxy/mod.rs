@@ -1,6 +1,6 @@
 //! How the proxy settings pass from an inventory to each consumer, and on through the broker.
 
-mod broker_deployment;
+pub mod broker_deployment;
 mod broker_manifest;
 mod no_proxy_ignored_entry;
 mod one_proxy_url;
