@@ -169,3 +169,121 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::project::test_folder::TestFolder;
+    use crate::project::{LoadRequest, Project};
+
+    fn on_gcp(network: &str) -> String {
+        install_config(&format!(
+            "{{gcp: {{projectID: p, region: r, network: {network}}}}}"
+        ))
+    }
+
+    fn install_config(platform: &str) -> String {
+        format!("apiVersion: v1\nmetadata: {{name: a}}\nbaseDomain: b.c\nplatform: {platform}\n")
+    }
+
+    fn gcp_rules(network: &str) -> serde_json::Value {
+        let network = format!("projects/p/global/networks/{network}");
+        json!([{"name": "all", "network": network, "allowed": [{"IPProtocol": "all"}]}])
+    }
+
+    /// Two clusters on GCP, in the folders and the networks `east` and `west`.
+    fn two_clusters() -> TestFolder {
+        let folder = TestFolder::with_empty_files(&[]);
+        folder.write("east/install-config.yaml", &on_gcp("east"));
+        folder.write("west/install-config.yaml", &on_gcp("west"));
+        folder
+    }
+
+    /// For each cluster, the names of the JSON files that it got, joined by spaces.
+    fn exports_by_cluster(folder: &TestFolder, names: &[&str]) -> Vec<String> {
+        let paths = folder.paths(names);
+        let request = LoadRequest {
+            paths: &paths,
+            config: None,
+            release: None,
+            destination: None,
+        };
+        let project = Project::load(&request).unwrap();
+        assert!(project.failures.is_empty(), "{:?}", project.failures);
+
+        let mut lists = Vec::new();
+        for cluster in &project.clusters {
+            let inputs = cluster.identity().inputs.iter();
+            let file_names = inputs.filter_map(|path| path.rsplit('/').next());
+            let exports: Vec<_> = file_names.filter(|name| name.ends_with(".json")).collect();
+            lists.push(exports.join(" "));
+        }
+        lists
+    }
+
+    #[test]
+    fn a_found_file_belongs_to_the_nearest_cluster_above_it() {
+        let folder = two_clusters();
+        folder.write("install-config.yaml", &on_gcp("east"));
+        folder.write("east/network/rules.json", &gcp_rules("east").to_string());
+        assert_eq!(exports_by_cluster(&folder, &["."]), ["rules.json", "", ""]);
+    }
+
+    #[test]
+    fn a_file_outside_every_cluster_belongs_to_those_whose_network_it_names() {
+        let folder = two_clusters();
+        folder.write("shared/rules.json", &gcp_rules("west").to_string());
+        assert_eq!(exports_by_cluster(&folder, &["."]), ["", "rules.json"]);
+    }
+
+    #[test]
+    fn a_named_file_belongs_to_every_cluster_that_can_use_it() {
+        let folder = two_clusters();
+        folder.write("metal/install-config.yaml", &install_config("{none: {}}"));
+        folder.write("east/rules.json", &gcp_rules("east").to_string());
+        let exports = exports_by_cluster(&folder, &[".", "east/rules.json"]);
+        assert_eq!(exports, ["rules.json", "", "rules.json"]);
+    }
+
+    #[test]
+    fn a_listed_file_belongs_only_to_the_cluster_that_lists_it() {
+        let folder = two_clusters();
+        folder.write("shared/rules.json", &gcp_rules("west").to_string());
+        folder.write("east/shiftcheck.yaml", "inputs: [../shared/rules.json]");
+        assert_eq!(
+            exports_by_cluster(&folder, &["east", "west"]),
+            ["rules.json", ""]
+        );
+    }
+
+    #[test]
+    fn a_proposal_counts_only_when_it_is_named() {
+        let folder = two_clusters();
+        let proposal = json!({"version": 1, "kind": "proposal", "resources": gcp_rules("east")});
+        folder.write("east/new.json", &proposal.to_string());
+        assert_eq!(exports_by_cluster(&folder, &["east"]), [""]);
+        assert_eq!(
+            exports_by_cluster(&folder, &["east", "east/new.json"]),
+            ["new.json"]
+        );
+    }
+
+    #[test]
+    fn a_policy_goes_with_the_export_beside_it_that_names_the_vnet() {
+        let provider = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Network";
+        let resource = |path: &str| {
+            json!({"id": format!("{provider}/{path}"), "name": path.rsplit('/').next(), "properties": {}}).to_string()
+        };
+        let folder = TestFolder::with_empty_files(&[]);
+        let platform = "{azure: {region: r, virtualNetwork: spoke}}";
+        folder.write("cluster/install-config.yaml", &install_config(platform));
+        folder.write("hub/vnet.json", &resource("virtualNetworks/spoke"));
+        folder.write("hub/policy.json", &resource("firewallPolicies/egress"));
+        folder.write("other/unrelated.json", &resource("firewallPolicies/other"));
+        assert_eq!(
+            exports_by_cluster(&folder, &["."]),
+            ["policy.json vnet.json"]
+        );
+    }
+}

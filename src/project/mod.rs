@@ -12,6 +12,8 @@ mod inventories;
 mod loader;
 mod logins;
 mod search;
+#[cfg(test)]
+mod test_folder;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};

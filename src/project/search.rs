@@ -274,3 +274,101 @@ fn is_named_as_install_config(path: &Path) -> bool {
         .any(|ending| name.ends_with(ending));
     has_installers_name(path) || (name.contains("install-config") && has_extension)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::test_folder::TestFolder;
+
+    fn search_in(folder: &TestFolder, names: &[&str]) -> SearchResult {
+        let mut settings_files = SettingsFiles::new(None).unwrap();
+        search(&folder.paths(names), &mut settings_files)
+    }
+
+    fn found_in(folder: &TestFolder) -> Vec<String> {
+        let result = search_in(folder, &["."]);
+        result
+            .candidates
+            .iter()
+            .map(|candidate| folder.relative(&candidate.path))
+            .collect()
+    }
+
+    #[test]
+    fn files_of_any_name_are_found_in_order() {
+        let folder = TestFolder::with_empty_files(&["b/hosts", "a/firewall.json", "a/x.yml"]);
+        assert_eq!(found_in(&folder), ["a/firewall.json", "a/x.yml", "b/hosts"]);
+    }
+
+    #[test]
+    fn documents_backups_and_tool_folders_are_passed_over() {
+        let folder = TestFolder::with_empty_files(&[
+            "README.md",
+            "hosts~",
+            ".hidden.yaml",
+            "shiftcheck.yaml",
+            ".git/config",
+            ".terraform/state.json",
+            "group_vars/all.yml",
+            "hosts",
+        ]);
+        assert_eq!(found_in(&folder), ["hosts"]);
+    }
+
+    #[test]
+    fn a_file_that_is_named_and_found_counts_once_as_named() {
+        let folder = TestFolder::with_empty_files(&["firewall.json"]);
+        let result = search_in(&folder, &[".", "firewall.json"]);
+        let origins: Vec<_> = result
+            .candidates
+            .iter()
+            .map(|candidate| candidate.origin)
+            .collect();
+        assert_eq!(origins, [Origin::Named]);
+    }
+
+    #[test]
+    fn exclude_leaves_a_file_out() {
+        let folder = TestFolder::with_empty_files(&["old.yaml", "new.yaml"]);
+        folder.write("shiftcheck.yaml", "exclude: [old.yaml]");
+        assert_eq!(found_in(&folder), ["new.yaml"]);
+    }
+
+    #[test]
+    fn gitignore_hides_any_file_but_an_install_config() {
+        let folder = TestFolder::with_empty_files(&[
+            "install-config.yaml",
+            "install-config.yaml.bak",
+            "notes.yaml",
+        ]);
+        folder.write(".gitignore", "*.yaml\n*.bak\n");
+        assert_eq!(found_in(&folder), ["install-config.yaml"]);
+    }
+
+    #[test]
+    fn an_install_config_in_an_ignored_folder_is_listed_unless_it_is_named() {
+        let config = "build/install-config.yaml";
+        let folder = TestFolder::with_empty_files(&[config]);
+        folder.write(".gitignore", "build/\n");
+
+        let searched = search_in(&folder, &["."]);
+        assert!(searched.candidates.is_empty());
+        assert_eq!(searched.git_ignored, folder.paths(&[config]));
+
+        let named = search_in(&folder, &[".", config]);
+        assert_eq!(named.candidates.len(), 1);
+        assert!(named.git_ignored.is_empty());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_dangling_link_is_a_failure_only_if_it_is_named_like_an_input() {
+        let folder = TestFolder::with_empty_files(&[]);
+        for link in folder.paths(&["firewall.json", "latest"]) {
+            std::os::unix::fs::symlink("nowhere", link).unwrap();
+        }
+        let failures = search_in(&folder, &["."]).failures;
+        assert_eq!(failures.len(), 1);
+        assert!(failures[0].to_string().contains("firewall.json"));
+    }
+}

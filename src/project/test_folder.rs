@@ -1,0 +1,35 @@
+//! A temporary folder of files, for the tests of the search and of binding.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::source::paths;
+
+pub struct TestFolder(TempDir);
+
+impl TestFolder {
+    pub fn with_empty_files(names: &[&str]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        for name in names {
+            folder.write(name, "");
+        }
+        folder
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(paths::folder(&path)).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    pub fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
+        names.iter().map(|name| self.0.path().join(name)).collect()
+    }
+
+    pub fn relative(&self, path: &Path) -> String {
+        let relative = path.strip_prefix(self.0.path()).unwrap();
+        relative.display().to_string()
+    }
+}
