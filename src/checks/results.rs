@@ -78,20 +78,22 @@ impl ClusterReport {
         self.findings.sort_by(|a, b| order(a).cmp(&order(b)));
     }
 
-    /// Adds a gap for each rule that has more findings than a report lists.
-    pub(super) fn note_unlisted_findings(&mut self) {
+    /// One gap for each rule that has more findings than a report lists.
+    pub(super) fn unlisted_findings(&self) -> Vec<Gap> {
         let mut counts = BTreeMap::<&str, usize>::new();
         for finding in self.findings.iter().filter(|finding| !finding.is_folded) {
             *counts.entry(finding.rule).or_default() += 1;
         }
+        let mut gaps = Vec::new();
         for (rule, count) in counts {
             if count > MOST_LISTED_PER_RULE {
                 let why = format!(
                     "only {MOST_LISTED_PER_RULE} of {count} findings of `{rule}` are listed"
                 );
-                self.not_checked.push(gap::FURTHER_FINDINGS.because(why));
+                gaps.push(gap::FURTHER_FINDINGS.because(why));
             }
         }
+        gaps
     }
 
     /// The findings that reports print. The totals and the exit code count the others too.

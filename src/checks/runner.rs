@@ -48,19 +48,14 @@ pub fn run<'a>(
         {
             placeholders::allow(&mut report, ocp4);
         }
-        suppression.watch(cluster.settings());
-        suppression.apply(&mut report, cluster.settings());
+        apply_settings(&mut report, cluster.settings(), &mut suppression);
         parts.push((Some(cluster.identity()), report));
     }
 
-    let mut other_files = ClusterReport::default();
-    for mut section in check_other_files(project, host, templates) {
-        suppression.apply(&mut section.report, section.settings);
-        other_files.append(section.report);
-    }
+    let sections = check_other_files(project, host, templates);
+    let mut other_files = join_sections(sections, &mut suppression);
     other_files.append(check_settings(project, &mut suppression));
     other_files.sort();
-    other_files.note_unlisted_findings();
     parts.push((None, other_files));
 
     Ok(CheckResults {
@@ -79,6 +74,44 @@ pub fn run<'a>(
     })
 }
 
+/// `ignore` comes before the limit on listed findings, so that it cannot hide one that is not ignored.
+fn apply_settings<'a>(
+    report: &mut ClusterReport,
+    settings: &'a Settings,
+    suppression: &mut Suppression<'a>,
+) {
+    suppression.watch(settings);
+    suppression.apply_to_findings(&mut report.findings, settings);
+    report.sort();
+    report.not_checked.extend(report.unlisted_findings());
+    suppression.apply_to_gaps(&mut report.not_checked, settings);
+}
+
+/// Applies each section's own settings to it, and makes one report of them all.
+fn join_sections<'a>(
+    sections: Vec<Section<'a>>,
+    suppression: &mut Suppression<'a>,
+) -> ClusterReport {
+    let mut joined = ClusterReport::default();
+    let mut all_settings = Vec::new();
+    for Section {
+        mut report,
+        settings,
+    } in sections
+    {
+        suppression.apply_to_findings(&mut report.findings, settings);
+        suppression.apply_to_gaps(&mut report.not_checked, settings);
+        joined.append(report);
+        all_settings.push(settings);
+    }
+    let mut unlisted = joined.unlisted_findings();
+    for settings in all_settings {
+        suppression.apply_to_gaps(&mut unlisted, settings);
+    }
+    joined.not_checked.extend(unlisted);
+    joined
+}
+
 /// What `htpasswd verify` reports. It compares every hash, however long that takes.
 pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'static> {
     let targets = Targets {
@@ -87,7 +120,7 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
     };
     let mut report = ClusterReport::of_findings(targets.run(super::all()));
     report.sort();
-    report.note_unlisted_findings();
+    report.not_checked.extend(report.unlisted_findings());
     if users.users.is_empty() {
         let why = "no hash was compared with a password; name the HtpasswdUser resources too, or \
                    use --user";
@@ -205,9 +238,8 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
         };
         let mut findings = targets.run(super::all());
         findings.retain(|finding| seen.insert(finding.key()));
-        let mut report = ClusterReport::of_findings(findings);
-        suppression.apply(&mut report, settings);
-        all.append(report);
+        suppression.apply_to_findings(&mut findings, settings);
+        all.findings.extend(findings);
     }
 
     for unused in suppression.unused_entries() {
@@ -219,10 +251,11 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
             unused_ignore: Some(unused.entry),
             ..Targets::default()
         };
-        let mut report = ClusterReport::of_findings(targets.run(super::all()));
-        suppression.apply(&mut report, unused.settings);
-        all.append(report);
+        let mut findings = targets.run(super::all());
+        suppression.apply_to_findings(&mut findings, unused.settings);
+        all.findings.extend(findings);
     }
+    all.not_checked = all.unlisted_findings();
     all
 }
 

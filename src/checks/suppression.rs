@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ClusterReport;
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::{Finding, Gap, Severity};
 use crate::formats::settings::{Ignore, Settings};
 use crate::source::Field;
 
@@ -25,27 +24,25 @@ pub struct IgnoreEntry<'a> {
 }
 
 impl<'a> Suppression<'a> {
-    /// Removes what the settings ignore, changes severities, and sorts the findings.
-    pub fn apply(&mut self, report: &mut ClusterReport, settings: &'a Settings) {
+    /// Removes the findings that the settings ignore, and changes the severities of the rest.
+    pub fn apply_to_findings(&mut self, findings: &mut Vec<Finding>, settings: &'a Settings) {
         for entry in &settings.ignore {
             if let Ignore::Rule { rule, path } = &entry.value {
-                let before = report.findings.len();
-                report
-                    .findings
-                    .retain(|finding| !is_ignored(finding, rule, path.as_deref()));
-                self.count(entry, settings, before - report.findings.len());
+                let before = findings.len();
+                findings.retain(|finding| !is_ignored(finding, rule, path.as_deref()));
+                self.count(entry, settings, before - findings.len());
             }
         }
-        change_severities(&mut report.findings, settings);
-        report.sort();
+        change_severities(findings, settings);
+    }
 
-        // Only now is it known how many findings are left, and `ignore` can name this gap too.
-        report.note_unlisted_findings();
+    /// Removes the gaps that the settings ignore.
+    pub fn apply_to_gaps(&mut self, gaps: &mut Vec<Gap>, settings: &'a Settings) {
         for entry in &settings.ignore {
             if let Ignore::Gap { what } = &entry.value {
-                let before = report.not_checked.len();
-                report.not_checked.retain(|gap| gap.kind.id != what);
-                self.count(entry, settings, before - report.not_checked.len());
+                let before = gaps.len();
+                gaps.retain(|gap| gap.kind.id != what);
+                self.count(entry, settings, before - gaps.len());
             }
         }
     }
