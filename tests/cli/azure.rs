@@ -322,7 +322,7 @@ fn a_network_deny_kills_the_application_rules_and_no_such_rule_cures_it() {
 }
 
 #[test]
-fn z01_quays_cdn_hosts() {
+fn allowing_quay_without_its_cdn_hosts_blocks_image_pulls() {
     incident(
         "blocked-flow",
         &["cdn01.quay.io", "cdn06.quay.io"],
@@ -333,7 +333,7 @@ fn z01_quays_cdn_hosts() {
 }
 
 #[test]
-fn z03_a_declared_storage_host() {
+fn a_site_endpoint_must_be_allowed_by_the_firewall() {
     let site = |rig: Rig| {
         rig.file(
             "shiftcheck.yaml",
@@ -356,7 +356,7 @@ fn z03_a_declared_storage_host() {
 }
 
 #[test]
-fn z05_an_address_carries_no_server_name() {
+fn an_endpoint_given_by_address_needs_a_network_rule() {
     let site = |rig: Rig| {
         rig.file(
             "shiftcheck.yaml",
@@ -376,7 +376,7 @@ fn z05_an_address_carries_no_server_name() {
 }
 
 #[test]
-fn z06_a_download_host_reaches_the_default_deny() {
+fn a_host_that_no_rule_allows_is_stopped_by_the_default_deny() {
     let broken = changed("groups.json", |groups| {
         groups[1]["ruleCollections"].as_array_mut().unwrap().pop();
         groups[0]["ruleCollections"][0]["rules"]

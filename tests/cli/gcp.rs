@@ -303,10 +303,10 @@ fn hostile_names_stay_text_in_a_proposal() {
 }
 
 #[test]
-fn g01_machines_carry_the_older_tag() {
+fn a_rule_for_a_tag_that_the_machines_lack_blocks_ignition() {
     let with = |tag: &str| {
         let machine = format!(
-            "kind: Machine\nmetadata: {{name: prod-x7k2p-master-0}}\nspec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: [{tag}]}}}}}}"
+            "apiVersion: machine.openshift.io/v1beta1\nkind: Machine\nmetadata: {{name: prod-x7k2p-master-0, namespace: openshift-machine-api}}\nspec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: [ocp-control-plane, {tag}]}}}}}}"
         );
         edited(
             example("fixed"),
@@ -314,7 +314,7 @@ fn g01_machines_carry_the_older_tag() {
             "\"ocp-control-plane\"",
             "\"prod-x7k2p-control-plane\"",
         )
-        .file("openshift/machine.yaml", machine)
+        .file("machine.yaml", machine)
     };
     let gist = [
         "Ignition",
@@ -332,32 +332,34 @@ fn g01_machines_carry_the_older_tag() {
 }
 
 #[test]
-fn g02_probe_ranges_of_another_balancer_type() {
-    let public = || {
-        edited(
-            example("fixed"),
-            CONFIG,
-            "publish: Internal",
-            "publish: External",
-        )
-    };
-    let fixed = edited(
-        public(),
-        "firewall.json",
-        "\"130.211.0.0/22\"",
-        "\"130.211.0.0/22\", \"209.85.152.0/22\", \"209.85.204.0/22\"",
-    );
+fn a_public_cluster_needs_the_external_health_check_ranges() {
+    let internal_ranges = ["35.191.0.0/16", "130.211.0.0/22"];
+    let external_ranges = ["209.85.152.0/22", "209.85.204.0/22"];
     incident(
         "blocked-flow",
         &["209.85.152.0/22 and 209.85.204.0/22"],
         "",
-        public(),
-        fixed,
+        public_cluster(&internal_ranges),
+        public_cluster(&[internal_ranges, external_ranges].concat()),
     );
 }
 
+/// The working example, with routes that are open to the internet.
+fn public_cluster(health_check_ranges: &[&str]) -> Rig {
+    let mut rules = rules();
+    for rule in &mut rules {
+        if rule["name"] == "ocp-routes" {
+            rule["sourceRanges"] = json!(["0.0.0.0/0"]);
+        } else if rule["name"] == "ocp-health-checks" {
+            rule["sourceRanges"] = json!(health_check_ranges);
+        }
+    }
+    let rig = exported(json!({"firewalls": rules}));
+    edited(rig, CONFIG, "publish: Internal", "publish: External")
+}
+
 #[test]
-fn g04_calicos_ports() {
+fn calico_needs_its_own_ports_between_the_nodes() {
     let calico = || {
         edited(
             example("fixed"),
@@ -377,7 +379,7 @@ fn g04_calicos_ports() {
 }
 
 #[test]
-fn g05_shared_vpc_with_no_owner() {
+fn a_shared_vpc_must_say_who_creates_the_firewall_rules() {
     let config = testdata("gcp/fixed/install-config.yaml");
     let stated = config.replace(
         "    network: shared",

@@ -121,7 +121,7 @@ fn verified(rig: &Rig) -> Vec<String> {
 }
 
 #[test]
-fn h03_a_hash_of_another_password() {
+fn verify_reports_a_hash_of_another_password_and_prints_neither() {
     let rig = generated();
     assert_eq!(verified(&rig), [""; 0]);
     let rig = rig.file(

@@ -1,6 +1,6 @@
 //! Public reports of failed installs, each beside its corrected twin.
 
-use crate::rig::{PROXY, Rig, incident, testdata, working};
+use crate::rig::{CONFIG, PROXY, Rig, incident, testdata, text, working};
 
 const INTERNAL: &str = "proxied-internal-destination";
 const MIRROR: &str = "imageDigestSources:\n- source: quay.io/openshift-release-dev\n  mirrors: [mirror.corp.example/ocp]\n";
@@ -23,57 +23,64 @@ fn changed(from: &str, to: &str) -> Rig {
     Rig::of(working("none").replace(from, to))
 }
 
+/// A working install-config that pulls from a mirror, and has the credentials for it.
+fn mirrored() -> String {
+    working("none").replace("\"quay.io\"", "\"mirror.corp.example\"") + MIRROR
+}
+
 fn mirrored_with(certificate: &str) -> Rig {
     let pem = testdata(&format!("certificates/{certificate}.pem")).replace('\n', "\n  ");
-    Rig::of(format!(
-        "{}{MIRROR}additionalTrustBundle: |\n  {pem}",
-        working("none")
-    ))
+    Rig::of(format!("{}additionalTrustBundle: |\n  {pem}", mirrored()))
+}
+
+fn with_further_machine_network(rig: Rig, cidr: &str) -> Rig {
+    let list = "  machineNetwork:\n";
+    let longer_list = format!("{list}  - cidr: {cidr}\n");
+    let config = rig.read(CONFIG).replace(list, &longer_list);
+    rig.file(CONFIG, config)
+}
+
+fn rules_reported(rig: &Rig) -> Vec<String> {
+    let findings = rig.findings("");
+    findings
+        .iter()
+        .map(|finding| text(&finding["rule"]).to_owned())
+        .collect()
 }
 
 #[test]
-fn p02_master_outside_every_range() {
-    let site = |rig: Rig| {
-        rig.file(
-            "shiftcheck.yaml",
-            "site: {hosts: {master1: {ip: 10.9.0.11}}}",
-        )
-    };
-    let gist = [
+fn a_master_outside_every_no_proxy_range_is_proxied() {
+    let settings = "site: {hosts: {master1: {ip: 10.9.0.11}}}";
+    let cluster = |no_proxy| proxied("none", no_proxy).file("shiftcheck.yaml", settings);
+    let phrases = [
         "10.9.0.11",
         "outside machineNetwork",
         "domain entries do not cover",
     ];
-    incident(
-        INTERNAL,
-        &gist,
-        "",
-        site(proxied("none", ".corp.example")),
-        site(proxied("none", ".corp.example,10.9.0.0/24")),
-    );
+    let fixed = with_further_machine_network(cluster(".corp.example"), "10.9.0.0/24");
+    incident(INTERNAL, &phrases, "", cluster(".corp.example"), fixed);
+
+    // The range in `noProxy` ends the proxying too, but leaves the machine network wrong.
+    let listed = cluster(".corp.example,10.9.0.0/24");
+    assert_eq!(rules_reported(&listed), ["nodes-outside-machine-network"]);
 }
 
 #[test]
-fn p03_node_subnet_and_oauth_route() {
-    let site = |rig: Rig| {
-        rig.file(
-            "shiftcheck.yaml",
-            "site: {subnets: {control-plane: 192.168.20.0/24}}",
-        )
-    };
-    let value =
+fn the_suggested_no_proxy_covers_the_node_subnet_and_the_oauth_route() {
+    let settings = "site: {subnets: {control-plane: 192.168.20.0/24}}";
+    let cluster = |no_proxy| proxied("vsphere", no_proxy).file("shiftcheck.yaml", settings);
+    let suggested =
         ".apps.prod.corp.example,api.prod.corp.example,vcenter.corp.example,192.168.20.0/24";
-    incident(
-        INTERNAL,
-        &["OAuth", &format!("noProxy: \"{value}\"")],
-        "",
-        site(proxied("vsphere", "")),
-        site(proxied("vsphere", value)),
-    );
+    let phrases = ["OAuth", &format!("noProxy: \"{suggested}\"")];
+    let fixed = with_further_machine_network(cluster(suggested), "192.168.20.0/24");
+    incident(INTERNAL, &phrases, "", cluster(""), fixed);
+
+    // The suggestion alone ends the proxying, but leaves the machine network wrong.
+    assert!(!rules_reported(&cluster(suggested)).contains(&INTERNAL.to_owned()));
 }
 
 #[test]
-fn p04_blanks_around_commas() {
+fn spaces_around_the_commas_of_no_proxy_are_reported() {
     let broken = proxied("aws", "a.example , b.example");
     assert_eq!(
         broken.findings("")[0]["location"]["column"],
@@ -89,11 +96,11 @@ fn p04_blanks_around_commas() {
 }
 
 #[test]
-fn p05_credentials_with_no_scheme() {
-    let gist = ["`httpProxy` has no scheme", "`http://me:***@proxy:3128`"];
+fn a_proxy_url_with_credentials_and_no_scheme_is_reported() {
+    let phrases = ["`httpProxy` has no scheme", "`http://me:***@proxy:3128`"];
     incident(
         "proxy-url",
-        &gist,
+        &phrases,
         "",
         proxy_url("me:hunter2@proxy:3128"),
         proxy_url("http://me:hunter2@proxy:3128"),
@@ -101,11 +108,11 @@ fn p05_credentials_with_no_scheme() {
 }
 
 #[test]
-fn p06_percent_escape_before_the_fix() {
-    let gist = ["percent escape", "drop the proxy setting at boot"];
+fn a_percent_escape_in_the_proxy_password_is_reported_on_4_14() {
+    let phrases = ["percent escape", "drop the proxy setting at boot"];
     incident(
         "proxy-credentials",
-        &gist,
+        &phrases,
         "--release 4.14",
         proxy_url("http://me:a%21@proxy:3128"),
         proxy_url("http://me:a1@proxy:3128"),
@@ -113,7 +120,7 @@ fn p06_percent_escape_before_the_fix() {
 }
 
 #[test]
-fn p07_bundle_without_a_ca() {
+fn a_trust_bundle_without_a_ca_is_reported() {
     incident(
         "trust-bundle-without-ca",
         &["not a CA", "issuing CA"],
@@ -124,18 +131,18 @@ fn p07_bundle_without_a_ca() {
 }
 
 #[test]
-fn p09_mirror_without_a_bundle() {
+fn a_mirror_without_a_trust_bundle_is_reported() {
     incident(
         "mirror-untrusted",
         &["no trust bundle", "publicly trusted"],
         "",
-        Rig::of(working("none") + MIRROR),
+        Rig::of(mirrored()),
         mirrored_with("ca"),
     );
 }
 
 #[test]
-fn p10_apps_domain() {
+fn the_apps_domain_must_be_in_no_proxy() {
     let api = "api.prod.corp.example";
     incident(
         INTERNAL,
@@ -147,11 +154,11 @@ fn p10_apps_domain() {
 }
 
 #[test]
-fn p11_external_api_name() {
-    let gist = ["api.prod.corp.example", "only api-int is bypassed"];
+fn the_external_api_name_must_be_in_no_proxy() {
+    let phrases = ["api.prod.corp.example", "only api-int is bypassed"];
     incident(
         INTERNAL,
-        &gist,
+        &phrases,
         "",
         proxied("none", ".apps.prod.corp.example"),
         proxied("none", ".prod.corp.example"),
@@ -159,17 +166,17 @@ fn p11_external_api_name() {
 }
 
 #[test]
-fn p12_install_hosts_own_proxy() {
+fn the_install_hosts_proxy_must_bypass_the_provisioning_network() {
     let shell =
         || Rig::of(working("baremetal")).variable("http_proxy", "http://me:hunter2@proxy:3128");
-    let gist = [
+    let phrases = [
         "this shell",
         "172.22.0.0/24",
         "install-config does not control this",
     ];
     incident(
         "install-host-proxy",
-        &gist,
+        &phrases,
         "",
         shell(),
         shell().variable("NO_PROXY", "172.22.0.0/24"),
@@ -177,7 +184,7 @@ fn p12_install_hosts_own_proxy() {
 }
 
 #[test]
-fn n01_pods_on_the_join_subnet() {
+fn a_pod_network_on_the_ovn_join_subnet_is_reported() {
     let pods = |cidr| {
         changed(
             "networking:\n",
@@ -194,7 +201,7 @@ fn n01_pods_on_the_join_subnet() {
 }
 
 #[test]
-fn n02_machine_network_in_use() {
+fn a_machine_network_that_the_site_already_uses_is_reported() {
     let site = |cidr| {
         Rig::of(working("none")).file(
             "shiftcheck.yaml",
@@ -211,7 +218,7 @@ fn n02_machine_network_in_use() {
 }
 
 #[test]
-fn n04_bare_cidr_and_the_bad_fix_for_it() {
+fn a_machine_network_without_its_cidr_key_is_reported() {
     let fixed = || Rig::of(working("none"));
     incident(
         "wrong-type",
@@ -230,7 +237,7 @@ fn n04_bare_cidr_and_the_bad_fix_for_it() {
 }
 
 #[test]
-fn n05_host_bits() {
+fn a_cidr_with_host_bits_is_reported() {
     incident(
         "invalid-cidr",
         &["host bits", "`192.168.0.0/20`"],
@@ -241,7 +248,7 @@ fn n05_host_bits() {
 }
 
 #[test]
-fn n06_digits_in_the_last_label() {
+fn digits_in_the_last_label_of_the_base_domain_are_reported_on_4_10() {
     incident(
         "base-domain",
         &["digits", "4.10"],

@@ -45,7 +45,7 @@ fn a_working_inventory_passes_however_it_was_saved() {
 }
 
 #[test]
-fn a01_etcd_is_listed_by_address_once_that_is_known() {
+fn the_masters_address_joins_no_proxy_once_it_is_known() {
     assert_eq!(list_of(&with(""), "master")["exact"], false);
     assert!(column(&with("").json("check")["not_checked"], "what").contains(&"host-facts"));
     assert_has(
@@ -55,7 +55,7 @@ fn a01_etcd_is_listed_by_address_once_that_is_known() {
 }
 
 #[test]
-fn a02_docker_ignores_the_service_range() {
+fn a_range_in_no_proxy_is_reported_because_docker_ignores_it() {
     incident(
         "no-proxy-ignored-entry",
         &["docker", "exact names or addresses"],
@@ -66,7 +66,7 @@ fn a02_docker_ignores_the_service_range() {
 }
 
 #[test]
-fn a03_the_registry_needs_the_first_service_address() {
+fn the_registry_must_bypass_the_proxy_for_the_first_service_address() {
     let registry = |list| {
         with(&format!(
             "openshift_portal_net=10.90.0.0/16\nopenshift_hosted_registry_env_vars={{'NO_PROXY': '{list}'}}"
@@ -82,7 +82,7 @@ fn a03_the_registry_needs_the_first_service_address() {
 }
 
 #[test]
-fn a04_probes_go_to_the_masters_address() {
+fn health_probes_to_the_masters_address_must_bypass_the_proxy() {
     let own = "openshift_generate_no_proxy_hosts=false\nopenshift_no_proxy=.corp.example";
     incident(
         "proxied-cluster-traffic",
@@ -94,7 +94,7 @@ fn a04_probes_go_to_the_masters_address() {
 }
 
 #[test]
-fn a06_a_directory_account() {
+fn a_directory_account_in_the_proxy_url_is_reported() {
     let user = |name| {
         with(&format!(
             "openshift_http_proxy=http://{name}:pw@proxy.corp.example:3128"
@@ -118,21 +118,20 @@ fn a06_a_directory_account() {
 }
 
 #[test]
-fn a07_metadata_on_3_9() {
-    let aws = || with("openshift_cloudprovider_kind=aws\nopenshift_clusterid=prod");
-    let listed = with("openshift_cloudprovider_kind=aws\nopenshift_no_proxy=169.254.169.254");
+fn the_metadata_address_must_be_listed_by_hand_on_3_9() {
+    let aws = "openshift_cloudprovider_kind=aws\nopenshift_clusterid=prod";
     incident(
         "proxied-cluster-traffic",
         &["169.254.169.254", "proxy's machine"],
         "--release 3.9",
-        aws(),
-        listed,
+        with(aws),
+        with(&format!("{aws}\nopenshift_no_proxy=169.254.169.254")),
     );
-    assert_eq!(aws().faults(""), [""; 0]);
+    assert_eq!(with(aws).faults(""), [""; 0]);
 }
 
 #[test]
-fn a08_a_lost_comma() {
+fn two_no_proxy_entries_without_a_comma_are_reported() {
     incident(
         "no-proxy-dead-entry",
         &["is a comma missing?"],
@@ -143,7 +142,7 @@ fn a08_a_lost_comma() {
 }
 
 #[test]
-fn a09_the_broker_needs_default() {
+fn the_brokers_no_proxy_needs_the_default_namespace() {
     let broker = testdata("inventory/broken/asb.yaml");
     let fixed = with("").file("asb.yaml", broker.replace(".svc,", ".svc,.default,"));
     incident(
@@ -156,7 +155,7 @@ fn a09_the_broker_needs_default() {
 }
 
 #[test]
-fn h01_the_htpasswd_path_is_fixed() {
+fn an_htpasswd_provider_cannot_choose_its_path_on_3_10() {
     let provider = "openshift_master_identity_providers=[{'name': 'a', 'login': True, 'kind': 'HTPasswdPasswordIdentityProvider', 'filename': '/etc/origin/htpasswd'}]";
     incident(
         "identity-provider",

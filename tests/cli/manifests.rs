@@ -242,7 +242,7 @@ fn manifests_beside_an_install_config_are_not_loaded() {
 }
 
 #[test]
-fn n07_a_network_manifest_without_its_type() {
+fn a_network_manifest_without_its_type_is_reported() {
     let with = |line| {
         let head = "apiVersion: operator.openshift.io/v1\nkind: Network\nmetadata: {name: cluster}\nspec:\n  defaultNetwork:\n";
         directory().file(

@@ -225,25 +225,22 @@ pub fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
-/// `broken` gets a finding of `rule` that says all of `gist`, and its corrected twin does not.
+/// `broken` gets findings of `rule` that hold all of `phrases`. Its corrected twin gets no finding
+/// of that rule, and no error or warning of any other.
 #[track_caller]
-pub fn incident(rule: &str, gist: &[&str], arguments: &str, broken: Rig, fixed: Rig) {
-    let of_rule = |rig: Rig| {
-        rig.findings(arguments)
-            .into_iter()
-            .filter(|finding| finding["rule"] == rule)
-            .collect::<Vec<_>>()
-    };
-    let said: String = of_rule(broken)
-        .iter()
-        .map(|finding| {
-            format!(
-                "{}\n{}\n",
-                text(&finding["message"]),
-                text(&finding["help"])
-            )
-        })
-        .collect();
-    assert_has(&said, gist);
-    assert_eq!(of_rule(fixed), [Value::Null; 0]);
+pub fn incident(rule: &str, phrases: &[&str], arguments: &str, broken: Rig, fixed: Rig) {
+    let mut reported = String::new();
+    for finding in broken.findings(arguments) {
+        if finding["rule"] == rule {
+            let message = text(&finding["message"]);
+            let help = text(&finding["help"]);
+            reported += &format!("{message}\n{help}\n");
+        }
+    }
+    assert_has(&reported, phrases);
+
+    for finding in fixed.findings(arguments) {
+        let is_unrelated_note = finding["severity"] == "note" && finding["rule"] != rule;
+        assert!(is_unrelated_note, "the corrected twin has {finding:#}");
+    }
 }

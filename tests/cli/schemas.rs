@@ -1,11 +1,11 @@
 //! The files in `schemas/` are current, and true of what is written.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::rig::{Rig, files_below, repository, run_in};
+use crate::rig::{Rig, files_below, repository, run_in, testdata, working};
 
 static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
     let compile = |(file, text): (String, String)| {
@@ -57,40 +57,35 @@ fn the_outputs_without_a_format_flag_are_valid_too() {
 }
 
 #[test]
-fn the_schema_and_the_reader_agree_on_the_settings() {
+fn the_documented_settings_satisfy_the_schema_and_the_reader() {
     let page = std::fs::read_to_string(repository("docs/usage.md")).unwrap();
-    let example = page
-        .split("```yaml\n")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
-    let rig = Rig::of("").file("shiftcheck.yaml", example);
-    validate("config", &rig.yaml("shiftcheck.yaml"));
-    assert!(!rig.run("check").stderr.contains("unknown key"));
+    let (_, from_example) = page.split_once("```yaml\n").unwrap();
+    let (example, _) = from_example.split_once("```").unwrap();
+    let rig = Rig::new()
+        .file("prod/install-config.yaml", working("none"))
+        .file("prod/shiftcheck.yaml", example)
+        .file("network/firewall.json", testdata("gcp/fixed/firewall.json"));
+
+    validate("config", &rig.yaml("prod/shiftcheck.yaml"));
+
+    // A shiftcheck.yaml that the reader refuses ends the run with exit code 2.
+    let run = rig.run("check prod");
+    assert_ne!(run.code, 2, "{}", run.stderr);
+}
+
+#[test]
+fn the_schema_and_the_reader_know_the_same_settings() {
+    let rig = Rig::of(working("none")).file("shiftcheck.yaml", "zzz: 1\n");
+    let schema: Value = serde_json::from_str(&rig.run("schema config").stdout).unwrap();
+    let properties = schema["properties"].as_object().unwrap();
+    let schema_keys: BTreeSet<_> = properties.keys().map(String::as_str).collect();
 
     // The reader lists its keys when it meets one that it does not know.
-    let schema: Value = serde_json::from_str(&rig.run("schema config").stdout).unwrap();
-    let said = Rig::of(crate::rig::working("none"))
-        .file("shiftcheck.yaml", "zzz: 1\n")
-        .run("check")
-        .stderr;
-    let mut keys = Vec::from_iter(
-        said.split("the keys here are ")
-            .nth(1)
-            .unwrap()
-            .lines()
-            .next()
-            .unwrap()
-            .split([',', ' '])
-            .filter(|word| !["", "and"].contains(word)),
-    );
-    keys.sort();
-    assert_eq!(
-        keys,
-        Vec::from_iter(std::collections::BTreeSet::from_iter(
-            schema["properties"].as_object().unwrap().keys()
-        ))
-    );
+    let run = rig.run("check");
+    assert_eq!(run.code, 2);
+    let (_, from_keys) = run.stderr.split_once("the keys here are ").unwrap();
+    let listed = from_keys.lines().next().unwrap().replace(" and ", ", ");
+    let reader_keys: BTreeSet<_> = listed.split(", ").collect();
+
+    assert_eq!(reader_keys, schema_keys);
 }

@@ -221,3 +221,37 @@ impl ProbeTarget {
         self.flows.iter().all(|flow| flow.via.is_some())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::given;
+
+    const PROXY: &str = "\
+proxy:
+  httpProxy: http://proxy.corp.example:3128
+  httpsProxy: http://proxy.corp.example:3128
+  noProxy: quay.io
+";
+
+    fn gap_kinds(install_config: &str, scope: ProbeScope) -> Vec<&'static str> {
+        let cluster = given(install_config).cluster();
+        let plan = ProbePlan::of_cluster(&cluster, scope).unwrap();
+        plan.gaps.iter().map(|gap| gap.kind.id).collect()
+    }
+
+    #[test]
+    fn direct_flows_are_listed_as_not_checked_unless_they_are_tried() {
+        assert!(gap_kinds(PROXY, ProbeScope::ProxiedOnly).contains(&DIRECT.id));
+        assert!(!gap_kinds(PROXY, ProbeScope::ProxiedAndDirect).contains(&DIRECT.id));
+    }
+
+    #[test]
+    fn a_host_that_is_named_during_the_install_is_listed_as_not_checked() {
+        let azure = "platform: {azure: {region: westeurope, baseDomainResourceGroupName: dns}}\n";
+
+        let kinds = gap_kinds(&format!("{PROXY}{azure}"), ProbeScope::ProxiedOnly);
+
+        assert!(kinds.contains(&RANDOM_HOSTS.id));
+    }
+}

@@ -1,0 +1,86 @@
+//! Inputs for Azure's gaps.
+
+use serde_json::{Value, json};
+
+use super::Example;
+use crate::rig::{Rig, testdata};
+
+const GROUPS: &str = "groups.json";
+const POLICY: &str = "policy.json";
+const NETWORK: &str = "network.json";
+
+/// The name of the group that the egress controller writes, unless shiftcheck.yaml names another.
+const CONTROLLERS_GROUP: &str = "egress-controller";
+
+pub fn example(id: &str) -> Option<Example> {
+    let egress_rules = testdata("azure/egress-rules/rules.yaml");
+    let rig = match id {
+        "azure-firewall" => with_exports(&[]),
+        "azure-policy" => with_exports(&[GROUPS, NETWORK]),
+        "azure-route" | "azure-nsg" => with_exports(&[GROUPS, POLICY]),
+        "azure-subnets" => {
+            let route_table = &export(NETWORK)[1];
+            with_exports(&[GROUPS, POLICY]).file("routes.json", route_table.to_string())
+        }
+        "azure-linked-template" => working().file("template.json", linking_template().to_string()),
+        "azure-threat-filters" => {
+            let mut policy = export(POLICY);
+            policy["threatIntelMode"] = json!("Deny");
+            working().file(POLICY, policy.to_string())
+        }
+        "azure-other-groups" => with_exports(&[]).file("rules.yaml", egress_rules),
+        "azure-replaced-group" => {
+            let renamed = |file| working().read(file).replace("workloads", CONTROLLERS_GROUP);
+            working()
+                .file(GROUPS, renamed(GROUPS))
+                .file(POLICY, renamed(POLICY))
+                .file("rules.yaml", egress_rules)
+        }
+        "azure-refused-objects" => {
+            let same_name_twice = format!("{egress_rules}---\n{egress_rules}");
+            working().file("rules.yaml", same_name_twice)
+        }
+        "azure-controller-crash" => {
+            let with_slash = egress_rules.replace("pool:", "corp.example/pool:");
+            working().file("rules.yaml", with_slash)
+        }
+        _ => return None,
+    };
+    Some(Example::check(rig))
+}
+
+fn working() -> Rig {
+    with_exports(&[GROUPS, POLICY, NETWORK])
+}
+
+/// The working cluster, with only these of its exports.
+fn with_exports(files: &[&str]) -> Rig {
+    let mut rig = Rig::of(testdata("azure/fixed/install-config.yaml"));
+    for file in files {
+        rig = rig.file(file, export(file).to_string());
+    }
+    rig
+}
+
+fn export(file: &str) -> Value {
+    serde_json::from_str(&testdata(&format!("azure/fixed/{file}"))).unwrap()
+}
+
+/// An ARM template that has a resource of its own, and deploys another template by its URL.
+fn linking_template() -> Value {
+    json!({
+        "$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#",
+        "resources": [
+            {
+                "type": "Microsoft.Network/ipGroups",
+                "name": "office",
+                "properties": {"ipAddresses": ["203.0.113.0/24"]},
+            },
+            {
+                "type": "Microsoft.Resources/deployments",
+                "name": "more-rules",
+                "properties": {"templateLink": {"uri": "https://templates.corp.example/rules.json"}},
+            },
+        ],
+    })
+}
