@@ -108,7 +108,7 @@ fn report_errors(
     };
     output.write(&text, input_files)?;
     stderr::print(
-        "nothing was written; mend the errors, or accept them under `ignore` in shiftcheck.yaml",
+        "nothing was written; correct the errors, or accept them under `ignore` in shiftcheck.yaml",
     );
     Ok(())
 }

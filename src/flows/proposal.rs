@@ -59,7 +59,7 @@ impl StillBlocked {
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.flows_by_remedy
             .iter()
-            .map(|(remedy, flows)| format!("Not cured: {}. {remedy}.", prose::and(flows)))
+            .map(|(remedy, flows)| format!("Still blocked: {}. {remedy}.", prose::and(flows)))
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Step {
     pub evaluation: Option<Evaluation>,
     /// A further line for the finding that reports this denial.
     pub detail: Option<String>,
-    /// What to do about a denial that the stage's usual advice would not mend.
+    /// What to do about a denial that the stage's usual advice would not remove.
     pub remedy: Option<&'static str>,
 }
 

@@ -386,7 +386,7 @@ fn a_host_that_no_rule_allows_is_stopped_by_the_default_deny() {
     });
     incident(
         "blocked-flow",
-        &["default deny", "registry.redhat.io", "dated"],
+        &["default deny", "registry.redhat.io", "allow-list for 4.22"],
         "",
         broken,
         example("fixed"),

@@ -195,7 +195,7 @@ impl IniReader<'_> {
         Err(Unreadable::malformed(
             at.clone(),
             format!("the group {} is never declared", quote(name)),
-            format!("add a {header} section, which may be empty, or mend the name"),
+            format!("add a {header} section, which may be empty, or correct the name"),
         ))
     }
 

@@ -53,7 +53,7 @@ fn unassigned_files_heading(results: &CheckResults, palette: Palette) -> String 
         return String::new();
     }
     let files = describe_files(&results.unassigned_files, results);
-    format!("{}: of no cluster\n\n", palette.bold(&files))
+    format!("{}: not linked to any cluster\n\n", palette.bold(&files))
 }
 
 fn describe_files(files: &[String], results: &CheckResults) -> String {

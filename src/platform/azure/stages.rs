@@ -29,7 +29,7 @@ pub const FIREWALL: Stage = Stage {
     default_rule: "Azure Firewall's default deny",
     no_rule_allows: Some("these flows match no allow rule and reach Azure Firewall's default deny"),
     help: "`shiftcheck fix --as az` prints the rules that open them, or what else it takes.\n\
-           The list of hosts is dated: it follows Red Hat's allow-list for 4.22, of 2026",
+           The hosts come from Red Hat's allow-list for 4.22",
     selects_by_tag: false,
 };
 

@@ -47,7 +47,7 @@ impl PeerGroup {
             Self::Role(role) => role.name(),
             Self::Clients => "clients",
             Self::HealthChecks => "health checks",
-            Self::ExternalHosts => "named hosts",
+            Self::ExternalHosts => "external hosts",
         }
     }
 }

@@ -129,9 +129,9 @@ impl DiagramBox {
             Clients => "clients",
             HealthChecks => "health checks",
             Machines(role) => role.name(),
-            EgressFirewall => "firewall, way out",
+            EgressFirewall => "egress firewall",
             Proxy => "proxy",
-            ExternalHosts => "named hosts",
+            ExternalHosts => "external hosts",
         }
     }
 

@@ -52,8 +52,12 @@ fn run(
                         quote(vnet.id.name()),
                         quote(name)
                     );
-                    Finding::rejected(&name.at, message, "mend the name, or export the VNet again")
-                        .related(&vnet.at, "the VNet")
+                    Finding::rejected(
+                        &name.at,
+                        message,
+                        "correct the name, or export the VNet again",
+                    )
+                    .related(&vnet.at, "the VNet")
                 }));
                 continue;
             };

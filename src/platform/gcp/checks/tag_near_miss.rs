@@ -39,7 +39,7 @@ fn run(on: &OnGcp) -> Vec<Finding> {
     };
     let finding = |(tag, theirs, at): (&Field<String>, &str, Location)| {
         let message = format!(
-            "the VMs get the tag {}, but a rule names {}, and tags match only whole",
+            "the VMs get the tag {}, but a rule names {}, and tags must match exactly",
             quote(tag),
             quote(theirs)
         );

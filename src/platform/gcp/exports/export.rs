@@ -207,7 +207,7 @@ impl GcpExport {
             Err(self.refusal(
                 json,
                 &format!("it is the API's error {code}, and holds no resources"),
-                "mend what its message says, and export it again",
+                "correct the cause that the error names, and export it again",
             ))
         } else if (json.has("firewalls") || json.has("firewallPolicys")) && !json.has("name") {
             self.add_effective(json)
