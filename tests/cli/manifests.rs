@@ -338,3 +338,28 @@ fn an_inventory_that_would_not_use_the_file_gets_a_warning() {
         &["is not used until you add a provider"],
     );
 }
+
+#[test]
+fn the_ca_bundle_gets_only_the_certificates_that_the_cluster_would_read() {
+    let certificate = testdata("certificates/ca.pem");
+    let with_header = certificate.replacen("-----\n", "-----\nComment: old\n", 1);
+    let private_key = "-----BEGIN PRIVATE KEY-----\nZXhhbXBsZQ==\n-----END PRIVATE KEY-----\n";
+    let written_data = |bundle: &str| {
+        let config = format!(
+            "{}additionalTrustBundle: {}\n",
+            working("none"),
+            json!(bundle)
+        );
+        let settings = "severity: {trust-bundle-format: note}";
+        let rig = Rig::of(config).file("shiftcheck.yaml", settings);
+        write(&rig, "manifests --dir out");
+        let config_map = rig.yaml("out/manifests/user-ca-bundle-config.yaml");
+        config_map.get("data").cloned()
+    };
+
+    assert_eq!(
+        written_data(&format!("{with_header}{private_key}{certificate}")),
+        Some(json!({"ca-bundle.crt": certificate}))
+    );
+    assert_eq!(written_data(&with_header), None);
+}

@@ -12,6 +12,10 @@ const BEGIN: &str = "-----BEGIN ";
 #[derive(Debug)]
 pub struct TrustBundle {
     /// The text is a secret, because a private key is sometimes pasted along with a certificate.
+    #[cfg_attr(
+        not(feature = "live"),
+        expect(dead_code, reason = "only `probe` reads it")
+    )]
     pub text: Secret,
     /// Each block points at its BEGIN line.
     pub blocks: Vec<Field<Block>>,

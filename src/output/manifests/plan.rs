@@ -1,5 +1,5 @@
-//! The files that `manifests` will write. A file of the user's is edited or left alone, and never
-//! replaced.
+//! The files that `manifests` will write. A manifest of the user's is edited or left alone, and
+//! never replaced.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -192,7 +192,7 @@ impl<'a> ManifestPlan<'a> {
         self.changes.entry(path).insert_entry(change).into_mut()
     }
 
-    /// Keeps the findings of `check` from stopping the run.
+    /// Has `manifests` leave out every finding of `check`.
     pub fn waive(&mut self, check: &Check) {
         self.waived_rules.insert(check.id);
     }

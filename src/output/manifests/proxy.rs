@@ -168,13 +168,16 @@ fn has_proxy_password(cluster: &Ocp4Cluster) -> bool {
 /// Adds the certificates that the ConfigMap lacks, and keeps those that the user has added to it.
 /// Only certificates are copied, as a private key that was pasted along must not reach a ConfigMap.
 fn add_certificates(config_map: &mut Value, bundle: &TrustBundle) {
-    let data = field_mut(config_map, "data");
-    let present = data[BUNDLE_KEY].as_str().unwrap_or_default().to_owned();
+    let present = config_map["data"][BUNDLE_KEY]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
     let present_unwrapped = without_whitespace(&present);
 
     let mut missing = String::new();
     for (_, certificate) in bundle.certificates() {
         let is_present = present_unwrapped.contains(&without_whitespace(&certificate.pem));
+        // The cluster would ignore a block that has headers or another label.
         if certificate.well_labelled && !is_present {
             missing += &certificate.pem;
         }
@@ -182,6 +185,7 @@ fn add_certificates(config_map: &mut Value, bundle: &TrustBundle) {
     if missing.is_empty() {
         return;
     }
+    let data = field_mut(config_map, "data");
     if !data.is_object() {
         *data = json!({});
     }

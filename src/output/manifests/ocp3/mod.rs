@@ -12,7 +12,7 @@ use crate::cluster::ocp3::AnsibleInstall;
 use crate::formats::htpasswd::Logins;
 use crate::source::File;
 
-/// The first line of each file, by which a later run knows that it may replace the file.
+/// A later run knows by this first line that it may replace a file. The htpasswd file has none.
 const HEADER: &str = "# Written by shiftcheck, which replaces it on its next run.\n";
 
 pub fn add(
