@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::placeholders::HiddenByPlaceholders;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
-use super::{ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd};
+use super::{ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd, registry};
 use crate::cluster::ocp3::{AnsibleInstall, V3_9, V3_11};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, TargetRelease};
@@ -61,7 +61,7 @@ fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Resu
         targets.dead_rules = dead_rules(results);
     }
 
-    let findings = targets.run(super::all());
+    let findings = targets.run(registry::all());
     let mut report = ClusterReport {
         findings: for_release(findings, ocp4.target, Release::KNOWN),
         not_checked: gaps::of_install_config(ocp4),
@@ -77,6 +77,7 @@ fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Resu
         .not_checked
         .extend(cluster.directory.as_ref().and_then(gaps::of_directory));
     report.not_checked.extend(snapshot_gaps(&cluster.snapshots));
+    // The htpasswd checks run apart from the others, because one of them may be too slow to run.
     report.append(htpasswd::check_unless_slow(&cluster.logins));
     for firewalls in &targets.firewalls {
         report.not_checked.extend(gaps::of_firewalls(*firewalls));
@@ -90,7 +91,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ClusterReport {
         workloads: &install.workloads,
         ..Targets::default()
     };
-    let findings = targets.run(super::all());
+    let findings = targets.run(registry::all());
     let mut report = ClusterReport {
         findings: for_release(findings, install.target, [V3_9, V3_11]),
         not_checked: Vec::new(),

@@ -52,17 +52,18 @@ pub enum Run {
     /// How an install-config was decoded. Only these checks may report a value that is not known.
     Reading(fn(&Ocp4Cluster) -> Vec<Finding>),
     /// The values in an install-config.
-    Cluster(fn(&Ocp4Cluster) -> Vec<Finding>),
+    InstallConfig(fn(&Ocp4Cluster) -> Vec<Finding>),
     /// An install-config, with the networks that the exports describe.
     WithNetworks(fn(&Ocp4Cluster, &Networks) -> Vec<Finding>),
     /// An install-config, with the machine that shiftcheck runs on.
-    OnHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
+    WithInstallHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
     /// The manifests in an install directory.
     Directory(fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>),
-    /// The verdicts on a cluster's flows, on any platform.
+    /// The verdicts on a cluster's flows, on any platform. A flow that depends on a placeholder
+    /// is left out.
     Flows(fn(&FlowResults) -> Vec<Finding>),
-    /// How a cluster is set up in one platform's network.
-    Network(fn(&FlowResults) -> Vec<Finding>),
+    /// How a cluster is set up in one platform's network. These checks see every flow.
+    PlatformNetwork(fn(&FlowResults) -> Vec<Finding>),
     /// One platform's firewall rules, whether or not a cluster uses them.
     Firewalls(fn(&dyn Firewalls) -> Vec<Finding>),
     /// A firewall rule that can never match.
@@ -74,9 +75,9 @@ pub enum Run {
     /// Any inventory, including one that adds workers to OpenShift 4.
     Inventory(fn(&AnsibleInstall) -> Vec<Finding>),
     /// An inventory that installs OpenShift 3.
-    Install(fn(&AnsibleInstall) -> Vec<Finding>),
+    Ocp3Inventory(fn(&AnsibleInstall) -> Vec<Finding>),
     /// Each host of such an inventory whose variables differ from the others'.
-    Machine(fn(Machine) -> Vec<Finding>),
+    Ocp3Host(fn(Machine) -> Vec<Finding>),
     /// A container in a manifest, with the inventory of its cluster if there is one.
     Workload(fn(&Container, Option<&AnsibleInstall>) -> Vec<Finding>),
     /// htpasswd files, and the users that should be in them.

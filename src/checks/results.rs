@@ -79,7 +79,7 @@ impl ClusterReport {
     }
 
     /// One gap for each rule that has more findings than a report lists.
-    pub(super) fn unlisted_findings(&self) -> Vec<Gap> {
+    pub(super) fn gaps_for_unlisted_findings(&self) -> Vec<Gap> {
         let mut counts = BTreeMap::<&str, usize>::new();
         for finding in self.findings.iter().filter(|finding| !finding.is_folded) {
             *counts.entry(finding.rule).or_default() += 1;

@@ -10,6 +10,7 @@ use super::suppression::Suppression;
 use super::targets::{LoginTarget, SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd, placeholders,
+    registry,
 };
 use crate::diagnostic::{Finding, gap};
 use crate::flows::{Firewalls, snapshot_gaps};
@@ -32,6 +33,7 @@ struct Section<'a> {
     settings: &'a Settings,
 }
 
+/// Runs every check on the project, and applies each cluster's shiftcheck.yaml to the results.
 pub fn run<'a>(
     project: &'a Project,
     host: &InstallHost,
@@ -74,7 +76,8 @@ pub fn run<'a>(
     })
 }
 
-/// `ignore` comes before the limit on listed findings, so that it cannot hide one that is not ignored.
+/// Applies `ignore` and `severity`, and sorts the findings. Only then is it known which of them a
+/// report will have no room for, so that ignored findings never crowd out another.
 fn apply_settings<'a>(
     report: &mut ClusterReport,
     settings: &'a Settings,
@@ -83,7 +86,9 @@ fn apply_settings<'a>(
     suppression.watch(settings);
     suppression.apply_to_findings(&mut report.findings, settings);
     report.sort();
-    report.not_checked.extend(report.unlisted_findings());
+    report
+        .not_checked
+        .extend(report.gaps_for_unlisted_findings());
     suppression.apply_to_gaps(&mut report.not_checked, settings);
 }
 
@@ -104,7 +109,7 @@ fn join_sections<'a>(
         joined.append(report);
         all_settings.push(settings);
     }
-    let mut unlisted = joined.unlisted_findings();
+    let mut unlisted = joined.gaps_for_unlisted_findings();
     for settings in all_settings {
         suppression.apply_to_gaps(&mut unlisted, settings);
     }
@@ -118,9 +123,11 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
         logins: Some(LoginTarget { logins, users }),
         ..Targets::default()
     };
-    let mut report = ClusterReport::of_findings(targets.run(super::all()));
+    let mut report = ClusterReport::of_findings(targets.run(registry::all()));
     report.sort();
-    report.not_checked.extend(report.unlisted_findings());
+    report
+        .not_checked
+        .extend(report.gaps_for_unlisted_findings());
     if users.users.is_empty() {
         let why = "no hash was compared with a password; name the HtpasswdUser resources too, or \
                    use --user";
@@ -183,7 +190,7 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> ClusterRepor
         workloads: &unassigned.workloads,
         ..Targets::default()
     };
-    let mut report = ClusterReport::of_findings(targets.run(super::all()));
+    let mut report = ClusterReport::of_findings(targets.run(registry::all()));
     report.not_checked.extend(snapshot_gaps(&snapshots));
     report.append(htpasswd::check_unless_slow(&unassigned.logins));
     for workloads in &unassigned.workloads {
@@ -218,7 +225,7 @@ fn check_broken_file(file: &BrokenFile, templates: Templates) -> ClusterReport {
             broken_file: Some(file),
             ..Targets::default()
         };
-        report.findings = targets.run(super::all());
+        report.findings = targets.run(registry::all());
     }
     report.not_checked.push(gaps::of_broken_file(file));
     report
@@ -236,7 +243,7 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
             settings: Some(settings),
             ..Targets::default()
         };
-        let mut findings = targets.run(super::all());
+        let mut findings = targets.run(registry::all());
         findings.retain(|finding| seen.insert(finding.key()));
         suppression.apply_to_findings(&mut findings, settings);
         all.findings.extend(findings);
@@ -251,11 +258,11 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
             unused_ignore: Some(unused.entry),
             ..Targets::default()
         };
-        let mut findings = targets.run(super::all());
+        let mut findings = targets.run(registry::all());
         suppression.apply_to_findings(&mut findings, unused.settings);
         all.findings.extend(findings);
     }
-    all.not_checked = all.unlisted_findings();
+    all.not_checked = all.gaps_for_unlisted_findings();
     all
 }
 

@@ -80,16 +80,18 @@ impl Targets<'_> {
     fn run_one(&self, check: &Check) -> Vec<Finding> {
         match check.run {
             Run::Reading(run) => each(&self.ocp4, |ocp4| run(ocp4.cluster)),
-            Run::Cluster(run) => self.on_install_config(|ocp4| run(ocp4.cluster)),
+            Run::InstallConfig(run) => self.on_install_config(|ocp4| run(ocp4.cluster)),
             Run::WithNetworks(run) => {
                 self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.networks))
             }
-            Run::OnHost(run) => self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host)),
+            Run::WithInstallHost(run) => {
+                self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host))
+            }
             Run::Directory(run) => each(&self.ocp4, |ocp4| {
                 each(ocp4.directory, |directory| run(directory, ocp4.cluster))
             }),
             Run::Flows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
-            Run::Network(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
+            Run::PlatformNetwork(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
             Run::DeadRule(run) => each(&self.dead_rules, run),
             Run::Snapshot(run) => each(&self.snapshots, |target| {
@@ -99,8 +101,10 @@ impl Targets<'_> {
             }),
             Run::Proxy(run) => self.on_proxy_settings(run),
             Run::Inventory(run) => self.on_inventory(|inventory| run(inventory.install)),
-            Run::Install(run) => self.on_inventory(|inventory| each(inventory.ocp3_install(), run)),
-            Run::Machine(run) => {
+            Run::Ocp3Inventory(run) => {
+                self.on_inventory(|inventory| each(inventory.ocp3_install(), run))
+            }
+            Run::Ocp3Host(run) => {
                 self.on_inventory(|inventory| each(&inventory.machines, |machine| run(*machine)))
             }
             Run::Workload(run) => {
@@ -154,9 +158,9 @@ impl<'a> InventoryTarget<'a> {
     pub fn new(install: &'a AnsibleInstall) -> Self {
         let mut machines = Vec::new();
         if !install.is_scale_up {
-            machines = install.samples();
+            machines = install.distinct_machines();
             // A host outside `OSEv3` lacks every variable, and gets one finding for that.
-            machines.retain(|machine| machine.is_vetted() && !machine.is_stray());
+            machines.retain(|machine| machine.gets_sanity_checks() && !machine.is_outside_osev3());
         }
         let proxies = machines
             .iter()

@@ -58,14 +58,14 @@ impl<'a> Machine<'a> {
 
     /// Whether the installer's sanity checks look at this host. They skip one that is only a
     /// GlusterFS server.
-    pub fn is_vetted(self) -> bool {
+    pub fn gets_sanity_checks(self) -> bool {
         GROUPS
             .iter()
             .any(|group| !group.starts_with("glusterfs") && self.is_in(group))
     }
 
     /// Whether this host is outside `OSEv3`, and so lacks the deployment type that is set there.
-    pub fn is_stray(self) -> bool {
+    pub fn is_outside_osev3(self) -> bool {
         if self.is_in("OSEv3") || !self.lacks_deployment_type() {
             return false;
         }

@@ -229,7 +229,7 @@ impl AnsibleInstall {
 
     /// Enough machines to see every distinct set of settings. The first master is among them,
     /// unless this is a scale-up.
-    pub fn samples(&self) -> Vec<Machine<'_>> {
+    pub fn distinct_machines(&self) -> Vec<Machine<'_>> {
         let referenced = self.inventory.referenced_names();
         let templates_use_host_name = referenced
             .iter()

@@ -275,7 +275,7 @@ impl AnsibleInstall {
     }
 
     fn unknown_values_read_by(&self, reader: ReadBy) -> Vec<Gap> {
-        let samples = self.samples();
+        let samples = self.distinct_machines();
         let mut reasons = BTreeMap::new();
         for set in VARIABLES_READ {
             if set.read_by != reader && set.read_by != ReadBy::ChecksAndFlows {

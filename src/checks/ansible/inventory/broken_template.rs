@@ -23,7 +23,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let inventory = &install.inventory;
     let mut seen = HashSet::new();
     let mut findings = Vec::new();
-    for machine in install.samples() {
+    for machine in install.distinct_machines() {
         for (name, value) in inventory.variables(machine.host) {
             // Hosts share the definitions of their groups, and each definition is tried once.
             if !value.any(&Value::is_template) || !seen.insert(std::ptr::from_ref(value)) {

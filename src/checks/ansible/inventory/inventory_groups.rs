@@ -13,7 +13,7 @@ variables, so a group that is left out of `[OSEv3:children]` is still installed,
 
 The installer refuses more than one `[nfs]` host and, on 3.9, an empty `[etcd]`. It does not mind an even number of etcd
 members, which survives no more failures than one member fewer.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
@@ -44,7 +44,10 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         if group.starts_with("glusterfs") {
             continue;
         }
-        if let Some(machine) = install.group(group).find(|machine| machine.is_stray()) {
+        if let Some(machine) = install
+            .group(group)
+            .find(|machine| machine.is_outside_osev3())
+        {
             findings.push(outside_osev3(machine, group));
         }
     }

@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 3.10 and 3.11 write the sorted list into the broker's YAML without quotes. Sorting moves an entry that starts with `*`, or the
 empty one that a stray comma makes, to the front, where it makes the manifest invalid. The install then fails at one of its
 last steps. A ` #` starts a comment there, and cuts off the rest of the list, with the `.default` at its end.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {

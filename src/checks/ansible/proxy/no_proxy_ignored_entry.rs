@@ -26,7 +26,7 @@ The installer copies `openshift_no_proxy` as it is, and each consumer reads it w
 | `name:port` | some | the name alone |
 
 CIDRs and ports are notes, as they do serve the masters and nodes. `shiftcheck no-proxy --url` shows every client's answer.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 const GIT_NO_PROXY: &str = "openshift_builddefaults_git_no_proxy";

@@ -13,7 +13,7 @@ registries speak HTTPS. With `openshift_https_proxy` alone, the node service is 
 
 On 3.11 either also breaks the broker's chain. The installer defines both variables for the broker, and while one of them is
 empty, the broker passes nothing on to its action pods.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 /// One of the two proxy URLs is set, and the other is not.
@@ -70,9 +70,9 @@ fn check_both_urls(machine: Machine) -> Option<Finding> {
 fn check_every_node_has_proxy(install: &AnsibleInstall) -> Option<Finding> {
     let with_proxy = install.machines().find(|machine| machine.has_proxy())?;
     // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
-    let without_proxy = install
-        .group("nodes")
-        .find(|node| node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_stray())?;
+    let without_proxy = install.group("nodes").find(|node| {
+        node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_outside_osev3()
+    })?;
     let at = with_proxy
         .defined(HTTP_PROXY)
         .or(with_proxy.defined(HTTPS_PROXY))?;

@@ -24,7 +24,7 @@ registry replaces every generated entry.
 
 Each destination is held against the list of the consumer that needs it, by the rules of that consumer's client. It is a warning
 where the cluster needs the destination, and a note where the proxy may well reach it.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 const METADATA_ADDRESS: &str = "169.254.169.254";

@@ -14,7 +14,7 @@ so any other spelling is silently nothing.
 
 `openshift_generate_no_proxy_hosts` is true for `true`, `yes`, `on` and `1`. It is false for `y`, and a word that is not a truth
 value crashes the fact module.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
 | `aws` | `openshift_clusterid` |
 | `vsphere` | `openshift_cloudprovider_vsphere_` `username`, `password`, `host`, `datacenter` and `datastore` |
 | `azure`, from 3.10 | `openshift_cloudprovider_azure_` `client_id`, `client_secret`, `tenant_id`, `subscription_id`, `resource_group` and `location` |",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 /// The variables that the installer requires for one `openshift_cloudprovider_kind`.

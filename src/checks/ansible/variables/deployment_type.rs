@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 Every host needs `openshift_deployment_type`, set to `origin` for OKD or to `openshift-enterprise`. The older
 `deployment_type` stands in when it is not set. If you pass it with `-e`, ignore this rule.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const NAME: &str = "openshift_deployment_type";

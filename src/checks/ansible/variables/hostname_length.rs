@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `openshift_public_hostname` and the override of a host's own name may have 63 characters at most. The override is
 `openshift_hostname` on 3.9, and `openshift_kubelet_name_override` later.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 const MAX_LENGTH: usize = 63;

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 The installer writes `openshift_master_htpasswd_users` to the masters as it is: it hashes nothing, so a plain password never
 matches. That variable wins over `openshift_master_htpasswd_file`. Both need an htpasswd provider, and neither is used when
 `openshift_master_manage_htpasswd` is false. With neither, every run of the installer empties the masters' file.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const USERS: &str = "openshift_master_htpasswd_users";

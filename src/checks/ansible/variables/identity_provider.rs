@@ -18,7 +18,7 @@ takes only `login`, `challenge` and `mappingMethod` beside those. 3.9 also takes
 
 `login` and `challenge` are false unless set, and with neither, nobody can log in. With no provider at all, Origin admits
 everyone, with any password, and enterprise admits no one.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 /// The keys that an htpasswd provider takes on every release.

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
 - 3.11 needs `oreg_auth_password` for `registry.redhat.io`, which is where an enterprise install pulls from unless `oreg_url` says otherwise.
 - 3.10 needs a tag on each `openshift_storage_glusterfs_*image`.
 - A containerized Origin 3.9 needs `openshift_release` or `openshift_image_tag`.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const PASSWORD: &str = "oreg_auth_password";

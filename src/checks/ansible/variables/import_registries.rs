@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 Where the inventory limits the registries from which images may be imported, 3.11 wants the hosts of
 `openshift_metrics_image_prefix`, `openshift_logging_image_prefix`, `openshift_service_catalog_image_prefix` and
 `openshift_docker_insecure_registries` to be among them. A `*` in an allowed name stands for anything.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const ALLOWED: &str = "openshift_master_image_policy_allowed_registries_for_import";

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 Ansible reads a value as a Python literal and, failing that, keeps it as text. 3.11 then demands that sixteen variables hold
 valid JSON. The usual slip is to mix the two: single quotes, which are Python's, with `true`, which is JSON's. Write
 `{'a': True}` or `{\"a\": true}`.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const JSON_VARIABLES: [&str; 16] = [

@@ -14,7 +14,7 @@ The installer stops when:
 - `openshift_master_console_port` differs from the API port;
 - a service broker is to be removed and, as by default, installed;
 - `openshift_master_ca_certificate` lacks `certfile` or `keyfile`, from 3.10.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const SCHEDULABLE: &str = "openshift_schedulable";

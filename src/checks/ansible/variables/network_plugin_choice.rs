@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 At most one of `openshift_use_openshift_sdn`, `_flannel`, `_nuage`, `_contiv` and `_calico` may be true, and from 3.10 of
 `_kuryr` and `_nsx` too. OpenShift's own SDN is on by default, so choosing another also takes `openshift_use_openshift_sdn=false`.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const OPENSHIFT_SDN: &str = "openshift_use_openshift_sdn";

@@ -19,7 +19,7 @@ Groups of your own replace all of these. Each needs a `name` of its own and a li
 `node-role.kubernetes.io/master=true` and `node-role.kubernetes.io/infra=true`.
 
 `openshift_kubelet_name_override` is for upgrades, and is refused on a node that is being added, except on Azure.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const GROUP_NAME: &str = "openshift_node_group_name";
@@ -125,10 +125,9 @@ fn check_every_node_has_group(node: Machine) -> Option<Finding> {
         return None;
     }
     // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
-    let mut nodes_without_group = node
-        .install
-        .machines()
-        .filter(|machine| machine.is_node() && machine.lacks(GROUP_NAME) && !machine.is_stray());
+    let mut nodes_without_group = node.install.machines().filter(|machine| {
+        machine.is_node() && machine.lacks(GROUP_NAME) && !machine.is_outside_osev3()
+    });
     let first = nodes_without_group.next()?;
     if first.host.name != node.host.name {
         return None;

@@ -12,7 +12,7 @@ and from 3.11 `openshift_node_labels`. The finding names the successor. No relea
 variables.
 
 3.11 ignores `openshift_ip` without a word, from 3.11.116.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 const REMOVED_VARIABLES: &str = include_str!("removed_variables.txt");

@@ -16,7 +16,7 @@ crashes the installer's fact module, with a traceback that does not name the var
 
 Each node gets a subnet of the pod network with `osm_host_subnet_length` host bits, 9 by default. That counts host bits, and is
 not a prefix length: a /14 with 9 has room for 512 nodes.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const HOST_BITS: &str = "osm_host_subnet_length";

@@ -17,7 +17,7 @@ pub const CHECK: Check = Check {
 The installer never compares networks. The service and pod networks, defaults included, must not overlap each other, hold a
 host's or the proxy's address, or overlap a range under `site.networks` in shiftcheck.yaml. Docker's bridge takes
 `172.17.0.0/16` unless it is told otherwise. Neither network can be changed after the install.",
-    run: Run::Install(run),
+    run: Run::Ocp3Inventory(run),
 };
 
 const DOCKER_BRIDGE: &str = "172.17.0.0/16";

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 From 3.10, `openshift_master_session_auth_secrets` and `openshift_master_session_encryption_secrets` are either both unset,
 or two lists of the same length. A secret for authentication has at least 32 characters, and one for encryption 16, 24 or 32.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const AUTH: &str = "openshift_master_session_auth_secrets";

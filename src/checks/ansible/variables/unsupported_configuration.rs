@@ -14,7 +14,7 @@ Unless `openshift_enable_unsupported_configurations` is true, the installer stop
 - a GlusterFS registry with both `openshift_hosted_registry_storage_glusterfs_ips` and `[glusterfs_registry]`, or with no source at all;
 - dnsmasq turned off, before 3.11;
 - the old Prometheus and Grafana roles, on 3.11.",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const ALLOW_UNSUPPORTED: &str = "openshift_enable_unsupported_configurations";

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
 | `openshift_release` | two or three numbers, with or without a `v`: `\"3.11\"` |
 | `openshift_pkg_version` | starts with a dash: `-3.11.104` |
 | `openshift_image_tag` | `latest`, or `v3.11.104`. Origin may leave out the `v`, and on 3.9 needs all three numbers |",
-    run: Run::Machine(run),
+    run: Run::Ocp3Host(run),
 };
 
 const RELEASE: &str = "openshift_release";

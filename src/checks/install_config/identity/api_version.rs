@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer needs `apiVersion: v1`. It also takes `v1beta3` and `v1beta4`, which it converts, and stops on anything
 else.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

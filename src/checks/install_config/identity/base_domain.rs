@@ -14,7 +14,7 @@ characters.
 
 A last label with digits, as in `example.lab1`, passes the installer, but on 4.10 it has been reported to leave the
 authentication operator degraded. That is a warning up to 4.10, and a note later or when no release is named.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// The longest name that DNS allows.

@@ -17,7 +17,7 @@ The name must be a lower-case DNS name of at most 54 characters.
 | gcp | Does not start with `goog` or contain `google`, even spelt with zeros |
 | vsphere, baremetal, openstack, nutanix | No dots |
 | azure | No reserved word, such as `microsoft`. Newer installers refuse these; which ones is not confirmed, so this is a warning |",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const MAX_NAME_LENGTH: usize = 54;

@@ -13,7 +13,7 @@ The credentials themselves are not tried, and never printed.
 
 The copy in `manifests/cluster-config.yaml` has a blank pull secret, and Hive adds one from another Secret, so in
 those two a missing one is no fault.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -13,7 +13,7 @@ parse. Newer installers want every line to parse; from which release is not conf
 one is a warning.
 
 With `fips: true` the first key must be RSA or ECDSA. Ed25519, the default of `ssh-keygen`, is refused.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const PASTE_PUBLIC_KEY: &str = "paste the whole line of a `.pub` file";

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `controlPlane.replicas` must be at least 1. Exactly 2 cannot keep etcd's quorum through the loss of a node, so from
 4.19 the installer wants two fencing credentials or an `arbiter` pool with it. On 4.19 both need a `featureSet`.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

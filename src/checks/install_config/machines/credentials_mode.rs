@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
 | ibmcloud, powervs, nutanix | `Manual` |
 | openstack, powervc | `Passthrough`, after 4.19 |
 | any other | must be left out |",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

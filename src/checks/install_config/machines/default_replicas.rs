@@ -15,7 +15,7 @@ compute:
 - name: worker
   replicas: 0
 ```",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

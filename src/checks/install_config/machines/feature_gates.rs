@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `featureGates` is allowed only with `featureSet: CustomNoUpgrade`, and each entry has the form `Name=true` or
 `Name=false`. The gates' names are not checked. A `featureSet` that is not a known one gets a warning.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const FEATURE_SETS: [&str; 5] = [

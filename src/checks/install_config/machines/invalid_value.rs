@@ -19,7 +19,7 @@ Values are case-sensitive, though keys are not.
 
 `cpuPartitioningMode` is `None` or `AllNodes`. That the installer refuses anything else is not confirmed, so that
 is a warning.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A compute pool is named `worker`, or on aws `edge`, and no name may repeat. Pools for infra or storage nodes are made
 later, as MachineSets. Replicas may not be negative, and a pool's `platform` block must be the cluster's platform.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

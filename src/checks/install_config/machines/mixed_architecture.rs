@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
 The installer wants one architecture for all pools, except on aws and gcp, where a mix needs the multi-architecture
 release payload. A pool that names none gets that of the installer's build, which the file does not show, so that
 is a note.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// Stands in for the architecture of the installer's build, which the file does not show.

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `platform` must hold exactly one block. A bare `none:` is null in YAML, and so counts as no platform: write
 `none: {}`. oVirt is no longer accepted, and `powervc` only by installers after 4.19.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
 `publish: Internal` works on aws, azure, gcp, ibmcloud and powervs only; elsewhere, privacy is a matter of your own
 DNS and balancers. `Mixed` works on azure only. It needs `operatorPublishingStrategy`, which is refused with any
 other mode and may not make both parts `Internal`.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -17,7 +17,7 @@ entries.
 
 The installer sets no upper bound for IPv4, but the network operator refuses anything above 30. From 28 on a node has
 at most 16 pod addresses, which gets a warning. The usual value is 23.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const USUAL_IPV4_HOST_PREFIX: u8 = 23;

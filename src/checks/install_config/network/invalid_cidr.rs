@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 Each machine, service and cluster network must start on its own boundary: `192.168.1.0/24`, not `192.168.1.5/24`. The
 addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` at all.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -18,7 +18,7 @@ The installer takes the mode from `serviceNetwork` alone.
   aws takes dual stack with an `ipFamily`. Azure takes it only with `OPENSHIFT_INSTALL_EXPERIMENTAL_DUAL_STACK` set.
 - With one family the installer compares nothing, but the network operator later refuses a cluster network of another
   family than the service network.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// The IP families that a list of networks has.

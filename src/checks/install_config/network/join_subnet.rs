@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 `ovnKubernetesConfig.ipv4.internalJoinSubnet` needs the OVNKubernetes plugin, and may overlap none of the cluster's
 networks. It must hold three addresses more than the number of nodes that the cluster networks have room for, not the
 number that you start with. With the default networks a /22 is the least.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// The installer wants a join subnet to be larger than one address for each node plus this many.

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `networking.clusterNetworkMTU` is for aws with OVNKubernetes only, and lies between 1000 and 8901. Elsewhere, set the
 MTU in a manifest for the network operator.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const VALID_MTUS: RangeInclusive<i64> = 1000..=8901;

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 No two machine, service or cluster networks may overlap, within a list or across lists. Defaults count: a
 `machineNetwork` of `10.0.0.0/8` collides with the default cluster network, `10.128.0.0/14`. Move one of the two;
 the cluster and service networks are the easier, as they exist only inside the cluster.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

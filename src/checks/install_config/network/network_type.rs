@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 From 4.15 the installer refuses `OpenShiftSDN` and `Kuryr`. It takes any other text for a third-party plugin, so with
 a slip such as `OVNKubernets` no plugin is installed, and the nodes never become ready. Write `OVNKubernetes`; its
 letter case does not matter.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// A name close to one of these is a misspelling, and not a third-party plugin.

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
 The cluster takes `machineNetwork` for the place where its nodes are: it goes into NO_PROXY and into the firewall
 rules that the installer makes. This compares it with the virtual IPs and static addresses in the platform block, and
 with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -20,7 +20,7 @@ catches this from 4.19; before that, the install fails when the network plugin s
 
 Before 4.19, an overlap with the transit range or the wider masquerade range is a warning, as it depends on the
 release. Docker's bridge, 172.17.0.0/16, matters only to hosts that run Docker, and gets a note.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// A range that OVN-Kubernetes keeps for itself.

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
 A service network may be at most a /12 for IPv4, and a /108 for IPv6. There is one, or for dual stack one of each
 family. Two IPv6 service networks pass the installer, and the network operator refuses them later.
 One of 64 addresses or fewer is a warning, as OpenShift runs dozens of Services of its own.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const MIN_IPV4_PREFIX_LENGTH: u8 = 12;

@@ -19,7 +19,7 @@ site:
 ```
 
 The addresses under `site.addresses` and `site.clients` are held against the service and cluster networks too.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

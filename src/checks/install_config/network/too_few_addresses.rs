@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 The installer does not count addresses. The machine network must hold every node, the bootstrap machine and any
 virtual IPs. The cluster network must hold one subnet of size `hostPrefix` for every node: a /22 with `hostPrefix: 23`
 has room for two. Machines beyond that get no address, or never become ready.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// One virtual IP is for the API, and one is for ingress.

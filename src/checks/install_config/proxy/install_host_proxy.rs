@@ -13,7 +13,7 @@ waits until it times out for an API that is healthy.
 
 This is the only check that reads the environment. It means something only where `openshift-install` will run; in a
 pipeline that runs elsewhere, ignore it.",
-    run: Run::OnHost(run),
+    run: Run::WithInstallHost(run),
 };
 
 fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {

@@ -16,7 +16,7 @@ tools take them: write `.example.com` for `*.example.com`, and `10.0.0.0/8` for 
 
 A tab or a line break around an entry passes the installer, which then writes it into every node's environment. That
 is a warning. It comes from YAML's `|` and `>` blocks.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// A part of `noProxy` that the installer refuses.

@@ -22,7 +22,7 @@ Names are never resolved, so a CIDR does not cover a name, nor a domain an addre
 This is a warning on premises and with `publish: Internal`, where a proxy seldom reaches them, and a note elsewhere.
 Prism and the hosts' BMCs are added to the suggested value, but alone make only a note. If your proxy does reach all
 of these, and is trusted, ignore the rule.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// The routes under `*.apps` that the authentication, console and ingress operators test.

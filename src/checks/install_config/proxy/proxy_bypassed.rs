@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     summary: "`noProxy` sends the release images around the proxy",
     explanation: r#"With `noProxy: "*"`, or an entry that covers quay.io, nodes pull the release directly. That is right only where they
 have their own way out, which is unusual at a site with a proxy."#,
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

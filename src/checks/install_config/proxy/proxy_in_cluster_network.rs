@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 Nodes route the cluster and service networks, and a join subnet that you set, into the cluster itself, so a proxy with
 an address there cannot be reached. The machine network is fine. The installer looks only at a literal address;
 `site-overlap` finds a name that `site.addresses` places there.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

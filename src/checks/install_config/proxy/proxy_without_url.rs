@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A `proxy` block, even an empty `{}`, needs `httpProxy` or `httpsProxy`. A misspelt key such as `http_proxy` is dropped,
 and leaves the block empty. Add the URLs, or remove the block.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
 Neither URL stands in for the other. With only `httpProxy`, all HTTPS goes direct, image pulls included, and the
 install stalls if the proxy is the only way out. With only `httpsProxy`, plain HTTP goes direct; an install needs
 next to none, so that is a note. Set both, usually to the same URL.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -12,7 +12,7 @@ get a note. Beside its replacement a deprecated network field is ignored, which 
 
 An ignored `machineCIDR` is not quite dead: the network operator adds it to NO_PROXY and the installer does not, so
 the bootstrap machine and the cluster end up with different lists.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 /// The release in which `imageDigestSources` replaced `imageContentSources`.

@@ -13,7 +13,7 @@ carries HTTPS is still addressed as `http://`.
 
 A port speaks TLS or plain HTTP, and not both. So if `httpProxy` has the same host and port with `http://`, one of the two
 fails, with or without a bundle.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
 A release is one small image that names all the others, and those are in a second repository:
 `ocp-v4.0-art-dev` beside `ocp-release`. With a source for the first only, nodes still pull nearly everything from
 quay.io. `oc adm release mirror` prints both entries.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -17,7 +17,7 @@ Each `source` and mirror is `host[:port]`, with or without a lower-case path. Sc
 short names such as `ocp/release` are refused. `imageDigestSources` and `imageContentSources` cannot both be used.
 
 Installers after 4.19 know `sourcePolicy`, which is `NeverContactSource` or `AllowContactingSource` and needs a mirror.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const SOURCE_POLICIES: [&str; 2] = ["NeverContactSource", "AllowContactingSource"];

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
 A mirror registry usually has a certificate from a private CA. Without that CA in `additionalTrustBundle`, the
 bootstrap machine cannot pull the release. The registries of Red Hat and of the big clouds have public certificates,
 and are not reported; if yours has one too, ignore the rule.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

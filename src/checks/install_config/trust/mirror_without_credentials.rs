@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 Nodes log in to a mirror with the pull secret's entry for exactly that `host[:port]`, or for a path under it. With
 none they pull anonymously, which most mirrors refuse. Add the entry with
 `podman login --authfile pull-secret.json HOST:PORT`.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -16,7 +16,7 @@ the proxy or the mirror that it signed for fail with an x509 error.
 
 It is an error when no certificate is valid and an `https://` proxy or a private mirror depends on the bundle, a note
 when the bundle also has a valid certificate of the same subject, and otherwise a warning.",
-    run: Run::OnHost(run),
+    run: Run::WithInstallHost(run),
 };
 
 fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {

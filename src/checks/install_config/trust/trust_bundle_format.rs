@@ -14,7 +14,7 @@ refuses anything after the last one, even a blank line, and any block that is no
 Two faults pass it: a block with broken base64 is skipped without a word, and the cluster ignores a certificate under
 another label than `CERTIFICATE`, such as `TRUSTED CERTIFICATE`. If it ignores them all, the network operator
 degrades.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
 Nodes always trust the bundle. Pods, and so operators, get it only when there is a `proxy` block or
 `additionalTrustBundlePolicy: Always`. That is enough for pulling from a mirror, but not behind a transparent proxy or
 for an operator that talks to a server of your own.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 A certificate that is not a CA, or is older than X.509 version 3, can vouch for no other. Early releases discarded
 these; later ones keep them with a warning, and trust ends as soon as the server's certificate is renewed. Supply the
 issuing CA. It is a warning when the bundle has no CA at all, and otherwise a note.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

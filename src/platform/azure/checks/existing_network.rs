@@ -17,7 +17,7 @@ From `az network vnet show` and the route tables:
 - Red Hat does not support a custom DNS server on the VNet: the nodes must resolve the cluster's private zone.
 - With `UserDefinedRouting` the installer makes no way out. A subnet with no default route has one only by BGP, a NAT
   gateway or a proxy.",
-    run: Run::Network(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_azure(results, run)),
 };
 
 fn run(

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 | `UserDefinedRouting` | Needs `virtualNetwork` |
 | `NatGateway` | Needs `featureSet: TechPreviewNoUpgrade` and a new VNet. The newest installers have dropped it |
 | `NATGatewaySingleZone`, `NATGatewayMultiZone` | Only in newer installers, and not with internal ingress. The first takes one `node` subnet, and the second several |",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const TYPES: [&str; 5] = [

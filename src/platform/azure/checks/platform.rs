@@ -19,7 +19,7 @@ Stack, which needs it. `userTags` are for the public cloud, and at most 10.
 
 `subnets` succeeds `controlPlaneSubnet` and `computeSubnet`. Its roles are `control-plane`, once at most, and `node`.
 Releases up to 4.19 drop it; which later one brought it is not confirmed.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 const CLOUDS: [&str; 5] = [

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
 Replies to a public balancer's clients follow the default route into a firewall that never saw the request, and are
 dropped. Behind Azure Firewall, `publish` must be `Internal`. This is an error when a supplied route shows it, and a
 warning when only `outboundType: UserDefinedRouting` suggests it.",
-    run: Run::Network(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_azure(results, run)),
 };
 
 fn run(

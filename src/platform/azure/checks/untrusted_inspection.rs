@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A rule with `terminateTLS` signs each server's certificate anew with the firewall's CA. The nodes then need that CA in
 `additionalTrustBundle`, and pods need `additionalTrustBundlePolicy: Always` unless a proxy is set.",
-    run: Run::Network(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_azure(results, run)),
 };
 
 fn run(

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 Only the rules of the cluster's own network count, and in a shared VPC those are in the host project. A list of the
 right project that has none for this network is taken at its word, with a note, and only GCP's implied rules apply. An
 export of another project or network is a warning, and is not used.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

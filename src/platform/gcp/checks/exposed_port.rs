@@ -18,7 +18,7 @@ The machine config server on 22623 hands a node's configuration, pull secret inc
 2379-2380 holds every Secret. Neither should be open beyond the cluster. The bootstrap VM of a public cluster has a
 public address; the other VMs are exposed to whatever can route to them. With `publish: Internal` nothing has a public
 address, so it is a note.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 /// More public addresses than one organisation has.

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 In a shared VPC the installer creates its rules only if it is allowed to. If not, it logs a line and carries on with
 none. No file shows permissions, so shiftcheck assumes that there will be none. From 4.21, `firewallRulesManagement`
 settles it.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

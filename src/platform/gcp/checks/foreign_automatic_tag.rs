@@ -16,7 +16,7 @@ Automatic tags such as `demo-x7k2p-worker` hold an infra ID that is drawn anew f
 was left by an earlier install, or copied from one, and will not match the new VMs. It is a warning if flows are denied.
 
 If the ID is this cluster's own, supply its manifests, its `metadata.json` or its instances, and the rules count.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -16,7 +16,7 @@ its pool's tags and its automatic one, and the list must hold the VMs. The flows
 VMs really have.
 
 A tag added with gcloud is lost when the machine is replaced, so correct the MachineSet or ControlPlaneMachineSet too.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 A network tag has 1 to 63 lower-case letters, digits and hyphens. It starts with a letter, and does not end with a
 hyphen. GCP allows 64 on a VM, the automatic ones included. The installer does not count them, and fails only when it
 creates the VM.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

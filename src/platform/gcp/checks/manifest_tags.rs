@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
 The Machine API gives a VM exactly the tags in its manifest. One that lacks the automatic tag is missed by the
 installer's and the cloud controller's rules. From 4.17 the control plane's tags stand in three places: the GCPMachines,
 the Machines and the ControlPlaneMachineSet. If they differ, machines are replaced, and the new ones may be cut off.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

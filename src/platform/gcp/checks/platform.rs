@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
 
 `firewallRulesManagement` and `endpoint` exist from 4.21, and `createFirewallRules` only in 4.12. Other releases drop
 them. Up to 4.15, a `serviceAccount` may count only for the control plane of a shared VPC.",
-    run: Run::Cluster(run),
+    run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

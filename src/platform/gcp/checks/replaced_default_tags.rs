@@ -14,7 +14,7 @@ A pool's `tags` replaces `defaultMachinePlatform.tags`; the two are never merged
 tag reaches no VM, and rules that name it do nothing. That is a warning, unless the supplied rules do not name it.
 
 `tags: []` replaces the default too, but is dropped when the installer writes the config out, and may then inherit.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

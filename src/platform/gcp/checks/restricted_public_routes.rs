@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
 Operators test the OAuth, console and canary routes. With a public balancer those requests come back from Cloud NAT's
 address, so a rule that opens 443 only to selected ranges keeps them out. Whether OVN-Kubernetes short-circuits them
 inside the cluster is not confirmed, so this is a warning.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer looks up both subnets, and refuses one whose first address is in no `machineNetwork` entry. The default,
 10.0.0.0/16, seldom fits an existing VPC. This needs `gcloud compute networks subnets list --format=json`.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -21,7 +21,7 @@ anyway, it is a note.
 A rule that already names the cluster's tag is no near miss. Nor is a tag that may be another cluster's, since taking it
 would give these VMs that cluster's access: one that another install-config or a running VM has, one that differs only in
 its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 /// The tags that rules and routes name, each with one place that does.

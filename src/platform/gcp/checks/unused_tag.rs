@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A tag in the install-config does nothing unless a firewall rule or a route names it. That is a warning when flows of
 the VMs that carry it are denied, and a note otherwise.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 fn run(

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
         "\
 `userTags` are resource-manager tags, and `userLabels` are labels. VPC rules see neither. It is a warning when a rule
 names the key or value of one as a tag that no VM has, and a note when there are `userTags` and no network tags at all.",
-    run: Run::Network(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
 };
 
 const HELP: &str = "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each pool's `platform.gcp.tags`";

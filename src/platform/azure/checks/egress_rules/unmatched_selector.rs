@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A new cluster's nodes carry only the stock labels, such as `node-role.kubernetes.io/worker`. Until someone labels them,
 the IP group of any other label is empty, and Azure skips its rules. The labels must be on nodes: pods are never looked at.",
-    run: Run::Network(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_azure(results, run)),
 };
 
 fn run(&OnAzure { deployment, .. }: &OnAzure) -> Vec<Finding> {
