@@ -12,7 +12,7 @@ use super::included_files;
 use crate::cli::duration::parse_seconds;
 use crate::cli::{Status, stderr};
 use crate::diagnostic::prose::{count, quote};
-use crate::formats::htpasswd::{self, Effect, Hasher, Hashes, Logins, ResolvedUsers};
+use crate::formats::htpasswd::{self, Effect, Hashes, Logins, ResolvedUsers};
 use crate::project::logins_in;
 use crate::source::write;
 
@@ -57,8 +57,8 @@ pub fn run(args: &Args) -> Result<Status> {
         return Ok(Status::Findings);
     }
 
-    let users = hash_and_merge(
-        &resolved,
+    let users = htpasswd::hash_and_merge(
+        &resolved.users,
         included_users,
         &old_users,
         args.file_options.cost,
@@ -159,23 +159,6 @@ fn print_problems(resolved: &ResolvedUsers) {
         let message = problem.message();
         stderr::print(&format!("{severity}: {place}{message}; {}", problem.help));
     }
-}
-
-/// Returns the users of the included files and of the resources. If both have the same user, the
-/// resource's password counts. An existing hash is kept if it still matches the password.
-fn hash_and_merge(
-    resolved: &ResolvedUsers,
-    included_users: Hashes,
-    old_users: &Hashes,
-    cost: Option<u32>,
-) -> Result<Hashes> {
-    let mut existing_hashes = included_users.clone();
-    existing_hashes.extend(old_users.clone());
-    let mut hasher = Hasher::new(cost, existing_hashes);
-
-    let mut users = included_users;
-    users.extend(hasher.update(&resolved.users)?.clone());
-    Ok(users)
 }
 
 fn warn_of_removed_users(old_users: &Hashes, new_users: &Hashes, path: &Path) {

@@ -91,6 +91,23 @@ pub fn users_of_files<'a>(files: impl IntoIterator<Item = &'a HtpasswdFile>) -> 
     Ok(merged)
 }
 
+/// Adds `users` to the users of the included files, and replaces any of the same name. A hash from
+/// `earlier_output` or from those files is kept if it still matches the password.
+pub fn hash_and_merge(
+    users: &[User],
+    included: Hashes,
+    earlier_output: &Hashes,
+    cost: Option<u32>,
+) -> Result<Hashes> {
+    let mut existing_hashes = included.clone();
+    existing_hashes.extend(earlier_output.clone());
+    let mut hasher = Hasher::new(cost, existing_hashes);
+
+    let mut merged = included;
+    merged.extend(hasher.update(users)?.clone());
+    Ok(merged)
+}
+
 /// The text of an htpasswd file with these users.
 pub fn render(hashes: &Hashes) -> String {
     hashes

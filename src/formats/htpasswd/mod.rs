@@ -12,7 +12,9 @@ mod table;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-pub use build::{Hasher, render, users_of_files};
+#[cfg(feature = "live")]
+pub use build::Hasher;
+pub use build::{hash_and_merge, render, users_of_files};
 pub use hash::{Hash, MAX_COST, MIN_COST, Scheme};
 pub use name::NameFault;
 pub use resolved::{Effect, ResolvedUsers, User};

@@ -8,9 +8,7 @@ use serde_json::{Value, json};
 
 use super::plan::{ManifestPlan, WantedObject, field_mut};
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::htpasswd::{
-    self, Hasher, Hashes, HtpasswdFile, Logins, NAMESPACE, ResolvedUsers,
-};
+use crate::formats::htpasswd::{self, Hashes, HtpasswdFile, Logins, NAMESPACE, ResolvedUsers};
 use crate::source::paths;
 
 const SECRET_FILE: &str = "openshift/99-shiftcheck-htpasswd-secret.yaml";
@@ -103,17 +101,17 @@ pub fn hashes(plan: &mut ManifestPlan, logins: &Logins, output: &Path) -> Result
             input_files.push(table.as_ref());
         }
     }
-    let mut hashes = htpasswd::users_of_files(input_files)?;
+    let included = htpasswd::users_of_files(input_files)?;
     for skipped in logins.missed_files() {
         plan.remarks.push(skipped.to_string());
     }
 
-    let mut reusable = hashes.clone();
-    for table in &earlier_output {
-        reusable.extend(table.hashes());
-    }
-    let mut hasher = Hasher::new(None, reusable);
-    hashes.extend(hasher.update(&ResolvedUsers::of(logins).users)?.clone());
+    let earlier_hashes = earlier_output
+        .iter()
+        .flat_map(|table| table.hashes())
+        .collect();
+    let users = ResolvedUsers::of(logins).users;
+    let hashes = htpasswd::hash_and_merge(&users, included, &earlier_hashes, None)?;
 
     // With no users at all, nothing is written and so nobody is lost.
     if !hashes.is_empty() {
