@@ -14,7 +14,7 @@ fn example(name: &str) -> Rig {
     })
 }
 
-fn fixed(file: &str) -> Value {
+pub fn fixed(file: &str) -> Value {
     serde_json::from_str(&testdata(&format!("azure/fixed/{file}"))).unwrap()
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::rig::{CONFIG, Rig, assert_has, cases, column, incident, testdata, text, working};
 
-const NETWORK: &str = "projects/network-host/global/networks/shared";
+pub const NETWORK: &str = "projects/network-host/global/networks/shared";
 const IGNITION: &str = "trace --from compute --to control-plane --protocol tcp --port 22623";
 
 fn example(name: &str) -> Rig {

@@ -19,7 +19,7 @@ fn proxy_url(url: &str) -> Rig {
     ))
 }
 
-fn changed(from: &str, to: &str) -> Rig {
+pub fn changed(from: &str, to: &str) -> Rig {
     Rig::of(working("none").replace(from, to))
 }
 

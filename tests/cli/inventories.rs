@@ -3,7 +3,7 @@
 use crate::rig::{Rig, assert_has, column, incident, testdata, text};
 
 /// The working inventory, with `lines` at the end of `[OSEv3:vars]`.
-fn with(lines: &str) -> Rig {
+pub fn with(lines: &str) -> Rig {
     Rig::new().file("hosts", format!("{}{lines}\n", testdata("working/hosts")))
 }
 

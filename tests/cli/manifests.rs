@@ -13,7 +13,7 @@ const MASTER: &str = "install/openshift/99_openshift-cluster-api_master-machines
 const OAUTH: &str = "apiVersion: config.openshift.io/v1\nkind: OAuth\nmetadata: {name: cluster}\n";
 const NAMESPACE: &str = "apiVersion: v1\nkind: Namespace\nmetadata: {name: team}\n";
 
-fn directory() -> Rig {
+pub fn directory() -> Rig {
     Rig::new().folder("install", "day1/install")
 }
 

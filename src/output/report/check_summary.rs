@@ -54,8 +54,7 @@ pub fn folded_notes(report: &ClusterReport) -> Vec<FoldedNotes> {
     let folded = report.findings.iter().filter(|finding| finding.is_folded);
     let mut lines = Vec::new();
     for (rule, notes) in gather(folded.map(|finding| (finding.rule, ()))) {
-        let check = checks::all().find(|check| check.id == rule);
-        let summary = check.map_or("", |check| check.summary);
+        let summary = checks::find(rule).map_or("", |check| check.summary);
         let cases = count(notes.len(), "case");
         let text = format!("{summary}: {cases}, which `--format json` lists");
         lines.push(FoldedNotes { rule, text });

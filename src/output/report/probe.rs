@@ -69,7 +69,6 @@ pub fn json(clusters: &[Probed]) -> anyhow::Result<String> {
 
 impl<'a> ProbedFlowRow<'a> {
     fn new(cluster: &'a str, flow: &Flow, target: &ProbeTarget, answer: &'a ProbeAnswer) -> Self {
-        let (_, help) = answer.outcome.words();
         Self {
             cluster,
             id: flow.id,
@@ -84,7 +83,7 @@ impl<'a> ProbedFlowRow<'a> {
             rule: None,
             outcome: answer.outcome,
             why: &answer.why,
-            help,
+            help: answer.outcome.remedy(),
         }
     }
 }
@@ -115,13 +114,12 @@ fn endpoint_table(plan: &ProbePlan, answers: &[ProbeAnswer]) -> Table {
             Some(_) => Route::Proxy,
             None => Route::Direct,
         };
-        let (result, _) = answer.outcome.words();
         let purpose = target.flows.first().map_or("", |flow| flow.purpose);
         table.rows.push(vec![
             Cell::plain(printable(&endpoint_name(target))),
             Cell::plain(target.need().name()),
             Cell::plain(route.name()),
-            Cell::plain(result),
+            Cell::plain(answer.outcome.name()),
             Cell::plain(printable(purpose)),
         ]);
     }
@@ -134,10 +132,10 @@ fn explain_failures(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette)
     let by_outcome = gather(probes.map(|(target, answer)| (answer.outcome, (&answer.why, target))));
     let mut text = String::new();
     for (outcome, reasons) in by_outcome {
-        let (title, Some(remedy)) = outcome.words() else {
+        let Some(remedy) = outcome.remedy() else {
             continue;
         };
-        text += &format!("{}\n", palette.bold(title));
+        text += &format!("{}\n", palette.bold(outcome.name()));
         for (why, targets) in gather(reasons.into_iter()) {
             let endpoints = if targets.len() > MOST_ENDPOINTS_NAMED {
                 count(targets.len(), "endpoint")

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Example;
+use crate::azure::fixed;
 use crate::rig::{Rig, testdata};
 
 const GROUPS: &str = "groups.json";
@@ -19,18 +20,22 @@ pub fn example(id: &str) -> Option<Example> {
         "azure-policy" => with_exports(&[GROUPS, NETWORK]),
         "azure-route" | "azure-nsg" => with_exports(&[GROUPS, POLICY]),
         "azure-subnets" => {
-            let route_table = &export(NETWORK)[1];
+            let route_table = &fixed(NETWORK)[1];
             with_exports(&[GROUPS, POLICY]).file("routes.json", route_table.to_string())
         }
         "azure-linked-template" => working().file("template.json", linking_template().to_string()),
         "azure-threat-filters" => {
-            let mut policy = export(POLICY);
+            let mut policy = fixed(POLICY);
             policy["threatIntelMode"] = json!("Deny");
             working().file(POLICY, policy.to_string())
         }
         "azure-other-groups" => with_exports(&[]).file("rules.yaml", egress_rules),
         "azure-replaced-group" => {
-            let renamed = |file| working().read(file).replace("workloads", CONTROLLERS_GROUP);
+            let renamed = |file| {
+                fixed(file)
+                    .to_string()
+                    .replace("workloads", CONTROLLERS_GROUP)
+            };
             working()
                 .file(GROUPS, renamed(GROUPS))
                 .file(POLICY, renamed(POLICY))
@@ -57,13 +62,9 @@ fn working() -> Rig {
 fn with_exports(files: &[&str]) -> Rig {
     let mut rig = Rig::of(testdata("azure/fixed/install-config.yaml"));
     for file in files {
-        rig = rig.file(file, export(file).to_string());
+        rig = rig.file(file, fixed(file).to_string());
     }
     rig
-}
-
-fn export(file: &str) -> Value {
-    serde_json::from_str(&testdata(&format!("azure/fixed/{file}"))).unwrap()
 }
 
 /// An ARM template that has a resource of its own, and deploys another template by its URL.

@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Example;
+use crate::gcp::NETWORK;
 use crate::rig::{Rig, testdata};
-
-const NETWORK: &str = "projects/network-host/global/networks/shared";
 
 pub fn example(id: &str) -> Option<Example> {
     let rig = match id {

@@ -1,6 +1,8 @@
 //! Inputs for the gaps of an install-config and the files beside it.
 
 use super::Example;
+use crate::incidents::changed;
+use crate::manifests;
 use crate::rig::{Rig, working};
 
 const NO_PLATFORM: &str = "  none: {}\n";
@@ -18,8 +20,8 @@ pub fn example(id: &str) -> Option<Example> {
             Example::check(with(&unknown_keys))
         }
         "release" => Example::of("check --release 4.99", with("")),
-        "pull-secret" => Example::check(install_directory()),
-        "manifests" => Example::check(install_directory()),
+        "pull-secret" => Example::check(manifests::directory()),
+        "manifests" => Example::check(manifests::directory()),
         "fips-host" => Example::check(with("fips: true\n")),
         "capabilities" => Example::check(with("capabilities: {baselineCapabilitySet: None}\n")),
         "passwords" => {
@@ -38,14 +40,6 @@ pub fn example(id: &str) -> Option<Example> {
 /// The working install-config, with `lines` at its end.
 fn with(lines: &str) -> Rig {
     Rig::of(working("none") + lines)
-}
-
-fn changed(from: &str, to: &str) -> Rig {
-    Rig::of(working("none").replace(from, to))
-}
-
-fn install_directory() -> Rig {
-    Rig::new().folder("install", "day1/install")
 }
 
 fn with_unvalidated_fields(platform: &str) -> Rig {

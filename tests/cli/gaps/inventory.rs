@@ -1,6 +1,7 @@
 //! Inputs for the gaps of an openshift-ansible inventory and its workloads.
 
 use super::Example;
+use crate::inventories::with;
 use crate::rig::{Rig, testdata};
 
 const VAULT_FILE: &str = "$ANSIBLE_VAULT;1.1;AES256\n6162636465666768\n";
@@ -29,9 +30,4 @@ pub fn example(id: &str) -> Option<Example> {
 
 fn inventory(text: &str) -> Rig {
     Rig::new().file("hosts", text)
-}
-
-/// The working inventory, with `line` at the end of `[OSEv3:vars]`.
-fn with(line: &str) -> Rig {
-    inventory(&format!("{}{line}\n", testdata("working/hosts")))
 }

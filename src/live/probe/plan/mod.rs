@@ -225,14 +225,7 @@ impl ProbeTarget {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::given;
-
-    const PROXY: &str = "\
-proxy:
-  httpProxy: http://proxy.corp.example:3128
-  httpsProxy: http://proxy.corp.example:3128
-  noProxy: quay.io
-";
+    use crate::testing::{PROXY, given};
 
     fn gap_kinds(install_config: &str, scope: ProbeScope) -> Vec<&'static str> {
         let cluster = given(install_config).cluster();
@@ -242,15 +235,20 @@ proxy:
 
     #[test]
     fn direct_flows_are_listed_as_not_checked_unless_they_are_tried() {
-        assert!(gap_kinds(PROXY, ProbeScope::ProxiedOnly).contains(&DIRECT.id));
-        assert!(!gap_kinds(PROXY, ProbeScope::ProxiedAndDirect).contains(&DIRECT.id));
+        let config = format!("{PROXY}  noProxy: quay.io\n");
+
+        assert!(gap_kinds(&config, ProbeScope::ProxiedOnly).contains(&DIRECT.id));
+        assert!(!gap_kinds(&config, ProbeScope::ProxiedAndDirect).contains(&DIRECT.id));
     }
 
     #[test]
     fn a_host_that_is_named_during_the_install_is_listed_as_not_checked() {
         let azure = "platform: {azure: {region: westeurope, baseDomainResourceGroupName: dns}}\n";
 
-        let kinds = gap_kinds(&format!("{PROXY}{azure}"), ProbeScope::ProxiedOnly);
+        let kinds = gap_kinds(
+            &format!("{PROXY}  noProxy: quay.io\n{azure}"),
+            ProbeScope::ProxiedOnly,
+        );
 
         assert!(kinds.contains(&RANDOM_HOSTS.id));
     }

@@ -49,12 +49,8 @@ impl ProbeOutcome {
         }
     }
 
-    /// Its name in reports, and what to do about it.
-    pub fn words(self) -> (&'static str, Option<&'static str>) {
-        (self.name(), self.remedy())
-    }
-
-    fn name(self) -> &'static str {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
         match self {
             Self::ProxyUnreachable => "proxy unreachable",
             Self::WrongProxyScheme => "wrong proxy scheme",
@@ -72,7 +68,7 @@ impl ProbeOutcome {
     }
 
     /// What to do about it, or `None` if nothing is wrong.
-    fn remedy(self) -> Option<&'static str> {
+    pub fn remedy(self) -> Option<&'static str> {
         let remedy = match self {
             Self::ProxyUnreachable => {
                 "check the proxy's host and port, and the firewall between here and there"
