@@ -161,7 +161,7 @@ fn for_release(
         {
             finding.soften_to_warning();
             finding.help += &format!(
-                "\nthis holds from {since}, and {release} was assumed; name the release with \
+                "\nthis applies from {since}, and {release} was assumed; name the release with \
                  --release"
             );
         }

@@ -25,7 +25,7 @@ const AFTER_PLATFORMS: &[CheckGroup] = &[
     group("htpasswd", htpasswd::CHECKS),
     group("Inventories", ansible::inventory::CHECKS),
     group("openshift-ansible's variables", ansible::variables::CHECKS),
-    group("The proxy chain of OpenShift 3", ansible::proxy::CHECKS),
+    group("Proxy settings of OpenShift 3", ansible::proxy::CHECKS),
     group("shiftcheck.yaml", settings::CHECKS),
 ];
 

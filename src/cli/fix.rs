@@ -103,7 +103,7 @@ fn propose_for_all_clusters(
         }
     }
     if proposals.is_empty() {
-        bail!("no cluster's flows could be judged, so nothing can be proposed in this form");
+        bail!("no cluster's flows could be checked, so nothing can be proposed in this form");
     }
     Ok(proposals)
 }
@@ -117,7 +117,7 @@ fn propose_for_cluster(
     let id = cluster.identity().id;
     let Some(results) = cluster.follow_flows()? else {
         stderr::print(&format!(
-            "{id} is an inventory, for which there is only `--as squid`"
+            "{id} is an inventory, which supports only `--as squid`"
         ));
         return Ok(None);
     };

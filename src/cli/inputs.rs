@@ -82,7 +82,7 @@ impl Inputs {
                 !unassigned.exports.is_empty() || !unassigned.workloads.is_empty();
             // The input that failed may have been the cluster that the others belong to.
             if !has_other_inputs || load_status == Status::Failed {
-                bail!("nothing could be read whole");
+                bail!("no input could be read completely");
             }
         }
         Ok(LoadedInputs {

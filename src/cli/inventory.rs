@@ -39,7 +39,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     }
     if !inventory.misreadings.is_empty() {
         stderr::print(
-            "Ansible reads some of this otherwise than it is written; `shiftcheck check` says \
+            "Ansible reads some of this differently from how it is written; `shiftcheck check` says \
              where",
         );
     }

@@ -204,7 +204,7 @@ fn machines_named<'a>(project: &'a Project, name: &str) -> Result<Vec<Machine<'a
     if found.is_empty() {
         let known_names = all_machines(project).map(|machine| machine.host.shown_name());
         bail!(
-            "--host {} is not a host that an inventory installs; those are: {}",
+            "--host {} is not a host that an inventory installs; the hosts are: {}",
             quote(name),
             prose::and(known_names)
         );

@@ -32,7 +32,7 @@ pub struct Args {
     /// hop]
     #[arg(long, value_name = "ID", value_parser = parse_resource_id)]
     firewall: Option<ResourceId>,
-    /// Azure: the firewall's policy, named likewise
+    /// Azure: the firewall's policy, by its full id or as GROUP/NAME
     #[arg(long, value_name = "ID", value_parser = parse_resource_id)]
     policy: Option<ResourceId>,
     /// Replaces the API's address

@@ -279,7 +279,7 @@ impl<'a> VerdictTally<'a> {
         let outcome = MatchOutcome {
             verdict: Verdict::Unknown,
             rule: None,
-            why: Some("too many rules overlap it to be worked through".to_owned()),
+            why: Some("too many overlapping rules match it to evaluate them all".to_owned()),
         };
         self.add(self.query.packets.clone(), outcome);
     }

@@ -122,7 +122,7 @@ pub(super) fn resolve<'a>(
     let first_certain = deciding.iter().find(|matched| matched.is_certain);
     match first_certain.map(|matched| matched.rule) {
         Some(rule) if rule.action == Action::Opaque => {
-            let why = format!("{rule} hands it to something that cannot be seen");
+            let why = format!("{rule} passes it to something that the files do not show");
             MatchOutcome::unknown(rule, why)
         }
         rule => MatchOutcome::known(verdict, rule),

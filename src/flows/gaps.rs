@@ -90,7 +90,7 @@ pub fn snapshot_gaps(snapshots: &[Arc<Snapshot>]) -> Vec<Gap> {
     let mut gaps = Vec::new();
     for snapshot in snapshots {
         for missing in &snapshot.missing {
-            let why = format!("{} lacks a part: {}", snapshot.at.file.name, missing.why);
+            let why = format!("{} is incomplete: {}", snapshot.at.file.name, missing.why);
             gaps.push(gap::SNAPSHOT.because(why));
         }
     }

@@ -74,7 +74,7 @@ impl Step {
 
     /// A step that depends on a part which a snapshot lacks.
     pub fn missing_from_snapshot(stage: &'static Stage, missing: &MissingPart) -> Self {
-        let why = format!("the snapshot lacks a part: {}", missing.why);
+        let why = format!("the snapshot is incomplete: {}", missing.why);
         Self::with_reason(stage, Verdict::Unknown, why)
     }
 
@@ -133,7 +133,7 @@ impl Evaluation {
             &connection.to
         };
         Some(format!(
-            "{rule} holds for only some of the possible addresses, and {}",
+            "{rule} matches only some of the possible addresses, and {}",
             end.hint
         ))
     }

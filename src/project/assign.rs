@@ -262,7 +262,10 @@ pub fn cluster_with_files(plan: Plan, files: &[Arc<crate::source::File>]) -> Clu
                 Document::Export(export) => SupportingDocument::Export(export),
                 Document::Logins(logins) => SupportingDocument::Logins(logins),
                 Document::Workloads(workloads) => SupportingDocument::Workloads(workloads),
-                _ => panic!("{} is no readable supporting file", file.name),
+                _ => panic!(
+                    "{} is not a supporting file that shiftcheck can read",
+                    file.name
+                ),
             };
             supporting.push(SupportingFile {
                 path: PathBuf::from(&file.name),

@@ -217,7 +217,7 @@ fn explain_error(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
         Unreadable::malformed(
             at,
             "the JSON ends early, so the file was cut short",
-            "export it again, whole",
+            "export it again, and save all of the output",
         )
     } else {
         Unreadable::malformed(

@@ -18,8 +18,8 @@ pub const CHECK: Check = Check {
 Each connection that the cluster needs is followed through the supplied rules. One finding lists all that one rule
 stops, or that no rule allows. It is an error if a required flow is among them, and a warning if all are only degraded.
 
-Where every member is needed, as for a range of ports or Google's probe ranges, one denied part denies the flow. Where
-the real member is not known, as for the address of quay.io, parts that disagree are listed as not checked.
+If a flow needs a whole range, such as a range of ports or Google's probe ranges, one denied part denies the flow. If
+the real address is not known, as for quay.io, and the rules allow only some addresses, the flow is listed as not checked.
 
 `shiftcheck fix` prints the rules that open the flows, and `shiftcheck trace` shows why one is denied.",
     run: Run::Flows(run),

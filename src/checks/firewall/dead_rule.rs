@@ -6,11 +6,11 @@ pub const CHECK: Check = Check {
     id: "dead-rule",
     summary: "A firewall rule can never match",
     explanation: "\
-Earlier rules, alone or together, take every packet that this rule would match. A rule that may or may not match hides
-nothing, so a live rule is never called dead.
+Earlier rules, alone or together, match every packet that this rule would match. Only earlier rules that are certain to
+match count, so a rule that can match is never reported.
 
-It is a warning where the rule bears on the cluster and an earlier one does the opposite: an allow that a deny hides or
-ties with, or a deny that an allow makes void. Otherwise it is a note, and the text report only counts those.",
+It is a warning where the rule applies to the cluster and an earlier one does the opposite: an allow that a deny hides or
+ties with, or a deny that an allow overrides. Otherwise it is a note, and the text report only counts those.",
     run: Run::DeadRule(run),
 };
 
@@ -23,7 +23,7 @@ fn run(&DeadRuleInUse { dead, matters }: &DeadRuleInUse) -> Option<Finding> {
         .iter()
         .any(|earlier| earlier.action != rule.action);
     let help = if is_overruled {
-        "move it ahead of what hides it, narrow that, or remove it.\n\
+        "move it ahead of the rule that hides it, narrow that rule, or remove this one.\n\
          On GCP a deny wins a tie; on Azure every network rule comes before every application rule"
     } else {
         "remove it; that changes nothing"

@@ -10,8 +10,8 @@ pub const CHECK: Check = Check {
     summary: "A verdict depends on the release, which was not named",
     explanation: "\
 The install-config does not say which release it is for. On GCP that matters: up to 4.16 the bootstrap VM gets no user
-tags and no service account, and the public API is probed on another port. With no release named, the flows are judged
-both ways. Those denied on one side only are this warning; name the release to settle them.",
+tags and no service account, and the public API is probed on another port. With no release named, the flows are checked
+for both. This warning lists those that are denied on only one; name the release to get a verdict.",
     run: Run::Flows(run),
 };
 

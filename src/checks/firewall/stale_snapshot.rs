@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     id: "stale-snapshot",
     summary: "A snapshot is too old to trust",
     explanation: "\
-A snapshot shows the cloud as it was. The verdicts drawn from it say nothing of a rule that was changed since.
+A snapshot shows the cloud as it was. Verdicts based on it miss any rule that was changed since.
 
 The limit is 7 days, unless `snapshot.maxAgeDays` in shiftcheck.yaml sets another.",
     run: Run::Snapshot(run),

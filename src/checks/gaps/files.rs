@@ -53,10 +53,10 @@ fn exports_without_cluster(project: &Project) -> Option<Gap> {
     }
     let exports = prose::and(project.unassigned_export_names());
     let advice = if project.unread_clusters.is_empty() {
-        "name its install-config as well"
+        "pass its install-config as well"
     } else {
         "its cluster may be one that could not be read"
     };
-    let why = format!("no cluster uses {exports}, so no flow was judged against it; {advice}");
+    let why = format!("no cluster uses {exports}, so no flow was checked against it; {advice}");
     Some(gap::EXPORT_WITHOUT_CLUSTER.because(why))
 }

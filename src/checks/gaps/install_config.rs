@@ -57,7 +57,7 @@ pub fn of_directory(directory: &InstallDir) -> Option<Gap> {
     if directory.objects().count() <= stored_configs {
         return None;
     }
-    let why = "the manifests are not held against the cluster's schemas, which only \
+    let why = "the manifests are not validated against the cluster's schemas, which only \
                `oc create --dry-run=server` can do";
     Some(gap::MANIFESTS.because(why))
 }

@@ -26,7 +26,9 @@ pub fn of_firewalls(firewalls: &dyn Firewalls) -> Vec<Gap> {
     for rules in firewalls.unread_rules() {
         if !rules.is_empty() {
             let rules = prose::and(rules);
-            let why = format!("these rules count as undecided wherever they may apply: {rules}");
+            let why = format!(
+                "these rules could not be read completely, so a flow that they may match is `unknown`: {rules}"
+            );
             gaps.push(gap::UNREAD_RULES.because(why));
         }
     }

@@ -6,10 +6,10 @@ use crate::formats::htpasswd::{Logins, ResolvedUsers, SkippedFile};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-file-skipped",
-    summary: "A file with users is taken for a disabled one or a backup",
+    summary: "A file with users is skipped as a backup or a disabled file",
     explanation: "\
 Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and ConfigMaps only from files that end in `.yaml`,
-`.yml` or `.json`. It also skips an htpasswd file with an ending such as `.disabled` or `.old`. So renaming
+`.yml` or `.json`. It also skips an htpasswd file with an extension such as `.disabled` or `.old`. So renaming
 `bob.yaml` to `bob.yaml.disabled` removes that login. A file that is named on the command line or under `inputs` always counts.",
     run: Run::Logins(run),
 };

@@ -10,11 +10,11 @@ pub const CHECK: Check = Check {
     id: "htpasswd-hash",
     summary: "A hash is one that OpenShift refuses",
     explanation: "\
-OpenShift takes `$2y$`, `$2a$`, `$apr1$` and `{SHA}`. It refuses `$2b$`, which most bcrypt libraries write, and which Apache,
+OpenShift accepts `$2y$`, `$2a$`, `$apr1$` and `{SHA}`. It refuses `$2b$`, which most bcrypt libraries write, and which Apache,
 nginx and `htpasswd -v` all accept, so that no local test notices. Nothing checks the file as it is loaded: the user just cannot
 log in.
 
-`$apr1$` and `{SHA}` are weak. A bcrypt cost above 17 takes a login tens of seconds or more, and is never computed here.",
+`$apr1$` and `{SHA}` are weak. With a bcrypt cost above 17 a login takes tens of seconds or more, and shiftcheck does not compute the hash.",
     run: Run::Logins(run),
 };
 
@@ -46,7 +46,7 @@ fn check_hash(entry: &HtpasswdLine) -> Option<Finding> {
             "change `$2b$` to `$2y$`, which is the same algorithm, or hash it again",
         ),
         Scheme::Crypt => {
-            let problem = "is of a crypt(3) scheme, which OpenShift refuses, so the login fails";
+            let problem = "uses a crypt(3) scheme, which OpenShift refuses, so the login fails";
             Finding::error(at, message(problem), REHASH_HELP)
         }
         Scheme::Damaged => Finding::error(

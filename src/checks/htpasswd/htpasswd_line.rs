@@ -16,10 +16,10 @@ pub const CHECK: Check = Check {
     summary: "A line or a name in an htpasswd file does not do what it seems to",
     explanation: "\
 OpenShift splits each line at its first colon, and trims nothing. It has no comments, so `#alice:…` is a live user. A line with no
-colon is skipped and logged in full. Of a repeated user the last line wins, where Apache and nginx take the first. A byte order
+colon is skipped and logged in full. If a user is repeated, the last line wins, where Apache and nginx take the first. A byte order
 mark becomes part of the first name.
 
-A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a `/` is encoded, so that role bindings miss it.",
+A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a `/` is encoded, so role bindings do not match it.",
     run: Run::Logins(run),
 };
 
@@ -77,7 +77,7 @@ fn check_user_name<'a>(
     let user = &entry.user;
     let message = |problem: &str| format!("the user {} {problem}", quote(user));
     let finding = if user.starts_with('#') {
-        let problem = "can log in, as OpenShift knows no comments";
+        let problem = "can log in, as OpenShift does not support comments";
         Finding::warning(at, message(problem), "delete the line")
     } else if let Some(name_fault) = NameFault::of(user) {
         let help = "choose another name";
@@ -86,8 +86,8 @@ fn check_user_name<'a>(
             _ => Finding::error(at, message(name_fault.cause()), help),
         }
     } else if !seen_users.insert(user) {
-        let problem = "is there twice; OpenShift takes this later line, and Apache the first";
-        Finding::warning(at, message(problem), "keep one")
+        let problem = "appears twice; OpenShift takes this later line, and Apache the first";
+        Finding::warning(at, message(problem), "keep one of the two lines")
     } else {
         return None;
     };

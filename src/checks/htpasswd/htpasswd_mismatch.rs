@@ -11,9 +11,9 @@ use crate::threads;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-mismatch",
-    summary: "A stored hash is not that of the password supplied",
+    summary: "A stored hash does not match the supplied password",
     explanation: "\
-Each HtpasswdUser that is read together with an htpasswd file, or with a Secret that holds one, is held against its hash there.
+Each HtpasswdUser that is read together with an htpasswd file, or with a Secret that holds one, is compared with its hash there.
 `htpasswd verify --user NAME` does the same for a password on standard input.",
     run: Run::Logins(run),
 };

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "An HtpasswdUser does not resolve to a name and a password",
     explanation: "\
 Each of `spec.username` and `spec.password` has exactly one of `value`, `secretKeyRef` and `configMapKeyRef`. A reference is
-looked up in the resource's own namespace, among the files that were read. A name is there once, and holds no `:` or line
+looked up in the resource's own namespace, among the files that were read. A name must be unique, and holds no `:` or line
 break; a password has 1 to 72 bytes. Nothing is trimmed, so a newline at the end of a password is part of it.",
     run: Run::Logins(run),
 };

@@ -32,7 +32,7 @@ pub(super) fn check_unless_slow(logins: &Logins) -> ClusterReport {
     let quick_checks = CHECKS
         .iter()
         .filter(|check| check.id != htpasswd_mismatch::CHECK.id);
-    let why = "comparing them all with their hashes takes long; run `shiftcheck htpasswd verify`";
+    let why = "comparing all the passwords with their hashes would take too long; run `shiftcheck htpasswd verify`";
     ClusterReport {
         findings: targets.run(quick_checks),
         not_checked: vec![gap::PASSWORDS.because(why)],

@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     id: "manifest-duplicate",
     summary: "Two manifests hold the same object",
     explanation: "\
-The installer fails on two files with the same group, kind, namespace and name, even if they are alike. It always generates the
+The installer fails on two files with the same group, kind, namespace and name, even if they are identical. It always generates the
 Proxy `cluster`, and `user-ca-bundle` when there is a trust bundle, so edit its files and add no second.
 
 Files that are named like its machine and MachineConfig files escape that check. Bootstrap then fails if the copies differ.",

@@ -13,12 +13,12 @@ use crate::source::{File, Location};
 
 pub const CHECK: Check = Check {
     id: "manifest-ignored",
-    summary: "The installer passes over a manifest, or another replaces it",
+    summary: "The installer skips a manifest, or another replaces it",
     explanation: "\
-Only `*.yaml`, `*.yml` and `*.json` directly in `manifests/` and `openshift/` are loaded. Upper-case endings and subfolders are
-passed over without a word.
+Only `*.yaml`, `*.yml` and `*.json` directly in `manifests/` and `openshift/` are loaded. Upper-case extensions and subfolders
+are silently skipped.
 
-On the bootstrap machine `openshift/` is copied over `manifests/`, so of two files with one name, that in `manifests/` is lost.",
+On the bootstrap machine `openshift/` is copied over `manifests/`, so if both have a file of the same name, the one in `manifests/` is lost.",
     run: Run::Directory(run),
 };
 
@@ -48,10 +48,14 @@ fn describe_ignored_file(path: &Path, file: &Arc<File>) -> Finding {
     let is_in_subfolder = path.components().count() > 2;
     if is_in_subfolder {
         let message = format!("the installer ignores {name} because it is in a subfolder");
-        Finding::warning(&at, message, "move it up")
+        Finding::warning(
+            &at,
+            message,
+            "move it directly into `manifests/` or `openshift/`",
+        )
     } else {
-        let message = format!("the installer ignores {name} because of the ending of its name");
-        Finding::warning(&at, message, "end it in `.yaml`, in lower case")
+        let message = format!("the installer ignores {name} because of its extension");
+        Finding::warning(&at, message, "give it the extension `.yaml`, in lower case")
     }
 }
 

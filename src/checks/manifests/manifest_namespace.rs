@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
     summary: "A manifest has no namespace, or one that nothing creates",
     explanation: "\
 Bootstrap supplies no namespace, so a namespaced object must state its own. It retries an object until that namespace exists,
-which for one of your own takes a Namespace among the manifests. `default`, `kube-*` and `openshift*` are taken to come with the
+so a namespace of your own needs a Namespace among the manifests. `default`, `kube-*` and `openshift*` are assumed to come with the
 cluster. It is a warning if an add-on operator is installed into one of those other than `openshift-operators`.",
     run: Run::Directory(run),
 };
@@ -95,8 +95,8 @@ fn check_namespace(object: &Object, created_namespaces: &HashSet<&str>) -> Optio
     let help = format!("add a Namespace {} in a file of its own", quote(namespace));
     if is_in_add_on_namespace(id) {
         let message = format!(
-            "an add-on's namespace does not come with the cluster, so bootstrap may wait for that \
-             of {id} for ever"
+            "an add-on's namespace does not come with the cluster, so bootstrap may wait forever \
+             for the namespace of {id}"
         );
         return Some(Finding::warning(&at, message, help));
     }

@@ -18,7 +18,7 @@ Each file is loaded as one object.
 |---|---|
 | is not valid YAML, or has no `kind` | The installer fails as it builds Ignition |
 | is empty, holds only comments, or is a `List` | Bootstrap fails |
-| has several documents | All but the first are dropped without a word, as far as is known up to 4.19. The bootstrap machine still renders every MachineConfig, so nodes boot with a configuration that the cluster does not have |",
+| has several documents | All but the first are silently dropped, as far as is known up to 4.19. The bootstrap machine still renders every MachineConfig, so nodes boot with a configuration that the cluster does not have |",
     run: Run::Directory(run),
 };
 
@@ -72,7 +72,7 @@ fn check_first_object(object: &Object) -> Option<Finding> {
 
 fn describe_missing_key(object: &Object, path: &str) -> Finding {
     let message = format!("{} has no `{path}`", object.file.name);
-    Finding::error(&object.at(path), message, "add it")
+    Finding::error(&object.at(path), message, format!("add `{path}`"))
 }
 
 /// `dropped` are the objects that follow the first one in a file.

@@ -37,13 +37,18 @@ fn check_object(object: &Object) -> Option<Finding> {
     let id = &object.id;
     if object.is("", "Namespace") && RELEASE_NAMESPACES.contains(&id.name.as_str()) {
         let message = format!("the release ships {id} too, and takes it over after bootstrap");
-        let help = "leave it out; objects in it wait until it is there";
+        let help =
+            "remove this manifest; objects in the namespace wait until the release creates it";
         return Some(Finding::note(&object.at("metadata.name"), message, help));
     }
     // The files that the installer generates have a status on purpose.
     if has_status(object) && !looks_generated(object) {
         let message = format!("the `status` of {id} is applied only if the stored object has none");
-        return Some(Finding::note(&object.at("status"), message, "remove it"));
+        return Some(Finding::note(
+            &object.at("status"),
+            message,
+            "remove `status`",
+        ));
     }
     None
 }

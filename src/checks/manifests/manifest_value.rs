@@ -19,7 +19,7 @@ object is retried until bootstrap times out. Checked are: names, labels and anno
 the Proxy's fields and its CA bundle; and the list of identity providers.
 
 A network operator manifest that sets `spec.defaultNetwork` without a `type` has failed bootstrap on some releases, so that is a
-warning. Other fields are not held against their schemas.",
+warning. Other fields are not validated against their schemas.",
     run: Run::Directory(run),
 };
 

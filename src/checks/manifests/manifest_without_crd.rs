@@ -150,7 +150,7 @@ fn check_version(object: &Object, crd: &Object) -> Option<Finding> {
         object.id,
         quote(&object.version)
     );
-    let help = "use a version that it has";
+    let help = "use a version that the CRD defines";
     Some(Finding::error(&object.at("apiVersion"), message, help))
 }
 

@@ -14,9 +14,9 @@ pub const CHECK: Check = Check {
     id: "oauth-provider",
     summary: "An identity provider among the manifests will not work",
     explanation: "\
-The OAuth object must be called `cluster`. Each provider needs a name of its own, which is not `.` or `..` and has no `/`, `%` or
-`:`. An `HTPasswd` provider names a Secret in `openshift-config` with the key `htpasswd`; without that, the provider is not
-honoured, and nothing says so. A Secret that is not among the manifests is a warning, as it may be created later.",
+The OAuth object must be called `cluster`. Each provider needs a unique name, which is not `.` or `..` and has no `/`, `%` or
+`:`. An `HTPasswd` provider names a Secret in `openshift-config` with the key `htpasswd`; without that, the provider is
+silently ignored. A Secret that is not among the manifests is a warning, as it may be created later.",
     run: Run::Directory(run),
 };
 
@@ -70,8 +70,8 @@ fn check_oauth(oauth: &Object, directory: &InstallDir) -> Vec<Finding> {
         let provider = IdentityProvider { oauth, index };
         let name = provider.text("name");
         if !is_valid_name(name) || !seen_names.insert(name) {
-            let problem = "has a name that is taken, or not allowed";
-            let help = "give it a name of its own, without `/`, `%` or `:`";
+            let problem = "has a name that is already used, or is not allowed";
+            let help = "give it a unique name, without `/`, `%` or `:`";
             findings.push(provider.error_at("name", problem, help));
         } else if provider.text("type") == "HTPasswd" {
             findings.extend(check_secret(&provider, directory));

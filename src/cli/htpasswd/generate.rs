@@ -126,7 +126,9 @@ impl Args {
         })?;
         logins.extend(&from_cluster);
         if logins.resources.is_empty() {
-            bail!("the cluster has no HtpasswdUser where it was asked; check --namespace");
+            bail!(
+                "the cluster has no HtpasswdUser in the namespaces that were searched; check --namespace"
+            );
         }
         Ok(logins)
     }

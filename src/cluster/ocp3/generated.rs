@@ -140,7 +140,7 @@ impl Machine<'_> {
         let hosts = prose::and(&generated.hosts_without_name);
         if !hosts.is_empty() {
             assumed.push(format!(
-                "the inventory name is taken for the host name of {hosts}"
+                "the inventory name is assumed to be the host name of {hosts}"
             ));
         }
         let hosts = prose::and(&generated.hosts_without_address);

@@ -127,10 +127,10 @@ Either no password was supplied, or there are so many that comparing them would 
 
 pub const UNKNOWN_FLOW: GapKind = GapKind::new(
     "unknown-flow",
-    "The rules do not settle a flow",
+    "The rules do not decide a flow",
     "\
 The verdict depends on something that the files do not show, such as the address of a host name.
-Each entry names the input that would settle it.",
+Each entry names the input that would decide it.",
 )
 .leaving_flows_unjudged();
 
@@ -186,7 +186,7 @@ pub const EXPORT_WITHOUT_CLUSTER: GapKind = GapKind::new(
     "export-without-cluster",
     "An export is not linked to any cluster",
     "\
-Its rules were checked by themselves, and no flow was judged against them. Put it beside the
+Its rules were checked by themselves, and no flow was checked against them. Put it beside the
 install-config, list it under `inputs` in shiftcheck.yaml, or name both on the command line.",
 );
 

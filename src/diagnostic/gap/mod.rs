@@ -10,7 +10,7 @@ pub use kinds::*;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Gap {
     pub kind: &'static GapKind,
-    /// The reason, with the input that would settle it.
+    /// The reason, with the input that would decide it.
     pub why: String,
 }
 

@@ -66,9 +66,11 @@ fn why_openshift_refuses(name: &str) -> Option<&'static str> {
 
 fn why_unwise(name: &str) -> Option<&'static str> {
     if name.contains('/') {
-        Some("holds a `/`, so OpenShift encodes it, and role bindings to the plain name miss")
+        Some(
+            "holds a `/`, so OpenShift encodes it, and role bindings to the plain name do not match",
+        )
     } else if name == "kubeadmin" {
-        Some("is also that of OpenShift's bootstrap user")
+        Some("is also the name of OpenShift's bootstrap user")
     } else {
         None
     }

@@ -52,7 +52,7 @@ impl fmt::Display for SkippedFile {
         };
         write!(
             f,
-            "{} was skipped because of how its name ends, so {effect}",
+            "{} was skipped because of its extension, so {effect}",
             self.at.file.name
         )
     }

@@ -204,7 +204,7 @@ impl Inventory {
             return Err(Unreadable::malformed(
                 link.at.clone(),
                 format!("the group {} is among its own children", quote(name)),
-                "remove this child, or another of the cycle",
+                "remove this child, or another group in the cycle",
             ));
         }
         Ok(depths)

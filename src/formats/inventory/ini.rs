@@ -110,8 +110,8 @@ impl IniReader<'_> {
                 if text.starts_with('[') {
                     return Err(self.error(
                         start,
-                        "a byte order mark stands before the first section, \
-                         so Ansible takes that for a host range",
+                        "a byte order mark comes before the first section, \
+                         so Ansible reads that line as a host range",
                         SAVE_AS_UTF8,
                     ));
                 }
@@ -258,7 +258,7 @@ impl IniReader<'_> {
             return Err(self.error(
                 line,
                 "this line is YAML, in a file that is read as INI",
-                "if the file is YAML, give its name the ending `.yml`",
+                "if the file is YAML, give it the extension `.yml`",
             ));
         }
         let mut variables = Vec::new();

@@ -30,7 +30,7 @@ pub enum Misreading {
     },
     /// A YAML group has a key other than `hosts`, `vars` and `children`.
     UnknownKey,
-    /// A file is skipped because of the ending of its name.
+    /// A file is skipped because of its extension.
     SkippedFile,
     /// A file of variables is skipped because Ansible finds the named one first.
     HiddenBy(String),

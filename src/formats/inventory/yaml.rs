@@ -200,7 +200,7 @@ impl YamlInventoryReader<'_> {
             }
             Form::BareTemplate => Err(Unreadable::malformed(
                 node.location(self.file),
-                "a value starts with `{{`, which YAML takes for a mapping",
+                "a value starts with `{{`, which YAML reads as a mapping",
                 "put the value in quotes",
             )),
         }

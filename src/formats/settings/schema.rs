@@ -10,7 +10,7 @@ pub fn schema(rules: &[&str]) -> Value {
             "description": "The OpenShift release, such as \"4.19\"",
         },
         "inputs": string_list("Further files, relative to this one"),
-        "exclude": string_list("Glob patterns of files that a search passes over"),
+        "exclude": string_list("Glob patterns of files that a search skips"),
         "site": site(),
         "readinessEndpoints": string_list("URLs for the Proxy that `manifests` writes"),
         "snapshot": snapshot(),

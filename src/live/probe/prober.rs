@@ -208,7 +208,7 @@ fn explain_host_handshake(
         HandshakeError::UnknownIssuer(why) => ProbeOutcome::Intercepted.because(why),
         HandshakeError::BadCertificate(why) => ProbeOutcome::BadCertificate.because(why),
         HandshakeError::NotTls => {
-            ProbeOutcome::UpstreamDown.because("what answers does not speak TLS")
+            ProbeOutcome::UpstreamDown.because("the server does not speak TLS")
         }
         HandshakeError::Io(error) => explain_io_error(error),
     }

@@ -42,12 +42,8 @@ pub async fn send_request(
     socket.flush().await?;
 
     let bytes = read_head(socket).await?;
-    ResponseHead::parse(&bytes).ok_or_else(|| {
-        io::Error::new(
-            io::ErrorKind::InvalidData,
-            "what answers does not speak HTTP",
-        )
-    })
+    ResponseHead::parse(&bytes)
+        .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "the server does not speak HTTP"))
 }
 
 /// Reads one byte at a time, because a tunnel starts right after the head.

@@ -87,7 +87,7 @@ impl CloudApi {
         if url.origin() != self.endpoint.origin() {
             let origin = url.origin().ascii_serialization();
             return Err(ApiError::Other(format!(
-                "the reply leads on to {origin}, where the token must not go"
+                "the reply points to {origin}, where the token must not be sent"
             )));
         }
         let token = self.token.as_ref().map_or("", Secret::expose);
@@ -174,7 +174,7 @@ impl FailedCall {
     fn from_network_error(error: reqwest::Error, timeout: Duration) -> Self {
         if error.is_timeout() {
             return Self {
-                error: ApiError::Other(format!("no whole answer came in {timeout:?}")),
+                error: ApiError::Other(format!("no complete answer came in {timeout:?}")),
                 max_retries: 0,
                 retry_after: None,
             };

@@ -24,7 +24,7 @@ impl ApiError {
         match self {
             Self::Denied(_) => {
                 anyhow!(
-                    "cannot read {description}, which takes the permission {permission}: {self}"
+                    "cannot read {description}, which needs the permission {permission}: {self}"
                 )
             }
             Self::NotFound(_) | Self::Other(_) => anyhow!("cannot read {description}: {self}"),

@@ -79,7 +79,7 @@ pub fn add(plan: &mut ManifestPlan, cluster: &Ocp4Cluster) -> Result<()> {
     for key in hand_edited_keys {
         plan.remarks.push(format!(
             "warning: `spec.{key}` in {PROXY_FILE} is not the install-config's, and was kept; the \
-             checks judge the install-config's"
+             checks use the install-config's value"
         ));
     }
     Ok(())

@@ -12,7 +12,7 @@ use crate::flows::{Flow, Need, Route};
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
 
 const VIEW_CAVEAT: &str = "This is the view from this host, not from a node: \
-    the proxy and the firewalls may treat the nodes' addresses otherwise.";
+    the proxy and the firewalls may treat the nodes' addresses differently.";
 
 /// If more endpoints than this fail for one reason, they are only counted.
 const MOST_ENDPOINTS_NAMED: usize = 3;

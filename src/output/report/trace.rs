@@ -194,7 +194,7 @@ fn near_miss_lines(step: &Step) -> Vec<String> {
     }
     if misses.len() > MOST_NEAR_MISSES {
         let others = count(misses.len() - MOST_NEAR_MISSES, "rule");
-        lines.push(format!("and {others} further off"));
+        lines.push(format!("and {others} that match less closely"));
     }
     lines
 }
@@ -226,7 +226,7 @@ fn passed_over_lines(evaluation: &Evaluation) -> Vec<String> {
 }
 
 fn hidden_rules_line(hidden: usize) -> Option<String> {
-    (hidden > 0).then(|| format!("  ({} further off)", count(hidden, "rule")))
+    (hidden > 0).then(|| format!("  ({} that match less closely)", count(hidden, "rule")))
 }
 
 fn deciding_rule_line(step: &Step) -> String {

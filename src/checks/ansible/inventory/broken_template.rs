@@ -11,11 +11,11 @@ pub const CHECK: Check = Check {
     id: "broken-template",
     summary: "A template cannot be expanded",
     explanation: "\
-A variable whose template leads back to itself stops the playbook with a recursive loop as soon as it is used.
-`name=\"{{ name }},more\"` does not extend an earlier value: only the last definition exists. Give the first part a name of its own.
+A variable whose template refers to itself stops the playbook with a recursive loop as soon as it is used.
+`name=\"{{ name }},more\"` does not extend an earlier value: only the last definition exists. Put the first part in a separate variable.
 
 The same is reported for a template that grows past the limits on expansion, and for a `{{` that is never closed.
-A proxy variable that refers to one that is not set is a warning, as `-e` may supply it.",
+A proxy variable that refers to an unset variable is a warning, as `-e` may supply it.",
     run: Run::Inventory(run),
 };
 
@@ -45,14 +45,14 @@ fn describe(name: &str, at: &Location, why: Unknown) -> Option<Finding> {
     let finding = match why {
         Unknown::Runaway => Finding::error(
             at,
-            message("leads back to itself, or grows without end"),
-            "refer only to other variables, which do not refer back",
+            message("refers to itself, or grows without end"),
+            "remove the reference that leads back to this variable",
         )
         .about("runaway"),
         Unknown::Unclosed => Finding::error(
             at,
             message("has a `{{` with no `}}`"),
-            "close it; on a host's line, put the value in quotes",
+            "add the `}}`; on a host's line, put the value in quotes",
         )
         .about("unclosed"),
         Unknown::Undefined(needed) if name.ends_with("_proxy") => Finding::warning(

@@ -8,11 +8,11 @@ pub const CHECK: Check = Check {
     id: "inventory-groups",
     summary: "The groups of hosts do not make a cluster",
     explanation: "\
-openshift-ansible takes its hosts from `masters`, `nodes`, `etcd`, `lb`, `nfs` and their `new_` twins. `OSEv3` only carries
+openshift-ansible takes its hosts from `masters`, `nodes`, `etcd`, `lb`, `nfs` and the matching `new_` groups. `OSEv3` only carries
 variables, so a group that is left out of `[OSEv3:children]` is still installed, without them.
 
-The installer refuses more than one `[nfs]` host and, on 3.9, an empty `[etcd]`. It does not mind an even number of etcd
-members, which survives no more failures than one member fewer.",
+The installer refuses more than one `[nfs]` host and, on 3.9, an empty `[etcd]`. It accepts an even number of etcd members,
+although that survives no more failures than one member fewer.",
     run: Run::Ocp3Inventory(run),
 };
 
@@ -33,7 +33,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         findings.push(Finding::rejected(
             &group_location(install, "nfs"),
             format!("`[nfs]` has {nfs_hosts} hosts"),
-            "keep one",
+            "keep one host under `[nfs]`",
         ));
     }
     if let Some(finding) = check_etcd_size(install) {

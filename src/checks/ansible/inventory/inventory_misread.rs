@@ -9,19 +9,19 @@ pub const CHECK: Check = Check {
     id: "inventory-misread",
     summary: "Ansible reads something other than what the line says",
     explanation: "\
-Ansible goes on without a word in each of these cases.
+Ansible gives no error in any of these cases.
 
 | Written | Read as | Write |
 |---|---|---|
 | `openshift_release=3.10` | the number 3.1 | `\"3.10\"`, and `'\"3.10\"'` on a host's line |
 | `password=a#b` on a host's line | `a` | the value in quotes |
-| `name=value # remark` under `[group:vars]` | a value that ends in the remark | the remark on its own line |
+| `name=value # comment` under `[group:vars]` | a value that ends in the comment | the comment on its own line |
 | `DOMAIN\\user` on a host's line | `DOMAINuser` | the value in single quotes |
-| `name=value` among hosts | a host of that name | it under `[group:vars]` |
-| a byte order mark | a host, or part of one's name | the file as UTF-8 without one |
+| `name=value` among hosts | a host of that name | the line under `[group:vars]` |
+| a byte order mark | a host, or part of a host's name | the file as UTF-8 without one |
 | `node[9:1]` | no host | the lower bound first |
 
-It is an error where it changes the hosts, the release, a proxy URL or a secret, and else a warning.",
+It is an error where it changes the hosts, the release, a proxy URL or a secret, and otherwise a warning.",
     run: Run::Inventory(run),
 };
 
@@ -55,7 +55,7 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
         .about("byte-order-mark"),
         Misreading::AssignmentAsHost => Finding::error(
             at,
-            "this `name=value` stands among hosts, so Ansible makes a host of it and sets no \
+            "this `name=value` is in a list of hosts, so Ansible reads it as a host and sets no \
              variable",
             "move it under `[OSEv3:vars]`, or after a host's name",
         )
@@ -81,7 +81,7 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
         Misreading::UnknownKey => Finding::warning(
             at,
             "a group has only `hosts`, `vars` and `children`, so Ansible skips this key",
-            "move it under one of those",
+            "move it under one of those keys",
         )
         .about("unknown-key"),
         Misreading::CutAtHash => Finding::new(

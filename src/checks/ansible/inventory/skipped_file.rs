@@ -7,11 +7,11 @@ use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "skipped-file",
-    summary: "Ansible passes over a file of the inventory",
+    summary: "Ansible skips a file of the inventory",
     explanation: "\
-In an inventory that is a directory, Ansible 2.9 skips files by the ending of their names, `.ini` and `.cfg` among them.
+In an inventory that is a directory, Ansible 2.9 skips files with certain extensions, including `.ini` and `.cfg`.
 In `group_vars` and `host_vars` it reads only the first of `name`, `name.yml`, `name.yaml` and `name.json`.
-What a skipped file sets is not set.",
+The variables in a skipped file have no effect.",
     run: Run::Inventory(run),
 };
 
@@ -24,8 +24,8 @@ fn describe(misreading: &Field<Misreading>) -> Option<Finding> {
     match &misreading.value {
         Misreading::SkippedFile => Some(Finding::warning(
             &misreading.at,
-            "Ansible skips this file for the ending of its name",
-            "rename it, or name it with its own `-i`",
+            "Ansible skips this file because of its extension",
+            "rename it, or pass it with a separate `-i`",
         )),
         Misreading::HiddenBy(other_file) => {
             let other_file = quote(other_file);

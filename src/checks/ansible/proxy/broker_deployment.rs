@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The broker reads `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` in upper case only, and hands them to its action pods. `NO_PROXY`
 needs `.cluster.local`, `.svc` and `.default`, the service network or its first address, and the master's name and address.
-The last three are known from an inventory that is checked with it.
+The last three are checked only if the inventory is checked together with it.
 
 On 3.11 the broker passes nothing on while one of the two URLs is defined and empty.",
     run: Run::Workload(run),

@@ -7,7 +7,7 @@ use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "broker-manifest",
-    summary: "An entry of the list breaks the broker's manifest",
+    summary: "An entry of `openshift_no_proxy` breaks the broker's manifest",
     explanation: "\
 3.10 and 3.11 write the sorted list into the broker's YAML without quotes. Sorting moves an entry that starts with `*`, or the
 empty one that a stray comma makes, to the front, where it makes the manifest invalid. The install then fails at one of its

@@ -13,9 +13,9 @@ use crate::source::{Field, Shown};
 
 pub const CHECK: Check = Check {
     id: "no-proxy-ignored-entry",
-    summary: "A consumer's client ignores an entry of the list",
+    summary: "Some components ignore an entry of `openshift_no_proxy`",
     explanation: "\
-The installer copies `openshift_no_proxy` as it is, and each consumer reads it with its own client.
+The installer copies `openshift_no_proxy` as it is, and each component reads it with its own HTTP client.
 
 | Entry | Ignored by | Write |
 |---|---|---|
@@ -25,7 +25,7 @@ The installer copies `openshift_no_proxy` as it is, and each consumer reads it w
 | a CIDR after `, ` | the masters and nodes as well | no space |
 | `name:port` | some | the name alone |
 
-CIDRs and ports are notes, as they do serve the masters and nodes. `shiftcheck no-proxy --url` shows every client's answer.",
+CIDRs and ports are notes, as they do work on the masters and nodes. `shiftcheck no-proxy --url` shows every client's answer.",
     run: Run::Ocp3Inventory(run),
 };
 
@@ -215,7 +215,7 @@ fn describe(
         ),
         UnportableSyntax::Wildcard => Finding::warning(
             &at,
-            format!("{summary}: their clients know no wildcards"),
+            format!("{summary}: their HTTP clients do not support wildcards"),
             format!("write {corrected}"),
         ),
         UnportableSyntax::LeadingSpace if affects_kubernetes => Finding::warning(
@@ -225,13 +225,13 @@ fn describe(
         ),
         UnportableSyntax::LeadingSpace | UnportableSyntax::Cidr => Finding::note(
             &at,
-            format!("{summary}: their clients know no CIDRs"),
+            format!("{summary}: their HTTP clients do not support CIDRs"),
             "also list the exact names or addresses that they reach; for Docker, that is any \
              registry that it reaches by address, the integrated one's service address included",
         ),
         UnportableSyntax::Port => Finding::note(
             &at,
-            format!("{summary}: their clients know no ports"),
+            format!("{summary}: their HTTP clients do not support ports"),
             format!("write {corrected}"),
         ),
     };

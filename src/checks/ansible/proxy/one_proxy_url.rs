@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 The installer never copies one URL to the other. With `openshift_http_proxy` alone, images are pulled directly, since
 registries speak HTTPS. With `openshift_https_proxy` alone, the node service is given no proxy setting at all.
 
-On 3.11 either also breaks the broker's chain. The installer defines both variables for the broker, and while one of them is
+On 3.11 either also leaves the broker's pods without a proxy. The installer defines both variables for the broker, and while one of them is
 empty, the broker passes nothing on to its action pods.",
     run: Run::Ocp3Inventory(run),
 };
@@ -81,7 +81,7 @@ fn check_every_node_has_proxy(install: &AnsibleInstall) -> Option<Finding> {
         quote(&with_proxy.host.shown_name()),
         quote(&without_proxy.host.shown_name())
     );
-    let help = "move them to `[OSEv3:vars]`, or set them to nothing for the hosts that need none";
+    let help = "move them to `[OSEv3:vars]`, or set them to an empty value for the hosts that need no proxy";
     Some(Finding::warning(at, message, help).about("node-without-proxy"))
 }
 

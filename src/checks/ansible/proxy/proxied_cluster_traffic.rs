@@ -22,7 +22,7 @@ vCenter. 3.9 also leaves out the masters' load balancer and the cloud's metadata
 `openshift_generate_no_proxy_hosts=false` it has none of the other hosts. A list of your own for builds or for the integrated
 registry replaces every generated entry.
 
-Each destination is held against the list of the consumer that needs it, by the rules of that consumer's client. It is a warning
+Each destination is matched against the list of the component that calls it, as that component's client would. It is a warning
 where the cluster needs the destination, and a note where the proxy may well reach it.",
     run: Run::Ocp3Inventory(run),
 };

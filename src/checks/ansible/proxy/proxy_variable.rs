@@ -10,10 +10,10 @@ pub const CHECK: Check = Check {
     summary: "A proxy variable is misspelt, or has a value that the installer misreads",
     explanation: "\
 The installer reads `openshift_http_proxy`, `openshift_https_proxy` and `openshift_no_proxy`. Ansible has no unknown variables,
-so any other spelling is silently nothing.
+so any other spelling is silently ignored.
 
-`openshift_generate_no_proxy_hosts` is true for `true`, `yes`, `on` and `1`. It is false for `y`, and a word that is not a truth
-value crashes the fact module.",
+`openshift_generate_no_proxy_hosts` is true for `true`, `yes`, `on` and `1`. It is false for `y`, and a word that is not a boolean
+crashes the fact module.",
     run: Run::Ocp3Inventory(run),
 };
 
@@ -83,7 +83,7 @@ fn check_truth_value(machine: Machine) -> Option<Finding> {
         ),
         _ => Finding::rejected(
             &value.at,
-            format!("{quoted} in `{GENERATE_NO_PROXY_HOSTS}` is not a truth value"),
+            format!("{quoted} in `{GENERATE_NO_PROXY_HOSTS}` is not a boolean"),
             help,
         ),
     };

@@ -73,7 +73,7 @@ fn run(machine: Machine) -> Vec<Finding> {
     let settings = count(missing.len(), "setting");
     let finding = Finding::rejected(
         &kind.at,
-        format!("the provider `{kind}` lacks {settings}"),
+        format!("the provider `{kind}` needs {settings} that the inventory does not set"),
         format!("set {}", prose::and(&missing)),
     );
     let subject = format!("{kind}-{}", missing.len());

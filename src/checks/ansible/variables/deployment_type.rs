@@ -7,7 +7,7 @@ pub const CHECK: Check = Check {
     summary: "`openshift_deployment_type` is missing or wrong",
     explanation: "\
 Every host needs `openshift_deployment_type`, set to `origin` for OKD or to `openshift-enterprise`. The older
-`deployment_type` stands in when it is not set. If you pass it with `-e`, ignore this rule.",
+`deployment_type` is used when it is not set. If you pass it with `-e`, ignore this rule.",
     run: Run::Ocp3Host(run),
 };
 

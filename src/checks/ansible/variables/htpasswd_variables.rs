@@ -97,7 +97,7 @@ fn check_hashes(machine: Machine) -> Option<Finding> {
     }
     let names = prose::and(without_hash.iter().map(|user| quote(user)));
     let message = format!(
-        "`{USERS}` has no hash for {names} that OpenShift is known to take, and the installer \
+        "`{USERS}` has no hash for {names} that OpenShift is known to accept, and the installer \
          hashes nothing"
     );
     let help = "write what `htpasswd -nB USER` prints after the colon";

@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     id: "identity-provider",
     summary: "An identity provider is malformed, or there is none",
     explanation: "\
-`openshift_master_identity_providers` is a list of mappings, each with a `kind` and a `name` of its own. An htpasswd provider
+`openshift_master_identity_providers` is a list of mappings, each with a `kind` and a unique `name`. An htpasswd provider
 takes only `login`, `challenge` and `mappingMethod` beside those. 3.9 also takes `filename`; from 3.10 the file is always
 `/etc/origin/master/htpasswd`, and the key is refused.
 
@@ -89,8 +89,8 @@ fn check_providers(list: &[Value], at: &Location) -> Vec<Finding> {
             continue;
         };
         if !names.insert(provider.name.clone()) {
-            let help = "give each a name of its own";
-            findings.push(provider.rejected("duplicate", "is there twice", help));
+            let help = "give each provider a unique name";
+            findings.push(provider.rejected("duplicate", "appears twice", help));
         } else if let Some(finding) = provider.check() {
             findings.push(finding);
         }
@@ -161,7 +161,7 @@ impl<'a> InventoryProvider<'a> {
         if let Some(key) = unknown_key {
             let help = match nearest(key, HTPASSWD_KEYS) {
                 Some(intended) => format!("did you mean `{intended}`?"),
-                None => "remove it".to_owned(),
+                None => "remove the key".to_owned(),
             };
             return Some(self.rejected(
                 &format!("key:{}", Shown::new(key)),

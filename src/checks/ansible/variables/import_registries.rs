@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     id: "import-registries",
     summary: "An image's registry is not among those allowed for import",
     explanation: "\
-Where the inventory limits the registries from which images may be imported, 3.11 wants the hosts of
+Where the inventory limits the registries from which images may be imported, 3.11 requires the hosts of
 `openshift_metrics_image_prefix`, `openshift_logging_image_prefix`, `openshift_service_catalog_image_prefix` and
 `openshift_docker_insecure_registries` to be among them. A `*` in an allowed name stands for anything.",
     run: Run::Ocp3Host(run),

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "A list or mapping is neither Python nor JSON",
     explanation: "\
 Ansible reads a value as a Python literal and, failing that, keeps it as text. 3.11 then demands that sixteen variables hold
-valid JSON. The usual slip is to mix the two: single quotes, which are Python's, with `true`, which is JSON's. Write
+valid JSON. The usual mistake is to mix the two: single quotes, which are Python's, with `true`, which is JSON's. Write
 `{'a': True}` or `{\"a\": true}`.",
     run: Run::Ocp3Host(run),
 };

@@ -63,7 +63,7 @@ fn check_console_port(master: Machine) -> Option<Finding> {
         return None;
     }
     let problem = format!("differs from the API's port, {api_port}");
-    let help = "set `openshift_master_api_port` to the same";
+    let help = "set `openshift_master_api_port` to the same port";
     Some(rejected_variable(master, CONSOLE_PORT, &problem, help).about(api_port))
 }
 

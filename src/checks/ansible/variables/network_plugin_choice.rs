@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "More than one network plugin is turned on",
     explanation: "\
 At most one of `openshift_use_openshift_sdn`, `_flannel`, `_nuage`, `_contiv` and `_calico` may be true, and from 3.10 of
-`_kuryr` and `_nsx` too. OpenShift's own SDN is on by default, so choosing another also takes `openshift_use_openshift_sdn=false`.",
+`_kuryr` and `_nsx` too. OpenShift's own SDN is on by default, so choosing another also needs `openshift_use_openshift_sdn=false`.",
     run: Run::Ocp3Host(run),
 };
 
@@ -31,7 +31,7 @@ fn run(machine: Machine) -> Vec<Finding> {
     let help = if enabled.contains(&OPENSHIFT_SDN) {
         format!("write `{OPENSHIFT_SDN}=false`; it is on by default")
     } else {
-        "keep one".to_owned()
+        "turn on only one plugin".to_owned()
     };
     let finding = Finding::rejected(&machine.at(first), format!("{names} are on together"), help);
     vec![finding.about(enabled.join(","))]

@@ -10,12 +10,12 @@ use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "node-group",
-    summary: "A node has no node group, or the groups are unsound",
+    summary: "A node has no node group, or the groups are invalid",
     explanation: "\
 From 3.10 every node needs an `openshift_node_group_name` that is one of `openshift_node_groups`. By default those are
 `node-config-master`, `-infra`, `-compute`, `-master-infra` and `-all-in-one`, each also with `-crio`.
 
-Groups of your own replace all of these. Each needs a `name` of its own and a list of `labels`, and among them must be
+Groups of your own replace all of these. Each needs a unique `name` and a list of `labels`, and among them must be
 `node-role.kubernetes.io/master=true` and `node-role.kubernetes.io/infra=true`.
 
 `openshift_kubelet_name_override` is for upgrades, and is refused on a node that is being added, except on Azure.",

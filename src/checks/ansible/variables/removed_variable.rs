@@ -5,13 +5,13 @@ use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "removed-variable",
-    summary: "A variable that the release no longer takes is set",
+    summary: "A variable is set that the release no longer accepts",
     explanation: "\
-From 3.10 the installer stops if one of about ninety old variables is so much as defined, `openshift_hostname` among them,
-and from 3.11 `openshift_node_labels`. The finding names the successor. No release takes the three `openshift_master_extension*`
+From 3.10 the installer stops if one of about ninety old variables is defined at all, `openshift_hostname` among them,
+and from 3.11 `openshift_node_labels`. The finding names the replacement. No release accepts the three `openshift_master_extension*`
 variables.
 
-3.11 ignores `openshift_ip` without a word, from 3.11.116.",
+From 3.11.116 the installer silently ignores `openshift_ip`.",
     run: Run::Ocp3Inventory(run),
 };
 
@@ -67,7 +67,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         let finding = Finding::warning(
             at,
             "`openshift_ip` is ignored from 3.11.116, and the address of the default route is used",
-            "remove it, and see that the default route leaves by the interface that you meant",
+            "remove it, and make sure that the default route uses the interface that you want",
         );
         findings.push(finding.since(V3_11));
     }

@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
     summary: "The service or pod network overlaps something else",
     explanation: "\
 The installer never compares networks. The service and pod networks, defaults included, must not overlap each other, hold a
-host's or the proxy's address, or overlap a range under `site.networks` in shiftcheck.yaml. Docker's bridge takes
+host's or the proxy's address, or overlap a range under `site.networks` in shiftcheck.yaml. Docker's bridge uses
 `172.17.0.0/16` unless it is told otherwise. Neither network can be changed after the install.",
     run: Run::Ocp3Inventory(run),
 };
@@ -167,7 +167,7 @@ fn check_docker_bridge(master: Machine, network: &SdnNetwork) -> Option<Finding>
     if !overlap(&bridge, &network.cidr) {
         return None;
     }
-    let problem = format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge takes");
+    let problem = format!("overlaps {DOCKER_BRIDGE}, which Docker's bridge uses");
     let finding = network.finding(Severity::Warning, &problem);
     Some(finding.about("docker-bridge"))
 }

@@ -33,7 +33,14 @@ fn check_both_are_set(machine: Machine) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(rejected(machine, unpaired, "is set without its twin").about("unpaired"))
+    Some(
+        rejected(
+            machine,
+            unpaired,
+            "is set without the other list of session secrets",
+        )
+        .about("unpaired"),
+    )
 }
 
 /// Reports the first problem of the two lists.
@@ -47,7 +54,7 @@ fn check_lists(machine: Machine) -> Option<Finding> {
         return Some(rejected(machine, ENCRYPTION, "is not a list").about("not-a-list"));
     };
     if auth_lengths.len() != encryption_lengths.len() {
-        let problem = "is not as long a list as its twin";
+        let problem = "has a different length than the other list of session secrets";
         return Some(rejected(machine, AUTH, problem).about("list-length"));
     }
     if auth_lengths.iter().any(|&length| length < MIN_AUTH_LENGTH) {

@@ -119,7 +119,7 @@ fn check_old_monitoring(machine: Machine) -> Vec<Finding> {
     for name in OLD_MONITORING_SWITCHES {
         if machine.flag(name, false) == Some(true) {
             let problem = "is true, and cluster monitoring has replaced it";
-            findings.push(unsupported(machine, name, problem, "remove it").since(V3_11));
+            findings.push(unsupported(machine, name, problem, "remove the variable").since(V3_11));
         }
     }
     findings
@@ -130,7 +130,7 @@ fn check_dnsmasq(machine: Machine) -> Vec<Finding> {
     for name in DNSMASQ_SWITCHES {
         if machine.flag(name, true) == Some(false) {
             let problem = "is false, and nodes need dnsmasq";
-            findings.push(unsupported(machine, name, problem, "remove it"));
+            findings.push(unsupported(machine, name, problem, "remove the variable"));
         }
     }
     findings

@@ -7,7 +7,7 @@ pub const CHECK: Check = Check {
     id: "api-version",
     summary: "`apiVersion` is missing or unknown",
     explanation: "\
-The installer needs `apiVersion: v1`. It also takes `v1beta3` and `v1beta4`, which it converts, and stops on anything
+The installer needs `apiVersion: v1`. It also accepts `v1beta3` and `v1beta4`, which it converts, and stops on anything
 else.",
     run: Run::InstallConfig(run),
 };

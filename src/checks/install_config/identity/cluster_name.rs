@@ -7,7 +7,7 @@ use crate::net::dns_name_fault;
 
 pub const CHECK: Check = Check {
     id: "cluster-name",
-    summary: "`metadata.name` is not a name that the platform takes",
+    summary: "`metadata.name` is not a name that the platform accepts",
     explanation: "\
 The name must be a lower-case DNS name of at most 54 characters.
 

@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 The credentials themselves are not tried, and never printed.
 
 The copy in `manifests/cluster-config.yaml` has a blank pull secret, and Hive adds one from another Secret, so in
-those two a missing one is no fault.",
+those two a missing one is not reported.",
     run: Run::InstallConfig(run),
 };
 

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "`sshKey` is not a usable public key",
     explanation: "\
 `sshKey` is optional, except on powervs. It holds lines in the format of `authorized_keys`, and at least one must
-parse. Newer installers want every line to parse; from which release is not confirmed, so a bad line beside a good
+parse. Newer installers require every line to parse; from which release is not confirmed, so a bad line beside a good
 one is a warning.
 
 With `fips: true` the first key must be RSA or ECDSA. Ed25519, the default of `ssh-keygen`, is refused.",
@@ -39,7 +39,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 format!("{PASTE_PUBLIC_KEY}, and replace the key pair if this file was shared");
             return vec![Finding::rejected(at, "`sshKey` holds a private key", help)];
         }
-        let message = "`sshKey` holds no whole SSH public key";
+        let message = "`sshKey` holds no complete SSH public key";
         return vec![Finding::rejected(at, message, PASTE_PUBLIC_KEY)];
     };
 

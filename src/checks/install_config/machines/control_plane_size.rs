@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "The control plane has a size that cannot work",
     explanation: "\
 `controlPlane.replicas` must be at least 1. Exactly 2 cannot keep etcd's quorum through the loss of a node, so from
-4.19 the installer wants two fencing credentials or an `arbiter` pool with it. On 4.19 both need a `featureSet`.",
+4.19 the installer requires two fencing credentials or an `arbiter` pool with it. On 4.19 both need a `featureSet`.",
     run: Run::InstallConfig(run),
 };
 
@@ -28,7 +28,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if replicas.value == 2 && cluster.release() < Release::BASELINE {
         return vec![Finding::warning(
             &replicas.at,
-            "with two control plane nodes, etcd stops when either does",
+            "with two control plane nodes, etcd stops when either node fails",
             "write `replicas: 3`",
         )];
     }
@@ -37,7 +37,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
             prose::count(fencing_credentials.value, "credential")
         );
-        let help = "write `replicas: 3`, or add one of the two";
+        let help = "write `replicas: 3`, or add the fencing credentials or an `arbiter` pool";
         let finding = Finding::rejected(&fencing_credentials.at, message, help);
         return vec![finding.related(&replicas.at, "set here")];
     }

@@ -29,8 +29,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
     let allowed = allowed_modes(cluster, platform);
     if allowed.is_empty() {
-        let message = format!("platform {platform} takes no `credentialsMode`");
-        return vec![Finding::rejected(&mode.at, message, "remove it")];
+        let message = format!("platform {platform} does not support `credentialsMode`");
+        return vec![Finding::rejected(&mode.at, message, "remove the field")];
     }
     let Some(invalid_value) = one_of(mode, allowed) else {
         return Vec::new();

@@ -37,7 +37,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         findings.push(Finding::rejected(
             &gates.at,
             "`featureGates` needs `featureSet: CustomNoUpgrade`",
-            "set that, which rules out upgrades, or remove the gates",
+            "set that feature set, which prevents upgrades, or remove the gates",
         ));
     }
     for gate in gates.iter() {

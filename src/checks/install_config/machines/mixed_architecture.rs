@@ -7,8 +7,8 @@ pub const CHECK: Check = Check {
     id: "mixed-architecture",
     summary: "Compute and control plane differ in architecture",
     explanation: "\
-The installer wants one architecture for all pools, except on aws and gcp, where a mix needs the multi-architecture
-release payload. A pool that names none gets that of the installer's build, which the file does not show, so that
+The installer requires one architecture for all pools, except on aws and gcp, where a mix needs the multi-architecture
+release payload. A pool that names none gets the architecture of the installer's build, which the file does not show, so that
 is a note.",
     run: Run::InstallConfig(run),
 };

@@ -7,8 +7,8 @@ pub const CHECK: Check = Check {
     id: "publish-mode",
     summary: "`publish` is not possible on this platform",
     explanation: "\
-`publish: Internal` works on aws, azure, gcp, ibmcloud and powervs only; elsewhere, privacy is a matter of your own
-DNS and balancers. `Mixed` works on azure only. It needs `operatorPublishingStrategy`, which is refused with any
+`publish: Internal` works on aws, azure, gcp, ibmcloud and powervs only; elsewhere, your own DNS and load balancers
+decide who can connect. `Mixed` works on azure only. It needs `operatorPublishingStrategy`, which is refused with any
 other mode and may not make both parts `Internal`.",
     run: Run::InstallConfig(run),
 };
@@ -24,7 +24,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return check_mixed(cluster, platform).into_iter().collect();
     }
     if publish.is("Internal") && !platform.is_public_cloud() {
-        let help = "remove it; here your own DNS and balancers decide who can connect";
+        let help =
+            "remove it; on this platform your own DNS and load balancers decide who can connect";
         return vec![unsupported_mode(cluster, platform, help)];
     }
     if let Some(strategy) = &config.operator_publishing {

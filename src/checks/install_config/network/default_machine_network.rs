@@ -10,12 +10,12 @@ pub const CHECK: Check = Check {
     id: "default-machine-network",
     summary: "`machineNetwork` is left at its default on your own network",
     explanation: "\
-Where the installer makes the network, the default of 10.0.0.0/16 is right by construction. On premises, or in a cloud
+Where the installer makes the network, the default of 10.0.0.0/16 is always right. On premises, or in a cloud
 network that exists already, it is right only by luck. Behind a proxy the nodes' calls to each other are proxied if it is
 wrong, so that is a warning. Without one it is a note on premises; on a cloud the installer checks the subnets itself.
 
 Set `networking.machineNetwork`, or state the nodes' subnets under `site.subnets` so that it can be checked. Virtual IPs
-and static addresses also say where the nodes are; `nodes-outside-machine-network` then judges them.",
+and static addresses also say where the nodes are; `nodes-outside-machine-network` then checks them.",
     run: Run::WithNetworks(run),
 };
 
@@ -33,7 +33,8 @@ fn run(cluster: &Ocp4Cluster, networks: &Networks) -> Vec<Finding> {
         return Vec::new();
     }
 
-    let message = format!("`machineNetwork` is not set, so the nodes are taken to be in {default}");
+    let message =
+        format!("`machineNetwork` is not set, so the nodes are assumed to be in {default}");
     if let Some(proxy) = &config.proxy
         && !bypasses_every_private_address(&proxy.no_proxy)
     {

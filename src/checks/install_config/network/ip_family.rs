@@ -15,7 +15,7 @@ The installer takes the mode from `serviceNetwork` alone.
 - Dual stack needs both families in all three lists, with IPv4 first except on baremetal, vsphere and openstack, and
   after 4.19 on none and external.
 - IPv6, alone or in dual stack, is for baremetal, vsphere, openstack, ovirt, nutanix, none and external. After 4.19
-  aws takes dual stack with an `ipFamily`. Azure takes it only with `OPENSHIFT_INSTALL_EXPERIMENTAL_DUAL_STACK` set.
+  aws supports dual stack with an `ipFamily`. Azure supports it only with `OPENSHIFT_INSTALL_EXPERIMENTAL_DUAL_STACK` set.
 - With one family the installer compares nothing, but the network operator later refuses a cluster network of another
   family than the service network.",
     run: Run::InstallConfig(run),

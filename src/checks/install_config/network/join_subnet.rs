@@ -13,7 +13,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `ovnKubernetesConfig.ipv4.internalJoinSubnet` needs the OVNKubernetes plugin, and may overlap none of the cluster's
 networks. It must hold three addresses more than the number of nodes that the cluster networks have room for, not the
-number that you start with. With the default networks a /22 is the least.",
+number that you start with. With the default networks a /22 is the minimum.",
     run: Run::InstallConfig(run),
 };
 

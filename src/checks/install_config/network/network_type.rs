@@ -9,8 +9,8 @@ pub const CHECK: Check = Check {
     id: "network-type",
     summary: "`networkType` is retired or misspelt",
     explanation: "\
-From 4.15 the installer refuses `OpenShiftSDN` and `Kuryr`. It takes any other text for a third-party plugin, so with
-a slip such as `OVNKubernets` no plugin is installed, and the nodes never become ready. Write `OVNKubernetes`; its
+From 4.15 the installer refuses `OpenShiftSDN` and `Kuryr`. It treats any other text as a third-party plugin, so with
+a typo such as `OVNKubernets` no plugin is installed, and the nodes never become ready. Write `OVNKubernetes`; its
 letter case does not matter.",
     run: Run::InstallConfig(run),
 };
@@ -41,7 +41,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     if prose::nearest(name, BUILT_IN_NAMES).is_some() {
         let message = format!(
-            "{} is taken for a third-party plugin, so none is installed and the nodes never \
+            "{} is treated as a third-party plugin, so none is installed and the nodes never \
              become ready",
             quote(name)
         );
@@ -49,7 +49,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return vec![Finding::error(&plugin.at, message, help)];
     }
     let message = format!(
-        "{} is a third-party plugin, which the installer does not bring",
+        "{} is a third-party plugin, which the installer does not deploy",
         quote(name)
     );
     let help = "add its manifests before `create cluster`";

@@ -7,7 +7,7 @@ pub const CHECK: Check = Check {
     id: "nodes-outside-machine-network",
     summary: "Nodes or virtual IPs lie outside `machineNetwork`",
     explanation: "\
-The cluster takes `machineNetwork` for the place where its nodes are: it goes into NO_PROXY and into the firewall
+The cluster assumes that its nodes are in `machineNetwork`: it goes into NO_PROXY and into the firewall
 rules that the installer makes. This compares it with the virtual IPs and static addresses in the platform block, and
 with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.",
     run: Run::InstallConfig(run),

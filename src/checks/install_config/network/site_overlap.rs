@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
     summary: "A network overlaps one that is in use at the site",
     explanation: "\
 Nodes treat their own networks as local, so they cannot reach anything else that lives in the same range. List the
-ranges that are taken in shiftcheck.yaml, and every machine, service and cluster network is held against them,
+ranges that are in use in shiftcheck.yaml, and every machine, service and cluster network is compared with them,
 defaults included:
 
 ```yaml
@@ -18,7 +18,7 @@ site:
   networks: {office: 10.20.0.0/16}
 ```
 
-The addresses under `site.addresses` and `site.clients` are held against the service and cluster networks too.",
+The addresses under `site.addresses` and `site.clients` are compared with the service and cluster networks too.",
     run: Run::InstallConfig(run),
 };
 

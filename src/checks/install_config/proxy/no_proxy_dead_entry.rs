@@ -18,7 +18,7 @@ Anything made of digits, letters, dots and dashes passes the installer as a host
 | `10.0.0.5master1.example.com` | A comma is missing | two entries |
 | `example.com.` | Matches only URLs written with the final dot | `example.com` |
 
-In an inventory, which nothing validates, so are URLs, and entries set apart by spaces or semicolons.",
+Nothing validates an inventory's list, so there URLs and entries separated by spaces or semicolons are reported too.",
     run: Run::Proxy(run),
 };
 

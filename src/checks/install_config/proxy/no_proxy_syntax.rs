@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 `noProxy` is exactly `*`, or entries joined by commas with no spaces. An entry is an address, a CIDR, or a lower-case
 name with at most a dot at each end. Wildcards, ports, schemes, brackets and empty entries are refused, though other
-tools take them: write `.example.com` for `*.example.com`, and `10.0.0.0/8` for `10.*`.
+tools accept them: write `.example.com` for `*.example.com`, and `10.0.0.0/8` for `10.*`.
 
 A tab or a line break around an entry passes the installer, which then writes it into every node's environment. That
 is a warning. It comes from YAML's `|` and `>` blocks.",

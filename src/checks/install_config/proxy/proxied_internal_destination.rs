@@ -20,7 +20,7 @@ For a node's address or a virtual IP, the whole of its network is suggested. Whe
 Names are never resolved, so a CIDR does not cover a name, nor a domain an address.
 
 This is a warning on premises and with `publish: Internal`, where a proxy seldom reaches them, and a note elsewhere.
-Prism and the hosts' BMCs are added to the suggested value, but alone make only a note. If your proxy does reach all
+Prism and the hosts' BMCs are added to the suggested value, but on their own they get only a note. If your proxy does reach all
 of these, and is trusted, ignore the rule.",
     run: Run::InstallConfig(run),
 };

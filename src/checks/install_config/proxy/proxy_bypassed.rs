@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     id: "proxy-bypassed",
     summary: "`noProxy` sends the release images around the proxy",
     explanation: r#"With `noProxy: "*"`, or an entry that covers quay.io, nodes pull the release directly. That is right only where they
-have their own way out, which is unusual at a site with a proxy."#,
+have direct access to the internet, which is unusual at a site with a proxy."#,
     run: Run::InstallConfig(run),
 };
 

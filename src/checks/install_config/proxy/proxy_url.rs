@@ -14,7 +14,7 @@ The scheme says how to talk to the proxy, not what goes through it, so most site
 It accepts URLs that cannot work: `http://` with no host, port 0 or 99999, or a password whose raw `/` turns the
 user's name into the host. Those fail once machines boot. With no port, Go uses 80 or 443 and curl uses 1080.
 
-openshift-ansible checks nothing. In an inventory a missing or foreign scheme is a warning, as only some clients fail on it.
+openshift-ansible checks nothing. In an inventory a missing or unsupported scheme is a warning, as only some clients fail on it.
 
 ```yaml
 proxy:
@@ -107,11 +107,11 @@ fn describe_parse_error(url: &ProxyUrl, fault: UrlFault) -> Finding {
             rejected(url, cause, WRITE_HOST_AND_PORT).about("control-character")
         }
         UrlFault::Credentials => {
-            let cause = "has a character in its credentials that a URL cannot hold";
+            let cause = "has a character in its credentials that is not allowed in a URL";
             rejected(url, cause, ENCODE_CREDENTIALS).about("character-in-credentials")
         }
         UrlFault::Host => {
-            let cause = "has a character in its host that a name cannot hold";
+            let cause = "has a character that is not allowed in a host name";
             rejected(url, cause, WRITE_HOST_AND_PORT).about("character-in-host")
         }
         UrlFault::Port => {
@@ -120,7 +120,7 @@ fn describe_parse_error(url: &ProxyUrl, fault: UrlFault) -> Finding {
             rejected(url, cause, help).about("port-not-a-number")
         }
         UrlFault::Escape => {
-            let cause = "has a `%` that two hexadecimal digits do not follow";
+            let cause = "has a `%` that is not followed by two hexadecimal digits";
             rejected(url, cause, WRITE_HOST_AND_PORT).about("invalid-escape")
         }
     }
@@ -153,8 +153,7 @@ fn missing_scheme(url: &ProxyUrl) -> Finding {
 /// For a URL that the installer accepts, although nothing can connect to it.
 fn describe_unusable_host_or_port(url: &ProxyUrl, parsed: &Url) -> Finding {
     if parsed.cut_short {
-        let cause =
-            "has a raw `/` or `?` in its credentials, so the user's name is taken for the host";
+        let cause = "has a raw `/` or `?` in its credentials, so the user name is read as the host";
         return unusable(url, cause, ENCODE_CREDENTIALS).about("delimiter-in-credentials");
     }
     if parsed.host.is_empty() {

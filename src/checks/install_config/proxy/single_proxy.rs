@@ -6,9 +6,9 @@ pub const CHECK: Check = Check {
     id: "single-proxy",
     summary: "Only one of `httpProxy` and `httpsProxy` is set",
     explanation: "\
-Neither URL stands in for the other. With only `httpProxy`, all HTTPS goes direct, image pulls included, and the
-install stalls if the proxy is the only way out. With only `httpsProxy`, plain HTTP goes direct; an install needs
-next to none, so that is a note. Set both, usually to the same URL.",
+Neither URL is a fallback for the other. With only `httpProxy`, all HTTPS goes direct, image pulls included, and the
+install stalls if the proxy is the only route to the internet. With only `httpsProxy`, plain HTTP goes direct; an install needs
+almost none, so that is a note. Set both, usually to the same URL.",
     run: Run::InstallConfig(run),
 };
 

@@ -10,7 +10,7 @@ pub const CHECK: Check = Check {
 `machineCIDR`, `serviceCIDR`, `clusterNetworks`, `type`, `hostSubnetLength` and `imageContentSources` still work, and
 get a note. Beside its replacement a deprecated network field is ignored, which gets a warning.
 
-An ignored `machineCIDR` is not quite dead: the network operator adds it to NO_PROXY and the installer does not, so
+An ignored `machineCIDR` still has one effect: the network operator adds it to NO_PROXY and the installer does not, so
 the bootstrap machine and the cluster end up with different lists.",
     run: Run::InstallConfig(run),
 };
@@ -47,7 +47,7 @@ fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
             findings.push(Finding::note(
                 &field.at,
                 format!("`{key}` is deprecated, and only repeats `{replacement}`"),
-                "remove it",
+                "remove the field",
             ));
         } else {
             let exception = if key == "machineCIDR" && config.proxy.is_some() {

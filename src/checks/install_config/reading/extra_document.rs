@@ -6,7 +6,7 @@ pub const CHECK: Check = Check {
     id: "extra-document",
     summary: "Text after a second `---` is never read",
     explanation: "\
-The installer reads the first YAML document of install-config.yaml and ignores the rest without a word. Whatever
+The installer reads the first YAML document of install-config.yaml and silently ignores the rest. Whatever
 follows a second `---`, such as an appended `proxy` block, has no effect. Remove the separator.",
     run: Run::Reading(run),
 };

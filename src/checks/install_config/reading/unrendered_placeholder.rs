@@ -7,8 +7,8 @@ pub const CHECK: Check = Check {
     id: "unrendered-placeholder",
     summary: "A template variable was never filled in",
     explanation: "\
-A value still holds `${NAME}`, `{{ name }}` or `<name>`. The installer expands none of these, and takes the text as
-it stands. All of a file's placeholders make one finding, and checks that need their values are skipped.
+A value still holds `${NAME}`, `{{ name }}` or `<name>`. The installer expands none of these, and uses the text
+literally. All of a file's placeholders make one finding, and checks that need their values are skipped.
 
 Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`. Or pass `--templates`, which
 lists each such value as not checked.",

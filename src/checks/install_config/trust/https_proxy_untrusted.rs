@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     summary: "An `https://` proxy has no trust bundle, or is on a port that speaks plain HTTP",
     explanation: "\
 `httpsProxy: https://...` means TLS to the proxy itself. Its certificate must chain to a public root or to
-`additionalTrustBundle`, and nothing checks that before machines boot. More often the scheme is a slip: a proxy that
+`additionalTrustBundle`, and nothing checks that before machines boot. More often the scheme is a mistake: a proxy that
 carries HTTPS is still addressed as `http://`.
 
 A port speaks TLS or plain HTTP, and not both. So if `httpProxy` has the same host and port with `http://`, one of the two

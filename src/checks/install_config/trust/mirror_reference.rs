@@ -62,7 +62,7 @@ fn check_policy(
     }
     if release <= Release::BASELINE {
         let message = format!("{release} does not know `sourcePolicy`, and drops it");
-        return Some(Finding::warning(&policy.at, message, "remove it"));
+        return Some(Finding::warning(&policy.at, message, "remove the field"));
     }
     if mirrors.is_empty() {
         return Some(Finding::warning(

@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
 The bundle is one or more PEM certificates in a `|` block. Text before or between them is fine, but the installer
 refuses anything after the last one, even a blank line, and any block that is not a certificate.
 
-Two faults pass it: a block with broken base64 is skipped without a word, and the cluster ignores a certificate under
+It misses two faults: a block with broken base64 is silently skipped, and the cluster ignores a certificate under
 another label than `CERTIFICATE`, such as `TRUSTED CERTIFICATE`. If it ignores them all, the network operator
 degrades.",
     run: Run::InstallConfig(run),
@@ -68,13 +68,13 @@ fn describe_trailing(
         Trailing::MisplacedBegin => {
             let message =
                 "a `-----BEGIN` in the trust bundle is not alone at the start of its line";
-            let help = "write `|` after the key, and indent every line alike";
+            let help = "write `|` after the key, and indent every line equally";
             Finding::rejected(at, message, help).about("misplaced-begin")
         }
         Trailing::Text if blocks_before.is_empty() => {
-            let message = "the trust bundle holds no whole PEM certificate";
-            let help = "paste the certificate itself, from BEGIN to END; a path or base64 of it \
-                        will not do";
+            let message = "the trust bundle holds no complete PEM certificate";
+            let help = "paste the certificate itself, from BEGIN to END; a path or a base64-encoded \
+                        file does not work";
             Finding::rejected(at, message, help).about("no-certificate")
         }
         Trailing::Text => {
@@ -97,13 +97,12 @@ fn check_block(block: &Field<Block>, ignored_severity: Severity) -> Option<Findi
         }
         Block::NotCertificate => {
             let message = "this block of the trust bundle is not an X.509 certificate";
-            let help = "remove it, or paste it again whole";
+            let help = "remove it, or paste the whole certificate again";
             Some(Finding::rejected(at, message, help).about("not-a-certificate"))
         }
         Block::Broken => {
-            let message =
-                "this block is damaged, so it is skipped without a word and never trusted";
-            let help = "paste it again whole";
+            let message = "this block is damaged, so it is silently skipped and never trusted";
+            let help = "paste the whole certificate again";
             Some(Finding::warning(at, message, help).about("damaged-block"))
         }
     }

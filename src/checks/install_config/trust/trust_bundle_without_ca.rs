@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     id: "trust-bundle-without-ca",
     summary: "The trust bundle holds a server's certificate, not its CA",
     explanation: "\
-A certificate that is not a CA, or is older than X.509 version 3, can vouch for no other. Early releases discarded
+A certificate that is not a CA, or is older than X.509 version 3, can sign no other certificate. Early releases discarded
 these; later ones keep them with a warning, and trust ends as soon as the server's certificate is renewed. Supply the
 issuing CA. It is a warning when the bundle has no CA at all, and otherwise a note.",
     run: Run::InstallConfig(run),
@@ -47,7 +47,7 @@ fn describe_non_ca(certificate: &Certificate) -> String {
         "is a version 1 certificate"
     };
     format!(
-        "{} {reason}, so it vouches for no other, and early releases discard it",
+        "{} {reason}, so it cannot sign other certificates, and early releases discard it",
         quote(&certificate.subject)
     )
 }

@@ -132,7 +132,7 @@ impl LookupError {
                 "which cannot be read, as the API server does not list that kind"
             }
             Self::ObjectNotFound => "which was not found",
-            Self::CopiesDiffer => "of which there are copies that differ",
+            Self::CopiesDiffer => "which has several copies that differ",
             Self::KeyNotFound => "which has no such key",
             Self::MalformedValue => "where it is not a string, or not valid base64",
         }

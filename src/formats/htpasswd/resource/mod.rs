@@ -127,7 +127,7 @@ pub(super) fn refuse_if_joined(object: &Object) -> Result<(), Unreadable> {
         return Ok(());
     };
     let cause = format!(
-        "the key {} is there twice, so only the last of the joined objects would count",
+        "the key {} appears twice, so only the last of the joined objects would count",
         quote(key.text().unwrap_or_default())
     );
     let help = "write each user as an object of its own, with a line `---` between them";

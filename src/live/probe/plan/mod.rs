@@ -18,7 +18,7 @@ use crate::source::Secret;
 
 const RANDOM_HOSTS: GapKind = GapKind::new(
     "random-hosts",
-    "A host name is drawn during the install",
+    "A host name is generated during the install",
     "`probe` cannot try a host whose name does not exist yet.",
 );
 

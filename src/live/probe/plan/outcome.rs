@@ -82,7 +82,7 @@ impl ProbeOutcome {
                  that the certificate has"
             }
             Self::AuthenticationRequired => {
-                "put a user and password that the proxy takes in its URL, percent-encoded; the \
+                "put a user and password that the proxy accepts in its URL, percent-encoded; the \
                  cluster speaks only Basic"
             }
             Self::Denied => {

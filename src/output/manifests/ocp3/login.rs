@@ -74,7 +74,7 @@ fn warn_if_file_is_unused(plan: &mut ManifestPlan, master: Machine) {
 /// The variables that make openshift-ansible install the htpasswd file at `path`.
 fn inventory_lines(master: Machine, path: &str) -> Result<String> {
     if ["{{", "{%", "{#"].iter().any(|mark| path.contains(mark)) {
-        bail!("Ansible would take the name of the folder for a template; choose another --dir");
+        bail!("Ansible would read the name of the folder as a template; choose another --dir");
     }
     let mut lines = HEADER.to_owned();
     lines += &format!("openshift_master_htpasswd_file={}\n", json!(path));

@@ -119,7 +119,7 @@ fn flow_overview(details: &FlowDetails) -> Markup {
         h3 { "Paths" }
         (picture::draw(flows))
         h3 { "Flow matrix" }
-        p { "Senders down, receivers across. Required and degraded flows only." }
+        p { "Rows are senders, and columns are receivers. Required and degraded flows only." }
         (table(&matrix::table(flows)))
         @if let Some(proposal) = proposal.filter(|proposal| !proposal.is_empty()) {
             h3 { "Rules to add" }

@@ -195,13 +195,13 @@ fn other_forms_block(list: &NoProxyList, palette: Palette) -> String {
     let portable = portable(&value);
     let mut text = palette.bold("The most portable form");
     text += &format!("{which_list}:\n{}\n", printable(&portable.value));
-    text += &lost_entries_line("Not every client follows", &portable.lost);
+    text += &lost_entries_line("Some clients do not support", &portable.lost);
     text += "\n";
 
     let java = java_non_proxy_hosts(&value);
     text += &palette.bold("Java's http.nonProxyHosts");
     text += &format!("{which_list}:\n{}\n", printable(&java.value));
-    text + &lost_entries_line("It cannot hold", &java.lost)
+    text + &lost_entries_line("Java's form cannot express", &java.lost)
 }
 
 fn lost_entries_line(opening: &str, lost: &[String]) -> String {
