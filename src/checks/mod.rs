@@ -3,12 +3,13 @@
 //! A check reads the model and returns findings. [`run`] applies every check to a project.
 
 pub mod ansible;
-mod cluster;
+
 mod firewall;
 mod gaps;
 mod htpasswd;
 pub mod install_config;
 pub mod manifests;
+mod per_cluster;
 mod placeholders;
 mod registry;
 mod results;
@@ -19,9 +20,9 @@ mod targets;
 mod unread;
 
 #[cfg(test)]
-pub use cluster::check_cluster;
+pub use per_cluster::check_cluster;
 pub use registry::{CheckGroup, all, find, gap_kinds, groups};
-pub use results::{CheckResults, ClusterReport, Threshold};
+pub use results::{CheckResults, FindingsAndGaps, Threshold};
 pub use runner::{Templates, run, run_on_firewalls, run_on_logins};
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};

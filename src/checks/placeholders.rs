@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::ClusterReport;
+use super::FindingsAndGaps;
 use super::install_config::reading::PLACEHOLDER;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::quote;
@@ -144,7 +144,7 @@ fn is_whole_block(keys: &[&str]) -> bool {
 }
 
 /// With `--templates` a placeholder is no error, and its value is listed as not checked instead.
-pub fn allow(report: &mut ClusterReport, cluster: &Ocp4Cluster) {
+pub fn allow(report: &mut FindingsAndGaps, cluster: &Ocp4Cluster) {
     report
         .findings
         .retain(|finding| finding.rule != PLACEHOLDER);

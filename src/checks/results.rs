@@ -12,7 +12,7 @@ const MOST_LISTED_PER_RULE: usize = 100;
 
 /// The results for one cluster, or for all the files that belong to none.
 #[derive(Default)]
-pub struct ClusterReport {
+pub struct FindingsAndGaps {
     /// All of them. Reports print only [`Self::listed_findings`].
     pub findings: Vec<Finding>,
     pub not_checked: Vec<Gap>,
@@ -21,7 +21,7 @@ pub struct ClusterReport {
 #[derive(Default)]
 pub struct CheckResults<'a> {
     /// Each cluster's report. The last has no cluster, and covers all the other files.
-    pub parts: Vec<(Option<Identity<'a>>, ClusterReport)>,
+    pub parts: Vec<(Option<Identity<'a>>, FindingsAndGaps)>,
     /// How many findings and gaps `ignore` removed.
     pub ignored: usize,
     /// How many firewall rules each export holds, by the name of its file.
@@ -57,7 +57,7 @@ impl Threshold {
     }
 }
 
-impl ClusterReport {
+impl FindingsAndGaps {
     pub(super) fn of_findings(findings: Vec<Finding>) -> Self {
         Self {
             findings,

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::cluster::check_cluster;
+use super::per_cluster::check_cluster;
 use super::suppression::Suppression;
 use super::targets::{LoginTarget, SnapshotTarget, Targets};
 use super::{
-    Check, CheckResults, ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd, placeholders,
+    Check, CheckResults, DeadRuleInUse, FindingsAndGaps, InstallHost, gaps, htpasswd, placeholders,
     registry,
 };
 use crate::diagnostic::{Finding, gap};
@@ -29,7 +29,7 @@ pub enum Templates {
 
 /// Part of the report on the files outside every cluster, with the settings that apply to it.
 struct Section<'a> {
-    report: ClusterReport,
+    report: FindingsAndGaps,
     settings: &'a Settings,
 }
 
@@ -79,11 +79,11 @@ pub fn run<'a>(
 /// Applies `ignore` and `severity`, and sorts the findings. Only then is it known which of them a
 /// report will have no room for, so that ignored findings never crowd out another.
 fn apply_settings<'a>(
-    report: &mut ClusterReport,
+    report: &mut FindingsAndGaps,
     settings: &'a Settings,
     suppression: &mut Suppression<'a>,
 ) {
-    suppression.watch(settings);
+    suppression.expect_matches(settings);
     suppression.apply_to_findings(&mut report.findings, settings);
     report.sort();
     report
@@ -93,11 +93,14 @@ fn apply_settings<'a>(
 }
 
 /// Applies each section's own settings to it, and makes one report of them all.
+///
+/// An `ignore` entry that matches nothing here is not stale: it may be meant for a cluster whose
+/// file could not be read.
 fn join_sections<'a>(
     sections: Vec<Section<'a>>,
     suppression: &mut Suppression<'a>,
-) -> ClusterReport {
-    let mut joined = ClusterReport::default();
+) -> FindingsAndGaps {
+    let mut joined = FindingsAndGaps::default();
     let mut all_settings = Vec::new();
     for Section {
         mut report,
@@ -123,7 +126,7 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
         logins: Some(LoginTarget { logins, users }),
         ..Targets::default()
     };
-    let mut report = ClusterReport::of_findings(targets.run(registry::all()));
+    let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
     report.sort();
     report
         .not_checked
@@ -167,7 +170,7 @@ fn check_other_files<'a>(
         });
     }
     for (gap, settings) in gaps::of_unused_files(project) {
-        let report = ClusterReport {
+        let report = FindingsAndGaps {
             findings: Vec::new(),
             not_checked: vec![gap],
         };
@@ -176,7 +179,7 @@ fn check_other_files<'a>(
     sections
 }
 
-fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> ClusterReport {
+fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndGaps {
     let snapshots = unassigned.snapshots();
     let firewalls: Vec<_> = unassigned.firewalls.iter().map(Box::as_ref).collect();
     let targets = Targets {
@@ -190,7 +193,7 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> ClusterRepor
         workloads: &unassigned.workloads,
         ..Targets::default()
     };
-    let mut report = ClusterReport::of_findings(targets.run(registry::all()));
+    let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
     report.not_checked.extend(snapshot_gaps(&snapshots));
     report.append(htpasswd::check_unless_slow(&unassigned.logins));
     for workloads in &unassigned.workloads {
@@ -207,8 +210,8 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> ClusterRepor
 fn dead_rules_without_cluster<'a>(all: &[&'a dyn Firewalls]) -> Vec<DeadRuleInUse<'a>> {
     let mut dead_rules = Vec::new();
     for firewalls in all {
-        for each in firewalls.all() {
-            for dead in &each.firewall.dead_rules().dead {
+        for at_stage in firewalls.all() {
+            for dead in &at_stage.firewall.dead_rules().dead {
                 let matters = firewalls.rule_matters_without_cluster(&dead.rule);
                 dead_rules.push(DeadRuleInUse { dead, matters });
             }
@@ -217,8 +220,8 @@ fn dead_rules_without_cluster<'a>(all: &[&'a dyn Firewalls]) -> Vec<DeadRuleInUs
     dead_rules
 }
 
-fn check_broken_file(file: &BrokenFile, templates: Templates) -> ClusterReport {
-    let mut report = ClusterReport::default();
+fn check_broken_file(file: &BrokenFile, templates: Templates) -> FindingsAndGaps {
+    let mut report = FindingsAndGaps::default();
     let is_allowed_template = file.is_template && templates == Templates::Allowed;
     if !is_allowed_template {
         let targets = Targets {
@@ -232,8 +235,8 @@ fn check_broken_file(file: &BrokenFile, templates: Templates) -> ClusterReport {
 }
 
 /// Checks each shiftcheck.yaml. This comes last, because it reports the entries that nothing used.
-fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -> ClusterReport {
-    let mut all = ClusterReport::default();
+fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -> FindingsAndGaps {
+    let mut all = FindingsAndGaps::default();
 
     // The clusters of a fleet inherit one file's entries, and each entry is reported once.
     let mut seen = HashSet::new();

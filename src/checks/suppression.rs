@@ -48,13 +48,13 @@ impl<'a> Suppression<'a> {
     }
 
     /// From now on, each entry of `settings` counts as stale unless it matches something.
-    pub fn watch(&mut self, settings: &'a Settings) {
+    pub fn expect_matches(&mut self, settings: &'a Settings) {
         for entry in &settings.ignore {
             self.record(entry, settings);
         }
     }
 
-    /// The watched entries that have matched nothing.
+    /// The entries that were expected to match something, and have not.
     pub fn unused_entries(&self) -> Vec<IgnoreEntry<'a>> {
         self.entries
             .values()

@@ -14,7 +14,7 @@ use super::reporting::ReportOptions;
 use super::{Status, install_host};
 use crate::checks::{self, Templates};
 use crate::flows::proposal::Taken;
-use crate::output::report::flows::Listing;
+use crate::output::report::flows::FlowListing;
 use crate::output::report::html::FlowDetails;
 use crate::project::Project;
 
@@ -65,12 +65,12 @@ fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
         let details = match cluster.follow_flows()? {
             Some(results) => FlowDetails {
                 proposal: results.propose(&mut taken)?,
-                listing: Listing::of_results(results),
+                listing: FlowListing::of_results(results),
             },
             // An OpenShift 3 inventory has flows to list, but they are not checked against rules.
             None => FlowDetails {
                 proposal: None,
-                listing: Listing::of(cluster)?,
+                listing: FlowListing::of(cluster)?,
             },
         };
         all_details.push(details);

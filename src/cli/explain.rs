@@ -14,21 +14,21 @@ pub struct Args {
     rule: Option<String>,
     /// With `markdown` and no rule, the whole reference
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: ExplainFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum ExplainFormat {
     Text,
     Markdown,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let text = match (&args.rule, args.format) {
-        (Some(id), Format::Text) => rules::text(&find(id)?, output.palette()),
-        (Some(id), Format::Markdown) => rules::markdown(&find(id)?),
-        (None, Format::Text) => rules::list(output.palette()),
-        (None, Format::Markdown) => rules::reference(),
+        (Some(id), ExplainFormat::Text) => rules::text(&find(id)?, output.palette()),
+        (Some(id), ExplainFormat::Markdown) => rules::markdown(&find(id)?),
+        (None, ExplainFormat::Text) => rules::list(output.palette()),
+        (None, ExplainFormat::Markdown) => rules::reference(),
     };
     output.write(&text, &[])?;
     Ok(Status::Passed)

@@ -11,7 +11,7 @@ use super::{Status, stderr};
 use crate::flows;
 use crate::flows::proposal::{Proposal, Taken};
 use crate::output::{report, squid};
-use crate::project::{Cluster, Plan, Project};
+use crate::project::{Cluster, Installer, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -154,12 +154,12 @@ fn squid_allow_list(project: &Project) -> Result<String> {
     let mut required_flows = Vec::new();
     let mut gaps = Vec::new();
     for cluster in &project.clusters {
-        match &cluster.plan {
-            Plan::Ocp4(ocp4) => {
+        match &cluster.installer {
+            Installer::Ocp4(ocp4) => {
                 required_flows.extend(flows::required(ocp4, ocp4.release())?);
                 gaps.extend(flows::catalogue_gaps(ocp4));
             }
-            Plan::Ocp3(install) => {
+            Installer::Ocp3(install) => {
                 required_flows.extend(flows::ocp3::required(install));
                 gaps.extend(flows::ocp3::gaps(install));
             }

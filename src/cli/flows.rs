@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::{Status, stderr};
-use crate::output::report::flows::{self, Listing};
+use crate::output::report::flows::{self, FlowListing};
 use crate::output::report::flows_export;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     } = args.inputs.load_requiring_cluster()?;
     let mut listings = Vec::new();
     for cluster in &project.clusters {
-        listings.push(Listing::of(cluster)?);
+        listings.push(FlowListing::of(cluster)?);
     }
     let text = match args.format {
         ListFormat::Text => flows::text(&listings, output.palette()),
@@ -48,7 +48,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     Ok(load_status)
 }
 
-fn print_gaps(listings: &[Listing]) {
+fn print_gaps(listings: &[FlowListing]) {
     for listing in listings {
         for gap in &listing.gaps {
             stderr::print(&format!("{}: not checked: {}", listing.cluster.id, gap.why));

@@ -51,7 +51,7 @@ fn read_inventory(path: &Path) -> Result<Inventory> {
     if source.path.is_dir() {
         Inventory::of_directory(&source.path, |_| true)
     } else {
-        Inventory::beside(&source.open()?, source.cluster_folder())
+        Inventory::with_variables_in(&source.open()?, source.cluster_folder())
     }
 }
 
@@ -63,12 +63,12 @@ fn report_unread_files(inventory: &Inventory) -> Status {
             Unreadable::Limit(limit) => stderr::print(&limit.to_string()),
         }
     }
-    for file in &inventory.sealed {
+    for file in &inventory.encrypted_files {
         stderr::print(&format!(
             "{file} is encrypted, so its variables are left out"
         ));
     }
-    if inventory.faults.is_empty() && inventory.sealed.is_empty() {
+    if inventory.faults.is_empty() && inventory.encrypted_files.is_empty() {
         Status::Passed
     } else {
         Status::Failed

@@ -103,7 +103,7 @@ Example:
     /// Build, keep current or verify an htpasswd file
     #[command(subcommand)]
     #[command(after_help = "Example:\n  shiftcheck htpasswd generate users.yaml --file htpasswd")]
-    Htpasswd(htpasswd::Command),
+    Htpasswd(htpasswd::HtpasswdCommand),
     /// Print an inventory as Ansible 2.9 reads it
     #[command(after_help = "Example:\n  shiftcheck inventory hosts")]
     Inventory(inventory::Args),
@@ -202,7 +202,7 @@ impl Command {
             #[cfg(feature = "live")]
             Self::Probe(args) => args.inputs.named_paths(),
             Self::Manifests(args) => args.inputs.named_paths(),
-            Self::Htpasswd(htpasswd::Command::Verify(args)) => args.named_inputs(),
+            Self::Htpasswd(htpasswd::HtpasswdCommand::Verify(args)) => args.named_inputs(),
             Self::Inventory(args) => vec![args.path.clone()],
             // These read no file, or write no report.
             Self::Htpasswd(_) | Self::Schema(_) | Self::Explain(_) | Self::Completions { .. } => {
@@ -215,7 +215,9 @@ impl Command {
     fn extra_report_files(&self) -> Vec<&Path> {
         match self {
             Self::Check(args) => args.reporting.extra_report_files(),
-            Self::Htpasswd(htpasswd::Command::Verify(args)) => args.reporting.extra_report_files(),
+            Self::Htpasswd(htpasswd::HtpasswdCommand::Verify(args)) => {
+                args.reporting.extra_report_files()
+            }
             _ => Vec::new(),
         }
     }

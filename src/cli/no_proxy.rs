@@ -10,8 +10,8 @@ use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, ListDetail, 
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::ProxyUrl;
-use crate::output::report::no_proxy::{self as report, Lists, Target};
-use crate::project::{Cluster, Plan, Project};
+use crate::output::report::no_proxy::{self as report, ClusterLists, RequestedUrl};
+use crate::project::{Cluster, Installer, Project};
 use crate::source::{Shown, secret};
 
 const NO_PROXY_SET: &str = "No proxy is set, so no list is generated.";
@@ -72,12 +72,12 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 
 impl Args {
     /// The list in `--value`, or those of `--host`, or else those of every cluster.
-    fn requested_lists<'a>(&self, project: &'a Project) -> Result<Vec<Lists<'a>>> {
+    fn requested_lists<'a>(&self, project: &'a Project) -> Result<Vec<ClusterLists<'a>>> {
         if let Some(value) = &self.value {
             let list = NoProxyList::verbatim(Consumer::Value, &secret::mask_list(value), "--value");
-            return Ok(vec![Lists {
+            return Ok(vec![ClusterLists {
                 lists: vec![list],
-                ..Lists::default()
+                ..ClusterLists::default()
             }]);
         }
         let mut lists = Vec::new();
@@ -88,16 +88,16 @@ impl Args {
             return Ok(lists);
         }
         for cluster in &project.clusters {
-            lists.push(match &cluster.plan {
-                Plan::Ocp4(ocp4) => self.ocp4_lists(ocp4),
-                Plan::Ocp3(install) => self.ocp3_lists(install, install.machines().next()),
+            lists.push(match &cluster.installer {
+                Installer::Ocp4(ocp4) => self.ocp4_lists(ocp4),
+                Installer::Ocp3(install) => self.ocp3_lists(install, install.machines().next()),
             });
         }
         Ok(lists)
     }
 
-    fn ocp4_lists<'a>(&self, cluster: &'a Ocp4Cluster) -> Lists<'a> {
-        let lists: Vec<_> = Consumer::OF_4
+    fn ocp4_lists<'a>(&self, cluster: &'a Ocp4Cluster) -> ClusterLists<'a> {
+        let lists: Vec<_> = Consumer::OCP4
             .into_iter()
             .filter_map(|consumer| NoProxyList::of(cluster, consumer))
             .collect();
@@ -114,17 +114,21 @@ impl Args {
                 preamble.push(UNREAD_VALUES.to_owned());
             }
         }
-        Lists {
+        ClusterLists {
             cluster: Some(cluster.identity()),
             preamble,
             lists,
             stand_in: Some(list_without_proxy(Consumer::Cluster)),
-            ..Lists::default()
+            ..ClusterLists::default()
         }
     }
 
     /// The lists of one host of an inventory. `machine` is `None` if the inventory installs none.
-    fn ocp3_lists<'a>(&self, install: &'a AnsibleInstall, machine: Option<Machine>) -> Lists<'a> {
+    fn ocp3_lists<'a>(
+        &self,
+        install: &'a AnsibleInstall,
+        machine: Option<Machine>,
+    ) -> ClusterLists<'a> {
         if install.is_scale_up {
             return no_lists(install, SCALE_UP);
         }
@@ -141,7 +145,7 @@ impl Args {
             }
         }
         if lists.is_empty() {
-            let has_vault_files = !install.inventory.sealed.is_empty();
+            let has_vault_files = !install.inventory.encrypted_files.is_empty();
             let reason = if has_vault_files {
                 NO_PROXY_OUTSIDE_VAULT
             } else {
@@ -154,7 +158,7 @@ impl Args {
             Some(first) if machine.is_master() => first.broker_chain(|url| self.printable_url(url)),
             _ => Vec::new(),
         };
-        Lists {
+        ClusterLists {
             cluster: Some(install.identity()),
             preamble,
             host: Some(host),
@@ -180,11 +184,11 @@ impl Args {
 }
 
 /// A section of the report that only says why the inventory has no lists.
-fn no_lists<'a>(install: &'a AnsibleInstall, reason: &str) -> Lists<'a> {
-    Lists {
+fn no_lists<'a>(install: &'a AnsibleInstall, reason: &str) -> ClusterLists<'a> {
+    ClusterLists {
         cluster: Some(install.identity()),
         preamble: vec![reason.to_owned()],
-        ..Lists::default()
+        ..ClusterLists::default()
     }
 }
 
@@ -218,7 +222,7 @@ fn all_machines(project: &Project) -> impl Iterator<Item = Machine<'_>> {
 }
 
 /// Parses the value of one `--url`.
-fn parse_target(url: &str) -> Result<Target> {
+fn parse_target(url: &str) -> Result<RequestedUrl> {
     let printable_url = String::from(Shown::new(url));
     let request = ClientRequest::parse(url).with_context(|| {
         format!(

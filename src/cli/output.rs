@@ -9,7 +9,7 @@ use clap::ColorChoice;
 use crate::formats::install_config::pull_secret;
 use crate::output::report::Palette;
 use crate::source::paths;
-use crate::source::write::{self, Mode};
+use crate::source::write::{self, FileMode};
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -69,7 +69,7 @@ pub fn write_file(path: &Path, text: &str, input_files: &[PathBuf]) -> Result<()
             path.display()
         );
     }
-    write::replace(path, text, Mode::USUAL)?;
+    write::replace(path, text, FileMode::USUAL)?;
     Ok(())
 }
 

@@ -13,8 +13,8 @@ use crate::firewall::Verdict;
 use crate::flows::Need;
 use crate::live;
 use crate::live::probe::plan::{ProbePlan, ProbeScope};
-use crate::output::report::probe::{self as report, Probed};
-use crate::project::{Plan, Project};
+use crate::output::report::probe::{self as report, ProbeRun};
+use crate::project::{Installer, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,16 +60,16 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 fn plan_probes(project: &Project, scope: ProbeScope) -> Result<Vec<ProbePlan<'_>>> {
     let mut plans = Vec::new();
     for cluster in &project.clusters {
-        let plan = match &cluster.plan {
-            Plan::Ocp4(ocp4) => ProbePlan::of_cluster(ocp4, scope)?,
-            Plan::Ocp3(install) => ProbePlan::of_install(install, scope)?,
+        let plan = match &cluster.installer {
+            Installer::Ocp4(ocp4) => ProbePlan::of_cluster(ocp4, scope)?,
+            Installer::Ocp3(install) => ProbePlan::of_install(install, scope)?,
         };
         plans.push(plan);
     }
     Ok(plans)
 }
 
-fn send_probes(plans: Vec<ProbePlan<'_>>, timeout: Duration) -> Result<Vec<Probed<'_>>> {
+fn send_probes(plans: Vec<ProbePlan<'_>>, timeout: Duration) -> Result<Vec<ProbeRun<'_>>> {
     let target_count = plans.iter().map(|plan| plan.targets.len() as u64).sum();
     if target_count == 0 {
         bail!("no endpoint goes through a proxy, so nothing was tried; --direct tries the others");
@@ -86,7 +86,7 @@ fn send_probes(plans: Vec<ProbePlan<'_>>, timeout: Duration) -> Result<Vec<Probe
     Ok(results)
 }
 
-fn has_failed_required_endpoint((plan, answers): &Probed) -> bool {
+fn has_failed_required_endpoint((plan, answers): &ProbeRun) -> bool {
     plan.targets.iter().zip(answers).any(|(target, answer)| {
         target.need() == Need::Required && answer.outcome.verdict() == Verdict::Deny
     })

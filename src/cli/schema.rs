@@ -43,15 +43,15 @@ enum SchemaName {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let text = match args.name {
         SchemaName::Config => pretty(settings_schema())?,
-        SchemaName::Check => pretty(schema_of::<report::check_json::Report>())?,
-        SchemaName::Flows => pretty(schema_of::<report::flows::Report>())?,
-        SchemaName::Trace => pretty(schema_of::<report::trace::Report>())?,
-        SchemaName::NoProxy => pretty(schema_of::<report::no_proxy::Report>())?,
-        SchemaName::Fix => pretty(schema_of::<report::Proposal>())?,
-        SchemaName::Manifests => pretty(schema_of::<report::manifests::Report>())?,
+        SchemaName::Check => pretty(schema_of::<report::check_json::CheckReport>())?,
+        SchemaName::Flows => pretty(schema_of::<report::flows::FlowsReport>())?,
+        SchemaName::Trace => pretty(schema_of::<report::trace::TraceReport>())?,
+        SchemaName::NoProxy => pretty(schema_of::<report::no_proxy::NoProxyReport>())?,
+        SchemaName::Fix => pretty(schema_of::<report::FixReport>())?,
+        SchemaName::Manifests => pretty(schema_of::<report::manifests::ManifestsReport>())?,
         SchemaName::Inventory => pretty(report::inventory::schema())?,
         #[cfg(feature = "live")]
-        SchemaName::Probe => pretty(schema_of::<report::probe::Report>())?,
+        SchemaName::Probe => pretty(schema_of::<report::probe::ProbeReport>())?,
         #[cfg(feature = "live")]
         SchemaName::Snapshot => {
             pretty(schemars::schema_for!(crate::live::snapshot::SnapshotFile).to_value())?

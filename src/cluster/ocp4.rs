@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::cluster::identity::Identity;
-use crate::cluster::release::{Release, TargetRelease};
+use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
 use crate::formats::install_config::InstallConfig;
 use crate::formats::settings::{Settings, Site};
@@ -18,7 +18,7 @@ pub struct Ocp4Cluster {
     pub id: String,
     pub config: InstallConfig,
     pub settings: Arc<Settings>,
-    pub target: TargetRelease,
+    pub target: ReleaseChoice,
     /// The names of the other files that were read for the cluster.
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
@@ -49,9 +49,9 @@ impl Ocp4Cluster {
         release_flag: Option<Release>,
     ) -> Self {
         let target = match (release_flag, settings.release) {
-            (Some(release), _) => TargetRelease::Flag(release),
-            (None, Some(release)) => TargetRelease::Config(release),
-            (None, None) => TargetRelease::Assumed,
+            (Some(release), _) => ReleaseChoice::Flag(release),
+            (None, Some(release)) => ReleaseChoice::Config(release),
+            (None, None) => ReleaseChoice::Assumed,
         };
         Self {
             id,
@@ -65,16 +65,16 @@ impl Ocp4Cluster {
 
     /// The release whose rules apply.
     pub fn release(&self) -> Release {
-        self.target.checked_as(Release::KNOWN)
+        self.target.checked_as(KnownReleases::OCP4)
     }
 
     pub fn identity(&self) -> Identity<'_> {
         let name = &self.config.name;
         Identity {
             id: &self.id,
-            name: name.at.replaced().unwrap_or_else(|| Shown::new(name)),
+            name: name.at.original_text().unwrap_or_else(|| Shown::new(name)),
             release: self.release(),
-            origin: self.target.provenance(Release::KNOWN),
+            origin: self.target.describe_choice(KnownReleases::OCP4),
             inputs: &self.inputs,
             is_what_if: self.is_what_if,
             installer: "openshift-install",

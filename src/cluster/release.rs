@@ -11,11 +11,27 @@ pub struct Release(pub u16, pub u16);
 impl Release {
     pub const OLDEST: Self = Self(4, 12);
     pub const NEWEST: Self = Self(4, 22);
-    /// The oldest and the newest release of OpenShift 4 whose rules are known.
-    pub const KNOWN: [Self; 2] = [Self::OLDEST, Self::NEWEST];
     /// The release whose installer source the rules were read from. Later changes are known, but
     /// not the release that made them.
     pub const BASELINE: Self = Self(4, 19);
+}
+
+/// The releases of one major version whose rules are known.
+#[derive(Debug, Clone, Copy)]
+pub struct KnownReleases {
+    pub oldest: Release,
+    pub newest: Release,
+}
+
+impl KnownReleases {
+    pub const OCP3: Self = Self {
+        oldest: Release(3, 9),
+        newest: Release(3, 11),
+    };
+    pub const OCP4: Self = Self {
+        oldest: Release::OLDEST,
+        newest: Release::NEWEST,
+    };
 }
 
 impl FromStr for Release {
@@ -40,7 +56,7 @@ impl fmt::Display for Release {
 
 /// The release that the user named, and where they named it.
 #[derive(Debug, Clone, Copy)]
-pub enum TargetRelease {
+pub enum ReleaseChoice {
     /// From `--release`.
     Flag(Release),
     /// From shiftcheck.yaml.
@@ -51,7 +67,7 @@ pub enum TargetRelease {
     Assumed,
 }
 
-impl TargetRelease {
+impl ReleaseChoice {
     pub fn named(self) -> Option<Release> {
         match self {
             Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
@@ -60,13 +76,15 @@ impl TargetRelease {
     }
 
     /// The nearest release whose rules are known.
-    pub fn checked_as(self, [oldest, newest]: [Release; 2]) -> Release {
-        self.named()
-            .map_or(newest, |release| release.clamp(oldest, newest))
+    pub fn checked_as(self, known: KnownReleases) -> Release {
+        match self.named() {
+            Some(release) => release.clamp(known.oldest, known.newest),
+            None => known.newest,
+        }
     }
 
     /// Says, for the report, how the result of [`Self::checked_as`] was chosen.
-    pub fn provenance(self, known: [Release; 2]) -> String {
+    pub fn describe_choice(self, known: KnownReleases) -> String {
         let (named, origin) = match self {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),

@@ -10,7 +10,7 @@ use super::{Balancer, Flow, Need, Peer, Route};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::formats::install_config::{Cloud, InstallConfig, Platform, PlatformKind};
+use crate::formats::install_config::{Cloud, InstallConfig, PlatformBlock, PlatformKind};
 use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
 
 static ENTRIES: LazyLock<Result<Vec<CatalogueEntry>, String>> = LazyLock::new(|| {
@@ -139,7 +139,7 @@ impl ClusterCondition {
             && self.matches_features(config)
     }
 
-    fn matches_platform(&self, platform: &Platform) -> bool {
+    fn matches_platform(&self, platform: &PlatformBlock) -> bool {
         let is_one_of = |kinds: &[PlatformKind]| kinds.iter().any(|&kind| platform.is(kind));
         let is_in_cloud = |cloud: &str| platform.cloud.partition() == Some(cloud);
         self.platforms.as_deref().is_none_or(is_one_of)

@@ -278,7 +278,7 @@ fn routed(machine: Machine, consumer: Consumer, requests: Vec<Flow>) -> Vec<Flow
     let mut flows = Vec::new();
     for mut flow in requests {
         if let Some(target) = flow.endpoint()
-            && let Routing::Proxied(url) = list.way(consumer.client(), &target.into())
+            && let Routing::Proxied(url) = list.routing(consumer.client(), &target.into())
         {
             flow.route = Route::Proxy;
             flow.proxy = url.and_then(|url| url.lenient_endpoint());

@@ -1,7 +1,7 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
 use super::{Flow, Route};
-use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList};
+use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 
@@ -25,7 +25,7 @@ pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
             Some(Role::Bootstrap) => &bootstrap_list,
             Some(Role::ControlPlane | Role::Compute) => &cluster_list,
         };
-        if let Some(url) = proxy.serving(&target)
+        if let Some(url) = proxy.for_endpoint(&target)
             && let Some(no_proxy) = no_proxy
             && no_proxy.bypass(&target).is_none()
         {
@@ -38,7 +38,7 @@ pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
 }
 
 /// Returns `None` if `consumer` gets no proxy settings.
-fn no_proxy_matcher(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Matcher> {
+fn no_proxy_matcher(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<GoMatcher> {
     let list = NoProxyList::of(cluster, consumer)?;
-    Some(Matcher::new(&list.value()))
+    Some(GoMatcher::new(&list.value()))
 }

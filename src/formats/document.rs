@@ -51,7 +51,7 @@ pub(super) fn read_inventory_file(input: &Input) -> Vec<Document> {
     if input.origin == Origin::Listed {
         return Vec::new();
     }
-    let stands_alone = inventory::looks_like(&input.file, input.is_requested());
+    let stands_alone = inventory::looks_like(&input.file, input.origin);
     let is_inventory_file = stands_alone || inventory::is_fragment(&input.file);
     if !is_inventory_file || input.looks_like_install_config() {
         return Vec::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::kubernetes::manifest::Object;
 use super::{install_config, settings};
-use crate::source::yaml::{self, Node, Stream};
+use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{File, paths};
 
 /// These count anywhere in a name, so `install-config.yaml.bak` is YAML too.
@@ -29,11 +29,18 @@ pub enum Origin {
     Found,
 }
 
+impl Origin {
+    /// Whether the user asked for this very file.
+    pub fn is_requested(self) -> bool {
+        self != Self::Found
+    }
+}
+
 pub struct Input {
     pub file: Arc<File>,
     pub origin: Origin,
     /// Several readers look at a YAML file, and it is parsed for the first that asks.
-    yaml: OnceCell<Stream>,
+    yaml: OnceCell<YamlStream>,
     looks_like_install_config: OnceCell<bool>,
 }
 
@@ -50,7 +57,7 @@ impl Input {
     /// Whether the user asked for this very file. Readers then accept it on less evidence, and
     /// report a parse error. A file that the search found may be an unrelated template.
     pub fn is_requested(&self) -> bool {
-        self.origin != Origin::Found
+        self.origin.is_requested()
     }
 
     /// Whether the readers of YAML and JSON should look at it. A README may quote a config.
@@ -69,7 +76,7 @@ impl Input {
             .get_or_init(|| install_config::looks_like(&self.file.text))
     }
 
-    pub fn yaml(&self) -> &Stream {
+    pub fn yaml(&self) -> &YamlStream {
         self.yaml.get_or_init(|| yaml::parse(&self.file))
     }
 

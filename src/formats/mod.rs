@@ -21,12 +21,12 @@ use kubernetes::workloads;
 struct Format {
     /// Returns nothing if the file is not of this format.
     read: fn(&Input) -> Vec<Document>,
-    extent: Extent,
+    extent: FormatScope,
 }
 
 /// How much of a file a format takes up.
 #[derive(PartialEq)]
-enum Extent {
+enum FormatScope {
     /// The file holds nothing else, so the formats further down are not tried.
     WholeFile,
     /// The file may hold documents of other formats too, as a list of Kubernetes objects can.
@@ -49,14 +49,14 @@ const FORMATS: &[Format] = &[
 const fn whole_file(read: fn(&Input) -> Vec<Document>) -> Format {
     Format {
         read,
-        extent: Extent::WholeFile,
+        extent: FormatScope::WholeFile,
     }
 }
 
 const fn some_documents(read: fn(&Input) -> Vec<Document>) -> Format {
     Format {
         read,
-        extent: Extent::SomeDocuments,
+        extent: FormatScope::SomeDocuments,
     }
 }
 
@@ -67,7 +67,7 @@ pub fn read(input: &Input) -> Vec<Document> {
         let found = (format.read)(input);
         let is_recognised = !found.is_empty();
         documents.extend(found);
-        if is_recognised && format.extent == Extent::WholeFile {
+        if is_recognised && format.extent == FormatScope::WholeFile {
             break;
         }
     }

@@ -12,6 +12,7 @@ use kube::{Api, Client, Config, ResourceExt};
 use serde_json::json;
 
 use super::kubeconfig;
+use crate::formats::Origin;
 use crate::formats::htpasswd::{self, Hashes, Logins};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
 use crate::net::dns_name_fault;
@@ -66,10 +67,10 @@ impl Kubernetes {
 
         let mut logins = Logins::default();
         for user in users {
-            logins.add(&to_manifest_object(htpasswd::KIND, &user)?, false);
+            logins.add(&to_manifest_object(htpasswd::KIND, &user)?, Origin::Found);
         }
         for store in self.get_existing(&referenced_objects(&logins)).await? {
-            logins.add(&store, false);
+            logins.add(&store, Origin::Found);
         }
         Ok(logins)
     }
@@ -109,7 +110,7 @@ impl Kubernetes {
         };
 
         let mut logins = Logins::default();
-        logins.add(&to_manifest_object("Secret", &object)?, true);
+        logins.add(&to_manifest_object("Secret", &object)?, Origin::Named);
         let users = logins.tables.iter().flat_map(|table| table.hashes());
         Ok(users.collect())
     }

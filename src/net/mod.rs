@@ -1,6 +1,7 @@
 //! Addresses, ports, host names and URLs, read as Go reads them.
 
 mod addresses;
+mod family;
 mod host;
 mod names;
 mod proxy_url;
@@ -9,6 +10,7 @@ mod service;
 mod url;
 
 pub use addresses::{Addresses, overlap, parse_cidr, parse_range, shortest};
+pub use family::IpFamily;
 pub use host::{Endpoint, Host, dns_name_fault, is_within};
 pub use names::{Names, Reversed};
 pub use proxy_url::ProxyUrl;

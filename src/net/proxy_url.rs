@@ -38,12 +38,12 @@ impl ProxyUrl {
 
     /// Like `endpoint`, for the clients of OpenShift 3, which assume `http://`.
     pub fn lenient_endpoint(&self) -> Option<Endpoint> {
-        let url = self.lenient()?;
+        let url = self.with_default_scheme()?;
         url.endpoint()
     }
 
     /// The URL parsed with `http://` in front if it has no scheme.
-    pub fn lenient(&self) -> Option<Url> {
+    pub fn with_default_scheme(&self) -> Option<Url> {
         let text = self.written.expose();
         if text.contains("://") {
             Url::parse(text).ok()

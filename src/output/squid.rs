@@ -12,81 +12,120 @@ const HEADER: &str = "\
 # They admit any client that gets this far; add your `src` or `proxy_auth` ACL to each `http_access` line.
 ";
 
+/// What the hosts of one `http_access` line have in common. The lines are printed in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AccessLine {
+    is_optional: bool,
+    port: u16,
+    /// Squid has one type of ACL for names, and another for addresses.
+    is_by_address: bool,
+}
+
 /// The hosts of one `http_access` line, each with its purpose.
-type Hosts<'a> = BTreeMap<Host, &'a str>;
+type HostPurposes<'a> = BTreeMap<Host, &'a str>;
 
 pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
-    let mut proxied: Vec<_> = flows
-        .iter()
-        .filter(|flow| flow.route == Route::Proxy)
-        .filter_map(|flow| Some((flow, flow.endpoint()?)))
-        .collect();
-    if proxied.is_empty() {
+    let lines = group_proxied_hosts(flows);
+    if lines.is_empty() {
         return "# Nothing goes through a proxy, so there is nothing to allow.\n".to_owned();
-    }
-    proxied.sort_by_key(|(flow, _)| flow.need);
-    let (mut groups, mut seen) = (BTreeMap::<_, Hosts>::new(), BTreeSet::new());
-    for (flow, target) in proxied
-        .into_iter()
-        .filter(|(_, target)| seen.insert((target.host.clone(), target.port)))
-    {
-        let key = (
-            flow.need == Need::Optional,
-            target.port,
-            matches!(target.host, Host::Address(_)),
-        );
-        groups
-            .entry(key)
-            .or_default()
-            .insert(target.host, flow.purpose);
     }
 
     let mut text = HEADER.to_owned();
-    text.extend(
-        gaps.iter()
-            .map(|gap| format!("# Not complete: {}\n", prose::printable(&gap.why))),
-    );
-    for ((optional, port, by_address), hosts) in &groups {
-        let name = format!(
-            "openshift_{}{}_{port}",
-            if *optional { "optional" } else { "required" },
-            if *by_address { "_ip" } else { "" }
-        );
-        text += if *optional {
-            "\n# The install does not need these.\n"
-        } else {
-            "\n"
-        };
-        text += &acl(&name, hosts);
-        text += &format!("acl {name}_port port {port}\nhttp_access allow {name} {name}_port\n");
+    for gap in gaps {
+        text += &format!("# Not complete: {}\n", prose::printable(&gap.why));
+    }
+    for (line, hosts) in &lines {
+        text += "\n";
+        if line.is_optional {
+            text += "# The install does not need these.\n";
+        }
+        let name = line.acl_name();
+        text += &host_acl(&name, hosts);
+        text += &format!("acl {name}_port port {}\n", line.port);
+        text += &format!("http_access allow {name} {name}_port\n");
     }
     text
 }
 
-fn acl(name: &str, hosts: &Hosts) -> String {
-    let wildcards: Vec<_> = hosts
-        .keys()
-        .filter_map(|host| host.wildcard_domain())
+fn group_proxied_hosts(flows: &[Flow]) -> BTreeMap<AccessLine, HostPurposes<'_>> {
+    let mut proxied: Vec<&Flow> = flows
+        .iter()
+        .filter(|flow| flow.route == Route::Proxy)
         .collect();
-    // Squid refuses an ACL in which one entry covers another.
-    let is_covered = |host: &Host| {
-        wildcards.iter().any(|&domain| {
-            host.wildcard_domain() != Some(domain) && is_within(&host.to_string(), domain)
-        })
-    };
-    let mut by_purpose = BTreeMap::<_, String>::new();
-    for (host, purpose) in hosts.iter().filter(|(host, _)| !is_covered(host)) {
-        *by_purpose.entry(purpose).or_default() += &match host {
-            Host::Name(host) => {
-                format!("acl {name} dstdomain -n {}\n", host.trim_start_matches('*'))
-            }
-            Host::Address(address) => format!("acl {name} dst -n {address}\n"),
+    // A host that several flows use is listed once, for the flow that needs it most.
+    proxied.sort_by_key(|flow| flow.need);
+
+    let mut listed = BTreeSet::new();
+    let mut lines: BTreeMap<AccessLine, HostPurposes> = BTreeMap::new();
+    for flow in proxied {
+        let Some(endpoint) = flow.endpoint() else {
+            continue;
         };
+        let is_new = listed.insert((endpoint.host.clone(), endpoint.port));
+        if !is_new {
+            continue;
+        }
+        let line = AccessLine {
+            is_optional: flow.need == Need::Optional,
+            port: endpoint.port,
+            is_by_address: matches!(endpoint.host, Host::Address(_)),
+        };
+        let hosts = lines.entry(line).or_default();
+        hosts.insert(endpoint.host, flow.purpose);
     }
-    by_purpose
-        .into_iter()
-        .map(|(purpose, lines)| format!("# {purpose}\n{lines}"))
-        .collect()
+    lines
+}
+
+impl AccessLine {
+    fn acl_name(&self) -> String {
+        let need = if self.is_optional {
+            "optional"
+        } else {
+            "required"
+        };
+        let kind = if self.is_by_address { "_ip" } else { "" };
+        format!("openshift_{need}{kind}_{}", self.port)
+    }
+}
+
+/// One line for each host, under a comment that gives its purpose.
+fn host_acl(name: &str, hosts: &HostPurposes) -> String {
+    let wildcard_domains: Vec<&str> = hosts.keys().filter_map(Host::wildcard_domain).collect();
+
+    let mut lines_by_purpose: BTreeMap<&str, String> = BTreeMap::new();
+    for (host, purpose) in hosts {
+        // Squid refuses an ACL in which one entry covers another.
+        if is_covered_by_wildcard(host, &wildcard_domains) {
+            continue;
+        }
+        let lines = lines_by_purpose.entry(purpose).or_default();
+        lines.push_str(&acl_line(name, host));
+    }
+
+    let mut text = String::new();
+    for (purpose, lines) in lines_by_purpose {
+        text += &format!("# {purpose}\n{lines}");
+    }
+    text
+}
+
+/// A wildcard does not count as covering itself.
+fn is_covered_by_wildcard(host: &Host, wildcard_domains: &[&str]) -> bool {
+    let name = host.to_string();
+    wildcard_domains
+        .iter()
+        .any(|&domain| host.wildcard_domain() != Some(domain) && is_within(&name, domain))
+}
+
+fn acl_line(name: &str, host: &Host) -> String {
+    match host {
+        Host::Name(host_name) => {
+            // Squid writes `*.example.com` as `.example.com`.
+            let domain = host_name.trim_start_matches('*');
+            format!("acl {name} dstdomain -n {domain}\n")
+        }
+        Host::Address(address) => format!("acl {name} dst -n {address}\n"),
+    }
 }
 
 #[cfg(test)]
@@ -94,18 +133,19 @@ mod tests {
     use super::*;
     use crate::testing::{PROXY, given};
 
-    #[test]
-    fn lists_proxied_hosts_once_each() {
+    /// The list for a cluster on AWS whose own domain bypasses the proxy.
+    fn aws_list() -> String {
+        let platform = "platform: {aws: {region: eu-west-1}}";
+        let config = format!("{platform}\n{PROXY}  noProxy: .example.com");
         let site = "site: {endpoints: ['http://192.0.2.7:8080']}";
-        let cluster = given(&format!(
-            "platform: {{aws: {{region: eu-west-1}}}}\n{PROXY}  noProxy: .example.com"
-        ))
-        .with(site)
-        .cluster();
-        let list = allow_list(
-            &crate::flows::required(&cluster, cluster.release()).unwrap(),
-            &[],
-        );
+        let cluster = given(&config).with(site).cluster();
+        let flows = crate::flows::required(&cluster, cluster.release()).unwrap();
+        allow_list(&flows, &[])
+    }
+
+    #[test]
+    fn lists_each_proxied_host_once() {
+        let list = aws_list();
         for line in [
             "required_443 dstdomain -n quay.io\n",
             "-n .s3.amazonaws.com\n",
@@ -114,11 +154,17 @@ mod tests {
         ] {
             assert_eq!(list.matches(line).count(), 1, "{line} in {list}");
         }
-        assert!(
-            !list.contains("quayio-production")
-                && !list.contains("example.com")
-                && !list.contains("ntp"),
-            "{list}"
-        );
+    }
+
+    #[test]
+    fn leaves_out_a_host_that_a_wildcard_covers() {
+        assert!(!aws_list().contains("quayio-production"));
+    }
+
+    #[test]
+    fn leaves_out_hosts_that_are_reached_directly() {
+        let list = aws_list();
+        assert!(!list.contains("example.com"), "{list}");
+        assert!(!list.contains("ntp"), "{list}");
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::binding::{self, SupportingDocument, SupportingFile};
 use super::loader::{FoundCluster, Loader};
-use super::{Candidate, Cluster, Plan, Project, directory};
+use super::{Candidate, Cluster, Installer, Project, directory};
 use crate::flows::Network;
 use crate::formats::Origin;
 use crate::formats::export::Export;
@@ -89,13 +89,13 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
     let mut cloud = CloudFiles::default();
     for file in files {
         let name = Candidate::found(file.path.clone()).name();
-        match (&file.document, &mut cluster.plan) {
+        match (&file.document, &mut cluster.installer) {
             (SupportingDocument::Logins(logins), _) => {
                 // Most Secrets have nothing to do with logins, so their files are listed below.
                 cluster.logins.extend(logins);
                 continue;
             }
-            (SupportingDocument::Export(export), Plan::Ocp4(ocp4)) => {
+            (SupportingDocument::Export(export), Installer::Ocp4(ocp4)) => {
                 let platform = platform::of_kind(export.platform);
                 if platform.is_some_and(|platform| platform.is_generated_copy(export, &all_exports))
                 {
@@ -105,23 +105,23 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
                 cluster.snapshots.extend(export.snapshot.clone());
                 cloud.exports.push(export.clone());
             }
-            (SupportingDocument::UnreadableExport, Plan::Ocp4(_)) => {
+            (SupportingDocument::UnreadableExport, Installer::Ocp4(_)) => {
                 cloud.unreadable.push(name.clone())
             }
-            (SupportingDocument::HostFacts(facts), Plan::Ocp3(install)) => {
+            (SupportingDocument::HostFacts(facts), Installer::Ocp3(install)) => {
                 install.facts.extend(facts.hosts.clone())
             }
-            (SupportingDocument::Workloads(workloads), Plan::Ocp3(install)) => {
+            (SupportingDocument::Workloads(workloads), Installer::Ocp3(install)) => {
                 install.workloads.push(Arc::clone(workloads))
             }
             // `binding` gives a cluster only what its installer can use.
             (
                 SupportingDocument::Export(_) | SupportingDocument::UnreadableExport,
-                Plan::Ocp3(_),
+                Installer::Ocp3(_),
             )
             | (
                 SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_),
-                Plan::Ocp4(_),
+                Installer::Ocp4(_),
             ) => continue,
         }
         cluster.add_input(&name);
@@ -250,7 +250,7 @@ fn build_unassigned_firewalls(project: &mut Project) {
 
 /// Builds a cluster for a unit test, as if the command line named each of `files`.
 #[cfg(test)]
-pub fn cluster_with_files(plan: Plan, files: &[Arc<crate::source::File>]) -> Cluster {
+pub fn cluster_with_files(installer: Installer, files: &[Arc<crate::source::File>]) -> Cluster {
     use crate::formats::{self, Document, Input};
 
     let mut supporting = Vec::new();
@@ -275,7 +275,7 @@ pub fn cluster_with_files(plan: Plan, files: &[Arc<crate::source::File>]) -> Clu
         }
     }
     let mut found = FoundCluster {
-        cluster: Cluster::new(plan),
+        cluster: Cluster::new(installer),
         folder: PathBuf::new(),
     };
     let cloud_files = attach_documents(&mut found.cluster, &Vec::from_iter(&supporting));

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::loader::FoundCluster;
-use super::{Cluster, Plan};
+use super::{Cluster, Installer};
 use crate::formats::Origin;
 use crate::formats::export::Export;
 use crate::formats::htpasswd::Logins;
@@ -165,7 +165,7 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
         }
         SupportingDocument::Logins(_) => true,
         SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_) => {
-            matches!(cluster.plan, Plan::Ocp3(_))
+            matches!(cluster.installer, Installer::Ocp3(_))
         }
     }
 }

@@ -119,7 +119,7 @@ fn is_inventory_directory(folder: &Path, files: &[InventoryFile]) -> bool {
 impl InventorySource {
     pub fn read(&self) -> Result<Inventory> {
         if let [only] = self.files.as_slice() {
-            return Inventory::beside(&only.file, &self.folder);
+            return Inventory::with_variables_in(&only.file, &self.folder);
         }
         let paths: HashSet<_> = self.files.iter().map(|file| file.path.as_path()).collect();
         Inventory::of_directory(&self.folder, |path: &Path| paths.contains(path))

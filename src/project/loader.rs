@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use super::binding::{SupportingDocument, SupportingFile};
 use super::inventories::{self, InventoryFile, InventorySource};
 use super::search::SearchResult;
-use super::{BrokenFile, Candidate, Cluster, LoadRequest, Plan, Project, UnusedFile};
+use super::{BrokenFile, Candidate, Cluster, Installer, LoadRequest, Project, UnusedFile};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
@@ -173,7 +173,7 @@ impl<'a> Loader<'a> {
             let folder = candidate.cluster_folder();
             let settings = self.settings_files.for_folder(folder)?;
             let cluster = Ocp4Cluster::new(id, config, settings, self.request.release);
-            self.add_cluster(Plan::Ocp4(Box::new(cluster)), folder);
+            self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
         }
         Ok(())
     }
@@ -202,13 +202,13 @@ impl<'a> Loader<'a> {
         let settings = self.settings_files.for_folder(&source.folder)?;
         let install =
             AnsibleInstall::new(source.id, inventory, start, settings, self.request.release);
-        self.add_cluster(Plan::Ocp3(Box::new(install)), &source.folder);
+        self.add_cluster(Installer::Ocp3(Box::new(install)), &source.folder);
         Ok(())
     }
 
-    fn add_cluster(&mut self, plan: Plan, folder: &Path) {
+    fn add_cluster(&mut self, installer: Installer, folder: &Path) {
         self.clusters.push(FoundCluster {
-            cluster: Cluster::new(plan),
+            cluster: Cluster::new(installer),
             folder: folder.to_owned(),
         });
     }

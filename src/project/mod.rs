@@ -5,7 +5,7 @@
 
 mod assign;
 mod binding;
-mod cluster;
+mod cluster_with_files;
 mod destination;
 mod directory;
 mod inventories;
@@ -22,7 +22,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 #[cfg(test)]
 pub use assign::cluster_with_files;
-pub use cluster::{Cluster, Plan};
+pub use cluster_with_files::{Cluster, Installer};
 pub use destination::Destination;
 use loader::Loader;
 pub use logins::logins_in;

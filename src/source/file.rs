@@ -15,7 +15,7 @@ pub struct File {
     pub name: String,
     pub text: String,
     /// The byte order mark that it was saved with, which is not part of `text`.
-    pub mark: Option<Mark>,
+    pub mark: Option<ByteOrderMark>,
     /// Some bytes could not be decoded, and stand as U+FFFD in `text`.
     has_invalid_bytes: bool,
     /// The file as the user wrote it, if `text` is a substitute of the same length.
@@ -35,7 +35,7 @@ pub(super) struct SourceLine {
 
 /// A byte order mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub enum ByteOrderMark {
     Utf8,
     Utf16,
 }
@@ -190,12 +190,12 @@ impl File {
     }
 }
 
-fn byte_order_mark(bytes: &[u8]) -> Option<Mark> {
+fn byte_order_mark(bytes: &[u8]) -> Option<ByteOrderMark> {
     let (encoding, _) = encoding_rs::Encoding::for_bom(bytes)?;
     if encoding == encoding_rs::UTF_8 {
-        Some(Mark::Utf8)
+        Some(ByteOrderMark::Utf8)
     } else {
-        Some(Mark::Utf16)
+        Some(ByteOrderMark::Utf16)
     }
 }
 

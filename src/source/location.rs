@@ -161,7 +161,7 @@ impl Location {
     }
 
     /// What the user wrote here, if something else was read in its place.
-    pub fn replaced(&self) -> Option<Shown> {
+    pub fn original_text(&self) -> Option<Shown> {
         let written = self.file.slice(self.span.clone());
         let is_replaced = self.file.text.get(self.span.clone()) != Some(written);
         if !is_replaced || self.exposure != Exposure::Text {

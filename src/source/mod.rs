@@ -13,8 +13,8 @@ pub mod write;
 pub mod yaml;
 
 pub use doubts::{Doubts, Listed};
-pub use file::{File, Malformed, Mark, Unreadable};
+pub use file::{ByteOrderMark, File, Malformed, Unreadable};
 pub use location::{Field, Location};
 pub use reader::{Cursor, DecodeIssue, Keys, Reader};
-pub use scalar::magnitude;
+pub use scalar::parse_unsigned;
 pub use secret::{Secret, Shown};

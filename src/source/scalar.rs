@@ -46,7 +46,7 @@ fn parse_number(plain: &str) -> Option<Scalar> {
 
 fn parse_integer(text: &str) -> Option<i128> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let absolute = magnitude(&unsigned.to_ascii_lowercase())?;
+    let absolute = parse_unsigned(&unsigned.to_ascii_lowercase())?;
     if text.starts_with('-') {
         Some(-i128::from(absolute))
     } else {
@@ -56,7 +56,7 @@ fn parse_integer(text: &str) -> Option<i128> {
 
 /// Parses an integer that is in lower case and has no sign. A leading zero means octal, to Go,
 /// Python 2 and YAML 1.1 alike.
-pub fn magnitude(text: &str) -> Option<u64> {
+pub fn parse_unsigned(text: &str) -> Option<u64> {
     for (prefix, radix) in RADIX_PREFIXES {
         if let Some(digits) = text.strip_prefix(prefix)
             && !digits.is_empty()

@@ -17,27 +17,27 @@ const TEMPORARY_PREFIX: &str = ".shiftcheck-tmp-";
 
 /// The permissions that a written file gets.
 #[derive(Clone, Copy)]
-pub enum Mode {
+pub enum FileMode {
     /// A new file gets these bits less the umask. A file that exists keeps its permissions.
     IfNew(u32),
     /// The file gets exactly these bits, whether it exists or not.
     Always(u32),
 }
 
-impl Mode {
+impl FileMode {
     /// What any program gives to a new file.
     pub const USUAL: Self = Self::IfNew(0o666);
 }
 
 /// Makes `path` hold `text`, and leaves it alone if it already does. Returns whether its text
 /// changed.
-pub fn replace(path: &Path, text: &str, mode: Mode) -> Result<bool> {
+pub fn replace(path: &Path, text: &str, mode: FileMode) -> Result<bool> {
     replace_with(path, text, mode, None)
 }
 
 /// Like `replace`, but the temporary file is made in `scratch_folder`. A process that is killed
 /// then leaves nothing beside `path`.
-pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: Mode) -> Result<bool> {
+pub fn replace_via(scratch_folder: &Path, path: &Path, text: &str, mode: FileMode) -> Result<bool> {
     replace_with(path, text, mode, Some(scratch_folder))
 }
 
@@ -82,7 +82,7 @@ fn is_same_inode(a: &Metadata, b: &Metadata) -> bool {
 fn replace_with(
     path: &Path,
     text: &str,
-    mode: Mode,
+    mode: FileMode,
     scratch_folder: Option<&Path>,
 ) -> Result<bool> {
     let changed = if is_stream(path) {
@@ -113,7 +113,7 @@ fn append(path: &Path, text: &str) -> io::Result<()> {
 fn replace_file(
     path: &Path,
     text: &str,
-    mode: Mode,
+    mode: FileMode,
     scratch_folder: Option<&Path>,
 ) -> io::Result<bool> {
     // Renaming over a symbolic link would replace the link, and not the file that it names.
@@ -125,10 +125,10 @@ fn replace_file(
         .as_ref()
         .map(|metadata| metadata.mode() & 0o777);
     let mode = match (mode, old_bits) {
-        (Mode::IfNew(_), Some(old_bits)) => Mode::Always(old_bits),
+        (FileMode::IfNew(_), Some(old_bits)) => FileMode::Always(old_bits),
         _ => mode,
     };
-    let has_mode = matches!(mode, Mode::Always(bits) if old_bits == Some(bits));
+    let has_mode = matches!(mode, FileMode::Always(bits) if old_bits == Some(bits));
     let has_text = std::fs::read(&target).is_ok_and(|old_text| old_text == text.as_bytes());
     if has_text && has_mode {
         return Ok(false);
@@ -143,7 +143,7 @@ fn replace_file(
     }
     if old_metadata.is_some() && cannot_rename(&result) {
         // Writing in place is the last resort, because a reader may see a part of the text.
-        if !has_mode && let Mode::Always(bits) = mode {
+        if !has_mode && let FileMode::Always(bits) = mode {
             std::fs::set_permissions(&target, Permissions::from_mode(bits))?;
         }
         result = std::fs::write(&target, text);
@@ -171,10 +171,10 @@ fn rename_into_place(
     scratch_folder: &Path,
     path: &Path,
     text: &str,
-    mode: Mode,
+    mode: FileMode,
     old_metadata: Option<&Metadata>,
 ) -> io::Result<()> {
-    let (Mode::IfNew(bits) | Mode::Always(bits)) = mode;
+    let (FileMode::IfNew(bits) | FileMode::Always(bits)) = mode;
     let permissions = Permissions::from_mode(bits);
     let mut temporary = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
@@ -185,7 +185,7 @@ fn rename_into_place(
         // error is ignored.
         _ = std::os::unix::fs::fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
     }
-    if matches!(mode, Mode::Always(_)) {
+    if matches!(mode, FileMode::Always(_)) {
         // The umask has narrowed the mode that the temporary file was created with.
         temporary.as_file().set_permissions(permissions)?;
     }

@@ -10,7 +10,7 @@ use crate::formats::inventory::Inventory;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::settings::Settings;
 use crate::formats::{Document, Input, Origin, install_config};
-use crate::project::{self, Cluster, Plan};
+use crate::project::{self, Cluster, Installer};
 use crate::source::{File, Location, Unreadable};
 
 /// Each line is one top-level key, so that a test can replace it.
@@ -158,13 +158,13 @@ impl Given {
 
     /// The cluster with all of its files, as the checks get it.
     pub fn subject(&self) -> Cluster {
-        let plan = match &self.inventory {
-            Some(text) => Plan::Ocp3(Box::new(self.ansible_install(text))),
-            None => Plan::Ocp4(Box::new(self.cluster())),
+        let installer = match &self.inventory {
+            Some(text) => Installer::Ocp3(Box::new(self.ansible_install(text))),
+            None => Installer::Ocp4(Box::new(self.cluster())),
         };
         Cluster {
             directory: Some(self.install_dir()),
-            ..project::cluster_with_files(plan, &self.supporting_files)
+            ..project::cluster_with_files(installer, &self.supporting_files)
         }
     }
 

@@ -258,7 +258,7 @@ async fn a_hang_and_an_endless_body_end() {
     .await;
     assert_has(
         &take(&gcp_rig(), &server.uri(), "--timeout 0.2").stderr,
-        &["no whole answer"],
+        &["no complete answer"],
     );
 
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -535,5 +535,5 @@ async fn a_next_link_to_another_host_is_not_followed() {
         (run.code, other.received_requests().await.unwrap().len()),
         (2, 0)
     );
-    assert_has(&run.stderr, &["token must not go"]);
+    assert_has(&run.stderr, &["token must not be sent"]);
 }

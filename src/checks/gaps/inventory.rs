@@ -14,7 +14,7 @@ const FILE_VARIABLES: [&str; 3] = [
 
 pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
     let mut gaps = install.unknown_values();
-    let encrypted_files = &install.inventory.sealed;
+    let encrypted_files = &install.inventory.encrypted_files;
     if !encrypted_files.is_empty() {
         gaps.push(gap::VAULT.because(format!(
             "{} is encrypted and may set anything, so no variable is reported as missing, and no \

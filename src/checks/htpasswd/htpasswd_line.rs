@@ -9,7 +9,7 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::htpasswd::{HtpasswdFile, HtpasswdLine, Logins, NameFault, ResolvedUsers};
-use crate::source::{Mark, Shown};
+use crate::source::{ByteOrderMark, Shown};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-line",
@@ -39,10 +39,10 @@ fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
 fn check_whole_file(file: &HtpasswdFile) -> Option<Finding> {
     if let Some(mark) = file.mark {
         let message = match mark {
-            Mark::Utf8 => {
+            ByteOrderMark::Utf8 => {
                 "the htpasswd file starts with a byte order mark, so its first user cannot log in"
             }
-            Mark::Utf16 => "the htpasswd file is UTF-16, so nobody can log in",
+            ByteOrderMark::Utf16 => "the htpasswd file is UTF-16, so nobody can log in",
         };
         let help = "save it as UTF-8 without a BOM";
         return Some(Finding::error(&file.at, message, help).about("file:encoding"));
@@ -56,7 +56,7 @@ fn check_whole_file(file: &HtpasswdFile) -> Option<Finding> {
 
 fn describe_lines_without_colon(file: &HtpasswdFile) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, (line_number, at)) in file.strays.iter().enumerate() {
+    for (index, (line_number, at)) in file.lines_without_colon.iter().enumerate() {
         let message = format!(
             "line {line_number} of the htpasswd file has no colon, so OpenShift skips it, and logs \
              it in full"
@@ -109,7 +109,7 @@ mod tests {
     #[test]
     fn a_commented_out_user_can_still_log_in() {
         with_file("# note: ours\n\na:@").passes();
-        with_file("#a:@\n").warns("", "no comments");
+        with_file("#a:@\n").warns("", "not support comments");
     }
 
     #[test]

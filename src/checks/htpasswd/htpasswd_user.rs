@@ -2,7 +2,7 @@
 
 use crate::checks::{Check, Run};
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::htpasswd::{Effect, Logins, ResolvedUsers};
+use crate::formats::htpasswd::{LoginEffect, Logins, ResolvedUsers};
 
 pub const CHECK: Check = Check {
     id: "htpasswd-user",
@@ -26,9 +26,9 @@ fn run(_: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
     findings
 }
 
-fn severity_of(effect: Effect) -> Severity {
+fn severity_of(effect: LoginEffect) -> Severity {
     match effect {
-        Effect::Skipped | Effect::Doubtful => Severity::Warning,
+        LoginEffect::Skipped | LoginEffect::Doubtful => Severity::Warning,
         _ => Severity::Error,
     }
 }

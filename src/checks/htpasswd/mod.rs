@@ -6,7 +6,7 @@ mod htpasswd_line;
 mod htpasswd_mismatch;
 mod htpasswd_user;
 
-use super::ClusterReport;
+use super::FindingsAndGaps;
 use super::targets::{LoginTarget, Targets};
 use crate::diagnostic::gap;
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
@@ -20,27 +20,27 @@ pub const CHECKS: &[super::Check] = &[
 ];
 
 /// Runs the checks of logins, but compares the passwords with their hashes only if that is quick.
-pub(super) fn check_unless_slow(logins: &Logins) -> ClusterReport {
+pub(super) fn check_unless_slow(logins: &Logins) -> FindingsAndGaps {
     let users = &ResolvedUsers::of(logins);
     let targets = Targets {
         logins: Some(LoginTarget { logins, users }),
         ..Targets::default()
     };
     if !htpasswd_mismatch::is_slow(logins, users) {
-        return ClusterReport::of_findings(targets.run(CHECKS));
+        return FindingsAndGaps::of_findings(targets.run(CHECKS));
     }
     let quick_checks = CHECKS
         .iter()
         .filter(|check| check.id != htpasswd_mismatch::CHECK.id);
     let why = "comparing all the passwords with their hashes would take too long; run `shiftcheck htpasswd verify`";
-    ClusterReport {
+    FindingsAndGaps {
         findings: targets.run(quick_checks),
         not_checked: vec![gap::PASSWORDS.because(why)],
     }
 }
 
 /// It is not confirmed which hashes OpenShift 3 accepts, so a wrong kind is only a warning there.
-pub(super) fn check_for_ocp3(logins: &Logins) -> ClusterReport {
+pub(super) fn check_for_ocp3(logins: &Logins) -> FindingsAndGaps {
     let mut report = check_unless_slow(logins);
     for finding in &mut report.findings {
         if finding.rule == htpasswd_hash::CHECK.id {

@@ -31,7 +31,7 @@ const EXEMPT_FILE_PREFIXES: [&str; 4] = [
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut first_copies = HashMap::new();
-    for (path, object) in directory.located() {
+    for (path, object) in directory.objects_with_paths() {
         if let Some(&first_copy) = first_copies.get(&object.id) {
             findings.extend(check_later_copy(object, first_copy));
             continue;

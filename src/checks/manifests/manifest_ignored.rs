@@ -62,14 +62,14 @@ fn describe_ignored_file(path: &Path, file: &Arc<File>) -> Finding {
 /// The files in `manifests/` that a file in `openshift/` replaces with another object.
 fn find_replaced_files(directory: &InstallDir) -> Vec<Finding> {
     let mut in_openshift_folder = BTreeMap::new();
-    for (path, object) in directory.located() {
+    for (path, object) in directory.objects_with_paths() {
         if path.starts_with("openshift") {
             in_openshift_folder.insert(path.file_name(), object);
         }
     }
 
     let mut findings = Vec::new();
-    for (path, object) in directory.located() {
+    for (path, object) in directory.objects_with_paths() {
         if path.starts_with("manifests")
             && let Some(replacement) = in_openshift_folder.get(&path.file_name())
             && replacement.id != object.id
@@ -106,7 +106,7 @@ mod tests {
             .passes();
         CHECK
             .on_directory(&[("manifests/a.YAML", &namespace)])
-            .warns("", "ending");
+            .warns("", "extension");
         CHECK
             .on_directory(&[("openshift/more/a.yaml", &namespace)])
             .warns("", "subfolder");

@@ -57,7 +57,7 @@ const NAMESPACED_KINDS: [&str; 32] = [
 ];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let all_objects: Vec<_> = directory.meant().collect();
+    let all_objects: Vec<_> = directory.intended_objects().collect();
     let crds = CrdIndex::new(&all_objects);
     let created_namespaces: HashSet<_> = all_objects
         .iter()

@@ -203,7 +203,7 @@ fn check_trusted_ca(object: &Object, directory: &InstallDir) -> Option<Finding> 
     }
     let config_map = ObjectId::new("v1", "ConfigMap", "openshift-config", name);
     let is_bundle = |other: Object| other.id == config_map && has_ca_bundle_key(&other);
-    if directory.meant().any(is_bundle) {
+    if directory.intended_objects().any(is_bundle) {
         return None;
     }
     let message = format!(

@@ -97,7 +97,7 @@ const COMMON_KINDS: [(&str, &str); 8] = [
 ];
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
-    let all_objects: Vec<_> = directory.meant().collect();
+    let all_objects: Vec<_> = directory.intended_objects().collect();
     let crds = CrdIndex::new(&all_objects);
     let crds_may_be_installed = all_objects.iter().any(may_install_crds);
 

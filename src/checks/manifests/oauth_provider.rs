@@ -127,7 +127,7 @@ fn check_secret(provider: &IdentityProvider, directory: &InstallDir) -> Option<F
 /// The Secret of this name in `openshift-config`, or else the first one in any other namespace.
 fn find_secret(directory: &InstallDir, name: &str) -> Option<ValueStore> {
     let secrets = directory
-        .meant()
+        .intended_objects()
         .filter(|object| object.is("", "Secret") && object.id.name == name)
         .filter_map(|object| ValueStore::read(&object));
     let mut first_elsewhere = None;

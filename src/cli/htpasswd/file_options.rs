@@ -8,7 +8,7 @@ use clap::builder::RangedI64ValueParser;
 use super::non_empty_path;
 use crate::formats::htpasswd::{Hashes, HtpasswdFile, MAX_COST, MIN_COST};
 use crate::source::paths;
-use crate::source::write::{self, Mode};
+use crate::source::write::{self, FileMode};
 
 #[derive(clap::Args)]
 pub struct FileOptions {
@@ -28,10 +28,10 @@ impl FileOptions {
         non_empty_path(self.file.as_deref()).unwrap_or_else(|| "htpasswd".into())
     }
 
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> FileMode {
         match self.mode {
-            Some(mode) => Mode::Always(mode),
-            None => Mode::IfNew(write::PRIVATE),
+            Some(mode) => FileMode::Always(mode),
+            None => FileMode::IfNew(write::PRIVATE),
         }
     }
 

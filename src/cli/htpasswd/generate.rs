@@ -12,7 +12,7 @@ use super::included_files;
 use crate::cli::duration::parse_seconds;
 use crate::cli::{Status, stderr};
 use crate::diagnostic::prose::{count, quote};
-use crate::formats::htpasswd::{self, Effect, Hashes, Logins, ResolvedUsers};
+use crate::formats::htpasswd::{self, Hashes, LoginEffect, Logins, ResolvedUsers};
 use crate::project::logins_in;
 use crate::source::write;
 
@@ -142,7 +142,10 @@ fn lacks_only_references(logins: &Logins) -> bool {
         .iter()
         .filter(|problem| problem.is_fatal())
         .collect();
-    !errors.is_empty() && errors.iter().all(|error| error.effect == Effect::Missing)
+    !errors.is_empty()
+        && errors
+            .iter()
+            .all(|error| error.effect == LoginEffect::Missing)
 }
 
 fn print_problems(resolved: &ResolvedUsers) {

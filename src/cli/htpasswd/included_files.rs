@@ -57,7 +57,7 @@ fn is_named_in(inputs: &[PathBuf], file_name: &str) -> bool {
 /// Copying a bad line would give a login that never works, or put a plain password into the file.
 fn refuse_bad_lines(file: &HtpasswdFile) -> Result<()> {
     let bad_entries = file.entries.iter().filter(|entry| is_bad_entry(entry));
-    let lines_without_colon = file.strays.iter().map(|(_, at)| at);
+    let lines_without_colon = file.lines_without_colon.iter().map(|(_, at)| at);
     let mut bad_lines = bad_entries
         .map(|entry| &entry.at)
         .chain(lines_without_colon);

@@ -17,7 +17,7 @@ use super::Status;
 use super::output::Output;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum HtpasswdCommand {
     /// Build the file from HtpasswdUser resources, once
     Generate(generate::Args),
     /// Keep the file current with a cluster's HtpasswdUser resources
@@ -28,16 +28,16 @@ pub enum Command {
     Verify(verify::Args),
 }
 
-pub fn run(command: &Command, output: &Output) -> Result<Status> {
-    let writes_a_report = matches!(command, Command::Verify(_));
+pub fn run(command: &HtpasswdCommand, output: &Output) -> Result<Status> {
+    let writes_a_report = matches!(command, HtpasswdCommand::Verify(_));
     if output.file().is_some() && !writes_a_report {
         bail!("name the htpasswd file with --file; --output is for reports");
     }
     match command {
-        Command::Generate(args) => generate::run(args),
+        HtpasswdCommand::Generate(args) => generate::run(args),
         #[cfg(feature = "live")]
-        Command::Watch(args) => watch::run(args),
-        Command::Verify(args) => verify::run(args, output),
+        HtpasswdCommand::Watch(args) => watch::run(args),
+        HtpasswdCommand::Verify(args) => verify::run(args, output),
     }
 }
 

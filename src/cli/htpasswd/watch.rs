@@ -12,7 +12,7 @@ use super::{included_files, non_empty_path};
 use crate::cli::{Status, stderr};
 use crate::formats::htpasswd::Hasher;
 use crate::formats::kubernetes::manifest::ObjectId;
-use crate::live::sidecar::{Level, Log, Sidecar};
+use crate::live::sidecar::{Log, LogLevel, Sidecar};
 use crate::net::dns_name_fault;
 use crate::project::logins_in;
 
@@ -45,7 +45,7 @@ pub struct Args {
         default_value = "INFO",
         value_parser = parse_level
     )]
-    log_level: Level,
+    log_level: LogLevel,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -73,7 +73,7 @@ pub fn run(args: &Args) -> Result<Status> {
 }
 
 /// A log that drops the lines below `lowest_level`.
-fn log_to_stderr(lowest_level: Level) -> Log {
+fn log_to_stderr(lowest_level: LogLevel) -> Log {
     Arc::new(move |level, text: &str| {
         if level >= lowest_level {
             stderr::print(&format!("{}: {text}", log_prefix(level)));
@@ -81,23 +81,23 @@ fn log_to_stderr(lowest_level: Level) -> Log {
     })
 }
 
-fn log_prefix(level: Level) -> &'static str {
+fn log_prefix(level: LogLevel) -> &'static str {
     match level {
-        Level::Debug => "debug",
-        Level::Info => "info",
-        Level::Warn => "warn",
-        Level::Error => "error",
-        Level::Fatal => "fatal",
+        LogLevel::Debug => "debug",
+        LogLevel::Info => "info",
+        LogLevel::Warn => "warn",
+        LogLevel::Error => "error",
+        LogLevel::Fatal => "fatal",
     }
 }
 
-fn parse_level(text: &str) -> Result<Level, &'static str> {
+fn parse_level(text: &str) -> Result<LogLevel, &'static str> {
     match text.to_ascii_uppercase().as_str() {
-        "TRACE" | "DEBUG" => Ok(Level::Debug),
-        "INFO" | "" => Ok(Level::Info),
-        "WARN" | "WARNING" => Ok(Level::Warn),
-        "ERROR" => Ok(Level::Error),
-        "FATAL" | "PANIC" => Ok(Level::Fatal),
+        "TRACE" | "DEBUG" => Ok(LogLevel::Debug),
+        "INFO" | "" => Ok(LogLevel::Info),
+        "WARN" | "WARNING" => Ok(LogLevel::Warn),
+        "ERROR" => Ok(LogLevel::Error),
+        "FATAL" | "PANIC" => Ok(LogLevel::Fatal),
         _ => Err("expected TRACE, DEBUG, INFO, WARN, ERROR, FATAL or PANIC"),
     }
 }

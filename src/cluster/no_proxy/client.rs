@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::{Matcher, dialects};
+use super::{GoMatcher, dialects};
 use crate::net::{Endpoint, Host, Url};
 
 /// A program or a library with its own rules for NO_PROXY. `name` gives the version of each.
@@ -82,7 +82,7 @@ impl Client {
             return Some(Bypass::Loopback);
         }
         let entry = match self {
-            Self::Go => return Matcher::new(list).bypass_by_entry(&request.target),
+            Self::Go => return GoMatcher::new(list).bypass_by_entry(&request.target),
             Self::OldGo => dialects::old_go(list, request),
             Self::OldKubernetes => dialects::old_kubernetes(list, request),
             Self::OldCurl => dialects::old_curl(list, request),

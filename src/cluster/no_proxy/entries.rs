@@ -38,7 +38,7 @@ impl WrittenEntry<'_> {
 
     /// Why no client can match this entry, for a value that no installer validates.
     /// Returns the reason, and what to write instead if that is clear.
-    pub fn garbling(&self) -> Option<(&'static str, Option<String>)> {
+    pub fn why_it_is_malformed(&self) -> Option<(&'static str, Option<String>)> {
         let is_garbled = self.text.contains(['/', ';', '|', '"', '\'', '@', '#'])
             || self.text.contains(char::is_whitespace);
         if !is_garbled {
@@ -55,7 +55,7 @@ impl WrittenEntry<'_> {
 
     /// Why this entry matches nothing, although the installer accepts it.
     /// Returns the reason, and what to write instead if that is clear.
-    pub fn futility(&self) -> Option<(&'static str, Option<String>)> {
+    pub fn why_it_matches_nothing(&self) -> Option<(&'static str, Option<String>)> {
         let text = self.text;
         if rejection_reason(text).is_some() || parse_range(text).is_some() {
             return None;
@@ -127,7 +127,7 @@ mod tests {
     /// What to write instead of an entry that matches nothing. It is empty if that is not clear.
     fn replacement(text: &str) -> Option<String> {
         let entry = WrittenEntry { text, range: 0..0 };
-        let (_, replacement) = entry.futility()?;
+        let (_, replacement) = entry.why_it_matches_nothing()?;
         Some(replacement.unwrap_or_default())
     }
 

@@ -33,7 +33,7 @@ impl NoProxyList {
         } else {
             let mut entries = automatic_entries(cluster, consumer);
             for text in no_proxy.split(',').filter(|text| !text.is_empty()) {
-                entries.push(entry(text, NO_PROXY_SETTING));
+                entries.push(NoProxyEntry::new(text, NO_PROXY_SETTING));
             }
             Self::sorted_entries(consumer, entries)
         };
@@ -49,13 +49,6 @@ impl NoProxyList {
     }
 }
 
-fn entry(text: impl Into<String>, origin: impl Into<String>) -> NoProxyEntry {
-    NoProxyEntry {
-        text: text.into(),
-        origin: origin.into(),
-    }
-}
-
 /// Whether the bootstrap machine is given the proxy for the download of its Ignition file.
 fn has_proxy_at_first_boot(config: &InstallConfig) -> bool {
     use PlatformKind::{Aws, Azure, Gcp, OpenStack};
@@ -67,21 +60,21 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
     let config = &cluster.config;
     let mut entries = Vec::new();
     for text in ALWAYS_ADDED {
-        entries.push(entry(text, "always added"));
+        entries.push(NoProxyEntry::new(text, "always added"));
     }
     let internal_api = format!("api-int.{}", config.cluster_domain());
-    entries.push(entry(internal_api, "internal API name"));
+    entries.push(NoProxyEntry::new(internal_api, "internal API name"));
 
     for cidr in listed_networks(cluster, consumer) {
         let mut origin = cidr.at.path.trim_end_matches(".cidr").to_owned();
         if cidr.at.absent {
             origin.push_str(" (default)");
         }
-        entries.push(entry(cidr.to_string(), origin));
+        entries.push(NoProxyEntry::new(cidr.to_string(), origin));
     }
     if let Some(kind) = config.platform.kind {
         for text in platform_hosts(kind, &config.platform.cloud) {
-            entries.push(entry(text, format!("platform {kind}")));
+            entries.push(NoProxyEntry::new(text, format!("platform {kind}")));
         }
     }
     entries

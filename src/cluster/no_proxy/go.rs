@@ -8,7 +8,7 @@ use super::Bypass;
 use crate::net::{Addresses, Endpoint, Host, is_within, parse_cidr};
 
 /// A NO_PROXY list, parsed as Go parses it.
-pub struct Matcher {
+pub struct GoMatcher {
     entries: Vec<ParsedEntry>,
 }
 
@@ -34,7 +34,7 @@ enum EntryPattern {
     },
 }
 
-impl Matcher {
+impl GoMatcher {
     pub fn new(list: &str) -> Self {
         let mut entries = Vec::new();
         for text in list.split(',').map(str::trim) {
@@ -184,7 +184,7 @@ mod tests {
             ("", "127.0.0.2", true),
         ] {
             let target = Endpoint::parse(url).unwrap();
-            let bypass = Matcher::new(list).bypass(&target);
+            let bypass = GoMatcher::new(list).bypass(&target);
             assert_eq!(bypass.is_some(), is_direct, "{list} {url}");
         }
     }

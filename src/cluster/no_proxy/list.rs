@@ -23,9 +23,9 @@ pub enum Consumer {
 
 impl Consumer {
     /// The consumers in OpenShift 4.
-    pub const OF_4: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
+    pub const OCP4: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
     /// The consumers in OpenShift 3.
-    pub const OF_3: [Self; 7] = [
+    pub const OCP3: [Self; 7] = [
         Self::Docker,
         Self::Node,
         Self::Master,
@@ -83,8 +83,33 @@ impl Consumer {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NoProxyEntry {
     pub text: String,
-    /// Why the entry is in the list, such as the setting that it comes from.
-    pub origin: String,
+    /// Each reason why the entry is in the list, such as the setting that it comes from.
+    origins: Vec<String>,
+}
+
+impl NoProxyEntry {
+    pub fn new(text: impl Into<String>, origin: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            origins: vec![origin.into()],
+        }
+    }
+
+    pub fn comes_from(&self, setting: &str) -> bool {
+        self.origins.iter().any(|origin| origin == setting)
+    }
+
+    pub fn describe_origins(&self) -> String {
+        self.origins.join(", and ")
+    }
+
+    fn add_origins_of(&mut self, duplicate: &Self) {
+        for origin in &duplicate.origins {
+            if !self.origins.contains(origin) {
+                self.origins.push(origin.clone());
+            }
+        }
+    }
 }
 
 /// The values of HTTP_PROXY and HTTPS_PROXY.
@@ -124,9 +149,9 @@ pub enum Routing<'a> {
     Proxied(Option<&'a ProxyUrl>),
     Bypassed(Bypass),
     /// No proxy is set for the request's scheme.
-    Unserved,
+    NoProxyForScheme,
     /// A proxy is set, but in a variable that the client does not read.
-    Unread,
+    VariableNotRead,
 }
 
 impl NoProxyList {
@@ -143,7 +168,7 @@ impl NoProxyList {
     pub fn sorted(consumer: Consumer, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
         let entries = pairs
             .into_iter()
-            .map(|(text, origin)| NoProxyEntry { text, origin });
+            .map(|(text, origin)| NoProxyEntry::new(text, origin));
         Self::sorted_entries(consumer, entries.collect())
     }
 
@@ -152,8 +177,8 @@ impl NoProxyList {
         entries.sort_by(|a, b| a.text.cmp(&b.text));
         entries.dedup_by(|later, first| {
             let is_duplicate = later.text == first.text;
-            if is_duplicate && !first.origin.contains(&later.origin) {
-                first.origin += &format!(", and {}", later.origin);
+            if is_duplicate {
+                first.add_origins_of(later);
             }
             is_duplicate
         });
@@ -165,10 +190,7 @@ impl NoProxyList {
         if value.is_empty() {
             return Self::new(consumer, Vec::new());
         }
-        let entries = value.split(',').map(|text| NoProxyEntry {
-            text: text.to_owned(),
-            origin: origin.to_owned(),
-        });
+        let entries = value.split(',').map(|text| NoProxyEntry::new(text, origin));
         Self::new(consumer, entries.collect())
     }
 
@@ -183,7 +205,7 @@ impl NoProxyList {
     }
 
     /// How `client` routes `request` when it is given these settings.
-    pub fn way(&self, client: Client, request: &ClientRequest) -> Routing<'_> {
+    pub fn routing(&self, client: Client, request: &ClientRequest) -> Routing<'_> {
         if let Some(bypass) = client.bypass(&self.value(), request) {
             return Routing::Bypassed(bypass);
         }
@@ -191,19 +213,19 @@ impl NoProxyList {
         if let Some(proxies) = &self.proxies {
             proxy = proxies.for_request(client, request);
             if proxy.is_none() {
-                return Routing::Unserved;
+                return Routing::NoProxyForScheme;
             }
         }
         // The broker is given only the upper-case variables.
         if self.consumer == Consumer::Broker && !client.reads_upper_case(request) {
-            return Routing::Unread;
+            return Routing::VariableNotRead;
         }
         Routing::Proxied(proxy)
     }
 
     /// Whether the consumer's client sends `request` to the proxy.
     pub fn proxies(&self, request: &ClientRequest) -> bool {
-        let routing = self.way(self.consumer.client(), request);
+        let routing = self.routing(self.consumer.client(), request);
         matches!(routing, Routing::Proxied(_))
     }
 }

@@ -153,7 +153,7 @@ impl Machine<'_> {
             let note = "the service network is not known, and its first address is left out";
             assumed.push(note.to_owned());
         }
-        let encrypted_files = &self.install.inventory.sealed;
+        let encrypted_files = &self.install.inventory.encrypted_files;
         if !encrypted_files.is_empty() {
             let files = prose::and(encrypted_files);
             assumed.push(format!("{files} may set further variables"));

@@ -52,7 +52,7 @@ impl Machine<'_> {
 
     /// The list of every consumer on this host that is given one.
     pub fn lists(self, detail: ListDetail) -> Vec<NoProxyList> {
-        Consumer::OF_3
+        Consumer::OCP3
             .into_iter()
             .filter_map(|consumer| self.list(consumer, detail))
             .collect()
@@ -202,10 +202,8 @@ impl Machine<'_> {
         }
         let mut list =
             self.generated_list(Consumer::Broker, PlaybookPhase::ControlPlane, detail)?;
-        list.entries.push(NoProxyEntry {
-            text: ".default".to_owned(),
-            origin: "added for the broker".to_owned(),
-        });
+        list.entries
+            .push(NoProxyEntry::new(".default", "added for the broker"));
         if self.release() == V3_9 {
             return Some(list);
         }
@@ -234,10 +232,7 @@ fn empty_list(consumer: Consumer) -> NoProxyList {
 
 fn append_network(list: &mut NoProxyList, network: Option<Field<String>>, origin: &str) {
     match network {
-        Some(network) => list.entries.push(NoProxyEntry {
-            text: network.value,
-            origin: origin.to_owned(),
-        }),
+        Some(network) => list.entries.push(NoProxyEntry::new(network.value, origin)),
         None => {
             let note = format!("the {origin} is not known, and is left out");
             list.assumed.push(note);

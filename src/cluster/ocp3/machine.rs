@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::lists::REGISTRY_VARIABLES;
 use super::{AnsibleInstall, GROUPS, V3_9, V3_11};
 use crate::cluster::release::Release;
-use crate::formats::inventory::{InventoryHost, Secrets, Value, holds_secret};
+use crate::formats::inventory::{InventoryHost, PasswordExpansion, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
 use crate::source::secret::{self, MASK, is_secret_name};
 use crate::source::{Field, Location, Shown};
@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
 
     /// Whether `name` is certainly not set. An encrypted file may set anything.
     pub fn lacks(self, name: &str) -> bool {
-        self.defined(name).is_none() && self.install.inventory.sealed.is_empty()
+        self.defined(name).is_none() && self.install.inventory.encrypted_files.is_empty()
     }
 
     /// Where `name` is set, or would be.
@@ -102,10 +102,10 @@ impl<'a> Machine<'a> {
     /// The value of `name`, which may hold secrets. `None` if it is not set, or cannot be known.
     /// `AnsibleInstall::unknown_values` lists the latter for the report.
     pub fn get(self, name: &str) -> Option<Field<Value>> {
-        self.expanded(name, Secrets::Kept)
+        self.expanded(name, PasswordExpansion::Kept)
     }
 
-    fn expanded(self, name: &str, secrets: Secrets) -> Option<Field<Value>> {
+    fn expanded(self, name: &str, secrets: PasswordExpansion) -> Option<Field<Value>> {
         #[cfg(test)]
         super::unknown_values::assert_listed(self, name, secrets);
 
@@ -167,7 +167,7 @@ impl<'a> Machine<'a> {
         let name = DEPLOYMENT_TYPE_NAMES
             .into_iter()
             .find(|name| self.defined(name).is_some())?;
-        let value = self.expanded(name, Secrets::Withheld)?;
+        let value = self.expanded(name, PasswordExpansion::Withheld)?;
         Some(value.map(|value| Shown::new(&value.to_string()).into()))
     }
 
@@ -312,13 +312,13 @@ fn registry_of(reference: &str) -> Option<Endpoint> {
 
 /// Whether the text of `name` may be made from a password. Secrets and proxy URLs are expected to
 /// be, and are masked when they are printed.
-pub(super) fn secrets_in(name: &str) -> Secrets {
+pub(super) fn secrets_in(name: &str) -> PasswordExpansion {
     let holds_proxy_url =
         name.ends_with("http_proxy") || name.ends_with("https_proxy") || name == REGISTRY_VARIABLES;
     if holds_proxy_url || is_secret_name(name) {
-        Secrets::Kept
+        PasswordExpansion::Kept
     } else {
-        Secrets::Withheld
+        PasswordExpansion::Withheld
     }
 }
 

@@ -15,7 +15,7 @@ pub use lists::{BUILD_JSON, BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail,
 pub use machine::{Machine, POD_NETWORK};
 
 use crate::cluster::identity::Identity;
-use crate::cluster::release::{Release, TargetRelease};
+use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::formats::inventory::{Facts, Inventory};
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::Settings;
@@ -60,7 +60,7 @@ pub struct AnsibleInstall {
     name: String,
     pub inventory: Inventory,
     pub settings: Arc<Settings>,
-    pub target: TargetRelease,
+    pub target: ReleaseChoice,
     /// The inventory adds RHEL workers to an OpenShift 4 cluster, and installs nothing.
     pub is_scale_up: bool,
     /// The other files that were read for this cluster.
@@ -110,7 +110,7 @@ impl AnsibleInstall {
             name: String::new(),
             inventory,
             settings,
-            target: TargetRelease::Assumed,
+            target: ReleaseChoice::Assumed,
             is_scale_up,
             inputs,
             facts: BTreeMap::new(),
@@ -130,23 +130,23 @@ impl AnsibleInstall {
     }
 
     /// `--release` wins over shiftcheck.yaml, which wins over the inventory.
-    fn choose_target(&self, flag: Option<Release>) -> TargetRelease {
+    fn choose_target(&self, flag: Option<Release>) -> ReleaseChoice {
         if let Some(release) = flag
             && self.fits_major_version(release)
         {
-            return TargetRelease::Flag(release);
+            return ReleaseChoice::Flag(release);
         }
         if let Some(release) = self.settings.release
             && self.fits_major_version(release)
         {
-            return TargetRelease::Config(release);
+            return ReleaseChoice::Config(release);
         }
         if let Some(release) = self.machines().next().and_then(release_in_inventory)
             && self.fits_major_version(release)
         {
-            return TargetRelease::Inventory(release);
+            return ReleaseChoice::Inventory(release);
         }
-        TargetRelease::Assumed
+        ReleaseChoice::Assumed
     }
 
     /// A fleet may mix OpenShift 3 and 4. A release that is named for it is meant only for the
@@ -160,12 +160,11 @@ impl AnsibleInstall {
         }
     }
 
-    /// The oldest and the newest release whose rules are known.
-    fn known_releases(&self) -> [Release; 2] {
+    fn known_releases(&self) -> KnownReleases {
         if self.is_scale_up {
-            Release::KNOWN
+            KnownReleases::OCP4
         } else {
-            [V3_9, V3_11]
+            KnownReleases::OCP3
         }
     }
 
@@ -179,7 +178,7 @@ impl AnsibleInstall {
             id: &self.id,
             name: Shown::new(&self.name),
             release: self.release(),
-            origin: self.target.provenance(self.known_releases()),
+            origin: self.target.describe_choice(self.known_releases()),
             inputs: &self.inputs,
             is_what_if: false,
             installer: "openshift-ansible",
@@ -238,7 +237,7 @@ impl AnsibleInstall {
         let mut seen = HashSet::new();
         let mut samples = Vec::new();
         for (index, machine) in self.machines().enumerate() {
-            let groups = Arc::clone(&machine.host.lineage);
+            let groups = Arc::clone(&machine.host.all_groups);
             let is_new = seen.insert((groups, host_settings(machine, &referenced)));
             if is_new || (templates_use_host_name && index < HOSTS_CHECKED_SINGLY) {
                 samples.push(machine);

@@ -9,7 +9,7 @@ use super::{
     HTTP_PROXY, HTTPS_PROXY, Machine, NO_PROXY, POD_NETWORK, RELEASE_VARIABLES, V3_9, V3_10, V3_11,
 };
 use crate::diagnostic::{Gap, gap};
-use crate::formats::inventory::{Secrets, Unknown};
+use crate::formats::inventory::{PasswordExpansion, Unknown};
 
 /// Variables that are read in the same way.
 struct VariableSet {
@@ -244,10 +244,10 @@ fn has_image_policy(machine: Machine) -> bool {
 }
 
 impl VariableSet {
-    fn secrets(&self, name: &str) -> Secrets {
+    fn secrets(&self, name: &str) -> PasswordExpansion {
         match self.read_as {
             ReadAs::Text => secrets_in(name),
-            ReadAs::Value => Secrets::Kept,
+            ReadAs::Value => PasswordExpansion::Kept,
         }
     }
 
@@ -316,11 +316,11 @@ impl AnsibleInstall {
 
 /// Keeps `VARIABLES_READ` complete: a value that it lacks could go unchecked without a word.
 #[cfg(test)]
-pub(super) fn assert_listed(machine: Machine, name: &str, secrets: Secrets) {
+pub(super) fn assert_listed(machine: Machine, name: &str, secrets: PasswordExpansion) {
     let is_listed = VARIABLES_READ.iter().any(|set| {
         set.names.contains(&name)
             && (set.is_read_on)(machine)
-            && (secrets == Secrets::Kept || set.read_as == ReadAs::Text)
+            && (secrets == PasswordExpansion::Kept || set.read_as == ReadAs::Text)
     });
     assert!(is_listed, "`VARIABLES_READ` lacks this use of `{name}`");
 }

@@ -17,13 +17,13 @@ pub use build::Hasher;
 pub use build::{hash_and_merge, render, users_of_files};
 pub use hash::{Hash, MAX_COST, MIN_COST, Scheme};
 pub use name::NameFault;
-pub use resolved::{Effect, ResolvedUsers, User};
+pub use resolved::{LoginEffect, ResolvedUsers, User};
 pub use resource::{GROUP, HtpasswdUser, KIND, ValueStore, definition};
 pub use skipped::SkippedFile;
 pub use table::{HtpasswdFile, HtpasswdLine};
 
 use crate::formats::kubernetes::manifest::{Object, ObjectId};
-use crate::formats::{Document, Input, MeantAs};
+use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::{File, Unreadable};
 
 /// The namespace and the key under which OpenShift looks for the file.
@@ -51,7 +51,7 @@ pub struct Logins {
 /// Reads an htpasswd file.
 pub fn read_file(input: &Input) -> Vec<Document> {
     let file = &input.file;
-    if !HtpasswdFile::looks_like(file, input.is_requested()) {
+    if !HtpasswdFile::looks_like(file, input.origin) {
         return Vec::new();
     }
     let logins = Logins {
@@ -80,7 +80,7 @@ impl Logins {
         let objects = input.objects();
         let mut logins = Self::default();
         for object in &objects {
-            logins.add(object, input.is_requested());
+            logins.add(object, input.origin);
         }
         let is_skipped = !input.is_requested() && !skipped::is_named_as_manifest(file);
 
@@ -131,9 +131,8 @@ impl Logins {
             .flat_map(|resource| resource.references())
     }
 
-    /// Adds `object` if it is an HtpasswdUser, a Secret or a ConfigMap. `is_requested` says that
-    /// the user asked for it, so that it was not merely found by a search.
-    pub fn add(&mut self, object: &Object, is_requested: bool) {
+    /// Adds `object` if it is an HtpasswdUser, a Secret or a ConfigMap.
+    pub fn add(&mut self, object: &Object, origin: Origin) {
         if let Some(user) = HtpasswdUser::read(object) {
             self.resources.push(Arc::new(user));
         }
@@ -141,7 +140,7 @@ impl Logins {
             return;
         };
         // In another namespace, a Secret with an htpasswd file is for a registry or a web server.
-        let may_hold_logins = is_requested || object.id.namespace == NAMESPACE;
+        let may_hold_logins = origin.is_requested() || object.id.namespace == NAMESPACE;
         if object.id.kind == "Secret"
             && may_hold_logins
             && let Some(table) = HtpasswdFile::of_secret(object, &store)

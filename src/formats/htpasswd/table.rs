@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Hash, Hashes, KEY, Scheme, ValueStore};
+use crate::formats::Origin;
 use crate::formats::kubernetes::manifest::Object;
-use crate::source::{File, Location, Mark};
+use crate::source::{ByteOrderMark, File, Location};
 
 /// How many lines are searched for an entry in a file that the command line names.
 const LINES_TO_SAMPLE: usize = 20;
@@ -15,11 +16,11 @@ pub struct HtpasswdFile {
     pub at: Location,
     pub is_secret: bool,
     /// The byte order mark that the file starts with, if any.
-    pub mark: Option<Mark>,
+    pub mark: Option<ByteOrderMark>,
     pub entries: Vec<HtpasswdLine>,
     /// The number and the location of each line that has no colon and is neither blank nor a
     /// comment.
-    pub strays: Vec<(usize, Location)>,
+    pub lines_without_colon: Vec<(usize, Location)>,
 }
 
 /// A line of the form `user:hash`.
@@ -37,13 +38,13 @@ enum HtpasswdStorage {
 }
 
 impl HtpasswdFile {
-    /// Whether `file` should be read as an htpasswd file. `named` says that the command line names
-    /// it, in which case its first lines may be bad.
-    pub fn looks_like(file: &File, named: bool) -> bool {
+    /// Whether `file` should be read as an htpasswd file. If the user asked for it, its first
+    /// lines may be bad.
+    pub fn looks_like(file: &File, origin: Origin) -> bool {
         if is_named_as_htpasswd(file) || content_lines(file).next().is_some_and(is_hashed_entry) {
             return true;
         }
-        if !named {
+        if !origin.is_requested() {
             return false;
         }
         let mut first_lines = content_lines(file).take(LINES_TO_SAMPLE);
@@ -85,7 +86,7 @@ impl HtpasswdFile {
 
     fn read(file: &Arc<File>, storage: &HtpasswdStorage) -> Self {
         let mut entries = Vec::new();
-        let mut strays = Vec::new();
+        let mut lines_without_colon = Vec::new();
         let mut offset = 0;
         for (index, line_with_ending) in file.text.split_inclusive('\n').enumerate() {
             let line = line_with_ending.lines().next().unwrap_or_default();
@@ -102,7 +103,7 @@ impl HtpasswdFile {
                     entries.push(HtpasswdLine { user, hash, at });
                 }
             } else if !is_blank_or_comment(line) {
-                strays.push((index + 1, at));
+                lines_without_colon.push((index + 1, at));
             }
         }
         Self {
@@ -110,7 +111,7 @@ impl HtpasswdFile {
             is_secret: matches!(storage, HtpasswdStorage::Secret(_)),
             mark: file.mark,
             entries,
-            strays,
+            lines_without_colon,
         }
     }
 

@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::{InstallConfig, placeholder};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::{Document, Input, MeantAs, Origin};
-use crate::source::yaml::{self, Node, Stream};
+use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{File, Keys, Location, Reader, Shown, Unreadable};
 
 pub const FILE_NAME: &str = "install-config.yaml";
@@ -108,7 +108,7 @@ fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
     let as_written = find_as_written(input);
     // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
     if matches!(as_written, Err(Unreadable::Malformed(_)))
-        && let Some(file) = placeholder::defused(&input.file)
+        && let Some(file) = placeholder::with_parsable_placeholders(&input.file)
         && let Ok(found) = find_as_written(&Input::new(&file, input.origin))
         && found.iter().any(|config| !config.placeholders.is_empty())
     {
@@ -212,14 +212,17 @@ fn read_embedded(file: &Arc<File>, object: &Node) -> Result<Option<InstallConfig
     };
     let text = embedded.text(file)?;
     let (stream, has_exact_positions) = yaml::parse_embedded(file, embedded.value, &text);
-    let reader = Reader::new(file, Keys::AnyCase).opaque(!has_exact_positions);
+    let mut reader = Reader::new(file, Keys::AnyCase);
+    if !has_exact_positions {
+        reader = reader.without_excerpts();
+    }
     decode(file, &stream, reader, embedded.wrapper).map(Some)
 }
 
 /// The installer reads the first document and stops, so a fault after it does no harm.
 fn decode(
     file: &Arc<File>,
-    stream: &Stream,
+    stream: &YamlStream,
     reader: Reader,
     wrapper: Wrapper,
 ) -> Result<InstallConfig, Unreadable> {
@@ -249,7 +252,7 @@ fn decode(
 }
 
 /// The first document, which must be a mapping with something in it.
-fn first_mapping<'a>(file: &Arc<File>, stream: &'a Stream) -> Result<&'a Node, Unreadable> {
+fn first_mapping<'a>(file: &Arc<File>, stream: &'a YamlStream) -> Result<&'a Node, Unreadable> {
     const HELP: &str = "an install-config is one mapping, with apiVersion, baseDomain, metadata, \
                         platform and pullSecret";
     if let Some(root) = stream.documents.first()

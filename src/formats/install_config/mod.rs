@@ -20,9 +20,9 @@ pub use locate::{
     FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
 pub use mirrors::{Mirrors, Repository};
-pub use networking::{ConfiguredNetwork, Networking, Networks, Plugin};
+pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use placeholder::is_template;
-pub use platform::{Cloud, Platform, PlatformKind};
+pub use platform::{Cloud, PlatformBlock, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
 use trust_bundle::TrustBundle;
@@ -41,7 +41,7 @@ pub struct InstallConfig {
     pub pull_secret: Field<Secret>,
     pub ssh_key: Field<Secret>,
     pub fips: Field<bool>,
-    pub platform: Platform,
+    pub platform: PlatformBlock,
     pub networking: Networking,
     pub proxy: Option<Proxy>,
     /// `additionalTrustBundle`, unless it is empty.
@@ -57,8 +57,7 @@ pub struct InstallConfig {
     pub empty_compute: Option<Location>,
     pub bootstrap_in_place: bool,
     pub publish: Field<String>,
-    /// `apiserver` and `ingress` of `operatorPublishingStrategy`, in that order.
-    pub operator_publishing: Option<Field<[Field<String>; 2]>>,
+    pub operator_publishing: Option<Field<PublishingStrategy>>,
     pub credentials_mode: Field<String>,
     pub cpu_partitioning: Field<String>,
     pub feature_set: Field<String>,
@@ -73,6 +72,13 @@ pub struct InstallConfig {
     pub extra_document: Option<Location>,
 }
 
+/// `operatorPublishingStrategy`: whether each load balancer is `Internal` or `External`.
+#[derive(Debug)]
+pub struct PublishingStrategy {
+    pub apiserver: Field<String>,
+    pub ingress: Field<String>,
+}
+
 /// The keys of `metadata` that the installer accepts, and that no check needs.
 const UNUSED_METADATA_KEYS: [&str; 6] = [
     "namespace",
@@ -85,7 +91,7 @@ const UNUSED_METADATA_KEYS: [&str; 6] = [
 
 impl InstallConfig {
     fn read(root: &Cursor, container: Wrapper) -> Self {
-        let platform = Platform::read(&root.get("platform"));
+        let platform = PlatformBlock::read(&root.get("platform"));
         let metadata = root.get("metadata");
         let arbiter = root.get("arbiter");
         let capabilities = root.get("capabilities");
@@ -162,7 +168,7 @@ impl InstallConfig {
         let Some(strategies) = &self.operator_publishing else {
             return false;
         };
-        let [apiserver, ingress] = &strategies.value;
+        let PublishingStrategy { apiserver, ingress } = &strategies.value;
         let strategy = if routers { ingress } else { apiserver };
         self.publish.is("Mixed") && strategy.is("Internal")
     }
@@ -204,7 +210,7 @@ impl InstallConfig {
     }
 }
 
-fn read_publishing_strategy(block: &Cursor) -> Option<Field<[Field<String>; 2]>> {
+fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>> {
     // The keys are asked for even if the block is absent, so that a misplaced one can be told
     // where it belongs.
     let apiserver = block.get("apiserver").text();
@@ -212,7 +218,7 @@ fn read_publishing_strategy(block: &Cursor) -> Option<Field<[Field<String>; 2]>>
     if !block.exists() {
         return None;
     }
-    Some(block.field([apiserver, ingress]))
+    Some(block.field(PublishingStrategy { apiserver, ingress }))
 }
 
 fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {

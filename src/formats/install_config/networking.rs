@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use ipnet::{IpNet, Ipv4Net};
 
 use super::PlatformKind;
-use crate::net::parse_cidr;
+use crate::net::{IpFamily, parse_cidr};
 use crate::source::{Cursor, Field, Location};
 
 const DEFAULT_MACHINE_NETWORK: IpNet = ipv4_network([10, 0, 0, 0], 16);
@@ -24,9 +24,9 @@ pub struct Networking {
     pub at: Location,
     /// `networkType`.
     pub plugin: Field<Plugin>,
-    pub machine: Networks,
-    pub service: Networks,
-    pub cluster: Networks,
+    pub machine: CidrList,
+    pub service: CidrList,
+    pub cluster: CidrList,
     /// The `hostPrefix` of each cluster network, or 0 where it is missing.
     pub host_prefixes: Vec<Field<i64>>,
     /// `ovnKubernetesConfig.ipv4.internalJoinSubnet`.
@@ -40,19 +40,36 @@ pub struct Networking {
 
 /// `machineNetwork`, `serviceNetwork` or `clusterNetwork`. A defaulted list has one entry, whose
 /// location is `absent`.
-pub type Networks = Field<Vec<Field<IpNet>>>;
+pub type CidrList = Field<Vec<Field<IpNet>>>;
+
+/// One of the three lists of networks. It prints as its key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NetworkList {
+    Machine,
+    Service,
+    Cluster,
+}
+
+impl std::fmt::Display for NetworkList {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Machine => "machineNetwork",
+            Self::Service => "serviceNetwork",
+            Self::Cluster => "clusterNetwork",
+        })
+    }
+}
 
 /// An entry of one of the three lists of networks.
 pub struct ConfiguredNetwork<'a> {
-    /// The key of the list, such as `serviceNetwork`.
-    pub list: &'a str,
+    pub list: NetworkList,
     pub cidr: &'a Field<IpNet>,
 }
 
 impl ConfiguredNetwork<'_> {
     /// Whether the network exists only inside the cluster.
     pub fn is_virtual(&self) -> bool {
-        self.list != "machineNetwork"
+        self.list != NetworkList::Machine
     }
 }
 
@@ -159,16 +176,16 @@ impl Networking {
     }
 
     /// The three lists of networks, in the order in which the installer validates them.
-    pub fn lists(&self) -> [&Networks; 3] {
+    pub fn lists(&self) -> [&CidrList; 3] {
         [&self.machine, &self.service, &self.cluster]
     }
 
     /// Every network with a valid CIDR. The installer makes no further checks on an invalid one.
-    pub fn sound(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
-        self.lists()
-            .into_iter()
-            .flat_map(configured_networks)
-            .filter(|network| Self::is_sound(network.cidr))
+    pub fn valid_networks(&self) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
+        configured_networks(NetworkList::Machine, &self.machine)
+            .chain(configured_networks(NetworkList::Service, &self.service))
+            .chain(configured_networks(NetworkList::Cluster, &self.cluster))
+            .filter(|network| Self::is_valid_network(network.cidr))
     }
 
     /// Whether `field` is a `machineCIDR` that repeats an entry of `machineNetwork`.
@@ -180,16 +197,16 @@ impl Networking {
     }
 
     /// Whether `cidr` is valid: it has no host bits set, and its address is not all zeros.
-    pub fn is_sound(cidr: &IpNet) -> bool {
+    pub fn is_valid_network(cidr: &IpNet) -> bool {
         cidr.addr() == cidr.network() && !cidr.addr().is_unspecified()
     }
 
     /// How many nodes can get a subnet from the cluster networks of one IP family. Returns `None`
     /// if the family has no cluster network, or if a `hostPrefix` does not fit its network.
-    pub fn node_subnets(&self, ipv4: bool) -> Option<u128> {
+    pub fn max_nodes(&self, family: IpFamily) -> Option<u128> {
         let mut total = 0;
         for (cidr, host_prefix) in self.cluster.iter().zip(&self.host_prefixes) {
-            if cidr.addr().is_ipv4() == ipv4 {
+            if IpFamily::of(cidr) == family {
                 total += subnet_count(cidr, host_prefix.value)?;
             }
         }
@@ -197,11 +214,13 @@ impl Networking {
     }
 }
 
-fn configured_networks(list: &Networks) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
-    list.iter().map(|cidr| ConfiguredNetwork {
-        list: list.at.key(),
-        cidr,
-    })
+fn configured_networks(
+    list: NetworkList,
+    entries: &CidrList,
+) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
+    entries
+        .iter()
+        .map(move |cidr| ConfiguredNetwork { list, cidr })
 }
 
 /// How many subnets of the length `host_prefix` fit in `cidr`. The count stops at 2^64, so that
@@ -372,7 +391,7 @@ fn finish_list(
     mut entries: Vec<Field<IpNet>>,
     default: IpNet,
     path_suffix: &str,
-) -> Networks {
+) -> CidrList {
     if entries.is_empty() {
         entries.push(Field::new(default, default_location(list, path_suffix)));
     }

@@ -110,7 +110,7 @@ pub fn is_template(file: &File, error_at: &Location) -> bool {
 /// A copy of `file` in which each `{{ x }}` and `${X}` is written as `<x>`, which YAML accepts
 /// anywhere. The lengths stay the same, and so do all positions. Returns `None` if the file has no
 /// such variable.
-pub fn defused(file: &Arc<File>) -> Option<Arc<File>> {
+pub fn with_parsable_placeholders(file: &Arc<File>) -> Option<Arc<File>> {
     let mut text = String::new();
     for line in file.text.split_inclusive('\n') {
         let mut rest = line;

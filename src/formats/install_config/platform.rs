@@ -106,7 +106,7 @@ impl std::fmt::Display for PlatformKind {
 }
 
 #[derive(Debug)]
-pub struct Platform {
+pub struct PlatformBlock {
     pub at: Location,
     /// Set when there is exactly one block.
     pub kind: Option<PlatformKind>,
@@ -149,7 +149,7 @@ impl Cloud {
     }
 }
 
-impl Platform {
+impl PlatformBlock {
     pub(super) fn read(mapping: &Cursor) -> Self {
         let found = PlatformKind::blocks(mapping);
         let blocks = found

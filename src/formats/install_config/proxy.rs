@@ -42,7 +42,7 @@ impl Proxy {
 
     /// The proxy that a request to `target` uses, unless `noProxy` exempts it. Neither proxy is a
     /// fallback for the other.
-    pub fn serving(&self, target: &Endpoint) -> Option<&ProxyUrl> {
+    pub fn for_endpoint(&self, target: &Endpoint) -> Option<&ProxyUrl> {
         if target.tls {
             self.https.as_ref()
         } else {

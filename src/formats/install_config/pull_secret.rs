@@ -7,7 +7,7 @@ use crate::source::Secret;
 
 /// Why the installer refuses a pull secret.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum PullSecretFault {
     Empty,
     /// Holds the column at which parsing stopped. The parser's message is dropped, because it may
     /// quote the secret.
@@ -19,16 +19,16 @@ pub enum Fault {
 }
 
 /// The keys of `auths`, without any scheme.
-pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
+pub fn registries(secret: &Secret) -> Result<Vec<String>, PullSecretFault> {
     if secret.expose().trim().is_empty() {
-        return Err(Fault::Empty);
+        return Err(PullSecretFault::Empty);
     }
-    let json: Value =
-        serde_json::from_str(secret.expose()).map_err(|error| Fault::NotJson(error.column()))?;
+    let json: Value = serde_json::from_str(secret.expose())
+        .map_err(|error| PullSecretFault::NotJson(error.column()))?;
     let auths = auths_of(&json)
         .and_then(Value::as_object)
         .filter(|auths| !auths.is_empty())
-        .ok_or(Fault::NoAuths)?;
+        .ok_or(PullSecretFault::NoAuths)?;
 
     let mut without_credentials = Vec::new();
     for (key, entry) in auths {
@@ -37,7 +37,7 @@ pub fn registries(secret: &Secret) -> Result<Vec<String>, Fault> {
         }
     }
     if !without_credentials.is_empty() {
-        return Err(Fault::NoCredentials(without_credentials));
+        return Err(PullSecretFault::NoCredentials(without_credentials));
     }
     Ok(auths.keys().map(|key| without_scheme(key)).collect())
 }

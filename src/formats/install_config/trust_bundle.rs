@@ -18,14 +18,14 @@ pub struct TrustBundle {
     )]
     pub text: Secret,
     /// Each block points at its BEGIN line.
-    pub blocks: Vec<Field<Block>>,
+    pub blocks: Vec<Field<PemBlock>>,
     /// What follows the last well-formed block. The installer refuses anything there.
-    pub trailing: Option<Trailing>,
+    pub trailing: Option<TrailingText>,
 }
 
 /// What one PEM block holds.
 #[derive(Debug)]
-pub enum Block {
+pub enum PemBlock {
     Certificate(Certificate),
     PrivateKey,
     NotCertificate,
@@ -35,7 +35,7 @@ pub enum Block {
 
 /// The kind of text that follows the last well-formed block.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Trailing {
+pub enum TrailingText {
     BlankLines,
     /// A BEGIN marker that is indented, or that shares its line with other text.
     MisplacedBegin,
@@ -49,7 +49,7 @@ pub struct Certificate {
     pub pem: String,
     pub subject: String,
     /// The block is labelled `CERTIFICATE` and has no headers. The cluster ignores any other block.
-    pub well_labelled: bool,
+    pub is_plain_certificate: bool,
     pub is_ca: bool,
     pub is_v3: bool,
     pub negative_serial: bool,
@@ -104,14 +104,14 @@ impl TrustBundle {
                     end_of_last_block = section.start + pem.text.len();
                     pem.content()
                 }
-                None => Block::Broken,
+                None => PemBlock::Broken,
             };
             blocks.push(Field::new(block, at));
         }
         let bundle = Self {
             text: written.value.clone(),
             blocks,
-            trailing: Trailing::after(text, end_of_last_block),
+            trailing: TrailingText::after(text, end_of_last_block),
         };
         Some(Field::new(bundle, written.at))
     }
@@ -119,7 +119,7 @@ impl TrustBundle {
     /// The certificates, each with the location of its BEGIN line.
     pub fn certificates(&self) -> impl Iterator<Item = (&Location, &Certificate)> {
         self.blocks.iter().filter_map(|block| match &block.value {
-            Block::Certificate(certificate) => Some((&block.at, certificate)),
+            PemBlock::Certificate(certificate) => Some((&block.at, certificate)),
             _ => None,
         })
     }
@@ -143,7 +143,7 @@ fn split_sections(text: &str) -> Vec<PemSection<'_>> {
     sections
 }
 
-impl Trailing {
+impl TrailingText {
     /// `end_of_last_block` is 0 if `text` has no well-formed block.
     fn after(text: &str, end_of_last_block: usize) -> Option<Self> {
         let rest = &text[end_of_last_block..];
@@ -194,16 +194,16 @@ impl<'a> DecodedPem<'a> {
         })
     }
 
-    fn content(&self) -> Block {
+    fn content(&self) -> PemBlock {
         if let Ok((leftover, parsed)) = X509Certificate::from_der(&self.der)
             && leftover.is_empty()
         {
-            return Block::Certificate(Certificate::new(&parsed, self));
+            return PemBlock::Certificate(Certificate::new(&parsed, self));
         }
         if self.label.contains("PRIVATE KEY") {
-            Block::PrivateKey
+            PemBlock::PrivateKey
         } else {
-            Block::NotCertificate
+            PemBlock::NotCertificate
         }
     }
 }
@@ -215,7 +215,7 @@ impl Certificate {
         Self {
             pem: format!("{}\n", pem.text.trim_end()),
             subject: parsed.subject().to_string(),
-            well_labelled: pem.label == "CERTIFICATE" && !pem.has_headers,
+            is_plain_certificate: pem.label == "CERTIFICATE" && !pem.has_headers,
             is_ca: parsed.is_ca(),
             is_v3: parsed.version() == X509Version::V3,
             negative_serial: first_serial_byte.is_some_and(|&byte| byte >= 0x80),

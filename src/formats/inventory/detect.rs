@@ -2,6 +2,7 @@
 
 use super::ini;
 use super::sources::{has_skipped_ending, is_encrypted};
+use crate::formats::Origin;
 use crate::source::File;
 
 /// The groups of openshift-ansible. A scale-up puts `new_` before a group's name.
@@ -23,15 +24,16 @@ const YAML_ROOT_GROUPS: [&str; 6] = ["OSEv3", "all", "masters", "nodes", "worker
 
 /// Whether `file` is meant to be an inventory.
 ///
-/// Unless the user `named` the file, it must clearly be an inventory for openshift-ansible.
-pub fn looks_like(file: &File, named: bool) -> bool {
+/// Unless the user asked for the file, it must clearly be an inventory for openshift-ansible.
+pub fn looks_like(file: &File, origin: Origin) -> bool {
+    let is_requested = origin.is_requested();
     if is_encrypted(file) {
-        return named || is_named_as_inventory(&file.base_name());
+        return is_requested || is_named_as_inventory(&file.base_name());
     }
     if file.text.starts_with("#!") {
         return false;
     }
-    if !named && !is_for_openshift(file) {
+    if !is_requested && !is_for_openshift(file) {
         return false;
     }
 
@@ -39,11 +41,11 @@ pub fn looks_like(file: &File, named: bool) -> bool {
         return true;
     }
     // An INI inventory may list hosts before its first section.
-    let is_expected = named || is_named_as_inventory(&file.base_name());
+    let is_expected = is_requested || is_named_as_inventory(&file.base_name());
     if is_expected && file.text.lines().any(is_group_header) {
         return true;
     }
-    has_yaml_groups(file) && (named || contains_any(file, &["OSEv3", "openshift_"]))
+    has_yaml_groups(file) && (is_requested || contains_any(file, &["OSEv3", "openshift_"]))
 }
 
 /// Whether `file` may be one of several files that make up an inventory.
@@ -52,7 +54,7 @@ pub fn is_fragment(file: &File) -> bool {
         file.text.contains('[') && file.text.lines().any(is_installer_group_header);
     let has_inventory_content =
         has_installer_group || contains_any(file, &[":vars]", ":children]", "openshift_"]);
-    has_inventory_content && !has_skipped_ending(&file.name) && looks_like(file, true)
+    has_inventory_content && !has_skipped_ending(&file.name) && looks_like(file, Origin::Named)
 }
 
 /// Whether `file` lists the machines of a cluster, and not only variables for them.

@@ -41,7 +41,7 @@ impl InventoryHost {
             name,
             at: at.clone(),
             groups: Vec::new(),
-            lineage: Arc::default(),
+            all_groups: Arc::default(),
             variables,
         }
     }
@@ -227,7 +227,7 @@ impl Inventory {
     }
 
     /// Completes the graph once every file is read. Groups with no parent go under `all`, hosts
-    /// with no group go into `ungrouped`, and each host gets its lineage.
+    /// with no group go into `ungrouped`, and each host gets the list of all its groups.
     pub(super) fn resolve_groups(&mut self) {
         let depths = self
             .group_depths()
@@ -239,8 +239,8 @@ impl Inventory {
         }
 
         self.groups[UNGROUPED].hosts.clear();
-        // Thousands of hosts may be in the same groups, so they share one lineage.
-        let mut lineages = HashMap::<Vec<usize>, Arc<[usize]>>::new();
+        // Thousands of hosts may be in the same groups, so they share one list.
+        let mut group_lists = HashMap::<Vec<usize>, Arc<[usize]>>::new();
         for (number, host) in self.hosts.iter_mut().enumerate() {
             host.groups
                 .retain(|&group| group != ALL && group != UNGROUPED);
@@ -248,10 +248,10 @@ impl Inventory {
                 host.groups.push(UNGROUPED);
                 self.groups[UNGROUPED].hosts.push(number);
             }
-            let lineage = lineages
+            let all_groups = group_lists
                 .entry(host.groups.clone())
-                .or_insert_with(|| lineage_of(host, &self.groups, &depths));
-            host.lineage = Arc::clone(lineage);
+                .or_insert_with(|| all_groups_of(host, &self.groups, &depths));
+            host.all_groups = Arc::clone(all_groups);
         }
     }
 
@@ -266,7 +266,7 @@ impl Inventory {
 
 /// The groups of `host` and all their ancestors, from lowest precedence to highest.
 /// Ansible orders groups by depth, then by priority, then by name.
-fn lineage_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> Arc<[usize]> {
+fn all_groups_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> Arc<[usize]> {
     let mut found = BTreeSet::from([ALL]);
     let mut pending = host.groups.clone();
     while let Some(group) = pending.pop() {
@@ -274,9 +274,9 @@ fn lineage_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> A
             pending.extend(groups[group].parents.iter().map(|link| link.parent));
         }
     }
-    let mut lineage: Vec<usize> = found.into_iter().collect();
-    lineage.sort_by_key(|&group| (depths[group], groups[group].priority, &groups[group].name));
-    lineage.into()
+    let mut all_groups: Vec<usize> = found.into_iter().collect();
+    all_groups.sort_by_key(|&group| (depths[group], groups[group].priority, &groups[group].name));
+    all_groups.into()
 }
 
 fn pattern_error(error: HostPatternError, at: &Location) -> Unreadable {

@@ -9,7 +9,7 @@ use super::secrets::define_variable;
 use super::words::{self, ShellWord};
 use super::{Inventory, Misreading, UNGROUPED, Value};
 use crate::diagnostic::prose::quote;
-use crate::source::{Field, File, Location, Mark, Unreadable};
+use crate::source::{ByteOrderMark, Field, File, Location, Unreadable};
 
 const MAX_VALUE_BYTES: usize = 1_000_000;
 
@@ -100,12 +100,12 @@ impl IniReader<'_> {
         let start = &self.file.text[..0];
         match self.file.mark {
             None => Ok(()),
-            Some(Mark::Utf16) => Err(self.error(
+            Some(ByteOrderMark::Utf16) => Err(self.error(
                 start,
                 "it is UTF-16, which Ansible cannot read as INI",
                 SAVE_AS_UTF8,
             )),
-            Some(Mark::Utf8) => {
+            Some(ByteOrderMark::Utf8) => {
                 let text = self.file.text.trim_start_matches([' ', '\t']);
                 if text.starts_with('[') {
                     return Err(self.error(

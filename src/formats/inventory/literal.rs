@@ -227,18 +227,18 @@ fn number(word: &str) -> Option<Value> {
 
     // Python 2 allows an `L` after a long integer.
     let digits = unsigned.strip_suffix('l').unwrap_or(&unsigned);
-    let magnitude = unsigned_integer(digits)?;
+    let parse_unsigned = unsigned_integer(digits)?;
     if word.starts_with('-') {
-        Some(Value::Int(-magnitude))
+        Some(Value::Int(-parse_unsigned))
     } else {
-        Some(Value::Int(magnitude))
+        Some(Value::Int(parse_unsigned))
     }
 }
 
 /// Parses an integer that has no sign. A prefix `0x`, `0o`, `0b` or `0` sets its base.
 pub(super) fn unsigned_integer(digits: &str) -> Option<i64> {
-    let magnitude = crate::source::magnitude(digits)?;
-    magnitude.try_into().ok()
+    let parse_unsigned = crate::source::parse_unsigned(digits)?;
+    parse_unsigned.try_into().ok()
 }
 
 #[cfg(test)]

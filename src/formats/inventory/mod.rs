@@ -23,7 +23,7 @@ pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
 pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, is_skipped};
-pub use template::{Secrets, Unknown};
+pub use template::{PasswordExpansion, Unknown};
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};
@@ -57,7 +57,7 @@ pub struct Inventory {
     /// One error for each file that Ansible could not read. Such a file adds no hosts.
     pub faults: Vec<Unreadable>,
     /// The files of variables that are encrypted as a whole with Ansible Vault.
-    pub sealed: Vec<String>,
+    pub encrypted_files: Vec<String>,
     /// The name of every file that was read.
     pub files: Vec<String>,
     /// How many times a host has been named so far. The limit on hosts applies to this count.
@@ -98,7 +98,7 @@ pub struct InventoryHost {
     /// The groups that list the host.
     groups: Vec<usize>,
     /// The groups that list the host and all their ancestors, from lowest precedence to highest.
-    pub lineage: Arc<[usize]>,
+    pub all_groups: Arc<[usize]>,
     variables: VariableLayers,
 }
 
@@ -155,7 +155,7 @@ impl Inventory {
     pub fn is_in(&self, host: &InventoryHost, group: &str) -> bool {
         self.group_numbers
             .get(group)
-            .is_some_and(|number| host.lineage.contains(number))
+            .is_some_and(|number| host.all_groups.contains(number))
     }
 
     /// The sets of variables that apply to `host`, from lowest precedence to highest.
@@ -163,7 +163,7 @@ impl Inventory {
         &'a self,
         host: &'a InventoryHost,
     ) -> impl DoubleEndedIterator<Item = &'a Variables> {
-        let groups = host.lineage.iter().map(|&group| &self.groups[group]);
+        let groups = host.all_groups.iter().map(|&group| &self.groups[group]);
         let inline = groups.clone().map(|group| &group.variables.inline);
         let group_vars = groups.map(|group| &group.variables.from_vars_files);
         inline
@@ -283,7 +283,7 @@ mod tests {
                 for variable in inventory.variables(host).into_values() {
                     assert!(variable.at.file.text.is_char_boundary(variable.at.offset()));
                     _ = variable.at.excerpt();
-                    _ = inventory.expand(host, &variable.value, Secrets::Kept);
+                    _ = inventory.expand(host, &variable.value, PasswordExpansion::Kept);
                 }
             }
         });

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::{Inventory, Misreading, SavedFacts, Value, Variables, ini, yaml};
 use crate::formats::settings;
-use crate::source::yaml::Form;
+use crate::source::yaml::NodeStyle;
 use crate::source::{Field, File, Location, Unreadable, paths};
 
 const GROUP_VARS: &str = "group_vars";
@@ -49,7 +49,7 @@ impl Inventory {
     }
 
     /// Reads `file`, with the `group_vars` and `host_vars` in `folder`.
-    pub fn beside(file: &Arc<File>, folder: &Path) -> Result<Self> {
+    pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
         if is_encrypted(file) {
             bail!(
                 "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
@@ -126,7 +126,7 @@ impl Inventory {
             return ini::read(self, file);
         }
         match yaml::single_document(file) {
-            Ok(Some(root)) if root.form == Form::Map => yaml::read_groups(self, file, &root),
+            Ok(Some(root)) if root.form == NodeStyle::Map => yaml::read_groups(self, file, &root),
             Ok(_) => ini::read(self, file),
             // The file has no INI section, so the YAML error is the one that helps.
             Err(yaml_error) => ini::read(self, file).map_err(|_| yaml_error),
@@ -181,7 +181,7 @@ impl Inventory {
             let file = paths::open(&path)?;
             self.files.push(file.name.clone());
             if is_encrypted(&file) {
-                self.sealed.push(file.name.clone());
+                self.encrypted_files.push(file.name.clone());
                 continue;
             }
             match self.read_vars_file(&file) {

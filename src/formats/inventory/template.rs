@@ -51,12 +51,12 @@ pub(super) struct TemplateScope<'a> {
     host: &'a InventoryHost,
     steps: usize,
     depth: usize,
-    secrets: Secrets,
+    secrets: PasswordExpansion,
 }
 
 /// What a reference to a password expands to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Secrets {
+pub enum PasswordExpansion {
     /// The password itself. The caller must not print the result.
     Kept,
     /// Nothing, so the whole value is unknown. If a mask took the password's place, the checks
@@ -77,7 +77,12 @@ impl Inventory {
     }
 
     /// Expands every template in `value` with the variables of `host`.
-    pub fn expand(&self, host: &InventoryHost, value: &Value, secrets: Secrets) -> Expanded {
+    pub fn expand(
+        &self,
+        host: &InventoryHost,
+        value: &Value,
+        secrets: PasswordExpansion,
+    ) -> Expanded {
         let mut scope = TemplateScope {
             inventory: self,
             host,
@@ -225,7 +230,7 @@ impl TemplateScope<'_> {
             return Err(self.why_not_set(name));
         };
         let value = self.nested(|scope| scope.expand(variable))?;
-        if self.secrets == Secrets::Withheld && self.inventory.is_password(name) {
+        if self.secrets == PasswordExpansion::Withheld && self.inventory.is_password(name) {
             return Err(Unknown::Password(name.to_owned()));
         }
         Ok(value)
@@ -235,7 +240,7 @@ impl TemplateScope<'_> {
     fn why_not_set(&self, name: &str) -> Unknown {
         if is_known_only_at_run_time(name) {
             Unknown::Fact(name.to_owned())
-        } else if !self.inventory.sealed.is_empty() {
+        } else if !self.inventory.encrypted_files.is_empty() {
             // An encrypted file may set it.
             Unknown::Vault
         } else {
@@ -309,7 +314,11 @@ mod tests {
         }
         let inventory = Inventory::of_file(&File::of("hosts", &text));
         inventory
-            .expand(&inventory.hosts[0], &template.into(), Secrets::Kept)
+            .expand(
+                &inventory.hosts[0],
+                &template.into(),
+                PasswordExpansion::Kept,
+            )
             .map(|value| value.to_string())
     }
 

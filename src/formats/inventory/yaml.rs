@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::misreading::ValueSyntax;
 use super::secrets::define_variable;
 use super::{Inventory, Misreading, Value, literal};
-use crate::source::yaml::{self, Form, Node};
+use crate::source::yaml::{self, Node, NodeStyle};
 use crate::source::{Field, File, Unreadable};
 
 /// Parses `file`, which may hold only one document. Returns `None` if it is empty.
@@ -82,7 +82,7 @@ impl YamlInventoryReader<'_> {
     ) -> Result<(), Unreadable> {
         let key = key_node.text().unwrap_or_default();
         match key {
-            "hosts" | "vars" | "children" if value.form == Form::List => {
+            "hosts" | "vars" | "children" if value.form == NodeStyle::List => {
                 Err(Unreadable::malformed(
                     value.shown(self.file),
                     format!("`{key}` is a list"),
@@ -179,18 +179,18 @@ impl YamlInventoryReader<'_> {
     fn read_value(&self, node: &Node) -> Result<Value, Unreadable> {
         let text = node.text().unwrap_or_default();
         match node.form {
-            Form::Plain => Ok(typed_scalar(text).unwrap_or_else(|| text.into())),
-            Form::Quoted => Ok(text.into()),
-            Form::Unsafe => Ok(Value::Unsafe(text.into())),
-            Form::Vault => Ok(Value::Vault(text.into())),
-            Form::List => {
+            NodeStyle::Plain => Ok(typed_scalar(text).unwrap_or_else(|| text.into())),
+            NodeStyle::Quoted => Ok(text.into()),
+            NodeStyle::Unsafe => Ok(Value::Unsafe(text.into())),
+            NodeStyle::Vault => Ok(Value::Vault(text.into())),
+            NodeStyle::List => {
                 let mut items = Vec::new();
                 for item in node.items() {
                     items.push(self.read_value(item)?);
                 }
                 Ok(Value::List(items.into()))
             }
-            Form::Map => {
+            NodeStyle::Map => {
                 let mut entries = Vec::new();
                 for (key, value) in unique_entries(node) {
                     let key = key.text().unwrap_or_default().to_owned();
@@ -198,7 +198,7 @@ impl YamlInventoryReader<'_> {
                 }
                 Ok(Value::Map(entries.into()))
             }
-            Form::BareTemplate => Err(Unreadable::malformed(
+            NodeStyle::BareTemplate => Err(Unreadable::malformed(
                 node.location(self.file),
                 "a value starts with `{{`, which YAML reads as a mapping",
                 "put the value in quotes",
@@ -208,7 +208,7 @@ impl YamlInventoryReader<'_> {
 }
 
 fn is_mapping_or_null(node: &Node) -> bool {
-    node.form == Form::Map || node.is_null()
+    node.form == NodeStyle::Map || node.is_null()
 }
 
 /// The text of `node`, if it is a scalar other than null.
@@ -257,15 +257,15 @@ fn number(text: &str) -> Option<Value> {
     if digits.starts_with("0o") {
         return None;
     }
-    let magnitude = if digits.contains(':') {
+    let parse_unsigned = if digits.contains(':') {
         base_60_integer(&digits)?
     } else {
         literal::unsigned_integer(&digits)?
     };
     if text.starts_with('-') {
-        Some(Value::Int(-magnitude))
+        Some(Value::Int(-parse_unsigned))
     } else {
-        Some(Value::Int(magnitude))
+        Some(Value::Int(parse_unsigned))
     }
 }
 

@@ -54,11 +54,11 @@ impl InstallDir {
 
     /// What bootstrap will create: the first object of each file.
     pub fn objects(&self) -> impl Iterator<Item = &Object> {
-        self.located().map(|(_, object)| object)
+        self.objects_with_paths().map(|(_, object)| object)
     }
 
     /// The same objects as [`Self::objects`], each with the path of its file.
-    pub fn located(&self) -> impl Iterator<Item = (&Path, &Object)> {
+    pub fn objects_with_paths(&self) -> impl Iterator<Item = (&Path, &Object)> {
         self.loaded
             .iter()
             .filter_map(|(path, manifest)| Some((path.as_path(), manifest.objects.first()?)))
@@ -67,7 +67,7 @@ impl InstallDir {
 
     /// Every object that the files were meant to create. One that bootstrap drops has a finding of
     /// its own, so other checks count it as present.
-    pub fn meant(&self) -> impl Iterator<Item = Object> {
+    pub fn intended_objects(&self) -> impl Iterator<Item = Object> {
         self.loaded
             .iter()
             .flat_map(|(_, manifest)| manifest.flattened())

@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use super::Socket;
 use super::response::{ResponseHead, send_request};
 use super::tls::{HandshakeError, TlsClient};
-use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbeTarget, Proxy, Trust};
+use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbeProxy, ProbeTarget, Trust};
 use crate::net::Endpoint;
 
 /// The result of one step of a request. A step that fails gives the answer for the whole request.
@@ -49,7 +49,7 @@ impl Prober {
         answer.outcome == ProbeOutcome::AuthenticationRequired
     }
 
-    async fn request(&self, target: &Endpoint, proxy: Option<&Proxy>) -> ProbeAnswer {
+    async fn request(&self, target: &Endpoint, proxy: Option<&ProbeProxy>) -> ProbeAnswer {
         let result = match proxy {
             None => self.request_directly(target).await,
             Some(proxy) if target.tls => self.request_through_tunnel(target, proxy).await,
@@ -73,7 +73,7 @@ impl Prober {
     async fn request_through_proxy(
         &self,
         target: &Endpoint,
-        proxy: &Proxy,
+        proxy: &ProbeProxy,
     ) -> StepResult<ProbeAnswer> {
         let mut socket = self.connect_to_proxy(&proxy.endpoint).await?;
         let request = format!("GET http://{}/", host_and_port(target));
@@ -85,7 +85,7 @@ impl Prober {
     async fn request_through_tunnel(
         &self,
         target: &Endpoint,
-        proxy: &Proxy,
+        proxy: &ProbeProxy,
     ) -> StepResult<ProbeAnswer> {
         let mut socket = self.connect_to_proxy(&proxy.endpoint).await?;
         let request = format!("CONNECT {}", host_and_port(target));
@@ -127,7 +127,7 @@ impl Prober {
     async fn ask_proxy(
         &self,
         socket: &mut Socket,
-        proxy: &Proxy,
+        proxy: &ProbeProxy,
         request: &str,
         target: &Endpoint,
     ) -> StepResult<ResponseHead> {
@@ -257,7 +257,7 @@ fn host_header(endpoint: &Endpoint) -> String {
 }
 
 /// The whole `Proxy-Authorization` line. It is empty if the proxy's URL has no user.
-fn authorization_header(proxy: &Proxy) -> String {
+fn authorization_header(proxy: &ProbeProxy) -> String {
     let Some(userinfo) = &proxy.userinfo else {
         return String::new();
     };

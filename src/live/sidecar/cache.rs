@@ -8,7 +8,8 @@ use kube::api::DynamicObject;
 use tokio::sync::mpsc;
 
 use super::watch::{self, WatchUpdate};
-use super::{Level, Log};
+use super::{Log, LogLevel};
+use crate::formats::Origin;
 use crate::formats::htpasswd::{self, Logins};
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::kubernetes::{Kubernetes, api_version, referenced_objects, to_manifest_object};
@@ -168,7 +169,7 @@ impl ClusterCache {
         let mut logins = Logins::default();
         for (_, user) in users {
             if let Ok(user) = to_manifest_object(htpasswd::KIND, user) {
-                logins.add(&user, false);
+                logins.add(&user, Origin::Found);
             }
         }
         let references = referenced_objects(&logins);
@@ -188,7 +189,7 @@ impl ClusterCache {
             if let Some(object) = objects.get(id)
                 && let Ok(store) = to_manifest_object(kind.name(), object)
             {
-                logins.add(&store, false);
+                logins.add(&store, Origin::Found);
             }
         }
     }
@@ -246,7 +247,7 @@ impl ClusterCache {
         let previous = self.objects(kind).watch_state;
         self.objects_mut(kind).watch_state = WatchState::Watching;
         if previous == WatchState::Failing {
-            (self.log)(Level::Info, &format!("watching {}s again", kind.name()));
+            (self.log)(LogLevel::Info, &format!("watching {}s again", kind.name()));
         }
         previous != WatchState::Watching
     }
@@ -261,7 +262,7 @@ impl ClusterCache {
             kind.name(),
             describe_error(error)
         );
-        (self.log)(Level::Warn, &message);
+        (self.log)(LogLevel::Warn, &message);
         true
     }
 
@@ -299,7 +300,7 @@ impl ClusterCache {
     }
 
     fn log_change(&self, id: &ObjectId) {
-        (self.log)(Level::Debug, &format!("{id} changed"));
+        (self.log)(LogLevel::Debug, &format!("{id} changed"));
     }
 
     /// Whether the object is a user, or a user refers to it.

@@ -20,7 +20,7 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 use super::kubernetes::Kubernetes;
 use crate::formats::htpasswd::{Hasher, Hashes, Logins};
 use crate::formats::kubernetes::manifest::ObjectId;
-use crate::source::write::Mode;
+use crate::source::write::FileMode;
 use cache::ClusterCache;
 use reconcile::ReconcileState;
 use status::StatusWriter;
@@ -34,7 +34,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(500);
 
 /// How important a line of the log is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum LogLevel {
     Debug,
     Info,
     Warn,
@@ -44,7 +44,7 @@ pub enum Level {
 }
 
 /// Writes one line of the log.
-pub type Log = Arc<dyn Fn(Level, &str) + Send + Sync>;
+pub type Log = Arc<dyn Fn(LogLevel, &str) + Send + Sync>;
 
 pub struct Sidecar {
     pub cluster: Kubernetes,
@@ -57,7 +57,7 @@ pub struct Sidecar {
     pub hasher: Hasher,
     /// The htpasswd file to write.
     pub file: PathBuf,
-    pub mode: Mode,
+    pub mode: FileMode,
     /// The file with the id of the process that gets SIGHUP after each change.
     pub pid_file: Option<PathBuf>,
     /// The Secret whose `htpasswd` key is also kept current.
@@ -83,7 +83,7 @@ impl Sidecar {
             _ = interrupt.recv() => {}
         }
         self.send_pending_reload(&mut state);
-        self.log(Level::Info, "stopped");
+        self.log(LogLevel::Info, "stopped");
         Ok(())
     }
 
@@ -133,12 +133,12 @@ impl Sidecar {
             return;
         };
         match reload::send_sighup(pid_file) {
-            Ok(pid) => self.log(Level::Info, &format!("sent SIGHUP to process {pid}")),
-            Err(error) => self.log(Level::Warn, &format!("no signal was sent: {error:#}")),
+            Ok(pid) => self.log(LogLevel::Info, &format!("sent SIGHUP to process {pid}")),
+            Err(error) => self.log(LogLevel::Warn, &format!("no signal was sent: {error:#}")),
         }
     }
 
-    fn log(&self, level: Level, message: &str) {
+    fn log(&self, level: LogLevel, message: &str) {
         (self.log)(level, message);
     }
 }

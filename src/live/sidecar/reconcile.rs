@@ -12,12 +12,12 @@ use super::cache::ClusterCache;
 use super::reload::PendingReload;
 use super::retention::Retention;
 use super::status::StatusWriter;
-use super::{Level, Sidecar};
+use super::{LogLevel, Sidecar};
 use crate::diagnostic::prose::{count, quote};
 use crate::formats::htpasswd::{self, Hashes, HtpasswdFile, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::source::paths;
-use crate::source::write::{self, Mode};
+use crate::source::write::{self, FileMode};
 
 /// What the sidecar remembers from one pass to the next.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub struct ReconcileState {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct LogLine {
-    level: Level,
+    level: LogLevel,
     message: String,
 }
 
@@ -95,20 +95,20 @@ impl Sidecar {
         let mut add = |level, message| problems.insert(LogLine { level, message });
 
         for problem in &resolved.problems {
-            add(Level::Warn, problem.message());
+            add(LogLevel::Warn, problem.message());
         }
         match write_result {
             Ok(retained_names) if retained_names.is_empty() => {}
             Ok(retained_names) => {
-                add(Level::Error, retention.explain(retained_names));
+                add(LogLevel::Error, retention.explain(retained_names));
             }
             Err(error) => {
-                add(Level::Error, format!("{error:#}"));
+                add(LogLevel::Error, format!("{error:#}"));
             }
         }
         if self.users.is_empty() {
             let message = format!("{} has no users, so nobody can log in", self.file.display());
-            add(Level::Warn, message);
+            add(LogLevel::Warn, message);
         }
         problems
     }
@@ -168,7 +168,7 @@ impl Sidecar {
         }
         for name in self.users.keys() {
             if !users.contains_key(name) {
-                self.log(Level::Info, &format!("removed {}", quote(name)));
+                self.log(LogLevel::Info, &format!("removed {}", quote(name)));
             }
         }
         self.users = users;
@@ -181,10 +181,10 @@ impl Sidecar {
         if state.has_updated_file && *users == self.users {
             let message =
                 format!("something else changed or deleted {file}, so it was written again");
-            self.log(Level::Warn, &message);
+            self.log(LogLevel::Warn, &message);
         }
         let message = format!("wrote {} to {file}", count(users.len(), "user"));
-        self.log(Level::Info, &message);
+        self.log(LogLevel::Info, &message);
     }
 
     fn needs_writing(&self, users: &Hashes, state: &ReconcileState) -> bool {
@@ -207,13 +207,13 @@ impl Sidecar {
 
     /// A deleted file comes back with the mode that it had, so that the web server can still read
     /// it.
-    fn mode_to_write(&self, state: &mut ReconcileState) -> Mode {
+    fn mode_to_write(&self, state: &mut ReconcileState) -> FileMode {
         if let Ok(metadata) = self.file.metadata() {
             state.last_file_mode = Some(metadata.mode() & 0o777);
             return self.mode;
         }
         match (self.mode, state.last_file_mode) {
-            (Mode::IfNew(_), Some(last_mode)) => Mode::Always(last_mode),
+            (FileMode::IfNew(_), Some(last_mode)) => FileMode::Always(last_mode),
             _ => self.mode,
         }
     }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::htpasswd::{Effect, Hashes, ResolvedUsers};
+use crate::formats::htpasswd::{Hashes, LoginEffect, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 
 /// What the sidecar has seen of the cluster's users so far.
@@ -41,7 +41,7 @@ impl Retention {
     fn update_unreadable(&mut self, resolved: &ResolvedUsers) {
         let mut unreadable_resources = HashSet::new();
         for problem in &resolved.problems {
-            if problem.effect == Effect::Unreadable {
+            if problem.effect == LoginEffect::Unreadable {
                 unreadable_resources.insert(&problem.resource);
             }
         }

@@ -9,7 +9,7 @@ use kube::api::{DynamicObject, Patch, PatchParams};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::{Level, Log, RETRY_DELAY};
+use super::{Log, LogLevel, RETRY_DELAY};
 use crate::formats::htpasswd::{KIND, ResolvedUsers};
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::live::kubernetes::{Kubernetes, with_timeout};
@@ -161,7 +161,7 @@ async fn send_patches(
         if result == Err(HTTP_FORBIDDEN) && !has_logged_forbidden {
             has_logged_forbidden = true;
             log(
-                Level::Info,
+                LogLevel::Info,
                 "this account may not patch htpasswdusers/status, so no condition is set",
             );
         }

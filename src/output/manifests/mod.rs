@@ -17,7 +17,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
 use crate::platform;
-use crate::project::{Cluster, Plan, Project};
+use crate::project::{Cluster, Installer, Project};
 use crate::source::paths;
 
 const MAX_SLUG_LENGTH: usize = 40;
@@ -30,9 +30,9 @@ impl<'a> ManifestPlan<'a> {
                 "no install-config or inventory was found; name the file, or an install directory"
             );
         };
-        match &cluster.plan {
-            Plan::Ocp4(ocp4) => Self::of_ocp4(cluster, ocp4, dir, admins),
-            Plan::Ocp3(install) => {
+        match &cluster.installer {
+            Installer::Ocp4(ocp4) => Self::of_ocp4(cluster, ocp4, dir, admins),
+            Installer::Ocp3(install) => {
                 let mut plan = Self::new(dir, None);
                 ocp3::add(&mut plan, install, &cluster.logins, admins)?;
                 Ok(plan)

@@ -12,7 +12,7 @@ use crate::checks::Check;
 use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
-use crate::source::write::{self, Mode};
+use crate::source::write::{self, FileMode};
 use crate::source::{File, paths, yaml};
 
 pub struct ManifestPlan<'a> {
@@ -104,7 +104,9 @@ impl<'a> ManifestPlan<'a> {
 
     /// The objects that are in the folder already, each with its path below the folder.
     pub fn objects(&self) -> impl Iterator<Item = (&'a Path, &'a Object)> + use<'a> {
-        self.existing.into_iter().flat_map(InstallDir::located)
+        self.existing
+            .into_iter()
+            .flat_map(InstallDir::objects_with_paths)
     }
 
     /// Applies `edit` to the object in whichever file holds it, or else to a new object.
@@ -223,9 +225,9 @@ impl<'a> ManifestPlan<'a> {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", paths::name(folder)))?;
             let mode = if change.is_secret {
-                Mode::Always(write::PRIVATE)
+                FileMode::Always(write::PRIVATE)
             } else {
-                Mode::USUAL
+                FileMode::USUAL
             };
             write::replace_via(self.dir, path, &change.text, mode)?;
         }

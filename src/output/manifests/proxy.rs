@@ -178,7 +178,7 @@ fn add_certificates(config_map: &mut Value, bundle: &TrustBundle) {
     for (_, certificate) in bundle.certificates() {
         let is_present = present_unwrapped.contains(&without_whitespace(&certificate.pem));
         // The cluster would ignore a block that has headers or another label.
-        if certificate.well_labelled && !is_present {
+        if certificate.is_plain_certificate && !is_present {
             missing += &certificate.pem;
         }
     }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::source::Location;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct CheckReport<'a> {
     clusters: Vec<ClusterRow<'a>>,
     exports: Vec<ExportRow<'a>>,
     findings: Vec<FindingRow<'a>>,
@@ -91,7 +91,7 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
             not_checked.push(GapRow::new(cluster_id, gap));
         }
     }
-    json_document::render(Report {
+    json_document::render(CheckReport {
         clusters,
         exports: export_rows(results),
         findings,

@@ -2,7 +2,7 @@
 
 use super::table::{Cell, Table};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
 use crate::diagnostic::escape::markdown;
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> String {
@@ -22,7 +22,7 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> String {
     page
 }
 
-fn section(title: &str, report: &ClusterReport) -> String {
+fn section(title: &str, report: &FindingsAndGaps) -> String {
     let mut text = format!("\n## {}\n", markdown(title));
     let findings = findings_table(report);
     if !findings.rows.is_empty() {
@@ -42,7 +42,7 @@ fn section(title: &str, report: &ClusterReport) -> String {
     text
 }
 
-fn findings_table(report: &ClusterReport) -> Table {
+fn findings_table(report: &FindingsAndGaps) -> Table {
     let mut table = Table::new(["severity", "rule", "where", "what", "to do"]);
     for finding in check_summary::unfolded_findings(report) {
         table.rows.push(vec![

@@ -1,6 +1,6 @@
 //! The wording that all formats of `check` share.
 
-use crate::checks::{self, CheckResults, ClusterReport, Threshold};
+use crate::checks::{self, CheckResults, FindingsAndGaps, Threshold};
 use crate::diagnostic::prose::{count, gather};
 use crate::diagnostic::{Finding, Severity};
 
@@ -39,7 +39,7 @@ pub fn message_with_help(finding: &Finding) -> String {
 }
 
 /// The findings that a report for people shows one by one.
-pub fn unfolded_findings(report: &ClusterReport) -> impl Iterator<Item = &Finding> {
+pub fn unfolded_findings(report: &FindingsAndGaps) -> impl Iterator<Item = &Finding> {
     let listed = report.listed_findings();
     listed.filter(|finding| !finding.is_folded)
 }
@@ -50,7 +50,7 @@ pub struct FoldedNotes {
     pub text: String,
 }
 
-pub fn folded_notes(report: &ClusterReport) -> Vec<FoldedNotes> {
+pub fn folded_notes(report: &FindingsAndGaps) -> Vec<FoldedNotes> {
     let folded = report.findings.iter().filter(|finding| finding.is_folded);
     let mut lines = Vec::new();
     for (rule, notes) in gather(folded.map(|finding| (finding.rule, ()))) {

@@ -5,7 +5,7 @@ use anstyle::AnsiColor;
 
 use super::terminal::{Palette, printable_lines};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::prose::{self, printable};
 use crate::diagnostic::{Finding, Severity};
@@ -152,7 +152,7 @@ fn add_location<'a>(
     group.element(Level::NOTE.no_name().message(key))
 }
 
-fn not_checked(report: &ClusterReport, palette: Palette) -> String {
+fn not_checked(report: &FindingsAndGaps, palette: Palette) -> String {
     if report.not_checked.is_empty() {
         return String::new();
     }

@@ -7,7 +7,7 @@ use super::json_document;
 
 /// `fix --as json`.
 #[derive(Serialize, JsonSchema)]
-pub struct Proposal<'a> {
+pub struct FixReport<'a> {
     kind: &'static str,
     resources: Vec<serde_json::Value>,
     #[serde(rename = "uncured")]
@@ -20,7 +20,7 @@ pub fn proposal<'a>(
     still_blocked: &'a [String],
     not_checked: impl Iterator<Item = &'a String>,
 ) -> anyhow::Result<String> {
-    json_document::render(Proposal {
+    json_document::render(FixReport {
         kind: "proposal",
         resources: resources.collect(),
         still_blocked,

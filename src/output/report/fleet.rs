@@ -1,7 +1,7 @@
 //! The table of clusters, for every format of `check` that has one.
 
 use super::table::{Cell, Table};
-use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
@@ -30,7 +30,7 @@ pub fn table(results: &CheckResults, threshold: Threshold) -> Option<Table> {
     (table.rows.len() > 1).then_some(table)
 }
 
-fn checked_row(cluster: &Identity, report: &ClusterReport, threshold: Threshold) -> Vec<Cell> {
+fn checked_row(cluster: &Identity, report: &FindingsAndGaps, threshold: Threshold) -> Vec<Cell> {
     let result = if report.fails(threshold) {
         Cell::failure("FAILED")
     } else {

@@ -1,7 +1,7 @@
 //! `flows` for a spreadsheet or a ticket.
 
 use super::flows::json::FlowRow;
-use super::flows::{Listing, list, matrix};
+use super::flows::{FlowListing, list, matrix};
 use crate::diagnostic::escape;
 
 const CSV_HEADER: [&str; 12] = [
@@ -9,7 +9,7 @@ const CSV_HEADER: [&str; 12] = [
     "rule", "why",
 ];
 
-pub fn csv(listings: &[Listing]) -> anyhow::Result<String> {
+pub fn csv(listings: &[FlowListing]) -> anyhow::Result<String> {
     let mut sheet = csv::Writer::from_writer(Vec::new());
     sheet.write_record(CSV_HEADER)?;
     for listing in listings {
@@ -39,12 +39,12 @@ fn csv_record<'a>(row: &'a FlowRow) -> [&'a str; CSV_HEADER.len()] {
 }
 
 /// A Markdown page with a section for each cluster.
-pub fn page(listings: &[Listing]) -> String {
+pub fn page(listings: &[FlowListing]) -> String {
     let sections: Vec<_> = listings.iter().map(section).collect();
     sections.join("\n")
 }
 
-fn section(listing: &Listing) -> String {
+fn section(listing: &FlowListing) -> String {
     let cluster = escape::markdown(listing.cluster.id);
     let matrix = matrix::table(&listing.flows).into_markdown();
     let all_flows = list::table(&listing.flows).into_markdown();

@@ -9,7 +9,7 @@ use crate::output::manifests::{FileAction, ManifestPlan};
 use crate::source::paths;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct ManifestsReport<'a> {
     dry_run: bool,
     files: Vec<FileRow<'a>>,
     remarks: &'a [String],
@@ -32,7 +32,7 @@ fn file_rows<'a>(plan: &'a ManifestPlan) -> impl Iterator<Item = FileRow<'a>> {
 }
 
 pub fn json(plan: &ManifestPlan, dry_run: bool) -> anyhow::Result<String> {
-    json_document::render(Report {
+    json_document::render(ManifestsReport {
         dry_run,
         files: file_rows(plan).collect(),
         remarks: &plan.remarks,

@@ -23,6 +23,6 @@ mod table;
 mod terminal;
 pub mod trace;
 
-pub use fix::{Proposal, proposal};
+pub use fix::{FixReport, proposal};
 pub use json_document::schema_of;
 pub use terminal::Palette;

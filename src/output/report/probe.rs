@@ -18,10 +18,10 @@ const VIEW_CAVEAT: &str = "This is the view from this host, not from a node: \
 const MOST_ENDPOINTS_NAMED: usize = 3;
 
 /// A plan, and one answer for each of its targets.
-pub type Probed<'a> = (ProbePlan<'a>, Vec<ProbeAnswer>);
+pub type ProbeRun<'a> = (ProbePlan<'a>, Vec<ProbeAnswer>);
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct ProbeReport<'a> {
     view: &'a str,
     flows: Vec<ProbedFlowRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
@@ -47,7 +47,7 @@ struct ProbedFlowRow<'a> {
     help: Option<&'a str>,
 }
 
-pub fn json(clusters: &[Probed]) -> anyhow::Result<String> {
+pub fn json(clusters: &[ProbeRun]) -> anyhow::Result<String> {
     let mut flows = Vec::new();
     let mut not_checked = Vec::new();
     for (plan, answers) in clusters {
@@ -60,7 +60,7 @@ pub fn json(clusters: &[Probed]) -> anyhow::Result<String> {
             not_checked.push(GapRow::new(Some(plan.cluster.id), gap));
         }
     }
-    json_document::render(Report {
+    json_document::render(ProbeReport {
         view: VIEW_CAVEAT,
         flows,
         not_checked,
@@ -88,7 +88,7 @@ impl<'a> ProbedFlowRow<'a> {
     }
 }
 
-pub fn text(clusters: &[Probed], palette: Palette) -> String {
+pub fn text(clusters: &[ProbeRun], palette: Palette) -> String {
     let mut text = String::new();
     for (plan, answers) in clusters {
         text += &palette.heading(&plan.cluster);

@@ -20,7 +20,7 @@ const MOST_RULES_LISTED_IN_FULL: usize = 6;
 const MOST_CLOSE_RULES: usize = 2 * MOST_NEAR_MISSES;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct TraceReport<'a> {
     verdict: Verdict,
     route: Route,
     what_if: bool,
@@ -47,7 +47,7 @@ struct NearMissRow {
 }
 
 pub fn json(trace: &Trace) -> anyhow::Result<String> {
-    json_document::render(Report {
+    json_document::render(TraceReport {
         verdict: trace.path.verdict(),
         route: trace.flow.route,
         what_if: trace.is_what_if,

@@ -37,7 +37,7 @@ impl<'a> Cursor<'a> {
         node: &'a Node,
     ) -> Self {
         let is_hidden = parent.is_some_and(|parent| parent.is_hidden)
-            || reader.opaque
+            || reader.hides_excerpts
             || key.is_some_and(has_secret_name);
 
         let mut at = Location::new(&reader.file, node.span.clone()).named(path);
@@ -49,7 +49,7 @@ impl<'a> Cursor<'a> {
         }
         // A lost colon may have run a secret into the key.
         let is_key_damaged = key.is_some_and(|key| !is_plain_key(key));
-        if reader.opaque || is_key_damaged {
+        if reader.hides_excerpts || is_key_damaged {
             at = at.without_excerpt();
         } else if is_hidden {
             at = at.concealed();
@@ -80,7 +80,7 @@ impl<'a> Cursor<'a> {
     /// Whether the value lies under a secret key. In an opaque document, only the value's own key
     /// is looked at.
     pub fn is_secret(&self) -> bool {
-        (self.is_hidden && !self.reader.opaque) || self.key.is_some_and(has_secret_name)
+        (self.is_hidden && !self.reader.hides_excerpts) || self.key.is_some_and(has_secret_name)
     }
 
     /// The field called `name`. Asking for it makes it a known key of this mapping.
@@ -225,7 +225,7 @@ impl<'a> Cursor<'a> {
             at,
             key: name,
             beside: self.known_keys.borrow().clone(),
-            home: None,
+            known_path: None,
         });
     }
 

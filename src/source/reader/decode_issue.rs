@@ -24,7 +24,7 @@ pub enum DecodeIssue {
         /// The keys that are known in the same mapping.
         beside: Vec<&'static str>,
         /// A path at which a key of this name is known.
-        home: Option<String>,
+        known_path: Option<String>,
     },
     DuplicateKey {
         at: Location,

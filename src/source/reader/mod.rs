@@ -30,7 +30,7 @@ pub struct Reader {
     file: Arc<File>,
     keys: Keys,
     /// The document was encoded inside the file, so no part of its text can be shown.
-    opaque: bool,
+    hides_excerpts: bool,
     decode_issues: RefCell<Vec<DecodeIssue>>,
     /// For each field name in lower case, the first path at which it was asked for.
     known_paths: RefCell<BTreeMap<String, String>>,
@@ -41,16 +41,18 @@ impl Reader {
         Self {
             file: Arc::clone(file),
             keys,
-            opaque: false,
+            hides_excerpts: false,
             decode_issues: RefCell::default(),
             known_paths: RefCell::default(),
         }
     }
 
-    /// Says whether the document was encoded inside the file, as with base64. If it was, its
-    /// locations have no excerpts.
-    pub fn opaque(self, opaque: bool) -> Self {
-        Self { opaque, ..self }
+    /// For a document that was encoded inside the file, as with base64.
+    pub fn without_excerpts(self) -> Self {
+        Self {
+            hides_excerpts: true,
+            ..self
+        }
     }
 
     /// The cursor for a whole document. Duplicate keys at any depth are logged at once.
@@ -66,9 +68,12 @@ impl Reader {
         let mut decode_issues = self.decode_issues.into_inner();
         let known_paths = self.known_paths.into_inner();
         for decode_issue in &mut decode_issues {
-            if let DecodeIssue::UnknownKey { key, home, .. } = decode_issue {
+            if let DecodeIssue::UnknownKey {
+                key, known_path, ..
+            } = decode_issue
+            {
                 let field_name = key.to_ascii_lowercase().replace(['_', '-'], "");
-                *home = known_paths.get(&field_name).cloned();
+                *known_path = known_paths.get(&field_name).cloned();
             }
         }
         decode_issues

@@ -8,7 +8,7 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput,
 };
 
-use super::{Form, Node, NodeValue, Stream};
+use super::{Node, NodeStyle, NodeValue, YamlStream};
 use crate::source::scalar::{self, Scalar};
 use crate::source::{File, Location, Unreadable};
 
@@ -26,7 +26,7 @@ const NO_ANCHOR: usize = 0;
 type ToFileSpan<'a> = &'a dyn Fn(Range<usize>) -> Range<usize>;
 
 /// Parses `text`, which is the text of `file` or is embedded in it.
-pub(super) fn build(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> Stream {
+pub(super) fn build(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> YamlStream {
     let mut builder = YamlBuilder::new(file, text, to_file_span);
     let mut documents = Vec::new();
     let fault = loop {
@@ -36,7 +36,7 @@ pub(super) fn build(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> S
             Err(fault) => break Some(fault),
         }
     };
-    Stream { documents, fault }
+    YamlStream { documents, fault }
 }
 
 struct YamlBuilder<'a> {
@@ -107,7 +107,10 @@ impl<'a> YamlBuilder<'a> {
                 Event::SequenceStart { anchor_id, .. } => {
                     let items = self.children(depth)?;
                     let value = NodeValue::List(items.into());
-                    break (self.node(value, Form::List, byte_range(&span)), anchor_id);
+                    break (
+                        self.node(value, NodeStyle::List, byte_range(&span)),
+                        anchor_id,
+                    );
                 }
                 Event::MappingStart { anchor_id, .. } => {
                     let children = self.children(depth)?;
@@ -143,7 +146,7 @@ impl<'a> YamlBuilder<'a> {
         Ok(children)
     }
 
-    fn node(&self, value: NodeValue, form: Form, span_in_text: Range<usize>) -> Node {
+    fn node(&self, value: NodeValue, form: NodeStyle, span_in_text: Range<usize>) -> Node {
         Node {
             value,
             span: (self.to_file_span)(span_in_text),
@@ -151,8 +154,8 @@ impl<'a> YamlBuilder<'a> {
         }
     }
 
-    fn scalar(&self, text: Arc<str>, form: Form, span: &Span) -> Node {
-        let meaning = if form == Form::Plain {
+    fn scalar(&self, text: Arc<str>, form: NodeStyle, span: &Span) -> Node {
+        let meaning = if form == NodeStyle::Plain {
             scalar::resolve(&text)
         } else {
             Scalar::Text
@@ -179,10 +182,10 @@ impl<'a> YamlBuilder<'a> {
         if let Some(template) = self.bare_template_at(&span) {
             let value = NodeValue::Scalar(template.into(), Scalar::Text);
             let template_span = span.start..span.start + template.len();
-            return self.node(value, Form::BareTemplate, template_span);
+            return self.node(value, NodeStyle::BareTemplate, template_span);
         }
         let entries = merged_entries(children);
-        self.node(NodeValue::Map(entries.into()), Form::Map, span)
+        self.node(NodeValue::Map(entries.into()), NodeStyle::Map, span)
     }
 
     /// To YAML an unquoted `{{ name }}` is a mapping in a mapping, but to its author it is one
@@ -262,13 +265,13 @@ impl<'a> YamlBuilder<'a> {
     }
 }
 
-fn scalar_form(tag: Option<&str>, style: &ScalarStyle) -> Form {
+fn scalar_form(tag: Option<&str>, style: &ScalarStyle) -> NodeStyle {
     match tag {
-        Some("unsafe") => Form::Unsafe,
-        Some("vault") => Form::Vault,
-        Some("str") => Form::Quoted,
-        _ if matches!(style, ScalarStyle::Plain { .. }) => Form::Plain,
-        _ => Form::Quoted,
+        Some("unsafe") => NodeStyle::Unsafe,
+        Some("vault") => NodeStyle::Vault,
+        Some("str") => NodeStyle::Quoted,
+        _ if matches!(style, ScalarStyle::Plain { .. }) => NodeStyle::Plain,
+        _ => NodeStyle::Quoted,
     }
 }
 

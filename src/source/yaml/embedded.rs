@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::builder::build;
-use super::{Node, Stream};
+use super::{Node, YamlStream};
 use crate::source::File;
 
 /// Parses `text`, which is the decoded value of `holder`, and says whether its positions are exact.
 ///
 /// They are exact if `holder` is a literal block. With base64 or escapes, every node has the
 /// position of `holder`.
-pub fn parse_embedded(file: &Arc<File>, holder: &Node, text: &str) -> (Stream, bool) {
+pub fn parse_embedded(file: &Arc<File>, holder: &Node, text: &str) -> (YamlStream, bool) {
     let Some(lines) = find_lines_in_file(file, holder, text) else {
         let stream = build(file, text, &|_| holder.span.clone());
         return (stream, false);

@@ -21,12 +21,12 @@ pub use embedded::parse_embedded;
 pub struct Node {
     pub(super) value: NodeValue,
     pub(super) span: Range<usize>,
-    pub form: Form,
+    pub form: NodeStyle,
 }
 
 /// How a node was written. Ansible needs this, because it gives scalars other types than Go does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum NodeStyle {
     /// A scalar with no quotes, whose type depends on its text.
     Plain,
     /// A scalar that is always a string: it has quotes or `!!str`, or is a block.
@@ -147,7 +147,7 @@ impl Node {
 }
 
 /// The documents before the first error in a file, and that error.
-pub struct Stream {
+pub struct YamlStream {
     pub documents: Vec<Node>,
     pub fault: Option<Unreadable>,
 }
@@ -158,10 +158,10 @@ pub fn render(value: &serde_json::Value) -> anyhow::Result<String> {
     Ok(serde_saphyr::to_string_with_options(value, options)?)
 }
 
-pub fn parse(file: &Arc<File>) -> Stream {
+pub fn parse(file: &Arc<File>) -> YamlStream {
     match file.require_text() {
         Ok(()) => builder::build(file, &file.text, &|span| span),
-        Err(fault) => Stream {
+        Err(fault) => YamlStream {
             documents: Vec::new(),
             fault: Some(fault),
         },

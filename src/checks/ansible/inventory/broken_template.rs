@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::inventory::{Secrets, Unknown, Value};
+use crate::formats::inventory::{PasswordExpansion, Unknown, Value};
 use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
@@ -29,7 +29,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
             if !value.any(&Value::is_template) || !seen.insert(std::ptr::from_ref(value)) {
                 continue;
             }
-            if let Err(why) = inventory.expand(machine.host, value, Secrets::Kept)
+            if let Err(why) = inventory.expand(machine.host, value, PasswordExpansion::Kept)
                 && let Some(finding) = describe(name, &value.at, why)
             {
                 findings.push(finding);
@@ -74,7 +74,7 @@ mod tests {
     fn reports_loops_unclosed_braces_and_unset_references() {
         CHECK
             .on_inventory("a=\"{{ a }},more\"")
-            .errs("a", "back to itself");
+            .errs("a", "refers to itself");
         CHECK.on_inventory("a={{ b").errs("a", "no `}}`");
         CHECK
             .on_inventory("openshift_no_proxy={{ b }}")

@@ -94,7 +94,7 @@ fn check_machine(machine: Machine) -> Vec<Finding> {
         };
         let receiving_lists: Vec<&NoProxyList> = lists
             .iter()
-            .filter(|list| list.entries.iter().any(|entry| entry.origin == name))
+            .filter(|list| list.entries.iter().any(|entry| entry.comes_from(name)))
             .collect();
         for (ignored, entries) in gather(ignored_entries(&value, &receiving_lists).into_iter()) {
             let has_asterisk = matches!(
@@ -158,7 +158,7 @@ fn as_unportable<'a>(written: WrittenEntry<'a>, value: &str) -> Option<Unportabl
         return None;
     };
     // An entry that no client can match has a finding of its own.
-    if cidr.is_none() && written.garbling().is_some() {
+    if cidr.is_none() && written.why_it_is_malformed().is_some() {
         return None;
     }
     let request = intended_request(text)?;

@@ -47,7 +47,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 
 fn check_both_urls(machine: Machine) -> Option<Finding> {
     // An encrypted file may set the other URL.
-    if !machine.install.inventory.sealed.is_empty() {
+    if !machine.install.inventory.encrypted_files.is_empty() {
         return None;
     }
     let has_http = machine.has_value(HTTP_PROXY);

@@ -84,7 +84,7 @@ struct MissingNoProxyEntry {
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     // An encrypted file may list any destination.
-    if !install.inventory.sealed.is_empty() {
+    if !install.inventory.encrypted_files.is_empty() {
         return Vec::new();
     }
     let mut seen = HashSet::new();

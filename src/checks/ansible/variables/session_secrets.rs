@@ -100,6 +100,6 @@ mod tests {
         with_lengths(31, 20).at("3.9").passes();
         CHECK
             .on_inventory(&format!("{AUTH}=[]"))
-            .rejects(AUTH, "without its twin");
+            .rejects(AUTH, "without the other list");
     }
 }

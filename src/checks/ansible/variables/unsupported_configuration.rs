@@ -106,7 +106,7 @@ fn check_glusterfs_source(machine: Machine) -> Option<Finding> {
     }
     let has_source = has_addresses || has_registry_group || install.group("glusterfs").len() > 0;
     // An encrypted file may hold the addresses.
-    if !has_source && install.inventory.sealed.is_empty() {
+    if !has_source && install.inventory.encrypted_files.is_empty() {
         let problem = "is `glusterfs`, with neither a list of addresses nor a GlusterFS group";
         let finding = unsupported(machine, REGISTRY_STORAGE, problem, help);
         return Some(finding.about("glusterfs-no-source"));

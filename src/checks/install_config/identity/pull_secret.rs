@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::Wrapper;
-use crate::formats::install_config::pull_secret::{self, Fault};
+use crate::formats::install_config::pull_secret::{self, PullSecretFault};
 
 pub const CHECK: Check = Check {
     id: "pull-secret",
@@ -22,17 +22,17 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     // An install-config inside a ConfigMap or a Secret gets its pull secret from elsewhere.
-    if fault == Fault::Empty && cluster.config.container != Wrapper::File {
+    if fault == PullSecretFault::Empty && cluster.config.container != Wrapper::File {
         return Vec::new();
     }
 
     let message = match fault {
-        Fault::Empty => "`pullSecret` is missing".to_owned(),
-        Fault::NotJson(column) => {
+        PullSecretFault::Empty => "`pullSecret` is missing".to_owned(),
+        PullSecretFault::NotJson(column) => {
             format!("`pullSecret` is not valid JSON; reading stopped at character {column}")
         }
-        Fault::NoAuths => "`pullSecret` has no registry under `auths`".to_owned(),
-        Fault::NoCredentials(registries) => format!(
+        PullSecretFault::NoAuths => "`pullSecret` has no registry under `auths`".to_owned(),
+        PullSecretFault::NoCredentials(registries) => format!(
             "`pullSecret` has no `auth` or `credsStore` for {}",
             prose::and(registries)
         ),

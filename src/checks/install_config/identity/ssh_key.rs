@@ -81,7 +81,7 @@ mod tests {
         CHECK.on(&format!("sshKey: no-pty {KEY} me@host")).passes();
         CHECK
             .on(&format!("sshKey: {}", &KEY[..KEY.len() - 4]))
-            .rejects("sshKey", "no whole");
+            .rejects("sshKey", "no complete");
         CHECK
             .on(&format!("sshKey: \"{KEY}\\nssh-rsa AAAA\""))
             .warns("sshKey", "a line");

@@ -67,7 +67,9 @@ mod tests {
             .on("platform: {azure: {}}\ncredentialsMode: Mint")
             .rejects("credentialsMode", "`Passthrough` or `Manual`");
         let openstack = "platform: {openstack: {}}\ncredentialsMode: Passthrough";
-        CHECK.on(openstack).rejects("credentialsMode", "takes no");
+        CHECK
+            .on(openstack)
+            .rejects("credentialsMode", "does not support");
         CHECK.on(openstack).at("4.22").passes();
     }
 }

@@ -35,7 +35,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         results.push(one_of(&pool.architecture, &Pool::ARCHITECTURES));
     }
     if let Some(strategy) = &config.operator_publishing {
-        for component in strategy.iter() {
+        for component in [&strategy.apiserver, &strategy.ingress] {
             results.push(one_of(component, &["External", "Internal"]));
         }
     }

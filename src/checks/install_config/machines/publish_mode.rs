@@ -52,7 +52,7 @@ fn check_mixed(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option<Finding>
             "add `operatorPublishingStrategy: {apiserver: Internal, ingress: External}`",
         ));
     };
-    if strategy.iter().all(|component| component.is("Internal")) {
+    if strategy.apiserver.is("Internal") && strategy.ingress.is("Internal") {
         return Some(Finding::rejected(
             at,
             "`publish: Mixed` has both parts internal",

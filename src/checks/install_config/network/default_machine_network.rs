@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::Matcher;
+use crate::cluster::no_proxy::GoMatcher;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::flows::Networks;
@@ -27,7 +27,7 @@ fn run(cluster: &Ocp4Cluster, networks: &Networks) -> Vec<Finding> {
     let Some(default) = config.networking.machine.first() else {
         return Vec::new();
     };
-    let is_default = default.at.absent && Networking::is_sound(default);
+    let is_default = default.at.absent && Networking::is_valid_network(default);
     if !is_default || !config.platform.uses_existing_network || are_nodes_located(cluster, networks)
     {
         return Vec::new();
@@ -54,7 +54,7 @@ fn installer_checks_subnets(platform: PlatformKind) -> bool {
 
 fn bypasses_every_private_address(no_proxy: &str) -> bool {
     let private = Addresses::listed("10.0.0.0/8 172.16.0.0/12 192.168.0.0/16");
-    Matcher::new(no_proxy).addresses().covers(&private)
+    GoMatcher::new(no_proxy).addresses().covers(&private)
 }
 
 /// If some file says where the nodes are, other checks compare that with the machine network.

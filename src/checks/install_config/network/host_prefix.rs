@@ -39,7 +39,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let first_ipv4_prefix = first_ipv4_host_prefix(networking);
     let mut findings = Vec::new();
     for (cidr, host_prefix) in networking.cluster.iter().zip(&networking.host_prefixes) {
-        if Networking::is_sound(cidr)
+        if Networking::is_valid_network(cidr)
             && let Some(finding) = check_entry(cluster, cidr, host_prefix, first_ipv4_prefix)
         {
             findings.push(finding);

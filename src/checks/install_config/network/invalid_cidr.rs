@@ -20,7 +20,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let listed = networking.lists().into_iter().flat_map(|list| list.iter());
     listed
         .chain(&networking.join_subnet)
-        .filter(|cidr| !Networking::is_sound(cidr))
+        .filter(|cidr| !Networking::is_valid_network(cidr))
         .map(describe_invalid)
         .collect()
 }

@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{Cloud, Networking, Networks, PlatformKind};
+use crate::formats::install_config::{CidrList, Cloud, Networking, PlatformKind};
 
 pub const CHECK: Check = Check {
     id: "ip-family",
@@ -30,7 +30,7 @@ enum IpStack {
 }
 
 impl IpStack {
-    fn of(list: &Networks) -> Self {
+    fn of(list: &CidrList) -> Self {
         let ipv4_count = list.iter().filter(|cidr| cidr.addr().is_ipv4()).count();
         if ipv4_count == 0 {
             Self::Ipv6
@@ -79,7 +79,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn has_invalid_cidr(networking: &Networking) -> bool {
     let mut cidrs = networking.lists().into_iter().flat_map(|list| list.iter());
-    cidrs.any(|cidr| !Networking::is_sound(cidr))
+    cidrs.any(|cidr| !Networking::is_valid_network(cidr))
 }
 
 /// Whether `platform.aws.ipFamily` asks for dual stack, on a release that knows the field.

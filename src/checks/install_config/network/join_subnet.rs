@@ -4,6 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, Plugin};
+use crate::net::IpFamily;
 use crate::net::overlap;
 use crate::source::Field;
 
@@ -25,7 +26,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(join) = &networking.join_subnet else {
         return Vec::new();
     };
-    if !Networking::is_sound(join) {
+    if !Networking::is_valid_network(join) {
         return Vec::new();
     }
 
@@ -36,7 +37,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "remove `ovnKubernetesConfig`",
         )];
     }
-    if let Some(other) = networking.sound().find(|other| overlap(other.cidr, join)) {
+    if let Some(other) = networking
+        .valid_networks()
+        .find(|other| overlap(other.cidr, join))
+    {
         let message = format!("the join subnet {join} overlaps {other}");
         let help = "choose a range that nothing else uses";
         let finding = Finding::rejected(&join.at, message, help);
@@ -46,8 +50,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn check_size(networking: &Networking, join: &Field<IpNet>) -> Option<Finding> {
-    let is_ipv4 = true;
-    let max_nodes = networking.node_subnets(is_ipv4)?;
+    let max_nodes = networking.max_nodes(IpFamily::V4)?;
     let needed_size = max_nodes + EXTRA_ADDRESSES + 1;
 
     // A shift by all 128 bits would overflow.

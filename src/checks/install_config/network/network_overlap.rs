@@ -22,7 +22,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // comparing only with the last one that starts before the new one ends.
     let mut accepted: BTreeMap<IpAddr, ConfiguredNetwork> = BTreeMap::new();
     let mut findings = Vec::new();
-    for network in cluster.config.networking.sound() {
+    for network in cluster.config.networking.valid_networks() {
         let cidr = network.cidr;
         let nearest = accepted.range(..=cidr.broadcast()).next_back();
         if let Some((_, earlier)) = nearest

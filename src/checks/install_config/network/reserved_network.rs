@@ -92,7 +92,7 @@ const DOCKER_BRIDGE: &str = "172.17.0.0/16";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for network in cluster.config.networking.sound() {
+    for network in cluster.config.networking.valid_networks() {
         if let Some(subnet) = overlapped_ovn_subnet(cluster, &network) {
             findings.push(describe_ovn_overlap(cluster, &network, subnet));
         } else if overlaps(&network, DOCKER_BRIDGE) {

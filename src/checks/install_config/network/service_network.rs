@@ -3,7 +3,7 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{Networking, Networks};
+use crate::formats::install_config::{CidrList, Networking};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -26,7 +26,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let service_networks = &cluster.config.networking.service;
     let mut findings: Vec<_> = service_networks
         .iter()
-        .filter(|cidr| Networking::is_sound(cidr))
+        .filter(|cidr| Networking::is_valid_network(cidr))
         .filter_map(check_size)
         .collect();
     if let Some(finding) = check_count(service_networks) {
@@ -61,7 +61,7 @@ fn check_size(cidr: &Field<IpNet>) -> Option<Finding> {
     None
 }
 
-fn check_count(list: &Networks) -> Option<Finding> {
+fn check_count(list: &CidrList) -> Option<Finding> {
     let ipv4_count = list.iter().filter(|cidr| cidr.addr().is_ipv4()).count();
     let ipv6_count = list.len() - ipv4_count;
     if ipv4_count <= 1 && ipv6_count <= 1 {

@@ -23,7 +23,7 @@ The addresses under `site.addresses` and `site.clients` are compared with the se
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let networks = cluster.config.networking.sound();
+    let networks = cluster.config.networking.valid_networks();
     networks
         .filter_map(|network| check_network(cluster, &network))
         .collect()

@@ -3,6 +3,7 @@ use ipnet::IpNet;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::net::IpFamily;
 
 pub const CHECK: Check = Check {
     id: "too-few-addresses",
@@ -30,12 +31,12 @@ fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
     let nodes = cluster.config.node_count();
     let mut findings = Vec::new();
-    for is_ipv4 in [true, false] {
+    for family in [IpFamily::V4, IpFamily::V6] {
         let mut cidrs = networking.cluster.iter();
-        let Some(first) = cidrs.find(|cidr| cidr.addr().is_ipv4() == is_ipv4) else {
+        let Some(first) = cidrs.find(|cidr| IpFamily::of(cidr) == family) else {
             continue;
         };
-        let Some(subnets) = networking.node_subnets(is_ipv4) else {
+        let Some(subnets) = networking.max_nodes(family) else {
             continue;
         };
         if subnets < nodes {

@@ -1,5 +1,5 @@
 use crate::checks::{Check, InstallHost, Run};
-use crate::cluster::no_proxy::Matcher;
+use crate::cluster::no_proxy::GoMatcher;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 
@@ -23,7 +23,7 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
     let Some(network) = &cluster.config.platform.premises.provisioning_network else {
         return Vec::new();
     };
-    let direct_addresses = Matcher::new(&host.no_proxy).addresses();
+    let direct_addresses = GoMatcher::new(&host.no_proxy).addresses();
     if direct_addresses.covers(&network.value.into()) {
         return Vec::new();
     }

@@ -43,7 +43,7 @@ fn check_entry(
     entry: &WrittenEntry,
     all_entries: &HashSet<&str>,
 ) -> Option<Finding> {
-    if let Some((reason, replacement)) = entry.futility()
+    if let Some((reason, replacement)) = entry.why_it_matches_nothing()
         && !is_also_listed_without_final_dot(entry, all_entries)
     {
         return Some(describe_dead_entry(list, entry, reason, replacement));
@@ -52,7 +52,7 @@ fn check_entry(
     if settings.cluster.is_some() {
         return None;
     }
-    let (reason, replacement) = entry.garbling()?;
+    let (reason, replacement) = entry.why_it_is_malformed()?;
     Some(describe_dead_entry(list, entry, reason, replacement))
 }
 

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Consumer, Matcher, NoProxyList, repaired};
+use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::net::{Addresses, Endpoint, Host, shortest};
@@ -139,7 +139,7 @@ fn proxied_destinations(cluster: &Ocp4Cluster, user_list: &str) -> Vec<InternalD
         .map(|list| list.value())
         .unwrap_or_default();
     let whole_list = format!("{generated_list},{user_list}");
-    let matcher = Matcher::new(&whole_list);
+    let matcher = GoMatcher::new(&whole_list);
 
     let mut destinations = Vec::new();
     if let Some(routes) = proxied_routes(cluster, &matcher) {
@@ -160,11 +160,11 @@ fn direct_networks(list: &str) -> Addresses {
         .split(',')
         .filter(|entry| entry.parse::<IpAddr>().is_err())
         .collect();
-    Matcher::new(&entries.join(",")).addresses()
+    GoMatcher::new(&entries.join(",")).addresses()
 }
 
 /// The whole of `*.apps`, if any route that an operator tests goes through the proxy.
-fn proxied_routes(cluster: &Ocp4Cluster, matcher: &Matcher) -> Option<InternalDestination> {
+fn proxied_routes(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Option<InternalDestination> {
     let domain = cluster.config.cluster_domain();
     let any_is_proxied = TESTED_ROUTES
         .iter()
@@ -182,7 +182,7 @@ fn proxied_routes(cluster: &Ocp4Cluster, matcher: &Matcher) -> Option<InternalDe
     })
 }
 
-fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &Matcher) -> Vec<InternalDestination> {
+fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Vec<InternalDestination> {
     let config = &cluster.config;
     let premises = &config.platform.premises;
     let mut destinations = Vec::new();

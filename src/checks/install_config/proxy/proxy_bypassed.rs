@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::no_proxy::{Bypass, Matcher};
+use crate::cluster::no_proxy::{Bypass, GoMatcher};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
 
     let quay = Endpoint::https(Host::new("quay.io"));
-    let Some(Bypass::Entry(entry)) = Matcher::new(&proxy.no_proxy).bypass(&quay) else {
+    let Some(Bypass::Entry(entry)) = GoMatcher::new(&proxy.no_proxy).bypass(&quay) else {
         return Vec::new();
     };
     let message = format!(

@@ -34,7 +34,7 @@ fn check_url(url: &ProxyUrl, networking: &Networking) -> Option<Finding> {
     // An IPv4-mapped IPv6 address counts as the IPv4 address that it holds.
     let canonical = address.to_canonical();
 
-    for network in networking.sound() {
+    for network in networking.valid_networks() {
         if network.is_virtual() && network.cidr.contains(&canonical) {
             return Some(unreachable_proxy(
                 url,

@@ -196,8 +196,8 @@ mod tests {
     fn finds_what_the_installer_lets_through() {
         with_url("http://").errs(PATH, "no host");
         with_url("http://proxy:99999").errs(PATH, "nothing can connect");
-        with_url("http://u:123/x@proxy:3128").errs(PATH, "taken for the host");
-        with_url("http://u/x:y@proxy:3128").errs(PATH, "taken for the host");
+        with_url("http://u:123/x@proxy:3128").errs(PATH, "read as the host");
+        with_url("http://u/x:y@proxy:3128").errs(PATH, "read as the host");
         with_url("http://2001:db8::1:3128").errs(PATH, "brackets");
         with_url("http://127.0.0.1:3128").warns(PATH, "on itself");
         with_url("http://proxy").notes(PATH, "no port");

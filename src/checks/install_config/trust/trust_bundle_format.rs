@@ -1,7 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::install_config::trust_bundle::{Block, Certificate, Trailing};
+use crate::formats::install_config::trust_bundle::{Certificate, PemBlock, TrailingText};
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
@@ -30,7 +30,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // The network operator degrades if it is given a bundle and ignores every certificate in it.
     let all_are_ignored = bundle
         .certificates()
-        .all(|(_, certificate)| !certificate.well_labelled);
+        .all(|(_, certificate)| !certificate.is_plain_certificate);
     let ignored_severity = if all_are_ignored && cluster.config.trusts_bundle_in_pods() {
         Severity::Error
     } else {
@@ -45,9 +45,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 /// Leaves out the broken blocks at the end, which the installer takes for trailing text.
-fn up_to_last_whole_block(mut blocks: &[Field<Block>]) -> &[Field<Block>] {
+fn up_to_last_whole_block(mut blocks: &[Field<PemBlock>]) -> &[Field<PemBlock>] {
     while let Some((last, earlier)) = blocks.split_last()
-        && matches!(last.value, Block::Broken)
+        && matches!(last.value, PemBlock::Broken)
     {
         blocks = earlier;
     }
@@ -56,28 +56,28 @@ fn up_to_last_whole_block(mut blocks: &[Field<Block>]) -> &[Field<Block>] {
 
 fn describe_trailing(
     at: &Location,
-    trailing: &Trailing,
-    blocks_before: &[Field<Block>],
+    trailing: &TrailingText,
+    blocks_before: &[Field<PemBlock>],
 ) -> Finding {
     match trailing {
-        Trailing::BlankLines => {
+        TrailingText::BlankLines => {
             let message = "the trust bundle ends in a blank line";
             let help = "write `|`, not `|+`, after the key";
             Finding::rejected(at, message, help).about("trailing-blank-line")
         }
-        Trailing::MisplacedBegin => {
+        TrailingText::MisplacedBegin => {
             let message =
                 "a `-----BEGIN` in the trust bundle is not alone at the start of its line";
             let help = "write `|` after the key, and indent every line equally";
             Finding::rejected(at, message, help).about("misplaced-begin")
         }
-        Trailing::Text if blocks_before.is_empty() => {
+        TrailingText::Text if blocks_before.is_empty() => {
             let message = "the trust bundle holds no complete PEM certificate";
             let help = "paste the certificate itself, from BEGIN to END; a path or a base64-encoded \
                         file does not work";
             Finding::rejected(at, message, help).about("no-certificate")
         }
-        Trailing::Text => {
+        TrailingText::Text => {
             let message = "the trust bundle has text or a broken block after its last certificate";
             let help = "end it with an `-----END CERTIFICATE-----` line";
             Finding::rejected(at, message, help).about("trailing-text")
@@ -86,21 +86,21 @@ fn describe_trailing(
 }
 
 /// `ignored_severity` is for a certificate that the cluster ignores.
-fn check_block(block: &Field<Block>, ignored_severity: Severity) -> Option<Finding> {
+fn check_block(block: &Field<PemBlock>, ignored_severity: Severity) -> Option<Finding> {
     let at = &block.at;
     match &block.value {
-        Block::Certificate(certificate) => check_certificate(at, certificate, ignored_severity),
-        Block::PrivateKey => {
+        PemBlock::Certificate(certificate) => check_certificate(at, certificate, ignored_severity),
+        PemBlock::PrivateKey => {
             let message = "the trust bundle holds a private key";
             let help = "remove it, and replace the key if this file was shared";
             Some(Finding::rejected(at, message, help).about("private-key"))
         }
-        Block::NotCertificate => {
+        PemBlock::NotCertificate => {
             let message = "this block of the trust bundle is not an X.509 certificate";
             let help = "remove it, or paste the whole certificate again";
             Some(Finding::rejected(at, message, help).about("not-a-certificate"))
         }
-        Block::Broken => {
+        PemBlock::Broken => {
             let message = "this block is damaged, so it is silently skipped and never trusted";
             let help = "paste the whole certificate again";
             Some(Finding::warning(at, message, help).about("damaged-block"))
@@ -113,7 +113,7 @@ fn check_certificate(
     certificate: &Certificate,
     ignored_severity: Severity,
 ) -> Option<Finding> {
-    if !certificate.well_labelled {
+    if !certificate.is_plain_certificate {
         let message =
             "the cluster ignores this certificate, as it is not a plain `CERTIFICATE` block";
         let help = "convert it with `openssl x509 -in FILE`";

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::problem::{Effect, ValueProblem};
+use super::problem::{LoginEffect, ValueProblem};
 use crate::diagnostic::prose::quote;
 use crate::formats::htpasswd::resource::{KeyReference, ValueSource};
 use crate::formats::htpasswd::{Logins, ValueStore};
@@ -61,7 +61,7 @@ impl<'a> ValueLookup<'a> {
                 .map_err(|error| error.to_problem(reference)),
             ValueSource::Invalid(cause) => {
                 let help = "see `shiftcheck schema htpasswduser`";
-                Err(ValueProblem::new(Effect::Invalid, *cause, help))
+                Err(ValueProblem::new(LoginEffect::Invalid, *cause, help))
             }
         }
     }
@@ -111,10 +111,12 @@ impl<'a> ValueLookup<'a> {
 impl LookupError {
     fn to_problem(&self, reference: &KeyReference) -> ValueProblem {
         let effect = match self {
-            Self::KindNotListed => Effect::Unreadable,
-            Self::CopiesDiffer | Self::MalformedValue => Effect::Invalid,
-            Self::ObjectNotFound | Self::KeyNotFound if reference.is_optional => Effect::Skipped,
-            Self::ObjectNotFound | Self::KeyNotFound => Effect::Missing,
+            Self::KindNotListed => LoginEffect::Unreadable,
+            Self::CopiesDiffer | Self::MalformedValue => LoginEffect::Invalid,
+            Self::ObjectNotFound | Self::KeyNotFound if reference.is_optional => {
+                LoginEffect::Skipped
+            }
+            Self::ObjectNotFound | Self::KeyNotFound => LoginEffect::Missing,
         };
         let description = format!(
             "refers to {} in {}, {}",

@@ -10,7 +10,7 @@ use crate::diagnostic::prose::quote;
 use crate::formats::kubernetes::manifest::ObjectId;
 use crate::source::Field;
 use lookup::ValueLookup;
-pub use problem::Effect;
+pub use problem::LoginEffect;
 use problem::{UserProblem, ValueProblem};
 
 /// bcrypt ignores the rest of a longer password.
@@ -103,7 +103,7 @@ impl ResolvedUsers {
         if let Some(owner) = self.name_owners.get(&name) {
             let description = format!("{} is a duplicate: {owner} has it", quote(&name));
             let help = "remove or rename one of the two";
-            return Err(ValueProblem::new(Effect::Invalid, description, help));
+            return Err(ValueProblem::new(LoginEffect::Invalid, description, help));
         }
         self.name_owners.insert(name.clone(), resource.id.clone());
         Ok(name)
@@ -125,14 +125,14 @@ fn owned_its_name(
 fn resolve_username(resource: &HtpasswdUser, lookup: &ValueLookup) -> Result<String, ValueProblem> {
     let bytes = lookup.value_of(&resource.username)?;
     let name = String::from_utf8(bytes)
-        .map_err(|_| ValueProblem::new(Effect::Invalid, "is not UTF-8", RENAME_HELP))?;
+        .map_err(|_| ValueProblem::new(LoginEffect::Invalid, "is not UTF-8", RENAME_HELP))?;
     if let Some(NameFault::Unwritable(cause)) = NameFault::of(&name) {
         let help = if name.ends_with('\n') {
             NEWLINE_HELP
         } else {
             RENAME_HELP
         };
-        return Err(ValueProblem::new(Effect::Invalid, cause, help));
+        return Err(ValueProblem::new(LoginEffect::Invalid, cause, help));
     }
     Ok(name)
 }
@@ -152,16 +152,18 @@ fn resolve_password(
         return Ok(password);
     };
     let help = "choose a password of 1 to 72 bytes";
-    Err(ValueProblem::new(Effect::Invalid, description, help))
+    Err(ValueProblem::new(LoginEffect::Invalid, description, help))
 }
 
 /// A problem with a username that does not keep the user out of the file.
 fn username_warning(name: &str) -> Option<ValueProblem> {
     match NameFault::of(name)? {
         NameFault::RefusedByOpenShift(cause) => {
-            Some(ValueProblem::new(Effect::Unusable, cause, RENAME_HELP))
+            Some(ValueProblem::new(LoginEffect::Unusable, cause, RENAME_HELP))
         }
-        NameFault::Unwise(cause) => Some(ValueProblem::new(Effect::Doubtful, cause, RENAME_HELP)),
+        NameFault::Unwise(cause) => {
+            Some(ValueProblem::new(LoginEffect::Doubtful, cause, RENAME_HELP))
+        }
         NameFault::Unwritable(_) => None,
     }
 }
@@ -172,7 +174,7 @@ fn password_warning(password: &[u8]) -> Option<ValueProblem> {
         return None;
     }
     Some(ValueProblem::new(
-        Effect::Doubtful,
+        LoginEffect::Doubtful,
         "ends in a newline, which is hashed with it, and which nobody can type",
         NEWLINE_HELP,
     ))

@@ -9,7 +9,7 @@ pub struct UserProblem {
     pub resource: ObjectId,
     /// The location of `spec.username` or `spec.password`.
     pub at: Location,
-    pub effect: Effect,
+    pub effect: LoginEffect,
     /// What is wrong, such as "the password is empty".
     pub cause: String,
     pub help: &'static str,
@@ -17,7 +17,7 @@ pub struct UserProblem {
 
 /// What a problem means for the user's login.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum LoginEffect {
     /// The user is left out until the mistake is corrected.
     Invalid,
     /// The user is left out. The object or key that it refers to may still be created.
@@ -34,14 +34,14 @@ pub enum Effect {
 
 /// A problem with a value, before it is tied to a resource and a field.
 pub struct ValueProblem {
-    effect: Effect,
+    effect: LoginEffect,
     /// The end of a sentence about the field, such as "is empty".
     description: String,
     help: &'static str,
 }
 
 impl ValueProblem {
-    pub fn new(effect: Effect, description: impl Into<String>, help: &'static str) -> Self {
+    pub fn new(effect: LoginEffect, description: impl Into<String>, help: &'static str) -> Self {
         Self {
             effect,
             description: description.into(),
@@ -73,18 +73,18 @@ impl UserProblem {
     pub fn is_fatal(&self) -> bool {
         matches!(
             self.effect,
-            Effect::Invalid | Effect::Missing | Effect::Unreadable
+            LoginEffect::Invalid | LoginEffect::Missing | LoginEffect::Unreadable
         )
     }
 
     #[cfg(feature = "live")]
     pub fn leaves_user_out(&self) -> bool {
-        self.is_fatal() || self.effect == Effect::Skipped
+        self.is_fatal() || self.effect == LoginEffect::Skipped
     }
 
     pub fn message(&self) -> String {
         let mut message = format!("{}: {}", self.resource, self.cause);
-        if self.effect == Effect::Skipped {
+        if self.effect == LoginEffect::Skipped {
             message.push_str("; it is optional, so the user is left out");
         }
         message

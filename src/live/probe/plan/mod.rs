@@ -3,6 +3,7 @@
 mod outcome;
 
 use std::collections::BTreeSet;
+use std::net::IpAddr;
 
 use anyhow::{Result, anyhow};
 pub use outcome::{ProbeAnswer, ProbeOutcome};
@@ -58,13 +59,13 @@ pub enum Trust<'a> {
 pub struct ProbeTarget {
     pub endpoint: Endpoint,
     /// `None` if the request goes direct.
-    pub proxy: Option<Proxy>,
+    pub proxy: Option<ProbeProxy>,
     pub flows: Vec<Flow>,
 }
 
 /// The proxy that a request goes through.
 #[derive(Clone)]
-pub struct Proxy {
+pub struct ProbeProxy {
     pub endpoint: Endpoint,
     /// `user:password`, as in the URL.
     pub userinfo: Option<Secret>,
@@ -80,7 +81,8 @@ impl<'a> ProbePlan<'a> {
             targets: Vec::new(),
             gaps: flows::catalogue_gaps(cluster),
         };
-        let proxy_url_for = |target: &Endpoint| config.proxy.as_ref()?.serving(target).cloned();
+        let proxy_url_for =
+            |target: &Endpoint| config.proxy.as_ref()?.for_endpoint(target).cloned();
         let flows = flows::required(cluster, cluster.release())?;
         plan.add_flows(flows, scope, proxy_url_for)?;
         Ok(plan)
@@ -131,12 +133,12 @@ impl<'a> ProbePlan<'a> {
     }
 
     /// The flow has the proxy's address, and the proxy's URL has its user and password.
-    fn proxy_of(&self, flow: &Flow, url: Option<ProxyUrl>) -> Result<Proxy> {
+    fn proxy_of(&self, flow: &Flow, url: Option<ProxyUrl>) -> Result<ProbeProxy> {
         if let Some(url) = url
-            && let Some(url_parts) = url.lenient()
+            && let Some(url_parts) = url.with_default_scheme()
             && let Some(endpoint) = &flow.proxy
         {
-            return Ok(Proxy {
+            return Ok(ProbeProxy {
                 endpoint: endpoint.clone(),
                 userinfo: url_parts.userinfo,
             });
@@ -148,7 +150,7 @@ impl<'a> ProbePlan<'a> {
     }
 
     /// Flows with the same endpoint and the same route share one request.
-    fn add_target(&mut self, endpoint: Endpoint, proxy: Option<Proxy>, flow: Flow) {
+    fn add_target(&mut self, endpoint: Endpoint, proxy: Option<ProbeProxy>, flow: Flow) {
         for target in &mut self.targets {
             if target.endpoint == endpoint && target.proxy.is_some() == proxy.is_some() {
                 target.flows.push(flow);
@@ -204,9 +206,14 @@ fn endpoint_to_probe(flow: &Flow) -> Option<Endpoint> {
 
 /// Whether the host is a link-local address, or a name of GCP's metadata server, which has one.
 fn is_link_local(host: &Host) -> bool {
-    let name = host.to_string();
-    name.starts_with("169.254.")
-        || ["metadata", "metadata.google.internal"].contains(&name.trim_end_matches('.'))
+    match host {
+        Host::Address(IpAddr::V4(address)) => address.is_link_local(),
+        Host::Address(IpAddr::V6(_)) => false,
+        Host::Name(name) => {
+            let name = name.trim_end_matches('.');
+            name == "metadata" || name == "metadata.google.internal"
+        }
+    }
 }
 
 impl ProbeTarget {

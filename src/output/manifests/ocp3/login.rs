@@ -51,7 +51,7 @@ pub fn add(
 fn holds_only_hashes(file: &Arc<File>) -> bool {
     let table = HtpasswdFile::of_file(file);
     let mut schemes = table.entries.iter().map(|entry| entry.hash.scheme());
-    table.strays.is_empty() && schemes.all(|scheme| scheme != Scheme::Plain)
+    table.lines_without_colon.is_empty() && schemes.all(|scheme| scheme != Scheme::Plain)
 }
 
 fn warn_if_file_is_unused(plan: &mut ManifestPlan, master: Machine) {

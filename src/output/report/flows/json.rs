@@ -3,14 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Listing, checked_deciding_step};
+use super::{FlowListing, checked_deciding_step};
 use crate::firewall::{DecisionPart, Rule, Verdict};
 use crate::flows::{FlowResult, Need, Route, Step};
 use crate::output::report::json_document::{self, GapRow, StageId};
 use crate::source::Shown;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct FlowsReport<'a> {
     what_if: bool,
     flows: Vec<FlowRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
@@ -55,7 +55,7 @@ struct PartRow<'a> {
     decided_by: DecidingRule<'a>,
 }
 
-pub fn render(listings: &[Listing]) -> anyhow::Result<String> {
+pub fn render(listings: &[FlowListing]) -> anyhow::Result<String> {
     let mut flows = Vec::new();
     let mut not_checked = Vec::new();
     for listing in listings {
@@ -66,7 +66,7 @@ pub fn render(listings: &[Listing]) -> anyhow::Result<String> {
             not_checked.push(GapRow::new(Some(listing.cluster.id), gap));
         }
     }
-    json_document::render(Report {
+    json_document::render(FlowsReport {
         what_if: listings.iter().any(|listing| listing.cluster.is_what_if),
         flows,
         not_checked,

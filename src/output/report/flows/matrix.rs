@@ -2,20 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::peer_group::PeerGroup;
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
-use crate::flows::{Flow, FlowResult, Need, Peer, Step};
+use crate::flows::{Flow, FlowResult, Need, Step};
 use crate::net::Services;
 use crate::output::report::table::{Cell, Table};
-
-/// The peers that share a row or a column.
-#[derive(Clone, Copy, PartialEq)]
-enum PeerGroup {
-    Role(Role),
-    Clients,
-    HealthChecks,
-    ExternalHosts,
-}
 
 const SENDERS: [PeerGroup; 5] = [
     PeerGroup::Role(Role::Bootstrap),
@@ -31,26 +23,6 @@ const RECEIVERS: [PeerGroup; 4] = [
     PeerGroup::Role(Role::Compute),
     PeerGroup::ExternalHosts,
 ];
-
-impl PeerGroup {
-    fn of(peer: &Peer) -> Self {
-        match peer {
-            Peer::Role(role) => Self::Role(*role),
-            Peer::Clients => Self::Clients,
-            Peer::Range(_) => Self::HealthChecks,
-            Peer::Host(_) => Self::ExternalHosts,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Role(role) => role.name(),
-            Self::Clients => "clients",
-            Self::HealthChecks => "health checks",
-            Self::ExternalHosts => "external hosts",
-        }
-    }
-}
 
 /// Optional flows are left out, and so is a sender that has no others.
 pub fn table(flows: &[FlowResult]) -> Table {

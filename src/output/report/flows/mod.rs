@@ -3,8 +3,9 @@
 pub(super) mod json;
 pub(super) mod list;
 pub(super) mod matrix;
+pub(super) mod peer_group;
 
-pub use json::{Report, render as json};
+pub use json::{FlowsReport, render as json};
 
 use super::terminal::{Palette, not_checked_line};
 use crate::cluster::identity::Identity;
@@ -13,23 +14,23 @@ use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3};
-use crate::project::{Cluster, Plan};
+use crate::project::{Cluster, Installer};
 
 /// A cluster's flows, and what could not be judged about them.
-pub struct Listing<'a> {
+pub struct FlowListing<'a> {
     pub cluster: Identity<'a>,
     pub flows: Vec<FlowResult>,
     pub gaps: Vec<Gap>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> FlowListing<'a> {
     pub fn of(cluster: &'a Cluster) -> anyhow::Result<Self> {
-        match &cluster.plan {
-            Plan::Ocp4(ocp4) => {
+        match &cluster.installer {
+            Installer::Ocp4(ocp4) => {
                 let results = FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots)?;
                 Ok(Self::of_results(results))
             }
-            Plan::Ocp3(install) => Ok(Self::of_install(install)),
+            Installer::Ocp3(install) => Ok(Self::of_install(install)),
         }
     }
 
@@ -51,7 +52,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-pub fn text(listings: &[Listing], palette: Palette) -> String {
+pub fn text(listings: &[FlowListing], palette: Palette) -> String {
     let mut sections = Vec::new();
     for listing in listings {
         sections.push(section(listing, palette));
@@ -59,7 +60,7 @@ pub fn text(listings: &[Listing], palette: Palette) -> String {
     sections.join("\n")
 }
 
-fn section(listing: &Listing, palette: Palette) -> String {
+fn section(listing: &FlowListing, palette: Palette) -> String {
     let flows = &listing.flows;
     let has_verdicts = flows
         .iter()

@@ -8,11 +8,11 @@ use std::collections::HashMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::flows::{Listing, list, matrix};
+use super::flows::{FlowListing, list, matrix};
 use super::table::Table;
 use super::terminal::{Palette, printable_lines};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, ClusterReport, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
@@ -25,7 +25,7 @@ const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; im
 
 /// What the page shows of a cluster besides its findings.
 pub struct FlowDetails<'a> {
-    pub listing: Listing<'a>,
+    pub listing: FlowListing<'a>,
     /// The rules that would open the denied flows.
     pub proposal: Option<Box<dyn Proposal>>,
 }
@@ -92,7 +92,7 @@ fn banner(results: &CheckResults, threshold: Threshold) -> Markup {
 
 fn cluster_section(
     cluster: &Identity,
-    report: &ClusterReport,
+    report: &FindingsAndGaps,
     details: Option<&FlowDetails>,
 ) -> Markup {
     let title = if cluster.name.is_empty() {
@@ -142,7 +142,7 @@ fn flow_appendix(results: &[FlowResult]) -> Markup {
     }
 }
 
-fn findings_and_gaps(report: &ClusterReport) -> Markup {
+fn findings_and_gaps(report: &FindingsAndGaps) -> Markup {
     html! {
         h3 { "Findings" }
         @if report.findings.is_empty() {

@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, Need, Peer, Route};
+use crate::output::report::flows::peer_group::PeerGroup;
 
 const DESCRIPTION: &str = "The paths between the roles; the flow matrix says the same in words";
 const CAPTION: &str = "✕ on a dashed line: blocked. ✓ open. ? not known. – not checked. \
@@ -13,26 +14,24 @@ const CAPTION: &str = "✕ on a dashed line: blocked. ✓ open. ? not known. –
 /// A box in the diagram.
 #[derive(Clone, Copy, PartialEq)]
 enum DiagramBox {
-    Clients,
-    HealthChecks,
-    Machines(Role),
+    Peers(PeerGroup),
     EgressFirewall,
     Proxy,
-    ExternalHosts,
 }
 
-use DiagramBox::{Clients, EgressFirewall, ExternalHosts, HealthChecks, Machines, Proxy};
+use DiagramBox::{EgressFirewall, Peers, Proxy};
+use PeerGroup::{Clients, ExternalHosts, HealthChecks};
 
 /// In the order in which they are drawn.
 const BOXES: [DiagramBox; 8] = [
-    Clients,
-    HealthChecks,
-    Machines(Role::Bootstrap),
-    Machines(Role::ControlPlane),
-    Machines(Role::Compute),
+    Peers(Clients),
+    Peers(HealthChecks),
+    Peers(PeerGroup::Role(Role::Bootstrap)),
+    Peers(PeerGroup::Role(Role::ControlPlane)),
+    Peers(PeerGroup::Role(Role::Compute)),
     EgressFirewall,
     Proxy,
-    ExternalHosts,
+    Peers(ExternalHosts),
 ];
 
 #[derive(Clone, Copy)]
@@ -42,7 +41,7 @@ struct Point {
 }
 
 /// Traffic between two boxes, and its verdict.
-struct Link {
+struct Traffic {
     from: DiagramBox,
     to: DiagramBox,
     verdict: Verdict,
@@ -72,84 +71,76 @@ pub fn draw(flows: &[FlowResult]) -> Markup {
     }
 }
 
-fn links_of_flow(result: &FlowResult) -> Vec<Link> {
+fn links_of_flow(result: &FlowResult) -> Vec<Traffic> {
     let flow = &result.flow;
     if flow.route == Route::Proxy {
         // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
         let verdicts = result.path.steps.iter().map(|step| step.verdict);
         let verdict = verdicts.fold(Verdict::Unchecked, Ord::max);
-        return vec![Link::new(Proxy, ExternalHosts, verdict)];
+        return vec![Traffic::new(Proxy, Peers(ExternalHosts), verdict)];
     }
     let from = DiagramBox::of(&flow.from);
     let verdict = result.path.verdict();
     if !matches!(flow.to, Peer::Host(_) | Peer::Range(_)) {
-        return vec![Link::new(from, DiagramBox::of(&flow.to), verdict)];
+        return vec![Traffic::new(from, DiagramBox::of(&flow.to), verdict)];
     }
     let to = if flow.id == "proxy" {
         Proxy
     } else {
-        ExternalHosts
+        Peers(ExternalHosts)
     };
     vec![
-        Link::new(from, EgressFirewall, verdict),
-        Link::new(EgressFirewall, to, verdict),
+        Traffic::new(from, EgressFirewall, verdict),
+        Traffic::new(EgressFirewall, to, verdict),
     ]
 }
 
 /// One link for each pair of boxes that has traffic in either direction.
-fn lines_to_draw(links: &[Link]) -> Vec<Link> {
+fn lines_to_draw(links: &[Traffic]) -> Vec<Traffic> {
     let mut lines = Vec::new();
     for (index, &from) in BOXES.iter().enumerate() {
         for &to in &BOXES[index + 1..] {
             if let Some(verdict) = worst_verdict(links, from, to) {
-                lines.push(Link::new(from, to, verdict));
+                lines.push(Traffic::new(from, to, verdict));
             }
         }
     }
     lines
 }
 
-fn worst_verdict(links: &[Link], one: DiagramBox, other: DiagramBox) -> Option<Verdict> {
+fn worst_verdict(links: &[Traffic], one: DiagramBox, other: DiagramBox) -> Option<Verdict> {
     let between = links.iter().filter(|link| link.joins(one, other));
     between.map(|link| link.verdict).max()
 }
 
 impl DiagramBox {
     fn of(peer: &Peer) -> Self {
-        match peer {
-            Peer::Role(role) => Machines(*role),
-            Peer::Clients => Clients,
-            Peer::Range(_) => HealthChecks,
-            Peer::Host(_) => ExternalHosts,
-        }
+        Peers(PeerGroup::of(peer))
     }
 
     fn label(self) -> &'static str {
         match self {
-            Clients => "clients",
-            HealthChecks => "health checks",
-            Machines(role) => role.name(),
+            Peers(group) => group.name(),
             EgressFirewall => "egress firewall",
             Proxy => "proxy",
-            ExternalHosts => "external hosts",
         }
     }
 
     fn center(self) -> Point {
         match self {
-            Clients => Point { x: 75, y: 110 },
-            HealthChecks => Point { x: 75, y: 250 },
-            Machines(Role::Bootstrap) => Point { x: 350, y: 40 },
-            Machines(Role::ControlPlane) => Point { x: 350, y: 180 },
-            Machines(Role::Compute) => Point { x: 350, y: 320 },
+            Peers(Clients) => Point { x: 75, y: 110 },
+            Peers(HealthChecks) => Point { x: 75, y: 250 },
+            Peers(PeerGroup::Role(Role::Bootstrap)) => Point { x: 350, y: 40 },
+            Peers(PeerGroup::Role(Role::ControlPlane)) => Point { x: 350, y: 180 },
+            Peers(PeerGroup::Role(Role::Compute)) => Point { x: 350, y: 320 },
             EgressFirewall => Point { x: 640, y: 180 },
             Proxy => Point { x: 850, y: 60 },
-            ExternalHosts => Point { x: 850, y: 300 },
+            Peers(ExternalHosts) => Point { x: 850, y: 300 },
         }
     }
 }
 
-impl Link {
+impl Traffic {
     fn new(from: DiagramBox, to: DiagramBox, verdict: Verdict) -> Self {
         Self { from, to, verdict }
     }
@@ -171,7 +162,10 @@ impl Link {
             y: (start.y + end.y) / 2,
         };
         // This line must go round the control plane's box, which lies between its ends.
-        if self.joins(Machines(Role::Bootstrap), Machines(Role::Compute)) {
+        if self.joins(
+            Peers(PeerGroup::Role(Role::Bootstrap)),
+            Peers(PeerGroup::Role(Role::Compute)),
+        ) {
             point.x += 230;
         }
         point
@@ -180,8 +174,8 @@ impl Link {
     /// The middle of the curve, or a point further along or back if other lines cross there.
     fn badge_position(&self) -> Point {
         let percent = match (self.from, self.to) {
-            (Clients | HealthChecks, _) => 68,
-            (Machines(Role::Bootstrap), Machines(Role::Compute)) => 32,
+            (Peers(Clients | HealthChecks), _) => 68,
+            (Peers(PeerGroup::Role(Role::Bootstrap)), Peers(PeerGroup::Role(Role::Compute))) => 32,
             (_, EgressFirewall) => 60,
             _ => 50,
         };
@@ -201,7 +195,7 @@ fn along_curve(start: i32, control: i32, end: i32, percent: i32) -> i32 {
     (rest * rest * start + 2 * percent * rest * control + percent * percent * end) / 10_000
 }
 
-fn curve(line: &Link) -> Markup {
+fn curve(line: &Traffic) -> Markup {
     let start = line.from.center();
     let control = line.control_point();
     let end = line.to.center();
@@ -213,7 +207,7 @@ fn curve(line: &Link) -> Markup {
 }
 
 /// The badge on the corner is for the traffic within the box.
-fn labelled_box(diagram_box: DiagramBox, links: &[Link]) -> Markup {
+fn labelled_box(diagram_box: DiagramBox, links: &[Traffic]) -> Markup {
     let Point { x, y } = diagram_box.center();
     let corner = Point {
         x: x + 62,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Lists, Target, is_direct, reason};
+use super::{ClusterLists, RequestedUrl, is_direct, reason};
 use crate::cluster::no_proxy::{
     Bypass, Client, NoProxyList, Routing, java_non_proxy_hosts, portable,
 };
@@ -13,7 +13,7 @@ use crate::cluster::ocp3::BrokerHop;
 use crate::output::report::json_document;
 
 #[derive(Serialize, JsonSchema, Default)]
-pub struct Report<'a> {
+pub struct NoProxyReport<'a> {
     lists: Vec<ListRow<'a>>,
     chain: Vec<HopRow<'a>>,
     urls: Vec<UrlRow<'a>>,
@@ -35,7 +35,7 @@ struct ListRow<'a> {
 #[derive(Serialize, JsonSchema)]
 struct EntryRow<'a> {
     entry: &'a str,
-    origin: &'a str,
+    origin: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,8 +60,8 @@ struct UrlRow<'a> {
     reason: String,
 }
 
-pub fn render(clusters: &[Lists], targets: &[Target]) -> anyhow::Result<String> {
-    let mut report = Report::default();
+pub fn render(clusters: &[ClusterLists], targets: &[RequestedUrl]) -> anyhow::Result<String> {
+    let mut report = NoProxyReport::default();
     for lists in clusters {
         let cluster_id = lists.cluster_id();
         for list in &lists.lists {
@@ -80,12 +80,12 @@ pub fn render(clusters: &[Lists], targets: &[Target]) -> anyhow::Result<String> 
 }
 
 impl<'a> ListRow<'a> {
-    fn new(lists: &'a Lists, list: &'a NoProxyList) -> Self {
+    fn new(lists: &'a ClusterLists, list: &'a NoProxyList) -> Self {
         let mut entries = Vec::new();
         for entry in &list.entries {
             entries.push(EntryRow {
                 entry: &entry.text,
-                origin: &entry.origin,
+                origin: entry.describe_origins(),
             });
         }
         let value = list.value();
@@ -119,13 +119,13 @@ impl<'a> HopRow<'a> {
 }
 
 impl<'a> UrlRow<'a> {
-    fn new(cluster: Option<&'a str>, list: &NoProxyList, (url, request): &'a Target) -> Self {
+    fn new(cluster: Option<&'a str>, list: &NoProxyList, (url, request): &'a RequestedUrl) -> Self {
         let mut direct = BTreeMap::new();
         for client in Client::ALL {
-            direct.insert(client.name(), is_direct(&list.way(client, request)));
+            direct.insert(client.name(), is_direct(&list.routing(client, request)));
         }
         let client = list.consumer.client();
-        let routing = list.way(client, request);
+        let routing = list.routing(client, request);
         let reason = reason(list, &routing, request);
         let entry = match routing {
             Routing::Bypassed(Bypass::Entry(entry)) => Some(entry),

@@ -4,7 +4,7 @@
 mod json;
 mod text;
 
-pub use json::{Report, render as json};
+pub use json::{NoProxyReport, render as json};
 pub use text::render as text;
 
 use crate::cluster::identity::Identity;
@@ -13,7 +13,7 @@ use crate::cluster::ocp3::BrokerHop;
 
 /// The NO_PROXY lists of one cluster, or the one list that `--value` gives.
 #[derive(Default)]
-pub struct Lists<'a> {
+pub struct ClusterLists<'a> {
     /// `None` for the list of `--value`.
     pub cluster: Option<Identity<'a>>,
     /// The inventory host that the lists are for.
@@ -28,9 +28,9 @@ pub struct Lists<'a> {
 }
 
 /// A URL as it may be printed, and the request that it makes.
-pub type Target = (String, ClientRequest);
+pub type RequestedUrl = (String, ClientRequest);
 
-impl Lists<'_> {
+impl ClusterLists<'_> {
     fn cluster_id(&self) -> Option<&str> {
         self.cluster.as_ref().map(|cluster| cluster.id)
     }
@@ -55,14 +55,16 @@ fn reason(list: &NoProxyList, routing: &Routing, request: &ClientRequest) -> Str
         Routing::Proxied(_) => "no entry matches".to_owned(),
         Routing::Bypassed(Bypass::Entry(entry)) => format!("matches {entry}"),
         Routing::Bypassed(Bypass::Loopback) => "loopback is always direct".to_owned(),
-        Routing::Unread => "reads only the lower-case name".to_owned(),
-        Routing::Unserved => format!("{} is not set", proxy_setting(list.consumer, request)),
+        Routing::VariableNotRead => "reads only the lower-case name".to_owned(),
+        Routing::NoProxyForScheme => {
+            format!("{} is not set", proxy_setting(list.consumer, request))
+        }
     }
 }
 
 /// The name of the setting that gives the proxy for `request`.
 fn proxy_setting(consumer: Consumer, request: &ClientRequest) -> &'static str {
-    let is_ocp4 = Consumer::OF_4.contains(&consumer);
+    let is_ocp4 = Consumer::OCP4.contains(&consumer);
     match (is_ocp4, request.target.tls) {
         (true, false) => "httpProxy",
         (true, true) => "httpsProxy",

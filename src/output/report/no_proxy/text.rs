@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Lists, Target, is_direct, reason};
+use super::{ClusterLists, RequestedUrl, is_direct, reason};
 use crate::cluster::no_proxy::{
     Client, ClientRequest, Consumer, NoProxyList, java_non_proxy_hosts, portable,
 };
@@ -14,7 +14,7 @@ use crate::output::report::table::{Cell, Table};
 /// The broker chain has this many steps. Any further hops are other cases of the last step.
 const BROKER_CHAIN_STEPS: usize = 4;
 
-pub fn render(clusters: &[Lists], targets: &[Target], palette: Palette) -> String {
+pub fn render(clusters: &[ClusterLists], targets: &[RequestedUrl], palette: Palette) -> String {
     let mut sections = Vec::new();
     for lists in clusters {
         sections.push(section(lists, targets, palette));
@@ -22,7 +22,7 @@ pub fn render(clusters: &[Lists], targets: &[Target], palette: Palette) -> Strin
     sections.join("\n")
 }
 
-fn section(lists: &Lists, targets: &[Target], palette: Palette) -> String {
+fn section(lists: &ClusterLists, targets: &[RequestedUrl], palette: Palette) -> String {
     let mut blocks = Vec::new();
     if let Some(cluster) = &lists.cluster {
         blocks.push(palette.heading(cluster) + &preamble(lists));
@@ -46,7 +46,7 @@ fn section(lists: &Lists, targets: &[Target], palette: Palette) -> String {
     blocks.join("\n")
 }
 
-fn preamble(lists: &Lists) -> String {
+fn preamble(lists: &ClusterLists) -> String {
     let mut text = String::new();
     for line in &lists.preamble {
         text += &format!("{}\n", printable(line));
@@ -81,7 +81,7 @@ fn list_block(list: &NoProxyList, earlier: &[NoProxyList], palette: Palette) -> 
 fn origin_table(list: &NoProxyList, earlier: &[NoProxyList]) -> Table {
     // The lists of OpenShift 3 are many and nearly alike, so each explains only its new entries.
     let mut explained = HashSet::new();
-    if Consumer::OF_3.contains(&list.consumer) {
+    if Consumer::OCP3.contains(&list.consumer) {
         let earlier_entries = earlier.iter().flat_map(|list| &list.entries);
         explained.extend(earlier_entries.map(|entry| &entry.text));
     }
@@ -89,7 +89,9 @@ fn origin_table(list: &NoProxyList, earlier: &[NoProxyList]) -> Table {
     for entry in &list.entries {
         if !explained.contains(&entry.text) {
             let text = Cell::plain(printable(&entry.text));
-            table.rows.push(vec![text, Cell::plain(&entry.origin)]);
+            table
+                .rows
+                .push(vec![text, Cell::plain(entry.describe_origins())]);
         }
     }
     table
@@ -110,19 +112,19 @@ fn broker_chain_block(hops: &[BrokerHop], palette: Palette) -> String {
     text
 }
 
-fn url_block(lists: &Lists, (url, request): &Target, palette: Palette) -> String {
+fn url_block(lists: &ClusterLists, (url, request): &RequestedUrl, palette: Palette) -> String {
     let url = palette.bold(&printable(url));
     let summary = routing_summary(lists, request);
     let table = routing_table(lists, request).into_text();
     format!("{url}: {summary}\n{table}")
 }
 
-fn routing_summary(lists: &Lists, request: &ClientRequest) -> &'static str {
+fn routing_summary(lists: &ClusterLists, request: &ClientRequest) -> &'static str {
     let mut any_direct = false;
     let mut any_proxied = false;
     for list in lists.for_urls() {
         for client in Client::ALL {
-            if is_direct(&list.way(client, request)) {
+            if is_direct(&list.routing(client, request)) {
                 any_direct = true;
             } else {
                 any_proxied = true;
@@ -139,7 +141,7 @@ fn routing_summary(lists: &Lists, request: &ClientRequest) -> &'static str {
 }
 
 /// Clients down and consumers across. Consumers that get the same answers share a column.
-fn routing_table(lists: &Lists, request: &ClientRequest) -> Table {
+fn routing_table(lists: &ClusterLists, request: &ClientRequest) -> Table {
     let columns = gather(lists.for_urls().iter().map(|list| {
         let answers = Client::ALL.map(|client| describe_routing(list, client, request));
         (answers, list.consumer)
@@ -170,7 +172,7 @@ fn routing_table(lists: &Lists, request: &ClientRequest) -> Table {
 }
 
 fn describe_routing(list: &NoProxyList, client: Client, request: &ClientRequest) -> String {
-    let routing = list.way(client, request);
+    let routing = list.routing(client, request);
     if is_direct(&routing) {
         format!("direct: {}", printable(&reason(list, &routing, request)))
     } else {

@@ -14,7 +14,7 @@ use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
 
 pub struct Cluster {
-    pub plan: Plan,
+    pub installer: Installer,
     /// The networks that its connections pass through, as far as they are modelled.
     pub networks: Vec<Box<dyn Network>>,
     pub directory: Option<InstallDir>,
@@ -23,7 +23,7 @@ pub struct Cluster {
 }
 
 /// What the cluster's installer will make of its input.
-pub enum Plan {
+pub enum Installer {
     /// An install-config, for openshift-install.
     Ocp4(Box<Ocp4Cluster>),
     /// An inventory, for openshift-ansible.
@@ -32,9 +32,9 @@ pub enum Plan {
 
 impl Cluster {
     /// A cluster that has no other files yet.
-    pub fn new(plan: Plan) -> Self {
+    pub fn new(installer: Installer) -> Self {
         Self {
-            plan,
+            installer,
             networks: Vec::new(),
             directory: None,
             logins: Logins::default(),
@@ -43,30 +43,30 @@ impl Cluster {
     }
 
     pub fn identity(&self) -> Identity<'_> {
-        match &self.plan {
-            Plan::Ocp4(cluster) => cluster.identity(),
-            Plan::Ocp3(install) => install.identity(),
+        match &self.installer {
+            Installer::Ocp4(cluster) => cluster.identity(),
+            Installer::Ocp3(install) => install.identity(),
         }
     }
 
     pub fn settings(&self) -> &Arc<Settings> {
-        match &self.plan {
-            Plan::Ocp4(cluster) => &cluster.settings,
-            Plan::Ocp3(install) => &install.settings,
+        match &self.installer {
+            Installer::Ocp4(cluster) => &cluster.settings,
+            Installer::Ocp3(install) => &install.settings,
         }
     }
 
     pub fn ocp4(&self) -> Option<&Ocp4Cluster> {
-        match &self.plan {
-            Plan::Ocp4(cluster) => Some(cluster),
-            Plan::Ocp3(_) => None,
+        match &self.installer {
+            Installer::Ocp4(cluster) => Some(cluster),
+            Installer::Ocp3(_) => None,
         }
     }
 
     pub fn ocp3(&self) -> Option<&AnsibleInstall> {
-        match &self.plan {
-            Plan::Ocp4(_) => None,
-            Plan::Ocp3(install) => Some(install),
+        match &self.installer {
+            Installer::Ocp4(_) => None,
+            Installer::Ocp3(install) => Some(install),
         }
     }
 
@@ -80,9 +80,9 @@ impl Cluster {
 
     /// Records that the cluster used a file, for the report.
     pub(super) fn add_input(&mut self, file: &str) {
-        let inputs = match &mut self.plan {
-            Plan::Ocp4(cluster) => &mut cluster.inputs,
-            Plan::Ocp3(install) => &mut install.inputs,
+        let inputs = match &mut self.installer {
+            Installer::Ocp4(cluster) => &mut cluster.inputs,
+            Installer::Ocp3(install) => &mut install.inputs,
         };
         // The documents of one file arrive one after the other.
         if inputs.last().is_none_or(|last| last != file) {

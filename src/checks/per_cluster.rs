@@ -5,27 +5,31 @@ use anyhow::Result;
 use super::placeholders::HiddenByPlaceholders;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
-use super::{ClusterReport, DeadRuleInUse, InstallHost, gaps, htpasswd, registry};
-use crate::cluster::ocp3::{AnsibleInstall, V3_9, V3_11};
+use super::{DeadRuleInUse, FindingsAndGaps, InstallHost, gaps, htpasswd, registry};
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::{Release, TargetRelease};
-use crate::diagnostic::Finding;
+use crate::cluster::release::{KnownReleases, ReleaseChoice};
+use crate::diagnostic::{Finding, Gap};
 use crate::flows::{FlowResults, snapshot_gaps};
-use crate::project::{Cluster, Plan};
+use crate::project::{Cluster, Installer};
 use crate::threads;
 
 /// From this many rules, the search for dead ones is worth a thread of its own.
 const MANY_RULES: usize = 1000;
 
 /// Returns the cluster's findings and gaps, before its shiftcheck.yaml is applied to them.
-pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<ClusterReport> {
-    match &cluster.plan {
-        Plan::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host),
-        Plan::Ocp3(install) => Ok(check_ocp3(cluster, install)),
+pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<FindingsAndGaps> {
+    match &cluster.installer {
+        Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host),
+        Installer::Ocp3(install) => Ok(check_ocp3(cluster, install)),
     }
 }
 
-fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Result<ClusterReport> {
+fn check_ocp4(
+    cluster: &Cluster,
+    ocp4: &Ocp4Cluster,
+    host: &InstallHost,
+) -> Result<FindingsAndGaps> {
     let hidden = HiddenByPlaceholders::in_config_of(ocp4);
     let mut results = None;
     if !cluster.networks.is_empty() && hidden != HiddenByPlaceholders::Network {
@@ -62,21 +66,10 @@ fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Resu
     }
 
     let findings = targets.run(registry::all());
-    let mut report = ClusterReport {
-        findings: for_release(findings, ocp4.target, Release::KNOWN),
-        not_checked: gaps::of_install_config(ocp4),
+    let mut report = FindingsAndGaps {
+        findings: for_release(findings, ocp4.target, KnownReleases::OCP4),
+        not_checked: ocp4_gaps(cluster, ocp4, hidden, results.as_ref()),
     };
-    if !cluster.networks.is_empty() {
-        report.not_checked.extend(hidden.gap());
-    }
-    report.not_checked.extend(gaps::of_platform_fields(ocp4));
-    report
-        .not_checked
-        .extend(results.iter().flat_map(FlowResults::gaps));
-    report
-        .not_checked
-        .extend(cluster.directory.as_ref().and_then(gaps::of_directory));
-    report.not_checked.extend(snapshot_gaps(&cluster.snapshots));
     // The htpasswd checks run apart from the others, because one of them may be too slow to run.
     report.append(htpasswd::check_unless_slow(&cluster.logins));
     for firewalls in &targets.firewalls {
@@ -85,15 +78,36 @@ fn check_ocp4(cluster: &Cluster, ocp4: &Ocp4Cluster, host: &InstallHost) -> Resu
     Ok(report)
 }
 
-fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ClusterReport {
+fn ocp4_gaps(
+    cluster: &Cluster,
+    ocp4: &Ocp4Cluster,
+    hidden: HiddenByPlaceholders,
+    results: Option<&FlowResults>,
+) -> Vec<Gap> {
+    let mut not_checked = gaps::of_install_config(ocp4);
+    if !cluster.networks.is_empty() {
+        not_checked.extend(hidden.gap());
+    }
+    not_checked.extend(gaps::of_platform_fields(ocp4));
+    if let Some(results) = results {
+        not_checked.extend(results.gaps());
+    }
+    if let Some(directory) = &cluster.directory {
+        not_checked.extend(gaps::of_directory(directory));
+    }
+    not_checked.extend(snapshot_gaps(&cluster.snapshots));
+    not_checked
+}
+
+fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
     let targets = Targets {
         inventory: Some(InventoryTarget::new(install)),
         workloads: &install.workloads,
         ..Targets::default()
     };
     let findings = targets.run(registry::all());
-    let mut report = ClusterReport {
-        findings: for_release(findings, install.target, [V3_9, V3_11]),
+    let mut report = FindingsAndGaps {
+        findings: for_release(findings, install.target, KnownReleases::OCP3),
         not_checked: Vec::new(),
     };
     report.append(htpasswd::check_for_ocp3(&cluster.logins));
@@ -115,14 +129,14 @@ fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowR
         .collect();
     if firewalls
         .iter()
-        .all(|each| each.firewall.rules().len() < MANY_RULES)
+        .all(|at_stage| at_stage.firewall.rules().len() < MANY_RULES)
     {
         return follow();
     }
     // A firewall keeps its dead rules once they are found, so they are ready for the checks.
     let find_dead_rules = || {
-        for each in &firewalls {
-            each.firewall.dead_rules();
+        for at_stage in &firewalls {
+            at_stage.firewall.dead_rules();
         }
     };
     let (results, ()) = threads::join(follow, find_dead_rules);
@@ -132,9 +146,9 @@ fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowR
 fn dead_rules<'a>(results: &FlowResults<'a>) -> Vec<DeadRuleInUse<'a>> {
     let mut dead_rules = Vec::new();
     for network in results.networks {
-        for each in network.firewalls().all() {
-            for dead in &each.firewall.dead_rules().dead {
-                let matters = network.rule_affects_cluster(results, &each, &dead.rule);
+        for at_stage in network.firewalls().all() {
+            for dead in &at_stage.firewall.dead_rules().dead {
+                let matters = network.rule_affects_cluster(results, &at_stage, &dead.rule);
                 dead_rules.push(DeadRuleInUse { dead, matters });
             }
         }
@@ -146,18 +160,17 @@ fn dead_rules<'a>(results: &FlowResults<'a>) -> Vec<DeadRuleInUse<'a>> {
 /// only assumed, those that older releases lack become warnings.
 fn for_release(
     mut findings: Vec<Finding>,
-    target: TargetRelease,
-    known: [Release; 2],
+    target: ReleaseChoice,
+    known: KnownReleases,
 ) -> Vec<Finding> {
     let release = target.checked_as(known);
-    let [oldest, _] = known;
     findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
     if target.named().is_some() {
         return findings;
     }
     for finding in &mut findings {
         if let Some(since) = finding.since
-            && since > oldest
+            && since > known.oldest
         {
             finding.soften_to_warning();
             finding.help += &format!(
