@@ -3,7 +3,7 @@
 //! A check reads the model and returns findings. [`run`] applies every check to a project.
 
 pub mod ansible;
-
+mod dead_rules;
 mod firewall;
 mod gaps;
 mod htpasswd;
@@ -11,6 +11,7 @@ pub mod install_config;
 pub mod manifests;
 mod per_cluster;
 mod placeholders;
+mod proxy_settings;
 mod registry;
 mod results;
 mod runner;
@@ -19,25 +20,25 @@ mod suppression;
 mod targets;
 mod unread;
 
+pub use dead_rules::DeadRuleInUse;
 #[cfg(test)]
 pub use per_cluster::check_cluster;
 pub use registry::{CheckGroup, all, find, gap_kinds, groups};
-pub use results::{CheckResults, FindingsAndGaps, Threshold};
-pub use runner::{Templates, run, run_on_firewalls, run_on_logins};
+pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
+pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
-use crate::firewall::DeadRule;
 use crate::flows::{Firewalls, FlowResults, Networks};
-use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::BrokenFile;
+use crate::project::MalformedFile;
 use crate::source::Field;
-use install_config::proxy::ProxySettings;
+use htpasswd::LoginTarget;
+use proxy_settings::ProxySettings;
 
 pub struct Check {
     /// Never changes, because users name it under `ignore` and `severity`.
@@ -82,19 +83,12 @@ pub enum Run {
     /// A container in a manifest, with the inventory of its cluster if there is one.
     Workload(fn(&Container, Option<&AnsibleInstall>) -> Vec<Finding>),
     /// htpasswd files, and the users that should be in them.
-    Logins(fn(&Logins, &ResolvedUsers) -> Vec<Finding>),
-    BrokenFile(fn(&BrokenFile) -> Finding),
+    Logins(fn(&LoginTarget) -> Vec<Finding>),
+    MalformedFile(fn(&MalformedFile) -> Finding),
     /// shiftcheck.yaml.
     Settings(fn(&Settings) -> Vec<Finding>),
     /// An entry under `ignore` that matched nothing.
     UnusedIgnore(fn(&Field<Ignore>) -> Finding),
-}
-
-/// A rule that can never match, and whether anyone would notice.
-pub struct DeadRuleInUse<'a> {
-    pub dead: &'a DeadRule,
-    /// It would apply to the cluster's traffic, or is a deny that someone relies on.
-    pub matters: bool,
 }
 
 /// All that a check may know of the machine that shiftcheck runs on.

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::placeholders::HiddenByPlaceholders;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
-use super::{DeadRuleInUse, FindingsAndGaps, InstallHost, gaps, htpasswd, registry};
+use super::{FindingsAndGaps, InstallHost, LoginTarget, dead_rules, gaps, registry};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{KnownReleases, ReleaseChoice};
 use crate::diagnostic::{Finding, Gap};
-use crate::flows::{FlowResults, snapshot_gaps};
+use crate::flows::{FlowResults, UncertainFlows, snapshot_gaps};
+use crate::formats::htpasswd::ResolvedUsers;
 use crate::project::{Cluster, Installer};
 use crate::threads;
 
@@ -30,16 +30,20 @@ fn check_ocp4(
     ocp4: &Ocp4Cluster,
     host: &InstallHost,
 ) -> Result<FindingsAndGaps> {
-    let hidden = HiddenByPlaceholders::in_config_of(ocp4);
+    let uncertain = UncertainFlows::of(ocp4);
     let mut results = None;
-    if !cluster.networks.is_empty() && hidden != HiddenByPlaceholders::Network {
+    if !cluster.networks.is_empty() && uncertain != UncertainFlows::AllAndNetwork {
         results = Some(follow_flows(cluster, ocp4)?);
     }
     let certain_results = results
         .as_ref()
-        .and_then(|results| hidden.certain_part_of(results));
+        .and_then(|results| uncertain.certain_part_of(results));
+
+    let users = ResolvedUsers::of(&cluster.logins);
+    let logins = LoginTarget::new(&cluster.logins, &users);
 
     let mut targets = Targets {
+        logins: Some(logins),
         ocp4: Some(Ocp4Target {
             cluster: ocp4,
             networks: &cluster.networks,
@@ -61,17 +65,17 @@ fn check_ocp4(
         }),
         ..Targets::default()
     };
-    if let Some(results) = &results {
-        targets.dead_rules = dead_rules(results);
-    }
+    targets.dead_rules = match &results {
+        Some(results) => dead_rules::of_cluster(results),
+        None => dead_rules::without_flows(&targets.firewalls),
+    };
 
     let findings = targets.run(registry::all());
     let mut report = FindingsAndGaps {
         findings: for_release(findings, ocp4.target, KnownReleases::OCP4),
-        not_checked: ocp4_gaps(cluster, ocp4, hidden, results.as_ref()),
+        not_checked: ocp4_gaps(cluster, ocp4, uncertain, results.as_ref()),
     };
-    // The htpasswd checks run apart from the others, because one of them may be too slow to run.
-    report.append(htpasswd::check_unless_slow(&cluster.logins));
+    report.not_checked.extend(logins.gap());
     for firewalls in &targets.firewalls {
         report.not_checked.extend(gaps::of_firewalls(*firewalls));
     }
@@ -81,12 +85,12 @@ fn check_ocp4(
 fn ocp4_gaps(
     cluster: &Cluster,
     ocp4: &Ocp4Cluster,
-    hidden: HiddenByPlaceholders,
+    uncertain: UncertainFlows,
     results: Option<&FlowResults>,
 ) -> Vec<Gap> {
     let mut not_checked = gaps::of_install_config(ocp4);
     if !cluster.networks.is_empty() {
-        not_checked.extend(hidden.gap());
+        not_checked.extend(uncertain.gap(ocp4));
     }
     not_checked.extend(gaps::of_platform_fields(ocp4));
     if let Some(results) = results {
@@ -100,7 +104,13 @@ fn ocp4_gaps(
 }
 
 fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
+    let users = ResolvedUsers::of(&cluster.logins);
+    let logins = LoginTarget {
+        is_for_ocp3: true,
+        ..LoginTarget::new(&cluster.logins, &users)
+    };
     let targets = Targets {
+        logins: Some(logins),
         inventory: Some(InventoryTarget::new(install)),
         workloads: &install.workloads,
         ..Targets::default()
@@ -110,7 +120,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
         findings: for_release(findings, install.target, KnownReleases::OCP3),
         not_checked: Vec::new(),
     };
-    report.append(htpasswd::check_for_ocp3(&cluster.logins));
+    report.not_checked.extend(logins.gap());
     for workloads in &install.workloads {
         report
             .not_checked
@@ -141,19 +151,6 @@ fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowR
     };
     let (results, ()) = threads::join(follow, find_dead_rules);
     results
-}
-
-fn dead_rules<'a>(results: &FlowResults<'a>) -> Vec<DeadRuleInUse<'a>> {
-    let mut dead_rules = Vec::new();
-    for network in results.networks {
-        for at_stage in network.firewalls().all() {
-            for dead in &at_stage.firewall.dead_rules().dead {
-                let matters = network.rule_affects_cluster(results, &at_stage, &dead.rule);
-                dead_rules.push(DeadRuleInUse { dead, matters });
-            }
-        }
-    }
-    dead_rules
 }
 
 /// Drops the findings that hold only for later releases than the cluster's. If the release was

@@ -18,10 +18,16 @@ pub struct FindingsAndGaps {
     pub not_checked: Vec<Gap>,
 }
 
+pub struct ReportPart<'a> {
+    /// `None` for the files that belong to no cluster.
+    pub cluster: Option<Identity<'a>>,
+    pub report: FindingsAndGaps,
+}
+
 #[derive(Default)]
 pub struct CheckResults<'a> {
-    /// Each cluster's report. The last has no cluster, and covers all the other files.
-    pub parts: Vec<(Option<Identity<'a>>, FindingsAndGaps)>,
+    /// One part for each cluster, and a last one for all the other files.
+    pub parts: Vec<ReportPart<'a>>,
     /// How many findings and gaps `ignore` removed.
     pub ignored: usize,
     /// How many firewall rules each export holds, by the name of its file.
@@ -131,19 +137,28 @@ impl FindingsAndGaps {
 
 impl CheckResults<'_> {
     /// The findings that reports print, each with the id of its cluster.
-    pub fn findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts.iter().flat_map(|(cluster, report)| {
-            let id = cluster.as_ref().map(|cluster| cluster.id);
-            report.listed_findings().map(move |finding| (id, finding))
-        })
+    pub fn listed_findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
+        self.parts
+            .iter()
+            .flat_map(|ReportPart { cluster, report }| {
+                let id = cluster.as_ref().map(|cluster| cluster.id);
+                report.listed_findings().map(move |finding| (id, finding))
+            })
     }
 
     /// The gaps, each with the id of its cluster.
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
-        self.parts.iter().flat_map(|(cluster, report)| {
-            let id = cluster.as_ref().map(|cluster| cluster.id);
-            report.not_checked.iter().map(move |gap| (id, gap))
-        })
+        self.parts
+            .iter()
+            .flat_map(|ReportPart { cluster, report }| {
+                let id = cluster.as_ref().map(|cluster| cluster.id);
+                report.not_checked.iter().map(move |gap| (id, gap))
+            })
+    }
+
+    pub fn is_used_by_cluster(&self, file: &str) -> bool {
+        let mut clusters = self.parts.iter().filter_map(|part| part.cluster.as_ref());
+        clusters.any(|cluster| cluster.inputs.iter().any(|input| input == file))
     }
 
     /// Whether every input could be opened, and every cluster read.
@@ -154,11 +169,11 @@ impl CheckResults<'_> {
     pub fn count(&self, severity: Severity) -> usize {
         self.parts
             .iter()
-            .map(|(_, report)| report.count(severity))
+            .map(|part| part.report.count(severity))
             .sum()
     }
 
     pub fn fails(&self, threshold: Threshold) -> bool {
-        self.parts.iter().any(|(_, report)| report.fails(threshold))
+        self.parts.iter().any(|part| part.report.fails(threshold))
     }
 }

@@ -7,17 +7,17 @@ use anyhow::Result;
 
 use super::per_cluster::check_cluster;
 use super::suppression::Suppression;
-use super::targets::{LoginTarget, SnapshotTarget, Targets};
+use super::targets::{SnapshotTarget, Targets};
 use super::{
-    Check, CheckResults, DeadRuleInUse, FindingsAndGaps, InstallHost, gaps, htpasswd, placeholders,
-    registry,
+    Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
+    placeholders, registry,
 };
 use crate::diagnostic::{Finding, gap};
 use crate::flows::{Firewalls, snapshot_gaps};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
-use crate::project::{BrokenFile, Project, Unassigned};
+use crate::project::{MalformedFile, Project, Unassigned};
 use crate::threads;
 
 /// Whether a placeholder that is left in a file is an error, or only leaves its value unchecked.
@@ -25,6 +25,13 @@ use crate::threads;
 pub enum Templates {
     Refused,
     Allowed,
+}
+
+/// What the commands that run the checks do differently.
+pub struct RunOptions<'a> {
+    pub templates: Templates,
+    /// The rules whose findings `manifests` is about to correct in a way that no check can see.
+    pub waived_rules: &'a [&'static str],
 }
 
 /// Part of the report on the files outside every cluster, with the settings that apply to it.
@@ -37,7 +44,7 @@ struct Section<'a> {
 pub fn run<'a>(
     project: &'a Project,
     host: &InstallHost,
-    templates: Templates,
+    options: &RunOptions,
 ) -> Result<CheckResults<'a>> {
     let mut suppression = Suppression::default();
     let mut parts = Vec::new();
@@ -46,19 +53,25 @@ pub fn run<'a>(
     for (cluster, report) in project.clusters.iter().zip(reports) {
         let mut report = report?;
         if let Some(ocp4) = cluster.ocp4()
-            && templates == Templates::Allowed
+            && options.templates == Templates::Allowed
         {
             placeholders::allow(&mut report, ocp4);
         }
-        apply_settings(&mut report, cluster.settings(), &mut suppression);
-        parts.push((Some(cluster.identity()), report));
+        apply_settings(&mut report, cluster.settings(), options, &mut suppression);
+        parts.push(ReportPart {
+            cluster: Some(cluster.identity()),
+            report,
+        });
     }
 
-    let sections = check_other_files(project, host, templates);
+    let sections = check_other_files(project, host, options.templates);
     let mut other_files = join_sections(sections, &mut suppression);
     other_files.append(check_settings(project, &mut suppression));
     other_files.sort();
-    parts.push((None, other_files));
+    parts.push(ReportPart {
+        cluster: None,
+        report: other_files,
+    });
 
     Ok(CheckResults {
         parts,
@@ -81,10 +94,14 @@ pub fn run<'a>(
 fn apply_settings<'a>(
     report: &mut FindingsAndGaps,
     settings: &'a Settings,
+    options: &RunOptions,
     suppression: &mut Suppression<'a>,
 ) {
     suppression.expect_matches(settings);
     suppression.apply_to_findings(&mut report.findings, settings);
+    report
+        .findings
+        .retain(|finding| !options.waived_rules.contains(&finding.rule));
     report.sort();
     report
         .not_checked
@@ -123,7 +140,10 @@ fn join_sections<'a>(
 /// What `htpasswd verify` reports. It compares every hash, however long that takes.
 pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'static> {
     let targets = Targets {
-        logins: Some(LoginTarget { logins, users }),
+        logins: Some(LoginTarget {
+            compares_passwords: true,
+            ..LoginTarget::new(logins, users)
+        }),
         ..Targets::default()
     };
     let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
@@ -137,7 +157,10 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
         report.not_checked.push(gap::PASSWORDS.because(why));
     }
     CheckResults {
-        parts: vec![(None, report)],
+        parts: vec![ReportPart {
+            cluster: None,
+            report,
+        }],
         unassigned_files: logins.files(),
         ..CheckResults::default()
     }
@@ -165,7 +188,7 @@ fn check_other_files<'a>(
     }];
     for file in &project.malformed {
         sections.push(Section {
-            report: check_broken_file(file, templates),
+            report: check_malformed_file(file, templates),
             settings: &file.settings,
         });
     }
@@ -182,8 +205,11 @@ fn check_other_files<'a>(
 fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndGaps {
     let snapshots = unassigned.snapshots();
     let firewalls: Vec<_> = unassigned.firewalls.iter().map(Box::as_ref).collect();
+    let users = ResolvedUsers::of(&unassigned.logins);
+    let logins = LoginTarget::new(&unassigned.logins, &users);
     let targets = Targets {
-        dead_rules: dead_rules_without_cluster(&firewalls),
+        logins: Some(logins),
+        dead_rules: dead_rules::without_flows(&firewalls),
         firewalls,
         snapshots: Some(SnapshotTarget {
             snapshots: &snapshots,
@@ -195,7 +221,7 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndG
     };
     let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
     report.not_checked.extend(snapshot_gaps(&snapshots));
-    report.append(htpasswd::check_unless_slow(&unassigned.logins));
+    report.not_checked.extend(logins.gap());
     for workloads in &unassigned.workloads {
         report
             .not_checked
@@ -207,30 +233,17 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndG
     report
 }
 
-fn dead_rules_without_cluster<'a>(all: &[&'a dyn Firewalls]) -> Vec<DeadRuleInUse<'a>> {
-    let mut dead_rules = Vec::new();
-    for firewalls in all {
-        for at_stage in firewalls.all() {
-            for dead in &at_stage.firewall.dead_rules().dead {
-                let matters = firewalls.rule_matters_without_cluster(&dead.rule);
-                dead_rules.push(DeadRuleInUse { dead, matters });
-            }
-        }
-    }
-    dead_rules
-}
-
-fn check_broken_file(file: &BrokenFile, templates: Templates) -> FindingsAndGaps {
+fn check_malformed_file(file: &MalformedFile, templates: Templates) -> FindingsAndGaps {
     let mut report = FindingsAndGaps::default();
     let is_allowed_template = file.is_template && templates == Templates::Allowed;
     if !is_allowed_template {
         let targets = Targets {
-            broken_file: Some(file),
+            malformed_file: Some(file),
             ..Targets::default()
         };
         report.findings = targets.run(registry::all());
     }
-    report.not_checked.push(gaps::of_broken_file(file));
+    report.not_checked.push(gaps::of_malformed_file(file));
     report
 }
 
@@ -266,6 +279,7 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
         all.findings.extend(findings);
     }
     all.not_checked = all.gaps_for_unlisted_findings();
+    suppression.apply_to_gaps(&mut all.not_checked, &project.unassigned.settings);
     all
 }
 

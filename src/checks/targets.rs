@@ -4,17 +4,16 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::unread::UnreadPaths;
-use super::{Check, DeadRuleInUse, InstallHost, ProxySettings, Run};
+use super::{Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, Run};
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::flows::{Firewalls, FlowResults, Networks};
-use crate::formats::htpasswd::{Logins, ResolvedUsers};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::{Container, Workloads};
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::BrokenFile;
+use crate::project::MalformedFile;
 use crate::source::Field;
 
 /// What there is to check in one cluster, or in some files that belong to none. A check whose
@@ -28,7 +27,7 @@ pub struct Targets<'a> {
     pub snapshots: Option<SnapshotTarget<'a>>,
     pub workloads: &'a [Arc<Workloads>],
     pub logins: Option<LoginTarget<'a>>,
-    pub broken_file: Option<&'a BrokenFile>,
+    pub malformed_file: Option<&'a MalformedFile>,
     pub settings: Option<&'a Settings>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
 }
@@ -39,9 +38,9 @@ pub struct Ocp4Target<'a> {
     pub directory: Option<&'a InstallDir>,
     pub host: &'a InstallHost,
     pub unread: UnreadPaths<'a>,
-    /// `None` if no network is modelled, or if a placeholder hides where the nodes are.
+    /// `None` if no network is modelled, or if it is not known where the nodes are.
     pub all_flows: Option<&'a FlowResults<'a>>,
-    /// Those of the flows whose verdicts no placeholder could change.
+    /// Those of the flows whose verdicts no unread value could change.
     pub certain_flows: Option<&'a FlowResults<'a>>,
 }
 
@@ -57,11 +56,6 @@ pub struct SnapshotTarget<'a> {
     pub settings: &'a Settings,
     /// Seconds since 1970.
     pub now: i64,
-}
-
-pub struct LoginTarget<'a> {
-    pub logins: &'a Logins,
-    pub users: &'a ResolvedUsers,
 }
 
 impl Targets<'_> {
@@ -111,8 +105,8 @@ impl Targets<'_> {
                 let install = self.inventory.as_ref().map(|inventory| inventory.install);
                 each(self.containers(), |container| run(container, install))
             }
-            Run::Logins(run) => each(&self.logins, |target| run(target.logins, target.users)),
-            Run::BrokenFile(run) => Vec::from_iter(self.broken_file.map(run)),
+            Run::Logins(run) => each(&self.logins, run),
+            Run::MalformedFile(run) => Vec::from_iter(self.malformed_file.map(run)),
             Run::Settings(run) => each(self.settings, run),
             Run::UnusedIgnore(run) => Vec::from_iter(self.unused_ignore.map(run)),
         }

@@ -26,16 +26,22 @@ impl<'a> UnreadPaths<'a> {
 
     /// Drops each finding that points at an unread value, inside one, or at a block that holds one.
     pub fn drop_follow_on(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        findings.retain(|finding| {
-            let mut related = finding.related.iter().map(|(at, _)| at);
-            !self.touches(&finding.at) && !related.any(|at| self.touches(at))
-        });
+        findings.retain(|finding| !self.is_follow_on(finding));
         findings
     }
 
-    fn touches(&self, at: &Location) -> bool {
-        self.holding_unread.contains(at.path.as_str())
-            || with_parents(&at.path).any(|path| self.unread.contains(path))
+    fn is_follow_on(&self, finding: &Finding) -> bool {
+        let related = finding.related.iter().map(|(at, _)| at);
+        let mut locations = related.chain([&finding.at]);
+        if finding.is_about_keys {
+            return locations.any(|at| self.is_unread(at));
+        }
+        locations.any(|at| self.is_unread(at) || self.holding_unread.contains(at.path.as_str()))
+    }
+
+    /// Whether `at` is an unread value, or lies inside one.
+    fn is_unread(&self, at: &Location) -> bool {
+        with_parents(&at.path).any(|path| self.unread.contains(path))
     }
 }
 

@@ -12,7 +12,7 @@ use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::reporting::ReportOptions;
 use super::{Status, install_host};
-use crate::checks::{self, Templates};
+use crate::checks::{self, RunOptions, Templates};
 use crate::flows::proposal::Taken;
 use crate::output::report::flows::FlowListing;
 use crate::output::report::html::FlowDetails;
@@ -40,7 +40,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     } else {
         Templates::Refused
     };
-    let results = checks::run(&project, &install_host::from_environment(), templates)?;
+    let options = RunOptions {
+        templates,
+        waived_rules: &[],
+    };
+    let results = checks::run(&project, &install_host::from_environment(), &options)?;
 
     let report_status = args.reporting.write_reports(
         &results,

@@ -10,7 +10,7 @@ use crate::output::report::rules::{self, Topic};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A rule's id, as reports show it in brackets, or an id from their "Not checked" list
+    /// A rule's id, as reports show it in brackets, or an id that `check` lists as not checked
     rule: Option<String>,
     /// With `markdown` and no rule, the whole reference
     #[arg(long, default_value = "text")]
@@ -41,9 +41,12 @@ fn find(id: &str) -> Result<Vec<Topic>> {
         return Ok(topics);
     }
     match prose::nearest(id, rules::all_topics().map(|topic| topic.id)) {
-        Some(meant) => bail!("there is no rule {}; did you mean `{meant}`?", quote(id)),
+        Some(meant) => bail!(
+            "there is no rule or not-checked id {}; did you mean `{meant}`?",
+            quote(id)
+        ),
         None => bail!(
-            "there is no rule {}; `shiftcheck explain` lists the rules",
+            "there is no rule or not-checked id {}; `shiftcheck explain` lists them",
             quote(id)
         ),
     }

@@ -72,8 +72,8 @@ impl Inputs {
             project,
             mut load_status,
         } = self.load()?;
-        for broken_file in &project.malformed {
-            stderr::print(&broken_file.fault.to_string());
+        for malformed_file in &project.malformed {
+            stderr::print(&malformed_file.fault.to_string());
             load_status = Status::Failed;
         }
         if project.clusters.is_empty() {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use super::inputs::Inputs;
 use super::output::{self, Output};
 use super::{Status, TextOrJson, install_host, stderr};
-use crate::checks::{self, CheckResults, Templates, Threshold};
+use crate::checks::{self, CheckResults, RunOptions, Templates, Threshold};
 use crate::diagnostic::Severity;
 use crate::output::manifests::ManifestPlan;
 use crate::output::report::{self, check_json, check_text};
@@ -83,17 +83,11 @@ fn check_project<'a>(
     project: &'a Project,
     plan: Option<&ManifestPlan>,
 ) -> Result<CheckResults<'a>> {
-    let mut results = checks::run(
-        project,
-        &install_host::from_environment(),
-        Templates::Refused,
-    )?;
-    if let Some(plan) = plan {
-        for (_, report) in &mut results.parts {
-            report.findings.retain(|finding| !plan.waives(finding));
-        }
-    }
-    Ok(results)
+    let options = RunOptions {
+        templates: Templates::Refused,
+        waived_rules: plan.map_or(&[], |plan| &plan.waived_rules),
+    };
+    checks::run(project, &install_host::from_environment(), &options)
 }
 
 fn report_errors(
@@ -114,7 +108,7 @@ fn report_errors(
 }
 
 fn print_warnings(results: &CheckResults) {
-    for (_, finding) in results.findings() {
+    for (_, finding) in results.listed_findings() {
         if finding.severity == Severity::Warning {
             let title = finding.title();
             stderr::print(&format!(

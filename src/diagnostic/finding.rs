@@ -56,6 +56,8 @@ pub struct Finding {
     pub since: Option<Release>,
     /// This is one of possibly thousands of notes, which the text report only counts.
     pub is_folded: bool,
+    /// It is about which keys a block has, so it holds even if a value in the block is not known.
+    pub is_about_keys: bool,
 }
 
 /// What a finding is about. It holds no line number and no wording, so it stays the same when
@@ -89,6 +91,7 @@ impl Finding {
             installer_rejects: false,
             since: None,
             is_folded: false,
+            is_about_keys: false,
         }
     }
 
@@ -117,6 +120,14 @@ impl Finding {
     pub fn about(self, subject: impl ToString) -> Self {
         Self {
             subject: subject.to_string(),
+            ..self
+        }
+    }
+
+    /// For a finding at a block that depends only on which keys the block has.
+    pub fn whatever_the_values(self) -> Self {
+        Self {
+            is_about_keys: true,
             ..self
         }
     }

@@ -119,10 +119,15 @@ impl Rule {
 
     /// Each set of packets that it may match, and whether that is certain. A disabled rule has none.
     pub(super) fn clauses(&self) -> impl Iterator<Item = (&Packets, bool)> {
-        let certain = self.must.iter().map(|packets| (packets, true));
-        let uncertain = self.may.iter().map(|packets| (packets, false));
-        let count = if self.disabled { 0 } else { usize::MAX };
-        certain.chain(uncertain).take(count)
+        let mut certain = self.must.as_slice();
+        let mut uncertain = self.may.as_slice();
+        if self.disabled {
+            certain = &[];
+            uncertain = &[];
+        }
+        let certain = certain.iter().map(|packets| (packets, true));
+        let uncertain = uncertain.iter().map(|packets| (packets, false));
+        certain.chain(uncertain)
     }
 
     pub fn may_match(&self, packets: &Packets) -> bool {

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::cluster::role::Role;
 use crate::net::{Application, Endpoint, Host, Ports, Protocol};
 
+/// The id of the flow from a node to the proxy.
+const TO_PROXY: &str = "proxy";
+
 #[derive(Debug, Clone)]
 pub struct Flow {
     /// Flows that serve the same purpose share an id.
@@ -134,8 +137,13 @@ impl Flow {
         let proxy = self.proxy.as_ref()?;
         Some(Self {
             application: Application::Other,
-            ..Self::request("proxy", "the proxy", self.need, sender, proxy)
+            ..Self::request(TO_PROXY, "the proxy", self.need, sender, proxy)
         })
+    }
+
+    /// Whether this is the connection from a node to the proxy itself.
+    pub fn is_to_proxy(&self) -> bool {
+        self.id == TO_PROXY
     }
 
     pub(super) fn key(&self) -> FlowKey {

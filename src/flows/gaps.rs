@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::FlowResults;
+use super::{FlowResults, UncertainFlows};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap, prose};
 use crate::firewall::Verdict;
@@ -28,6 +28,9 @@ impl FlowResults<'_> {
     /// Everything that qualifies the verdicts, for the commands that show only the flows.
     pub fn caveats(&self) -> Vec<Gap> {
         let mut gaps = self.gaps();
+        if !self.networks.is_empty() {
+            gaps.extend(UncertainFlows::of(self.cluster).gap(self.cluster));
+        }
         gaps.extend(snapshot_gaps(self.snapshots));
         for gap in catalogue_gaps(self.cluster) {
             if !gaps.contains(&gap) {

@@ -28,6 +28,7 @@ mod routing;
 pub mod stage;
 mod step;
 mod trace;
+mod uncertain;
 
 pub use connection::{Connection, Vm};
 pub use flow::{Balancer, Flow, Need, Peer, Route};
@@ -43,3 +44,4 @@ pub use results::{Denial, FlowResult, FlowResults};
 pub use stage::{Stage, StageKind};
 pub use step::{Evaluation, Step, deciding_step};
 pub use trace::Trace;
+pub use uncertain::UncertainFlows;

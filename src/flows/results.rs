@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::proposal::{Proposal, Taken};
-use super::{Flow, FlowPath, Need, Networks, Peer, Stage, Step, deciding_step};
+use super::{Flow, FlowPath, Need, Networks, Stage, Step, UncertainFlows, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::firewall::{Firewall, Packets, Rule, Verdict};
@@ -102,17 +102,6 @@ impl<'a> FlowResults<'a> {
         })
     }
 
-    /// A copy with only the flows that lead to the cluster's own machines.
-    pub fn without_external_hosts(&self) -> Self {
-        let is_internal = |result: &FlowResult| !matches!(result.flow.to, Peer::Host(_));
-        let mut results = self.clone();
-        results.flows.retain(is_internal);
-        if let Some(older) = &mut results.older {
-            older.flows.retain(is_internal);
-        }
-        results
-    }
-
     pub fn blocked(&self) -> impl Iterator<Item = &FlowResult> {
         self.flows.iter().filter(|result| result.is(Verdict::Deny))
     }
@@ -145,6 +134,9 @@ impl<'a> FlowResults<'a> {
 
     /// The rules that would open the denied flows, or `None` if no flow was judged.
     pub fn propose(&self, taken: &mut Taken) -> Result<Option<Box<dyn Proposal>>> {
+        if UncertainFlows::of(self.cluster) >= UncertainFlows::All {
+            return Ok(None);
+        }
         for network in self.networks {
             if let Some(proposal) = network.propose(self, taken)? {
                 return Ok(Some(proposal));

@@ -21,7 +21,7 @@ use kubernetes::workloads;
 struct Format {
     /// Returns nothing if the file is not of this format.
     read: fn(&Input) -> Vec<Document>,
-    extent: FormatScope,
+    scope: FormatScope,
 }
 
 /// How much of a file a format takes up.
@@ -49,14 +49,14 @@ const FORMATS: &[Format] = &[
 const fn whole_file(read: fn(&Input) -> Vec<Document>) -> Format {
     Format {
         read,
-        extent: FormatScope::WholeFile,
+        scope: FormatScope::WholeFile,
     }
 }
 
 const fn some_documents(read: fn(&Input) -> Vec<Document>) -> Format {
     Format {
         read,
-        extent: FormatScope::SomeDocuments,
+        scope: FormatScope::SomeDocuments,
     }
 }
 
@@ -67,7 +67,7 @@ pub fn read(input: &Input) -> Vec<Document> {
         let found = (format.read)(input);
         let is_recognised = !found.is_empty();
         documents.extend(found);
-        if is_recognised && format.extent == FormatScope::WholeFile {
+        if is_recognised && format.scope == FormatScope::WholeFile {
             break;
         }
     }

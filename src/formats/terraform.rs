@@ -35,10 +35,7 @@ pub struct Resource<'a> {
 /// The managed resources whose type starts with `provider`, or `None` if `root` does not come from
 /// Terraform.
 pub fn resources<'a>(root: &Json<'a>, provider: &str) -> Option<Vec<Resource<'a>>> {
-    let is_terraform = root.has("terraform_version")
-        || root.has("planned_values")
-        || root.get("values").has("root_module");
-    if !is_terraform {
+    if !is_output(root) {
         return None;
     }
     let values = if root.has("planned_values") {

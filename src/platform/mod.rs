@@ -17,7 +17,8 @@ use crate::output::manifests::ManifestPlan;
 use crate::project::Cluster;
 use crate::source::{File, Unreadable};
 
-/// In the order in which `explain` lists their rules.
+/// `explain` lists their rules in this order. They are asked to read an export in the opposite one,
+/// because the first takes an empty list that no other claims.
 pub const PLATFORMS: &[&dyn Platform] = &[&gcp::Gcp, &azure::Azure];
 
 pub trait Platform: Sync {

@@ -250,7 +250,7 @@ fn build_unassigned_firewalls(project: &mut Project) {
 
 /// Builds a cluster for a unit test, as if the command line named each of `files`.
 #[cfg(test)]
-pub fn cluster_with_files(installer: Installer, files: &[Arc<crate::source::File>]) -> Cluster {
+pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]) -> Cluster {
     use crate::formats::{self, Document, Input};
 
     let mut supporting = Vec::new();

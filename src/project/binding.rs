@@ -7,8 +7,8 @@
 //! 3. The search found it, and the cluster's folder is the nearest one above it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
 //!
-//! A proposal counts only by the first rule. It is not deployed, so it must not turn a gate green
-//! by lying in a folder.
+//! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
+//! folder must not make a check pass.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -109,7 +109,7 @@ impl<'a> FileIndex<'a> {
         let in_its_folder = self.by_cluster_folder.get(found.folder.as_path());
         positions.extend(in_its_folder.into_iter().flatten());
         positions.extend(self.naming_the_network_of(cluster));
-        // A file that one cluster lists is not thereby found for its neighbours.
+        // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
 
         for path in &cluster.settings().inputs {

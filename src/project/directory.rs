@@ -52,7 +52,7 @@ pub fn read_install_dir(loader: &mut Loader, found: &FoundCluster) -> Result<Opt
             Some(Unreadable::Malformed(_)) => loader
                 .project
                 .malformed
-                .retain(|broken| broken.fault.at.file.name != *name),
+                .retain(|malformed| malformed.fault.at.file.name != *name),
         }
     }
     directory.config = paths::open(&root.join(install_config::FILE_NAME)).ok();

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use super::binding::{SupportingDocument, SupportingFile};
 use super::inventories::{self, InventoryFile, InventorySource};
 use super::search::SearchResult;
-use super::{BrokenFile, Candidate, Cluster, Installer, LoadRequest, Project, UnusedFile};
+use super::{Candidate, Cluster, Installer, LoadRequest, MalformedFile, Project, UnusedFile};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
@@ -194,7 +194,7 @@ impl<'a> Loader<'a> {
         // With one file unread, the rest of the inventory would give false alarms.
         if !inventory.faults.is_empty() {
             for fault in std::mem::take(&mut inventory.faults) {
-                self.add_broken_file(first_file, &source.folder, fault, MeantAs::Other)?;
+                self.add_malformed_file(first_file, &source.folder, fault, MeantAs::Other)?;
             }
             return Ok(());
         }
@@ -231,14 +231,14 @@ impl<'a> Loader<'a> {
         };
         match faults.into_iter().next() {
             Some((_, fault)) => {
-                self.add_broken_file(file, candidate.cluster_folder(), fault, meant_as)
+                self.add_malformed_file(file, candidate.cluster_folder(), fault, meant_as)
             }
             None => Ok(()),
         }
     }
 
     /// A malformed file becomes a finding. One that is past a limit fails the run.
-    fn add_broken_file(
+    fn add_malformed_file(
         &mut self,
         file: &File,
         folder: &Path,
@@ -253,13 +253,13 @@ impl<'a> Loader<'a> {
         if is_install_config {
             self.project.unread_clusters.push(file.name.clone());
         }
-        let broken = BrokenFile {
+        let malformed = MalformedFile {
             is_install_config,
             is_template: install_config::is_template(file, &fault.at),
             settings: self.settings_or_default(folder),
             fault,
         };
-        self.project.malformed.push(broken);
+        self.project.malformed.push(malformed);
         Ok(())
     }
 

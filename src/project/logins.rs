@@ -1,4 +1,6 @@
 //! Reads only the files about logins, for the `htpasswd` commands.
+//!
+//! It does not use the table of formats, because a broken file of another format must not stop them.
 
 use std::path::PathBuf;
 

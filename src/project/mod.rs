@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 #[cfg(test)]
-pub use assign::cluster_with_files;
+pub use assign::cluster_for_test;
 pub use cluster_with_files::{Cluster, Installer};
 pub use destination::Destination;
 use loader::Loader;
@@ -58,7 +58,7 @@ pub struct Project {
     /// How many firewall rules each export holds, by the name of its file.
     pub rule_counts: BTreeMap<String, usize>,
 
-    pub malformed: Vec<BrokenFile>,
+    pub malformed: Vec<MalformedFile>,
     /// Proposals that were not named on the command line, and so do not count.
     pub unused_proposals: Vec<UnusedFile>,
     /// Install-configs in a folder that git ignores.
@@ -87,7 +87,7 @@ pub struct Unassigned {
 }
 
 /// A file that does not parse.
-pub struct BrokenFile {
+pub struct MalformedFile {
     pub fault: Malformed,
     pub is_install_config: bool,
     /// It does not parse because it is an unrendered template.
@@ -183,11 +183,17 @@ impl Project {
     pub fn has_all_clusters_of(&self, settings_file: &File) -> bool {
         let path = paths::absolute(Path::new(&settings_file.name));
         // A file of another name came from `--config`, and applies to this run alone.
-        !path.ends_with(settings::FILE_NAME)
-            || self
-                .searched_folders
-                .iter()
-                .any(|folder| path.starts_with(folder))
+        if !path.ends_with(settings::FILE_NAME) {
+            return self.unread_clusters.is_empty();
+        }
+        let mut searched = self.searched_folders.iter();
+        let was_searched = searched.any(|folder| path.starts_with(folder));
+        was_searched && !self.has_unread_cluster_in(paths::folder(&path))
+    }
+
+    fn has_unread_cluster_in(&self, folder: &Path) -> bool {
+        let mut unread = self.unread_clusters.iter();
+        unread.any(|name| paths::absolute(Path::new(name)).starts_with(folder))
     }
 
     /// The OpenShift 4 clusters.

@@ -164,7 +164,7 @@ impl Given {
         };
         Cluster {
             directory: Some(self.install_dir()),
-            ..project::cluster_with_files(installer, &self.supporting_files)
+            ..project::cluster_for_test(installer, &self.supporting_files)
         }
     }
 

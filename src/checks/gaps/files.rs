@@ -2,9 +2,9 @@
 
 use crate::diagnostic::{Gap, gap, prose};
 use crate::formats::settings::Settings;
-use crate::project::{BrokenFile, Project};
+use crate::project::{MalformedFile, Project};
 
-pub fn of_broken_file(file: &BrokenFile) -> Gap {
+pub fn of_malformed_file(file: &MalformedFile) -> Gap {
     let at = &file.fault.at;
     let (line, _) = at.position();
     gap::FILE.because(format!(
@@ -53,7 +53,7 @@ fn exports_without_cluster(project: &Project) -> Option<Gap> {
     }
     let exports = prose::and(project.unassigned_export_names());
     let advice = if project.unread_clusters.is_empty() {
-        "pass its install-config as well"
+        "also pass the install-config of the cluster that uses it"
     } else {
         "its cluster may be one that could not be read"
     };

@@ -1,8 +1,9 @@
 //! Tells the user about files with logins that a search skipped because of their names.
 
+use super::LoginTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::formats::htpasswd::{Logins, ResolvedUsers, SkippedFile};
+use crate::formats::htpasswd::SkippedFile;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-file-skipped",
@@ -14,7 +15,8 @@ Like `oc apply -f` on a folder, a search takes HtpasswdUsers, Secrets and Config
     run: Run::Logins(run),
 };
 
-fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
+fn run(target: &LoginTarget) -> Vec<Finding> {
+    let logins = target.logins;
     logins
         .missed_files()
         .into_iter()
@@ -26,6 +28,7 @@ fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
 mod tests {
     use super::*;
     use crate::formats::Origin;
+    use crate::formats::htpasswd::{Logins, ResolvedUsers};
     use crate::source::File;
     use crate::testing::user;
 
@@ -33,7 +36,7 @@ mod tests {
         let file = File::of(file_name, &user("bob", "value: example"));
 
         let logins = Logins::in_file(&file, origin).unwrap();
-        run(&logins, &ResolvedUsers::of(&logins))
+        run(&LoginTarget::new(&logins, &ResolvedUsers::of(&logins)))
     }
 
     #[test]

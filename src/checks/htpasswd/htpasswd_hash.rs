@@ -1,9 +1,10 @@
 //! Finds password hashes that OpenShift refuses, or that are weak.
 
+use super::LoginTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{HtpasswdLine, Logins, MAX_COST, ResolvedUsers, Scheme};
+use crate::formats::htpasswd::{HtpasswdLine, MAX_COST, Scheme};
 use crate::source::Shown;
 
 pub const CHECK: Check = Check {
@@ -21,13 +22,14 @@ log in.
 const REHASH_HELP: &str =
     "hash it again, with `shiftcheck htpasswd generate` or `htpasswd -B -C 10`";
 
-fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
-    logins
-        .tables
-        .iter()
-        .flat_map(|file| &file.entries)
-        .filter_map(check_hash)
-        .collect()
+fn run(target: &LoginTarget) -> Vec<Finding> {
+    let entries = target.logins.tables.iter().flat_map(|file| &file.entries);
+    let mut findings: Vec<Finding> = entries.filter_map(check_hash).collect();
+    // It is not confirmed which hashes OpenShift 3 accepts.
+    if target.is_for_ocp3 {
+        findings.iter_mut().for_each(Finding::soften_to_warning);
+    }
+    findings
 }
 
 fn check_hash(entry: &HtpasswdLine) -> Option<Finding> {

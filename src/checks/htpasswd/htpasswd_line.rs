@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 
+use super::LoginTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::htpasswd::{HtpasswdFile, HtpasswdLine, Logins, NameFault, ResolvedUsers};
+use crate::formats::htpasswd::{HtpasswdFile, HtpasswdLine, NameFault};
 use crate::source::{ByteOrderMark, Shown};
 
 pub const CHECK: Check = Check {
@@ -23,7 +24,8 @@ A name has at most 255 bytes and no `%`, and is not `.`, `..` or `~`. One with a
     run: Run::Logins(run),
 };
 
-fn run(logins: &Logins, _: &ResolvedUsers) -> Vec<Finding> {
+fn run(target: &LoginTarget) -> Vec<Finding> {
+    let logins = target.logins;
     let mut findings = Vec::new();
     for file in &logins.tables {
         findings.extend(check_whole_file(file));

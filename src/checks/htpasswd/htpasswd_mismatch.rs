@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::LoginTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -35,13 +36,17 @@ pub fn is_slow(logins: &Logins, resolved: &ResolvedUsers) -> bool {
     rounds > MAX_BCRYPT_ROUNDS
 }
 
-fn run(logins: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
-    let files: Vec<_> = logins
+fn run(target: &LoginTarget) -> Vec<Finding> {
+    if !target.compares_passwords {
+        return Vec::new();
+    }
+    let files: Vec<_> = target
+        .logins
         .tables
         .iter()
         .map(|file| entries_by_user(file))
         .collect();
-    threads::map(&resolved.users, |user| check_user(user, &files)).concat()
+    threads::map(&target.users.users, |user| check_user(user, &files)).concat()
 }
 
 /// If a user is in the file twice, the last line wins, as it does in OpenShift.

@@ -1,8 +1,9 @@
 //! Reports the problems that came up in resolving HtpasswdUser resources.
 
+use super::LoginTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::htpasswd::{LoginEffect, Logins, ResolvedUsers};
+use crate::formats::htpasswd::LoginEffect;
 
 pub const CHECK: Check = Check {
     id: "htpasswd-user",
@@ -14,7 +15,8 @@ break; a password has 1 to 72 bytes. Nothing is trimmed, so a newline at the end
     run: Run::Logins(run),
 };
 
-fn run(_: &Logins, resolved: &ResolvedUsers) -> Vec<Finding> {
+fn run(target: &LoginTarget) -> Vec<Finding> {
+    let resolved = target.users;
     let mut findings = Vec::new();
     for problem in &resolved.problems {
         let severity = severity_of(problem.effect);

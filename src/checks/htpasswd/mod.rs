@@ -6,9 +6,7 @@ mod htpasswd_line;
 mod htpasswd_mismatch;
 mod htpasswd_user;
 
-use super::FindingsAndGaps;
-use super::targets::{LoginTarget, Targets};
-use crate::diagnostic::gap;
+use crate::diagnostic::{Gap, gap};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
 
 pub const CHECKS: &[super::Check] = &[
@@ -19,33 +17,34 @@ pub const CHECKS: &[super::Check] = &[
     htpasswd_file_skipped::CHECK,
 ];
 
-/// Runs the checks of logins, but compares the passwords with their hashes only if that is quick.
-pub(super) fn check_unless_slow(logins: &Logins) -> FindingsAndGaps {
-    let users = &ResolvedUsers::of(logins);
-    let targets = Targets {
-        logins: Some(LoginTarget { logins, users }),
-        ..Targets::default()
-    };
-    if !htpasswd_mismatch::is_slow(logins, users) {
-        return FindingsAndGaps::of_findings(targets.run(CHECKS));
-    }
-    let quick_checks = CHECKS
-        .iter()
-        .filter(|check| check.id != htpasswd_mismatch::CHECK.id);
-    let why = "comparing all the passwords with their hashes would take too long; run `shiftcheck htpasswd verify`";
-    FindingsAndGaps {
-        findings: targets.run(quick_checks),
-        not_checked: vec![gap::PASSWORDS.because(why)],
-    }
+/// What a `Run::Logins` check looks at.
+#[derive(Clone, Copy)]
+pub struct LoginTarget<'a> {
+    pub logins: &'a Logins,
+    pub users: &'a ResolvedUsers,
+    /// The passwords are to be compared with their hashes.
+    pub compares_passwords: bool,
+    /// The logins are for OpenShift 3.
+    pub is_for_ocp3: bool,
 }
 
-/// It is not confirmed which hashes OpenShift 3 accepts, so a wrong kind is only a warning there.
-pub(super) fn check_for_ocp3(logins: &Logins) -> FindingsAndGaps {
-    let mut report = check_unless_slow(logins);
-    for finding in &mut report.findings {
-        if finding.rule == htpasswd_hash::CHECK.id {
-            finding.soften_to_warning();
+impl<'a> LoginTarget<'a> {
+    /// The passwords are compared with their hashes only if that is quick.
+    pub fn new(logins: &'a Logins, users: &'a ResolvedUsers) -> Self {
+        Self {
+            logins,
+            users,
+            compares_passwords: !htpasswd_mismatch::is_slow(logins, users),
+            is_for_ocp3: false,
         }
     }
-    report
+
+    pub fn gap(&self) -> Option<Gap> {
+        if self.compares_passwords {
+            return None;
+        }
+        let why = "comparing all the passwords with their hashes would take too long; run \
+                   `shiftcheck htpasswd verify`";
+        Some(gap::PASSWORDS.because(why))
+    }
 }

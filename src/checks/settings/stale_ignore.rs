@@ -2,9 +2,9 @@
 
 use crate::checks::{self, Check, Run};
 use crate::diagnostic::Finding;
-use crate::diagnostic::prose::quote;
+use crate::diagnostic::prose::{self, quote};
 use crate::formats::settings::Ignore;
-use crate::source::Field;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "stale-ignore",
@@ -16,23 +16,47 @@ would hide the fault if it came back. Remove it, or correct its `rule`, `path` o
 };
 
 fn run(entry: &Field<Ignore>) -> Finding {
-    // A misspelt id is a warning, because the author believes that something is being ignored.
-    if let Ignore::Rule { rule, .. } = &entry.value
-        && let Err(help) = checks::find(rule)
-    {
-        let message = format!(
-            "there is no rule {}, so this entry ignores nothing",
-            quote(rule)
-        );
-        return Finding::warning(&entry.at, message, help);
+    match &entry.value {
+        Ignore::Rule { rule, .. } if checks::find(rule).is_err() => unknown_rule(&entry.at, rule),
+        Ignore::Gap { what } if !is_gap_id(what) => unknown_gap(&entry.at, what),
+        Ignore::Rule { rule: id, .. } | Ignore::Gap { what: id } => Finding::note(
+            &entry.at,
+            format!("this entry for {} matches nothing", quote(id)),
+            "remove it, so that it cannot hide a fault later",
+        ),
     }
-    let ignored_id = match &entry.value {
-        Ignore::Rule { rule, .. } => rule,
-        Ignore::Gap { what } => what,
+}
+
+/// A misspelt rule is a warning, because the author believes that something is being ignored.
+fn unknown_rule(at: &Location, id: &str) -> Finding {
+    let message = format!(
+        "there is no rule {}, so this entry ignores nothing",
+        quote(id)
+    );
+    let help = if is_gap_id(id) {
+        format!("this id is from the \"Not checked\" list; write `what: {id}`")
+    } else {
+        checks::find(id).err().unwrap_or_default()
     };
-    Finding::note(
-        &entry.at,
-        format!("this entry for {} matches nothing", quote(ignored_id)),
-        "remove it, so that it cannot hide a fault later",
-    )
+    Finding::warning(at, message, help)
+}
+
+fn unknown_gap(at: &Location, id: &str) -> Finding {
+    let message = format!(
+        "the \"Not checked\" list has no id {}, so this entry ignores nothing",
+        quote(id)
+    );
+    let gap_ids = checks::gap_kinds().map(|kind| kind.id);
+    let help = if checks::find(id).is_ok() {
+        format!("this id is a rule's; write `rule: {id}`")
+    } else if let Some(meant) = prose::nearest(id, gap_ids) {
+        format!("did you mean `{meant}`?")
+    } else {
+        "`shiftcheck explain` lists the ids".to_owned()
+    };
+    Finding::note(at, message, help)
+}
+
+fn is_gap_id(id: &str) -> bool {
+    checks::gap_kinds().any(|kind| kind.id == id)
 }

@@ -1,6 +1,6 @@
 //! Builds the three NO_PROXY lists of OpenShift 4, byte for byte as OpenShift does.
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net};
 
 use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -35,7 +35,7 @@ impl NoProxyList {
             for text in no_proxy.split(',').filter(|text| !text.is_empty()) {
                 entries.push(NoProxyEntry::new(text, NO_PROXY_SETTING));
             }
-            Self::sorted_entries(consumer, entries)
+            Self::sorted(consumer, entries)
         };
         list.proxies = Some(Proxies {
             http: proxy.http.clone(),
@@ -83,32 +83,22 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
 /// The machine, service and cluster networks that are in the list of `consumer`.
 fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<&Field<IpNet>> {
     let networking = &cluster.config.networking;
-    let mut networks = Vec::new();
-    for list in networking.lists() {
-        networks.extend(list.iter());
+    let mut networks: Vec<_> = networking.machine.iter().collect();
+    if consumer == Consumer::Cluster {
+        // The network operator reads the stored config, which keeps the deprecated `machineCIDR`.
+        if let Some(deprecated) = &networking.machine_cidr
+            && networks.iter().all(|cidr| cidr.value != deprecated.value)
+        {
+            networks.push(deprecated);
+        }
+        // From 4.14, the network operator leaves out a machine network of `0.0.0.0/0`.
+        if cluster.release() >= Release(4, 14) {
+            networks.retain(|cidr| cidr.value != IpNet::V4(Ipv4Net::default()));
+        }
     }
-    if consumer != Consumer::Cluster {
-        return networks;
-    }
-
-    // The network operator reads the stored config, which keeps the deprecated `machineCIDR`.
-    if let Some(deprecated) = &networking.machine_cidr
-        && networking
-            .machine
-            .iter()
-            .all(|cidr| cidr.value != deprecated.value)
-    {
-        networks.push(deprecated);
-    }
-    // From 4.14, the network operator leaves out a machine network of `0.0.0.0/0`.
-    if cluster.release() >= Release(4, 14) {
-        networks.retain(|cidr| !is_catch_all_machine_network(cidr));
-    }
+    networks.extend(networking.service.iter());
+    networks.extend(networking.cluster.iter());
     networks
-}
-
-fn is_catch_all_machine_network(cidr: &Field<IpNet>) -> bool {
-    cidr.at.key().starts_with("machine") && cidr.to_string() == "0.0.0.0/0"
 }
 
 /// The metadata services and internal domains that OpenShift adds on a platform.

@@ -164,16 +164,8 @@ impl NoProxyList {
         }
     }
 
-    /// Like `sorted_entries`, for pairs of an entry's text and its origin.
-    pub fn sorted(consumer: Consumer, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        let entries = pairs
-            .into_iter()
-            .map(|(text, origin)| NoProxyEntry::new(text, origin));
-        Self::sorted_entries(consumer, entries.collect())
-    }
-
     /// Sorts `entries` by their bytes and merges only identical ones, as both installers do.
-    pub(super) fn sorted_entries(consumer: Consumer, mut entries: Vec<NoProxyEntry>) -> Self {
+    pub fn sorted(consumer: Consumer, mut entries: Vec<NoProxyEntry>) -> Self {
         entries.sort_by(|a, b| a.text.cmp(&b.text));
         entries.dedup_by(|later, first| {
             let is_duplicate = later.text == first.text;

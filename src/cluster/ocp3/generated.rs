@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{HTTP_PROXY, HTTPS_PROXY, ListDetail, Machine, NO_PROXY, V3_10};
-use crate::cluster::no_proxy::{Consumer, NoProxyList};
+use crate::cluster::no_proxy::{Consumer, NoProxyEntry, NoProxyList};
 use crate::diagnostic::prose;
 
 pub const GENERATE_NO_PROXY_HOSTS: &str = "openshift_generate_no_proxy_hosts";
@@ -25,15 +25,15 @@ pub(super) enum PlaybookPhase {
 /// The entries of a list while it is put together.
 #[derive(Default)]
 struct GeneratedEntries {
-    /// Each entry with its origin, as `NoProxyList::sorted` takes them.
-    entries: Vec<(String, String)>,
+    entries: Vec<NoProxyEntry>,
     hosts_without_name: BTreeSet<String>,
     hosts_without_address: BTreeSet<String>,
 }
 
 impl GeneratedEntries {
     fn add(&mut self, text: impl ToString, origin: &str) {
-        self.entries.push((text.to_string(), origin.to_owned()));
+        self.entries
+            .push(NoProxyEntry::new(text.to_string(), origin));
     }
 
     fn add_name(&mut self, machine: Machine) {

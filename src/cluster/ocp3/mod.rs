@@ -1,6 +1,7 @@
 //! A cluster as openshift-ansible would install it from an inventory.
 
 mod broker;
+mod broker_chain;
 mod generated;
 mod lists;
 mod machine;
@@ -9,7 +10,8 @@ mod unknown_values;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-pub use broker::{BrokerHop, BrokerManifest};
+pub use broker::BrokerManifest;
+pub use broker_chain::BrokerHop;
 pub use generated::{CLUSTER_HOSTNAME, GENERATE_NO_PROXY_HOSTS};
 pub use lists::{BUILD_JSON, BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
 pub use machine::{Machine, POD_NETWORK};

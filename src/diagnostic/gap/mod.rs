@@ -1,6 +1,7 @@
 //! Things that could not be checked, and so must not read as a pass.
 //!
-//! The kinds that every platform shares are in `kinds.rs`. A platform's own are in its `gaps.rs`.
+//! The kinds that every platform shares are in `kinds.rs`. A platform's own are in its
+//! `gap_kinds.rs`.
 
 mod kinds;
 

@@ -30,7 +30,7 @@ impl Prober {
 
     pub async fn probe(&self, target: &ProbeTarget) -> ProbeAnswer {
         let answer = self.request(&target.endpoint, target.proxy.as_ref()).await;
-        if answer.outcome == ProbeOutcome::UpstreamDown && target.is_own() {
+        if answer.outcome == ProbeOutcome::UpstreamDown && target.is_cluster_route() {
             return ProbeOutcome::NotUpYet
                 .because("the proxy lets it through; the install brings it up");
         }

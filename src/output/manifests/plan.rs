@@ -1,7 +1,7 @@
 //! The files that `manifests` will write. A manifest of the user's is edited or left alone, and
 //! never replaced.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use crate::checks::Check;
-use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::kubernetes::manifest::{Manifest, Object, ObjectId};
 use crate::source::write::{self, FileMode};
@@ -24,7 +23,7 @@ pub struct ManifestPlan<'a> {
     /// Warnings and next steps, which are printed after the list of files.
     pub remarks: Vec<String>,
     /// The rules whose findings the plan makes up for, in a way that the checks cannot see.
-    waived_rules: BTreeSet<&'static str>,
+    pub waived_rules: Vec<&'static str>,
 }
 
 /// What happens to one file.
@@ -93,7 +92,7 @@ impl<'a> ManifestPlan<'a> {
             existing,
             changes: BTreeMap::new(),
             remarks: Vec::new(),
-            waived_rules: BTreeSet::new(),
+            waived_rules: Vec::new(),
         }
     }
 
@@ -196,11 +195,7 @@ impl<'a> ManifestPlan<'a> {
 
     /// Has `manifests` leave out every finding of `check`.
     pub fn waive(&mut self, check: &Check) {
-        self.waived_rules.insert(check.id);
-    }
-
-    pub fn waives(&self, finding: &Finding) -> bool {
-        self.waived_rules.contains(finding.rule)
+        self.waived_rules.push(check.id);
     }
 
     fn changed_files(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::json_document::{self, GapRow};
-use crate::checks::CheckResults;
+use crate::checks::{CheckResults, ReportPart};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Severity};
 use crate::source::Location;
@@ -79,7 +79,7 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
     let mut clusters = Vec::new();
     let mut findings = Vec::new();
     let mut not_checked = Vec::new();
-    for (cluster, report) in &results.parts {
+    for ReportPart { cluster, report } in &results.parts {
         if let Some(cluster) = cluster {
             clusters.push(ClusterRow::new(cluster));
         }

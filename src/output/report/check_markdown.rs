@@ -2,7 +2,7 @@
 
 use super::table::{Cell, Table};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 use crate::diagnostic::escape::markdown;
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> String {
@@ -13,7 +13,7 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> String {
         page += "\n";
         page += &clusters.into_markdown();
     }
-    for (cluster, report) in &results.parts {
+    for ReportPart { cluster, report } in &results.parts {
         if !report.is_empty() {
             let title = cluster.as_ref().map_or("Other files", |cluster| cluster.id);
             page += &section(title, report);
@@ -33,7 +33,7 @@ fn section(title: &str, report: &FindingsAndGaps) -> String {
         text += &format!("\nNote `{}`: {}.\n", notes.rule, notes.text);
     }
     if !report.not_checked.is_empty() {
-        text += "\nSkipped, and so not passed:\n\n";
+        text += "\nNot checked, and so not passed:\n\n";
     }
     for gap in &report.not_checked {
         let item = format!("{}: {}", gap.kind.id, gap.why);

@@ -5,7 +5,7 @@ use anstyle::AnsiColor;
 
 use super::terminal::{Palette, printable_lines};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::prose::{self, printable};
 use crate::diagnostic::{Finding, Severity};
@@ -16,7 +16,7 @@ const UNLIMITED_WIDTH: usize = 1000;
 
 pub fn render(results: &CheckResults, threshold: Threshold, palette: Palette) -> String {
     let mut text = String::new();
-    for (cluster, report) in &results.parts {
+    for ReportPart { cluster, report } in &results.parts {
         text += &match cluster {
             Some(cluster) => cluster_heading(cluster, results, palette),
             None => unassigned_files_heading(results, palette),
@@ -52,7 +52,16 @@ fn unassigned_files_heading(results: &CheckResults, palette: Palette) -> String 
     if results.unassigned_files.is_empty() {
         return String::new();
     }
-    let files = describe_files(&results.unassigned_files, results);
+    let mut descriptions = Vec::new();
+    for file in &results.unassigned_files {
+        // One Terraform state may describe a cluster's cloud, and another one too.
+        if results.is_used_by_cluster(file) {
+            descriptions.push(format!("part of {file}"));
+        } else {
+            descriptions.push(describe_file(file, results));
+        }
+    }
+    let files = printable(&prose::and(descriptions));
     format!("{}: not linked to any cluster\n\n", palette.bold(&files))
 }
 
@@ -173,7 +182,10 @@ fn summary(results: &CheckResults, palette: Palette) -> String {
     };
     let totals = palette.paint(color.on_default().bold(), &check_summary::totals(results));
     let mut text = format!("{totals}. {}\n", check_summary::SCOPE);
-    if let Some((_, finding)) = results.findings().next() {
+    if !results.is_complete() {
+        text += "The result is incomplete, as some input could not be read.\n";
+    }
+    if let Some((_, finding)) = results.listed_findings().next() {
         let rule = finding.rule;
         text += &format!("For more on a rule, run `shiftcheck explain {rule}`.\n");
     }

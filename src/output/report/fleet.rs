@@ -1,7 +1,7 @@
 //! The table of clusters, for every format of `check` that has one.
 
 use super::table::{Cell, Table};
-use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::printable;
@@ -18,7 +18,7 @@ const HEADER: [&str; 6] = [
 /// Returns `None` unless there are several clusters.
 pub fn table(results: &CheckResults, threshold: Threshold) -> Option<Table> {
     let mut table = Table::new(HEADER);
-    for (cluster, report) in &results.parts {
+    for ReportPart { cluster, report } in &results.parts {
         if let Some(cluster) = cluster {
             table.rows.push(checked_row(cluster, report, threshold));
         }

@@ -11,7 +11,7 @@ pub fn render(results: &CheckResults) -> String {
     for why in &results.failures {
         text += &format!("::error title=not read::{}\n", escape_message(why));
     }
-    for (_, finding) in results.findings() {
+    for (_, finding) in results.listed_findings() {
         if !finding.is_folded {
             text += &finding_command(finding);
         }

@@ -6,14 +6,14 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::check_summary;
 use super::terminal::printable_lines;
-use crate::checks::{CheckResults, Threshold};
+use crate::checks::{CheckResults, ReportPart, Threshold};
 use crate::diagnostic::prose::printable;
 use crate::diagnostic::{Finding, Gap};
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
     let mut junit = Report::new("shiftcheck");
     let mut suite_names = UniqueNames::default();
-    for (cluster, report) in &results.parts {
+    for ReportPart { cluster, report } in &results.parts {
         let title = cluster.as_ref().map_or("other files", |cluster| cluster.id);
         let suite_name = suite_names.claim(&printable(title));
 

@@ -20,7 +20,7 @@ const UNSAFE_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
 pub fn render(results: &CheckResults) -> anyhow::Result<String> {
     let mut reported_rules = BTreeSet::new();
     let mut sarif_results = Vec::new();
-    for (cluster, finding) in results.findings() {
+    for (cluster, finding) in results.listed_findings() {
         reported_rules.insert(finding.rule);
         sarif_results.push(sarif_result(cluster, finding));
     }
@@ -92,7 +92,7 @@ fn notification(cluster: Option<&str>, gap: &Gap) -> Value {
     json!({
         "level": "note",
         "descriptor": {"id": gap.kind.id},
-        "message": message(&format!("Skipped: {}", gap.why)),
+        "message": message(&format!("Not checked: {}", gap.why)),
         "properties": {"cluster": cluster},
     })
 }

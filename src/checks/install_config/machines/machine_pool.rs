@@ -72,7 +72,7 @@ fn blocks_of_other_platforms(pool: &Pool, cluster_platform: PlatformKind) -> Vec
              {cluster_platform}"
         );
         let help = format!("remove the `{platform}` block");
-        findings.push(Finding::rejected(&at, message, help));
+        findings.push(Finding::rejected(&at, message, help).whatever_the_values());
     }
     findings
 }

@@ -31,7 +31,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             );
             let finding = Finding::rejected(&platform.at, message, "remove all but one")
                 .related(&first.at, "one")
-                .related(&second.at, "another");
+                .related(&second.at, "another")
+                .whatever_the_values();
             vec![finding]
         }
     }
@@ -43,11 +44,11 @@ fn unsupported_platform(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option
     if platform == PlatformKind::Ovirt {
         let message = "the installer no longer supports oVirt";
         let finding = Finding::rejected(at, message, "use `none` or `baremetal`");
-        return Some(finding.since(Release(4, 14)));
+        return Some(finding.since(Release(4, 14)).whatever_the_values());
     }
     if platform == PlatformKind::PowerVc && release <= Release::BASELINE {
         let message = format!("{release} has no platform `powervc`");
-        return Some(Finding::rejected(at, message, "use a newer release"));
+        return Some(Finding::rejected(at, message, "use a newer release").whatever_the_values());
     }
     None
 }

@@ -3,7 +3,6 @@
 mod install_host_proxy;
 mod no_proxy_dead_entry;
 mod no_proxy_syntax;
-mod proxied;
 mod proxied_internal_destination;
 mod proxy_bypassed;
 mod proxy_credentials;
@@ -11,8 +10,6 @@ mod proxy_in_cluster_network;
 mod proxy_url;
 mod proxy_without_url;
 mod single_proxy;
-
-pub use proxied::ProxySettings;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     proxy_without_url::CHECK,

@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "proxy-without-url",
@@ -18,11 +19,20 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if proxy.http.is_some() || proxy.https.is_some() {
         return Vec::new();
     }
-    vec![Finding::rejected(
+    // A URL of the wrong type is not missing, and `wrong-type` reports it.
+    if cluster.config.unread().any(is_proxy_url) {
+        return Vec::new();
+    }
+    let finding = Finding::rejected(
         &proxy.at,
         "`proxy` has neither `httpProxy` nor `httpsProxy`",
         "set both, or remove the block",
-    )]
+    );
+    vec![finding.whatever_the_values()]
+}
+
+fn is_proxy_url(at: &Location) -> bool {
+    at.is_under("proxy.httpProxy") || at.is_under("proxy.httpsProxy")
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::project::BrokenFile;
+use crate::project::MalformedFile;
 
 pub const CHECK: Check = Check {
     id: "malformed-file",
@@ -12,10 +12,10 @@ position and no excerpt, because the broken line may be a secret.
 
 A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Write \
 `noProxy: \"*\"`.",
-    run: Run::BrokenFile(run),
+    run: Run::MalformedFile(run),
 };
 
-fn run(file: &BrokenFile) -> Finding {
+fn run(file: &MalformedFile) -> Finding {
     let error = &file.fault;
     let message = format!("{} cannot be read: {}", error.at.file.name, error.cause);
     Finding {

@@ -31,7 +31,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "`imageContentSources` cannot be used beside `imageDigestSources`",
             "move its entries into `imageDigestSources`",
         );
-        findings.push(finding.related(&mirrors.digest_sources.at, "set here"));
+        let finding = finding.related(&mirrors.digest_sources.at, "set here");
+        findings.push(finding.whatever_the_values());
     }
     for entry in mirrors.sources() {
         let repositories = iter::once(&entry.source).chain(&entry.mirrors);

@@ -224,7 +224,7 @@ impl ProbeTarget {
     }
 
     /// Whether it is one of the cluster's own names, which only the install brings up.
-    pub fn is_own(&self) -> bool {
+    pub fn is_cluster_route(&self) -> bool {
         self.flows.iter().all(|flow| flow.via.is_some())
     }
 }

@@ -13,7 +13,7 @@ use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3};
+use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, UncertainFlows, ocp3};
 use crate::project::{Cluster, Installer};
 
 /// A cluster's flows, and what could not be judged about them.
@@ -28,7 +28,9 @@ impl<'a> FlowListing<'a> {
         match &cluster.installer {
             Installer::Ocp4(ocp4) => {
                 let results = FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots)?;
-                Ok(Self::of_results(results))
+                Ok(Self::of_results(
+                    UncertainFlows::of(ocp4).leave_unchecked(results),
+                ))
             }
             Installer::Ocp3(install) => Ok(Self::of_install(install)),
         }
@@ -81,7 +83,7 @@ fn section(listing: &FlowListing, palette: Palette) -> String {
     }
     text += "\n";
     if !has_verdicts {
-        text += "No firewall rules were read, so every verdict is `unchecked`.\n";
+        text += "No flow was checked against firewall rules, so every verdict is `unchecked`.\n";
     } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
         text += "A proxied flow's verdict is the firewalls'; \
                  the proxy's own rules were not read.\n";

@@ -12,7 +12,7 @@ use super::flows::{FlowListing, list, matrix};
 use super::table::Table;
 use super::terminal::{Palette, printable_lines};
 use super::{check_summary, fleet};
-use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
@@ -48,7 +48,7 @@ pub fn render(
                 @if let Some(clusters) = fleet::table(results, threshold) {
                     (table(&clusters))
                 }
-                @for (cluster, report) in &results.parts {
+                @for ReportPart { cluster, report } in &results.parts {
                     @if let Some(cluster) = cluster {
                         @let details = details_by_cluster.get(cluster.id).copied();
                         (cluster_section(cluster, report, details))
@@ -155,7 +155,7 @@ fn findings_and_gaps(report: &FindingsAndGaps) -> Markup {
             p { "Note " code { (notes.rule) } ": " (notes.text) "." }
         }
         @if !report.not_checked.is_empty() {
-            h3 { "Skipped, and so not passed" }
+            h3 { "Not checked, and so not passed" }
             ul {
                 @for gap in &report.not_checked {
                     li { b { (gap.kind.id) } ": " (with_code_spans(&gap.why)) }

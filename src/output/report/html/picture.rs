@@ -84,7 +84,7 @@ fn links_of_flow(result: &FlowResult) -> Vec<Traffic> {
     if !matches!(flow.to, Peer::Host(_) | Peer::Range(_)) {
         return vec![Traffic::new(from, DiagramBox::of(&flow.to), verdict)];
     }
-    let to = if flow.id == "proxy" {
+    let to = if flow.is_to_proxy() {
         Proxy
     } else {
         Peers(ExternalHosts)

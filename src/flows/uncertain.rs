@@ -1,0 +1,162 @@
+//! Decides which verdicts depend on a value that is not known: a template's placeholder, or a value
+//! of the wrong type. The model holds a default in its place, and a verdict on that would mislead.
+
+use std::borrow::Cow;
+
+use super::{Flow, FlowPath, FlowResults, Peer};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Gap, gap};
+use crate::platform;
+
+/// These say where the nodes are, and which rules they meet.
+const NETWORK_KEYS: &[&str] = &[
+    "machineNetwork",
+    "machineCIDR",
+    "publish",
+    "operatorPublishingStrategy",
+    "network",
+    "networkProjectID",
+    "networkResourceGroupName",
+    "virtualNetwork",
+    "controlPlaneSubnet",
+    "computeSubnet",
+    "subnets",
+    "outboundType",
+    "tags",
+];
+
+/// These say which machines there are, which ports they use, and who creates their rules.
+const ALL_FLOWS_KEYS: &[&str] = &[
+    "replicas",
+    "networkType",
+    "projectID",
+    "region",
+    "serviceAccount",
+    "firewallRulesManagement",
+    "createFirewallRules",
+];
+
+/// These say which hosts the nodes call, and whether they do so through a proxy.
+const EXTERNAL_HOSTS_KEYS: &[&str] = &[
+    "proxy",
+    "imageContentSources",
+    "imageDigestSources",
+    "cloudName",
+    "armEndpoint",
+    "endpoint",
+];
+
+/// A placeholder for one of these whole blocks may stand for any of the keys above.
+const BLOCKS: &[&str] = &[
+    "networking",
+    "platform",
+    "controlPlane",
+    "compute",
+    "defaultMachinePlatform",
+];
+
+/// What depends on the values that are not known. Each includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UncertainFlows {
+    None,
+    ToExternalHosts,
+    All,
+    /// All flows, and the checks of how the cluster is set up in its network.
+    AllAndNetwork,
+}
+
+impl UncertainFlows {
+    pub fn of(cluster: &Ocp4Cluster) -> Self {
+        let unread = cluster.config.unread();
+        let uncertain = unread.map(|at| Self::at_path(&at.path, cluster));
+        uncertain.max().unwrap_or(Self::None)
+    }
+
+    fn at_path(path: &str, cluster: &Ocp4Cluster) -> Self {
+        let keys = keys_of(path);
+        let has_any = |names: &[&str]| keys.iter().any(|key| is_one_of(key, names));
+
+        if has_any(NETWORK_KEYS) || is_whole_block(&keys) {
+            return Self::AllAndNetwork;
+        }
+        // A pool's name says which role its machines have.
+        let is_pool_name = matches!(keys.as_slice(), ["compute" | "controlPlane", "name"]);
+        if has_any(ALL_FLOWS_KEYS) || is_pool_name {
+            return Self::All;
+        }
+        // The nodes call the cluster's own routes by name.
+        let is_cluster_domain = is_one_of(path, &["metadata", "metadata.name", "baseDomain"]);
+        let rules_match_names =
+            platform::of_cluster(cluster).is_some_and(|platform| platform.matches_host_names());
+        if has_any(EXTERNAL_HOSTS_KEYS) || (is_cluster_domain && rules_match_names) {
+            return Self::ToExternalHosts;
+        }
+        Self::None
+    }
+
+    /// The verdicts that hold whatever the unknown values are, or `None` if there are none.
+    pub fn certain_part_of<'r, 'a>(
+        self,
+        results: &'r FlowResults<'a>,
+    ) -> Option<Cow<'r, FlowResults<'a>>> {
+        match self {
+            Self::None => Some(Cow::Borrowed(results)),
+            Self::ToExternalHosts => Some(Cow::Owned(self.leave_unchecked(results.clone()))),
+            Self::All | Self::AllAndNetwork => None,
+        }
+    }
+
+    /// Takes the verdict from each uncertain flow.
+    pub fn leave_unchecked(self, mut results: FlowResults) -> FlowResults {
+        let on_older_release = results.older.iter_mut().flat_map(|older| &mut older.flows);
+        for result in results.flows.iter_mut().chain(on_older_release) {
+            if self.includes(&result.flow) {
+                result.path = FlowPath::default();
+            }
+        }
+        results
+    }
+
+    fn includes(self, flow: &Flow) -> bool {
+        match self {
+            Self::None => false,
+            Self::ToExternalHosts => matches!(flow.to, Peer::Host(_)),
+            Self::All | Self::AllAndNetwork => true,
+        }
+    }
+
+    pub fn gap(self, cluster: &Ocp4Cluster) -> Option<Gap> {
+        let what = match self {
+            Self::None => return None,
+            Self::ToExternalHosts => "the flows to external hosts",
+            Self::All => "the flows",
+            Self::AllAndNetwork => "the flows and the cloud's own settings",
+        };
+        if cluster.config.placeholders.is_empty() {
+            let why = format!("{what}, which depend on a value that could not be read");
+            return Some(gap::UNREAD_VALUES.because(why));
+        }
+        Some(gap::PLACEHOLDER.because(format!("{what}, which depend on a placeholder")))
+    }
+}
+
+/// Returns `compute` and `name` for `compute[0].name`.
+fn keys_of(path: &str) -> Vec<&str> {
+    let segments = path.split('.');
+    segments
+        .map(|segment| segment.split('[').next().unwrap_or(segment))
+        .collect()
+}
+
+/// The installer ignores the case of a key.
+fn is_one_of(key: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| key.eq_ignore_ascii_case(name))
+}
+
+fn is_whole_block(keys: &[&str]) -> bool {
+    match keys {
+        [.., "platform", _] => true,
+        [.., last] => is_one_of(last, BLOCKS),
+        [] => false,
+    }
+}
