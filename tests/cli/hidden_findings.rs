@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Rig, column, testdata, working};
-
-const SETTINGS: &str = "shiftcheck.yaml";
+use crate::rig::{NONE, Rig, SETTINGS, column, gap_ids, testdata, working};
 
 #[test]
 fn a_terraform_state_with_two_clouds_keeps_its_gcp_rules() {
@@ -68,7 +66,7 @@ fn a_malformed_file_can_be_ignored() {
     let settings = "ignore: [{rule: malformed-file, reason: the draft is not finished}]";
     let report = rig.file(SETTINGS, settings).json("check");
 
-    assert_eq!(column(&report["findings"], "rule"), [""; 0]);
+    assert_eq!(column(&report["findings"], "rule"), NONE);
 }
 
 #[test]
@@ -83,6 +81,6 @@ proxy:
 
     let report = Rig::of(template + proxy).json("check --templates");
 
-    assert!(column(&report["not_checked"], "what").contains(&"placeholder"));
+    assert!(gap_ids(&report).contains(&"placeholder"));
     assert_eq!(column(&report["findings"], "rule"), ["proxy-url"; 2]);
 }

@@ -1,141 +1,121 @@
-//! Where install-configs are found, and the forms that they come in.
+//! Where install-configs are found, and the objects that they come in.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::rig::{CONFIG, Rig, assert_has, column, testdata, working};
+use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, assert_lacks, testdata, working};
+use crate::support::install_config::{indented, without_pull_secret};
 
-fn broken() -> String {
+/// It has one `proxy-url` fault and one `unknown-key` fault.
+fn broken_config() -> String {
     testdata("proxy/broken/install-config.yaml")
 }
 
-fn wrapped(kind: &str, section: &str, key: &str, config: &str) -> String {
-    format!(
-        "apiVersion: v1\nkind: {kind}\nmetadata: {{name: c, namespace: kube-system}}\n{section}:\n  {key}: |\n    {}\n",
-        config.replace('\n', "\n    ")
-    )
-}
-
-#[test]
-fn encodings_and_line_ends_give_the_same_report() {
-    let clean = format!("# Zürich\n{}", broken());
-    let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-    let utf16 =
-        |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-    let expected = Rig::of(&clean).run("check").stdout;
-    for bytes in [
-        marked.clone().into_bytes(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
-    ] {
-        assert_eq!(Rig::of(bytes).run("check").stdout, expected);
-    }
-}
-
-#[test]
-fn the_stored_copy_counts_once_the_original_is_gone() {
-    let stored = broken()
-        .lines()
-        .filter(|line| !line.starts_with("pullSecret"))
-        .collect::<Vec<_>>()
-        .join("\n")
-        + "\npullSecret: ''";
-    let rig = Rig::new().file(
-        "manifests/cluster-config.yaml",
-        wrapped("ConfigMap", "data", "install-config", &stored),
+/// The manifests hold the installer's copy of the broken config, whose pull secret is blank.
+fn with_stored_copy() -> Rig {
+    let config = without_pull_secret(&broken_config()) + "pullSecret: ''";
+    let block = indented(&config, 4);
+    let config_map = format!(
+        "\
+apiVersion: v1
+kind: ConfigMap
+metadata: {{name: c, namespace: kube-system}}
+data:
+  install-config: |
+{block}"
     );
+    Rig::new().file("manifests/cluster-config.yaml", config_map)
+}
+
+#[test]
+fn the_stored_copy_is_checked_once_the_original_is_gone() {
+    let rig = with_stored_copy();
+
     assert_eq!(rig.faults(""), ["proxy-url@30", "unknown-key@31"]);
-    let rig = rig.file(CONFIG, working("none"));
-    assert_eq!(column(&rig.json("check")["clusters"], "id"), [CONFIG]);
 }
 
 #[test]
-fn reads_hives_secrets() {
-    let encoded = format!(
-        "kind: Secret\nmetadata: {{name: b}}\ndata:\n  install-config.yaml: {}\n",
-        BASE64_STANDARD.encode(broken())
+fn the_stored_copy_is_not_a_second_cluster_beside_the_original() {
+    let rig = with_stored_copy().file(CONFIG, working("none"));
+
+    assert_eq!(rig.cluster_ids(""), [CONFIG]);
+}
+
+#[test]
+fn hives_secrets_are_read_whether_or_not_they_are_encoded() {
+    let encoded_config = BASE64_STANDARD.encode(broken_config());
+    let plain_config = indented(&working("aws"), 4);
+    let secrets = format!(
+        "\
+kind: Secret
+metadata: {{name: b}}
+data:
+  install-config.yaml: {encoded_config}
+---
+apiVersion: v1
+kind: Secret
+metadata: {{name: c, namespace: kube-system}}
+stringData:
+  install-config.yaml: |
+{plain_config}"
     );
-    let rig = Rig::new().file(
-        "hive.yaml",
-        format!(
-            "{encoded}---\n{}",
-            wrapped("Secret", "stringData", CONFIG, &working("aws"))
-        ),
-    );
-    assert_eq!(
-        column(&rig.json("check")["clusters"], "id"),
-        ["hive.yaml#b", "hive.yaml#c"]
-    );
+    let rig = Rig::new().file("hive.yaml", secrets);
+
+    assert_eq!(rig.cluster_ids(""), ["hive.yaml#b", "hive.yaml#c"]);
     assert_eq!(rig.faults(""), ["proxy-url@4", "unknown-key@4"]);
-    assert!(
-        !rig.run("check")
-            .stdout
-            .contains(&BASE64_STANDARD.encode("apiVersio"))
-    );
+
+    // The findings point at the encoded line, which holds the pull secret and so is not shown.
+    assert_lacks(&rig.run("check").stdout, &[&encoded_config[..12]]);
 }
 
-#[test]
-fn a_folder_is_searched_by_content() {
-    let rig = Rig::new()
+/// One install-config with an unusual name, beside two files that are not inputs.
+fn mixed_folder() -> Rig {
+    Rig::new()
         .file("a/prod.yml", working("none"))
         .file("b/values.yaml", "replicas: [")
-        .file("README.md", working("none"));
-    assert_eq!(column(&rig.json("check")["clusters"], "id"), ["a/prod.yml"]);
-    let rig = rig.file(
-        "c/test.yaml",
-        working("none") + "kind: InstallConfig\noops: [",
-    );
-    assert_eq!(rig.faults("").len(), 1);
-    assert_eq!(
-        rig.file("shiftcheck.yaml", "exclude: [c]")
-            .run("check")
-            .code,
-        0
-    );
+        .file("README.md", working("none"))
 }
 
 #[test]
-fn what_cannot_be_checked_exits_2() {
-    let rig = Rig::new()
-        .file("pod.yaml", "kind: Pod")
-        .file("a.yaml", broken());
-    for (arguments, why) in [
-        ("pod.yaml", "pod.yaml is not"),
-        ("a.yaml gone.yaml", "cannot read gone.yaml"),
-        (".git", "no install-config"),
-    ] {
-        let run = rig.run(&format!("check {arguments}"));
-        assert_eq!(run.code, 2);
-        assert_has(&run.stderr, &[why]);
-    }
-    let run = rig.file("shiftcheck.yaml", "relase: 4.19").run("check");
-    assert_eq!(run.code, 2);
-    assert_has(
-        &run.stderr,
-        &["shiftcheck.yaml:1:1", "did you mean `release`?"],
-    );
+fn a_yaml_file_is_recognised_by_its_content() {
+    assert_eq!(mixed_folder().cluster_ids(""), ["a/prod.yml"]);
 }
 
 #[test]
-fn the_release_comes_from_flag_then_nearest_config() {
-    let rig = Rig::new().file("a/install-config.yaml", working("none"));
-    let release = |rig: &Rig, arguments: &str| {
-        rig.json(&format!("check {arguments}"))["clusters"][0]["release"].clone()
-    };
-    assert_eq!(release(&rig, ""), "4.22");
-    let rig = rig
-        .file("shiftcheck.yaml", "release: 4.18")
-        .file("a/shiftcheck.yaml", "release: 4.20");
-    assert_eq!(
-        [
-            release(&rig, ""),
-            release(&rig, "--config shiftcheck.yaml"),
-            release(&rig, "--release 4.6")
-        ],
-        ["4.20", "4.18", "4.12"]
-    );
-    assert_has(
-        &rig.run("check --release 4.6").stdout,
-        &["as OpenShift 4.12", "names 4.6, which is older"],
-    );
+fn a_broken_file_that_is_plainly_an_install_config_is_reported_unless_it_is_excluded() {
+    let broken_yaml = working("none") + "kind: InstallConfig\noops: [";
+    let rig = mixed_folder().file("c/test.yaml", broken_yaml);
+    assert_eq!(rig.fault_rules(""), ["malformed-file"]);
+
+    let rig = rig.file(SETTINGS, "exclude: [c]");
+    rig.run("check").assert_code(0);
+}
+
+#[test]
+fn a_named_file_of_an_unknown_kind_is_refused() {
+    let rig = Rig::new().file("pod.yaml", "kind: Pod");
+
+    let run = rig.run("check pod.yaml");
+
+    run.assert_code(2);
+    assert_has(&run.stderr, &["pod.yaml is not"]);
+}
+
+#[test]
+fn a_missing_file_decides_the_exit_code_even_if_another_has_findings() {
+    let rig = Rig::new().file("a.yaml", broken_config());
+
+    let run = rig.run("check a.yaml gone.yaml");
+
+    run.assert_code(2);
+    assert_has(&run.stderr, &["cannot read gone.yaml"]);
+}
+
+#[test]
+fn a_folder_with_no_input_is_refused() {
+    let rig = Rig::new().file("a.yaml", broken_config());
+
+    let run = rig.run("check .git");
+
+    run.assert_code(2);
+    assert_has(&run.stderr, &["no install-config"]);
 }

@@ -2,13 +2,13 @@
 //!
 //! After a change that is meant, run `INSTA_UPDATE=always cargo test recorded_output` and read the diff.
 
-use crate::rig::{Rig, Run, files_below, repository, run_in};
+use crate::rig::{Rig, Run, files_below, repository, run_in_repository};
 
 /// Runs each command in the repository's root, and writes down what it printed and its exit code.
 fn transcript(commands: &[&str]) -> String {
     let mut text = String::new();
     for command in commands {
-        let run = run_in(&repository(""), command, &[]);
+        let run = run_in_repository(command);
         text += &record(command, &run);
     }
     text
@@ -33,9 +33,13 @@ fn assert_recorded(name: &str, text: &str) {
         (r"\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}", "[HASH]"),
         (r"(?m)^(\s+htpasswd: )\S+$", "$1[HASHES]"),
     ];
-    insta::with_settings!({filters => filters, prepend_module_to_snapshot => false, omit_expression => true, snapshot_path => "recorded"}, {
-        insta::assert_snapshot!(name, text);
-    });
+
+    let mut settings = insta::Settings::clone_current();
+    settings.set_filters(filters);
+    settings.set_snapshot_path("recorded");
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
 }
 
 #[test]

@@ -1,64 +1,54 @@
 //! The files in `schemas/` are current, and true of what is written.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::json;
 
-use crate::rig::{Rig, files_below, repository, run_in, testdata, working};
-
-static VALIDATORS: LazyLock<HashMap<String, jsonschema::Validator>> = LazyLock::new(|| {
-    let compile = |(file, text): (String, String)| {
-        Some((
-            file.strip_suffix(".schema.json")?.to_owned(),
-            jsonschema::validator_for(&serde_json::from_str(&text).unwrap()).unwrap(),
-        ))
-    };
-    files_below(&repository("schemas"))
-        .into_iter()
-        .filter_map(compile)
-        .collect()
-});
-
-#[track_caller]
-pub fn validate(name: &str, document: &Value) {
-    let faults = Vec::from_iter(
-        VALIDATORS[name]
-            .iter_errors(document)
-            .map(|fault| format!("{}: {fault}", fault.instance_path())),
-    );
-    assert_eq!(faults, [""; 0], "against the schema of {name}");
-}
+use crate::rig::{
+    NONE, Rig, files_below, parse_json, repository, repository_file, run_in_repository, testdata,
+    working,
+};
+use crate::support::schemas::{validate, violations};
 
 #[test]
 #[cfg_attr(not(feature = "live"), ignore = "two of them are of live commands")]
 fn the_stored_schemas_are_current() {
     for (file, stored) in files_below(&repository("schemas")) {
-        let name = file.split('.').next().unwrap();
+        let (name, _) = file.split_once('.').unwrap();
+
+        let generated = run_in_repository(&format!("schema {name}")).stdout;
+
         assert!(
-            stored == run_in(&repository(""), &format!("schema {name}"), &[]).stdout,
+            stored == generated,
             "run `cargo run -- schema {name} -o schemas/{file}`"
         );
     }
 }
 
+// `Rig::json` validates the output of each command that has a `--format` flag. These two have none.
+
 #[test]
-fn the_outputs_without_a_format_flag_are_valid_too() {
-    for (name, arguments) in [
-        ("fix", "fix testdata/gcp/broken --as json"),
-        ("inventory", "inventory testdata/working/hosts"),
-    ] {
-        validate(
-            name,
-            &serde_json::from_str(&run_in(&repository(""), arguments, &[]).stdout).unwrap(),
-        );
-    }
-    assert!(!VALIDATORS["check"].is_valid(&serde_json::json!({"version": 1})));
+fn the_json_of_fix_satisfies_its_schema() {
+    let run = run_in_repository("fix testdata/gcp/broken --as json");
+
+    validate("fix", &parse_json(&run.stdout));
+}
+
+#[test]
+fn the_output_of_inventory_satisfies_its_schema() {
+    let run = run_in_repository("inventory testdata/working/hosts");
+
+    validate("inventory", &parse_json(&run.stdout));
+}
+
+#[test]
+fn an_incomplete_report_does_not_satisfy_the_schema() {
+    assert_ne!(violations("check", &json!({"version": 1})), NONE);
 }
 
 #[test]
 fn the_documented_settings_satisfy_the_schema_and_the_reader() {
-    let page = std::fs::read_to_string(repository("docs/usage.md")).unwrap();
+    let page = repository_file("docs/usage.md");
     let (_, from_example) = page.split_once("```yaml\n").unwrap();
     let (example, _) = from_example.split_once("```").unwrap();
     let rig = Rig::new()
@@ -76,13 +66,13 @@ fn the_documented_settings_satisfy_the_schema_and_the_reader() {
 #[test]
 fn the_schema_and_the_reader_know_the_same_settings() {
     let rig = Rig::of(working("none")).file("shiftcheck.yaml", "zzz: 1\n");
-    let schema: Value = serde_json::from_str(&rig.run("schema config").stdout).unwrap();
+    let schema = parse_json(&rig.run("schema config").stdout);
     let properties = schema["properties"].as_object().unwrap();
     let schema_keys: BTreeSet<_> = properties.keys().map(String::as_str).collect();
 
     // The reader lists its keys when it meets one that it does not know.
     let run = rig.run("check");
-    assert_eq!(run.code, 2);
+    run.assert_code(2);
     let (_, from_keys) = run.stderr.split_once("the keys here are ").unwrap();
     let listed = from_keys.lines().next().unwrap().replace(" and ", ", ");
     let reader_keys: BTreeSet<_> = listed.split(", ").collect();

@@ -1,37 +1,51 @@
 //! Snapshots that users keep. Those in `testdata/snapshots` must open in every later release.
 
-use crate::rig::{Rig, assert_has, testdata};
+use crate::rig::{Rig, SETTINGS, assert_has, testdata};
 
-fn with(snapshot: &str) -> Rig {
-    Rig::of(testdata("gcp/fixed/install-config.yaml")).file("snapshot.json", snapshot)
+const SNAPSHOT: &str = "snapshot.json";
+
+fn cluster_with_snapshot() -> Rig {
+    Rig::of(testdata("gcp/fixed/install-config.yaml"))
+        .file(SNAPSHOT, testdata("snapshots/gcp-1.json"))
 }
 
 #[test]
-fn version_1_opens_and_its_age_is_judged() {
-    let rig = with(&testdata("snapshots/gcp-1.json"));
-    let report = rig.json("check");
-    assert_eq!(
-        (
-            &report["exports"][0]["rules"],
-            &report["exports"][0]["taken"]
-        ),
-        (&1.into(), &"2026-01-05T09:00:00Z".into())
-    );
+fn version_1_opens_with_its_rules_its_date_and_its_missing_parts() {
+    let report = cluster_with_snapshot().json("check");
+
+    let export = &report["exports"][0];
+    assert_eq!(export["rules"], 1);
+    assert_eq!(export["taken"], "2026-01-05T09:00:00Z");
     assert_has(&report["not_checked"].to_string(), &["compute.routes.list"]);
-    assert!(rig.faults("").contains(&"stale-snapshot@5".to_owned()));
-    let patient = rig.file("shiftcheck.yaml", "snapshot: {maxAgeDays: 60000}\n");
-    assert!(!patient.faults("").contains(&"stale-snapshot@5".to_owned()));
 }
 
 #[test]
-fn a_later_version_or_a_cut_file_gives_no_verdict() {
-    let whole = testdata("snapshots/gcp-1.json");
-    for (snapshot, cause) in [
-        (whole.replace("\"version\": 1", "\"version\": 2"), "upgrade"),
-        (whole[..90].to_owned(), "snapshot.json"),
-    ] {
-        let run = with(&snapshot).run("check");
-        assert_eq!(run.code, 1);
-        assert_has(&run.stdout, &[cause, "no flow was judged"]);
-    }
+fn an_old_snapshot_is_reported_unless_the_settings_allow_its_age() {
+    let stale_snapshot = "stale-snapshot@5".to_owned();
+    let rig = cluster_with_snapshot();
+    assert!(rig.faults("").contains(&stale_snapshot));
+
+    let rig = rig.file(SETTINGS, "snapshot: {maxAgeDays: 60000}\n");
+    assert!(!rig.faults("").contains(&stale_snapshot));
+}
+
+#[test]
+fn a_later_version_gives_no_verdict() {
+    let rig = cluster_with_snapshot().edit(SNAPSHOT, "\"version\": 1", "\"version\": 2");
+
+    let run = rig.run("check");
+
+    run.assert_code(1);
+    assert_has(&run.stdout, &["upgrade", "no flow was judged"]);
+}
+
+#[test]
+fn a_truncated_file_gives_no_verdict() {
+    let snapshot = testdata("snapshots/gcp-1.json");
+    let rig = cluster_with_snapshot().file(SNAPSHOT, &snapshot[..90]);
+
+    let run = rig.run("check");
+
+    run.assert_code(1);
+    assert_has(&run.stdout, &["snapshot.json", "no flow was judged"]);
 }

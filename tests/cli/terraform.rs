@@ -1,8 +1,14 @@
-//! What we read and what `fix` prints, against the real Terraform and its providers. No provider is ever configured.
+//! What shiftcheck reads and what `fix` prints, against the real Terraform and its providers.
+//!
+//! No provider is ever configured, so none calls its cloud.
 
 use serde_json::{Value, json};
 
-use crate::rig::{Rig, assert_has, require_loopback_only, testdata, text};
+use crate::gcloud::blocked_clusters;
+use crate::rig::{
+    NONE, Rig, Run, SETTINGS, assert_has, items, parse_json, require_loopback_only, testdata,
+    testdata_json, text,
+};
 
 const PROVIDERS: &str = r#"terraform {
   required_providers {
@@ -21,7 +27,9 @@ variable "resource_group_name" {
 "#;
 
 /// A folder in which Terraform has been initialised from the local mirror of providers.
-struct Terraform(Rig);
+struct Terraform {
+    rig: Rig,
+}
 
 impl Terraform {
     fn init() -> Self {
@@ -29,61 +37,71 @@ impl Terraform {
         let mirror = std::env::var("TERRAFORM_PLUGINS")
             .expect("TERRAFORM_PLUGINS names the providers' folder");
         let settings = format!(
-            "disable_checkpoint = true\nprovider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n"
+            "\
+disable_checkpoint = true
+provider_installation {{
+  filesystem_mirror {{ path = {mirror:?} }}
+}}
+"
         );
-        let terraform = Self(
-            Rig::new()
-                .file("settings.tfrc", settings)
-                .file("providers.tf", PROVIDERS),
-        );
+        let rig = Rig::new()
+            .file("settings.tfrc", settings)
+            .file("providers.tf", PROVIDERS);
+
+        let terraform = Self { rig };
         terraform.run("init");
         terraform
     }
 
+    /// Runs a command that must succeed, and returns its standard output.
     #[track_caller]
     fn run(&self, arguments: &str) -> String {
-        let mut command = self.0.bare_command(&format!("terraform {arguments}"));
+        let mut command = self.rig.bare_command(&format!("terraform {arguments}"));
         command
             .env("CHECKPOINT_DISABLE", "1")
-            .env("TF_CLI_CONFIG_FILE", self.0.path("settings.tfrc"));
-        let output = command.output().unwrap();
-        let stdout = String::from_utf8(output.stdout).unwrap();
-        assert!(
-            output.status.success(),
-            "terraform {arguments}: {stdout}{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        stdout
+            .env("TF_CLI_CONFIG_FILE", self.rig.path("settings.tfrc"));
+
+        let run = Run::from(command.output().unwrap());
+        assert_eq!(run.code, 0, "terraform {arguments}: {}", run.output());
+        run.stdout
     }
 
     #[track_caller]
-    fn accepts(&self, configuration: &str) {
-        std::fs::write(self.0.path("fix.tf"), configuration).unwrap();
+    fn assert_valid_and_formatted(&self, configuration: &str) {
+        std::fs::write(self.rig.path("fix.tf"), configuration).unwrap();
         self.run("validate -no-color");
         self.run("fmt -check -diff fix.tf");
     }
 }
 
-/// The schema of the attribute or nested block `key`. An attribute that holds objects has them in its type.
-fn child<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
-    let in_block = schema["block"]["attributes"]
-        .get(key)
-        .or(schema["block"]["block_types"].get(key));
-    in_block.or(schema["type"][1][1].get(key))
+/// The schema of the attribute or the nested block `key`.
+fn schema_of_member<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
+    let attribute = schema["block"]["attributes"].get(key);
+    let nested_block = schema["block"]["block_types"].get(key);
+    // The type of an attribute that holds objects is `["list", ["object", {KEY: TYPE}]]`.
+    let field_of_object = schema["type"][1][1].get(key);
+    attribute.or(nested_block).or(field_of_object)
 }
 
 /// The attributes in `values` that `schema` does not have, each with `path` in front.
 fn unknown_attributes(values: &Value, schema: &Value, path: &str) -> Vec<String> {
     let mut unknown = Vec::new();
-    for item in values.as_array().into_iter().flatten() {
-        unknown.extend(unknown_attributes(item, schema, path));
-    }
-    for (key, value) in values.as_object().into_iter().flatten() {
-        let path = format!("{path}.{key}");
-        match child(schema, key) {
-            Some(schema) => unknown.extend(unknown_attributes(value, schema, &path)),
-            None => unknown.push(path),
+    match values {
+        Value::Array(elements) => {
+            for element in elements {
+                unknown.extend(unknown_attributes(element, schema, path));
+            }
         }
+        Value::Object(members) => {
+            for (key, value) in members {
+                let path = format!("{path}.{key}");
+                match schema_of_member(schema, key) {
+                    Some(schema) => unknown.extend(unknown_attributes(value, schema, &path)),
+                    None => unknown.push(path),
+                }
+            }
+        }
+        _ => {}
     }
     unknown
 }
@@ -91,26 +109,23 @@ fn unknown_attributes(values: &Value, schema: &Value, path: &str) -> Vec<String>
 #[test]
 #[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
 fn every_attribute_that_is_read_is_in_the_providers_schema() {
-    let schemas: Value =
-        serde_json::from_str(&Terraform::init().run("providers schema -json")).unwrap();
+    let schemas = parse_json(&Terraform::init().run("providers schema -json"));
+
     for provider in ["google", "azurerm"] {
-        let types = &schemas["provider_schemas"]
-            [format!("registry.terraform.io/hashicorp/{provider}")]["resource_schemas"];
-        let state: Value =
-            serde_json::from_str(&testdata(&format!("terraform/{provider}.json"))).unwrap();
-        for resource in state["values"]["root_module"]["resources"]
-            .as_array()
-            .unwrap()
-        {
-            let kind = text(&resource["type"]);
-            assert_eq!(
-                unknown_attributes(&resource["values"], &types[kind], kind),
-                [""; 0]
-            );
-            assert_eq!(
-                unknown_attributes(&json!({"made_up": 1}), &types[kind], ""),
-                [".made_up"]
-            );
+        let address = format!("registry.terraform.io/hashicorp/{provider}");
+        let resource_schemas = &schemas["provider_schemas"][address]["resource_schemas"];
+        // This state has every attribute that shiftcheck reads.
+        let state = testdata_json(&format!("terraform/{provider}.json"));
+
+        for resource in items(&state["values"]["root_module"]["resources"]) {
+            let resource_type = text(&resource["type"]);
+            let schema = &resource_schemas[resource_type];
+            let unknown = unknown_attributes(&resource["values"], schema, resource_type);
+            assert_eq!(unknown, NONE);
+
+            // This shows that the comparison above can fail.
+            let made_up = json!({"made_up": 1});
+            assert_eq!(unknown_attributes(&made_up, schema, ""), [".made_up"]);
         }
     }
 }
@@ -119,50 +134,70 @@ fn every_attribute_that_is_read_is_in_the_providers_schema() {
 #[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
 fn the_gcp_rules_of_fix_are_valid() {
     let terraform = Terraform::init();
-    for rig in crate::gcloud::blocked_clusters() {
+
+    for rig in blocked_clusters() {
         let configuration = rig.run("fix --as terraform").stdout;
+
         assert_has(&configuration, &["google_compute_firewall"]);
-        terraform.accepts(&configuration);
+        terraform.assert_valid_and_formatted(&configuration);
     }
+}
+
+/// What `fix` proposes for an Azure cluster that has this one export.
+fn azure_proposal(file: &str, export: &str) -> String {
+    // An endpoint that is an address takes a network rule, and the others take application rules.
+    let rig = Rig::of(testdata("azure/broken/install-config.yaml"))
+        .file(SETTINGS, "site: {endpoints: ['https://203.0.114.9']}")
+        .file(file, export);
+    rig.run("fix --as terraform").stdout
 }
 
 #[test]
 #[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
-fn the_azure_rules_of_fix_are_valid_wherever_they_are_placed() {
-    let terraform = Terraform::init();
-    // An endpoint that is an address takes a network rule, and the others take application rules.
-    let fix = |file: &str, export: String| {
-        let rig = Rig::of(testdata("azure/broken/install-config.yaml"))
-            .file(
-                "shiftcheck.yaml",
-                "site: {endpoints: ['https://203.0.114.9']}",
-            )
-            .file(file, export);
-        rig.run("fix --as terraform").stdout
-    };
+fn the_azure_rules_of_fix_are_valid_in_a_further_group() {
+    let configuration = azure_proposal("groups.json", &testdata("azure/broken/groups.json"));
 
-    let in_new_group = fix("groups.json", testdata("azure/broken/groups.json"));
     assert_has(
-        &in_new_group,
+        &configuration,
         &["network_rule_collection {", "application_rule_collection {"],
     );
-    terraform.accepts(&in_new_group);
+    Terraform::init().assert_valid_and_formatted(&configuration);
+}
 
-    let in_first_group = fix("groups.json", "[]".to_owned());
-    assert_has(&in_first_group, &["var.firewall_policy_id"]);
-    terraform.accepts(&in_first_group);
+#[test]
+#[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
+fn the_azure_rules_of_fix_are_valid_in_a_policys_first_group() {
+    let configuration = azure_proposal("groups.json", "[]");
 
-    let other = json!({"name": "other", "sourceAddresses": ["*"], "protocols": [{"protocolType": "Http", "port": 80}], "targetFqdns": ["a.example"]});
-    let collection =
-        json!({"name": "other", "priority": 200, "action": {"type": "Allow"}, "rules": [other]});
-    let firewall = json!({"type": "Microsoft.Network/azureFirewalls", "name": "hub", "applicationRuleCollections": [collection]});
-    let classic = fix("firewall.json", firewall.to_string());
-    assert_has(
-        &classic,
-        &[
-            "azurerm_firewall_network_rule_collection",
-            "azurerm_firewall_application_rule_collection",
-        ],
-    );
-    terraform.accepts(&classic);
+    assert_has(&configuration, &["var.firewall_policy_id"]);
+    Terraform::init().assert_valid_and_formatted(&configuration);
+}
+
+#[test]
+#[ignore = "needs Terraform and its providers, in a network namespace; run ci/e2e"]
+fn the_azure_rules_of_fix_are_valid_as_classic_rules() {
+    let firewall = json!({
+        "type": "Microsoft.Network/azureFirewalls",
+        "name": "hub",
+        "applicationRuleCollections": [{
+            "name": "other",
+            "priority": 200,
+            "action": {"type": "Allow"},
+            "rules": [{
+                "name": "other",
+                "sourceAddresses": ["*"],
+                "protocols": [{"protocolType": "Http", "port": 80}],
+                "targetFqdns": ["a.example"],
+            }],
+        }],
+    });
+
+    let configuration = azure_proposal("firewall.json", &firewall.to_string());
+
+    let resource_types = [
+        "azurerm_firewall_network_rule_collection",
+        "azurerm_firewall_application_rule_collection",
+    ];
+    assert_has(&configuration, &resource_types);
+    Terraform::init().assert_valid_and_formatted(&configuration);
 }

@@ -3,66 +3,55 @@
 use serde_json::{Value, json};
 
 use super::Example;
-use crate::azure::fixed;
-use crate::rig::{Rig, testdata};
-
-const GROUPS: &str = "groups.json";
-const POLICY: &str = "policy.json";
-const NETWORK: &str = "network.json";
+use crate::rig::Rig;
+use crate::support::azure::{
+    GROUPS, NETWORK, POLICY, cluster_without_exports, egress_rules, working_cluster, working_export,
+};
 
 /// The name of the group that the egress controller writes, unless shiftcheck.yaml names another.
 const CONTROLLERS_GROUP: &str = "egress-controller";
 
 pub fn example(id: &str) -> Option<Example> {
-    let egress_rules = testdata("azure/egress-rules/rules.yaml");
+    let egress_rules = egress_rules();
     let rig = match id {
-        "azure-firewall" => with_exports(&[]),
+        "azure-firewall" => cluster_without_exports(),
         "azure-policy" => with_exports(&[GROUPS, NETWORK]),
         "azure-route" | "azure-nsg" => with_exports(&[GROUPS, POLICY]),
         "azure-subnets" => {
-            let route_table = &fixed(NETWORK)[1];
+            let route_table = &working_export(NETWORK)[1];
             with_exports(&[GROUPS, POLICY]).file("routes.json", route_table.to_string())
         }
-        "azure-linked-template" => working().file("template.json", linking_template().to_string()),
+        "azure-linked-template" => {
+            working_cluster().file("template.json", linking_template().to_string())
+        }
         "azure-threat-filters" => {
-            let mut policy = fixed(POLICY);
+            let mut policy = working_export(POLICY);
             policy["threatIntelMode"] = json!("Deny");
-            working().file(POLICY, policy.to_string())
+            working_cluster().file(POLICY, policy.to_string())
         }
-        "azure-other-groups" => with_exports(&[]).file("rules.yaml", egress_rules),
-        "azure-replaced-group" => {
-            let renamed = |file| {
-                fixed(file)
-                    .to_string()
-                    .replace("workloads", CONTROLLERS_GROUP)
-            };
-            working()
-                .file(GROUPS, renamed(GROUPS))
-                .file(POLICY, renamed(POLICY))
-                .file("rules.yaml", egress_rules)
-        }
+        "azure-other-groups" => cluster_without_exports().file("rules.yaml", egress_rules),
+        "azure-replaced-group" => working_cluster()
+            .edit(GROUPS, "workloads", CONTROLLERS_GROUP)
+            .edit(POLICY, "workloads", CONTROLLERS_GROUP)
+            .file("rules.yaml", egress_rules),
         "azure-refused-objects" => {
             let same_name_twice = format!("{egress_rules}---\n{egress_rules}");
-            working().file("rules.yaml", same_name_twice)
+            working_cluster().file("rules.yaml", same_name_twice)
         }
         "azure-controller-crash" => {
             let with_slash = egress_rules.replace("pool:", "corp.example/pool:");
-            working().file("rules.yaml", with_slash)
+            working_cluster().file("rules.yaml", with_slash)
         }
         _ => return None,
     };
     Some(Example::check(rig))
 }
 
-fn working() -> Rig {
-    with_exports(&[GROUPS, POLICY, NETWORK])
-}
-
 /// The working cluster, with only these of its exports.
 fn with_exports(files: &[&str]) -> Rig {
-    let mut rig = Rig::of(testdata("azure/fixed/install-config.yaml"));
+    let mut rig = cluster_without_exports();
     for file in files {
-        rig = rig.file(file, fixed(file).to_string());
+        rig = rig.file(file, working_export(file).to_string());
     }
     rig
 }

@@ -1,9 +1,9 @@
 //! Inputs for the gaps of an install-config and the files beside it.
 
 use super::Example;
-use crate::incidents::changed;
-use crate::manifests;
 use crate::rig::{Rig, working};
+use crate::support::day1::install_directory;
+use crate::support::install_config::edited_config;
 
 const NO_PLATFORM: &str = "  none: {}\n";
 
@@ -13,23 +13,25 @@ pub fn example(id: &str) -> Option<Example> {
     }
     Some(match id {
         "file" => Example::check(Rig::of("metadata: [")),
-        "placeholder" => Example::of("check --templates", changed("prod", "${NAME}")),
-        "unread-values" => Example::check(changed("replicas: 3", "replicas: three")),
+        "placeholder" => Example::of("check --templates", edited_config("prod", "${NAME}")),
+        "unread-values" => Example::check(edited_config("replicas: 3", "replicas: three")),
         "further-findings" => {
             let unknown_keys: String = (0..101).map(|n| format!("note{n}: x\n")).collect();
-            Example::check(with(&unknown_keys))
+            Example::check(config_with(&unknown_keys))
         }
-        "release" => Example::of("check --release 4.99", with("")),
-        "pull-secret" => Example::check(manifests::directory()),
-        "manifests" => Example::check(manifests::directory()),
-        "fips-host" => Example::check(with("fips: true\n")),
-        "capabilities" => Example::check(with("capabilities: {baselineCapabilitySet: None}\n")),
+        "release" => Example::of("check --release 4.99", config_with("")),
+        "pull-secret" => Example::check(install_directory()),
+        "manifests" => Example::check(install_directory()),
+        "fips-host" => Example::check(config_with("fips: true\n")),
+        "capabilities" => {
+            Example::check(config_with("capabilities: {baselineCapabilitySet: None}\n"))
+        }
         "passwords" => {
             let entry = "admin:{SHA}w0mcJylzCn+AfvuGdqkty2+KP48=\n";
             Example::of("htpasswd verify", Rig::new().file("htpasswd", entry))
         }
         "network-plugin" => {
-            let rig = changed("networking:\n", "networking:\n  networkType: Cilium\n");
+            let rig = edited_config("networking:\n", "networking:\n  networkType: Cilium\n");
             Example::of("flows", rig)
         }
         "cloud-endpoints" => Example::of("flows", with_unvalidated_fields("openstack")),
@@ -38,7 +40,7 @@ pub fn example(id: &str) -> Option<Example> {
 }
 
 /// The working install-config, with `lines` at its end.
-fn with(lines: &str) -> Rig {
+fn config_with(lines: &str) -> Rig {
     Rig::of(working("none") + lines)
 }
 

@@ -5,7 +5,7 @@ mod gcp;
 mod install_config;
 mod inventory;
 
-use crate::rig::{Rig, column};
+use crate::rig::{Rig, gap_ids};
 
 /// An input, and the command that lists a gap for it.
 struct Example {
@@ -52,7 +52,7 @@ fn every_kind_of_gap_is_produced_by_an_example() {
             continue;
         };
         let report = example.rig.json(example.command);
-        let listed = column(&report["not_checked"], "what");
+        let listed = gap_ids(&report);
         if !listed.contains(&id.as_str()) {
             failures.push(format!("the example of `{id}` lists {listed:?}"));
         }

@@ -1,0 +1,41 @@
+//! `examples/ci/openshift-install`, which runs `check` before it starts the real installer.
+
+use std::path::Path;
+
+use crate::rig::{BINARY, Rig, Run, repository};
+
+/// Runs the wrapper beside the install directories `good` and `bad`.
+fn starts_the_installer(arguments: &str) -> bool {
+    let rig = Rig::new()
+        .folder("bad", "proxy/broken")
+        .folder("good", "proxy/fixed");
+    let wrapper = repository("examples/ci/openshift-install");
+    let binary_folder = Path::new(BINARY).parent().unwrap();
+
+    // `echo` stands in for the installer, so the arguments are printed if it was started.
+    let output = rig
+        .command(&format!("{} {arguments}", wrapper.display()))
+        .env_clear()
+        .env("PATH", format!("{}:/usr/bin:/bin", binary_folder.display()))
+        .env("INSTALLER", "echo")
+        .output()
+        .unwrap();
+    let run = Run::from(output);
+    run.stdout.ends_with(&format!("{arguments}\n"))
+}
+
+#[test]
+fn a_good_cluster_is_created() {
+    assert!(starts_the_installer("create cluster --dir good"));
+}
+
+#[test]
+fn a_bad_cluster_is_not_created_wherever_the_directory_flag_is() {
+    assert!(!starts_the_installer("--dir=bad create cluster"));
+    assert!(!starts_the_installer("create --dir bad manifests"));
+}
+
+#[test]
+fn a_bad_cluster_can_still_be_destroyed() {
+    assert!(starts_the_installer("destroy cluster --dir bad"));
+}

@@ -1,0 +1,112 @@
+//! One HTTPS server on 127.0.0.1:443, which stands in for every host that a cluster needs.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use crate::rig::{PROXY, Rig, items, require_loopback_only, text, working};
+
+/// The certificate of the CA that signed the server's certificate.
+pub const ORIGIN_CA: &str = "ca.crt";
+/// The certificate of the CA with which Squid signs when it intercepts.
+pub const INTERCEPTING_CA: &str = "bump.crt";
+
+/// The server answers with each of these in turn. Any of them shows that the host was reached.
+const STATUSES: [u16; 4] = [200, 401, 403, 404];
+
+/// The first test that uses the server starts it, and it runs until all tests have ended.
+pub static ORIGIN: LazyLock<Origin> = LazyLock::new(Origin::start);
+
+pub struct Origin {
+    /// The names in the server's certificate.
+    pub hosts: BTreeSet<String>,
+    /// The certificates and keys of the server and of both CAs.
+    pub certificates: Rig,
+}
+
+impl Origin {
+    fn start() -> Self {
+        require_loopback_only();
+        let hosts = proxied_hosts();
+        let certificates = make_certificates(&hosts);
+
+        let config = tls_config(&certificates);
+        let listener = TcpListener::bind("127.0.0.1:443").unwrap();
+        thread::spawn(move || serve(&listener, &config));
+
+        Self {
+            hosts,
+            certificates,
+        }
+    }
+}
+
+/// The hosts that a cluster reaches through its proxy.
+fn proxied_hosts() -> BTreeSet<String> {
+    let report = Rig::of(working("none") + PROXY).json("flows");
+    items(&report["flows"])
+        .iter()
+        .filter(|flow| flow["route"] == "proxy")
+        .map(|flow| text(&flow["to"]).to_owned())
+        .collect()
+}
+
+fn make_certificates(hosts: &BTreeSet<String>) -> Rig {
+    let rig = Rig::new();
+    let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+    rig.tool(&format!(
+        "{request} -subj /CN=Origin-CA -keyout ca.key -out {ORIGIN_CA}"
+    ));
+    rig.tool(&format!(
+        "{request} -subj /CN=Intercepting-CA -keyout bump.key -out {INTERCEPTING_CA}"
+    ));
+
+    let names: String = hosts.iter().map(|host| format!("DNS:{host},")).collect();
+    rig.tool(&format!(
+        "{request} -subj /CN=origin -CA {ORIGIN_CA} -CAkey ca.key
+         -keyout origin.key -out origin.crt
+         -addext basicConstraints=CA:FALSE -addext subjectAltName={names}IP:127.0.0.1"
+    ));
+    rig
+}
+
+fn tls_config(certificates: &Rig) -> Arc<ServerConfig> {
+    let certificate = CertificateDer::from_pem_file(certificates.path("origin.crt")).unwrap();
+    let key = PrivateKeyDer::from_pem_file(certificates.path("origin.key")).unwrap();
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate], key)
+        .unwrap();
+    Arc::new(config)
+}
+
+fn serve(listener: &TcpListener, config: &Arc<ServerConfig>) {
+    for (index, stream) in listener.incoming().enumerate() {
+        let connection = ServerConnection::new(Arc::clone(config)).unwrap();
+        let tls_stream = StreamOwned::new(connection, stream.unwrap());
+        let status = STATUSES[index % STATUSES.len()];
+        thread::spawn(move || answer(tls_stream, status));
+    }
+}
+
+fn answer(mut stream: StreamOwned<ServerConnection, TcpStream>, status: u16) {
+    // An empty line ends the request.
+    for line in BufReader::new(&mut stream).lines().map_while(Result::ok) {
+        if line.is_empty() {
+            break;
+        }
+    }
+    _ = write!(
+        stream,
+        "HTTP/1.1 {status} Own\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+    );
+}

@@ -1,0 +1,89 @@
+//! shiftcheck.yaml: the release, the severities and the findings to ignore.
+
+use crate::rig::{Rig, SETTINGS, assert_has, assert_lacks, column, text, working};
+
+#[test]
+fn a_misspelt_key_stops_the_run() {
+    let rig = Rig::of(working("none")).file(SETTINGS, "relase: 4.19");
+
+    let run = rig.run("check");
+
+    run.assert_code(2);
+    assert_has(
+        &run.stderr,
+        &["shiftcheck.yaml:1:1", "did you mean `release`?"],
+    );
+}
+
+fn cluster_in_folder_a() -> Rig {
+    Rig::new().file("a/install-config.yaml", working("none"))
+}
+
+/// The release that `check` uses with these flags.
+fn release(rig: &Rig, flags: &str) -> String {
+    let report = rig.json(&format!("check {flags}"));
+    text(&report["clusters"][0]["release"]).to_owned()
+}
+
+#[test]
+fn the_newest_release_is_assumed() {
+    assert_eq!(release(&cluster_in_folder_a(), ""), "4.22");
+}
+
+#[test]
+fn the_nearest_settings_name_the_release_unless_a_flag_names_other_settings() {
+    let rig = cluster_in_folder_a()
+        .file("shiftcheck.yaml", "release: 4.18")
+        .file("a/shiftcheck.yaml", "release: 4.20");
+
+    assert_eq!(release(&rig, ""), "4.20");
+    assert_eq!(release(&rig, "--config shiftcheck.yaml"), "4.18");
+}
+
+#[test]
+fn the_release_flag_overrides_the_settings_and_is_raised_to_the_oldest_known_release() {
+    let rig = cluster_in_folder_a().file("a/shiftcheck.yaml", "release: 4.20");
+
+    assert_eq!(release(&rig, "--release 4.6"), "4.12");
+
+    let report = rig.run("check --release 4.6").stdout;
+    assert_has(&report, &["as OpenShift 4.12", "names 4.6, which is older"]);
+}
+
+#[test]
+fn a_severity_is_changed_only_for_the_folders_below() {
+    let config_with_typo = working("none") + "fisp: true\n";
+    let rig = Rig::new()
+        .file("dev/install-config.yaml", &config_with_typo)
+        .file("prod/install-config.yaml", &config_with_typo)
+        .file("prod/shiftcheck.yaml", "severity: {unknown-key: error}\n");
+
+    rig.run("check dev").assert_code(0);
+    rig.run("check prod").assert_code(1);
+}
+
+#[test]
+fn ignore_entries_are_counted_and_reported_when_stale() {
+    let settings = "\
+ignore:
+- {rule: unknown-key, path: colour, reason: ours}
+- {rule: unknown-key, path: col, reason: not a whole segment}
+- {what: platform-vsphere, reason: checked elsewhere}
+";
+    let rig = Rig::of(working("vsphere") + "colour: blue").file(SETTINGS, settings);
+
+    let report = rig.json("check");
+
+    assert_eq!(column(&report["findings"], "rule"), ["stale-ignore"]);
+    assert_eq!(report["summary"]["ignored"], 2);
+    rig.run("check --fail-on unchecked").assert_code(0);
+}
+
+#[test]
+fn an_ignore_entry_is_stale_only_if_every_folder_that_it_covers_was_checked() {
+    let settings = "ignore: [{rule: unknown-key, reason: b needs it}]\n";
+    let rig = cluster_in_folder_a().file(SETTINGS, settings);
+
+    assert_lacks(&rig.run("check a").stdout, &["stale-ignore"]);
+    assert_has(&rig.run("check .").stdout, &["stale-ignore"]);
+}

@@ -1,0 +1,25 @@
+//! Variations of an install-config.
+
+use crate::rig::{CONFIG, Rig, working};
+
+/// The working install-config of platform `none`, with `old` replaced by `new`.
+#[track_caller]
+pub fn edited_config(old: &str, new: &str) -> Rig {
+    Rig::of(working("none")).edit(CONFIG, old, new)
+}
+
+pub fn without_pull_secret(config: &str) -> String {
+    config
+        .lines()
+        .filter(|line| !line.starts_with("pullSecret"))
+        .map(|line| format!("{line}\n"))
+        .collect()
+}
+
+/// Indents each line, so that `text` can be the content of a YAML block.
+pub fn indented(text: &str, spaces: usize) -> String {
+    let indent = " ".repeat(spaces);
+    text.lines()
+        .map(|line| format!("{indent}{line}\n"))
+        .collect()
+}

@@ -1,0 +1,11 @@
+//! Inputs and helpers that the tests of more than one subject use.
+
+pub mod azure;
+pub mod day1;
+pub mod install_config;
+pub mod inventory;
+pub mod logins;
+pub mod output;
+#[cfg(feature = "live")]
+pub mod process;
+pub mod schemas;
