@@ -13,6 +13,7 @@ use super::output::Output;
 use super::reporting::ReportOptions;
 use super::{Status, install_host};
 use crate::checks::{self, RunOptions, Templates};
+use crate::flows::FlowResults;
 use crate::flows::proposal::Taken;
 use crate::output::report::flows::FlowListing;
 use crate::output::report::html::FlowDetails;
@@ -67,10 +68,7 @@ fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
     let mut all_details = Vec::new();
     for cluster in &project.clusters {
         let details = match cluster.follow_flows()? {
-            Some(results) => FlowDetails {
-                proposal: results.propose(&mut taken)?,
-                listing: FlowListing::of_results(results),
-            },
+            Some(results) => checked_flow_details(results, &mut taken)?,
             // An OpenShift 3 inventory has flows to list, but they are not checked against rules.
             None => FlowDetails {
                 proposal: None,
@@ -80,4 +78,19 @@ fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
         all_details.push(details);
     }
     Ok(all_details)
+}
+
+fn checked_flow_details<'a>(
+    results: FlowResults<'a>,
+    taken: &mut Taken,
+) -> Result<FlowDetails<'a>> {
+    let results = results.without_uncertain_verdicts();
+    let mut proposal = None;
+    if results.is_checked() {
+        proposal = results.propose(taken)?;
+    }
+    Ok(FlowDetails {
+        listing: FlowListing::of_results(results),
+        proposal,
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::proposal::{Proposal, Taken};
-use super::{Flow, FlowPath, Need, Networks, Stage, Step, UncertainFlows, deciding_step};
+use super::{Flow, FlowPath, Need, Networks, Stage, Step, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::firewall::{Firewall, Packets, Rule, Verdict};
@@ -134,9 +134,6 @@ impl<'a> FlowResults<'a> {
 
     /// The rules that would open the denied flows, or `None` if no flow was judged.
     pub fn propose(&self, taken: &mut Taken) -> Result<Option<Box<dyn Proposal>>> {
-        if UncertainFlows::of(self.cluster) >= UncertainFlows::All {
-            return Ok(None);
-        }
         for network in self.networks {
             if let Some(proposal) = network.propose(self, taken)? {
                 return Ok(Some(proposal));

@@ -101,20 +101,9 @@ impl UncertainFlows {
     ) -> Option<Cow<'r, FlowResults<'a>>> {
         match self {
             Self::None => Some(Cow::Borrowed(results)),
-            Self::ToExternalHosts => Some(Cow::Owned(self.leave_unchecked(results.clone()))),
+            Self::ToExternalHosts => Some(Cow::Owned(results.clone().without_uncertain_verdicts())),
             Self::All | Self::AllAndNetwork => None,
         }
-    }
-
-    /// Takes the verdict from each uncertain flow.
-    pub fn leave_unchecked(self, mut results: FlowResults) -> FlowResults {
-        let on_older_release = results.older.iter_mut().flat_map(|older| &mut older.flows);
-        for result in results.flows.iter_mut().chain(on_older_release) {
-            if self.includes(&result.flow) {
-                result.path = FlowPath::default();
-            }
-        }
-        results
     }
 
     fn includes(self, flow: &Flow) -> bool {
@@ -137,6 +126,20 @@ impl UncertainFlows {
             return Some(gap::UNREAD_VALUES.because(why));
         }
         Some(gap::PLACEHOLDER.because(format!("{what}, which depend on a placeholder")))
+    }
+}
+
+impl FlowResults<'_> {
+    /// Leaves each flow unchecked whose verdict depends on a value that is not known.
+    pub fn without_uncertain_verdicts(mut self) -> Self {
+        let uncertain = UncertainFlows::of(self.cluster);
+        let on_older_release = self.older.iter_mut().flat_map(|older| &mut older.flows);
+        for result in self.flows.iter_mut().chain(on_older_release) {
+            if uncertain.includes(&result.flow) {
+                result.path = FlowPath::default();
+            }
+        }
+        self
     }
 }
 

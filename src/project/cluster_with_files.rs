@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::flows::{FlowResults, Network, UncertainFlows};
+use crate::flows::{FlowResults, Network};
 use crate::formats::htpasswd::Logins;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::settings::Settings;
@@ -70,14 +70,12 @@ impl Cluster {
         }
     }
 
-    /// Follows every flow of an OpenShift 4 cluster through its networks. A flow that depends on
-    /// a value that is not known stays unchecked.
+    /// Follows every flow of an OpenShift 4 cluster through its networks.
     pub fn follow_flows(&self) -> Result<Option<FlowResults<'_>>> {
         let Some(cluster) = self.ocp4() else {
             return Ok(None);
         };
-        let results = FlowResults::of(cluster, &self.networks, &self.snapshots)?;
-        Ok(Some(UncertainFlows::of(cluster).leave_unchecked(results)))
+        FlowResults::of(cluster, &self.networks, &self.snapshots).map(Some)
     }
 
     /// Records that the cluster used a file, for the report.

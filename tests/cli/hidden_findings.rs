@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::rig::{NONE, Rig, SETTINGS, column, gap_ids, testdata, working};
+use crate::rig::{
+    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, column, gap_ids, testdata, working,
+};
 
 #[test]
 fn a_terraform_state_with_two_clouds_keeps_its_gcp_rules() {
@@ -34,6 +36,8 @@ fn a_terraform_state_with_two_clouds_keeps_its_gcp_rules() {
 
     assert!(column(&report["findings"], "rule").contains(&"blocked-flow"));
     assert!(report["findings"].to_string().contains("deny-all"));
+    let heading = "part of state.json: not linked to any cluster";
+    assert_has(&rig.run("check").stdout, &[heading]);
 }
 
 #[test]
@@ -64,9 +68,10 @@ fn a_malformed_file_can_be_ignored() {
     );
 
     let settings = "ignore: [{rule: malformed-file, reason: the draft is not finished}]";
-    let report = rig.file(SETTINGS, settings).json("check");
+    let rig = rig.file(SETTINGS, settings);
 
-    assert_eq!(column(&report["findings"], "rule"), NONE);
+    assert_eq!(column(&rig.json("check")["findings"], "rule"), NONE);
+    assert_has(&rig.run("check").stdout, &["The result is incomplete"]);
 }
 
 #[test]
@@ -83,4 +88,79 @@ proxy:
 
     assert!(gap_ids(&report).contains(&"placeholder"));
     assert_eq!(column(&report["findings"], "rule"), ["proxy-url"; 2]);
+}
+
+/// The rules that `check --templates` reports for `config`.
+fn rules_found_in_template(config: String) -> Vec<String> {
+    Rig::of(config).fault_rules("--templates")
+}
+
+#[test]
+fn a_placeholder_in_a_block_hides_no_finding_about_its_keys() {
+    let config = working("none");
+    let second_platform = config.replace("platform:\n", "platform:\n  aws: {region: '${R}'}\n");
+    let no_proxy_url = format!("{config}proxy: {{noProxy: '${{LIST}}'}}\n");
+
+    assert_eq!(
+        rules_found_in_template(second_platform),
+        ["platform-choice"]
+    );
+    assert_eq!(rules_found_in_template(no_proxy_url), ["proxy-without-url"]);
+}
+
+#[test]
+fn a_proxy_url_of_the_wrong_type_is_not_also_missing() {
+    let config = working("none") + "proxy: {httpProxy: {host: proxy.corp.example}}\n";
+
+    assert_eq!(Rig::of(config).fault_rules(""), ["wrong-type"]);
+}
+
+/// A GCP cluster whose flows pass once `${CIDR}` is replaced by its real machine network.
+fn template_with_firewall() -> Rig {
+    Rig::new()
+        .folder(".", "gcp/fixed")
+        .edit(CONFIG, "10.10.0.0/23", "${CIDR}")
+}
+
+#[test]
+fn a_placeholder_hides_no_dead_rule() {
+    let rule = |name: &str, priority: u32| {
+        json!({
+            "kind": "compute#firewall",
+            "name": name,
+            "network": "projects/network-host/global/networks/shared",
+            "direction": "INGRESS",
+            "priority": priority,
+            "sourceRanges": ["10.0.0.0/8"],
+            "allowed": [{"IPProtocol": "tcp"}],
+        })
+    };
+    let rules = json!([rule("first", 100), rule("second", 200)]);
+    let rig = template_with_firewall().file("firewall.json", rules.to_string());
+
+    let report = rig.json("check --templates");
+
+    assert!(column(&report["findings"], "rule").contains(&"dead-rule"));
+}
+
+#[test]
+fn no_verdict_rests_on_the_default_that_stands_in_for_a_placeholder() {
+    let rig = template_with_firewall();
+
+    let page = rig.run("check --templates --format html").stdout;
+    let listing = rig.json("flows");
+
+    assert_lacks(&page, &["DENY", "Rules to add"]);
+    let mut verdicts = column(&listing["flows"], "verdict");
+    verdicts.dedup();
+    assert_eq!(verdicts, ["unchecked"]);
+    assert!(gap_ids(&listing).contains(&"placeholder"));
+}
+
+#[test]
+fn no_verdict_rests_on_the_default_that_stands_in_for_a_wrong_type() {
+    let rig = template_with_firewall().edit(CONFIG, "cidr: ${CIDR}", "10.10.0.0/23");
+
+    assert_eq!(rig.fault_rules(""), ["wrong-type"]);
+    assert!(!gap_ids(&rig.json("check")).contains(&"unknown-flow"));
 }

@@ -87,3 +87,31 @@ fn an_ignore_entry_is_stale_only_if_every_folder_that_it_covers_was_checked() {
     assert_lacks(&rig.run("check a").stdout, &["stale-ignore"]);
     assert_has(&rig.run("check .").stdout, &["stale-ignore"]);
 }
+
+#[test]
+fn an_ignore_entry_is_not_stale_while_a_cluster_cannot_be_read() {
+    let settings = "ignore: [{rule: unknown-key, reason: the draft needs it}]\n";
+    let rig = cluster_in_folder_a()
+        .file("draft/install-config.yaml", "metadata: [\n")
+        .file(SETTINGS, settings);
+
+    assert_lacks(&rig.run("check").stdout, &["stale-ignore"]);
+}
+
+#[test]
+fn an_ignore_entry_with_a_wrong_id_is_told_the_right_one() {
+    let settings = "\
+ignore:
+- {what: placeholdr, reason: a typo}
+- {what: unknown-key, reason: the id of a rule}
+- {rule: fips-host, reason: the id of a gap}
+";
+    let rig = Rig::of(working("none")).file(SETTINGS, settings);
+
+    let advice = [
+        "did you mean `placeholder`?",
+        "write `rule: unknown-key`",
+        "write `what: fips-host`",
+    ];
+    assert_has(&rig.run("check").stdout, &advice);
+}

@@ -60,8 +60,7 @@ pub const PLACEHOLDER: GapKind = GapKind::new(
     "\
 With `--templates`, a value such as `${NAME}` is allowed, and whatever depends on it is not
 checked. Check the rendered file as well.",
-)
-.leaving_flows_unjudged();
+);
 
 pub const UNREAD_VALUES: GapKind = GapKind::new(
     "unread-values",
@@ -69,8 +68,7 @@ pub const UNREAD_VALUES: GapKind = GapKind::new(
     "\
 A value in the install-config has the wrong type, does not parse or is a placeholder, so the
 checks that need it were skipped. Correct the value and run the check again.",
-)
-.leaving_flows_unjudged();
+);
 
 pub const FURTHER_FINDINGS: GapKind = GapKind::new(
     "further-findings",

@@ -33,7 +33,7 @@ fn section(title: &str, report: &FindingsAndGaps) -> String {
         text += &format!("\nNote `{}`: {}.\n", notes.rule, notes.text);
     }
     if !report.not_checked.is_empty() {
-        text += "\nNot checked, and so not passed:\n\n";
+        text += "\nSkipped, and so not passed:\n\n";
     }
     for gap in &report.not_checked {
         let item = format!("{}: {}", gap.kind.id, gap.why);

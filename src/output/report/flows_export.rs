@@ -51,7 +51,7 @@ fn section(listing: &FlowListing) -> String {
     let legend = list::LEGEND;
     let mut text = format!("# Flows of {cluster}\n\n{matrix}\n{all_flows}\n{legend}\n");
     for gap in &listing.gaps {
-        text += &format!("\nNot checked: {}.\n", escape::markdown(&gap.why));
+        text += &format!("\nSkipped: {}.\n", escape::markdown(&gap.why));
     }
     text
 }

@@ -92,7 +92,7 @@ fn notification(cluster: Option<&str>, gap: &Gap) -> Value {
     json!({
         "level": "note",
         "descriptor": {"id": gap.kind.id},
-        "message": message(&format!("Not checked: {}", gap.why)),
+        "message": message(&format!("Skipped: {}", gap.why)),
         "properties": {"cluster": cluster},
     })
 }

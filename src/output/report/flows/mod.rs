@@ -13,7 +13,7 @@ use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, UncertainFlows, ocp3};
+use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3};
 use crate::project::{Cluster, Installer};
 
 /// A cluster's flows, and what could not be judged about them.
@@ -28,9 +28,7 @@ impl<'a> FlowListing<'a> {
         match &cluster.installer {
             Installer::Ocp4(ocp4) => {
                 let results = FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots)?;
-                Ok(Self::of_results(
-                    UncertainFlows::of(ocp4).leave_unchecked(results),
-                ))
+                Ok(Self::of_results(results.without_uncertain_verdicts()))
             }
             Installer::Ocp3(install) => Ok(Self::of_install(install)),
         }

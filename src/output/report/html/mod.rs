@@ -155,7 +155,7 @@ fn findings_and_gaps(report: &FindingsAndGaps) -> Markup {
             p { "Note " code { (notes.rule) } ": " (notes.text) "." }
         }
         @if !report.not_checked.is_empty() {
-            h3 { "Not checked, and so not passed" }
+            h3 { "Skipped, and so not passed" }
             ul {
                 @for gap in &report.not_checked {
                     li { b { (gap.kind.id) } ": " (with_code_spans(&gap.why)) }
