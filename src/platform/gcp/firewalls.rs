@@ -1,10 +1,14 @@
-//! The firewalls in a set of GCP exports, and how `trace` follows a connection through them alone.
+//! The firewalls in a set of GCP exports, and how `trace` uses them without an install-config.
 
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::{Direction, GcpExport, GcpInputs, View, Vpc, path, stages};
+use super::direction::TrafficDirection;
+use super::exports::{FirewallListing, GcpExport};
+use super::inputs::GcpInputs;
+use super::vpc::Vpc;
+use super::{addresses, path, stages};
 use crate::diagnostic::prose;
 use crate::firewall::Verdict;
 use crate::flows::{
@@ -23,7 +27,7 @@ impl GcpFirewalls {
     /// The firewalls of the cluster's own network.
     pub fn of_cluster(inputs: &GcpInputs) -> Self {
         Self {
-            vpcs: Vec::from_iter(inputs.vpc.clone()),
+            vpcs: inputs.vpc.iter().cloned().collect(),
             shows_policies: shows_policies(&inputs.exports),
         }
     }
@@ -36,19 +40,23 @@ impl GcpFirewalls {
             shows_policies: shows_policies(exports),
         })
     }
+
+    fn network_names(&self) -> String {
+        prose::and(self.vpcs.iter().map(|vpc| &vpc.id))
+    }
 }
 
 fn shows_policies(exports: &[Arc<GcpExport>]) -> bool {
     exports
         .iter()
-        .any(|export| export.view == Some(View::Effective))
+        .any(|export| export.listing == Some(FirewallListing::Effective))
 }
 
 impl Firewalls for GcpFirewalls {
     fn all(&self) -> Vec<FirewallAtStage<'_>> {
         let mut firewalls = Vec::new();
         for vpc in &self.vpcs {
-            for direction in Direction::ALL {
+            for direction in TrafficDirection::ALL {
                 firewalls.push(FirewallAtStage {
                     stage: stages::of(direction),
                     firewall: vpc.firewall(direction),
@@ -59,7 +67,8 @@ impl Firewalls for GcpFirewalls {
     }
 
     fn unread_rules(&self) -> Vec<Vec<String>> {
-        self.vpcs.iter().map(|vpc| vpc.unread.clone()).collect()
+        let vpcs = self.vpcs.iter();
+        vpcs.map(|vpc| vpc.unreadable_rules.clone()).collect()
     }
 
     fn understands(&self, request: &TraceRequest) -> bool {
@@ -71,31 +80,24 @@ impl Firewalls for GcpFirewalls {
         if self.vpcs.is_empty() {
             bail!("no GCP firewall rules were read");
         }
-        path::leave_googles_ranges(&mut connection.to);
-        let names = prose::and(self.vpcs.iter().map(|vpc| &vpc.id));
+        addresses::exclude_google_ranges(&mut connection.to);
 
-        let is_chosen = |vpc: &&Arc<Vpc>| {
-            request
-                .network
-                .as_ref()
-                .is_none_or(|name| *name == vpc.id.name)
-        };
         let mut paths = self
             .vpcs
             .iter()
-            .filter(is_chosen)
-            .map(|vpc| through_vpc(vpc, &connection));
-        let Some(first) = paths.next() else {
-            bail!("the exports hold rules only for {names}");
+            .filter(|vpc| is_requested(vpc, request))
+            .map(|vpc| steps_through(vpc, &connection));
+        let Some(first_path) = paths.next() else {
+            bail!("the exports hold rules only for {}", self.network_names());
         };
-        if paths.all(|other| verdict_of(&other) == verdict_of(&first)) {
-            return Ok(first);
+        if paths.all(|path| verdict_of(&path) == verdict_of(&first_path)) {
+            return Ok(first_path);
         }
+
+        let names = self.network_names();
         let why = format!("the networks {names} disagree; choose one with --network");
-        Ok(first
-            .iter()
-            .map(|step| Step::with_reason(step.stage, Verdict::Unknown, &why))
-            .collect())
+        let unknown = |step: &Step| Step::with_reason(step.stage, Verdict::Unknown, &why);
+        Ok(first_path.iter().map(unknown).collect())
     }
 
     fn trace_caveats(&self, steps: &[&Step]) -> Result<Vec<String>> {
@@ -105,14 +107,14 @@ impl Firewalls for GcpFirewalls {
                  --from-tags or --to-tags, which may be empty"
             );
         }
-        let met_egress_rules = met_rules_at(steps, &stages::EGRESS);
-        let met_ingress_rules = met_rules_at(steps, &stages::INGRESS);
+        let checked_egress = checked_rules_at(steps, &stages::EGRESS);
+        let checked_ingress = checked_rules_at(steps, &stages::INGRESS);
 
         let mut caveats = Vec::new();
-        if (met_egress_rules || met_ingress_rules) && !self.shows_policies {
+        if (checked_egress || checked_ingress) && !self.shows_policies {
             caveats.push("firewall policies were not seen, and one may override this".to_owned());
         }
-        if met_egress_rules && !met_ingress_rules && leads_to_private_address(steps) {
+        if checked_egress && !checked_ingress && leads_to_private_address(steps) {
             let caveat = "ingress at the receiver; if it is a VM of this network, name its role \
                           or give --to-tags";
             caveats.push(caveat.to_owned());
@@ -121,18 +123,22 @@ impl Firewalls for GcpFirewalls {
     }
 }
 
-fn through_vpc(vpc: &Vpc, connection: &Connection) -> Vec<Step> {
+/// Without `--network`, the request is for every network.
+fn is_requested(vpc: &Vpc, request: &TraceRequest) -> bool {
+    match &request.network {
+        Some(name) => *name == vpc.id.name,
+        None => true,
+    }
+}
+
+fn steps_through(vpc: &Vpc, connection: &Connection) -> Vec<Step> {
     let senders = connection.from.vm.as_slice();
     let receivers = connection.to.vm.as_slice();
-    let egress = vpc.firewall(Direction::Egress);
-    let ingress = vpc.firewall(Direction::Ingress);
-    let mut steps = path::leaving(Some(egress), connection, senders);
-    steps.extend(path::arriving(
-        Some(ingress),
-        connection,
-        senders,
-        receivers,
-    ));
+    let egress = Some(vpc.firewall(TrafficDirection::Egress));
+    let ingress = Some(vpc.firewall(TrafficDirection::Ingress));
+
+    let mut steps = path::egress_steps(egress, connection, senders);
+    steps.extend(path::ingress_steps(ingress, connection, senders, receivers));
     steps
 }
 
@@ -140,7 +146,7 @@ fn verdict_of(steps: &[Step]) -> Option<Verdict> {
     deciding_step(steps).map(|step| step.verdict)
 }
 
-fn met_rules_at(steps: &[&Step], stage: &Stage) -> bool {
+fn checked_rules_at(steps: &[&Step], stage: &Stage) -> bool {
     steps
         .iter()
         .any(|step| step.is_at(stage) && step.evaluation.is_some())

@@ -1,174 +1,223 @@
-//! What a GCP cluster's exports do not show.
+//! Lists what could not be checked for a cluster on GCP, and what to export so that it can be.
 
-use super::{OnGcp, gap_kinds};
+use super::cluster::GcpCluster;
+use super::exports::FirewallListing;
+use super::gap_kinds;
+use super::inputs::GcpInputs;
+use super::install_config::GcpPlatform;
+use super::vpc::Vpc;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::escape::shell_or;
 use crate::diagnostic::prose::{self, quote};
-use crate::diagnostic::{Gap, GapKind, gap};
+use crate::diagnostic::{Gap, gap};
 use crate::firewall::Verdict;
-use crate::flows::{Peer, Step};
-use crate::platform::gcp::View;
+use crate::flows::{FlowResult, Peer, Step};
 
 pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
     let gcp = cluster.config.platform.gcp()?;
-    let pools = cluster
-        .config
-        .pools()
-        .map(|pool| &pool.gcp)
-        .chain([&gcp.defaults]);
-    let paths = pools
-        .flat_map(|pool| &pool.unvalidated)
-        .chain(&gcp.unvalidated);
-    let fields = prose::and(paths.map(|path| quote(path)));
-    if fields.is_empty() {
+    let mut paths = Vec::new();
+    for pool in cluster.config.pools() {
+        paths.extend(&pool.gcp.unvalidated);
+    }
+    paths.extend(&gcp.defaults.unvalidated);
+    paths.extend(&gcp.unvalidated);
+    if paths.is_empty() {
         return None;
     }
+
+    let fields = prose::and(paths.iter().map(|path| quote(path)));
     Some(gap::PLATFORM_GCP.because(format!("the values of {fields} are not validated")))
 }
 
-pub fn of_cluster(
-    &OnGcp {
-        results,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Gap> {
-    let (supplied, mut gaps) = (&deployment.supplied, Vec::new());
-    let mut gap = |kind: &'static GapKind, why: String| gaps.push(kind.because(why));
-    if supplied.instances.is_none()
-        && supplied
-            .exports
-            .iter()
-            .any(|export| export.instances.is_some())
-    {
-        gap(
-            &gap_kinds::INSTANCES,
-            "the list of instances holds several installs of this name; add the install directory's metadata.json"
-                .to_owned(),
-        );
+pub fn of_cluster(cluster: &GcpCluster) -> Vec<Gap> {
+    let inputs = cluster.inputs();
+    let mut gaps = Vec::new();
+    if let Some(gap) = ambiguous_instances(inputs) {
+        gaps.push(gap);
+    }
+    if let Some(gap) = missing_subnets(cluster) {
+        gaps.push(gap);
     }
 
-    let unseen = [Role::ControlPlane, Role::Compute]
-        .into_iter()
-        .filter(|&role| !gcp.network.is_empty() && supplied.subnet(gcp, role).is_none());
-    let unseen = prose::and(unseen.map(|role| quote(gcp.subnet_of(role))));
-    if !unseen.is_empty()
-        && supplied
-            .exports
-            .iter()
-            .any(|export| !export.subnets.is_empty())
-    {
-        gap(
-            &gap_kinds::SUBNETS,
-            format!(
-                "the exports hold no subnet {unseen} of this network in region {}",
-                quote(&gcp.region)
-            ),
-        );
-    }
-
-    let (project, network) = (
-        shell_or(gcp.host_project(), "PROJECT"),
-        shell_or(&gcp.network, "NETWORK"),
-    );
-    let effective = format!(
-        "`gcloud compute network-firewall-policies get-effective-firewalls --project={project} --network={network} --region={} --format=json > firewall.json`",
-        shell_or(&gcp.region, "REGION")
-    );
-    let Some(vpc) = &supplied.vpc else {
-        gap(
-            &gap_kinds::FIREWALL,
-            match supplied.unreadable_exports.as_slice() {
-                [] => format!(
-                    "no rules of this cluster's network were read; export them with {effective}"
-                ),
-                files => format!(
-                    "no flow was judged, as {} cannot be read",
-                    prose::and(files)
-                ),
-            },
-        );
+    // Without firewall rules no flow has a verdict, so the other gaps would add nothing.
+    let Some(vpc) = &inputs.vpc else {
+        gaps.push(missing_firewall_rules(cluster));
         return gaps;
     };
-    let is_assumed = |step: &Step| {
-        step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none())
-    };
-    let has_run = supplied
-        .instances
-        .as_ref()
-        .is_some_and(|own| !own.is_empty())
-        || vpc
-            .rules
-            .iter()
-            .any(|rule| rule.name == format!("{}-api", supplied.id()));
-    if has_run && results.steps().any(is_assumed) {
-        gap(&gap_kinds::ASSUMED_RULES, "some flows pass only by rules that the install should have made, and that were assumed rather than read; `shiftcheck flows` names them".to_owned());
+
+    if let Some(gap) = assumed_installer_rules(cluster, vpc) {
+        gaps.push(gap);
     }
-    let views = supplied.views(gcp);
-    if !views.contains(&View::Effective) {
-        gap(
-            &gap_kinds::POLICIES,
-            format!(
-                "firewall policies were not seen, and one may override these verdicts; export them with {effective}"
-            ),
-        );
+    gaps.extend(incomplete_firewall(cluster));
+    if vpc.is_policy_order_assumed {
+        gaps.push(assumed_policy_order(cluster.gcp));
     }
-    if !views.contains(&View::Effective) && !views.contains(&View::Rules) {
-        gap(
-            &gap_kinds::OTHER_RULES,
-            "the network may hold other rules than those in a Terraform configuration or a proposal".to_owned(),
-        );
-    }
-    if vpc.is_order_assumed {
-        gap(
-            &gap_kinds::POLICY_ORDER,
-            format!(
-                "VPC rules were taken to come before network policies; add `gcloud compute networks describe {network} --project={project} --format=json > network.json`"
-            ),
-        );
-    }
-    for export in supplied
-        .exports
-        .iter()
-        .filter(|export| !export.left_out.is_empty())
-    {
-        gap(
-            &gap_kinds::UNATTACHED_POLICY,
-            format!(
-                "in {}, {}, and was left out",
-                export.file.name, export.left_out
-            ),
-        );
-    }
-    let goes_out = results.flows.iter().any(|result| {
-        !result.steps().is_empty()
-            && result.flow.is_public
-            && result.flow.via.is_none()
-            && matches!(result.flow.to, Peer::Host(_))
-    });
-    let missing = [
-        (deployment.routes.is_none(), "routes"),
-        (supplied.routers(gcp).is_none(), "routers"),
-    ];
-    let commands = prose::and(
-        missing
-            .into_iter()
-            .filter(|(is_missing, _)| *is_missing)
-            .map(|(_, kind)| {
-                format!(
-                    "`gcloud compute {kind} list --project={project} --format=json > {kind}.json`"
-                )
-            }),
-    );
-    if goes_out && !gcp.network.is_empty() && !commands.is_empty() {
-        gap(
-            &gap_kinds::ROUTES,
-            format!(
-                "the way to the internet, by route and Cloud NAT, was not seen; add {commands}"
-            ),
-        );
+    gaps.extend(unattached_policies(inputs));
+    if let Some(gap) = missing_routes_or_routers(cluster) {
+        gaps.push(gap);
     }
     gaps
+}
+
+fn ambiguous_instances(inputs: &GcpInputs) -> Option<Gap> {
+    let mut exports = inputs.exports.iter();
+    let has_instance_list = exports.any(|export| export.instances.is_some());
+    if !has_instance_list || inputs.instances.is_some() {
+        return None;
+    }
+    let why = "the list of instances holds several installs of this name; add the install \
+               directory's metadata.json";
+    Some(gap_kinds::INSTANCES.because(why))
+}
+
+fn missing_subnets(cluster: &GcpCluster) -> Option<Gap> {
+    let gcp = cluster.gcp;
+    let inputs = cluster.inputs();
+    let mut exports = inputs.exports.iter();
+    let has_subnet_list = exports.any(|export| !export.subnets.is_empty());
+    if !has_subnet_list || !gcp.uses_existing_network() {
+        return None;
+    }
+
+    let mut missing_names = Vec::new();
+    for role in [Role::ControlPlane, Role::Compute] {
+        if inputs.subnet(gcp, role).is_none() {
+            missing_names.push(quote(gcp.subnet_of(role)));
+        }
+    }
+    if missing_names.is_empty() {
+        return None;
+    }
+
+    Some(gap_kinds::SUBNETS.because(format!(
+        "the exports hold no subnet {} of this network in region {}",
+        prose::and(missing_names),
+        quote(&gcp.region)
+    )))
+}
+
+fn missing_firewall_rules(cluster: &GcpCluster) -> Gap {
+    let unreadable_exports = &cluster.inputs().unreadable_exports;
+    let why = if unreadable_exports.is_empty() {
+        let command = effective_firewalls_command(cluster.gcp);
+        format!("no rules of this cluster's network were read; export them with {command}")
+    } else {
+        let files = prose::and(unreadable_exports);
+        format!("no flow was judged, as {files} cannot be read")
+    };
+    gap_kinds::FIREWALL.because(why)
+}
+
+/// After the install, the rules that it creates should be in the export.
+fn assumed_installer_rules(cluster: &GcpCluster, vpc: &Vpc) -> Option<Gap> {
+    if !install_has_run(cluster.inputs(), vpc) {
+        return None;
+    }
+    if !cluster.results.steps().any(is_allowed_by_assumed_rule) {
+        return None;
+    }
+    let why = "some flows pass only by rules that the install should have made, and that were \
+               assumed rather than read; `shiftcheck flows` names them";
+    Some(gap_kinds::ASSUMED_RULES.because(why))
+}
+
+fn install_has_run(inputs: &GcpInputs, vpc: &Vpc) -> bool {
+    let has_instances = inputs.instances.as_ref().is_some_and(|vms| !vms.is_empty());
+    let api_rule_name = format!("{}-api", inputs.infra_id);
+    has_instances || vpc.has_rule(&api_rule_name)
+}
+
+/// A rule that was assumed is in no file.
+fn is_allowed_by_assumed_rule(step: &Step) -> bool {
+    step.verdict == Verdict::Allow && step.rule.as_ref().is_some_and(|rule| rule.at.is_none())
+}
+
+fn incomplete_firewall(cluster: &GcpCluster) -> Vec<Gap> {
+    let listings = cluster.inputs().firewall_listings();
+    if listings.contains(&FirewallListing::Effective) {
+        return Vec::new();
+    }
+
+    let command = effective_firewalls_command(cluster.gcp);
+    let mut gaps = vec![gap_kinds::POLICIES.because(format!(
+        "firewall policies were not seen, and one may override these verdicts; export them with \
+         {command}"
+    ))];
+    if !listings.contains(&FirewallListing::VpcRules) {
+        let why = "the network may hold other rules than those in a Terraform configuration or a \
+                   proposal";
+        gaps.push(gap_kinds::OTHER_RULES.because(why));
+    }
+    gaps
+}
+
+fn assumed_policy_order(gcp: &GcpPlatform) -> Gap {
+    let network = shell_or(&gcp.network, "NETWORK");
+    let project = shell_or(gcp.host_project(), "PROJECT");
+    gap_kinds::POLICY_ORDER.because(format!(
+        "VPC rules were taken to come before network policies; add `gcloud compute networks \
+         describe {network} --project={project} --format=json > network.json`"
+    ))
+}
+
+fn unattached_policies(inputs: &GcpInputs) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for export in &inputs.exports {
+        if !export.unattached_policies.is_empty() {
+            gaps.push(gap_kinds::UNATTACHED_POLICY.because(format!(
+                "in {}, {}, and was left out",
+                export.file.name, export.unattached_policies
+            )));
+        }
+    }
+    gaps
+}
+
+/// The installer adds the route and the Cloud NAT only to a network that it creates.
+fn missing_routes_or_routers(cluster: &GcpCluster) -> Option<Gap> {
+    let gcp = cluster.gcp;
+    let needs_internet = cluster.results.flows.iter().any(goes_directly_to_internet);
+    if !needs_internet || !gcp.uses_existing_network() {
+        return None;
+    }
+
+    let mut commands = Vec::new();
+    if cluster.network.routes.is_none() {
+        commands.push(list_command("routes", gcp));
+    }
+    if cluster.inputs().routers(gcp).is_none() {
+        commands.push(list_command("routers", gcp));
+    }
+    if commands.is_empty() {
+        return None;
+    }
+
+    let commands = prose::and(commands);
+    Some(gap_kinds::ROUTES.because(format!(
+        "the way to the internet, by route and Cloud NAT, was not seen; add {commands}"
+    )))
+}
+
+fn goes_directly_to_internet(result: &FlowResult) -> bool {
+    let flow = &result.flow;
+    let is_to_public_host = flow.is_public && matches!(flow.to, Peer::Host(_));
+    is_to_public_host && flow.via.is_none() && !result.steps().is_empty()
+}
+
+fn effective_firewalls_command(gcp: &GcpPlatform) -> String {
+    let project = shell_or(gcp.host_project(), "PROJECT");
+    let network = shell_or(&gcp.network, "NETWORK");
+    let region = shell_or(&gcp.region, "REGION");
+    format!(
+        "`gcloud compute network-firewall-policies get-effective-firewalls --project={project} \
+         --network={network} --region={region} --format=json > firewall.json`"
+    )
+}
+
+fn list_command(resources: &str, gcp: &GcpPlatform) -> String {
+    let project = shell_or(gcp.host_project(), "PROJECT");
+    format!(
+        "`gcloud compute {resources} list --project={project} --format=json > {resources}.json`"
+    )
 }

@@ -1,35 +1,38 @@
-//! What a cluster's files say about its network and its VMs.
+//! Picks out of a cluster's files what they say about its network and its VMs.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::exports::export::{GcpExport, View};
-use super::exports::resources::{Instance, Router, Subnet};
+use super::exports::resources::{CloudRouter, Subnetwork, VmInstance};
+use super::exports::{FirewallListing, GcpExport};
 use super::generated_manifests::{GeneratedManifests, MachineManifest};
-use super::names::{NetworkId, automatic_id};
-use super::vpc::{Vpc, Vpcs};
-use super::{GcpPlatform, TagOwners};
-
+use super::install_config::{GcpPlatform, NetworkOrigin};
+use super::names::{NetworkId, infra_id_in};
+use super::tag_owners::TagOwners;
+use super::vpc::{Vpc, VpcCache};
 use crate::cluster::role::Role;
 use crate::formats::export::contents;
 use crate::formats::snapshot::{self, MissingPart, SnapshotPart};
 use crate::platform::ClusterExports;
 
-/// Stands for the infra ID until it is drawn. No rule written beforehand can name it.
-const UNDRAWN: &str = "<infra-id>";
+/// Stands for an infra ID that is not known yet. No firewall rule can match it.
+const UNKNOWN_INFRA_ID: &str = "<infra-id>";
 
-/// What the cluster's files say, whatever the release.
+/// What the cluster's files say. None of it depends on the release.
 #[derive(Debug, Clone)]
 pub struct GcpInputs {
-    pub network: NetworkId,
-    pub infra_id: Option<String>,
+    pub network_id: NetworkId,
+    network_origin: NetworkOrigin,
+    /// This is `<infra-id>` if no file shows the real one.
+    pub infra_id: String,
     pub exports: Vec<Arc<GcpExport>>,
     pub machines: Vec<MachineManifest>,
-    /// The cluster's own. `None` if no list of instances was supplied, or if it holds several installs of this name.
-    pub instances: Option<Vec<(Role, Instance)>>,
-    /// `None` if no export shows this network's rules.
+    /// `None` if the instances were not exported, or if they belong to several installs with this
+    /// cluster's name.
+    pub instances: Option<Vec<ClusterInstance>>,
+    /// `None` if no export shows this network's firewall rules.
     pub vpc: Option<Arc<Vpc>>,
     /// The names of the cluster's exports that could not be read.
     pub unreadable_exports: Vec<String>,
@@ -37,169 +40,240 @@ pub struct GcpInputs {
     pub tag_owners: Arc<TagOwners>,
 }
 
+/// A running VM that belongs to the cluster.
+#[derive(Debug, Clone)]
+pub struct ClusterInstance {
+    pub role: Role,
+    pub vm: VmInstance,
+}
+
 impl GcpInputs {
     pub fn gather(
         files: &ClusterExports,
         gcp: &GcpPlatform,
         tag_owners: &Arc<TagOwners>,
-        vpcs: &mut Vpcs,
+        vpc_cache: &mut VpcCache,
     ) -> Result<Self> {
-        let cluster = files.cluster;
+        let cluster_name = files.cluster.config.name.as_str();
         let exports = contents::<GcpExport>(files.exports);
-        let objects = contents::<GeneratedManifests>(files.exports);
-        let id_in = |name: &str| automatic_id(&cluster.config.name, name).map(str::to_owned);
-        let (project, is_new) = (gcp.host_project(), gcp.network.is_empty());
-        let stated = NetworkId::parse(&gcp.network)
-            .or_in(Some(project).filter(|project| !project.is_empty()));
-        let listed = exports
-            .iter()
-            .filter_map(|export| export.instances.as_ref());
-        let instances: Vec<_> = listed
-            .clone()
-            .flatten()
-            .filter(|each| is_new || each.network.as_ref().is_none_or(|own| own.may_be(&stated)))
-            .collect();
-        let machines = || objects.iter().flat_map(|objects| &objects.machines);
+        let manifests = contents::<GeneratedManifests>(files.exports);
+        let has_instance_list = exports.iter().any(|export| export.instances.is_some());
 
-        let installs: BTreeSet<_> = instances
+        let listed_vms = instances_in_network(&exports, gcp);
+        let running_ids: BTreeSet<&str> = listed_vms
             .iter()
-            .filter_map(|each| id_in(&each.name))
+            .filter_map(|vm| infra_id_in(&vm.name, cluster_name))
             .collect();
-        let infra_id = (objects
-            .iter()
-            .find_map(|objects| id_in(objects.infra_id.as_ref()?)))
-        .or_else(|| machines().find_map(|machine| id_in(&machine.name)))
-        .or_else(|| installs.first().cloned().filter(|_| installs.len() == 1));
-        let own = instances.into_iter().filter_map(|each| {
-            let role = match each
-                .name
-                .strip_prefix(infra_id.as_ref()?)?
-                .split('-')
-                .nth(1)?
-            {
-                "bootstrap" => Role::Bootstrap,
-                "master" => Role::ControlPlane,
-                "worker" => Role::Compute,
-                // A bastion, or a node whose own MachineSet decides its tags.
-                _ => return None,
-            };
-            Some((role, each.clone()))
-        });
-        let instances = (listed.count() > 0 && (infra_id.is_some() || installs.is_empty()))
-            .then(|| own.collect());
-        let is_own = |machine: &&MachineManifest| {
-            infra_id.is_some() && id_in(&machine.name).is_none_or(|id| Some(id) == infra_id)
+        let mut infra_id = infra_id_in_manifests(&manifests, cluster_name);
+        if infra_id.is_none() && running_ids.len() == 1 {
+            infra_id = running_ids.first().copied();
+        }
+
+        let instances = match infra_id {
+            _ if !has_instance_list => None,
+            Some(infra_id) => Some(instances_of_install(&listed_vms, infra_id)),
+            None if running_ids.is_empty() => Some(Vec::new()),
+            None => None,
+        };
+        let machines = match infra_id {
+            Some(infra_id) => machines_of_install(&manifests, cluster_name, infra_id),
+            None => Vec::new(),
         };
 
-        let network = if is_new {
-            NetworkId {
-                name: format!("{}-network", infra_id.as_deref().unwrap_or(UNDRAWN)),
-                ..stated
-            }
-        } else {
-            stated
-        };
-        let vpc = exports
-            .iter()
-            .any(|export| shows(export, &network, is_new))
-            .then(|| vpcs.get(&network, is_new, &exports))
-            .transpose()?;
-        Ok(Self {
-            machines: machines().filter(is_own).cloned().collect(),
-            network,
+        let infra_id = infra_id.unwrap_or(UNKNOWN_INFRA_ID).to_owned();
+        let mut network_id = configured_network(gcp);
+        if !gcp.uses_existing_network() {
+            network_id.name = format!("{infra_id}-network");
+        }
+
+        let mut inputs = Self {
+            network_id,
+            network_origin: gcp.network_origin(),
             infra_id,
             exports,
+            machines,
             instances,
-            vpc,
+            vpc: None,
             unreadable_exports: files.unreadable_exports.to_vec(),
             tag_owners: Arc::clone(tag_owners),
-        })
+        };
+        if !inputs.firewall_listings().is_empty() {
+            let vpc = vpc_cache.get(&inputs.network_id, inputs.network_origin, &inputs.exports)?;
+            inputs.vpc = Some(vpc);
+        }
+        Ok(inputs)
     }
 
-    /// The infra ID, or what stands for it.
-    pub fn id(&self) -> &str {
-        self.infra_id.as_deref().unwrap_or(UNDRAWN)
+    /// The installer starts each of its own tags with the infra ID.
+    pub fn is_automatic_tag(&self, tag: &str) -> bool {
+        tag.starts_with(&self.infra_id)
     }
 
-    /// The exports that show all that they are able to of this network's firewall.
-    pub fn views(&self, gcp: &GcpPlatform) -> Vec<View> {
+    /// The kind of each export that shows this network's firewall.
+    pub fn firewall_listings(&self) -> Vec<FirewallListing> {
         self.exports
             .iter()
-            .filter(|export| shows(export, &self.network, gcp.network.is_empty()))
-            .filter_map(|export| export.view)
+            .filter(|export| self.is_firewall_shown_by(export))
+            .filter_map(|export| export.listing)
             .collect()
     }
 
-    pub fn subnet(&self, gcp: &GcpPlatform, role: Role) -> Option<&Subnet> {
-        let mut all = self.exports.iter().flat_map(|export| &export.subnets);
-        all.find(|subnet| {
-            subnet.name == gcp.subnet_of(role).value
-                && subnet.network.may_be(&self.network)
-                && is_in(&subnet.region, gcp)
+    /// A list of the project's rules counts even if the network has none in it. Any other export
+    /// counts unless it is plainly about another network.
+    fn is_firewall_shown_by(&self, export: &GcpExport) -> bool {
+        let is_new_network = self.network_origin == NetworkOrigin::CreatedByInstaller;
+        match export.listing {
+            None => false,
+            Some(FirewallListing::VpcRules) => {
+                is_new_network || export.may_be_from_project_of(&self.network_id)
+            }
+            Some(FirewallListing::Effective) if is_new_network => {
+                export.may_be_from_project_of(&self.network_id)
+            }
+            Some(_) => export.may_describe(&self.network_id),
+        }
+    }
+
+    /// The exported subnet that the install-config names for `role`.
+    pub fn subnet(&self, gcp: &GcpPlatform, role: Role) -> Option<&Subnetwork> {
+        let mut subnets = self.exports.iter().flat_map(|export| &export.subnets);
+        subnets.find(|subnet| {
+            gcp.subnet_of(role).is(&subnet.name)
+                && subnet.network.may_be(&self.network_id)
+                && may_be_cluster_region(subnet.region.as_deref(), gcp)
         })
     }
 
-    /// Those of the cluster's network and region, if a list was supplied that would hold them.
-    pub fn routers(&self, gcp: &GcpPlatform) -> Option<Vec<&Router>> {
-        let lists = self
-            .lists()
-            .filter(|export| is_in(&export.region, gcp))
-            .filter_map(|export| export.routers.as_ref());
-        let own = lists
-            .clone()
-            .flatten()
-            .filter(|router| router.network.may_be(&self.network) && is_in(&router.region, gcp));
-        (lists.count() > 0).then(|| own.collect())
+    /// The Cloud Routers in the cluster's network and region. Returns `None` if no export would
+    /// list them.
+    pub fn routers(&self, gcp: &GcpPlatform) -> Option<Vec<&CloudRouter>> {
+        let mut has_router_list = false;
+        let mut routers = Vec::new();
+        for export in self.host_project_exports() {
+            if let Some(listed_routers) = &export.routers
+                && may_be_cluster_region(export.region.as_deref(), gcp)
+            {
+                has_router_list = true;
+                routers.extend(listed_routers);
+            }
+        }
+        if !has_router_list {
+            return None;
+        }
+
+        routers.retain(|router| {
+            router.network.may_be(&self.network_id)
+                && may_be_cluster_region(router.region.as_deref(), gcp)
+        });
+        Some(routers)
     }
 
     /// The first of `parts` that a snapshot could not read.
-    pub fn lack(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
-        snapshot::lack(
-            self.exports.iter().flat_map(|export| &export.snapshot),
-            parts,
-        )
+    pub fn missing_from_snapshot(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
+        let snapshots = self.exports.iter().flat_map(|export| &export.snapshot);
+        snapshot::lack(snapshots, parts)
     }
 
-    /// Whether the network may have routes that no list shows.
-    pub fn learns_routes(&self) -> bool {
-        let mut routers = self
-            .lists()
-            .flat_map(|export| export.routers.iter().flatten());
-        let mut networks = self.lists().flat_map(|export| &export.networks);
-        self.lack(&[SnapshotPart::Network]).is_some()
-            || routers.any(|router| router.has_bgp_peers && router.network.may_be(&self.network))
-            || networks.any(|network| network.imports_routes && network.id.may_be(&self.network))
+    /// Whether the network may get routes from BGP or a peering, which no list of routes shows.
+    pub fn may_learn_routes(&self) -> bool {
+        let is_network_unread = self
+            .missing_from_snapshot(&[SnapshotPart::Network])
+            .is_some();
+        let has_bgp_peers = self
+            .host_project_exports()
+            .flat_map(|export| export.routers.iter().flatten())
+            .any(|router| router.has_bgp_peers && router.network.may_be(&self.network_id));
+        let imports_routes = self
+            .host_project_exports()
+            .flat_map(|export| &export.networks)
+            .any(|network| network.imports_routes && network.id.may_be(&self.network_id));
+        is_network_unread || has_bgp_peers || imports_routes
     }
 
-    /// The exports that are not plainly of another project.
-    pub(super) fn lists(&self) -> impl Iterator<Item = &Arc<GcpExport>> + Clone {
+    /// The exports, without those that are plainly from another project than the network's.
+    pub fn host_project_exports(&self) -> impl Iterator<Item = &Arc<GcpExport>> {
         self.exports
             .iter()
-            .filter(|export| is_of_project(export, &self.network))
+            .filter(|export| export.may_be_from_project_of(&self.network_id))
     }
 }
 
-fn is_in(region: &Option<String>, gcp: &GcpPlatform) -> bool {
-    region.as_ref().is_none_or(|region| gcp.region.is(region))
+/// The name is empty if the installer creates the network.
+fn configured_network(gcp: &GcpPlatform) -> NetworkId {
+    let network = NetworkId::parse(&gcp.network);
+    match gcp.host_project() {
+        "" => network,
+        project => network.with_default_project(Some(project)),
+    }
 }
 
-fn is_of_project(export: &GcpExport, network: &NetworkId) -> bool {
-    let mut named = export.named_networks().peekable();
-    network.may_be_in(export.project.as_deref())
-        && (named.peek().is_none() || named.any(|own| network.may_be_in(own.project.as_deref())))
+/// `region` is `None` if the export does not state it.
+fn may_be_cluster_region(region: Option<&str>, gcp: &GcpPlatform) -> bool {
+    region.is_none_or(|region| gcp.region.is(region))
 }
 
-/// A list of the network's project shows its rules even when it has none. Other views must name it.
-fn shows(export: &GcpExport, network: &NetworkId, is_new: bool) -> bool {
-    match export.view {
-        None => false,
-        Some(View::Rules) => is_new || is_of_project(export, network),
-        Some(View::Effective) if is_new => is_of_project(export, network),
-        Some(_) => {
-            let is_unsure = export.rules.iter().any(|rule| rule.network.is_none());
-            is_unsure
-                || export.named_networks().next().is_none()
-                || export.named_networks().any(|own| own.may_be(network))
+/// The name of a new network is not known yet, so any instance may be in it.
+fn instances_in_network<'a>(
+    exports: &'a [Arc<GcpExport>],
+    gcp: &GcpPlatform,
+) -> Vec<&'a VmInstance> {
+    let mut instances = Vec::new();
+    for export in exports {
+        instances.extend(export.instances.iter().flatten());
+    }
+    if gcp.uses_existing_network() {
+        let network = configured_network(gcp);
+        instances.retain(|vm| network.may_match(vm.network.as_ref()));
+    }
+    instances
+}
+
+/// If no file states the infra ID, the name of a machine shows it.
+fn infra_id_in_manifests<'a>(
+    manifests: &'a [Arc<GeneratedManifests>],
+    cluster_name: &str,
+) -> Option<&'a str> {
+    let stated_ids = manifests.iter().filter_map(|file| file.infra_id.as_ref());
+    let machines = manifests.iter().flat_map(|file| &file.machines);
+    let machine_names = machines.map(|machine| &machine.name);
+    stated_ids
+        .chain(machine_names)
+        .find_map(|name| infra_id_in(name, cluster_name))
+}
+
+fn instances_of_install(vms: &[&VmInstance], infra_id: &str) -> Vec<ClusterInstance> {
+    let mut instances = Vec::new();
+    for &vm in vms {
+        if let Some(role) = role_in_name(&vm.name, infra_id) {
+            let vm = vm.clone();
+            instances.push(ClusterInstance { role, vm });
         }
     }
+    instances
+}
+
+/// The installer gives its VMs names such as `INFRA_ID-master-0`.
+fn role_in_name(vm_name: &str, infra_id: &str) -> Option<Role> {
+    let after_infra_id = vm_name.strip_prefix(infra_id)?;
+    match after_infra_id.split('-').nth(1)? {
+        "bootstrap" => Some(Role::Bootstrap),
+        "master" => Some(Role::ControlPlane),
+        "worker" => Some(Role::Compute),
+        // This is a bastion, or a node that gets its tags from a MachineSet of its own.
+        _ => None,
+    }
+}
+
+/// Leaves out the manifests whose names hold the infra ID of another install.
+fn machines_of_install(
+    manifests: &[Arc<GeneratedManifests>],
+    cluster_name: &str,
+    infra_id: &str,
+) -> Vec<MachineManifest> {
+    manifests
+        .iter()
+        .flat_map(|file| &file.machines)
+        .filter(|machine| infra_id_in(&machine.name, cluster_name).is_none_or(|id| id == infra_id))
+        .cloned()
+        .collect()
 }

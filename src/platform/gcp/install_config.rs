@@ -1,9 +1,10 @@
-//! `platform.gcp`, and the `gcp` block of a machine pool.
+//! Reads `platform.gcp`, and the `gcp` block of a machine pool.
 
 use crate::cluster::role::Role;
 use crate::source::{Cursor, Field, Location};
 
-const UNVALIDATED: [&str; 6] = [
+/// The installer knows these fields, and no check looks at their values.
+const UNVALIDATED_FIELDS: &[&str] = &[
     "serviceEndpoints",
     "userProvisionedDNS",
     "dns",
@@ -11,7 +12,7 @@ const UNVALIDATED: [&str; 6] = [
     "privateDNSZone",
     "publicDNSZone",
 ];
-const UNVALIDATED_IN_POOL: [&str; 7] = [
+const UNVALIDATED_POOL_FIELDS: &[&str] = &[
     "type",
     "zones",
     "osDisk",
@@ -26,52 +27,88 @@ pub struct GcpPlatform {
     pub at: Location,
     pub project: Field<String>,
     pub region: Field<String>,
+    /// The name of an existing network. If it is empty, the installer creates one.
     pub network: Field<String>,
     /// The host project of a shared VPC.
     pub network_project: Field<String>,
     pub control_plane_subnet: Field<String>,
     pub compute_subnet: Field<String>,
+    /// `firewallRulesManagement`, which exists from 4.21.
     pub firewall_management: Field<String>,
+    /// `createFirewallRules`, which exists only in 4.12.
     pub create_firewall_rules: Field<String>,
-    /// A Private Service Connect endpoint for Google's APIs.
+    /// Where a Private Service Connect endpoint for Google's APIs is set, if there is one.
     pub endpoint: Option<Location>,
-    pub user_tags: Labels,
-    pub user_labels: Labels,
+    /// `userTags` are Resource Manager tags. They are not network tags.
+    pub user_tags: Field<Vec<TagOrLabel>>,
+    pub user_labels: Field<Vec<TagOrLabel>>,
+    /// `defaultMachinePlatform`.
     pub defaults: GcpPool,
-    /// The paths of the fields that are set and that nothing checks.
+    /// The paths of the fields that are set and that no check looks at.
     pub unvalidated: Vec<String>,
 }
 
-/// Each entry's key and value.
-pub type Labels = Field<Vec<[Field<String>; 2]>>;
+/// An entry of `userTags` or `userLabels`.
+#[derive(Debug)]
+pub struct TagOrLabel {
+    pub key: Field<String>,
+    pub value: Field<String>,
+}
+
+/// A `tags` list, which holds network tags.
+pub type TagList = Field<Vec<Field<String>>>;
 
 #[derive(Debug)]
 pub struct GcpPool {
-    /// An empty list is not the same as none: it replaces the default.
-    pub tags: Field<Vec<Field<String>>>,
+    pub tags: TagList,
+    /// The `tags` key is set. Even an empty list replaces the default tags.
     pub has_tags: bool,
-    pub account: Field<String>,
+    pub service_account: Field<String>,
+    /// The paths of the fields that are set and that no check looks at.
     pub unvalidated: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NetworkOrigin {
+    Existing,
+    CreatedByInstaller,
 }
 
 impl GcpPlatform {
     pub fn read(block: &Cursor) -> Self {
-        let (text, endpoint) = (|key| block.get(key).text(), block.get("endpoint"));
+        let endpoint = block.get("endpoint");
+        let endpoint = if endpoint.exists() {
+            Some(endpoint.at.clone())
+        } else {
+            None
+        };
         Self {
             at: block.at.clone(),
-            project: text("projectID"),
-            region: text("region"),
-            network: text("network"),
-            network_project: text("networkProjectID"),
-            control_plane_subnet: text("controlPlaneSubnet"),
-            compute_subnet: text("computeSubnet"),
-            firewall_management: text("firewallRulesManagement"),
-            create_firewall_rules: text("createFirewallRules"),
-            endpoint: endpoint.exists().then(|| endpoint.at.clone()),
-            user_tags: labels(&block.get("userTags")),
-            user_labels: labels(&block.get("userLabels")),
+            project: block.get("projectID").text(),
+            region: block.get("region").text(),
+            network: block.get("network").text(),
+            network_project: block.get("networkProjectID").text(),
+            control_plane_subnet: block.get("controlPlaneSubnet").text(),
+            compute_subnet: block.get("computeSubnet").text(),
+            firewall_management: block.get("firewallRulesManagement").text(),
+            create_firewall_rules: block.get("createFirewallRules").text(),
+            endpoint,
+            user_tags: read_tags_or_labels(&block.get("userTags")),
+            user_labels: read_tags_or_labels(&block.get("userLabels")),
             defaults: GcpPool::read(&block.get("defaultMachinePlatform")),
-            unvalidated: block.close(&UNVALIDATED),
+            unvalidated: block.close(UNVALIDATED_FIELDS),
+        }
+    }
+
+    pub fn uses_existing_network(&self) -> bool {
+        !self.network.is_empty()
+    }
+
+    pub fn network_origin(&self) -> NetworkOrigin {
+        if self.uses_existing_network() {
+            NetworkOrigin::Existing
+        } else {
+            NetworkOrigin::CreatedByInstaller
         }
     }
 
@@ -79,46 +116,54 @@ impl GcpPlatform {
         !self.network_project.is_empty()
     }
 
-    /// Where the network and its firewall rules live.
+    /// The project that holds the network and its firewall rules.
     pub fn host_project(&self) -> &str {
         self.network_project.given().unwrap_or(&self.project)
     }
 
     pub fn subnet_of(&self, role: Role) -> &Field<String> {
-        if role == Role::Compute {
-            &self.compute_subnet
-        } else {
-            &self.control_plane_subnet
+        match role {
+            Role::Bootstrap | Role::ControlPlane => &self.control_plane_subnet,
+            Role::Compute => &self.compute_subnet,
         }
     }
 
-    /// A pool's list replaces the default; the two are never merged.
-    pub fn tags_of<'a>(&'a self, pool: &'a GcpPool) -> &'a Field<Vec<Field<String>>> {
+    /// A pool's list replaces the default list. The installer never merges the two.
+    pub fn tags_of<'a>(&'a self, pool: &'a GcpPool) -> &'a TagList {
         if !pool.has_tags && self.defaults.has_tags {
             &self.defaults.tags
         } else {
             &pool.tags
         }
     }
+
+    /// Returns `None` if neither the pool nor the defaults set one.
+    pub fn service_account_of<'a>(&'a self, pool: &'a GcpPool) -> Option<&'a Field<String>> {
+        let default_account = self.defaults.service_account.given();
+        pool.service_account.given().or(default_account)
+    }
 }
 
 impl GcpPool {
     pub fn read(block: &Cursor) -> Self {
-        let (tags, account) = (block.get("tags"), block.get("serviceAccount").text());
+        let tags = block.get("tags");
+        let service_account = block.get("serviceAccount").text();
         Self {
             tags: tags.field(tags.texts()),
             has_tags: tags.exists(),
-            account,
-            unvalidated: block.close(&UNVALIDATED_IN_POOL),
+            service_account,
+            unvalidated: block.close(UNVALIDATED_POOL_FIELDS),
         }
     }
 }
 
-fn labels(list: &Cursor) -> Labels {
-    list.field(
-        list.items()
-            .iter()
-            .map(|entry| ["key", "value"].map(|key| entry.get(key).text()))
-            .collect(),
-    )
+fn read_tags_or_labels(list: &Cursor) -> Field<Vec<TagOrLabel>> {
+    let mut entries = Vec::new();
+    for entry in list.items() {
+        entries.push(TagOrLabel {
+            key: entry.get("key").text(),
+            value: entry.get("value").text(),
+        });
+    }
+    list.field(entries)
 }

@@ -1,93 +1,117 @@
-//! The names of networks, tags and installs.
+//! The names of networks, tags and installs, and the URLs by which GCP refers to resources.
+
+use std::fmt;
+
+use crate::diagnostic::prose::quote;
+
+const MAX_NAME_LENGTH: usize = 63;
+/// An infra ID holds at most this much of the cluster's name, and then a random suffix.
+const INFRA_ID_PREFIX_LENGTH: usize = 21;
+const INFRA_ID_SUFFIX_LENGTH: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NetworkId {
+    /// The project's ID or its number. It is `None` if the file does not say.
     pub project: Option<String>,
     pub name: String,
 }
 
 impl NetworkId {
-    /// From a bare name, or a full or partial URL.
-    pub fn parse(link: &str) -> Self {
+    /// Reads a bare name, or a full or partial URL.
+    pub fn parse(url: &str) -> Self {
         Self {
-            project: segment(link, "projects").map(str::to_owned),
-            name: last(link).to_owned(),
+            project: segment_after(url, "projects").map(str::to_owned),
+            name: last_segment(url).to_owned(),
         }
     }
 
-    pub fn or_in(self, project: Option<&str>) -> Self {
-        Self {
-            project: self.project.or(project.map(str::to_owned)),
-            ..self
+    /// Sets the project, unless it is known already.
+    pub fn with_default_project(mut self, project: Option<&str>) -> Self {
+        if self.project.is_none() {
+            self.project = project.map(str::to_owned);
         }
+        self
     }
 
+    /// Whether nothing shows that the two are different networks.
     pub fn may_be(&self, other: &Self) -> bool {
-        self.name == other.name && self.may_be_in(other.project.as_deref())
+        self.name == other.name && self.may_be_in_project(other.project.as_deref())
     }
 
-    /// A project's number cannot be compared with its id.
-    pub fn may_be_in(&self, project: Option<&str>) -> bool {
-        let is_number = |project: &str| project.bytes().all(|byte| byte.is_ascii_digit());
-        self.project
-            .as_deref()
-            .zip(project)
-            .is_none_or(|(a, b)| a == b || is_number(a) != is_number(b))
+    /// The same for the network of a resource, which is `None` if the resource does not name it.
+    pub fn may_match(&self, other: Option<&Self>) -> bool {
+        other.is_none_or(|other| self.may_be(other))
     }
-}
 
-impl std::fmt::Display for NetworkId {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&crate::diagnostic::prose::quote(&self.name))?;
-        self.project.iter().try_for_each(|project| {
-            write!(
-                f,
-                " of project {}",
-                crate::diagnostic::prose::quote(project)
-            )
-        })
+    pub fn may_be_in_project(&self, other_project: Option<&str>) -> bool {
+        let (Some(project), Some(other_project)) = (self.project.as_deref(), other_project) else {
+            return true;
+        };
+        // A project's number cannot be compared with its ID.
+        project == other_project || is_number(project) != is_number(other_project)
     }
 }
 
-/// The part of a URL that follows `collection`.
-pub(super) fn segment<'a>(link: &'a str, collection: &str) -> Option<&'a str> {
-    link.split('/')
-        .skip_while(|part| *part != collection)
+fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl fmt::Display for NetworkId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&quote(&self.name))?;
+        if let Some(project) = &self.project {
+            write!(f, " of project {}", quote(project))?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns `host` for the collection `projects` in `projects/host/global/networks/shared`.
+pub fn segment_after<'a>(url: &'a str, collection: &str) -> Option<&'a str> {
+    url.split('/')
+        .skip_while(|segment| *segment != collection)
         .nth(1)
 }
 
-pub(super) fn last(link: &str) -> &str {
-    link.trim_end_matches('/')
-        .rsplit('/')
-        .next()
-        .unwrap_or(link)
+/// The name of the resource that `url` refers to.
+pub fn last_segment(url: &str) -> &str {
+    url.trim_end_matches('/').rsplit('/').next().unwrap_or(url)
 }
 
-/// Whether GCP takes this as a network tag, or as the name of a rule.
-pub fn is_name(text: &str) -> bool {
+pub fn is_valid_tag(text: &str) -> bool {
     let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    text.len() <= 63
+    text.len() <= MAX_NAME_LENGTH
         && text.starts_with(|c: char| c.is_ascii_lowercase())
         && !text.ends_with('-')
         && text.chars().all(is_allowed)
 }
 
-/// The infra ID that `name` starts with, if it is that of an install called `cluster`.
-pub fn automatic_id<'a>(cluster: &str, name: &'a str) -> Option<&'a str> {
-    let words = cluster
+/// The infra ID at the start of `name`, if an install of the cluster `cluster_name` could have it.
+pub fn infra_id_in<'a>(name: &'a str, cluster_name: &str) -> Option<&'a str> {
+    let prefix = infra_id_prefix(cluster_name);
+    let suffix = name.strip_prefix(&prefix)?.split('-').next()?;
+    if !looks_random(suffix) {
+        return None;
+    }
+    name.get(..prefix.len() + suffix.len())
+}
+
+/// Returns `prod-eu-` for the cluster `prod.eu`.
+fn infra_id_prefix(cluster_name: &str) -> String {
+    let words: Vec<&str> = cluster_name
         .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
-    let stem: String = Vec::from_iter(words).join("-").chars().take(21).collect();
-    let stem = stem.trim_end_matches('-');
-    let random = name
-        .strip_prefix(stem)?
-        .strip_prefix('-')?
-        .split('-')
-        .next()?;
-    // The installer draws no vowels, which tells `prod-x7k2p` from `prod-infra`.
-    let is_word = random.contains(['a', 'e', 'i', 'o', 'u'])
-        && !random.contains(|c: char| c.is_ascii_digit());
-    (random.len() == 5 && !is_word).then(|| &name[..stem.len() + 6])
+        .filter(|word| !word.is_empty())
+        .collect();
+    let mut prefix = words.join("-");
+    prefix.truncate(INFRA_ID_PREFIX_LENGTH);
+    format!("{}-", prefix.trim_end_matches('-'))
+}
+
+/// The installer's suffixes have no vowels, which tells `prod-x7k2p` from `prod-infra`.
+fn looks_random(suffix: &str) -> bool {
+    let has_vowel = suffix.contains(['a', 'e', 'i', 'o', 'u']);
+    let has_digit = suffix.contains(|c: char| c.is_ascii_digit());
+    suffix.len() == INFRA_ID_SUFFIX_LENGTH && (has_digit || !has_vowel)
 }
 
 #[cfg(test)]
@@ -95,16 +119,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn finds_the_infra_id_of_a_long_or_dotted_name() {
-        assert_eq!(
-            automatic_id("prod.eu", "prod-eu-x7k2p-worker"),
-            Some("prod-eu-x7k2p")
-        );
-        assert_eq!(
-            automatic_id("a-very-long-cluster1-name", "a-very-long-cluster1-bcdfg"),
-            Some("a-very-long-cluster1-bcdfg")
-        );
-        assert_eq!(automatic_id("prod", "prod-infra-worker"), None);
-        assert_eq!(automatic_id("prod", "prod2-x7k2p-worker"), None);
+    fn a_dot_in_the_cluster_name_is_a_hyphen_in_the_infra_id() {
+        let infra_id = infra_id_in("prod-eu-x7k2p-worker", "prod.eu");
+        assert_eq!(infra_id, Some("prod-eu-x7k2p"));
+    }
+
+    #[test]
+    fn a_long_cluster_name_is_shortened_in_the_infra_id() {
+        let infra_id = infra_id_in("a-very-long-cluster1-bcdfg", "a-very-long-cluster1-name");
+        assert_eq!(infra_id, Some("a-very-long-cluster1-bcdfg"));
+    }
+
+    #[test]
+    fn a_word_is_not_taken_for_a_random_suffix() {
+        assert_eq!(infra_id_in("prod-infra-worker", "prod"), None);
+    }
+
+    #[test]
+    fn the_infra_id_of_another_cluster_is_ignored() {
+        assert_eq!(infra_id_in("prod2-x7k2p-worker", "prod"), None);
     }
 }

@@ -1,300 +1,231 @@
-//! A connection's way through a VPC: egress at the sender, the route out, and ingress at the receiver.
+//! Follows a connection through a VPC network: the sender's egress rules, the route to the
+//! internet, and the receiver's ingress rules.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use super::direction::TrafficDirection;
+use super::inputs::GcpInputs;
+use super::install_config::GcpPlatform;
+use super::network::GcpNetwork;
+use super::{addresses, internet_access, stages};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
-use crate::diagnostic::prose::quote;
-use crate::firewall::{Action, Firewall, Verdict};
+use crate::firewall::{Firewall, Verdict};
 use crate::flows::connection::{Connection, End};
-use crate::flows::{Balancer, Step};
-use crate::formats::snapshot::SnapshotPart;
-use crate::net::{Addresses, Names, Protocol, Services, is_within};
-use crate::platform::gcp::stages;
-use crate::platform::gcp::{self, Direction, GcpNetwork, GcpPlatform, Vm};
+use crate::flows::{Balancer, Step, Vm};
+use crate::formats::snapshot::{MissingPart, SnapshotPart};
+use crate::net::{Addresses, Names, Protocol, Services};
 
-static METADATA: LazyLock<Addresses> =
-    LazyLock::new(|| Addresses::listed("169.254.169.254 fd20:ce::254"));
-const BALANCER: &str = "behind a passthrough balancer the destination is the balancer's address, which is not known beforehand";
-const NAT: &str =
+const SMTP_PORT: u16 = 25;
+
+const UNKNOWN_BALANCER_ADDRESS: &str = "behind a passthrough balancer the destination is the \
+                                        balancer's address, which is not known beforehand";
+const UNKNOWN_NAT_ADDRESS: &str =
     "the nodes reach their own public routes from Cloud NAT's address, which is not known";
-const HAIRPIN: &str = "the nodes reach their own public routes from outside, unless the network plugin short-circuits that, which is not confirmed";
+const MAY_STAY_INSIDE_CLUSTER: &str = "the nodes reach their own public routes from outside, \
+                                       unless the network plugin short-circuits that, which is \
+                                       not confirmed";
 
-pub fn through_cluster(
+pub fn follow(
     cluster: &Ocp4Cluster,
     gcp: &GcpPlatform,
-    deployment: &GcpNetwork,
+    network: &GcpNetwork,
     mut connection: Connection,
 ) -> Vec<Step> {
-    let vms = |end: &End| {
-        end.role.map_or_else(
-            || Vec::from_iter(end.vm.clone()),
-            |role| deployment.vms(role).to_vec(),
-        )
-    };
-    let is_public = !cluster.config.is_internal();
-    let is_own_route = connection.via == Some(Balancer::Ingress) && connection.to.host.is_some();
-    if is_own_route {
+    let is_to_cluster_route = is_to_cluster_route(&connection);
+    if is_to_cluster_route {
         connection.to.role = Some(cluster.router_role());
     }
-    let is_resolved = connection
-        .to
-        .host
-        .as_ref()
-        .is_some_and(|host| cluster.site().resolve(host).is_some());
-    let elsewhere = match connection.via {
-        _ if is_resolved => None,
-        Some(_) if is_public => Some((Addresses::public(), BALANCER)),
-        Some(Balancer::Ingress) => Some((deployment.subnets.of(Role::Compute).clone(), BALANCER)),
-        _ if gcp.endpoint.is_some() && is_google_api(&connection.to) => {
-            Some((Addresses::private(), connection.to.hint))
+    correct_destination(&mut connection, cluster, gcp, network);
+    addresses::exclude_google_ranges(&mut connection.to);
+
+    let senders = vms_at(&connection.from, network);
+    let egress = network.firewall(TrafficDirection::Egress);
+    let mut steps = egress_steps(egress, &connection, senders);
+
+    // The installer adds a default route and a Cloud NAT to a network that it creates.
+    if gcp.uses_existing_network() {
+        for sender in senders {
+            match internet_access::check(cluster, gcp, network, &connection, sender) {
+                Some(step) if is_to_cluster_route => {
+                    steps.push(step.unknown_if_denied(MAY_STAY_INSIDE_CLUSTER));
+                }
+                Some(step) => steps.push(step),
+                None => {}
+            }
         }
-        _ => None,
-    };
-    if let Some(elsewhere) = elsewhere {
-        (connection.to.addresses, connection.to.hint) = elsewhere;
     }
 
-    leave_googles_ranges(&mut connection.to);
-    let (senders, receivers) = (vms(&connection.from), vms(&connection.to));
-    let mut steps = leaving(
-        deployment.firewall(Direction::Egress),
-        &connection,
-        &senders,
-    );
-    let ways_out = senders
-        .iter()
-        .filter(|_| !gcp.network.is_empty())
-        .flat_map(|vm| way_out(cluster, gcp, deployment, &connection, vm));
-    steps.extend(ways_out.map(|step| {
-        if is_own_route {
-            step.unknown_if_denied(HAIRPIN)
-        } else {
-            step
-        }
-    }));
+    steps.extend(steps_at_receiver(cluster, gcp, network, &connection));
 
-    let ingress = deployment.firewall(Direction::Ingress);
-    if is_own_route && is_public {
-        let returning = Connection {
-            from: End::one_of(gcp::internet(), NAT),
-            ..connection
-        };
-        steps.extend(
-            arriving(ingress, &returning, &[], &receivers)
-                .into_iter()
-                .map(|step| step.unknown_if_denied(HAIRPIN)),
-        );
-    } else if gcp.region.starts_with("u-")
-        && gcp::probers().covers(&connection.from.addresses)
-        && ingress.is_some()
-    {
-        steps.push(Step::with_reason(
-            &stages::INGRESS,
-            Verdict::Unknown,
-            "sovereign regions probe from other ranges, which are not confirmed",
-        ));
-    } else {
-        steps.extend(arriving(ingress, &connection, &senders, &receivers));
-    }
-    // The network says whether its policies or its rules come first.
-    if let Some(missing) = deployment
-        .supplied
-        .lack(&[SnapshotPart::Network])
-        .filter(|_| {
-            deployment
-                .supplied
-                .vpc
-                .as_ref()
-                .is_some_and(|vpc| vpc.is_order_assumed)
-        })
-    {
-        steps
-            .iter_mut()
-            .for_each(|step| *step = Step::missing_from_snapshot(step.stage, missing));
+    if let Some(missing) = missing_policy_order(&network.inputs) {
+        for step in &mut steps {
+            *step = Step::missing_from_snapshot(step.stage, missing);
+        }
     }
     steps
 }
 
-/// A name that is not Google's cannot be at the addresses that Google keeps for itself.
-pub fn leave_googles_ranges(end: &mut End) {
-    if end.host.is_some() && end.addresses.covers(&Addresses::public()) && !is_google_api(end) {
-        end.addresses = end
-            .addresses
-            .minus(&Addresses::public().minus(&gcp::internet()));
+/// Whether the connection goes to one of the cluster's own `*.apps` names.
+fn is_to_cluster_route(connection: &Connection) -> bool {
+    connection.via == Some(Balancer::Ingress) && connection.to.host.is_some()
+}
+
+/// A packet for a load balancer or a Private Service Connect endpoint has that as its destination.
+fn correct_destination(
+    connection: &mut Connection,
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    network: &GcpNetwork,
+) {
+    let destination = &mut connection.to;
+    if let Some(host) = &destination.host
+        && cluster.site().resolve(host).is_some()
+    {
+        return;
+    }
+
+    if connection.via.is_some() && !cluster.config.is_internal() {
+        destination.addresses = Addresses::public();
+        destination.hint = UNKNOWN_BALANCER_ADDRESS;
+    } else if connection.via == Some(Balancer::Ingress) {
+        destination.addresses = network.subnets.of(Role::Compute).clone();
+        destination.hint = UNKNOWN_BALANCER_ADDRESS;
+    } else if gcp.endpoint.is_some() && addresses::is_google_api(destination) {
+        destination.addresses = Addresses::private();
     }
 }
 
-/// One step for each kind of sender.
-pub fn leaving(
+/// The list is empty if `end` is outside the network.
+fn vms_at<'a>(end: &'a End, network: &'a GcpNetwork) -> &'a [Vm] {
+    match end.role {
+        Some(role) => network.vms(role),
+        None => end.vm.as_slice(),
+    }
+}
+
+fn steps_at_receiver(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    network: &GcpNetwork,
+    connection: &Connection,
+) -> Vec<Step> {
+    let ingress = network.firewall(TrafficDirection::Ingress);
+    let receivers = vms_at(&connection.to, network);
+
+    // The request leaves through Cloud NAT, and comes back through the public load balancer.
+    if is_to_cluster_route(connection) && !cluster.config.is_internal() {
+        let from_nat = Connection {
+            from: End::one_of(addresses::internet(), UNKNOWN_NAT_ADDRESS),
+            ..connection.clone()
+        };
+        return ingress_steps(ingress, &from_nat, &[], receivers)
+            .into_iter()
+            .map(|step| step.unknown_if_denied(MAY_STAY_INSIDE_CLUSTER))
+            .collect();
+    }
+
+    let is_sovereign_region = gcp.region.starts_with("u-");
+    if is_sovereign_region && ingress.is_some() && is_health_check(connection) {
+        let why = "sovereign regions probe from other ranges, which are not confirmed";
+        return vec![Step::with_reason(&stages::INGRESS, Verdict::Unknown, why)];
+    }
+
+    let senders = vms_at(&connection.from, network);
+    ingress_steps(ingress, connection, senders, receivers)
+}
+
+fn is_health_check(connection: &Connection) -> bool {
+    addresses::health_check_ranges().covers(&connection.from.addresses)
+}
+
+/// Only the network resource says whether policies or VPC rules come first. If a snapshot could
+/// not read it and the order matters, no verdict holds.
+fn missing_policy_order(inputs: &GcpInputs) -> Option<&MissingPart> {
+    if !inputs.vpc.as_ref()?.is_policy_order_assumed {
+        return None;
+    }
+    inputs.missing_from_snapshot(&[SnapshotPart::Network])
+}
+
+/// Returns one step for each sender.
+pub fn egress_steps(
     firewall: Option<&Arc<Firewall>>,
     connection: &Connection,
     senders: &[Vm],
 ) -> Vec<Step> {
-    let is_mail = connection
-        .services
-        .intersects(&Services::on(Protocol::TCP, Some(&25.into())))
-        && Addresses::public().covers(&connection.to.addresses);
-    let step = |vm: &Vm| match filter(Direction::Egress, firewall, connection, Some(vm), vm) {
-        step if is_mail && step.verdict == Verdict::Allow => Step::with_reason(
-            step.stage,
-            Verdict::Unknown,
-            "GCP blocks tcp 25 to the internet, except for some projects",
-        ),
-        step => step,
-    };
-    senders.iter().map(step).collect()
+    let direction = TrafficDirection::Egress;
+    let is_mail = is_mail_to_internet(connection);
+
+    let mut steps = Vec::new();
+    for sender in senders {
+        let mut step = apply_rules(direction, firewall, connection, Some(sender), sender);
+        if is_mail && step.verdict == Verdict::Allow {
+            let why = "GCP blocks tcp 25 to the internet, except for some projects";
+            step = Step::with_reason(step.stage, Verdict::Unknown, why);
+        }
+        steps.push(step);
+    }
+    steps
 }
 
-/// One step for each pair of a sender, which may be no VM at all, and a receiver.
-pub fn arriving(
+fn is_mail_to_internet(connection: &Connection) -> bool {
+    let smtp = Services::on(Protocol::TCP, Some(&SMTP_PORT.into()));
+    connection.services.intersects(&smtp) && Addresses::public().covers(&connection.to.addresses)
+}
+
+/// Returns one step for each pair of a sender and a receiver. `senders` is empty if the connection
+/// does not come from a VM of the network.
+pub fn ingress_steps(
     firewall: Option<&Arc<Firewall>>,
     connection: &Connection,
     senders: &[Vm],
     receivers: &[Vm],
 ) -> Vec<Step> {
-    let senders = if senders.is_empty() {
-        vec![None]
-    } else {
-        senders.iter().map(Some).collect()
-    };
-    let pairs = receivers
-        .iter()
-        .flat_map(|receiver| senders.iter().map(move |&sender| (sender, receiver)));
-    pairs
-        .map(|(sender, receiver)| {
-            filter(Direction::Ingress, firewall, connection, sender, receiver)
-        })
-        .collect()
+    let direction = TrafficDirection::Ingress;
+    let mut steps = Vec::new();
+    for receiver in receivers {
+        if senders.is_empty() {
+            steps.push(apply_rules(direction, firewall, connection, None, receiver));
+        }
+        for sender in senders {
+            let step = apply_rules(direction, firewall, connection, Some(sender), receiver);
+            steps.push(step);
+        }
+    }
+    steps
 }
 
-fn filter(
-    direction: Direction,
+/// `target` is the VM at which the rules are enforced.
+fn apply_rules(
+    direction: TrafficDirection,
     firewall: Option<&Arc<Firewall>>,
     connection: &Connection,
     sender: Option<&Vm>,
     target: &Vm,
 ) -> Step {
-    let (stage, Connection { from, to, .. }) = (stages::of(direction), connection);
+    let stage = stages::of(direction);
     let Some(firewall) = firewall else {
         return Step::with_reason(stage, Verdict::Unchecked, "no firewall rules were read");
     };
+    if let Some(why) = why_always_allowed(connection) {
+        return Step::with_reason(stage, Verdict::Allow, why);
+    }
 
-    if [from, to].iter().any(|end| {
-        METADATA.covers(&end.addresses) || end.host.as_deref() == Some("metadata.google.internal")
-    }) {
-        return Step::with_reason(
-            stage,
-            Verdict::Allow,
-            "the metadata server is always allowed",
-        );
-    }
-    if from.addresses == to.addresses && from.addresses.size() == 1 {
-        return Step::with_reason(
-            stage,
-            Verdict::Allow,
-            "a VM can always reach its own address",
-        );
-    }
     let mut query = connection.query();
-    query.packets.sender = sender.map_or_else(Names::nameless, Vm::symbols);
-    query.packets.target = target.symbols();
+    query.packets.sender = sender.map_or_else(Names::nameless, Vm::tags_and_account);
+    query.packets.target = target.tags_and_account();
     Step::evaluate(stage, firewall, query, connection)
 }
 
-fn is_google_api(end: &End) -> bool {
-    let is_googles = |host: &str| {
-        is_within(host, "googleapis.com")
-            || host == "accounts.google.com"
-            || is_within(host, "pkg.dev")
-            || is_within(host, "gcr.io")
-    };
-    end.host.as_deref().is_some_and(is_googles) || gcp::apis().covers(&end.addresses)
-}
-
-/// The route to a public address, and the NAT on it, as far as they were supplied.
-fn way_out(
-    cluster: &Ocp4Cluster,
-    gcp: &GcpPlatform,
-    deployment: &GcpNetwork,
-    connection: &Connection,
-    vm: &Vm,
-) -> Option<Step> {
-    let role = connection
-        .from
-        .role
-        .filter(|_| connection.to.addresses.intersects(&Addresses::public()))?;
-    if let Some(missing) = deployment
-        .supplied
-        .lack(&[SnapshotPart::Routes, SnapshotPart::Routers])
-    {
-        return Some(Step::missing_from_snapshot(&stages::ROUTE, missing));
+/// GCP lets some traffic through whatever the rules say.
+fn why_always_allowed(connection: &Connection) -> Option<&'static str> {
+    let Connection { from, to, .. } = connection;
+    if addresses::is_metadata_server(from) || addresses::is_metadata_server(to) {
+        return Some("the metadata server is always allowed");
     }
-    let is_outside = Addresses::public().covers(&connection.to.addresses);
-    let route = deployment.routes.as_ref().map(|routes| {
-        let mut query = connection.query();
-        query.packets.target = vm.symbols();
-        query.packets.destination = query.packets.destination.and(&Addresses::public());
-        let step = Step::evaluate(&stages::ROUTE, routes, query, connection);
-        match &step.rule {
-            Some(rule) if rule.action == Action::Opaque => Step {
-                why: Some(format!(
-                    "{rule} leads to an appliance or another network, whose rules are in no export"
-                )),
-                ..step
-            },
-            _ if deployment.supplied.learns_routes() => step.unknown_if_denied(
-                "no listed route leads out, but one may be learnt by BGP or peering",
-            ),
-            _ => step,
-        }
-    });
-    let step = match route {
-        Some(step) if step.verdict != Verdict::Allow => step,
-        route => translation(cluster, gcp, deployment, role, &connection.to).or(route)?,
-    };
-    let is_learnt = deployment.routes.is_none() && deployment.supplied.learns_routes();
-    Some(match step {
-        step if !is_outside => step.unknown_if_denied(&format!("there is no way to the internet, and {}", connection.to.hint)),
-        step if is_learnt => step
-            .unknown_if_denied("there is no Cloud NAT, but a default route may be learnt by BGP or peering; export the routes"),
-        step => step,
-    })
-}
-
-/// `None` if the routers were not supplied.
-fn translation(
-    cluster: &Ocp4Cluster,
-    gcp: &GcpPlatform,
-    deployment: &GcpNetwork,
-    role: Role,
-    to: &End,
-) -> Option<Step> {
-    let (routers, subnet) = (deployment.supplied.routers(gcp)?, gcp.subnet_of(role));
-    let has_access = deployment
-        .supplied
-        .subnet(gcp, role)
-        .map(|subnet| subnet.private_google_access);
-    let (verdict, why) = match has_access {
-        _ if role == Role::Bootstrap && !cluster.config.is_internal() => (
-            Verdict::Allow,
-            "the bootstrap VM has a public address".to_owned(),
-        ),
-        _ if routers.iter().any(|router| router.translates(subnet)) => {
-            (Verdict::Allow, "Cloud NAT covers the subnet".to_owned())
-        }
-        Some(true) if is_google_api(to) => (
-            Verdict::Allow,
-            "the subnet has Private Google Access".to_owned(),
-        ),
-        None if is_google_api(to) => (
-            Verdict::Unknown,
-            "without Cloud NAT it takes Private Google Access; export the subnets".to_owned(),
-        ),
-        _ => (
-            Verdict::Deny,
-            format!("the lack of a Cloud NAT for subnet {}", quote(subnet)),
-        ),
-    };
-    Some(Step::with_reason(&stages::ROUTE, verdict, why))
+    if from.addresses == to.addresses && from.addresses.size() == 1 {
+        return Some("a VM can always reach its own address");
+    }
+    None
 }

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::exports::FirewallListing;
 use super::firewalls::GcpFirewalls;
-use super::{
-    GcpExport, GcpInputs, GcpNetwork, NetworkId, TagOwners, View, Vpcs, checks, gap_kinds, gaps,
-    generated_manifests, manifests, stages,
-};
+use super::inputs::GcpInputs;
+use super::names::NetworkId;
+use super::network::GcpNetwork;
+use super::tag_owners::TagOwners;
+use super::vpc::VpcCache;
+use super::{GcpExport, checks, gap_kinds, gaps, generated_manifests, manifests, stages};
 use crate::checks::CheckGroup;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
@@ -57,14 +60,13 @@ impl Platform for Gcp {
     }
 
     fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable> {
-        let Some(mut content) =
-            GcpExport::read(source.file, source.documents, source.is_requested)?
-        else {
+        let content = GcpExport::read(source.file, source.documents, source.is_requested)?;
+        let Some(mut content) = content else {
             return Ok(None);
         };
         content.snapshot = source.snapshot.clone();
-        let rule_count = content.view.map(|_| content.rule_count());
-        let is_proposal = content.view == Some(View::Proposal);
+        let rule_count = content.listing.map(|_| content.rule_count());
+        let is_proposal = content.listing == Some(FirewallListing::Proposal);
 
         let mut export = Export::new(source.file, self.kind(), content);
         export.rule_count = rule_count;
@@ -81,17 +83,19 @@ impl Platform for Gcp {
         let Some(gcp) = cluster.config.platform.gcp() else {
             return false;
         };
-        let network = NetworkId::parse(&gcp.network).or_in(Some(gcp.host_project()));
-        let content = export.content::<GcpExport>();
-        content.is_some_and(|content| content.named_networks().any(|named| named.may_be(&network)))
+        let Some(content) = export.content::<GcpExport>() else {
+            return false;
+        };
+        let network = NetworkId::parse(&gcp.network).with_default_project(Some(gcp.host_project()));
+        content.mentions(&network)
     }
 
     fn networks(&self, clusters: &[ClusterExports]) -> Vec<Result<Box<dyn Network>>> {
         let tag_owners = Arc::new(TagOwners::of(clusters.iter().map(|files| files.cluster)));
-        let mut vpcs = Vpcs::default();
+        let mut vpc_cache = VpcCache::default();
         clusters
             .iter()
-            .map(|files| network(files, &tag_owners, &mut vpcs))
+            .map(|files| build_network(files, &tag_owners, &mut vpc_cache))
             .collect()
     }
 
@@ -100,26 +104,19 @@ impl Platform for Gcp {
     }
 
     fn add_manifests(&self, plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()> {
-        manifests::add(plan, cluster)
+        manifests::add_network_tags(plan, cluster)
     }
 }
 
-fn network(
+fn build_network(
     files: &ClusterExports,
     tag_owners: &Arc<TagOwners>,
-    vpcs: &mut Vpcs,
+    vpc_cache: &mut VpcCache,
 ) -> Result<Box<dyn Network>> {
     let cluster = files.cluster;
-    let gcp = cluster
-        .config
-        .platform
-        .gcp()
-        .context("the cluster is not on GCP")?;
-    let inputs = GcpInputs::gather(files, gcp, tag_owners, vpcs)?;
-    Ok(Box::new(GcpNetwork::new(
-        cluster,
-        gcp,
-        cluster.release(),
-        inputs,
-    )))
+    let platform = &cluster.config.platform;
+    let gcp = platform.gcp().context("the cluster is not on GCP")?;
+    let inputs = GcpInputs::gather(files, gcp, tag_owners, vpc_cache)?;
+    let network = GcpNetwork::new(cluster, gcp, cluster.release(), inputs);
+    Ok(Box::new(network))
 }

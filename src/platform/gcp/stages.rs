@@ -1,11 +1,11 @@
 //! The places in a VPC network at which a connection can be stopped.
 
-use super::Direction;
+use super::direction::TrafficDirection;
 use crate::flows::{Stage, StageKind};
 
 pub const ALL: &[&Stage] = &[&EGRESS, &ROUTE, &INGRESS];
 
-const ADD_RULES: &str = "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags \
+const FIREWALL_HELP: &str = "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags \
                          to set first; `--as markdown` is the request for the cloud team";
 
 pub const EGRESS: Stage = Stage {
@@ -13,7 +13,7 @@ pub const EGRESS: Stage = Stage {
     id: "gcp-egress",
     default_rule: "GCP's implied egress rule",
     no_rule_allows: None,
-    help: ADD_RULES,
+    help: FIREWALL_HELP,
     selects_by_tag: true,
 };
 
@@ -32,14 +32,14 @@ pub const INGRESS: Stage = Stage {
     id: "gcp-ingress",
     default_rule: "GCP's implied ingress rule",
     no_rule_allows: Some("no ingress rule allows these flows"),
-    help: ADD_RULES,
+    help: FIREWALL_HELP,
     selects_by_tag: true,
 };
 
 /// The stage at which the firewall rules of `direction` apply.
-pub fn of(direction: Direction) -> &'static Stage {
+pub fn of(direction: TrafficDirection) -> &'static Stage {
     match direction {
-        Direction::Ingress => &INGRESS,
-        Direction::Egress => &EGRESS,
+        TrafficDirection::Ingress => &INGRESS,
+        TrafficDirection::Egress => &EGRESS,
     }
 }

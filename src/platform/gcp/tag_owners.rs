@@ -1,40 +1,43 @@
-//! Which of a fleet's clusters give their VMs each network tag.
+//! Which clusters of a fleet give each network tag to their VMs.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::user_tags;
+use super::vms::configured_tags;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 
-/// Clusters are told apart by their domain, so that two versions of one install-config count as one.
 #[derive(Debug, Default)]
-pub struct TagOwners(HashMap<String, BTreeSet<String>>);
+pub struct TagOwners {
+    /// A cluster is known by its domain, so that two versions of one install-config count as one.
+    domains_by_tag: HashMap<String, BTreeSet<String>>,
+}
 
 impl TagOwners {
     pub fn of<'a>(clusters: impl IntoIterator<Item = &'a Ocp4Cluster>) -> Self {
-        let mut owners = HashMap::<_, BTreeSet<_>>::new();
+        let mut owners = Self::default();
         for cluster in clusters {
-            let Some(gcp) = cluster.config.platform.gcp() else {
-                continue;
-            };
-            for tag in [Role::ControlPlane, Role::Compute]
-                .iter()
-                .flat_map(|&role| user_tags(cluster, gcp, role).iter())
-            {
-                owners
-                    .entry(tag.value.clone())
-                    .or_default()
-                    .insert(cluster.config.cluster_domain());
-            }
+            owners.add(cluster);
         }
-        Self(owners)
+        owners
     }
 
-    pub fn belongs_to_another(&self, tag: &str, cluster: &Ocp4Cluster) -> bool {
-        self.0.get(tag).is_some_and(|domains| {
-            domains
-                .iter()
-                .any(|domain| *domain != cluster.config.cluster_domain())
-        })
+    fn add(&mut self, cluster: &Ocp4Cluster) {
+        let Some(gcp) = cluster.config.platform.gcp() else {
+            return;
+        };
+        for role in [Role::ControlPlane, Role::Compute] {
+            for tag in configured_tags(cluster, gcp, role).iter() {
+                let domains = self.domains_by_tag.entry(tag.to_string()).or_default();
+                domains.insert(cluster.config.cluster_domain());
+            }
+        }
+    }
+
+    pub fn is_used_by_another_cluster(&self, tag: &str, cluster: &Ocp4Cluster) -> bool {
+        let Some(domains) = self.domains_by_tag.get(tag) else {
+            return false;
+        };
+        let cluster_domain = cluster.config.cluster_domain();
+        domains.iter().any(|domain| *domain != cluster_domain)
     }
 }

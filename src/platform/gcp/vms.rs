@@ -1,111 +1,175 @@
-//! The tags and the service account that each VM really gets.
+//! Works out the network tags and the service account that each VM gets.
 
-use super::installer::CLUSTER_API;
+use std::collections::BTreeSet;
+
+use super::generated_manifests::{MachineKind, MachineManifest};
+use super::inputs::GcpInputs;
+use super::install_config::{GcpPlatform, GcpPool, TagList};
+use super::installer::{FIRST_WITH_CLUSTER_API, LAST_WITH_LIMITED_SERVICE_ACCOUNT};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::flows::Vm;
 use crate::net::Names;
-use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
-use crate::platform::gcp::{GcpPlatform, GcpPool};
-use crate::source::Field;
 
-/// Carried by every VM of the network, for the policy rules that ask no more than that. No tag can be spelt so.
-pub(super) const ANY_VM: &str = "<a VM of the network>";
+/// A made-up tag that every VM has, for the policy rules that match any VM of the network. No real
+/// tag can have this name.
+pub const ANY_VM: &str = "<a VM of the network>";
 
 impl Vm {
-    pub fn symbols(&self) -> Names {
-        Names::exactly(
-            self.tags
-                .iter()
-                .chain(&self.account)
-                .map(String::as_str)
-                .chain([ANY_VM]),
-        )
-    }
-
-    pub(super) fn planned(
-        cluster: &Ocp4Cluster,
-        gcp: &GcpPlatform,
-        role: Role,
-        release: Release,
-        id: &str,
-    ) -> Self {
-        let automatic = automatic_tags(role, release, id);
-        if role == Role::Bootstrap && release < CLUSTER_API {
-            return Self {
-                tags: automatic,
-                account: None,
-            };
-        }
-        // At first the field counted only for the control plane of a shared VPC.
-        let counts =
-            release > Release(4, 15) || (role == Role::ControlPlane && gcp.is_shared_vpc());
-        let named = pool(cluster, role)
-            .account
-            .given()
-            .or(gcp.defaults.account.given())
-            .filter(|_| counts);
-        let default = || {
-            format!(
-                "{id}-{}@{}.iam.gserviceaccount.com",
-                if role == Role::Compute { "w" } else { "m" },
-                gcp.project
-            )
-        };
-        Self {
-            tags: user_tags(cluster, gcp, role)
-                .iter()
-                .map(ToString::to_string)
-                .chain(automatic)
-                .collect(),
-            account: Some(named.map_or_else(default, ToString::to_string)),
-        }
-    }
-
-    pub(super) fn described(machine: &MachineManifest, planned: &Self, id: &str) -> Self {
-        let added = (machine.kind == MachineKind::GcpMachine)
-            .then(|| automatic_tags(machine.role, CLUSTER_API, id));
-        let tags = machine
-            .tags
-            .iter()
-            .cloned()
-            .chain(added.into_iter().flatten())
-            .collect();
-        Self {
-            tags,
-            account: machine.account.clone().or(planned.account.clone()),
-        }
+    /// Every name by which a firewall rule can select this VM.
+    pub fn tags_and_account(&self) -> Names {
+        let names = self.tags.iter().chain(&self.account).map(String::as_str);
+        Names::exactly(names.chain([ANY_VM]))
     }
 }
 
-/// The list in the install-config that applies to `role`. Up to 4.16, the bootstrap VM is not given it.
-pub fn user_tags<'a>(
+/// The distinct VMs of `role`. The best source is the list of running instances, then the machine
+/// manifests, and then the install-config.
+pub fn of_role(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    release: Release,
+    role: Role,
+    inputs: &GcpInputs,
+) -> Vec<Vm> {
+    let mut vms = running_vms(inputs, role);
+    // The bootstrap VM is deleted after the install, and its flows must not fail the cluster then.
+    if vms.is_empty() && role == Role::Bootstrap {
+        vms = running_vms(inputs, Role::ControlPlane);
+    }
+    if !vms.is_empty() {
+        return vms.into_iter().collect();
+    }
+
+    let configured_vm = from_install_config(cluster, gcp, release, role, &inputs.infra_id);
+    let mut manifests_describe_first_vms = false;
+    for machine in &inputs.machines {
+        let is_unused = machine.kind == MachineKind::GcpMachine && release < FIRST_WITH_CLUSTER_API;
+        if machine.role != role || is_unused {
+            continue;
+        }
+        vms.insert(from_manifest(machine, &configured_vm, &inputs.infra_id));
+        // A ControlPlaneMachineSet describes only the VMs that replace the first ones.
+        if machine.kind != MachineKind::ControlPlaneMachineSet {
+            manifests_describe_first_vms = true;
+        }
+    }
+    if !manifests_describe_first_vms {
+        vms.insert(configured_vm);
+    }
+    vms.into_iter().collect()
+}
+
+fn running_vms(inputs: &GcpInputs, role: Role) -> BTreeSet<Vm> {
+    let mut vms = BTreeSet::new();
+    for instance in inputs.instances.iter().flatten() {
+        if instance.role == role {
+            vms.insert(Vm {
+                tags: instance.vm.tags.clone(),
+                account: instance.vm.service_account.clone(),
+            });
+        }
+    }
+    vms
+}
+
+fn from_manifest(machine: &MachineManifest, configured_vm: &Vm, infra_id: &str) -> Vm {
+    let mut tags = machine.tags.value.clone();
+    if machine.kind == MachineKind::GcpMachine {
+        tags.extend(automatic_tags(
+            machine.role,
+            FIRST_WITH_CLUSTER_API,
+            infra_id,
+        ));
+    }
+    let account = match &machine.service_account {
+        Some(account) => Some(account.clone()),
+        None => configured_vm.account.clone(),
+    };
+    Vm { tags, account }
+}
+
+fn from_install_config(
+    cluster: &Ocp4Cluster,
+    gcp: &GcpPlatform,
+    release: Release,
+    role: Role,
+    infra_id: &str,
+) -> Vm {
+    let automatic_tags = automatic_tags(role, release, infra_id);
+    // Terraform gives the bootstrap VM no tags from the install-config, and no service account.
+    if role == Role::Bootstrap && release < FIRST_WITH_CLUSTER_API {
+        return Vm {
+            tags: automatic_tags,
+            account: None,
+        };
+    }
+
+    let pool = pool_of(cluster, role);
+    let mut tags: Vec<String> = gcp.tags_of(pool).iter().map(ToString::to_string).collect();
+    tags.extend(automatic_tags);
+
+    let uses_configured_account = release > LAST_WITH_LIMITED_SERVICE_ACCOUNT
+        || (role == Role::ControlPlane && gcp.is_shared_vpc());
+    let account = match gcp.service_account_of(pool) {
+        Some(account) if uses_configured_account => account.to_string(),
+        _ => default_service_account(gcp, role, infra_id),
+    };
+    Vm {
+        tags,
+        account: Some(account),
+    }
+}
+
+fn default_service_account(gcp: &GcpPlatform, role: Role, infra_id: &str) -> String {
+    let letter = match role {
+        Role::Bootstrap | Role::ControlPlane => "m",
+        Role::Compute => "w",
+    };
+    let project = &gcp.project;
+    format!("{infra_id}-{letter}@{project}.iam.gserviceaccount.com")
+}
+
+/// The list of network tags in the install-config that applies to `role`. Up to 4.16 the bootstrap
+/// VM does not get these tags.
+pub fn configured_tags<'a>(
     cluster: &'a Ocp4Cluster,
     gcp: &'a GcpPlatform,
     role: Role,
-) -> &'a Field<Vec<Field<String>>> {
-    gcp.tags_of(pool(cluster, role))
+) -> &'a TagList {
+    gcp.tags_of(pool_of(cluster, role))
 }
 
-pub fn automatic_tags(role: Role, release: Release, id: &str) -> Vec<String> {
-    let endings: &[&str] = match role {
-        Role::Compute => &["-worker"],
-        _ if release >= CLUSTER_API => &["-control-plane", ""],
-        Role::ControlPlane => &["-master"],
-        Role::Bootstrap => &["-master", "-bootstrap"],
-    };
-    endings
-        .iter()
-        .map(|ending| format!("{id}{ending}"))
-        .collect()
+/// The tags that the installer adds by itself.
+pub fn automatic_tags(role: Role, release: Release, infra_id: &str) -> Vec<String> {
+    let mut tags = vec![role_tag(role, release, infra_id)];
+    if role != Role::Compute && release >= FIRST_WITH_CLUSTER_API {
+        tags.push(infra_id.to_owned());
+    } else if role == Role::Bootstrap {
+        tags.push(format!("{infra_id}-bootstrap"));
+    }
+    tags
 }
 
-fn pool(cluster: &Ocp4Cluster, role: Role) -> &GcpPool {
-    let worker = cluster
-        .config
-        .compute
-        .iter()
-        .find(|pool| role == Role::Compute && pool.name.is("worker"));
-    &worker.unwrap_or(&cluster.config.control_plane).gcp
+/// The automatic tag by which the installer's firewall rules select the VMs of `role`.
+pub fn role_tag(role: Role, release: Release, infra_id: &str) -> String {
+    if role == Role::Compute {
+        format!("{infra_id}-worker")
+    } else if release >= FIRST_WITH_CLUSTER_API {
+        format!("{infra_id}-control-plane")
+    } else {
+        format!("{infra_id}-master")
+    }
+}
+
+/// The bootstrap VM has no pool of its own, and uses the control plane's.
+fn pool_of(cluster: &Ocp4Cluster, role: Role) -> &GcpPool {
+    let config = &cluster.config;
+    if role == Role::Compute
+        && let Some(workers) = config.compute.iter().find(|pool| pool.name.is("worker"))
+    {
+        return &workers.gcp;
+    }
+    &config.control_plane.gcp
 }

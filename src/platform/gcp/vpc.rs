@@ -1,269 +1,234 @@
-//! One network's firewall, put together from the exports that show it.
+//! One network's firewall: its VPC rules and its policies, in the order in which GCP tries them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::exports::export::{GcpExport, View};
-use super::exports::policy::{Level, Policy};
-use super::exports::vpc_rule::{Direction, VpcRule};
+use super::direction::TrafficDirection;
+use super::exports::GcpExport;
+use super::exports::policy::{GcpPolicy, PolicyType};
+use super::exports::vpc_rule::{self, VpcRule};
+use super::install_config::NetworkOrigin;
+use super::merge;
 use super::names::NetworkId;
 use crate::diagnostic::prose::quote;
-use crate::firewall::{Firewall, Place, Rule, Verdict};
+use crate::firewall::{Firewall, Rule, Verdict};
+use crate::source::{Doubts, Location};
 
 #[derive(Debug)]
 pub struct Vpc {
     pub id: NetworkId,
     pub rules: Vec<VpcRule>,
-    /// Each tag that a rule in force names, with the last that does.
-    pub tags: std::collections::BTreeMap<String, crate::source::Location>,
-    /// The engine's tier that holds `rules`. No VPC rule can undo what an earlier one decides.
+    /// The network tags that enabled rules use, each with the last rule that uses it.
+    pub tags: BTreeMap<String, Location>,
+    /// The engine's tier that holds `rules`. Each policy has a tier of its own, before or after it.
     pub tier: u32,
     /// Network policies exist, and no export says whether they come before or after `rules`.
-    pub is_order_assumed: bool,
-    /// Each rule that has a field which could not be read, and why.
-    pub unread: Vec<String>,
+    pub is_policy_order_assumed: bool,
+    /// The name of each rule that has a field which could not be read, with the reason.
+    pub unreadable_rules: Vec<String>,
     ingress: Arc<Firewall>,
     egress: Arc<Firewall>,
 }
 
-/// Clusters that share a network and its exports share the work on them.
-#[derive(Default)]
-pub struct Vpcs(HashMap<(NetworkId, bool, Vec<String>), Arc<Vpc>>);
-
-impl Vpcs {
-    pub fn get(
-        &mut self,
-        id: &NetworkId,
-        is_new: bool,
-        exports: &[Arc<GcpExport>],
-    ) -> Result<Arc<Vpc>> {
-        let key = (
-            id.clone(),
-            is_new,
-            exports
-                .iter()
-                .map(|export| export.file.name.clone())
-                .collect(),
-        );
-        if let Some(vpc) = self.0.get(&key) {
-            return Ok(Arc::clone(vpc));
-        }
-        let vpc = Arc::new(Vpc::assemble(id, is_new, exports)?);
-        Ok(Arc::clone(self.0.entry(key).or_insert(vpc)))
-    }
-}
-
 impl Vpc {
-    /// Every network that `exports` hold rules for, with no cluster to choose one.
+    /// Every network that `exports` hold rules for. This is for exports that no cluster uses.
     pub fn all_in(exports: &[Arc<GcpExport>]) -> Result<Vec<Self>> {
-        let mut ids = Vec::<NetworkId>::new();
-        let shown = exports.iter().filter(|export| export.view.is_some());
-        let of_rules = shown.clone().flat_map(|export| {
-            export
-                .rules
-                .iter()
-                .map(|rule| &rule.network)
-                .chain(export.policies.iter().map(|policy| &policy.network))
-        });
-        for id in std::collections::BTreeSet::from_iter(of_rules.flatten())
-            .into_iter()
-            .rev()
-        {
-            if !ids.iter().any(|known| known.may_be(id)) {
-                ids.insert(0, id.clone());
-            }
-        }
-        if ids.is_empty() && shown.count() > 0 {
-            ids.push(NetworkId::parse("not named"));
-        }
-        ids.iter()
-            .map(|id| Self::assemble(id, false, exports))
+        networks_with_rules(exports)
+            .iter()
+            .map(|id| Self::build(id, NetworkOrigin::Existing, exports))
             .collect()
     }
 
-    /// A network that `is_new` has no rules yet, but inherits the policies of its project's folders.
-    fn assemble(id: &NetworkId, is_new: bool, exports: &[Arc<GcpExport>]) -> Result<Self> {
-        let applies = |policy: &&Policy| {
-            policy.network.as_ref().is_none_or(|own| {
-                own.may_be(id)
-                    || (is_new
-                        && policy.level == Level::Hierarchy
-                        && id.may_be_in(own.project.as_deref()))
-            })
-        };
-        let policies = distinct_policies(exports.iter().flat_map(|export| {
-            export
-                .policies
-                .iter()
-                .filter(applies)
-                .map(move |policy| (policy, &**export))
-        }))?;
-        let order = exports
-            .iter()
-            .flat_map(|export| &export.networks)
-            .find(|network| network.id.may_be(id));
-        let is_before = |policy: &&&Policy| {
-            policy.level < Level::Global || order.is_some_and(|network| network.policies_first)
-        };
-        let tier = policies.iter().filter(is_before).count() as u32;
+    fn build(id: &NetworkId, origin: NetworkOrigin, exports: &[Arc<GcpExport>]) -> Result<Self> {
+        let policies = merge::policies(id, origin, exports)?;
+        let rules = merge::vpc_rules(id, exports)?;
 
-        let rules = distinct_rules(id, exports)?;
-        let mut unread: Vec<_> = rules
-            .iter()
-            .filter(|rule| !rule.doubts.is_empty())
-            .map(|rule| format!("{}: {}", quote(&rule.name), rule.doubts))
-            .collect();
-        let mut lowered: Vec<_> = rules
-            .iter()
-            .enumerate()
-            .map(|(i, rule)| (rule.direction, Arc::new(rule.lower(tier, i))))
-            .collect();
-        for (number, policy) in (0..).zip(&policies) {
-            let on_network = policy.rules.iter().filter(|each| {
-                each.networks.is_empty() || each.networks.iter().any(|own| own.may_be(id))
-            });
-            for (block, each) in on_network.filter(|each| !each.is_stock).enumerate() {
-                let place = Place {
-                    tier: number + u32::from(number >= tier),
-                    block,
-                    ..each.rule.place
-                };
-                lowered.push((
-                    each.direction,
-                    Arc::new(Rule {
-                        place,
-                        ..each.rule.clone()
-                    }),
-                ));
-                unread.extend(
-                    (!each.unread.is_empty())
-                        .then(|| format!("{}: {}", quote(&each.rule.id), each.unread)),
-                );
+        let mut networks = exports.iter().flat_map(|export| &export.networks);
+        let network = networks.find(|network| network.id.may_be(id));
+        let network_policies_come_first =
+            network.is_some_and(|network| network.policies_come_first);
+        let has_network_policy = policies.iter().any(|policy| is_network_policy(policy));
+
+        let mut vpc_tier = 0;
+        for policy in &policies {
+            if network_policies_come_first || !is_network_policy(policy) {
+                vpc_tier += 1;
             }
         }
-        let firewall = |direction, default| {
-            let own = lowered
-                .iter()
-                .filter(|(own, _)| own.is_none_or(|own| own == direction));
-            Arc::new(Firewall::new(
-                own.map(|(_, rule)| Arc::clone(rule)),
-                default,
-            ))
-        };
+
+        let mut engine_rules = VpcEngineRules::default();
+        engine_rules.add_vpc_rules(&rules, vpc_tier);
+        let policy_tiers = (0..).filter(|&tier| tier != vpc_tier);
+        for (policy, tier) in policies.iter().zip(policy_tiers) {
+            engine_rules.add_policy(policy, id, tier);
+        }
+
         Ok(Self {
-            tags: rules
-                .iter()
-                .filter(|rule| rule.disabled != Some(true))
-                .flat_map(|rule| {
-                    rule.tags()
-                        .filter_map(|tag| Some((tag.to_owned(), rule.at.clone()?)))
-                })
-                .collect(),
             id: id.clone(),
-            is_order_assumed: order.is_none()
-                && policies.iter().any(|policy| policy.level >= Level::Global),
-            ingress: firewall(Direction::Ingress, Verdict::Deny),
-            egress: firewall(Direction::Egress, Verdict::Allow),
+            tags: tags_in_enabled_rules(&rules),
             rules,
-            tier,
-            unread,
+            tier: vpc_tier,
+            is_policy_order_assumed: has_network_policy && network.is_none(),
+            unreadable_rules: engine_rules.unreadable,
+            // GCP's implied rules deny all ingress and allow all egress.
+            ingress: Arc::new(Firewall::new(engine_rules.ingress, Verdict::Deny)),
+            egress: Arc::new(Firewall::new(engine_rules.egress, Verdict::Allow)),
         })
     }
 
-    pub fn firewall(&self, direction: Direction) -> &Arc<Firewall> {
+    pub fn firewall(&self, direction: TrafficDirection) -> &Arc<Firewall> {
         match direction {
-            Direction::Ingress => &self.ingress,
-            Direction::Egress => &self.egress,
+            TrafficDirection::Ingress => &self.ingress,
+            TrafficDirection::Egress => &self.egress,
         }
     }
 
-    /// The priority of `rule`, if it is a VPC rule.
+    pub fn has_rule(&self, name: &str) -> bool {
+        self.rules.iter().any(|rule| rule.name == name)
+    }
+
+    /// Returns `None` if `rule` belongs to a policy, and so is no VPC rule.
     pub fn priority_of(&self, rule: &Rule) -> Option<u16> {
-        u16::try_from(rule.place.rank / 2)
-            .ok()
-            .filter(|_| rule.place.tier == self.tier)
+        if rule.place.tier != self.tier {
+            return None;
+        }
+        vpc_rule::priority_of_rank(rule.place.rank)
     }
 }
 
-/// In order of name, with any plan applied. Other copies of a rule must be equal, or it is not known which is deployed.
-fn distinct_rules(id: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<Vec<VpcRule>> {
-    let mut by_name = BTreeMap::<&str, Vec<(&VpcRule, &GcpExport)>>::new();
-    let plans = exports
-        .iter()
-        .filter_map(|export| Some((export, export.deleted.as_ref()?)));
-    let planned: HashSet<_> = plans
-        .flat_map(|(plan, deleted)| plan.rules.iter().map(|rule| &rule.name).chain(deleted))
-        .collect();
+/// The network's own setting decides whether these come before or after the VPC rules. All other
+/// policies come before them.
+fn is_network_policy(policy: &GcpPolicy) -> bool {
+    matches!(
+        policy.policy_type,
+        PolicyType::GlobalNetwork | PolicyType::RegionalNetwork
+    )
+}
+
+fn networks_with_rules(exports: &[Arc<GcpExport>]) -> Vec<NetworkId> {
+    let mut has_listing = false;
+    let mut mentioned_ids = BTreeSet::new();
     for export in exports {
-        let stands = |rule: &&VpcRule| export.deleted.is_some() || !planned.contains(&rule.name);
-        for rule in export
-            .rules
-            .iter()
-            .filter(stands)
-            .filter(|rule| rule.network.as_ref().is_none_or(|own| own.may_be(id)))
+        if export.listing.is_some() {
+            has_listing = true;
+            mentioned_ids.extend(export.networks_of_rules());
+        }
+    }
+
+    // An id without a project sorts first. Going backwards keeps the id that names its project.
+    let mut ids: Vec<NetworkId> = Vec::new();
+    for id in mentioned_ids.into_iter().rev() {
+        if !ids.iter().any(|kept| kept.may_be(id)) {
+            ids.push(id.clone());
+        }
+    }
+    ids.reverse();
+
+    if ids.is_empty() && has_listing {
+        ids.push(NetworkId::parse("not named"));
+    }
+    ids
+}
+
+fn tags_in_enabled_rules(rules: &[VpcRule]) -> BTreeMap<String, Location> {
+    let mut tags = BTreeMap::new();
+    for rule in rules {
+        if rule.disabled != Some(true)
+            && let Some(at) = &rule.at
         {
-            let copies = by_name.entry(&rule.name).or_default();
-            match copies.first() {
-                Some((first, _))
-                    if first.direction == rule.direction
-                        && first.lower(0, 0).acts_like(&rule.lower(0, 0)) => {}
-                Some((_, other))
-                    if !std::ptr::eq(*other, &**export) && export.view != Some(View::Proposal) =>
-                {
-                    return conflict("rule", &rule.name, other, export);
-                }
-                _ => copies.push((rule, export)),
+            for tag in rule.tags() {
+                tags.insert(tag.to_owned(), at.clone());
             }
         }
     }
-    Ok(by_name
-        .into_values()
-        .flatten()
-        .map(|(rule, _)| rule.clone())
-        .collect())
+    tags
 }
 
-/// In the order in which they are tried. Among folders, replies list the parent first.
-fn distinct_policies<'a>(
-    all: impl Iterator<Item = (&'a Policy, &'a GcpExport)>,
-) -> Result<Vec<&'a Policy>> {
-    let mut distinct = Vec::<(&Policy, &GcpExport)>::new();
-    for (policy, export) in all {
-        let is_copy = |(other, from): &&(&Policy, &GcpExport)| {
-            (other.level, &other.name) == (policy.level, &policy.name)
-                && !std::ptr::eq(*from, export)
-        };
-        let covers = |a: &Policy, b: &Policy| {
-            b.rules
-                .iter()
-                .all(|b| b.is_stock || a.rules.iter().any(|a| a.rule.acts_like(&b.rule)))
-        };
-        match distinct.iter().find(is_copy) {
-            Some((first, _)) if covers(first, policy) && covers(policy, first) => {}
-            Some((_, other)) => return conflict("policy", &policy.name, other, export),
-            None => distinct.push((policy, export)),
+/// Collects a network's rules in the form that the firewall engine takes.
+#[derive(Default)]
+struct VpcEngineRules {
+    ingress: Vec<Arc<Rule>>,
+    egress: Vec<Arc<Rule>>,
+    unreadable: Vec<String>,
+}
+
+impl VpcEngineRules {
+    fn add_vpc_rules(&mut self, rules: &[VpcRule], tier: u32) {
+        for (block, rule) in rules.iter().enumerate() {
+            self.add(rule.to_engine_rule(tier, block), rule.direction);
+            self.note_unreadable_fields(&rule.name, &rule.doubts);
         }
     }
-    distinct.sort_by_key(|(policy, _)| {
-        (
-            policy.level,
-            if policy.level == Level::Hierarchy {
-                0
-            } else {
-                policy.priority
-            },
-        )
-    });
-    Ok(distinct.into_iter().map(|(policy, _)| policy).collect())
+
+    fn add_policy(&mut self, policy: &GcpPolicy, network: &NetworkId, tier: u32) {
+        let policy_rules = policy
+            .rules
+            .iter()
+            .filter(|rule| !rule.is_predefined && rule.applies_to(network));
+        for (block, policy_rule) in policy_rules.enumerate() {
+            let mut rule = policy_rule.engine_rule.clone();
+            rule.place.tier = tier;
+            rule.place.block = block;
+            self.note_unreadable_fields(&rule.id, &policy_rule.unreadable_fields);
+            self.add(rule, policy_rule.direction);
+        }
+    }
+
+    /// A rule whose direction could not be read may apply in either direction.
+    fn add(&mut self, rule: Rule, direction: Option<TrafficDirection>) {
+        let rule = Arc::new(rule);
+        match direction {
+            Some(TrafficDirection::Ingress) => self.ingress.push(rule),
+            Some(TrafficDirection::Egress) => self.egress.push(rule),
+            None => {
+                self.ingress.push(Arc::clone(&rule));
+                self.egress.push(rule);
+            }
+        }
+    }
+
+    fn note_unreadable_fields(&mut self, rule_name: &str, doubts: &Doubts) {
+        if !doubts.is_empty() {
+            let name = quote(rule_name);
+            self.unreadable.push(format!("{name}: {doubts}"));
+        }
+    }
 }
 
-fn conflict<T>(kind: &str, name: &str, a: &GcpExport, b: &GcpExport) -> Result<T> {
-    bail!(
-        "{} and {} hold different versions of the {kind} {}; keep one of the two",
-        a.file.name,
-        b.file.name,
-        quote(name)
-    )
+/// Clusters that have the same network and the same exports share one [`Vpc`].
+#[derive(Default)]
+pub struct VpcCache {
+    vpcs: HashMap<VpcCacheKey, Arc<Vpc>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct VpcCacheKey {
+    id: NetworkId,
+    origin: NetworkOrigin,
+    export_names: Vec<String>,
+}
+
+impl VpcCache {
+    pub fn get(
+        &mut self,
+        id: &NetworkId,
+        origin: NetworkOrigin,
+        exports: &[Arc<GcpExport>],
+    ) -> Result<Arc<Vpc>> {
+        let export_names = exports.iter().map(|export| export.file.name.clone());
+        let key = VpcCacheKey {
+            id: id.clone(),
+            origin,
+            export_names: export_names.collect(),
+        };
+        if let Some(vpc) = self.vpcs.get(&key) {
+            return Ok(Arc::clone(vpc));
+        }
+
+        let vpc = Arc::new(Vpc::build(id, origin, exports)?);
+        self.vpcs.insert(key, Arc::clone(&vpc));
+        Ok(vpc)
+    }
 }

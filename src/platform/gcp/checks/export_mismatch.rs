@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::View;
-use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::exports::{FirewallListing, GcpExport};
+use crate::platform::gcp::names::NetworkId;
 
 pub const CHECK: Check = Check {
     id: "gcp-export-mismatch",
@@ -14,69 +15,71 @@ pub const CHECK: Check = Check {
 Only the rules of the cluster's own network count, and in a shared VPC those are in the host project. A list of the
 right project that has none for this network is taken at its word, with a note, and only GCP's implied rules apply. An
 export of another project or network is a warning, and is not used.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    &OnGcp {
-        gcp, deployment, ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let (supplied, network) = (&deployment.supplied, &deployment.supplied.network);
-    let listings = || {
-        supplied
-            .exports
-            .iter()
-            .filter(|export| export.view.is_some_and(|view| view != View::Proposal))
-    };
-    let is_own = |rule: &crate::platform::gcp::VpcRule| {
-        rule.network.as_ref().is_none_or(|own| own.may_be(network))
-    };
-    if listings().next().is_none() || listings().any(|export| export.rules.iter().any(is_own)) {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let inputs = cluster.inputs();
+    let network = &inputs.network_id;
+
+    let mut exports: Vec<&GcpExport> = inputs.exports.iter().map(AsRef::as_ref).collect();
+    exports.retain(|export| lists_real_rules(export));
+    let mut rules = exports.iter().flat_map(|export| &export.rules);
+    if exports.is_empty() || rules.any(|rule| network.may_match(rule.network.as_ref())) {
         return Vec::new();
     }
-    let files = prose::and(listings().map(|export| &export.file.name));
-    let others: BTreeSet<_> = listings()
-        .flat_map(|export| export.named_networks())
+
+    let files = prose::and(exports.iter().map(|export| &export.file.name));
+    let other_networks: BTreeSet<&NetworkId> = exports
+        .iter()
+        .flat_map(|export| export.mentioned_networks())
         .filter(|other| !other.may_be(network))
         .collect();
-    let only = if others.is_empty() {
-        String::new()
-    } else {
-        format!(", only for {}", prose::and(&others))
-    };
-    let message = format!("{files} holds no rule for network {network}{only}");
-    let meant = prose::nearest(
-        &network.name,
-        others.iter().map(|other| other.name.as_str()),
-    )
-    .filter(|&name| name != network.name);
-    vec![match meant {
-        _ if gcp.network.is_empty() && others.is_empty() => return Vec::new(),
-        _ if gcp.network.is_empty() => Finding::note(
-            &gcp.at,
-            format!("the installer creates a new network, so no VPC rule in {files} applies"),
-            "to use an existing one, set `network` and both subnets",
-        ),
-        Some(meant) => Finding::warning(
-            &gcp.network.at,
-            message,
-            format!("did you mean {}?", quote(meant)),
-        ),
-        None if supplied.vpc.is_none() => Finding::warning(
-            &gcp.network.at,
-            message,
-            format!(
-                "export this network's rules, from project {}",
-                quote(gcp.host_project())
-            ),
-        ),
-        None => Finding::note(
-            &gcp.network.at,
-            message,
-            "if the network does have rules, export them; it was judged as having none",
-        ),
-    }]
+
+    if cluster.gcp.uses_existing_network() {
+        return vec![no_rules_for_network(cluster, &files, &other_networks)];
+    }
+    if other_networks.is_empty() {
+        return Vec::new();
+    }
+    let message = format!("the installer creates a new network, so no VPC rule in {files} applies");
+    let help = "to use an existing one, set `network` and both subnets";
+    vec![Finding::note(&cluster.gcp.at, message, help)]
+}
+
+fn lists_real_rules(export: &GcpExport) -> bool {
+    !matches!(export.listing, None | Some(FirewallListing::Proposal))
+}
+
+fn no_rules_for_network(
+    cluster: &GcpCluster,
+    files: &str,
+    other_networks: &BTreeSet<&NetworkId>,
+) -> Finding {
+    let network = &cluster.inputs().network_id;
+    let at = &cluster.gcp.network.at;
+    let mut message = format!("{files} holds no rule for network {network}");
+    if !other_networks.is_empty() {
+        message += &format!(", only for {}", prose::and(other_networks));
+    }
+
+    let other_names = other_networks.iter().map(|other| other.name.as_str());
+    if let Some(similar_name) = prose::nearest(&network.name, other_names)
+        && similar_name != network.name
+    {
+        let help = format!("did you mean {}?", quote(similar_name));
+        return Finding::warning(at, message, help);
+    }
+
+    let is_wrong_export = cluster.inputs().vpc.is_none();
+    if is_wrong_export {
+        let project = quote(cluster.gcp.host_project());
+        let help = format!("export this network's rules, from project {project}");
+        return Finding::warning(at, message, help);
+    }
+
+    let help = "if the network does have rules, export them; it was judged as having none";
+    Finding::note(at, message, help)
 }
 
 #[cfg(test)]
@@ -87,19 +90,33 @@ mod tests {
     const PATH: &str = "platform.gcp.network";
 
     #[test]
-    fn tells_an_empty_network_from_the_wrong_export() {
+    fn accepts_an_export_of_the_clusters_network() {
+        CHECK.on(SHARED).rules(&[OPEN]).passes();
+    }
+
+    #[test]
+    fn notes_an_empty_export() {
         CHECK
             .on(SHARED)
             .rules(&[])
             .notes(PATH, "holds no rule for network `vpc`");
+    }
+
+    #[test]
+    fn warns_about_an_export_of_another_project() {
+        let config = SHARED.replace("host", "other");
         CHECK
-            .on(&SHARED.replace("host", "other"))
+            .on(&config)
             .rules(&[OPEN])
             .warns(PATH, "only for `vpc` of project `host`");
+    }
+
+    #[test]
+    fn suggests_a_network_with_a_similar_name() {
+        let config = SHARED.replace("vpc", "v-pc");
         CHECK
-            .on(&SHARED.replace("vpc", "v-pc"))
+            .on(&config)
             .rules(&[OPEN])
             .warns(PATH, "did you mean `vpc`?");
-        CHECK.on(SHARED).rules(&[OPEN]).passes();
     }
 }

@@ -1,14 +1,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::{Finding, Severity};
-use crate::firewall::{Packets, Query, Rule, Verdict};
-use crate::net::{Names, Protocol, Services};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
-use crate::platform::gcp::{self, Direction};
+use crate::firewall::{Firewall, Packets, Query, Rule, Verdict};
+use crate::flows::Vm;
+use crate::net::{Addresses, Names, Protocol, Services};
+use crate::platform::gcp::addresses;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::direction::TrafficDirection;
+use crate::platform::gcp::network::GcpNetwork;
 
 pub const CHECK: Check = Check {
     id: "gcp-exposed-port",
@@ -18,77 +21,94 @@ The machine config server on 22623 hands a node's configuration, pull secret inc
 2379-2380 holds every Secret. Neither should be open beyond the cluster. The bootstrap VM of a public cluster has a
 public address; the other VMs are exposed to whatever can route to them. With `publish: Internal` nothing has a public
 address, so it is a note.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-/// More public addresses than one organisation has.
-const MANY: u128 = 1 << 24;
+/// The ports of etcd and of the machine config server.
+const SENSITIVE_PORTS: &str = "2379-2380,22623";
 
-fn run(
-    &OnGcp {
-        cluster,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let Some(firewall) = deployment.firewall(Direction::Ingress) else {
+/// No single organization has more public addresses than a /8.
+const MAX_ORGANIZATION_ADDRESSES: u128 = 1 << 24;
+
+/// A rule that opens sensitive ports on the VMs of one role to the internet.
+struct ExposedPorts {
+    rule: Arc<Rule>,
+    role: Role,
+    services: Services,
+}
+
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let Some(firewall) = cluster.network.firewall(TrafficDirection::Ingress) else {
         return Vec::new();
     };
-    let services = Services::on(Protocol::TCP, "2379-2380,22623".parse().ok().as_ref());
-    let mut exposed = BTreeMap::new();
-    for (role, vm) in [Role::Bootstrap, Role::ControlPlane]
-        .into_iter()
-        .flat_map(|role| deployment.vms(role).iter().map(move |vm| (role, vm)))
+    let (severity, audience) = if cluster.ocp4.config.is_internal() {
+        (Severity::Note, "every address")
+    } else {
+        (Severity::Warning, "the internet")
+    };
+
+    let mut findings = Vec::new();
+    for ExposedPorts {
+        rule,
+        role,
+        services,
+    } in exposed_ports(firewall, cluster.network)
     {
-        let (source, destination) = (gcp::internet(), deployment.subnets.of(role).clone());
-        let packets = Packets {
-            services: services.clone(),
-            source,
-            destination,
-            host: Names::nameless(),
-            sender: Names::nameless(),
-            target: vm.symbols(),
+        let Some(at) = &rule.at else {
+            continue;
         };
-        let parts = firewall
-            .decide(&Query {
-                packets,
-                each_source: true,
-                each_destination: true,
-            })
-            .parts;
-        for part in parts
-            .into_iter()
-            .filter(|part| part.verdict == Verdict::Allow && part.packets.source.size() > MANY)
-        {
-            exposed.extend(
-                part.rule
-                    .map(|rule| (rule.id.clone(), (rule, role, part.packets.services))),
-            );
+        let message = format!(
+            "{rule} opens {services} on the {role} VMs to {audience}; 22623 hands out the pull \
+             secret, and 2379-2380 is etcd"
+        );
+        let help = "admit these ports only from the cluster's own tags or subnets";
+        findings.push(Finding::new(severity, at, message, help));
+    }
+    findings
+}
+
+/// Returns one entry for each rule. If a rule exposes both roles, the entry has the control plane.
+fn exposed_ports(firewall: &Firewall, network: &GcpNetwork) -> Vec<ExposedPorts> {
+    let mut by_rule_id = BTreeMap::new();
+    for role in [Role::Bootstrap, Role::ControlPlane] {
+        for vm in network.vms(role) {
+            let query = query_from_internet(vm, network.subnets.of(role));
+            for part in firewall.decide(&query).parts {
+                if part.verdict == Verdict::Allow
+                    && part.packets.source.size() > MAX_ORGANIZATION_ADDRESSES
+                    && let Some(rule) = part.rule
+                {
+                    let services = part.packets.services;
+                    by_rule_id.insert(
+                        rule.id.clone(),
+                        ExposedPorts {
+                            rule,
+                            role,
+                            services,
+                        },
+                    );
+                }
+            }
         }
     }
-    let is_internal = cluster.config.is_internal();
-    let severity = if is_internal {
-        Severity::Note
-    } else {
-        Severity::Warning
+    by_rule_id.into_values().collect()
+}
+
+fn query_from_internet(vm: &Vm, subnet: &Addresses) -> Query {
+    let ports = SENSITIVE_PORTS.parse().ok();
+    let packets = Packets {
+        services: Services::on(Protocol::TCP, ports.as_ref()),
+        source: addresses::internet(),
+        destination: subnet.clone(),
+        host: Names::nameless(),
+        sender: Names::nameless(),
+        target: vm.tags_and_account(),
     };
-    let audience = if is_internal {
-        "every address"
-    } else {
-        "the internet"
-    };
-    let finding = |(rule, role, services): (Arc<Rule>, Role, Services)| {
-        let message = format!(
-            "{rule} opens {services} on the {role} VMs to {audience}; 22623 hands out the pull secret, and 2379-2380 is etcd"
-        );
-        Some(Finding::new(
-            severity,
-            rule.at.as_ref()?,
-            message,
-            "admit these ports only from the cluster's own tags or subnets",
-        ))
-    };
-    exposed.into_values().filter_map(finding).collect()
+    Query {
+        packets,
+        each_source: true,
+        each_destination: true,
+    }
 }
 
 #[cfg(test)]
@@ -97,26 +117,33 @@ mod tests {
     use crate::platform::gcp::testing::TAGGED;
 
     #[test]
-    fn needs_a_rule_that_really_admits_the_internet() {
+    fn warns_about_a_rule_that_opens_ignition_to_the_internet() {
         CHECK
             .on(TAGGED)
             .rules(&["mcs allow tcp:6443,22623 to=cp"])
             .warns("mcs", "opens tcp 22623 on the control-plane");
+    }
+
+    #[test]
+    fn accepts_a_rule_that_an_earlier_deny_overrides() {
         CHECK
             .on(TAGGED)
             .rules(&["mcs allow tcp:22623 to=cp", "d deny all priority=5"])
             .passes();
+    }
+
+    #[test]
+    fn accepts_rules_for_trusted_ranges_or_for_the_workers() {
+        let trusted_ranges = "a allow all from=10.0.0.0/8,35.191.0.0/16";
+        let workers_only = "b allow all to=worker";
         CHECK
             .on(TAGGED)
-            .rules(&[
-                "a allow all from=10.0.0.0/8,35.191.0.0/16",
-                "b allow all to=worker",
-            ])
+            .rules(&[trusted_ranges, workers_only])
             .passes();
     }
 
     #[test]
-    fn is_a_note_where_nothing_has_a_public_address() {
+    fn is_only_a_note_for_a_private_cluster() {
         CHECK
             .on(&format!("{TAGGED}publish: Internal"))
             .rules(&["mcs allow tcp:22623 to=cp"])

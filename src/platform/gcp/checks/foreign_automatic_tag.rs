@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::automatic_id;
-use crate::platform::gcp::checks::on_gcp;
-use crate::source::Location;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::names::infra_id_in;
+use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "gcp-foreign-automatic-tag",
@@ -16,50 +16,54 @@ Automatic tags such as `demo-x7k2p-worker` hold an infra ID that is drawn anew f
 was left by an earlier install, or copied from one, and will not match the new VMs. It is a warning if flows are denied.
 
 If the ID is this cluster's own, supply its manifests, its `metadata.json` or its instances, and the rules count.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    on @ &OnGcp {
-        results,
-        cluster,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let (carried, mut by_install) = (deployment.tags(), BTreeMap::new());
-    for (tag, at) in on
-        .named_tags()
-        .into_iter()
-        .filter(|(tag, _)| !carried.contains(tag))
-    {
-        let id =
-            automatic_id(&cluster.config.name, tag).filter(|&id| id != deployment.supplied.id());
-        if let Some(id) = id.filter(|id| {
-            ["", "-master", "-control-plane", "-worker", "-bootstrap"].contains(&&tag[id.len()..])
-        }) {
-            by_install.entry(id).or_insert((tag, at));
-        }
-    }
-    let severity = if results.blocked().next().is_some() {
+/// In any release, an automatic tag is the infra ID and one of these.
+const AUTOMATIC_SUFFIXES: &[&str] = &["", "-master", "-control-plane", "-worker", "-bootstrap"];
+
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let tags_on_vms = cluster.network.tags_on_vms();
+    let severity = if cluster.has_blocked_flows() {
         Severity::Warning
     } else {
         Severity::Note
     };
-    let finding = |(id, (tag, at)): (&str, (&str, &Location))| {
+
+    // Only the first tag of each other install is reported.
+    let mut findings_by_infra_id = BTreeMap::new();
+    for (tag, at) in cluster.tags_in_rules() {
+        let Some(infra_id) = infra_id_of_automatic_tag(tag, &cluster.ocp4.config.name) else {
+            continue;
+        };
+        let is_this_install = infra_id == cluster.inputs().infra_id || tags_on_vms.contains(tag);
+        if is_this_install || findings_by_infra_id.contains_key(infra_id) {
+            continue;
+        }
+
         let message = format!(
-            "this rule names {}, an automatic tag of the install {}, which a new install's VMs will not carry",
+            "this rule names {}, an automatic tag of the install {}, which a new install's VMs \
+             will not carry",
             quote(tag),
-            quote(id)
+            quote(infra_id)
         );
-        Finding::new(
-            severity,
-            at,
-            message,
-            "write the rules on user tags; if that install is this one, add its metadata.json or manifests",
-        )
-    };
-    by_install.into_iter().map(finding).collect()
+        let help = "write the rules on user tags; if that install is this one, add its \
+                    metadata.json or manifests";
+        let finding = Finding::new(severity, at, message, help).about(Shown::new(infra_id));
+        findings_by_infra_id.insert(infra_id, finding);
+    }
+    findings_by_infra_id.into_values().collect()
+}
+
+/// Returns `None` if no install of this cluster could have `tag` as an automatic tag.
+fn infra_id_of_automatic_tag<'a>(tag: &'a str, cluster_name: &str) -> Option<&'a str> {
+    let infra_id = infra_id_in(tag, cluster_name)?;
+    let suffix = tag.strip_prefix(infra_id)?;
+    if AUTOMATIC_SUFFIXES.contains(&suffix) {
+        Some(infra_id)
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -67,16 +71,25 @@ mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::SHARED;
 
+    const RULE: &str = "old allow all to=demo-x7k2p-worker";
+
     #[test]
-    fn the_infra_id_decides_whose_it_is() {
-        let given = || {
-            CHECK
-                .on(SHARED)
-                .rules(&["old allow all to=demo-x7k2p-worker"])
-        };
-        given().warns("old", "`demo-x7k2p`");
-        given()
+    fn warns_about_the_tag_of_an_unknown_install() {
+        CHECK.on(SHARED).rules(&[RULE]).warns("old", "`demo-x7k2p`");
+    }
+
+    #[test]
+    fn accepts_the_tag_of_this_install() {
+        CHECK
+            .on(SHARED)
+            .rules(&[RULE])
             .beside("metadata.json", r#"{"infraID": "demo-x7k2p"}"#)
             .passes();
+    }
+
+    #[test]
+    fn reports_each_install_in_one_rule() {
+        let rule = "old allow all to=demo-x7k2p-worker,demo-b4m9q-worker";
+        assert_eq!(CHECK.on(SHARED).rules(&[rule]).findings().len(), 2);
     }
 }

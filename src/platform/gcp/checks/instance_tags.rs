@@ -1,11 +1,15 @@
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
-use crate::platform::gcp::{CLUSTER_API, Instance, automatic_tags, user_tags};
+use crate::formats::install_config::Pool;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::exports::resources::VmInstance;
+use crate::platform::gcp::inputs::ClusterInstance;
+use crate::platform::gcp::installer::{FIRST_WITH_CLUSTER_API, LAST_WITH_TERRAFORM};
+use crate::platform::gcp::vms::role_tag;
 
 pub const CHECK: Check = Check {
     id: "gcp-instance-tags",
@@ -16,93 +20,132 @@ its pool's tags and its automatic one, and the list must hold the VMs. The flows
 VMs really have.
 
 A tag added with gcloud is lost when the machine is replaced, so correct the MachineSet or ControlPlaneMachineSet too.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    &OnGcp {
-        cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let Some(instances) = &deployment.supplied.instances else {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let Some(instances) = &cluster.inputs().instances else {
         return Vec::new();
     };
-    let (config, id) = (&cluster.config, deployment.supplied.id());
+    let config = &cluster.ocp4.config;
     if instances.is_empty() {
-        let help = format!(
-            "list the instances of project {}, after the install",
-            quote(&gcp.project)
-        );
-        return vec![Finding::error(
-            &config.name.at,
-            "the list of instances holds no VM of this cluster, so no tag was confirmed",
-            help,
-        )];
+        let message = "the list of instances holds no VM of this cluster, so no tag was confirmed";
+        let project = quote(&cluster.gcp.project);
+        let help = format!("list the instances of project {project}, after the install");
+        return vec![Finding::error(&config.name.at, message, help)];
     }
-    let untagged = instances.iter().filter_map(|(role, Instance { name, at, tags, .. })| {
-        // The VMs say for themselves which kind of installer made them; the cluster may have been upgraded since.
-        let is_older = tags.contains(&format!("{id}-master")) || (cluster.release() < CLUSTER_API && !tags.contains(&format!("{id}-control-plane")));
-        let list = user_tags(cluster, gcp, *role);
-        let user = list.iter().filter(|_| !is_older || *role != Role::Bootstrap).map(ToString::to_string);
-        let automatic = automatic_tags(*role, if is_older { Release::OLDEST } else { CLUSTER_API }, id).into_iter().take(1);
-        let missing = prose::and(user.chain(automatic).filter(|tag| !tags.contains(tag)).map(|tag| quote(&tag)));
-        let message = format!("the {role} VM {} lacks the tag {missing}", quote(name));
-        let help = "add it with `gcloud compute instances add-tags`, and to the machine's manifest so that a replacement gets it";
-        (!missing.is_empty()).then(|| Finding::error(at, message, help).related(&list.at, "its pool's tags"))
-    });
-    let pools = [(Role::ControlPlane, &config.control_plane)]
-        .into_iter()
-        .chain(config.compute.iter().map(|pool| (Role::Compute, pool)));
-    let short = pools.filter_map(|(role, pool)| {
-        let count = instances.iter().filter(|(own, _)| *own == role).count();
-        let message = format!(
-            "the list of instances holds {count} of the {} {role} VMs, so the others' tags were not confirmed",
-            pool.size()
-        );
-        ((count as u128) < pool.size()).then(|| {
-            Finding::new(
-                if count == 0 { Severity::Error } else { Severity::Warning },
-                &pool.replicas.at,
-                message,
-                "list the instances again, unfiltered, once the install has finished",
-            )
-        })
-    });
-    untagged.chain(short).collect()
+
+    let mut findings: Vec<Finding> = instances
+        .iter()
+        .filter_map(|instance| missing_tags(cluster, instance))
+        .collect();
+    if let Some(finding) = missing_vms(&config.control_plane, Role::ControlPlane, instances) {
+        findings.push(finding);
+    }
+    for pool in &config.compute {
+        if let Some(finding) = missing_vms(pool, Role::Compute, instances) {
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn missing_tags(cluster: &GcpCluster, instance: &ClusterInstance) -> Option<Finding> {
+    let ClusterInstance { role, vm } = instance;
+    let release = installing_release(cluster, vm);
+    let pool_tags = cluster.configured_tags(*role);
+
+    let mut missing_tags = Vec::new();
+    // Terraform does not give the pool's tags to the bootstrap VM.
+    if *role != Role::Bootstrap || release >= FIRST_WITH_CLUSTER_API {
+        missing_tags.extend(pool_tags.iter().map(ToString::to_string));
+    }
+    missing_tags.push(role_tag(*role, release, &cluster.inputs().infra_id));
+    missing_tags.retain(|tag| !vm.tags.contains(tag));
+    if missing_tags.is_empty() {
+        return None;
+    }
+
+    let tags = prose::and(missing_tags.iter().map(|tag| quote(tag)));
+    let message = format!("the {role} VM {} lacks the tag {tags}", quote(&vm.name));
+    let help = "add it with `gcloud compute instances add-tags`, and to the machine's manifest so \
+                that a replacement gets it";
+    Some(Finding::error(&vm.at, message, help).related(&pool_tags.at, "its pool's tags"))
+}
+
+/// The cluster may have been upgraded, so a VM's automatic tag is the best sign of whether
+/// Terraform or Cluster API created it.
+fn installing_release(cluster: &GcpCluster, vm: &VmInstance) -> Release {
+    let infra_id = &cluster.inputs().infra_id;
+    for release in [LAST_WITH_TERRAFORM, FIRST_WITH_CLUSTER_API] {
+        let control_plane_tag = role_tag(Role::ControlPlane, release, infra_id);
+        if vm.tags.contains(&control_plane_tag) {
+            return release;
+        }
+    }
+    cluster.ocp4.release()
+}
+
+fn missing_vms(pool: &Pool, role: Role, instances: &[ClusterInstance]) -> Option<Finding> {
+    let listed = instances.iter().filter(|vm| vm.role == role).count();
+    let replicas = pool.size();
+    if listed as u128 >= replicas {
+        return None;
+    }
+
+    let severity = if listed == 0 {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let message = format!(
+        "the list of instances holds {listed} of the {replicas} {role} VMs, so the others' tags \
+         were not confirmed"
+    );
+    let help = "list the instances again, unfiltered, once the install has finished";
+    Some(Finding::new(severity, &pool.replicas.at, message, help))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::CHECK;
     use crate::platform::gcp::testing::TAGGED;
+    use crate::testing::Given;
 
-    fn with(worker_tags: &[&str]) -> crate::testing::Given {
-        let vm = |name: String, tags: &[&str]| serde_json::json!({"kind": "compute#instance", "name": name, "tags": {"items": tags}});
-        let masters = (0..3).map(|i| {
-            vm(
-                format!("demo-x7k2p-master-{i}"),
-                &["cp", "demo-x7k2p-control-plane"],
-            )
-        });
-        let others = [
-            vm("demo-x7k2p-worker-a-abcde".into(), worker_tags),
-            vm("demo-x7k2p-bastion".into(), &[]),
-        ];
-        CHECK
-            .on(&TAGGED.replace("name: worker", "name: worker, replicas: 1"))
-            .beside(
-                "vms.json",
-                &serde_json::Value::from_iter(masters.chain(others)).to_string(),
-            )
+    const WORKER: &str = "demo-x7k2p-worker-a-abcde";
+
+    fn instance(name: &str, tags: &[&str]) -> Value {
+        json!({"kind": "compute#instance", "name": name, "tags": {"items": tags}})
+    }
+
+    /// Three correctly tagged masters, one worker, and a bastion that is no node.
+    fn with_worker_tags(worker_tags: &[&str]) -> Given {
+        let master_tags = ["cp", "demo-x7k2p-control-plane"];
+        let instances = json!([
+            instance("demo-x7k2p-master-0", &master_tags),
+            instance("demo-x7k2p-master-1", &master_tags),
+            instance("demo-x7k2p-master-2", &master_tags),
+            instance(WORKER, worker_tags),
+            instance("demo-x7k2p-bastion", &[]),
+        ]);
+        let config = TAGGED.replace("name: worker", "name: worker, replicas: 1");
+        CHECK.on(&config).beside("vms.json", &instances.to_string())
     }
 
     #[test]
-    fn confirms_every_vm() {
-        with(&["worker", "demo-x7k2p-worker"]).passes();
-        with(&["demo-x7k2p-worker"]).errs("demo-x7k2p-worker-a-abcde", "lacks the tag `worker`");
+    fn accepts_vms_that_have_all_their_tags() {
+        with_worker_tags(&["worker", "demo-x7k2p-worker"]).passes();
+    }
+
+    #[test]
+    fn reports_a_vm_without_its_pools_tag() {
+        with_worker_tags(&["demo-x7k2p-worker"]).errs(WORKER, "lacks the tag `worker`");
+    }
+
+    #[test]
+    fn reports_a_list_without_the_clusters_vms() {
         CHECK
             .on(TAGGED)
             .beside("instances.json", "[]")

@@ -1,13 +1,14 @@
 use std::collections::{BTreeSet, HashSet};
 
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::cluster::GcpCluster;
 use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
-use crate::platform::gcp::{automatic_tags, user_tags};
+use crate::platform::gcp::installer::LAST_WITH_TERRAFORM;
+use crate::platform::gcp::vms::role_tag;
 
 pub const CHECK: Check = Check {
     id: "gcp-manifest-tags",
@@ -16,113 +17,128 @@ pub const CHECK: Check = Check {
 The Machine API gives a VM exactly the tags in its manifest. One that lacks the automatic tag is missed by the
 installer's and the cloud controller's rules. From 4.17 the control plane's tags stand in three places: the GCPMachines,
 the Machines and the ControlPlaneMachineSet. If they differ, machines are replaced, and the new ones may be cut off.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    on_gcp @ &OnGcp {
-        cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let (machines, id) = (&deployment.supplied.machines, deployment.supplied.id());
-    let of_masters = || {
-        machines
-            .iter()
-            .filter(|machine| machine.role == Role::ControlPlane)
-    };
-    let mut seen = HashSet::new();
-    let finding = |machine: &MachineManifest| {
-        let automatic = automatic_tags(machine.role, cluster.release(), id)
-            .into_iter()
-            .take(usize::from(machine.kind != MachineKind::GcpMachine));
-        let has_older =
-            cluster.target.named().is_none() && machine.tags.contains(&format!("{id}-master"));
-        let others = of_masters()
-            .filter(|_| machine.role == Role::ControlPlane)
-            .flat_map(|other| other.tags.iter())
-            .filter(|tag| !tag.starts_with(id));
-        let wanted = user_tags(cluster, gcp, machine.role)
-            .iter()
-            .map(ToString::to_string)
-            .chain(others.cloned())
-            .chain(automatic.filter(|_| !has_older));
-        let missing: BTreeSet<_> = wanted
-            .filter(|tag| !machine.tags.contains(tag))
-            .map(|tag| quote(&tag))
-            .collect();
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    // A missing tag also makes the lists differ, so nothing else is reported along with it.
+    let mut findings = missing_tags(cluster);
+    if !findings.is_empty() {
+        return findings;
+    }
+    if let Some(finding) = differs_from_machine_set(&cluster.inputs().machines) {
+        findings.push(finding);
+    }
+    if let Some(finding) = first_unconfigured_tag(cluster) {
+        findings.push(finding);
+    }
+    findings
+}
+
+/// Of the manifests of one kind that lack the same tags, only the first is reported.
+fn missing_tags(cluster: &GcpCluster) -> Vec<Finding> {
+    let mut reported = HashSet::new();
+    let mut findings = Vec::new();
+    for machine in &cluster.inputs().machines {
+        let mut missing_tags = expected_tags(cluster, machine);
+        missing_tags.retain(|tag| !machine.tags.contains(tag));
+        let quoted_tags: BTreeSet<String> = missing_tags.iter().map(|tag| quote(tag)).collect();
+        if quoted_tags.is_empty() || !reported.insert((machine.kind, quoted_tags.clone())) {
+            continue;
+        }
+
         let message = format!(
             "{} lacks the tag {}, so rules that name it will miss its VMs",
             quote(&machine.name),
-            prose::and(&missing)
+            prose::and(quoted_tags)
         );
-        let help = "add it; the control plane's tags must agree in the GCPMachines, the Machines and the ControlPlaneMachineSet";
-        (!missing.is_empty() && seen.insert((machine.kind as u8, missing)))
-            .then(|| Finding::warning(&machine.tags.at, message, help))
-    };
-    let missing = Vec::from_iter(machines.iter().filter_map(finding));
-    if missing.is_empty() {
-        disorder(machines)
-            .into_iter()
-            .chain(extra(on_gcp))
-            .collect()
-    } else {
-        missing
+        let help = "add it; the control plane's tags must agree in the GCPMachines, the Machines \
+                    and the ControlPlaneMachineSet";
+        let finding = Finding::warning(&machine.tags.at, message, help);
+        findings.push(finding.about(format!("missing:{}", machine.name)));
     }
+    findings
 }
 
-/// The ControlPlaneMachineSet compares its list with each Machine's, in order.
-fn disorder(machines: &[MachineManifest]) -> Option<Finding> {
-    let set = machines
+fn expected_tags(cluster: &GcpCluster, machine: &MachineManifest) -> Vec<String> {
+    let inputs = cluster.inputs();
+    let pool_tags = cluster.configured_tags(machine.role);
+    let mut tags: Vec<String> = pool_tags.iter().map(ToString::to_string).collect();
+
+    // A tag that was added to one of the control plane's manifests belongs in all of them.
+    if machine.role == Role::ControlPlane {
+        for other in &inputs.machines {
+            if other.role == Role::ControlPlane {
+                let added_tags = other
+                    .tags
+                    .iter()
+                    .filter(|tag| !inputs.is_automatic_tag(tag));
+                tags.extend(added_tags.cloned());
+            }
+        }
+    }
+
+    // Cluster API adds the automatic tags to a GCPMachine by itself.
+    if machine.kind != MachineKind::GcpMachine && !is_older_than_assumed(cluster, machine) {
+        tags.push(role_tag(
+            machine.role,
+            cluster.ocp4.release(),
+            &inputs.infra_id,
+        ));
+    }
+    tags
+}
+
+/// Whether the release was only assumed, and the manifest has the automatic tag of 4.16 and before.
+fn is_older_than_assumed(cluster: &GcpCluster, machine: &MachineManifest) -> bool {
+    let infra_id = &cluster.inputs().infra_id;
+    let older_tag = role_tag(Role::ControlPlane, LAST_WITH_TERRAFORM, infra_id);
+    cluster.ocp4.target.named().is_none() && machine.tags.contains(&older_tag)
+}
+
+/// The ControlPlaneMachineSet compares its list of tags with each Machine's, in order.
+fn differs_from_machine_set(machines: &[MachineManifest]) -> Option<Finding> {
+    let machine_set = machines
         .iter()
         .find(|machine| machine.kind == MachineKind::ControlPlaneMachineSet)?;
-    let odd = machines.iter().find(|machine| {
+    let machine = machines.iter().find(|machine| {
         machine.kind == MachineKind::Machine
             && machine.role == Role::ControlPlane
-            && machine.tags.value != set.tags.value
+            && machine.tags.value != machine_set.tags.value
     })?;
+
     let message = format!(
-        "the tags of {} differ from the ControlPlaneMachineSet's, if only in order, so it will be replaced",
-        quote(&odd.name)
+        "the tags of {} differ from the ControlPlaneMachineSet's, if only in order, so it will be \
+         replaced",
+        quote(&machine.name)
     );
-    Some(
-        Finding::warning(
-            &odd.tags.at,
-            message,
-            "write the same list in both; `shiftcheck manifests` does",
-        )
-        .related(&set.tags.at, "compared with this"),
-    )
+    let help = "write the same list in both; `shiftcheck manifests` does";
+    let finding = Finding::warning(&machine.tags.at, message, help)
+        .about(format!("order:{}", machine.name))
+        .related(&machine_set.tags.at, "compared with this");
+    Some(finding)
 }
 
-fn extra(
-    &OnGcp {
-        cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Option<Finding> {
-    deployment.supplied.machines.iter().find_map(|machine| {
-        let is_planned = |tag: &String| {
-            tag.starts_with(deployment.supplied.id())
-                || user_tags(cluster, gcp, machine.role)
-                    .iter()
-                    .any(|own| own.is(tag))
-        };
-        let tag = machine.tags.iter().find(|tag| !is_planned(tag))?;
-        Some(Finding::note(
-            &machine.tags.at,
-            format!(
+fn first_unconfigured_tag(cluster: &GcpCluster) -> Option<Finding> {
+    let inputs = cluster.inputs();
+    for machine in &inputs.machines {
+        let pool_tags = cluster.configured_tags(machine.role);
+        for tag in machine.tags.iter() {
+            if inputs.is_automatic_tag(tag) || pool_tags.iter().any(|pool_tag| pool_tag.is(tag)) {
+                continue;
+            }
+            let message = format!(
                 "{} has the tag {}, which the install-config does not give it",
                 quote(&machine.name),
                 quote(tag)
-            ),
-            "add it to the install-config too, or it is lost when the manifests are made again",
-        ))
-    })
+            );
+            let help =
+                "add it to the install-config too, or it is lost when the manifests are made again";
+            let finding = Finding::note(&machine.tags.at, message, help);
+            return Some(finding.about(format!("extra:{}", machine.name)));
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -130,20 +146,44 @@ mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::TAGGED;
 
+    fn machine_set(name: &str, tags: &str) -> String {
+        format!(
+            "\
+kind: MachineSet
+metadata:
+  name: {name}
+spec:
+  template:
+    spec:
+      providerSpec:
+        value:
+          kind: GCPMachineProviderSpec
+          tags: {tags}
+"
+        )
+    }
+
     #[test]
-    fn a_machine_set_lists_the_automatic_tag_itself() {
-        let set = |tags| {
-            format!(
-                "kind: MachineSet\nmetadata: {{name: demo-x7k2p-gpu}}\nspec: {{template: {{spec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: {tags}}}}}}}}}}}"
-            )
-        };
-        CHECK.on(TAGGED).beside("set.yaml", &set("[worker]")).warns(
+    fn warns_about_a_machine_set_without_the_automatic_tag() {
+        let manifest = machine_set("demo-x7k2p-gpu", "[worker]");
+        CHECK.on(TAGGED).beside("set.yaml", &manifest).warns(
             "spec.template.spec.providerSpec.value.tags",
             "`demo-x7k2p-worker`",
         );
-        CHECK
-            .on(TAGGED)
-            .beside("set.yaml", &set("[worker, demo-x7k2p-worker]"))
-            .passes();
+    }
+
+    #[test]
+    fn accepts_a_machine_set_with_all_its_tags() {
+        let manifest = machine_set("demo-x7k2p-gpu", "[worker, demo-x7k2p-worker]");
+        CHECK.on(TAGGED).beside("set.yaml", &manifest).passes();
+    }
+
+    #[test]
+    fn reports_two_machine_sets_in_one_file_separately() {
+        let gpu = machine_set("demo-x7k2p-gpu", "[worker]");
+        let storage = machine_set("demo-x7k2p-storage", "[demo-x7k2p-worker]");
+        let manifests = format!("{gpu}---\n{storage}");
+        let findings = CHECK.on(TAGGED).beside("sets.yaml", &manifests).findings();
+        assert_eq!(findings.len(), 2);
     }
 }

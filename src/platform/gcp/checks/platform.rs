@@ -3,8 +3,12 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::{GcpPlatform, MANAGEMENT_FIELD};
-use crate::source::Location;
+use crate::platform::gcp::GcpPlatform;
+use crate::platform::gcp::install_config::TagOrLabel;
+use crate::platform::gcp::installer::{
+    FIRST_WITH_RULES_MANAGEMENT, LAST_WITH_LIMITED_SERVICE_ACCOUNT,
+};
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "gcp-platform",
@@ -19,162 +23,213 @@ them. Up to 4.15, a `serviceAccount` may count only for the control plane of a s
     run: Run::InstallConfig(run),
 };
 
+const MAX_USER_LABELS: usize = 32;
+const MAX_USER_TAGS: usize = 50;
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(gcp) = cluster.config.platform.gcp() else {
         return Vec::new();
     };
-    let required = [&gcp.project, &gcp.region]
-        .into_iter()
-        .filter(|field| field.is_empty());
-    let mut findings: Vec<_> = required
-        .map(|field| {
-            Finding::rejected(
-                &field.at,
-                format!("`{}` is required", field.at.path),
-                "add it",
-            )
-        })
-        .collect();
-
-    let (release, trio) = (
-        cluster.release(),
-        [&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet],
-    );
-    let is_recent = release >= MANAGEMENT_FIELD;
-    let wanted_by = trio
-        .iter()
-        .chain(&[&gcp.network_project])
-        .find_map(|field| field.given())
-        .map(|field| &field.at)
-        .or(gcp.endpoint.as_ref().filter(|_| is_recent))
-        .or(Some(&gcp.firewall_management.at)
-            .filter(|_| is_recent && gcp.firewall_management.is("Unmanaged")));
-    let missing: Vec<_> = trio.into_iter().filter(|field| field.is_empty()).collect();
-    if let (Some(by), Some(first)) = (wanted_by, missing.first()) {
-        let message = format!(
-            "`{}` needs {} as well",
-            by.key(),
-            prose::and(missing.iter().map(|field| quote(field.at.key())))
-        );
-        findings.push(
-            Finding::rejected(
-                &first.at,
-                message,
-                "name the existing network and both subnets",
-            )
-            .related(by, "set here"),
-        );
-    }
-    let mode = &cluster.config.credentials_mode;
-    if gcp.is_shared_vpc() && (mode.is_empty() || mode.is("Mint")) {
-        let finding = Finding::rejected(
-            &mode.at,
-            "a shared VPC needs `credentialsMode` `Manual` or `Passthrough`",
-            "write `credentialsMode: Passthrough`, or `Manual`",
-        );
-        findings.push(finding.related(&gcp.network_project.at, "a shared VPC"));
-    }
-    for (list, most) in [(&gcp.user_labels, 32), (&gcp.user_tags, 50)]
-        .into_iter()
-        .filter(|(list, most)| list.len() > *most)
-    {
-        findings.push(Finding::rejected(
-            &list.at,
-            format!("`{}` has {} entries", list.at.key(), list.len()),
-            format!("keep at most {most}"),
-        ));
-    }
-    findings.extend(by_release(cluster, gcp));
-    findings
+    let release = cluster.release();
+    let findings = [
+        check_required(&gcp.project),
+        check_required(&gcp.region),
+        check_existing_network(gcp, release),
+        check_credentials_mode(cluster, gcp),
+        check_length(&gcp.user_labels, MAX_USER_LABELS),
+        check_length(&gcp.user_tags, MAX_USER_TAGS),
+        check_rules_management(gcp, release),
+        check_create_firewall_rules(gcp, release),
+        check_endpoint(gcp, release),
+        check_service_account(cluster, gcp),
+    ];
+    findings.into_iter().flatten().collect()
 }
 
-fn by_release(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Finding> {
-    let (release, mut findings) = (cluster.release(), Vec::new());
-    let dropped = |at: &Location, known: &str| {
-        Finding::warning(
-            at,
-            format!("{release} does not know `{}`, and drops it", at.key()),
-            format!("remove it; it exists {known}"),
-        )
-    };
-    match gcp.firewall_management.given() {
-        Some(field) if release < MANAGEMENT_FIELD => findings.push(dropped(
-            &field.at,
-            "from 4.21. Before, a shared VPC gets rules if the installer may create them",
-        )),
-        _ => findings.extend(one_of(&gcp.firewall_management, &["Managed", "Unmanaged"])),
+fn check_required(field: &Field<String>) -> Option<Finding> {
+    if !field.is_empty() {
+        return None;
     }
-    match gcp.create_firewall_rules.given() {
-        Some(field) if release > Release::OLDEST => {
-            findings.push(dropped(&field.at, "only in 4.12"))
-        }
-        _ => findings.extend(
-            one_of(&gcp.create_firewall_rules, &["Enabled", "Disabled"]).map(Finding::unconfirmed),
-        ),
-    }
-    findings.extend(
-        gcp.endpoint
-            .as_ref()
-            .filter(|_| release < MANAGEMENT_FIELD)
-            .map(|at| dropped(at, "from 4.21")),
-    );
+    let message = format!("`{}` is required", field.at.path);
+    Some(Finding::rejected(&field.at, message, "add it"))
+}
 
-    let pools = cluster
-        .config
-        .compute
+fn check_existing_network(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
+    let cause = setting_that_needs_existing_network(gcp, release)?;
+    let mut missing_fields = vec![&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet];
+    missing_fields.retain(|field| field.is_empty());
+    let first_missing = missing_fields.first()?;
+
+    let keys = prose::and(missing_fields.iter().map(|field| quote(field.at.key())));
+    let message = format!("`{}` needs {keys} as well", cause.key());
+    let help = "name the existing network and both subnets";
+    Some(Finding::rejected(&first_missing.at, message, help).related(cause, "set here"))
+}
+
+fn setting_that_needs_existing_network(gcp: &GcpPlatform, release: Release) -> Option<&Location> {
+    let network_fields = [
+        &gcp.network,
+        &gcp.control_plane_subnet,
+        &gcp.compute_subnet,
+        &gcp.network_project,
+    ];
+    if let Some(field) = network_fields.into_iter().find(|field| !field.is_empty()) {
+        return Some(&field.at);
+    }
+
+    if release < FIRST_WITH_RULES_MANAGEMENT {
+        return None;
+    }
+    if let Some(endpoint) = &gcp.endpoint {
+        return Some(endpoint);
+    }
+    if gcp.firewall_management.is("Unmanaged") {
+        return Some(&gcp.firewall_management.at);
+    }
+    None
+}
+
+fn check_credentials_mode(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
+    let mode = &cluster.config.credentials_mode;
+    let is_mint_or_unset = mode.is_empty() || mode.is("Mint");
+    if !gcp.is_shared_vpc() || !is_mint_or_unset {
+        return None;
+    }
+    let message = "a shared VPC needs `credentialsMode` `Manual` or `Passthrough`";
+    let help = "write `credentialsMode: Passthrough`, or `Manual`";
+    let finding = Finding::rejected(&mode.at, message, help);
+    Some(finding.related(&gcp.network_project.at, "a shared VPC"))
+}
+
+fn check_length(list: &Field<Vec<TagOrLabel>>, limit: usize) -> Option<Finding> {
+    if list.len() <= limit {
+        return None;
+    }
+    let message = format!("`{}` has {} entries", list.at.key(), list.len());
+    let help = format!("keep at most {limit}");
+    Some(Finding::rejected(&list.at, message, help))
+}
+
+fn check_rules_management(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
+    let field = gcp.firewall_management.given()?;
+    if release < FIRST_WITH_RULES_MANAGEMENT {
+        let help = "remove it; it exists from 4.21. Before, a shared VPC gets rules if the \
+                    installer may create them";
+        return Some(not_in_release(&field.at, release, help));
+    }
+    one_of(field, &["Managed", "Unmanaged"])
+}
+
+fn check_create_firewall_rules(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
+    let field = gcp.create_firewall_rules.given()?;
+    if release > Release::OLDEST {
+        let help = "remove it; it exists only in 4.12";
+        return Some(not_in_release(&field.at, release, help));
+    }
+    one_of(field, &["Enabled", "Disabled"]).map(Finding::unconfirmed)
+}
+
+fn check_endpoint(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
+    let at = gcp.endpoint.as_ref()?;
+    if release >= FIRST_WITH_RULES_MANAGEMENT {
+        return None;
+    }
+    Some(not_in_release(
+        at,
+        release,
+        "remove it; it exists from 4.21",
+    ))
+}
+
+fn not_in_release(at: &Location, release: Release, help: &str) -> Finding {
+    let message = format!("{release} does not know `{}`, and drops it", at.key());
+    Finding::warning(at, message, help)
+}
+
+/// Reports the first service account that the release may ignore.
+fn check_service_account(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
+    let release = cluster.release();
+    if release > LAST_WITH_LIMITED_SERVICE_ACCOUNT {
+        return None;
+    }
+    let mut pools: Vec<_> = cluster.config.compute.iter().collect();
+    if !gcp.is_shared_vpc() {
+        pools.push(&cluster.config.control_plane);
+    }
+    let account = pools
         .iter()
-        .chain((!gcp.is_shared_vpc()).then_some(&cluster.config.control_plane));
-    let ignored = pools
-        .filter_map(|pool| pool.gcp.account.given().or(gcp.defaults.account.given()))
-        .next()
-        .filter(|_| release <= Release(4, 15));
-    findings.extend(ignored.map(|account| Finding::warning(
-        &account.at,
-        format!("{release} may use `serviceAccount` only for the control plane of a shared VPC, so rules on this account were not counted"),
-        "write the firewall rules on network tags, or use a later release",
-    )));
-    findings
+        .find_map(|pool| gcp.service_account_of(&pool.gcp))?;
+
+    let message = format!(
+        "{release} may use `serviceAccount` only for the control plane of a shared VPC, so rules \
+         on this account were not counted"
+    );
+    let help = "write the firewall rules on network tags, or use a later release";
+    Some(Finding::warning(&account.at, message, help))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::SHARED;
+    use crate::testing::Given;
 
-    fn with(fields: &str) -> crate::testing::Given {
-        CHECK.on(&format!(
-            "platform: {{gcp: {{projectID: p, region: r, {fields}}}}}"
-        ))
+    const RULES_MANAGEMENT: &str = "platform.gcp.firewallRulesManagement";
+
+    fn with_fields(fields: &str) -> Given {
+        let config = format!("platform: {{gcp: {{projectID: p, region: r, {fields}}}}}");
+        CHECK.on(&config)
     }
 
     #[test]
-    fn an_existing_network_needs_all_its_fields() {
-        with("network: n, computeSubnet: b")
-            .rejects("platform.gcp.controlPlaneSubnet", "`network` needs");
-        with("firewallRulesManagement: Unmanaged")
-            .at("4.21")
-            .rejects("platform.gcp.network", "`firewallRulesManagement` needs");
-        CHECK
-            .on(&SHARED.replace("Manual", "Mint"))
-            .rejects("credentialsMode", "shared VPC");
-        CHECK
-            .on("platform: {gcp: {projectID: p}}")
-            .rejects("platform.gcp.region", "required");
+    fn accepts_a_complete_shared_vpc() {
         CHECK.on(SHARED).passes();
     }
 
     #[test]
-    fn fields_follow_the_release() {
-        with("firewallRulesManagement: Managed")
-            .warns("platform.gcp.firewallRulesManagement", "drops it");
-        with("firewallRulesManagement: managed")
+    fn the_region_is_required() {
+        CHECK
+            .on("platform: {gcp: {projectID: p}}")
+            .rejects("platform.gcp.region", "required");
+    }
+
+    #[test]
+    fn an_existing_network_needs_both_subnets() {
+        with_fields("network: n, computeSubnet: b")
+            .rejects("platform.gcp.controlPlaneSubnet", "`network` needs");
+    }
+
+    #[test]
+    fn unmanaged_rules_need_an_existing_network() {
+        with_fields("firewallRulesManagement: Unmanaged")
             .at("4.21")
-            .rejects("platform.gcp.firewallRulesManagement", "`Managed`");
-        with("defaultMachinePlatform: {serviceAccount: a@b}")
+            .rejects("platform.gcp.network", "`firewallRulesManagement` needs");
+    }
+
+    #[test]
+    fn a_shared_vpc_cannot_mint_credentials() {
+        CHECK
+            .on(&SHARED.replace("Manual", "Mint"))
+            .rejects("credentialsMode", "shared VPC");
+    }
+
+    #[test]
+    fn warns_about_rules_management_before_4_21() {
+        with_fields("firewallRulesManagement: Managed").warns(RULES_MANAGEMENT, "drops it");
+    }
+
+    #[test]
+    fn the_value_of_rules_management_is_case_sensitive() {
+        with_fields("firewallRulesManagement: managed")
+            .at("4.21")
+            .rejects(RULES_MANAGEMENT, "`Managed`");
+    }
+
+    #[test]
+    fn warns_about_a_service_account_up_to_4_15() {
+        let path = "platform.gcp.defaultMachinePlatform.serviceAccount";
+        with_fields("defaultMachinePlatform: {serviceAccount: a@b}")
             .at("4.15")
-            .warns(
-                "platform.gcp.defaultMachinePlatform.serviceAccount",
-                "not counted",
-            );
+            .warns(path, "not counted");
     }
 }

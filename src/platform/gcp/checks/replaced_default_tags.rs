@@ -1,10 +1,11 @@
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
-use crate::platform::gcp::user_tags;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::install_config::TagList;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "gcp-replaced-default-tags",
@@ -14,71 +15,92 @@ A pool's `tags` replaces `defaultMachinePlatform.tags`; the two are never merged
 tag reaches no VM, and rules that name it do nothing. That is a warning, unless the supplied rules do not name it.
 
 `tags: []` replaces the default too, but is dropped when the installer writes the config out, and may then inherit.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    on @ &OnGcp {
-        cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let lists = [Role::ControlPlane, Role::Compute].map(|role| user_tags(cluster, gcp, role));
-    let emptied = lists.iter().filter(|list| list.is_empty() && !gcp.defaults.tags.is_empty()).map(|list| {
-        let message =
-            "`tags: []` leaves this pool with no user tags, but may turn into the default between installer commands";
-        Finding::warning(&list.at, message, "remove it to inherit the default, or list the pool's tags")
-    });
-    let named = on.named_tags();
-    let unreached = gcp
-        .defaults
-        .tags
-        .iter()
-        .filter(|tag| lists.iter().all(|list| list.iter().all(|own| own.value != tag.value)))
-        .map(|tag| {
-            let is_idle = deployment.supplied.vpc.is_some() && !named.contains_key(tag.as_str());
-            let message = format!(
-                "the default tag {} reaches no VM, because each pool's own list replaces the default",
-                quote(tag)
-            );
-            let finding = Finding::new(
-                if is_idle { Severity::Note } else { Severity::Warning },
-                &tag.at,
-                message,
-                "add it to each pool's `tags`, or remove it",
-            );
-            lists.iter().fold(finding, |finding, list| finding.related(&list.at, "replaces it"))
-        });
-    emptied.chain(unreached).collect()
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let default_tags = &cluster.gcp.defaults.tags;
+    if default_tags.is_empty() {
+        return Vec::new();
+    }
+    let pool_lists = [Role::ControlPlane, Role::Compute].map(|role| cluster.configured_tags(role));
+
+    let mut findings = Vec::new();
+    for list in pool_lists {
+        if list.is_empty() {
+            findings.push(empty_list(list));
+        }
+    }
+
+    let has_rules = cluster.inputs().vpc.is_some();
+    let tags_in_rules = cluster.tags_in_rules();
+    for tag in default_tags.iter() {
+        let mut pool_tags = pool_lists.iter().flat_map(|list| list.iter());
+        if pool_tags.any(|pool_tag| pool_tag.is(tag)) {
+            continue;
+        }
+        let severity = if has_rules && !tags_in_rules.contains_key(tag.as_str()) {
+            Severity::Note
+        } else {
+            Severity::Warning
+        };
+        findings.push(replaced_tag(tag, severity, &pool_lists));
+    }
+    findings
+}
+
+fn empty_list(list: &TagList) -> Finding {
+    let message = "`tags: []` leaves this pool with no user tags, but may turn into the default \
+                   between installer commands";
+    let help = "remove it to inherit the default, or list the pool's tags";
+    Finding::warning(&list.at, message, help)
+}
+
+fn replaced_tag(tag: &Field<String>, severity: Severity, pool_lists: &[&TagList]) -> Finding {
+    let message = format!(
+        "the default tag {} reaches no VM, because each pool's own list replaces the default",
+        quote(tag)
+    );
+    let help = "add it to each pool's `tags`, or remove it";
+    let mut finding = Finding::new(severity, &tag.at, message, help);
+    for list in pool_lists {
+        finding = finding.related(&list.at, "replaces it");
+    }
+    finding
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::{OPEN, SHARED, TAGGED};
+    use crate::testing::Given;
 
     const PATH: &str = "platform.gcp.defaultMachinePlatform.tags[0]";
 
-    fn with_default(config: &str) -> crate::testing::Given {
+    fn with_default_tag(config: &str) -> Given {
         CHECK.on(&config.replace("region", "defaultMachinePlatform: {tags: [ocp]}, region"))
     }
 
     #[test]
-    fn a_default_that_reaches_no_vm() {
-        with_default(TAGGED).warns(PATH, "reaches no VM");
-        with_default(TAGGED)
-            .rules(&[OPEN])
-            .notes(PATH, "reaches no VM");
-        with_default(SHARED).passes();
+    fn accepts_a_default_tag_that_the_pools_inherit() {
+        with_default_tag(SHARED).passes();
     }
 
     #[test]
-    fn an_empty_list() {
-        with_default(&format!(
-            "{SHARED}controlPlane: {{platform: {{gcp: {{tags: []}}}}}}"
-        ))
-        .warns("controlPlane.platform.gcp.tags", "may turn");
+    fn warns_about_a_default_tag_that_both_pools_replace() {
+        with_default_tag(TAGGED).warns(PATH, "reaches no VM");
+    }
+
+    #[test]
+    fn is_only_a_note_if_no_rule_uses_the_tag() {
+        with_default_tag(TAGGED)
+            .rules(&[OPEN])
+            .notes(PATH, "reaches no VM");
+    }
+
+    #[test]
+    fn warns_about_an_empty_list() {
+        let config = SHARED.to_owned() + "controlPlane: {platform: {gcp: {tags: []}}}";
+        with_default_tag(&config).warns("controlPlane.platform.gcp.tags", "may turn");
     }
 }

@@ -1,10 +1,10 @@
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::firewall::Verdict;
-use crate::flows::{Balancer, Need, Peer};
+use crate::firewall::{Decision, DecisionPart, Verdict};
+use crate::flows::{Balancer, FlowResult, Need, Peer};
 use crate::net::Addresses;
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::cluster::GcpCluster;
 use crate::platform::gcp::stages;
 
 pub const CHECK: Check = Check {
@@ -14,51 +14,67 @@ pub const CHECK: Check = Check {
 Operators test the OAuth, console and canary routes. With a public balancer those requests come back from Cloud NAT's
 address, so a rule that opens 443 only to selected ranges keeps them out. Whether OVN-Kubernetes short-circuits them
 inside the cluster is not confirmed, so this is a warning.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    &OnGcp {
-        results, cluster, ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let by_balancer = || {
-        results
-            .flows
-            .iter()
-            .filter(|result| result.flow.via == Some(Balancer::Ingress))
-    };
-    if cluster.config.is_internal()
-        || by_balancer().any(|result| {
-            result.flow.from == Peer::Clients
-                && result.flow.need == Need::Required
-                && result.is(Verdict::Deny)
-        })
-    {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let config = &cluster.ocp4.config;
+    let flows = &cluster.results.flows;
+    // If the clients cannot reach the routers either, `blocked-flow` reports that.
+    if config.is_internal() || flows.iter().any(keeps_clients_from_routers) {
         return Vec::new();
     }
-    let steps = by_balancer()
-        .filter(|result| result.flow.from.role().is_some())
-        .flat_map(|result| result.steps());
-    let decisions = steps
-        .filter(|step| step.is_at(&stages::INGRESS))
-        .filter_map(|step| Some(&step.evaluation.as_ref()?.decision));
-    let is_mostly_closed = |decision: &&crate::firewall::Decision| {
-        decision.parts.iter().any(|part| {
-            part.verdict == Verdict::Deny
-                && part.rule.as_ref().is_none_or(|rule| {
-                    rule.must
-                        .iter()
-                        .any(|own| own.source.covers(&Addresses::public()))
-                })
-        })
+    let Some(decision) = flows.iter().find_map(restricting_decision) else {
+        return Vec::new();
     };
-    let finding = decisions.into_iter().find(is_mostly_closed).map(|decision| {
-        let at = decision.whole.rule.as_ref().and_then(|rule| rule.at.as_ref()).unwrap_or(&cluster.config.publish.at);
-        let message = "tcp 443 to the routers is open only to selected ranges, and the operators' own requests may arrive from Cloud NAT's address";
-        Finding::warning(at, message, "make sure that the NAT addresses are among the ranges, or use `publish: Internal`")
-    });
-    Vec::from_iter(finding)
+
+    let rule = decision.whole.rule.as_ref();
+    let rule_location = rule.and_then(|rule| rule.at.as_ref());
+    let at = rule_location.unwrap_or(&config.publish.at);
+    let message = "tcp 443 to the routers is open only to selected ranges, and the operators' own \
+                   requests may arrive from Cloud NAT's address";
+    let help = "make sure that the NAT addresses are among the ranges, or use `publish: Internal`";
+    vec![Finding::warning(at, message, help)]
+}
+
+fn keeps_clients_from_routers(result: &FlowResult) -> bool {
+    let flow = &result.flow;
+    flow.via == Some(Balancer::Ingress)
+        && flow.from == Peer::Clients
+        && flow.need == Need::Required
+        && result.is(Verdict::Deny)
+}
+
+/// For a flow from a node to the routers, the ingress decision that allows only selected ranges.
+fn restricting_decision(result: &FlowResult) -> Option<&Decision> {
+    let flow = &result.flow;
+    if flow.via != Some(Balancer::Ingress) || flow.from.role().is_none() {
+        return None;
+    }
+    for step in result.steps() {
+        if step.is_at(&stages::INGRESS)
+            && let Some(evaluation) = &step.evaluation
+            && evaluation.decision.parts.iter().any(is_catch_all_deny)
+        {
+            return Some(&evaluation.decision);
+        }
+    }
+    None
+}
+
+/// A deny of just a few addresses does not count, because it is unlikely to hold Cloud NAT's.
+fn is_catch_all_deny(part: &DecisionPart) -> bool {
+    if part.verdict != Verdict::Deny {
+        return false;
+    }
+    let Some(rule) = &part.rule else {
+        // GCP's implied rule denies every address.
+        return true;
+    };
+    let public = Addresses::public();
+    rule.must
+        .iter()
+        .any(|packets| packets.source.covers(&public))
 }
 
 #[cfg(test)]
@@ -66,20 +82,28 @@ mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::TAGGED;
 
+    const ONE_RANGE: &str = "web allow tcp:443 from=203.0.113.0/24";
+
     #[test]
-    fn only_a_public_cluster_with_a_narrow_rule() {
-        const NARROW: &str = "web allow tcp:443 from=203.0.113.0/24";
-        CHECK.on(TAGGED).rules(&[NARROW]).warns("web", "Cloud NAT");
-        CHECK
-            .on(&format!("{TAGGED}publish: Internal"))
-            .rules(&[NARROW])
-            .passes();
+    fn warns_if_only_selected_ranges_can_reach_the_routers() {
         CHECK
             .on(TAGGED)
-            .rules(&[
-                "web allow tcp:443",
-                "bad deny all from=198.51.100.7/32 priority=1",
-            ])
+            .rules(&[ONE_RANGE])
+            .warns("web", "Cloud NAT");
+    }
+
+    #[test]
+    fn accepts_selected_ranges_for_a_private_cluster() {
+        let config = format!("{TAGGED}publish: Internal");
+        CHECK.on(&config).rules(&[ONE_RANGE]).passes();
+    }
+
+    #[test]
+    fn accepts_a_deny_of_one_address() {
+        let deny = "bad deny all from=198.51.100.7/32 priority=1";
+        CHECK
+            .on(TAGGED)
+            .rules(&["web allow tcp:443", deny])
             .passes();
     }
 }

@@ -1,9 +1,9 @@
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::cluster::GcpCluster;
 
 pub const CHECK: Check = Check {
     id: "gcp-subnet-range",
@@ -11,59 +11,54 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer looks up both subnets, and refuses one whose first address is in no `machineNetwork` entry. The default,
 10.0.0.0/16, seldom fits an existing VPC. This needs `gcloud compute networks subnets list --format=json`.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    &OnGcp {
-        cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let machine = &cluster.config.networking.machine;
-    let finding = |role| {
-        let range = deployment
-            .supplied
-            .subnet(gcp, role)?
-            .range
-            .as_ref()
-            .filter(|range| !machine.iter().any(|cidr| cidr.contains(&range.network())))?;
-        let name = gcp.subnet_of(role);
-        let message = format!(
-            "the subnet {} is {range}, which is outside `networking.machineNetwork`",
-            quote(name)
-        );
-        Some(
-            Finding::rejected(
-                &name.at,
-                message,
-                "set the first `machineNetwork` entry to a range that holds both subnets",
-            )
-            .related(&range.at, "its range"),
-        )
-    };
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
     [Role::ControlPlane, Role::Compute]
         .into_iter()
-        .filter_map(finding)
+        .filter_map(|role| check_subnet(cluster, role))
         .collect()
+}
+
+fn check_subnet(cluster: &GcpCluster, role: Role) -> Option<Finding> {
+    let subnet = cluster.inputs().subnet(cluster.gcp, role)?;
+    let range = subnet.range.as_ref()?;
+    let first_address = range.network();
+    let mut machine_networks = cluster.ocp4.config.networking.machine.iter();
+    if machine_networks.any(|cidr| cidr.contains(&first_address)) {
+        return None;
+    }
+
+    let name = cluster.gcp.subnet_of(role);
+    let message = format!(
+        "the subnet {} is {range}, which is outside `networking.machineNetwork`",
+        quote(name)
+    );
+    let help = "set the first `machineNetwork` entry to a range that holds both subnets";
+    Some(Finding::rejected(&name.at, message, help).related(&range.at, "its range"))
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::CHECK;
     use crate::platform::gcp::testing::{NETWORK, SHARED};
+    use crate::testing::Given;
+
+    fn with_compute_subnet(range: &str) -> Given {
+        let subnet = json!({"name": "b", "network": NETWORK, "ipCidrRange": range});
+        CHECK.on(SHARED).beside("s.json", &subnet.to_string())
+    }
 
     #[test]
-    fn holds_the_exported_range_against_the_config() {
-        let with = |range| {
-            CHECK.on(SHARED).beside(
-                "s.json",
-                &format!(r#"{{"name": "b", "network": "{NETWORK}", "ipCidrRange": "{range}"}}"#),
-            )
-        };
-        with("10.8.0.0/24").rejects("platform.gcp.computeSubnet", "10.8.0.0/24");
-        with("10.0.8.0/24").passes();
+    fn accepts_a_subnet_inside_the_machine_network() {
+        with_compute_subnet("10.0.8.0/24").passes();
+    }
+
+    #[test]
+    fn rejects_a_subnet_outside_the_machine_network() {
+        with_compute_subnet("10.8.0.0/24").rejects("platform.gcp.computeSubnet", "10.8.0.0/24");
     }
 }

@@ -1,13 +1,11 @@
-use std::collections::BTreeMap;
-
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::{Axis, Rule, Verdict};
 use crate::flows::Miss;
 use crate::net::Names;
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
+use crate::platform::gcp::cluster::{GcpCluster, TagsInRules};
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
@@ -21,178 +19,213 @@ anyway, it is a note.
 A rule that already names the cluster's tag is no near miss. Nor is a tag that may be another cluster's, since taking it
 would give these VMs that cluster's access: one that another install-config or a running VM has, one that differs only in
 its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-/// The tags that rules and routes name, each with one place that does.
-type NamedTags<'a> = BTreeMap<&'a str, &'a Location>;
+/// A tag in the install-config, and a tag in a rule that was probably meant to be the same.
+pub(super) struct TagTypo<'a> {
+    pub vm_tag: &'a Field<String>,
+    rule_tag: &'a str,
+    rule_at: Location,
+}
 
-fn run(on: &OnGcp) -> Vec<Finding> {
-    let is_open = on
-        .results
-        .steps()
-        .all(|step| step.verdict == Verdict::Allow);
-    let severity = if is_open {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let mut steps = cluster.results.steps();
+    let severity = if steps.all(|step| step.verdict == Verdict::Allow) {
         Severity::Note
     } else {
         Severity::Warning
     };
-    let finding = |(tag, theirs, at): (&Field<String>, &str, Location)| {
+
+    let mut findings = Vec::new();
+    for typo in find_typos(cluster) {
+        let vm_tag = quote(typo.vm_tag);
+        let rule_tag = quote(typo.rule_tag);
         let message = format!(
-            "the VMs get the tag {}, but a rule names {}, and tags must match exactly",
-            quote(tag),
-            quote(theirs)
+            "the VMs get the tag {vm_tag}, but a rule names {rule_tag}, and tags must match exactly"
         );
-        Finding::new(
-            severity,
-            &tag.at,
-            message,
-            format!(
-                "did you mean {}? Otherwise, have the rule corrected",
-                quote(theirs)
-            ),
-        )
-        .related(&at, "this rule")
-    };
-    pairs(on).into_iter().map(finding).collect()
+        let help = format!("did you mean {rule_tag}? Otherwise, have the rule corrected");
+        let finding = Finding::new(severity, &typo.vm_tag.at, message, help);
+        findings.push(finding.related(&typo.rule_at, "this rule"));
+    }
+    findings
 }
 
-/// Each of the cluster's tags that has a near miss, with that tag and a rule that names it.
-pub(super) fn pairs<'a>(on: &OnGcp<'a>) -> Vec<(&'a Field<String>, &'a str, Location)> {
-    let (named, carried) = (on.named_tags(), on.deployment.tags());
-    let pair = |tag: &'a Field<String>| {
-        let is_near =
-            |theirs: &&str| !carried.contains(theirs) && prose::nearest(tag, [*theirs]).is_some();
-        let candidates = named
-            .keys()
-            .copied()
-            .filter(is_near)
-            .filter(|theirs| !may_be_another_clusters(on, &named, tag, theirs));
-        let theirs = prose::nearest(tag, candidates)?;
-        if !named.contains_key(tag.as_str()) {
-            return Some((tag, theirs, named[theirs].clone()));
+pub(super) fn find_typos<'a>(cluster: &GcpCluster<'a>) -> Vec<TagTypo<'a>> {
+    let tags_in_rules = cluster.tags_in_rules();
+    let tags_on_vms = cluster.network.tags_on_vms();
+
+    let mut typos = Vec::new();
+    for vm_tag in cluster.distinct_configured_tags() {
+        let candidates = tags_in_rules.keys().copied().filter(|&rule_tag| {
+            !tags_on_vms.contains(rule_tag)
+                && prose::nearest(vm_tag, [rule_tag]).is_some()
+                && !may_be_tag_of_another_cluster(cluster, &tags_in_rules, vm_tag, rule_tag)
+        });
+        let Some(rule_tag) = prose::nearest(vm_tag, candidates) else {
+            continue;
+        };
+
+        // If some rules do use the VMs' tag, the similar tag matters only if it blocks a flow.
+        let rule_at = if tags_in_rules.contains_key(vm_tag.as_str()) {
+            rule_that_would_open_a_flow(cluster, vm_tag, rule_tag)
+        } else {
+            tags_in_rules.get(rule_tag).copied().cloned()
+        };
+        if let Some(rule_at) = rule_at {
+            typos.push(TagTypo {
+                vm_tag,
+                rule_tag,
+                rule_at,
+            });
         }
-        Some((tag, theirs, rule_that_would_open(on, tag, theirs)?))
-    };
-    on.user_tags().filter_map(pair).collect()
+    }
+    typos
 }
 
-/// Whether `theirs` may belong to another cluster than the one that has `ours`.
-fn may_be_another_clusters(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
-    let mut instances = on
-        .deployment
-        .supplied
-        .exports
-        .iter()
-        .flat_map(|export| export.instances.iter().flatten());
-    let is_running = instances.any(|instance| instance.tags.iter().any(|tag| tag == theirs));
-    if is_running
-        || on
-            .deployment
-            .supplied
-            .tag_owners
-            .belongs_to_another(theirs, on.cluster)
-    {
-        return true;
-    }
-    if ours.replace(char::is_numeric, "") == theirs.replace(char::is_numeric, "") {
-        return true;
-    }
-    let name = on.cluster.config.name.as_str();
-    let differs_in_name = has_word(ours, name) && !has_word(theirs, name);
-    (differs_in_name && !has_same_letters(ours, theirs)) || has_sibling(on, named, ours, theirs)
+fn may_be_tag_of_another_cluster(
+    cluster: &GcpCluster,
+    tags_in_rules: &TagsInRules,
+    vm_tag: &str,
+    rule_tag: &str,
+) -> bool {
+    let tag_owners = &cluster.inputs().tag_owners;
+    is_on_running_vm(cluster, rule_tag)
+        || tag_owners.is_used_by_another_cluster(rule_tag, cluster.ocp4)
+        || differ_only_in_digits(vm_tag, rule_tag)
+        || differ_in_cluster_name(vm_tag, rule_tag, &cluster.ocp4.config.name)
+        || follows_naming_of_another_cluster(cluster, tags_in_rules, vm_tag, rule_tag)
+}
+
+fn is_on_running_vm(cluster: &GcpCluster, tag: &str) -> bool {
+    let exports = cluster.inputs().exports.iter();
+    let instances = exports.flat_map(|export| export.instances.iter().flatten());
+    let mut running_tags = instances.flat_map(|instance| &instance.tags);
+    running_tags.any(|running_tag| running_tag == tag)
+}
+
+fn differ_only_in_digits(a: &str, b: &str) -> bool {
+    a.replace(char::is_numeric, "") == b.replace(char::is_numeric, "")
+}
+
+/// Letters that are only swapped, as in `prdo` for `prod`, are a typo and not another name.
+fn differ_in_cluster_name(vm_tag: &str, rule_tag: &str, cluster_name: &str) -> bool {
+    has_word(vm_tag, cluster_name)
+        && !has_word(rule_tag, cluster_name)
+        && !has_same_letters(vm_tag, rule_tag)
 }
 
 fn has_word(tag: &str, word: &str) -> bool {
     format!("-{tag}-").contains(&format!("-{word}-"))
 }
 
-/// Letters that are only swapped, as in `prdo`, are a typo and not another name.
 fn has_same_letters(a: &str, b: &str) -> bool {
-    a.len() == b.len()
-        && a.chars()
-            .all(|letter| a.matches(letter).count() == b.matches(letter).count())
+    let is_equally_frequent = |letter| a.matches(letter).count() == b.matches(letter).count();
+    a.len() == b.len() && a.chars().all(is_equally_frequent)
 }
 
-/// Whether the rules name another of our tags both as it is and with the same word changed. If they name `ocp-east-cp`
-/// and `ocp-west-cp`, then `ocp-west-worker` is a neighbour's tag and no typo for `ocp-east-worker`.
-fn has_sibling(on: &OnGcp, named: &NamedTags, ours: &str, theirs: &str) -> bool {
-    let mut words = ours.split('-').zip(theirs.split('-'));
-    let Some((our_word, their_word)) = words.find(|(a, b)| a != b) else {
+/// If the rules use both this cluster's `ocp-east-cp` and `ocp-west-cp`, then `ocp-west-worker`
+/// belongs to another cluster, and is no typo for `ocp-east-worker`.
+fn follows_naming_of_another_cluster(
+    cluster: &GcpCluster,
+    tags_in_rules: &TagsInRules,
+    vm_tag: &str,
+    rule_tag: &str,
+) -> bool {
+    let mut word_pairs = vm_tag.split('-').zip(rule_tag.split('-'));
+    let Some((vm_word, rule_word)) = word_pairs.find(|(a, b)| a != b) else {
         return false;
     };
-    on.user_tags()
-        .filter(|tag| tag.as_str() != ours && named.contains_key(tag.as_str()))
-        .any(|tag| {
-            let changed = Vec::from_iter(
-                tag.split('-')
-                    .map(|word| if word == our_word { their_word } else { word }),
-            );
-            has_word(tag, our_word) && named.contains_key(changed.join("-").as_str())
-        })
+    cluster.distinct_configured_tags().any(|other_tag| {
+        !other_tag.is(vm_tag)
+            && has_word(other_tag, vm_word)
+            && tags_in_rules.contains_key(other_tag.as_str())
+            && tags_in_rules.contains_key(replace_word(other_tag, vm_word, rule_word).as_str())
+    })
 }
 
-/// A rule that names `theirs` and not `ours`, and that would open a denied flow of the VMs with `ours` if it did.
-fn rule_that_would_open(on: &OnGcp, ours: &str, theirs: &str) -> Option<Location> {
-    let has = |tags: &Names, tag: &str| !tags.is_all() && tags.covers(&Names::exactly([tag]));
-    let names = |rule: &Rule, tag: &str| {
-        rule.must
-            .iter()
-            .any(|own| has(&own.target, tag) || has(&own.sender, tag))
-    };
-    for evaluation in on
-        .results
-        .blocked()
-        .filter_map(|result| result.deciding()?.evaluation.as_ref())
-    {
-        for near in evaluation.near_misses() {
-            let carried = match near.miss {
+fn replace_word(tag: &str, old: &str, new: &str) -> String {
+    let replace = |word| if word == old { new } else { word };
+    let words: Vec<&str> = tag.split('-').map(replace).collect();
+    words.join("-")
+}
+
+/// Finds a rule that would open a denied flow if it had `vm_tag` instead of `rule_tag`.
+fn rule_that_would_open_a_flow(
+    cluster: &GcpCluster,
+    vm_tag: &str,
+    rule_tag: &str,
+) -> Option<Location> {
+    let denials = cluster.results.blocked().filter_map(|flow| flow.deciding());
+    for evaluation in denials.filter_map(|step| step.evaluation.as_ref()) {
+        for near_miss in evaluation.near_misses() {
+            let unmatched_tags = match near_miss.miss {
                 Miss::On(Axis::Target) => &evaluation.query.packets.target,
                 Miss::On(Axis::Sender) => &evaluation.query.packets.sender,
                 _ => continue,
             };
-            if has(carried, ours) && names(&near.rule, theirs) && !names(&near.rule, ours) {
-                return near.rule.at.clone();
+            let rule = &near_miss.rule;
+            if lists_tag(unmatched_tags, vm_tag)
+                && uses_tag(rule, rule_tag)
+                && !uses_tag(rule, vm_tag)
+            {
+                return rule.at.clone();
             }
         }
     }
     None
 }
 
+fn uses_tag(rule: &Rule, tag: &str) -> bool {
+    let mut matched = rule.must.iter();
+    matched.any(|packets| lists_tag(&packets.target, tag) || lists_tag(&packets.sender, tag))
+}
+
+/// A rule that applies to every VM matches the tag, but does not list it.
+fn lists_tag(tags: &Names, tag: &str) -> bool {
+    !tags.is_all() && tags.covers(&Names::exactly([tag]))
+}
+
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::CHECK;
     use crate::platform::gcp::testing::{OPEN, TAGGED};
+    use crate::testing::Given;
 
     const PATH: &str = "compute[0].platform.gcp.tags[0]";
 
+    /// The cluster `demo`, whose workers get `vm_tag` while the only rule uses `rule_tag`.
+    fn with_tags(vm_tag: &str, rule_tag: &str) -> Given {
+        let config = TAGGED.replace("[worker]", &format!("[{vm_tag}]"));
+        let rule = format!("a allow all to=cp,{rule_tag}");
+        CHECK.on(&config).rules(&[&rule])
+    }
+
     #[test]
-    fn finds_a_slip_on_either_side() {
-        CHECK
-            .on(TAGGED)
-            .rules(&["a allow all to=cp,workers"])
-            .warns(PATH, "did you mean `workers`?");
+    fn warns_if_the_rules_use_only_a_similar_tag() {
+        with_tags("worker", "workers").warns(PATH, "did you mean `workers`?");
+    }
+
+    #[test]
+    fn warns_if_a_typo_in_one_rule_blocks_a_flow() {
         CHECK
             .on(TAGGED)
             .rules(&["a allow udp to=cp,worker", "b allow tcp to=cp,wroker"])
             .warns(PATH, "`wroker`");
-        CHECK
-            .on(TAGGED)
-            .rules(&[OPEN, "b allow tcp:22 to=worker2"])
-            .passes();
     }
 
     #[test]
-    fn a_rule_that_already_names_the_tag_is_no_near_miss() {
-        let config = TAGGED.replace("[cp]", "[masters]");
+    fn ignores_a_rule_that_has_the_correct_tag_too() {
         CHECK
-            .on(&config)
+            .on(&TAGGED.replace("[cp]", "[masters]"))
             .rules(&["a allow all to=masters,master", "b allow udp to=worker"])
             .passes();
     }
 
     #[test]
-    fn a_tag_of_a_neighbours_family_is_not_suggested() {
+    fn ignores_a_tag_that_follows_the_naming_of_another_cluster() {
         let config = TAGGED
             .replace("[cp]", "[ocp-a-cp]")
             .replace("[worker]", "[ocp-a-worker]");
@@ -203,21 +236,37 @@ mod tests {
     }
 
     #[test]
-    fn a_neighbours_tag_is_not_suggested() {
-        let with = |ours: &str, theirs: &str| {
-            CHECK
-                .on(&TAGGED.replace("[worker]", &format!("[{ours}]")))
-                .rules(&[&format!("a allow all to=cp,{theirs}")])
-        };
-        with("c03-wk", "c00-wk").passes();
-        with("demo-wk", "dema-wk").passes();
-        with("demo-wk", "demob-wk").passes();
-        with("demo-wk", "demo-wl").warns(PATH, "`demo-wl`");
-        with("demo-wk", "dmeo-wk").warns(PATH, "`dmeo-wk`");
-        let running =
-            r#"[{"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}}]"#;
-        with("demo-wk", "demo-wl")
-            .beside("instances.json", running)
+    fn ignores_a_tag_that_differs_only_in_digits() {
+        with_tags("c03-wk", "c00-wk").passes();
+        CHECK
+            .on(TAGGED)
+            .rules(&[OPEN, "b allow tcp:22 to=worker2"])
+            .passes();
+    }
+
+    #[test]
+    fn ignores_a_tag_with_another_cluster_name() {
+        with_tags("demo-wk", "dema-wk").passes();
+        with_tags("demo-wk", "demob-wk").passes();
+    }
+
+    #[test]
+    fn warns_about_a_typo_after_the_cluster_name() {
+        with_tags("demo-wk", "demo-wl").warns(PATH, "`demo-wl`");
+    }
+
+    #[test]
+    fn warns_about_swapped_letters_in_the_cluster_name() {
+        with_tags("demo-wk", "dmeo-wk").warns(PATH, "`dmeo-wk`");
+    }
+
+    #[test]
+    fn ignores_a_tag_that_a_running_vm_has() {
+        let instances = json!([
+            {"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}},
+        ]);
+        with_tags("demo-wk", "demo-wl")
+            .beside("instances.json", &instances.to_string())
             .passes();
     }
 }

@@ -1,11 +1,10 @@
+use super::{run_on_gcp, tag_near_miss};
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Verdict;
 use crate::net::Names;
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
-use crate::source::Field;
+use crate::platform::gcp::cluster::{GcpCluster, TagsInRules};
 
 pub const CHECK: Check = Check {
     id: "gcp-unused-tag",
@@ -13,68 +12,60 @@ pub const CHECK: Check = Check {
     explanation: "\
 A tag in the install-config does nothing unless a firewall rule or a route names it. That is a warning when flows of
 the VMs that carry it are denied, and a note otherwise.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-fn run(
-    on @ &OnGcp {
-        results,
-        deployment,
-        ..
-    }: &OnGcp,
-) -> Vec<Finding> {
-    let Some(vpc) = deployment
-        .supplied
-        .vpc
-        .as_ref()
-        .filter(|vpc| vpc.unread.is_empty())
-    else {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let Some(vpc) = &cluster.inputs().vpc else {
         return Vec::new();
     };
-    let named = on.named_tags();
-    let finding = |tag: &Field<String>| {
-        let carried = Names::exactly([tag.as_str()]);
-        let mut denials = results
-            .blocked()
-            .flat_map(|result| result.steps())
-            .filter(|step| step.verdict == Verdict::Deny);
-        let hurts = denials.any(|step| {
-            step.evaluation
-                .as_ref()
-                .is_some_and(|evaluation| evaluation.query.packets.target.covers(&carried))
-        });
-        let known = if named.is_empty() {
-            "its rules name no tags".to_owned()
+    // A rule that could not be read may use any tag.
+    if !vpc.unreadable_rules.is_empty() {
+        return Vec::new();
+    }
+    let tags_in_rules = cluster.tags_in_rules();
+    let typos = tag_near_miss::find_typos(cluster);
+
+    let mut findings = Vec::new();
+    for tag in cluster.distinct_configured_tags() {
+        let is_reported_as_typo = typos.iter().any(|typo| typo.vm_tag.is(tag));
+        if is_reported_as_typo || tags_in_rules.contains_key(tag.as_str()) {
+            continue;
+        }
+
+        let severity = if is_on_vm_with_denied_flow(cluster, tag) {
+            Severity::Warning
         } else {
-            format!(
-                "its rules name {}",
-                prose::and(named.keys().map(|name| quote(name)))
-            )
+            Severity::Note
         };
-        let message = format!(
-            "no rule of network {} names the tag {}",
-            quote(&vpc.id.name),
-            quote(tag)
-        );
-        Finding::new(
-            if hurts {
-                Severity::Warning
-            } else {
-                Severity::Note
-            },
+        let network = quote(&vpc.id.name);
+        let message = format!("no rule of network {network} names the tag {}", quote(tag));
+        findings.push(Finding::new(
+            severity,
             &tag.at,
             message,
-            format!("have rules made for it, or use another tag; {known}"),
-        )
+            help(&tags_in_rules),
+        ));
+    }
+    findings
+}
+
+fn is_on_vm_with_denied_flow(cluster: &GcpCluster, tag: &str) -> bool {
+    let tag = Names::exactly([tag]);
+    let steps = cluster.results.blocked().flat_map(|result| result.steps());
+    steps
+        .filter(|step| step.verdict == Verdict::Deny)
+        .filter_map(|step| step.evaluation.as_ref())
+        .any(|evaluation| evaluation.query.packets.target.covers(&tag))
+}
+
+fn help(tags_in_rules: &TagsInRules) -> String {
+    let tags = if tags_in_rules.is_empty() {
+        "no tags".to_owned()
+    } else {
+        prose::and(tags_in_rules.keys().map(|tag| quote(tag)))
     };
-    let misspelt: Vec<_> = super::tag_near_miss::pairs(on)
-        .into_iter()
-        .map(|(tag, ..)| &tag.value)
-        .collect();
-    on.user_tags()
-        .filter(|tag| !named.contains_key(tag.as_str()) && !misspelt.contains(&&tag.value))
-        .map(finding)
-        .collect()
+    format!("have rules made for it, or use another tag; its rules name {tags}")
 }
 
 #[cfg(test)]
@@ -82,16 +73,26 @@ mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::{OPEN, TAGGED};
 
+    const PATH: &str = "compute[0].platform.gcp.tags[0]";
+
     #[test]
-    fn is_a_warning_only_where_flows_are_denied() {
+    fn warns_if_the_vms_with_the_tag_have_denied_flows() {
         CHECK
             .on(TAGGED)
             .rules(&["a allow all to=cp"])
-            .warns("compute[0].platform.gcp.tags[0]", "its rules name `cp`");
+            .warns(PATH, "its rules name `cp`");
+    }
+
+    #[test]
+    fn is_only_a_note_if_every_flow_passes() {
         CHECK
             .on(TAGGED)
             .rules(&["a allow all to=cp", OPEN])
-            .notes("compute[0].platform.gcp.tags[0]", "`worker`");
+            .notes(PATH, "`worker`");
+    }
+
+    #[test]
+    fn reports_nothing_without_an_export() {
         CHECK.on(TAGGED).passes();
     }
 }

@@ -1,10 +1,10 @@
+use super::run_on_gcp;
 use crate::checks::{Check, Run};
-use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
-use crate::platform::gcp::OnGcp;
-use crate::platform::gcp::checks::on_gcp;
-use crate::platform::gcp::user_tags;
+use crate::platform::gcp::cluster::GcpCluster;
+use crate::platform::gcp::install_config::TagOrLabel;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "gcp-user-tags-as-network-tags",
@@ -13,45 +13,62 @@ pub const CHECK: Check = Check {
         "\
 `userTags` are resource-manager tags, and `userLabels` are labels. VPC rules see neither. It is a warning when a rule
 names the key or value of one as a tag that no VM has, and a note when there are `userTags` and no network tags at all.",
-    run: Run::PlatformNetwork(|results| on_gcp(results, run)),
+    run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
-const HELP: &str = "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each pool's `platform.gcp.tags`";
+const HELP: &str = "put network tags in `platform.gcp.defaultMachinePlatform.tags`, or in each \
+                    pool's `platform.gcp.tags`";
 
-fn run(
-    on @ &OnGcp {
+fn run(cluster: &GcpCluster) -> Vec<Finding> {
+    let gcp = cluster.gcp;
+    // A label often has the same text as a network tag by chance.
+    let label_severity = if cluster.has_blocked_flows() {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let mut findings = entries_that_rules_use(cluster, &gcp.user_tags, Severity::Warning);
+    findings.extend(entries_that_rules_use(
         cluster,
-        gcp,
-        deployment,
-        ..
-    }: &OnGcp,
+        &gcp.user_labels,
+        label_severity,
+    ));
+
+    let has_network_tags = cluster.distinct_configured_tags().next().is_some();
+    if findings.is_empty() && !gcp.user_tags.is_empty() && !has_network_tags {
+        let message = "`userTags` are not network tags, so VPC firewall rules never see them";
+        let help = format!("if that was the aim, {HELP}");
+        findings.push(Finding::note(&gcp.user_tags.at, message, help));
+    }
+    findings
+}
+
+/// Reports each key and value in `list` that a rule uses as a network tag, and that no VM has.
+fn entries_that_rules_use(
+    cluster: &GcpCluster,
+    list: &Field<Vec<TagOrLabel>>,
+    severity: Severity,
 ) -> Vec<Finding> {
-    let (named, carried) = (on.named_tags(), deployment.tags());
-    let words = [&gcp.user_tags, &gcp.user_labels]
-        .into_iter()
-        .flat_map(|list| list.iter().flatten().map(move |word| (list.at.key(), word)));
-    let mistaken = words.filter(|(_, word)| !carried.contains(word.as_str())).filter_map(|(key, word)| {
-        let at = named.get(word.as_str())?;
-        let message = format!(
-            "a firewall rule names the network tag {}, but `{key}` are not network tags, so no VM gets it",
-            quote(word)
-        );
-        let severity =
-            if key == "userTags" || on.results.blocked().next().is_some() { Severity::Warning } else { Severity::Note };
-        Some(Finding::new(severity, &word.at, message, HELP).related(at, "names it"))
-    });
-    let mut findings: Vec<_> = mistaken.collect();
-    if findings.is_empty()
-        && !gcp.user_tags.is_empty()
-        && Role::ALL
-            .iter()
-            .all(|&role| user_tags(cluster, gcp, role).is_empty())
-    {
-        findings.push(Finding::note(
-            &gcp.user_tags.at,
-            "`userTags` are not network tags, so VPC firewall rules never see them",
-            format!("if that was the aim, {HELP}"),
-        ));
+    if list.is_empty() {
+        return Vec::new();
+    }
+    let tags_in_rules = cluster.tags_in_rules();
+    let tags_on_vms = cluster.network.tags_on_vms();
+
+    let mut findings = Vec::new();
+    for text in list.iter().flat_map(|entry| [&entry.key, &entry.value]) {
+        if let Some(rule_at) = tags_in_rules.get(text.as_str())
+            && !tags_on_vms.contains(text.as_str())
+        {
+            let message = format!(
+                "a firewall rule names the network tag {}, but `{}` are not network tags, so no \
+                 VM gets it",
+                quote(text),
+                list.at.key()
+            );
+            let finding = Finding::new(severity, &text.at, message, HELP);
+            findings.push(finding.related(rule_at, "names it"));
+        }
     }
     findings
 }
@@ -60,17 +77,21 @@ fn run(
 mod tests {
     use super::CHECK;
     use crate::platform::gcp::testing::SHARED;
+    use crate::testing::Given;
+
+    fn with_user_tag() -> Given {
+        let fields = "userTags: [{parentID: '1', key: fw, value: ocp}], region";
+        CHECK.on(&SHARED.replace("region", fields))
+    }
 
     #[test]
-    fn a_rule_that_names_one_makes_it_a_warning() {
-        let given = || {
-            CHECK.on(&SHARED.replace(
-                "region",
-                "userTags: [{parentID: '1', key: fw, value: ocp}], region",
-            ))
-        };
-        given().notes("platform.gcp.userTags", "not network tags");
-        given()
+    fn notes_user_tags_without_any_network_tags() {
+        with_user_tag().notes("platform.gcp.userTags", "not network tags");
+    }
+
+    #[test]
+    fn warns_if_a_rule_uses_the_value_as_a_network_tag() {
+        with_user_tag()
             .rules(&["a allow all to=ocp"])
             .warns("platform.gcp.userTags[0].value", "no VM gets it");
     }

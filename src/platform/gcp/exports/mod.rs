@@ -1,7 +1,13 @@
-//! Reads the files that show a GCP network: gcloud's output, the API's replies and Terraform.
+//! Reads the files that describe a GCP network: gcloud's output, the API's replies and Terraform's
+//! plans and states.
 
-pub mod export;
+mod export;
 pub mod policy;
+mod policy_match;
+mod reader;
+mod resource_kind;
 pub mod resources;
-pub mod terraform;
+mod terraform;
 pub mod vpc_rule;
+
+pub use export::{FirewallListing, GcpExport};

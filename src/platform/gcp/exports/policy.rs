@@ -1,401 +1,183 @@
-//! Firewall policies: hierarchical, global and regional. They cannot see network tags.
+//! Firewall policies and their rules. Unlike VPC rules, they cannot match network tags.
 
 use std::sync::Arc;
 
-use super::vpc_rule::{Direction, read_service};
-use crate::firewall::{Action, Packets, Place, Rule};
-use crate::firewall::{RuleKind, RuleOrigin};
-use crate::net::{Addresses, Names, Services, parse_range};
+use super::policy_match::{self, PolicyDoubts};
+use crate::diagnostic::prose::quote;
+use crate::firewall::{Action, Place, Rule, RuleKind, RuleOrigin};
+use crate::platform::gcp::direction::TrafficDirection;
 use crate::platform::gcp::names::NetworkId;
-use crate::platform::gcp::vms::ANY_VM;
 use crate::source::json::Json;
-use crate::source::{Doubts, File};
+use crate::source::{Doubts, File, Location};
 
-/// Every policy ends with `goto_next` rules from this priority on, which change nothing.
-const STOCK_RULES: u32 = 2_147_483_644;
+/// GCP ends every policy with `goto_next` rules from this priority on.
+const FIRST_PREDEFINED_PRIORITY: u32 = 2_147_483_644;
 
-/// In the order in which they are tried.
+/// In the order in which GCP tries them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Hierarchy,
+pub enum PolicyType {
+    /// A policy of the organization or of a folder.
+    Hierarchical,
+    /// A policy that Google manages.
     System,
-    Global,
-    Regional,
+    GlobalNetwork,
+    RegionalNetwork,
 }
 
 #[derive(Debug)]
-pub struct Policy {
+pub struct GcpPolicy {
     pub name: String,
-    pub level: Level,
-    /// Of its association, among the policies of its level.
-    pub priority: i64,
-    /// `None` where the file does not say.
+    pub policy_type: PolicyType,
+    /// Orders the policies of one type.
+    pub association_priority: i64,
+    /// `None` if the file does not say which network the policy applies to.
     pub network: Option<NetworkId>,
-    pub rules: Vec<PolicyRule>,
+    pub rules: Vec<GcpPolicyRule>,
 }
 
 #[derive(Debug)]
-pub struct PolicyRule {
-    pub direction: Option<Direction>,
-    /// Empty for all.
-    pub networks: Vec<NetworkId>,
-    pub is_stock: bool,
-    pub rule: Rule,
-    /// The fields that could not be read, as opposed to those that cannot be decided.
-    pub unread: Doubts,
+pub struct GcpPolicyRule {
+    /// `None` if the direction could not be read.
+    pub direction: Option<TrafficDirection>,
+    /// The rule's `targetResources`. If the list is empty, the rule applies to every network.
+    target_networks: Vec<NetworkId>,
+    /// This is one of the rules with which GCP ends every policy, and which change nothing.
+    pub is_predefined: bool,
+    /// Its tier and block are set later, once the order of the policies is known.
+    pub engine_rule: Rule,
+    pub unreadable_fields: Doubts,
 }
 
-impl Policy {
-    /// An entry of `firewallPolicys`.
+impl PolicyType {
+    fn parse(text: &str) -> Option<Self> {
+        match text.to_ascii_uppercase().as_str() {
+            "HIERARCHY" => Some(Self::Hierarchical),
+            "SYSTEM" | "SYSTEM_GLOBAL" | "SYSTEM_REGIONAL" => Some(Self::System),
+            "NETWORK" => Some(Self::GlobalNetwork),
+            "NETWORK_REGIONAL" => Some(Self::RegionalNetwork),
+            _ => None,
+        }
+    }
+}
+
+impl GcpPolicy {
+    /// Reads an entry of `firewallPolicys`.
     pub fn read(policy: &Json, network: Option<NetworkId>, file: &Arc<File>) -> Self {
-        let (level, doubt) = match policy.get("type").string().to_ascii_uppercase().as_str() {
-            "HIERARCHY" => (Level::Hierarchy, None),
-            "SYSTEM" | "SYSTEM_GLOBAL" | "SYSTEM_REGIONAL" => (Level::System, None),
-            "NETWORK" => (Level::Global, None),
-            "NETWORK_REGIONAL" => (Level::Regional, None),
-            _ => (
-                Level::Hierarchy,
-                Some("the type of its policy, and so its place in the order, is not known"),
-            ),
+        let policy_type = PolicyType::parse(&policy.get("type").string());
+        let doubt = match policy_type {
+            Some(_) => None,
+            None => Some("the type of its policy, and so its place in the order, is not known"),
         };
+
+        // A hierarchical policy's `name` is a number, so reports prefer its other names.
         let name = policy.get("name").string();
-        // A hierarchical policy's `name` is a number.
-        let mut readable = ["shortName", "displayName"]
-            .iter()
-            .filter_map(|key| policy.get(key).text());
-        let shown = readable.find(|name| !name.is_empty()).unwrap_or(&name);
-        let rules = policy
-            .get("rules")
-            .items()
-            .iter()
-            .map(|rule| PolicyRule::read(rule, shown, doubt, file))
-            .collect();
-        let priority = policy
-            .get("priority")
-            .scalar()
-            .and_then(|text| text.parse().ok())
-            .unwrap_or(0);
+        let display_name = nonempty_text(policy, "shortName")
+            .or(nonempty_text(policy, "displayName"))
+            .unwrap_or(&name);
+
+        let mut rules = Vec::new();
+        for rule in policy.get("rules").items() {
+            rules.push(GcpPolicyRule::read(rule, display_name, doubt, file));
+        }
+
+        let priority = policy.get("priority").scalar();
         Self {
             name,
-            level,
-            priority,
+            // A policy of an unknown type is put first, where it could change the most.
+            policy_type: policy_type.unwrap_or(PolicyType::Hierarchical),
+            association_priority: priority.and_then(|text| text.parse().ok()).unwrap_or(0),
             network,
             rules,
         }
     }
 }
 
-impl PolicyRule {
-    /// `doubt` is a reason why the whole policy may not apply.
-    pub fn read(rule: &Json, policy: &str, doubt: Option<&str>, file: &Arc<File>) -> Self {
-        let (mut unread, mut undecidable) = (
-            Doubts::default(),
-            Doubts(Vec::from_iter(doubt.map(str::to_owned))),
-        );
-        let direction = Direction::read(rule, &mut unread);
-        let priority = unread.one(rule, "priority", None, |text| text.parse::<u32>().ok());
-        let disabled = unread.one(rule, "disabled", Some(false), |text| text.parse().ok());
-        let action = unread.one(rule, "action", None, |text| {
-            match text.to_ascii_lowercase().as_str() {
-                "allow" => Some(Action::Allow),
-                "deny" => Some(Action::Deny),
-                "goto_next" => Some(Action::Next),
-                "apply_security_profile_group" => Some(Action::Opaque),
-                _ => None,
-            }
-        });
-        let networks = unread.list(rule, "targetResources", |link| Some(NetworkId::parse(link)));
-        // Terraform writes the one block as a list.
-        let conditions = rule
-            .get("match")
-            .items()
-            .first()
-            .unwrap_or(rule.get("match"));
-        let mut services = unread.each(
-            conditions,
-            as_written(conditions, "layer4Configs"),
-            read_service,
-        );
-        if services.is_unset() {
-            services.open = true;
-            unread.0.push("it names no protocol".to_owned());
+impl GcpPolicyRule {
+    /// `policy_doubt` is a reason why the whole policy may not apply.
+    pub fn read(
+        rule: &Json,
+        policy_name: &str,
+        policy_doubt: Option<&str>,
+        file: &Arc<File>,
+    ) -> Self {
+        let mut doubts = PolicyDoubts::default();
+        if let Some(doubt) = policy_doubt {
+            doubts.undecidable.0.push(doubt.to_owned());
         }
-        let is_sure = unread.is_empty() && doubt.is_none();
 
-        let [sources, destinations] = [Side::Source, Side::Destination]
-            .map(|side| side.read(conditions, &mut unread, &mut undecidable));
-        let [sure_targets, possible_targets] = targets(rule, &mut unread, &mut undecidable);
-        let boxes = |bound: usize, services: Services, target: Names| {
-            let common = Packets {
-                services,
-                target,
-                ..Packets::all()
-            };
-            let pairs = sources[bound]
-                .iter()
-                .flat_map(|source| destinations[bound].iter().map(|to| source.and(to)));
-            pairs
-                .map(|packets| packets.and(&common))
-                .filter(|packets| !packets.is_empty())
-                .collect::<Vec<_>>()
-        };
-        let known = Services::union(&services.known);
-        let must = if is_sure {
-            boxes(0, known.clone(), sure_targets)
-        } else {
-            Vec::new()
-        };
-        undecidable.0.extend(unread.0.iter().cloned());
-        let may = if undecidable.is_empty() {
-            Vec::new()
-        } else {
-            boxes(
-                1,
-                if services.open {
-                    Services::all()
-                } else {
-                    known
-                },
-                possible_targets,
-            )
-        };
+        let unreadable = &mut doubts.unreadable;
+        let direction = TrafficDirection::read(rule, unreadable);
+        let priority = unreadable.one(rule, "priority", None, |text| text.parse::<u32>().ok());
+        let disabled = unreadable.one(rule, "disabled", Some(false), |text| text.parse().ok());
+        let action = unreadable.one(rule, "action", None, parse_action);
+        let networks = unreadable.list(rule, "targetResources", |url| Some(NetworkId::parse(url)));
+        let packets = policy_match::read(rule, &mut doubts);
 
-        let number = priority.map_or("?".to_owned(), |priority| priority.to_string());
-        let id = format!("{policy}/{number}");
-        let name = rule
-            .get("ruleName")
-            .text()
-            .filter(|name| !name.is_empty())
-            .unwrap_or(&id);
+        let priority_text = match priority {
+            Some(priority) => priority.to_string(),
+            None => "?".to_owned(),
+        };
+        let id = format!("{policy_name}/{priority_text}");
+        let name = nonempty_text(rule, "ruleName").unwrap_or(&id);
+        let label = format!("policy {}, priority {priority_text}", quote(policy_name));
         let place = Place {
             rank: priority.unwrap_or(0).into(),
             ..Place::default()
         };
-        let lowered = Rule {
-            origin: RuleOrigin::new(
-                RuleKind::Other,
-                format!(
-                    "policy {}, priority {number}",
-                    crate::diagnostic::prose::quote(policy)
-                ),
-            ),
-            at: Some(
-                if rule.has("ruleName") {
-                    rule.get("ruleName")
-                } else {
-                    rule.get("action")
-                }
-                .location(file)
-                .named(&id),
-            ),
-            disabled: disabled == Some(true),
-            may,
-            doubt: undecidable.to_string(),
+        let engine_rule = Rule {
             id: id.clone(),
-            ..Rule::new(name, action.unwrap_or(Action::Opaque), place, must)
+            origin: RuleOrigin::new(RuleKind::Other, label),
+            at: Some(location_of(rule, file).named(&id)),
+            disabled: disabled == Some(true),
+            may: packets.possible,
+            doubt: doubts.describe(),
+            ..Rule::new(
+                name,
+                action.unwrap_or(Action::Opaque),
+                place,
+                packets.certain,
+            )
         };
-        let is_stock = action == Some(Action::Next) && priority >= Some(STOCK_RULES);
+
+        let has_predefined_priority = priority >= Some(FIRST_PREDEFINED_PRIORITY);
         Self {
             direction,
-            networks: if networks.open {
+            target_networks: if networks.open {
                 Vec::new()
             } else {
                 networks.known
             },
-            is_stock,
-            rule: lowered,
-            unread,
+            is_predefined: action == Some(Action::Next) && has_predefined_priority,
+            engine_rule,
+            unreadable_fields: doubts.unreadable,
         }
+    }
+
+    pub fn applies_to(&self, network: &NetworkId) -> bool {
+        let targets = &self.target_networks;
+        targets.is_empty() || targets.iter().any(|target| target.may_be(network))
     }
 }
 
-/// The VMs that it surely applies to, and those that it may.
-fn targets(rule: &Json, unread: &mut Doubts, undecidable: &mut Doubts) -> [Names; 2] {
-    let accounts = unread.list(rule, "targetServiceAccounts", |text| Some(text.to_owned()));
-    let (named, tags) = (
-        Names::exactly(&accounts.known),
-        rule.get(as_written(rule, "targetSecureTags")),
-    );
-    if rule.get("targetType").is("INTERNAL_MANAGED_LB") {
-        [Names::default(), Names::default()]
-    } else if has_effective(tags) {
-        undecidable
-            .0
-            .push("it targets secure tags, whose bindings are in no export".to_owned());
-        [named, Names::all()]
-    } else if accounts.is_unset() && tags.items().is_empty() {
-        [Names::all(), Names::all()]
+fn parse_action(text: &str) -> Option<Action> {
+    match text.to_ascii_lowercase().as_str() {
+        "allow" => Some(Action::Allow),
+        "deny" => Some(Action::Deny),
+        "goto_next" => Some(Action::Next),
+        "apply_security_profile_group" => Some(Action::Opaque),
+        _ => None,
+    }
+}
+
+/// A policy rule need not have a name, so a finding may have to point at its action.
+fn location_of(rule: &Json, file: &Arc<File>) -> Location {
+    if rule.has("ruleName") {
+        rule.get("ruleName").location(file)
     } else {
-        [
-            named.clone(),
-            if accounts.open { Names::all() } else { named },
-        ]
+        rule.get("action").location(file)
     }
 }
 
-/// `plural`, or its singular if that is what `object` has. Terraform's `*_with_rules` resources name their blocks so.
-fn as_written<'k>(object: &Json, plural: &'k str) -> &'k str {
-    plural
-        .strip_suffix('s')
-        .filter(|singular| object.has(singular))
-        .unwrap_or(plural)
-}
-
-fn has_effective(list: &Json) -> bool {
-    matches!(list, Json::Unknown(_))
-        || list
-            .items()
-            .iter()
-            .any(|tag| !tag.get("state").is("INEFFECTIVE"))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Source,
-    Destination,
-}
-
-impl Side {
-    fn key(self, rest: &str) -> String {
-        format!(
-            "{}{rest}",
-            if self == Self::Source { "src" } else { "dest" }
-        )
-    }
-
-    fn at(self, addresses: Addresses) -> Packets {
-        match self {
-            Self::Source => Packets {
-                source: addresses,
-                ..Packets::all()
-            },
-            Self::Destination => Packets {
-                destination: addresses,
-                ..Packets::all()
-            },
-        }
-    }
-
-    /// What this side surely matches, and what it may. Its conditions are alternatives, narrowed by the context.
-    fn read(
-        self,
-        conditions: &Json,
-        unread: &mut Doubts,
-        undecidable: &mut Doubts,
-    ) -> [Vec<Packets>; 2] {
-        let get = |rest| conditions.get(as_written(conditions, &self.key(rest)));
-        let ranges = unread.list(conditions, &self.key("IpRanges"), parse_range);
-        let names = unread.list(conditions, &self.key("Fqdns"), |name| Some(name.to_owned()));
-        let mut must = vec![self.at(ranges.known.iter().copied().collect())];
-        let mut may = Vec::from_iter((ranges.open || names.open).then(Packets::all));
-        if !names.known.is_empty() {
-            undecidable
-                .0
-                .push("it names hosts, whose addresses are not known".to_owned());
-            must.extend((self == Self::Destination).then(|| Packets {
-                host: Names::matching(&names.known),
-                ..Packets::all()
-            }));
-            may.push(if self == Self::Destination {
-                Packets {
-                    host: Names::nameless(),
-                    ..self.at(Addresses::public())
-                }
-            } else {
-                Packets::all()
-            });
-        }
-        let lists = [
-            (
-                "SecureTags",
-                "secure tags",
-                Packets {
-                    sender: Names::exactly([ANY_VM]),
-                    ..Packets::all()
-                },
-            ),
-            ("AddressGroups", "address groups", Packets::all()),
-            ("RegionCodes", "countries", self.at(Addresses::public())),
-            (
-                "ThreatIntelligences",
-                "Google's threat lists",
-                self.at(Addresses::public()),
-            ),
-        ];
-        let is_unset = ranges.is_unset()
-            && names.is_unset()
-            && lists.iter().all(|(key, ..)| get(key).items().is_empty());
-        for (_, what, reach) in lists
-            .into_iter()
-            .filter(|(key, ..)| has_effective(get(key)))
-        {
-            undecidable
-                .0
-                .push(format!("it names {what}, whose members are in no export"));
-            may.push(reach);
-        }
-        if is_unset && may.is_empty() {
-            must = vec![Packets::all()];
-        }
-        may.extend(must.iter().cloned());
-
-        let context = get("NetworkContext")
-            .text()
-            .or(get("NetworkType").text())
-            .unwrap_or_default();
-        let (scope, is_exact) = self.context(context);
-        if !is_exact {
-            must.clear();
-            undecidable.0.push(format!(
-                "it depends on the network context {}",
-                crate::diagnostic::prose::quote(context)
-            ));
-        }
-        [must, may].map(|boxes| {
-            boxes
-                .iter()
-                .flat_map(|each| scope.iter().map(|scope| each.and(scope)))
-                .collect()
-        })
-    }
-
-    /// Google's probers and APIs do not count as the internet.
-    fn context(self, name: &str) -> (Vec<Packets>, bool) {
-        let internet = crate::platform::gcp::internet();
-        let google = if self == Self::Destination {
-            Names::matching(["*.googleapis.com"])
-        } else {
-            Names::default()
-        };
-        let inside = vec![
-            self.at(Addresses::all().minus(&internet)),
-            Packets {
-                host: google.clone(),
-                ..Packets::all()
-            },
-        ];
-        match name {
-            "" | "UNSPECIFIED" => (vec![Packets::all()], true),
-            "INTERNET" => (
-                vec![Packets {
-                    host: Names::all().minus(&google),
-                    ..self.at(internet)
-                }],
-                true,
-            ),
-            "NON_INTERNET" => (inside, true),
-            "INTRA_VPC" if self == Self::Source => (
-                vec![Packets {
-                    sender: Names::exactly([ANY_VM]),
-                    ..Packets::all()
-                }],
-                true,
-            ),
-            "INTRA_VPC" | "VPC_NETWORKS" => (
-                vec![self.at(Addresses::all().minus(&Addresses::public()))],
-                false,
-            ),
-            _ => (vec![Packets::all()], false),
-        }
-    }
+fn nonempty_text<'j>(object: &'j Json, key: &str) -> Option<&'j str> {
+    object.get(key).text().filter(|text| !text.is_empty())
 }

@@ -1,119 +1,188 @@
-//! The google provider's resources. Routes and NAT are not read, as a configuration seldom manages all of them.
+//! Reads the resources of Terraform's google provider.
+//!
+//! Routes and Cloud NAT are not read, because one configuration seldom manages all of them.
 
-use super::export::{GcpExport, View};
-use super::policy::{Level, Policy, PolicyRule};
-use super::resources::{Network, Subnet};
+use std::collections::BTreeMap;
+
+use super::policy::{GcpPolicy, GcpPolicyRule, PolicyType};
+use super::resources::{Subnetwork, VpcNetwork};
 use super::vpc_rule::VpcRule;
+use super::{FirewallListing, GcpExport};
 use crate::diagnostic::prose::{count, quote};
 use crate::formats::terraform::Resource;
-use crate::platform::gcp::names::{NetworkId, last};
+use crate::platform::gcp::names::{NetworkId, last_segment};
 use crate::source::json::Json;
 
-const POLICIES: [(&str, Level); 3] = [
-    ("google_compute_firewall_policy", Level::Hierarchy),
-    ("google_compute_network_firewall_policy", Level::Global),
+/// Each type of policy has resources whose names are this prefix and `_rule`, `_with_rules` or
+/// `_association`.
+const POLICY_PREFIXES: &[(&str, PolicyType)] = &[
+    ("google_compute_firewall_policy", PolicyType::Hierarchical),
+    (
+        "google_compute_network_firewall_policy",
+        PolicyType::GlobalNetwork,
+    ),
     (
         "google_compute_region_network_firewall_policy",
-        Level::Regional,
+        PolicyType::RegionalNetwork,
     ),
 ];
 
-/// Whether any of them was of use.
-pub fn add(export: &mut GcpExport, resources: &[Resource]) -> bool {
-    for Resource {
-        kind,
-        address,
-        values,
-    } in resources
-    {
-        match kind.as_str() {
-            "google_compute_firewall" => {
-                export.rules.push(VpcRule::read(
-                    values,
-                    values.get("name").text().unwrap_or(address),
-                    &export.file,
-                ));
-            }
-            "google_compute_network" => export.networks.push(Network::read(values)),
-            "google_compute_subnetwork" => export.subnets.push(Subnet::read(values, &export.file)),
-            _ => {}
-        }
-    }
-    for (kind, level) in POLICIES {
-        add_policies(export, resources, kind, level);
-    }
-    let has_rules = export.rule_count() > 0
-        || !export.left_out.is_empty()
-        || export.deleted.iter().flatten().next().is_some();
-    export.view = export.view.or(has_rules.then_some(View::Terraform));
-    has_rules || !export.networks.is_empty() || !export.subnets.is_empty()
+/// The resources for one type of policy. A policy's name is `None` if it is known only after
+/// `terraform apply`.
+struct PolicyResources<'r, 'a> {
+    rules_by_policy: BTreeMap<Option<&'r str>, Vec<&'r Json<'a>>>,
+    associations: Vec<PolicyAssociation<'r>>,
 }
 
-fn add_policies(export: &mut GcpExport, resources: &[Resource], kind: &str, level: Level) {
-    let of = |suffix: &'static str| {
-        resources
-            .iter()
-            .filter(move |each| each.kind.strip_prefix(kind) == Some(suffix))
-            .map(|each| &each.values)
-    };
-    let named = |link: &Json| link.text().map(|link| last(link).to_owned());
-    let mut by_policy = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for rule in of("_rule") {
-        by_policy
-            .entry(named(rule.get("firewall_policy")))
-            .or_default()
-            .push(rule);
-    }
-    for policy in of("_with_rules") {
-        // A hierarchical policy has no `name`. Its association refers to the number that ends its id.
-        let name = if level == Level::Hierarchy {
-            policy.get("id")
-        } else {
-            policy.get("name")
-        };
-        by_policy
-            .entry(named(name))
-            .or_default()
-            .extend(policy.get("rule").items());
+/// Attaches a policy to a network, a folder or an organization. A field is `None` if it is known
+/// only after `terraform apply`.
+struct PolicyAssociation<'r> {
+    policy_name: Option<&'r str>,
+    target: Option<&'r str>,
+}
+
+impl GcpExport {
+    /// Returns whether any of the resources was of use.
+    pub(super) fn add_terraform_resources(&mut self, resources: &[Resource]) -> bool {
+        for resource in resources {
+            let values = &resource.values;
+            match resource.kind.as_str() {
+                "google_compute_firewall" => {
+                    let name = values.get("name").text().unwrap_or(&resource.address);
+                    self.rules.push(VpcRule::read(values, name, &self.file));
+                }
+                "google_compute_network" => self.networks.push(VpcNetwork::read(values)),
+                "google_compute_subnetwork" => {
+                    self.subnets.push(Subnetwork::read(values, &self.file));
+                }
+                _ => {}
+            }
+        }
+        for &(prefix, policy_type) in POLICY_PREFIXES {
+            let policies = PolicyResources::collect(resources, prefix, policy_type);
+            for (&name, rules) in &policies.rules_by_policy {
+                self.add_terraform_policy(name, policy_type, rules, &policies.associations);
+            }
+        }
+
+        let deletes_rules = self
+            .deleted_rules
+            .as_ref()
+            .is_some_and(|names| !names.is_empty());
+        let is_about_rules =
+            self.rule_count() > 0 || !self.unattached_policies.is_empty() || deletes_rules;
+        if is_about_rules && self.listing.is_none() {
+            self.listing = Some(FirewallListing::Terraform);
+        }
+        is_about_rules || !self.networks.is_empty() || !self.subnets.is_empty()
     }
 
-    for (name, rules) in by_policy {
-        let shown = name.clone().unwrap_or_else(|| "not yet named".to_owned());
-        let before = export.policies.len();
-        for association in of("_association") {
-            let (policy, target) = (
-                named(association.get("firewall_policy")),
-                association.get("attachment_target").text(),
-            );
-            let doubt = match (&name, &policy) {
-                (Some(name), Some(policy)) if name != policy => continue,
-                _ if level == Level::Hierarchy => {
-                    Some("Terraform does not show which folders hold the project")
-                }
-                (Some(_), Some(_)) if target.is_some() => None,
-                _ => Some("its association is known only after apply"),
+    /// Adds the policy once for each association that may refer to it.
+    fn add_terraform_policy(
+        &mut self,
+        name: Option<&str>,
+        policy_type: PolicyType,
+        rules: &[&Json],
+        associations: &[PolicyAssociation],
+    ) {
+        let display_name = name.unwrap_or("not yet named");
+        let mut is_attached = false;
+
+        for association in associations {
+            if !association.may_refer_to(name) {
+                continue;
+            }
+            is_attached = true;
+
+            let doubt = association.why_policy_may_not_apply(name, policy_type);
+            let read_rule =
+                |rule: &&Json| GcpPolicyRule::read(rule, display_name, doubt, &self.file);
+            let network = match policy_type {
+                PolicyType::Hierarchical => None,
+                _ => association.target.map(NetworkId::parse),
             };
-            let network = target
-                .filter(|_| level != Level::Hierarchy)
-                .map(NetworkId::parse);
-            let rules = rules
-                .iter()
-                .map(|rule| PolicyRule::read(rule, &shown, doubt, &export.file))
-                .collect();
-            export.policies.push(Policy {
-                name: shown.clone(),
-                level,
-                priority: 0,
+            self.policies.push(GcpPolicy {
+                name: display_name.to_owned(),
+                policy_type,
+                association_priority: 0,
                 network,
-                rules,
+                rules: rules.iter().map(read_rule).collect(),
             });
         }
-        if export.policies.len() == before {
-            export.left_out.0.push(format!(
+
+        if !is_attached {
+            self.unattached_policies.0.push(format!(
                 "policy {}, with {}, has no association here",
-                quote(&shown),
+                quote(display_name),
                 count(rules.len(), "rule")
             ));
         }
     }
+}
+
+impl<'r, 'a> PolicyResources<'r, 'a> {
+    fn collect(resources: &'r [Resource<'a>], prefix: &str, policy_type: PolicyType) -> Self {
+        let mut rules_by_policy: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for rule in values_of(resources, &format!("{prefix}_rule")) {
+            let name = name_in(rule.get("firewall_policy"));
+            rules_by_policy.entry(name).or_default().push(rule);
+        }
+
+        // A hierarchical policy has no `name`. Its association refers to the number in its `id`.
+        let name_key = match policy_type {
+            PolicyType::Hierarchical => "id",
+            _ => "name",
+        };
+        for policy in values_of(resources, &format!("{prefix}_with_rules")) {
+            let name = name_in(policy.get(name_key));
+            let rules = policy.get("rule").items();
+            rules_by_policy.entry(name).or_default().extend(rules);
+        }
+
+        let mut associations = Vec::new();
+        for association in values_of(resources, &format!("{prefix}_association")) {
+            associations.push(PolicyAssociation {
+                policy_name: name_in(association.get("firewall_policy")),
+                target: association.get("attachment_target").text(),
+            });
+        }
+
+        Self {
+            rules_by_policy,
+            associations,
+        }
+    }
+}
+
+impl PolicyAssociation<'_> {
+    fn may_refer_to(&self, policy_name: Option<&str>) -> bool {
+        self.policy_name.is_none() || policy_name.is_none() || self.policy_name == policy_name
+    }
+
+    fn why_policy_may_not_apply(
+        &self,
+        policy_name: Option<&str>,
+        policy_type: PolicyType,
+    ) -> Option<&'static str> {
+        if policy_type == PolicyType::Hierarchical {
+            return Some("Terraform does not show which folders hold the project");
+        }
+        if policy_name.is_none() || self.policy_name.is_none() || self.target.is_none() {
+            return Some("its association is known only after apply");
+        }
+        None
+    }
+}
+
+fn values_of<'r, 'a>(resources: &'r [Resource<'a>], resource_type: &str) -> Vec<&'r Json<'a>> {
+    resources
+        .iter()
+        .filter(|resource| resource.kind == resource_type)
+        .map(|resource| &resource.values)
+        .collect()
+}
+
+/// `reference` is a resource's name, id or URL.
+fn name_in<'r>(reference: &'r Json) -> Option<&'r str> {
+    reference.text().map(last_segment)
 }

@@ -1,14 +1,75 @@
-//! A proposal as gcloud commands, Terraform, API resources, or a request to the cloud team.
+//! Prints a proposal as gcloud commands, as Terraform, as API resources, or as a request to the
+//! cloud team.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::narrow::Narrowing;
-use super::{Direction, Draft, GcpProposal};
-use crate::diagnostic::escape::{self, comments, hcl, hcl_list, markdown as text, shell};
+use super::GcpProposal;
+use super::proposed_rule::ProposedVpcRule;
+use crate::diagnostic::escape::{comments, hcl, hcl_body, hcl_list, markdown, section, shell};
 use crate::diagnostic::prose::{self, count, quote};
+use crate::flows::proposal::{Proposal, StillBlocked};
 use crate::net::Addresses;
+use crate::platform::gcp::direction::TrafficDirection;
+
+const TABLE_HEADER: &str = "\
+| Rule | Direction | Priority | From | To | Allows | Purpose | Needed |
+|---|---|---|---|---|---|---|---|
+";
+
+impl Proposal for GcpProposal {
+    fn cloud(&self) -> &'static str {
+        "GCP"
+    }
+
+    fn command_line_tool(&self) -> &'static str {
+        "gcloud"
+    }
+
+    fn commands(&self) -> String {
+        self.script(Self::gcloud_command)
+    }
+
+    fn terraform(&self) -> String {
+        self.script(Self::terraform_resource)
+    }
+
+    fn markdown(&self) -> String {
+        let cluster_name = markdown(&self.cluster_name);
+        let mut page = format!("# Firewall request for OpenShift cluster {cluster_name}\n\n");
+        if self.rules.is_empty() {
+            page += &markdown(&self.summary().replace('`', ""));
+            page += "\n";
+        } else {
+            page += &self.markdown_table();
+        }
+
+        let mut too_wide = Vec::new();
+        for rule in &self.rules {
+            for reason in &rule.too_wide_because {
+                too_wide.push(format!("{}: {reason}.", rule.name));
+            }
+        }
+        page += &section("Wider than the flows need", too_wide.into_iter());
+        page += &section("What VPC rules cannot do", self.still_blocked.lines());
+        page += &section("Not checked", self.caveats.iter().cloned());
+        page
+    }
+
+    fn resources(&self) -> Vec<Value> {
+        let rules = self.rules.iter();
+        rules.map(|rule| self.api_resource(rule)).collect()
+    }
+
+    fn still_blocked(&self) -> &StillBlocked {
+        &self.still_blocked
+    }
+
+    fn caveats(&self) -> &[String] {
+        &self.caveats
+    }
+}
 
 impl GcpProposal {
     fn project(&self) -> &str {
@@ -16,288 +77,282 @@ impl GcpProposal {
     }
 
     fn summary(&self) -> String {
-        match self.rules.len() {
-            0 if self.still_blocked.is_empty() => format!(
-                "No required or degraded flow of cluster {} is known to be denied, so no rule is proposed.",
-                quote(&self.cluster)
-            ),
-            0 => format!(
-                "No VPC rule can open the denied flows of cluster {}.",
-                quote(&self.cluster)
-            ),
-            rules => format!(
-                "{} for cluster {}, on network {}, simulated against the export.",
-                count(rules, "rule"),
-                quote(&self.cluster),
-                self.network
-            ),
-        }
-    }
-
-    fn script(&self, rule: impl Fn(&Draft) -> String) -> String {
-        let rules = self
-            .rules
-            .iter()
-            .map(|each| format!("\n{}{}", comments(each.remarks()), rule(each)));
-        std::iter::once(comments(
-            [self.summary()]
-                .into_iter()
-                .chain(self.still_blocked.lines())
-                .chain(
-                    self.caveats
-                        .iter()
-                        .map(|why| format!("Not checked: {why}.")),
-                ),
-        ))
-        .chain(rules)
-        .collect()
-    }
-
-    pub fn gcloud(&self) -> String {
-        self.script(|rule| {
-            // gcloud takes the `443` of `tcp:80,443` for a protocol, so each port repeats its own.
-            let services = rule
-                .services()
-                .flat_map(|(protocol, ports)| match ports.is_empty() {
-                    true => vec![protocol],
-                    false => ports
-                        .iter()
-                        .map(|port| format!("{protocol}:{port}"))
-                        .collect(),
-                });
-            let fixed = [
-                format!("--project={}", self.project()),
-                format!("--network={}", self.network.name),
-                format!("--direction={}", rule.direction.name()),
-                format!("--priority={}", rule.priority),
-                "--action=ALLOW".to_owned(),
-            ];
-            let lists = [("rules", services.collect())]
-                .into_iter()
-                .chain(rule.selectors().map(|([flag, ..], list)| (flag, list)));
-            let lists = lists.map(|(flag, list): (_, Vec<String>)| {
-                shell(&format!("--{flag}={}", list.join(",")))
-            });
-            let lines = [
-                fixed.map(|flag| shell(&flag)).join(" "),
-                Vec::from_iter(lists).join(" "),
-                format!("--description={}", shell(&rule.description())),
-            ];
+        let cluster = quote(&self.cluster_name);
+        if !self.rules.is_empty() {
+            let rules = count(self.rules.len(), "rule");
+            let network = &self.network;
             format!(
-                "gcloud compute firewall-rules create {} \\\n  {}\n",
-                shell(&rule.name),
-                lines.join(" \\\n  ")
+                "{rules} for cluster {cluster}, on network {network}, simulated against the export."
             )
-        })
-    }
-
-    pub(super) fn as_terraform(&self) -> String {
-        self.script(|rule| {
-            let fixed = [
-                ("name", hcl(&rule.name)),
-                ("description", hcl(&rule.description())),
-                ("project", hcl(self.project())),
-                ("network", hcl(&self.network.name)),
-                ("direction", hcl(rule.direction.name())),
-                ("priority", rule.priority.to_string()),
-            ];
-            let arguments: Vec<_> = fixed
-                .into_iter()
-                .chain(
-                    rule.selectors()
-                        .map(|([_, key, _], list)| (key, hcl_list(list))),
-                )
-                .collect();
-            let blocks = rule.services().map(|(protocol, ports)| {
-                let ports = (!ports.is_empty()).then(|| ("ports", hcl_list(ports)));
-                format!(
-                    "\n  allow {{\n{}  }}\n",
-                    escape::hcl_body(
-                        4,
-                        &Vec::from_iter([("protocol", hcl(&protocol))].into_iter().chain(ports))
-                    )
-                )
-            });
+        } else if self.still_blocked.is_empty() {
             format!(
-                "resource \"google_compute_firewall\" {} {{\n{}{}}}\n",
-                hcl(&rule.name),
-                escape::hcl_body(2, &arguments),
-                String::from_iter(blocks)
+                "No required or degraded flow of cluster {cluster} is known to be denied, so no \
+                 rule is proposed."
             )
-        })
-    }
-
-    pub(super) fn as_resources(&self) -> impl Iterator<Item = Value> {
-        self.rules.iter().map(|rule| {
-            let allowed = rule.services().map(|(protocol, ports)| match ports.is_empty() {
-                true => json!({"IPProtocol": protocol}),
-                false => json!({"IPProtocol": protocol, "ports": ports}),
-            });
-            let mut resource = json!({
-                "kind": "compute#firewall",
-                "name": rule.name,
-                "description": rule.remarks().join(" "),
-                "network": format!("projects/{}/global/networks/{}", self.project(), self.network.name),
-                "direction": rule.direction.name(),
-                "priority": rule.priority,
-                "allowed": Vec::from_iter(allowed),
-            });
-            rule.selectors().for_each(|([.., key], list)| resource[key] = list.into());
-            resource
-        })
-    }
-
-    pub(super) fn as_markdown(&self) -> String {
-        let mut page = format!(
-            "# Firewall request for OpenShift cluster {}\n\n",
-            text(&self.cluster)
-        );
-        if self.rules.is_empty() {
-            page += &format!("{}\n", text(&self.summary().replace('`', "")));
         } else {
-            page += &format!(
-                "Please create these allow rules in project **{}**, on network **{}**.\n\n",
-                text(self.project()),
-                text(&self.network.name)
-            );
-            page += "| Rule | Direction | Priority | From | To | Allows | Purpose | Needed |\n|---|---|---|---|---|---|---|---|\n";
+            format!("No VPC rule can open the denied flows of cluster {cluster}.")
         }
+    }
+
+    /// A header of comments, and then each rule with its own comments.
+    fn script(&self, print_rule: fn(&Self, &ProposedVpcRule) -> String) -> String {
+        let mut header = vec![self.summary()];
+        header.extend(self.still_blocked.lines());
+        for caveat in &self.caveats {
+            header.push(format!("Not checked: {caveat}."));
+        }
+
+        let mut script = comments(header);
         for rule in &self.rules {
-            let (vms, peers) = (
-                end(&rule.targets, &rule.local),
-                end(&rule.senders, &rule.remote),
-            );
-            let (from, to) = if rule.direction == Direction::Ingress {
-                (peers, vms)
-            } else {
-                (vms, peers)
-            };
-            let needed = &rule.lifetime();
-            let cells = [
-                &rule.name,
-                rule.direction.name(),
-                &rule.priority.to_string(),
-                &from,
-                &to,
-                &rule.services.to_string(),
-                &rule.purpose(),
-                needed,
-            ];
-            page += &format!("| {} |\n", cells.map(text).join(" | "));
+            script += "\n";
+            script += &comments(remarks(rule));
+            script += &print_rule(self, rule);
         }
-        let wider = self.rules.iter().flat_map(|rule| {
-            rule.excess
-                .iter()
-                .map(|why| format!("{}: {why}.", rule.name))
+        script
+    }
+
+    fn gcloud_command(&self, rule: &ProposedVpcRule) -> String {
+        let general_flags = [
+            flag("project", self.project()),
+            flag("network", &self.network.name),
+            flag("direction", rule.direction.name()),
+            flag("priority", &rule.priority.to_string()),
+            flag("action", "ALLOW"),
+        ];
+        let mut match_flags = vec![flag("rules", &gcloud_services(rule))];
+        for selector in selectors(rule) {
+            match_flags.push(flag(selector.gcloud_flag, &selector.values.join(",")));
+        }
+
+        let lines = [
+            format!("gcloud compute firewall-rules create {}", shell(&rule.name)),
+            general_flags.join(" "),
+            match_flags.join(" "),
+            format!("--description={}", shell(&description(rule))),
+        ];
+        lines.join(" \\\n  ") + "\n"
+    }
+
+    fn terraform_resource(&self, rule: &ProposedVpcRule) -> String {
+        let name = hcl(&rule.name);
+        let mut arguments = vec![
+            ("name", name.clone()),
+            ("description", hcl(&description(rule))),
+            ("project", hcl(self.project())),
+            ("network", hcl(&self.network.name)),
+            ("direction", hcl(rule.direction.name())),
+            ("priority", rule.priority.to_string()),
+        ];
+        for selector in selectors(rule) {
+            arguments.push((selector.terraform_argument, hcl_list(selector.values)));
+        }
+
+        let mut body = hcl_body(2, &arguments);
+        for entry in allowed_entries(rule) {
+            let mut arguments = vec![("protocol", hcl(&entry.protocol))];
+            if !entry.ports.is_empty() {
+                arguments.push(("ports", hcl_list(entry.ports)));
+            }
+            body += &format!("\n  allow {{\n{}  }}\n", hcl_body(4, &arguments));
+        }
+        format!("resource \"google_compute_firewall\" {name} {{\n{body}}}\n")
+    }
+
+    fn api_resource(&self, rule: &ProposedVpcRule) -> Value {
+        let mut allowed = Vec::new();
+        for entry in allowed_entries(rule) {
+            let mut object = json!({"IPProtocol": entry.protocol});
+            if !entry.ports.is_empty() {
+                object["ports"] = entry.ports.into();
+            }
+            allowed.push(object);
+        }
+
+        let project = self.project();
+        let network = &self.network.name;
+        let mut resource = json!({
+            "kind": "compute#firewall",
+            "name": rule.name,
+            "description": remarks(rule).join(" "),
+            "network": format!("projects/{project}/global/networks/{network}"),
+            "direction": rule.direction.name(),
+            "priority": rule.priority,
+            "allowed": allowed,
         });
-        page + &escape::section("Wider than the flows need", wider)
-            + &escape::section("What VPC rules cannot do", self.still_blocked.lines())
-            + &escape::section("Not checked", self.caveats.iter().cloned())
+        for selector in selectors(rule) {
+            resource[selector.api_field] = selector.values.into();
+        }
+        resource
+    }
+
+    fn markdown_table(&self) -> String {
+        let mut text = format!(
+            "Please create these allow rules in project **{}**, on network **{}**.\n\n",
+            markdown(self.project()),
+            markdown(&self.network.name)
+        );
+        text += TABLE_HEADER;
+        text.extend(self.rules.iter().map(markdown_row));
+        text
     }
 }
 
-fn end(tags: &BTreeSet<String>, ranges: &Addresses) -> String {
-    let parts = Vec::from_iter(
-        tags.iter()
-            .map(|tag| format!("tag {tag}"))
-            .chain(cidrs(ranges)),
-    );
-    if parts.is_empty() {
-        "every VM".to_owned()
-    } else {
-        parts.join(", ")
+fn flag(name: &str, value: &str) -> String {
+    shell(&format!("--{name}={value}"))
+}
+
+/// gcloud takes the `443` in `tcp:80,443` for a protocol, so each port repeats its protocol.
+fn gcloud_services(rule: &ProposedVpcRule) -> String {
+    let mut services = Vec::new();
+    for AllowedEntry { protocol, ports } in allowed_entries(rule) {
+        if ports.is_empty() {
+            services.push(protocol);
+        } else {
+            services.extend(ports.iter().map(|port| format!("{protocol}:{port}")));
+        }
     }
+    services.join(",")
+}
+
+fn markdown_row(rule: &ProposedVpcRule) -> String {
+    let local_end = describe_end(&rule.target_tags, &rule.local_ranges);
+    let remote_end = describe_end(&rule.source_tags, &rule.remote_ranges);
+    let (from, to) = match rule.direction {
+        TrafficDirection::Ingress => (remote_end, local_end),
+        TrafficDirection::Egress => (local_end, remote_end),
+    };
+    let cells = [
+        markdown(&rule.name),
+        markdown(rule.direction.name()),
+        rule.priority.to_string(),
+        markdown(&from),
+        markdown(&to),
+        markdown(&rule.services.to_string()),
+        markdown(&purposes(rule)),
+        markdown(&how_long_needed(rule)),
+    ];
+    format!("| {} |\n", cells.join(" | "))
+}
+
+fn describe_end(tags: &BTreeSet<String>, ranges: &Addresses) -> String {
+    let mut parts: Vec<String> = tags.iter().map(|tag| format!("tag {tag}")).collect();
+    parts.extend(cidrs(ranges));
+    if parts.is_empty() {
+        return "every VM".to_owned();
+    }
+    parts.join(", ")
 }
 
 fn cidrs(ranges: &Addresses) -> Vec<String> {
     ranges.cidrs().iter().map(ToString::to_string).collect()
 }
 
-impl Draft {
-    fn services(&self) -> impl Iterator<Item = (String, Vec<String>)> {
-        let each = self.services.by_protocol().into_iter();
-        each.map(|(protocol, ports)| {
-            (
-                protocol.to_string(),
-                ports.iter().flat_map(|ports| ports.pieces()).collect(),
-            )
-        })
-    }
+/// An entry of a rule's `allowed` list.
+struct AllowedEntry {
+    protocol: String,
+    /// Single ports and ranges. If there are none, every port is allowed.
+    ports: Vec<String>,
+}
 
-    /// Each list that is set, with its name for gcloud, Terraform and the API.
-    fn selectors(&self) -> impl Iterator<Item = ([&'static str; 3], Vec<String>)> {
-        let [sources, destinations] = self.ranges().map(cidrs);
-        let lists = [
-            (["source-ranges", "source_ranges", "sourceRanges"], sources),
-            (
-                ["source-tags", "source_tags", "sourceTags"],
-                Vec::from_iter(self.senders.clone()),
-            ),
-            (
-                [
-                    "destination-ranges",
-                    "destination_ranges",
-                    "destinationRanges",
-                ],
-                destinations,
-            ),
-            (
-                ["target-tags", "target_tags", "targetTags"],
-                Vec::from_iter(self.targets.clone()),
-            ),
-        ];
-        lists.into_iter().filter(|(_, list)| !list.is_empty())
-    }
-
-    fn description(&self) -> String {
-        format!("OpenShift: {}.", self.purpose())
-    }
-
-    fn lifetime(&self) -> String {
-        let Narrowing { targets, senders } = &self.narrowing;
-        let tags = |tags: &BTreeSet<String>| {
-            format!(
-                "{} {}",
-                if tags.len() == 1 { "tag" } else { "tags" },
-                prose::and(tags)
-            )
-        };
-        let mut changes = Vec::new();
-        if !targets.is_empty() {
-            changes.push(format!("give it the target {}", tags(targets)));
-        }
-        if !senders.is_empty() {
-            changes.push(format!(
-                "admit the {} in place of {}",
-                tags(senders),
-                self.node_range
-            ));
-        }
-        if self.is_temporary {
-            "only during the install".to_owned()
-        } else if changes.is_empty() {
-            "always".to_owned()
-        } else {
-            format!(
-                "this wide only during the install; then {}",
-                changes.join(", and ")
-            )
-        }
-    }
-
-    fn remarks(&self) -> Vec<String> {
-        let temporary = (self.is_temporary || self.narrowing != Narrowing::default())
-            .then(|| format!("Needed {}.", self.lifetime()));
-        let excess = (!self.excess.is_empty()).then(|| {
-            format!(
-                "Opens more than the flows need: {}.",
-                prose::and(&self.excess)
-            )
+fn allowed_entries(rule: &ProposedVpcRule) -> Vec<AllowedEntry> {
+    let mut entries = Vec::new();
+    for (protocol, ports) in rule.services.by_protocol() {
+        entries.push(AllowedEntry {
+            protocol: protocol.to_string(),
+            ports: ports.iter().flat_map(|ports| ports.pieces()).collect(),
         });
-        [self.description()]
-            .into_iter()
-            .chain(temporary)
-            .chain(excess)
-            .collect()
     }
+    entries
+}
+
+/// One of a rule's lists of ranges or tags, with its name in each tool.
+struct VpcSelector {
+    gcloud_flag: &'static str,
+    terraform_argument: &'static str,
+    api_field: &'static str,
+    values: Vec<String>,
+}
+
+/// Leaves out the lists that are empty.
+fn selectors(rule: &ProposedVpcRule) -> Vec<VpcSelector> {
+    let mut selectors = vec![
+        VpcSelector {
+            gcloud_flag: "source-ranges",
+            terraform_argument: "source_ranges",
+            api_field: "sourceRanges",
+            values: cidrs(rule.source_ranges()),
+        },
+        VpcSelector {
+            gcloud_flag: "source-tags",
+            terraform_argument: "source_tags",
+            api_field: "sourceTags",
+            values: rule.source_tags.iter().cloned().collect(),
+        },
+        VpcSelector {
+            gcloud_flag: "destination-ranges",
+            terraform_argument: "destination_ranges",
+            api_field: "destinationRanges",
+            values: cidrs(rule.destination_ranges()),
+        },
+        VpcSelector {
+            gcloud_flag: "target-tags",
+            terraform_argument: "target_tags",
+            api_field: "targetTags",
+            values: rule.target_tags.iter().cloned().collect(),
+        },
+    ];
+    selectors.retain(|selector| !selector.values.is_empty());
+    selectors
+}
+
+fn purposes(rule: &ProposedVpcRule) -> String {
+    let purposes: Vec<&str> = rule.flows.iter().map(|flow| flow.purpose).collect();
+    purposes.join("; ")
+}
+
+fn description(rule: &ProposedVpcRule) -> String {
+    format!("OpenShift: {}.", purposes(rule))
+}
+
+/// The sentences that explain a rule to whoever reviews it.
+fn remarks(rule: &ProposedVpcRule) -> Vec<String> {
+    let mut remarks = vec![description(rule)];
+    if rule.is_temporary || !rule.tags_after_install.is_empty() {
+        remarks.push(format!("Needed {}.", how_long_needed(rule)));
+    }
+    if !rule.too_wide_because.is_empty() {
+        let reasons = prose::and(&rule.too_wide_because);
+        remarks.push(format!("Opens more than the flows need: {reasons}."));
+    }
+    remarks
+}
+
+/// The text follows the word "Needed".
+fn how_long_needed(rule: &ProposedVpcRule) -> String {
+    let advice = &rule.tags_after_install;
+    if rule.is_temporary {
+        return "only during the install".to_owned();
+    }
+    if advice.is_empty() {
+        return "always".to_owned();
+    }
+
+    let mut changes = Vec::new();
+    if !advice.target_tags.is_empty() {
+        let tags = describe_tags(&advice.target_tags);
+        changes.push(format!("give it the target {tags}"));
+    }
+    if !advice.source_tags.is_empty() {
+        let tags = describe_tags(&advice.source_tags);
+        let ranges = &rule.untagged_node_ranges;
+        changes.push(format!("admit the {tags} in place of {ranges}"));
+    }
+    let changes = changes.join(", and ");
+    format!("this wide only during the install; then {changes}")
+}
+
+/// Returns `tag a`, or `tags a and b`.
+fn describe_tags(tags: &BTreeSet<String>) -> String {
+    let noun = if tags.len() == 1 { "tag" } else { "tags" };
+    format!("{noun} {}", prose::and(tags))
 }

@@ -1,92 +1,95 @@
-//! Up to 4.16 the bootstrap VM has no user tags, so some rules are wide only to reach it. This finds how far each can be
-//! narrowed once that VM is gone, and simulates the result.
+//! Works out how to narrow the proposed rules after the install.
+//!
+//! Up to 4.16 the bootstrap VM gets no tags from the install-config, so some rules have to be wide
+//! just to include it. Once that VM is deleted, they can use tags.
 
 use std::collections::BTreeSet;
 
-use super::draft::Draft;
-use super::{Leg, lasting_verdicts, scope};
+use super::proposed_rule::ProposedVpcRule;
+use super::scope;
+use super::simulation::VpcSimulation;
 use crate::cluster::role::Role;
-use crate::platform::gcp::{GcpNetwork, Vpc};
+use crate::platform::gcp::network::GcpNetwork;
 
-/// The change to make to a rule after the install. An empty set leaves that side as it is.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Narrowing {
-    /// The tags to target, in place of every VM.
-    pub targets: BTreeSet<String>,
-    /// The tags to admit, in place of the nodes' range.
-    pub senders: BTreeSet<String>,
+/// The change to make to a rule after the install. An empty set means no change.
+#[derive(Debug, Clone, Default)]
+pub struct TagsAfterInstall {
+    /// The rule can apply to these tags, instead of to every VM.
+    pub target_tags: BTreeSet<String>,
+    /// The rule can allow traffic from these tags, instead of from the nodes' range.
+    pub source_tags: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy)]
-enum Side {
-    Targets,
-    Senders,
+enum TagField {
+    TargetTags,
+    SourceTags,
 }
 
-impl Narrowing {
-    fn set(&mut self, side: Side, tags: BTreeSet<String>) {
-        match side {
-            Side::Targets => self.targets = tags,
-            Side::Senders => self.senders = tags,
+impl TagsAfterInstall {
+    pub fn is_empty(&self) -> bool {
+        self.target_tags.is_empty() && self.source_tags.is_empty()
+    }
+
+    fn set(&mut self, field: TagField, tags: BTreeSet<String>) {
+        match field {
+            TagField::TargetTags => self.target_tags = tags,
+            TagField::SourceTags => self.source_tags = tags,
         }
     }
 }
 
-impl Draft {
-    /// The rule as it is once the advice has been followed.
-    pub fn narrowed(&self) -> Self {
-        let mut rule = self.clone();
-        rule.targets.extend(self.narrowing.targets.iter().cloned());
-        if !self.narrowing.senders.is_empty() {
-            rule.senders.extend(self.narrowing.senders.iter().cloned());
-            rule.remote = rule.remote.minus(&self.node_range);
-        }
-        rule
-    }
-}
+/// Finds, for each permanent rule, the fewest tags that keep the remaining flows open.
+pub fn add_advice(rules: &mut [ProposedVpcRule], simulation: &VpcSimulation, network: &GcpNetwork) {
+    let control_plane_tags = scope::tags_for_role(network, Role::ControlPlane);
+    let compute_tags = scope::tags_for_role(network, Role::Compute);
+    let tags_of_both = &control_plane_tags | &compute_tags;
+    let mut choices = vec![control_plane_tags, compute_tags, tags_of_both];
+    choices.retain(|tags| !tags.is_empty());
 
-/// Gives each lasting rule the fewest tags with which every lasting flow keeps its verdict.
-pub fn advise(rules: &mut [Draft], legs: &[Leg], deployment: &GcpNetwork, vpc: &Vpc) {
-    let control_plane = scope::tags_of_role(deployment, Role::ControlPlane);
-    let compute = scope::tags_of_role(deployment, Role::Compute);
-    let both = &control_plane | &compute;
-    let choices = [control_plane, compute, both];
-
-    let wanted = lasting_verdicts(rules, legs, vpc);
+    let wanted_verdicts = simulation.verdicts_after_install(rules);
     for index in 0..rules.len() {
-        for side in wide_sides(&rules[index]) {
-            for tags in choices.iter().filter(|tags| !tags.is_empty()) {
-                rules[index].narrowing.set(side, tags.clone());
-                if lasting_verdicts(&after_install(rules), legs, vpc) == wanted {
+        for field in fields_to_narrow(&rules[index]) {
+            for tags in &choices {
+                rules[index].tags_after_install.set(field, tags.clone());
+                if simulation.verdicts_after_install(&rules_after_install(rules)) == wanted_verdicts
+                {
                     break;
                 }
-                rules[index].narrowing.set(side, BTreeSet::new());
+                rules[index].tags_after_install.set(field, BTreeSet::new());
             }
         }
     }
 }
 
-/// The sides of a lasting rule that tags could narrow.
-fn wide_sides(rule: &Draft) -> Vec<Side> {
-    let mut sides = Vec::new();
+fn fields_to_narrow(rule: &ProposedVpcRule) -> Vec<TagField> {
+    let mut fields = Vec::new();
     if rule.is_temporary {
-        return sides;
+        return fields;
     }
-    if rule.targets.is_empty() {
-        sides.push(Side::Targets);
+    if rule.target_tags.is_empty() {
+        fields.push(TagField::TargetTags);
     }
-    // A rule that admits the whole internet gains nothing from losing the nodes' range.
-    if !rule.node_range.is_empty() && rule.remote.size() <= scope::WIDE {
-        sides.push(Side::Senders);
+    // A rule that allows the whole internet gains nothing from losing the nodes' range.
+    if !rule.untagged_node_ranges.is_empty() && !rule.has_broad_remote_ranges() {
+        fields.push(TagField::SourceTags);
     }
-    sides
+    fields
 }
 
-/// The rules once the temporary ones are deleted and the advice has been followed.
-fn after_install(rules: &[Draft]) -> Vec<Draft> {
-    rules
-        .iter()
-        .filter(|rule| !rule.is_temporary)
-        .map(Draft::narrowed)
-        .collect()
+/// The rules once the user has deleted the temporary ones and narrowed the others.
+pub fn rules_after_install(rules: &[ProposedVpcRule]) -> Vec<ProposedVpcRule> {
+    let permanent_rules = rules.iter().filter(|rule| !rule.is_temporary);
+    permanent_rules.map(narrowed).collect()
+}
+
+fn narrowed(rule: &ProposedVpcRule) -> ProposedVpcRule {
+    let advice = &rule.tags_after_install;
+    let mut rule = rule.clone();
+    rule.target_tags.extend(advice.target_tags.iter().cloned());
+    if !advice.source_tags.is_empty() {
+        rule.source_tags.extend(advice.source_tags.iter().cloned());
+        rule.remote_ranges = rule.remote_ranges.minus(&rule.untagged_node_ranges);
+    }
+    rule
 }

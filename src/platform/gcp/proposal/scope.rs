@@ -1,161 +1,193 @@
-//! Scopes a rule to one flow: which tags it names, and where it has to open more.
+//! Builds the narrowest rule for one denied flow. It uses network tags wherever the VMs have any.
 
 use std::collections::BTreeSet;
 
-use super::draft::Draft;
-use super::narrow::Narrowing;
+use super::narrow::TagsAfterInstall;
+use super::proposed_rule::{MAX_SITE_ADDRESSES, OpenedFlow, ProposedVpcRule};
+use super::simulation::VpcDenial;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
-use crate::firewall::Query;
-use crate::flows::{Flow, Peer};
+use crate::flows::Peer;
 use crate::net::{Addresses, Names, Services};
-use crate::platform::gcp::{self, Direction, GcpNetwork, VpcRule};
+use crate::platform::gcp::direction::TrafficDirection;
+use crate::platform::gcp::exports::vpc_rule::VpcRule;
+use crate::platform::gcp::names::is_valid_tag;
+use crate::platform::gcp::network::GcpNetwork;
 
-/// More addresses than a site would list: they stand for a place that is not known.
-pub const WIDE: u128 = 1 << 24;
+/// Public ranges with more addresses than this are written as 0.0.0.0/0, which is far shorter.
+const MOST_OF_THE_INTERNET: u128 = 1 << 30;
 
-/// Also what to do in its place, if there is no tag for it to target.
-pub fn draft(
-    cluster: &Ocp4Cluster,
-    deployment: &GcpNetwork,
-    flow: &Flow,
-    direction: Direction,
-    query: &Query,
-) -> (Draft, Option<String>) {
-    let (packets, is_ingress) = (&query.packets, direction == Direction::Ingress);
-    let ((own, local), (peer, remote, each)) = match direction {
-        Direction::Ingress => (
-            (&flow.to, &packets.destination),
-            (&flow.from, &packets.source, query.each_source),
-        ),
-        Direction::Egress => (
-            (&flow.from, &packets.source),
-            (&flow.to, &packets.destination, query.each_destination),
-        ),
-    };
-    let role = own.role().unwrap_or(cluster.router_role());
-    let mut draft = Draft {
-        name: String::new(),
-        direction,
-        priority: VpcRule::DEFAULT_PRIORITY,
-        services: Services::on(flow.protocol, flow.ports.as_ref()),
-        targets: BTreeSet::new(),
-        local: Addresses::default(),
-        remote: Addresses::default(),
-        senders: BTreeSet::new(),
-        flows: vec![(flow.id, flow.purpose)],
-        excess: BTreeSet::new(),
-        node_range: Addresses::default(),
-        narrowing: Narrowing::default(),
-        is_temporary: [own, peer].contains(&&Peer::Role(Role::Bootstrap)),
-    };
-
-    let has_tagged_masters = !tags_of_role(deployment, Role::ControlPlane).is_empty();
-    let mut untagged = None;
-    match tag(deployment, &packets.target, role, &mut draft.excess) {
-        Some(tag) => _ = draft.targets.insert(tag),
-        // Up to 4.16 the bootstrap VM gets no user tags, whatever the install-config says.
-        None if role == Role::Bootstrap && has_tagged_masters => {
-            let is_subnet = local == deployment.subnets.of(role);
-            draft.local = if is_subnet {
-                local.clone()
-            } else {
-                Addresses::default()
-            };
-            let place = if is_subnet {
-                format!("in {local}")
-            } else {
-                "of the network".to_owned()
-            };
-            draft.excess.insert(format!(
-                "the bootstrap VM has no user tags, so it applies to every VM {place}"
-            ));
-        }
-        None => {
-            let pool = if role == Role::Compute {
-                "compute[].platform.gcp.tags"
-            } else {
-                "controlPlane.platform.gcp.tags"
-            };
-            untagged = Some(format!(
-                "There is no user tag to target: set `{pool}` in the install-config, and run this again"
-            ));
-        }
-    }
-
-    match peer
-        .role()
-        .filter(|_| is_ingress)
-        .and_then(|role| tag(deployment, &packets.sender, role, &mut draft.excess))
-    {
-        Some(tag) => _ = draft.senders.insert(tag),
-        None if each || remote.size() <= WIDE => {
-            draft.remote = remote.clone();
-            if let Some(role) = peer.role()
-                && is_ingress
-            {
-                draft.node_range = remote.clone();
-                draft.excess.insert(format!(
-                    "{role} has no user tags, so all of {remote} may connect"
-                ));
-            }
-        }
-        None => {
-            draft.remote = if remote.intersects(&Addresses::public()) && remote.size() > 1 << 30 {
-                Addresses::ipv4()
-            } else {
-                remote.clone()
-            };
-            let why = match peer {
-                Peer::Clients => "the clients' addresses are not known (`site.clients` narrows it)",
-                _ => "a host name has no fixed address (`site.addresses` narrows it)",
-            };
-            draft
-                .excess
-                .insert(format!("{why}, so it opens {}", draft.remote));
-        }
-    }
-    (draft, untagged)
+pub struct ScopedVpcRule {
+    pub rule: ProposedVpcRule,
+    /// Set if the VMs that the rule is for have no tag to target. The user must add one first.
+    pub untagged_role: Option<Role>,
 }
 
-/// The tags by which a rule names the VMs of `role`.
-pub fn tags_of_role(deployment: &GcpNetwork, role: Role) -> BTreeSet<String> {
-    deployment
-        .vms(role)
-        .iter()
-        .filter_map(|vm| tag(deployment, &vm.symbols(), role, &mut BTreeSet::new()))
+/// One end of a denied flow.
+struct DeniedEnd<'a> {
+    peer: &'a Peer,
+    addresses: &'a Addresses,
+    /// The flow uses all of `addresses`, and not just one of them that is not known.
+    uses_each_address: bool,
+}
+
+pub fn rule_for(denial: &VpcDenial, cluster: &Ocp4Cluster, network: &GcpNetwork) -> ScopedVpcRule {
+    let query = &denial.evaluation.query;
+    let source = DeniedEnd {
+        peer: &denial.flow.from,
+        addresses: &query.packets.source,
+        uses_each_address: query.each_source,
+    };
+    let destination = DeniedEnd {
+        peer: &denial.flow.to,
+        addresses: &query.packets.destination,
+        uses_each_address: query.each_destination,
+    };
+    let (local_end, remote_end) = match denial.direction {
+        TrafficDirection::Ingress => (destination, source),
+        TrafficDirection::Egress => (source, destination),
+    };
+
+    let mut rule = unscoped_rule(denial);
+    let mut untagged_role = None;
+
+    // A flow to one of the cluster's own routes arrives at the nodes that run the routers.
+    let role = local_end.peer.role().unwrap_or(cluster.router_role());
+    if let Some(tag) = best_tag(network, &query.packets.target, role) {
+        note_if_on_both_pools(&mut rule, network, &tag, role);
+        rule.target_tags.insert(tag);
+    } else if role == Role::Bootstrap && !tags_for_role(network, Role::ControlPlane).is_empty() {
+        target_untagged_bootstrap(&mut rule, local_end.addresses, network);
+    } else {
+        untagged_role = Some(role);
+    }
+
+    // Only an ingress rule can select the other end by tag.
+    if denial.direction == TrafficDirection::Ingress
+        && let Some(sender_role) = remote_end.peer.role()
+        && let Some(tag) = best_tag(network, &query.packets.sender, sender_role)
+    {
+        note_if_on_both_pools(&mut rule, network, &tag, sender_role);
+        rule.source_tags.insert(tag);
+    } else if remote_end.uses_each_address || remote_end.addresses.size() <= MAX_SITE_ADDRESSES {
+        allow_known_addresses(&mut rule, &remote_end);
+    } else {
+        allow_unknown_address(&mut rule, &remote_end);
+    }
+
+    ScopedVpcRule {
+        rule,
+        untagged_role,
+    }
+}
+
+fn unscoped_rule(denial: &VpcDenial) -> ProposedVpcRule {
+    let flow = denial.flow;
+    ProposedVpcRule {
+        name: String::new(),
+        direction: denial.direction,
+        priority: VpcRule::DEFAULT_PRIORITY,
+        services: Services::on(flow.protocol, flow.ports.as_ref()),
+        target_tags: BTreeSet::new(),
+        local_ranges: Addresses::default(),
+        remote_ranges: Addresses::default(),
+        source_tags: BTreeSet::new(),
+        flows: vec![OpenedFlow {
+            id: flow.id,
+            purpose: flow.purpose,
+        }],
+        too_wide_because: BTreeSet::new(),
+        is_temporary: denial.is_temporary,
+        untagged_node_ranges: Addresses::default(),
+        tags_after_install: TagsAfterInstall::default(),
+    }
+}
+
+/// Up to 4.16 the bootstrap VM gets no tags from the install-config, so the rule gets no target.
+fn target_untagged_bootstrap(
+    rule: &mut ProposedVpcRule,
+    addresses: &Addresses,
+    network: &GcpNetwork,
+) {
+    // Behind a load balancer the packets do not have the VM's address, so no range can be set.
+    let scope = if addresses == network.subnets.of(Role::Bootstrap) {
+        rule.local_ranges = addresses.clone();
+        format!("in {addresses}")
+    } else {
+        "of the network".to_owned()
+    };
+    rule.too_wide_because.insert(format!(
+        "the bootstrap VM has no user tags, so it applies to every VM {scope}"
+    ));
+}
+
+fn allow_known_addresses(rule: &mut ProposedVpcRule, remote_end: &DeniedEnd) {
+    let addresses = remote_end.addresses;
+    rule.remote_ranges = addresses.clone();
+
+    if rule.direction == TrafficDirection::Ingress
+        && let Some(role) = remote_end.peer.role()
+    {
+        rule.untagged_node_ranges = addresses.clone();
+        let reason = format!("{role} has no user tags, so all of {addresses} may connect");
+        rule.too_wide_because.insert(reason);
+    }
+}
+
+fn allow_unknown_address(rule: &mut ProposedVpcRule, remote_end: &DeniedEnd) {
+    let addresses = remote_end.addresses;
+    let is_internet =
+        addresses.intersects(&Addresses::public()) && addresses.size() > MOST_OF_THE_INTERNET;
+    rule.remote_ranges = if is_internet {
+        Addresses::ipv4()
+    } else {
+        addresses.clone()
+    };
+
+    let cause = match remote_end.peer {
+        Peer::Clients => "the clients' addresses are not known (`site.clients` narrows it)",
+        _ => "a host name has no fixed address (`site.addresses` narrows it)",
+    };
+    let reason = format!("{cause}, so it opens {}", rule.remote_ranges);
+    rule.too_wide_because.insert(reason);
+}
+
+/// The tags that a rule needs in order to select all VMs of `role`.
+pub fn tags_for_role(network: &GcpNetwork, role: Role) -> BTreeSet<String> {
+    let vms = network.vms(role).iter();
+    vms.filter_map(|vm| best_tag(network, &vm.tags_and_account(), role))
         .collect()
 }
 
-/// Of the tags that a VM carries and that a rule can name, the one that the fewest other roles have.
-fn tag(
-    deployment: &GcpNetwork,
-    carried: &Names,
-    role: Role,
-    excess: &mut BTreeSet<String>,
-) -> Option<String> {
-    let other = if role == Role::Compute {
-        Role::ControlPlane
-    } else {
-        Role::Compute
+/// Prefers a tag that the other pool does not have, and then one from the install-config.
+fn best_tag(network: &GcpNetwork, tags_and_account: &Names, role: Role) -> Option<String> {
+    let inputs = &network.inputs;
+    // This leaves out the service account, and automatic tags whose infra ID is not known yet.
+    let usable_tags = tags_and_account.patterns().filter(|tag| is_valid_tag(tag));
+    usable_tags.min_by_key(|tag| {
+        let is_shared = is_on_other_pool(network, tag, role);
+        let is_automatic = inputs.is_automatic_tag(tag);
+        let is_bare_infra_id = *tag == inputs.infra_id;
+        (is_shared, is_automatic, is_bare_infra_id, tag.clone())
+    })
+}
+
+fn is_on_other_pool(network: &GcpNetwork, tag: &str, role: Role) -> bool {
+    let other_role = match role {
+        Role::Bootstrap | Role::ControlPlane => Role::Compute,
+        Role::Compute => Role::ControlPlane,
     };
-    let is_shared = |tag: &String| deployment.vms(other).iter().any(|vm| vm.tags.contains(tag));
-    let is_automatic = |tag: &String| tag.starts_with(deployment.supplied.id());
-    let usable = carried.patterns().filter(|tag| gcp::is_name(tag));
-    let tag = usable.min_by_key(|tag| {
-        (
-            is_shared(tag),
-            is_automatic(tag),
-            tag == deployment.supplied.id(),
-            tag.clone(),
-        )
-    })?;
-    excess.extend(is_shared(&tag).then(|| {
-        format!(
+    let mut other_tags = network.vms(other_role).iter().flat_map(|vm| &vm.tags);
+    other_tags.any(|other_tag| other_tag == tag)
+}
+
+fn note_if_on_both_pools(rule: &mut ProposedVpcRule, network: &GcpNetwork, tag: &str, role: Role) {
+    if is_on_other_pool(network, tag, role) {
+        let reason = format!(
             "both pools carry {}, so it cannot tell them apart",
-            quote(&tag)
-        )
-    }));
-    Some(tag)
+            quote(tag)
+        );
+        rule.too_wide_because.insert(reason);
+    }
 }
