@@ -151,7 +151,7 @@ fn a_partial_export_is_refused_and_judges_nothing() {
         (flat.to_string(), "flattened rows"),
         (
             json!([rules()[0], {"name": "b"}]).to_string(),
-            "not a whole rule",
+            "not a complete rule",
         ),
         (
             json!({"error": {"code": 403, "errors": []}}).to_string(),

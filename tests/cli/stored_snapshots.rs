@@ -32,6 +32,6 @@ fn a_later_version_or_a_cut_file_gives_no_verdict() {
     ] {
         let run = with(&snapshot).run("check");
         assert_eq!(run.code, 1);
-        assert_has(&run.stdout, &[cause, "no flow was judged"]);
+        assert_has(&run.stdout, &[cause, "no flows were checked"]);
     }
 }

@@ -95,7 +95,8 @@ impl Firewalls for GcpFirewalls {
         }
 
         let names = self.network_names();
-        let why = format!("the networks {names} disagree; choose one with --network");
+        let why =
+            format!("the networks {names} give different verdicts; choose one with --network");
         let unknown = |step: &Step| Step::with_reason(step.stage, Verdict::Unknown, &why);
         Ok(first_path.iter().map(unknown).collect())
     }
@@ -103,7 +104,7 @@ impl Firewalls for GcpFirewalls {
     fn trace_caveats(&self, steps: &[&Step]) -> Result<Vec<String>> {
         if steps.is_empty() {
             bail!(
-                "neither end is a VM, so no firewall rule applies; name a role, or give \
+                "neither end is a VM, so no firewall rule applies; name a role, or pass \
                  --from-tags or --to-tags, which may be empty"
             );
         }
@@ -112,11 +113,12 @@ impl Firewalls for GcpFirewalls {
 
         let mut caveats = Vec::new();
         if (checked_egress || checked_ingress) && !self.shows_policies {
-            caveats.push("firewall policies were not seen, and one may override this".to_owned());
+            let caveat = "firewall policies were not exported, and one may override this verdict";
+            caveats.push(caveat.to_owned());
         }
         if checked_egress && !checked_ingress && leads_to_private_address(steps) {
-            let caveat = "ingress at the receiver; if it is a VM of this network, name its role \
-                          or give --to-tags";
+            let caveat = "the destination's ingress rules; if it is a VM in this network, name its \
+                          role or pass --to-tags";
             caveats.push(caveat.to_owned());
         }
         Ok(caveats)

@@ -18,42 +18,43 @@ pub const FIREWALL: GapKind = GapKind::new(
     "gcp-firewall",
     "The network's firewall rules were not read",
     "\
-No export shows the rules of the cluster's network, or one of the exports cannot be read, so no
-flow was judged. Export them with `gcloud compute network-firewall-policies
-get-effective-firewalls`, or run `shiftcheck snapshot`.",
+No flows were checked, because no export shows the firewall rules of the cluster's network, or
+because one of the exports cannot be read. Export the rules with `gcloud compute
+network-firewall-policies get-effective-firewalls`, or run `shiftcheck snapshot`.",
 )
 .leaving_flows_unjudged();
 
 pub const POLICIES: GapKind = GapKind::new(
     "gcp-policies",
-    "Firewall policies were not seen",
+    "Firewall policies were not exported",
     "\
-The exports list VPC rules only. A policy of the organization, the folder or the network may
-override them. `get-effective-firewalls` exports both.",
+The exports list only VPC rules. A firewall policy of the organization, a folder or the network
+may override them. `get-effective-firewalls` exports both the rules and the policies.",
 );
 
 pub const OTHER_RULES: GapKind = GapKind::new(
     "gcp-other-rules",
     "The network may have further rules",
     "\
-Terraform's output and a proposal show only the rules that they manage. Export the network's rules
-with gcloud as well.",
+Terraform's output shows only the rules that Terraform manages, and a proposal shows only the new
+rules. Export the network's rules with gcloud as well.",
 );
 
 pub const POLICY_ORDER: GapKind = GapKind::new(
     "gcp-policy-order",
     "The order of policies and VPC rules was assumed",
     "\
-A network's own setting says whether its policies or its VPC rules are tried first. VPC rules were
-taken to come first, which is the default. Add the output of `gcloud compute networks describe`.",
+A setting of the network says whether GCP evaluates its policies or its VPC rules first.
+shiftcheck assumed the default, which is VPC rules first. Add the output of `gcloud compute
+networks describe`.",
 );
 
 pub const UNATTACHED_POLICY: GapKind = GapKind::new(
     "gcp-unattached-policy",
-    "A policy was left out",
+    "A firewall policy was ignored",
     "\
-The file does not show that the policy is attached to the cluster's network, so its rules did not
-count. `get-effective-firewalls` shows the policies that apply.",
+The file does not show that the policy is attached to the cluster's network, so its rules were
+ignored. `get-effective-firewalls` shows the policies that apply.",
 );
 
 pub const ASSUMED_RULES: GapKind = GapKind::new(
@@ -61,13 +62,13 @@ pub const ASSUMED_RULES: GapKind = GapKind::new(
     "Rules that the install creates were assumed",
     "\
 The exports show that the install has run, but lack some of the rules that the installer or the
-cloud controller should have created. Flows that pass only by those rules may be blocked.
-`shiftcheck flows` names the rule for each flow.",
+cloud controller should have created. Flows that depend on those rules may be blocked. `shiftcheck
+flows` names the rule for each flow.",
 );
 
 pub const ROUTES: GapKind = GapKind::new(
     "gcp-routes",
-    "The way to the internet was not seen",
+    "The routes or the Cloud NAT were not exported",
     "\
 The nodes need a default route and a Cloud NAT to reach external hosts. Add the output of `gcloud
 compute routes list` and `gcloud compute routers list`.",
@@ -77,14 +78,14 @@ pub const SUBNETS: GapKind = GapKind::new(
     "gcp-subnets",
     "The cluster's subnets are not in the exports",
     "\
-Subnets were exported, but none has the name, the network and the region that the install-config
-states. Check the names, or export the subnets of the host project.",
+Subnets were exported, but none has the name, the network and the region that are in the
+install-config. Check the names, or export the subnets of the host project.",
 );
 
 pub const INSTANCES: GapKind = GapKind::new(
     "gcp-instances",
     "It is not known which VMs are the cluster's",
     "\
-The list of instances holds several installs of this cluster name. Add the install directory's
-`metadata.json`, which has the infra ID.",
+The instance list has VMs from several installs with this cluster name. Add the install
+directory's `metadata.json`, which has the infra ID.",
 );

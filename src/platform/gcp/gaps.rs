@@ -66,8 +66,8 @@ fn ambiguous_instances(inputs: &GcpInputs) -> Option<Gap> {
     if !has_instance_list || inputs.instances.is_some() {
         return None;
     }
-    let why = "the list of instances holds several installs of this name; add the install \
-               directory's metadata.json";
+    let why = "the instance list has VMs from several installs with this cluster name; add the \
+               install directory's metadata.json";
     Some(gap_kinds::INSTANCES.because(why))
 }
 
@@ -91,7 +91,7 @@ fn missing_subnets(cluster: &GcpCluster) -> Option<Gap> {
     }
 
     Some(gap_kinds::SUBNETS.because(format!(
-        "the exports hold no subnet {} of this network in region {}",
+        "the exports have no subnet {} in this network and region {}",
         prose::and(missing_names),
         quote(&gcp.region)
     )))
@@ -101,10 +101,12 @@ fn missing_firewall_rules(cluster: &GcpCluster) -> Gap {
     let unreadable_exports = &cluster.inputs().unreadable_exports;
     let why = if unreadable_exports.is_empty() {
         let command = effective_firewalls_command(cluster.gcp);
-        format!("no rules of this cluster's network were read; export them with {command}")
+        format!(
+            "no firewall rules were read for this cluster's network; export them with {command}"
+        )
     } else {
         let files = prose::and(unreadable_exports);
-        format!("no flow was judged, as {files} cannot be read")
+        format!("no flows were checked, because {files} cannot be read")
     };
     gap_kinds::FIREWALL.because(why)
 }
@@ -117,8 +119,8 @@ fn assumed_installer_rules(cluster: &GcpCluster, vpc: &Vpc) -> Option<Gap> {
     if !cluster.results.steps().any(is_allowed_by_assumed_rule) {
         return None;
     }
-    let why = "some flows pass only by rules that the install should have made, and that were \
-               assumed rather than read; `shiftcheck flows` names them";
+    let why = "some flows depend on rules that the install should have created, but that are not \
+               in the export; `shiftcheck flows` names these rules";
     Some(gap_kinds::ASSUMED_RULES.because(why))
 }
 
@@ -141,12 +143,12 @@ fn incomplete_firewall(cluster: &GcpCluster) -> Vec<Gap> {
 
     let command = effective_firewalls_command(cluster.gcp);
     let mut gaps = vec![gap_kinds::POLICIES.because(format!(
-        "firewall policies were not seen, and one may override these verdicts; export them with \
-         {command}"
+        "firewall policies were not exported, and one may override these verdicts; export them \
+         with {command}"
     ))];
     if !listings.contains(&FirewallListing::VpcRules) {
-        let why = "the network may hold other rules than those in a Terraform configuration or a \
-                   proposal";
+        let why = "the network may have more rules than the Terraform configuration or the \
+                   proposal shows";
         gaps.push(gap_kinds::OTHER_RULES.because(why));
     }
     gaps
@@ -156,7 +158,7 @@ fn assumed_policy_order(gcp: &GcpPlatform) -> Gap {
     let network = shell_or(&gcp.network, "NETWORK");
     let project = shell_or(gcp.host_project(), "PROJECT");
     gap_kinds::POLICY_ORDER.because(format!(
-        "VPC rules were taken to come before network policies; add `gcloud compute networks \
+        "VPC rules were assumed to come before network policies; add `gcloud compute networks \
          describe {network} --project={project} --format=json > network.json`"
     ))
 }
@@ -166,7 +168,7 @@ fn unattached_policies(inputs: &GcpInputs) -> Vec<Gap> {
     for export in &inputs.exports {
         if !export.unattached_policies.is_empty() {
             gaps.push(gap_kinds::UNATTACHED_POLICY.because(format!(
-                "in {}, {}, and was left out",
+                "in {}, {}, so it was ignored",
                 export.file.name, export.unattached_policies
             )));
         }
@@ -195,7 +197,7 @@ fn missing_routes_or_routers(cluster: &GcpCluster) -> Option<Gap> {
 
     let commands = prose::and(commands);
     Some(gap_kinds::ROUTES.because(format!(
-        "the way to the internet, by route and Cloud NAT, was not seen; add {commands}"
+        "the nodes' internet access, which depends on routes and Cloud NAT; add {commands}"
     )))
 }
 

@@ -55,7 +55,7 @@ fn append(rules: &mut Vec<Arc<Rule>>, planned_rules: &[VpcRule], creator: &str, 
     for planned_rule in planned_rules {
         let block = vpc.rules.len() + rules.len();
         let mut rule = planned_rule.to_engine_rule(vpc.tier, block);
-        rule.origin.label += &format!(", made by the {creator}");
+        rule.origin.label += &format!(", created by the {creator}");
         rules.push(Arc::new(rule));
     }
 }
@@ -83,8 +83,8 @@ fn installer_rules(
     let rule = |name, services| allow(format!("{infra_id}-{name}"), network, services);
     let mut api = rule("api", "tcp:6443").ranges_to_tags(&clients, &masters);
     if is_internal && release <= FIRST_WITH_CLUSTER_API {
-        let doubt = "installers from before October 2024 open it to anywhere, and later ones to \
-                     the machine network";
+        let doubt = "installers from before October 2024 open the API to every address, and later \
+                     ones only to the machine network";
         api.source_ranges.open = true;
         api.doubts.0.push(doubt.to_owned());
     }

@@ -40,12 +40,15 @@ pub fn check(
 
     let may_be_private = !Addresses::public().covers(&destination.addresses);
     if may_be_private {
-        let why = format!("there is no way to the internet, and {}", destination.hint);
+        let why = format!(
+            "the nodes have no internet access, and {}",
+            destination.hint
+        );
         return Some(step.unknown_if_denied(&why));
     }
     if network.routes.is_none() && network.inputs.may_learn_routes() {
-        let why = "there is no Cloud NAT, but a default route may be learnt by BGP or peering; \
-                   export the routes";
+        let why = "there is no Cloud NAT, but a default route may come from BGP or peering; export \
+                   the routes";
         return Some(step.unknown_if_denied(why));
     }
     Some(step)
@@ -63,10 +66,10 @@ fn check_route(network: &GcpNetwork, connection: &Connection, sender: &Vm) -> Op
         && route.action == Action::Opaque
     {
         step.why = Some(format!(
-            "{route} leads to an appliance or another network, whose rules are in no export"
+            "{route} leads to an appliance or another network, whose rules are not in the exports"
         ));
     } else if network.inputs.may_learn_routes() {
-        let why = "no listed route leads out, but one may be learnt by BGP or peering";
+        let why = "no exported route leads to the internet, but one may come from BGP or peering";
         step = step.unknown_if_denied(why);
     }
     Some(step)
@@ -92,7 +95,8 @@ fn check_nat(
     }
     if is_google_api(destination) {
         let Some(subnet) = network.inputs.subnet(gcp, role) else {
-            let why = "without Cloud NAT it takes Private Google Access; export the subnets";
+            let why = "without Cloud NAT, the subnet needs Private Google Access; export the \
+                       subnets";
             return step(Verdict::Unknown, why);
         };
         if subnet.has_private_google_access {

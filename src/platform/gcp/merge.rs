@@ -134,7 +134,7 @@ fn has_every_rule_of(policy: &GcpPolicy, other: &GcpPolicy) -> bool {
 
 fn conflict(noun: &str, name: &str, first: &GcpExport, second: &GcpExport) -> Error {
     anyhow!(
-        "{} and {} hold different versions of the {noun} {}; keep one of the two",
+        "{} and {} have different versions of the {noun} {}; keep only one of the files",
         first.file.name,
         second.file.name,
         quote(name)

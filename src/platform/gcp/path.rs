@@ -18,13 +18,13 @@ use crate::net::{Addresses, Names, Protocol, Services};
 
 const SMTP_PORT: u16 = 25;
 
-const UNKNOWN_BALANCER_ADDRESS: &str = "behind a passthrough balancer the destination is the \
-                                        balancer's address, which is not known beforehand";
+const UNKNOWN_BALANCER_ADDRESS: &str = "the destination is the passthrough load balancer's \
+                                        address, which is not known before the install";
 const UNKNOWN_NAT_ADDRESS: &str =
-    "the nodes reach their own public routes from Cloud NAT's address, which is not known";
-const MAY_STAY_INSIDE_CLUSTER: &str = "the nodes reach their own public routes from outside, \
-                                       unless the network plugin short-circuits that, which is \
-                                       not confirmed";
+    "the nodes connect to the cluster's public routes from Cloud NAT's address, which is not known";
+const MAY_STAY_INSIDE_CLUSTER: &str = "the nodes connect to the cluster's public routes over the \
+                                       internet, unless the network plugin keeps that traffic \
+                                       inside the cluster, which is not confirmed";
 
 pub fn follow(
     cluster: &Ocp4Cluster,
@@ -127,7 +127,8 @@ fn steps_at_receiver(
 
     let is_sovereign_region = gcp.region.starts_with("u-");
     if is_sovereign_region && ingress.is_some() && is_health_check(connection) {
-        let why = "sovereign regions probe from other ranges, which are not confirmed";
+        let why = "in sovereign regions, health checks come from other ranges, which are not \
+                   confirmed";
         return vec![Step::with_reason(&stages::INGRESS, Verdict::Unknown, why)];
     }
 

@@ -5,8 +5,9 @@ use crate::flows::{Stage, StageKind};
 
 pub const ALL: &[&Stage] = &[&EGRESS, &ROUTE, &INGRESS];
 
-const FIREWALL_HELP: &str = "`shiftcheck fix --as gcloud` prints the rules that open them, or the tags \
-                         to set first; `--as markdown` is the request for the cloud team";
+const FIREWALL_HELP: &str = "`shiftcheck fix --as gcloud` prints the rules that open these flows, \
+                             or the tags to set first; `--as markdown` writes a request for the \
+                             cloud team";
 
 pub const EGRESS: Stage = Stage {
     kind: StageKind::Egress,

@@ -10,11 +10,14 @@ use crate::platform::gcp::names::NetworkId;
 
 pub const CHECK: Check = Check {
     id: "gcp-export-mismatch",
-    summary: "An export holds no rule for the cluster's network",
+    summary: "An export has no rule for the cluster's network",
     explanation: "\
-Only the rules of the cluster's own network count, and in a shared VPC those are in the host project. A list of the
-right project that has none for this network is taken at its word, with a note, and only GCP's implied rules apply. An
-export of another project or network is a warning, and is not used.",
+Only the firewall rules of the cluster's own network count. In a shared VPC, those are in the host
+project.
+
+If the export is from the right project but has no rule for this network, that is a note, and only
+GCP's implied rules apply. If it is from another project or network, that is a warning, and the
+export is not used.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -43,7 +46,7 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
         return Vec::new();
     }
     let message = format!("the installer creates a new network, so no VPC rule in {files} applies");
-    let help = "to use an existing one, set `network` and both subnets";
+    let help = "to use an existing network, set `network` and both subnets";
     vec![Finding::note(&cluster.gcp.at, message, help)]
 }
 
@@ -58,7 +61,7 @@ fn no_rules_for_network(
 ) -> Finding {
     let network = &cluster.inputs().network_id;
     let at = &cluster.gcp.network.at;
-    let mut message = format!("{files} holds no rule for network {network}");
+    let mut message = format!("there is no rule in {files} for network {network}");
     if !other_networks.is_empty() {
         message += &format!(", only for {}", prose::and(other_networks));
     }
@@ -74,11 +77,11 @@ fn no_rules_for_network(
     let is_wrong_export = cluster.inputs().vpc.is_none();
     if is_wrong_export {
         let project = quote(cluster.gcp.host_project());
-        let help = format!("export this network's rules, from project {project}");
+        let help = format!("export this network's rules from project {project}");
         return Finding::warning(at, message, help);
     }
 
-    let help = "if the network does have rules, export them; it was judged as having none";
+    let help = "if the network does have rules, export them; it was checked as if it had none";
     Finding::note(at, message, help)
 }
 
@@ -99,7 +102,7 @@ mod tests {
         CHECK
             .on(SHARED)
             .rules(&[])
-            .notes(PATH, "holds no rule for network `vpc`");
+            .notes(PATH, "no rule in firewall.json for network `vpc`");
     }
 
     #[test]

@@ -17,10 +17,13 @@ pub const CHECK: Check = Check {
     id: "gcp-exposed-port",
     summary: "Ignition or etcd is open to the internet",
     explanation: "\
-The machine config server on 22623 hands a node's configuration, pull secret included, to whoever asks, and etcd on
-2379-2380 holds every Secret. Neither should be open beyond the cluster. The bootstrap VM of a public cluster has a
-public address; the other VMs are exposed to whatever can route to them. With `publish: Internal` nothing has a public
-address, so it is a note.",
+The machine config server on port 22623 gives a node's configuration, including the pull secret,
+to anyone who asks. etcd on ports 2379-2380 stores every Secret. Neither should be reachable from
+outside the cluster.
+
+In a public cluster, the bootstrap VM has a public address, and the other VMs are exposed to
+anything that has a route to them. With `publish: Internal` no VM has a public address, so the
+finding is only a note.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -58,10 +61,10 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
             continue;
         };
         let message = format!(
-            "{rule} opens {services} on the {role} VMs to {audience}; 22623 hands out the pull \
+            "{rule} opens {services} on the {role} VMs to {audience}; 22623 serves the pull \
              secret, and 2379-2380 is etcd"
         );
-        let help = "admit these ports only from the cluster's own tags or subnets";
+        let help = "allow these ports only from the cluster's own tags or subnets";
         findings.push(Finding::new(severity, at, message, help));
     }
     findings

@@ -8,9 +8,10 @@ pub const CHECK: Check = Check {
     id: "gcp-firewall-owner",
     summary: "Nothing says who creates a shared VPC's firewall rules",
     explanation: "\
-In a shared VPC the installer creates its rules only if it is allowed to. If not, it logs a line and carries on with
-none. No file shows permissions, so shiftcheck assumes that there will be none. From 4.21, `firewallRulesManagement`
-settles it.",
+In a shared VPC, the installer creates its firewall rules only if it has permission. Otherwise it
+logs a message and continues without them. No file shows the permissions, so shiftcheck assumes
+that the installer creates no rules. From 4.21, set `firewallRulesManagement` to say who creates
+them.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -20,8 +21,8 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
         return Vec::new();
     }
 
-    let message = "this is a shared VPC with no stated owner for firewall rules, so the installer \
-                   is assumed to create none";
+    let message = "nothing says who creates the firewall rules in this shared VPC, so the \
+                   installer is assumed to create none";
     let mut help = if release >= FIRST_WITH_RULES_MANAGEMENT {
         "set `platform.gcp.firewallRulesManagement` to `Managed` if the installer may create the \
          rules, or to `Unmanaged` if you create them beforehand"
@@ -29,11 +30,11 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
     } else {
         format!(
             "have the rules created beforehand; from {FIRST_WITH_RULES_MANAGEMENT}, \
-             `firewallRulesManagement` states the owner"
+             `firewallRulesManagement` says who creates them"
         )
     };
     if cluster.inputs().vpc.is_none() {
-        help += ", and supply the host project's rules for checking";
+        help += ". Export the host project's rules to have them checked";
     }
     vec![Finding::note(
         &cluster.gcp.network_project.at,

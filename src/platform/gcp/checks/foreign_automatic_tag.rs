@@ -10,12 +10,14 @@ use crate::source::Shown;
 
 pub const CHECK: Check = Check {
     id: "gcp-foreign-automatic-tag",
-    summary: "A rule names the automatic tag of another install",
+    summary: "A rule uses the automatic tag of another install",
     explanation: "\
-Automatic tags such as `demo-x7k2p-worker` hold an infra ID that is drawn anew for each install. A rule that names one
-was left by an earlier install, or copied from one, and will not match the new VMs. It is a warning if flows are denied.
+Automatic tags such as `demo-x7k2p-worker` contain the infra ID, which is new for each install. A
+rule that uses such a tag is left over from an earlier install, or was copied from one, and will
+not match the new VMs. The finding is a warning if any flows are denied.
 
-If the ID is this cluster's own, supply its manifests, its `metadata.json` or its instances, and the rules count.",
+If the infra ID is this cluster's, add its manifests, its `metadata.json` or its instance list.
+The rules then count.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -42,13 +44,13 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
         }
 
         let message = format!(
-            "this rule names {}, an automatic tag of the install {}, which a new install's VMs \
-             will not carry",
+            "this rule uses {}, an automatic tag of the install {}; the VMs of a new install will \
+             not have that tag",
             quote(tag),
             quote(infra_id)
         );
-        let help = "write the rules on user tags; if that install is this one, add its \
-                    metadata.json or manifests";
+        let help = "use network tags from the install-config in the rules; if that install is this \
+                    cluster, add its metadata.json or manifests";
         let finding = Finding::new(severity, at, message, help).about(Shown::new(infra_id));
         findings_by_infra_id.insert(infra_id, finding);
     }

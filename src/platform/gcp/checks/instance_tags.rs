@@ -15,11 +15,12 @@ pub const CHECK: Check = Check {
     id: "gcp-instance-tags",
     summary: "A running VM lacks one of its tags",
     explanation: "\
-After an install, add `gcloud compute instances list --format=json` to the inputs. Each of the cluster's VMs must carry
-its pool's tags and its automatic one, and the list must hold the VMs. The flows are then judged with the tags that the
-VMs really have.
+After an install, add the output of `gcloud compute instances list --format=json` to the inputs.
+All of the cluster's VMs must be in the list, and each must have its pool's tags and its automatic
+tag. The flows are then checked with the tags that the VMs really have.
 
-A tag added with gcloud is lost when the machine is replaced, so correct the MachineSet or ControlPlaneMachineSet too.",
+A tag that you add with gcloud is lost when the machine is replaced, so correct the MachineSet or
+the ControlPlaneMachineSet too.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -29,9 +30,9 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
     };
     let config = &cluster.ocp4.config;
     if instances.is_empty() {
-        let message = "the list of instances holds no VM of this cluster, so no tag was confirmed";
+        let message = "the instance list has no VM of this cluster, so no tags were checked";
         let project = quote(&cluster.gcp.project);
-        let help = format!("list the instances of project {project}, after the install");
+        let help = format!("list the instances of project {project} after the install");
         return vec![Finding::error(&config.name.at, message, help)];
     }
 
@@ -68,8 +69,8 @@ fn missing_tags(cluster: &GcpCluster, instance: &ClusterInstance) -> Option<Find
 
     let tags = prose::and(missing_tags.iter().map(|tag| quote(tag)));
     let message = format!("the {role} VM {} lacks the tag {tags}", quote(&vm.name));
-    let help = "add it with `gcloud compute instances add-tags`, and to the machine's manifest so \
-                that a replacement gets it";
+    let help = "add the tag with `gcloud compute instances add-tags`, and add it to the machine's \
+                manifest so that a replacement VM gets it";
     Some(Finding::error(&vm.at, message, help).related(&pool_tags.at, "its pool's tags"))
 }
 
@@ -99,8 +100,8 @@ fn missing_vms(pool: &Pool, role: Role, instances: &[ClusterInstance]) -> Option
         Severity::Warning
     };
     let message = format!(
-        "the list of instances holds {listed} of the {replicas} {role} VMs, so the others' tags \
-         were not confirmed"
+        "the instance list has {listed} of the {replicas} {role} VMs, so the tags of the others \
+         were not checked"
     );
     let help = "list the instances again, unfiltered, once the install has finished";
     Some(Finding::new(severity, &pool.replicas.at, message, help))

@@ -14,9 +14,9 @@ pub const CHECK: Check = Check {
     id: "gcp-invalid-tag",
     summary: "A network tag is malformed, or a VM gets too many",
     explanation: "\
-A network tag has 1 to 63 lower-case letters, digits and hyphens. It starts with a letter, and does not end with a
-hyphen. GCP allows 64 on a VM, the automatic ones included. The installer does not count them, and fails only when it
-creates the VM.",
+A network tag has 1 to 63 lower-case letters, digits and hyphens. It starts with a letter, and
+does not end with a hyphen. GCP allows 64 tags on a VM, including the automatic ones. The
+installer does not count the tags, so it fails only when it creates the VM.",
     run: Run::InstallConfig(run),
 };
 
@@ -51,8 +51,8 @@ fn malformed_tag(tag: &Field<String>) -> Finding {
         let help = format!("write `{corrected}`, here and in the firewall rules");
         return Finding::rejected(&tag.at, message, help);
     }
-    let help = "use at most 63 of a-z, 0-9 and `-`, starting with a letter and not ending with \
-                `-`; one tag to an entry";
+    let help = "write one tag in each entry, with up to 63 of a-z, 0-9 and `-`; start with a \
+                letter, and do not end with `-`";
     Finding::rejected(&tag.at, message, help)
 }
 

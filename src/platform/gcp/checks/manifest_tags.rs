@@ -14,9 +14,12 @@ pub const CHECK: Check = Check {
     id: "gcp-manifest-tags",
     summary: "A machine manifest lacks a tag that it should have",
     explanation: "\
-The Machine API gives a VM exactly the tags in its manifest. One that lacks the automatic tag is missed by the
-installer's and the cloud controller's rules. From 4.17 the control plane's tags stand in three places: the GCPMachines,
-the Machines and the ControlPlaneMachineSet. If they differ, machines are replaced, and the new ones may be cut off.",
+The Machine API gives a VM exactly the tags in its manifest. If the automatic tag is missing, the
+installer's and the cloud controller's firewall rules do not match the VM.
+
+From 4.17 the control plane's tags are in three places: the GCPMachines, the Machines and the
+ControlPlaneMachineSet. If they differ, machines are replaced, and the firewall may block the new
+ones.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -48,12 +51,12 @@ fn missing_tags(cluster: &GcpCluster) -> Vec<Finding> {
         }
 
         let message = format!(
-            "{} lacks the tag {}, so rules that name it will miss its VMs",
+            "{} lacks the tag {}, so rules that use the tag will not match its VMs",
             quote(&machine.name),
             prose::and(quoted_tags)
         );
-        let help = "add it; the control plane's tags must agree in the GCPMachines, the Machines \
-                    and the ControlPlaneMachineSet";
+        let help = "add the tag; the control plane's tags must be the same in the GCPMachines, the \
+                    Machines and the ControlPlaneMachineSet";
         let finding = Finding::warning(&machine.tags.at, message, help);
         findings.push(finding.about(format!("missing:{}", machine.name)));
     }
@@ -108,14 +111,14 @@ fn differs_from_machine_set(machines: &[MachineManifest]) -> Option<Finding> {
     })?;
 
     let message = format!(
-        "the tags of {} differ from the ControlPlaneMachineSet's, if only in order, so it will be \
-         replaced",
+        "the tags of {} differ from the ControlPlaneMachineSet's, at least in their order, so the \
+         machine will be replaced",
         quote(&machine.name)
     );
-    let help = "write the same list in both; `shiftcheck manifests` does";
+    let help = "write the same list in both manifests, or run `shiftcheck manifests`";
     let finding = Finding::warning(&machine.tags.at, message, help)
         .about(format!("order:{}", machine.name))
-        .related(&machine_set.tags.at, "compared with this");
+        .related(&machine_set.tags.at, "the ControlPlaneMachineSet's tags");
     Some(finding)
 }
 
@@ -128,12 +131,12 @@ fn first_unconfigured_tag(cluster: &GcpCluster) -> Option<Finding> {
                 continue;
             }
             let message = format!(
-                "{} has the tag {}, which the install-config does not give it",
+                "{} has the tag {}, which the install-config does not set for it",
                 quote(&machine.name),
                 quote(tag)
             );
-            let help =
-                "add it to the install-config too, or it is lost when the manifests are made again";
+            let help = "add the tag to the install-config too, or it is lost when the manifests \
+                        are generated again";
             let finding = Finding::note(&machine.tags.at, message, help);
             return Some(finding.about(format!("extra:{}", machine.name)));
         }

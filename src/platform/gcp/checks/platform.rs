@@ -14,12 +14,14 @@ pub const CHECK: Check = Check {
     id: "gcp-platform",
     summary: "The fields of `platform.gcp` do not fit together",
     explanation: "\
-`projectID` and `region` are required. `network`, `controlPlaneSubnet` and `computeSubnet` come all three or not at all.
-`networkProjectID`, `endpoint` and `firewallRulesManagement: Unmanaged` need `network`, and a shared VPC needs
-`credentialsMode` `Manual` or `Passthrough`. There may be 32 `userLabels` and 50 `userTags`.
+`projectID` and `region` are required. Set all three of `network`, `controlPlaneSubnet` and
+`computeSubnet`, or none of them. `networkProjectID`, `endpoint` and `firewallRulesManagement:
+Unmanaged` need `network`. A shared VPC needs `credentialsMode` to be `Manual` or `Passthrough`.
+The limits are 32 `userLabels` and 50 `userTags`.
 
-`firewallRulesManagement` and `endpoint` exist from 4.21, and `createFirewallRules` only in 4.12. Other releases drop
-them. Up to 4.15, a `serviceAccount` may count only for the control plane of a shared VPC.",
+`firewallRulesManagement` and `endpoint` exist from 4.21, and `createFirewallRules` exists only in
+4.12. Other releases drop these fields. Up to 4.15, the installer may use `serviceAccount` only
+for the control plane of a shared VPC.",
     run: Run::InstallConfig(run),
 };
 
@@ -98,7 +100,7 @@ fn check_credentials_mode(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Fi
     let message = "a shared VPC needs `credentialsMode` `Manual` or `Passthrough`";
     let help = "write `credentialsMode: Passthrough`, or `Manual`";
     let finding = Finding::rejected(&mode.at, message, help);
-    Some(finding.related(&gcp.network_project.at, "a shared VPC"))
+    Some(finding.related(&gcp.network_project.at, "this makes it a shared VPC"))
 }
 
 fn check_length(list: &Field<Vec<TagOrLabel>>, limit: usize) -> Option<Finding> {
@@ -113,8 +115,8 @@ fn check_length(list: &Field<Vec<TagOrLabel>>, limit: usize) -> Option<Finding> 
 fn check_rules_management(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
     let field = gcp.firewall_management.given()?;
     if release < FIRST_WITH_RULES_MANAGEMENT {
-        let help = "remove it; it exists from 4.21. Before, a shared VPC gets rules if the \
-                    installer may create them";
+        let help = "remove it; it exists from 4.21. Older installers create the rules in a shared \
+                    VPC if they have permission";
         return Some(not_in_release(&field.at, release, help));
     }
     one_of(field, &["Managed", "Unmanaged"])
@@ -161,10 +163,10 @@ fn check_service_account(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Fin
         .find_map(|pool| gcp.service_account_of(&pool.gcp))?;
 
     let message = format!(
-        "{release} may use `serviceAccount` only for the control plane of a shared VPC, so rules \
-         on this account were not counted"
+        "{release} may use `serviceAccount` only for the control plane of a shared VPC, so \
+         firewall rules for this account were ignored"
     );
-    let help = "write the firewall rules on network tags, or use a later release";
+    let help = "use network tags in the firewall rules, or use a later release";
     Some(Finding::warning(&account.at, message, help))
 }
 
@@ -230,6 +232,6 @@ mod tests {
         let path = "platform.gcp.defaultMachinePlatform.serviceAccount";
         with_fields("defaultMachinePlatform: {serviceAccount: a@b}")
             .at("4.15")
-            .warns(path, "not counted");
+            .warns(path, "were ignored");
     }
 }

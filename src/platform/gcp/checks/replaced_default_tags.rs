@@ -11,10 +11,12 @@ pub const CHECK: Check = Check {
     id: "gcp-replaced-default-tags",
     summary: "A pool's tags replace the default ones",
     explanation: "\
-A pool's `tags` replaces `defaultMachinePlatform.tags`; the two are never merged. When both pools have a list, a default
-tag reaches no VM, and rules that name it do nothing. That is a warning, unless the supplied rules do not name it.
+A pool's `tags` replaces `defaultMachinePlatform.tags`. The two lists are never merged. If both
+pools have a list of their own, no VM gets a default tag, and rules that use it have no effect.
+The finding is a warning, or a note if the exported rules do not use the tag.
 
-`tags: []` replaces the default too, but is dropped when the installer writes the config out, and may then inherit.",
+`tags: []` also replaces the default. But the installer drops an empty list when it rewrites the
+install-config, and the pool may then get the default tags.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -50,21 +52,21 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
 }
 
 fn empty_list(list: &TagList) -> Finding {
-    let message = "`tags: []` leaves this pool with no user tags, but may turn into the default \
-                   between installer commands";
+    let message = "`tags: []` leaves this pool without network tags, but a later installer command \
+                   may drop the empty list and use the default tags";
     let help = "remove it to inherit the default, or list the pool's tags";
     Finding::warning(&list.at, message, help)
 }
 
 fn replaced_tag(tag: &Field<String>, severity: Severity, pool_lists: &[&TagList]) -> Finding {
     let message = format!(
-        "the default tag {} reaches no VM, because each pool's own list replaces the default",
+        "no VM gets the default tag {}, because each pool's own `tags` replaces the default list",
         quote(tag)
     );
     let help = "add it to each pool's `tags`, or remove it";
     let mut finding = Finding::new(severity, &tag.at, message, help);
     for list in pool_lists {
-        finding = finding.related(&list.at, "replaces it");
+        finding = finding.related(&list.at, "this list replaces the default");
     }
     finding
 }
@@ -88,19 +90,20 @@ mod tests {
 
     #[test]
     fn warns_about_a_default_tag_that_both_pools_replace() {
-        with_default_tag(TAGGED).warns(PATH, "reaches no VM");
+        with_default_tag(TAGGED).warns(PATH, "no VM gets the default tag");
     }
 
     #[test]
     fn is_only_a_note_if_no_rule_uses_the_tag() {
         with_default_tag(TAGGED)
             .rules(&[OPEN])
-            .notes(PATH, "reaches no VM");
+            .notes(PATH, "no VM gets the default tag");
     }
 
     #[test]
     fn warns_about_an_empty_list() {
         let config = SHARED.to_owned() + "controlPlane: {platform: {gcp: {tags: []}}}";
-        with_default_tag(&config).warns("controlPlane.platform.gcp.tags", "may turn");
+        with_default_tag(&config)
+            .warns("controlPlane.platform.gcp.tags", "may drop the empty list");
     }
 }

@@ -9,11 +9,12 @@ use crate::platform::gcp::stages;
 
 pub const CHECK: Check = Check {
     id: "gcp-restricted-public-routes",
-    summary: "The nodes may not be let in to their own public routes",
+    summary: "The nodes may be blocked from the cluster's public routes",
     explanation: "\
-Operators test the OAuth, console and canary routes. With a public balancer those requests come back from Cloud NAT's
-address, so a rule that opens 443 only to selected ranges keeps them out. Whether OVN-Kubernetes short-circuits them
-inside the cluster is not confirmed, so this is a warning.",
+Cluster operators test the OAuth, console and canary routes. With a public load balancer, those
+requests arrive from Cloud NAT's address, so a rule that opens port 443 only to selected ranges
+may block them. It is not confirmed whether OVN-Kubernetes keeps the requests inside the cluster,
+so the finding is a warning.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 

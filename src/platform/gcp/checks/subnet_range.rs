@@ -9,8 +9,9 @@ pub const CHECK: Check = Check {
     id: "gcp-subnet-range",
     summary: "A subnet lies outside the machine network",
     explanation: "\
-The installer looks up both subnets, and refuses one whose first address is in no `machineNetwork` entry. The default,
-10.0.0.0/16, seldom fits an existing VPC. This needs `gcloud compute networks subnets list --format=json`.",
+The installer looks up both subnets, and rejects a subnet whose first address is not in any
+`machineNetwork` entry. The default, 10.0.0.0/16, seldom fits an existing VPC. This check needs
+the output of `gcloud compute networks subnets list --format=json`.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -36,7 +37,7 @@ fn check_subnet(cluster: &GcpCluster, role: Role) -> Option<Finding> {
         quote(name)
     );
     let help = "set the first `machineNetwork` entry to a range that holds both subnets";
-    Some(Finding::rejected(&name.at, message, help).related(&range.at, "its range"))
+    Some(Finding::rejected(&name.at, message, help).related(&range.at, "the subnet's range"))
 }
 
 #[cfg(test)]

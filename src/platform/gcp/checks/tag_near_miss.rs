@@ -10,15 +10,17 @@ use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "gcp-tag-near-miss",
-    summary: "A rule names a tag that is nearly one of the cluster's",
+    summary: "A rule uses a tag that is almost the same as one of the cluster's",
     explanation: "\
-Tags match whole, so a rule for `ocp-workers` does nothing for VMs that carry `ocp-worker`. This is reported when no
-rule names the cluster's own tag, or when the rule would have opened a flow that is denied. If every flow passes
-anyway, it is a note.
+Tags must match exactly, so a rule for `ocp-workers` does not apply to VMs with the tag
+`ocp-worker`. This is reported if no rule uses the cluster's tag, or if the rule would have opened
+a flow that is denied. If every flow passes anyway, the finding is a note.
 
-A rule that already names the cluster's tag is no near miss. Nor is a tag that may be another cluster's, since taking it
-would give these VMs that cluster's access: one that another install-config or a running VM has, one that differs only in
-its digits or in the cluster's name, or `ocp-west-worker` where the rules name both `ocp-west-cp` and your `ocp-east-cp`.",
+A rule that also has the cluster's tag is not reported. Nor is a tag that may belong to another
+cluster, because using it would give these VMs that cluster's access. A tag may be another
+cluster's if another install-config or a running VM has it, or if it differs only in its digits or
+in the cluster's name. The same goes for `ocp-west-worker` if the rules use both `ocp-west-cp` and
+your `ocp-east-cp`.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -42,7 +44,7 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
         let vm_tag = quote(typo.vm_tag);
         let rule_tag = quote(typo.rule_tag);
         let message = format!(
-            "the VMs get the tag {vm_tag}, but a rule names {rule_tag}, and tags must match exactly"
+            "the VMs get the tag {vm_tag}, but a rule uses {rule_tag}, and tags must match exactly"
         );
         let help = format!("did you mean {rule_tag}? Otherwise, have the rule corrected");
         let finding = Finding::new(severity, &typo.vm_tag.at, message, help);

@@ -8,10 +8,10 @@ use crate::platform::gcp::cluster::{GcpCluster, TagsInRules};
 
 pub const CHECK: Check = Check {
     id: "gcp-unused-tag",
-    summary: "No rule or route names a network tag",
+    summary: "No rule or route uses a network tag",
     explanation: "\
-A tag in the install-config does nothing unless a firewall rule or a route names it. That is a warning when flows of
-the VMs that carry it are denied, and a note otherwise.",
+A network tag in the install-config has no effect unless a firewall rule or a route uses it. The
+finding is a warning if the VMs with that tag have denied flows, and a note otherwise.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -39,7 +39,7 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
             Severity::Note
         };
         let network = quote(&vpc.id.name);
-        let message = format!("no rule of network {network} names the tag {}", quote(tag));
+        let message = format!("no rule in network {network} uses the tag {}", quote(tag));
         findings.push(Finding::new(
             severity,
             &tag.at,
@@ -65,7 +65,7 @@ fn help(tags_in_rules: &TagsInRules) -> String {
     } else {
         prose::and(tags_in_rules.keys().map(|tag| quote(tag)))
     };
-    format!("have rules made for it, or use another tag; its rules name {tags}")
+    format!("add rules for this tag, or use another tag; the network's rules use {tags}")
 }
 
 #[cfg(test)]
@@ -80,7 +80,7 @@ mod tests {
         CHECK
             .on(TAGGED)
             .rules(&["a allow all to=cp"])
-            .warns(PATH, "its rules name `cp`");
+            .warns(PATH, "rules use `cp`");
     }
 
     #[test]

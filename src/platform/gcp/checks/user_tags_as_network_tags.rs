@@ -8,11 +8,14 @@ use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "gcp-user-tags-as-network-tags",
-    summary: "`userTags` or `userLabels` is taken for network tags",
-    explanation:
-        "\
-`userTags` are resource-manager tags, and `userLabels` are labels. VPC rules see neither. It is a warning when a rule
-names the key or value of one as a tag that no VM has, and a note when there are `userTags` and no network tags at all.",
+    summary: "`userTags` or `userLabels` is mistaken for network tags",
+    explanation: "\
+`userTags` are Resource Manager tags, and `userLabels` are labels. VPC firewall rules cannot match
+either of them.
+
+The finding is a warning if a rule uses one of their keys or values as a network tag that no VM
+has. For a label, it is only a note unless flows are denied. There is also a note if the
+install-config has `userTags` but no network tags.",
     run: Run::PlatformNetwork(|results| run_on_gcp(results, run)),
 };
 
@@ -36,8 +39,8 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
 
     let has_network_tags = cluster.distinct_configured_tags().next().is_some();
     if findings.is_empty() && !gcp.user_tags.is_empty() && !has_network_tags {
-        let message = "`userTags` are not network tags, so VPC firewall rules never see them";
-        let help = format!("if that was the aim, {HELP}");
+        let message = "`userTags` are not network tags, so VPC firewall rules cannot match them";
+        let help = format!("if they were meant for firewall rules, {HELP}");
         findings.push(Finding::note(&gcp.user_tags.at, message, help));
     }
     findings
@@ -61,13 +64,13 @@ fn entries_that_rules_use(
             && !tags_on_vms.contains(text.as_str())
         {
             let message = format!(
-                "a firewall rule names the network tag {}, but `{}` are not network tags, so no \
-                 VM gets it",
+                "a firewall rule uses the network tag {}, but `{}` are not network tags, so no VM \
+                 gets it",
                 quote(text),
                 list.at.key()
             );
             let finding = Finding::new(severity, &text.at, message, HELP);
-            findings.push(finding.related(rule_at, "names it"));
+            findings.push(finding.related(rule_at, "this rule uses it"));
         }
     }
     findings

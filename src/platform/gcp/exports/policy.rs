@@ -66,7 +66,7 @@ impl GcpPolicy {
         let policy_type = PolicyType::parse(&policy.get("type").string());
         let doubt = match policy_type {
             Some(_) => None,
-            None => Some("the type of its policy, and so its place in the order, is not known"),
+            None => Some("its policy has an unknown type, so the order of evaluation is not known"),
         };
 
         // A hierarchical policy's `name` is a number, so reports prefer its other names.

@@ -135,7 +135,7 @@ fn read_targets(rule: &Json, doubts: &mut PolicyDoubts) -> MatchBounds<Names> {
         possible: Names::all(),
     };
     if has_effective_entry(secure_tags) {
-        let doubt = "it targets secure tags, whose bindings are in no export";
+        let doubt = "it targets secure tags, and the exports do not show which VMs have them";
         doubts.undecidable.0.push(doubt.to_owned());
     } else if accounts.is_unset() && secure_tags.items().is_empty() {
         targets.certain = Names::all();
@@ -221,7 +221,7 @@ fn read_alternatives(
     }
 
     if !hosts.known.is_empty() {
-        let doubt = "it names hosts, whose addresses are not known";
+        let doubt = "it matches host names, whose addresses are not known";
         doubts.undecidable.0.push(doubt.to_owned());
         if end == PacketEnd::Destination {
             certain.push(packets_to_hosts(Names::matching(&hosts.known)));
@@ -239,7 +239,7 @@ fn read_alternatives(
         let entries = end.get(conditions, group.key());
         if has_effective_entry(entries) {
             let noun = group.noun();
-            let doubt = format!("it names {noun}, whose members are in no export");
+            let doubt = format!("it matches {noun}, whose members are not in the exports");
             doubts.undecidable.0.push(doubt);
             possible.push(group.widest_match(end));
             has_condition = true;

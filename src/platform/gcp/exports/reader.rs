@@ -90,7 +90,7 @@ impl GcpExport {
         if let Some(last_item) = items.last().map(body_of)
             && has_next_page(last_item)
         {
-            let cause = "it is one page of a paged reply, as it has a `nextPageToken`";
+            let cause = "it is only one page of a longer list, because it has a `nextPageToken`";
             let help = "export it with gcloud, or put every page, in order, in this one file";
             return Err(self.malformed(last_item, cause, help));
         }
@@ -106,7 +106,7 @@ impl GcpExport {
         }
 
         if has_gcp_item && let Some(item) = first_other_item {
-            let cause = "an entry is not a whole rule or other resource";
+            let cause = "an entry is not a complete rule or other resource";
             return Err(self.malformed(item, cause, EXPORT_AGAIN));
         }
         Ok(has_gcp_item)
@@ -197,7 +197,7 @@ impl GcpExport {
             _ => false,
         };
         if item_kind.is_supported() && !is_well_formed {
-            return Err(self.malformed(page, "its items are not whole resources", EXPORT_AGAIN));
+            return Err(self.malformed(page, "its items are not complete resources", EXPORT_AGAIN));
         }
         Ok(item_kind.is_supported())
     }
@@ -226,7 +226,8 @@ impl GcpExport {
                 return Err(self.malformed(resource, cause, EXPORT_AGAIN));
             }
             ComputeKind::FirewallPolicy => {
-                let cause = "it is a policy by itself, which does not show its place in the order";
+                let cause = "it is a single firewall policy, which does not show when GCP \
+                             evaluates it";
                 let help = "use `gcloud compute network-firewall-policies get-effective-firewalls \
                             --format=json`";
                 return Err(self.malformed(resource, cause, help));
@@ -241,7 +242,7 @@ impl GcpExport {
             !rule.get("allowed").items().is_empty() || !rule.get("denied").items().is_empty();
         if !rule.has("name") || !rule.has("network") || !has_protocols {
             let cause = "a rule lacks its name, network or protocols, so the export was flattened \
-                         or cut down";
+                         or filtered";
             return Err(self.malformed(rule, cause, EXPORT_AGAIN));
         }
         let name = rule.get("name").string();
@@ -263,7 +264,7 @@ impl GcpExport {
         // Anything other than an HTTP status is not repeated, because it could be any text.
         let code = reply.get("error").get("code").scalar();
         let code = code.filter(|code| code.len() == 3).unwrap_or_default();
-        let cause = format!("it is the API's error {code}, and holds no resources");
+        let cause = format!("it holds the API's error {code} instead of resources");
         let help = "correct the cause that the error names, and export it again";
         self.malformed(reply, &cause, help)
     }

@@ -112,7 +112,7 @@ impl GcpExport {
 
         if !is_attached {
             self.unattached_policies.0.push(format!(
-                "policy {}, with {}, has no association here",
+                "policy {}, with {}, has no association",
                 quote(display_name),
                 count(rules.len(), "rule")
             ));
@@ -165,10 +165,10 @@ impl PolicyAssociation<'_> {
         policy_type: PolicyType,
     ) -> Option<&'static str> {
         if policy_type == PolicyType::Hierarchical {
-            return Some("Terraform does not show which folders hold the project");
+            return Some("Terraform does not show which folders the project is in");
         }
         if policy_name.is_none() || self.policy_name.is_none() || self.target.is_none() {
-            return Some("its association is known only after apply");
+            return Some("its policy's association is known only after `terraform apply`");
         }
         None
     }

@@ -282,7 +282,7 @@ fn is_known_selector(rule: &Json, value: &Json) -> bool {
 
 fn action_of(allowed: &Listed<Services>, denied: &Listed<Services>, doubts: &mut Doubts) -> Action {
     if allowed.is_unset() == denied.is_unset() {
-        let doubt = "it is not plain whether it allows or denies";
+        let doubt = "it is not clear whether it allows or denies";
         doubts.0.push(doubt.to_owned());
         Action::Opaque
     } else if denied.is_unset() {

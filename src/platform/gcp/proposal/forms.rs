@@ -345,7 +345,7 @@ fn how_long_needed(rule: &ProposedVpcRule) -> String {
     if !advice.source_tags.is_empty() {
         let tags = describe_tags(&advice.source_tags);
         let ranges = &rule.untagged_node_ranges;
-        changes.push(format!("admit the {tags} in place of {ranges}"));
+        changes.push(format!("replace its source {ranges} with the {tags}"));
     }
     let changes = changes.join(", and ");
     format!("this wide only during the install; then {changes}")

@@ -145,7 +145,8 @@ fn rule_to_open(
         Some(Role::Bootstrap | Role::ControlPlane) => "controlPlane.platform.gcp.tags",
     };
     Err(format!(
-        "There is no user tag to target: set `{pool_tags}` in the install-config, and run this again"
+        "The VMs have no network tag that a rule can target: set `{pool_tags}` in the \
+         install-config, and run this again"
     ))
 }
 

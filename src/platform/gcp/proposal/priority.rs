@@ -5,7 +5,7 @@ use super::simulation::VpcDenial;
 use crate::firewall::{Decision, Rule, Verdict};
 use crate::platform::gcp::vpc::Vpc;
 
-const NO_RULE_HELPS: &str = "No rule that was tried opens it";
+const NO_RULE_HELPS: &str = "No VPC rule was found that opens these flows";
 
 /// Lowers the rule's number no further than it takes to open `denial`. If no number does, the
 /// error tells the user what to do instead.
@@ -47,7 +47,8 @@ fn priority_to_beat(
 fn beatable_priority(deny_rule: &Rule, vpc: &Vpc) -> Result<u16, String> {
     match vpc.priority_of(deny_rule) {
         Some(0) => Err(format!(
-            "Nothing outranks {deny_rule}: narrow it, or give it a higher number"
+            "No VPC rule can come before {deny_rule}: narrow that rule, or give it a higher \
+             priority number"
         )),
         Some(priority) => Ok(priority),
         None => Err(format!(

@@ -115,10 +115,10 @@ fn target_untagged_bootstrap(
         rule.local_ranges = addresses.clone();
         format!("in {addresses}")
     } else {
-        "of the network".to_owned()
+        "in the network".to_owned()
     };
     rule.too_wide_because.insert(format!(
-        "the bootstrap VM has no user tags, so it applies to every VM {scope}"
+        "the bootstrap VM has only automatic tags, so the rule applies to every VM {scope}"
     ));
 }
 
@@ -130,7 +130,8 @@ fn allow_known_addresses(rule: &mut ProposedVpcRule, remote_end: &DeniedEnd) {
         && let Some(role) = remote_end.peer.role()
     {
         rule.untagged_node_ranges = addresses.clone();
-        let reason = format!("{role} has no user tags, so all of {addresses} may connect");
+        let reason =
+            format!("{role} VMs have no usable network tag, so all of {addresses} may connect");
         rule.too_wide_because.insert(reason);
     }
 }
@@ -146,10 +147,10 @@ fn allow_unknown_address(rule: &mut ProposedVpcRule, remote_end: &DeniedEnd) {
     };
 
     let cause = match remote_end.peer {
-        Peer::Clients => "the clients' addresses are not known (`site.clients` narrows it)",
-        _ => "a host name has no fixed address (`site.addresses` narrows it)",
+        Peer::Clients => "the clients' addresses are not known (set `site.clients`)",
+        _ => "a host name has no fixed address (set `site.addresses`)",
     };
-    let reason = format!("{cause}, so it opens {}", rule.remote_ranges);
+    let reason = format!("{cause}, so the rule opens {}", rule.remote_ranges);
     rule.too_wide_because.insert(reason);
 }
 
@@ -185,7 +186,7 @@ fn is_on_other_pool(network: &GcpNetwork, tag: &str, role: Role) -> bool {
 fn note_if_on_both_pools(rule: &mut ProposedVpcRule, network: &GcpNetwork, tag: &str, role: Role) {
     if is_on_other_pool(network, tag, role) {
         let reason = format!(
-            "both pools carry {}, so it cannot tell them apart",
+            "both pools have the tag {}, so the rule matches both",
             quote(tag)
         );
         rule.too_wide_because.insert(reason);
