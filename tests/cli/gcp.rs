@@ -1,535 +1,675 @@
-//! GCP from the outside: the shared cases, each form of export, and public reports of failed installs.
+//! Tests the binary on GCP clusters: the forms of export, the verdicts, the proposals, and
+//! installs that are known to have failed.
 
 use serde_json::{Value, json};
 
 use crate::rig::{CONFIG, Rig, assert_has, cases, column, incident, testdata, text, working};
 
+/// The network of the examples in `testdata/gcp`.
 pub const NETWORK: &str = "projects/network-host/global/networks/shared";
-const IGNITION: &str = "trace --from compute --to control-plane --protocol tcp --port 22623";
 
+const EXPORT: &str = "firewall.json";
+const TRACE_IGNITION: &str = "trace --from compute --to control-plane --protocol tcp --port 22623";
+
+/// `name` is `broken` or `fixed`.
 fn example(name: &str) -> Rig {
-    let files = ["install-config.yaml", "firewall.json"]
-        .map(|file| testdata(&format!("gcp/{name}/{file}")));
-    Rig::of(&files[0])
-        .file("firewall.json", &files[1])
+    Rig::of(testdata(&format!("gcp/{name}/{CONFIG}")))
+        .file(EXPORT, testdata(&format!("gcp/{name}/{EXPORT}")))
         .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
 }
 
-fn rules() -> Vec<Value> {
-    serde_json::from_str::<Value>(&testdata("gcp/fixed/firewall.json")).unwrap()["firewalls"]
-        .as_array()
-        .unwrap()
-        .clone()
+/// The VPC rules of the working example.
+fn working_rules() -> Vec<Value> {
+    let export: Value = serde_json::from_str(&testdata("gcp/fixed/firewall.json")).unwrap();
+    export["firewalls"].as_array().unwrap().clone()
 }
 
-fn exported(export: Value) -> Rig {
-    example("fixed").file("firewall.json", export.to_string())
+/// The working example with another export.
+fn with_export(export: Value) -> Rig {
+    example("fixed").file(EXPORT, export.to_string())
 }
 
-fn edited(rig: Rig, file: &str, from: &str, to: &str) -> Rig {
-    let text = std::fs::read_to_string(rig.path(file)).unwrap();
-    assert!(text.contains(from));
-    rig.file(file, text.replace(from, to))
+#[track_caller]
+fn replace_in(rig: Rig, file: &str, old: &str, new: &str) -> Rig {
+    let content = rig.read(file);
+    assert!(content.contains(old), "{old:?} is not in {file}");
+    rig.file(file, content.replace(old, new))
 }
 
 fn verdict(rig: &Rig, arguments: &str) -> String {
     text(&rig.json(arguments)["verdict"]).to_owned()
 }
 
-fn policy(kind: &str, action: &str, conditions: Value) -> Value {
-    let mut rule =
-        json!({"priority": 5, "action": action, "direction": "INGRESS", "match": conditions});
-    rule["match"]["layer4Configs"] = json!([{"ipProtocol": "tcp", "ports": ["22623"]}]);
-    json!({"name": kind.to_lowercase(), "type": kind, "rules": [rule]})
+fn ignition_verdict(rig: &Rig) -> String {
+    verdict(rig, TRACE_IGNITION)
 }
 
-#[test]
-fn the_shared_cases_agree() {
-    for case in cases("gcp/cases.json") {
-        let flow = &case["flow"];
-        let is_ingress = flow["direction"] == "INGRESS";
-        let mut arguments = format!("trace rules.json --protocol {}", text(&flow["protocol"]));
-        arguments.extend(flow["port"].as_u64().map(|port| format!(" --port {port}")));
-        for (flag, end) in ["from", "to"].into_iter().zip(if is_ingress {
-            ["peer", "vm"]
-        } else {
-            ["vm", "peer"]
-        }) {
-            let end = &flow[end];
-            arguments += &format!(" --{flag} {}", text(&end["ip"]));
-            arguments.extend(end["tags"].as_array().map(|tags| {
-                format!(
-                    " --{flag}-tags={}",
-                    Vec::from_iter(tags.iter().map(text)).join(",")
-                )
-            }));
-            arguments.extend(
-                end["service_account"]
-                    .as_str()
-                    .map(|account| format!(" --{flag}-account {account}")),
-            );
+fn https_verdict(rig: &Rig, role: &str, host: &str) -> String {
+    verdict(
+        rig,
+        &format!("trace --from {role} --to {host} --protocol https"),
+    )
+}
+
+#[track_caller]
+fn assert_no_errors_or_warnings(rig: &Rig) {
+    assert_eq!(rig.faults(""), Vec::<String>::new());
+}
+
+/// Allows `tcp_ports`, and every UDP port. An empty list of ports or tags means all of them.
+fn allow_rule(name: &str, source_range: &str, tcp_ports: &[&str], target_tags: &[&str]) -> Value {
+    json!({
+        "name": name,
+        "network": NETWORK,
+        "sourceRanges": [source_range],
+        "targetTags": target_tags,
+        "allowed": [{"IPProtocol": "tcp", "ports": tcp_ports}, {"IPProtocol": "udp"}],
+    })
+}
+
+mod documented_cases {
+    use super::*;
+
+    /// The flags of `trace` for one end of a case's flow. `flag` is `--from` or `--to`.
+    fn flags_for_end(flag: &str, end: &Value) -> String {
+        let mut flags = format!(" {flag} {}", text(&end["ip"]));
+        if let Some(tags) = end["tags"].as_array() {
+            let tags: Vec<&str> = tags.iter().map(text).collect();
+            flags += &format!(" {flag}-tags={}", tags.join(","));
         }
-        let report = Rig::new()
-            .file("rules.json", case["rules"].to_string())
-            .json(&arguments);
-        let stage = if is_ingress {
-            "gcp-ingress"
+        if let Some(account) = end["service_account"].as_str() {
+            flags += &format!(" {flag}-account {account}");
+        }
+        flags
+    }
+
+    /// Traces the case's flow, and returns the step at the VM that the case is about.
+    fn step_at_vm(case: &Value) -> Value {
+        let flow = &case["flow"];
+        let (stage, source, destination) = if flow["direction"] == "INGRESS" {
+            ("gcp-ingress", &flow["peer"], &flow["vm"])
         } else {
-            "gcp-egress"
+            ("gcp-egress", &flow["vm"], &flow["peer"])
         };
-        let step = report["steps"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|step| step["stage"] == stage)
-            .unwrap();
+
+        let mut arguments = format!("trace rules.json --protocol {}", text(&flow["protocol"]));
+        if let Some(port) = flow["port"].as_u64() {
+            arguments += &format!(" --port {port}");
+        }
+        arguments += &flags_for_end("--from", source);
+        arguments += &flags_for_end("--to", destination);
+
+        let rig = Rig::new().file("rules.json", case["rules"].to_string());
+        let report = rig.json(&arguments);
+        let mut steps = report["steps"].as_array().unwrap().iter();
+        steps.find(|step| step["stage"] == stage).unwrap().clone()
+    }
+
+    #[test]
+    fn each_case_gets_its_verdict_from_its_rule() {
+        for case in cases("gcp/cases.json") {
+            let name = &case["name"];
+            let step = step_at_vm(&case);
+            let rule = step["rule"].as_str().unwrap_or("implied");
+            assert_eq!(text(&step["verdict"]), text(&case["verdict"]), "{name}");
+            assert_eq!(rule, text(&case["rule"]), "{name}");
+        }
+    }
+}
+
+mod exports {
+    use super::*;
+
+    #[track_caller]
+    fn assert_same_flows_as_example(export: Value) {
+        let expected = example("fixed").json("flows");
         assert_eq!(
-            [
-                text(&step["verdict"]),
-                step["rule"].as_str().unwrap_or("implied")
-            ],
-            [text(&case["verdict"]), text(&case["rule"])],
-            "{}",
-            case["name"]
+            with_export(export).json("flows")["flows"],
+            expected["flows"]
         );
     }
-}
 
-#[test]
-fn the_proposal_turns_the_example_green_only_when_named() {
-    let rig = example("broken");
-    assert_eq!(rig.run("fix --as json --output proposal.json").code, 0);
-    assert_eq!(rig.run("check").code, 1);
-    let run = rig.run("check . proposal.json");
-    assert_eq!(run.code, 0);
-    assert_has(&run.stdout, &["a what-if"]);
-    assert_eq!(example("fixed").faults(""), [""; 0]);
-}
-
-#[test]
-fn every_form_of_export_gives_the_same_flows() {
-    let rules = rules();
-    let page = |items: &[Value], token: Value| json!({"kind": "compute#firewallList", "items": items, "nextPageToken": token});
-    let resources = rules.iter().map(|rule| {
-        let blocks = |key: &str| Value::from_iter(rule[key].as_array().into_iter().flatten().map(|each| json!({"protocol": each["IPProtocol"], "ports": each["ports"]})));
-        let values = json!({"name": rule["name"], "network": "shared", "project": "network-host", "priority": rule["priority"],
-            "allow": blocks("allowed"), "deny": blocks("denied"),
-            "source_ranges": rule["sourceRanges"], "source_tags": rule["sourceTags"], "target_tags": rule["targetTags"]});
-        json!({"mode": "managed", "type": "google_compute_firewall", "values": values})
-    });
-    let state = json!({"values": {"root_module": {"child_modules": [{"resources": Value::from_iter(resources)}]}}});
-    let stranger = json!({"name": "x", "network": "projects/other/global/networks/shared", "priority": 0, "denied": [{"IPProtocol": "all"}]});
-    let mixed = Value::from_iter(rules.iter().cloned().chain([stranger]));
-    let expected = example("fixed").json("flows")["flows"].clone();
-    for export in [
-        mixed,
-        json!([
-            page(&rules[..2], "t".into()),
-            page(&rules[2..], Value::Null)
-        ]),
-        state,
-    ] {
-        assert_eq!(exported(export).json("flows")["flows"], expected);
+    #[test]
+    fn a_rule_of_another_project_is_ignored() {
+        let mut rules = working_rules();
+        rules.push(json!({
+            "name": "x",
+            "network": "projects/other/global/networks/shared",
+            "priority": 0,
+            "denied": [{"IPProtocol": "all"}],
+        }));
+        assert_same_flows_as_example(json!(rules));
     }
-    assert!(
-        column(&exported(rules.into()).json("check")["not_checked"], "what")
-            .contains(&"gcp-policies")
-    );
-}
 
-#[test]
-fn a_partial_export_is_refused_and_judges_nothing() {
-    let whole = testdata("gcp/fixed/firewall.json");
-    let flat = json!([{"type": "network-firewall", "name": "a", "action": "ALLOW", "ip_ranges": ["0.0.0.0/0"]}]);
-    for (export, cause) in [
-        (whole[..500].to_owned(), "cut short"),
-        (String::new(), "empty"),
-        (
-            json!({"items": rules(), "nextPageToken": "t"}).to_string(),
-            "one page",
-        ),
-        (flat.to_string(), "flattened rows"),
-        (
-            json!([rules()[0], {"name": "b"}]).to_string(),
-            "not a complete rule",
-        ),
-        (
-            json!({"error": {"code": 403, "errors": []}}).to_string(),
-            "error 403",
-        ),
-    ] {
-        let report = example("fixed").file("firewall.json", export).json("check");
+    #[test]
+    fn the_pages_of_an_api_reply_are_joined() {
+        let rules = working_rules();
+        assert_same_flows_as_example(json!([
+            {"kind": "compute#firewallList", "items": rules[..2], "nextPageToken": "t"},
+            {"kind": "compute#firewallList", "items": rules[2..], "nextPageToken": null},
+        ]));
+    }
+
+    fn terraform_blocks(services: &Value) -> Vec<Value> {
+        let mut blocks = Vec::new();
+        for service in services.as_array().into_iter().flatten() {
+            blocks.push(json!({"protocol": service["IPProtocol"], "ports": service["ports"]}));
+        }
+        blocks
+    }
+
+    fn terraform_resource(rule: &Value) -> Value {
+        let values = json!({
+            "name": rule["name"],
+            "network": "shared",
+            "project": "network-host",
+            "priority": rule["priority"],
+            "allow": terraform_blocks(&rule["allowed"]),
+            "deny": terraform_blocks(&rule["denied"]),
+            "source_ranges": rule["sourceRanges"],
+            "source_tags": rule["sourceTags"],
+            "target_tags": rule["targetTags"],
+        });
+        json!({"mode": "managed", "type": "google_compute_firewall", "values": values})
+    }
+
+    #[test]
+    fn a_terraform_state_gives_the_same_flows() {
+        let resources: Vec<Value> = working_rules().iter().map(terraform_resource).collect();
+        let root_module = json!({"child_modules": [{"resources": resources}]});
+        assert_same_flows_as_example(json!({"values": {"root_module": root_module}}));
+    }
+
+    #[test]
+    fn a_list_of_vpc_rules_leaves_the_policies_unchecked() {
+        let report = with_export(json!(working_rules())).json("check");
+        assert!(column(&report["not_checked"], "what").contains(&"gcp-policies"));
+    }
+
+    /// No finding may be drawn from the part of the export that could be read.
+    #[track_caller]
+    fn assert_rejected(export: impl ToString, cause: &str) {
+        let report = example("fixed")
+            .file(EXPORT, export.to_string())
+            .json("check");
+        let findings = &report["findings"];
         assert_eq!(
-            column(&report["findings"], "rule"),
+            column(findings, "rule"),
             ["gcp-firewall-owner", "malformed-file"]
         );
-        assert_has(text(&report["findings"][1]["message"]), &[cause]);
+        assert_has(text(&findings[1]["message"]), &[cause]);
     }
-}
 
-#[test]
-fn a_value_known_only_after_apply_widens_nothing() {
-    let plan = |unknown: Value| {
-        let values = json!({"name": "mcs", "network": "shared", "allow": [{"protocol": "tcp", "ports": []}], "source_tags": ["ocp-worker"]});
-        exported(json!({
-            "planned_values": {"root_module": {"resources": [{"address": "a", "type": "google_compute_firewall", "values": values}]}},
-            "resource_changes": [{"address": "a", "change": {"after_unknown": unknown}}],
-        }))
-    };
-    assert_eq!(
-        verdict(
-            &plan(json!({"direction": true, "destination_ranges": true, "project": true})),
-            IGNITION
-        ),
-        "allow"
-    );
-    for key in ["source_tags", "target_tags", "network", "priority", "allow"] {
-        assert_eq!(
-            verdict(&plan(json!({key: true})), IGNITION),
-            "unknown",
-            "{key}"
-        );
+    #[test]
+    fn a_truncated_export_is_rejected() {
+        assert_rejected(&testdata("gcp/fixed/firewall.json")[..500], "cut short");
     }
-}
 
-#[test]
-fn policies_take_their_place_in_the_order() {
-    let private = || json!({"srcIpRanges": ["10.0.0.0/8"]});
-    let with =
-        |policies: Value| exported(json!({"firewalls": rules(), "firewallPolicys": policies}));
-    let organisation = with(json!([policy("HIERARCHY", "deny", private())]));
-    assert_eq!(verdict(&organisation, IGNITION), "deny");
-    let run = organisation.run("fix --as gcloud");
-    assert_eq!(run.code, 1);
-    assert_has(&run.stdout, &["No VPC rule can override", "goto_next"]);
+    #[test]
+    fn an_empty_file_is_rejected() {
+        assert_rejected("", "empty");
+    }
 
-    assert_eq!(
-        verdict(
-            &with(json!([policy("HIERARCHY", "goto_next", private())])),
-            IGNITION
-        ),
-        "allow"
-    );
-    assert_eq!(
-        verdict(
-            &with(json!([policy(
-                "HIERARCHY",
-                "deny",
-                json!({"srcAddressGroups": ["g"]})
-            )])),
-            IGNITION
-        ),
-        "unknown"
-    );
-    assert_eq!(
-        verdict(
-            &with(json!([policy(
-                "HIERARCHY",
-                "deny",
-                json!({"srcRegionCodes": ["XX"]})
-            )])),
-            IGNITION
-        ),
-        "allow"
-    );
-    let regional = with(json!([policy("NETWORK_REGIONAL", "deny", private())]));
-    assert_eq!(verdict(&regional, IGNITION), "allow");
-    let network = json!({"name": "shared", "networkFirewallPolicyEnforcementOrder": "BEFORE_CLASSIC_FIREWALL"});
-    assert_eq!(
-        verdict(
-            &regional.file("network.json", network.to_string()),
-            IGNITION
-        ),
-        "deny"
-    );
-}
+    #[test]
+    fn one_page_of_several_is_rejected() {
+        let page = json!({"items": working_rules(), "nextPageToken": "t"});
+        assert_rejected(page, "one page");
+    }
 
-#[test]
-fn the_way_out_needs_a_route_and_a_nat() {
-    let out = |rig: &Rig| {
-        ["compute", "control-plane"].map(|role| {
-            verdict(
-                rig,
-                &format!("trace --from {role} --to quay.io --protocol https"),
+    #[test]
+    fn flattened_rows_are_rejected() {
+        let row = json!({
+            "type": "network-firewall",
+            "name": "a",
+            "action": "ALLOW",
+            "ip_ranges": ["0.0.0.0/0"],
+        });
+        assert_rejected(json!([row]), "flattened rows");
+    }
+
+    #[test]
+    fn a_list_with_an_incomplete_rule_is_rejected() {
+        let rules = json!([working_rules()[0], {"name": "b"}]);
+        assert_rejected(rules, "not a complete rule");
+    }
+
+    #[test]
+    fn an_api_error_is_rejected() {
+        assert_rejected(json!({"error": {"code": 403, "errors": []}}), "error 403");
+    }
+
+    #[test]
+    fn an_export_in_another_folder_goes_to_the_cluster_in_its_network() {
+        let rig = Rig::new()
+            .file(
+                "prod/install-config.yaml",
+                testdata("gcp/broken/install-config.yaml"),
             )
-        })
-    };
-    let nat = json!({"sourceSubnetworkIpRangesToNat": "LIST_OF_SUBNETWORKS", "subnetworks": [{"name": "x/prod-compute", "sourceIpRangesToNat": ["ALL_IP_RANGES"]}]});
-    let rig = example("fixed").file(
-        "a.json",
-        json!([{"name": "r", "network": NETWORK, "nats": [nat]}]).to_string(),
-    );
-    assert_eq!(out(&rig), ["allow", "deny"]);
-    let route = json!([{"name": "d", "network": NETWORK, "destRange": "0.0.0.0/0", "nextHopGateway": "g", "tags": ["ocp-control-plane"]}]);
-    assert_eq!(
-        out(&example("fixed").file("b.json", route.to_string())),
-        ["deny", "allow"]
-    );
+            .file("test/install-config.yaml", working("gcp"))
+            .file("network/rules.json", testdata("gcp/broken/firewall.json"));
+
+        let clusters = &rig.json("check")["clusters"];
+        assert_eq!(clusters[0]["inputs"], json!(["network/rules.json"]));
+        assert_eq!(clusters[1]["inputs"], json!([]));
+
+        // If only the cluster's folder is checked, its settings must list the export.
+        let rig = rig.file("prod/shiftcheck.yaml", "inputs: [../network/rules.json]");
+        assert_eq!(rig.run("check prod").code, 1);
+    }
 }
 
-#[test]
-fn an_export_outside_a_clusters_folder_binds_by_its_network() {
-    let rig = Rig::new()
-        .file(
-            "prod/install-config.yaml",
-            testdata("gcp/broken/install-config.yaml"),
-        )
-        .file("test/install-config.yaml", working("gcp"))
-        .file("network/rules.json", testdata("gcp/broken/firewall.json"));
-    let clusters = rig.json("check")["clusters"].clone();
-    assert_eq!(
-        [&clusters[0]["inputs"], &clusters[1]["inputs"]],
-        [&json!(["network/rules.json"]), &json!([])]
-    );
-    let rig = rig.file("prod/shiftcheck.yaml", "inputs: [../network/rules.json]");
-    assert_eq!(rig.run("check prod").code, 1);
-}
+mod terraform {
+    use super::*;
 
-#[test]
-fn hostile_names_stay_text_in_a_proposal() {
-    let name = "a'$(id)${x}";
-    let rig = edited(
-        example("broken"),
-        CONFIG,
-        "network: shared",
-        &format!("network: \"{name}\""),
-    )
-    .file("firewall.json", "[]");
-    assert_has(
-        &rig.run("fix --as gcloud").stdout,
-        &[r"'--network=a'\''$(id)${x}'"],
-    );
-    assert_has(&rig.run("fix --as terraform").stdout, &["\"a'$(id)$${x}\""]);
-}
+    /// A plan with one rule, which allows Ignition. `after_unknown` flags its unknown attributes.
+    fn with_plan(after_unknown: Value) -> Rig {
+        let values = json!({
+            "name": "mcs",
+            "network": "shared",
+            "allow": [{"protocol": "tcp", "ports": []}],
+            "source_tags": ["ocp-worker"],
+        });
+        let resource = json!({"address": "a", "type": "google_compute_firewall", "values": values});
+        with_export(json!({
+            "planned_values": {"root_module": {"resources": [resource]}},
+            "resource_changes": [{"address": "a", "change": {"after_unknown": after_unknown}}],
+        }))
+    }
 
-#[test]
-fn a_rule_for_a_tag_that_the_machines_lack_blocks_ignition() {
-    let with = |tag: &str| {
-        let machine = format!(
-            "apiVersion: machine.openshift.io/v1beta1\nkind: Machine\nmetadata: {{name: prod-x7k2p-master-0, namespace: openshift-machine-api}}\nspec: {{providerSpec: {{value: {{kind: GCPMachineProviderSpec, tags: [ocp-control-plane, {tag}]}}}}}}"
-        );
-        edited(
-            example("fixed"),
-            "firewall.json",
-            "\"ocp-control-plane\"",
-            "\"prod-x7k2p-control-plane\"",
-        )
-        .file("machine.yaml", machine)
-    };
-    let gist = [
-        "Ignition",
-        "targets `prod-x7k2p-control-plane`",
-        "control-plane VMs carry",
-        "`prod-x7k2p-master`",
-    ];
-    incident(
-        "blocked-flow",
-        &gist,
-        "",
-        with("prod-x7k2p-master"),
-        with("prod-x7k2p-control-plane"),
-    );
-}
+    #[test]
+    fn an_attribute_that_is_unknown_only_because_it_is_unset_gets_its_default() {
+        let unset = json!({"direction": true, "destination_ranges": true, "project": true});
+        assert_eq!(ignition_verdict(&with_plan(unset)), "allow");
+    }
 
-#[test]
-fn a_public_cluster_needs_the_external_health_check_ranges() {
-    let internal_ranges = ["35.191.0.0/16", "130.211.0.0/22"];
-    let external_ranges = ["209.85.152.0/22", "209.85.204.0/22"];
-    incident(
-        "blocked-flow",
-        &["209.85.152.0/22 and 209.85.204.0/22"],
-        "",
-        public_cluster(&internal_ranges),
-        public_cluster(&[internal_ranges, external_ranges].concat()),
-    );
-}
-
-/// The working example, with routes that are open to the internet.
-fn public_cluster(health_check_ranges: &[&str]) -> Rig {
-    let mut rules = rules();
-    for rule in &mut rules {
-        if rule["name"] == "ocp-routes" {
-            rule["sourceRanges"] = json!(["0.0.0.0/0"]);
-        } else if rule["name"] == "ocp-health-checks" {
-            rule["sourceRanges"] = json!(health_check_ranges);
+    #[test]
+    fn any_other_unknown_attribute_makes_the_verdict_unknown() {
+        for attribute in ["source_tags", "target_tags", "network", "priority", "allow"] {
+            let rig = with_plan(json!({attribute: true}));
+            assert_eq!(ignition_verdict(&rig), "unknown", "{attribute}");
         }
     }
-    let rig = exported(json!({"firewalls": rules}));
-    edited(rig, CONFIG, "publish: Internal", "publish: External")
+
+    #[test]
+    fn a_rule_that_a_plan_deletes_is_removed_from_the_export() {
+        let deletion = json!({
+            "type": "google_compute_firewall",
+            "change": {"actions": ["delete"], "before": {"name": "ocp-control-plane"}},
+        });
+        let plan = json!({"planned_values": {}, "resource_changes": [deletion]});
+        let rig = example("fixed").file("plan.json", plan.to_string());
+
+        let trace = TRACE_IGNITION.replace("control-plane", "api-int.prod.corp.example");
+        assert_eq!(verdict(&rig, &trace), "deny");
+    }
+
+    /// A state with a `*_with_rules` policy, which allows Ignition to VMs with `secure_tags`.
+    fn with_policy_for(secure_tags: Value) -> Rig {
+        let rule = json!({
+            "priority": 1,
+            "direction": "INGRESS",
+            "action": "allow",
+            "match": [{
+                "src_ip_ranges": ["0.0.0.0/0"],
+                "layer4_config": [{"ip_protocol": "tcp", "ports": ["22623"]}],
+            }],
+            "target_secure_tag": secure_tags,
+        });
+        let policy = json!({
+            "type": "google_compute_network_firewall_policy_with_rules",
+            "values": {"name": "guard", "rule": [rule]},
+        });
+        let association = json!({
+            "type": "google_compute_network_firewall_policy_association",
+            "values": {"firewall_policy": "guard", "attachment_target": NETWORK},
+        });
+        with_export(json!({"values": {"root_module": {"resources": [policy, association]}}}))
+    }
+
+    #[test]
+    fn blocks_that_are_named_in_the_singular_are_read() {
+        assert_eq!(ignition_verdict(&with_policy_for(json!([]))), "allow");
+
+        let secure_tags = json!([{"name": "tagValues/1", "state": "EFFECTIVE"}]);
+        assert_eq!(ignition_verdict(&with_policy_for(secure_tags)), "unknown");
+    }
 }
 
-#[test]
-fn calico_needs_its_own_ports_between_the_nodes() {
-    let calico = || {
-        edited(
-            example("fixed"),
+mod policies {
+    use super::*;
+
+    fn private_sources() -> Value {
+        json!({"srcIpRanges": ["10.0.0.0/8"]})
+    }
+
+    /// The working rules, and a policy with one rule for Ignition's port.
+    fn with_policy(policy_type: &str, action: &str, mut conditions: Value) -> Rig {
+        conditions["layer4Configs"] = json!([{"ipProtocol": "tcp", "ports": ["22623"]}]);
+        let rule = json!({
+            "priority": 5,
+            "action": action,
+            "direction": "INGRESS",
+            "match": conditions,
+        });
+        let policy = json!({"name": "guard", "type": policy_type, "rules": [rule]});
+        with_export(json!({"firewalls": working_rules(), "firewallPolicys": [policy]}))
+    }
+
+    #[test]
+    fn a_hierarchical_deny_overrides_the_vpc_rules() {
+        let rig = with_policy("HIERARCHY", "deny", private_sources());
+        assert_eq!(ignition_verdict(&rig), "deny");
+    }
+
+    #[test]
+    fn fix_says_that_no_vpc_rule_overrides_a_hierarchical_deny() {
+        let run = with_policy("HIERARCHY", "deny", private_sources()).run("fix --as gcloud");
+        assert_eq!(run.code, 1);
+        assert_has(&run.stdout, &["No VPC rule can override", "goto_next"]);
+    }
+
+    #[test]
+    fn goto_next_leaves_the_verdict_to_the_vpc_rules() {
+        let rig = with_policy("HIERARCHY", "goto_next", private_sources());
+        assert_eq!(ignition_verdict(&rig), "allow");
+    }
+
+    #[test]
+    fn a_deny_of_an_address_group_makes_the_verdict_unknown() {
+        let rig = with_policy("HIERARCHY", "deny", json!({"srcAddressGroups": ["g"]}));
+        assert_eq!(ignition_verdict(&rig), "unknown");
+    }
+
+    #[test]
+    fn a_deny_of_a_country_does_not_affect_private_addresses() {
+        let rig = with_policy("HIERARCHY", "deny", json!({"srcRegionCodes": ["XX"]}));
+        assert_eq!(ignition_verdict(&rig), "allow");
+    }
+
+    #[test]
+    fn a_network_policy_comes_first_only_if_the_network_says_so() {
+        let rig = with_policy("NETWORK_REGIONAL", "deny", private_sources());
+        assert_eq!(ignition_verdict(&rig), "allow");
+
+        let network = json!({
+            "name": "shared",
+            "networkFirewallPolicyEnforcementOrder": "BEFORE_CLASSIC_FIREWALL",
+        });
+        let rig = rig.file("network.json", network.to_string());
+        assert_eq!(ignition_verdict(&rig), "deny");
+    }
+
+    #[test]
+    fn a_hierarchical_policy_is_reported_by_its_display_name() {
+        let rule = json!({
+            "priority": 1,
+            "direction": "INGRESS",
+            "action": "deny",
+            "match": {"srcIpRanges": ["0.0.0.0/0"], "layer4Configs": [{"ipProtocol": "all"}]},
+        });
+        let policy = json!({
+            "name": "123456789012",
+            "displayName": "org-baseline",
+            "type": "HIERARCHY",
+            "rules": [rule],
+        });
+        let run = with_export(json!({"firewallPolicys": [policy]})).run("check");
+        assert_has(&run.stdout, &["policy `org-baseline`"]);
+    }
+}
+
+mod flows {
+    use super::*;
+
+    #[test]
+    fn only_a_subnet_with_cloud_nat_reaches_the_internet() {
+        let nat = json!({
+            "sourceSubnetworkIpRangesToNat": "LIST_OF_SUBNETWORKS",
+            "subnetworks": [{"name": "x/prod-compute", "sourceIpRangesToNat": ["ALL_IP_RANGES"]}],
+        });
+        let routers = json!([{"name": "r", "network": NETWORK, "nats": [nat]}]);
+        let rig = example("fixed").file("a.json", routers.to_string());
+
+        assert_eq!(https_verdict(&rig, "compute", "quay.io"), "allow");
+        assert_eq!(https_verdict(&rig, "control-plane", "quay.io"), "deny");
+    }
+
+    #[test]
+    fn only_a_vm_with_the_default_routes_tag_reaches_the_internet() {
+        let routes = json!([{
+            "name": "d",
+            "network": NETWORK,
+            "destRange": "0.0.0.0/0",
+            "nextHopGateway": "g",
+            "tags": ["ocp-control-plane"],
+        }]);
+        let rig = example("fixed").file("b.json", routes.to_string());
+
+        assert_eq!(https_verdict(&rig, "compute", "quay.io"), "deny");
+        assert_eq!(https_verdict(&rig, "control-plane", "quay.io"), "allow");
+    }
+
+    #[test]
+    fn a_rule_for_googles_api_range_does_not_open_other_hosts() {
+        let allow_apis = json!({
+            "name": "apis",
+            "network": NETWORK,
+            "direction": "EGRESS",
+            "priority": 5,
+            "allowed": [{"IPProtocol": "all"}],
+            "destinationRanges": ["199.36.153.8/30"],
+        });
+        let deny_the_rest = json!({
+            "name": "rest",
+            "network": NETWORK,
+            "direction": "EGRESS",
+            "priority": 6,
+            "denied": [{"IPProtocol": "all"}],
+            "destinationRanges": ["0.0.0.0/0"],
+        });
+        let rig = with_export(json!([allow_apis, deny_the_rest]));
+
+        assert_eq!(https_verdict(&rig, "compute", "quay.io"), "deny");
+        assert_eq!(
+            https_verdict(&rig, "compute", "compute.googleapis.com"),
+            "unknown"
+        );
+    }
+
+    #[test]
+    fn a_compact_cluster_needs_no_rules_for_workers() {
+        let rig = example("fixed");
+        let rig = replace_in(
+            rig,
             CONFIG,
-            "networking:",
-            "networking:\n  networkType: Calico",
-        )
-    };
-    let added = r#"{"IPProtocol": "4"}, {"IPProtocol": "tcp", "ports": ["179", "5473"]}, {"IPProtocol": "udp""#;
-    incident(
-        "blocked-flow",
-        &["ipip", "tcp 179,5473"],
-        "",
-        calico(),
-        edited(calico(), "firewall.json", r#"{"IPProtocol": "udp""#, added),
-    );
-}
+            "worker\n  replicas: 3",
+            "worker\n  replicas: 0",
+        );
+        let rig = replace_in(rig, EXPORT, "ocp-worker", "ocp-control-plane");
+        assert_no_errors_or_warnings(&rig);
+    }
 
-#[test]
-fn a_shared_vpc_must_say_who_creates_the_firewall_rules() {
-    let config = testdata("gcp/fixed/install-config.yaml");
-    let stated = config.replace(
-        "    network: shared",
-        "    network: shared\n    firewallRulesManagement: Unmanaged",
-    );
-    incident(
-        "gcp-firewall-owner",
-        &["firewallRulesManagement", "host project's rules"],
-        "--release 4.21",
-        Rig::of(config),
-        Rig::of(stated),
-    );
-}
-
-#[test]
-fn a_compact_cluster_needs_no_rules_for_workers() {
-    let rig = edited(
-        example("fixed"),
-        CONFIG,
-        "worker\n  replicas: 3",
-        "worker\n  replicas: 0",
-    );
-    assert_eq!(
-        edited(rig, "firewall.json", "ocp-worker", "ocp-control-plane").faults(""),
-        [""; 0]
-    );
-}
-
-#[test]
-fn googles_own_ranges_do_not_hold_a_registry() {
-    let egress = |name, action: &str, range| json!({"name": name, "network": NETWORK, "direction": "EGRESS", "priority": 5 + u8::from(action == "denied"), action: [{"IPProtocol": "all"}], "destinationRanges": [range]});
-    let rig = exported(json!([
-        egress("apis", "allowed", "199.36.153.8/30"),
-        egress("rest", "denied", "0.0.0.0/0")
-    ]));
-    let to = |host| {
-        verdict(
-            &rig,
-            &format!("trace --from compute --to {host} --protocol https"),
-        )
-    };
-    assert_eq!(
-        [to("quay.io"), to("compute.googleapis.com")],
-        ["deny", "unknown"]
-    );
-}
-
-#[test]
-fn a_plan_is_applied_to_the_export_beside_it() {
-    let change = json!({"type": "google_compute_firewall", "change": {"actions": ["delete"], "before": {"name": "ocp-control-plane"}}});
-    let rig = example("fixed").file(
-        "plan.json",
-        json!({"planned_values": {}, "resource_changes": [change]}).to_string(),
-    );
-    assert_eq!(
-        verdict(
-            &rig,
-            &IGNITION.replace("control-plane", "api-int.prod.corp.example")
-        ),
-        "deny"
-    );
-}
-
-/// The project's working example, with another export.
-fn with_export(export: Value) -> Rig {
-    Rig::of(testdata("gcp/fixed/install-config.yaml"))
-        .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
-        .file("firewall.json", export.to_string())
-}
-
-fn allow(name: &str, sources: &[&str], ports: &[&str], targets: &[&str]) -> Value {
-    json!({"name": name, "network": "projects/network-host/global/networks/shared", "sourceRanges": sources, "targetTags": targets,
-           "allowed": [{"IPProtocol": "tcp", "ports": ports}, {"IPProtocol": "udp"}]})
-}
-
-#[test]
-fn health_checks_need_only_googles_present_range_and_only_the_routers_nodes() {
-    let with_routers_on = |tag: &str| {
+    /// Health checks are allowed from just one of Google's ranges.
+    fn with_router_health_checks_to(tag: &str) -> Rig {
+        let range = "35.191.0.0/16";
         with_export(json!([
-            allow("inside", &["10.0.0.0/8"], &[], &[]),
-            allow(
-                "api-health",
-                &["35.191.0.0/16"],
-                &["6443"],
-                &["ocp-control-plane"]
-            ),
-            allow(
-                "router-health",
-                &["35.191.0.0/16"],
-                &["30000-32767"],
-                &[tag]
-            ),
+            allow_rule("inside", "10.0.0.0/8", &[], &[]),
+            allow_rule("api-health", range, &["6443"], &["ocp-control-plane"]),
+            allow_rule("router-health", range, &["30000-32767"], &[tag]),
         ]))
-    };
-    assert_eq!(with_routers_on("ocp-worker").faults(""), [""; 0]);
-    assert_has(
-        &with_routers_on("ocp-control-plane").run("check").stdout,
-        &["error[blocked-flow]", "35.191.0.0/16 -> compute"],
-    );
+    }
+
+    #[test]
+    fn a_private_cluster_needs_only_one_health_check_range() {
+        assert_no_errors_or_warnings(&with_router_health_checks_to("ocp-worker"));
+    }
+
+    #[test]
+    fn the_routers_health_checks_must_reach_the_workers() {
+        let run = with_router_health_checks_to("ocp-control-plane").run("check");
+        assert_has(
+            &run.stdout,
+            &["error[blocked-flow]", "35.191.0.0/16 -> compute"],
+        );
+    }
 }
 
-#[test]
-fn a_tag_of_another_cluster_in_the_fleet_is_never_suggested() {
-    let export = json!([allow(
-        "nodes",
-        &["10.0.0.0/8"],
-        &[],
-        &["ocp-control-plane", "ocp-workers"]
-    )]);
-    let has_near_miss =
-        |rig: &Rig| column(&rig.json("check")["findings"], "rule").contains(&"gcp-tag-near-miss");
-    let alone = with_export(export);
-    assert!(has_near_miss(&alone));
-    let neighbour = testdata("gcp/fixed/install-config.yaml")
-        .replace("name: prod", "name: test")
-        .replace("[ocp-worker]", "[ocp-workers]");
-    assert!(!has_near_miss(
-        &alone.file("test/install-config.yaml", neighbour)
-    ));
+mod tags {
+    use super::*;
+
+    fn reports_near_miss(rig: &Rig) -> bool {
+        column(&rig.json("check")["findings"], "rule").contains(&"gcp-tag-near-miss")
+    }
+
+    #[test]
+    fn a_tag_of_another_cluster_in_the_fleet_is_never_suggested() {
+        let target_tags = ["ocp-control-plane", "ocp-workers"];
+        let rig = with_export(json!([allow_rule(
+            "nodes",
+            "10.0.0.0/8",
+            &[],
+            &target_tags
+        )]));
+        assert!(reports_near_miss(&rig));
+
+        let other_cluster = testdata("gcp/fixed/install-config.yaml")
+            .replace("name: prod", "name: test")
+            .replace("[ocp-worker]", "[ocp-workers]");
+        let rig = rig.file("test/install-config.yaml", other_cluster);
+        assert!(!reports_near_miss(&rig));
+    }
 }
 
-#[test]
-fn a_hierarchical_policy_is_called_by_its_readable_name() {
-    let rule = json!({"priority": 1, "direction": "INGRESS", "action": "deny", "match": {"srcIpRanges": ["0.0.0.0/0"], "layer4Configs": [{"ipProtocol": "all"}]}});
-    let policy = json!({"name": "123456789012", "displayName": "org-baseline", "type": "HIERARCHY", "rules": [rule]});
-    assert_has(
-        &with_export(json!({"firewallPolicys": [policy]}))
-            .run("check")
-            .stdout,
-        &["policy `org-baseline`"],
-    );
+mod proposals {
+    use super::*;
+
+    #[test]
+    fn the_working_example_needs_no_changes() {
+        assert_no_errors_or_warnings(&example("fixed"));
+    }
+
+    #[test]
+    fn a_saved_proposal_counts_only_if_it_is_named() {
+        let rig = example("broken");
+        assert_eq!(rig.run("fix --as json --output proposal.json").code, 0);
+        assert_eq!(rig.run("check").code, 1);
+
+        let run = rig.run("check . proposal.json");
+        assert_eq!(run.code, 0);
+        assert_has(&run.stdout, &["a what-if"]);
+    }
+
+    #[test]
+    fn special_characters_in_a_name_are_escaped() {
+        let network = r#"network: "a'$(id)${x}""#;
+        let rig = example("broken").file(EXPORT, "[]");
+        let rig = replace_in(rig, CONFIG, "network: shared", network);
+
+        let script = rig.run("fix --as gcloud").stdout;
+        assert_has(&script, &[r"'--network=a'\''$(id)${x}'"]);
+        let terraform = rig.run("fix --as terraform").stdout;
+        assert_has(&terraform, &[r#""a'$(id)$${x}""#]);
+    }
 }
 
-#[test]
-fn a_terraform_policy_with_rules_has_its_blocks_in_the_singular() {
-    let verdict = |target_tags: Value| {
-        let conditions = json!({"src_ip_ranges": ["0.0.0.0/0"], "layer4_config": [{"ip_protocol": "tcp", "ports": ["22623"]}]});
-        let rule = json!({"priority": 1, "direction": "INGRESS", "action": "allow", "match": [conditions], "target_secure_tag": target_tags});
-        let association = json!({"firewall_policy": "guard", "attachment_target": "projects/network-host/global/networks/shared"});
-        let resources = json!([
-            {"type": "google_compute_network_firewall_policy_with_rules", "values": {"name": "guard", "rule": [rule]}},
-            {"type": "google_compute_network_firewall_policy_association", "values": association},
-        ]);
-        let rig = with_export(json!({"values": {"root_module": {"resources": resources}}}));
-        rig.json("trace --from compute --to control-plane --protocol tcp --port 22623")["verdict"]
-            .clone()
-    };
-    assert_eq!(verdict(json!([])), "allow");
-    assert_eq!(
-        verdict(json!([{"name": "tagValues/1", "state": "EFFECTIVE"}])),
-        "unknown"
-    );
+/// Each test has the cause of a failed install that was reported in public.
+mod incidents {
+    use super::*;
+
+    /// The rules use the automatic tag of 4.17, and the master's manifest has `automatic_tag`.
+    fn with_machine_tag(automatic_tag: &str) -> Rig {
+        let machine = format!(
+            "\
+apiVersion: machine.openshift.io/v1beta1
+kind: Machine
+metadata:
+  name: prod-x7k2p-master-0
+  namespace: openshift-machine-api
+spec:
+  providerSpec:
+    value:
+      kind: GCPMachineProviderSpec
+      tags: [ocp-control-plane, {automatic_tag}]
+"
+        );
+        let rig = example("fixed").file("machine.yaml", machine);
+        replace_in(
+            rig,
+            EXPORT,
+            r#""ocp-control-plane""#,
+            r#""prod-x7k2p-control-plane""#,
+        )
+    }
+
+    #[test]
+    fn a_rule_for_a_tag_that_the_machines_lack_blocks_ignition() {
+        let phrases = [
+            "Ignition",
+            "targets `prod-x7k2p-control-plane`",
+            "control-plane VMs carry",
+            "`prod-x7k2p-master`",
+        ];
+        let broken = with_machine_tag("prod-x7k2p-master");
+        let fixed = with_machine_tag("prod-x7k2p-control-plane");
+        incident("blocked-flow", &phrases, "", broken, fixed);
+    }
+
+    /// The working example, with routes that are open to the internet.
+    fn public_cluster(health_check_ranges: &[&str]) -> Rig {
+        let mut rules = working_rules();
+        for rule in &mut rules {
+            if rule["name"] == "ocp-routes" {
+                rule["sourceRanges"] = json!(["0.0.0.0/0"]);
+            } else if rule["name"] == "ocp-health-checks" {
+                rule["sourceRanges"] = json!(health_check_ranges);
+            }
+        }
+        let rig = with_export(json!({"firewalls": rules}));
+        replace_in(rig, CONFIG, "publish: Internal", "publish: External")
+    }
+
+    #[test]
+    fn a_public_cluster_needs_the_external_health_check_ranges() {
+        let internal_ranges = ["35.191.0.0/16", "130.211.0.0/22"];
+        let external_ranges = ["209.85.152.0/22", "209.85.204.0/22"];
+        let broken = public_cluster(&internal_ranges);
+        let fixed = public_cluster(&[internal_ranges, external_ranges].concat());
+
+        let phrases = ["209.85.152.0/22 and 209.85.204.0/22"];
+        incident("blocked-flow", &phrases, "", broken, fixed);
+    }
+
+    fn calico_cluster() -> Rig {
+        let networking = "networking:\n  networkType: Calico";
+        replace_in(example("fixed"), CONFIG, "networking:", networking)
+    }
+
+    #[test]
+    fn calico_needs_its_own_ports_between_the_nodes() {
+        let udp = r#"{"IPProtocol": "udp""#;
+        let ipip = json!({"IPProtocol": "4"});
+        let bgp_and_typha = json!({"IPProtocol": "tcp", "ports": ["179", "5473"]});
+        let services = format!("{ipip}, {bgp_and_typha}, {udp}");
+        let fixed = replace_in(calico_cluster(), EXPORT, udp, &services);
+
+        let phrases = ["ipip", "tcp 179,5473"];
+        incident("blocked-flow", &phrases, "", calico_cluster(), fixed);
+    }
+
+    #[test]
+    fn a_shared_vpc_must_say_who_creates_the_firewall_rules() {
+        let config = testdata("gcp/fixed/install-config.yaml");
+        let unmanaged = "network: shared\n    firewallRulesManagement: Unmanaged";
+        let broken = Rig::of(&config);
+        let fixed = replace_in(Rig::of(&config), CONFIG, "network: shared", unmanaged);
+
+        let phrases = ["firewallRulesManagement", "host project's rules"];
+        incident(
+            "gcp-firewall-owner",
+            &phrases,
+            "--release 4.21",
+            broken,
+            fixed,
+        );
+    }
 }
