@@ -36,7 +36,7 @@ fn a_later_version_gives_no_verdict() {
     let run = rig.run("check");
 
     run.assert_code(1);
-    assert_has(&run.stdout, &["upgrade", "no flow was judged"]);
+    assert_has(&run.stdout, &["upgrade", "no flows were checked"]);
 }
 
 #[test]
@@ -47,5 +47,5 @@ fn a_truncated_file_gives_no_verdict() {
     let run = rig.run("check");
 
     run.assert_code(1);
-    assert_has(&run.stdout, &["snapshot.json", "no flow was judged"]);
+    assert_has(&run.stdout, &["snapshot.json", "no flows were checked"]);
 }
