@@ -11,7 +11,8 @@ use super::{Status, stderr};
 use crate::checks;
 use crate::diagnostic::{Severity, prose};
 use crate::platform::azure::checks::egress_rules;
-use crate::platform::azure::controller::{self, Compiled};
+use crate::platform::azure::controller::CompiledRules;
+use crate::platform::azure::egress_rules::NodeLabel;
 use crate::platform::azure::{AzureResources, ResourceId};
 use crate::project::Project;
 
@@ -25,7 +26,7 @@ pub struct Args {
 #[derive(Clone, Copy)]
 struct RulesToPrint<'a> {
     resources: &'a AzureResources,
-    compiled: &'a Compiled,
+    compiled: &'a CompiledRules,
 }
 
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
@@ -60,20 +61,20 @@ fn find_rules(project: &Project) -> Result<RulesToPrint<'_>> {
     let of_clusters = networks.map(|network| network.firewalls());
     let unassigned = project.unassigned.firewalls.iter().map(Box::as_ref);
 
-    let mut found = Vec::new();
+    let mut candidates = Vec::new();
     for firewalls in of_clusters.chain(unassigned) {
         if let Some(resources) = firewalls.downcast::<AzureResources>()
-            && let Some(compiled) = &resources.compiled
+            && let Some(compiled) = &resources.compiled_rules
         {
-            found.push(RulesToPrint {
+            candidates.push(RulesToPrint {
                 resources,
                 compiled,
             });
         }
     }
     // Several clusters may share the same resources.
-    found.dedup_by_key(|rules| std::ptr::from_ref(rules.resources));
-    match found.as_slice() {
+    candidates.dedup_by_key(|rules| std::ptr::from_ref(rules.resources));
+    match candidates.as_slice() {
         [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
         [only] => Ok(*only),
         _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
@@ -98,11 +99,10 @@ fn check_rules(resources: &AzureResources) -> Status {
 /// The firewall policy that the group goes into: `azure.policy` in shiftcheck.yaml if that is a
 /// full id, or else the only policy in the exports. If there is neither, the id is empty.
 fn target_policy(resources: &AzureResources) -> ResourceId {
-    if let Some(setting) = resources.settings.policy.as_deref() {
-        let id = ResourceId::parse(setting);
-        if id.subscription.is_some() {
-            return id;
-        }
+    if let Some(id) = resources.settings.policy_id()
+        && id.subscription.is_some()
+    {
+        return id;
     }
     match resources.policy_at(None) {
         Ok(policy) => policy.id.clone(),
@@ -118,11 +118,8 @@ fn print_group_settings(resources: &AzureResources) {
 }
 
 /// The rules refer to one IP group for each node label, which the controller would create.
-fn print_required_ip_groups(compiled: &Compiled, policy: &ResourceId) {
-    let names: BTreeSet<_> = compiled
-        .labels()
-        .map(|label| controller::ip_group(label))
-        .collect();
+fn print_required_ip_groups(compiled: &CompiledRules, policy: &ResourceId) {
+    let names: BTreeSet<_> = compiled.labels().map(NodeLabel::ip_group_name).collect();
     let ip_groups = prose::and(names);
     if ip_groups.is_empty() {
         return;

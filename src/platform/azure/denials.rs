@@ -13,10 +13,8 @@ controller's";
 
 pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
     let mut notes = DenialNotes::default();
-    if !denials
-        .iter()
-        .any(|denial| denial.step.is_at(&stages::FIREWALL))
-    {
+    let mut steps = denials.iter().map(|denial| denial.step);
+    if !steps.any(|step| step.is_at(&stages::FIREWALL)) {
         return notes;
     }
     if let Some(export) = resources.empty_group_list() {
@@ -37,16 +35,12 @@ pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
 }
 
 fn has_rules_by_node_label(denials: &[Denial]) -> bool {
-    let evaluation = denials
-        .iter()
-        .find_map(|denial| denial.step.evaluation.as_ref());
-    evaluation.is_some_and(|evaluation| {
-        evaluation
-            .firewall
-            .rules()
-            .iter()
-            .any(|rule| rule.selects_senders())
-    })
+    let mut steps = denials.iter().map(|denial| denial.step);
+    let Some(evaluation) = steps.find_map(|step| step.evaluation.as_ref()) else {
+        return false;
+    };
+    let rules = evaluation.firewall.rules();
+    rules.iter().any(|rule| rule.selects_senders())
 }
 
 fn destinations_without_name<'a>(denials: &[Denial<'a>]) -> BTreeSet<&'a Peer> {

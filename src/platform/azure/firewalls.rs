@@ -22,31 +22,31 @@ impl Firewalls for AzureResources {
     fn unread_rules(&self) -> Vec<Vec<String>> {
         let mut lists = Vec::new();
         for policy in &self.effective_policies {
-            lists.push(policy.unread.clone());
+            lists.push(policy.unread_rules.clone());
         }
-        let of_nsgs = self
-            .security_rules
-            .iter()
-            .filter(|rule| !rule.doubts.is_empty());
-        lists.push(
-            of_nsgs
-                .map(|rule| format!("{}: {}", quote(rule.id.name()), rule.doubts))
-                .collect(),
-        );
+
+        let mut nsg_rules = Vec::new();
+        for rule in &self.merged.security_rules {
+            if !rule.doubts.is_empty() {
+                nsg_rules.push(format!("{}: {}", quote(rule.id.name()), rule.doubts));
+            }
+        }
+        lists.push(nsg_rules);
         lists
     }
 
     fn gaps_without_cluster(&self) -> Vec<Gap> {
-        let reasons = self
-            .effective_policies
-            .iter()
-            .filter_map(|policy| policy.missing.as_ref());
-        reasons
-            .map(|why| gap_kinds::FIREWALL.because(why))
-            .collect()
+        let mut gaps = Vec::new();
+        for policy in &self.effective_policies {
+            if let Some(why) = &policy.why_unusable {
+                gaps.push(gap_kinds::FIREWALL.because(why));
+            }
+        }
+        gaps
     }
 
-    /// A deny that never matches leaves something open, and a rule by node label is a cluster's own.
+    /// A deny that never matches leaves something open. A rule that chooses nodes by label is from
+    /// AzureFirewallRules, which always belong to a cluster.
     fn rule_matters_without_cluster(&self, rule: &Rule) -> bool {
         rule.action == Action::Deny || rule.selects_senders()
     }
@@ -59,7 +59,7 @@ impl Firewalls for AzureResources {
         if request.describes_vm() {
             bail!("tags and service accounts are GCP's, and no GCP firewall rules were read");
         }
-        Ok(path::through_estate(self, &connection))
+        Ok(path::without_cluster(self, &connection))
     }
 
     fn trace_caveats(&self, steps: &[&Step]) -> Result<Vec<String>> {

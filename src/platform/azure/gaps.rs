@@ -1,122 +1,120 @@
 //! What an Azure cluster's exports do not show.
 
-use super::{OnAzure, gap_kinds};
+use super::network::AzureCluster;
+use super::{gap_kinds, stages};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::escape::shell_or;
 use crate::diagnostic::prose::{self, quote};
-use crate::diagnostic::{Gap, GapKind, gap};
+use crate::diagnostic::{Gap, gap};
 use crate::firewall::Verdict;
-use crate::platform::azure::Attachment;
-use crate::platform::azure::stages;
+use crate::flows::FlowResults;
 
 pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
     let azure = cluster.config.platform.azure()?;
-    let pools = cluster
-        .config
-        .pools()
-        .filter(|pool| !pool.platforms.is_empty());
-    let paths = azure
-        .unvalidated
-        .iter()
-        .chain(pools.map(|pool| &pool.platforms.at.path));
-    let fields = prose::and(paths.map(|path| quote(path)));
+    let mut fields: Vec<String> = azure.unvalidated.iter().map(|path| quote(path)).collect();
+    for pool in cluster.config.pools() {
+        if !pool.platforms.is_empty() {
+            fields.push(quote(&pool.platforms.at.path));
+        }
+    }
     if fields.is_empty() {
         return None;
     }
+    let fields = prose::and(fields);
     Some(gap::PLATFORM_AZURE.because(format!("the values of {fields} are not validated")))
 }
 
-pub fn of_cluster(
-    &OnAzure {
-        results,
-        azure,
-        deployment,
-        ..
-    }: &OnAzure,
-) -> Vec<Gap> {
-    let (resources, sides, mut gaps) = (&deployment.resources, deployment.all_sides(), Vec::new());
-    let mut gap = |kind: &'static GapKind, why: &str| gaps.push(kind.because(why));
-    let (group, name) = (
-        shell_or(&azure.network_group, "GROUP"),
-        shell_or(&azure.virtual_network, "VNET"),
-    );
-    let mut vnet = format!("`az network vnet show -g {group} -n {name} > vnet.json`");
-    let others = Vec::from_iter(
-        resources
-            .exports
-            .iter()
-            .flat_map(|export| &export.vnets)
-            .map(|other| quote(other.id.name())),
-    );
-    if !others.is_empty()
-        && !resources
-            .exports
-            .iter()
-            .any(|export| export.names_vnet(&azure.virtual_network))
-    {
-        vnet += &format!(" (the exports hold only {})", prose::and(others));
-    }
-    let is_wanted = results
-        .steps()
-        .any(|step| step.is_at(&stages::FIREWALL) && step.verdict == Verdict::Unchecked);
-    match deployment.unreadable_exports.as_slice() {
-        [] if resources.exports.is_empty() || is_wanted => {
-            gap(
-                &gap_kinds::FIREWALL,
-                "the firewall's rule collection groups were not read; export them with `az network firewall policy rule-collection-group list -g GROUP --policy-name POLICY > groups.json`, or run `shiftcheck snapshot`",
-            );
-        }
-        [] => {}
-        files => gap(
-            &gap_kinds::FIREWALL,
-            &format!(
-                "no flow was judged, as {} cannot be read",
-                prose::and(files)
-            ),
-        ),
+pub fn of_cluster(target: &AzureCluster) -> Vec<Gap> {
+    let resources = &target.network.resources;
+    let mut gaps = Vec::new();
+    if let Some(gap) = firewall_gap(target) {
+        gaps.push(gap);
     }
     if resources.exports.is_empty() {
         return gaps;
     }
-    if !resources.effective_policies.is_empty()
-        && sides.clone().any(|side| {
-            matches!(
-                side.route_table,
-                Attachment::Unseen | Attachment::Missing(_)
-            )
-        })
-    {
-        gap(
-            &gap_kinds::ROUTE,
-            &format!(
-                "no route table was supplied, so egress is assumed to go through the firewall; add {vnet} and `az network route-table show --ids ID`"
-            ),
-        );
-    }
-    if !azure.virtual_network.is_empty()
-        && sides
-            .clone()
-            .any(|side| matches!(side.nsg, Attachment::Unseen))
-    {
-        gap(
-            &gap_kinds::NSG,
-            &format!(
-                "the subnets' NSGs were not seen, and so no flow between nodes was judged; add {vnet} and `az network nsg show --ids ID`"
-            ),
-        );
-    }
-    if sides.clone().any(|side| side.is_guessed) {
-        gap(
-            &gap_kinds::SUBNETS,
-            &format!(
-                "the one route table or NSG that was supplied is taken to be that of both subnets; add {vnet}"
-            ),
-        );
-    }
-    for book in &resources.effective_policies {
-        if results.pass_through(&book.firewall) || (is_wanted && !book.is_exported) {
-            gaps.extend(book.gaps(resources));
+
+    gaps.extend(subnet_gaps(target));
+    let needs_rules = needs_firewall_rules(target.results);
+    for policy in &resources.effective_policies {
+        let is_on_path = target.results.pass_through(&policy.firewall);
+        if is_on_path || (needs_rules && !policy.has_group_exports) {
+            gaps.extend(policy.gaps(resources));
         }
     }
     gaps
+}
+
+/// Whether a flow reaches a firewall whose rules were not read.
+fn needs_firewall_rules(results: &FlowResults) -> bool {
+    let mut steps = results.steps();
+    steps.any(|step| step.is_at(&stages::FIREWALL) && step.verdict == Verdict::Unchecked)
+}
+
+fn firewall_gap(target: &AzureCluster) -> Option<Gap> {
+    let network = target.network;
+    if !network.unreadable_exports.is_empty() {
+        let files = prose::and(&network.unreadable_exports);
+        let why = format!("no flow was judged, as {files} cannot be read");
+        return Some(gap_kinds::FIREWALL.because(why));
+    }
+    if network.resources.exports.is_empty() || needs_firewall_rules(target.results) {
+        return Some(gap_kinds::FIREWALL.because(
+            "the firewall's rule collection groups were not read; export them with `az network \
+             firewall policy rule-collection-group list -g GROUP --policy-name POLICY > \
+             groups.json`, or run `shiftcheck snapshot`",
+        ));
+    }
+    None
+}
+
+/// What is not known about the route tables and the NSGs of the nodes' subnets.
+fn subnet_gaps(target: &AzureCluster) -> Vec<Gap> {
+    let network = target.network;
+    let vnet_export = describe_vnet_export(target);
+    let mut gaps = Vec::new();
+
+    let has_firewall = !network.resources.effective_policies.is_empty();
+    let mut route_tables = network.all_views().map(|view| &view.route_table);
+    if has_firewall && route_tables.any(|table| table.is_unknown_or_not_supplied()) {
+        gaps.push(gap_kinds::ROUTE.because(format!(
+            "no route table was supplied, so egress is assumed to go through the firewall; add \
+             {vnet_export} and `az network route-table show --ids ID`"
+        )));
+    }
+    let has_existing_vnet = !target.azure.virtual_network.is_empty();
+    if has_existing_vnet && network.all_views().any(|view| view.nsg.is_unknown()) {
+        gaps.push(gap_kinds::NSG.because(format!(
+            "the subnets' NSGs were not seen, and so no flow between nodes was judged; add \
+             {vnet_export} and `az network nsg show --ids ID`"
+        )));
+    }
+    if network.all_views().any(|view| view.has_guessed_attachment) {
+        gaps.push(gap_kinds::SUBNETS.because(format!(
+            "the one route table or NSG that was supplied is taken to be that of both subnets; add \
+             {vnet_export}"
+        )));
+    }
+    gaps
+}
+
+/// The command that exports the cluster's VNet, with a remark if other VNets were exported instead.
+fn describe_vnet_export(target: &AzureCluster) -> String {
+    let vnet_name = &target.azure.virtual_network;
+    let command = format!(
+        "`az network vnet show -g {} -n {} > vnet.json`",
+        shell_or(&target.azure.network_group, "GROUP"),
+        shell_or(vnet_name, "VNET")
+    );
+
+    let exports = &target.network.resources.exports;
+    let vnets = exports.iter().flat_map(|export| &export.resources.vnets);
+    let exported_names: Vec<String> = vnets.map(|vnet| quote(vnet.id.name())).collect();
+    if exported_names.is_empty() || exports.iter().any(|export| export.names_vnet(vnet_name)) {
+        return command;
+    }
+    format!(
+        "{command} (the exports hold only {})",
+        prose::and(exported_names)
+    )
 }

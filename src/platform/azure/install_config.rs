@@ -1,9 +1,15 @@
-//! `platform.azure`.
+//! `platform.azure` in the install-config.
 
 use crate::cluster::role::Role;
 use crate::source::{Cursor, Field, Location};
 
-const UNVALIDATED: [&str; 5] = [
+pub const PUBLIC_CLOUD: &str = "AzurePublicCloud";
+/// The roles of the entries in `subnets`.
+pub const CONTROL_PLANE_ROLE: &str = "control-plane";
+pub const NODE_ROLE: &str = "node";
+
+/// The installer knows these keys, but no check looks at their values.
+const UNVALIDATED_KEYS: &[&str] = &[
     "defaultMachinePlatform",
     "customerManagedKey",
     "userProvisionedDNS",
@@ -15,77 +21,94 @@ const UNVALIDATED: [&str; 5] = [
 pub struct AzurePlatform {
     pub at: Location,
     pub region: Field<String>,
+    /// `baseDomainResourceGroupName`.
     pub base_domain_group: Field<String>,
     pub cloud_name: Field<String>,
     pub outbound_type: Field<String>,
+    /// The name of an existing VNet. If it is empty, the installer creates one.
     pub virtual_network: Field<String>,
+    /// `networkResourceGroupName`.
     pub network_group: Field<String>,
     pub control_plane_subnet: Field<String>,
     pub compute_subnet: Field<String>,
-    /// The successor of those two: each entry's name and role.
-    pub subnets: Field<Vec<[Field<String>; 2]>>,
+    /// Newer releases have this list in place of the two fields above.
+    pub subnets: Field<Vec<SubnetWithRole>>,
     pub arm_endpoint: Field<String>,
     pub cluster_os_image: Field<String>,
-    /// How many there are.
-    pub user_tags: Field<usize>,
-    /// The paths of the fields that are set and that nothing checks.
+    pub user_tag_count: Field<usize>,
+    /// The paths of the fields that are set and that no check looks at.
     pub unvalidated: Vec<String>,
+}
+
+/// An entry of `subnets`.
+#[derive(Debug)]
+pub struct SubnetWithRole {
+    pub name: Field<String>,
+    pub role: Field<String>,
 }
 
 impl AzurePlatform {
     pub fn read(block: &Cursor) -> Self {
-        let (text, subnets, tags) = (
-            |key| block.get(key).text(),
-            block.get("subnets"),
-            block.get("userTags"),
-        );
-        text("resourceGroupName");
+        let subnets = block.get("subnets");
+        let user_tags = block.get("userTags");
+        // Nothing uses the value, but reading it checks its type.
+        block.get("resourceGroupName").text();
         Self {
             at: block.at.clone(),
-            region: text("region"),
-            base_domain_group: text("baseDomainResourceGroupName"),
-            cloud_name: text("cloudName"),
-            outbound_type: text("outboundType"),
-            virtual_network: text("virtualNetwork"),
-            network_group: text("networkResourceGroupName"),
-            control_plane_subnet: text("controlPlaneSubnet"),
-            compute_subnet: text("computeSubnet"),
-            subnets: subnets.field(
-                subnets
-                    .items()
-                    .iter()
-                    .map(|entry| ["name", "role"].map(|key| entry.get(key).text()))
-                    .collect(),
-            ),
-            arm_endpoint: text("armEndpoint"),
-            cluster_os_image: text("clusterOSImage"),
-            user_tags: tags.field(tags.entries().len()),
-            unvalidated: block.close(&UNVALIDATED),
+            region: block.get("region").text(),
+            base_domain_group: block.get("baseDomainResourceGroupName").text(),
+            cloud_name: block.get("cloudName").text(),
+            outbound_type: block.get("outboundType").text(),
+            virtual_network: block.get("virtualNetwork").text(),
+            network_group: block.get("networkResourceGroupName").text(),
+            control_plane_subnet: block.get("controlPlaneSubnet").text(),
+            compute_subnet: block.get("computeSubnet").text(),
+            subnets: subnets.field(subnets.items().iter().map(SubnetWithRole::read).collect()),
+            arm_endpoint: block.get("armEndpoint").text(),
+            cluster_os_image: block.get("clusterOSImage").text(),
+            user_tag_count: user_tags.field(user_tags.entries().len()),
+            unvalidated: block.close(UNVALIDATED_KEYS),
         }
     }
 
+    /// `cloudName`, or its default.
     pub fn cloud(&self) -> &str {
-        self.cloud_name
-            .given()
-            .map_or("AzurePublicCloud", |name| name)
+        if self.cloud_name.is_empty() {
+            PUBLIC_CLOUD
+        } else {
+            &self.cloud_name
+        }
     }
 
+    /// Whether the cluster uses user-defined routing, with which the installer sets up no egress.
     pub fn has_own_routing(&self) -> bool {
         self.outbound_type.is("UserDefinedRouting")
     }
 
-    /// From either form.
+    /// The names of the role's subnets, from the older field and from `subnets`.
     pub fn subnets_of(&self, role: Role) -> Vec<&Field<String>> {
-        let (single, name) = if role == Role::Compute {
-            (&self.compute_subnet, "node")
-        } else {
-            (&self.control_plane_subnet, "control-plane")
+        let (older_field, role_name) = match role {
+            Role::Compute => (&self.compute_subnet, NODE_ROLE),
+            _ => (&self.control_plane_subnet, CONTROL_PLANE_ROLE),
         };
-        let listed = self
-            .subnets
-            .iter()
-            .filter(|[_, role]| role.is(name))
-            .map(|[name, _]| name);
-        single.given().into_iter().chain(listed).collect()
+        let mut names = Vec::new();
+        if !older_field.is_empty() {
+            names.push(older_field);
+        }
+        for subnet in self.subnets.iter() {
+            if subnet.role.is(role_name) {
+                names.push(&subnet.name);
+            }
+        }
+        names
+    }
+}
+
+impl SubnetWithRole {
+    fn read(entry: &Cursor) -> Self {
+        Self {
+            name: entry.get("name").text(),
+            role: entry.get("role").text(),
+        }
     }
 }

@@ -1,80 +1,90 @@
-//! The AzureFirewallRules, with the CRD without which they would stall bootstrap.
+//! Adds a cluster's AzureFirewallRules to its Day-1 manifests. Their CRD is added too, because
+//! bootstrap stalls on an object of an unknown kind.
 
 use anyhow::Result;
+use serde_json::Value;
 
-use super::AzureNetwork;
+use super::egress_rules::{self, API_VERSION, KIND};
+use super::network::AzureNetwork;
 use crate::flows::find_network;
 use crate::formats::kubernetes::manifest::Manifest;
 use crate::output::manifests::plan::{ManifestPlan, WantedObject, field_mut};
-use crate::platform::azure::egress_rules::{self, API_VERSION, KIND};
+use crate::output::manifests::slug;
 use crate::project::Cluster;
 
-pub fn add(plan: &mut ManifestPlan, subject: &Cluster) -> Result<()> {
-    let Some(network) = find_network::<AzureNetwork>(&subject.networks) else {
+pub fn add(plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()> {
+    let Some(network) = find_network::<AzureNetwork>(&cluster.networks) else {
         return Ok(());
     };
-    let exports = network
-        .resources
-        .exports
-        .iter()
-        .filter(|export| !export.objects.is_empty());
-    let objects = Vec::from_iter(
-        exports
-            .flat_map(|export| Vec::from_iter(Manifest::read(&export.file).flattened()))
-            .filter(|object| object.id.kind == KIND),
-    );
-    if objects.is_empty() {
+    let mut has_objects = false;
+    for export in &network.resources.exports {
+        if !export.egress_rules.is_empty() {
+            has_objects |= add_objects(plan, Manifest::read(&export.file))?;
+        }
+    }
+    if !has_objects {
         return Ok(());
     }
-    for object in objects {
-        let (path, source) = (
-            format!(
-                "manifests/99-shiftcheck-azurefirewallrules-{}.yaml",
-                crate::output::manifests::slug(&object.id.name)
-            ),
-            object.node.to_json(),
-        );
-        plan.edit_or_create(
-            &WantedObject {
-                path: &path,
-                api_version: API_VERSION,
-                kind: KIND,
-                namespace: &object.id.namespace,
-                name: &object.id.name,
-            },
-            |copy| {
-                copy["spec"] = source["spec"].clone();
-                // The rest of an exported object's metadata is the old server's.
-                for key in ["labels", "annotations"]
-                    .into_iter()
-                    .filter(|key| source["metadata"][key].is_object())
-                {
-                    *field_mut(copy, &format!("metadata.{key}")) = source["metadata"][key].clone();
-                }
-            },
-        )?;
+    add_crd(plan)?;
+
+    if network.resources.has_only_egress_rules() {
+        let warning =
+            "warning: no firewall policy was supplied, so the install's own flows were not checked";
+        plan.remarks.push(warning.to_owned());
     }
+    let remark = "AzureFirewallRules act only once their controller runs, so they open nothing for the \
+         install itself; `shiftcheck fix` prints the rules that do";
+    plan.remarks.push(remark.to_owned());
+    Ok(())
+}
+
+/// Returns whether the manifest holds any AzureFirewallRules.
+fn add_objects(plan: &mut ManifestPlan, manifest: Manifest) -> Result<bool> {
+    let mut has_objects = false;
+    for object in manifest.flattened() {
+        if object.id.kind != KIND {
+            continue;
+        }
+        let file_stem = slug(&object.id.name);
+        let wanted = WantedObject {
+            path: &format!("manifests/99-shiftcheck-azurefirewallrules-{file_stem}.yaml"),
+            api_version: API_VERSION,
+            kind: KIND,
+            namespace: &object.id.namespace,
+            name: &object.id.name,
+        };
+        let original = object.node.to_json();
+        plan.edit_or_create(&wanted, |copy| copy_contents(&original, copy))?;
+        has_objects = true;
+    }
+    Ok(has_objects)
+}
+
+/// The rest of the metadata is not copied. In an exported object it belongs to the old cluster.
+fn copy_contents(original: &Value, copy: &mut Value) {
+    copy["spec"] = original["spec"].clone();
+    for key in ["labels", "annotations"] {
+        let entries = &original["metadata"][key];
+        if entries.is_object() {
+            *field_mut(copy, &format!("metadata.{key}")) = entries.clone();
+        }
+    }
+}
+
+fn add_crd(plan: &mut ManifestPlan) -> Result<()> {
     let definition = egress_rules::definition();
-    let name = definition["metadata"]["name"].as_str().unwrap_or_default();
     let wanted = WantedObject {
         path: "manifests/00-shiftcheck-azurefirewallrules-crd.yaml",
         api_version: "apiextensions.k8s.io/v1",
         kind: "CustomResourceDefinition",
         namespace: "",
-        name,
+        name: definition["metadata"]["name"].as_str().unwrap_or_default(),
     };
-    // One that is there already may be the controller's own.
+    // A CRD that is there already may be the controller's own, so it is kept.
     plan.edit_or_create(&wanted, |crd| {
         if crd["spec"].is_null() {
             crd["spec"] = definition["spec"].clone();
         }
     })?;
-    if network.resources.is_controller_only() {
-        plan.remarks.push(
-            "warning: no firewall policy was supplied, so the install's own flows were not checked"
-                .to_owned(),
-        );
-    }
-    plan.remarks.push("AzureFirewallRules act only once their controller runs, so they open nothing for the install itself; `shiftcheck fix` prints the rules that do".to_owned());
     Ok(())
 }

@@ -1,39 +1,42 @@
-//! Azure: reads firewall policies, networks and AzureFirewallRules, and lowers them to the engine's rules.
+//! Azure: reads firewall policies, networks and AzureFirewallRules, and follows a cluster's
+//! connections through its NSGs, its routes and Azure Firewall.
 
+mod attachment;
 pub mod checks;
 pub mod controller;
 mod denials;
 mod effective_policy;
 pub mod egress_rules;
-pub mod exports;
+mod exports;
 mod firewalls;
 mod gap_kinds;
 mod gaps;
-pub mod install_config;
-mod lower;
+mod install_config;
 mod manifests;
+mod merge;
 mod network;
 mod nsg;
 mod path;
 mod platform;
-pub mod proposal;
+mod platform_addresses;
+mod proposal;
 mod resources;
-mod routing;
-pub mod settings;
+mod rule_traffic;
+mod settings;
 mod stages;
+mod subnet_view;
 #[cfg(test)]
 pub mod testing;
 
-pub use effective_policy::EffectivePolicy;
+use std::ops::RangeInclusive;
+
+pub use exports::address::RuleAddress;
 pub use exports::export::AzureExport;
-pub use exports::group::RuleCollectionGroup;
-pub use exports::id::{Named, Resource, ResourceId};
-pub use exports::rule_spec::{Address, RuleSpec, RuleType};
-pub use exports::vnet::NextHop;
+pub use exports::id::ResourceId;
 pub use install_config::AzurePlatform;
-pub use network::{Attachment, AzureNetwork, OnAzure, SubnetView};
-pub use nsg::{PLATFORM_TAGS, is_probe, platform_tag};
 pub use platform::Azure;
 pub use resources::AzureResources;
-pub use routing::{Hop, hops};
 pub use settings::AzureSettings;
+
+/// The priorities that Azure accepts for a rule collection group, and for a rule collection.
+const PRIORITIES: RangeInclusive<i64> = 100..=65000;

@@ -1,341 +1,225 @@
-//! Network security groups. They see a packet's final destination, and know no host names.
+//! Turns a network security group's rules into the engine's. An NSG sees a packet's final
+//! destination, and knows no host names.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::exports::id::{Resource, ResourceId, fields};
-use super::exports::rule_spec::{Address, ports, service};
-use super::lower::Reach;
-use super::resources::AzureResources;
+use super::exports::security_rule::{NsgDirection, SecurityRule};
+use super::platform_addresses::{METADATA_SERVICE, WIRE_SERVER};
+use super::rule_traffic::{MatchedPackets, RuleEnd, RuleTraffic};
+use super::{AzureResources, ResourceId, RuleAddress};
 use crate::diagnostic::prose::quote;
-use crate::firewall::{Action, Firewall, Packets, Place, Rule, Verdict};
-use crate::firewall::{RuleKind, RuleOrigin};
-use crate::net::{Addresses, Ports, Protocol, Services};
-use crate::source::json::Json;
+use crate::firewall::{Action, Firewall, Packets, Place, Rule, RuleKind, RuleOrigin, Verdict};
+use crate::net::{Addresses, Services};
 use crate::source::{Doubts, Listed};
 
-/// The first priority of Azure's own rules, which templates and Terraform leave out.
-const DEFAULTS: u64 = 65000;
-const HOST: &str = "168.63.129.16";
-const METADATA: &str = "169.254.169.254";
-pub const PLATFORM_TAGS: [(&str, &str); 2] =
-    [("AzurePlatformDNS", HOST), ("AzurePlatformIMDS", METADATA)];
-
-#[derive(Debug, PartialEq)]
-pub struct SecurityRule {
-    is_inbound: Option<bool>,
-    priority: Option<u64>,
+/// One of the rules that Azure puts in every NSG. Templates and Terraform's output leave them out.
+struct DefaultSecurityRule {
+    name: &'static str,
+    direction: NsgDirection,
+    priority: u64,
     action: Action,
-    services: Listed<Services>,
-    sources: Listed<Address>,
-    destinations: Listed<Address>,
-    /// It depends on the source port, or on something that could not be read.
-    is_conditional: bool,
-    pub doubts: Doubts,
+    source: &'static str,
+    destination: &'static str,
 }
 
-impl SecurityRule {
-    pub(super) fn read(resource: &Json) -> Self {
-        let (rule, mut doubts) = (fields(resource), Doubts::default());
-        let mut choice = |key, yes: &str, no: &str| {
-            doubts
-                .one(rule, key, None, |text| {
-                    [no, yes]
-                        .iter()
-                        .position(|word| word.eq_ignore_ascii_case(text))
-                })
-                .map(|i| i == 1)
-        };
-        let (is_inbound, allows) = (
-            choice("direction", "Inbound", "Outbound"),
-            choice("access", "Allow", "Deny"),
-        );
-        let priority = doubts.one(rule, "priority", None, |text| text.parse().ok());
-        let protocol = doubts.one(rule, "protocol", None, |text| {
-            if text == "*" {
-                Some(None)
-            } else {
-                text.parse::<Protocol>().ok().map(Some)
-            }
-        });
-        let source_ports = either(rule, "sourcePortRange", "s", &mut doubts, ports);
-        if !source_ports.is_unset() && !is_any_source_port(&source_ports.known) {
-            doubts.0.push("it depends on the source port".to_owned());
-        }
-        let is_conditional = !doubts.is_empty() || resource.has("condition");
+const DEFAULT_RULES: &[DefaultSecurityRule] = &[
+    DefaultSecurityRule {
+        name: "AllowVnetOutBound",
+        direction: NsgDirection::Outbound,
+        priority: 65000,
+        action: Action::Allow,
+        source: "VirtualNetwork",
+        destination: "VirtualNetwork",
+    },
+    DefaultSecurityRule {
+        name: "AllowInternetOutBound",
+        direction: NsgDirection::Outbound,
+        priority: 65001,
+        action: Action::Allow,
+        source: "*",
+        destination: "Internet",
+    },
+    DefaultSecurityRule {
+        name: "DenyAllOutBound",
+        direction: NsgDirection::Outbound,
+        priority: 65500,
+        action: Action::Deny,
+        source: "*",
+        destination: "*",
+    },
+    DefaultSecurityRule {
+        name: "AllowVnetInBound",
+        direction: NsgDirection::Inbound,
+        priority: 65000,
+        action: Action::Allow,
+        source: "VirtualNetwork",
+        destination: "VirtualNetwork",
+    },
+    DefaultSecurityRule {
+        name: "AllowAzureLoadBalancerInBound",
+        direction: NsgDirection::Inbound,
+        priority: 65001,
+        action: Action::Allow,
+        source: "AzureLoadBalancer",
+        destination: "*",
+    },
+    DefaultSecurityRule {
+        name: "DenyAllInBound",
+        direction: NsgDirection::Inbound,
+        priority: 65500,
+        action: Action::Deny,
+        source: "*",
+        destination: "*",
+    },
+];
 
-        let destination_ports = either(rule, "destinationPortRange", "s", &mut doubts, ports);
-        let services = destination_ports
-            .known
-            .iter()
-            .map(|ports| service(protocol.flatten(), ports.as_ref()));
-        let services = Listed {
-            known: services.collect(),
-            open: destination_ports.open,
-        };
-        let [sources, destinations] = ["source", "destination"].map(|side| {
-            let mut listed = either(
-                rule,
-                &format!("{side}AddressPrefix"),
-                "es",
-                &mut doubts,
-                Address::parse,
-            );
-            let groups = ["s", "Ids"]
-                .map(|ending| rule.get(&format!("{side}ApplicationSecurityGroup{ending}")));
-            if groups
-                .iter()
-                .any(|groups| matches!(groups, Json::Unknown(_)) || !groups.items().is_empty())
-            {
-                listed.open = true;
-                doubts.0.push(
-                    "the members of an application security group are in no export".to_owned(),
-                );
-            }
-            listed
-        });
-        let action = allows.map_or(Action::Opaque, |allows| {
-            if allows { Action::Allow } else { Action::Deny }
-        });
-        Self {
-            is_inbound,
-            priority,
-            action,
-            services,
-            sources,
-            destinations,
-            is_conditional,
-            doubts,
-        }
-    }
-
-    fn default(is_inbound: bool, priority: u64, action: Action, ends: [&str; 2]) -> Self {
-        let [sources, destinations] = ends.map(|end| Vec::from_iter(Address::parse(end)).into());
-        let (is_inbound, priority, services) = (
-            Some(is_inbound),
-            Some(priority),
-            vec![Services::all()].into(),
-        );
-        Self {
-            is_inbound,
-            priority,
-            action,
-            services,
-            sources,
-            destinations,
+impl DefaultSecurityRule {
+    fn to_security_rule(&self) -> SecurityRule {
+        SecurityRule {
+            direction: Some(self.direction),
+            priority: Some(self.priority),
+            action: self.action,
+            services: vec![Services::all()].into(),
+            sources: Vec::from_iter(RuleAddress::parse(self.source)).into(),
+            destinations: Vec::from_iter(RuleAddress::parse(self.destination)).into(),
             is_conditional: false,
             doubts: Doubts::default(),
         }
     }
 }
 
-/// `None` stands for `*`. No connection comes from port 0, so `1-65535` is any port too.
-fn is_any_source_port(ranges: &[Option<Ports>]) -> bool {
-    let on_tcp = |ports: Option<&Ports>| Services::on(Protocol::TCP, ports);
-    let listed = Services::union(&Vec::from_iter(
-        ranges.iter().map(|ports| on_tcp(ports.as_ref())),
-    ));
-    listed.or(&on_tcp(Some(&0.into()))).covers(&on_tcp(None))
-}
-
-/// A field that is either one value, or under its plural a list.
-fn either<T>(
-    rule: &Json,
-    key: &str,
-    plural: &str,
-    doubts: &mut Doubts,
-    parse: impl Fn(&str) -> Option<T>,
-) -> Listed<T> {
-    let listed = doubts.list(rule, &format!("{key}{plural}"), &parse);
-    if !rule.has(key) || rule.get(key).is("") {
-        return listed;
-    }
-    let single = doubts.one(rule, key, None, parse);
-    listed.join(Listed {
-        open: single.is_none(),
-        known: Vec::from_iter(single),
-    })
-}
-
 /// What the tag `VirtualNetwork` stands for on one subnet.
-pub(super) struct VirtualNetwork {
+pub struct VirtualNetworkTag {
     pub addresses: Addresses,
-    /// The tag takes in the prefixes of user routes, so with a default route it can mean everything.
-    pub has_default_route: bool,
+    /// The tag includes the prefixes of the subnet's routes, so a default route widens it.
+    pub may_be_every_address: bool,
 }
 
-/// The outbound and the inbound rules of the NSG `id`.
-pub(super) fn lower(
-    resources: &AzureResources,
-    id: &ResourceId,
-    network: &VirtualNetwork,
-) -> [Arc<Firewall>; 2] {
-    let defaults = [
-        (
-            "AllowVnetOutBound",
-            false,
-            0,
-            Action::Allow,
-            ["VirtualNetwork"; 2],
-        ),
-        (
-            "AllowInternetOutBound",
-            false,
-            1,
-            Action::Allow,
-            ["*", "Internet"],
-        ),
-        ("DenyAllOutBound", false, 500, Action::Deny, ["*"; 2]),
-        (
-            "AllowVnetInBound",
-            true,
-            0,
-            Action::Allow,
-            ["VirtualNetwork"; 2],
-        ),
-        (
-            "AllowAzureLoadBalancerInBound",
-            true,
-            1,
-            Action::Allow,
-            ["AzureLoadBalancer", "*"],
-        ),
-        ("DenyAllInBound", true, 500, Action::Deny, ["*"; 2]),
-    ];
-    let defaults = defaults.map(|(name, is_inbound, offset, action, ends)| {
-        (
-            name,
-            SecurityRule::default(is_inbound, DEFAULTS + offset, action, ends),
-        )
-    });
-    let own = resources
-        .security_rules
-        .iter()
-        .filter(|rule| rule.id.parent().is_some_and(|parent| parent.may_be(id)));
-    let own =
-        own.map(|rule: &Arc<Resource<SecurityRule>>| (rule.id.name(), Some(&rule.at), &rule.value));
-    let all = own
-        .chain(defaults.iter().map(|(name, rule)| (*name, None, rule)))
-        .enumerate();
+/// The rules of an NSG, as they apply on one subnet.
+#[derive(Debug, Clone)]
+pub struct NsgRules {
+    pub outbound: Arc<Firewall>,
+    pub inbound: Arc<Firewall>,
+}
 
-    let lowered = all.map(|(block, (name, at, rule))| {
-        let mut doubts = rule.doubts.clone();
-        let [sources, destinations] = [(&rule.sources, true), (&rule.destinations, false)]
-            .map(|(list, is_source)| reach(resources, list, is_source, network, &mut doubts));
-        let services = Services::union(&rule.services.known);
-        let (must, may) = sources.toward(
-            &destinations,
-            &services,
-            rule.services.open,
-            !rule.is_conditional,
-            &doubts,
-        );
+impl NsgRules {
+    pub fn new(resources: &AzureResources, id: &ResourceId, tag: &VirtualNetworkTag) -> Self {
+        let mut builder = NsgBuilder {
+            resources,
+            nsg_name: id.name(),
+            virtual_network: tag,
+            rule_count: 0,
+            outbound: Vec::new(),
+            inbound: Vec::new(),
+        };
+        for written in resources.security_rules_of(id) {
+            let mut rule = builder.engine_rule(written.id.name(), written);
+            rule.at = Some(written.at.clone());
+            builder.add(rule, written.direction);
+        }
+        for default in DEFAULT_RULES {
+            let rule = builder.engine_rule(default.name, &default.to_security_rule());
+            builder.add(rule, Some(default.direction));
+        }
+        Self {
+            outbound: Arc::new(Firewall::new(builder.outbound, Verdict::Deny)),
+            inbound: Arc::new(Firewall::new(builder.inbound, Verdict::Deny)),
+        }
+    }
+}
+
+struct NsgBuilder<'a> {
+    resources: &'a AzureResources,
+    nsg_name: &'a str,
+    virtual_network: &'a VirtualNetworkTag,
+    rule_count: usize,
+    outbound: Vec<Arc<Rule>>,
+    inbound: Vec<Arc<Rule>>,
+}
+
+impl NsgBuilder<'_> {
+    /// A rule whose direction is not known may apply in both.
+    fn add(&mut self, rule: Rule, direction: Option<NsgDirection>) {
+        let rule = Arc::new(rule);
+        if direction != Some(NsgDirection::Inbound) {
+            self.outbound.push(Arc::clone(&rule));
+        }
+        if direction != Some(NsgDirection::Outbound) {
+            self.inbound.push(rule);
+        }
+        self.rule_count += 1;
+    }
+
+    fn engine_rule(&self, name: &str, written: &SecurityRule) -> Rule {
         let place = Place {
             tier: 0,
-            rank: rule.priority.unwrap_or(0),
-            block,
+            rank: written.priority.unwrap_or(0),
+            // Rules that share a priority are in no known order.
+            block: self.rule_count,
         };
-        let label = format!(
-            "NSG {}, priority {}",
-            quote(id.name()),
-            rule.priority
-                .map_or("not known".to_owned(), |priority| priority.to_string())
-        );
-        let lowered = Rule {
-            id: format!("{}/{name}", id.name()),
-            origin: RuleOrigin::new(RuleKind::Other, label),
-            at: at.cloned(),
-            may,
-            doubt: doubts.to_string(),
-            ..Rule::new(name, rule.action, place, must)
+        let label = match written.priority {
+            Some(priority) => format!("NSG {}, priority {priority}", quote(self.nsg_name)),
+            None => format!("NSG {}, priority not known", quote(self.nsg_name)),
         };
-        (rule.is_inbound, Arc::new(lowered))
-    });
-    let lowered: Vec<_> = lowered.collect();
-    [false, true].map(|is_inbound| {
-        let own = lowered
-            .iter()
-            .filter(|(own, _)| own.is_none_or(|own| own == is_inbound))
-            .map(|(_, rule)| Arc::clone(rule));
-        Arc::new(Firewall::new(own, Verdict::Deny))
-    })
-}
+        let mut rule = Rule::new(name, written.action, place, Vec::new());
+        rule.id = format!("{}/{name}", self.nsg_name);
+        rule.origin = RuleOrigin::new(RuleKind::Other, label);
 
-fn reach(
-    resources: &AzureResources,
-    list: &Listed<Address>,
-    is_source: bool,
-    network: &VirtualNetwork,
-    doubts: &mut Doubts,
-) -> Reach {
-    let range = |addresses| Address::Range(addresses);
-    let is_network = |address: &Address| matches!(address, Address::Tag(tag) if tag.eq_ignore_ascii_case("VirtualNetwork"));
-    let known = list.known.iter().map(|address| match address {
-        // Microsoft's definition of the tag includes the host's own address, from which the probes come.
-        _ if is_network(address) => range(network.addresses.or(&Addresses::listed(HOST))),
-        Address::Tag(tag) => match tag.to_ascii_lowercase().as_str() {
-            "internet" => range(
-                Addresses::public()
-                    .minus(&network.addresses)
-                    .minus(&Addresses::listed(HOST)),
-            ),
-            "azureloadbalancer" | "azureplatformdns" => range(Addresses::listed(HOST)),
-            "azureplatformimds" => range(Addresses::listed(METADATA)),
-            _ => address.clone(),
-        },
-        _ => address.clone(),
-    });
-    let mut reach = Reach::of(
-        resources,
-        &Listed {
-            known: known.collect(),
+        let mut doubts = written.doubts.clone();
+        let traffic = RuleTraffic {
+            sources: self.packets_at(&written.sources, RuleEnd::Source, &mut doubts),
+            destinations: self.packets_at(&written.destinations, RuleEnd::Destination, &mut doubts),
+            services: &written.services,
+        };
+        if !written.is_conditional {
+            rule.must = traffic.certain_packets();
+        }
+        if written.is_conditional || !doubts.is_empty() {
+            rule.may = traffic.possible_packets();
+        }
+        rule.doubt = doubts.to_string();
+        rule
+    }
+
+    fn packets_at(
+        &self,
+        list: &Listed<RuleAddress>,
+        end: RuleEnd,
+        doubts: &mut Doubts,
+    ) -> MatchedPackets {
+        let resolved = Listed {
+            known: list.known.iter().map(|entry| self.resolve(entry)).collect(),
             open: list.open,
-        },
-        is_source,
-        doubts,
-    );
-    if network.has_default_route && list.known.iter().any(is_network) {
-        doubts.0.push(
-            "with a default route, the tag `VirtualNetwork` can mean every address".to_owned(),
-        );
-        reach.may.push(Packets::all());
-    }
-    reach
-}
+        };
+        let mut packets = MatchedPackets::of_addresses(self.resources, &resolved, end, doubts);
 
-/// Whether a connection from `addresses` is a load balancer's probe.
-pub fn is_probe(addresses: &Addresses) -> bool {
-    Addresses::listed(HOST).covers(addresses)
-}
-
-/// The tag of an address that the host serves itself.
-pub fn platform_tag(addresses: &Addresses) -> Option<&'static str> {
-    PLATFORM_TAGS
-        .into_iter()
-        .find(|(_, address)| Addresses::listed(address).covers(addresses))
-        .map(|(tag, _)| tag)
-}
-
-impl SecurityRule {
-    pub fn is_outbound_deny(&self) -> bool {
-        self.action == Action::Deny && self.is_inbound == Some(false)
-    }
-
-    pub fn names(&self, tag: &str) -> bool {
-        self.destinations
+        let has_tag = list
             .known
             .iter()
-            .any(|address| matches!(address, Address::Tag(own) if own.eq_ignore_ascii_case(tag)))
+            .any(|entry| entry.is_tag("VirtualNetwork"));
+        if has_tag && self.virtual_network.may_be_every_address {
+            let doubt = "with a default route, the tag `VirtualNetwork` can mean every address";
+            doubts.0.push(doubt.to_owned());
+            packets.may.push(Packets::all());
+        }
+        packets
     }
-}
 
-impl AzureResources {
-    /// The ids of the NSG rules that have `tag` among their destinations.
-    pub fn rules_naming(&self, tag: &str) -> HashSet<String> {
-        self.security_rules
-            .iter()
-            .filter(|own| own.names(tag))
-            .map(|own| own.id.names.join("/"))
-            .collect()
+    /// Replaces a tag that only NSGs know with its addresses.
+    fn resolve(&self, address: &RuleAddress) -> RuleAddress {
+        let RuleAddress::Tag(tag) = address else {
+            return address.clone();
+        };
+        let wire_server = Addresses::listed(WIRE_SERVER);
+        let vnet = &self.virtual_network.addresses;
+        let addresses = match tag.to_ascii_lowercase().as_str() {
+            // Microsoft's definition includes the address from which the health probes come.
+            "virtualnetwork" => vnet.or(&wire_server),
+            "internet" => Addresses::public().minus(vnet).minus(&wire_server),
+            "azureloadbalancer" | "azureplatformdns" => wire_server,
+            "azureplatformimds" => Addresses::listed(METADATA_SERVICE),
+            _ => return address.clone(),
+        };
+        RuleAddress::Range(addresses)
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::network::AzureNetwork;
 use super::{
-    AzureExport, AzureNetwork, AzureResources, AzureSettings, checks, egress_rules, gap_kinds,
-    gaps, manifests, stages,
+    AzureExport, AzureResources, AzureSettings, checks, egress_rules, gap_kinds, gaps, manifests,
+    stages,
 };
 use crate::checks::CheckGroup;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -76,7 +77,7 @@ impl Platform for Azure {
             Ok(objects) if objects.is_empty() => Vec::new(),
             Ok(objects) => {
                 let content = AzureExport {
-                    objects,
+                    egress_rules: objects,
                     ..AzureExport::new(&input.file)
                 };
                 vec![into_document(into_export(content))]
@@ -93,14 +94,14 @@ impl Platform for Azure {
         content.is_some_and(|content| content.names_vnet(&azure.virtual_network))
     }
 
-    fn is_generated_copy(&self, export: &Export, all: &[&Export]) -> bool {
+    fn is_generated_copy(&self, export: &Export, exports: &[&Export]) -> bool {
         let Some(copy) = export.content::<AzureExport>() else {
             return false;
         };
         if !was_generated(&copy) {
             return false;
         }
-        let mut others = all
+        let mut others = exports
             .iter()
             .filter_map(|other| other.content::<AzureExport>());
         others.any(|other| !was_generated(&other) && share_an_object(&copy, &other))
@@ -130,31 +131,34 @@ fn into_export(content: AzureExport) -> Export {
     let file = Arc::clone(&content.file);
     let snapshot = content.snapshot.clone();
     let is_proposal = content.is_proposal;
-    let holds_objects = !content.objects.is_empty();
+    let holds_egress_rules = !content.egress_rules.is_empty();
     let rule_count = content.rule_count();
     let lists_rules = rule_count > 0
         || content.is_empty_group_list
-        || !content.policies.is_empty()
-        || !content.groups.is_empty();
+        || !content.resources.policies.is_empty()
+        || !content.resources.groups.is_empty();
 
     let mut export = Export::new(&file, PlatformKind::Azure, content);
     export.snapshot = snapshot;
     export.is_proposal = is_proposal;
-    export.rule_count = lists_rules.then_some(rule_count);
-    // A policy names no VNet. AzureFirewallRules belong to one cluster, and not to its network.
-    export.goes_with_its_folder = !holds_objects;
+    if lists_rules {
+        export.rule_count = Some(rule_count);
+    }
+    // A policy names no VNet, so it goes to the clusters that the other files in its folder name.
+    // AzureFirewallRules do not, as they belong to one cluster and not to its network.
+    export.goes_with_its_folder = !holds_egress_rules;
     export
 }
 
-/// Whether `manifests` wrote the file.
+/// Whether `shiftcheck manifests` wrote the file.
 fn was_generated(export: &AzureExport) -> bool {
     export.file.base_name().contains(OWN_MARK)
 }
 
 fn share_an_object(first: &AzureExport, second: &AzureExport) -> bool {
-    first.objects.iter().any(|object| {
+    first.egress_rules.iter().any(|object| {
         second
-            .objects
+            .egress_rules
             .iter()
             .any(|other| other.name.value == object.name.value)
     })
@@ -177,9 +181,15 @@ fn network(files: &ClusterExports, cache: &mut ResourceCache) -> Result<Box<dyn 
     )))
 }
 
-/// The resources that were assembled so far, by the names of their files and by the settings.
+/// The resources that were assembled so far. Clusters with the same exports share them.
 #[derive(Default)]
-struct ResourceCache(HashMap<(Vec<String>, AzureSettings), Arc<AzureResources>>);
+struct ResourceCache(HashMap<ResourceCacheKey, Arc<AzureResources>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct ResourceCacheKey {
+    file_names: Vec<String>,
+    settings: AzureSettings,
+}
 
 impl ResourceCache {
     fn assemble(
@@ -191,7 +201,10 @@ impl ResourceCache {
             .iter()
             .map(|export| export.file.name.clone())
             .collect();
-        let key = (file_names, settings.clone());
+        let key = ResourceCacheKey {
+            file_names,
+            settings: settings.clone(),
+        };
         if let Some(resources) = self.0.get(&key) {
             return Ok(Arc::clone(resources));
         }

@@ -1,78 +1,149 @@
-//! A private cluster behind Azure Firewall, and a short way to write its policy and its AzureFirewallRules.
+//! A private cluster behind Azure Firewall, and short ways to write its policy and its
+//! AzureFirewallRules.
 
 use serde_json::{Value, json};
 
+use super::egress_rules::API_VERSION;
 use crate::diagnostic::prose::gather;
 use crate::testing::Given;
 
 pub const PRIVATE: &str = "publish: Internal
-platform: {azure: {region: r, outboundType: UserDefinedRouting, networkResourceGroupName: net, virtualNetwork: vnet, controlPlaneSubnet: a, computeSubnet: b}}
+platform: {azure: {region: r, outboundType: UserDefinedRouting, networkResourceGroupName: net, \
+virtualNetwork: vnet, controlPlaneSubnet: a, computeSubnet: b}}
 ";
-pub const NETWORK: &str = "/subscriptions/s/resourceGroups/net/providers/Microsoft.Network";
-/// With this, every flow through the firewall passes.
-pub const OPEN: &str = "900/900 open allow https *";
+/// A rule for [`groups`] with which every flow through the firewall passes.
+pub const ALLOW_ALL_HTTPS: &str = "900/900 open allow https *";
 
-/// Each rule is `GROUP/COLLECTION NAME allow|deny https|PROTOCOL:PORT DESTINATIONS`, by priority, and perhaps `from=`.
-pub fn groups(rules: &[&str]) -> Value {
-    let collections = rules.iter().map(|text| {
-        let words: Vec<_> = text.split_whitespace().collect();
-        let ((group, priority), destinations) = (words[0].split_once('/').unwrap(), Vec::from_iter(words[4].split(',')));
-        let mut rule = match words[3].split_once(':') {
-            None => json!({"ruleType": "ApplicationRule", "protocols": [{"protocolType": words[3], "port": 443}], "targetFqdns": destinations}),
-            Some((protocol, port)) => {
-                let key = if words[4].ends_with(".io") { "destinationFqdns" } else { "destinationAddresses" };
-                json!({"ruleType": "NetworkRule", "ipProtocols": [protocol], "destinationPorts": [port], key: destinations})
-            }
-        };
-        (rule["name"], rule["sourceAddresses"]) = (json!(words[1]), json!([words.get(5).map_or("*", |from| &from[5..])]));
-        (group, json!({"name": words[1], "priority": priority, "action": {"type": words[2]}, "rules": [rule]}))
-    });
-    let group = |(priority, collections): (&str, Vec<Value>)| {
-        let id = format!("{NETWORK}/firewallPolicies/p/ruleCollectionGroups/g{priority}");
-        json!({"id": id, "name": format!("g{priority}"), "priority": priority.trim_end_matches('b'), "ruleCollections": collections})
-    };
-    gather(collections).into_iter().map(group).collect()
+const ID_PREFIX: &str = "/subscriptions/s/resourceGroups/net/providers/Microsoft.Network";
+
+/// An ARM resource. `path` is the end of its id, such as `virtualNetworks/vnet`.
+pub fn resource(path: &str, properties: Value) -> Value {
+    json!({
+        "id": format!("{ID_PREFIX}/{path}"),
+        "name": path.rsplit('/').next(),
+        "properties": properties,
+    })
 }
 
-/// One AzureFirewallRules object with one rule, in which `fields` replace their namesakes, and `null` removes one.
-pub fn object(name: &str, selector: &str, fields: Value) -> String {
-    let mut rule = json!({"ruleName": name, "ruleCollectionName": "c", "priority": 200, "action": "Allow",
-        "ruleType": "Application", "protocol": ["HTTPS:443"], "targetFqdns": ["quay.io"]});
-    if fields["ruleType"] == "Network" {
-        (
-            rule["targetFqdns"],
-            rule["protocol"],
-            rule["destinationPorts"],
-            rule["destinationAddresses"],
-        ) = (Value::Null, json!(["TCP"]), json!(["443"]), json!(["*"]));
+/// The groups of the policy `p`. Each line is one collection with one rule:
+///
+/// `GROUP/COLLECTION NAME allow|deny https|PROTOCOL:PORT DESTINATION,... [from=SOURCE]`
+///
+/// GROUP and COLLECTION are priorities. The group is named `gGROUP`, and a `b` after its priority
+/// makes a second group with that priority.
+pub fn groups(lines: &[&str]) -> Value {
+    let keyed_collections = lines.iter().map(|line| {
+        let (group, rest) = line.split_once('/').unwrap();
+        (group, collection(rest))
+    });
+    let mut groups = Vec::new();
+    for (group, collections) in gather(keyed_collections) {
+        groups.push(json!({
+            "id": format!("{ID_PREFIX}/firewallPolicies/p/ruleCollectionGroups/g{group}"),
+            "name": format!("g{group}"),
+            "priority": group.trim_end_matches('b'),
+            "ruleCollections": collections,
+        }));
     }
-    fields
-        .as_object()
-        .unwrap()
-        .iter()
-        .for_each(|(key, value)| rule[key] = value.clone());
+    Value::Array(groups)
+}
+
+fn collection(line: &str) -> Value {
+    let (line, source) = line.split_once(" from=").unwrap_or((line, "*"));
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let [priority, name, action, service, destinations] = words[..] else {
+        panic!("{line:?} is not a rule");
+    };
+    let mut rule = rule(service, destinations);
+    rule["name"] = json!(name);
+    rule["sourceAddresses"] = json!([source]);
+    json!({"name": name, "priority": priority, "action": {"type": action}, "rules": [rule]})
+}
+
+fn rule(service: &str, destinations: &str) -> Value {
+    let destination_list: Vec<&str> = destinations.split(',').collect();
+    let Some((protocol, port)) = service.split_once(':') else {
+        return json!({
+            "ruleType": "ApplicationRule",
+            "protocols": [{"protocolType": service, "port": 443}],
+            "targetFqdns": destination_list,
+        });
+    };
+    let destination_key = if destinations.ends_with(".io") {
+        "destinationFqdns"
+    } else {
+        "destinationAddresses"
+    };
+    json!({
+        "ruleType": "NetworkRule",
+        "ipProtocols": [protocol],
+        "destinationPorts": [port],
+        destination_key: destination_list,
+    })
+}
+
+/// A valid rule of an AzureFirewallRules object, with `overrides` in place of its own fields. A
+/// null removes a field.
+pub fn egress_rule(name: &str, overrides: Value) -> Value {
+    let mut rule = json!({
+        "ruleName": name,
+        "ruleCollectionName": "c",
+        "priority": 200,
+        "action": "Allow",
+        "ruleType": "Application",
+    });
+    if overrides["ruleType"] == "Network" {
+        rule["protocol"] = json!(["TCP"]);
+        rule["destinationPorts"] = json!(["443"]);
+        rule["destinationAddresses"] = json!(["*"]);
+    } else {
+        rule["protocol"] = json!(["HTTPS:443"]);
+        rule["targetFqdns"] = json!(["quay.io"]);
+    }
+    for (key, value) in overrides.as_object().unwrap() {
+        rule[key] = value.clone();
+    }
+    rule
+}
+
+/// An AzureFirewallRules object with one entry, which has the object's name.
+pub fn egress_object(name: &str, selector: &str, rules: &[Value]) -> String {
+    let rules = json!(rules);
     format!(
-        "---\napiVersion: egress.azure-firewall-egress-controller.io/v1\nkind: AzureFirewallRules\nmetadata: {{name: {name}}}\n\
-         spec: {{egressRules: [{{name: {name}, nodeSelector: {selector}, rules: [{rule}]}}]}}\n"
+        "---
+apiVersion: {API_VERSION}
+kind: AzureFirewallRules
+metadata: {{name: {name}}}
+spec: {{egressRules: [{{name: {name}, nodeSelector: {selector}, rules: {rules}}}]}}
+"
     )
 }
 
-pub const RULE: &str = "spec.egressRules[0].rules[0]";
+/// The key path of a field of the first rule in an [`egress_object`].
+pub fn rule_path(field: &str) -> String {
+    format!("spec.egressRules[0].rules[0].{field}")
+}
 
 impl Given {
-    pub fn policy(self, rules: &[&str]) -> Self {
-        self.beside("groups.json", &groups(rules).to_string())
+    /// Adds the export of a policy's [`groups`].
+    pub fn policy(self, lines: &[&str]) -> Self {
+        self.beside("groups.json", &groups(lines).to_string())
     }
 
+    /// Adds an export of Azure resources.
     pub fn resources(self, resources: Value) -> Self {
         self.beside("resources.json", &resources.to_string())
     }
 
-    pub fn egress_rule(self, fields: Value) -> Self {
-        self.beside("rules.yaml", &object("a", "[{app: web}]", fields))
+    /// Adds an AzureFirewallRules object with one [`egress_rule`], for the nodes with `app=web`.
+    pub fn egress_rule(self, overrides: Value) -> Self {
+        let object = egress_object("a", "[{app: web}]", &[egress_rule("a", overrides)]);
+        self.beside("rules.yaml", &object)
     }
-}
 
-pub fn resource(path: &str, properties: Value) -> Value {
-    json!({"id": format!("{NETWORK}/{path}"), "name": path.rsplit('/').next(), "properties": properties})
+    /// Adds an AzureFirewallRules object with this `nodeSelector`, and one valid rule.
+    pub fn egress_selector(self, selector: &str) -> Self {
+        let object = egress_object("a", selector, &[egress_rule("a", json!({}))]);
+        self.beside("rules.yaml", &object)
+    }
 }

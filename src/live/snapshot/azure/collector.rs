@@ -13,7 +13,7 @@ use crate::cluster::role::Role;
 use crate::diagnostic::prose;
 use crate::formats::snapshot::{MissingPart, SnapshotCloud, SnapshotPart};
 use crate::live::snapshot::SnapshotFile;
-use crate::platform::azure::{Address, AzurePlatform, ResourceId};
+use crate::platform::azure::{AzurePlatform, ResourceId, RuleAddress};
 
 /// The fields of rules and routes in which a service tag may stand in place of an address.
 const ADDRESS_FIELDS: [&str; 5] = [
@@ -247,7 +247,7 @@ impl AzureCollector {
             // An IPv6 address may also start with a letter, but it has a colon.
             let is_tag =
                 address.starts_with(|c: char| c.is_ascii_alphabetic()) && !address.contains(':');
-            if is_tag && !Address::is_nsg_tag(&address) {
+            if is_tag && !RuleAddress::is_nsg_tag(&address) {
                 names.insert(address.to_ascii_lowercase());
             }
         }

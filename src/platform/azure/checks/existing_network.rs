@@ -1,10 +1,15 @@
+use super::on_cluster;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::OnAzure;
-use crate::platform::azure::checks::on_azure;
-use crate::platform::azure::{Attachment, PLATFORM_TAGS};
+use crate::platform::azure::attachment::Attachment;
+use crate::platform::azure::exports::resource::ArmResource;
+use crate::platform::azure::exports::vnet::{Vnet, VnetSubnet};
+use crate::platform::azure::network::AzureCluster;
+use crate::platform::azure::platform_addresses::{PLATFORM_TAGS, PlatformTag};
+use crate::platform::azure::subnet_view::SubnetView;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "azure-existing-network",
@@ -17,168 +22,189 @@ From `az network vnet show` and the route tables:
 - Red Hat does not support a custom DNS server on the VNet: the nodes must resolve the cluster's private zone.
 - With `UserDefinedRouting` the installer makes no way out. A subnet with no default route has one only by BGP, a NAT
   gateway or a proxy.",
-    run: Run::PlatformNetwork(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(
-    &OnAzure {
-        cluster,
-        azure,
-        deployment,
-        results,
-    }: &OnAzure,
-) -> Vec<Finding> {
-    let (machine, mut findings) = (&cluster.config.networking.machine, Vec::new());
-    let resources = &deployment.resources;
-    // Only a reply of Azure's own lists every subnet.
-    let whole_vnet = resources.vnets.iter().find(|vnet| {
-        vnet.shows_peers
-            && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network)
-            && resources
-                .subnets
-                .iter()
-                .any(|subnet| subnet.id.parent().is_some_and(|own| own.may_be(&vnet.id)))
-    });
+fn run(target: &AzureCluster) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for role in [Role::ControlPlane, Role::Compute] {
-        for (name, side) in azure
-            .subnets_of(role)
-            .into_iter()
-            .zip(deployment.sides(role))
-        {
-            let Some(subnet) = &side.subnet else {
-                findings.extend(whole_vnet.map(|vnet| {
-                    let message = format!(
-                        "the VNet {} has no subnet {}",
-                        quote(vnet.id.name()),
-                        quote(name)
-                    );
-                    Finding::rejected(
-                        &name.at,
-                        message,
-                        "correct the name, or export the VNet again",
-                    )
-                    .related(&vnet.at, "the VNet")
-                }));
-                continue;
-            };
-            let is_routeless = match &side.route_table {
-                Attachment::Present(table) => {
-                    !table.takes_bgp_routes
-                        && !table.is_unread
-                        && resources.routes_of(table).next().is_none()
-                }
-                other => matches!(other, Attachment::Absent),
-            };
-            let of_nsg = resources.security_rules.iter().filter(|rule| {
-                rule.is_outbound_deny()
-                    && rule
-                        .id
-                        .parent()
-                        .zip(subnet.nsg.id())
-                        .is_some_and(|(own, nsg)| own.may_be(nsg))
-            });
-            for (rule, (tag, address)) in of_nsg
-                .flat_map(|rule| PLATFORM_TAGS.map(|tag| (rule, tag)))
-                .filter(|(rule, (tag, _))| rule.names(tag))
-            {
+        let names = target.azure.subnets_of(role);
+        for (name, view) in names.into_iter().zip(target.network.views_of(role)) {
+            findings.extend(check_subnet(target, name, view));
+        }
+    }
+    if let Some(vnet) = exports_of_vnet(target).find(|vnet| vnet.has_custom_dns) {
+        let finding = Finding::warning(
+            &target.azure.virtual_network.at,
+            "the VNet has a custom DNS server, which is not supported: the install fails unless it \
+             resolves the cluster's private zone",
+            "use Azure's own DNS on this VNet",
+        );
+        findings.push(finding.related(&vnet.at, "the VNet"));
+    }
+    findings
+}
+
+/// The exported VNets that have the name in the install-config.
+fn exports_of_vnet<'a>(target: &AzureCluster<'a>) -> impl Iterator<Item = &'a ArmResource<Vnet>> {
+    let name = &target.azure.virtual_network;
+    let vnets = target.network.resources.merged.vnets.iter();
+    vnets
+        .map(AsRef::as_ref)
+        .filter(|vnet| vnet.id.is_named(name))
+}
+
+/// `name` is the subnet's name in the install-config.
+fn check_subnet(target: &AzureCluster, name: &Field<String>, view: &SubnetView) -> Vec<Finding> {
+    let Some(subnet) = &view.resource else {
+        return Vec::from_iter(subnet_not_in_vnet(target, name));
+    };
+    let mut findings = denied_platform_tags(target, name, subnet);
+
+    let machine_networks = &target.cluster.config.networking.machine;
+    if let Some(range) = subnet.ranges.first()
+        && !machine_networks
+            .iter()
+            .any(|cidr| cidr.contains(&range.network()))
+    {
+        let message = format!(
+            "the subnet {} is {range}, which is outside `networking.machineNetwork`",
+            quote(name)
+        );
+        let help = "set `machineNetwork` to a range that holds both subnets";
+        let finding = Finding::rejected(&name.at, message, help).about("machine-network");
+        findings.push(finding.related(&subnet.at, "the subnet"));
+    }
+
+    if needs_default_route(target, subnet) && has_no_routes(target, view) {
+        let message = format!(
+            "the subnet {} has no route table or no route in it, and with `UserDefinedRouting` the \
+             installer makes no way out",
+            quote(name)
+        );
+        let help = "attach one with a default route to the firewall, unless BGP supplies that";
+        let finding = Finding::warning(&name.at, message, help).about("default-route");
+        findings.push(finding.related(&subnet.at, "the subnet"));
+    }
+    findings
+}
+
+fn subnet_not_in_vnet(target: &AzureCluster, name: &Field<String>) -> Option<Finding> {
+    let vnet = exports_of_vnet(target).find(|vnet| lists_all_subnets(target, vnet))?;
+    let message = format!(
+        "the VNet {} has no subnet {}",
+        quote(vnet.id.name()),
+        quote(name)
+    );
+    let help = "correct the name, or export the VNet again";
+    Some(Finding::rejected(&name.at, message, help).related(&vnet.at, "the VNet"))
+}
+
+/// Only an export from Azure itself lists every subnet, and such an export lists the peerings too.
+fn lists_all_subnets(target: &AzureCluster, vnet: &ArmResource<Vnet>) -> bool {
+    let mut subnets = target.network.resources.merged.subnets.iter();
+    vnet.lists_peerings && subnets.any(|subnet| subnet.id.may_be_child_of(&vnet.id))
+}
+
+fn denied_platform_tags(target: &AzureCluster, name: &str, subnet: &VnetSubnet) -> Vec<Finding> {
+    let Some(nsg_id) = subnet.attachments.nsg.id() else {
+        return Vec::new();
+    };
+    let mut findings = Vec::new();
+    for rule in target.network.resources.security_rules_of(nsg_id) {
+        for PlatformTag { name: tag, address } in PLATFORM_TAGS {
+            if rule.is_outbound_deny() && rule.has_destination_tag(tag) {
                 let message = format!(
-                    "this rule denies `{tag}`, and so cuts the subnet {} off from {address}, which every node needs",
+                    "this rule denies `{tag}`, and so cuts the subnet {} off from {address}, which \
+                     every node needs",
                     quote(name)
                 );
-                findings.push(Finding::warning(
-                    &rule.at,
-                    message,
-                    "remove the rule, or leave the nodes out of its sources",
-                ));
-            }
-            if let Some(range) = subnet
-                .ranges
-                .first()
-                .filter(|range| !machine.iter().any(|cidr| cidr.contains(&range.network())))
-            {
-                let message = format!(
-                    "the subnet {} is {range}, which is outside `networking.machineNetwork`",
-                    quote(name)
-                );
-                findings.push(
-                    Finding::rejected(
-                        &name.at,
-                        message,
-                        "set `machineNetwork` to a range that holds both subnets",
-                    )
-                    .related(&subnet.at, "the subnet"),
-                );
-            }
-            if azure.has_own_routing()
-                && is_routeless
-                && cluster.config.proxy.is_none()
-                && !subnet.has_nat_gateway
-                && results.is_checked()
-            {
-                let message = format!(
-                    "the subnet {} has no route table or no route in it, and with `UserDefinedRouting` the installer makes no way out",
-                    quote(name)
-                );
-                findings.push(
-                    Finding::warning(
-                        &name.at,
-                        message,
-                        "attach one with a default route to the firewall, unless BGP supplies that",
-                    )
-                    .related(&subnet.at, "the subnet"),
-                );
+                let help = "remove the rule, or leave the nodes out of its sources";
+                let finding = Finding::warning(&rule.at, message, help);
+                findings.push(finding.about(format!("{name}/{tag}")));
             }
         }
     }
-    let vnet = deployment.resources.vnets.iter().find(|vnet| {
-        vnet.has_custom_dns && vnet.id.name().eq_ignore_ascii_case(&azure.virtual_network)
-    });
-    findings.extend(vnet.map(|vnet| {
-        let message = "the VNet has a custom DNS server, which is not supported: the install fails unless it resolves the cluster's private zone";
-        Finding::warning(&azure.virtual_network.at, message, "use Azure's own DNS on this VNet").related(&vnet.at, "the VNet")
-    }));
     findings
+}
+
+fn needs_default_route(target: &AzureCluster, subnet: &VnetSubnet) -> bool {
+    let has_other_egress = target.cluster.config.proxy.is_some() || subnet.has_nat_gateway;
+    target.azure.has_own_routing() && !has_other_egress && target.results.is_checked()
+}
+
+fn has_no_routes(target: &AzureCluster, view: &SubnetView) -> bool {
+    match &view.route_table {
+        Attachment::Absent => true,
+        Attachment::Present(table) => {
+            let mut routes = target.network.resources.routes_of(&table.id);
+            routes.next().is_none() && !table.propagates_bgp_routes && !table.has_unreadable_entries
+        }
+        Attachment::Unknown | Attachment::NotSupplied(_) => false,
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
+    use super::CHECK;
     use crate::platform::azure::testing::{PRIVATE, resource};
+    use crate::testing::Given;
+
+    const COMPUTE_SUBNET: &str = "platform.azure.computeSubnet";
+
+    fn with_compute_subnet(properties: Value) -> Given {
+        let subnet = resource("virtualNetworks/vnet/subnets/b", properties);
+        CHECK.on(PRIVATE).resources(subnet)
+    }
+
+    fn with_vnet(properties: Value) -> Given {
+        CHECK
+            .on(PRIVATE)
+            .resources(resource("virtualNetworks/vnet", properties))
+    }
+
+    fn routed_subnet(range: &str) -> Value {
+        json!({"addressPrefix": range, "routeTable": {"id": "t"}})
+    }
 
     #[test]
-    fn finds_each_fault_of_a_vnet() {
-        let subnet = |range, table: serde_json::Value| {
-            resource(
-                "virtualNetworks/vnet/subnets/b",
-                json!({"addressPrefix": range, "routeTable": table}),
-            )
-        };
-        CHECK
-            .on(PRIVATE)
-            .resources(subnet("10.8.0.0/24", json!({"id": "t"})))
-            .rejects("platform.azure.computeSubnet", "outside");
-        CHECK
-            .on(PRIVATE)
-            .resources(subnet("10.0.1.0/24", json!(null)))
-            .warns("platform.azure.computeSubnet", "no route table");
-        CHECK
-            .on(PRIVATE)
-            .resources(subnet("10.0.1.0/24", json!({"id": "t"})))
-            .passes();
-        let whole = json!({"virtualNetworkPeerings": [], "subnets": [{"name": "b", "properties": {"addressPrefix": "10.0.1.0/24", "routeTable": {"id": "t"}}}]});
-        CHECK
-            .on(PRIVATE)
-            .resources(resource("virtualNetworks/vnet", whole))
+    fn a_subnet_must_be_in_the_machine_network() {
+        with_compute_subnet(routed_subnet("10.8.0.0/24")).rejects(COMPUTE_SUBNET, "outside");
+        with_compute_subnet(routed_subnet("10.0.1.0/24")).passes();
+    }
+
+    #[test]
+    fn user_defined_routing_needs_a_route_table() {
+        with_compute_subnet(json!({"addressPrefix": "10.0.1.0/24"}))
+            .warns(COMPUTE_SUBNET, "no route table");
+    }
+
+    #[test]
+    fn each_subnet_must_be_in_the_vnet() {
+        let subnet = json!({"name": "b", "properties": routed_subnet("10.0.1.0/24")});
+        with_vnet(json!({"virtualNetworkPeerings": [], "subnets": [subnet]}))
             .rejects("platform.azure.controlPlaneSubnet", "no subnet `a`");
-        let vnet = resource(
-            "virtualNetworks/vnet",
-            json!({"dhcpOptions": {"dnsServers": ["10.9.0.4"]}}),
-        );
-        CHECK
-            .on(PRIVATE)
-            .resources(vnet)
+    }
+
+    #[test]
+    fn a_custom_dns_server_is_a_warning() {
+        with_vnet(json!({"dhcpOptions": {"dnsServers": ["10.9.0.4"]}}))
             .warns("platform.azure.virtualNetwork", "custom DNS");
+    }
+
+    #[test]
+    fn each_denied_platform_tag_is_a_finding_of_its_own() {
+        let mut subnet = routed_subnet("10.0.1.0/24");
+        subnet["networkSecurityGroup"] = json!({"id": "n"});
+        let rule = json!({
+            "direction": "Outbound",
+            "access": "Deny",
+            "destinationAddressPrefixes": ["AzurePlatformDNS", "AzurePlatformIMDS"],
+        });
+        let rule = resource("networkSecurityGroups/n/securityRules/r", rule);
+        let cluster = with_compute_subnet(subnet).beside("nsg.json", &rule.to_string());
+        assert_eq!(cluster.findings().len(), 2);
     }
 }

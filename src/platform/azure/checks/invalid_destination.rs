@@ -2,7 +2,9 @@ use super::on_resources;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::{Address, AzureResources, Named, RuleSpec};
+use crate::platform::azure::exports::rule_spec::{FqdnFault, RuleType};
+use crate::platform::azure::{AzureResources, RuleAddress};
+use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "azure-invalid-destination",
@@ -17,51 +19,88 @@ shiftcheck takes them to match nothing.",
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {
-    resources
+    let mut findings = Vec::new();
+    for rule in resources
+        .merged
         .groups
         .iter()
         .flat_map(|group| group.rules())
-        .flat_map(|(_, rule)| faults(rule))
-        .collect()
+    {
+        for host in &rule.hosts.known {
+            if let Some(finding) = check_host(&rule.at, host, rule.rule_type) {
+                findings.push(finding.about(Shown::new(host)));
+            }
+        }
+        for destination in &rule.destinations.known {
+            if let RuleAddress::Tag(tag) = destination
+                && RuleAddress::is_nsg_tag(tag)
+            {
+                let message = format!("the firewall cannot use the tag {}", quote(tag));
+                let help = "write `*`, or the ranges themselves";
+                findings.push(Finding::warning(&rule.at, message, help).about(tag));
+            }
+        }
+    }
+    findings
 }
 
-fn faults(rule: &Named<RuleSpec>) -> impl Iterator<Item = Finding> {
-    let hosts = rule
-        .hosts
-        .known
-        .iter()
-        .filter_map(|host| super::host_finding(&rule.at, rule, host));
-    let tags = rule
-        .destinations
-        .known
-        .iter()
-        .filter_map(|address| match address {
-            Address::Tag(tag) if Address::is_nsg_tag(tag) => Some(Finding::warning(
-                &rule.at,
-                format!("the firewall cannot use the tag {}", quote(tag)),
-                "write `*`, or the ranges themselves",
-            )),
-            _ => None,
-        });
-    hosts.chain(tags)
+/// Reports a host that a rule of this type cannot match. `crd-value` uses this too.
+pub fn check_host(at: &Location, host: &str, rule_type: Option<RuleType>) -> Option<Finding> {
+    let fault = FqdnFault::find(host, rule_type)?;
+    let problem = match fault {
+        FqdnFault::SchemeOrPath => "has a scheme or a path",
+        FqdnFault::WildcardInNetworkRule => "has a wildcard, which network rules do not support",
+        FqdnFault::MisplacedWildcard => "has a `*` that is not at its start",
+        FqdnFault::NotOneName => "is not one host name",
+    };
+    let help = help_for(host, rule_type);
+    let host = quote(host);
+    if fault == FqdnFault::SchemeOrPath {
+        let message = format!("{host} {problem}, so Azure refuses the rule");
+        return Some(Finding::error(at, message, help));
+    }
+    let message = format!("{host} {problem}, so Azure refuses it or never matches it");
+    Some(Finding::warning(at, message, help))
+}
+
+fn help_for(host: &str, rule_type: Option<RuleType>) -> &'static str {
+    let is_network_rule = rule_type == Some(RuleType::Network);
+    if is_network_rule && host == "*" {
+        "write `destinationAddresses: [\"*\"]`; the rule then comes before every application rule"
+    } else if is_network_rule && host.contains('*') {
+        "use an application rule, or name each host"
+    } else {
+        "write one host name to an entry, such as `quay.io` or `*.quay.io`"
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
     use crate::platform::azure::testing::PRIVATE;
+    use crate::testing::Given;
+
+    fn allowing(traffic: &str) -> Given {
+        CHECK
+            .on(PRIVATE)
+            .policy(&[&format!("200/200 r allow {traffic}")])
+    }
 
     #[test]
-    fn each_type_has_its_own_grammar() {
-        let with = |rule: &str| {
-            CHECK
-                .on(PRIVATE)
-                .policy(&[&format!("200/200 r allow {rule}")])
-        };
-        with("https https://quay.io").errs("r", "scheme");
-        with("https cdn*.quay.io").warns("r", "not at its start");
-        with("tcp:443 *.quay.io").warns("r", "network rules do not support");
-        with("tcp:443 Internet").warns("r", "cannot use the tag");
-        with("https *.quay.io,quay.io").passes();
+    fn an_application_rule_takes_a_host_with_at_most_a_leading_wildcard() {
+        allowing("https https://quay.io").errs("r", "scheme");
+        allowing("https cdn*.quay.io").warns("r", "not at its start");
+        allowing("https *.quay.io,quay.io").passes();
+    }
+
+    #[test]
+    fn a_network_rule_takes_no_wildcard_and_no_nsg_tag() {
+        allowing("tcp:443 *.quay.io").warns("r", "network rules do not support");
+        allowing("tcp:443 Internet").warns("r", "cannot use the tag");
+    }
+
+    #[test]
+    fn each_host_of_a_rule_is_a_finding_of_its_own() {
+        assert_eq!(allowing("https a*.io,b*.io").findings().len(), 2);
     }
 }

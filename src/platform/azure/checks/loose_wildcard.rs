@@ -3,7 +3,9 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Action;
-use crate::platform::azure::{AzureResources, RuleType};
+use crate::platform::azure::AzureResources;
+use crate::platform::azure::exports::rule_spec::{FqdnFault, RuleType};
+use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "azure-loose-wildcard",
@@ -15,65 +17,78 @@ and `*.quay.io`: the second does not cover the first.",
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {
-    let rules = resources
-        .all_groups()
-        .into_iter()
-        .flat_map(|group| group.rules())
-        .filter(|(_, rule)| rule.kind == Some(RuleType::Application));
-    let hosts = rules.flat_map(|(collection, rule)| {
-        rule.hosts
-            .known
+    let groups = resources.applied_groups();
+    let mut findings = Vec::new();
+    for collection in groups.iter().flat_map(|group| &group.collections) {
+        for rule in collection
+            .rules
             .iter()
-            .map(move |host| (collection.action, rule, host))
-    });
-    let findings = hosts.filter_map(|(action, rule, host)| {
-        let domain = host.strip_prefix('*').filter(|rest| {
-            !rest.starts_with('.') && rest.contains('.') && rule.host_fault(host).is_none()
-        })?;
-        // Under a longer name, the look-alikes belong to the same owner.
-        let is_open = action == Action::Allow && domain.matches('.').count() == 1;
-        let message = format!(
-            "{} matches any name that ends so, such as {}",
-            quote(host),
-            quote(&format!("not{domain}"))
-        );
-        let help = format!(
-            "if only that domain is meant, write {} and {}",
-            quote(domain),
-            quote(&format!("*.{domain}"))
-        );
-        Some(Finding::new(
-            if is_open {
-                Severity::Warning
-            } else {
-                Severity::Note
-            },
-            &rule.at,
-            message,
-            help,
-        ))
-    });
-    findings.collect()
+            .filter(|rule| rule.is_application_rule())
+        {
+            for host in &rule.hosts.known {
+                if let Some(finding) = check_host(&rule.at, host, collection.action) {
+                    findings.push(finding);
+                }
+            }
+        }
+    }
+    findings
+}
+
+fn check_host(at: &Location, host: &str, action: Action) -> Option<Finding> {
+    let domain = host.strip_prefix('*')?;
+    if domain.starts_with('.') || !domain.contains('.') {
+        return None;
+    }
+    // `azure-invalid-destination` reports these.
+    if FqdnFault::find(host, Some(RuleType::Application)).is_some() {
+        return None;
+    }
+
+    // With more labels, as in `*sa.example.com`, the look-alike names belong to the same owner.
+    let can_anyone_register = domain.matches('.').count() == 1;
+    let severity = if action == Action::Allow && can_anyone_register {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let message = format!(
+        "{} matches any name that ends so, such as {}",
+        quote(host),
+        quote(&format!("not{domain}"))
+    );
+    let help = format!(
+        "if only that domain is meant, write {} and {}",
+        quote(domain),
+        quote(&format!("*.{domain}"))
+    );
+    Some(Finding::new(severity, at, message, help).about(Shown::new(host)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
     use crate::platform::azure::testing::PRIVATE;
+    use crate::testing::Given;
+
+    fn allowing(hosts: &str) -> Given {
+        CHECK
+            .on(PRIVATE)
+            .policy(&[&format!("200/200 r allow https {hosts}")])
+    }
 
     #[test]
-    fn a_registrable_look_alike_is_a_warning() {
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/200 r allow https *quay.io"])
-            .warns("r", "`*.quay.io`");
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/200 r allow https *sa.blob.core.windows.net"])
-            .notes("r", "ends so");
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/200 r allow https *.quay.io,*"])
-            .passes();
+    fn a_look_alike_that_anyone_can_register_is_a_warning() {
+        allowing("*quay.io").warns("r", "`*.quay.io`");
+    }
+
+    #[test]
+    fn a_look_alike_within_one_domain_is_a_note() {
+        allowing("*sa.blob.core.windows.net").notes("r", "`notsa.blob.core.windows.net`");
+    }
+
+    #[test]
+    fn a_wildcard_for_whole_labels_passes() {
+        allowing("*.quay.io,*").passes();
     }
 }

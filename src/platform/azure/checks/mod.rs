@@ -1,4 +1,4 @@
-//! Azure's platform fields, networks and firewall policies.
+//! The checks of Azure's platform fields, networks and firewall policies.
 
 pub mod egress_rules;
 mod existing_network;
@@ -12,14 +12,13 @@ mod priority;
 mod public_behind_firewall;
 mod untrusted_inspection;
 
-use super::{AzureResources, OnAzure};
-use crate::diagnostic::prose::quote;
-use crate::diagnostic::{Finding, Severity};
+use super::AzureResources;
+use super::network::AzureCluster;
+use crate::checks::Check;
+use crate::diagnostic::Finding;
 use crate::flows::{Firewalls, FlowResults};
-use crate::platform::azure::{RuleSpec, RuleType};
-use crate::source::Location;
 
-pub const CHECKS: &[crate::checks::Check] = &[
+pub const CHECKS: &[Check] = &[
     platform::CHECK,
     outbound_type::CHECK,
     public_behind_firewall::CHECK,
@@ -33,10 +32,11 @@ pub const CHECKS: &[crate::checks::Check] = &[
 ];
 
 /// Runs `check` if the cluster is on Azure.
-fn on_azure(results: &FlowResults, check: fn(&OnAzure) -> Vec<Finding>) -> Vec<Finding> {
-    OnAzure::of(results)
-        .map(|on_azure| check(&on_azure))
-        .unwrap_or_default()
+fn on_cluster(results: &FlowResults, check: fn(&AzureCluster) -> Vec<Finding>) -> Vec<Finding> {
+    match AzureCluster::of(results) {
+        Some(cluster) => check(&cluster),
+        None => Vec::new(),
+    }
 }
 
 /// Runs `check` if the firewalls are Azure's.
@@ -44,30 +44,8 @@ fn on_resources(
     firewalls: &dyn Firewalls,
     check: fn(&AzureResources) -> Vec<Finding>,
 ) -> Vec<Finding> {
-    firewalls.downcast().map(check).unwrap_or_default()
-}
-
-/// For a host that a rule with these terms cannot match.
-pub(super) fn host_finding(at: &Location, terms: &RuleSpec, host: &str) -> Option<Finding> {
-    let fault = terms.host_fault(host)?;
-    let (severity, outcome) = if host.contains('/') {
-        (Severity::Error, "refuses the rule")
-    } else {
-        (Severity::Warning, "refuses it or never matches it")
-    };
-    let help = match terms.kind {
-        Some(RuleType::Network) if host == "*" => {
-            "write `destinationAddresses: [\"*\"]`; the rule then comes before every application rule"
-        }
-        Some(RuleType::Network) if host.contains('*') => {
-            "use an application rule, or name each host"
-        }
-        _ => "write one host name to an entry, such as `quay.io` or `*.quay.io`",
-    };
-    Some(Finding::new(
-        severity,
-        at,
-        format!("{} {fault}, so Azure {outcome}", quote(host)),
-        help,
-    ))
+    match firewalls.downcast() {
+        Some(resources) => check(resources),
+        None => Vec::new(),
+    }
 }

@@ -3,6 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
+use crate::platform::azure::AzurePlatform;
 
 pub const CHECK: Check = Check {
     id: "azure-outbound-type",
@@ -17,85 +18,129 @@ pub const CHECK: Check = Check {
     run: Run::InstallConfig(run),
 };
 
-const TYPES: [&str; 5] = [
-    "Loadbalancer",
-    "UserDefinedRouting",
-    "NatGateway",
-    "NATGatewaySingleZone",
-    "NATGatewayMultiZone",
+const LOAD_BALANCER: &str = "Loadbalancer";
+const USER_DEFINED_ROUTING: &str = "UserDefinedRouting";
+const NAT_GATEWAY: &str = "NatGateway";
+const SINGLE_ZONE: &str = "NATGatewaySingleZone";
+const MULTI_ZONE: &str = "NATGatewayMultiZone";
+const OUTBOUND_TYPES: &[&str] = &[
+    LOAD_BALANCER,
+    USER_DEFINED_ROUTING,
+    NAT_GATEWAY,
+    SINGLE_ZONE,
+    MULTI_ZONE,
 ];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(azure) = cluster.config.platform.azure() else {
         return Vec::new();
     };
-    let (config, kind, is_new) = (
-        &cluster.config,
-        &azure.outbound_type,
-        azure.virtual_network.is_empty(),
-    );
-    let refused = |why: &str, help| {
-        Finding::rejected(&kind.at, format!("`outboundType: {kind}` {why}"), help)
+    if let Some(unknown_value) = one_of(&azure.outbound_type, OUTBOUND_TYPES) {
+        return vec![unknown_value];
+    }
+    let finding = match azure.outbound_type.as_str() {
+        "" | LOAD_BALANCER => None,
+        _ if cluster.config.platform.is_azure_stack() => Some(rejected(
+            azure,
+            "is not supported on Azure Stack",
+            "remove it",
+        )),
+        USER_DEFINED_ROUTING => check_user_defined_routing(azure),
+        NAT_GATEWAY => check_nat_gateway(cluster, azure),
+        _ => check_zonal_nat_gateway(cluster, azure),
     };
-    let nodes = azure.subnets_of(Role::Compute).len();
-    let finding = match kind.as_str() {
-        "" | "Loadbalancer" => return Vec::new(),
-        other if !TYPES.contains(&other) => return Vec::from_iter(one_of(kind, &TYPES)),
-        _ if config.platform.is_azure_stack() => {
-            refused("is not supported on Azure Stack", "remove it")
-        }
-        "UserDefinedRouting" if is_new => refused(
-            "needs an existing VNet",
-            "set `virtualNetwork`, `networkResourceGroupName` and both subnets",
-        ),
-        "UserDefinedRouting" => return Vec::new(),
-        "NatGateway" if cluster.release() > Release::BASELINE => refused(
-            "is gone from the newest installers",
-            "write `NATGatewaySingleZone`",
-        )
-        .unconfirmed(),
-        "NatGateway" if !is_new => refused(
+    Vec::from_iter(finding)
+}
+
+fn check_user_defined_routing(azure: &AzurePlatform) -> Option<Finding> {
+    if !azure.virtual_network.is_empty() {
+        return None;
+    }
+    let help = "set `virtualNetwork`, `networkResourceGroupName` and both subnets";
+    Some(rejected(azure, "needs an existing VNet", help))
+}
+
+fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
+    if cluster.release() > Release::BASELINE {
+        let help = "write `NATGatewaySingleZone`";
+        return Some(rejected(azure, "is gone from the newest installers", help).unconfirmed());
+    }
+    if !azure.virtual_network.is_empty() {
+        let help = "use `UserDefinedRouting`, and attach the gateway yourself";
+        return Some(rejected(
+            azure,
             "cannot be used with an existing VNet",
-            "use `UserDefinedRouting`, and attach the gateway yourself",
-        ),
-        "NatGateway" if !config.feature_set.is("TechPreviewNoUpgrade") => refused(
-            "is a technology preview",
-            "add `featureSet: TechPreviewNoUpgrade`",
-        ),
-        "NatGateway" => return Vec::new(),
-        _ if config.is_private(true) => refused(
+            help,
+        ));
+    }
+    if !cluster.config.feature_set.is("TechPreviewNoUpgrade") {
+        let help = "add `featureSet: TechPreviewNoUpgrade`";
+        return Some(rejected(azure, "is a technology preview", help));
+    }
+    None
+}
+
+fn check_zonal_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
+    let of_routers = true;
+    if cluster.config.is_private(of_routers) {
+        let help = "use `UserDefinedRouting`";
+        return Some(rejected(
+            azure,
             "cannot be used with internal ingress",
-            "use `UserDefinedRouting`",
-        ),
-        "NATGatewaySingleZone" if nodes > 1 => {
-            refused("takes one `node` subnet", "write `NATGatewayMultiZone`")
-        }
-        "NATGatewayMultiZone" if nodes == 1 => refused(
-            "needs a `node` subnet for each zone",
-            "add them, or write `NATGatewaySingleZone`",
-        ),
-        _ if cluster.release() <= Release::BASELINE => refused(
-            &format!("is probably not known to {}", cluster.release()),
-            "use a later release",
-        )
-        .unconfirmed(),
-        _ => return Vec::new(),
-    };
-    vec![finding]
+            help,
+        ));
+    }
+    let node_subnet_count = azure.subnets_of(Role::Compute).len();
+    if azure.outbound_type.is(SINGLE_ZONE) && node_subnet_count > 1 {
+        let help = "write `NATGatewayMultiZone`";
+        return Some(rejected(azure, "takes one `node` subnet", help));
+    }
+    if azure.outbound_type.is(MULTI_ZONE) && node_subnet_count == 1 {
+        let help = "add them, or write `NATGatewaySingleZone`";
+        return Some(rejected(azure, "needs a `node` subnet for each zone", help));
+    }
+    if cluster.release() <= Release::BASELINE {
+        let problem = format!("is probably not known to {}", cluster.release());
+        return Some(rejected(azure, &problem, "use a later release").unconfirmed());
+    }
+    None
+}
+
+fn rejected(azure: &AzurePlatform, problem: &str, help: &str) -> Finding {
+    let outbound_type = &azure.outbound_type;
+    let message = format!("`outboundType: {outbound_type}` {problem}");
+    Finding::rejected(&outbound_type.at, message, help)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
     const PATH: &str = "platform.azure.outboundType";
 
+    fn with_type(name: &str) -> Given {
+        CHECK.on(&format!("platform: {{azure: {{outboundType: {name}}}}}"))
+    }
+
     #[test]
-    fn each_type_has_its_constraints() {
-        let with = |kind| CHECK.on(&format!("platform: {{azure: {{outboundType: {kind}}}}}"));
-        with("LoadBalancer").rejects(PATH, "did you mean `Loadbalancer`?");
-        with("UserDefinedRouting").rejects(PATH, "existing VNet");
-        with("NatGateway").rejects(PATH, "technology preview");
-        with("NATGatewaySingleZone").warns(PATH, "probably not known");
-        with("NATGatewaySingleZone").at("4.22").passes();
+    fn the_value_is_case_sensitive() {
+        with_type("LoadBalancer").rejects(PATH, "did you mean `Loadbalancer`?");
+    }
+
+    #[test]
+    fn user_defined_routing_needs_an_existing_vnet() {
+        with_type("UserDefinedRouting").rejects(PATH, "existing VNet");
+    }
+
+    #[test]
+    fn a_nat_gateway_needs_the_feature_set() {
+        with_type("NatGateway").rejects(PATH, "technology preview");
+    }
+
+    #[test]
+    fn a_zonal_nat_gateway_needs_a_newer_release() {
+        with_type("NATGatewaySingleZone").warns(PATH, "probably not known");
+        with_type("NATGatewaySingleZone").at("4.22").passes();
     }
 }

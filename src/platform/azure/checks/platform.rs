@@ -7,6 +7,7 @@ use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::AzurePlatform;
+use crate::platform::azure::install_config::{CONTROL_PLANE_ROLE, NODE_ROLE, PUBLIC_CLOUD};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -22,123 +23,150 @@ Releases up to 4.19 drop it; which later one brought it is not confirmed.",
     run: Run::InstallConfig(run),
 };
 
-const CLOUDS: [&str; 5] = [
-    "AzurePublicCloud",
+const CLOUDS: &[&str] = &[
+    PUBLIC_CLOUD,
     "AzureUSGovernmentCloud",
     "AzureChinaCloud",
     "AzureGermanCloud",
     "AzureStackCloud",
 ];
+/// In the public cloud. The other clouds take none.
+const MAX_USER_TAGS: usize = 10;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(azure) = cluster.config.platform.azure() else {
         return Vec::new();
     };
-    let (mut findings, is_stack) = (
-        Vec::from_iter(one_of(&azure.cloud_name, &CLOUDS)),
-        cluster.config.platform.is_azure_stack(),
-    );
-    let required = [
-        (&azure.region, true, ""),
-        (
-            &azure.base_domain_group,
-            !cluster.config.is_internal() && !cluster.config.is_unread(&cluster.config.publish.at),
-            ", unless `publish` is `Internal`",
-        ),
-        (&azure.arm_endpoint, is_stack, " on Azure Stack"),
-    ];
-    for (field, _, when) in required
-        .into_iter()
-        .filter(|(field, is_required, _)| *is_required && field.is_empty())
-    {
-        findings.push(Finding::rejected(
-            &field.at,
-            format!("`{}` is required{when}", field.at.path),
-            "add it",
-        ));
+    let mut findings = Vec::from_iter(one_of(&azure.cloud_name, CLOUDS));
+    findings.extend(check_required_fields(cluster, azure));
+    if !cluster.config.platform.is_azure_stack() {
+        findings.extend(check_azure_stack_fields(azure));
     }
-    for field in [&azure.arm_endpoint, &azure.cluster_os_image]
-        .into_iter()
-        .filter(|field| !is_stack && !field.is_empty())
-    {
-        findings.push(Finding::rejected(
-            &field.at,
-            format!("`{}` is for Azure Stack only", field.at.key()),
-            "remove it",
-        ));
+    if let Some(finding) = check_user_tags(azure) {
+        findings.push(finding);
     }
-    let most = if azure.cloud() == CLOUDS[0] { 10 } else { 0 };
-    if *azure.user_tags > most {
-        findings.push(Finding::rejected(
-            &azure.user_tags.at,
-            format!("{} takes at most {most} `userTags`", azure.cloud()),
-            "remove the rest",
-        ));
+    if let Some(finding) = check_existing_vnet(azure) {
+        findings.push(finding);
     }
-    findings.extend(existing_network(azure));
-    findings.extend(subnets(cluster, azure));
+    findings.extend(check_subnet_list(cluster, azure));
     findings
 }
 
-fn existing_network(azure: &AzurePlatform) -> Option<Finding> {
-    let [control_plane, compute] =
-        [Role::ControlPlane, Role::Compute].map(|role| azure.subnets_of(role).first().copied());
-    let parts = [
-        (azure.virtual_network.given(), &azure.virtual_network),
-        (azure.network_group.given(), &azure.network_group),
-        (control_plane, &azure.control_plane_subnet),
-        (compute, &azure.compute_subnet),
-    ];
-    // The group alone asks for nothing.
-    let by = parts[0].0.or(control_plane).or(compute)?;
-    let missing: Vec<_> = parts
-        .iter()
-        .filter(|(given, _)| given.is_none())
-        .map(|(_, field)| &field.at)
-        .collect();
-    let message = format!(
-        "an existing VNet needs {} as well",
-        prose::and(missing.iter().map(|at| quote(at.key())))
-    );
-    Some(
-        Finding::rejected(
-            missing.first()?,
-            message,
-            "name the VNet, its resource group, and a subnet for each role",
-        )
-        .related(&by.at, "set here"),
-    )
+fn check_required_fields(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
+    let config = &cluster.config;
+    let mut findings = Vec::new();
+    if azure.region.is_empty() {
+        findings.push(required(&azure.region, ""));
+    }
+    let is_public = !config.is_internal() && !config.is_unread(&config.publish.at);
+    if is_public && azure.base_domain_group.is_empty() {
+        findings.push(required(
+            &azure.base_domain_group,
+            ", unless `publish` is `Internal`",
+        ));
+    }
+    if config.platform.is_azure_stack() && azure.arm_endpoint.is_empty() {
+        findings.push(required(&azure.arm_endpoint, " on Azure Stack"));
+    }
+    findings
 }
 
-fn subnets(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
+fn required(field: &Field<String>, condition: &str) -> Finding {
+    let message = format!("`{}` is required{condition}", field.at.path);
+    Finding::rejected(&field.at, message, "add it")
+}
+
+/// For a cluster that is not on Azure Stack.
+fn check_azure_stack_fields(azure: &AzurePlatform) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for field in [&azure.arm_endpoint, &azure.cluster_os_image] {
+        if !field.is_empty() {
+            let message = format!("`{}` is for Azure Stack only", field.at.key());
+            findings.push(Finding::rejected(&field.at, message, "remove it"));
+        }
+    }
+    findings
+}
+
+fn check_user_tags(azure: &AzurePlatform) -> Option<Finding> {
+    let cloud = azure.cloud();
+    let limit = if cloud == PUBLIC_CLOUD {
+        MAX_USER_TAGS
+    } else {
+        0
+    };
+    if azure.user_tag_count.value <= limit {
+        return None;
+    }
+    let message = format!("{cloud} takes at most {limit} `userTags`");
+    Some(Finding::rejected(
+        &azure.user_tag_count.at,
+        message,
+        "remove the rest",
+    ))
+}
+
+fn check_existing_vnet(azure: &AzurePlatform) -> Option<Finding> {
+    let control_plane_subnet = azure.subnets_of(Role::ControlPlane).first().copied();
+    let compute_subnet = azure.subnets_of(Role::Compute).first().copied();
+    // The resource group alone does not ask for an existing VNet.
+    let vnet = azure.virtual_network.given();
+    let asking_field = vnet.or(control_plane_subnet).or(compute_subnet)?;
+
+    let mut missing = Vec::new();
+    if vnet.is_none() {
+        missing.push(&azure.virtual_network.at);
+    }
+    if azure.network_group.is_empty() {
+        missing.push(&azure.network_group.at);
+    }
+    if control_plane_subnet.is_none() {
+        missing.push(&azure.control_plane_subnet.at);
+    }
+    if compute_subnet.is_none() {
+        missing.push(&azure.compute_subnet.at);
+    }
+    let first_missing = missing.first()?;
+
+    let keys = prose::and(missing.iter().map(|at| quote(at.key())));
+    let message = format!("an existing VNet needs {keys} as well");
+    let help = "name the VNet, its resource group, and a subnet for each role";
+    Some(Finding::rejected(first_missing, message, help).related(&asking_field.at, "set here"))
+}
+
+fn check_subnet_list(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if !azure.subnets.is_empty() && cluster.release() <= Release::BASELINE {
         let message = format!(
             "{} does not know `subnets`, and drops it",
             cluster.release()
         );
-        return vec![Finding::warning(
-            &azure.subnets.at,
-            message,
-            "use `controlPlaneSubnet` and `computeSubnet`",
-        )];
+        let help = "use `controlPlaneSubnet` and `computeSubnet`";
+        return vec![Finding::warning(&azure.subnets.at, message, help)];
     }
-    let (mut names, mut has_control_plane) = (HashSet::new(), false);
-    let finding = |[name, role]: &[Field<String>; 2]| match role.as_str() {
-        _ if !names.insert(name.value.clone()) => Some(Finding::rejected(
-            &name.at,
-            format!("the subnet {} is listed twice", quote(name)),
-            "list each once",
-        )),
-        "control-plane" if std::mem::replace(&mut has_control_plane, true) => {
-            Some(Finding::rejected(
-                &role.at,
-                "there may be only one `control-plane` subnet",
-                "make the others `node`",
-            ))
+
+    let mut findings = Vec::new();
+    let mut names = HashSet::new();
+    let mut has_control_plane = false;
+    for subnet in azure.subnets.iter() {
+        if !names.insert(subnet.name.as_str()) {
+            let message = format!("the subnet {} is listed twice", quote(&subnet.name));
+            findings.push(Finding::rejected(
+                &subnet.name.at,
+                message,
+                "list each once",
+            ));
+        } else if subnet.role.is(CONTROL_PLANE_ROLE) {
+            if has_control_plane {
+                let message = "there may be only one `control-plane` subnet";
+                let help = "make the others `node`";
+                findings.push(Finding::rejected(&subnet.role.at, message, help));
+            }
+            has_control_plane = true;
+        } else if let Some(unknown_role) = one_of(&subnet.role, &[CONTROL_PLANE_ROLE, NODE_ROLE]) {
+            findings.push(unknown_role);
         }
-        _ => one_of(role, &["control-plane", "node"]),
-    };
-    azure.subnets.iter().filter_map(finding).collect()
+    }
+    findings
 }
 
 #[cfg(test)]
@@ -146,32 +174,48 @@ mod tests {
     use super::CHECK;
     use crate::platform::azure::testing::PRIVATE;
 
-    #[test]
-    fn an_existing_vnet_needs_all_its_fields() {
-        CHECK
-            .on(&PRIVATE.replace(", computeSubnet: b", ""))
-            .rejects("platform.azure.computeSubnet", "needs `computeSubnet`");
-        CHECK
-            .on(&PRIVATE.replace("Internal", "External"))
-            .rejects("platform.azure.baseDomainResourceGroupName", "unless");
-        CHECK
-            .on(&PRIVATE.replace("region", "cloudName: AzureUsGovernmentCloud, region"))
-            .rejects("platform.azure.cloudName", "did you mean");
-        CHECK.on(PRIVATE).passes();
+    fn with_subnet_list(compute_name: &str) -> String {
+        let list = format!(
+            "subnets: [{{name: a, role: control-plane}}, {{name: {compute_name}, role: node}}]"
+        );
+        PRIVATE.replace("controlPlaneSubnet: a, computeSubnet: b", &list)
     }
 
     #[test]
-    fn reads_the_newer_list_of_subnets() {
-        let listed = PRIVATE.replace(
-            "controlPlaneSubnet: a, computeSubnet: b",
-            "subnets: [{name: a, role: control-plane}, {name: b, role: node}]",
-        );
-        CHECK.on(&listed).at("4.21").passes();
+    fn an_existing_vnet_needs_all_its_fields() {
+        CHECK.on(PRIVATE).passes();
         CHECK
-            .on(&listed)
+            .on(&PRIVATE.replace(", computeSubnet: b", ""))
+            .rejects("platform.azure.computeSubnet", "needs `computeSubnet`");
+    }
+
+    #[test]
+    fn a_public_cluster_needs_the_resource_group_of_its_base_domain() {
+        CHECK
+            .on(&PRIVATE.replace("Internal", "External"))
+            .rejects("platform.azure.baseDomainResourceGroupName", "unless");
+    }
+
+    #[test]
+    fn the_cloud_name_is_case_sensitive() {
+        CHECK
+            .on(&PRIVATE.replace("region", "cloudName: AzureUsGovernmentCloud, region"))
+            .rejects("platform.azure.cloudName", "did you mean");
+    }
+
+    #[test]
+    fn only_newer_releases_read_the_list_of_subnets() {
+        let config = with_subnet_list("b");
+        CHECK.on(&config).at("4.21").passes();
+        CHECK
+            .on(&config)
             .warns("platform.azure.subnets", "drops it");
+    }
+
+    #[test]
+    fn a_subnet_may_be_listed_only_once() {
         CHECK
-            .on(&listed.replace("name: b", "name: a"))
+            .on(&with_subnet_list("a"))
             .at("4.21")
             .rejects("platform.azure.subnets[1].name", "twice");
     }

@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::on_resources;
@@ -6,8 +6,11 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, quote};
 use crate::diagnostic::{Finding, Severity};
 use crate::firewall::Action;
-use crate::platform::azure::controller::PRIORITIES;
-use crate::platform::azure::{AzureResources, Resource, RuleCollectionGroup};
+use crate::platform::azure::exports::fields::has_unresolved_part;
+use crate::platform::azure::exports::group::{RuleCollection, RuleCollectionGroup};
+use crate::platform::azure::exports::resource::{ArmResource, Named};
+use crate::platform::azure::exports::rule_spec::RuleType;
+use crate::platform::azure::{AzureResources, PRIORITIES};
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
@@ -23,165 +26,184 @@ denies with rules of the same type, and a note otherwise.",
 };
 
 fn run(resources: &AzureResources) -> Vec<Finding> {
-    let mut findings: Vec<_> = resources
-        .groups
-        .iter()
-        .flat_map(|group| within(group))
-        .collect();
-    let mut seen = HashSet::new();
-    for book in &resources.effective_policies {
-        let ties = prose::gather(
-            book.groups
-                .iter()
-                .filter_map(|(layer, group)| Some(((layer, group.priority?), group))),
-        );
-        findings.extend(ties.iter().filter_map(
-            |((_, priority), groups)| match groups.as_slice() {
-                [first, .., last] if seen.insert(Arc::as_ptr(last)) => {
-                    Some(tie(*priority, first, last, groups))
-                }
-                _ => None,
-            },
-        ));
+    let mut findings = Vec::new();
+    for group in &resources.merged.groups {
+        if let Some(priority) = group.priority
+            && !PRIORITIES.contains(&priority)
+        {
+            findings.push(out_of_range(&group.at, "group", priority).about("range"));
+        }
+        findings.extend(check_collections(group));
+    }
+    findings.extend(check_group_ties(resources));
+    findings
+}
+
+fn out_of_range(at: &Location, noun: &str, priority: i64) -> Finding {
+    let message = format!("this {noun} has priority {priority}, so Azure refuses it");
+    Finding::error(at, message, "use a number from 100 to 65000")
+}
+
+fn check_collections(group: &ArmResource<RuleCollectionGroup>) -> Vec<Finding> {
+    // Collections in different groups may have the same name, so each subject names the group.
+    let subject = |fault: &str| format!("{}/{fault}", group.at.path);
+    let mut findings = Vec::new();
+    let mut by_priority = HashMap::new();
+    let mut by_name = HashMap::new();
+    for collection in &group.collections {
+        let Some(priority) = collection.priority else {
+            continue;
+        };
+        if !PRIORITIES.contains(&priority) {
+            let finding = out_of_range(&collection.at, "collection", priority);
+            findings.push(finding.about(subject("range")));
+        }
+
+        // Classic rules number and name the collections of each type separately.
+        let namespace = if group.is_classic {
+            collection.rule_type()
+        } else {
+            None
+        };
+        if let Some(earlier) = by_priority.insert((namespace, priority), collection) {
+            let finding = duplicate(group, earlier, collection, "priority");
+            findings.push(finding.about(subject("priority")));
+        }
+        let name = collection.name.to_lowercase();
+        if !has_unresolved_part(&name)
+            && let Some(earlier) = by_name.insert((namespace, name), collection)
+        {
+            let finding = duplicate(group, earlier, collection, "name");
+            findings.push(finding.about(subject("name")));
+        }
+
+        if let Some(finding) = check_rule_types(collection) {
+            findings.push(finding.about(subject(&collection.at.path)));
+        }
     }
     findings
 }
 
-fn tie(
-    priority: i64,
-    first: &Resource<RuleCollectionGroup>,
-    last: &Resource<RuleCollectionGroup>,
-    all: &[&Arc<Resource<RuleCollectionGroup>>],
+fn duplicate(
+    group: &ArmResource<RuleCollectionGroup>,
+    earlier: &Named<RuleCollection>,
+    later: &Named<RuleCollection>,
+    setting: &str,
 ) -> Finding {
-    let having = |action| {
-        all.iter().enumerate().flat_map(move |(i, group)| {
-            group
-                .collections
-                .iter()
-                .filter(move |each| each.action == action)
-                .map(move |each| (i, each.kind()))
-        })
-    };
-    let allows = BTreeSet::from_iter(having(Action::Allow));
-    let may_clash = having(Action::Deny)
-        .any(|(i, kind)| allows.iter().any(|&(j, other)| i != j && kind == other));
     let message = format!(
-        "the groups {} share priority {priority}, so their order is not defined",
-        prose::and(all.iter().map(|group| quote(group.id.name())))
+        "the collections {} and {} of {} have the same {setting}, so Azure refuses them",
+        quote(&earlier.name),
+        quote(&later.name),
+        quote(group.id.name())
     );
-    Finding::new(
-        if may_clash {
-            Severity::Warning
-        } else {
-            Severity::Note
-        },
-        &last.at,
-        message,
-        "give each group its own priority",
-    )
-    .related(&first.at, "the same priority")
+    let help = format!("give each its own {setting}");
+    Finding::error(&later.at, message, help).related(&earlier.at, "the other")
 }
 
-fn within(group: &Resource<RuleCollectionGroup>) -> Vec<Finding> {
-    let out_of_range = |what: &str, at: &Location, priority: Option<i64>| {
-        let priority = priority.filter(|priority| !PRIORITIES.contains(priority))?;
-        Some(Finding::error(
-            at,
-            format!("this {what} has priority {priority}, so Azure refuses it"),
-            "use a number from 100 to 65000",
-        ))
+fn check_rule_types(collection: &Named<RuleCollection>) -> Option<Finding> {
+    let first_type = collection.rule_type();
+    let mut rules = collection.rules.iter();
+    let odd_rule = rules.find(|rule| rule.rule_type.is_some() && rule.rule_type != first_type)?;
+    let message = format!(
+        "the collection {} mixes types of rule, which Azure forbids",
+        quote(&collection.name)
+    );
+    let help = "move this rule to a collection of its own type";
+    Some(Finding::error(&odd_rule.at, message, help))
+}
+
+fn check_group_ties(resources: &AzureResources) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    // A tie in a parent policy is reported once, and not for each child.
+    let mut reported = HashSet::new();
+    for policy in &resources.effective_policies {
+        let keyed_groups = policy.groups.iter().filter_map(|entry| {
+            let key = (entry.generation, entry.group.priority?);
+            Some((key, &entry.group))
+        });
+        for ((_, priority), groups) in prose::gather(keyed_groups) {
+            if let [first, .., last] = groups[..]
+                && reported.insert(Arc::as_ptr(last))
+            {
+                let finding = tie(&last.at, priority, &groups).about("tie");
+                findings.push(finding.related(&first.at, "the same priority"));
+            }
+        }
+    }
+    findings
+}
+
+fn tie(at: &Location, priority: i64, groups: &[&Arc<ArmResource<RuleCollectionGroup>>]) -> Finding {
+    let severity = if may_disagree(groups) {
+        Severity::Warning
+    } else {
+        Severity::Note
     };
-    let mut findings = Vec::from_iter(out_of_range("group", &group.at, group.priority));
-    let (mut priorities, mut names) = (HashMap::new(), HashMap::new());
-    for collection in group
+    let names = prose::and(groups.iter().map(|group| quote(group.id.name())));
+    let message =
+        format!("the groups {names} share priority {priority}, so their order is not defined");
+    Finding::new(severity, at, message, "give each group its own priority")
+}
+
+/// Whether one of the groups allows and another denies, with rules of the same type.
+fn may_disagree(groups: &[&Arc<ArmResource<RuleCollectionGroup>>]) -> bool {
+    let mut earlier_allows = HashSet::new();
+    let mut earlier_denies = HashSet::new();
+    for group in groups {
+        let allows = rule_types_with(group, Action::Allow);
+        let denies = rule_types_with(group, Action::Deny);
+        if !allows.is_disjoint(&earlier_denies) || !denies.is_disjoint(&earlier_allows) {
+            return true;
+        }
+        earlier_allows.extend(allows);
+        earlier_denies.extend(denies);
+    }
+    false
+}
+
+fn rule_types_with(group: &RuleCollectionGroup, action: Action) -> HashSet<Option<RuleType>> {
+    group
         .collections
         .iter()
-        .filter(|collection| collection.priority.is_some())
-    {
-        findings.extend(out_of_range(
-            "collection",
-            &collection.at,
-            collection.priority,
-        ));
-        let kind = collection
-            .kind()
-            .filter(|_| group.is_classic)
-            .map(|kind| kind as u8);
-        let twins = [
-            (
-                priorities.insert((kind, collection.priority), collection),
-                "priority",
-            ),
-            (
-                names
-                    .insert((kind, collection.name.to_lowercase()), collection)
-                    .filter(|_| !collection.name.contains('{')),
-                "name",
-            ),
-        ];
-        for (twin, what) in twins
-            .into_iter()
-            .filter_map(|(twin, what)| Some((twin?, what)))
-        {
-            let message = format!(
-                "the collections {} and {} of {} have the same {what}, so Azure refuses them",
-                quote(&twin.name),
-                quote(&collection.name),
-                quote(group.id.name())
-            );
-            findings.push(
-                Finding::error(&collection.at, message, format!("give each its own {what}"))
-                    .related(&twin.at, "the other"),
-            );
-        }
-        if let Some(odd) = collection
-            .rules
-            .iter()
-            .find(|rule| rule.kind.is_some() && rule.kind != collection.kind())
-        {
-            findings.push(Finding::error(
-                &odd.at,
-                format!(
-                    "the collection {} mixes types of rule, which Azure forbids",
-                    quote(&collection.name)
-                ),
-                "move this rule to a collection of its own type",
-            ));
-        }
-    }
-    findings
+        .filter(|collection| collection.action == action)
+        .map(|collection| collection.rule_type())
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
     use crate::platform::azure::testing::PRIVATE;
+    use crate::testing::Given;
 
-    #[test]
-    fn collections_need_a_priority_of_their_own() {
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/300 a allow https *", "200/300 b allow tcp:22 *"])
-            .errs("a", "same priority");
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/99 a allow https *"])
-            .errs("a", "100 to 65000");
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/300 a allow https *", "201/300 b allow tcp:22 *"])
-            .passes();
+    fn with_policy(lines: &[&str]) -> Given {
+        CHECK.on(PRIVATE).policy(lines)
     }
 
     #[test]
-    fn tied_groups_matter_if_they_can_disagree() {
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/300 a allow https *", "200b/300 b deny https *"])
+    fn collections_of_one_group_need_different_priorities() {
+        with_policy(&["200/300 a allow https *", "200/300 b allow tcp:22 *"])
+            .errs("a", "same priority");
+        with_policy(&["200/300 a allow https *", "201/300 b allow tcp:22 *"]).passes();
+    }
+
+    #[test]
+    fn a_priority_must_be_in_range() {
+        with_policy(&["200/99 a allow https *"]).errs("a", "100 to 65000");
+    }
+
+    #[test]
+    fn tied_groups_are_a_warning_only_if_they_can_disagree() {
+        with_policy(&["200/300 a allow https *", "200b/300 b deny https *"])
             .warns("g200b", "not defined");
-        CHECK
-            .on(PRIVATE)
-            .policy(&["200/300 a allow https *", "200b/300 b deny tcp:22 *"])
+        with_policy(&["200/300 a allow https *", "200b/300 b deny tcp:22 *"])
             .notes("g200b", "not defined");
+    }
+
+    #[test]
+    fn each_fault_of_a_collection_is_a_finding_of_its_own() {
+        let cluster = with_policy(&["200/99 a allow https *", "200/99 a allow https a.io"]);
+        // Both are out of range, and they share their priority and their name.
+        assert_eq!(cluster.findings().len(), 4);
     }
 }

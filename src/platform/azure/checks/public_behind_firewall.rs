@@ -1,10 +1,11 @@
+use super::on_cluster;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::firewall::RuleKind;
-use crate::flows::FlowResult;
-use crate::platform::azure::OnAzure;
-use crate::platform::azure::checks::on_azure;
+use crate::flows::FlowResults;
+use crate::platform::azure::network::AzureCluster;
 use crate::platform::azure::stages;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "azure-public-behind-firewall",
@@ -13,79 +14,84 @@ pub const CHECK: Check = Check {
 Replies to a public balancer's clients follow the default route into a firewall that never saw the request, and are
 dropped. Behind Azure Firewall, `publish` must be `Internal`. This is an error when a supplied route shows it, and a
 warning when only `outboundType: UserDefinedRouting` suggests it.",
-    run: Run::PlatformNetwork(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(
-    &OnAzure {
-        results,
-        cluster,
-        azure,
-        ..
-    }: &OnAzure,
-) -> Vec<Finding> {
-    let through_firewall = results
-        .flows
-        .iter()
-        .map(FlowResult::steps)
-        .filter(|steps| steps.iter().any(|step| step.is_at(&stages::FIREWALL)));
-    let route = through_firewall
-        .flatten()
-        .filter(|step| step.is_at(&stages::ROUTE))
-        .find_map(|step| {
-            step.rule
-                .as_ref()
-                .filter(|rule| rule.origin.kind == RuleKind::DefaultRoute)?
-                .at
-                .as_ref()
-        });
-    let (at, help) = (&cluster.config.publish.at, "write `publish: Internal`");
-    let message = |how| {
-        format!(
-            "the cluster has public balancers, and {how}, which drops the replies to their clients"
-        )
-    };
-    match route {
-        _ if cluster.config.is_internal() || azure.virtual_network.is_empty() => Vec::new(),
-        Some(route) => {
-            vec![
-                Finding::error(at, message("its default route leads to a firewall"), help)
-                    .related(route, "the route"),
-            ]
-        }
-        None if azure.has_own_routing()
-            && results.steps().any(|step| step.is_at(&stages::FIREWALL)) =>
-        {
-            vec![
-                Finding::warning(
-                    at,
-                    message("its own routing probably leads to a firewall"),
-                    help,
-                )
-                .related(&azure.outbound_type.at, "set here"),
-            ]
-        }
-        None => Vec::new(),
+const HELP: &str = "write `publish: Internal`";
+
+fn run(target: &AzureCluster) -> Vec<Finding> {
+    let config = &target.cluster.config;
+    if config.is_internal() || target.azure.virtual_network.is_empty() {
+        return Vec::new();
     }
+    if let Some(route) = default_route_to_firewall(target.results) {
+        let message = message("its default route leads to a firewall");
+        let finding = Finding::error(&config.publish.at, message, HELP);
+        return vec![finding.related(route, "the route")];
+    }
+
+    let reaches_firewall = target
+        .results
+        .steps()
+        .any(|step| step.is_at(&stages::FIREWALL));
+    if target.azure.has_own_routing() && reaches_firewall {
+        let message = message("its own routing probably leads to a firewall");
+        let finding = Finding::warning(&config.publish.at, message, HELP);
+        return vec![finding.related(&target.azure.outbound_type.at, "set here")];
+    }
+    Vec::new()
+}
+
+fn message(evidence: &str) -> String {
+    format!(
+        "the cluster has public balancers, and {evidence}, which drops the replies to their clients"
+    )
+}
+
+/// The place of a default route by which some flow reaches a firewall.
+fn default_route_to_firewall<'r>(results: &'r FlowResults) -> Option<&'r Location> {
+    for result in &results.flows {
+        let steps = result.steps();
+        if !steps.iter().any(|step| step.is_at(&stages::FIREWALL)) {
+            continue;
+        }
+        for rule in steps.iter().filter_map(|step| step.rule.as_ref()) {
+            if rule.origin.kind == RuleKind::DefaultRoute {
+                return rule.at.as_ref();
+            }
+        }
+    }
+    None
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
     use serde_json::json;
 
+    use super::CHECK;
     use crate::platform::azure::testing::{PRIVATE, resource};
+    use crate::testing::Given;
+
+    fn public_cluster() -> Given {
+        CHECK.on(&PRIVATE.replace("Internal", "External"))
+    }
 
     #[test]
-    fn a_route_makes_it_certain() {
-        let public = PRIVATE.replace("Internal", "External");
+    fn user_defined_routing_alone_is_a_warning() {
+        public_cluster().warns("publish", "probably");
+    }
+
+    #[test]
+    fn a_default_route_to_a_firewall_is_an_error() {
         let route =
             json!({"name": "d", "addressPrefix": "0.0.0.0/0", "nextHopType": "VirtualAppliance"});
-        CHECK.on(&public).warns("publish", "probably");
-        CHECK
-            .on(&public)
+        public_cluster()
             .resources(resource("routeTables/t", json!({"routes": [route]})))
             .errs("publish", "default route");
+    }
+
+    #[test]
+    fn a_private_cluster_passes() {
         CHECK.on(PRIVATE).passes();
     }
 }

@@ -1,11 +1,12 @@
 use std::collections::HashSet;
 
+use super::on_cluster;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::firewall::Verdict;
-use crate::platform::azure::OnAzure;
-use crate::platform::azure::checks::on_azure;
+use crate::firewall::{Rule, Verdict};
+use crate::platform::azure::network::AzureCluster;
 use crate::platform::azure::stages;
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "azure-untrusted-inspection",
@@ -13,56 +14,78 @@ pub const CHECK: Check = Check {
     explanation: "\
 A rule with `terminateTLS` signs each server's certificate anew with the firewall's CA. The nodes then need that CA in
 `additionalTrustBundle`, and pods need `additionalTrustBundlePolicy: Always` unless a proxy is set.",
-    run: Run::PlatformNetwork(|results| on_azure(results, run)),
+    run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(
-    &OnAzure {
-        results,
-        cluster,
-        deployment,
-        ..
-    }: &OnAzure,
-) -> Vec<Finding> {
-    let config = &cluster.config;
-    let terms = deployment
-        .resources
-        .effective_policies
-        .iter()
-        .filter(|book| results.pass_through(&book.firewall))
-        .flat_map(|book| &book.groups)
-        .flat_map(|(_, group)| group.rules());
-    let inspecting: HashSet<_> = terms
-        .filter(|(_, terms)| terms.terminates_tls)
-        .map(|(_, terms)| (&terms.at.file.name, terms.at.offset()))
-        .collect();
-    let allowed = results
-        .steps()
-        .filter(|step| step.is_at(&stages::FIREWALL) && step.verdict == Verdict::Allow)
-        .filter_map(|step| step.rule.as_ref());
-    let first = allowed
-        .filter_map(|rule| Some((rule, rule.at.as_ref()?)))
-        .find(|(_, at)| inspecting.contains(&(&at.file.name, at.offset())));
-    let finding = first.filter(|_| config.trust_bundle.is_none() || !config.trusts_bundle_in_pods()).map(|(rule, at)| {
-        let message = format!("{rule} inspects the cluster's TLS, and {} will not trust the firewall's CA", if config.trust_bundle.is_none() { "the nodes" } else { "pods" });
-        Finding::warning(at, message, "put that CA in `additionalTrustBundle`, with `additionalTrustBundlePolicy: Always`; or turn `terminateTLS` off")
-    });
-    Vec::from_iter(finding)
+fn run(target: &AzureCluster) -> Vec<Finding> {
+    let config = &target.cluster.config;
+    let distrusting = if config.trust_bundle.is_none() {
+        "the nodes"
+    } else if !config.trusts_bundle_in_pods() {
+        "pods"
+    } else {
+        return Vec::new();
+    };
+    let Some(rule) = first_inspecting_rule(target) else {
+        return Vec::new();
+    };
+    let Some(at) = &rule.at else {
+        return Vec::new();
+    };
+
+    let message = format!(
+        "{rule} inspects the cluster's TLS, and {distrusting} will not trust the firewall's CA"
+    );
+    let help = "put that CA in `additionalTrustBundle`, with `additionalTrustBundlePolicy: Always`; or \
+         turn `terminateTLS` off";
+    vec![Finding::warning(at, message, help)]
+}
+
+/// The first rule that allows one of the cluster's flows and has `terminateTLS`.
+fn first_inspecting_rule<'a>(target: &AzureCluster<'a>) -> Option<&'a Rule> {
+    // The engine's rules do not have the flag, so they are matched with the written ones by place.
+    let mut inspecting_places = HashSet::new();
+    for policy in &target.network.resources.effective_policies {
+        if target.results.pass_through(&policy.firewall) {
+            let rules = policy.written_rules().filter(|rule| rule.terminates_tls);
+            inspecting_places.extend(rules.map(|rule| file_and_offset(&rule.at)));
+        }
+    }
+
+    for step in target.results.steps() {
+        if step.is_at(&stages::FIREWALL)
+            && step.verdict == Verdict::Allow
+            && let Some(rule) = &step.rule
+            && let Some(at) = &rule.at
+            && inspecting_places.contains(&file_and_offset(at))
+        {
+            return Some(rule);
+        }
+    }
+    None
+}
+
+fn file_and_offset(at: &Location) -> (&str, usize) {
+    (&at.file.name, at.offset())
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::azure::testing::{OPEN, PRIVATE, groups};
+    use crate::platform::azure::testing::{ALLOW_ALL_HTTPS, PRIVATE, groups};
 
     #[test]
-    fn only_when_an_inspecting_rule_carries_a_flow() {
-        let mut policy = groups(&[OPEN]);
+    fn an_inspecting_rule_that_carries_a_flow_is_a_warning() {
+        let mut policy = groups(&[ALLOW_ALL_HTTPS]);
         policy[0]["ruleCollections"][0]["rules"][0]["terminateTLS"] = true.into();
         CHECK
             .on(PRIVATE)
             .resources(policy)
             .warns("p/g900/open/open", "will not trust");
-        CHECK.on(PRIVATE).policy(&[OPEN]).passes();
+    }
+
+    #[test]
+    fn a_rule_without_inspection_passes() {
+        CHECK.on(PRIVATE).policy(&[ALLOW_ALL_HTTPS]).passes();
     }
 }

@@ -1,56 +1,57 @@
-//! One file's Azure resources: ARM replies, az output, a template, Terraform, or AzureFirewallRules.
+//! The Azure resources in one file: ARM replies, az's output, a template, Terraform's output, or
+//! AzureFirewallRules.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::fields::{get_any, is_empty_list, name_of, properties};
 use super::group::RuleCollectionGroup;
-use super::id::{Resource, ResourceId, Resources, fields, key_in, spelled};
-use super::policy::{Appliance, IpGroup, IpGroupMember, Link, Policy};
-use super::template;
-use super::vnet::{Route, Subnet, Table, Vnet};
+use super::id::ResourceId;
+use super::ip_group::{IpGroup, IpGroupMember};
+use super::kind::ResourceKind;
+use super::lists::ResourceLists;
+use super::policy::{AzureFirewall, FirewallPolicy};
+use super::resource::ArmResource;
+use super::route::UserRoute;
+use super::security_rule::SecurityRule;
+use super::vnet::{RouteTableOrNsg, SubnetAssociation, Vnet, VnetSubnet};
+use super::{template, terraform};
+use crate::formats;
 use crate::formats::snapshot::Snapshot;
 use crate::net::{Addresses, parse_range};
-use crate::platform::azure::egress_rules::Object;
-use crate::platform::azure::nsg::SecurityRule;
+use crate::platform::azure::egress_rules::EgressRulesObject;
 use crate::source::json::Json;
 use crate::source::{File, Unreadable};
 
-/// Terraform attaches a route table or an NSG with a resource of its own.
-#[derive(Debug, Clone)]
-pub struct Association {
-    pub subnet: Link,
-    pub route_table: Link,
-    pub nsg: Link,
-}
+/// A JSON file that contains one of these was meant as an export.
+const EXPORT_MARKERS: &[&str] = &[
+    "\"Microsoft.Network/",
+    "/Microsoft.Network/",
+    "\"ruleCollections\"",
+    "\"azurerm_firewall",
+];
 
 #[derive(Debug)]
 pub struct AzureExport {
     pub file: Arc<File>,
     pub snapshot: Option<Arc<Snapshot>>,
+    /// The file is the output of `fix --as json`.
     pub is_proposal: bool,
-    /// A template or a Terraform configuration, which shows only what it manages.
+    /// The file is a template or Terraform's output, which shows only what it manages.
     pub is_partial: bool,
-    /// It deploys a template that is in another file.
+    /// The file deploys a template that is in another file.
     pub has_linked_template: bool,
-    /// It is the export of a policy's groups, and there are none. It cannot say which policy that is.
+    /// The file is the export of a policy's groups, and there are none. It cannot say which policy
+    /// that is.
     pub is_empty_group_list: bool,
     /// The policies whose own export lists no groups.
     pub policies_without_groups: Vec<ResourceId>,
-    pub policies: Resources<Policy>,
-    pub appliances: Resources<Appliance>,
-    pub groups: Resources<RuleCollectionGroup>,
-    pub ip_groups: Resources<IpGroup>,
+    pub resources: ResourceLists,
     pub ip_group_members: Vec<IpGroupMember>,
-    pub vnets: Resources<Vnet>,
-    pub subnets: Resources<Subnet>,
-    pub route_tables: Resources<Table>,
-    pub routes: Resources<Route>,
-    pub nsgs: Resources<Table>,
-    pub security_rules: Resources<SecurityRule>,
-    pub associations: Vec<Association>,
-    /// By name, in lower case.
+    pub associations: Vec<SubnetAssociation>,
+    /// The addresses of each service tag, by the tag's name in lower case.
     pub service_tags: HashMap<String, Addresses>,
-    pub objects: Vec<Arc<Object>>,
+    pub egress_rules: Vec<Arc<EgressRulesObject>>,
 }
 
 impl AzureExport {
@@ -63,266 +64,255 @@ impl AzureExport {
             has_linked_template: false,
             is_empty_group_list: false,
             policies_without_groups: Vec::new(),
-            policies: Vec::new(),
-            appliances: Vec::new(),
-            groups: Vec::new(),
-            ip_groups: Vec::new(),
+            resources: ResourceLists::default(),
             ip_group_members: Vec::new(),
-            vnets: Vec::new(),
-            subnets: Vec::new(),
-            route_tables: Vec::new(),
-            routes: Vec::new(),
-            nsgs: Vec::new(),
-            security_rules: Vec::new(),
             associations: Vec::new(),
             service_tags: HashMap::new(),
-            objects: Vec::new(),
+            egress_rules: Vec::new(),
         }
     }
 
     /// Whether a file that may not parse was meant as an export.
     pub fn looks_like(file: &File) -> bool {
-        let words = [
-            "\"Microsoft.Network/",
-            "/Microsoft.Network/",
-            "\"ruleCollections\"",
-            "\"azurerm_firewall",
-        ];
-        (file.text.trim_start().starts_with(['{', '[']) || file.name.ends_with(".json"))
-            && words.iter().any(|word| file.text.contains(word))
+        let is_json =
+            file.text.trim_start().starts_with(['{', '[']) || file.name.ends_with(".json");
+        is_json
+            && EXPORT_MARKERS
+                .iter()
+                .any(|marker| file.text.contains(marker))
     }
 
-    /// `None` if it is something else.
+    /// Returns `None` if the file is not an Azure export.
     pub fn read(file: &Arc<File>, documents: &[Json]) -> Result<Option<Self>, Unreadable> {
         let mut export = Self::new(file);
-        if matches!(documents, [reply] if is_empty_list(reply) || is_empty_list(reply.get("value")))
-        {
+        let is_export = if is_empty_reply(documents) {
             export.is_empty_group_list = is_named_for_groups(file);
-            return Ok(export.is_empty_group_list.then_some(export));
-        }
-        Ok(export.add_all(documents)?.then_some(export))
+            export.is_empty_group_list
+        } else {
+            export.add_list(documents)?
+        };
+        Ok(if is_export { Some(export) } else { None })
     }
 
-    /// Firewall and NSG rules, as written.
+    /// The number of firewall rules and NSG rules in the file.
     pub fn rule_count(&self) -> usize {
-        let written = self
-            .objects
-            .iter()
-            .flat_map(|object| object.rules())
-            .count();
-        self.groups.iter().flat_map(|group| group.rules()).count()
-            + self.security_rules.len()
-            + written
+        let mut count = self.resources.security_rules.len();
+        for group in &self.resources.groups {
+            count += group.rules().count();
+        }
+        for object in &self.egress_rules {
+            count += object.rules().count();
+        }
+        count
     }
 
+    /// Whether the file has the VNet, one of its subnets, or something attached to one.
     pub fn names_vnet(&self, name: &str) -> bool {
-        let attached = self
-            .route_tables
-            .iter()
-            .chain(&self.nsgs)
-            .flat_map(|table| &table.subnets);
-        let mut ids = self
-            .vnets
-            .iter()
-            .map(|vnet| &vnet.id)
-            .chain(self.subnets.iter().map(|subnet| &subnet.id))
-            .chain(attached);
-        ids.any(|id| {
-            id.names
-                .first()
-                .is_some_and(|vnet| vnet.eq_ignore_ascii_case(name))
-        })
+        let resources = &self.resources;
+        let mut ids = Vec::new();
+        ids.extend(resources.vnets.iter().map(|vnet| &vnet.id));
+        ids.extend(resources.subnets.iter().map(|subnet| &subnet.id));
+        for attached in resources.route_tables.iter().chain(&resources.nsgs) {
+            ids.extend(&attached.subnets);
+        }
+        let mut vnet_names = ids.into_iter().filter_map(|id| id.names.first());
+        vnet_names.any(|vnet_name| vnet_name.eq_ignore_ascii_case(name))
     }
 
-    fn add_all(&mut self, items: &[Json]) -> Result<bool, Unreadable> {
-        let known = items
-            .iter()
-            .map(|item| self.add(item))
-            .collect::<Result<Vec<_>, _>>()?;
-        if !known.contains(&true) {
+    /// Returns whether any of the items was of a kind that is read, as the other `add_` methods do.
+    fn add_list(&mut self, items: &[Json]) -> Result<bool, Unreadable> {
+        let mut has_added = false;
+        let mut first_fragment = None;
+        for item in items {
+            if self.add_document(item)? {
+                has_added = true;
+            } else if !item.has("type") && !item.has("value") {
+                // Other kinds of resource may be in the list, but each says what it is.
+                first_fragment.get_or_insert(item);
+            }
+        }
+        if !has_added {
             return Ok(false);
         }
-        if let Some(page) = items.last().filter(|page| {
-            page.get("nextLink")
-                .text()
-                .is_some_and(|link| !link.is_empty())
-        }) {
-            let help = "export it with az, or put every page, in order, in this one file";
+
+        if let Some(last_page) = items.last()
+            && has_next_page(last_page)
+        {
             return Err(Unreadable::malformed(
-                page.location(&self.file),
+                last_page.location(&self.file),
                 "it is one page of a paged reply, as it has a `nextLink`",
-                help,
+                "export it with az, or put every page, in order, in this one file",
             ));
         }
-        // Other kinds of resource may stand among them, but each says what it is.
-        match items
-            .iter()
-            .zip(known)
-            .find(|(item, known)| !known && !item.has("type") && !item.has("value"))
-        {
-            Some((odd, _)) => Err(Unreadable::malformed(
-                odd.location(&self.file),
+        if let Some(fragment) = first_fragment {
+            return Err(Unreadable::malformed(
+                fragment.location(&self.file),
                 "an entry is not a whole resource",
                 "export it again, with no `--query`",
-            )),
-            None => Ok(true),
+            ));
         }
+        Ok(true)
     }
 
-    fn add(&mut self, json: &Json) -> Result<bool, Unreadable> {
-        let example = json.get("responses").get("200").get("body");
+    /// Adds one resource, or the resources in whatever is wrapped around them.
+    fn add_document(&mut self, json: &Json) -> Result<bool, Unreadable> {
         if let Json::List(items) = json {
-            self.add_all(items)
-        } else if let Some(resources) = crate::formats::terraform::resources(json, "azurerm_") {
+            return self.add_list(items);
+        }
+        if let Some(resources) = formats::terraform::resources(json, terraform::PREFIX) {
             self.is_partial = true;
-            Ok(super::terraform::add(self, &resources))
-        } else if template::is_one(json) {
+            return Ok(terraform::add_resources(self, &resources));
+        }
+        if template::is_template(json) {
             self.is_partial = true;
-            Ok(template::resources(json)?
-                .iter()
-                .filter(|resource| self.add_typed(resource))
-                .count()
-                > 0)
-        } else if json.get("kind").is("proposal") {
+            return self.add_template(json);
+        }
+        if json.get("kind").is("proposal") {
             self.is_proposal = true;
-            self.add_all(json.get("resources").items())
-        } else if !example.is_null() {
-            self.add_all(std::slice::from_ref(example))
-        } else if let Json::List(items) = json.get("value") {
-            self.add_all(items)
-        } else if json
-            .get("values")
-            .items()
+            return self.add_list(json.get("resources").items());
+        }
+        // The examples in Azure's REST specification hold a reply here.
+        let example_reply = json.get("responses").get("200").get("body");
+        if !example_reply.is_null() {
+            return self.add_list(std::slice::from_ref(example_reply));
+        }
+        if let Json::List(page) = json.get("value") {
+            return self.add_list(page);
+        }
+        let tags = json.get("values").items();
+        if tags
             .iter()
-            .any(|tag| fields(tag).has("addressPrefixes"))
+            .any(|tag| properties(tag).has("addressPrefixes"))
         {
-            let tags = json.get("values").items().iter();
-            let addresses = |tag| {
-                fields(tag)
-                    .get("addressPrefixes")
-                    .texts()
-                    .filter_map(parse_range)
-                    .collect()
-            };
-            self.service_tags.extend(tags.map(|tag| {
-                (
-                    tag.get("name").string().to_ascii_lowercase(),
-                    addresses(tag),
-                )
-            }));
-            Ok(true)
-        } else {
-            Ok(self.add_typed(json))
+            self.add_service_tags(tags);
+            return Ok(true);
+        }
+        Ok(self.add_arm_resource(json))
+    }
+
+    fn add_template(&mut self, template: &Json) -> Result<bool, Unreadable> {
+        let mut has_added = false;
+        for resource in template::resources(template)? {
+            has_added |= self.add_arm_resource(&resource);
+        }
+        Ok(has_added)
+    }
+
+    fn add_service_tags(&mut self, tags: &[Json]) {
+        for tag in tags {
+            let name = tag.get("name").string().to_ascii_lowercase();
+            let prefixes = properties(tag).get("addressPrefixes").texts();
+            let addresses = prefixes.filter_map(parse_range).collect();
+            self.service_tags.insert(name, addresses);
         }
     }
 
-    /// Its kind comes from its type, else its id, else its shape.
-    fn add_typed(&mut self, json: &Json) -> bool {
-        let [kind, id] = ["type", "id"].map(|key| json.get(key).string().to_ascii_lowercase());
-        self.has_linked_template |= kind == "microsoft.resources/deployments";
-        let by_id = id
-            .rsplit('/')
-            .nth(1)
-            .filter(|_| id.contains("/microsoft.network/") && json.entries().len() > 2);
-        let by_shape = || {
-            let shapes = [
-                ("ruleCollections", "rulecollectiongroups"),
-                ("securityRules", "networksecuritygroups"),
-            ];
-            let by_key = shapes
-                .into_iter()
-                .find(|(key, _)| fields(json).has(key))
-                .map(|(_, kind)| kind);
-            by_key.or(RuleCollectionGroup::is_one(json).then_some("azurefirewalls"))
-        };
-        let kind = kind
-            .strip_prefix("microsoft.network/")
-            .and_then(|path| path.rsplit('/').next())
-            .or(by_id)
-            .or_else(by_shape);
-        kind.is_some_and(|kind| self.add_resource(kind, ResourceId::of(json), json))
-    }
-
-    /// `kind` is the last part of ARM's type, in lower case.
-    pub fn add_resource(&mut self, kind: &str, id: ResourceId, json: &Json) -> bool {
-        let (file, own) = (&Arc::clone(&self.file), fields(json));
-        let list = |keys: &[&str]| own.get(key_in(own, keys));
-        let children = match kind {
-            "virtualnetworks" => Some(("subnets", list(&["subnets", "subnet"]))),
-            "routetables" => Some(("routes", list(&["routes", "route"]))),
-            "networksecuritygroups" => {
-                Some(("securityrules", list(&["securityRules", "security_rule"])))
-            }
-            _ => None,
-        };
-        for (kind, child) in children
-            .iter()
-            .flat_map(|(kind, list)| list.items().iter().map(move |child| (kind, child)))
-        {
-            self.add_resource(
-                kind,
-                id.child(spelled(child.get("name")).unwrap_or("(no name)")),
-                child,
-            );
+    fn add_arm_resource(&mut self, json: &Json) -> bool {
+        if json.get("type").is(template::DEPLOYMENT_TYPE) {
+            self.has_linked_template = true;
         }
-        let table = || Table::read(json, children.map_or(&Json::Null, |(_, list)| list));
-        match kind {
-            "firewallpolicies" => {
-                // Terraform's copy of this list is made before the groups are, so it is empty whatever the policy holds.
-                if !self.is_partial && is_empty_list(own.get("ruleCollectionGroups")) {
-                    self.policies_without_groups.push(id.clone());
-                }
-                self.policies
-                    .push(Resource::new(id, json, file, Policy::read(json)));
-            }
-            "rulecollectiongroups" => self.groups.push(Resource::new(
-                id,
-                json,
-                file,
-                RuleCollectionGroup::read(json, false, file),
-            )),
-            "azurefirewalls" => {
-                let classic = RuleCollectionGroup::read(json, true, file);
-                self.appliances.extend(
-                    (!classic.is_addition)
-                        .then(|| Resource::new(id.clone(), json, file, Appliance::read(json))),
-                );
-                self.groups.extend(
-                    (!classic.collections.is_empty())
-                        .then(|| Resource::new(id, json, file, classic)),
-                );
-            }
-            "ipgroups" => self
-                .ip_groups
-                .push(Resource::new(id, json, file, IpGroup::read(json))),
-            "virtualnetworks" => self
-                .vnets
-                .push(Resource::new(id, json, file, Vnet::read(json))),
-            "subnets" => self
-                .subnets
-                .push(Resource::new(id, json, file, Subnet::read(json))),
-            "routetables" => self
-                .route_tables
-                .push(Resource::new(id, json, file, table())),
-            "routes" => self
-                .routes
-                .push(Resource::new(id, json, file, Route::read(json))),
-            "networksecuritygroups" => self.nsgs.push(Resource::new(id, json, file, table())),
-            "securityrules" => {
-                self.security_rules
-                    .push(Resource::new(id, json, file, SecurityRule::read(json)))
-            }
-            _ => return false,
-        }
+        let Some(kind) = ResourceKind::of(json) else {
+            return false;
+        };
+        self.push(kind, ResourceId::of(json), json);
         true
     }
+
+    /// Reads a resource, and the child resources that are written inside it.
+    pub(super) fn push(&mut self, kind: ResourceKind, id: ResourceId, json: &Json) {
+        let file = &Arc::clone(&self.file);
+        match kind {
+            ResourceKind::FirewallPolicy => self.push_policy(id, json),
+            ResourceKind::Firewall => self.push_firewall(id, json),
+            ResourceKind::RuleCollectionGroup => {
+                let group = RuleCollectionGroup::read(json, file);
+                let resource = ArmResource::new(id, json, file, group);
+                self.resources.groups.push(resource);
+            }
+            ResourceKind::IpGroup => {
+                let resource = ArmResource::new(id, json, file, IpGroup::read(json));
+                self.resources.ip_groups.push(resource);
+            }
+            ResourceKind::Vnet => {
+                let subnets = get_any(properties(json), &["subnets", "subnet"]);
+                self.push_children(ResourceKind::Subnet, &id, subnets);
+                let resource = ArmResource::new(id, json, file, Vnet::read(json));
+                self.resources.vnets.push(resource);
+            }
+            ResourceKind::Subnet => {
+                let resource = ArmResource::new(id, json, file, VnetSubnet::read(json));
+                self.resources.subnets.push(resource);
+            }
+            ResourceKind::RouteTable => {
+                let routes = get_any(properties(json), &["routes", "route"]);
+                self.push_children(ResourceKind::Route, &id, routes);
+                let table = RouteTableOrNsg::read(json, routes);
+                let resource = ArmResource::new(id, json, file, table);
+                self.resources.route_tables.push(resource);
+            }
+            ResourceKind::Route => {
+                let resource = ArmResource::new(id, json, file, UserRoute::read(json));
+                self.resources.routes.push(resource);
+            }
+            ResourceKind::Nsg => {
+                let rules = get_any(properties(json), &["securityRules", "security_rule"]);
+                self.push_children(ResourceKind::SecurityRule, &id, rules);
+                let nsg = RouteTableOrNsg::read(json, rules);
+                let resource = ArmResource::new(id, json, file, nsg);
+                self.resources.nsgs.push(resource);
+            }
+            ResourceKind::SecurityRule => {
+                let resource = ArmResource::new(id, json, file, SecurityRule::read(json));
+                self.resources.security_rules.push(resource);
+            }
+        }
+    }
+
+    fn push_children(&mut self, kind: ResourceKind, parent: &ResourceId, children: &Json) {
+        for child in children.items() {
+            self.push(kind, parent.child(name_of(child)), child);
+        }
+    }
+
+    fn push_policy(&mut self, id: ResourceId, json: &Json) {
+        // Terraform records this list before it creates the groups, so there it is always empty.
+        if !self.is_partial && is_empty_list(properties(json).get("ruleCollectionGroups")) {
+            self.policies_without_groups.push(id.clone());
+        }
+        let resource = ArmResource::new(id, json, &self.file, FirewallPolicy::read(json));
+        self.resources.policies.push(resource);
+    }
+
+    fn push_firewall(&mut self, id: ResourceId, json: &Json) {
+        let classic_rules = RuleCollectionGroup::read_classic(json, &self.file);
+        // A proposal gives only the collections to add, and says nothing about the firewall.
+        if !classic_rules.is_addition {
+            let firewall = AzureFirewall::read(json);
+            let resource = ArmResource::new(id.clone(), json, &self.file, firewall);
+            self.resources.firewalls.push(resource);
+        }
+        if !classic_rules.collections.is_empty() {
+            let resource = ArmResource::new(id, json, &self.file, classic_rules);
+            self.resources.groups.push(resource);
+        }
+    }
 }
 
-fn is_empty_list(json: &Json) -> bool {
-    matches!(json, Json::List(items) if items.is_empty())
+/// Whether the whole file is `[]` or `{"value": []}`.
+fn is_empty_reply(documents: &[Json]) -> bool {
+    let [reply] = documents else {
+        return false;
+    };
+    is_empty_list(reply) || is_empty_list(reply.get("value"))
 }
 
-/// An empty export does not say what it lists, so the file's name must. Many other things are called groups too.
+fn has_next_page(page: &Json) -> bool {
+    let link = page.get("nextLink").text().unwrap_or_default();
+    !link.is_empty()
+}
+
+/// An empty export does not say what it lists, so its file name must. The word `groups` in a
+/// longer name is not enough, because IP groups and resource groups have it too.
 fn is_named_for_groups(file: &File) -> bool {
     let name = file.base_name();
     let Some(stem) = name.strip_suffix(".json") else {
@@ -332,9 +322,8 @@ fn is_named_for_groups(file: &File) -> bool {
         return false;
     }
     let letters = stem.replace(|c: char| !c.is_ascii_alphabetic(), "");
+    let mut words = stem.split(['-', '_', '.']);
     ["groups", "firewallgroups", "policygroups"].contains(&letters.as_str())
         || letters.contains("rulecollection")
-        || stem
-            .split(['-', '_', '.'])
-            .any(|word| word == "rcg" || word == "rcgs")
+        || words.any(|word| word == "rcg" || word == "rcgs")
 }

@@ -1,168 +1,197 @@
-//! Rule collection groups, and the collections in them. A classic firewall's collections count as one group.
+//! Rule collection groups, and the collections in them.
 
 use std::sync::Arc;
 
-use super::id::{Named, fields, key_in};
+use super::fields::{is_unknown, key_in_use, properties};
+use super::resource::{ArmResource, Named};
 use super::rule_spec::{RuleSpec, RuleType};
 use crate::firewall::Action;
 use crate::source::json::Json;
 use crate::source::{Doubts, File};
 
-/// Where collections stand: in a policy, on a classic firewall, and in Terraform.
-const LISTS: [(&str, Option<RuleType>); 7] = [
+/// The keys under which collections are listed, each with the type of rule that the key implies.
+const COLLECTION_LISTS: [(&str, Option<RuleType>); 7] = [
+    // In a policy's group, each rule states its own type.
     ("ruleCollections", None),
+    // On a firewall with classic rules.
     ("natRuleCollections", Some(RuleType::Nat)),
     ("networkRuleCollections", Some(RuleType::Network)),
     ("applicationRuleCollections", Some(RuleType::Application)),
+    // In Terraform.
     ("nat_rule_collection", Some(RuleType::Nat)),
     ("network_rule_collection", Some(RuleType::Network)),
     ("application_rule_collection", Some(RuleType::Application)),
 ];
 
+/// A policy's group, or all the collections of a firewall that has classic rules.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct RuleCollectionGroup {
-    /// `None` if it could not be read, or for classic rules.
+    /// `None` if it could not be read, and for classic rules.
     pub priority: Option<i64>,
     pub is_classic: bool,
     /// In order of priority.
-    pub collections: Vec<Named<Collection>>,
-    /// Why its rules may not apply as they stand.
+    pub collections: Vec<Named<RuleCollection>>,
+    /// Why the group's rules may not apply as they are written.
     pub doubts: Doubts,
-    /// It holds only collections to add to the group of the same id.
+    /// It holds only collections to add to the group with the same id.
     pub is_addition: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Collection {
+pub struct RuleCollection {
+    /// `None` if it could not be read.
     pub priority: Option<i64>,
     pub action: Action,
     pub rules: Vec<Named<RuleSpec>>,
+    /// Why the collection's rules may not apply as they are written.
     pub doubts: Doubts,
 }
 
 impl RuleCollectionGroup {
-    pub fn is_one(resource: &Json) -> bool {
-        LISTS.iter().any(|(key, _)| fields(resource).has(key))
+    pub fn has_collections(resource: &Json) -> bool {
+        let fields = properties(resource);
+        COLLECTION_LISTS.iter().any(|(key, _)| fields.has(key))
     }
 
-    pub fn read(resource: &Json, is_classic: bool, file: &Arc<File>) -> Self {
-        let (group, mut doubts) = (fields(resource), Doubts::default());
-        let priority = if is_classic {
-            None
-        } else {
-            doubts.one(group, "priority", None, |text| text.parse().ok())
+    /// Reads a policy's group.
+    pub fn read(resource: &Json, file: &Arc<File>) -> Self {
+        let mut group = Self::default();
+        group.priority = read_priority(properties(resource), &mut group.doubts);
+        group.read_contents(resource, file);
+        group
+    }
+
+    /// Reads the classic rules of a firewall.
+    pub fn read_classic(firewall: &Json, file: &Arc<File>) -> Self {
+        let mut group = Self {
+            is_classic: true,
+            ..Self::default()
         };
+        group.read_contents(firewall, file);
+        group
+    }
+
+    fn read_contents(&mut self, resource: &Json, file: &Arc<File>) {
         if resource.has("condition") {
-            doubts
-                .0
-                .push("whether its group is deployed is not known".to_owned());
+            let doubt = "whether its group is deployed is not known";
+            self.doubts.0.push(doubt.to_owned());
         }
-        if group.get("provisioningState").is("Failed") {
-            doubts.0.push(
-                "its last update failed, so the firewall may be running other rules".to_owned(),
-            );
+        if properties(resource).get("provisioningState").is("Failed") {
+            let doubt = "its last update failed, so the firewall may be running other rules";
+            self.doubts.0.push(doubt.to_owned());
         }
-        let mut collections = Vec::new();
-        for (key, kind) in LISTS {
-            let mut unread = Doubts::default();
-            let list = unread.each(group, key, |_, each| {
-                Some(Collection::read(each, kind, file))
-            });
-            collections.extend(list.known);
-            collections.extend(
-                list.open.then(|| {
-                    Named::new(resource, file, Collection::unknown(resource, unread, file))
-                }),
-            );
-        }
-        if matches!(group, Json::Unknown(_)) {
-            let why = Doubts(vec![
-                "its `properties` are known only at deployment".to_owned(),
-            ]);
-            collections.push(Named::new(
-                resource,
-                file,
-                Collection::unknown(resource, why, file),
-            ));
-        }
-        let is_addition = resource.get("addToExisting").is_true();
-        Self {
-            priority,
-            is_classic,
-            collections: Vec::new(),
-            doubts,
-            is_addition,
-        }
-        .with(collections)
+        self.is_addition = resource.get("addToExisting").is_true();
+        self.add_collections(read_collections(resource, file));
     }
 
-    pub fn with(mut self, more: impl IntoIterator<Item = Named<Collection>>) -> Self {
-        self.collections.extend(more);
+    pub fn add_collections(&mut self, collections: Vec<Named<RuleCollection>>) {
+        self.collections.extend(collections);
         self.collections
-            .sort_by_key(|collection| (collection.priority, collection.kind()));
-        self
+            .sort_by_key(|collection| (collection.priority, collection.rule_type()));
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = (&Named<Collection>, &Named<RuleSpec>)> {
+    pub fn rules(&self) -> impl Iterator<Item = &Named<RuleSpec>> {
         self.collections
             .iter()
-            .flat_map(|collection| collection.rules.iter().map(move |rule| (collection, rule)))
+            .flat_map(|collection| &collection.rules)
     }
 }
 
-impl Collection {
-    pub fn read(resource: &Json, kind: Option<RuleType>, file: &Arc<File>) -> Named<Self> {
-        let (collection, mut doubts, mut unread) =
-            (fields(resource), Doubts::default(), Doubts::default());
-        let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
-            "allow" | "dnat" | "snat" => Some(Action::Allow),
-            "deny" => Some(Action::Deny),
-            _ => None,
+impl ArmResource<RuleCollectionGroup> {
+    /// Whether it is a policy's group whose id does not say which policy that is.
+    pub fn names_no_policy(&self) -> bool {
+        !self.is_classic && !self.id.has_parent()
+    }
+}
+
+fn read_collections(resource: &Json, file: &Arc<File>) -> Vec<Named<RuleCollection>> {
+    let fields = properties(resource);
+    let mut collections = Vec::new();
+    for (key, rule_type) in COLLECTION_LISTS {
+        let mut list_doubts = Doubts::default();
+        let list = list_doubts.each(fields, key, |_, collection| {
+            Some(RuleCollection::read(collection, rule_type, file))
+        });
+        collections.extend(list.known);
+        if list.open {
+            collections.push(RuleCollection::unknown(resource, list_doubts, file));
+        }
+    }
+    if is_unknown(fields) {
+        let doubt = "its `properties` are known only at deployment";
+        let doubts = Doubts(vec![doubt.to_owned()]);
+        collections.push(RuleCollection::unknown(resource, doubts, file));
+    }
+    collections
+}
+
+impl RuleCollection {
+    /// `rule_type` is given for the formats in which a rule does not state its type.
+    pub fn read(json: &Json, mut rule_type: Option<RuleType>, file: &Arc<File>) -> Named<Self> {
+        let fields = properties(json);
+        let mut doubts = Doubts::default();
+        let action = read_action(fields, &mut doubts);
+        let priority = read_priority(fields, &mut doubts);
+        let collection_type = fields.get("ruleCollectionType");
+        if rule_type.is_none() && collection_type.is("FirewallPolicyNatRuleCollection") {
+            rule_type = Some(RuleType::Nat);
+        }
+
+        let mut list_doubts = Doubts::default();
+        let key = key_in_use(fields, &["rules", "rule"]);
+        let list = list_doubts.each(fields, key, |_, rule| {
+            Some(Named::new(rule, file, RuleSpec::read(rule, rule_type)))
+        });
+        let mut rules = list.known;
+        // A damaged collection that shows no rules may still have some.
+        if list.open || (rules.is_empty() && !doubts.is_empty()) {
+            rules.push(Named::new(json, file, RuleSpec::unknown(list_doubts)));
+        }
+
+        let collection = Self {
+            priority,
+            action,
+            rules,
+            doubts,
         };
-        let action = match collection.get("action") {
-            action @ Json::Map(_) => doubts.one(action, "type", None, parse),
-            _ => doubts.one(collection, "action", None, parse),
-        };
-        let priority = doubts.one(collection, "priority", None, |text| text.parse().ok());
-        let kind = kind.or(collection
-            .get("ruleCollectionType")
-            .is("FirewallPolicyNatRuleCollection")
-            .then_some(RuleType::Nat));
-        let rule =
-            |_: &mut Doubts, rule: &Json| Some(Named::new(rule, file, RuleSpec::read(rule, kind)));
-        let mut rules = unread.each(collection, key_in(collection, &["rules", "rule"]), rule);
-        rules.known.extend(
-            (rules.open || !doubts.is_empty() && rules.known.is_empty())
-                .then(|| Named::new(resource, file, RuleSpec::unknown(unread))),
-        );
-        Named::new(
-            resource,
-            file,
-            Self {
-                priority,
-                action: action.unwrap_or(Action::Opaque),
-                rules: rules.known,
-                doubts,
-            },
-        )
+        Named::new(json, file, collection)
     }
 
     /// Stands for a list of collections that could not be read.
-    fn unknown(group: &Json, doubts: Doubts, file: &Arc<File>) -> Self {
-        Self {
+    fn unknown(group: &Json, doubts: Doubts, file: &Arc<File>) -> Named<Self> {
+        let rule = RuleSpec::unknown(Doubts::default());
+        let collection = Self {
             priority: None,
             action: Action::Opaque,
-            rules: vec![Named::new(
-                group,
-                file,
-                RuleSpec::unknown(Doubts::default()),
-            )],
+            rules: vec![Named::new(group, file, rule)],
             doubts,
-        }
+        };
+        Named::new(group, file, collection)
     }
 
-    /// That of its first rule.
-    pub fn kind(&self) -> Option<RuleType> {
-        self.rules.iter().find_map(|rule| rule.kind)
+    /// The type of its first rule. Azure allows only one type in a collection.
+    pub fn rule_type(&self) -> Option<RuleType> {
+        self.rules.iter().find_map(|rule| rule.rule_type)
+    }
+}
+
+fn read_priority(fields: &Json, doubts: &mut Doubts) -> Option<i64> {
+    doubts.one(fields, "priority", None, |text| text.parse().ok())
+}
+
+/// ARM writes `{"type": "Allow"}`, and Terraform writes just `"Allow"`.
+fn read_action(fields: &Json, doubts: &mut Doubts) -> Action {
+    let action = match fields.get("action") {
+        object @ Json::Map(_) => doubts.one(object, "type", None, parse_action),
+        _ => doubts.one(fields, "action", None, parse_action),
+    };
+    action.unwrap_or(Action::Opaque)
+}
+
+fn parse_action(text: &str) -> Option<Action> {
+    match text.to_ascii_lowercase().as_str() {
+        "allow" | "dnat" | "snat" => Some(Action::Allow),
+        "deny" => Some(Action::Deny),
+        _ => None,
     }
 }

@@ -1,242 +1,234 @@
-//! How resources are named, and tied together across files.
+//! Resource ids, which tie resources together across files.
 
-use std::sync::Arc;
-
-use super::template::UNRESOLVED;
+use super::fields::{get_any, has_unresolved_part, is_unknown, partial_text};
 use crate::source::json::Json;
-use crate::source::{File, Location};
 
-/// Templates and plans give only part of an id, so each part of the scope may be missing.
+/// Templates and plans give only part of an id, so the subscription and the resource group may be
+/// missing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ResourceId {
     pub subscription: Option<String>,
     pub resource_group: Option<String>,
-    /// Those of its parents, and last its own.
+    /// The names of the resource's parents, followed by its own.
     pub names: Vec<String>,
 }
 
 impl ResourceId {
-    /// From a full id, or from bare names with `/` between.
+    /// Parses a full id, or bare names with `/` between them.
     pub fn parse(text: &str) -> Self {
-        let parts: Vec<_> = text.split('/').filter(|part| !part.is_empty()).collect();
-        let place = |word: &str| {
-            parts
-                .iter()
-                .position(|part| part.eq_ignore_ascii_case(word))
-                .filter(|_| text.starts_with('/'))
-        };
-        // A part that a template or a placeholder leaves open says nothing.
-        let after = |word| {
-            parts
-                .get(place(word)? + 1)
-                .filter(|part| !part.contains('{'))
-                .map(ToString::to_string)
-        };
-        let names = match place("providers") {
-            Some(start) => parts
-                .iter()
-                .skip(start + 3)
-                .step_by(2)
-                .map(ToString::to_string)
-                .collect(),
-            None => parts.iter().map(ToString::to_string).collect(),
+        let segments: Vec<&str> = text.split('/').filter(|part| !part.is_empty()).collect();
+        if !text.starts_with('/') {
+            return Self {
+                names: segments.into_iter().map(str::to_owned).collect(),
+                ..Self::default()
+            };
+        }
+
+        let names = match segments_after(&segments, "providers") {
+            // The provider's name comes first, and then a type before each name.
+            Some(path) => path.iter().skip(2).step_by(2).copied().collect(),
+            None => segments.clone(),
         };
         Self {
-            subscription: after("subscriptions"),
-            resource_group: after("resourceGroups"),
-            names,
+            subscription: scope_name(&segments, "subscriptions"),
+            resource_group: scope_name(&segments, "resourceGroups"),
+            names: names.into_iter().map(str::to_owned).collect(),
         }
     }
 
-    /// From a reference: `{"id": …}`, or the id itself.
-    pub fn linked(link: &Json) -> Option<Self> {
-        spelled(if link.has("id") { link.get("id") } else { link })
-            .filter(|text| !text.is_empty())
-            .map(Self::parse)
+    /// Reads a reference to a resource, which is `{"id": …}` or the id itself.
+    pub fn from_reference(reference: &Json) -> Option<Self> {
+        let text = partial_text(id_in_reference(reference))?;
+        if text.is_empty() {
+            return None;
+        }
+        Some(Self::parse(text))
     }
 
+    /// The id of a resource, or as much of it as the resource's other fields give.
     pub fn of(resource: &Json) -> Self {
-        let group = || {
-            resource
-                .get("resourceGroupName")
-                .text()
-                .or(resource.get("resourceGroup").text())
-                .map(str::to_owned)
-        };
-        let named = || Self {
-            resource_group: group(),
-            ..Self::parse(spelled(resource.get("name")).unwrap_or_default())
-        };
-        resource
-            .get("id")
+        if let Some(id) = resource.get("id").text()
+            && id.starts_with('/')
+        {
+            return Self::parse(id);
+        }
+        let name = partial_text(resource.get("name")).unwrap_or_default();
+        let resource_group = resource
+            .get("resourceGroupName")
             .text()
-            .filter(|id| id.starts_with('/'))
-            .map_or_else(named, Self::parse)
+            .or(resource.get("resourceGroup").text());
+        Self {
+            resource_group: resource_group.map(str::to_owned),
+            ..Self::parse(name)
+        }
     }
 
     pub fn name(&self) -> &str {
         self.names.last().map_or("", String::as_str)
     }
 
+    /// Azure ignores letter case in names.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name().eq_ignore_ascii_case(name)
+    }
+
+    /// The names with `/` between them, such as `policy/group`.
+    pub fn path(&self) -> String {
+        self.names.join("/")
+    }
+
+    pub fn has_parent(&self) -> bool {
+        self.names.len() > 1
+    }
+
     pub fn parent(&self) -> Option<Self> {
-        let (_, names) = self
-            .names
-            .split_last()
-            .filter(|(_, names)| !names.is_empty())?;
-        Some(Self {
-            names: names.to_vec(),
-            ..self.clone()
-        })
+        if !self.has_parent() {
+            return None;
+        }
+        let mut parent = self.clone();
+        parent.names.pop();
+        Some(parent)
     }
 
     pub fn child(&self, name: &str) -> Self {
-        Self {
-            names: self
-                .names
-                .iter()
-                .cloned()
-                .chain([name.to_owned()])
-                .collect(),
-            ..self.clone()
-        }
+        let mut child = self.clone();
+        child.names.push(name.to_owned());
+        child
     }
 
-    /// In any letter case, as Azure compares them.
+    /// Whether the two ids agree in all the parts that both have.
     pub fn may_be(&self, other: &Self) -> bool {
-        let agree = |a: &Option<String>, b: &Option<String>| {
-            a.as_ref()
-                .zip(b.as_ref())
-                .is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
-        };
-        self.names.len() == other.names.len()
-            && self
-                .names
-                .iter()
-                .zip(&other.names)
-                .all(|(a, b)| a.eq_ignore_ascii_case(b))
-            && agree(&self.subscription, &other.subscription)
-            && agree(&self.resource_group, &other.resource_group)
+        are_same_names(&self.names, &other.names) && self.may_share_scope_with(other)
     }
 
-    /// The full id of a resource of `kind` in the same resource group, with placeholders for what is not known.
-    pub fn sibling(&self, kind: &str, name: &str) -> String {
+    pub fn may_be_child_of(&self, parent: &Self) -> bool {
+        let Some((_, parent_names)) = self.names.split_last() else {
+            return false;
+        };
+        self.has_parent()
+            && are_same_names(parent_names, &parent.names)
+            && self.may_share_scope_with(parent)
+    }
+
+    fn may_share_scope_with(&self, other: &Self) -> bool {
+        may_be_same_name(&self.subscription, &other.subscription)
+            && may_be_same_name(&self.resource_group, &other.resource_group)
+    }
+
+    /// The full id of another network resource in the same resource group, with placeholders for
+    /// the parts that are not known.
+    pub fn sibling(&self, resource_type: &str, name: &str) -> String {
         let subscription = self.subscription.as_deref().unwrap_or("{subscription}");
         let group = self.resource_group.as_deref().unwrap_or("{resourceGroup}");
-        format!(
-            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/{kind}/{name}"
-        )
+        let scope = format!("/subscriptions/{subscription}/resourceGroups/{group}");
+        format!("{scope}/providers/Microsoft.Network/{resource_type}/{name}")
     }
 }
 
-/// A name as written. One that a template leaves open is still the same name wherever it is used.
-pub fn spelled<'j>(name: &'j Json) -> Option<&'j str> {
-    if let Json::Unknown(why) = name {
-        why.strip_prefix(UNRESOLVED)
-    } else {
-        name.text()
+fn segments_after<'s, 't>(segments: &'s [&'t str], keyword: &str) -> Option<&'s [&'t str]> {
+    let index = segments
+        .iter()
+        .position(|segment| segment.eq_ignore_ascii_case(keyword))?;
+    segments.get(index + 1..)
+}
+
+/// The subscription or the resource group, unless a template or a placeholder leaves it open.
+fn scope_name(segments: &[&str], keyword: &str) -> Option<String> {
+    let name = *segments_after(segments, keyword)?.first()?;
+    if has_unresolved_part(name) {
+        return None;
+    }
+    Some(name.to_owned())
+}
+
+fn are_same_names(first: &[String], second: &[String]) -> bool {
+    let mut pairs = first.iter().zip(second);
+    first.len() == second.len() && pairs.all(|(a, b)| a.eq_ignore_ascii_case(b))
+}
+
+fn may_be_same_name(first: &Option<String>, second: &Option<String>) -> bool {
+    match (first, second) {
+        (Some(first), Some(second)) => first.eq_ignore_ascii_case(second),
+        _ => true,
     }
 }
 
-/// ARM wraps a resource's fields in `properties`; az and Terraform do not.
-pub fn fields<'j, 'a>(resource: &'j Json<'a>) -> &'j Json<'a> {
-    if resource.has("properties") {
-        resource.get("properties")
-    } else {
-        resource
+fn id_in_reference<'j, 'a>(reference: &'j Json<'a>) -> &'j Json<'a> {
+    match reference.get("id") {
+        Json::Null => reference,
+        id => id,
     }
 }
 
-/// The first of `keys` that is set, since each form has its own word for some fields.
-pub fn key_in<'k>(object: &Json, keys: &[&'k str]) -> &'k str {
-    let is_set = |key: &&str| {
-        !matches!(object.get(key), Json::Null) && *object.get(key) != Json::List(Vec::new())
-    };
-    keys.iter()
-        .copied()
-        .find(is_set)
-        .or(keys.first().copied())
-        .unwrap_or_default()
+/// A field that may refer to another resource.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Reference {
+    #[default]
+    Unset,
+    To(ResourceId),
+    /// The field is set, but its value is known only at deployment.
+    Unknown,
 }
 
-/// Something with a name in a file. Two are equal if they say the same, wherever they stand.
-#[derive(Debug, Clone)]
-pub struct Named<T> {
-    pub name: String,
-    pub at: Location,
-    pub value: T,
-}
-
-impl<T> Named<T> {
-    pub fn new(json: &Json, file: &Arc<File>, value: T) -> Self {
-        let name = spelled(json.get("name")).unwrap_or("(no name)").to_owned();
-        Self {
-            at: json.location(file).named(&name),
-            name,
-            value,
+impl Reference {
+    /// `keys` are the names that the formats have for the field.
+    pub fn read(object: &Json, keys: &[&str]) -> Self {
+        let reference = get_any(object, keys);
+        // A template's `reference()` reads from a deployed resource, so it names nothing here.
+        if let Some(id) = ResourceId::from_reference(reference)
+            && !id.name().starts_with("{reference")
+        {
+            return Self::To(id);
+        }
+        if is_unknown(id_in_reference(reference)) {
+            Self::Unknown
+        } else {
+            Self::Unset
         }
     }
-}
 
-impl<T: PartialEq> PartialEq for Named<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.name.eq_ignore_ascii_case(&other.name) && self.value == other.value
+    pub fn id(&self) -> Option<&ResourceId> {
+        match self {
+            Self::To(id) => Some(id),
+            Self::Unset | Self::Unknown => None,
+        }
     }
-}
 
-impl<T> std::ops::Deref for Named<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.value
+    pub fn is_set(&self) -> bool {
+        *self != Self::Unset
     }
-}
 
-#[derive(Debug)]
-pub struct Resource<T> {
-    pub id: ResourceId,
-    pub at: Location,
-    pub value: T,
-}
-
-impl<T> Resource<T> {
-    pub fn new(id: ResourceId, json: &Json, file: &Arc<File>, value: T) -> Arc<Self> {
-        Arc::new(Self {
-            at: json.location(file).named(id.name()),
-            id,
-            value,
-        })
+    /// Whether it names a resource that may be `id`.
+    pub fn points_to(&self, id: &ResourceId) -> bool {
+        self.id().is_some_and(|target| target.may_be(id))
     }
-}
-
-impl<T> std::ops::Deref for Resource<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.value
-    }
-}
-
-pub type Resources<T> = Vec<Arc<Resource<T>>>;
-
-pub fn find<'r, T>(all: &'r Resources<T>, id: &ResourceId) -> Option<&'r Arc<Resource<T>>> {
-    all.iter().find(|each| each.id.may_be(id))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn group_id() -> ResourceId {
+        ResourceId::parse(
+            "/subscriptions/s/resourcegroups/Hub/providers/Microsoft.Network\
+             /firewallPolicies/P/ruleCollectionGroups/g",
+        )
+    }
+
     #[test]
-    fn a_full_id_matches_its_bare_names() {
-        let full = ResourceId::parse(
-            "/subscriptions/s/resourcegroups/Hub/providers/Microsoft.Network/firewallPolicies/P/ruleCollectionGroups/g",
+    fn a_full_id_matches_its_bare_names_in_any_case() {
+        let policy = ResourceId::parse("p");
+        assert!(group_id().may_be(&ResourceId::parse("p/G")));
+        assert!(group_id().parent().unwrap().may_be(&policy));
+        assert!(group_id().may_be_child_of(&policy));
+    }
+
+    #[test]
+    fn the_same_name_in_another_resource_group_does_not_match() {
+        let other_policy = ResourceId::parse(
+            "/resourceGroups/other/providers/Microsoft.Network/firewallPolicies/p",
         );
-        assert!(
-            full.may_be(&ResourceId::parse("p/G"))
-                && full.parent().unwrap().may_be(&ResourceId::parse("p"))
-        );
-        assert!(!full.parent().unwrap().may_be(&ResourceId::parse(
-            "/resourceGroups/other/providers/Microsoft.Network/firewallPolicies/p"
-        )));
+        assert!(!group_id().parent().unwrap().may_be(&other_policy));
+        assert!(!group_id().may_be_child_of(&other_policy));
     }
 }

@@ -1,9 +1,11 @@
 //! Peerings, by which a VNet reaches the hub that holds its firewall.
 
+use std::fmt;
+
 use ipnet::IpNet;
 
-use super::id::fields;
-use super::vnet::{Vnet, prefixes};
+use super::fields::properties;
+use super::vnet::{Vnet, read_prefixes};
 use crate::diagnostic::prose::quote;
 use crate::net::Addresses;
 use crate::source::json::Json;
@@ -11,15 +13,15 @@ use crate::source::json::Json;
 #[derive(Debug, PartialEq)]
 pub struct Peering {
     name: String,
-    /// The other VNet's ranges. Empty if the export does not give them.
-    pub ranges: Vec<IpNet>,
-    state: State,
+    /// The other VNet's ranges. It is empty if the export does not give them.
+    pub remote_ranges: Vec<IpNet>,
+    state: PeeringState,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum State {
+enum PeeringState {
     Connected,
-    /// The other VNet has not made its half yet.
+    /// The other VNet has not created its half yet.
     Initiated,
     /// The other VNet has deleted its half.
     Disconnected,
@@ -27,67 +29,89 @@ enum State {
 
 impl Peering {
     pub fn read(resource: &Json) -> Self {
-        let peering = fields(resource);
+        let peering = properties(resource);
         let state = match peering.get("peeringState") {
-            state if state.is("Initiated") => State::Initiated,
-            state if state.is("Disconnected") => State::Disconnected,
-            _ => State::Connected,
+            state if state.is("Initiated") => PeeringState::Initiated,
+            state if state.is("Disconnected") => PeeringState::Disconnected,
+            _ => PeeringState::Connected,
         };
-        let ranges = prefixes(peering.get("remoteAddressSpace"), &["addressPrefixes"]);
+        let remote_prefixes = peering.get("remoteAddressSpace").get("addressPrefixes");
         Self {
             name: resource.get("name").string(),
-            ranges,
+            remote_ranges: read_prefixes(remote_prefixes),
             state,
         }
     }
 
     pub fn is_connected(&self) -> bool {
-        self.state == State::Connected
+        self.state == PeeringState::Connected
     }
+}
+
+/// Why a VNet cannot reach an address.
+pub enum PeeringFault<'a> {
+    /// This peering would lead there if it were connected.
+    NotConnected(&'a Peering),
+    /// No peering leads to this address.
+    Missing(&'a Addresses),
 }
 
 impl Vnet {
-    /// The peering that would lead to `addresses` if it were connected, as a cause for a message.
-    pub fn dead_peering_to(&self, addresses: &Addresses) -> Option<String> {
-        if self.may_reach(addresses) {
+    /// An address that no peering leads to is no fault, as it may be behind a gateway.
+    pub fn fault_toward_destination(&self, destination: &Addresses) -> Option<PeeringFault<'_>> {
+        if self.may_reach(destination) {
             return None;
         }
-        let peering = self
-            .peerings
-            .iter()
-            .find(|peering| covers(&peering.ranges, addresses))?;
-        let state = if peering.state == State::Initiated {
-            "half-made (Initiated)"
-        } else {
-            "Disconnected"
-        };
-        Some(format!("the {state} peering {}", quote(&peering.name)))
+        self.peering_to(destination).map(PeeringFault::NotConnected)
     }
 
-    /// Why a route's next hop cannot be reached. Azure needs it in this VNet or a peered one, not behind a gateway.
-    pub fn obstacle_to_next_hop(&self, next_hop: &Addresses) -> Option<String> {
+    /// Azure needs a route's next hop to be in this VNet or a peered one, and not behind a gateway.
+    pub fn fault_toward_next_hop<'a>(
+        &'a self,
+        next_hop: &'a Addresses,
+    ) -> Option<PeeringFault<'a>> {
         if self.may_reach(next_hop) {
             return None;
         }
-        Some(
-            self.dead_peering_to(next_hop)
-                .unwrap_or_else(|| format!("a missing peering to {next_hop}")),
-        )
+        match self.peering_to(next_hop) {
+            Some(peering) => Some(PeeringFault::NotConnected(peering)),
+            None => Some(PeeringFault::Missing(next_hop)),
+        }
+    }
+
+    fn peering_to(&self, addresses: &Addresses) -> Option<&Peering> {
+        let mut peerings = self.peerings.iter();
+        peerings.find(|peering| ranges_cover(&peering.remote_ranges, addresses))
     }
 
     fn may_reach(&self, addresses: &Addresses) -> bool {
-        let has_unknown_peer = self
+        let has_peer_with_unknown_ranges = self
             .peerings
             .iter()
-            .any(|peering| peering.is_connected() && peering.ranges.is_empty());
-        has_unknown_peer || covers(&self.ranges, addresses)
+            .any(|peering| peering.is_connected() && peering.remote_ranges.is_empty());
+        has_peer_with_unknown_ranges || ranges_cover(&self.ranges, addresses)
     }
 }
 
-fn covers(ranges: &[IpNet], addresses: &Addresses) -> bool {
-    ranges
-        .iter()
-        .copied()
-        .collect::<Addresses>()
-        .covers(addresses)
+pub fn ranges_cover(ranges: &[IpNet], addresses: &Addresses) -> bool {
+    let covered: Addresses = ranges.iter().copied().collect();
+    covered.covers(addresses)
+}
+
+impl fmt::Display for PeeringFault<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotConnected(peering) if peering.state == PeeringState::Initiated => {
+                write!(
+                    f,
+                    "the half-made (Initiated) peering {}",
+                    quote(&peering.name)
+                )
+            }
+            Self::NotConnected(peering) => {
+                write!(f, "the Disconnected peering {}", quote(&peering.name))
+            }
+            Self::Missing(next_hop) => write!(f, "a missing peering to {next_hop}"),
+        }
+    }
 }

@@ -1,201 +1,134 @@
-//! Virtual networks, subnets, route tables and routes.
+//! Virtual networks, their subnets, and what is attached to those.
 
 use ipnet::IpNet;
 
-use super::id::{ResourceId, fields, key_in};
+use super::fields::{get_any, properties};
+use super::id::{Reference, ResourceId};
 use super::peering::Peering;
-use super::policy::Link;
-use super::rule_spec::{Address, range};
-use crate::net::{Addresses, parse_range};
+use crate::net::parse_range;
+use crate::platform::azure::platform_addresses::WIRE_SERVER;
 use crate::source::json::Json;
-
-/// A field that holds one range, or a list of them.
-pub fn prefixes(object: &Json, keys: &[&str]) -> Vec<IpNet> {
-    let value = object.get(key_in(object, keys));
-    value
-        .text()
-        .into_iter()
-        .chain(value.texts())
-        .filter_map(parse_range)
-        .collect()
-}
 
 #[derive(Debug, PartialEq)]
 pub struct Vnet {
-    /// Its own ranges and its connected peers', to which a system route leads.
+    /// Its own ranges and those of its connected peers. A system route leads to each.
     pub ranges: Vec<IpNet>,
     pub peerings: Vec<Peering>,
     pub has_custom_dns: bool,
-    /// Its peerings are listed, as they are not in a template or Terraform.
-    pub shows_peers: bool,
+    /// The export lists the VNet's peerings. Templates and Terraform's output usually do not.
+    pub lists_peerings: bool,
 }
 
 impl Vnet {
     pub fn read(resource: &Json) -> Self {
-        let vnet = fields(resource);
-        let peerings = Vec::from_iter(
-            vnet.get("virtualNetworkPeerings")
-                .items()
-                .iter()
-                .map(Peering::read),
-        );
-        let mut ranges = prefixes(vnet.get("addressSpace"), &["addressPrefixes"]);
-        ranges.extend(prefixes(vnet, &["address_space"]));
-        ranges.extend(
-            peerings
-                .iter()
-                .filter(|peering| peering.is_connected())
-                .flat_map(|peering| &peering.ranges),
-        );
-        let servers = [
-            vnet.get("dhcpOptions").get("dnsServers"),
-            vnet.get("dns_servers"),
-        ];
+        let vnet = properties(resource);
+        let peering_list = vnet.get("virtualNetworkPeerings");
+        let peerings: Vec<_> = peering_list.items().iter().map(Peering::read).collect();
+
+        let mut ranges = read_prefixes(vnet.get("addressSpace").get("addressPrefixes"));
+        ranges.extend(read_prefixes(vnet.get("address_space")));
+        for peering in &peerings {
+            if peering.is_connected() {
+                ranges.extend(&peering.remote_ranges);
+            }
+        }
+
+        let servers_in_arm = vnet.get("dhcpOptions").get("dnsServers").items();
+        let servers_in_terraform = vnet.get("dns_servers").items();
+        let mut dns_servers = servers_in_arm.iter().chain(servers_in_terraform);
         Self {
             ranges,
             peerings,
-            has_custom_dns: servers
-                .iter()
-                .flat_map(|list| list.items())
-                .any(|server| !server.is("168.63.129.16")),
-            shows_peers: vnet.has("virtualNetworkPeerings"),
+            has_custom_dns: dns_servers.any(|server| !server.is(WIRE_SERVER)),
+            lists_peerings: !peering_list.is_null(),
         }
     }
 }
 
+/// Reads a field that holds one CIDR, or a list of them.
+pub fn read_prefixes(field: &Json) -> Vec<IpNet> {
+    let texts = field.text().into_iter().chain(field.texts());
+    texts.filter_map(parse_range).collect()
+}
+
 #[derive(Debug, PartialEq)]
-pub struct Subnet {
+pub struct VnetSubnet {
     pub ranges: Vec<IpNet>,
-    pub nsg: Link,
-    pub route_table: Link,
+    pub attachments: SubnetAttachments,
     /// Traffic to Azure Storage goes straight there, whatever the routes say.
     pub has_storage_endpoint: bool,
     pub has_nat_gateway: bool,
 }
 
-impl Subnet {
+#[derive(Debug, PartialEq)]
+pub struct SubnetAttachments {
+    pub nsg: Reference,
+    pub route_table: Reference,
+}
+
+impl VnetSubnet {
     pub fn read(resource: &Json) -> Self {
-        let subnet = fields(resource);
-        let mut services = subnet
-            .get("serviceEndpoints")
-            .items()
-            .iter()
-            .filter_map(|each| each.get("service").text().or(each.text()));
+        let subnet = properties(resource);
+        let endpoints = subnet.get("serviceEndpoints").items();
         Self {
-            ranges: prefixes(subnet, &["addressPrefixes", "addressPrefix"]),
-            nsg: Link::read(subnet, &["networkSecurityGroup", "security_group"]),
-            route_table: Link::read(subnet, &["routeTable", "route_table_id"]),
+            ranges: read_prefixes(get_any(subnet, &["addressPrefixes", "addressPrefix"])),
+            attachments: SubnetAttachments {
+                nsg: Reference::read(subnet, &["networkSecurityGroup", "security_group"]),
+                route_table: Reference::read(subnet, &["routeTable", "route_table_id"]),
+            },
+            has_storage_endpoint: endpoints.iter().any(is_storage_endpoint),
             has_nat_gateway: subnet.has("natGateway"),
-            has_storage_endpoint: services.any(|service| {
-                service
-                    .to_ascii_lowercase()
-                    .starts_with("microsoft.storage")
-            }),
         }
     }
 }
 
-/// A route table or an NSG, whose entries are resources of their own.
-#[derive(Debug, PartialEq)]
-pub struct Table {
-    /// Those that it says it is attached to.
-    pub subnets: Vec<ResourceId>,
-    pub takes_bgp_routes: bool,
-    /// Its list of entries could not be read.
-    pub is_unread: bool,
+/// ARM writes `{"service": NAME}`, and Terraform writes just the name.
+fn is_storage_endpoint(endpoint: &Json) -> bool {
+    let service = endpoint.get("service").text().or(endpoint.text());
+    let service = service.unwrap_or_default().to_ascii_lowercase();
+    service.starts_with("microsoft.storage")
 }
 
-impl Table {
-    pub fn read(resource: &Json, entries: &Json) -> Self {
-        let table = fields(resource);
+/// A resource with which Terraform attaches a route table or an NSG to a subnet.
+#[derive(Debug)]
+pub struct SubnetAssociation {
+    pub subnet: Reference,
+    pub attachments: SubnetAttachments,
+}
+
+impl SubnetAssociation {
+    pub fn read(values: &Json) -> Self {
         Self {
-            subnets: table
-                .get("subnets")
-                .items()
-                .iter()
-                .filter_map(ResourceId::linked)
-                .collect(),
-            takes_bgp_routes: !table.get("disableBgpRoutePropagation").is_true()
-                && *table.get("bgp_route_propagation_enabled") != Json::Bool(false),
-            is_unread: !matches!(entries, Json::Null | Json::List(_)),
+            subnet: Reference::read(values, &["subnet_id"]),
+            attachments: SubnetAttachments {
+                nsg: Reference::read(values, &["network_security_group_id"]),
+                route_table: Reference::read(values, &["route_table_id"]),
+            },
         }
     }
 }
 
+/// The two are attached to subnets in the same way. Their entries, the routes or the rules, are
+/// resources of their own.
 #[derive(Debug, PartialEq)]
-pub enum Prefix {
-    Range(IpNet),
-    Tag(String),
-    Unknown,
+pub struct RouteTableOrNsg {
+    /// The subnets that it says it is attached to.
+    pub subnets: Vec<ResourceId>,
+    /// Only a route table can turn this off.
+    pub propagates_bgp_routes: bool,
+    pub has_unreadable_entries: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum NextHop {
-    /// Its address, if that is known.
-    Appliance(Option<Addresses>),
-    Direct,
-    Dropped,
-    /// A gateway, or a type that could not be read.
-    Elsewhere,
-}
-
-#[derive(Debug, PartialEq)]
-pub struct Route {
-    pub prefix: Prefix,
-    pub next_hop: NextHop,
-}
-
-impl Route {
-    pub fn read(resource: &Json) -> Self {
-        let route = fields(resource);
-        let prefix = route.get("addressPrefix").text().unwrap_or_default();
-        let prefix = match (parse_range(prefix), Address::parse(prefix)) {
-            (Some(range), _) => Prefix::Range(range),
-            (None, Some(Address::Tag(tag))) => Prefix::Tag(tag),
-            _ => Prefix::Unknown,
-        };
-        let address = route
-            .get(key_in(
-                route,
-                &["nextHopIpAddress", "next_hop_in_ip_address"],
-            ))
-            .text()
-            .and_then(range);
-        let next_hop = match route
-            .get("nextHopType")
-            .string()
-            .to_ascii_lowercase()
-            .as_str()
-        {
-            "virtualappliance" | "virtualapplianceecmp" => NextHop::Appliance(address),
-            "internet" | "vnetlocal" => NextHop::Direct,
-            "none" => NextHop::Dropped,
-            _ => NextHop::Elsewhere,
-        };
-        Self { prefix, next_hop }
-    }
-}
-
-impl std::fmt::Display for Route {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match &self.prefix {
-            Prefix::Range(range) => write!(f, "for {range}"),
-            Prefix::Tag(tag) => write!(f, "for {tag}"),
-            Prefix::Unknown => write!(f, "for a prefix that is not known"),
-        }?;
-        match &self.next_hop {
-            NextHop::Appliance(Some(address)) => write!(f, ", to {address}"),
-            NextHop::Appliance(None) => write!(f, ", to an appliance"),
-            NextHop::Direct => write!(f, ", direct"),
-            NextHop::Dropped => write!(f, ", to None"),
-            NextHop::Elsewhere => write!(f, ", to a gateway"),
+impl RouteTableOrNsg {
+    pub fn read(resource: &Json, entries: &Json) -> Self {
+        let fields = properties(resource);
+        let subnets = fields.get("subnets").items().iter();
+        let is_bgp_disabled = fields.get("disableBgpRoutePropagation").is_true()
+            || *fields.get("bgp_route_propagation_enabled") == Json::Bool(false);
+        Self {
+            subnets: subnets.filter_map(ResourceId::from_reference).collect(),
+            propagates_bgp_routes: !is_bgp_disabled,
+            has_unreadable_entries: !matches!(entries, Json::Null | Json::List(_)),
         }
-    }
-}
-
-impl Route {
-    /// Whether it is the route to 0.0.0.0/0.
-    pub fn is_default(&self) -> bool {
-        matches!(self.prefix, Prefix::Range(range) if range.prefix_len() == 0 && range.addr().is_ipv4())
     }
 }

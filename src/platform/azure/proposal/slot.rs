@@ -1,152 +1,192 @@
-//! Finds a group and a priority at which a new collection wins.
-
-use std::sync::Arc;
+//! Finds a group and a priority at which a new collection comes before the rules that deny.
 
 use crate::firewall::Rule;
 use crate::flows::proposal::{Taken, plain_name};
-use crate::platform::azure::controller::PRIORITIES;
-use crate::platform::azure::{AzureResources, EffectivePolicy, RuleType};
+use crate::platform::azure::effective_policy::{EffectivePolicy, RulePosition, type_of_rule};
+use crate::platform::azure::exports::rule_spec::RuleType;
+use crate::platform::azure::{AzureResources, PRIORITIES};
 
+/// The priority of a group or a collection that has no others beside it.
+const FIRST_PRIORITY: i64 = 1000;
+/// The room that is left after the last existing group or collection.
+const PRIORITY_STEP: i64 = 100;
+/// In `Taken::priorities`, the priorities of groups are under this name.
+const AMONG_GROUPS: &str = "";
+
+/// Where a new collection goes.
 pub struct CollectionSlot {
-    pub group: Placement,
+    pub placement: GroupPlacement,
+    /// The collection's name.
+    pub name: String,
+    /// The collection's priority.
+    pub priority: i64,
+}
+
+pub enum GroupPlacement {
+    /// In a group of its own, so that deploying it overwrites nothing.
+    New(TargetGroup),
+    /// In an existing group, because no free group priority comes early enough.
+    Existing(TargetGroup),
+    /// On the firewall itself, as classic rules have no groups.
+    Classic,
+}
+
+pub struct TargetGroup {
     pub name: String,
     pub priority: i64,
 }
 
-pub enum Placement {
-    /// A group of its own, so that deploying it overwrites nothing.
-    New {
-        name: String,
-        priority: i64,
-    },
-    /// No free group priority comes first.
-    Existing {
-        name: String,
-        priority: i64,
-    },
-    Classic,
+impl CollectionSlot {
+    pub fn is_classic(&self) -> bool {
+        matches!(self.placement, GroupPlacement::Classic)
+    }
 }
 
-impl CollectionSlot {
-    /// As late as it can be, so that it overrides no more than `denies`.
-    pub fn find(
-        resources: &AzureResources,
-        book: &EffectivePolicy,
-        cluster: &str,
-        kind: RuleType,
-        denies: &[&Arc<Rule>],
-        taken: &mut Taken,
-    ) -> Option<Self> {
-        let own = || {
-            book.groups
-                .iter()
-                .filter(|(layer, _)| *layer == book.depth)
-                .map(|(_, group)| group)
-        };
-        let origins = denies
-            .iter()
-            .filter(|rule| RuleType::of(rule) == kind)
-            .filter_map(|rule| book.origin(rule));
-        let first = origins
-            .min_by_key(|(_, group, collection)| (group.priority, collection.priority))
-            .map(|(_, group, collection)| (group, collection));
-        let stem = format!(
-            "openshift-{}{}",
-            plain_name(cluster),
-            if kind == RuleType::Network {
-                "-network"
-            } else {
-                ""
-            }
-        );
-        taken.names.extend(
-            own()
-                .flat_map(|group| {
-                    group
-                        .collections
-                        .iter()
-                        .map(|each| each.name.as_str())
-                        .chain([group.id.name()])
-                })
-                .map(str::to_lowercase),
-        );
-        let name = taken.name(&stem);
+pub struct SlotSearch<'a> {
+    resources: &'a AzureResources,
+    policy: &'a EffectivePolicy,
+    rule_type: RuleType,
+    /// The earliest of the rules that the new collection must come before.
+    first_deny: Option<RulePosition<'a>>,
+}
 
-        if !book.is_classic {
-            let used = own().filter_map(|group| group.priority).chain(
-                resources
-                    .compiled
-                    .as_ref()
-                    .map(|_| resources.settings.group_priority),
-            );
-            if let Some(priority) = free(
-                first.and_then(|(group, _)| group.priority),
-                used.collect(),
-                taken,
-                "",
-            ) {
-                return Some(Self {
-                    group: Placement::New {
-                        name: name.clone(),
-                        priority,
-                    },
-                    name,
-                    priority: 100,
-                });
+impl<'a> SlotSearch<'a> {
+    pub fn new(
+        resources: &'a AzureResources,
+        policy: &'a EffectivePolicy,
+        rule_type: RuleType,
+        deny_rules: &[&Rule],
+    ) -> Self {
+        // Priorities only order the rules of one type.
+        let first_deny = deny_rules
+            .iter()
+            .filter(|rule| type_of_rule(rule) == rule_type)
+            .filter_map(|rule| policy.position_of(rule))
+            .min_by_key(|position| (position.group.priority, position.collection.priority));
+        Self {
+            resources,
+            policy,
+            rule_type,
+            first_deny,
+        }
+    }
+
+    /// The slot is as late as it can be, so that the collection overrides no more than it must. Its
+    /// name and its priority are added to `taken`.
+    pub fn find(&self, cluster_name: &str, taken: &mut Taken) -> Option<CollectionSlot> {
+        let name = self.reserve_name(cluster_name, taken);
+        if !self.policy.is_classic
+            && let Some(priority) = self.reserve_group_priority(taken)
+        {
+            let group = TargetGroup {
+                name: name.clone(),
+                priority,
+            };
+            return Some(CollectionSlot {
+                placement: GroupPlacement::New(group),
+                name,
+                priority: *PRIORITIES.start(),
+            });
+        }
+        self.slot_in_existing_group(name, taken)
+    }
+
+    fn reserve_name(&self, cluster_name: &str, taken: &mut Taken) -> String {
+        for group in self.policy.direct_groups() {
+            taken.names.insert(group.id.name().to_lowercase());
+            for collection in &group.collections {
+                taken.names.insert(collection.name.to_lowercase());
             }
         }
-        // The controller overwrites its group.
-        let group = first
-            .map(|(group, _)| group)
-            .or(own().next().map(Arc::as_ref))
-            .filter(|group| {
-                !group
-                    .id
-                    .name()
-                    .eq_ignore_ascii_case(&resources.settings.group_name)
-            })?;
-        let rivals = group
-            .collections
-            .iter()
-            .filter(|each| !book.is_classic || each.kind() == Some(kind));
-        let priority = free(
-            first.and_then(|(_, collection)| collection.priority),
-            rivals.filter_map(|each| each.priority).collect(),
-            taken,
-            group.id.name(),
-        )?;
-        let group = if book.is_classic {
-            Placement::Classic
+        let mut stem = format!("openshift-{}", plain_name(cluster_name));
+        if self.rule_type == RuleType::Network {
+            stem += "-network";
+        }
+        taken.name(&stem)
+    }
+
+    fn reserve_group_priority(&self, taken: &mut Taken) -> Option<i64> {
+        let groups = self.policy.direct_groups();
+        let mut used: Vec<i64> = groups.filter_map(|group| group.priority).collect();
+        if self.resources.compiled_rules.is_some() {
+            used.push(self.resources.settings.group_priority);
+        }
+        let limit = self
+            .first_deny
+            .as_ref()
+            .and_then(|deny| deny.group.priority);
+        reserve_priority(limit, &used, AMONG_GROUPS, taken)
+    }
+
+    fn slot_in_existing_group(&self, name: String, taken: &mut Taken) -> Option<CollectionSlot> {
+        let group = match &self.first_deny {
+            Some(deny) => deny.group,
+            None => self.policy.direct_groups().next()?,
+        };
+        // The controller would overwrite anything that is added to its group.
+        if self.resources.settings.is_controller_group(&group.id) {
+            return None;
+        }
+
+        let mut used = Vec::new();
+        for collection in &group.collections {
+            // Classic rules number the collections of each type separately.
+            let competes =
+                !self.policy.is_classic || collection.rule_type() == Some(self.rule_type);
+            if competes && let Some(priority) = collection.priority {
+                used.push(priority);
+            }
+        }
+        let limit = self
+            .first_deny
+            .as_ref()
+            .and_then(|deny| deny.collection.priority);
+        let priority = reserve_priority(limit, &used, group.id.name(), taken)?;
+
+        let placement = if self.policy.is_classic {
+            GroupPlacement::Classic
         } else {
-            Placement::Existing {
+            GroupPlacement::Existing(TargetGroup {
                 name: group.id.name().to_owned(),
                 priority: group.priority?,
-            }
+            })
         };
-        Some(Self {
-            group,
+        Some(CollectionSlot {
+            placement,
             name,
             priority,
         })
     }
 }
 
-/// A number before `bound`, or with no bound after all that are `used`; a round one if there is room.
-fn free(bound: Option<i64>, used: Vec<i64>, taken: &mut Taken, within: &str) -> Option<i64> {
-    let last = bound
-        .map_or(
-            used.iter()
-                .max()
-                .map_or(1000, |last| last.saturating_add(100)),
-            |bound| bound.saturating_sub(1),
-        )
-        .min(*PRIORITIES.end());
-    let candidates = || (*PRIORITIES.start()..=last).rev();
-    let mut ordered = candidates()
-        .filter(|number| number % 10 == 0)
-        .take(1)
-        .chain(candidates());
-    ordered.find(|&number| {
-        !used.contains(&number) && taken.priorities.insert((within.to_owned(), number))
-    })
+/// Reserves a free priority just below `limit`, or with no limit one after all that are `used`.
+fn reserve_priority(
+    limit: Option<i64>,
+    used: &[i64],
+    group_name: &str,
+    taken: &mut Taken,
+) -> Option<i64> {
+    let highest = match (limit, used.iter().max()) {
+        (Some(limit), _) => limit.saturating_sub(1),
+        (None, Some(last)) => last.saturating_add(PRIORITY_STEP),
+        (None, None) => FIRST_PRIORITY,
+    };
+    let highest = highest.min(*PRIORITIES.end());
+    if highest < *PRIORITIES.start() {
+        return None;
+    }
+
+    // A multiple of 10 is tried first, and then every number from the highest down.
+    let round_number = highest - highest % 10;
+    let descending = (*PRIORITIES.start()..=highest).rev();
+    let priority = std::iter::once(round_number)
+        .chain(descending)
+        .find(|&priority| {
+            !used.contains(&priority)
+                && !taken
+                    .priorities
+                    .contains(&(group_name.to_owned(), priority))
+        })?;
+    taken.priorities.insert((group_name.to_owned(), priority));
+    Some(priority)
 }

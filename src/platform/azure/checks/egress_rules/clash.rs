@@ -4,7 +4,8 @@ use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
-use crate::platform::azure::controller::{Compiled, Sent};
+use crate::platform::azure::controller::{CompiledRules, SentCollection};
+use crate::platform::azure::egress_rules::{CollectionSetting, EgressRule};
 
 pub const CHECK: Check = Check {
     id: "crd-clash",
@@ -16,125 +17,145 @@ priority, or two rule types in one, make Azure refuse the group. Two objects of 
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
-fn run(compiled: &Compiled) -> Vec<Finding> {
-    let (mut findings, mut names, mut priorities) = (Vec::new(), HashMap::new(), HashMap::new());
-    for name in compiled.objects.iter().map(|object| &object.name) {
-        findings.extend(names.insert(name.as_str(), name).map(|other| {
-            Finding::warning(
-                &name.at,
-                format!(
-                    "there is another object named {}, and applying one replaces the other",
-                    quote(name)
-                ),
-                "give each its own name",
-            )
-            .related(&other.at, "the other")
-        }));
-    }
-    for sent in compiled.collections() {
-        let first = sent.first;
-        findings.extend(priorities.insert(*first.priority, first).map(|other| {
-            let message = format!(
-                "the collections {} and {} both have priority {}, so Azure refuses the whole group",
-                quote(&other.rule_collection_name),
-                quote(&first.rule_collection_name),
-                first.priority
-            );
-            Finding::error(
-                &first.priority.at,
-                message,
-                "give each collection its own priority, across all objects",
-            )
-            .related(&other.priority.at, "the other")
-        }));
-        findings.extend(within(&sent));
+fn run(compiled: &CompiledRules) -> Vec<Finding> {
+    let mut findings = check_object_names(compiled);
+    let mut by_priority = HashMap::new();
+    for collection in compiled.collections() {
+        let first = collection.first;
+        if let Some(earlier) = by_priority.insert(first.rule.priority.value, first.rule) {
+            findings.push(same_priority(first.rule, earlier).about(&first.object.name));
+        }
+        findings.extend(check_merged_rules(&collection));
     }
     findings
 }
 
-fn within(Sent { first, rules }: &Sent) -> Vec<Finding> {
-    let (name, mut findings, mut objects, mut names) = (
-        quote(&first.rule_collection_name),
-        Vec::new(),
-        HashSet::new(),
-        HashMap::new(),
-    );
-    for (object, rule, _) in rules {
-        if let Some((at, other)) = rule
-            .departure_from(first)
-            .filter(|_| objects.insert(object))
-        {
-            let (severity, outcome) = match at.key() {
-                "action" => (
-                    Severity::Error,
-                    format!(
-                        "this {} can be sent as {}, or the reverse",
-                        rule.action, first.action
-                    ),
-                ),
-                "ruleType" => (
-                    Severity::Error,
-                    "it mixes rule types, which Azure forbids".to_owned(),
-                ),
-                _ => (
-                    Severity::Warning,
-                    format!(
-                        "it can be sent at {} in place of {}",
-                        first.priority, rule.priority
-                    ),
-                ),
-            };
+fn check_object_names(compiled: &CompiledRules) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut places_by_name = HashMap::new();
+    for name in compiled.objects.iter().map(|object| &object.name) {
+        if let Some(earlier) = places_by_name.insert(name.as_str(), &name.at) {
             let message = format!(
-                "another object gives collection {name} another `{}`, and the controller merges the two, so {outcome}",
-                at.key()
+                "there is another object named {}, and applying one replaces the other",
+                quote(name)
             );
-            findings.push(
-                Finding::new(
-                    severity,
-                    at,
-                    message,
-                    "give this collection its own name and priority",
-                )
-                .related(other, "in the other object"),
-            );
+            let finding = Finding::warning(&name.at, message, "give each its own name");
+            findings.push(finding.about(name).related(earlier, "the other"));
         }
-        findings.extend(
-            names
-                .insert(rule.rule_name.as_str(), &rule.rule_name.at)
-                .map(|other| {
-                    let message = format!(
-                        "collection {name} gets two rules named {}, which Azure may refuse",
-                        quote(&rule.rule_name)
-                    );
-                    Finding::warning(&rule.rule_name.at, message, "rename one")
-                        .related(other, "the other")
-                }),
-        );
     }
     findings
+}
+
+/// The two rules are the first of their collections.
+fn same_priority(rule: &EgressRule, earlier: &EgressRule) -> Finding {
+    let message = format!(
+        "the collections {} and {} both have priority {}, so Azure refuses the whole group",
+        quote(&earlier.rule_collection_name),
+        quote(&rule.rule_collection_name),
+        rule.priority
+    );
+    let help = "give each collection its own priority, across all objects";
+    Finding::error(&rule.priority.at, message, help).related(&earlier.priority.at, "the other")
+}
+
+fn check_merged_rules(collection: &SentCollection) -> Vec<Finding> {
+    let first = collection.first.rule;
+    let mut findings = Vec::new();
+    // The rules of one object agree among themselves, so one finding for each object is enough.
+    let mut reported_objects = HashSet::new();
+    let mut by_rule_name = HashMap::new();
+    for sent in &collection.rules {
+        let object_name = &sent.object.name;
+        if let Some(setting) = sent.rule.conflict_with(first)
+            && reported_objects.insert(object_name.as_str())
+        {
+            findings.push(conflicting_setting(sent.rule, first, setting).about(object_name));
+        }
+        if let Some(earlier) = by_rule_name.insert(sent.rule.rule_name.as_str(), sent.rule) {
+            findings.push(same_rule_name(sent.rule, earlier).about(object_name));
+        }
+    }
+    findings
+}
+
+fn conflicting_setting(
+    rule: &EgressRule,
+    first: &EgressRule,
+    setting: CollectionSetting,
+) -> Finding {
+    let outcome = match setting {
+        CollectionSetting::Action => {
+            format!(
+                "this {} can be sent as {}, or the reverse",
+                rule.action, first.action
+            )
+        }
+        CollectionSetting::RuleType => "it mixes rule types, which Azure forbids".to_owned(),
+        CollectionSetting::Priority => {
+            format!(
+                "it can be sent at {} in place of {}",
+                first.priority, rule.priority
+            )
+        }
+    };
+    let severity = match setting {
+        CollectionSetting::Action | CollectionSetting::RuleType => Severity::Error,
+        CollectionSetting::Priority => Severity::Warning,
+    };
+
+    let at = rule.location_of(setting);
+    let message = format!(
+        "another object gives collection {} another `{}`, and the controller merges the two, so \
+         {outcome}",
+        quote(&first.rule_collection_name),
+        at.key()
+    );
+    let help = "give this collection its own name and priority";
+    Finding::new(severity, at, message, help)
+        .related(first.location_of(setting), "in the other object")
+}
+
+fn same_rule_name(rule: &EgressRule, earlier: &EgressRule) -> Finding {
+    let message = format!(
+        "collection {} gets two rules named {}, which Azure may refuse",
+        quote(&rule.rule_collection_name),
+        quote(&rule.rule_name)
+    );
+    Finding::warning(&rule.rule_name.at, message, "rename one")
+        .related(&earlier.rule_name.at, "the other")
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
-    use crate::platform::azure::testing::{PRIVATE, RULE, object};
+    use super::CHECK;
+    use crate::platform::azure::testing::{PRIVATE, egress_object, egress_rule, rule_path};
+    use crate::testing::Given;
+
+    /// Two objects with a rule each, for the same collection unless `overrides` say otherwise.
+    fn with_second_rule(overrides: Value) -> Given {
+        let first = egress_object("a", "[{x: z}]", &[egress_rule("a", json!({}))]);
+        let second = egress_object("b", "[{x: z}]", &[egress_rule("b", overrides)]);
+        CHECK.on(PRIVATE).beside("rules.yaml", &(first + &second))
+    }
 
     #[test]
-    fn the_first_object_fixes_a_collections_settings() {
-        let with = |fields| {
-            CHECK.on(PRIVATE).beside(
-                "a.yaml",
-                &(object("a", "[{x: z}]", json!({})) + &object("b", "[{x: z}]", fields)),
-            )
-        };
-        with(json!({"action": "Deny"}))
-            .errs(&format!("{RULE}.action"), "this Deny can be sent as Allow");
-        with(json!({"priority": 300})).warns(&format!("{RULE}.priority"), "sent at 200");
-        with(json!({"ruleCollectionName": "d"}))
-            .errs(&format!("{RULE}.priority"), "both have priority 200");
-        with(json!({"ruleName": "a"})).warns(&format!("{RULE}.ruleName"), "two rules named");
-        with(json!({})).passes();
+    fn the_first_object_sets_a_collections_action_and_priority() {
+        with_second_rule(json!({"action": "Deny"}))
+            .errs(&rule_path("action"), "this Deny can be sent as Allow");
+        with_second_rule(json!({"priority": 300})).warns(&rule_path("priority"), "sent at 200");
+        with_second_rule(json!({})).passes();
+    }
+
+    #[test]
+    fn collections_of_different_objects_need_different_priorities() {
+        with_second_rule(json!({"ruleCollectionName": "d"}))
+            .errs(&rule_path("priority"), "both have priority 200");
+    }
+
+    #[test]
+    fn merged_rules_need_different_names() {
+        with_second_rule(json!({"ruleName": "a"})).warns(&rule_path("ruleName"), "two rules named");
     }
 }

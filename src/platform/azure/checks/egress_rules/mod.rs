@@ -1,4 +1,6 @@
-//! AzureFirewallRules, and where the egress controller departs from what they say.
+//! The checks of AzureFirewallRules, and of where the egress controller departs from what they say.
+//!
+//! The objects in one file have the same key paths, so each finding's subject names its object.
 
 mod clash;
 mod protocol;
@@ -8,12 +10,13 @@ mod unmatched_selector;
 mod value;
 mod webhook;
 
+use crate::checks::Check;
 use crate::diagnostic::Finding;
 use crate::flows::Firewalls;
 use crate::platform::azure::AzureResources;
-use crate::platform::azure::controller::Compiled;
+use crate::platform::azure::controller::CompiledRules;
 
-pub const CHECKS: &[crate::checks::Check] = &[
+pub const CHECKS: &[Check] = &[
     schema::CHECK,
     webhook::CHECK,
     protocol::CHECK,
@@ -26,9 +29,11 @@ pub const CHECKS: &[crate::checks::Check] = &[
 /// Runs `check` if the firewalls are Azure's, and AzureFirewallRules are among their exports.
 fn on_egress_rules(
     firewalls: &dyn Firewalls,
-    check: fn(&Compiled) -> Vec<Finding>,
+    check: fn(&CompiledRules) -> Vec<Finding>,
 ) -> Vec<Finding> {
     let resources = firewalls.downcast::<AzureResources>();
-    let compiled = resources.and_then(|resources| resources.compiled.as_ref());
-    compiled.map(check).unwrap_or_default()
+    match resources.and_then(|resources| resources.compiled_rules.as_ref()) {
+        Some(compiled) => check(compiled),
+        None => Vec::new(),
+    }
 }

@@ -1,8 +1,16 @@
+use std::ops::RangeInclusive;
+
 use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::controller::{Compiled, application_protocol, network_protocol};
+use crate::platform::azure::controller::CompiledRules;
+use crate::platform::azure::controller::protocol::{
+    ANY_PROTOCOL, SentApplicationProtocol, sent_network_protocol,
+};
+use crate::platform::azure::egress_rules::EgressRule;
+use crate::platform::azure::exports::rule_spec::RuleType;
+use crate::platform::azure::exports::services::WebProtocol;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -22,99 +30,118 @@ Nothing validates `protocol`, and the controller compares it in upper case only.
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
-fn run(compiled: &Compiled) -> Vec<Finding> {
-    let rules = compiled.objects.iter().flat_map(|object| object.rules());
-    let entries = rules.flat_map(|rule| {
-        rule.protocol
-            .iter()
-            .map(move |protocol| (rule.rule_type.as_str(), protocol))
-    });
-    let finding = |(kind, protocol)| match kind {
-        "Application" => application(protocol),
-        "Network" => network(protocol),
-        _ => None,
-    };
-    entries.filter_map(finding).collect()
+/// The ports that an application rule can match.
+const APPLICATION_PORTS: RangeInclusive<i32> = 1..=64000;
+const USUAL_HELP: &str = "write `HTTP:80` or `HTTPS:443`, in upper case";
+
+fn run(compiled: &CompiledRules) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for object in &compiled.objects {
+        for finding in object.rules().flat_map(check_rule) {
+            findings.push(finding.about(&object.name));
+        }
+    }
+    findings
 }
 
-fn application(written: &Field<String>) -> Option<Finding> {
-    const USUAL: &str = "write `HTTP:80` or `HTTPS:443`, in upper case";
-    let Some((sent, port)) = application_protocol(written) else {
+fn check_rule(rule: &EgressRule) -> Vec<Finding> {
+    let protocols = rule.protocol.iter();
+    match rule.parsed_type() {
+        Some(RuleType::Application) => protocols.filter_map(check_application_protocol).collect(),
+        Some(RuleType::Network) => protocols.filter_map(check_network_protocol).collect(),
+        Some(RuleType::Nat) | None => Vec::new(),
+    }
+}
+
+fn check_application_protocol(written: &Field<String>) -> Option<Finding> {
+    let Some(sent) = SentApplicationProtocol::from_written(written) else {
         let message = format!(
-            "{} has no port, which crashes the controller at every restart, until the object is deleted",
+            "{} has no port, which crashes the controller at every restart, until the object is \
+             deleted",
             quote(written)
         );
-        return Some(Finding::error(&written.at, message, USUAL));
+        return Some(Finding::error(&written.at, message, USUAL_HELP));
     };
-    let (meant, _) = written.split_once(':')?;
-    let (outcome, help) = match (sent, port) {
-        (_, ..=0 | 64001..) => (
-            format!("is sent with port {port}, and matches nothing"),
-            "write one port from 1 to 64000 to an entry, with no space",
-        ),
-        ("Https", _) if meant.eq_ignore_ascii_case("http") => (
-            format!(
-                "is sent as HTTPS on port {port}, because only `HTTP` in upper case means plain HTTP"
-            ),
-            USUAL,
-        ),
-        ("Https", _) if !meant.eq_ignore_ascii_case("https") => (
-            format!("is sent as HTTPS on port {port}"),
-            "use a network rule for any other protocol",
-        ),
-        ("Https", 80) | ("Http", 443) => (
-            format!(
-                "is {} on port {port}; the ports look swapped",
-                sent.to_uppercase()
-            ),
-            USUAL,
-        ),
-        _ => return None,
-    };
-    Some(Finding::warning(
-        &written.at,
-        format!("{} {outcome}", quote(written)),
-        help,
-    ))
+    let SentApplicationProtocol { protocol, port } = sent;
+    let (written_name, _) = written.split_once(':')?;
+
+    if !APPLICATION_PORTS.contains(&port) {
+        let problem = format!("is sent with port {port}, and matches nothing");
+        let help = "write one port from 1 to 64000 to an entry, with no space";
+        return Some(warning(written, &problem, help));
+    }
+    if protocol == WebProtocol::Https && written_name.eq_ignore_ascii_case("http") {
+        let problem = format!(
+            "is sent as HTTPS on port {port}, because only `HTTP` in upper case means plain HTTP"
+        );
+        return Some(warning(written, &problem, USUAL_HELP));
+    }
+    if protocol == WebProtocol::Https && !written_name.eq_ignore_ascii_case("https") {
+        let problem = format!("is sent as HTTPS on port {port}");
+        let help = "use a network rule for any other protocol";
+        return Some(warning(written, &problem, help));
+    }
+    if matches!(
+        (protocol, port),
+        (WebProtocol::Https, 80) | (WebProtocol::Http, 443)
+    ) {
+        let name = protocol.arm_name().to_uppercase();
+        let problem = format!("is {name} on port {port}; the ports look swapped");
+        return Some(warning(written, &problem, USUAL_HELP));
+    }
+    None
 }
 
-fn network(written: &Field<String>) -> Option<Finding> {
-    let is_widened = network_protocol(written) == "Any" && !written.eq_ignore_ascii_case("any");
-    let message = format!(
-        "{} is sent as Any, which is TCP and UDP, or with port `*` every protocol",
-        quote(written)
-    );
-    is_widened.then(|| {
-        Finding::warning(
-            &written.at,
-            message,
-            "write `TCP`, `UDP` or `ICMP`, in upper case, and the ports in `destinationPorts`",
-        )
-    })
+fn check_network_protocol(written: &Field<String>) -> Option<Finding> {
+    let is_sent_as_any = sent_network_protocol(written) == ANY_PROTOCOL;
+    if !is_sent_as_any || written.eq_ignore_ascii_case(ANY_PROTOCOL) {
+        return None;
+    }
+    let problem = "is sent as Any, which is TCP and UDP, or with port `*` every protocol";
+    let help = "write `TCP`, `UDP` or `ICMP`, in upper case, and the ports in `destinationPorts`";
+    Some(warning(written, problem, help))
+}
+
+fn warning(written: &Field<String>, problem: &str, help: &str) -> Finding {
+    Finding::warning(&written.at, format!("{} {problem}", quote(written)), help)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
     use serde_json::json;
 
-    use crate::platform::azure::testing::{PRIVATE, RULE};
+    use super::CHECK;
+    use crate::platform::azure::testing::{PRIVATE, egress_object, egress_rule, rule_path};
+    use crate::testing::Given;
+
+    fn with_protocol(rule_type: &str, protocol: &str) -> Given {
+        let fields = json!({"ruleType": rule_type, "protocol": [protocol]});
+        CHECK.on(PRIVATE).egress_rule(fields)
+    }
 
     #[test]
-    fn says_what_is_really_sent() {
-        let (path, with) = (
-            format!("{RULE}.protocol[0]"),
-            |kind: &str, protocol: &str| {
-                CHECK
-                    .on(PRIVATE)
-                    .egress_rule(json!({"ruleType": kind, "protocol": [protocol]}))
-            },
-        );
-        with("Application", "http:80").warns(&path, "sent as HTTPS on port 80");
-        with("Application", "HTTPS: 443").warns(&path, "port 0");
-        with("Application", "HTTPS").errs(&path, "crashes");
-        with("Application", "https:443").passes();
-        with("Network", "tcp").warns(&path, "sent as Any");
-        with("Network", "ANY").passes();
+    fn says_what_is_sent_for_an_application_rule() {
+        let path = rule_path("protocol[0]");
+        with_protocol("Application", "http:80").warns(&path, "sent as HTTPS on port 80");
+        with_protocol("Application", "HTTPS: 443").warns(&path, "port 0");
+        with_protocol("Application", "HTTPS").errs(&path, "crashes");
+        with_protocol("Application", "https:443").passes();
+    }
+
+    #[test]
+    fn says_what_is_sent_for_a_network_rule() {
+        with_protocol("Network", "tcp").warns(&rule_path("protocol[0]"), "sent as Any");
+        with_protocol("Network", "ANY").passes();
+    }
+
+    #[test]
+    fn objects_in_one_file_have_findings_of_their_own() {
+        let mut text = String::new();
+        for (name, protocol) in [("a", "http:80"), ("b", "HTTPS")] {
+            let rule = egress_rule(name, json!({"protocol": [protocol]}));
+            text += &egress_object(name, "[{app: web}]", &[rule]);
+        }
+        let findings = CHECK.on(PRIVATE).beside("rules.yaml", &text).findings();
+        assert_eq!(findings.len(), 2);
     }
 }

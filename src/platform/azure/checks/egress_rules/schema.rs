@@ -2,9 +2,9 @@ use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::azure::controller::Compiled;
-use crate::platform::azure::egress_rules::API_VERSION;
-use crate::source::DecodeIssue;
+use crate::platform::azure::controller::CompiledRules;
+use crate::platform::azure::egress_rules::{API_VERSION, EgressRulesObject};
+use crate::source::{DecodeIssue, Location};
 
 pub const CHECK: Check = Check {
     id: "crd-schema",
@@ -16,97 +16,118 @@ client. `shiftcheck schema azurefirewallrules` prints the schema.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
-fn run(compiled: &Compiled) -> Vec<Finding> {
+fn run(compiled: &CompiledRules) -> Vec<Finding> {
+    let objects = compiled.objects.iter();
+    objects.flat_map(|object| check_object(object)).collect()
+}
+
+fn check_object(object: &EgressRulesObject) -> Vec<Finding> {
+    // One field can have several faults.
+    let subject = |fault: &str| format!("{}/{fault}", object.name);
     let mut findings = Vec::new();
-    for object in &compiled.objects {
-        if !object.api_version.is(API_VERSION) {
-            findings.push(Finding::error(
-                &object.api_version.at,
-                "this is not the controller's API version",
-                format!("write `apiVersion: {API_VERSION}`"),
-            ));
-        }
-        findings.extend(object.missing.iter().map(|at| {
-            Finding::error(
+    if !object.api_version.is(API_VERSION) {
+        let message = "this is not the controller's API version";
+        let help = format!("write `apiVersion: {API_VERSION}`");
+        let finding = Finding::error(&object.api_version.at, message, help);
+        findings.push(finding.about(subject("api-version")));
+    }
+    for at in &object.missing_fields {
+        let message = format!(
+            "`{}` is required, so the API server refuses the object",
+            at.key()
+        );
+        findings.push(Finding::error(at, message, "add it").about(subject("missing")));
+    }
+
+    for issue in &object.decode_issues {
+        let finding = match issue {
+            DecodeIssue::WrongType {
                 at,
-                format!(
-                    "`{}` is required, so the API server refuses the object",
-                    at.key()
-                ),
-                "add it",
-            )
-        }));
-        findings.extend(object.decode_issues.iter().filter_map(issue));
+                expected,
+                found,
+                written,
+            } => wrong_type(at, expected, found, written.as_deref()).about(subject("type")),
+            DecodeIssue::UnknownKey {
+                at, key, beside, ..
+            } => unknown_key(at, key, beside).about(subject("unknown")),
+            DecodeIssue::DuplicateKey { at, first } => {
+                duplicate_key(at, first).about(subject("duplicate"))
+            }
+            _ => continue,
+        };
+        findings.push(finding);
     }
     findings
 }
 
-fn issue(issue: &DecodeIssue) -> Option<Finding> {
-    Some(match issue {
-        DecodeIssue::WrongType {
-            at,
-            expected,
-            found,
-            written,
-        } => {
-            let help = match (*expected, written) {
-                ("a string", Some(text)) if *found != "a list" => {
-                    format!("put it in quotes: \"{text}\"")
-                }
-                ("a list", _) => "start each entry with `- `".to_owned(),
-                _ => format!("write {expected}"),
-            };
-            Finding::error(
-                at,
-                format!(
-                    "{} must be {expected}, not {found}, so the API server refuses the object",
-                    quote(&at.path)
-                ),
-                help,
-            )
-        }
-        DecodeIssue::UnknownKey {
-            at, key, beside, ..
-        } => {
-            let help = prose::nearest(key, beside.iter().copied()).map_or(
-                "remove it; the resource cannot express this".to_owned(),
-                |meant| format!("did you mean `{meant}`?"),
-            );
-            Finding::warning(
-                at,
-                format!(
-                    "{} is not a field here, so it is refused or dropped",
-                    quote(key)
-                ),
-                help,
-            )
-        }
-        DecodeIssue::DuplicateKey { at, first } => {
-            Finding::warning(at, format!("`{}` is set twice", at.key()), "keep one")
-                .related(first, "first set here")
-        }
-        _ => return None,
-    })
+fn wrong_type(at: &Location, expected: &str, found: &str, written: Option<&str>) -> Finding {
+    let message = format!(
+        "{} must be {expected}, not {found}, so the API server refuses the object",
+        quote(&at.path)
+    );
+    let help = match (expected, written) {
+        ("a string", Some(text)) if found != "a list" => format!("put it in quotes: \"{text}\""),
+        ("a list", _) => "start each entry with `- `".to_owned(),
+        _ => format!("write {expected}"),
+    };
+    Finding::error(at, message, help)
+}
+
+fn unknown_key(at: &Location, key: &str, known_keys: &[&str]) -> Finding {
+    let message = format!(
+        "{} is not a field here, so it is refused or dropped",
+        quote(key)
+    );
+    let help = match prose::nearest(key, known_keys.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "remove it; the resource cannot express this".to_owned(),
+    };
+    Finding::warning(at, message, help)
+}
+
+fn duplicate_key(at: &Location, first: &Location) -> Finding {
+    let message = format!("`{}` is set twice", at.key());
+    Finding::warning(at, message, "keep one").related(first, "first set here")
 }
 
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
-    use crate::platform::azure::testing::{PRIVATE, RULE, object};
+    use super::CHECK;
+    use crate::platform::azure::testing::{PRIVATE, rule_path};
+    use crate::testing::Given;
+
+    fn with_rule(overrides: Value) -> Given {
+        CHECK.on(PRIVATE).egress_rule(overrides)
+    }
 
     #[test]
-    fn types_are_strict_and_six_fields_required() {
-        let with = |fields| CHECK.on(PRIVATE).egress_rule(fields);
-        with(json!({"ruleType": "Network", "destinationPorts": [443]}))
-            .errs(&format!("{RULE}.destinationPorts[0]"), "\"443\"");
-        with(json!({"action": null})).errs(&format!("{RULE}.action"), "required");
-        with(json!({"targetFQDNs": []})).warns(&format!("{RULE}.targetFQDNs"), "`targetFqdns`");
+    fn a_port_must_be_a_string() {
+        with_rule(json!({"ruleType": "Network", "destinationPorts": [443]}))
+            .errs(&rule_path("destinationPorts[0]"), "\"443\"");
+    }
+
+    #[test]
+    fn a_selector_must_be_a_list() {
         CHECK
             .on(PRIVATE)
-            .beside("a.yaml", &object("a", "{app: web}", json!({})))
+            .egress_selector("{app: web}")
             .errs("spec.egressRules[0].nodeSelector", "a list");
-        with(json!({"action": "allow", "priority": 5})).passes();
+    }
+
+    #[test]
+    fn a_missing_field_is_an_error() {
+        with_rule(json!({"action": null})).errs(&rule_path("action"), "required");
+    }
+
+    #[test]
+    fn keys_are_case_sensitive() {
+        with_rule(json!({"targetFQDNs": []})).warns(&rule_path("targetFQDNs"), "`targetFqdns`");
+    }
+
+    #[test]
+    fn the_schema_does_not_restrict_values() {
+        with_rule(json!({"action": "allow", "priority": 5})).passes();
     }
 }

@@ -2,11 +2,13 @@ use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::azure::checks::host_finding;
-use crate::platform::azure::controller::{self, Compiled, PRIORITIES};
-use crate::platform::azure::egress_rules::WrittenRule;
-use crate::platform::azure::{Address, RuleSpec, RuleType};
-use crate::source::Location;
+use crate::net::Ports;
+use crate::platform::azure::RuleAddress;
+use crate::platform::azure::checks::invalid_destination::check_host;
+use crate::platform::azure::controller::CompiledRules;
+use crate::platform::azure::egress_rules::{EgressRule, entries_of};
+use crate::platform::azure::exports::rule_spec::RuleType;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "crd-value",
@@ -20,110 +22,27 @@ A network rule's `destinationFqdns` takes no wildcard, so `["*"]` does not mean 
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
-const REFUSED: &str = "so Azure refuses the whole group, and the earlier one stays in force";
-
-fn run(compiled: &Compiled) -> Vec<Finding> {
-    let rules = compiled
+fn run(compiled: &CompiledRules) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for object in compiled
         .objects
         .iter()
         .filter(|object| object.fits_schema())
-        .flat_map(|object| object.rules());
-    rules
-        .flat_map(|rule| settings(rule).chain(destinations(rule)))
-        .collect()
+    {
+        for finding in object.rules().flat_map(check_rule) {
+            findings.push(finding.about(&object.name));
+        }
+    }
+    findings
 }
 
-fn settings(rule: &WrittenRule) -> impl Iterator<Item = Finding> {
-    let refused = |is_so: bool, at: &Location, what: String, help| {
-        is_so.then(|| Finding::error(at, format!("{what}, {REFUSED}"), help))
-    };
-    let (action, kind) = (&rule.action, &rule.rule_type);
-    let findings = [
-        refused(
-            !PRIORITIES.contains(&(*rule.priority).into()),
-            &rule.priority.at,
-            format!("priority {} is out of range", rule.priority),
-            "use a number from 100 to 65000",
-        ),
-        refused(
-            controller::action(rule).is_none(),
-            &action.at,
-            format!("{} is not an action", quote(action)),
-            "write `Allow` or `Deny`",
-        ),
-        refused(
-            !rule.is_application() && !kind.is("Network"),
-            &kind.at,
-            format!("the rule type {} is sent as a null rule", quote(kind)),
-            "write `Application` or `Network`; case matters",
-        ),
-        (controller::action(rule).is_some() && !action.is("Allow") && !action.is("Deny")).then(
-            || {
-                Finding::warning(
-                    &action.at,
-                    format!(
-                        "{} is passed on as it is, and Azure's spelling is `Allow` or `Deny`",
-                        quote(action)
-                    ),
-                    "write it with a capital",
-                )
-            },
-        ),
-    ];
-    findings.into_iter().flatten()
-}
-
-fn destinations(rule: &WrittenRule) -> Vec<Finding> {
-    let terms = RuleSpec {
-        kind: Some(if rule.is_application() {
-            RuleType::Application
-        } else {
-            RuleType::Network
-        }),
-        ..RuleSpec::default()
-    };
-    let [targets, urls, addresses, names, ports] = [
-        &rule.target_fqdns,
-        &rule.target_urls,
-        &rule.destination_addresses,
-        &rule.destination_fqdns,
-        &rule.destination_ports,
-    ]
-    .map(|list| list.as_ref().map_or(&[][..], |list| list));
-    let mut findings: Vec<_> = targets
-        .iter()
-        .chain(names)
-        .filter_map(|host| host_finding(&host.at, &terms, host))
-        .collect();
-    let is_address = |text: &str| {
-        Address::parse(text).is_some_and(
-            |address| !matches!(address, Address::Tag(tag) if Address::is_nsg_tag(&tag)),
-        )
-    };
-    let is_port = |text: &str| {
-        text == "*" || (!text.contains([',', ' ']) && text.parse::<crate::net::Ports>().is_ok())
-    };
-    let malformed = (addresses
-        .iter()
-        .filter(|each| !is_address(each))
-        .map(|each| (each, "an address, a CIDR, a range, a service tag or `*`")))
-    .chain(
-        ports
-            .iter()
-            .filter(|each| !is_port(each))
-            .map(|each| (each, "a port, a range such as `80-90`, or `*`")),
-    );
-    findings.extend(malformed.map(|(text, form)| {
-        Finding::warning(
-            &text.at,
-            format!(
-                "{} is not {form}, so Azure is likely to refuse the whole group",
-                quote(text)
-            ),
-            "write one of those to an entry",
-        )
-    }));
-    if let (Some(url), [_, ..]) = (urls.first(), targets) {
+fn check_rule(rule: &EgressRule) -> Vec<Finding> {
+    let mut findings = check_collection_settings(rule);
+    findings.extend(check_hosts(rule));
+    findings.extend(check_addresses_and_ports(rule));
+    if let Some(url) = entries_of(&rule.target_urls).first()
+        && !entries_of(&rule.target_fqdns).is_empty()
+    {
         findings.push(Finding::warning(
             &url.at,
             "it is not confirmed that Azure takes URLs and host names in one rule",
@@ -133,27 +52,130 @@ fn destinations(rule: &WrittenRule) -> Vec<Finding> {
     findings
 }
 
+fn check_collection_settings(rule: &EgressRule) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if !rule.has_valid_priority() {
+        let problem = format!("priority {} is out of range", rule.priority);
+        let help = "use a number from 100 to 65000";
+        findings.push(refused(&rule.priority.at, &problem, help));
+    }
+
+    let action = &rule.action;
+    if rule.parsed_action().is_none() {
+        let problem = format!("{} is not an action", quote(action));
+        findings.push(refused(&action.at, &problem, "write `Allow` or `Deny`"));
+    } else if !action.is("Allow") && !action.is("Deny") {
+        let message = format!(
+            "{} is passed on as it is, and Azure's spelling is `Allow` or `Deny`",
+            quote(action)
+        );
+        findings.push(Finding::warning(
+            &action.at,
+            message,
+            "write it with a capital",
+        ));
+    }
+
+    if rule.parsed_type().is_none() {
+        let problem = format!(
+            "the rule type {} is sent as a null rule",
+            quote(&rule.rule_type)
+        );
+        let help = "write `Application` or `Network`; case matters";
+        findings.push(refused(&rule.rule_type.at, &problem, help));
+    }
+    findings
+}
+
+fn refused(at: &Location, problem: &str, help: &str) -> Finding {
+    let message =
+        format!("{problem}, so Azure refuses the whole group, and the earlier one stays in force");
+    Finding::error(at, message, help)
+}
+
+fn check_hosts(rule: &EgressRule) -> Vec<Finding> {
+    let rule_type = rule.parsed_type().unwrap_or(RuleType::Network);
+    entries_of(&rule.target_fqdns)
+        .iter()
+        .chain(entries_of(&rule.destination_fqdns))
+        .filter_map(|host| check_host(&host.at, host, Some(rule_type)))
+        .collect()
+}
+
+fn check_addresses_and_ports(rule: &EgressRule) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for address in entries_of(&rule.destination_addresses) {
+        if !is_firewall_address(address) {
+            let expected = "an address, a CIDR, a range, a service tag or `*`";
+            findings.push(malformed(address, expected));
+        }
+    }
+    for port in entries_of(&rule.destination_ports) {
+        if !is_one_port_range(port) {
+            findings.push(malformed(port, "a port, a range such as `80-90`, or `*`"));
+        }
+    }
+    findings
+}
+
+fn is_firewall_address(text: &str) -> bool {
+    RuleAddress::parse(text).is_some() && !RuleAddress::is_nsg_tag(text)
+}
+
+fn is_one_port_range(text: &str) -> bool {
+    text == "*" || (!text.contains([',', ' ']) && text.parse::<Ports>().is_ok())
+}
+
+fn malformed(entry: &Field<String>, expected: &str) -> Finding {
+    let message = format!(
+        "{} is not {expected}, so Azure is likely to refuse the whole group",
+        quote(entry)
+    );
+    Finding::warning(&entry.at, message, "write one of those to an entry")
+}
+
 #[cfg(test)]
 mod tests {
-    use super::CHECK;
-    use serde_json::json;
+    use serde_json::{Value, json};
 
-    use crate::platform::azure::testing::{PRIVATE, RULE};
+    use super::CHECK;
+    use crate::platform::azure::testing::{PRIVATE, rule_path};
+    use crate::testing::Given;
+
+    fn with_rule(overrides: Value) -> Given {
+        CHECK.on(PRIVATE).egress_rule(overrides)
+    }
+
+    fn with_network_rule(mut overrides: Value) -> Given {
+        overrides["ruleType"] = json!("Network");
+        with_rule(overrides)
+    }
 
     #[test]
-    fn finds_what_nothing_validates() {
-        let with = |fields| CHECK.on(PRIVATE).egress_rule(fields);
-        with(json!({"priority": 5})).errs(&format!("{RULE}.priority"), "out of range");
-        with(json!({"action": "Permit"})).errs(&format!("{RULE}.action"), "not an action");
-        with(
-            json!({"ruleType": "Network", "destinationAddresses": null, "destinationFqdns": ["*"]}),
-        )
-        .warns(
-            &format!("{RULE}.destinationFqdns[0]"),
-            "destinationAddresses",
-        );
-        with(json!({"ruleType": "Network", "destinationPorts": ["80,443"]}))
-            .warns(&format!("{RULE}.destinationPorts[0]"), "not a port");
-        with(json!({"ruleType": "Network", "destinationAddresses": ["AzureCloud", "10.0.0.1-10.0.0.9"]})).passes();
+    fn the_priority_must_be_in_range() {
+        with_rule(json!({"priority": 5})).errs(&rule_path("priority"), "out of range");
+    }
+
+    #[test]
+    fn the_action_must_be_allow_or_deny() {
+        with_rule(json!({"action": "Permit"})).errs(&rule_path("action"), "not an action");
+    }
+
+    #[test]
+    fn a_network_rule_takes_no_wildcard_host() {
+        with_network_rule(json!({"destinationAddresses": null, "destinationFqdns": ["*"]}))
+            .warns(&rule_path("destinationFqdns[0]"), "destinationAddresses");
+    }
+
+    #[test]
+    fn each_port_needs_an_entry_of_its_own() {
+        with_network_rule(json!({"destinationPorts": ["80,443"]}))
+            .warns(&rule_path("destinationPorts[0]"), "not a port");
+    }
+
+    #[test]
+    fn service_tags_and_ranges_are_valid_addresses() {
+        let addresses = ["AzureCloud", "10.0.0.1-10.0.0.9"];
+        with_network_rule(json!({"destinationAddresses": addresses})).passes();
     }
 }

@@ -1,7 +1,8 @@
 use super::on_egress_rules;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::platform::azure::controller::Compiled;
+use crate::platform::azure::controller::CompiledRules;
+use crate::platform::azure::egress_rules::webhook;
 
 pub const CHECK: Check = Check {
     id: "crd-webhook",
@@ -15,63 +16,87 @@ A refused object never reaches the cluster, so its rules are left out of every v
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
-fn run(compiled: &Compiled) -> Vec<Finding> {
-    let refusals = compiled
+fn run(compiled: &CompiledRules) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for object in compiled
         .objects
         .iter()
         .filter(|object| object.fits_schema())
-        .flat_map(|object| object.refusals());
-    let findings = refusals.map(|refusal| {
-        let finding = Finding::error(
-            refusal.at,
-            format!("{}, so the webhook refuses the object", refusal.cause),
-            refusal.help,
-        );
-        refusal
-            .other
-            .into_iter()
-            .fold(finding, |finding, at| finding.related(at, "set here"))
-    });
-    findings.collect()
+    {
+        for refusal in webhook::refusals(object) {
+            let message = format!("{}, so the webhook refuses the object", refusal.cause);
+            let mut finding = Finding::error(refusal.at, message, refusal.help);
+            if let Some(earlier) = refusal.conflicts_with {
+                finding = finding.related(earlier, "set here");
+            }
+            findings.push(finding.about(&object.name));
+        }
+    }
+    findings
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::CHECK;
-    use serde_json::json;
+    use crate::platform::azure::testing::{PRIVATE, egress_object, egress_rule, rule_path};
+    use crate::testing::Given;
 
-    use crate::platform::azure::testing::{PRIVATE, RULE, object};
+    fn with_rule(overrides: Value) -> Given {
+        CHECK.on(PRIVATE).egress_rule(overrides)
+    }
 
-    #[test]
-    fn each_type_has_its_own_fields() {
-        let with = |fields| CHECK.on(PRIVATE).egress_rule(fields);
-        with(json!({"targetFqdns": null, "targetUrls": ["a.io/b"]}))
-            .errs(&format!("{RULE}.ruleName"), "no `targetFqdns`");
-        with(json!({"destinationPorts": []}))
-            .errs(&format!("{RULE}.destinationPorts"), "cannot have");
-        with(json!({"ruleType": "application"}))
-            .errs(&format!("{RULE}.targetFqdns"), "spelt just so");
-        with(json!({"ruleType": "Network", "destinationFqdns": []}))
-            .errs(&format!("{RULE}.destinationFqdns"), "beside");
-        with(json!({"ruleType": "Network", "destinationPorts": null}))
-            .errs(&format!("{RULE}.ruleName"), "ICMP too");
-        with(json!({"targetFqdns": []})).passes();
+    /// One object with two rules, in the same collection unless `overrides` say otherwise.
+    fn with_second_rule(overrides: Value) -> Given {
+        let rules = [egress_rule("a", json!({})), egress_rule("b", overrides)];
+        let object = egress_object("a", "[]", &rules);
+        CHECK.on(PRIVATE).beside("rules.yaml", &object)
     }
 
     #[test]
-    fn a_collection_has_one_set_of_settings() {
-        let with = |name, action| {
-            let second = json!({"ruleName": "b", "ruleCollectionName": name, "priority": 200, "action": action, "ruleType": "Application", "protocol": [], "targetFqdns": []});
-            CHECK.on(PRIVATE).beside(
-                "a.yaml",
-                &object("a", "[]", json!({})).replace("}]}]}", &format!("}}, {second}]}}]}}")),
-            )
-        };
-        with("d", "Allow").errs(
+    fn an_application_rule_needs_target_fqdns_even_if_empty() {
+        with_rule(json!({"targetFqdns": null, "targetUrls": ["a.io/b"]}))
+            .errs(&rule_path("ruleName"), "no `targetFqdns`");
+        with_rule(json!({"targetFqdns": []})).passes();
+    }
+
+    #[test]
+    fn an_application_rule_takes_no_destination_field() {
+        with_rule(json!({"destinationPorts": []}))
+            .errs(&rule_path("destinationPorts"), "cannot have");
+    }
+
+    #[test]
+    fn the_rule_type_is_case_sensitive() {
+        with_rule(json!({"ruleType": "application"}))
+            .errs(&rule_path("targetFqdns"), "spelt just so");
+    }
+
+    #[test]
+    fn a_network_rule_takes_addresses_or_hosts_but_not_both() {
+        with_rule(json!({"ruleType": "Network", "destinationFqdns": []}))
+            .errs(&rule_path("destinationFqdns"), "beside");
+    }
+
+    #[test]
+    fn a_network_rule_needs_ports() {
+        with_rule(json!({"ruleType": "Network", "destinationPorts": null}))
+            .errs(&rule_path("ruleName"), "ICMP too");
+    }
+
+    #[test]
+    fn two_collections_cannot_share_a_priority() {
+        with_second_rule(json!({"ruleCollectionName": "d"})).errs(
             "spec.egressRules[0].rules[1].priority",
             "already that of collection `c`",
         );
-        with("c", "Deny").errs("spec.egressRules[0].rules[1].action", "another `action`");
-        with("c", "Allow").passes();
+    }
+
+    #[test]
+    fn the_rules_of_a_collection_must_agree_on_its_action() {
+        with_second_rule(json!({"action": "Deny"}))
+            .errs("spec.egressRules[0].rules[1].action", "another `action`");
+        with_second_rule(json!({})).passes();
     }
 }

@@ -1,0 +1,88 @@
+//! What the exports do not show about a policy.
+
+use super::EffectivePolicy;
+use crate::diagnostic::Gap;
+use crate::platform::azure::egress_rules::NodeLabel;
+use crate::platform::azure::{AzureResources, gap_kinds};
+
+impl EffectivePolicy {
+    /// These qualify every verdict that is drawn from the policy's rules.
+    pub fn gaps(&self, resources: &AzureResources) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        if controller_replaces_a_group(resources) {
+            gaps.push(gap_kinds::REPLACED_GROUP.because(
+                "the exported group that has the controller's name was left out, because the \
+                 controller overwrites all of it",
+            ));
+        }
+        if let Some(compiled) = &resources.compiled_rules
+            && compiled.labels().any(NodeLabel::may_crash_controller)
+        {
+            gaps.push(gap_kinds::CONTROLLER_CRASH.because(
+                "a selector's key holds `/`, which is likely to crash the controller; the verdicts \
+                 assume that it does not, and that no node has that label unless `--from-labels` \
+                 says so",
+            ));
+        }
+        if let Some(gap) = self.unseen_groups(resources) {
+            gaps.push(gap);
+        }
+        if resources.has_linked_template() {
+            let why = "a template deploys another that is not in the file";
+            gaps.push(gap_kinds::LINKED_TEMPLATE.because(why));
+        }
+        if let Some(compiled) = &resources.compiled_rules
+            && compiled.stored_objects.len() < compiled.objects.len()
+        {
+            gaps.push(gap_kinds::REFUSED_OBJECTS.because(
+                "AzureFirewallRules that the cluster would refuse or replace were left out; \
+                 `shiftcheck check` names them",
+            ));
+        }
+        if self.features.blocks_threats {
+            gaps.push(gap_kinds::THREAT_FILTERS.because(
+                "threat intelligence or intrusion detection is set to deny, and may drop what the \
+                 rules allow",
+            ));
+        }
+        gaps
+    }
+
+    /// Why the policy may have more groups than were read.
+    fn unseen_groups(&self, resources: &AzureResources) -> Option<Gap> {
+        if !self.has_group_exports {
+            return Some(gap_kinds::OTHER_GROUPS.because(
+                "only AzureFirewallRules were read, so the policy's other groups were not seen, \
+                 and `trace` takes what no rule matches as denied",
+            ));
+        }
+        if !self.has_policy_exports {
+            return Some(gap_kinds::POLICY.because(
+                "the policy itself or its parent was not seen, so there may be other groups; add \
+                 `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
+            ));
+        }
+        if are_groups_only_in_partial_exports(resources) {
+            return Some(gap_kinds::OTHER_GROUPS.because(
+                "a template or a Terraform configuration shows only the groups that it manages; a \
+                 template's parameters were taken at their defaults",
+            ));
+        }
+        None
+    }
+}
+
+fn controller_replaces_a_group(resources: &AzureResources) -> bool {
+    let mut groups = resources.merged.groups.iter();
+    resources.compiled_rules.is_some()
+        && groups.any(|group| resources.settings.is_controller_group(&group.id))
+}
+
+fn are_groups_only_in_partial_exports(resources: &AzureResources) -> bool {
+    let with_groups: Vec<_> = resources
+        .exports
+        .iter()
+        .filter(|export| !export.resources.groups.is_empty() && !export.is_proposal)
+        .collect();
+    !with_groups.is_empty() && with_groups.iter().all(|export| export.is_partial)
+}

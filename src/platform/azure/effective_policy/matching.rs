@@ -1,0 +1,104 @@
+//! The packets that one firewall rule matches.
+
+use super::missing_feature;
+use crate::firewall::Packets;
+use crate::net::Names;
+use crate::platform::azure::AzureResources;
+use crate::platform::azure::exports::policy::FirewallFeatures;
+use crate::platform::azure::exports::rule_spec::RuleSpec;
+use crate::platform::azure::rule_traffic::{
+    MatchedPackets, RuleEnd, RuleTraffic, packets_to_hosts,
+};
+use crate::source::Doubts;
+
+/// `doubts` comes in with those of the rule's group and collection. The rule's own are added.
+pub fn packets_of(
+    rule: &RuleSpec,
+    resources: &AzureResources,
+    features: FirewallFeatures,
+    doubts: &mut Doubts,
+) -> MatchedPackets {
+    for missing in missing_feature::find(rule, features) {
+        doubts.0.push(missing.to_string());
+    }
+    if has_addresses_in_application_rule(rule) {
+        let doubt = "the effect of `destinationAddresses` in an application rule is not confirmed";
+        doubts.0.push(doubt.to_owned());
+    }
+    // The doubts so far are about the whole rule. The later ones only widen what it may match.
+    let is_sure_to_apply = doubts.is_empty();
+    doubts.0.extend_from_slice(&rule.doubts.0);
+
+    let mut packets = MatchedPackets::default();
+    if rule.rule_type.is_none() {
+        packets.may.push(Packets::all());
+        return packets;
+    }
+    let traffic = RuleTraffic {
+        sources: MatchedPackets::of_addresses(resources, &rule.sources, RuleEnd::Source, doubts),
+        destinations: destinations(rule, resources, doubts),
+        services: &rule.services,
+    };
+    if is_sure_to_apply {
+        packets.must = traffic.certain_packets();
+    }
+    if !doubts.is_empty() {
+        packets.may = traffic.possible_packets();
+    }
+    packets
+}
+
+fn has_addresses_in_application_rule(rule: &RuleSpec) -> bool {
+    rule.is_application_rule() && !rule.destinations.is_unset()
+}
+
+fn destinations(
+    rule: &RuleSpec,
+    resources: &AzureResources,
+    doubts: &mut Doubts,
+) -> MatchedPackets {
+    let mut matched = if rule.is_network_rule() {
+        MatchedPackets::of_addresses(resources, &rule.destinations, RuleEnd::Destination, doubts)
+    } else {
+        MatchedPackets::default()
+    };
+    let has_hosts = rule.valid_hosts().next().is_some();
+    if has_hosts {
+        let hosts = Names::matching(rule.valid_hosts());
+        matched.must.push(packets_to_hosts(hosts));
+    }
+
+    // The doubts for these cases have been logged already.
+    let has_only_addresses = has_addresses_in_application_rule(rule) && !has_hosts;
+    if rule.hosts.open || rule.urls.open || has_only_addresses {
+        matched.may.push(packets_to_any_host());
+    }
+    if rule.has_fqdn_tags {
+        matched.may.push(packets_to_any_host());
+        let doubt = "the hosts of an FQDN tag are Microsoft's to choose";
+        doubts.0.push(doubt.to_owned());
+    }
+    if rule.has_web_categories {
+        matched.may.push(packets_to_any_host());
+        let doubt = "a host's web category is Microsoft's to choose";
+        doubts.0.push(doubt.to_owned());
+    }
+    if !rule.urls.known.is_empty() {
+        let urls = rule.urls.known.iter();
+        let hosts = Names::matching(urls.filter_map(|url| url.split('/').next()));
+        matched.may.push(packets_to_hosts(hosts));
+        let doubt = "it depends on the URL's path";
+        doubts.0.push(doubt.to_owned());
+    }
+    // A network rule resolves its hosts, so it can match a connection that is made by address.
+    if rule.is_network_rule() && (rule.hosts.open || has_hosts) {
+        matched.may.push(packets_to_hosts(Names::nameless()));
+        let doubt = "it matches whatever addresses its host names have";
+        doubts.0.push(doubt.to_owned());
+    }
+    matched
+}
+
+fn packets_to_any_host() -> Packets {
+    packets_to_hosts(Names::matching(["*"]))
+}

@@ -1,0 +1,98 @@
+//! What Azure Firewall decides about a connection.
+
+use super::routing::{Hop, HopReason};
+use crate::firewall::{Query, Verdict};
+use crate::flows::{Connection, Step};
+use crate::net::{Addresses, Services};
+use crate::platform::azure::exports::route::NextHop;
+use crate::platform::azure::exports::services::ICMP;
+use crate::platform::azure::{AzureResources, stages};
+
+/// One step for each of the hops that leads to a firewall.
+pub fn for_hops(
+    resources: &AzureResources,
+    hops: &[Hop],
+    query: &Query,
+    connection: &Connection,
+) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for hop in hops {
+        let NextHop::Appliance(next_hop) = &hop.next else {
+            continue;
+        };
+        let mut hop_query = query.clone();
+        hop_query.packets.destination = hop.addresses.clone();
+        let mut step = evaluate(resources, next_hop.as_ref(), hop_query, connection);
+        if let Some(bypass) = possible_bypass(hops, query) {
+            step = step.unknown_if_denied(&explain_bypass(bypass, connection));
+        }
+        steps.push(step);
+    }
+    steps
+}
+
+/// A direct hop by which the whole connection may avoid the firewall.
+fn possible_bypass<'h, 'a>(hops: &'h [Hop<'a>], query: &Query) -> Option<&'h Hop<'a>> {
+    let direct = hops.iter().find(|hop| hop.next == NextHop::Direct)?;
+    if !query.each_destination {
+        return Some(direct);
+    }
+    // Every address must be reached, so the direct hop must be an alternative for all of them.
+    if direct.reason != HopReason::UserRoute && direct.addresses == query.packets.destination {
+        return Some(direct);
+    }
+    None
+}
+
+fn explain_bypass(bypass: &Hop, connection: &Connection) -> String {
+    let depends_on_address = bypass.addresses != connection.to.addresses;
+    let reason = if depends_on_address && !connection.to.hint.is_empty() {
+        connection.to.hint
+    } else {
+        bypass.reason.explanation().unwrap_or_default()
+    };
+    format!("the firewall would deny it, but it may not go that way: {reason}")
+}
+
+fn evaluate(
+    resources: &AzureResources,
+    next_hop: Option<&Addresses>,
+    query: Query,
+    connection: &Connection,
+) -> Step {
+    if resources.effective_policies.is_empty() {
+        return without_rule(Verdict::Unchecked, "no firewall rules were read");
+    }
+    let policy = match resources.policy_at(next_hop) {
+        Ok(policy) => policy,
+        Err(why) => return without_rule(Verdict::Unknown, &why),
+    };
+    if let Some(why) = &policy.why_unusable {
+        return without_rule(Verdict::Unknown, why);
+    }
+    // The controller's group cannot open the firewall for an install, so other groups must.
+    if !policy.has_group_exports && !connection.is_traced {
+        let why = "only AzureFirewallRules were read, and not the policy's other groups";
+        return without_rule(Verdict::Unchecked, why);
+    }
+
+    let is_ping_to_internet = Services::on(ICMP, None).covers(&query.packets.services)
+        && Addresses::public().covers(&query.packets.destination);
+    let step = Step::evaluate(&stages::FIREWALL, &policy.firewall, query, connection);
+    if is_ping_to_internet && step.verdict == Verdict::Allow {
+        return without_rule(
+            Verdict::Deny,
+            "Azure Firewall's lack of ICMP to the internet",
+        );
+    }
+    if resources.has_linked_template() {
+        return step.unknown_if_denied(
+            "a template deploys another that is not in the file, and may hold more rules",
+        );
+    }
+    step
+}
+
+fn without_rule(verdict: Verdict, why: &str) -> Step {
+    Step::with_reason(&stages::FIREWALL, verdict, why)
+}

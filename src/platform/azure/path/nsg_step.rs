@@ -1,0 +1,110 @@
+//! What a subnet's NSG decides about a connection.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::diagnostic::prose::quote;
+use crate::firewall::{Firewall, Query, Verdict};
+use crate::flows::{Connection, Stage, Step};
+use crate::platform::azure::attachment::{Attachment, WhyNotSupplied};
+use crate::platform::azure::nsg::NsgRules;
+use crate::platform::azure::platform_addresses::{PlatformTag, is_health_probe};
+use crate::platform::azure::subnet_view::SubnetView;
+use crate::platform::azure::{AzureResources, stages};
+
+const ALLOW_HEALTH_PROBES: &str = "add an inbound allow from the tag `AzureLoadBalancer` ahead of it; a balancer forwards \
+     nothing to a machine that it cannot probe";
+const ATTACH_NSG: &str = "attach an NSG that allows these ports to the subnet; a public balancer admits nothing that no \
+     NSG allows, and the installer attaches none in an existing VNet";
+
+/// Returns `None` if no export says whether the subnet has an NSG.
+pub fn outbound(subnet: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
+    evaluate(&stages::NSG_OUTBOUND, subnet, query, connection)
+}
+
+/// Returns `None` if no export says whether the subnet has an NSG.
+pub fn inbound(
+    resources: &AzureResources,
+    subnet: &SubnetView,
+    query: Query,
+    connection: &Connection,
+) -> Option<Step> {
+    if connection.is_via_public_balancer && matches!(subnet.nsg, Attachment::Absent) {
+        return Some(public_balancer_without_nsg(resources, subnet));
+    }
+    let mut step = evaluate(&stages::NSG_INBOUND, subnet, query, connection)?;
+    if is_health_probe(&connection.from.addresses) {
+        step.remedy = Some(ALLOW_HEALTH_PROBES);
+    }
+    Some(step)
+}
+
+/// Only a rule that names a platform address by its tag applies to that address.
+pub fn to_platform_address(
+    resources: &AzureResources,
+    nsg: &NsgRules,
+    tag: &PlatformTag,
+    connection: &Connection,
+) -> Step {
+    let mut ids_with_tag = HashSet::new();
+    for rule in &resources.merged.security_rules {
+        if rule.has_destination_tag(tag.name) {
+            ids_with_tag.insert(rule.id.path());
+        }
+    }
+    let rules = nsg.outbound.rules().iter();
+    let rules_with_tag = rules.filter(|rule| ids_with_tag.contains(&rule.id));
+    let firewall = Arc::new(Firewall::new(rules_with_tag.cloned(), Verdict::Allow));
+    Step::evaluate(
+        &stages::NSG_OUTBOUND,
+        &firewall,
+        connection.query(),
+        connection,
+    )
+}
+
+fn evaluate(
+    stage: &'static Stage,
+    subnet: &SubnetView,
+    query: Query,
+    connection: &Connection,
+) -> Option<Step> {
+    let step = match &subnet.nsg {
+        Attachment::Unknown => return None,
+        Attachment::Absent => Step::with_reason(stage, Verdict::Allow, "the subnet has no NSG"),
+        Attachment::NotSupplied(why) => {
+            Step::with_reason(stage, Verdict::Unknown, explain_missing_nsg(why))
+        }
+        Attachment::Present(nsg) if *stage == stages::NSG_INBOUND => {
+            Step::evaluate(stage, &nsg.inbound, query, connection)
+        }
+        Attachment::Present(nsg) => Step::evaluate(stage, &nsg.outbound, query, connection),
+    };
+    Some(step)
+}
+
+fn explain_missing_nsg(why: &WhyNotSupplied) -> String {
+    let nsg = match why {
+        WhyNotSupplied::NotExported(name) => quote(name),
+        WhyNotSupplied::UnresolvedReference => "that is known only once deployed".to_owned(),
+        WhyNotSupplied::UnreadableEntries(name) => format!("{}, as deployed,", quote(name)),
+    };
+    format!("the subnet's NSG {nsg} was not supplied; add `az network nsg show`")
+}
+
+/// A public load balancer lets in only what an NSG allows.
+fn public_balancer_without_nsg(resources: &AzureResources, subnet: &SubnetView) -> Step {
+    let cause = "the subnet's missing NSG";
+    let mut denial = Step::with_reason(&stages::NSG_INBOUND, Verdict::Deny, cause);
+    denial.remedy = Some(ATTACH_NSG);
+
+    if let Some(resource) = &subnet.resource
+        && resources.is_deployed(&resource.id, |lists| &lists.subnets)
+    {
+        return denial;
+    }
+    denial.unknown_if_denied(
+        "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add \
+         `az network vnet show`",
+    )
+}
