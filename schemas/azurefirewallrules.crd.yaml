@@ -28,10 +28,10 @@ spec:
                 items:
                   properties:
                     name:
-                      description: Must differ from every other entry's, in all objects.
+                      description: Must be unique among the entries of all objects.
                       type: string
                     nodeSelector:
-                      description: A node is covered if it has any one of these labels.
+                      description: The rules apply to a node that has any one of these labels.
                       items:
                         additionalProperties:
                           type: string
@@ -59,7 +59,7 @@ spec:
                             nullable: true
                             type: array
                           priority:
-                            description: The collection's, from 100 to 65000.
+                            description: The collection's priority, from 100 to 65000.
                             format: int32
                             type: integer
                           protocol:

@@ -77,7 +77,9 @@ fn find_rules(project: &Project) -> Result<RulesToPrint<'_>> {
     match candidates.as_slice() {
         [] => bail!("no AzureFirewallRules were found; name the file, or a folder that holds it"),
         [only] => Ok(*only),
-        _ => bail!("the AzureFirewallRules belong to several clusters; name those of one"),
+        _ => bail!(
+            "the AzureFirewallRules belong to several clusters; pass only one cluster's files"
+        ),
     }
 }
 
@@ -112,7 +114,8 @@ fn target_policy(resources: &AzureResources) -> ResourceId {
 
 fn print_group_settings(resources: &AzureResources) {
     stderr::print(&format!(
-        "group {}, priority {}; set them under `azure.controllerGroup` in shiftcheck.yaml",
+        "the group is named {} and has priority {}; change these under `azure.controllerGroup` in \
+         shiftcheck.yaml",
         resources.settings.group_name, resources.settings.group_priority
     ));
 }
@@ -127,9 +130,10 @@ fn print_required_ip_groups(compiled: &CompiledRules, policy: &ResourceId) {
     let advice = if policy.subscription.is_some() {
         ""
     } else {
-        "; set `azure.policy` to the policy's id to fill in theirs"
+        "; set `azure.policy` to the policy's full id to complete their ids"
     };
     stderr::print(&format!(
-        "without the controller, {ip_groups} must exist and hold the nodes' addresses{advice}"
+        "to deploy the group without the controller, first create {ip_groups} with the nodes' \
+         addresses{advice}"
     ));
 }

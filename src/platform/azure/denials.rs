@@ -7,9 +7,9 @@ use crate::flows::{Denial, DenialNotes, Peer};
 use crate::net::Host;
 
 const CONTROLLER_CANNOT_HELP: &str = "\
-AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node, a node is in no
-IP group until it has registered, and the controller is itself a pod. Allow the subnets, in another group than the
-controller's";
+AzureFirewallRules cannot open the firewall for an install: the bootstrap VM never becomes a node,
+a node joins an IP group only after it has registered, and the controller is itself a pod.
+Allow traffic from the subnets instead, in a different group than the controller's";
 
 pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
     let mut notes = DenialNotes::default();
@@ -20,7 +20,7 @@ pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
     if let Some(export) = resources.empty_group_list() {
         let file = &export.file.name;
         notes.about_exports.push(format!(
-            "{file} is an empty list, so the policy is taken to have no rule collection groups"
+            "{file} is an empty list, so the policy is assumed to have no rule collection groups"
         ));
     }
     if has_rules_by_node_label(denials) {
@@ -28,7 +28,8 @@ pub fn explain(resources: &AzureResources, denials: &[Denial]) -> DenialNotes {
     }
     for address in destinations_without_name(denials) {
         notes.about_rules.push(format!(
-            "{address} is addressed by IP and carries no server name, so it needs a network rule"
+            "{address} is an IP address, so its connections carry no host name and need a network \
+             rule"
         ));
     }
     notes

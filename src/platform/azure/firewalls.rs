@@ -57,7 +57,9 @@ impl Firewalls for AzureResources {
 
     fn trace(&self, request: &TraceRequest, connection: Connection) -> Result<Vec<Step>> {
         if request.describes_vm() {
-            bail!("tags and service accounts are GCP's, and no GCP firewall rules were read");
+            bail!(
+                "tags and service accounts apply only to GCP, and no GCP firewall rules were read"
+            );
         }
         Ok(path::without_cluster(self, &connection))
     }

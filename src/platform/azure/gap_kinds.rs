@@ -20,23 +20,23 @@ pub const FIREWALL: GapKind = GapKind::new(
     "azure-firewall",
     "The firewall's rules were not read",
     "\
-The policy's rule collection groups are in no export, or one of the exports cannot be read, so no
-flow to an external host was judged. Export them with `az network firewall policy
+No export contains the policy's rule collection groups, or one of the exports cannot be read, so
+no flow to an external host was checked. Export the groups with `az network firewall policy
 rule-collection-group list`, or run `shiftcheck snapshot`.",
 )
 .leaving_flows_unjudged();
 
 pub const POLICY: GapKind = GapKind::new(
     "azure-policy",
-    "The firewall policy or its parent was not seen",
+    "The firewall policy or its parent was not supplied",
     "\
-Only the policy itself lists all of its groups and names its parent, so there may be further
-rules. Add the output of `az network firewall policy show` for each.",
+Only the export of the policy itself lists all of its groups and names its parent, so there may be
+more rules. Add the output of `az network firewall policy show` for each policy.",
 );
 
 pub const OTHER_GROUPS: GapKind = GapKind::new(
     "azure-other-groups",
-    "The policy may have further groups",
+    "The policy may have more rule collection groups",
     "\
 AzureFirewallRules, a template and Terraform's output show only the groups that they manage.
 Export the policy's groups with az as well.",
@@ -52,26 +52,26 @@ vnet show` and `az network route-table show`.",
 
 pub const NSG: GapKind = GapKind::new(
     "azure-nsg",
-    "The subnets' NSGs were not seen",
+    "The subnets' NSGs were not supplied",
     "\
-No flow between the nodes was judged. Add the output of `az network vnet show` and `az network nsg
-show`.",
+No flow between the nodes was checked. Add the output of `az network vnet show` and `az network
+nsg show`.",
 );
 
 pub const SUBNETS: GapKind = GapKind::new(
     "azure-subnets",
     "It is not known what is attached to the subnets",
     "\
-The only route table or NSG that was supplied was taken to be that of both subnets. Add the output
-of `az network vnet show`.",
+The only route table or NSG that was supplied was assumed to be attached to both subnets. Add the
+output of `az network vnet show`.",
 );
 
 pub const LINKED_TEMPLATE: GapKind = GapKind::new(
     "azure-linked-template",
-    "A template deploys another that was not read",
+    "A linked template was not read",
     "\
-The linked template may hold further rules, so a denial is `unknown`. Export the deployed policy
-with az instead.",
+A template deploys a linked template, which may contain more rules, so a flow that would be denied
+is `unknown`. Export the deployed policy with az instead.",
 );
 
 pub const THREAT_FILTERS: GapKind = GapKind::new(
@@ -79,15 +79,15 @@ pub const THREAT_FILTERS: GapKind = GapKind::new(
     "The firewall may drop what its rules allow",
     "\
 Threat intelligence or intrusion detection is set to deny. What they drop depends on Microsoft's
-feeds, which no export shows. The firewall's logs show it.",
+feeds, which no export shows. Look for dropped traffic in the firewall's logs.",
 );
 
 pub const REPLACED_GROUP: GapKind = GapKind::new(
     "azure-replaced-group",
     "An exported group was left out",
     "\
-The egress controller overwrites the whole group that has its name, so the AzureFirewallRules were
-judged in place of the exported group.",
+The egress controller overwrites the whole of its group, so the AzureFirewallRules were checked in
+place of the exported group with that name.",
 );
 
 pub const REFUSED_OBJECTS: GapKind = GapKind::new(
@@ -102,6 +102,6 @@ pub const CONTROLLER_CRASH: GapKind = GapKind::new(
     "azure-controller-crash",
     "A selector may crash the egress controller",
     "\
-A selector's key holds `/`, which is likely to crash the controller. The verdicts assume that it
-does not, and that no node has that label.",
+A selector's key contains `/`, which is likely to crash the controller. The verdicts assume that
+it does not, and that no node has that label.",
 );

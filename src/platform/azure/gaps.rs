@@ -55,7 +55,7 @@ fn firewall_gap(target: &AzureCluster) -> Option<Gap> {
     let network = target.network;
     if !network.unreadable_exports.is_empty() {
         let files = prose::and(&network.unreadable_exports);
-        let why = format!("no flow was judged, as {files} cannot be read");
+        let why = format!("no flow was checked, because {files} cannot be read");
         return Some(gap_kinds::FIREWALL.because(why));
     }
     if network.resources.exports.is_empty() || needs_firewall_rules(target.results) {
@@ -85,14 +85,14 @@ fn subnet_gaps(target: &AzureCluster) -> Vec<Gap> {
     let has_existing_vnet = !target.azure.virtual_network.is_empty();
     if has_existing_vnet && network.all_views().any(|view| view.nsg.is_unknown()) {
         gaps.push(gap_kinds::NSG.because(format!(
-            "the subnets' NSGs were not seen, and so no flow between nodes was judged; add \
+            "the subnets' NSGs were not supplied, so no flow between nodes was checked; add \
              {vnet_export} and `az network nsg show --ids ID`"
         )));
     }
     if network.all_views().any(|view| view.has_guessed_attachment) {
         gaps.push(gap_kinds::SUBNETS.because(format!(
-            "the one route table or NSG that was supplied is taken to be that of both subnets; add \
-             {vnet_export}"
+            "the only route table or NSG that was supplied is assumed to be attached to both \
+             subnets; add {vnet_export}"
         )));
     }
     gaps
@@ -114,7 +114,7 @@ fn describe_vnet_export(target: &AzureCluster) -> String {
         return command;
     }
     format!(
-        "{command} (the exports hold only {})",
+        "{command} (the exports contain only {})",
         prose::and(exported_names)
     )
 }

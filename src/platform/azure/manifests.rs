@@ -28,12 +28,12 @@ pub fn add(plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()> {
     add_crd(plan)?;
 
     if network.resources.has_only_egress_rules() {
-        let warning =
-            "warning: no firewall policy was supplied, so the install's own flows were not checked";
+        let warning = "warning: no firewall policy was supplied, so the flows that the install \
+                       needs were not checked";
         plan.remarks.push(warning.to_owned());
     }
-    let remark = "AzureFirewallRules act only once their controller runs, so they open nothing for the \
-         install itself; `shiftcheck fix` prints the rules that do";
+    let remark = "AzureFirewallRules take effect only once their controller runs, so they open \
+                  nothing for the install itself; `shiftcheck fix` prints the rules that do";
     plan.remarks.push(remark.to_owned());
     Ok(())
 }

@@ -69,7 +69,7 @@ fn merge_with_namesakes<T: PartialEq>(
             && let Some(other) = copies.find(|other| !may_share_id(other))
         {
             bail!(
-                "{} and {} hold different versions of {}; keep one of the two",
+                "{} and {} contain different versions of {}; keep one of the two",
                 other.at,
                 resource.at,
                 quote(&path)

@@ -159,7 +159,7 @@ impl NsgBuilder<'_> {
         };
         let label = match written.priority {
             Some(priority) => format!("NSG {}, priority {priority}", quote(self.nsg_name)),
-            None => format!("NSG {}, priority not known", quote(self.nsg_name)),
+            None => format!("NSG {}, unknown priority", quote(self.nsg_name)),
         };
         let mut rule = Rule::new(name, written.action, place, Vec::new());
         rule.id = format!("{}/{name}", self.nsg_name);

@@ -136,14 +136,15 @@ impl AzureResources {
         match (candidates.as_slice(), next_hop) {
             ([only], _) => Ok(only),
             ([], Some(next_hop)) => Err(format!(
-                "the next hop {next_hop} is none of the firewalls supplied"
+                "the next hop {next_hop} is not the address of any firewall that was supplied"
             )),
             ([], None) => Err(
-                "`azure.policy` in shiftcheck.yaml names none of the policies supplied".to_owned(),
+                "`azure.policy` in shiftcheck.yaml matches none of the policies that were supplied"
+                    .to_owned(),
             ),
             (several, _) => Err(format!(
-                "it is not known which of {} applies; supply the route table and the firewall, or \
-                 set `azure.policy` in shiftcheck.yaml",
+                "it is not known which of the policies {} applies; supply the route table and the \
+                 firewall, or set `azure.policy` in shiftcheck.yaml",
                 prose::and(several.iter().map(|policy| quote(policy.id.name())))
             )),
         }

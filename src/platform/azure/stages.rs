@@ -9,7 +9,7 @@ pub const NSG_OUTBOUND: Stage = Stage {
     id: "azure-nsg",
     default_rule: "the NSG's default",
     no_rule_allows: None,
-    help: "add an outbound allow ahead of it. An NSG sees the final destination, not the \
+    help: "add an outbound allow rule ahead of it. An NSG sees the final destination, not the \
            firewall's address",
     selects_by_tag: false,
 };
@@ -28,13 +28,13 @@ pub const FIREWALL: Stage = Stage {
     id: "azure-firewall",
     default_rule: "Azure Firewall's default deny",
     no_rule_allows: Some("these flows match no allow rule and reach Azure Firewall's default deny"),
-    help: "`shiftcheck fix --as az` prints the rules that open them, or what else it takes.\n\
+    help: "`shiftcheck fix --as az` prints the rules that open them, or what else is needed.\n\
            The hosts come from Red Hat's allow-list for 4.22",
     selects_by_tag: false,
 };
 
 pub const NSG_INBOUND: Stage = Stage {
     kind: StageKind::Ingress,
-    help: "add an inbound allow for these ports ahead of it",
+    help: "add an inbound allow rule for these ports ahead of it",
     ..NSG_OUTBOUND
 };

@@ -13,15 +13,18 @@ use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "azure-existing-network",
-    summary: "The existing VNet does not suit the cluster",
+    summary: "The existing VNet is not set up as the cluster needs",
     explanation: "\
-From `az network vnet show` and the route tables:
+This check uses the output of `az network vnet show` and the route tables.
 
-- The installer refuses a subnet that is not in the VNet, or whose first address is in no `machineNetwork` entry.
-- An NSG rule that denies `AzurePlatformDNS` or `AzurePlatformIMDS` cuts the nodes off from DNS or their metadata.
-- Red Hat does not support a custom DNS server on the VNet: the nodes must resolve the cluster's private zone.
-- With `UserDefinedRouting` the installer makes no way out. A subnet with no default route has one only by BGP, a NAT
-  gateway or a proxy.",
+- The installer refuses a subnet that is not in the VNet, or whose first address is outside every
+  `machineNetwork` entry.
+- An NSG rule that denies `AzurePlatformDNS` or `AzurePlatformIMDS` cuts the nodes off from DNS or
+  from the instance metadata.
+- Red Hat does not support a custom DNS server on the VNet, because the nodes must resolve the
+  cluster's private zone.
+- With `UserDefinedRouting` the installer sets up no egress. A subnet with no default route then
+  needs a route from BGP, a NAT gateway or a proxy.",
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
@@ -36,8 +39,8 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
     if let Some(vnet) = exports_of_vnet(target).find(|vnet| vnet.has_custom_dns) {
         let finding = Finding::warning(
             &target.azure.virtual_network.at,
-            "the VNet has a custom DNS server, which is not supported: the install fails unless it \
-             resolves the cluster's private zone",
+            "the VNet has a custom DNS server, which is not supported: the install fails unless \
+             that server resolves the cluster's private zone",
             "use Azure's own DNS on this VNet",
         );
         findings.push(finding.related(&vnet.at, "the VNet"));
@@ -71,18 +74,19 @@ fn check_subnet(target: &AzureCluster, name: &Field<String>, view: &SubnetView) 
             "the subnet {} is {range}, which is outside `networking.machineNetwork`",
             quote(name)
         );
-        let help = "set `machineNetwork` to a range that holds both subnets";
+        let help = "set `machineNetwork` to a range that contains both subnets";
         let finding = Finding::rejected(&name.at, message, help).about("machine-network");
         findings.push(finding.related(&subnet.at, "the subnet"));
     }
 
     if needs_default_route(target, subnet) && has_no_routes(target, view) {
         let message = format!(
-            "the subnet {} has no route table or no route in it, and with `UserDefinedRouting` the \
-             installer makes no way out",
+            "the subnet {} has no route table, or an empty one, and with `UserDefinedRouting` the \
+             installer sets up no egress",
             quote(name)
         );
-        let help = "attach one with a default route to the firewall, unless BGP supplies that";
+        let help = "attach a route table with a default route to the firewall, unless BGP provides \
+                    that route";
         let finding = Finding::warning(&name.at, message, help).about("default-route");
         findings.push(finding.related(&subnet.at, "the subnet"));
     }
@@ -115,7 +119,7 @@ fn denied_platform_tags(target: &AzureCluster, name: &str, subnet: &VnetSubnet) 
         for PlatformTag { name: tag, address } in PLATFORM_TAGS {
             if rule.is_outbound_deny() && rule.has_destination_tag(tag) {
                 let message = format!(
-                    "this rule denies `{tag}`, and so cuts the subnet {} off from {address}, which \
+                    "this rule denies `{tag}`, so the subnet {} cannot reach {address}, which \
                      every node needs",
                     quote(name)
                 );

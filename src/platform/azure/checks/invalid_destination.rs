@@ -10,11 +10,13 @@ pub const CHECK: Check = Check {
     id: "azure-invalid-destination",
     summary: "A rule names a destination that Azure cannot match",
     explanation: "\
-An application rule's host may have a `*` only at its start, and no scheme or path. A network rule's host may have no
-wildcard at all. The tags `Internet`, `VirtualNetwork` and `AzureLoadBalancer` are for NSGs, not for the firewall.
+A host in an application rule may have a `*` only at its start, and no scheme or path. A host in a
+network rule may have no wildcard at all. The tags `Internet`, `VirtualNetwork` and
+`AzureLoadBalancer` work only in NSGs.
 
-Azure refuses a scheme or a path. For the rest, whether it refuses the rule or never matches it is not confirmed;
-shiftcheck takes them to match nothing.",
+Azure refuses a rule with a scheme or a path. In the other cases it is not confirmed whether Azure
+refuses the rule or never matches the entry. shiftcheck assumes that such an entry matches
+nothing.",
     run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
@@ -36,7 +38,7 @@ fn run(resources: &AzureResources) -> Vec<Finding> {
                 && RuleAddress::is_nsg_tag(tag)
             {
                 let message = format!("the firewall cannot use the tag {}", quote(tag));
-                let help = "write `*`, or the ranges themselves";
+                let help = "write `*`, or list the address ranges";
                 findings.push(Finding::warning(&rule.at, message, help).about(tag));
             }
         }
@@ -51,7 +53,7 @@ pub fn check_host(at: &Location, host: &str, rule_type: Option<RuleType>) -> Opt
         FqdnFault::SchemeOrPath => "has a scheme or a path",
         FqdnFault::WildcardInNetworkRule => "has a wildcard, which network rules do not support",
         FqdnFault::MisplacedWildcard => "has a `*` that is not at its start",
-        FqdnFault::NotOneName => "is not one host name",
+        FqdnFault::NotOneName => "is not a single host name",
     };
     let help = help_for(host, rule_type);
     let host = quote(host);
@@ -59,7 +61,8 @@ pub fn check_host(at: &Location, host: &str, rule_type: Option<RuleType>) -> Opt
         let message = format!("{host} {problem}, so Azure refuses the rule");
         return Some(Finding::error(at, message, help));
     }
-    let message = format!("{host} {problem}, so Azure refuses it or never matches it");
+    let message =
+        format!("{host} {problem}, so Azure either refuses the rule or never matches this entry");
     Some(Finding::warning(at, message, help))
 }
 
@@ -68,9 +71,9 @@ fn help_for(host: &str, rule_type: Option<RuleType>) -> &'static str {
     if is_network_rule && host == "*" {
         "write `destinationAddresses: [\"*\"]`; the rule then comes before every application rule"
     } else if is_network_rule && host.contains('*') {
-        "use an application rule, or name each host"
+        "use an application rule, or list each host"
     } else {
-        "write one host name to an entry, such as `quay.io` or `*.quay.io`"
+        "write one host name in each entry, such as `quay.io` or `*.quay.io`"
     }
 }
 

@@ -11,8 +11,9 @@ pub const CHECK: Check = Check {
     id: "azure-loose-wildcard",
     summary: "`*example.com` also matches other people's domains",
     explanation: "\
-A leading `*` is a plain suffix test, so `*quay.io` matches `notquay.io` too, which anyone can register. Write `quay.io`
-and `*.quay.io`: the second does not cover the first.",
+A leading `*` stands for any text, so `*quay.io` also matches `notquay.io`, which anyone can
+register. Write both `quay.io` and `*.quay.io`, because the wildcard does not cover the domain
+itself.",
     run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
@@ -53,7 +54,7 @@ fn check_host(at: &Location, host: &str, action: Action) -> Option<Finding> {
         Severity::Note
     };
     let message = format!(
-        "{} matches any name that ends so, such as {}",
+        "{} matches every name with that ending, such as {}",
         quote(host),
         quote(&format!("not{domain}"))
     );

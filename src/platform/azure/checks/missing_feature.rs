@@ -14,11 +14,12 @@ pub const CHECK: Check = Check {
     explanation: "\
 | Feature | Needs |
 |---|---|
-| Host names in a network rule | Standard, with the DNS proxy on |
-| Web categories | Standard |
-| `targetUrls`, `terminateTLS` | Premium |
+| Host names in a network rule | The Standard SKU, with the DNS proxy on |
+| Web categories | The Standard SKU |
+| `targetUrls`, `terminateTLS` | The Premium SKU |
 
-This needs the policy itself, from `az network firewall policy show`. Such a rule is never counted on to match.",
+This check needs the output of `az network firewall policy show`. shiftcheck never relies on such
+a rule to match a flow.",
     run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
@@ -57,7 +58,8 @@ fn check_rule(rule: &Named<RuleSpec>, features: FirewallFeatures) -> Option<Find
         quote(&rule.name),
         prose::and(missing)
     );
-    let help = "use an application rule on host names, or give the firewall the feature";
+    let help = "use an application rule with host names instead, or enable the feature on the \
+                firewall";
     Some(Finding::new(severity, &rule.at, message, help))
 }
 

@@ -7,14 +7,14 @@ use crate::platform::azure::AzurePlatform;
 
 pub const CHECK: Check = Check {
     id: "azure-outbound-type",
-    summary: "`outboundType` does not suit the cluster",
+    summary: "`outboundType` is invalid, or does not work with the cluster's other settings",
     explanation: "\
 | Value | Constraint |
 |---|---|
-| `Loadbalancer` | The default, and the only one for Azure Stack. Mind the small `b` |
+| `Loadbalancer` | The default, and the only value for Azure Stack. Note the lower-case `b` |
 | `UserDefinedRouting` | Needs `virtualNetwork` |
-| `NatGateway` | Needs `featureSet: TechPreviewNoUpgrade` and a new VNet. The newest installers have dropped it |
-| `NATGatewaySingleZone`, `NATGatewayMultiZone` | Only in newer installers, and not with internal ingress. The first takes one `node` subnet, and the second several |",
+| `NatGateway` | Needs `featureSet: TechPreviewNoUpgrade` and a new VNet. The newest installers no longer have it |
+| `NATGatewaySingleZone`, `NATGatewayMultiZone` | Only in newer installers, and not with internal ingress. The first allows one `node` subnet, and the second needs several |",
     run: Run::InstallConfig(run),
 };
 
@@ -63,7 +63,9 @@ fn check_user_defined_routing(azure: &AzurePlatform) -> Option<Finding> {
 fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
     if cluster.release() > Release::BASELINE {
         let help = "write `NATGatewaySingleZone`";
-        return Some(rejected(azure, "is gone from the newest installers", help).unconfirmed());
+        return Some(
+            rejected(azure, "has been removed from the newest installers", help).unconfirmed(),
+        );
     }
     if !azure.virtual_network.is_empty() {
         let help = "use `UserDefinedRouting`, and attach the gateway yourself";
@@ -93,14 +95,14 @@ fn check_zonal_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Opti
     let node_subnet_count = azure.subnets_of(Role::Compute).len();
     if azure.outbound_type.is(SINGLE_ZONE) && node_subnet_count > 1 {
         let help = "write `NATGatewayMultiZone`";
-        return Some(rejected(azure, "takes one `node` subnet", help));
+        return Some(rejected(azure, "allows only one `node` subnet", help));
     }
     if azure.outbound_type.is(MULTI_ZONE) && node_subnet_count == 1 {
-        let help = "add them, or write `NATGatewaySingleZone`";
+        let help = "add the subnets, or write `NATGatewaySingleZone`";
         return Some(rejected(azure, "needs a `node` subnet for each zone", help));
     }
     if cluster.release() <= Release::BASELINE {
-        let problem = format!("is probably not known to {}", cluster.release());
+        let problem = format!("is probably not supported by {}", cluster.release());
         return Some(rejected(azure, &problem, "use a later release").unconfirmed());
     }
     None
@@ -140,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_zonal_nat_gateway_needs_a_newer_release() {
-        with_type("NATGatewaySingleZone").warns(PATH, "probably not known");
+        with_type("NATGatewaySingleZone").warns(PATH, "probably not supported");
         with_type("NATGatewaySingleZone").at("4.22").passes();
     }
 }

@@ -12,14 +12,18 @@ use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "azure-platform",
-    summary: "The fields of `platform.azure` do not fit together",
+    summary: "A field of `platform.azure` is missing or conflicts with another",
     explanation: "\
-`region` is required, and so is `baseDomainResourceGroupName` unless `publish` is `Internal`. An existing VNet needs
-`virtualNetwork`, `networkResourceGroupName`, a control-plane subnet and a compute subnet. `armEndpoint` is for Azure
-Stack, which needs it. `userTags` are for the public cloud, and at most 10.
+- `region` is always required.
+- `baseDomainResourceGroupName` is required unless `publish` is `Internal`.
+- An existing VNet needs `virtualNetwork`, `networkResourceGroupName`, a control-plane subnet and
+  a compute subnet.
+- `armEndpoint` is required on Azure Stack, and refused elsewhere.
+- Only the public cloud supports `userTags`, and it allows at most 10.
 
-`subnets` succeeds `controlPlaneSubnet` and `computeSubnet`. Its roles are `control-plane`, once at most, and `node`.
-Releases up to 4.19 drop it; which later one brought it is not confirmed.",
+`subnets` replaces `controlPlaneSubnet` and `computeSubnet`. Each entry has the role
+`control-plane` or `node`, and at most one is `control-plane`. Releases up to 4.19 ignore
+`subnets`. It is not confirmed which later release introduced it.",
     run: Run::InstallConfig(run),
 };
 
@@ -98,11 +102,11 @@ fn check_user_tags(azure: &AzurePlatform) -> Option<Finding> {
     if azure.user_tag_count.value <= limit {
         return None;
     }
-    let message = format!("{cloud} takes at most {limit} `userTags`");
+    let message = format!("{cloud} allows at most {limit} `userTags`");
     Some(Finding::rejected(
         &azure.user_tag_count.at,
         message,
-        "remove the rest",
+        "remove the extra tags",
     ))
 }
 
@@ -129,15 +133,15 @@ fn check_existing_vnet(azure: &AzurePlatform) -> Option<Finding> {
     let first_missing = missing.first()?;
 
     let keys = prose::and(missing.iter().map(|at| quote(at.key())));
-    let message = format!("an existing VNet needs {keys} as well");
-    let help = "name the VNet, its resource group, and a subnet for each role";
+    let message = format!("an existing VNet also needs {keys}");
+    let help = "set the VNet, its resource group, and a subnet for each role";
     Some(Finding::rejected(first_missing, message, help).related(&asking_field.at, "set here"))
 }
 
 fn check_subnet_list(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if !azure.subnets.is_empty() && cluster.release() <= Release::BASELINE {
         let message = format!(
-            "{} does not know `subnets`, and drops it",
+            "{} does not support `subnets`, and ignores it",
             cluster.release()
         );
         let help = "use `controlPlaneSubnet` and `computeSubnet`";
@@ -153,12 +157,12 @@ fn check_subnet_list(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Findin
             findings.push(Finding::rejected(
                 &subnet.name.at,
                 message,
-                "list each once",
+                "list each subnet once",
             ));
         } else if subnet.role.is(CONTROL_PLANE_ROLE) {
             if has_control_plane {
                 let message = "there may be only one `control-plane` subnet";
-                let help = "make the others `node`";
+                let help = "give the other subnets the role `node`";
                 findings.push(Finding::rejected(&subnet.role.at, message, help));
             }
             has_control_plane = true;
@@ -209,7 +213,7 @@ mod tests {
         CHECK.on(&config).at("4.21").passes();
         CHECK
             .on(&config)
-            .warns("platform.azure.subnets", "drops it");
+            .warns("platform.azure.subnets", "ignores it");
     }
 
     #[test]

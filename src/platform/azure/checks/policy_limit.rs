@@ -7,10 +7,11 @@ use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "azure-policy-limit",
-    summary: "A policy is past one of Azure's limits",
+    summary: "A policy exceeds one of Azure's limits",
     explanation: "\
-A policy may have 90 groups, and 20,000 pairs of source and destination in its network rules, an IP group counting as
-one. An IP group may have 5,000 entries. Azure may have raised these since, so this is a warning.",
+A policy may have 90 rule collection groups, and 20,000 source-destination pairs in its network
+rules. An IP group counts as one source or destination, and may have 5,000 entries. Azure may have
+raised these limits, so this is only a warning.",
     run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
@@ -30,7 +31,7 @@ const GROUPS: AzureLimit = AzureLimit {
 const NETWORK_PAIRS: AzureLimit = AzureLimit {
     id: "network-pairs",
     maximum: 20_000,
-    unit: "pairs of source and destination in the network rules",
+    unit: "source-destination pairs in the network rules",
 };
 const IP_GROUP_ENTRIES: AzureLimit = AzureLimit {
     id: "ip-group-entries",
@@ -72,7 +73,7 @@ impl AzureLimit {
         if count > maximum {
             let message =
                 format!("there are {count} {unit}, and Azure's documented limit is {maximum}");
-            findings.push(Finding::warning(at, message, "merge or remove some").about(id));
+            findings.push(Finding::warning(at, message, "merge or remove some of them").about(id));
         }
     }
 }

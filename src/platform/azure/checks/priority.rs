@@ -17,11 +17,12 @@ pub const CHECK: Check = Check {
     id: "azure-priority",
     summary: "A priority is out of range or used twice",
     explanation: "\
-Groups and collections have a priority from 100 to 65000. Within a group, no two collections may share a priority or a
-name, whatever their rule types, and a collection holds one type of rule. Classic rules number each type apart.
+Groups and collections have a priority from 100 to 65000. Within a group, no two collections may
+share a priority or a name, whatever their rule types. A collection may contain only one type of
+rule. With classic rules, each rule type has its own set of priorities.
 
-Azure accepts two groups of one priority, and does not define their order. That is a warning if one allows and the other
-denies with rules of the same type, and a note otherwise.",
+Azure accepts two groups with the same priority, but does not define their order. That is a
+warning if one allows and the other denies with rules of the same type, and a note otherwise.",
     run: Run::Firewalls(|firewalls| on_resources(firewalls, run)),
 };
 
@@ -91,12 +92,12 @@ fn duplicate(
     setting: &str,
 ) -> Finding {
     let message = format!(
-        "the collections {} and {} of {} have the same {setting}, so Azure refuses them",
+        "the collections {} and {} in {} have the same {setting}, so Azure refuses them",
         quote(&earlier.name),
         quote(&later.name),
         quote(group.id.name())
     );
-    let help = format!("give each its own {setting}");
+    let help = format!("give each collection a unique {setting}");
     Finding::error(&later.at, message, help).related(&earlier.at, "the other")
 }
 
@@ -105,10 +106,10 @@ fn check_rule_types(collection: &Named<RuleCollection>) -> Option<Finding> {
     let mut rules = collection.rules.iter();
     let odd_rule = rules.find(|rule| rule.rule_type.is_some() && rule.rule_type != first_type)?;
     let message = format!(
-        "the collection {} mixes types of rule, which Azure forbids",
+        "the collection {} mixes rule types, which Azure forbids",
         quote(&collection.name)
     );
-    let help = "move this rule to a collection of its own type";
+    let help = "move this rule to a collection with rules of the same type";
     Some(Finding::error(&odd_rule.at, message, help))
 }
 

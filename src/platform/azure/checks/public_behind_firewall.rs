@@ -11,9 +11,12 @@ pub const CHECK: Check = Check {
     id: "azure-public-behind-firewall",
     summary: "A public cluster sends its egress through a firewall",
     explanation: "\
-Replies to a public balancer's clients follow the default route into a firewall that never saw the request, and are
-dropped. Behind Azure Firewall, `publish` must be `Internal`. This is an error when a supplied route shows it, and a
-warning when only `outboundType: UserDefinedRouting` suggests it.",
+Replies to the clients of a public load balancer follow the default route to the firewall. The
+firewall never saw the request, so it drops them. Behind Azure Firewall, `publish` must therefore
+be `Internal`.
+
+This is an error if an exported route leads to a firewall, and a warning if only `outboundType:
+UserDefinedRouting` suggests that one does.",
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
@@ -35,7 +38,7 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
         .steps()
         .any(|step| step.is_at(&stages::FIREWALL));
     if target.azure.has_own_routing() && reaches_firewall {
-        let message = message("its own routing probably leads to a firewall");
+        let message = message("its user-defined routing probably leads to a firewall");
         let finding = Finding::warning(&config.publish.at, message, HELP);
         return vec![finding.related(&target.azure.outbound_type.at, "set here")];
     }
@@ -44,7 +47,8 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
 
 fn message(evidence: &str) -> String {
     format!(
-        "the cluster has public balancers, and {evidence}, which drops the replies to their clients"
+        "the cluster has public load balancers, and {evidence}, which drops the replies to their \
+         clients"
     )
 }
 

@@ -12,8 +12,9 @@ pub const CHECK: Check = Check {
     id: "azure-untrusted-inspection",
     summary: "The firewall inspects TLS, and the nodes do not trust its CA",
     explanation: "\
-A rule with `terminateTLS` signs each server's certificate anew with the firewall's CA. The nodes then need that CA in
-`additionalTrustBundle`, and pods need `additionalTrustBundlePolicy: Always` unless a proxy is set.",
+A rule with `terminateTLS` re-signs each server's certificate with the firewall's CA. The nodes
+then need that CA in `additionalTrustBundle`. Unless a proxy is set, pods also need
+`additionalTrustBundlePolicy: Always`.",
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
@@ -36,8 +37,8 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
     let message = format!(
         "{rule} inspects the cluster's TLS, and {distrusting} will not trust the firewall's CA"
     );
-    let help = "put that CA in `additionalTrustBundle`, with `additionalTrustBundlePolicy: Always`; or \
-         turn `terminateTLS` off";
+    let help = "add that CA to `additionalTrustBundle` and set `additionalTrustBundlePolicy: \
+                Always`, or turn `terminateTLS` off";
     vec![Finding::warning(at, message, help)]
 }
 

@@ -129,7 +129,7 @@ impl CompiledRules {
         for collection in self.collections() {
             let is_priority_unique = priorities.insert(collection.first.rule.priority.value);
             if !is_priority_unique || !collection.is_valid() {
-                return Some("Azure would refuse it");
+                return Some("Azure would refuse the update");
             }
         }
         None

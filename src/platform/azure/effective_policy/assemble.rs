@@ -33,7 +33,8 @@ pub fn classic_rules(resources: &AzureResources, id: &ResourceId) -> EffectivePo
         });
     } else {
         why_unusable = Some(format!(
-            "the firewall {} shows no rules of its own; export its policy's with {LIST_GROUPS}",
+            "the firewall {} has no classic rules; export the rules of its policy with \
+             {LIST_GROUPS}",
             quote(id.name())
         ));
     }
@@ -190,7 +191,9 @@ impl PolicyAssembler<'_> {
                 groups.push(group);
             }
             if let Some(why) = compiled.why_update_fails() {
-                let why = format!("the egress controller's group is not known, because {why}");
+                let why = format!(
+                    "the rules in the egress controller's group are not known, because {why}"
+                );
                 gathered.why_incomplete.push(why);
             }
         }
@@ -213,7 +216,8 @@ impl PolicyAssembler<'_> {
             }
             if policy.is_some() && groups.is_empty() {
                 return Some(format!(
-                    "the {description} by itself holds no rules; export them with {LIST_GROUPS}"
+                    "the export of the {description} contains no rules; export them with \
+                     {LIST_GROUPS}"
                 ));
             }
         }
@@ -250,8 +254,8 @@ impl PolicyAssembler<'_> {
             return None;
         }
         Some(format!(
-            "the policy {} is the parent of others, which were not supplied; export the one that \
-             the firewall uses",
+            "the policy {} is the parent of other policies, which were not supplied; export the \
+             policy that the firewall uses",
             quote(self.id.name())
         ))
     }
@@ -286,7 +290,7 @@ fn why_groups_are_missing(
     };
     if has_unknown_parent(policy) {
         return Some(format!(
-            "the parent of the {description} is known only once it is deployed"
+            "the parent of the {description} is known only at deployment"
         ));
     }
 

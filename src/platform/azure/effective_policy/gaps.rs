@@ -11,24 +11,24 @@ impl EffectivePolicy {
         let mut gaps = Vec::new();
         if controller_replaces_a_group(resources) {
             gaps.push(gap_kinds::REPLACED_GROUP.because(
-                "the exported group that has the controller's name was left out, because the \
-                 controller overwrites all of it",
+                "the exported group with the controller's group name was left out, because the \
+                 controller overwrites it",
             ));
         }
         if let Some(compiled) = &resources.compiled_rules
             && compiled.labels().any(NodeLabel::may_crash_controller)
         {
             gaps.push(gap_kinds::CONTROLLER_CRASH.because(
-                "a selector's key holds `/`, which is likely to crash the controller; the verdicts \
-                 assume that it does not, and that no node has that label unless `--from-labels` \
-                 says so",
+                "a selector's key contains `/`, which is likely to crash the controller; the \
+                 verdicts assume that it does not, and that no node has that label unless \
+                 `--from-labels` says so",
             ));
         }
         if let Some(gap) = self.unseen_groups(resources) {
             gaps.push(gap);
         }
         if resources.has_linked_template() {
-            let why = "a template deploys another that is not in the file";
+            let why = "a template deploys a linked template, which was not read";
             gaps.push(gap_kinds::LINKED_TEMPLATE.because(why));
         }
         if let Some(compiled) = &resources.compiled_rules
@@ -36,7 +36,7 @@ impl EffectivePolicy {
         {
             gaps.push(gap_kinds::REFUSED_OBJECTS.because(
                 "AzureFirewallRules that the cluster would refuse or replace were left out; \
-                 `shiftcheck check` names them",
+                 `shiftcheck check` lists them",
             ));
         }
         if self.features.blocks_threats {
@@ -52,20 +52,20 @@ impl EffectivePolicy {
     fn unseen_groups(&self, resources: &AzureResources) -> Option<Gap> {
         if !self.has_group_exports {
             return Some(gap_kinds::OTHER_GROUPS.because(
-                "only AzureFirewallRules were read, so the policy's other groups were not seen, \
-                 and `trace` takes what no rule matches as denied",
+                "only AzureFirewallRules were read, and not the policy's other groups, so `trace` \
+                 treats traffic that no rule matches as denied",
             ));
         }
         if !self.has_policy_exports {
             return Some(gap_kinds::POLICY.because(
-                "the policy itself or its parent was not seen, so there may be other groups; add \
-                 `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
+                "the policy itself or its parent was not supplied, so there may be other groups; \
+                 add `az network firewall policy show -g GROUP -n POLICY > policy.json` for each",
             ));
         }
         if are_groups_only_in_partial_exports(resources) {
             return Some(gap_kinds::OTHER_GROUPS.because(
-                "a template or a Terraform configuration shows only the groups that it manages; a \
-                 template's parameters were taken at their defaults",
+                "a template or a Terraform configuration shows only the groups that it manages; \
+                 the default values of a template's parameters were used",
             ));
         }
         None

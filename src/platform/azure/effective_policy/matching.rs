@@ -75,12 +75,12 @@ fn destinations(
     }
     if rule.has_fqdn_tags {
         matched.may.push(packets_to_any_host());
-        let doubt = "the hosts of an FQDN tag are Microsoft's to choose";
+        let doubt = "Microsoft decides which hosts an FQDN tag includes";
         doubts.0.push(doubt.to_owned());
     }
     if rule.has_web_categories {
         matched.may.push(packets_to_any_host());
-        let doubt = "a host's web category is Microsoft's to choose";
+        let doubt = "Microsoft decides which web category a host is in";
         doubts.0.push(doubt.to_owned());
     }
     if !rule.urls.known.is_empty() {
@@ -93,7 +93,7 @@ fn destinations(
     // A network rule resolves its hosts, so it can match a connection that is made by address.
     if rule.is_network_rule() && (rule.hosts.open || has_hosts) {
         matched.may.push(packets_to_hosts(Names::nameless()));
-        let doubt = "it matches whatever addresses its host names have";
+        let doubt = "it matches the addresses that its host names resolve to";
         doubts.0.push(doubt.to_owned());
     }
     matched

@@ -81,9 +81,9 @@ impl fmt::Display for MissingFeature {
         match self {
             Self::HigherSku { feature, actual } => write!(
                 f,
-                "{} needs the {} SKU, and this one is {}",
-                feature.name(),
+                "the {} SKU is needed for {}, but the firewall is {}",
                 feature.lowest_sku().name(),
+                feature.name(),
                 actual.name()
             ),
             Self::DnsProxy => {

@@ -43,9 +43,9 @@ pub struct EgressRulesSpec {
 #[derive(Debug, JsonSchema)]
 #[schemars(rename_all = "camelCase")]
 pub struct EgressEntry {
-    /// Must differ from every other entry's, in all objects.
+    /// Must be unique among the entries of all objects.
     pub name: Field<String>,
-    /// A node is covered if it has any one of these labels.
+    /// The rules apply to a node that has any one of these labels.
     #[schemars(with = "Vec<BTreeMap<String, String>>")]
     pub node_selector: Field<Vec<NodeLabel>>,
     pub rules: Vec<EgressRule>,
@@ -68,7 +68,7 @@ type StringList = Field<Vec<Field<String>>>;
 pub struct EgressRule {
     pub rule_name: Field<String>,
     pub rule_collection_name: Field<String>,
-    /// The collection's, from 100 to 65000.
+    /// The collection's priority, from 100 to 65000.
     pub priority: Field<i32>,
     /// `Allow` or `Deny`, for the whole collection.
     pub action: Field<String>,

@@ -48,11 +48,11 @@ fn priority_is_taken<'a>(rule: &'a EgressRule, earlier: &'a EgressRule) -> Webho
     WebhookRefusal {
         at: &rule.priority.at,
         cause: format!(
-            "priority {} is already that of collection {}",
+            "priority {} is already used by collection {}",
             rule.priority,
             quote(&earlier.rule_collection_name)
         ),
-        help: "give each collection its own priority, whatever its type",
+        help: "give each collection a unique priority, whatever its rule type",
         conflicts_with: Some(&earlier.priority.at),
     }
 }
@@ -66,8 +66,12 @@ fn conflict_in_collection<'a>(
     let collection = quote(&rule.rule_collection_name);
     Some(WebhookRefusal {
         at,
-        cause: format!("collection {collection} already has another `{}`", at.key()),
-        help: "action, priority and ruleType belong to the collection; put this rule in another",
+        cause: format!(
+            "collection {collection} already has a different `{}`",
+            at.key()
+        ),
+        help: "`action`, `priority` and `ruleType` apply to the whole collection; move this rule \
+               to another collection",
         conflicts_with: Some(first.location_of(setting)),
     })
 }
@@ -75,8 +79,8 @@ fn conflict_in_collection<'a>(
 /// Here and for a network rule, an empty list counts as set.
 fn check_application_fields(rule: &EgressRule) -> Option<WebhookRefusal<'_>> {
     if rule.target_fqdns.is_none() {
-        let help =
-            "an application rule needs it even beside `targetUrls`; `targetFqdns: []` will do";
+        let help = "an application rule needs this field even with `targetUrls`; `targetFqdns: []` \
+                    is enough";
         return Some(missing_field(rule, "`targetFqdns`", help));
     }
     let network_fields = [
@@ -85,13 +89,13 @@ fn check_application_fields(rule: &EgressRule) -> Option<WebhookRefusal<'_>> {
         &rule.destination_ports,
     ];
     let field = network_fields.into_iter().find_map(Option::as_ref)?;
-    let help = "an application rule takes `targetFqdns`, and its port in `protocol`";
+    let help = "in an application rule, put the hosts in `targetFqdns` and the port in `protocol`";
     Some(forbidden_field(rule, &field.at, help))
 }
 
 fn check_network_fields(rule: &EgressRule) -> Option<WebhookRefusal<'_>> {
     if let Some(field) = rule.target_fqdns.as_ref().or(rule.target_urls.as_ref()) {
-        let help = "only `ruleType: Application`, spelt just so, takes it";
+        let help = "this field needs `ruleType: Application`, which is case-sensitive";
         return Some(forbidden_field(rule, &field.at, help));
     }
     if rule.destination_addresses.is_some()
@@ -99,8 +103,9 @@ fn check_network_fields(rule: &EgressRule) -> Option<WebhookRefusal<'_>> {
     {
         return Some(WebhookRefusal {
             at: &fqdns.at,
-            cause: "`destinationFqdns` cannot stand beside `destinationAddresses`".to_owned(),
-            help: "make them two rules",
+            cause: "`destinationFqdns` cannot be used together with `destinationAddresses`"
+                .to_owned(),
+            help: "split the rule in two",
             conflicts_with: None,
         });
     }
@@ -109,7 +114,7 @@ fn check_network_fields(rule: &EgressRule) -> Option<WebhookRefusal<'_>> {
         return Some(missing_field(rule, "destination", help));
     }
     if rule.destination_ports.is_none() {
-        let help = "add it, for ICMP too: `destinationPorts: [\"*\"]`";
+        let help = "add the field, even for ICMP: `destinationPorts: [\"*\"]`";
         return Some(missing_field(rule, "`destinationPorts`", help));
     }
     None

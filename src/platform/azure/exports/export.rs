@@ -147,7 +147,7 @@ impl AzureExport {
         if let Some(fragment) = first_fragment {
             return Err(Unreadable::malformed(
                 fragment.location(&self.file),
-                "an entry is not a whole resource",
+                "an entry is not a complete resource",
                 "export it again, with no `--query`",
             ));
         }

@@ -73,11 +73,12 @@ impl RuleCollectionGroup {
 
     fn read_contents(&mut self, resource: &Json, file: &Arc<File>) {
         if resource.has("condition") {
-            let doubt = "whether its group is deployed is not known";
+            let doubt = "the template may not deploy its group";
             self.doubts.0.push(doubt.to_owned());
         }
         if properties(resource).get("provisioningState").is("Failed") {
-            let doubt = "its last update failed, so the firewall may be running other rules";
+            let doubt =
+                "its group's last update failed, so the firewall may be running other rules";
             self.doubts.0.push(doubt.to_owned());
         }
         self.is_addition = resource.get("addToExisting").is_true();
@@ -118,7 +119,7 @@ fn read_collections(resource: &Json, file: &Arc<File>) -> Vec<Named<RuleCollecti
         }
     }
     if is_unknown(fields) {
-        let doubt = "its `properties` are known only at deployment";
+        let doubt = "its group's `properties` are known only at deployment";
         let doubts = Doubts(vec![doubt.to_owned()]);
         collections.push(RuleCollection::unknown(resource, doubts, file));
     }

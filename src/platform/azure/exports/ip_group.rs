@@ -40,7 +40,7 @@ impl IpGroup {
     /// Adds `member` if it belongs to this group, whose id is `id`.
     pub fn add_if_member(&mut self, id: &ResourceId, member: &IpGroupMember) {
         if member.group == Reference::Unknown {
-            let doubt = "a range may be added whose group is known only after apply";
+            let doubt = "Terraform adds a range to an IP group that is known only after apply";
             self.doubts.0.push(doubt.to_owned());
         }
         if !member.group.points_to(id) {

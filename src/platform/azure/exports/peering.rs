@@ -104,7 +104,7 @@ impl fmt::Display for PeeringFault<'_> {
             Self::NotConnected(peering) if peering.state == PeeringState::Initiated => {
                 write!(
                     f,
-                    "the half-made (Initiated) peering {}",
+                    "the one-sided (Initiated) peering {}",
                     quote(&peering.name)
                 )
             }

@@ -92,7 +92,7 @@ impl fmt::Display for UserRoute {
         match &self.prefix {
             RoutePrefix::Range(range) => write!(f, "for {range}")?,
             RoutePrefix::ServiceTag(tag) => write!(f, "for {tag}")?,
-            RoutePrefix::Unknown => write!(f, "for a prefix that is not known")?,
+            RoutePrefix::Unknown => write!(f, "for an unknown prefix")?,
         }
         match &self.next_hop {
             NextHop::Appliance(Some(address)) => write!(f, ", to {address}"),

@@ -153,7 +153,7 @@ fn uses_opaque_field(rule: &Json, keys: &[&str], doubts: &mut Doubts) -> bool {
     let mut is_any_used = false;
     for key in keys {
         if may_have_entries(rule.get(key)) {
-            let doubt = format!("`{key}` cannot be worked out from the rules");
+            let doubt = format!("no export shows which addresses `{key}` matches");
             doubts.0.push(doubt);
             is_any_used = true;
         }

@@ -163,7 +163,7 @@ impl AddressKeys {
         let mut addresses = self.prefixes.read(rule, doubts, RuleAddress::parse);
         let mut group_keys = self.application_security_groups.iter();
         if group_keys.any(|key| may_have_entries(rule.get(key))) {
-            let doubt = "the members of an application security group are in no export";
+            let doubt = "no export lists the members of an application security group";
             doubts.0.push(doubt.to_owned());
             addresses.open = true;
         }

@@ -49,9 +49,10 @@ fn explain_bypass(bypass: &Hop, connection: &Connection) -> String {
     let reason = if depends_on_address && !connection.to.hint.is_empty() {
         connection.to.hint
     } else {
-        bypass.reason.explanation().unwrap_or_default()
+        let explanation = bypass.reason.explanation();
+        explanation.unwrap_or("a user-defined route may send it directly")
     };
-    format!("the firewall would deny it, but it may not go that way: {reason}")
+    format!("the firewall would deny it, but it may bypass the firewall: {reason}")
 }
 
 fn evaluate(
@@ -82,12 +83,12 @@ fn evaluate(
     if is_ping_to_internet && step.verdict == Verdict::Allow {
         return without_rule(
             Verdict::Deny,
-            "Azure Firewall's lack of ICMP to the internet",
+            "Azure Firewall's block on ICMP to the internet",
         );
     }
     if resources.has_linked_template() {
         return step.unknown_if_denied(
-            "a template deploys another that is not in the file, and may hold more rules",
+            "a template deploys a linked template, which was not read and may contain more rules",
         );
     }
     step

@@ -204,7 +204,7 @@ impl<'a> AzurePath<'a> {
                 }
             }
         }
-        let why = "the host serves this address itself, and it never reaches a firewall";
+        let why = "the VM's host serves this address, so the traffic never reaches a firewall";
         Step::with_reason(&stages::ROUTE, Verdict::Allow, why)
     }
 

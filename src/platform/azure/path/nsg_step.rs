@@ -12,10 +12,12 @@ use crate::platform::azure::platform_addresses::{PlatformTag, is_health_probe};
 use crate::platform::azure::subnet_view::SubnetView;
 use crate::platform::azure::{AzureResources, stages};
 
-const ALLOW_HEALTH_PROBES: &str = "add an inbound allow from the tag `AzureLoadBalancer` ahead of it; a balancer forwards \
-     nothing to a machine that it cannot probe";
-const ATTACH_NSG: &str = "attach an NSG that allows these ports to the subnet; a public balancer admits nothing that no \
-     NSG allows, and the installer attaches none in an existing VNet";
+const ALLOW_HEALTH_PROBES: &str = "\
+    add an inbound allow rule for the tag `AzureLoadBalancer` ahead of it; a load balancer sends \
+    no traffic to a machine that it cannot probe";
+const ATTACH_NSG: &str = "\
+    give the subnet an NSG that allows these ports; a public load balancer lets in only what an \
+    NSG allows, and the installer attaches no NSG in an existing VNet";
 
 /// Returns `None` if no export says whether the subnet has an NSG.
 pub fn outbound(subnet: &SubnetView, query: Query, connection: &Connection) -> Option<Step> {
@@ -84,12 +86,21 @@ fn evaluate(
 }
 
 fn explain_missing_nsg(why: &WhyNotSupplied) -> String {
-    let nsg = match why {
-        WhyNotSupplied::NotExported(name) => quote(name),
-        WhyNotSupplied::UnresolvedReference => "that is known only once deployed".to_owned(),
-        WhyNotSupplied::UnreadableEntries(name) => format!("{}, as deployed,", quote(name)),
+    let problem = match why {
+        WhyNotSupplied::NotExported(name) => {
+            format!("the subnet's NSG {} was not supplied", quote(name))
+        }
+        WhyNotSupplied::UnresolvedReference => {
+            "the subnet's NSG is known only at deployment".to_owned()
+        }
+        WhyNotSupplied::UnreadableEntries(name) => {
+            format!(
+                "the rules of the subnet's NSG {} could not be read",
+                quote(name)
+            )
+        }
     };
-    format!("the subnet's NSG {nsg} was not supplied; add `az network nsg show`")
+    format!("{problem}; add `az network nsg show`")
 }
 
 /// A public load balancer lets in only what an NSG allows.
@@ -104,7 +115,7 @@ fn public_balancer_without_nsg(resources: &AzureResources, subnet: &SubnetView) 
         return denial;
     }
     denial.unknown_if_denied(
-        "a public balancer admits nothing to a subnet with no NSG, and the files attach none; add \
-         `az network vnet show`",
+        "a public load balancer lets nothing into a subnet with no NSG, and the exports show no \
+         NSG on it; add `az network vnet show`",
     )
 }

@@ -36,7 +36,9 @@ pub fn for_hops(
         explain_peering_fault(&mut step, &fault);
     } else if let Some(route) = &step.rule {
         if hop.next == NextHop::Unknown {
-            step.why = Some(format!("{route} leads where no export shows"));
+            step.why = Some(format!(
+                "no export shows what happens to the traffic after {route}"
+            ));
         } else if hop.next == NextHop::Dropped && verdict == Verdict::Unknown {
             step.why = Some(format!("{route} may apply, and {}", connection.to.hint));
         }
@@ -73,7 +75,7 @@ fn explain_peering_fault(step: &mut Step, fault: &PeeringFault) {
     if step.verdict == Verdict::Deny {
         step.why = Some(fault.to_string());
     } else {
-        step.why = Some(format!("{fault} stops it, unless it takes another way"));
+        step.why = Some(format!("{fault} stops it, unless it takes another route"));
     }
     // A finding names the route as the cause if there is one, so the peering needs its own line.
     if step.rule.is_some() {

@@ -55,11 +55,11 @@ impl HopReason {
         let text = match self {
             Self::UserRoute => return None,
             Self::UnknownPrefix => "a route's prefix is not known",
-            Self::UnreadableRoutes => "the table's routes could not be read",
+            Self::UnreadableRoutes => "the route table's routes could not be read",
             Self::StorageEndpoint => {
                 "the subnet's service endpoint leads straight to Azure Storage"
             }
-            Self::Local => "it is in this VNet or a peered one",
+            Self::Local => "the address is in this VNet or a peered one",
             Self::PossiblyLocal => {
                 "the address may be in this VNet or a peered one; add `az network vnet show`"
             }
@@ -69,8 +69,10 @@ impl HopReason {
             Self::RouteTableNotSupplied => {
                 "the subnet's route table was not supplied; add `az network route-table show`"
             }
-            Self::PossiblyBgp => "no user route covers it, though one may be learnt by BGP",
-            Self::NoUserRoute => "no user route covers it",
+            Self::PossiblyBgp => {
+                "no user-defined route covers the address, but a route from BGP may"
+            }
+            Self::NoUserRoute => "no user-defined route covers the address",
         };
         Some(text)
     }

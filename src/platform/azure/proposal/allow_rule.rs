@@ -26,7 +26,7 @@ impl AllowRule {
     pub fn why_wider_than_needed(&self) -> Option<String> {
         let wildcard = self.destinations.iter().find(|host| is_wildcard(host))?;
         Some(format!(
-            "{} opens all of {wildcard}, because the real name is partly random",
+            "{} opens all of {wildcard}, because the real host name is partly random",
             self.name
         ))
     }

@@ -83,17 +83,17 @@ fn blocked_outside_firewall_rules(results: &FlowResults) -> StillBlocked {
 fn remedy_for(step: &Step) -> String {
     let cause = step.cause();
     if let Some(remedy) = step.remedy {
-        return format!("No firewall rule opens what {cause} stops: {remedy}");
+        return format!("No firewall rule can open flows that {cause} stops: {remedy}");
     }
     match step.stage.kind {
         StageKind::Egress => format!(
-            "No firewall rule overrides an NSG: ahead of {cause}, add an outbound allow for the \
-             final destination, not the firewall's address"
+            "No firewall rule overrides an NSG: ahead of {cause}, add an outbound allow rule for \
+             the final destination, not the firewall's address"
         ),
         StageKind::Ingress => format!(
-            "No firewall rule overrides an NSG: ahead of {cause}, add an inbound allow for these \
-             ports"
+            "No firewall rule overrides an NSG: ahead of {cause}, add an inbound allow rule for \
+             these ports"
         ),
-        _ => format!("No rule overrides {cause}: send the traffic to the firewall"),
+        _ => format!("No firewall rule overrides {cause}: send the traffic to the firewall"),
     }
 }

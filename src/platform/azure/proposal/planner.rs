@@ -18,10 +18,12 @@ use crate::platform::azure::exports::rule_spec::RuleType;
 use crate::platform::azure::{AzureExport, AzureResources};
 use crate::source::{File, json};
 
-const GIVE_PROXY_ADDRESS: &str = "The proxy is their source, and its address is not known: put `site: {addresses: {NAME: \
-     [ADDRESS]}}` in shiftcheck.yaml, and run this again";
-const RENUMBER_DENY_RULES: &str =
-    "No one place comes before all the rules that deny it: give those higher numbers";
+const GIVE_PROXY_ADDRESS: &str = "\
+    These flows come from the proxy, whose address is not known: put `site: {addresses: {NAME: \
+    [ADDRESS]}}` in shiftcheck.yaml, and run this again";
+const RENUMBER_DENY_RULES: &str = "\
+    No single priority comes before all the rules that deny these flows: give those rules higher \
+    priority numbers";
 
 pub struct CollectionPlanner<'a> {
     pub resources: &'a AzureResources,
@@ -137,7 +139,7 @@ impl CollectionPlanner<'_> {
         let search = SlotSearch::new(self.resources, self.policy, new_type, &[deny]);
         if search.find(self.cluster_name, &mut taken.clone()).is_none() {
             return Some(format!(
-                "No free priority comes before {deny}: give it a higher number"
+                "No free priority comes before {deny}: give it a higher priority number"
             ));
         }
         None

@@ -11,9 +11,13 @@ pub const CHECK: Check = Check {
     id: "crd-clash",
     summary: "Two AzureFirewallRules objects clash",
     explanation: "\
-The webhook sees one object at a time, and the controller merges them all by collection name, in no defined order. The
-first rule to name a collection fixes its action and priority, so a Deny can be sent as an Allow. Two collections of one
-priority, or two rule types in one, make Azure refuse the group. Two objects of one name replace each other.",
+The webhook validates one object at a time, but the controller merges the rules of all objects by
+collection name, in no defined order.
+
+- The first rule of a collection sets its action and priority, so a Deny can be sent as an Allow.
+- Azure refuses the whole group if two collections share a priority, or if one collection mixes
+  rule types.
+- If two objects have the same name, applying one replaces the other.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
@@ -39,7 +43,7 @@ fn check_object_names(compiled: &CompiledRules) -> Vec<Finding> {
                 "there is another object named {}, and applying one replaces the other",
                 quote(name)
             );
-            let finding = Finding::warning(&name.at, message, "give each its own name");
+            let finding = Finding::warning(&name.at, message, "give each object a unique name");
             findings.push(finding.about(name).related(earlier, "the other"));
         }
     }
@@ -54,7 +58,7 @@ fn same_priority(rule: &EgressRule, earlier: &EgressRule) -> Finding {
         quote(&rule.rule_collection_name),
         rule.priority
     );
-    let help = "give each collection its own priority, across all objects";
+    let help = "give each collection a priority that is unique across all objects";
     Finding::error(&rule.priority.at, message, help).related(&earlier.priority.at, "the other")
 }
 
@@ -90,10 +94,12 @@ fn conflicting_setting(
                 rule.action, first.action
             )
         }
-        CollectionSetting::RuleType => "it mixes rule types, which Azure forbids".to_owned(),
+        CollectionSetting::RuleType => {
+            "the collection mixes rule types, which Azure forbids".to_owned()
+        }
         CollectionSetting::Priority => {
             format!(
-                "it can be sent at {} in place of {}",
+                "this rule can be sent at priority {} instead of {}",
                 first.priority, rule.priority
             )
         }
@@ -105,8 +111,8 @@ fn conflicting_setting(
 
     let at = rule.location_of(setting);
     let message = format!(
-        "another object gives collection {} another `{}`, and the controller merges the two, so \
-         {outcome}",
+        "another object gives collection {} a different `{}`, and the controller merges the two, \
+         so {outcome}",
         quote(&first.rule_collection_name),
         at.key()
     );
@@ -121,7 +127,7 @@ fn same_rule_name(rule: &EgressRule, earlier: &EgressRule) -> Finding {
         quote(&rule.rule_collection_name),
         quote(&rule.rule_name)
     );
-    Finding::warning(&rule.rule_name.at, message, "rename one")
+    Finding::warning(&rule.rule_name.at, message, "rename one of the rules")
         .related(&earlier.rule_name.at, "the other")
 }
 
@@ -144,7 +150,8 @@ mod tests {
     fn the_first_object_sets_a_collections_action_and_priority() {
         with_second_rule(json!({"action": "Deny"}))
             .errs(&rule_path("action"), "this Deny can be sent as Allow");
-        with_second_rule(json!({"priority": 300})).warns(&rule_path("priority"), "sent at 200");
+        with_second_rule(json!({"priority": 300}))
+            .warns(&rule_path("priority"), "sent at priority 200");
         with_second_rule(json!({})).passes();
     }
 

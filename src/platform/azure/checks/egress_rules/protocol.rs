@@ -15,18 +15,18 @@ use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "crd-protocol",
-    summary: "The controller sends another protocol than was written",
+    summary: "The controller sends a different protocol than the rule specifies",
     explanation: "\
-Nothing validates `protocol`, and the controller compares it in upper case only.
+Nothing validates `protocol`, and the controller recognises only upper-case names.
 
 | Rule | Written | Sent |
 |---|---|---|
-| Application | `HTTP:80`, `HTTPS:443`, `https:443` | As meant |
+| Application | `HTTP:80`, `HTTPS:443`, `https:443` | As intended |
 | | `http:80`, `MSSQL:1433` | HTTPS on that port |
 | | `HTTPS:*`, `HTTPS:80-90` | HTTPS on port 0 |
-| | `HTTPS` | Nothing: the controller crashes, at every restart, until the object is deleted |
-| Network | `TCP`, `UDP`, `ICMP`, `ANY` | As meant |
-| | `tcp`, `TCP:443`, a slip | Any |",
+| | `HTTPS` | Nothing: the controller crashes at every restart until the object is deleted |
+| Network | `TCP`, `UDP`, `ICMP`, `ANY` | As intended |
+| | `tcp`, `TCP:443`, a typo | Any |",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
@@ -56,7 +56,7 @@ fn check_rule(rule: &EgressRule) -> Vec<Finding> {
 fn check_application_protocol(written: &Field<String>) -> Option<Finding> {
     let Some(sent) = SentApplicationProtocol::from_written(written) else {
         let message = format!(
-            "{} has no port, which crashes the controller at every restart, until the object is \
+            "{} has no port, so the controller crashes at every restart until the object is \
              deleted",
             quote(written)
         );
@@ -67,7 +67,7 @@ fn check_application_protocol(written: &Field<String>) -> Option<Finding> {
 
     if !APPLICATION_PORTS.contains(&port) {
         let problem = format!("is sent with port {port}, and matches nothing");
-        let help = "write one port from 1 to 64000 to an entry, with no space";
+        let help = "write one port from 1 to 64000 in each entry, with no spaces";
         return Some(warning(written, &problem, help));
     }
     if protocol == WebProtocol::Https && written_name.eq_ignore_ascii_case("http") {
@@ -97,7 +97,7 @@ fn check_network_protocol(written: &Field<String>) -> Option<Finding> {
     if !is_sent_as_any || written.eq_ignore_ascii_case(ANY_PROTOCOL) {
         return None;
     }
-    let problem = "is sent as Any, which is TCP and UDP, or with port `*` every protocol";
+    let problem = "is sent as Any, which means TCP and UDP, or every protocol if the port is `*`";
     let help = "write `TCP`, `UDP` or `ICMP`, in upper case, and the ports in `destinationPorts`";
     Some(warning(written, problem, help))
 }

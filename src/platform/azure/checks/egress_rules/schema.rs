@@ -8,11 +8,12 @@ use crate::source::{DecodeIssue, Location};
 
 pub const CHECK: Check = Check {
     id: "crd-schema",
-    summary: "An AzureFirewallRules object does not fit its schema",
+    summary: "An AzureFirewallRules object does not match its schema",
     explanation: "\
-The API server refuses an object that lacks a required field or has a value of the wrong type. Ports are strings, so
-`443` needs quotes, and `nodeSelector` is a list of mappings. An unknown key is refused or dropped, depending on the
-client. `shiftcheck schema azurefirewallrules` prints the schema.",
+The API server refuses an object that lacks a required field or has a value of the wrong type.
+Ports are strings, so `443` needs quotes, and `nodeSelector` is a list of mappings. An unknown key
+is refused or dropped, depending on the client. `shiftcheck schema azurefirewallrules` prints the
+schema.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
@@ -26,7 +27,7 @@ fn check_object(object: &EgressRulesObject) -> Vec<Finding> {
     let subject = |fault: &str| format!("{}/{fault}", object.name);
     let mut findings = Vec::new();
     if !object.api_version.is(API_VERSION) {
-        let message = "this is not the controller's API version";
+        let message = "the egress controller does not serve this API version";
         let help = format!("write `apiVersion: {API_VERSION}`");
         let finding = Finding::error(&object.api_version.at, message, help);
         findings.push(finding.about(subject("api-version")));
@@ -75,19 +76,19 @@ fn wrong_type(at: &Location, expected: &str, found: &str, written: Option<&str>)
 
 fn unknown_key(at: &Location, key: &str, known_keys: &[&str]) -> Finding {
     let message = format!(
-        "{} is not a field here, so it is refused or dropped",
+        "{} is not a known field, so it is refused or dropped",
         quote(key)
     );
     let help = match prose::nearest(key, known_keys.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => "remove it; the resource cannot express this".to_owned(),
+        None => "remove it; AzureFirewallRules have no such setting".to_owned(),
     };
     Finding::warning(at, message, help)
 }
 
 fn duplicate_key(at: &Location, first: &Location) -> Finding {
     let message = format!("`{}` is set twice", at.key());
-    Finding::warning(at, message, "keep one").related(first, "first set here")
+    Finding::warning(at, message, "remove one of the two").related(first, "first set here")
 }
 
 #[cfg(test)]

@@ -11,13 +11,15 @@ pub const CHECK: Check = Check {
     id: "crd-selector",
     summary: "A node selector does not select what it seems to",
     explanation: "\
-Each label becomes an IP group named `IPGroup-node-` + key + value, and a node is covered if it has any one of them.
+The controller creates an IP group for each label, named `IPGroup-node-` + key + value. The rules
+apply to a node that has any one of the labels.
 
-- An empty selector does not mean all nodes: the entry's rules are left out.
-- Entries that share a `name` all get the last one's selector.
-- `{a: bc}` and `{ab: c}` make one IP group.
-- A `/` in a key, as in every stock label, is not legal in that name, and by its code the controller then crashes.
-- Two keys in one mapping are alternatives, unlike in a pod's selector.",
+- An empty selector does not mean all nodes. The controller skips the entry's rules.
+- Entries with the same `name` all get the selector of the last one.
+- `{a: bc}` and `{ab: c}` map to the same IP group.
+- A `/` in a key, which every built-in label has, makes the IP group's name invalid. According to
+  its source code, the controller then crashes.
+- A node needs only one of the keys in a mapping, unlike with a pod's selector.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
@@ -52,18 +54,19 @@ fn run(compiled: &CompiledRules) -> Vec<Finding> {
 fn empty_selector(entry: &EgressEntry) -> Finding {
     Finding::warning(
         &entry.node_selector.at,
-        "the selector is empty, so the controller leaves this entry's rules out; it does not mean \
-         all nodes",
-        "name a label that the nodes carry",
+        "the selector is empty, so the controller skips this entry's rules; an empty selector does \
+         not mean all nodes",
+        "add a label that the nodes have",
     )
 }
 
 fn same_entry_name(entry: &EgressEntry, earlier: &EgressEntry) -> Finding {
     let message = format!(
-        "another entry is named {}, and the last one's selector is used for the rules of both",
+        "another entry is named {}, so the controller uses the last one's selector for the rules \
+         of both",
         quote(&entry.name)
     );
-    let help = "give each entry its own name, across all objects";
+    let help = "give each entry a name that is unique across all objects";
     Finding::warning(&entry.name.at, message, help).related(&earlier.name.at, "the other")
 }
 
@@ -71,21 +74,25 @@ fn same_entry_name(entry: &EgressEntry, earlier: &EgressEntry) -> Finding {
 fn check_ip_group_name(label: &NodeLabel, first: &NodeLabel) -> Option<Finding> {
     if label.may_crash_controller() {
         let message = format!(
-            "the `/` of {} ends up in an IP group's name, where it is not legal, and is likely to \
-             crash the controller",
+            "the `/` in {} makes the IP group's name invalid, which is likely to crash the \
+             controller",
             quote(&label.key)
         );
-        let help = "give the nodes a label of your own, with no `/`";
+        let help = "give the nodes a custom label with no `/` in its key";
         return Some(Finding::warning(&label.at, message, help));
     }
     if label.key == first.key && label.value == first.value {
         return None;
     }
     let message = format!(
-        "this label and another both make the IP group {}, which holds only the other's nodes",
+        "this label and another both map to the IP group {}, which gets only the other label's \
+         nodes",
         quote(&label.ip_group_name())
     );
-    Some(Finding::warning(&label.at, message, "rename one").related(&first.at, "the other"))
+    Some(
+        Finding::warning(&label.at, message, "rename one of the labels")
+            .related(&first.at, "the other"),
+    )
 }
 
 fn check_labels_in_one_mapping(entry: &EgressEntry) -> Option<Finding> {
@@ -96,7 +103,7 @@ fn check_labels_in_one_mapping(entry: &EgressEntry) -> Option<Finding> {
             return Some(Finding::note(
                 &label.at,
                 "a node needs only one of these labels, unlike with a pod's selector",
-                "if it should need both, give those nodes one label of their own",
+                "to select only the nodes that have all of them, give those nodes a new label",
             ));
         }
     }

@@ -9,8 +9,10 @@ pub const CHECK: Check = Check {
     id: "crd-unmatched-selector",
     summary: "A selector matches no node of a new cluster",
     explanation: "\
-A new cluster's nodes carry only the stock labels, such as `node-role.kubernetes.io/worker`. Until someone labels them,
-the IP group of any other label is empty, and Azure skips its rules. The labels must be on nodes: pods are never looked at.",
+The nodes of a new cluster have only the built-in labels, such as
+`node-role.kubernetes.io/worker`. The IP group of any other label is empty until someone labels a
+node, and until then Azure skips its rules. The labels must be on nodes, because the controller
+never looks at pods.",
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
@@ -33,8 +35,8 @@ fn check_entry(entry: &EgressEntry) -> Option<Finding> {
          one is labelled",
         quote(&entry.name)
     );
-    let help = "set the label in a MachineSet's `spec.template.spec.metadata.labels`; a pod's labels do \
-         not count";
+    let help = "set the label in a MachineSet's `spec.template.spec.metadata.labels`; a pod's \
+                labels do not count";
     Some(Finding::warning(&first_label.at, message, help).about(&entry.name))
 }
 

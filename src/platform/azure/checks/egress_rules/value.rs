@@ -12,13 +12,15 @@ use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "crd-value",
-    summary: "The cluster admits a value that Azure refuses or never matches",
-    explanation: r#"Neither the schema nor the webhook looks at the action, the rule type, the priority's range or the form of a
-destination. One refused rule fails the update for every object. The failure is only logged, and the earlier group
-stays in force.
+    summary: "The cluster accepts a value that Azure refuses or never matches",
+    explanation: "\
+Neither the schema nor the webhook validates the action, the rule type, the range of the priority
+or the syntax of a destination. If Azure refuses one rule, the update fails for every object. The
+controller only logs the failure, and the previous rules stay in force.
 
-A network rule's `destinationFqdns` takes no wildcard, so `["*"]` does not mean everywhere. Write
-`destinationAddresses: ["*"]`, and mind that this rule then comes before every application rule."#,
+A network rule's `destinationFqdns` does not support wildcards, so `[\"*\"]` does not mean every
+destination. Write `destinationAddresses: [\"*\"]` instead. Note that this rule then comes before
+every application rule.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
 };
 
@@ -45,8 +47,8 @@ fn check_rule(rule: &EgressRule) -> Vec<Finding> {
     {
         findings.push(Finding::warning(
             &url.at,
-            "it is not confirmed that Azure takes URLs and host names in one rule",
-            "make them two rules, and give this one `targetFqdns: []`",
+            "it is not confirmed that Azure accepts URLs and host names in one rule",
+            "split the rule in two, and give the rule with the URLs `targetFqdns: []`",
         ));
     }
     findings
@@ -66,19 +68,19 @@ fn check_collection_settings(rule: &EgressRule) -> Vec<Finding> {
         findings.push(refused(&action.at, &problem, "write `Allow` or `Deny`"));
     } else if !action.is("Allow") && !action.is("Deny") {
         let message = format!(
-            "{} is passed on as it is, and Azure's spelling is `Allow` or `Deny`",
+            "the controller sends {} unchanged, but Azure spells it `Allow` or `Deny`",
             quote(action)
         );
         findings.push(Finding::warning(
             &action.at,
             message,
-            "write it with a capital",
+            "capitalise only the first letter",
         ));
     }
 
     if rule.parsed_type().is_none() {
         let problem = format!(
-            "the rule type {} is sent as a null rule",
+            "the controller sends a rule of type {} as null",
             quote(&rule.rule_type)
         );
         let help = "write `Application` or `Network`; case matters";
@@ -88,8 +90,9 @@ fn check_collection_settings(rule: &EgressRule) -> Vec<Finding> {
 }
 
 fn refused(at: &Location, problem: &str, help: &str) -> Finding {
-    let message =
-        format!("{problem}, so Azure refuses the whole group, and the earlier one stays in force");
+    let message = format!(
+        "{problem}, so Azure refuses the whole group, and the previous rules stay in force"
+    );
     Finding::error(at, message, help)
 }
 
@@ -131,7 +134,7 @@ fn malformed(entry: &Field<String>, expected: &str) -> Finding {
         "{} is not {expected}, so Azure is likely to refuse the whole group",
         quote(entry)
     );
-    Finding::warning(&entry.at, message, "write one of those to an entry")
+    Finding::warning(&entry.at, message, "write one such value in each entry")
 }
 
 #[cfg(test)]

@@ -8,9 +8,13 @@ pub const CHECK: Check = Check {
     id: "crd-webhook",
     summary: "The controller's webhook refuses an AzureFirewallRules object",
     explanation: "\
-Within one object, each collection has one priority, action and rule type, and no two share a priority. An application
-rule needs `targetFqdns`, and takes no `destination…` field. Any other rule needs `destinationPorts` and one of
-`destinationAddresses` and `destinationFqdns`, and takes no `target…` field. An empty list counts as set.
+The webhook checks each object by itself. An empty list counts as set.
+
+- All rules of a collection must have the same priority, action and rule type.
+- No two collections may share a priority.
+- An application rule needs `targetFqdns`, and may have no `destination…` field.
+- Any other rule needs `destinationPorts` and either `destinationAddresses` or `destinationFqdns`,
+  and may have no `target…` field.
 
 A refused object never reaches the cluster, so its rules are left out of every verdict.",
     run: Run::Firewalls(|firewalls| on_egress_rules(firewalls, run)),
@@ -70,33 +74,35 @@ mod tests {
     #[test]
     fn the_rule_type_is_case_sensitive() {
         with_rule(json!({"ruleType": "application"}))
-            .errs(&rule_path("targetFqdns"), "spelt just so");
+            .errs(&rule_path("targetFqdns"), "case-sensitive");
     }
 
     #[test]
     fn a_network_rule_takes_addresses_or_hosts_but_not_both() {
         with_rule(json!({"ruleType": "Network", "destinationFqdns": []}))
-            .errs(&rule_path("destinationFqdns"), "beside");
+            .errs(&rule_path("destinationFqdns"), "together with");
     }
 
     #[test]
     fn a_network_rule_needs_ports() {
         with_rule(json!({"ruleType": "Network", "destinationPorts": null}))
-            .errs(&rule_path("ruleName"), "ICMP too");
+            .errs(&rule_path("ruleName"), "even for ICMP");
     }
 
     #[test]
     fn two_collections_cannot_share_a_priority() {
         with_second_rule(json!({"ruleCollectionName": "d"})).errs(
             "spec.egressRules[0].rules[1].priority",
-            "already that of collection `c`",
+            "already used by collection `c`",
         );
     }
 
     #[test]
     fn the_rules_of_a_collection_must_agree_on_its_action() {
-        with_second_rule(json!({"action": "Deny"}))
-            .errs("spec.egressRules[0].rules[1].action", "another `action`");
+        with_second_rule(json!({"action": "Deny"})).errs(
+            "spec.egressRules[0].rules[1].action",
+            "a different `action`",
+        );
         with_second_rule(json!({})).passes();
     }
 }
