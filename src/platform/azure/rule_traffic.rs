@@ -1,6 +1,5 @@
 //! Turns the sources, destinations and services of a firewall rule or an NSG rule into packets.
 
-use super::exports::ip_group::IpGroup;
 use super::exports::resource::find_by_id;
 use super::platform_addresses::{STORAGE_TAG, blob_hosts};
 use super::{AzureResources, ResourceId, RuleAddress};
@@ -52,53 +51,21 @@ impl MatchedPackets {
         end: RuleEnd,
         doubts: &mut Doubts,
     ) -> Self {
-        let mut matched = Self::default();
-        let mut ranges = Vec::new();
-        let mut labels = Vec::new();
-        let mut may_be_any_address = list.open;
+        let mut resolved = ResolvedAddresses {
+            may_be_any: list.open,
+            ..ResolvedAddresses::default()
+        };
         for address in &list.known {
             match address {
-                RuleAddress::Range(range) => ranges.push(range),
-                RuleAddress::NodeLabel(label) => labels.push(label),
-                RuleAddress::IpGroup(id) => {
-                    let group = find_by_id(&resources.merged.ip_groups, id);
-                    let group = group.map(|group| &group.value);
-                    if let Some(group) = group {
-                        ranges.push(&group.addresses);
-                    }
-                    if let Some(doubt) = doubt_about_ip_group(id, group) {
-                        doubts.0.push(doubt);
-                        may_be_any_address = true;
-                    }
-                }
+                RuleAddress::Range(range) => resolved.ranges.push(range),
+                RuleAddress::NodeLabel(label) => resolved.node_labels.push(label),
+                RuleAddress::IpGroup(id) => resolved.add_ip_group(resources, id, doubts),
                 // An NSG has resolved these already, and in a firewall rule they match nothing.
                 RuleAddress::Tag(tag) if RuleAddress::is_nsg_tag(tag) => {}
-                RuleAddress::Tag(tag) => {
-                    if end == RuleEnd::Destination && address.is_tag(STORAGE_TAG) {
-                        matched.must.push(packets_to_hosts(blob_hosts()));
-                    }
-                    if let Some(addresses) = resources.service_tag(tag) {
-                        ranges.push(addresses);
-                    } else {
-                        doubts.0.push(doubt_about_service_tag(tag));
-                        matched.may = vec![end.packets_at(Addresses::public())];
-                    }
-                }
+                RuleAddress::Tag(tag) => resolved.add_service_tag(resources, tag, doubts),
             }
         }
-
-        if !ranges.is_empty() {
-            matched.must.push(end.packets_at(Addresses::union(ranges)));
-        }
-        if !labels.is_empty() {
-            let mut from_nodes = RuleEnd::Source.packets_at(Addresses::ipv4());
-            from_nodes.sender = Names::exactly(labels);
-            matched.must.push(from_nodes);
-        }
-        if may_be_any_address {
-            matched.may = vec![Packets::all()];
-        }
-        matched
+        resolved.into_packets(end)
     }
 
     fn must_and_may(&self) -> impl Iterator<Item = &Packets> + Clone {
@@ -106,27 +73,77 @@ impl MatchedPackets {
     }
 }
 
-fn doubt_about_ip_group(id: &ResourceId, group: Option<&IpGroup>) -> Option<String> {
-    match group {
-        Some(group) if group.doubts.is_empty() => None,
-        Some(group) => Some(format!(
-            "in the IP group {}, {}",
-            quote(id.name()),
-            group.doubts
-        )),
-        None => Some(format!(
-            "the IP group {} was not supplied; export it with `az network ip-group list`",
-            quote(id.name())
-        )),
-    }
+/// A rule's sources or its destinations, with the IP groups and service tags looked up.
+#[derive(Default)]
+struct ResolvedAddresses<'a> {
+    ranges: Vec<&'a Addresses>,
+    node_labels: Vec<&'a str>,
+    has_storage_tag: bool,
+    /// The addresses of a service tag are not known.
+    may_be_any_public: bool,
+    /// An entry could not be read, or the members of an IP group are not known.
+    may_be_any: bool,
 }
 
-fn doubt_about_service_tag(tag: &str) -> String {
-    format!(
-        "the addresses of the service tag {} are not known; add `az network list-service-tags \
-         --location REGION`",
-        quote(tag)
-    )
+impl<'a> ResolvedAddresses<'a> {
+    fn add_ip_group(
+        &mut self,
+        resources: &'a AzureResources,
+        id: &ResourceId,
+        doubts: &mut Doubts,
+    ) {
+        let Some(group) = find_by_id(&resources.merged.ip_groups, id) else {
+            self.may_be_any = true;
+            doubts.0.push(format!(
+                "the IP group {} was not supplied; export it with `az network ip-group list`",
+                quote(id.name())
+            ));
+            return;
+        };
+        self.ranges.push(&group.addresses);
+        if !group.doubts.is_empty() {
+            self.may_be_any = true;
+            let doubt = format!("in the IP group {}, {}", quote(id.name()), group.doubts);
+            doubts.0.push(doubt);
+        }
+    }
+
+    fn add_service_tag(&mut self, resources: &'a AzureResources, tag: &str, doubts: &mut Doubts) {
+        self.has_storage_tag |= tag.eq_ignore_ascii_case(STORAGE_TAG);
+        if let Some(addresses) = resources.service_tag(tag) {
+            self.ranges.push(addresses);
+            return;
+        }
+        self.may_be_any_public = true;
+        doubts.0.push(format!(
+            "the addresses of the service tag {} are not known; add `az network list-service-tags \
+             --location REGION`",
+            quote(tag)
+        ));
+    }
+
+    fn into_packets(self, end: RuleEnd) -> MatchedPackets {
+        let mut matched = MatchedPackets::default();
+        if self.has_storage_tag && end == RuleEnd::Destination {
+            matched.must.push(packets_to_hosts(blob_hosts()));
+        }
+        if !self.ranges.is_empty() {
+            let addresses = Addresses::union(self.ranges);
+            matched.must.push(end.packets_at(addresses));
+        }
+        if !self.node_labels.is_empty() {
+            let mut from_nodes = RuleEnd::Source.packets_at(Addresses::ipv4());
+            from_nodes.sender = Names::exactly(self.node_labels);
+            matched.must.push(from_nodes);
+        }
+
+        if self.may_be_any {
+            matched.may.push(Packets::all());
+        } else if self.may_be_any_public {
+            matched.may.push(end.packets_at(Addresses::public()));
+        }
+        matched
+    }
 }
 
 /// A rule matches every combination of its sources, destinations and services.

@@ -4,17 +4,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::fields::{get_any, is_empty_list, name_of, properties};
-use super::group::RuleCollectionGroup;
+use super::fields::{is_empty_list, properties};
 use super::id::ResourceId;
-use super::ip_group::{IpGroup, IpGroupMember};
+use super::ip_group::IpGroupMember;
 use super::kind::ResourceKind;
 use super::lists::ResourceLists;
-use super::policy::{AzureFirewall, FirewallPolicy};
-use super::resource::ArmResource;
-use super::route::UserRoute;
-use super::security_rule::SecurityRule;
-use super::vnet::{RouteTableOrNsg, SubnetAssociation, Vnet, VnetSubnet};
+use super::vnet::SubnetAssociation;
 use super::{template, terraform};
 use crate::formats;
 use crate::formats::snapshot::Snapshot;
@@ -218,83 +213,16 @@ impl AzureExport {
         true
     }
 
-    /// Reads a resource, and the child resources that are written inside it.
     pub(super) fn push(&mut self, kind: ResourceKind, id: ResourceId, json: &Json) {
-        let file = &Arc::clone(&self.file);
-        match kind {
-            ResourceKind::FirewallPolicy => self.push_policy(id, json),
-            ResourceKind::Firewall => self.push_firewall(id, json),
-            ResourceKind::RuleCollectionGroup => {
-                let group = RuleCollectionGroup::read(json, file);
-                let resource = ArmResource::new(id, json, file, group);
-                self.resources.groups.push(resource);
-            }
-            ResourceKind::IpGroup => {
-                let resource = ArmResource::new(id, json, file, IpGroup::read(json));
-                self.resources.ip_groups.push(resource);
-            }
-            ResourceKind::Vnet => {
-                let subnets = get_any(properties(json), &["subnets", "subnet"]);
-                self.push_children(ResourceKind::Subnet, &id, subnets);
-                let resource = ArmResource::new(id, json, file, Vnet::read(json));
-                self.resources.vnets.push(resource);
-            }
-            ResourceKind::Subnet => {
-                let resource = ArmResource::new(id, json, file, VnetSubnet::read(json));
-                self.resources.subnets.push(resource);
-            }
-            ResourceKind::RouteTable => {
-                let routes = get_any(properties(json), &["routes", "route"]);
-                self.push_children(ResourceKind::Route, &id, routes);
-                let table = RouteTableOrNsg::read(json, routes);
-                let resource = ArmResource::new(id, json, file, table);
-                self.resources.route_tables.push(resource);
-            }
-            ResourceKind::Route => {
-                let resource = ArmResource::new(id, json, file, UserRoute::read(json));
-                self.resources.routes.push(resource);
-            }
-            ResourceKind::Nsg => {
-                let rules = get_any(properties(json), &["securityRules", "security_rule"]);
-                self.push_children(ResourceKind::SecurityRule, &id, rules);
-                let nsg = RouteTableOrNsg::read(json, rules);
-                let resource = ArmResource::new(id, json, file, nsg);
-                self.resources.nsgs.push(resource);
-            }
-            ResourceKind::SecurityRule => {
-                let resource = ArmResource::new(id, json, file, SecurityRule::read(json));
-                self.resources.security_rules.push(resource);
-            }
-        }
-    }
-
-    fn push_children(&mut self, kind: ResourceKind, parent: &ResourceId, children: &Json) {
-        for child in children.items() {
-            self.push(kind, parent.child(name_of(child)), child);
-        }
-    }
-
-    fn push_policy(&mut self, id: ResourceId, json: &Json) {
-        // Terraform records this list before it creates the groups, so there it is always empty.
-        if !self.is_partial && is_empty_list(properties(json).get("ruleCollectionGroups")) {
+        // Terraform records a policy's list of groups before it creates them, so there it is always
+        // empty.
+        if kind == ResourceKind::FirewallPolicy
+            && !self.is_partial
+            && is_empty_list(properties(json).get("ruleCollectionGroups"))
+        {
             self.policies_without_groups.push(id.clone());
         }
-        let resource = ArmResource::new(id, json, &self.file, FirewallPolicy::read(json));
-        self.resources.policies.push(resource);
-    }
-
-    fn push_firewall(&mut self, id: ResourceId, json: &Json) {
-        let classic_rules = RuleCollectionGroup::read_classic(json, &self.file);
-        // A proposal gives only the collections to add, and says nothing about the firewall.
-        if !classic_rules.is_addition {
-            let firewall = AzureFirewall::read(json);
-            let resource = ArmResource::new(id.clone(), json, &self.file, firewall);
-            self.resources.firewalls.push(resource);
-        }
-        if !classic_rules.collections.is_empty() {
-            let resource = ArmResource::new(id, json, &self.file, classic_rules);
-            self.resources.groups.push(resource);
-        }
+        self.resources.add(kind, id, json, &self.file);
     }
 }
 
