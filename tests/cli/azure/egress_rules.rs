@@ -85,7 +85,7 @@ fn a_denial_says_that_the_policys_other_groups_were_not_seen() {
 
     let run = rig.run("trace --from-labels pool=web --to a.io --protocol https");
 
-    assert_has(&run.stdout, &["other groups were not seen"]);
+    assert_has(&run.stdout, &["not the policy's other groups"]);
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn an_endpoint_given_by_address_needs_a_network_rule() {
     let broken = working_cluster().file(SETTINGS, settings);
     let fixed = cluster_with_network_rule("Allow", "203.0.113.10", "443").file(SETTINGS, settings);
 
-    let phrases = ["no server name", "network rule"];
+    let phrases = ["no host name", "network rule"];
     incident("blocked-flow", &phrases, "", broken, fixed);
 }
 

@@ -168,7 +168,7 @@ fn a_public_clusters_subnets_need_an_nsg() {
     let errors = blocked_flow_errors(&rig).concat();
 
     assert_has(&errors, &["missing NSG", "tcp 6443", "tcp 443"]);
-    assert_has(&rig.run("fix --as az").stderr, &["attach an NSG"]);
+    assert_has(&rig.run("fix --as az").stderr, &["give the subnet an NSG"]);
 }
 
 #[test]
