@@ -61,9 +61,9 @@ pub enum Run {
     WithInstallHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
     /// The manifests in an install directory.
     Directory(fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>),
-    /// The verdicts on a cluster's flows, on any platform. A flow that depends on a placeholder
-    /// is left out.
-    Flows(fn(&FlowResults) -> Vec<Finding>),
+    /// The verdicts on a cluster's flows, on any platform. A flow that depends on a value
+    /// that is not known has no verdict.
+    CertainFlows(fn(&FlowResults) -> Vec<Finding>),
     /// How a cluster is set up in one platform's network. These checks see every flow.
     PlatformNetwork(fn(&FlowResults) -> Vec<Finding>),
     /// One platform's firewall rules, whether or not a cluster uses them.

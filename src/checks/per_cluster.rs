@@ -72,7 +72,7 @@ fn check_ocp4(
 
     let findings = targets.run(registry::all());
     let mut report = FindingsAndGaps {
-        findings: for_release(findings, ocp4.target, KnownReleases::OCP4),
+        findings: for_release(findings, ocp4.release_choice, KnownReleases::OCP4),
         not_checked: ocp4_gaps(cluster, ocp4, uncertain, results.as_ref()),
     };
     report.not_checked.extend(logins.gap());
@@ -117,7 +117,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
     };
     let findings = targets.run(registry::all());
     let mut report = FindingsAndGaps {
-        findings: for_release(findings, install.target, KnownReleases::OCP3),
+        findings: for_release(findings, install.release_choice, KnownReleases::OCP3),
         not_checked: Vec::new(),
     };
     report.not_checked.extend(logins.gap());
@@ -157,12 +157,12 @@ fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowR
 /// only assumed, those that older releases lack become warnings.
 fn for_release(
     mut findings: Vec<Finding>,
-    target: ReleaseChoice,
+    release_choice: ReleaseChoice,
     known: KnownReleases,
 ) -> Vec<Finding> {
-    let release = target.checked_as(known);
+    let release = release_choice.checked_as(known);
     findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
-    if target.named().is_some() {
+    if release_choice.named().is_some() {
         return findings;
     }
     for finding in &mut findings {

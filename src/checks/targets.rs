@@ -84,7 +84,7 @@ impl Targets<'_> {
             Run::Directory(run) => each(&self.ocp4, |ocp4| {
                 each(ocp4.directory, |directory| run(directory, ocp4.cluster))
             }),
-            Run::Flows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
+            Run::CertainFlows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
             Run::PlatformNetwork(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
             Run::DeadRule(run) => each(&self.dead_rules, run),

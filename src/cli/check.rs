@@ -14,7 +14,7 @@ use super::reporting::ReportOptions;
 use super::{Status, install_host};
 use crate::checks::{self, RunOptions, Templates};
 use crate::flows::FlowResults;
-use crate::flows::proposal::Taken;
+use crate::flows::rule_names::NamesInUse;
 use crate::output::report::flows::FlowListing;
 use crate::output::report::html::FlowDetails;
 use crate::project::Project;
@@ -64,11 +64,11 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 /// that would open the blocked ones.
 fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
     // The clusters share this, so that their proposed rules get different names and priorities.
-    let mut taken = Taken::default();
+    let mut in_use = NamesInUse::default();
     let mut all_details = Vec::new();
     for cluster in &project.clusters {
         let details = match cluster.follow_flows()? {
-            Some(results) => checked_flow_details(results, &mut taken)?,
+            Some(results) => checked_flow_details(results, &mut in_use)?,
             // An OpenShift 3 inventory has flows to list, but they are not checked against rules.
             None => FlowDetails {
                 proposal: None,
@@ -82,12 +82,12 @@ fn flow_details(project: &Project) -> Result<Vec<FlowDetails<'_>>> {
 
 fn checked_flow_details<'a>(
     results: FlowResults<'a>,
-    taken: &mut Taken,
+    in_use: &mut NamesInUse,
 ) -> Result<FlowDetails<'a>> {
     let results = results.without_uncertain_verdicts();
     let mut proposal = None;
     if results.is_checked() {
-        proposal = results.propose(taken)?;
+        proposal = results.propose(in_use)?;
     }
     Ok(FlowDetails {
         listing: FlowListing::of_results(results),

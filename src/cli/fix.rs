@@ -9,7 +9,8 @@ use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::{Status, stderr};
 use crate::flows;
-use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::proposal::Proposal;
+use crate::flows::rule_names::NamesInUse;
 use crate::output::{report, squid};
 use crate::project::{Cluster, Installer, Project};
 use crate::source::paths;
@@ -63,19 +64,19 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
     let still_blocked: Vec<_> = proposals
         .iter()
-        .flat_map(|proposal| proposal.still_blocked().lines())
+        .flat_map(|proposal| proposal.still_blocked.lines())
         .collect();
 
     let text = match args.format {
-        RuleFormat::Gcloud | RuleFormat::Az => {
-            render_each(&proposals, |proposal| proposal.commands())
-        }
-        RuleFormat::Terraform => render_each(&proposals, |proposal| proposal.terraform()),
-        RuleFormat::Markdown => render_each(&proposals, |proposal| proposal.markdown()),
+        RuleFormat::Gcloud | RuleFormat::Az => render_each(&proposals, Proposal::commands),
+        RuleFormat::Terraform => render_each(&proposals, Proposal::terraform),
+        RuleFormat::Markdown => render_each(&proposals, Proposal::markdown),
         RuleFormat::Json => report::proposal(
-            proposals.iter().flat_map(|proposal| proposal.resources()),
+            proposals
+                .iter()
+                .flat_map(|proposal| proposal.rules.resources()),
             &still_blocked,
-            proposals.iter().flat_map(|proposal| proposal.caveats()),
+            proposals.iter().flat_map(|proposal| &proposal.caveats),
         )?,
         RuleFormat::Squid => squid_allow_list(&project)?,
     };
@@ -90,15 +91,12 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     Ok(load_status.max(Status::Findings))
 }
 
-fn propose_for_all_clusters(
-    project: &Project,
-    format: RuleFormat,
-) -> Result<Vec<Box<dyn Proposal>>> {
+fn propose_for_all_clusters(project: &Project, format: RuleFormat) -> Result<Vec<Proposal>> {
     // The clusters share this, so that their proposed rules get different names and priorities.
-    let mut taken = Taken::default();
+    let mut in_use = NamesInUse::default();
     let mut proposals = Vec::new();
     for cluster in &project.clusters {
-        if let Some(proposal) = propose_for_cluster(cluster, format, &mut taken)? {
+        if let Some(proposal) = propose_for_cluster(cluster, format, &mut in_use)? {
             proposals.push(proposal);
         }
     }
@@ -112,8 +110,8 @@ fn propose_for_all_clusters(
 fn propose_for_cluster(
     cluster: &Cluster,
     format: RuleFormat,
-    taken: &mut Taken,
-) -> Result<Option<Box<dyn Proposal>>> {
+    in_use: &mut NamesInUse,
+) -> Result<Option<Proposal>> {
     let id = cluster.identity().id;
     let Some(results) = cluster.follow_flows()? else {
         stderr::print(&format!(
@@ -121,32 +119,29 @@ fn propose_for_cluster(
         ));
         return Ok(None);
     };
-    let Some(proposal) = results.propose(taken)? else {
+    let Some(proposal) = results.propose(in_use)? else {
         for gap in results.caveats() {
-            if gap.kind.leaves_flows_unjudged {
+            if gap.kind.leaves_flows_unchecked {
                 stderr::print(&format!("{id}: {}", gap.why));
             }
         }
         return Ok(None);
     };
-    let tool = proposal.command_line_tool();
+    let tool = proposal.rules.command_line_tool();
     if let Some(requested_tool) = format.command_line_tool()
         && requested_tool != tool
     {
         stderr::print(&format!(
             "{id} is on {}; use `--as {tool}`",
-            proposal.cloud()
+            proposal.rules.cloud()
         ));
         return Ok(None);
     }
     Ok(Some(proposal))
 }
 
-fn render_each(proposals: &[Box<dyn Proposal>], render: fn(&dyn Proposal) -> String) -> String {
-    let texts: Vec<_> = proposals
-        .iter()
-        .map(|proposal| render(proposal.as_ref()))
-        .collect();
+fn render_each(proposals: &[Proposal], render: fn(&Proposal) -> String) -> String {
+    let texts: Vec<_> = proposals.iter().map(render).collect();
     texts.join("\n")
 }
 

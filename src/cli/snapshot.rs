@@ -15,7 +15,7 @@ use crate::diagnostic::prose::{self, count};
 use crate::formats::snapshot::Snapshot;
 use crate::formats::{Document, Input, Origin, export};
 use crate::live;
-use crate::live::snapshot::azure::Hints;
+use crate::live::snapshot::azure::AzureFlags;
 use crate::live::snapshot::{self, Access, SnapshotFile};
 use crate::platform::azure::ResourceId;
 use crate::project::Project;
@@ -92,12 +92,12 @@ async fn read_cloud(cluster: &Ocp4Cluster, args: &Args) -> Result<SnapshotFile> 
         return snapshot::gcp::read(gcp, &access).await;
     }
     if let Some(azure) = platform.azure() {
-        let hints = Hints {
+        let flags = AzureFlags {
             subscription: args.subscription.clone().filter(|id| !id.is_empty()),
             firewall: args.firewall.clone(),
             policy: args.policy.clone(),
         };
-        return snapshot::azure::read(azure, &access, &hints).await;
+        return snapshot::azure::read(azure, &access, &flags).await;
     }
     bail!("only GCP and Azure can be read")
 }

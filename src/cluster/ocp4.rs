@@ -18,7 +18,7 @@ pub struct Ocp4Cluster {
     pub id: String,
     pub config: InstallConfig,
     pub settings: Arc<Settings>,
-    pub target: ReleaseChoice,
+    pub release_choice: ReleaseChoice,
     /// The names of the other files that were read for the cluster.
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
@@ -48,7 +48,7 @@ impl Ocp4Cluster {
         settings: Arc<Settings>,
         release_flag: Option<Release>,
     ) -> Self {
-        let target = match (release_flag, settings.release) {
+        let release_choice = match (release_flag, settings.release) {
             (Some(release), _) => ReleaseChoice::Flag(release),
             (None, Some(release)) => ReleaseChoice::Config(release),
             (None, None) => ReleaseChoice::Assumed,
@@ -58,14 +58,14 @@ impl Ocp4Cluster {
             config,
             inputs: settings.files.clone(),
             settings,
-            target,
+            release_choice,
             is_what_if: false,
         }
     }
 
     /// The release whose rules apply.
     pub fn release(&self) -> Release {
-        self.target.checked_as(KnownReleases::OCP4)
+        self.release_choice.checked_as(KnownReleases::OCP4)
     }
 
     pub fn identity(&self) -> Identity<'_> {
@@ -74,7 +74,7 @@ impl Ocp4Cluster {
             id: &self.id,
             name: name.at.original_text().unwrap_or_else(|| Shown::new(name)),
             release: self.release(),
-            origin: self.target.describe_choice(KnownReleases::OCP4),
+            origin: self.release_choice.describe_choice(KnownReleases::OCP4),
             inputs: &self.inputs,
             is_what_if: self.is_what_if,
             installer: "openshift-install",

@@ -7,6 +7,10 @@ use crate::firewall::{Packets, Query};
 use crate::formats::settings::Site;
 use crate::net::{Addresses, Host, Names, Ports, Services};
 
+/// A made-up tag that every VM has, for the policy rules that match any VM of the network. No real
+/// tag can have this name.
+pub const ANY_VM: &str = "<a VM of the network>";
+
 const NODE_HINT: &str =
     "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS_HINT: &str = "where clients connect from is not known; set `site.clients`";
@@ -203,7 +207,11 @@ impl<'a> KnownAddresses<'a> {
         let Some(installed) = self.installed else {
             return false;
         };
-        let is_for_routers = balancer == Balancer::Ingress;
-        !installed.cluster.config.is_private(is_for_routers)
+        let config = &installed.cluster.config;
+        if balancer == Balancer::Ingress {
+            !config.has_internal_ingress()
+        } else {
+            !config.has_internal_api()
+        }
     }
 }

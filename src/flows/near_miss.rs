@@ -1,5 +1,6 @@
 //! The rules that almost let a connection through, and what stops each.
 
+use super::ANY_VM;
 use std::sync::Arc;
 
 use super::Evaluation;
@@ -189,9 +190,8 @@ pub fn describe_tags(tags: &Names) -> String {
     prose::and(shown)
 }
 
-/// The model gives VMs marks that no real tag can be spelt like, and a default service account has
-/// no name until the infra ID is known.
+/// A default service account has no name until the infra ID is known.
 fn is_real_tag(name: &str) -> bool {
     let is_unnamed_account = name.starts_with('<') && name.contains('@');
-    !name.is_empty() && !name.contains(' ') && !is_unnamed_account
+    !name.is_empty() && name != ANY_VM && !is_unnamed_account
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::proposal::{Proposal, Taken};
+use super::proposal::Proposal;
+use super::rule_names::NamesInUse;
 use super::{Connection, Denial, FlowResults, Stage, Step, TraceRequest};
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::release::Release;
@@ -64,11 +65,7 @@ pub trait Network: Any + Send + Sync {
     }
 
     /// The rules that would open the denied flows, or `None` if no flow was judged.
-    fn propose(
-        &self,
-        results: &FlowResults,
-        taken: &mut Taken,
-    ) -> Result<Option<Box<dyn Proposal>>>;
+    fn propose(&self, results: &FlowResults, in_use: &mut NamesInUse) -> Result<Option<Proposal>>;
 }
 
 /// The firewalls that a set of exports describes, whether or not a cluster uses them.

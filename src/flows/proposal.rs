@@ -1,38 +1,125 @@
 //! What to ask the owners of a firewall for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::FlowResult;
-use crate::diagnostic::prose;
+use super::{FlowResult, FlowResults};
+use crate::diagnostic::{escape, prose};
 
-/// The longest that a cluster's name may be within a rule's name.
-const MAX_NAME_LENGTH: usize = 20;
+/// The rules that would open a cluster's denied flows, and all that is said about them.
+pub struct Proposal {
+    cluster_name: String,
+    pub rules: Box<dyn ProposedRules>,
+    pub still_blocked: StillBlocked,
+    /// What was not checked, and might call for further rules.
+    pub caveats: Vec<String>,
+}
 
-/// The rules that would open a cluster's denied flows, in each form that `fix` prints.
-pub trait Proposal {
+/// One cloud's rules, in each form that `fix` prints.
+pub trait ProposedRules {
     /// The cloud's name, as it is written in a sentence.
     fn cloud(&self) -> &'static str;
 
     /// The program that [`Self::commands`] call. `fix --as` takes the same word.
     fn command_line_tool(&self) -> &'static str;
 
+    /// What one of these rules is called, such as "VPC rule".
+    fn noun(&self) -> &'static str;
+
+    /// The network that all of the rules are for, if the cloud's rules belong to one.
+    fn network(&self) -> Option<String>;
+
+    fn count(&self) -> usize;
+
+    /// Why some of the rules open more than the flows need.
+    fn wider_than_needed(&self) -> Vec<String>;
+
     fn commands(&self) -> String;
 
     fn terraform(&self) -> String;
 
-    /// The request to send to the firewall's owners.
     fn markdown(&self) -> String;
 
     /// The rules in the form in which the cloud's API returns them.
     fn resources(&self) -> Vec<serde_json::Value>;
+}
 
-    fn still_blocked(&self) -> &StillBlocked;
+impl Proposal {
+    pub fn new(
+        results: &FlowResults,
+        rules: impl ProposedRules + 'static,
+        still_blocked: StillBlocked,
+    ) -> Self {
+        Self {
+            cluster_name: results.cluster.config.name.to_string(),
+            rules: Box::new(rules),
+            still_blocked,
+            caveats: results.caveats().into_iter().map(|gap| gap.why).collect(),
+        }
+    }
 
-    /// What was not checked, and might call for further rules.
-    fn caveats(&self) -> &[String];
+    pub fn is_empty(&self) -> bool {
+        self.rules.count() == 0 && self.still_blocked.is_empty()
+    }
 
-    fn is_empty(&self) -> bool {
-        self.resources().is_empty() && self.still_blocked().is_empty()
+    pub fn commands(&self) -> String {
+        self.header() + &self.rules.commands()
+    }
+
+    pub fn terraform(&self) -> String {
+        self.header() + &self.rules.terraform()
+    }
+
+    /// The request to send to the firewall's owners.
+    pub fn markdown(&self) -> String {
+        let cluster = escape::markdown(&self.cluster_name);
+        let mut page = format!("# Firewall request for OpenShift cluster {cluster}\n");
+        if self.rules.count() == 0 {
+            let summary = escape::markdown(&self.summary().replace('`', ""));
+            page += &format!("\n{summary}\n");
+        } else {
+            page += &self.rules.markdown();
+        }
+
+        let too_wide = self.rules.wider_than_needed();
+        page += &escape::section("Wider than the flows need", too_wide.into_iter());
+        let title = format!("What {}s cannot do", self.rules.noun());
+        page += &escape::section(&title, self.still_blocked.lines());
+        page += &escape::section("Not checked", self.caveats.iter().cloned());
+        page
+    }
+
+    /// The comments at the top of a script.
+    fn header(&self) -> String {
+        let mut lines = vec![self.summary()];
+        for why in self.rules.wider_than_needed() {
+            lines.push(format!("Wider than needed: {why}."));
+        }
+        lines.extend(self.still_blocked.lines());
+        for why in &self.caveats {
+            lines.push(format!("Not checked: {why}."));
+        }
+        escape::comments(lines)
+    }
+
+    fn summary(&self) -> String {
+        let cluster = prose::quote(&self.cluster_name);
+        if self.is_empty() {
+            return format!(
+                "No required or degraded flow of cluster {cluster} is known to be denied, so no \
+                 rule is proposed."
+            );
+        }
+        if self.rules.count() == 0 {
+            let noun = self.rules.noun();
+            return format!("No {noun} can open the denied flows of cluster {cluster}.");
+        }
+
+        let rules = prose::count(self.rules.count(), "rule");
+        let mut summary = format!("{rules} for cluster {cluster}");
+        if let Some(network) = self.rules.network() {
+            summary += &format!(", on network {network}");
+        }
+        summary + ", simulated against the export."
     }
 }
 
@@ -60,43 +147,5 @@ impl StillBlocked {
         self.flows_by_remedy
             .iter()
             .map(|(remedy, flows)| format!("Still blocked: {}. {remedy}.", prose::and(flows)))
-    }
-}
-
-/// The names and priorities that exist already, or have been proposed for another cluster.
-#[derive(Debug, Clone, Default)]
-pub struct Taken {
-    pub names: BTreeSet<String>,
-    /// Each priority with the name of the group that it is in. For the priority of a group itself,
-    /// that name is empty.
-    pub priorities: BTreeSet<(String, i64)>,
-}
-
-impl Taken {
-    /// Reserves the first free name among `stem`, `stem-2`, `stem-3` and so on.
-    pub fn name(&mut self, stem: &str) -> String {
-        let mut name = stem.to_owned();
-        let mut number = 1;
-        while !self.names.insert(name.clone()) {
-            number += 1;
-            name = format!("{stem}-{number}");
-        }
-        name
-    }
-}
-
-/// A cluster's name in a form that every cloud accepts within a rule's name. It is short, starts
-/// with a letter, and has only lower-case letters, digits and hyphens.
-pub fn plain_name(cluster: &str) -> String {
-    let words: Vec<&str> = cluster
-        .split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let joined = words.join("-");
-    let from_first_letter = joined.trim_start_matches(|c: char| !c.is_ascii_lowercase());
-    let shortened: String = from_first_letter.chars().take(MAX_NAME_LENGTH).collect();
-    match shortened.trim_end_matches('-') {
-        "" => "cluster".to_owned(),
-        name => name.to_owned(),
     }
 }

@@ -118,7 +118,7 @@ impl TraceRequest {
     fn is_to_internal_api(&self, config: &InstallConfig) -> bool {
         match self.to.strip_suffix(&config.cluster_domain()) {
             Some("api-int.") => true,
-            Some("api.") => config.is_private(false) && config.proxy.is_none(),
+            Some("api.") => config.has_internal_api() && config.proxy.is_none(),
             _ => false,
         }
     }

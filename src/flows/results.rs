@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::proposal::{Proposal, Taken};
+use super::proposal::Proposal;
+use super::rule_names::NamesInUse;
 use super::{Flow, FlowPath, Need, Networks, Stage, Step, deciding_step};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -52,16 +53,16 @@ impl FlowResult {
 
     /// The steps that findings are about. An optional flow has none, and the way to the proxy is
     /// left out because it is a flow of its own.
-    pub fn steps(&self) -> &[Step] {
+    pub fn reportable_steps(&self) -> &[Step] {
         if self.flow.need == Need::Optional {
             return &[];
         }
         &self.path.steps
     }
 
-    /// The one of [`Self::steps`] that settles the verdict.
+    /// The one of [`Self::reportable_steps`] that settles the verdict.
     pub fn deciding(&self) -> Option<&Step> {
-        deciding_step(self.steps())
+        deciding_step(self.reportable_steps())
     }
 
     pub fn is(&self, verdict: Verdict) -> bool {
@@ -107,7 +108,7 @@ impl<'a> FlowResults<'a> {
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> + Clone {
-        self.flows.iter().flat_map(FlowResult::steps)
+        self.flows.iter().flat_map(FlowResult::reportable_steps)
     }
 
     /// Whether any flow has a verdict other than `unchecked`.
@@ -133,9 +134,9 @@ impl<'a> FlowResults<'a> {
     }
 
     /// The rules that would open the denied flows, or `None` if no flow was judged.
-    pub fn propose(&self, taken: &mut Taken) -> Result<Option<Box<dyn Proposal>>> {
+    pub fn propose(&self, in_use: &mut NamesInUse) -> Result<Option<Proposal>> {
         for network in self.networks {
-            if let Some(proposal) = network.propose(self, taken)? {
+            if let Some(proposal) = network.propose(self, in_use)? {
                 return Ok(Some(proposal));
             }
         }

@@ -6,47 +6,39 @@ use std::borrow::Cow;
 use super::{Flow, FlowPath, FlowResults, Peer};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap};
-use crate::platform;
+use crate::platform::{self, Platform};
 
-/// These say where the nodes are, and which rules they meet.
-const NETWORK_KEYS: &[&str] = &[
-    "machineNetwork",
-    "machineCIDR",
-    "publish",
-    "operatorPublishingStrategy",
-    "network",
-    "networkProjectID",
-    "networkResourceGroupName",
-    "virtualNetwork",
-    "controlPlaneSubnet",
-    "computeSubnet",
-    "subnets",
-    "outboundType",
-    "tags",
+/// Some keys of an install-config, and the flows that are uncertain if one's value is not known.
+pub struct FlowKeys {
+    pub decide: UncertainFlows,
+    pub keys: &'static [&'static str],
+}
+
+/// Each platform adds the keys of its own blocks to these.
+const SHARED_KEYS: &[FlowKeys] = &[
+    // These say where the nodes are, and who can reach them.
+    FlowKeys {
+        decide: UncertainFlows::AllAndNetwork,
+        keys: &[
+            "machineNetwork",
+            "machineCIDR",
+            "publish",
+            "operatorPublishingStrategy",
+        ],
+    },
+    // These say which machines there are, and which ports they use.
+    FlowKeys {
+        decide: UncertainFlows::All,
+        keys: &["replicas", "networkType"],
+    },
+    // These say which hosts the nodes call, and whether they do so through a proxy.
+    FlowKeys {
+        decide: UncertainFlows::ToExternalHosts,
+        keys: &["proxy", "imageContentSources", "imageDigestSources"],
+    },
 ];
 
-/// These say which machines there are, which ports they use, and who creates their rules.
-const ALL_FLOWS_KEYS: &[&str] = &[
-    "replicas",
-    "networkType",
-    "projectID",
-    "region",
-    "serviceAccount",
-    "firewallRulesManagement",
-    "createFirewallRules",
-];
-
-/// These say which hosts the nodes call, and whether they do so through a proxy.
-const EXTERNAL_HOSTS_KEYS: &[&str] = &[
-    "proxy",
-    "imageContentSources",
-    "imageDigestSources",
-    "cloudName",
-    "armEndpoint",
-    "endpoint",
-];
-
-/// A placeholder for one of these whole blocks may stand for any of the keys above.
+/// A placeholder for one of these whole blocks may stand for any key inside it.
 const BLOCKS: &[&str] = &[
     "networking",
     "platform",
@@ -67,31 +59,37 @@ pub enum UncertainFlows {
 
 impl UncertainFlows {
     pub fn of(cluster: &Ocp4Cluster) -> Self {
+        // Only the flows on a modelled platform have verdicts.
+        let Some(platform) = platform::of_cluster(cluster) else {
+            return Self::None;
+        };
         let unread = cluster.config.unread();
-        let uncertain = unread.map(|at| Self::at_path(&at.path, cluster));
+        let uncertain = unread.map(|at| Self::at_path(&at.path, platform));
         uncertain.max().unwrap_or(Self::None)
     }
 
-    fn at_path(path: &str, cluster: &Ocp4Cluster) -> Self {
+    fn at_path(path: &str, platform: &dyn Platform) -> Self {
         let keys = keys_of(path);
-        let has_any = |names: &[&str]| keys.iter().any(|key| is_one_of(key, names));
-
-        if has_any(NETWORK_KEYS) || is_whole_block(&keys) {
+        if is_whole_block(&keys) {
             return Self::AllAndNetwork;
         }
         // A pool's name says which role its machines have.
-        let is_pool_name = matches!(keys.as_slice(), ["compute" | "controlPlane", "name"]);
-        if has_any(ALL_FLOWS_KEYS) || is_pool_name {
+        if matches!(keys.as_slice(), ["compute" | "controlPlane", "name"]) {
             return Self::All;
         }
         // The nodes call the cluster's own routes by name.
         let is_cluster_domain = is_one_of(path, &["metadata", "metadata.name", "baseDomain"]);
-        let rules_match_names =
-            platform::of_cluster(cluster).is_some_and(|platform| platform.matches_host_names());
-        if has_any(EXTERNAL_HOSTS_KEYS) || (is_cluster_domain && rules_match_names) {
+        if is_cluster_domain && platform.matches_host_names() {
             return Self::ToExternalHosts;
         }
-        Self::None
+
+        let mut uncertain = Self::None;
+        for group in SHARED_KEYS.iter().chain(platform.flow_keys()) {
+            if keys.iter().any(|key| is_one_of(key, group.keys)) {
+                uncertain = uncertain.max(group.decide);
+            }
+        }
+        uncertain
     }
 
     /// The verdicts that hold whatever the unknown values are, or `None` if there are none.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::install_config::PlatformKind;
 use super::snapshot::Snapshot;
-use super::{Document, Input, MeantAs};
+use super::{Document, Input, MeantAs, Origin};
 use crate::platform::{self, PLATFORMS};
 use crate::source::json::{self, Json};
 use crate::source::{File, Unreadable};
@@ -34,8 +34,8 @@ pub struct JsonSource<'a> {
     pub file: &'a Arc<File>,
     /// The file's JSON documents, or the resources inside a snapshot.
     pub documents: &'a [Json<'a>],
-    /// The user asked for this very file, so even an empty list counts.
-    pub is_requested: bool,
+    /// If the user asked for this very file, even an empty list counts.
+    pub origin: Origin,
     pub snapshot: Option<Arc<Snapshot>>,
 }
 
@@ -123,7 +123,7 @@ fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
     let source = JsonSource {
         file: &file,
         documents: &documents,
-        is_requested: input.is_requested(),
+        origin: input.origin,
         snapshot: None,
     };
     // Terraform can manage several clouds at once. Any other export comes from one.
@@ -148,7 +148,7 @@ fn read_snapshot(
     let source = JsonSource {
         file,
         documents: document.get("resources").items(),
-        is_requested: false,
+        origin: Origin::Found,
         snapshot: Some(Arc::clone(&snapshot)),
     };
     let export = match platform::of_kind(snapshot.cloud.platform()) {

@@ -106,7 +106,7 @@ impl Snapshot {
 }
 
 /// The first part that one of `snapshots` could not read, and that is among `parts`.
-pub fn lack<'a>(
+pub fn first_missing_part<'a>(
     snapshots: impl IntoIterator<Item = &'a Arc<Snapshot>>,
     parts: &[SnapshotPart],
 ) -> Option<&'a MissingPart> {

@@ -3,9 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::source::json::Json;
-
-const AFTER_APPLY: &str = "is known only after apply";
+use crate::source::json::{Json, UnknownValue};
 
 /// If the configuration does not set one of these attributes, a plan calls it unknown merely
 /// because it is unset.
@@ -244,7 +242,7 @@ fn referenced_name<'j, 'a>(
 /// A copy of `value` with `Json::Unknown` wherever `flags`, which has the same shape, is `true`.
 fn mark_unknown<'a>(value: &Json<'a>, flags: &Json) -> Json<'a> {
     match flags {
-        Json::Bool(true) => Json::Unknown(AFTER_APPLY.into()),
+        Json::Bool(true) => Json::Unknown(UnknownValue::UntilApply),
         Json::List(flags) => {
             let items = value.items();
             let mut marked = Vec::new();

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::checks::CheckGroup;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, Network, Stage};
+use crate::flows::{Firewalls, FlowKeys, Network, Stage};
 use crate::formats::export::{Export, JsonSource};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::Settings;
@@ -35,6 +35,12 @@ pub trait Platform: Sync {
 
     /// Whether its firewall rules can match a host name, such as the cluster's own.
     fn matches_host_names(&self) -> bool;
+
+    /// The keys of its blocks that decide something about the flows, and how much each decides.
+    fn flow_keys(&self) -> &'static [FlowKeys];
+
+    /// The hosts that OpenShift adds to NO_PROXY on this platform.
+    fn no_proxy_hosts(&self, cluster: &Ocp4Cluster) -> Vec<String>;
 
     /// The platform's fields in this install-config that no check validates.
     fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap>;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Candidate;
-use crate::diagnostic::prose::gather;
+use crate::diagnostic::prose::group_by_key;
 use crate::formats::inventory::{self, Inventory};
 use crate::formats::{Origin, install_config};
 use crate::source::{File, paths};
@@ -49,7 +49,7 @@ impl InventoryFile {
 
 pub fn group_into_inventories(mut files: Vec<InventoryFile>) -> Vec<InventorySource> {
     move_to_main_folders(&mut files);
-    let by_folder = gather(
+    let by_folder = group_by_key(
         files
             .into_iter()
             .map(|file| ((file.folder.clone(), file.origin), file)),

@@ -137,13 +137,13 @@ fn keep_last(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::source::{File, Keys, Reader, yaml};
+    use crate::source::{Decoder, File, KeyCase, yaml};
 
     fn excerpt(text: &str, key: &'static str) -> String {
         let file = File::of("f.yaml", text);
         let root = yaml::parse(&file).documents.remove(0);
-        let reader = Reader::new(&file, Keys::Exact);
-        let field = reader.root(&root).get(key);
+        let decoder = Decoder::new(&file, KeyCase::Exact);
+        let field = decoder.root(&root).get(key);
         field.at.excerpt().unwrap().text
     }
 

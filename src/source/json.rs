@@ -20,8 +20,26 @@ pub enum Json<'a> {
     Text(Cow<'a, str>),
     List(Vec<Self>),
     Map(Vec<(Cow<'a, str>, Self)>),
-    /// A value that is not settled until deployment, with the reason.
-    Unknown(Box<str>),
+    Unknown(UnknownValue),
+}
+
+/// A value that is not settled until its file is deployed. It prints as the end of a sentence.
+#[derive(Debug, Clone, PartialEq)]
+pub enum UnknownValue {
+    /// In a Terraform plan.
+    UntilApply,
+    /// In an ARM template. It holds the text as far as it is known, with braces around each part
+    /// that is not.
+    UntilDeployment(Box<str>),
+}
+
+impl std::fmt::Display for UnknownValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::UntilApply => f.write_str("is known only after apply"),
+            Self::UntilDeployment(text) => write!(f, "is known only at deployment: {text}"),
+        }
+    }
 }
 
 impl<'a> Json<'a> {

@@ -232,7 +232,7 @@ impl<T> Field<T> {
 
 impl Field<String> {
     /// The field, unless it is empty.
-    pub fn given(&self) -> Option<&Self> {
+    pub fn if_set(&self) -> Option<&Self> {
         if self.is_empty() { None } else { Some(self) }
     }
 

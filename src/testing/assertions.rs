@@ -12,7 +12,7 @@ use crate::diagnostic::{Finding, Severity};
 impl Given {
     /// The findings of the check under test, or of every check if the test names none.
     pub fn findings(&self) -> Vec<Finding> {
-        let report = checks::check_cluster(&self.subject(), &self.host).unwrap();
+        let report = checks::check_cluster(&self.whole_cluster(), &self.host).unwrap();
         let mut findings = report.findings;
         assert_keys_differ(&findings);
         if let Some(check_id) = self.check_id {

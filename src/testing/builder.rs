@@ -151,13 +151,13 @@ impl Given {
     }
 
     /// Adds a supporting file, as if it were named on the command line.
-    pub fn beside(mut self, name: &str, text: &str) -> Self {
+    pub fn with_file(mut self, name: &str, text: &str) -> Self {
         self.supporting_files.push(File::of(name, text));
         self
     }
 
     /// The cluster with all of its files, as the checks get it.
-    pub fn subject(&self) -> Cluster {
+    pub fn whole_cluster(&self) -> Cluster {
         let installer = match &self.inventory {
             Some(text) => Installer::Ocp3(Box::new(self.ansible_install(text))),
             None => Installer::Ocp4(Box::new(self.cluster())),

@@ -48,7 +48,7 @@ fn read_state(state: &Value) -> String {
     let documents = [Json::from(state.clone())];
     format!(
         "{:?} {:?}",
-        gcp::GcpExport::read(&file, &documents, true),
+        gcp::GcpExport::read(&file, &documents, crate::formats::Origin::Named),
         azure::AzureExport::read(&file, &documents)
     )
 }

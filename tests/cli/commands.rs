@@ -2,12 +2,14 @@
 
 use serde_json::json;
 
-use crate::rig::{CONFIG, PROXY, Rig, assert_has, assert_lacks, column, item_with, items, working};
+use crate::rig::{
+    CONFIG, PROXY, Rig, assert_has, assert_lacks, column, item_with, items, working_config,
+};
 use crate::support::install_config::edited_config;
 
 #[test]
 fn a_clean_config_passes_at_every_level() {
-    let rig = Rig::of(working("none"));
+    let rig = Rig::with_config(working_config("none"));
 
     rig.run("check --fail-on error").assert_code(0);
     rig.run("check --fail-on warning").assert_code(0);
@@ -17,7 +19,7 @@ fn a_clean_config_passes_at_every_level() {
 #[test]
 fn a_gap_fails_only_at_the_level_unchecked() {
     // vSphere's own fields are not checked.
-    let rig = Rig::of(working("vsphere"));
+    let rig = Rig::with_config(working_config("vsphere"));
 
     rig.run("check --fail-on error").assert_code(0);
     rig.run("check --fail-on warning").assert_code(0);
@@ -26,7 +28,7 @@ fn a_gap_fails_only_at_the_level_unchecked() {
 
 #[test]
 fn a_warning_fails_at_every_level_but_error() {
-    let rig = Rig::of(working("none") + "colour: blue");
+    let rig = Rig::with_config(working_config("none") + "colour: blue");
 
     rig.run("check --fail-on error").assert_code(0);
     rig.run("check --fail-on warning").assert_code(1);
@@ -35,7 +37,7 @@ fn a_warning_fails_at_every_level_but_error() {
 
 #[test]
 fn an_error_fails_at_every_level() {
-    let rig = Rig::of(working("none") + "publish: internal");
+    let rig = Rig::with_config(working_config("none") + "publish: internal");
 
     rig.run("check --fail-on error").assert_code(1);
     rig.run("check --fail-on warning").assert_code(1);
@@ -69,7 +71,7 @@ fn the_json_report_gives_both_places_of_an_overlap() {
 }
 
 fn cluster_with_no_proxy_list() -> Rig {
-    Rig::of(working("gcp") + PROXY + "  noProxy: z.example,.a.example\n")
+    Rig::with_config(working_config("gcp") + PROXY + "  noProxy: z.example,.a.example\n")
 }
 
 #[test]
@@ -100,7 +102,8 @@ fn no_proxy_names_the_matching_entry_for_each_url_and_consumer() {
 
 #[test]
 fn no_proxy_shows_a_password_only_when_asked() {
-    let rig = Rig::of(working("none") + "proxy: {httpProxy: 'http://me:hunter2@p:1'}");
+    let rig =
+        Rig::with_config(working_config("none") + "proxy: {httpProxy: 'http://me:hunter2@p:1'}");
 
     let masked = rig.run("no-proxy --url quay.io").stdout;
     assert_has(&masked, &["http://me:***@p:1", "httpsProxy is not set"]);
@@ -112,7 +115,7 @@ fn no_proxy_shows_a_password_only_when_asked() {
 
 #[test]
 fn flows_are_listed_as_unchecked_without_firewall_rules() {
-    let report = Rig::of(working("none") + PROXY).json("flows");
+    let report = Rig::with_config(working_config("none") + PROXY).json("flows");
 
     for flow in items(&report["flows"]) {
         assert_eq!(flow["verdict"], "unchecked", "{flow:#}");

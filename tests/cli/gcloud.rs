@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate, matchers};
 
-use crate::gcp::NETWORK;
-use crate::rig::{Rig, require_loopback_only, testdata, text};
+use crate::rig::{Rig, require_loopback_only, text};
+use crate::support::gcp::blocked_clusters;
 
 const PROJECT_PATH: &str = "/compute/v1/projects/network-host";
 
@@ -37,27 +37,6 @@ const GCLOUD_SETTINGS: &[(&str, &str)] = &[
     ("CLOUDSDK_SURVEY_DISABLE_PROMPTS", "true"),
     ("CLOUDSDK_CORE_DISABLE_PROMPTS", "1"),
 ];
-
-/// Together, the rules that `fix` proposes for these clusters have both directions, several
-/// protocols, and tags and ranges as both source and target.
-pub fn blocked_clusters() -> Vec<Rig> {
-    let broken_example = Rig::new()
-        .folder(".", "gcp/broken")
-        .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"));
-
-    let deny_egress = json!({
-        "name": "deny-egress",
-        "network": NETWORK,
-        "direction": "EGRESS",
-        "priority": 900,
-        "denied": [{"IPProtocol": "all"}],
-    });
-    let closed_network = Rig::of(testdata("gcp/broken/install-config.yaml"))
-        .file("firewall.json", json!([deny_egress]).to_string())
-        .file("shiftcheck.yaml", "release: '4.16'");
-
-    vec![broken_example, closed_network]
-}
 
 async fn start_mock_api() -> MockServer {
     let mock = MockServer::start().await;
@@ -97,7 +76,7 @@ fn run_with_gcloud(script: &str, mock: &MockServer) {
         .file("guard/sitecustomize.py", GUARD)
         .file("fix.sh", script);
 
-    let mut bash = rig.bare_command("bash -e fix.sh");
+    let mut bash = rig.isolated_command("bash -e fix.sh");
     bash.envs(GCLOUD_SETTINGS.iter().copied());
     bash.env("CLOUDSDK_CONFIG", rig.path("config"));
     bash.env("PYTHONPATH", rig.path("guard"));

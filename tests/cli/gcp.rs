@@ -3,17 +3,19 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{CONFIG, Rig, assert_has, cases, column, incident, testdata, text, working};
+use crate::rig::{
+    CONFIG, Rig, assert_has, assert_reported_until_fixed, cases, column, testdata, text,
+    working_config,
+};
 
-/// The network of the examples in `testdata/gcp`.
-pub const NETWORK: &str = "projects/network-host/global/networks/shared";
+use crate::support::gcp::NETWORK;
 
 const EXPORT: &str = "firewall.json";
 const TRACE_IGNITION: &str = "trace --from compute --to control-plane --protocol tcp --port 22623";
 
 /// `name` is `broken` or `fixed`.
 fn example(name: &str) -> Rig {
-    Rig::of(testdata(&format!("gcp/{name}/{CONFIG}")))
+    Rig::with_config(testdata(&format!("gcp/{name}/{CONFIG}")))
         .file(EXPORT, testdata(&format!("gcp/{name}/{EXPORT}")))
         .file("shiftcheck.yaml", testdata("gcp/shiftcheck.yaml"))
 }
@@ -245,7 +247,7 @@ mod exports {
                 "prod/install-config.yaml",
                 testdata("gcp/broken/install-config.yaml"),
             )
-            .file("test/install-config.yaml", working("gcp"))
+            .file("test/install-config.yaml", working_config("gcp"))
             .file("network/rules.json", testdata("gcp/broken/firewall.json"));
 
         let clusters = &rig.json("check")["clusters"];
@@ -611,7 +613,7 @@ spec:
         ];
         let broken = with_machine_tag("prod-x7k2p-master");
         let fixed = with_machine_tag("prod-x7k2p-control-plane");
-        incident("blocked-flow", &phrases, "", broken, fixed);
+        assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
     }
 
     /// The working example, with routes that are open to the internet.
@@ -636,7 +638,7 @@ spec:
         let fixed = public_cluster(&[internal_ranges, external_ranges].concat());
 
         let phrases = ["209.85.152.0/22 and 209.85.204.0/22"];
-        incident("blocked-flow", &phrases, "", broken, fixed);
+        assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
     }
 
     fn calico_cluster() -> Rig {
@@ -653,18 +655,23 @@ spec:
         let fixed = replace_in(calico_cluster(), EXPORT, udp, &services);
 
         let phrases = ["ipip", "tcp 179,5473"];
-        incident("blocked-flow", &phrases, "", calico_cluster(), fixed);
+        assert_reported_until_fixed("blocked-flow", &phrases, "", calico_cluster(), fixed);
     }
 
     #[test]
     fn a_shared_vpc_must_say_who_creates_the_firewall_rules() {
         let config = testdata("gcp/fixed/install-config.yaml");
         let unmanaged = "network: shared\n    firewallRulesManagement: Unmanaged";
-        let broken = Rig::of(&config);
-        let fixed = replace_in(Rig::of(&config), CONFIG, "network: shared", unmanaged);
+        let broken = Rig::with_config(&config);
+        let fixed = replace_in(
+            Rig::with_config(&config),
+            CONFIG,
+            "network: shared",
+            unmanaged,
+        );
 
         let phrases = ["firewallRulesManagement", "host project's rules"];
-        incident(
+        assert_reported_until_fixed(
             "gcp-firewall-owner",
             &phrases,
             "--release 4.21",

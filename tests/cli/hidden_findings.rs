@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::rig::{
-    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, column, gap_ids, testdata, working,
+    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, column, gap_ids, testdata,
+    working_config,
 };
 
 #[test]
@@ -29,8 +30,8 @@ fn a_terraform_state_with_two_clouds_keeps_its_gcp_rules() {
         "terraform_version": "1.9.0",
         "values": {"root_module": {"resources": [unrelated_vnet, deny_all]}},
     });
-    let rig =
-        Rig::of(testdata("gcp/fixed/install-config.yaml")).file("state.json", state.to_string());
+    let rig = Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
+        .file("state.json", state.to_string());
 
     let report = rig.json("check --release 4.19");
 
@@ -44,14 +45,14 @@ fn a_terraform_state_with_two_clouds_keeps_its_gcp_rules() {
 fn ignored_findings_do_not_count_towards_the_limit_of_a_rule() {
     let accepted_keys: String = (0..100).map(|n| format!("  note{n}: x\n")).collect();
     let master = "  name: master\n";
-    let mut config = working("none").replace(master, &format!("{master}{accepted_keys}"));
+    let mut config = working_config("none").replace(master, &format!("{master}{accepted_keys}"));
     config += "noProxy: .corp.example\n";
     let settings = "\
 severity: {unknown-key: error}
 ignore: [{rule: unknown-key, path: controlPlane, reason: our tooling reads them}]
 ";
     let last_line = config.lines().count();
-    let rig = Rig::of(config).file(SETTINGS, settings);
+    let rig = Rig::with_config(config).file(SETTINGS, settings);
 
     assert_eq!(rig.faults(""), [format!("unknown-key@{last_line}")]);
     assert_eq!(rig.run("check").code, 1);
@@ -60,7 +61,7 @@ ignore: [{rule: unknown-key, path: controlPlane, reason: our tooling reads them}
 #[test]
 fn a_malformed_file_can_be_ignored() {
     let rig = Rig::new()
-        .file("prod/install-config.yaml", working("none"))
+        .file("prod/install-config.yaml", working_config("none"))
         .file("draft/install-config.yaml", "apiVersion: v1\nmetadata: [\n");
     assert_eq!(
         column(&rig.json("check")["findings"], "rule"),
@@ -76,7 +77,7 @@ fn a_malformed_file_can_be_ignored() {
 
 #[test]
 fn a_placeholder_hides_no_finding_that_does_not_depend_on_it() {
-    let template = working("none").replace("192.168.10.0/24", "${MACHINE_CIDR}");
+    let template = working_config("none").replace("192.168.10.0/24", "${MACHINE_CIDR}");
     let proxy = "\
 proxy:
   httpProxy: http://127.0.0.1:3128
@@ -84,7 +85,7 @@ proxy:
   noProxy: .corp.example
 ";
 
-    let report = Rig::of(template + proxy).json("check --templates");
+    let report = Rig::with_config(template + proxy).json("check --templates");
 
     assert!(gap_ids(&report).contains(&"placeholder"));
     assert_eq!(column(&report["findings"], "rule"), ["proxy-url"; 2]);
@@ -92,12 +93,12 @@ proxy:
 
 /// The rules that `check --templates` reports for `config`.
 fn rules_found_in_template(config: String) -> Vec<String> {
-    Rig::of(config).fault_rules("--templates")
+    Rig::with_config(config).fault_rules("--templates")
 }
 
 #[test]
 fn a_placeholder_in_a_block_hides_no_finding_about_its_keys() {
-    let config = working("none");
+    let config = working_config("none");
     let second_platform = config.replace("platform:\n", "platform:\n  aws: {region: '${R}'}\n");
     let no_proxy_url = format!("{config}proxy: {{noProxy: '${{LIST}}'}}\n");
 
@@ -110,15 +111,15 @@ fn a_placeholder_in_a_block_hides_no_finding_about_its_keys() {
 
 #[test]
 fn a_proxy_url_of_the_wrong_type_is_not_also_missing() {
-    let config = working("none") + "proxy: {httpProxy: {host: proxy.corp.example}}\n";
+    let config = working_config("none") + "proxy: {httpProxy: {host: proxy.corp.example}}\n";
 
-    assert_eq!(Rig::of(config).fault_rules(""), ["wrong-type"]);
+    assert_eq!(Rig::with_config(config).fault_rules(""), ["wrong-type"]);
 }
 
 /// A GCP cluster whose flows pass once `${CIDR}` is replaced by its real machine network.
 fn template_with_firewall() -> Rig {
     Rig::new()
-        .folder(".", "gcp/fixed")
+        .copy_testdata(".", "gcp/fixed")
         .edit(CONFIG, "10.10.0.0/23", "${CIDR}")
 }
 

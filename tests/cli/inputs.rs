@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, assert_lacks, testdata, working};
+use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, assert_lacks, testdata, working_config};
 use crate::support::install_config::{indented, without_pull_secret};
 
 /// It has one `proxy-url` fault and one `unknown-key` fault.
@@ -35,7 +35,7 @@ fn the_stored_copy_is_checked_once_the_original_is_gone() {
 
 #[test]
 fn the_stored_copy_is_not_a_second_cluster_beside_the_original() {
-    let rig = with_stored_copy().file(CONFIG, working("none"));
+    let rig = with_stored_copy().file(CONFIG, working_config("none"));
 
     assert_eq!(rig.cluster_ids(""), [CONFIG]);
 }
@@ -43,7 +43,7 @@ fn the_stored_copy_is_not_a_second_cluster_beside_the_original() {
 #[test]
 fn hives_secrets_are_read_whether_or_not_they_are_encoded() {
     let encoded_config = BASE64_STANDARD.encode(broken_config());
-    let plain_config = indented(&working("aws"), 4);
+    let plain_config = indented(&working_config("aws"), 4);
     let secrets = format!(
         "\
 kind: Secret
@@ -70,9 +70,9 @@ stringData:
 /// One install-config with an unusual name, beside two files that are not inputs.
 fn mixed_folder() -> Rig {
     Rig::new()
-        .file("a/prod.yml", working("none"))
+        .file("a/prod.yml", working_config("none"))
         .file("b/values.yaml", "replicas: [")
-        .file("README.md", working("none"))
+        .file("README.md", working_config("none"))
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_yaml_file_is_recognised_by_its_content() {
 
 #[test]
 fn a_broken_file_that_is_plainly_an_install_config_is_reported_unless_it_is_excluded() {
-    let broken_yaml = working("none") + "kind: InstallConfig\noops: [";
+    let broken_yaml = working_config("none") + "kind: InstallConfig\noops: [";
     let rig = mixed_folder().file("c/test.yaml", broken_yaml);
     assert_eq!(rig.fault_rules(""), ["malformed-file"]);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{PROXY, Rig, cases, item_with, testdata_json, text, working};
+use crate::rig::{PROXY, Rig, cases, item_with, testdata_json, text, working_config};
 
 /// Applies a JSON merge patch (RFC 7386), in which `null` removes a key.
 fn apply_patch(target: &mut Value, patch: &Value) {
@@ -37,7 +37,7 @@ fn verdicts_agree_with_the_installer() {
         let mut config = testdata_json("cases/install-config/verdicts-base.json");
         apply_patch(&mut config, &case["patch"]);
 
-        let findings = Rig::of(format!("{config:#}")).findings("--release 4.19");
+        let findings = Rig::with_config(format!("{config:#}")).findings("--release 4.19");
 
         let name = &case["name"];
         let rejected = rejected_fields(&findings);
@@ -53,7 +53,7 @@ fn verdicts_agree_with_the_installer() {
 #[test]
 fn the_generated_no_proxy_lists_agree_byte_for_byte() {
     for case in cases("install-config/no-proxy-cases.json") {
-        let rig = Rig::of(case["install_config"].to_string());
+        let rig = Rig::with_config(case["install_config"].to_string());
 
         let report = rig.json("no-proxy --release 4.19");
 
@@ -69,7 +69,7 @@ const PLATFORMS: [&str; 6] = ["none", "aws", "gcp", "azure", "vsphere", "baremet
 
 #[track_caller]
 fn assert_no_error_or_warning_on_any_release(config: &str) {
-    let rig = Rig::of(config);
+    let rig = Rig::with_config(config);
     for release_flag in ["", "--release 4.12", "--release 4.19"] {
         let run = rig.run(&format!("check --fail-on warning {release_flag}"));
         run.assert_code(0);
@@ -79,14 +79,14 @@ fn assert_no_error_or_warning_on_any_release(config: &str) {
 #[test]
 fn working_configs_pass() {
     for platform in PLATFORMS {
-        assert_no_error_or_warning_on_any_release(&working(platform));
+        assert_no_error_or_warning_on_any_release(&working_config(platform));
     }
 }
 
 #[test]
 fn working_configs_pass_behind_a_proxy() {
     for platform in PLATFORMS {
-        let config = working(platform) + PROXY + "  noProxy: .corp.example,172.22.0.0/24\n";
+        let config = working_config(platform) + PROXY + "  noProxy: .corp.example,172.22.0.0/24\n";
         assert_no_error_or_warning_on_any_release(&config);
     }
 }

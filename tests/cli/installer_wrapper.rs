@@ -7,8 +7,8 @@ use crate::rig::{BINARY, Rig, Run, repository};
 /// Runs the wrapper beside the install directories `good` and `bad`.
 fn starts_the_installer(arguments: &str) -> bool {
     let rig = Rig::new()
-        .folder("bad", "proxy/broken")
-        .folder("good", "proxy/fixed");
+        .copy_testdata("bad", "proxy/broken")
+        .copy_testdata("good", "proxy/fixed");
     let wrapper = repository("examples/ci/openshift-install");
     let binary_folder = Path::new(BINARY).parent().unwrap();
 

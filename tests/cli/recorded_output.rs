@@ -151,7 +151,7 @@ fn compile_inventory_and_explain() {
 
 #[test]
 fn manifests_and_htpasswd_with_the_files_that_they_write() {
-    let rig = Rig::new().folder("day1", "day1");
+    let rig = Rig::new().copy_testdata("day1", "day1");
     let commands = [
         "manifests day1/users.yaml --dir day1/install --admin admin --dry-run --format json",
         "manifests day1/users.yaml --dir day1/install --admin admin",

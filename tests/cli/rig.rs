@@ -55,7 +55,7 @@ impl Rig {
     }
 
     /// A folder with this install-config.yaml.
-    pub fn of(install_config: impl AsRef<[u8]>) -> Self {
+    pub fn with_config(install_config: impl AsRef<[u8]>) -> Self {
         Self::new().file(CONFIG, install_config)
     }
 
@@ -68,7 +68,7 @@ impl Rig {
     }
 
     /// Copies the folder `source` of `testdata` to `name`.
-    pub fn folder(mut self, name: &str, source: &str) -> Self {
+    pub fn copy_testdata(mut self, name: &str, source: &str) -> Self {
         let source = repository("testdata").join(source);
         for (path, content) in files_below(&source) {
             self = self.file(&format!("{name}/{path}"), content);
@@ -208,7 +208,7 @@ impl Rig {
 
     /// As `command`, with the folder as `HOME` and no other variable but `PATH`, so that the
     /// program finds no credentials.
-    pub fn bare_command(&self, line: &str) -> Command {
+    pub fn isolated_command(&self, line: &str) -> Command {
         let mut command = self.command(line);
         command
             .env_clear()
@@ -225,7 +225,7 @@ impl Rig {
 
     /// Runs a command line that must succeed, and returns its standard output.
     #[track_caller]
-    pub fn tool(&self, line: &str) -> String {
+    pub fn run_program(&self, line: &str) -> String {
         let output = self.command(line).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{line}: {stderr}");
@@ -318,7 +318,7 @@ pub fn cases(path: &str) -> Vec<Value> {
 
 /// An install-config that works on `platform`. Its cluster is prod.corp.example, and its machine
 /// network is 192.168.10.0/24.
-pub fn working(platform: &str) -> String {
+pub fn working_config(platform: &str) -> String {
     testdata(&format!("working/{platform}.yaml"))
 }
 
@@ -413,7 +413,13 @@ pub fn assert_lacks(text: &str, parts: &[&str]) {
 /// `broken` must get findings of `rule` that hold all of `phrases`. `fixed` must get no finding of
 /// that rule, and no error or warning of any other.
 #[track_caller]
-pub fn incident(rule: &str, phrases: &[&str], arguments: &str, broken: Rig, fixed: Rig) {
+pub fn assert_reported_until_fixed(
+    rule: &str,
+    phrases: &[&str],
+    arguments: &str,
+    broken: Rig,
+    fixed: Rig,
+) {
     let mut reported = String::new();
     for finding in broken.findings(arguments) {
         if finding["rule"] == rule {

@@ -53,7 +53,7 @@ fn outcome(rig: &Rig) -> Outcome {
 fn assert_no_outcome_changes(save: Save) {
     let mut has_changed_a_file = false;
     for folder in FOLDERS {
-        let mut rig = Rig::new().folder(".", folder);
+        let mut rig = Rig::new().copy_testdata(".", folder);
         let expected = outcome(&rig);
 
         for (name, text) in files_below(&repository("testdata").join(folder)) {
@@ -137,7 +137,7 @@ fn a_powershell_redirect_changes_nothing() {
 
 #[test]
 fn a_powershell_redirect_of_an_inventory_is_reported() {
-    let rig = Rig::new().folder(".", "inventory/broken");
+    let rig = Rig::new().copy_testdata(".", "inventory/broken");
     let as_utf8 = outcome(&rig);
 
     let utf16 = as_utf16_little_endian(&rig.read(INVENTORY));
@@ -186,7 +186,7 @@ fn anchors_and_merge_keys_change_nothing() {
 #[test]
 fn the_encoding_of_an_install_config_does_not_even_move_a_finding() {
     let config = format!("# Zürich\n{}", testdata("proxy/broken/install-config.yaml"));
-    let expected = Rig::of(&config).run("check").stdout;
+    let expected = Rig::with_config(&config).run("check").stdout;
     let encodings = [
         with_mark_and_crlf(&config).into_bytes(),
         as_utf16_little_endian(&config),
@@ -194,6 +194,6 @@ fn the_encoding_of_an_install_config_does_not_even_move_a_finding() {
     ];
 
     for bytes in encodings {
-        assert_eq!(Rig::of(bytes).run("check").stdout, expected);
+        assert_eq!(Rig::with_config(bytes).run("check").stdout, expected);
     }
 }

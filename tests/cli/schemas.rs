@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::rig::{
     NONE, Rig, files_below, parse_json, repository, repository_file, run_in_repository, testdata,
-    working,
+    working_config,
 };
 use crate::support::schemas::{validate, violations};
 
@@ -52,7 +52,7 @@ fn the_documented_settings_satisfy_the_schema_and_the_reader() {
     let (_, from_example) = page.split_once("```yaml\n").unwrap();
     let (example, _) = from_example.split_once("```").unwrap();
     let rig = Rig::new()
-        .file("prod/install-config.yaml", working("none"))
+        .file("prod/install-config.yaml", working_config("none"))
         .file("prod/shiftcheck.yaml", example)
         .file("network/firewall.json", testdata("gcp/fixed/firewall.json"));
 
@@ -65,7 +65,7 @@ fn the_documented_settings_satisfy_the_schema_and_the_reader() {
 
 #[test]
 fn the_schema_and_the_reader_know_the_same_settings() {
-    let rig = Rig::of(working("none")).file("shiftcheck.yaml", "zzz: 1\n");
+    let rig = Rig::with_config(working_config("none")).file("shiftcheck.yaml", "zzz: 1\n");
     let schema = parse_json(&rig.run("schema config").stdout);
     let properties = schema["properties"].as_object().unwrap();
     let schema_keys: BTreeSet<_> = properties.keys().map(String::as_str).collect();

@@ -1,10 +1,10 @@
 //! shiftcheck.yaml: the release, the severities and the findings to ignore.
 
-use crate::rig::{Rig, SETTINGS, assert_has, assert_lacks, column, text, working};
+use crate::rig::{Rig, SETTINGS, assert_has, assert_lacks, column, text, working_config};
 
 #[test]
 fn a_misspelt_key_stops_the_run() {
-    let rig = Rig::of(working("none")).file(SETTINGS, "relase: 4.19");
+    let rig = Rig::with_config(working_config("none")).file(SETTINGS, "relase: 4.19");
 
     let run = rig.run("check");
 
@@ -16,7 +16,7 @@ fn a_misspelt_key_stops_the_run() {
 }
 
 fn cluster_in_folder_a() -> Rig {
-    Rig::new().file("a/install-config.yaml", working("none"))
+    Rig::new().file("a/install-config.yaml", working_config("none"))
 }
 
 /// The release that `check` uses with these flags.
@@ -52,7 +52,7 @@ fn the_release_flag_overrides_the_settings_and_is_raised_to_the_oldest_known_rel
 
 #[test]
 fn a_severity_is_changed_only_for_the_folders_below() {
-    let config_with_typo = working("none") + "fisp: true\n";
+    let config_with_typo = working_config("none") + "fisp: true\n";
     let rig = Rig::new()
         .file("dev/install-config.yaml", &config_with_typo)
         .file("prod/install-config.yaml", &config_with_typo)
@@ -70,7 +70,7 @@ ignore:
 - {rule: unknown-key, path: col, reason: not a whole segment}
 - {what: platform-vsphere, reason: checked elsewhere}
 ";
-    let rig = Rig::of(working("vsphere") + "colour: blue").file(SETTINGS, settings);
+    let rig = Rig::with_config(working_config("vsphere") + "colour: blue").file(SETTINGS, settings);
 
     let report = rig.json("check");
 
@@ -106,7 +106,7 @@ ignore:
 - {what: unknown-key, reason: the id of a rule}
 - {rule: fips-host, reason: the id of a gap}
 ";
-    let rig = Rig::of(working("none")).file(SETTINGS, settings);
+    let rig = Rig::with_config(working_config("none")).file(SETTINGS, settings);
 
     let advice = [
         "did you mean `placeholder`?",

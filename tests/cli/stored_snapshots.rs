@@ -5,7 +5,7 @@ use crate::rig::{Rig, SETTINGS, assert_has, testdata};
 const SNAPSHOT: &str = "snapshot.json";
 
 fn cluster_with_snapshot() -> Rig {
-    Rig::of(testdata("gcp/fixed/install-config.yaml"))
+    Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
         .file(SNAPSHOT, testdata("snapshots/gcp-1.json"))
 }
 

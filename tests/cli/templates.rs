@@ -1,11 +1,11 @@
 //! Install-configs that still have placeholders in them, with and without `--templates`.
 
-use crate::rig::{CONFIG, NONE, Rig, SETTINGS, assert_has, testdata, working};
+use crate::rig::{CONFIG, NONE, Rig, SETTINGS, assert_has, testdata, working_config};
 
 /// The first template has two placeholders and a typo. The second is not YAML until it is rendered.
 fn two_templates() -> Rig {
-    let jinja_template = format!("{{% if a %}}\n{}{{% endif %}}\n", working("none"));
-    Rig::of(working("gcp") + "fisp: true\n")
+    let jinja_template = format!("{{% if a %}}\n{}{{% endif %}}\n", working_config("none"));
+    Rig::with_config(working_config("gcp") + "fisp: true\n")
         .edit(CONFIG, "name: prod", "name: {{ name }}")
         .edit(CONFIG, "192.168.10.0/24", "${CIDR}")
         .file("other/install-config.yaml.j2", jinja_template)
@@ -42,7 +42,7 @@ fn with_the_flag_a_template_is_checked_around_its_placeholders() {
 #[track_caller]
 fn assert_causes_no_other_finding(cloud: &str, value: &str, placeholder: &str) {
     let rig = Rig::new()
-        .folder(".", &format!("{cloud}/fixed"))
+        .copy_testdata(".", &format!("{cloud}/fixed"))
         .file(SETTINGS, testdata("gcp/shiftcheck.yaml"))
         .edit(CONFIG, value, placeholder);
 
@@ -67,7 +67,7 @@ fn a_placeholder_in_an_azure_cluster_causes_no_other_finding() {
 
 #[test]
 fn a_placeholder_does_not_excuse_wrong_indentation() {
-    let rig = Rig::of(working("gcp"))
+    let rig = Rig::with_config(working_config("gcp"))
         .edit(CONFIG, "prod-project", "${PROJECT}")
         .edit(CONFIG, "baseDomain", "   baseDomain");
 

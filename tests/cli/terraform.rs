@@ -4,11 +4,11 @@
 
 use serde_json::{Value, json};
 
-use crate::gcloud::blocked_clusters;
 use crate::rig::{
     NONE, Rig, Run, SETTINGS, assert_has, items, parse_json, require_loopback_only, testdata,
     testdata_json, text,
 };
+use crate::support::gcp::blocked_clusters;
 
 const PROVIDERS: &str = r#"terraform {
   required_providers {
@@ -56,7 +56,7 @@ provider_installation {{
     /// Runs a command that must succeed, and returns its standard output.
     #[track_caller]
     fn run(&self, arguments: &str) -> String {
-        let mut command = self.rig.bare_command(&format!("terraform {arguments}"));
+        let mut command = self.rig.isolated_command(&format!("terraform {arguments}"));
         command
             .env("CHECKPOINT_DISABLE", "1")
             .env("TF_CLI_CONFIG_FILE", self.rig.path("settings.tfrc"));
@@ -146,7 +146,7 @@ fn the_gcp_rules_of_fix_are_valid() {
 /// What `fix` proposes for an Azure cluster that has this one export.
 fn azure_proposal(file: &str, export: &str) -> String {
     // An endpoint that is an address takes a network rule, and the others take application rules.
-    let rig = Rig::of(testdata("azure/broken/install-config.yaml"))
+    let rig = Rig::with_config(testdata("azure/broken/install-config.yaml"))
         .file(SETTINGS, "site: {endpoints: ['https://203.0.114.9']}")
         .file(file, export);
     rig.run("fix --as terraform").stdout

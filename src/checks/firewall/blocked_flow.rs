@@ -22,7 +22,7 @@ If a flow needs a whole range, such as a range of ports or Google's probe ranges
 the real address is not known, as for quay.io, and the rules allow only some addresses, the flow is listed as not checked.
 
 `shiftcheck fix` prints the rules that open the flows, and `shiftcheck trace` shows why one is denied.",
-    run: Run::Flows(run),
+    run: Run::CertainFlows(run),
 };
 
 /// Each search for near misses goes through every rule, so only this many flows get one.
@@ -35,7 +35,7 @@ fn run(results: &FlowResults) -> Vec<Finding> {
         if depends_on_release(result, results) {
             continue;
         }
-        for step in result.steps() {
+        for step in result.reportable_steps() {
             if step.verdict == Verdict::Deny {
                 let denial = Denial {
                     flow: &result.flow,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::diagnostic::prose::{self, gather};
+use crate::diagnostic::prose::{self, group_by_key};
 use crate::flows::{Denial, Need, Peer, Route};
 
 /// The flows that share a line.
@@ -22,20 +22,20 @@ struct Sender<'a> {
 
 /// Returns lines such as `etcd, tcp 2379: bootstrap and control-plane -> control-plane`.
 pub fn describe(denials: &[Denial]) -> Vec<String> {
-    let senders_by_receiver = gather(
+    let senders_by_receiver = group_by_key(
         denials
             .iter()
             .map(|denial| ((purpose(denial), &denial.flow.to), sender(denial))),
     );
     // Receivers that have the same senders are named together.
-    let receivers_by_senders = gather(
+    let receivers_by_senders = group_by_key(
         senders_by_receiver
             .into_iter()
             .map(|((purpose, receiver), senders)| {
                 ((purpose, BTreeSet::from_iter(senders)), receiver)
             }),
     );
-    let arrows_by_purpose = gather(
+    let arrows_by_purpose = group_by_key(
         receivers_by_senders
             .into_iter()
             .map(|((purpose, senders), receivers)| (purpose, arrow(&senders, &receivers))),

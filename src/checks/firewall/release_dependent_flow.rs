@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
 The install-config does not say which release it is for. On GCP that matters: up to 4.16 the bootstrap VM gets no user
 tags and no service account, and the public API is probed on another port. With no release named, the flows are checked
 for both. This warning lists those that are denied on only one; name the release to get a verdict.",
-    run: Run::Flows(run),
+    run: Run::CertainFlows(run),
 };
 
 const HELP: &str = "name the release with --release, or with `release` in shiftcheck.yaml";

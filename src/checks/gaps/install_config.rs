@@ -14,7 +14,7 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     for block in &config.platform.blocks {
         gaps.extend(unmodelled_platform(block.value));
     }
-    if let Some(named) = cluster.target.named()
+    if let Some(named) = cluster.release_choice.named()
         && named != cluster.release()
     {
         let why = format!(

@@ -33,7 +33,7 @@ pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
         gaps.push(gap::SCALE_UP.because(why));
         return gaps;
     }
-    if let Some(named) = install.target.named()
+    if let Some(named) = install.release_choice.named()
         && named != install.release()
     {
         let why = format!("{named} is checked by the rules of {}", install.release());

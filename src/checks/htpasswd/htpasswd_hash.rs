@@ -75,7 +75,7 @@ mod tests {
     use crate::testing::Given;
 
     fn with_hash(hash: &str) -> Given {
-        CHECK.on("").beside("htpasswd", &format!("a:{hash}\r\n"))
+        CHECK.on("").with_file("htpasswd", &format!("a:{hash}\r\n"))
     }
 
     #[test]

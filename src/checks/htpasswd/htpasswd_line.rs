@@ -105,7 +105,7 @@ mod tests {
     /// Each `@` in `text` stands for a valid hash.
     fn with_file(text: &str) -> Given {
         let text = text.replace('@', "$apr1$s$......................");
-        CHECK.on("").beside("htpasswd", &text)
+        CHECK.on("").with_file("htpasswd", &text)
     }
 
     #[test]

@@ -95,8 +95,8 @@ mod tests {
         let file = format!("a:{}\n", Hash::make(b"right", 4).unwrap().expose());
         CHECK
             .on("")
-            .beside("htpasswd", &file)
-            .beside("users.yaml", users)
+            .with_file("htpasswd", &file)
+            .with_file("users.yaml", users)
     }
 
     #[test]

@@ -42,7 +42,7 @@ mod tests {
     use crate::testing::{Given, object, user};
 
     fn with_users(text: &str) -> Given {
-        CHECK.on("").beside("users.yaml", text)
+        CHECK.on("").with_file("users.yaml", text)
     }
 
     /// A user whose password refers to the Secret `s`, and a Secret. Its key `p` holds a password,

@@ -6,6 +6,7 @@ use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::formats::install_config::{Cloud, InstallConfig, PlatformKind};
+use crate::platform;
 use crate::source::Field;
 
 /// The origin of the entries that the user wrote.
@@ -14,8 +15,7 @@ const NO_PROXY_SETTING: &str = "proxy.noProxy";
 const ALWAYS_ADDED: [&str; 4] = ["127.0.0.1", "localhost", ".svc", ".cluster.local"];
 
 /// The address of a cloud's instance metadata service.
-const METADATA_ADDRESS: &str = "169.254.169.254";
-const AZURE_WIRE_SERVER: &str = "168.63.129.16";
+pub const METADATA_ADDRESS: &str = "169.254.169.254";
 
 impl NoProxyList {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
@@ -73,7 +73,7 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
         entries.push(NoProxyEntry::new(cidr.to_string(), origin));
     }
     if let Some(kind) = config.platform.kind {
-        for text in platform_hosts(kind, &config.platform.cloud) {
+        for text in platform_hosts(cluster) {
             entries.push(NoProxyEntry::new(text, format!("platform {kind}")));
         }
     }
@@ -102,29 +102,23 @@ fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<&Field<IpNe
 }
 
 /// The metadata services and internal domains that OpenShift adds on a platform.
-fn platform_hosts(kind: PlatformKind, cloud: &Cloud) -> Vec<String> {
-    let hosts: &[&str] = match (kind, cloud) {
-        (_, Cloud::Aws { region, .. }) if region == "us-east-1" => {
-            &[METADATA_ADDRESS, ".ec2.internal"]
-        }
-        (_, Cloud::Aws { region, .. }) => {
-            &[METADATA_ADDRESS, &format!(".{region}.compute.internal")]
-        }
-        (_, Cloud::Azure(azure)) => match azure.cloud() {
-            "AzurePublicCloud" => &[METADATA_ADDRESS],
-            "AzureStackCloud" if !azure.arm_endpoint.is_empty() => {
-                &[METADATA_ADDRESS, AZURE_WIRE_SERVER, &azure.arm_endpoint]
-            }
-            _ => &[METADATA_ADDRESS, AZURE_WIRE_SERVER],
-        },
-        (PlatformKind::Gcp, _) => &[
-            METADATA_ADDRESS,
-            "metadata",
-            "metadata.google.internal",
-            "metadata.google.internal.",
-        ],
-        (PlatformKind::OpenStack | PlatformKind::PowerVc, _) => &[METADATA_ADDRESS],
-        _ => &[],
-    };
-    hosts.iter().map(|&host| host.to_owned()).collect()
+fn platform_hosts(cluster: &Ocp4Cluster) -> Vec<String> {
+    if let Some(platform) = platform::of_cluster(cluster) {
+        return platform.no_proxy_hosts(cluster);
+    }
+    let block = &cluster.config.platform;
+    if let Cloud::Aws { region, .. } = &block.cloud {
+        return vec![METADATA_ADDRESS.to_owned(), aws_internal_domain(region)];
+    }
+    if block.is(PlatformKind::OpenStack) || block.is(PlatformKind::PowerVc) {
+        return vec![METADATA_ADDRESS.to_owned()];
+    }
+    Vec::new()
+}
+
+fn aws_internal_domain(region: &str) -> String {
+    if region == "us-east-1" {
+        return ".ec2.internal".to_owned();
+    }
+    format!(".{region}.compute.internal")
 }

@@ -62,7 +62,7 @@ pub struct AnsibleInstall {
     name: String,
     pub inventory: Inventory,
     pub settings: Arc<Settings>,
-    pub target: ReleaseChoice,
+    pub release_choice: ReleaseChoice,
     /// The inventory adds RHEL workers to an OpenShift 4 cluster, and installs nothing.
     pub is_scale_up: bool,
     /// The other files that were read for this cluster.
@@ -112,7 +112,7 @@ impl AnsibleInstall {
             name: String::new(),
             inventory,
             settings,
-            target: ReleaseChoice::Assumed,
+            release_choice: ReleaseChoice::Assumed,
             is_scale_up,
             inputs,
             facts: BTreeMap::new(),
@@ -122,7 +122,7 @@ impl AnsibleInstall {
             hosts,
         };
         // These two come from variables, which can be read only once the install exists.
-        install.target = install.choose_target(flag);
+        install.release_choice = install.choose_release(flag);
         if let Some(master) = install.first_master()
             && let Some(name) = master.text(CLUSTER_HOSTNAME)
         {
@@ -132,7 +132,7 @@ impl AnsibleInstall {
     }
 
     /// `--release` wins over shiftcheck.yaml, which wins over the inventory.
-    fn choose_target(&self, flag: Option<Release>) -> ReleaseChoice {
+    fn choose_release(&self, flag: Option<Release>) -> ReleaseChoice {
         if let Some(release) = flag
             && self.fits_major_version(release)
         {
@@ -172,7 +172,7 @@ impl AnsibleInstall {
 
     /// The release by whose rules the inventory is checked.
     pub fn release(&self) -> Release {
-        self.target.checked_as(self.known_releases())
+        self.release_choice.checked_as(self.known_releases())
     }
 
     pub fn identity(&self) -> Identity<'_> {
@@ -180,7 +180,7 @@ impl AnsibleInstall {
             id: &self.id,
             name: Shown::new(&self.name),
             release: self.release(),
-            origin: self.target.describe_choice(self.known_releases()),
+            origin: self.release_choice.describe_choice(self.known_releases()),
             inputs: &self.inputs,
             is_what_if: false,
             installer: "openshift-ansible",

@@ -132,7 +132,7 @@ pub const UNKNOWN_FLOW: GapKind = GapKind::new(
 The verdict depends on something that the files do not show, such as the address of a host name.
 Each entry names the input that would decide it.",
 )
-.leaving_flows_unjudged();
+.leaving_flows_unchecked();
 
 pub const NETWORK_PLUGIN: GapKind = GapKind::new(
     "network-plugin",

@@ -24,7 +24,7 @@ pub struct GapKind {
     /// Markdown that says what was not checked, and how to have it checked.
     pub explanation: &'static str,
     /// Flows have no verdict because of it, so `fix` can propose nothing for them.
-    pub leaves_flows_unjudged: bool,
+    pub leaves_flows_unchecked: bool,
 }
 
 impl GapKind {
@@ -33,13 +33,13 @@ impl GapKind {
             id,
             summary,
             explanation,
-            leaves_flows_unjudged: false,
+            leaves_flows_unchecked: false,
         }
     }
 
-    pub const fn leaving_flows_unjudged(self) -> Self {
+    pub const fn leaving_flows_unchecked(self) -> Self {
         Self {
-            leaves_flows_unjudged: true,
+            leaves_flows_unchecked: true,
             ..self
         }
     }

@@ -10,7 +10,7 @@ use super::{InstallConfig, placeholder};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
-use crate::source::{File, Keys, Location, Reader, Shown, Unreadable};
+use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
 
 pub const FILE_NAME: &str = "install-config.yaml";
 
@@ -126,8 +126,8 @@ fn find_as_written(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
     let is_config_itself =
         input.path().ends_with(FILE_NAME) || stream.documents.iter().any(is_install_config);
     if embedded.is_empty() && is_config_itself {
-        let reader = Reader::new(&input.file, Keys::AnyCase);
-        return Ok(vec![decode(&input.file, stream, reader, Wrapper::File)?]);
+        let decoder = Decoder::new(&input.file, KeyCase::Any);
+        return Ok(vec![decode(&input.file, stream, decoder, Wrapper::File)?]);
     }
     match &stream.fault {
         Some(fault) => Err(fault.clone()),
@@ -212,18 +212,18 @@ fn read_embedded(file: &Arc<File>, object: &Node) -> Result<Option<InstallConfig
     };
     let text = embedded.text(file)?;
     let (stream, has_exact_positions) = yaml::parse_embedded(file, embedded.value, &text);
-    let mut reader = Reader::new(file, Keys::AnyCase);
+    let mut decoder = Decoder::new(file, KeyCase::Any);
     if !has_exact_positions {
-        reader = reader.without_excerpts();
+        decoder = decoder.without_excerpts();
     }
-    decode(file, &stream, reader, embedded.wrapper).map(Some)
+    decode(file, &stream, decoder, embedded.wrapper).map(Some)
 }
 
 /// The installer reads the first document and stops, so a fault after it does no harm.
 fn decode(
     file: &Arc<File>,
     stream: &YamlStream,
-    reader: Reader,
+    decoder: Decoder,
     wrapper: Wrapper,
 ) -> Result<InstallConfig, Unreadable> {
     let root = first_mapping(file, stream)?;
@@ -243,9 +243,9 @@ fn decode(
         .map(|next| next.location(file))
         .or(broken_document);
 
-    let config = InstallConfig::read(&reader.root(root), wrapper);
+    let config = InstallConfig::read(&decoder.root(root), wrapper);
     Ok(InstallConfig {
-        decode_issues: reader.finish(),
+        decode_issues: decoder.finish(),
         extra_document,
         ..config
     })

@@ -136,11 +136,11 @@ impl InstallConfig {
         capabilities.get("additionalEnabledCapabilities").texts();
         bootstrap_in_place.get("installationDisk").text();
 
-        publishing_strategy.close(&[]);
-        capabilities.close(&[]);
-        bootstrap_in_place.close(&[]);
-        metadata.close(&UNUSED_METADATA_KEYS);
-        root.close(&["kind", "osImageStream"]);
+        publishing_strategy.expect_no_other_keys(&[]);
+        capabilities.expect_no_other_keys(&[]);
+        bootstrap_in_place.expect_no_other_keys(&[]);
+        metadata.expect_no_other_keys(&UNUSED_METADATA_KEYS);
+        root.expect_no_other_keys(&["kind", "osImageStream"]);
         config
     }
 
@@ -159,18 +159,24 @@ impl InstallConfig {
         self.publish.eq_ignore_ascii_case("Internal")
     }
 
-    /// Whether a load balancer is internal: that of the routers if `routers` is true, and that of
-    /// the API otherwise.
-    pub fn is_private(&self, routers: bool) -> bool {
-        if self.is_internal() {
-            return true;
+    /// Whether the API's load balancer is internal.
+    pub fn has_internal_api(&self) -> bool {
+        let strategy = self.mixed_strategy();
+        self.is_internal() || strategy.is_some_and(|strategy| strategy.apiserver.is("Internal"))
+    }
+
+    /// Whether the routers' load balancer is internal.
+    pub fn has_internal_ingress(&self) -> bool {
+        let strategy = self.mixed_strategy();
+        self.is_internal() || strategy.is_some_and(|strategy| strategy.ingress.is("Internal"))
+    }
+
+    /// `operatorPublishingStrategy`, which counts only with `publish: Mixed`.
+    fn mixed_strategy(&self) -> Option<&PublishingStrategy> {
+        if !self.publish.is("Mixed") {
+            return None;
         }
-        let Some(strategies) = &self.operator_publishing else {
-            return false;
-        };
-        let PublishingStrategy { apiserver, ingress } = &strategies.value;
-        let strategy = if routers { ingress } else { apiserver };
-        self.publish.is("Mixed") && strategy.is("Internal")
+        self.operator_publishing.as_deref()
     }
 
     /// `httpsProxy`, if the proxy itself is reached over TLS.

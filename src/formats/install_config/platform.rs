@@ -87,7 +87,7 @@ impl PlatformKind {
     /// The platform blocks that a mapping holds. A bare `none:` is null, and so is no block.
     pub(super) fn blocks<'a>(mapping: &Cursor<'a>) -> Vec<(Self, Cursor<'a>)> {
         let blocks = Self::ALL.map(|kind| (kind, mapping.get(kind.name())));
-        mapping.close(&[]);
+        mapping.expect_no_other_keys(&[]);
         let mut present = Vec::new();
         for (kind, block) in blocks {
             if block.exists() {
@@ -183,7 +183,7 @@ impl PlatformBlock {
             PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(GcpPlatform::read(block))),
             PlatformKind::None => {
                 // This block has no fields, so any key in it is unknown.
-                block.close(&[]);
+                block.expect_no_other_keys(&[]);
             }
             kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
             _ => {}
@@ -211,7 +211,8 @@ impl PlatformBlock {
 
     /// Whether the installer creates no way to the internet, and leaves that to the user's routes.
     pub fn has_user_defined_routing(&self) -> bool {
-        self.azure().is_some_and(AzurePlatform::has_own_routing)
+        self.azure()
+            .is_some_and(AzurePlatform::has_user_defined_routing)
     }
 
     /// The address of the cloud's management API, where the install-config states one.

@@ -28,7 +28,7 @@ impl Pool {
         let platform_blocks = PlatformKind::blocks(&platform);
         let fencing = block.get("fencing");
         let credentials = fencing.get("credentials");
-        fencing.close(&[]);
+        fencing.expect_no_other_keys(&[]);
         let default_replicas = if name.is("edge") || block.at.path == "arbiter" {
             0
         } else {
@@ -46,7 +46,7 @@ impl Pool {
             gcp: GcpPool::read(&platform.get("gcp")),
             fencing_credentials: credentials.field(credentials.items().len()),
         };
-        block.close(&[]);
+        block.expect_no_other_keys(&[]);
         pool
     }
 

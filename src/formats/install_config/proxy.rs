@@ -20,7 +20,7 @@ impl Proxy {
         let https = ProxyUrl::new(block.get("httpsProxy").secret());
         let misspelt_no_proxy = secret::mask_list(misspelt_no_proxy(block).unwrap_or_default());
         let no_proxy = block.get("noProxy").comma_list();
-        block.close(&[]);
+        block.expect_no_other_keys(&[]);
         // The keys are asked for even if the block is absent, so that a misplaced one can be told
         // where it belongs.
         if !block.exists() {

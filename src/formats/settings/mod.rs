@@ -19,7 +19,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::{Severity, prose};
 use crate::net::Endpoint;
 use crate::platform::azure::AzureSettings;
-use crate::source::{Cursor, DecodeIssue, Field, File, Keys, Reader, Unreadable, paths, yaml};
+use crate::source::{Cursor, DecodeIssue, Decoder, Field, File, KeyCase, Unreadable, paths, yaml};
 
 /// The merged content of the `shiftcheck.yaml` files that apply to one folder.
 #[derive(Debug, Clone, Default)]
@@ -83,9 +83,9 @@ impl Settings {
                 second.location(file)
             );
         }
-        let reader = Reader::new(file, Keys::Exact);
-        self.read(&reader.root(document), folder)?;
-        if let Some(message) = reader.finish().iter().find_map(error_message) {
+        let decoder = Decoder::new(file, KeyCase::Exact);
+        self.read(&decoder.root(document), folder)?;
+        if let Some(message) = decoder.finish().iter().find_map(error_message) {
             bail!(message);
         }
         Ok(self)
@@ -118,7 +118,7 @@ impl Settings {
             let entries = ignore.items();
             self.ignore = entries.iter().map(Ignore::read).collect::<Result<_>>()?;
         }
-        root.close(&[]);
+        root.expect_no_other_keys(&[]);
         Ok(())
     }
 
@@ -129,7 +129,7 @@ impl Settings {
         if let Some(days) = days {
             self.snapshot_days = Some(days.value);
         }
-        snapshot.close(&[]);
+        snapshot.expect_no_other_keys(&[]);
     }
 
     /// Whether a search skips `path`, which must be absolute.
@@ -162,7 +162,7 @@ impl Ignore {
         let path = read_non_blank(&entry.get("path"));
         let what = read_non_blank(&entry.get("what"));
         let reason = read_non_blank(&entry.get("reason"));
-        entry.close(&[]);
+        entry.expect_no_other_keys(&[]);
         if reason.is_none() {
             bail!("{}: an `ignore` entry needs a `reason`", entry.at);
         }
@@ -239,12 +239,15 @@ fn error_message(issue: &DecodeIssue) -> Option<String> {
         } => format!("{at}: {} is not {expected}", prose::quote(written)),
         DecodeIssue::DuplicateKey { at, .. } => format!("{at}: `{}` is set twice", at.path),
         DecodeIssue::UnknownKey {
-            at, key, beside, ..
-        } => match prose::nearest(key, beside.iter().copied()) {
+            at,
+            key,
+            known_keys,
+            ..
+        } => match prose::nearest(key, known_keys.iter().copied()) {
             Some(nearest) => format!("{at}: unknown key `{key}`; did you mean `{nearest}`?"),
             None => format!(
                 "{at}: unknown key `{key}`; the keys here are {}",
-                prose::and(beside)
+                prose::and(known_keys)
             ),
         },
         DecodeIssue::ShadowedKey { .. } | DecodeIssue::Coerced { .. } => return None,

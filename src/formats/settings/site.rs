@@ -46,7 +46,7 @@ impl Site {
             self.read_host(name, &host);
         }
         replace_list(&mut self.endpoints, &site.get("endpoints"), read_endpoint);
-        site.close(&[]);
+        site.expect_no_other_keys(&[]);
     }
 
     fn read_subnets(&mut self, subnets: &Cursor) {
@@ -56,7 +56,7 @@ impl Site {
         if let Some(subnet) = read_range(&subnets.get("compute")) {
             self.compute_subnet = Some(subnet);
         }
-        subnets.close(&[]);
+        subnets.expect_no_other_keys(&[]);
     }
 
     fn read_host(&mut self, name: String, host: &Cursor) {
@@ -70,7 +70,7 @@ impl Site {
         {
             self.hosts.insert(name, address);
         }
-        host.close(&[]);
+        host.expect_no_other_keys(&[]);
     }
 
     /// The control plane's subnet and the compute subnet, as far as they are set.

@@ -99,7 +99,7 @@ impl<'a> WantedProxy<'a> {
         }
         let key = "noProxy";
         let mut spec = urls.clone();
-        if let Some(users_list) = proxy.no_proxy.given() {
+        if let Some(users_list) = proxy.no_proxy.if_set() {
             let value = users_list.as_str().to_owned();
             spec.push(ProxyField { key, value });
         }

@@ -1,7 +1,7 @@
 //! The wording that all formats of `check` share.
 
 use crate::checks::{self, CheckResults, FindingsAndGaps, Threshold};
-use crate::diagnostic::prose::{count, gather};
+use crate::diagnostic::prose::{count, group_by_key};
 use crate::diagnostic::{Finding, Severity};
 
 pub const SCOPE: &str = "Only files were read: DNS, the proxy and the registries were not tried.";
@@ -53,7 +53,7 @@ pub struct FoldedNotes {
 pub fn folded_notes(report: &FindingsAndGaps) -> Vec<FoldedNotes> {
     let folded = report.findings.iter().filter(|finding| finding.is_folded);
     let mut lines = Vec::new();
-    for (rule, notes) in gather(folded.map(|finding| (finding.rule, ()))) {
+    for (rule, notes) in group_by_key(folded.map(|finding| (finding.rule, ()))) {
         let summary = checks::find(rule).map_or("", |check| check.summary);
         let cases = count(notes.len(), "case");
         let text = format!("{summary}: {cases}, which `--format json` lists");

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::json_document::{self, GapRow};
 use super::table::{Cell, Table};
 use super::terminal::{Palette, not_checked_line};
-use crate::diagnostic::prose::{self, count, gather, printable};
+use crate::diagnostic::prose::{self, count, group_by_key, printable};
 use crate::firewall::Verdict;
 use crate::flows::{Flow, Need, Route};
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
@@ -129,14 +129,15 @@ fn endpoint_table(plan: &ProbePlan, answers: &[ProbeAnswer]) -> Table {
 /// A paragraph for each outcome that has a remedy, with a line for each reason.
 fn explain_failures(plan: &ProbePlan, answers: &[ProbeAnswer], palette: Palette) -> String {
     let probes = plan.targets.iter().zip(answers);
-    let by_outcome = gather(probes.map(|(target, answer)| (answer.outcome, (&answer.why, target))));
+    let by_outcome =
+        group_by_key(probes.map(|(target, answer)| (answer.outcome, (&answer.why, target))));
     let mut text = String::new();
     for (outcome, reasons) in by_outcome {
         let Some(remedy) = outcome.remedy() else {
             continue;
         };
         text += &format!("{}\n", palette.bold(outcome.name()));
-        for (why, targets) in gather(reasons.into_iter()) {
+        for (why, targets) in group_by_key(reasons.into_iter()) {
             let endpoints = if targets.len() > MOST_ENDPOINTS_NAMED {
                 count(targets.len(), "endpoint")
             } else {

@@ -24,7 +24,7 @@ No export contains the policy's rule collection groups, or one of the exports ca
 no flow to an external host was checked. Export the groups with `az network firewall policy
 rule-collection-group list`, or run `shiftcheck snapshot`.",
 )
-.leaving_flows_unjudged();
+.leaving_flows_unchecked();
 
 pub const POLICY: GapKind = GapKind::new(
     "azure-policy",

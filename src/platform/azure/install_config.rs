@@ -67,7 +67,7 @@ impl AzurePlatform {
             arm_endpoint: block.get("armEndpoint").text(),
             cluster_os_image: block.get("clusterOSImage").text(),
             user_tag_count: user_tags.field(user_tags.entries().len()),
-            unvalidated: block.close(UNVALIDATED_KEYS),
+            unvalidated: block.expect_no_other_keys(UNVALIDATED_KEYS),
         }
     }
 
@@ -81,7 +81,7 @@ impl AzurePlatform {
     }
 
     /// Whether the cluster uses user-defined routing, with which the installer sets up no egress.
-    pub fn has_own_routing(&self) -> bool {
+    pub fn has_user_defined_routing(&self) -> bool {
         self.outbound_type.is("UserDefinedRouting")
     }
 

@@ -11,7 +11,8 @@ use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::{Action, Rule};
-use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::proposal::Proposal;
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
     Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, Step,
     find_network,
@@ -101,7 +102,7 @@ impl AzureNetwork {
 
 fn subnet_ids(azure: &AzurePlatform, role: Role) -> Vec<ResourceId> {
     let vnet = ResourceId {
-        resource_group: azure.network_group.given().map(ToString::to_string),
+        resource_group: azure.network_group.if_set().map(ToString::to_string),
         ..ResourceId::parse(&azure.virtual_network)
     };
     let names = azure.subnets_of(role);
@@ -217,8 +218,8 @@ impl Network for AzureNetwork {
         };
         let setting = azure
             .outbound_type
-            .given()
-            .or(azure.virtual_network.given());
+            .if_set()
+            .or(azure.virtual_network.if_set());
         setting.map_or(&azure.at, |field| &field.at).clone()
     }
 
@@ -226,16 +227,12 @@ impl Network for AzureNetwork {
         denials::explain(&self.resources, denials)
     }
 
-    fn propose(
-        &self,
-        results: &FlowResults,
-        taken: &mut Taken,
-    ) -> Result<Option<Box<dyn Proposal>>> {
+    fn propose(&self, results: &FlowResults, in_use: &mut NamesInUse) -> Result<Option<Proposal>> {
         if !results.steps().any(is_based_on_exports) {
             return Ok(None);
         }
-        let proposal = proposal::propose(results, &self.resources, taken)?;
-        Ok(Some(Box::new(proposal)))
+        let proposal = proposal::propose(results, &self.resources, in_use)?;
+        Ok(Some(proposal))
     }
 }
 

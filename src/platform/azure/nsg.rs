@@ -10,7 +10,7 @@ use super::{AzureResources, ResourceId, RuleAddress};
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, RuleKind, RuleOrigin, Verdict};
 use crate::net::{Addresses, Services};
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 /// One of the rules that Azure puts in every NSG. Templates and Terraform's output leave them out.
 struct DefaultSecurityRule {
@@ -183,13 +183,13 @@ impl NsgBuilder<'_> {
 
     fn packets_at(
         &self,
-        list: &Listed<RuleAddress>,
+        list: &PartialList<RuleAddress>,
         end: RuleEnd,
         doubts: &mut Doubts,
     ) -> MatchedPackets {
-        let resolved = Listed {
+        let resolved = PartialList {
             known: list.known.iter().map(|entry| self.resolve(entry)).collect(),
-            open: list.open,
+            may_have_more: list.may_have_more,
         };
         let mut packets = MatchedPackets::of_addresses(self.resources, &resolved, end, doubts);
 
@@ -199,7 +199,7 @@ impl NsgBuilder<'_> {
             .any(|entry| entry.is_tag("VirtualNetwork"));
         if has_tag && self.virtual_network.may_be_every_address {
             let doubt = "with a default route, the tag `VirtualNetwork` can mean every address";
-            doubts.0.push(doubt.to_owned());
+            doubts.add(doubt);
             packets.may.push(Packets::all());
         }
         packets

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::network::AzureNetwork;
+use super::platform_addresses::WIRE_SERVER;
 use super::{
     AzureExport, AzureResources, AzureSettings, checks, egress_rules, gap_kinds, gaps, manifests,
     stages,
 };
 use crate::checks::CheckGroup;
+use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, Network, Stage};
+use crate::flows::{Firewalls, FlowKeys, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents, into_document};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
@@ -54,6 +56,44 @@ impl Platform for Azure {
 
     fn matches_host_names(&self) -> bool {
         true
+    }
+
+    fn flow_keys(&self) -> &'static [FlowKeys] {
+        &[
+            FlowKeys {
+                decide: UncertainFlows::AllAndNetwork,
+                keys: &[
+                    "networkResourceGroupName",
+                    "virtualNetwork",
+                    "controlPlaneSubnet",
+                    "computeSubnet",
+                    "subnets",
+                    "outboundType",
+                ],
+            },
+            FlowKeys {
+                decide: UncertainFlows::All,
+                keys: &["region"],
+            },
+            FlowKeys {
+                decide: UncertainFlows::ToExternalHosts,
+                keys: &["cloudName", "armEndpoint"],
+            },
+        ]
+    }
+
+    fn no_proxy_hosts(&self, cluster: &Ocp4Cluster) -> Vec<String> {
+        let mut hosts = vec![METADATA_ADDRESS.to_owned()];
+        let Some(azure) = cluster.config.platform.azure() else {
+            return hosts;
+        };
+        if azure.cloud() != "AzurePublicCloud" {
+            hosts.push(WIRE_SERVER.to_owned());
+        }
+        if cluster.config.platform.is_azure_stack() && !azure.arm_endpoint.is_empty() {
+            hosts.push(azure.arm_endpoint.to_string());
+        }
+        hosts
     }
 
     fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap> {

@@ -6,7 +6,7 @@ use super::{AzureResources, ResourceId, RuleAddress};
 use crate::diagnostic::prose::quote;
 use crate::firewall::Packets;
 use crate::net::{Addresses, Names, Services};
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RuleEnd {
@@ -47,12 +47,12 @@ impl MatchedPackets {
     /// Looks up the IP groups and service tags in `list`, and logs a doubt for each unknown one.
     pub fn of_addresses(
         resources: &AzureResources,
-        list: &Listed<RuleAddress>,
+        list: &PartialList<RuleAddress>,
         end: RuleEnd,
         doubts: &mut Doubts,
     ) -> Self {
         let mut resolved = ResolvedAddresses {
-            may_be_any: list.open,
+            may_be_any: list.may_have_more,
             ..ResolvedAddresses::default()
         };
         for address in &list.known {
@@ -94,7 +94,7 @@ impl<'a> ResolvedAddresses<'a> {
     ) {
         let Some(group) = find_by_id(&resources.merged.ip_groups, id) else {
             self.may_be_any = true;
-            doubts.0.push(format!(
+            doubts.add(format!(
                 "the IP group {} was not supplied; export it with `az network ip-group list`",
                 quote(id.name())
             ));
@@ -104,7 +104,7 @@ impl<'a> ResolvedAddresses<'a> {
         if !group.doubts.is_empty() {
             self.may_be_any = true;
             let doubt = format!("in the IP group {}, {}", quote(id.name()), group.doubts);
-            doubts.0.push(doubt);
+            doubts.add(doubt);
         }
     }
 
@@ -115,7 +115,7 @@ impl<'a> ResolvedAddresses<'a> {
             return;
         }
         self.may_be_any_public = true;
-        doubts.0.push(format!(
+        doubts.add(format!(
             "the addresses of the service tag {} are not known; add `az network list-service-tags \
              --location REGION`",
             quote(tag)
@@ -150,7 +150,7 @@ impl<'a> ResolvedAddresses<'a> {
 pub struct RuleTraffic<'a> {
     pub sources: MatchedPackets,
     pub destinations: MatchedPackets,
-    pub services: &'a Listed<Services>,
+    pub services: &'a PartialList<Services>,
 }
 
 impl RuleTraffic<'_> {
@@ -166,7 +166,7 @@ impl RuleTraffic<'_> {
 
     /// Everything that the rule could match.
     pub fn possible_packets(&self) -> Vec<Packets> {
-        let services = if self.services.open {
+        let services = if self.services.may_have_more {
             Services::all()
         } else {
             Services::union(&self.services.known)

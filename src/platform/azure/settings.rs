@@ -41,8 +41,8 @@ impl AzureSettings {
         if !policy.is_empty() {
             self.policy = Some(policy.value);
         }
-        group.close(&[]);
-        azure.close(&[]);
+        group.expect_no_other_keys(&[]);
+        azure.expect_no_other_keys(&[]);
     }
 
     pub fn policy_id(&self) -> Option<ResourceId> {

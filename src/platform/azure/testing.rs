@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::egress_rules::API_VERSION;
-use crate::diagnostic::prose::gather;
+use crate::diagnostic::prose::group_by_key;
 use crate::testing::Given;
 
 pub const PRIVATE: &str = "publish: Internal
@@ -37,7 +37,7 @@ pub fn groups(lines: &[&str]) -> Value {
         (group, collection(rest))
     });
     let mut groups = Vec::new();
-    for (group, collections) in gather(keyed_collections) {
+    for (group, collections) in group_by_key(keyed_collections) {
         groups.push(json!({
             "id": format!("{ID_PREFIX}/firewallPolicies/p/ruleCollectionGroups/g{group}"),
             "name": format!("g{group}"),
@@ -127,23 +127,23 @@ pub fn rule_path(field: &str) -> String {
 impl Given {
     /// Adds the export of a policy's [`groups`].
     pub fn policy(self, lines: &[&str]) -> Self {
-        self.beside("groups.json", &groups(lines).to_string())
+        self.with_file("groups.json", &groups(lines).to_string())
     }
 
     /// Adds an export of Azure resources.
     pub fn resources(self, resources: Value) -> Self {
-        self.beside("resources.json", &resources.to_string())
+        self.with_file("resources.json", &resources.to_string())
     }
 
     /// Adds an AzureFirewallRules object with one [`egress_rule`], for the nodes with `app=web`.
     pub fn egress_rule(self, overrides: Value) -> Self {
         let object = egress_object("a", "[{app: web}]", &[egress_rule("a", overrides)]);
-        self.beside("rules.yaml", &object)
+        self.with_file("rules.yaml", &object)
     }
 
     /// Adds an AzureFirewallRules object with this `nodeSelector`, and one valid rule.
     pub fn egress_selector(self, selector: &str) -> Self {
         let object = egress_object("a", selector, &[egress_rule("a", json!({}))]);
-        self.beside("rules.yaml", &object)
+        self.with_file("rules.yaml", &object)
     }
 }

@@ -22,7 +22,7 @@ No flows were checked, because no export shows the firewall rules of the cluster
 because one of the exports cannot be read. Export the rules with `gcloud compute
 network-firewall-policies get-effective-firewalls`, or run `shiftcheck snapshot`.",
 )
-.leaving_flows_unjudged();
+.leaving_flows_unchecked();
 
 pub const POLICIES: GapKind = GapKind::new(
     "gcp-policies",

@@ -204,7 +204,7 @@ fn missing_routes_or_routers(cluster: &GcpCluster) -> Option<Gap> {
 fn goes_directly_to_internet(result: &FlowResult) -> bool {
     let flow = &result.flow;
     let is_to_public_host = flow.is_public && matches!(flow.to, Peer::Host(_));
-    is_to_public_host && flow.via.is_none() && !result.steps().is_empty()
+    is_to_public_host && flow.via.is_none() && !result.reportable_steps().is_empty()
 }
 
 fn effective_firewalls_command(gcp: &GcpPlatform) -> String {

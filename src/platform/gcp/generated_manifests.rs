@@ -4,7 +4,7 @@ use crate::cluster::role::Role;
 use crate::formats::export::Export;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::{Document, Input, MeantAs};
-use crate::source::{Cursor, Field, Keys, Reader};
+use crate::source::{Cursor, Decoder, Field, KeyCase};
 
 /// A file that holds none of these is not worth parsing.
 const KEYWORDS: &[&str] = &["GCPMachine", "infrastructureName", "\"infraID\""];
@@ -59,7 +59,7 @@ pub fn read(input: &Input) -> Vec<Document> {
         return Vec::new();
     }
 
-    let reader = Reader::new(file, Keys::Exact);
+    let reader = Decoder::new(file, KeyCase::Exact);
     let mut manifests = GeneratedManifests::default();
     for node in input.object_nodes() {
         let object = reader.root(node);
@@ -93,7 +93,7 @@ fn read_infra_id(object: &Cursor) -> Option<String> {
     } else {
         object.get("infraID")
     };
-    infra_id.text().given().map(ToString::to_string)
+    infra_id.text().if_set().map(ToString::to_string)
 }
 
 fn read_machine(object: &Cursor) -> Option<MachineManifest> {
@@ -130,7 +130,7 @@ fn read_cluster_api_machine(object: &Cursor) -> MachineManifest {
         name: name_of(object),
         role: role_of(object, kind),
         tags: read_tags(&spec.get("additionalNetworkTags")),
-        service_account: email.given().map(ToString::to_string),
+        service_account: email.if_set().map(ToString::to_string),
     }
 }
 

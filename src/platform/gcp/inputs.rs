@@ -171,7 +171,7 @@ impl GcpInputs {
     /// The first of `parts` that a snapshot could not read.
     pub fn missing_from_snapshot(&self, parts: &[SnapshotPart]) -> Option<&MissingPart> {
         let snapshots = self.exports.iter().flat_map(|export| &export.snapshot);
-        snapshot::lack(snapshots, parts)
+        snapshot::first_missing_part(snapshots, parts)
     }
 
     /// Whether the network may get routes from BGP or a peering, which no list of routes shows.

@@ -96,7 +96,7 @@ impl GcpPlatform {
             user_tags: read_tags_or_labels(&block.get("userTags")),
             user_labels: read_tags_or_labels(&block.get("userLabels")),
             defaults: GcpPool::read(&block.get("defaultMachinePlatform")),
-            unvalidated: block.close(UNVALIDATED_FIELDS),
+            unvalidated: block.expect_no_other_keys(UNVALIDATED_FIELDS),
         }
     }
 
@@ -118,7 +118,7 @@ impl GcpPlatform {
 
     /// The project that holds the network and its firewall rules.
     pub fn host_project(&self) -> &str {
-        self.network_project.given().unwrap_or(&self.project)
+        self.network_project.if_set().unwrap_or(&self.project)
     }
 
     pub fn subnet_of(&self, role: Role) -> &Field<String> {
@@ -139,8 +139,8 @@ impl GcpPlatform {
 
     /// Returns `None` if neither the pool nor the defaults set one.
     pub fn service_account_of<'a>(&'a self, pool: &'a GcpPool) -> Option<&'a Field<String>> {
-        let default_account = self.defaults.service_account.given();
-        pool.service_account.given().or(default_account)
+        let default_account = self.defaults.service_account.if_set();
+        pool.service_account.if_set().or(default_account)
     }
 }
 
@@ -152,7 +152,7 @@ impl GcpPool {
             tags: tags.field(tags.texts()),
             has_tags: tags.exists(),
             service_account,
-            unvalidated: block.close(UNVALIDATED_POOL_FIELDS),
+            unvalidated: block.expect_no_other_keys(UNVALIDATED_POOL_FIELDS),
         }
     }
 }

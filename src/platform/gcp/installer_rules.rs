@@ -85,8 +85,8 @@ fn installer_rules(
     if is_internal && release <= FIRST_WITH_CLUSTER_API {
         let doubt = "installers from before October 2024 open the API to every address, and later \
                      ones only to the machine network";
-        api.source_ranges.open = true;
-        api.doubts.0.push(doubt.to_owned());
+        api.source_ranges.may_have_more = true;
+        api.doubts.add(doubt);
     }
     let bootstrap_ssh = if release >= FIRST_WITH_CLUSTER_API {
         rule("bootstrap-in-ssh", "tcp:22 icmp").ranges_to_tags(&clients, &masters)

@@ -18,7 +18,8 @@ use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::{Firewall, Rule, Verdict};
-use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::proposal::Proposal;
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
     Connection, FirewallAtStage, Firewalls, FlowResults, Network, OlderNetwork, Step, Vm,
 };
@@ -98,7 +99,7 @@ impl GcpNetwork {
         let uses_recent_fields = !gcp.firewall_management.is_empty() || gcp.endpoint.is_some();
         let mut machines = self.inputs.machines.iter();
         let uses_cluster_api = machines.any(|machine| machine.kind == MachineKind::GcpMachine);
-        cluster.target.named().is_none() && !uses_recent_fields && !uses_cluster_api
+        cluster.release_choice.named().is_none() && !uses_recent_fields && !uses_cluster_api
     }
 }
 
@@ -169,15 +170,11 @@ impl Network for GcpNetwork {
         }
     }
 
-    fn propose(
-        &self,
-        results: &FlowResults,
-        taken: &mut Taken,
-    ) -> Result<Option<Box<dyn Proposal>>> {
+    fn propose(&self, results: &FlowResults, in_use: &mut NamesInUse) -> Result<Option<Proposal>> {
         let Some(vpc) = &self.inputs.vpc else {
             return Ok(None);
         };
-        Ok(Some(Box::new(proposal::propose(results, self, vpc, taken))))
+        Ok(Some(proposal::propose(results, self, vpc, in_use)))
     }
 }
 

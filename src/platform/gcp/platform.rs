@@ -13,9 +13,10 @@ use super::tag_owners::TagOwners;
 use super::vpc::VpcCache;
 use super::{GcpExport, checks, gap_kinds, gaps, generated_manifests, manifests, stages};
 use crate::checks::CheckGroup;
+use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, Network, Stage};
+use crate::flows::{Firewalls, FlowKeys, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::Settings;
@@ -51,6 +52,45 @@ impl Platform for Gcp {
         false
     }
 
+    fn flow_keys(&self) -> &'static [FlowKeys] {
+        &[
+            FlowKeys {
+                decide: UncertainFlows::AllAndNetwork,
+                keys: &[
+                    "network",
+                    "networkProjectID",
+                    "controlPlaneSubnet",
+                    "computeSubnet",
+                    "tags",
+                ],
+            },
+            FlowKeys {
+                decide: UncertainFlows::All,
+                keys: &[
+                    "projectID",
+                    "region",
+                    "serviceAccount",
+                    "firewallRulesManagement",
+                    "createFirewallRules",
+                ],
+            },
+            FlowKeys {
+                decide: UncertainFlows::ToExternalHosts,
+                keys: &["endpoint"],
+            },
+        ]
+    }
+
+    fn no_proxy_hosts(&self, _cluster: &Ocp4Cluster) -> Vec<String> {
+        let hosts = [
+            METADATA_ADDRESS,
+            "metadata",
+            "metadata.google.internal",
+            "metadata.google.internal.",
+        ];
+        hosts.map(str::to_owned).into()
+    }
+
     fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap> {
         gaps::unvalidated_fields(cluster)
     }
@@ -60,7 +100,7 @@ impl Platform for Gcp {
     }
 
     fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable> {
-        let content = GcpExport::read(source.file, source.documents, source.is_requested)?;
+        let content = GcpExport::read(source.file, source.documents, source.origin)?;
         let Some(mut content) = content else {
             return Ok(None);
         };

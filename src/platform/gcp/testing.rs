@@ -70,6 +70,6 @@ impl Given {
     /// Adds an export of these VPC rules, each written as for [`rule`].
     pub fn rules(self, rules: &[&str]) -> Self {
         let export: Value = rules.iter().map(|text| rule(text)).collect();
-        self.beside("firewall.json", &export.to_string())
+        self.with_file("firewall.json", &export.to_string())
     }
 }

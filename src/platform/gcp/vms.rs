@@ -9,12 +9,8 @@ use super::installer::{FIRST_WITH_CLUSTER_API, LAST_WITH_LIMITED_SERVICE_ACCOUNT
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::flows::Vm;
+use crate::flows::{ANY_VM, Vm};
 use crate::net::Names;
-
-/// A made-up tag that every VM has, for the policy rules that match any VM of the network. No real
-/// tag can have this name.
-pub const ANY_VM: &str = "<a VM of the network>";
 
 impl Vm {
     /// Every name by which a firewall rule can select this VM.

@@ -29,7 +29,8 @@ fn collections_of(group: &Value, rule_type: &str) -> Vec<Value> {
 }
 
 fn flows_with(export: &str) -> Value {
-    let rig = Rig::of(testdata("azure/broken/install-config.yaml")).file("export.json", export);
+    let rig =
+        Rig::with_config(testdata("azure/broken/install-config.yaml")).file("export.json", export);
     rig.json("flows")["flows"].clone()
 }
 

@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{TRACE_TO_QUAY, broken_cluster, cluster_with_export, cluster_with_network_rule};
-use crate::rig::{Rig, SETTINGS, assert_has, cases, gap_ids, incident, item_with, items_mut, text};
+use crate::rig::{
+    Rig, SETTINGS, assert_has, assert_reported_until_fixed, cases, gap_ids, item_with, items_mut,
+    text,
+};
 use crate::support::azure::{GROUPS, working_cluster, working_export};
 
 /// The `trace` command for the flow of a recorded case, which has a host, an address or both.
@@ -88,7 +91,7 @@ fn allowing_quay_without_its_cdn_hosts_blocks_image_pulls() {
     let fixed = working_cluster();
 
     let phrases = ["cdn01.quay.io", "cdn06.quay.io"];
-    incident("blocked-flow", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -102,7 +105,7 @@ fn a_site_endpoint_must_be_allowed_by_the_firewall() {
     let fixed = cluster_with_export(GROUPS, &groups).file(SETTINGS, settings);
 
     let phrases = ["site.endpoints", "images.storage.example"];
-    incident("blocked-flow", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -112,7 +115,7 @@ fn an_endpoint_given_by_address_needs_a_network_rule() {
     let fixed = cluster_with_network_rule("Allow", "203.0.113.10", "443").file(SETTINGS, settings);
 
     let phrases = ["no host name", "network rule"];
-    incident("blocked-flow", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -125,5 +128,5 @@ fn a_host_that_no_rule_allows_is_stopped_by_the_default_deny() {
     let fixed = working_cluster();
 
     let phrases = ["default deny", "registry.redhat.io", "allow-list for 4.22"];
-    incident("blocked-flow", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("blocked-flow", &phrases, "", broken, fixed);
 }

@@ -24,7 +24,7 @@ fn spoke_resource_id(path: &str) -> String {
 
 /// As the working cluster, but its firewall allows quay.io without `*.quay.io`.
 fn broken_cluster() -> Rig {
-    Rig::new().folder(".", "azure/broken")
+    Rig::new().copy_testdata(".", "azure/broken")
 }
 
 /// The working cluster, with one of its exports replaced.

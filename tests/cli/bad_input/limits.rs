@@ -136,12 +136,12 @@ fn run_without_threads(rig: &Rig, arguments: &str) -> Run {
 #[ignore = "needs root, to run as a user whose processes can be limited; run ci/e2e"]
 fn no_command_panics_where_no_thread_can_be_started() {
     let rig = Rig::new()
-        .folder("gcp", "gcp")
-        .folder("azure", "azure")
+        .copy_testdata("gcp", "gcp")
+        .copy_testdata("azure", "azure")
         .file("users.yaml", testdata("day1/users.yaml"));
     // The other user may not be able to reach the build folder.
     std::fs::copy(BINARY, rig.path(".binary")).unwrap();
-    rig.tool("chmod -R a+rwX .");
+    rig.run_program("chmod -R a+rwX .");
     let commands = [
         "check gcp azure",
         "check azure/broken",

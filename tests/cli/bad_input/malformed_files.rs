@@ -1,11 +1,11 @@
 //! Files that cannot be parsed, or that are not what they should be.
 
-use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, working};
+use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, working_config};
 
 /// `check` reports this install-config at `line_and_column`, and `flows` refuses it.
 #[track_caller]
 fn assert_malformed(content: &[u8], line_and_column: &str, cause: &str) {
-    let rig = Rig::of(content);
+    let rig = Rig::with_config(content);
 
     let run = rig.run("check");
 
@@ -49,7 +49,7 @@ fn indentation_with_a_tab_is_reported() {
 #[test]
 fn broken_settings_are_reported_once() {
     let rig = Rig::new()
-        .folder(".", "gcp/fixed")
+        .copy_testdata(".", "gcp/fixed")
         .file(SETTINGS, "site: {addresses: 1}\n");
 
     let run = rig.run("check");
@@ -61,7 +61,8 @@ fn broken_settings_are_reported_once() {
 
 #[test]
 fn a_template_is_shown_as_it_was_written() {
-    let rig = Rig::of(working("gcp")).edit(CONFIG, "name: prod", "name: {{ env }}-prod");
+    let rig =
+        Rig::with_config(working_config("gcp")).edit(CONFIG, "name: prod", "name: {{ env }}-prod");
 
     let run = rig.run("check");
 

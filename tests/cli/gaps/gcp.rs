@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Example;
-use crate::gcp::NETWORK;
-use crate::rig::{Rig, testdata, working};
+use crate::rig::{Rig, testdata, working_config};
+use crate::support::gcp::NETWORK;
 
 pub fn example(id: &str) -> Option<Example> {
     let rig = match id {
@@ -29,7 +29,7 @@ pub fn example(id: &str) -> Option<Example> {
 }
 
 fn cluster_without_exports() -> Rig {
-    Rig::of(testdata("gcp/fixed/install-config.yaml"))
+    Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
 }
 
 fn export_without_cluster() -> Rig {
@@ -38,7 +38,7 @@ fn export_without_cluster() -> Rig {
 
 /// Its firewall rules are exported, but not its routes or routers.
 fn working_cluster() -> Rig {
-    Rig::new().folder(".", "gcp/fixed")
+    Rig::new().copy_testdata(".", "gcp/fixed")
 }
 
 fn with_export(export: Value) -> Rig {
@@ -50,7 +50,7 @@ fn with_snapshot() -> Rig {
 }
 
 fn with_saved_proposal() -> Rig {
-    let rig = Rig::new().folder(".", "gcp/broken");
+    let rig = Rig::new().copy_testdata(".", "gcp/broken");
     assert_eq!(rig.run("fix --as json --output proposal.json").code, 0);
     rig
 }
@@ -75,7 +75,7 @@ fn installed_with_only_the_api_rule() -> Rig {
         "sourceRanges": ["0.0.0.0/0"],
         "allowed": [{"IPProtocol": "tcp", "ports": ["6443"]}],
     });
-    Rig::of(working("gcp"))
+    Rig::with_config(working_config("gcp"))
         .file("metadata.json", metadata.to_string())
         .file("firewall.json", json!([api_rule]).to_string())
 }

@@ -1,7 +1,7 @@
 //! Inputs for the gaps of an install-config and the files beside it.
 
 use super::Example;
-use crate::rig::{Rig, working};
+use crate::rig::{Rig, working_config};
 use crate::support::day1::install_directory;
 use crate::support::install_config::edited_config;
 
@@ -12,7 +12,7 @@ pub fn example(id: &str) -> Option<Example> {
         return Some(Example::check(with_unvalidated_fields(platform)));
     }
     Some(match id {
-        "file" => Example::check(Rig::of("metadata: [")),
+        "file" => Example::check(Rig::with_config("metadata: [")),
         "placeholder" => Example::of("check --templates", edited_config("prod", "${NAME}")),
         "unread-values" => Example::check(edited_config("replicas: 3", "replicas: three")),
         "further-findings" => {
@@ -41,20 +41,20 @@ pub fn example(id: &str) -> Option<Example> {
 
 /// The working install-config, with `lines` at its end.
 fn config_with(lines: &str) -> Rig {
-    Rig::of(working("none") + lines)
+    Rig::with_config(working_config("none") + lines)
 }
 
 fn with_unvalidated_fields(platform: &str) -> Rig {
     let config = match platform {
-        "gcp" => working("gcp").replace(
+        "gcp" => working_config("gcp").replace(
             "  gcp:\n",
             "  gcp:\n    defaultMachinePlatform: {type: n2-standard-4}\n",
         ),
-        "azure" => working("azure").replace(
+        "azure" => working_config("azure").replace(
             "  azure:\n",
             "  azure:\n    defaultMachinePlatform: {type: Standard_D8s_v3}\n",
         ),
-        _ => working("none").replace(NO_PLATFORM, &format!("  {platform}: {{}}\n")),
+        _ => working_config("none").replace(NO_PLATFORM, &format!("  {platform}: {{}}\n")),
     };
-    Rig::of(config)
+    Rig::with_config(config)
 }

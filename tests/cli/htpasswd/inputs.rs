@@ -1,7 +1,7 @@
 //! Which files the users are taken from.
 
 use super::{GENERATE, USERS, htpasswd_line, users_in, with_admin, with_users};
-use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, assert_lacks, working};
+use crate::rig::{CONFIG, Rig, SETTINGS, assert_has, assert_lacks, working_config};
 use crate::support::logins::user;
 
 /// `htpasswd` was made from `admin`, and from team.htpasswd, in which `dave` is commented out.
@@ -58,7 +58,7 @@ fn the_file_to_write_cannot_be_included() {
 fn cluster_with_disabled_users() -> Rig {
     let bob = user("bob", "value: example");
     with_admin()
-        .file(CONFIG, working("none"))
+        .file(CONFIG, working_config("none"))
         .file("bob.yaml.disabled", &bob)
         .file("bob.yaml.bak", &bob)
         .file("bob.yml.orig", &bob)
@@ -95,7 +95,7 @@ fn a_disabled_file_counts_if_it_is_named() {
 
 #[test]
 fn a_file_that_is_listed_as_an_input_counts_whatever_its_name() {
-    let rig = Rig::of(working("none"))
+    let rig = Rig::with_config(working_config("none"))
         .file("users", user("bob", "value: example"))
         .file(SETTINGS, "inputs: [users]");
 

@@ -1,16 +1,18 @@
 //! Mistakes in the proxy's URL and in `noProxy`.
 
-use crate::rig::{CONFIG, PROXY, Rig, SETTINGS, column, incident, working};
+use crate::rig::{
+    CONFIG, PROXY, Rig, SETTINGS, assert_reported_until_fixed, column, working_config,
+};
 
 const PROXIED_INTERNAL: &str = "proxied-internal-destination";
 
 fn cluster_with_no_proxy(platform: &str, no_proxy: &str) -> Rig {
-    Rig::of(working(platform) + PROXY + &format!("  noProxy: '{no_proxy}'\n"))
+    Rig::with_config(working_config(platform) + PROXY + &format!("  noProxy: '{no_proxy}'\n"))
 }
 
 fn cluster_with_proxy_url(url: &str) -> Rig {
     let proxy = format!("proxy: {{httpProxy: '{url}', httpsProxy: '{url}'}}\n");
-    Rig::of(working("aws") + &proxy)
+    Rig::with_config(working_config("aws") + &proxy)
 }
 
 fn add_machine_network(rig: Rig, cidr: &str) -> Rig {
@@ -34,7 +36,7 @@ fn a_master_outside_every_no_proxy_range_is_proxied() {
         "outside machineNetwork",
         "domain entries do not cover",
     ];
-    incident(PROXIED_INTERNAL, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_INTERNAL, &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -61,7 +63,7 @@ fn the_suggested_no_proxy_covers_the_node_subnet_and_the_oauth_route() {
     let fixed = add_machine_network(with_suggestion, "192.168.20.0/24");
 
     let phrases = ["OAuth", &format!("noProxy: \"{SUGGESTED_NO_PROXY}\"")];
-    incident(PROXIED_INTERNAL, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_INTERNAL, &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -81,7 +83,7 @@ fn spaces_around_the_commas_of_no_proxy_are_reported_at_the_first_space() {
     assert_eq!(findings[0]["location"]["column"], column_of_space);
 
     let phrases = ["space", "\"a.example,b.example\""];
-    incident("no-proxy-syntax", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("no-proxy-syntax", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn the_apps_domain_must_be_in_no_proxy() {
     let fixed = cluster_with_no_proxy("aws", "api.prod.corp.example,.apps.prod.corp.example");
 
     let phrases = ["*.apps.prod.corp.example", "is trusted"];
-    incident(PROXIED_INTERNAL, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_INTERNAL, &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -99,7 +101,7 @@ fn the_external_api_name_must_be_in_no_proxy() {
     let fixed = cluster_with_no_proxy("none", ".prod.corp.example");
 
     let phrases = ["api.prod.corp.example", "only api-int is bypassed"];
-    incident(PROXIED_INTERNAL, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_INTERNAL, &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -108,7 +110,7 @@ fn a_proxy_url_with_credentials_and_no_scheme_is_reported() {
     let fixed = cluster_with_proxy_url("http://me:hunter2@proxy:3128");
 
     let phrases = ["`httpProxy` has no scheme", "`http://me:***@proxy:3128`"];
-    incident("proxy-url", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("proxy-url", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -118,11 +120,12 @@ fn a_percent_escape_in_the_proxy_password_is_reported_on_4_14() {
 
     let flags = "--release 4.14";
     let phrases = ["percent escape", "drop the proxy setting at boot"];
-    incident("proxy-credentials", &phrases, flags, broken, fixed);
+    assert_reported_until_fixed("proxy-credentials", &phrases, flags, broken, fixed);
 }
 
 fn bare_metal_install_from_a_proxied_shell() -> Rig {
-    Rig::of(working("baremetal")).variable("http_proxy", "http://me:hunter2@proxy:3128")
+    Rig::with_config(working_config("baremetal"))
+        .variable("http_proxy", "http://me:hunter2@proxy:3128")
 }
 
 #[test]
@@ -135,5 +138,5 @@ fn the_install_hosts_proxy_must_bypass_the_provisioning_network() {
         "172.22.0.0/24",
         "install-config does not control this",
     ];
-    incident("install-host-proxy", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("install-host-proxy", &phrases, "", broken, fixed);
 }

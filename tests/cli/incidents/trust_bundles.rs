@@ -1,6 +1,6 @@
 //! A mirror registry whose certificate the cluster does not trust.
 
-use crate::rig::{CONFIG, Rig, incident, testdata};
+use crate::rig::{CONFIG, Rig, assert_reported_until_fixed, testdata};
 use crate::support::install_config::{edited_config, indented};
 
 const MIRROR: &str = "\
@@ -25,7 +25,7 @@ fn a_trust_bundle_without_a_ca_is_reported() {
     let fixed = mirrored_cluster_that_trusts("certificates/ca.pem");
 
     let phrases = ["not a CA", "issuing CA"];
-    incident("trust-bundle-without-ca", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("trust-bundle-without-ca", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -34,5 +34,5 @@ fn a_mirror_without_a_trust_bundle_is_reported() {
     let fixed = mirrored_cluster_that_trusts("certificates/ca.pem");
 
     let phrases = ["no trust bundle", "publicly trusted"];
-    incident("mirror-untrusted", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("mirror-untrusted", &phrases, "", broken, fixed);
 }

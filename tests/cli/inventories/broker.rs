@@ -3,7 +3,7 @@
 //! The proxy variables pass along a chain: from the inventory to the broker, on to the pod of an
 //! Ansible Playbook Bundle (APB), and from there to the pods that the APB creates.
 
-use crate::rig::{Rig, assert_has, incident, items, testdata};
+use crate::rig::{Rig, assert_has, assert_reported_until_fixed, items, testdata};
 use crate::support::inventory::{inventory_with, working_inventory};
 
 /// How many proxy variables arrive at each link of the chain.
@@ -48,7 +48,7 @@ fn the_brokers_no_proxy_needs_the_default_namespace() {
     let fixed = inventory_with_deployed_broker().edit("asb.yaml", ".svc,", ".svc,.default,");
 
     let phrases = ["lacks `.default`,"];
-    incident("broker-deployment", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("broker-deployment", &phrases, "", broken, fixed);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::rig::{NONE, Rig, SETTINGS, assert_has, gap_ids, incident, item_with, text};
+use crate::rig::{
+    NONE, Rig, SETTINGS, assert_has, assert_reported_until_fixed, gap_ids, item_with, text,
+};
 use crate::support::inventory::{inventory_with, working_inventory};
 
 const PROXIED_TRAFFIC: &str = "proxied-cluster-traffic";
@@ -39,7 +41,7 @@ fn a_range_in_no_proxy_is_reported_because_docker_ignores_it() {
     let fixed = inventory_with("openshift_no_proxy=172.30.5.9");
 
     let phrases = ["docker", "exact names or addresses"];
-    incident("no-proxy-ignored-entry", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("no-proxy-ignored-entry", &phrases, "", broken, fixed);
 }
 
 #[test]
@@ -48,7 +50,7 @@ fn two_no_proxy_entries_without_a_comma_are_reported() {
     let fixed = inventory_with("openshift_no_proxy=192.168.10.11,master1.corp.example");
 
     let phrases = ["is a comma missing?"];
-    incident("no-proxy-dead-entry", &phrases, "", broken, fixed);
+    assert_reported_until_fixed("no-proxy-dead-entry", &phrases, "", broken, fixed);
 }
 
 fn inventory_with_registry_no_proxy(no_proxy: &str) -> Rig {
@@ -65,7 +67,7 @@ fn the_registry_must_bypass_the_proxy_for_the_first_service_address() {
     let fixed = inventory_with_registry_no_proxy("10.90.0.1");
 
     let phrases = ["`10.90.0.1` from registry"];
-    incident(PROXIED_TRAFFIC, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_TRAFFIC, &phrases, "", broken, fixed);
 }
 
 fn inventory_with_handwritten_no_proxy(no_proxy: &str) -> Rig {
@@ -79,7 +81,7 @@ fn health_probes_to_the_masters_address_must_bypass_the_proxy() {
     let fixed = inventory_with_handwritten_no_proxy(".corp.example,192.168.10.0/24");
 
     let phrases = ["`192.168.10.11` from node: health probes"];
-    incident(PROXIED_TRAFFIC, &phrases, "", broken, fixed);
+    assert_reported_until_fixed(PROXIED_TRAFFIC, &phrases, "", broken, fixed);
 }
 
 const ON_AWS: &str = "openshift_cloudprovider_kind=aws\nopenshift_clusterid=prod";
@@ -90,7 +92,7 @@ fn the_metadata_address_must_be_listed_by_hand_on_3_9() {
     let fixed = inventory_with(&format!("{ON_AWS}\nopenshift_no_proxy=169.254.169.254"));
 
     let phrases = ["169.254.169.254", "proxy's machine"];
-    incident(PROXIED_TRAFFIC, &phrases, "--release 3.9", broken, fixed);
+    assert_reported_until_fixed(PROXIED_TRAFFIC, &phrases, "--release 3.9", broken, fixed);
 }
 
 #[test]
@@ -111,7 +113,7 @@ fn a_directory_account_in_the_proxy_url_is_reported() {
         let fixed = inventory_with_proxy_user("me");
 
         let phrases = ["Docker, git and npm"];
-        incident("proxy-credentials", &phrases, "", broken, fixed);
+        assert_reported_until_fixed("proxy-credentials", &phrases, "", broken, fixed);
     }
 }
 
@@ -120,7 +122,7 @@ fn a_backslash_in_the_proxy_url_is_reported() {
     let broken = inventory_with_proxy_user("CORP\\me");
     let fixed = inventory_with_proxy_user("me");
 
-    incident("proxy-url", &["%5C"], "", broken, fixed);
+    assert_reported_until_fixed("proxy-url", &["%5C"], "", broken, fixed);
 }
 
 #[test]
@@ -133,5 +135,5 @@ fn an_htpasswd_provider_cannot_choose_its_path_on_3_10() {
 
     let flags = "--release 3.10";
     let phrases = ["/etc/origin/master/htpasswd"];
-    incident("identity-provider", &phrases, flags, broken, fixed);
+    assert_reported_until_fixed("identity-provider", &phrases, flags, broken, fixed);
 }

@@ -45,7 +45,7 @@ impl ApiServer {
         let ports = Ports::find_free();
         let tokens = format!("{ADMIN_TOKEN},admin,1,system:masters\n");
         let rig = Rig::new().file("tokens.csv", tokens);
-        rig.tool("openssl genrsa -out sa.key 2048");
+        rig.run_program("openssl genrsa -out sa.key 2048");
 
         let mut server = Self {
             process: None,

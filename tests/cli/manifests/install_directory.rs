@@ -1,7 +1,7 @@
 //! Mistakes in the manifests that a user adds to an install directory.
 
 use super::{NAMESPACE, OAUTH};
-use crate::rig::{NONE, Rig, incident, testdata, working};
+use crate::rig::{NONE, Rig, assert_reported_until_fixed, testdata, working_config};
 use crate::support::day1::install_directory;
 
 /// The rule of each error and warning, once this file is added to the folder `openshift`.
@@ -119,12 +119,12 @@ spec:
     let fixed = install_directory().file(file, with_type);
 
     let phrases = ["spec.defaultNetwork.type", "bootstrap fails"];
-    incident("manifest-value", &phrases, "install", broken, fixed);
+    assert_reported_until_fixed("manifest-value", &phrases, "install", broken, fixed);
 }
 
 #[test]
 fn manifests_beside_an_install_config_are_reported_as_not_loaded() {
-    let rig = Rig::of(working("gcp")).file("manifests/team.yaml", NAMESPACE);
+    let rig = Rig::with_config(working_config("gcp")).file("manifests/team.yaml", NAMESPACE);
 
     let rules = rig.fault_rules("");
 

@@ -9,7 +9,7 @@ const WRITE: &str = "manifests --dir out --admin admin";
 
 fn inventory_with_admin() -> Rig {
     Rig::new()
-        .folder(".", "inventory/fixed")
+        .copy_testdata(".", "inventory/fixed")
         .file("users.yaml", user("admin", "value: example"))
 }
 

@@ -63,7 +63,7 @@ fn cluster_beside_other_logins() -> Rig {
     let hash = bcrypt::hash("example", 4).unwrap().replace("$2b$", "$2y$");
     install_directory_with_users()
         .file("registry/auth/htpasswd", format!("mirror:{hash}\n"))
-        .folder("dev", "day1/install")
+        .copy_testdata("dev", "day1/install")
         .file("dev/users.yaml", user("developer", "value: example"))
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{WRITE_LOGINS, write_manifests};
-use crate::rig::{Rig, SETTINGS, assert_has, testdata, working};
+use crate::rig::{Rig, SETTINGS, assert_has, testdata, working_config};
 use crate::support::day1::{cluster_that_trusts_a_proxy, install_directory_with_users};
 
 const BUNDLE_FILE: &str = "out/manifests/user-ca-bundle-config.yaml";
@@ -41,9 +41,9 @@ fn an_edit_of_the_installers_proxy_manifest_is_kept() {
 /// The `data` of the ConfigMap that is written for this `additionalTrustBundle`.
 fn data_written_for(bundle: &str) -> Option<Value> {
     let quoted_bundle = json!(bundle);
-    let config = working("none") + &format!("additionalTrustBundle: {quoted_bundle}\n");
+    let config = working_config("none") + &format!("additionalTrustBundle: {quoted_bundle}\n");
     // As an error, this finding would stop `manifests`.
-    let rig = Rig::of(config).file(SETTINGS, "severity: {trust-bundle-format: note}");
+    let rig = Rig::with_config(config).file(SETTINGS, "severity: {trust-bundle-format: note}");
 
     write_manifests(&rig, "manifests --dir out");
     rig.yaml(BUNDLE_FILE).get("data").cloned()

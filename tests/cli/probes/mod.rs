@@ -11,7 +11,7 @@ use std::net::TcpListener;
 
 use crate::rig::{
     CONFIG, NONE, PROXY, Rig, SETTINGS, assert_has, assert_lacks, column, items,
-    require_loopback_only, text, working,
+    require_loopback_only, text, working_config,
 };
 use crate::support::install_config::indented;
 use crate::support::process::wait_until;
@@ -30,9 +30,9 @@ fn proxy_url(scheme: &str, port: u16) -> String {
 fn cluster_with_proxy(url: &str) -> Rig {
     require_loopback_only();
     let proxy = format!("proxy: {{httpProxy: '{url}', httpsProxy: '{url}'}}\n");
-    let config = working("none") + &proxy + "additionalTrustBundle: |\n";
+    let config = working_config("none") + &proxy + "additionalTrustBundle: |\n";
     // `probe` must use the cluster's proxy, and ignore that of the shell.
-    Rig::of(config)
+    Rig::with_config(config)
         .variable("HTTPS_PROXY", "http://127.0.0.1:1")
         .variable("NO_PROXY", "*")
 }
@@ -71,7 +71,7 @@ fn failures(rig: &Rig, flags: &str) -> Vec<String> {
 #[test]
 #[ignore = "needs Squid, in a network namespace; run ci/e2e"]
 fn a_squid_with_the_allow_list_of_fix_passes_every_probe() {
-    let fix = Rig::of(working("none") + PROXY).run("fix --as squid");
+    let fix = Rig::with_config(working_config("none") + PROXY).run("fix --as squid");
     let _squid = Squid::start(&fix.stdout);
     let clusters = [
         cluster_on_plain_port(),

@@ -11,7 +11,7 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{ServerConfig, ServerConnection, StreamOwned};
 
-use crate::rig::{PROXY, Rig, items, require_loopback_only, text, working};
+use crate::rig::{PROXY, Rig, items, require_loopback_only, text, working_config};
 
 /// The certificate of the CA that signed the server's certificate.
 pub const ORIGIN_CA: &str = "ca.crt";
@@ -50,7 +50,7 @@ impl Origin {
 
 /// The hosts that a cluster reaches through its proxy.
 fn proxied_hosts() -> BTreeSet<String> {
-    let report = Rig::of(working("none") + PROXY).json("flows");
+    let report = Rig::with_config(working_config("none") + PROXY).json("flows");
     items(&report["flows"])
         .iter()
         .filter(|flow| flow["route"] == "proxy")
@@ -61,15 +61,15 @@ fn proxied_hosts() -> BTreeSet<String> {
 fn make_certificates(hosts: &BTreeSet<String>) -> Rig {
     let rig = Rig::new();
     let request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
-    rig.tool(&format!(
+    rig.run_program(&format!(
         "{request} -subj /CN=Origin-CA -keyout ca.key -out {ORIGIN_CA}"
     ));
-    rig.tool(&format!(
+    rig.run_program(&format!(
         "{request} -subj /CN=Intercepting-CA -keyout bump.key -out {INTERCEPTING_CA}"
     ));
 
     let names: String = hosts.iter().map(|host| format!("DNS:{host},")).collect();
-    rig.tool(&format!(
+    rig.run_program(&format!(
         "{request} -subj /CN=origin -CA {ORIGIN_CA} -CAkey ca.key
          -keyout origin.key -out origin.crt
          -addext basicConstraints=CA:FALSE -addext subjectAltName={names}IP:127.0.0.1"

@@ -38,9 +38,9 @@ impl Squid {
         }
         let folder = rig.path("").display().to_string();
         let rig = rig.file("squid.conf", configuration(&folder, access_rules));
-        rig.tool("htpasswd -cbB users alice p@ss");
+        rig.run_program("htpasswd -cbB users alice p@ss");
         // Squid starts as root, and then runs as the user `proxy`.
-        rig.tool("chown -R proxy .");
+        rig.run_program("chown -R proxy .");
 
         let process = Background::start(&rig, &format!("squid -N -n test -f {folder}squid.conf"));
         wait_until("Squid listens", || {

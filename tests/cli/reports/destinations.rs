@@ -2,10 +2,10 @@
 
 use std::process::Stdio;
 
-use crate::rig::{Rig, Run, assert_has, working};
+use crate::rig::{Rig, Run, assert_has, working_config};
 
 fn cluster() -> Rig {
-    Rig::of(working("none"))
+    Rig::with_config(working_config("none"))
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_descriptor_that_was_opened_for_appending_is_appended_to() {
 #[test]
 fn a_named_pipe_is_written_to_and_not_replaced() {
     let rig = cluster();
-    rig.tool("mkfifo .pipe");
+    rig.run_program("mkfifo .pipe");
     let mut cat = rig.command("cat .pipe");
     let reader = cat.stdout(Stdio::piped()).spawn().unwrap();
 

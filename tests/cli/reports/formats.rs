@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::hostile::cluster_with_two_denials;
-use crate::rig::{Rig, assert_has, assert_lacks, column, parse_json, text, working};
+use crate::rig::{Rig, assert_has, assert_lacks, column, parse_json, text, working_config};
 
 const CHECK_WITH_EVERY_REPORT: &str = "check \
     --report sarif=r.sarif --report junit=r.xml --report github=r.txt \
@@ -11,7 +11,7 @@ const CHECK_WITH_EVERY_REPORT: &str = "check \
 
 #[test]
 fn the_reports_of_one_run_are_not_inputs_of_the_next() {
-    let rig = Rig::new().folder("a,b", "proxy/broken");
+    let rig = Rig::new().copy_testdata("a,b", "proxy/broken");
 
     let first_run = rig.run(CHECK_WITH_EVERY_REPORT);
     let second_run = rig.run(CHECK_WITH_EVERY_REPORT);
@@ -23,7 +23,7 @@ fn the_reports_of_one_run_are_not_inputs_of_the_next() {
 
 #[test]
 fn a_github_annotation_encodes_commas_and_line_breaks() {
-    let rig = Rig::new().folder("a,b", "proxy/broken");
+    let rig = Rig::new().copy_testdata("a,b", "proxy/broken");
 
     rig.run(CHECK_WITH_EVERY_REPORT);
 
@@ -34,7 +34,7 @@ fn a_github_annotation_encodes_commas_and_line_breaks() {
 #[test]
 fn every_format_says_what_was_skipped() {
     // Without an export, the firewall is not checked.
-    let rig = Rig::of(working("gcp"));
+    let rig = Rig::with_config(working_config("gcp"));
 
     rig.run(CHECK_WITH_EVERY_REPORT).assert_code(0);
 
@@ -54,7 +54,7 @@ fn every_format_says_what_was_skipped() {
 fn no_color_overrides_forced_colour() {
     let escape = "\u{1b}";
     let rig = Rig::new()
-        .folder(".", "proxy/broken")
+        .copy_testdata(".", "proxy/broken")
         .variable("CLICOLOR_FORCE", "1");
     assert_has(&rig.run("check").stdout, &[escape]);
 

@@ -42,7 +42,7 @@ pub fn cluster_with_two_denials() -> Rig {
         denial("deny-\u{fffe}", "2379"),
     ]);
     Rig::new()
-        .folder(".", "gcp/fixed")
+        .copy_testdata(".", "gcp/fixed")
         .file("more.json", rules.to_string())
         .file(SETTINGS, testdata("gcp/shiftcheck.yaml"))
 }

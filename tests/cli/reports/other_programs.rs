@@ -10,7 +10,7 @@ fn sarif_tools_counts_the_same_errors() {
     let rig = cluster_with_hostile_names();
     let report = rig.json("check --report sarif=r.sarif");
 
-    let summary = rig.tool("sarif summary r.sarif");
+    let summary = rig.run_program("sarif summary r.sarif");
 
     let errors = &report["summary"]["errors"];
     assert_has(&summary, &[&format!("error: {errors}"), "blocked-flow"]);
@@ -31,7 +31,9 @@ fn junitparser_counts_the_same_errors_and_gaps() {
     let rig = cluster_with_hostile_names();
     let report = rig.json("check --report junit=r.xml");
 
-    let counts = rig.file("count.py", COUNT_SCRIPT).tool("python3 count.py");
+    let counts = rig
+        .file("count.py", COUNT_SCRIPT)
+        .run_program("python3 count.py");
 
     let errors = &report["summary"]["errors"];
     let gaps = items(&report["not_checked"]).len();
@@ -44,7 +46,9 @@ fn junitparser_loads_two_findings_at_one_line_whose_rules_names_are_not_valid_xm
     let rig = cluster_with_two_denials();
     rig.run("check --report junit=r.xml");
 
-    let counts = rig.file("count.py", COUNT_SCRIPT).tool("python3 count.py");
+    let counts = rig
+        .file("count.py", COUNT_SCRIPT)
+        .run_program("python3 count.py");
 
     let (failed, _) = counts.split_once(' ').unwrap();
     assert_eq!(failed, "2");
@@ -59,7 +63,7 @@ const BLANK_PAGE_BYTES: u64 = 20_000;
 
 /// Opens page.html with these flags, and returns what Chromium printed.
 fn chromium(rig: &Rig, flags: &str) -> String {
-    rig.tool(&format!(
+    rig.run_program(&format!(
         "chromium --headless --no-sandbox --disable-gpu --user-data-dir=profile {flags} page.html"
     ))
 }

@@ -1,6 +1,6 @@
 //! No report replaces an input or a credential.
 
-use crate::rig::{Rig, Run, SETTINGS, assert_has, testdata, working};
+use crate::rig::{Rig, Run, SETTINGS, assert_has, testdata, working_config};
 
 const IS_AN_INPUT: &str = "is an input";
 
@@ -18,14 +18,14 @@ fn assert_refused(rig: &Rig, command: &str, reason: &str) {
 
 /// Beside the install-config and the inventory, rules.txt is of no format that can be read.
 fn folder_of_inputs() -> Rig {
-    Rig::of(working("none"))
+    Rig::with_config(working_config("none"))
         .file("hosts", testdata("working/hosts"))
         .file("rules.txt", "mine")
 }
 
 #[test]
 fn an_input_that_the_search_found_is_not_replaced() {
-    let rig = Rig::of(working("none"));
+    let rig = Rig::with_config(working_config("none"));
 
     assert_refused(&rig, "check --output ./install-config.yaml", IS_AN_INPUT);
     assert_refused(&rig, "check --report json=install-config.yaml", IS_AN_INPUT);
@@ -76,11 +76,11 @@ fn the_file_behind_standard_input_is_not_replaced() {
 
 #[test]
 fn a_listed_or_found_input_that_could_not_be_read_is_not_replaced() {
-    let rig = Rig::of(working("none"))
+    let rig = Rig::with_config(working_config("none"))
         .file(SETTINGS, "inputs: [rules.txt]")
         .file("rules.txt", "mine")
         .file("deep/install-config.yaml", "[".repeat(100))
-        .file("broken/install-config.yaml", working("none"))
+        .file("broken/install-config.yaml", working_config("none"))
         .file("broken/shiftcheck.yaml", "typo: 1");
 
     assert_refused(&rig, "check -o rules.txt", IS_AN_INPUT);
@@ -91,7 +91,7 @@ fn a_listed_or_found_input_that_could_not_be_read_is_not_replaced() {
 #[test]
 fn a_pull_secret_or_a_private_key_is_not_replaced() {
     let key = "-----BEGIN OPENSSH PRIVATE KEY-----\nexample\n-----END OPENSSH PRIVATE KEY-----\n";
-    let rig = Rig::of(working("none"))
+    let rig = Rig::with_config(working_config("none"))
         .file("pull-secret.json", r#"{"auths": {}}"#)
         .file("id_ed25519", key);
 
@@ -103,7 +103,7 @@ const WRITE_PROPOSAL: &str = "fix --as json -o proposal.json";
 
 fn cluster_with_a_proposal() -> Rig {
     let rig = Rig::new()
-        .folder(".", "gcp/broken")
+        .copy_testdata(".", "gcp/broken")
         .file(SETTINGS, testdata("gcp/shiftcheck.yaml"));
     rig.run(WRITE_PROPOSAL).assert_code(0);
     rig

@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 
 use super::damage::{self, damages};
 use super::{SECRET, URL_WITH_SECRET, hive_secret, proxy_and_pull_secret};
-use crate::rig::{CONFIG, Rig, assert_lacks, testdata, working};
+use crate::rig::{CONFIG, Rig, assert_lacks, testdata, working_config};
 use crate::support::install_config::without_pull_secret;
 use crate::support::logins::user;
 use crate::support::output::{check_in_every_format, output_of};
@@ -133,7 +133,7 @@ fn check_damaged_copy(
 #[test]
 fn no_damage_reveals_a_secret_of_a_gcp_install_config() {
     assert_secret_is_never_shown(SecretInput {
-        folder: || Rig::new().folder(".", "gcp/broken"),
+        folder: || Rig::new().copy_testdata(".", "gcp/broken"),
         file: CONFIG,
         intact_start: without_pull_secret(&testdata("gcp/broken/install-config.yaml")),
         rest: proxy_and_pull_secret(),
@@ -143,8 +143,8 @@ fn no_damage_reveals_a_secret_of_a_gcp_install_config() {
 
 fn azure_cluster_with_egress_rules() -> Rig {
     Rig::new()
-        .folder(".", "azure/broken")
-        .folder(".", "azure/egress-rules")
+        .copy_testdata(".", "azure/broken")
+        .copy_testdata(".", "azure/egress-rules")
 }
 
 #[test]
@@ -186,7 +186,7 @@ platform:
 
 #[test]
 fn no_damage_reveals_a_secret_of_an_install_config_that_hive_keeps() {
-    let config = without_pull_secret(&working("aws")) + &proxy_and_pull_secret();
+    let config = without_pull_secret(&working_config("aws")) + &proxy_and_pull_secret();
     assert_secret_is_never_shown(SecretInput {
         folder: Rig::new,
         file: "secret.yaml",
@@ -246,7 +246,7 @@ openshift_master_identity_providers:
 "
     );
     assert_secret_is_never_shown(SecretInput {
-        folder: || Rig::new().folder(".", "inventory/fixed"),
+        folder: || Rig::new().copy_testdata(".", "inventory/fixed"),
         file: "group_vars/OSEv3.yml",
         intact_start: String::new(),
         rest: variables,
@@ -288,7 +288,7 @@ stringData:
 "
     );
     assert_secret_is_never_shown(SecretInput {
-        folder: || Rig::new().folder("install", "day1/install"),
+        folder: || Rig::new().copy_testdata("install", "day1/install"),
         file: "install/openshift/secret.yaml",
         intact_start: String::new(),
         rest: manifest,
@@ -300,7 +300,7 @@ stringData:
 fn no_damage_reveals_the_proxy_password_of_the_broker() {
     let broker = testdata("inventory/broken/asb.yaml");
     assert_secret_is_never_shown(SecretInput {
-        folder: || Rig::new().folder(".", "inventory/fixed"),
+        folder: || Rig::new().copy_testdata(".", "inventory/fixed"),
         file: "asb.yaml",
         intact_start: String::new(),
         rest: broker.replace("http://proxy.corp.example:3128", URL_WITH_SECRET),

@@ -5,7 +5,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use super::{SECRET, hive_secret, proxy_and_pull_secret};
-use crate::rig::{NONE, Rig, assert_has, assert_lacks, working};
+use crate::rig::{NONE, Rig, assert_has, assert_lacks, working_config};
 use crate::support::install_config::without_pull_secret;
 use crate::support::output::{check_in_every_format, output_of};
 
@@ -16,7 +16,7 @@ const PART_OF_PASSWORD: &str = "hunter";
 /// No command crashes on `config`, or prints its password in any case.
 #[track_caller]
 fn assert_password_is_hidden(config: &str, commands: &[&str]) {
-    let rig = Rig::of(config);
+    let rig = Rig::with_config(config);
     for command in commands {
         let run = rig.run(command);
 
@@ -30,7 +30,7 @@ fn assert_password_is_hidden(config: &str, commands: &[&str]) {
 /// Adds each of `mistakes` in turn to a working install-config that has no pull secret.
 #[track_caller]
 fn assert_no_mistake_reveals_the_password(mistakes: &[String]) {
-    let config = working("none").replace("pullSecret", "#");
+    let config = working_config("none").replace("pullSecret", "#");
     let commands = [
         "check",
         "check --format json",
@@ -117,7 +117,7 @@ fn apply(edits: &[Edit], text: &str) -> String {
 
 /// The password is vCenter's, the registry's and the proxy's.
 fn config_with_passwords() -> String {
-    let config = working("vsphere")
+    let config = working_config("vsphere")
         .replace("password: example", &format!("password: {PASSWORD}"))
         .replace("ZXhhbXBsZTpleGFtcGxl", PASSWORD);
     let url = format!("http://me:{PASSWORD}@proxy.corp.example:3128");
@@ -142,7 +142,7 @@ proptest! {
 
 #[test]
 fn a_helm_template_of_hives_secret_is_named_by_its_placeholder() {
-    let template = working("aws").replace("name: prod", "name: {{ .Values.name }}");
+    let template = working_config("aws").replace("name: prod", "name: {{ .Values.name }}");
     let config = without_pull_secret(&template) + &proxy_and_pull_secret();
     let secret = hive_secret("{{ .Values.name }}-install-config", &config);
     let rig = Rig::new().file("secret.yaml", secret);
@@ -155,7 +155,7 @@ fn a_helm_template_of_hives_secret_is_named_by_its_placeholder() {
 
 #[test]
 fn a_password_with_a_comma_is_not_split_by_a_flow_mapping() {
-    let rig = Rig::of(format!(
+    let rig = Rig::with_config(format!(
         "\
 apiVersion: v1
 baseDomain: corp.example
@@ -176,7 +176,7 @@ fn a_feature_gate_that_only_sounds_secret_changes_no_verdict() {
 featureSet: CustomNoUpgrade
 featureGates: [ServiceAccountTokenNodeBinding=true]
 ";
-    let rig = Rig::of(working("none") + gates);
+    let rig = Rig::with_config(working_config("none") + gates);
 
     assert_eq!(rig.faults(""), NONE);
 }

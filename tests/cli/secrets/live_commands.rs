@@ -94,7 +94,7 @@ fn a_token_of_two_lines_is_refused() {
 fn probe_and_snapshot_print_no_secret() {
     let secrets = proxy_and_pull_secret().replace("proxy.corp.example:3128", "127.0.0.1:1");
     let config = without_pull_secret(&testdata("gcp/broken/install-config.yaml")) + &secrets;
-    let rig = Rig::of(config).variable("CLOUDSDK_AUTH_ACCESS_TOKEN", "zqzqzqzq\nzqzqzqzq");
+    let rig = Rig::with_config(config).variable("CLOUDSDK_AUTH_ACCESS_TOKEN", "zqzqzqzq\nzqzqzqzq");
     let commands = [
         "probe",
         "probe --format json",

@@ -58,7 +58,7 @@ async fn a_service_account_signs_its_request_for_a_token() {
     let api = mock_gcp::start().await;
     api.grant_token("/token", "jwt-bearer").await;
     let rig = cluster().variable("GOOGLE_APPLICATION_CREDENTIALS", "key.json");
-    rig.tool("openssl genrsa -out key.pem 2048");
+    rig.run_program("openssl genrsa -out key.pem 2048");
     let credentials = json!({
         "type": "service_account",
         "client_email": "reader@example.com",
@@ -76,5 +76,5 @@ async fn a_service_account_signs_its_request_for_a_token() {
     let signature = BASE64_URL_SAFE_NO_PAD.decode(signature).unwrap();
 
     let rig = rig.file("signed", signed_part).file("signature", signature);
-    rig.tool("openssl dgst -sha256 -prverify key.pem -signature signature signed");
+    rig.run_program("openssl dgst -sha256 -prverify key.pem -signature signature signed");
 }

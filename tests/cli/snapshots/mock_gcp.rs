@@ -13,7 +13,7 @@ pub const FIREWALLS_PATH: &str =
 
 /// The cluster, with no export and no credentials.
 pub fn cluster() -> Rig {
-    Rig::of(testdata("gcp/fixed/install-config.yaml"))
+    Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
         .file(SETTINGS, testdata("gcp/shiftcheck.yaml"))
 }
 

@@ -13,12 +13,12 @@ pub const NETWORK: &str = "network.json";
 
 /// The cluster with all of its exports.
 pub fn working_cluster() -> Rig {
-    Rig::new().folder(".", "azure/fixed")
+    Rig::new().copy_testdata(".", "azure/fixed")
 }
 
 /// The cluster's install-config alone.
 pub fn cluster_without_exports() -> Rig {
-    Rig::of(testdata("azure/fixed/install-config.yaml"))
+    Rig::with_config(testdata("azure/fixed/install-config.yaml"))
 }
 
 /// `GROUPS`, `POLICY` or `NETWORK` of the working cluster.

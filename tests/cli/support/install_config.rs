@@ -1,11 +1,11 @@
 //! Variations of an install-config.
 
-use crate::rig::{CONFIG, Rig, working};
+use crate::rig::{CONFIG, Rig, working_config};
 
 /// The working install-config of platform `none`, with `old` replaced by `new`.
 #[track_caller]
 pub fn edited_config(old: &str, new: &str) -> Rig {
-    Rig::of(working("none")).edit(CONFIG, old, new)
+    Rig::with_config(working_config("none")).edit(CONFIG, old, new)
 }
 
 pub fn without_pull_secret(config: &str) -> String {

@@ -2,6 +2,7 @@
 
 pub mod azure;
 pub mod day1;
+pub mod gcp;
 pub mod install_config;
 pub mod inventory;
 pub mod logins;

@@ -167,7 +167,7 @@ mod tests {
         let manifest = format!(
             "kind: DeploymentConfig\ncontainers:\n- {{name: asb, image: broker, env: [{env}]}}"
         );
-        CHECK.on_inventory(PROXIED).beside("asb.yaml", &manifest)
+        CHECK.on_inventory(PROXIED).with_file("asb.yaml", &manifest)
     }
 
     fn broker_with_list(list: &str) -> Given {

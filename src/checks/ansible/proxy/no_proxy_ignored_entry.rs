@@ -7,7 +7,7 @@ use crate::cluster::no_proxy::{
 };
 use crate::cluster::ocp3::{AnsibleInstall, BUILD_NO_PROXY, ListDetail, Machine, NO_PROXY};
 use crate::diagnostic::Finding;
-use crate::diagnostic::prose::{self, gather, quote};
+use crate::diagnostic::prose::{self, group_by_key, quote};
 use crate::net::{parse_cidr, parse_range};
 use crate::source::{Field, Shown};
 
@@ -96,7 +96,9 @@ fn check_machine(machine: Machine) -> Vec<Finding> {
             .iter()
             .filter(|list| list.entries.iter().any(|entry| entry.comes_from(name)))
             .collect();
-        for (ignored, entries) in gather(ignored_entries(&value, &receiving_lists).into_iter()) {
+        for (ignored, entries) in
+            group_by_key(ignored_entries(&value, &receiving_lists).into_iter())
+        {
             let has_asterisk = matches!(
                 ignored.syntax,
                 UnportableSyntax::Asterisk | UnportableSyntax::Wildcard

@@ -9,7 +9,7 @@ use crate::cluster::ocp3::{
     V3_9,
 };
 use crate::diagnostic::Finding;
-use crate::diagnostic::prose::{self, gather, quote};
+use crate::diagnostic::prose::{self, group_by_key, quote};
 use crate::net::is_within;
 use crate::source::{Field, Location};
 
@@ -98,7 +98,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
             }
         }
     }
-    gather(missing_by_variable.into_iter())
+    group_by_key(missing_by_variable.into_iter())
         .iter()
         .filter_map(|(_, missing)| describe(missing))
         .collect()

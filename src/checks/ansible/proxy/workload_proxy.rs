@@ -66,7 +66,7 @@ mod tests {
             let lookup = format!("{{{{ lookup('env', '{name}') }}}}");
             task += &format!("      - {{name: {name}, value: \"{lookup}\"}}\n");
         }
-        CHECK.on_inventory("").beside("main.yml", &task)
+        CHECK.on_inventory("").with_file("main.yml", &task)
     }
 
     #[test]

@@ -52,7 +52,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn digits_in_last_label(cluster: &Ocp4Cluster) -> Finding {
-    let severity = match cluster.target.named() {
+    let severity = match cluster.release_choice.named() {
         Some(release) if release <= Release(4, 10) => Severity::Warning,
         _ => Severity::Note,
     };

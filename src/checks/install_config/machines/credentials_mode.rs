@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(mode) = cluster.config.credentials_mode.given() else {
+    let Some(mode) = cluster.config.credentials_mode.if_set() else {
         return Vec::new();
     };
     let Some(platform) = cluster.config.platform.kind else {

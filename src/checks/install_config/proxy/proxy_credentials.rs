@@ -88,7 +88,7 @@ fn check_for_openshift_4(
 }
 
 fn check_percent_escape(url: &ProxyUrl, cluster: &Ocp4Cluster) -> Option<Finding> {
-    let severity = match cluster.target.named() {
+    let severity = match cluster.release_choice.named() {
         Some(release) if release >= PERCENT_FIXED => return None,
         Some(_) => Severity::Warning,
         None => Severity::Note,

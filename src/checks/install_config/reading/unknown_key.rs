@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let DecodeIssue::UnknownKey {
             at,
             key,
-            beside,
+            known_keys,
             known_path,
         } = issue
         else {
@@ -34,7 +34,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "{} is not a field here, so the installer drops it",
             quote(key)
         );
-        let help = help(at, key, beside, known_path.as_deref());
+        let help = help(at, key, known_keys, known_path.as_deref());
         // A key may hold a dot, so two different keys can have the same path.
         findings.push(Finding::warning(at, message, help).about(Shown::new(key)));
     }

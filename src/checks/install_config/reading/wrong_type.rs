@@ -6,7 +6,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::parse_cidr;
-use crate::source::{DecodeIssue, Location};
+use crate::source::{DecodeIssue, ExpectedType, Location};
 
 pub const CHECK: Check = Check {
     id: "wrong-type",
@@ -22,12 +22,6 @@ shape. The usual ones:
 | `pullSecret: {"auths": ...}` | the same in single quotes |"#,
     run: Run::Reading(run),
 };
-
-// The values of `expected` in a `DecodeIssue::WrongType` that have advice of their own.
-const BOOLEAN: &str = "true or false";
-const INTEGER: &str = "a whole number";
-const LIST: &str = "a list";
-const MAPPING: &str = "a mapping";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
@@ -53,8 +47,8 @@ fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
         } => {
             let message = format!("{} must be {expected}, not {found}", quote(&at.path));
             let written = written.as_deref();
-            let help = help_for_field(at, expected, written)
-                .unwrap_or_else(|| help_for_type(at.key(), expected, written));
+            let help = help_for_field(at, *expected, written)
+                .unwrap_or_else(|| help_for_type(at.key(), *expected, written));
             Some(Finding::rejected(at, message, help))
         }
         DecodeIssue::Unparsed {
@@ -72,7 +66,7 @@ fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
 }
 
 /// Shows the right shape of a field that is often written wrongly, with the user's value in it.
-fn help_for_field(at: &Location, expected: &str, written: Option<&str>) -> Option<String> {
+fn help_for_field(at: &Location, expected: ExpectedType, written: Option<&str>) -> Option<String> {
     let key = at.key();
     let written_cidr = written.filter(|text| parse_cidr(text).is_some());
     let help = match key {
@@ -102,7 +96,7 @@ fn help_for_field(at: &Location, expected: &str, written: Option<&str>) -> Optio
             let list = no_proxy::repaired(written);
             format!("write one comma-separated string:\nnoProxy: \"{list}\"")
         }
-        "platform" if expected == MAPPING => {
+        "platform" if expected == ExpectedType::Mapping => {
             let written = written?;
             format!(
                 "make {} a key with a block under it, as in `platform: {{none: {{}}}}`",
@@ -115,17 +109,17 @@ fn help_for_field(at: &Location, expected: &str, written: Option<&str>) -> Optio
 }
 
 /// Says how to write a value of the `expected` type in YAML.
-fn help_for_type(key: &str, expected: &str, written: Option<&str>) -> String {
-    if expected == INTEGER
+fn help_for_type(key: &str, expected: ExpectedType, written: Option<&str>) -> String {
+    if expected == ExpectedType::Integer
         && let Some(number) = written
         && number.parse::<i64>().is_ok()
     {
         return format!("remove the quotes: `{key}: {number}`");
     }
     match expected {
-        BOOLEAN => format!("write `{key}: true` or `{key}: false`, without quotes"),
-        LIST => format!("start each entry under `{key}` with `- `"),
-        MAPPING => format!("indent `key: value` lines under `{key}`"),
+        ExpectedType::Boolean => format!("write `{key}: true` or `{key}: false`, without quotes"),
+        ExpectedType::List => format!("start each entry under `{key}` with `- `"),
+        ExpectedType::Mapping => format!("indent `key: value` lines under `{key}`"),
         _ => format!("write {expected}"),
     }
 }

@@ -94,7 +94,7 @@ impl AzureCollector {
         let mut unmatched_hops = self.strings_under(&["nextHopIpAddress"]);
         let hop_count = unmatched_hops.len();
         if hop_count == 0 {
-            if azure.has_own_routing() && !self.has_default_route() {
+            if azure.has_user_defined_routing() && !self.has_default_route() {
                 let cause = "no route that was read leads to a firewall";
                 return Ok(Some(missing_firewall(cause)));
             }

@@ -49,26 +49,30 @@ const CLOUDS: [CloudEndpoints; 4] = [
 ];
 
 /// The values of `--subscription`, `--firewall` and `--policy`.
-pub struct Hints {
+pub struct AzureFlags {
     pub subscription: Option<String>,
     pub firewall: Option<ResourceId>,
     pub policy: Option<ResourceId>,
 }
 
-pub async fn read(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Result<SnapshotFile> {
+pub async fn read(
+    azure: &AzurePlatform,
+    access: &Access,
+    flags: &AzureFlags,
+) -> Result<SnapshotFile> {
     let has_vnet = !azure.virtual_network.is_empty() && !azure.network_group.is_empty();
-    if !has_vnet && hints.firewall.is_none() && hints.policy.is_none() {
+    if !has_vnet && flags.firewall.is_none() && flags.policy.is_none() {
         bail!(
             "`platform.azure` names no `virtualNetwork` with its resource group, so there is \
              nothing to read; pass --firewall or --policy"
         );
     }
 
-    let mut collector = connect(azure, access, hints).await?;
+    let mut collector = connect(azure, access, flags).await?;
     if has_vnet {
         collector.add_network(azure).await?;
     }
-    add_firewalls(&mut collector, azure, hints).await?;
+    add_firewalls(&mut collector, azure, flags).await?;
     collector.add_policies().await?;
     collector.add_ip_groups().await?;
     collector.add_service_tags(&azure.region).await?;
@@ -82,13 +86,17 @@ pub async fn read(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Resu
     Ok(snapshot)
 }
 
-async fn connect(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Result<AzureCollector> {
+async fn connect(
+    azure: &AzurePlatform,
+    access: &Access,
+    flags: &AzureFlags,
+) -> Result<AzureCollector> {
     let cloud = CLOUDS
         .iter()
         .find(|cloud| cloud.cloud_name == azure.cloud())
         .with_context(|| format!("the cloud {} is not supported", quote(azure.cloud())))?;
     let token = credentials::azure::token(access, cloud.login_url, cloud.api_url).await?;
-    let subscription = match &hints.subscription {
+    let subscription = match &flags.subscription {
         Some(subscription) => subscription.clone(),
         None => credentials::azure::subscription()?,
     };
@@ -101,24 +109,24 @@ async fn connect(azure: &AzurePlatform, access: &Access, hints: &Hints) -> Resul
 async fn add_firewalls(
     collector: &mut AzureCollector,
     azure: &AzurePlatform,
-    hints: &Hints,
+    flags: &AzureFlags,
 ) -> Result<()> {
-    if let Some(id) = &hints.firewall {
+    if let Some(id) = &flags.firewall {
         collector
             .add_required(ArmResourceType::Firewall, id)
             .await?;
     }
-    if let Some(id) = &hints.policy {
+    if let Some(id) = &flags.policy {
         collector.add_required(ArmResourceType::Policy, id).await?;
     }
-    if hints.firewall.is_some() {
+    if flags.firewall.is_some() {
         return Ok(());
     }
 
     let missing_firewall = collector.add_next_hop_firewalls(azure).await?;
     // A named policy stands in for a firewall that cannot be found, and never for one that can.
     if let Some(missing) = missing_firewall
-        && hints.policy.is_none()
+        && flags.policy.is_none()
     {
         collector.snapshot.missing.push(missing);
     }

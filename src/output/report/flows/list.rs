@@ -2,7 +2,7 @@
 
 use super::checked_deciding_step;
 use crate::cluster::role::Role::{Bootstrap, Compute, ControlPlane};
-use crate::diagnostic::prose::{gather, printable};
+use crate::diagnostic::prose::{group_by_key, printable};
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, Need, Peer, Route};
 use crate::output::report::table::{Cell, Table};
@@ -43,7 +43,7 @@ pub fn table(flows: &[FlowResult]) -> Table {
         senders.push((key, &result.flow.from));
     }
     let mut receivers = Vec::new();
-    for ((summary, receiver), senders) in gather(senders.into_iter()) {
+    for ((summary, receiver), senders) in group_by_key(senders.into_iter()) {
         let key = RowKey {
             summary,
             senders,
@@ -52,7 +52,7 @@ pub fn table(flows: &[FlowResult]) -> Table {
         receivers.push((key, receiver));
     }
     let mut table = Table::new(HEADER);
-    for (key, receivers) in gather(receivers.into_iter()) {
+    for (key, receivers) in group_by_key(receivers.into_iter()) {
         table.rows.push(row(&key.summary, &key.senders, &receivers));
     }
     table

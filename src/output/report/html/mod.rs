@@ -27,7 +27,7 @@ const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; im
 pub struct FlowDetails<'a> {
     pub listing: FlowListing<'a>,
     /// The rules that would open the denied flows.
-    pub proposal: Option<Box<dyn Proposal>>,
+    pub proposal: Option<Proposal>,
 }
 
 pub fn render(

@@ -7,7 +7,7 @@ use crate::cluster::no_proxy::{
     Client, ClientRequest, Consumer, NoProxyList, java_non_proxy_hosts, portable,
 };
 use crate::cluster::ocp3::BrokerHop;
-use crate::diagnostic::prose::{self, gather, printable};
+use crate::diagnostic::prose::{self, group_by_key, printable};
 use crate::output::report::Palette;
 use crate::output::report::table::{Cell, Table};
 
@@ -142,7 +142,7 @@ fn routing_summary(lists: &ClusterLists, request: &ClientRequest) -> &'static st
 
 /// Clients down and consumers across. Consumers that get the same answers share a column.
 fn routing_table(lists: &ClusterLists, request: &ClientRequest) -> Table {
-    let columns = gather(lists.for_urls().iter().map(|list| {
+    let columns = group_by_key(lists.for_urls().iter().map(|list| {
         let answers = Client::ALL.map(|client| describe_routing(list, client, request));
         (answers, list.consumer)
     }));

@@ -134,7 +134,7 @@ fn denied_platform_tags(target: &AzureCluster, name: &str, subnet: &VnetSubnet) 
 
 fn needs_default_route(target: &AzureCluster, subnet: &VnetSubnet) -> bool {
     let has_other_egress = target.cluster.config.proxy.is_some() || subnet.has_nat_gateway;
-    target.azure.has_own_routing() && !has_other_egress && target.results.is_checked()
+    target.azure.has_user_defined_routing() && !has_other_egress && target.results.is_checked()
 }
 
 fn has_no_routes(target: &AzureCluster, view: &SubnetView) -> bool {
@@ -208,7 +208,7 @@ mod tests {
             "destinationAddressPrefixes": ["AzurePlatformDNS", "AzurePlatformIMDS"],
         });
         let rule = resource("networkSecurityGroups/n/securityRules/r", rule);
-        let cluster = with_compute_subnet(subnet).beside("nsg.json", &rule.to_string());
+        let cluster = with_compute_subnet(subnet).with_file("nsg.json", &rule.to_string());
         assert_eq!(cluster.findings().len(), 2);
     }
 }

@@ -83,8 +83,7 @@ fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Fin
 }
 
 fn check_zonal_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
-    let of_routers = true;
-    if cluster.config.is_private(of_routers) {
+    if cluster.config.has_internal_ingress() {
         let help = "use `UserDefinedRouting`";
         return Some(rejected(
             azure,

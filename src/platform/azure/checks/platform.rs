@@ -114,7 +114,7 @@ fn check_existing_vnet(azure: &AzurePlatform) -> Option<Finding> {
     let control_plane_subnet = azure.subnets_of(Role::ControlPlane).first().copied();
     let compute_subnet = azure.subnets_of(Role::Compute).first().copied();
     // The resource group alone does not ask for an existing VNet.
-    let vnet = azure.virtual_network.given();
+    let vnet = azure.virtual_network.if_set();
     let asking_field = vnet.or(control_plane_subnet).or(compute_subnet)?;
 
     let mut missing = Vec::new();

@@ -122,7 +122,7 @@ fn check_group_ties(resources: &AzureResources) -> Vec<Finding> {
             let key = (entry.generation, entry.group.priority?);
             Some((key, &entry.group))
         });
-        for ((_, priority), groups) in prose::gather(keyed_groups) {
+        for ((_, priority), groups) in prose::group_by_key(keyed_groups) {
             if let [first, .., last] = groups[..]
                 && reported.insert(Arc::as_ptr(last))
             {

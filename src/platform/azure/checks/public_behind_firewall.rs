@@ -37,7 +37,7 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
         .results
         .steps()
         .any(|step| step.is_at(&stages::FIREWALL));
-    if target.azure.has_own_routing() && reaches_firewall {
+    if target.azure.has_user_defined_routing() && reaches_firewall {
         let message = message("its user-defined routing probably leads to a firewall");
         let finding = Finding::warning(&config.publish.at, message, HELP);
         return vec![finding.related(&target.azure.outbound_type.at, "set here")];
@@ -55,7 +55,7 @@ fn message(evidence: &str) -> String {
 /// The place of a default route by which some flow reaches a firewall.
 fn default_route_to_firewall<'r>(results: &'r FlowResults) -> Option<&'r Location> {
     for result in &results.flows {
-        let steps = result.steps();
+        let steps = result.reportable_steps();
         if !steps.iter().any(|step| step.is_at(&stages::FIREWALL)) {
             continue;
         }

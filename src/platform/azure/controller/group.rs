@@ -69,9 +69,9 @@ impl<'a> CollectionConverter<'a> {
         let action = common_action(sent);
         let mut doubts = Doubts::default();
         if action.is_none() {
-            doubts.0.push(depends_on_order("action", name));
+            doubts.add(depends_on_order("action", name));
         } else if self.has_deny_rule && objects_disagree_on_priority(sent) {
-            doubts.0.push(depends_on_order("priority", name));
+            doubts.add(depends_on_order("priority", name));
         }
 
         Named {

@@ -45,7 +45,7 @@ impl CompiledRules {
         let admitted = objects
             .iter()
             .filter(|object| object.fits_schema() && webhook::refusals(object).is_empty());
-        let by_name = prose::gather(admitted.map(|object| (object.name.as_str(), object)));
+        let by_name = prose::group_by_key(admitted.map(|object| (object.name.as_str(), object)));
 
         let mut stored_objects = Vec::new();
         for (_, versions) in by_name {
@@ -75,7 +75,7 @@ impl CompiledRules {
         let by_name = rules.map(|sent| (sent.rule.rule_collection_name.as_str(), sent));
 
         let mut collections = Vec::new();
-        for (_, rules) in prose::gather(by_name) {
+        for (_, rules) in prose::group_by_key(by_name) {
             if let Some(&first) = rules.first() {
                 collections.push(SentCollection { first, rules });
             }

@@ -36,7 +36,8 @@ impl EngineRules {
                 }
                 let rule = collection.engine_rule(resources, features, spec);
                 if !collection.doubts.is_empty() || !spec.doubts.is_empty() {
-                    let reasons = prose::and(collection.doubts.0.iter().chain(&spec.doubts.0));
+                    let reasons =
+                        prose::and(collection.doubts.reasons().chain(spec.doubts.reasons()));
                     unread.push(format!("{}: {reasons}", quote(&rule.id)));
                 }
                 rules.push(Arc::new(rule));
@@ -80,7 +81,7 @@ impl<'a> CollectionContext<'a> {
             for collection in &group.collections {
                 let collection_label = name_and_priority(&collection.name, collection.priority);
                 let mut doubts = group.doubts.clone();
-                doubts.0.extend_from_slice(&collection.doubts.0);
+                doubts.add_all(&collection.doubts);
                 contexts.push(Self {
                     collection,
                     group_index,

@@ -19,15 +19,15 @@ pub fn packets_of(
     doubts: &mut Doubts,
 ) -> MatchedPackets {
     for missing in missing_feature::find(rule, features) {
-        doubts.0.push(missing.to_string());
+        doubts.add(missing.to_string());
     }
     if has_addresses_in_application_rule(rule) {
         let doubt = "the effect of `destinationAddresses` in an application rule is not confirmed";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
     }
     // The doubts so far are about the whole rule. The later ones only widen what it may match.
     let is_sure_to_apply = doubts.is_empty();
-    doubts.0.extend_from_slice(&rule.doubts.0);
+    doubts.add_all(&rule.doubts);
 
     let mut packets = MatchedPackets::default();
     if rule.rule_type.is_none() {
@@ -70,31 +70,31 @@ fn destinations(
 
     // The doubts for these cases have been logged already.
     let has_only_addresses = has_addresses_in_application_rule(rule) && !has_hosts;
-    if rule.hosts.open || rule.urls.open || has_only_addresses {
+    if rule.hosts.may_have_more || rule.urls.may_have_more || has_only_addresses {
         matched.may.push(packets_to_any_host());
     }
     if rule.has_fqdn_tags {
         matched.may.push(packets_to_any_host());
         let doubt = "Microsoft decides which hosts an FQDN tag includes";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
     }
     if rule.has_web_categories {
         matched.may.push(packets_to_any_host());
         let doubt = "Microsoft decides which web category a host is in";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
     }
     if !rule.urls.known.is_empty() {
         let urls = rule.urls.known.iter();
         let hosts = Names::matching(urls.filter_map(|url| url.split('/').next()));
         matched.may.push(packets_to_hosts(hosts));
         let doubt = "it depends on the URL's path";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
     }
     // A network rule resolves its hosts, so it can match a connection that is made by address.
-    if rule.is_network_rule() && (rule.hosts.open || has_hosts) {
+    if rule.is_network_rule() && (rule.hosts.may_have_more || has_hosts) {
         matched.may.push(packets_to_hosts(Names::nameless()));
         let doubt = "it matches the addresses that its host names resolve to";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
     }
     matched
 }

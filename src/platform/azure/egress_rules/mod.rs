@@ -16,7 +16,7 @@ use super::exports::rule_spec::RuleType;
 use crate::firewall::Action;
 use crate::formats::Input;
 use crate::source::yaml::Node;
-use crate::source::{Cursor, DecodeIssue, Field, Keys, Location, Reader, Unreadable};
+use crate::source::{Cursor, DecodeIssue, Decoder, Field, KeyCase, Location, Unreadable};
 
 pub const KIND: &str = "AzureFirewallRules";
 pub const API_VERSION: &str = "egress.azure-firewall-egress-controller.io/v1";
@@ -98,9 +98,9 @@ pub fn read(input: &Input) -> Result<Vec<Arc<EgressRulesObject>>, Unreadable> {
         if node.get("kind").and_then(Node::text) != Some(KIND) {
             continue;
         }
-        let reader = Reader::new(file, Keys::Exact);
-        let mut object = EgressRulesObject::read(&reader.root(node));
-        object.decode_issues = reader.finish();
+        let decoder = Decoder::new(file, KeyCase::Exact);
+        let mut object = EgressRulesObject::read(&decoder.root(node));
+        object.decode_issues = decoder.finish();
         objects.push(Arc::new(object));
     }
     Ok(objects)
@@ -116,8 +116,8 @@ impl EgressRulesObject {
             egress_rules.push(EgressEntry::read(&entry, &mut missing_fields));
         }
         let api_version = root.get("apiVersion").text();
-        spec.close(&[]);
-        root.close(&["kind", "status"]);
+        spec.expect_no_other_keys(&[]);
+        root.expect_no_other_keys(&["kind", "status"]);
 
         Self {
             api_version,
@@ -156,7 +156,7 @@ impl EgressEntry {
         let name = required(entry, "name", missing).string_only();
         let node_selector = read_selector(&required(entry, "nodeSelector", missing));
         let rule_list = required(entry, "rules", missing);
-        entry.close(&[]);
+        entry.expect_no_other_keys(&[]);
 
         let mut rules = Vec::new();
         for rule in rule_list.items() {
@@ -219,7 +219,7 @@ impl EgressRule {
             destination_fqdns: read_optional_strings(cursor, "destinationFqdns"),
             destination_ports: read_optional_strings(cursor, "destinationPorts"),
         };
-        cursor.close(&[]);
+        cursor.expect_no_other_keys(&[]);
         rule
     }
 

@@ -1,7 +1,6 @@
 //! Finds a resource's fields, which ARM, az and Terraform each lay out a little differently.
 
-use super::template::UNRESOLVED;
-use crate::source::json::Json;
+use crate::source::json::{Json, UnknownValue};
 
 /// ARM wraps a resource's fields in `properties`. az and Terraform do not.
 pub fn properties<'j, 'a>(resource: &'j Json<'a>) -> &'j Json<'a> {
@@ -46,7 +45,7 @@ pub fn may_have_entries(list: &Json) -> bool {
 /// ties resources together, because it reads the same wherever the template uses it.
 pub fn partial_text<'j>(json: &'j Json) -> Option<&'j str> {
     match json {
-        Json::Unknown(reason) => reason.strip_prefix(UNRESOLVED),
+        Json::Unknown(UnknownValue::UntilDeployment(text)) => Some(text),
         _ => json.text(),
     }
 }

@@ -74,12 +74,12 @@ impl RuleCollectionGroup {
     fn read_contents(&mut self, resource: &Json, file: &Arc<File>) {
         if resource.has("condition") {
             let doubt = "the template may not deploy its group";
-            self.doubts.0.push(doubt.to_owned());
+            self.doubts.add(doubt);
         }
         if properties(resource).get("provisioningState").is("Failed") {
             let doubt =
                 "its group's last update failed, so the firewall may be running other rules";
-            self.doubts.0.push(doubt.to_owned());
+            self.doubts.add(doubt);
         }
         self.is_addition = resource.get("addToExisting").is_true();
         self.add_collections(read_collections(resource, file));
@@ -114,13 +114,13 @@ fn read_collections(resource: &Json, file: &Arc<File>) -> Vec<Named<RuleCollecti
             Some(RuleCollection::read(collection, rule_type, file))
         });
         collections.extend(list.known);
-        if list.open {
+        if list.may_have_more {
             collections.push(RuleCollection::unknown(resource, list_doubts, file));
         }
     }
     if is_unknown(fields) {
-        let doubt = "its group's `properties` are known only at deployment";
-        let doubts = Doubts(vec![doubt.to_owned()]);
+        let mut doubts = Doubts::default();
+        doubts.add("its group's `properties` are known only at deployment");
         collections.push(RuleCollection::unknown(resource, doubts, file));
     }
     collections
@@ -145,7 +145,7 @@ impl RuleCollection {
         });
         let mut rules = list.known;
         // A damaged collection that shows no rules may still have some.
-        if list.open || (rules.is_empty() && !doubts.is_empty()) {
+        if list.may_have_more || (rules.is_empty() && !doubts.is_empty()) {
             rules.push(Named::new(json, file, RuleSpec::unknown(list_doubts)));
         }
 

@@ -41,12 +41,12 @@ impl IpGroup {
     pub fn add_if_member(&mut self, id: &ResourceId, member: &IpGroupMember) {
         if member.group == Reference::Unknown {
             let doubt = "Terraform adds a range to an IP group that is known only after apply";
-            self.doubts.0.push(doubt.to_owned());
+            self.doubts.add(doubt);
         }
         if !member.group.points_to(id) {
             return;
         }
-        self.doubts.0.extend_from_slice(&member.doubts.0);
+        self.doubts.add_all(&member.doubts);
         // After a refresh, the group's own list has the range too.
         if let Some(range) = &member.range
             && !self.addresses.covers(range)

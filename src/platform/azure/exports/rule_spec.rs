@@ -6,7 +6,7 @@ use super::id::ResourceId;
 use super::services;
 use crate::net::Services;
 use crate::source::json::Json;
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 /// These fields choose addresses in ways that no export shows.
 const OPAQUE_SOURCE_KEYS: &[&str] = &["sourceKubeSelectorGroups", "sourceGeoLocations"];
@@ -49,11 +49,11 @@ impl RuleType {
 pub struct RuleSpec {
     /// `None` for a rule of which nothing is known.
     pub rule_type: Option<RuleType>,
-    pub services: Listed<Services>,
-    pub sources: Listed<RuleAddress>,
-    pub destinations: Listed<RuleAddress>,
-    pub hosts: Listed<String>,
-    pub urls: Listed<String>,
+    pub services: PartialList<Services>,
+    pub sources: PartialList<RuleAddress>,
+    pub destinations: PartialList<RuleAddress>,
+    pub hosts: PartialList<String>,
+    pub urls: PartialList<String>,
     pub has_fqdn_tags: bool,
     pub has_web_categories: bool,
     pub terminates_tls: bool,
@@ -84,8 +84,8 @@ impl RuleSpec {
 
         let mut sources = read_sources(rule, &mut doubts);
         let mut destinations = read_destinations(rule, &mut doubts);
-        sources.open |= uses_opaque_field(rule, OPAQUE_SOURCE_KEYS, &mut doubts);
-        destinations.open |= uses_opaque_field(rule, OPAQUE_DESTINATION_KEYS, &mut doubts);
+        sources.may_have_more |= uses_opaque_field(rule, OPAQUE_SOURCE_KEYS, &mut doubts);
+        destinations.may_have_more |= uses_opaque_field(rule, OPAQUE_DESTINATION_KEYS, &mut doubts);
         let hosts = read_texts(rule, &["targetFqdns", "destinationFqdns"], &mut doubts);
         let urls = read_texts(rule, &["targetUrls", "destinationUrls"], &mut doubts);
         let services = if rule_type == Some(RuleType::Network) {
@@ -124,19 +124,19 @@ impl RuleSpec {
     }
 }
 
-fn read_sources(rule: &Json, doubts: &mut Doubts) -> Listed<RuleAddress> {
+fn read_sources(rule: &Json, doubts: &mut Doubts) -> PartialList<RuleAddress> {
     // A source cannot be a service tag.
     let parse = |text: &str| parse_addresses(text).map(RuleAddress::Range);
     let ranges = doubts.list(rule, "sourceAddresses", parse);
     ranges.join(read_ip_groups(rule, "sourceIpGroups", doubts))
 }
 
-fn read_destinations(rule: &Json, doubts: &mut Doubts) -> Listed<RuleAddress> {
+fn read_destinations(rule: &Json, doubts: &mut Doubts) -> PartialList<RuleAddress> {
     let ranges_and_tags = doubts.list(rule, "destinationAddresses", RuleAddress::parse);
     ranges_and_tags.join(read_ip_groups(rule, "destinationIpGroups", doubts))
 }
 
-fn read_ip_groups(rule: &Json, key: &str, doubts: &mut Doubts) -> Listed<RuleAddress> {
+fn read_ip_groups(rule: &Json, key: &str, doubts: &mut Doubts) -> PartialList<RuleAddress> {
     doubts.each(rule, key, |doubts, entry| match partial_text(entry) {
         Some(id) => Some(RuleAddress::IpGroup(ResourceId::parse(id))),
         // This logs why the entry is not an id.
@@ -144,7 +144,7 @@ fn read_ip_groups(rule: &Json, key: &str, doubts: &mut Doubts) -> Listed<RuleAdd
     })
 }
 
-fn read_texts(rule: &Json, keys: &[&str], doubts: &mut Doubts) -> Listed<String> {
+fn read_texts(rule: &Json, keys: &[&str], doubts: &mut Doubts) -> PartialList<String> {
     doubts.list(rule, key_in_use(rule, keys), |text| Some(text.to_owned()))
 }
 
@@ -154,7 +154,7 @@ fn uses_opaque_field(rule: &Json, keys: &[&str], doubts: &mut Doubts) -> bool {
     for key in keys {
         if may_have_entries(rule.get(key)) {
             let doubt = format!("no export shows which addresses `{key}` matches");
-            doubts.0.push(doubt);
+            doubts.add(doubt);
             is_any_used = true;
         }
     }

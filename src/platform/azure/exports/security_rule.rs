@@ -6,7 +6,7 @@ use super::services::{RulePorts, RuleProtocol};
 use crate::firewall::Action;
 use crate::net::{Protocol, Services};
 use crate::source::json::Json;
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NsgDirection {
@@ -21,9 +21,9 @@ pub struct SecurityRule {
     /// `None` if it could not be read.
     pub priority: Option<u64>,
     pub action: Action,
-    pub services: Listed<Services>,
-    pub sources: Listed<RuleAddress>,
-    pub destinations: Listed<RuleAddress>,
+    pub services: PartialList<Services>,
+    pub sources: PartialList<RuleAddress>,
+    pub destinations: PartialList<RuleAddress>,
     /// The rule may not apply at all. That depends on the source port, on a template's condition,
     /// or on something that could not be read.
     pub is_conditional: bool,
@@ -83,16 +83,16 @@ impl SecurityRule {
         let protocol = doubts.one(rule, "protocol", None, RuleProtocol::parse_for_nsg);
         let source_ports = SOURCE_PORTS.read(rule, &mut doubts, RulePorts::parse);
         if !source_ports.is_unset() && !covers_every_source_port(&source_ports.known) {
-            doubts.0.push("it depends on the source port".to_owned());
+            doubts.add("it depends on the source port");
         }
         // A doubt about the fields below only widens what the rule may match.
         let is_conditional = !doubts.is_empty() || resource.has("condition");
 
         let protocol = protocol.unwrap_or(RuleProtocol::Any);
         let ports = DESTINATION_PORTS.read(rule, &mut doubts, RulePorts::parse);
-        let services = Listed {
+        let services = PartialList {
             known: ports.known.iter().map(|range| protocol.on(range)).collect(),
-            open: ports.open,
+            may_have_more: ports.may_have_more,
         };
         let sources = SOURCES.read(rule, &mut doubts);
         let destinations = DESTINATIONS.read(rule, &mut doubts);
@@ -144,7 +144,12 @@ fn covers_every_source_port(ranges: &[RulePorts]) -> bool {
 }
 
 impl OneOrMany {
-    fn read<T>(&self, rule: &Json, doubts: &mut Doubts, parse: fn(&str) -> Option<T>) -> Listed<T> {
+    fn read<T>(
+        &self,
+        rule: &Json,
+        doubts: &mut Doubts,
+        parse: fn(&str) -> Option<T>,
+    ) -> PartialList<T> {
         let mut list = doubts.list(rule, self.many, parse);
         let single = rule.get(self.one);
         if single.is_null() || single.is("") {
@@ -152,20 +157,20 @@ impl OneOrMany {
         }
         match doubts.parsed(self.one, single, parse) {
             Some(value) => list.known.push(value),
-            None => list.open = true,
+            None => list.may_have_more = true,
         }
         list
     }
 }
 
 impl AddressKeys {
-    fn read(&self, rule: &Json, doubts: &mut Doubts) -> Listed<RuleAddress> {
+    fn read(&self, rule: &Json, doubts: &mut Doubts) -> PartialList<RuleAddress> {
         let mut addresses = self.prefixes.read(rule, doubts, RuleAddress::parse);
         let mut group_keys = self.application_security_groups.iter();
         if group_keys.any(|key| may_have_entries(rule.get(key))) {
             let doubt = "no export lists the members of an application security group";
-            doubts.0.push(doubt.to_owned());
-            addresses.open = true;
+            doubts.add(doubt);
+            addresses.may_have_more = true;
         }
         addresses
     }

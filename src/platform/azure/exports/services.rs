@@ -3,7 +3,7 @@
 use super::fields::key_in_use;
 use crate::net::{Application, Ports, Protocol, Services};
 use crate::source::json::Json;
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 pub const ICMP: Protocol = Protocol(1);
 
@@ -80,7 +80,7 @@ impl RulePorts {
 }
 
 /// A network rule matches each of its protocols on each of its ports.
-pub fn of_network_rule(rule: &Json, doubts: &mut Doubts) -> Listed<Services> {
+pub fn of_network_rule(rule: &Json, doubts: &mut Doubts) -> PartialList<Services> {
     let key = key_in_use(rule, &["ipProtocols", "protocols"]);
     let mut protocols = doubts.list(rule, key, RuleProtocol::parse_for_firewall);
     let ports = doubts.list(rule, "destinationPorts", RulePorts::parse);
@@ -94,19 +94,19 @@ pub fn of_network_rule(rule: &Json, doubts: &mut Doubts) -> Listed<Services> {
             services.push(protocol.on(range));
         }
     }
-    Listed {
+    PartialList {
         known: vec![Services::union(&services)],
-        open: protocols.open || ports.open,
+        may_have_more: protocols.may_have_more || ports.may_have_more,
     }
 }
 
 /// An application rule lists pairs of a protocol and a port.
-pub fn of_application_rule(rule: &Json, doubts: &mut Doubts) -> Listed<Services> {
+pub fn of_application_rule(rule: &Json, doubts: &mut Doubts) -> PartialList<Services> {
     let key = key_in_use(rule, &["protocols", "protocol"]);
     let services = doubts.each(rule, key, read_protocol_and_port);
-    Listed {
+    PartialList {
         known: vec![Services::union(&services.known)],
-        open: services.open,
+        may_have_more: services.may_have_more,
     }
 }
 

@@ -38,7 +38,7 @@ pub fn for_cluster(
     }
 
     let mut path = AzurePath::new(&network.resources, &connection);
-    path.has_user_defined_routing = azure.has_own_routing();
+    path.has_user_defined_routing = azure.has_user_defined_routing();
     path.senders = subnets_of(network, &connection.from);
     path.receivers = subnets_of(network, &connection.to);
     // A sender in no known subnet is either among the nodes, or outside and connecting inward.
@@ -58,8 +58,7 @@ pub fn for_cluster(
 }
 
 fn has_internal_ingress(cluster: &Ocp4Cluster) -> bool {
-    let of_routers = true;
-    cluster.config.is_private(of_routers)
+    cluster.config.has_internal_ingress()
 }
 
 fn subnets_of(network: &AzureNetwork, end: &End) -> Vec<SubnetView> {
@@ -255,7 +254,7 @@ impl<'a> AzurePath<'a> {
             };
             let exports = self.resources.exports.iter();
             let snapshots = exports.filter_map(|export| export.snapshot.as_ref());
-            if let Some(missing) = snapshot::lack(snapshots, needed_parts) {
+            if let Some(missing) = snapshot::first_missing_part(snapshots, needed_parts) {
                 *step = Step::missing_from_snapshot(step.stage, missing);
             }
         }

@@ -1,8 +1,8 @@
 //! The rules of a proposed collection: one for each purpose, with no host or source to spare.
 
 use super::denied_flow::FlowDeniedByPolicy;
-use crate::diagnostic::prose::gather;
-use crate::flows::proposal::Taken;
+use crate::diagnostic::prose::group_by_key;
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{Flow, Peer};
 use crate::net::{Addresses, Application, Names, Ports, Protocol};
 use crate::platform::azure::exports::rule_spec::RuleType;
@@ -112,11 +112,12 @@ pub fn for_flows(flows: &[&FlowDeniedByPolicy]) -> Vec<AllowRule> {
         }
     }
 
-    let mut rule_names = Taken::default();
+    let mut rule_names = NamesInUse::default();
     let mut rules = Vec::new();
-    for ((purpose, service, sources), destinations) in gather(keyed_destinations.into_iter()) {
+    for ((purpose, service, sources), destinations) in group_by_key(keyed_destinations.into_iter())
+    {
         rules.push(AllowRule {
-            name: rule_names.name(purpose.id),
+            name: rule_names.reserve_name(purpose.id),
             purpose: purpose.description,
             sources: sources.clone(),
             service: service.clone(),
@@ -136,7 +137,7 @@ fn needed_openings(flows: &[&FlowDeniedByPolicy]) -> Vec<NeededOpening> {
     }
 
     let mut openings = Vec::new();
-    for ((destination, service), flows) in gather(keyed_flows.into_iter()) {
+    for ((destination, service), flows) in group_by_key(keyed_flows.into_iter()) {
         let sources = Addresses::union(flows.iter().map(|flow| &flow.query.packets.source));
         if let Some(purpose) = most_common_purpose(&flows) {
             openings.push(NeededOpening {
@@ -166,7 +167,7 @@ fn most_common_purpose(flows: &[&FlowDeniedByPolicy]) -> Option<FlowPurpose> {
         };
         keyed_flows.push((purpose, flow));
     }
-    let by_purpose = gather(keyed_flows.into_iter()).into_iter();
+    let by_purpose = group_by_key(keyed_flows.into_iter()).into_iter();
     let (purpose, _) = by_purpose.max_by_key(|(_, flows)| flows.len())?;
     Some(purpose)
 }

@@ -29,7 +29,7 @@ pub fn find_all<'a>(
     let mut flows = Vec::new();
     for verdict in [Verdict::Deny, Verdict::Unknown] {
         for result in results.flows.iter().filter(|result| result.is(verdict)) {
-            for step in result.steps() {
+            for step in result.reportable_steps() {
                 if step.verdict == verdict
                     && step.was_decided_by(&policy.firewall)
                     && let Some(evaluation) = &step.evaluation

@@ -16,15 +16,12 @@ use slot::CollectionSlot;
 use super::exports::rule_spec::RuleType;
 use super::{AzureResources, ResourceId, stages};
 use crate::firewall::Verdict;
-use crate::flows::proposal::{StillBlocked, Taken};
+use crate::flows::proposal::{Proposal, StillBlocked};
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{FlowResults, StageKind, Step};
 
-pub struct AzureProposal {
-    cluster_name: String,
+struct ProposedCollections {
     collections: Vec<AllowCollection>,
-    still_blocked: StillBlocked,
-    /// What was not checked, and might call for further rules.
-    caveats: Vec<String>,
 }
 
 /// A proposed rule collection. Its action is always Allow.
@@ -39,8 +36,8 @@ struct AllowCollection {
 pub fn propose(
     results: &FlowResults,
     resources: &AzureResources,
-    taken: &mut Taken,
-) -> Result<AzureProposal> {
+    in_use: &mut NamesInUse,
+) -> Result<Proposal> {
     let cluster_name = results.cluster.config.name.to_string();
     let mut still_blocked = blocked_outside_firewall_rules(results);
     let mut collections = Vec::new();
@@ -52,14 +49,10 @@ pub fn propose(
             still_blocked: &mut still_blocked,
         };
         let flows = denied_flow::find_all(results, policy);
-        collections.extend(planner.plan(flows, taken)?);
+        collections.extend(planner.plan(flows, in_use)?);
     }
-    Ok(AzureProposal {
-        cluster_name,
-        collections,
-        still_blocked,
-        caveats: results.caveats().into_iter().map(|gap| gap.why).collect(),
-    })
+    let rules = ProposedCollections { collections };
+    Ok(Proposal::new(results, rules, still_blocked))
 }
 
 /// The flows that something other than the firewall's rules denies, such as an NSG or a route.
@@ -70,7 +63,7 @@ fn blocked_outside_firewall_rules(results: &FlowResults) -> StillBlocked {
         .iter()
         .filter(|result| result.is(Verdict::Deny))
     {
-        for step in result.steps() {
+        for step in result.reportable_steps() {
             let is_by_firewall_rules = step.is_at(&stages::FIREWALL) && step.evaluation.is_some();
             if step.verdict == Verdict::Deny && !is_by_firewall_rules {
                 still_blocked.add(result, remedy_for(step));

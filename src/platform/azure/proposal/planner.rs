@@ -11,7 +11,8 @@ use super::slot::SlotSearch;
 use super::{AllowCollection, allow_rule};
 use crate::firewall::{Firewall, Rule, Verdict};
 use crate::flows::Route;
-use crate::flows::proposal::{StillBlocked, Taken};
+use crate::flows::proposal::StillBlocked;
+use crate::flows::rule_names::NamesInUse;
 use crate::net::Addresses;
 use crate::platform::azure::effective_policy::{EffectivePolicy, type_of_rule};
 use crate::platform::azure::exports::rule_spec::RuleType;
@@ -46,11 +47,11 @@ impl CollectionPlanner<'_> {
     pub fn plan(
         &mut self,
         mut flows: Vec<FlowDeniedByPolicy>,
-        taken: &mut Taken,
+        in_use: &mut NamesInUse,
     ) -> Result<Vec<AllowCollection>> {
         loop {
-            flows = self.drop_hopeless_flows(flows, taken);
-            let mut taken_with_new = taken.clone();
+            flows = self.drop_hopeless_flows(flows, in_use);
+            let mut taken_with_new = in_use.clone();
             let collections = self.collections_for(&flows, &mut taken_with_new);
             let simulated = self.simulate(&collections)?;
 
@@ -70,7 +71,7 @@ impl CollectionPlanner<'_> {
                 }
             }
             if are_all_opened {
-                *taken = taken_with_new;
+                *in_use = taken_with_new;
                 return Ok(collections);
             }
         }
@@ -79,11 +80,11 @@ impl CollectionPlanner<'_> {
     fn drop_hopeless_flows<'f>(
         &mut self,
         flows: Vec<FlowDeniedByPolicy<'f>>,
-        taken: &Taken,
+        in_use: &NamesInUse,
     ) -> Vec<FlowDeniedByPolicy<'f>> {
         let mut remaining = Vec::new();
         for flow in flows {
-            match self.why_no_rule_can_open(&flow, taken) {
+            match self.why_no_rule_can_open(&flow, in_use) {
                 Some(remedy) => self.give_up_on(&flow, remedy),
                 None => remaining.push(flow),
             }
@@ -98,20 +99,24 @@ impl CollectionPlanner<'_> {
     }
 
     /// The answer says what to do instead.
-    fn why_no_rule_can_open(&self, flow: &FlowDeniedByPolicy, taken: &Taken) -> Option<String> {
+    fn why_no_rule_can_open(
+        &self,
+        flow: &FlowDeniedByPolicy,
+        in_use: &NamesInUse,
+    ) -> Option<String> {
         let is_source_unknown = flow.query.packets.source == Addresses::private();
         if flow.result.flow.route == Route::Proxy && is_source_unknown {
             return Some(GIVE_PROXY_ADDRESS.to_owned());
         }
         let mut deny_rules = flow.deny_rules.iter();
-        deny_rules.find_map(|deny| self.why_no_rule_can_override(deny, flow.rule_type, taken))
+        deny_rules.find_map(|deny| self.why_no_rule_can_override(deny, flow.rule_type, in_use))
     }
 
     fn why_no_rule_can_override(
         &self,
         deny: &Rule,
         new_type: RuleType,
-        taken: &Taken,
+        in_use: &NamesInUse,
     ) -> Option<String> {
         // A network rule comes before every application rule, wherever it is.
         if new_type < type_of_rule(deny) {
@@ -137,7 +142,10 @@ impl CollectionPlanner<'_> {
             ));
         }
         let search = SlotSearch::new(self.resources, self.policy, new_type, &[deny]);
-        if search.find(self.cluster_name, &mut taken.clone()).is_none() {
+        if search
+            .find(self.cluster_name, &mut in_use.clone())
+            .is_none()
+        {
             return Some(format!(
                 "No free priority comes before {deny}: give it a higher priority number"
             ));
@@ -149,7 +157,7 @@ impl CollectionPlanner<'_> {
     fn collections_for(
         &self,
         flows: &[FlowDeniedByPolicy],
-        taken: &mut Taken,
+        in_use: &mut NamesInUse,
     ) -> Vec<AllowCollection> {
         let mut collections = Vec::new();
         for rule_type in [RuleType::Network, RuleType::Application] {
@@ -163,7 +171,7 @@ impl CollectionPlanner<'_> {
             let deny_rules = flows.iter().flat_map(|flow| &flow.deny_rules);
             let deny_rules: Vec<&Rule> = deny_rules.map(Arc::as_ref).collect();
             let search = SlotSearch::new(self.resources, self.policy, rule_type, &deny_rules);
-            if let Some(slot) = search.find(self.cluster_name, taken) {
+            if let Some(slot) = search.find(self.cluster_name, in_use) {
                 collections.push(AllowCollection {
                     owner: self.policy.id.clone(),
                     rule_type,

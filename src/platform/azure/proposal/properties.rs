@@ -6,9 +6,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{AzureProposal, propose};
+use super::propose;
 use crate::firewall::{Action, Rule};
-use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::proposal::Proposal;
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{Step, find_network};
 use crate::platform::azure::effective_policy::{EffectivePolicy, type_of_rule};
 use crate::platform::azure::exports::rule_spec::RuleType;
@@ -79,21 +80,21 @@ fn cluster_with(policy: &[String], proposed: &[Value]) -> Cluster {
     given(PRIVATE)
         .with(SETTINGS)
         .policy(&policy)
-        .beside("proposal.json", &proposal.to_string())
-        .subject()
+        .with_file("proposal.json", &proposal.to_string())
+        .whole_cluster()
 }
 
 fn network_of(cluster: &Cluster) -> &AzureNetwork {
     find_network(&cluster.networks).unwrap()
 }
 
-fn proposal_for(policy: &[String]) -> AzureProposal {
+fn proposal_for(policy: &[String]) -> Proposal {
     let cluster = cluster_with(policy, &[]);
     let results = cluster.follow_flows().unwrap().unwrap();
     propose(
         &results,
         &network_of(&cluster).resources,
-        &mut Taken::default(),
+        &mut NamesInUse::default(),
     )
     .unwrap()
 }
@@ -119,7 +120,7 @@ fn may_be_impossible_to_override(policy: &EffectivePolicy, deny: &Rule) -> bool 
 fn the_proposal_opens_every_flow_that_can_be_opened() {
     check_property(30, existing_policy(), |policy| {
         let proposal = proposal_for(&policy);
-        let cluster = cluster_with(&policy, &proposal.resources());
+        let cluster = cluster_with(&policy, &proposal.rules.resources());
         let remaining = denials(&cluster);
         assert_eq!(remaining.is_empty(), proposal.still_blocked.is_empty());
 
@@ -137,7 +138,7 @@ fn the_proposal_opens_every_flow_that_can_be_opened() {
 #[test]
 fn removing_a_destination_from_any_proposed_rule_blocks_a_flow() {
     check_property(30, existing_policy(), |policy| {
-        let proposed = proposal_for(&policy).resources();
+        let proposed = proposal_for(&policy).rules.resources();
         let denial_count = denials(&cluster_with(&policy, &proposed)).len();
 
         for (group_index, group) in proposed.iter().enumerate() {

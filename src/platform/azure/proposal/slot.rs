@@ -1,7 +1,7 @@
 //! Finds a group and a priority at which a new collection comes before the rules that deny.
 
 use crate::firewall::Rule;
-use crate::flows::proposal::{Taken, plain_name};
+use crate::flows::rule_names::{NamesInUse, name_for_rules};
 use crate::platform::azure::effective_policy::{EffectivePolicy, RulePosition, type_of_rule};
 use crate::platform::azure::exports::rule_spec::RuleType;
 use crate::platform::azure::{AzureResources, PRIORITIES};
@@ -73,10 +73,10 @@ impl<'a> SlotSearch<'a> {
 
     /// The slot is as late as it can be, so that the collection overrides no more than it must. Its
     /// name and its priority are added to `taken`.
-    pub fn find(&self, cluster_name: &str, taken: &mut Taken) -> Option<CollectionSlot> {
-        let name = self.reserve_name(cluster_name, taken);
+    pub fn find(&self, cluster_name: &str, in_use: &mut NamesInUse) -> Option<CollectionSlot> {
+        let name = self.reserve_name(cluster_name, in_use);
         if !self.policy.is_classic
-            && let Some(priority) = self.reserve_group_priority(taken)
+            && let Some(priority) = self.reserve_group_priority(in_use)
         {
             let group = TargetGroup {
                 name: name.clone(),
@@ -88,24 +88,24 @@ impl<'a> SlotSearch<'a> {
                 priority: *PRIORITIES.start(),
             });
         }
-        self.slot_in_existing_group(name, taken)
+        self.slot_in_existing_group(name, in_use)
     }
 
-    fn reserve_name(&self, cluster_name: &str, taken: &mut Taken) -> String {
+    fn reserve_name(&self, cluster_name: &str, in_use: &mut NamesInUse) -> String {
         for group in self.policy.direct_groups() {
-            taken.names.insert(group.id.name().to_lowercase());
+            in_use.names.insert(group.id.name().to_lowercase());
             for collection in &group.collections {
-                taken.names.insert(collection.name.to_lowercase());
+                in_use.names.insert(collection.name.to_lowercase());
             }
         }
-        let mut stem = format!("openshift-{}", plain_name(cluster_name));
+        let mut stem = format!("openshift-{}", name_for_rules(cluster_name));
         if self.rule_type == RuleType::Network {
             stem += "-network";
         }
-        taken.name(&stem)
+        in_use.reserve_name(&stem)
     }
 
-    fn reserve_group_priority(&self, taken: &mut Taken) -> Option<i64> {
+    fn reserve_group_priority(&self, in_use: &mut NamesInUse) -> Option<i64> {
         let groups = self.policy.direct_groups();
         let mut used: Vec<i64> = groups.filter_map(|group| group.priority).collect();
         if self.resources.compiled_rules.is_some() {
@@ -115,10 +115,14 @@ impl<'a> SlotSearch<'a> {
             .first_deny
             .as_ref()
             .and_then(|deny| deny.group.priority);
-        reserve_priority(limit, &used, AMONG_GROUPS, taken)
+        reserve_priority(limit, &used, AMONG_GROUPS, in_use)
     }
 
-    fn slot_in_existing_group(&self, name: String, taken: &mut Taken) -> Option<CollectionSlot> {
+    fn slot_in_existing_group(
+        &self,
+        name: String,
+        in_use: &mut NamesInUse,
+    ) -> Option<CollectionSlot> {
         let group = match &self.first_deny {
             Some(deny) => deny.group,
             None => self.policy.direct_groups().next()?,
@@ -141,7 +145,7 @@ impl<'a> SlotSearch<'a> {
             .first_deny
             .as_ref()
             .and_then(|deny| deny.collection.priority);
-        let priority = reserve_priority(limit, &used, group.id.name(), taken)?;
+        let priority = reserve_priority(limit, &used, group.id.name(), in_use)?;
 
         let placement = if self.policy.is_classic {
             GroupPlacement::Classic
@@ -164,7 +168,7 @@ fn reserve_priority(
     limit: Option<i64>,
     used: &[i64],
     group_name: &str,
-    taken: &mut Taken,
+    in_use: &mut NamesInUse,
 ) -> Option<i64> {
     let highest = match (limit, used.iter().max()) {
         (Some(limit), _) => limit.saturating_sub(1),
@@ -183,10 +187,10 @@ fn reserve_priority(
         .chain(descending)
         .find(|&priority| {
             !used.contains(&priority)
-                && !taken
+                && !in_use
                     .priorities
                     .contains(&(group_name.to_owned(), priority))
         })?;
-    taken.priorities.insert((group_name.to_owned(), priority));
+    in_use.priorities.insert((group_name.to_owned(), priority));
     Some(priority)
 }

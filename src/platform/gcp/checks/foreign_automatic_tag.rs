@@ -85,7 +85,7 @@ mod tests {
         CHECK
             .on(SHARED)
             .rules(&[RULE])
-            .beside("metadata.json", r#"{"infraID": "demo-x7k2p"}"#)
+            .with_file("metadata.json", r#"{"infraID": "demo-x7k2p"}"#)
             .passes();
     }
 

@@ -132,7 +132,9 @@ mod tests {
             instance("demo-x7k2p-bastion", &[]),
         ]);
         let config = TAGGED.replace("name: worker", "name: worker, replicas: 1");
-        CHECK.on(&config).beside("vms.json", &instances.to_string())
+        CHECK
+            .on(&config)
+            .with_file("vms.json", &instances.to_string())
     }
 
     #[test]
@@ -149,7 +151,7 @@ mod tests {
     fn reports_a_list_without_the_clusters_vms() {
         CHECK
             .on(TAGGED)
-            .beside("instances.json", "[]")
+            .with_file("instances.json", "[]")
             .errs("metadata.name", "no VM");
     }
 }

@@ -96,7 +96,7 @@ fn expected_tags(cluster: &GcpCluster, machine: &MachineManifest) -> Vec<String>
 fn is_older_than_assumed(cluster: &GcpCluster, machine: &MachineManifest) -> bool {
     let infra_id = &cluster.inputs().infra_id;
     let older_tag = role_tag(Role::ControlPlane, LAST_WITH_TERRAFORM, infra_id);
-    cluster.ocp4.target.named().is_none() && machine.tags.contains(&older_tag)
+    cluster.ocp4.release_choice.named().is_none() && machine.tags.contains(&older_tag)
 }
 
 /// The ControlPlaneMachineSet compares its list of tags with each Machine's, in order.
@@ -169,7 +169,7 @@ spec:
     #[test]
     fn warns_about_a_machine_set_without_the_automatic_tag() {
         let manifest = machine_set("demo-x7k2p-gpu", "[worker]");
-        CHECK.on(TAGGED).beside("set.yaml", &manifest).warns(
+        CHECK.on(TAGGED).with_file("set.yaml", &manifest).warns(
             "spec.template.spec.providerSpec.value.tags",
             "`demo-x7k2p-worker`",
         );
@@ -178,7 +178,7 @@ spec:
     #[test]
     fn accepts_a_machine_set_with_all_its_tags() {
         let manifest = machine_set("demo-x7k2p-gpu", "[worker, demo-x7k2p-worker]");
-        CHECK.on(TAGGED).beside("set.yaml", &manifest).passes();
+        CHECK.on(TAGGED).with_file("set.yaml", &manifest).passes();
     }
 
     #[test]
@@ -186,7 +186,10 @@ spec:
         let gpu = machine_set("demo-x7k2p-gpu", "[worker]");
         let storage = machine_set("demo-x7k2p-storage", "[demo-x7k2p-worker]");
         let manifests = format!("{gpu}---\n{storage}");
-        let findings = CHECK.on(TAGGED).beside("sets.yaml", &manifests).findings();
+        let findings = CHECK
+            .on(TAGGED)
+            .with_file("sets.yaml", &manifests)
+            .findings();
         assert_eq!(findings.len(), 2);
     }
 }

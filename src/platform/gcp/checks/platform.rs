@@ -113,7 +113,7 @@ fn check_length(list: &Field<Vec<TagOrLabel>>, limit: usize) -> Option<Finding> 
 }
 
 fn check_rules_management(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let field = gcp.firewall_management.given()?;
+    let field = gcp.firewall_management.if_set()?;
     if release < FIRST_WITH_RULES_MANAGEMENT {
         let help = "remove it; it exists from 4.21. Older installers create the rules in a shared \
                     VPC if they have permission";
@@ -123,7 +123,7 @@ fn check_rules_management(gcp: &GcpPlatform, release: Release) -> Option<Finding
 }
 
 fn check_create_firewall_rules(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let field = gcp.create_firewall_rules.given()?;
+    let field = gcp.create_firewall_rules.if_set()?;
     if release > Release::OLDEST {
         let help = "remove it; it exists only in 4.12";
         return Some(not_in_release(&field.at, release, help));

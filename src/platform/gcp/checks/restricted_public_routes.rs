@@ -52,7 +52,7 @@ fn restricting_decision(result: &FlowResult) -> Option<&Decision> {
     if flow.via != Some(Balancer::Ingress) || flow.from.role().is_none() {
         return None;
     }
-    for step in result.steps() {
+    for step in result.reportable_steps() {
         if step.is_at(&stages::INGRESS)
             && let Some(evaluation) = &step.evaluation
             && evaluation.decision.parts.iter().any(is_catch_all_deny)

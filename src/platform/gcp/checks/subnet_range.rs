@@ -50,7 +50,7 @@ mod tests {
 
     fn with_compute_subnet(range: &str) -> Given {
         let subnet = json!({"name": "b", "network": NETWORK, "ipCidrRange": range});
-        CHECK.on(SHARED).beside("s.json", &subnet.to_string())
+        CHECK.on(SHARED).with_file("s.json", &subnet.to_string())
     }
 
     #[test]

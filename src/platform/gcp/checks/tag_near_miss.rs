@@ -268,7 +268,7 @@ mod tests {
             {"kind": "compute#instance", "name": "other-1", "tags": {"items": ["demo-wl"]}},
         ]);
         with_tags("demo-wk", "demo-wl")
-            .beside("instances.json", &instances.to_string())
+            .with_file("instances.json", &instances.to_string())
             .passes();
     }
 }

@@ -52,7 +52,10 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
 
 fn is_on_vm_with_denied_flow(cluster: &GcpCluster, tag: &str) -> bool {
     let tag = Names::exactly([tag]);
-    let steps = cluster.results.blocked().flat_map(|result| result.steps());
+    let steps = cluster
+        .results
+        .blocked()
+        .flat_map(|result| result.reportable_steps());
     steps
         .filter(|step| step.verdict == Verdict::Deny)
         .filter_map(|step| step.evaluation.as_ref())

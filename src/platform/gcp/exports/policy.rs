@@ -102,7 +102,7 @@ impl GcpPolicyRule {
     ) -> Self {
         let mut doubts = PolicyDoubts::default();
         if let Some(doubt) = policy_doubt {
-            doubts.undecidable.0.push(doubt.to_owned());
+            doubts.undecidable.add(doubt);
         }
 
         let unreadable = &mut doubts.unreadable;
@@ -142,7 +142,7 @@ impl GcpPolicyRule {
         let has_predefined_priority = priority >= Some(FIRST_PREDEFINED_PRIORITY);
         Self {
             direction,
-            target_networks: if networks.open {
+            target_networks: if networks.may_have_more {
                 Vec::new()
             } else {
                 networks.known

@@ -6,11 +6,11 @@
 use super::vpc_rule::read_service;
 use crate::diagnostic::prose::quote;
 use crate::firewall::Packets;
+use crate::flows::ANY_VM;
 use crate::net::{Addresses, Names, Services, parse_range};
 use crate::platform::gcp::addresses;
-use crate::platform::gcp::vms::ANY_VM;
 use crate::source::json::Json;
-use crate::source::{Doubts, Listed};
+use crate::source::{Doubts, PartialList};
 
 /// The reasons why it is not certain what a rule matches.
 #[derive(Default)]
@@ -27,8 +27,9 @@ impl PolicyDoubts {
     }
 
     pub fn describe(&self) -> String {
-        let reasons = self.undecidable.0.iter().chain(&self.unreadable.0);
-        Doubts(reasons.cloned().collect()).to_string()
+        let mut doubts = self.undecidable.clone();
+        doubts.add_all(&self.unreadable);
+        doubts.to_string()
     }
 }
 
@@ -64,7 +65,7 @@ pub fn read(rule: &Json, doubts: &mut PolicyDoubts) -> MatchBounds<Vec<Packets>>
         );
     }
     if !doubts.is_empty() {
-        let services = if services.open {
+        let services = if services.may_have_more {
             Services::all()
         } else {
             known_services
@@ -110,12 +111,12 @@ fn intersections(left: &[Packets], right: &[Packets]) -> Vec<Packets> {
     intersections
 }
 
-fn read_services(conditions: &Json, unreadable: &mut Doubts) -> Listed<Services> {
+fn read_services(conditions: &Json, unreadable: &mut Doubts) -> PartialList<Services> {
     let key = plural_or_singular(conditions, "layer4Configs");
     let mut services = unreadable.each(conditions, key, read_service);
     if services.is_unset() {
-        services.open = true;
-        unreadable.0.push("it names no protocol".to_owned());
+        services.may_have_more = true;
+        unreadable.add("it names no protocol");
     }
     services
 }
@@ -136,10 +137,10 @@ fn read_targets(rule: &Json, doubts: &mut PolicyDoubts) -> MatchBounds<Names> {
     };
     if has_effective_entry(secure_tags) {
         let doubt = "it targets secure tags, and the exports do not show which VMs have them";
-        doubts.undecidable.0.push(doubt.to_owned());
+        doubts.undecidable.add(doubt);
     } else if accounts.is_unset() && secure_tags.items().is_empty() {
         targets.certain = Names::all();
-    } else if !accounts.open {
+    } else if !accounts.may_have_more {
         targets.possible = targets.certain.clone();
     }
     targets
@@ -191,7 +192,7 @@ fn read_end(
         ContextPackets::Exactly(packets) => packets,
         ContextPackets::AtMost(packets) => {
             let doubt = format!("it depends on the network context {}", quote(context_name));
-            doubts.undecidable.0.push(doubt);
+            doubts.undecidable.add(doubt);
             matched.certain.clear();
             packets
         }
@@ -216,13 +217,13 @@ fn read_alternatives(
 
     let mut certain = vec![end.packets_at(ranges.known.iter().copied().collect())];
     let mut possible = Vec::new();
-    if ranges.open || hosts.open {
+    if ranges.may_have_more || hosts.may_have_more {
         possible.push(Packets::all());
     }
 
     if !hosts.known.is_empty() {
         let doubt = "it matches host names, whose addresses are not known";
-        doubts.undecidable.0.push(doubt.to_owned());
+        doubts.undecidable.add(doubt);
         if end == PacketEnd::Destination {
             certain.push(packets_to_hosts(Names::matching(&hosts.known)));
             // Any public address may turn out to be one of these hosts.
@@ -240,7 +241,7 @@ fn read_alternatives(
         if has_effective_entry(entries) {
             let noun = group.noun();
             let doubt = format!("it matches {noun}, whose members are not in the exports");
-            doubts.undecidable.0.push(doubt);
+            doubts.undecidable.add(doubt);
             possible.push(group.widest_match(end));
             has_condition = true;
         } else if !entries.items().is_empty() {
@@ -351,7 +352,7 @@ fn packets_to_hosts(host: Names) -> Packets {
     }
 }
 
-fn read_texts(object: &Json, key: &str, doubts: &mut PolicyDoubts) -> Listed<String> {
+fn read_texts(object: &Json, key: &str, doubts: &mut PolicyDoubts) -> PartialList<String> {
     let unreadable = &mut doubts.unreadable;
     unreadable.list(object, key, |text| Some(text.to_owned()))
 }

@@ -10,6 +10,7 @@ use super::resource_kind::ComputeKind;
 use super::resources::{CloudRouter, Subnetwork, VmInstance, VpcNetwork, VpcRoute};
 use super::vpc_rule::VpcRule;
 use super::{FirewallListing, GcpExport};
+use crate::formats::Origin;
 use crate::formats::terraform;
 use crate::platform::gcp::names::segment_after;
 use crate::source::json::Json;
@@ -33,12 +34,11 @@ impl GcpExport {
         has_export_name || KEYWORDS.iter().any(|word| file.text.contains(word))
     }
 
-    /// Returns `None` if the file is not a GCP export. `is_requested` says that the user named the
-    /// file, and that it was not just found by the search.
+    /// Returns `None` if the file is not a GCP export.
     pub fn read(
         file: &Arc<File>,
         documents: &[Json],
-        is_requested: bool,
+        origin: Origin,
     ) -> Result<Option<Self>, Unreadable> {
         let mut export = Self::empty(file);
 
@@ -48,7 +48,7 @@ impl GcpExport {
         {
             let kind = match ComputeKind::from_file_name(&file.base_name()) {
                 Some(kind) => kind,
-                None if is_requested => ComputeKind::Firewall,
+                None if origin.is_requested() => ComputeKind::Firewall,
                 None => return Ok(None),
             };
             export.mark_as_listed(kind);

@@ -111,7 +111,7 @@ impl GcpExport {
         }
 
         if !is_attached {
-            self.unattached_policies.0.push(format!(
+            self.unattached_policies.add(format!(
                 "policy {}, with {}, has no association",
                 quote(display_name),
                 count(rules.len(), "rule")

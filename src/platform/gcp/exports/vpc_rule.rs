@@ -10,7 +10,7 @@ use crate::net::{Addresses, Names, Ports, Protocol, Services, parse_range};
 use crate::platform::gcp::direction::TrafficDirection;
 use crate::platform::gcp::names::{NetworkId, segment_after};
 use crate::source::json::Json;
-use crate::source::{Doubts, File, Listed, Location};
+use crate::source::{Doubts, File, Location, PartialList};
 
 /// The keys that say which machines and addresses a rule applies to.
 const SELECTOR_KEYS: &[&str] = &[
@@ -32,13 +32,13 @@ pub struct VpcRule {
     pub priority: Option<u16>,
     pub disabled: Option<bool>,
     pub action: Action,
-    pub services: Listed<Services>,
-    pub source_ranges: Listed<IpNet>,
-    pub destination_ranges: Listed<IpNet>,
+    pub services: PartialList<Services>,
+    pub source_ranges: PartialList<IpNet>,
+    pub destination_ranges: PartialList<IpNet>,
     /// The source tags and source service accounts.
-    pub senders: Listed<String>,
+    pub senders: PartialList<String>,
     /// The target tags and target service accounts.
-    pub targets: Listed<String>,
+    pub targets: PartialList<String>,
     /// Why a field could not be read. Such a field is `None`, or an open list.
     pub doubts: Doubts,
 }
@@ -51,8 +51,8 @@ enum UnreadableEntries {
 }
 
 impl UnreadableEntries {
-    fn make_match_all<T>(self, list: &Listed<T>) -> bool {
-        self == Self::MatchEverything && list.open
+    fn make_match_all<T>(self, list: &PartialList<T>) -> bool {
+        self == Self::MatchEverything && list.may_have_more
     }
 }
 
@@ -75,10 +75,10 @@ impl VpcRule {
             disabled: Some(false),
             action: Action::Allow,
             services: vec![services].into(),
-            source_ranges: Listed::default(),
-            destination_ranges: Listed::default(),
-            senders: Listed::default(),
-            targets: Listed::default(),
+            source_ranges: PartialList::default(),
+            destination_ranges: PartialList::default(),
+            senders: PartialList::default(),
+            targets: PartialList::default(),
             doubts: Doubts::default(),
         }
     }
@@ -91,7 +91,7 @@ impl VpcRule {
         let action = action_of(&allowed, &denied, &mut doubts);
         let mut services = allowed.join(denied);
         if services.is_unset() {
-            services.open = true;
+            services.may_have_more = true;
         }
 
         let source_tags = read_names(json, "sourceTags", &mut doubts);
@@ -124,9 +124,9 @@ impl VpcRule {
     fn note_unknown_selectors(&mut self, json: &Json) {
         for (key, value) in json.entries() {
             let list_is_open = match key.get(..4) {
-                Some("sour" | "srcI" | "src_") => &mut self.source_ranges.open,
-                Some("dest") => &mut self.destination_ranges.open,
-                Some("targ") => &mut self.targets.open,
+                Some("sour" | "srcI" | "src_") => &mut self.source_ranges.may_have_more,
+                Some("dest") => &mut self.destination_ranges.may_have_more,
+                Some("targ") => &mut self.targets.may_have_more,
                 _ => continue,
             };
             if value.is_null() || is_known_selector(json, value) {
@@ -134,7 +134,7 @@ impl VpcRule {
             }
             *list_is_open = true;
             let doubt = format!("the key {} is not known", quote(key));
-            self.doubts.0.push(doubt);
+            self.doubts.add(doubt);
         }
     }
 
@@ -257,7 +257,7 @@ pub fn priority_of_rank(rank: u64) -> Option<u16> {
     u16::try_from(rank / 2).ok()
 }
 
-fn addresses_in(ranges: &Listed<IpNet>, unreadable: UnreadableEntries) -> Addresses {
+fn addresses_in(ranges: &PartialList<IpNet>, unreadable: UnreadableEntries) -> Addresses {
     if unreadable.make_match_all(ranges) {
         Addresses::all()
     } else {
@@ -265,7 +265,7 @@ fn addresses_in(ranges: &Listed<IpNet>, unreadable: UnreadableEntries) -> Addres
     }
 }
 
-fn names_in(names: &Listed<String>, unreadable: UnreadableEntries) -> Names {
+fn names_in(names: &PartialList<String>, unreadable: UnreadableEntries) -> Names {
     if unreadable.make_match_all(names) {
         Names::all()
     } else {
@@ -280,10 +280,14 @@ fn is_known_selector(rule: &Json, value: &Json) -> bool {
         .any(|key| std::ptr::eq(rule.get(key), value))
 }
 
-fn action_of(allowed: &Listed<Services>, denied: &Listed<Services>, doubts: &mut Doubts) -> Action {
+fn action_of(
+    allowed: &PartialList<Services>,
+    denied: &PartialList<Services>,
+    doubts: &mut Doubts,
+) -> Action {
     if allowed.is_unset() == denied.is_unset() {
         let doubt = "it is not clear whether it allows or denies";
-        doubts.0.push(doubt.to_owned());
+        doubts.add(doubt);
         Action::Opaque
     } else if denied.is_unset() {
         Action::Allow
@@ -301,7 +305,7 @@ fn read_network(rule: &Json, doubts: &mut Doubts) -> Option<NetworkId> {
 }
 
 /// Reads a list of network tags or service accounts.
-fn read_names(rule: &Json, key: &str, doubts: &mut Doubts) -> Listed<String> {
+fn read_names(rule: &Json, key: &str, doubts: &mut Doubts) -> PartialList<String> {
     doubts.list(rule, key, |text| match text {
         "" => None,
         name => Some(name.to_owned()),
@@ -313,7 +317,7 @@ fn read_services(
     api_key: &str,
     terraform_key: &str,
     doubts: &mut Doubts,
-) -> Listed<Services> {
+) -> PartialList<Services> {
     let key = if rule.has(api_key) {
         api_key
     } else {
@@ -346,7 +350,7 @@ pub fn read_service(doubts: &mut Doubts, entry: &Json) -> Option<Services> {
     };
     let protocol = doubts.one(entry, protocol_key, None, IpProtocol::parse)?;
     let ports = doubts.list(entry, "ports", |text| text.parse::<Ports>().ok());
-    if ports.open {
+    if ports.may_have_more {
         return None;
     }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::GcpProposal;
+use super::ProposedVpcRules;
 use super::proposed_rule::ProposedVpcRule;
-use crate::diagnostic::escape::{comments, hcl, hcl_body, hcl_list, markdown, section, shell};
-use crate::diagnostic::prose::{self, count, quote};
-use crate::flows::proposal::{Proposal, StillBlocked};
+use crate::diagnostic::escape::{comments, hcl, hcl_body, hcl_list, markdown, shell};
+use crate::diagnostic::prose;
+use crate::flows::proposal::ProposedRules;
 use crate::net::Addresses;
 use crate::platform::gcp::direction::TrafficDirection;
 
@@ -18,13 +18,35 @@ const TABLE_HEADER: &str = "\
 |---|---|---|---|---|---|---|---|
 ";
 
-impl Proposal for GcpProposal {
+impl ProposedRules for ProposedVpcRules {
     fn cloud(&self) -> &'static str {
         "GCP"
     }
 
     fn command_line_tool(&self) -> &'static str {
         "gcloud"
+    }
+
+    fn noun(&self) -> &'static str {
+        "VPC rule"
+    }
+
+    fn network(&self) -> Option<String> {
+        Some(self.network.to_string())
+    }
+
+    fn count(&self) -> usize {
+        self.rules.len()
+    }
+
+    fn wider_than_needed(&self) -> Vec<String> {
+        let mut reasons = Vec::new();
+        for rule in &self.rules {
+            for reason in &rule.too_wide_because {
+                reasons.push(format!("{}: {reason}", rule.name));
+            }
+        }
+        reasons
     }
 
     fn commands(&self) -> String {
@@ -36,73 +58,30 @@ impl Proposal for GcpProposal {
     }
 
     fn markdown(&self) -> String {
-        let cluster_name = markdown(&self.cluster_name);
-        let mut page = format!("# Firewall request for OpenShift cluster {cluster_name}\n\n");
-        if self.rules.is_empty() {
-            page += &markdown(&self.summary().replace('`', ""));
-            page += "\n";
-        } else {
-            page += &self.markdown_table();
-        }
-
-        let mut too_wide = Vec::new();
-        for rule in &self.rules {
-            for reason in &rule.too_wide_because {
-                too_wide.push(format!("{}: {reason}.", rule.name));
-            }
-        }
-        page += &section("Wider than the flows need", too_wide.into_iter());
-        page += &section("What VPC rules cannot do", self.still_blocked.lines());
-        page += &section("Not checked", self.caveats.iter().cloned());
-        page
+        let mut text = format!(
+            "\nPlease create these allow rules in project **{}**, on network **{}**.\n\n",
+            markdown(self.project()),
+            markdown(&self.network.name)
+        );
+        text += TABLE_HEADER;
+        text.extend(self.rules.iter().map(markdown_row));
+        text
     }
 
     fn resources(&self) -> Vec<Value> {
         let rules = self.rules.iter();
         rules.map(|rule| self.api_resource(rule)).collect()
     }
-
-    fn still_blocked(&self) -> &StillBlocked {
-        &self.still_blocked
-    }
-
-    fn caveats(&self) -> &[String] {
-        &self.caveats
-    }
 }
 
-impl GcpProposal {
+impl ProposedVpcRules {
     fn project(&self) -> &str {
         self.network.project.as_deref().unwrap_or_default()
     }
 
-    fn summary(&self) -> String {
-        let cluster = quote(&self.cluster_name);
-        if !self.rules.is_empty() {
-            let rules = count(self.rules.len(), "rule");
-            let network = &self.network;
-            format!(
-                "{rules} for cluster {cluster}, on network {network}, simulated against the export."
-            )
-        } else if self.still_blocked.is_empty() {
-            format!(
-                "No required or degraded flow of cluster {cluster} is known to be denied, so no \
-                 rule is proposed."
-            )
-        } else {
-            format!("No VPC rule can open the denied flows of cluster {cluster}.")
-        }
-    }
-
-    /// A header of comments, and then each rule with its own comments.
+    /// Each rule, under comments that explain it.
     fn script(&self, print_rule: fn(&Self, &ProposedVpcRule) -> String) -> String {
-        let mut header = vec![self.summary()];
-        header.extend(self.still_blocked.lines());
-        for caveat in &self.caveats {
-            header.push(format!("Not checked: {caveat}."));
-        }
-
-        let mut script = comments(header);
+        let mut script = String::new();
         for rule in &self.rules {
             script += "\n";
             script += &comments(remarks(rule));
@@ -183,17 +162,6 @@ impl GcpProposal {
             resource[selector.api_field] = selector.values.into();
         }
         resource
-    }
-
-    fn markdown_table(&self) -> String {
-        let mut text = format!(
-            "Please create these allow rules in project **{}**, on network **{}**.\n\n",
-            markdown(self.project()),
-            markdown(&self.network.name)
-        );
-        text += TABLE_HEADER;
-        text.extend(self.rules.iter().map(markdown_row));
-        text
     }
 }
 

@@ -24,31 +24,40 @@ use super::vpc::Vpc;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Axis, Packets, Verdict};
-use crate::flows::proposal::{StillBlocked, Taken};
+use crate::flows::proposal::{Proposal, StillBlocked};
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{Evaluation, FlowResult, FlowResults, Miss, Peer, Step};
 
-pub struct GcpProposal {
-    cluster_name: String,
+struct ProposedVpcRules {
     network: NetworkId,
     rules: Vec<ProposedVpcRule>,
-    still_blocked: StillBlocked,
-    /// What was not checked, and might call for further rules.
-    caveats: Vec<String>,
 }
 
 pub fn propose(
     results: &FlowResults,
     network: &GcpNetwork,
     vpc: &Vpc,
-    taken: &mut Taken,
-) -> GcpProposal {
+    in_use: &mut NamesInUse,
+) -> Proposal {
+    let mut still_blocked = StillBlocked::default();
+    let rules = plan_rules(results, network, vpc, in_use, &mut still_blocked);
+    Proposal::new(results, rules, still_blocked)
+}
+
+/// Adds each denied flow that no rule can open to `still_blocked`.
+fn plan_rules(
+    results: &FlowResults,
+    network: &GcpNetwork,
+    vpc: &Vpc,
+    in_use: &mut NamesInUse,
+    still_blocked: &mut StillBlocked,
+) -> ProposedVpcRules {
     let cluster = results.cluster;
     let mut rules = Vec::new();
     let mut denials_to_open = Vec::new();
-    let mut still_blocked = StillBlocked::default();
 
     for result in results.blocked() {
-        for step in result.steps() {
+        for step in result.reportable_steps() {
             if step.verdict == Verdict::Deny && step.is_at(&stages::ROUTE) {
                 still_blocked.add(result, remedy_for_route(step));
             }
@@ -74,14 +83,11 @@ pub fn propose(
     drop_redundant_rules(&mut rules, &simulation);
     mark_temporary_rules(&mut rules, &simulation);
     narrow::add_advice(&mut rules, &simulation, network);
-    naming::name_rules(&mut rules, &cluster.config.name, &network.inputs, taken);
+    naming::name_rules(&mut rules, &cluster.config.name, &network.inputs, in_use);
 
-    GcpProposal {
-        cluster_name: cluster.config.name.to_string(),
+    ProposedVpcRules {
         network: vpc.id.clone(),
         rules,
-        still_blocked,
-        caveats: results.caveats().into_iter().map(|gap| gap.why).collect(),
     }
 }
 
@@ -107,7 +113,7 @@ fn firewall_denials(result: &FlowResult) -> Vec<VpcDenial<'_>> {
     let bootstrap = Peer::Role(Role::Bootstrap);
 
     let mut denials = Vec::new();
-    for step in result.steps() {
+    for step in result.reportable_steps() {
         let direction = if step.is_at(&stages::INGRESS) {
             TrafficDirection::Ingress
         } else if step.is_at(&stages::EGRESS) {

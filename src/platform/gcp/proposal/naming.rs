@@ -1,7 +1,7 @@
 //! Gives each proposed rule a name such as `prod-in-ignition`.
 
 use super::proposed_rule::ProposedVpcRule;
-use crate::flows::proposal::{Taken, plain_name};
+use crate::flows::rule_names::{NamesInUse, name_for_rules};
 use crate::platform::gcp::direction::TrafficDirection;
 use crate::platform::gcp::inputs::GcpInputs;
 
@@ -12,15 +12,15 @@ pub fn name_rules(
     rules: &mut [ProposedVpcRule],
     cluster_name: &str,
     inputs: &GcpInputs,
-    taken: &mut Taken,
+    in_use: &mut NamesInUse,
 ) {
     // A name must be unique in the whole project, so the rules of other networks count too.
     for export in &inputs.exports {
         let existing_names = export.rules.iter().map(|rule| rule.name.clone());
-        taken.names.extend(existing_names);
+        in_use.names.extend(existing_names);
     }
 
-    let cluster_name = plain_name(cluster_name);
+    let cluster_name = name_for_rules(cluster_name);
     for rule in rules {
         let lifetime = if rule.is_temporary { "-install" } else { "" };
         let direction = match rule.direction {
@@ -28,7 +28,7 @@ pub fn name_rules(
             TrafficDirection::Egress => "out",
         };
         let traffic = name_for_traffic(rule);
-        rule.name = taken.name(&format!("{cluster_name}{lifetime}-{direction}-{traffic}"));
+        rule.name = in_use.reserve_name(&format!("{cluster_name}{lifetime}-{direction}-{traffic}"));
     }
 }
 

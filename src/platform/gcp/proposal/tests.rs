@@ -5,9 +5,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{GcpProposal, narrow, propose};
+use super::{ProposedVpcRules, narrow, plan_rules};
 use crate::cluster::role::Role;
-use crate::flows::proposal::{Proposal, Taken};
+use crate::flows::proposal::{ProposedRules, StillBlocked};
+use crate::flows::rule_names::NamesInUse;
 use crate::flows::{FlowResult, Step, find_network};
 use crate::platform::gcp::network::GcpNetwork;
 use crate::platform::gcp::testing::{TAGGED, rule};
@@ -85,9 +86,9 @@ impl ProposalScenario {
         given(&format!("{TAGGED}publish: {}", self.publish))
             .at(self.release)
             .with(SETTINGS)
-            .beside("rules.json", &json!(export).to_string())
-            .beside("added.json", &proposal.to_string())
-            .subject()
+            .with_file("rules.json", &json!(export).to_string())
+            .with_file("added.json", &proposal.to_string())
+            .whole_cluster()
     }
 
     fn blocked_flows_with(&self, added_rules: &[Value]) -> Vec<FlowResult> {
@@ -97,11 +98,17 @@ impl ProposalScenario {
     }
 }
 
-fn proposal_for(cluster: &Cluster) -> GcpProposal {
+fn proposal_for(cluster: &Cluster, still_blocked: &mut StillBlocked) -> ProposedVpcRules {
     let network: &GcpNetwork = find_network(&cluster.networks).unwrap();
     let vpc = network.inputs.vpc.as_ref().unwrap();
     let results = cluster.follow_flows().unwrap().unwrap();
-    propose(&results, network, vpc, &mut Taken::default())
+    plan_rules(
+        &results,
+        network,
+        vpc,
+        &mut NamesInUse::default(),
+        still_blocked,
+    )
 }
 
 /// No VPC rule can override such a rule.
@@ -124,13 +131,17 @@ fn count_without_bootstrap(results: &[FlowResult]) -> usize {
 #[test]
 fn a_proposal_opens_what_it_can_with_no_redundant_rule() {
     check_property(24, any_scenario(), |scenario| {
-        let mut proposal = proposal_for(&scenario.cluster_with(&[]));
+        let mut not_opened = StillBlocked::default();
+        let mut proposal = proposal_for(&scenario.cluster_with(&[]), &mut not_opened);
         let added_rules = proposal.resources();
         let still_blocked = scenario.blocked_flows_with(&added_rules);
 
-        assert_eq!(still_blocked.is_empty(), proposal.still_blocked.is_empty());
+        assert_eq!(still_blocked.is_empty(), not_opened.is_empty());
         for result in &still_blocked {
-            let cannot_be_opened = result.steps().iter().any(meets_deny_at_priority_zero);
+            let cannot_be_opened = result
+                .reportable_steps()
+                .iter()
+                .any(meets_deny_at_priority_zero);
             assert!(
                 cannot_be_opened,
                 "a rule could open {}",
@@ -160,9 +171,9 @@ fn the_advice_for_after_the_install_keeps_the_workers() {
     let cluster = given(TAGGED)
         .at("4.16")
         .rules(&["in allow all", "out deny all egress priority=65000"])
-        .subject();
+        .whole_cluster();
 
-    let script = proposal_for(&cluster).commands();
+    let script = proposal_for(&cluster, &mut StillBlocked::default()).commands();
     let advice = "then give it the target tags cp and worker.";
     assert!(script.contains(advice), "{script}");
 }

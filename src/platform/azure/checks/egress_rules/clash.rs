@@ -143,7 +143,9 @@ mod tests {
     fn with_second_rule(overrides: Value) -> Given {
         let first = egress_object("a", "[{x: z}]", &[egress_rule("a", json!({}))]);
         let second = egress_object("b", "[{x: z}]", &[egress_rule("b", overrides)]);
-        CHECK.on(PRIVATE).beside("rules.yaml", &(first + &second))
+        CHECK
+            .on(PRIVATE)
+            .with_file("rules.yaml", &(first + &second))
     }
 
     #[test]

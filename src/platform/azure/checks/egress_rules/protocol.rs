@@ -141,7 +141,7 @@ mod tests {
             let rule = egress_rule(name, json!({"protocol": [protocol]}));
             text += &egress_object(name, "[{app: web}]", &[rule]);
         }
-        let findings = CHECK.on(PRIVATE).beside("rules.yaml", &text).findings();
+        let findings = CHECK.on(PRIVATE).with_file("rules.yaml", &text).findings();
         assert_eq!(findings.len(), 2);
     }
 }

@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::controller::CompiledRules;
 use crate::platform::azure::egress_rules::{API_VERSION, EgressRulesObject};
-use crate::source::{DecodeIssue, Location};
+use crate::source::{DecodeIssue, ExpectedType, FoundType, Location};
 
 pub const CHECK: Check = Check {
     id: "crd-schema",
@@ -37,7 +37,9 @@ fn check_object(object: &EgressRulesObject) -> Vec<Finding> {
             "`{}` is required, so the API server refuses the object",
             at.key()
         );
-        findings.push(Finding::error(at, message, "add it").about(subject("missing")));
+        findings.push(
+            Finding::error(at, message, format!("add `{}`", at.key())).about(subject("missing")),
+        );
     }
 
     for issue in &object.decode_issues {
@@ -47,10 +49,13 @@ fn check_object(object: &EgressRulesObject) -> Vec<Finding> {
                 expected,
                 found,
                 written,
-            } => wrong_type(at, expected, found, written.as_deref()).about(subject("type")),
+            } => wrong_type(at, *expected, *found, written.as_deref()).about(subject("type")),
             DecodeIssue::UnknownKey {
-                at, key, beside, ..
-            } => unknown_key(at, key, beside).about(subject("unknown")),
+                at,
+                key,
+                known_keys,
+                ..
+            } => unknown_key(at, key, known_keys).about(subject("unknown")),
             DecodeIssue::DuplicateKey { at, first } => {
                 duplicate_key(at, first).about(subject("duplicate"))
             }
@@ -61,14 +66,21 @@ fn check_object(object: &EgressRulesObject) -> Vec<Finding> {
     findings
 }
 
-fn wrong_type(at: &Location, expected: &str, found: &str, written: Option<&str>) -> Finding {
+fn wrong_type(
+    at: &Location,
+    expected: ExpectedType,
+    found: FoundType,
+    written: Option<&str>,
+) -> Finding {
     let message = format!(
         "{} must be {expected}, not {found}, so the API server refuses the object",
         quote(&at.path)
     );
     let help = match (expected, written) {
-        ("a string", Some(text)) if found != "a list" => format!("put it in quotes: \"{text}\""),
-        ("a list", _) => "start each entry with `- `".to_owned(),
+        (ExpectedType::String, Some(text)) if found != FoundType::List => {
+            format!("put it in quotes: \"{text}\"")
+        }
+        (ExpectedType::List, _) => "start each entry with `- `".to_owned(),
         _ => format!("write {expected}"),
     };
     Finding::error(at, message, help)

@@ -55,7 +55,7 @@ mod tests {
     fn with_second_rule(overrides: Value) -> Given {
         let rules = [egress_rule("a", json!({})), egress_rule("b", overrides)];
         let object = egress_object("a", "[]", &rules);
-        CHECK.on(PRIVATE).beside("rules.yaml", &object)
+        CHECK.on(PRIVATE).with_file("rules.yaml", &object)
     }
 
     #[test]

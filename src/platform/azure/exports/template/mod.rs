@@ -10,19 +10,16 @@ use evaluator::{MemoryUse, TemplateEvaluator};
 
 use super::fields::{is_unknown, partial_text};
 use crate::source::Unreadable;
-use crate::source::json::Json;
+use crate::source::json::{Json, UnknownValue};
 
 pub const DEPLOYMENT_TYPE: &str = "Microsoft.Resources/deployments";
-/// The reason in a `Json::Unknown` starts with this. The rest is the value as far as it is known,
-/// with braces around each unresolved part.
-pub const UNRESOLVED: &str = "is known only at deployment: ";
 /// Variables that double each other would fill the memory. Azure itself takes a template of at most
 /// 4 MB.
 const MAX_VALUE_MEGABYTES: usize = 8;
 const MAX_VALUE_BYTES: usize = MAX_VALUE_MEGABYTES << 20;
 
 fn unresolved<'a>(partial_value: &str) -> Json<'a> {
-    Json::Unknown(format!("{UNRESOLVED}{partial_value}").into())
+    Json::Unknown(UnknownValue::UntilDeployment(partial_value.into()))
 }
 
 pub fn is_template(json: &Json) -> bool {
@@ -199,7 +196,7 @@ mod tests {
         let file = File::of("t.json", &template.to_string());
         match resources(&json::parse(&file).unwrap()[0]) {
             Ok(resources) => {
-                format!("{:?}", resources[0].get("properties")).replace(UNRESOLVED, "")
+                format!("{:?}", resources[0].get("properties"))
             }
             Err(refusal) => format!("{refusal:?}"),
         }
@@ -215,14 +212,14 @@ mod tests {
     fn an_unresolved_value_keeps_its_known_parts() {
         assert_eq!(
             evaluate(json!({}), "concat(parameters('list'), parameters('open'))"),
-            r#"List([Text("x"), Unknown("{open}")])"#
+            r#"List([Text("x"), Unknown(UntilDeployment("{open}"))])"#
         );
         assert_eq!(
             evaluate(
                 json!({}),
                 "resourceId('g', 'M/p/c', parameters('open').n, 'c1')"
             ),
-            r#"Unknown("/resourceGroups/g/providers/M/p/{open.n}/c/c1")"#
+            r#"Unknown(UntilDeployment("/resourceGroups/g/providers/M/p/{open.n}/c/c1"))"#
         );
     }
 
@@ -230,7 +227,7 @@ mod tests {
     fn a_secure_parameter_is_not_read() {
         assert_eq!(
             evaluate(json!({}), "parameters('key')"),
-            r#"Unknown("{key}")"#
+            r#"Unknown(UntilDeployment("{key}"))"#
         );
     }
 

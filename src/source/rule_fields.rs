@@ -8,44 +8,60 @@ use crate::diagnostic::prose::{self, quote};
 
 /// A list from a rule, of which some entries may not have been readable.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Listed<T> {
+pub struct PartialList<T> {
     /// The entries that could be read.
     pub known: Vec<T>,
     /// The list may have more entries than those in `known`.
-    pub open: bool,
+    pub may_have_more: bool,
 }
 
-impl<T> Default for Listed<T> {
+impl<T> Default for PartialList<T> {
     fn default() -> Self {
         Vec::new().into()
     }
 }
 
-impl<T> From<Vec<T>> for Listed<T> {
+impl<T> From<Vec<T>> for PartialList<T> {
     fn from(known: Vec<T>) -> Self {
-        Self { known, open: false }
+        Self {
+            known,
+            may_have_more: false,
+        }
     }
 }
 
-impl<T> Listed<T> {
+impl<T> PartialList<T> {
     /// Whether the list is certain to be empty.
     pub fn is_unset(&self) -> bool {
-        self.known.is_empty() && !self.open
+        self.known.is_empty() && !self.may_have_more
     }
 
     /// The entries of both lists.
     pub fn join(mut self, other: Self) -> Self {
         self.known.extend(other.known);
-        self.open |= other.open;
+        self.may_have_more |= other.may_have_more;
         self
     }
 }
 
-/// The reason for each field that could not be read.
+/// Why it is not certain what a rule matches: one reason for each field that could not be read, or
+/// that depends on something which no file shows.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Doubts(pub Vec<String>);
+pub struct Doubts(Vec<String>);
 
 impl Doubts {
+    pub fn add(&mut self, reason: impl Into<String>) {
+        self.0.push(reason.into());
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
+    pub fn reasons(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
+    }
+
     /// Reads a field with one value. It returns `default` if the field is unset, and `None` if the
     /// field cannot be read. With no default, an unset field is logged as missing.
     pub fn one<T>(
@@ -68,7 +84,7 @@ impl Doubts {
         object: &Json,
         key: &str,
         parse: impl Fn(&str) -> Option<T>,
-    ) -> Listed<T> {
+    ) -> PartialList<T> {
         self.each(object, key, |doubts, item| doubts.parsed(key, item, &parse))
     }
 
@@ -78,15 +94,15 @@ impl Doubts {
         object: &Json,
         key: &str,
         mut read: impl FnMut(&mut Self, &Json) -> Option<T>,
-    ) -> Listed<T> {
+    ) -> PartialList<T> {
         let reason = match object.get(key) {
-            Json::Null => return Listed::default(),
+            Json::Null => return PartialList::default(),
             Json::List(items) => {
-                let mut list = Listed::default();
+                let mut list = PartialList::default();
                 for item in items {
                     match read(self, item) {
                         Some(entry) => list.known.push(entry),
-                        None => list.open = true,
+                        None => list.may_have_more = true,
                     }
                 }
                 return list;
@@ -95,9 +111,9 @@ impl Doubts {
             _ => format!("`{key}` is not a list"),
         };
         self.0.push(reason);
-        Listed {
+        PartialList {
             known: Vec::new(),
-            open: true,
+            may_have_more: true,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::{DecodeIssue, Reader};
+use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
 use crate::source::yaml::{Node, NodeValue};
 use crate::source::{File, Location};
@@ -13,7 +13,7 @@ const LONGEST_KEY: usize = 253;
 
 /// A place in the tree, which may hold nothing. Null and absent are the same.
 pub struct Cursor<'a> {
-    pub(super) reader: &'a Reader,
+    pub(super) decoder: &'a Decoder,
     /// The key that this is the value of. The root, a list item and an absent field have none.
     key: Option<&'a Node>,
     pub(super) node: Option<&'a Node>,
@@ -25,23 +25,23 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(super) fn root(reader: &'a Reader, document: &'a Node) -> Self {
-        Self::new(reader, None, String::new(), None, document)
+    pub(super) fn root(decoder: &'a Decoder, document: &'a Node) -> Self {
+        Self::new(decoder, None, String::new(), None, document)
     }
 
     fn new(
-        reader: &'a Reader,
+        decoder: &'a Decoder,
         parent: Option<&Self>,
         path: String,
         key: Option<&'a Node>,
         node: &'a Node,
     ) -> Self {
         let is_hidden = parent.is_some_and(|parent| parent.is_hidden)
-            || reader.hides_excerpts
+            || decoder.hides_excerpts
             || key.is_some_and(has_secret_name);
 
-        let mut at = Location::new(&reader.file, node.span.clone()).named(path);
-        if let Some(key) = key_to_underline(&reader.file, key, node) {
+        let mut at = Location::new(&decoder.file, node.span.clone()).named(path);
+        if let Some(key) = key_to_underline(&decoder.file, key, node) {
             at.span = key.span.clone();
         }
         if !has_scalar_value(node) {
@@ -49,14 +49,14 @@ impl<'a> Cursor<'a> {
         }
         // A lost colon may have run a secret into the key.
         let is_key_damaged = key.is_some_and(|key| !is_plain_key(key));
-        if reader.hides_excerpts || is_key_damaged {
+        if decoder.hides_excerpts || is_key_damaged {
             at = at.without_excerpt();
         } else if is_hidden {
             at = at.concealed();
         }
 
         Self {
-            reader,
+            decoder,
             key,
             node: if node.is_null() { None } else { Some(node) },
             at,
@@ -80,7 +80,7 @@ impl<'a> Cursor<'a> {
     /// Whether the value lies under a secret key. In an opaque document, only the value's own key
     /// is looked at.
     pub fn is_secret(&self) -> bool {
-        (self.is_hidden && !self.reader.hides_excerpts) || self.key.is_some_and(has_secret_name)
+        (self.is_hidden && !self.decoder.hides_excerpts) || self.key.is_some_and(has_secret_name)
     }
 
     /// The field called `name`. Asking for it makes it a known key of this mapping.
@@ -91,13 +91,13 @@ impl<'a> Cursor<'a> {
             self.expect_mapping();
         }
         self.known_keys.borrow_mut().push(name);
-        self.reader.remember_path(name, &path);
+        self.decoder.remember_path(name, &path);
 
         // The keys reach Go's decoder sorted, so the spelling that sorts last wins.
         let mut spellings: Vec<_> = self
             .node_entries()
             .iter()
-            .filter(|(key, _)| self.reader.key_matches(key, name))
+            .filter(|(key, _)| self.decoder.key_matches(key, name))
             .collect();
         spellings.sort_by_key(|(key, _)| key.text());
         let Some((winner, value)) = spellings.pop() else {
@@ -106,18 +106,18 @@ impl<'a> Cursor<'a> {
         for (key, _) in spellings {
             // The same spelling twice has already been logged as a duplicate.
             if key.text() != winner.text() {
-                self.reader.log(DecodeIssue::ShadowedKey {
+                self.decoder.log(DecodeIssue::ShadowedKey {
                     at: self.key_location(key, &path),
                     winner: self.key_location(winner, &path),
                 });
             }
         }
-        Self::new(self.reader, Some(self), path, Some(winner), value)
+        Self::new(self.decoder, Some(self), path, Some(winner), value)
     }
 
     /// Logs each key that was not asked for as unknown. The keys in `unread` are valid although
     /// nothing reads them, and the paths of those that are set are returned.
-    pub fn close(&self, unread: &[&'static str]) -> Vec<String> {
+    pub fn expect_no_other_keys(&self, unread: &[&'static str]) -> Vec<String> {
         let mut unread_paths = Vec::new();
         for name in unread {
             let field = self.get(name);
@@ -136,7 +136,7 @@ impl<'a> Cursor<'a> {
     /// The items of a list. Any other value is logged as the wrong type.
     pub fn items(&self) -> Vec<Self> {
         if !matches!(self.value(), None | Some(NodeValue::List(_))) {
-            self.log_wrong_type("a list");
+            self.log_wrong_type(ExpectedType::List);
         }
         self.node_items()
             .iter()
@@ -173,7 +173,7 @@ impl<'a> Cursor<'a> {
     /// Logs a value that is set and is not a mapping as the wrong type.
     pub fn expect_mapping(&self) {
         if !self.is_mapping() {
-            self.log_wrong_type("a mapping");
+            self.log_wrong_type(ExpectedType::Mapping);
         }
     }
 
@@ -196,7 +196,7 @@ impl<'a> Cursor<'a> {
             } else {
                 self.path_to(&printable_key(key))
             };
-            self.reader.log(DecodeIssue::DuplicateKey {
+            self.decoder.log(DecodeIssue::DuplicateKey {
                 at: self.key_location(key, &path),
                 first: self.key_location(earlier_key, &path),
             });
@@ -207,7 +207,7 @@ impl<'a> Cursor<'a> {
         self.known_keys
             .borrow()
             .iter()
-            .any(|name| self.reader.key_matches(key, name))
+            .any(|name| self.decoder.key_matches(key, name))
     }
 
     fn log_unknown_key(&self, key: &Node, value: &Node) {
@@ -221,10 +221,10 @@ impl<'a> Cursor<'a> {
         if may_be_secret {
             at = at.without_excerpt();
         }
-        self.reader.log(DecodeIssue::UnknownKey {
+        self.decoder.log(DecodeIssue::UnknownKey {
             at,
             key: name,
-            beside: self.known_keys.borrow().clone(),
+            known_keys: self.known_keys.borrow().clone(),
             known_path: None,
         });
     }
@@ -232,7 +232,7 @@ impl<'a> Cursor<'a> {
     /// Between braces, a comma ends a value. What follows a comma in a password is then read as a
     /// key with no value.
     fn is_rest_of_previous_value(&self, key: &Node, value: &Node) -> bool {
-        value.is_null() && self.reader.file.slice(0..key.span.start).ends_with(',')
+        value.is_null() && self.decoder.file.slice(0..key.span.start).ends_with(',')
     }
 
     fn node_entries(&self) -> &'a [(Node, Node)] {
@@ -245,18 +245,18 @@ impl<'a> Cursor<'a> {
 
     fn entry(&self, key: &'a Node, value: &'a Node) -> Self {
         let path = self.path_to(&printable_key(key));
-        Self::new(self.reader, Some(self), path, Some(key), value)
+        Self::new(self.decoder, Some(self), path, Some(key), value)
     }
 
     fn item(&self, index: usize, item: &'a Node) -> Self {
         let path = self.path_to_item(index);
-        Self::new(self.reader, Some(self), path, None, item)
+        Self::new(self.decoder, Some(self), path, None, item)
     }
 
     /// The cursor for a child that is not in the file. It has this cursor's position.
     fn missing(&self, path: String) -> Self {
         Self {
-            reader: self.reader,
+            decoder: self.decoder,
             key: None,
             node: None,
             at: Location {
@@ -271,7 +271,7 @@ impl<'a> Cursor<'a> {
 
     /// It has an excerpt only if the whole key may be printed.
     fn key_location(&self, key: &Node, path: &str) -> Location {
-        let at = Location::new(&self.reader.file, key.span.clone()).named(path);
+        let at = Location::new(&self.decoder.file, key.span.clone()).named(path);
         if self.is_hidden || key.text() != Some(&printable_key(key)) {
             at.without_excerpt()
         } else {

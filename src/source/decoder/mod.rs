@@ -15,20 +15,20 @@ use super::File;
 use super::yaml::Node;
 
 pub use cursor::Cursor;
-pub use decode_issue::DecodeIssue;
+pub use decode_issue::{DecodeIssue, ExpectedType, FoundType};
 
 /// How the keys in a file are matched to field names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Keys {
+pub enum KeyCase {
     Exact,
     /// Go's `encoding/json` matches a key to a field in any letter case.
-    AnyCase,
+    Any,
 }
 
 /// Hands out the [`Cursor`] for a document, and collects the issues that its cursors find.
-pub struct Reader {
+pub struct Decoder {
     file: Arc<File>,
-    keys: Keys,
+    key_case: KeyCase,
     /// The document was encoded inside the file, so no part of its text can be shown.
     hides_excerpts: bool,
     decode_issues: RefCell<Vec<DecodeIssue>>,
@@ -36,11 +36,11 @@ pub struct Reader {
     known_paths: RefCell<BTreeMap<String, String>>,
 }
 
-impl Reader {
-    pub fn new(file: &Arc<File>, keys: Keys) -> Self {
+impl Decoder {
+    pub fn new(file: &Arc<File>, key_case: KeyCase) -> Self {
         Self {
             file: Arc::clone(file),
-            keys,
+            key_case,
             hides_excerpts: false,
             decode_issues: RefCell::default(),
             known_paths: RefCell::default(),
@@ -94,9 +94,9 @@ impl Reader {
         let Some(key) = key.text() else {
             return false;
         };
-        match self.keys {
-            Keys::Exact => key == field_name,
-            Keys::AnyCase => key.eq_ignore_ascii_case(field_name),
+        match self.key_case {
+            KeyCase::Exact => key == field_name,
+            KeyCase::Any => key.eq_ignore_ascii_case(field_name),
         }
     }
 }

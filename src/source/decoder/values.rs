@@ -1,6 +1,6 @@
 //! Reads the value under a cursor as a string, a number or a boolean.
 
-use super::{Cursor, DecodeIssue};
+use super::{Cursor, DecodeIssue, ExpectedType, FoundType};
 use crate::source::Field;
 use crate::source::scalar::{self, Scalar};
 use crate::source::secret::{self, Secret, Shown};
@@ -29,7 +29,7 @@ impl<'a> Cursor<'a> {
     /// boolean into a string.
     pub fn string_only(&self) -> Field<String> {
         if self.non_string_scalar().is_some() {
-            self.log_wrong_type("a string");
+            self.log_wrong_type(ExpectedType::String);
         }
         self.field(Shown::new(&self.decode_string()).into())
     }
@@ -52,11 +52,11 @@ impl<'a> Cursor<'a> {
     ) -> Option<Field<T>> {
         let node = self.node?;
         let Some(written) = node.text() else {
-            self.log_wrong_type(expected);
+            self.log_wrong_type(ExpectedType::Parsed(expected));
             return None;
         };
         let Some(value) = parse(written) else {
-            self.reader.log(DecodeIssue::Unparsed {
+            self.decoder.log(DecodeIssue::Unparsed {
                 at: self.at.clone(),
                 expected,
                 written: Shown::new(written).into(),
@@ -70,7 +70,7 @@ impl<'a> Cursor<'a> {
     pub fn int(&self) -> Option<Field<i64>> {
         let value = self.value()?;
         let Some(number) = whole_number(value) else {
-            self.log_wrong_type("a whole number");
+            self.log_wrong_type(ExpectedType::Integer);
             return None;
         };
         Some(self.field(number))
@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
         if let Some(NodeValue::Scalar(_, Scalar::Bool(flag))) = self.value() {
             return self.field(*flag);
         }
-        self.log_wrong_type("true or false");
+        self.log_wrong_type(ExpectedType::Boolean);
         self.field(false)
     }
 
@@ -101,7 +101,7 @@ impl<'a> Cursor<'a> {
             NodeValue::Scalar(_, Scalar::Float(number)) => scalar::float_as_text(*number),
             NodeValue::Scalar(text, _) => text.to_string(),
             NodeValue::List(_) | NodeValue::Map(_) => {
-                self.log_wrong_type("a string");
+                self.log_wrong_type(ExpectedType::String);
                 String::new()
             }
         }
@@ -116,7 +116,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Logs nothing for an absent field, which is valid for every type.
-    pub(super) fn log_wrong_type(&self, expected: &'static str) {
+    pub(super) fn log_wrong_type(&self, expected: ExpectedType) {
         let Some(value) = self.value() else {
             return;
         };
@@ -125,10 +125,10 @@ impl<'a> Cursor<'a> {
         } else {
             masked_text(value)
         };
-        self.reader.log(DecodeIssue::WrongType {
+        self.decoder.log(DecodeIssue::WrongType {
             at: self.at.clone(),
             expected,
-            found: type_name(value),
+            found: type_of(value),
             written,
         });
     }
@@ -139,7 +139,7 @@ impl<'a> Cursor<'a> {
         };
         let read = self.decode_string();
         if written != read {
-            self.reader.log(DecodeIssue::Coerced {
+            self.decoder.log(DecodeIssue::Coerced {
                 at: self.at.clone(),
                 written: Shown::new(written).into(),
                 read,
@@ -163,13 +163,13 @@ fn is_exact_integer(number: f64) -> bool {
     number.fract() == 0.0 && number.abs() < 1e15
 }
 
-fn type_name(value: &NodeValue) -> &'static str {
+fn type_of(value: &NodeValue) -> FoundType {
     match value {
-        NodeValue::Scalar(_, Scalar::Text) => "a string",
-        NodeValue::Scalar(_, Scalar::Bool(_)) => "a boolean",
-        NodeValue::Scalar(..) => "a number",
-        NodeValue::List(_) => "a list",
-        NodeValue::Map(_) => "a mapping",
+        NodeValue::Scalar(_, Scalar::Text) => FoundType::String,
+        NodeValue::Scalar(_, Scalar::Bool(_)) => FoundType::Boolean,
+        NodeValue::Scalar(..) => FoundType::Number,
+        NodeValue::List(_) => FoundType::List,
+        NodeValue::Map(_) => FoundType::Mapping,
     }
 }
 

@@ -1,0 +1,44 @@
+//! Keeps the names and priorities of proposed rules apart from those that are in use.
+
+use std::collections::BTreeSet;
+
+/// The longest that a cluster's name may be within a rule's name.
+const MAX_NAME_LENGTH: usize = 20;
+
+/// The names and priorities that exist already, or have been proposed for another cluster.
+#[derive(Debug, Clone, Default)]
+pub struct NamesInUse {
+    pub names: BTreeSet<String>,
+    /// Each priority with the name of the group that it is in. For the priority of a group itself,
+    /// that name is empty.
+    pub priorities: BTreeSet<(String, i64)>,
+}
+
+impl NamesInUse {
+    /// Reserves the first free name among `stem`, `stem-2`, `stem-3` and so on.
+    pub fn reserve_name(&mut self, stem: &str) -> String {
+        let mut name = stem.to_owned();
+        let mut number = 1;
+        while !self.names.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem}-{number}");
+        }
+        name
+    }
+}
+
+/// A cluster's name in a form that every cloud accepts within a rule's name. It is short, starts
+/// with a letter, and has only lower-case letters, digits and hyphens.
+pub fn name_for_rules(cluster: &str) -> String {
+    let words: Vec<&str> = cluster
+        .split(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let joined = words.join("-");
+    let from_first_letter = joined.trim_start_matches(|c: char| !c.is_ascii_lowercase());
+    let shortened: String = from_first_letter.chars().take(MAX_NAME_LENGTH).collect();
+    match shortened.trim_end_matches('-') {
+        "" => "cluster".to_owned(),
+        name => name.to_owned(),
+    }
+}
