@@ -64,7 +64,8 @@ pub enum Run {
     /// The verdicts on a cluster's flows, on any platform. A flow that depends on a value
     /// that is not known has no verdict.
     CertainFlows(fn(&FlowResults) -> Vec<Finding>),
-    /// How a cluster is set up in one platform's network. These checks see every flow.
+    /// How a cluster is set up in one platform's network. These checks see every flow, because
+    /// their faults hold whatever a verdict is. At most the severity depends on one.
     PlatformNetwork(fn(&FlowResults) -> Vec<Finding>),
     /// One platform's firewall rules, whether or not a cluster uses them.
     Firewalls(fn(&dyn Firewalls) -> Vec<Finding>),

@@ -32,8 +32,8 @@ fn check_ocp4(
 ) -> Result<FindingsAndGaps> {
     let uncertain = UncertainFlows::of(ocp4);
     let mut results = None;
-    if !cluster.networks.is_empty() && uncertain != UncertainFlows::AllAndNetwork {
-        results = Some(follow_flows(cluster, ocp4)?);
+    if !cluster.networks.is_empty() && uncertain != UncertainFlows::AllAndPlatformChecks {
+        results = Some(follow_flows_and_find_dead_rules(cluster, ocp4)?);
     }
     let certain_results = results
         .as_ref()
@@ -130,7 +130,10 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
     report
 }
 
-fn follow_flows<'a>(cluster: &'a Cluster, ocp4: &'a Ocp4Cluster) -> Result<FlowResults<'a>> {
+fn follow_flows_and_find_dead_rules<'a>(
+    cluster: &'a Cluster,
+    ocp4: &'a Ocp4Cluster,
+) -> Result<FlowResults<'a>> {
     let follow = || FlowResults::of(ocp4, &cluster.networks, &cluster.snapshots);
     let firewalls: Vec<_> = cluster
         .networks

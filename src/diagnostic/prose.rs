@@ -99,6 +99,13 @@ pub fn bullets<T: Display>(
     lines.into_iter()
 }
 
+/// Returns `tag a`, or `tags a and b`.
+pub fn named<T: Display>(noun: &str, names: impl IntoIterator<Item = T>) -> String {
+    let names: Vec<T> = names.into_iter().collect();
+    let plural = if names.len() == 1 { "" } else { "s" };
+    format!("{noun}{plural} {}", and(names))
+}
+
 /// `1 error`, `2 errors`.
 pub fn count(number: usize, noun: &str) -> String {
     let plural = if number == 1 { "" } else { "s" };

@@ -72,6 +72,11 @@ struct ClusterInNetwork<'a> {
 }
 
 impl Connection {
+    /// Whether it goes to one of the cluster's own `*.apps` names.
+    pub fn is_to_cluster_route(&self) -> bool {
+        self.via == Some(Balancer::Ingress) && self.to.host.is_some()
+    }
+
     pub fn of(flow: &Flow, known: KnownAddresses) -> Self {
         let services = match flow.ports.as_ref().and_then(Ports::single) {
             Some(port) => Services::carrying(flow.application, flow.protocol, port),

@@ -45,4 +45,4 @@ pub use results::{Denial, FlowResult, FlowResults};
 pub use stage::{Stage, StageKind};
 pub use step::{Evaluation, Step, deciding_step};
 pub use trace::Trace;
-pub use uncertain::{FlowKeys, UncertainFlows};
+pub use uncertain::{FlowSettings, UncertainFlows};

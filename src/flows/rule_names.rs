@@ -9,9 +9,14 @@ const MAX_NAME_LENGTH: usize = 20;
 #[derive(Debug, Clone, Default)]
 pub struct NamesInUse {
     pub names: BTreeSet<String>,
-    /// Each priority with the name of the group that it is in. For the priority of a group itself,
-    /// that name is empty.
-    pub priorities: BTreeSet<(String, i64)>,
+    pub priorities: BTreeSet<(PriorityScope, i64)>,
+}
+
+/// Where a priority must be unique.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PriorityScope {
+    AmongGroups,
+    InGroup(String),
 }
 
 impl NamesInUse {

@@ -14,6 +14,8 @@ pub struct Step {
     pub rule: Option<Arc<Rule>>,
     /// The reason, where there is no rule or the rule does not say it all.
     pub why: Option<String>,
+    /// Tells apart the things other than rules that deny at one stage. It holds no wording.
+    pub obstacle_id: String,
     pub evaluation: Option<Evaluation>,
     /// A further line for the finding that reports this denial.
     pub detail: Option<String>,
@@ -38,8 +40,17 @@ impl Step {
             rule: None,
             why: Some(why.into()),
             evaluation: None,
+            obstacle_id: String::new(),
             detail: None,
             remedy: None,
+        }
+    }
+
+    /// A denial by something other than a rule. `description` is the subject of a sentence.
+    pub fn obstacle(stage: &'static Stage, id: impl Into<String>, description: &str) -> Self {
+        Self {
+            obstacle_id: id.into(),
+            ..Self::with_reason(stage, Verdict::Deny, description)
         }
     }
 
@@ -67,6 +78,7 @@ impl Step {
             rule: whole.rule.clone(),
             why,
             evaluation: Some(evaluation),
+            obstacle_id: String::new(),
             detail: None,
             remedy: None,
         }
@@ -100,6 +112,14 @@ impl Step {
         self.evaluation
             .as_ref()
             .is_some_and(|evaluation| Arc::ptr_eq(&evaluation.firewall, firewall))
+    }
+
+    /// The id of the rule or of the obstacle. It is empty if the stage's default decided.
+    pub fn cause_id(&self) -> &str {
+        match &self.rule {
+            Some(rule) => &rule.id,
+            None => &self.obstacle_id,
+        }
     }
 
     /// Names the rule, or whatever decided in place of one.

@@ -6,45 +6,45 @@ use std::borrow::Cow;
 use super::{Flow, FlowPath, FlowResults, Peer};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap};
-use crate::platform::{self, Platform};
+use crate::platform;
 
-/// Some keys of an install-config, and the flows that are uncertain if one's value is not known.
-pub struct FlowKeys {
-    pub decide: UncertainFlows,
-    pub keys: &'static [&'static str],
+/// Some settings of an install-config, and the flows that are uncertain if one is not known.
+pub struct FlowSettings {
+    pub affects: UncertainFlows,
+    /// Each setting's keys from the top of the file, with no positions in lists.
+    pub paths: &'static [&'static str],
 }
 
-/// Each platform adds the keys of its own blocks to these.
-const SHARED_KEYS: &[FlowKeys] = &[
+/// Each platform adds the settings in its own blocks to these.
+const SHARED_SETTINGS: &[FlowSettings] = &[
     // These say where the nodes are, and who can reach them.
-    FlowKeys {
-        decide: UncertainFlows::AllAndNetwork,
-        keys: &[
-            "machineNetwork",
-            "machineCIDR",
+    FlowSettings {
+        affects: UncertainFlows::AllAndPlatformChecks,
+        paths: &[
+            "networking.machineNetwork",
+            "networking.machineCIDR",
             "publish",
             "operatorPublishingStrategy",
         ],
     },
     // These say which machines there are, and which ports they use.
-    FlowKeys {
-        decide: UncertainFlows::All,
-        keys: &["replicas", "networkType"],
+    FlowSettings {
+        affects: UncertainFlows::All,
+        paths: &[
+            "controlPlane.name",
+            "controlPlane.replicas",
+            "compute.name",
+            "compute.replicas",
+            "arbiter.replicas",
+            "networking.networkType",
+            "networking.type",
+        ],
     },
     // These say which hosts the nodes call, and whether they do so through a proxy.
-    FlowKeys {
-        decide: UncertainFlows::ToExternalHosts,
-        keys: &["proxy", "imageContentSources", "imageDigestSources"],
+    FlowSettings {
+        affects: UncertainFlows::ToExternalHosts,
+        paths: &["proxy", "imageContentSources", "imageDigestSources"],
     },
-];
-
-/// A placeholder for one of these whole blocks may stand for any key inside it.
-const BLOCKS: &[&str] = &[
-    "networking",
-    "platform",
-    "controlPlane",
-    "compute",
-    "defaultMachinePlatform",
 ];
 
 /// What depends on the values that are not known. Each includes those before it.
@@ -54,7 +54,7 @@ pub enum UncertainFlows {
     ToExternalHosts,
     All,
     /// All flows, and the checks of how the cluster is set up in its network.
-    AllAndNetwork,
+    AllAndPlatformChecks,
 }
 
 impl UncertainFlows {
@@ -63,30 +63,12 @@ impl UncertainFlows {
         let Some(platform) = platform::of_cluster(cluster) else {
             return Self::None;
         };
-        let unread = cluster.config.unread();
-        let uncertain = unread.map(|at| Self::at_path(&at.path, platform));
-        uncertain.max().unwrap_or(Self::None)
-    }
-
-    fn at_path(path: &str, platform: &dyn Platform) -> Self {
-        let keys = keys_of(path);
-        if is_whole_block(&keys) {
-            return Self::AllAndNetwork;
-        }
-        // A pool's name says which role its machines have.
-        if matches!(keys.as_slice(), ["compute" | "controlPlane", "name"]) {
-            return Self::All;
-        }
-        // The nodes call the cluster's own routes by name.
-        let is_cluster_domain = is_one_of(path, &["metadata", "metadata.name", "baseDomain"]);
-        if is_cluster_domain && platform.matches_host_names() {
-            return Self::ToExternalHosts;
-        }
-
         let mut uncertain = Self::None;
-        for group in SHARED_KEYS.iter().chain(platform.flow_keys()) {
-            if keys.iter().any(|key| is_one_of(key, group.keys)) {
-                uncertain = uncertain.max(group.decide);
+        for at in cluster.config.unread() {
+            for settings in SHARED_SETTINGS.iter().chain(platform.flow_settings()) {
+                if settings.paths.iter().any(|path| overlaps(&at.path, path)) {
+                    uncertain = uncertain.max(settings.affects);
+                }
             }
         }
         uncertain
@@ -100,7 +82,7 @@ impl UncertainFlows {
         match self {
             Self::None => Some(Cow::Borrowed(results)),
             Self::ToExternalHosts => Some(Cow::Owned(results.clone().without_uncertain_verdicts())),
-            Self::All | Self::AllAndNetwork => None,
+            Self::All | Self::AllAndPlatformChecks => None,
         }
     }
 
@@ -108,7 +90,7 @@ impl UncertainFlows {
         match self {
             Self::None => false,
             Self::ToExternalHosts => matches!(flow.to, Peer::Host(_)),
-            Self::All | Self::AllAndNetwork => true,
+            Self::All | Self::AllAndPlatformChecks => true,
         }
     }
 
@@ -117,7 +99,7 @@ impl UncertainFlows {
             Self::None => return None,
             Self::ToExternalHosts => "the flows to external hosts",
             Self::All => "the flows",
-            Self::AllAndNetwork => "the flows and the cloud's own settings",
+            Self::AllAndPlatformChecks => "the flows and the cloud's own settings",
         };
         if cluster.config.placeholders.is_empty() {
             let why = format!("{what}, which depend on a value that could not be read");
@@ -141,23 +123,54 @@ impl FlowResults<'_> {
     }
 }
 
+/// Whether the unread value is the setting, lies inside it, or is a block that would hold it.
+fn overlaps(unread_path: &str, setting_path: &str) -> bool {
+    let mut key_pairs = keys_of(unread_path).zip(keys_of(setting_path));
+    // The installer ignores the case of a key.
+    key_pairs.all(|(unread, setting)| unread.eq_ignore_ascii_case(setting))
+}
+
 /// Returns `compute` and `name` for `compute[0].name`.
-fn keys_of(path: &str) -> Vec<&str> {
+fn keys_of(path: &str) -> impl Iterator<Item = &str> {
     let segments = path.split('.');
-    segments
-        .map(|segment| segment.split('[').next().unwrap_or(segment))
-        .collect()
+    segments.map(|segment| segment.split('[').next().unwrap_or(segment))
 }
 
-/// The installer ignores the case of a key.
-fn is_one_of(key: &str, names: &[&str]) -> bool {
-    names.iter().any(|name| key.eq_ignore_ascii_case(name))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::given;
 
-fn is_whole_block(keys: &[&str]) -> bool {
-    match keys {
-        [.., "platform", _] => true,
-        [.., last] => is_one_of(last, BLOCKS),
-        [] => false,
+    fn uncertain_with(yaml: &str) -> UncertainFlows {
+        UncertainFlows::of(&given(yaml).cluster())
+    }
+
+    #[test]
+    fn a_setting_counts_whether_it_or_a_block_around_it_is_a_placeholder() {
+        for networking in [
+            "{machineNetwork: [{cidr: <cidr>}]}",
+            "{MachineNetwork: <list>}",
+            "<block>",
+        ] {
+            let yaml = format!("platform: {{gcp: {{}}}}\nnetworking: {networking}");
+            assert_eq!(uncertain_with(&yaml), UncertainFlows::AllAndPlatformChecks);
+        }
+    }
+
+    #[test]
+    fn a_tag_that_is_named_like_a_setting_does_not_count() {
+        for key in ["region", "platform", "proxy", "publish"] {
+            let yaml = format!("platform: {{azure: {{userTags: {{{key}: <value>}}}}}}");
+            assert_eq!(uncertain_with(&yaml), UncertainFlows::None, "{key}");
+        }
+    }
+
+    #[test]
+    fn the_base_domain_counts_only_where_rules_match_host_names() {
+        let on_azure = uncertain_with("platform: {azure: {}}\nbaseDomain: <domain>");
+        let on_gcp = uncertain_with("platform: {gcp: {}}\nbaseDomain: <domain>");
+
+        assert_eq!(on_azure, UncertainFlows::ToExternalHosts);
+        assert_eq!(on_gcp, UncertainFlows::None);
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::checks::CheckGroup;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, FlowKeys, Network, Stage};
+use crate::flows::{Firewalls, FlowSettings, Network, Stage};
 use crate::formats::export::{Export, JsonSource};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::Settings;
@@ -18,7 +18,7 @@ use crate::project::Cluster;
 use crate::source::{File, Unreadable};
 
 /// `explain` lists their rules in this order. They are asked to read an export in the opposite one,
-/// because the first takes an empty list that no other claims.
+/// because GCP reads a named file that is just `[]` as its rules unless another platform claims it.
 pub const PLATFORMS: &[&dyn Platform] = &[&gcp::Gcp, &azure::Azure];
 
 pub trait Platform: Sync {
@@ -33,11 +33,8 @@ pub trait Platform: Sync {
     /// Every stage that its networks can report.
     fn stages(&self) -> &'static [&'static Stage];
 
-    /// Whether its firewall rules can match a host name, such as the cluster's own.
-    fn matches_host_names(&self) -> bool;
-
-    /// The keys of its blocks that decide something about the flows, and how much each decides.
-    fn flow_keys(&self) -> &'static [FlowKeys];
+    /// The settings on which the verdicts depend, apart from those that every platform has.
+    fn flow_settings(&self) -> &'static [FlowSettings];
 
     /// The hosts that OpenShift adds to NO_PROXY on this platform.
     fn no_proxy_hosts(&self, cluster: &Ocp4Cluster) -> Vec<String>;

@@ -42,7 +42,7 @@ fn run(results: &FlowResults) -> Vec<Finding> {
                     step,
                 };
                 denials_by_cause
-                    .entry((step.stage, step.cause()))
+                    .entry((step.stage, step.cause_id()))
                     .or_default()
                     .push(denial);
             }
@@ -70,10 +70,13 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
     };
     let message = format!("{}, so {outcome}:", what_stops_them(step));
     let at = super::deciding_setting(results, enforced_on(results.cluster, most_needed));
-    let rule_id = step.rule.as_ref().map_or("", |rule| &rule.id);
+    let cause_id = step.cause_id();
 
     let mut finding = Finding::new(severity, &at, message, help(denials))
-        .about(format!("{}/{:?}/{rule_id}", step.stage.id, step.stage.kind))
+        .about(format!(
+            "{}/{:?}/{cause_id}",
+            step.stage.id, step.stage.kind
+        ))
         .with_items(flow_list::describe(denials));
     finding.details.extend(step.detail.clone());
     finding.details.extend(explain(results, denials));

@@ -1,6 +1,6 @@
 //! What an Azure cluster's exports do not show.
 
-use super::network::AzureCluster;
+use super::cluster::AzureCluster;
 use super::{gap_kinds, stages};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::escape::shell_or;
@@ -24,20 +24,20 @@ pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
     Some(gap::PLATFORM_AZURE.because(format!("the values of {fields} are not validated")))
 }
 
-pub fn of_cluster(target: &AzureCluster) -> Vec<Gap> {
-    let resources = &target.network.resources;
+pub fn of_cluster(cluster: &AzureCluster) -> Vec<Gap> {
+    let resources = &cluster.network.resources;
     let mut gaps = Vec::new();
-    if let Some(gap) = firewall_gap(target) {
+    if let Some(gap) = firewall_gap(cluster) {
         gaps.push(gap);
     }
     if resources.exports.is_empty() {
         return gaps;
     }
 
-    gaps.extend(subnet_gaps(target));
-    let needs_rules = needs_firewall_rules(target.results);
+    gaps.extend(subnet_gaps(cluster));
+    let needs_rules = needs_firewall_rules(cluster.results);
     for policy in &resources.effective_policies {
-        let is_on_path = target.results.pass_through(&policy.firewall);
+        let is_on_path = cluster.results.pass_through(&policy.firewall);
         if is_on_path || (needs_rules && !policy.has_group_exports) {
             gaps.extend(policy.gaps(resources));
         }
@@ -51,14 +51,14 @@ fn needs_firewall_rules(results: &FlowResults) -> bool {
     steps.any(|step| step.is_at(&stages::FIREWALL) && step.verdict == Verdict::Unchecked)
 }
 
-fn firewall_gap(target: &AzureCluster) -> Option<Gap> {
-    let network = target.network;
+fn firewall_gap(cluster: &AzureCluster) -> Option<Gap> {
+    let network = cluster.network;
     if !network.unreadable_exports.is_empty() {
         let files = prose::and(&network.unreadable_exports);
         let why = format!("no flow was checked, because {files} cannot be read");
         return Some(gap_kinds::FIREWALL.because(why));
     }
-    if network.resources.exports.is_empty() || needs_firewall_rules(target.results) {
+    if network.resources.exports.is_empty() || needs_firewall_rules(cluster.results) {
         return Some(gap_kinds::FIREWALL.because(
             "the firewall's rule collection groups were not read; export them with `az network \
              firewall policy rule-collection-group list -g GROUP --policy-name POLICY > \
@@ -69,9 +69,9 @@ fn firewall_gap(target: &AzureCluster) -> Option<Gap> {
 }
 
 /// What is not known about the route tables and the NSGs of the nodes' subnets.
-fn subnet_gaps(target: &AzureCluster) -> Vec<Gap> {
-    let network = target.network;
-    let vnet_export = describe_vnet_export(target);
+fn subnet_gaps(cluster: &AzureCluster) -> Vec<Gap> {
+    let network = cluster.network;
+    let vnet_export = describe_vnet_export(cluster);
     let mut gaps = Vec::new();
 
     let has_firewall = !network.resources.effective_policies.is_empty();
@@ -82,7 +82,7 @@ fn subnet_gaps(target: &AzureCluster) -> Vec<Gap> {
              {vnet_export} and `az network route-table show --ids ID`"
         )));
     }
-    let has_existing_vnet = !target.azure.virtual_network.is_empty();
+    let has_existing_vnet = !cluster.azure.virtual_network.is_empty();
     if has_existing_vnet && network.all_views().any(|view| view.nsg.is_unknown()) {
         gaps.push(gap_kinds::NSG.because(format!(
             "the subnets' NSGs were not supplied, so no flow between nodes was checked; add \
@@ -99,15 +99,15 @@ fn subnet_gaps(target: &AzureCluster) -> Vec<Gap> {
 }
 
 /// The command that exports the cluster's VNet, with a remark if other VNets were exported instead.
-fn describe_vnet_export(target: &AzureCluster) -> String {
-    let vnet_name = &target.azure.virtual_network;
+fn describe_vnet_export(cluster: &AzureCluster) -> String {
+    let vnet_name = &cluster.azure.virtual_network;
     let command = format!(
         "`az network vnet show -g {} -n {} > vnet.json`",
-        shell_or(&target.azure.network_group, "GROUP"),
+        shell_or(&cluster.azure.network_group, "GROUP"),
         shell_or(vnet_name, "VNET")
     );
 
-    let exports = &target.network.resources.exports;
+    let exports = &cluster.network.resources.exports;
     let vnets = exports.iter().flat_map(|export| &export.resources.vnets);
     let exported_names: Vec<String> = vnets.map(|vnet| quote(vnet.id.name())).collect();
     if exported_names.is_empty() || exports.iter().any(|export| export.names_vnet(vnet_name)) {

@@ -27,7 +27,7 @@ pub fn add(plan: &mut ManifestPlan, cluster: &Cluster) -> Result<()> {
     }
     add_crd(plan)?;
 
-    if network.resources.has_only_egress_rules() {
+    if network.resources.lacks_policies_nsgs_and_routes() {
         let warning = "warning: no firewall policy was supplied, so the flows that the install \
                        needs were not checked";
         plan.remarks.push(warning.to_owned());

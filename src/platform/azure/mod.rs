@@ -3,6 +3,7 @@
 
 mod attachment;
 pub mod checks;
+mod cluster;
 pub mod controller;
 mod denials;
 mod effective_policy;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use ipnet::IpNet;
 
+use super::cluster::AzureCluster;
 use super::subnet_view::SubnetView;
 use super::{AzurePlatform, AzureResources, ResourceId, denials, gaps, path, proposal};
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
@@ -15,32 +16,9 @@ use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
 use crate::flows::{
     Connection, Denial, DenialNotes, FirewallAtStage, Firewalls, FlowResults, Network, Step,
-    find_network,
 };
 use crate::net::Addresses;
 use crate::source::Location;
-
-/// A cluster on Azure, with all that its checks look at.
-#[derive(Clone, Copy)]
-pub struct AzureCluster<'a> {
-    pub results: &'a FlowResults<'a>,
-    pub cluster: &'a Ocp4Cluster,
-    /// The `platform.azure` block.
-    pub azure: &'a AzurePlatform,
-    pub network: &'a AzureNetwork,
-}
-
-impl<'a> AzureCluster<'a> {
-    /// Returns `None` for a cluster on another platform.
-    pub fn of(results: &'a FlowResults<'a>) -> Option<Self> {
-        Some(Self {
-            results,
-            cluster: results.cluster,
-            azure: results.cluster.config.platform.azure()?,
-            network: find_network(results.networks)?,
-        })
-    }
-}
 
 #[derive(Debug)]
 pub struct AzureNetwork {

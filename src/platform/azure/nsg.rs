@@ -4,9 +4,10 @@
 use std::sync::Arc;
 
 use super::exports::security_rule::{NsgDirection, SecurityRule};
-use super::platform_addresses::{METADATA_SERVICE, WIRE_SERVER};
+use super::platform_addresses::WIRE_SERVER;
 use super::rule_traffic::{MatchedPackets, RuleEnd, RuleTraffic};
 use super::{AzureResources, ResourceId, RuleAddress};
+use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::diagnostic::prose::quote;
 use crate::firewall::{Action, Firewall, Packets, Place, Rule, RuleKind, RuleOrigin, Verdict};
 use crate::net::{Addresses, Services};
@@ -217,7 +218,7 @@ impl NsgBuilder<'_> {
             "virtualnetwork" => vnet.or(&wire_server),
             "internet" => Addresses::public().minus(vnet).minus(&wire_server),
             "azureloadbalancer" | "azureplatformdns" => wire_server,
-            "azureplatformimds" => Addresses::listed(METADATA_SERVICE),
+            "azureplatformimds" => Addresses::listed(METADATA_ADDRESS),
             _ => return address.clone(),
         };
         RuleAddress::Range(addresses)

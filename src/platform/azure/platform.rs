@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::install_config::PUBLIC_CLOUD;
 use super::network::AzureNetwork;
 use super::platform_addresses::WIRE_SERVER;
 use super::{
@@ -15,7 +16,7 @@ use crate::checks::CheckGroup;
 use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, FlowKeys, Network, Stage, UncertainFlows};
+use crate::flows::{Firewalls, FlowSettings, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents, into_document};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
@@ -54,30 +55,32 @@ impl Platform for Azure {
         stages::ALL
     }
 
-    fn matches_host_names(&self) -> bool {
-        true
-    }
-
-    fn flow_keys(&self) -> &'static [FlowKeys] {
+    fn flow_settings(&self) -> &'static [FlowSettings] {
         &[
-            FlowKeys {
-                decide: UncertainFlows::AllAndNetwork,
-                keys: &[
-                    "networkResourceGroupName",
-                    "virtualNetwork",
-                    "controlPlaneSubnet",
-                    "computeSubnet",
-                    "subnets",
-                    "outboundType",
+            FlowSettings {
+                affects: UncertainFlows::AllAndPlatformChecks,
+                paths: &[
+                    "platform.azure.networkResourceGroupName",
+                    "platform.azure.virtualNetwork",
+                    "platform.azure.controlPlaneSubnet",
+                    "platform.azure.computeSubnet",
+                    "platform.azure.subnets",
+                    "platform.azure.outboundType",
                 ],
             },
-            FlowKeys {
-                decide: UncertainFlows::All,
-                keys: &["region"],
+            FlowSettings {
+                affects: UncertainFlows::All,
+                paths: &["platform.azure.region"],
             },
-            FlowKeys {
-                decide: UncertainFlows::ToExternalHosts,
-                keys: &["cloudName", "armEndpoint"],
+            // Azure Firewall matches host names, and the nodes call the cluster's own routes.
+            FlowSettings {
+                affects: UncertainFlows::ToExternalHosts,
+                paths: &[
+                    "platform.azure.cloudName",
+                    "platform.azure.armEndpoint",
+                    "metadata.name",
+                    "baseDomain",
+                ],
             },
         ]
     }
@@ -87,7 +90,7 @@ impl Platform for Azure {
         let Some(azure) = cluster.config.platform.azure() else {
             return hosts;
         };
-        if azure.cloud() != "AzurePublicCloud" {
+        if azure.cloud() != PUBLIC_CLOUD {
             hosts.push(WIRE_SERVER.to_owned());
         }
         if cluster.config.platform.is_azure_stack() && !azure.arm_endpoint.is_empty() {

@@ -1,10 +1,10 @@
 //! The addresses and host names of Azure's own services.
 
+use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::net::{Addresses, Names};
 
 /// Azure's DNS server. The load balancers' health probes come from this address too.
 pub const WIRE_SERVER: &str = "168.63.129.16";
-pub const METADATA_SERVICE: &str = "169.254.169.254";
 
 /// An address that a VM's host serves itself, with the tag by which an NSG rule names it.
 pub struct PlatformTag {
@@ -19,7 +19,7 @@ pub const PLATFORM_TAGS: &[PlatformTag] = &[
     },
     PlatformTag {
         name: "AzurePlatformIMDS",
-        address: METADATA_SERVICE,
+        address: METADATA_ADDRESS,
     },
 ];
 

@@ -68,7 +68,7 @@ impl AzureResources {
     }
 
     /// Whether nothing was supplied that could allow or deny a flow, apart from AzureFirewallRules.
-    pub fn has_only_egress_rules(&self) -> bool {
+    pub fn lacks_policies_nsgs_and_routes(&self) -> bool {
         let merged = &self.merged;
         merged.policies.is_empty()
             && merged.groups.is_empty()

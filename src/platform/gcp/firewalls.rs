@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::direction::TrafficDirection;
 use super::exports::{FirewallListing, GcpExport};
 use super::inputs::GcpInputs;
+use super::names::NetworkId;
 use super::vpc::Vpc;
 use super::{addresses, path, stages};
 use crate::diagnostic::prose;
@@ -128,7 +129,7 @@ impl Firewalls for GcpFirewalls {
 /// Without `--network`, the request is for every network.
 fn is_requested(vpc: &Vpc, request: &TraceRequest) -> bool {
     match &request.network {
-        Some(name) => *name == vpc.id.name,
+        Some(name) => *name == vpc.id.name || vpc.id == NetworkId::unnamed(),
         None => true,
     }
 }

@@ -69,12 +69,15 @@ impl GcpInputs {
             infra_id = running_ids.first().copied();
         }
 
-        let instances = match infra_id {
-            _ if !has_instance_list => None,
+        let mut instances = match infra_id {
             Some(infra_id) => Some(instances_of_install(&listed_vms, infra_id)),
             None if running_ids.is_empty() => Some(Vec::new()),
+            // Several installs have this name, and nothing says which is meant.
             None => None,
         };
+        if !has_instance_list {
+            instances = None;
+        }
         let machines = match infra_id {
             Some(infra_id) => machines_of_install(&manifests, cluster_name, infra_id),
             None => Vec::new(),
@@ -223,7 +226,7 @@ fn instances_in_network<'a>(
     }
     if gcp.uses_existing_network() {
         let network = configured_network(gcp);
-        instances.retain(|vm| network.may_match(vm.network.as_ref()));
+        instances.retain(|vm| network.may_be_network_of(vm.network.as_ref()));
     }
     instances
 }

@@ -33,10 +33,14 @@ pub fn check(
         return Some(Step::missing_from_snapshot(&stages::ROUTE, missing));
     }
 
-    let step = match check_route(network, connection, sender) {
-        Some(route_step) if route_step.verdict != Verdict::Allow => route_step,
-        route_step => check_nat(cluster, gcp, network, role, destination).or(route_step)?,
-    };
+    let mut step = check_route(network, connection, sender);
+    let may_have_route = step
+        .as_ref()
+        .is_none_or(|step| step.verdict == Verdict::Allow);
+    if may_have_route && let Some(nat_step) = check_nat(cluster, gcp, network, role, destination) {
+        step = Some(nat_step);
+    }
+    let step = step?;
 
     let may_be_private = !Addresses::public().covers(&destination.addresses);
     if may_be_private {
@@ -105,5 +109,6 @@ fn check_nat(
     }
 
     let cause = format!("the lack of a Cloud NAT for subnet {}", quote(subnet_name));
-    step(Verdict::Deny, &cause)
+    let id = format!("no-nat/{subnet_name}");
+    Some(Step::obstacle(&stages::ROUTE, id, &cause))
 }

@@ -30,7 +30,7 @@ pub fn vpc_rules(network: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<Vec<
         let is_proposal = export.listing == Some(FirewallListing::Proposal);
         for rule in &export.rules {
             let is_overridden = !export.is_plan() && names_in_plans.contains(&rule.name);
-            if is_overridden || !network.may_match(rule.network.as_ref()) {
+            if is_overridden || !network.may_be_network_of(rule.network.as_ref()) {
                 continue;
             }
 

@@ -33,13 +33,18 @@ impl NetworkId {
         self
     }
 
+    /// Stands for the network of an export that holds no rule, and so names none.
+    pub fn unnamed() -> Self {
+        Self::parse("not named")
+    }
+
     /// Whether nothing shows that the two are different networks.
     pub fn may_be(&self, other: &Self) -> bool {
         self.name == other.name && self.may_be_in_project(other.project.as_deref())
     }
 
     /// The same for the network of a resource, which is `None` if the resource does not name it.
-    pub fn may_match(&self, other: Option<&Self>) -> bool {
+    pub fn may_be_network_of(&self, other: Option<&Self>) -> bool {
         other.is_none_or(|other| self.may_be(other))
     }
 

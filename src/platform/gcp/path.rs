@@ -32,11 +32,11 @@ pub fn follow(
     network: &GcpNetwork,
     mut connection: Connection,
 ) -> Vec<Step> {
-    let is_to_cluster_route = is_to_cluster_route(&connection);
+    let is_to_cluster_route = connection.is_to_cluster_route();
     if is_to_cluster_route {
         connection.to.role = Some(cluster.router_role());
     }
-    correct_destination(&mut connection, cluster, gcp, network);
+    set_packet_destination(&mut connection, cluster, gcp, network);
     addresses::exclude_google_ranges(&mut connection.to);
 
     let senders = vms_at(&connection.from, network);
@@ -66,13 +66,8 @@ pub fn follow(
     steps
 }
 
-/// Whether the connection goes to one of the cluster's own `*.apps` names.
-fn is_to_cluster_route(connection: &Connection) -> bool {
-    connection.via == Some(Balancer::Ingress) && connection.to.host.is_some()
-}
-
 /// A packet for a load balancer or a Private Service Connect endpoint has that as its destination.
-fn correct_destination(
+fn set_packet_destination(
     connection: &mut Connection,
     cluster: &Ocp4Cluster,
     gcp: &GcpPlatform,
@@ -114,7 +109,7 @@ fn steps_at_receiver(
     let receivers = vms_at(&connection.to, network);
 
     // The request leaves through Cloud NAT, and comes back through the public load balancer.
-    if is_to_cluster_route(connection) && !cluster.config.is_internal() {
+    if connection.is_to_cluster_route() && !cluster.config.is_internal() {
         let from_nat = Connection {
             from: End::one_of(addresses::internet(), UNKNOWN_NAT_ADDRESS),
             ..connection.clone()

@@ -16,7 +16,7 @@ use crate::checks::CheckGroup;
 use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind};
-use crate::flows::{Firewalls, FlowKeys, Network, Stage, UncertainFlows};
+use crate::flows::{Firewalls, FlowSettings, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents};
 use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::Settings;
@@ -48,35 +48,35 @@ impl Platform for Gcp {
         stages::ALL
     }
 
-    fn matches_host_names(&self) -> bool {
-        false
-    }
-
-    fn flow_keys(&self) -> &'static [FlowKeys] {
+    fn flow_settings(&self) -> &'static [FlowSettings] {
         &[
-            FlowKeys {
-                decide: UncertainFlows::AllAndNetwork,
-                keys: &[
-                    "network",
-                    "networkProjectID",
-                    "controlPlaneSubnet",
-                    "computeSubnet",
-                    "tags",
+            FlowSettings {
+                affects: UncertainFlows::AllAndPlatformChecks,
+                paths: &[
+                    "platform.gcp.network",
+                    "platform.gcp.networkProjectID",
+                    "platform.gcp.controlPlaneSubnet",
+                    "platform.gcp.computeSubnet",
+                    "platform.gcp.defaultMachinePlatform.tags",
+                    "controlPlane.platform.gcp.tags",
+                    "compute.platform.gcp.tags",
                 ],
             },
-            FlowKeys {
-                decide: UncertainFlows::All,
-                keys: &[
-                    "projectID",
-                    "region",
-                    "serviceAccount",
-                    "firewallRulesManagement",
-                    "createFirewallRules",
+            FlowSettings {
+                affects: UncertainFlows::All,
+                paths: &[
+                    "platform.gcp.projectID",
+                    "platform.gcp.region",
+                    "platform.gcp.firewallRulesManagement",
+                    "platform.gcp.createFirewallRules",
+                    "platform.gcp.defaultMachinePlatform.serviceAccount",
+                    "controlPlane.platform.gcp.serviceAccount",
+                    "compute.platform.gcp.serviceAccount",
                 ],
             },
-            FlowKeys {
-                decide: UncertainFlows::ToExternalHosts,
-                keys: &["endpoint"],
+            FlowSettings {
+                affects: UncertainFlows::ToExternalHosts,
+                paths: &["platform.gcp.endpoint"],
             },
         ]
     }

@@ -51,6 +51,8 @@ impl Vpc {
             network.is_some_and(|network| network.policies_come_first);
         let has_network_policy = policies.iter().any(|policy| is_network_policy(policy));
 
+        // The policies are in the order in which GCP tries them, and each is one tier. The VPC rules
+        // get the tier after those that come first.
         let mut vpc_tier = 0;
         for policy in &policies {
             if network_policies_come_first || !is_network_policy(policy) {
@@ -127,7 +129,7 @@ fn networks_with_rules(exports: &[Arc<GcpExport>]) -> Vec<NetworkId> {
     ids.reverse();
 
     if ids.is_empty() && has_listing {
-        ids.push(NetworkId::parse("not named"));
+        ids.push(NetworkId::unnamed());
     }
     ids
 }

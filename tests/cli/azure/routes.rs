@@ -68,6 +68,8 @@ fn a_connected_peering_reaches_the_firewall() {
     let rig = cluster_peered_with("10.0.0.0/24", "Connected");
 
     assert_eq!(blocked_flow_errors(&rig), NONE);
+    let pull = "trace --from compute --to quay.io --protocol https";
+    assert_eq!(rig.verdict(pull), "allow");
 }
 
 #[test]

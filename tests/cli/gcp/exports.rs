@@ -136,5 +136,14 @@ fn an_export_in_another_folder_goes_to_the_cluster_in_its_network() {
 
     // If only the cluster's folder is checked, its settings must list the export.
     let rig = rig.file("prod/shiftcheck.yaml", "inputs: [../network/rules.json]");
-    assert_eq!(rig.run("check prod").code, 1);
+    rig.run("check prod").assert_code(1);
+}
+
+#[test]
+fn an_empty_export_is_traced_whichever_network_is_named() {
+    let rig = Rig::new().file(EXPORT, "[]");
+    let trace = "trace firewall.json --network shared --from 10.0.0.5 --to 10.0.0.6 --to-tags web \
+                 --protocol https";
+
+    assert_eq!(rig.verdict(trace), "deny");
 }

@@ -6,17 +6,25 @@ fn private_sources() -> Value {
     json!({"srcIpRanges": ["10.0.0.0/8"]})
 }
 
-/// The working rules, and a policy with one rule for Ignition's port.
-fn with_policy(policy_type: &str, action: &str, mut conditions: Value) -> Rig {
+/// A rule for Ignition's port.
+fn policy_rule(priority: u32, action: &str, mut conditions: Value) -> Value {
     conditions["layer4Configs"] = json!([{"ipProtocol": "tcp", "ports": ["22623"]}]);
-    let rule = json!({
-        "priority": 5,
+    json!({
+        "priority": priority,
         "action": action,
         "direction": "INGRESS",
         "match": conditions,
-    });
-    let policy = json!({"name": "guard", "type": policy_type, "rules": [rule]});
+    })
+}
+
+/// The working rules, and a policy with `rules`.
+fn with_policy_rules(policy_type: &str, rules: &[Value]) -> Rig {
+    let policy = json!({"name": "guard", "type": policy_type, "rules": rules});
     with_export(json!({"firewalls": working_rules(), "firewallPolicys": [policy]}))
+}
+
+fn with_policy(policy_type: &str, action: &str, conditions: Value) -> Rig {
+    with_policy_rules(policy_type, &[policy_rule(5, action, conditions)])
 }
 
 #[test]
@@ -28,14 +36,18 @@ fn a_hierarchical_deny_overrides_the_vpc_rules() {
 #[test]
 fn fix_says_that_no_vpc_rule_overrides_a_hierarchical_deny() {
     let run = with_policy("HIERARCHY", "deny", private_sources()).run("fix --as gcloud");
-    assert_eq!(run.code, 1);
+    run.assert_code(1);
     assert_has(&run.stdout, &["No VPC rule can override", "goto_next"]);
 }
 
 #[test]
 fn goto_next_leaves_the_verdict_to_the_vpc_rules() {
-    let rig = with_policy("HIERARCHY", "goto_next", private_sources());
+    let rule = |priority: u32, action: &str| policy_rule(priority, action, private_sources());
+    let rig = with_policy_rules("HIERARCHY", &[rule(5, "goto_next"), rule(6, "deny")]);
     assert_eq!(ignition_verdict(&rig), "allow");
+
+    let rig = with_policy_rules("HIERARCHY", &[rule(7, "goto_next"), rule(6, "deny")]);
+    assert_eq!(ignition_verdict(&rig), "deny");
 }
 
 #[test]
@@ -48,6 +60,13 @@ fn a_deny_of_an_address_group_makes_the_verdict_unknown() {
 fn a_deny_of_a_country_does_not_affect_private_addresses() {
     let rig = with_policy("HIERARCHY", "deny", json!({"srcRegionCodes": ["XX"]}));
     assert_eq!(ignition_verdict(&rig), "allow");
+}
+
+#[test]
+fn a_rule_for_a_country_may_match_a_public_address() {
+    let rig = with_policy("HIERARCHY", "allow", json!({"srcRegionCodes": ["XX"]}));
+    let from_internet = "trace --from 8.8.8.8 --to control-plane --protocol tcp --port 22623";
+    assert_eq!(rig.verdict(from_internet), "unknown");
 }
 
 #[test]

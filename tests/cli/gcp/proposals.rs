@@ -10,11 +10,12 @@ fn the_working_example_needs_no_changes() {
 #[test]
 fn a_saved_proposal_counts_only_if_it_is_named() {
     let rig = example("broken");
-    assert_eq!(rig.run("fix --as json --output proposal.json").code, 0);
-    assert_eq!(rig.run("check").code, 1);
+    rig.run("fix --as json --output proposal.json")
+        .assert_code(0);
+    rig.run("check").assert_code(1);
 
     let run = rig.run("check . proposal.json");
-    assert_eq!(run.code, 0);
+    run.assert_code(0);
     assert_has(&run.stdout, &["a what-if"]);
 }
 

@@ -4,9 +4,9 @@ use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::platform::azure::attachment::Attachment;
+use crate::platform::azure::cluster::AzureCluster;
 use crate::platform::azure::exports::resource::ArmResource;
 use crate::platform::azure::exports::vnet::{Vnet, VnetSubnet};
-use crate::platform::azure::network::AzureCluster;
 use crate::platform::azure::platform_addresses::{PLATFORM_TAGS, PlatformTag};
 use crate::platform::azure::subnet_view::SubnetView;
 use crate::source::Field;
@@ -28,17 +28,17 @@ This check uses the output of `az network vnet show` and the route tables.
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(target: &AzureCluster) -> Vec<Finding> {
+fn run(cluster: &AzureCluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for role in [Role::ControlPlane, Role::Compute] {
-        let names = target.azure.subnets_of(role);
-        for (name, view) in names.into_iter().zip(target.network.views_of(role)) {
-            findings.extend(check_subnet(target, name, view));
+        let names = cluster.azure.subnets_of(role);
+        for (name, view) in names.into_iter().zip(cluster.network.views_of(role)) {
+            findings.extend(check_subnet(cluster, name, view));
         }
     }
-    if let Some(vnet) = exports_of_vnet(target).find(|vnet| vnet.has_custom_dns) {
+    if let Some(vnet) = exports_of_vnet(cluster).find(|vnet| vnet.has_custom_dns) {
         let finding = Finding::warning(
-            &target.azure.virtual_network.at,
+            &cluster.azure.virtual_network.at,
             "the VNet has a custom DNS server, which is not supported: the install fails unless \
              that server resolves the cluster's private zone",
             "use Azure's own DNS on this VNet",
@@ -49,22 +49,22 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
 }
 
 /// The exported VNets that have the name in the install-config.
-fn exports_of_vnet<'a>(target: &AzureCluster<'a>) -> impl Iterator<Item = &'a ArmResource<Vnet>> {
-    let name = &target.azure.virtual_network;
-    let vnets = target.network.resources.merged.vnets.iter();
+fn exports_of_vnet<'a>(cluster: &AzureCluster<'a>) -> impl Iterator<Item = &'a ArmResource<Vnet>> {
+    let name = &cluster.azure.virtual_network;
+    let vnets = cluster.network.resources.merged.vnets.iter();
     vnets
         .map(AsRef::as_ref)
         .filter(|vnet| vnet.id.is_named(name))
 }
 
 /// `name` is the subnet's name in the install-config.
-fn check_subnet(target: &AzureCluster, name: &Field<String>, view: &SubnetView) -> Vec<Finding> {
+fn check_subnet(cluster: &AzureCluster, name: &Field<String>, view: &SubnetView) -> Vec<Finding> {
     let Some(subnet) = &view.resource else {
-        return Vec::from_iter(subnet_not_in_vnet(target, name));
+        return Vec::from_iter(subnet_not_in_vnet(cluster, name));
     };
-    let mut findings = denied_platform_tags(target, name, subnet);
+    let mut findings = denied_platform_tags(cluster, name, subnet);
 
-    let machine_networks = &target.cluster.config.networking.machine;
+    let machine_networks = &cluster.ocp4.config.networking.machine;
     if let Some(range) = subnet.ranges.first()
         && !machine_networks
             .iter()
@@ -79,7 +79,7 @@ fn check_subnet(target: &AzureCluster, name: &Field<String>, view: &SubnetView) 
         findings.push(finding.related(&subnet.at, "the subnet"));
     }
 
-    if needs_default_route(target, subnet) && has_no_routes(target, view) {
+    if needs_default_route(cluster, subnet) && has_no_routes(cluster, view) {
         let message = format!(
             "the subnet {} has no route table, or an empty one, and with `UserDefinedRouting` the \
              installer sets up no egress",
@@ -93,8 +93,8 @@ fn check_subnet(target: &AzureCluster, name: &Field<String>, view: &SubnetView) 
     findings
 }
 
-fn subnet_not_in_vnet(target: &AzureCluster, name: &Field<String>) -> Option<Finding> {
-    let vnet = exports_of_vnet(target).find(|vnet| lists_all_subnets(target, vnet))?;
+fn subnet_not_in_vnet(cluster: &AzureCluster, name: &Field<String>) -> Option<Finding> {
+    let vnet = exports_of_vnet(cluster).find(|vnet| lists_all_subnets(cluster, vnet))?;
     let message = format!(
         "the VNet {} has no subnet {}",
         quote(vnet.id.name()),
@@ -105,17 +105,17 @@ fn subnet_not_in_vnet(target: &AzureCluster, name: &Field<String>) -> Option<Fin
 }
 
 /// Only an export from Azure itself lists every subnet, and such an export lists the peerings too.
-fn lists_all_subnets(target: &AzureCluster, vnet: &ArmResource<Vnet>) -> bool {
-    let mut subnets = target.network.resources.merged.subnets.iter();
+fn lists_all_subnets(cluster: &AzureCluster, vnet: &ArmResource<Vnet>) -> bool {
+    let mut subnets = cluster.network.resources.merged.subnets.iter();
     vnet.lists_peerings && subnets.any(|subnet| subnet.id.may_be_child_of(&vnet.id))
 }
 
-fn denied_platform_tags(target: &AzureCluster, name: &str, subnet: &VnetSubnet) -> Vec<Finding> {
+fn denied_platform_tags(cluster: &AzureCluster, name: &str, subnet: &VnetSubnet) -> Vec<Finding> {
     let Some(nsg_id) = subnet.attachments.nsg.id() else {
         return Vec::new();
     };
     let mut findings = Vec::new();
-    for rule in target.network.resources.security_rules_of(nsg_id) {
+    for rule in cluster.network.resources.security_rules_of(nsg_id) {
         for PlatformTag { name: tag, address } in PLATFORM_TAGS {
             if rule.is_outbound_deny() && rule.has_destination_tag(tag) {
                 let message = format!(
@@ -132,16 +132,16 @@ fn denied_platform_tags(target: &AzureCluster, name: &str, subnet: &VnetSubnet) 
     findings
 }
 
-fn needs_default_route(target: &AzureCluster, subnet: &VnetSubnet) -> bool {
-    let has_other_egress = target.cluster.config.proxy.is_some() || subnet.has_nat_gateway;
-    target.azure.has_user_defined_routing() && !has_other_egress && target.results.is_checked()
+fn needs_default_route(cluster: &AzureCluster, subnet: &VnetSubnet) -> bool {
+    let has_other_egress = cluster.ocp4.config.proxy.is_some() || subnet.has_nat_gateway;
+    cluster.azure.has_user_defined_routing() && !has_other_egress && cluster.results.is_checked()
 }
 
-fn has_no_routes(target: &AzureCluster, view: &SubnetView) -> bool {
+fn has_no_routes(cluster: &AzureCluster, view: &SubnetView) -> bool {
     match &view.route_table {
         Attachment::Absent => true,
         Attachment::Present(table) => {
-            let mut routes = target.network.resources.routes_of(&table.id);
+            let mut routes = cluster.network.resources.routes_of(&table.id);
             routes.next().is_none() && !table.propagates_bgp_routes && !table.has_unreadable_entries
         }
         Attachment::Unknown | Attachment::NotSupplied(_) => false,

@@ -13,7 +13,7 @@ mod public_behind_firewall;
 mod untrusted_inspection;
 
 use super::AzureResources;
-use super::network::AzureCluster;
+use super::cluster::AzureCluster;
 use crate::checks::Check;
 use crate::diagnostic::Finding;
 use crate::flows::{Firewalls, FlowResults};

@@ -3,7 +3,7 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::firewall::RuleKind;
 use crate::flows::FlowResults;
-use crate::platform::azure::network::AzureCluster;
+use crate::platform::azure::cluster::AzureCluster;
 use crate::platform::azure::stages;
 use crate::source::Location;
 
@@ -22,25 +22,25 @@ UserDefinedRouting` suggests that one does.",
 
 const HELP: &str = "write `publish: Internal`";
 
-fn run(target: &AzureCluster) -> Vec<Finding> {
-    let config = &target.cluster.config;
-    if config.is_internal() || target.azure.virtual_network.is_empty() {
+fn run(cluster: &AzureCluster) -> Vec<Finding> {
+    let config = &cluster.ocp4.config;
+    if config.is_internal() || cluster.azure.virtual_network.is_empty() {
         return Vec::new();
     }
-    if let Some(route) = default_route_to_firewall(target.results) {
+    if let Some(route) = default_route_to_firewall(cluster.results) {
         let message = message("its default route leads to a firewall");
         let finding = Finding::error(&config.publish.at, message, HELP);
         return vec![finding.related(route, "the route")];
     }
 
-    let reaches_firewall = target
+    let reaches_firewall = cluster
         .results
         .steps()
         .any(|step| step.is_at(&stages::FIREWALL));
-    if target.azure.has_user_defined_routing() && reaches_firewall {
+    if cluster.azure.has_user_defined_routing() && reaches_firewall {
         let message = message("its user-defined routing probably leads to a firewall");
         let finding = Finding::warning(&config.publish.at, message, HELP);
-        return vec![finding.related(&target.azure.outbound_type.at, "set here")];
+        return vec![finding.related(&cluster.azure.outbound_type.at, "set here")];
     }
     Vec::new()
 }

@@ -4,7 +4,7 @@ use super::on_cluster;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::firewall::{Rule, Verdict};
-use crate::platform::azure::network::AzureCluster;
+use crate::platform::azure::cluster::AzureCluster;
 use crate::platform::azure::stages;
 use crate::source::Location;
 
@@ -18,8 +18,8 @@ then need that CA in `additionalTrustBundle`. Unless a proxy is set, pods also n
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(target: &AzureCluster) -> Vec<Finding> {
-    let config = &target.cluster.config;
+fn run(cluster: &AzureCluster) -> Vec<Finding> {
+    let config = &cluster.ocp4.config;
     let distrusting = if config.trust_bundle.is_none() {
         "the nodes"
     } else if !config.trusts_bundle_in_pods() {
@@ -27,7 +27,7 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
     } else {
         return Vec::new();
     };
-    let Some(rule) = first_inspecting_rule(target) else {
+    let Some(rule) = first_inspecting_rule(cluster) else {
         return Vec::new();
     };
     let Some(at) = &rule.at else {
@@ -43,17 +43,17 @@ fn run(target: &AzureCluster) -> Vec<Finding> {
 }
 
 /// The first rule that allows one of the cluster's flows and has `terminateTLS`.
-fn first_inspecting_rule<'a>(target: &AzureCluster<'a>) -> Option<&'a Rule> {
+fn first_inspecting_rule<'a>(cluster: &AzureCluster<'a>) -> Option<&'a Rule> {
     // The engine's rules do not have the flag, so they are matched with the written ones by place.
     let mut inspecting_places = HashSet::new();
-    for policy in &target.network.resources.effective_policies {
-        if target.results.pass_through(&policy.firewall) {
+    for policy in &cluster.network.resources.effective_policies {
+        if cluster.results.pass_through(&policy.firewall) {
             let rules = policy.written_rules().filter(|rule| rule.terminates_tls);
             inspecting_places.extend(rules.map(|rule| file_and_offset(&rule.at)));
         }
     }
 
-    for step in target.results.steps() {
+    for step in cluster.results.steps() {
         if step.is_at(&stages::FIREWALL)
             && step.verdict == Verdict::Allow
             && let Some(rule) = &step.rule

@@ -304,8 +304,8 @@ fn why_groups_are_missing(
         return None;
     }
     Some(format!(
-        "the {description} has the group {}, which was not supplied; export it with {LIST_GROUPS}",
-        prose::and(missing_names)
+        "the {description} has the {}, which no export shows; run {LIST_GROUPS}",
+        prose::named("group", missing_names)
     ))
 }
 

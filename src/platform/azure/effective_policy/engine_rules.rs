@@ -129,7 +129,12 @@ impl<'a> CollectionContext<'a> {
 
     fn place(&self, rule_type: RuleType) -> Place {
         // Each type of rule has one tier for each generation of policy.
-        let tier = rule_type as usize * MAX_GENERATIONS + self.generation;
+        let order = match rule_type {
+            RuleType::Nat => 0,
+            RuleType::Network => 1,
+            RuleType::Application => 2,
+        };
+        let tier = order * MAX_GENERATIONS + self.generation;
         Place {
             tier: tier as u32,
             rank: u64::try_from(self.group_priority.unwrap_or(0)).unwrap_or(0),

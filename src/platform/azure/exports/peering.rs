@@ -12,7 +12,7 @@ use crate::source::json::Json;
 
 #[derive(Debug, PartialEq)]
 pub struct Peering {
-    name: String,
+    pub name: String,
     /// The other VNet's ranges. It is empty if the export does not give them.
     pub remote_ranges: Vec<IpNet>,
     state: PeeringState,

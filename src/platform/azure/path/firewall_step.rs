@@ -81,10 +81,8 @@ fn evaluate(
         && Addresses::public().covers(&query.packets.destination);
     let step = Step::evaluate(&stages::FIREWALL, &policy.firewall, query, connection);
     if is_ping_to_internet && step.verdict == Verdict::Allow {
-        return without_rule(
-            Verdict::Deny,
-            "Azure Firewall's block on ICMP to the internet",
-        );
+        let cause = "Azure Firewall's block on ICMP to the internet";
+        return Step::obstacle(&stages::FIREWALL, "icmp-to-internet", cause);
     }
     if resources.has_linked_template() {
         return step.unknown_if_denied(

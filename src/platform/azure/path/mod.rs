@@ -17,7 +17,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::firewall::{Query, Verdict};
 use crate::flows::connection::{Connection, End};
-use crate::flows::{Balancer, StageKind, Step};
+use crate::flows::{StageKind, Step};
 use crate::formats::snapshot::{self, SnapshotPart};
 use crate::net::{Addresses, Names};
 
@@ -29,8 +29,7 @@ pub fn for_cluster(
     mut connection: Connection,
 ) -> Vec<Step> {
     // An internal ingress load balancer has an address in the compute subnet.
-    let is_to_route = connection.via == Some(Balancer::Ingress) && connection.to.host.is_some();
-    if is_to_route && has_internal_ingress(cluster) {
+    if connection.is_to_cluster_route() && cluster.config.has_internal_ingress() {
         connection.to.role = Some(cluster.router_role());
         if connection.to.addresses == Addresses::public() {
             connection.to.addresses = network.subnets.of(Role::Compute).clone();
@@ -55,10 +54,6 @@ pub fn for_cluster(
         }
     }
     path.steps()
-}
-
-fn has_internal_ingress(cluster: &Ocp4Cluster) -> bool {
-    cluster.config.has_internal_ingress()
 }
 
 fn subnets_of(network: &AzureNetwork, end: &End) -> Vec<SubnetView> {
@@ -95,7 +90,7 @@ pub fn from_proxy(
     network: &AzureNetwork,
     mut connection: Connection,
 ) -> Vec<Step> {
-    let is_to_internal_route = connection.via.is_some() && has_internal_ingress(cluster);
+    let is_to_internal_route = connection.via.is_some() && cluster.config.has_internal_ingress();
     let proxy_addresses = connection.from.addresses.and(&Addresses::private());
     if is_to_internal_route || proxy_addresses.is_empty() {
         return Vec::new();
@@ -187,10 +182,10 @@ impl<'a> AzurePath<'a> {
     }
 
     fn query(&self) -> Query {
-        // The empty name stands for having no label, so the set is never empty.
+        // A sender with no label must still match the rules that ask for none.
         let labels = self.connection.from.labels.iter().map(String::as_str);
         let mut query = self.connection.query();
-        query.packets.sender = Names::exactly(labels.chain([""]));
+        query.packets.sender = Names::exactly(labels).or(&Names::nameless());
         query
     }
 

@@ -106,7 +106,7 @@ fn explain_missing_nsg(why: &WhyNotSupplied) -> String {
 /// A public load balancer lets in only what an NSG allows.
 fn public_balancer_without_nsg(resources: &AzureResources, subnet: &SubnetView) -> Step {
     let cause = "the subnet's missing NSG";
-    let mut denial = Step::with_reason(&stages::NSG_INBOUND, Verdict::Deny, cause);
+    let mut denial = Step::obstacle(&stages::NSG_INBOUND, "no-nsg", cause);
     denial.remedy = Some(ATTACH_NSG);
 
     if let Some(resource) = &subnet.resource

@@ -27,6 +27,7 @@ pub fn for_hops(
         verdict,
         rule: hop.route.map(|route| route_as_rule(route, verdict)),
         why: hop.reason.explanation().map(str::to_owned),
+        obstacle_id: String::new(),
         evaluation: None,
         detail: None,
         remedy: None,
@@ -72,6 +73,10 @@ fn is_dead_end(hop: &Hop, subnet: &SubnetView) -> bool {
 
 fn explain_peering_fault(step: &mut Step, fault: &PeeringFault) {
     step.remedy = Some(CONNECT_PEERING);
+    step.obstacle_id = match fault {
+        PeeringFault::NotConnected(peering) => format!("peering/{}", peering.name),
+        PeeringFault::Missing(addresses) => format!("no-peering/{addresses}"),
+    };
     if step.verdict == Verdict::Deny {
         step.why = Some(fault.to_string());
     } else {

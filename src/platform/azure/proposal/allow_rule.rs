@@ -1,4 +1,4 @@
-//! The rules of a proposed collection: one for each purpose, with no host or source to spare.
+//! The rules of a proposed collection: one for each purpose, with no redundant host or source.
 
 use super::denied_flow::FlowDeniedByPolicy;
 use crate::diagnostic::prose::group_by_key;

@@ -4,9 +4,9 @@ mod allow_rule;
 mod denied_flow;
 mod forms;
 mod planner;
-#[cfg(test)]
-mod properties;
 mod slot;
+#[cfg(test)]
+mod tests;
 
 use allow_rule::AllowRule;
 use anyhow::Result;
@@ -58,11 +58,7 @@ pub fn propose(
 /// The flows that something other than the firewall's rules denies, such as an NSG or a route.
 fn blocked_outside_firewall_rules(results: &FlowResults) -> StillBlocked {
     let mut still_blocked = StillBlocked::default();
-    for result in results
-        .flows
-        .iter()
-        .filter(|result| result.is(Verdict::Deny))
-    {
+    for result in results.blocked() {
         for step in result.reportable_steps() {
             let is_by_firewall_rules = step.is_at(&stages::FIREWALL) && step.evaluation.is_some();
             if step.verdict == Verdict::Deny && !is_by_firewall_rules {

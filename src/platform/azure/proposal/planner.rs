@@ -51,8 +51,8 @@ impl CollectionPlanner<'_> {
     ) -> Result<Vec<AllowCollection>> {
         loop {
             flows = self.drop_hopeless_flows(flows, in_use);
-            let mut taken_with_new = in_use.clone();
-            let collections = self.collections_for(&flows, &mut taken_with_new);
+            let mut in_use_with_new = in_use.clone();
+            let collections = self.collections_for(&flows, &mut in_use_with_new);
             let simulated = self.simulate(&collections)?;
 
             let mut are_all_opened = true;
@@ -71,7 +71,7 @@ impl CollectionPlanner<'_> {
                 }
             }
             if are_all_opened {
-                *in_use = taken_with_new;
+                *in_use = in_use_with_new;
                 return Ok(collections);
             }
         }

@@ -1,7 +1,7 @@
 //! Finds a group and a priority at which a new collection comes before the rules that deny.
 
 use crate::firewall::Rule;
-use crate::flows::rule_names::{NamesInUse, name_for_rules};
+use crate::flows::rule_names::{NamesInUse, PriorityScope, name_for_rules};
 use crate::platform::azure::effective_policy::{EffectivePolicy, RulePosition, type_of_rule};
 use crate::platform::azure::exports::rule_spec::RuleType;
 use crate::platform::azure::{AzureResources, PRIORITIES};
@@ -10,8 +10,6 @@ use crate::platform::azure::{AzureResources, PRIORITIES};
 const FIRST_PRIORITY: i64 = 1000;
 /// The room that is left after the last existing group or collection.
 const PRIORITY_STEP: i64 = 100;
-/// In `Taken::priorities`, the priorities of groups are under this name.
-const AMONG_GROUPS: &str = "";
 
 /// Where a new collection goes.
 pub struct CollectionSlot {
@@ -72,7 +70,7 @@ impl<'a> SlotSearch<'a> {
     }
 
     /// The slot is as late as it can be, so that the collection overrides no more than it must. Its
-    /// name and its priority are added to `taken`.
+    /// name and its priority are added to `in_use`.
     pub fn find(&self, cluster_name: &str, in_use: &mut NamesInUse) -> Option<CollectionSlot> {
         let name = self.reserve_name(cluster_name, in_use);
         if !self.policy.is_classic
@@ -115,7 +113,7 @@ impl<'a> SlotSearch<'a> {
             .first_deny
             .as_ref()
             .and_then(|deny| deny.group.priority);
-        reserve_priority(limit, &used, AMONG_GROUPS, in_use)
+        reserve_priority(limit, &used, PriorityScope::AmongGroups, in_use)
     }
 
     fn slot_in_existing_group(
@@ -145,7 +143,8 @@ impl<'a> SlotSearch<'a> {
             .first_deny
             .as_ref()
             .and_then(|deny| deny.collection.priority);
-        let priority = reserve_priority(limit, &used, group.id.name(), in_use)?;
+        let scope = PriorityScope::InGroup(group.id.name().to_owned());
+        let priority = reserve_priority(limit, &used, scope, in_use)?;
 
         let placement = if self.policy.is_classic {
             GroupPlacement::Classic
@@ -167,7 +166,7 @@ impl<'a> SlotSearch<'a> {
 fn reserve_priority(
     limit: Option<i64>,
     used: &[i64],
-    group_name: &str,
+    scope: PriorityScope,
     in_use: &mut NamesInUse,
 ) -> Option<i64> {
     let highest = match (limit, used.iter().max()) {
@@ -183,14 +182,11 @@ fn reserve_priority(
     // A multiple of 10 is tried first, and then every number from the highest down.
     let round_number = highest - highest % 10;
     let descending = (*PRIORITIES.start()..=highest).rev();
-    let priority = std::iter::once(round_number)
-        .chain(descending)
-        .find(|&priority| {
-            !used.contains(&priority)
-                && !in_use
-                    .priorities
-                    .contains(&(group_name.to_owned(), priority))
-        })?;
-    in_use.priorities.insert((group_name.to_owned(), priority));
+    let is_free = |priority: &i64| {
+        !used.contains(priority) && !in_use.priorities.contains(&(scope.clone(), *priority))
+    };
+    let mut candidates = std::iter::once(round_number).chain(descending);
+    let priority = candidates.find(is_free)?;
+    in_use.priorities.insert((scope, priority));
     Some(priority)
 }

@@ -28,7 +28,7 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
     let mut exports: Vec<&GcpExport> = inputs.exports.iter().map(AsRef::as_ref).collect();
     exports.retain(|export| lists_real_rules(export));
     let mut rules = exports.iter().flat_map(|export| &export.rules);
-    if exports.is_empty() || rules.any(|rule| network.may_match(rule.network.as_ref())) {
+    if exports.is_empty() || rules.any(|rule| network.may_be_network_of(rule.network.as_ref())) {
         return Vec::new();
     }
 

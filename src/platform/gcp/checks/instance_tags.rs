@@ -67,8 +67,8 @@ fn missing_tags(cluster: &GcpCluster, instance: &ClusterInstance) -> Option<Find
         return None;
     }
 
-    let tags = prose::and(missing_tags.iter().map(|tag| quote(tag)));
-    let message = format!("the {role} VM {} lacks the tag {tags}", quote(&vm.name));
+    let tags = prose::named("tag", missing_tags.iter().map(|tag| quote(tag)));
+    let message = format!("the {role} VM {} lacks the {tags}", quote(&vm.name));
     let help = "add the tag with `gcloud compute instances add-tags`, and add it to the machine's \
                 manifest so that a replacement VM gets it";
     Some(Finding::error(&vm.at, message, help).related(&pool_tags.at, "its pool's tags"))

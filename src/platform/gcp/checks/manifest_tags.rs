@@ -51,9 +51,9 @@ fn missing_tags(cluster: &GcpCluster) -> Vec<Finding> {
         }
 
         let message = format!(
-            "{} lacks the tag {}, so rules that use the tag will not match its VMs",
+            "{} lacks the {}, so its VMs will not match the rules that use a missing tag",
             quote(&machine.name),
-            prose::and(quoted_tags)
+            prose::named("tag", quoted_tags)
         );
         let help = "add the tag; the control plane's tags must be the same in the GCPMachines, the \
                     Machines and the ControlPlaneMachineSet";

@@ -39,7 +39,7 @@ pub struct VpcRule {
     pub senders: PartialList<String>,
     /// The target tags and target service accounts.
     pub targets: PartialList<String>,
-    /// Why a field could not be read. Such a field is `None`, or an open list.
+    /// Why a field could not be read. Such a field is `None`, or a list that may have more entries.
     pub doubts: Doubts,
 }
 
@@ -120,19 +120,25 @@ impl VpcRule {
     }
 
     /// A key such as `sourceRange` was meant to limit the rule. If it were ignored, the rule would
-    /// seem to match everything.
+    /// seem to match everything. Only the start of a key is compared, as the rest may have a typo.
     fn note_unknown_selectors(&mut self, json: &Json) {
         for (key, value) in json.entries() {
-            let list_is_open = match key.get(..4) {
-                Some("sour" | "srcI" | "src_") => &mut self.source_ranges.may_have_more,
-                Some("dest") => &mut self.destination_ranges.may_have_more,
-                Some("targ") => &mut self.targets.may_have_more,
-                _ => continue,
+            let is_source = ["sour", "srcI", "src_"]
+                .iter()
+                .any(|start| key.starts_with(start));
+            let may_have_more = if is_source {
+                &mut self.source_ranges.may_have_more
+            } else if key.starts_with("dest") {
+                &mut self.destination_ranges.may_have_more
+            } else if key.starts_with("targ") {
+                &mut self.targets.may_have_more
+            } else {
+                continue;
             };
             if value.is_null() || is_known_selector(json, value) {
                 continue;
             }
-            *list_is_open = true;
+            *may_have_more = true;
             let doubt = format!("the key {} is not known", quote(key));
             self.doubts.add(doubt);
         }

@@ -307,20 +307,14 @@ fn how_long_needed(rule: &ProposedVpcRule) -> String {
 
     let mut changes = Vec::new();
     if !advice.target_tags.is_empty() {
-        let tags = describe_tags(&advice.target_tags);
+        let tags = prose::named("tag", &advice.target_tags);
         changes.push(format!("give it the target {tags}"));
     }
     if !advice.source_tags.is_empty() {
-        let tags = describe_tags(&advice.source_tags);
+        let tags = prose::named("tag", &advice.source_tags);
         let ranges = &rule.untagged_node_ranges;
         changes.push(format!("replace its source {ranges} with the {tags}"));
     }
     let changes = changes.join(", and ");
     format!("this wide only during the install; then {changes}")
-}
-
-/// Returns `tag a`, or `tags a and b`.
-fn describe_tags(tags: &BTreeSet<String>) -> String {
-    let noun = if tags.len() == 1 { "tag" } else { "tags" };
-    format!("{noun} {}", prose::and(tags))
 }

@@ -2,8 +2,8 @@ use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::checks::on_cluster;
+use crate::platform::azure::cluster::AzureCluster;
 use crate::platform::azure::egress_rules::{EgressEntry, NodeLabel};
-use crate::platform::azure::network::AzureCluster;
 
 pub const CHECK: Check = Check {
     id: "crd-unmatched-selector",
@@ -16,8 +16,8 @@ never looks at pods.",
     run: Run::PlatformNetwork(|results| on_cluster(results, run)),
 };
 
-fn run(target: &AzureCluster) -> Vec<Finding> {
-    let Some(compiled) = &target.network.resources.compiled_rules else {
+fn run(cluster: &AzureCluster) -> Vec<Finding> {
+    let Some(compiled) = &cluster.network.resources.compiled_rules else {
         return Vec::new();
     };
     compiled.entries().filter_map(check_entry).collect()

@@ -1,4 +1,4 @@
-//! Whatever the policy holds, the proposal opens all that can be opened, and nothing to spare.
+//! Whatever the policy holds, the proposal opens all that can be opened, with no redundant rule.
 
 use std::collections::BTreeMap;
 
