@@ -10,14 +10,15 @@ mod htpasswd;
 pub mod install_config;
 pub mod manifests;
 mod per_cluster;
-mod placeholders;
 mod proxy_settings;
 mod registry;
+mod release;
 mod results;
 mod runner;
 mod settings;
 mod suppression;
 mod targets;
+mod templates;
 mod unread;
 
 pub use dead_rules::DeadRuleInUse;

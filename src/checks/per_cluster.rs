@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
+use super::release::for_release;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
 use super::{FindingsAndGaps, InstallHost, LoginTarget, dead_rules, gaps, registry};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::{KnownReleases, ReleaseChoice};
-use crate::diagnostic::{Finding, Gap};
+use crate::cluster::release::KnownReleases;
+use crate::diagnostic::Gap;
 use crate::flows::{FlowResults, UncertainFlows, snapshot_gaps};
 use crate::formats::htpasswd::ResolvedUsers;
 use crate::project::{Cluster, Installer};
@@ -154,30 +155,4 @@ fn follow_flows_and_find_dead_rules<'a>(
     };
     let (results, ()) = threads::join(follow, find_dead_rules);
     results
-}
-
-/// Drops the findings that hold only for later releases than the cluster's. If the release was
-/// only assumed, those that older releases lack become warnings.
-fn for_release(
-    mut findings: Vec<Finding>,
-    release_choice: ReleaseChoice,
-    known: KnownReleases,
-) -> Vec<Finding> {
-    let release = release_choice.checked_as(known);
-    findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
-    if release_choice.named().is_some() {
-        return findings;
-    }
-    for finding in &mut findings {
-        if let Some(since) = finding.since
-            && since > known.oldest
-        {
-            finding.soften_to_warning();
-            finding.help += &format!(
-                "\nthis applies from {since}, and {release} was assumed; name the release with \
-                 --release"
-            );
-        }
-    }
-    findings
 }

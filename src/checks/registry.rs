@@ -59,7 +59,7 @@ pub fn find(id: &str) -> Result<&'static Check, String> {
 /// Every kind of gap that `check` and `flows` can list.
 pub fn gap_kinds() -> impl Iterator<Item = &'static GapKind> {
     let of_platforms = PLATFORMS.iter().flat_map(|platform| platform.gap_kinds());
-    gap::SHARED_KINDS.iter().chain(of_platforms).copied()
+    gap::shared_kinds().into_iter().chain(of_platforms.copied())
 }
 
 #[cfg(test)]

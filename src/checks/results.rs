@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Gap, Severity, gap};
 use crate::formats::snapshot::Snapshot;
+use crate::project::SkippedFile;
 
 /// More findings of one rule than this teach the reader nothing new.
 const MOST_LISTED_PER_RULE: usize = 100;
@@ -38,6 +39,8 @@ pub struct CheckResults<'a> {
     pub now: i64,
     /// The exports and htpasswd files that no cluster uses.
     pub unassigned_files: Vec<String>,
+    /// The files that were passed over on purpose. They are no gaps, and fail nothing.
+    pub skipped_files: Vec<SkippedFile>,
     /// The clusters that have no report, because a file of theirs could not be read.
     pub unread_clusters: Vec<String>,
     /// Why some inputs could not be opened, or were past a limit.

@@ -10,7 +10,7 @@ use super::suppression::Suppression;
 use super::targets::{SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
-    placeholders, registry,
+    registry, templates,
 };
 use crate::diagnostic::{Finding, gap};
 use crate::flows::{Firewalls, snapshot_gaps};
@@ -52,10 +52,8 @@ pub fn run<'a>(
     let reports = threads::map(&project.clusters, |cluster| check_cluster(cluster, host));
     for (cluster, report) in project.clusters.iter().zip(reports) {
         let mut report = report?;
-        if let Some(ocp4) = cluster.ocp4()
-            && options.templates == Templates::Allowed
-        {
-            placeholders::allow(&mut report, ocp4);
+        if options.templates == Templates::Allowed {
+            templates::allow(&mut report, cluster);
         }
         apply_settings(&mut report, cluster.settings(), options, &mut suppression);
         parts.push(ReportPart {
@@ -80,6 +78,7 @@ pub fn run<'a>(
         snapshots: snapshots_by_file(project),
         now: host.now,
         unassigned_files: project.unassigned.file_names(),
+        skipped_files: project.skipped.clone(),
         unread_clusters: project.unread_clusters.clone(),
         failures: project
             .failures

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Candidate;
+use super::loader::Loader;
+use super::{Candidate, Installer};
+use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::prose::group_by_key;
 use crate::formats::inventory::{self, Inventory};
-use crate::formats::{Origin, install_config};
-use crate::source::{File, paths};
+use crate::formats::{MeantAs, Origin, install_config};
+use crate::source::{File, Location, paths};
 
 /// A file that is an inventory, or may be part of one.
 pub struct InventoryFile {
@@ -47,7 +49,46 @@ impl InventoryFile {
     }
 }
 
-pub fn group_into_inventories(mut files: Vec<InventoryFile>) -> Vec<InventorySource> {
+impl Loader<'_> {
+    /// Makes a cluster of each inventory among `files`.
+    pub fn read_inventories(&mut self, files: Vec<InventoryFile>) {
+        for source in group_into_inventories(files) {
+            if let Err(failure) = self.read_inventory(source) {
+                self.project.failures.push(failure);
+            }
+        }
+    }
+
+    fn read_inventory(&mut self, source: InventorySource) -> Result<()> {
+        self.project
+            .input_files
+            .extend(source.files.iter().map(|file| file.path.clone()));
+        let mut inventory = source.read()?;
+        for name in &inventory.files {
+            self.project
+                .input_files
+                .push(paths::absolute(Path::new(name)));
+        }
+        let Some(first_file) = source.files.first().map(|first| &first.file) else {
+            return Ok(());
+        };
+        // With one file unread, the rest of the inventory would give false alarms.
+        if !inventory.faults.is_empty() {
+            for fault in std::mem::take(&mut inventory.faults) {
+                self.add_malformed_file(first_file, &source.folder, fault, MeantAs::Other)?;
+            }
+            return Ok(());
+        }
+        let start = Location::new(first_file, 0..0).without_excerpt();
+        let settings = self.settings_files.for_folder(&source.folder)?;
+        let install =
+            AnsibleInstall::new(source.id, inventory, start, settings, self.request.release);
+        self.add_cluster(Installer::Ocp3(Box::new(install)), &source.folder);
+        Ok(())
+    }
+}
+
+fn group_into_inventories(mut files: Vec<InventoryFile>) -> Vec<InventorySource> {
     move_to_main_folders(&mut files);
     let by_folder = group_by_key(
         files

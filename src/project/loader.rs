@@ -6,17 +6,18 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 
 use super::binding::{SupportingDocument, SupportingFile};
-use super::inventories::{self, InventoryFile, InventorySource};
+use super::inventories::InventoryFile;
 use super::search::SearchResult;
-use super::{Candidate, Cluster, Installer, LoadRequest, MalformedFile, Project, UnusedFile};
-use crate::cluster::ocp3::AnsibleInstall;
+use super::{
+    Candidate, Cluster, Installer, LoadRequest, MalformedFile, Project, SkippedFile, UnusedFile,
+};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
 use crate::formats::inventory::is_named_as_inventory;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::formats::{self, Document, Input, MeantAs, Origin, is_named_as_yaml_or_json};
-use crate::source::{File, Location, Unreadable, paths};
+use crate::source::{File, Unreadable, paths};
 
 /// A project that is being loaded. Its clusters do not have their supporting files yet.
 pub struct Loader<'a> {
@@ -57,6 +58,10 @@ impl<'a> Loader<'a> {
         }
         for candidate in &found.candidates {
             if is_redundant_stored_config(candidate, &found.candidates) {
+                self.project.skipped.push(SkippedFile {
+                    name: candidate.name(),
+                    why: "it is the installer's copy of install-config.yaml".to_owned(),
+                });
                 continue;
             }
             if let Err(failure) = self.read_file(candidate) {
@@ -68,11 +73,7 @@ impl<'a> Loader<'a> {
             }
         }
         let inventory_files = std::mem::take(&mut self.inventory_files);
-        for source in inventories::group_into_inventories(inventory_files) {
-            if let Err(failure) = self.read_inventory(source) {
-                self.project.failures.push(failure);
-            }
-        }
+        self.read_inventories(inventory_files);
     }
 
     /// Reads a file that only `inputs` in shiftcheck.yaml brought in.
@@ -178,35 +179,7 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn read_inventory(&mut self, source: InventorySource) -> Result<()> {
-        self.project
-            .input_files
-            .extend(source.files.iter().map(|file| file.path.clone()));
-        let mut inventory = source.read()?;
-        for name in &inventory.files {
-            self.project
-                .input_files
-                .push(paths::absolute(Path::new(name)));
-        }
-        let Some(first_file) = source.files.first().map(|first| &first.file) else {
-            return Ok(());
-        };
-        // With one file unread, the rest of the inventory would give false alarms.
-        if !inventory.faults.is_empty() {
-            for fault in std::mem::take(&mut inventory.faults) {
-                self.add_malformed_file(first_file, &source.folder, fault, MeantAs::Other)?;
-            }
-            return Ok(());
-        }
-        let start = Location::new(first_file, 0..0).without_excerpt();
-        let settings = self.settings_files.for_folder(&source.folder)?;
-        let install =
-            AnsibleInstall::new(source.id, inventory, start, settings, self.request.release);
-        self.add_cluster(Installer::Ocp3(Box::new(install)), &source.folder);
-        Ok(())
-    }
-
-    fn add_cluster(&mut self, installer: Installer, folder: &Path) {
+    pub fn add_cluster(&mut self, installer: Installer, folder: &Path) {
         self.clusters.push(FoundCluster {
             cluster: Cluster::new(installer),
             folder: folder.to_owned(),
@@ -238,7 +211,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A malformed file becomes a finding. One that is past a limit fails the run.
-    fn add_malformed_file(
+    pub fn add_malformed_file(
         &mut self,
         file: &File,
         folder: &Path,

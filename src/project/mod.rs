@@ -63,6 +63,7 @@ pub struct Project {
     pub unused_proposals: Vec<UnusedFile>,
     /// Install-configs in a folder that git ignores.
     pub git_ignored: Vec<UnusedFile>,
+    pub skipped: Vec<SkippedFile>,
     /// The clusters that are missing from `clusters`, because a file of theirs could not be read.
     pub unread_clusters: Vec<String>,
     /// Inputs that could not be opened or were not recognised. The others are still checked.
@@ -101,6 +102,14 @@ pub struct UnusedFile {
     pub name: String,
     /// The settings that apply in its folder.
     pub settings: Arc<Settings>,
+}
+
+/// A file that was passed over on purpose, such as a backup beside its original.
+#[derive(Debug, Clone)]
+pub struct SkippedFile {
+    pub name: String,
+    /// Such as "it is a backup of firewall.json".
+    pub why: String,
 }
 
 impl Unassigned {

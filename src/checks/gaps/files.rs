@@ -7,10 +7,12 @@ use crate::project::{MalformedFile, Project};
 pub fn of_malformed_file(file: &MalformedFile) -> Gap {
     let at = &file.fault.at;
     let (line, _) = at.position();
-    gap::FILE.because(format!(
-        "all of {}, which cannot be read at line {line}",
-        at.file.name
-    ))
+    gap::FILE
+        .because(format!(
+            "all of {}, which cannot be read at line {line}",
+            at.file.name
+        ))
+        .about_file(&at.file.name)
 }
 
 /// Each gap comes with the settings whose `ignore` applies to it.

@@ -1,11 +1,20 @@
 //! Things that could not be checked, and so must not read as a pass.
 //!
-//! The kinds that every platform shares are in `kinds.rs`. A platform's own are in its
+//! The kinds that every platform shares are in this folder. A platform's own are in its
 //! `gap_kinds.rs`.
 
-mod kinds;
+mod cluster_kinds;
+mod file_kinds;
+mod inventory_kinds;
 
-pub use kinds::*;
+pub use cluster_kinds::*;
+pub use file_kinds::*;
+pub use inventory_kinds::*;
+
+/// The kinds that belong to no platform, in the order in which `explain` shows them.
+pub fn shared_kinds() -> Vec<&'static GapKind> {
+    [FILE_KINDS, CLUSTER_KINDS, INVENTORY_KINDS].concat()
+}
 
 /// One thing that was not checked. Reports list these under "Not checked".
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,6 +22,8 @@ pub struct Gap {
     pub kind: &'static GapKind,
     /// The reason, with the input that would decide it.
     pub why: String,
+    /// The file that was not read or not used, if the gap is about one. `why` names it too.
+    pub file: Option<String>,
 }
 
 /// A reason for which something may go unchecked. `explain` lists these beside the rules.
@@ -48,6 +59,16 @@ impl GapKind {
         Gap {
             kind: self,
             why: why.into(),
+            file: None,
+        }
+    }
+}
+
+impl Gap {
+    pub fn about_file(self, name: &str) -> Self {
+        Self {
+            file: Some(name.to_owned()),
+            ..self
         }
     }
 }

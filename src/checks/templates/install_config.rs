@@ -1,7 +1,7 @@
-//! Applies `--templates` to a cluster's results.
+//! Applies `--templates` to the results for an install-config.
 
-use super::FindingsAndGaps;
-use super::install_config::reading::PLACEHOLDER;
+use crate::checks::FindingsAndGaps;
+use crate::checks::install_config::reading::PLACEHOLDER;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::gap;
 use crate::diagnostic::prose::quote;

@@ -1,0 +1,14 @@
+//! Applies `--templates`, with which a value that is not known yet is a gap and no error.
+
+mod install_config;
+mod inventory;
+
+use super::FindingsAndGaps;
+use crate::project::{Cluster, Installer};
+
+pub fn allow(report: &mut FindingsAndGaps, cluster: &Cluster) {
+    match &cluster.installer {
+        Installer::Ocp4(ocp4) => install_config::allow(report, ocp4),
+        Installer::Ocp3(install) => inventory::allow(report, install),
+    }
+}
