@@ -7,6 +7,7 @@ use super::htpasswd::Logins;
 use super::install_config::InstallConfig;
 use super::inventory::{self, SavedFacts};
 use super::kubernetes::workloads::Workloads;
+use super::unusable::Unusable;
 use super::{Input, Origin};
 use crate::source::Unreadable;
 
@@ -24,6 +25,8 @@ pub enum Document {
     Export(Export),
     /// A document that its real consumer could not read either, or that is past a limit.
     Unreadable(MeantAs, Unreadable),
+    /// Something that bears on an install, and for which there is no reader.
+    Unusable(Unusable),
 }
 
 /// What an unreadable document was meant to be, where that has consequences beyond the file.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::install_config::PlatformKind;
 use super::snapshot::Snapshot;
+use super::unusable::Unusable;
 use super::{Document, Input, MeantAs, Origin};
 use crate::platform::{self, PLATFORMS};
 use crate::source::json::{self, Json};
@@ -26,10 +27,22 @@ pub struct Export {
     pub describes_network: bool,
     /// It may not name its network, and then belongs with the exports in its folder that do.
     pub goes_with_its_folder: bool,
+    /// The file is just `[]`, so only its name suggests the platform.
+    pub is_empty_list: bool,
+    /// Set if it was made from source code, and not exported from the cloud.
+    pub made_by: Option<Tool>,
     content: Arc<dyn Any + Send + Sync>,
 }
 
-/// A parsed JSON file that may be an export.
+/// A way to describe a network in source code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Terraform,
+    /// Bicep compiles to this.
+    ArmTemplate,
+}
+
+/// A parsed file that may be an export. YAML is turned into the same tree as JSON.
 pub struct JsonSource<'a> {
     pub file: &'a Arc<File>,
     /// The file's JSON documents, or the resources inside a snapshot.
@@ -37,6 +50,16 @@ pub struct JsonSource<'a> {
     /// If the user asked for this very file, even an empty list counts.
     pub origin: Origin,
     pub snapshot: Option<Arc<Snapshot>>,
+}
+
+impl JsonSource<'_> {
+    /// Whether the file has the form of a `list` command's output, and not of a single resource.
+    pub fn is_list(&self) -> bool {
+        match self.documents {
+            [only] => matches!(only, Json::List(_)) || only.has("items") || only.has("value"),
+            _ => true,
+        }
+    }
 }
 
 impl Export {
@@ -49,6 +72,8 @@ impl Export {
             snapshot: None,
             describes_network: true,
             goes_with_its_folder: false,
+            is_empty_list: false,
+            made_by: None,
             content: Arc::new(content),
         }
     }
@@ -83,6 +108,43 @@ pub fn read_json(input: &Input) -> Vec<Document> {
     }
 }
 
+/// Reads the YAML that gcloud prints by default, and az with `-o yaml`.
+pub fn read_yaml(input: &Input) -> Vec<Document> {
+    if !input.may_be_yaml_or_json() || !looks_like_yaml_export(&input.file) {
+        return Vec::new();
+    }
+    match exports_in_yaml(input) {
+        Ok(exports) => exports.into_iter().map(into_document).collect(),
+        // YAML that merely resembles an export is common in repositories, and must fail nothing.
+        Err(Unreadable::Malformed(fault)) if !input.is_requested() => {
+            vec![Document::Unusable(Unusable::of_fault(&fault))]
+        }
+        Err(fault) => vec![Document::Unreadable(MeantAs::Export, fault)],
+    }
+}
+
+/// Whether the text of a file, which is not parsed for this, seems to be an export.
+pub fn looks_like(file: &File) -> bool {
+    let has_marker = || {
+        let mut platforms = PLATFORMS.iter();
+        platforms.any(|platform| platform.looks_like_json_export(file))
+    };
+    let is_json_export = starts_as_json(file) && (Snapshot::looks_like(file) || has_marker());
+    is_json_export || looks_like_yaml_export(file)
+}
+
+/// The platforms of which a broken file may be an export. That is all, if its text does not say.
+pub fn possible_platforms(file: &File) -> Vec<PlatformKind> {
+    let mut platforms = PLATFORMS.to_vec();
+    platforms.retain(|platform| {
+        platform.looks_like_json_export(file) || platform.looks_like_yaml_export(file)
+    });
+    if platforms.is_empty() {
+        platforms = PLATFORMS.to_vec();
+    }
+    platforms.iter().map(|platform| platform.kind()).collect()
+}
+
 /// Reads the Kubernetes objects that matter to one platform only.
 pub fn read_objects(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() {
@@ -104,8 +166,7 @@ pub fn into_document(export: Export) -> Document {
 
 fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
     let file = without_template_comments(&input.file);
-    let starts_as_json = file.text.trim_start().starts_with(['{', '[']);
-    if !starts_as_json && !is_meant_as_export(&file) {
+    if !starts_as_json(&file) && (looks_like_yaml_export(&file) || !is_meant_as_export(&file)) {
         return Ok(Vec::new());
     }
     let is_requested_json = input.is_requested() && file.name.ends_with(".json");
@@ -114,29 +175,64 @@ fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
         Err(fault) if is_requested_json || is_meant_as_export(&file) => return Err(fault),
         Err(_) => return Ok(Vec::new()),
     };
-    if let [document] = documents.as_slice()
-        && let Some(snapshot) = Snapshot::read(&file, document)?
+    read_documents(&file, &documents, input.origin)
+}
+
+fn exports_in_yaml(input: &Input) -> Result<Vec<Export>, Unreadable> {
+    let stream = input.yaml();
+    if let Some(fault) = &stream.fault {
+        return Err(fault.clone());
+    }
+    let nodes = stream.documents.iter().filter(|node| !node.is_null());
+    let documents: Vec<_> = nodes.map(|node| node.as_export(&input.file)).collect();
+    read_documents(&input.file, &documents, input.origin)
+}
+
+fn read_documents(
+    file: &Arc<File>,
+    documents: &[Json],
+    origin: Origin,
+) -> Result<Vec<Export>, Unreadable> {
+    if let [document] = documents
+        && let Some(snapshot) = Snapshot::read(file, document)?
     {
-        return Ok(vec![read_snapshot(&file, document, snapshot)?]);
+        return Ok(vec![read_snapshot(file, document, snapshot)?]);
     }
 
     let source = JsonSource {
-        file: &file,
-        documents: &documents,
-        origin: input.origin,
+        file,
+        documents,
+        origin,
         snapshot: None,
     };
-    // Terraform can manage several clouds at once. Any other export comes from one.
-    let may_hold_several_clouds = documents.iter().any(super::terraform::is_output);
+    let is_empty_list = documents == [Json::List(Vec::new())];
+    let made_by = tool_of(file, documents);
     let mut exports = Vec::new();
     // GCP, which is listed first, takes any empty list that the user names, so it is asked last.
     for platform in PLATFORMS.iter().rev() {
-        exports.extend(platform.read_export(&source)?);
-        if !exports.is_empty() && !may_hold_several_clouds {
-            break;
+        if let Some(export) = platform.read_export(&source)? {
+            exports.push(Export {
+                is_empty_list,
+                made_by,
+                ..export
+            });
+            // Terraform can manage several clouds at once. Any other export comes from one.
+            if made_by != Some(Tool::Terraform) {
+                break;
+            }
         }
     }
     Ok(exports)
+}
+
+fn tool_of(file: &File, documents: &[Json]) -> Option<Tool> {
+    if documents.iter().any(super::terraform::is_output) {
+        Some(Tool::Terraform)
+    } else if is_arm_template(file) {
+        Some(Tool::ArmTemplate)
+    } else {
+        None
+    }
 }
 
 fn read_snapshot(
@@ -158,18 +254,42 @@ fn read_snapshot(
     export.ok_or_else(|| snapshot.without_resources())
 }
 
-/// Whether a file that may not parse was meant as an export.
+/// Whether a file that may not parse was meant as an export in JSON.
 fn is_meant_as_export(file: &File) -> bool {
-    Snapshot::looks_like(file)
-        || PLATFORMS
-            .iter()
-            .any(|platform| platform.looks_like_export(file))
+    let name = file.base_name();
+    let is_named_as_json = name.ends_with(".json");
+    if !is_named_as_json && !starts_as_json(file) {
+        return false;
+    }
+    let mut platforms = PLATFORMS.iter();
+    (is_named_as_json && name.contains("firewall"))
+        || Snapshot::looks_like(file)
+        || platforms.any(|platform| platform.looks_like_json_export(file))
+}
+
+fn looks_like_yaml_export(file: &File) -> bool {
+    let mut platforms = PLATFORMS.iter();
+    !starts_as_json(file) && platforms.any(|platform| platform.looks_like_yaml_export(file))
+}
+
+/// The lines of a YAML file without their indentation, and without the dash that starts an item.
+pub fn yaml_lines(file: &File) -> impl Iterator<Item = &str> {
+    let lines = file.text.lines();
+    lines.map(|line| line.trim_start_matches([' ', '-']))
+}
+
+fn starts_as_json(file: &File) -> bool {
+    file.text.trim_start().starts_with(['{', '['])
+}
+
+/// The schema's name starts with a capital in `subscriptionDeploymentTemplate.json`.
+fn is_arm_template(file: &File) -> bool {
+    file.text.contains("eploymentTemplate.json")
 }
 
 /// An ARM template may hold comments, which no other JSON may.
 fn without_template_comments(file: &Arc<File>) -> Arc<File> {
-    // The schema's name starts with a capital in `subscriptionDeploymentTemplate.json`.
-    if file.text.contains("eploymentTemplate.json")
+    if is_arm_template(file)
         && let Some(stripped) = file.without_comments()
     {
         return stripped;

@@ -80,17 +80,54 @@ impl Input {
         self.yaml.get_or_init(|| yaml::parse(&self.file))
     }
 
-    /// Each Kubernetes object in the file, including the items of a `List`.
+    /// Each Kubernetes object in the file, including the items of a `List`, and the Secrets and
+    /// ConfigMaps of an OpenShift `Template`.
     pub fn object_nodes(&self) -> impl Iterator<Item = &Node> {
-        self.yaml().documents.iter().flat_map(Node::objects)
+        self.nested_objects(|_| true).into_iter()
     }
 
-    /// The same objects, each with its kind and name.
+    /// The same objects, each with its kind and name. A Template's object is left out if it has a
+    /// parameter, because `${PASSWORD}` must never become a password.
     pub fn objects(&self) -> Vec<Object> {
-        self.object_nodes()
-            .map(|node| Object::new(&self.file, node))
-            .collect()
+        let has_no_parameter = |node: &Node| !node.to_json().to_string().contains("${");
+        let nodes = self.nested_objects(has_no_parameter).into_iter();
+        nodes.map(|node| Object::new(&self.file, node)).collect()
     }
+
+    fn nested_objects(&self, is_wanted_in_template: fn(&Node) -> bool) -> Vec<&Node> {
+        let mut objects = Vec::new();
+        for document in &self.yaml().documents {
+            add_objects(document, is_wanted_in_template, &mut objects);
+        }
+        objects
+    }
+}
+
+fn add_objects<'a>(
+    node: &'a Node,
+    is_wanted_in_template: fn(&Node) -> bool,
+    objects: &mut Vec<&'a Node>,
+) {
+    if let Some(list) = node.get("items") {
+        for item in list.items() {
+            add_objects(item, is_wanted_in_template, objects);
+        }
+    } else if let Some(list) = node.get("objects")
+        && has_kind(node, "Template")
+    {
+        for item in list.items() {
+            let holds_data = has_kind(item, "Secret") || has_kind(item, "ConfigMap");
+            if holds_data && is_wanted_in_template(item) {
+                objects.push(item);
+            }
+        }
+    } else {
+        objects.push(node);
+    }
+}
+
+fn has_kind(object: &Node, kind: &str) -> bool {
+    object.get("kind").and_then(Node::text) == Some(kind)
 }
 
 /// Hidden files, editors' backups and our own settings do not count.
@@ -100,7 +137,7 @@ pub fn is_named_as_yaml_or_json(path: &Path) -> bool {
         .unwrap_or_default()
         .to_string_lossy()
         .to_ascii_lowercase();
-    if name == settings::FILE_NAME || name.starts_with('.') || name.ends_with('~') {
+    if settings::is_file_name(&name) || name.starts_with('.') || name.ends_with('~') {
         return false;
     }
     EXTENSIONS.iter().any(|extension| name.contains(extension))

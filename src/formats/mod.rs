@@ -12,6 +12,7 @@ pub mod kubernetes;
 pub mod settings;
 pub mod snapshot;
 pub mod terraform;
+pub mod unusable;
 
 pub use document::{Document, MeantAs};
 pub use input::{Input, Origin, is_named_as_yaml_or_json};
@@ -35,15 +36,19 @@ enum FormatScope {
 
 /// Every format, in the order in which they are tried.
 const FORMATS: &[Format] = &[
+    whole_file(unusable::read_encrypted),
     whole_file(install_config::read_by_name),
+    whole_file(unusable::read_other_format),
     whole_file(htpasswd::read_file),
     some_documents(htpasswd::read_objects),
     whole_file(document::read_inventory_file),
     whole_file(document::read_host_facts),
     whole_file(export::read_json),
+    whole_file(export::read_yaml),
     some_documents(export::read_objects),
     some_documents(workloads::read),
     some_documents(install_config::read_by_content),
+    some_documents(unusable::read_objects),
 ];
 
 const fn whole_file(read: fn(&Input) -> Vec<Document>) -> Format {
@@ -70,6 +75,9 @@ pub fn read(input: &Input) -> Vec<Document> {
         if is_recognised && format.scope == FormatScope::WholeFile {
             break;
         }
+    }
+    if documents.is_empty() {
+        documents.extend(unusable::explain_unrecognised(input).map(Document::Unusable));
     }
     // A syntax error is the likeliest reason why a file that the user named was not recognised.
     if documents.is_empty()

@@ -2,6 +2,7 @@
 
 pub mod azure;
 pub mod gcp;
+mod listings;
 
 use anyhow::Result;
 
@@ -42,8 +43,14 @@ pub trait Platform: Sync {
     /// The platform's fields in this install-config that no check validates.
     fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap>;
 
-    /// Whether a file that may not parse was meant as one of its exports.
-    fn looks_like_export(&self, file: &File) -> bool;
+    /// Whether JSON that may not parse was meant as one of its exports.
+    fn looks_like_json_export(&self, file: &File) -> bool;
+
+    /// The same for YAML.
+    fn looks_like_yaml_export(&self, file: &File) -> bool;
+
+    /// How the Terraform types and modules start that set up one of its networks.
+    fn terraform_names(&self) -> &'static [&'static str];
 
     /// Reads its part of a JSON file, or returns `None` if the file has no such part.
     fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable>;

@@ -8,12 +8,13 @@ use anyhow::Result;
 
 use super::binding::{self, SupportingDocument, SupportingFile};
 use super::loader::{FoundCluster, Loader};
-use super::{Candidate, Cluster, Installer, Project, directory};
+use super::{Candidate, Cluster, Installer, Project, SkippedFile, directory, unread_files};
 use crate::flows::Network;
 use crate::formats::Origin;
 use crate::formats::export::Export;
 use crate::formats::kubernetes::workloads::ContainerKind;
 use crate::platform::{self, ClusterExports, PLATFORMS};
+use crate::source::paths;
 
 /// What a cluster's files say of its cloud.
 #[derive(Default)]
@@ -28,7 +29,7 @@ pub fn assign_documents(mut loader: Loader) -> Project {
     read_listed_files(&mut loader);
     let files = std::mem::take(&mut loader.supporting_files);
     let mut clusters = std::mem::take(&mut loader.clusters);
-    let positions_by_cluster = binding::bind(&clusters, &files);
+    let positions_by_cluster = binding::bind(&clusters, &files, &loader.links);
 
     let mut cloud_files = Vec::new();
     for (found, positions) in clusters.iter_mut().zip(&positions_by_cluster) {
@@ -40,6 +41,8 @@ pub fn assign_documents(mut loader: Loader) -> Project {
         finish_cluster(&mut loader, found, networks);
     }
 
+    unread_files::list(&mut loader, &files, &positions_by_cluster);
+
     let assigned: HashSet<usize> = positions_by_cluster.into_iter().flatten().collect();
     for (position, file) in files.into_iter().enumerate() {
         if file.is_proposal() && file.origin != Origin::Named {
@@ -47,8 +50,14 @@ pub fn assign_documents(mut loader: Loader) -> Project {
             loader.project.unused_proposals.push(proposal);
             continue;
         }
+        let is_assigned = assigned.contains(&position);
+        if !is_assigned && is_needless_empty_list(&file, &loader.project) {
+            let skipped = SkippedFile::empty_list(paths::name(&file.path));
+            loader.project.skipped.push(skipped);
+            continue;
+        }
         count_rules(&mut loader.project, &file);
-        if !assigned.contains(&position) {
+        if !is_assigned {
             keep_unassigned(&mut loader, file);
         }
     }
@@ -67,10 +76,20 @@ fn read_listed_files(loader: &mut Loader) {
     for found in &loader.clusters {
         listed.extend(found.cluster.settings().inputs.iter().cloned());
     }
-    // A file that the search skipped for its name counts when it is listed, so it is read again.
+    // A file that the search did not use counts when it is listed, so it is read again.
+    let unused = loader
+        .supporting_files
+        .iter()
+        .filter(|file| was_not_used(file));
+    let unused_paths: HashSet<_> = unused.map(|file| file.path.clone()).collect();
     loader
         .supporting_files
-        .retain(|file| !(was_skipped_for_its_name(file) && listed.contains(&file.path)));
+        .retain(|file| !(unused_paths.contains(&file.path) && listed.contains(&file.path)));
+    let listed_names: HashSet<_> = listed.iter().map(|path| paths::name(path)).collect();
+    loader
+        .project
+        .skipped
+        .retain(|file| !listed_names.contains(&file.name));
     for file in &loader.supporting_files {
         listed.remove(&file.path);
     }
@@ -79,8 +98,12 @@ fn read_listed_files(loader: &mut Loader) {
     }
 }
 
-fn was_skipped_for_its_name(file: &SupportingFile) -> bool {
-    matches!(&file.document, SupportingDocument::Logins(logins) if !logins.skipped.is_empty())
+fn was_not_used(file: &SupportingFile) -> bool {
+    match &file.document {
+        SupportingDocument::Logins(logins) => !logins.skipped.is_empty(),
+        SupportingDocument::Unusable(_) => true,
+        _ => false,
+    }
 }
 
 /// Gives the cluster its documents, and returns those from which its networks are built.
@@ -105,7 +128,8 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
                 cluster.snapshots.extend(export.snapshot.clone());
                 cloud.exports.push(export.clone());
             }
-            (SupportingDocument::UnreadableExport, Installer::Ocp4(_)) => {
+            (SupportingDocument::Unusable(_), _) => continue,
+            (SupportingDocument::UnreadableExport(_), Installer::Ocp4(_)) => {
                 cloud.unreadable.push(name.clone())
             }
             (SupportingDocument::HostFacts(facts), Installer::Ocp3(install)) => {
@@ -116,7 +140,7 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
             }
             // `binding` gives a cluster only what its installer can use.
             (
-                SupportingDocument::Export(_) | SupportingDocument::UnreadableExport,
+                SupportingDocument::Export(_) | SupportingDocument::UnreadableExport(_),
                 Installer::Ocp3(_),
             )
             | (
@@ -188,6 +212,12 @@ fn finish_cluster(
     }
 }
 
+/// An empty `routes.json` is read as GCP's, and may well lie beside a cluster on Azure.
+fn is_needless_empty_list(file: &SupportingFile, project: &Project) -> bool {
+    let is_empty = |export: &Export| export.is_empty_list && export.rule_count.is_none();
+    file.export().is_some_and(is_empty) && !project.clusters.is_empty()
+}
+
 fn count_rules(project: &mut Project, file: &SupportingFile) {
     if let Some(export) = file.export()
         && let Some(count) = export.rule_count
@@ -211,7 +241,9 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
         SupportingDocument::Export(export) => unassigned.exports.push(export),
         SupportingDocument::Logins(logins) => unassigned.logins.extend(&logins),
         SupportingDocument::Workloads(workloads) => unassigned.workloads.push(workloads),
-        SupportingDocument::UnreadableExport | SupportingDocument::HostFacts(_) => {}
+        SupportingDocument::UnreadableExport(_)
+        | SupportingDocument::Unusable(_)
+        | SupportingDocument::HostFacts(_) => {}
     }
 }
 
@@ -227,7 +259,9 @@ fn is_checked_by_itself(file: &SupportingFile, project: &Project) -> bool {
                 .any(|container| container.kind != ContainerKind::Other);
             file.origin == Origin::Named || project.clusters.is_empty() || has_broker_or_apb
         }
-        SupportingDocument::UnreadableExport | SupportingDocument::HostFacts(_) => false,
+        SupportingDocument::UnreadableExport(_)
+        | SupportingDocument::Unusable(_)
+        | SupportingDocument::HostFacts(_) => false,
     }
 }
 
@@ -243,7 +277,9 @@ fn build_unassigned_firewalls(project: &mut Project) {
         }
         match platform.firewalls(&unassigned.exports, &unassigned.settings) {
             Ok(firewalls) => unassigned.firewalls.push(firewalls),
-            Err(failure) => project.failures.push(failure),
+            Err(failure) if project.clusters.is_empty() => project.failures.push(failure),
+            // No cluster depends on these exports, so their conflict must not fail the run.
+            Err(conflict) => unassigned.conflicts.push(format!("{conflict:#}")),
         }
     }
 }

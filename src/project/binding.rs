@@ -4,23 +4,27 @@
 //!
 //! 1. The command line names the file.
 //! 2. `inputs` in the cluster's shiftcheck.yaml lists it.
-//! 3. The search found it, and the cluster's folder is the nearest one above it.
+//! 3. The search found it, and the cluster's folder is the nearest one above it, or above a link
+//!    that leads to it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::loader::FoundCluster;
+use super::search::FolderLink;
 use super::{Cluster, Installer};
 use crate::formats::Origin;
 use crate::formats::export::Export;
 use crate::formats::htpasswd::Logins;
+use crate::formats::install_config::PlatformKind;
 use crate::formats::inventory::SavedFacts;
 use crate::formats::kubernetes::workloads::Workloads;
+use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 
 /// A document that is not a cluster itself, with the file that it came from.
@@ -32,8 +36,10 @@ pub struct SupportingFile {
 
 pub enum SupportingDocument {
     Export(Export),
-    /// An export that could not be read. No verdict can be drawn from the others alone.
-    UnreadableExport,
+    /// An export of one of these platforms that could not be read. No verdict can be drawn from the
+    /// others alone.
+    UnreadableExport(Vec<PlatformKind>),
+    Unusable(Unusable),
     Logins(Logins),
     HostFacts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
@@ -53,31 +59,44 @@ impl SupportingFile {
 }
 
 /// For each cluster, the positions in `files` of those that belong to it, in order.
-pub fn bind(clusters: &[FoundCluster], files: &[SupportingFile]) -> Vec<Vec<usize>> {
-    let index = FileIndex::new(clusters, files);
+pub fn bind(
+    clusters: &[FoundCluster],
+    files: &[SupportingFile],
+    links: &[FolderLink],
+) -> Vec<Vec<usize>> {
+    let index = FileIndex::new(clusters, files, links);
     clusters.iter().map(|found| index.files_of(found)).collect()
 }
 
 /// The positions of the files, sorted by rule, so that a large fleet needs no search per cluster.
 struct FileIndex<'a> {
     files: &'a [SupportingFile],
+    cluster_folders: HashSet<&'a Path>,
+    /// The target of each link to a folder, by the link's own path.
+    link_targets: BTreeMap<&'a Path, &'a Path>,
     named: Vec<usize>,
-    by_path: HashMap<&'a Path, Vec<usize>>,
+    by_path: BTreeMap<&'a Path, Vec<usize>>,
     /// The files that the search found, by the nearest cluster folder above them.
     by_cluster_folder: HashMap<&'a Path, Vec<usize>>,
     outside_cluster_folders: Vec<usize>,
 }
 
 impl<'a> FileIndex<'a> {
-    fn new(clusters: &'a [FoundCluster], files: &'a [SupportingFile]) -> Self {
-        let cluster_folders: HashSet<&Path> = clusters
+    fn new(
+        clusters: &'a [FoundCluster],
+        files: &'a [SupportingFile],
+        links: &'a [FolderLink],
+    ) -> Self {
+        let cluster_folders = clusters.iter().map(|found| found.folder.as_path());
+        let link_targets = links
             .iter()
-            .map(|found| found.folder.as_path())
-            .collect();
+            .map(|link| (link.path.as_path(), link.target.as_path()));
         let mut index = Self {
             files,
+            cluster_folders: cluster_folders.collect(),
+            link_targets: link_targets.collect(),
             named: Vec::new(),
-            by_path: HashMap::new(),
+            by_path: BTreeMap::new(),
             by_cluster_folder: HashMap::new(),
             outside_cluster_folders: Vec::new(),
         };
@@ -86,11 +105,7 @@ impl<'a> FileIndex<'a> {
             if file.origin == Origin::Named {
                 index.named.push(position);
             }
-            match file
-                .path
-                .ancestors()
-                .find(|folder| cluster_folders.contains(folder))
-            {
+            match index.cluster_folder_above(&file.path) {
                 Some(folder) => index
                     .by_cluster_folder
                     .entry(folder)
@@ -102,12 +117,18 @@ impl<'a> FileIndex<'a> {
         index
     }
 
+    fn cluster_folder_above<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let mut folders = path.ancestors().skip(1);
+        folders.find(|folder| self.cluster_folders.contains(folder))
+    }
+
     fn files_of(&self, found: &FoundCluster) -> Vec<usize> {
         let cluster = &found.cluster;
         let mut positions = BTreeSet::new();
 
         let in_its_folder = self.by_cluster_folder.get(found.folder.as_path());
         positions.extend(in_its_folder.into_iter().flatten());
+        positions.extend(self.behind_links_in(&found.folder));
         positions.extend(self.naming_the_network_of(cluster));
         // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
@@ -120,6 +141,40 @@ impl<'a> FileIndex<'a> {
         positions.extend(&self.named);
         positions.retain(|&position| can_use(cluster, &self.files[position].document));
         positions.into_iter().collect()
+    }
+
+    /// The files that the links in a cluster's folder lead to, directly or through further links.
+    fn behind_links_in(&self, cluster_folder: &Path) -> Vec<usize> {
+        let mut pending = Vec::new();
+        for (link, target) in at_or_below(&self.link_targets, cluster_folder) {
+            if self.cluster_folder_above(link) == Some(cluster_folder) {
+                pending.push(*target);
+            }
+        }
+
+        let mut positions = Vec::new();
+        let mut visited = HashSet::new();
+        while let Some(folder) = pending.pop() {
+            if !visited.insert(folder) {
+                continue;
+            }
+            // Another cluster inside the linked folder keeps its own files.
+            let has_nearer_cluster = |path: &Path| {
+                let owner = self.cluster_folder_above(path);
+                owner.is_some_and(|owner| owner.starts_with(folder))
+            };
+            for (path, in_file) in at_or_below(&self.by_path, folder) {
+                if !has_nearer_cluster(path) {
+                    positions.extend(in_file);
+                }
+            }
+            for (link, target) in at_or_below(&self.link_targets, folder) {
+                if !has_nearer_cluster(link) {
+                    pending.push(*target);
+                }
+            }
+        }
+        positions
     }
 
     /// The exports outside every cluster's folder that describe this cluster's network.
@@ -155,13 +210,27 @@ impl<'a> FileIndex<'a> {
     }
 }
 
+/// Paths sort by their components, so those below one folder stand together.
+fn at_or_below<'m, V>(
+    by_path: &'m BTreeMap<&'m Path, V>,
+    folder: &'m Path,
+) -> impl Iterator<Item = (&'m Path, &'m V)> {
+    let from_folder = by_path.range(folder..).map(|(path, value)| (*path, value));
+    from_folder.take_while(move |(path, _)| path.starts_with(folder))
+}
+
 fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
     match document {
         SupportingDocument::Export(export) => cluster
             .ocp4()
             .is_some_and(|cluster| cluster.config.platform.is(export.platform)),
-        SupportingDocument::UnreadableExport => {
-            cluster.ocp4().and_then(platform::of_cluster).is_some()
+        SupportingDocument::UnreadableExport(platforms) => {
+            let platform = cluster.ocp4().and_then(platform::of_cluster);
+            platform.is_some_and(|platform| platforms.contains(&platform.kind()))
+        }
+        // A file that shows another cluster is no part of this one.
+        SupportingDocument::Unusable(unusable) => {
+            !matches!(unusable.content, Content::Cluster { .. })
         }
         SupportingDocument::Logins(_) => true,
         SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_) => {
@@ -255,6 +324,17 @@ mod tests {
             exports_by_cluster(&folder, &["east", "west"]),
             ["rules.json", ""]
         );
+    }
+
+    #[test]
+    fn a_file_in_a_linked_folder_belongs_to_each_cluster_that_links_to_it() {
+        let folder = two_clusters();
+        folder.write("north/install-config.yaml", &on_gcp("north"));
+        folder.write("east/network/rules.json", &gcp_rules("east").to_string());
+        folder.link("west/network", "../east/network");
+        folder.link("north/neighbour", "../east");
+        let exports = exports_by_cluster(&folder, &["."]);
+        assert_eq!(exports, ["rules.json", "", "rules.json"]);
     }
 
     #[test]

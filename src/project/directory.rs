@@ -39,7 +39,7 @@ pub fn read_install_dir(loader: &mut Loader, found: &FoundCluster) -> Result<Opt
             continue;
         };
         if FOLDERS.iter().any(|folder| relative.starts_with(folder)) {
-            directory.add(relative, loader.open(&Candidate::found(path.clone()))?);
+            directory.add(relative, request.open(&Candidate::found(path.clone()))?);
             loader.project.input_files.push(path);
         }
     }

@@ -3,20 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::binding::{SupportingDocument, SupportingFile};
 use super::inventories::InventoryFile;
-use super::search::SearchResult;
+use super::read_file::ReadFile;
+use super::search::{FolderLink, SearchResult, SetAside, is_named_as_install_config};
 use super::{
     Candidate, Cluster, Installer, LoadRequest, MalformedFile, Project, SkippedFile, UnusedFile,
+    copies, neighbours,
 };
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
-use crate::formats::inventory::is_named_as_inventory;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::settings::{self, Settings, SettingsFiles};
-use crate::formats::{self, Document, Input, MeantAs, Origin, is_named_as_yaml_or_json};
+use crate::formats::settings::{Settings, SettingsFiles};
+use crate::formats::{Document, MeantAs, Origin, export};
+use crate::platform::PLATFORMS;
 use crate::source::{File, Unreadable, paths};
 
 /// A project that is being loaded. Its clusters do not have their supporting files yet.
@@ -27,6 +29,7 @@ pub struct Loader<'a> {
     pub project: Project,
     pub clusters: Vec<FoundCluster>,
     pub supporting_files: Vec<SupportingFile>,
+    pub links: Vec<FolderLink>,
     /// These wait until all are known, because several files may make one inventory.
     inventory_files: Vec<InventoryFile>,
 }
@@ -45,35 +48,65 @@ impl<'a> Loader<'a> {
             project: Project::default(),
             clusters: Vec::new(),
             supporting_files: Vec::new(),
+            links: Vec::new(),
             inventory_files: Vec::new(),
         }
     }
 
     /// Reads every file. One that fails is recorded, and does not stop the others.
     pub fn read_all(&mut self, found: SearchResult) {
-        self.project.failures = found.failures;
-        for path in &found.git_ignored {
-            let file = self.unused_file(path);
-            self.project.git_ignored.push(file);
+        let mut files = self.read_candidates(&found.candidates);
+        for set_aside in &found.set_aside {
+            if set_aside.reason == SetAside::InIgnoredFolder
+                && is_named_as_install_config(&set_aside.path)
+            {
+                let file = self.unused_file(&set_aside.path);
+                self.project.git_ignored.push(file);
+            } else {
+                files.extend(ReadFile::of_set_aside(set_aside));
+            }
         }
-        for candidate in &found.candidates {
-            if is_redundant_stored_config(candidate, &found.candidates) {
+        self.project.failures.extend(found.failures);
+        self.links = found.links;
+
+        let skipped_copies = copies::set_copies_aside(&mut files);
+        self.project.skipped.extend(skipped_copies);
+        neighbours::excuse_broken_neighbours(&mut files);
+
+        for file in files {
+            let candidate = file.candidate.clone();
+            if let Err(failure) = self.add_documents(file) {
+                self.add_failure(&candidate, failure);
+            }
+        }
+        let inventory_files = std::mem::take(&mut self.inventory_files);
+        self.read_inventories(inventory_files);
+    }
+
+    fn read_candidates(&mut self, candidates: &[Candidate]) -> Vec<ReadFile> {
+        let mut files = Vec::new();
+        for candidate in candidates {
+            if is_redundant_stored_config(candidate, candidates) {
                 self.project.skipped.push(SkippedFile {
                     name: candidate.name(),
                     why: "it is the installer's copy of install-config.yaml".to_owned(),
                 });
                 continue;
             }
-            if let Err(failure) = self.read_file(candidate) {
-                if install_config::has_installers_name(&candidate.path) {
-                    self.project.unread_clusters.push(candidate.name());
-                }
-                self.project.input_files.push(candidate.path.clone());
-                self.project.failures.push(failure);
+            match ReadFile::of(candidate, &self.request) {
+                Ok(file) => files.extend(file),
+                Err(failure) => self.add_failure(candidate, failure),
             }
         }
-        let inventory_files = std::mem::take(&mut self.inventory_files);
-        self.read_inventories(inventory_files);
+        files
+    }
+
+    fn add_failure(&mut self, candidate: &Candidate, failure: anyhow::Error) {
+        if install_config::has_installers_name(&candidate.path) {
+            self.project.unread_clusters.push(candidate.name());
+        }
+        self.project.input_files.push(candidate.path.clone());
+        self.project.failures.push(failure);
     }
 
     /// Reads a file that only `inputs` in shiftcheck.yaml brought in.
@@ -82,27 +115,29 @@ impl<'a> Loader<'a> {
             path,
             origin: Origin::Listed,
         };
-        if let Err(failure) = self.read_file(&candidate) {
+        let added = match ReadFile::of(&candidate, &self.request) {
+            Ok(Some(file)) => self.add_documents(file),
+            Ok(None) => Ok(()),
+            Err(failure) => Err(failure),
+        };
+        if let Err(failure) = added {
             self.project.input_files.push(candidate.path.clone());
             self.project
                 .failures
                 .push(failure.context("in `inputs` of shiftcheck.yaml"));
             // It may be the export that would have denied a flow.
-            self.add_supporting(&candidate, SupportingDocument::UnreadableExport);
+            let platforms = PLATFORMS.iter().map(|platform| platform.kind()).collect();
+            self.add_supporting(&candidate, SupportingDocument::UnreadableExport(platforms));
         }
     }
 
-    fn read_file(&mut self, candidate: &Candidate) -> Result<()> {
-        let file = match self.open(candidate) {
-            Ok(file) => file,
-            Err(_) if !is_expected_input(candidate) => return Ok(()),
-            Err(failure) => return Err(failure),
-        };
-        let documents = formats::read(&Input::new(&file, candidate.origin));
-        if documents.is_empty() {
-            return refuse_if_requested(candidate, &file);
-        }
-
+    fn add_documents(&mut self, read: ReadFile) -> Result<()> {
+        let ReadFile {
+            candidate,
+            file,
+            documents,
+        } = read;
+        let candidate = &candidate;
         let mut install_configs = Vec::new();
         let mut faults = Vec::new();
         for document in documents {
@@ -112,6 +147,10 @@ impl<'a> Loader<'a> {
                     // It counts as used only if it becomes part of an inventory.
                     self.inventory_files
                         .push(InventoryFile::new(&file, candidate, stands_alone));
+                    continue;
+                }
+                Document::Unusable(unusable) => {
+                    self.add_supporting(candidate, SupportingDocument::Unusable(unusable));
                     continue;
                 }
                 Document::HostFacts(facts) => {
@@ -132,16 +171,6 @@ impl<'a> Loader<'a> {
         }
         self.add_faults(candidate, &file, faults)?;
         self.add_install_configs(candidate, install_configs)
-    }
-
-    /// Opens a file, or the text that `manifests` is about to write there.
-    pub fn open(&self, candidate: &Candidate) -> Result<Arc<File>> {
-        if let Some(destination) = self.request.destination
-            && let Some(text) = destination.pending.get(&candidate.path)
-        {
-            return Ok(File::read(&candidate.name(), text.as_bytes())?);
-        }
-        candidate.open()
     }
 
     fn add_supporting(&mut self, candidate: &Candidate, document: SupportingDocument) {
@@ -195,7 +224,8 @@ impl<'a> Loader<'a> {
     ) -> Result<()> {
         let was_meant_as = |kind| faults.iter().any(|(meant_as, _)| *meant_as == kind);
         if was_meant_as(MeantAs::Export) {
-            self.add_supporting(candidate, SupportingDocument::UnreadableExport);
+            let platforms = export::possible_platforms(file);
+            self.add_supporting(candidate, SupportingDocument::UnreadableExport(platforms));
         }
         let meant_as = if was_meant_as(MeantAs::InstallConfig) {
             MeantAs::InstallConfig
@@ -252,31 +282,6 @@ impl<'a> Loader<'a> {
                 Arc::default()
             })
     }
-}
-
-/// Whether it is a failure if the file cannot be opened. The search opens many unrelated files.
-fn is_expected_input(candidate: &Candidate) -> bool {
-    candidate.origin != Origin::Found
-        || is_named_as_yaml_or_json(&candidate.path)
-        || is_named_as_inventory(&candidate.name())
-}
-
-/// A file of no known format is passed over in a folder, and is an error if the user asked for it.
-fn refuse_if_requested(candidate: &Candidate, file: &File) -> Result<()> {
-    // A shell's `*.yaml` names the settings too.
-    let is_named_settings =
-        candidate.origin == Origin::Named && candidate.path.ends_with(settings::FILE_NAME);
-    if candidate.origin == Origin::Found || is_named_settings {
-        return Ok(());
-    }
-    if file.text.trim().is_empty() {
-        bail!("{} is empty", file.name);
-    }
-    Err(anyhow!(
-        "{} is not an install-config, an inventory, host facts, a firewall export in JSON, \
-         AzureFirewallRules, an htpasswd file or a manifest that shiftcheck reads",
-        file.name
-    ))
 }
 
 /// An install directory is one cluster, so the copy of the install-config in its `manifests/`

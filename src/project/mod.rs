@@ -1,25 +1,34 @@
 //! Finds the files that were asked for, has them read, and gives each cluster its own.
 //!
-//! [`Project::load`] does this in three steps: `search` lists the files, `loader` reads each one,
-//! and `assign` hands the documents to the clusters, by the rules in `binding`.
+//! [`Project::load`] does this in three steps:
+//!
+//! 1. `search` lists the files.
+//! 2. `loader` has each one read. `copies` and `neighbours` take out those that must not count.
+//! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
+//!    lists what could not be used.
 
 mod assign;
 mod binding;
 mod cluster_with_files;
+mod copies;
+mod copy_name;
 mod destination;
 mod directory;
 mod inventories;
 mod loader;
 mod logins;
+mod neighbours;
+mod read_file;
 mod search;
 #[cfg(test)]
 mod test_folder;
+mod unread_files;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 #[cfg(test)]
 pub use assign::cluster_for_test;
 pub use cluster_with_files::{Cluster, Installer};
@@ -50,6 +59,18 @@ pub struct LoadRequest<'a> {
     pub destination: Option<&'a Destination>,
 }
 
+impl LoadRequest<'_> {
+    /// Opens a file, or the text that `manifests` is about to write there.
+    fn open(&self, candidate: &Candidate) -> Result<Arc<File>> {
+        if let Some(destination) = self.destination
+            && let Some(text) = destination.pending.get(&candidate.path)
+        {
+            return Ok(File::read(&candidate.name(), text.as_bytes())?);
+        }
+        candidate.open()
+    }
+}
+
 /// All that one run has read.
 #[derive(Default)]
 pub struct Project {
@@ -63,6 +84,7 @@ pub struct Project {
     pub unused_proposals: Vec<UnusedFile>,
     /// Install-configs in a folder that git ignores.
     pub git_ignored: Vec<UnusedFile>,
+    pub unread_files: Vec<UnreadFile>,
     pub skipped: Vec<SkippedFile>,
     /// The clusters that are missing from `clusters`, because a file of theirs could not be read.
     pub unread_clusters: Vec<String>,
@@ -81,6 +103,8 @@ pub struct Unassigned {
     pub exports: Vec<Export>,
     /// What the exports describe, for each platform that has some.
     pub firewalls: Vec<Box<dyn Firewalls>>,
+    /// Why the exports of a platform could not be put together.
+    pub conflicts: Vec<String>,
     pub workloads: Vec<Arc<Workloads>>,
     pub logins: Logins,
     /// The settings that apply where the first of these documents lies.
@@ -104,12 +128,28 @@ pub struct UnusedFile {
     pub settings: Arc<Settings>,
 }
 
+/// A file that bears on an install, and could not be used.
+pub struct UnreadFile {
+    pub name: String,
+    /// The file's name, the reason and the next step.
+    pub why: String,
+    /// The settings that apply in its folder.
+    pub settings: Arc<Settings>,
+}
+
 /// A file that was passed over on purpose, such as a backup beside its original.
 #[derive(Debug, Clone)]
 pub struct SkippedFile {
     pub name: String,
     /// Such as "it is a backup of firewall.json".
     pub why: String,
+}
+
+impl SkippedFile {
+    fn empty_list(name: String) -> Self {
+        let why = "it is an empty list".to_owned();
+        Self { name, why }
+    }
 }
 
 impl Unassigned {
@@ -166,12 +206,18 @@ impl Project {
         Ok(project)
     }
 
-    fn require_some_input(&self) -> Result<()> {
+    fn require_some_input(&mut self) -> Result<()> {
         if !self.is_empty() || !self.failures.is_empty() {
             return Ok(());
         }
         if let Some(UnusedFile { name, .. }) = self.git_ignored.first() {
             bail!("{name} lies in a folder that .gitignore lists; name it to have it checked");
+        }
+        // With nothing else to check, a file that could not be used is why the run fails.
+        if !self.unread_files.is_empty() {
+            let unread = self.unread_files.drain(..);
+            self.failures.extend(unread.map(|file| anyhow!(file.why)));
+            return Ok(());
         }
         bail!(
             "no install-config, inventory or firewall export was found; name the file, or a \
@@ -192,7 +238,7 @@ impl Project {
     pub fn has_all_clusters_of(&self, settings_file: &File) -> bool {
         let path = paths::absolute(Path::new(&settings_file.name));
         // A file of another name came from `--config`, and applies to this run alone.
-        if !path.ends_with(settings::FILE_NAME) {
+        if !settings::is_file_name(&settings_file.base_name()) {
             return self.unread_clusters.is_empty();
         }
         let mut searched = self.searched_folders.iter();

@@ -24,6 +24,11 @@ impl TestFolder {
         fs::write(path, text).unwrap();
     }
 
+    /// Makes `name` a symbolic link to `target`.
+    pub fn link(&self, name: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.0.path().join(name)).unwrap();
+    }
+
     pub fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
         names.iter().map(|name| self.0.path().join(name)).collect()
     }

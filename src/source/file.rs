@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::Location;
 
 const MAX_MEGABYTES: u64 = 64;
+const COLOUR_CODE_START: &str = "\x1b[";
 /// In bytes. The number of characters so far is kept for each chunk of this size.
 const CHUNK_SIZE: usize = 4096;
 
@@ -136,6 +137,14 @@ impl File {
     pub fn require_text(self: &Arc<Self>) -> Result<(), Unreadable> {
         let is_control = |byte: u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
         if let Some(offset) = self.text.bytes().position(is_control) {
+            if self.text[offset..].starts_with(COLOUR_CODE_START) {
+                return Err(Unreadable::malformed(
+                    Location::new(self, offset..offset),
+                    "it holds terminal colour codes",
+                    "save the output again without colour: `-o json` for az and not `-o jsonc`, \
+                     and no `-C` for jq or yq",
+                ));
+            }
             return Err(self.not_text(
                 offset,
                 "it holds a control character, so it is binary, or UTF-16 with no byte order mark",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{File, Location, Unreadable};
+use super::{File, Location, OddSpace, Unreadable};
 
 const MAX_VALUES: usize = 4_000_000;
 
@@ -155,17 +155,20 @@ impl From<serde_json::Value> for Json<'_> {
     }
 }
 
-/// The place of `text` with its quotes, found by its address in memory. It is `None` if `text` is
-/// not borrowed from the file, as with a string that has escapes.
+/// The place of `text` with any quotes around it, found by its address in memory. It is `None` if
+/// `text` is not borrowed from the file, as with a string that has escapes.
 fn string_location(file: &Arc<File>, text: &str) -> Option<Location> {
     let start = text
         .as_ptr()
         .addr()
         .checked_sub(file.text.as_ptr().addr())?;
-    if start == 0 || start >= file.text.len() {
+    if start >= file.text.len() {
         return None;
     }
-    Some(Location::new(file, start - 1..start + text.len() + 1))
+    let is_quoted = file.text.get(..start)?.ends_with(['"', '\'']);
+    let quote_width = usize::from(is_quoted);
+    let span = start - quote_width..start + text.len() + quote_width;
+    Some(Location::new(file, span))
 }
 
 /// Whether two keys differ only in letter case and in the underscores between their words.
@@ -231,6 +234,9 @@ fn explain_error(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
             "it is empty, as a failed export leaves it",
             "export it again",
         )
+    } else if let Some(space) = odd_space_at(file, &at) {
+        let cause = format!("invalid JSON: this is {space}, which JSON does not take for a space");
+        Unreadable::malformed(at, cause, OddSpace::HELP)
     } else if error.is_eof() {
         Unreadable::malformed(
             at,
@@ -244,6 +250,11 @@ fn explain_error(file: &Arc<File>, error: &serde_json::Error) -> Unreadable {
             "save the command's JSON output, with no other text and no comments",
         )
     }
+}
+
+fn odd_space_at(file: &File, at: &Location) -> Option<OddSpace> {
+    let character = file.text.get(at.offset()..)?.chars().next()?;
+    OddSpace::of(character)
 }
 
 fn error_location(file: &Arc<File>, error: &serde_json::Error) -> Location {

@@ -28,6 +28,7 @@ mod manifests;
 mod probes;
 mod recorded_output;
 mod reports;
+mod repositories;
 mod saved_forms;
 mod schemas;
 mod secrets;

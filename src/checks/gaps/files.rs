@@ -30,14 +30,23 @@ pub fn of_unused_files(project: &Project) -> Vec<(Gap, &Settings)> {
             "{}, whose folder .gitignore lists; name it to have it checked",
             file.name
         );
-        gaps.push((gap::FILE.because(why), &file.settings));
+        let gap = gap::FILE.because(why).about_file(&file.name);
+        gaps.push((gap, &file.settings));
+    }
+    for file in &project.unread_files {
+        let gap = gap::UNREAD_FILE.because(&file.why).about_file(&file.name);
+        gaps.push((gap, &file.settings));
     }
     for file in &project.unused_proposals {
         let why = format!(
             "{} is not deployed, and counts only when named on the command line",
             file.name
         );
-        gaps.push((gap::PROPOSAL.because(why), &file.settings));
+        let gap = gap::PROPOSAL.because(why).about_file(&file.name);
+        gaps.push((gap, &file.settings));
+    }
+    for conflict in &unassigned.conflicts {
+        gaps.push((gap::UNREAD_FILE.because(conflict), &unassigned.settings));
     }
     let of_exports = unassigned
         .firewalls

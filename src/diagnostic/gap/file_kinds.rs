@@ -2,7 +2,8 @@
 
 use super::GapKind;
 
-pub(super) const FILE_KINDS: &[&GapKind] = &[&FILE, &PROPOSAL, &EXPORT_WITHOUT_CLUSTER];
+pub(super) const FILE_KINDS: &[&GapKind] =
+    &[&FILE, &UNREAD_FILE, &PROPOSAL, &EXPORT_WITHOUT_CLUSTER];
 
 pub const FILE: GapKind = GapKind::new(
     "file",
@@ -11,6 +12,15 @@ pub const FILE: GapKind = GapKind::new(
 The file is malformed, could not be opened, is past a size limit, or is an install-config in a
 folder that `.gitignore` lists. Nothing in it was checked. Correct the file, or name it on the
 command line.",
+);
+
+pub const UNREAD_FILE: GapKind = GapKind::new(
+    "unread-file",
+    "A file bears on the install, and could not be used",
+    "\
+It may be source code, an export that is empty or that git ignores, a backup, an encrypted
+install-config, or of a kind that shiftcheck has no reader for. Each entry gives the reason and the
+next step. If the file has no bearing on the install, put it under `exclude` in shiftcheck.yaml.",
 );
 
 pub const PROPOSAL: GapKind = GapKind::new(

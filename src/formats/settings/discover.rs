@@ -10,6 +10,18 @@ use super::Settings;
 use crate::source::paths;
 
 pub const FILE_NAME: &str = "shiftcheck.yaml";
+/// If a folder has both, the first is read.
+const FILE_NAMES: [&str; 2] = [FILE_NAME, "shiftcheck.yml"];
+
+pub fn is_file_name(name: &str) -> bool {
+    FILE_NAMES.contains(&name)
+}
+
+/// The file of settings that lies in `folder` itself.
+pub fn file_in(folder: &Path) -> Option<PathBuf> {
+    let mut paths = FILE_NAMES.iter().map(|name| folder.join(name));
+    paths.find(|path| path.exists())
+}
 
 /// The settings of every folder that has been asked for.
 #[derive(Default)]
@@ -45,8 +57,7 @@ impl SettingsFiles {
             Some(parent) if !is_repository_root => self.for_folder(parent)?,
             _ => Arc::default(),
         };
-        let path = folder.join(FILE_NAME);
-        if path.exists() {
+        if let Some(path) = file_in(folder) {
             self.opened.insert(path.clone());
             settings = overlay_file(Settings::clone(&settings), &path)?;
         }

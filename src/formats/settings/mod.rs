@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-pub use discover::{FILE_NAME, SettingsFiles};
+pub use discover::{FILE_NAME, SettingsFiles, file_in, is_file_name};
 use globset::{Glob, GlobMatcher};
 pub use schema::schema;
 pub use site::Site;

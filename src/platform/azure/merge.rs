@@ -1,20 +1,25 @@
 //! Merges the resources of several exports, which may overlap.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::AzureExport;
+use super::exports::fields::has_unresolved_part;
 use super::exports::group::RuleCollectionGroup;
 use super::exports::ip_group::IpGroup;
 use super::exports::lists::{ResourceLists, SelectList};
 use super::exports::resource::{ArmResource, ResourceList};
+use super::listings::require_same_lists;
 use crate::diagnostic::prose::quote;
 
 /// Fails if two exports hold different versions of one resource, as nothing tells which of them is
-/// deployed.
-pub fn merge_exports(exports: &[Arc<AzureExport>]) -> Result<ResourceLists> {
+/// deployed. The groups in `left_out` are not merged.
+pub fn merge_exports(
+    exports: &[Arc<AzureExport>],
+    left_out: &ResourceList<RuleCollectionGroup>,
+) -> Result<ResourceLists> {
     let mut merged = ResourceLists {
         policies: merge(exports, |lists| &lists.policies)?,
         firewalls: merge(exports, |lists| &lists.firewalls)?,
@@ -35,6 +40,11 @@ pub fn merge_exports(exports: &[Arc<AzureExport>]) -> Result<ResourceLists> {
         nsgs: merge(exports, |lists| &lists.nsgs)?,
         security_rules: merge(exports, |lists| &lists.security_rules)?,
     };
+    require_same_lists(exports)?;
+    let left_out: HashSet<_> = left_out.iter().map(Arc::as_ptr).collect();
+    merged
+        .groups
+        .retain(|group| !left_out.contains(&Arc::as_ptr(group)));
     merged.groups = apply_additions(merged.groups);
     add_terraform_members(&mut merged.ip_groups, exports);
     Ok(merged)
@@ -65,7 +75,9 @@ fn merge_with_namesakes<T: PartialEq>(
         if copies.clone().any(|other| other.value == resource.value) {
             continue;
         }
-        if !may_share_id(resource)
+        // Two modules may name their resources by parameters that only happen to be called alike.
+        if !has_unresolved_part(&path)
+            && !may_share_id(resource)
             && let Some(other) = copies.find(|other| !may_share_id(other))
         {
             bail!(

@@ -103,8 +103,23 @@ impl Platform for Azure {
         gaps::unvalidated_fields(cluster)
     }
 
-    fn looks_like_export(&self, file: &File) -> bool {
-        AzureExport::looks_like(file)
+    fn looks_like_json_export(&self, file: &File) -> bool {
+        AzureExport::looks_like_json(file)
+    }
+
+    fn looks_like_yaml_export(&self, file: &File) -> bool {
+        AzureExport::looks_like_yaml(file)
+    }
+
+    fn terraform_names(&self) -> &'static [&'static str] {
+        &[
+            "azurerm_firewall",
+            "azurerm_network_security_",
+            "azurerm_route",
+            "azurerm_subnet",
+            "azurerm_virtual_network",
+            "Azure/avm-res-network-",
+        ]
     }
 
     fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable> {
@@ -112,6 +127,7 @@ impl Platform for Azure {
             return Ok(None);
         };
         content.snapshot = source.snapshot.clone();
+        content.is_list = source.is_list();
         Ok(Some(into_export(content)))
     }
 

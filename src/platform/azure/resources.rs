@@ -9,10 +9,11 @@ use super::controller::CompiledRules;
 use super::effective_policy::{self, EffectivePolicy};
 use super::exports::group::RuleCollectionGroup;
 use super::exports::lists::{ResourceLists, SelectList};
-use super::exports::resource::{ArmResource, find_by_id};
+use super::exports::resource::{ArmResource, ResourceList, find_by_id};
 use super::exports::route::UserRoute;
 use super::exports::security_rule::SecurityRule;
 use super::exports::vnet::VnetSubnet;
+use super::listings::groups_no_longer_listed;
 use super::merge::merge_exports;
 use super::{AzureExport, AzureSettings, ResourceId};
 use crate::diagnostic::prose::{self, quote};
@@ -24,6 +25,8 @@ pub struct AzureResources {
     pub settings: AzureSettings,
     /// The resources of all the exports, each once.
     pub merged: ResourceLists,
+    /// The exported groups that their policy no longer lists. They are not in `merged`.
+    pub unlisted_groups: ResourceList<RuleCollectionGroup>,
     /// What the egress controller makes of the AzureFirewallRules, if there are any.
     pub compiled_rules: Option<CompiledRules>,
     /// One for each firewall, and one for each policy that no firewall is known to use.
@@ -32,8 +35,10 @@ pub struct AzureResources {
 
 impl AzureResources {
     pub fn assemble(exports: Vec<Arc<AzureExport>>, settings: &AzureSettings) -> Result<Self> {
+        let unlisted_groups = groups_no_longer_listed(&exports);
         let mut resources = Self {
-            merged: merge_exports(&exports)?,
+            merged: merge_exports(&exports, &unlisted_groups)?,
+            unlisted_groups,
             compiled_rules: compile_egress_rules(&exports),
             effective_policies: Vec::new(),
             settings: settings.clone(),

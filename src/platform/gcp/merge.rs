@@ -52,7 +52,7 @@ pub fn vpc_rules(network: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<Vec<
 }
 
 /// The rules that a Terraform plan keeps, creates, changes or deletes.
-fn rule_names_in_plans(exports: &[Arc<GcpExport>]) -> HashSet<&String> {
+pub fn rule_names_in_plans(exports: &[Arc<GcpExport>]) -> HashSet<&String> {
     let mut names = HashSet::new();
     for export in exports {
         if let Some(deleted_rules) = &export.deleted_rules {
@@ -132,7 +132,7 @@ fn has_every_rule_of(policy: &GcpPolicy, other: &GcpPolicy) -> bool {
     })
 }
 
-fn conflict(noun: &str, name: &str, first: &GcpExport, second: &GcpExport) -> Error {
+pub fn conflict(noun: &str, name: &str, first: &GcpExport, second: &GcpExport) -> Error {
     anyhow!(
         "{} and {} have different versions of the {noun} {}; keep only one of the files",
         first.file.name,

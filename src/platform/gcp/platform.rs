@@ -95,8 +95,22 @@ impl Platform for Gcp {
         gaps::unvalidated_fields(cluster)
     }
 
-    fn looks_like_export(&self, file: &File) -> bool {
-        GcpExport::looks_like(file)
+    fn looks_like_json_export(&self, file: &File) -> bool {
+        GcpExport::looks_like_json(file)
+    }
+
+    fn looks_like_yaml_export(&self, file: &File) -> bool {
+        GcpExport::looks_like_yaml(file)
+    }
+
+    fn terraform_names(&self) -> &'static [&'static str] {
+        &[
+            "google_compute_firewall",
+            "google_compute_network_firewall",
+            "google_compute_region_network_firewall",
+            "google_compute_subnetwork",
+            "terraform-google-modules/network/",
+        ]
     }
 
     fn read_export(&self, source: &JsonSource) -> Result<Option<Export>, Unreadable> {
@@ -105,6 +119,7 @@ impl Platform for Gcp {
             return Ok(None);
         };
         content.snapshot = source.snapshot.clone();
+        content.is_list = source.is_list();
         let rule_count = content.listing.map(|_| content.rule_count());
         let is_proposal = content.listing == Some(FirewallListing::Proposal);
 

@@ -10,6 +10,7 @@ use super::exports::GcpExport;
 use super::exports::policy::{GcpPolicy, PolicyType};
 use super::exports::vpc_rule::{self, VpcRule};
 use super::install_config::NetworkOrigin;
+use super::listings::require_same_lists;
 use super::merge;
 use super::names::NetworkId;
 use crate::diagnostic::prose::quote;
@@ -44,6 +45,7 @@ impl Vpc {
     fn build(id: &NetworkId, origin: NetworkOrigin, exports: &[Arc<GcpExport>]) -> Result<Self> {
         let policies = merge::policies(id, origin, exports)?;
         let rules = merge::vpc_rules(id, exports)?;
+        require_same_lists(id, exports)?;
 
         let mut networks = exports.iter().flat_map(|export| &export.networks);
         let network = networks.find(|network| network.id.may_be(id));

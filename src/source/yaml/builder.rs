@@ -10,7 +10,7 @@ use serde_saphyr::granit_parser::{
 
 use super::{Node, NodeStyle, NodeValue, YamlStream};
 use crate::source::scalar::{self, Scalar};
-use crate::source::{File, Location, Unreadable};
+use crate::source::{File, Location, OddSpace, Unreadable};
 
 const MAX_DEPTH: usize = 64;
 /// Values are counted with aliases expanded.
@@ -238,6 +238,11 @@ impl<'a> YamlBuilder<'a> {
                 "this line holds an unrendered template",
                 "render the template, and check the result",
             )
+        } else if let Some(space) = odd_space_near(before, line_after) {
+            let cause = format!(
+                "this line or the one before it holds {space}, which YAML does not take for a space"
+            );
+            malformed(&cause, OddSpace::HELP)
         } else if after.starts_with('*') {
             malformed(
                 "an unquoted `*` starts an alias, and there is no such anchor",
@@ -263,6 +268,14 @@ impl<'a> YamlBuilder<'a> {
         let at = Location::new(self.file, (self.to_file_span)(span_in_text));
         Unreadable::malformed(at, format!("invalid YAML: {cause}"), help)
     }
+}
+
+/// The parser takes such a space for text, and often stumbles only on the next line.
+fn odd_space_near(before_error: &str, rest_of_line: &str) -> Option<OddSpace> {
+    let lines = before_error.rsplit('\n').take(2).chain([rest_of_line]);
+    lines
+        .filter_map(|line| line.split('#').next())
+        .find_map(OddSpace::first_in)
 }
 
 fn scalar_form(tag: Option<&str>, style: &ScalarStyle) -> NodeStyle {

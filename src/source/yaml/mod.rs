@@ -4,6 +4,7 @@
 //! deserialization hides: whether a scalar was quoted, which keys repeat, and which came in
 //! through `<<`.
 
+mod as_json;
 mod builder;
 mod embedded;
 

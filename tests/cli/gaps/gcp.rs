@@ -21,6 +21,7 @@ pub fn example(id: &str) -> Option<Example> {
         "unread-rules" => with_export(json!([allow_rule("typo", &["10.0.0.0/88"])])),
         "dead-rules" => with_export(rules_that_exhaust_the_search()),
         "snapshot" => with_snapshot(),
+        "unread-file" => working_cluster().file("routes.json", ""),
         "proposal" => with_saved_proposal(),
         "export-without-cluster" => export_without_cluster(),
         _ => return None,

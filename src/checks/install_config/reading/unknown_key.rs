@@ -3,7 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::source::{DecodeIssue, Location, Shown};
+use crate::source::{DecodeIssue, Location, OddSpace, Shown};
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
@@ -30,6 +30,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         else {
             continue;
         };
+        if let Some(space) = OddSpace::first_in(key) {
+            findings.push(describe_odd_space(at, key, space));
+            continue;
+        }
         let message = format!(
             "{} is not a field here, so the installer drops it",
             quote(key)
@@ -39,6 +43,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         findings.push(Finding::warning(at, message, help).about(Shown::new(key)));
     }
     findings
+}
+
+fn describe_odd_space(at: &Location, key: &str, space: OddSpace) -> Finding {
+    let message = format!(
+        "the key {} holds {space}, which YAML does not take for a space, so the installer drops \
+         the key",
+        quote(key)
+    );
+    Finding::warning(at, message, OddSpace::HELP).about(Shown::new(key))
 }
 
 /// Guesses what was meant by `key`. `known_keys` are the keys that its block takes, and
@@ -95,6 +108,13 @@ mod tests {
         CHECK
             .on("compute: [{name: worker, replica: 2}]")
             .warns("compute[0].replica", "`replicas`");
+    }
+
+    #[test]
+    fn names_a_no_break_space_that_stands_for_indentation() {
+        CHECK
+            .on("proxy:\n\u{a0}\u{a0}noProxy: a")
+            .warns("\u{a0}\u{a0}noProxy", "a no-break space (U+00A0)");
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! What the exports do not show about a policy.
 
 use super::EffectivePolicy;
-use crate::diagnostic::Gap;
+use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Gap, gap};
 use crate::platform::azure::egress_rules::NodeLabel;
 use crate::platform::azure::{AzureResources, gap_kinds};
 
@@ -27,6 +28,7 @@ impl EffectivePolicy {
         if let Some(gap) = self.unseen_groups(resources) {
             gaps.push(gap);
         }
+        gaps.extend(self.unlisted_groups(resources));
         if resources.has_linked_template() {
             let why = "a template deploys a linked template, which was not read";
             gaps.push(gap_kinds::LINKED_TEMPLATE.because(why));
@@ -44,6 +46,25 @@ impl EffectivePolicy {
                 "threat intelligence or intrusion detection is set to deny, and may drop what the \
                  rules allow",
             ));
+        }
+        gaps
+    }
+
+    /// The policy's export may be the stale one, so the groups that were left out are named.
+    fn unlisted_groups(&self, resources: &AzureResources) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        for group in &resources.unlisted_groups {
+            let is_of_other_policy = self.generation == 0 && !group.id.may_be_child_of(&self.id);
+            if is_of_other_policy {
+                continue;
+            }
+            let file = &group.at.file.name;
+            let why = format!(
+                "the group {} in {file} was left out, because its policy's export does not list \
+                 it; delete the file if it is stale, or else export the policy again",
+                quote(group.id.name())
+            );
+            gaps.push(gap::UNREAD_FILE.because(why).about_file(file));
         }
         gaps
     }

@@ -12,19 +12,20 @@ use super::lists::ResourceLists;
 use super::vnet::SubnetAssociation;
 use super::{template, terraform};
 use crate::formats;
+use crate::formats::export::yaml_lines;
 use crate::formats::snapshot::Snapshot;
 use crate::net::{Addresses, parse_range};
 use crate::platform::azure::egress_rules::EgressRulesObject;
 use crate::source::json::Json;
 use crate::source::{File, Unreadable};
 
-/// A JSON file that contains one of these was meant as an export.
+/// JSON that contains one of these was meant as an export.
 const EXPORT_MARKERS: &[&str] = &[
-    "\"Microsoft.Network/",
-    "/Microsoft.Network/",
+    "/providers/Microsoft.Network/",
     "\"ruleCollections\"",
     "\"azurerm_firewall",
 ];
+const PROVIDER: &str = "Microsoft.Network/";
 
 #[derive(Debug)]
 pub struct AzureExport {
@@ -34,6 +35,8 @@ pub struct AzureExport {
     pub is_proposal: bool,
     /// The file is a template or Terraform's output, which shows only what it manages.
     pub is_partial: bool,
+    /// The file has the form of a list, and not of a single resource.
+    pub is_list: bool,
     /// The file deploys a template that is in another file.
     pub has_linked_template: bool,
     /// The file is the export of a policy's groups, and there are none. It cannot say which policy
@@ -56,6 +59,7 @@ impl AzureExport {
             snapshot: None,
             is_proposal: false,
             is_partial: false,
+            is_list: false,
             has_linked_template: false,
             is_empty_group_list: false,
             policies_without_groups: Vec::new(),
@@ -67,14 +71,18 @@ impl AzureExport {
         }
     }
 
-    /// Whether a file that may not parse was meant as an export.
-    pub fn looks_like(file: &File) -> bool {
-        let is_json =
-            file.text.trim_start().starts_with(['{', '[']) || file.name.ends_with(".json");
-        is_json
-            && EXPORT_MARKERS
-                .iter()
-                .any(|marker| file.text.contains(marker))
+    pub fn looks_like_json(file: &File) -> bool {
+        let mut markers = EXPORT_MARKERS.iter();
+        markers.any(|marker| file.text.contains(marker)) || has_network_type(&file.text)
+    }
+
+    pub fn looks_like_yaml(file: &File) -> bool {
+        file.text.contains(PROVIDER) && yaml_lines(file).any(is_network_type_or_id)
+    }
+
+    /// Whether it shows what is in Azure, and not what somebody means to deploy.
+    pub fn shows_deployed(&self) -> bool {
+        !self.is_partial && !self.is_proposal
     }
 
     /// Returns `None` if the file is not an Azure export.
@@ -226,6 +234,20 @@ impl AzureExport {
     }
 }
 
+/// A role's actions start with the provider's name too, but do not stand under the key `type`.
+fn has_network_type(json: &str) -> bool {
+    json.match_indices(PROVIDER).any(|(start, _)| {
+        let before = json[..start].trim_end_matches(['"', ':', ' ']);
+        before.ends_with("\"type")
+    })
+}
+
+/// A long id may stand on a line of its own, below its key.
+fn is_network_type_or_id(yaml_line: &str) -> bool {
+    let starts = ["type: ", "id: ", "/subscriptions/"];
+    yaml_line.contains(PROVIDER) && starts.iter().any(|start| yaml_line.starts_with(start))
+}
+
 /// Whether the whole file is `[]` or `{"value": []}`.
 fn is_empty_reply(documents: &[Json]) -> bool {
     let [reply] = documents else {
@@ -243,7 +265,7 @@ fn has_next_page(page: &Json) -> bool {
 /// longer name is not enough, because IP groups and resource groups have it too.
 fn is_named_for_groups(file: &File) -> bool {
     let name = file.base_name();
-    let Some(stem) = name.strip_suffix(".json") else {
+    let Some((stem, "json" | "yaml" | "yml")) = name.rsplit_once('.') else {
         return false;
     };
     if stem.contains("parent") {

@@ -190,9 +190,10 @@ impl CollectionPlanner<'_> {
         let export = json::parse(&file)
             .and_then(|documents| AzureExport::read(&file, &documents))
             .map_err(|_| anyhow!("the proposal cannot be read back"))?;
-        let Some(export) = export else {
+        let Some(mut export) = export else {
             return Ok(Arc::clone(&self.policy.firewall));
         };
+        export.is_proposal = true;
 
         let mut exports = self.resources.exports.clone();
         exports.push(Arc::new(export));

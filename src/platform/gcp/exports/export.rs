@@ -30,6 +30,8 @@ pub struct GcpExport {
     pub snapshot: Option<Arc<Snapshot>>,
     /// `None` if the file is not about firewall rules.
     pub listing: Option<FirewallListing>,
+    /// The file has the form of a list, and not of a single resource.
+    pub is_list: bool,
     /// The project that was listed. Only the API's own replies state it.
     pub project: Option<String>,
     /// The region that was listed. Only the API's own replies state it.
@@ -53,6 +55,7 @@ impl GcpExport {
             file: Arc::clone(file),
             snapshot: None,
             listing: None,
+            is_list: false,
             project: None,
             region: None,
             rules: Vec::new(),

@@ -11,6 +11,7 @@ use super::resources::{CloudRouter, Subnetwork, VmInstance, VpcNetwork, VpcRoute
 use super::vpc_rule::VpcRule;
 use super::{FirewallListing, GcpExport};
 use crate::formats::Origin;
+use crate::formats::export::yaml_lines;
 use crate::formats::terraform;
 use crate::platform::gcp::names::segment_after;
 use crate::source::json::Json;
@@ -18,20 +19,24 @@ use crate::source::{File, Unreadable};
 
 const EXPORT_AGAIN: &str = "export it again with exactly `--format=json`, and no `--flatten`";
 
-/// A file that holds one of these was meant as a GCP export.
+/// JSON that holds one of these was meant as a GCP export.
 const KEYWORDS: &[&str] = &[
     "\"IPProtocol\"",
     "\"compute#",
-    "kind: compute#",
     "\"google_compute_firewall",
     "\"firewallPolicys\"",
 ];
 
+/// So was YAML in which a line starts with one of these. The last is in gcloud's flattened rows.
+const YAML_LINE_STARTS: &[&str] = &["kind: compute#", "IPProtocol: ", "type: network-firewall"];
+
 impl GcpExport {
-    /// Whether a file that may not parse was meant as an export.
-    pub fn looks_like(file: &File) -> bool {
-        let has_export_name = file.base_name().contains("firewall") && file.name.ends_with(".json");
-        has_export_name || KEYWORDS.iter().any(|word| file.text.contains(word))
+    pub fn looks_like_json(file: &File) -> bool {
+        KEYWORDS.iter().any(|word| file.text.contains(word))
+    }
+
+    pub fn looks_like_yaml(file: &File) -> bool {
+        yaml_lines(file).any(|line| YAML_LINE_STARTS.iter().any(|start| line.starts_with(start)))
     }
 
     /// Returns `None` if the file is not a GCP export.

@@ -61,6 +61,7 @@ impl Subnetwork {
 
 #[derive(Debug)]
 pub struct CloudRouter {
+    pub name: String,
     pub network: NetworkId,
     pub region: Option<String>,
     /// It may learn a default route that no list of routes shows.
@@ -70,7 +71,7 @@ pub struct CloudRouter {
 }
 
 /// The subnets whose primary range a Cloud NAT translates.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 enum NatSubnets {
     All,
     Only(Vec<String>),
@@ -85,11 +86,16 @@ impl CloudRouter {
             }
         }
         Self {
+            name: router.get("name").string(),
             network: network_of(router),
             region: region_of(router),
             has_bgp_peers: !router.get("bgpPeers").items().is_empty(),
             nats,
         }
+    }
+
+    pub fn has_same_nats_as(&self, other: &Self) -> bool {
+        self.nats == other.nats
     }
 
     pub fn has_nat_for(&self, subnet_name: &str) -> bool {
@@ -130,6 +136,7 @@ impl NatSubnets {
 
 #[derive(Debug)]
 pub struct VpcRoute {
+    pub name: String,
     pub network: NetworkId,
     /// If there are any, the route applies only to VMs that have one of these network tags.
     pub tags: Vec<String>,
@@ -177,6 +184,7 @@ impl VpcRoute {
             ..Rule::new(name, action, place, vec![packets])
         };
         Some(Self {
+            name: route.get("name").string(),
             network: network_of(route),
             tags,
             rule: Arc::new(rule),

@@ -1,33 +1,26 @@
 //! Turns the paths on the command line into a sorted list of files to read.
 
+mod gitignore;
+mod names;
+mod walk;
+
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow};
-use ignore::{IncrementalIgnore, WalkBuilder};
-use walkdir::{DirEntry, WalkDir};
+pub use names::{is_named_as_install_config, suggests_input};
+use walk::Walk;
 
-use crate::formats::install_config::has_installers_name;
-use crate::formats::inventory::{VARS_FOLDERS, is_named_as_inventory};
+use crate::formats::Origin;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::settings::{self, SettingsFiles};
-use crate::formats::{Origin, is_named_as_yaml_or_json};
+use crate::formats::settings::SettingsFiles;
 use crate::source::{File, paths};
 
 const STANDARD_INPUT: &str = "-";
-const SKIPPED_FOLDERS: [&str; 2] = [".git", ".terraform"];
-/// Inventories and saved facts may have any name, so the search opens every file but these.
-const SKIPPED_ENDINGS: [&str; 30] = [
-    ".md", ".adoc", ".rst", ".html", ".log", ".sh", ".py", ".pyc", ".go", ".rs", ".js", ".ts",
-    ".tf", ".tpl", ".bak", ".orig", ".retry", ".swp", ".png", ".jpg", ".pdf", ".gz", ".zip",
-    ".tar", ".iso", ".ign", ".pem", ".key", ".crt", ".so",
-];
-/// A larger file is opened only if its name suggests an input.
-const MAX_BYTES_OF_UNKNOWN_FILE: u64 = 8 << 20;
 
 /// A file that may be an input.
+#[derive(Clone)]
 pub struct Candidate {
     /// An absolute path, or `-` for standard input.
     pub path: PathBuf,
@@ -38,10 +31,33 @@ pub struct Candidate {
 pub struct SearchResult {
     /// Sorted by path, each once.
     pub candidates: Vec<Candidate>,
-    /// The install-configs that lie in a folder which git ignores.
-    pub git_ignored: Vec<PathBuf>,
-    /// The folders and links that could not be read.
+    /// Sorted by path too. These are never used, but the report may name them.
+    pub set_aside: Vec<SetAsideFile>,
+    pub links: Vec<FolderLink>,
+    /// The folders that could not be read.
     pub failures: Vec<anyhow::Error>,
+}
+
+pub struct SetAsideFile {
+    pub path: PathBuf,
+    pub reason: SetAside,
+}
+
+/// Why a file that the search came across is not used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SetAside {
+    /// `.gitignore` lists it.
+    Ignored,
+    InIgnoredFolder,
+    /// It is hidden, or has an ending such as `.bak` or `.tpl`.
+    ForItsName,
+    MisnamedSettings,
+}
+
+/// A second way to a folder. The folder's files are listed once, below `target`.
+pub struct FolderLink {
+    pub path: PathBuf,
+    pub target: PathBuf,
 }
 
 impl Candidate {
@@ -108,14 +124,16 @@ impl Candidate {
 /// Lists the named files, and the files in the named folders that may be inputs.
 pub fn search(paths: &[PathBuf], settings_files: &mut SettingsFiles) -> SearchResult {
     let mut result = SearchResult::default();
+    let mut folders = Vec::new();
     for path in paths {
         let candidate = Candidate::named(path);
         if candidate.path.is_dir() {
-            result.search_folder(&candidate.path, settings_files);
+            folders.push(candidate.path);
         } else {
             result.candidates.push(candidate);
         }
     }
+    Walk::run(&folders, settings_files, &mut result);
     result.sort();
 
     // A git-ignored file is read after all if the user also named it or its folder.
@@ -124,7 +142,7 @@ pub fn search(paths: &[PathBuf], settings_files: &mut SettingsFiles) -> SearchRe
         .iter()
         .map(|candidate| &candidate.path)
         .collect();
-    result.git_ignored.retain(|path| !read.contains(path));
+    result.set_aside.retain(|file| !read.contains(&file.path));
     result
 }
 
@@ -141,138 +159,10 @@ impl SearchResult {
             .sort_by(|a, b| a.path.cmp(&b.path).then(a.origin.cmp(&b.origin)));
         self.candidates
             .dedup_by(|later, first| later.path == first.path);
+        self.set_aside.sort_by(|a, b| a.path.cmp(&b.path));
+        self.set_aside
+            .dedup_by(|later, first| later.path == first.path);
     }
-
-    fn search_folder(&mut self, root: &Path, settings_files: &mut SettingsFiles) {
-        let mut gitignore = Gitignore::of(root);
-        let walk = WalkDir::new(root)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter();
-        for entry in walk.filter_entry(|entry| is_searched(entry.file_name())) {
-            match entry {
-                Ok(entry) if may_be_input(&entry) => {
-                    self.add_found(entry.into_path(), &mut gitignore, settings_files)
-                }
-                Ok(_) => {}
-                Err(error) => self.add_failure(&error),
-            }
-        }
-    }
-
-    fn add_found(
-        &mut self,
-        path: PathBuf,
-        gitignore: &mut Gitignore,
-        settings_files: &mut SettingsFiles,
-    ) {
-        let folder = paths::folder(&path);
-        // A broken shiftcheck.yaml is reported later, with the cluster that needs it.
-        let settings = settings_files.for_folder(folder);
-        if settings.is_ok_and(|settings| settings.excludes(&path)) {
-            return;
-        }
-        if gitignore.ignores_file(&path) {
-            // An install-config is often ignored for its secrets, and is still meant to be used.
-            if !is_named_as_install_config(&path) {
-                return;
-            }
-            if gitignore.ignores_folder(folder) {
-                self.git_ignored.push(path);
-                return;
-            }
-        }
-        self.candidates.push(Candidate::found(path));
-    }
-
-    /// A loop of links hides nothing, and neither does a dangling link that is not named like an input.
-    fn add_failure(&mut self, error: &walkdir::Error) {
-        if let Some(path) = error.path()
-            && let Some(cause) = error.io_error()
-            && (is_named_as_yaml_or_json(path) || path.is_dir())
-        {
-            self.failures
-                .push(anyhow!("cannot read {}: {cause}", paths::name(path)));
-        }
-    }
-}
-
-/// The repository's own `.gitignore` files. The user's global ones do not count, so that every
-/// machine finds the same files.
-struct Gitignore<'a> {
-    root: &'a Path,
-    matcher: Option<IncrementalIgnore>,
-}
-
-impl<'a> Gitignore<'a> {
-    fn of(root: &'a Path) -> Self {
-        // Outside a repository, nothing says how far up to look.
-        let is_in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
-        let matcher = WalkBuilder::new(root)
-            .standard_filters(false)
-            .git_ignore(true)
-            .parents(is_in_repository)
-            .require_git(is_in_repository)
-            .follow_links(true)
-            .build_matchers()
-            .pop();
-        Self { root, matcher }
-    }
-
-    fn ignores_file(&mut self, path: &Path) -> bool {
-        self.ignores(path, false)
-    }
-
-    fn ignores_folder(&mut self, path: &Path) -> bool {
-        self.ignores(path, true)
-    }
-
-    fn ignores(&mut self, path: &Path, is_folder: bool) -> bool {
-        let relative = path.strip_prefix(self.root).unwrap_or(path);
-        self.matcher
-            .as_mut()
-            .is_some_and(|matcher| matcher.matched(relative, is_folder).is_ignore())
-    }
-}
-
-/// `group_vars` and `host_vars` are read with their inventory.
-fn is_searched(name: &OsStr) -> bool {
-    !SKIPPED_FOLDERS
-        .iter()
-        .chain(&VARS_FOLDERS)
-        .any(|skipped| name == *skipped)
-}
-
-fn may_be_input(entry: &DirEntry) -> bool {
-    if !entry.file_type().is_file() {
-        return false;
-    }
-    if is_named_as_yaml_or_json(entry.path()) {
-        return true;
-    }
-    let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
-    let is_hidden_or_backup = name.starts_with('.') || name.ends_with('~');
-    let has_skipped_ending = SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    if is_hidden_or_backup || has_skipped_ending || name == settings::FILE_NAME {
-        return false;
-    }
-    is_named_as_inventory(&name)
-        || entry
-            .metadata()
-            .is_ok_and(|file| file.len() <= MAX_BYTES_OF_UNKNOWN_FILE)
-}
-
-/// A backup such as `install-config.yaml.bak` does not count, as `.gitignore` is there to hide it.
-fn is_named_as_install_config(path: &Path) -> bool {
-    let name = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_ascii_lowercase();
-    let has_extension = [".yaml", ".yml", ".json"]
-        .iter()
-        .any(|ending| name.ends_with(ending));
-    has_installers_name(path) || (name.contains("install-config") && has_extension)
 }
 
 #[cfg(test)]
@@ -353,22 +243,54 @@ mod tests {
 
         let searched = search_in(&folder, &["."]);
         assert!(searched.candidates.is_empty());
-        assert_eq!(searched.git_ignored, folder.paths(&[config]));
+        assert_eq!(searched.set_aside[0].reason, SetAside::InIgnoredFolder);
 
         let named = search_in(&folder, &[".", config]);
         assert_eq!(named.candidates.len(), 1);
-        assert!(named.git_ignored.is_empty());
+        assert!(named.set_aside.is_empty());
     }
 
-    #[cfg(unix)]
     #[test]
-    fn a_dangling_link_is_a_failure_only_if_it_is_named_like_an_input() {
+    fn a_dangling_link_is_listed_only_if_it_is_named_like_an_input() {
         let folder = TestFolder::with_empty_files(&[]);
-        for link in folder.paths(&["firewall.json", "latest"]) {
-            std::os::unix::fs::symlink("nowhere", link).unwrap();
-        }
-        let failures = search_in(&folder, &["."]).failures;
-        assert_eq!(failures.len(), 1);
-        assert!(failures[0].to_string().contains("firewall.json"));
+        folder.link("firewall.json", "nowhere");
+        folder.link("latest", "nowhere");
+        assert_eq!(found_in(&folder), ["firewall.json"]);
+    }
+
+    #[test]
+    fn a_linked_folder_is_read_once_by_its_real_path() {
+        let folder = TestFolder::with_empty_files(&["roles/main.yml", "a/site.yml", "z/site.yml"]);
+        folder.link("a/roles", "../roles");
+        folder.link("z/roles", "../roles");
+        assert_eq!(
+            found_in(&folder),
+            ["a/site.yml", "roles/main.yml", "z/site.yml"]
+        );
+    }
+
+    #[test]
+    fn a_loop_of_links_is_no_failure() {
+        let folder = TestFolder::with_empty_files(&["a/hosts", "b/hosts", "old/hosts"]);
+        folder.write("shiftcheck.yaml", "exclude: [old]");
+        folder.link("a/up", "..");
+        folder.link("a/to-b", "../b");
+        folder.link("b/to-a", "../a");
+        folder.link("itself", "itself");
+        folder.link("old/again", ".");
+
+        assert_eq!(found_in(&folder), ["a/hosts", "b/hosts"]);
+        assert!(search_in(&folder, &["."]).failures.is_empty());
+    }
+
+    #[test]
+    fn a_link_leads_to_a_folder_that_is_not_searched_itself() {
+        let folder = TestFolder::with_empty_files(&["shared/firewall.json", "east/hosts"]);
+        folder.write("shiftcheck.yaml", "exclude: [shared]");
+        folder.link("east/network", "../shared");
+        assert_eq!(
+            found_in(&folder),
+            ["east/hosts", "east/network/firewall.json"]
+        );
     }
 }

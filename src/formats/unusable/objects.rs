@@ -1,0 +1,182 @@
+//! Kubernetes objects that hide an install-config, or that set up an install in another way.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::{Content, Unusable};
+use crate::diagnostic::prose::{self, quote};
+use crate::formats::{Document, Input, install_config};
+use crate::source::Shown;
+use crate::source::yaml::Node;
+
+/// Each of these has a cluster installed.
+const DEPLOYMENT_KINDS: [&str; 4] = [
+    "AgentClusterInstall",
+    "ClusterInstance",
+    "HostedCluster",
+    "SiteConfig",
+];
+/// Each of these is part of an agent-based, Hive or disconnected install.
+const SUPPORTING_KINDS: [&str; 9] = [
+    "AgentConfig",
+    "ClusterDeployment",
+    "ClusterPool",
+    "ImageContentSourcePolicy",
+    "ImageDigestMirrorSet",
+    "ImageSetConfiguration",
+    "ImageTagMirrorSet",
+    "InfraEnv",
+    "NMStateConfig",
+];
+/// An install-config is read from a Secret or a ConfigMap only under one of these.
+const READ_KEYS: [&str; 2] = [install_config::FILE_NAME, "install-config"];
+
+pub fn read(input: &Input) -> Vec<Document> {
+    if !input.may_be_yaml_or_json() || !may_hold_such_object(&input.file.text) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for object in input.object_nodes() {
+        found.extend(hidden_install_config(object));
+    }
+    found.extend(unread_kinds(input));
+    found.into_iter().map(Document::Unusable).collect()
+}
+
+/// A quick look at the text, so that most files are never parsed.
+fn may_hold_such_object(text: &str) -> bool {
+    let holders = ["Secret", "ConfigMap"];
+    let mut kinds = holders
+        .iter()
+        .chain(&DEPLOYMENT_KINDS)
+        .chain(&SUPPORTING_KINDS);
+    text.contains("kind") && kinds.any(|kind| text.contains(kind))
+}
+
+fn hidden_install_config(object: &Node) -> Option<Unusable> {
+    let unusable = match kind_of(object)? {
+        "SealedSecret" => sealed_secret(object)?,
+        "ExternalSecret" => external_secret(object)?,
+        "Secret" | "ConfigMap" => under_wrong_key(object)?,
+        _ => return None,
+    };
+    let secret = text_at(object, &["metadata", "name"]).map(Shown::new);
+    Some(unusable.holding(Content::Cluster { secret }))
+}
+
+fn sealed_secret(object: &Node) -> Option<Unusable> {
+    let data = node_at(object, &["spec", "encryptedData"])?;
+    let mut keys = data.entries().iter().filter_map(|(key, _)| key.text());
+    if !keys.any(is_named_for_install_config) {
+        return None;
+    }
+    Some(Unusable::new(
+        "holds an install-config in a SealedSecret, which only its cluster can decrypt",
+        "check the Secret before it is sealed",
+    ))
+}
+
+fn external_secret(object: &Node) -> Option<Unusable> {
+    let mut keys = Vec::new();
+    if let Some(fetched) = node_at(object, &["spec", "data"]) {
+        let entries = fetched.items().iter();
+        keys.extend(entries.filter_map(|entry| text_at(entry, &["secretKey"])));
+    }
+    if let Some(rendered) = node_at(object, &["spec", "target", "template", "data"]) {
+        keys.extend(rendered.entries().iter().filter_map(|(key, _)| key.text()));
+    }
+    if !keys.into_iter().any(is_named_for_install_config) {
+        return None;
+    }
+    Some(Unusable::new(
+        "has an ExternalSecret make an install-config from a secret store",
+        "check the result: `oc get secret NAME -o yaml | shiftcheck check -`",
+    ))
+}
+
+fn is_named_for_install_config(key: &str) -> bool {
+    let letters = key.replace(['-', '_'], "").to_ascii_lowercase();
+    letters.starts_with("installconfig")
+}
+
+fn under_wrong_key(object: &Node) -> Option<Unusable> {
+    let sections = ["stringData", "data"].into_iter();
+    let entries = sections
+        .filter_map(|name| object.get(name))
+        .flat_map(Node::entries);
+    let mut wrong_key = None;
+    for (key, value) in entries {
+        let key = key.text().unwrap_or_default();
+        if READ_KEYS.contains(&key) {
+            return None;
+        }
+        if value.text().is_some_and(holds_install_config) {
+            wrong_key = Some(key);
+        }
+    }
+    let key = quote(wrong_key?);
+    Some(Unusable::new(
+        format!("holds an install-config under the key {key}, where Hive does not look for it"),
+        format!("rename the key to `{}`", install_config::FILE_NAME),
+    ))
+}
+
+/// `value` is plain text or base64.
+fn holds_install_config(value: &str) -> bool {
+    match BASE64_STANDARD.decode(value.replace(['\r', '\n'], "")) {
+        Ok(bytes) => is_install_config(&String::from_utf8_lossy(&bytes)),
+        Err(_) => is_install_config(value),
+    }
+}
+
+/// A script that writes an install-config, or a chart's values, is none itself.
+fn is_install_config(text: &str) -> bool {
+    let has_base_domain = text.lines().any(|line| line.starts_with("baseDomain:"));
+    has_base_domain && !text.starts_with("#!") && install_config::looks_like(text)
+}
+
+/// One entry for all the objects in the file for which there is no reader.
+fn unread_kinds(input: &Input) -> Option<Unusable> {
+    let mut kinds: Vec<&str> = input.object_nodes().filter_map(kind_of).collect();
+    // A template may not parse, and still shows what it will become.
+    if input.yaml().fault.is_some() {
+        let lines = input.file.text.lines();
+        kinds.extend(lines.filter_map(|line| Some(line.strip_prefix("kind:")?.trim())));
+    }
+    kinds.retain(|kind| DEPLOYMENT_KINDS.contains(kind) || SUPPORTING_KINDS.contains(kind));
+    kinds.sort_unstable();
+    kinds.dedup();
+    if kinds.is_empty() {
+        return None;
+    }
+
+    let secret = input.object_nodes().find_map(install_config_secret_of);
+    let mut content = Content::Other;
+    if secret.is_some() || kinds.iter().any(|kind| DEPLOYMENT_KINDS.contains(kind)) {
+        content = Content::Deployment { secret };
+    }
+    let kinds = prose::named("kind", kinds);
+    let unusable = Unusable::new(
+        format!("has objects of the {kinds}, which shiftcheck does not read"),
+        "review it by hand",
+    );
+    Some(unusable.holding(content))
+}
+
+/// The Secret that a ClusterDeployment takes its install-config from.
+fn install_config_secret_of(object: &Node) -> Option<Shown> {
+    let path = ["spec", "provisioning", "installConfigSecretRef", "name"];
+    text_at(object, &path).map(Shown::new)
+}
+
+fn kind_of(object: &Node) -> Option<&str> {
+    text_at(object, &["kind"])
+}
+
+fn text_at<'a>(object: &'a Node, path: &[&str]) -> Option<&'a str> {
+    node_at(object, path)?.text()
+}
+
+fn node_at<'a>(object: &'a Node, path: &[&str]) -> Option<&'a Node> {
+    path.iter().try_fold(object, |node, key| node.get(key))
+}

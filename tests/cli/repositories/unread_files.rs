@@ -1,0 +1,279 @@
+//! A file that bears on an install is used, or is named with the reason and the next step.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
+use super::*;
+use crate::rig::{CONFIG, NONE, assert_has, assert_lacks, working_config};
+use crate::support::install_config::indented;
+use crate::support::{azure, gcp};
+
+const TERRAFORM_SOURCE: &str = "resource \"google_compute_firewall\" \"ssh\" {\n}\n";
+
+#[test]
+fn each_kind_of_file_without_a_reader_is_named_with_the_next_step() {
+    let deny_all = blocking_export().to_string();
+    let files = [
+        (
+            "rules.txt",
+            deny_all.as_str(),
+            "name it on the command line",
+        ),
+        (
+            "rules.log",
+            deny_all.as_str(),
+            "name it on the command line",
+        ),
+        ("hub.json", "", "is empty"),
+        ("rules.json", "[]\n", "lists nothing"),
+        (
+            "groups.json",
+            "ERROR: Please run 'az login'",
+            "failed export",
+        ),
+        (
+            "table",
+            "NAME  NETWORK  DIRECTION  PRIORITY\n",
+            "--format=json",
+        ),
+        ("main.tf", TERRAFORM_SOURCE, "terraform show -json"),
+        ("tfplan", "PK\x03\x04 tfplan", "terraform show -json tfplan"),
+        (
+            "hub.bicep",
+            "resource fw 'Microsoft.Network/azureFirewalls@2024-05-01' = {}",
+            "az bicep build",
+        ),
+        ("haproxy.cfg", "nonsense", "HAProxy"),
+        ("lb.conf", "frontend api\n  bind *:6443\n", "HAProxy"),
+        ("proxy.conf", "http_access deny all\n", "Squid"),
+        (
+            "ocp.conf",
+            "address=/apps.prod.corp.example/10.0.0.1\n",
+            "dnsmasq",
+        ),
+        ("zones.conf", "zone \"corp.example\" {\n};\n", "BIND"),
+        ("db.corp", "@ IN SOA ns1 root (1 2 3 4 5)\n", "DNS zone"),
+        (
+            "agent-config.yaml",
+            "apiVersion: v1beta1\nkind: AgentConfig\n",
+            "AgentConfig",
+        ),
+        (
+            "acls.json",
+            r#"{"NetworkAcls": [{"VpcId": "vpc-1"}]}"#,
+            "AWS",
+        ),
+        (".shiftcheck.yaml", "release: '4.16'", "move its settings"),
+    ];
+    for (name, content, phrase) in files {
+        let rig = gcp_cluster().file(name, content);
+
+        assert_has(&why_unread(&rig, name), &[name, phrase]);
+        rig.run("check").assert_code(0);
+    }
+}
+
+#[test]
+fn files_with_no_bearing_on_the_install_are_not_named() {
+    let rig = gcp_cluster()
+        .file("report.json", "")
+        .file("values.yaml", "")
+        .file(
+            "buckets.tf",
+            "resource \"google_storage_bucket\" \"logs\" {\n}\n",
+        )
+        .file("notes.txt", "The firewall team is on the third floor.")
+        .file(".gitlab-ci.yml", "check: {script: shiftcheck check}")
+        .file(
+            "secret.yaml",
+            "kind: SealedSecret\nspec: {encryptedData: {token: AgB}}",
+        )
+        .file("package.json", "{}");
+
+    assert_eq!(unread_files(&rig), NONE);
+    assert_eq!(skipped_files(&rig), NONE);
+}
+
+#[test]
+fn an_empty_file_is_no_failed_export_without_a_cluster_in_a_cloud() {
+    let rig = Rig::with_config(working_config("none")).file("network.json", "");
+
+    assert_eq!(unread_files(&rig), NONE);
+}
+
+#[test]
+fn an_empty_export_is_named() {
+    let rig = azure::working_cluster().file(azure::GROUPS, "");
+
+    assert_has(&why_unread(&rig, azure::GROUPS), &["is empty"]);
+}
+
+#[test]
+fn empty_lists_of_nsgs_and_route_tables_are_no_gaps() {
+    let rig = azure::working_cluster()
+        .file("nsgs.json", "[]")
+        .file("routes.json", "[]");
+
+    rig.run("check --fail-on unchecked").assert_code(0);
+    assert_eq!(skipped_files(&rig).len(), 2);
+}
+
+#[test]
+fn a_git_ignored_export_is_named_until_it_is_listed() {
+    for name in ["rules.json", "build/rules.json"] {
+        let rig = Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
+            .file(name, blocking_export().to_string())
+            .file(".gitignore", "/rules.json\nbuild/\n");
+        assert_has(&why_unread(&rig, name), &[".gitignore", "`inputs`"]);
+
+        let rig = rig.file(SETTINGS, format!("inputs: [{name}]"));
+        rig.run("check").assert_code(1);
+        assert_eq!(unread_files(&rig), NONE);
+    }
+}
+
+#[test]
+fn named_terraform_source_is_refused_with_the_way_to_export_it() {
+    let rig = gcp_cluster().file("firewall.tf", TERRAFORM_SOURCE);
+
+    let run = rig.run("check install-config.yaml firewall.tf");
+
+    run.assert_code(2);
+    assert_has(
+        &run.stderr,
+        &["firewall.tf is Terraform source", "terraform show -json"],
+    );
+}
+
+#[test]
+fn terraform_source_is_no_gap_once_a_plan_is_read() {
+    let rule = json!({
+        "address": "google_compute_firewall.ssh",
+        "mode": "managed",
+        "type": "google_compute_firewall",
+        "values": {"name": "ssh", "network": gcp::NETWORK, "allow": [{"protocol": "tcp"}]},
+    });
+    let plan = json!({
+        "format_version": "1.2",
+        "terraform_version": "1.9.0",
+        "planned_values": {"root_module": {"resources": [rule]}},
+    });
+    let rig = gcp_cluster()
+        .file("terraform/main.tf", TERRAFORM_SOURCE)
+        .file("plan.json", plan.to_string());
+
+    assert_eq!(unread_files(&rig), NONE);
+    assert_has(&skipped_files(&rig)[0], &["terraform/main.tf", "plan.json"]);
+}
+
+#[test]
+fn settings_are_read_from_a_yml_file_unless_a_yaml_file_is_beside_it() {
+    let rig = Rig::with_config(working_config("none")).file("shiftcheck.yml", "release: '4.14'");
+    assert_eq!(rig.json("check")["clusters"][0]["release"], "4.14");
+
+    let rig = rig.file(SETTINGS, "release: '4.16'");
+    assert_eq!(rig.json("check")["clusters"][0]["release"], "4.16");
+    assert_eq!(unread_files(&rig), ["shiftcheck.yml"]);
+}
+
+fn secret(name: &str, key: &str, config: &str) -> String {
+    let encoded = BASE64_STANDARD.encode(config);
+    format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}}}\ndata:\n  {key}: {encoded}\n")
+}
+
+fn cluster_deployment(secret_name: &str) -> String {
+    format!(
+        "kind: ClusterDeployment\nspec: {{provisioning: {{installConfigSecretRef: {{name: {secret_name}}}}}}}"
+    )
+}
+
+/// The first word of each row that the fleet's table marks as not read.
+fn clusters_not_read(rig: &Rig) -> Vec<String> {
+    let report = rig.run("check").stdout;
+    let rows = report.lines().filter(|line| line.contains("NOT READ"));
+    rows.map(|row| row.split_whitespace().next().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_cluster_that_cannot_be_read_stays_in_the_fleets_table() {
+    let config = working_config("aws");
+    let sealed = "kind: SealedSecret\nspec: {encryptedData: {install-config.yaml: AgB}}";
+    let external = "kind: ExternalSecret\nspec: {data: [{secretKey: install-config.yaml}]}";
+    let sops = "kind: Secret\ndata:\n  install-config.yaml: ENC[AES256_GCM,data:abc,type:str]\n";
+    let helm = format!("{{{{- define \"config\" -}}}}\n{config}{{{{- end -}}}}\n");
+    let files = [
+        ("b/sealed.yaml", sealed.to_owned(), "SealedSecret"),
+        ("b/external.yaml", external.to_owned(), "ExternalSecret"),
+        ("b/sops.yaml", sops.to_owned(), "sops decrypt"),
+        (
+            "b/install-config.yaml",
+            "$ANSIBLE_VAULT;1.1;AES256\n00".to_owned(),
+            "ansible-vault",
+        ),
+        (
+            "b/secret.yaml",
+            secret("b", "config.yml", &config),
+            "rename the key",
+        ),
+        ("b/_config.tpl", helm, "helm template"),
+        ("b/hosts.tpl", testdata("working/hosts"), "--templates"),
+        (
+            "b/deployment.yaml",
+            cluster_deployment("elsewhere"),
+            "ClusterDeployment",
+        ),
+        (
+            "b/site.yaml",
+            "kind: ClusterInstance\n".to_owned(),
+            "ClusterInstance",
+        ),
+    ];
+    for (name, content, phrase) in files {
+        let rig = Rig::new()
+            .file("a/install-config.yaml", &config)
+            .file(name, content);
+
+        assert_has(&why_unread(&rig, name), &[phrase]);
+        assert_eq!(clusters_not_read(&rig), [name]);
+        rig.run("check").assert_code(0);
+    }
+}
+
+#[test]
+fn a_cluster_deployment_is_no_second_cluster_beside_its_secret() {
+    let config = working_config("aws");
+    let rig = Rig::new()
+        .file("secrets/a.yaml", secret("a", CONFIG, &config))
+        .file("secrets/b.yaml", secret("b", "wrong", &config))
+        .file("clusters/a.yaml", cluster_deployment("a"))
+        .file("clusters/b.yaml", cluster_deployment("b"));
+
+    assert_eq!(clusters_not_read(&rig), ["secrets/b.yaml"]);
+}
+
+#[test]
+fn a_folder_with_nothing_readable_is_refused_with_the_reasons() {
+    let config = working_config("aws");
+    let rig = Rig::new().file("secret.yaml", secret("a", "config", &config));
+
+    let run = rig.run("check");
+
+    run.assert_code(2);
+    assert_has(
+        &run.stderr,
+        &["secret.yaml holds an install-config under the key `config`"],
+    );
+    assert_lacks(&run.output(), &["auths"]);
+}
+
+#[test]
+fn a_secret_is_read_inside_a_list_and_inside_a_template() {
+    let config = working_config("aws").replace("name: prod", "name: Prod_1");
+    let item = indented(&secret("a", CONFIG, &config), 2).replacen("  ", "- ", 1);
+    for wrapper in ["kind: List\nitems:\n", "kind: Template\nobjects:\n"] {
+        let rig = Rig::new().file("all.yaml", format!("{wrapper}{item}"));
+
+        assert_eq!(rig.fault_rules(""), ["cluster-name"], "{wrapper}");
+    }
+}
