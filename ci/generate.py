@@ -90,6 +90,19 @@ for count in 100, 1000:
         write(f"fleet-{count}/c{number}/install-config.yaml", stored("gcp/fixed/install-config.yaml").replace("name: prod", f"name: c{number}"))
 write("shiftcheck.yaml", stored("gcp/shiftcheck.yaml"))
 
+# The shape of a checkout of openshift-ansible 3.11: 2,473 files, and 46 links to its roles.
+task = "- name: Create the ConfigMap\n  oc_obj:\n    kind: ConfigMap\n    name: '{{ openshift_name }}'\n  when: openshift_enabled | bool\n"
+role_files = "tasks/main.yml", "defaults/main.yml", "templates/object.yaml.j2", "files/service", "library/module.py"
+write("linked/inventory/hosts", stored("inventory/fixed/hosts"))
+for number in range(1900):
+    write(f"linked/roles/role-{number // 5}/{role_files[number % 5]}", task * 20)
+for number in range(572):
+    write(f"linked/playbooks/play-{number % 46}/private/step-{number}.yml", task * 20)
+for number in range(46):
+    link = folder / f"linked/playbooks/play-{number}/private/roles"
+    link.unlink(missing_ok=True)
+    link.symlink_to("../../../roles")
+
 # Past each limit.
 bare = {"name": "a", "network": "n", "direction": "INGRESS", "allowed": [{"IPProtocol": "all"}]}
 write("past/size/install-config.yaml", "#" * (65 << 20))
