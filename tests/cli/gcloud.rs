@@ -1,11 +1,11 @@
-//! Runs the output of `fix --as gcloud` with the real gcloud, against a mock API on loopback.
+//! Runs the real gcloud against a mock API on loopback: the output of `fix --as gcloud`, and an export.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate, matchers};
 
-use crate::rig::{Rig, require_loopback_only, text};
+use crate::rig::{Rig, assert_has, require_loopback_only, testdata, testdata_json, text};
 use crate::support::gcp::blocked_clusters;
 
 const PROJECT_PATH: &str = "/compute/v1/projects/network-host";
@@ -68,8 +68,8 @@ fn respond(request: &Request, mock_url: &str) -> ResponseTemplate {
 }
 
 /// Runs `script` with an empty environment and a made-up token. Every address that gcloud knows is
-/// set to the mock's.
-fn run_with_gcloud(script: &str, mock: &MockServer) {
+/// set to the mock's. Returns what the script prints.
+fn run_with_gcloud(script: &str, mock: &MockServer) -> String {
     // gcloud looks for a metadata server whatever its settings say, unless `gce` has the answer.
     let rig = Rig::new()
         .file("config/gce", "False")
@@ -91,6 +91,7 @@ fn run_with_gcloud(script: &str, mock: &MockServer) {
     assert!(output.status.success(), "{stderr}\n{script}");
     let has_loaded_guard = rig.path("guarded").exists();
     assert!(has_loaded_guard, "gcloud's Python did not load the guard");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 /// Removes the differences between gcloud's spelling of a rule and shiftcheck's.
@@ -144,4 +145,32 @@ async fn gcloud_creates_the_rules_that_fix_simulated() {
         assert!(!proposed_rules.is_empty());
         assert_eq!(created_rules(&mock).await, proposed_rules);
     }
+}
+
+#[tokio::test]
+#[ignore = "needs gcloud, in a network namespace; run ci/e2e"]
+async fn gclouds_yaml_is_read_like_its_json_and_its_table_is_named() {
+    require_loopback_only();
+    let rules = &testdata_json("gcp/broken/firewall.json")["firewalls"];
+    let page = json!({"kind": "compute#firewallList", "items": rules});
+    let mock = MockServer::start().await;
+    Mock::given(matchers::any())
+        .respond_with(ResponseTemplate::new(200).set_body_json(page))
+        .mount(&mock)
+        .await;
+    let cluster_with = |name: &str, flags: &str| {
+        let export = run_with_gcloud(
+            &format!("gcloud compute firewall-rules list {flags}"),
+            &mock,
+        );
+        Rig::with_config(testdata("gcp/broken/install-config.yaml")).file(name, export)
+    };
+
+    let from_json = cluster_with("rules.json", "--format=json").json("flows");
+    let from_yaml = cluster_with("rules.yaml", "--format=yaml").json("flows");
+    assert_has(&from_json["flows"].to_string(), &["deny-ingress"]);
+    assert_eq!(from_yaml["flows"], from_json["flows"]);
+
+    let from_table = cluster_with("rules.txt", "").run("check");
+    assert_has(&from_table.stdout, &["rules.txt is gcloud's table"]);
 }
