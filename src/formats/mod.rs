@@ -11,6 +11,7 @@ pub mod inventory;
 pub mod kubernetes;
 pub mod settings;
 pub mod snapshot;
+pub mod template;
 pub mod terraform;
 
 pub use document::{Document, MeantAs};

@@ -1,0 +1,252 @@
+//! Finds variables that were never filled in, such as `${NAME}`, `{{ name }}` and `<name>`.
+
+use std::ops::Range;
+
+/// The delimiters of an expression, which may hold any text.
+const EXPRESSIONS: [(&str, &str); 8] = [
+    ("${", "}"),
+    ("{{", "}}"),
+    ("{%", "%}"),
+    ("$(", ")"),
+    ("%{", "}"),
+    ("#{", "}"),
+    ("<%", "%>"),
+    ("((", "))"),
+];
+/// What stands on both sides of a name in capitals that `sed` or the like replaces.
+const FENCES: [&str; 5] = ["__", "@@", "@", "%%", "%"];
+/// How a value starts that asks, in capitals, to be replaced.
+const REQUESTS: [&str; 5] = [
+    "CHANGEME",
+    "CHANGE_ME",
+    "REPLACEME",
+    "REPLACE_",
+    "PLACEHOLDER",
+];
+/// The limit keeps the search linear in a text that is full of opening delimiters.
+const DEEPEST_NESTING: usize = 3;
+/// A shorter name between `%` signs would be a percent escape.
+const SHORTEST_NAME: usize = 3;
+
+/// Whether a value holds a placeholder anywhere. For a password, ask [`is_placeholder`].
+///
+/// The password of a URL counts only if all of it is a placeholder.
+pub fn holds_placeholder(text: &str) -> bool {
+    if is_request_to_replace(text.trim()) {
+        return true;
+    }
+    let Some(password) = url_password(text) else {
+        return placeholders(text).next().is_some();
+    };
+    is_placeholder(&text[password.clone()])
+        || placeholders(&text[..password.start]).next().is_some()
+        || placeholders(&text[password.end..]).next().is_some()
+}
+
+/// Whether all of `text` is one placeholder. A real password may hold braces, or start with `$`.
+pub fn is_placeholder(text: &str) -> bool {
+    let text = text.trim();
+    if let Some(name) = text.strip_prefix('$')
+        && name.bytes().all(is_name_byte)
+    {
+        let is_capitals = name.bytes().all(|byte| byte.is_ascii_uppercase());
+        return name.len() >= SHORTEST_NAME && (is_capitals || name.contains('_'));
+    }
+    placeholders(text).next() == Some(0..text.len())
+}
+
+/// The bytes of each placeholder in `text`, with its delimiters.
+pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        while offset < text.len() {
+            let start = offset;
+            if let Some(length) = placeholder_length(text, start) {
+                offset += length;
+                return Some(start..offset);
+            }
+            offset += 1;
+        }
+        None
+    })
+}
+
+/// The bytes of the password in `scheme://user:password@host`.
+pub fn url_password(text: &str) -> Option<Range<usize>> {
+    let user_start = text.find("://")? + "://".len();
+    let (credentials, _) = text[user_start..].rsplit_once('@')?;
+    // The colon in `${USER:-me}` does not end the user's name.
+    let search_start = match placeholders(credentials).next() {
+        Some(user) if user.start == 0 => user.end,
+        _ => 0,
+    };
+    let colon = search_start + credentials[search_start..].find(':')?;
+    Some(user_start + colon + 1..user_start + credentials.len())
+}
+
+/// The length of the placeholder that starts at `start`, if one does.
+fn placeholder_length(text: &str, start: usize) -> Option<usize> {
+    let rest = text.get(start..)?;
+    if !rest.starts_with(['$', '{', '%', '#', '<', '(', '_', '@']) {
+        return None;
+    }
+    for (open, close) in EXPRESSIONS {
+        if rest.starts_with(open) {
+            return expression_length(rest, open, close);
+        }
+    }
+    if rest.starts_with('<') {
+        return prompt_length(rest);
+    }
+    // These forms have such common characters that they count only at the start of a word.
+    if text[..start].bytes().next_back().is_some_and(is_name_byte) {
+        return None;
+    }
+    unbraced_variable_length(rest).or_else(|| fenced_name_length(rest))
+}
+
+fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let mut depth = 1;
+    let mut offset = open.len();
+    while depth > 0 {
+        if offset >= bytes.len() || bytes[offset] == b'\n' || depth > DEEPEST_NESTING {
+            return None;
+        }
+        if bytes[offset..].starts_with(close.as_bytes()) {
+            depth -= 1;
+            offset += close.len();
+        } else if bytes[offset..].starts_with(open.as_bytes()) {
+            depth += 1;
+            offset += open.len();
+        } else {
+            offset += 1;
+        }
+    }
+    let body = &text[open.len()..offset - close.len()];
+    // In a Go template, `{{ . }}` is the current value.
+    let has_name = body.contains(|c: char| c.is_alphabetic() || c == '_' || c == '.');
+    if has_name { Some(offset) } else { None }
+}
+
+/// A prompt is what documentation writes between angle brackets, such as `<host:port>`.
+fn prompt_length(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix('<')?;
+    let is_prompt_character = |c: char| c.is_alphanumeric() || "_- .:/,'~@()[]|".contains(c);
+    let name_length = rest.find(|c| !is_prompt_character(c))?;
+    let (name, after) = rest.split_at(name_length);
+    let has_word = name.contains(|c: char| c.is_alphabetic() || c == '_');
+    if has_word && after.starts_with('>') {
+        Some(name_length + "<>".len())
+    } else {
+        None
+    }
+}
+
+fn unbraced_variable_length(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix('$')?;
+    if !rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+        return None;
+    }
+    let name_length = rest.bytes().take_while(|&byte| is_name_byte(byte)).count();
+    let (name, after) = rest.split_at(name_length);
+    // A password's hash starts as in `$apr1$`.
+    if after.starts_with('$') && !is_in_capitals(name) {
+        return None;
+    }
+    Some("$".len() + name_length)
+}
+
+fn fenced_name_length(text: &str) -> Option<usize> {
+    let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
+    let rest = &text[fence.len()..];
+    if !rest.starts_with(|c: char| c.is_ascii_uppercase()) {
+        return None;
+    }
+    for (offset, byte) in rest.bytes().enumerate() {
+        if rest[offset..].starts_with(fence) && offset >= SHORTEST_NAME {
+            return Some(offset + 2 * fence.len());
+        }
+        if !is_name_byte(byte) || byte.is_ascii_lowercase() {
+            return None;
+        }
+    }
+    None
+}
+
+fn is_request_to_replace(text: &str) -> bool {
+    is_in_capitals(text) && REQUESTS.iter().any(|request| text.starts_with(request))
+}
+
+fn is_in_capitals(name: &str) -> bool {
+    name.bytes()
+        .all(|byte| is_name_byte(byte) && !byte.is_ascii_lowercase())
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_each_form() {
+        for text in [
+            "${X}",
+            "${X:-${Y}}",
+            "$domain",
+            "ocp-$ENV",
+            "$(cat key.pub)",
+            "{{ x | default('a') }}",
+            "{{ . }}",
+            "{% if a %}x{% endif %}",
+            "<name>",
+            "<host:port>/path",
+            "<my.domain>",
+            "%{x}",
+            "#{Name}#",
+            "<%= @name %>",
+            "((name))",
+            "__NAME__",
+            "@NAME@.example.com",
+            "%NAME%",
+            "REPLACE_WITH_DOMAIN",
+            "http://me:${PASSWORD}@proxy:3128",
+            "http://${USER:-me}:word@proxy:3128",
+            "http://me:word@$PROXY:3128",
+        ] {
+            assert!(holds_placeholder(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn leaves_ordinary_values_alone() {
+        for text in [
+            "",
+            "mirror.example.com/a__b__c",
+            r#"{"auths":{"a":{"auth":"eA=="}}}"#,
+            "http://me:pa$word@proxy:3128",
+            "http://me:$ecret@proxy:3128",
+            "http://me:a${b}c@proxy:3128",
+            "/%C3%A9%20",
+            "$apr1$salt$hash",
+            "cost$centre",
+            "a < b",
+            "é${",
+        ] {
+            assert!(!holds_placeholder(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_a_placeholder_only_as_a_whole() {
+        for text in ["${PASSWORD}", "$PASSWORD", "$vc_password", " {{ a }}\n"] {
+            assert!(is_placeholder(text), "{text}");
+        }
+        for text in ["", "a${b}c", "$ecret", "$ECRET1", "<b>old", "{{a}}1"] {
+            assert!(!is_placeholder(text), "{text}");
+        }
+    }
+}
