@@ -132,7 +132,7 @@ fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
 /// A prompt is what documentation writes between angle brackets, such as `<host:port>`.
 fn prompt_length(text: &str) -> Option<usize> {
     let rest = text.strip_prefix('<')?;
-    let is_prompt_character = |c: char| c.is_alphanumeric() || "_- .:/,'~@()[]|".contains(c);
+    let is_prompt_character = |c: char| c.is_alphanumeric() || "_- .:/,'~()[]|".contains(c);
     let name_length = rest.find(|c| !is_prompt_character(c))?;
     let (name, after) = rest.split_at(name_length);
     let has_word = name.contains(|c: char| c.is_alphabetic() || c == '_');
@@ -234,6 +234,7 @@ mod tests {
             "$apr1$salt$hash",
             "cost$centre",
             "a < b",
+            "Jo <jo@example.com>",
             "é${",
         ] {
             assert!(!holds_placeholder(text), "{text}");

@@ -134,10 +134,10 @@ pub fn is_withheld_key(text: &str) -> bool {
         return false;
     }
 
-    // The address in a key's comment or in a pull secret says nothing about the secret.
+    // An address or a host's name says nothing about the secret beside it.
     let parts: Vec<_> = body
         .split(|c: char| c.is_whitespace() || "\"',:{}".contains(c))
-        .filter(|part| !part.is_empty() && !part.contains('@'))
+        .filter(|part| !part.is_empty() && !part.contains(['@', '.']))
         .collect();
     let words: Vec<_> = parts.iter().flat_map(|part| words_of(part)).collect();
     if parts
