@@ -1,4 +1,4 @@
-//! Decides which verdicts depend on a value that is not known: a template's placeholder, or a value
+//! Decides which verdicts depend on a value that is not known: one that a template decides, or one
 //! of the wrong type. The model holds a default in its place, and a verdict on that would mislead.
 
 use std::borrow::Cow;
@@ -7,6 +7,7 @@ use super::{Flow, FlowPath, FlowResults, Peer};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap};
 use crate::platform;
+use crate::source::Location;
 
 /// Some settings of an install-config, and the flows that are uncertain if one is not known.
 pub struct FlowSettings {
@@ -59,12 +60,16 @@ pub enum UncertainFlows {
 
 impl UncertainFlows {
     pub fn of(cluster: &Ocp4Cluster) -> Self {
+        Self::because_of(cluster, cluster.config.unread())
+    }
+
+    fn because_of<'a>(cluster: &Ocp4Cluster, unread: impl Iterator<Item = &'a Location>) -> Self {
         // Only the flows on a modelled platform have verdicts.
         let Some(platform) = platform::of_cluster(cluster) else {
             return Self::None;
         };
         let mut uncertain = Self::None;
-        for at in cluster.config.unread() {
+        for at in unread {
             for settings in SHARED_SETTINGS.iter().chain(platform.flow_settings()) {
                 if settings.paths.iter().any(|path| overlaps(&at.path, path)) {
                     uncertain = uncertain.max(settings.affects);
@@ -101,11 +106,12 @@ impl UncertainFlows {
             Self::All => "the flows",
             Self::AllAndPlatformChecks => "the flows and the cloud's own settings",
         };
-        if cluster.config.placeholders.is_empty() {
+        if Self::because_of(cluster, cluster.config.unknown.unusable()) < self {
             let why = format!("{what}, which depend on a value that could not be read");
             return Some(gap::UNREAD_VALUES.because(why));
         }
-        Some(gap::PLACEHOLDER.because(format!("{what}, which depend on a placeholder")))
+        let why = format!("{what}, which depend on a value that is not known yet");
+        Some(gap::PLACEHOLDER.because(why))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::checks::install_config::unknown_values;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind, gap, prose};
 use crate::formats::install_config::{PlatformKind, Wrapper};
@@ -35,7 +36,13 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
         let why = "the names under `capabilities`, and what they depend on, are not validated";
         gaps.push(gap::CAPABILITIES.because(why));
     }
-    let unread: BTreeSet<_> = config.unread().map(|at| prose::quote(&at.path)).collect();
+    if config.unknown.make_a_template() {
+        gaps.extend(unknown_values::gap(&config.unknown));
+    }
+    let unread: BTreeSet<_> = config
+        .undecoded()
+        .map(|at| prose::quote(&at.path))
+        .collect();
     if !unread.is_empty() {
         let why = format!(
             "whatever depends on {}, which could not be read",

@@ -6,3 +6,4 @@ pub mod network;
 pub mod proxy;
 pub mod reading;
 pub mod trust;
+pub mod unknown_values;

@@ -2,17 +2,26 @@
 
 use crate::checks::FindingsAndGaps;
 use crate::checks::install_config::reading::PLACEHOLDER;
+use crate::checks::install_config::{trust, unknown_values};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::gap;
-use crate::diagnostic::prose::quote;
+use crate::diagnostic::Finding;
+use crate::formats::install_config::unknown::{Paths, Reason};
 
-/// With `--templates` a placeholder is no error, and its value is listed as not checked instead.
+/// With `--templates`, a value that is still to be filled in is no error. That goes for a secret
+/// that is left out too, which is otherwise judged as it stands.
 pub fn allow(report: &mut FindingsAndGaps, cluster: &Ocp4Cluster) {
+    let unknown = &cluster.config.unknown;
+    let left_out = Paths::of(unknown.because_of(&[Reason::LeftOut]));
     report
         .findings
-        .retain(|finding| finding.rule != PLACEHOLDER);
-    for at in &cluster.config.placeholders {
-        let why = format!("{} is a placeholder, at {at}", quote(&at.path));
-        report.not_checked.push(gap::PLACEHOLDER.because(why));
+        .retain(|finding| finding.rule != PLACEHOLDER && !follows_from(finding, &left_out));
+    // A template has this gap with or without the flag.
+    if !unknown.make_a_template() {
+        report.not_checked.extend(unknown_values::gap(unknown));
     }
+}
+
+fn follows_from(finding: &Finding, left_out: &Paths) -> bool {
+    let secret = trust::secret_found_lacking(finding);
+    left_out.cover(secret.unwrap_or(&finding.at.path))
 }

@@ -34,18 +34,18 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
 
 pub const PLACEHOLDER: GapKind = GapKind::new(
     "placeholder",
-    "A value is a template placeholder",
+    "A value is not known until the template is filled in",
     "\
-With `--templates`, a value such as `${NAME}` is allowed, and whatever depends on it is not
-checked. Check the rendered file as well.",
+With `--templates`, a value such as `${NAME}`, a secret that is withheld and a setting inside
+`{% if %}` are allowed, and whatever depends on them is not checked. Check the rendered file as well.",
 );
 
 pub const UNREAD_VALUES: GapKind = GapKind::new(
     "unread-values",
     "Some values could not be read",
     "\
-A value in the install-config has the wrong type, does not parse or is a placeholder, so the
-checks that need it were skipped. Correct the value and run the check again.",
+A value in the install-config has the wrong type or does not parse, so the checks that need it
+were skipped. Correct the value and run the check again.",
 );
 
 pub const FURTHER_FINDINGS: GapKind = GapKind::new(

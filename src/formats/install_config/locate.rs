@@ -6,8 +6,10 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::{InstallConfig, placeholder};
+use super::InstallConfig;
+use super::unknown::{self, Template, UnknownValues};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
+use crate::formats::template::Statements;
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
@@ -105,29 +107,59 @@ fn sets_data_key(line: &str) -> bool {
 
 /// Every install-config in the file.
 fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
-    let as_written = find_as_written(input);
-    // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
-    if matches!(as_written, Err(Unreadable::Malformed(_)))
-        && let Some(file) = placeholder::with_parsable_placeholders(&input.file)
-        && let Ok(found) = find_as_written(&Input::new(&file, input.origin))
-        && found.iter().any(|config| !config.placeholders.is_empty())
+    let as_written = find_as_parsed(input, None);
+    let may_be_template = match &as_written {
+        Ok(configs) => has_template(configs),
+        Err(fault) => matches!(fault, Unreadable::Malformed(_)),
+    };
+    if may_be_template
+        && let Some(found) = find_in_template(input, as_written.is_ok())
+        && has_template(&found)
     {
         return Ok(found);
     }
     as_written
 }
 
-fn find_as_written(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
+fn has_template(configs: &[InstallConfig]) -> bool {
+    let mut configs = configs.iter();
+    configs.any(|config| config.unknown.make_a_template())
+}
+
+/// Reads the file with its template syntax taken out. Returns `None` if that does not help.
+fn find_in_template(input: &Input, parses_as_written: bool) -> Option<Vec<InstallConfig>> {
+    let statements = Statements::find(&input.file.text);
+    let has_tags = statements
+        .as_ref()
+        .is_some_and(|statements| statements.text != input.file.text);
+    if parses_as_written && !has_tags {
+        return None;
+    }
+    if let Some(statements) = statements {
+        let template = Template::new(&input.file, statements)?;
+        return find_as_parsed(&Input::new(&template.file, input.origin), Some(&template)).ok();
+    }
+    // A placeholder may stand where YAML cannot take it, as in `tags: [${TAG}]`.
+    let file = unknown::with_parsable_placeholders(&input.file)?;
+    find_as_parsed(&Input::new(&file, input.origin), None).ok()
+}
+
+/// `template` is given if the input's file is what is left of one.
+fn find_as_parsed(
+    input: &Input,
+    template: Option<&Template>,
+) -> Result<Vec<InstallConfig>, Unreadable> {
     let stream = input.yaml();
     let mut embedded = Vec::new();
     for object in input.object_nodes() {
-        embedded.extend(read_embedded(&input.file, object)?);
+        embedded.extend(read_embedded(&input.file, object, template)?);
     }
     let is_config_itself =
         input.path().ends_with(FILE_NAME) || stream.documents.iter().any(is_install_config);
     if embedded.is_empty() && is_config_itself {
         let decoder = Decoder::new(&input.file, KeyCase::Any);
-        return Ok(vec![decode(&input.file, stream, decoder, Wrapper::File)?]);
+        let config = decode(&input.file, stream, decoder, Wrapper::File, template)?;
+        return Ok(vec![config]);
     }
     match &stream.fault {
         Some(fault) => Err(fault.clone()),
@@ -206,17 +238,44 @@ impl<'a> EmbeddedConfig<'a> {
     }
 }
 
-fn read_embedded(file: &Arc<File>, object: &Node) -> Result<Option<InstallConfig>, Unreadable> {
+fn read_embedded(
+    file: &Arc<File>,
+    object: &Node,
+    template: Option<&Template>,
+) -> Result<Option<InstallConfig>, Unreadable> {
     let Some(embedded) = EmbeddedConfig::find(object) else {
         return Ok(None);
     };
     let text = embedded.text(file)?;
     let (stream, has_exact_positions) = yaml::parse_embedded(file, embedded.value, &text);
+    // Only positions tell which settings are inside a branch. A key that each branch sets would
+    // hide every install-config but the last.
+    let is_unclear = (!has_exact_positions && !embedded.is_base64) || has_alternatives(object);
+    if let Some(template) = template
+        && is_unclear
+    {
+        return Err(nothing_certain(template));
+    }
     let mut decoder = Decoder::new(file, KeyCase::Any);
     if !has_exact_positions {
         decoder = decoder.without_excerpts();
     }
-    decode(file, &stream, decoder, embedded.wrapper).map(Some)
+    decode(file, &stream, decoder, embedded.wrapper, template).map(Some)
+}
+
+/// Whether the object or its data has a key twice.
+fn has_alternatives(object: &Node) -> bool {
+    let sections = [Some(object), object.get("data"), object.get("stringData")];
+    let mut sections = sections.into_iter().flatten();
+    sections.any(|section| section.repeated_key().is_some())
+}
+
+fn nothing_certain(template: &Template) -> Unreadable {
+    Unreadable::malformed(
+        template.first_statement.clone(),
+        "the template's statements decide all of the install-config",
+        "render the template, and check the result",
+    )
 }
 
 /// The installer reads the first document and stops, so a fault after it does no harm.
@@ -225,6 +284,7 @@ fn decode(
     stream: &YamlStream,
     decoder: Decoder,
     wrapper: Wrapper,
+    template: Option<&Template>,
 ) -> Result<InstallConfig, Unreadable> {
     let root = first_mapping(file, stream)?;
     let broken_document = match &stream.fault {
@@ -243,12 +303,26 @@ fn decode(
         .map(|next| next.location(file))
         .or(broken_document);
 
-    let config = InstallConfig::read(&decoder.root(root), wrapper);
-    Ok(InstallConfig {
-        decode_issues: decoder.finish(),
-        extra_document,
-        ..config
-    })
+    // The next document may be the install-config of another branch.
+    if let Some(template) = template
+        && let Some(at) = &extra_document
+        && template.branch_at(at.offset()).is_some()
+    {
+        return Err(nothing_certain(template));
+    }
+
+    let root = decoder.root(root);
+    let mut config = InstallConfig::read(&root, wrapper);
+    let mut conditional = Vec::new();
+    if let Some(template) = template {
+        conditional = unknown::conditional_settings(&root, template)
+            .ok_or_else(|| nothing_certain(template))?;
+    }
+    let mut unknown = UnknownValues::find(&root, &config, conditional);
+    unknown.first_statement = template.map(|template| template.first_statement.clone());
+    config.extra_document = extra_document;
+    config.complete(unknown, decoder.finish());
+    Ok(config)
 }
 
 /// The first document, which must be a mapping with something in it.

@@ -7,7 +7,6 @@
 mod locate;
 mod mirrors;
 mod networking;
-mod placeholder;
 mod platform;
 mod pools;
 mod premises;
@@ -15,17 +14,19 @@ mod proxy;
 pub mod pull_secret;
 pub mod ssh_key;
 pub mod trust_bundle;
+pub mod unknown;
 
 pub use locate::{
     FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
-pub use placeholder::is_template;
 pub use platform::{Cloud, PlatformBlock, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
 use trust_bundle::TrustBundle;
+pub use unknown::is_template;
+use unknown::{Paths, Reason, UnknownValues};
 
 use crate::net::ProxyUrl;
 use crate::source::{Cursor, DecodeIssue, Field, Location, Secret};
@@ -35,6 +36,8 @@ use crate::source::{Cursor, DecodeIssue, Field, Location, Secret};
 pub struct InstallConfig {
     /// What holds the install-config in its file.
     pub container: Wrapper,
+    /// Where the install-config starts.
+    pub at: Location,
     pub api_version: Field<String>,
     pub name: Field<String>,
     pub base_domain: Field<String>,
@@ -64,8 +67,10 @@ pub struct InstallConfig {
     pub feature_gates: Field<Vec<Field<String>>>,
     /// Where the `capabilities` block is, if there is one.
     pub capabilities: Option<Location>,
-    /// Template variables that were never filled in.
-    pub placeholders: Vec<Location>,
+    /// Placeholders, withheld secrets, and whatever a template's statements decide.
+    pub unknown: UnknownValues,
+    /// The settings from which no check may conclude anything.
+    unread_paths: Paths,
     /// Unknown keys, wrong types and whatever else was odd in decoding.
     pub decode_issues: Vec<DecodeIssue>,
     /// Where a second YAML document starts, which the installer never reads.
@@ -102,6 +107,7 @@ impl InstallConfig {
         let compute = root.get("compute");
         let config = Self {
             container,
+            at: root.at.clone(),
             api_version: root.get("apiVersion").text(),
             name: metadata.get("name").text(),
             base_domain: root.get("baseDomain").text(),
@@ -126,7 +132,8 @@ impl InstallConfig {
             feature_gates: feature_gates.field(feature_gates.texts()),
             capabilities: capabilities.exists().then(|| capabilities.at.clone()),
             platform,
-            placeholders: placeholder::find(root),
+            unknown: UnknownValues::default(),
+            unread_paths: Paths::default(),
             decode_issues: Vec::new(),
             extra_document: None,
         };
@@ -142,6 +149,13 @@ impl InstallConfig {
         metadata.expect_no_other_keys(&UNUSED_METADATA_KEYS);
         root.expect_no_other_keys(&["kind", "osImageStream"]);
         config
+    }
+
+    /// Adds what is only known once every field has been read.
+    fn complete(&mut self, unknown: UnknownValues, decode_issues: Vec<DecodeIssue>) {
+        self.decode_issues = unknown.certain_issues(decode_issues);
+        self.unknown = unknown;
+        self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
     }
 
     /// `<name>.<baseDomain>`, without a trailing dot.
@@ -187,6 +201,15 @@ impl InstallConfig {
         if endpoint.tls { Some(url) } else { None }
     }
 
+    /// Whether nodes must verify an `https://` proxy or a private mirror with the trust bundle.
+    pub fn needs_trust_bundle(&self) -> bool {
+        if self.tls_proxy().is_some_and(|url| !self.is_unread(&url.at)) {
+            return true;
+        }
+        let mut mirrors = self.mirrors.registries().into_iter();
+        mirrors.any(|(mirror, _)| !mirror.is_public() && !self.is_unread(&mirror.at))
+    }
+
     /// Whether pods trust `additionalTrustBundle`, and not only the nodes.
     pub fn trusts_bundle_in_pods(&self) -> bool {
         self.proxy.is_some() || self.trust_policy.is("Always")
@@ -199,20 +222,56 @@ impl InstallConfig {
             .chain(&self.compute)
     }
 
+    /// The nodes that there are for certain. A pool of unknown size counts as empty.
     pub fn node_count(&self) -> u128 {
-        self.pools().map(Pool::size).sum()
+        let certain_pools = self.pools().filter(|pool| self.knows_size_of(pool));
+        certain_pools.map(Pool::size).sum()
     }
 
-    /// The settings whose value is not known, because it has the wrong type, does not parse, or is
-    /// a placeholder.
+    pub fn knows_size_of(&self, pool: &Pool) -> bool {
+        // The default pool of workers is added only if no other is named `worker`.
+        let may_be_replaced = pool.at.absent && !self.knows("compute");
+        !may_be_replaced && self.knows(&pool.replicas.at.path)
+    }
+
+    pub fn knows_mirrors(&self) -> bool {
+        self.knows(&self.mirrors.digest_sources.at.path)
+            && self.knows(&self.mirrors.content_sources.at.path)
+    }
+
+    /// The settings whose value has the wrong type or does not parse.
+    pub fn undecoded(&self) -> impl Iterator<Item = &Location> {
+        self.decode_issues.iter().filter_map(undecoded_location)
+    }
+
+    /// The settings that are undecoded, or are not known until the template is filled in. Keys and
+    /// certificates are left out, because they have no say in where traffic goes.
     pub fn unread(&self) -> impl Iterator<Item = &Location> {
-        let undecoded = self.decode_issues.iter().filter_map(undecoded_location);
-        undecoded.chain(&self.placeholders)
+        let keys = [
+            unknown::PULL_SECRET,
+            unknown::SSH_KEY,
+            unknown::TRUST_BUNDLE,
+        ];
+        let in_template = self.unknown.unusable();
+        self.undecoded()
+            .chain(in_template.filter(move |at| !keys.contains(&at.path.as_str())))
     }
 
-    /// Whether the value at `at` is one of [`Self::unread`].
+    /// Whether the value at `at` is undecoded or not known yet, or lies inside such a value.
     pub fn is_unread(&self, at: &Location) -> bool {
-        self.unread().any(|unread| unread.path == at.path)
+        self.unread_paths.cover(&at.path)
+    }
+
+    /// Whether the setting at `path` is known, with all that it holds. A check asks this about each
+    /// setting on which a finding depends, but at which the finding does not point.
+    pub fn knows(&self, path: &str) -> bool {
+        !self.unread_paths.touch(path)
+    }
+
+    /// Whether the template decides if the setting at `at` is there at all.
+    pub fn is_conditional(&self, at: &Location) -> bool {
+        let mut conditional = self.unknown.because_of(&[Reason::Conditional]);
+        conditional.any(|block| at.is_under(&block.path))
     }
 }
 

@@ -100,6 +100,14 @@ pub struct DeprecatedField {
     pub overridden: bool,
 }
 
+impl DeprecatedField {
+    /// The path of the field that replaces this one.
+    pub fn replacement_path(&self) -> String {
+        let (block, _) = self.at.path.rsplit_once('.').unwrap_or_default();
+        format!("{block}.{}", self.replacement)
+    }
+}
+
 /// An entry of `clusterNetwork` or of the deprecated `clusterNetworks`.
 struct ClusterNetworkEntry {
     cidr: Field<IpNet>,

@@ -48,7 +48,7 @@ pub fn is_one(text: &str) -> bool {
 }
 
 /// Go matches the key `auths` in any letter case.
-fn auths_of(json: &Value) -> Option<&Value> {
+pub(super) fn auths_of(json: &Value) -> Option<&Value> {
     json.as_object()?
         .iter()
         .find(|(key, _)| key.eq_ignore_ascii_case("auths"))

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
@@ -157,6 +158,39 @@ impl<'a> Cursor<'a> {
             .iter()
             .map(|(key, value)| (printable_key(key), self.entry(key, value)))
             .collect()
+    }
+
+    /// The entries of a mapping or the items of a list. Nothing is logged.
+    pub fn children(&self) -> Vec<Self> {
+        let entries = self.node_entries().iter();
+        let items = self.node_items().iter().enumerate();
+        entries
+            .map(|(key, value)| self.entry(key, value))
+            .chain(items.map(|(index, item)| self.item(index, item)))
+            .collect()
+    }
+
+    /// The text of this value's key. It may be a secret.
+    pub fn written_key(&self) -> Option<&'a str> {
+        self.key?.text()
+    }
+
+    /// The bytes from the key to the end of a scalar value. The entries of a block are left out.
+    pub fn written_span(&self) -> Range<usize> {
+        let start = self.key.map_or(&self.at.span, |key| &key.span);
+        start.start..start.end.max(self.at.token.end)
+    }
+
+    /// The fields that have been asked for here, and that the mapping does not have.
+    pub fn absent_fields(&self) -> Vec<Location> {
+        let mut absent = Vec::new();
+        for name in self.known_keys.borrow().iter() {
+            let mut keys = self.node_entries().iter();
+            if !keys.any(|(key, _)| self.decoder.key_matches(key, name)) {
+                absent.push(self.at.missing(&self.path_to(name)));
+            }
+        }
+        absent
     }
 
     /// Visits this place and every place below it.

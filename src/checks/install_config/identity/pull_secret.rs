@@ -3,6 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::Wrapper;
 use crate::formats::install_config::pull_secret::{self, PullSecretFault};
+use crate::formats::install_config::unknown::{PULL_SECRET, Reason};
 
 pub const CHECK: Check = Check {
     id: "pull-secret",
@@ -12,7 +13,7 @@ pub const CHECK: Check = Check {
 The credentials themselves are not tried, and never printed.
 
 The copy in `manifests/cluster-config.yaml` has a blank pull secret, and Hive adds one from another Secret, so in
-those two a missing one is not reported.",
+those two a missing one is not reported. With `--templates`, a missing or blank one is listed as not checked.",
     run: Run::InstallConfig(run),
 };
 
@@ -26,6 +27,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
+    let mut help =
+        "paste the whole pull secret from console.redhat.com, in single quotes".to_owned();
+    let mut left_out = cluster.config.unknown.because_of(&[Reason::LeftOut]);
+    if left_out.any(|at| at.path.eq_ignore_ascii_case(PULL_SECRET)) {
+        help += "; or pass --templates if it is added later";
+    }
+
     let message = match fault {
         PullSecretFault::Empty => "`pullSecret` is missing".to_owned(),
         PullSecretFault::NotJson(column) => {
@@ -37,11 +45,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             prose::and(registries)
         ),
     };
-    vec![Finding::rejected(
-        &secret.at,
-        message,
-        "paste the whole pull secret from console.redhat.com, in single quotes",
-    )]
+    vec![Finding::rejected(&secret.at, message, help)]
 }
 
 #[cfg(test)]

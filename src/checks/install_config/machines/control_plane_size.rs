@@ -32,7 +32,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "write `replicas: 3`",
         )];
     }
-    if replicas.value == 2 && config.arbiter.is_none() && fencing_credentials.value != 2 {
+    let lacks_arbiter = config.arbiter.is_none() && config.knows("arbiter");
+    if replicas.value == 2 && lacks_arbiter && fencing_credentials.value != 2 {
         let message = format!(
             "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
             prose::count(fencing_credentials.value, "credential")
@@ -44,6 +45,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if let Some(at) = arbiter_or_fencing(cluster)
         && cluster.release() == Release::BASELINE
         && config.feature_set.is_empty()
+        && config.knows(&config.feature_set.at.path)
     {
         return vec![Finding::rejected(
             at,

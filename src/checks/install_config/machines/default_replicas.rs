@@ -23,6 +23,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(workers) = config.compute.iter().find(|pool| has_default_workers(pool)) else {
         return Vec::new();
     };
+    if !config.knows_size_of(workers) {
+        return Vec::new();
+    }
     let help = "state the number, even if it is 0:\ncompute:\n- name: worker\n  replicas: 0";
 
     let control_plane_replicas = &config.control_plane.replicas;

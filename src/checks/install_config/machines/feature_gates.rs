@@ -33,7 +33,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if let Some(finding) = one_of(feature_set, &FEATURE_SETS) {
         findings.push(finding.unconfirmed());
     }
-    if !gates.is_empty() && !feature_set.is("CustomNoUpgrade") {
+    let may_be_custom =
+        feature_set.is("CustomNoUpgrade") || cluster.config.is_unread(&feature_set.at);
+    if !gates.is_empty() && !may_be_custom {
         findings.push(Finding::rejected(
             &gates.at,
             "`featureGates` needs `featureSet: CustomNoUpgrade`",

@@ -19,6 +19,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let publish = &config.publish;
+    if config.is_unread(&publish.at) {
+        return Vec::new();
+    }
 
     if publish.is("Mixed") {
         return check_mixed(cluster, platform).into_iter().collect();
@@ -44,6 +47,9 @@ fn check_mixed(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option<Finding>
         return Some(unsupported_mode(cluster, platform, help));
     }
 
+    if !cluster.config.knows("operatorPublishingStrategy") {
+        return None;
+    }
     let at = &cluster.config.publish.at;
     let Some(strategy) = &cluster.config.operator_publishing else {
         return Some(Finding::rejected(

@@ -36,6 +36,7 @@ fn run(cluster: &Ocp4Cluster, networks: &Networks) -> Vec<Finding> {
     let message =
         format!("`machineNetwork` is not set, so the nodes are assumed to be in {default}");
     if let Some(proxy) = &config.proxy
+        && config.knows(&proxy.no_proxy.at.path)
         && !bypasses_every_private_address(&proxy.no_proxy)
     {
         let message =

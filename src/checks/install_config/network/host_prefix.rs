@@ -40,6 +40,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (cidr, host_prefix) in networking.cluster.iter().zip(&networking.host_prefixes) {
         if Networking::is_valid_network(cidr)
+            && !cluster.config.is_unread(&cidr.at)
             && let Some(finding) = check_entry(cluster, cidr, host_prefix, first_ipv4_prefix)
         {
             findings.push(finding);
@@ -69,7 +70,8 @@ fn check_entry(
     let help = format!("write `hostPrefix: {}`", suggested_host_prefix(cidr));
 
     if length == UNSET {
-        if cluster.config.networking.plugin.value != Plugin::Ovn {
+        let plugin = &cluster.config.networking.plugin;
+        if plugin.value != Plugin::Ovn || cluster.config.is_unread(&plugin.at) {
             return None;
         }
         let message =

@@ -62,6 +62,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
+    // The service network decides which families the other lists need.
+    if !cluster.config.knows(&networking.service.at.path) {
+        return Vec::new();
+    }
+
     let stack = IpStack::of(&networking.service);
     let is_supported = match stack {
         IpStack::Ipv4 => true,

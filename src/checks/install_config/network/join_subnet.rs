@@ -30,7 +30,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
-    if networking.plugin.value != Plugin::Ovn {
+    if networking.plugin.value != Plugin::Ovn && !cluster.config.is_unread(&networking.plugin.at) {
         return vec![Finding::rejected(
             &join.at,
             "a join subnet needs `networkType: OVNKubernetes`",
@@ -45,6 +45,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let help = "choose a range that nothing else uses";
         let finding = Finding::rejected(&join.at, message, help);
         return vec![finding.related(&other.cidr.at, other.to_string())];
+    }
+    if !cluster.config.knows(&networking.cluster.at.path) {
+        return Vec::new();
     }
     check_size(networking, join).into_iter().collect()
 }

@@ -21,7 +21,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(mtu) = &config.networking.mtu else {
         return Vec::new();
     };
-    if !config.platform.is(PlatformKind::Aws) || config.networking.plugin.value != Plugin::Ovn {
+    let plugin = &config.networking.plugin;
+    let is_other_plugin = plugin.value != Plugin::Ovn && !config.is_unread(&plugin.at);
+    let is_other_platform = config
+        .platform
+        .kind
+        .is_some_and(|kind| kind != PlatformKind::Aws);
+    if is_other_platform || is_other_plugin {
         return vec![Finding::rejected(
             &mtu.at,
             "`clusterNetworkMTU` is only for aws with OVNKubernetes",

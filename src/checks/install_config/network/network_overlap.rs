@@ -24,6 +24,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for network in cluster.config.networking.valid_networks() {
         let cidr = network.cidr;
+        // A network that may not be there must not hide an overlap of two that are.
+        if !cluster.config.knows(&cidr.at.path) {
+            continue;
+        }
         let nearest = accepted.range(..=cidr.broadcast()).next_back();
         if let Some((_, earlier)) = nearest
             && overlap(earlier.cidr, cidr)

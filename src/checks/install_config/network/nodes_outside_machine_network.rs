@@ -19,9 +19,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
 
+    let config = &cluster.config;
+    if !config.knows(&machine_networks.at.path) {
+        return Vec::new();
+    }
+
     let inside: Addresses = machine_networks.iter().map(|cidr| cidr.value).collect();
     let mut outside = cluster.node_addresses();
-    outside.retain(|range| !inside.covers(&range.value.into()));
+    outside.retain(|range| !inside.covers(&range.value.into()) && !config.is_unread(&range.at));
     let Some(first_outside) = outside.first() else {
         return Vec::new();
     };

@@ -115,7 +115,8 @@ fn overlapped_ovn_subnet(
     cluster: &Ocp4Cluster,
     network: &ConfiguredNetwork,
 ) -> Option<&'static OvnSubnet> {
-    if cluster.config.networking.plugin.value != Plugin::Ovn {
+    let plugin = &cluster.config.networking.plugin;
+    if plugin.value != Plugin::Ovn || cluster.config.is_unread(&plugin.at) {
         return None;
     }
     OVN_SUBNETS
@@ -126,7 +127,9 @@ fn overlapped_ovn_subnet(
 /// Whether this cluster uses another subnet for the same purpose.
 fn is_replaced(cluster: &Ocp4Cluster, subnet: &OvnSubnet) -> bool {
     if *subnet == DEFAULT_IPV4_JOIN {
-        return cluster.config.networking.join_subnet.is_some();
+        let config = &cluster.config;
+        return config.networking.join_subnet.is_some()
+            || !config.knows("networking.ovnKubernetesConfig");
     }
     *subnet == OLD_IPV4_MASQUERADE && cluster.release() >= Release::BASELINE
 }

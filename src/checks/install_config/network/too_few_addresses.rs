@@ -29,6 +29,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// Every node needs a subnet in each IP family that the cluster networks have.
 fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
+    if !cluster.config.knows(&networking.cluster.at.path) {
+        return Vec::new();
+    }
     let nodes = cluster.config.node_count();
     let mut findings = Vec::new();
     for family in [IpFamily::V4, IpFamily::V6] {
@@ -53,6 +56,9 @@ fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
     let config = &cluster.config;
+    if !config.knows(&config.networking.machine.at.path) {
+        return None;
+    }
     let networks: Vec<_> = config
         .networking
         .machine
@@ -67,7 +73,8 @@ fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
         .filter(|ip| networks.iter().any(|cidr| cidr.contains(&ip.value)))
         .take(MAX_VIRTUAL_IPS)
         .count();
-    let bootstrap_machines = if config.bootstrap_in_place { 0 } else { 1 };
+    let may_be_in_place = config.bootstrap_in_place || !config.knows("bootstrapInPlace");
+    let bootstrap_machines = if may_be_in_place { 0 } else { 1 };
     let needed = config.node_count() + bootstrap_machines + virtual_ips as u128;
 
     let usable: u128 = networks.iter().map(|cidr| usable_addresses(cidr)).sum();

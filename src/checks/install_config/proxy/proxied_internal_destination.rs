@@ -8,6 +8,7 @@ use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::net::{Addresses, Endpoint, Host, shortest};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "proxied-internal-destination",
@@ -75,7 +76,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(proxy) = &cluster.config.proxy else {
         return Vec::new();
     };
-    if proxy.https.is_none() {
+    let Some(https) = &proxy.https else {
+        return Vec::new();
+    };
+    if cluster.config.is_conditional(&https.at) {
         return Vec::new();
     }
 
@@ -165,7 +169,7 @@ fn direct_networks(list: &str) -> Addresses {
 
 /// The whole of `*.apps`, if any route that an operator tests goes through the proxy.
 fn proxied_routes(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Option<InternalDestination> {
-    let domain = cluster.config.cluster_domain();
+    let domain = known_cluster_domain(cluster)?;
     let any_is_proxied = TESTED_ROUTES
         .iter()
         .filter_map(|route| Host::parse(&format!("{route}.apps.{domain}")))
@@ -182,6 +186,14 @@ fn proxied_routes(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Option<Internal
     })
 }
 
+fn known_cluster_domain(cluster: &Ocp4Cluster) -> Option<String> {
+    let config = &cluster.config;
+    if config.is_unread(&config.name.at) || config.is_unread(&config.base_domain.at) {
+        return None;
+    }
+    Some(config.cluster_domain())
+}
+
 fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Vec<InternalDestination> {
     let config = &cluster.config;
     let premises = &config.platform.premises;
@@ -192,38 +204,59 @@ fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Vec<InternalDest
         }
     };
 
-    if let Some(api) = Host::parse(&format!("api.{}", config.cluster_domain())) {
+    if let Some(domain) = known_cluster_domain(cluster)
+        && let Some(api) = Host::parse(&format!("api.{domain}"))
+    {
         let role = "the external API name; only api-int is bypassed for you";
         add_if_proxied(&Endpoint::https(api), role, BypassNeed::Required);
     }
-    for vcenter in &premises.vcenters {
+    for vcenter in known_servers(cluster, &premises.vcenters) {
         add_if_proxied(vcenter, "vCenter", BypassNeed::Required);
     }
-    for prism in &premises.prisms {
+    for prism in known_servers(cluster, &premises.prisms) {
         add_if_proxied(prism, "Prism", BypassNeed::Optional);
     }
-    for bmc in &premises.bmcs {
+    for bmc in known_servers(cluster, &premises.bmcs) {
         add_if_proxied(bmc, "a host's BMC", BypassNeed::Optional);
     }
     for (mirror, registry) in config.mirrors.registries() {
-        if !mirror.is_public() {
+        if !mirror.is_public() && !config.is_unread(&mirror.at) {
             add_if_proxied(&registry, "mirror registry", BypassNeed::Required);
         }
     }
     destinations
 }
 
+/// An address may also be exempt because it is in a machine network that is not known yet.
+fn known_servers<'a>(
+    cluster: &'a Ocp4Cluster,
+    servers: &'a [Field<Endpoint>],
+) -> impl Iterator<Item = &'a Field<Endpoint>> {
+    let config = &cluster.config;
+    let knows_addresses = config.knows(&config.networking.machine.at.path);
+    servers.iter().filter(move |server| {
+        let is_address = server.host.to_string().parse::<IpAddr>().is_ok();
+        !config.is_unread(&server.at) && (knows_addresses || !is_address)
+    })
+}
+
 fn proxied_networks(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<InternalDestination> {
+    let config = &cluster.config;
+    // The machine networks are exempt from the proxy, and may hold any of these.
+    if !config.knows(&config.networking.machine.at.path) {
+        return Vec::new();
+    }
     let is_proxied = |range: IpNet| !direct.covers(&range.into());
     let mut destinations = Vec::new();
     if let Some(network) = &cluster.config.platform.premises.provisioning_network
+        && !config.is_unread(&network.at)
         && is_proxied(network.value)
     {
         let role = "the provisioning network";
         destinations.push(InternalDestination::network(network.value, role));
     }
     for node in cluster.node_addresses() {
-        if is_proxied(node.value) {
+        if is_proxied(node.value) && !config.is_unread(&node.at) {
             destinations.push(node_network(cluster, node.value));
         }
     }

@@ -23,6 +23,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
+    if !config.knows_mirrors() {
+        return Vec::new();
+    }
+
     let quay = Endpoint::https(Host::new("quay.io"));
     let Some(Bypass::Entry(entry)) = GoMatcher::new(&proxy.no_proxy).bypass(&quay) else {
         return Vec::new();

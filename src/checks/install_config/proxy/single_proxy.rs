@@ -16,6 +16,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(proxy) = &cluster.config.proxy else {
         return Vec::new();
     };
+    if proxy
+        .urls()
+        .any(|url| cluster.config.is_conditional(&url.at))
+    {
+        return Vec::new();
+    }
     let finding = match (&proxy.http, &proxy.https) {
         (Some(http), None) => Finding::warning(
             &http.at.named("proxy.httpsProxy"),

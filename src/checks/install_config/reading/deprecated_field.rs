@@ -35,6 +35,9 @@ fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let mut findings = Vec::new();
     for field in &config.networking.deprecated {
+        if field.overridden && !config.knows(&field.replacement_path()) {
+            continue;
+        }
         let key = field.at.key();
         let replacement = field.replacement;
         if !field.overridden {

@@ -18,8 +18,12 @@ A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Wr
 fn run(file: &MalformedFile) -> Finding {
     let error = &file.fault;
     let message = format!("{} cannot be read: {}", error.at.file.name, error.cause);
+    let mut help = error.help.clone();
+    if file.is_template {
+        help += "; or pass --templates to have this template listed as not checked";
+    }
     Finding {
         installer_rejects: file.is_install_config,
-        ..Finding::error(&error.at, message, &error.help)
+        ..Finding::error(&error.at, message, help)
     }
 }

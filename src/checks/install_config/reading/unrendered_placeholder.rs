@@ -1,40 +1,45 @@
+use crate::checks::install_config::unknown_values;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::diagnostic::prose::{self, quote};
+use crate::formats::install_config::unknown::{Reason, UnknownValues};
 
 pub const CHECK: Check = Check {
     id: "unrendered-placeholder",
-    summary: "A template variable was never filled in",
+    summary: "A template was never filled in",
     explanation: "\
-A value still holds `${NAME}`, `{{ name }}` or `<name>`. The installer expands none of these, and uses the text
-literally. All of a file's placeholders make one finding, and checks that need their values are skipped.
+A value still holds `${NAME}`, `{{ name }}` or `<name>`, a secret is cut short with dots or replaced by a marker such as
+`CHANGEME`, or the file has statements such as `{% if %}`. The installer expands none of these, and uses the text
+literally. All of them make one finding for a file, and checks that need their values are skipped.
 
 Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`. Or pass `--templates`, which
-lists each such value as not checked.",
+lists such values as not checked.",
     run: Run::Reading(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let placeholders = &cluster.config.placeholders;
-    let Some(first) = placeholders.first() else {
+    let unknown = &cluster.config.unknown;
+    let mut places = unknown.first_statement.iter().chain(unknown.to_fill_in());
+    let Some(first) = places.next() else {
         return Vec::new();
     };
-    let paths = prose::and(placeholders.iter().map(|at| quote(&at.path)));
+    let values = unknown_values::describe(unknown).unwrap_or_default();
     let message = format!(
-        "this is an unrendered template: the installer would take the placeholder in {paths} \
-         literally"
+        "this is an unrendered template, which the installer would take literally: {values}"
     );
     let help =
         "fill in the values, and check the rendered file; or pass --templates to check the rest";
-
-    // A platform's fields are mostly names, which the installer accepts until it asks the cloud.
-    let only_in_platform_fields = placeholders.iter().all(|at| at.path.contains("platform."));
-    if only_in_platform_fields {
-        vec![Finding::error(first, message, help)]
-    } else {
+    if installer_rejects(unknown) {
         vec![Finding::rejected(first, message, help)]
+    } else {
+        vec![Finding::error(first, message, help)]
     }
+}
+
+/// The installer accepts a wrong password, and most of a platform's fields, until it uses them.
+fn installer_rejects(unknown: &UnknownValues) -> bool {
+    let mut values = unknown.because_of(&[Reason::Placeholder, Reason::Withheld]);
+    unknown.first_statement.is_some() || values.any(|at| !at.path.contains("platform."))
 }
 
 #[cfg(test)]

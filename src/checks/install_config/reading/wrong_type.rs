@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -24,17 +22,8 @@ shape. The usual ones:
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let config = &cluster.config;
-    let placeholder_offsets: HashSet<_> =
-        config.placeholders.iter().map(Location::offset).collect();
-
-    // A placeholder often has the wrong type, but `unrendered-placeholder` reports it.
-    config
-        .decode_issues
-        .iter()
-        .filter_map(type_finding)
-        .filter(|finding| !placeholder_offsets.contains(&finding.at.offset()))
-        .collect()
+    let issues = &cluster.config.decode_issues;
+    issues.iter().filter_map(type_finding).collect()
 }
 
 fn type_finding(issue: &DecodeIssue) -> Option<Finding> {

@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::unknown::TRUST_BUNDLE;
 use crate::net::ProxyUrl;
 
 pub const CHECK: Check = Check {
@@ -16,6 +17,9 @@ fails, with or without a bundle.",
     run: Run::InstallConfig(run),
 };
 
+/// The subject of the finding that there is no trust bundle.
+pub const NO_BUNDLE: &str = "no-bundle";
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let Some(tls_url) = config.tls_proxy() else {
@@ -30,14 +34,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let finding = Finding::warning(&tls_url.at, message, help);
         return vec![finding.related(&plain_url.at, "the same port, without TLS")];
     }
-    if config.trust_bundle.is_some() {
+    if config.trust_bundle.is_some() || !config.knows(TRUST_BUNDLE) {
         return Vec::new();
     }
     let message = "`https://` means TLS to the proxy itself, and there is no trust bundle to \
                    verify it with, so every pull will probably fail";
     let help = "write `http://` unless the proxy speaks TLS; if it does, add its CA to \
                 `additionalTrustBundle`";
-    vec![Finding::warning(&tls_url.at, message, help)]
+    vec![Finding::warning(&tls_url.at, message, help).about(NO_BUNDLE)]
 }
 
 /// `httpProxy`, if it uses plain HTTP on the same host and port as `tls_url`.

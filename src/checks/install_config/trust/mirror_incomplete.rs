@@ -17,7 +17,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some((release_entry, component_repository)) = mirrors.release_source() else {
         return Vec::new();
     };
-    if mirrors.cover_components() {
+    if mirrors.cover_components() || !cluster.config.knows_mirrors() {
         return Vec::new();
     }
     let message =

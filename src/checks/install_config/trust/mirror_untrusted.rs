@@ -1,6 +1,7 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
+use crate::formats::install_config::unknown::TRUST_BUNDLE;
 
 pub const CHECK: Check = Check {
     id: "mirror-untrusted",
@@ -14,13 +15,13 @@ and are not reported; if yours has one too, ignore the rule.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    if config.trust_bundle.is_some() {
+    if config.trust_bundle.is_some() || !config.knows(TRUST_BUNDLE) {
         return Vec::new();
     }
 
     let mut private_mirrors = Vec::new();
     for (mirror, _endpoint) in config.mirrors.registries() {
-        if !mirror.is_public() {
+        if !mirror.is_public() && !config.is_unread(&mirror.at) {
             private_mirrors.push(mirror);
         }
     }

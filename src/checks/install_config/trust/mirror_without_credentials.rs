@@ -17,6 +17,9 @@ none they pull anonymously, which most mirrors refuse. Add the entry with
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
+    if config.is_unread(&config.pull_secret.at) {
+        return Vec::new();
+    }
     let Ok(auth_keys) = pull_secret::registries(&config.pull_secret) else {
         return Vec::new();
     };
@@ -25,7 +28,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for mirror in config.mirrors.sources().flat_map(|source| &source.mirrors) {
         // `mirror-reference` reports a malformed mirror.
-        if mirror.fault().is_some() {
+        if mirror.fault().is_some() || config.is_unread(&mirror.at) {
             continue;
         }
         if auth_keys.iter().any(|key| applies_to(key, mirror)) {

@@ -10,6 +10,9 @@ mod trust_bundle_format;
 mod trust_bundle_unused;
 mod trust_bundle_without_ca;
 
+use crate::diagnostic::Finding;
+use crate::formats::install_config::unknown::{PULL_SECRET, TRUST_BUNDLE};
+
 pub const CHECKS: &[crate::checks::Check] = &[
     trust_bundle_format::CHECK,
     trust_bundle_expired::CHECK,
@@ -21,3 +24,16 @@ pub const CHECKS: &[crate::checks::Check] = &[
     mirror_untrusted::CHECK,
     mirror_without_credentials::CHECK,
 ];
+
+/// For a finding at a proxy or a mirror, the secret that it finds lacking.
+pub fn secret_found_lacking(finding: &Finding) -> Option<&'static str> {
+    let is_untrusted_proxy = finding.rule == https_proxy_untrusted::CHECK.id
+        && finding.subject == https_proxy_untrusted::NO_BUNDLE;
+    if is_untrusted_proxy || finding.rule == mirror_untrusted::CHECK.id {
+        return Some(TRUST_BUNDLE);
+    }
+    if finding.rule == mirror_without_credentials::CHECK.id {
+        return Some(PULL_SECRET);
+    }
+    None
+}

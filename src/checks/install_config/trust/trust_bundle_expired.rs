@@ -28,7 +28,7 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
         .filter(|(_, certificate)| is_valid_at(certificate, host.now))
         .map(|(_, certificate)| &certificate.subject)
         .collect();
-    let breaks_install = valid_subjects.is_empty() && install_needs_bundle(cluster);
+    let breaks_install = valid_subjects.is_empty() && cluster.config.needs_trust_bundle();
 
     let mut findings = Vec::new();
     for (at, certificate) in bundle.certificates() {
@@ -52,15 +52,6 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
 
 fn is_valid_at(certificate: &Certificate, now: i64) -> bool {
     (certificate.not_before.unix..=certificate.not_after.unix).contains(&now)
-}
-
-/// Whether nodes must verify an `https://` proxy or a private mirror with the bundle.
-fn install_needs_bundle(cluster: &Ocp4Cluster) -> bool {
-    if cluster.config.tls_proxy().is_some() {
-        return true;
-    }
-    let registries = cluster.config.mirrors.registries();
-    registries.iter().any(|(mirror, _)| !mirror.is_public())
 }
 
 fn describe_invalid(certificate: &Certificate, now: i64) -> String {

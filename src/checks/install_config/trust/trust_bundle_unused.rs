@@ -16,7 +16,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(bundle) = &cluster.config.trust_bundle else {
         return Vec::new();
     };
-    if cluster.config.trusts_bundle_in_pods() {
+    let config = &cluster.config;
+    if config.trusts_bundle_in_pods()
+        || !config.knows("proxy")
+        || config.is_unread(&config.trust_policy.at)
+    {
         return Vec::new();
     }
     vec![Finding::note(

@@ -1,0 +1,150 @@
+//! The values of an install-config that are not known until its template is filled in.
+
+mod conditional;
+mod paths;
+mod placeholders;
+mod secrets;
+mod template;
+
+pub use conditional::conditional_settings;
+pub use paths::Paths;
+pub use secrets::{PULL_SECRET, SSH_KEY, TRUST_BUNDLE};
+pub use template::{Template, is_template, with_parsable_placeholders};
+
+use std::collections::HashSet;
+
+use super::InstallConfig;
+use crate::source::{Cursor, DecodeIssue, Location};
+
+#[derive(Debug)]
+pub struct UnknownValue {
+    pub at: Location,
+    pub reason: Reason,
+}
+
+/// Why a value is not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// It holds a variable such as `${NAME}`.
+    Placeholder,
+    /// The template decides whether it is there at all, or what keys or items it has.
+    Conditional,
+    /// It is a secret that is cut short or replaced by a marker.
+    Withheld,
+    /// It is a password that is replaced by a marker. No check depends on it.
+    WithheldPassword,
+    /// It is a password that is blank, or a word such as `changeme` that may be the real one. That
+    /// alone does not make the file a template.
+    PerhapsPassword,
+    /// It is a secret that is blank or absent. That alone does not make the file a template.
+    LeftOut,
+    /// It is not in the file, and another unknown value may set it. Reports do not list it.
+    Implied,
+}
+
+#[derive(Debug, Default)]
+pub struct UnknownValues {
+    /// No value lies inside another one that is conditional.
+    pub values: Vec<UnknownValue>,
+    /// Where the first `{% if %}` or the like stands.
+    pub first_statement: Option<Location>,
+}
+
+impl UnknownValues {
+    /// Call it once `config` has been read from `root`, with its [`conditional_settings`].
+    pub(super) fn find(
+        root: &Cursor,
+        config: &InstallConfig,
+        conditional: Vec<UnknownValue>,
+    ) -> Self {
+        let mut unknown = Self {
+            values: conditional,
+            first_statement: None,
+        };
+        unknown.values.extend(placeholders::find(root));
+        unknown.values.extend(secrets::absent(config));
+        unknown.add_replacements_of_deprecated_fields(config);
+        unknown.remove_doubles();
+        unknown
+    }
+
+    /// Whether the file has to be filled in before the installer can use it.
+    pub fn make_a_template(&self) -> bool {
+        self.first_statement.is_some() || self.to_fill_in().next().is_some()
+    }
+
+    /// The values that the installer would take literally.
+    pub fn to_fill_in(&self) -> impl Iterator<Item = &Location> {
+        use Reason::{Conditional, Placeholder, Withheld, WithheldPassword};
+
+        self.because_of(&[Placeholder, Conditional, Withheld, WithheldPassword])
+    }
+
+    /// The values that are not known for one of `reasons`.
+    pub fn because_of(&self, reasons: &[Reason]) -> impl Iterator<Item = &Location> {
+        self.values
+            .iter()
+            .filter(|value| reasons.contains(&value.reason))
+            .map(|value| &value.at)
+    }
+
+    /// The values from which no check may conclude anything.
+    pub fn unusable(&self) -> impl Iterator<Item = &Location> {
+        use Reason::{Conditional, Implied, LeftOut, Placeholder, Withheld};
+
+        if self.make_a_template() {
+            self.because_of(&[Placeholder, Conditional, Withheld, LeftOut, Implied])
+        } else {
+            self.because_of(&[])
+        }
+    }
+
+    /// Leaves out the issues that may be gone once the template is filled in.
+    pub(super) fn certain_issues(&self, mut issues: Vec<DecodeIssue>) -> Vec<DecodeIssue> {
+        let unusable = Paths::of(self.unusable());
+        let conditional = Paths::of(self.because_of(&[Reason::Conditional]));
+        issues.retain(|issue| match issue {
+            DecodeIssue::WrongType { at, .. }
+            | DecodeIssue::Unparsed { at, .. }
+            | DecodeIssue::Coerced { at, .. } => !unusable.cover(&at.path),
+            // A key is wrong whatever its value is, as long as the key is there.
+            DecodeIssue::UnknownKey { at, .. }
+            | DecodeIssue::DuplicateKey { at, .. }
+            | DecodeIssue::ShadowedKey { at, .. } => !conditional.cover(&at.path),
+        });
+        issues
+    }
+
+    /// The installer reads a deprecated field as the one that replaced it.
+    fn add_replacements_of_deprecated_fields(&mut self, config: &InstallConfig) {
+        let unusable = Paths::of(self.unusable());
+        for field in &config.networking.deprecated {
+            if !field.overridden && unusable.touch(&field.at.path) {
+                let at = field.at.named(field.replacement_path());
+                self.values.push(UnknownValue::new(at, Reason::Implied));
+            }
+        }
+    }
+
+    fn remove_doubles(&mut self) {
+        let conditional = Paths::of(self.because_of(&[Reason::Conditional]));
+        let mut seen = HashSet::new();
+        self.values.retain(|value| {
+            !conditional.cover_parent_of(&value.at.path) && seen.insert(value.at.path.clone())
+        });
+    }
+}
+
+impl UnknownValue {
+    fn new(at: Location, reason: Reason) -> Self {
+        Self { at, reason }
+    }
+}
+
+/// The top-level settings that are not in the file, for a template that may add any of them.
+fn absent_settings(root: &Cursor) -> Vec<UnknownValue> {
+    root.absent_fields()
+        .into_iter()
+        .map(|at| UnknownValue::new(at, Reason::Implied))
+        .collect()
+}

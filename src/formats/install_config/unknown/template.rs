@@ -1,0 +1,169 @@
+//! Makes YAML of an install-config that is not YAML until it is rendered. No position moves.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::formats::template::{Insertion, Statements, placeholders};
+use crate::source::{File, Location};
+
+/// A file with template statements, as it is parsed.
+pub struct Template {
+    /// It holds the text of every branch, and no statement.
+    pub file: Arc<File>,
+    pub first_statement: Location,
+    /// In the order in which they start.
+    branches: Vec<Branch>,
+    /// In the order of the file.
+    insertions: Vec<Insertion>,
+}
+
+/// A branch of an `if`, or the body of a loop.
+struct Branch {
+    range: Range<usize>,
+    /// The index of the branch that holds this one.
+    parent: Option<usize>,
+}
+
+impl Template {
+    pub fn new(original: &Arc<File>, mut statements: Statements) -> Option<Self> {
+        add_empty_collections(&mut statements);
+        let blanked = statements.text_without_insertions();
+        let mut pairs = original.text.bytes().zip(blanked.bytes());
+        let first = pairs.position(|(old, new)| old != new && !old.is_ascii_whitespace())?;
+        Some(Self {
+            file: original.read_as(&parsable(&blanked))?,
+            first_statement: Location::new(original, first..first).without_excerpt(),
+            branches: nest(statements.conditional),
+            insertions: statements.insertions,
+        })
+    }
+
+    /// The innermost branch that holds `offset`.
+    pub fn branch_at(&self, offset: usize) -> Option<&Range<usize>> {
+        let mut index = self.branches_started_by(offset).checked_sub(1)?;
+        while !self.branches[index].range.contains(&offset) {
+            index = self.branches[index].parent?;
+        }
+        Some(&self.branches[index].range)
+    }
+
+    pub(super) fn has_branch_starting_in(&self, range: &Range<usize>) -> bool {
+        self.branches_started_by(range.start) < self.branches_started_by(range.end)
+    }
+
+    pub(super) fn insertions_in(&self, range: &Range<usize>) -> &[Insertion] {
+        let before = |offset| {
+            self.insertions
+                .partition_point(|it| it.range.start < offset)
+        };
+        let inside = before(range.start)..before(range.end);
+        self.insertions.get(inside).unwrap_or_default()
+    }
+
+    fn branches_started_by(&self, offset: usize) -> usize {
+        self.branches
+            .partition_point(|branch| branch.range.start <= offset)
+    }
+}
+
+fn nest(ranges: Vec<Range<usize>>) -> Vec<Branch> {
+    let mut branches: Vec<Branch> = Vec::new();
+    for range in ranges {
+        let mut parent = branches.len().checked_sub(1);
+        while let Some(index) = parent
+            && branches[index].range.end <= range.start
+        {
+            parent = branches[index].parent;
+        }
+        branches.push(Branch { range, parent });
+    }
+    branches
+}
+
+/// A branch often holds only `{}` or `[]`, which does not parse beside another branch's entries.
+/// Such a line is treated as an insertion.
+fn add_empty_collections(statements: &mut Statements) {
+    let mut added = Vec::new();
+    for branch in &statements.conditional {
+        let text = statements.text.get(branch.clone()).unwrap_or_default();
+        if !matches!(text.trim(), "{}" | "[]") {
+            continue;
+        }
+        let before = &text[..text.len() - text.trim_start().len()];
+        let start = branch.start + before.len();
+        added.push(Insertion {
+            range: start..start + "{}".len(),
+            indent: before.rsplit('\n').next().unwrap_or_default().len(),
+        });
+    }
+    statements.insertions.extend(added);
+    statements.insertions.sort_by_key(|it| it.range.start);
+}
+
+/// A copy of `file` whose placeholders YAML accepts anywhere, or `None` if it has none to rewrite.
+pub fn with_parsable_placeholders(file: &Arc<File>) -> Option<Arc<File>> {
+    let text = parsable(&file.text);
+    if text == file.text {
+        return None;
+    }
+    file.read_as(&text)
+}
+
+/// Writes each placeholder as `<x>`, and a value of asterisks as `xxx`. The length stays the same.
+fn parsable(text: &str) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in placeholders(text) {
+        let before = text[..range.start].trim_end_matches(' ');
+        if let Some(indicator) = block_indicator_ending(before) {
+            bytes[indicator].fill(b' ');
+        }
+        rewrite_as_prompt(&mut bytes[range]);
+    }
+    for (colon, _) in text.match_indices(": ***") {
+        let value = bytes[colon + ": ".len()..].iter_mut();
+        for byte in value.take_while(|byte| **byte == b'*') {
+            *byte = b'x';
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Helm's `key: | {{ .x | nindent 2 }}` starts the block's first line itself.
+fn block_indicator_ending(text: &str) -> Option<Range<usize>> {
+    let indicators = [": |", ": |-", ": >", ": >-"];
+    let indicator = indicators.iter().find(|it| text.ends_with(**it))?;
+    Some(text.len() - indicator.len() + ": ".len()..text.len())
+}
+
+fn rewrite_as_prompt(placeholder: &mut [u8]) {
+    // `$NAME` parses as it is, and a short one has no room for the brackets.
+    let is_unbraced = matches!(placeholder, [b'$', next, ..] if !b"{(".contains(next));
+    if is_unbraced {
+        return;
+    }
+    let [open, name @ .., close] = placeholder else {
+        return;
+    };
+    *open = b'<';
+    *close = b'>';
+    for byte in name {
+        if !byte.is_ascii_alphanumeric() {
+            *byte = b'_';
+        }
+    }
+}
+
+/// Whether it is template syntax that keeps `file` from parsing at `error_at`.
+pub fn is_template(file: &File, error_at: &Location) -> bool {
+    if file.text.lines().any(has_directive) {
+        return true;
+    }
+    let (line_number, _) = error_at.position();
+    let line = file.text.lines().nth(line_number.saturating_sub(1));
+    line.is_some_and(|line| ["{{", "${", "$("].iter().any(|open| line.contains(open)))
+}
+
+fn has_directive(line: &str) -> bool {
+    let text = line.trim_start();
+    text.contains("{%") || text.starts_with("{{") || text.starts_with("%{")
+}
