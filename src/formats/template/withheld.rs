@@ -133,10 +133,14 @@ pub fn is_withheld_key(text: &str) -> bool {
     if is_file_name(body.trim()) {
         return false;
     }
+    if body.contains("..") || body.contains("REDACTED") {
+        return true;
+    }
 
     // An address or a host's name says nothing about the secret beside it.
     let parts: Vec<_> = body
         .split(|c: char| c.is_whitespace() || "\"',:{}".contains(c))
+        .map(|part| part.trim_matches('@'))
         .filter(|part| !part.is_empty() && !part.contains(['@', '.']))
         .collect();
     let words: Vec<_> = parts.iter().flat_map(|part| words_of(part)).collect();
@@ -179,7 +183,7 @@ fn without_framing(text: &str) -> String {
 }
 
 fn is_file_name(text: &str) -> bool {
-    let is_path = text.starts_with(['/', '~', '.']);
+    let is_path = text.starts_with(['/', '~', '.']) && text.contains('/');
     let has_ending = FILE_ENDINGS.iter().any(|ending| text.ends_with(ending));
     (is_path || has_ending) && !text.contains(char::is_whitespace)
 }
@@ -205,7 +209,8 @@ fn is_filler(text: &str) -> bool {
 
 fn has_long_filler(text: &str) -> bool {
     let mut runs = text.split(|c| !FILLERS.contains(&c));
-    text.contains("***") || runs.any(|run| run.len() >= LONG_FILLER)
+    let has_filler_at_end = text.ends_with("xxxx") || text.ends_with("XXXX");
+    has_filler_at_end || text.contains("***") || runs.any(|run| run.len() >= LONG_FILLER)
 }
 
 fn has_encoded_run(text: &str) -> bool {
@@ -287,6 +292,10 @@ mod tests {
             "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABxxxxxxxxxx me@host",
             "ssh-rsa AAAAB3NzaC1yc2EAAAADAQAB[snip] me@host",
             "ssh-ed25519 <key> me@host",
+            "ssh-rsa AAAA.. me@host",
+            "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABxxxx",
+            "ssh-rsa AAAAB3NzaC1yc2EAAAADAQABREDACTED",
+            "@@pullsecret@@",
             "ssh-rsa",
             &certificate("..."),
             &certificate("ZZZZZZZZZZZZ"),
@@ -304,6 +313,7 @@ mod tests {
             "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILBNerdv your_email@example.com",
             "ssh-rsa AAAAB3Nza",
             "~/.ssh/my_key.pub",
+            "../pull-secret",
             "pull-secret.json",
             "not-a-key",
             "-----BEGIN OPENSSH PRIVATE KEY-----\n...",

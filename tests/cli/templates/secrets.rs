@@ -129,6 +129,14 @@ fn a_damaged_secret_is_an_error_with_the_flag_too() {
 }
 
 #[test]
+fn a_pull_secret_without_quotes_is_not_taken_for_a_missing_one() {
+    let unquoted = "pullSecret: {\"auths\":{\"quay.io\":{\"auth\":\"eDp5\"}}}\n";
+    let rig = Rig::with_config(without_pull_secret(unquoted) + "sshKey: ${KEY}\n");
+
+    assert_eq!(rig.fault_rules("--templates"), ["wrong-type"]);
+}
+
+#[test]
 fn a_prompt_in_a_mirror_is_a_placeholder() {
     let mirror = MIRROR.replace("mirror.corp.example", "<host:port>");
 

@@ -7,6 +7,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::template::holds_placeholder;
 use crate::net::{Addresses, Endpoint, Host, shortest};
 use crate::source::Field;
 
@@ -79,7 +80,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(https) = &proxy.https else {
         return Vec::new();
     };
-    if cluster.config.is_conditional(&https.at) {
+    if cluster.config.is_conditional(&https.at) || holds_placeholder(&proxy.misspelt_no_proxy) {
         return Vec::new();
     }
 

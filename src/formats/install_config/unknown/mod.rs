@@ -44,7 +44,7 @@ pub enum Reason {
 
 #[derive(Debug, Default)]
 pub struct UnknownValues {
-    /// No value lies inside another one that is conditional.
+    /// In the order of the file. No value lies inside another one that is conditional.
     pub values: Vec<UnknownValue>,
     /// Where the first `{% if %}` or the like stands.
     pub first_statement: Option<Location>,
@@ -62,9 +62,10 @@ impl UnknownValues {
             first_statement: None,
         };
         unknown.values.extend(placeholders::find(root));
-        unknown.values.extend(secrets::absent(config));
+        unknown.values.extend(secrets::absent(root, config));
         unknown.add_replacements_of_deprecated_fields(config);
         unknown.remove_doubles();
+        unknown.values.sort_by_key(|value| value.at.offset());
         unknown
     }
 

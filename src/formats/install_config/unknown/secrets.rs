@@ -75,7 +75,7 @@ impl SecretKind {
 }
 
 /// The secrets that the install needs, and that the file does not have.
-pub fn absent(config: &InstallConfig) -> Vec<UnknownValue> {
+pub fn absent(root: &Cursor, config: &InstallConfig) -> Vec<UnknownValue> {
     let mut absent = Vec::new();
     // An install-config inside a ConfigMap or a Secret gets its pull secret from elsewhere.
     if config.container == Wrapper::File && config.pull_secret.expose().trim().is_empty() {
@@ -86,6 +86,12 @@ pub fn absent(config: &InstallConfig) -> Vec<UnknownValue> {
     }
     if config.trust_bundle.is_none() && config.needs_trust_bundle() {
         absent.push(config.at.missing(TRUST_BUNDLE));
+    }
+    // A list or a mapping is read as an empty string, but it is a fault and no omission.
+    for setting in root.children() {
+        if !setting.children().is_empty() {
+            absent.retain(|at| !at.path.eq_ignore_ascii_case(&setting.at.path));
+        }
     }
     absent
         .into_iter()
