@@ -6,8 +6,16 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// As much as the main thread has, for which the readers' limits on nesting were chosen.
+const STACK_BYTES: usize = 8 << 20;
+
 /// rayon's global pool is not used, because it panics if it cannot start.
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| ThreadPoolBuilder::new().build().ok());
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build()
+        .ok()
+});
 
 /// The result for each item, in the items' order.
 pub fn map<'a, T: Sync, R: Send>(

@@ -20,6 +20,7 @@ use crate::formats::settings::{Settings, SettingsFiles};
 use crate::formats::{Document, MeantAs, Origin, export};
 use crate::platform::PLATFORMS;
 use crate::source::{File, Unreadable, paths};
+use crate::threads;
 
 /// A project that is being loaded. Its clusters do not have their supporting files yet.
 pub struct Loader<'a> {
@@ -84,16 +85,21 @@ impl<'a> Loader<'a> {
     }
 
     fn read_candidates(&mut self, candidates: &[Candidate]) -> Vec<ReadFile> {
+        let (redundant, wanted): (Vec<_>, Vec<_>) = candidates
+            .iter()
+            .partition(|candidate| is_redundant_stored_config(candidate, candidates));
+        for candidate in redundant {
+            self.project.skipped.push(SkippedFile {
+                name: candidate.name(),
+                why: "it is the installer's copy of install-config.yaml".to_owned(),
+            });
+        }
+
+        let request = self.request;
+        let results = threads::map(&wanted, |candidate| ReadFile::of(candidate, &request));
         let mut files = Vec::new();
-        for candidate in candidates {
-            if is_redundant_stored_config(candidate, candidates) {
-                self.project.skipped.push(SkippedFile {
-                    name: candidate.name(),
-                    why: "it is the installer's copy of install-config.yaml".to_owned(),
-                });
-                continue;
-            }
-            match ReadFile::of(candidate, &self.request) {
+        for (candidate, result) in wanted.iter().zip(results) {
+            match result {
                 Ok(file) => files.extend(file),
                 Err(failure) => self.add_failure(candidate, failure),
             }

@@ -7,9 +7,9 @@ use crate::platform::PLATFORMS;
 use crate::source::File;
 
 /// Parts of the names that people give to exports.
-const EXPORT_WORDS: [&str; 15] = [
-    "export", "firewall", "fw", "group", "network", "nsg", "plan", "polic", "route", "rule",
-    "snapshot", "subnet", "tfstate", "vnet", "vpc",
+const EXPORT_WORDS: [&str; 14] = [
+    "export", "firewall", "group", "network", "nsg", "plan", "polic", "route", "rule", "snapshot",
+    "subnet", "tfstate", "vnet", "vpc",
 ];
 /// A network that works may have none of these, and then their export is `[]`.
 const MAY_BE_EMPTY: [&str; 4] = ["nsg", "ip-group", "ip_group", "ipgroup"];
@@ -53,10 +53,11 @@ const AWS_TERRAFORM_TYPES: [&str; 6] = [
 
 /// Whether the name of a file, in lower case, suggests that it is an export.
 pub fn is_named_like_export(name: &str) -> bool {
-    EXPORT_WORDS.iter().any(|word| name.contains(word))
+    let mut words = name.split(['.', '-', '_']);
+    EXPORT_WORDS.iter().any(|word| name.contains(word)) || words.any(|word| word == "fw")
 }
 
-/// Recognises Terraform's and Bicep's source files, and Terraform's own form of a plan.
+/// Recognises Terraform's and Bicep's source files.
 pub fn source_code(file: &File) -> Option<Unusable> {
     let name = file.base_name();
     if name.ends_with(".tf") || name.ends_with(".tofu") {
@@ -65,13 +66,19 @@ pub fn source_code(file: &File) -> Option<Unusable> {
     if name.ends_with(".bicep") {
         return bicep_source(file);
     }
-    // A saved plan is a ZIP archive, whose first entry has this name.
-    if file.text.starts_with("PK\x03\x04") && file.text.contains("tfplan") {
-        let next_step = format!("export it with `terraform show -json {name} > plan.json`");
-        let unusable = Unusable::new("is a Terraform plan in its binary form", next_step);
-        return Some(unusable.holding(Content::Source(Tool::Terraform, None)));
-    }
     None
+}
+
+/// Recognises what `terraform plan -out` writes: a ZIP archive with an entry named `tfplan`.
+pub fn binary_plan(file: &File) -> Option<Unusable> {
+    if !file.text.starts_with("PK\x03\x04") || !file.text.contains("tfplan") {
+        return None;
+    }
+    let unusable = Unusable::new(
+        "is a Terraform plan in its binary form",
+        "export it with `terraform show -json FILE > plan.json`",
+    );
+    Some(unusable.holding(Content::Source(Tool::Terraform, None)))
 }
 
 fn terraform_source(file: &File) -> Option<Unusable> {

@@ -93,6 +93,9 @@ fn other_format(file: &File) -> Option<Unusable> {
     if is_named_as_yaml_or_json(Path::new(&file.name)) {
         return cloud::aws_reply(file);
     }
+    if is_binary(file) {
+        return cloud::binary_plan(file);
+    }
     cloud::source_code(file)
         .or_else(|| site::recognise(file))
         .or_else(|| cloud::aws_reply(file))
@@ -104,7 +107,7 @@ pub fn explain_unrecognised(input: &Input) -> Option<Unusable> {
     if let Some(unusable) = cloud::unread_form(file) {
         return Some(unusable);
     }
-    if input.is_requested() {
+    if input.is_requested() || is_binary(file) {
         return None;
     }
     if input.may_be_yaml_or_json() {
@@ -123,6 +126,9 @@ pub fn explain_set_aside(file: &File, reason: &str) -> Option<Unusable> {
     if let Some(unusable) = other_format(file) {
         return Some(unusable);
     }
+    if is_binary(file) {
+        return None;
+    }
     if is_cluster_file(file) {
         return Some(explain_set_aside_cluster(file, reason));
     }
@@ -136,6 +142,10 @@ pub fn explain_set_aside(file: &File, reason: &str) -> Option<Unusable> {
 pub fn misnamed_settings() -> Unusable {
     let next_step = format!("move its settings to {}", settings::FILE_NAME);
     Unusable::new("is not read for settings", next_step)
+}
+
+fn is_binary(file: &File) -> bool {
+    file.text.contains('\0')
 }
 
 fn is_cluster_file(file: &File) -> bool {

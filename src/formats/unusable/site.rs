@@ -8,10 +8,14 @@ const TRY_THE_PROXY: &str =
 const COMPARE_PORTS: &str = "make sure that it forwards ports 6443, 22623, 443 and 80";
 const COMPARE_RECORDS: &str = "make sure that `api`, `api-int` and `*.apps` resolve";
 
+const DNSMASQ_OPTIONS: [&str; 4] = ["address=/", "host-record=", "dhcp-host=", "ptr-record="];
+
 struct Server {
     description: &'static str,
     /// A file whose name starts with this counts even if it is broken.
     usual_name: Option<&'static str>,
+    /// A file without any of these is not looked at line by line.
+    keywords: &'static [&'static str],
     /// Whether a line, without its indentation, is one that only this kind of file has.
     is_typical_line: fn(&str) -> bool,
     next_step: &'static str,
@@ -21,46 +25,57 @@ const SERVERS: [Server; 5] = [
     Server {
         description: "HAProxy's configuration",
         usual_name: Some("haproxy.cfg"),
+        keywords: &["bind", "default_backend"],
         is_typical_line: is_haproxy_line,
         next_step: COMPARE_PORTS,
     },
     Server {
         description: "Squid's configuration",
         usual_name: Some("squid.conf"),
+        keywords: &["http_access"],
         is_typical_line: is_squid_line,
         next_step: TRY_THE_PROXY,
     },
     Server {
         description: "dnsmasq's configuration",
         usual_name: Some("dnsmasq.conf"),
+        keywords: &DNSMASQ_OPTIONS,
         is_typical_line: is_dnsmasq_line,
         next_step: COMPARE_RECORDS,
     },
     Server {
         description: "BIND's configuration",
         usual_name: Some("named.conf"),
+        keywords: &["zone \""],
         is_typical_line: is_bind_line,
         next_step: COMPARE_RECORDS,
     },
     Server {
         description: "a DNS zone",
         usual_name: None,
+        keywords: &["SOA"],
         is_typical_line: is_start_of_authority,
         next_step: COMPARE_RECORDS,
     },
 ];
 
 pub fn recognise(file: &File) -> Option<Unusable> {
-    let name = file.base_name();
-    let server = SERVERS.iter().find(|server| {
-        let mut lines = file.text.lines().map(str::trim_start);
-        server
-            .usual_name
-            .is_some_and(|usual| name.starts_with(usual))
-            || lines.any(server.is_typical_line)
-    })?;
+    let server = SERVERS
+        .iter()
+        .find(|server| server.is_configured_by(file))?;
     let reason = format!("is {}, which shiftcheck does not read", server.description);
     Some(Unusable::new(reason, server.next_step))
+}
+
+impl Server {
+    fn is_configured_by(&self, file: &File) -> bool {
+        let name = file.base_name();
+        if self.usual_name.is_some_and(|usual| name.starts_with(usual)) {
+            return true;
+        }
+        let mut lines = file.text.lines().map(str::trim_start);
+        self.keywords.iter().any(|word| file.text.contains(word)) && lines.any(self.is_typical_line)
+    }
 }
 
 fn is_haproxy_line(line: &str) -> bool {
@@ -77,8 +92,9 @@ fn is_squid_line(line: &str) -> bool {
 }
 
 fn is_dnsmasq_line(line: &str) -> bool {
-    let options = ["address=/", "host-record=", "dhcp-host=", "ptr-record="];
-    options.iter().any(|option| line.starts_with(option))
+    DNSMASQ_OPTIONS
+        .iter()
+        .any(|option| line.starts_with(option))
 }
 
 fn is_bind_line(line: &str) -> bool {
@@ -86,9 +102,6 @@ fn is_bind_line(line: &str) -> bool {
 }
 
 fn is_start_of_authority(line: &str) -> bool {
-    if !line.contains("SOA") {
-        return false;
-    }
     let words: Vec<_> = line.split_whitespace().collect();
     words
         .windows(2)

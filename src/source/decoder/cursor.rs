@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
 use crate::source::yaml::{Node, NodeValue};
-use crate::source::{File, Location};
+use crate::source::{File, Location, OddSpace};
 
 /// In characters. It is the limit for a key in a Kubernetes ConfigMap or Secret.
 const LONGEST_KEY: usize = 253;
@@ -356,11 +356,17 @@ fn has_secret_name(key: &Node) -> bool {
 /// character that keys do not have.
 fn printable_key(key: &Node) -> String {
     let text = key.text().unwrap_or("?");
-    let name: String = text
-        .chars()
-        .take_while(|&c| is_key_character(c))
-        .take(LONGEST_KEY)
-        .collect();
+    // Odd spaces are kept, so that a finding can name them. One that follows the name ends it.
+    let is_odd_space = |c: char| OddSpace::of(c).is_some();
+    let mut characters = text.chars().take(LONGEST_KEY).peekable();
+    let mut name = String::new();
+    while let Some(space) = characters.next_if(|&c| is_odd_space(c)) {
+        name.push(space);
+    }
+    while let Some(character) = characters.next_if(|&c| is_key_character(c)) {
+        name.push(character);
+    }
+    name.extend(characters.next_if(|&c| is_odd_space(c)));
     if name.len() < text.len() {
         name + "…"
     } else {

@@ -37,7 +37,7 @@ fn each_kind_of_file_without_a_reader_is_named_with_the_next_step() {
             "--format=json",
         ),
         ("main.tf", TERRAFORM_SOURCE, "terraform show -json"),
-        ("tfplan", "PK\x03\x04 tfplan", "terraform show -json tfplan"),
+        ("tfplan", "PK\x03\x04\0tfplan", "terraform show -json"),
         (
             "hub.bicep",
             "resource fw 'Microsoft.Network/azureFirewalls@2024-05-01' = {}",

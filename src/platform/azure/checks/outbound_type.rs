@@ -75,7 +75,8 @@ fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Fin
             help,
         ));
     }
-    if !cluster.config.feature_set.is("TechPreviewNoUpgrade") {
+    let config = &cluster.config;
+    if config.knows("featureSet") && !config.feature_set.is("TechPreviewNoUpgrade") {
         let help = "add `featureSet: TechPreviewNoUpgrade`";
         return Some(rejected(azure, "is a technology preview", help));
     }

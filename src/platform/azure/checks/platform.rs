@@ -43,11 +43,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     };
     let mut findings = Vec::from_iter(one_of(&azure.cloud_name, CLOUDS));
     findings.extend(check_required_fields(cluster, azure));
-    if !cluster.config.platform.is_azure_stack() {
-        findings.extend(check_azure_stack_fields(azure));
-    }
-    if let Some(finding) = check_user_tags(azure) {
-        findings.push(finding);
+    if cluster.config.knows(&azure.cloud_name.at.path) {
+        if !cluster.config.platform.is_azure_stack() {
+            findings.extend(check_azure_stack_fields(azure));
+        }
+        findings.extend(check_user_tags(azure));
     }
     if let Some(finding) = check_existing_vnet(azure) {
         findings.push(finding);

@@ -20,6 +20,14 @@ then need that CA in `additionalTrustBundle`. Unless a proxy is set, pods also n
 
 fn run(cluster: &AzureCluster) -> Vec<Finding> {
     let config = &cluster.ocp4.config;
+    let settings = [
+        "additionalTrustBundle",
+        "additionalTrustBundlePolicy",
+        "proxy",
+    ];
+    if !settings.iter().all(|path| config.knows(path)) {
+        return Vec::new();
+    }
     let distrusting = if config.trust_bundle.is_none() {
         "the nodes"
     } else if !config.trusts_bundle_in_pods() {

@@ -36,7 +36,9 @@ impl GcpExport {
     }
 
     pub fn looks_like_yaml(file: &File) -> bool {
-        yaml_lines(file).any(|line| YAML_LINE_STARTS.iter().any(|start| line.starts_with(start)))
+        YAML_LINE_STARTS.iter().any(|start| {
+            file.text.contains(start) && yaml_lines(file).any(|line| line.starts_with(start))
+        })
     }
 
     /// Returns `None` if the file is not a GCP export.
