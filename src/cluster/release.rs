@@ -17,7 +17,7 @@ impl Release {
 }
 
 /// The releases of one major version whose rules are known.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KnownReleases {
     pub oldest: Release,
     pub newest: Release,
@@ -73,6 +73,10 @@ impl ReleaseChoice {
             Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
             Self::Assumed => None,
         }
+    }
+
+    pub fn is_older_than(self, known: KnownReleases) -> bool {
+        self.named().is_some_and(|release| release < known.oldest)
     }
 
     /// The nearest release whose rules are known.

@@ -80,10 +80,15 @@ impl Cluster {
 
     /// Records that the cluster used a file, for the report.
     pub(super) fn add_input(&mut self, file: &str) {
+        // An htpasswd file that the inventory names was recorded when it was opened.
+        let is_named_by_inventory = self.logins.has_installers_file(file);
         let inputs = match &mut self.installer {
             Installer::Ocp4(cluster) => &mut cluster.inputs,
             Installer::Ocp3(install) => &mut install.inputs,
         };
+        if is_named_by_inventory {
+            return;
+        }
         // The documents of one file arrive one after the other.
         if inputs.last().is_none_or(|last| last != file) {
             inputs.push(file.to_owned());

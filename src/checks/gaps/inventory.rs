@@ -1,16 +1,11 @@
 //! What an inventory, or a workload that goes with it, does not say.
 
-use crate::cluster::ocp3::AnsibleInstall;
+use std::collections::HashSet;
+
+use crate::cluster::ocp3::{AnsibleInstall, FileContent, FileState, NamedFile};
 use crate::diagnostic::prose::{self, count, quote};
 use crate::diagnostic::{Gap, gap};
 use crate::formats::kubernetes::workloads::{Container, ContainerKind, Workloads};
-
-/// Each of these names a file on the install host.
-const FILE_VARIABLES: [&str; 3] = [
-    "openshift_master_htpasswd_file",
-    "openshift_master_ca_certificate",
-    "openshift_master_named_certificates",
-];
 
 pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
     let mut gaps = install.unknown_values();
@@ -22,11 +17,7 @@ pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
             prose::and(encrypted_files)
         )));
     }
-    if install.machines().len() == 0 {
-        let why = "no group that the installer uses has a host, so no variable was checked; a \
-                   dynamic inventory is never run";
-        gaps.push(gap::NO_HOSTS.because(why));
-    }
+    gaps.extend(unlisted_hosts(install));
     if install.is_scale_up {
         let why = "this inventory adds RHEL workers to OpenShift 4, which take their proxy \
                    settings from the cluster; check its install-config";
@@ -36,12 +27,36 @@ pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
     if let Some(named) = install.release_choice.named()
         && named != install.release()
     {
-        let why = format!("{named} is checked by the rules of {}", install.release());
+        let mut why = format!("{named} is checked by the rules of {}", install.release());
+        if install.has_older_release() {
+            why += ", less those that an older installer may not have";
+        }
         gaps.push(gap::RELEASE.because(why));
     }
     gaps.extend(hosts_without_address(install));
-    gaps.extend(unopened_files(install));
+    gaps.extend(unchecked_files(install));
     gaps
+}
+
+fn unlisted_hosts(install: &AnsibleInstall) -> Option<Gap> {
+    let has_hosts = install.machines().len() > 0;
+    if install.is_scale_up {
+        if has_hosts {
+            return None;
+        }
+        let why = "no group of workers has a host, and a dynamic inventory is never run";
+        return Some(gap::NO_HOSTS.because(why));
+    }
+    if !install.inventory.is_dynamic {
+        return None;
+    }
+    let hosts = if has_hosts { "only some" } else { "none" };
+    Some(gap::NO_HOSTS.because(format!(
+        "the files list {hosts} of the hosts, and a dynamic inventory is never run. The groups' \
+         variables were checked, but not the size of each group, the names, addresses and \
+         variables of its hosts, or whether a required variable is missing; check the output of \
+         `ansible-inventory --list --yaml` for those"
+    )))
 }
 
 fn hosts_without_address(install: &AnsibleInstall) -> Option<Gap> {
@@ -60,16 +75,26 @@ fn hosts_without_address(install: &AnsibleInstall) -> Option<Gap> {
     )))
 }
 
-fn unopened_files(install: &AnsibleInstall) -> Option<Gap> {
-    let master = install.first_master()?;
-    let defined = FILE_VARIABLES
-        .into_iter()
-        .filter(|name| master.defined(name).is_some());
-    let names = prose::and(defined.map(quote));
-    if names.is_empty() {
-        return None;
-    }
-    Some(gap::INSTALLER_FILES.because(format!("the files named in {names} are not opened")))
+/// One variable may name several files, and each reason is given once for it.
+fn unchecked_files(install: &AnsibleInstall) -> Vec<Gap> {
+    let mut seen = HashSet::new();
+    let gaps = install.named_files.iter().filter_map(unchecked_file);
+    gaps.filter(|gap| seen.insert(gap.why.clone())).collect()
+}
+
+fn unchecked_file(file: &NamedFile) -> Option<Gap> {
+    let variable = quote(&file.at.path);
+    let why = match &file.state {
+        FileState::NotOpened(reason) => {
+            format!("a file named in {variable} was not opened: {reason}")
+        }
+        FileState::Missing => format!("a file named in {variable} was not found"),
+        FileState::Read(FileContent::Certificates(_)) => format!(
+            "the dates, names and keys of the certificates named in {variable} are not checked"
+        ),
+        FileState::Exists | FileState::Read(_) => return None,
+    };
+    Some(gap::INSTALLER_FILES.because(why))
 }
 
 pub fn of_workloads(workloads: &Workloads, install: Option<&AnsibleInstall>) -> Vec<Gap> {

@@ -29,7 +29,10 @@ fn run(target: &LoginTarget) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in &logins.tables {
         findings.extend(check_whole_file(file));
-        findings.extend(describe_lines_without_colon(file));
+        // The installer stops on such a line, which `installer-file` reports.
+        if !file.is_read_by_installer {
+            findings.extend(describe_lines_without_colon(file));
+        }
         let mut seen_users = HashSet::new();
         for entry in &file.entries {
             findings.extend(check_user_name(entry, &mut seen_users));

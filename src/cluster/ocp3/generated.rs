@@ -40,7 +40,9 @@ impl GeneratedEntries {
         if machine.known_name().is_none() {
             self.hosts_without_name.insert(machine.host.shown_name());
         }
-        self.add(machine.name(), "host name");
+        if let Some(name) = machine.name_if_listed() {
+            self.add(name, "host name");
+        }
     }
 
     fn add_address(&mut self, machine: Machine, origin: &str) {

@@ -71,9 +71,9 @@ impl Machine<'_> {
             Consumer::Master => self.master_list(detail),
             Consumer::Builds => self.builds_list(detail),
             // These are deployed once, with the variables of the first master.
-            Consumer::Registry => self.install.first_master()?.registry_list(detail),
-            Consumer::Broker => self.install.first_master()?.broker_list(detail),
-            Consumer::Apb => self.install.first_master()?.apb_list(detail),
+            Consumer::Registry => self.install.master_or_stand_in()?.registry_list(detail),
+            Consumer::Broker => self.install.master_or_stand_in()?.broker_list(detail),
+            Consumer::Apb => self.install.master_or_stand_in()?.apb_list(detail),
             _ => None,
         }
     }

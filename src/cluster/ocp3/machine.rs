@@ -86,9 +86,14 @@ impl<'a> Machine<'a> {
         Some(&variable.at)
     }
 
-    /// Whether `name` is certainly not set. An encrypted file may set anything.
+    /// Whether `name` is certainly not set. An encrypted file or a dynamic inventory may set it.
     pub fn lacks(self, name: &str) -> bool {
-        self.defined(name).is_none() && self.install.inventory.encrypted_files.is_empty()
+        self.keeps_default(name) && !self.install.inventory.is_dynamic
+    }
+
+    /// Whether no file sets `name`. A dynamic inventory still may, though few change a default.
+    pub fn keeps_default(self, name: &str) -> bool {
+        self.defined(name).is_none() && !self.install.inventory.has_hidden_variables()
     }
 
     /// Where `name` is set, or would be.
@@ -195,6 +200,14 @@ impl<'a> Machine<'a> {
             Some(name) => Some(name.value),
             None => self.discovered_name(),
         }
+    }
+
+    /// As `name`, or `None` if the host only stands for some whose names are not known.
+    pub fn name_if_listed(self) -> Option<String> {
+        if !self.host.has_known_name {
+            return self.known_name();
+        }
+        Some(self.name())
     }
 
     /// What the host calls itself or, where that is not known, its name in the inventory.

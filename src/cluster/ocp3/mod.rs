@@ -5,6 +5,7 @@ mod broker_chain;
 mod generated;
 mod lists;
 mod machine;
+mod named_files;
 mod unknown_values;
 
 use std::collections::{BTreeMap, HashSet};
@@ -15,10 +16,11 @@ pub use broker_chain::BrokerHop;
 pub use generated::{CLUSTER_HOSTNAME, GENERATE_NO_PROXY_HOSTS};
 pub use lists::{BUILD_JSON, BUILD_NO_PROXY, HTTP_PROXY, HTTPS_PROXY, ListDetail, NO_PROXY};
 pub use machine::{Machine, POD_NETWORK};
+pub use named_files::{FileContent, FileKind, FileReference, FileState, NamedFile};
 
 use crate::cluster::identity::Identity;
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
-use crate::formats::inventory::{Facts, Inventory};
+use crate::formats::inventory::{Facts, Inventory, InventoryHost, Value};
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::Settings;
 use crate::source::{Location, Shown};
@@ -70,12 +72,16 @@ pub struct AnsibleInstall {
     /// Saved facts, by inventory name.
     pub facts: BTreeMap<String, Facts>,
     pub workloads: Vec<Arc<Workloads>>,
+    /// The files that the inventory's variables point at, with what was found there.
+    pub named_files: Vec<NamedFile>,
     /// Where a finding about a variable that is not set points.
     pub start: Location,
     /// The hosts of each of `GROUPS` and `WORKER_GROUPS`, as indexes into `inventory.hosts`.
     members: BTreeMap<&'static str, Vec<usize>>,
     /// Every host that the installer touches, as indexes into `inventory.hosts`.
     hosts: Vec<usize>,
+    /// Only the checks see these, in place of masters and nodes that the files do not list.
+    stand_ins: Vec<InventoryHost>,
 }
 
 impl AnsibleInstall {
@@ -106,6 +112,11 @@ impl AnsibleInstall {
         let other_files = inventory.files.iter().filter(|file| **file != id);
         let inputs = other_files.chain(&settings.files).cloned().collect();
         let osev3_at = inventory.group("OSEv3").and_then(|group| group.at.clone());
+        let start = osev3_at.unwrap_or(start);
+        let mut stand_ins = Vec::new();
+        if !is_scale_up {
+            stand_ins = inventory.stand_in_hosts(&start);
+        }
 
         let mut install = Self {
             id,
@@ -117,13 +128,15 @@ impl AnsibleInstall {
             inputs,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
-            start: osev3_at.unwrap_or(start),
+            named_files: Vec::new(),
+            start,
             members,
             hosts,
+            stand_ins,
         };
         // These two come from variables, which can be read only once the install exists.
         install.release_choice = install.choose_release(flag);
-        if let Some(master) = install.first_master()
+        if let Some(master) = install.master_or_stand_in()
             && let Some(name) = master.text(CLUSTER_HOSTNAME)
         {
             install.name = name.value;
@@ -143,7 +156,8 @@ impl AnsibleInstall {
         {
             return ReleaseChoice::Config(release);
         }
-        if let Some(release) = self.machines().next().and_then(release_in_inventory)
+        let first_machine = self.master_or_stand_in().or(self.machines().next());
+        if let Some(release) = first_machine.and_then(release_in_inventory)
             && self.fits_major_version(release)
         {
             return ReleaseChoice::Inventory(release);
@@ -175,6 +189,11 @@ impl AnsibleInstall {
         self.release_choice.checked_as(self.known_releases())
     }
 
+    /// Whether the release is older than any whose installer is known.
+    pub fn has_older_release(&self) -> bool {
+        self.release_choice.is_older_than(self.known_releases())
+    }
+
     pub fn identity(&self) -> Identity<'_> {
         Identity {
             id: &self.id,
@@ -200,6 +219,20 @@ impl AnsibleInstall {
     /// Every host that the installer touches, masters first.
     pub fn machines(&self) -> impl ExactSizeIterator<Item = Machine<'_>> + Clone {
         self.machines_at(&self.hosts)
+    }
+
+    fn stand_ins(&self) -> impl Iterator<Item = Machine<'_>> {
+        self.stand_ins.iter().map(|host| Machine {
+            install: self,
+            host,
+        })
+    }
+
+    /// Every host whose variables are checked, masters first.
+    pub fn machines_and_stand_ins(&self) -> impl Iterator<Item = Machine<'_>> {
+        let masters = self.stand_ins().filter(|machine| machine.is_master());
+        let nodes = self.stand_ins().filter(|machine| !machine.is_master());
+        masters.chain(self.machines()).chain(nodes)
     }
 
     /// The hosts of one of `GROUPS`.
@@ -228,6 +261,12 @@ impl AnsibleInstall {
         self.group("masters").next()
     }
 
+    /// The host whose variables decide the settings of the whole cluster.
+    pub fn master_or_stand_in(&self) -> Option<Machine<'_>> {
+        self.first_master()
+            .or_else(|| self.stand_ins().find(|machine| machine.is_master()))
+    }
+
     /// Enough machines to see every distinct set of settings. The first master is among them,
     /// unless this is a scale-up.
     pub fn distinct_machines(&self) -> Vec<Machine<'_>> {
@@ -238,7 +277,7 @@ impl AnsibleInstall {
 
         let mut seen = HashSet::new();
         let mut samples = Vec::new();
-        for (index, machine) in self.machines().enumerate() {
+        for (index, machine) in self.machines_and_stand_ins().enumerate() {
             let groups = Arc::clone(&machine.host.all_groups);
             let is_new = seen.insert((groups, host_settings(machine, &referenced)));
             if is_new || (templates_use_host_name && index < HOSTS_CHECKED_SINGLY) {
@@ -283,19 +322,18 @@ fn is_shared_setting(name: &str) -> bool {
 }
 
 fn release_in_inventory(machine: Machine) -> Option<Release> {
-    let release = RELEASE_VARIABLES
+    RELEASE_VARIABLES
         .into_iter()
-        .find_map(|name| release_in_variable(machine, name))?;
-    // Ansible reads an unquoted 3.10 as 3.1, which `inventory-misread` reports.
-    if release == Release(3, 1) {
-        return Some(V3_10);
-    }
-    Some(release)
+        .find_map(|name| release_in_variable(machine, name))
 }
 
 /// The release in a value such as `v3.11`, `-3.11.104-1` or `-3.11*`.
 fn release_in_variable(machine: Machine, name: &str) -> Option<Release> {
     let text = machine.text(name)?;
+    // Ansible reads an unquoted 3.10 as the number 3.1, which `inventory-misread` reports.
+    if text.is("3.1") && matches!(machine.get(name)?.value, Value::Float(_)) {
+        return Some(V3_10);
+    }
     let version = text.trim_start_matches('-').split(['-', '*']).next()?;
     version.parse().ok()
 }

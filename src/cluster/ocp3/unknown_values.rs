@@ -308,7 +308,7 @@ impl AnsibleInstall {
         }
         if PER_HOST_VARIABLES.contains(&name) {
             // The samples do not tell hosts apart by these variables.
-            return self.machines().find_map(why_unknown);
+            return self.machines_and_stand_ins().find_map(why_unknown);
         }
         samples.iter().copied().find_map(why_unknown)
     }

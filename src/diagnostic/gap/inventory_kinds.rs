@@ -32,10 +32,11 @@ decrypted copy to have everything checked.",
 
 pub const NO_HOSTS: GapKind = GapKind::new(
     "no-hosts",
-    "The inventory has no hosts",
+    "The inventory's files do not list its hosts",
     "\
-No group that openshift-ansible uses has a host, so no variable was checked. A dynamic inventory
-is never run.",
+A dynamic inventory is never run. The variables in the files and in `group_vars` are checked, but
+nothing that needs a host is, and no variable is reported as missing. To have everything checked,
+pipe `ansible-inventory --list --yaml` into `shiftcheck check -`.",
 );
 
 pub const SCALE_UP: GapKind = GapKind::new(
@@ -55,10 +56,11 @@ shiftcheck.yaml, or supply saved `ansible -m setup` output.",
 
 pub const INSTALLER_FILES: GapKind = GapKind::new(
     "installer-files",
-    "Files that the inventory names were not opened",
+    "A file that the inventory names was not checked in full",
     "\
-The htpasswd file and the certificates that inventory variables point at are not read. Name an
-htpasswd file on the command line to have it checked.",
+The file was not found or could not be opened, or its path is known only while Ansible runs. Of a
+certificate, only the form is checked, and a private key is never opened. Run shiftcheck on the
+install host, or start the path with `{{ inventory_dir }}`.",
 );
 
 pub const INVENTORY_FLOWS: GapKind = GapKind::new(

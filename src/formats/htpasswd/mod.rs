@@ -153,9 +153,26 @@ impl Logins {
     pub fn extend(&mut self, other: &Self) {
         self.resources.extend_from_slice(&other.resources);
         self.stores.extend_from_slice(&other.stores);
-        self.tables.extend_from_slice(&other.tables);
-        self.skipped.extend_from_slice(&other.skipped);
+        for table in &other.tables {
+            if !self.has_installers_file(&table.at.file.name) {
+                self.tables.push(Arc::clone(table));
+            }
+        }
+        for skipped in &other.skipped {
+            if !self.has_installers_file(&skipped.at.file.name) {
+                self.skipped.push(skipped.clone());
+            }
+        }
         self.unlisted_kinds.extend_from_slice(&other.unlisted_kinds);
+    }
+
+    /// Whether the file `name` is here already because an inventory names it. The search may find it too.
+    pub fn has_installers_file(&self, name: &str) -> bool {
+        // Such files are added before any other.
+        self.tables
+            .iter()
+            .take_while(|table| table.is_read_by_installer)
+            .any(|table| table.at.file.name == name)
     }
 
     pub fn has_users(&self) -> bool {

@@ -15,6 +15,8 @@ pub struct HtpasswdFile {
     /// The start of the file, or the key of the Secret that holds it.
     pub at: Location,
     pub is_secret: bool,
+    /// openshift-ansible reads it and writes a file of its own, so OpenShift never sees its lines.
+    pub is_read_by_installer: bool,
     /// The byte order mark that the file starts with, if any.
     pub mark: Option<ByteOrderMark>,
     pub entries: Vec<HtpasswdLine>,
@@ -109,6 +111,7 @@ impl HtpasswdFile {
         Self {
             at: storage.location(file, 0),
             is_secret: matches!(storage, HtpasswdStorage::Secret(_)),
+            is_read_by_installer: false,
             mark: file.mark,
             entries,
             lines_without_colon,

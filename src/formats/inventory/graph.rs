@@ -31,7 +31,7 @@ impl HostGroup {
 }
 
 impl InventoryHost {
-    fn new(name: String, port: Option<i64>, at: &Location) -> Self {
+    pub(super) fn new(name: String, port: Option<i64>, at: &Location) -> Self {
         let mut variables = VariableLayers::default();
         if let Some(port) = port {
             let port = Field::new(Value::Int(port), at.clone());
@@ -39,6 +39,7 @@ impl InventoryHost {
         }
         Self {
             name,
+            has_known_name: true,
             at: at.clone(),
             groups: Vec::new(),
             all_groups: Arc::default(),
@@ -76,6 +77,13 @@ impl Inventory {
 
     /// Returns the number of the group `name`, which is added if it is new.
     pub(super) fn add_group(&mut self, name: &str, at: &Location) -> usize {
+        let number = self.add_unwritten_group(name);
+        self.groups[number].at.get_or_insert_with(|| at.named(name));
+        number
+    }
+
+    /// As `add_group`, for a group that need not be named in any file.
+    pub(super) fn add_unwritten_group(&mut self, name: &str) -> usize {
         let next_number = self.groups.len();
         let number = *self
             .group_numbers
@@ -84,7 +92,6 @@ impl Inventory {
         if number == next_number {
             self.groups.push(HostGroup::new(name));
         }
-        self.groups[number].at.get_or_insert_with(|| at.named(name));
         number
     }
 
@@ -229,7 +236,11 @@ impl Inventory {
     /// Completes the graph once every file is read. Groups with no parent go under `all`, hosts
     /// with no group go into `ungrouped`, and each host gets the list of all its groups.
     pub(super) fn resolve_groups(&mut self) {
-        let depths = self
+        // This runs again for a dynamic inventory, and the depths follow only the written links.
+        let mut children = std::mem::take(&mut self.groups[ALL].children);
+        children.retain(|&child| !self.groups[child].parents.is_empty());
+        self.groups[ALL].children = children;
+        self.depths = self
             .group_depths()
             .unwrap_or_else(|_| vec![0; self.groups.len()]);
         for group in UNGROUPED..self.groups.len() {
@@ -250,7 +261,7 @@ impl Inventory {
             }
             let all_groups = group_lists
                 .entry(host.groups.clone())
-                .or_insert_with(|| all_groups_of(host, &self.groups, &depths));
+                .or_insert_with(|| all_groups_of(host, &self.groups, &self.depths));
             host.all_groups = Arc::clone(all_groups);
         }
     }
@@ -266,7 +277,11 @@ impl Inventory {
 
 /// The groups of `host` and all their ancestors, from lowest precedence to highest.
 /// Ansible orders groups by depth, then by priority, then by name.
-fn all_groups_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> Arc<[usize]> {
+pub(super) fn all_groups_of(
+    host: &InventoryHost,
+    groups: &[HostGroup],
+    depths: &[usize],
+) -> Arc<[usize]> {
     let mut found = BTreeSet::from([ALL]);
     let mut pending = host.groups.clone();
     while let Some(group) = pending.pop() {

@@ -7,7 +7,7 @@ use super::literal::{self, LiteralError};
 use super::misreading::ValueSyntax;
 use super::secrets::define_variable;
 use super::words::{self, ShellWord};
-use super::{Inventory, Misreading, UNGROUPED, Value};
+use super::{Inventory, Misreading, UNGROUPED, UndeclaredGroups, Value};
 use crate::diagnostic::prose::quote;
 use crate::source::{ByteOrderMark, Field, File, Location, Unreadable};
 
@@ -183,6 +183,9 @@ impl IniReader<'_> {
 
     /// Fails at the first reference to a group that has no section of hosts or children.
     fn require_declared_groups(&self) -> Result<(), Unreadable> {
+        if self.inventory.undeclared_groups == UndeclaredGroups::Allowed {
+            return Ok(());
+        }
         let first = self
             .undeclared_groups
             .iter()

@@ -34,6 +34,8 @@ pub enum Misreading {
     SkippedFile,
     /// A file of variables is skipped because Ansible finds the named one first.
     HiddenBy(String),
+    /// One of several files is skipped because it does not parse, for the reason given.
+    UnparsedFile { cause: String, help: String },
 }
 
 /// The syntax in which a value is written.

@@ -1,6 +1,7 @@
 //! Reads inventories as Ansible 2.9 does. Nothing in an inventory is ever executed.
 
 mod detect;
+mod dynamic;
 mod expression;
 mod facts;
 mod graph;
@@ -18,11 +19,15 @@ mod yaml;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-pub use detect::{declares_machines, is_fragment, is_named_as_inventory, looks_like};
+pub use detect::{
+    declares_machines, is_fragment, is_listing, is_named_as_inventory, looks_like,
+    mentions_openshift, shares_groups,
+};
+pub use dynamic::{is_dynamic_source, may_be_inventory_script};
 pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
 pub use secrets::holds_secret;
-pub use sources::{VARS_FOLDERS, is_skipped};
+pub use sources::{VARS_FOLDERS, is_read_in_directory, is_skipped};
 pub use template::{PasswordExpansion, Unknown};
 pub use value::Value;
 
@@ -44,6 +49,8 @@ pub type Variables = BTreeMap<String, Field<Value>>;
 pub struct Inventory {
     pub groups: Vec<HostGroup>,
     pub hosts: Vec<InventoryHost>,
+    /// The depth of each group, once all of them are read.
+    depths: Vec<usize>,
     group_numbers: HashMap<String, usize>,
     host_numbers: HashMap<String, usize>,
     /// The name of every variable that is set anywhere.
@@ -58,12 +65,27 @@ pub struct Inventory {
     pub faults: Vec<Unreadable>,
     /// The files of variables that are encrypted as a whole with Ansible Vault.
     pub encrypted_files: Vec<String>,
+    /// A script or a plugin lists some of the hosts, and may set variables on any of them.
+    pub is_dynamic: bool,
+    /// A part of the inventory could not be read, and may set any variable.
+    has_unread_part: bool,
+    /// What to do about a group that no file declares.
+    undeclared_groups: UndeclaredGroups,
     /// The name of every file that was read.
     pub files: Vec<String>,
     /// How many times a host has been named so far. The limit on hosts applies to this count.
     host_mentions: usize,
     /// How many values have been read so far. The limit on values applies to this count.
     value_count: usize,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+enum UndeclaredGroups {
+    /// As in Ansible, the file that refers to one is not read.
+    #[default]
+    Refused,
+    /// A dynamic source may declare them.
+    Allowed,
 }
 
 /// A group of hosts, such as `masters`.
@@ -93,6 +115,8 @@ struct ParentLink {
 #[derive(Debug)]
 pub struct InventoryHost {
     pub name: String,
+    /// False if the host only stands for some whose names the files do not give.
+    pub has_known_name: bool,
     /// Where the host is first named.
     pub at: Location,
     /// The groups that list the host.
@@ -133,6 +157,16 @@ impl Inventory {
             }
         }
         members
+    }
+
+    /// Whether the group `name` may have hosts that the files do not list.
+    pub fn has_unlisted_hosts(&self, _name: &str) -> bool {
+        self.is_dynamic
+    }
+
+    /// Whether a file is encrypted or could not be read in full, so that it may set any variable.
+    pub fn has_hidden_variables(&self) -> bool {
+        self.has_unread_part || !self.encrypted_files.is_empty()
     }
 
     /// The group `root` and every group under it, breadth first.

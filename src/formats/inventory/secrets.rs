@@ -200,7 +200,7 @@ fn password_aliases(templates: &TemplatesByName) -> HashSet<String> {
 }
 
 /// Returns `login` if `value` is `{{ login }}` or `{{ login | some_filter }}`.
-fn sole_reference(value: &Value) -> Option<&str> {
+pub(super) fn sole_reference(value: &Value) -> Option<&str> {
     let text = value.text()?;
     let expression = text.strip_prefix("{{")?.strip_suffix("}}")?;
     let name = expression.split('|').next().unwrap_or_default().trim();

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::{Inventory, Misreading, SavedFacts, Value, Variables, ini, yaml};
+use super::dynamic::{has_dynamic_source, is_dynamic_source};
+use super::{Inventory, Misreading, SavedFacts, UndeclaredGroups, Value, Variables, ini, yaml};
 use crate::formats::settings;
 use crate::source::yaml::NodeStyle;
-use crate::source::{Field, File, Location, Unreadable, paths};
+use crate::source::{Field, File, Location, Malformed, Unreadable, paths};
 
-const GROUP_VARS: &str = "group_vars";
+pub(super) const GROUP_VARS: &str = "group_vars";
 const HOST_VARS: &str = "host_vars";
 /// The folders beside an inventory that hold its files of variables.
 pub const VARS_FOLDERS: [&str; 2] = [GROUP_VARS, HOST_VARS];
@@ -29,6 +30,14 @@ pub fn is_skipped(name: &str) -> bool {
     has_skipped_ending(name) || name.ends_with(".ini")
 }
 
+/// Whether Ansible reaches the file at the path `relative` when it reads an inventory directory.
+pub fn is_read_in_directory(relative: &Path) -> bool {
+    relative.iter().all(|name| {
+        let name = name.to_string_lossy();
+        !name.starts_with('.') && is_inventory_source(&name)
+    })
+}
+
 /// Whether `name` is that of a backup, a document or another file that is never an inventory.
 pub(super) fn has_skipped_ending(name: &str) -> bool {
     SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))
@@ -39,55 +48,127 @@ pub(super) fn is_encrypted(file: &File) -> bool {
     file.text.starts_with("$ANSIBLE_VAULT;")
 }
 
+fn refuse_if_encrypted(file: &File) -> Result<()> {
+    if is_encrypted(file) {
+        bail!(
+            "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
+            file.name
+        );
+    }
+    Ok(())
+}
+
+/// The files of an inventory directory, by what Ansible does with them.
+#[derive(Default)]
+struct DirectoryFiles {
+    read: Vec<Arc<File>>,
+    /// Those that it skips for their extension, although they were probably meant to be read.
+    skipped: Vec<Arc<File>>,
+}
+
+impl DirectoryFiles {
+    fn sort(files: &[Arc<File>]) -> Self {
+        let mut sorted = Self::default();
+        for file in files {
+            if SavedFacts::looks_like(file) {
+                continue;
+            }
+            if file.name.ends_with(".ini") {
+                sorted.skipped.push(Arc::clone(file));
+            } else {
+                sorted.read.push(Arc::clone(file));
+            }
+        }
+        sorted
+    }
+}
+
 impl Inventory {
-    /// Reads `file` alone, with no `group_vars` or `host_vars`.
+    /// As `for_checks`, for `file` alone, with no `group_vars` or `host_vars`.
     #[cfg(test)]
     pub fn of_file(file: &Arc<File>) -> Self {
-        let mut inventory = Self::of_files(std::slice::from_ref(file));
+        let mut inventory = Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused);
+        if inventory.lists_no_cluster_host() {
+            inventory.make_dynamic();
+        }
         inventory.index_variables();
         inventory
     }
 
-    /// Reads `file`, with the `group_vars` and `host_vars` in `folder`.
+    /// Reads `file` exactly as Ansible does, with the `group_vars` and `host_vars` in `folder`.
     pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
-        if is_encrypted(file) {
-            bail!(
-                "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
-                file.name
-            );
-        }
-        Self::of_files(std::slice::from_ref(file)).with_vars_folders(folder)
+        refuse_if_encrypted(file)?;
+        Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused)
+            .with_vars_folders(folder)
     }
 
-    /// Reads the files under `folder` that Ansible would read and that are `wanted`.
+    /// Reads the files under `folder` exactly as Ansible does.
     pub fn of_directory(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
         let mut files = Vec::new();
-        let mut skipped = Vec::new();
         for path in list_files(folder, is_inventory_source)? {
-            if !wanted(&path) {
-                continue;
-            }
-            let file = paths::open(&path)?;
-            if SavedFacts::looks_like(&file) {
-                continue;
-            }
-            if file.name.ends_with(".ini") {
-                skipped.push(file);
-            } else {
-                files.push(file);
+            if wanted(&path) {
+                files.push(paths::open(&path)?);
             }
         }
-
-        let mut inventory = Self::of_files(&files);
-        for file in &skipped {
-            inventory.add_misreading(Misreading::SkippedFile, start_of(file));
-        }
+        let directory = DirectoryFiles::sort(&files);
+        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused);
+        inventory.add_skipped_files(&directory.skipped);
         inventory.with_vars_folders(folder)
     }
 
+    /// Reads `files`, with the `group_vars` and `host_vars` in `folder`. Unlike Ansible, it allows
+    /// for what a dynamic source would add.
+    pub fn for_checks(files: &[Arc<File>], folder: &Path) -> Result<Self> {
+        let mut directory = DirectoryFiles::default();
+        match files {
+            [only] => {
+                refuse_if_encrypted(only)?;
+                directory.read.push(Arc::clone(only));
+            }
+            _ => directory = DirectoryFiles::sort(files),
+        }
+        directory.read.retain(|file| !is_dynamic_source(file));
+
+        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused);
+        if !inventory.lists_masters_and_nodes() && has_dynamic_source(folder) {
+            inventory = Self::of_files(&directory.read, UndeclaredGroups::Allowed);
+            inventory.make_dynamic();
+        } else if inventory.lists_no_cluster_host() {
+            inventory.make_dynamic();
+        }
+        if inventory.lists_masters_and_nodes() {
+            inventory.carry_on_without_broken_files();
+        }
+        inventory.add_skipped_files(&directory.skipped);
+        inventory.with_vars_folders(folder)
+    }
+
+    /// Ansible only warns of a file that does not parse, and installs the hosts of the others.
+    fn carry_on_without_broken_files(&mut self) {
+        for fault in std::mem::take(&mut self.faults) {
+            let Unreadable::Malformed(malformed) = fault else {
+                self.faults.push(fault);
+                continue;
+            };
+            let Malformed { at, cause, help } = *malformed;
+            self.add_misreading(Misreading::UnparsedFile { cause, help }, at);
+            self.has_unread_part = true;
+        }
+    }
+
+    fn add_skipped_files(&mut self, files: &[Arc<File>]) {
+        for file in files {
+            self.add_misreading(Misreading::SkippedFile, start_of(file));
+        }
+    }
+
     /// Reads `files` in order. As in Ansible, a file that fails does not stop the others.
-    fn of_files(files: &[Arc<File>]) -> Self {
-        let mut inventory = Self::new();
+    fn of_files(files: &[Arc<File>], undeclared_groups: UndeclaredGroups) -> Self {
+        let empty = || Self {
+            undeclared_groups,
+            ..Self::new()
+        };
+        let mut inventory = empty();
         let mut valid_files = Vec::new();
         let mut faults = Vec::new();
         for file in files {
@@ -96,7 +177,7 @@ impl Inventory {
                 Err(fault) => {
                     faults.push(fault);
                     // Start again, to drop what the broken file added before its error.
-                    inventory = Self::new();
+                    inventory = empty();
                     for valid_file in &valid_files {
                         _ = inventory.read_file(valid_file);
                     }

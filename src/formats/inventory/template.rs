@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::secrets::sole_reference;
 use super::{Inventory, InventoryHost, Value, expression, literal};
 use crate::diagnostic::prose::quote;
 use crate::source::secret::is_secret_name;
@@ -32,6 +33,10 @@ pub enum Unknown {
     Password(String),
     /// The value needs this fact or run-time variable.
     Fact(String),
+    /// The value needs hosts or variables that a dynamic inventory supplies.
+    Dynamic,
+    /// The value needs a variable that a part of the inventory which was not read may set.
+    UnreadPart,
     /// The value needs this variable or key, which is not set.
     Undefined(String),
     /// The template uses more of Jinja than references and simple filters.
@@ -52,6 +57,8 @@ pub(super) struct TemplateScope<'a> {
     steps: usize,
     depth: usize,
     secrets: PasswordExpansion,
+    /// The value of `inventory_dir`. It differs from machine to machine, so only paths get it.
+    inventory_dir: Option<&'a str>,
 }
 
 /// What a reference to a password expands to.
@@ -89,12 +96,36 @@ impl Inventory {
             steps: 0,
             depth: 0,
             secrets,
+            inventory_dir: None,
+        };
+        scope.expand(value)
+    }
+
+    /// As `expand`, for a value that holds paths, which may start with `{{ inventory_dir }}`.
+    pub fn expand_paths(
+        &self,
+        host: &InventoryHost,
+        value: &Value,
+        inventory_dir: &str,
+    ) -> Expanded {
+        let mut scope = TemplateScope {
+            inventory: self,
+            host,
+            steps: 0,
+            depth: 0,
+            secrets: PasswordExpansion::Withheld,
+            inventory_dir: Some(inventory_dir),
         };
         scope.expand(value)
     }
 }
 
 impl Value {
+    /// Whether this is `{{ name }}`, with or without filters.
+    pub fn is_reference_to(&self, name: &str) -> bool {
+        sole_reference(self) == Some(name)
+    }
+
     /// Whether this is text with Jinja in it. Lists and mappings are not searched.
     pub fn is_template(&self) -> bool {
         matches!(self, Self::Text(text) if text.contains("{{") || text.contains("{%"))
@@ -215,7 +246,15 @@ impl TemplateScope<'_> {
     /// The expanded value of the variable `name`.
     pub(super) fn variable(&mut self, name: &str) -> Expanded {
         let host_name = self.host.name.as_str();
+        if name == "inventory_dir"
+            && let Some(folder) = self.inventory_dir
+        {
+            return Ok(folder.into());
+        }
         match name {
+            "inventory_hostname" | "inventory_hostname_short" if !self.host.has_known_name => {
+                Err(self.why_hosts_are_unknown())
+            }
             "inventory_hostname" => Ok(host_name.into()),
             "inventory_hostname_short" => {
                 Ok(host_name.split('.').next().unwrap_or_default().into())
@@ -243,13 +282,24 @@ impl TemplateScope<'_> {
         } else if !self.inventory.encrypted_files.is_empty() {
             // An encrypted file may set it.
             Unknown::Vault
+        } else if self.inventory.has_unread_part {
+            Unknown::UnreadPart
+        } else if self.inventory.is_dynamic {
+            Unknown::Dynamic
         } else {
             Unknown::Undefined(self.inventory.shown_reference(name))
         }
     }
 
+    fn why_hosts_are_unknown(&self) -> Unknown {
+        Unknown::Dynamic
+    }
+
     /// The value of `groups[name]`, which is the list of the group's hosts.
     pub(super) fn group_members(&mut self, name: &str) -> Expanded {
+        if self.inventory.has_unlisted_hosts(name) {
+            return Err(self.why_hosts_are_unknown());
+        }
         if self.inventory.group(name).is_none() {
             return Err(Unknown::Undefined(format!("groups.{name}")));
         }
@@ -268,6 +318,8 @@ impl std::fmt::Display for Unknown {
         match self {
             Self::Vault => f.write_str("it comes from a vault"),
             Self::Lookup => f.write_str("it comes from a lookup, which is never run"),
+            Self::Dynamic => f.write_str("it needs what only the dynamic inventory can supply"),
+            Self::UnreadPart => f.write_str("it needs a part of the inventory that was not read"),
             Self::Password(name) => write!(
                 f,
                 "it is made from {}, which is a password and is not read",
@@ -299,7 +351,8 @@ mod tests {
 
     fn expanded(template: &str) -> Result<String, Unknown> {
         let mut text = String::from(
-            "[g]\nh1.x\nh2.x\n\
+            "[masters:children]\ng\n\
+             [g]\nh1.x\nh2.x\n\
              [g:vars]\n\
              zone=Corp\n\
              sub={{ zone }}.test\n\

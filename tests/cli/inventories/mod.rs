@@ -1,6 +1,9 @@
 //! openshift-ansible inventories, for OpenShift 3.
 
 mod broker;
+mod dynamic;
 mod incidents;
+mod named_files;
+mod neighbours;
 mod reading;
 mod recorded_cases;

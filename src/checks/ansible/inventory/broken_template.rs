@@ -29,6 +29,10 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
             if !value.any(&Value::is_template) || !seen.insert(std::ptr::from_ref(value)) {
                 continue;
             }
+            // Such a line hands on a value from the dynamic inventory or from `-e`, which wins.
+            if inventory.is_dynamic && value.is_reference_to(name) {
+                continue;
+            }
             if let Err(why) = inventory.expand(machine.host, value, PasswordExpansion::Kept)
                 && let Some(finding) = describe(name, &value.at, why)
             {

@@ -21,7 +21,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     if install.machines().len() == 0 {
         return findings;
     }
-    if install.group("masters").len() == 0 {
+    if is_surely_empty(install, "masters") {
         findings.push(Finding::error(
             &group_location(install, "masters"),
             "`[masters]` has no host",
@@ -54,6 +54,10 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     findings
 }
 
+fn is_surely_empty(install: &AnsibleInstall, name: &str) -> bool {
+    install.group(name).len() == 0 && !install.inventory.has_unlisted_hosts(name)
+}
+
 /// Where the group is first named, or would be.
 fn group_location(install: &AnsibleInstall, name: &str) -> Location {
     let group = install.inventory.group(name);
@@ -65,12 +69,12 @@ fn group_location(install: &AnsibleInstall, name: &str) -> Location {
 fn check_etcd_size(install: &AnsibleInstall) -> Option<Finding> {
     let at = group_location(install, "etcd");
     let members = install.group("etcd").len();
-    if members == 0 && install.release() == V3_9 {
-        return Some(Finding::rejected(
-            &at,
-            "`[etcd]` has no host",
-            "list the masters under `[etcd]` too",
-        ));
+    if is_surely_empty(install, "etcd") && install.release() == V3_9 {
+        let help = "list the masters under `[etcd]` too";
+        return Some(Finding::rejected(&at, "`[etcd]` has no host", help).since(V3_9));
+    }
+    if install.inventory.has_unlisted_hosts("etcd") {
+        return None;
     }
     let is_even = members > 0 && members.is_multiple_of(2);
     if is_even && install.group("new_etcd").len() == 0 {

@@ -127,7 +127,9 @@ fn describe(inventory: &Inventory, misreading: &Field<Misreading>) -> Option<Fin
             Finding::new(changed_value_severity, at, message, help).about(written)
         }
         // `skipped-file` reports these.
-        Misreading::SkippedFile | Misreading::HiddenBy(_) => return None,
+        Misreading::SkippedFile | Misreading::HiddenBy(_) | Misreading::UnparsedFile { .. } => {
+            return None;
+        }
     };
     Some(finding)
 }

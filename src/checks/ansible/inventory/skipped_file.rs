@@ -11,6 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 In an inventory that is a directory, Ansible 2.9 skips files with certain extensions, including `.ini` and `.cfg`.
 In `group_vars` and `host_vars` it reads only the first of `name`, `name.yml`, `name.yaml` and `name.json`.
+It also skips a file that does not parse, with only a warning, if other files list the hosts.
 The variables in a skipped file have no effect.",
     run: Run::Inventory(run),
 };
@@ -35,6 +36,11 @@ fn describe(misreading: &Field<Misreading>) -> Option<Finding> {
                 "merge the two files",
             ))
         }
+        Misreading::UnparsedFile { cause, help } => Some(Finding::warning(
+            &misreading.at,
+            format!("Ansible skips this file because {cause}"),
+            help,
+        )),
         // `inventory-misread` reports the others.
         _ => None,
     }

@@ -27,7 +27,7 @@ fn run(container: &Container, install: Option<&AnsibleInstall>) -> Vec<Finding> 
     if container.kind != ContainerKind::Broker {
         return Vec::new();
     }
-    let master = install.and_then(AnsibleInstall::first_master);
+    let master = install.and_then(AnsibleInstall::master_or_stand_in);
     if !URL_VARIABLES.iter().any(|name| container.is_set(name)) {
         return check_without_urls(container, master).into_iter().collect();
     }
@@ -134,8 +134,9 @@ fn missing_entries(list: &str, master: Option<Machine>) -> Vec<String> {
     let Some(master) = master else {
         return missing;
     };
-    let name = master.name();
-    if !covers(Client::OldGo, list, &name) {
+    if let Some(name) = master.name_if_listed()
+        && !covers(Client::OldGo, list, &name)
+    {
         missing.push(name);
     }
     // The broker reaches addresses through the Kubernetes client, which understands CIDRs.

@@ -23,7 +23,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 }
 
 fn check_manifest(install: &AnsibleInstall) -> Option<Finding> {
-    let master = install.first_master()?;
+    let master = install.master_or_stand_in()?;
     let list = master.list(Consumer::Broker, ListDetail::Brief)?;
     let value = master.text(NO_PROXY)?;
     if master.breaks_broker_manifest() {

@@ -84,7 +84,7 @@ fn check_machine(machine: Machine) -> Vec<Finding> {
             GIT_NO_PROXY,
         ));
     }
-    let first_master = machine.install.first_master();
+    let first_master = machine.install.master_or_stand_in();
     let breaks_broker_manifest = first_master.is_some_and(Machine::breaks_broker_manifest);
 
     let mut findings = Vec::new();

@@ -1,4 +1,5 @@
 use super::proxy_samples;
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::Finding;
@@ -47,7 +48,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 
 fn check_both_urls(machine: Machine) -> Option<Finding> {
     // An encrypted file may set the other URL.
-    if !machine.install.inventory.encrypted_files.is_empty() {
+    if machine.install.inventory.has_hidden_variables() {
         return None;
     }
     let has_http = machine.has_value(HTTP_PROXY);
@@ -57,14 +58,15 @@ fn check_both_urls(machine: Machine) -> Option<Finding> {
     let SingleProxyUrl { set, unset, effect } = if has_http { ONLY_HTTP } else { ONLY_HTTPS };
 
     let mut message = format!("only `{set}` is set, so {effect}");
-    if let Some(master) = machine.install.first_master()
+    if let Some(master) = machine.install.master_or_stand_in()
         && master.installs_broker()
         && !master.broker_forwards_proxy()
     {
         message += ", and the 3.11 broker passes no proxy variable to APB pods";
     }
     let help = format!("set `{unset}` too, usually to the same URL");
-    Some(Finding::warning(&machine.at(set), message, help).about("only-one-url"))
+    let finding = Finding::warning(&machine.at(set), message, help).about("only-one-url");
+    Some(assuming_default(machine, unset, finding))
 }
 
 fn check_every_node_has_proxy(install: &AnsibleInstall) -> Option<Finding> {

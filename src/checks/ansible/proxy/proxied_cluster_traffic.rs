@@ -84,7 +84,7 @@ struct MissingNoProxyEntry {
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     // An encrypted file may list any destination.
-    if !install.inventory.encrypted_files.is_empty() {
+    if install.inventory.has_hidden_variables() {
         return Vec::new();
     }
     let mut seen = HashSet::new();
@@ -187,7 +187,11 @@ fn service_destinations(machine: Machine) -> Vec<ClusterDestination> {
     let mut found = Vec::new();
     let api_name = match machine.text(CLUSTER_HOSTNAME) {
         Some(name) => Some(name.value),
-        None => machine.install.first_master().map(Machine::name),
+        None if machine.is_unknown(CLUSTER_HOSTNAME) => None,
+        None => machine
+            .install
+            .first_master()
+            .and_then(Machine::name_if_listed),
     };
     if let Some(name) = api_name {
         found.push(ClusterDestination::required(
@@ -235,17 +239,13 @@ fn cloud_destinations(machine: Machine) -> Vec<ClusterDestination> {
 fn host_destinations(machine: Machine) -> Vec<ClusterDestination> {
     let mut found = Vec::new();
     if machine.is_master() && !machine.generates_no_proxy_hosts() {
-        for member in machine.install.group("etcd").take(HOSTS_TRIED_PER_GROUP) {
-            found.push(ClusterDestination::required(
-                Consumer::Master,
-                member.name(),
-                "etcd",
-            ));
+        for name in host_names(machine.install, "etcd") {
+            found.push(ClusterDestination::required(Consumer::Master, name, "etcd"));
         }
-        for node in machine.install.group("nodes").take(HOSTS_TRIED_PER_GROUP) {
+        for name in host_names(machine.install, "nodes") {
             found.push(ClusterDestination::required(
                 Consumer::Master,
-                node.name(),
+                name,
                 "a node's kubelet",
             ));
         }
@@ -261,6 +261,11 @@ fn host_destinations(machine: Machine) -> Vec<ClusterDestination> {
         });
     }
     found
+}
+
+fn host_names(install: &AnsibleInstall, group: &str) -> Vec<String> {
+    let machines = install.group(group).take(HOSTS_TRIED_PER_GROUP);
+    machines.filter_map(Machine::name_if_listed).collect()
 }
 
 fn registry_destinations(machine: Machine) -> Vec<ClusterDestination> {

@@ -13,6 +13,8 @@ Every host needs `openshift_deployment_type`, set to `origin` for OKD or to `ope
 
 const NAME: &str = "openshift_deployment_type";
 const HELP: &str = "write `openshift_deployment_type=openshift-enterprise`, or `origin` for OKD";
+/// Only releases before 3.9 have these.
+const OLDER_TYPES: [&str; 3] = ["enterprise", "atomic-enterprise", "online"];
 
 fn run(machine: Machine) -> Vec<Finding> {
     if machine.lacks_deployment_type() {
@@ -25,6 +27,9 @@ fn run(machine: Machine) -> Vec<Finding> {
     if value.is_empty() {
         let finding = Finding::rejected(&value.at, format!("`{NAME}` is empty"), HELP);
         return vec![finding.about("empty")];
+    }
+    if machine.install.has_older_release() && OLDER_TYPES.contains(&value.as_str()) {
+        return Vec::new();
     }
     match one_of(&value, &["origin", "openshift-enterprise"]) {
         Some(finding) => vec![finding.about(&value)],

@@ -15,7 +15,7 @@ const MAX_LENGTH: usize = 63;
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for machine in install.machines() {
+    for machine in install.machines_and_stand_ins() {
         for variable in ["openshift_public_hostname", machine.name_override()] {
             let Some(name) = machine.text(variable) else {
                 continue;

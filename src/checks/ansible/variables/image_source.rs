@@ -41,11 +41,12 @@ fn check_containerized_release(machine: Machine) -> Option<Finding> {
     if !needs_release || !lacks_release {
         return None;
     }
-    Some(Finding::rejected(
+    let finding = Finding::rejected(
         &machine.at("containerized"),
         "a containerized install of Origin names no release",
         "write `openshift_release=\"3.9\"`",
-    ))
+    );
+    Some(finding.since(V3_9))
 }
 
 fn check_glusterfs_tags(machine: Machine) -> Option<Finding> {

@@ -1,13 +1,14 @@
 use super::rejected_variable;
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{CLUSTER_HOSTNAME, Machine, V3_10, V3_11};
+use crate::cluster::ocp3::{CLUSTER_HOSTNAME, Machine, V3_9, V3_10, V3_11};
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "master-settings",
     summary: "The masters' settings contradict each other",
     explanation: "\
-The installer stops when:
+From 3.9 the installer stops when:
 
 - a master has `openshift_schedulable=false`, since the web console runs there;
 - 3.11 has several masters and no `openshift_master_cluster_hostname`;
@@ -19,6 +20,7 @@ The installer stops when:
 
 const SCHEDULABLE: &str = "openshift_schedulable";
 const CONSOLE_PORT: &str = "openshift_master_console_port";
+const API_PORT: &str = "openshift_master_api_port";
 const CA_CERTIFICATE: &str = "openshift_master_ca_certificate";
 
 fn run(machine: Machine) -> Vec<Finding> {
@@ -43,7 +45,7 @@ fn check_schedulable(master: Machine) -> Option<Finding> {
     }
     let problem = "is false on a master";
     let help = "remove it; masters must be schedulable";
-    Some(rejected_variable(master, SCHEDULABLE, problem, help))
+    Some(rejected_variable(master, SCHEDULABLE, problem, help).since(V3_9))
 }
 
 fn check_cluster_hostname(master: Machine) -> Option<Finding> {
@@ -59,12 +61,14 @@ fn check_cluster_hostname(master: Machine) -> Option<Finding> {
 fn check_console_port(master: Machine) -> Option<Finding> {
     let console_port = master.text(CONSOLE_PORT)?;
     let api_port = master.api_port().to_string();
-    if console_port.is(&api_port) || master.is_unknown("openshift_master_api_port") {
+    let is_api_port_known = master.keeps_default(API_PORT) || master.get(API_PORT).is_some();
+    if console_port.is(&api_port) || !is_api_port_known || master.is_unknown(API_PORT) {
         return None;
     }
     let problem = format!("differs from the API's port, {api_port}");
     let help = "set `openshift_master_api_port` to the same port";
-    Some(rejected_variable(master, CONSOLE_PORT, &problem, help).about(api_port))
+    let finding = rejected_variable(master, CONSOLE_PORT, &problem, help).about(api_port);
+    Some(assuming_default(master, API_PORT, finding).since(V3_9))
 }
 
 /// `broker` is how the names of that broker's variables start.
@@ -76,13 +80,14 @@ fn check_broker_removal(master: Machine, broker: &str) -> Option<Finding> {
         return None;
     }
     // A broker is installed by default, but an encrypted file may turn it off.
-    let is_installed = master.lacks(&install) || master.flag(&install, false) == Some(true);
+    let is_installed = master.keeps_default(&install) || master.flag(&install, false) == Some(true);
     if !is_installed {
         return None;
     }
     let problem = "is true for a broker that is also to be installed";
     let help = format!("write `{install}=false`");
-    Some(rejected_variable(master, &remove, problem, &help))
+    let finding = rejected_variable(master, &remove, problem, &help);
+    Some(assuming_default(master, &install, finding).since(V3_9))
 }
 
 fn check_ca_certificate(master: Machine) -> Option<Finding> {

@@ -7,6 +7,7 @@ mod htpasswd_variables;
 mod identity_provider;
 mod image_source;
 mod import_registries;
+mod installer_file;
 mod json_variable;
 mod master_settings;
 mod network_plugin_choice;
@@ -35,6 +36,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     session_secrets::CHECK,
     identity_provider::CHECK,
     htpasswd_variables::CHECK,
+    installer_file::CHECK,
     image_source::CHECK,
     import_registries::CHECK,
     cloud_provider_settings::CHECK,

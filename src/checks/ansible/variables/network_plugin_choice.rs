@@ -1,4 +1,5 @@
 use super::is_on;
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9};
 use crate::diagnostic::Finding;
@@ -34,7 +35,11 @@ fn run(machine: Machine) -> Vec<Finding> {
         "turn on only one plugin".to_owned()
     };
     let finding = Finding::rejected(&machine.at(first), format!("{names} are on together"), help);
-    vec![finding.about(enabled.join(","))]
+    let finding = finding.about(enabled.join(","));
+    if enabled.contains(&OPENSHIFT_SDN) {
+        return vec![assuming_default(machine, OPENSHIFT_SDN, finding)];
+    }
+    vec![finding]
 }
 
 /// The variables of the plugins that are on. OpenShift's SDN comes last, as it may be on by
@@ -45,7 +50,7 @@ fn enabled_plugins(machine: Machine) -> Vec<&'static str> {
         plugins.extend(PLUGINS_FROM_3_10);
     }
     plugins.retain(|name| is_on(machine, name));
-    if machine.lacks(OPENSHIFT_SDN) || is_on(machine, OPENSHIFT_SDN) {
+    if machine.keeps_default(OPENSHIFT_SDN) || is_on(machine, OPENSHIFT_SDN) {
         plugins.push(OPENSHIFT_SDN);
     }
     plugins

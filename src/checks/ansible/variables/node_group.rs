@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::rejected_variable;
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run, one_of};
 use crate::cluster::ocp3::{Machine, V3_10};
 use crate::diagnostic::Finding;
@@ -107,11 +108,11 @@ fn check_group_exists(node: Machine, custom_groups: Option<&[Value]>) -> Option<
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             one_of(&chosen, &names)?
         }
-        None if node.lacks(DEFINITIONS) => one_of(&chosen, &DEFAULT_GROUPS)?,
+        None if node.keeps_default(DEFINITIONS) => one_of(&chosen, &DEFAULT_GROUPS)?,
         // The groups cannot be known, or are not a list.
         None => return None,
     };
-    Some(finding.about(Shown::new(&chosen)))
+    Some(assuming_default(node, DEFINITIONS, finding).about(Shown::new(&chosen)))
 }
 
 fn group_names(groups: &[Value]) -> Vec<String> {

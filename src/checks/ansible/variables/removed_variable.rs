@@ -1,5 +1,5 @@
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{AnsibleInstall, V3_10, V3_11};
+use crate::cluster::ocp3::{AnsibleInstall, V3_9, V3_10, V3_11};
 use crate::diagnostic::Finding;
 use crate::source::Location;
 
@@ -8,7 +8,7 @@ pub const CHECK: Check = Check {
     summary: "A variable is set that the release no longer accepts",
     explanation: "\
 From 3.10 the installer stops if one of about ninety old variables is defined at all, `openshift_hostname` among them,
-and from 3.11 `openshift_node_labels`. The finding names the replacement. No release accepts the three `openshift_master_extension*`
+and from 3.11 `openshift_node_labels`. The finding names the replacement. From 3.9 it refuses the three `openshift_master_extension*`
 variables.
 
 From 3.11.116 the installer silently ignores `openshift_ip`.",
@@ -16,7 +16,7 @@ From 3.11.116 the installer silently ignores `openshift_ip`.",
 };
 
 const REMOVED_VARIABLES: &str = include_str!("removed_variables.txt");
-/// Every release refuses these.
+/// Every release from 3.9 refuses these.
 const EXTENSION_VARIABLES: [&str; 3] = [
     "openshift_master_extension_scripts",
     "openshift_master_extension_stylesheets",
@@ -60,7 +60,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         if let Some(at) = first_definition(install, name) {
             let message = format!("{} refuses `{name}`", install.release());
             let help = "remove it; the web console loads its extensions from URLs";
-            findings.push(Finding::rejected(at, message, help));
+            findings.push(Finding::rejected(at, message, help).since(V3_9));
         }
     }
     if let Some(at) = first_definition(install, "openshift_ip") {
@@ -99,7 +99,9 @@ fn first_definition<'a>(install: &'a AnsibleInstall, name: &str) -> Option<&'a L
     if !install.inventory.names.contains(name) {
         return None;
     }
-    install.machines().find_map(|machine| machine.defined(name))
+    install
+        .machines_and_stand_ins()
+        .find_map(|machine| machine.defined(name))
 }
 
 #[cfg(test)]

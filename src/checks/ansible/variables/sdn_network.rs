@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, POD_NETWORK};
 use crate::diagnostic::Finding;
@@ -27,8 +28,8 @@ fn run(machine: Machine) -> Vec<Finding> {
     if let Some(network) = machine.service_network()
         && let Some(mut finding) = check_cidr(&network)
     {
-        // A malformed service network crashes the installer's fact module.
-        finding.installer_rejects = true;
+        // From 3.9 it is known to crash the installer's fact module. It works on no release.
+        finding.installer_rejects = !machine.install.has_older_release();
         findings.push(finding);
     }
     if let Some(network) = machine.pod_network() {
@@ -68,24 +69,27 @@ fn check_room_for_nodes(machine: Machine, pod_network: &Field<String>) -> Option
     let host_bits = host_bits(machine)?;
     let subnets = count_subnets(cidr, host_bits);
     let nodes = machine.install.group("nodes").len();
-    if nodes <= subnets {
+    // Where a dynamic inventory lists the nodes, there is still at least one.
+    if nodes <= subnets && subnets > 0 {
         return None;
     }
     let at = machine.defined(HOST_BITS).unwrap_or(&pod_network.at);
     let room = count(subnets, "node");
-    let message = format!(
-        "with {host_bits} host bits for each, {cidr} has room for {room}, and there are {nodes}"
-    );
+    let mut message = format!("with {host_bits} host bits for each, {cidr} has room for {room}");
+    if nodes > 0 {
+        message += &format!(", and there are {nodes}");
+    }
     let help = format!(
         "widen `{POD_NETWORK}`, or lower `{HOST_BITS}`; it counts host bits, and is not a prefix \
          length"
     );
-    Some(Finding::error(at, message, help).about(format!("{cidr}:{host_bits}-host-bits")))
+    let finding = Finding::error(at, message, help).about(format!("{cidr}:{host_bits}-host-bits"));
+    Some(assuming_default(machine, HOST_BITS, finding))
 }
 
 /// `None` if the value cannot be known, or is not a number of bits.
 fn host_bits(machine: Machine) -> Option<u8> {
-    if machine.lacks(HOST_BITS) {
+    if machine.keeps_default(HOST_BITS) {
         return Some(DEFAULT_HOST_BITS);
     }
     machine.text(HOST_BITS)?.parse().ok()

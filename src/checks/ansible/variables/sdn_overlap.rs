@@ -2,6 +2,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::prose::quote;
@@ -59,7 +60,7 @@ fn help(at: &Location) -> String {
 }
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let Some(master) = install.first_master() else {
+    let Some(master) = install.master_or_stand_in() else {
         return Vec::new();
     };
     let service = SdnNetwork::parse("service", master.service_network());
@@ -70,11 +71,13 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         && let Some(pod) = &pod
         && overlap(&service.cidr, &pod.cidr)
     {
-        findings.push(networks_overlap(service, pod));
+        let finding = networks_overlap(service, pod);
+        let finding = assuming_default(master, &service.at.path, finding);
+        findings.push(assuming_default(master, &pod.at.path, finding));
     }
     for network in [service, pod].iter().flatten() {
         if let Some(finding) = first_conflict(master, network) {
-            findings.push(finding);
+            findings.push(assuming_default(master, &network.at.path, finding));
         }
     }
     findings

@@ -1,13 +1,14 @@
 use super::{is_on, rejected_variable};
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{Machine, V3_11};
+use crate::cluster::ocp3::{Machine, V3_9, V3_11};
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
     id: "unsupported-configuration",
     summary: "The installer refuses a setting as unsupported",
     explanation: "\
-Unless `openshift_enable_unsupported_configurations` is true, the installer stops on:
+Unless `openshift_enable_unsupported_configurations` is true, the installer stops from 3.9 on:
 
 - NFS under logging or metrics and, before 3.11, under the registry or Prometheus;
 - `dynamic` storage with no cloud provider and no `openshift_master_dynamic_provisioning_enabled`;
@@ -61,7 +62,7 @@ fn run(machine: Machine) -> Vec<Finding> {
 
 /// Whether the inventory allows unsupported settings, or that cannot be known.
 fn may_allow_unsupported(machine: Machine) -> bool {
-    if machine.lacks(ALLOW_UNSUPPORTED) {
+    if machine.keeps_default(ALLOW_UNSUPPORTED) {
         return false;
     }
     machine.get(ALLOW_UNSUPPORTED).is_none() || is_on(machine, ALLOW_UNSUPPORTED)
@@ -105,8 +106,10 @@ fn check_glusterfs_source(machine: Machine) -> Option<Finding> {
         return Some(finding.about("glusterfs-two-sources"));
     }
     let has_source = has_addresses || has_registry_group || install.group("glusterfs").len() > 0;
-    // An encrypted file may hold the addresses.
-    if !has_source && install.inventory.encrypted_files.is_empty() {
+    let may_have_source = install.inventory.has_hidden_variables()
+        || install.inventory.has_unlisted_hosts("glusterfs")
+        || install.inventory.has_unlisted_hosts("glusterfs_registry");
+    if !has_source && !may_have_source {
         let problem = "is `glusterfs`, with neither a list of addresses nor a GlusterFS group";
         let finding = unsupported(machine, REGISTRY_STORAGE, problem, help);
         return Some(finding.about("glusterfs-no-source"));
@@ -138,7 +141,8 @@ fn check_dnsmasq(machine: Machine) -> Vec<Finding> {
 
 fn unsupported(machine: Machine, name: &str, problem: &str, help: &str) -> Finding {
     let help = format!("{help}, or write `{ALLOW_UNSUPPORTED}=true`");
-    rejected_variable(machine, name, problem, &help)
+    let finding = rejected_variable(machine, name, problem, &help).since(V3_9);
+    assuming_default(machine, ALLOW_UNSUPPORTED, finding)
 }
 
 #[cfg(test)]

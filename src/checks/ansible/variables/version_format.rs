@@ -21,7 +21,8 @@ const PACKAGE_VERSION: &str = "openshift_pkg_version";
 const IMAGE_TAG: &str = "openshift_image_tag";
 
 fn run(machine: Machine) -> Vec<Finding> {
-    let release = machine.release();
+    let named = machine.install.release_choice.named();
+    let release = named.unwrap_or(machine.release());
     let mut findings = Vec::new();
     if let Some(value) = machine.text(RELEASE)
         && !is_release(&value)
@@ -36,7 +37,8 @@ fn run(machine: Machine) -> Vec<Finding> {
     if let Some(value) = machine.text(IMAGE_TAG)
         && !is_image_tag(machine, &value)
     {
-        findings.push(invalid(IMAGE_TAG, &value, &format!("v{release}.0")));
+        // Each release has patterns of its own.
+        findings.push(invalid(IMAGE_TAG, &value, &format!("v{release}.0")).since(V3_9));
     }
     findings
 }

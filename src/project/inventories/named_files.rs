@@ -1,0 +1,174 @@
+//! Opens the files that an inventory's variables point at.
+//!
+//! A variable may point at any file on this machine. So only regular files are opened, a private
+//! key never is, and no text is kept unless the file is plainly an htpasswd file.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use x509_parser::pem::Pem;
+
+use crate::cluster::ocp3::{
+    AnsibleInstall, FileContent, FileKind, FileReference, FileState, NamedFile,
+};
+use crate::formats::htpasswd::HtpasswdFile;
+use crate::source::{File, Location, paths};
+
+const MAX_FILES: usize = 200;
+const MAX_MEGABYTES: u64 = 8;
+
+/// What was found at the paths in one inventory.
+#[derive(Default)]
+pub struct NamedFiles {
+    pub files: Vec<NamedFile>,
+    pub htpasswd_files: Vec<Arc<HtpasswdFile>>,
+    /// The files that were read.
+    pub read_paths: Vec<PathBuf>,
+    /// The private keys, which no output may overwrite either.
+    pub key_paths: Vec<PathBuf>,
+}
+
+impl NamedFiles {
+    /// `folder` holds the inventory.
+    pub fn open(install: &AnsibleInstall, folder: &Path) -> Self {
+        let mut opened = Self::default();
+        for reference in install.file_references() {
+            let file = opened.follow(reference, folder);
+            opened.files.push(file);
+        }
+        opened
+    }
+
+    fn follow(&mut self, reference: FileReference, folder: &Path) -> NamedFile {
+        let mut file = NamedFile {
+            at: reference.at,
+            kind: reference.kind,
+            name: String::new(),
+            is_relative: false,
+            state: FileState::Missing,
+        };
+        let written = match reference.path {
+            Ok(written) => written,
+            Err(unknown) => {
+                file.state = FileState::NotOpened(unknown.to_string());
+                return file;
+            }
+        };
+        if let Some(reason) = self.reason_not_to_look(&written) {
+            file.state = FileState::NotOpened(reason);
+            return file;
+        }
+        let path = resolve(Path::new(&written), folder);
+        file.is_relative = Path::new(&written).is_relative();
+        // A path outside the repository is easier to recognise as it is written.
+        file.name = paths::name(&path);
+        if !file.is_relative && file.name.starts_with("../") {
+            file.name = path.to_string_lossy().into_owned();
+        }
+        file.state = self.look_at(path, file.kind);
+        file
+    }
+
+    fn reason_not_to_look(&self, written: &str) -> Option<String> {
+        if written.starts_with('~') || written.starts_with('$') {
+            return Some("its path depends on who runs Ansible".to_owned());
+        }
+        // It may be a key that was pasted in place of its path, and must not be printed.
+        if written.contains(['\n', '\0']) || written.contains("-----") {
+            return Some("the value is not a path".to_owned());
+        }
+        if self.files.len() >= MAX_FILES {
+            return Some(format!(
+                "more files are named than the limit of {MAX_FILES}"
+            ));
+        }
+        None
+    }
+
+    fn look_at(&mut self, path: PathBuf, kind: FileKind) -> FileState {
+        let not_opened = |reason: &str| FileState::NotOpened(reason.to_owned());
+        let metadata = match path.metadata() {
+            Ok(metadata) => metadata,
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                return not_opened("permission was denied");
+            }
+            Err(_) => return FileState::Missing,
+        };
+        if !metadata.is_file() {
+            return not_opened("it is not a regular file");
+        }
+        if kind == FileKind::PrivateKey {
+            self.key_paths.push(path);
+            return FileState::Exists;
+        }
+        if metadata.len() > MAX_MEGABYTES << 20 {
+            return not_opened(&format!(
+                "it is larger than the limit of {MAX_MEGABYTES} MB"
+            ));
+        }
+        let Some(file) = read(&path, metadata.len()) else {
+            return not_opened("it cannot be read");
+        };
+        self.read_paths.push(path);
+        // Ansible decrypts such a file as it reads it.
+        if file.text.starts_with("$ANSIBLE_VAULT;") {
+            return not_opened("it is encrypted");
+        }
+        if kind == FileKind::Htpasswd {
+            return FileState::Read(self.read_htpasswd(&file));
+        }
+        FileState::Read(FileContent::Certificates(count_certificates(&file)))
+    }
+
+    fn read_htpasswd(&mut self, file: &Arc<File>) -> FileContent {
+        // Findings quote the users' names, which in another kind of file could be anything.
+        if !HtpasswdFile::may_be_replaced(file) {
+            return FileContent::NotHtpasswd;
+        }
+        let mut table = HtpasswdFile::of_file(file);
+        table.is_read_by_installer = true;
+        self.htpasswd_files.push(Arc::new(table));
+        FileContent::Htpasswd {
+            bad_line: first_line_without_user_and_hash(file),
+        }
+    }
+}
+
+/// Ansible looks for a relative path beside the playbook. That is not known, but is often the
+/// inventory's folder or the one above it.
+fn resolve(written: &Path, folder: &Path) -> PathBuf {
+    let beside_inventory = paths::absolute(&folder.join(written));
+    let one_folder_up = paths::absolute(&paths::folder(folder).join(written));
+    if !beside_inventory.exists() && one_folder_up.exists() {
+        return one_folder_up;
+    }
+    beside_inventory
+}
+
+fn read(path: &Path, size: u64) -> Option<Arc<File>> {
+    // The files under /proc claim to be empty, and reading one may never end.
+    if size == 0 {
+        return File::read(&paths::name(path), std::io::empty()).ok();
+    }
+    paths::open(path).ok()
+}
+
+fn first_line_without_user_and_hash(file: &Arc<File>) -> Option<Location> {
+    let mut offset = 0;
+    // Ansible's `file` lookup drops the white space at the end.
+    for line_with_ending in file.text.trim_end().split_inclusive('\n') {
+        let line = line_with_ending.trim_end_matches(['\r', '\n']);
+        let (user, hash) = line.split_once(':').unwrap_or_default();
+        if !line.is_empty() && (user.is_empty() || hash.is_empty()) {
+            return Some(Location::new(file, offset..offset).without_excerpt());
+        }
+        offset += line_with_ending.len();
+    }
+    None
+}
+
+fn count_certificates(file: &File) -> usize {
+    let blocks = Pem::iter_from_buffer(file.text.as_bytes()).map_while(Result::ok);
+    blocks.filter(|block| block.parse_x509().is_ok()).count()
+}
