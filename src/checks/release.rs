@@ -18,6 +18,9 @@ pub fn for_release(
         return for_older_inventory(findings, named, known.oldest);
     }
     findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
+    if matches!(release_choice, ReleaseChoice::Placeholder) {
+        findings.retain(|finding| finding.since.is_none_or(|since| since <= known.oldest));
+    }
     if release_choice.named().is_some() {
         return findings;
     }

@@ -65,13 +65,15 @@ pub enum ReleaseChoice {
     Inventory(Release),
     /// The user named none, so the newest known release is used.
     Assumed,
+    /// An inventory has a placeholder for it, so it may be any release.
+    Placeholder,
 }
 
 impl ReleaseChoice {
     pub fn named(self) -> Option<Release> {
         match self {
             Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
-            Self::Assumed => None,
+            Self::Assumed | Self::Placeholder => None,
         }
     }
 
@@ -93,6 +95,10 @@ impl ReleaseChoice {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),
             Self::Inventory(release) => (release, "the inventory"),
+            Self::Placeholder => {
+                return "assumed, as the inventory has a placeholder for it; set it with --release"
+                    .to_owned();
+            }
             Self::Assumed => {
                 return "assumed, as the newest known; set it with --release".to_owned();
             }

@@ -62,7 +62,7 @@ fn unlisted_hosts(install: &AnsibleInstall) -> Option<Gap> {
 fn hosts_without_address(install: &AnsibleInstall) -> Option<Gap> {
     let hosts = install
         .machines()
-        .filter(|machine| machine.address().is_none())
+        .filter(|machine| machine.host.has_known_name && machine.address().is_none())
         .count();
     if hosts == 0 {
         return None;

@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::lists::REGISTRY_VARIABLES;
 use super::{AnsibleInstall, GROUPS, V3_9, V3_11};
 use crate::cluster::release::Release;
-use crate::formats::inventory::{InventoryHost, PasswordExpansion, Value, holds_secret};
+use crate::formats::inventory::{InventoryHost, PasswordExpansion, Unknown, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
 use crate::source::secret::{self, MASK, is_secret_name};
 use crate::source::{Field, Location, Shown};
@@ -84,6 +84,34 @@ impl<'a> Machine<'a> {
     pub fn defined(self, name: &str) -> Option<&'a Location> {
         let variable = self.install.inventory.variable(self.host, name)?;
         Some(&variable.at)
+    }
+
+    /// Whether `name` is set inside a template's `if` or loop, and so may not be set at all.
+    pub fn is_conditional(self, name: &str) -> bool {
+        self.defined(name)
+            .is_some_and(|at| self.install.inventory.is_conditional(at))
+    }
+
+    /// Where `name` is set, unless a template may leave that line out.
+    pub fn surely_defined(self, name: &str) -> Option<&'a Location> {
+        if self.is_conditional(name) {
+            return None;
+        }
+        self.defined(name)
+    }
+
+    /// Whether the host is certain to be in the rendered inventory, with no further variables.
+    pub fn is_listed_in_full(self) -> bool {
+        self.host.has_known_name && !self.install.inventory.is_conditional(&self.host.at)
+    }
+
+    /// Whether the value of `name` is not known because a template has yet to fill it in.
+    pub(super) fn needs_placeholder(self, name: &str) -> bool {
+        let inventory = &self.install.inventory;
+        inventory.variable(self.host, name).is_some_and(|variable| {
+            inventory.expand(self.host, variable, PasswordExpansion::Kept)
+                == Err(Unknown::Placeholder)
+        })
     }
 
     /// Whether `name` is certainly not set. An encrypted file or a dynamic inventory may set it.

@@ -162,6 +162,13 @@ impl AnsibleInstall {
         {
             return ReleaseChoice::Inventory(release);
         }
+        if let Some(machine) = first_machine
+            && RELEASE_VARIABLES
+                .iter()
+                .any(|name| machine.needs_placeholder(name))
+        {
+            return ReleaseChoice::Placeholder;
+        }
         ReleaseChoice::Assumed
     }
 

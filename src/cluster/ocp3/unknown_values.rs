@@ -287,6 +287,10 @@ impl AnsibleInstall {
                 }
             }
         }
+        if reader == ReadBy::Checks {
+            // A placeholder has a finding, or with `--templates` a gap, of its own.
+            reasons.retain(|_, why| *why != Unknown::Placeholder);
+        }
         reasons
             .into_iter()
             .map(|(name, why)| gap::UNKNOWN_VALUE.because(format!("`{name}` is not known: {why}")))

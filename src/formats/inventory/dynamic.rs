@@ -16,6 +16,8 @@ const CLUSTER_GROUPS: [&str; 3] = ["masters", "nodes", "etcd"];
 const SCALE_UP_GROUPS: [&str; 4] = ["new_masters", "new_nodes", "workers", "new_workers"];
 /// The names of the scripts that come with Ansible, without their `.py`.
 const SCRIPT_NAMES: [&str; 5] = ["ec2", "gce", "openstack", "azure_rm", "ovirt4"];
+/// A script may also have none.
+const SOURCE_EXTENSIONS: [&str; 6] = ["", "py", "rb", "sh", "yaml", "yml"];
 /// A larger file is not opened to see whether it is a script.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 const MAX_STAND_INS_PER_ROLE: usize = 100;
@@ -64,6 +66,10 @@ pub(super) fn has_dynamic_source(folder: &Path) -> bool {
 }
 
 fn is_dynamic_source_at(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    if !SOURCE_EXTENSIONS.iter().any(|known| extension == *known) {
+        return false;
+    }
     let Ok(metadata) = path.metadata() else {
         return false;
     };

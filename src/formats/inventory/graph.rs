@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::pattern::{self, HostPatternError};
+use super::pattern::{self, ExpandedPattern, HostPatternError};
 use super::{
     ALL, HostGroup, Inventory, InventoryHost, Misreading, ParentLink, UNGROUPED, Value,
     VariableLayers,
 };
 use crate::diagnostic::prose::quote;
+use crate::formats::template::holds_placeholder;
 use crate::source::{Field, Location, Unreadable};
 
 /// A host counts once for each time that it is listed.
@@ -96,6 +97,7 @@ impl Inventory {
     }
 
     pub(super) fn add_child(&mut self, parent: usize, child: usize, at: &Location) {
+        self.groups[parent].has_conditional_members |= self.is_conditional(at);
         let links = &mut self.groups[child].parents;
         if links.iter().any(|link| link.parent == parent) {
             return;
@@ -124,8 +126,7 @@ impl Inventory {
         pattern: &Field<&str>,
         variables: &[(String, Field<Value>)],
     ) -> Result<(), Unreadable> {
-        let expanded = pattern::expand(pattern.value, MAX_HOSTS - self.host_mentions)
-            .map_err(|error| pattern_error(error, &pattern.at))?;
+        let expanded = self.expand_pattern(pattern)?;
         let host_count = expanded.names.len();
         self.host_mentions += host_count;
         // The caller has already counted the variables once, for the first host.
@@ -133,8 +134,11 @@ impl Inventory {
         self.count_values(size.saturating_mul(host_count.saturating_sub(1)))?;
         self.check_host_pattern(pattern, host_count);
 
-        // A `name=value` that became a host may hold a secret.
-        let at = if pattern.contains('=') {
+        let is_conditional = self.is_conditional(&pattern.at);
+        self.groups[group].has_conditional_members |= is_conditional;
+
+        // A `name=value` that became a host may hold a secret, and conditional text may have moved.
+        let at = if pattern.contains('=') || is_conditional {
             &pattern.at.clone().without_excerpt()
         } else {
             &pattern.at
@@ -149,6 +153,22 @@ impl Inventory {
             }
         }
         Ok(())
+    }
+
+    fn expand_pattern(&self, pattern: &Field<&str>) -> Result<ExpandedPattern, Unreadable> {
+        let expanded = pattern::expand(pattern.value, MAX_HOSTS - self.host_mentions);
+        // In a template, the end of a range may be a placeholder.
+        if matches!(expanded, Err(HostPatternError::Malformed(_)))
+            && self.is_in_rewritten_file(&pattern.at)
+            && holds_placeholder(pattern)
+            && self.host_mentions < MAX_HOSTS
+        {
+            return Ok(ExpandedPattern {
+                names: vec![pattern.value.to_owned()],
+                port: None,
+            });
+        }
+        expanded.map_err(|error| pattern_error(error, &pattern.at))
     }
 
     /// Returns the number of the host `name`, which is added if it is new.

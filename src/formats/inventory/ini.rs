@@ -9,6 +9,7 @@ use super::secrets::define_variable;
 use super::words::{self, ShellWord};
 use super::{Inventory, Misreading, UNGROUPED, UndeclaredGroups, Value};
 use crate::diagnostic::prose::quote;
+use crate::formats::template::{holds_placeholder, is_placeholder};
 use crate::source::{ByteOrderMark, Field, File, Location, Unreadable};
 
 const MAX_VALUE_BYTES: usize = 1_000_000;
@@ -19,7 +20,7 @@ const SAVE_AS_UTF8: &str = "save the file as UTF-8 with no byte order mark";
 pub(super) struct SectionHeader<'a> {
     pub group: &'a str,
     /// The word after the colon, which may not be a valid kind. It is `hosts` if there is no colon.
-    kind: &'a str,
+    pub kind: &'a str,
 }
 
 /// What the lines of a section hold.
@@ -175,7 +176,9 @@ impl IniReader<'_> {
         let at = self.locate(name);
         let next_number = self.inventory.groups.len();
         let group = self.inventory.add_group(name, &at);
-        if group == next_number {
+        // It is not known which group a placeholder will become.
+        let is_placeholder = self.inventory.is_in_rewritten_file(&at) && holds_placeholder(name);
+        if group == next_number && !is_placeholder {
             self.undeclared_groups.insert(group, at);
         }
         group
@@ -266,6 +269,12 @@ impl IniReader<'_> {
         }
         let mut variables = Vec::new();
         for assignment in assignments {
+            let at = self.locate(&line[assignment.span.clone()]);
+            // In a template, such a word may become any of the host's variables.
+            if self.inventory.is_in_rewritten_file(&at) && is_placeholder(&assignment.text) {
+                self.inventory.add_insertion(at);
+                continue;
+            }
             variables.push(self.read_host_variable(line, assignment)?);
         }
         let pattern = Field::new(host.text.as_str(), self.locate(&line[host.span.clone()]));

@@ -4,6 +4,7 @@ mod detect;
 mod dynamic;
 mod expression;
 mod facts;
+mod for_checks;
 mod graph;
 mod ini;
 mod literal;
@@ -12,6 +13,7 @@ mod pattern;
 mod secrets;
 mod sources;
 mod template;
+mod unrendered;
 mod value;
 mod words;
 mod yaml;
@@ -29,6 +31,7 @@ pub use misreading::Misreading;
 pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, is_read_in_directory, is_skipped};
 pub use template::{PasswordExpansion, Unknown};
+pub use unrendered::{Unfilled, without_template_ending};
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};
@@ -69,6 +72,10 @@ pub struct Inventory {
     pub is_dynamic: bool,
     /// A part of the inventory could not be read, and may set any variable.
     has_unread_part: bool,
+    /// All that is still to be filled in, in the order in which it is written.
+    pub unfilled: Vec<Field<Unfilled>>,
+    /// The files that were rewritten so that they parse.
+    templates: Vec<Arc<unrendered::Template>>,
     /// What to do about a group that no file declares.
     undeclared_groups: UndeclaredGroups,
     /// The name of every file that was read.
@@ -100,6 +107,10 @@ pub struct HostGroup {
     parents: Vec<ParentLink>,
     /// `ansible_group_priority`. Among groups of equal depth, the higher priority's variables win.
     priority: i64,
+    /// One of its hosts is a placeholder, which may become any number of hosts.
+    has_placeholder_members: bool,
+    /// It lists a host or a child inside a template's `if` or loop.
+    has_conditional_members: bool,
     variables: VariableLayers,
 }
 
@@ -160,8 +171,19 @@ impl Inventory {
     }
 
     /// Whether the group `name` may have hosts that the files do not list.
-    pub fn has_unlisted_hosts(&self, _name: &str) -> bool {
+    pub fn has_unlisted_hosts(&self, name: &str) -> bool {
         self.is_dynamic
+            || self.has_unread_part
+            || self.any_group_under(name, |group| group.has_placeholder_members)
+    }
+
+    /// Whether `test` holds for the group `name`, or for one of its descendants.
+    fn any_group_under(&self, name: &str, test: fn(&HostGroup) -> bool) -> bool {
+        let Some(&root) = self.group_numbers.get(name) else {
+            return false;
+        };
+        let mut groups = self.with_descendants(root).into_iter();
+        groups.any(|group| test(&self.groups[group]))
     }
 
     /// Whether a file is encrypted or could not be read in full, so that it may set any variable.
@@ -233,6 +255,10 @@ impl Inventory {
 impl VariableLayers {
     fn iter(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
         self.inline.iter().chain(&self.from_vars_files)
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut Field<Value>)> {
+        self.inline.iter_mut().chain(&mut self.from_vars_files)
     }
 
     fn values_mut(&mut self) -> impl Iterator<Item = &mut Field<Value>> {

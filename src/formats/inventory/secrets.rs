@@ -8,7 +8,7 @@ use crate::source::secret::{self, MASK, Shown, is_secret_key, is_secret_name};
 use crate::source::{Field, Location};
 
 /// How the names of the installer's variables start. Any other variable may hold anything.
-const INSTALLER_PREFIXES: [&str; 7] = [
+pub(super) const INSTALLER_PREFIXES: [&str; 7] = [
     "openshift_",
     "os_",
     "osm_",
@@ -235,7 +235,9 @@ fn mask_secrets(name: &str, value: &Value) -> Value {
             }
             Value::Map(masked_entries.into())
         }
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => value.clone(),
+        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Placeholder => {
+            value.clone()
+        }
     }
 }
 
@@ -261,7 +263,7 @@ fn mask_secrets_in_text(name: &str, text: &str) -> String {
 /// Keeps the shape of `value`, and masks every number and every non-empty text in it.
 fn mask_everything(value: &Value) -> Value {
     match value {
-        Value::Null | Value::Bool(_) => value.clone(),
+        Value::Null | Value::Bool(_) | Value::Placeholder => value.clone(),
         Value::Text(text) | Value::Unsafe(text) if text.is_empty() => value.clone(),
         Value::Text(_) | Value::Int(_) | Value::Float(_) => MASK.into(),
         Value::Unsafe(_) => Value::Unsafe(MASK.into()),

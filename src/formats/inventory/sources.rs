@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::dynamic::{has_dynamic_source, is_dynamic_source};
+use super::unrendered::{Template, without_template_ending};
 use super::{Inventory, Misreading, SavedFacts, UndeclaredGroups, Value, Variables, ini, yaml};
 use crate::formats::settings;
 use crate::source::yaml::NodeStyle;
-use crate::source::{Field, File, Location, Malformed, Unreadable, paths};
+use crate::source::{Field, File, Location, Unreadable, paths};
 
 pub(super) const GROUP_VARS: &str = "group_vars";
 const HOST_VARS: &str = "host_vars";
@@ -48,7 +48,7 @@ pub(super) fn is_encrypted(file: &File) -> bool {
     file.text.starts_with("$ANSIBLE_VAULT;")
 }
 
-fn refuse_if_encrypted(file: &File) -> Result<()> {
+pub(super) fn refuse_if_encrypted(file: &File) -> Result<()> {
     if is_encrypted(file) {
         bail!(
             "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
@@ -58,16 +58,23 @@ fn refuse_if_encrypted(file: &File) -> Result<()> {
     Ok(())
 }
 
+/// What to do about a file of variables that does not parse because it is a template.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TemplateFiles {
+    Refused,
+    Rewritten,
+}
+
 /// The files of an inventory directory, by what Ansible does with them.
 #[derive(Default)]
-struct DirectoryFiles {
-    read: Vec<Arc<File>>,
+pub(super) struct DirectoryFiles {
+    pub read: Vec<Arc<File>>,
     /// Those that it skips for their extension, although they were probably meant to be read.
-    skipped: Vec<Arc<File>>,
+    pub skipped: Vec<Arc<File>>,
 }
 
 impl DirectoryFiles {
-    fn sort(files: &[Arc<File>]) -> Self {
+    pub(super) fn sort(files: &[Arc<File>]) -> Self {
         let mut sorted = Self::default();
         for file in files {
             if SavedFacts::looks_like(file) {
@@ -84,22 +91,11 @@ impl DirectoryFiles {
 }
 
 impl Inventory {
-    /// As `for_checks`, for `file` alone, with no `group_vars` or `host_vars`.
-    #[cfg(test)]
-    pub fn of_file(file: &Arc<File>) -> Self {
-        let mut inventory = Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused);
-        if inventory.lists_no_cluster_host() {
-            inventory.make_dynamic();
-        }
-        inventory.index_variables();
-        inventory
-    }
-
     /// Reads `file` exactly as Ansible does, with the `group_vars` and `host_vars` in `folder`.
     pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
         refuse_if_encrypted(file)?;
-        Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused)
-            .with_vars_folders(folder)
+        Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused, &[])
+            .with_vars_folders(folder, TemplateFiles::Refused)
     }
 
     /// Reads the files under `folder` exactly as Ansible does.
@@ -111,61 +107,26 @@ impl Inventory {
             }
         }
         let directory = DirectoryFiles::sort(&files);
-        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused);
+        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused, &[]);
         inventory.add_skipped_files(&directory.skipped);
-        inventory.with_vars_folders(folder)
+        inventory.with_vars_folders(folder, TemplateFiles::Refused)
     }
 
-    /// Reads `files`, with the `group_vars` and `host_vars` in `folder`. Unlike Ansible, it allows
-    /// for what a dynamic source would add.
-    pub fn for_checks(files: &[Arc<File>], folder: &Path) -> Result<Self> {
-        let mut directory = DirectoryFiles::default();
-        match files {
-            [only] => {
-                refuse_if_encrypted(only)?;
-                directory.read.push(Arc::clone(only));
-            }
-            _ => directory = DirectoryFiles::sort(files),
-        }
-        directory.read.retain(|file| !is_dynamic_source(file));
-
-        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused);
-        if !inventory.lists_masters_and_nodes() && has_dynamic_source(folder) {
-            inventory = Self::of_files(&directory.read, UndeclaredGroups::Allowed);
-            inventory.make_dynamic();
-        } else if inventory.lists_no_cluster_host() {
-            inventory.make_dynamic();
-        }
-        if inventory.lists_masters_and_nodes() {
-            inventory.carry_on_without_broken_files();
-        }
-        inventory.add_skipped_files(&directory.skipped);
-        inventory.with_vars_folders(folder)
-    }
-
-    /// Ansible only warns of a file that does not parse, and installs the hosts of the others.
-    fn carry_on_without_broken_files(&mut self) {
-        for fault in std::mem::take(&mut self.faults) {
-            let Unreadable::Malformed(malformed) = fault else {
-                self.faults.push(fault);
-                continue;
-            };
-            let Malformed { at, cause, help } = *malformed;
-            self.add_misreading(Misreading::UnparsedFile { cause, help }, at);
-            self.has_unread_part = true;
-        }
-    }
-
-    fn add_skipped_files(&mut self, files: &[Arc<File>]) {
+    pub(super) fn add_skipped_files(&mut self, files: &[Arc<File>]) {
         for file in files {
             self.add_misreading(Misreading::SkippedFile, start_of(file));
         }
     }
 
     /// Reads `files` in order. As in Ansible, a file that fails does not stop the others.
-    fn of_files(files: &[Arc<File>], undeclared_groups: UndeclaredGroups) -> Self {
+    pub(super) fn of_files(
+        files: &[Arc<File>],
+        undeclared_groups: UndeclaredGroups,
+        templates: &[Arc<Template>],
+    ) -> Self {
         let empty = || Self {
             undeclared_groups,
+            templates: templates.to_vec(),
             ..Self::new()
         };
         let mut inventory = empty();
@@ -203,7 +164,7 @@ impl Inventory {
             .text
             .lines()
             .any(|line| ini::parse_header(line).is_some());
-        if has_ini_section || !may_be_yaml(&file.base_name()) {
+        if has_ini_section || !may_be_yaml(without_template_ending(&file.base_name())) {
             return ini::read(self, file);
         }
         match yaml::single_document(file) {
@@ -215,12 +176,16 @@ impl Inventory {
     }
 
     /// Adds the variables from the `group_vars` and `host_vars` in `folder`.
-    fn with_vars_folders(mut self, folder: &Path) -> Result<Self> {
+    pub(super) fn with_vars_folders(
+        mut self,
+        folder: &Path,
+        templates: TemplateFiles,
+    ) -> Result<Self> {
         let group_vars = folder.join(GROUP_VARS);
         if group_vars.is_dir() {
             for group in 0..self.groups.len() {
                 let name = self.groups[group].name.clone();
-                let variables = self.read_vars_for(&group_vars, &name)?;
+                let variables = self.read_vars_for(&group_vars, &name, templates)?;
                 self.groups[group].variables.from_vars_files = variables;
             }
         }
@@ -228,7 +193,7 @@ impl Inventory {
         if host_vars.is_dir() {
             for host in 0..self.hosts.len() {
                 let name = self.hosts[host].name.clone();
-                let variables = self.read_vars_for(&host_vars, &name)?;
+                let variables = self.read_vars_for(&host_vars, &name, templates)?;
                 self.hosts[host].variables.from_vars_files = variables;
             }
         }
@@ -239,7 +204,12 @@ impl Inventory {
     /// Reads the variables in `folder` for the group or host `name`.
     ///
     /// Ansible reads only the first that exists of `name`, `name.yml`, `name.yaml` and `name.json`.
-    fn read_vars_for(&mut self, folder: &Path, name: &str) -> Result<Variables> {
+    fn read_vars_for(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        templates: TemplateFiles,
+    ) -> Result<Variables> {
         let mut variables = Variables::new();
         // Such a name would lead to `folder` itself, to a hidden file or into another folder.
         if name.is_empty() || name.starts_with('.') || name.contains('/') {
@@ -265,7 +235,15 @@ impl Inventory {
                 self.encrypted_files.push(file.name.clone());
                 continue;
             }
-            match self.read_vars_file(&file) {
+            let mut definitions = self.read_vars_file(&file);
+            if definitions.is_err()
+                && templates == TemplateFiles::Rewritten
+                && let Some(template) = Template::of(&file)
+            {
+                definitions = self.read_vars_file(&template.file);
+                self.templates.push(Arc::new(template));
+            }
+            match definitions {
                 Ok(definitions) => variables.extend(definitions),
                 Err(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
                 Err(fault) => self.faults.push(fault),

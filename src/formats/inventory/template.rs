@@ -33,6 +33,8 @@ pub enum Unknown {
     Password(String),
     /// The value needs this fact or run-time variable.
     Fact(String),
+    /// The value, or one that it needs, is still to be filled in.
+    Placeholder,
     /// The value needs hosts or variables that a dynamic inventory supplies.
     Dynamic,
     /// The value needs a variable that a part of the inventory which was not read may set.
@@ -137,8 +139,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }
 
-fn is_template_or_encrypted(value: &Value) -> bool {
-    value.is_template() || matches!(value, Value::Vault(_))
+fn is_not_literal(value: &Value) -> bool {
+    value.is_template() || matches!(value, Value::Vault(_) | Value::Placeholder)
 }
 
 fn is_known_only_at_run_time(name: &str) -> bool {
@@ -168,11 +170,12 @@ impl TemplateScope<'_> {
     }
 
     fn expand(&mut self, value: &Value) -> Expanded {
-        if !value.any(&is_template_or_encrypted) {
+        if !value.any(&is_not_literal) {
             return Ok(value.clone());
         }
         match value {
             Value::Vault(_) => Err(Unknown::Vault),
+            Value::Placeholder => Err(Unknown::Placeholder),
             Value::Text(template) => self.render(template),
             Value::List(items) => self.expand_list(items),
             Value::Map(entries) => self.expand_map(entries),
@@ -194,7 +197,9 @@ impl TemplateScope<'_> {
             let value = match self.nested(|scope| scope.expand(value)) {
                 Ok(value) => value,
                 // No check reads a secret, so an unknown secret need not hide the other entries.
-                Err(Unknown::Vault | Unknown::Lookup) if is_secret_name(key) => {
+                Err(Unknown::Vault | Unknown::Lookup | Unknown::Placeholder)
+                    if is_secret_name(key) =>
+                {
                     Value::Vault("".into())
                 }
                 Err(unknown) => return Err(unknown),
@@ -292,12 +297,18 @@ impl TemplateScope<'_> {
     }
 
     fn why_hosts_are_unknown(&self) -> Unknown {
-        Unknown::Dynamic
+        if self.inventory.is_dynamic {
+            Unknown::Dynamic
+        } else if self.inventory.is_template() {
+            Unknown::Placeholder
+        } else {
+            Unknown::UnreadPart
+        }
     }
 
     /// The value of `groups[name]`, which is the list of the group's hosts.
     pub(super) fn group_members(&mut self, name: &str) -> Expanded {
-        if self.inventory.has_unlisted_hosts(name) {
+        if self.inventory.has_unlisted_hosts(name) || self.inventory.has_conditional_hosts(name) {
             return Err(self.why_hosts_are_unknown());
         }
         if self.inventory.group(name).is_none() {
@@ -318,6 +329,9 @@ impl std::fmt::Display for Unknown {
         match self {
             Self::Vault => f.write_str("it comes from a vault"),
             Self::Lookup => f.write_str("it comes from a lookup, which is never run"),
+            Self::Placeholder => {
+                f.write_str("it needs a value that the template has yet to fill in")
+            }
             Self::Dynamic => f.write_str("it needs what only the dynamic inventory can supply"),
             Self::UnreadPart => f.write_str("it needs a part of the inventory that was not read"),
             Self::Password(name) => write!(

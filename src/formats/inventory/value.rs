@@ -20,6 +20,8 @@ pub enum Value {
     Unsafe(Arc<str>),
     /// Text tagged `!vault`, which is encrypted.
     Vault(Arc<str>),
+    /// A value that a template has yet to fill in.
+    Placeholder,
     List(Arc<[Value]>),
     /// Keys and their values, in the order in which they are written.
     Map(Arc<[(String, Value)]>),
@@ -116,7 +118,7 @@ impl Value {
     /// The value as `ansible-inventory --list` prints it, with nothing masked.
     pub fn to_json(&self) -> Json {
         match self {
-            Self::Null => Json::Null,
+            Self::Null | Self::Placeholder => Json::Null,
             Self::Bool(flag) => (*flag).into(),
             Self::Int(number) => (*number).into(),
             Self::Float(number) => (*number).into(),
@@ -168,6 +170,7 @@ impl fmt::Display for Value {
             Self::Float(number) => write!(f, "{number:?}"),
             Self::Text(text) | Self::Unsafe(text) => f.write_str(text),
             Self::Vault(_) => f.write_str(MASK),
+            Self::Placeholder => f.write_str("<placeholder>"),
             Self::List(items) => {
                 let items: Vec<String> = items.iter().map(python_repr).collect();
                 write!(f, "[{}]", items.join(", "))

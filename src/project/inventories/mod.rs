@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
-use named_files::NamedFiles;
 
-use super::binding::SupportingDocument;
-use super::loader::{FoundCluster, Loader};
-use super::{Candidate, Cluster, Installer, SkippedFile};
+use super::loader::Loader;
+use super::{Candidate, SkippedFile};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::diagnostic::prose::group_by_key;
 use crate::formats::inventory::{self, Inventory};
@@ -72,7 +70,7 @@ impl Loader<'_> {
         let has_openshift_cluster = !self.clusters.is_empty() || files.iter().any(is_surely_meant);
         let files = self.leave_out_samples(files, has_openshift_cluster);
         let mut sources = self.group_into_inventories(files);
-        add_dynamic_sources(&mut sources, dynamic_sources);
+        self.add_dynamic_sources(&mut sources, dynamic_sources);
         for source in sources {
             if let Err(failure) = self.read_inventory(source, has_openshift_cluster) {
                 self.project.failures.push(failure);
@@ -166,45 +164,6 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Adds the cluster, with the files that its variables point at.
-    fn add_install(&mut self, mut install: AnsibleInstall, folder: PathBuf) {
-        // `manifests` writes the htpasswd file that the inventory names. If it read that file back,
-        // no user could ever be removed.
-        let mut named = NamedFiles::default();
-        if self.request.destination.is_none() {
-            named = NamedFiles::open(&install, &folder);
-        }
-        install.named_files = named.files;
-
-        let mut cluster = Cluster::new(Installer::Ocp3(Box::new(install)));
-        for path in &named.read_paths {
-            cluster.add_input(&paths::name(path));
-        }
-        cluster.logins.tables = named.htpasswd_files;
-        self.project.input_files.extend(named.read_paths);
-        self.project.input_files.extend(named.key_paths);
-        self.clusters.push(FoundCluster { cluster, folder });
-    }
-
-    /// Outside every cluster's folder, an htpasswd file that the search found would be checked by
-    /// itself, and so twice if an inventory names it.
-    fn drop_second_copies_of_htpasswd_files(&mut self) {
-        let mut folders = HashSet::new();
-        let mut named_paths = HashSet::new();
-        for found in &self.clusters {
-            folders.insert(found.folder.as_path());
-            for table in &found.cluster.logins.tables {
-                named_paths.insert(paths::absolute(Path::new(&table.at.file.name)));
-            }
-        }
-        self.supporting_files.retain(|file| {
-            let is_second_copy = file.origin == Origin::Found
-                && matches!(file.document, SupportingDocument::Logins(_))
-                && named_paths.contains(&file.path);
-            !is_second_copy || file.path.ancestors().any(|folder| folders.contains(folder))
-        });
-    }
-
     fn group_into_inventories(&mut self, mut files: Vec<InventoryFile>) -> Vec<InventorySource> {
         move_to_main_folders(&mut files);
         let by_folder = group_by_key(
@@ -217,7 +176,7 @@ impl Loader<'_> {
         for ((folder, origin), mut files) in by_folder {
             let were_found = origin == Origin::Found;
             if were_found {
-                files = self.leave_out_other_products(files);
+                files = self.leave_out_neighbours(files);
             }
             if were_found && is_inventory_directory(&folder, &files) {
                 files.retain(|file| file.lists_hosts() || file.is_read_in_directory());
@@ -244,21 +203,38 @@ impl Loader<'_> {
         sources
     }
 
-    /// Keeps another product's inventory from being merged into the one that lists the masters.
-    fn leave_out_other_products(&mut self, files: Vec<InventoryFile>) -> Vec<InventoryFile> {
-        let Some(main) = files.iter().position(InventoryFile::lists_hosts) else {
+    /// Leaves out the files of one folder that are no part of the inventories there.
+    fn leave_out_neighbours(&mut self, files: Vec<InventoryFile>) -> Vec<InventoryFile> {
+        let Some(folder) = neighbours::InventoryFolder::of(&files) else {
             return files;
         };
-        let main = Arc::clone(&files[main].file);
         let mut kept = Vec::new();
         for file in files {
-            if file.lists_hosts() || neighbours::belongs_with(&file.file, &main) {
-                kept.push(file);
-            } else {
-                self.skip_inventory_file(&file, neighbours::OTHER_PRODUCT);
+            match folder.why_it_is_no_part(&file) {
+                Some(why) => self.skip_inventory_file(&file, why),
+                None => kept.push(file),
             }
         }
         kept
+    }
+
+    /// A script or a plugin is an inventory by itself if its folder has no other.
+    fn add_dynamic_sources(
+        &mut self,
+        sources: &mut Vec<InventorySource>,
+        dynamic_sources: Vec<InventoryFile>,
+    ) {
+        let mut folders: HashSet<_> = sources.iter().map(|source| source.folder.clone()).collect();
+        for file in dynamic_sources {
+            if neighbours::why_it_is_only_a_sample(&file).is_some() {
+                continue;
+            }
+            if folders.insert(file.folder.clone()) {
+                sources.push(InventorySource::of_file(file));
+            } else {
+                self.skip_inventory_file(&file, neighbours::DYNAMIC);
+            }
+        }
     }
 }
 
@@ -267,20 +243,6 @@ fn is_surely_meant(file: &InventoryFile) -> bool {
     file.lists_hosts()
         && inventory::mentions_openshift(&file.file)
         && neighbours::why_it_is_only_a_sample(file).is_none()
-}
-
-/// A script or a plugin is an inventory by itself if its folder has no other.
-fn add_dynamic_sources(sources: &mut Vec<InventorySource>, dynamic_sources: Vec<InventoryFile>) {
-    let mut folders: HashSet<PathBuf> =
-        sources.iter().map(|source| source.folder.clone()).collect();
-    for file in dynamic_sources {
-        if neighbours::why_it_is_only_a_sample(&file).is_some() {
-            continue;
-        }
-        if folders.insert(file.folder.clone()) {
-            sources.push(InventorySource::of_file(file));
-        }
-    }
 }
 
 /// Without variables for OpenShift beside it, a dynamic source leaves nothing to check.

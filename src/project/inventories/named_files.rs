@@ -3,6 +3,7 @@
 //! A variable may point at any file on this machine. So only regular files are opened, a private
 //! key never is, and no text is kept unless the file is plainly an htpasswd file.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,26 +13,71 @@ use x509_parser::pem::Pem;
 use crate::cluster::ocp3::{
     AnsibleInstall, FileContent, FileKind, FileReference, FileState, NamedFile,
 };
+use crate::formats::Origin;
 use crate::formats::htpasswd::HtpasswdFile;
+use crate::project::binding::SupportingDocument;
+use crate::project::loader::{FoundCluster, Loader};
+use crate::project::{Cluster, Installer};
 use crate::source::{File, Location, paths};
 
 const MAX_FILES: usize = 200;
 const MAX_MEGABYTES: u64 = 8;
 
+impl Loader<'_> {
+    /// Adds the cluster, with the files that its variables point at.
+    pub(super) fn add_install(&mut self, mut install: AnsibleInstall, folder: PathBuf) {
+        // `manifests` writes the htpasswd file that the inventory names. If it read that file back,
+        // no user could ever be removed.
+        let mut named = NamedFiles::default();
+        if self.request.destination.is_none() {
+            named = NamedFiles::open(&install, &folder);
+        }
+        install.named_files = named.files;
+
+        let mut cluster = Cluster::new(Installer::Ocp3(Box::new(install)));
+        for path in &named.read_paths {
+            cluster.add_input(&paths::name(path));
+        }
+        cluster.logins.tables = named.htpasswd_files;
+        self.project.input_files.extend(named.read_paths);
+        self.project.input_files.extend(named.key_paths);
+        self.clusters.push(FoundCluster { cluster, folder });
+    }
+
+    /// Outside every cluster's folder, an htpasswd file that the search found would be checked by
+    /// itself, and so twice if an inventory names it.
+    pub(super) fn drop_second_copies_of_htpasswd_files(&mut self) {
+        let mut folders = HashSet::new();
+        let mut named_paths = HashSet::new();
+        for found in &self.clusters {
+            folders.insert(found.folder.as_path());
+            for table in &found.cluster.logins.tables {
+                named_paths.insert(paths::absolute(Path::new(&table.at.file.name)));
+            }
+        }
+        self.supporting_files.retain(|file| {
+            let is_second_copy = file.origin == Origin::Found
+                && matches!(file.document, SupportingDocument::Logins(_))
+                && named_paths.contains(&file.path);
+            !is_second_copy || file.path.ancestors().any(|folder| folders.contains(folder))
+        });
+    }
+}
+
 /// What was found at the paths in one inventory.
 #[derive(Default)]
-pub struct NamedFiles {
-    pub files: Vec<NamedFile>,
-    pub htpasswd_files: Vec<Arc<HtpasswdFile>>,
+struct NamedFiles {
+    files: Vec<NamedFile>,
+    htpasswd_files: Vec<Arc<HtpasswdFile>>,
     /// The files that were read.
-    pub read_paths: Vec<PathBuf>,
+    read_paths: Vec<PathBuf>,
     /// The private keys, which no output may overwrite either.
-    pub key_paths: Vec<PathBuf>,
+    key_paths: Vec<PathBuf>,
 }
 
 impl NamedFiles {
     /// `folder` holds the inventory.
-    pub fn open(install: &AnsibleInstall, folder: &Path) -> Self {
+    fn open(install: &AnsibleInstall, folder: &Path) -> Self {
         let mut opened = Self::default();
         for reference in install.file_references() {
             let file = opened.follow(reference, folder);

@@ -3,8 +3,10 @@
 //! A repository may hold other products' inventories, roles, and a checkout of openshift-ansible.
 //! None of those may fail a cluster, unless the command line names it.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::InventoryFile;
 use crate::formats::{Origin, inventory};
@@ -32,6 +34,7 @@ const CHECKOUT_PARTS: [&str; 5] = [
 pub const LISTING: &str = "it is a listing such as `ansible-inventory --list` prints, which \
                            Ansible cannot read as an inventory; name the inventory itself, or \
                            save the listing with `--list --yaml`";
+pub const DYNAMIC: &str = "it is a dynamic inventory, which is never run";
 pub const OTHER_PRODUCT: &str =
     "it is an Ansible inventory with no variable or group of openshift-ansible";
 
@@ -71,7 +74,46 @@ fn comes_with_openshift_ansible(path: &Path) -> bool {
     false
 }
 
-/// Whether `fragment`, which lies in or below the folder of `main`, adds to that inventory.
-pub fn belongs_with(fragment: &File, main: &File) -> bool {
-    inventory::mentions_openshift(fragment) || inventory::shares_groups(fragment, main)
+/// What the search found in and below one folder in which a file lists hosts.
+pub struct InventoryFolder {
+    /// The first file that lists hosts.
+    main: Arc<File>,
+    /// The names of the files that list hosts and are not named as templates.
+    rendered: HashSet<String>,
+}
+
+impl InventoryFolder {
+    /// Returns `None` if none of `files` lists hosts.
+    pub fn of(files: &[InventoryFile]) -> Option<Self> {
+        let with_hosts: Vec<_> = files.iter().filter(|file| file.lists_hosts()).collect();
+        let names = with_hosts.iter().map(|file| file.file.name.clone());
+        Some(Self {
+            main: Arc::clone(&with_hosts.first()?.file),
+            rendered: names.filter(|name| !is_named_as_template(name)).collect(),
+        })
+    }
+
+    /// Why `file` is neither an inventory of its own nor a part of one.
+    pub fn why_it_is_no_part(&self, file: &InventoryFile) -> Option<&'static str> {
+        let name = &file.file.name;
+        if is_named_as_template(name) {
+            let is_rendered = self
+                .rendered
+                .contains(inventory::without_template_ending(name));
+            let is_stray_part = !file.lists_hosts() && !self.rendered.is_empty();
+            if is_rendered || is_stray_part {
+                return Some(
+                    "it is a template beside a rendered inventory; name it with --templates to have it checked",
+                );
+            }
+        }
+        let belongs = file.lists_hosts()
+            || inventory::mentions_openshift(&file.file)
+            || inventory::shares_groups(&file.file, &self.main);
+        if belongs { None } else { Some(OTHER_PRODUCT) }
+    }
+}
+
+fn is_named_as_template(name: &str) -> bool {
+    inventory::without_template_ending(name) != name
 }

@@ -20,7 +20,7 @@ pub fn example(id: &str) -> Option<Example> {
         }
         "host-facts" => Example::check(working_inventory()),
         "installer-files" => {
-            Example::check(inventory_with("openshift_master_htpasswd_file=/root/users"))
+            Example::check(inventory_with("openshift_master_ldap_ca_file=~/ca.crt"))
         }
         "inventory-flows" => Example::of("flows", working_inventory()),
         "workload-environment" => {

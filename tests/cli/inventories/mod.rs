@@ -7,3 +7,4 @@ mod named_files;
 mod neighbours;
 mod reading;
 mod recorded_cases;
+mod templates;

@@ -30,6 +30,11 @@ fn a_listing_that_is_alone_or_named_is_refused_with_advice() {
 fn an_unrelated_neighbour_changes_nothing() {
     for (name, text) in [
         ("ceph/hosts", "[mons]\nm1\n[all:vars]\nbroken line\n"),
+        (
+            "hosts.j2",
+            "[OSEv3:children]\nmasters\n[masters]\n{{ master }}\n",
+        ),
+        ("proxy.j2", "[OSEv3:vars]\nopenshift_no_proxy={{ list }}\n"),
         ("kubespray", "[etcd]\nk1\n[kube-node]\nk1\n"),
         ("k8s/hosts", "[masters]\nk1\n[nodes]\nk2\n"),
         (

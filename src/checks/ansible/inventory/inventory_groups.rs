@@ -29,7 +29,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         ));
     }
     let nfs_hosts = install.group("nfs").len();
-    if nfs_hosts > 1 {
+    if nfs_hosts > 1 && !install.inventory.has_conditional_hosts("nfs") {
         findings.push(Finding::rejected(
             &group_location(install, "nfs"),
             format!("`[nfs]` has {nfs_hosts} hosts"),
@@ -73,7 +73,9 @@ fn check_etcd_size(install: &AnsibleInstall) -> Option<Finding> {
         let help = "list the masters under `[etcd]` too";
         return Some(Finding::rejected(&at, "`[etcd]` has no host", help).since(V3_9));
     }
-    if install.inventory.has_unlisted_hosts("etcd") {
+    if install.inventory.has_unlisted_hosts("etcd")
+        || install.inventory.has_conditional_hosts("etcd")
+    {
         return None;
     }
     let is_even = members > 0 && members.is_multiple_of(2);

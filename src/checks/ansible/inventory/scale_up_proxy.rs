@@ -25,6 +25,9 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         if !is_openshift_3_proxy_variable(name) || referenced.contains(name) {
             continue;
         }
+        if install.inventory.is_conditional(&value.at) {
+            continue;
+        }
         let name = quote(name);
         findings.push(Finding::warning(
             &value.at,

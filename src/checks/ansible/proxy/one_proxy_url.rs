@@ -56,6 +56,7 @@ fn check_both_urls(machine: Machine) -> Option<Finding> {
         return None;
     }
     let SingleProxyUrl { set, unset, effect } = if has_http { ONLY_HTTP } else { ONLY_HTTPS };
+    machine.surely_defined(set)?;
 
     let mut message = format!("only `{set}` is set, so {effect}");
     if let Some(master) = machine.install.master_or_stand_in()
@@ -73,11 +74,14 @@ fn check_every_node_has_proxy(install: &AnsibleInstall) -> Option<Finding> {
     let with_proxy = install.machines().find(|machine| machine.has_proxy())?;
     // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
     let without_proxy = install.group("nodes").find(|node| {
-        node.lacks(HTTP_PROXY) && node.lacks(HTTPS_PROXY) && !node.is_outside_osev3()
+        node.lacks(HTTP_PROXY)
+            && node.lacks(HTTPS_PROXY)
+            && !node.is_outside_osev3()
+            && node.is_listed_in_full()
     })?;
     let at = with_proxy
-        .defined(HTTP_PROXY)
-        .or(with_proxy.defined(HTTPS_PROXY))?;
+        .surely_defined(HTTP_PROXY)
+        .or(with_proxy.surely_defined(HTTPS_PROXY))?;
     let message = format!(
         "{} has a proxy, but the node {} has neither URL",
         quote(&with_proxy.host.shown_name()),

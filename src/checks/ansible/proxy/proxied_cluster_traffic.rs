@@ -5,8 +5,8 @@ use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, NoProxyList, repaired};
 use crate::cluster::ocp3::{
-    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, ListDetail, Machine, NO_PROXY,
-    V3_9,
+    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, HTTP_PROXY, HTTPS_PROXY,
+    ListDetail, Machine, NO_PROXY, V3_9,
 };
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key, quote};
@@ -105,7 +105,9 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 }
 
 fn missing_entries(machine: Machine) -> Vec<MissingNoProxyEntry> {
-    if machine.is_unknown(NO_PROXY) {
+    let is_proxy_conditional =
+        machine.is_conditional(HTTP_PROXY) || machine.is_conditional(HTTPS_PROXY);
+    if machine.is_unknown(NO_PROXY) || is_proxy_conditional {
         return Vec::new();
     }
     let lists = machine.lists(ListDetail::Brief);

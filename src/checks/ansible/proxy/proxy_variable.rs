@@ -36,7 +36,10 @@ fn check_spelling(install: &AnsibleInstall) -> Vec<Finding> {
             continue;
         };
         // The name is deliberate if the real variable is set too, or if a template uses it.
-        if inventory.names.contains(intended) || referenced.contains(name) {
+        if inventory.names.contains(intended)
+            || referenced.contains(name)
+            || inventory.is_conditional(&value.at)
+        {
             continue;
         }
         findings.push(Finding::warning(

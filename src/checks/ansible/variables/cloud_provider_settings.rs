@@ -1,8 +1,10 @@
+use super::absent_secret;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9, V3_10};
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, count, quote};
+use crate::source::secret::is_secret_name;
 
 pub const CHECK: Check = Check {
     id: "cloud-provider-settings",
@@ -15,6 +17,8 @@ pub const CHECK: Check = Check {
 | `azure`, from 3.10 | `openshift_cloudprovider_azure_` `client_id`, `client_secret`, `tenant_id`, `subscription_id`, `resource_group` and `location` |",
     run: Run::Ocp3Host(run),
 };
+
+const KIND: &str = "openshift_cloudprovider_kind";
 
 /// The variables that the installer requires for one `openshift_cloudprovider_kind`.
 struct CloudProviderVariables {
@@ -54,30 +58,43 @@ const REQUIRED: [CloudProviderVariables; 3] = [
     },
 ];
 
+fn required_variables(machine: Machine) -> Option<&'static CloudProviderVariables> {
+    let kind = machine.text(KIND)?;
+    REQUIRED.iter().find(|required| kind.is(required.kind))
+}
+
+fn missing_variables(machine: Machine, required: &CloudProviderVariables) -> Vec<&'static str> {
+    let mut names = required.names.to_vec();
+    names.retain(|name| machine.lacks(name));
+    names
+}
+
+/// The provider's password, if it is needed and is not set.
+pub(super) fn absent_password(machine: Machine) -> Option<&'static str> {
+    let missing = missing_variables(machine, required_variables(machine)?);
+    missing.into_iter().find(|name| is_secret_name(name))
+}
+
 fn run(machine: Machine) -> Vec<Finding> {
-    let Some(kind) = machine.text("openshift_cloudprovider_kind") else {
+    let Some(required) = required_variables(machine) else {
         return Vec::new();
     };
-    let Some(required) = REQUIRED.iter().find(|required| kind.is(required.kind)) else {
-        return Vec::new();
-    };
-    let missing: Vec<String> = required
-        .names
-        .iter()
-        .filter(|name| machine.lacks(name))
-        .map(|name| quote(name))
-        .collect();
+    let missing = missing_variables(machine, required);
     if missing.is_empty() {
         return Vec::new();
     }
+    let kind = required.kind;
     let settings = count(missing.len(), "setting");
     let finding = Finding::rejected(
-        &kind.at,
+        &machine.at(KIND),
         format!("the provider `{kind}` needs {settings} that the inventory does not set"),
-        format!("set {}", prose::and(&missing)),
-    );
-    let subject = format!("{kind}-{}", missing.len());
-    vec![finding.about(subject).since(required.since)]
+        format!("set {}", prose::and(missing.iter().map(|name| quote(name)))),
+    )
+    .since(required.since);
+    if missing.iter().all(|name| is_secret_name(name)) {
+        return Vec::from_iter(absent_secret(machine, finding));
+    }
+    vec![finding.about(format!("{kind}-{}", missing.len()))]
 }
 
 #[cfg(test)]

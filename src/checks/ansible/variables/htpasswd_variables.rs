@@ -30,6 +30,9 @@ fn run(machine: Machine) -> Vec<Finding> {
 }
 
 fn check_users_are_used(machine: Machine) -> Option<Finding> {
+    if machine.is_conditional(USERS) || machine.is_conditional(FILE) {
+        return None;
+    }
     let has_provider = has_htpasswd_provider(machine)?;
     let is_managed = machine.flag(MANAGE, true)?;
     let has_users = machine.defined(USERS).is_some();

@@ -1,4 +1,4 @@
-use super::is_on;
+use super::{absent_secret, is_on};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_9, V3_10, V3_11};
 use crate::diagnostic::Finding;
@@ -36,7 +36,8 @@ fn run(machine: Machine) -> Vec<Finding> {
 }
 
 fn check_containerized_release(machine: Machine) -> Option<Finding> {
-    let needs_release = !machine.is_enterprise() && is_on(machine, "containerized");
+    let is_origin = machine.deployment_type()?.is("origin");
+    let needs_release = is_origin && is_on(machine, "containerized");
     let lacks_release = machine.lacks("openshift_release") && machine.lacks("openshift_image_tag");
     if !needs_release || !lacks_release {
         return None;
@@ -64,21 +65,27 @@ fn check_glusterfs_tags(machine: Machine) -> Option<Finding> {
     None
 }
 
-fn check_registry_password(machine: Machine) -> Option<Finding> {
+/// The registry's password, if it is needed and is blank or not set.
+pub(super) fn absent_password(machine: Machine) -> Option<&'static str> {
+    if machine.release() != V3_11 {
+        return None;
+    }
     let pulls_from_red_hat = match machine.text("oreg_url") {
         Some(url) => url.contains("registry.redhat.io"),
         None => machine.is_enterprise() && !machine.is_unknown("oreg_url"),
     };
     let is_blank = machine.defined(PASSWORD).is_some() && !machine.has_value(PASSWORD);
     let lacks_password = machine.lacks(PASSWORD) || is_blank;
-    if !pulls_from_red_hat || !lacks_password {
-        return None;
-    }
-    let message = format!("the images come from registry.redhat.io, and `{PASSWORD}` is not set");
-    let help = format!(
-        "set `oreg_auth_user` and `{PASSWORD}`; if you pass them with `-e`, ignore this rule"
-    );
-    Some(Finding::rejected(&machine.at(PASSWORD), message, help).since(V3_11))
+    (pulls_from_red_hat && lacks_password).then_some(PASSWORD)
+}
+
+fn check_registry_password(machine: Machine) -> Option<Finding> {
+    let name = absent_password(machine)?;
+    let message = format!("the images come from registry.redhat.io, and `{name}` is not set");
+    let help =
+        format!("set `oreg_auth_user` and `{name}`; if you pass them with `-e`, ignore this rule");
+    let finding = Finding::rejected(&machine.at(name), message, help).since(V3_11);
+    absent_secret(machine, finding)
 }
 
 #[cfg(test)]

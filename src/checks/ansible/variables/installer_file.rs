@@ -6,7 +6,7 @@ use crate::source::{Location, Shown};
 
 pub const CHECK: Check = Check {
     id: "installer-file",
-    summary: "A file that the inventory names is missing, or is not what the installer expects",
+    summary: "A file that the inventory names is missing, or has the wrong content",
     explanation: "\
 The installer reads the htpasswd file, the certificates and their keys on the machine that runs Ansible. A file that is not
 there is a note, because shiftcheck may be running elsewhere.

@@ -49,7 +49,8 @@ fn check_schedulable(master: Machine) -> Option<Finding> {
 }
 
 fn check_cluster_hostname(master: Machine) -> Option<Finding> {
-    let has_several_masters = master.install.group("masters").len() > 1;
+    let has_several_masters = master.install.group("masters").len() > 1
+        && !master.install.inventory.has_conditional_hosts("masters");
     if !has_several_masters || !master.lacks(CLUSTER_HOSTNAME) {
         return None;
     }

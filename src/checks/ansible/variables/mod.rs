@@ -19,7 +19,9 @@ mod session_secrets;
 mod unsupported_configuration;
 mod version_format;
 
-use crate::cluster::ocp3::Machine;
+use std::collections::BTreeSet;
+
+use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::diagnostic::Finding;
 
 pub const CHECKS: &[crate::checks::Check] = &[
@@ -43,6 +45,9 @@ pub const CHECKS: &[crate::checks::Check] = &[
     unsupported_configuration::CHECK,
 ];
 
+/// The subject of a finding whose only cause is a secret that is not set. `--templates` allows that.
+pub const ABSENT_SECRET: &str = "absent-secret";
+
 const PROVIDERS: &str = "openshift_master_identity_providers";
 /// The `kind` of an htpasswd identity provider.
 const HTPASSWD: &str = "HTPasswdPasswordIdentityProvider";
@@ -62,4 +67,27 @@ fn is_on(machine: Machine, name: &str) -> bool {
 /// A finding that the installer stops on a variable. The message is its name and then `problem`.
 fn rejected_variable(machine: Machine, name: &str, problem: &str, help: &str) -> Finding {
     Finding::rejected(&machine.at(name), format!("`{name}` {problem}"), help)
+}
+
+/// For a finding whose only cause is a secret that is not set. A template has its one finding
+/// already, so it does not get this too.
+fn absent_secret(machine: Machine, mut finding: Finding) -> Option<Finding> {
+    if machine.install.inventory.is_template() {
+        return None;
+    }
+    finding.help += "\nif the secret is kept out of the file on purpose, pass --templates";
+    Some(finding.about(ABSENT_SECRET))
+}
+
+/// The secrets that the installer needs, and that the inventory does not set.
+pub fn absent_secrets(install: &AnsibleInstall) -> BTreeSet<&'static str> {
+    let mut names = BTreeSet::new();
+    if install.is_scale_up {
+        return names;
+    }
+    for machine in install.distinct_machines() {
+        names.extend(image_source::absent_password(machine));
+        names.extend(cloud_provider_settings::absent_password(machine));
+    }
+    names
 }

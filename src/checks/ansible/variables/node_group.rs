@@ -122,12 +122,12 @@ fn group_names(groups: &[Value]) -> Vec<String> {
 
 /// All nodes without a group share one finding, which is made for the first of them.
 fn check_every_node_has_group(node: Machine) -> Option<Finding> {
-    if !node.lacks(GROUP_NAME) {
+    if !surely_lacks_group(node) {
         return None;
     }
     // A node outside `OSEv3` lacks every variable, which `inventory-groups` reports.
     let mut nodes_without_group = node.install.machines().filter(|machine| {
-        machine.is_node() && machine.lacks(GROUP_NAME) && !machine.is_outside_osev3()
+        machine.is_node() && surely_lacks_group(*machine) && !machine.is_outside_osev3()
     });
     let first = nodes_without_group.next()?;
     if first.host.name != node.host.name {
@@ -143,11 +143,17 @@ fn check_every_node_has_group(node: Machine) -> Option<Finding> {
     ))
 }
 
+/// A placeholder for a host may become a whole line, with the host's variables.
+fn surely_lacks_group(node: Machine) -> bool {
+    node.lacks(GROUP_NAME) && node.is_listed_in_full()
+}
+
 fn check_name_override(node: Machine) -> Option<Finding> {
-    let at = node.defined("openshift_kubelet_name_override")?;
+    let at = node.surely_defined("openshift_kubelet_name_override")?;
     let cloud_provider = node.text("openshift_cloudprovider_kind");
     let is_on_azure = cloud_provider.is_some_and(|kind| kind.is("azure"));
-    if !node.is_in("new_nodes") || is_on_azure {
+    let may_be_on_azure = is_on_azure || node.is_unknown("openshift_cloudprovider_kind");
+    if !node.is_in("new_nodes") || may_be_on_azure {
         return None;
     }
     Some(Finding::rejected(

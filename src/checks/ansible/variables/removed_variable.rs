@@ -101,7 +101,7 @@ fn first_definition<'a>(install: &'a AnsibleInstall, name: &str) -> Option<&'a L
     }
     install
         .machines_and_stand_ins()
-        .find_map(|machine| machine.defined(name))
+        .find_map(|machine| machine.surely_defined(name))
 }
 
 #[cfg(test)]

@@ -68,8 +68,11 @@ fn check_room_for_nodes(machine: Machine, pod_network: &Field<String>) -> Option
     }
     let host_bits = host_bits(machine)?;
     let subnets = count_subnets(cidr, host_bits);
-    let nodes = machine.install.group("nodes").len();
-    // Where a dynamic inventory lists the nodes, there is still at least one.
+    let mut nodes = machine.install.group("nodes").len();
+    if machine.install.inventory.has_conditional_hosts("nodes") {
+        nodes = 0;
+    }
+    // Where the number of nodes is not known, there is still at least one.
     if nodes <= subnets && subnets > 0 {
         return None;
     }

@@ -21,6 +21,7 @@ host's or the proxy's address, or overlap a range under `site.networks` in shift
     run: Run::Ocp3Inventory(run),
 };
 
+const DOCKER_OPTIONS: &str = "openshift_docker_options";
 const DOCKER_BRIDGE: &str = "172.17.0.0/16";
 
 /// The service network or the pod network.
@@ -113,6 +114,7 @@ fn check_host_addresses(install: &AnsibleInstall, network: &SdnNetwork) -> Optio
         let address = machine.address().or_else(|| machine.host.name.parse().ok());
         if let Some(address) = address
             && network.cidr.contains(&address)
+            && machine.is_listed_in_full()
         {
             let host = quote(&machine.host.shown_name());
             let problem = format!("holds {address}, the address of {host}");
@@ -161,10 +163,11 @@ fn check_site_addresses(settings: &Settings, network: &SdnNetwork) -> Option<Fin
 
 fn check_docker_bridge(master: Machine, network: &SdnNetwork) -> Option<Finding> {
     // `--bip` moves the bridge to another range.
-    if let Some(options) = master.get("openshift_docker_options")
-        && options.to_string().contains("--bip")
-    {
-        return None;
+    if master.defined(DOCKER_OPTIONS).is_some() {
+        let options = master.get(DOCKER_OPTIONS)?;
+        if options.to_string().contains("--bip") {
+            return None;
+        }
     }
     let bridge = parse_cidr(DOCKER_BRIDGE)?;
     if !overlap(&bridge, &network.cidr) {

@@ -26,9 +26,9 @@ fn run(machine: Machine) -> Vec<Finding> {
 }
 
 fn check_both_are_set(machine: Machine) -> Option<Finding> {
-    let unpaired = if machine.defined(AUTH).is_some() && machine.lacks(ENCRYPTION) {
+    let unpaired = if machine.surely_defined(AUTH).is_some() && machine.lacks(ENCRYPTION) {
         AUTH
-    } else if machine.defined(ENCRYPTION).is_some() && machine.lacks(AUTH) {
+    } else if machine.surely_defined(ENCRYPTION).is_some() && machine.lacks(AUTH) {
         ENCRYPTION
     } else {
         return None;

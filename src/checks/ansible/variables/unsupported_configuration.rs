@@ -100,7 +100,11 @@ fn check_glusterfs_source(machine: Machine) -> Option<Finding> {
     let has_registry_group = install.group("glusterfs_registry").len() > 0;
     let help = "give either the addresses or the group";
 
-    if has_addresses && has_registry_group {
+    let is_certain = !machine.is_conditional(GLUSTERFS_ADDRESSES)
+        && !install
+            .inventory
+            .has_conditional_hosts("glusterfs_registry");
+    if has_addresses && has_registry_group && is_certain {
         let problem = "is `glusterfs`, with both a list of addresses and `[glusterfs_registry]`";
         let finding = unsupported(machine, REGISTRY_STORAGE, problem, help);
         return Some(finding.about("glusterfs-two-sources"));

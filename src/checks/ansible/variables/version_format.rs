@@ -55,7 +55,8 @@ fn is_release(text: &str) -> bool {
 
 /// The installer has one pattern for enterprise, one for Origin 3.9 and one for later Origin.
 fn is_image_tag(machine: Machine, tag: &str) -> bool {
-    if tag == "latest" {
+    let is_type_unknown = machine.deployment_type().is_none() && !machine.lacks_deployment_type();
+    if tag == "latest" || (is_type_unknown && is_later_origin_tag(tag)) {
         return true;
     }
     if machine.is_enterprise() {

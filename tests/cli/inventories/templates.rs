@@ -1,0 +1,160 @@
+//! Inventories that are still templates, with and without `--templates`.
+
+use crate::rig::{Rig, assert_has, column, gap_ids, message_and_help};
+use crate::support::inventory::inventory_with;
+
+const ENVSUBST: &str = "\
+[OSEv3:children]
+masters
+etcd
+nodes
+[masters]
+${MASTER}
+[etcd]
+${MASTER}
+[nodes]
+${MASTER} openshift_node_group_name=node-config-all-in-one ansible_host=$ADDRESS
+${MORE_NODES}
+[OSEv3:vars]
+openshift_deployment_type=openshift-enterprise
+openshift_release=v3.11
+openshift_master_api_port=${PORT}
+openshift_master_console_port=${PORT}
+";
+
+const JINJA: &str = "\
+{# Rendered by site.yml #}
+[OSEv3:children]
+masters
+etcd
+nodes
+{% if masters | length > 1 %}
+lb
+{% endif %}
+[masters]
+{% for host in masters %}
+{{ host.name }} ansible_host={{ hostvars[host]['ip'] }}
+{% endfor %}
+[etcd:children]
+masters
+{% if masters | length > 1 %}
+[lb]
+{{ lb }}
+{% endif %}
+[nodes:children]
+masters
+[OSEv3:vars]
+openshift_deployment_type={{ openshift_deployment_type }}
+openshift_release=v3.11
+{% if old %}
+openshift_hostname={{ name }}
+{% endif %}
+";
+
+const JINJA_YAML: &str = "\
+OSEv3:
+  children:
+    masters:
+      hosts:
+{% for host in masters %}
+        {{ host }}:
+{% endfor %}
+    nodes:
+      children:
+        masters:
+  vars:
+    openshift_deployment_type: {{ kind }}
+    openshift_release: v3.11
+    openshift_node_groups:
+    - {name: a, labels: []}
+{% if infra %}
+    - {name: b, labels: []}
+{% endif %}
+";
+
+const TEMPLATES: [(&str, &str); 4] = [
+    ("hosts", ENVSUBST),
+    ("hosts.tpl", ENVSUBST),
+    ("hosts.j2", JINJA),
+    ("hosts.yml.j2", JINJA_YAML),
+];
+
+#[test]
+fn without_the_flag_a_template_is_one_error_that_names_the_flag() {
+    for (name, text) in TEMPLATES {
+        let rig = Rig::new().file(name, text);
+
+        assert_eq!(rig.fault_rules(name), ["unrendered-inventory"], "{name}");
+        assert_has(&message_and_help(&rig.findings(name)[0]), &["--templates"]);
+    }
+}
+
+#[test]
+fn with_the_flag_a_template_passes_and_lists_what_is_not_known() {
+    for (name, text) in TEMPLATES {
+        let rig = Rig::new().file(name, text);
+        let arguments = format!("{name} --templates");
+
+        assert!(rig.faults(&arguments).is_empty(), "{name}");
+        let report = rig.json(&format!("check {arguments}"));
+        let mut ids = gap_ids(&report);
+        ids.dedup();
+        assert_eq!(ids, ["placeholder"], "{name}");
+    }
+}
+
+#[test]
+fn a_fault_outside_the_statements_is_still_found() {
+    let ini = Rig::new().file(
+        "hosts.j2",
+        format!("{JINJA}openshift_portal_net=10.0.0.0/8\n"),
+    );
+    let yaml = format!("{JINJA_YAML}    openshift_portal_net: 10.0.0.0/8\n");
+    let yaml = Rig::new().file("hosts.yml.j2", yaml);
+
+    assert_eq!(ini.faults("--templates"), ["sdn-overlap@27"]);
+    assert_eq!(yaml.faults("--templates"), ["sdn-overlap@19"]);
+}
+
+#[test]
+fn group_vars_may_be_a_template_too() {
+    let variables =
+        "openshift_portal_net: ${CIDR}\n{% if a %}\nopenshift_hostname: a\n{% endif %}\n";
+    let rig = inventory_with("").file("group_vars/OSEv3.yml", variables);
+
+    assert_eq!(rig.faults(""), ["unrendered-inventory@1"]);
+    assert!(rig.faults("--templates").is_empty());
+}
+
+#[test]
+fn a_secret_that_is_blank_or_absent_needs_the_flag() {
+    let vsphere = "openshift_cloudprovider_kind=vsphere\n\
+                   openshift_cloudprovider_vsphere_username=a\n\
+                   openshift_cloudprovider_vsphere_host=vcenter.corp.example\n\
+                   openshift_no_proxy=.corp.example\n\
+                   openshift_cloudprovider_vsphere_datacenter=a\n\
+                   openshift_cloudprovider_vsphere_datastore=a";
+    let blank = "oreg_url=registry.redhat.io/a-${component}\noreg_auth_password=";
+    for (lines, name) in [(blank, "oreg_auth_password"), (vsphere, "vsphere_password")] {
+        let rig = inventory_with(lines);
+
+        assert_eq!(rig.faults("").len(), 1, "{name}");
+        assert_has(&message_and_help(&rig.findings("")[0]), &["--templates"]);
+
+        assert!(rig.faults("--templates").is_empty(), "{name}");
+        let report = rig.json("check --templates");
+        assert_has(&column(&report["not_checked"], "why").concat(), &[name]);
+    }
+}
+
+#[test]
+fn a_password_in_a_template_is_not_printed() {
+    let lines = "{% if a %}oreg_auth_password=hunter2{% endif %}\n\
+                 openshift_http_proxy=http://me:hunter2@{{ proxy }}:3128";
+    let first_line = "openshift_https_proxy=http://me:hunter2@${PROXY}:3128";
+    for rig in [inventory_with(lines), inventory_with(first_line)] {
+        for command in ["check", "check --templates", "no-proxy", "flows"] {
+            assert!(!rig.run(command).output().contains("hunter2"), "{command}");
+        }
+    }
+}
