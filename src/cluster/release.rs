@@ -17,7 +17,7 @@ impl Release {
 }
 
 /// The releases of one major version whose rules are known.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KnownReleases {
     pub oldest: Release,
     pub newest: Release,
@@ -65,14 +65,20 @@ pub enum ReleaseChoice {
     Inventory(Release),
     /// The user named none, so the newest known release is used.
     Assumed,
+    /// An inventory has a placeholder for it, so it may be any release.
+    Placeholder,
 }
 
 impl ReleaseChoice {
     pub fn named(self) -> Option<Release> {
         match self {
             Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
-            Self::Assumed => None,
+            Self::Assumed | Self::Placeholder => None,
         }
+    }
+
+    pub fn is_older_than(self, known: KnownReleases) -> bool {
+        self.named().is_some_and(|release| release < known.oldest)
     }
 
     /// The nearest release whose rules are known.
@@ -89,6 +95,10 @@ impl ReleaseChoice {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),
             Self::Inventory(release) => (release, "the inventory"),
+            Self::Placeholder => {
+                return "assumed, as the inventory has a placeholder for it; set it with --release"
+                    .to_owned();
+            }
             Self::Assumed => {
                 return "assumed, as the newest known; set it with --release".to_owned();
             }

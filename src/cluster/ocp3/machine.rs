@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::lists::REGISTRY_VARIABLES;
 use super::{AnsibleInstall, GROUPS, V3_9, V3_11};
 use crate::cluster::release::Release;
-use crate::formats::inventory::{InventoryHost, PasswordExpansion, Value, holds_secret};
+use crate::formats::inventory::{InventoryHost, PasswordExpansion, Unknown, Value, holds_secret};
 use crate::net::{Endpoint, parse_cidr};
 use crate::source::secret::{self, MASK, is_secret_name};
 use crate::source::{Field, Location, Shown};
@@ -86,9 +86,42 @@ impl<'a> Machine<'a> {
         Some(&variable.at)
     }
 
-    /// Whether `name` is certainly not set. An encrypted file may set anything.
+    /// Whether `name` is set inside a template's `if` or loop, and so may not be set at all.
+    pub fn is_conditional(self, name: &str) -> bool {
+        self.defined(name)
+            .is_some_and(|at| self.install.inventory.is_conditional(at))
+    }
+
+    /// Where `name` is set, unless a template may leave that line out.
+    pub fn surely_defined(self, name: &str) -> Option<&'a Location> {
+        if self.is_conditional(name) {
+            return None;
+        }
+        self.defined(name)
+    }
+
+    /// Whether the host is certain to be in the rendered inventory, with no further variables.
+    pub fn is_listed_in_full(self) -> bool {
+        self.host.has_known_name && !self.install.inventory.is_conditional(&self.host.at)
+    }
+
+    /// Whether the value of `name` is not known because a template has yet to fill it in.
+    pub(super) fn needs_placeholder(self, name: &str) -> bool {
+        let inventory = &self.install.inventory;
+        inventory.variable(self.host, name).is_some_and(|variable| {
+            inventory.expand(self.host, variable, PasswordExpansion::Kept)
+                == Err(Unknown::Placeholder)
+        })
+    }
+
+    /// Whether `name` is certainly not set. An encrypted file or a dynamic inventory may set it.
     pub fn lacks(self, name: &str) -> bool {
-        self.defined(name).is_none() && self.install.inventory.encrypted_files.is_empty()
+        self.keeps_default(name) && !self.install.inventory.is_dynamic
+    }
+
+    /// Whether no file sets `name`. A dynamic inventory still may, though few change a default.
+    pub fn keeps_default(self, name: &str) -> bool {
+        self.defined(name).is_none() && !self.install.inventory.has_hidden_variables()
     }
 
     /// Where `name` is set, or would be.
@@ -195,6 +228,14 @@ impl<'a> Machine<'a> {
             Some(name) => Some(name.value),
             None => self.discovered_name(),
         }
+    }
+
+    /// As `name`, or `None` if the host only stands for some whose names are not known.
+    pub fn name_if_listed(self) -> Option<String> {
+        if !self.host.has_known_name {
+            return self.known_name();
+        }
+        Some(self.name())
     }
 
     /// What the host calls itself or, where that is not known, its name in the inventory.

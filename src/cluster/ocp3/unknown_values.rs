@@ -287,6 +287,10 @@ impl AnsibleInstall {
                 }
             }
         }
+        if reader == ReadBy::Checks {
+            // A placeholder has a finding, or with `--templates` a gap, of its own.
+            reasons.retain(|_, why| *why != Unknown::Placeholder);
+        }
         reasons
             .into_iter()
             .map(|(name, why)| gap::UNKNOWN_VALUE.because(format!("`{name}` is not known: {why}")))
@@ -308,7 +312,7 @@ impl AnsibleInstall {
         }
         if PER_HOST_VARIABLES.contains(&name) {
             // The samples do not tell hosts apart by these variables.
-            return self.machines().find_map(why_unknown);
+            return self.machines_and_stand_ins().find_map(why_unknown);
         }
         samples.iter().copied().find_map(why_unknown)
     }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::pattern::{self, HostPatternError};
+use super::pattern::{self, ExpandedPattern, HostPatternError};
 use super::{
     ALL, HostGroup, Inventory, InventoryHost, Misreading, ParentLink, UNGROUPED, Value,
     VariableLayers,
 };
 use crate::diagnostic::prose::quote;
+use crate::formats::template::holds_placeholder;
 use crate::source::{Field, Location, Unreadable};
 
 /// A host counts once for each time that it is listed.
@@ -31,7 +32,7 @@ impl HostGroup {
 }
 
 impl InventoryHost {
-    fn new(name: String, port: Option<i64>, at: &Location) -> Self {
+    pub(super) fn new(name: String, port: Option<i64>, at: &Location) -> Self {
         let mut variables = VariableLayers::default();
         if let Some(port) = port {
             let port = Field::new(Value::Int(port), at.clone());
@@ -39,6 +40,7 @@ impl InventoryHost {
         }
         Self {
             name,
+            has_known_name: true,
             at: at.clone(),
             groups: Vec::new(),
             all_groups: Arc::default(),
@@ -76,6 +78,13 @@ impl Inventory {
 
     /// Returns the number of the group `name`, which is added if it is new.
     pub(super) fn add_group(&mut self, name: &str, at: &Location) -> usize {
+        let number = self.add_unwritten_group(name);
+        self.groups[number].at.get_or_insert_with(|| at.named(name));
+        number
+    }
+
+    /// As `add_group`, for a group that need not be named in any file.
+    pub(super) fn add_unwritten_group(&mut self, name: &str) -> usize {
         let next_number = self.groups.len();
         let number = *self
             .group_numbers
@@ -84,11 +93,11 @@ impl Inventory {
         if number == next_number {
             self.groups.push(HostGroup::new(name));
         }
-        self.groups[number].at.get_or_insert_with(|| at.named(name));
         number
     }
 
     pub(super) fn add_child(&mut self, parent: usize, child: usize, at: &Location) {
+        self.groups[parent].has_conditional_members |= self.is_conditional(at);
         let links = &mut self.groups[child].parents;
         if links.iter().any(|link| link.parent == parent) {
             return;
@@ -117,8 +126,7 @@ impl Inventory {
         pattern: &Field<&str>,
         variables: &[(String, Field<Value>)],
     ) -> Result<(), Unreadable> {
-        let expanded = pattern::expand(pattern.value, MAX_HOSTS - self.host_mentions)
-            .map_err(|error| pattern_error(error, &pattern.at))?;
+        let expanded = self.expand_pattern(pattern)?;
         let host_count = expanded.names.len();
         self.host_mentions += host_count;
         // The caller has already counted the variables once, for the first host.
@@ -126,8 +134,11 @@ impl Inventory {
         self.count_values(size.saturating_mul(host_count.saturating_sub(1)))?;
         self.check_host_pattern(pattern, host_count);
 
-        // A `name=value` that became a host may hold a secret.
-        let at = if pattern.contains('=') {
+        let is_conditional = self.is_conditional(&pattern.at);
+        self.groups[group].has_conditional_members |= is_conditional;
+
+        // A `name=value` that became a host may hold a secret, and conditional text may have moved.
+        let at = if pattern.contains('=') || is_conditional {
             &pattern.at.clone().without_excerpt()
         } else {
             &pattern.at
@@ -142,6 +153,22 @@ impl Inventory {
             }
         }
         Ok(())
+    }
+
+    fn expand_pattern(&self, pattern: &Field<&str>) -> Result<ExpandedPattern, Unreadable> {
+        let expanded = pattern::expand(pattern.value, MAX_HOSTS - self.host_mentions);
+        // In a template, the end of a range may be a placeholder.
+        if matches!(expanded, Err(HostPatternError::Malformed(_)))
+            && self.is_in_rewritten_file(&pattern.at)
+            && holds_placeholder(pattern)
+            && self.host_mentions < MAX_HOSTS
+        {
+            return Ok(ExpandedPattern {
+                names: vec![pattern.value.to_owned()],
+                port: None,
+            });
+        }
+        expanded.map_err(|error| pattern_error(error, &pattern.at))
     }
 
     /// Returns the number of the host `name`, which is added if it is new.
@@ -229,7 +256,11 @@ impl Inventory {
     /// Completes the graph once every file is read. Groups with no parent go under `all`, hosts
     /// with no group go into `ungrouped`, and each host gets the list of all its groups.
     pub(super) fn resolve_groups(&mut self) {
-        let depths = self
+        // This runs again for a dynamic inventory, and the depths follow only the written links.
+        let mut children = std::mem::take(&mut self.groups[ALL].children);
+        children.retain(|&child| !self.groups[child].parents.is_empty());
+        self.groups[ALL].children = children;
+        self.depths = self
             .group_depths()
             .unwrap_or_else(|_| vec![0; self.groups.len()]);
         for group in UNGROUPED..self.groups.len() {
@@ -250,7 +281,7 @@ impl Inventory {
             }
             let all_groups = group_lists
                 .entry(host.groups.clone())
-                .or_insert_with(|| all_groups_of(host, &self.groups, &depths));
+                .or_insert_with(|| all_groups_of(host, &self.groups, &self.depths));
             host.all_groups = Arc::clone(all_groups);
         }
     }
@@ -266,7 +297,11 @@ impl Inventory {
 
 /// The groups of `host` and all their ancestors, from lowest precedence to highest.
 /// Ansible orders groups by depth, then by priority, then by name.
-fn all_groups_of(host: &InventoryHost, groups: &[HostGroup], depths: &[usize]) -> Arc<[usize]> {
+pub(super) fn all_groups_of(
+    host: &InventoryHost,
+    groups: &[HostGroup],
+    depths: &[usize],
+) -> Arc<[usize]> {
     let mut found = BTreeSet::from([ALL]);
     let mut pending = host.groups.clone();
     while let Some(group) = pending.pop() {

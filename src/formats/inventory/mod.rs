@@ -1,8 +1,10 @@
 //! Reads inventories as Ansible 2.9 does. Nothing in an inventory is ever executed.
 
 mod detect;
+mod dynamic;
 mod expression;
 mod facts;
+mod for_checks;
 mod graph;
 mod ini;
 mod literal;
@@ -11,6 +13,7 @@ mod pattern;
 mod secrets;
 mod sources;
 mod template;
+mod unrendered;
 mod value;
 mod words;
 mod yaml;
@@ -18,12 +21,17 @@ mod yaml;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-pub use detect::{declares_machines, is_fragment, is_named_as_inventory, looks_like};
+pub use detect::{
+    declares_machines, is_fragment, is_listing, is_named_as_inventory, looks_like,
+    mentions_openshift, shares_groups,
+};
+pub use dynamic::{is_dynamic_source, may_be_inventory_script};
 pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
 pub use secrets::holds_secret;
-pub use sources::{VARS_FOLDERS, is_skipped};
+pub use sources::{VARS_FOLDERS, is_read_in_directory, is_skipped};
 pub use template::{PasswordExpansion, Unknown};
+pub use unrendered::{Unfilled, without_template_ending};
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};
@@ -44,6 +52,8 @@ pub type Variables = BTreeMap<String, Field<Value>>;
 pub struct Inventory {
     pub groups: Vec<HostGroup>,
     pub hosts: Vec<InventoryHost>,
+    /// The depth of each group, once all of them are read.
+    depths: Vec<usize>,
     group_numbers: HashMap<String, usize>,
     host_numbers: HashMap<String, usize>,
     /// The name of every variable that is set anywhere.
@@ -58,12 +68,31 @@ pub struct Inventory {
     pub faults: Vec<Unreadable>,
     /// The files of variables that are encrypted as a whole with Ansible Vault.
     pub encrypted_files: Vec<String>,
+    /// A script or a plugin lists some of the hosts, and may set variables on any of them.
+    pub is_dynamic: bool,
+    /// A part of the inventory could not be read, and may set any variable.
+    has_unread_part: bool,
+    /// All that is still to be filled in, in the order in which it is written.
+    pub unfilled: Vec<Field<Unfilled>>,
+    /// The files that were rewritten so that they parse.
+    templates: Vec<Arc<unrendered::Template>>,
+    /// What to do about a group that no file declares.
+    undeclared_groups: UndeclaredGroups,
     /// The name of every file that was read.
     pub files: Vec<String>,
     /// How many times a host has been named so far. The limit on hosts applies to this count.
     host_mentions: usize,
     /// How many values have been read so far. The limit on values applies to this count.
     value_count: usize,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+enum UndeclaredGroups {
+    /// As in Ansible, the file that refers to one is not read.
+    #[default]
+    Refused,
+    /// A dynamic source may declare them.
+    Allowed,
 }
 
 /// A group of hosts, such as `masters`.
@@ -78,6 +107,10 @@ pub struct HostGroup {
     parents: Vec<ParentLink>,
     /// `ansible_group_priority`. Among groups of equal depth, the higher priority's variables win.
     priority: i64,
+    /// One of its hosts is a placeholder, which may become any number of hosts.
+    has_placeholder_members: bool,
+    /// It lists a host or a child inside a template's `if` or loop.
+    has_conditional_members: bool,
     variables: VariableLayers,
 }
 
@@ -93,6 +126,8 @@ struct ParentLink {
 #[derive(Debug)]
 pub struct InventoryHost {
     pub name: String,
+    /// False if the host only stands for some whose names the files do not give.
+    pub has_known_name: bool,
     /// Where the host is first named.
     pub at: Location,
     /// The groups that list the host.
@@ -133,6 +168,27 @@ impl Inventory {
             }
         }
         members
+    }
+
+    /// Whether the group `name` may have hosts that the files do not list.
+    pub fn has_unlisted_hosts(&self, name: &str) -> bool {
+        self.is_dynamic
+            || self.has_unread_part
+            || self.any_group_under(name, |group| group.has_placeholder_members)
+    }
+
+    /// Whether `test` holds for the group `name`, or for one of its descendants.
+    fn any_group_under(&self, name: &str, test: fn(&HostGroup) -> bool) -> bool {
+        let Some(&root) = self.group_numbers.get(name) else {
+            return false;
+        };
+        let mut groups = self.with_descendants(root).into_iter();
+        groups.any(|group| test(&self.groups[group]))
+    }
+
+    /// Whether a file is encrypted or could not be read in full, so that it may set any variable.
+    pub fn has_hidden_variables(&self) -> bool {
+        self.has_unread_part || !self.encrypted_files.is_empty()
     }
 
     /// The group `root` and every group under it, breadth first.
@@ -199,6 +255,10 @@ impl Inventory {
 impl VariableLayers {
     fn iter(&self) -> impl Iterator<Item = (&String, &Field<Value>)> {
         self.inline.iter().chain(&self.from_vars_files)
+    }
+
+    fn iter_mut(&mut self) -> impl Iterator<Item = (&String, &mut Field<Value>)> {
+        self.inline.iter_mut().chain(&mut self.from_vars_files)
     }
 
     fn values_mut(&mut self) -> impl Iterator<Item = &mut Field<Value>> {

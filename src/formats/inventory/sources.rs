@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::{Inventory, Misreading, SavedFacts, Value, Variables, ini, yaml};
+use super::unrendered::{Template, without_template_ending};
+use super::{Inventory, Misreading, SavedFacts, UndeclaredGroups, Value, Variables, ini, yaml};
 use crate::formats::settings;
 use crate::source::yaml::NodeStyle;
 use crate::source::{Field, File, Location, Unreadable, paths};
 
-const GROUP_VARS: &str = "group_vars";
+pub(super) const GROUP_VARS: &str = "group_vars";
 const HOST_VARS: &str = "host_vars";
 /// The folders beside an inventory that hold its files of variables.
 pub const VARS_FOLDERS: [&str; 2] = [GROUP_VARS, HOST_VARS];
@@ -29,6 +30,14 @@ pub fn is_skipped(name: &str) -> bool {
     has_skipped_ending(name) || name.ends_with(".ini")
 }
 
+/// Whether Ansible reaches the file at the path `relative` when it reads an inventory directory.
+pub fn is_read_in_directory(relative: &Path) -> bool {
+    relative.iter().all(|name| {
+        let name = name.to_string_lossy();
+        !name.starts_with('.') && is_inventory_source(&name)
+    })
+}
+
 /// Whether `name` is that of a backup, a document or another file that is never an inventory.
 pub(super) fn has_skipped_ending(name: &str) -> bool {
     SKIPPED_ENDINGS.iter().any(|ending| name.ends_with(ending))
@@ -39,55 +48,88 @@ pub(super) fn is_encrypted(file: &File) -> bool {
     file.text.starts_with("$ANSIBLE_VAULT;")
 }
 
-impl Inventory {
-    /// Reads `file` alone, with no `group_vars` or `host_vars`.
-    #[cfg(test)]
-    pub fn of_file(file: &Arc<File>) -> Self {
-        let mut inventory = Self::of_files(std::slice::from_ref(file));
-        inventory.index_variables();
-        inventory
+pub(super) fn refuse_if_encrypted(file: &File) -> Result<()> {
+    if is_encrypted(file) {
+        bail!(
+            "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
+            file.name
+        );
     }
+    Ok(())
+}
 
-    /// Reads `file`, with the `group_vars` and `host_vars` in `folder`.
-    pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
-        if is_encrypted(file) {
-            bail!(
-                "{} is encrypted; pipe `ansible-vault view` into shiftcheck, with `-` for the path",
-                file.name
-            );
-        }
-        Self::of_files(std::slice::from_ref(file)).with_vars_folders(folder)
-    }
+/// What to do about a file of variables that does not parse because it is a template.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum TemplateFiles {
+    Refused,
+    Rewritten,
+}
 
-    /// Reads the files under `folder` that Ansible would read and that are `wanted`.
-    pub fn of_directory(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
-        let mut files = Vec::new();
-        let mut skipped = Vec::new();
-        for path in list_files(folder, is_inventory_source)? {
-            if !wanted(&path) {
-                continue;
-            }
-            let file = paths::open(&path)?;
-            if SavedFacts::looks_like(&file) {
+/// The files of an inventory directory, by what Ansible does with them.
+#[derive(Default)]
+pub(super) struct DirectoryFiles {
+    pub read: Vec<Arc<File>>,
+    /// Those that it skips for their extension, although they were probably meant to be read.
+    pub skipped: Vec<Arc<File>>,
+}
+
+impl DirectoryFiles {
+    pub(super) fn sort(files: &[Arc<File>]) -> Self {
+        let mut sorted = Self::default();
+        for file in files {
+            if SavedFacts::looks_like(file) {
                 continue;
             }
             if file.name.ends_with(".ini") {
-                skipped.push(file);
+                sorted.skipped.push(Arc::clone(file));
             } else {
-                files.push(file);
+                sorted.read.push(Arc::clone(file));
             }
         }
+        sorted
+    }
+}
 
-        let mut inventory = Self::of_files(&files);
-        for file in &skipped {
-            inventory.add_misreading(Misreading::SkippedFile, start_of(file));
+impl Inventory {
+    /// Reads `file` exactly as Ansible does, with the `group_vars` and `host_vars` in `folder`.
+    pub fn with_variables_in(file: &Arc<File>, folder: &Path) -> Result<Self> {
+        refuse_if_encrypted(file)?;
+        Self::of_files(std::slice::from_ref(file), UndeclaredGroups::Refused, &[])
+            .with_vars_folders(folder, TemplateFiles::Refused)
+    }
+
+    /// Reads the files under `folder` exactly as Ansible does.
+    pub fn of_directory(folder: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in list_files(folder, is_inventory_source)? {
+            if wanted(&path) {
+                files.push(paths::open(&path)?);
+            }
         }
-        inventory.with_vars_folders(folder)
+        let directory = DirectoryFiles::sort(&files);
+        let mut inventory = Self::of_files(&directory.read, UndeclaredGroups::Refused, &[]);
+        inventory.add_skipped_files(&directory.skipped);
+        inventory.with_vars_folders(folder, TemplateFiles::Refused)
+    }
+
+    pub(super) fn add_skipped_files(&mut self, files: &[Arc<File>]) {
+        for file in files {
+            self.add_misreading(Misreading::SkippedFile, start_of(file));
+        }
     }
 
     /// Reads `files` in order. As in Ansible, a file that fails does not stop the others.
-    fn of_files(files: &[Arc<File>]) -> Self {
-        let mut inventory = Self::new();
+    pub(super) fn of_files(
+        files: &[Arc<File>],
+        undeclared_groups: UndeclaredGroups,
+        templates: &[Arc<Template>],
+    ) -> Self {
+        let empty = || Self {
+            undeclared_groups,
+            templates: templates.to_vec(),
+            ..Self::new()
+        };
+        let mut inventory = empty();
         let mut valid_files = Vec::new();
         let mut faults = Vec::new();
         for file in files {
@@ -96,7 +138,7 @@ impl Inventory {
                 Err(fault) => {
                     faults.push(fault);
                     // Start again, to drop what the broken file added before its error.
-                    inventory = Self::new();
+                    inventory = empty();
                     for valid_file in &valid_files {
                         _ = inventory.read_file(valid_file);
                     }
@@ -122,7 +164,7 @@ impl Inventory {
             .text
             .lines()
             .any(|line| ini::parse_header(line).is_some());
-        if has_ini_section || !may_be_yaml(&file.base_name()) {
+        if has_ini_section || !may_be_yaml(without_template_ending(&file.base_name())) {
             return ini::read(self, file);
         }
         match yaml::single_document(file) {
@@ -134,12 +176,16 @@ impl Inventory {
     }
 
     /// Adds the variables from the `group_vars` and `host_vars` in `folder`.
-    fn with_vars_folders(mut self, folder: &Path) -> Result<Self> {
+    pub(super) fn with_vars_folders(
+        mut self,
+        folder: &Path,
+        templates: TemplateFiles,
+    ) -> Result<Self> {
         let group_vars = folder.join(GROUP_VARS);
         if group_vars.is_dir() {
             for group in 0..self.groups.len() {
                 let name = self.groups[group].name.clone();
-                let variables = self.read_vars_for(&group_vars, &name)?;
+                let variables = self.read_vars_for(&group_vars, &name, templates)?;
                 self.groups[group].variables.from_vars_files = variables;
             }
         }
@@ -147,7 +193,7 @@ impl Inventory {
         if host_vars.is_dir() {
             for host in 0..self.hosts.len() {
                 let name = self.hosts[host].name.clone();
-                let variables = self.read_vars_for(&host_vars, &name)?;
+                let variables = self.read_vars_for(&host_vars, &name, templates)?;
                 self.hosts[host].variables.from_vars_files = variables;
             }
         }
@@ -158,7 +204,12 @@ impl Inventory {
     /// Reads the variables in `folder` for the group or host `name`.
     ///
     /// Ansible reads only the first that exists of `name`, `name.yml`, `name.yaml` and `name.json`.
-    fn read_vars_for(&mut self, folder: &Path, name: &str) -> Result<Variables> {
+    fn read_vars_for(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        templates: TemplateFiles,
+    ) -> Result<Variables> {
         let mut variables = Variables::new();
         // Such a name would lead to `folder` itself, to a hidden file or into another folder.
         if name.is_empty() || name.starts_with('.') || name.contains('/') {
@@ -184,7 +235,15 @@ impl Inventory {
                 self.encrypted_files.push(file.name.clone());
                 continue;
             }
-            match self.read_vars_file(&file) {
+            let mut definitions = self.read_vars_file(&file);
+            if definitions.is_err()
+                && templates == TemplateFiles::Rewritten
+                && let Some(template) = Template::of(&file)
+            {
+                definitions = self.read_vars_file(&template.file);
+                self.templates.push(Arc::new(template));
+            }
+            match definitions {
                 Ok(definitions) => variables.extend(definitions),
                 Err(Unreadable::Limit(limit)) => bail!("cannot read {}: {limit}", file.name),
                 Err(fault) => self.faults.push(fault),

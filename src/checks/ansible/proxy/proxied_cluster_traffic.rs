@@ -5,8 +5,8 @@ use super::{proxy_samples, request_for_entry};
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, NoProxyList, repaired};
 use crate::cluster::ocp3::{
-    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, ListDetail, Machine, NO_PROXY,
-    V3_9,
+    AnsibleInstall, BUILD_JSON, BUILD_NO_PROXY, CLUSTER_HOSTNAME, HTTP_PROXY, HTTPS_PROXY,
+    ListDetail, Machine, NO_PROXY, V3_9,
 };
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key, quote};
@@ -84,7 +84,7 @@ struct MissingNoProxyEntry {
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     // An encrypted file may list any destination.
-    if !install.inventory.encrypted_files.is_empty() {
+    if install.inventory.has_hidden_variables() {
         return Vec::new();
     }
     let mut seen = HashSet::new();
@@ -105,7 +105,9 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 }
 
 fn missing_entries(machine: Machine) -> Vec<MissingNoProxyEntry> {
-    if machine.is_unknown(NO_PROXY) {
+    let is_proxy_conditional =
+        machine.is_conditional(HTTP_PROXY) || machine.is_conditional(HTTPS_PROXY);
+    if machine.is_unknown(NO_PROXY) || is_proxy_conditional {
         return Vec::new();
     }
     let lists = machine.lists(ListDetail::Brief);
@@ -187,7 +189,11 @@ fn service_destinations(machine: Machine) -> Vec<ClusterDestination> {
     let mut found = Vec::new();
     let api_name = match machine.text(CLUSTER_HOSTNAME) {
         Some(name) => Some(name.value),
-        None => machine.install.first_master().map(Machine::name),
+        None if machine.is_unknown(CLUSTER_HOSTNAME) => None,
+        None => machine
+            .install
+            .first_master()
+            .and_then(Machine::name_if_listed),
     };
     if let Some(name) = api_name {
         found.push(ClusterDestination::required(
@@ -235,17 +241,13 @@ fn cloud_destinations(machine: Machine) -> Vec<ClusterDestination> {
 fn host_destinations(machine: Machine) -> Vec<ClusterDestination> {
     let mut found = Vec::new();
     if machine.is_master() && !machine.generates_no_proxy_hosts() {
-        for member in machine.install.group("etcd").take(HOSTS_TRIED_PER_GROUP) {
-            found.push(ClusterDestination::required(
-                Consumer::Master,
-                member.name(),
-                "etcd",
-            ));
+        for name in host_names(machine.install, "etcd") {
+            found.push(ClusterDestination::required(Consumer::Master, name, "etcd"));
         }
-        for node in machine.install.group("nodes").take(HOSTS_TRIED_PER_GROUP) {
+        for name in host_names(machine.install, "nodes") {
             found.push(ClusterDestination::required(
                 Consumer::Master,
-                node.name(),
+                name,
                 "a node's kubelet",
             ));
         }
@@ -261,6 +263,11 @@ fn host_destinations(machine: Machine) -> Vec<ClusterDestination> {
         });
     }
     found
+}
+
+fn host_names(install: &AnsibleInstall, group: &str) -> Vec<String> {
+    let machines = install.group(group).take(HOSTS_TRIED_PER_GROUP);
+    machines.filter_map(Machine::name_if_listed).collect()
 }
 
 fn registry_destinations(machine: Machine) -> Vec<ClusterDestination> {

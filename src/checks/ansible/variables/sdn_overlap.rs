@@ -2,6 +2,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
 use crate::diagnostic::prose::quote;
@@ -20,6 +21,7 @@ host's or the proxy's address, or overlap a range under `site.networks` in shift
     run: Run::Ocp3Inventory(run),
 };
 
+const DOCKER_OPTIONS: &str = "openshift_docker_options";
 const DOCKER_BRIDGE: &str = "172.17.0.0/16";
 
 /// The service network or the pod network.
@@ -59,7 +61,7 @@ fn help(at: &Location) -> String {
 }
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
-    let Some(master) = install.first_master() else {
+    let Some(master) = install.master_or_stand_in() else {
         return Vec::new();
     };
     let service = SdnNetwork::parse("service", master.service_network());
@@ -70,11 +72,13 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         && let Some(pod) = &pod
         && overlap(&service.cidr, &pod.cidr)
     {
-        findings.push(networks_overlap(service, pod));
+        let finding = networks_overlap(service, pod);
+        let finding = assuming_default(master, &service.at.path, finding);
+        findings.push(assuming_default(master, &pod.at.path, finding));
     }
     for network in [service, pod].iter().flatten() {
         if let Some(finding) = first_conflict(master, network) {
-            findings.push(finding);
+            findings.push(assuming_default(master, &network.at.path, finding));
         }
     }
     findings
@@ -110,6 +114,7 @@ fn check_host_addresses(install: &AnsibleInstall, network: &SdnNetwork) -> Optio
         let address = machine.address().or_else(|| machine.host.name.parse().ok());
         if let Some(address) = address
             && network.cidr.contains(&address)
+            && machine.is_listed_in_full()
         {
             let host = quote(&machine.host.shown_name());
             let problem = format!("holds {address}, the address of {host}");
@@ -158,10 +163,11 @@ fn check_site_addresses(settings: &Settings, network: &SdnNetwork) -> Option<Fin
 
 fn check_docker_bridge(master: Machine, network: &SdnNetwork) -> Option<Finding> {
     // `--bip` moves the bridge to another range.
-    if let Some(options) = master.get("openshift_docker_options")
-        && options.to_string().contains("--bip")
-    {
-        return None;
+    if master.defined(DOCKER_OPTIONS).is_some() {
+        let options = master.get(DOCKER_OPTIONS)?;
+        if options.to_string().contains("--bip") {
+            return None;
+        }
     }
     let bridge = parse_cidr(DOCKER_BRIDGE)?;
     if !overlap(&bridge, &network.cidr) {
