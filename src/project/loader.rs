@@ -76,7 +76,11 @@ impl<'a> Loader<'a> {
 
         for file in files {
             let candidate = file.candidate.clone();
+            let holds_cluster = file.holds_cluster();
             if let Err(failure) = self.add_documents(file) {
+                if holds_cluster {
+                    self.project.unread_clusters.push(candidate.name());
+                }
                 self.add_failure(&candidate, failure);
             }
         }
@@ -101,16 +105,18 @@ impl<'a> Loader<'a> {
         for (candidate, result) in wanted.iter().zip(results) {
             match result {
                 Ok(file) => files.extend(file),
-                Err(failure) => self.add_failure(candidate, failure),
+                Err(failure) => {
+                    if is_named_as_install_config(&candidate.path) {
+                        self.project.unread_clusters.push(candidate.name());
+                    }
+                    self.add_failure(candidate, failure);
+                }
             }
         }
         files
     }
 
     fn add_failure(&mut self, candidate: &Candidate, failure: anyhow::Error) {
-        if install_config::has_installers_name(&candidate.path) {
-            self.project.unread_clusters.push(candidate.name());
-        }
         self.project.input_files.push(candidate.path.clone());
         self.project.failures.push(failure);
     }

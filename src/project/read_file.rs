@@ -38,7 +38,9 @@ impl ReadFile {
         let unusable = match set_aside.reason {
             SetAside::Ignored => unusable::explain_set_aside(&file, "is listed in .gitignore")?,
             SetAside::InIgnoredFolder => {
-                unusable::explain_set_aside(&file, "lies in a folder that .gitignore lists")?
+                let reason = "lies in a folder that .gitignore lists";
+                // Such a folder is for scratch work, so a cluster in it is none of the fleet's.
+                unusable::explain_set_aside(&file, reason)?.holding(Content::Other)
             }
             SetAside::ForItsName => {
                 unusable::explain_set_aside(&file, "is named like a backup, a template or a log")?

@@ -270,7 +270,7 @@ fn may_be_yaml(name: &str) -> bool {
 
 /// Whether a file or a folder of this name in an inventory directory may list hosts.
 fn is_inventory_source(name: &str) -> bool {
-    !VARS_FOLDERS.contains(&name) && name != settings::FILE_NAME && !has_skipped_ending(name)
+    !VARS_FOLDERS.contains(&name) && !settings::is_file_name(name) && !has_skipped_ending(name)
 }
 
 /// Whether Ansible reads a file or a folder of this name inside, say, `group_vars/all/`.
@@ -292,7 +292,11 @@ fn list_files(root: &Path, is_wanted: fn(&str) -> bool) -> Result<Vec<PathBuf>> 
 
     let mut files = Vec::new();
     for entry in entries {
-        let entry = entry?;
+        let entry = match entry {
+            // A link to a folder above it leads to no further file.
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            other => other?,
+        };
         if entry.file_type().is_file() {
             files.push(entry.into_path());
         }

@@ -72,7 +72,9 @@ impl Loader<'_> {
         let mut sources = self.group_into_inventories(files);
         self.add_dynamic_sources(&mut sources, dynamic_sources);
         for source in sources {
+            let id = source.id.clone();
             if let Err(failure) = self.read_inventory(source, has_openshift_cluster) {
+                self.project.unread_clusters.push(id);
                 self.project.failures.push(failure);
             }
         }
@@ -154,6 +156,7 @@ impl Loader<'_> {
             for fault in std::mem::take(&mut inventory.faults) {
                 self.add_malformed_file(&first.file, &source.folder, fault, MeantAs::Other)?;
             }
+            self.project.unread_clusters.push(source.id);
             return Ok(());
         }
         let start = Location::new(&first.file, 0..0).without_excerpt();

@@ -3,7 +3,6 @@
 //! A repository may hold other products' inventories, roles, and a checkout of openshift-ansible.
 //! None of those may fail a cluster, unless the command line names it.
 
-use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
@@ -78,34 +77,27 @@ fn comes_with_openshift_ansible(path: &Path) -> bool {
 pub struct InventoryFolder {
     /// The first file that lists hosts.
     main: Arc<File>,
-    /// The names of the files that list hosts and are not named as templates.
-    rendered: HashSet<String>,
+    /// Some file that lists hosts is not named as a template.
+    is_rendered: bool,
 }
 
 impl InventoryFolder {
     /// Returns `None` if none of `files` lists hosts.
     pub fn of(files: &[InventoryFile]) -> Option<Self> {
         let with_hosts: Vec<_> = files.iter().filter(|file| file.lists_hosts()).collect();
-        let names = with_hosts.iter().map(|file| file.file.name.clone());
+        let mut names = with_hosts.iter().map(|file| &file.file.name);
         Some(Self {
             main: Arc::clone(&with_hosts.first()?.file),
-            rendered: names.filter(|name| !is_named_as_template(name)).collect(),
+            is_rendered: names.any(|name| !is_named_as_template(name)),
         })
     }
 
     /// Why `file` is neither an inventory of its own nor a part of one.
     pub fn why_it_is_no_part(&self, file: &InventoryFile) -> Option<&'static str> {
-        let name = &file.file.name;
-        if is_named_as_template(name) {
-            let is_rendered = self
-                .rendered
-                .contains(inventory::without_template_ending(name));
-            let is_stray_part = !file.lists_hosts() && !self.rendered.is_empty();
-            if is_rendered || is_stray_part {
-                return Some(
-                    "it is a template beside a rendered inventory; name it with --templates to have it checked",
-                );
-            }
+        if is_named_as_template(&file.file.name) && !file.lists_hosts() && self.is_rendered {
+            return Some(
+                "it is a template beside a rendered inventory; name it with --templates to have it checked",
+            );
         }
         let belongs = file.lists_hosts()
             || inventory::mentions_openshift(&file.file)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::formats::install_config::has_installers_name;
-use crate::formats::inventory::is_named_as_inventory;
+use crate::formats::inventory::{is_named_as_inventory, may_be_inventory_script};
 use crate::formats::unusable::is_named_like_export;
 use crate::formats::{is_named_as_yaml_or_json, settings};
 use crate::source::paths;
@@ -44,7 +44,7 @@ pub fn treatment_of(path: &Path) -> Treatment {
             Treatment::MisnamedSettings
         };
     }
-    if is_named_as_yaml_or_json(path) {
+    if is_named_as_yaml_or_json(path) || may_be_inventory_script(path) {
         return Treatment::Read;
     }
     let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
