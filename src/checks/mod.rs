@@ -7,12 +7,14 @@ mod dead_rules;
 mod firewall;
 mod gaps;
 mod htpasswd;
+mod ignored;
 pub mod install_config;
 pub mod manifests;
 mod per_cluster;
 mod proxy_settings;
 mod registry;
 mod release;
+mod required;
 mod results;
 mod runner;
 mod settings;
@@ -22,9 +24,11 @@ mod templates;
 mod unread;
 
 pub use dead_rules::DeadRuleInUse;
+pub use ignored::{Ignored, IgnoredItem};
 #[cfg(test)]
 pub use per_cluster::check_cluster;
 pub use registry::{CheckGroup, all, find, gap_kinds, groups};
+pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
 
@@ -40,6 +44,7 @@ use crate::project::MalformedFile;
 use crate::source::Field;
 use htpasswd::LoginTarget;
 use proxy_settings::ProxySettings;
+use required::RequiredTarget;
 
 pub struct Check {
     /// Never changes, because users name it under `ignore` and `severity`.
@@ -87,6 +92,8 @@ pub enum Run {
     /// htpasswd files, and the users that should be in them.
     Logins(fn(&LoginTarget) -> Vec<Finding>),
     MalformedFile(fn(&MalformedFile) -> Finding),
+    /// What was checked for a cluster, beside the inputs that the user requires.
+    Required(fn(&RequiredTarget) -> Vec<Finding>),
     /// shiftcheck.yaml.
     Settings(fn(&Settings) -> Vec<Finding>),
     /// An entry under `ignore` that matched nothing.

@@ -3,14 +3,18 @@
 use anyhow::Result;
 
 use super::release::for_release;
+use super::required::{self, RequiredOf, RequiredTarget};
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
-use super::{FindingsAndGaps, InstallHost, LoginTarget, dead_rules, gaps, registry};
+use super::{
+    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, Templates, dead_rules, gaps, registry,
+    templates,
+};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::KnownReleases;
 use crate::diagnostic::Gap;
-use crate::flows::{FlowResults, UncertainFlows, snapshot_gaps};
+use crate::flows::{self, FlowCounts, FlowResult, FlowResults, UncertainFlows, snapshot_gaps};
 use crate::formats::htpasswd::ResolvedUsers;
 use crate::project::{Cluster, Installer};
 use crate::threads;
@@ -18,27 +22,93 @@ use crate::threads;
 /// From this many rules, the search for dead ones is worth a thread of its own.
 const MANY_RULES: usize = 1000;
 
-/// Returns the cluster's findings and gaps, before its shiftcheck.yaml is applied to them.
-pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<FindingsAndGaps> {
-    match &cluster.installer {
-        Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host),
-        Installer::Ocp3(install) => Ok(check_ocp3(cluster, install)),
+/// The results for one cluster, before its `ignore` and `severity` are applied to them.
+pub struct CheckedCluster {
+    pub report: FindingsAndGaps,
+    pub flows: FlowCounts,
+}
+
+/// A cluster's findings and gaps, with its flows as `shiftcheck flows` lists them.
+struct ReportWithFlows {
+    report: FindingsAndGaps,
+    flows: Vec<FlowResult>,
+}
+
+pub fn check(
+    cluster: &Cluster,
+    host: &InstallHost,
+    options: &RunOptions,
+) -> Result<CheckedCluster> {
+    let ReportWithFlows { mut report, flows } = match &cluster.installer {
+        Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host)?,
+        Installer::Ocp3(install) => check_ocp3(cluster, install),
+    };
+    if options.templates == Templates::Allowed {
+        templates::allow(&mut report, cluster);
     }
+
+    // This comes last, because it looks at what the other checks could not judge.
+    let targets = Targets {
+        required: Some(RequiredTarget {
+            inputs: options.requirements.with(cluster.settings()),
+            subject: RequiredOf::Cluster {
+                cluster,
+                flows: &flows,
+                gaps: &report.not_checked,
+            },
+        }),
+        ..Targets::default()
+    };
+    let unmet_requirements = targets.run(required::CHECKS);
+    report.findings.extend(unmet_requirements);
+
+    Ok(CheckedCluster {
+        report,
+        flows: FlowCounts::of(&flows),
+    })
+}
+
+/// Checks a cluster as `check` does when it is given no flag.
+#[cfg(test)]
+pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<FindingsAndGaps> {
+    let options = RunOptions {
+        templates: Templates::Refused,
+        requirements: super::Requirements::Enforced(&[]),
+        waived_rules: &[],
+    };
+    Ok(check(cluster, host, &options)?.report)
 }
 
 fn check_ocp4(
     cluster: &Cluster,
     ocp4: &Ocp4Cluster,
     host: &InstallHost,
-) -> Result<FindingsAndGaps> {
+) -> Result<ReportWithFlows> {
     let uncertain = UncertainFlows::of(ocp4);
     let mut results = None;
     if !cluster.networks.is_empty() && uncertain != UncertainFlows::AllAndPlatformChecks {
         results = Some(follow_flows_and_find_dead_rules(cluster, ocp4)?);
     }
-    let certain_results = results
-        .as_ref()
-        .and_then(|results| uncertain.certain_part_of(results));
+    let report = run_ocp4_checks(cluster, ocp4, host, uncertain, results.as_ref());
+    let flows = match results {
+        Some(results) => results.without_uncertain_verdicts().flows,
+        None => without_verdicts(flows::required(ocp4, ocp4.release())?),
+    };
+    Ok(ReportWithFlows { report, flows })
+}
+
+fn without_verdicts(flows: Vec<flows::Flow>) -> Vec<FlowResult> {
+    flows.into_iter().map(FlowResult::unchecked).collect()
+}
+
+fn run_ocp4_checks(
+    cluster: &Cluster,
+    ocp4: &Ocp4Cluster,
+    host: &InstallHost,
+    uncertain: UncertainFlows,
+    results: Option<&FlowResults>,
+) -> FindingsAndGaps {
+    let certain_results = results.and_then(|results| uncertain.certain_part_of(results));
 
     let users = ResolvedUsers::of(&cluster.logins);
     let logins = LoginTarget::new(&cluster.logins, &users);
@@ -51,7 +121,7 @@ fn check_ocp4(
             directory: cluster.directory.as_ref(),
             host,
             unread: UnreadPaths::of(&ocp4.config),
-            all_flows: results.as_ref(),
+            all_flows: results,
             certain_flows: certain_results.as_deref(),
         }),
         firewalls: cluster
@@ -66,7 +136,7 @@ fn check_ocp4(
         }),
         ..Targets::default()
     };
-    targets.dead_rules = match &results {
+    targets.dead_rules = match results {
         Some(results) => dead_rules::of_cluster(results),
         None => dead_rules::without_flows(&targets.firewalls),
     };
@@ -74,13 +144,14 @@ fn check_ocp4(
     let findings = targets.run(registry::all());
     let mut report = FindingsAndGaps {
         findings: for_release(findings, ocp4.release_choice, KnownReleases::OCP4),
-        not_checked: ocp4_gaps(cluster, ocp4, uncertain, results.as_ref()),
+        not_checked: ocp4_gaps(cluster, ocp4, uncertain, results),
+        ignored: Vec::new(),
     };
     report.not_checked.extend(logins.gap());
     for firewalls in &targets.firewalls {
         report.not_checked.extend(gaps::of_firewalls(*firewalls));
     }
-    Ok(report)
+    report
 }
 
 fn ocp4_gaps(
@@ -104,7 +175,7 @@ fn ocp4_gaps(
     not_checked
 }
 
-fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
+fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
     let users = ResolvedUsers::of(&cluster.logins);
     let logins = LoginTarget {
         is_for_ocp3: true,
@@ -119,7 +190,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
     let findings = targets.run(registry::all());
     let mut report = FindingsAndGaps {
         findings: for_release(findings, install.release_choice, KnownReleases::OCP3),
-        not_checked: Vec::new(),
+        ..FindingsAndGaps::default()
     };
     report.not_checked.extend(logins.gap());
     for workloads in &install.workloads {
@@ -128,7 +199,8 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> FindingsAndGaps {
             .extend(gaps::of_workloads(workloads, Some(install)));
     }
     report.not_checked.extend(gaps::of_install(install));
-    report
+    let flows = without_verdicts(flows::ocp3::required(install));
+    ReportWithFlows { report, flows }
 }
 
 fn follow_flows_and_find_dead_rules<'a>(

@@ -1,6 +1,6 @@
 //! The lists of all checks and of all kinds of gap.
 
-use super::{Check, ansible, firewall, htpasswd, install_config, manifests, settings};
+use super::{Check, ansible, firewall, htpasswd, install_config, manifests, required, settings};
 use crate::diagnostic::{GapKind, gap, prose};
 use crate::platform::PLATFORMS;
 
@@ -26,6 +26,7 @@ const AFTER_PLATFORMS: &[CheckGroup] = &[
     group("Inventories", ansible::inventory::CHECKS),
     group("openshift-ansible's variables", ansible::variables::CHECKS),
     group("Proxy settings of OpenShift 3", ansible::proxy::CHECKS),
+    group("Required inputs", required::CHECKS),
     group("shiftcheck.yaml", settings::CHECKS),
 ];
 

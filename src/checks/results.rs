@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::Ignored;
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Gap, Severity, gap};
+use crate::flows::FlowCounts;
 use crate::formats::snapshot::Snapshot;
 use crate::project::SkippedFile;
 
@@ -17,20 +19,21 @@ pub struct FindingsAndGaps {
     /// All of them. Reports print only [`Self::listed_findings`].
     pub findings: Vec<Finding>,
     pub not_checked: Vec<Gap>,
+    /// The findings and gaps that `ignore` removed. They fail nothing.
+    pub ignored: Vec<Ignored>,
 }
 
 pub struct ReportPart<'a> {
     /// `None` for the files that belong to no cluster.
     pub cluster: Option<Identity<'a>>,
     pub report: FindingsAndGaps,
+    pub flows: FlowCounts,
 }
 
 #[derive(Default)]
 pub struct CheckResults<'a> {
     /// One part for each cluster, and a last one for all the other files.
     pub parts: Vec<ReportPart<'a>>,
-    /// How many findings and gaps `ignore` removed.
-    pub ignored: usize,
     /// How many firewall rules each export holds, by the name of its file.
     pub rule_counts: BTreeMap<String, usize>,
     /// By the names of their files.
@@ -70,13 +73,21 @@ impl FindingsAndGaps {
     pub(super) fn of_findings(findings: Vec<Finding>) -> Self {
         Self {
             findings,
-            not_checked: Vec::new(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_gaps(not_checked: Vec<Gap>) -> Self {
+        Self {
+            not_checked,
+            ..Self::default()
         }
     }
 
     pub(super) fn append(&mut self, mut other: Self) {
         self.findings.append(&mut other.findings);
         self.not_checked.append(&mut other.not_checked);
+        self.ignored.append(&mut other.ignored);
     }
 
     /// Puts the most severe findings first, and the rest in the order of the files.
@@ -118,6 +129,17 @@ impl FindingsAndGaps {
         })
     }
 
+    /// What the formats for programs list of all that was ignored. The totals count the rest too.
+    pub fn listed_ignored(&self) -> impl Iterator<Item = &Ignored> {
+        let mut counts = HashMap::<(&str, &str), usize>::new();
+        self.ignored.iter().filter(move |&ignored| {
+            let count = counts.entry((ignored.id(), &ignored.reason)).or_default();
+            *count += 1;
+            *count <= MOST_LISTED_PER_RULE
+        })
+    }
+
+    /// Whether there is no finding and no gap.
     pub fn is_empty(&self) -> bool {
         self.findings.is_empty() && self.not_checked.is_empty()
     }
@@ -138,25 +160,60 @@ impl FindingsAndGaps {
     }
 }
 
+impl ReportPart<'_> {
+    pub fn cluster_id(&self) -> Option<&str> {
+        self.cluster.as_ref().map(|cluster| cluster.id)
+    }
+}
+
 impl CheckResults<'_> {
+    /// How many clusters there are, including those that could not be read.
+    pub fn cluster_count(&self) -> usize {
+        let checked = self.parts.iter().filter(|part| part.cluster.is_some());
+        checked.count() + self.unread_clusters.len()
+    }
+
+    pub fn is_fleet(&self) -> bool {
+        self.cluster_count() > 1
+    }
+
+    /// The flows of all clusters together.
+    pub fn flows(&self) -> FlowCounts {
+        let mut total = FlowCounts::default();
+        for part in &self.parts {
+            total.add(part.flows);
+        }
+        total
+    }
+
+    /// How many findings and gaps `ignore` removed.
+    pub fn ignored_count(&self) -> usize {
+        let counts = self.parts.iter().map(|part| part.report.ignored.len());
+        counts.sum()
+    }
+
     /// The findings that reports print, each with the id of its cluster.
     pub fn listed_findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts
-            .iter()
-            .flat_map(|ReportPart { cluster, report }| {
+        self.parts.iter().flat_map(
+            |ReportPart {
+                 cluster, report, ..
+             }| {
                 let id = cluster.as_ref().map(|cluster| cluster.id);
                 report.listed_findings().map(move |finding| (id, finding))
-            })
+            },
+        )
     }
 
     /// The gaps, each with the id of its cluster.
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
-        self.parts
-            .iter()
-            .flat_map(|ReportPart { cluster, report }| {
+        self.parts.iter().flat_map(
+            |ReportPart {
+                 cluster, report, ..
+             }| {
                 let id = cluster.as_ref().map(|cluster| cluster.id);
                 report.not_checked.iter().map(move |gap| (id, gap))
-            })
+            },
+        )
     }
 
     pub fn is_used_by_cluster(&self, file: &str) -> bool {

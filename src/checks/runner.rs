@@ -1,21 +1,22 @@
 //! Checks a whole project: each cluster, then the files that belong to none, then the settings.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::per_cluster::check_cluster;
-use super::suppression::Suppression;
+use super::per_cluster::{self, CheckedCluster};
+use super::required::{self, Requirements};
+use super::suppression::{IgnoreEntry, Suppression};
 use super::targets::{SnapshotTarget, Targets};
 use super::{
     Check, CheckResults, FindingsAndGaps, InstallHost, LoginTarget, ReportPart, dead_rules, gaps,
-    registry, templates,
+    registry,
 };
 use crate::diagnostic::{Finding, gap};
-use crate::flows::{Firewalls, snapshot_gaps};
+use crate::flows::{Firewalls, FlowCounts, snapshot_gaps};
 use crate::formats::htpasswd::{Logins, ResolvedUsers};
-use crate::formats::settings::Settings;
+use crate::formats::settings::{IgnoreTarget, Settings};
 use crate::formats::snapshot::Snapshot;
 use crate::project::{MalformedFile, Project, Unassigned};
 use crate::threads;
@@ -30,6 +31,7 @@ pub enum Templates {
 /// What the commands that run the checks do differently.
 pub struct RunOptions<'a> {
     pub templates: Templates,
+    pub requirements: Requirements<'a>,
     /// The rules whose findings `manifests` is about to correct in a way that no check can see.
     pub waived_rules: &'a [&'static str],
 }
@@ -49,31 +51,32 @@ pub fn run<'a>(
     let mut suppression = Suppression::default();
     let mut parts = Vec::new();
 
-    let reports = threads::map(&project.clusters, |cluster| check_cluster(cluster, host));
-    for (cluster, report) in project.clusters.iter().zip(reports) {
-        let mut report = report?;
-        if options.templates == Templates::Allowed {
-            templates::allow(&mut report, cluster);
-        }
+    let checked_clusters = threads::map(&project.clusters, |cluster| {
+        per_cluster::check(cluster, host, options)
+    });
+    for (cluster, checked) in project.clusters.iter().zip(checked_clusters) {
+        let CheckedCluster { mut report, flows } = checked?;
         apply_settings(&mut report, cluster.settings(), options, &mut suppression);
         parts.push(ReportPart {
             cluster: Some(cluster.identity()),
             report,
+            flows,
         });
     }
 
-    let sections = check_other_files(project, host, options.templates);
+    let mut sections = check_other_files(project, host, options.templates);
+    sections.extend(check_requirements(project, options, &sections)?);
     let mut other_files = join_sections(sections, &mut suppression);
-    other_files.append(check_settings(project, &mut suppression));
+    other_files.append(check_settings(project, options, &mut suppression));
     other_files.sort();
     parts.push(ReportPart {
         cluster: None,
         report: other_files,
+        flows: FlowCounts::default(),
     });
 
     Ok(CheckResults {
         parts,
-        ignored: suppression.ignored,
         rule_counts: project.rule_counts.clone(),
         snapshots: snapshots_by_file(project),
         now: host.now,
@@ -97,7 +100,7 @@ fn apply_settings<'a>(
     suppression: &mut Suppression<'a>,
 ) {
     suppression.expect_matches(settings);
-    suppression.apply_to_findings(&mut report.findings, settings);
+    suppression.apply_to_findings(report, settings);
     report
         .findings
         .retain(|finding| !options.waived_rules.contains(&finding.rule));
@@ -105,7 +108,7 @@ fn apply_settings<'a>(
     report
         .not_checked
         .extend(report.gaps_for_unlisted_findings());
-    suppression.apply_to_gaps(&mut report.not_checked, settings);
+    suppression.apply_to_gaps(report, settings);
 }
 
 /// Applies each section's own settings to it, and makes one report of them all.
@@ -123,16 +126,16 @@ fn join_sections<'a>(
         settings,
     } in sections
     {
-        suppression.apply_to_findings(&mut report.findings, settings);
-        suppression.apply_to_gaps(&mut report.not_checked, settings);
+        suppression.apply_to_findings(&mut report, settings);
+        suppression.apply_to_gaps(&mut report, settings);
         joined.append(report);
         all_settings.push(settings);
     }
-    let mut unlisted = joined.gaps_for_unlisted_findings();
+    let mut unlisted = FindingsAndGaps::of_gaps(joined.gaps_for_unlisted_findings());
     for settings in all_settings {
         suppression.apply_to_gaps(&mut unlisted, settings);
     }
-    joined.not_checked.extend(unlisted);
+    joined.append(unlisted);
     joined
 }
 
@@ -159,6 +162,7 @@ pub fn run_on_logins(logins: &Logins, users: &ResolvedUsers) -> CheckResults<'st
         parts: vec![ReportPart {
             cluster: None,
             report,
+            flows: FlowCounts::default(),
         }],
         unassigned_files: logins.files(),
         ..CheckResults::default()
@@ -192,13 +196,38 @@ fn check_other_files<'a>(
         });
     }
     for (gap, settings) in gaps::of_unused_files(project) {
-        let report = FindingsAndGaps {
-            findings: Vec::new(),
-            not_checked: vec![gap],
-        };
+        let report = FindingsAndGaps::of_gaps(vec![gap]);
         sections.push(Section { report, settings });
     }
     sections
+}
+
+/// Covers what is required of the clusters that have no report. The gaps in `other_files` say
+/// which settings apply to a file that was not read.
+fn check_requirements<'a>(
+    project: &'a Project,
+    options: &RunOptions,
+    other_files: &[Section<'a>],
+) -> Result<Vec<Section<'a>>> {
+    let mut settings_by_file = HashMap::new();
+    for section in other_files {
+        for gap in &section.report.not_checked {
+            if let Some(file) = &gap.file {
+                settings_by_file.insert(file.as_str(), section.settings);
+            }
+        }
+    }
+    let unchecked = required::unchecked_clusters(project, options.requirements, &settings_by_file)?;
+    let mut sections = Vec::new();
+    for (target, settings) in unchecked {
+        let targets = Targets {
+            required: Some(target),
+            ..Targets::default()
+        };
+        let report = FindingsAndGaps::of_findings(targets.run(required::CHECKS));
+        sections.push(Section { report, settings });
+    }
+    Ok(sections)
 }
 
 fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndGaps {
@@ -247,7 +276,11 @@ fn check_malformed_file(file: &MalformedFile, templates: Templates) -> FindingsA
 }
 
 /// Checks each shiftcheck.yaml. This comes last, because it reports the entries that nothing used.
-fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -> FindingsAndGaps {
+fn check_settings<'a>(
+    project: &'a Project,
+    options: &RunOptions,
+    suppression: &mut Suppression<'a>,
+) -> FindingsAndGaps {
     let mut all = FindingsAndGaps::default();
 
     // The clusters of a fleet inherit one file's entries, and each entry is reported once.
@@ -260,8 +293,9 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
         };
         let mut findings = targets.run(registry::all());
         findings.retain(|finding| seen.insert(finding.key()));
-        suppression.apply_to_findings(&mut findings, settings);
-        all.findings.extend(findings);
+        let mut report = FindingsAndGaps::of_findings(findings);
+        suppression.apply_to_findings(&mut report, settings);
+        all.append(report);
     }
 
     for unused in suppression.unused_entries() {
@@ -269,17 +303,28 @@ fn check_settings<'a>(project: &'a Project, suppression: &mut Suppression<'a>) -
         if !project.has_all_clusters_of(&unused.entry.at.file) {
             continue;
         }
+        if is_for_requirement_of_other_runs(&unused, options) {
+            continue;
+        }
         let targets = Targets {
             unused_ignore: Some(unused.entry),
             ..Targets::default()
         };
-        let mut findings = targets.run(registry::all());
-        suppression.apply_to_findings(&mut findings, unused.settings);
-        all.findings.extend(findings);
+        let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
+        suppression.apply_to_findings(&mut report, unused.settings);
+        all.append(report);
     }
     all.not_checked = all.gaps_for_unlisted_findings();
-    suppression.apply_to_gaps(&mut all.not_checked, &project.unassigned.settings);
+    suppression.apply_to_gaps(&mut all, &project.unassigned.settings);
     all
+}
+
+/// A pipeline may pass `--require` where a developer does not, and it still needs its exemptions.
+fn is_for_requirement_of_other_runs(unused: &IgnoreEntry, options: &RunOptions) -> bool {
+    let IgnoreTarget::Rule { rule, .. } = &unused.entry.target else {
+        return false;
+    };
+    rule == required::RULE && options.requirements.with(unused.settings).is_empty()
 }
 
 fn snapshots_by_file(project: &Project) -> BTreeMap<String, Arc<Snapshot>> {

@@ -1,16 +1,16 @@
 //! Applies `ignore` and `severity` from shiftcheck.yaml, and notes which entries were of use.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::diagnostic::{Finding, Gap, Severity};
-use crate::formats::settings::{Ignore, Settings};
+use super::{FindingsAndGaps, Ignored, IgnoredItem};
+use crate::diagnostic::{Finding, Severity};
+use crate::formats::settings::{Ignore, IgnoreTarget, Settings};
 use crate::source::Field;
 
 /// An entry may be shared by a fleet, so it is stale only if no cluster has a use for it.
 #[derive(Default)]
 pub struct Suppression<'a> {
-    /// How many findings and gaps were removed in all.
-    pub ignored: usize,
     /// By the file and the position of the entry.
     entries: BTreeMap<(&'a str, usize), IgnoreEntry<'a>>,
 }
@@ -24,25 +24,30 @@ pub struct IgnoreEntry<'a> {
 }
 
 impl<'a> Suppression<'a> {
-    /// Removes the findings that the settings ignore, and changes the severities of the rest.
-    pub fn apply_to_findings(&mut self, findings: &mut Vec<Finding>, settings: &'a Settings) {
+    /// Changes the findings' severities, and moves those that the settings ignore to `ignored`.
+    pub fn apply_to_findings(&mut self, report: &mut FindingsAndGaps, settings: &'a Settings) {
+        change_severities(&mut report.findings, settings);
         for entry in &settings.ignore {
-            if let Ignore::Rule { rule, path } = &entry.value {
-                let before = findings.len();
-                findings.retain(|finding| !is_ignored(finding, rule, path.as_deref()));
-                self.count(entry, settings, before - findings.len());
+            let IgnoreTarget::Rule { rule, path } = &entry.target else {
+                continue;
+            };
+            let matches = |finding: &mut Finding| is_ignored(finding, rule, path.as_deref());
+            for finding in report.findings.extract_if(.., matches) {
+                let item = IgnoredItem::Finding(Box::new(finding));
+                report.ignored.push(self.use_entry(entry, settings, item));
             }
         }
-        change_severities(findings, settings);
     }
 
-    /// Removes the gaps that the settings ignore.
-    pub fn apply_to_gaps(&mut self, gaps: &mut Vec<Gap>, settings: &'a Settings) {
+    /// Moves the gaps that the settings ignore to `ignored`.
+    pub fn apply_to_gaps(&mut self, report: &mut FindingsAndGaps, settings: &'a Settings) {
         for entry in &settings.ignore {
-            if let Ignore::Gap { what } = &entry.value {
-                let before = gaps.len();
-                gaps.retain(|gap| gap.kind.id != what);
-                self.count(entry, settings, before - gaps.len());
+            let IgnoreTarget::Gap { what } = &entry.target else {
+                continue;
+            };
+            for gap in report.not_checked.extract_if(.., |gap| gap.kind.id == what) {
+                let item = IgnoredItem::Gap(gap);
+                report.ignored.push(self.use_entry(entry, settings, item));
             }
         }
     }
@@ -63,10 +68,16 @@ impl<'a> Suppression<'a> {
             .collect()
     }
 
-    fn count(&mut self, entry: &'a Field<Ignore>, settings: &'a Settings, removed: usize) {
-        if removed > 0 {
-            self.ignored += removed;
-            self.record(entry, settings).is_used = true;
+    fn use_entry(
+        &mut self,
+        entry: &'a Field<Ignore>,
+        settings: &'a Settings,
+        item: IgnoredItem,
+    ) -> Ignored {
+        self.record(entry, settings).is_used = true;
+        Ignored {
+            item,
+            reason: Arc::clone(&entry.reason),
         }
     }
 

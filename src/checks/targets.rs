@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::unread::UnreadPaths;
-use super::{Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, Run};
+use super::{Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, RequiredTarget, Run};
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -28,6 +28,7 @@ pub struct Targets<'a> {
     pub workloads: &'a [Arc<Workloads>],
     pub logins: Option<LoginTarget<'a>>,
     pub malformed_file: Option<&'a MalformedFile>,
+    pub required: Option<RequiredTarget<'a>>,
     pub settings: Option<&'a Settings>,
     pub unused_ignore: Option<&'a Field<Ignore>>,
 }
@@ -107,6 +108,7 @@ impl Targets<'_> {
             }
             Run::Logins(run) => each(&self.logins, run),
             Run::MalformedFile(run) => Vec::from_iter(self.malformed_file.map(run)),
+            Run::Required(run) => each(&self.required, run),
             Run::Settings(run) => each(self.settings, run),
             Run::UnusedIgnore(run) => Vec::from_iter(self.unused_ignore.map(run)),
         }

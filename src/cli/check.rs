@@ -12,9 +12,10 @@ use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::reporting::ReportOptions;
 use super::{Status, install_host};
-use crate::checks::{self, RunOptions, Templates};
+use crate::checks::{self, Requirements, RunOptions, Templates};
 use crate::flows::FlowResults;
 use crate::flows::rule_names::NamesInUse;
+use crate::formats::settings::RequiredInput;
 use crate::output::report::flows::FlowListing;
 use crate::output::report::html::FlowDetails;
 use crate::project::Project;
@@ -26,6 +27,9 @@ pub struct Args {
     /// Allow unrendered placeholders, and list their values as not checked
     #[arg(long)]
     templates: bool,
+    /// Fail a cluster that was not checked against these inputs; a comma list, may be repeated
+    #[arg(long, value_name = "INPUT", value_delimiter = ',')]
+    require: Vec<RequiredInput>,
     #[command(flatten)]
     pub reporting: ReportOptions,
 }
@@ -43,6 +47,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
     let options = RunOptions {
         templates,
+        requirements: Requirements::Enforced(&args.require),
         waived_rules: &[],
     };
     let results = checks::run(&project, &install_host::from_environment(), &options)?;

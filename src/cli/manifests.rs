@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use super::inputs::Inputs;
 use super::output::{self, Output};
 use super::{Status, TextOrJson, install_host, stderr};
-use crate::checks::{self, CheckResults, RunOptions, Templates, Threshold};
+use crate::checks::{self, CheckResults, Requirements, RunOptions, Templates, Threshold};
 use crate::diagnostic::Severity;
 use crate::output::manifests::ManifestPlan;
 use crate::output::report::{self, check_json, check_text};
@@ -85,6 +85,8 @@ fn check_project<'a>(
 ) -> Result<CheckResults<'a>> {
     let options = RunOptions {
         templates: Templates::Refused,
+        // The manifests are right whether or not the site was checked.
+        requirements: Requirements::NotEnforced,
         waived_rules: plan.map_or(&[], |plan| &plan.waived_rules),
     };
     checks::run(project, &install_host::from_environment(), &options)

@@ -113,7 +113,7 @@ impl ReportOptions {
             ReportFormat::Json => report::check_json::render(results)?,
             ReportFormat::Sarif => report::sarif::render(results)?,
             ReportFormat::Junit => report::junit::render(results, self.fail_on)?,
-            ReportFormat::Github => report::github::render(results),
+            ReportFormat::Github => report::github::render(results, self.fail_on),
             ReportFormat::Markdown => report::check_markdown::render(results, self.fail_on),
             ReportFormat::Html => report::html::render(results, &flow_details()?, self.fail_on),
         };

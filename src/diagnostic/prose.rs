@@ -6,7 +6,7 @@ use std::fmt::Display;
 use crate::source::Shown;
 
 /// A list inside a sentence names this many items, and counts the rest.
-const MAX_LISTED: usize = 12;
+pub const MAX_LISTED: usize = 12;
 /// A list of bullets shows this many items, and counts the rest.
 const MAX_BULLETS: usize = 30;
 /// In characters. Only this much of the user's text is quoted, or compared with known words.
@@ -56,18 +56,23 @@ fn is_unprintable(c: char) -> bool {
 
 /// `a, b and c`, with a long tail folded to a count.
 pub fn and<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    list(items, "and")
+    list(items, "and", MAX_LISTED)
+}
+
+/// Like [`and`], with all items after the first `most` folded to a count.
+pub fn and_at_most<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    list(items, "and", most)
 }
 
 /// `a, b or c`, with a long tail folded to a count.
 pub fn or<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    list(items, "or")
+    list(items, "or", MAX_LISTED)
 }
 
-fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str, most: usize) -> String {
     let mut items = items.into_iter();
     let mut parts = Vec::new();
-    for item in items.by_ref().take(MAX_LISTED) {
+    for item in items.by_ref().take(most) {
         parts.push(item.to_string());
     }
     let left_out = items.count();

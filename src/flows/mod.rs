@@ -14,6 +14,7 @@
 
 mod catalogue;
 pub mod connection;
+mod counts;
 mod flow;
 mod gaps;
 mod near_miss;
@@ -32,6 +33,7 @@ mod trace;
 mod uncertain;
 
 pub use connection::{ANY_VM, Connection, Vm};
+pub use counts::FlowCounts;
 pub use flow::{Balancer, Flow, Need, Peer, Route};
 pub use gaps::{catalogue_gaps, snapshot_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};

@@ -26,7 +26,7 @@ fn a_bad_cluster_stops_no_other_and_the_table_has_them_all() {
 
     run.assert_code(2);
     let results = last_words_of_table(&run.stdout);
-    assert_eq!(results[..4], ["passed", "FAILED", "READ", "READ"]);
+    assert_eq!(results[..4], ["FAILED", "READ", "READ", "passed"]);
 }
 
 #[test]

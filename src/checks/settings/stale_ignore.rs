@@ -3,7 +3,7 @@
 use crate::checks::{self, Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::settings::Ignore;
+use crate::formats::settings::{Ignore, IgnoreTarget};
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
@@ -16,10 +16,12 @@ would hide the fault if it came back. Remove it, or correct its `rule`, `path` o
 };
 
 fn run(entry: &Field<Ignore>) -> Finding {
-    match &entry.value {
-        Ignore::Rule { rule, .. } if checks::find(rule).is_err() => unknown_rule(&entry.at, rule),
-        Ignore::Gap { what } if !is_gap_id(what) => unknown_gap(&entry.at, what),
-        Ignore::Rule { rule: id, .. } | Ignore::Gap { what: id } => Finding::note(
+    match &entry.target {
+        IgnoreTarget::Rule { rule, .. } if checks::find(rule).is_err() => {
+            unknown_rule(&entry.at, rule)
+        }
+        IgnoreTarget::Gap { what } if !is_gap_id(what) => unknown_gap(&entry.at, what),
+        IgnoreTarget::Rule { rule: id, .. } | IgnoreTarget::Gap { what: id } => Finding::note(
             &entry.at,
             format!("this entry for {} matches nothing", quote(id)),
             "remove it, so that it cannot hide a fault later",

@@ -2,6 +2,7 @@
 //! that the user has accepted.
 
 mod discover;
+mod required_input;
 mod schema;
 mod site;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 pub use discover::{FILE_NAME, SettingsFiles};
 use globset::{Glob, GlobMatcher};
+pub use required_input::RequiredInput;
 pub use schema::schema;
 pub use site::Site;
 
@@ -19,7 +21,11 @@ use crate::cluster::release::Release;
 use crate::diagnostic::{Severity, prose};
 use crate::net::Endpoint;
 use crate::platform::azure::AzureSettings;
+use crate::source::secret::mask_credentials;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, File, KeyCase, Unreadable, paths, yaml};
+
+/// In characters. Reports print no more of the reason of an `ignore` entry.
+const LONGEST_REASON: usize = 512;
 
 /// The merged content of the `shiftcheck.yaml` files that apply to one folder.
 #[derive(Debug, Clone, Default)]
@@ -36,6 +42,8 @@ pub struct Settings {
     pub azure: AzureSettings,
     /// How many days old a snapshot may be.
     pub snapshot_days: Option<u16>,
+    /// The inputs against which each cluster must have been checked.
+    pub require: Vec<Field<RequiredInput>>,
     pub ignore: Vec<Field<Ignore>>,
     /// The severities that the user has overridden, by rule id.
     pub severities: BTreeMap<String, Field<Severity>>,
@@ -43,7 +51,14 @@ pub struct Settings {
 
 /// An entry of `ignore`.
 #[derive(Debug, Clone)]
-pub enum Ignore {
+pub struct Ignore {
+    pub target: IgnoreTarget,
+    /// Why it is accepted, masked and on one line.
+    pub reason: Arc<str>,
+}
+
+#[derive(Debug, Clone)]
+pub enum IgnoreTarget {
     /// Accepts the findings of a rule, or only those at or below `path`.
     Rule { rule: String, path: Option<String> },
     /// Accepts that something is not checked.
@@ -113,6 +128,7 @@ impl Settings {
                 self.severities.insert(rule, severity);
             }
         }
+        replace_list(&mut self.require, &root.get("require"), read_required_input);
         let ignore = root.get("ignore");
         if ignore.exists() {
             let entries = ignore.items();
@@ -161,20 +177,38 @@ impl Ignore {
         let rule = read_non_blank(&entry.get("rule"));
         let path = read_non_blank(&entry.get("path"));
         let what = read_non_blank(&entry.get("what"));
-        let reason = read_non_blank(&entry.get("reason"));
+        let reason = read_reason(&entry.get("reason"));
         entry.expect_no_other_keys(&[]);
-        if reason.is_none() {
+        let Some(reason) = reason else {
             bail!("{}: an `ignore` entry needs a `reason`", entry.at);
-        }
-        match (rule, path, what) {
-            (Some(rule), path, None) => Ok(entry.field(Self::Rule { rule, path })),
-            (None, None, Some(what)) => Ok(entry.field(Self::Gap { what })),
+        };
+        let target = match (rule, path, what) {
+            (Some(rule), path, None) => IgnoreTarget::Rule { rule, path },
+            (None, None, Some(what)) => IgnoreTarget::Gap { what },
             _ => bail!(
                 "{}: an `ignore` entry names either a `rule`, with an optional `path`, or a `what`",
                 entry.at
             ),
-        }
+        };
+        Ok(entry.field(Self { target, reason }))
     }
+}
+
+/// A reason is prose, in which `see ticket: NET-1` is usual, so only its credentials are masked.
+fn read_reason(cursor: &Cursor) -> Option<Arc<str>> {
+    read_non_blank(cursor)?;
+    let words: Vec<_> = cursor.written()?.split_ascii_whitespace().collect();
+    let line = words.join(" ");
+    let masked = mask_credentials(&line);
+    let mut reason: String = masked.chars().take(LONGEST_REASON).collect();
+    if reason.len() < masked.len() {
+        reason.push('…');
+    }
+    Some(reason.into())
+}
+
+fn read_required_input(cursor: &Cursor) -> Option<Field<RequiredInput>> {
+    cursor.parsed("firewall, dns, balancer or proxy", RequiredInput::from_name)
 }
 
 /// Replaces `list` with the items at `cursor`, if the file has that key.
@@ -305,6 +339,22 @@ mod tests {
         assert_eq!(
             error_for("ignore: [{rule: x}]"),
             "s.yaml:1:11: an `ignore` entry needs a `reason`"
+        );
+    }
+
+    #[test]
+    fn a_reason_keeps_its_prose_on_one_line_and_loses_its_credentials() {
+        let text = "ignore:\n- rule: x\n  reason: |\n    see ticket: NET-1\n    with password=pw\n";
+        let settings = read(&[text]).unwrap();
+        let reason = &*settings.ignore[0].reason;
+        assert_eq!(reason, "see ticket: NET-1 with password=***");
+    }
+
+    #[test]
+    fn refuses_an_unknown_required_input() {
+        assert_eq!(
+            error_for("require: [firewal]"),
+            "s.yaml:1:11: `firewal` is not firewall, dns, balancer or proxy"
         );
     }
 

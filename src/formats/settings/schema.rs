@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::RequiredInput;
+
 /// `rules` are the ids of all checks.
 pub fn schema(rules: &[&str]) -> Value {
     let mut schema = object(json!({
@@ -15,6 +17,7 @@ pub fn schema(rules: &[&str]) -> Value {
         "readinessEndpoints": string_list("URLs for the Proxy that `manifests` writes"),
         "snapshot": snapshot(),
         "azure": azure(),
+        "require": require(),
         "ignore": {"type": "array", "items": ignore_entry()},
         "severity": severity(),
     }));
@@ -62,6 +65,14 @@ fn azure() -> Value {
         "policy": string("The firewall policy's name or id"),
         "controllerGroup": controller_group,
     }))
+}
+
+fn require() -> Value {
+    json!({
+        "type": "array",
+        "items": {"enum": RequiredInput::ALL.map(RequiredInput::name)},
+        "description": "The inputs against which each cluster must have been checked",
+    })
 }
 
 fn ignore_entry() -> Value {

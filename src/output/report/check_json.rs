@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::json_document::{self, GapRow};
-use crate::checks::{CheckResults, ReportPart};
+use crate::checks::{CheckResults, Ignored, IgnoredItem};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::{Finding, Severity};
+use crate::flows::FlowCounts;
 use crate::source::Location;
 
 #[derive(Serialize, JsonSchema)]
@@ -15,6 +16,8 @@ pub struct CheckReport<'a> {
     exports: Vec<ExportRow<'a>>,
     findings: Vec<FindingRow<'a>>,
     not_checked: Vec<GapRow<'a>>,
+    ignored: Vec<IgnoredRow<'a>>,
+    skipped: Vec<SkippedRow<'a>>,
     summary: Totals,
 }
 
@@ -27,6 +30,7 @@ struct ClusterRow<'a> {
     release_origin: String,
     inputs: &'a [String],
     what_if: bool,
+    flows: FlowCounts,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -53,6 +57,32 @@ struct LocationRow<'a> {
     label: Option<&'a str>,
 }
 
+/// A finding, which has `rule`, or a gap, which has `what`, that `ignore` removed.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Ignored")]
+struct IgnoredRow<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    what: Option<&'a str>,
+    cluster: Option<&'a str>,
+    reason: &'a str,
+    /// The first line of the finding's message, or the gap's `why`.
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    severity: Option<Severity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<LocationRow<'a>>,
+}
+
+/// A file that was left out on purpose. It is no gap, and fails nothing.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Skipped")]
+struct SkippedRow<'a> {
+    file: &'a str,
+    why: &'a str,
+}
+
 // A file of firewall rules.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Export")]
@@ -73,22 +103,28 @@ struct Totals {
     warnings: usize,
     notes: usize,
     ignored: usize,
+    flows: FlowCounts,
 }
 
 pub fn render(results: &CheckResults) -> anyhow::Result<String> {
     let mut clusters = Vec::new();
     let mut findings = Vec::new();
     let mut not_checked = Vec::new();
-    for ReportPart { cluster, report } in &results.parts {
-        if let Some(cluster) = cluster {
-            clusters.push(ClusterRow::new(cluster));
+    let mut ignored = Vec::new();
+    for part in &results.parts {
+        if let Some(cluster) = &part.cluster {
+            clusters.push(ClusterRow::new(cluster, part.flows));
         }
-        let cluster_id = cluster.as_ref().map(|cluster| cluster.id);
+        let cluster_id = part.cluster_id();
+        let report = &part.report;
         for finding in report.listed_findings() {
             findings.push(FindingRow::new(cluster_id, finding));
         }
         for gap in &report.not_checked {
             not_checked.push(GapRow::new(cluster_id, gap));
+        }
+        for each in report.listed_ignored() {
+            ignored.push(IgnoredRow::new(cluster_id, each));
         }
     }
     json_document::render(CheckReport {
@@ -96,13 +132,27 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
         exports: export_rows(results),
         findings,
         not_checked,
+        ignored,
+        skipped: skipped_rows(results),
         summary: Totals {
             errors: results.count(Severity::Error),
             warnings: results.count(Severity::Warning),
             notes: results.count(Severity::Note),
-            ignored: results.ignored,
+            ignored: results.ignored_count(),
+            flows: results.flows(),
         },
     })
+}
+
+fn skipped_rows<'a>(results: &'a CheckResults) -> Vec<SkippedRow<'a>> {
+    let mut rows = Vec::new();
+    for file in &results.skipped_files {
+        rows.push(SkippedRow {
+            file: &file.name,
+            why: &file.why,
+        });
+    }
+    rows
 }
 
 fn export_rows<'a>(results: &'a CheckResults) -> Vec<ExportRow<'a>> {
@@ -120,7 +170,7 @@ fn export_rows<'a>(results: &'a CheckResults) -> Vec<ExportRow<'a>> {
 }
 
 impl<'a> ClusterRow<'a> {
-    fn new(cluster: &'a Identity) -> Self {
+    fn new(cluster: &'a Identity, flows: FlowCounts) -> Self {
         Self {
             id: cluster.id,
             name: &cluster.name,
@@ -128,6 +178,7 @@ impl<'a> ClusterRow<'a> {
             release_origin: cluster.origin.clone(),
             inputs: cluster.inputs,
             what_if: cluster.is_what_if,
+            flows,
         }
     }
 }
@@ -147,6 +198,32 @@ impl<'a> FindingRow<'a> {
             installer_rejects: finding.installer_rejects,
             location: LocationRow::new(&finding.at, None),
             related,
+        }
+    }
+}
+
+impl<'a> IgnoredRow<'a> {
+    fn new(cluster: Option<&'a str>, ignored: &'a Ignored) -> Self {
+        let reason = &ignored.reason;
+        match &ignored.item {
+            IgnoredItem::Finding(finding) => Self {
+                rule: Some(finding.rule),
+                what: None,
+                cluster,
+                reason,
+                message: finding.title(),
+                severity: Some(finding.severity),
+                location: Some(LocationRow::new(&finding.at, None)),
+            },
+            IgnoredItem::Gap(gap) => Self {
+                rule: None,
+                what: Some(gap.kind.id),
+                cluster,
+                reason,
+                message: &gap.why,
+                severity: None,
+                location: None,
+            },
         }
     }
 }

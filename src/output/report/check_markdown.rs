@@ -1,57 +1,114 @@
 //! `check --format markdown`, for a pull request or a job's summary.
 
+use super::check_summary::{self, FoldedNotes, NOT_CHECKED_TITLE};
+use super::fleet::table::ClustersByResult;
+use super::fleet::{ClusterNames, FleetFindings, SharedFinding, shared_gaps};
+use super::left_out;
 use super::table::{Cell, Table};
-use super::{check_summary, fleet};
-use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
+use crate::diagnostic::Finding;
 use crate::diagnostic::escape::markdown;
+use crate::diagnostic::prose::printable;
+
+const FINDINGS_HEADER: [&str; 5] = ["severity", "rule", "where", "what", "to do"];
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> String {
     let verdict = check_summary::verdict(results, threshold);
     let totals = check_summary::totals(results);
     let mut page = format!("# shiftcheck: {verdict}\n\n{totals}.\n");
-    if let Some(clusters) = fleet::table(results, threshold) {
-        page += "\n";
-        page += &clusters.into_markdown();
+    if let Some(flows) = check_summary::flows(results) {
+        page += &format!("\n{flows}\n");
     }
-    for ReportPart { cluster, report } in &results.parts {
-        if !report.is_empty() {
-            let title = cluster.as_ref().map_or("Other files", |cluster| cluster.id);
-            page += &section(title, report);
+    if results.is_fleet() {
+        page += &fleet_sections(results, threshold);
+    } else {
+        for part in results.parts.iter().filter(|part| !part.report.is_empty()) {
+            page += &section(part.cluster_id().unwrap_or("Other files"), &part.report);
         }
     }
-    page
+    let ignored = left_out::ignored_groups(results);
+    let ignored: Vec<_> = ignored.iter().map(|group| group.line()).collect();
+    page += &list_section(left_out::IGNORED_TITLE, &ignored);
+    page + &list_section(left_out::FILES_TITLE, &left_out::file_lines(results))
 }
 
 fn section(title: &str, report: &FindingsAndGaps) -> String {
     let mut text = format!("\n## {}\n", markdown(title));
-    let findings = findings_table(report);
-    if !findings.rows.is_empty() {
-        text += "\n";
-        text += &findings.into_markdown();
+    let mut findings = Table::new(FINDINGS_HEADER);
+    for finding in check_summary::unfolded_findings(report) {
+        let place = finding.at.to_string();
+        findings.rows.push(finding_row(finding, place));
     }
-    for notes in check_summary::folded_notes(report) {
-        text += &format!("\nNote `{}`: {}.\n", notes.rule, notes.text);
-    }
+    text += &table_and_notes(findings, &check_summary::folded_notes(report));
     if !report.not_checked.is_empty() {
-        text += "\nSkipped, and so not passed:\n\n";
+        text += &format!("\n{NOT_CHECKED_TITLE}:\n\n");
     }
     for gap in &report.not_checked {
-        let item = format!("{}: {}", gap.kind.id, gap.why);
-        text += &format!("- {}\n", markdown(&item));
+        text += &bullet(&format!("{}: {}", gap.kind.id, gap.why));
     }
     text
 }
 
-fn findings_table(report: &FindingsAndGaps) -> Table {
-    let mut table = Table::new(["severity", "rule", "where", "what", "to do"]);
-    for finding in check_summary::unfolded_findings(report) {
-        table.rows.push(vec![
-            Cell::plain(finding.severity.name()),
-            Cell::plain(finding.rule),
-            Cell::plain(finding.at.to_string()),
-            Cell::plain(finding.full_message()),
-            Cell::plain(&finding.help),
-        ]);
+fn fleet_sections(results: &CheckResults, threshold: Threshold) -> String {
+    let clusters = ClustersByResult::of(results, threshold);
+    let table = clusters.table(&results.unread_clusters);
+    let mut text = format!("\n{}", table.into_markdown());
+
+    let names = ClusterNames::of(results);
+    let fleet = FleetFindings::of(results, &names, threshold);
+    let mut findings = Table::new(FINDINGS_HEADER);
+    findings.rows.extend(fleet.findings.iter().map(shared_row));
+    let findings = table_and_notes(findings, &fleet.folded_notes);
+    if !findings.is_empty() {
+        text += &format!("\n## Findings\n{findings}");
     }
-    table
+
+    let mut gaps = Vec::new();
+    for gap in shared_gaps(results, &names) {
+        gaps.push(format!("{}: {}", gap.label(), gap.why));
+    }
+    text + &list_section(NOT_CHECKED_TITLE, &gaps)
+}
+
+fn shared_row(shared: &SharedFinding) -> Vec<Cell> {
+    let mut lines = vec![shared.finding.at.to_string()];
+    lines.extend(shared.remarks());
+    let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
+    finding_row(shared.finding, lines.join("\n"))
+}
+
+fn finding_row(finding: &Finding, place: String) -> Vec<Cell> {
+    vec![
+        Cell::plain(finding.severity.name()),
+        Cell::plain(finding.rule),
+        Cell::plain(place),
+        Cell::plain(finding.full_message()),
+        Cell::plain(&finding.help),
+    ]
+}
+
+fn table_and_notes(findings: Table, folded_notes: &[FoldedNotes]) -> String {
+    let mut text = String::new();
+    if !findings.rows.is_empty() {
+        text += "\n";
+        text += &findings.into_markdown();
+    }
+    for notes in folded_notes {
+        let line = markdown(&notes.text.replace('`', ""));
+        text += &format!("\nNote `{}`: {line}.\n", notes.rule);
+    }
+    text
+}
+
+/// A heading and a list, or nothing if there are no lines.
+fn list_section(title: &str, lines: &[String]) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let bullets: String = lines.iter().map(|line| bullet(line)).collect();
+    format!("\n## {title}\n\n{bullets}")
+}
+
+fn bullet(line: &str) -> String {
+    format!("- {}\n", markdown(line))
 }

@@ -3,8 +3,11 @@
 use crate::checks::{self, CheckResults, FindingsAndGaps, Threshold};
 use crate::diagnostic::prose::{count, group_by_key};
 use crate::diagnostic::{Finding, Severity};
+use crate::flows::FlowCounts;
 
 pub const SCOPE: &str = "Only files were read: DNS, the proxy and the registries were not tried.";
+
+pub const NOT_CHECKED_TITLE: &str = "Skipped, and so not passed";
 
 pub fn verdict(results: &CheckResults, threshold: Threshold) -> &'static str {
     if results.fails(threshold) {
@@ -24,14 +27,36 @@ pub fn totals(results: &CheckResults) -> String {
     for severity in Severity::ALL {
         totals.push(count(results.count(severity), severity.name()));
     }
-    if results.ignored > 0 {
-        totals.push(format!("{} ignored", results.ignored));
+    let ignored = results.ignored_count();
+    if ignored > 0 {
+        totals.push(format!("{ignored} ignored"));
     }
     let not_checked = results.not_checked().count();
     if not_checked > 0 {
         totals.push(format!("{not_checked} not checked"));
     }
     totals.join(", ")
+}
+
+/// Says how much was judged, or returns `None` if no cluster was checked.
+pub fn flows(results: &CheckResults) -> Option<String> {
+    if results.parts.iter().all(|part| part.cluster.is_none()) {
+        return None;
+    }
+    Some(describe_flows(results.flows()))
+}
+
+/// For example, `Flows: 90 allowed, 12 denied (all optional), 0 unknown, 0 not judged.`
+pub fn describe_flows(flows: FlowCounts) -> String {
+    let remark = match flows.denied_but_optional {
+        0 => String::new(),
+        optional if optional == flows.deny => " (all optional)".to_owned(),
+        optional => format!(" ({optional} of them optional)"),
+    };
+    format!(
+        "Flows: {} allowed, {} denied{remark}, {} unknown, {} not judged.",
+        flows.allow, flows.deny, flows.unknown, flows.unchecked
+    )
 }
 
 pub fn message_with_help(finding: &Finding) -> String {
@@ -50,14 +75,24 @@ pub struct FoldedNotes {
     pub text: String,
 }
 
+impl FoldedNotes {
+    /// `clusters` says which clusters of a fleet have the notes.
+    pub fn new(rule: &'static str, number: usize, clusters: Option<String>) -> Self {
+        let summary = checks::find(rule).map_or("", |check| check.summary);
+        let mut cases = count(number, "case");
+        if let Some(clusters) = clusters {
+            cases += &format!(" in {clusters}");
+        }
+        let text = format!("{summary}: {cases}, which `--format json` lists");
+        Self { rule, text }
+    }
+}
+
 pub fn folded_notes(report: &FindingsAndGaps) -> Vec<FoldedNotes> {
     let folded = report.findings.iter().filter(|finding| finding.is_folded);
     let mut lines = Vec::new();
     for (rule, notes) in group_by_key(folded.map(|finding| (finding.rule, ()))) {
-        let summary = checks::find(rule).map_or("", |check| check.summary);
-        let cases = count(notes.len(), "case");
-        let text = format!("{summary}: {cases}, which `--format json` lists");
-        lines.push(FoldedNotes { rule, text });
+        lines.push(FoldedNotes::new(rule, notes.len(), None));
     }
     lines
 }

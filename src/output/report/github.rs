@@ -1,28 +1,71 @@
 //! `check --format github`: workflow commands, which GitHub Actions shows on the lines they name.
 
-use super::check_summary;
+use super::fleet::{ClusterNames, FleetFindings, shared_gaps};
 use super::terminal::printable_lines;
-use crate::checks::CheckResults;
+use super::{check_summary, left_out};
+use crate::checks::{CheckResults, Threshold};
 use crate::diagnostic::prose::printable;
-use crate::diagnostic::{Finding, Gap, Severity};
+use crate::diagnostic::{Finding, Severity};
 
-pub fn render(results: &CheckResults) -> String {
+pub fn render(results: &CheckResults, threshold: Threshold) -> String {
     let mut text = String::new();
     for why in &results.failures {
         text += &format!("::error title=not read::{}\n", escape_message(why));
     }
-    for (_, finding) in results.listed_findings() {
-        if !finding.is_folded {
-            text += &finding_command(finding);
-        }
+    if results.is_fleet() {
+        text += &fleet_commands(results, threshold);
+    } else {
+        text += &single_cluster_commands(results);
     }
-    for (cluster, gap) in results.not_checked() {
-        text += &gap_command(cluster, gap);
+    for group in left_out::ignored_groups(results) {
+        text += &notice(None, &format!("ignored {}", group.id), &group.line());
     }
-    text + &check_summary::totals(results) + "\n"
+    if let Some(message) = left_out::files_message(results) {
+        text += &notice(None, "files left out on purpose", &message);
+    }
+    text += &format!("{}\n", check_summary::totals(results));
+    if let Some(flows) = check_summary::flows(results) {
+        text += &format!("{flows}\n");
+    }
+    text
 }
 
-fn finding_command(finding: &Finding) -> String {
+fn single_cluster_commands(results: &CheckResults) -> String {
+    let mut text = String::new();
+    for (_, finding) in results.listed_findings() {
+        if !finding.is_folded {
+            text += &finding_command(finding, &[]);
+        }
+    }
+    for (cluster_id, gap) in results.not_checked() {
+        let file = gap.file.as_deref().or(cluster_id);
+        text += &notice(file, &gap_title(gap.kind.id), &gap.why);
+    }
+    text
+}
+
+/// GitHub shows only the first few annotations of a step, so none is repeated.
+fn fleet_commands(results: &CheckResults, threshold: Threshold) -> String {
+    let names = ClusterNames::of(results);
+    let fleet = FleetFindings::of(results, &names, threshold);
+    let mut text = String::new();
+    for shared in &fleet.findings {
+        text += &finding_command(shared.finding, &shared.remarks());
+    }
+    for notes in &fleet.folded_notes {
+        text += &notice(None, notes.rule, &notes.text);
+    }
+    for gap in shared_gaps(results, &names) {
+        let mut message = gap.why;
+        if let Some(clusters) = gap.clusters {
+            message += &format!("\nin {clusters}");
+        }
+        text += &notice(gap.file, &gap_title(gap.id), &message);
+    }
+    text
+}
+
+fn finding_command(finding: &Finding, remarks: &[String]) -> String {
     let level = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -31,18 +74,24 @@ fn finding_command(finding: &Finding) -> String {
     let file = escape_property(&finding.at.file.name);
     let (line, column) = finding.at.position();
     let title = finding.rule;
-    let message = escape_message(&check_summary::message_with_help(finding));
+    let mut lines = vec![check_summary::message_with_help(finding)];
+    lines.extend_from_slice(remarks);
+    let message = escape_message(&lines.join("\n"));
     format!("::{level} file={file},line={line},col={column},title={title}::{message}\n")
 }
 
-fn gap_command(cluster_id: Option<&str>, gap: &Gap) -> String {
-    let file = match cluster_id {
-        Some(id) => format!("file={},", escape_property(id)),
+fn gap_title(id: &str) -> String {
+    format!("skipped {id}")
+}
+
+fn notice(file: Option<&str>, title: &str, message: &str) -> String {
+    let file = match file {
+        Some(name) => format!("file={},", escape_property(name)),
         None => String::new(),
     };
-    let kind = escape_property(gap.kind.id);
-    let message = escape_message(&gap.why);
-    format!("::notice {file}title=skipped {kind}::{message}\n")
+    let title = escape_property(title);
+    let message = escape_message(message);
+    format!("::notice {file}title={title}::{message}\n")
 }
 
 fn escape_message(text: &str) -> String {

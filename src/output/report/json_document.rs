@@ -46,6 +46,9 @@ pub fn schema_of<T: JsonSchema>() -> serde_json::Value {
 pub struct GapRow<'a> {
     cluster: Option<&'a str>,
     what: &'a str,
+    /// The file that was not read or not used, if the gap is about one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
     why: &'a str,
 }
 
@@ -54,6 +57,7 @@ impl<'a> GapRow<'a> {
         Self {
             cluster,
             what: gap.kind.id,
+            file: gap.file.as_deref(),
             why: &gap.why,
         }
     }

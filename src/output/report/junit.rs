@@ -4,16 +4,22 @@ use std::collections::HashMap;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::check_summary;
 use super::terminal::printable_lines;
-use crate::checks::{CheckResults, ReportPart, Threshold};
-use crate::diagnostic::prose::printable;
+use super::{check_summary, left_out};
+use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
+use crate::diagnostic::prose::{count, group_by_key, printable};
 use crate::diagnostic::{Finding, Gap};
+use crate::flows::FlowCounts;
 
 pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<String> {
     let mut junit = Report::new("shiftcheck");
     let mut suite_names = UniqueNames::default();
-    for ReportPart { cluster, report } in &results.parts {
+    for ReportPart {
+        cluster,
+        report,
+        flows,
+    } in &results.parts
+    {
         let title = cluster.as_ref().map_or("other files", |cluster| cluster.id);
         let suite_name = suite_names.claim(&printable(title));
 
@@ -26,12 +32,19 @@ pub fn render(results: &CheckResults, threshold: Threshold) -> anyhow::Result<St
             cases.push(finding_case(finding, threshold));
         }
         cases.extend(report.not_checked.iter().map(gap_case));
+        cases.extend(ignored_cases(report));
         if cluster.is_none() {
             cases.extend(results.failures.iter().map(|why| unread_input_case(why)));
+            cases.extend(left_out_files_case(results));
         }
-        if !cases.is_empty() {
-            junit.add_test_suite(suite(&suite_name, cases));
+        if cases.is_empty() {
+            continue;
         }
+        let mut suite = suite(&suite_name, cases);
+        if cluster.is_some() {
+            add_flow_counts(&mut suite, *flows);
+        }
+        junit.add_test_suite(suite);
     }
     Ok(junit.to_string()?)
 }
@@ -45,6 +58,18 @@ fn suite(name: &str, cases: Vec<TestCase>) -> TestSuite {
         suite.add_test_case(case);
     }
     suite
+}
+
+fn add_flow_counts(suite: &mut TestSuite, flows: FlowCounts) {
+    for (name, number) in [
+        ("flows.allow", flows.allow),
+        ("flows.deny", flows.deny),
+        ("flows.unknown", flows.unknown),
+        ("flows.unchecked", flows.unchecked),
+    ] {
+        suite.add_property((name.to_owned(), number.to_string()));
+    }
+    suite.set_system_out(check_summary::describe_flows(flows));
 }
 
 /// GitLab shows only the first test case of each name, so a name that comes again is numbered.
@@ -87,6 +112,27 @@ fn gap_case(gap: &Gap) -> TestCase {
     let mut status = TestCaseStatus::skipped();
     status.set_message(printable(&gap.why));
     TestCase::new(printable(gap.kind.id), status)
+}
+
+/// One case for each rule, or kind of gap, and reason. It is skipped, because it did not pass.
+fn ignored_cases(report: &FindingsAndGaps) -> Vec<TestCase> {
+    let ignored = report.ignored.iter();
+    let pairs = ignored.map(|each| ((each.id(), &each.reason), ()));
+    let mut cases = Vec::new();
+    for ((id, reason), alike) in group_by_key(pairs) {
+        let mut status = TestCaseStatus::skipped();
+        let amount = count(alike.len(), "case");
+        status.set_message(printable(&format!("{amount} ignored: {reason}")));
+        cases.push(TestCase::new(format!("ignored {id}"), status));
+    }
+    cases
+}
+
+fn left_out_files_case(results: &CheckResults) -> Option<TestCase> {
+    let message = left_out::files_message(results)?;
+    let mut case = TestCase::new("files left out on purpose", TestCaseStatus::success());
+    case.set_system_out(message);
+    Some(case)
 }
 
 fn unread_input_case(why: &str) -> TestCase {

@@ -13,6 +13,7 @@ pub mod html;
 pub mod inventory;
 mod json_document;
 pub mod junit;
+mod left_out;
 pub mod manifests;
 pub mod no_proxy;
 #[cfg(feature = "live")]

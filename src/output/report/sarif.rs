@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::check_summary;
 use super::terminal::printable_lines;
-use crate::checks::{self, Check, CheckResults};
+use super::{check_summary, left_out};
+use crate::checks::{self, Check, CheckResults, IgnoredItem};
 use crate::diagnostic::{Finding, Gap};
 use crate::source::Location;
 
@@ -24,13 +24,21 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
         reported_rules.insert(finding.rule);
         sarif_results.push(sarif_result(cluster, finding));
     }
+    for part in &results.parts {
+        for ignored in part.report.listed_ignored() {
+            if let Some(finding) = ignored.finding() {
+                reported_rules.insert(finding.rule);
+                sarif_results.push(suppressed_result(
+                    part.cluster_id(),
+                    finding,
+                    &ignored.reason,
+                ));
+            }
+        }
+    }
     let rules: Vec<_> = checks::all()
         .filter(|check| reported_rules.contains(check.id))
         .map(rule_descriptor)
-        .collect();
-    let notifications: Vec<_> = results
-        .not_checked()
-        .map(|(cluster, gap)| notification(cluster, gap))
         .collect();
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -46,9 +54,10 @@ pub fn render(results: &CheckResults) -> anyhow::Result<String> {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": results.failures.is_empty(),
-                "toolExecutionNotifications": notifications,
+                "toolExecutionNotifications": notifications(results),
             }],
             "results": sarif_results,
+            "properties": {"flows": results.flows()},
         }],
     });
     Ok(serde_json::to_string_pretty(&log)? + "\n")
@@ -86,22 +95,66 @@ fn sarif_result(cluster: Option<&str>, finding: &Finding) -> Value {
     })
 }
 
+/// Not every viewer honours `suppressions`. The level is therefore `note`, so that a finding which
+/// the user has accepted fails no pull request.
+fn suppressed_result(cluster: Option<&str>, finding: &Finding, reason: &str) -> Value {
+    let mut result = sarif_result(cluster, finding);
+    result["level"] = "note".into();
+    result["suppressions"] = json!([{
+        "kind": "external",
+        "status": "accepted",
+        "justification": plain_text(reason),
+    }]);
+    result["properties"]["severity"] = finding.severity.name().into();
+    result
+}
+
 /// What was not checked is a notification. A result would count as a problem in the files, and
 /// silence would count as a pass.
-fn notification(cluster: Option<&str>, gap: &Gap) -> Value {
-    json!({
+fn notifications(results: &CheckResults) -> Vec<Value> {
+    let mut notifications = Vec::new();
+    for (cluster, gap) in results.not_checked() {
+        let text = format!("Skipped: {}", gap.why);
+        notifications.push(gap_notification(cluster, gap, &text));
+    }
+    for part in &results.parts {
+        for ignored in part.report.listed_ignored() {
+            if let IgnoredItem::Gap(gap) = &ignored.item {
+                let text = format!("Ignored: {}\nreason: {}", gap.why, ignored.reason);
+                let mut notification = gap_notification(part.cluster_id(), gap, &text);
+                notification["properties"]["ignored"] = true.into();
+                notifications.push(notification);
+            }
+        }
+    }
+    if let Some(text) = left_out::files_message(results) {
+        notifications.push(json!({"level": "none", "message": message(&text)}));
+    }
+    notifications
+}
+
+fn gap_notification(cluster: Option<&str>, gap: &Gap, text: &str) -> Value {
+    let mut notification = json!({
         "level": "note",
         "descriptor": {"id": gap.kind.id},
-        "message": message(&format!("Skipped: {}", gap.why)),
+        "message": message(text),
         "properties": {"cluster": cluster},
-    })
+    });
+    if let Some(file) = &gap.file {
+        let location = json!({"physicalLocation": {"artifactLocation": artifact_location(file)}});
+        notification["locations"] = json!([location]);
+    }
+    notification
+}
+
+fn artifact_location(file: &str) -> Value {
+    json!({"uri": utf8_percent_encode(file, UNSAFE_IN_PATH).to_string()})
 }
 
 fn physical_location(at: &Location) -> Value {
-    let uri = utf8_percent_encode(&at.file.name, UNSAFE_IN_PATH).to_string();
     let (line, column) = at.position();
     json!({
-        "artifactLocation": {"uri": uri},
+        "artifactLocation": artifact_location(&at.file.name),
         "region": {
             "startLine": line,
             "startColumn": column,
@@ -111,9 +164,13 @@ fn physical_location(at: &Location) -> Value {
     })
 }
 
-/// SARIF takes `[a](b)` for a link even in plain text, so a space is put between the brackets.
 fn message(text: &str) -> Value {
-    json!({"text": printable_lines(text).replace("](", "] (")})
+    json!({"text": plain_text(text)})
+}
+
+/// SARIF takes `[a](b)` for a link even in plain text, so a space is put between the brackets.
+fn plain_text(text: &str) -> String {
+    printable_lines(text).replace("](", "] (")
 }
 
 #[cfg(test)]

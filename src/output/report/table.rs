@@ -10,13 +10,13 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
 }
 
-/// Cells sort by their text.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cell {
     /// It may have several lines.
     pub text: String,
     /// The cell tells of a denied flow or a failed cluster, so the HTML page highlights it.
     pub is_failure: bool,
+    /// On the HTML page, the cell links to the element that has this id.
+    pub anchor: Option<String>,
 }
 
 impl Cell {
@@ -24,13 +24,21 @@ impl Cell {
         Self {
             text: text.into(),
             is_failure: false,
+            anchor: None,
         }
     }
 
     pub fn failure(text: impl Into<String>) -> Self {
         Self {
-            text: text.into(),
             is_failure: true,
+            ..Self::plain(text)
+        }
+    }
+
+    pub fn linked_to(self, anchor: &str) -> Self {
+        Self {
+            anchor: Some(anchor.to_owned()),
+            ..self
         }
     }
 }

@@ -56,7 +56,8 @@ pub const NSG: GapKind = GapKind::new(
     "\
 No flow between the nodes was checked. Add the output of `az network vnet show` and `az network
 nsg show`.",
-);
+)
+.leaving_flows_unchecked();
 
 pub const SUBNETS: GapKind = GapKind::new(
     "azure-subnets",

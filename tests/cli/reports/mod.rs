@@ -2,7 +2,11 @@
 
 mod destinations;
 mod escaping;
+mod flow_counts;
 mod formats;
 mod hostile;
+mod large_fleets;
+mod left_out;
 mod other_programs;
 mod protected_files;
+mod required;

@@ -85,8 +85,8 @@ fn deciding_rule_name(result: &FlowResult) -> &str {
 
 fn row(summary: &FlowSummary, senders: &[&Peer], receivers: &[&Peer]) -> Vec<Cell> {
     let verdict = Cell {
-        text: summary.verdict.name().to_owned(),
         is_failure: summary.verdict == Verdict::Deny,
+        ..Cell::plain(summary.verdict.name())
     };
     vec![
         Cell::plain(peer_names(senders)),

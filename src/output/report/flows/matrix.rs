@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::peer_group::PeerGroup;
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
-use crate::flows::{Flow, FlowResult, Need, Step};
+use crate::flows::{Flow, FlowResult, Need, Route, Step};
 use crate::net::Services;
 use crate::output::report::table::{Cell, Table};
 
@@ -66,13 +66,16 @@ fn cell(flows: &[&FlowResult]) -> Cell {
     let mut lines = Vec::from_iter(problems);
     if has_unchecked {
         lines.push("unchecked".to_owned());
+    } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
+        // The firewalls may let a request reach the proxy, but its own rules are never read.
+        lines.push("proxy unchecked".to_owned());
     }
     if lines.is_empty() {
         return Cell::plain("ok");
     }
     Cell {
-        text: lines.join("\n"),
         is_failure: flows.iter().any(|result| result.is(Verdict::Deny)),
+        ..Cell::plain(lines.join("\n"))
     }
 }
 

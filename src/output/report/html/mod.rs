@@ -1,6 +1,7 @@
 //! `check --format html`: one page for whoever must open the ports. It has no script, and it loads
 //! nothing from elsewhere.
 
+mod fleet;
 mod picture;
 
 use std::collections::HashMap;
@@ -8,11 +9,12 @@ use std::collections::HashMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::fleet::table::{ClustersByResult, OTHER_FILES_ANCHOR};
 use super::flows::{FlowListing, list, matrix};
-use super::table::Table;
+use super::table::{Cell, Table};
 use super::terminal::{Palette, printable_lines};
-use super::{check_summary, fleet};
-use crate::checks::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
+use super::{check_summary, left_out};
+use crate::checks::{CheckResults, FindingsAndGaps, Threshold};
 use crate::cluster::identity::Identity;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
@@ -39,26 +41,26 @@ pub fn render(
     for details in flow_details {
         details_by_cluster.insert(details.listing.cluster.id, details);
     }
+    let clusters = ClustersByResult::of(results, threshold);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             (head(check_summary::verdict(results, threshold)))
             body {
                 (banner(results, threshold))
-                @if let Some(clusters) = fleet::table(results, threshold) {
-                    (table(&clusters))
+                @if results.is_fleet() {
+                    (fleet::overview(&clusters, results))
+                    (ignored(results))
+                    (fleet::open_sections(&clusters.failed, &details_by_cluster))
+                    (other_files(results))
+                    (fleet::folded_sections(&clusters.passed, &details_by_cluster))
+                } @else {
+                    (ignored(results))
+                    (fleet::open_sections(&clusters.failed, &details_by_cluster))
+                    (fleet::open_sections(&clusters.passed, &details_by_cluster))
+                    (other_files(results))
                 }
-                @for ReportPart { cluster, report } in &results.parts {
-                    @if let Some(cluster) = cluster {
-                        @let details = details_by_cluster.get(cluster.id).copied();
-                        (cluster_section(cluster, report, details))
-                    } @else if !report.is_empty() {
-                        section {
-                            h2 { "Other files" }
-                            (findings_and_gaps(report))
-                        }
-                    }
-                }
+                (titled_list(left_out::FILES_TITLE, &left_out::file_lines(results)))
             }
         }
     };
@@ -86,6 +88,36 @@ fn banner(results: &CheckResults, threshold: Threshold) -> Markup {
         header class=(class) {
             h1 { (sign) " OpenShift install check: " (check_summary::verdict(results, threshold)) }
             p { (check_summary::totals(results)) ". " (check_summary::SCOPE) }
+            @if let Some(flows) = check_summary::flows(results) { p { (flows) } }
+        }
+    }
+}
+
+fn ignored(results: &CheckResults) -> Markup {
+    let groups = left_out::ignored_groups(results);
+    let lines: Vec<_> = groups.iter().map(|group| group.line()).collect();
+    titled_list(left_out::IGNORED_TITLE, &lines)
+}
+
+/// A heading and a list, or nothing if there are no lines.
+fn titled_list(title: &str, lines: &[String]) -> Markup {
+    html! {
+        @if !lines.is_empty() {
+            h2 { (title) }
+            ul { @for line in lines { li { (printable(line)) } } }
+        }
+    }
+}
+
+fn other_files(results: &CheckResults) -> Markup {
+    html! {
+        @for part in &results.parts {
+            @if part.cluster.is_none() && !part.report.is_empty() {
+                section id=(OTHER_FILES_ANCHOR) {
+                    h2 { "Other files" }
+                    (findings_and_gaps(&part.report))
+                }
+            }
         }
     }
 }
@@ -155,7 +187,7 @@ fn findings_and_gaps(report: &FindingsAndGaps) -> Markup {
             p { "Note " code { (notes.rule) } ": " (notes.text) "." }
         }
         @if !report.not_checked.is_empty() {
-            h3 { "Skipped, and so not passed" }
+            h3 { (check_summary::NOT_CHECKED_TITLE) }
             ul {
                 @for gap in &report.not_checked {
                     li { b { (gap.kind.id) } ": " (with_code_spans(&gap.why)) }
@@ -218,12 +250,23 @@ fn table(table: &Table) -> Markup {
                     @for row in &table.rows {
                         tr {
                             @for cell in row {
-                                td.deny[cell.is_failure] { (printable_lines(&cell.text)) }
+                                td.deny[cell.is_failure] { (cell_content(cell)) }
                             }
                         }
                     }
                 }
             }
+        }
+    }
+}
+
+fn cell_content(cell: &Cell) -> Markup {
+    let text = printable_lines(&cell.text);
+    html! {
+        @if let Some(anchor) = &cell.anchor {
+            a href={ "#" (anchor) } { (text) }
+        } @else {
+            (text)
         }
     }
 }

@@ -1,0 +1,88 @@
+//! Decides whether a required input has any bearing on a cluster.
+
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::install_config::PlatformKind;
+use crate::formats::settings::RequiredInput;
+use crate::platform;
+use crate::project::{Cluster, Installer};
+use crate::source::Location;
+
+/// The setting because of which the cluster depends on `input`, or `None` if it does not.
+pub fn setting_that_needs(input: RequiredInput, cluster: &Cluster) -> Option<Location> {
+    match &cluster.installer {
+        Installer::Ocp4(ocp4) => in_install_config(input, ocp4).cloned(),
+        Installer::Ocp3(install) => in_inventory(input, install),
+    }
+}
+
+fn in_install_config(input: RequiredInput, cluster: &Ocp4Cluster) -> Option<&Location> {
+    let config = &cluster.config;
+    // A platform that could not be read may be any platform, so it may need any input.
+    let kind = config.platform.kind;
+    match input {
+        RequiredInput::Firewall => {
+            let is_modelled = kind.is_none_or(|kind| platform::of_kind(kind).is_some());
+            is_modelled.then_some(&config.platform.at)
+        }
+        RequiredInput::Dns => {
+            // On a public cloud the installer creates the records.
+            let is_from_site = kind.is_none_or(|kind| !kind.is_public_cloud());
+            is_from_site.then_some(&config.base_domain.at)
+        }
+        RequiredInput::Balancer => {
+            let is_from_site = kind.is_none_or(|kind| needs_balancer_of_site(kind, cluster));
+            is_from_site.then_some(&config.platform.at)
+        }
+        RequiredInput::Proxy => {
+            let proxy = config.proxy.as_ref()?;
+            let has_url = proxy.urls().next().is_some();
+            let may_have_url = config.unread().any(|at| at.is_under(&proxy.at.path));
+            (has_url || may_have_url).then_some(&proxy.at)
+        }
+    }
+}
+
+fn needs_balancer_of_site(kind: PlatformKind, cluster: &Ocp4Cluster) -> bool {
+    let config = &cluster.config;
+    let has_workers = config.compute.iter().any(|pool| pool.size() > 0);
+    let is_single_node = config.control_plane.size() == 1 && !has_workers;
+    if kind.is_public_cloud() || is_single_node {
+        return false;
+    }
+    let premises = &config.platform.premises;
+    if !premises.virtual_ips.is_empty() {
+        // The nodes balance the virtual IPs themselves, unless `loadBalancer` is `UserManaged`.
+        return premises.virtual_ips_on_nodes().is_empty();
+    }
+    let has_default_virtual_ips = matches!(
+        kind,
+        PlatformKind::BareMetal | PlatformKind::OpenStack | PlatformKind::PowerVc
+    );
+    !has_default_virtual_ips
+}
+
+fn in_inventory(input: RequiredInput, install: &AnsibleInstall) -> Option<Location> {
+    match input {
+        // An inventory's flows are not followed through any network.
+        RequiredInput::Firewall => None,
+        RequiredInput::Dns => Some(install.start.clone()),
+        RequiredInput::Balancer => {
+            // openshift-ansible sets up HAProxy on the hosts of the group `lb`.
+            let is_from_site = install.group("masters").len() > 1 && install.group("lb").len() == 0;
+            is_from_site.then(|| install.start.clone())
+        }
+        RequiredInput::Proxy => proxy_variable(install),
+    }
+}
+
+fn proxy_variable(install: &AnsibleInstall) -> Option<Location> {
+    for machine in install.machines() {
+        for name in [HTTPS_PROXY, HTTP_PROXY] {
+            if machine.has_value(name) {
+                return Some(machine.at(name));
+            }
+        }
+    }
+    None
+}

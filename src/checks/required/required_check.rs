@@ -1,0 +1,310 @@
+//! Reports a cluster that was not checked against an input that the user requires.
+
+use std::collections::BTreeSet;
+
+use super::{RequiredOf, RequiredTarget, applies};
+use crate::checks::{Check, Run};
+use crate::diagnostic::prose::{self, group_by_key};
+use crate::diagnostic::{Finding, Gap, gap};
+use crate::firewall::Verdict;
+use crate::flows::{FlowResult, Need, UncertainFlows};
+use crate::formats::settings::RequiredInput;
+use crate::project::Cluster;
+use crate::source::Location;
+
+pub const CHECK: Check = Check {
+    id: "required-check",
+    summary: "A cluster was not checked against an input that is required",
+    explanation: "\
+What cannot be checked is listed and fails nothing, so a pipeline stays green when an export is deleted. `--require`, and
+`require` in shiftcheck.yaml, make that an error. To ignore a gap does not satisfy them.
+
+| Input | Applies to | Is satisfied if |
+|---|---|---|
+| `firewall` | A cluster on a platform whose network is modelled | Its rules were read, and every required flow is `allow` or `deny` |
+| `dns` | A cluster that is not on a public cloud, and an inventory | Never, as no DNS configuration can be read yet |
+| `balancer` | A cluster of several nodes whose load balancer the site provides | Never, as no balancer's configuration can be read yet |
+| `proxy` | A cluster that has a proxy | Never, as no proxy's configuration can be read yet |
+
+A cluster that could not be read satisfies none of them, and nor does a run that finds no cluster.
+
+Add the export that the finding names. To exempt one cluster, ignore this rule in the shiftcheck.yaml of its folder.",
+    run: Run::Required(run),
+};
+
+/// Each flow may be unknown for a reason of its own, and the gaps list all of those.
+const MOST_STEPS_SHOWN: usize = 5;
+
+fn run(target: &RequiredTarget) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    match &target.subject {
+        RequiredOf::Cluster {
+            cluster,
+            flows,
+            gaps,
+        } => {
+            for &input in &target.inputs {
+                findings.extend(check_input(input, cluster, flows, gaps));
+            }
+        }
+        RequiredOf::UnreadCluster(at) => findings.push(unread_cluster(at, &target.inputs)),
+        RequiredOf::NoCluster(at) => findings.push(no_cluster(at, &target.inputs)),
+    }
+    findings
+}
+
+fn check_input(
+    input: RequiredInput,
+    cluster: &Cluster,
+    flows: &[FlowResult],
+    gaps: &[Gap],
+) -> Option<Finding> {
+    let at = applies::setting_that_needs(input, cluster)?;
+    let finding = match input {
+        RequiredInput::Firewall => check_firewall(&at, cluster, flows, gaps)?,
+        RequiredInput::Dns => no_reader(&at, input, "the site's DNS records"),
+        RequiredInput::Balancer => no_reader(&at, input, "the site's load balancer"),
+        RequiredInput::Proxy => no_reader(&at, input, "the proxy's own rules"),
+    };
+    Some(finding.about(input.name()))
+}
+
+fn check_firewall(
+    at: &Location,
+    cluster: &Cluster,
+    flows: &[FlowResult],
+    gaps: &[Gap],
+) -> Option<Finding> {
+    let undecided: Vec<_> = flows.iter().filter(|each| is_undecided(each)).collect();
+    let missing_exports: Vec<_> = gaps.iter().filter(|gap| is_missing_export(gap)).collect();
+    if undecided.is_empty() && missing_exports.is_empty() {
+        return None;
+    }
+    let message = if undecided.is_empty() {
+        "`firewall` is required, but not all of this cluster's firewall rules were read"
+    } else {
+        "`firewall` is required, but the files do not decide these required flows:"
+    };
+    let help = next_steps(cluster, &undecided, &missing_exports).join("\n");
+    Some(Finding::error(at, message, help).with_items(describe(&undecided)))
+}
+
+fn is_undecided(result: &FlowResult) -> bool {
+    let has_verdict = matches!(result.path.verdict(), Verdict::Allow | Verdict::Deny);
+    result.flow.need == Need::Required && !has_verdict
+}
+
+/// An unknown flow may be one that is not required, so its gap alone proves nothing.
+fn is_missing_export(gap: &Gap) -> bool {
+    gap.kind.leaves_flows_unchecked && *gap.kind != gap::UNKNOWN_FLOW
+}
+
+/// Returns lines such as `etcd (tcp 2379-2380): not judged`.
+fn describe(undecided: &[&FlowResult]) -> Vec<String> {
+    let mut pairs = Vec::new();
+    for result in undecided {
+        pairs.push(((result.flow.label(), result.path.verdict()), ()));
+    }
+    let mut lines = Vec::new();
+    for ((label, verdict), _) in group_by_key(pairs.into_iter()) {
+        if verdict == Verdict::Unknown {
+            lines.push(format!("{label}: unknown"));
+        } else {
+            lines.push(format!("{label}: not judged"));
+        }
+    }
+    lines
+}
+
+/// The gaps say this too, but `ignore` may have removed them from the report.
+fn next_steps(
+    cluster: &Cluster,
+    undecided: &[&FlowResult],
+    missing_exports: &[&Gap],
+) -> Vec<String> {
+    let mut steps: Vec<_> = missing_exports.iter().map(|gap| gap.why.clone()).collect();
+    if depends_on_unread_value(cluster) {
+        let step = "the flows depend on a placeholder, or on a value that could not be read; \
+                    check the rendered or corrected file";
+        steps.push(step.to_owned());
+    }
+    let mut reasons = BTreeSet::new();
+    for result in undecided {
+        if let Some(step) = result.path.deciding()
+            && step.verdict == Verdict::Unknown
+        {
+            reasons.extend(step.why.clone());
+        }
+    }
+    steps.extend(reasons);
+    steps.truncate(MOST_STEPS_SHOWN);
+    if steps.is_empty() {
+        let step = "correct the other errors first; `shiftcheck flows` shows each flow's verdict";
+        steps.push(step.to_owned());
+    }
+    steps
+}
+
+fn depends_on_unread_value(cluster: &Cluster) -> bool {
+    let Some(ocp4) = cluster.ocp4() else {
+        return false;
+    };
+    ocp4.config.platform.kind.is_none() || UncertainFlows::of(ocp4) != UncertainFlows::None
+}
+
+fn no_reader(at: &Location, input: RequiredInput, what: &str) -> Finding {
+    let name = input.name();
+    Finding::error(
+        at,
+        format!("`{name}` is required, but this cluster was not checked against {what}"),
+        format!(
+            "this version of shiftcheck cannot read such files, so no input can satisfy this; take \
+             `{name}` out of `--require` and `require`"
+        ),
+    )
+}
+
+fn unread_cluster(at: &Location, inputs: &BTreeSet<RequiredInput>) -> Finding {
+    let required = describe_required(inputs);
+    Finding::error(
+        at,
+        format!("{required}, but this cluster could not be read, so nothing was checked for it"),
+        "check a readable copy of the file; \"Not checked\" says why this one was not read",
+    )
+}
+
+fn no_cluster(at: &Location, inputs: &BTreeSet<RequiredInput>) -> Finding {
+    let required = describe_required(inputs);
+    Finding::error(
+        at,
+        format!("{required}, but no cluster was found, so no flow was judged"),
+        "also pass the install-config or the inventory, or a folder that holds it",
+    )
+}
+
+/// For example, "`firewall` and `dns` are required".
+fn describe_required(inputs: &BTreeSet<RequiredInput>) -> String {
+    let names = prose::and(inputs.iter().map(|input| prose::quote(input.name())));
+    let verb = if inputs.len() == 1 { "is" } else { "are" };
+    format!("{names} {verb} required")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::platform::gcp::testing::{OPEN, TAGGED};
+    use crate::testing::{GCP, PROXY};
+
+    const FIREWALL: &str = "require: [firewall]";
+    const BALANCER: &str = "require: [balancer]";
+    const VIPS: &str = "apiVIPs: [10.0.0.5], ingressVIPs: [10.0.0.6]";
+
+    #[test]
+    fn a_missing_export_is_an_error_only_if_it_is_required() {
+        CHECK.on(GCP).passes();
+        let given = CHECK.on(GCP).with(FIREWALL);
+        given.errs("platform", "etcd (tcp 2379-2380): not judged");
+        given.errs("platform", "get-effective-firewalls");
+    }
+
+    #[test]
+    fn allowed_and_denied_flows_both_count_as_judged() {
+        CHECK.on(TAGGED).with(FIREWALL).rules(&[OPEN]).passes();
+        let rules = [OPEN, "d deny tcp:22623"];
+        CHECK.on(TAGGED).with(FIREWALL).rules(&rules).passes();
+    }
+
+    #[test]
+    fn an_unknown_flow_is_an_error_only_if_it_is_required() {
+        let given = || CHECK.on(TAGGED).with(FIREWALL);
+        given()
+            .rules(&[OPEN, "d deny tcp:443 egress dest=8.0.0.0/8"])
+            .errs(
+                "platform",
+                "release and component images (tcp 443): unknown",
+            );
+        given()
+            .rules(&[OPEN, "d deny tcp:10257 egress dest=10.0.0.0/29"])
+            .passes();
+    }
+
+    #[test]
+    fn a_flow_that_depends_on_a_placeholder_is_not_judged() {
+        CHECK
+            .on(&format!("{TAGGED}\nproxy: {{httpsProxy: <proxy>}}"))
+            .with(FIREWALL)
+            .rules(&[OPEN])
+            .errs("platform", "check the rendered or corrected file");
+    }
+
+    #[test]
+    fn the_firewall_applies_only_where_the_network_may_be_modelled() {
+        CHECK.on("platform: {aws: {}}").with(FIREWALL).passes();
+        CHECK.on_inventory("").with(FIREWALL).passes();
+        CHECK
+            .on("platform: <platform>")
+            .with(FIREWALL)
+            .errs("platform", "placeholder");
+    }
+
+    #[test]
+    fn dns_applies_unless_a_cloud_provides_it() {
+        let settings = "require: [dns]";
+        CHECK.on(GCP).with(settings).passes();
+        CHECK
+            .on("")
+            .with(settings)
+            .errs("baseDomain", "cannot read such files");
+        assert_eq!(CHECK.on_inventory("").with(settings).findings().len(), 1);
+    }
+
+    #[test]
+    fn the_balancer_applies_where_the_site_provides_it() {
+        for config in [
+            "platform: {none: {}}".to_owned(),
+            "platform: {vsphere: {}}".to_owned(),
+            format!("platform: {{baremetal: {{{VIPS}, loadBalancer: {{type: UserManaged}}}}}}"),
+        ] {
+            let given = CHECK.on(&config).with(BALANCER);
+            given.errs("platform", "the site's load balancer");
+        }
+    }
+
+    #[test]
+    fn the_balancer_does_not_apply_to_clouds_virtual_ips_or_one_node() {
+        for config in [
+            GCP.to_owned(),
+            "platform: {openstack: {}}".to_owned(),
+            format!("platform: {{vsphere: {{{VIPS}}}}}"),
+            "controlPlane: {replicas: 1}\ncompute: [{name: worker, replicas: 0}]".to_owned(),
+        ] {
+            CHECK.on(&config).with(BALANCER).passes();
+        }
+    }
+
+    #[test]
+    fn several_masters_need_the_sites_balancer_unless_the_inventory_has_one() {
+        let masters = "[masters]\nm2.example.com";
+        let without_balancer = CHECK.on_inventory(masters).with(BALANCER);
+        assert_eq!(without_balancer.findings().len(), 1);
+
+        let with_balancer = format!("{masters}\n[lb]\nlb.example.com");
+        CHECK.on_inventory(&with_balancer).with(BALANCER).passes();
+        CHECK.on_inventory("").with(BALANCER).passes();
+    }
+
+    #[test]
+    fn the_proxy_applies_to_a_cluster_that_has_one() {
+        let settings = "require: [proxy]";
+        CHECK.on("").with(settings).passes();
+        CHECK.on_inventory("").with(settings).passes();
+        CHECK
+            .on(PROXY)
+            .with(settings)
+            .errs("proxy", "the proxy's own rules");
+        CHECK
+            .on_inventory("openshift_https_proxy=http://proxy.example.com:3128")
+            .with(settings)
+            .errs("openshift_https_proxy", "the proxy's own rules");
+    }
+}

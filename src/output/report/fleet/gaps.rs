@@ -1,0 +1,101 @@
+//! Merges the gaps that are the same for several clusters.
+
+use super::{ClusterNames, MOST_WORDINGS};
+use crate::checks::CheckResults;
+use crate::diagnostic::Gap;
+use crate::diagnostic::prose::{count, group_by_key};
+
+/// One line of the list of what was not checked.
+pub struct SharedGap<'a> {
+    pub id: &'static str,
+    pub why: String,
+    /// Such as `clusters a and b`. It is `None` for files that belong to no cluster.
+    pub clusters: Option<String>,
+    /// The file that the gap is about, or else that of its only cluster.
+    pub file: Option<&'a str>,
+}
+
+/// A gap, with the position of its part in [`CheckResults::parts`].
+#[derive(Clone, Copy)]
+struct Occurrence<'a> {
+    part: usize,
+    cluster_id: Option<&'a str>,
+    gap: &'a Gap,
+}
+
+impl SharedGap<'_> {
+    /// The id of the kind, and the clusters, as in `gcp-routes, in all 30 clusters`.
+    pub fn label(&self) -> String {
+        match &self.clusters {
+            Some(clusters) => format!("{}, in {clusters}", self.id),
+            None => self.id.to_owned(),
+        }
+    }
+}
+
+pub fn shared_gaps<'a>(results: &'a CheckResults, names: &ClusterNames) -> Vec<SharedGap<'a>> {
+    let mut by_kind = Vec::new();
+    for (position, part) in results.parts.iter().enumerate() {
+        for gap in &part.report.not_checked {
+            let occurrence = Occurrence {
+                part: position,
+                cluster_id: part.cluster_id(),
+                gap,
+            };
+            by_kind.push((gap.kind.id, occurrence));
+        }
+    }
+    let mut lines = Vec::new();
+    for (id, occurrences) in group_by_key(by_kind.into_iter()) {
+        lines.extend(lines_of_kind(id, &occurrences, names));
+    }
+    lines
+}
+
+fn lines_of_kind<'a>(
+    id: &'static str,
+    occurrences: &[Occurrence<'a>],
+    names: &ClusterNames,
+) -> Vec<SharedGap<'a>> {
+    let by_wording = occurrences.iter().map(|&each| (&each.gap.why, each));
+    let mut lines = Vec::new();
+    let mut folded = Vec::new();
+    for (why, alike) in group_by_key(by_wording) {
+        // A file that was not read is always named, however many there are.
+        if lines.len() < MOST_WORDINGS || alike.iter().any(is_about_file) {
+            lines.push(SharedGap {
+                id,
+                why: why.clone(),
+                clusters: names.describe(alike.iter().map(|each| each.part)),
+                file: file_of(&alike),
+            });
+        } else {
+            folded.push(alike);
+        }
+    }
+    if !folded.is_empty() {
+        let cases = count(folded.len(), "more case");
+        lines.push(SharedGap {
+            id,
+            why: format!("{cases} of this kind, which `--format json` lists"),
+            clusters: names.describe(folded.iter().flatten().map(|each| each.part)),
+            file: None,
+        });
+    }
+    lines
+}
+
+fn is_about_file(occurrence: &Occurrence) -> bool {
+    occurrence.gap.file.is_some() || occurrence.cluster_id.is_none()
+}
+
+fn file_of<'a>(alike: &[Occurrence<'a>]) -> Option<&'a str> {
+    let (first, others) = alike.split_first()?;
+    if let Some(file) = &first.gap.file {
+        return Some(file);
+    }
+    if others.is_empty() {
+        return first.cluster_id;
+    }
+    None
+}

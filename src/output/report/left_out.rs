@@ -1,0 +1,102 @@
+//! What the user's `ignore` entries removed, and the files that were left out on purpose. Neither
+//! fails a run, and neither is a gap.
+
+use std::collections::BTreeSet;
+
+use super::fleet::ClusterNames;
+use crate::checks::{CheckResults, Ignored};
+use crate::diagnostic::Severity;
+use crate::diagnostic::prose::{self, count, group_by_key};
+
+pub const IGNORED_TITLE: &str = "Ignored, as shiftcheck.yaml asks";
+/// It avoids the word "skipped", which some formats use for what was not checked.
+pub const FILES_TITLE: &str = "Files left out on purpose";
+
+const MOST_PLACES: usize = 3;
+const MOST_FILES: usize = 8;
+
+/// All that was ignored of one rule, or of one kind of gap, for one reason.
+pub struct IgnoredGroup<'a> {
+    pub id: &'static str,
+    /// Such as `2 errors in clusters a and b`.
+    amount: String,
+    reason: &'a str,
+}
+
+impl IgnoredGroup<'_> {
+    /// For example, `blocked-flow, 2 errors in cluster a: waiting for ticket 4711`.
+    pub fn line(&self) -> String {
+        format!("{}, {}: {}", self.id, self.amount, self.reason)
+    }
+}
+
+/// The most severe come first, and the gaps last.
+pub fn ignored_groups<'a>(results: &'a CheckResults) -> Vec<IgnoredGroup<'a>> {
+    let mut pairs = Vec::new();
+    for (position, part) in results.parts.iter().enumerate() {
+        for ignored in &part.report.ignored {
+            let severity = ignored.finding().map(|finding| finding.severity);
+            let key = (severity, ignored.id(), &*ignored.reason);
+            pairs.push((key, (position, ignored)));
+        }
+    }
+    let mut alike = group_by_key(pairs.into_iter());
+    alike.sort_by_key(|&((severity, ..), _)| (severity.is_none(), severity));
+
+    let names = ClusterNames::of(results);
+    let is_fleet = results.is_fleet();
+    let mut groups = Vec::new();
+    for ((severity, id, reason), members) in alike {
+        let mut amount = describe_amount(severity, members.len());
+        let parts = members.iter().map(|&(part, _)| part);
+        if is_fleet && let Some(clusters) = names.describe(parts) {
+            amount += &format!(" in {clusters}");
+        } else if let Some(places) = describe_places(members.iter().map(|&(_, each)| each)) {
+            amount += &format!(" at {places}");
+        }
+        groups.push(IgnoredGroup { id, amount, reason });
+    }
+    groups
+}
+
+fn describe_amount(severity: Option<Severity>, number: usize) -> String {
+    match severity {
+        Some(severity) => count(number, severity.name()),
+        None => format!("{number} not checked"),
+    }
+}
+
+/// Returns `None` for gaps that are about no file.
+fn describe_places<'a>(members: impl Iterator<Item = &'a Ignored>) -> Option<String> {
+    let mut seen = BTreeSet::new();
+    let mut places: Vec<String> = members.filter_map(Ignored::place).collect();
+    places.retain(|place| seen.insert(place.clone()));
+    if places.is_empty() {
+        return None;
+    }
+    Some(prose::and_at_most(places, MOST_PLACES))
+}
+
+/// A line for each of the first few files, and one that counts the rest.
+pub fn file_lines(results: &CheckResults) -> Vec<String> {
+    let files = &results.skipped_files;
+    let mut lines = Vec::new();
+    for file in files.iter().take(MOST_FILES) {
+        lines.push(format!("{}: {}", file.name, file.why));
+    }
+    if files.len() > MOST_FILES {
+        let rest = count(files.len() - MOST_FILES, "more file");
+        lines.push(format!("and {rest}, which `--format json` lists"));
+    }
+    lines
+}
+
+/// The title and the files as one message, or `None` if no file was left out.
+pub fn files_message(results: &CheckResults) -> Option<String> {
+    let lines = file_lines(results);
+    if lines.is_empty() {
+        return None;
+    }
+    let lines: Vec<_> = lines.iter().map(|line| prose::printable(line)).collect();
+    Some(format!("{FILES_TITLE}:\n{}", lines.join("\n")))
+}
