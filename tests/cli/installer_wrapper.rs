@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::rig::{BINARY, Rig, Run, repository};
+use crate::rig::{BINARY, Rig, Run, repository, working_config};
 
-/// Runs the wrapper beside the install directories `good` and `bad`.
+/// Runs the wrapper beside the install directories `good`, `bad` and `no-export`.
 fn starts_the_installer(arguments: &str) -> bool {
     let rig = Rig::new()
         .copy_testdata("bad", "proxy/broken")
-        .copy_testdata("good", "proxy/fixed");
+        .copy_testdata("good", "proxy/fixed")
+        .file("no-export/install-config.yaml", working_config("gcp"));
     let wrapper = repository("examples/ci/openshift-install");
     let binary_folder = Path::new(BINARY).parent().unwrap();
 
@@ -33,6 +34,11 @@ fn a_good_cluster_is_created() {
 fn a_bad_cluster_is_not_created_wherever_the_directory_flag_is() {
     assert!(!starts_the_installer("--dir=bad create cluster"));
     assert!(!starts_the_installer("create --dir bad manifests"));
+}
+
+#[test]
+fn a_cluster_whose_firewall_was_not_checked_is_not_created() {
+    assert!(!starts_the_installer("create cluster --dir no-export"));
 }
 
 #[test]
