@@ -43,6 +43,8 @@ pub fn check(
         Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host)?,
         Installer::Ocp3(install) => check_ocp3(cluster, install),
     };
+    let unread_files = cluster.unread_files.iter().map(gaps::of_unread_file);
+    report.not_checked.extend(unread_files);
     if options.templates == Templates::Allowed {
         templates::allow(&mut report, cluster);
     }

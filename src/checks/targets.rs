@@ -82,9 +82,7 @@ impl Targets<'_> {
             Run::WithInstallHost(run) => {
                 self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host))
             }
-            Run::Directory(run) => each(&self.ocp4, |ocp4| {
-                each(ocp4.directory, |directory| run(directory, ocp4.cluster))
-            }),
+            Run::Directory(run) => each(&self.ocp4, |ocp4| ocp4.on_directory(run)),
             Run::CertainFlows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
             Run::PlatformNetwork(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
@@ -147,6 +145,24 @@ impl Targets<'_> {
         self.workloads
             .iter()
             .flat_map(|workloads| &workloads.containers)
+    }
+}
+
+impl Ocp4Target<'_> {
+    /// Files that the installer does not load cannot break the install. They may be meant to be
+    /// copied in later, so their faults are still worth a warning.
+    fn on_directory(&self, run: fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>) -> Vec<Finding> {
+        let Some(directory) = self.directory else {
+            return Vec::new();
+        };
+        let mut findings = run(directory, self.cluster);
+        if !directory.is_generated() {
+            for finding in &mut findings {
+                finding.soften_to_warning();
+                finding.installer_rejects = false;
+            }
+        }
+        findings
     }
 }
 

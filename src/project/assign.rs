@@ -37,11 +37,18 @@ pub fn assign_documents(mut loader: Loader) -> Project {
         cloud_files.push(attach_documents(&mut found.cluster, &its_files));
     }
     let networks = build_networks(&clusters, &cloud_files);
-    for (found, networks) in clusters.into_iter().zip(networks) {
-        finish_cluster(&mut loader, found, networks);
+    let mut files_by_cluster = Vec::new();
+    for ((found, networks), positions) in clusters
+        .into_iter()
+        .zip(networks)
+        .zip(&positions_by_cluster)
+    {
+        if let Some(cluster) = finish_cluster(&mut loader, found, networks) {
+            loader.project.clusters.push(cluster);
+            files_by_cluster.push(positions.as_slice());
+        }
     }
-
-    unread_files::list(&mut loader, &files, &positions_by_cluster);
+    unread_files::list(&mut loader, &files, &files_by_cluster);
 
     let assigned: HashSet<usize> = positions_by_cluster.into_iter().flatten().collect();
     for (position, file) in files.into_iter().enumerate() {
@@ -188,19 +195,19 @@ fn build_networks(
     networks
 }
 
-/// Adds the cluster to the project, unless its exports or its install directory cannot be used.
+/// Returns `None`, and records why, if the exports or the install directory cannot be used.
 fn finish_cluster(
     loader: &mut Loader,
     found: FoundCluster,
     networks: Result<Vec<Box<dyn Network>>>,
-) {
+) -> Option<Cluster> {
     let directory = directory::read_install_dir(loader, &found);
     let mut cluster = found.cluster;
     match (directory, networks) {
         (Ok(directory), Ok(networks)) => {
             cluster.directory = directory;
             cluster.networks = networks;
-            loader.project.clusters.push(cluster);
+            Some(cluster)
         }
         (Err(failure), _) | (_, Err(failure)) => {
             loader.project.failures.push(failure);
@@ -208,6 +215,7 @@ fn finish_cluster(
                 .project
                 .unread_clusters
                 .push(cluster.identity().id.to_owned());
+            None
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::UnreadFile;
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -20,6 +21,7 @@ pub struct Cluster {
     pub directory: Option<InstallDir>,
     pub logins: Logins,
     pub snapshots: Vec<Arc<Snapshot>>,
+    pub unread_files: Vec<UnreadFile>,
 }
 
 /// What the cluster's installer will make of its input.
@@ -39,6 +41,7 @@ impl Cluster {
             directory: None,
             logins: Logins::default(),
             snapshots: Vec::new(),
+            unread_files: Vec::new(),
         }
     }
 

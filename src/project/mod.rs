@@ -84,6 +84,7 @@ pub struct Project {
     pub unused_proposals: Vec<UnusedFile>,
     /// Install-configs in a folder that git ignores.
     pub git_ignored: Vec<UnusedFile>,
+    /// Those that belong to no cluster.
     pub unread_files: Vec<UnreadFile>,
     pub skipped: Vec<SkippedFile>,
     /// The clusters that are missing from `clusters`, because a file of theirs could not be read.
@@ -129,6 +130,7 @@ pub struct UnusedFile {
 }
 
 /// A file that bears on an install, and could not be used.
+#[derive(Clone)]
 pub struct UnreadFile {
     pub name: String,
     /// The file's name, the reason and the next step.

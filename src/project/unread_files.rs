@@ -1,99 +1,118 @@
 //! Lists the files that bear on an install and were not used, and the clusters that they hide.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::binding::{SupportingDocument, SupportingFile};
 use super::loader::Loader;
-use super::{Candidate, Cluster, SkippedFile, UnreadFile};
+use super::{Cluster, Project, SkippedFile, UnreadFile};
 use crate::formats::export::{Export, Tool};
 use crate::formats::install_config::{PlatformKind, Wrapper};
 use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 use crate::source::paths;
 
-/// An unusable file, with what is known of the clusters around it.
+/// An unusable file, with the clusters that it belongs to.
 struct Entry<'a> {
-    file: &'a SupportingFile,
+    path: &'a Path,
     unusable: &'a Unusable,
-    /// The exports that could have been made from it.
-    exports: Vec<&'a Export>,
+    /// Their positions in the project's list.
+    clusters: Vec<usize>,
 }
 
-/// `positions_by_cluster` is the result of binding `files`.
-pub fn list(loader: &mut Loader, files: &[SupportingFile], positions_by_cluster: &[Vec<usize>]) {
-    let entries = entries(files, positions_by_cluster);
-    let hidden_clusters = hidden_clusters(&entries, loader);
-    loader.project.unread_clusters.extend(hidden_clusters);
+/// `files_by_cluster` has, for each of the project's clusters, the positions of its own `files`.
+pub fn list(loader: &mut Loader, files: &[SupportingFile], files_by_cluster: &[&[usize]]) {
+    let mut entries = entries(files, files_by_cluster);
+    add_hidden_clusters(&mut entries, &mut loader.project);
+    drop_irrelevant(&mut entries, &loader.project.clusters);
 
-    let clusters = &loader.project.clusters;
-    let has_cloud = clusters.iter().any(is_in_modelled_cloud) || clusters.is_empty();
-    let manifests = names_of_manifests(clusters);
     let mut listed = HashSet::new();
     for entry in entries {
-        let name = Candidate::found(entry.file.path.clone()).name();
+        let name = paths::name(entry.path);
         let why = entry.unusable.sentence_about(&name);
-        let is_irrelevant = entry.unusable.content == Content::PossibleExport && !has_cloud;
-        if is_irrelevant || manifests.contains(&name) || !listed.insert(why.clone()) {
+        // Several objects in one file may have the same fault.
+        if !listed.insert(why.clone()) {
             continue;
         }
         if entry.unusable.content == Content::EmptyList {
             loader.project.skipped.push(SkippedFile::empty_list(name));
-            continue;
-        }
-        if let Some(export) = entry.export_made_from_it() {
+        } else if let Some(export) = export_made_from(&entry, files, files_by_cluster) {
             let why = format!(
                 "it is source code, and {} was read in its place",
                 export.file
             );
             loader.project.skipped.push(SkippedFile { name, why });
-            continue;
-        }
-        let settings = loader.settings_or_default(paths::folder(&entry.file.path));
-        let unread = UnreadFile {
-            name,
-            why,
-            settings,
-        };
-        loader.project.unread_files.push(unread);
-    }
-}
-
-/// A file that belongs to some clusters goes with their exports, and any other with all exports.
-fn entries<'a>(files: &'a [SupportingFile], positions_by_cluster: &[Vec<usize>]) -> Vec<Entry<'a>> {
-    let mut entries = Vec::new();
-    for (position, file) in files.iter().enumerate() {
-        let SupportingDocument::Unusable(unusable) = &file.document else {
-            continue;
-        };
-        let mut exports = Vec::new();
-        if matches!(unusable.content, Content::Source(..)) {
-            let mut clusters = positions_by_cluster.iter();
-            exports = match clusters.find(|positions| positions.binary_search(&position).is_ok()) {
-                Some(positions) => positions
-                    .iter()
-                    .filter_map(|&at| files[at].export())
-                    .collect(),
-                None => files.iter().filter_map(SupportingFile::export).collect(),
+        } else {
+            let settings = loader.settings_or_default(paths::folder(entry.path));
+            let file = UnreadFile {
+                name,
+                why,
+                settings,
             };
+            add_unread_file(&mut loader.project, file, &entry.clusters);
         }
-        entries.push(Entry {
-            file,
-            unusable,
-            exports,
-        });
     }
-    entries
 }
 
-impl Entry<'_> {
-    fn export_made_from_it(&self) -> Option<&Export> {
-        let Content::Source(tool, platform) = self.unusable.content else {
-            return None;
-        };
-        let mut exports = self.exports.iter().copied();
-        exports.find(|export| is_made_by(export, tool, platform))
+fn entries<'a>(files: &'a [SupportingFile], files_by_cluster: &[&[usize]]) -> Vec<Entry<'a>> {
+    let mut entries = BTreeMap::new();
+    for (position, file) in files.iter().enumerate() {
+        if let SupportingDocument::Unusable(unusable) = &file.document {
+            let entry = Entry {
+                path: &file.path,
+                unusable,
+                clusters: Vec::new(),
+            };
+            entries.insert(position, entry);
+        }
     }
+    for (cluster, positions) in files_by_cluster.iter().enumerate() {
+        for position in *positions {
+            if let Some(entry) = entries.get_mut(position) {
+                entry.clusters.push(cluster);
+            }
+        }
+    }
+    entries.into_values().collect()
+}
+
+fn drop_irrelevant(entries: &mut Vec<Entry>, clusters: &[Cluster]) {
+    let may_have_exports = clusters.is_empty() || clusters.iter().any(is_in_modelled_cloud);
+    let manifests = names_of_manifests(clusters);
+    entries.retain(|entry| match entry.unusable.content {
+        Content::PossibleExport => may_have_exports,
+        Content::Other => !manifests.contains(&paths::name(entry.path)),
+        _ => true,
+    });
+}
+
+fn add_unread_file(project: &mut Project, file: UnreadFile, clusters: &[usize]) {
+    for &cluster in clusters {
+        project.clusters[cluster].unread_files.push(file.clone());
+    }
+    if clusters.is_empty() {
+        project.unread_files.push(file);
+    }
+}
+
+/// Source code in a cluster's folder goes with that cluster's exports, and any other with all.
+fn export_made_from<'a>(
+    entry: &Entry,
+    files: &'a [SupportingFile],
+    files_by_cluster: &[&[usize]],
+) -> Option<&'a Export> {
+    let Content::Source(tool, platform) = entry.unusable.content else {
+        return None;
+    };
+    let nearby_files: Vec<_> = match entry.clusters.first() {
+        Some(&cluster) => files_by_cluster[cluster]
+            .iter()
+            .map(|&position| &files[position])
+            .collect(),
+        None => files.iter().collect(),
+    };
+    let mut exports = nearby_files.into_iter().filter_map(SupportingFile::export);
+    exports.find(|export| is_made_by(export, tool, platform))
 }
 
 fn is_made_by(export: &Export, tool: Tool, platform: Option<PlatformKind>) -> bool {
@@ -114,25 +133,27 @@ fn names_of_manifests(clusters: &[Cluster]) -> HashSet<String> {
         .collect()
 }
 
-/// The ids under which a fleet's table lists the clusters that only an unusable file shows.
-fn hidden_clusters(entries: &[Entry], loader: &Loader) -> Vec<String> {
-    let mut known = KnownClusters::of(loader);
+/// Lists the clusters that only an unusable file shows, so that they stay in a fleet's table.
+fn add_hidden_clusters(entries: &mut [Entry], project: &mut Project) {
+    let mut known = KnownClusters::of(project);
     let mut ids = Vec::new();
-    for entry in entries {
+    for entry in entries.iter() {
         if let Content::Cluster { secret } = &entry.unusable.content {
-            known.add(&entry.file.path, secret.as_deref());
-            ids.push(paths::name(&entry.file.path));
+            known.add(entry.path, secret.as_deref());
+            ids.push(paths::name(entry.path));
         }
     }
     for entry in entries {
         if let Content::Deployment { secret } = &entry.unusable.content
-            && !known.has_cluster_for(&entry.file.path, secret.as_deref())
+            && !known.has_cluster_for(entry.path, secret.as_deref())
         {
-            ids.push(paths::name(&entry.file.path));
+            ids.push(paths::name(entry.path));
+            // It is a cluster of its own, and no part of the one whose folder it lies in.
+            entry.clusters.clear();
         }
     }
     ids.dedup();
-    ids
+    project.unread_clusters.extend(ids);
 }
 
 /// Where the clusters lie that are in the report already.
@@ -145,16 +166,16 @@ struct KnownClusters {
 }
 
 impl KnownClusters {
-    fn of(loader: &Loader) -> Self {
+    fn of(project: &Project) -> Self {
         let mut known = Self::default();
-        for (_, ocp4) in loader.project.ocp4_clusters() {
+        for (_, ocp4) in project.ocp4_clusters() {
             let secret = match &ocp4.config.container {
                 Wrapper::Secret(name) => Some(&**name),
                 Wrapper::File | Wrapper::ConfigMap(_) => None,
             };
             known.add(&paths::absolute(Path::new(&ocp4.id)), secret);
         }
-        for id in &loader.project.unread_clusters {
+        for id in &project.unread_clusters {
             known.add(&paths::absolute(Path::new(id)), None);
         }
         known

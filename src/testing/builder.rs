@@ -127,8 +127,14 @@ impl Check {
         }
     }
 
-    /// Tests this check on an install directory that has these paths and texts.
+    /// Tests this check on an install directory that the installer has generated, and to which
+    /// these paths and texts were added.
     pub fn on_directory(&self, files: &[(&str, &str)]) -> Given {
+        self.on_files(&[&[super::STORED], files].concat())
+    }
+
+    /// Tests this check on a directory that has only these paths and texts.
+    pub fn on_files(&self, files: &[(&str, &str)]) -> Given {
         let files = files.iter().map(|(path, text)| File::of(path, text));
         Given {
             install_dir_files: files.collect(),

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Gap, gap, prose};
 use crate::formats::settings::Settings;
-use crate::project::{MalformedFile, Project};
+use crate::project::{MalformedFile, Project, UnreadFile};
 
 pub fn of_malformed_file(file: &MalformedFile) -> Gap {
     let at = &file.fault.at;
@@ -13,6 +13,10 @@ pub fn of_malformed_file(file: &MalformedFile) -> Gap {
             at.file.name
         ))
         .about_file(&at.file.name)
+}
+
+pub fn of_unread_file(file: &UnreadFile) -> Gap {
+    gap::UNREAD_FILE.because(&file.why).about_file(&file.name)
 }
 
 /// Each gap comes with the settings whose `ignore` applies to it.
@@ -34,8 +38,7 @@ pub fn of_unused_files(project: &Project) -> Vec<(Gap, &Settings)> {
         gaps.push((gap, &file.settings));
     }
     for file in &project.unread_files {
-        let gap = gap::UNREAD_FILE.because(&file.why).about_file(&file.name);
-        gaps.push((gap, &file.settings));
+        gaps.push((of_unread_file(file), &file.settings));
     }
     for file in &project.unused_proposals {
         let why = format!(

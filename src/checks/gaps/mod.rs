@@ -4,7 +4,7 @@ mod files;
 mod install_config;
 mod inventory;
 
-pub use files::{of_malformed_file, of_unused_files};
+pub use files::{of_malformed_file, of_unread_file, of_unused_files};
 pub use install_config::{of_directory, of_install_config, of_platform_fields};
 pub use inventory::{of_install, of_workloads};
 

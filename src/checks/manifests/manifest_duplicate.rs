@@ -94,7 +94,7 @@ fn describe_generated_duplicate(object: &Object, generated_path: &str) -> Findin
 mod tests {
     use super::{CHECK, PROXY_FILE};
 
-    use crate::testing::{Given, STORED, object};
+    use crate::testing::{Given, object};
 
     #[test]
     fn the_proxy_may_only_be_in_the_installers_file() {
@@ -104,11 +104,7 @@ mod tests {
             .on_directory(&[("openshift/proxy.yaml", &proxy)])
             .rejects("metadata.name", "generates Proxy");
         CHECK
-            .on_directory(&[
-                STORED,
-                (PROXY_FILE, &proxy),
-                ("openshift/proxy.yaml", &proxy),
-            ])
+            .on_directory(&[(PROXY_FILE, &proxy), ("openshift/proxy.yaml", &proxy)])
             .rejects("metadata.name", "is also in");
     }
 

@@ -244,11 +244,11 @@ fn describe_refusal(object: &Object, at: &Location, problem: &str, help: &str) -
 mod tests {
     use super::CHECK;
 
-    use crate::testing::{Given, STORED, object};
+    use crate::testing::{Given, object};
 
     fn with_object(api_version: &str, kind: &str, body: &str) -> Given {
         let manifest = object(api_version, kind, "name: cluster") + body;
-        CHECK.on_directory(&[STORED, ("manifests/z.yaml", &manifest)])
+        CHECK.on_directory(&[("manifests/z.yaml", &manifest)])
     }
 
     fn with_proxy(body: &str) -> Given {

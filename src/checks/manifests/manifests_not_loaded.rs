@@ -115,18 +115,18 @@ mod tests {
     #[test]
     fn manifests_are_ignored_without_cluster_config() {
         CHECK
-            .on_directory(&[("manifests/a.yaml", &object("v1", "Namespace", "name: a"))])
+            .on_files(&[("manifests/a.yaml", &object("v1", "Namespace", "name: a"))])
             .warns("kind", "create manifests");
-        CHECK.on_directory(&[STORED]).passes();
+        CHECK.on_files(&[STORED]).passes();
     }
 
     #[test]
     fn a_restored_install_config_is_a_warning_only_if_it_has_changed() {
         CHECK
-            .on_directory(&[STORED, ("install-config.yaml", "baseDomain: example.org")])
+            .on_files(&[STORED, ("install-config.yaml", "baseDomain: example.org")])
             .warns("baseDomain", "discards");
         CHECK
-            .on_directory(&[STORED, ("install-config.yaml", "baseDomain: example.com")])
+            .on_files(&[STORED, ("install-config.yaml", "baseDomain: example.com")])
             .notes("apiVersion", "put back");
     }
 }

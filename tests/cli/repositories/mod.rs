@@ -1,6 +1,7 @@
 //! Repositories as people keep them: with backups, source code, secrets withheld and unrelated files.
 
 mod copies;
+mod every_file;
 mod listings;
 mod neighbours;
 mod unread_files;

@@ -68,6 +68,30 @@ fn a_link_that_leads_nowhere_fails_the_run_only_if_it_is_named_like_an_input() {
     rig.run("check").assert_code(2);
 }
 
+#[test]
+fn a_fault_in_a_folder_that_the_installer_does_not_load_is_only_a_warning() {
+    let image_set = "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\n";
+
+    let not_loaded = Rig::with_config(working_config("none")).file("manifests/a.yaml", image_set);
+    not_loaded.run("check").assert_code(0);
+    assert_eq!(not_loaded.fault_rules(""), ["manifest-not-one-object"]);
+
+    let loaded = Rig::new()
+        .copy_testdata(".", "day1/install")
+        .file("manifests/a.yaml", image_set);
+    loaded.run("check").assert_code(1);
+}
+
+#[test]
+fn a_listing_beside_an_inventory_is_skipped() {
+    let rig = Rig::new().copy_testdata(".", "inventory/fixed");
+    let listing = rig.run("inventory hosts").stdout;
+    let rig = rig.file("listing.json", listing);
+
+    rig.run("check").assert_code(0);
+    assert_has(&skipped_files(&rig)[0], &["listing.json: it is a listing"]);
+}
+
 /// An ARM template that names its group by parameters with no default.
 fn arm_module(priority: u32) -> String {
     let template = json!({

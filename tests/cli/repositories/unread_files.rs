@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::*;
-use crate::rig::{CONFIG, NONE, assert_has, assert_lacks, working_config};
+use crate::rig::{CONFIG, NONE, assert_has, assert_lacks, item_with, working_config};
 use crate::support::install_config::indented;
 use crate::support::{azure, gcp};
 
@@ -92,6 +92,36 @@ fn files_with_no_bearing_on_the_install_are_not_named() {
 
     assert_eq!(unread_files(&rig), NONE);
     assert_eq!(skipped_files(&rig), NONE);
+}
+
+#[test]
+fn an_unread_file_counts_for_the_cluster_whose_folder_holds_it() {
+    let rig = Rig::new()
+        .file("a/install-config.yaml", working_config("none"))
+        .file("a/haproxy.cfg", "")
+        .file("squid.conf", "");
+
+    let report = rig.json("check");
+
+    let gaps = &report["not_checked"];
+    assert_eq!(
+        item_with(gaps, "file", "a/haproxy.cfg")["cluster"],
+        "a/install-config.yaml"
+    );
+    assert!(item_with(gaps, "file", "squid.conf")["cluster"].is_null());
+}
+
+#[test]
+fn a_dynamic_inventorys_script_is_found_beside_its_variables() {
+    let rig = Rig::new()
+        .file("inventory/ec2.py", "#!/usr/bin/env python\n")
+        .file(
+            "inventory/group_vars/OSEv3.yml",
+            "openshift_portal_net: 10.128.0.0/16\n",
+        );
+
+    assert_eq!(rig.cluster_ids(""), ["inventory/ec2.py"]);
+    assert_eq!(rig.fault_rules(""), ["sdn-overlap"]);
 }
 
 #[test]
