@@ -156,8 +156,9 @@ impl Ocp4Target<'_> {
             return Vec::new();
         };
         let mut findings = run(directory, self.cluster);
-        if !directory.is_generated() {
-            for finding in &mut findings {
+        let left_unloaded = directory.files_left_unloaded();
+        for finding in &mut findings {
+            if left_unloaded.contains(finding.at.file.name.as_str()) {
                 finding.soften_to_warning();
                 finding.installer_rejects = false;
             }

@@ -99,9 +99,9 @@ mod tests {
     #[test]
     fn the_proxy_may_only_be_in_the_installers_file() {
         let proxy = object("config.openshift.io/v1", "Proxy", "name: cluster");
-        CHECK.on_directory(&[(PROXY_FILE, &proxy)]).passes();
+        CHECK.on_files(&[(PROXY_FILE, &proxy)]).passes();
         CHECK
-            .on_directory(&[("openshift/proxy.yaml", &proxy)])
+            .on_files(&[("openshift/proxy.yaml", &proxy)])
             .rejects("metadata.name", "generates Proxy");
         CHECK
             .on_directory(&[(PROXY_FILE, &proxy), ("openshift/proxy.yaml", &proxy)])

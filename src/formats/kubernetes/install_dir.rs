@@ -1,5 +1,6 @@
 //! The `manifests/` and `openshift/` folders of an install directory, as the installer loads them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -50,6 +51,24 @@ impl InstallDir {
     /// Whether `openshift-install create manifests` made the directory.
     pub fn is_generated(&self) -> bool {
         self.file(STORED_CONFIG).is_some()
+    }
+
+    /// The names of the files in `manifests/`, if the installer passes over that whole folder
+    /// because its own copy of the install-config is not there.
+    pub fn files_left_unloaded(&self) -> HashSet<&str> {
+        if self.is_generated() {
+            return HashSet::new();
+        }
+        let loaded = self
+            .loaded
+            .iter()
+            .map(|(path, manifest)| (path, &manifest.file));
+        let ignored = self.ignored.iter().map(|(path, file)| (path, file));
+        loaded
+            .chain(ignored)
+            .filter(|(path, _)| path.starts_with("manifests"))
+            .map(|(_, file)| file.name.as_str())
+            .collect()
     }
 
     /// What bootstrap will create: the first object of each file.
