@@ -113,9 +113,15 @@ pub fn read_yaml(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() || !looks_like_yaml_export(&input.file) {
         return Vec::new();
     }
-    match exports_in_yaml(input) {
+    let stream = input.yaml();
+    if let Some(fault) = &stream.fault {
+        return vec![Document::Unreadable(MeantAs::Export, fault.clone())];
+    }
+    let nodes = stream.documents.iter().filter(|node| !node.is_null());
+    let documents: Vec<_> = nodes.map(|node| node.as_export(&input.file)).collect();
+    match read_documents(&input.file, &documents, input.origin) {
         Ok(exports) => exports.into_iter().map(into_document).collect(),
-        // YAML that merely resembles an export is common in repositories, and must fail nothing.
+        // Sound YAML may merely resemble an export, as a list of Ansible's variables can.
         Err(Unreadable::Malformed(fault)) if !input.is_requested() => {
             vec![Document::Unusable(Unusable::of_fault(&fault))]
         }
@@ -176,16 +182,6 @@ fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
         Err(_) => return Ok(Vec::new()),
     };
     read_documents(&file, &documents, input.origin)
-}
-
-fn exports_in_yaml(input: &Input) -> Result<Vec<Export>, Unreadable> {
-    let stream = input.yaml();
-    if let Some(fault) = &stream.fault {
-        return Err(fault.clone());
-    }
-    let nodes = stream.documents.iter().filter(|node| !node.is_null());
-    let documents: Vec<_> = nodes.map(|node| node.as_export(&input.file)).collect();
-    read_documents(&input.file, &documents, input.origin)
 }
 
 fn read_documents(
@@ -274,7 +270,7 @@ fn looks_like_yaml_export(file: &File) -> bool {
 
 /// The lines of a YAML file without their indentation, and without the dash that starts an item.
 pub fn yaml_lines(file: &File) -> impl Iterator<Item = &str> {
-    let lines = file.text.lines();
+    let lines = file.text.split(['\n', '\r']);
     lines.map(|line| line.trim_start_matches([' ', '-']))
 }
 

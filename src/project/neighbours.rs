@@ -7,7 +7,7 @@ use crate::formats::unusable::Unusable;
 use crate::formats::{Document, MeantAs, export};
 use crate::source::Unreadable;
 
-/// Turns each such file's fault into an entry under "Not checked". A broken export in JSON stays an
+/// Turns each such file's fault into an entry under "Not checked". A broken export stays an
 /// error if some cluster is on its platform, because it may hold the rule that decides.
 pub fn excuse_broken_neighbours(files: &mut [ReadFile]) {
     let has_cluster = files.iter().any(ReadFile::holds_cluster);

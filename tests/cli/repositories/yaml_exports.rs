@@ -76,12 +76,23 @@ fn azs_yaml_gives_the_verdicts_of_its_json() {
 }
 
 #[test]
-fn broken_yaml_is_an_error_only_if_it_is_named() {
-    let rig = gcp_cluster().file("more.yaml", "kind: compute#firewall\nname: [\n");
+fn an_export_that_is_not_valid_yaml_is_an_error() {
+    let rig = gcp_cluster_with_yaml("kind: compute#firewall\nname: [\n");
+
+    assert_eq!(rig.fault_rules(""), ["malformed-file"]);
+}
+
+#[test]
+fn yaml_that_only_resembles_an_export_is_an_error_only_if_it_is_named() {
+    let variables = "- name: ssh\n  allowed:\n  - IPProtocol: tcp\n";
+    let rig = gcp_cluster().file("variables.yaml", variables);
 
     assert_eq!(rig.faults(""), NONE);
-    assert_has(&why_unread(&rig, "more.yaml"), &["invalid YAML"]);
-    assert_eq!(rig.fault_rules(". more.yaml"), ["malformed-file"]);
+    assert_has(
+        &why_unread(&rig, "variables.yaml"),
+        &["lacks its name, network"],
+    );
+    assert_eq!(rig.fault_rules(". variables.yaml"), ["malformed-file"]);
 }
 
 #[track_caller]
