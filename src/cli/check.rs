@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::reporting::ReportOptions;
-use super::{Status, install_host};
+use super::{Status, install_host, stderr};
 use crate::checks::{self, Requirements, RunOptions, Templates};
 use crate::flows::FlowResults;
 use crate::flows::rule_names::NamesInUse;
@@ -37,8 +37,12 @@ pub struct Args {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let LoadedInputs {
         project,
-        load_status,
+        mut load_status,
     } = args.inputs.load()?;
+    if load_status == Status::Passed && project.has_only_unreadable_clusters() {
+        stderr::print("no cluster could be read; \"Not checked\" in the report says why");
+        load_status = Status::Failed;
+    }
 
     let templates = if args.templates {
         Templates::Allowed

@@ -76,6 +76,9 @@ impl Inputs {
             stderr::print(&malformed_file.fault.to_string());
             load_status = Status::Failed;
         }
+        for file in project.unread_exports() {
+            stderr::print(&format!("not used: {}", file.why));
+        }
         if project.clusters.is_empty() {
             let unassigned = &project.unassigned;
             let has_other_inputs =

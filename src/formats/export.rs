@@ -1,15 +1,16 @@
 //! Files that describe a cloud. Each is parsed here once, and every platform reads its own part.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::install_config::PlatformKind;
 use super::snapshot::Snapshot;
 use super::unusable::Unusable;
-use super::{Document, Input, MeantAs, Origin};
+use super::{Document, Input, MeantAs, Origin, terraform};
 use crate::platform::{self, PLATFORMS};
 use crate::source::json::{self, Json};
-use crate::source::{File, Unreadable};
+use crate::source::{File, OddSpace, Unreadable};
 
 const MAX_RULES: usize = 100_000;
 
@@ -31,6 +32,8 @@ pub struct Export {
     pub is_empty_list: bool,
     /// Set if it was made from source code, and not exported from the cloud.
     pub made_by: Option<Tool>,
+    /// In Terraform's output, the type and the name of each resource.
+    pub terraform_resources: Arc<HashSet<String>>,
     content: Arc<dyn Any + Send + Sync>,
 }
 
@@ -74,6 +77,7 @@ impl Export {
             goes_with_its_folder: false,
             is_empty_list: false,
             made_by: None,
+            terraform_resources: Arc::default(),
             content: Arc::new(content),
         }
     }
@@ -113,6 +117,9 @@ pub fn read_yaml(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() || !looks_like_yaml_export(&input.file) {
         return Vec::new();
     }
+    if let Some(fault) = OddSpace::fault_in_yaml_layout(&input.file) {
+        return vec![Document::Unreadable(MeantAs::Export, fault)];
+    }
     let stream = input.yaml();
     if let Some(fault) = &stream.fault {
         return vec![Document::Unreadable(MeantAs::Export, fault.clone())];
@@ -131,12 +138,7 @@ pub fn read_yaml(input: &Input) -> Vec<Document> {
 
 /// Whether the text of a file, which is not parsed for this, seems to be an export.
 pub fn looks_like(file: &File) -> bool {
-    let has_marker = || {
-        let mut platforms = PLATFORMS.iter();
-        platforms.any(|platform| platform.looks_like_json_export(file))
-    };
-    let is_json_export = starts_as_json(file) && (Snapshot::looks_like(file) || has_marker());
-    is_json_export || looks_like_yaml_export(file)
+    (starts_as_json(file) && has_export_marker(file)) || looks_like_yaml_export(file)
 }
 
 /// The platforms of which a broken file may be an export. That is all, if its text does not say.
@@ -172,13 +174,18 @@ pub fn into_document(export: Export) -> Document {
 
 fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
     let file = without_template_comments(&input.file);
-    if !starts_as_json(&file) && (looks_like_yaml_export(&file) || !is_meant_as_export(&file)) {
+    let is_meant_as_json = file.base_name().ends_with(".json")
+        && (is_named_as_firewall(&file) || has_export_marker(&file));
+    if !starts_as_json(&file) && (!is_meant_as_json || looks_like_yaml_export(&file)) {
         return Ok(Vec::new());
     }
     let is_requested_json = input.is_requested() && file.name.ends_with(".json");
     let documents = match json::parse(&file) {
         Ok(documents) => documents,
-        Err(fault) if is_requested_json || is_meant_as_export(&file) => return Err(fault),
+        Err(fault) if is_requested_json || has_export_marker(&file) => return Err(fault),
+        Err(fault) if is_named_as_firewall(&file) && is_failed_write(&file, &fault) => {
+            return Err(fault);
+        }
         Err(_) => return Ok(Vec::new()),
     };
     read_documents(&file, &documents, input.origin)
@@ -203,6 +210,8 @@ fn read_documents(
     };
     let is_empty_list = documents == [Json::List(Vec::new())];
     let made_by = tool_of(file, documents);
+    let terraform_resources = documents.iter().flat_map(terraform::declared_names);
+    let terraform_resources = Arc::new(terraform_resources.collect());
     let mut exports = Vec::new();
     // GCP, which is listed first, takes any empty list that the user names, so it is asked last.
     for platform in PLATFORMS.iter().rev() {
@@ -210,6 +219,7 @@ fn read_documents(
             exports.push(Export {
                 is_empty_list,
                 made_by,
+                terraform_resources: Arc::clone(&terraform_resources),
                 ..export
             });
             // Terraform can manage several clouds at once. Any other export comes from one.
@@ -222,7 +232,7 @@ fn read_documents(
 }
 
 fn tool_of(file: &File, documents: &[Json]) -> Option<Tool> {
-    if documents.iter().any(super::terraform::is_output) {
+    if documents.iter().any(terraform::is_output) {
         Some(Tool::Terraform)
     } else if is_arm_template(file) {
         Some(Tool::ArmTemplate)
@@ -250,22 +260,35 @@ fn read_snapshot(
     export.ok_or_else(|| snapshot.without_resources())
 }
 
-/// Whether a file that may not parse was meant as an export in JSON.
-fn is_meant_as_export(file: &File) -> bool {
-    let name = file.base_name();
-    let is_named_as_json = name.ends_with(".json");
-    if !is_named_as_json && !starts_as_json(file) {
-        return false;
-    }
+/// Whether JSON that may not parse was meant as an export.
+fn has_export_marker(file: &File) -> bool {
     let mut platforms = PLATFORMS.iter();
-    (is_named_as_json && name.contains("firewall"))
-        || Snapshot::looks_like(file)
-        || platforms.any(|platform| platform.looks_like_json_export(file))
+    Snapshot::looks_like(file) || platforms.any(|platform| platform.looks_like_json_export(file))
+}
+
+fn is_named_as_firewall(file: &File) -> bool {
+    let name = file.base_name();
+    name.contains("firewall") && name.ends_with(".json")
+}
+
+/// An export may have failed before it came to any marker. A file that goes on past its fault
+/// without one is something else, such as a dashboard with a comment in it.
+fn is_failed_write(file: &File, fault: &Unreadable) -> bool {
+    let Unreadable::Malformed(fault) = fault else {
+        return true;
+    };
+    let rest = file.text.get(fault.at.offset()..).unwrap_or_default();
+    !starts_as_json(file) || rest.trim_end().chars().count() <= 1
 }
 
 fn looks_like_yaml_export(file: &File) -> bool {
+    if starts_as_json(file) {
+        return false;
+    }
+    let as_it_looks = file.as_it_looks();
+    let file = as_it_looks.as_deref().unwrap_or(file);
     let mut platforms = PLATFORMS.iter();
-    !starts_as_json(file) && platforms.any(|platform| platform.looks_like_yaml_export(file))
+    platforms.any(|platform| platform.looks_like_yaml_export(file))
 }
 
 /// The lines of a YAML file without their indentation, and without the dash that starts an item.

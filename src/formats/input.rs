@@ -83,14 +83,20 @@ impl Input {
     /// Each Kubernetes object in the file, including the items of a `List`, and the Secrets and
     /// ConfigMaps of an OpenShift `Template`.
     pub fn object_nodes(&self) -> impl Iterator<Item = &Node> {
-        self.nested_objects(|_| true).into_iter()
+        self.nested_objects(holds_data).into_iter()
+    }
+
+    /// The same, with the other objects of a Template too. Those may be full of parameters.
+    pub fn all_object_nodes(&self) -> Vec<&Node> {
+        self.nested_objects(|_| true)
     }
 
     /// The same objects, each with its kind and name. A Template's object is left out if it has a
     /// parameter, because `${PASSWORD}` must never become a password.
     pub fn objects(&self) -> Vec<Object> {
-        let has_no_parameter = |node: &Node| !node.to_json().to_string().contains("${");
-        let nodes = self.nested_objects(has_no_parameter).into_iter();
+        let nodes = self
+            .nested_objects(holds_data_without_parameters)
+            .into_iter();
         nodes.map(|node| Object::new(&self.file, node)).collect()
     }
 
@@ -115,15 +121,19 @@ fn add_objects<'a>(
     } else if let Some(list) = node.get("objects")
         && has_kind(node, "Template")
     {
-        for item in list.items() {
-            let holds_data = has_kind(item, "Secret") || has_kind(item, "ConfigMap");
-            if holds_data && is_wanted_in_template(item) {
-                objects.push(item);
-            }
-        }
+        let items = list.items().iter();
+        objects.extend(items.filter(|item| is_wanted_in_template(item)));
     } else {
         objects.push(node);
     }
+}
+
+fn holds_data(object: &Node) -> bool {
+    has_kind(object, "Secret") || has_kind(object, "ConfigMap")
+}
+
+fn holds_data_without_parameters(object: &Node) -> bool {
+    holds_data(object) && !object.to_json().to_string().contains("${")
 }
 
 fn has_kind(object: &Node, kind: &str) -> bool {

@@ -54,6 +54,19 @@ pub fn resources<'a>(root: &Json<'a>, provider: &str) -> Option<Vec<Resource<'a>
     Some(collector.resources)
 }
 
+/// Each resource as its source code declares it, such as `google_compute_firewall.ssh`.
+pub fn declared_names(root: &Json) -> Vec<String> {
+    let mut names = Vec::new();
+    for resource in resources(root, "").unwrap_or_default() {
+        // An address has its modules before the type, and may have an index after the name.
+        if let Some((_, rest)) = resource.address.rsplit_once(&format!("{}.", resource.kind)) {
+            let name = rest.split('[').next().unwrap_or_default();
+            names.push(format!("{}.{name}", resource.kind));
+        }
+    }
+    names
+}
+
 /// The names of the resources of one type that a plan deletes, or `None` if `root` is not a plan.
 pub fn deleted(root: &Json, resource_type: &str) -> Option<Vec<String>> {
     if !root.has("planned_values") {

@@ -12,24 +12,56 @@ use crate::diagnostic::prose::quote;
 pub struct Listing<'a> {
     pub file: &'a str,
     pub names: BTreeSet<String>,
-    /// The export's form shows that it lists everything. Any other list may have been filtered.
-    pub is_surely_complete: bool,
+    pub extent: Extent,
+    /// It may add to a complete list: the user asked for this very file, or it cannot open a flow.
+    pub may_be_addition: bool,
+}
+
+/// How much of the owner's resources an export shows, to judge by its form.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    OneResource,
+    /// A list, which may have been filtered.
+    List,
+    Everything,
+}
+
+impl Extent {
+    /// For an export that does not show whether it is complete.
+    pub fn of_form(is_list: bool) -> Self {
+        if is_list {
+            Self::List
+        } else {
+            Self::OneResource
+        }
+    }
 }
 
 impl Listing<'_> {
-    /// Lists with nothing in common may be parts of one whole, such as its ingress and egress rules.
-    fn covers_same_ground_as(&self, other: &Self) -> bool {
-        (self.is_surely_complete && other.is_surely_complete)
-            || !self.names.is_disjoint(&other.names)
+    /// Whether this one would have all that `other` has, if both were current. Lists with nothing in
+    /// common may be parts of one whole, such as its ingress and its egress rules.
+    fn should_include(&self, other: &Self) -> bool {
+        let is_overlapping_list =
+            other.extent != Extent::OneResource && !self.names.is_disjoint(&other.names);
+        match self.extent {
+            Extent::OneResource => false,
+            Extent::List => is_overlapping_list,
+            Extent::Everything => {
+                is_overlapping_list || other.extent == Extent::Everything || !other.may_be_addition
+            }
+        }
     }
 }
 
 /// Fails if two of `listings` are of the same thing and differ, because nothing shows which of them
 /// is deployed. `noun` is what they list, such as `rule`, and `owner` is whose list it is.
 pub fn require_agreement(listings: &[Listing], noun: &str, owner: &str) -> Result<()> {
-    for first in listings {
-        for second in listings {
-            if first.covers_same_ground_as(second)
+    let lists = listings
+        .iter()
+        .filter(|listing| listing.extent != Extent::OneResource);
+    for second in lists {
+        for first in listings {
+            if second.should_include(first)
                 && let Some(name) = first.names.difference(&second.names).next()
             {
                 bail!(
@@ -55,7 +87,8 @@ mod tests {
         Listing {
             file,
             names: names.iter().map(ToString::to_string).collect(),
-            is_surely_complete: false,
+            extent: Extent::List,
+            may_be_addition: false,
         }
     }
 
@@ -78,11 +111,13 @@ mod tests {
     }
 
     #[test]
-    fn complete_lists_are_a_conflict_even_with_nothing_in_common() {
-        let mut listings = [listing("new", &[]), listing("old", &["ssh"])];
-        for listing in &mut listings {
-            listing.is_surely_complete = true;
-        }
+    fn whatever_a_complete_list_lacks_is_a_conflict_unless_it_may_be_an_addition() {
+        let mut listings = [listing("new", &["api"]), listing("old", &["ssh"])];
+        listings[0].extent = Extent::Everything;
+        listings[1].extent = Extent::OneResource;
         assert!(require_agreement(&listings, "rule", "vpc").is_err());
+
+        listings[1].may_be_addition = true;
+        assert!(require_agreement(&listings, "rule", "vpc").is_ok());
     }
 }

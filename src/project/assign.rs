@@ -12,6 +12,7 @@ use super::{Candidate, Cluster, Installer, Project, SkippedFile, directory, unre
 use crate::flows::Network;
 use crate::formats::Origin;
 use crate::formats::export::Export;
+use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::ContainerKind;
 use crate::platform::{self, ClusterExports, PLATFORMS};
 use crate::source::paths;
@@ -53,7 +54,7 @@ pub fn assign_documents(mut loader: Loader) -> Project {
     let assigned: HashSet<usize> = positions_by_cluster.into_iter().flatten().collect();
     for (position, file) in files.into_iter().enumerate() {
         if file.is_proposal() && file.origin != Origin::Named {
-            let proposal = loader.unused_file(&file.path);
+            let proposal = loader.file_with_settings(&file.path);
             loader.project.unused_proposals.push(proposal);
             continue;
         }
@@ -205,6 +206,9 @@ fn finish_cluster(
     let mut cluster = found.cluster;
     match (directory, networks) {
         (Ok(directory), Ok(networks)) => {
+            if let Some(directory) = &directory {
+                add_manifests_to_inputs(&mut cluster, directory);
+            }
             cluster.directory = directory;
             cluster.networks = networks;
             Some(cluster)
@@ -216,6 +220,20 @@ fn finish_cluster(
                 .unread_clusters
                 .push(cluster.identity().id.to_owned());
             None
+        }
+    }
+}
+
+/// Some of the manifests are the cluster's own file, or are among its inputs already.
+fn add_manifests_to_inputs(cluster: &mut Cluster, directory: &InstallDir) {
+    let identity = cluster.identity();
+    let mut listed: HashSet<String> = identity.inputs.iter().cloned().collect();
+    listed.insert(identity.id.to_owned());
+    let left_unloaded = directory.files_left_unloaded();
+    for (_, manifest) in &directory.loaded {
+        let name = &manifest.file.name;
+        if !listed.contains(name) && !left_unloaded.contains(name.as_str()) {
+            cluster.add_input(name);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Keeps backups and templates from deciding a verdict.
 //!
-//! A copy beside its original is skipped. Without its original, a cluster's template counts, and so
-//! does its only backup, because the installer deletes the install-config that it has used. Any
-//! other copy is named in the report and not used.
+//! A copy beside its original is skipped. Without its original, a cluster's template counts. Its
+//! backup counts if it is the only copy, because the installer deletes the install-config that it
+//! has used. Any other copy is named in the report and not used.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use super::copy_name::{CopyKind, CopyName};
 use super::read_file::ReadFile;
 use crate::formats::Document;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::unusable::{NAME_IT, NAME_THE_CLUSTER, Unusable};
+use crate::formats::unusable::{NAME_THE_CLUSTER, Unusable};
 
 /// What a file has in common with its copies.
 #[derive(PartialEq, Eq, Hash)]
@@ -27,8 +27,14 @@ struct Member<'a> {
     kind: CopyKind,
 }
 
+impl Member<'_> {
+    fn text(&self) -> &str {
+        &self.file.file.text
+    }
+}
+
 /// Takes the documents out of each copy that must not count, and returns the copies that are skipped.
-pub fn set_copies_aside(files: &mut [ReadFile]) -> Vec<SkippedFile> {
+pub fn leave_out_copies(files: &mut [ReadFile]) -> Vec<SkippedFile> {
     let mut families: HashMap<Family, Vec<Member>> = HashMap::new();
     // Logins have rules of their own, which follow what `oc apply` would take.
     for file in files.iter_mut().filter(|file| !file.holds_only_logins()) {
@@ -42,10 +48,10 @@ pub fn set_copies_aside(files: &mut [ReadFile]) -> Vec<SkippedFile> {
     let mut skipped = Vec::new();
     for (family, mut members) in families {
         if let Some(original) = choose_original(&family, &members) {
-            skipped.extend(skip_copies_of(original, &mut members));
+            skipped.extend(skip_copies_of(original, &family, &mut members));
         } else {
             for member in &mut members {
-                set_aside_without_original(&family, member);
+                leave_out_without_original(&family, member);
             }
         }
     }
@@ -78,41 +84,62 @@ fn is_stored_config(file: &ReadFile) -> bool {
 
 /// The position of the member that the others are copies of.
 fn choose_original(family: &Family, members: &[Member]) -> Option<usize> {
-    let original = members
+    let usable_ones = |is_wanted: fn(CopyKind) -> bool| -> Vec<usize> {
+        let positions = 0..members.len();
+        positions
+            .filter(|&at| is_wanted(members[at].kind) && members[at].file.is_usable())
+            .collect()
+    };
+    if let Some(&original) = usable_ones(|kind| kind == CopyKind::Original).first() {
+        return Some(original);
+    }
+    let unusable_original = members
         .iter()
         .position(|member| member.kind == CopyKind::Original);
-    if original.is_some() || !family.is_cluster {
-        return original;
+    if unusable_original.is_some() || !family.is_cluster {
+        return unusable_original;
     }
-    let is_usable_backup =
-        |member: &Member| member.kind == CopyKind::Backup && member.file.is_usable();
-    let first = members.iter().position(is_usable_backup)?;
-    let mut backups = members.iter().filter(|member| is_usable_backup(member));
-    let are_all_alike =
-        backups.all(|backup| backup.file.file.text == members[first].file.file.text);
+    if let Some(&template) = usable_ones(CopyKind::is_template).first() {
+        return Some(template);
+    }
+    let backups = usable_ones(|kind| kind == CopyKind::Backup);
+    let first = *backups.first()?;
+    let are_all_alike = backups
+        .iter()
+        .all(|&at| members[at].text() == members[first].text());
     are_all_alike.then_some(first)
 }
 
-fn skip_copies_of(original: usize, members: &mut [Member]) -> Vec<SkippedFile> {
+fn skip_copies_of(original: usize, family: &Family, members: &mut [Member]) -> Vec<SkippedFile> {
     let original_name = members[original].file.file.name.clone();
+    let original_kind = members[original].kind;
+    let has_cluster = family.is_cluster && members[original].file.is_usable();
     let mut skipped = Vec::new();
     for (position, member) in members.iter_mut().enumerate() {
-        let relation = match member.kind {
-            _ if position == original => continue,
-            CopyKind::Original => continue,
-            CopyKind::Backup => "a backup of",
-            CopyKind::Template | CopyKind::TemplateWithDataExtension => "a template for",
+        // Such a file is the same cluster in a form that cannot be read, such as an encrypted one.
+        let is_other_form = has_cluster && !member.file.is_usable();
+        // Nothing says that one of several templates stands for the others.
+        let is_equal_in_rank = member.kind == CopyKind::Original
+            || (member.kind.is_template() && original_kind.is_template());
+        if position == original || (is_equal_in_rank && !is_other_form) {
+            continue;
+        }
+        let why = match member.kind {
+            CopyKind::Backup if original_kind.is_template() => {
+                format!("it is a backup, and the template {original_name} is checked")
+            }
+            CopyKind::Backup => format!("it is a backup of {original_name}"),
+            _ if is_equal_in_rank => format!("it is another form of {original_name}"),
+            _ => format!("it is a template for {original_name}"),
         };
         member.file.documents.clear();
-        skipped.push(SkippedFile {
-            name: member.file.file.name.clone(),
-            why: format!("it is {relation} {original_name}"),
-        });
+        let name = member.file.file.name.clone();
+        skipped.push(SkippedFile { name, why });
     }
     skipped
 }
 
-fn set_aside_without_original(family: &Family, member: &mut Member) {
+fn leave_out_without_original(family: &Family, member: &mut Member) {
     if !member.file.is_usable() {
         return;
     }
@@ -120,11 +147,10 @@ fn set_aside_without_original(family: &Family, member: &mut Member) {
         CopyKind::Backup if family.is_cluster => {
             Unusable::cluster("is one of several backups that differ", NAME_THE_CLUSTER)
         }
-        CopyKind::Backup => Unusable::new("is named like a backup, so it may be stale", NAME_IT),
-        CopyKind::Template if member.file.holds_export() => Unusable::new(
-            "is named like a template, so it may not be what is deployed",
-            NAME_IT,
-        ),
+        CopyKind::Backup => Unusable::export("is named like a backup, so it may be stale"),
+        CopyKind::Template if member.file.holds_export() => {
+            Unusable::export("is named like a template, so it may not be what is deployed")
+        }
         _ => return,
     };
     member.file.documents = vec![Document::Unusable(unusable)];

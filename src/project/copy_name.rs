@@ -1,6 +1,9 @@
 //! Tells from its name whether a file is a backup or a template of another one.
 
-const DATA_EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+/// These say in which form a file is saved, and not what it is about.
+const DATA_EXTENSIONS: [&str; 9] = [
+    "yaml", "yml", "json", "ini", "txt", "age", "asc", "enc", "gpg",
+];
 const BACKUP_WORDS: [&str; 17] = [
     "back", "backup", "bak", "bck", "bk", "bkp", "bkup", "copy", "disabled", "old", "orig",
     "original", "prev", "previous", "rpmsave", "save", "saved",
@@ -28,6 +31,12 @@ pub enum CopyKind {
     Template,
     /// Such as `install-config-template.yaml`. An export of such a name may be an ARM template.
     TemplateWithDataExtension,
+}
+
+impl CopyKind {
+    pub fn is_template(self) -> bool {
+        matches!(self, Self::Template | Self::TemplateWithDataExtension)
+    }
 }
 
 impl CopyName {

@@ -10,8 +10,8 @@ use super::inventories::InventoryFile;
 use super::read_file::ReadFile;
 use super::search::{FolderLink, SearchResult, SetAside, is_named_as_install_config};
 use super::{
-    Candidate, Cluster, Installer, LoadRequest, MalformedFile, Project, SkippedFile, UnusedFile,
-    copies, neighbours,
+    Candidate, Cluster, FileWithSettings, Installer, LoadRequest, MalformedFile, Project,
+    SkippedFile, copies, neighbours,
 };
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{self, InstallConfig, Wrapper};
@@ -61,7 +61,7 @@ impl<'a> Loader<'a> {
             if set_aside.reason == SetAside::InIgnoredFolder
                 && is_named_as_install_config(&set_aside.path)
             {
-                let file = self.unused_file(&set_aside.path);
+                let file = self.file_with_settings(&set_aside.path);
                 self.project.git_ignored.push(file);
             } else {
                 files.extend(ReadFile::of_set_aside(set_aside));
@@ -70,7 +70,7 @@ impl<'a> Loader<'a> {
         self.project.failures.extend(found.failures);
         self.links = found.links;
 
-        let skipped_copies = copies::set_copies_aside(&mut files);
+        let skipped_copies = copies::leave_out_copies(&mut files);
         self.project.skipped.extend(skipped_copies);
         neighbours::excuse_broken_neighbours(&mut files);
 
@@ -278,8 +278,8 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    pub fn unused_file(&mut self, path: &Path) -> UnusedFile {
-        UnusedFile {
+    pub fn file_with_settings(&mut self, path: &Path) -> FileWithSettings {
+        FileWithSettings {
             name: paths::name(path),
             settings: self.settings_or_default(paths::folder(path)),
         }

@@ -81,9 +81,9 @@ pub struct Project {
 
     pub malformed: Vec<MalformedFile>,
     /// Proposals that were not named on the command line, and so do not count.
-    pub unused_proposals: Vec<UnusedFile>,
+    pub unused_proposals: Vec<FileWithSettings>,
     /// Install-configs in a folder that git ignores.
-    pub git_ignored: Vec<UnusedFile>,
+    pub git_ignored: Vec<FileWithSettings>,
     /// Those that belong to no cluster.
     pub unread_files: Vec<UnreadFile>,
     pub skipped: Vec<SkippedFile>,
@@ -122,8 +122,8 @@ pub struct MalformedFile {
     pub settings: Arc<Settings>,
 }
 
-/// A file that was left out on purpose, and is named in the report.
-pub struct UnusedFile {
+/// The name of a file that gets a gap, and the settings whose `ignore` applies to that gap.
+pub struct FileWithSettings {
     pub name: String,
     /// The settings that apply in its folder.
     pub settings: Arc<Settings>,
@@ -135,6 +135,7 @@ pub struct UnreadFile {
     pub name: String,
     /// The file's name, the reason and the next step.
     pub why: String,
+    pub may_hold_rules: bool,
     /// The settings that apply in its folder.
     pub settings: Arc<Settings>,
 }
@@ -212,7 +213,7 @@ impl Project {
         if !self.is_empty() || !self.failures.is_empty() {
             return Ok(());
         }
-        if let Some(UnusedFile { name, .. }) = self.git_ignored.first() {
+        if let Some(FileWithSettings { name, .. }) = self.git_ignored.first() {
             bail!("{name} lies in a folder that .gitignore lists; name it to have it checked");
         }
         // With nothing else to check, a file that could not be used is why the run fails.
@@ -234,6 +235,22 @@ impl Project {
             && self.unassigned.workloads.is_empty()
             && !self.unassigned.logins.has_users()
             && self.malformed.is_empty()
+    }
+
+    /// Whether there are clusters, and each is encrypted or in a form that has no reader. A
+    /// malformed one does not count, as it gets a finding.
+    pub fn has_only_unreadable_clusters(&self) -> bool {
+        self.clusters.is_empty() && self.malformed.is_empty() && !self.unread_clusters.is_empty()
+    }
+
+    /// The files that were not used, and may hold rules that would change a verdict.
+    pub fn unread_exports(&self) -> impl Iterator<Item = &UnreadFile> {
+        let of_clusters = self
+            .clusters
+            .iter()
+            .flat_map(|cluster| &cluster.unread_files);
+        let all = of_clusters.chain(&self.unread_files);
+        all.filter(|file| file.may_hold_rules)
     }
 
     /// Whether the run saw every cluster that the settings in `settings_file` apply to.

@@ -3,7 +3,7 @@
 use super::read_file::ReadFile;
 use super::search::suggests_input;
 use crate::formats::install_config::{self, PlatformKind};
-use crate::formats::unusable::Unusable;
+use crate::formats::unusable::{Content, Unusable};
 use crate::formats::{Document, MeantAs, export};
 use crate::source::Unreadable;
 
@@ -53,7 +53,8 @@ fn excuse(read: &ReadFile, platforms_in_use: &[PlatformKind]) -> Option<Unusable
             "put it under `exclude` in shiftcheck.yaml if it has no bearing on the install",
         )),
         Unreadable::Malformed(fault) if install_config::is_template(file, &fault.at) => Some(
-            Unusable::new("is an unrendered template", "check the rendered file"),
+            Unusable::new("is an unrendered template", "check the rendered file")
+                .holding(Content::Export),
         ),
         Unreadable::Malformed(_) if may_be_in_use => None,
         Unreadable::Malformed(fault) => Some(Unusable::of_fault(fault)),

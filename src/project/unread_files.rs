@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::binding::{SupportingDocument, SupportingFile};
 use super::loader::Loader;
 use super::{Cluster, Project, SkippedFile, UnreadFile};
-use crate::formats::export::{Export, Tool};
-use crate::formats::install_config::{PlatformKind, Wrapper};
+use crate::formats::export::Export;
+use crate::formats::install_config::Wrapper;
 use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 use crate::source::paths;
@@ -47,6 +47,7 @@ pub fn list(loader: &mut Loader, files: &[SupportingFile], files_by_cluster: &[&
             let file = UnreadFile {
                 name,
                 why,
+                may_hold_rules: entry.unusable.may_hold_rules(),
                 settings,
             };
             add_unread_file(&mut loader.project, file, &entry.clusters);
@@ -101,7 +102,7 @@ fn export_made_from<'a>(
     files: &'a [SupportingFile],
     files_by_cluster: &[&[usize]],
 ) -> Option<&'a Export> {
-    let Content::Source(tool, platform) = entry.unusable.content else {
+    let Content::Source(source) = &entry.unusable.content else {
         return None;
     };
     let nearby_files: Vec<_> = match entry.clusters.first() {
@@ -112,11 +113,7 @@ fn export_made_from<'a>(
         None => files.iter().collect(),
     };
     let mut exports = nearby_files.into_iter().filter_map(SupportingFile::export);
-    exports.find(|export| is_made_by(export, tool, platform))
-}
-
-fn is_made_by(export: &Export, tool: Tool, platform: Option<PlatformKind>) -> bool {
-    export.made_by == Some(tool) && platform.is_none_or(|platform| platform == export.platform)
+    exports.find(|export| source.may_have_made(export))
 }
 
 fn is_in_modelled_cloud(cluster: &Cluster) -> bool {
@@ -144,7 +141,7 @@ fn add_hidden_clusters(entries: &mut [Entry], project: &mut Project) {
         }
     }
     for entry in entries {
-        if let Content::Deployment { secret } = &entry.unusable.content
+        if let Content::Deployment { secret, .. } = &entry.unusable.content
             && !known.has_cluster_for(entry.path, secret.as_deref())
         {
             ids.push(paths::name(entry.path));

@@ -132,6 +132,16 @@ impl File {
         Self::read(&self.name, stripped).ok()
     }
 
+    /// The text as a person sees it, if colour codes or no-break spaces make that differ. It is for
+    /// telling what a file was meant to be, so that the fault in it can be named.
+    pub fn as_it_looks(&self) -> Option<Arc<Self>> {
+        if !self.text.contains(COLOUR_CODE_START) && !self.text.contains('\u{a0}') {
+            return None;
+        }
+        let plain = anstream::adapter::strip_str(&self.text).to_string();
+        Self::read(&self.name, plain.replace('\u{a0}', " ").as_bytes()).ok()
+    }
+
     /// Refuses what no YAML or JSON parser takes: control characters, and bytes that are not
     /// Unicode.
     pub fn require_text(self: &Arc<Self>) -> Result<(), Unreadable> {

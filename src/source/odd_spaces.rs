@@ -1,6 +1,9 @@
 //! Characters that look like a space, or like nothing, and come with text from a wiki or a chat.
 
 use std::fmt;
+use std::sync::Arc;
+
+use super::{File, Location, Unreadable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct OddSpace(char);
@@ -15,6 +18,29 @@ impl OddSpace {
 
     pub fn first_in(text: &str) -> Option<Self> {
         text.chars().find_map(Self::of)
+    }
+
+    /// Finds one in a line's indentation, or after its key. YAML may then still parse, and yet lose
+    /// that key.
+    pub fn fault_in_yaml_layout(file: &Arc<File>) -> Option<Unreadable> {
+        let mut line_start = 0;
+        for line in file.text.split_inclusive('\n') {
+            if let Some(space) = Self::in_layout_of(line) {
+                let at = Location::new(file, line_start..line_start);
+                let cause =
+                    format!("this line holds {space}, which YAML does not take for a space");
+                return Some(Unreadable::malformed(at, cause, Self::HELP));
+            }
+            line_start += line.len();
+        }
+        None
+    }
+
+    fn in_layout_of(line: &str) -> Option<Self> {
+        let content = line.trim_start_matches([' ', '-']);
+        let after_key = content.split_once(':').map_or("", |(_, value)| value);
+        let first_characters = [content, after_key].map(|text| text.chars().next());
+        first_characters.into_iter().flatten().find_map(Self::of)
     }
 }
 

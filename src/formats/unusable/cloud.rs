@@ -1,9 +1,6 @@
-//! Files about a cloud's network that are no export, or an export in a form that is not read.
+//! Exports that have failed, or that are in a form for which there is no reader.
 
-use super::{Content, Unusable};
-use crate::formats::export::Tool;
-use crate::formats::install_config::PlatformKind;
-use crate::platform::PLATFORMS;
+use super::{Content, Unusable, source_code};
 use crate::source::File;
 
 /// Parts of the names that people give to exports.
@@ -42,7 +39,7 @@ const AWS_REPLY_KEYS: [&str; 13] = [
     "VpcEndpoints",
     "Vpcs",
 ];
-const AWS_TERRAFORM_TYPES: [&str; 6] = [
+pub(super) const AWS_TERRAFORM_TYPES: [&str; 6] = [
     "aws_network_acl",
     "aws_networkfirewall_",
     "aws_route_table",
@@ -57,83 +54,36 @@ pub fn is_named_like_export(name: &str) -> bool {
     EXPORT_WORDS.iter().any(|word| name.contains(word)) || words.any(|word| word == "fw")
 }
 
-/// Recognises Terraform's and Bicep's source files.
-pub fn source_code(file: &File) -> Option<Unusable> {
-    let name = file.base_name();
-    if name.ends_with(".tf") || name.ends_with(".tofu") {
-        return terraform_source(file);
-    }
-    if name.ends_with(".bicep") {
-        return bicep_source(file);
-    }
-    None
-}
-
-/// Recognises what `terraform plan -out` writes: a ZIP archive with an entry named `tfplan`.
-pub fn binary_plan(file: &File) -> Option<Unusable> {
-    if !file.text.starts_with("PK\x03\x04") || !file.text.contains("tfplan") {
-        return None;
-    }
-    let unusable = Unusable::new(
-        "is a Terraform plan in its binary form",
-        "export it with `terraform show -json FILE > plan.json`",
-    );
-    Some(unusable.holding(Content::Source(Tool::Terraform, None)))
-}
-
-fn terraform_source(file: &File) -> Option<Unusable> {
-    let declares = |types: &[&str]| {
-        let mut quoted_types = types.iter().map(|name| format!("\"{name}"));
-        quoted_types.any(|quoted| file.text.contains(&quoted))
-    };
-    let mut platforms = PLATFORMS.iter();
-    if let Some(platform) = platforms.find(|platform| declares(platform.terraform_names())) {
-        let unusable = Unusable::new(
-            "is Terraform source, whose values are known only to a plan",
-            "export one with `terraform plan -out tfplan && terraform show -json tfplan > plan.json`",
-        );
-        return Some(unusable.holding(Content::Source(Tool::Terraform, Some(platform.kind()))));
-    }
-    declares(&AWS_TERRAFORM_TYPES).then(aws_network)
-}
-
-fn bicep_source(file: &File) -> Option<Unusable> {
-    // A resource's type stands in single quotes, and so does the path of a published module.
-    let is_about_network =
-        file.text.contains("'Microsoft.Network/") || file.text.contains(":avm/res/network/");
-    if !is_about_network {
-        return None;
-    }
-    let unusable = Unusable::new(
-        "is Bicep source",
-        "compile it to an ARM template with `az bicep build --file FILE`",
-    );
-    let content = Content::Source(Tool::ArmTemplate, Some(PlatformKind::Azure));
-    Some(unusable.holding(content))
-}
-
 /// Recognises the exports for which there is no reader.
 pub fn unread_form(file: &File) -> Option<Unusable> {
-    if file.base_name().ends_with(".tf.json") {
-        return terraform_source(file);
+    if let Some(unusable) = source_code::in_yaml_or_json(file) {
+        return Some(unusable);
     }
     if is_gcloud_table(file) {
-        return Some(Unusable::new(
-            "is gcloud's table of firewall rules, which leaves out their sources and targets",
-            "export them again with `--format=json`",
-        ));
+        return Some(
+            Unusable::new(
+                "is gcloud's table of firewall rules, which leaves out their sources and targets",
+                "export them again with `--format=json`",
+            )
+            .holding(Content::Export),
+        );
     }
     is_terraform_output_for_aws(file).then(aws_network)
 }
 
 /// Recognises the aws CLI's output by its first key.
 pub fn aws_reply(file: &File) -> Option<Unusable> {
-    let text = file.text.trim_start().strip_prefix('{')?;
-    let (first_key, _) = text.trim_start().strip_prefix('"')?.split_once('"')?;
+    let text = file.text.trim_start();
+    let (first_key, _) = match text.strip_prefix('{') {
+        Some(json) => json.trim_start().strip_prefix('"')?.split_once('"')?,
+        // A chart's values may start with such a key too, but they name no resource by its id.
+        None if text.contains("VpcId: vpc-") => text.split_once(':')?,
+        None => return None,
+    };
     AWS_REPLY_KEYS.contains(&first_key).then(aws_network)
 }
 
-fn aws_network() -> Unusable {
+pub(super) fn aws_network() -> Unusable {
     Unusable::new(
         "describes an AWS network, and those are not checked",
         "compare it by hand with the list that `shiftcheck flows` prints",
@@ -174,13 +124,17 @@ pub fn failed_export(file: &File) -> Option<Unusable> {
             "lists nothing, and its name does not say which list is empty",
             "look at the scope of the command that wrote it, and delete it if there is nothing to list",
         ),
-        _ if is_json && is_named_like_one && !text.starts_with(['{', '[']) => Unusable::new(
-            "is not JSON, and may be the error message of a failed export",
+        _ if is_named_like_one && is_error_message(text, is_json) => Unusable::new(
+            "seems to hold the error message of a failed export",
             "export it again, or delete it",
         ),
         _ => return None,
     };
     Some(unusable.holding(Content::PossibleExport))
+}
+
+fn is_error_message(text: &str, is_named_as_json: bool) -> bool {
+    text.starts_with("ERROR:") || (is_named_as_json && !text.starts_with(['{', '[']))
 }
 
 fn is_named_like_report(name: &str) -> bool {

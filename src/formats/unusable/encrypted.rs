@@ -25,7 +25,7 @@ pub fn read(input: &Input) -> Vec<Document> {
 
 fn encryption_of(input: &Input) -> Option<Encryption> {
     let text = &input.file.text;
-    if text.contains("ENC[AES256_GCM") && text.lines().any(encrypts_essential_key) {
+    if text.contains("ENC[AES256_GCM") && encrypts_every_install_config(text) {
         return Some(Encryption {
             tool: "SOPS",
             command: "sops decrypt FILE",
@@ -50,12 +50,17 @@ fn encryption_of(input: &Input) -> Option<Encryption> {
     None
 }
 
-fn encrypts_essential_key(line: &str) -> bool {
-    let Some((key, value)) = line.trim_start().split_once(':') else {
-        return false;
-    };
-    let is_encrypted = value.trim_start_matches([' ', '"']).starts_with("ENC[");
+fn encrypts_every_install_config(text: &str) -> bool {
+    let values: Vec<_> = text.lines().filter_map(essential_value).collect();
+    !values.is_empty() && values.iter().all(|value| value.starts_with("ENC["))
+}
+
+fn essential_value(line: &str) -> Option<&str> {
+    let (key, value) = line.trim_start().split_once(':')?;
     // Other files, such as a chart's values, may have a `baseDomain` further in.
     let is_misplaced = key == "baseDomain" && line.starts_with(' ');
-    is_encrypted && !is_misplaced && ESSENTIAL_KEYS.contains(&key.trim_matches('"'))
+    if is_misplaced || !ESSENTIAL_KEYS.contains(&key.trim_matches('"')) {
+        return None;
+    }
+    Some(value.trim_start_matches([' ', '"']))
 }

@@ -4,6 +4,7 @@ mod cloud;
 mod encrypted;
 mod objects;
 mod site;
+mod source_code;
 
 use std::path::Path;
 
@@ -14,12 +15,12 @@ use crate::source::{File, Malformed, Shown};
 pub use cloud::is_named_like_export;
 pub use encrypted::read as read_encrypted;
 pub use objects::read as read_objects;
+pub use source_code::SourceCode;
 
-/// The next step for a file that is read if the user asks for it.
-pub const NAME_IT: &str =
-    "to have it checked, name it on the command line or under `inputs` in shiftcheck.yaml";
-/// The same for a cluster's own file, which `inputs` cannot list.
+/// `inputs` cannot list a cluster's own file.
 pub const NAME_THE_CLUSTER: &str = "to have it checked, name it on the command line";
+/// The endings of templates that no reader looks at.
+const TEMPLATE_ENDINGS: [&str; 5] = [".tpl", ".tftpl", ".gotmpl", ".tmpl", ".j2"];
 
 /// Why a file cannot be used, and what to do about it.
 #[derive(Debug, Clone)]
@@ -42,10 +43,13 @@ pub enum Content {
     Deployment {
         /// The name of the Secret from which it takes the install-config.
         secret: Option<Shown>,
+        name: Shown,
+        /// `None` if the object does not show it.
+        platform: Option<PlatformKind>,
     },
     /// Source code for a cloud's network. It is no gap if an export that was made from it is read.
-    /// The platform is `None` if the file does not show it.
-    Source(export::Tool, Option<PlatformKind>),
+    Source(SourceCode),
+    Export,
     /// Only its name suggests an export, so it matters only to a cluster in a cloud.
     PossibleExport,
     /// The export of something that a network need not have, so nothing is lost without it.
@@ -71,11 +75,26 @@ impl Unusable {
         Self::new(reason, next_step).holding(Content::Cluster { secret: None })
     }
 
-    /// For a file that does not parse, and that fails nothing.
+    /// For an export that does not parse, and that fails nothing.
     pub fn of_fault(fault: &Malformed) -> Self {
         let (line, _) = fault.at.position();
         let reason = format!("cannot be read at line {line}: {}", fault.cause);
-        Self::new(reason, &fault.help)
+        Self::new(reason, &fault.help).holding(Content::Export)
+    }
+
+    /// For an export that is read if the user asks for it.
+    pub fn export(reason: impl Into<String>) -> Self {
+        let next_step =
+            "to have it checked, name it on the command line or under `inputs` in shiftcheck.yaml";
+        Self::new(reason, next_step).holding(Content::Export)
+    }
+
+    /// Whether it may hold rules that would change the verdict on a flow.
+    pub fn may_hold_rules(&self) -> bool {
+        matches!(
+            self.content,
+            Content::Export | Content::PossibleExport | Content::Source(_)
+        )
     }
 
     pub fn sentence_about(&self, file_name: &str) -> String {
@@ -94,9 +113,9 @@ fn other_format(file: &File) -> Option<Unusable> {
         return cloud::aws_reply(file);
     }
     if is_binary(file) {
-        return cloud::binary_plan(file);
+        return source_code::binary_plan(file);
     }
-    cloud::source_code(file)
+    source_code::recognise(file)
         .or_else(|| site::recognise(file))
         .or_else(|| cloud::aws_reply(file))
 }
@@ -107,7 +126,13 @@ pub fn explain_unrecognised(input: &Input) -> Option<Unusable> {
     if let Some(unusable) = cloud::unread_form(file) {
         return Some(unusable);
     }
-    if input.is_requested() || is_binary(file) {
+    if input.is_requested() {
+        return None;
+    }
+    if let Some(unusable) = unread_install_config(file) {
+        return Some(unusable);
+    }
+    if is_binary(file) {
         return None;
     }
     if input.may_be_yaml_or_json() {
@@ -115,7 +140,7 @@ pub fn explain_unrecognised(input: &Input) -> Option<Unusable> {
     }
     if export::looks_like(file) {
         let reason = "looks like a cloud's export, but is not named as JSON or YAML";
-        return Some(Unusable::new(reason, NAME_IT));
+        return Some(Unusable::export(reason));
     }
     cloud::failed_export(file)
 }
@@ -127,13 +152,13 @@ pub fn explain_set_aside(file: &File, reason: &str) -> Option<Unusable> {
         return Some(unusable);
     }
     if is_binary(file) {
-        return None;
+        return unread_install_config(file);
     }
     if is_cluster_file(file) {
-        return Some(explain_set_aside_cluster(file, reason));
+        return Some(explain_unread_cluster(file, reason));
     }
     if export::looks_like(file) {
-        return Some(Unusable::new(reason, NAME_IT));
+        return Some(Unusable::export(reason));
     }
     cloud::unread_form(file).or_else(|| cloud::failed_export(file))
 }
@@ -154,14 +179,41 @@ fn is_cluster_file(file: &File) -> bool {
         || inventory::looks_like(file, Origin::Found)
 }
 
-fn explain_set_aside_cluster(file: &File, reason: &str) -> Unusable {
+/// An install-config that no reader took, because of its name or because it is not text.
+fn unread_install_config(file: &File) -> Option<Unusable> {
+    let name = file.base_name();
+    let has_likely_name = name.contains("install-config") || is_named_as_template(file);
+    // The reader of install-configs has had its look at any YAML or JSON.
+    let was_passed_over = !is_named_as_yaml_or_json(Path::new(&name));
+    if has_likely_name
+        && was_passed_over
+        && !is_binary(file)
+        && install_config::looks_like(&file.text)
+    {
+        return Some(explain_unread_cluster(file, "is not named as YAML or JSON"));
+    }
+    if !name.starts_with(install_config::FILE_NAME) {
+        return None;
+    }
+    Some(Unusable::cluster(
+        "is named like an install-config, and is empty, encrypted or of another format",
+        "check a readable copy of it",
+    ))
+}
+
+fn is_named_as_template(file: &File) -> bool {
+    let name = file.base_name();
+    TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn explain_unread_cluster(file: &File, reason: &str) -> Unusable {
     if defines_helm_template(file) {
         return Unusable::cluster(
             "holds an install-config in a Helm named template",
             "check the rendered chart: `helm template CHART | shiftcheck check -`",
         );
     }
-    if file.base_name().ends_with(".tpl") {
+    if is_named_as_template(file) {
         return Unusable::cluster(
             "is a template",
             "check the rendered file, or name this one on the command line with --templates",

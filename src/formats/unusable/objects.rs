@@ -5,7 +5,8 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::{Content, Unusable};
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::{Document, Input, install_config};
+use crate::formats::install_config::{self, PlatformKind};
+use crate::formats::{Document, Input};
 use crate::source::Shown;
 use crate::source::yaml::Node;
 
@@ -36,10 +37,11 @@ pub fn read(input: &Input) -> Vec<Document> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    for object in input.object_nodes() {
+    let objects = input.all_object_nodes();
+    for object in &objects {
         found.extend(hidden_install_config(object));
     }
-    found.extend(unread_kinds(input));
+    found.extend(unread_kinds(input, &objects));
     found.into_iter().map(Document::Unusable).collect()
 }
 
@@ -135,9 +137,11 @@ fn is_install_config(text: &str) -> bool {
     has_base_domain && !text.starts_with("#!") && install_config::looks_like(text)
 }
 
-/// One entry for all the objects in the file for which there is no reader.
-fn unread_kinds(input: &Input) -> Option<Unusable> {
-    let mut kinds: Vec<&str> = input.object_nodes().filter_map(kind_of).collect();
+/// The objects for which there is no reader. There is an entry for each cluster among them, or else
+/// one for them all.
+fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
+    let mut kinds: Vec<&str> = objects.iter().copied().filter_map(kind_of).collect();
+    let mut clusters: Vec<_> = objects.iter().copied().filter_map(deployment).collect();
     // A template may not parse, and still shows what it will become.
     if input.yaml().fault.is_some() {
         let lines = input.file.text.lines();
@@ -147,26 +151,54 @@ fn unread_kinds(input: &Input) -> Option<Unusable> {
     kinds.sort_unstable();
     kinds.dedup();
     if kinds.is_empty() {
-        return None;
+        return Vec::new();
+    }
+    if clusters.is_empty() && kinds.iter().any(|kind| DEPLOYMENT_KINDS.contains(kind)) {
+        clusters.push(Content::Deployment {
+            secret: None,
+            name: Shown::default(),
+            platform: None,
+        });
     }
 
-    let secret = input.object_nodes().find_map(install_config_secret_of);
-    let mut content = Content::Other;
-    if secret.is_some() || kinds.iter().any(|kind| DEPLOYMENT_KINDS.contains(kind)) {
-        content = Content::Deployment { secret };
-    }
     let kinds = prose::named("kind", kinds);
     let unusable = Unusable::new(
         format!("has objects of the {kinds}, which shiftcheck does not read"),
         "review it by hand",
     );
-    Some(unusable.holding(content))
+    if clusters.is_empty() {
+        return vec![unusable];
+    }
+    let clusters = clusters.into_iter();
+    clusters
+        .map(|cluster| unusable.clone().holding(cluster))
+        .collect()
 }
 
-/// The Secret that a ClusterDeployment takes its install-config from.
-fn install_config_secret_of(object: &Node) -> Option<Shown> {
-    let path = ["spec", "provisioning", "installConfigSecretRef", "name"];
-    text_at(object, &path).map(Shown::new)
+/// A ClusterDeployment without an install-config goes with an AgentClusterInstall, which counts.
+fn deployment(object: &Node) -> Option<Content> {
+    let kind = kind_of(object)?;
+    let secret_path = ["spec", "provisioning", "installConfigSecretRef", "name"];
+    let secret = text_at(object, &secret_path).map(Shown::new);
+    let platform = match kind {
+        "ClusterDeployment" if secret.is_some() => platform_of_hive_cluster(object),
+        "HostedCluster" => None,
+        // The assisted installer works on machines that exist already.
+        _ if DEPLOYMENT_KINDS.contains(&kind) => Some(PlatformKind::BareMetal),
+        _ => return None,
+    };
+    let name = Shown::new(text_at(object, &["metadata", "name"]).unwrap_or_default());
+    Some(Content::Deployment {
+        secret,
+        name,
+        platform,
+    })
+}
+
+/// Hive has the same keys under `platform` as an install-config.
+fn platform_of_hive_cluster(object: &Node) -> Option<PlatformKind> {
+    let (key, _) = node_at(object, &["spec", "platform"])?.entries().first()?;
+    serde_json::from_value(key.to_json()).ok()
 }
 
 fn kind_of(object: &Node) -> Option<&str> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::exports::group::RuleCollectionGroup;
 use super::exports::resource::{ArmResource, ResourceList};
 use super::{AzureExport, ResourceId};
-use crate::platform::listings::{Listing, require_agreement};
+use crate::platform::listings::{Extent, Listing, require_agreement};
 
 /// Fails if two exports give different lists of one parent's children.
 pub fn require_same_lists(exports: &[Arc<AzureExport>]) -> Result<()> {
@@ -106,29 +106,28 @@ impl ParentKey {
 }
 
 impl<'a> ListingsByParent<'a> {
-    /// A parent's own export holds all of its children. Without it, only a list of them counts.
+    /// A parent's own export holds all of its children.
     fn add(&mut self, export: &'a AzureExport, parents: &[&ResourceId], children: &[&ResourceId]) {
-        let new_listing = |is_surely_complete| Listing {
+        let new_listing = |extent| Listing {
             file: &export.file.name,
             names: BTreeSet::new(),
-            is_surely_complete,
+            extent,
+            may_be_addition: export.is_requested,
         };
         let mut in_export = BTreeMap::new();
         for parent in parents {
-            in_export.insert(ParentKey::of(parent), new_listing(true));
+            in_export.insert(ParentKey::of(parent), new_listing(Extent::Everything));
         }
         for child in children {
             let Some(parent) = child.parent() else {
                 continue;
             };
             let entry = in_export.entry(ParentKey::of(&parent));
-            let listing = entry.or_insert_with(|| new_listing(false));
+            let listing = entry.or_insert_with(|| new_listing(Extent::of_form(export.is_list)));
             listing.names.insert(child.name().to_ascii_lowercase());
         }
         for (parent, listing) in in_export {
-            if listing.is_surely_complete || export.is_list {
-                self.0.entry(parent).or_default().push(listing);
-            }
+            self.0.entry(parent).or_default().push(listing);
         }
     }
 

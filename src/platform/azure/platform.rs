@@ -114,6 +114,8 @@ impl Platform for Azure {
     fn terraform_names(&self) -> &'static [&'static str] {
         &[
             "azurerm_firewall",
+            "azurerm_ip_group",
+            "azurerm_nat_gateway",
             "azurerm_network_security_",
             "azurerm_route",
             "azurerm_subnet",
@@ -128,6 +130,7 @@ impl Platform for Azure {
         };
         content.snapshot = source.snapshot.clone();
         content.is_list = source.is_list();
+        content.is_requested = source.origin.is_requested();
         Ok(Some(into_export(content)))
     }
 

@@ -9,18 +9,21 @@ use super::exports::resources::CloudRouter;
 use super::exports::{FirewallListing, GcpExport};
 use super::merge;
 use super::names::NetworkId;
-use crate::platform::listings::{Listing, require_agreement};
+use crate::firewall::Action;
+use crate::platform::listings::{Extent, Listing, require_agreement};
 
 pub fn require_same_lists(network: &NetworkId, exports: &[Arc<GcpExport>]) -> Result<()> {
     let names_in_plans = merge::rule_names_in_plans(exports);
     let mut rules = Vec::new();
     let mut routes = Vec::new();
     let mut routers = Vec::new();
-    for export in exports.iter().filter(|export| is_list_of_deployed(export)) {
+    for export in exports.iter().filter(|export| shows_deployed(export)) {
         let is_effective = export.listing == Some(FirewallListing::Effective);
         let mut rule_listing = listing(export, rule_names(export, network, &names_in_plans));
         // Without a rule, nothing shows that the export is about this network.
-        rule_listing.is_surely_complete = is_effective && !rule_listing.names.is_empty();
+        if is_effective && !rule_listing.names.is_empty() {
+            rule_listing.extent = Extent::Everything;
+        }
         rules.push(rule_listing);
         routes.push(listing(export, route_names(export, network)));
         routers.push(listing(export, router_names(export, network)));
@@ -31,20 +34,21 @@ pub fn require_same_lists(network: &NetworkId, exports: &[Arc<GcpExport>]) -> Re
     require_same_routers(network, exports)
 }
 
-/// Terraform and `fix` show only their own rules, and `describe` shows a single one.
-fn is_list_of_deployed(export: &GcpExport) -> bool {
-    match export.listing {
-        Some(FirewallListing::Terraform | FirewallListing::Proposal) => false,
-        Some(FirewallListing::Effective) => true,
-        Some(FirewallListing::VpcRules) | None => export.is_list,
-    }
+/// Terraform and `fix` show only their own rules, which may not exist yet.
+fn shows_deployed(export: &GcpExport) -> bool {
+    !matches!(
+        export.listing,
+        Some(FirewallListing::Terraform | FirewallListing::Proposal)
+    )
 }
 
 fn listing(export: &GcpExport, names: BTreeSet<String>) -> Listing<'_> {
+    let only_denies = export.rules.iter().all(|rule| rule.action == Action::Deny);
     Listing {
         file: &export.file.name,
         names,
-        is_surely_complete: false,
+        extent: Extent::of_form(export.is_list),
+        may_be_addition: export.is_requested || only_denies,
     }
 }
 

@@ -108,7 +108,9 @@ impl Platform for Gcp {
             "google_compute_firewall",
             "google_compute_network_firewall",
             "google_compute_region_network_firewall",
+            "google_compute_route",
             "google_compute_subnetwork",
+            "terraform-google-network",
             "terraform-google-modules/network/",
         ]
     }
@@ -120,6 +122,7 @@ impl Platform for Gcp {
         };
         content.snapshot = source.snapshot.clone();
         content.is_list = source.is_list();
+        content.is_requested = source.origin.is_requested();
         let rule_count = content.listing.map(|_| content.rule_count());
         let is_proposal = content.listing == Some(FirewallListing::Proposal);
 

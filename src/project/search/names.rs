@@ -44,6 +44,9 @@ pub fn treatment_of(path: &Path) -> Treatment {
             Treatment::MisnamedSettings
         };
     }
+    if name.starts_with("shiftcheck.y") && settings::file_in(paths::folder(path)).is_none() {
+        return Treatment::MisnamedSettings;
+    }
     if is_named_as_yaml_or_json(path) || may_be_inventory_script(path) {
         return Treatment::Read;
     }

@@ -74,6 +74,35 @@ fn the_only_backup_of_an_install_config_is_checked() {
 }
 
 #[test]
+fn a_backup_does_not_stand_in_for_the_template_beside_it() {
+    let rig = Rig::new()
+        .file("install-config.yaml.bak", working_config("none"))
+        .file("install-config.yaml.j2", broken_config());
+
+    assert_eq!(rig.cluster_ids(""), ["install-config.yaml.j2"]);
+    assert_eq!(rig.fault_rules("--templates"), ["cluster-name"]);
+}
+
+#[test]
+fn an_encrypted_copy_is_no_second_cluster() {
+    let rig = Rig::with_config(working_config("none")).file("install-config.yaml.gpg", "\0\x01");
+
+    assert_eq!(unread_files(&rig), NONE);
+    assert_has(
+        &skipped_files(&rig)[0],
+        &["another form of install-config.yaml"],
+    );
+}
+
+#[test]
+fn the_other_commands_name_a_backup_that_they_do_not_use() {
+    let rig = Rig::with_config(testdata("gcp/fixed/install-config.yaml"))
+        .file("firewall.json.bak", blocking_export().to_string());
+
+    assert_has(&rig.run("flows").stderr, &["not used: firewall.json.bak"]);
+}
+
+#[test]
 fn no_backup_of_an_install_config_is_checked_if_they_differ() {
     let rig = Rig::new()
         .file("install-config.yaml.bak", broken_config())
@@ -103,9 +132,11 @@ fn the_copies_of_an_inventory_are_no_clusters_beside_it() {
     let rig = Rig::new()
         .copy_testdata(".", "inventory/fixed")
         .file("hosts.old", &broken)
+        .file("hosts.ini.bak", &broken)
         .file("hosts.example", &broken);
 
     assert_eq!(rig.cluster_ids(""), ["hosts"]);
+    assert_eq!(unread_files(&rig), NONE);
     assert_eq!(rig.faults(""), NONE);
 }
 

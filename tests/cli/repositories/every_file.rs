@@ -53,11 +53,12 @@ enum Mishap {
     Renamed(&'static str),
 }
 
-const MISHAPS: [Mishap; 5] = [
+const MISHAPS: [Mishap; 6] = [
     Mishap::Removed,
     Mishap::Emptied,
     Mishap::Renamed(".bak"),
     Mishap::Renamed(".disabled"),
+    Mishap::Renamed(".orig"),
     Mishap::Renamed("~"),
 ];
 
@@ -122,6 +123,35 @@ fn an_export_that_was_emptied_or_renamed_is_named() {
                     assert_has(&report["not_checked"].to_string(), &[&file]);
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn an_export_that_loses_its_extension_is_named_and_fails_require() {
+    let rig = EXAMPLES[0].set_up();
+    fs::rename(rig.path(FIREWALL), rig.path("firewall.txt")).unwrap();
+
+    let run = rig.run(CHECK);
+
+    run.assert_code(1);
+    assert_has(&run.stdout, &["firewall.txt looks like a cloud's export"]);
+}
+
+#[test]
+fn the_report_shows_each_lost_file_of_an_install_directory() {
+    let example = Example {
+        folder: "day1/install",
+        settings: None,
+        cluster: "manifests/cluster-config.yaml",
+        needed: &[],
+    };
+    let working = example.set_up().run("check");
+    for file in example.supporting_files() {
+        for mishap in MISHAPS {
+            let run = example.after(mishap, &file).run("check");
+
+            assert_ne!(run.stdout, working.stdout, "{file}, {mishap:?}");
         }
     }
 }

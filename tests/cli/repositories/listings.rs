@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::rig::{NONE, assert_has};
+use crate::rig::{NONE, assert_has, item_with};
 use crate::support::azure::{self, GROUPS, NETWORK, POLICY};
 use crate::support::gcp;
 
@@ -30,6 +30,17 @@ fn two_lists_of_a_networks_rules_that_differ_are_a_conflict() {
             "`ocp-control-plane`",
         ],
     );
+}
+
+#[test]
+fn a_rule_that_the_effective_firewall_lacks_is_a_conflict() {
+    let export = working_export();
+    let deleted_rule = item_with(&export["firewalls"], "name", "ocp-control-plane");
+    let rig = gcp_cluster()
+        .file(FIREWALL, blocking_export().to_string())
+        .file("2025/rule.json", deleted_rule.to_string());
+
+    assert_conflict(&rig, &["2025/rule.json and firewall.json"]);
 }
 
 #[test]

@@ -31,6 +31,13 @@ fn a_template_of_a_role_is_no_export() {
 }
 
 #[test]
+fn a_dashboard_for_a_firewall_is_no_export() {
+    let dashboard = "{\n  // The panels.\n  \"panels\": []\n}\n";
+
+    assert_unharmed(gcp_cluster, "firewall-dashboard.json", dashboard);
+}
+
+#[test]
 fn a_template_of_an_export_is_named_and_fails_nothing() {
     let rules = r#"[{"name": "a", "allowed": [{"IPProtocol": "tcp", "ports": ${ports}}]}]"#;
 

@@ -43,6 +43,26 @@ fn each_kind_of_file_without_a_reader_is_named_with_the_next_step() {
             "resource fw 'Microsoft.Network/azureFirewalls@2024-05-01' = {}",
             "az bicep build",
         ),
+        (
+            "nat.tf",
+            "module \"a\" { source = \"git::https://git.example/terraform-google-network\" }",
+            "terraform show",
+        ),
+        (
+            "kcc.yaml",
+            "apiVersion: v1\nkind: ComputeFirewall\n",
+            "export the rules with gcloud",
+        ),
+        (
+            "stack.yaml",
+            "Resources: {Acl: {Type: AWS::EC2::NetworkAcl}}",
+            "AWS",
+        ),
+        (
+            "rules.yaml",
+            "ERROR: (gcloud) You do not have permission",
+            "failed export",
+        ),
         ("haproxy.cfg", "nonsense", "HAProxy"),
         ("lb.conf", "frontend api\n  bind *:6443\n", "HAProxy"),
         ("proxy.conf", "http_access deny all\n", "Squid"),
@@ -176,7 +196,7 @@ fn named_terraform_source_is_refused_with_the_way_to_export_it() {
 }
 
 #[test]
-fn terraform_source_is_no_gap_once_a_plan_is_read() {
+fn terraform_source_is_no_gap_once_its_plan_is_read() {
     let rule = json!({
         "address": "google_compute_firewall.ssh",
         "mode": "managed",
@@ -190,9 +210,10 @@ fn terraform_source_is_no_gap_once_a_plan_is_read() {
     });
     let rig = gcp_cluster()
         .file("terraform/main.tf", TERRAFORM_SOURCE)
+        .file("other/main.tf", TERRAFORM_SOURCE.replace("ssh", "deny"))
         .file("plan.json", plan.to_string());
 
-    assert_eq!(unread_files(&rig), NONE);
+    assert_eq!(unread_files(&rig), ["other/main.tf"]);
     assert_has(&skipped_files(&rig)[0], &["terraform/main.tf", "plan.json"]);
 }
 
@@ -246,6 +267,16 @@ fn a_cluster_that_cannot_be_read_stays_in_the_fleets_table() {
             secret("b", "config.yml", &config),
             "rename the key",
         ),
+        (
+            "b/install-config.backup",
+            config.clone(),
+            "name it on the command line",
+        ),
+        (
+            "b/install-config.yaml.gpg",
+            "\0\x01".to_owned(),
+            "encrypted",
+        ),
         ("b/_config.tpl", helm, "helm template"),
         ("b/hosts.tpl", testdata("working/hosts"), "--templates"),
         (
@@ -295,6 +326,19 @@ fn a_folder_with_nothing_readable_is_refused_with_the_reasons() {
         &["secret.yaml holds an install-config under the key `config`"],
     );
     assert_lacks(&run.output(), &["auths"]);
+}
+
+#[test]
+fn an_export_does_not_make_a_pass_of_a_cluster_that_cannot_be_read() {
+    let rig = gcp_cluster().file(CONFIG, "$ANSIBLE_VAULT;1.1;AES256\n00");
+
+    let run = rig.run("check");
+
+    run.assert_code(2);
+    assert_has(
+        &run.output(),
+        &["no cluster could be read", "ansible-vault view"],
+    );
 }
 
 #[test]

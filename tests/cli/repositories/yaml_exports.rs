@@ -121,3 +121,21 @@ fn a_no_break_space_is_named_in_json_and_in_yaml() {
     let in_yaml = gcp_cluster().edit(CONFIG, "baseDomain: ", "baseDomain:\u{a0}");
     assert_has(&only_error(&in_yaml), &["a no-break space (U+00A0)"]);
 }
+
+#[test]
+fn a_yaml_export_with_colours_or_no_break_spaces_is_not_passed_over() {
+    let yaml = gcloud_list(&working_export());
+
+    let coloured = yaml.replace("IPProtocol", "\x1b[36mIPProtocol\x1b[0m");
+    assert_has(
+        &only_error(&gcp_cluster_with_yaml(&coloured)),
+        &["colour codes"],
+    );
+
+    // The rule would lose its ports, and so allow all of them.
+    let pasted = yaml.replace("  ports:", "\u{a0}\u{a0}ports:");
+    assert_has(
+        &only_error(&gcp_cluster_with_yaml(&pasted)),
+        &["no-break space"],
+    );
+}

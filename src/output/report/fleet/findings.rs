@@ -39,6 +39,7 @@ pub struct SharedFinding<'a> {
 #[derive(Clone, Copy)]
 struct Occurrence<'a> {
     part: usize,
+    cluster_name: &'a str,
     finding: &'a Finding,
 }
 
@@ -56,7 +57,7 @@ struct Fault<'a> {
 /// What may still differ between the findings of one fault.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Wording<'a> {
-    items: &'a [String],
+    items: Vec<String>,
     details: &'a [String],
     help: &'a str,
     installer_rejects: bool,
@@ -126,6 +127,7 @@ fn group_by_fault<'a>(results: &'a CheckResults) -> Vec<(Fault<'a>, Vec<Occurren
             };
             let occurrence = Occurrence {
                 part: position,
+                cluster_name: part.cluster.as_ref().map_or("", |cluster| &cluster.name),
                 finding,
             };
             pairs.push((fault, occurrence));
@@ -138,7 +140,7 @@ fn group_by_fault<'a>(results: &'a CheckResults) -> Vec<(Fault<'a>, Vec<Occurren
 fn split_by_wording(occurrences: Vec<Occurrence>) -> Vec<Vec<Occurrence>> {
     let pairs = occurrences
         .iter()
-        .map(|&each| (wording(each.finding), each));
+        .map(|&each| (wording_for_any_cluster(each), each));
     let wordings = group_by_key(pairs);
     if wordings.len() > MOST_WORDINGS {
         return vec![occurrences];
@@ -146,9 +148,19 @@ fn split_by_wording(occurrences: Vec<Occurrence>) -> Vec<Vec<Occurrence>> {
     wordings.into_iter().map(|(_, alike)| alike).collect()
 }
 
+/// Each cluster has a domain of its own, and that alone makes no other fault.
+fn wording_for_any_cluster(occurrence: Occurrence<'_>) -> Wording<'_> {
+    let in_domain = format!(".{}.", occurrence.cluster_name);
+    let mut wording = wording(occurrence.finding);
+    for item in &mut wording.items {
+        *item = item.replace(&in_domain, "..");
+    }
+    wording
+}
+
 fn wording(finding: &Finding) -> Wording<'_> {
     Wording {
-        items: &finding.items,
+        items: finding.items.clone(),
         details: &finding.details,
         help: &finding.help,
         installer_rejects: finding.installer_rejects,

@@ -1,9 +1,11 @@
 //! Merges the gaps that are the same for several clusters.
 
+use std::collections::BTreeSet;
+
 use super::{ClusterNames, MOST_WORDINGS};
 use crate::checks::CheckResults;
 use crate::diagnostic::Gap;
-use crate::diagnostic::prose::{count, group_by_key};
+use crate::diagnostic::prose::{self, count, group_by_key};
 
 /// One line of the list of what was not checked.
 pub struct SharedGap<'a> {
@@ -57,15 +59,15 @@ fn lines_of_kind<'a>(
     occurrences: &[Occurrence<'a>],
     names: &ClusterNames,
 ) -> Vec<SharedGap<'a>> {
-    let by_wording = occurrences.iter().map(|&each| (&each.gap.why, each));
+    let by_wording = occurrences.iter().map(|&each| (reason(each.gap), each));
     let mut lines = Vec::new();
     let mut folded = Vec::new();
-    for (why, alike) in group_by_key(by_wording) {
-        // A file that was not read is always named, however many there are.
+    for (reason, alike) in group_by_key(by_wording) {
+        // Each reason why a file was not read is given, however many there are.
         if lines.len() < MOST_WORDINGS || alike.iter().any(is_about_file) {
             lines.push(SharedGap {
                 id,
-                why: why.clone(),
+                why: describe(reason, &alike),
                 clusters: names.describe(alike.iter().map(|each| each.part)),
                 file: file_of(&alike),
             });
@@ -83,6 +85,24 @@ fn lines_of_kind<'a>(
         });
     }
     lines
+}
+
+/// A gap's text, without the name of the file with which it starts.
+fn reason(gap: &Gap) -> &str {
+    let file = gap.file.as_deref().unwrap_or_default();
+    gap.why.strip_prefix(file).unwrap_or(&gap.why)
+}
+
+/// Several files that have the same reason get one sentence.
+fn describe(reason: &str, alike: &[Occurrence]) -> String {
+    let files: BTreeSet<_> = alike
+        .iter()
+        .filter_map(|each| each.gap.file.as_ref())
+        .collect();
+    match alike.first() {
+        Some(first) if files.len() <= 1 => first.gap.why.clone(),
+        _ => format!("each of {}{reason}", prose::and(files)),
+    }
 }
 
 fn is_about_file(occurrence: &Occurrence) -> bool {

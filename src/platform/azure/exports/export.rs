@@ -37,6 +37,8 @@ pub struct AzureExport {
     pub is_partial: bool,
     /// The file has the form of a list, and not of a single resource.
     pub is_list: bool,
+    /// The user asked for this very file.
+    pub is_requested: bool,
     /// The file deploys a template that is in another file.
     pub has_linked_template: bool,
     /// The file is the export of a policy's groups, and there are none. It cannot say which policy
@@ -60,6 +62,7 @@ impl AzureExport {
             is_proposal: false,
             is_partial: false,
             is_list: false,
+            is_requested: false,
             has_linked_template: false,
             is_empty_group_list: false,
             policies_without_groups: Vec::new(),

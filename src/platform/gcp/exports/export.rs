@@ -32,6 +32,8 @@ pub struct GcpExport {
     pub listing: Option<FirewallListing>,
     /// The file has the form of a list, and not of a single resource.
     pub is_list: bool,
+    /// The user asked for this very file.
+    pub is_requested: bool,
     /// The project that was listed. Only the API's own replies state it.
     pub project: Option<String>,
     /// The region that was listed. Only the API's own replies state it.
@@ -56,6 +58,7 @@ impl GcpExport {
             snapshot: None,
             listing: None,
             is_list: false,
+            is_requested: false,
             project: None,
             region: None,
             rules: Vec::new(),
