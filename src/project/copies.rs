@@ -112,6 +112,7 @@ fn choose_original(family: &Family, members: &[Member]) -> Option<usize> {
 
 fn skip_copies_of(original: usize, family: &Family, members: &mut [Member]) -> Vec<SkippedFile> {
     let original_name = members[original].file.file.name.clone();
+    let original_cluster = members[original].file.cluster_name().map(str::to_owned);
     let original_kind = members[original].kind;
     let has_cluster = family.is_cluster && members[original].file.is_usable();
     let mut skipped = Vec::new();
@@ -122,6 +123,9 @@ fn skip_copies_of(original: usize, family: &Family, members: &mut [Member]) -> V
         let is_equal_in_rank = member.kind == CopyKind::Original
             || (member.kind.is_template() && original_kind.is_template());
         if position == original || (is_equal_in_rank && !is_other_form) {
+            continue;
+        }
+        if is_other_cluster(member, original_cluster.as_deref()) {
             continue;
         }
         let why = match member.kind {
@@ -137,6 +141,18 @@ fn skip_copies_of(original: usize, family: &Family, members: &mut [Member]) -> V
         skipped.push(SkippedFile { name, why });
     }
     skipped
+}
+
+/// `ocp-backup.yaml` beside `ocp.yaml` may be a standby cluster, which has a name of its own.
+fn is_other_cluster(member: &Member, original_cluster: Option<&str>) -> bool {
+    let name = member.file.file.base_name();
+    let has_ordinary_name =
+        !name.contains("install-config") && (name.ends_with(".yaml") || name.ends_with(".yml"));
+    let its_cluster = member.file.cluster_name();
+    member.kind == CopyKind::Backup
+        && has_ordinary_name
+        && its_cluster.is_some()
+        && its_cluster != original_cluster
 }
 
 fn leave_out_without_original(family: &Family, member: &mut Member) {

@@ -8,9 +8,9 @@ const BACKUP_WORDS: [&str; 17] = [
     "back", "backup", "bak", "bck", "bk", "bkp", "bkup", "copy", "disabled", "old", "orig",
     "original", "prev", "previous", "rpmsave", "save", "saved",
 ];
-const TEMPLATE_WORDS: [&str; 13] = [
+const TEMPLATE_WORDS: [&str; 12] = [
     "dist", "envsubst", "erb", "example", "gotmpl", "j2", "jinja", "sample", "template", "tftpl",
-    "tmpl", "tpl", "in",
+    "tmpl", "tpl",
 ];
 /// The shortest date is YYMMDD.
 const MIN_DATE_DIGITS: usize = 6;
@@ -42,6 +42,12 @@ impl CopyKind {
 impl CopyName {
     /// `name` is in lower case, and has no folder.
     pub fn of(name: &str) -> Self {
+        // Anywhere else in a name, `in` is an ordinary word.
+        if let Some(original) = name.strip_suffix(".in") {
+            let stem = Self::of(original.trim_end_matches(".in")).stem;
+            let kind = CopyKind::Template;
+            return Self { stem, kind };
+        }
         let words: Vec<&str> = name
             .split(|c: char| !c.is_alphanumeric())
             .filter(|word| !word.is_empty())
@@ -137,7 +143,11 @@ mod tests {
     #[test]
     fn a_template_has_the_stem_of_its_original() {
         let stem = "install-config";
-        let templates = ["install-config.yaml.j2", "install-config.tmpl"];
+        let templates = [
+            "install-config.yaml.j2",
+            "install-config.tmpl",
+            "install-config.yaml.in",
+        ];
         assert_names(&templates, stem, CopyKind::Template);
         let with_extension = ["install-config-template.yaml", "install-config.example.yml"];
         assert_names(&with_extension, stem, CopyKind::TemplateWithDataExtension);
@@ -151,6 +161,7 @@ mod tests {
             "firewall-2026-01-31.json",
             "hosts.311",
             "backup.json",
+            "ocp-in.yaml",
             "template.json",
             "backup-rules.json",
         ] {

@@ -88,6 +88,14 @@ impl ReadFile {
         })
     }
 
+    /// `metadata.name` in its first install-config.
+    pub fn cluster_name(&self) -> Option<&str> {
+        self.documents.iter().find_map(|document| match document {
+            Document::InstallConfig(config) => Some(config.name.as_str()),
+            _ => None,
+        })
+    }
+
     /// Whether it is, or was meant to be, an export.
     pub fn holds_export(&self) -> bool {
         self.documents.iter().any(|document| {

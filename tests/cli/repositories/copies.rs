@@ -141,6 +141,17 @@ fn the_copies_of_an_inventory_are_no_clusters_beside_it() {
 }
 
 #[test]
+fn a_standby_cluster_is_no_backup_of_a_file() {
+    let standby = working_config("none").replace("name: prod", "name: standby");
+    let rig = Rig::new()
+        .file("ocp.yaml", working_config("none"))
+        .file("ocp-old.yaml", working_config("aws"))
+        .file("ocp-backup.yaml", standby);
+
+    assert_eq!(rig.cluster_ids(""), ["ocp-backup.yaml", "ocp.yaml"]);
+}
+
+#[test]
 fn a_variant_of_an_install_config_is_a_cluster_of_its_own() {
     let rig = Rig::with_config(working_config("none"))
         .file("install-config.yaml.aws", working_config("aws"));
