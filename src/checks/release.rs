@@ -17,10 +17,13 @@ pub fn for_release(
     {
         return for_older_inventory(findings, named, known.oldest);
     }
-    findings.retain(|finding| finding.since.is_none_or(|since| release >= since));
-    if matches!(release_choice, ReleaseChoice::Placeholder) {
-        findings.retain(|finding| finding.since.is_none_or(|since| since <= known.oldest));
-    }
+    // A placeholder may become any release, so only what holds even for the oldest is certain.
+    let oldest_possible = if matches!(release_choice, ReleaseChoice::Placeholder) {
+        known.oldest
+    } else {
+        release
+    };
+    findings.retain(|finding| finding.since.is_none_or(|since| since <= oldest_possible));
     if release_choice.named().is_some() {
         return findings;
     }

@@ -36,7 +36,7 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
         let why = "the names under `capabilities`, and what they depend on, are not validated";
         gaps.push(gap::CAPABILITIES.because(why));
     }
-    if config.unknown.make_a_template() {
+    if config.unknown.is_template() {
         gaps.extend(unknown_values::gap(&config.unknown));
     }
     let unread: BTreeSet<_> = config

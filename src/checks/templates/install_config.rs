@@ -16,12 +16,12 @@ pub fn allow(report: &mut FindingsAndGaps, cluster: &Ocp4Cluster) {
         .findings
         .retain(|finding| finding.rule != PLACEHOLDER && !follows_from(finding, &left_out));
     // A template has this gap with or without the flag.
-    if !unknown.make_a_template() {
+    if !unknown.is_template() {
         report.not_checked.extend(unknown_values::gap(unknown));
     }
 }
 
 fn follows_from(finding: &Finding, left_out: &Paths) -> bool {
     let secret = trust::secret_found_lacking(finding);
-    left_out.cover(secret.unwrap_or(&finding.at.path))
+    left_out.includes(secret.unwrap_or(&finding.at.path))
 }

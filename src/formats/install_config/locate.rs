@@ -123,7 +123,7 @@ fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
 
 fn has_template(configs: &[InstallConfig]) -> bool {
     let mut configs = configs.iter();
-    configs.any(|config| config.unknown.make_a_template())
+    configs.any(|config| config.unknown.is_template())
 }
 
 /// Reads the file with its template syntax taken out. Returns `None` if that does not help.

@@ -259,13 +259,13 @@ impl InstallConfig {
 
     /// Whether the value at `at` is undecoded or not known yet, or lies inside such a value.
     pub fn is_unread(&self, at: &Location) -> bool {
-        self.unread_paths.cover(&at.path)
+        self.unread_paths.includes(&at.path)
     }
 
     /// Whether the setting at `path` is known, with all that it holds. A check asks this about each
     /// setting on which a finding depends, but at which the finding does not point.
     pub fn knows(&self, path: &str) -> bool {
-        !self.unread_paths.touch(path)
+        !self.unread_paths.overlaps(path)
     }
 
     /// Whether the template decides if the setting at `at` is there at all.

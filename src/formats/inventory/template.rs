@@ -92,15 +92,7 @@ impl Inventory {
         value: &Value,
         secrets: PasswordExpansion,
     ) -> Expanded {
-        let mut scope = TemplateScope {
-            inventory: self,
-            host,
-            steps: 0,
-            depth: 0,
-            secrets,
-            inventory_dir: None,
-        };
-        scope.expand(value)
+        TemplateScope::new(self, host, secrets).expand(value)
     }
 
     /// As `expand`, for a value that holds paths, which may start with `{{ inventory_dir }}`.
@@ -110,14 +102,8 @@ impl Inventory {
         value: &Value,
         inventory_dir: &str,
     ) -> Expanded {
-        let mut scope = TemplateScope {
-            inventory: self,
-            host,
-            steps: 0,
-            depth: 0,
-            secrets: PasswordExpansion::Withheld,
-            inventory_dir: Some(inventory_dir),
-        };
+        let mut scope = TemplateScope::new(self, host, PasswordExpansion::Withheld);
+        scope.inventory_dir = Some(inventory_dir);
         scope.expand(value)
     }
 }
@@ -147,7 +133,18 @@ fn is_known_only_at_run_time(name: &str) -> bool {
     RUN_TIME_VARIABLES.contains(&name) || name.starts_with("ansible_") || name.starts_with("ec2_")
 }
 
-impl TemplateScope<'_> {
+impl<'a> TemplateScope<'a> {
+    fn new(inventory: &'a Inventory, host: &'a InventoryHost, secrets: PasswordExpansion) -> Self {
+        Self {
+            inventory,
+            host,
+            steps: 0,
+            depth: 0,
+            secrets,
+            inventory_dir: None,
+        }
+    }
+
     /// Runs `work` one level deeper, unless that would pass a limit.
     pub(super) fn nested(&mut self, work: impl FnOnce(&mut Self) -> Expanded) -> Expanded {
         self.count_step(0)?;

@@ -1,5 +1,24 @@
 //! Finds the settings that a template's statements decide: those inside a branch or a loop, and the
 //! blocks to which an inserted line may add.
+//!
+//! ```yaml
+//! networking:
+//!   machineNetwork:
+//!   - cidr: 10.0.0.0/16        # Certain, and so is checked.
+//! {% if dual_stack %}
+//!   - cidr: fd00::/64          # Conditional, because the item is inside a branch.
+//! {% endif %}
+//! proxy:                       # Conditional, because none of its entries is certain.
+//! {% if proxied %}
+//!   httpProxy: http://proxy:3128
+//! {% endif %}
+//! controlPlane:                # Conditional, because the inserted line may add any key to it.
+//!   name: master
+//! {{ more_keys | indent(2, true) }}
+//! ```
+//!
+//! Every key and item is listed as a `Place`. `mark_branches` then marks the first two cases, and
+//! `mark_insertion` the last.
 
 use std::ops::Range;
 

@@ -70,7 +70,7 @@ impl UnknownValues {
     }
 
     /// Whether the file has to be filled in before the installer can use it.
-    pub fn make_a_template(&self) -> bool {
+    pub fn is_template(&self) -> bool {
         self.first_statement.is_some() || self.to_fill_in().next().is_some()
     }
 
@@ -93,7 +93,7 @@ impl UnknownValues {
     pub fn unusable(&self) -> impl Iterator<Item = &Location> {
         use Reason::{Conditional, Implied, LeftOut, Placeholder, Withheld};
 
-        if self.make_a_template() {
+        if self.is_template() {
             self.because_of(&[Placeholder, Conditional, Withheld, LeftOut, Implied])
         } else {
             self.because_of(&[])
@@ -107,11 +107,11 @@ impl UnknownValues {
         issues.retain(|issue| match issue {
             DecodeIssue::WrongType { at, .. }
             | DecodeIssue::Unparsed { at, .. }
-            | DecodeIssue::Coerced { at, .. } => !unusable.cover(&at.path),
+            | DecodeIssue::Coerced { at, .. } => !unusable.includes(&at.path),
             // A key is wrong whatever its value is, as long as the key is there.
             DecodeIssue::UnknownKey { at, .. }
             | DecodeIssue::DuplicateKey { at, .. }
-            | DecodeIssue::ShadowedKey { at, .. } => !conditional.cover(&at.path),
+            | DecodeIssue::ShadowedKey { at, .. } => !conditional.includes(&at.path),
         });
         issues
     }
@@ -120,7 +120,7 @@ impl UnknownValues {
     fn add_replacements_of_deprecated_fields(&mut self, config: &InstallConfig) {
         let unusable = Paths::of(self.unusable());
         for field in &config.networking.deprecated {
-            if !field.overridden && unusable.touch(&field.at.path) {
+            if !field.overridden && unusable.overlaps(&field.at.path) {
                 let at = field.at.named(field.replacement_path());
                 self.values.push(UnknownValue::new(at, Reason::Implied));
             }
@@ -131,7 +131,7 @@ impl UnknownValues {
         let conditional = Paths::of(self.because_of(&[Reason::Conditional]));
         let mut seen = HashSet::new();
         self.values.retain(|value| {
-            !conditional.cover_parent_of(&value.at.path) && seen.insert(value.at.path.clone())
+            !conditional.includes_parent_of(&value.at.path) && seen.insert(value.at.path.clone())
         });
     }
 }

@@ -24,17 +24,17 @@ impl Paths {
     }
 
     /// Whether `path` is one of the settings, or lies inside one.
-    pub fn cover(&self, path: &str) -> bool {
-        self.members.contains(&path.to_ascii_lowercase()) || self.cover_parent_of(path)
+    pub fn includes(&self, path: &str) -> bool {
+        self.members.contains(&path.to_ascii_lowercase()) || self.includes_parent_of(path)
     }
 
-    pub fn cover_parent_of(&self, path: &str) -> bool {
+    pub fn includes_parent_of(&self, path: &str) -> bool {
         parents_of(&path.to_ascii_lowercase()).any(|parent| self.members.contains(parent))
     }
 
     /// Whether `path` is one of the settings, lies inside one, or is a block that holds one.
-    pub fn touch(&self, path: &str) -> bool {
-        self.cover(path) || self.parents.contains(&path.to_ascii_lowercase())
+    pub fn overlaps(&self, path: &str) -> bool {
+        self.includes(path) || self.parents.contains(&path.to_ascii_lowercase())
     }
 }
 
