@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::InstallConfig;
 use super::unknown::{self, Template, UnknownValues};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::template::Statements;
+use crate::formats::template::{Statements, is_named_as_template};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
@@ -109,7 +109,8 @@ fn sets_data_key(line: &str) -> bool {
 fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
     let as_written = find_as_parsed(input, None);
     let may_be_template = match &as_written {
-        Ok(configs) => has_template(configs),
+        // Statements behind a `#` are comments to YAML, so the file may show no other sign.
+        Ok(configs) => has_template(configs) || is_named_as_template(&input.file.base_name()),
         Err(fault) => matches!(fault, Unreadable::Malformed(_)),
     };
     if may_be_template

@@ -31,7 +31,7 @@ pub use misreading::Misreading;
 pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, is_read_in_directory, is_skipped};
 pub use template::{PasswordExpansion, Unknown};
-pub use unrendered::{Unfilled, without_template_ending};
+pub use unrendered::Unfilled;
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};

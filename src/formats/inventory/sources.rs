@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use walkdir::WalkDir;
 
-use super::unrendered::{Template, without_template_ending};
+use super::unrendered::Template;
 use super::{Inventory, Misreading, SavedFacts, UndeclaredGroups, Value, Variables, ini, yaml};
 use crate::formats::settings;
+use crate::formats::template::without_template_ending;
 use crate::source::yaml::NodeStyle;
 use crate::source::{Field, File, Location, Unreadable, paths};
 

@@ -25,6 +25,8 @@ const REQUESTS: [&str; 5] = [
 ];
 /// The limit keeps the search linear in a text that is full of opening delimiters.
 const DEEPEST_NESTING: usize = 3;
+/// How many further lines a `{{ }}` may take.
+const MOST_CONTINUATION_LINES: usize = 5;
 /// A shorter name between `%` signs would be a percent escape.
 const SHORTEST_NAME: usize = 3;
 
@@ -53,6 +55,12 @@ pub fn is_placeholder(text: &str) -> bool {
         return name.len() >= SHORTEST_NAME && (is_capitals || name.contains('_'));
     }
     placeholders(text).next() == Some(0..text.len())
+}
+
+/// Whether `placeholder` is such as `$NAME`.
+pub fn is_unbraced_variable(placeholder: &str) -> bool {
+    let name = placeholder.strip_prefix('$');
+    name.is_some_and(|name| !name.starts_with(['{', '(']))
 }
 
 /// The bytes of each placeholder in `text`, with its delimiters.
@@ -90,6 +98,9 @@ fn placeholder_length(text: &str, start: usize) -> Option<usize> {
     if !rest.starts_with(['$', '{', '%', '#', '<', '(', '_', '@']) {
         return None;
     }
+    if opens_json_object(rest) {
+        return None;
+    }
     for (open, close) in EXPRESSIONS {
         if rest.starts_with(open) {
             return expression_length(rest, open, close);
@@ -109,9 +120,20 @@ fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut depth = 1;
     let mut offset = open.len();
+    let mut lines_left = if open == "{{" {
+        MOST_CONTINUATION_LINES
+    } else {
+        0
+    };
     while depth > 0 {
-        if offset >= bytes.len() || bytes[offset] == b'\n' || depth > DEEPEST_NESTING {
+        if offset >= bytes.len() || depth > DEEPEST_NESTING {
             return None;
+        }
+        if bytes[offset] == b'\n' {
+            if lines_left == 0 || starts_with_key(&text[offset + 1..]) {
+                return None;
+            }
+            lines_left -= 1;
         }
         if bytes[offset..].starts_with(close.as_bytes()) {
             depth -= 1;
@@ -127,6 +149,31 @@ fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
     // In a Go template, `{{ . }}` is the current value.
     let has_name = body.contains(|c: char| c.is_alphabetic() || c == '_' || c == '.');
     if has_name { Some(offset) } else { None }
+}
+
+/// An expression that was never closed must not swallow the settings below it.
+fn starts_with_key(line: &str) -> bool {
+    let content = line.trim_start_matches([' ', '-']);
+    let after_name = content.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    after_name.len() < content.len() && after_name.starts_with(':')
+}
+
+/// Whether `text` starts with JSON that has a brace too many, as in `{{"auths": `. No template
+/// engine takes a quoted key and a colon as an expression.
+pub fn opens_json_object(text: &str) -> bool {
+    let Some(body) = text.strip_prefix("{{") else {
+        return false;
+    };
+    let body = body.strip_prefix('{').unwrap_or(body);
+    // Inside a quoted value, the quotes may be escaped.
+    let body = body.trim_start().trim_start_matches('\\');
+    let Some(quoted) = body.strip_prefix(['"', '\'']) else {
+        return false;
+    };
+    let Some((_, after_key)) = quoted.split_once(['"', '\'']) else {
+        return false;
+    };
+    after_key.trim_start().starts_with(':')
 }
 
 /// A prompt is what documentation writes between angle brackets, such as `<host:port>`.
@@ -201,6 +248,9 @@ mod tests {
             "$(cat key.pub)",
             "{{ x | default('a') }}",
             "{{ . }}",
+            "{{ a |\n  default('b') }}",
+            "{{ {'a': b} | to_json }}",
+            "{{ 'a:' ~ b }}",
             "{% if a %}x{% endif %}",
             "<name>",
             "<host:port>/path",
@@ -233,6 +283,8 @@ mod tests {
             "/%C3%A9%20",
             "$apr1$salt$hash",
             "cost$centre",
+            r#"{"auths":{{"a":{"auth":"eA=="}}}}"#,
+            "{{ a\nb: c }}",
             "a < b",
             "Jo <jo@example.com>",
             "é${",

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::is_placeholder;
+use super::rewrite::{blank, holds_substitute, is_line_break, write_nameless_substitute};
 use super::tags::{self, BlockKind, Tag, TagKind};
+use super::{is_placeholder, placeholders};
 
 /// A block may overwrite all that is inside it, so the limit keeps the work linear.
 const DEEPEST_NESTING: usize = 32;
@@ -150,22 +151,8 @@ impl Editor<'_> {
         }
     }
 
-    /// Fills the first line of `range` with `${___}`, and blanks the others.
     fn write_placeholder(&mut self, range: Range<usize>) -> Option<()> {
-        let bytes = &mut self.bytes[range];
-        blank(bytes);
-        let first_line = bytes.split_mut(|&byte| is_line_break(byte)).next()?;
-        let [dollar, open, name @ .., close] = first_line else {
-            return None;
-        };
-        if name.is_empty() {
-            return None;
-        }
-        *dollar = b'$';
-        *open = b'{';
-        name.fill(b'_');
-        *close = b'}';
-        Some(())
+        write_nameless_substitute(&mut self.bytes[range]).then_some(())
     }
 }
 
@@ -187,18 +174,6 @@ fn starts_line_of_text(tag: &Tag) -> bool {
 
 fn is_inside_text(tag: &Tag) -> bool {
     tag.has_text_before && tag.has_text_after
-}
-
-fn is_line_break(byte: u8) -> bool {
-    byte == b'\n' || byte == b'\r'
-}
-
-fn blank(bytes: &mut [u8]) {
-    for byte in bytes {
-        if !is_line_break(*byte) {
-            *byte = b' ';
-        }
-    }
 }
 
 /// Empties each blanked line, by moving its spaces to the end of the last line with text. In a
@@ -225,20 +200,24 @@ fn close_up_blanked_lines(bytes: &mut [u8], original: &str) {
 
 fn find_insertions(text: &str) -> Vec<Insertion> {
     let mut insertions = Vec::new();
-    let mut line_start = 0;
-    for line in text.split_inclusive('\n') {
-        let expression = line.trim();
-        if expression.starts_with(['{', '$']) && is_placeholder(expression) {
-            let own_indent = line.len() - line.trim_start().len();
-            let start = line_start + own_indent;
-            insertions.push(Insertion {
-                range: start..start + expression.len(),
-                indent: rendered_indent(expression, own_indent),
-            });
+    for range in placeholders(text) {
+        let expression = &text[range.clone()];
+        let before = text[..range.start].trim_end_matches([' ', '\t']);
+        let after = text[range.end..].trim_start_matches([' ', '\t']);
+        let starts_line = before.is_empty() || before.ends_with('\n');
+        let ends_line = after.is_empty() || after.starts_with(['\r', '\n']);
+        if starts_line && ends_line && may_become_lines(expression) {
+            let indent = rendered_indent(expression, range.start - before.len());
+            insertions.push(Insertion { range, indent });
         }
-        line_start += line.len();
     }
     insertions
+}
+
+/// A prompt such as `<your key>` stands for one value.
+fn may_become_lines(expression: &str) -> bool {
+    let is_expression = expression.starts_with(['{', '$']) || holds_substitute(expression);
+    is_expression && is_placeholder(expression)
 }
 
 /// Allows for Helm's `indent` and `nindent`, and for Jinja's `indent`.
@@ -321,7 +300,7 @@ mod tests {
     fn a_block_inside_a_line_becomes_a_placeholder() {
         assert_eq!(
             outline("a: {%if b%}1{%endif%}!\n"),
-            ["a: ${_______________}!"]
+            ["a: <________________>!"]
         );
     }
 

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::InventoryFile;
+use crate::formats::template::is_named_as_template;
 use crate::formats::{Origin, inventory};
 use crate::source::File;
 
@@ -104,8 +105,4 @@ impl InventoryFolder {
             || inventory::shares_groups(&file.file, &self.main);
         if belongs { None } else { Some(OTHER_PRODUCT) }
     }
-}
-
-fn is_named_as_template(name: &str) -> bool {
-    inventory::without_template_ending(name) != name
 }

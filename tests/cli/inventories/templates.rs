@@ -158,3 +158,12 @@ fn a_password_in_a_template_is_not_printed() {
         }
     }
 }
+
+#[test]
+fn an_expression_may_span_lines() {
+    let lines = "osm_cluster_network_cidr={{ pods |\n  default('10.128.0.0/14') }}\n";
+    let rig = Rig::new().file("hosts.j2", format!("{JINJA}{lines}"));
+
+    assert_eq!(rig.fault_rules(""), ["unrendered-inventory"]);
+    assert!(rig.faults("--templates").is_empty());
+}

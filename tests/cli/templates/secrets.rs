@@ -152,3 +152,29 @@ fn a_withheld_secret_leaves_the_no_proxy_lists_exact() {
     assert!(column(&report["lists"], "consumer").contains(&"cluster"));
     assert_lacks(&report.to_string(), &["\"exact\":false"]);
 }
+
+#[test]
+fn a_pull_secret_with_a_brace_too_many_is_no_placeholder() {
+    for (written, rule) in [
+        (
+            r#"'{{"auths":{"quay.io":{"auth":"eDp5"}}}}'"#,
+            "pull-secret",
+        ),
+        (
+            r#"'{"auths":{{"quay.io":{"auth":"eDp5"}}}}'"#,
+            "pull-secret",
+        ),
+        (
+            r#"'{"auths":{"quay.io":{{ "auth" : "eDp5"}}}}'"#,
+            "pull-secret",
+        ),
+        (
+            r#"{"auths":{{"quay.io":{"auth":"eDp5"}}}"#,
+            "malformed-file",
+        ),
+    ] {
+        let rig = Rig::with_config(without_pull_secret(&format!("pullSecret: {written}\n")));
+
+        assert_eq!(rig.fault_rules("--templates"), [rule], "{written}");
+    }
+}

@@ -128,3 +128,32 @@ fn flows_have_verdicts_unless_they_depend_on_a_condition() {
     assert_lacks(&related.json("flows")["flows"].to_string(), &["\"allow\""]);
     assert_eq!(related.faults("--templates"), NONE);
 }
+
+#[test]
+fn an_expression_may_span_lines() {
+    for lines in [
+        "fips: {{ a |\n  default(false) }}\n",
+        "fips: {{\n  a\n}}\n",
+        "sshKey: '{{ lookup('file', a)\n  | trim }}'\n",
+        "publish: {{ a |\n  default('In') }}ternal\n",
+        "{{ more |\n  to_yaml }}\n",
+    ] {
+        let config = config_with(lines);
+        assert_is_sound_template(&config, "not known yet");
+
+        let rig = Rig::with_config(with_overlap(&config));
+        assert_eq!(rig.fault_rules("--templates"), ["network-overlap"]);
+    }
+}
+
+#[test]
+fn statements_behind_a_comment_sign_count_in_a_file_named_as_a_template() {
+    let platforms = "#{% if a %}\n  none: {}\n#{% else %}\n  aws: {region: x}\n#{% endif %}\n";
+    let config = config_with("").replace("  none: {}\n", platforms);
+    let template = Rig::new().file("install-config.yaml.j2", &config);
+
+    assert_eq!(template.faults("--templates"), NONE);
+    assert_eq!(template.fault_rules(""), ["unrendered-placeholder"]);
+    let rendered = Rig::with_config(config);
+    assert_eq!(rendered.fault_rules("--templates"), ["platform-choice"]);
+}

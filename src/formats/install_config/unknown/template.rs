@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::formats::template::{Insertion, Statements, placeholders};
+use crate::formats::template::{
+    Insertion, Statements, is_unbraced_variable, opens_json_object, placeholders, write_substitute,
+};
 use crate::source::{File, Location};
 
 /// A file with template statements, as it is parsed.
@@ -117,7 +119,10 @@ fn parsable(text: &str) -> String {
         if let Some(indicator) = block_indicator_ending(before) {
             bytes[indicator].fill(b' ');
         }
-        rewrite_as_prompt(&mut bytes[range]);
+        // `$NAME` parses as it is, and a short one has no room for a substitute.
+        if !is_unbraced_variable(&text[range.clone()]) {
+            write_substitute(&mut bytes[range]);
+        }
     }
     for (colon, _) in text.match_indices(": ***") {
         let value = bytes[colon + ": ".len()..].iter_mut();
@@ -135,24 +140,6 @@ fn block_indicator_ending(text: &str) -> Option<Range<usize>> {
     Some(text.len() - indicator.len() + ": ".len()..text.len())
 }
 
-fn rewrite_as_prompt(placeholder: &mut [u8]) {
-    // `$NAME` parses as it is, and a short one has no room for the brackets.
-    let is_unbraced = matches!(placeholder, [b'$', next, ..] if !b"{(".contains(next));
-    if is_unbraced {
-        return;
-    }
-    let [open, name @ .., close] = placeholder else {
-        return;
-    };
-    *open = b'<';
-    *close = b'>';
-    for byte in name {
-        if !byte.is_ascii_alphanumeric() {
-            *byte = b'_';
-        }
-    }
-}
-
 /// Whether it is template syntax that keeps `file` from parsing at `error_at`.
 pub fn is_template(file: &File, error_at: &Location) -> bool {
     if file.text.lines().any(has_directive) {
@@ -160,10 +147,17 @@ pub fn is_template(file: &File, error_at: &Location) -> bool {
     }
     let (line_number, _) = error_at.position();
     let line = file.text.lines().nth(line_number.saturating_sub(1));
-    line.is_some_and(|line| ["{{", "${", "$("].iter().any(|open| line.contains(open)))
+    line.is_some_and(opens_expression)
+}
+
+fn opens_expression(line: &str) -> bool {
+    let mut braces = line.match_indices("{{");
+    let has_braces = braces.any(|(start, _)| !opens_json_object(&line[start..]));
+    has_braces || line.contains("${") || line.contains("$(")
 }
 
 fn has_directive(line: &str) -> bool {
     let text = line.trim_start();
-    text.contains("{%") || text.starts_with("{{") || text.starts_with("%{")
+    let starts_with_expression = text.starts_with("{{") && !opens_json_object(text);
+    starts_with_expression || text.contains("{%") || text.starts_with("%{")
 }

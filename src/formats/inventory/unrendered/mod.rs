@@ -9,12 +9,11 @@ mod values;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use text::without_template_ending;
 pub(super) use text::{Template, is_plainly_template};
 use values::Verdict;
 
 use super::{Inventory, Misreading, Value, VariableLayers};
-use crate::formats::template::holds_placeholder;
+use crate::formats::template::{holds_placeholder, holds_substitute};
 use crate::source::{Field, Location};
 
 /// A part of an inventory that is still to be filled in.
@@ -160,7 +159,7 @@ impl VariableMarker<'_> {
                 *variable = Field::new(Value::Placeholder, variable.at.clone().without_excerpt());
                 return;
             }
-            if variable.any(&text::holds_substitute) {
+            if variable.any(&is_rewritten) {
                 // Only the substitute was searched for secrets, and an excerpt shows the original.
                 *variable = Field::new(Value::Placeholder, variable.at.concealed());
                 self.record(Unfilled::Variable, variable);
@@ -180,6 +179,10 @@ impl VariableMarker<'_> {
     fn record(&mut self, kind: Unfilled, variable: &Field<Value>) {
         self.unfilled.push(Field::new(kind, variable.at.clone()));
     }
+}
+
+fn is_rewritten(value: &Value) -> bool {
+    value.text().is_some_and(holds_substitute)
 }
 
 fn template_of<'a>(templates: &'a [Arc<Template>], at: &Location) -> Option<&'a Arc<Template>> {

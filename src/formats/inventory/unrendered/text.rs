@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use super::Unfilled;
 use super::values::is_filled_in_by_openshift;
-use crate::formats::inventory::{Value, ini};
-use crate::formats::template::{Statements, is_placeholder, placeholders};
+use crate::formats::inventory::ini;
+use crate::formats::template::{
+    Statements, blank, is_named_as_jinja, is_named_as_template, is_placeholder, placeholders,
+    with_one_line_expressions, write_substitute,
+};
 use crate::source::{Field, File, Location};
 
-const JINJA_ENDINGS: [&str; 3] = [".j2", ".jinja", ".jinja2"];
-const OTHER_ENDINGS: [&str; 6] = [".tpl", ".tftpl", ".tmpl", ".template", ".erb", ".in"];
 /// How the expressions start whose text may hold spaces, quotes and brackets.
 const EXPRESSION_STARTS: [&str; 5] = ["${", "$(", "%{", "<%", "{%"];
-/// `{{ a.b }}` is rewritten as `<__a_b__>`, which is one plain word in INI and in YAML.
-const SUBSTITUTE_START: &str = "<_";
 
 /// A file that was rewritten.
 #[derive(Debug)]
@@ -27,18 +26,9 @@ pub struct Template {
     conditional: Vec<Range<usize>>,
 }
 
-/// The name that a template has once it is rendered.
-pub fn without_template_ending(name: &str) -> &str {
-    let mut endings = JINJA_ENDINGS.iter().chain(&OTHER_ENDINGS);
-    endings
-        .find_map(|ending| name.strip_suffix(ending))
-        .unwrap_or(name)
-}
-
 /// Whether `file` is a template even if it happens to parse as it stands.
 pub fn is_plainly_template(file: &File) -> bool {
-    let name = file.base_name();
-    if without_template_ending(&name) != name {
+    if is_named_as_template(&file.base_name()) {
         return true;
     }
     let mut lines = lines_that_start_with_template(file);
@@ -47,13 +37,6 @@ pub fn is_plainly_template(file: &File) -> bool {
     }
     // In YAML only a key counts, as a text of several lines may hold Jinja for Ansible to expand.
     lines.any(|line| line.ends_with("}}:"))
-}
-
-/// Whether `value` is text in which an expression was rewritten.
-pub(super) fn holds_substitute(value: &Value) -> bool {
-    value
-        .text()
-        .is_some_and(|text| text.contains(SUBSTITUTE_START))
 }
 
 fn is_ini(file: &File) -> bool {
@@ -85,8 +68,7 @@ fn first_statement(file: &File) -> Option<usize> {
 
 /// Whether the `{{ }}` in `file` are for the program that renders it, and not for Ansible.
 fn is_jinja(file: &File) -> bool {
-    let name = file.base_name();
-    JINJA_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    is_named_as_jinja(&file.base_name())
         || lines_that_start_with_template(file).any(|line| line.starts_with('{'))
 }
 
@@ -107,6 +89,11 @@ impl Template {
             },
             is_jinja: is_jinja(file),
             insertions: Vec::new(),
+        };
+        let text = if rewriter.is_jinja {
+            with_one_line_expressions(text)
+        } else {
+            text.clone()
         };
         for line in text.split_inclusive('\n') {
             rewriter.add_line(line);
@@ -174,7 +161,9 @@ impl Rewriter {
             self.text += line;
         } else if self.is_insertion(content) {
             self.insertions.push(self.text.len());
-            self.text.extend(line.bytes().map(blanked));
+            let mut bytes = line.as_bytes().to_vec();
+            blank(&mut bytes);
+            self.text += &String::from_utf8_lossy(&bytes);
         } else {
             let start = self.text.len();
             self.add_with_substitutes(line);
@@ -206,17 +195,13 @@ impl Rewriter {
     }
 
     fn add_with_substitutes(&mut self, line: &str) {
-        let mut end = 0;
+        let mut bytes = line.as_bytes().to_vec();
         for range in placeholders(line) {
-            let placeholder = &line[range.clone()];
-            if !self.needs_substitute(placeholder, line) {
-                continue;
+            if self.needs_substitute(&line[range.clone()], line) {
+                write_substitute(&mut bytes[range]);
             }
-            self.text += &line[end..range.start];
-            self.text += &substitute_for(placeholder);
-            end = range.end;
         }
-        self.text += &line[end..];
+        self.text += &String::from_utf8_lossy(&bytes);
     }
 
     fn needs_substitute(&self, placeholder: &str, line: &str) -> bool {
@@ -225,10 +210,6 @@ impl Rewriter {
             is_header || matches!(self.section, Section::BeforeHeaders | Section::Members);
         if placeholder.starts_with("{{") {
             return self.is_jinja || lists_members;
-        }
-        // `Statements` leaves this in place of a block inside a line.
-        if placeholder.starts_with("${_") {
-            return true;
         }
         if is_filled_in_by_openshift(placeholder, line) {
             return false;
@@ -240,26 +221,6 @@ impl Rewriter {
             return is_expression || placeholder.starts_with('<');
         }
         self.section == Section::Yaml && is_expression
-    }
-}
-
-fn substitute_for(placeholder: &str) -> String {
-    let inner = placeholder.as_bytes().get(1..placeholder.len() - 1);
-    let mut substitute = String::from("<");
-    for &byte in inner.unwrap_or_default() {
-        if byte.is_ascii_alphanumeric() {
-            substitute.push(char::from(byte));
-        } else {
-            substitute.push('_');
-        }
-    }
-    substitute + ">"
-}
-
-fn blanked(byte: u8) -> char {
-    match byte {
-        b'\n' | b'\r' => char::from(byte),
-        _ => ' ',
     }
 }
 
