@@ -11,7 +11,7 @@ struct Wording {
     of_several: &'static str,
 }
 
-const WORDINGS: [Wording; 5] = [
+const WORDINGS: [Wording; 6] = [
     Wording {
         reasons: &[Reason::Placeholder],
         of_one: "is a placeholder",
@@ -33,9 +33,14 @@ const WORDINGS: [Wording; 5] = [
         of_several: "are left out",
     },
     Wording {
-        reasons: &[Reason::WithheldPassword, Reason::PerhapsPassword],
+        reasons: &[Reason::WithheldPassword],
         of_one: "has a stand-in for a password",
         of_several: "have stand-ins for passwords",
+    },
+    Wording {
+        reasons: &[Reason::PossiblyWithheld],
+        of_one: "may have a stand-in for a credential",
+        of_several: "may have stand-ins for credentials",
     },
 ];
 

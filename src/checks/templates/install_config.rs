@@ -2,7 +2,7 @@
 
 use crate::checks::FindingsAndGaps;
 use crate::checks::install_config::reading::PLACEHOLDER;
-use crate::checks::install_config::{trust, unknown_values};
+use crate::checks::install_config::{proxy, trust, unknown_values};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::unknown::{Paths, Reason};
@@ -15,6 +15,11 @@ pub fn allow(report: &mut FindingsAndGaps, cluster: &Ocp4Cluster) {
     report
         .findings
         .retain(|finding| finding.rule != PLACEHOLDER && !follows_from(finding, &left_out));
+    // The `$` in `http://$user:$password@proxy` is gone once it is filled in.
+    let credentials = Paths::of(unknown.because_of(&[Reason::PossiblyWithheld]));
+    report.findings.retain(|finding| {
+        finding.rule != proxy::CREDENTIALS || !credentials.includes(&finding.at.path)
+    });
     // A template has this gap with or without the flag.
     if !unknown.is_template() {
         report.not_checked.extend(unknown_values::gap(unknown));

@@ -27,7 +27,7 @@ pub fn allow(report: &mut FindingsAndGaps, install: &AnsibleInstall) {
         }
     }
     for name in absent_secrets(install) {
-        if seen.insert((Unfilled::Password, name)) {
+        if seen.insert((Unfilled::PossibleCredential, name)) {
             let why = format!("`{name}` is not set, and must be supplied for the install");
             report.not_checked.push(gap::PLACEHOLDER.because(why));
         }
@@ -36,7 +36,9 @@ pub fn allow(report: &mut FindingsAndGaps, install: &AnsibleInstall) {
 
 fn variable_of(part: &Field<Unfilled>) -> &str {
     match part.value {
-        Unfilled::Variable | Unfilled::Hash | Unfilled::Password => &part.at.path,
+        Unfilled::Variable | Unfilled::Hash | Unfilled::Password | Unfilled::PossibleCredential => {
+            &part.at.path
+        }
         Unfilled::Member | Unfilled::Block | Unfilled::Insertion => "",
     }
 }
@@ -47,7 +49,8 @@ fn describe(part: &Field<Unfilled>) -> String {
     match part.value {
         Unfilled::Variable => format!("{name} holds a placeholder, at {at}"),
         Unfilled::Hash => format!("a hash in {name} is withheld, at {at}"),
-        Unfilled::Password => format!("{name} is withheld, at {at}"),
+        Unfilled::Password => format!("a password in {name} is withheld, at {at}"),
+        Unfilled::PossibleCredential => format!("a credential in {name} may be withheld, at {at}"),
         Unfilled::Member => format!(
             "the names and the number of the hosts or groups that are placeholders, first at {at}"
         ),

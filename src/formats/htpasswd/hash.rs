@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha1::{Digest, Sha1};
 
 use super::apr1;
+use crate::formats::template::is_marker;
 use crate::source::Secret;
 
 /// The lowest cost that bcrypt allows.
@@ -62,6 +63,20 @@ impl Hash {
 
     pub fn expose(&self) -> &str {
         self.0.expose()
+    }
+
+    /// Whether it is blank, cut short with dots, or replaced by a marker or a placeholder.
+    pub fn is_withheld(&self) -> bool {
+        if matches!(
+            self.scheme(),
+            Scheme::Bcrypt(_) | Scheme::Apr1 | Scheme::Sha1
+        ) {
+            return false;
+        }
+        let text = self.expose();
+        // The scheme's prefix is often kept, as in `$apr1$xxxxxxxx`.
+        let end = text.rsplit(['$', '}']).next().unwrap_or_default();
+        text.is_empty() || is_marker(text) || is_marker(end)
     }
 
     pub fn scheme(&self) -> Scheme {

@@ -4,12 +4,13 @@
 //! | To ask | Call |
 //! |---|---|
 //! | whether a value holds a variable such as `${NAME}` | [`holds_placeholder`] |
-//! | whether a password is nothing but such a variable | [`is_placeholder`] |
-//! | whether a password is left out or replaced by a marker | [`withheld`] |
+//! | whether it is nothing but such a variable | [`is_placeholder`] |
+//! | whether a credential is withheld | [`withheld_password`], [`withheld_user`] |
 //! | the same of a key, a certificate or a pull secret | [`is_withheld_key`] |
 //! | for a text without its `{% if %}` and the like | [`Statements::find`] |
 //! | for a placeholder that any parser accepts | [`write_substitute`] |
 
+mod credential;
 mod file_name;
 mod placeholder;
 mod rewrite;
@@ -17,11 +18,13 @@ mod statements;
 mod tags;
 mod withheld;
 
+pub use credential::{
+    UrlCredentials, Withheld, is_certain_placeholder, is_user_key, withheld_password, withheld_user,
+};
 pub use file_name::{is_named_as_jinja, is_named_as_template, without_template_ending};
 pub use placeholder::{
     holds_placeholder, is_placeholder, is_unbraced_variable, opens_json_object, placeholders,
-    url_password,
 };
 pub use rewrite::{blank, holds_substitute, with_one_line_expressions, write_substitute};
 pub use statements::{Insertion, Statements};
-pub use withheld::{Withheld, is_withheld_key, withheld};
+pub use withheld::{is_marker, is_withheld_key};

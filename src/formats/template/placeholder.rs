@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::UrlCredentials;
+
 /// The delimiters of an expression, which may hold any text.
 const EXPRESSIONS: [(&str, &str); 8] = [
     ("${", "}"),
@@ -30,22 +32,21 @@ const MOST_CONTINUATION_LINES: usize = 5;
 /// A shorter name between `%` signs would be a percent escape.
 const SHORTEST_NAME: usize = 3;
 
-/// Whether a value holds a placeholder anywhere. For a password, ask [`is_placeholder`].
+/// Whether a value holds a placeholder anywhere. For a password, ask `withheld_password`.
 ///
-/// The password of a URL counts only if all of it is a placeholder.
+/// The user and the password of a URL count only if they cannot be real.
 pub fn holds_placeholder(text: &str) -> bool {
     if is_request_to_replace(text.trim()) {
         return true;
     }
-    let Some(password) = url_password(text) else {
+    let Some(credentials) = UrlCredentials::find(text) else {
         return placeholders(text).next().is_some();
     };
-    is_placeholder(&text[password.clone()])
-        || placeholders(&text[..password.start]).next().is_some()
-        || placeholders(&text[password.end..]).next().is_some()
+    let address = credentials.removed_from(text);
+    credentials.has_placeholder(text) || placeholders(&address).next().is_some()
 }
 
-/// Whether all of `text` is one placeholder. A real password may hold braces, or start with `$`.
+/// Whether all of `text` is one placeholder. An unbraced name must read as a variable's.
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
     if let Some(name) = text.strip_prefix('$')
@@ -77,19 +78,6 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
         }
         None
     })
-}
-
-/// The bytes of the password in `scheme://user:password@host`.
-pub fn url_password(text: &str) -> Option<Range<usize>> {
-    let user_start = text.find("://")? + "://".len();
-    let (credentials, _) = text[user_start..].rsplit_once('@')?;
-    // The colon in `${USER:-me}` does not end the user's name.
-    let search_start = match placeholders(credentials).next() {
-        Some(user) if user.start == 0 => user.end,
-        _ => 0,
-    };
-    let colon = search_start + credentials[search_start..].find(':')?;
-    Some(user_start + colon + 1..user_start + credentials.len())
 }
 
 /// The length of the placeholder that starts at `start`, if one does.
@@ -221,7 +209,7 @@ fn fenced_name_length(text: &str) -> Option<usize> {
     None
 }
 
-fn is_request_to_replace(text: &str) -> bool {
+pub(super) fn is_request_to_replace(text: &str) -> bool {
     is_in_capitals(text) && REQUESTS.iter().any(|request| text.starts_with(request))
 }
 

@@ -73,48 +73,44 @@ const LONG_FILLER: usize = 8;
 const SHORTEST_ENCODED_RUN: usize = 20;
 const FILE_ENDINGS: [&str; 6] = [".pub", ".json", ".txt", ".pem", ".crt", ".cer"];
 
-/// How a password is withheld.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Withheld {
-    Blank,
-    /// It is a placeholder, is cut short with dots, or is a marker such as `REDACTED` or `xxxx`.
-    Marked,
-    /// It is a word such as `changeme`, which is some sites' real password. That is no fault.
-    Perhaps,
-}
-
-/// How a password or a token is withheld, or `None` if it looks real.
-pub fn withheld(password: &str) -> Option<Withheld> {
-    let text = password.trim();
-    if text.is_empty() {
-        return Some(Withheld::Blank);
-    }
+/// Whether `text` stands in for a value with a grammar of its own, such as a hash or a URL. Any
+/// text may be a real password, so for one of those ask `withheld_password`.
+pub fn is_marker(text: &str) -> bool {
+    let text = text.trim();
     let is_cut_short = text.ends_with("...") || text.ends_with('…');
-    if is_placeholder(text) || is_filler(text) || is_cut_short {
-        return Some(Withheld::Marked);
+    if is_placeholder(text) || is_cut_short || is_never_a_password(text) {
+        return true;
     }
-
-    let is_phrase_character = |c: char| c.is_ascii_alphabetic() || "_- []".contains(c);
-    if !text.chars().all(is_phrase_character) {
-        return None;
-    }
-    let words = words_of(text);
+    let words = words_of_phrase(text);
     let has_subject = has_any(&words, SUBJECTS);
     let has_prompt = has_any(&words, PROMPTS);
-    let is_all_known = !words.is_empty() && words.iter().all(|word| is_known_word(word));
     let is_capitals = !text.contains(|c: char| c.is_ascii_lowercase());
     let is_variable_name = is_capitals && text.contains('_') && has_subject;
-    if is_variable_name
-        || (has_prompt && has_subject)
-        || (is_all_known && has_any(&words, MARKERS))
-        || (is_all_known && has_prompt && is_capitals)
-    {
-        return Some(Withheld::Marked);
+    let is_request = has_prompt && (has_subject || (is_capitals && is_common_phrase(text)));
+    is_variable_name || is_request
+}
+
+/// Whether `text` is such as `REDACTED`, `xxxx` or `your-password-here`.
+pub(super) fn is_never_a_password(text: &str) -> bool {
+    let words = words_of_phrase(text);
+    let points_here = has_any(&words, &["here"]) && has_any(&words, SUBJECTS);
+    is_filler(text) || (is_common_phrase(text) && (has_any(&words, MARKERS) || points_here))
+}
+
+/// Whether `text` has only words that people write in place of a secret, as `changeme` has.
+pub(super) fn is_common_phrase(text: &str) -> bool {
+    let words = words_of_phrase(text);
+    !words.is_empty() && words.iter().all(|word| is_known_word(word))
+}
+
+/// A text with digits or signs is no phrase, and has no words.
+fn words_of_phrase(text: &str) -> Vec<String> {
+    let is_phrase_character = |c: char| c.is_ascii_alphabetic() || "_- []".contains(c);
+    if text.chars().all(is_phrase_character) {
+        words_of(text)
+    } else {
+        Vec::new()
     }
-    if is_all_known {
-        return Some(Withheld::Perhaps);
-    }
-    None
 }
 
 /// Whether a key, a certificate or a pull secret that does not parse was withheld. If not, it is
@@ -255,26 +251,20 @@ mod tests {
     }
 
     #[test]
-    fn tells_markers_from_passwords() {
+    fn finds_markers() {
         for text in [
             "CHANGEME",
             "[redacted]",
-            "VCENTER_PASSWORD",
-            "your-password-here",
+            "ADMIN_PASSWORD",
             "xxxx",
-            "********",
             "abc...",
-            "${PASSWORD}",
+            "${HASH}",
         ] {
-            assert_eq!(withheld(text), Some(Withheld::Marked), "{text}");
+            assert!(is_marker(text), "{text}");
         }
-        for text in ["changeme", "password", "my-secret"] {
-            assert_eq!(withheld(text), Some(Withheld::Perhaps), "{text}");
+        for text in ["", "changeme", "a${b}c", "xx", "horse-was-here"] {
+            assert!(!is_marker(text), "{text}");
         }
-        for text in ["a${b}c", "Changeme1!", "calvin", "xx", "horse-was-here"] {
-            assert_eq!(withheld(text), None, "{text}");
-        }
-        assert_eq!(withheld(" "), Some(Withheld::Blank));
     }
 
     #[test]

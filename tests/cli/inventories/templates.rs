@@ -1,6 +1,6 @@
 //! Inventories that are still templates, with and without `--templates`.
 
-use crate::rig::{Rig, assert_has, column, gap_ids, message_and_help};
+use crate::rig::{NONE, Rig, assert_has, column, gap_ids, items, message_and_help};
 use crate::support::inventory::inventory_with;
 
 const ENVSUBST: &str = "\
@@ -166,4 +166,65 @@ fn an_expression_may_span_lines() {
 
     assert_eq!(rig.fault_rules(""), ["unrendered-inventory"]);
     assert!(rig.faults("--templates").is_empty());
+}
+
+fn ldap_with(key: &str, value: &str) -> String {
+    format!(
+        "openshift_master_identity_providers=[{{'name': 'a', 'login': True, 'challenge': True, \
+         'kind': 'LDAPPasswordIdentityProvider', 'url': 'ldap://ldap.corp.example/b?uid', \
+         'attributes': {{'id': ['dn']}}, '{key}': '{value}'}}]"
+    )
+}
+
+/// The text of the gaps that `--templates` lists as placeholders.
+fn listed_with_flag(rig: &Rig) -> String {
+    let report = rig.json("check --templates");
+    let mut gaps = items(&report["not_checked"]).to_vec();
+    gaps.retain(|gap| gap["what"] == "placeholder");
+    column(&gaps.into(), "why").concat()
+}
+
+#[test]
+fn a_credential_that_may_be_real_is_no_fault_and_is_listed_with_the_flag() {
+    for lines in [
+        "oreg_auth_password=changeme",
+        "oreg_auth_password=$uper_Secret1",
+        "oreg_auth_password=@DMIN@",
+        "oreg_auth_password=Wait4it...",
+        "login=$uper_Secret1\noreg_auth_password={{ login }}",
+        "robot=$svc\noreg_auth_user={{ robot }}",
+        &ldap_with("bindPassword", "changeme"),
+        &ldap_with("bindDN", "cn=$svc,dc=corp"),
+    ] {
+        let rig = inventory_with(lines);
+
+        assert_eq!(rig.faults(""), NONE, "{lines}");
+        assert_has(&listed_with_flag(&rig), &["may be withheld"]);
+    }
+}
+
+#[test]
+fn quays_own_user_names_are_no_placeholders() {
+    for user in ["$oauthtoken", "$app"] {
+        let rig = inventory_with(&format!("oreg_auth_user={user}\noreg_auth_password=calvin"));
+
+        assert_eq!(rig.faults(""), NONE);
+        assert_eq!(listed_with_flag(&rig), "");
+    }
+}
+
+#[test]
+fn a_marker_in_place_of_a_password_needs_the_flag() {
+    for lines in [
+        "oreg_auth_password=REDACTED",
+        "oreg_auth_password=xxxx",
+        "openshift_http_proxy=http://me:REDACTED@proxy.corp.example:3128",
+        &ldap_with("bindPassword", "REDACTED"),
+    ] {
+        let rig = inventory_with(lines);
+
+        assert_eq!(rig.fault_rules(""), ["unrendered-inventory"], "{lines}");
+        assert_eq!(rig.faults("--templates"), NONE, "{lines}");
+        assert_has(&listed_with_flag(&rig), &["is withheld"]);
+    }
 }

@@ -58,7 +58,7 @@ fn a_withheld_key_or_certificate_causes_no_other_finding() {
 
 #[test]
 fn a_marker_in_place_of_a_password_is_listed() {
-    assert_is_sound_template(&with_vcenter_password("CHANGEME"), "[0].password`");
+    assert_is_sound_template(&with_vcenter_password("REDACTED"), "[0].password`");
     for password in ["REDACTED", "[redacted]", "$PASSWORD"] {
         let proxy = TLS_PROXY
             .replace("https://", "http://")
@@ -69,7 +69,17 @@ fn a_marker_in_place_of_a_password_is_listed() {
 
 #[test]
 fn a_password_that_may_be_real_is_no_fault() {
-    for password in ["changeme", "''"] {
+    for password in [
+        "changeme",
+        "CHANGEME",
+        "''",
+        "$uper_Secret1",
+        "'@DMIN@'",
+        "Wait4it...",
+        "MY_SECRET_PASS",
+        "ChangeMyPassword",
+        "((secret))",
+    ] {
         let rig = Rig::with_config(with_vcenter_password(password));
         assert_eq!(rig.faults(""), NONE);
         assert_passes_with_flag(&rig, "[0].password`");
@@ -177,4 +187,33 @@ fn a_pull_secret_with_a_brace_too_many_is_no_placeholder() {
 
         assert_eq!(rig.fault_rules("--templates"), [rule], "{written}");
     }
+}
+
+#[test]
+fn a_user_name_that_may_be_real_is_no_fault() {
+    let with_user = |user: &str| with_vcenter_password(&format!("calvin\n      user: '{user}'"));
+    for user in [r"CORP\$svc", r"CORP\$SVC", "$app"] {
+        assert_eq!(Rig::with_config(with_user(user)).faults(""), NONE, "{user}");
+    }
+    for user in ["$VC_USER", "${user}@vsphere.local"] {
+        assert_is_sound_template(&with_user(user), "[0].user` is a placeholder");
+    }
+}
+
+#[test]
+fn credentials_inside_a_url_or_a_pull_secret_may_be_real_too() {
+    for login in ["$svc:calvin", "me:$uper_Secret1", "me:Wait4it..."] {
+        let proxy = TLS_PROXY
+            .replace("https://", "http://")
+            .replace("://", &format!("://{login}@"));
+        let rig = Rig::with_config(config_with(&proxy));
+        rig.run("check").assert_code(0);
+        assert_passes_with_flag(&rig, "`proxy.httpsProxy` may have");
+    }
+    let entry = r#"{"auth":"eDp5","password":"$uper_Secret1"}"#;
+    let line = format!("pullSecret: '{{\"auths\":{{\"quay.io\":{entry}}}}}'\n");
+    assert_eq!(
+        Rig::with_config(without_pull_secret(&line)).faults(""),
+        NONE
+    );
 }

@@ -11,9 +11,10 @@ pub const CHECK: Check = Check {
     id: "unrendered-inventory",
     summary: "The inventory is a template that was never filled in",
     explanation: "\
-A host or a variable is still `${NAME}`, `$NAME` or `<name>`, a host is `{{ name }}`, or a line is a statement such as
-`{% if %}`. Ansible takes these literally, or cannot parse the file. All of them make one finding, and the checks that need
-their values are skipped. Where only the hashes of the htpasswd users are left out, it is a warning.
+A host or a variable is still `${NAME}`, `$NAME` or `<name>`, a host is `{{ name }}`, a password is a marker such as
+`REDACTED`, or a line is a statement such as `{% if %}`. Ansible takes these literally, or cannot parse the file. All of them
+make one finding, and the checks that need their values are skipped.
+Where only the hashes of the htpasswd users are left out, it is a warning.
 
 Render the template, and check the result: `envsubst < hosts.tpl | shiftcheck check -`. Or pass `--templates`, which lists each
 such part as not checked.",
@@ -27,7 +28,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let unfilled = &install.inventory.unfilled;
     let parts: Vec<_> = unfilled
         .iter()
-        .filter(|part| part.value != Unfilled::Password)
+        .filter(|part| part.value != Unfilled::PossibleCredential)
         .collect();
     if let Some(first) = parts.iter().find(|part| part.shows_template()) {
         let mut seen = HashSet::new();
@@ -48,7 +49,9 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 
 fn describe(part: &Field<Unfilled>) -> String {
     match part.value {
-        Unfilled::Variable | Unfilled::Hash | Unfilled::Password => quote(&part.at.path),
+        Unfilled::Variable | Unfilled::Hash | Unfilled::Password | Unfilled::PossibleCredential => {
+            quote(&part.at.path)
+        }
         Unfilled::Member => "the names of hosts or groups".to_owned(),
         Unfilled::Block | Unfilled::Insertion => "the template's statements".to_owned(),
     }

@@ -23,3 +23,6 @@ pub const CHECKS: &[crate::checks::Check] = &[
     proxied_internal_destination::CHECK,
     install_host_proxy::CHECK,
 ];
+
+/// The id of the check whose finding `--templates` drops for credentials that may be withheld.
+pub const CREDENTIALS: &str = proxy_credentials::CHECK.id;

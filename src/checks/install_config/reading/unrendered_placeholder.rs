@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "A template was never filled in",
     explanation: "\
 A value still holds `${NAME}`, `{{ name }}` or `<name>`, a secret is cut short with dots or replaced by a marker such as
-`CHANGEME`, or the file has statements such as `{% if %}`. The installer expands none of these, and uses the text
+`REDACTED`, or the file has statements such as `{% if %}`. The installer expands none of these, and uses the text
 literally. All of them make one finding for a file, and checks that need their values are skipped.
 
 Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`. Or pass `--templates`, which

@@ -33,9 +33,9 @@ pub enum Reason {
     Withheld,
     /// It is a password that is replaced by a marker. No check depends on it.
     WithheldPassword,
-    /// It is a password that is blank, or a word such as `changeme` that may be the real one. That
-    /// alone does not make the file a template.
-    PerhapsPassword,
+    /// It is a user name or a password that looks withheld, as `changeme` does, but may be the real
+    /// one. That alone does not make the file a template.
+    PossiblyWithheld,
     /// It is a secret that is blank or absent. That alone does not make the file a template.
     LeftOut,
     /// It is not in the file, and another unknown value may set it. Reports do not list it.

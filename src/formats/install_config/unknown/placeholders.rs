@@ -1,7 +1,7 @@
 //! Finds the values and keys that hold a placeholder, or that stand in for a secret.
 
 use super::{Reason, UnknownValue, absent_settings, secrets};
-use crate::formats::template::{holds_placeholder, is_placeholder};
+use crate::formats::template::{holds_placeholder, is_certain_placeholder, is_placeholder};
 use crate::source::Cursor;
 
 pub fn find(root: &Cursor) -> Vec<UnknownValue> {
@@ -41,13 +41,18 @@ fn reason_for(cursor: &Cursor) -> Option<Reason> {
         return secret.why_unknown(cursor);
     }
     let text = cursor.written()?;
-    // A real secret may hold braces, so in one only a whole value counts as a placeholder.
-    let is_unknown = if cursor.is_secret() {
-        is_placeholder(text)
-    } else {
-        holds_placeholder(text)
-    };
-    is_unknown.then_some(Reason::Placeholder)
+    if cursor.is_secret() {
+        return reason_for_other_secret(text);
+    }
+    holds_placeholder(text).then_some(Reason::Placeholder)
+}
+
+/// A real secret may hold braces, so in one only a whole value counts as a placeholder.
+fn reason_for_other_secret(text: &str) -> Option<Reason> {
+    if is_certain_placeholder(text) {
+        return Some(Reason::Placeholder);
+    }
+    is_placeholder(text).then_some(Reason::PossiblyWithheld)
 }
 
 /// A lost colon may have run a secret into a key, so only the start of the key counts.

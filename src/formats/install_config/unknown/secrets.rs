@@ -1,12 +1,14 @@
 //! Decides whether each secret of an install-config is real, or is still to be filled in.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::{Reason, UnknownValue};
 use crate::formats::install_config::trust_bundle::TrustBundle;
 use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper, pull_secret, ssh_key};
 use crate::formats::template::{
-    Withheld, holds_placeholder, is_placeholder, is_withheld_key, url_password, withheld,
+    UrlCredentials, Withheld, holds_placeholder, is_certain_placeholder, is_marker, is_placeholder,
+    is_user_key, is_withheld_key, withheld_password, withheld_user,
 };
 use crate::net::Url;
 use crate::source::{Cursor, Secret};
@@ -18,7 +20,7 @@ pub const TRUST_BUNDLE: &str = "additionalTrustBundle";
 /// OKD's documentation gives this registry for a pull secret that is never used.
 const UNUSED_REGISTRY: &str = "fake";
 
-/// A field that holds a secret.
+/// A field that holds a secret, or the user name that goes with one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SecretKind {
     PullSecret,
@@ -26,6 +28,7 @@ pub enum SecretKind {
     TrustBundle,
     ProxyUrl,
     Password,
+    User,
 }
 
 impl SecretKind {
@@ -37,6 +40,7 @@ impl SecretKind {
             "additionaltrustbundle" => Self::TrustBundle,
             "proxy.httpproxy" | "proxy.httpsproxy" => Self::ProxyUrl,
             _ if path.ends_with(".password") => Self::Password,
+            _ if is_user_key(&path) && cursor.written().is_some() => Self::User,
             _ => return None,
         })
     }
@@ -46,11 +50,10 @@ impl SecretKind {
             return self.why_collection_is_unknown(cursor);
         }
         let text = cursor.written().unwrap_or_default();
-        if is_placeholder(text) {
-            return Some(Reason::Placeholder);
-        }
         match self {
             Self::Password => reason_for_password(text),
+            Self::User => reason_for_user(text),
+            _ if is_placeholder(text) => Some(Reason::Placeholder),
             Self::ProxyUrl => reason_for_proxy_url(text),
             // `absent` lists it, where it is needed.
             Self::PullSecret if text.trim().is_empty() => None,
@@ -69,7 +72,7 @@ impl SecretKind {
             return None;
         };
         let text = only_child.written().or(only_child.written_key())?;
-        let is_marked = self != Self::ProxyUrl && withheld(text) == Some(Withheld::Marked);
+        let is_marked = self != Self::ProxyUrl && is_marker(text);
         is_marked.then_some(Reason::Withheld)
     }
 }
@@ -100,9 +103,17 @@ pub fn absent(root: &Cursor, config: &InstallConfig) -> Vec<UnknownValue> {
 }
 
 fn reason_for_password(password: &str) -> Option<Reason> {
-    Some(match withheld(password)? {
-        Withheld::Marked => Reason::WithheldPassword,
-        Withheld::Blank | Withheld::Perhaps => Reason::PerhapsPassword,
+    Some(match withheld_password(password)? {
+        Withheld::Certainly if is_placeholder(password) => Reason::Placeholder,
+        Withheld::Certainly => Reason::WithheldPassword,
+        Withheld::Possibly => Reason::PossiblyWithheld,
+    })
+}
+
+fn reason_for_user(name: &str) -> Option<Reason> {
+    Some(match withheld_user(name)? {
+        Withheld::Certainly => Reason::Placeholder,
+        Withheld::Possibly => Reason::PossiblyWithheld,
     })
 }
 
@@ -110,15 +121,16 @@ fn reason_for_proxy_url(url: &str) -> Option<Reason> {
     if holds_placeholder(url) {
         return Some(Reason::Placeholder);
     }
-    let Some(password) = url_password(url) else {
-        return (withheld(url) == Some(Withheld::Marked)).then_some(Reason::Withheld);
+    let Some(credentials) = UrlCredentials::find(url) else {
+        return is_marker(url).then_some(Reason::Withheld);
     };
-    let reason = reason_for_password(&url[password])?;
-    // A marker such as `[redacted]` keeps the rest of the URL from being read.
-    if reason == Reason::WithheldPassword && Url::parse(url).is_err() {
+    let user = &url[credentials.user];
+    let password = &url[credentials.password];
+    // A stand-in such as `[redacted]` or `%USER%` keeps the rest of the URL from being read.
+    if (is_marker(password) || is_placeholder(user)) && Url::parse(url).is_err() {
         return Some(Reason::Withheld);
     }
-    Some(reason)
+    reason_for_password(password).or_else(|| reason_for_user(user))
 }
 
 fn reason_for_broken_key(text: &str) -> Option<Reason> {
@@ -165,16 +177,24 @@ fn reason_for_pull_secret(text: &str) -> Option<Reason> {
 /// For an entry of a pull secret that the installer accepts.
 fn reason_for_registry(registry: &str, entry: &Value) -> Option<Reason> {
     let mut texts = entry.as_object()?.values().filter_map(Value::as_str);
-    if holds_placeholder(registry) || texts.any(is_placeholder) {
+    if holds_placeholder(registry) || texts.any(is_certain_placeholder) {
         return Some(Reason::Placeholder);
     }
     let auth = entry.get("auth")?.as_str()?;
-    if registry == UNUSED_REGISTRY {
+    if registry == UNUSED_REGISTRY || encodes_login(auth) {
         return None;
     }
-    match withheld(auth) {
-        Some(Withheld::Marked) => Some(Reason::Withheld),
-        Some(Withheld::Blank | Withheld::Perhaps) => Some(Reason::LeftOut),
-        None => reason_for_broken_key(auth),
+    if is_marker(auth) {
+        return Some(Reason::Withheld);
     }
+    if withheld_password(auth).is_some() && !holds_placeholder(auth) {
+        return Some(Reason::LeftOut);
+    }
+    reason_for_broken_key(auth)
+}
+
+/// Whether `auth` is `user:password` in base64, whatever words that may spell by chance.
+fn encodes_login(auth: &str) -> bool {
+    let bytes = BASE64_STANDARD.decode(auth).unwrap_or_default();
+    bytes.is_ascii() && bytes.contains(&b':')
 }

@@ -3,10 +3,11 @@
 //! `text` rewrites a template that Ansible's grammar cannot parse, and `values` tells a placeholder
 //! from what a real inventory may hold. What they find is then marked here as not known.
 
+mod credentials;
 mod text;
 mod values;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) use text::{Template, is_plainly_template};
@@ -29,14 +30,16 @@ pub enum Unfilled {
     Insertion,
     /// A hash among the htpasswd users. The install works without it, but the login does not.
     Hash,
-    /// A password that is blank or looks like a marker. It may also be the real one.
+    /// A password that is replaced by a marker such as `REDACTED`.
     Password,
+    /// A user name or a password that is blank or looks like a marker, but may be the real one.
+    PossibleCredential,
 }
 
 impl Unfilled {
     /// Whether no working inventory has this.
     pub fn shows_template(self) -> bool {
-        !matches!(self, Self::Hash | Self::Password)
+        !matches!(self, Self::Hash | Self::PossibleCredential)
     }
 }
 
@@ -115,6 +118,7 @@ impl Inventory {
         let mut marker = VariableMarker {
             templates: &self.templates,
             referenced: self.referenced_names(),
+            aliases: self.credential_aliases(),
             unfilled: &mut self.unfilled,
         };
         for group in &mut self.groups {
@@ -142,6 +146,7 @@ struct VariableMarker<'a> {
     templates: &'a [Arc<Template>],
     /// The names that other variables refer to.
     referenced: HashSet<String>,
+    aliases: HashMap<String, String>,
     unfilled: &'a mut Vec<Field<Unfilled>>,
 }
 
@@ -170,7 +175,8 @@ impl VariableMarker<'_> {
         if !values::is_for_installer(name) && !self.referenced.contains(name) {
             return;
         }
-        if let Some(Verdict { kind, rest }) = values::judge(name, variable) {
+        let judged_as = self.aliases.get(name).map_or(name, String::as_str);
+        if let Some(Verdict { kind, rest }) = values::judge(judged_as, variable) {
             variable.value = rest;
             self.record(kind, variable);
         }

@@ -2,11 +2,13 @@
 //! hashes, passwords with `$`, options for a shell, and names that OpenShift fills in.
 
 use super::Unfilled;
-use crate::formats::htpasswd::{Hash, Scheme};
+use super::credentials::{with_scheme, withheld_credential};
+use crate::formats::htpasswd::Hash;
 use crate::formats::inventory::Value;
 use crate::formats::inventory::secrets::INSTALLER_PREFIXES;
 use crate::formats::template::{
-    Withheld, holds_placeholder, is_placeholder, placeholders, url_password, withheld,
+    UrlCredentials, Withheld, holds_placeholder, is_certain_placeholder, is_marker,
+    is_unbraced_variable, is_user_key, placeholders, withheld_password, withheld_user,
 };
 use crate::source::secret::is_secret_name;
 
@@ -69,20 +71,16 @@ pub(super) fn judge(name: &str, value: &Value) -> Option<Verdict> {
             .any(&is_withheld_session_secret)
             .then(Verdict::unknown);
     }
-    if is_withheld_password(name, &value) {
-        return Some(Verdict {
-            kind: Unfilled::Password,
-            rest: value,
-        });
-    }
     let rest = without_unfilled_secrets(&value);
-    if rest == value {
-        return None;
+    if rest != value {
+        let kind = Unfilled::Variable;
+        return Some(Verdict { kind, rest });
     }
-    Some(Verdict {
-        kind: Unfilled::Variable,
-        rest,
-    })
+    let kind = match withheld_credential(name, &value)? {
+        Withheld::Certainly => Unfilled::Password,
+        Withheld::Possibly => Unfilled::PossibleCredential,
+    };
+    Some(Verdict { kind, rest })
 }
 
 /// Whether `value` has a placeholder anywhere but under a secret's key. `name` is its variable.
@@ -90,11 +88,27 @@ fn has_placeholder(name: &str, value: &Value) -> bool {
     match value {
         Value::Text(text) => text_has_placeholder(name, text),
         Value::List(items) => items.iter().any(|item| has_placeholder(name, item)),
-        Value::Map(entries) => entries.iter().any(|(key, value)| {
-            is_whole_placeholder(key) || (!is_secret_name(key) && has_placeholder(name, value))
-        }),
+        Value::Map(entries) => {
+            let mut entries = entries.iter();
+            entries.any(|(key, value)| entry_has_placeholder(name, key, value))
+        }
         _ => false,
     }
+}
+
+fn entry_has_placeholder(name: &str, key: &str, value: &Value) -> bool {
+    let is_key_unfilled = if name == HTPASSWD_USERS {
+        is_user_placeholder(key)
+    } else {
+        is_whole_placeholder(key)
+    };
+    if is_key_unfilled {
+        return true;
+    }
+    if is_user_key(key) {
+        return has_placeholder(key, value);
+    }
+    !is_secret_name(key) && has_placeholder(name, value)
 }
 
 fn text_has_placeholder(name: &str, text: &str) -> bool {
@@ -107,13 +121,16 @@ fn text_has_placeholder(name: &str, text: &str) -> bool {
     if text.starts_with('[') || text.starts_with("{'") || text.starts_with("{\"") {
         // A list or a mapping that is still text may not parse because of a placeholder.
         return own_placeholders(text)
-            .any(|found| found.starts_with(['$', '<']) && !is_unbraced(found));
+            .any(|found| found.starts_with("${") || found.starts_with('<'));
+    }
+    if is_user_key(name) {
+        return is_user_placeholder(text);
     }
     if is_secret_name(name) {
         return is_secret_placeholder(text);
     }
     if name.split('_').any(|word| FREE_TEXT_WORDS.contains(&word)) {
-        return is_whole_placeholder(text) && !is_unbraced(text);
+        return is_whole_placeholder(text) && !is_unbraced_variable(text);
     }
     if placeholders(text).next().is_none() && holds_placeholder(text) {
         // It is a word such as `REPLACE_ME`.
@@ -123,18 +140,16 @@ fn text_has_placeholder(name: &str, text: &str) -> bool {
 }
 
 fn address_has_placeholder(text: &str) -> bool {
-    // A proxy may be written with a password and no scheme.
-    let mut url = text.to_owned();
-    if !text.contains("://") {
-        url.insert_str(0, "http://");
-    }
-    if let Some(range) = url_password(&url) {
-        let password = &url[range.clone()];
-        let is_bracketed_marker = password.starts_with('[') && withheld(password).is_some();
-        if is_secret_placeholder(password) || is_bracketed_marker {
+    let mut url = with_scheme(text);
+    if let Some(credentials) = UrlCredentials::find(&url) {
+        let user = &url[credentials.user.clone()];
+        let password = &url[credentials.password.clone()];
+        // Such a marker keeps the rest of the URL from being read.
+        let is_unreadable = password.starts_with(['[', '%', '#']) && is_marker(password);
+        if is_user_placeholder(user) || is_secret_placeholder(password) || is_unreadable {
             return true;
         }
-        url.replace_range(range, "");
+        url = credentials.removed_from(&url);
     }
     if is_whole_placeholder(text) {
         return true;
@@ -166,22 +181,16 @@ fn is_whole_placeholder(text: &str) -> bool {
     placeholders(text).next() == Some(0..text.len()) && own_placeholders(text).next().is_some()
 }
 
-/// A real password may start with `$`, so such a name counts only if it reads as a variable's.
 fn is_secret_placeholder(text: &str) -> bool {
-    if !is_placeholder(text) || is_jinja(text) {
-        return false;
-    }
-    let is_variable_name = text.contains('_') && !text.contains(char::is_lowercase);
-    !is_unbraced(text) || is_variable_name || is_secret_name(text)
+    is_certain_placeholder(text) && !is_jinja(text)
+}
+
+fn is_user_placeholder(text: &str) -> bool {
+    own_placeholders(text).next().is_some() && withheld_user(text) == Some(Withheld::Certainly)
 }
 
 fn is_jinja(placeholder: &str) -> bool {
     placeholder.starts_with("{{") || placeholder.starts_with("{%")
-}
-
-/// Whether `placeholder` is such as `$NAME`.
-fn is_unbraced(placeholder: &str) -> bool {
-    placeholder.starts_with('$') && !placeholder.starts_with("${")
 }
 
 /// Whether `placeholder` is meant to stay in `text`, for the installer or the cluster to fill in.
@@ -202,23 +211,13 @@ pub(super) fn is_filled_in_by_openshift(placeholder: &str, text: &str) -> bool {
     }
 }
 
-fn is_withheld_password(name: &str, value: &Value) -> bool {
-    let text = match value {
-        Value::Null => "",
-        Value::Text(text) if !value.is_template() => text,
-        _ => return false,
-    };
-    matches!(withheld(text), Some(Withheld::Blank | Withheld::Marked)) && is_secret_name(name)
-}
-
 fn is_withheld_session_secret(value: &Value) -> bool {
     let Value::Text(text) = value else {
         return false;
     };
     // A secret of a valid length works, whatever it says.
     let has_valid_length = matches!(text.chars().count(), 16 | 24 | 32..);
-    let is_cut_short = text.ends_with("...");
-    !value.is_template() && withheld(text).is_some() && (is_cut_short || !has_valid_length)
+    !value.is_template() && !has_valid_length && withheld_password(text).is_some()
 }
 
 /// The other users' hashes can still be checked.
@@ -236,17 +235,10 @@ fn without_withheld_hashes(users: &Value) -> Option<Verdict> {
 }
 
 fn is_withheld_hash(hash: &Value) -> bool {
-    let Some(text) = hash.text() else {
-        return *hash == Value::Null;
-    };
-    let scheme = Hash::new(text).scheme();
-    if hash.is_template() || matches!(scheme, Scheme::Bcrypt(_) | Scheme::Apr1 | Scheme::Sha1) {
-        return false;
+    match hash.text() {
+        Some(text) => !hash.is_template() && Hash::new(text).is_withheld(),
+        None => *hash == Value::Null,
     }
-    // The scheme's prefix is often kept, as in `$apr1$xxxxxxxx`.
-    let end = text.rsplit(['$', '}']).next().unwrap_or_default();
-    let is_marked = |text| withheld(text) == Some(Withheld::Marked);
-    text.is_empty() || is_marked(text) || is_marked(end)
 }
 
 /// No check reads a secret inside a mapping, so a placeholder there need not hide the other keys.
@@ -309,9 +301,8 @@ mod tests {
             "openshift_no_proxy={{ domain }},{% if a %}b{% endif %}",
             "oreg_url=mirror.example.com/ose-${component}:${version}",
             "oreg_auth_password=pa$$word<1>",
-            "oreg_auth_password=$ecret",
-            "oreg_auth_password=changeme",
-            "openshift_http_proxy=http://me:$ecret@proxy:3128",
+            "oreg_auth_user=$oauthtoken",
+            "openshift_http_proxy=http://$app:word@proxy:3128",
             "openshift_http_proxy=me:a<b>c@proxy:3128",
             "openshift_master_htpasswd_users={'a': '$apr1$salt$......................'}",
             "openshift_docker_options=--log-opt=tag=${HOSTNAME}",
@@ -332,9 +323,14 @@ mod tests {
 
     #[test]
     fn finds_withheld_passwords_and_hashes() {
-        for value in ["", "REDACTED", "eyJhbGci...", "xxxx"] {
+        for (value, kind) in [
+            ("", Unfilled::PossibleCredential),
+            ("eyJhbGci...", Unfilled::PossibleCredential),
+            ("REDACTED", Unfilled::Password),
+            ("xxxx", Unfilled::Password),
+        ] {
             let password = format!("oreg_auth_password={value}");
-            assert_eq!(unfilled(&password), [Unfilled::Password], "{value}");
+            assert_eq!(unfilled(&password), [kind], "{value}");
             let users = format!("openshift_master_htpasswd_users={{'a': '{value}'}}");
             assert_eq!(unfilled(&users), [Unfilled::Hash], "{value}");
         }
