@@ -5,11 +5,13 @@
 //! |---|---|
 //! | whether a value holds a variable such as `${NAME}` | [`holds_placeholder`] |
 //! | whether it is nothing but such a variable | [`is_placeholder`] |
+//! | whether a field with a strict grammar holds a name such as `BASE_DOMAIN` | [`holds_bare_name`] |
 //! | whether a credential is withheld | [`withheld_password`], [`withheld_user`] |
 //! | the same of a key, a certificate or a pull secret | [`is_withheld_key`] |
 //! | for a text without its `{% if %}` and the like | [`Statements::find`] |
 //! | for a placeholder that any parser accepts | [`write_substitute`] |
 
+mod bare_name;
 mod credential;
 mod file_name;
 mod placeholder;
@@ -18,6 +20,7 @@ mod statements;
 mod tags;
 mod withheld;
 
+pub use bare_name::{fenced_name_length, holds_bare_name, is_masked_address};
 pub use credential::{
     UrlCredentials, Withheld, is_certain_placeholder, is_user_key, withheld_password, withheld_user,
 };

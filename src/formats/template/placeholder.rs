@@ -101,7 +101,7 @@ fn placeholder_length(text: &str, start: usize) -> Option<usize> {
     if text[..start].bytes().next_back().is_some_and(is_name_byte) {
         return None;
     }
-    unbraced_variable_length(rest).or_else(|| fenced_name_length(rest))
+    unbraced_variable_length(rest).or_else(|| fenced_capitals_length(rest))
 }
 
 fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
@@ -192,7 +192,7 @@ fn unbraced_variable_length(text: &str) -> Option<usize> {
     Some("$".len() + name_length)
 }
 
-fn fenced_name_length(text: &str) -> Option<usize> {
+fn fenced_capitals_length(text: &str) -> Option<usize> {
     let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
     let rest = &text[fence.len()..];
     if !rest.starts_with(|c: char| c.is_ascii_uppercase()) {
@@ -218,7 +218,7 @@ fn is_in_capitals(name: &str) -> bool {
         .all(|byte| is_name_byte(byte) && !byte.is_ascii_lowercase())
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 

@@ -142,3 +142,33 @@ platform:
 "
     )
 }
+
+#[test]
+fn a_name_for_sed_is_a_placeholder_in_a_field_that_cannot_hold_it() {
+    for (value, name, path) in [
+        ("corp.example\n", "BASE_DOMAIN\n", "baseDomain"),
+        ("corp.example\n", "__domain__\n", "baseDomain"),
+        ("corp.example\n", "%domain%\n", "baseDomain"),
+        ("prod", "CLUSTER_NAME", "metadata.name"),
+        ("prod", "CLUSTERNAME", "metadata.name"),
+        ("prod", "ocp_$ID", "metadata.name"),
+        ("prod", "ocp$ID", "metadata.name"),
+        ("prod", "@name@", "metadata.name"),
+        ("192.168.10.0/24", "x.x.x.x/24", "cidr"),
+        ("192.168.10.0/24", "MACHINE_CIDR", "cidr"),
+    ] {
+        let config = config_with("").replace(value, name);
+        assert_is_sound_template(&config, &format!("{path}` is a placeholder"));
+    }
+}
+
+#[test]
+fn a_wrong_name_is_no_placeholder() {
+    for name in ["Prod_1", "PROD", "PROD_1", "my_cluster"] {
+        let rig = Rig::with_config(config_with("").replace("prod", name));
+        assert_eq!(rig.fault_rules("--templates"), ["cluster-name"], "{name}");
+    }
+    let vsphere = "vsphere: {failureDomains: [{name: DC_EAST, region: US_EAST}]}";
+    let rig = Rig::with_config(config_with("").replace("none: {}", vsphere));
+    assert_eq!(rig.faults(""), NONE);
+}

@@ -4,6 +4,7 @@ mod conditional;
 mod paths;
 mod placeholders;
 mod secrets;
+mod strict_fields;
 mod template;
 
 pub use conditional::conditional_settings;

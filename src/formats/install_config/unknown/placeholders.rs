@@ -1,5 +1,6 @@
 //! Finds the values and keys that hold a placeholder, or that stand in for a secret.
 
+use super::strict_fields::holds_name_to_replace;
 use super::{Reason, UnknownValue, absent_settings, secrets};
 use crate::formats::template::{holds_placeholder, is_certain_placeholder, is_placeholder};
 use crate::source::Cursor;
@@ -44,7 +45,8 @@ fn reason_for(cursor: &Cursor) -> Option<Reason> {
     if cursor.is_secret() {
         return reason_for_other_secret(text);
     }
-    holds_placeholder(text).then_some(Reason::Placeholder)
+    let is_unknown = holds_placeholder(text) || holds_name_to_replace(&cursor.at.path, text);
+    is_unknown.then_some(Reason::Placeholder)
 }
 
 /// A real secret may hold braces, so in one only a whole value counts as a placeholder.

@@ -7,8 +7,8 @@ use super::{Reason, UnknownValue};
 use crate::formats::install_config::trust_bundle::TrustBundle;
 use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper, pull_secret, ssh_key};
 use crate::formats::template::{
-    UrlCredentials, Withheld, holds_placeholder, is_certain_placeholder, is_marker, is_placeholder,
-    is_user_key, is_withheld_key, withheld_password, withheld_user,
+    UrlCredentials, Withheld, holds_bare_name, holds_placeholder, is_certain_placeholder,
+    is_marker, is_placeholder, is_user_key, is_withheld_key, withheld_password, withheld_user,
 };
 use crate::net::Url;
 use crate::source::{Cursor, Secret};
@@ -118,7 +118,9 @@ fn reason_for_user(name: &str) -> Option<Reason> {
 }
 
 fn reason_for_proxy_url(url: &str) -> Option<Reason> {
-    if holds_placeholder(url) {
+    // A real host's name may be `MY_PROXY`, but a real URL has a scheme.
+    let is_bare_name = !url.contains(':') && holds_bare_name(url);
+    if is_bare_name || holds_placeholder(url) {
         return Some(Reason::Placeholder);
     }
     let Some(credentials) = UrlCredentials::find(url) else {

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::formats::template::{
-    Insertion, Statements, is_unbraced_variable, opens_json_object, placeholders, write_substitute,
+    Insertion, Statements, fenced_name_length, is_unbraced_variable, opens_json_object,
+    placeholders, write_substitute,
 };
 use crate::source::{File, Location};
 
@@ -122,6 +123,13 @@ fn parsable(text: &str) -> String {
         // `$NAME` parses as it is, and a short one has no room for a substitute.
         if !is_unbraced_variable(&text[range.clone()]) {
             write_substitute(&mut bytes[range]);
+        }
+    }
+    // No unquoted value may start with `@` or `%`, as `@name@` does.
+    for (start, _) in text.match_indices(['@', '%']) {
+        let starts_value = text[..start].ends_with(": ") || text[..start].ends_with("- ");
+        if starts_value && let Some(length) = fenced_name_length(&text[start..]) {
+            write_substitute(&mut bytes[start..start + length]);
         }
     }
     for (colon, _) in text.match_indices(": ***") {

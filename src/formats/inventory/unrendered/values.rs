@@ -7,8 +7,9 @@ use crate::formats::htpasswd::Hash;
 use crate::formats::inventory::Value;
 use crate::formats::inventory::secrets::INSTALLER_PREFIXES;
 use crate::formats::template::{
-    UrlCredentials, Withheld, holds_placeholder, is_certain_placeholder, is_marker,
-    is_unbraced_variable, is_user_key, placeholders, withheld_password, withheld_user,
+    UrlCredentials, Withheld, holds_bare_name, holds_placeholder, is_certain_placeholder,
+    is_marker, is_masked_address, is_unbraced_variable, is_user_key, placeholders,
+    withheld_password, withheld_user,
 };
 use crate::source::secret::is_secret_name;
 
@@ -30,6 +31,15 @@ const CONNECTION_VARIABLES: [&str; 7] = [
 /// A variable with one of these words in its name is text for a shell, a program or a reader.
 const FREE_TEXT_WORDS: [&str; 8] = [
     "args", "cmd", "command", "message", "options", "opts", "regex", "template",
+];
+/// How the names end of the variables that hold an address or a network.
+const ADDRESS_ENDINGS: [&str; 3] = ["_cidr", "_ip", "_portal_net"];
+/// How the names end of the other variables with a strict grammar.
+const STRICT_ENDINGS: [&str; 4] = [
+    "_default_subdomain",
+    "_deployment_type",
+    "_port",
+    "openshift_release",
 ];
 /// Yum fills these in, in the URL of a repository.
 const YUM_VARIABLES: [&str; 5] = ["arch", "basearch", "contentdir", "infra", "releasever"];
@@ -86,7 +96,7 @@ pub(super) fn judge(name: &str, value: &Value) -> Option<Verdict> {
 /// Whether `value` has a placeholder anywhere but under a secret's key. `name` is its variable.
 fn has_placeholder(name: &str, value: &Value) -> bool {
     match value {
-        Value::Text(text) => text_has_placeholder(name, text),
+        Value::Text(text) => holds_name_to_replace(name, text) || text_has_placeholder(name, text),
         Value::List(items) => items.iter().any(|item| has_placeholder(name, item)),
         Value::Map(entries) => {
             let mut entries = entries.iter();
@@ -109,6 +119,17 @@ fn entry_has_placeholder(name: &str, key: &str, value: &Value) -> bool {
         return has_placeholder(key, value);
     }
     !is_secret_name(key) && has_placeholder(name, value)
+}
+
+/// Whether `text` is such as `APPS_DOMAIN`, in a variable that can never really hold that.
+fn holds_name_to_replace(name: &str, text: &str) -> bool {
+    let is_address = ADDRESS_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let is_strict = is_address || STRICT_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    // Jinja may name any variable, and a comment may hold any word.
+    if !is_strict || text.contains(['{', ' ']) {
+        return false;
+    }
+    holds_bare_name(text) || (is_address && is_masked_address(text))
 }
 
 fn text_has_placeholder(name: &str, text: &str) -> bool {
@@ -287,6 +308,8 @@ mod tests {
             "openshift_master_default_subdomain=REPLACE_ME",
             "domain=${DOMAIN}\nopenshift_master_default_subdomain=apps.{{ domain }}",
             "oreg_auth_password=$REGISTRY_TOKEN",
+            "openshift_master_default_subdomain=apps.BASE_DOMAIN",
+            "openshift_portal_net=x.x.x.x/16",
             "openshift_node_groups=[${GROUPS}]",
             "openshift_master_identity_providers=[{'bindPassword': '<password>'}]",
             "openshift_master_session_auth_secrets=['abc...']",
