@@ -21,6 +21,9 @@ impl<'a> UnreadPaths<'a> {
     }
 
     fn is_follow_on(&self, finding: &Finding) -> bool {
+        if finding.is_about_placeholders {
+            return false;
+        }
         let related = finding.related.iter().map(|(at, _)| at);
         let mut locations = related.chain([&finding.at]);
         if finding.is_about_keys {

@@ -58,6 +58,8 @@ pub struct Finding {
     pub is_folded: bool,
     /// It is about which keys a block has, so it holds even if a value in the block is not known.
     pub is_about_keys: bool,
+    /// It is about placeholders themselves, so it holds whatever they become.
+    pub is_about_placeholders: bool,
 }
 
 /// What a finding is about. It holds no line number and no wording, so it stays the same when
@@ -92,6 +94,7 @@ impl Finding {
             since: None,
             is_folded: false,
             is_about_keys: false,
+            is_about_placeholders: false,
         }
     }
 
@@ -128,6 +131,14 @@ impl Finding {
     pub fn whatever_the_values(self) -> Self {
         Self {
             is_about_keys: true,
+            ..self
+        }
+    }
+
+    /// For a finding at a placeholder that holds whatever the placeholder becomes.
+    pub fn however_rendered(self) -> Self {
+        Self {
+            is_about_placeholders: true,
             ..self
         }
     }

@@ -321,6 +321,7 @@ fn decode(
     }
     let mut unknown = UnknownValues::find(&root, &config, conditional);
     unknown.first_statement = template.map(|template| template.first_statement.clone());
+    unknown.equal_networks = unknown::equal_networks(&root, template);
     config.extra_document = extra_document;
     config.complete(unknown, decoder.finish());
     Ok(config)

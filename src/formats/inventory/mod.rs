@@ -74,6 +74,8 @@ pub struct Inventory {
     has_unread_part: bool,
     /// All that is still to be filled in, in the order in which it is written.
     pub unfilled: Vec<Field<Unfilled>>,
+    /// The text of each value that is a variable to fill in, by its file and its offset.
+    placeholder_texts: HashMap<(String, usize), String>,
     /// The files that were rewritten so that they parse.
     templates: Vec<Arc<unrendered::Template>>,
     /// What to do about a group that no file declares.

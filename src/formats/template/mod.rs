@@ -26,7 +26,8 @@ pub use credential::{
 };
 pub use file_name::{is_named_as_jinja, is_named_as_template, without_template_ending};
 pub use placeholder::{
-    holds_placeholder, is_placeholder, is_unbraced_variable, opens_json_object, placeholders,
+    holds_placeholder, is_placeholder, is_repeatable, is_unbraced_variable, opens_json_object,
+    placeholders,
 };
 pub use rewrite::{blank, holds_substitute, with_one_line_expressions, write_substitute};
 pub use statements::{Insertion, Statements};

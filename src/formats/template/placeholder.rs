@@ -58,6 +58,15 @@ pub fn is_placeholder(text: &str) -> bool {
     placeholders(text).next() == Some(0..text.len())
 }
 
+/// Whether `text` holds placeholders, and becomes the same value wherever it is written. A prompt
+/// such as `<cidr>` is answered anew each time, and a command or a call may give another result.
+pub fn is_repeatable(text: &str) -> bool {
+    let may_vary = ["<", "$(", "()", "rand", "next"]
+        .iter()
+        .any(|sign| text.contains(sign));
+    !may_vary && placeholders(text).next().is_some()
+}
+
 /// Whether `placeholder` is such as `$NAME`.
 pub fn is_unbraced_variable(placeholder: &str) -> bool {
     let name = placeholder.strip_prefix('$');

@@ -22,6 +22,8 @@ pub struct Statements {
     pub conditional: Vec<Range<usize>>,
     /// The lines that are one expression. They are still in `text`.
     pub insertions: Vec<Insertion>,
+    /// The offset of each statement that may give a variable another value, in order.
+    pub assignments: Vec<usize>,
 }
 
 /// A line such as `{{ toYaml .x | indent 2 }}` or `${EXTRA}`, which may become any number of lines.
@@ -56,6 +58,7 @@ impl Statements {
             text,
             conditional,
             insertions,
+            assignments: assignments(template, &tags),
         })
     }
 
@@ -166,6 +169,16 @@ impl OpenBlock<'_> {
             || is_inside_text(self.opening)
             || self.else_tags.iter().any(|tag| is_inside_text(tag))
     }
+}
+
+fn assignments(template: &str, tags: &[Tag]) -> Vec<usize> {
+    let mut offsets = Vec::new();
+    for tag in tags {
+        if tag.kind == TagKind::Silent && template[tag.range.clone()].contains('=') {
+            offsets.push(tag.range.start);
+        }
+    }
+    offsets
 }
 
 fn starts_line_of_text(tag: &Tag) -> bool {

@@ -228,3 +228,19 @@ fn a_marker_in_place_of_a_password_needs_the_flag() {
         assert_has(&listed_with_flag(&rig), &["is withheld"]);
     }
 }
+
+#[test]
+fn two_networks_that_are_the_same_variable_overlap() {
+    for (service, pod, expected) in [
+        ("${NET}", "${NET}", 1),
+        ("{{ net }}", "{{ net }}", 1),
+        ("${NET}", "${PODS}", 0),
+        ("<cidr>", "<cidr>", 0),
+    ] {
+        let lines = format!("openshift_portal_net={service}\nosm_cluster_network_cidr={pod}\n");
+        let rig = Rig::new().file("hosts.j2", format!("{JINJA}{lines}"));
+
+        let rules = rig.fault_rules("--templates");
+        assert_eq!(rules, vec!["sdn-overlap"; expected], "{service}");
+    }
+}

@@ -111,3 +111,37 @@ networking:
 
     assert_eq!(rig.fault_rules("--templates"), ["network-overlap"]);
 }
+
+/// The faults of a template with `between` between its machine network and its service network.
+fn faults_of_networks(machine: &str, between: &str, service: &str) -> Vec<String> {
+    let networks = format!(
+        "networking:\n  machineNetwork:\n  - cidr: {machine}\n{between}  serviceNetwork:\n  - {service}\n"
+    );
+    Rig::with_config(format!("{START}{networks}")).fault_rules("--templates")
+}
+
+#[test]
+fn two_networks_that_are_the_same_variable_overlap() {
+    for variable in ["${NET}", "$NET", "{{ net }}", "{{ net }}/16", "'@NET@'"] {
+        let rules = faults_of_networks(variable, "", variable);
+        assert_eq!(rules, ["network-overlap"], "{variable}");
+    }
+}
+
+#[test]
+fn two_placeholders_that_may_differ_do_not_overlap() {
+    for (machine, between, service) in [
+        ("${A}", "", "${B}"),
+        ("<cidr>", "", "<cidr>"),
+        ("x.x.x.x/24", "", "x.x.x.x/24"),
+        ("{{ a + 1 }}/16", "", "{{ a - 1 }}/16"),
+        ("{{ net }}", "{% set net = other %}\n", "{{ net }}"),
+        ("${NET}", "{% if a %}\n", "${NET}\n{% endif %}"),
+    ] {
+        assert_eq!(
+            faults_of_networks(machine, between, service),
+            NONE,
+            "{machine}"
+        );
+    }
+}

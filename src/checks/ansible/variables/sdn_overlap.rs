@@ -4,7 +4,7 @@ use ipnet::IpNet;
 
 use crate::checks::ansible::assuming_default;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine};
+use crate::cluster::ocp3::{AnsibleInstall, HTTP_PROXY, HTTPS_PROXY, Machine, POD_NETWORK};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
 use crate::formats::settings::Settings;
@@ -68,6 +68,7 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let pod = SdnNetwork::parse("pod", master.pod_network());
 
     let mut findings = Vec::new();
+    findings.extend(same_placeholder(master));
     if let Some(service) = &service
         && let Some(pod) = &pod
         && overlap(&service.cidr, &pod.cidr)
@@ -82,6 +83,26 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn same_placeholder(master: Machine) -> Option<Finding> {
+    let inventory = &master.install.inventory;
+    let service = inventory.variable(master.host, "openshift_portal_net")?;
+    let pod = inventory.variable(master.host, POD_NETWORK)?;
+    if !inventory.is_same_placeholder(&service.at, &pod.at) {
+        return None;
+    }
+    let message = "the service network is the same placeholder as the pod network, so they overlap";
+    let finding = Finding::error(
+        &service.at,
+        message,
+        "give each network a variable of its own",
+    );
+    Some(
+        finding
+            .related(&pod.at, "the same placeholder")
+            .about("service-and-pod"),
+    )
 }
 
 fn networks_overlap(service: &SdnNetwork, pod: &SdnNetwork) -> Finding {

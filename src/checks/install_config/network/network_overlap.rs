@@ -5,6 +5,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::ConfiguredNetwork;
+use crate::formats::install_config::unknown::EqualNetworks;
 use crate::net::overlap;
 
 pub const CHECK: Check = Check {
@@ -13,7 +14,8 @@ pub const CHECK: Check = Check {
     explanation: "\
 No two machine, service or cluster networks may overlap, within a list or across lists. Defaults count: a
 `machineNetwork` of `10.0.0.0/8` collides with the default cluster network, `10.128.0.0/14`. Move one of the two;
-the cluster and service networks are the easier, as they exist only inside the cluster.",
+the cluster and service networks are the easier, as they exist only inside the cluster. In a template, two networks that are
+the same variable overlap too.",
     run: Run::InstallConfig(run),
 };
 
@@ -37,7 +39,20 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             accepted.insert(cidr.network(), network);
         }
     }
+    let equal_networks = &cluster.config.unknown.equal_networks;
+    findings.extend(equal_networks.iter().map(describe_equal_networks));
     findings
+}
+
+fn describe_equal_networks(networks: &EqualNetworks) -> Finding {
+    let EqualNetworks { earlier, later } = networks;
+    let message = format!(
+        "`{}` is the same placeholder as `{}`, so the two networks overlap",
+        later.path, earlier.path
+    );
+    Finding::rejected(later, message, "give each network a variable of its own")
+        .related(earlier, "the same placeholder")
+        .however_rendered()
 }
 
 fn describe_overlap(network: &ConfiguredNetwork, earlier: &ConfiguredNetwork) -> Finding {

@@ -1,6 +1,7 @@
 //! The values of an install-config that are not known until its template is filled in.
 
 mod conditional;
+mod equal_networks;
 mod paths;
 mod placeholders;
 mod secrets;
@@ -8,6 +9,7 @@ mod strict_fields;
 mod template;
 
 pub use conditional::conditional_settings;
+pub use equal_networks::{EqualNetworks, equal_networks};
 pub use paths::Paths;
 pub use secrets::{PULL_SECRET, SSH_KEY, TRUST_BUNDLE};
 pub use template::{Template, is_template, with_parsable_placeholders};
@@ -49,6 +51,7 @@ pub struct UnknownValues {
     pub values: Vec<UnknownValue>,
     /// Where the first `{% if %}` or the like stands.
     pub first_statement: Option<Location>,
+    pub equal_networks: Vec<EqualNetworks>,
 }
 
 impl UnknownValues {
@@ -60,7 +63,7 @@ impl UnknownValues {
     ) -> Self {
         let mut unknown = Self {
             values: conditional,
-            first_statement: None,
+            ..Self::default()
         };
         unknown.values.extend(placeholders::find(root));
         unknown.values.extend(secrets::absent(root, config));

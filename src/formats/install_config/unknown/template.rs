@@ -18,6 +18,7 @@ pub struct Template {
     branches: Vec<Branch>,
     /// In the order of the file.
     insertions: Vec<Insertion>,
+    assignments: Vec<usize>,
 }
 
 /// A branch of an `if`, or the body of a loop.
@@ -38,6 +39,7 @@ impl Template {
             first_statement: Location::new(original, first..first).without_excerpt(),
             branches: nest(statements.conditional),
             insertions: statements.insertions,
+            assignments: statements.assignments,
         })
     }
 
@@ -48,6 +50,11 @@ impl Template {
             index = self.branches[index].parent?;
         }
         Some(&self.branches[index].range)
+    }
+
+    /// How many statements before `offset` may give a variable another value.
+    pub(super) fn assignments_before(&self, offset: usize) -> usize {
+        self.assignments.partition_point(|&start| start < offset)
     }
 
     pub(super) fn has_branch_starting_in(&self, range: &Range<usize>) -> bool {

@@ -14,7 +14,7 @@ pub(super) use text::{Template, is_plainly_template};
 use values::Verdict;
 
 use super::{Inventory, Misreading, Value, VariableLayers};
-use crate::formats::template::{holds_placeholder, holds_substitute};
+use crate::formats::template::{holds_placeholder, holds_substitute, is_repeatable};
 use crate::source::{Field, Location};
 
 /// A part of an inventory that is still to be filled in.
@@ -62,6 +62,12 @@ impl Inventory {
     /// Whether the group `name` lists a host that may not be in the rendered inventory.
     pub fn has_conditional_hosts(&self, name: &str) -> bool {
         self.any_group_under(name, |group| group.has_conditional_members)
+    }
+
+    /// Whether the values at two places are the same placeholder, and so will be equal.
+    pub fn is_same_placeholder(&self, first: &Location, second: &Location) -> bool {
+        let first_text = self.placeholder_texts.get(&place_of(first));
+        first_text.is_some() && first_text == self.placeholder_texts.get(&place_of(second))
     }
 
     /// Records text that may become any number of variables.
@@ -120,6 +126,7 @@ impl Inventory {
             referenced: self.referenced_names(),
             aliases: self.credential_aliases(),
             unfilled: &mut self.unfilled,
+            placeholder_texts: &mut self.placeholder_texts,
         };
         for group in &mut self.groups {
             marker.mark(&mut group.variables);
@@ -148,6 +155,7 @@ struct VariableMarker<'a> {
     referenced: HashSet<String>,
     aliases: HashMap<String, String>,
     unfilled: &'a mut Vec<Field<Unfilled>>,
+    placeholder_texts: &'a mut HashMap<(String, usize), String>,
 }
 
 impl VariableMarker<'_> {
@@ -165,6 +173,7 @@ impl VariableMarker<'_> {
                 return;
             }
             if variable.any(&is_rewritten) {
+                self.remember_text(variable);
                 // Only the substitute was searched for secrets, and an excerpt shows the original.
                 *variable = Field::new(Value::Placeholder, variable.at.concealed());
                 self.record(Unfilled::Variable, variable);
@@ -177,8 +186,22 @@ impl VariableMarker<'_> {
         }
         let judged_as = self.aliases.get(name).map_or(name, String::as_str);
         if let Some(Verdict { kind, rest }) = values::judge(judged_as, variable) {
+            if rest == Value::Placeholder {
+                self.remember_text(variable);
+            }
             variable.value = rest;
             self.record(kind, variable);
+        }
+    }
+
+    fn remember_text(&mut self, variable: &Field<Value>) {
+        let written = match variable.at.original_text() {
+            Some(original) => String::from(original),
+            None => variable.text().unwrap_or_default().to_owned(),
+        };
+        if is_repeatable(&written) {
+            self.placeholder_texts
+                .insert(place_of(&variable.at), written);
         }
     }
 
@@ -195,6 +218,10 @@ fn template_of<'a>(templates: &'a [Arc<Template>], at: &Location) -> Option<&'a 
     templates
         .iter()
         .find(|template| Arc::ptr_eq(&template.file, &at.file))
+}
+
+fn place_of(at: &Location) -> (String, usize) {
+    (at.file.name.clone(), at.offset())
 }
 
 fn position_of(at: &Location) -> (&str, usize) {
