@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::InstallConfig;
 use super::unknown::{self, Template, UnknownValues};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::template::{Statements, is_named_as_template};
+use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
@@ -118,6 +118,12 @@ fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
         && has_template(&found)
     {
         return Ok(found);
+    }
+    if may_be_template
+        && as_written.is_err()
+        && let Some(fault) = unclosed_block(&input.file)
+    {
+        return Err(fault);
     }
     as_written
 }

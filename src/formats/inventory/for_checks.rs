@@ -9,6 +9,7 @@ use super::dynamic::{has_dynamic_source, is_dynamic_source};
 use super::sources::{DirectoryFiles, TemplateFiles, refuse_if_encrypted};
 use super::unrendered::{Template, is_plainly_template};
 use super::{Inventory, Misreading, UndeclaredGroups};
+use crate::formats::template::unclosed_block;
 use crate::source::{File, Malformed, Unreadable};
 
 impl Inventory {
@@ -56,7 +57,12 @@ impl Inventory {
 
     /// As `of_files`. A file that is a template, or does not parse, is rewritten if that can be done.
     fn of_files_or_templates(files: &[Arc<File>], undeclared_groups: UndeclaredGroups) -> Self {
-        let as_written = Self::of_files(files, undeclared_groups, &[]);
+        let mut as_written = Self::of_files(files, undeclared_groups, &[]);
+        let mut unparsed = files.iter().filter(|file| as_written.has_fault_in(file));
+        if let Some(fault) = unparsed.find_map(unclosed_block) {
+            as_written.faults = vec![fault];
+            return as_written;
+        }
         let mut templates = Vec::new();
         let mut readable_files = Vec::new();
         for file in files {

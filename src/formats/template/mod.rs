@@ -18,6 +18,7 @@ mod placeholder;
 mod rewrite;
 mod statements;
 mod tags;
+mod unclosed;
 mod withheld;
 
 pub use bare_name::{fenced_name_length, holds_bare_name, is_masked_address};
@@ -31,4 +32,5 @@ pub use placeholder::{
 };
 pub use rewrite::{blank, holds_substitute, with_one_line_expressions, write_substitute};
 pub use statements::{Insertion, Statements};
+pub use unclosed::unclosed_block;
 pub use withheld::{is_marker, is_withheld_key};

@@ -97,7 +97,8 @@ impl InventoryFolder {
     pub fn why_it_is_no_part(&self, file: &InventoryFile) -> Option<&'static str> {
         if is_named_as_template(&file.file.name) && !file.lists_hosts() && self.is_rendered {
             return Some(
-                "it is a template beside a rendered inventory; name it with --templates to have it checked",
+                "it is a template beside a rendered inventory; name it in \
+                 `shiftcheck check --templates` to have it checked",
             );
         }
         let belongs = file.lists_hosts()

@@ -244,3 +244,14 @@ fn two_networks_that_are_the_same_variable_overlap() {
         assert_eq!(rules, vec!["sdn-overlap"; expected], "{service}");
     }
 }
+
+#[test]
+fn a_block_that_is_never_closed_is_an_error_with_the_flag_too() {
+    let rig = Rig::new().file("hosts.j2", format!("{JINJA}{{% if a %}}\nb=c\n"));
+
+    assert_eq!(rig.faults("--templates"), ["malformed-file@27"]);
+    assert_has(
+        &rig.run("check").stdout,
+        &["`if` on this line is never closed"],
+    );
+}

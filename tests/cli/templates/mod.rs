@@ -9,9 +9,12 @@ use crate::rig::{
     working_config,
 };
 
-/// The first template has two placeholders and a typo. The second has a block that is never closed.
+/// The first template has two placeholders and a typo. The second is not YAML with both of its branches.
 fn two_templates() -> Rig {
-    let jinja_template = format!("{{% if a %}}\n{}", working_config("none"));
+    let jinja_template = format!(
+        "{{% if a %}}\n- a\n{{% else %}}\n{}{{% endif %}}\n",
+        working_config("none")
+    );
     Rig::with_config(working_config("gcp") + "fisp: true\n")
         .edit(CONFIG, "name: prod", "name: {{ name }}")
         .edit(CONFIG, "192.168.10.0/24", "${CIDR}")

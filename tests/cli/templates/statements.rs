@@ -157,3 +157,28 @@ fn statements_behind_a_comment_sign_count_in_a_file_named_as_a_template() {
     let rendered = Rig::with_config(config);
     assert_eq!(rendered.fault_rules("--templates"), ["platform-choice"]);
 }
+
+#[test]
+fn a_block_that_is_never_closed_is_named_and_is_an_error_with_the_flag_too() {
+    for (lines, keyword) in [
+        ("{% if a %}\nfips: true\n", "`if`"),
+        ("{{- range .a }}\nfips: true\n", "`range`"),
+    ] {
+        let rig = Rig::with_config(config_with(lines));
+
+        assert_eq!(rig.faults("--templates"), ["malformed-file@11"]);
+        assert_has(&rig.run("check").stdout, &[keyword, "is never closed"]);
+    }
+    let other_engine = Rig::with_config(config_with("{% if a %}\nfips: true\n{% end %}\n"));
+    assert_eq!(other_engine.faults("--templates"), NONE);
+}
+
+#[test]
+fn the_help_names_the_command_that_has_the_flag() {
+    let rig = Rig::with_config(config_with("fips: ${FIPS}\n"));
+
+    assert_has(
+        &rig.run("check").stdout,
+        &["`shiftcheck check --templates`"],
+    );
+}

@@ -21,8 +21,8 @@ such part as not checked.",
     run: Run::Inventory(run),
 };
 
-const HELP: &str =
-    "fill in the values, and check the rendered file; or pass --templates to check the rest";
+const HELP: &str = "fill in the values, and check the rendered file; or check the rest with \
+                    `shiftcheck check --templates`";
 
 fn run(install: &AnsibleInstall) -> Vec<Finding> {
     let unfilled = &install.inventory.unfilled;

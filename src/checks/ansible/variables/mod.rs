@@ -75,7 +75,8 @@ fn absent_secret(machine: Machine, mut finding: Finding) -> Option<Finding> {
     if machine.install.inventory.is_template() {
         return None;
     }
-    finding.help += "\nif the secret is kept out of the file on purpose, pass --templates";
+    finding.help +=
+        "\nif the secret is kept out of the file on purpose, run `shiftcheck check --templates`";
     Some(finding.about(ABSENT_SECRET))
 }
 

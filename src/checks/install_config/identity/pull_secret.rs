@@ -31,7 +31,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         "paste the whole pull secret from console.redhat.com, in single quotes".to_owned();
     let mut left_out = cluster.config.unknown.because_of(&[Reason::LeftOut]);
     if left_out.any(|at| at.path.eq_ignore_ascii_case(PULL_SECRET)) {
-        help += "; or pass --templates if it is added later";
+        help += "; or, if it is added later, run `shiftcheck check --templates`";
     }
 
     let message = match fault {

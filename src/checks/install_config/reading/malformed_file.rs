@@ -20,7 +20,7 @@ fn run(file: &MalformedFile) -> Finding {
     let message = format!("{} cannot be read: {}", error.at.file.name, error.cause);
     let mut help = error.help.clone();
     if file.is_template {
-        help += "; or pass --templates to have this template listed as not checked";
+        help += "; or run `shiftcheck check --templates`, which lists it as not checked";
     }
     Finding {
         installer_rejects: file.is_install_config,

@@ -27,8 +27,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let message = format!(
         "this is an unrendered template, which the installer would take literally: {values}"
     );
-    let help =
-        "fill in the values, and check the rendered file; or pass --templates to check the rest";
+    let help = "fill in the values, and check the rendered file; or check the rest with \
+                `shiftcheck check --templates`";
     if installer_rejects(unknown) {
         vec![Finding::rejected(first, message, help)]
     } else {

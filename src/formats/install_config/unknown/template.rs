@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::formats::template::{
     Insertion, Statements, fenced_name_length, is_unbraced_variable, opens_json_object,
-    placeholders, write_substitute,
+    placeholders, unclosed_block, write_substitute,
 };
 use crate::source::{File, Location};
 
@@ -157,6 +157,10 @@ fn block_indicator_ending(text: &str) -> Option<Range<usize>> {
 
 /// Whether it is template syntax that keeps `file` from parsing at `error_at`.
 pub fn is_template(file: &File, error_at: &Location) -> bool {
+    // Such a file is broken whatever its values are.
+    if unclosed_block(&error_at.file).is_some() {
+        return false;
+    }
     if file.text.lines().any(has_directive) {
         return true;
     }
