@@ -274,6 +274,17 @@ impl AnsibleInstall {
         self.unknown_values_read_by(ReadBy::Flows)
     }
 
+    /// Whether the files show the proxy settings of the hosts, or that they have none.
+    pub fn knows_proxy(&self) -> bool {
+        // Without a master no flow is listed, whatever the settings are.
+        if self.first_master().is_none() || self.inventory.has_hidden_variables() {
+            return false;
+        }
+        let names = [HTTP_PROXY, HTTPS_PROXY, NO_PROXY];
+        let mut machines = self.machines();
+        !machines.any(|machine| names.iter().any(|name| machine.is_unknown(name)))
+    }
+
     fn unknown_values_read_by(&self, reader: ReadBy) -> Vec<Gap> {
         let samples = self.distinct_machines();
         let mut reasons = BTreeMap::new();

@@ -255,3 +255,21 @@ fn a_block_that_is_never_closed_is_an_error_with_the_flag_too() {
         &["`if` on this line is never closed"],
     );
 }
+
+#[test]
+fn an_allow_list_never_hides_that_the_proxy_is_not_known() {
+    let lines = "{% if a %}\nopenshift_https_proxy=http://proxy.corp.example:3128\n{% endif %}\n";
+    let conditional = Rig::new().file("hosts", format!("{ENVSUBST}{lines}"));
+    let list = conditional.run("fix --as squid").stdout;
+    assert_has(
+        &list,
+        &["# Not complete: `openshift_https_proxy` is not known"],
+    );
+
+    let encrypted = Rig::new()
+        .file("hosts", ENVSUBST)
+        .file("group_vars/all.yml", "$ANSIBLE_VAULT;1.1;AES256\n6162\n");
+    let run = encrypted.run("fix --as squid");
+    run.assert_code(2);
+    assert_has(&run.output(), &["not known what goes through a proxy"]);
+}

@@ -182,3 +182,21 @@ fn the_help_names_the_command_that_has_the_flag() {
         &["`shiftcheck check --templates`"],
     );
 }
+
+#[test]
+fn no_allow_list_is_printed_for_a_proxy_that_is_not_known() {
+    let proxy = "proxy:\n  httpsProxy: http://proxy.corp.example:3128\n";
+    let conditional = format!("{{% if a %}}\n{proxy}{{% else %}}\nproxy: {{}}\n{{% endif %}}\n");
+    for lines in [conditional.as_str(), "${PROXY}\nfips: false\n"] {
+        let rig = Rig::with_config(config_with(lines));
+        let run = rig.run("fix --as squid");
+        run.assert_code(2);
+        assert_has(&run.output(), &["not known what goes through a proxy"]);
+
+        let fleet = rig.file("other/install-config.yaml", config_with(proxy));
+        let list = fleet.run("fix --as squid").stdout;
+        assert_has(&list, &["quay.io", "# Not complete: it is not known"]);
+    }
+    let no_proxy = Rig::with_config(config_with("fips: ${FIPS}\n")).run("fix --as squid");
+    assert_has(&no_proxy.stdout, &["Nothing goes through a proxy"]);
+}
