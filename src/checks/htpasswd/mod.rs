@@ -17,6 +17,9 @@ pub const CHECKS: &[super::Check] = &[
     htpasswd_file_skipped::CHECK,
 ];
 
+/// The id of the check whose findings `--templates` drops for a hash that is withheld.
+pub const WRONG_HASH: &str = htpasswd_hash::CHECK.id;
+
 /// What a `Run::Logins` check looks at.
 #[derive(Clone, Copy)]
 pub struct LoginTarget<'a> {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::checks::FindingsAndGaps;
 use crate::checks::ansible::inventory::UNRENDERED;
-use crate::checks::ansible::variables::{ABSENT_SECRET, absent_secrets};
-use crate::cluster::ocp3::AnsibleInstall;
+use crate::checks::ansible::variables::{ABSENT_SECRET, absent_secrets, reports_withheld_file};
+use crate::cluster::ocp3::{AnsibleInstall, FileContent, FileState, NamedFile};
 use crate::diagnostic::gap;
 use crate::diagnostic::prose::quote;
 use crate::formats::inventory::Unfilled;
@@ -16,6 +16,11 @@ pub fn allow(report: &mut FindingsAndGaps, install: &AnsibleInstall) {
     report
         .findings
         .retain(|finding| finding.rule != UNRENDERED && finding.subject != ABSENT_SECRET);
+    for file in &install.named_files {
+        if matches!(file.state, FileState::Read(FileContent::Withheld)) {
+            allow_withheld_file(report, file);
+        }
+    }
 
     // A variable may be on every host's line, so only the first of each is listed.
     let mut seen = HashSet::new();
@@ -32,6 +37,18 @@ pub fn allow(report: &mut FindingsAndGaps, install: &AnsibleInstall) {
             report.not_checked.push(gap::PLACEHOLDER.because(why));
         }
     }
+}
+
+fn allow_withheld_file(report: &mut FindingsAndGaps, file: &NamedFile) {
+    report
+        .findings
+        .retain(|finding| !reports_withheld_file(finding, file));
+    let why = format!(
+        "the content of {}, which {} names, is withheld",
+        quote(&file.name),
+        quote(&file.at.path)
+    );
+    report.not_checked.push(gap::PLACEHOLDER.because(why));
 }
 
 fn variable_of(part: &Field<Unfilled>) -> &str {

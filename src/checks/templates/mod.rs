@@ -1,5 +1,6 @@
 //! Applies `--templates`, with which a value that is not known yet is a gap and no error.
 
+mod htpasswd;
 mod install_config;
 mod inventory;
 
@@ -10,5 +11,8 @@ pub fn allow(report: &mut FindingsAndGaps, cluster: &Cluster) {
     match &cluster.installer {
         Installer::Ocp4(ocp4) => install_config::allow(report, ocp4),
         Installer::Ocp3(install) => inventory::allow(report, install),
+    }
+    for table in &cluster.logins.tables {
+        htpasswd::allow(report, table);
     }
 }

@@ -50,7 +50,7 @@ pub struct NamedFile {
     /// The variable.
     pub at: Location,
     pub kind: FileKind,
-    /// The path as reports show it. It is empty if the path is not known.
+    /// The path as reports show it. It is empty if the path is not known, or may be a secret.
     pub name: String,
     /// Ansible looks for such a path beside the playbook, and shiftcheck beside the inventory.
     pub is_relative: bool,
@@ -74,6 +74,8 @@ pub enum FileContent {
         bad_line: Option<Location>,
     },
     NotHtpasswd,
+    /// It is blank, or its hashes or certificates are cut short or replaced by markers.
+    Withheld,
     /// The number of PEM certificates.
     Certificates(usize),
 }

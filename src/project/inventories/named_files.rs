@@ -14,14 +14,18 @@ use crate::cluster::ocp3::{
     AnsibleInstall, FileContent, FileKind, FileReference, FileState, NamedFile,
 };
 use crate::formats::Origin;
-use crate::formats::htpasswd::HtpasswdFile;
+use crate::formats::htpasswd::{Hash, HtpasswdFile};
+use crate::formats::template::is_withheld_key;
 use crate::project::binding::SupportingDocument;
 use crate::project::loader::{FoundCluster, Loader};
 use crate::project::{Cluster, Installer};
+use crate::source::secret::looks_generated;
 use crate::source::{File, Location, paths};
 
 const MAX_FILES: usize = 200;
 const MAX_MEGABYTES: u64 = 8;
+/// A longer run of letters and digits is more likely to be base64 or hex.
+const LONGEST_WORD_IN_PATH: usize = 24;
 
 impl Loader<'_> {
     /// Adds the cluster, with the files that its variables point at.
@@ -83,7 +87,19 @@ impl NamedFiles {
             let file = opened.follow(reference, folder);
             opened.files.push(file);
         }
+        opened.conceal_possible_secrets();
         opened
+    }
+
+    /// One variable may name several files, and an excerpt for any of them would show them all.
+    fn conceal_possible_secrets(&mut self) {
+        let nameless = self.files.iter().filter(|file| file.name.is_empty());
+        let variables: HashSet<_> = nameless.map(|file| file.at.path.clone()).collect();
+        for file in &mut self.files {
+            if variables.contains(&file.at.path) {
+                file.at = file.at.concealed();
+            }
+        }
     }
 
     fn follow(&mut self, reference: FileReference, folder: &Path) -> NamedFile {
@@ -113,6 +129,10 @@ impl NamedFiles {
             file.name = path.to_string_lossy().into_owned();
         }
         file.state = self.look_at(path, file.kind);
+        let is_there = matches!(file.state, FileState::Exists | FileState::Read(_));
+        if !is_there && !is_plainly_path(&written, folder) {
+            file.name.clear();
+        }
         file
     }
 
@@ -164,12 +184,19 @@ impl NamedFiles {
         if kind == FileKind::Htpasswd {
             return FileState::Read(self.read_htpasswd(&file));
         }
-        FileState::Read(FileContent::Certificates(count_certificates(&file)))
+        let number = count_certificates(&file);
+        if number == 0 && file.require_text().is_ok() && is_withheld_key(&file.text) {
+            return FileState::Read(FileContent::Withheld);
+        }
+        FileState::Read(FileContent::Certificates(number))
     }
 
     fn read_htpasswd(&mut self, file: &Arc<File>) -> FileContent {
         // Findings quote the users' names, which in another kind of file could be anything.
         if !HtpasswdFile::may_be_replaced(file) {
+            if has_only_withheld_hashes(file) {
+                return FileContent::Withheld;
+            }
             return FileContent::NotHtpasswd;
         }
         let mut table = HtpasswdFile::of_file(file);
@@ -179,6 +206,29 @@ impl NamedFiles {
             bad_line: first_line_without_user_and_hash(file),
         }
     }
+}
+
+/// Whether `written` may be printed. A key, a hash or a password may be pasted in place of a path.
+fn is_plainly_path(written: &str, folder: &Path) -> bool {
+    // The inventory's own folder may have any name.
+    let own_part = Path::new(written).strip_prefix(folder);
+    let text = own_part.map_or(written.into(), Path::to_string_lossy);
+    let is_path_character = |c: char| c.is_alphanumeric() || "/._- ".contains(c);
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    // Base64 has slashes and capitals, but no dots.
+    let has_folder = written.contains('/') && !text.contains(char::is_uppercase);
+    (has_folder || text.contains('.'))
+        && text.chars().all(is_path_character)
+        && words.all(|word| word.len() <= LONGEST_WORD_IN_PATH)
+        && !looks_generated(&text)
+}
+
+fn has_only_withheld_hashes(file: &File) -> bool {
+    let mut lines = file.text.lines().filter(|line| !line.trim().is_empty());
+    lines.all(|line| {
+        let hash = line.split_once(':').map_or(line, |(_, hash)| hash);
+        Hash::new(hash).is_withheld()
+    })
 }
 
 /// Ansible looks for a relative path beside the playbook. That is not known, but is often the

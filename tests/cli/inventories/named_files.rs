@@ -154,3 +154,51 @@ fn the_cluster_ca_is_exactly_one_certificate() {
     );
     assert_eq!(with_ca("text").fault_rules(""), ["installer-file"]);
 }
+
+#[test]
+fn a_withheld_certificate_or_hash_is_listed_with_the_flag() {
+    let with_users =
+        |users: &str| with_htpasswd_at("{{ inventory_dir }}/users").file("prod/users", users);
+    for (rig, rule) in [
+        (with_ca(""), "installer-file"),
+        (
+            with_ca("-----BEGIN CERTIFICATE-----\n...\n-----END CERTIFICATE-----\n"),
+            "installer-file",
+        ),
+        (with_users("a:REDACTED\nb:${HASH}\n"), "installer-file"),
+        (
+            with_users(&format!("a:$apr1$xxxx...\nb:{HASH}\n")),
+            "htpasswd-hash",
+        ),
+    ] {
+        assert_eq!(rig.fault_rules(""), [rule]);
+
+        assert!(rig.faults("--templates").is_empty());
+        assert!(gap_ids(&rig.json("check --templates")).contains(&"placeholder"));
+    }
+    let damaged = with_users(&format!("a:REDACTED\nb:$2y$10$short\nc:{HASH}\n"));
+    assert_eq!(damaged.faults("--templates"), ["htpasswd-hash@2"]);
+    assert_eq!(
+        with_ca("text").fault_rules("--templates"),
+        ["installer-file"]
+    );
+}
+
+#[test]
+fn a_secret_in_place_of_a_path_is_not_printed() {
+    for secret in [
+        "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVkt",
+        "MIIEpA1BAAKC/AQEAx7Zq9Lm/w8Rt2Yu",
+        "0123456789abcdef0123456789abcdef.key",
+        "hunter2",
+    ] {
+        let files = format!("{{'certfile': '/no/ca.crt', 'keyfile': '{secret}'}}");
+        let rig = with_line(&format!("openshift_master_ca_certificate={files}"));
+
+        for command in ["check", "check --format json", "check --format sarif"] {
+            let output = rig.run(command).output();
+            assert_has(&output, &["`/no/ca.crt`", "a file that"]);
+            assert_lacks(&output, &[&secret[..7]]);
+        }
+    }
+}

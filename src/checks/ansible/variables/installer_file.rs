@@ -33,11 +33,21 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 
 /// How a message about `file` starts.
 fn describe(file: &NamedFile) -> String {
+    if file.name.is_empty() {
+        return format!("a file that {} names", quote(&file.at.path));
+    }
     format!(
         "{}, which {} names,",
         quote(&file.name),
         quote(&file.at.path)
     )
+}
+
+/// Whether `finding` says that the content of `file` is withheld.
+pub fn reports_withheld_file(finding: &Finding, file: &NamedFile) -> bool {
+    matches!(file.state, FileState::Read(FileContent::Withheld))
+        && finding.rule == CHECK.id
+        && finding.subject == subject(file, "content")
 }
 
 /// One variable may name several files, and each may have several problems.
@@ -75,6 +85,11 @@ fn check_content(file: &NamedFile, content: &FileContent) -> Option<Finding> {
                 describe(file)
             ),
             "correct the path, or make the file with `htpasswd -B`; the installer hashes nothing",
+        ),
+        FileContent::Withheld => Finding::warning(
+            &file.at,
+            format!("{} is blank, or its content is withheld", describe(file)),
+            "put the real file there; or, if it is added later, run `shiftcheck check --templates`",
         ),
         FileContent::Certificates(0) => Finding::warning(
             &file.at,

@@ -21,6 +21,8 @@ mod version_format;
 
 use std::collections::BTreeSet;
 
+pub use installer_file::reports_withheld_file;
+
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::diagnostic::Finding;
 
