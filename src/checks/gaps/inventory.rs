@@ -18,6 +18,7 @@ pub fn of_install(install: &AnsibleInstall) -> Vec<Gap> {
         )));
     }
     gaps.extend(unlisted_hosts(install));
+    gaps.extend(variables_of_unknown_groups(install));
     if install.is_scale_up {
         let why = "this inventory adds RHEL workers to OpenShift 4, which take their proxy \
                    settings from the cluster; check its install-config";
@@ -51,11 +52,26 @@ fn unlisted_hosts(install: &AnsibleInstall) -> Option<Gap> {
         return None;
     }
     let hosts = if has_hosts { "only some" } else { "none" };
+    let source = match &install.inventory.dynamic_source {
+        Some(name) => format!("the dynamic inventory {name}"),
+        None => "a dynamic inventory".to_owned(),
+    };
     Some(gap::NO_HOSTS.because(format!(
-        "the files list {hosts} of the hosts, and a dynamic inventory is never run. The groups' \
+        "the files list {hosts} of the hosts, and {source} is never run. The groups' \
          variables were checked, but not the size of each group, the names, addresses and \
          variables of its hosts, or whether a required variable is missing; check the output of \
          `ansible-inventory --list --yaml` for those"
+    )))
+}
+
+fn variables_of_unknown_groups(install: &AnsibleInstall) -> Option<Gap> {
+    let files = &install.inventory.files_of_unknown_groups;
+    if files.is_empty() {
+        return None;
+    }
+    Some(gap::NO_HOSTS.because(format!(
+        "the variables in {}, as only the dynamic inventory says which hosts they are for",
+        prose::and(files)
     )))
 }
 

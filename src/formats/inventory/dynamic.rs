@@ -4,9 +4,9 @@
 
 use std::path::Path;
 
-use super::detect::is_named_as_inventory;
+use super::detect::mentions_openshift;
 use super::graph::all_groups_of;
-use super::sources::GROUP_VARS;
+use super::sources::{GROUP_VARS, is_vars_source, list_files};
 use super::{Inventory, InventoryHost};
 use crate::source::{File, Location, paths};
 
@@ -14,8 +14,14 @@ use crate::source::{File, Location, paths};
 const CLUSTER_GROUPS: [&str; 3] = ["masters", "nodes", "etcd"];
 /// The groups of an inventory that only adds hosts to a cluster.
 const SCALE_UP_GROUPS: [&str; 4] = ["new_masters", "new_nodes", "workers", "new_workers"];
-/// The names of the scripts that come with Ansible, without their `.py`.
-const SCRIPT_NAMES: [&str; 5] = ["ec2", "gce", "openstack", "azure_rm", "ovirt4"];
+/// The names of the scripts that come with Ansible.
+const SCRIPT_NAMES: [&str; 5] = [
+    "ec2.py",
+    "gce.py",
+    "openstack.py",
+    "azure_rm.py",
+    "ovirt4.py",
+];
 /// A script may also have none.
 const SOURCE_EXTENSIONS: [&str; 6] = ["", "py", "rb", "sh", "yaml", "yml"];
 /// A larger file is not opened to see whether it is a script.
@@ -32,14 +38,27 @@ pub fn is_dynamic_source(file: &File) -> bool {
     is_yaml && file.text.lines().any(names_plugin)
 }
 
+/// Ansible calls a script with `--list`, and expects `_meta` and `hostvars` in the answer.
 fn is_inventory_script(file: &File) -> bool {
     let name = file.base_name();
-    // Ansible calls a script with `--list`, and expects `_meta` in the answer.
-    file.text.contains("--list")
-        || file.text.contains("_meta")
-        || is_named_as_inventory(&name)
-        || name.contains("dynamic")
-        || SCRIPT_NAMES.contains(&name.trim_end_matches(".py"))
+    if SCRIPT_NAMES.contains(&name.as_str()) {
+        return true;
+    }
+    if !file.text.lines().any(takes_list_option) {
+        return false;
+    }
+    let is_named_so = name.contains("inventory") || name.contains("dynamic");
+    is_named_so || has_word(&file.text, "_meta") || has_word(&file.text, "hostvars")
+}
+
+/// A script that runs `ansible-inventory --list` reads an inventory, and is none.
+fn takes_list_option(line: &str) -> bool {
+    has_word(line, "--list") && !line.contains("ansible-inventory")
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-');
+    words.any(|found| found == word)
 }
 
 fn names_plugin(line: &str) -> bool {
@@ -55,14 +74,13 @@ pub fn may_be_inventory_script(path: &Path) -> bool {
     is_script && paths::folder(path).join(GROUP_VARS).is_dir()
 }
 
-/// Whether a script or a plugin's configuration lies in `folder`.
-pub(super) fn has_dynamic_source(folder: &Path) -> bool {
-    let Ok(entries) = std::fs::read_dir(folder) else {
-        return false;
-    };
-    entries
-        .flatten()
-        .any(|entry| is_dynamic_source_at(&entry.path()))
+/// The name of the first script or plugin's configuration in `folder`.
+pub fn dynamic_source_in(folder: &Path) -> Option<String> {
+    let entries = std::fs::read_dir(folder).ok()?;
+    let mut candidates: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+    candidates.sort();
+    let source = candidates.iter().find(|path| is_dynamic_source_at(path))?;
+    Some(paths::name(source))
 }
 
 fn is_dynamic_source_at(path: &Path) -> bool {
@@ -106,6 +124,18 @@ impl Inventory {
             }
         }
         self.resolve_groups();
+    }
+
+    /// Records the files in `group_vars` that configure OpenShift for groups that no file declares.
+    pub(super) fn find_variables_of_unknown_groups(&mut self, folder: &Path) {
+        let found = list_files(&folder.join(GROUP_VARS), is_vars_source).unwrap_or_default();
+        for path in found {
+            let name = paths::name(&path);
+            let is_unread = !self.files.contains(&name);
+            if is_unread && paths::open(&path).is_ok_and(|file| mentions_openshift(&file)) {
+                self.files_of_unknown_groups.push(name);
+            }
+        }
     }
 
     /// Hosts that stand for the masters and the nodes that the files do not list, masters first.
@@ -154,11 +184,19 @@ mod tests {
         for (name, text, expected) in [
             (
                 "cloud.py",
-                "#!/usr/bin/python\nadd_argument('--list')",
+                "#!/usr/bin/python\nadd_argument('--list')\nprint({'_meta': {}})",
                 true,
             ),
             ("ec2.py", "#!/usr/bin/python\n", true),
-            ("inventory.sh", "#!/bin/sh\n", true),
+            ("inventory.sh", "#!/bin/sh\ncase $1 in --list)", true),
+            ("hosts.sh", "#!/bin/sh\n", false),
+            ("backup.sh", "#!/bin/sh\ntar --list -f a.tar", false),
+            ("prep.sh", "#!/bin/sh\nrepos --list-enabled # _meta", false),
+            (
+                "show.sh",
+                "#!/bin/sh\nansible-inventory --list | jq ._meta",
+                false,
+            ),
             ("prod.aws_ec2.yml", "---\nplugin: aws_ec2\n", true),
             ("deploy.sh", "#!/bin/sh\nansible-playbook site.yml", false),
             ("hosts.yml", "plugin:\n  hosts:\n    a:\n", false),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::dynamic::{has_dynamic_source, is_dynamic_source};
+use super::dynamic::is_dynamic_source;
 use super::sources::{DirectoryFiles, TemplateFiles, refuse_if_encrypted};
 use super::unrendered::{Template, is_plainly_template};
 use super::{Inventory, Misreading, UndeclaredGroups};
@@ -28,7 +28,13 @@ impl Inventory {
 
     /// Reads `files`, with the `group_vars` and `host_vars` in `folder`. Unlike Ansible, it allows
     /// for what a dynamic source would add, and for what a template has yet to fill in.
-    pub fn for_checks(files: &[Arc<File>], folder: &Path) -> Result<Self> {
+    ///
+    /// `find_dynamic_source` returns the name of a script or a plugin that Ansible reads with them.
+    pub fn for_checks(
+        files: &[Arc<File>],
+        folder: &Path,
+        find_dynamic_source: impl FnOnce() -> Option<String>,
+    ) -> Result<Self> {
         let mut directory = DirectoryFiles::default();
         match files {
             [only] => {
@@ -40,8 +46,11 @@ impl Inventory {
         directory.read.retain(|file| !is_dynamic_source(file));
 
         let mut inventory = Self::of_files_or_templates(&directory.read, UndeclaredGroups::Refused);
-        if !inventory.lists_masters_and_nodes() && has_dynamic_source(folder) {
+        if !inventory.lists_masters_and_nodes()
+            && let Some(source) = find_dynamic_source()
+        {
             inventory = Self::of_files_or_templates(&directory.read, UndeclaredGroups::Allowed);
+            inventory.dynamic_source = Some(source);
             inventory.make_dynamic();
         } else if inventory.lists_no_cluster_host() {
             inventory.make_dynamic();
@@ -51,6 +60,9 @@ impl Inventory {
         }
         inventory.add_skipped_files(&directory.skipped);
         let mut inventory = inventory.with_vars_folders(folder, TemplateFiles::Rewritten)?;
+        if inventory.is_dynamic {
+            inventory.find_variables_of_unknown_groups(folder);
+        }
         inventory.mark_unfilled();
         Ok(inventory)
     }

@@ -25,7 +25,7 @@ pub use detect::{
     declares_machines, is_fragment, is_listing, is_named_as_inventory, looks_like,
     mentions_openshift, shares_groups,
 };
-pub use dynamic::{is_dynamic_source, may_be_inventory_script};
+pub use dynamic::{dynamic_source_in, is_dynamic_source, may_be_inventory_script};
 pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
 pub use secrets::holds_secret;
@@ -70,6 +70,10 @@ pub struct Inventory {
     pub encrypted_files: Vec<String>,
     /// A script or a plugin lists some of the hosts, and may set variables on any of them.
     pub is_dynamic: bool,
+    /// The name of that script or plugin, if it is among the files.
+    pub dynamic_source: Option<String>,
+    /// The files in `group_vars` that configure OpenShift for groups that only it can declare.
+    pub files_of_unknown_groups: Vec<String>,
     /// A part of the inventory could not be read, and may set any variable.
     has_unread_part: bool,
     /// All that is still to be filled in, in the order in which it is written.

@@ -275,13 +275,13 @@ fn is_inventory_source(name: &str) -> bool {
 }
 
 /// Whether Ansible reads a file or a folder of this name inside, say, `group_vars/all/`.
-fn is_vars_source(name: &str) -> bool {
+pub(super) fn is_vars_source(name: &str) -> bool {
     !name.ends_with('~') && may_be_yaml(name)
 }
 
 /// The files at or under `root`, sorted by name. Below `root`, it skips the files and folders that
 /// are hidden or whose names fail `is_wanted`.
-fn list_files(root: &Path, is_wanted: fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+pub(super) fn list_files(root: &Path, is_wanted: fn(&str) -> bool) -> Result<Vec<PathBuf>> {
     let is_listed = |name: &str| !name.starts_with('.') && is_wanted(name);
     let entries = WalkDir::new(root)
         .follow_links(true)
