@@ -9,7 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::InstallConfig;
 use super::unknown::{self, Template, UnknownValues};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::template::Statements;
+use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
 use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
@@ -109,7 +109,8 @@ fn sets_data_key(line: &str) -> bool {
 fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
     let as_written = find_as_parsed(input, None);
     let may_be_template = match &as_written {
-        Ok(configs) => has_template(configs),
+        // Statements behind a `#` are comments to YAML, so the file may show no other sign.
+        Ok(configs) => has_template(configs) || is_named_as_template(&input.file.base_name()),
         Err(fault) => matches!(fault, Unreadable::Malformed(_)),
     };
     if may_be_template
@@ -118,12 +119,18 @@ fn find(input: &Input) -> Result<Vec<InstallConfig>, Unreadable> {
     {
         return Ok(found);
     }
+    if may_be_template
+        && as_written.is_err()
+        && let Some(fault) = unclosed_block(&input.file)
+    {
+        return Err(fault);
+    }
     as_written
 }
 
 fn has_template(configs: &[InstallConfig]) -> bool {
     let mut configs = configs.iter();
-    configs.any(|config| config.unknown.make_a_template())
+    configs.any(|config| config.unknown.is_template())
 }
 
 /// Reads the file with its template syntax taken out. Returns `None` if that does not help.
@@ -320,6 +327,7 @@ fn decode(
     }
     let mut unknown = UnknownValues::find(&root, &config, conditional);
     unknown.first_statement = template.map(|template| template.first_statement.clone());
+    unknown.equal_networks = unknown::equal_networks(&root, template);
     config.extra_document = extra_document;
     config.complete(unknown, decoder.finish());
     Ok(config)

@@ -25,13 +25,13 @@ pub use detect::{
     declares_machines, is_fragment, is_listing, is_named_as_inventory, looks_like,
     mentions_openshift, shares_groups,
 };
-pub use dynamic::{is_dynamic_source, may_be_inventory_script};
+pub use dynamic::{dynamic_source_in, is_dynamic_source, may_be_inventory_script};
 pub use facts::{Facts, SavedFacts};
 pub use misreading::Misreading;
 pub use secrets::holds_secret;
 pub use sources::{VARS_FOLDERS, is_read_in_directory, is_skipped};
 pub use template::{PasswordExpansion, Unknown};
-pub use unrendered::{Unfilled, without_template_ending};
+pub use unrendered::Unfilled;
 pub use value::Value;
 
 use crate::source::secret::{self, MASK};
@@ -70,10 +70,16 @@ pub struct Inventory {
     pub encrypted_files: Vec<String>,
     /// A script or a plugin lists some of the hosts, and may set variables on any of them.
     pub is_dynamic: bool,
+    /// The name of that script or plugin, if it is among the files.
+    pub dynamic_source: Option<String>,
+    /// The files in `group_vars` that configure OpenShift for groups that only it can declare.
+    pub files_of_unknown_groups: Vec<String>,
     /// A part of the inventory could not be read, and may set any variable.
     has_unread_part: bool,
     /// All that is still to be filled in, in the order in which it is written.
     pub unfilled: Vec<Field<Unfilled>>,
+    /// The text of each value that is a variable to fill in, by its file and its offset.
+    placeholder_texts: HashMap<(String, usize), String>,
     /// The files that were rewritten so that they parse.
     templates: Vec<Arc<unrendered::Template>>,
     /// What to do about a group that no file declares.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::UrlCredentials;
+
 /// The delimiters of an expression, which may hold any text.
 const EXPRESSIONS: [(&str, &str); 8] = [
     ("${", "}"),
@@ -25,25 +27,26 @@ const REQUESTS: [&str; 5] = [
 ];
 /// The limit keeps the search linear in a text that is full of opening delimiters.
 const DEEPEST_NESTING: usize = 3;
+/// How many further lines a `{{ }}` may take.
+const MOST_CONTINUATION_LINES: usize = 5;
 /// A shorter name between `%` signs would be a percent escape.
 const SHORTEST_NAME: usize = 3;
 
-/// Whether a value holds a placeholder anywhere. For a password, ask [`is_placeholder`].
+/// Whether a value holds a placeholder anywhere. For a password, ask `withheld_password`.
 ///
-/// The password of a URL counts only if all of it is a placeholder.
+/// The user and the password of a URL count only if they cannot be real.
 pub fn holds_placeholder(text: &str) -> bool {
     if is_request_to_replace(text.trim()) {
         return true;
     }
-    let Some(password) = url_password(text) else {
+    let Some(credentials) = UrlCredentials::find(text) else {
         return placeholders(text).next().is_some();
     };
-    is_placeholder(&text[password.clone()])
-        || placeholders(&text[..password.start]).next().is_some()
-        || placeholders(&text[password.end..]).next().is_some()
+    let address = credentials.removed_from(text);
+    credentials.has_placeholder(text) || placeholders(&address).next().is_some()
 }
 
-/// Whether all of `text` is one placeholder. A real password may hold braces, or start with `$`.
+/// Whether all of `text` is one placeholder. An unbraced name must read as a variable's.
 pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
     if let Some(name) = text.strip_prefix('$')
@@ -53,6 +56,21 @@ pub fn is_placeholder(text: &str) -> bool {
         return name.len() >= SHORTEST_NAME && (is_capitals || name.contains('_'));
     }
     placeholders(text).next() == Some(0..text.len())
+}
+
+/// Whether `text` holds placeholders, and becomes the same value wherever it is written. A prompt
+/// such as `<cidr>` is answered anew each time, and a command or a call may give another result.
+pub fn is_repeatable(text: &str) -> bool {
+    let may_vary = ["<", "$(", "()", "rand", "next"]
+        .iter()
+        .any(|sign| text.contains(sign));
+    !may_vary && placeholders(text).next().is_some()
+}
+
+/// Whether `placeholder` is such as `$NAME`.
+pub fn is_unbraced_variable(placeholder: &str) -> bool {
+    let name = placeholder.strip_prefix('$');
+    name.is_some_and(|name| !name.starts_with(['{', '(']))
 }
 
 /// The bytes of each placeholder in `text`, with its delimiters.
@@ -71,23 +89,13 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The bytes of the password in `scheme://user:password@host`.
-pub fn url_password(text: &str) -> Option<Range<usize>> {
-    let user_start = text.find("://")? + "://".len();
-    let (credentials, _) = text[user_start..].rsplit_once('@')?;
-    // The colon in `${USER:-me}` does not end the user's name.
-    let search_start = match placeholders(credentials).next() {
-        Some(user) if user.start == 0 => user.end,
-        _ => 0,
-    };
-    let colon = search_start + credentials[search_start..].find(':')?;
-    Some(user_start + colon + 1..user_start + credentials.len())
-}
-
 /// The length of the placeholder that starts at `start`, if one does.
 fn placeholder_length(text: &str, start: usize) -> Option<usize> {
     let rest = text.get(start..)?;
     if !rest.starts_with(['$', '{', '%', '#', '<', '(', '_', '@']) {
+        return None;
+    }
+    if opens_json_object(rest) {
         return None;
     }
     for (open, close) in EXPRESSIONS {
@@ -102,16 +110,27 @@ fn placeholder_length(text: &str, start: usize) -> Option<usize> {
     if text[..start].bytes().next_back().is_some_and(is_name_byte) {
         return None;
     }
-    unbraced_variable_length(rest).or_else(|| fenced_name_length(rest))
+    unbraced_variable_length(rest).or_else(|| fenced_capitals_length(rest))
 }
 
 fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut depth = 1;
     let mut offset = open.len();
+    let mut lines_left = if open == "{{" {
+        MOST_CONTINUATION_LINES
+    } else {
+        0
+    };
     while depth > 0 {
-        if offset >= bytes.len() || bytes[offset] == b'\n' || depth > DEEPEST_NESTING {
+        if offset >= bytes.len() || depth > DEEPEST_NESTING {
             return None;
+        }
+        if bytes[offset] == b'\n' {
+            if lines_left == 0 || starts_with_key(&text[offset + 1..]) {
+                return None;
+            }
+            lines_left -= 1;
         }
         if bytes[offset..].starts_with(close.as_bytes()) {
             depth -= 1;
@@ -127,6 +146,31 @@ fn expression_length(text: &str, open: &str, close: &str) -> Option<usize> {
     // In a Go template, `{{ . }}` is the current value.
     let has_name = body.contains(|c: char| c.is_alphabetic() || c == '_' || c == '.');
     if has_name { Some(offset) } else { None }
+}
+
+/// An expression that was never closed must not swallow the settings below it.
+fn starts_with_key(line: &str) -> bool {
+    let content = line.trim_start_matches([' ', '-']);
+    let after_name = content.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    after_name.len() < content.len() && after_name.starts_with(':')
+}
+
+/// Whether `text` starts with JSON that has a brace too many, as in `{{"auths": `. No template
+/// engine takes a quoted key and a colon as an expression.
+pub fn opens_json_object(text: &str) -> bool {
+    let Some(body) = text.strip_prefix("{{") else {
+        return false;
+    };
+    let body = body.strip_prefix('{').unwrap_or(body);
+    // Inside a quoted value, the quotes may be escaped.
+    let body = body.trim_start().trim_start_matches('\\');
+    let Some(quoted) = body.strip_prefix(['"', '\'']) else {
+        return false;
+    };
+    let Some((_, after_key)) = quoted.split_once(['"', '\'']) else {
+        return false;
+    };
+    after_key.trim_start().starts_with(':')
 }
 
 /// A prompt is what documentation writes between angle brackets, such as `<host:port>`.
@@ -157,7 +201,7 @@ fn unbraced_variable_length(text: &str) -> Option<usize> {
     Some("$".len() + name_length)
 }
 
-fn fenced_name_length(text: &str) -> Option<usize> {
+fn fenced_capitals_length(text: &str) -> Option<usize> {
     let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
     let rest = &text[fence.len()..];
     if !rest.starts_with(|c: char| c.is_ascii_uppercase()) {
@@ -174,7 +218,7 @@ fn fenced_name_length(text: &str) -> Option<usize> {
     None
 }
 
-fn is_request_to_replace(text: &str) -> bool {
+pub(super) fn is_request_to_replace(text: &str) -> bool {
     is_in_capitals(text) && REQUESTS.iter().any(|request| text.starts_with(request))
 }
 
@@ -183,7 +227,7 @@ fn is_in_capitals(name: &str) -> bool {
         .all(|byte| is_name_byte(byte) && !byte.is_ascii_lowercase())
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
@@ -201,6 +245,9 @@ mod tests {
             "$(cat key.pub)",
             "{{ x | default('a') }}",
             "{{ . }}",
+            "{{ a |\n  default('b') }}",
+            "{{ {'a': b} | to_json }}",
+            "{{ 'a:' ~ b }}",
             "{% if a %}x{% endif %}",
             "<name>",
             "<host:port>/path",
@@ -233,6 +280,8 @@ mod tests {
             "/%C3%A9%20",
             "$apr1$salt$hash",
             "cost$centre",
+            r#"{"auths":{{"a":{"auth":"eA=="}}}}"#,
+            "{{ a\nb: c }}",
             "a < b",
             "Jo <jo@example.com>",
             "é${",

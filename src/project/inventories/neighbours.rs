@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::InventoryFile;
+use crate::formats::template::is_named_as_template;
 use crate::formats::{Origin, inventory};
 use crate::source::File;
 
@@ -96,7 +97,8 @@ impl InventoryFolder {
     pub fn why_it_is_no_part(&self, file: &InventoryFile) -> Option<&'static str> {
         if is_named_as_template(&file.file.name) && !file.lists_hosts() && self.is_rendered {
             return Some(
-                "it is a template beside a rendered inventory; name it with --templates to have it checked",
+                "it is a template beside a rendered inventory; name it in \
+                 `shiftcheck check --templates` to have it checked",
             );
         }
         let belongs = file.lists_hosts()
@@ -104,8 +106,4 @@ impl InventoryFolder {
             || inventory::shares_groups(&file.file, &self.main);
         if belongs { None } else { Some(OTHER_PRODUCT) }
     }
-}
-
-fn is_named_as_template(name: &str) -> bool {
-    inventory::without_template_ending(name) != name
 }

@@ -128,3 +128,75 @@ fn flows_have_verdicts_unless_they_depend_on_a_condition() {
     assert_lacks(&related.json("flows")["flows"].to_string(), &["\"allow\""]);
     assert_eq!(related.faults("--templates"), NONE);
 }
+
+#[test]
+fn an_expression_may_span_lines() {
+    for lines in [
+        "fips: {{ a |\n  default(false) }}\n",
+        "fips: {{\n  a\n}}\n",
+        "sshKey: '{{ lookup('file', a)\n  | trim }}'\n",
+        "publish: {{ a |\n  default('In') }}ternal\n",
+        "{{ more |\n  to_yaml }}\n",
+    ] {
+        let config = config_with(lines);
+        assert_is_sound_template(&config, "not known yet");
+
+        let rig = Rig::with_config(with_overlap(&config));
+        assert_eq!(rig.fault_rules("--templates"), ["network-overlap"]);
+    }
+}
+
+#[test]
+fn statements_behind_a_comment_sign_count_in_a_file_named_as_a_template() {
+    let platforms = "#{% if a %}\n  none: {}\n#{% else %}\n  aws: {region: x}\n#{% endif %}\n";
+    let config = config_with("").replace("  none: {}\n", platforms);
+    let template = Rig::new().file("install-config.yaml.j2", &config);
+
+    assert_eq!(template.faults("--templates"), NONE);
+    assert_eq!(template.fault_rules(""), ["unrendered-placeholder"]);
+    let rendered = Rig::with_config(config);
+    assert_eq!(rendered.fault_rules("--templates"), ["platform-choice"]);
+}
+
+#[test]
+fn a_block_that_is_never_closed_is_named_and_is_an_error_with_the_flag_too() {
+    for (lines, keyword) in [
+        ("{% if a %}\nfips: true\n", "`if`"),
+        ("{{- range .a }}\nfips: true\n", "`range`"),
+    ] {
+        let rig = Rig::with_config(config_with(lines));
+
+        assert_eq!(rig.faults("--templates"), ["malformed-file@11"]);
+        assert_has(&rig.run("check").stdout, &[keyword, "is never closed"]);
+    }
+    let other_engine = Rig::with_config(config_with("{% if a %}\nfips: true\n{% end %}\n"));
+    assert_eq!(other_engine.faults("--templates"), NONE);
+}
+
+#[test]
+fn the_help_names_the_command_that_has_the_flag() {
+    let rig = Rig::with_config(config_with("fips: ${FIPS}\n"));
+
+    assert_has(
+        &rig.run("check").stdout,
+        &["`shiftcheck check --templates`"],
+    );
+}
+
+#[test]
+fn no_allow_list_is_printed_for_a_proxy_that_is_not_known() {
+    let proxy = "proxy:\n  httpsProxy: http://proxy.corp.example:3128\n";
+    let conditional = format!("{{% if a %}}\n{proxy}{{% else %}}\nproxy: {{}}\n{{% endif %}}\n");
+    for lines in [conditional.as_str(), "${PROXY}\nfips: false\n"] {
+        let rig = Rig::with_config(config_with(lines));
+        let run = rig.run("fix --as squid");
+        run.assert_code(2);
+        assert_has(&run.output(), &["not known what goes through a proxy"]);
+
+        let fleet = rig.file("other/install-config.yaml", config_with(proxy));
+        let list = fleet.run("fix --as squid").stdout;
+        assert_has(&list, &["quay.io", "# Not complete: it is not known"]);
+    }
+    let no_proxy = Rig::with_config(config_with("fips: ${FIPS}\n")).run("fix --as squid");
+    assert_has(&no_proxy.stdout, &["Nothing goes through a proxy"]);
+}

@@ -21,6 +21,8 @@ mod version_format;
 
 use std::collections::BTreeSet;
 
+pub use installer_file::reports_withheld_file;
+
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::diagnostic::Finding;
 
@@ -75,7 +77,8 @@ fn absent_secret(machine: Machine, mut finding: Finding) -> Option<Finding> {
     if machine.install.inventory.is_template() {
         return None;
     }
-    finding.help += "\nif the secret is kept out of the file on purpose, pass --templates";
+    finding.help +=
+        "\nif the secret is kept out of the file on purpose, run `shiftcheck check --templates`";
     Some(finding.about(ABSENT_SECRET))
 }
 

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     summary: "A template was never filled in",
     explanation: "\
 A value still holds `${NAME}`, `{{ name }}` or `<name>`, a secret is cut short with dots or replaced by a marker such as
-`CHANGEME`, or the file has statements such as `{% if %}`. The installer expands none of these, and uses the text
+`REDACTED`, or the file has statements such as `{% if %}`. The installer expands none of these, and uses the text
 literally. All of them make one finding for a file, and checks that need their values are skipped.
 
 Render the template, and check the result: `envsubst < install-config.tmpl | shiftcheck check -`. Or pass `--templates`, which
@@ -27,8 +27,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let message = format!(
         "this is an unrendered template, which the installer would take literally: {values}"
     );
-    let help =
-        "fill in the values, and check the rendered file; or pass --templates to check the rest";
+    let help = "fill in the values, and check the rendered file; or check the rest with \
+                `shiftcheck check --templates`";
     if installer_rejects(unknown) {
         vec![Finding::rejected(first, message, help)]
     } else {

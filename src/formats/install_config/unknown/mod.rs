@@ -1,12 +1,15 @@
 //! The values of an install-config that are not known until its template is filled in.
 
 mod conditional;
+mod equal_networks;
 mod paths;
 mod placeholders;
 mod secrets;
+mod strict_fields;
 mod template;
 
 pub use conditional::conditional_settings;
+pub use equal_networks::{EqualNetworks, equal_networks};
 pub use paths::Paths;
 pub use secrets::{PULL_SECRET, SSH_KEY, TRUST_BUNDLE};
 pub use template::{Template, is_template, with_parsable_placeholders};
@@ -33,9 +36,9 @@ pub enum Reason {
     Withheld,
     /// It is a password that is replaced by a marker. No check depends on it.
     WithheldPassword,
-    /// It is a password that is blank, or a word such as `changeme` that may be the real one. That
-    /// alone does not make the file a template.
-    PerhapsPassword,
+    /// It is a user name or a password that looks withheld, as `changeme` does, but may be the real
+    /// one. That alone does not make the file a template.
+    PossiblyWithheld,
     /// It is a secret that is blank or absent. That alone does not make the file a template.
     LeftOut,
     /// It is not in the file, and another unknown value may set it. Reports do not list it.
@@ -48,6 +51,7 @@ pub struct UnknownValues {
     pub values: Vec<UnknownValue>,
     /// Where the first `{% if %}` or the like stands.
     pub first_statement: Option<Location>,
+    pub equal_networks: Vec<EqualNetworks>,
 }
 
 impl UnknownValues {
@@ -59,7 +63,7 @@ impl UnknownValues {
     ) -> Self {
         let mut unknown = Self {
             values: conditional,
-            first_statement: None,
+            ..Self::default()
         };
         unknown.values.extend(placeholders::find(root));
         unknown.values.extend(secrets::absent(root, config));
@@ -70,7 +74,7 @@ impl UnknownValues {
     }
 
     /// Whether the file has to be filled in before the installer can use it.
-    pub fn make_a_template(&self) -> bool {
+    pub fn is_template(&self) -> bool {
         self.first_statement.is_some() || self.to_fill_in().next().is_some()
     }
 
@@ -93,7 +97,7 @@ impl UnknownValues {
     pub fn unusable(&self) -> impl Iterator<Item = &Location> {
         use Reason::{Conditional, Implied, LeftOut, Placeholder, Withheld};
 
-        if self.make_a_template() {
+        if self.is_template() {
             self.because_of(&[Placeholder, Conditional, Withheld, LeftOut, Implied])
         } else {
             self.because_of(&[])
@@ -107,11 +111,11 @@ impl UnknownValues {
         issues.retain(|issue| match issue {
             DecodeIssue::WrongType { at, .. }
             | DecodeIssue::Unparsed { at, .. }
-            | DecodeIssue::Coerced { at, .. } => !unusable.cover(&at.path),
+            | DecodeIssue::Coerced { at, .. } => !unusable.includes(&at.path),
             // A key is wrong whatever its value is, as long as the key is there.
             DecodeIssue::UnknownKey { at, .. }
             | DecodeIssue::DuplicateKey { at, .. }
-            | DecodeIssue::ShadowedKey { at, .. } => !conditional.cover(&at.path),
+            | DecodeIssue::ShadowedKey { at, .. } => !conditional.includes(&at.path),
         });
         issues
     }
@@ -120,7 +124,7 @@ impl UnknownValues {
     fn add_replacements_of_deprecated_fields(&mut self, config: &InstallConfig) {
         let unusable = Paths::of(self.unusable());
         for field in &config.networking.deprecated {
-            if !field.overridden && unusable.touch(&field.at.path) {
+            if !field.overridden && unusable.overlaps(&field.at.path) {
                 let at = field.at.named(field.replacement_path());
                 self.values.push(UnknownValue::new(at, Reason::Implied));
             }
@@ -131,7 +135,7 @@ impl UnknownValues {
         let conditional = Paths::of(self.because_of(&[Reason::Conditional]));
         let mut seen = HashSet::new();
         self.values.retain(|value| {
-            !conditional.cover_parent_of(&value.at.path) && seen.insert(value.at.path.clone())
+            !conditional.includes_parent_of(&value.at.path) && seen.insert(value.at.path.clone())
         });
     }
 }

@@ -3,18 +3,18 @@
 //! `text` rewrites a template that Ansible's grammar cannot parse, and `values` tells a placeholder
 //! from what a real inventory may hold. What they find is then marked here as not known.
 
+mod credentials;
 mod text;
 mod values;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-pub use text::without_template_ending;
 pub(super) use text::{Template, is_plainly_template};
 use values::Verdict;
 
 use super::{Inventory, Misreading, Value, VariableLayers};
-use crate::formats::template::holds_placeholder;
+use crate::formats::template::{holds_placeholder, holds_substitute, is_repeatable};
 use crate::source::{Field, Location};
 
 /// A part of an inventory that is still to be filled in.
@@ -30,14 +30,16 @@ pub enum Unfilled {
     Insertion,
     /// A hash among the htpasswd users. The install works without it, but the login does not.
     Hash,
-    /// A password that is blank or looks like a marker. It may also be the real one.
+    /// A password that is replaced by a marker such as `REDACTED`.
     Password,
+    /// A user name or a password that is blank or looks like a marker, but may be the real one.
+    PossibleCredential,
 }
 
 impl Unfilled {
     /// Whether no working inventory has this.
     pub fn shows_template(self) -> bool {
-        !matches!(self, Self::Hash | Self::Password)
+        !matches!(self, Self::Hash | Self::PossibleCredential)
     }
 }
 
@@ -60,6 +62,12 @@ impl Inventory {
     /// Whether the group `name` lists a host that may not be in the rendered inventory.
     pub fn has_conditional_hosts(&self, name: &str) -> bool {
         self.any_group_under(name, |group| group.has_conditional_members)
+    }
+
+    /// Whether the values at two places are the same placeholder, and so will be equal.
+    pub fn is_same_placeholder(&self, first: &Location, second: &Location) -> bool {
+        let first_text = self.placeholder_texts.get(&place_of(first));
+        first_text.is_some() && first_text == self.placeholder_texts.get(&place_of(second))
     }
 
     /// Records text that may become any number of variables.
@@ -116,7 +124,9 @@ impl Inventory {
         let mut marker = VariableMarker {
             templates: &self.templates,
             referenced: self.referenced_names(),
+            aliases: self.credential_aliases(),
             unfilled: &mut self.unfilled,
+            placeholder_texts: &mut self.placeholder_texts,
         };
         for group in &mut self.groups {
             marker.mark(&mut group.variables);
@@ -143,7 +153,9 @@ struct VariableMarker<'a> {
     templates: &'a [Arc<Template>],
     /// The names that other variables refer to.
     referenced: HashSet<String>,
+    aliases: HashMap<String, String>,
     unfilled: &'a mut Vec<Field<Unfilled>>,
+    placeholder_texts: &'a mut HashMap<(String, usize), String>,
 }
 
 impl VariableMarker<'_> {
@@ -160,7 +172,8 @@ impl VariableMarker<'_> {
                 *variable = Field::new(Value::Placeholder, variable.at.clone().without_excerpt());
                 return;
             }
-            if variable.any(&text::holds_substitute) {
+            if variable.any(&is_rewritten) {
+                self.remember_text(variable);
                 // Only the substitute was searched for secrets, and an excerpt shows the original.
                 *variable = Field::new(Value::Placeholder, variable.at.concealed());
                 self.record(Unfilled::Variable, variable);
@@ -171,9 +184,24 @@ impl VariableMarker<'_> {
         if !values::is_for_installer(name) && !self.referenced.contains(name) {
             return;
         }
-        if let Some(Verdict { kind, rest }) = values::judge(name, variable) {
+        let judged_as = self.aliases.get(name).map_or(name, String::as_str);
+        if let Some(Verdict { kind, rest }) = values::judge(judged_as, variable) {
+            if rest == Value::Placeholder {
+                self.remember_text(variable);
+            }
             variable.value = rest;
             self.record(kind, variable);
+        }
+    }
+
+    fn remember_text(&mut self, variable: &Field<Value>) {
+        let written = match variable.at.original_text() {
+            Some(original) => String::from(original),
+            None => variable.text().unwrap_or_default().to_owned(),
+        };
+        if is_repeatable(&written) {
+            self.placeholder_texts
+                .insert(place_of(&variable.at), written);
         }
     }
 
@@ -182,10 +210,18 @@ impl VariableMarker<'_> {
     }
 }
 
+fn is_rewritten(value: &Value) -> bool {
+    value.text().is_some_and(holds_substitute)
+}
+
 fn template_of<'a>(templates: &'a [Arc<Template>], at: &Location) -> Option<&'a Arc<Template>> {
     templates
         .iter()
         .find(|template| Arc::ptr_eq(&template.file, &at.file))
+}
+
+fn place_of(at: &Location) -> (String, usize) {
+    (at.file.name.clone(), at.offset())
 }
 
 fn position_of(at: &Location) -> (&str, usize) {
