@@ -82,7 +82,11 @@ pub fn run<'a>(
         now: host.now,
         unassigned_files: project.unassigned.file_names(),
         skipped_files: project.skipped.clone(),
-        unread_clusters: project.unread_clusters.clone(),
+        unread_clusters: project
+            .unread_clusters
+            .iter()
+            .map(|cluster| cluster.id.clone())
+            .collect(),
         failures: project
             .failures
             .iter()

@@ -217,8 +217,7 @@ fn finish_cluster(
             loader.project.failures.push(failure);
             loader
                 .project
-                .unread_clusters
-                .push(cluster.identity().id.to_owned());
+                .add_unread_cluster(cluster.identity().id.to_owned());
             None
         }
     }

@@ -79,7 +79,7 @@ impl<'a> Loader<'a> {
             let holds_cluster = file.holds_cluster();
             if let Err(failure) = self.add_documents(file) {
                 if holds_cluster {
-                    self.project.unread_clusters.push(candidate.name());
+                    self.project.add_unread_cluster(candidate.name());
                 }
                 self.add_failure(&candidate, failure);
             }
@@ -107,7 +107,7 @@ impl<'a> Loader<'a> {
                 Ok(file) => files.extend(file),
                 Err(failure) => {
                     if is_named_as_install_config(&candidate.path) {
-                        self.project.unread_clusters.push(candidate.name());
+                        self.project.add_unread_cluster(candidate.name());
                     }
                     self.add_failure(candidate, failure);
                 }
@@ -266,7 +266,7 @@ impl<'a> Loader<'a> {
         };
         let is_install_config = meant_as == MeantAs::InstallConfig;
         if is_install_config {
-            self.project.unread_clusters.push(file.name.clone());
+            self.project.add_unread_cluster(file.name.clone());
         }
         let malformed = MalformedFile {
             is_install_config,

@@ -14,6 +14,7 @@ mod copies;
 mod copy_name;
 mod destination;
 mod directory;
+mod hidden_clusters;
 mod inventories;
 mod loader;
 mod logins;
@@ -42,6 +43,7 @@ use crate::cluster::release::Release;
 use crate::flows::Firewalls;
 use crate::formats::export::Export;
 use crate::formats::htpasswd::Logins;
+use crate::formats::install_config::PlatformKind;
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::formats::snapshot::Snapshot;
@@ -88,7 +90,7 @@ pub struct Project {
     pub unread_files: Vec<UnreadFile>,
     pub skipped: Vec<SkippedFile>,
     /// The clusters that are missing from `clusters`, because a file of theirs could not be read.
-    pub unread_clusters: Vec<String>,
+    pub unread_clusters: Vec<UnreadCluster>,
     /// Inputs that could not be opened or were not recognised. The others are still checked.
     pub failures: Vec<anyhow::Error>,
 
@@ -110,6 +112,25 @@ pub struct Unassigned {
     pub logins: Logins,
     /// The settings that apply where the first of these documents lies.
     pub settings: Arc<Settings>,
+}
+
+/// A cluster that gets no report, because a file of its own could not be read.
+pub struct UnreadCluster {
+    /// The name of its file, and its own name too if that file has several clusters.
+    pub id: String,
+    pub file: String,
+    /// `None` if nothing shows it.
+    pub platform: Option<PlatformKind>,
+}
+
+impl UnreadCluster {
+    fn in_file(name: String) -> Self {
+        Self {
+            id: name.clone(),
+            file: name,
+            platform: None,
+        }
+    }
 }
 
 /// A file that does not parse.
@@ -228,6 +249,10 @@ impl Project {
         );
     }
 
+    fn add_unread_cluster(&mut self, file: String) {
+        self.unread_clusters.push(UnreadCluster::in_file(file));
+    }
+
     /// Whether there is nothing to check.
     pub fn is_empty(&self) -> bool {
         self.clusters.is_empty()
@@ -267,7 +292,7 @@ impl Project {
 
     fn has_unread_cluster_in(&self, folder: &Path) -> bool {
         let mut unread = self.unread_clusters.iter();
-        unread.any(|name| paths::absolute(Path::new(name)).starts_with(folder))
+        unread.any(|cluster| paths::absolute(Path::new(&cluster.file)).starts_with(folder))
     }
 
     /// The OpenShift 4 clusters.

@@ -1,29 +1,28 @@
-//! Lists the files that bear on an install and were not used, and the clusters that they hide.
+//! Lists the files that bear on an install and were not used.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::binding::{SupportingDocument, SupportingFile};
 use super::loader::Loader;
-use super::{Cluster, Project, SkippedFile, UnreadFile};
+use super::{Cluster, Project, SkippedFile, UnreadFile, hidden_clusters};
 use crate::formats::export::Export;
-use crate::formats::install_config::Wrapper;
 use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 use crate::source::paths;
 
 /// An unusable file, with the clusters that it belongs to.
-struct Entry<'a> {
-    path: &'a Path,
-    unusable: &'a Unusable,
+pub struct Entry<'a> {
+    pub path: &'a Path,
+    pub unusable: &'a Unusable,
     /// Their positions in the project's list.
-    clusters: Vec<usize>,
+    pub clusters: Vec<usize>,
 }
 
 /// `files_by_cluster` has, for each of the project's clusters, the positions of its own `files`.
 pub fn list(loader: &mut Loader, files: &[SupportingFile], files_by_cluster: &[&[usize]]) {
     let mut entries = entries(files, files_by_cluster);
-    add_hidden_clusters(&mut entries, &mut loader.project);
+    hidden_clusters::add(&mut entries, &mut loader.project);
     drop_irrelevant(&mut entries, &loader.project.clusters);
 
     let mut listed = HashSet::new();
@@ -128,68 +127,4 @@ fn names_of_manifests(clusters: &[Cluster]) -> HashSet<String> {
         .flat_map(|directory| &directory.loaded)
         .map(|(_, manifest)| manifest.file.name.clone())
         .collect()
-}
-
-/// Lists the clusters that only an unusable file shows, so that they stay in a fleet's table.
-fn add_hidden_clusters(entries: &mut [Entry], project: &mut Project) {
-    let mut known = KnownClusters::of(project);
-    let mut ids = Vec::new();
-    for entry in entries.iter() {
-        if let Content::Cluster { secret } = &entry.unusable.content {
-            known.add(entry.path, secret.as_deref());
-            ids.push(paths::name(entry.path));
-        }
-    }
-    for entry in entries {
-        if let Content::Deployment { secret, .. } = &entry.unusable.content
-            && !known.has_cluster_for(entry.path, secret.as_deref())
-        {
-            ids.push(paths::name(entry.path));
-            // It is a cluster of its own, and no part of the one whose folder it lies in.
-            entry.clusters.clear();
-        }
-    }
-    ids.dedup();
-    project.unread_clusters.extend(ids);
-}
-
-/// Where the clusters lie that are in the report already.
-#[derive(Default)]
-struct KnownClusters {
-    /// The names of the Secrets that hold an install-config.
-    secrets: HashSet<String>,
-    /// The folders of the others. Kustomize can wrap such a file in a Secret of any name.
-    folders: HashSet<PathBuf>,
-}
-
-impl KnownClusters {
-    fn of(project: &Project) -> Self {
-        let mut known = Self::default();
-        for (_, ocp4) in project.ocp4_clusters() {
-            let secret = match &ocp4.config.container {
-                Wrapper::Secret(name) => Some(&**name),
-                Wrapper::File | Wrapper::ConfigMap(_) => None,
-            };
-            known.add(&paths::absolute(Path::new(&ocp4.id)), secret);
-        }
-        for id in &project.unread_clusters {
-            known.add(&paths::absolute(Path::new(id)), None);
-        }
-        known
-    }
-
-    fn add(&mut self, path: &Path, secret: Option<&str>) {
-        match secret {
-            Some(name) => self.secrets.insert(name.to_owned()),
-            None => self.folders.insert(paths::folder(path).to_owned()),
-        };
-    }
-
-    /// Whether the object at `path`, which takes its install-config from `secret`, is one of these.
-    fn has_cluster_for(&self, path: &Path, secret: Option<&str>) -> bool {
-        // An agent-based install keeps its objects one folder down, in `cluster-manifests/`.
-        let mut folders_above = path.ancestors().skip(1).take(2);
-        secret.is_some_and(|name| self.secrets.contains(name))
-            || folders_above.any(|folder| self.folders.contains(folder))
-    }
 }

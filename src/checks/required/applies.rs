@@ -16,20 +16,28 @@ pub fn setting_that_needs(input: RequiredInput, cluster: &Cluster) -> Option<Loc
     }
 }
 
+/// Whether a cluster on `platform` may depend on `input`. `None` may be any platform.
+pub fn may_apply_on(input: RequiredInput, platform: Option<PlatformKind>) -> bool {
+    let Some(kind) = platform else {
+        return true;
+    };
+    match input {
+        RequiredInput::Firewall => platform::of_kind(kind).is_some(),
+        // On a public cloud the installer creates the records and the load balancers.
+        RequiredInput::Dns | RequiredInput::Balancer => !kind.is_public_cloud(),
+        RequiredInput::Proxy => true,
+    }
+}
+
 fn in_install_config(input: RequiredInput, cluster: &Ocp4Cluster) -> Option<&Location> {
     let config = &cluster.config;
-    // A platform that could not be read may be any platform, so it may need any input.
     let kind = config.platform.kind;
+    if !may_apply_on(input, kind) {
+        return None;
+    }
     match input {
-        RequiredInput::Firewall => {
-            let is_modelled = kind.is_none_or(|kind| platform::of_kind(kind).is_some());
-            is_modelled.then_some(&config.platform.at)
-        }
-        RequiredInput::Dns => {
-            // On a public cloud the installer creates the records.
-            let is_from_site = kind.is_none_or(|kind| !kind.is_public_cloud());
-            is_from_site.then_some(&config.base_domain.at)
-        }
+        RequiredInput::Firewall => Some(&config.platform.at),
+        RequiredInput::Dns => Some(&config.base_domain.at),
         RequiredInput::Balancer => {
             let is_from_site = kind.is_none_or(|kind| needs_balancer_of_site(kind, cluster));
             is_from_site.then_some(&config.platform.at)
@@ -47,7 +55,7 @@ fn needs_balancer_of_site(kind: PlatformKind, cluster: &Ocp4Cluster) -> bool {
     let config = &cluster.config;
     let has_workers = config.compute.iter().any(|pool| pool.size() > 0);
     let is_single_node = config.control_plane.size() == 1 && !has_workers;
-    if kind.is_public_cloud() || is_single_node {
+    if is_single_node {
         return false;
     }
     let premises = &config.platform.premises;

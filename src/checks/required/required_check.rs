@@ -26,7 +26,7 @@ What cannot be checked is listed and fails nothing, so a pipeline stays green wh
 | `balancer` | A cluster of several nodes whose load balancer the site provides | Never, as no balancer's configuration can be read yet |
 | `proxy` | A cluster that has a proxy | Never, as no proxy's configuration can be read yet |
 
-A cluster that could not be read satisfies none of them, and nor does a run that finds no cluster.
+A cluster that could not be read satisfies none that may apply to it, and nor does a run that finds no cluster.
 
 Add the export that the finding names. To exempt one cluster, ignore this rule in the shiftcheck.yaml of its folder.",
     run: Run::Required(run),
@@ -169,7 +169,8 @@ fn unread_cluster(at: &Location, inputs: &BTreeSet<RequiredInput>) -> Finding {
     Finding::error(
         at,
         format!("{required}, but this cluster could not be read, so nothing was checked for it"),
-        "check a readable copy of the file; \"Not checked\" says why this one was not read",
+        "\"Not checked\" says why it was not read; check a readable copy, or `ignore` this rule in \
+         the shiftcheck.yaml of its folder",
     )
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::{RequiredOf, RequiredTarget, Requirements};
+use super::{RequiredOf, RequiredTarget, Requirements, applies};
 use crate::formats::settings::Settings;
 use crate::project::Project;
 use crate::source::{File, Location};
@@ -18,23 +18,21 @@ pub fn unchecked_clusters<'a>(
     settings_by_file: &HashMap<&str, &'a Settings>,
 ) -> Result<Vec<(RequiredTarget<'a>, &'a Settings)>> {
     let default_settings = project.unassigned.settings.as_ref();
-    let mut subjects = Vec::new();
-    for id in &project.unread_clusters {
-        let settings = settings_by_file.get(id.as_str()).copied();
-        let subject = RequiredOf::UnreadCluster(start_of_file(id)?);
-        subjects.push((subject, settings.unwrap_or(default_settings)));
+    let mut targets = Vec::new();
+    for cluster in &project.unread_clusters {
+        let settings = settings_by_file.get(cluster.file.as_str()).copied();
+        let settings = settings.unwrap_or(default_settings);
+        let mut inputs = requirements.with(settings);
+        inputs.retain(|&input| applies::may_apply_on(input, cluster.platform));
+        let subject = RequiredOf::UnreadCluster(start_of_file(&cluster.file)?);
+        targets.push((RequiredTarget { inputs, subject }, settings));
     }
     if let Some(at) = where_a_cluster_is_missed(project, requirements)? {
-        subjects.push((RequiredOf::NoCluster(at), default_settings));
+        let inputs = requirements.with(default_settings);
+        let subject = RequiredOf::NoCluster(at);
+        targets.push((RequiredTarget { inputs, subject }, default_settings));
     }
-
-    let mut targets = Vec::new();
-    for (subject, settings) in subjects {
-        let inputs = requirements.with(settings);
-        if !inputs.is_empty() {
-            targets.push((RequiredTarget { inputs, subject }, settings));
-        }
-    }
+    targets.retain(|(target, _)| !target.inputs.is_empty());
     Ok(targets)
 }
 

@@ -216,7 +216,7 @@ fn explain_unread_cluster(file: &File, reason: &str) -> Unusable {
     if is_named_as_template(file) {
         return Unusable::cluster(
             "is a template",
-            "check the rendered file, or name this one on the command line with --templates",
+            "check the rendered file, or name this one to `shiftcheck check --templates`",
         );
     }
     Unusable::cluster(reason, NAME_THE_CLUSTER)

@@ -36,7 +36,7 @@ impl Loader<'_> {
         for source in sources {
             let id = source.id.clone();
             if let Err(failure) = self.read_inventory(source, has_openshift_cluster) {
-                self.project.unread_clusters.push(id);
+                self.project.add_unread_cluster(id);
                 self.project.failures.push(failure);
             }
         }

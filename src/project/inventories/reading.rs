@@ -45,7 +45,7 @@ impl Loader<'_> {
             for fault in std::mem::take(&mut inventory.faults) {
                 self.add_malformed_file(&first.file, &source.folder, fault, MeantAs::Other)?;
             }
-            self.project.unread_clusters.push(source.id);
+            self.project.add_unread_cluster(source.id);
             return Ok(());
         }
         let start = Location::new(&first.file, 0..0).without_excerpt();

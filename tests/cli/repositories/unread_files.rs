@@ -314,6 +314,67 @@ fn a_cluster_deployment_is_no_second_cluster_beside_its_secret() {
 }
 
 #[test]
+fn each_cluster_in_a_file_has_a_row_of_its_own() {
+    let sealed = |name: &str| {
+        format!(
+            "kind: SealedSecret\nmetadata: {{name: {name}}}\nspec: {{encryptedData: {{install-config.yaml: A}}}}\n"
+        )
+    };
+    let deployments = [cluster_deployment("b"), cluster_deployment("elsewhere")];
+    let rig = Rig::with_config(working_config("aws"))
+        .file("hive/sealed.yaml", [sealed("b"), sealed("c")].join("---\n"))
+        .file("hive/all.yaml", deployments.join("\n---\n"))
+        .file(
+            "sites/edge.yaml",
+            "kind: SiteConfig\nmetadata: {name: edge}\n",
+        );
+
+    assert_eq!(
+        clusters_not_read(&rig),
+        [
+            "hive/all.yaml",
+            "hive/sealed.yaml#b",
+            "hive/sealed.yaml#c",
+            "sites/edge.yaml"
+        ]
+    );
+}
+
+#[test]
+fn require_fails_an_unread_cluster_unless_its_platform_has_no_such_input() {
+    let deployment = |platform: &str| {
+        cluster_deployment("elsewhere").replace(
+            "spec: {",
+            &format!("spec: {{platform: {{{platform}: {{}}}}, "),
+        )
+    };
+    for (object, code) in [
+        (deployment("gcp"), 1),
+        (deployment("aws"), 0),
+        ("kind: SiteConfig".to_owned(), 0),
+    ] {
+        let rig = gcp_cluster().file("other/cluster.yaml", object);
+
+        rig.run("check --require firewall").assert_code(code);
+    }
+}
+
+#[test]
+fn the_files_of_a_fleet_that_have_one_reason_get_one_line() {
+    let mut rig = Rig::new();
+    for folder in ["a", "b"] {
+        rig = rig
+            .file(&format!("{folder}/{CONFIG}"), working_config("none"))
+            .file(&format!("{folder}/haproxy.cfg"), "");
+    }
+
+    assert_has(
+        &rig.run("check").stdout,
+        &["each of a/haproxy.cfg and b/haproxy.cfg is HAProxy's"],
+    );
+}
+
+#[test]
 fn a_folder_with_nothing_readable_is_refused_with_the_reasons() {
     let config = working_config("aws");
     let rig = Rig::new().file("secret.yaml", secret("a", "config", &config));
