@@ -174,9 +174,7 @@ pub fn into_document(export: Export) -> Document {
 
 fn exports_in(input: &Input) -> Result<Vec<Export>, Unreadable> {
     let file = without_template_comments(&input.file);
-    let is_meant_as_json = file.base_name().ends_with(".json")
-        && (is_named_as_firewall(&file) || has_export_marker(&file));
-    if !starts_as_json(&file) && (!is_meant_as_json || looks_like_yaml_export(&file)) {
+    if !starts_as_json(&file) && !is_meant_as_json(&file) {
         return Ok(Vec::new());
     }
     let is_requested_json = input.is_requested() && file.name.ends_with(".json");
@@ -258,6 +256,13 @@ fn read_snapshot(
         None => None,
     };
     export.ok_or_else(|| snapshot.without_resources())
+}
+
+/// Whether text that does not start as JSON, such as an error message, stands in for a JSON export.
+fn is_meant_as_json(file: &File) -> bool {
+    file.base_name().ends_with(".json")
+        && (is_named_as_firewall(file) || has_export_marker(file))
+        && !looks_like_yaml_export(file)
 }
 
 /// Whether JSON that may not parse was meant as an export.
