@@ -194,26 +194,20 @@ impl CheckResults<'_> {
 
     /// The findings that reports print, each with the id of its cluster.
     pub fn listed_findings(&self) -> impl Iterator<Item = (Option<&str>, &Finding)> {
-        self.parts.iter().flat_map(
-            |ReportPart {
-                 cluster, report, ..
-             }| {
-                let id = cluster.as_ref().map(|cluster| cluster.id);
-                report.listed_findings().map(move |finding| (id, finding))
-            },
-        )
+        self.parts.iter().flat_map(|part| {
+            let id = part.cluster_id();
+            part.report
+                .listed_findings()
+                .map(move |finding| (id, finding))
+        })
     }
 
     /// The gaps, each with the id of its cluster.
     pub fn not_checked(&self) -> impl Iterator<Item = (Option<&str>, &Gap)> {
-        self.parts.iter().flat_map(
-            |ReportPart {
-                 cluster, report, ..
-             }| {
-                let id = cluster.as_ref().map(|cluster| cluster.id);
-                report.not_checked.iter().map(move |gap| (id, gap))
-            },
-        )
+        self.parts.iter().flat_map(|part| {
+            let id = part.cluster_id();
+            part.report.not_checked.iter().map(move |gap| (id, gap))
+        })
     }
 
     pub fn is_used_by_cluster(&self, file: &str) -> bool {

@@ -3,7 +3,7 @@
 use super::read_file::ReadFile;
 use super::search::suggests_input;
 use crate::formats::install_config::{self, PlatformKind};
-use crate::formats::unusable::{Content, Unusable};
+use crate::formats::unusable::{Content, EXCLUDE_IF_UNRELATED, Unusable};
 use crate::formats::{Document, MeantAs, export};
 use crate::source::Unreadable;
 
@@ -50,7 +50,7 @@ fn excuse(read: &ReadFile, platforms_in_use: &[PlatformKind]) -> Option<Unusable
         Unreadable::Limit(_) if may_be_in_use || suggests_input(&read.candidate.path) => None,
         Unreadable::Limit(limit) => Some(Unusable::new(
             format!("cannot be read: {limit}"),
-            "put it under `exclude` in shiftcheck.yaml if it has no bearing on the install",
+            EXCLUDE_IF_UNRELATED,
         )),
         Unreadable::Malformed(fault) if install_config::is_template(file, &fault.at) => Some(
             Unusable::new("is an unrendered template", "check the rendered file")

@@ -71,7 +71,7 @@ impl ReadFile {
         }
         let unusable = Unusable::new(
             format!("cannot be opened: {}", failure.root_cause()),
-            "put it under `exclude` in shiftcheck.yaml if it has no bearing on the install",
+            unusable::EXCLUDE_IF_UNRELATED,
         );
         let file = File::read(&candidate.name(), std::io::empty())?;
         let documents = vec![Document::Unusable(unusable)];

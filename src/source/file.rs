@@ -195,6 +195,10 @@ impl File {
         counts[chunk] + count_characters(start_of_chunk)
     }
 
+    pub fn contains_any(&self, markers: &[&str]) -> bool {
+        markers.iter().any(|marker| self.text.contains(marker))
+    }
+
     /// The file's name without its folders, in lower case.
     pub fn base_name(&self) -> String {
         let base_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();

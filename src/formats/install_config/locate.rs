@@ -3,12 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
 use super::InstallConfig;
 use super::unknown::{self, Template, UnknownValues};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
+use crate::formats::kubernetes::manifest::decode_secret_data;
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
@@ -27,7 +25,7 @@ const TYPICAL_KEYS: [&str; 7] = [
     "sshKey",
 ];
 /// The keys under which a ConfigMap or a Secret holds an install-config.
-const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
+pub const DATA_KEYS: [&str; 2] = ["install-config.yaml", "install-config"];
 
 /// What held the install-config.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -235,7 +233,7 @@ impl<'a> EmbeddedConfig<'a> {
         if !self.is_base64 {
             return Ok(text.to_owned());
         }
-        let Ok(bytes) = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")) else {
+        let Some(bytes) = decode_secret_data(text) else {
             return Err(malformed(
                 "the Secret's install-config is not base64",
                 "encode it, or move it under `stringData`",

@@ -17,7 +17,7 @@ pub mod trust_bundle;
 pub mod unknown;
 
 pub use locate::{
-    FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
+    DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};

@@ -57,7 +57,7 @@ pub fn looks_like(file: &File, origin: Origin) -> bool {
     if !has_yaml_groups(file) {
         return false;
     }
-    is_requested || (contains_any(file, &["OSEv3", "openshift_"]) && has_top_level_group(file))
+    is_requested || (file.contains_any(&["OSEv3", "openshift_"]) && has_top_level_group(file))
 }
 
 /// Whether `file` may be one of several files that make up an inventory.
@@ -68,7 +68,7 @@ pub fn is_fragment(file: &File) -> bool {
     let has_installer_group =
         file.text.contains('[') && file.text.lines().any(is_installer_group_header);
     let has_inventory_content =
-        has_installer_group || contains_any(file, &[":vars]", ":children]", "openshift_"]);
+        has_installer_group || file.contains_any(&[":vars]", ":children]", "openshift_"]);
     if !has_inventory_content || has_skipped_ending(&file.name) {
         return false;
     }
@@ -93,7 +93,7 @@ pub fn mentions_openshift(file: &File) -> bool {
         "osm_",
         "deployment_type",
     ];
-    contains_any(file, &markers)
+    file.contains_any(&markers)
 }
 
 /// Whether the groups of `fragment` belong with those of the inventory `main`. They do if it adds
@@ -126,7 +126,7 @@ pub fn declares_machines(file: &File) -> bool {
         "workers]",
         "workers:",
     ];
-    contains_any(file, &markers)
+    file.contains_any(&markers)
 }
 
 /// Whether a file or a folder has a name that is usual for an inventory.
@@ -139,7 +139,7 @@ fn is_for_openshift(file: &File) -> bool {
     if file.text.contains("OSEv3") {
         return true;
     }
-    declares_machines(file) && contains_any(file, &["openshift", "[nodes]", "new_workers"])
+    declares_machines(file) && file.contains_any(&["openshift", "[nodes]", "new_workers"])
 }
 
 fn is_group_header(line: &str) -> bool {
@@ -217,8 +217,4 @@ fn is_not_content(line: &str) -> bool {
         || line.starts_with(['#', ';', '%'])
         || line.starts_with("{%")
         || line.starts_with("{#")
-}
-
-fn contains_any(file: &File, markers: &[&str]) -> bool {
-    markers.iter().any(|marker| file.text.contains(marker))
 }

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
 use crate::diagnostic::prose::quote;
 use crate::source::yaml::{self, Node};
 use crate::source::{File, Location, Shown, Unreadable};
@@ -60,7 +63,7 @@ impl Manifest {
 
 impl Object {
     pub fn new(file: &Arc<File>, node: &Node) -> Self {
-        let text = |path| Shown::new(find(node, path).and_then(Node::text).unwrap_or_default());
+        let text = |path| Shown::new(node_at(node, path).and_then(Node::text).unwrap_or_default());
         let api_version = text("apiVersion");
         let id = ObjectId::new(
             &api_version,
@@ -87,7 +90,7 @@ impl Object {
 
     /// `path` consists of keys and list indices, joined by dots, as in `spec.rules.0.host`.
     pub fn get(&self, path: &str) -> Option<&Node> {
-        find(&self.node, path)
+        node_at(&self.node, path)
     }
 
     pub fn text(&self, path: &str) -> Option<&str> {
@@ -145,11 +148,16 @@ fn child<'a>(node: &'a Node, step: &str) -> Option<&'a Node> {
     node.items().get(index)
 }
 
-/// A null counts as not set.
-fn find<'a>(node: &'a Node, path: &str) -> Option<&'a Node> {
+/// `path` consists of keys and list indices, joined by dots. A null counts as not set.
+pub fn node_at<'a>(node: &'a Node, path: &str) -> Option<&'a Node> {
     path.split('.')
         .try_fold(node, child)
         .filter(|node| !node.is_null())
+}
+
+/// Decodes a value under a Secret's `data`. Kubernetes ignores the line breaks in it.
+pub fn decode_secret_data(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 impl ObjectId {

@@ -19,6 +19,9 @@ pub use source_code::SourceCode;
 
 /// `inputs` cannot list a cluster's own file.
 pub const NAME_THE_CLUSTER: &str = "to have it checked, name it on the command line";
+/// For a file that could not be looked into, and so may be anything.
+pub const EXCLUDE_IF_UNRELATED: &str =
+    "put it under `exclude` in shiftcheck.yaml if it has no bearing on the install";
 /// The endings of templates that no reader looks at.
 const TEMPLATE_ENDINGS: [&str; 5] = [".tpl", ".tftpl", ".gotmpl", ".tmpl", ".j2"];
 

@@ -1,11 +1,9 @@
 //! Kubernetes objects that hide an install-config, or that set up an install in another way.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
 use super::{Content, Unusable};
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{self, PlatformKind};
+use crate::formats::kubernetes::manifest::{decode_secret_data, node_at};
 use crate::formats::{Document, Input};
 use crate::source::Shown;
 use crate::source::yaml::Node;
@@ -29,8 +27,6 @@ const SUPPORTING_KINDS: [&str; 9] = [
     "InfraEnv",
     "NMStateConfig",
 ];
-/// An install-config is read from a Secret or a ConfigMap only under one of these.
-const READ_KEYS: [&str; 2] = [install_config::FILE_NAME, "install-config"];
 
 pub fn read(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() || !may_hold_such_object(&input.file.text) {
@@ -62,12 +58,12 @@ fn hidden_install_config(object: &Node) -> Option<Unusable> {
         "Secret" | "ConfigMap" => under_wrong_key(object)?,
         _ => return None,
     };
-    let secret = text_at(object, &["metadata", "name"]).map(Shown::new);
+    let secret = text_at(object, "metadata.name").map(Shown::new);
     Some(unusable.holding(Content::Cluster { secret }))
 }
 
 fn sealed_secret(object: &Node) -> Option<Unusable> {
-    let data = node_at(object, &["spec", "encryptedData"])?;
+    let data = node_at(object, "spec.encryptedData")?;
     let mut keys = data.entries().iter().filter_map(|(key, _)| key.text());
     if !keys.any(is_named_for_install_config) {
         return None;
@@ -80,11 +76,11 @@ fn sealed_secret(object: &Node) -> Option<Unusable> {
 
 fn external_secret(object: &Node) -> Option<Unusable> {
     let mut keys = Vec::new();
-    if let Some(fetched) = node_at(object, &["spec", "data"]) {
+    if let Some(fetched) = node_at(object, "spec.data") {
         let entries = fetched.items().iter();
-        keys.extend(entries.filter_map(|entry| text_at(entry, &["secretKey"])));
+        keys.extend(entries.filter_map(|entry| text_at(entry, "secretKey")));
     }
-    if let Some(rendered) = node_at(object, &["spec", "target", "template", "data"]) {
+    if let Some(rendered) = node_at(object, "spec.target.template.data") {
         keys.extend(rendered.entries().iter().filter_map(|(key, _)| key.text()));
     }
     if !keys.into_iter().any(is_named_for_install_config) {
@@ -109,7 +105,7 @@ fn under_wrong_key(object: &Node) -> Option<Unusable> {
     let mut wrong_key = None;
     for (key, value) in entries {
         let key = key.text().unwrap_or_default();
-        if READ_KEYS.contains(&key) {
+        if install_config::DATA_KEYS.contains(&key) {
             return None;
         }
         if value.text().is_some_and(holds_install_config) {
@@ -125,9 +121,9 @@ fn under_wrong_key(object: &Node) -> Option<Unusable> {
 
 /// `value` is plain text or base64.
 fn holds_install_config(value: &str) -> bool {
-    match BASE64_STANDARD.decode(value.replace(['\r', '\n'], "")) {
-        Ok(bytes) => is_install_config(&String::from_utf8_lossy(&bytes)),
-        Err(_) => is_install_config(value),
+    match decode_secret_data(value) {
+        Some(bytes) => is_install_config(&String::from_utf8_lossy(&bytes)),
+        None => is_install_config(value),
     }
 }
 
@@ -178,8 +174,7 @@ fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
 /// A ClusterDeployment without an install-config goes with an AgentClusterInstall, which counts.
 fn deployment(object: &Node) -> Option<Content> {
     let kind = kind_of(object)?;
-    let secret_path = ["spec", "provisioning", "installConfigSecretRef", "name"];
-    let secret = text_at(object, &secret_path).map(Shown::new);
+    let secret = text_at(object, "spec.provisioning.installConfigSecretRef.name").map(Shown::new);
     let platform = match kind {
         "ClusterDeployment" if secret.is_some() => platform_of_hive_cluster(object),
         "HostedCluster" => None,
@@ -187,7 +182,7 @@ fn deployment(object: &Node) -> Option<Content> {
         _ if DEPLOYMENT_KINDS.contains(&kind) => Some(PlatformKind::BareMetal),
         _ => return None,
     };
-    let name = Shown::new(text_at(object, &["metadata", "name"]).unwrap_or_default());
+    let name = Shown::new(text_at(object, "metadata.name").unwrap_or_default());
     Some(Content::Deployment {
         secret,
         name,
@@ -197,18 +192,14 @@ fn deployment(object: &Node) -> Option<Content> {
 
 /// Hive has the same keys under `platform` as an install-config.
 fn platform_of_hive_cluster(object: &Node) -> Option<PlatformKind> {
-    let (key, _) = node_at(object, &["spec", "platform"])?.entries().first()?;
+    let (key, _) = node_at(object, "spec.platform")?.entries().first()?;
     serde_json::from_value(key.to_json()).ok()
 }
 
 fn kind_of(object: &Node) -> Option<&str> {
-    text_at(object, &["kind"])
+    text_at(object, "kind")
 }
 
-fn text_at<'a>(object: &'a Node, path: &[&str]) -> Option<&'a str> {
+fn text_at<'a>(object: &'a Node, path: &str) -> Option<&'a str> {
     node_at(object, path)?.text()
-}
-
-fn node_at<'a>(object: &'a Node, path: &[&str]) -> Option<&'a Node> {
-    path.iter().try_fold(object, |node, key| node.get(key))
 }

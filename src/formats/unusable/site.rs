@@ -74,7 +74,7 @@ impl Server {
             return true;
         }
         let mut lines = file.text.lines().map(str::trim_start);
-        self.keywords.iter().any(|word| file.text.contains(word)) && lines.any(self.is_typical_line)
+        file.contains_any(self.keywords) && lines.any(self.is_typical_line)
     }
 }
 

@@ -72,14 +72,14 @@ pub fn in_yaml_or_json(file: &File) -> Option<Unusable> {
     if !is_named_as_yaml_or_json(Path::new(&file.name)) {
         return None;
     }
-    if contains_any(file, &GCP_RULE_MARKERS) {
+    if file.contains_any(&GCP_RULE_MARKERS) {
         let unusable = Unusable::new(
             "declares GCP firewall rules in a form that shiftcheck does not read",
             "export the rules with gcloud once they are deployed",
         );
         return Some(unusable);
     }
-    contains_any(file, &CLOUDFORMATION_TYPES).then(aws_network)
+    file.contains_any(&CLOUDFORMATION_TYPES).then(aws_network)
 }
 
 /// Recognises what `terraform plan -out` writes: a ZIP archive with an entry named `tfplan`.
@@ -147,7 +147,7 @@ fn resources_in(file: &File, type_starts: &[&str]) -> Vec<String> {
 
 fn bicep(file: &File) -> Option<Unusable> {
     // A resource's type stands in single quotes, and so does the path of a published module.
-    if !contains_any(file, &["'Microsoft.Network/", ":avm/res/network/"]) {
+    if !file.contains_any(&["'Microsoft.Network/", ":avm/res/network/"]) {
         return None;
     }
     let unusable = Unusable::new(
@@ -159,8 +159,4 @@ fn bicep(file: &File) -> Option<Unusable> {
         platform: Some(PlatformKind::Azure),
         resources: Vec::new(),
     })))
-}
-
-fn contains_any(file: &File, markers: &[&str]) -> bool {
-    markers.iter().any(|marker| file.text.contains(marker))
 }

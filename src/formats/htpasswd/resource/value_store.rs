@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
-use crate::formats::kubernetes::manifest::{Object, ObjectId};
+use crate::formats::kubernetes::manifest::{Object, ObjectId, decode_secret_data};
 use crate::source::Location;
 use crate::source::yaml::Node;
 
@@ -43,7 +41,7 @@ impl ValueStore {
         };
 
         // If a key is in both fields, the plain value counts.
-        let mut values = read_values(object, fields.base64, decode_base64);
+        let mut values = read_values(object, fields.base64, decode_secret_data);
         values.extend(read_values(object, fields.plain, |text| Some(text.into())));
         Some(Self {
             id: object.id.clone(),
@@ -71,9 +69,4 @@ fn read_values(
         values.insert(key.to_owned(), text.and_then(decode));
     }
     values
-}
-
-/// Go's decoder, which the API server uses, skips line breaks.
-fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
 }

@@ -75,8 +75,7 @@ impl AzureExport {
     }
 
     pub fn looks_like_json(file: &File) -> bool {
-        let mut markers = EXPORT_MARKERS.iter();
-        markers.any(|marker| file.text.contains(marker)) || has_network_type(&file.text)
+        file.contains_any(EXPORT_MARKERS) || has_network_type(&file.text)
     }
 
     pub fn looks_like_yaml(file: &File) -> bool {

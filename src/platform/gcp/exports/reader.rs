@@ -32,7 +32,7 @@ const YAML_LINE_STARTS: &[&str] = &["kind: compute#", "IPProtocol: ", "type: net
 
 impl GcpExport {
     pub fn looks_like_json(file: &File) -> bool {
-        KEYWORDS.iter().any(|word| file.text.contains(word))
+        file.contains_any(KEYWORDS)
     }
 
     pub fn looks_like_yaml(file: &File) -> bool {
