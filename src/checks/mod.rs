@@ -4,12 +4,14 @@
 
 pub mod ansible;
 mod dead_rules;
+pub mod field_rules;
 mod firewall;
 mod gaps;
 mod htpasswd;
 mod ignored;
 pub mod install_config;
 pub mod manifests;
+mod method;
 mod per_cluster;
 mod proxy_settings;
 mod registry;
@@ -34,7 +36,7 @@ pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
 
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Finding, prose};
+use crate::diagnostic::Finding;
 use crate::flows::{Firewalls, FlowResults, Networks};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::Container;
@@ -108,24 +110,4 @@ pub struct InstallHost {
     /// The name of a proxy variable that is set. Its value may hold a password, and is not needed.
     pub proxy_variable: Option<&'static str>,
     pub no_proxy: String,
-}
-
-/// Rejects a field that is set to something other than one of `allowed`.
-pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
-    if field.is_empty() || allowed.contains(&field.as_str()) {
-        return None;
-    }
-    let help = match prose::nearest(field, allowed.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),
-        None => {
-            let values = allowed.iter().map(|value| prose::quote(value));
-            format!("write {}", prose::or(values))
-        }
-    };
-    let message = format!(
-        "{} is not a value of `{}`",
-        prose::quote(field),
-        field.at.key()
-    );
-    Some(Finding::rejected(&field.at, message, help))
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::method::for_method;
 use super::release::for_release;
 use super::required::{self, RequiredOf, RequiredTarget};
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
@@ -144,8 +145,9 @@ fn run_ocp4_checks(
     };
 
     let findings = targets.run(registry::all());
+    let findings = for_release(findings, ocp4.release_choice, KnownReleases::OCP4);
     let mut report = FindingsAndGaps {
-        findings: for_release(findings, ocp4.release_choice, KnownReleases::OCP4),
+        findings: for_method(findings, &ocp4.method_choice),
         not_checked: ocp4_gaps(cluster, ocp4, uncertain, results),
         ignored: Vec::new(),
     };
@@ -166,7 +168,6 @@ fn ocp4_gaps(
     if !cluster.networks.is_empty() {
         not_checked.extend(uncertain.gap(ocp4));
     }
-    not_checked.extend(gaps::of_platform_fields(ocp4));
     if let Some(results) = results {
         not_checked.extend(results.gaps());
     }

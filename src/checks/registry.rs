@@ -2,7 +2,7 @@
 
 use super::{Check, ansible, firewall, htpasswd, install_config, manifests, required, settings};
 use crate::diagnostic::{GapKind, gap, prose};
-use crate::platform::PLATFORMS;
+use crate::platform::{PLATFORMS, aws, baremetal, nutanix, openstack, vsphere};
 
 /// The checks under one heading of `explain`.
 pub struct CheckGroup {
@@ -21,6 +21,15 @@ const BEFORE_PLATFORMS: &[CheckGroup] = &[
 ];
 
 const AFTER_PLATFORMS: &[CheckGroup] = &[
+    group("AWS", aws::checks::CHECKS),
+    group(
+        "Virtual IPs and static addresses",
+        install_config::addresses::CHECKS,
+    ),
+    group("Bare metal", baremetal::checks::CHECKS),
+    group("vSphere", vsphere::checks::CHECKS),
+    group("Nutanix", nutanix::checks::CHECKS),
+    group("OpenStack", openstack::checks::CHECKS),
     group("Day-1 manifests", manifests::CHECKS),
     group("htpasswd", htpasswd::CHECKS),
     group("Inventories", ansible::inventory::CHECKS),

@@ -3,7 +3,7 @@
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::diagnostic::Finding;
 
-/// Drops the findings that hold only for later releases than the cluster's. If the release was
+/// Drops the findings that hold only for other releases than the cluster's. If the release was
 /// only assumed, those that older releases lack become warnings.
 pub fn for_release(
     mut findings: Vec<Finding>,
@@ -24,6 +24,7 @@ pub fn for_release(
         release
     };
     findings.retain(|finding| finding.since.is_none_or(|since| since <= oldest_possible));
+    findings.retain(|finding| finding.until.is_none_or(|until| release <= until));
     if release_choice.named().is_some() {
         return findings;
     }

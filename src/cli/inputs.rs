@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::{Status, stderr};
+use crate::cluster::method::Method;
 use crate::cluster::release::Release;
 use crate::project::{LoadRequest, Project};
 
@@ -20,6 +21,10 @@ pub struct Inputs {
     /// the newest known]
     #[arg(long, value_name = "X.Y")]
     release: Option<Release>,
+    /// How the cluster is installed [default: from shiftcheck.yaml or the files beside the
+    /// install-config, else installer]
+    #[arg(long, value_name = "METHOD")]
+    method: Option<Method>,
     /// Use this file, and search for no shiftcheck.yaml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -43,6 +48,7 @@ impl Inputs {
             paths: &self.paths,
             config: self.config.as_deref(),
             release: self.release,
+            method: self.method,
             destination: None,
         }
     }

@@ -4,24 +4,30 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::Value;
 
-use super::Status;
 use super::output::Output;
+use super::{Status, stderr};
 use crate::checks;
-use crate::formats::{htpasswd, settings};
+use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
+use crate::formats::{htpasswd, install_config, settings};
 use crate::output::report::{self, schema_of};
 use crate::platform::azure::egress_rules;
 use crate::source::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// shiftcheck.yaml, the JSON that a command writes, or a CustomResourceDefinition
+    /// shiftcheck.yaml, install-config.yaml, the JSON that a command writes, or a CustomResourceDefinition
     name: SchemaName,
+    /// The OpenShift release, for `install-config` [default: the newest known]
+    #[arg(long, value_name = "X.Y")]
+    release: Option<Release>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum SchemaName {
     #[value(alias = "shiftcheck.yaml")]
     Config,
+    #[value(alias = "install-config.yaml")]
+    InstallConfig,
     Check,
     Flows,
     Trace,
@@ -43,6 +49,7 @@ enum SchemaName {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let text = match args.name {
         SchemaName::Config => pretty(settings_schema())?,
+        SchemaName::InstallConfig => pretty(install_config_schema(args.release))?,
         SchemaName::Check => pretty(schema_of::<report::check_json::CheckReport>())?,
         SchemaName::Flows => pretty(schema_of::<report::flows::FlowsReport>())?,
         SchemaName::Trace => pretty(schema_of::<report::trace::TraceReport>())?,
@@ -67,6 +74,19 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
 fn settings_schema() -> Value {
     let rule_ids: Vec<_> = checks::all().map(|check| check.id).collect();
     settings::schema(&rule_ids)
+}
+
+fn install_config_schema(named: Option<Release>) -> Value {
+    let choice = named.map_or(ReleaseChoice::Assumed, ReleaseChoice::Flag);
+    let release = choice.checked_as(KnownReleases::OCP4);
+    if let Some(named) = named
+        && named != release
+    {
+        stderr::print(&format!(
+            "the keys of {named} are not known, so this is the schema of {release}"
+        ));
+    }
+    install_config::schema::json_schema(release)
 }
 
 fn pretty(schema: Value) -> Result<String> {

@@ -1,6 +1,7 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
 pub mod identity;
+pub mod method;
 pub mod no_proxy;
 pub mod ocp3;
 pub mod ocp4;

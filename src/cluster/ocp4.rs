@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ipnet::IpNet;
 
 use crate::cluster::identity::Identity;
+use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
 use crate::formats::install_config::InstallConfig;
@@ -19,6 +20,7 @@ pub struct Ocp4Cluster {
     pub config: InstallConfig,
     pub settings: Arc<Settings>,
     pub release_choice: ReleaseChoice,
+    pub method_choice: MethodChoice,
     /// The names of the other files that were read for the cluster.
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
@@ -47,6 +49,7 @@ impl Ocp4Cluster {
         config: InstallConfig,
         settings: Arc<Settings>,
         release_flag: Option<Release>,
+        method_choice: MethodChoice,
     ) -> Self {
         let release_choice = match (release_flag, settings.release) {
             (Some(release), _) => ReleaseChoice::Flag(release),
@@ -55,10 +58,11 @@ impl Ocp4Cluster {
         };
         Self {
             id,
-            config,
+            config: config.as_read_by(release_choice.checked_as(KnownReleases::OCP4)),
             inputs: settings.files.clone(),
             settings,
             release_choice,
+            method_choice,
             is_what_if: false,
         }
     }
@@ -66,6 +70,10 @@ impl Ocp4Cluster {
     /// The release whose rules apply.
     pub fn release(&self) -> Release {
         self.release_choice.checked_as(KnownReleases::OCP4)
+    }
+
+    pub fn method(&self) -> Method {
+        self.method_choice.method()
     }
 
     pub fn identity(&self) -> Identity<'_> {

@@ -16,6 +16,58 @@ impl Release {
     pub const BASELINE: Self = Self(4, 19);
 }
 
+/// A run of OpenShift 4 releases, with both of its ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Releases {
+    pub first: Release,
+    pub last: Release,
+}
+
+impl Releases {
+    /// Every release whose rules are known.
+    pub const ALL: Self = Self::between(Release::OLDEST, Release::NEWEST);
+
+    pub const fn between(first: Release, last: Release) -> Self {
+        Self { first, last }
+    }
+
+    pub const fn since(first: Release) -> Self {
+        Self::between(first, Release::NEWEST)
+    }
+
+    pub const fn until(last: Release) -> Self {
+        Self::between(Release::OLDEST, last)
+    }
+
+    pub const fn only(release: Release) -> Self {
+        Self::between(release, release)
+    }
+
+    pub fn contains(self, release: Release) -> bool {
+        (self.first..=self.last).contains(&release)
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self::between(self.first.max(other.first), self.last.min(other.last))
+    }
+}
+
+/// Prints as the end of a sentence, such as `from 4.19` or `until 4.15`.
+impl fmt::Display for Releases {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { first, last } = *self;
+        if last == Release::NEWEST {
+            write!(f, "from {first}")
+        } else if first == last {
+            write!(f, "only in {first}")
+        } else if first == Release::OLDEST {
+            write!(f, "until {last}")
+        } else {
+            write!(f, "from {first} to {last}")
+        }
+    }
+}
+
 /// The releases of one major version whose rules are known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KnownReleases {

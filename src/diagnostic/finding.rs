@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::prose;
-use crate::cluster::release::Release;
+use crate::cluster::release::{Release, Releases};
 use crate::source::Location;
 
 #[derive(
@@ -54,6 +54,10 @@ pub struct Finding {
     pub installer_rejects: bool,
     /// The first release on which this is a fault, if older ones work.
     pub since: Option<Release>,
+    /// The last release on which this is a fault, if later ones work.
+    pub until: Option<Release>,
+    /// An agent-based install does not have this fault.
+    pub spares_agent_installs: bool,
     /// This is one of possibly thousands of notes, which the text report only counts.
     pub is_folded: bool,
     /// It is about which keys a block has, so it holds even if a value in the block is not known.
@@ -92,6 +96,8 @@ impl Finding {
             related: Vec::new(),
             installer_rejects: false,
             since: None,
+            until: None,
+            spares_agent_installs: false,
             is_folded: false,
             is_about_keys: false,
             is_about_placeholders: false,
@@ -172,6 +178,23 @@ impl Finding {
     pub fn since(self, release: Release) -> Self {
         Self {
             since: Some(release),
+            ..self
+        }
+    }
+
+    /// For a fault that only these releases have.
+    pub fn during(self, releases: Releases) -> Self {
+        Self {
+            since: Some(releases.first),
+            until: Some(releases.last),
+            ..self
+        }
+    }
+
+    /// For a rule that the installer skips in an agent-based install.
+    pub fn unless_agent_based(self) -> Self {
+        Self {
+            spares_agent_installs: true,
             ..self
         }
     }

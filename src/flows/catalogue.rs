@@ -10,7 +10,7 @@ use super::{Balancer, Flow, Need, Peer, Route};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
-use crate::formats::install_config::{Cloud, InstallConfig, PlatformBlock, PlatformKind};
+use crate::formats::install_config::{InstallConfig, PlatformBlock, PlatformKind};
 use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
 
 static ENTRIES: LazyLock<Result<Vec<CatalogueEntry>, String>> = LazyLock::new(|| {
@@ -47,7 +47,7 @@ struct ClusterCondition {
     platforms: Option<Vec<PlatformKind>>,
     /// The platforms for which the condition never holds.
     except: Vec<PlatformKind>,
-    /// A name that [`Cloud::partition`] returns.
+    /// A name that [`PlatformBlock::partition`] returns.
     cloud: Option<String>,
     /// The first release for which the condition holds.
     #[serde(deserialize_with = "from_text")]
@@ -141,7 +141,7 @@ impl ClusterCondition {
 
     fn matches_platform(&self, platform: &PlatformBlock) -> bool {
         let is_one_of = |kinds: &[PlatformKind]| kinds.iter().any(|&kind| platform.is(kind));
-        let is_in_cloud = |cloud: &str| platform.cloud.partition() == Some(cloud);
+        let is_in_cloud = |cloud: &str| platform.partition() == Some(cloud);
         self.platforms.as_deref().is_none_or(is_one_of)
             && !is_one_of(&self.except)
             && self.cloud.as_deref().is_none_or(is_in_cloud)
@@ -197,8 +197,8 @@ fn host_from_template(template: &str, config: &InstallConfig) -> Option<Host> {
         return Some(config.platform.management_endpoint()?.host);
     }
     let mut name = template.replace("{domain}", &config.cluster_domain());
-    if let Cloud::Aws { region, .. } = &config.platform.cloud {
-        name = name.replace("{region}", region);
+    if let Some(aws) = config.platform.aws() {
+        name = name.replace("{region}", &aws.region);
     }
     Host::parse(&name)
 }

@@ -1,14 +1,20 @@
-//! The platforms whose networks are modelled. Each is one folder, behind the [`Platform`] trait.
+//! One folder for each platform, with its part of the install-config and the checks of that part.
+//! Those whose networks are modelled too are behind the [`Platform`] trait.
 
+pub mod aws;
 pub mod azure;
+pub mod baremetal;
 pub mod gcp;
 mod listings;
+pub mod nutanix;
+pub mod openstack;
+pub mod vsphere;
 
 use anyhow::Result;
 
 use crate::checks::CheckGroup;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Gap, GapKind};
+use crate::diagnostic::GapKind;
 use crate::flows::{Firewalls, FlowSettings, Network, Stage};
 use crate::formats::export::{Export, JsonSource};
 use crate::formats::install_config::PlatformKind;
@@ -39,9 +45,6 @@ pub trait Platform: Sync {
 
     /// The hosts that OpenShift adds to NO_PROXY on this platform.
     fn no_proxy_hosts(&self, cluster: &Ocp4Cluster) -> Vec<String>;
-
-    /// The platform's fields in this install-config that no check validates.
-    fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap>;
 
     /// Whether JSON that may not parse was meant as one of its exports.
     fn looks_like_json_export(&self, file: &File) -> bool;

@@ -276,6 +276,7 @@ mod tests {
             paths: &paths,
             config: None,
             release: None,
+            method: None,
             destination: None,
         };
         let project = Project::load(&request).unwrap();

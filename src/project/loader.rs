@@ -214,7 +214,11 @@ impl<'a> Loader<'a> {
             };
             let folder = candidate.cluster_folder();
             let settings = self.settings_files.for_folder(folder)?;
-            let cluster = Ocp4Cluster::new(id, config, settings, self.request.release);
+            let own_folder = (!candidate.is_standard_input()).then_some(folder);
+            let method_flag = self.request.method;
+            let method =
+                super::method::choose(method_flag, settings.method, &config.container, own_folder);
+            let cluster = Ocp4Cluster::new(id, config, settings, self.request.release, method);
             self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
         }
         Ok(())

@@ -18,6 +18,7 @@ mod hidden_clusters;
 mod inventories;
 mod loader;
 mod logins;
+mod method;
 mod neighbours;
 mod read_file;
 mod search;
@@ -38,6 +39,7 @@ use loader::Loader;
 pub use logins::logins_in;
 pub use search::Candidate;
 
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::flows::Firewalls;
@@ -57,6 +59,7 @@ pub struct LoadRequest<'a> {
     /// `--config`, which replaces the search for shiftcheck.yaml.
     pub config: Option<&'a Path>,
     pub release: Option<Release>,
+    pub method: Option<Method>,
     /// Only `manifests` has one.
     pub destination: Option<&'a Destination>,
 }

@@ -13,7 +13,7 @@ pub mod secret;
 pub mod write;
 pub mod yaml;
 
-pub use decoder::{Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, KeyCase};
+pub use decoder::{Cursor, DecodeIssue, Decoder, ExpectedType, FoundType, Grammar, KeyCase};
 pub use file::{ByteOrderMark, File, Malformed, Unreadable};
 pub use location::{Field, Location};
 pub use odd_spaces::OddSpace;

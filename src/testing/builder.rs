@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::{Check, InstallHost};
+use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::inventory::Inventory;
@@ -48,6 +49,7 @@ pub struct Given {
     /// If there is one, it is checked in place of the install-config.
     inventory: Option<String>,
     release: String,
+    method: MethodChoice,
     /// The text of shiftcheck.yaml.
     settings: String,
     /// Exports and other files, as if they were named on the command line.
@@ -58,13 +60,14 @@ pub struct Given {
     pub(super) check_id: Option<&'static str>,
 }
 
-/// A minimal install-config for release 4.19. The lines of `yaml` come first, and each of its
+/// A minimal install-config for `openshift-install create` of 4.19. The lines of `yaml` come first, and each of its
 /// top-level keys replaces the default of that name.
 pub fn given(yaml: &str) -> Given {
     Given {
         install_config: complete_install_config(yaml),
         inventory: None,
         release: "4.19".into(),
+        method: MethodChoice::Flag(Method::Installer),
         settings: String::new(),
         supporting_files: Vec::new(),
         install_dir_files: Vec::new(),
@@ -150,6 +153,12 @@ impl Given {
         self
     }
 
+    /// Sets how the cluster is installed.
+    pub fn by(mut self, method: Method) -> Self {
+        self.method = MethodChoice::Flag(method);
+        self
+    }
+
     /// Sets the text of shiftcheck.yaml.
     pub fn with(mut self, settings: &str) -> Self {
         self.settings = settings.into();
@@ -186,6 +195,7 @@ impl Given {
             *config,
             self.parse_settings(),
             self.release.parse().ok(),
+            self.method.clone(),
         )
     }
 

@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use crate::checks::install_config::unknown_values;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind, gap, prose};
-use crate::formats::install_config::{PlatformKind, Wrapper};
+use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
 use crate::formats::kubernetes::install_dir::InstallDir;
-use crate::platform;
+
+/// A gap names this many settings, and counts the rest.
+const MAX_NAMED_SETTINGS: usize = 4;
 
 pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     let config = &cluster.config;
-    let mut gaps = Vec::new();
-    for block in &config.platform.blocks {
-        gaps.extend(unmodelled_platform(block.value));
-    }
+    let mut gaps = Vec::from_iter(of_platform(config));
     if let Some(named) = cluster.release_choice.named()
         && named != cluster.release()
     {
@@ -31,10 +30,6 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     if *config.fips {
         let why = "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode";
         gaps.push(gap::FIPS_HOST.because(why));
-    }
-    if config.capabilities.is_some() {
-        let why = "the names under `capabilities`, and what they depend on, are not validated";
-        gaps.push(gap::CAPABILITIES.because(why));
     }
     if config.unknown.is_template() {
         gaps.extend(unknown_values::gap(&config.unknown));
@@ -53,11 +48,6 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     gaps
 }
 
-/// The fields that a modelled platform leaves to the installer.
-pub fn of_platform_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
-    platform::of_cluster(cluster)?.unvalidated_fields(cluster)
-}
-
 pub fn of_directory(directory: &InstallDir) -> Option<Gap> {
     // The installer's own copy of the install-config is no manifest of the user's.
     let stored_configs = usize::from(directory.is_generated());
@@ -69,26 +59,42 @@ pub fn of_directory(directory: &InstallDir) -> Option<Gap> {
     Some(gap::MANIFESTS.because(why))
 }
 
-fn unmodelled_platform(kind: PlatformKind) -> Option<Gap> {
-    if platform::of_kind(kind).is_some() {
+/// What is left of the platform's fields, once the installer's offline rules have been applied.
+fn of_platform(config: &InstallConfig) -> Option<Gap> {
+    use PlatformKind::{AlibabaCloud, IbmCloud, Libvirt, Ovirt, PowerVc, PowerVs};
+
+    let kind = config.platform.kind?;
+    let gap_kind = platform_gap_kind(kind)?;
+    if matches!(
+        kind,
+        AlibabaCloud | IbmCloud | Libvirt | Ovirt | PowerVc | PowerVs
+    ) {
+        return Some(gap_kind.because(format!(
+            "the keys and types of `platform.{kind}` and of the pools' `{kind}` blocks were \
+             checked, but not their values"
+        )));
+    }
+    if config.cloud_references.is_empty() {
         return None;
     }
-    let why = format!(
-        "the fields of `platform.{kind}`, and of the pools' `{kind}` blocks, are not validated"
-    );
-    Some(platform_gap_kind(kind)?.because(why))
+    let paths = config.cloud_references.iter();
+    let paths = prose::and_at_most(paths.map(|at| prose::quote(&at.path)), MAX_NAMED_SETTINGS);
+    Some(gap_kind.because(format!(
+        "whether what is named in {paths} exists and is suitable, which only the platform can tell"
+    )))
 }
 
-/// Returns `None` for `platform: none`, which has no fields.
+/// Returns `None` for the platforms whose fields name nothing.
 fn platform_gap_kind(kind: PlatformKind) -> Option<&'static GapKind> {
     Some(match kind {
-        PlatformKind::None => return None,
+        PlatformKind::External | PlatformKind::None => return None,
+        PlatformKind::AlibabaCloud => &gap::PLATFORM_ALIBABACLOUD,
         PlatformKind::Aws => &gap::PLATFORM_AWS,
         PlatformKind::Azure => &gap::PLATFORM_AZURE,
         PlatformKind::BareMetal => &gap::PLATFORM_BAREMETAL,
-        PlatformKind::External => &gap::PLATFORM_EXTERNAL,
         PlatformKind::Gcp => &gap::PLATFORM_GCP,
         PlatformKind::IbmCloud => &gap::PLATFORM_IBMCLOUD,
+        PlatformKind::Libvirt => &gap::PLATFORM_LIBVIRT,
         PlatformKind::Nutanix => &gap::PLATFORM_NUTANIX,
         PlatformKind::OpenStack => &gap::PLATFORM_OPENSTACK,
         PlatformKind::Ovirt => &gap::PLATFORM_OVIRT,

@@ -5,7 +5,7 @@ mod install_config;
 mod inventory;
 
 pub use files::{of_malformed_file, of_unread_file, of_unused_files};
-pub use install_config::{of_directory, of_install_config, of_platform_fields};
+pub use install_config::{of_directory, of_install_config};
 pub use inventory::{of_install, of_workloads};
 
 use crate::diagnostic::prose::{self, count};

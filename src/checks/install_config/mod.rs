@@ -1,5 +1,6 @@
 //! Checks of an install-config that hold on every platform.
 
+pub mod addresses;
 pub mod identity;
 pub mod machines;
 pub mod network;

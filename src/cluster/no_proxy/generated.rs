@@ -5,7 +5,7 @@ use ipnet::{IpNet, Ipv4Net};
 use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::formats::install_config::{Cloud, InstallConfig, PlatformKind};
+use crate::formats::install_config::{InstallConfig, PlatformKind};
 use crate::platform;
 use crate::source::Field;
 
@@ -107,8 +107,11 @@ fn platform_hosts(cluster: &Ocp4Cluster) -> Vec<String> {
         return platform.no_proxy_hosts(cluster);
     }
     let block = &cluster.config.platform;
-    if let Cloud::Aws { region, .. } = &block.cloud {
-        return vec![METADATA_ADDRESS.to_owned(), aws_internal_domain(region)];
+    if let Some(aws) = block.aws() {
+        return vec![
+            METADATA_ADDRESS.to_owned(),
+            aws_internal_domain(&aws.region),
+        ];
     }
     if block.is(PlatformKind::OpenStack) || block.is(PlatformKind::PowerVc) {
         return vec![METADATA_ADDRESS.to_owned()];

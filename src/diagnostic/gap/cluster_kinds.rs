@@ -9,7 +9,6 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &RELEASE,
     &PULL_SECRET,
     &FIPS_HOST,
-    &CAPABILITIES,
     &MANIFESTS,
     &PASSWORDS,
     &UNKNOWN_FLOW,
@@ -19,17 +18,18 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &DEAD_RULES,
     &SNAPSHOT,
     &PLATFORM_AWS,
+    &PLATFORM_AZURE,
     &PLATFORM_BAREMETAL,
-    &PLATFORM_EXTERNAL,
-    &PLATFORM_IBMCLOUD,
+    &PLATFORM_GCP,
     &PLATFORM_NUTANIX,
     &PLATFORM_OPENSTACK,
+    &PLATFORM_VSPHERE,
+    &PLATFORM_ALIBABACLOUD,
+    &PLATFORM_IBMCLOUD,
+    &PLATFORM_LIBVIRT,
     &PLATFORM_OVIRT,
     &PLATFORM_POWERVC,
     &PLATFORM_POWERVS,
-    &PLATFORM_VSPHERE,
-    &PLATFORM_GCP,
-    &PLATFORM_AZURE,
 ];
 
 pub const PLACEHOLDER: GapKind = GapKind::new(
@@ -78,13 +78,6 @@ pub const FIPS_HOST: GapKind = GapKind::new(
     "\
 `fips: true` needs the FIPS build of the installer, run on a host in FIPS mode. No file shows
 either.",
-);
-
-pub const CAPABILITIES: GapKind = GapKind::new(
-    "capabilities",
-    "Capability names are not validated",
-    "\
-The names under `capabilities`, and their dependencies on each other, are left to the installer.",
 );
 
 pub const MANIFESTS: GapKind = GapKind::new(
@@ -152,26 +145,39 @@ The cloud's API did not return one of the parts, usually for lack of a permissio
 depend on that part are `unknown`. Grant the permission and take the snapshot again.",
 );
 
-/// Some or all of a platform's fields are left to the installer.
-const fn platform_fields(id: &'static str) -> GapKind {
+/// For a platform whose offline rules are all checked.
+const fn platform_references(id: &'static str) -> GapKind {
     GapKind::new(
         id,
-        "Fields of this platform are not validated",
+        "Only the platform knows whether the named resources exist",
         "\
-shiftcheck does not validate these fields of the `platform` block or of the machine pools. The
-installer does, so `openshift-install create manifests` on a copy shows whether it accepts them.",
+These settings name something such as an instance type, a subnet or a datastore. The installer asks
+the platform about them with your credentials, which shiftcheck never does. Check them there.",
     )
 }
 
-pub const PLATFORM_AWS: GapKind = platform_fields("platform-aws");
-pub const PLATFORM_BAREMETAL: GapKind = platform_fields("platform-baremetal");
-pub const PLATFORM_EXTERNAL: GapKind = platform_fields("platform-external");
-pub const PLATFORM_IBMCLOUD: GapKind = platform_fields("platform-ibmcloud");
-pub const PLATFORM_NUTANIX: GapKind = platform_fields("platform-nutanix");
-pub const PLATFORM_OPENSTACK: GapKind = platform_fields("platform-openstack");
-pub const PLATFORM_OVIRT: GapKind = platform_fields("platform-ovirt");
-pub const PLATFORM_POWERVC: GapKind = platform_fields("platform-powervc");
-pub const PLATFORM_POWERVS: GapKind = platform_fields("platform-powervs");
-pub const PLATFORM_VSPHERE: GapKind = platform_fields("platform-vsphere");
-pub const PLATFORM_GCP: GapKind = platform_fields("platform-gcp");
-pub const PLATFORM_AZURE: GapKind = platform_fields("platform-azure");
+pub const PLATFORM_AWS: GapKind = platform_references("platform-aws");
+pub const PLATFORM_AZURE: GapKind = platform_references("platform-azure");
+pub const PLATFORM_BAREMETAL: GapKind = platform_references("platform-baremetal");
+pub const PLATFORM_GCP: GapKind = platform_references("platform-gcp");
+pub const PLATFORM_NUTANIX: GapKind = platform_references("platform-nutanix");
+pub const PLATFORM_OPENSTACK: GapKind = platform_references("platform-openstack");
+pub const PLATFORM_VSPHERE: GapKind = platform_references("platform-vsphere");
+
+/// For a platform whose own rules are not known.
+const fn platform_values(id: &'static str) -> GapKind {
+    GapKind::new(
+        id,
+        "The values of this platform's fields are not validated",
+        "\
+shiftcheck checks the keys and types of this platform's block, but not their values. The installer
+does, so `openshift-install create manifests` on a copy shows whether it accepts them.",
+    )
+}
+
+pub const PLATFORM_ALIBABACLOUD: GapKind = platform_values("platform-alibabacloud");
+pub const PLATFORM_IBMCLOUD: GapKind = platform_values("platform-ibmcloud");
+pub const PLATFORM_LIBVIRT: GapKind = platform_values("platform-libvirt");
+pub const PLATFORM_OVIRT: GapKind = platform_values("platform-ovirt");
+pub const PLATFORM_POWERVC: GapKind = platform_values("platform-powervc");
+pub const PLATFORM_POWERVS: GapKind = platform_values("platform-powervs");

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::InstallConfig;
 use super::unknown::{self, Template, UnknownValues};
+use super::{ConfigDocument, InstallConfig};
+use crate::cluster::release::Release;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::kubernetes::manifest::decode_secret_data;
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
-use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
+use crate::source::{File, Location, Shown, Unreadable};
 
 pub const FILE_NAME: &str = "install-config.yaml";
 
@@ -162,8 +163,14 @@ fn find_as_parsed(
     let is_config_itself =
         input.path().ends_with(FILE_NAME) || stream.documents.iter().any(is_install_config);
     if embedded.is_empty() && is_config_itself {
-        let decoder = Decoder::new(&input.file, KeyCase::Any);
-        let config = decode(&input.file, stream, decoder, Wrapper::File, template)?;
+        let has_exact_positions = true;
+        let config = decode(
+            &input.file,
+            stream,
+            has_exact_positions,
+            Wrapper::File,
+            template,
+        )?;
         return Ok(vec![config]);
     }
     match &stream.fault {
@@ -261,11 +268,14 @@ fn read_embedded(
     {
         return Err(nothing_certain(template));
     }
-    let mut decoder = Decoder::new(file, KeyCase::Any);
-    if !has_exact_positions {
-        decoder = decoder.without_excerpts();
-    }
-    decode(file, &stream, decoder, embedded.wrapper, template).map(Some)
+    decode(
+        file,
+        &stream,
+        has_exact_positions,
+        embedded.wrapper,
+        template,
+    )
+    .map(Some)
 }
 
 /// Whether the object or its data has a key twice.
@@ -287,7 +297,7 @@ fn nothing_certain(template: &Template) -> Unreadable {
 fn decode(
     file: &Arc<File>,
     stream: &YamlStream,
-    decoder: Decoder,
+    has_exact_positions: bool,
     wrapper: Wrapper,
     template: Option<&Template>,
 ) -> Result<InstallConfig, Unreadable> {
@@ -316,8 +326,14 @@ fn decode(
         return Err(nothing_certain(template));
     }
 
+    let document = ConfigDocument {
+        file: Arc::clone(file),
+        root: root.clone(),
+        has_exact_positions,
+    };
+    let decoder = document.decoder();
     let root = decoder.root(root);
-    let mut config = InstallConfig::read(&root, wrapper);
+    let mut config = InstallConfig::read(&document, &root, wrapper, Release::NEWEST);
     let mut conditional = Vec::new();
     if let Some(template) = template {
         conditional = unknown::conditional_settings(&root, template)
@@ -327,7 +343,7 @@ fn decode(
     unknown.first_statement = template.map(|template| template.first_statement.clone());
     unknown.equal_networks = unknown::equal_networks(&root, template);
     config.extra_document = extra_document;
-    config.complete(unknown, decoder.finish());
+    config.set_unknown(unknown);
     Ok(config)
 }
 

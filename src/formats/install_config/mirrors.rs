@@ -122,7 +122,6 @@ impl ImageSource {
         let source = entry.get("source").text();
         let mirrors = entry.get("mirrors").texts();
         let policy = entry.get("sourcePolicy").text();
-        entry.expect_no_other_keys(&[]);
         Self {
             source: source.map(Repository),
             mirrors: mirrors

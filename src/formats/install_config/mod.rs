@@ -2,8 +2,12 @@
 //! fields and applies defaults.
 //!
 //! Nothing is judged here. Values that the installer would refuse are kept, so that the checks can
-//! point at them.
+//! point at them. Unknown keys and wrong types come from the `schema` alone, so a reader asks only
+//! for the values that it needs.
 
+mod cloud_references;
+mod document;
+pub mod gated;
 mod locate;
 mod mirrors;
 mod networking;
@@ -12,28 +16,37 @@ mod pools;
 mod premises;
 mod proxy;
 pub mod pull_secret;
+pub mod schema;
 pub mod ssh_key;
 pub mod trust_bundle;
 pub mod unknown;
 
+use document::ConfigDocument;
+use gated::GatedFeature;
 pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
 pub use mirrors::{Mirrors, Repository};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
-pub use platform::{Cloud, PlatformBlock, PlatformKind};
+pub use platform::{PlatformBlock, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
+use schema::DroppedKey;
 use trust_bundle::TrustBundle;
 pub use unknown::is_template;
 use unknown::{Paths, Reason, UnknownValues};
 
+use crate::cluster::release::{Release, Releases};
 use crate::net::ProxyUrl;
 use crate::source::{Cursor, DecodeIssue, Field, Location, Secret};
 
 /// One install-config. A string that is not set is empty.
 #[derive(Debug)]
 pub struct InstallConfig {
+    /// What it was read from.
+    document: ConfigDocument,
+    /// The releases that read the document in this way.
+    same_in: Releases,
     /// What holds the install-config in its file.
     pub container: Wrapper,
     /// Where the install-config starts.
@@ -67,12 +80,18 @@ pub struct InstallConfig {
     pub feature_gates: Field<Vec<Field<String>>>,
     /// Where the `capabilities` block is, if there is one.
     pub capabilities: Option<Location>,
+    /// The settings that ask for a feature which some releases gate.
+    pub gated_settings: Vec<Field<&'static GatedFeature>>,
+    /// The settings that name something which has to exist in the cloud or at the site.
+    pub cloud_references: Vec<Location>,
     /// Placeholders, withheld secrets, and whatever a template's statements decide.
     pub unknown: UnknownValues,
     /// The settings from which no check may conclude anything.
     unread_paths: Paths,
     /// Unknown keys, wrong types and whatever else was odd in decoding.
     pub decode_issues: Vec<DecodeIssue>,
+    /// The keys that only other releases have. The fields above do not hold their values.
+    pub dropped_keys: Vec<DroppedKey>,
     /// Where a second YAML document starts, which the installer never reads.
     pub extra_document: Option<Location>,
 }
@@ -84,18 +103,31 @@ pub struct PublishingStrategy {
     pub ingress: Field<String>,
 }
 
-/// The keys of `metadata` that the installer accepts, and that no check needs.
-const UNUSED_METADATA_KEYS: [&str; 6] = [
-    "namespace",
-    "labels",
-    "annotations",
-    "creationTimestamp",
-    "generateName",
-    "uid",
-];
-
 impl InstallConfig {
-    fn read(root: &Cursor, container: Wrapper) -> Self {
+    /// The install-config as `release` reads it. A file is read before its release is known, and
+    /// is read again only if that makes a difference.
+    pub fn as_read_by(self, release: Release) -> Self {
+        if self.same_in.contains(release) {
+            return self;
+        }
+        let decoder = self.document.decoder();
+        let root = decoder.root(&self.document.root);
+        let mut config = Self::read(&self.document, &root, self.container, release);
+        config.extra_document = self.extra_document;
+        config.set_unknown(self.unknown);
+        config
+    }
+
+    /// `root` is the cursor for `document`.
+    fn read(
+        document: &ConfigDocument,
+        root: &Cursor,
+        container: Wrapper,
+        release: Release,
+    ) -> Self {
+        let decoded = schema::decode(root, release);
+        let decode_issues = root.take_issues();
+
         let platform = PlatformBlock::read(&root.get("platform"));
         let metadata = root.get("metadata");
         let arbiter = root.get("arbiter");
@@ -105,7 +137,9 @@ impl InstallConfig {
         let feature_gates = root.get("featureGates");
         let bootstrap_in_place = root.get("bootstrapInPlace");
         let compute = root.get("compute");
-        let config = Self {
+        Self {
+            document: document.clone(),
+            same_in: decoded.same_in,
             container,
             at: root.at.clone(),
             api_version: root.get("apiVersion").text(),
@@ -131,29 +165,20 @@ impl InstallConfig {
             feature_set: root.get("featureSet").text(),
             feature_gates: feature_gates.field(feature_gates.texts()),
             capabilities: capabilities.exists().then(|| capabilities.at.clone()),
+            gated_settings: gated::find(root),
+            cloud_references: cloud_references::find(root, platform.kind),
             platform,
             unknown: UnknownValues::default(),
             unread_paths: Paths::default(),
-            decode_issues: Vec::new(),
+            decode_issues,
+            dropped_keys: decoded.dropped_keys,
             extra_document: None,
-        };
-
-        // No check needs these values. They are read so that a wrong type is reported.
-        capabilities.get("baselineCapabilitySet").text();
-        capabilities.get("additionalEnabledCapabilities").texts();
-        bootstrap_in_place.get("installationDisk").text();
-
-        publishing_strategy.expect_no_other_keys(&[]);
-        capabilities.expect_no_other_keys(&[]);
-        bootstrap_in_place.expect_no_other_keys(&[]);
-        metadata.expect_no_other_keys(&UNUSED_METADATA_KEYS);
-        root.expect_no_other_keys(&["kind", "osImageStream"]);
-        config
+        }
     }
 
-    /// Adds what is only known once every field has been read.
-    fn complete(&mut self, unknown: UnknownValues, decode_issues: Vec<DecodeIssue>) {
-        self.decode_issues = unknown.certain_issues(decode_issues);
+    /// Records the values that are not known, which can only be found once the rest has been read.
+    fn set_unknown(&mut self, unknown: UnknownValues) {
+        self.decode_issues = unknown.certain_issues(std::mem::take(&mut self.decode_issues));
         self.unknown = unknown;
         self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
     }
@@ -276,19 +301,17 @@ impl InstallConfig {
 }
 
 fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>> {
-    // The keys are asked for even if the block is absent, so that a misplaced one can be told
-    // where it belongs.
-    let apiserver = block.get("apiserver").text();
-    let ingress = block.get("ingress").text();
-    if !block.exists() {
-        return None;
-    }
-    Some(block.field(PublishingStrategy { apiserver, ingress }))
+    block.optional(|block| PublishingStrategy {
+        apiserver: block.get("apiserver").text(),
+        ingress: block.get("ingress").text(),
+    })
 }
 
 fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
     match issue {
-        DecodeIssue::WrongType { at, .. } | DecodeIssue::Unparsed { at, .. } => Some(at),
+        DecodeIssue::WrongType { at, .. }
+        | DecodeIssue::OutOfRange { at, .. }
+        | DecodeIssue::Unparsed { at, .. } => Some(at),
         _ => None,
     }
 }

@@ -157,7 +157,6 @@ impl Networking {
 
         let join_subnet = read_join_subnet(&block.get("ovnKubernetesConfig"));
         let mtu = block.get("clusterNetworkMTU").int();
-        block.expect_no_other_keys(&[]);
         let default_machine = default_machine_network(platform);
         Self {
             at: block.at.clone(),
@@ -360,7 +359,6 @@ impl ClusterNetworkEntry {
         let cidr = read_required_cidr(&entry.get("cidr"));
         let written_prefix = entry.get("hostPrefix");
         let written_length = entry.get("hostSubnetLength");
-        entry.expect_no_other_keys(&[]);
 
         let cidr = cidr?;
         let mut host_prefix = written_prefix
@@ -438,14 +436,11 @@ fn read_required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
 /// The installer names a machine network by its entry, without `.cidr`.
 fn read_machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
     let cidr = read_required_cidr(&entry.get("cidr"));
-    entry.expect_no_other_keys(&[]);
     cidr.map(|cidr| Field::new(cidr.value, cidr.at.named(&entry.at.path)))
 }
 
 fn read_join_subnet(ovn_config: &Cursor) -> Option<Field<IpNet>> {
     let ipv4 = ovn_config.get("ipv4");
     let subnet = read_cidr(&ipv4.get("internalJoinSubnet"));
-    ipv4.expect_no_other_keys(&[]);
-    ovn_config.expect_no_other_keys(&[]);
     subnet
 }

@@ -2,23 +2,27 @@
 
 use super::premises::Premises;
 use crate::net::Endpoint;
+use crate::platform::aws::AwsPlatform;
 use crate::platform::azure::AzurePlatform;
+use crate::platform::baremetal::BareMetalPlatform;
 use crate::platform::gcp::GcpPlatform;
+use crate::platform::nutanix::NutanixPlatform;
+use crate::platform::openstack::OpenStackPlatform;
+use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Location};
-
-/// The AWS regions with these prefixes are in partitions that have their own API hosts.
-const SEPARATE_AWS_PARTITIONS: [&str; 3] = ["cn-", "us-gov-", "us-iso"];
 
 /// The key under `platform`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PlatformKind {
+    AlibabaCloud,
     Aws,
     Azure,
     BareMetal,
     External,
     Gcp,
     IbmCloud,
+    Libvirt,
     None,
     Nutanix,
     OpenStack,
@@ -29,22 +33,37 @@ pub enum PlatformKind {
 }
 
 impl PlatformKind {
-    pub const ALL: [Self; 13] = {
+    pub const ALL: [Self; 15] = {
         use PlatformKind::*;
         [
-            Aws, Azure, BareMetal, External, Gcp, IbmCloud, None, Nutanix, OpenStack, Ovirt,
-            PowerVc, PowerVs, VSphere,
+            AlibabaCloud,
+            Aws,
+            Azure,
+            BareMetal,
+            External,
+            Gcp,
+            IbmCloud,
+            Libvirt,
+            None,
+            Nutanix,
+            OpenStack,
+            Ovirt,
+            PowerVc,
+            PowerVs,
+            VSphere,
         ]
     };
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::AlibabaCloud => "alibabacloud",
             Self::Aws => "aws",
             Self::Azure => "azure",
             Self::BareMetal => "baremetal",
             Self::External => "external",
             Self::Gcp => "gcp",
             Self::IbmCloud => "ibmcloud",
+            Self::Libvirt => "libvirt",
             Self::None => "none",
             Self::Nutanix => "nutanix",
             Self::OpenStack => "openstack",
@@ -62,6 +81,8 @@ impl PlatformKind {
             Self::Aws => {
                 is_listed(block.get("subnets")) || is_listed(block.get("vpc").get("subnets"))
             }
+            Self::AlibabaCloud => is_named("vpcID"),
+            Self::Libvirt => false,
             Self::Azure => is_named("virtualNetwork"),
             Self::Gcp => is_named("network"),
             Self::IbmCloud | Self::PowerVs => is_named("vpcName"),
@@ -80,21 +101,24 @@ impl PlatformKind {
     pub fn is_public_cloud(self) -> bool {
         matches!(
             self,
-            Self::Aws | Self::Azure | Self::Gcp | Self::IbmCloud | Self::PowerVs
+            Self::AlibabaCloud
+                | Self::Aws
+                | Self::Azure
+                | Self::Gcp
+                | Self::IbmCloud
+                | Self::PowerVs
         )
     }
 
     /// The platform blocks that a mapping holds. A bare `none:` is null, and so is no block.
     pub(super) fn blocks<'a>(mapping: &Cursor<'a>) -> Vec<(Self, Cursor<'a>)> {
-        let blocks = Self::ALL.map(|kind| (kind, mapping.get(kind.name())));
-        mapping.expect_no_other_keys(&[]);
         let mut present = Vec::new();
-        for (kind, block) in blocks {
-            if block.exists() {
-                block.expect_mapping();
-                present.push((kind, block));
+        for kind in Self::ALL {
+            if mapping.has_key(kind.name()) {
+                present.push((kind, mapping.get(kind.name())));
             }
         }
+        present.retain(|(_, block)| block.exists());
         present
     }
 }
@@ -108,11 +132,11 @@ impl std::fmt::Display for PlatformKind {
 #[derive(Debug)]
 pub struct PlatformBlock {
     pub at: Location,
-    /// Set when there is exactly one block.
+    /// Set when there is exactly one block, not counting a `none` beside it.
     pub kind: Option<PlatformKind>,
-    /// Every block that is written. The installer accepts only one.
+    /// Every block that is written.
     pub blocks: Vec<Field<PlatformKind>>,
-    pub cloud: Cloud,
+    pub fields: PlatformFields,
     /// Empty on a public cloud.
     pub premises: Premises,
     /// The installer does not create the network, so `machineNetwork` has to describe one that
@@ -120,38 +144,37 @@ pub struct PlatformBlock {
     pub uses_existing_network: bool,
 }
 
-/// The fields of a public cloud's block, for the clouds whose fields are read.
-#[derive(Debug, Default)]
-pub enum Cloud {
-    Aws {
-        region: String,
-        dual_stack: bool,
-    },
+/// The fields of the platform's own block, for the platforms whose fields are read.
+#[derive(Debug)]
+pub enum PlatformFields {
+    Aws(Box<AwsPlatform>),
     Azure(Box<AzurePlatform>),
+    BareMetal(Box<BareMetalPlatform>),
     Gcp(Box<GcpPlatform>),
-    #[default]
+    Nutanix(Box<NutanixPlatform>),
+    OpenStack(Box<OpenStackPlatform>),
+    VSphere(Box<VSpherePlatform>),
     Other,
 }
 
-impl Cloud {
-    /// The name under which the catalogue of flows lists this cloud's API hosts.
-    pub fn partition(&self) -> Option<&str> {
-        match self {
-            Self::Aws { region, .. } => {
-                let is_separate = SEPARATE_AWS_PARTITIONS
-                    .iter()
-                    .any(|prefix| region.starts_with(prefix));
-                if is_separate { None } else { Some("aws") }
-            }
-            Self::Azure(azure) => Some(azure.cloud()),
-            Self::Gcp(_) | Self::Other => None,
+impl PlatformFields {
+    fn read(kind: PlatformKind, block: &Cursor) -> Self {
+        match kind {
+            PlatformKind::Aws => Self::Aws(Box::new(AwsPlatform::read(block))),
+            PlatformKind::Azure => Self::Azure(Box::new(AzurePlatform::read(block))),
+            PlatformKind::BareMetal => Self::BareMetal(Box::new(BareMetalPlatform::read(block))),
+            PlatformKind::Gcp => Self::Gcp(Box::new(GcpPlatform::read(block))),
+            PlatformKind::Nutanix => Self::Nutanix(Box::new(NutanixPlatform::read(block))),
+            PlatformKind::OpenStack => Self::OpenStack(Box::new(OpenStackPlatform::read(block))),
+            PlatformKind::VSphere => Self::VSphere(Box::new(VSpherePlatform::read(block))),
+            _ => Self::Other,
         }
     }
 }
 
 impl PlatformBlock {
     pub(super) fn read(mapping: &Cursor) -> Self {
-        let found = PlatformKind::blocks(mapping);
+        let mut found = PlatformKind::blocks(mapping);
         let blocks = found
             .iter()
             .map(|(kind, block)| block.field(*kind))
@@ -160,33 +183,22 @@ impl PlatformBlock {
             at: mapping.at.clone(),
             kind: None,
             blocks,
-            cloud: Cloud::Other,
+            fields: PlatformFields::Other,
             premises: Premises::default(),
             uses_existing_network: false,
         };
+        // The installer looks at `none` last, so any other platform wins over it.
+        if found.len() > 1 {
+            found.retain(|(kind, _)| *kind != PlatformKind::None);
+        }
         let [(kind, block)] = found.as_slice() else {
             return platform;
         };
         platform.kind = Some(*kind);
         platform.uses_existing_network = kind.uses_existing_network(block);
-        let text = |key| block.get(key).text().value;
-        match kind {
-            PlatformKind::Aws => {
-                platform.cloud = Cloud::Aws {
-                    region: text("region"),
-                    dual_stack: text("ipFamily").starts_with("DualStack"),
-                };
-            }
-            PlatformKind::Azure => {
-                platform.cloud = Cloud::Azure(Box::new(AzurePlatform::read(block)))
-            }
-            PlatformKind::Gcp => platform.cloud = Cloud::Gcp(Box::new(GcpPlatform::read(block))),
-            PlatformKind::None => {
-                // This block has no fields, so any key in it is unknown.
-                block.expect_no_other_keys(&[]);
-            }
-            kind if !kind.is_public_cloud() => platform.premises = Premises::read(*kind, block),
-            _ => {}
+        platform.fields = PlatformFields::read(*kind, block);
+        if !kind.is_public_cloud() {
+            platform.premises = Premises::read(*kind, block);
         }
         platform
     }
@@ -195,16 +207,61 @@ impl PlatformBlock {
         self.kind == Some(kind)
     }
 
-    pub fn gcp(&self) -> Option<&GcpPlatform> {
-        match &self.cloud {
-            Cloud::Gcp(gcp) => Some(gcp),
+    pub fn aws(&self) -> Option<&AwsPlatform> {
+        match &self.fields {
+            PlatformFields::Aws(aws) => Some(aws),
             _ => None,
         }
     }
 
     pub fn azure(&self) -> Option<&AzurePlatform> {
-        match &self.cloud {
-            Cloud::Azure(azure) => Some(azure),
+        match &self.fields {
+            PlatformFields::Azure(azure) => Some(azure),
+            _ => None,
+        }
+    }
+
+    pub fn baremetal(&self) -> Option<&BareMetalPlatform> {
+        match &self.fields {
+            PlatformFields::BareMetal(baremetal) => Some(baremetal),
+            _ => None,
+        }
+    }
+
+    pub fn gcp(&self) -> Option<&GcpPlatform> {
+        match &self.fields {
+            PlatformFields::Gcp(gcp) => Some(gcp),
+            _ => None,
+        }
+    }
+
+    pub fn nutanix(&self) -> Option<&NutanixPlatform> {
+        match &self.fields {
+            PlatformFields::Nutanix(nutanix) => Some(nutanix),
+            _ => None,
+        }
+    }
+
+    pub fn openstack(&self) -> Option<&OpenStackPlatform> {
+        match &self.fields {
+            PlatformFields::OpenStack(openstack) => Some(openstack),
+            _ => None,
+        }
+    }
+
+    pub fn vsphere(&self) -> Option<&VSpherePlatform> {
+        match &self.fields {
+            PlatformFields::VSphere(vsphere) => Some(vsphere),
+            _ => None,
+        }
+    }
+
+    /// The name under which the catalogue of flows lists this cloud's API hosts.
+    pub fn partition(&self) -> Option<&str> {
+        match &self.fields {
+            PlatformFields::Aws(aws) if aws.is_in_separate_partition() => None,
+            PlatformFields::Aws(_) => Some("aws"),
+            PlatformFields::Azure(azure) => Some(azure.cloud()),
             _ => None,
         }
     }
@@ -228,13 +285,13 @@ impl PlatformBlock {
 
     /// Whether the nodes call a cloud's APIs whose hosts the catalogue of flows does not list.
     pub fn has_unlisted_api_hosts(&self) -> bool {
-        use PlatformKind::{Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
+        use PlatformKind::{AlibabaCloud, Aws, Azure, IbmCloud, OpenStack, PowerVc, PowerVs};
 
-        let is_listed = self.cloud.partition().is_some() && !self.is_azure_stack();
+        let is_listed = self.partition().is_some() && !self.is_azure_stack();
         !is_listed
             && matches!(
                 self.kind,
-                Some(Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)
+                Some(AlibabaCloud | Aws | Azure | IbmCloud | OpenStack | PowerVc | PowerVs)
             )
     }
 

@@ -1,7 +1,12 @@
 //! Machine pools: `controlPlane`, `arbiter` and each entry of `compute`.
 
 use super::PlatformKind;
+use crate::platform::aws::AwsPool;
+use crate::platform::azure::AzurePool;
 use crate::platform::gcp::GcpPool;
+use crate::platform::nutanix::NutanixPool;
+use crate::platform::openstack::OpenStackPool;
+use crate::platform::vsphere::VSpherePool;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -14,6 +19,11 @@ pub struct Pool {
     /// The platforms that have a block under the pool's `platform`.
     pub platforms: Field<Vec<PlatformKind>>,
     pub gcp: GcpPool,
+    pub aws: Option<Field<AwsPool>>,
+    pub azure: Option<Field<AzurePool>>,
+    pub nutanix: Option<Field<NutanixPool>>,
+    pub openstack: Option<Field<OpenStackPool>>,
+    pub vsphere: Option<Field<VSpherePool>>,
     /// The number of entries in `fencing.credentials`.
     pub fencing_credentials: Field<usize>,
 }
@@ -28,13 +38,12 @@ impl Pool {
         let platform_blocks = PlatformKind::blocks(&platform);
         let fencing = block.get("fencing");
         let credentials = fencing.get("credentials");
-        fencing.expect_no_other_keys(&[]);
         let default_replicas = if name.is("edge") || block.at.path == "arbiter" {
             0
         } else {
             3
         };
-        let pool = Self {
+        Self {
             at: block.at.clone(),
             replicas: replicas
                 .int()
@@ -44,10 +53,13 @@ impl Pool {
             architecture: block.get("architecture").text(),
             platforms: platform.field(platform_blocks.iter().map(|(kind, _)| *kind).collect()),
             gcp: GcpPool::read(&platform.get("gcp")),
+            aws: platform.get("aws").optional(AwsPool::read),
+            azure: platform.get("azure").optional(AzurePool::read),
+            nutanix: platform.get("nutanix").optional(NutanixPool::read),
+            openstack: platform.get("openstack").optional(OpenStackPool::read),
+            vsphere: platform.get("vsphere").optional(VSpherePool::read),
             fencing_credentials: credentials.field(credentials.items().len()),
-        };
-        block.expect_no_other_keys(&[]);
-        pool
+        }
     }
 
     /// The installer names this pool `master`, whatever the file says.

@@ -16,16 +16,13 @@ pub struct Proxy {
 
 impl Proxy {
     pub(super) fn read(block: &Cursor) -> Option<Self> {
+        if !block.exists() {
+            return None;
+        }
         let http = ProxyUrl::new(block.get("httpProxy").secret());
         let https = ProxyUrl::new(block.get("httpsProxy").secret());
         let misspelt_no_proxy = secret::mask_list(misspelt_no_proxy(block).unwrap_or_default());
         let no_proxy = block.get("noProxy").comma_list();
-        block.expect_no_other_keys(&[]);
-        // The keys are asked for even if the block is absent, so that a misplaced one can be told
-        // where it belongs.
-        if !block.exists() {
-            return None;
-        }
         Some(Self {
             at: block.at.clone(),
             http,

@@ -17,6 +17,7 @@ pub use required_input::RequiredInput;
 pub use schema::schema;
 pub use site::Site;
 
+use crate::cluster::method::Method;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Severity, prose};
 use crate::net::Endpoint;
@@ -33,6 +34,7 @@ pub struct Settings {
     /// The names of the files that were merged.
     pub files: Vec<String>,
     pub release: Option<Release>,
+    pub method: Option<Method>,
     /// Further files to read, as absolute paths.
     pub inputs: Vec<PathBuf>,
     exclude: Vec<ExcludePattern>,
@@ -100,7 +102,7 @@ impl Settings {
         }
         let decoder = Decoder::new(file, KeyCase::Exact);
         self.read(&decoder.root(document), folder)?;
-        if let Some(message) = decoder.finish().iter().find_map(error_message) {
+        if let Some(message) = decoder.take_issues().iter().find_map(error_message) {
             bail!(message);
         }
         Ok(self)
@@ -112,6 +114,12 @@ impl Settings {
             .parsed("a release such as 4.19", |text| text.parse().ok());
         if let Some(release) = release {
             self.release = Some(release.value);
+        }
+        let method = root
+            .get("method")
+            .parsed("installer, agent or hive", Method::from_name);
+        if let Some(method) = method {
+            self.method = Some(method.value);
         }
         let inputs = root.get("inputs");
         replace_list(&mut self.inputs, &inputs, |item| read_path(item, folder));
@@ -284,7 +292,10 @@ fn error_message(issue: &DecodeIssue) -> Option<String> {
                 prose::and(known_keys)
             ),
         },
-        DecodeIssue::ShadowedKey { .. } | DecodeIssue::Coerced { .. } => return None,
+        DecodeIssue::ShadowedKey { .. }
+        | DecodeIssue::Coerced { .. }
+        | DecodeIssue::CoercedSecret { .. }
+        | DecodeIssue::OutOfRange { .. } => return None,
     };
     Some(message)
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::RequiredInput;
+use crate::cluster::method::Method;
 
 /// `rules` are the ids of all checks.
 pub fn schema(rules: &[&str]) -> Value {
@@ -10,6 +11,10 @@ pub fn schema(rules: &[&str]) -> Value {
         "release": {
             "type": ["string", "number"],
             "description": "The OpenShift release, such as \"4.19\"",
+        },
+        "method": {
+            "enum": Method::ALL.map(Method::name),
+            "description": "How the cluster is installed",
         },
         "inputs": string_list("Further files, relative to this one"),
         "exclude": string_list("Glob patterns of files that a search skips"),

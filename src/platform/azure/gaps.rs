@@ -2,27 +2,11 @@
 
 use super::cluster::AzureCluster;
 use super::{gap_kinds, stages};
-use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
 use crate::diagnostic::prose::{self, quote};
-use crate::diagnostic::{Gap, gap};
 use crate::firewall::Verdict;
 use crate::flows::FlowResults;
-
-pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
-    let azure = cluster.config.platform.azure()?;
-    let mut fields: Vec<String> = azure.unvalidated.iter().map(|path| quote(path)).collect();
-    for pool in cluster.config.pools() {
-        if !pool.platforms.is_empty() {
-            fields.push(quote(&pool.platforms.at.path));
-        }
-    }
-    if fields.is_empty() {
-        return None;
-    }
-    let fields = prose::and(fields);
-    Some(gap::PLATFORM_AZURE.because(format!("the values of {fields} are not validated")))
-}
 
 pub fn of_cluster(cluster: &AzureCluster) -> Vec<Gap> {
     let resources = &cluster.network.resources;

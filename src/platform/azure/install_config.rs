@@ -8,15 +8,6 @@ pub const PUBLIC_CLOUD: &str = "AzurePublicCloud";
 pub const CONTROL_PLANE_ROLE: &str = "control-plane";
 pub const NODE_ROLE: &str = "node";
 
-/// The installer knows these keys, but no check looks at their values.
-const UNVALIDATED_KEYS: &[&str] = &[
-    "defaultMachinePlatform",
-    "customerManagedKey",
-    "userProvisionedDNS",
-    "allowSharedKeyAccess",
-    "ipFamily",
-];
-
 #[derive(Debug)]
 pub struct AzurePlatform {
     pub at: Location,
@@ -36,8 +27,6 @@ pub struct AzurePlatform {
     pub arm_endpoint: Field<String>,
     pub cluster_os_image: Field<String>,
     pub user_tag_count: Field<usize>,
-    /// The paths of the fields that are set and that no check looks at.
-    pub unvalidated: Vec<String>,
 }
 
 /// An entry of `subnets`.
@@ -51,8 +40,6 @@ impl AzurePlatform {
     pub fn read(block: &Cursor) -> Self {
         let subnets = block.get("subnets");
         let user_tags = block.get("userTags");
-        // Nothing uses the value, but reading it checks its type.
-        block.get("resourceGroupName").text();
         Self {
             at: block.at.clone(),
             region: block.get("region").text(),
@@ -67,7 +54,6 @@ impl AzurePlatform {
             arm_endpoint: block.get("armEndpoint").text(),
             cluster_os_image: block.get("clusterOSImage").text(),
             user_tag_count: user_tags.field(user_tags.entries().len()),
-            unvalidated: block.expect_no_other_keys(UNVALIDATED_KEYS),
         }
     }
 
@@ -109,6 +95,19 @@ impl SubnetWithRole {
         Self {
             name: entry.get("name").text(),
             role: entry.get("role").text(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct AzurePool {
+    pub at: Location,
+}
+
+impl AzurePool {
+    pub fn read(block: &Cursor) -> Self {
+        Self {
+            at: block.at.clone(),
         }
     }
 }

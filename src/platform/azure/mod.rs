@@ -35,7 +35,7 @@ use std::ops::RangeInclusive;
 pub use exports::address::RuleAddress;
 pub use exports::export::AzureExport;
 pub use exports::id::ResourceId;
-pub use install_config::AzurePlatform;
+pub use install_config::{AzurePlatform, AzurePool};
 pub use platform::Azure;
 pub use resources::AzureResources;
 pub use settings::AzureSettings;

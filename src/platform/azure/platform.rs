@@ -9,13 +9,12 @@ use super::install_config::PUBLIC_CLOUD;
 use super::network::AzureNetwork;
 use super::platform_addresses::WIRE_SERVER;
 use super::{
-    AzureExport, AzureResources, AzureSettings, checks, egress_rules, gap_kinds, gaps, manifests,
-    stages,
+    AzureExport, AzureResources, AzureSettings, checks, egress_rules, gap_kinds, manifests, stages,
 };
 use crate::checks::CheckGroup;
 use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Gap, GapKind};
+use crate::diagnostic::GapKind;
 use crate::flows::{Firewalls, FlowSettings, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents, into_document};
 use crate::formats::install_config::PlatformKind;
@@ -97,10 +96,6 @@ impl Platform for Azure {
             hosts.push(azure.arm_endpoint.to_string());
         }
         hosts
-    }
-
-    fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap> {
-        gaps::unvalidated_fields(cluster)
     }
 
     fn looks_like_json_export(&self, file: &File) -> bool {

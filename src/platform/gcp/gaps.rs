@@ -6,29 +6,12 @@ use super::gap_kinds;
 use super::inputs::GcpInputs;
 use super::install_config::GcpPlatform;
 use super::vpc::Vpc;
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
+use crate::diagnostic::Gap;
 use crate::diagnostic::escape::shell_or;
 use crate::diagnostic::prose::{self, quote};
-use crate::diagnostic::{Gap, gap};
 use crate::firewall::Verdict;
 use crate::flows::{FlowResult, Peer, Step};
-
-pub fn unvalidated_fields(cluster: &Ocp4Cluster) -> Option<Gap> {
-    let gcp = cluster.config.platform.gcp()?;
-    let mut paths = Vec::new();
-    for pool in cluster.config.pools() {
-        paths.extend(&pool.gcp.unvalidated);
-    }
-    paths.extend(&gcp.defaults.unvalidated);
-    paths.extend(&gcp.unvalidated);
-    if paths.is_empty() {
-        return None;
-    }
-
-    let fields = prose::and(paths.iter().map(|path| quote(path)));
-    Some(gap::PLATFORM_GCP.because(format!("the values of {fields} are not validated")))
-}
 
 pub fn of_cluster(cluster: &GcpCluster) -> Vec<Gap> {
     let inputs = cluster.inputs();

@@ -3,25 +3,6 @@
 use crate::cluster::role::Role;
 use crate::source::{Cursor, Field, Location};
 
-/// The installer knows these fields, and no check looks at their values.
-const UNVALIDATED_FIELDS: &[&str] = &[
-    "serviceEndpoints",
-    "userProvisionedDNS",
-    "dns",
-    "licenses",
-    "privateDNSZone",
-    "publicDNSZone",
-];
-const UNVALIDATED_POOL_FIELDS: &[&str] = &[
-    "type",
-    "zones",
-    "osDisk",
-    "osImage",
-    "secureBoot",
-    "onHostMaintenance",
-    "confidentialCompute",
-];
-
 #[derive(Debug)]
 pub struct GcpPlatform {
     pub at: Location,
@@ -44,8 +25,6 @@ pub struct GcpPlatform {
     pub user_labels: Field<Vec<TagOrLabel>>,
     /// `defaultMachinePlatform`.
     pub defaults: GcpPool,
-    /// The paths of the fields that are set and that no check looks at.
-    pub unvalidated: Vec<String>,
 }
 
 /// An entry of `userTags` or `userLabels`.
@@ -64,8 +43,6 @@ pub struct GcpPool {
     /// The `tags` key is set. Even an empty list replaces the default tags.
     pub has_tags: bool,
     pub service_account: Field<String>,
-    /// The paths of the fields that are set and that no check looks at.
-    pub unvalidated: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -96,7 +73,6 @@ impl GcpPlatform {
             user_tags: read_tags_or_labels(&block.get("userTags")),
             user_labels: read_tags_or_labels(&block.get("userLabels")),
             defaults: GcpPool::read(&block.get("defaultMachinePlatform")),
-            unvalidated: block.expect_no_other_keys(UNVALIDATED_FIELDS),
         }
     }
 
@@ -152,7 +128,6 @@ impl GcpPool {
             tags: tags.field(tags.texts()),
             has_tags: tags.exists(),
             service_account,
-            unvalidated: block.expect_no_other_keys(UNVALIDATED_POOL_FIELDS),
         }
     }
 }

@@ -11,11 +11,11 @@ use super::names::NetworkId;
 use super::network::GcpNetwork;
 use super::tag_owners::TagOwners;
 use super::vpc::VpcCache;
-use super::{GcpExport, checks, gap_kinds, gaps, generated_manifests, manifests, stages};
+use super::{GcpExport, checks, gap_kinds, generated_manifests, manifests, stages};
 use crate::checks::CheckGroup;
 use crate::cluster::no_proxy::METADATA_ADDRESS;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::diagnostic::{Gap, GapKind};
+use crate::diagnostic::GapKind;
 use crate::flows::{Firewalls, FlowSettings, Network, Stage, UncertainFlows};
 use crate::formats::export::{Export, JsonSource, contents};
 use crate::formats::install_config::PlatformKind;
@@ -89,10 +89,6 @@ impl Platform for Gcp {
             "metadata.google.internal.",
         ];
         hosts.map(str::to_owned).into()
-    }
-
-    fn unvalidated_fields(&self, cluster: &Ocp4Cluster) -> Option<Gap> {
-        gaps::unvalidated_fields(cluster)
     }
 
     fn looks_like_json_export(&self, file: &File) -> bool {

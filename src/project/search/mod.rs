@@ -81,7 +81,7 @@ impl Candidate {
         }
     }
 
-    fn is_standard_input(&self) -> bool {
+    pub fn is_standard_input(&self) -> bool {
         self.path == Path::new(STANDARD_INPUT)
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{DecodeIssue, Decoder, ExpectedType};
 use crate::source::secret::{self, MASK};
 use crate::source::yaml::{Node, NodeValue};
-use crate::source::{File, Location, OddSpace};
+use crate::source::{Field, File, Location, OddSpace};
 
 /// In characters. It is the limit for a key in a Kubernetes ConfigMap or Secret.
 const LONGEST_KEY: usize = 253;
@@ -78,6 +78,12 @@ impl<'a> Cursor<'a> {
         matches!(self.value(), Some(NodeValue::List(items)) if items.is_empty())
     }
 
+    /// Whether the value is set, and is not an empty string, list or mapping.
+    pub fn has_content(&self) -> bool {
+        let has_text = self.written().is_some_and(|text| !text.is_empty());
+        has_text || !self.node_items().is_empty() || !self.node_entries().is_empty()
+    }
+
     /// Whether the value lies under a secret key. In an opaque document, only the value's own key
     /// is looked at.
     pub fn is_secret(&self) -> bool {
@@ -92,7 +98,9 @@ impl<'a> Cursor<'a> {
             self.expect_mapping();
         }
         self.known_keys.borrow_mut().push(name);
-        self.decoder.remember_path(name, &path);
+        if self.decoder.hidden_paths.borrow().contains(&path) {
+            return self.missing(path);
+        }
 
         // The keys reach Go's decoder sorted, so the spelling that sorts last wins.
         let mut spellings: Vec<_> = self
@@ -116,22 +124,78 @@ impl<'a> Cursor<'a> {
         Self::new(self.decoder, Some(self), path, Some(winner), value)
     }
 
-    /// Logs each key that was not asked for as unknown. The keys in `unread` are valid although
-    /// nothing reads them, and the paths of those that are set are returned.
-    pub fn expect_no_other_keys(&self, unread: &[&'static str]) -> Vec<String> {
-        let mut unread_paths = Vec::new();
-        for name in unread {
-            let field = self.get(name);
-            if field.exists() {
-                unread_paths.push(field.at.path);
-            }
+    /// Whether the mapping has the key, even if its value is null.
+    pub fn has_key(&self, name: &str) -> bool {
+        let mut keys = self.node_entries().iter();
+        keys.any(|(key, _)| self.decoder.key_matches(key, name))
+    }
+
+    /// Every value that is set at `pattern`, which is a path such as `compute[].platform.aws`.
+    pub fn find_all(&self, pattern: &'static str) -> Vec<Self> {
+        let (segment, rest) = pattern.split_once('.').unwrap_or((pattern, ""));
+        let name = segment.trim_end_matches("[]");
+        if !self.has_key(name) {
+            return Vec::new();
         }
+        let field = self.get(name);
+        let mut found = if name == segment {
+            vec![field]
+        } else {
+            field.items()
+        };
+        found.retain(Self::exists);
+        if rest.is_empty() {
+            return found;
+        }
+        found.iter().flat_map(|it| it.find_all(rest)).collect()
+    }
+
+    /// Reads the value with `read`, unless it is absent.
+    pub fn optional<T>(&self, read: impl FnOnce(&Self) -> T) -> Option<Field<T>> {
+        if !self.exists() {
+            return None;
+        }
+        Some(self.field(read(self)))
+    }
+
+    /// Reads each item of a list with `read`. The list is empty if it is absent.
+    pub fn list<T>(&self, read: impl FnMut(&Self) -> T) -> Field<Vec<T>> {
+        self.field(self.items().iter().map(read).collect())
+    }
+
+    /// The issues that any cursor of this document has logged since the last call.
+    pub fn take_issues(&self) -> Vec<DecodeIssue> {
+        self.decoder.take_issues()
+    }
+
+    /// From now on, `get` finds nothing at this place.
+    pub fn hide_from_readers(&self) {
+        let mut hidden_paths = self.decoder.hidden_paths.borrow_mut();
+        hidden_paths.insert(self.at.path.clone());
+    }
+
+    /// Logs each key that was not asked for as unknown. The keys in `unread` are valid although
+    /// nothing reads them.
+    pub fn expect_no_other_keys(&self, unread: &[&'static str]) {
+        for name in unread {
+            self.get(name);
+        }
+        self.log_other_keys(&self.known_keys.borrow());
+    }
+
+    /// Whether the mapping has a key that was not asked for.
+    pub fn has_other_keys(&self) -> bool {
+        let mut keys = self.node_entries().iter();
+        keys.any(|(key, _)| !self.is_known_key(key))
+    }
+
+    /// Logs each key that was not asked for as unknown, with the keys that the block takes.
+    pub fn log_other_keys(&self, valid_keys: &[&'static str]) {
         for (key, value) in self.node_entries() {
             if !self.is_known_key(key) {
-                self.log_unknown_key(key, value);
+                self.log_unknown_key(key, value, valid_keys);
             }
         }
-        unread_paths
     }
 
     /// The items of a list. Any other value is logged as the wrong type.
@@ -181,16 +245,12 @@ impl<'a> Cursor<'a> {
         start.start..start.end.max(self.at.token.end)
     }
 
-    /// The fields that have been asked for here, and that the mapping does not have.
-    pub fn absent_fields(&self) -> Vec<Location> {
-        let mut absent = Vec::new();
-        for name in self.known_keys.borrow().iter() {
-            let mut keys = self.node_entries().iter();
-            if !keys.any(|(key, _)| self.decoder.key_matches(key, name)) {
-                absent.push(self.at.missing(&self.path_to(name)));
-            }
+    /// The place of this value's key, or of the value if it has none.
+    pub fn key_at(&self) -> Location {
+        match self.key {
+            Some(key) => self.key_location(key, &self.at.path),
+            None => self.at.clone(),
         }
-        absent
     }
 
     /// Visits this place and every place below it.
@@ -244,7 +304,7 @@ impl<'a> Cursor<'a> {
             .any(|name| self.decoder.key_matches(key, name))
     }
 
-    fn log_unknown_key(&self, key: &Node, value: &Node) {
+    fn log_unknown_key(&self, key: &Node, value: &Node, valid_keys: &[&'static str]) {
         let may_be_secret = self.is_rest_of_previous_value(key, value);
         let name = if may_be_secret {
             MASK.to_owned()
@@ -258,8 +318,7 @@ impl<'a> Cursor<'a> {
         self.decoder.log(DecodeIssue::UnknownKey {
             at,
             key: name,
-            known_keys: self.known_keys.borrow().clone(),
-            known_path: None,
+            known_keys: valid_keys.to_vec(),
         });
     }
 

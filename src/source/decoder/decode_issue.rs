@@ -1,6 +1,7 @@
 //! What can be wrong with the shape of a YAML document, whatever its values mean.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use crate::source::Location;
 
@@ -14,10 +15,15 @@ pub enum DecodeIssue {
         /// The masked text of a scalar or of a list of scalars. It is `None` for a secret.
         written: Option<String>,
     },
+    /// A whole number that is too large or too small for its field.
+    OutOfRange {
+        at: Location,
+        allowed: RangeInclusive<i64>,
+    },
     /// A string that does not parse as what the field holds.
     Unparsed {
         at: Location,
-        expected: &'static str,
+        expected: Grammar,
         written: String,
     },
     UnknownKey {
@@ -25,8 +31,6 @@ pub enum DecodeIssue {
         key: String,
         /// The keys that are known in the same mapping.
         known_keys: Vec<&'static str>,
-        /// A path at which a key of this name is known.
-        known_path: Option<String>,
     },
     DuplicateKey {
         at: Location,
@@ -43,6 +47,10 @@ pub enum DecodeIssue {
         written: String,
         read: String,
     },
+    /// The same for a secret, of which neither form may be shown.
+    CoercedSecret {
+        at: Location,
+    },
 }
 
 /// The type of value that a field holds.
@@ -57,11 +65,33 @@ pub enum ExpectedType {
     Parsed(&'static str),
 }
 
+/// The form that a string must have.
+#[derive(Debug, Clone, Copy)]
+pub struct Grammar {
+    /// Completes the sentence "… is not", as in `a CIDR`.
+    pub name: &'static str,
+    /// Says how to write such a string. It is empty if the name says enough.
+    pub help: &'static str,
+}
+
+impl From<&'static str> for Grammar {
+    fn from(name: &'static str) -> Self {
+        Self { name, help: "" }
+    }
+}
+
+impl fmt::Display for Grammar {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
 /// The type that YAML gives to what was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FoundType {
     String,
     Number,
+    Fraction,
     Boolean,
     List,
     Mapping,
@@ -85,6 +115,7 @@ impl fmt::Display for FoundType {
         f.write_str(match self {
             Self::String => "a string",
             Self::Number => "a number",
+            Self::Fraction => "a fraction",
             Self::Boolean => "a boolean",
             Self::List => "a list",
             Self::Mapping => "a mapping",

@@ -1,21 +1,21 @@
 //! Takes typed values out of a YAML tree as Go's decoder would, and logs whatever is odd on the
 //! way.
 //!
-//! The code that asks for keys is the schema: a key that nobody asked for is unknown.
+//! The code that asks for keys says which ones exist: a key that nobody asked for is unknown.
 
 mod cursor;
 mod decode_issue;
 mod values;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::File;
 use super::yaml::Node;
 
 pub use cursor::Cursor;
-pub use decode_issue::{DecodeIssue, ExpectedType, FoundType};
+pub use decode_issue::{DecodeIssue, ExpectedType, FoundType, Grammar};
 
 /// How the keys in a file are matched to field names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,8 +32,8 @@ pub struct Decoder {
     /// The document was encoded inside the file, so no part of its text can be shown.
     hides_excerpts: bool,
     decode_issues: RefCell<Vec<DecodeIssue>>,
-    /// For each field name in lower case, the first path at which it was asked for.
-    known_paths: RefCell<BTreeMap<String, String>>,
+    /// The paths of the keys that the document's consumer drops. They read as absent.
+    hidden_paths: RefCell<HashSet<String>>,
 }
 
 impl Decoder {
@@ -43,7 +43,7 @@ impl Decoder {
             key_case,
             hides_excerpts: false,
             decode_issues: RefCell::default(),
-            known_paths: RefCell::default(),
+            hidden_paths: RefCell::default(),
         }
     }
 
@@ -62,32 +62,13 @@ impl Decoder {
         root
     }
 
-    /// All the issues that were logged. Where an unknown key belongs is filled in here, because
-    /// that is only known once every field has been asked for.
-    pub fn finish(self) -> Vec<DecodeIssue> {
-        let mut decode_issues = self.decode_issues.into_inner();
-        let known_paths = self.known_paths.into_inner();
-        for decode_issue in &mut decode_issues {
-            if let DecodeIssue::UnknownKey {
-                key, known_path, ..
-            } = decode_issue
-            {
-                let field_name = key.to_ascii_lowercase().replace(['_', '-'], "");
-                *known_path = known_paths.get(&field_name).cloned();
-            }
-        }
-        decode_issues
+    /// The issues that have been logged since the last call.
+    pub fn take_issues(&self) -> Vec<DecodeIssue> {
+        self.decode_issues.take()
     }
 
     fn log(&self, decode_issue: DecodeIssue) {
         self.decode_issues.borrow_mut().push(decode_issue);
-    }
-
-    fn remember_path(&self, field_name: &str, path: &str) {
-        self.known_paths
-            .borrow_mut()
-            .entry(field_name.to_ascii_lowercase())
-            .or_insert_with(|| path.to_owned());
     }
 
     fn key_matches(&self, key: &Node, field_name: &str) -> bool {

@@ -1,6 +1,8 @@
 //! Reads the value under a cursor as a string, a number or a boolean.
 
-use super::{Cursor, DecodeIssue, ExpectedType, FoundType};
+use std::ops::RangeInclusive;
+
+use super::{Cursor, DecodeIssue, ExpectedType, FoundType, Grammar};
 use crate::source::Field;
 use crate::source::scalar::{self, Scalar};
 use crate::source::secret::{self, Secret, Shown};
@@ -10,6 +12,32 @@ impl<'a> Cursor<'a> {
     /// A scalar's text before YAML gives it a type: `4.20` stays `4.20`. It may be a secret.
     pub fn written(&self) -> Option<&'a str> {
         self.node?.text()
+    }
+
+    /// Whether YAML reads the value as a string, and not as a number or a boolean.
+    pub fn is_string(&self) -> bool {
+        self.node.and_then(Node::string).is_some()
+    }
+
+    /// Logs whatever is odd about the value as that of a string field.
+    pub fn expect_text(&self) {
+        self.log_coercion();
+        if self.written().is_none() {
+            self.log_wrong_type(ExpectedType::String);
+        }
+    }
+
+    /// Logs a value that is not a whole number within `allowed`.
+    pub fn expect_int(&self, allowed: RangeInclusive<i64>) {
+        let Some(value) = self.value() else {
+            return;
+        };
+        if type_of(value) != FoundType::Number {
+            self.log_wrong_type(ExpectedType::Integer);
+        } else if !whole_number(value).is_some_and(|number| allowed.contains(&number)) {
+            let at = self.at.clone();
+            self.decoder.log(DecodeIssue::OutOfRange { at, allowed });
+        }
     }
 
     /// A string field that holds one name or address, in the form in which it may be printed. It
@@ -47,12 +75,13 @@ impl<'a> Cursor<'a> {
     /// A string field with a grammar of its own. `expected` names that grammar in messages.
     pub fn parsed<T>(
         &self,
-        expected: &'static str,
+        expected: impl Into<Grammar>,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Option<Field<T>> {
+        let expected = expected.into();
         let node = self.node?;
         let Some(written) = node.text() else {
-            self.log_wrong_type(ExpectedType::Parsed(expected));
+            self.log_wrong_type(ExpectedType::Parsed(expected.name));
             return None;
         };
         let Some(value) = parse(written) else {
@@ -138,12 +167,15 @@ impl<'a> Cursor<'a> {
             return;
         };
         let read = self.decode_string();
-        if written != read {
-            self.decoder.log(DecodeIssue::Coerced {
-                at: self.at.clone(),
-                written: Shown::new(written).into(),
-                read,
-            });
+        if written.eq_ignore_ascii_case(&read) {
+            return;
+        }
+        let at = self.at.clone();
+        if self.is_secret() {
+            self.decoder.log(DecodeIssue::CoercedSecret { at });
+        } else {
+            let written = Shown::new(written).into();
+            self.decoder.log(DecodeIssue::Coerced { at, written, read });
         }
     }
 }
@@ -167,6 +199,7 @@ fn type_of(value: &NodeValue) -> FoundType {
     match value {
         NodeValue::Scalar(_, Scalar::Text) => FoundType::String,
         NodeValue::Scalar(_, Scalar::Bool(_)) => FoundType::Boolean,
+        NodeValue::Scalar(_, Scalar::Float(number)) if number.fract() != 0.0 => FoundType::Fraction,
         NodeValue::Scalar(..) => FoundType::Number,
         NodeValue::List(_) => FoundType::List,
         NodeValue::Map(_) => FoundType::Mapping,

@@ -9,7 +9,11 @@ const NO_PLATFORM: &str = "  none: {}\n";
 
 pub fn example(id: &str) -> Option<Example> {
     if let Some(platform) = id.strip_prefix("platform-") {
-        return Some(Example::check(with_unvalidated_fields(platform)));
+        let command = match platform {
+            "alibabacloud" | "libvirt" => "check --release 4.15",
+            _ => "check",
+        };
+        return Some(Example::of(command, with_unvalidated_fields(platform)));
     }
     Some(match id {
         "file" => Example::check(Rig::with_config("metadata: [")),
@@ -23,9 +27,6 @@ pub fn example(id: &str) -> Option<Example> {
         "pull-secret" => Example::check(install_directory()),
         "manifests" => Example::check(install_directory()),
         "fips-host" => Example::check(config_with("fips: true\n")),
-        "capabilities" => {
-            Example::check(config_with("capabilities: {baselineCapabilitySet: None}\n"))
-        }
         "passwords" => {
             let entry = "admin:{SHA}w0mcJylzCn+AfvuGdqkty2+KP48=\n";
             Example::of("htpasswd verify", Rig::new().file("htpasswd", entry))
@@ -45,16 +46,13 @@ fn config_with(lines: &str) -> Rig {
 }
 
 fn with_unvalidated_fields(platform: &str) -> Rig {
-    let config = match platform {
-        "gcp" => working_config("gcp").replace(
-            "  gcp:\n",
-            "  gcp:\n    defaultMachinePlatform: {type: n2-standard-4}\n",
-        ),
-        "azure" => working_config("azure").replace(
-            "  azure:\n",
-            "  azure:\n    defaultMachinePlatform: {type: Standard_D8s_v3}\n",
-        ),
-        _ => working_config("none").replace(NO_PLATFORM, &format!("  {platform}: {{}}\n")),
+    let fields = match platform {
+        "aws" | "azure" | "gcp" | "openstack" => "defaultMachinePlatform: {type: large}",
+        "baremetal" => "externalBridge: br0",
+        "nutanix" => "subnetUUIDs: [a]",
+        "vsphere" => "datacenter: dc1",
+        _ => "",
     };
-    Rig::with_config(config)
+    let block = format!("  {platform}: {{{fields}}}\n");
+    Rig::with_config(working_config("none").replace(NO_PLATFORM, &block))
 }

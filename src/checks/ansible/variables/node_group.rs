@@ -2,7 +2,8 @@ use std::collections::HashSet;
 
 use super::rejected_variable;
 use crate::checks::ansible::assuming_default;
-use crate::checks::{Check, Run, one_of};
+use crate::checks::field_rules::one_of;
+use crate::checks::{Check, Run};
 use crate::cluster::ocp3::{Machine, V3_10};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};

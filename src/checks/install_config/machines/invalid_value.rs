@@ -1,4 +1,5 @@
-use crate::checks::{Check, Run, one_of};
+use crate::checks::field_rules::one_of;
+use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::Pool;

@@ -4,6 +4,7 @@ mod control_plane_size;
 mod credentials_mode;
 mod default_replicas;
 mod feature_gates;
+mod gated_feature;
 mod invalid_value;
 mod machine_pool;
 mod mixed_architecture;
@@ -20,4 +21,5 @@ pub const CHECKS: &[crate::checks::Check] = &[
     publish_mode::CHECK,
     credentials_mode::CHECK,
     feature_gates::CHECK,
+    gated_feature::CHECK,
 ];

@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{CidrList, Cloud, Networking, PlatformKind};
+use crate::formats::install_config::{CidrList, Networking, PlatformKind};
 
 pub const CHECK: Check = Check {
     id: "ip-family",
@@ -87,12 +87,10 @@ fn has_invalid_cidr(networking: &Networking) -> bool {
     cidrs.any(|cidr| !Networking::is_valid_network(cidr))
 }
 
-/// Whether `platform.aws.ipFamily` asks for dual stack, on a release that knows the field.
+/// Whether `platform.aws.ipFamily` asks for dual stack.
 fn has_aws_dual_stack(cluster: &Ocp4Cluster) -> bool {
-    let Cloud::Aws { dual_stack, .. } = cluster.config.platform.cloud else {
-        return false;
-    };
-    dual_stack && cluster.release() > Release::BASELINE
+    let aws = cluster.config.platform.aws();
+    aws.is_some_and(|aws| aws.is_dual_stack())
 }
 
 fn unsupported_stack(cluster: &Ocp4Cluster, platform: PlatformKind, stack: IpStack) -> Finding {

@@ -14,22 +14,29 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for issue in &cluster.config.decode_issues {
-        let DecodeIssue::Coerced { at, written, read } = issue else {
-            continue;
-        };
+    let issues = &cluster.config.decode_issues;
+    issues.iter().filter_map(describe).collect()
+}
+
+fn describe(issue: &DecodeIssue) -> Option<Finding> {
+    match issue {
         // Quotes would not make `hyperthreading: on` valid, and `invalid-value` reports it.
-        if at.key() == "hyperthreading" {
-            continue;
-        }
-        findings.push(Finding::warning(
+        DecodeIssue::Coerced { at, .. } if at.key() == "hyperthreading" => None,
+        DecodeIssue::Coerced { at, written, read } => Some(Finding::warning(
             at,
             format!("unquoted, {} is read as {}", quote(written), quote(read)),
             format!("write \"{written}\""),
-        ));
+        )),
+        DecodeIssue::CoercedSecret { at } => Some(Finding::warning(
+            at,
+            format!(
+                "unquoted, the value of {} is read as other text",
+                quote(at.key())
+            ),
+            "put the value in quotes",
+        )),
+        _ => None,
     }
-    findings
 }
 
 #[cfg(test)]
@@ -45,5 +52,12 @@ mod tests {
             .on("metadata: {name: no}")
             .warns("metadata.name", "read as `false`");
         CHECK.on("metadata: {name: 123}").passes();
+        CHECK.on("metadata: {labels: {managed: True}}").passes();
+    }
+
+    #[test]
+    fn shows_neither_form_of_a_password() {
+        let given = CHECK.on("platform: {vsphere: {password: 0777}}");
+        given.warns("platform.vsphere.password", "is read as other text");
     }
 }

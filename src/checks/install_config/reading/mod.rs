@@ -2,6 +2,7 @@
 
 mod coerced_scalar;
 mod deprecated_field;
+mod dropped_key;
 mod duplicate_key;
 mod extra_document;
 mod malformed_file;
@@ -16,6 +17,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     wrong_type::CHECK,
     duplicate_key::CHECK,
     unknown_key::CHECK,
+    dropped_key::CHECK,
     shadowed_key::CHECK,
     extra_document::CHECK,
     coerced_scalar::CHECK,

@@ -1,22 +1,28 @@
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::formats::install_config::schema;
 use crate::source::{DecodeIssue, Location, OddSpace, Shown};
 
 pub const CHECK: Check = Check {
     id: "unknown-key",
-    summary: "A key is unknown, and will be dropped",
+    summary: "A key is unknown to the installer",
     explanation: "\
-The installer warns about the first unknown key only, drops them all, and carries on. A `no_proxy` that should have
-been `noProxy`, or a `noProxy` that has lost its indentation, gives a cluster with no exceptions to its proxy.
-Letter case does not matter to the installer; underscores do. A 2026 change makes unknown keys fatal.
+Until 4.21, the installer warns about the first unknown key only, drops them all, and carries on. A
+`no_proxy` that should have been `noProxy`, or a `noProxy` that has lost its indentation, gives a
+cluster with no exceptions to its proxy. From 4.22 an unknown key stops the installer, except under
+Hive.
 
-The known keys are those of 4.19, with the later ones that are documented. Keys inside a platform's own block are not
-looked at, unless the platform has checks of its own.",
+Every key is looked at, at any depth and on any platform. Letter case does not matter to the
+installer; underscores do. `shiftcheck schema install-config` prints the keys for an editor.",
     run: Run::Reading(run),
 };
+
+/// From this release, the installer stops at a key that it does not know.
+const FIRST_STRICT_RELEASE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -25,73 +31,101 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             at,
             key,
             known_keys,
-            known_path,
         } = issue
         else {
             continue;
         };
-        if let Some(space) = OddSpace::first_in(key) {
-            findings.push(describe_odd_space(at, key, space));
-            continue;
-        }
-        let message = format!(
-            "{} is not a field here, so the installer drops it",
-            quote(key)
-        );
-        let help = help(at, key, known_keys, known_path.as_deref());
+        let finding = if let Some(space) = OddSpace::first_in(key) {
+            let problem = format!(
+                "the key {} holds {space}, which YAML does not take for a space",
+                quote(key)
+            );
+            refused_or_dropped(cluster, at, &problem, OddSpace::HELP.to_owned())
+        } else {
+            let problem = format!("{} is not a field here", quote(key));
+            let help = help(at, key, known_keys, cluster.release());
+            refused_or_dropped(cluster, at, &problem, help)
+        };
         // A key may hold a dot, so two different keys can have the same path.
-        findings.push(Finding::warning(at, message, help).about(Shown::new(key)));
+        findings.push(finding.about(Shown::new(key)));
     }
     findings
 }
 
-fn describe_odd_space(at: &Location, key: &str, space: OddSpace) -> Finding {
-    let message = format!(
-        "the key {} holds {space}, which YAML does not take for a space, so the installer drops \
-         the key",
-        quote(key)
-    );
-    Finding::warning(at, message, OddSpace::HELP).about(Shown::new(key))
+/// Says what the cluster's installer does about a key that it does not know.
+pub(super) fn refused_or_dropped(
+    cluster: &Ocp4Cluster,
+    at: &Location,
+    problem: &str,
+    help: String,
+) -> Finding {
+    // Hive sets OPENSHIFT_INSTALL_INVOKER, with which the installer stays lenient.
+    if cluster.release() < FIRST_STRICT_RELEASE || cluster.method() == Method::Hive {
+        return Finding::warning(at, format!("{problem}, so the installer drops it"), help);
+    }
+    let message = format!("{problem}, so the installer stops");
+    Finding::rejected(at, message, help).since(FIRST_STRICT_RELEASE)
 }
 
-/// Guesses what was meant by `key`. `known_keys` are the keys that its block takes, and
-/// `path_elsewhere` is the path of a field of the same name in another block.
-fn help(at: &Location, key: &str, known_keys: &[&str], path_elsewhere: Option<&str>) -> String {
+/// Guesses what was meant by `key`. `known_keys` are the keys that its block takes.
+fn help(at: &Location, key: &str, known_keys: &[&str], release: Release) -> String {
     if key == "readinessEndpoints" {
         return "it can be set only on the Proxy object, in \
                 `manifests/cluster-proxy-01-config.yaml`"
             .to_owned();
     }
 
-    let block_takes_tags = known_keys.contains(&"tags");
-    let looks_like_gcp_tags = at.path.contains("gcp.") && key.to_ascii_lowercase().contains("tag");
-    if looks_like_gcp_tags && !block_takes_tags {
+    let is_in_gcp_block = at.path.contains("gcp.");
+    if is_in_gcp_block && (key == "tags" || key == "networkTags") {
+        if known_keys.contains(&"tags") {
+            return "did you mean `tags`?".to_owned();
+        }
         return "network tags go in `platform.gcp.defaultMachinePlatform.tags`, or in a pool's \
                 `platform.gcp.tags`"
             .to_owned();
     }
-
     if let Some(similar_key) = prose::nearest(key, known_keys.iter().copied()) {
         return format!("did you mean `{similar_key}`?");
     }
-    if key == "networkTags" && block_takes_tags {
-        return "did you mean `tags`?".to_owned();
-    }
-    if let Some(path) = path_elsewhere {
+    if let Some(path) = nearest_place_for(key, at, release) {
         return format!("did you mean `{path}`? Look at the indentation");
     }
     if known_keys.is_empty() {
         return "remove it; this block takes no keys".to_owned();
     }
-    format!(
-        "remove it, unless a release after {} added it",
-        Release::BASELINE
-    )
+    let keys = known_keys.iter().map(|key| quote(key));
+    format!("remove it; this block takes {}", prose::and(keys))
+}
+
+/// The path of a field of this name that a wrong indentation may have moved to `at`. It is one in a
+/// block around that place, or in a block below it.
+fn nearest_place_for(key: &str, at: &Location, release: Release) -> Option<String> {
+    let written = blocks_around(&at.path);
+    let mut paths = schema::paths_of(key, release);
+    paths.retain(|path| {
+        let known = blocks_around(path);
+        known.starts_with(&written) || written.starts_with(&known)
+    });
+    // The shortest paths come first, and the first of the nearest ones wins.
+    let distance = |path: &String| blocks_around(path).len().abs_diff(written.len());
+    paths.into_iter().min_by_key(distance)
+}
+
+/// Returns `compute` and `platform` for `compute[0].platform.aws`.
+fn blocks_around(path: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for segment in path.split('.') {
+        names.push(segment.split('[').next().unwrap_or_default());
+    }
+    names.pop();
+    names
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::diagnostic::Severity;
 
     #[test]
     fn suggests_the_intended_key() {
@@ -118,9 +152,58 @@ mod tests {
     }
 
     #[test]
-    fn ignores_letter_case_and_platform_blocks() {
+    fn ignores_letter_case() {
+        CHECK.on("proxy: {NOPROXY: a}").passes();
+    }
+
+    #[test]
+    fn looks_at_every_depth_of_every_platform() {
         CHECK
-            .on("proxy: {NOPROXY: a}\nplatform: {vsphere: {anything: 1}}")
+            .on("platform: {aws: {regoin: a}}")
+            .warns("platform.aws.regoin", "did you mean `region`?");
+        CHECK
+            .on("platform: {vsphere: {failureDomains: [{datastore: a}]}}")
+            .warns(
+                "platform.vsphere.failureDomains[0].datastore",
+                "`platform.vsphere.failureDomains[].topology.datastore`?",
+            );
+        CHECK
+            .on("controlPlane: {platform: {ibmcloud: {bootVolume: {size: 1}}}}")
+            .warns(
+                "controlPlane.platform.ibmcloud.bootVolume.size",
+                "takes `encryptionKey`",
+            );
+    }
+
+    #[test]
+    fn leaves_the_users_own_keys_alone() {
+        CHECK
+            .on(
+                "platform: {baremetal: {hosts: [{networkConfig: {anything: 1}}]}}\n\
+                 metadata: {labels: {anything: a}}",
+            )
             .passes();
+    }
+
+    #[test]
+    fn stops_the_installer_from_4_22_except_under_hive() {
+        let unknown = || CHECK.on("colour: red");
+        unknown().at("4.21").warns("colour", "drops it");
+        unknown().at("4.22").rejects("colour", "stops");
+        unknown()
+            .at("4.22")
+            .by(Method::Hive)
+            .warns("colour", "drops it");
+    }
+
+    #[test]
+    fn is_only_a_warning_while_the_release_is_assumed() {
+        let installer_rejects = true;
+        CHECK.on("colour: red").at("").finds(
+            Severity::Warning,
+            installer_rejects,
+            "colour",
+            "--release",
+        );
     }
 }

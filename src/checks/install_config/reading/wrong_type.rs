@@ -40,15 +40,19 @@ fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
                 .unwrap_or_else(|| help_for_type(at.key(), *expected, written));
             Some(Finding::rejected(at, message, help))
         }
+        DecodeIssue::OutOfRange { at, allowed } => {
+            let message = format!("the number in {} is out of range", quote(&at.path));
+            let (least, most) = (allowed.start(), allowed.end());
+            let help = format!("write a whole number from {least} to {most}");
+            Some(Finding::rejected(at, message, help))
+        }
         DecodeIssue::Unparsed {
             at,
             expected,
             written,
         } => {
             let message = format!("{} is not {expected}", quote(written));
-            let help = "write a network address and a prefix length, such as `10.0.0.0/16`, with \
-                        no leading zeros";
-            Some(Finding::rejected(at, message, help))
+            Some(Finding::rejected(at, message, expected.help))
         }
         _ => None,
     }
@@ -132,6 +136,29 @@ mod tests {
         CHECK
             .on("controlPlane: {replicas: '3'}")
             .rejects("controlPlane.replicas", "`replicas: 3`");
+    }
+
+    #[test]
+    fn looks_at_fields_that_no_check_reads() {
+        CHECK
+            .on("platform: {ibmcloud: {computeSubnets: a}}")
+            .rejects("platform.ibmcloud.computeSubnets", "must be a list");
+        CHECK
+            .on("controlPlane: {platform: {nutanix: {dataDisks: [{diskSize: 100GB}]}}}")
+            .rejects(
+                "controlPlane.platform.nutanix.dataDisks[0].diskSize",
+                "`100Gi`",
+            );
+    }
+
+    #[test]
+    fn a_number_must_be_whole_and_fit_its_field() {
+        CHECK
+            .on("controlPlane: {replicas: 1.5}")
+            .rejects("controlPlane.replicas", "not a fraction");
+        CHECK
+            .on("networking: {clusterNetworkMTU: -1}")
+            .rejects("networking.clusterNetworkMTU", "from 0 to 4294967295");
     }
 
     #[test]

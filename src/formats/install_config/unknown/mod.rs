@@ -16,7 +16,7 @@ pub use template::{Template, is_template, with_parsable_placeholders};
 
 use std::collections::HashSet;
 
-use super::InstallConfig;
+use super::{InstallConfig, schema};
 use crate::source::{Cursor, DecodeIssue, Location};
 
 #[derive(Debug)]
@@ -111,6 +111,8 @@ impl UnknownValues {
         issues.retain(|issue| match issue {
             DecodeIssue::WrongType { at, .. }
             | DecodeIssue::Unparsed { at, .. }
+            | DecodeIssue::OutOfRange { at, .. }
+            | DecodeIssue::CoercedSecret { at }
             | DecodeIssue::Coerced { at, .. } => !unusable.includes(&at.path),
             // A key is wrong whatever its value is, as long as the key is there.
             DecodeIssue::UnknownKey { at, .. }
@@ -148,8 +150,8 @@ impl UnknownValue {
 
 /// The top-level settings that are not in the file, for a template that may add any of them.
 fn absent_settings(root: &Cursor) -> Vec<UnknownValue> {
-    root.absent_fields()
-        .into_iter()
-        .map(|at| UnknownValue::new(at, Reason::Implied))
+    schema::top_level_keys()
+        .filter(|name| !root.has_key(name))
+        .map(|name| UnknownValue::new(root.at.missing(name), Reason::Implied))
         .collect()
 }

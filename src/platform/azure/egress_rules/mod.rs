@@ -100,7 +100,7 @@ pub fn read(input: &Input) -> Result<Vec<Arc<EgressRulesObject>>, Unreadable> {
         }
         let decoder = Decoder::new(file, KeyCase::Exact);
         let mut object = EgressRulesObject::read(&decoder.root(node));
-        object.decode_issues = decoder.finish();
+        object.decode_issues = decoder.take_issues();
         objects.push(Arc::new(object));
     }
     Ok(objects)

@@ -1,0 +1,161 @@
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
+use crate::diagnostic::Finding;
+use crate::formats::install_config::InstallConfig;
+use crate::formats::install_config::gated::{GatedFeature, OpenedBy};
+use crate::source::Field;
+
+pub const CHECK: Check = Check {
+    id: "gated-feature",
+    summary: "A preview feature is used without the feature set that turns it on",
+    explanation: "\
+Some settings are a preview in their first releases, such as `arbiter` in 4.19 or vSphere's `hosts`
+until 4.15. The installer then refuses them unless `featureSet` turns them on:
+
+```yaml
+featureSet: TechPreviewNoUpgrade
+# Or, for one feature alone:
+featureSet: CustomNoUpgrade
+featureGates: [DualReplica=true]
+```
+
+A cluster with either feature set can never be upgraded. The finding names the gate, and the first
+release that needs none.",
+    run: Run::InstallConfig(run),
+};
+
+const TECH_PREVIEW: &str = "TechPreviewNoUpgrade";
+const DEV_PREVIEW: &str = "DevPreviewNoUpgrade";
+const CUSTOM: &str = "CustomNoUpgrade";
+
+/// The spellings of true that Go's `strconv.ParseBool` accepts.
+const GO_TRUE: [&str; 6] = ["1", "t", "T", "true", "True", "TRUE"];
+
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let config = &cluster.config;
+    if !config.knows("featureSet") || !config.knows("featureGates") {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    for setting in &config.gated_settings {
+        if !is_turned_on(setting.opened_by, config) {
+            findings.push(describe(setting, cluster));
+        }
+    }
+    findings
+}
+
+fn is_turned_on(opened_by: OpenedBy, config: &InstallConfig) -> bool {
+    match (opened_by, config.feature_set.as_str()) {
+        (OpenedBy::TechPreviewSet, feature_set) => feature_set == TECH_PREVIEW,
+        (OpenedBy::Gate(_), TECH_PREVIEW) | (_, DEV_PREVIEW) => true,
+        (OpenedBy::Gate(names) | OpenedBy::DevPreviewGate(names), CUSTOM) => {
+            let mut gates = config.feature_gates.iter();
+            gates.any(|gate| turns_on_one_of(gate, names))
+        }
+        _ => false,
+    }
+}
+
+fn turns_on_one_of(gate: &str, names: &[&str]) -> bool {
+    let (name, value) = gate.split_once('=').unwrap_or_default();
+    names.contains(&name) && GO_TRUE.contains(&value)
+}
+
+fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
+    let message = format!(
+        "{} is a preview in {}, and no `featureSet` turns it on",
+        setting.name,
+        cluster.release()
+    );
+    let mut help = format!(
+        "{}; such a cluster can never be upgraded",
+        how_to_turn_on(setting.opened_by)
+    );
+    let Release(major, last_minor) = setting.gated.last;
+    if setting.gated.last < Release::NEWEST {
+        help += &format!("\nfrom {}, it is not gated", Release(major, last_minor + 1));
+    }
+    let finding = Finding::rejected(&setting.at, message, help);
+    finding.about(setting.name).during(setting.gated)
+}
+
+fn how_to_turn_on(opened_by: OpenedBy) -> String {
+    let (feature_set, names) = match opened_by {
+        OpenedBy::TechPreviewSet => (TECH_PREVIEW, &[][..]),
+        OpenedBy::Gate(names) => (TECH_PREVIEW, names),
+        OpenedBy::DevPreviewGate(names) => (DEV_PREVIEW, names),
+    };
+    let mut help = format!("remove the setting, or write `featureSet: {feature_set}`");
+    // For a gate that was renamed, it is not known which release has which name.
+    if let [name] = names {
+        help += &format!(", or `featureSet: {CUSTOM}` with `featureGates: [{name}=true]`");
+    }
+    help
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+
+    const FENCING: &str = "controlPlane: {replicas: 2, fencing: {}}\n";
+
+    #[test]
+    fn a_feature_is_gated_only_in_its_first_releases() {
+        CHECK
+            .on(FENCING)
+            .at("4.21")
+            .rejects("controlPlane.fencing", "from 4.22, it is not gated");
+        CHECK.on(FENCING).at("4.22").passes();
+    }
+
+    #[test]
+    fn a_key_that_the_release_drops_needs_no_gate() {
+        CHECK.on(FENCING).at("4.18").passes();
+    }
+
+    #[test]
+    fn a_preview_set_or_the_gate_itself_turns_a_feature_on() {
+        let with = |lines: &str| CHECK.on(&format!("{FENCING}{lines}"));
+        with("featureSet: TechPreviewNoUpgrade").passes();
+        with("featureSet: DevPreviewNoUpgrade").passes();
+        with("featureSet: CustomNoUpgrade\nfeatureGates: [DualReplica=True]").passes();
+        with("featureSet: CustomNoUpgrade\nfeatureGates: [DualReplica=false, Other=true]")
+            .rejects("controlPlane.fencing", "[DualReplica=true]");
+    }
+
+    #[test]
+    fn the_tech_preview_set_does_not_open_cluster_api_for_compute() {
+        CHECK
+            .on("featureSet: TechPreviewNoUpgrade\n\
+                 compute: [{name: worker, management: ClusterAPI}]")
+            .at("4.22")
+            .rejects("compute[0].management", "DevPreviewNoUpgrade");
+    }
+
+    #[test]
+    fn only_some_values_ask_for_a_feature() {
+        let networks = |list: &str| {
+            let domain = format!("{{topology: {{networks: {list}}}}}");
+            CHECK.on(&format!(
+                "platform: {{vsphere: {{failureDomains: [{domain}]}}}}"
+            ))
+        };
+        networks("[a]").passes();
+        networks("[a, b]").rejects(
+            "platform.vsphere.failureDomains[0].topology.networks",
+            "more than one network",
+        );
+        CHECK
+            .on("platform: {aws: {userProvisionedDNS: Disabled}}")
+            .passes();
+    }
+
+    #[test]
+    fn a_placeholder_may_become_the_feature_set() {
+        CHECK
+            .on(&format!("{FENCING}featureSet: ${{FEATURE_SET}}"))
+            .passes();
+    }
+}

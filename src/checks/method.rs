@@ -1,0 +1,23 @@
+//! Fits the findings to the way in which the cluster is installed.
+
+use crate::cluster::method::{Method, MethodChoice};
+use crate::diagnostic::Finding;
+
+/// Drops the findings that an agent-based install does not get, if the cluster is one. If the
+/// method was only assumed, they become warnings.
+pub fn for_method(mut findings: Vec<Finding>, choice: &MethodChoice) -> Vec<Finding> {
+    if choice.method() == Method::Agent {
+        findings.retain(|finding| !finding.spares_agent_installs);
+    }
+    if *choice != MethodChoice::Assumed {
+        return findings;
+    }
+    for finding in &mut findings {
+        if finding.spares_agent_installs {
+            finding.soften_to_warning();
+            finding.help +=
+                "\nthis does not apply to an agent-based install; name the method with --method";
+        }
+    }
+    findings
+}

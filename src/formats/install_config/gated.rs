@@ -1,0 +1,320 @@
+//! The settings that some releases accept only with a feature set or a feature gate.
+
+use crate::cluster::release::{Release, Releases};
+use crate::source::{Cursor, Field};
+
+#[derive(Debug)]
+pub struct GatedFeature {
+    /// Completes the sentence "… is a preview".
+    pub name: &'static str,
+    /// The releases that gate it, as far as they have its key.
+    pub gated: Releases,
+    pub opened_by: OpenedBy,
+    /// The settings that can ask for it.
+    paths: &'static [&'static str],
+    used_if: UsedIf,
+}
+
+/// What lets the installer accept a feature.
+#[derive(Debug, Clone, Copy)]
+pub enum OpenedBy {
+    /// `TechPreviewNoUpgrade` and nothing else.
+    TechPreviewSet,
+    /// A gate that both preview sets turn on. One that was renamed has its newest name first.
+    Gate(&'static [&'static str]),
+    /// A gate that of the preview sets only `DevPreviewNoUpgrade` turns on.
+    DevPreviewGate(&'static [&'static str]),
+}
+
+/// Which values of a setting ask for the feature.
+#[derive(Debug, Clone, Copy)]
+enum UsedIf {
+    /// Any value does, even `{}`.
+    Present,
+    NotEmpty,
+    Equals(&'static str),
+    StartsWith(&'static str),
+    SeveralEntries,
+}
+
+/// Each setting in the file that asks for a feature which some release gates.
+pub fn find(root: &Cursor) -> Vec<Field<&'static GatedFeature>> {
+    let mut found = Vec::new();
+    for feature in FEATURES {
+        for setting in feature.paths.iter().flat_map(|path| root.find_all(path)) {
+            if feature.used_if.holds_for(&setting) {
+                found.push(setting.field(feature));
+            }
+        }
+    }
+    found
+}
+
+impl UsedIf {
+    fn holds_for(self, setting: &Cursor) -> bool {
+        let text = setting.written().unwrap_or_default();
+        match self {
+            Self::Present => true,
+            Self::NotEmpty => setting.has_content(),
+            Self::Equals(value) => text == value,
+            Self::StartsWith(prefix) => text.starts_with(prefix),
+            Self::SeveralEntries => setting.children().len() > 1,
+        }
+    }
+}
+
+const FEATURES: &[GatedFeature] = &[
+    // Any platform.
+    GatedFeature {
+        name: "fencing",
+        gated: Releases::until(Release(4, 21)),
+        opened_by: OpenedBy::Gate(&["DualReplica"]),
+        paths: &["controlPlane.fencing"],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "an arbiter node",
+        gated: Releases::only(Release(4, 19)),
+        opened_by: OpenedBy::Gate(&["HighlyAvailableArbiter"]),
+        paths: &["arbiter"],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "`diskSetup`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["MultiDiskSetup"]),
+        paths: &["controlPlane.diskSetup", "compute[].diskSetup"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "`osImageStream`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["OSStreams"]),
+        paths: &["osImageStream"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "a control plane that Cluster API manages",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["ClusterAPIControlPlaneInstall"]),
+        paths: &["controlPlane.management"],
+        used_if: UsedIf::Equals("ClusterAPI"),
+    },
+    GatedFeature {
+        name: "a compute pool that Cluster API manages",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::DevPreviewGate(&["ClusterAPIComputeInstall"]),
+        paths: &["compute[].management"],
+        used_if: UsedIf::Equals("ClusterAPI"),
+    },
+    // The platforms with virtual IPs.
+    GatedFeature {
+        name: "`loadBalancer`",
+        gated: Releases::until(Release(4, 15)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &[
+            "platform.baremetal.loadBalancer",
+            "platform.nutanix.loadBalancer",
+            "platform.vsphere.loadBalancer",
+        ],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "`loadBalancer`",
+        gated: Releases::only(Release(4, 13)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &[
+            "platform.openstack.loadBalancer",
+            "platform.ovirt.loadBalancer",
+        ],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "`dnsRecordsType: External`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["OnPremDNSRecords"]),
+        paths: &[
+            "platform.baremetal.dnsRecordsType",
+            "platform.nutanix.dnsRecordsType",
+            "platform.openstack.dnsRecordsType",
+            "platform.vsphere.dnsRecordsType",
+        ],
+        used_if: UsedIf::Equals("External"),
+    },
+    // AWS.
+    GatedFeature {
+        name: "`userProvisionedDNS`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["AWSClusterHostedDNSInstall", "AWSClusterHostedDNS"]),
+        paths: &["platform.aws.userProvisionedDNS"],
+        used_if: UsedIf::Equals("Enabled"),
+    },
+    GatedFeature {
+        name: "dual stack",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["AWSDualStackInstall"]),
+        paths: &["platform.aws.ipFamily"],
+        used_if: UsedIf::StartsWith("DualStack"),
+    },
+    GatedFeature {
+        name: "the European Sovereign Cloud",
+        gated: Releases::since(Release(4, 22)),
+        opened_by: OpenedBy::Gate(&["AWSEuropeanSovereignCloudInstall"]),
+        paths: &["platform.aws.region"],
+        used_if: UsedIf::StartsWith("eusc-"),
+    },
+    GatedFeature {
+        name: "`hostPlacement`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["AWSDedicatedHosts"]),
+        paths: &["compute[].platform.aws.hostPlacement"],
+        used_if: UsedIf::Present,
+    },
+    // Azure.
+    GatedFeature {
+        name: "`outboundType: NatGateway`",
+        gated: Releases::between(Release(4, 14), Release(4, 19)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["platform.azure.outboundType"],
+        used_if: UsedIf::Equals("NatGateway"),
+    },
+    GatedFeature {
+        name: "`userTags`",
+        gated: Releases::only(Release(4, 13)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["platform.azure.userTags"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "`userProvisionedDNS`",
+        gated: Releases::until(Release(4, 21)),
+        opened_by: OpenedBy::Gate(&["AzureClusterHostedDNSInstall"]),
+        paths: &["platform.azure.userProvisionedDNS"],
+        used_if: UsedIf::Equals("Enabled"),
+    },
+    GatedFeature {
+        name: "dual stack",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["AzureDualStackInstall"]),
+        paths: &["platform.azure.ipFamily"],
+        used_if: UsedIf::StartsWith("DualStack"),
+    },
+    GatedFeature {
+        name: "more than one identity on the control plane",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["MachineAPIMigration"]),
+        paths: &[
+            "controlPlane.platform.azure.identity.userAssignedIdentities",
+            "platform.azure.defaultMachinePlatform.identity.userAssignedIdentities",
+        ],
+        used_if: UsedIf::SeveralEntries,
+    },
+    GatedFeature {
+        name: "`dataDisks`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["AzureMultiDisk"]),
+        paths: &[
+            "controlPlane.platform.azure.dataDisks",
+            "compute[].platform.azure.dataDisks",
+        ],
+        used_if: UsedIf::NotEmpty,
+    },
+    // GCP.
+    GatedFeature {
+        name: "a shared VPC",
+        gated: Releases::only(Release(4, 12)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["platform.gcp.networkProjectID"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "`userProvisionedDNS`",
+        gated: Releases::until(Release(4, 20)),
+        opened_by: OpenedBy::Gate(&["GCPClusterHostedDNSInstall", "GCPClusterHostedDNS"]),
+        paths: &["platform.gcp.userProvisionedDNS"],
+        used_if: UsedIf::Equals("Enabled"),
+    },
+    GatedFeature {
+        name: "`serviceEndpoints`",
+        gated: Releases::ALL,
+        opened_by: OpenedBy::Gate(&["GCPCustomAPIEndpointsInstall", "GCPCustomAPIEndpoints"]),
+        paths: &["platform.gcp.serviceEndpoints"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "setting labels and tags",
+        gated: Releases::until(Release(4, 16)),
+        opened_by: OpenedBy::Gate(&["GCPLabelsTags"]),
+        paths: &["platform.gcp.userLabels", "platform.gcp.userTags"],
+        used_if: UsedIf::NotEmpty,
+    },
+    // vSphere.
+    GatedFeature {
+        name: "an install with `vcenters` and `failureDomains`",
+        gated: Releases::only(Release(4, 12)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &[
+            "platform.vsphere.vcenters",
+            "platform.vsphere.failureDomains",
+        ],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "more than one vCenter",
+        gated: Releases::only(Release(4, 17)),
+        opened_by: OpenedBy::Gate(&["VSphereMultiVCenters"]),
+        paths: &["platform.vsphere.vcenters"],
+        used_if: UsedIf::SeveralEntries,
+    },
+    GatedFeature {
+        name: "more than one network",
+        gated: Releases::between(Release(4, 18), Release(4, 19)),
+        opened_by: OpenedBy::Gate(&["VSphereMultiNetworks"]),
+        paths: &["platform.vsphere.failureDomains[].topology.networks"],
+        used_if: UsedIf::SeveralEntries,
+    },
+    GatedFeature {
+        name: "`nodeNetworking`",
+        gated: Releases::until(Release(4, 19)),
+        opened_by: OpenedBy::Gate(&["VSphereMultiNetworks"]),
+        paths: &["platform.vsphere.nodeNetworking"],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "a host group as a zone",
+        gated: Releases::until(Release(4, 21)),
+        opened_by: OpenedBy::Gate(&["VSphereHostVMGroupZonal"]),
+        paths: &["platform.vsphere.failureDomains[].topology.hostGroup"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "setting static addresses in `hosts`",
+        gated: Releases::until(Release(4, 15)),
+        opened_by: OpenedBy::Gate(&["VSphereStaticIPs"]),
+        paths: &["platform.vsphere.hosts"],
+        used_if: UsedIf::NotEmpty,
+    },
+    GatedFeature {
+        name: "`dataDisks`",
+        gated: Releases::only(Release(4, 19)),
+        opened_by: OpenedBy::Gate(&["VSphereMultiDisk"]),
+        paths: &[
+            "controlPlane.platform.vsphere.dataDisks",
+            "compute[].platform.vsphere.dataDisks",
+        ],
+        used_if: UsedIf::NotEmpty,
+    },
+];
+
+#[cfg(test)]
+mod tests {
+    use super::FEATURES;
+    use crate::formats::install_config::schema;
+
+    #[test]
+    fn every_path_is_a_key_of_some_release() {
+        for path in FEATURES.iter().flat_map(|feature| feature.paths) {
+            assert!(schema::has_path(path), "{path}");
+        }
+    }
+}

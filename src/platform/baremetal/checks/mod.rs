@@ -1,0 +1,3 @@
+//! The checks of `platform.baremetal`.
+
+pub const CHECKS: &[crate::checks::Check] = &[];

@@ -1,0 +1,6 @@
+//! Nutanix: its part of the install-config, and the checks of those fields.
+
+pub mod checks;
+mod install_config;
+
+pub use install_config::{NutanixPlatform, NutanixPool};

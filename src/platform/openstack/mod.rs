@@ -1,0 +1,6 @@
+//! OpenStack: its part of the install-config, and the checks of those fields.
+
+pub mod checks;
+mod install_config;
+
+pub use install_config::{OpenStackPlatform, OpenStackPool};
