@@ -6,6 +6,7 @@
 //! for the values that it needs.
 
 mod cloud_references;
+mod disk_setup;
 mod document;
 pub mod gated;
 mod locate;
@@ -21,6 +22,7 @@ pub mod ssh_key;
 pub mod trust_bundle;
 pub mod unknown;
 
+pub use disk_setup::DiskSetup;
 use document::ConfigDocument;
 use gated::GatedFeature;
 pub use locate::{

@@ -1,6 +1,6 @@
 //! Machine pools: `controlPlane`, `arbiter` and each entry of `compute`.
 
-use super::PlatformKind;
+use super::{DiskSetup, PlatformKind};
 use crate::platform::aws::AwsPool;
 use crate::platform::azure::AzurePool;
 use crate::platform::gcp::GcpPool;
@@ -24,6 +24,7 @@ pub struct Pool {
     pub nutanix: Option<Field<NutanixPool>>,
     pub openstack: Option<Field<OpenStackPool>>,
     pub vsphere: Option<Field<VSpherePool>>,
+    pub disk_setup: Field<Vec<DiskSetup>>,
     /// The number of entries in `fencing.credentials`.
     pub fencing_credentials: Field<usize>,
 }
@@ -58,6 +59,7 @@ impl Pool {
             nutanix: platform.get("nutanix").optional(NutanixPool::read),
             openstack: platform.get("openstack").optional(OpenStackPool::read),
             vsphere: platform.get("vsphere").optional(VSpherePool::read),
+            disk_setup: block.get("diskSetup").list(DiskSetup::read),
             fencing_credentials: credentials.field(credentials.items().len()),
         }
     }
