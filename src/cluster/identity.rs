@@ -1,5 +1,6 @@
 //! How reports introduce a cluster, whichever installer it is for.
 
+use crate::cluster::method::MethodChoice;
 use crate::cluster::release::Release;
 use crate::source::Shown;
 
@@ -13,6 +14,8 @@ pub struct Identity<'a> {
     pub release: Release,
     /// Says how the release was chosen, as in `from --release`.
     pub origin: String,
+    /// An inventory has none.
+    pub method: Option<&'a MethodChoice>,
     /// The names of the other files that were read for the cluster.
     pub inputs: &'a [String],
     /// A proposal was taken as deployed.

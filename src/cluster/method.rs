@@ -66,3 +66,10 @@ impl MethodChoice {
         }
     }
 }
+
+/// Prints the method together with how it was chosen.
+impl fmt::Display for MethodChoice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({})", self.method(), self.describe_choice())
+    }
+}

@@ -83,6 +83,7 @@ impl Ocp4Cluster {
             name: name.at.original_text().unwrap_or_else(|| Shown::new(name)),
             release: self.release(),
             origin: self.release_choice.describe_choice(KnownReleases::OCP4),
+            method: Some(&self.method_choice),
             inputs: &self.inputs,
             is_what_if: self.is_what_if,
             installer: "openshift-install",

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::binding::{SupportingDocument, SupportingFile};
 use super::inventories::InventoryFile;
+use super::method::choose_method;
 use super::read_file::ReadFile;
 use super::search::{FolderLink, SearchResult, SetAside, is_named_as_install_config};
 use super::{
@@ -214,10 +215,12 @@ impl<'a> Loader<'a> {
             };
             let folder = candidate.cluster_folder();
             let settings = self.settings_files.for_folder(folder)?;
-            let own_folder = (!candidate.is_standard_input()).then_some(folder);
-            let method_flag = self.request.method;
-            let method =
-                super::method::choose(method_flag, settings.method, &config.container, own_folder);
+            let method = choose_method(
+                self.request.method,
+                settings.method,
+                candidate,
+                &config.container,
+            );
             let cluster = Ocp4Cluster::new(id, config, settings, self.request.release, method);
             self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
         }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::search::Candidate;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::formats::install_config::Wrapper;
 
@@ -13,12 +14,12 @@ const AGENT_FILES: [&str; 4] = [
     "boot-artifacts",
 ];
 
-/// `folder` holds the install-config, and is `None` for standard input.
-pub fn choose(
+/// `file` holds the install-config, inside `container`.
+pub fn choose_method(
     flag: Option<Method>,
     setting: Option<Method>,
+    file: &Candidate,
     container: &Wrapper,
-    folder: Option<&Path>,
 ) -> MethodChoice {
     if let Some(method) = flag {
         return MethodChoice::Flag(method);
@@ -32,7 +33,7 @@ pub fn choose(
             sign: "the install-config is in a Secret".to_owned(),
         };
     }
-    match folder.and_then(agent_file_in) {
+    match agent_file_beside(file) {
         Some(name) => MethodChoice::Inferred {
             method: Method::Agent,
             sign: format!("{name} is beside it"),
@@ -41,7 +42,20 @@ pub fn choose(
     }
 }
 
-fn agent_file_in(folder: &Path) -> Option<&'static str> {
-    let mut names = AGENT_FILES.into_iter();
-    names.find(|name| folder.join(name).exists())
+fn agent_file_beside(file: &Candidate) -> Option<String> {
+    if file.is_standard_input() {
+        return None;
+    }
+    let mut names = Vec::from(AGENT_FILES.map(String::from));
+    names.extend(agent_config_named_like(&file.path));
+    let folder = file.cluster_folder();
+    names.into_iter().find(|name| folder.join(name).exists())
+}
+
+/// Templates and kept copies come in pairs, such as `install-config.yaml.j2` and
+/// `agent-config.yaml.j2`.
+fn agent_config_named_like(install_config: &Path) -> Option<String> {
+    let name = install_config.file_name()?.to_str()?;
+    let (before, after) = name.split_once("install-config")?;
+    Some(format!("{before}agent-config{after}"))
 }

@@ -20,4 +20,14 @@ platform:
       user: installer@vsphere.local
       password: example
       datacenters: [dc1]
+    failureDomains:
+    - name: east-a
+      region: east
+      zone: east-a
+      server: vcenter.corp.example
+      topology:
+        datacenter: dc1
+        computeCluster: /dc1/host/cluster1
+        datastore: /dc1/datastore/datastore1
+        networks: [vlan10]
 pullSecret: '{"auths":{"quay.io":{"auth":"ZXhhbXBsZTpleGFtcGxl"}}}'

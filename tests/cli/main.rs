@@ -18,7 +18,7 @@ mod hidden_findings;
 mod htpasswd;
 mod incidents;
 mod inputs;
-mod install_config_cases;
+mod installer;
 mod installer_wrapper;
 mod inventories;
 #[cfg(feature = "live")]

@@ -207,6 +207,7 @@ impl AnsibleInstall {
             name: Shown::new(&self.name),
             release: self.release(),
             origin: self.release_choice.describe_choice(self.known_releases()),
+            method: None,
             inputs: &self.inputs,
             is_what_if: false,
             installer: "openshift-ansible",

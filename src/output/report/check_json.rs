@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::json_document::{self, GapRow};
 use crate::checks::{CheckResults, Ignored, IgnoredItem};
 use crate::cluster::identity::Identity;
+use crate::cluster::method::MethodChoice;
 use crate::diagnostic::{Finding, Severity};
 use crate::flows::FlowCounts;
 use crate::source::Location;
@@ -28,6 +29,9 @@ struct ClusterRow<'a> {
     name: &'a str,
     release: String,
     release_origin: String,
+    /// `installer`, `agent` or `hive`. An inventory has none.
+    method: Option<&'static str>,
+    method_origin: Option<String>,
     inputs: &'a [String],
     what_if: bool,
     flows: FlowCounts,
@@ -176,6 +180,8 @@ impl<'a> ClusterRow<'a> {
             name: &cluster.name,
             release: cluster.release.to_string(),
             release_origin: cluster.origin.clone(),
+            method: cluster.method.map(|choice| choice.method().name()),
+            method_origin: cluster.method.map(MethodChoice::describe_choice),
             inputs: cluster.inputs,
             what_if: cluster.is_what_if,
             flows,

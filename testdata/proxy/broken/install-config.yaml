@@ -20,6 +20,16 @@ platform:
       user: installer@vsphere.local
       password: example
       datacenters: [dc1]
+    failureDomains:
+    - name: east-a
+      region: east
+      zone: east-a
+      server: vcenter.corp.example
+      topology:
+        datacenter: dc1
+        computeCluster: /dc1/host/cluster1
+        datastore: /dc1/datastore/datastore1
+        networks: [vlan10]
 proxy:
   httpProxy: http://svc-ocp:example@proxy.corp.example:3128
   httpsProxy: svc-ocp:example@proxy.corp.example:3128

@@ -1,5 +1,7 @@
 //! Variations of an install-config.
 
+use serde_json::{Value, json};
+
 use crate::rig::{CONFIG, Rig, working_config};
 
 /// The working install-config of platform `none`, with `old` replaced by `new`.
@@ -22,4 +24,22 @@ pub fn indented(text: &str, spaces: usize) -> String {
     text.lines()
         .map(|line| format!("{indent}{line}\n"))
         .collect()
+}
+
+/// Applies a JSON merge patch (RFC 7386), in which `null` removes a key.
+pub fn apply_patch(target: &mut Value, patch: &Value) {
+    let Some(changes) = patch.as_object() else {
+        *target = patch.clone();
+        return;
+    };
+    if !target.is_object() {
+        *target = json!({});
+    }
+    for (key, change) in changes {
+        if change.is_null() {
+            target.as_object_mut().unwrap().remove(key);
+        } else {
+            apply_patch(&mut target[key], change);
+        }
+    }
 }

@@ -64,7 +64,7 @@ fn wrap(remark: &str) -> String {
     text
 }
 
-/// Says as which release, and with which files, the clusters were checked.
+/// Says as which release, for which method and with which files, the clusters were checked.
 fn how_checked(results: &CheckResults, names: &ClusterNames) -> Vec<String> {
     let mut with_files = Vec::new();
     let mut without_files = Vec::new();
@@ -98,6 +98,9 @@ fn how_checked(results: &CheckResults, names: &ClusterNames) -> Vec<String> {
 
 fn describe_release(cluster: &Identity) -> String {
     let mut text = format!("as OpenShift {} ({})", cluster.release, cluster.origin);
+    if let Some(method) = cluster.method {
+        text += &format!(", by method {method}");
+    }
     if cluster.is_what_if {
         text += ", as a what-if with a proposal taken as deployed";
     }

@@ -63,6 +63,9 @@ fn each_part(results: &CheckResults, palette: Palette) -> String {
 
 fn cluster_heading(cluster: &Identity, results: &CheckResults, palette: Palette) -> String {
     let mut text = palette.heading(cluster);
+    if let Some(method) = cluster.method {
+        text += &format!("install method: {}\n", printable(&method.to_string()));
+    }
     if !cluster.inputs.is_empty() {
         text += &format!("with {}\n", describe_files(cluster.inputs, results));
     }

@@ -137,6 +137,7 @@ fn cluster_section(
         section {
             h2 { (printable(title)) }
             p { (heading) }
+            @if let Some(method) = cluster.method { p { "Install method: " (printable(&method.to_string())) } }
             @if let Some(details) = details { (flow_overview(details)) }
             (findings_and_gaps(report))
             @if let Some(details) = details { (flow_appendix(&details.listing.flows)) }

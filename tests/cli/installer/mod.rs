@@ -1,0 +1,8 @@
+//! Agreement with openshift-install, on each platform, release and install method.
+
+mod editor_schema;
+mod examples;
+mod method;
+mod recorded_verdicts;
+mod releases;
+mod worked_cases;
