@@ -1,14 +1,16 @@
 //! Turns the parser's events into nodes, within limits on depth and size.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use serde_saphyr::granit_parser::{
     ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Span, StrInput,
 };
 
-use super::{Node, NodeStyle, NodeValue, YamlStream};
+use super::nearest_key::with_nearest_key;
+use super::tabs::{self, Documents};
+use super::{Node, NodeStyle, NodeValue, YamlStream, go_scanner};
 use crate::source::scalar::{self, Scalar};
 use crate::source::{File, Location, OddSpace, Unreadable};
 
@@ -27,6 +29,30 @@ type ToFileSpan<'a> = &'a dyn Fn(Range<usize>) -> Range<usize>;
 
 /// Parses `text`, which is the text of `file` or is embedded in it.
 pub(super) fn build(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> YamlStream {
+    let stream = build_documents(file, text, to_file_span);
+    if matches!(stream.fault, Some(Unreadable::Malformed(_)))
+        && let Some(blanked) = blank_what_go_skips(text)
+    {
+        return build_documents(file, &blanked, to_file_span);
+    }
+    stream
+}
+
+/// Go accepts a comment that touches a quote or a bracket, and tabs as indentation inside brackets.
+/// Our parser does not, so they become spaces. No position moves.
+fn blank_what_go_skips(text: &str) -> Option<String> {
+    let skipped = go_scanner::scan(text).skipped;
+    if skipped.is_empty() {
+        return None;
+    }
+    let mut bytes = text.as_bytes().to_vec();
+    for range in skipped {
+        bytes.get_mut(range)?.fill(b' ');
+    }
+    String::from_utf8(bytes).ok()
+}
+
+fn build_documents(file: &Arc<File>, text: &str, to_file_span: ToFileSpan) -> YamlStream {
     let mut builder = YamlBuilder::new(file, text, to_file_span);
     let mut documents = Vec::new();
     let fault = loop {
@@ -231,6 +257,7 @@ impl<'a> YamlBuilder<'a> {
         let line_before = before.rsplit('\n').next().unwrap_or_default();
         let line_after = after.lines().next().unwrap_or_default();
         let line = format!("{line_before}{line_after}");
+        let line_range = offset - line_before.len()..=offset + line_after.len();
         let malformed = |cause: &str, help: &str| self.malformed(offset..offset, cause, help);
 
         if line.contains("{{") || line.contains("{%") {
@@ -238,6 +265,8 @@ impl<'a> YamlBuilder<'a> {
                 "this line holds an unrendered template",
                 "render the template, and check the result",
             )
+        } else if let Some(fault) = self.tab_behind(kind, line_range) {
+            fault
         } else if let Some(space) = odd_space_near(before, line_after) {
             let cause = format!(
                 "this line or the one before it holds {space}, which YAML does not take for a space"
@@ -254,8 +283,6 @@ impl<'a> YamlBuilder<'a> {
                 "an unquoted value cannot start with this character",
                 "put the value in quotes",
             )
-        } else if line.contains('\t') {
-            malformed(&kind.to_string(), "indent with spaces, not tabs")
         } else {
             malformed(
                 &kind.to_string(),
@@ -264,7 +291,29 @@ impl<'a> YamlBuilder<'a> {
         }
     }
 
+    /// The fault to report if a tab explains the parser's error, which is on `line`.
+    fn tab_behind(&self, kind: &ErrorKind, line: RangeInclusive<usize>) -> Option<Unreadable> {
+        let tabs = tabs::refused_tabs(self.text, Documents::All);
+        let is_explained = match kind {
+            // The parser puts this error at the value before the line that has the tab.
+            ErrorKind::TabInPlainScalar => true,
+            // A tab moves a key to another column, and the parser stumbles on a later line.
+            ErrorKind::ExpectedBlockMappingKey
+            | ErrorKind::ExpectedBlockSequenceEntry
+            | ErrorKind::ExpectedDocumentStart
+            | ErrorKind::MappingValueNotAllowed => tabs.first()? <= line.end(),
+            _ => tabs.iter().any(|tab| line.contains(tab)),
+        };
+        if !is_explained {
+            return None;
+        }
+        let locate = |tab| Location::new(self.file, (self.to_file_span)(tab..tab));
+        let fault = tabs::describe(self.text, &tabs, &locate)?;
+        Some(Unreadable::Malformed(Box::new(fault)))
+    }
+
     fn malformed(&self, span_in_text: Range<usize>, cause: &str, help: &str) -> Unreadable {
+        let cause = with_nearest_key(cause, self.text, span_in_text.start);
         let at = Location::new(self.file, (self.to_file_span)(span_in_text));
         Unreadable::malformed(at, format!("invalid YAML: {cause}"), help)
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::builder::build;
+use super::tabs::{self, Documents};
 use super::{Node, YamlStream};
-use crate::source::File;
+use crate::source::{File, Location, Malformed};
 
 /// Parses `text`, which is the decoded value of `holder`, and says whether its positions are exact.
 ///
@@ -19,6 +20,22 @@ pub fn parse_embedded(file: &Arc<File>, holder: &Node, text: &str) -> (YamlStrea
     let in_file = |offset: usize| offset_in_file(&lines, holder, offset);
     let to_file_span = |span: Range<usize>| in_file(span.start)..in_file(span.end);
     (build(file, text, &to_file_span), true)
+}
+
+/// The first tab at which Go stops in the first document of `text`, the decoded value of `holder`.
+pub fn refused_tab_in_embedded(file: &Arc<File>, holder: &Node, text: &str) -> Option<Malformed> {
+    let mut tabs = tabs::refused_tabs(text, Documents::First);
+    if tabs.is_empty() {
+        return None;
+    }
+    let Some(lines) = find_lines_in_file(file, holder, text) else {
+        return tabs::describe(text, &tabs, &|_| holder.location(file));
+    };
+    let in_file = |tab: usize| offset_in_file(&lines, holder, tab);
+    let as_written = file.slice(0..file.text.len());
+    tabs.retain(|&tab| !tabs::may_vanish_when_rendered(as_written, in_file(tab)));
+    let locate = |tab: usize| Location::new(file, in_file(tab)..in_file(tab));
+    tabs::describe(text, &tabs, &locate)
 }
 
 /// The offsets at which one line of the embedded text starts.
@@ -55,8 +72,9 @@ fn offset_in_file(lines: &[EmbeddedLine], holder: &Node, offset_in_text: usize) 
     (line.in_file + offset_in_text - line.in_text).min(holder.span.end)
 }
 
+/// A line that holds a tab is not blank, because a finding may point at that tab.
 fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| !line.trim().is_empty())
+    text.lines().filter(|line| line.contains(|c| c != ' '))
 }
 
 /// `part` must be a slice of `whole`.

@@ -7,6 +7,9 @@
 mod as_json;
 mod builder;
 mod embedded;
+mod go_scanner;
+mod nearest_key;
+mod tabs;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -15,7 +18,8 @@ use std::sync::Arc;
 use super::scalar::Scalar;
 use super::{File, Location, Unreadable};
 
-pub use embedded::parse_embedded;
+pub use embedded::{parse_embedded, refused_tab_in_embedded};
+pub use tabs::{Documents, refused_tab};
 
 /// A scalar, list or mapping, with its place in the file. Clones share their contents.
 #[derive(Debug, Clone)]
@@ -160,12 +164,15 @@ pub fn render(value: &serde_json::Value) -> anyhow::Result<String> {
 }
 
 pub fn parse(file: &Arc<File>) -> YamlStream {
-    match file.require_text() {
-        Ok(()) => builder::build(file, &file.text, &|span| span),
-        Err(fault) => YamlStream {
-            documents: Vec::new(),
-            fault: Some(fault),
-        },
+    let Err(mut fault) = file.require_text() else {
+        return builder::build(file, &file.text, &|span| span);
+    };
+    if let Unreadable::Malformed(fault) = &mut fault {
+        fault.cause = nearest_key::with_nearest_key(&fault.cause, &file.text, fault.at.offset());
+    }
+    YamlStream {
+        documents: Vec::new(),
+        fault: Some(fault),
     }
 }
 

@@ -43,7 +43,7 @@ fn an_asterisk_without_quotes_is_reported() {
 
 #[test]
 fn indentation_with_a_tab_is_reported() {
-    assert_malformed(b"proxy:\n\thttpProxy: a\n", "2:2", "tabs");
+    assert_malformed(b"proxy:\n\thttpProxy: a\n", "2:1", "a tab");
 }
 
 #[test]

@@ -1,0 +1,419 @@
+//! Walks over YAML text by the rules of Go's reader, which the installer and `oc` use.
+//!
+//! Our parser follows YAML 1.2, and Go's does not. They differ on where a tab or a comment may
+//! stand, and the parser's events show neither. This walk builds no values and never fails, so it
+//! also works on text that does not parse.
+
+use std::ops::Range;
+
+/// What the walk found. All positions are byte offsets in the text.
+#[derive(Default)]
+pub(super) struct Scan {
+    /// The tabs that Go refuses. Only the first of each run of white space is listed.
+    pub refused_tabs: Vec<usize>,
+    /// What Go skips and our parser may refuse: tabs between values, and comments with no space
+    /// before them.
+    pub skipped: Vec<Range<usize>>,
+    /// Where the first document ends, if a marker ends it.
+    pub first_document_end: Option<usize>,
+    /// The collections that are open where the walk stopped, from the outside in.
+    pub open: Vec<Collection>,
+}
+
+pub(super) struct Collection {
+    pub entry: Entry,
+    /// The column of its keys or dashes. A collection in brackets has that of the one around it.
+    column: Option<usize>,
+    in_brackets: bool,
+}
+
+/// The latest entry of a collection.
+pub(super) enum Entry {
+    /// The key of a mapping, with its quotes. The range is empty before the first key.
+    Key(Range<usize>),
+    /// The index in a list.
+    Item(usize),
+}
+
+pub(super) fn scan(text: &str) -> Scan {
+    scan_until(text, text.len())
+}
+
+/// Stops before the first token that starts at `end` or later.
+pub(super) fn scan_until(text: &str, end: usize) -> Scan {
+    let mut scanner = Scanner {
+        text: text.as_bytes(),
+        key_may_start: true,
+        ..Scanner::default()
+    };
+    scanner.skip_to_token();
+    while scanner.offset < end.min(text.len()) {
+        scanner.skip_token();
+        scanner.skip_to_token();
+    }
+    scanner.found
+}
+
+#[derive(Default)]
+struct Scanner<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line_start: usize,
+    /// This holds at the start of a line and after a dash. Outside brackets, Go takes white space
+    /// there for indentation, and so refuses a tab.
+    key_may_start: bool,
+    /// The column at which something that may turn out to be a key started on this line.
+    key_column: Option<usize>,
+    latest_scalar: Range<usize>,
+    document_has_started: bool,
+    /// Whether the current run of white space has had a refused tab.
+    has_refused_tab: bool,
+    found: Scan,
+}
+
+impl Scanner<'_> {
+    fn skip_to_token(&mut self) {
+        while let Some(byte) = self.peek() {
+            match byte {
+                b'\t' if self.key_may_start && !self.in_brackets() => self.refuse_tab(),
+                b'#' => self.skip_comment(),
+                b'\n' | b'\r' => {
+                    self.key_may_start |= !self.in_brackets();
+                    self.advance();
+                }
+                b' ' | b'\t' => self.skip_white_space_character(),
+                _ => return,
+            }
+        }
+    }
+
+    fn skip_token(&mut self) {
+        if self.at_document_marker() {
+            return self.skip_document_marker();
+        }
+        if self.column() == 0 && self.peek() == Some(b'%') {
+            return self.skip_rest_of_line();
+        }
+        self.document_has_started = true;
+        self.close_deeper_blocks();
+
+        let in_brackets = self.in_brackets();
+        let stands_alone = self.is_white_space_or_end(self.offset + 1);
+        match self.peek().unwrap_or_default() {
+            // Most often `{{ name }}` is a placeholder for text that has no quotes.
+            b'{' if !in_brackets && self.rest().starts_with(b"{{") => self.skip_plain_scalar(),
+            b'{' => self.open_bracket(Entry::Key(0..0)),
+            b'[' => self.open_bracket(Entry::Item(0)),
+            b'}' | b']' if in_brackets => self.close_bracket(),
+            b',' if in_brackets => self.skip_comma(),
+            b'-' if stands_alone && !in_brackets => self.skip_dash(),
+            b'?' if stands_alone || in_brackets => self.skip_question_mark(),
+            b':' if stands_alone || in_brackets => self.skip_colon(),
+            b'&' | b'*' | b'!' => self.skip_anchor_or_tag(),
+            b'|' | b'>' if !in_brackets => self.skip_block_scalar(),
+            quote @ (b'"' | b'\'') => self.skip_quoted_scalar(quote),
+            _ => self.skip_plain_scalar(),
+        }
+    }
+
+    fn skip_document_marker(&mut self) {
+        if self.document_has_started {
+            self.found.first_document_end.get_or_insert(self.offset);
+        }
+        self.document_has_started = true;
+        self.found.open.clear();
+        self.key_may_start = false;
+        self.advance_by("---".len());
+    }
+
+    fn open_bracket(&mut self, entry: Entry) {
+        self.found.open.push(Collection {
+            entry,
+            column: self.block_column(),
+            in_brackets: true,
+        });
+        self.key_may_start = true;
+        self.advance();
+    }
+
+    fn close_bracket(&mut self) {
+        self.found.open.pop();
+        self.key_may_start = false;
+        self.key_column = None;
+        self.advance();
+    }
+
+    fn skip_comma(&mut self) {
+        if let Some(Entry::Item(index)) = self.latest_entry() {
+            *index += 1;
+        }
+        self.key_may_start = true;
+        self.key_column = None;
+        self.advance();
+    }
+
+    fn skip_dash(&mut self) {
+        let column = self.column();
+        if self.block_column() == Some(column)
+            && let Some(Entry::Item(index)) = self.latest_entry()
+        {
+            *index += 1;
+        } else {
+            self.open_block(Entry::Item(0), column);
+        }
+        self.key_may_start = true;
+        self.advance();
+    }
+
+    fn skip_question_mark(&mut self) {
+        self.start_entry(0..0, self.column());
+        self.key_may_start = !self.in_brackets();
+        self.advance();
+    }
+
+    fn skip_colon(&mut self) {
+        if let Some(column) = self.key_column.take() {
+            self.start_entry(self.latest_scalar.clone(), column);
+            self.key_may_start = false;
+        }
+        self.advance();
+    }
+
+    fn start_entry(&mut self, key: Range<usize>, column: usize) {
+        let in_brackets = self.in_brackets();
+        // A list may have its dashes in the column of the key that holds it.
+        if !in_brackets
+            && self.block_column() == Some(column)
+            && let Some(Entry::Item(_)) = self.latest_entry()
+        {
+            self.found.open.pop();
+        }
+        if !in_brackets && self.block_column() != Some(column) {
+            self.open_block(Entry::Key(key), column);
+        } else if let Some(Entry::Key(latest)) = self.latest_entry() {
+            *latest = key;
+        }
+    }
+
+    fn open_block(&mut self, entry: Entry, column: usize) {
+        self.found.open.push(Collection {
+            entry,
+            column: Some(column),
+            in_brackets: false,
+        });
+    }
+
+    fn close_deeper_blocks(&mut self) {
+        while !self.in_brackets() && self.block_column() > Some(self.column()) {
+            self.found.open.pop();
+        }
+    }
+
+    /// Notes that the value which starts here is a key if a colon follows it.
+    fn start_value(&mut self) {
+        if self.key_may_start {
+            self.key_column = Some(self.column());
+        }
+        self.key_may_start = false;
+        self.latest_scalar = self.offset..self.offset;
+    }
+
+    fn skip_anchor_or_tag(&mut self) {
+        self.start_value();
+        self.skip_word();
+    }
+
+    fn skip_quoted_scalar(&mut self, quote: u8) {
+        self.start_value();
+        self.advance();
+        while let Some(byte) = self.peek() {
+            let is_escape = match quote {
+                b'"' => byte == b'\\',
+                _ => self.rest().starts_with(b"''"),
+            };
+            self.advance();
+            if is_escape {
+                self.advance();
+            } else if byte == quote {
+                break;
+            }
+        }
+        self.latest_scalar.end = self.offset;
+    }
+
+    /// Go reads the white space after such a scalar as part of it, blank lines included. There it
+    /// accepts a tab that is indented as far as a further line of the scalar would be.
+    fn skip_plain_scalar(&mut self) {
+        self.start_value();
+        let first_line = self.line_start;
+        let indent = self.least_indent();
+        loop {
+            self.skip_word();
+            self.latest_scalar.end = self.offset;
+            while let Some(byte @ (b' ' | b'\t' | b'\n' | b'\r')) = self.peek() {
+                let is_on_later_line = self.line_start > self.latest_scalar.end;
+                if byte == b'\t' && is_on_later_line && self.column() < indent {
+                    self.refuse_tab();
+                } else if is_on_later_line {
+                    self.skip_white_space_character();
+                } else {
+                    self.advance();
+                }
+            }
+            let is_outdented = !self.in_brackets() && self.column() < indent;
+            let at_comment = self.peek() == Some(b'#');
+            if is_outdented || at_comment || self.at_word_end() || self.at_document_marker() {
+                break;
+            }
+        }
+        // A colon after a scalar of several lines is an error, and starts no entry.
+        self.key_may_start = self.line_start != first_line;
+    }
+
+    /// It always moves on by at least one byte.
+    fn skip_word(&mut self) {
+        self.advance();
+        while !self.at_word_end() {
+            self.advance();
+        }
+    }
+
+    fn at_word_end(&self) -> bool {
+        match self.peek() {
+            Some(b':') => self.is_white_space_or_end(self.offset + 1),
+            Some(b',' | b'[' | b']' | b'{' | b'}') => self.in_brackets(),
+            _ => self.is_white_space_or_end(self.offset),
+        }
+    }
+
+    /// A tab is text once a line has the block's indentation. The first line of text sets that
+    /// indentation, unless the header states it.
+    fn skip_block_scalar(&mut self) {
+        let mut indent = self.skip_block_scalar_header();
+        while let Some(byte) = self.peek() {
+            let in_indentation = indent.is_none_or(|indent| self.column() < indent);
+            match byte {
+                b'\n' | b'\r' => self.advance(),
+                _ if !in_indentation => self.skip_rest_of_line(),
+                b' ' => self.advance(),
+                b'\t' => self.refuse_tab(),
+                _ if indent.is_none() => {
+                    indent = Some(self.column().max(self.least_indent()).max(1));
+                }
+                _ => break,
+            }
+        }
+        self.key_may_start = true;
+    }
+
+    /// Returns the indentation that a header such as `|2` states.
+    fn skip_block_scalar_header(&mut self) -> Option<usize> {
+        let mut indent = None;
+        self.advance();
+        while let Some(byte @ (b'+' | b'-' | b'1'..=b'9')) = self.peek() {
+            if byte.is_ascii_digit() {
+                indent = Some(self.block_column().unwrap_or(0) + usize::from(byte - b'0'));
+            }
+            self.advance();
+        }
+        if self.peek() == Some(b'#') {
+            self.skip_comment();
+        }
+        self.skip_rest_of_line();
+        indent
+    }
+
+    fn skip_comment(&mut self) {
+        let start = self.offset;
+        let touches_value = start > 0 && !self.is_white_space_or_end(start - 1);
+        self.skip_rest_of_line();
+        if touches_value {
+            self.found.skipped.push(start..self.offset);
+        }
+    }
+
+    fn skip_rest_of_line(&mut self) {
+        while !matches!(self.peek(), None | Some(b'\n' | b'\r')) {
+            self.advance();
+        }
+    }
+
+    fn skip_white_space_character(&mut self) {
+        if self.peek() == Some(b'\t') {
+            match self.found.skipped.last_mut() {
+                Some(run) if run.end == self.offset => run.end += 1,
+                _ => self.found.skipped.push(self.offset..self.offset + 1),
+            }
+        }
+        self.advance();
+    }
+
+    fn refuse_tab(&mut self) {
+        if !self.has_refused_tab {
+            self.found.refused_tabs.push(self.offset);
+        }
+        self.has_refused_tab = true;
+        self.advance();
+    }
+
+    fn advance(&mut self) {
+        let Some(byte) = self.peek() else {
+            return;
+        };
+        self.offset += 1;
+        match byte {
+            b'\n' | b'\r' => {
+                self.line_start = self.offset;
+                self.key_column = None;
+            }
+            b' ' | b'\t' => {}
+            _ => self.has_refused_tab = false,
+        }
+    }
+
+    fn advance_by(&mut self, bytes: usize) {
+        for _ in 0..bytes {
+            self.advance();
+        }
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.get(self.offset).copied()
+    }
+
+    fn rest(&self) -> &[u8] {
+        self.text.get(self.offset..).unwrap_or_default()
+    }
+
+    fn column(&self) -> usize {
+        self.offset - self.line_start
+    }
+
+    fn is_white_space_or_end(&self, offset: usize) -> bool {
+        let byte = self.text.get(offset);
+        matches!(byte, None | Some(b' ' | b'\t' | b'\n' | b'\r'))
+    }
+
+    fn at_document_marker(&self) -> bool {
+        self.column() == 0
+            && (self.rest().starts_with(b"---") || self.rest().starts_with(b"..."))
+            && self.is_white_space_or_end(self.offset + "---".len())
+    }
+
+    fn latest_entry(&mut self) -> Option<&mut Entry> {
+        Some(&mut self.found.open.last_mut()?.entry)
+    }
+
+    fn in_brackets(&self) -> bool {
+        self.found.open.last().is_some_and(|open| open.in_brackets)
+    }
+
+    fn block_column(&self) -> Option<usize> {
+        self.found.open.last()?.column
+    }
+
+    /// The column that a further line of a value must reach.
+    fn least_indent(&self) -> usize {
+        self.block_column().map_or(0, |column| column + 1)
+    }
+}
