@@ -14,6 +14,7 @@ mod fleets;
 mod gaps;
 mod gcloud;
 mod gcp;
+mod go_yaml;
 mod hidden_findings;
 mod htpasswd;
 mod incidents;

@@ -6,6 +6,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::manifest::{Manifest, Object};
+use crate::source::yaml::{self, Documents};
 use crate::source::{Location, Unreadable};
 
 pub const CHECK: Check = Check {
@@ -16,7 +17,7 @@ Each file is loaded as one object.
 
 | The file | What happens |
 |---|---|
-| is not valid YAML, or has no `kind` | The installer fails as it builds Ignition |
+| is not valid YAML, has a tab where Go allows only spaces, or has no `kind` | The installer fails as it builds Ignition |
 | is empty, holds only comments, or is a `List` | Bootstrap fails |
 | has several documents | All but the first are silently dropped, as far as is known up to 4.19. The bootstrap machine still renders every MachineConfig, so nodes boot with a configuration that the cluster does not have |",
     run: Run::Directory(run),
@@ -35,11 +36,18 @@ fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// Reports only the first problem of a file.
 fn check_manifest(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding> {
     let file_name = &manifest.file.name;
+    let is_first_document_broken = manifest.fault.is_some() && manifest.objects.is_empty();
+    if !is_first_document_broken
+        && let Some(tab) = yaml::refused_tab(&manifest.file, Documents::First)
+    {
+        let message = format!("{file_name} cannot be read: {}", tab.cause);
+        return Some(Finding::rejected(&tab.at, message, tab.help));
+    }
     if let Some(Unreadable::Malformed(error)) = &manifest.fault {
         let message = format!("{file_name} cannot be read: {}", error.cause);
         let mut finding = Finding::error(&error.at, message, &error.help);
         // The installer reads only the first document, so it misses an error in a later one.
-        finding.installer_rejects = manifest.objects.is_empty();
+        finding.installer_rejects = is_first_document_broken;
         return Some(finding);
     }
     let Some((first, dropped)) = manifest.objects.split_first() else {

@@ -9,8 +9,8 @@ use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::kubernetes::manifest::decode_secret_data;
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
-use crate::source::yaml::{self, Node, YamlStream};
-use crate::source::{Decoder, File, KeyCase, Location, Shown, Unreadable};
+use crate::source::yaml::{self, Documents, Node, YamlStream};
+use crate::source::{Decoder, File, KeyCase, Location, Malformed, Shown, Unreadable};
 
 pub const FILE_NAME: &str = "install-config.yaml";
 
@@ -47,7 +47,7 @@ pub fn read_by_name(input: &Input) -> Vec<Document> {
     if !has_installers_name(&input.path()) {
         return Vec::new();
     }
-    into_documents(find(input))
+    into_documents(input, find(input))
 }
 
 /// Reads the install-configs in a file of any other name.
@@ -60,10 +60,19 @@ pub fn read_by_content(input: &Input) -> Vec<Document> {
     if found.is_err() && !input.looks_like_install_config() {
         return Vec::new();
     }
-    into_documents(found)
+    into_documents(input, found)
 }
 
-fn into_documents(found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document> {
+fn into_documents(input: &Input, found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document> {
+    let tab = match &found {
+        Ok(configs) => configs.first().and_then(|first| refused_tab(input, first)),
+        Err(Unreadable::Malformed(fault)) => refused_tab_in_template(&input.file, fault),
+        Err(Unreadable::Limit(_)) => None,
+    };
+    if let Some(tab) = tab {
+        let fault = Unreadable::Malformed(Box::new(tab));
+        return vec![Document::Unreadable(MeantAs::InstallConfig, fault)];
+    }
     match found {
         Ok(configs) => configs
             .into_iter()
@@ -72,6 +81,37 @@ fn into_documents(found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document
             .collect(),
         Err(fault) => vec![Document::Unreadable(MeantAs::InstallConfig, fault)],
     }
+}
+
+/// A tab that our parser took and Go's does not, in the file in which `config` was found.
+fn refused_tab(input: &Input, config: &InstallConfig) -> Option<Malformed> {
+    // For a template, this is the file without its statements.
+    let file = &config.at.file;
+    if config.container == Wrapper::File {
+        return yaml::refused_tab(file, Documents::First);
+    }
+    // `oc` reads every document, and gives JSON to a reader that takes any tab.
+    let is_json = file.text.trim_start().starts_with('{');
+    if !is_json && let Some(tab) = yaml::refused_tab(file, Documents::All) {
+        return Some(tab);
+    }
+    let template = Input::new(file, input.origin);
+    let is_template = !Arc::ptr_eq(file, &input.file);
+    let parsed = if is_template { &template } else { input };
+    let mut embedded = parsed.object_nodes().filter_map(EmbeddedConfig::find);
+    embedded.find_map(|it| yaml::refused_tab_in_embedded(file, it.value, &it.text(file).ok()?))
+}
+
+/// If a tab keeps a template from parsing, `fault` blames the template's syntax and not the tab.
+fn refused_tab_in_template(file: &Arc<File>, fault: &Malformed) -> Option<Malformed> {
+    if !super::is_template(file, &fault.at) {
+        return None;
+    }
+    let without_statements = match Statements::find(&file.text) {
+        Some(statements) => Template::new(file, statements)?.file,
+        None => Arc::clone(file),
+    };
+    yaml::refused_tab(&without_statements, Documents::First)
 }
 
 /// Whether text that may not parse was meant as an install-config, or as an object that holds one.

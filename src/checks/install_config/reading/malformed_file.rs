@@ -8,10 +8,13 @@ pub const CHECK: Check = Check {
     explanation: "\
 The file is empty, is not text, is not valid YAML or JSON, or is an inventory that Ansible cannot \
 parse. Nothing in it is checked. The finding gives the
-position and no excerpt, because the broken line may be a secret.
+position and the nearest key, and no excerpt, because the broken line may be a secret.
 
 A common cause is an unquoted `noProxy: *`, in which `*` starts a YAML alias. Write \
-`noProxy: \"*\"`.",
+`noProxy: \"*\"`.
+
+Another is a tab. The installer refuses one in a line's indentation, on a blank line, before a \
+comment that has its own line, and after a dash, although other YAML tools accept some of these.",
     run: Run::MalformedFile(run),
 };
 
