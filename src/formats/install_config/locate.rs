@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::embedded::EmbeddedConfig;
+use super::tabs::refused_tab;
 use super::unknown::{self, Template, UnknownValues};
 use super::{ConfigDocument, InstallConfig};
 use crate::cluster::release::Release;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::kubernetes::manifest::decode_secret_data;
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
@@ -48,7 +49,7 @@ pub fn read_by_name(input: &Input) -> Vec<Document> {
     if !has_installers_name(&input.path()) {
         return Vec::new();
     }
-    into_documents(find(input))
+    into_documents(input, find(input))
 }
 
 /// Reads the install-configs in a file of any other name.
@@ -61,10 +62,14 @@ pub fn read_by_content(input: &Input) -> Vec<Document> {
     if found.is_err() && !input.looks_like_install_config() {
         return Vec::new();
     }
-    into_documents(found)
+    into_documents(input, found)
 }
 
-fn into_documents(found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document> {
+fn into_documents(input: &Input, found: Result<Vec<InstallConfig>, Unreadable>) -> Vec<Document> {
+    if let Some(tab) = refused_tab(input, &found) {
+        let fault = Unreadable::Malformed(Box::new(tab));
+        return vec![Document::Unreadable(MeantAs::InstallConfig, fault)];
+    }
     match found {
         Ok(configs) => configs
             .into_iter()
@@ -192,62 +197,6 @@ fn is_install_config(document: &Node) -> bool {
 fn has_key_in_any_case(mapping: &Node, name: &str) -> bool {
     let mut keys = mapping.entries().iter().filter_map(|(key, _)| key.text());
     keys.any(|key| key.eq_ignore_ascii_case(name))
-}
-
-/// The value that holds an install-config inside a ConfigMap or a Secret.
-struct EmbeddedConfig<'a> {
-    wrapper: Wrapper,
-    value: &'a Node,
-    is_base64: bool,
-}
-
-impl<'a> EmbeddedConfig<'a> {
-    fn find(object: &'a Node) -> Option<Self> {
-        let metadata = object.get("metadata");
-        let name = metadata.and_then(|metadata| metadata.get("name")?.text());
-        let name = Shown::new(name.unwrap_or_default());
-        let under = |section: &str| {
-            DATA_KEYS
-                .iter()
-                .find_map(|key| object.get(section)?.get(key))
-        };
-        match object.get("kind")?.text()? {
-            "ConfigMap" => Some(Self {
-                wrapper: Wrapper::ConfigMap(name),
-                value: under("data")?,
-                is_base64: false,
-            }),
-            "Secret" => {
-                let plain = under("stringData");
-                Some(Self {
-                    wrapper: Wrapper::Secret(name),
-                    value: plain.or_else(|| under("data"))?,
-                    is_base64: plain.is_none(),
-                })
-            }
-            _ => None,
-        }
-    }
-
-    fn text(&self, file: &Arc<File>) -> Result<String, Unreadable> {
-        let malformed = |cause, help| Unreadable::malformed(self.value.location(file), cause, help);
-        let Some(text) = self.value.text() else {
-            return Err(malformed(
-                "the install-config in this object is not a string",
-                "write `|` after the key",
-            ));
-        };
-        if !self.is_base64 {
-            return Ok(text.to_owned());
-        }
-        let Some(bytes) = decode_secret_data(text) else {
-            return Err(malformed(
-                "the Secret's install-config is not base64",
-                "encode it, or move it under `stringData`",
-            ));
-        };
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-    }
 }
 
 fn read_embedded(

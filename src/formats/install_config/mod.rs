@@ -8,6 +8,7 @@
 mod cloud_references;
 mod disk_setup;
 mod document;
+mod embedded;
 pub mod gated;
 mod locate;
 mod mirrors;
@@ -19,6 +20,7 @@ mod proxy;
 pub mod pull_secret;
 pub mod schema;
 pub mod ssh_key;
+mod tabs;
 pub mod trust_bundle;
 pub mod unknown;
 

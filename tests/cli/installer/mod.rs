@@ -2,6 +2,7 @@
 
 mod editor_schema;
 mod examples;
+mod go_yaml;
 mod method;
 mod recorded_verdicts;
 mod releases;

@@ -157,8 +157,12 @@ fn block_indicator_ending(text: &str) -> Option<Range<usize>> {
 
 /// Whether it is template syntax that keeps `file` from parsing at `error_at`.
 pub fn is_template(file: &File, error_at: &Location) -> bool {
-    // Such a file is broken whatever its values are.
+    // A file with an unclosed block or a stray tab is broken whatever its values are.
     if unclosed_block(&error_at.file).is_some() {
+        return false;
+    }
+    let from_error = error_at.file.text.get(error_at.offset()..);
+    if from_error.is_some_and(|text| text.starts_with('\t')) {
         return false;
     }
     if file.text.lines().any(has_directive) {
