@@ -13,9 +13,11 @@ use crate::cluster::role::Role;
 use crate::formats::install_config::{InstallConfig, PlatformBlock, PlatformKind};
 use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
 
-static ENTRIES: LazyLock<Result<Vec<CatalogueEntry>, String>> = LazyLock::new(|| {
-    serde_saphyr::from_str(include_str!("catalogue.yaml")).map_err(|error| error.to_string())
-});
+/// `build.rs` makes this of `catalogue.yaml`.
+const CATALOGUE_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/catalogue.json"));
+
+static ENTRIES: LazyLock<Result<Vec<CatalogueEntry>, String>> =
+    LazyLock::new(|| serde_json::from_str(CATALOGUE_JSON).map_err(|error| error.to_string()));
 
 /// Stands for one flow from each of `from` to each of `to`. The comment at the top of
 /// `catalogue.yaml` describes the fields.
