@@ -1,3 +1,7 @@
-//! The checks of `platform.nutanix`, and of the pools' `nutanix` blocks.
+//! The checks of `platform.nutanix`. The installer looks at the pools only once it reaches Prism.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod failure_domain;
+mod prism;
+mod subnets;
+
+pub const CHECKS: &[crate::checks::Check] = &[prism::CHECK, subnets::CHECK, failure_domain::CHECK];

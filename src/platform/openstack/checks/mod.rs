@@ -1,3 +1,11 @@
 //! The checks of `platform.openstack`, and of the pools' `openstack` blocks.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod conflicting_fields;
+mod machine_pool;
+mod network;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    conflicting_fields::CHECK,
+    network::CHECK,
+    machine_pool::CHECK,
+];

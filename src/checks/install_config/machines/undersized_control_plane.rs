@@ -1,0 +1,324 @@
+use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
+use crate::diagnostic::{Finding, Severity};
+use crate::formats::install_config::InstallConfig;
+use crate::platform::nutanix::NutanixPlatform;
+use crate::platform::openstack::OpenStackPlatform;
+use crate::platform::vsphere::{VSpherePlatform, VSpherePool};
+use crate::source::{Field, Location};
+
+pub const CHECK: Check = Check {
+    id: "undersized-control-plane",
+    summary: "The control plane's machines are below the documented minimum size",
+    explanation: "\
+The installer's offline validation lets any size through. With too little, the bootstrap times out, or the cluster
+loses its API under load.
+
+| | Documented minimum | On a single node | An error |
+|---|---|---|---|
+| vCPUs | 4 | 8 until 4.21, then 4 | 2 or fewer |
+| Memory | 16 GB | 16 GB | 8 GiB or less |
+| Disk | 100 GB | 120 GB | Less than 25 GB |
+
+Any other shortfall is a warning. The sizes come from `controlPlane`, or else from `defaultMachinePlatform`, on vSphere
+and Nutanix, and from `rootVolume` on OpenStack. On Nutanix, a machine has `cpus` times `coresPerSocket` vCPUs.
+
+An agent-based install does not use these sizes. A vSphere config without virtual IPs is for machines that you create
+yourself, so it gets a warning at most.",
+    run: Run::InstallConfig(run),
+};
+
+const MIN_CPUS: i64 = 4;
+const MIN_SINGLE_NODE_CPUS: i64 = 8;
+/// From this release, a single node needs no more vCPUs than any control plane node.
+const SMALL_SINGLE_NODE_SINCE: Release = Release(4, 22);
+const MIN_MEMORY_MIB: i64 = 16384;
+/// Users write 16 GB as 16000, or as its 15259 MiB. That is near enough.
+const TOLERATED_MEMORY_MIB: i64 = 15000;
+const MIN_DISK_GB: i64 = 100;
+const MIN_SINGLE_NODE_DISK_GB: i64 = 120;
+/// The installer refuses a smaller disk on OpenStack, once it reaches the cloud.
+const SMALLEST_USABLE_DISK_GB: i64 = 25;
+
+/// The size of a control plane machine. A part is `None` if it is not known, or if it is left to a
+/// default that is always enough.
+#[derive(Default)]
+struct Size {
+    cpus: Option<Field<i64>>,
+    memory_mib: Option<Field<i64>>,
+    disk_gb: Option<Field<i64>>,
+}
+
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let config = &cluster.config;
+    let platform = &config.platform;
+    if cluster.method() == Method::Agent {
+        return Vec::new();
+    }
+    let size = if let Some(vsphere) = platform.vsphere() {
+        vsphere_size(config, vsphere)
+    } else if let Some(nutanix) = platform.nutanix() {
+        nutanix_size(config, nutanix)
+    } else if let Some(openstack) = platform.openstack() {
+        openstack_size(config, openstack)
+    } else {
+        return Vec::new();
+    };
+
+    let mut findings = Vec::new();
+    findings.extend(size.cpus.and_then(|cpus| too_few_cpus(cluster, &cpus)));
+    findings.extend(size.memory_mib.as_ref().and_then(too_little_memory));
+    findings.extend(size.disk_gb.and_then(|disk| too_small_disk(config, &disk)));
+    if platform.vsphere().is_some() && platform.premises.virtual_ips.is_empty() {
+        findings.iter_mut().for_each(Finding::soften_to_warning);
+    }
+    findings
+}
+
+fn vsphere_size(config: &InstallConfig, vsphere: &VSpherePlatform) -> Size {
+    let pools = Pools::of(config, &config.control_plane.vsphere, &vsphere.default_pool);
+    let default_at = config
+        .control_plane
+        .at
+        .missing("controlPlane.platform.vsphere.cpus");
+    let default_cpus = Field::new(VSpherePool::DEFAULT_CPUS, default_at);
+    Size {
+        cpus: pools.value_or(|pool| &pool.cpus, default_cpus),
+        memory_mib: pools.value(|pool| &pool.memory_mb),
+        disk_gb: pools.value(|pool| &pool.disk_size_gb),
+    }
+}
+
+fn nutanix_size(config: &InstallConfig, nutanix: &NutanixPlatform) -> Size {
+    let pools = Pools::of(config, &config.control_plane.nutanix, &nutanix.default_pool);
+    // The default number of sockets is enough by itself.
+    let cpus = pools.value(|pool| &pool.sockets).and_then(|sockets| {
+        let one_core = Field::new(1, sockets.at.clone());
+        let cores = pools.value_or(|pool| &pool.cores_per_socket, one_core)?;
+        Some(sockets.map(|count| count.saturating_mul(cores.value)))
+    });
+    Size {
+        cpus,
+        memory_mib: pools.value(|pool| &pool.memory_mib),
+        disk_gb: pools.value(|pool| &pool.disk_size_gib),
+    }
+}
+
+/// The flavor sets the rest, and only the cloud knows it.
+fn openstack_size(config: &InstallConfig, openstack: &OpenStackPlatform) -> Size {
+    if !config.knows("controlPlane.platform.openstack.rootVolume.size") {
+        return Size::default();
+    }
+    let control_plane = config.control_plane.openstack.iter();
+    let mut pools = control_plane.chain(&openstack.default_pool);
+    let volume = pools.find_map(|pool| pool.root_volume.as_ref());
+    Size {
+        disk_gb: volume.map(|volume| volume.size.clone()),
+        ..Size::default()
+    }
+}
+
+/// The blocks that set the control plane's size. An earlier one overrides a later one.
+struct Pools<'a, P> {
+    config: &'a InstallConfig,
+    blocks: Vec<&'a P>,
+    /// A block that is not in `blocks` may be there once the template is filled in.
+    may_lack_a_block: bool,
+}
+
+impl<'a, P> Pools<'a, P> {
+    fn of(
+        config: &'a InstallConfig,
+        control_plane: &'a Option<Field<P>>,
+        default_pool: &'a Option<Field<P>>,
+    ) -> Self {
+        let blocks = control_plane.iter().chain(default_pool);
+        Self {
+            config,
+            blocks: blocks.map(|block| &block.value).collect(),
+            may_lack_a_block: control_plane.is_none() && !config.knows("controlPlane.platform"),
+        }
+    }
+
+    /// The value that a block sets, if it is known.
+    fn value(&self, field_of: fn(&P) -> &Field<i64>) -> Option<Field<i64>> {
+        let field = self.deciding_field(field_of)?;
+        let is_known = !self.may_lack_a_block && !self.config.is_unread(&field.at);
+        // A negative number is not a size at all.
+        (is_known && field.value > 0).then(|| field.clone())
+    }
+
+    /// Like `value`, with the installer's default for a field that no block sets.
+    fn value_or(&self, field_of: fn(&P) -> &Field<i64>, default: Field<i64>) -> Option<Field<i64>> {
+        if self.deciding_field(field_of).is_none() && !self.may_lack_a_block {
+            return Some(default);
+        }
+        self.value(field_of)
+    }
+
+    /// The first field that is set, or that may be.
+    fn deciding_field(&self, field_of: fn(&P) -> &Field<i64>) -> Option<&'a Field<i64>> {
+        let mut fields = self.blocks.iter().map(|&block| field_of(block));
+        fields.find(|field| field.value != 0 || self.config.is_unread(&field.at))
+    }
+}
+
+fn too_few_cpus(cluster: &Ocp4Cluster, cpus: &Field<i64>) -> Option<Finding> {
+    let needs_more = is_single_node(&cluster.config) && cluster.release() < SMALL_SINGLE_NODE_SINCE;
+    let minimum = if needs_more {
+        MIN_SINGLE_NODE_CPUS
+    } else {
+        MIN_CPUS
+    };
+    if cpus.value >= minimum {
+        return None;
+    }
+    let severity = if cpus.value <= MIN_CPUS / 2 {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let noun = if cpus.value == 1 { "vCPU" } else { "vCPUs" };
+    let size = format!("{cpus} {noun}");
+    Some(shortfall(severity, &cpus.at, &size, minimum))
+}
+
+fn too_little_memory(memory: &Field<i64>) -> Option<Finding> {
+    if memory.value >= TOLERATED_MEMORY_MIB {
+        return None;
+    }
+    let severity = if memory.value <= MIN_MEMORY_MIB / 2 {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let size = format!("{memory} MiB of memory");
+    Some(shortfall(severity, &memory.at, &size, MIN_MEMORY_MIB))
+}
+
+fn too_small_disk(config: &InstallConfig, disk: &Field<i64>) -> Option<Finding> {
+    let minimum = if is_single_node(config) {
+        MIN_SINGLE_NODE_DISK_GB
+    } else {
+        MIN_DISK_GB
+    };
+    if disk.value >= minimum {
+        return None;
+    }
+    let severity = if disk.value < SMALLEST_USABLE_DISK_GB {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let size = format!("a disk of {disk} GB");
+    Some(shortfall(severity, &disk.at, &size, minimum))
+}
+
+fn is_single_node(config: &InstallConfig) -> bool {
+    let control_plane = &config.control_plane;
+    control_plane.replicas.value == 1 && config.knows_size_of(control_plane)
+}
+
+fn shortfall(severity: Severity, at: &Location, size: &str, minimum: i64) -> Finding {
+    let origin = if at.absent { " by default" } else { "" };
+    let message = format!(
+        "a control plane machine gets {size}{origin}, and the documented minimum is {minimum}"
+    );
+    let mut help = format!("set `{}` to {minimum} or more", at.key());
+    if !at.is_under("controlPlane") {
+        help += ", here or in the `controlPlane` pool";
+    } else if at.absent {
+        help = format!("set `{}` to {minimum} or more", at.path);
+    }
+    Finding::new(severity, at, message, help)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::testing::Given;
+
+    fn config(platform: &str, default_pool: &str, control_plane: &str) -> String {
+        format!(
+            "platform: {{{platform}: {{apiVIPs: [10.0.0.5], ingressVIPs: [10.0.0.6], \
+             defaultMachinePlatform: {{{default_pool}}}}}}}\n\
+             controlPlane: {{replicas: 3, platform: {{{platform}: {{{control_plane}}}}}}}"
+        )
+    }
+
+    fn vsphere(control_plane: &str) -> Given {
+        CHECK.on(&config("vsphere", "", control_plane))
+    }
+
+    fn path(key: &str) -> String {
+        format!("controlPlane.platform.vsphere.{key}")
+    }
+
+    #[test]
+    fn the_defaults_and_a_rounded_16_gb_are_enough() {
+        vsphere("").passes();
+        vsphere("cpus: 4, memoryMB: 16000, osDisk: {diskSizeGB: 100}").passes();
+    }
+
+    #[test]
+    fn the_severity_depends_on_the_shortfall() {
+        vsphere("memoryMB: 12288").warns(&path("memoryMB"), "16384");
+        vsphere("memoryMB: 8192").errs(&path("memoryMB"), "16384");
+        vsphere("cpus: 3").warns(&path("cpus"), "minimum is 4");
+        vsphere("cpus: 2").errs(&path("cpus"), "minimum is 4");
+        let disk = path("osDisk.diskSizeGB");
+        vsphere("osDisk: {diskSizeGB: 25}").warns(&disk, "minimum is 100");
+        vsphere("osDisk: {diskSizeGB: 24}").errs(&disk, "minimum is 100");
+    }
+
+    #[test]
+    fn the_pool_overrides_the_default_pool() {
+        let with_small_default = |pool| CHECK.on(&config("vsphere", "memoryMB: 8192", pool));
+        with_small_default("memoryMB: 16384").passes();
+        with_small_default("memoryMB: plenty").passes();
+        with_small_default("").errs(
+            "platform.vsphere.defaultMachinePlatform.memoryMB",
+            "in the `controlPlane` pool",
+        );
+    }
+
+    #[test]
+    fn a_single_node_needs_more() {
+        let single_node =
+            |pool| CHECK.on(&config("vsphere", "", pool).replace("replicas: 3", "replicas: 1"));
+        single_node("")
+            .at("4.21")
+            .warns(&path("cpus"), "4 vCPUs by default");
+        single_node("").at("4.22").passes();
+        single_node("cpus: 8, osDisk: {diskSizeGB: 100}").warns(&path("osDisk.diskSizeGB"), "120");
+    }
+
+    #[test]
+    fn the_sizes_count_less_if_the_installer_creates_no_machines() {
+        vsphere("memoryMB: 8192").by(Method::Agent).passes();
+        CHECK
+            .on("platform: {vsphere: {}}\ncontrolPlane: {platform: {vsphere: {memoryMB: 8192}}}")
+            .warns(&path("memoryMB"), "16384");
+    }
+
+    #[test]
+    fn nutanix_multiplies_the_cpus_by_the_cores() {
+        let nutanix = |default_pool, pool| CHECK.on(&config("nutanix", default_pool, pool));
+        nutanix("coresPerSocket: 2", "cpus: 2").passes();
+        nutanix("", "cpus: 2").errs("controlPlane.platform.nutanix.cpus", "2 vCPUs");
+        nutanix("", "memoryMiB: 8192").errs("controlPlane.platform.nutanix.memoryMiB", "16384");
+    }
+
+    #[test]
+    fn openstack_has_only_the_root_volume_to_go_by() {
+        let openstack = |pool| CHECK.on(&config("openstack", "rootVolume: {size: 30}", pool));
+        openstack("rootVolume: {size: 100}").passes();
+        openstack("").warns(
+            "platform.openstack.defaultMachinePlatform.rootVolume.size",
+            "30 GB",
+        );
+    }
+}
