@@ -22,8 +22,9 @@ loses its API under load.
 | Memory | 16 GB | 16 GB | 8 GiB or less |
 | Disk | 100 GB | 120 GB | Less than 25 GB |
 
-Any other shortfall is a warning. The sizes come from `controlPlane`, or else from `defaultMachinePlatform`, on vSphere
-and Nutanix, and from `rootVolume` on OpenStack. On Nutanix, a machine has `cpus` times `coresPerSocket` vCPUs.
+Any other shortfall is a warning, or a note if it is the installer's own default. The sizes come from `controlPlane`,
+or else from `defaultMachinePlatform`. On OpenStack only `rootVolume.size` is known. On Nutanix, a machine has `cpus`
+times `coresPerSocket` vCPUs.
 
 An agent-based install does not use these sizes. A vSphere config without virtual IPs is for machines that you create
 yourself, so it gets a warning at most.",
@@ -177,6 +178,9 @@ fn too_few_cpus(cluster: &Ocp4Cluster, cpus: &Field<i64>) -> Option<Finding> {
     }
     let severity = if cpus.value <= MIN_CPUS / 2 {
         Severity::Error
+    } else if cpus.at.absent {
+        // The installer's own default does bring up a single node, with little to spare.
+        Severity::Note
     } else {
         Severity::Warning
     };
@@ -291,7 +295,10 @@ mod tests {
             |pool| CHECK.on(&config("vsphere", "", pool).replace("replicas: 3", "replicas: 1"));
         single_node("")
             .at("4.21")
-            .warns(&path("cpus"), "4 vCPUs by default");
+            .notes(&path("cpus"), "4 vCPUs by default");
+        single_node("cpus: 4")
+            .at("4.21")
+            .warns(&path("cpus"), "minimum is 8");
         single_node("").at("4.22").passes();
         single_node("cpus: 8, osDisk: {diskSizeGB: 100}").warns(&path("osDisk.diskSizeGB"), "120");
     }
