@@ -198,7 +198,7 @@ impl PlatformBlock {
         platform.uses_existing_network = kind.uses_existing_network(block);
         platform.fields = PlatformFields::read(*kind, block);
         if !kind.is_public_cloud() {
-            platform.premises = Premises::read(*kind, block);
+            platform.premises = Premises::read(&platform.fields, block);
         }
         platform
     }

@@ -1,16 +1,56 @@
-//! Reads `platform.baremetal`.
+//! Reads `platform.baremetal`, but for the virtual IPs, which other platforms have too.
 
-use crate::source::{Cursor, Location};
+use super::host::Host;
+use super::provisioning::Provisioning;
+use crate::source::{Cursor, Field, Secret};
 
 #[derive(Debug)]
 pub struct BareMetalPlatform {
-    pub at: Location,
+    pub hosts: Field<Vec<Host>>,
+    pub provisioning: Provisioning,
+    pub bootstrap: Bootstrap,
+    /// `additionalNTPServers`.
+    pub ntp_servers: Vec<Field<String>>,
+    /// `bootstrapOSImage` and `clusterOSImage`. A URL may hold a password or a token.
+    pub os_images: Vec<Field<Secret>>,
+}
+
+/// The virtual machine that the installer starts on the provisioning host.
+#[derive(Debug)]
+pub struct Bootstrap {
+    pub libvirt_uri: Field<Secret>,
+    pub external_mac: Field<String>,
+    pub provisioning_mac: Field<String>,
+    /// `bootstrapExternalStaticIP`.
+    pub static_ip: Field<String>,
+    pub static_gateway: Field<String>,
+    pub static_dns: Field<String>,
 }
 
 impl BareMetalPlatform {
     pub fn read(block: &Cursor) -> Self {
         Self {
-            at: block.at.clone(),
+            hosts: block.get("hosts").list(Host::read),
+            provisioning: Provisioning::read(block),
+            bootstrap: Bootstrap::read(block),
+            ntp_servers: block.get("additionalNTPServers").texts(),
+            os_images: vec![
+                block.get("bootstrapOSImage").secret(),
+                block.get("clusterOSImage").secret(),
+            ],
+        }
+    }
+}
+
+impl Bootstrap {
+    fn read(block: &Cursor) -> Self {
+        Self {
+            libvirt_uri: block.get("libvirtURI").secret(),
+            external_mac: block.get("externalMACAddress").text(),
+            provisioning_mac: block.get("provisioningMACAddress").text(),
+            static_ip: block.get("bootstrapExternalStaticIP").text(),
+            static_gateway: block.get("bootstrapExternalStaticGateway").text(),
+            static_dns: block.get("bootstrapExternalStaticDNS").text(),
         }
     }
 }

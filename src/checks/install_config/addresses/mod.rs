@@ -1,3 +1,29 @@
 //! Checks of the virtual IPs and the hosts' static addresses, on the platforms that have them.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod duplicate_host_address;
+mod gateway_outside_subnet;
+mod host_on_vip;
+mod invalid_vip;
+mod load_balancer;
+mod machine_networks;
+mod missing_vip;
+mod shared_vip;
+mod static_hosts;
+mod vip_family;
+mod vip_outside_machine_network;
+mod vips;
+
+pub use machine_networks::MachineNetworks;
+pub use vip_outside_machine_network::vips_need_machine_network;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    missing_vip::CHECK,
+    invalid_vip::CHECK,
+    shared_vip::CHECK,
+    vip_family::CHECK,
+    vip_outside_machine_network::CHECK,
+    load_balancer::CHECK,
+    duplicate_host_address::CHECK,
+    host_on_vip::CHECK,
+    gateway_outside_subnet::CHECK,
+];

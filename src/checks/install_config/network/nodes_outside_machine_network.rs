@@ -1,3 +1,6 @@
+use std::collections::HashSet;
+
+use crate::checks::install_config::addresses::vips_need_machine_network;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
@@ -9,7 +12,9 @@ pub const CHECK: Check = Check {
     explanation: "\
 The cluster assumes that its nodes are in `machineNetwork`: it goes into NO_PROXY and into the firewall
 rules that the installer makes. This compares it with the virtual IPs and static addresses in the platform block, and
-with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.",
+with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.
+
+Where virtual IPs outside it are certain to fail, `vip-outside-machine-network` reports them instead.",
     run: Run::InstallConfig(run),
 };
 
@@ -27,6 +32,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let inside: Addresses = machine_networks.iter().map(|cidr| cidr.value).collect();
     let mut outside = cluster.node_addresses();
     outside.retain(|range| !inside.covers(&range.value.into()) && !config.is_unread(&range.at));
+    if vips_need_machine_network(cluster) {
+        let virtual_ips = &config.platform.premises.virtual_ips;
+        let vip_paths: HashSet<_> = virtual_ips.iter().map(|vip| &vip.at.path).collect();
+        outside.retain(|range| !vip_paths.contains(&range.at.path));
+    }
     let Some(first_outside) = outside.first() else {
         return Vec::new();
     };
@@ -54,7 +64,7 @@ mod tests {
     #[test]
     fn compares_every_known_address() {
         CHECK
-            .on("platform: {vsphere: {apiVIP: 192.168.1.5}}")
+            .on("platform: {nutanix: {apiVIP: 192.168.1.5}}")
             .warns(
                 "networking.machineNetwork[0]",
                 "default machine network 10.0.0.0/16 does not hold 192.168.1.5",
@@ -64,7 +74,20 @@ mod tests {
             .with("site: {subnets: {compute: 10.0.0.0/15}}")
             .warns("networking.machineNetwork[0]", "10.0.0.0/15");
         CHECK
-            .on("platform: {vsphere: {apiVIPs: [192.168.1.5], loadBalancer: {type: UserManaged}}}")
+            .on("platform: {nutanix: {apiVIPs: [192.168.1.5], loadBalancer: {type: UserManaged}}}")
             .passes();
+    }
+
+    #[test]
+    fn leaves_out_the_virtual_ips_that_are_an_error() {
+        CHECK
+            .on("platform: {vsphere: {apiVIP: 192.168.1.5}}")
+            .passes();
+        let hosts = "hosts: [{networkDevice: {ipAddrs: [192.168.1.9/24]}}]";
+        CHECK
+            .on(&format!(
+                "platform: {{vsphere: {{apiVIP: 192.168.1.5, {hosts}}}}}"
+            ))
+            .warns("networking.machineNetwork[0]", "does not hold 192.168.1.9,");
     }
 }

@@ -3,27 +3,45 @@
 use crate::formats::template::{holds_bare_name, is_masked_address};
 
 /// The keys of addresses and networks, in lower case.
-const ADDRESS_KEYS: [&str; 11] = [
+const ADDRESS_KEYS: [&str; 25] = [
+    "additionalntpservers",
     "apivip",
     "apivips",
+    "bootstrapexternalstaticdns",
+    "bootstrapexternalstaticgateway",
+    "bootstrapexternalstaticip",
     "bootstrapprovisioningip",
     "cidr",
+    "clusterprovisioningip",
+    "externaldns",
+    "gateway",
     "ingressvip",
     "ingressvips",
     "internaljoinsubnet",
+    "ip",
+    "ipaddrs",
     "machinecidr",
+    "nameservers",
+    "next-hop-address",
+    "provisioningdhcprange",
+    "provisioninghostip",
     "provisioningnetworkcidr",
+    "provisioningnetworkgateway",
     "servicecidr",
     "servicenetwork",
 ];
-/// The keys of domains, repositories, numbers and booleans, in lower case.
-const OTHER_KEYS: [&str; 8] = [
+/// The keys of domains, repositories, MAC addresses, numbers and booleans, in lower case.
+const OTHER_KEYS: [&str; 12] = [
     "basedomain",
+    "bootmacaddress",
     "clusternetworkmtu",
+    "externalmacaddress",
     "fips",
     "hostprefix",
     "mirrors",
+    "mtu",
     "noproxy",
+    "provisioningmacaddress",
     "replicas",
     "source",
 ];

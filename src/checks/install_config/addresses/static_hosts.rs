@@ -1,0 +1,67 @@
+//! The hosts to which the install-config gives static addresses.
+
+use std::net::IpAddr;
+
+use crate::cluster::method::Method;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::platform::baremetal::HostNetwork;
+use crate::source::Field;
+
+/// An agent-based install ignores vSphere's `hosts`.
+pub fn networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
+    let platform = &cluster.config.platform;
+    if let Some(baremetal) = platform.baremetal() {
+        return baremetal.hosts.iter().map(|host| &host.network).collect();
+    }
+    if cluster.method() == Method::Agent {
+        return Vec::new();
+    }
+    platform.premises.vsphere_hosts.iter().collect()
+}
+
+/// The static address of bare metal's bootstrap machine. An agent-based install has none.
+pub fn bootstrap_address(cluster: &Ocp4Cluster) -> Option<Field<IpAddr>> {
+    let written = &cluster.config.platform.baremetal()?.bootstrap.static_ip;
+    if cluster.method() == Method::Agent {
+        return None;
+    }
+    Some(Field::new(written.parse().ok()?, written.at.clone()))
+}
+
+/// Such an address belongs to no subnet, and any link may have it.
+pub fn is_link_local(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => address.is_link_local(),
+        IpAddr::V6(address) => address.is_unicast_link_local(),
+    }
+}
+
+#[cfg(test)]
+pub mod testing {
+    /// A vSphere install-config with a host for each of these `networkDevice` blocks.
+    pub fn vsphere(other_fields: &str, devices: &[&str]) -> String {
+        config("vsphere", other_fields, "networkDevice", devices)
+    }
+
+    /// A bare-metal install-config with a host for each of these `networkConfig` blocks.
+    pub fn baremetal(other_fields: &str, nmstates: &[&str]) -> String {
+        config("baremetal", other_fields, "networkConfig", nmstates)
+    }
+
+    /// An NMState interface with one static IPv4 address in a /24.
+    pub fn interface(name: &str, ip: &str) -> String {
+        let address = format!("address: [{{ip: {ip}, prefix-length: 24}}]");
+        format!("{{name: {name}, state: up, ipv4: {{enabled: true, dhcp: false, {address}}}}}")
+    }
+
+    fn config(platform: &str, other_fields: &str, key: &str, blocks: &[&str]) -> String {
+        let hosts: Vec<_> = blocks
+            .iter()
+            .map(|block| format!("{{{key}: {{{block}}}}}"))
+            .collect();
+        format!(
+            "platform: {{{platform}: {{hosts: [{}], {other_fields}}}}}",
+            hosts.join(", ")
+        )
+    }
+}
