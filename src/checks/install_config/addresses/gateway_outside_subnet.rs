@@ -118,7 +118,8 @@ fn check_route(route: &Route, links: &HashMap<&str, Link>) -> Option<Finding> {
          other networks"
     );
     let help = format!(
-        "write the router's address in {subnet}, or correct the host's address or prefix length"
+        "write the router's address in {subnet}, or correct the host's address or \
+         prefix length"
     );
     let finding = Finding::error(&gateway.at, message, help);
     Some(finding.related(&link.first_address.at, "the host's address"))
@@ -136,7 +137,8 @@ mod tests {
 
     fn route(destination: &str, gateway: &str, interface: &str) -> String {
         format!(
-            "{{destination: {destination}, next-hop-address: {gateway}, next-hop-interface: {interface}}}"
+            "{{destination: {destination}, next-hop-address: {gateway}, \
+             next-hop-interface: {interface}}}"
         )
     }
 

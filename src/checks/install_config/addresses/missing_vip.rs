@@ -55,7 +55,8 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
 
 fn add_help(keys: &str) -> String {
     format!(
-        "set {keys}: the API's address is that of `api.` in DNS, and the ingress address that of `*.apps.`"
+        "set {keys}: the API's address is that of `api.` in DNS, and the ingress \
+         address that of `*.apps.`"
     )
 }
 

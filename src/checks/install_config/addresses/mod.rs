@@ -15,6 +15,7 @@ mod vips;
 
 pub use machine_networks::MachineNetworks;
 pub use vip_outside_machine_network::vips_need_machine_network;
+pub use vips::is_balancer_in_doubt;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     missing_vip::CHECK,

@@ -125,6 +125,11 @@ pub fn known_balancer(config: &InstallConfig) -> Option<Balancer> {
     None
 }
 
+/// Whether there is a `loadBalancer` block that does not say who answers on the virtual IPs.
+pub fn is_balancer_in_doubt(config: &InstallConfig) -> bool {
+    config.platform.premises.vip_settings.is_some() && known_balancer(config).is_none()
+}
+
 /// Whether it is certain that the installer applies its rules for addresses that the nodes hold.
 pub fn are_validated_as_on_nodes(cluster: &Ocp4Cluster) -> bool {
     match known_balancer(&cluster.config) {

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::checks::install_config::addresses::vips_need_machine_network;
+use crate::checks::install_config::addresses::{is_balancer_in_doubt, vips_need_machine_network};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
@@ -32,7 +32,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let inside: Addresses = machine_networks.iter().map(|cidr| cidr.value).collect();
     let mut outside = cluster.node_addresses();
     outside.retain(|range| !inside.covers(&range.value.into()) && !config.is_unread(&range.at));
-    if vips_need_machine_network(cluster) {
+    if vips_need_machine_network(cluster) || is_balancer_in_doubt(config) {
         let virtual_ips = &config.platform.premises.virtual_ips;
         let vip_paths: HashSet<_> = virtual_ips.iter().map(|vip| &vip.at.path).collect();
         outside.retain(|range| !vip_paths.contains(&range.at.path));
@@ -75,6 +75,13 @@ mod tests {
             .warns("networking.machineNetwork[0]", "10.0.0.0/15");
         CHECK
             .on("platform: {nutanix: {apiVIPs: [192.168.1.5], loadBalancer: {type: UserManaged}}}")
+            .passes();
+    }
+
+    #[test]
+    fn a_load_balancer_of_unknown_type_may_be_on_any_network() {
+        CHECK
+            .on("platform: {nutanix: {apiVIP: 192.168.1.5, loadBalancer: {type: '${TYPE}'}}}")
             .passes();
     }
 

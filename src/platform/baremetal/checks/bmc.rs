@@ -77,7 +77,8 @@ fn check_virtual_media(bmc: &Bmc, provisioning: &Provisioning) -> Option<Finding
     let message = match bmc.driver() {
         Some(driver) if VIRTUAL_MEDIA_DRIVERS.contains(&driver.as_str()) => return None,
         Some(_) => {
-            "the BMC address does not use virtual media, so the host cannot boot without a provisioning network"
+            "the BMC address does not use virtual media, so the host cannot boot without a \
+             provisioning network"
         }
         None => "the BMC address is not a valid URL",
     };

@@ -108,12 +108,12 @@ fn report(hosts: &Field<Vec<Host>>, shortfalls: &[Shortfall]) -> Finding {
             "{} of {replicas} {role} replicas",
             replicas - missing
         ));
-        additions.push(format!("{missing} with `role: {role}`"));
+        additions.push(format!("{missing} more with `role: {role}`"));
         pools.extend(demand.pools.iter().filter(|pool| pool.size() > 0));
     }
 
     let message = format!("`hosts` has machines for only {}", prose::and(coverage));
-    let mut help = format!("add hosts, {}, or lower `replicas`", prose::and(additions));
+    let mut help = format!("list {}, or lower `replicas`", prose::and(additions));
     if pools.iter().any(|pool| pool.replicas.at.absent) {
         help += "; a pool that sets no `replicas` has 3";
     }
@@ -149,7 +149,7 @@ mod tests {
             .rejects(&path("hosts"), "only 2 of 3 master replicas");
         CHECK
             .on(&config(&["master"; 6], ""))
-            .rejects(&path("hosts"), "3 with `role: worker`");
+            .rejects(&path("hosts"), "3 more with `role: worker`");
     }
 
     #[test]
