@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::net::{Endpoint, dns_name_fault, is_within};
-use crate::source::{Cursor, Field};
+use super::Repository;
+use crate::net::Endpoint;
+use crate::source::{Cursor, Field, Location};
 
 /// An install pulls from two repositories.
 struct ReleaseRepositories {
@@ -28,20 +29,6 @@ const RELEASE_REPOSITORIES: [ReleaseRepositories; 3] = [
     },
 ];
 
-const PUBLIC_REGISTRY_DOMAINS: [&str; 11] = [
-    "quay.io",
-    "redhat.io",
-    "redhat.com",
-    "docker.io",
-    "ghcr.io",
-    "gcr.io",
-    "pkg.dev",
-    "azurecr.io",
-    "amazonaws.com",
-    "icr.io",
-    "jfrog.io",
-];
-
 #[derive(Debug)]
 pub struct Mirrors {
     pub digest_sources: Field<Vec<ImageSource>>,
@@ -51,15 +38,12 @@ pub struct Mirrors {
 /// An entry of either list: a repository, and the mirrors that hold copies of it.
 #[derive(Debug)]
 pub struct ImageSource {
+    pub at: Location,
     pub source: Field<Repository>,
     pub mirrors: Vec<Field<Repository>>,
     /// `sourcePolicy`.
     pub policy: Field<String>,
 }
-
-/// `host[:port]`, with or without a path, as it is written.
-#[derive(Debug)]
-pub struct Repository(pub String);
 
 impl Mirrors {
     pub(super) fn read(root: &Cursor) -> Self {
@@ -123,6 +107,7 @@ impl ImageSource {
         let mirrors = entry.get("mirrors").texts();
         let policy = entry.get("sourcePolicy").text();
         Self {
+            at: entry.at.clone(),
             source: source.map(Repository),
             mirrors: mirrors
                 .into_iter()
@@ -135,95 +120,4 @@ impl ImageSource {
     fn has_mirror_of(&self, repository: &str) -> bool {
         !self.mirrors.is_empty() && Repository::holds(&self.source.0, repository)
     }
-}
-
-impl Repository {
-    /// Whether `repository` is `scope` or lies under it.
-    pub fn holds(scope: &str, repository: &str) -> bool {
-        repository
-            .strip_prefix(scope)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    }
-
-    /// `host[:port]`, without the path.
-    pub fn registry(&self) -> &str {
-        self.0.split('/').next().unwrap_or_default()
-    }
-
-    /// The endpoint of the registry, unless the installer would refuse this repository.
-    pub fn endpoint(&self) -> Option<Endpoint> {
-        if self.fault().is_some() {
-            return None;
-        }
-        Endpoint::parse(self.registry())
-    }
-
-    /// Whether the registry is on the internet, and so has a publicly trusted certificate.
-    pub fn is_public(&self) -> bool {
-        PUBLIC_REGISTRY_DOMAINS
-            .iter()
-            .any(|domain| is_within(self.registry(), domain))
-    }
-
-    /// Why the installer would refuse this repository.
-    pub fn fault(&self) -> Option<&'static str> {
-        let text = &self.0;
-        if text.is_empty() {
-            return Some("is empty");
-        }
-        if text.contains("://") {
-            return Some("has a scheme");
-        }
-        if text.contains('@') {
-            return Some("has a digest or credentials");
-        }
-        if text.contains('*') {
-            return Some("has a wildcard");
-        }
-
-        let registry = self.registry();
-        let path = text.split_once('/').map(|(_, path)| path);
-        let (host, port) = split_port(registry);
-        if path.is_some_and(|path| path.contains(':')) || !port.is_none_or(is_number) {
-            return Some("has a tag");
-        }
-        if dns_name_fault(&host.to_ascii_lowercase()).is_some() {
-            return Some("does not start with a host name");
-        }
-
-        // A registry without a path has nothing more that could be wrong.
-        let path = path?;
-        if !registry.contains(['.', ':']) && registry != "localhost" {
-            return Some("is a short name, with no registry");
-        }
-        if !path.split('/').all(is_path_component) {
-            return Some("has a path that is not made of lower-case names");
-        }
-        None
-    }
-}
-
-/// Splits `host[:port]`. The colons of an IPv6 address in brackets do not start a port.
-fn split_port(registry: &str) -> (&str, Option<&str>) {
-    match registry.rsplit_once(':') {
-        Some((host, port)) if !registry.ends_with(']') => (host, Some(port)),
-        _ => (registry, None),
-    }
-}
-
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// Whether `text` consists of runs of lower-case letters and digits, joined by separators.
-fn is_path_component(text: &str) -> bool {
-    let is_alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.starts_with(is_alphanumeric)
-        && text.ends_with(is_alphanumeric)
-        && text.split(is_alphanumeric).all(is_separator)
-}
-
-/// A separator is `.`, `_`, `__` or any number of `-`, including none.
-fn is_separator(text: &str) -> bool {
-    matches!(text, "." | "_" | "__") || text.bytes().all(|byte| byte == b'-')
 }

@@ -5,9 +5,12 @@
 //! point at them. Unknown keys and wrong types come from the `schema` alone, so a reader asks only
 //! for the values that it needs.
 
+mod capabilities;
 mod cloud_references;
 mod disk_setup;
 mod document;
+mod feature_gate;
+mod fencing;
 pub mod gated;
 mod locate;
 mod mirrors;
@@ -17,22 +20,29 @@ mod pools;
 mod premises;
 mod proxy;
 pub mod pull_secret;
+mod repository;
 pub mod schema;
 pub mod ssh_key;
 pub mod trust_bundle;
 pub mod unknown;
 
+use std::collections::HashSet;
+
+pub use capabilities::{BaselineSet, Capabilities, Capability};
 pub use disk_setup::DiskSetup;
 use document::ConfigDocument;
+pub use feature_gate::FeatureGate;
+pub use fencing::{Fencing, FencingCredential};
 use gated::GatedFeature;
 pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
-pub use mirrors::{Mirrors, Repository};
+pub use mirrors::{ImageSource, Mirrors};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
+pub use repository::Repository;
 use schema::DroppedKey;
 use trust_bundle::TrustBundle;
 pub use unknown::is_template;
@@ -60,6 +70,10 @@ pub struct InstallConfig {
     pub ssh_key: Field<Secret>,
     pub fips: Field<bool>,
     pub platform: PlatformBlock,
+    /// `platform.external.cloudControllerManager`.
+    pub external_cloud_controller: Option<Field<String>>,
+    /// `ipFamily` of `platform.aws` or `platform.azure`.
+    pub cloud_ip_family: Option<Field<String>>,
     pub networking: Networking,
     pub proxy: Option<Proxy>,
     /// `additionalTrustBundle`, unless it is empty.
@@ -73,15 +87,16 @@ pub struct InstallConfig {
     pub compute: Vec<Pool>,
     /// Where `compute` is written as an empty list.
     pub empty_compute: Option<Location>,
-    pub bootstrap_in_place: bool,
+    /// Where the `bootstrapInPlace` block is, if there is one.
+    pub bootstrap_in_place: Option<Location>,
     pub publish: Field<String>,
     pub operator_publishing: Option<Field<PublishingStrategy>>,
     pub credentials_mode: Field<String>,
     pub cpu_partitioning: Field<String>,
+    pub os_image_stream: Field<String>,
     pub feature_set: Field<String>,
     pub feature_gates: Field<Vec<Field<String>>>,
-    /// Where the `capabilities` block is, if there is one.
-    pub capabilities: Option<Location>,
+    pub capabilities: Option<Capabilities>,
     /// The settings that ask for a feature which some releases gate.
     pub gated_settings: Vec<Field<&'static GatedFeature>>,
     /// The settings that name something which has to exist in the cloud or at the site.
@@ -133,7 +148,6 @@ impl InstallConfig {
         let platform = PlatformBlock::read(&root.get("platform"));
         let metadata = root.get("metadata");
         let arbiter = root.get("arbiter");
-        let capabilities = root.get("capabilities");
         let trust_bundle = root.get("additionalTrustBundle").secret();
         let publishing_strategy = root.get("operatorPublishingStrategy");
         let feature_gates = root.get("featureGates");
@@ -150,6 +164,9 @@ impl InstallConfig {
             pull_secret: root.get("pullSecret").secret(),
             ssh_key: root.get("sshKey").secret(),
             fips: root.get("fips").flag(),
+            external_cloud_controller: find_text(root, "platform.external.cloudControllerManager"),
+            cloud_ip_family: find_text(root, "platform.aws.ipFamily")
+                .or_else(|| find_text(root, "platform.azure.ipFamily")),
             networking: Networking::read(&root.get("networking"), platform.kind),
             proxy: Proxy::read(&root.get("proxy")),
             trust_bundle: TrustBundle::read(trust_bundle),
@@ -159,14 +176,17 @@ impl InstallConfig {
             arbiter: Pool::read_arbiter(&arbiter),
             compute: Pool::read_compute(&compute),
             empty_compute: compute.is_empty_list().then(|| compute.at.clone()),
-            bootstrap_in_place: bootstrap_in_place.exists(),
+            bootstrap_in_place: bootstrap_in_place
+                .exists()
+                .then(|| bootstrap_in_place.at.clone()),
             publish: root.get("publish").text(),
             operator_publishing: read_publishing_strategy(&publishing_strategy),
             credentials_mode: root.get("credentialsMode").text(),
             cpu_partitioning: root.get("cpuPartitioningMode").text(),
+            os_image_stream: root.get("osImageStream").text(),
             feature_set: root.get("featureSet").text(),
             feature_gates: feature_gates.field(feature_gates.texts()),
-            capabilities: capabilities.exists().then(|| capabilities.at.clone()),
+            capabilities: Capabilities::read(&root.get("capabilities")),
             gated_settings: gated::find(root),
             cloud_references: cloud_references::find(root, platform.kind),
             platform,
@@ -242,6 +262,31 @@ impl InstallConfig {
         self.proxy.is_some() || self.trust_policy.is("Always")
     }
 
+    /// Whether the cluster gets this component on `release`. The answer is certain only if
+    /// `knows("capabilities")`.
+    pub fn has_capability(&self, capability: Capability, release: Release) -> bool {
+        let Some(capabilities) = &self.capabilities else {
+            return true;
+        };
+        release < capability.known_since || capabilities.enable(capability)
+    }
+
+    /// The gates that `featureGates` turns on, which it does only with `CustomNoUpgrade`.
+    pub fn gates_turned_on(&self) -> HashSet<&str> {
+        let mut names = HashSet::new();
+        if !self.feature_set.is("CustomNoUpgrade") {
+            return names;
+        }
+        for entry in self.feature_gates.iter() {
+            if let Some(gate) = FeatureGate::parse(entry)
+                && gate.is_on
+            {
+                names.insert(gate.name);
+            }
+        }
+        names
+    }
+
     /// The control plane, the arbiter and the compute pools, in that order.
     pub fn pools(&self) -> impl Iterator<Item = &Pool> {
         std::iter::once(&self.control_plane)
@@ -300,6 +345,11 @@ impl InstallConfig {
         let mut conditional = self.unknown.because_of(&[Reason::Conditional]);
         conditional.any(|block| at.is_under(&block.path))
     }
+}
+
+/// The string at `path`, unless it is absent.
+fn find_text(root: &Cursor, path: &'static str) -> Option<Field<String>> {
+    root.find_all(path).first().map(Cursor::text)
 }
 
 fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>> {

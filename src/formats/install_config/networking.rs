@@ -9,6 +9,7 @@ use crate::net::{IpFamily, parse_cidr};
 use crate::source::{Cursor, Field, Location};
 
 const DEFAULT_MACHINE_NETWORK: IpNet = ipv4_network([10, 0, 0, 0], 16);
+const DEFAULT_LIBVIRT_MACHINE_NETWORK: IpNet = ipv4_network([192, 168, 126, 0], 24);
 const DEFAULT_POWERVS_MACHINE_NETWORK: IpNet = ipv4_network([192, 168, 0, 0], 24);
 const DEFAULT_SERVICE_NETWORK: IpNet = ipv4_network([172, 30, 0, 0], 16);
 const DEFAULT_CLUSTER_NETWORK: IpNet = ipv4_network([10, 128, 0, 0], 14);
@@ -29,6 +30,8 @@ pub struct Networking {
     pub cluster: CidrList,
     /// The `hostPrefix` of each cluster network, or 0 where it is missing.
     pub host_prefixes: Vec<Field<i64>>,
+    /// Where the `ovnKubernetesConfig` block is, if there is one.
+    pub ovn_config: Option<Location>,
     /// `ovnKubernetesConfig.ipv4.internalJoinSubnet`.
     pub join_subnet: Option<Field<IpNet>>,
     /// `clusterNetworkMTU`, unless it is 0.
@@ -155,7 +158,8 @@ impl Networking {
             host_prefixes.push(Field::new(DEFAULT_HOST_PREFIX, at));
         }
 
-        let join_subnet = read_join_subnet(&block.get("ovnKubernetesConfig"));
+        let ovn_config = block.get("ovnKubernetesConfig");
+        let join_subnet = read_cidr(&ovn_config.get("ipv4").get("internalJoinSubnet"));
         let mtu = block.get("clusterNetworkMTU").int();
         let default_machine = default_machine_network(platform);
         Self {
@@ -175,6 +179,7 @@ impl Networking {
                 ".cidr",
             ),
             host_prefixes,
+            ovn_config: ovn_config.exists().then(|| ovn_config.at.clone()),
             join_subnet,
             mtu: mtu.filter(|mtu| mtu.value != 0),
             machine_cidr,
@@ -383,10 +388,10 @@ impl ClusterNetworkEntry {
 }
 
 fn default_machine_network(platform: Option<PlatformKind>) -> IpNet {
-    if platform == Some(PlatformKind::PowerVs) {
-        DEFAULT_POWERVS_MACHINE_NETWORK
-    } else {
-        DEFAULT_MACHINE_NETWORK
+    match platform {
+        Some(PlatformKind::Libvirt) => DEFAULT_LIBVIRT_MACHINE_NETWORK,
+        Some(PlatformKind::PowerVs) => DEFAULT_POWERVS_MACHINE_NETWORK,
+        _ => DEFAULT_MACHINE_NETWORK,
     }
 }
 
@@ -424,12 +429,13 @@ fn read_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
     cursor.parsed("a CIDR", parse_cidr)
 }
 
-/// An entry with no CIDR holds Go's zero value, which validation then refuses.
+/// An entry whose CIDR is missing or null holds `0.0.0.0/0`, at an `absent` location.
 fn read_required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
     if cursor.exists() {
         read_cidr(cursor)
     } else {
-        Some(cursor.field(IpNet::default()))
+        let at = cursor.at.missing(&cursor.at.path);
+        Some(Field::new(IpNet::default(), at))
     }
 }
 
@@ -437,10 +443,4 @@ fn read_required_cidr(cursor: &Cursor) -> Option<Field<IpNet>> {
 fn read_machine_entry(entry: &Cursor) -> Option<Field<IpNet>> {
     let cidr = read_required_cidr(&entry.get("cidr"));
     cidr.map(|cidr| Field::new(cidr.value, cidr.at.named(&entry.at.path)))
-}
-
-fn read_join_subnet(ovn_config: &Cursor) -> Option<Field<IpNet>> {
-    let ipv4 = ovn_config.get("ipv4");
-    let subnet = read_cidr(&ipv4.get("internalJoinSubnet"));
-    subnet
 }

@@ -1,6 +1,6 @@
 //! Machine pools: `controlPlane`, `arbiter` and each entry of `compute`.
 
-use super::{DiskSetup, PlatformKind};
+use super::{DiskSetup, Fencing, PlatformKind};
 use crate::platform::aws::AwsPool;
 use crate::platform::azure::AzurePool;
 use crate::platform::gcp::GcpPool;
@@ -25,8 +25,7 @@ pub struct Pool {
     pub openstack: Option<Field<OpenStackPool>>,
     pub vsphere: Option<Field<VSpherePool>>,
     pub disk_setup: Field<Vec<DiskSetup>>,
-    /// The number of entries in `fencing.credentials`.
-    pub fencing_credentials: Field<usize>,
+    pub fencing: Option<Field<Fencing>>,
 }
 
 impl Pool {
@@ -37,8 +36,6 @@ impl Pool {
         let replicas = block.get("replicas");
         let platform = block.get("platform");
         let platform_blocks = PlatformKind::blocks(&platform);
-        let fencing = block.get("fencing");
-        let credentials = fencing.get("credentials");
         let default_replicas = if name.is("edge") || block.at.path == "arbiter" {
             0
         } else {
@@ -60,7 +57,7 @@ impl Pool {
             openstack: platform.get("openstack").optional(OpenStackPool::read),
             vsphere: platform.get("vsphere").optional(VSpherePool::read),
             disk_setup: block.get("diskSetup").list(DiskSetup::read),
-            fencing_credentials: credentials.field(credentials.items().len()),
+            fencing: block.get("fencing").optional(Fencing::read),
         }
     }
 
@@ -69,11 +66,12 @@ impl Pool {
         Self::read(block).renamed("master")
     }
 
+    /// The installer names this pool `arbiter`, whatever the file says.
     pub(super) fn read_arbiter(block: &Cursor) -> Option<Self> {
         if !block.exists() {
             return None;
         }
-        Some(Self::read(block))
+        Some(Self::read(block).renamed("arbiter"))
     }
 
     /// The installer adds a default `worker` pool if the list has none.
@@ -89,6 +87,10 @@ impl Pool {
     fn renamed(mut self, name: &str) -> Self {
         self.name.value = name.to_owned();
         self
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.at.path == "controlPlane"
     }
 
     /// The number of machines. A negative `replicas` counts as none.

@@ -1,3 +1,4 @@
+use super::cluster_name::MAX_NAME_LENGTH;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -36,7 +37,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let message = format!("the base domain {} {fault}", quote(domain));
         return vec![Finding::rejected(&domain.at, message, help)];
     }
-    if cluster.config.cluster_domain().len() > MAX_DOMAIN_LENGTH {
+    // `cluster-name` reports a name that is too long by itself.
+    let name = &cluster.config.name;
+    let is_name_usable = name.len() <= MAX_NAME_LENGTH && !cluster.config.is_unread(&name.at);
+    if is_name_usable && cluster.config.cluster_domain().len() > MAX_DOMAIN_LENGTH {
         return vec![Finding::rejected(
             &domain.at,
             "the cluster's name and base domain are together longer than 253 characters",

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::PlatformKind;
@@ -14,16 +15,50 @@ The name must be a lower-case DNS name of at most 54 characters.
 | Platform | Further rule |
 |---|---|
 | gcp, azure | Starts with a letter |
-| gcp | Does not start with `goog` or contain `google`, even spelt with zeros |
-| vsphere, baremetal, openstack, nutanix | No dots |
-| azure | No reserved word, such as `microsoft`. Newer installers refuse these; which ones is not confirmed, so this is a warning |",
+| gcp | Does not start with `goog` or contain `google`, even spelt with zeros. The installer checks this once it has reached GCP |
+| vsphere, baremetal, openstack, nutanix, powervc | No dots |
+| azure | Does not contain `microsoft` or `windows`, start with `login`, or equal a reserved word such as `azure` or `office`. The installer refuses these from 4.22; before that it is a warning |",
     run: Run::InstallConfig(run),
 };
 
-const MAX_NAME_LENGTH: usize = 54;
+pub(super) const MAX_NAME_LENGTH: usize = 54;
+
+const AZURE_WORDS_REFUSED_SINCE: Release = Release(4, 22);
 
 /// Azure refuses these as the whole name, but allows them as a part of it.
-const AZURE_RESERVED_NAMES: [&str; 5] = ["access", "azure", "exchange", "office", "xbox"];
+const AZURE_RESERVED_NAMES: [&str; 31] = [
+    "access",
+    "azure",
+    "bing",
+    "bizspark",
+    "biztalk",
+    "cortana",
+    "directx",
+    "dotnet",
+    "dynamics",
+    "excel",
+    "exchange",
+    "forefront",
+    "groove",
+    "hololens",
+    "hyperv",
+    "kinect",
+    "lync",
+    "msdn",
+    "o365",
+    "office",
+    "office365",
+    "onedrive",
+    "onenote",
+    "outlook",
+    "powerpoint",
+    "sharepoint",
+    "skype",
+    "visio",
+    "visualstudio",
+    "web.config",
+    "xbox",
+];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let name = &cluster.config.name;
@@ -42,19 +77,31 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "use at most 54 of a-z, 0-9 and `-`, starting with a letter",
         )];
     }
-    if platform == Some(PlatformKind::Azure) && is_reserved_by_azure(name) {
-        let message = format!(
-            "Azure reserves a word in {}, and newer installers refuse the name",
-            quote(name)
-        );
-        return vec![Finding::warning(&name.at, message, "choose another name")];
+    if platform == Some(PlatformKind::Azure) {
+        return check_azure_words(cluster).into_iter().collect();
     }
     Vec::new()
 }
 
+fn check_azure_words(cluster: &Ocp4Cluster) -> Option<Finding> {
+    let name = &cluster.config.name;
+    let word = word_reserved_by_azure(name)?;
+    let message = format!(
+        "the cluster name {} uses `{word}`, a word that Azure reserves",
+        quote(name)
+    );
+    let help = "choose another name";
+    if cluster.release() < AZURE_WORDS_REFUSED_SINCE {
+        let help =
+            format!("{help}; from {AZURE_WORDS_REFUSED_SINCE} the installer refuses this one");
+        return Some(Finding::warning(&name.at, message, help));
+    }
+    Some(Finding::rejected(&name.at, message, help).since(AZURE_WORDS_REFUSED_SINCE))
+}
+
 /// Why the installer refuses `name`, as the end of a sentence.
 fn name_fault(name: &str, platform: Option<PlatformKind>) -> Option<&'static str> {
-    use PlatformKind::{Azure, BareMetal, Gcp, Nutanix, OpenStack, VSphere};
+    use PlatformKind::{Azure, BareMetal, Gcp, Nutanix, OpenStack, PowerVc, VSphere};
 
     if let Some(fault) = dns_name_fault(name) {
         return Some(fault);
@@ -71,7 +118,11 @@ fn name_fault(name: &str, platform: Option<PlatformKind>) -> Option<&'static str
     if platform == Gcp && resembles_google(name) {
         return Some("is too close to `google` for GCP");
     }
-    if matches!(platform, VSphere | BareMetal | OpenStack | Nutanix) && name.contains('.') {
+    if matches!(
+        platform,
+        VSphere | BareMetal | OpenStack | Nutanix | PowerVc
+    ) && name.contains('.')
+    {
         return Some("may not have dots on this platform");
     }
     None
@@ -81,11 +132,16 @@ fn resembles_google(name: &str) -> bool {
     name.starts_with("goog") || name.replace('0', "o").contains("google")
 }
 
-fn is_reserved_by_azure(name: &str) -> bool {
-    name.contains("microsoft")
-        || name.contains("windows")
-        || name.starts_with("login")
-        || AZURE_RESERVED_NAMES.contains(&name)
+fn word_reserved_by_azure(name: &str) -> Option<&'static str> {
+    for word in ["microsoft", "windows"] {
+        if name.contains(word) {
+            return Some(word);
+        }
+    }
+    if name.starts_with("login") {
+        return Some("login");
+    }
+    AZURE_RESERVED_NAMES.into_iter().find(|word| *word == name)
 }
 
 #[cfg(test)]
@@ -103,9 +159,21 @@ mod tests {
         CHECK
             .on("metadata: {name: 1a}\nplatform: {azure: {}}")
             .rejects("metadata.name", "start with a letter");
-        CHECK
-            .on("metadata: {name: login1}\nplatform: {azure: {}}")
-            .warns("metadata.name", "reserves");
         CHECK.on("metadata: {name: 1a.b}").passes();
+    }
+
+    #[test]
+    fn azure_refuses_reserved_words_from_4_22() {
+        let named = |name| {
+            CHECK.on(&format!(
+                "metadata: {{name: {name}}}\nplatform: {{azure: {{}}}}"
+            ))
+        };
+        for name in ["login1", "my-windows-1", "visio", "web.config"] {
+            named(name).at("4.21").warns("metadata.name", "reserves");
+            named(name).at("4.22").rejects("metadata.name", "reserves");
+        }
+        named("azure-prod").at("4.22").passes();
+        named("my-login").at("4.22").passes();
     }
 }

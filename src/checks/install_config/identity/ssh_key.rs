@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::install_config::ssh_key::key_type;
@@ -9,12 +10,14 @@ pub const CHECK: Check = Check {
     summary: "`sshKey` is not a usable public key",
     explanation: "\
 `sshKey` is optional, except on powervs. It holds lines in the format of `authorized_keys`, and at least one must
-parse. Newer installers require every line to parse; from which release is not confirmed, so a bad line beside a good
-one is a warning.
+parse. From 4.20, unless `fips` is on, every line that is not empty must be a key, so even a `#` comment is refused.
+Otherwise a bad line beside a good one is a warning.
 
 With `fips: true` the first key must be RSA or ECDSA. Ed25519, the default of `ssh-keygen`, is refused.",
     run: Run::InstallConfig(run),
 };
+
+const EVERY_LINE_SINCE: Release = Release(4, 20);
 
 const PASTE_PUBLIC_KEY: &str = "paste the whole line of a `.pub` file";
 
@@ -49,12 +52,26 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let finding = Finding::rejected(at, message, help);
         return vec![finding.related(&config.fips.at, "turned on here")];
     }
-    if !non_blank_lines(text).all(is_key_or_comment) {
-        let message = "a line of `sshKey` is not a public key, so it gives no access, and newer \
-                       installers refuse it";
-        return vec![Finding::warning(at, message, PASTE_PUBLIC_KEY)];
+    check_each_line(cluster, text).into_iter().collect()
+}
+
+fn check_each_line(cluster: &Ocp4Cluster, text: &str) -> Option<Finding> {
+    let config = &cluster.config;
+    let at = &config.ssh_key.at;
+    let may_be_fips = config.fips.value || config.is_unread(&config.fips.at);
+    if cluster.release() >= EVERY_LINE_SINCE && !may_be_fips {
+        // To the installer, a line of spaces or a lone carriage return is not empty.
+        let mut lines = text.split('\n');
+        let index = lines.position(|line| !line.is_empty() && key_type(line).is_none())?;
+        let message = format!("line {} of `sshKey` is not a public key", index + 1);
+        let help = "keep only whole lines of `.pub` files, with no comment lines";
+        return Some(Finding::rejected(at, message, help).since(EVERY_LINE_SINCE));
     }
-    Vec::new()
+    if non_blank_lines(text).all(is_key_or_comment) {
+        return None;
+    }
+    let message = "a line of `sshKey` is not a public key, so it gives no access";
+    Some(Finding::warning(at, message, PASTE_PUBLIC_KEY))
 }
 
 fn non_blank_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -95,5 +112,27 @@ mod tests {
         CHECK
             .on(&format!("sshKey: {KEY}\nfips: yes"))
             .rejects("sshKey", "ssh-ed25519");
+    }
+
+    #[test]
+    fn every_line_must_be_a_key_from_4_20() {
+        let with_first_line = |line| CHECK.on(&format!("sshKey: \"{line}\\n{KEY}\\n\""));
+        with_first_line("# ops").at("4.19").passes();
+        with_first_line("# ops")
+            .at("4.20")
+            .rejects("sshKey", "line 1");
+        with_first_line(" ").at("4.20").rejects("sshKey", "line 1");
+        with_first_line("").at("4.20").passes();
+    }
+
+    #[test]
+    fn fips_looks_only_at_the_first_key() {
+        let rsa_key = "ssh-rsa AAAAB3NzaC1yc2EAAAABAwAAAAEF";
+        CHECK
+            .on(&format!(
+                "sshKey: \"# ops\\n{rsa_key}\\n{KEY}\"\nfips: true"
+            ))
+            .at("4.20")
+            .passes();
     }
 }

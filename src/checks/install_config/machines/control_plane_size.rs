@@ -2,87 +2,131 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
-use crate::source::Location;
+use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
 
 pub const CHECK: Check = Check {
     id: "control-plane-size",
     summary: "The control plane has a size that cannot work",
     explanation: "\
-`controlPlane.replicas` must be at least 1. Exactly 2 cannot keep etcd's quorum through the loss of a node, so from
-4.19 the installer requires two fencing credentials or an `arbiter` pool with it. On 4.19 both need a `featureSet`.",
+`controlPlane.replicas` must be at least 1. Exactly 2 cannot keep etcd's quorum through the loss of a
+node. From 4.19 the installer therefore requires exactly two fencing credentials or an `arbiter` pool
+with it. Before that it is a warning.
+
+From 4.22, a single node with `bootstrapInPlace` cannot use platform baremetal. Write `none: {}`.",
     run: Run::InstallConfig(run),
 };
+
+const TWO_NODES_NEED_HELP_SINCE: Release = Release(4, 19);
+const NO_SINGLE_BARE_METAL_NODE_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let replicas = &config.control_plane.replicas;
-    let fencing_credentials = &config.control_plane.fencing_credentials;
-
-    if replicas.value <= 0 {
-        return vec![Finding::rejected(
+    let finding = match replicas.value {
+        ..=0 => Some(Finding::rejected(
             &replicas.at,
             "the control plane needs at least one replica",
             "write `replicas: 3`, or 1 for a single node",
-        )];
-    }
-    if replicas.value == 2 && cluster.release() < Release::BASELINE {
-        return vec![Finding::warning(
+        )),
+        1 => check_single_node(config),
+        2 if cluster.release() < TWO_NODES_NEED_HELP_SINCE => Some(Finding::warning(
             &replicas.at,
             "with two control plane nodes, etcd stops when either node fails",
             "write `replicas: 3`",
-        )];
-    }
-    let lacks_arbiter = config.arbiter.is_none() && config.knows("arbiter");
-    if replicas.value == 2 && lacks_arbiter && fencing_credentials.value != 2 {
-        let message = format!(
-            "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
-            prose::count(fencing_credentials.value, "credential")
-        );
-        let help = "write `replicas: 3`, or add the fencing credentials or an `arbiter` pool";
-        let finding = Finding::rejected(&fencing_credentials.at, message, help);
-        return vec![finding.related(&replicas.at, "set here")];
-    }
-    if let Some(at) = arbiter_or_fencing(cluster)
-        && cluster.release() == Release::BASELINE
-        && config.feature_set.is_empty()
-        && config.knows(&config.feature_set.at.path)
-    {
-        return vec![Finding::rejected(
-            at,
-            "on 4.19, fencing and arbiter nodes are behind a feature gate",
-            "set a `featureSet` that turns it on, or use three replicas",
-        )];
-    }
-    Vec::new()
+        )),
+        2 => check_two_nodes(config),
+        _ => None,
+    };
+    finding.into_iter().collect()
 }
 
-/// Where the install-config sets an arbiter or fencing, the two features for two-node clusters.
-fn arbiter_or_fencing(cluster: &Ocp4Cluster) -> Option<&Location> {
-    if let Some(arbiter) = &cluster.config.arbiter {
-        return Some(&arbiter.at);
+fn check_single_node(config: &InstallConfig) -> Option<Finding> {
+    let in_place = config.bootstrap_in_place.as_ref()?;
+    if !config.platform.is(PlatformKind::BareMetal) {
+        return None;
     }
-    let fencing_credentials = &cluster.config.control_plane.fencing_credentials;
-    if fencing_credentials.value > 0 {
-        return Some(&fencing_credentials.at);
+    let finding = Finding::rejected(
+        in_place,
+        "platform baremetal does not support a single node with `bootstrapInPlace`",
+        "write `platform: {none: {}}`",
+    )
+    .related(&config.control_plane.replicas.at, "a single node")
+    .whatever_the_values();
+    Some(finding.since(NO_SINGLE_BARE_METAL_NODE_SINCE))
+}
+
+fn check_two_nodes(config: &InstallConfig) -> Option<Finding> {
+    if config.arbiter.is_some() || !config.knows("arbiter") {
+        return None;
     }
-    None
+    let pool = &config.control_plane;
+    let credentials = pool.fencing.as_ref().map(|fencing| &fencing.credentials);
+    let count = credentials.map_or(0, |credentials| credentials.len());
+    // The installer may leave the credentials out of the copy that it stores.
+    let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+    if count == 2 || (count == 0 && is_stored_copy) {
+        return None;
+    }
+
+    let at = match credentials {
+        Some(credentials) => credentials.at.clone(),
+        None => pool.at.missing("controlPlane.fencing.credentials"),
+    };
+    let message = format!(
+        "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
+        prose::count(count, "credential")
+    );
+    let help = "write `replicas: 3`, or one fencing credential for each node, or an `arbiter` pool";
+    let finding = Finding::rejected(&at, message, help).related(&pool.replicas.at, "set here");
+    if credentials.is_some() {
+        return Some(finding);
+    }
+    Some(finding.since(TWO_NODES_NEED_HELP_SINCE))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
 
+    const CREDENTIALS: &str = "controlPlane.fencing.credentials";
+
     #[test]
-    fn two_nodes_need_fencing_or_an_arbiter() {
+    fn two_nodes_need_fencing_or_an_arbiter_from_4_19() {
+        let two_nodes = "controlPlane: {replicas: 2}\n";
         CHECK
-            .on("controlPlane: {replicas: 2}")
-            .rejects("controlPlane.fencing.credentials", "fencing");
-        CHECK
-            .on("controlPlane: {replicas: 2}")
-            .at("4.16")
+            .on(two_nodes)
+            .at("4.18")
             .warns("controlPlane.replicas", "etcd");
-        let arbiter = "controlPlane: {replicas: 2}\narbiter: {name: arbiter, replicas: 1}";
-        CHECK.on(arbiter).rejects("arbiter", "feature gate");
-        CHECK.on(arbiter).at("4.21").passes();
+        CHECK
+            .on(two_nodes)
+            .at("4.19")
+            .rejects(CREDENTIALS, "0 credentials");
+        CHECK
+            .on(&format!("{two_nodes}arbiter: {{replicas: 1}}"))
+            .passes();
+    }
+
+    #[test]
+    fn two_nodes_need_exactly_two_credentials() {
+        let with_credentials = |list| {
+            CHECK.on(&format!(
+                "controlPlane: {{replicas: 2, fencing: {{credentials: {list}}}}}"
+            ))
+        };
+        with_credentials("[{}]").rejects(CREDENTIALS, "1 credential");
+        with_credentials("[{}, {}]").passes();
+        with_credentials("[{}, {}, {}]").rejects(CREDENTIALS, "3 credentials");
+    }
+
+    #[test]
+    fn a_single_node_cannot_bootstrap_in_place_on_bare_metal_from_4_22() {
+        let single_node = "controlPlane: {replicas: 1}\nbootstrapInPlace: {}\n";
+        let on_bare_metal = format!("{single_node}platform: {{baremetal: {{}}}}");
+        CHECK.on(&on_bare_metal).at("4.21").passes();
+        CHECK
+            .on(&on_bare_metal)
+            .at("4.22")
+            .rejects("bootstrapInPlace", "none");
+        CHECK.on(single_node).at("4.22").passes();
     }
 }

@@ -14,11 +14,13 @@ pub const CHECK: Check = Check {
 |---|---|
 | aws, gcp | `Mint`, `Passthrough`, `Manual` |
 | azure | `Passthrough`, `Manual`; on Azure Stack only `Manual` |
-| ibmcloud, powervs, nutanix | `Manual` |
-| openstack, powervc | `Passthrough`, after 4.19 |
+| alibabacloud, ibmcloud, powervs, nutanix | `Manual` |
+| openstack, powervc | `Passthrough`, from 4.21 |
 | any other | must be left out |",
     run: Run::InstallConfig(run),
 };
+
+const OPENSTACK_PASSTHROUGH_SINCE: Release = Release(4, 21);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(mode) = cluster.config.credentials_mode.if_set() else {
@@ -46,14 +48,16 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn allowed_modes(cluster: &Ocp4Cluster, platform: PlatformKind) -> &'static [&'static str] {
-    use PlatformKind::{Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs};
+    use PlatformKind::{
+        AlibabaCloud, Aws, Azure, Gcp, IbmCloud, Nutanix, OpenStack, PowerVc, PowerVs,
+    };
 
     match platform {
         Aws | Gcp => &["Mint", "Passthrough", "Manual"],
         Azure if cluster.config.platform.is_azure_stack() => &["Manual"],
         Azure => &["Passthrough", "Manual"],
-        IbmCloud | PowerVs | Nutanix => &["Manual"],
-        OpenStack | PowerVc if cluster.release() > Release::BASELINE => &["Passthrough"],
+        AlibabaCloud | IbmCloud | PowerVs | Nutanix => &["Manual"],
+        OpenStack | PowerVc if cluster.release() >= OPENSTACK_PASSTHROUGH_SINCE => &["Passthrough"],
         _ => &[],
     }
 }
@@ -70,7 +74,15 @@ mod tests {
         let openstack = "platform: {openstack: {}}\ncredentialsMode: Passthrough";
         CHECK
             .on(openstack)
+            .at("4.20")
             .rejects("credentialsMode", "does not support");
-        CHECK.on(openstack).at("4.22").passes();
+        CHECK.on(openstack).at("4.21").passes();
+        let on_alibaba =
+            |mode| format!("platform: {{alibabacloud: {{}}}}\ncredentialsMode: {mode}");
+        CHECK.on(&on_alibaba("Manual")).at("4.15").passes();
+        CHECK
+            .on(&on_alibaba("Mint"))
+            .at("4.15")
+            .rejects("credentialsMode", "`Manual`");
     }
 }

@@ -1,81 +1,146 @@
 use crate::checks::field_rules::one_of;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::{Release, Releases};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::formats::install_config::{FeatureGate, InstallConfig};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "feature-gates",
     summary: "`featureGates` or `featureSet` is malformed",
     explanation: "\
-`featureGates` is allowed only with `featureSet: CustomNoUpgrade`, and each entry has the form `Name=true` or
-`Name=false`. The gates' names are not checked. A `featureSet` that is not a known one gets a warning.",
+`featureSet` is `TechPreviewNoUpgrade` or `CustomNoUpgrade`, or `LatencySensitive` until 4.15, or
+`DevPreviewNoUpgrade` from 4.16. For the default set, leave it out: `Default` and `OKD` are refused.
+On a wrong value, 4.17 to 4.19 crash.
+
+`featureGates` (from 4.14) is allowed only with `featureSet: CustomNoUpgrade`, and each entry has the
+form `Name=true` or `Name=false`. A gate that is turned both on and off gets a warning. The gates'
+names are not checked.",
     run: Run::InstallConfig(run),
 };
 
-const FEATURE_SETS: [&str; 5] = [
-    "TechPreviewNoUpgrade",
-    "DevPreviewNoUpgrade",
-    "CustomNoUpgrade",
-    "LatencySensitive",
-    "OKD",
-];
-
-/// The spellings that Go's `strconv.ParseBool` accepts.
-const GO_BOOLEANS: [&str; 12] = [
-    "1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE",
+const FEATURE_SETS: [(&str, Releases); 4] = [
+    ("TechPreviewNoUpgrade", Releases::ALL),
+    ("DevPreviewNoUpgrade", Releases::since(Release(4, 16))),
+    ("CustomNoUpgrade", Releases::ALL),
+    ("LatencySensitive", Releases::until(Release(4, 15))),
 ];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let feature_set = &cluster.config.feature_set;
-    let gates = &cluster.config.feature_gates;
+    let config = &cluster.config;
+    let feature_set = &config.feature_set;
+    let gates = &config.feature_gates;
     let mut findings = Vec::new();
 
-    if let Some(finding) = one_of(feature_set, &FEATURE_SETS) {
-        findings.push(finding.unconfirmed());
-    }
-    let may_be_custom =
-        feature_set.is("CustomNoUpgrade") || cluster.config.is_unread(&feature_set.at);
-    if !gates.is_empty() && !may_be_custom {
+    let may_be_custom = feature_set.is("CustomNoUpgrade") || config.is_unread(&feature_set.at);
+    if let Some(finding) = check_feature_set(feature_set, cluster.release()) {
+        findings.push(finding);
+    } else if !gates.is_empty() && !may_be_custom {
         findings.push(Finding::rejected(
             &gates.at,
             "`featureGates` needs `featureSet: CustomNoUpgrade`",
             "set that feature set, which prevents upgrades, or remove the gates",
         ));
     }
-    for gate in gates.iter() {
-        if !has_boolean_value(gate) {
+    findings.extend(check_gates(config));
+    findings
+}
+
+fn check_feature_set(feature_set: &Field<String>, release: Release) -> Option<Finding> {
+    let mut valid_names = Vec::new();
+    for (name, releases) in FEATURE_SETS {
+        if releases.contains(release) {
+            valid_names.push(name);
+        } else if feature_set.is(name) {
+            return Some(of_other_releases(feature_set, releases, release));
+        }
+    }
+    let mut finding = one_of(feature_set, &valid_names)?;
+    finding.help += "\nfor the default set, remove `featureSet`";
+    Some(finding)
+}
+
+fn of_other_releases(feature_set: &Field<String>, releases: Releases, release: Release) -> Finding {
+    let message = format!("{release} has no feature set `{feature_set}`");
+    let help = format!("remove `featureSet`; this set exists {releases}");
+    let finding = Finding::rejected(&feature_set.at, message, help);
+    if release < releases.first {
+        return finding;
+    }
+    let Release(major, last_minor) = releases.last;
+    finding.since(Release(major, last_minor + 1))
+}
+
+fn check_gates(config: &InstallConfig) -> Vec<Finding> {
+    let turned_on = config.gates_turned_on();
+    let mut findings = Vec::new();
+    for entry in config.feature_gates.iter() {
+        let Some(gate) = FeatureGate::parse(entry) else {
             findings.push(Finding::rejected(
-                &gate.at,
-                format!("{} does not turn a gate on or off", quote(gate)),
+                &entry.at,
+                format!("{} does not turn a gate on or off", quote(entry)),
                 "write `Name=true` or `Name=false`",
+            ));
+            continue;
+        };
+        if !gate.is_on && turned_on.contains(gate.name) && config.knows("featureGates") {
+            let message = format!("the gate {} is turned both on and off", quote(gate.name));
+            findings.push(Finding::warning(
+                &entry.at,
+                message,
+                "keep one of the entries",
             ));
         }
     }
     findings
 }
 
-fn has_boolean_value(gate: &str) -> bool {
-    match gate.split_once('=') {
-        Some((_name, value)) => GO_BOOLEANS.contains(&value),
-        None => false,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::diagnostic::Severity;
 
     #[test]
-    fn gates_need_the_custom_set_and_a_value() {
+    fn gates_need_the_custom_set_and_one_value() {
+        let custom = |gates| {
+            CHECK.on(&format!(
+                "featureSet: CustomNoUpgrade\nfeatureGates: {gates}"
+            ))
+        };
         CHECK
             .on("featureGates: [A=true]")
             .rejects("featureGates", "CustomNoUpgrade");
+        custom("[A=True, B=0]").passes();
+        custom("[A=true, B=yes]").rejects("featureGates[1]", "`B=yes`");
+        custom("[A=true, A=false]").warns("featureGates[1]", "both on and off");
+    }
+
+    #[test]
+    fn a_wrong_feature_set_is_one_finding() {
         CHECK
-            .on("featureSet: CustomNoUpgrade\nfeatureGates: [A=true, B=yes]")
-            .rejects("featureGates[1]", "`B=yes`");
+            .on("featureSet: CustomNoUpgrades\nfeatureGates: [A=true]")
+            .rejects("featureSet", "`CustomNoUpgrade`?");
         CHECK
-            .on("featureSet: TechPreviewNoUpgrades")
-            .warns("featureSet", "`TechPreviewNoUpgrade`?");
+            .on("featureSet: Default")
+            .rejects("featureSet", "remove `featureSet`");
+        CHECK
+            .on("featureSet: OKD")
+            .at("4.22")
+            .rejects("featureSet", "`OKD`");
+    }
+
+    #[test]
+    fn two_feature_sets_change_in_4_16() {
+        let latency = || CHECK.on("featureSet: LatencySensitive");
+        latency().at("4.15").passes();
+        latency().at("4.16").rejects("featureSet", "until 4.15");
+        latency()
+            .at("")
+            .finds(Severity::Warning, true, "featureSet", "was assumed");
+        let preview = || CHECK.on("featureSet: DevPreviewNoUpgrade");
+        preview().at("4.15").rejects("featureSet", "from 4.16");
+        preview().at("4.16").passes();
     }
 }

@@ -15,11 +15,11 @@ Values are case-sensitive, though keys are not.
 | `additionalTrustBundlePolicy` | `Proxyonly` (not `ProxyOnly`), `Always` |
 | a pool's `hyperthreading` | `Enabled`, `Disabled` |
 | a pool's `architecture` | `amd64`, `arm64`, `ppc64le`, `s390x` |
-| `publish` | `External`, `Internal`, `Mixed` |
+| `publish` | `External`, `Internal`, `Mixed` (from 4.15) |
 | `operatorPublishingStrategy.*` | `External`, `Internal` |
+| `osImageStream` | `rhel-9`, `rhel-10` |
 
-`cpuPartitioningMode` is `None` or `AllNodes`. That the installer refuses anything else is not confirmed, so that
-is a warning.",
+`cpuPartitioningMode` is `None` or `AllNodes`. The installer accepts any other value too, so that is a warning.",
     run: Run::InstallConfig(run),
 };
 
@@ -29,6 +29,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut results = vec![
         one_of(&config.trust_policy, &["Proxyonly", "Always"]),
         one_of(&config.publish, &["External", "Internal", "Mixed"]),
+        one_of(&config.os_image_stream, &["rhel-9", "rhel-10"]),
         one_of(&config.cpu_partitioning, &["None", "AllNodes"]).map(Finding::unconfirmed),
     ];
     for pool in config.pools() {
@@ -59,5 +60,10 @@ mod tests {
             .on("cpuPartitioningMode: allnodes")
             .warns("cpuPartitioningMode", "`AllNodes`");
         CHECK.on("publish: ''").passes();
+        CHECK
+            .on("osImageStream: rhel-8")
+            .at("4.22")
+            .rejects("osImageStream", "`rhel-9`");
+        CHECK.on("osImageStream: rhel-10").at("4.22").passes();
     }
 }

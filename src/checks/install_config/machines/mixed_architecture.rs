@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{PlatformKind, Pool};
 
@@ -7,50 +8,60 @@ pub const CHECK: Check = Check {
     id: "mixed-architecture",
     summary: "Compute and control plane differ in architecture",
     explanation: "\
-The installer requires one architecture for all pools, except on aws and gcp, where a mix needs the multi-architecture
-release payload. A pool that names none gets the architecture of the installer's build, which the file does not show, so that
-is a note.",
+The installer requires one architecture for all pools, with these exceptions. They need the
+multi-architecture release payload, and get a note.
+
+| Platform | From | Mix |
+|---|---|---|
+| aws, gcp | 4.17 | Any |
+| baremetal | 4.21 | An amd64 control plane with arm64 compute |
+
+A pool does not inherit the architecture of another. One that names none gets that of the installer's
+build, which is taken to be amd64. Name the architecture in every pool, and the build does not matter.",
     run: Run::InstallConfig(run),
 };
 
 /// Stands in for the architecture of the installer's build, which the file does not show.
 const ASSUMED_ARCHITECTURE: &str = "amd64";
 
+const CLOUDS_MIX_SINCE: Release = Release(4, 17);
+const BARE_METAL_MIXES_SINCE: Release = Release(4, 21);
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let pools = cluster.config.compute.iter();
+    pools.filter_map(|pool| check_pool(cluster, pool)).collect()
+}
+
+fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
     let config = &cluster.config;
     let control_plane = &config.control_plane;
-    let Some(control_plane_arch) = architecture(control_plane) else {
-        return Vec::new();
-    };
-    let platform_allows_mix =
-        config.platform.is(PlatformKind::Aws) || config.platform.is(PlatformKind::Gcp);
-
-    let mut findings = Vec::new();
-    for pool in &config.compute {
-        let Some(pool_arch) = architecture(pool) else {
-            continue;
-        };
-        if pool_arch == control_plane_arch {
-            continue;
-        }
-
-        let at = &pool.architecture.at;
-        let message =
-            format!("this pool is {pool_arch}, and the control plane is {control_plane_arch}");
-        let finding = if platform_allows_mix {
-            let help = "install from the multi-architecture payload, on a release whose feature \
-                        gates allow it";
-            Finding::note(at, message, help)
-        } else if pool.architecture.is_empty() {
-            named_in_some_pools_only(pool, control_plane_arch)
-        } else if control_plane.architecture.is_empty() {
-            named_in_some_pools_only(pool, pool_arch)
-        } else {
-            Finding::rejected(at, message, "name the same architecture in every pool")
-        };
-        findings.push(finding.related(&control_plane.architecture.at, control_plane_arch));
+    let platform = config.platform.kind?;
+    let control_plane_arch = architecture(control_plane)?;
+    let pool_arch = architecture(pool)?;
+    // The default pool of workers is added only if no other is named `worker`.
+    let may_be_replaced = pool.at.absent && !config.knows("compute");
+    if pool_arch == control_plane_arch || may_be_replaced {
+        return None;
     }
-    findings
+
+    let at = &pool.architecture.at;
+    let message = format!(
+        "the compute pool is {}, and the control plane is {}",
+        describe(pool, pool_arch),
+        describe(control_plane, control_plane_arch)
+    );
+    let mut help = "name the same `architecture` in every pool".to_owned();
+    let finding = match first_release_with_mix(platform, control_plane_arch, pool_arch) {
+        Some(first_release) if first_release <= cluster.release() => {
+            Finding::note(at, message, "install from the multi-architecture payload")
+        }
+        Some(first_release) => {
+            help += &format!("\nplatform {platform} allows this mix from {first_release}");
+            Finding::rejected(at, message, help)
+        }
+        None => Finding::rejected(at, message, help),
+    };
+    Some(finding.related(&control_plane.architecture.at, control_plane_arch))
 }
 
 /// The pool's architecture, or `None` if it is not a valid one, which `invalid-value` reports.
@@ -65,32 +76,79 @@ fn architecture(pool: &Pool) -> Option<&str> {
     }
 }
 
-fn named_in_some_pools_only(pool: &Pool, named_arch: &str) -> Finding {
-    let message = format!(
-        "only some pools name an architecture, so the installer must be the build for {named_arch}"
-    );
-    let help = format!("write `architecture: {named_arch}` in every pool");
-    Finding::note(&pool.architecture.at, message, help)
+fn describe(pool: &Pool, architecture: &str) -> String {
+    if pool.architecture.is_empty() {
+        format!("{architecture} by default with an {architecture} installer")
+    } else {
+        architecture.to_owned()
+    }
+}
+
+fn first_release_with_mix(
+    platform: PlatformKind,
+    control_plane: &str,
+    compute: &str,
+) -> Option<Release> {
+    match platform {
+        PlatformKind::Aws | PlatformKind::Gcp => Some(CLOUDS_MIX_SINCE),
+        PlatformKind::BareMetal if control_plane == "amd64" && compute == "arm64" => {
+            Some(BARE_METAL_MIXES_SINCE)
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::testing::Given;
+
+    const PATH: &str = "compute[0].architecture";
+
+    fn on(platform: &str, control_plane: &str, compute: &str) -> Given {
+        CHECK.on(&format!(
+            "platform: {{{platform}: {{}}}}
+controlPlane: {{architecture: '{control_plane}'}}
+compute: [{{name: worker, architecture: '{compute}'}}]"
+        ))
+    }
 
     #[test]
-    fn only_aws_and_gcp_may_mix() {
-        let arm = "compute: [{name: worker, architecture: arm64}]\n";
-        CHECK
-            .on(&format!("{arm}controlPlane: {{architecture: amd64}}"))
-            .rejects("compute[0].architecture", "arm64");
-        CHECK
-            .on("controlPlane: {architecture: s390x}")
-            .notes("compute[0].architecture", "the build for s390x");
-        CHECK
-            .on(&format!("{arm}platform: {{aws: {{}}}}"))
-            .notes("compute[0].architecture", "payload");
-        CHECK
-            .on(&format!("{arm}controlPlane: {{architecture: arm64}}"))
-            .passes();
+    fn a_pool_that_names_no_architecture_is_amd64() {
+        on("none", "s390x", "s390x").passes();
+        on("none", "amd64", "").passes();
+        on("none", "s390x", "").rejects(PATH, "pool is amd64 by default");
+        on("none", "", "arm64").rejects(PATH, "control plane is amd64 by default");
+    }
+
+    #[test]
+    fn aws_and_gcp_may_mix_from_4_17() {
+        for platform in ["aws", "gcp"] {
+            on(platform, "arm64", "amd64")
+                .at("4.16")
+                .rejects(PATH, "from 4.17");
+            on(platform, "arm64", "amd64")
+                .at("4.17")
+                .notes(PATH, "payload");
+        }
+        on("azure", "amd64", "arm64")
+            .at("4.22")
+            .rejects(PATH, "the same");
+    }
+
+    #[test]
+    fn bare_metal_may_add_arm_workers_from_4_21() {
+        on("baremetal", "amd64", "arm64")
+            .at("4.20")
+            .rejects(PATH, "from 4.21");
+        on("baremetal", "amd64", "arm64")
+            .at("4.21")
+            .notes(PATH, "payload");
+        on("baremetal", "arm64", "amd64")
+            .at("4.21")
+            .rejects(PATH, "the same");
+        on("baremetal", "amd64", "s390x")
+            .at("4.21")
+            .rejects(PATH, "the same");
     }
 }

@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::PlatformKind;
 
@@ -7,11 +8,13 @@ pub const CHECK: Check = Check {
     id: "publish-mode",
     summary: "`publish` is not possible on this platform",
     explanation: "\
-`publish: Internal` works on aws, azure, gcp, ibmcloud and powervs only; elsewhere, your own DNS and load balancers
-decide who can connect. `Mixed` works on azure only. It needs `operatorPublishingStrategy`, which is refused with any
-other mode and may not make both parts `Internal`.",
+`publish: Internal` works on aws, azure, gcp, ibmcloud, powervs and alibabacloud only; elsewhere, your own DNS and load
+balancers decide who can connect. `Mixed` works on azure only, from 4.15. It needs `operatorPublishingStrategy`, which is
+refused with any other mode and may not make both parts `Internal`.",
     run: Run::InstallConfig(run),
 };
+
+const MIXED_SINCE: Release = Release(4, 15);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
@@ -31,7 +34,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "remove it; on this platform your own DNS and load balancers decide who can connect";
         return vec![unsupported_mode(cluster, platform, help)];
     }
-    if let Some(strategy) = &config.operator_publishing {
+    // `invalid-value` reports any other mode, which may be a misspelt `Mixed`.
+    let is_other_mode = matches!(publish.as_str(), "" | "External" | "Internal");
+    if is_other_mode && let Some(strategy) = &config.operator_publishing {
         return vec![Finding::rejected(
             &strategy.at,
             "`operatorPublishingStrategy` needs `publish: Mixed`",
@@ -47,10 +52,15 @@ fn check_mixed(cluster: &Ocp4Cluster, platform: PlatformKind) -> Option<Finding>
         return Some(unsupported_mode(cluster, platform, help));
     }
 
+    let at = &cluster.config.publish.at;
+    if cluster.release() < MIXED_SINCE {
+        let message = format!("{} has no `publish: Mixed`", cluster.release());
+        let help = format!("write `External` or `Internal`; `Mixed` exists from {MIXED_SINCE}");
+        return Some(Finding::rejected(at, message, help));
+    }
     if !cluster.config.knows("operatorPublishingStrategy") {
         return None;
     }
-    let at = &cluster.config.publish.at;
     let Some(strategy) = &cluster.config.operator_publishing else {
         return Some(Finding::rejected(
             at,
@@ -98,5 +108,26 @@ mod tests {
         CHECK
             .on("operatorPublishingStrategy: {}")
             .rejects("operatorPublishingStrategy", "Mixed");
+    }
+
+    #[test]
+    fn mixed_exists_from_4_15() {
+        let mixed = "platform: {azure: {}}\npublish: Mixed\noperatorPublishingStrategy: {}";
+        CHECK.on(mixed).at("4.14").rejects("publish", "from 4.15");
+        CHECK.on(mixed).at("4.15").passes();
+        CHECK.on(&mixed.replace("Mixed", "mixed")).passes();
+    }
+
+    #[test]
+    fn internal_is_for_public_clouds() {
+        let on = |platform| {
+            CHECK.on(&format!(
+                "publish: Internal\nplatform: {{{platform}: {{}}}}"
+            ))
+        };
+        on("alibabacloud").at("4.15").passes();
+        on("libvirt")
+            .at("4.15")
+            .rejects("publish", "platform libvirt");
     }
 }

@@ -11,7 +11,8 @@ pub const CHECK: Check = Check {
     id: "host-prefix",
     summary: "`hostPrefix` is missing or does not fit its network",
     explanation: "\
-`hostPrefix` is the size of each node's share of the cluster network. An entry that you write gets no default for it.
+`hostPrefix` is the size of each node's share of the cluster network. An entry that you write gets no default for it,
+and only a third-party plugin can do without.
 It may not be shorter than the network's own prefix, must be 64 for IPv6, and from 4.19 must be the same in all IPv4
 entries.
 
@@ -19,6 +20,8 @@ The installer sets no upper bound for IPv4, but the network operator refuses any
 at most 16 pod addresses, which gets a warning. The usual value is 23.",
     run: Run::InstallConfig(run),
 };
+
+const SAME_PREFIX_SINCE: Release = Release(4, 19);
 
 const USUAL_IPV4_HOST_PREFIX: u8 = 23;
 
@@ -39,7 +42,15 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let first_ipv4_prefix = first_ipv4_host_prefix(networking);
     let mut findings = Vec::new();
     for (cidr, host_prefix) in networking.cluster.iter().zip(&networking.host_prefixes) {
-        if Networking::is_valid_network(cidr)
+        if host_prefix.value < 0 {
+            // The installer refuses this even in an entry that has no CIDR.
+            let help = format!("write `hostPrefix: {}`", suggested_host_prefix(cidr));
+            findings.push(Finding::rejected(
+                &host_prefix.at,
+                "`hostPrefix` is negative",
+                help,
+            ));
+        } else if Networking::is_valid_network(cidr)
             && !cluster.config.is_unread(&cidr.at)
             && let Some(finding) = check_entry(cluster, cidr, host_prefix, first_ipv4_prefix)
         {
@@ -71,7 +82,7 @@ fn check_entry(
 
     if length == UNSET {
         let plugin = &cluster.config.networking.plugin;
-        if plugin.value != Plugin::Ovn || cluster.config.is_unread(&plugin.at) {
+        if matches!(plugin.value, Plugin::Other(_)) || cluster.config.is_unread(&plugin.at) {
             return None;
         }
         let message =
@@ -93,12 +104,12 @@ fn check_entry(
 
     if let Some(first) = first_ipv4_prefix
         && first.value != length
-        && cluster.release() >= Release::BASELINE
+        && cluster.release() >= SAME_PREFIX_SINCE
     {
         let message = "all IPv4 cluster networks need the same `hostPrefix`";
         let finding = Finding::rejected(at, message, format!("write `hostPrefix: {first}`"))
             .related(&first.at, "the first")
-            .since(Release::BASELINE);
+            .since(SAME_PREFIX_SINCE);
         return Some(finding);
     }
     if length > MAX_IPV4_HOST_PREFIX {
@@ -140,5 +151,33 @@ mod tests {
         with_cluster_network("cidr: 'fd01::/48', hostPrefix: 56").rejects(PATH, "64");
         with_cluster_network("cidr: 10.128.0.0/14, hostSubnetLength: 19").rejects(PATH, "/13");
         with_cluster_network("cidr: 10.128.0.0/14, hostSubnetLength: 9").passes();
+    }
+
+    #[test]
+    fn a_negative_prefix_is_refused_even_without_a_cidr() {
+        with_cluster_network("hostPrefix: -1").rejects(PATH, "negative");
+    }
+
+    #[test]
+    fn only_a_third_party_plugin_needs_no_prefix() {
+        let with_plugin = |name| {
+            CHECK.on(&format!(
+                "networking: {{networkType: {name}, clusterNetwork: [{{cidr: 10.128.0.0/14}}]}}"
+            ))
+        };
+        with_plugin("OVNKubernetes").rejects(PATH, "no default");
+        with_plugin("OpenShiftSDN")
+            .at("4.14")
+            .rejects(PATH, "no default");
+        with_plugin("Calico").passes();
+    }
+
+    #[test]
+    fn ipv4_prefixes_must_agree_from_4_19() {
+        let two = "cidr: 10.128.0.0/14, hostPrefix: 23}, {cidr: 10.132.0.0/14, hostPrefix: 24";
+        with_cluster_network(two).at("4.18").passes();
+        with_cluster_network(two)
+            .at("4.19")
+            .rejects("networking.clusterNetwork[1].hostPrefix", "the same");
     }
 }

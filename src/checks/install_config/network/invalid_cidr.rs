@@ -11,7 +11,8 @@ pub const CHECK: Check = Check {
     summary: "A network is not given by its network address",
     explanation: "\
 Each machine, service and cluster network must start on its own boundary: `192.168.1.0/24`, not `192.168.1.5/24`. The
-addresses `0.0.0.0` and `::` are refused too, and so is an entry with no `cidr` at all.",
+addresses `0.0.0.0` and `::` are refused too. An entry with no `cidr` at all passes the installer's
+validation, and leaves the cluster without that network.",
     run: Run::InstallConfig(run),
 };
 
@@ -33,11 +34,11 @@ fn describe_invalid(cidr: &Field<IpNet>) -> Finding {
             format!("write the network that it belongs to: `{}`", cidr.trunc()),
         );
     }
-    // An entry with no CIDR is read as Go's zero value, which is an unspecified address too.
+    // An entry with no CIDR is read as an unspecified address too.
     if cidr.at.absent {
-        return Finding::rejected(
+        return Finding::error(
             &cidr.at,
-            "this entry has no CIDR",
+            "this entry has no CIDR; the installer accepts that, and the network is then missing",
             "add one, such as `cidr: 10.0.0.0/16`",
         );
     }
@@ -62,6 +63,9 @@ mod tests {
             .rejects("networking.machineNetwork[0]", "does not name");
         CHECK
             .on("networking: {clusterNetwork: [{hostPrefix: 23}]}")
-            .rejects("networking.clusterNetwork[0].cidr", "no CIDR");
+            .errs("networking.clusterNetwork[0].cidr", "no CIDR");
+        CHECK
+            .on("networking: {machineNetwork: [{cidr: null}]}")
+            .errs("networking.machineNetwork[0]", "no CIDR");
     }
 }

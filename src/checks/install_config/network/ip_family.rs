@@ -1,10 +1,10 @@
 use std::fmt;
 
+use super::family_order;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{CidrList, Networking, PlatformKind};
+use crate::formats::install_config::{CidrList, InstallConfig, Networking, PlatformKind};
 
 pub const CHECK: Check = Check {
     id: "ip-family",
@@ -12,10 +12,12 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer takes the mode from `serviceNetwork` alone.
 
-- Dual stack needs both families in all three lists, with IPv4 first except on baremetal, vsphere and openstack, and
-  after 4.19 on none and external.
-- IPv6, alone or in dual stack, is for baremetal, vsphere, openstack, ovirt, nutanix, none and external. After 4.19
-  aws supports dual stack with an `ipFamily`. Azure supports it only with `OPENSHIFT_INSTALL_EXPERIMENTAL_DUAL_STACK` set.
+- IPv6, alone or in dual stack, is for baremetal, vsphere, openstack, ovirt, nutanix, powervc, none and external.
+  From 4.22, aws and azure support dual stack with an `ipFamily`, which also says which family comes first.
+- Dual stack needs both families in all three lists. With an `ipFamily`, `machineNetwork` may be IPv4 only.
+- Each list has IPv4 first. IPv6 may come first on baremetal from 4.13, on vsphere from 4.14, on openstack from 4.15,
+  and on none and external from 4.20. It is a warning on openstack in 4.14, where the rule is not confirmed, and on none
+  and external in 4.19, which accepts it in its updates since October 2025.
 - With one family the installer compares nothing, but the network operator later refuses a cluster network of another
   family than the service network.",
     run: Run::InstallConfig(run),
@@ -68,18 +70,30 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
 
     let stack = IpStack::of(&networking.service);
-    let is_supported = match stack {
-        IpStack::Ipv4 => true,
-        IpStack::Ipv6 => !platform.is_public_cloud(),
-        IpStack::Dual => !platform.is_public_cloud() || has_aws_dual_stack(cluster),
-    };
-    if !is_supported {
-        return vec![unsupported_stack(cluster, platform, stack)];
+    if has_other_cloud_family(&cluster.config) {
+        return check_cloud_dual_stack(&cluster.config, stack);
     }
-    if stack == IpStack::Dual {
-        return check_dual_stack(cluster, platform);
+    let has_ipv6 = !platform.is_public_cloud() && platform != PlatformKind::Libvirt;
+    if stack != IpStack::Ipv4 && !has_ipv6 {
+        return vec![unsupported_stack(networking, platform, stack)];
     }
-    check_single_stack(networking, stack).into_iter().collect()
+    if stack != IpStack::Dual {
+        return check_single_stack(networking, stack).into_iter().collect();
+    }
+
+    let mut findings = Vec::new();
+    for list in networking.lists() {
+        if IpStack::of(list) != IpStack::Dual {
+            findings.push(lacks_a_family(list));
+        } else if starts_with_ipv6(list) {
+            findings.extend(family_order::check_ipv6_first(
+                list,
+                platform,
+                cluster.release(),
+            ));
+        }
+    }
+    findings
 }
 
 fn has_invalid_cidr(networking: &Networking) -> bool {
@@ -87,67 +101,77 @@ fn has_invalid_cidr(networking: &Networking) -> bool {
     cidrs.any(|cidr| !Networking::is_valid_network(cidr))
 }
 
-/// Whether `platform.aws.ipFamily` asks for dual stack.
-fn has_aws_dual_stack(cluster: &Ocp4Cluster) -> bool {
-    let aws = cluster.config.platform.aws();
-    aws.is_some_and(|aws| aws.is_dual_stack())
+/// Whether the cloud's `ipFamily` is, or may become, something other than its default of `IPv4`.
+fn has_other_cloud_family(config: &InstallConfig) -> bool {
+    let Some(family) = &config.cloud_ip_family else {
+        return false;
+    };
+    config.is_unread(&family.at) || !matches!(family.as_str(), "" | "IPv4")
 }
 
-fn unsupported_stack(cluster: &Ocp4Cluster, platform: PlatformKind, stack: IpStack) -> Finding {
-    let finding = Finding::rejected(
-        &cluster.config.networking.at,
-        format!("platform {platform} does not support {stack} networking"),
-        "remove the IPv6 networks",
-    );
-    // Newer installers have previews of dual stack on other clouds than AWS.
-    let may_have_preview = cluster.release() > Release::BASELINE
-        && stack == IpStack::Dual
-        && platform != PlatformKind::Aws;
-    if may_have_preview {
-        finding.unconfirmed()
+/// The cloud's own checks compare `ipFamily` with the service networks. If those two agree, the
+/// other lists must follow.
+fn check_cloud_dual_stack(config: &InstallConfig, service_stack: IpStack) -> Vec<Finding> {
+    let networking = &config.networking;
+    let Some(family) = &config.cloud_ip_family else {
+        return Vec::new();
+    };
+    let is_ipv6_primary = starts_with_ipv6(&networking.service);
+    let matching_family = if is_ipv6_primary {
+        "DualStackIPv6Primary"
     } else {
-        finding
+        "DualStackIPv4Primary"
+    };
+    if service_stack != IpStack::Dual || !family.is(matching_family) {
+        return Vec::new();
     }
-}
 
-/// Each list needs both families, on most platforms with IPv4 first.
-fn check_dual_stack(cluster: &Ocp4Cluster, platform: PlatformKind) -> Vec<Finding> {
-    let networking = &cluster.config.networking;
+    let mut lists = vec![&networking.cluster];
+    // The cloud assigns the machines' IPv6 range, so the user may not know it.
+    if IpStack::of(&networking.machine) != IpStack::Ipv4 {
+        lists.push(&networking.machine);
+    }
     let mut findings = Vec::new();
-    for list in networking.lists() {
-        // With AWS's `ipFamily`, the machine network need not list both families.
-        let is_machine_network = list.at.path == networking.machine.at.path;
-        if is_machine_network && has_aws_dual_stack(cluster) {
-            continue;
-        }
-
-        let key = list.at.key();
-        let stack = IpStack::of(list);
-        let starts_with_ipv6 = list.first().is_some_and(|cidr| cidr.addr().is_ipv6());
-        if stack != IpStack::Dual {
-            findings.push(Finding::rejected(
-                &list.at,
-                format!("`serviceNetwork` is dual-stack, but `{key}` is {stack}"),
-                format!("list both an IPv4 and an IPv6 range in `{key}`"),
-            ));
-        } else if starts_with_ipv6 && !allows_ipv6_first(cluster, platform) {
-            findings.push(Finding::rejected(
-                &list.at,
-                format!("on platform {platform}, `{key}` must list IPv4 first"),
-                "swap the entries",
-            ));
+    for list in lists {
+        if IpStack::of(list) != IpStack::Dual {
+            findings.push(lacks_a_family(list));
+        } else if starts_with_ipv6(list) != is_ipv6_primary {
+            let message = format!(
+                "`{}` does not start with the primary family of `{family}`",
+                list.at.key()
+            );
+            let finding = Finding::rejected(&list.at, message, "swap the entries");
+            findings.push(finding.related(&family.at, "set here"));
         }
     }
     findings
 }
 
-fn allows_ipv6_first(cluster: &Ocp4Cluster, platform: PlatformKind) -> bool {
-    match platform {
-        PlatformKind::BareMetal | PlatformKind::VSphere | PlatformKind::OpenStack => true,
-        PlatformKind::None | PlatformKind::External => cluster.release() > Release::BASELINE,
-        PlatformKind::Aws => has_aws_dual_stack(cluster),
-        _ => false,
+fn starts_with_ipv6(list: &CidrList) -> bool {
+    list.first().is_some_and(|cidr| cidr.addr().is_ipv6())
+}
+
+fn unsupported_stack(networking: &Networking, platform: PlatformKind, stack: IpStack) -> Finding {
+    let mut message = format!("platform {platform} does not support {stack} networking");
+    let mut help = "remove the IPv6 networks".to_owned();
+    if stack == IpStack::Dual && matches!(platform, PlatformKind::Aws | PlatformKind::Azure) {
+        message += " without an `ipFamily`";
+        help +=
+            &format!("; from 4.22, `platform.{platform}.ipFamily` offers dual stack as a preview");
     }
+    Finding::rejected(&networking.at, message, help)
+}
+
+fn lacks_a_family(list: &CidrList) -> Finding {
+    let key = list.at.key();
+    Finding::rejected(
+        &list.at,
+        format!(
+            "`serviceNetwork` is dual-stack, but `{key}` is {}",
+            IpStack::of(list)
+        ),
+        format!("list both an IPv4 and an IPv6 range in `{key}`"),
+    )
 }
 
 /// Compares the other two lists with the service network, which the installer does not do.
@@ -179,24 +203,38 @@ fn check_single_stack(networking: &Networking, service_stack: IpStack) -> Option
 mod tests {
     use super::CHECK;
 
-    const IPV6_FIRST: &str = "networking:
+    const DUAL_STACK: &str = "networking:
   machineNetwork: [{cidr: 10.0.0.0/16}, {cidr: 'fd00::/64'}]
   clusterNetwork: [{cidr: 10.128.0.0/14, hostPrefix: 23}, {cidr: 'fd01::/48', hostPrefix: 64}]
-  serviceNetwork: ['fd02::/112', 172.30.0.0/16]
+  serviceNetwork: [172.30.0.0/16, 'fd02::/112']
 ";
 
     #[test]
-    fn order_depends_on_platform_and_release() {
-        CHECK
-            .on(IPV6_FIRST)
-            .rejects("networking.serviceNetwork", "IPv4 first");
-        CHECK.on(IPV6_FIRST).at("4.22").passes();
-        CHECK
-            .on(&format!("{IPV6_FIRST}platform: {{vsphere: {{}}}}"))
-            .passes();
-        CHECK
-            .on(&format!("{IPV6_FIRST}platform: {{gcp: {{}}}}"))
-            .rejects("networking", "gcp");
+    fn dual_stack_is_not_for_public_clouds() {
+        let on = |platform| CHECK.on(&format!("{DUAL_STACK}platform: {{{platform}: {{}}}}"));
+        for platform in ["aws", "azure", "gcp"] {
+            on(platform).at("4.22").rejects("networking", platform);
+        }
+        on("libvirt").at("4.15").rejects("networking", "libvirt");
+        on("nutanix").passes();
+    }
+
+    #[test]
+    fn an_ip_family_allows_dual_stack_and_sets_the_order() {
+        let machines = "[{cidr: 10.0.0.0/16}, {cidr: 'fd00::/64'}]";
+        for cloud in ["aws", "azure"] {
+            let config =
+                format!("{DUAL_STACK}platform: {{{cloud}: {{ipFamily: DualStackIPv4Primary}}}}");
+            let with_machines = |list| CHECK.on(&config.replace(machines, list)).at("4.22");
+            with_machines(machines).passes();
+            with_machines(machines)
+                .at("4.21")
+                .rejects("networking", "`ipFamily`");
+            with_machines("[{cidr: 10.0.0.0/16}]").passes();
+            with_machines("[{cidr: 'fd00::/64'}]").rejects("networking.machineNetwork", "is IPv6");
+            with_machines("[{cidr: 'fd00::/64'}, {cidr: 10.0.0.0/16}]")
+                .rejects("networking.machineNetwork", "primary family");
+        }
     }
 
     #[test]

@@ -12,9 +12,12 @@ pub const CHECK: Check = Check {
     id: "join-subnet",
     summary: "The OVN join subnet is misplaced or too small",
     explanation: "\
-`ovnKubernetesConfig.ipv4.internalJoinSubnet` needs the OVNKubernetes plugin, and may overlap none of the cluster's
-networks. It must hold three addresses more than the number of nodes that the cluster networks have room for, not the
-number that you start with. With the default networks a /22 is the minimum.",
+`ovnKubernetesConfig` (from 4.18) needs the OVNKubernetes plugin, even if it is empty.
+
+Its `ipv4.internalJoinSubnet` is an IPv4 range; most IPv6 ones crash the installer. It may overlap
+none of the cluster's networks. It must hold three addresses more than the number of nodes that the
+cluster networks have room for, not the number that you start with. With the default networks a /22
+is the minimum.",
     run: Run::InstallConfig(run),
 };
 
@@ -23,19 +26,27 @@ const EXTRA_ADDRESSES: u128 = 3;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
+    let Some(ovn_config) = &networking.ovn_config else {
+        return Vec::new();
+    };
+    if networking.plugin.value != Plugin::Ovn && !cluster.config.is_unread(&networking.plugin.at) {
+        let finding = Finding::rejected(
+            ovn_config,
+            "`ovnKubernetesConfig` needs `networkType: OVNKubernetes`",
+            "remove `ovnKubernetesConfig`",
+        );
+        let finding = finding.related(&networking.plugin.at, "another plugin");
+        return vec![finding.whatever_the_values()];
+    }
+
     let Some(join) = &networking.join_subnet else {
         return Vec::new();
     };
     if !Networking::is_valid_network(join) {
         return Vec::new();
     }
-
-    if networking.plugin.value != Plugin::Ovn && !cluster.config.is_unread(&networking.plugin.at) {
-        return vec![Finding::rejected(
-            &join.at,
-            "a join subnet needs `networkType: OVNKubernetes`",
-            "remove `ovnKubernetesConfig`",
-        )];
+    if join.addr().is_ipv6() {
+        return vec![describe_ipv6(join)];
     }
     if let Some(other) = networking
         .valid_networks()
@@ -52,12 +63,22 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     check_size(networking, join).into_iter().collect()
 }
 
+fn describe_ipv6(join: &Field<IpNet>) -> Finding {
+    let message = format!("the IPv4 join subnet {join} is an IPv6 range");
+    let help = "write an IPv4 range, such as `100.65.0.0/16`";
+    // The installer subtracts the prefix length from 32, and crashes if the result is negative.
+    // Up to that length, it judges the size as if the range were IPv4.
+    if join.prefix_len() >= 32 {
+        return Finding::rejected(&join.at, message, help);
+    }
+    Finding::error(&join.at, message, help)
+}
+
 fn check_size(networking: &Networking, join: &Field<IpNet>) -> Option<Finding> {
     let max_nodes = networking.max_nodes(IpFamily::V4)?;
     let needed_size = max_nodes + EXTRA_ADDRESSES + 1;
 
-    // A shift by all 128 bits would overflow.
-    let host_bits = (join.max_prefix_len() - join.prefix_len()).min(127);
+    let host_bits = join.max_prefix_len() - join.prefix_len();
     let size = 1u128 << host_bits;
     if size >= needed_size {
         return None;
@@ -90,5 +111,17 @@ mod tests {
         with_join_subnet("10.0.0.0/20").rejects(path, "the default machineNetwork");
         with_join_subnet("100.70.0.0/23").rejects(path, "use a /22");
         with_join_subnet("100.70.0.0/22").passes();
+        with_join_subnet("'fd98::/64'").rejects(path, "an IPv6 range");
+        with_join_subnet("'fd98::/16'").errs(path, "an IPv6 range");
+    }
+
+    #[test]
+    fn even_an_empty_block_needs_the_plugin() {
+        let calico = "networking: {networkType: Calico, ovnKubernetesConfig: {}}";
+        CHECK.on(calico).at("4.17").passes();
+        CHECK
+            .on(calico)
+            .at("4.18")
+            .rejects("networking.ovnKubernetesConfig", "OVNKubernetes");
     }
 }

@@ -1,6 +1,7 @@
 //! Checks of the machine, service and cluster networks.
 
 mod default_machine_network;
+mod family_order;
 mod host_prefix;
 mod invalid_cidr;
 mod ip_family;

@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     id: "network-mtu",
     summary: "`clusterNetworkMTU` cannot be used as set",
     explanation: "\
-`networking.clusterNetworkMTU` is for aws with OVNKubernetes only, and lies between 1000 and 8901. Elsewhere, set the
+`networking.clusterNetworkMTU` (from 4.15) is for aws with OVNKubernetes only, and lies between 1000 and 8901. Elsewhere, set the
 MTU in a manifest for the network operator.",
     run: Run::InstallConfig(run),
 };

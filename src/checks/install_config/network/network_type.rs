@@ -3,17 +3,25 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::install_config::Plugin;
+use crate::formats::install_config::{InstallConfig, Plugin};
 
 pub const CHECK: Check = Check {
     id: "network-type",
     summary: "`networkType` is retired or misspelt",
     explanation: "\
-From 4.15 the installer refuses `OpenShiftSDN` and `Kuryr`. It treats any other text as a third-party plugin, so with
-a typo such as `OVNKubernets` no plugin is installed, and the nodes never become ready. Write `OVNKubernetes`; its
-letter case does not matter.",
+From 4.15 the installer refuses `OpenShiftSDN` and `Kuryr`, and from 4.19 `Kuryr` in any letter case.
+Older releases refuse `OpenShiftSDN` with IPv6, with dual stack, or with `bootstrapInPlace`.
+
+The installer treats any other text as a third-party plugin, so with a typo such as `OVNKubernets` no
+plugin is installed, and the nodes never become ready. Write `OVNKubernetes`; its letter case does not
+matter.",
     run: Run::InstallConfig(run),
 };
+
+const RETIRED_SINCE: Release = Release(4, 15);
+const KURYR_IN_ANY_CASE_SINCE: Release = Release(4, 19);
+
+const WRITE_OVN: &str = "write `networkType: OVNKubernetes`";
 
 /// A name close to one of these is a misspelling, and not a third-party plugin.
 const BUILT_IN_NAMES: [&str; 6] = [
@@ -27,17 +35,19 @@ const BUILT_IN_NAMES: [&str; 6] = [
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &cluster.config.networking.plugin;
-    let is_retired = match &plugin.value {
-        Plugin::Ovn => return Vec::new(),
-        Plugin::Sdn => true,
-        Plugin::Other(name) => name == "Kuryr",
-    };
+    if plugin.value == Plugin::Ovn {
+        return Vec::new();
+    }
+    if plugin.value == Plugin::Sdn
+        && let Some(finding) = check_sdn_limits(&cluster.config)
+    {
+        return vec![finding];
+    }
 
     let name = plugin.name();
-    if is_retired {
+    if let Some(first_release) = refused_since(&plugin.value) {
         let message = format!("new clusters can no longer use {name}");
-        let help = "write `networkType: OVNKubernetes`";
-        return vec![Finding::rejected(&plugin.at, message, help).since(Release(4, 15))];
+        return vec![Finding::rejected(&plugin.at, message, WRITE_OVN).since(first_release)];
     }
     if prose::nearest(name, BUILT_IN_NAMES).is_some() {
         let message = format!(
@@ -54,6 +64,33 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     );
     let help = "add its manifests before `create cluster`";
     vec![Finding::note(&plugin.at, message, help)]
+}
+
+fn refused_since(plugin: &Plugin) -> Option<Release> {
+    match plugin {
+        Plugin::Sdn => Some(RETIRED_SINCE),
+        Plugin::Other(name) if name == "Kuryr" => Some(RETIRED_SINCE),
+        Plugin::Other(name) if name.eq_ignore_ascii_case("Kuryr") => Some(KURYR_IN_ANY_CASE_SINCE),
+        Plugin::Other(_) | Plugin::Ovn => None,
+    }
+}
+
+/// Finds what OpenShiftSDN cannot do in any release.
+fn check_sdn_limits(config: &InstallConfig) -> Option<Finding> {
+    let at = &config.networking.plugin.at;
+    for cidr in config.networking.service.iter() {
+        if cidr.addr().is_ipv6() && !config.is_unread(&cidr.at) {
+            let finding = Finding::rejected(at, "OpenShiftSDN does not support IPv6", WRITE_OVN);
+            return Some(finding.related(&cidr.at, "an IPv6 service network"));
+        }
+    }
+    let in_place = config.bootstrap_in_place.as_ref()?;
+    if config.is_unread(in_place) {
+        return None;
+    }
+    let message = "OpenShiftSDN does not support a single node with `bootstrapInPlace`";
+    let finding = Finding::rejected(at, message, WRITE_OVN).related(in_place, "set here");
+    Some(finding.whatever_the_values())
 }
 
 #[cfg(test)]
@@ -81,5 +118,26 @@ mod tests {
         CHECK
             .on("networking: {networkType: Cilium}")
             .notes(PATH, "third-party");
+    }
+
+    #[test]
+    fn kuryr_is_refused_in_any_letter_case_from_4_19() {
+        let named = |name| CHECK.on(&format!("networking: {{networkType: {name}}}"));
+        named("Kuryr").at("4.14").passes();
+        named("Kuryr").at("4.15").rejects(PATH, "no longer");
+        named("kuryr").at("4.18").passes();
+        named("kuryr").at("4.19").rejects(PATH, "no longer");
+    }
+
+    #[test]
+    fn sdn_never_had_ipv6_or_a_single_node() {
+        CHECK
+            .on("networking: {networkType: OpenShiftSDN, serviceNetwork: ['fd02::/112']}")
+            .at("4.14")
+            .rejects(PATH, "IPv6");
+        CHECK
+            .on("networking: {networkType: OpenShiftSDN}\nbootstrapInPlace: {}")
+            .at("4.12")
+            .rejects(PATH, "single node");
     }
 }

@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{ConfiguredNetwork, Plugin};
+use crate::formats::install_config::{ConfiguredNetwork, PlatformKind, Plugin};
 use crate::net::{overlap, parse_cidr};
 
 pub const CHECK: Check = Check {
@@ -19,9 +19,13 @@ catches this from 4.19; before that, the install fails when the network plugin s
 | masquerade | 169.254.0.0/17; older releases 169.254.169.0/29 | fd69::/112; older releases fd69::/125 |
 
 Before 4.19, an overlap with the transit range or the wider masquerade range is a warning, as it depends on the
-release. Docker's bridge, 172.17.0.0/16, matters only to hosts that run Docker, and gets a note.",
+release. Docker's bridge, 172.17.0.0/16, matters only to hosts that run Docker, and gets a note. On libvirt
+the installer refuses an overlap with it.",
     run: Run::InstallConfig(run),
 };
+
+const INSTALLER_VALIDATES_SINCE: Release = Release(4, 19);
+const JOIN_SUBNET_KEY_SINCE: Release = Release(4, 18);
 
 /// A range that OVN-Kubernetes keeps for itself.
 #[derive(PartialEq, Eq)]
@@ -35,6 +39,8 @@ struct OvnSubnet {
 #[derive(PartialEq, Eq)]
 enum ReservedIn {
     EveryRelease,
+    /// Newer releases reserve a wider subnet in its place.
+    OlderReleases,
     NewerReleases,
 }
 
@@ -42,13 +48,6 @@ enum ReservedIn {
 const DEFAULT_IPV4_JOIN: OvnSubnet = OvnSubnet {
     cidr: "100.64.0.0/16",
     purpose: "join",
-    reserved_in: ReservedIn::EveryRelease,
-};
-
-/// Newer releases reserve a wider masquerade subnet in place of this one.
-const OLD_IPV4_MASQUERADE: OvnSubnet = OvnSubnet {
-    cidr: "169.254.169.0/29",
-    purpose: "masquerade",
     reserved_in: ReservedIn::EveryRelease,
 };
 
@@ -70,11 +69,15 @@ const OVN_SUBNETS: [OvnSubnet; 8] = [
         purpose: "transit",
         reserved_in: ReservedIn::NewerReleases,
     },
-    OLD_IPV4_MASQUERADE,
+    OvnSubnet {
+        cidr: "169.254.169.0/29",
+        purpose: "masquerade",
+        reserved_in: ReservedIn::OlderReleases,
+    },
     OvnSubnet {
         cidr: "fd69::/125",
         purpose: "masquerade",
-        reserved_in: ReservedIn::EveryRelease,
+        reserved_in: ReservedIn::OlderReleases,
     },
     OvnSubnet {
         cidr: "169.254.0.0/17",
@@ -96,15 +99,22 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         if let Some(subnet) = overlapped_ovn_subnet(cluster, &network) {
             findings.push(describe_ovn_overlap(cluster, &network, subnet));
         } else if overlaps(&network, DOCKER_BRIDGE) {
-            let message = format!(
-                "{network} overlaps Docker's default bridge, {DOCKER_BRIDGE}, so hosts that run \
-                 Docker cannot reach it"
-            );
-            let help = "move the network, if the install host or its users run Docker";
-            findings.push(Finding::note(&network.cidr.at, message, help));
+            findings.push(describe_docker_overlap(cluster, &network));
         }
     }
     findings
+}
+
+fn describe_docker_overlap(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Finding {
+    let at = &network.cidr.at;
+    let problem = format!("{network} overlaps Docker's default bridge, {DOCKER_BRIDGE}");
+    if cluster.config.platform.is(PlatformKind::Libvirt) {
+        let message = format!("{problem}, which platform libvirt does not allow");
+        return Finding::rejected(at, message, "move the network");
+    }
+    let message = format!("{problem}, so hosts that run Docker cannot reach it");
+    let help = "move the network, if the install host or its users run Docker";
+    Finding::note(at, message, help)
 }
 
 fn overlaps(network: &ConfiguredNetwork, cidr: &str) -> bool {
@@ -131,7 +141,8 @@ fn is_replaced(cluster: &Ocp4Cluster, subnet: &OvnSubnet) -> bool {
         return config.networking.join_subnet.is_some()
             || !config.knows("networking.ovnKubernetesConfig");
     }
-    *subnet == OLD_IPV4_MASQUERADE && cluster.release() >= Release::BASELINE
+    subnet.reserved_in == ReservedIn::OlderReleases
+        && cluster.release() >= INSTALLER_VALIDATES_SINCE
 }
 
 fn describe_ovn_overlap(
@@ -141,14 +152,14 @@ fn describe_ovn_overlap(
 ) -> Finding {
     let at = &network.cidr.at;
     let OvnSubnet { cidr, purpose, .. } = subnet;
-    let help = if *subnet == DEFAULT_IPV4_JOIN {
+    let help = if *subnet == DEFAULT_IPV4_JOIN && cluster.release() >= JOIN_SUBNET_KEY_SINCE {
         "move the network, or set another join subnet in \
          `networking.ovnKubernetesConfig.ipv4.internalJoinSubnet`"
     } else {
         "move the network"
     };
 
-    let installer_validates = cluster.release() >= Release::BASELINE;
+    let installer_validates = cluster.release() >= INSTALLER_VALIDATES_SINCE;
     if !installer_validates && subnet.reserved_in == ReservedIn::NewerReleases {
         let message = format!(
             "{network} overlaps {cidr}, which newer releases of OVN-Kubernetes reserve as the \
@@ -197,5 +208,24 @@ mod tests {
             ))
             .passes();
         CHECK.on(&format!("{PODS}  networkType: Calico")).passes();
+    }
+
+    #[test]
+    fn names_the_masquerade_subnet_of_the_release() {
+        let path = "networking.machineNetwork[0]";
+        let nodes = "networking: {machineNetwork: [{cidr: 'fd69::/64'}]}";
+        CHECK.on(nodes).at("4.18").errs(path, "fd69::/125");
+        CHECK.on(nodes).at("4.19").rejects(path, "fd69::/112");
+    }
+
+    #[test]
+    fn only_libvirt_refuses_the_docker_bridge() {
+        let path = "networking.serviceNetwork[0]";
+        let services = "networking: {serviceNetwork: [172.17.0.0/16]}\n";
+        CHECK.on(services).notes(path, "Docker");
+        CHECK
+            .on(&format!("{services}platform: {{libvirt: {{}}}}"))
+            .at("4.15")
+            .rejects(path, "libvirt");
     }
 }

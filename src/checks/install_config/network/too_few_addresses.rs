@@ -73,7 +73,7 @@ fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
         .filter(|ip| networks.iter().any(|cidr| cidr.contains(&ip.value)))
         .take(MAX_VIRTUAL_IPS)
         .count();
-    let may_be_in_place = config.bootstrap_in_place || !config.knows("bootstrapInPlace");
+    let may_be_in_place = config.bootstrap_in_place.is_some() || !config.knows("bootstrapInPlace");
     let bootstrap_machines = if may_be_in_place { 0 } else { 1 };
     let needed = config.node_count() + bootstrap_machines + virtual_ips as u128;
 

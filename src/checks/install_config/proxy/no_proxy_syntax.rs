@@ -1,10 +1,13 @@
+use std::net::Ipv6Addr;
 use std::ops::Range;
 
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "no-proxy-syntax",
@@ -12,12 +15,15 @@ pub const CHECK: Check = Check {
     explanation: "\
 `noProxy` is exactly `*`, or entries joined by commas with no spaces. An entry is an address, a CIDR, or a lower-case
 name with at most a dot at each end. Wildcards, ports, schemes, brackets and empty entries are refused, though other
-tools accept them: write `.example.com` for `*.example.com`, and `10.0.0.0/8` for `10.*`.
+tools accept them: write `.example.com` for `*.example.com`, and `10.0.0.0/8` for `10.*`. 4.12 also
+refuses a bare IPv6 address: write it as a CIDR, with `/128`.
 
 A tab or a line break around an entry passes the installer, which then writes it into every node's environment. That
 is a warning. It comes from YAML's `|` and `>` blocks.",
     run: Run::InstallConfig(run),
 };
+
+const BARE_IPV6_SINCE: Release = Release(4, 13);
 
 /// A part of `noProxy` that the installer refuses.
 struct NoProxySyntaxError {
@@ -42,12 +48,35 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let message = format!("`noProxy` is malformed: {descriptions}");
         return vec![Finding::rejected(&at, message, help(no_proxy))];
     }
+    if cluster.release() < BARE_IPV6_SINCE
+        && let Some(finding) = check_bare_ipv6(no_proxy, cluster.release())
+    {
+        return vec![finding];
+    }
     if no_proxy.contains(char::is_whitespace) {
         let message = "`noProxy` holds a tab or a line break, which is written into every node's \
                        proxy settings";
         return vec![Finding::warning(&no_proxy.at, message, help(no_proxy))];
     }
     Vec::new()
+}
+
+fn check_bare_ipv6(no_proxy: &Field<String>, release: Release) -> Option<Finding> {
+    let addresses: Vec<_> = split(no_proxy)
+        .filter(|entry| entry.text.parse::<Ipv6Addr>().is_ok())
+        .collect();
+    let at = no_proxy
+        .at
+        .within(no_proxy, addresses.first()?.range.clone());
+    let message = format!("{release} refuses a bare IPv6 address in `noProxy`");
+    let cidrs = addresses
+        .iter()
+        .map(|entry| quote(&format!("{}/128", entry.text)));
+    Some(Finding::rejected(
+        &at,
+        message,
+        format!("write {}", prose::and(cidrs)),
+    ))
 }
 
 fn syntax_errors(no_proxy: &str) -> Vec<NoProxySyntaxError> {
@@ -117,5 +146,15 @@ mod tests {
         CHECK
             .on(&format!("{PROXY}  noProxy: |\n    a.example"))
             .warns("proxy.noProxy", "line break");
+    }
+
+    #[test]
+    fn a_bare_ipv6_address_is_accepted_from_4_13() {
+        let with_entry = |entry| CHECK.on(&format!("{PROXY}  noProxy: a.example,{entry}"));
+        with_entry("fd00::1")
+            .at("4.12")
+            .rejects("proxy.noProxy", "`fd00::1/128`");
+        with_entry("fd00::1").at("4.13").passes();
+        with_entry("fd00::1/128,192.0.2.1").at("4.12").passes();
     }
 }

@@ -2,6 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::Wrapper;
 
 pub const CHECK: Check = Check {
     id: "deprecated-field",
@@ -39,6 +40,11 @@ fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
             continue;
         }
         let key = field.at.key();
+        // The installer stores a converted field in both forms. Only `machineCIDR` is read again.
+        let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+        if is_stored_copy && field.overridden && key != "machineCIDR" {
+            continue;
+        }
         let replacement = field.replacement;
         if !field.overridden {
             findings.push(Finding::note(
