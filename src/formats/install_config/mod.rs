@@ -262,6 +262,14 @@ impl InstallConfig {
         self.proxy.is_some() || self.trust_policy.is("Always")
     }
 
+    /// The cluster's platform, unless its block is a placeholder or a template may choose another.
+    pub fn known_platform(&self) -> Option<PlatformKind> {
+        let kind = self.platform.kind?;
+        let mut blocks = self.platform.blocks.iter();
+        let block = blocks.find(|block| block.value == kind)?;
+        (!self.is_unread(&block.at)).then_some(kind)
+    }
+
     /// Whether the cluster gets this component on `release`. The answer is certain only if
     /// `knows("capabilities")`.
     pub fn has_capability(&self, capability: Capability, release: Release) -> bool {

@@ -379,7 +379,13 @@ impl ClusterNetworkEntry {
                 overridden,
             });
             if !overridden {
-                let length = i64::from(cidr.max_prefix_len()).saturating_sub(host_bits.value);
+                // The installer takes the address of a missing CIDR to have no bits.
+                let address_bits = if cidr.at.absent {
+                    0
+                } else {
+                    cidr.max_prefix_len()
+                };
+                let length = i64::from(address_bits).saturating_sub(host_bits.value);
                 host_prefix = Field::new(length, host_bits.at.named(host_prefix.at.path));
             }
         }

@@ -62,7 +62,7 @@ const AZURE_RESERVED_NAMES: [&str; 31] = [
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let name = &cluster.config.name;
-    let platform = cluster.config.platform.kind;
+    let platform = cluster.config.known_platform();
     if name.is_empty() {
         return vec![Finding::rejected(
             &name.at,

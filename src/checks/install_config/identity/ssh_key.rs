@@ -26,7 +26,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let at = &config.ssh_key.at;
     let text = config.ssh_key.expose();
     if text.is_empty() {
-        if config.platform.is(PlatformKind::PowerVs) {
+        if config.known_platform() == Some(PlatformKind::PowerVs) {
             return vec![Finding::rejected(
                 at,
                 "powervs needs an `sshKey`",

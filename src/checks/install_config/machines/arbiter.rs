@@ -54,7 +54,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn check_platform(cluster: &Ocp4Cluster, arbiter: &Pool) -> Option<Finding> {
-    let platform = cluster.config.platform.kind?;
+    let platform = cluster.config.known_platform()?;
     let release = cluster.release();
     let mut help = "remove `arbiter`, and use three control plane nodes".to_owned();
     match platform {
@@ -104,5 +104,12 @@ arbiter: {{{arbiter}}}"
         on("baremetal", 2, "replicas: -1").rejects("arbiter.replicas", "at least one");
         on("baremetal", 1, "replicas: 1").rejects("controlPlane.replicas", "at least two");
         on("baremetal", 3, "replicas: 2").passes();
+    }
+
+    #[test]
+    fn a_platform_that_is_not_known_yet_is_not_judged() {
+        CHECK
+            .on("platform:\n  aws: ${AWS}\narbiter: {replicas: 1}")
+            .passes();
     }
 }

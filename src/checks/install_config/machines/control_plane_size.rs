@@ -42,7 +42,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn check_single_node(config: &InstallConfig) -> Option<Finding> {
     let in_place = config.bootstrap_in_place.as_ref()?;
-    if !config.platform.is(PlatformKind::BareMetal) {
+    if config.known_platform() != Some(PlatformKind::BareMetal) {
         return None;
     }
     let finding = Finding::rejected(

@@ -26,7 +26,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(mode) = cluster.config.credentials_mode.if_set() else {
         return Vec::new();
     };
-    let Some(platform) = cluster.config.platform.kind else {
+    let Some(platform) = cluster.config.known_platform() else {
         return Vec::new();
     };
 

@@ -67,7 +67,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 fn check_platform(cluster: &Ocp4Cluster, fencing: &Field<Fencing>) -> Option<Finding> {
     use PlatformKind::{BareMetal, External};
 
-    let platform = cluster.config.platform.kind?;
+    let platform = cluster.config.known_platform()?;
     if matches!(platform, BareMetal | External | PlatformKind::None) {
         return None;
     }

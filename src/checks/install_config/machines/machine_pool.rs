@@ -25,8 +25,7 @@ const EDGE_POOL_SINCE: Release = Release(4, 13);
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let may_be_aws = config
-        .platform
-        .kind
+        .known_platform()
         .is_none_or(|kind| kind == PlatformKind::Aws);
     let mut findings = Vec::new();
 
@@ -54,7 +53,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
     }
 
-    if let Some(platform) = config.platform.kind {
+    if let Some(platform) = config.known_platform() {
         for pool in config.pools() {
             findings.extend(blocks_of_other_platforms(pool, platform));
         }

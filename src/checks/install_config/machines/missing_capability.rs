@@ -101,7 +101,7 @@ fn needs_of_components(cluster: &Ocp4Cluster, baseline: Option<BaselineSet>) -> 
 
 fn needs_of_platform(cluster: &Ocp4Cluster) -> Vec<Need> {
     let config = &cluster.config;
-    let Some(platform) = config.platform.kind else {
+    let Some(platform) = config.known_platform() else {
         return Vec::new();
     };
     let need_since = |capability, first_release| Need {
@@ -110,9 +110,13 @@ fn needs_of_platform(cluster: &Ocp4Cluster) -> Vec<Need> {
         releases: Releases::since(first_release),
     };
 
+    // For these rules, the installer also counts a `none` that stands beside another platform.
+    let mut blocks = config.platform.blocks.iter();
+    let has_none_block = blocks.any(|block| block.value == PlatformKind::None);
+
     match platform {
-        PlatformKind::None => Vec::new(),
         PlatformKind::BareMetal => vec![need_since(Capability::BAREMETAL, Release(4, 16))],
+        _ if has_none_block => Vec::new(),
         PlatformKind::External if !has_external_cloud_controller(cluster) => {
             vec![need_since(Capability::CLOUD_CREDENTIAL, Release(4, 15))]
         }
@@ -184,6 +188,7 @@ capabilities:
     #[test]
     fn external_needs_the_controller_only_if_it_has_one() {
         on("external: {}", "v4.15", "Ingress").passes();
+        on("external: {}, none: {}", "None", "Ingress").passes();
         on(
             "external: {cloudControllerManager: External}",
             "v4.15",

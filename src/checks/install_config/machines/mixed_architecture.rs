@@ -35,7 +35,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
     let config = &cluster.config;
     let control_plane = &config.control_plane;
-    let platform = config.platform.kind?;
+    let platform = config.known_platform()?;
     let control_plane_arch = architecture(control_plane)?;
     let pool_arch = architecture(pool)?;
     // The default pool of workers is added only if no other is named `worker`.
@@ -51,6 +51,9 @@ fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
         describe(control_plane, control_plane_arch)
     );
     let mut help = "name the same `architecture` in every pool".to_owned();
+    if pool.architecture.is_empty() || control_plane.architecture.is_empty() {
+        help += "; one that names none gets that of the installer's build";
+    }
     let finding = match first_release_with_mix(platform, control_plane_arch, pool_arch) {
         Some(first_release) if first_release <= cluster.release() => {
             Finding::note(at, message, "install from the multi-architecture payload")
@@ -78,7 +81,7 @@ fn architecture(pool: &Pool) -> Option<&str> {
 
 fn describe(pool: &Pool, architecture: &str) -> String {
     if pool.architecture.is_empty() {
-        format!("{architecture} by default with an {architecture} installer")
+        format!("{architecture} by default")
     } else {
         architecture.to_owned()
     }

@@ -3,7 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::{PlatformBlock, PlatformKind};
-use crate::source::{Field, Location};
+use crate::source::Location;
 
 pub const CHECK: Check = Check {
     id: "platform-choice",
@@ -42,17 +42,16 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let finding = Finding::rejected(&platform.at, message, "use `none` or `baremetal`");
         findings.push(finding.since(NO_OVIRT_SINCE).whatever_the_values());
     }
-    for block in &platform.blocks {
-        // The only block that can stand beside the cluster's platform is `none`.
-        if block.value != kind && !platform.blocks.iter().any(|it| is_conditional(cluster, it)) {
-            findings.push(none_beside(&block.at, kind));
-        }
+    // A template may choose between the blocks.
+    let mut blocks = platform.blocks.iter();
+    if blocks.any(|block| cluster.config.is_conditional(&block.at)) {
+        return findings;
+    }
+    // The only block that can stand beside the cluster's platform is `none`.
+    if let Some(none) = platform.blocks.iter().find(|block| block.value != kind) {
+        findings.push(none_beside(&none.at, kind));
     }
     findings
-}
-
-fn is_conditional(cluster: &Ocp4Cluster, block: &Field<PlatformKind>) -> bool {
-    cluster.config.is_conditional(&block.at)
 }
 
 fn no_platform(cluster: &Ocp4Cluster) -> Finding {

@@ -18,7 +18,7 @@ const MIXED_SINCE: Release = Release(4, 15);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(platform) = config.platform.kind else {
+    let Some(platform) = config.known_platform() else {
         return Vec::new();
     };
     let publish = &config.publish;

@@ -44,12 +44,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     for (cidr, host_prefix) in networking.cluster.iter().zip(&networking.host_prefixes) {
         if host_prefix.value < 0 {
             // The installer refuses this even in an entry that has no CIDR.
+            let message =
+                format!("this entry's `hostPrefix` comes to {host_prefix}, which is negative");
             let help = format!("write `hostPrefix: {}`", suggested_host_prefix(cidr));
-            findings.push(Finding::rejected(
-                &host_prefix.at,
-                "`hostPrefix` is negative",
-                help,
-            ));
+            findings.push(Finding::rejected(&host_prefix.at, message, help));
         } else if Networking::is_valid_network(cidr)
             && !cluster.config.is_unread(&cidr.at)
             && let Some(finding) = check_entry(cluster, cidr, host_prefix, first_ipv4_prefix)
@@ -156,6 +154,7 @@ mod tests {
     #[test]
     fn a_negative_prefix_is_refused_even_without_a_cidr() {
         with_cluster_network("hostPrefix: -1").rejects(PATH, "negative");
+        with_cluster_network("hostSubnetLength: 9").rejects(PATH, "-9");
     }
 
     #[test]

@@ -56,7 +56,7 @@ impl fmt::Display for IpStack {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    let Some(platform) = cluster.config.platform.kind else {
+    let Some(platform) = cluster.config.known_platform() else {
         return Vec::new();
     };
     // `invalid-cidr` reports such an entry, and the families of its list are in doubt.

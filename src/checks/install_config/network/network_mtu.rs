@@ -24,8 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &config.networking.plugin;
     let is_other_plugin = plugin.value != Plugin::Ovn && !config.is_unread(&plugin.at);
     let is_other_platform = config
-        .platform
-        .kind
+        .known_platform()
         .is_some_and(|kind| kind != PlatformKind::Aws);
     if is_other_platform || is_other_plugin {
         return vec![Finding::rejected(

@@ -108,7 +108,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 fn describe_docker_overlap(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Finding {
     let at = &network.cidr.at;
     let problem = format!("{network} overlaps Docker's default bridge, {DOCKER_BRIDGE}");
-    if cluster.config.platform.is(PlatformKind::Libvirt) {
+    if cluster.config.known_platform() == Some(PlatformKind::Libvirt) {
         let message = format!("{problem}, which platform libvirt does not allow");
         return Finding::rejected(at, message, "move the network");
     }
