@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     id: "network-mtu",
     summary: "`clusterNetworkMTU` cannot be used as set",
     explanation: "\
-`networking.clusterNetworkMTU` is for aws with OVNKubernetes only, and lies between 1000 and 8901. Elsewhere, set the
+`networking.clusterNetworkMTU` (from 4.15) is for aws with OVNKubernetes only, and lies between 1000 and 8901. Elsewhere, set the
 MTU in a manifest for the network operator.",
     run: Run::InstallConfig(run),
 };
@@ -24,8 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let plugin = &config.networking.plugin;
     let is_other_plugin = plugin.value != Plugin::Ovn && !config.is_unread(&plugin.at);
     let is_other_platform = config
-        .platform
-        .kind
+        .known_platform()
         .is_some_and(|kind| kind != PlatformKind::Aws);
     if is_other_platform || is_other_plugin {
         return vec![Finding::rejected(
