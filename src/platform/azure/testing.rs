@@ -16,6 +16,21 @@ pub const ALLOW_ALL_HTTPS: &str = "900/900 open allow https *";
 
 const ID_PREFIX: &str = "/subscriptions/s/resourceGroups/net/providers/Microsoft.Network";
 
+/// An install-config with these fields in `platform.azure`, besides the required ones.
+pub fn platform(fields: &str) -> String {
+    format!("platform: {{azure: {{region: r, baseDomainResourceGroupName: dns, {fields}}}}}\n")
+}
+
+/// An install-config with these fields in the worker pool's `azure` block.
+pub fn worker(fields: &str) -> String {
+    worker_with_platform(fields, "")
+}
+
+pub fn worker_with_platform(fields: &str, platform_fields: &str) -> String {
+    let pool = format!("compute: [{{name: worker, platform: {{azure: {{{fields}}}}}}}]\n");
+    pool + &platform(platform_fields)
+}
+
 /// An ARM resource. `path` is the end of its id, such as `virtualNetworks/vnet`.
 pub fn resource(path: &str, properties: Value) -> Value {
     json!({

@@ -1,6 +1,8 @@
 //! Reads `platform.gcp`, and the `gcp` block of a machine pool.
 
 use crate::cluster::role::Role;
+use crate::platform::aws::any_cloud::read;
+use crate::platform::aws::any_cloud::service_endpoint::ServiceEndpoint;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -18,13 +20,26 @@ pub struct GcpPlatform {
     pub firewall_management: Field<String>,
     /// `createFirewallRules`, which exists only in 4.12.
     pub create_firewall_rules: Field<String>,
-    /// Where a Private Service Connect endpoint for Google's APIs is set, if there is one.
-    pub endpoint: Option<Location>,
+    /// A Private Service Connect endpoint for Google's APIs.
+    pub endpoint: Option<Field<NamedResource>>,
+    /// `serviceEndpoints`, which exists only in 4.19 and 4.20.
+    pub service_endpoints: Field<Vec<ServiceEndpoint>>,
+    /// `dns.privateZone`.
+    pub private_zone: Option<Field<NamedResource>>,
+    pub user_provisioned_dns: Field<String>,
+    /// The URLs of image licences, which exist until 4.13.
+    pub licenses: Vec<Field<String>>,
     /// `userTags` are Resource Manager tags. They are not network tags.
     pub user_tags: Field<Vec<TagOrLabel>>,
     pub user_labels: Field<Vec<TagOrLabel>>,
     /// `defaultMachinePlatform`.
     pub defaults: GcpPool,
+}
+
+/// A block that names something which exists in GCP.
+#[derive(Debug)]
+pub struct NamedResource {
+    pub name: Field<String>,
 }
 
 /// An entry of `userTags` or `userLabels`.
@@ -43,6 +58,13 @@ pub struct GcpPool {
     /// The `tags` key is set. Even an empty list replaces the default tags.
     pub has_tags: bool,
     pub service_account: Field<String>,
+    pub zones: Vec<Field<String>>,
+    /// `osDisk.diskSizeGB`. It is `None` if it is absent or 0.
+    pub os_disk_size: Option<Field<i64>>,
+    /// `osDisk.diskType`.
+    pub os_disk_type: Field<String>,
+    pub confidential_compute: Field<String>,
+    pub on_host_maintenance: Field<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,12 +75,7 @@ pub enum NetworkOrigin {
 
 impl GcpPlatform {
     pub fn read(block: &Cursor) -> Self {
-        let endpoint = block.get("endpoint");
-        let endpoint = if endpoint.exists() {
-            Some(endpoint.at.clone())
-        } else {
-            None
-        };
+        let dns = block.get("dns");
         Self {
             at: block.at.clone(),
             project: block.get("projectID").text(),
@@ -69,7 +86,11 @@ impl GcpPlatform {
             compute_subnet: block.get("computeSubnet").text(),
             firewall_management: block.get("firewallRulesManagement").text(),
             create_firewall_rules: block.get("createFirewallRules").text(),
-            endpoint,
+            endpoint: block.get("endpoint").optional(NamedResource::read),
+            service_endpoints: block.get("serviceEndpoints").list(ServiceEndpoint::read),
+            private_zone: dns.get("privateZone").optional(NamedResource::read),
+            user_provisioned_dns: block.get("userProvisionedDNS").text(),
+            licenses: block.get("licenses").texts(),
             user_tags: read_tags_or_labels(&block.get("userTags")),
             user_labels: read_tags_or_labels(&block.get("userLabels")),
             defaults: GcpPool::read(&block.get("defaultMachinePlatform")),
@@ -123,11 +144,24 @@ impl GcpPlatform {
 impl GcpPool {
     pub fn read(block: &Cursor) -> Self {
         let tags = block.get("tags");
-        let service_account = block.get("serviceAccount").text();
+        let os_disk = block.get("osDisk");
         Self {
             tags: tags.field(tags.texts()),
             has_tags: tags.exists(),
-            service_account,
+            service_account: block.get("serviceAccount").text(),
+            zones: block.get("zones").texts(),
+            os_disk_size: read::nonzero(&os_disk.get("diskSizeGB")),
+            os_disk_type: os_disk.get("diskType").text(),
+            confidential_compute: block.get("confidentialCompute").text(),
+            on_host_maintenance: block.get("onHostMaintenance").text(),
+        }
+    }
+}
+
+impl NamedResource {
+    fn read(block: &Cursor) -> Self {
+        Self {
+            name: block.get("name").text(),
         }
     }
 }

@@ -1,97 +1,106 @@
+use super::on_config;
 use crate::checks::field_rules::one_of;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
+use crate::cluster::release::{Release, Releases};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
+use crate::diagnostic::prose::{self, quote};
 use crate::platform::azure::AzurePlatform;
 
 pub const CHECK: Check = Check {
     id: "azure-outbound-type",
     summary: "`outboundType` is invalid, or does not work with the cluster's other settings",
     explanation: "\
-| Value | Constraint |
-|---|---|
-| `Loadbalancer` | The default, and the only value for Azure Stack. Note the lower-case `b` |
-| `UserDefinedRouting` | Needs `virtualNetwork` |
-| `NatGateway` | Needs `featureSet: TechPreviewNoUpgrade` and a new VNet. The newest installers no longer have it |
-| `NATGatewaySingleZone`, `NATGatewayMultiZone` | Only in newer installers, and not with internal ingress. The first allows one `node` subnet, and the second needs several |",
-    run: Run::InstallConfig(run),
+| Value | Releases | Constraint |
+|---|---|---|
+| `Loadbalancer` | All | The default, and the only value for Azure Stack. Note the lower-case `b` |
+| `UserDefinedRouting` | All | Needs `virtualNetwork` |
+| `NatGateway` | 4.14 to 4.19 | A preview. Not with an existing VNet |
+| `NATGatewaySingleZone` | From 4.20 | In 4.20, not with an existing VNet. From 4.21, not with internal ingress, and with at most one `node` subnet |
+| `NATGatewayMultiZone` | From 4.21 | Not with internal ingress. An existing VNet needs several `node` subnets |",
+    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
 };
 
 const LOAD_BALANCER: &str = "Loadbalancer";
 const USER_DEFINED_ROUTING: &str = "UserDefinedRouting";
-const NAT_GATEWAY: &str = "NatGateway";
 const SINGLE_ZONE: &str = "NATGatewaySingleZone";
 const MULTI_ZONE: &str = "NATGatewayMultiZone";
-const OUTBOUND_TYPES: &[&str] = &[
-    LOAD_BALANCER,
-    USER_DEFINED_ROUTING,
-    NAT_GATEWAY,
-    SINGLE_ZONE,
-    MULTI_ZONE,
+/// Each value, with the releases that have it.
+const OUTBOUND_TYPES: [(&str, Releases); 5] = [
+    (LOAD_BALANCER, Releases::ALL),
+    (USER_DEFINED_ROUTING, Releases::ALL),
+    (
+        "NatGateway",
+        Releases::between(Release(4, 14), Release(4, 19)),
+    ),
+    (SINGLE_ZONE, Releases::since(Release(4, 20))),
+    (MULTI_ZONE, Releases::since(Release(4, 21))),
 ];
+const FIRST_WITH_NAT_IN_EXISTING_VNET: Release = Release(4, 21);
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(azure) = cluster.config.platform.azure() else {
-        return Vec::new();
-    };
-    if let Some(unknown_value) = one_of(&azure.outbound_type, OUTBOUND_TYPES) {
-        return vec![unknown_value];
+fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
+    let release = cluster.release();
+    if let Some(invalid_value) = check_value(azure, release) {
+        return vec![invalid_value];
     }
     let finding = match azure.outbound_type.as_str() {
         "" | LOAD_BALANCER => None,
-        _ if cluster.config.platform.is_azure_stack() => Some(rejected(
+        _ if azure.is_stack() => Some(rejected(
             azure,
             "is not supported on Azure Stack",
             "remove it",
         )),
-        USER_DEFINED_ROUTING => check_user_defined_routing(azure),
-        NAT_GATEWAY => check_nat_gateway(cluster, azure),
-        _ => check_zonal_nat_gateway(cluster, azure),
+        USER_DEFINED_ROUTING => check_user_defined_routing(cluster, azure),
+        _ if release < FIRST_WITH_NAT_IN_EXISTING_VNET => check_new_vnet(azure),
+        _ => check_nat_gateway(cluster, azure),
     };
     Vec::from_iter(finding)
 }
 
-fn check_user_defined_routing(azure: &AzurePlatform) -> Option<Finding> {
-    if !azure.virtual_network.is_empty() {
+fn check_value(azure: &AzurePlatform, release: Release) -> Option<Finding> {
+    let mut accepted = Vec::new();
+    for (name, releases) in OUTBOUND_TYPES {
+        if releases.contains(release) {
+            accepted.push(name);
+        }
+    }
+    let invalid_value = one_of(&azure.outbound_type, &accepted)?;
+    for (name, releases) in OUTBOUND_TYPES {
+        if azure.outbound_type.is(name) {
+            let problem = format!("exists {releases}, and not in {release}");
+            let names = prose::or(accepted.iter().map(|name| quote(name)));
+            return Some(rejected(azure, &problem, &format!("write {names}")));
+        }
+    }
+    Some(invalid_value)
+}
+
+fn check_user_defined_routing(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
+    let vnet = &azure.virtual_network;
+    if !vnet.is_empty() || cluster.config.is_unread(&vnet.at) {
         return None;
     }
     let help = "set `virtualNetwork`, `networkResourceGroupName` and both subnets";
     Some(rejected(azure, "needs an existing VNet", help))
 }
 
-fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
-    if cluster.release() > Release::BASELINE {
-        let help = "write `NATGatewaySingleZone`";
-        return Some(
-            rejected(azure, "has been removed from the newest installers", help).unconfirmed(),
-        );
-    }
-    if !azure.virtual_network.is_empty() {
-        let help = "use `UserDefinedRouting`, and attach the gateway yourself";
-        return Some(rejected(
-            azure,
-            "cannot be used with an existing VNet",
-            help,
-        ));
-    }
-    let config = &cluster.config;
-    if config.knows("featureSet") && !config.feature_set.is("TechPreviewNoUpgrade") {
-        let help = "add `featureSet: TechPreviewNoUpgrade`";
-        return Some(rejected(azure, "is a technology preview", help));
-    }
-    None
+fn check_new_vnet(azure: &AzurePlatform) -> Option<Finding> {
+    let vnet = azure.virtual_network.if_set()?;
+    let help = "use `UserDefinedRouting`, and attach the gateway yourself";
+    let finding = rejected(azure, "cannot be used with an existing VNet", help);
+    Some(finding.related(&vnet.at, "the VNet"))
 }
 
-fn check_zonal_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
-    if cluster.config.has_internal_ingress() {
-        let help = "use `UserDefinedRouting`";
-        return Some(rejected(
-            azure,
-            "cannot be used with internal ingress",
-            help,
-        ));
+fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Finding> {
+    let config = &cluster.config;
+    if config.has_internal_ingress() {
+        let help = "use `UserDefinedRouting`, and attach the gateway yourself";
+        let finding = rejected(azure, "cannot be used with internal ingress", help);
+        return Some(finding.related(&config.publish.at, "this makes ingress internal"));
+    }
+    if !config.knows(&azure.subnets.at.path) || !config.knows(&azure.compute_subnet.at.path) {
+        return None;
     }
     let node_subnet_count = azure.subnets_of(Role::Compute).len();
     if azure.outbound_type.is(SINGLE_ZONE) && node_subnet_count > 1 {
@@ -101,10 +110,6 @@ fn check_zonal_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Opti
     if azure.outbound_type.is(MULTI_ZONE) && node_subnet_count == 1 {
         let help = "add the subnets, or write `NATGatewaySingleZone`";
         return Some(rejected(azure, "needs a `node` subnet for each zone", help));
-    }
-    if cluster.release() <= Release::BASELINE {
-        let problem = format!("is probably not supported by {}", cluster.release());
-        return Some(rejected(azure, &problem, "use a later release").unconfirmed());
     }
     None
 }
@@ -118,32 +123,59 @@ fn rejected(azure: &AzurePlatform, problem: &str, help: &str) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::platform::azure::testing::platform;
     use crate::testing::Given;
 
     const PATH: &str = "platform.azure.outboundType";
 
-    fn with_type(name: &str) -> Given {
-        CHECK.on(&format!("platform: {{azure: {{outboundType: {name}}}}}"))
+    /// More fields may follow the type's name.
+    fn with_type(name: &str, release: &str) -> Given {
+        let config = platform(&format!("outboundType: {name}"));
+        CHECK.on(&config).at(release)
     }
 
     #[test]
     fn the_value_is_case_sensitive() {
-        with_type("LoadBalancer").rejects(PATH, "did you mean `Loadbalancer`?");
+        with_type("LoadBalancer", "4.19").rejects(PATH, "did you mean `Loadbalancer`?");
     }
 
     #[test]
     fn user_defined_routing_needs_an_existing_vnet() {
-        with_type("UserDefinedRouting").rejects(PATH, "existing VNet");
+        with_type("UserDefinedRouting", "4.19").rejects(PATH, "existing VNet");
     }
 
     #[test]
-    fn a_nat_gateway_needs_the_feature_set() {
-        with_type("NatGateway").rejects(PATH, "technology preview");
+    fn each_nat_gateway_has_its_releases() {
+        with_type("NatGateway", "4.13").rejects(PATH, "from 4.14 to 4.19");
+        with_type("NatGateway", "4.14").passes();
+        with_type("NatGateway", "4.19").passes();
+        with_type("NatGateway", "4.20").rejects(PATH, "`NATGatewaySingleZone`");
+        with_type("NATGatewaySingleZone", "4.19").rejects(PATH, "from 4.20");
+        with_type("NATGatewaySingleZone", "4.20").passes();
+        with_type("NATGatewayMultiZone", "4.20").rejects(PATH, "from 4.21");
+        with_type("NATGatewayMultiZone", "4.21").passes();
     }
 
     #[test]
-    fn a_zonal_nat_gateway_needs_a_newer_release() {
-        with_type("NATGatewaySingleZone").warns(PATH, "probably not supported");
-        with_type("NATGatewaySingleZone").at("4.22").passes();
+    fn a_nat_gateway_works_in_an_existing_vnet_from_4_21() {
+        let fields = "NATGatewaySingleZone, virtualNetwork: v";
+        with_type(fields, "4.20").rejects(PATH, "existing VNet");
+        with_type(fields, "4.21").passes();
+    }
+
+    #[test]
+    fn a_nat_gateway_needs_public_ingress() {
+        let config = platform("outboundType: NATGatewayMultiZone") + "publish: Internal";
+        CHECK.on(&config).at("4.21").rejects(PATH, "internal");
+    }
+
+    #[test]
+    fn the_node_subnets_fit_the_zones() {
+        let one = "computeSubnet: a";
+        let two = "computeSubnet: a, subnets: [{name: b, role: node}]";
+        with_type(&format!("NATGatewaySingleZone, {one}"), "4.21").passes();
+        with_type(&format!("NATGatewaySingleZone, {two}"), "4.21").rejects(PATH, "only one");
+        with_type(&format!("NATGatewayMultiZone, {one}"), "4.21").rejects(PATH, "each zone");
+        with_type(&format!("NATGatewayMultiZone, {two}"), "4.21").passes();
     }
 }

@@ -1,11 +1,14 @@
 //! The checks of GCP's platform fields, network tags and exports.
 
+mod api_endpoint;
 mod export_mismatch;
 mod exposed_port;
 mod firewall_owner;
 mod foreign_automatic_tag;
 mod instance_tags;
+mod invalid_label;
 mod invalid_tag;
+mod machine_pool;
 mod manifest_tags;
 mod platform;
 mod replaced_default_tags;
@@ -22,6 +25,9 @@ use crate::flows::FlowResults;
 
 pub const CHECKS: &[Check] = &[
     platform::CHECK,
+    api_endpoint::CHECK,
+    invalid_label::CHECK,
+    machine_pool::CHECK,
     subnet_range::CHECK,
     firewall_owner::CHECK,
     export_mismatch::CHECK,

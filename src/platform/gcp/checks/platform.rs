@@ -1,75 +1,66 @@
-use crate::checks::field_rules::one_of;
+use crate::checks::field_rules::{at_most, one_of, required};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::diagnostic::prose::{self, quote};
+use crate::diagnostic::prose::quote;
+use crate::net::Url;
+use crate::platform::aws::any_cloud::rules::{all_required, no_minted_credentials};
 use crate::platform::gcp::GcpPlatform;
-use crate::platform::gcp::install_config::TagOrLabel;
-use crate::platform::gcp::installer::{
-    FIRST_WITH_RULES_MANAGEMENT, LAST_WITH_LIMITED_SERVICE_ACCOUNT,
-};
+use crate::platform::gcp::installer::LAST_WITH_LIMITED_SERVICE_ACCOUNT;
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "gcp-platform",
     summary: "The fields of `platform.gcp` do not fit together",
     explanation: "\
-`projectID` and `region` are required. Set all three of `network`, `controlPlaneSubnet` and
-`computeSubnet`, or none of them. `networkProjectID`, `endpoint` and `firewallRulesManagement:
-Unmanaged` need `network`. A shared VPC needs `credentialsMode` to be `Manual` or `Passthrough`.
-The limits are 32 `userLabels` and 50 `userTags`.
-
-`firewallRulesManagement` and `endpoint` exist from 4.21, and `createFirewallRules` exists only in
-4.12. Other releases drop these fields. Up to 4.15, the installer may use `serviceAccount` only
-for the control plane of a shared VPC.",
+- `projectID` and `region` are required.
+- Set all three of `network`, `controlPlaneSubnet` and `computeSubnet`, or none of them. `networkProjectID`, `endpoint`
+  and `firewallRulesManagement: Unmanaged` need `network`.
+- A shared VPC, which `networkProjectID` asks for, needs `credentialsMode` `Manual` or `Passthrough`.
+- `dns.privateZone` needs a `name` and a shared VPC.
+- `firewallRulesManagement` is `Managed` or `Unmanaged`. In 4.12, `createFirewallRules` is `Enabled` or `Disabled`.
+- The limits are 32 `userLabels` and 50 `userTags`. Each entry of `licenses` is an `https` URL.
+- Until 4.16, only the control plane of a shared VPC may have a `serviceAccount`. One in `defaultMachinePlatform` is not
+  refused, but until 4.15 the other machines may ignore it.",
     run: Run::InstallConfig(run),
 };
 
 const MAX_USER_LABELS: usize = 32;
 const MAX_USER_TAGS: usize = 50;
+const LAST_TO_REFUSE_SERVICE_ACCOUNTS: Release = Release(4, 16);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(gcp) = cluster.config.platform.gcp() else {
         return Vec::new();
     };
-    let release = cluster.release();
-    let findings = [
-        check_required(&gcp.project),
-        check_required(&gcp.region),
-        check_existing_network(gcp, release),
+    let results = [
+        required(&gcp.project, "write the id of the cluster's project"),
+        required(&gcp.region, "name a region, such as `us-central1`"),
+        check_existing_network(gcp),
         check_credentials_mode(cluster, gcp),
-        check_length(&gcp.user_labels, MAX_USER_LABELS),
-        check_length(&gcp.user_tags, MAX_USER_TAGS),
-        check_rules_management(gcp, release),
-        check_create_firewall_rules(gcp, release),
-        check_endpoint(gcp, release),
-        check_service_account(cluster, gcp),
+        at_most(&gcp.user_labels, MAX_USER_LABELS),
+        at_most(&gcp.user_tags, MAX_USER_TAGS),
+        one_of(&gcp.firewall_management, &["Managed", "Unmanaged"]),
+        one_of(&gcp.create_firewall_rules, &["Enabled", "Disabled"]),
+        check_default_service_account(cluster, gcp),
     ];
-    findings.into_iter().flatten().collect()
+    let mut findings: Vec<_> = results.into_iter().flatten().collect();
+    findings.extend(check_private_zone(cluster, gcp));
+    findings.extend(check_service_accounts(cluster, gcp));
+    findings.extend(gcp.licenses.iter().filter_map(check_license));
+    findings
 }
 
-fn check_required(field: &Field<String>) -> Option<Finding> {
-    if !field.is_empty() {
-        return None;
-    }
-    let message = format!("`{}` is required", field.at.path);
-    Some(Finding::rejected(&field.at, message, "add it"))
-}
-
-fn check_existing_network(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let cause = setting_that_needs_existing_network(gcp, release)?;
-    let mut missing_fields = vec![&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet];
-    missing_fields.retain(|field| field.is_empty());
-    let first_missing = missing_fields.first()?;
-
-    let keys = prose::and(missing_fields.iter().map(|field| quote(field.at.key())));
-    let message = format!("`{}` needs {keys} as well", cause.key());
+fn check_existing_network(gcp: &GcpPlatform) -> Option<Finding> {
+    let cause = setting_that_needs_existing_network(gcp)?;
+    let fields = [&gcp.network, &gcp.control_plane_subnet, &gcp.compute_subnet];
     let help = "name the existing network and both subnets";
-    Some(Finding::rejected(&first_missing.at, message, help).related(cause, "set here"))
+    let finding = all_required(&quote(cause.key()), &fields, help)?;
+    Some(finding.related(cause, "set here"))
 }
 
-fn setting_that_needs_existing_network(gcp: &GcpPlatform, release: Release) -> Option<&Location> {
+fn setting_that_needs_existing_network(gcp: &GcpPlatform) -> Option<&Location> {
     let network_fields = [
         &gcp.network,
         &gcp.control_plane_subnet,
@@ -79,12 +70,8 @@ fn setting_that_needs_existing_network(gcp: &GcpPlatform, release: Release) -> O
     if let Some(field) = network_fields.into_iter().find(|field| !field.is_empty()) {
         return Some(&field.at);
     }
-
-    if release < FIRST_WITH_RULES_MANAGEMENT {
-        return None;
-    }
     if let Some(endpoint) = &gcp.endpoint {
-        return Some(endpoint);
+        return Some(&endpoint.at);
     }
     if gcp.firewall_management.is("Unmanaged") {
         return Some(&gcp.firewall_management.at);
@@ -93,76 +80,63 @@ fn setting_that_needs_existing_network(gcp: &GcpPlatform, release: Release) -> O
 }
 
 fn check_credentials_mode(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
-    let mode = &cluster.config.credentials_mode;
-    let is_mint_or_unset = mode.is_empty() || mode.is("Mint");
-    if !gcp.is_shared_vpc() || !is_mint_or_unset {
+    let host_project = gcp.network_project.if_set()?;
+    no_minted_credentials(&cluster.config, "a shared VPC", &host_project.at)
+}
+
+fn may_be_shared_vpc(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> bool {
+    gcp.is_shared_vpc() || cluster.config.is_unread(&gcp.network_project.at)
+}
+
+fn check_private_zone(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
+    let zone = gcp.private_zone.as_ref()?;
+    if may_be_shared_vpc(cluster, gcp) {
+        return required(&zone.name, "write the name of the private zone");
+    }
+    let message = "`dns.privateZone` is only for a shared VPC";
+    let help = "set `networkProjectID` to the VPC's host project, or remove `privateZone`";
+    Some(Finding::rejected(&zone.at, message, help).whatever_the_values())
+}
+
+fn check_license(license: &Field<String>) -> Option<Finding> {
+    if Url::parse(license).is_ok_and(|url| url.scheme == "https") {
         return None;
     }
-    let message = "a shared VPC needs `credentialsMode` `Manual` or `Passthrough`";
-    let help = "write `credentialsMode: Passthrough`, or `Manual`";
-    let finding = Finding::rejected(&mode.at, message, help);
-    Some(finding.related(&gcp.network_project.at, "this makes it a shared VPC"))
+    let message = format!("{} is not an `https` URL", quote(license));
+    let help = "write the licence's whole URL, starting with `https://`";
+    Some(Finding::rejected(&license.at, message, help))
 }
 
-fn check_length(list: &Field<Vec<TagOrLabel>>, limit: usize) -> Option<Finding> {
-    if list.len() <= limit {
-        return None;
+fn check_service_accounts(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Finding> {
+    let release = cluster.release();
+    if release > LAST_TO_REFUSE_SERVICE_ACCOUNTS {
+        return Vec::new();
     }
-    let message = format!("`{}` has {} entries", list.at.key(), list.len());
-    let help = format!("keep at most {limit}");
-    Some(Finding::rejected(&list.at, message, help))
-}
-
-fn check_rules_management(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let field = gcp.firewall_management.if_set()?;
-    if release < FIRST_WITH_RULES_MANAGEMENT {
-        let help = "remove it; it exists from 4.21. Older installers create the rules in a shared \
-                    VPC if they have permission";
-        return Some(not_in_release(&field.at, release, help));
+    let mut pools: Vec<_> = cluster.config.compute.iter().collect();
+    if !may_be_shared_vpc(cluster, gcp) {
+        pools.push(&cluster.config.control_plane);
     }
-    one_of(field, &["Managed", "Unmanaged"])
-}
 
-fn check_create_firewall_rules(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let field = gcp.create_firewall_rules.if_set()?;
-    if release > Release::OLDEST {
-        let help = "remove it; it exists only in 4.12";
-        return Some(not_in_release(&field.at, release, help));
+    let mut findings = Vec::new();
+    for pool in pools {
+        if let Some(account) = pool.gcp.service_account.if_set() {
+            let message = format!(
+                "{release} accepts `serviceAccount` only for the control plane of a shared VPC"
+            );
+            let help =
+                format!("remove it, or use a release after {LAST_TO_REFUSE_SERVICE_ACCOUNTS}");
+            findings.push(Finding::rejected(&account.at, message, help));
+        }
     }
-    one_of(field, &["Enabled", "Disabled"]).map(Finding::unconfirmed)
+    findings
 }
 
-fn check_endpoint(gcp: &GcpPlatform, release: Release) -> Option<Finding> {
-    let at = gcp.endpoint.as_ref()?;
-    if release >= FIRST_WITH_RULES_MANAGEMENT {
-        return None;
-    }
-    Some(not_in_release(
-        at,
-        release,
-        "remove it; it exists from 4.21",
-    ))
-}
-
-fn not_in_release(at: &Location, release: Release, help: &str) -> Finding {
-    let message = format!("{release} does not know `{}`, and drops it", at.key());
-    Finding::warning(at, message, help)
-}
-
-/// Reports the first service account that the release may ignore.
-fn check_service_account(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
+fn check_default_service_account(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
     let release = cluster.release();
     if release > LAST_WITH_LIMITED_SERVICE_ACCOUNT {
         return None;
     }
-    let mut pools: Vec<_> = cluster.config.compute.iter().collect();
-    if !gcp.is_shared_vpc() {
-        pools.push(&cluster.config.control_plane);
-    }
-    let account = pools
-        .iter()
-        .find_map(|pool| gcp.service_account_of(&pool.gcp))?;
-
+    let account = gcp.defaults.service_account.if_set()?;
     let message = format!(
         "{release} may use `serviceAccount` only for the control plane of a shared VPC, so \
          firewall rules for this account were ignored"
@@ -217,11 +191,6 @@ mod tests {
     }
 
     #[test]
-    fn warns_about_rules_management_before_4_21() {
-        with_fields("firewallRulesManagement: Managed").warns(RULES_MANAGEMENT, "drops it");
-    }
-
-    #[test]
     fn the_value_of_rules_management_is_case_sensitive() {
         with_fields("firewallRulesManagement: managed")
             .at("4.21")
@@ -234,5 +203,57 @@ mod tests {
         with_fields("defaultMachinePlatform: {serviceAccount: a@b}")
             .at("4.15")
             .warns(path, "were ignored");
+    }
+
+    #[test]
+    fn until_4_16_only_the_control_plane_of_a_shared_vpc_has_a_service_account() {
+        let block = "platform: {gcp: {serviceAccount: a@b}}";
+        let on_control_plane = format!("{SHARED}controlPlane: {{{block}}}");
+        CHECK.on(&on_control_plane).at("4.16").passes();
+        CHECK
+            .on(&on_control_plane.replace("networkProjectID: host,", ""))
+            .at("4.16")
+            .rejects("controlPlane.platform.gcp.serviceAccount", "shared VPC");
+
+        let on_workers = format!("{SHARED}compute: [{{name: worker, {block}}}]");
+        CHECK.on(&on_workers).at("4.17").passes();
+        CHECK
+            .on(&on_workers)
+            .at("4.15")
+            .rejects("compute[0].platform.gcp.serviceAccount", "shared VPC");
+    }
+
+    #[test]
+    fn a_private_zone_needs_a_name_and_a_shared_vpc() {
+        with_fields("dns: {privateZone: {name: z}}")
+            .at("4.20")
+            .rejects("platform.gcp.dns.privateZone", "`networkProjectID`");
+        let shared = SHARED.replace("region", "dns: {privateZone: {name: z}}, region");
+        CHECK.on(&shared).at("4.20").passes();
+        CHECK
+            .on(&shared.replace("name: z", ""))
+            .at("4.20")
+            .rejects("platform.gcp.dns.privateZone.name", "required");
+    }
+
+    #[test]
+    fn an_endpoint_needs_an_existing_network() {
+        with_fields("endpoint: {name: psc}")
+            .at("4.21")
+            .rejects("platform.gcp.network", "`endpoint` needs");
+    }
+
+    #[test]
+    fn there_are_at_most_32_labels() {
+        let labels = |count| format!("userLabels: [{}]", "{key: a, value: b}, ".repeat(count));
+        with_fields(&labels(32)).passes();
+        with_fields(&labels(33)).rejects("platform.gcp.userLabels", "at most 32");
+    }
+
+    #[test]
+    fn a_licence_is_an_https_url() {
+        let with = |fields| with_fields(fields).at("4.13");
+        with("licenses: ['https://gcp.example/vmx']").passes();
+        with("licenses: [vmx]").rejects("platform.gcp.licenses[0]", "https");
     }
 }

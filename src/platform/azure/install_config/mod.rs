@@ -1,9 +1,16 @@
 //! `platform.azure` in the install-config.
 
+mod pool;
+pub mod security;
+
+pub use pool::{AzurePool, BootDiagnostics, DataDisk, EncryptionSet, Identity, OsImage};
+
 use crate::cluster::role::Role;
+use crate::platform::aws::any_cloud::read::{self, UserTag};
 use crate::source::{Cursor, Field, Location};
 
 pub const PUBLIC_CLOUD: &str = "AzurePublicCloud";
+pub const STACK_CLOUD: &str = "AzureStackCloud";
 /// The roles of the entries in `subnets`.
 pub const CONTROL_PLANE_ROLE: &str = "control-plane";
 pub const NODE_ROLE: &str = "node";
@@ -22,11 +29,30 @@ pub struct AzurePlatform {
     pub network_group: Field<String>,
     pub control_plane_subnet: Field<String>,
     pub compute_subnet: Field<String>,
-    /// Newer releases have this list in place of the two fields above.
+    /// From 4.21, the installer appends the two fields above to this list.
     pub subnets: Field<Vec<SubnetWithRole>>,
     pub arm_endpoint: Field<String>,
     pub cluster_os_image: Field<String>,
-    pub user_tag_count: Field<usize>,
+    pub user_tags: Field<Vec<UserTag>>,
+    /// `customerManagedKey`.
+    pub managed_key: Option<Field<ManagedKey>>,
+    pub ip_family: Field<String>,
+    pub user_provisioned_dns: Field<String>,
+    /// `allowSharedKeyAccess`.
+    pub shared_key_access: Option<Field<bool>>,
+    /// `defaultMachinePlatform`.
+    pub defaults: Option<Field<AzurePool>>,
+}
+
+/// The key with which the cluster's storage account is encrypted.
+#[derive(Debug)]
+pub struct ManagedKey {
+    pub vault_name: Field<String>,
+    pub key_name: Field<String>,
+    /// The vault's resource group.
+    pub resource_group: Field<String>,
+    /// `userAssignedIdentityKey`, which is the name of an identity.
+    pub identity: Field<String>,
 }
 
 /// An entry of `subnets`.
@@ -38,8 +64,7 @@ pub struct SubnetWithRole {
 
 impl AzurePlatform {
     pub fn read(block: &Cursor) -> Self {
-        let subnets = block.get("subnets");
-        let user_tags = block.get("userTags");
+        let shared_key_access = block.get("allowSharedKeyAccess");
         Self {
             at: block.at.clone(),
             region: block.get("region").text(),
@@ -50,10 +75,17 @@ impl AzurePlatform {
             network_group: block.get("networkResourceGroupName").text(),
             control_plane_subnet: block.get("controlPlaneSubnet").text(),
             compute_subnet: block.get("computeSubnet").text(),
-            subnets: subnets.field(subnets.items().iter().map(SubnetWithRole::read).collect()),
+            subnets: block.get("subnets").list(SubnetWithRole::read),
             arm_endpoint: block.get("armEndpoint").text(),
             cluster_os_image: block.get("clusterOSImage").text(),
-            user_tag_count: user_tags.field(user_tags.entries().len()),
+            user_tags: read::user_tags(&block.get("userTags")),
+            managed_key: block.get("customerManagedKey").optional(ManagedKey::read),
+            ip_family: block.get("ipFamily").text(),
+            user_provisioned_dns: block.get("userProvisionedDNS").text(),
+            shared_key_access: shared_key_access.optional(|flag| flag.flag().value),
+            defaults: block
+                .get("defaultMachinePlatform")
+                .optional(AzurePool::read),
         }
     }
 
@@ -64,6 +96,10 @@ impl AzurePlatform {
         } else {
             &self.cloud_name
         }
+    }
+
+    pub fn is_stack(&self) -> bool {
+        self.cloud_name.is(STACK_CLOUD)
     }
 
     /// Whether the cluster uses user-defined routing, with which the installer sets up no egress.
@@ -78,13 +114,14 @@ impl AzurePlatform {
             _ => (&self.control_plane_subnet, CONTROL_PLANE_ROLE),
         };
         let mut names = Vec::new();
-        if !older_field.is_empty() {
-            names.push(older_field);
-        }
         for subnet in self.subnets.iter() {
             if subnet.role.is(role_name) {
                 names.push(&subnet.name);
             }
+        }
+        // The installer's own copy of the install-config has the subnet in both places.
+        if !older_field.is_empty() && !names.iter().any(|name| name.is(older_field)) {
+            names.insert(0, older_field);
         }
         names
     }
@@ -99,15 +136,14 @@ impl SubnetWithRole {
     }
 }
 
-#[derive(Debug)]
-pub struct AzurePool {
-    pub at: Location,
-}
-
-impl AzurePool {
-    pub fn read(block: &Cursor) -> Self {
+impl ManagedKey {
+    fn read(block: &Cursor) -> Self {
+        let vault = block.get("keyVault");
         Self {
-            at: block.at.clone(),
+            vault_name: vault.get("name").text(),
+            key_name: vault.get("keyName").text(),
+            resource_group: vault.get("resourceGroup").text(),
+            identity: block.get("userAssignedIdentityKey").text(),
         }
     }
 }
