@@ -8,7 +8,7 @@ use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
-use crate::formats::install_config::InstallConfig;
+use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::{Settings, Site};
 use crate::net::Addresses;
 use crate::source::{Field, Shown};
@@ -58,7 +58,7 @@ impl Ocp4Cluster {
         };
         Self {
             id,
-            config: config.as_read_by(release_choice.checked_as(KnownReleases::OCP4)),
+            config: config.read_for(release_choice.checked_as(KnownReleases::OCP4)),
             inputs: settings.files.clone(),
             settings,
             release_choice,
@@ -74,6 +74,13 @@ impl Ocp4Cluster {
 
     pub fn method(&self) -> Method {
         self.method_choice.method()
+    }
+
+    /// Hive always replaces the pull secret, and the installer blanks it in the copy that it stores.
+    pub fn gets_pull_secret_elsewhere(&self) -> bool {
+        let is_copy = self.config.container != Wrapper::File;
+        let is_blank = self.config.pull_secret.expose().is_empty();
+        self.method() == Method::Hive || (is_copy && is_blank)
     }
 
     pub fn identity(&self) -> Identity<'_> {

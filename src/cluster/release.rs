@@ -11,9 +11,6 @@ pub struct Release(pub u16, pub u16);
 impl Release {
     pub const OLDEST: Self = Self(4, 12);
     pub const NEWEST: Self = Self(4, 22);
-    /// The release whose installer source the rules were read from. Later changes are known, but
-    /// not the release that made them.
-    pub const BASELINE: Self = Self(4, 19);
 }
 
 /// A run of OpenShift 4 releases, with both of its ends.

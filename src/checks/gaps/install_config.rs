@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::checks::install_config::unknown_values;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind, gap, prose};
-use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
+use crate::formats::install_config::{InstallConfig, PlatformKind, pull_secret};
 use crate::formats::kubernetes::install_dir::InstallDir;
 
 /// A gap names this many settings, and counts the rest.
@@ -23,7 +23,8 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
         );
         gaps.push(gap::RELEASE.because(why));
     }
-    if config.container != Wrapper::File && config.pull_secret.expose().is_empty() {
+    if cluster.gets_pull_secret_elsewhere() && pull_secret::registries(&config.pull_secret).is_err()
+    {
         let why = "this copy of the install-config holds no pull secret";
         gaps.push(gap::PULL_SECRET.because(why));
     }

@@ -235,6 +235,13 @@ const FEATURES: &[GatedFeature] = &[
         used_if: UsedIf::Equals("Enabled"),
     },
     GatedFeature {
+        name: "`createFirewallRules: Disabled`",
+        gated: Releases::only(Release(4, 12)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["platform.gcp.createFirewallRules"],
+        used_if: UsedIf::Equals("Disabled"),
+    },
+    GatedFeature {
         name: "`serviceEndpoints`",
         gated: Releases::ALL,
         opened_by: OpenedBy::Gate(&["GCPCustomAPIEndpointsInstall", "GCPCustomAPIEndpoints"]),
@@ -246,6 +253,21 @@ const FEATURES: &[GatedFeature] = &[
         gated: Releases::until(Release(4, 16)),
         opened_by: OpenedBy::Gate(&["GCPLabelsTags"]),
         paths: &["platform.gcp.userLabels", "platform.gcp.userTags"],
+        used_if: UsedIf::NotEmpty,
+    },
+    // OpenStack.
+    GatedFeature {
+        name: "`controlPlanePort`",
+        gated: Releases::only(Release(4, 14)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["platform.openstack.controlPlanePort"],
+        used_if: UsedIf::Present,
+    },
+    GatedFeature {
+        name: "`failureDomains`",
+        gated: Releases::only(Release(4, 13)),
+        opened_by: OpenedBy::TechPreviewSet,
+        paths: &["controlPlane.platform.openstack.failureDomains"],
         used_if: UsedIf::NotEmpty,
     },
     // vSphere.

@@ -41,7 +41,7 @@ pub use locate::{
 };
 pub use mirrors::{ImageSource, Mirrors};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
-pub use platform::{PlatformBlock, PlatformKind};
+pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
 pub use proxy::Proxy;
 pub use repository::Repository;
@@ -72,10 +72,6 @@ pub struct InstallConfig {
     pub ssh_key: Field<Secret>,
     pub fips: Field<bool>,
     pub platform: PlatformBlock,
-    /// `platform.external.cloudControllerManager`.
-    pub external_cloud_controller: Option<Field<String>>,
-    /// `ipFamily` of `platform.aws` or `platform.azure`.
-    pub cloud_ip_family: Option<Field<String>>,
     pub networking: Networking,
     pub proxy: Option<Proxy>,
     /// `additionalTrustBundle`, unless it is empty.
@@ -125,7 +121,7 @@ pub struct PublishingStrategy {
 impl InstallConfig {
     /// The install-config as `release` reads it. A file is read before its release is known, and
     /// is read again only if that makes a difference.
-    pub fn as_read_by(self, release: Release) -> Self {
+    pub fn read_for(self, release: Release) -> Self {
         if self.same_in.contains(release) {
             return self;
         }
@@ -166,9 +162,6 @@ impl InstallConfig {
             pull_secret: root.get("pullSecret").secret(),
             ssh_key: root.get("sshKey").secret(),
             fips: root.get("fips").flag(),
-            external_cloud_controller: find_text(root, "platform.external.cloudControllerManager"),
-            cloud_ip_family: find_text(root, "platform.aws.ipFamily")
-                .or_else(|| find_text(root, "platform.azure.ipFamily")),
             networking: Networking::read(&root.get("networking"), platform.kind),
             proxy: Proxy::read(&root.get("proxy")),
             trust_bundle: TrustBundle::read(trust_bundle),
@@ -178,9 +171,7 @@ impl InstallConfig {
             arbiter: Pool::read_arbiter(&arbiter),
             compute: Pool::read_compute(&compute),
             empty_compute: compute.is_empty_list().then(|| compute.at.clone()),
-            bootstrap_in_place: bootstrap_in_place
-                .exists()
-                .then(|| bootstrap_in_place.at.clone()),
+            bootstrap_in_place: bootstrap_in_place.place_if_present(),
             publish: root.get("publish").text(),
             operator_publishing: read_publishing_strategy(&publishing_strategy),
             credentials_mode: root.get("credentialsMode").text(),
@@ -355,11 +346,6 @@ impl InstallConfig {
         let mut conditional = self.unknown.because_of(&[Reason::Conditional]);
         conditional.any(|block| at.is_under(&block.path))
     }
-}
-
-/// The string at `path`, unless it is absent.
-fn find_text(root: &Cursor, path: &'static str) -> Option<Field<String>> {
-    root.find_all(path).first().map(Cursor::text)
 }
 
 fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>> {

@@ -179,7 +179,7 @@ impl Networking {
                 ".cidr",
             ),
             host_prefixes,
-            ovn_config: ovn_config.exists().then(|| ovn_config.at.clone()),
+            ovn_config: ovn_config.place_if_present(),
             join_subnet,
             mtu: mtu.filter(|mtu| mtu.value != 0),
             machine_cidr,

@@ -150,6 +150,9 @@ pub enum PlatformFields {
     Aws(Box<AwsPlatform>),
     Azure(Box<AzurePlatform>),
     BareMetal(Box<BareMetalPlatform>),
+    External {
+        cloud_controller_manager: Field<String>,
+    },
     Gcp(Box<GcpPlatform>),
     Nutanix(Box<NutanixPlatform>),
     OpenStack(Box<OpenStackPlatform>),
@@ -163,6 +166,9 @@ impl PlatformFields {
             PlatformKind::Aws => Self::Aws(Box::new(AwsPlatform::read(block))),
             PlatformKind::Azure => Self::Azure(Box::new(AzurePlatform::read(block))),
             PlatformKind::BareMetal => Self::BareMetal(Box::new(BareMetalPlatform::read(block))),
+            PlatformKind::External => Self::External {
+                cloud_controller_manager: block.get("cloudControllerManager").text(),
+            },
             PlatformKind::Gcp => Self::Gcp(Box::new(GcpPlatform::read(block))),
             PlatformKind::Nutanix => Self::Nutanix(Box::new(NutanixPlatform::read(block))),
             PlatformKind::OpenStack => Self::OpenStack(Box::new(OpenStackPlatform::read(block))),
@@ -187,7 +193,7 @@ impl PlatformBlock {
             premises: Premises::default(),
             uses_existing_network: false,
         };
-        // The installer looks at `none` last, so any other platform wins over it.
+        // A leftover `none` is not what the user meant. `platform-choice` reports it.
         if found.len() > 1 {
             found.retain(|(kind, _)| *kind != PlatformKind::None);
         }
@@ -252,6 +258,15 @@ impl PlatformBlock {
     pub fn vsphere(&self) -> Option<&VSpherePlatform> {
         match &self.fields {
             PlatformFields::VSphere(vsphere) => Some(vsphere),
+            _ => None,
+        }
+    }
+
+    /// `ipFamily`, on the clouds that have it.
+    pub fn ip_family(&self) -> Option<&Field<String>> {
+        match &self.fields {
+            PlatformFields::Aws(aws) => Some(&aws.ip_family),
+            PlatformFields::Azure(azure) => Some(&azure.ip_family),
             _ => None,
         }
     }

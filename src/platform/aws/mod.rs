@@ -1,6 +1,5 @@
 //! AWS: its part of the install-config, and the checks of those fields.
 
-pub mod any_cloud;
 pub mod checks;
 mod install_config;
 

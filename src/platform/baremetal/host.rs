@@ -1,7 +1,7 @@
 //! Reads an entry of `platform.baremetal.hosts`.
 
-use super::HostNetwork;
 use crate::net::Url;
+use crate::platform::host_network::HostNetwork;
 use crate::source::{Cursor, Field, Location, Secret};
 
 #[derive(Debug)]

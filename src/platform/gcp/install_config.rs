@@ -1,8 +1,7 @@
 //! Reads `platform.gcp`, and the `gcp` block of a machine pool.
 
 use crate::cluster::role::Role;
-use crate::platform::aws::any_cloud::read;
-use crate::platform::aws::any_cloud::service_endpoint::ServiceEndpoint;
+use crate::platform::service_endpoint::ServiceEndpoint;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -150,7 +149,7 @@ impl GcpPool {
             has_tags: tags.exists(),
             service_account: block.get("serviceAccount").text(),
             zones: block.get("zones").texts(),
-            os_disk_size: read::nonzero(&os_disk.get("diskSizeGB")),
+            os_disk_size: os_disk.get("diskSizeGB").nonzero_int(),
             os_disk_type: os_disk.get("diskType").text(),
             confidential_compute: block.get("confidentialCompute").text(),
             on_host_maintenance: block.get("onHostMaintenance").text(),

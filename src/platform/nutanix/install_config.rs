@@ -1,6 +1,5 @@
 //! Reads `platform.nutanix`, and the `nutanix` block of a machine pool.
 
-use crate::platform::vsphere::int_or_zero;
 use crate::source::{Cursor, Field, Location, Secret};
 
 #[derive(Debug)]
@@ -105,7 +104,7 @@ impl PrismEndpoint {
     fn read(block: &Cursor) -> Self {
         Self {
             address: block.get("address").text(),
-            port: int_or_zero(&block.get("port")),
+            port: block.get("port").int_or_zero(),
         }
     }
 }
@@ -137,10 +136,10 @@ impl StorageResource {
 impl NutanixPool {
     pub fn read(block: &Cursor) -> Self {
         Self {
-            sockets: int_or_zero(&block.get("cpus")),
-            cores_per_socket: int_or_zero(&block.get("coresPerSocket")),
-            memory_mib: int_or_zero(&block.get("memoryMiB")),
-            disk_size_gib: int_or_zero(&block.get("osDisk").get("diskSizeGiB")),
+            sockets: block.get("cpus").int_or_zero(),
+            cores_per_socket: block.get("coresPerSocket").int_or_zero(),
+            memory_mib: block.get("memoryMiB").int_or_zero(),
+            disk_size_gib: block.get("osDisk").get("diskSizeGiB").int_or_zero(),
         }
     }
 }

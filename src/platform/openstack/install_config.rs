@@ -1,6 +1,5 @@
 //! Reads `platform.openstack`, and the `openstack` block of a machine pool.
 
-use crate::platform::vsphere::int_or_zero;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -100,7 +99,7 @@ impl OpenStackPool {
 impl RootVolume {
     fn read(block: &Cursor) -> Self {
         Self {
-            size: int_or_zero(&block.get("size")),
+            size: block.get("size").int_or_zero(),
             single_type: block.get("type").text(),
             types: block.get("types").list(Cursor::text),
             zones: block.get("zones").list(Cursor::text),

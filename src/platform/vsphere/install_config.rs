@@ -5,6 +5,7 @@
 //! same types here, and `converted` joins them.
 
 use super::VSpherePool;
+use crate::platform::host_network::HostNetwork;
 use crate::source::{Cursor, Field, Location, Secret};
 
 #[derive(Debug)]
@@ -76,6 +77,8 @@ pub struct Host {
     pub ip_addrs: Field<Vec<Field<String>>>,
     pub gateway: Field<String>,
     pub nameservers: Field<Vec<Field<String>>>,
+    /// The addresses and the gateway, as far as they parse.
+    pub network: HostNetwork,
 }
 
 impl VSpherePlatform {
@@ -190,6 +193,7 @@ impl Host {
             ip_addrs: device.get("ipAddrs").list(Cursor::text),
             gateway: device.get("gateway").text(),
             nameservers: device.get("nameservers").list(Cursor::text),
+            network: HostNetwork::read_vsphere_device(&device),
         }
     }
 }

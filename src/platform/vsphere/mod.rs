@@ -9,4 +9,4 @@ mod pool;
 mod testing;
 
 pub use install_config::VSpherePlatform;
-pub use pool::{VSpherePool, int_or_zero};
+pub use pool::VSpherePool;

@@ -29,10 +29,10 @@ impl VSpherePool {
 
     pub fn read(block: &Cursor) -> Self {
         Self {
-            cpus: int_or_zero(&block.get("cpus")),
-            cores_per_socket: int_or_zero(&block.get("coresPerSocket")),
-            memory_mb: int_or_zero(&block.get("memoryMB")),
-            disk_size_gb: int_or_zero(&block.get("osDisk").get("diskSizeGB")),
+            cpus: block.get("cpus").int_or_zero(),
+            cores_per_socket: block.get("coresPerSocket").int_or_zero(),
+            memory_mb: block.get("memoryMB").int_or_zero(),
+            disk_size_gb: block.get("osDisk").get("diskSizeGB").int_or_zero(),
             zones: block.get("zones").list(Cursor::text),
             data_disks: block.get("dataDisks").list(DataDisk::read),
         }
@@ -44,13 +44,8 @@ impl DataDisk {
         Self {
             at: block.at.clone(),
             name: block.get("name").text(),
-            size_gib: int_or_zero(&block.get("sizeGiB")),
+            size_gib: block.get("sizeGiB").int_or_zero(),
             provisioning_mode: block.get("provisioningMode").text(),
         }
     }
-}
-
-/// Go does not tell an absent number from 0.
-pub fn int_or_zero(number: &Cursor) -> Field<i64> {
-    number.int().unwrap_or_else(|| number.field(0))
 }

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::{Cursor, DecodeIssue, ExpectedType, FoundType, Grammar};
-use crate::source::Field;
 use crate::source::scalar::{self, Scalar};
 use crate::source::secret::{self, Secret, Shown};
 use crate::source::yaml::{Node, NodeValue};
+use crate::source::{Field, Location};
 
 impl<'a> Cursor<'a> {
     /// A scalar's text before YAML gives it a type: `4.20` stays `4.20`. It may be a secret.
@@ -103,6 +103,26 @@ impl<'a> Cursor<'a> {
             return None;
         };
         Some(self.field(number))
+    }
+
+    /// A number for which Go does not tell an absent value from 0.
+    pub fn int_or_zero(&self) -> Field<i64> {
+        self.int().unwrap_or_else(|| self.field(0))
+    }
+
+    /// A number for which 0 means that it is not set.
+    pub fn nonzero_int(&self) -> Option<Field<i64>> {
+        self.int().filter(|number| number.value != 0)
+    }
+
+    /// Like `text`, for a string in which an empty value is not the same as an absent one.
+    pub fn text_if_present(&self) -> Option<Field<String>> {
+        self.exists().then(|| self.text())
+    }
+
+    /// Where the setting is, for one whose presence is all that counts.
+    pub fn place_if_present(&self) -> Option<Location> {
+        self.exists().then(|| self.at.clone())
     }
 
     /// A boolean. It is false if the field is absent or has another type.

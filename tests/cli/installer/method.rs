@@ -31,7 +31,7 @@ fn method(rig: &Rig, arguments: &str) -> String {
 
 fn rejection(rig: &Rig, arguments: &str) -> Value {
     let report = rig.json(&format!("check --release 4.19 {arguments}"));
-    item_with(&report["findings"], "rule", "baremetal-host-count").clone()
+    item_with(&report["findings"], "rule", "baremetal-too-few-hosts").clone()
 }
 
 #[test]

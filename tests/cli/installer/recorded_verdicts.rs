@@ -56,7 +56,8 @@ fn measured_rows() -> Recordings {
 fn agent_rows() -> Recordings {
     let rows = cases("install-config/measured.json");
     let mut verdicts = Vec::new();
-    for row in &rows {
+    // An agent-based install never runs `create cluster`.
+    for row in rows.iter().filter(|row| row["stage"] != "create-cluster") {
         let accepted = row.get("agent_accepted").unwrap_or(&row["accepted"]);
         verdicts.push(Recorded {
             name: text(&row["name"]).to_owned(),

@@ -7,7 +7,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::net::{Addresses, IpFamily};
-use crate::platform::baremetal::{HostNetwork, Route};
+use crate::platform::host_network::{HostNetwork, Route};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::platform::baremetal::HostNetwork;
+use crate::platform::host_network::HostNetwork;
 use crate::source::Field;
 
 /// An agent-based install ignores vSphere's `hosts`.
@@ -13,10 +13,13 @@ pub fn networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
     if let Some(baremetal) = platform.baremetal() {
         return baremetal.hosts.iter().map(|host| &host.network).collect();
     }
-    if cluster.method() == Method::Agent {
-        return Vec::new();
+    if let Some(vsphere) = platform.vsphere()
+        && let Some(hosts) = &vsphere.hosts
+        && cluster.method() != Method::Agent
+    {
+        return hosts.iter().map(|host| &host.network).collect();
     }
-    platform.premises.vsphere_hosts.iter().collect()
+    Vec::new()
 }
 
 /// The static address of bare metal's bootstrap machine. An agent-based install has none.

@@ -1,7 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
-use crate::formats::install_config::Wrapper;
 use crate::formats::install_config::pull_secret::{self, PullSecretFault};
 use crate::formats::install_config::unknown::{PULL_SECRET, Reason};
 
@@ -12,8 +11,8 @@ pub const CHECK: Check = Check {
 `pullSecret` must be a string of JSON with a non-empty `auths` object, each entry of which has `auth` or `credsStore`.
 The credentials themselves are not tried, and never printed.
 
-The copy in `manifests/cluster-config.yaml` has a blank pull secret, and Hive adds one from another Secret, so in
-those two a missing one is not reported. With `--templates`, a missing or blank one is listed as not checked.",
+The copy in `manifests/cluster-config.yaml` has a blank pull secret, which is not reported. Hive replaces the pull secret
+with one from another Secret, so there any value will do. With `--templates`, a missing or blank one is listed as not checked.",
     run: Run::InstallConfig(run),
 };
 
@@ -22,8 +21,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Err(fault) = pull_secret::registries(secret) else {
         return Vec::new();
     };
-    // An install-config inside a ConfigMap or a Secret gets its pull secret from elsewhere.
-    if fault == PullSecretFault::Empty && cluster.config.container != Wrapper::File {
+    if cluster.gets_pull_secret_elsewhere() {
         return Vec::new();
     }
 

@@ -48,6 +48,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings
 }
 
+/// The default, which is no name at all, is valid too.
+pub(super) fn has_valid_feature_set(cluster: &Ocp4Cluster) -> bool {
+    check_feature_set(&cluster.config.feature_set, cluster.release()).is_none()
+}
+
 fn check_feature_set(feature_set: &Field<String>, release: Release) -> Option<Finding> {
     let mut valid_names = Vec::new();
     for (name, releases) in FEATURE_SETS {

@@ -1,3 +1,4 @@
+use super::feature_gates;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -20,8 +21,8 @@ featureSet: CustomNoUpgrade
 featureGates: [DualReplica=true]
 ```
 
-A cluster with either feature set can never be upgraded. The finding names the gate, and the first
-release that needs none.",
+A cluster with either feature set can never be upgraded. The finding names the gate, and the last
+release that needs it.",
     run: Run::InstallConfig(run),
 };
 
@@ -29,12 +30,13 @@ const TECH_PREVIEW: &str = "TechPreviewNoUpgrade";
 const DEV_PREVIEW: &str = "DevPreviewNoUpgrade";
 const CUSTOM: &str = "CustomNoUpgrade";
 
-/// The spellings of true that Go's `strconv.ParseBool` accepts.
-const GO_TRUE: [&str; 6] = ["1", "t", "T", "true", "True", "TRUE"];
-
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     if !config.knows("featureSet") || !config.knows("featureGates") {
+        return Vec::new();
+    }
+    // A misspelt feature set was probably meant to turn the feature on, and has its own finding.
+    if !feature_gates::has_valid_feature_set(cluster) {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -47,20 +49,14 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 }
 
 fn is_turned_on(opened_by: OpenedBy, config: &InstallConfig) -> bool {
-    match (opened_by, config.feature_set.as_str()) {
-        (OpenedBy::TechPreviewSet, feature_set) => feature_set == TECH_PREVIEW,
-        (OpenedBy::Gate(_), TECH_PREVIEW) | (_, DEV_PREVIEW) => true,
-        (OpenedBy::Gate(names) | OpenedBy::DevPreviewGate(names), CUSTOM) => {
-            let mut gates = config.feature_gates.iter();
-            gates.any(|gate| turns_on_one_of(gate, names))
-        }
-        _ => false,
-    }
-}
-
-fn turns_on_one_of(gate: &str, names: &[&str]) -> bool {
-    let (name, value) = gate.split_once('=').unwrap_or_default();
-    names.contains(&name) && GO_TRUE.contains(&value)
+    let feature_set = config.feature_set.as_str();
+    let gate_names = match opened_by {
+        OpenedBy::TechPreviewSet => return feature_set == TECH_PREVIEW,
+        OpenedBy::Gate(_) if feature_set == TECH_PREVIEW => return true,
+        OpenedBy::Gate(names) | OpenedBy::DevPreviewGate(names) => names,
+    };
+    let turned_on = config.gates_turned_on();
+    feature_set == DEV_PREVIEW || gate_names.iter().any(|name| turned_on.contains(name))
 }
 
 fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
@@ -73,9 +69,8 @@ fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
         "{}; such a cluster can never be upgraded",
         how_to_turn_on(setting.opened_by)
     );
-    let Release(major, last_minor) = setting.gated.last;
     if setting.gated.last < Release::NEWEST {
-        help += &format!("\nfrom {}, it is not gated", Release(major, last_minor + 1));
+        help += &format!("\nit is gated until {}", setting.gated.last);
     }
     let finding = Finding::rejected(&setting.at, message, help);
     finding.about(setting.name).during(setting.gated)
@@ -106,7 +101,7 @@ mod tests {
         CHECK
             .on(FENCING)
             .at("4.21")
-            .rejects("controlPlane.fencing", "from 4.22, it is not gated");
+            .rejects("controlPlane.fencing", "gated until 4.21");
         CHECK.on(FENCING).at("4.22").passes();
     }
 
@@ -149,6 +144,13 @@ mod tests {
         );
         CHECK
             .on("platform: {aws: {userProvisionedDNS: Disabled}}")
+            .passes();
+    }
+
+    #[test]
+    fn a_misspelt_feature_set_gets_only_its_own_finding() {
+        CHECK
+            .on(&format!("{FENCING}featureSet: TechPreview"))
             .passes();
     }
 

@@ -3,7 +3,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, Releases};
 use crate::diagnostic::{Finding, prose};
-use crate::formats::install_config::{BaselineSet, Capability, PlatformKind};
+use crate::formats::install_config::{BaselineSet, Capability, PlatformFields, PlatformKind};
 
 pub const CHECK: Check = Check {
     id: "missing-capability",
@@ -128,7 +128,10 @@ fn needs_of_platform(cluster: &Ocp4Cluster) -> Vec<Need> {
 }
 
 fn has_external_cloud_controller(cluster: &Ocp4Cluster) -> bool {
-    let Some(controller) = &cluster.config.external_cloud_controller else {
+    let PlatformFields::External {
+        cloud_controller_manager: controller,
+    } = &cluster.config.platform.fields
+    else {
         return false;
     };
     controller.is("External") && !cluster.config.is_unread(&controller.at)

@@ -17,7 +17,8 @@ multi-architecture release payload, and get a note.
 | baremetal | 4.21 | An amd64 control plane with arm64 compute |
 
 A pool does not inherit the architecture of another. One that names none gets that of the installer's
-build, which is taken to be amd64. Name the architecture in every pool, and the build does not matter.",
+build, which is taken to be amd64. Where you may well run another build, the finding is only a warning.
+Name the architecture in every pool, and the build does not matter.",
     run: Run::InstallConfig(run),
 };
 
@@ -54,7 +55,7 @@ fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
     if pool.architecture.is_empty() || control_plane.architecture.is_empty() {
         help += "; one that names none gets that of the installer's build";
     }
-    let finding = match first_release_with_mix(platform, control_plane_arch, pool_arch) {
+    let mut finding = match first_release_with_mix(platform, control_plane_arch, pool_arch) {
         Some(first_release) if first_release <= cluster.release() => {
             Finding::note(at, message, "install from the multi-architecture payload")
         }
@@ -64,7 +65,19 @@ fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
         }
         None => Finding::rejected(at, message, help),
     };
+    if may_use_matching_installer(control_plane, pool) {
+        finding.soften_to_warning();
+    }
     Some(finding.related(&control_plane.architecture.at, control_plane_arch))
+}
+
+/// Whether the pool that names no architecture may get the other's from the installer's build.
+/// Only arm64 workers are commonly mixed with a control plane that is left at amd64.
+fn may_use_matching_installer(control_plane: &Pool, compute: &Pool) -> bool {
+    if control_plane.architecture.is_empty() {
+        return !compute.architecture.is("arm64");
+    }
+    compute.architecture.is_empty()
 }
 
 /// The pool's architecture, or `None` if it is not a valid one, which `invalid-value` reports.
@@ -104,6 +117,7 @@ fn first_release_with_mix(
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::diagnostic::Severity;
     use crate::testing::Given;
 
     const PATH: &str = "compute[0].architecture";
@@ -120,8 +134,20 @@ compute: [{{name: worker, architecture: '{compute}'}}]"
     fn a_pool_that_names_no_architecture_is_amd64() {
         on("none", "s390x", "s390x").passes();
         on("none", "amd64", "").passes();
-        on("none", "s390x", "").rejects(PATH, "pool is amd64 by default");
         on("none", "", "arm64").rejects(PATH, "control plane is amd64 by default");
+    }
+
+    #[test]
+    fn it_is_a_warning_if_the_installer_may_be_of_the_named_architecture() {
+        let installer_rejects = true;
+        for given in [on("none", "arm64", ""), on("none", "", "s390x")] {
+            given.finds(
+                Severity::Warning,
+                installer_rejects,
+                PATH,
+                "amd64 by default",
+            );
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@ use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::install_config::InstallConfig;
+use crate::formats::install_config::{InstallConfig, PlatformFields};
 use crate::platform::nutanix::NutanixPlatform;
 use crate::platform::openstack::OpenStackPlatform;
 use crate::platform::vsphere::{VSpherePlatform, VSpherePool};
@@ -23,7 +23,7 @@ loses its API under load.
 | Disk | 100 GB | 120 GB | Less than 25 GB |
 
 Any other shortfall is a warning, or a note if it is the installer's own default. The sizes come from `controlPlane`,
-or else from `defaultMachinePlatform`. On OpenStack only `rootVolume.size` is known. On Nutanix, a machine has `cpus`
+or else from `defaultMachinePlatform`. On AWS, Azure, GCP and OpenStack only the disk's size is known. On Nutanix, a machine has `cpus`
 times `coresPerSocket` vCPUs.
 
 An agent-based install does not use these sizes. A vSphere config without virtual IPs is for machines that you create
@@ -65,7 +65,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     } else if let Some(openstack) = platform.openstack() {
         openstack_size(config, openstack)
     } else {
-        return Vec::new();
+        Size {
+            disk_gb: cloud_disk_size(config),
+            ..Size::default()
+        }
     };
 
     let mut findings = Vec::new();
@@ -119,6 +122,39 @@ fn openstack_size(config: &InstallConfig, openstack: &OpenStackPlatform) -> Size
         disk_gb: volume.map(|volume| volume.size.clone()),
         ..Size::default()
     }
+}
+
+/// On a public cloud the instance type sets the rest, and the installer asks the cloud about it.
+fn cloud_disk_size(config: &InstallConfig) -> Option<Field<i64>> {
+    let pool = &config.control_plane;
+    let (own_size, default_size) = match &config.platform.fields {
+        PlatformFields::Aws(aws) => (
+            pool.aws
+                .as_ref()
+                .and_then(|pool| pool.root_volume.size.as_ref()),
+            aws.defaults
+                .as_ref()
+                .and_then(|pool| pool.root_volume.size.as_ref()),
+        ),
+        PlatformFields::Azure(azure) => (
+            pool.azure
+                .as_ref()
+                .and_then(|pool| pool.os_disk_size.as_ref()),
+            azure
+                .defaults
+                .as_ref()
+                .and_then(|pool| pool.os_disk_size.as_ref()),
+        ),
+        PlatformFields::Gcp(gcp) => (
+            pool.gcp.os_disk_size.as_ref(),
+            gcp.defaults.os_disk_size.as_ref(),
+        ),
+        _ => return None,
+    };
+    if own_size.is_none() && !config.knows("controlPlane.platform") {
+        return None;
+    }
+    own_size.or(default_size).cloned()
 }
 
 /// The blocks that set the control plane's size. An earlier one overrides a later one.
@@ -208,7 +244,8 @@ fn too_small_disk(config: &InstallConfig, disk: &Field<i64>) -> Option<Finding> 
     } else {
         MIN_DISK_GB
     };
-    if disk.value >= minimum {
+    // A size of 0 leaves the default, and a negative one is not a size at all.
+    if disk.value >= minimum || disk.value <= 0 {
         return None;
     }
     let severity = if disk.value < SMALLEST_USABLE_DISK_GB {
@@ -317,6 +354,22 @@ mod tests {
         nutanix("coresPerSocket: 2", "cpus: 2").passes();
         nutanix("", "cpus: 2").errs("controlPlane.platform.nutanix.cpus", "2 vCPUs");
         nutanix("", "memoryMiB: 8192").errs("controlPlane.platform.nutanix.memoryMiB", "16384");
+    }
+
+    #[test]
+    fn a_public_cloud_has_only_the_disk_to_go_by() {
+        for (cloud, block, key) in [
+            ("aws", "rootVolume", "size"),
+            ("azure", "osDisk", "diskSizeGB"),
+            ("gcp", "osDisk", "diskSizeGB"),
+        ] {
+            let disk = |size| format!("{block}: {{{key}: {size}}}");
+            let path = format!("platform.{cloud}.defaultMachinePlatform.{block}.{key}");
+            CHECK.on(&config(cloud, &disk(50), &disk(120))).passes();
+            CHECK
+                .on(&config(cloud, &disk(50), ""))
+                .warns(&path, "50 GB");
+        }
     }
 
     #[test]

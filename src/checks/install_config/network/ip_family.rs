@@ -13,8 +13,8 @@ pub const CHECK: Check = Check {
 The installer takes the mode from `serviceNetwork` alone.
 
 - IPv6, alone or in dual stack, is for baremetal, vsphere, openstack, ovirt, nutanix, powervc, none and external.
-  From 4.22, aws and azure support dual stack with an `ipFamily`, which also says which family comes first.
-- Dual stack needs both families in all three lists. With an `ipFamily`, `machineNetwork` may be IPv4 only.
+  From 4.22, aws and azure support dual stack with an `ipFamily`: see `cloud-ip-family`.
+- Dual stack needs both families in all three lists.
 - Each list has IPv4 first. IPv6 may come first on baremetal from 4.13, on vsphere from 4.14, on openstack from 4.15,
   and on none and external from 4.20. It is a warning on openstack in 4.14, where the rule is not confirmed, and on none
   and external in 4.19, which accepts it in its updates since October 2025.
@@ -69,10 +69,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
-    let stack = IpStack::of(&networking.service);
+    // `cloud-ip-family` compares the networks with such a setting.
     if has_other_cloud_family(&cluster.config) {
-        return check_cloud_dual_stack(&cluster.config, stack);
+        return Vec::new();
     }
+
+    let stack = IpStack::of(&networking.service);
     let has_ipv6 = !platform.is_public_cloud() && platform != PlatformKind::Libvirt;
     if stack != IpStack::Ipv4 && !has_ipv6 {
         return vec![unsupported_stack(networking, platform, stack)];
@@ -103,48 +105,10 @@ fn has_invalid_cidr(networking: &Networking) -> bool {
 
 /// Whether the cloud's `ipFamily` is, or may become, something other than its default of `IPv4`.
 fn has_other_cloud_family(config: &InstallConfig) -> bool {
-    let Some(family) = &config.cloud_ip_family else {
+    let Some(family) = config.platform.ip_family() else {
         return false;
     };
     config.is_unread(&family.at) || !matches!(family.as_str(), "" | "IPv4")
-}
-
-/// The cloud's own checks compare `ipFamily` with the service networks. If those two agree, the
-/// other lists must follow.
-fn check_cloud_dual_stack(config: &InstallConfig, service_stack: IpStack) -> Vec<Finding> {
-    let networking = &config.networking;
-    let Some(family) = &config.cloud_ip_family else {
-        return Vec::new();
-    };
-    let is_ipv6_primary = starts_with_ipv6(&networking.service);
-    let matching_family = if is_ipv6_primary {
-        "DualStackIPv6Primary"
-    } else {
-        "DualStackIPv4Primary"
-    };
-    if service_stack != IpStack::Dual || !family.is(matching_family) {
-        return Vec::new();
-    }
-
-    let mut lists = vec![&networking.cluster];
-    // The cloud assigns the machines' IPv6 range, so the user may not know it.
-    if IpStack::of(&networking.machine) != IpStack::Ipv4 {
-        lists.push(&networking.machine);
-    }
-    let mut findings = Vec::new();
-    for list in lists {
-        if IpStack::of(list) != IpStack::Dual {
-            findings.push(lacks_a_family(list));
-        } else if starts_with_ipv6(list) != is_ipv6_primary {
-            let message = format!(
-                "`{}` does not start with the primary family of `{family}`",
-                list.at.key()
-            );
-            let finding = Finding::rejected(&list.at, message, "swap the entries");
-            findings.push(finding.related(&family.at, "set here"));
-        }
-    }
-    findings
 }
 
 fn starts_with_ipv6(list: &CidrList) -> bool {
@@ -220,20 +184,15 @@ mod tests {
     }
 
     #[test]
-    fn an_ip_family_allows_dual_stack_and_sets_the_order() {
-        let machines = "[{cidr: 10.0.0.0/16}, {cidr: 'fd00::/64'}]";
+    fn an_ip_family_allows_dual_stack_from_4_22() {
         for cloud in ["aws", "azure"] {
             let config =
                 format!("{DUAL_STACK}platform: {{{cloud}: {{ipFamily: DualStackIPv4Primary}}}}");
-            let with_machines = |list| CHECK.on(&config.replace(machines, list)).at("4.22");
-            with_machines(machines).passes();
-            with_machines(machines)
+            CHECK.on(&config).at("4.22").passes();
+            CHECK
+                .on(&config)
                 .at("4.21")
                 .rejects("networking", "`ipFamily`");
-            with_machines("[{cidr: 10.0.0.0/16}]").passes();
-            with_machines("[{cidr: 'fd00::/64'}]").rejects("networking.machineNetwork", "is IPv6");
-            with_machines("[{cidr: 'fd00::/64'}, {cidr: 10.0.0.0/16}]")
-                .rejects("networking.machineNetwork", "primary family");
         }
     }
 

@@ -1,5 +1,6 @@
 //! Checks of the machine, service and cluster networks.
 
+mod cloud_ip_family;
 mod default_machine_network;
 mod family_order;
 mod host_prefix;
@@ -24,6 +25,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     host_prefix::CHECK,
     join_subnet::CHECK,
     ip_family::CHECK,
+    cloud_ip_family::CHECK,
     network_type::CHECK,
     network_mtu::CHECK,
     too_few_addresses::CHECK,

@@ -97,7 +97,8 @@ mod tests {
     use crate::cluster::method::Method;
     use crate::testing::given;
 
-    const MIRRORS: &str = "imageDigestSources: [{source: 'not a repository', mirrors: 5}]";
+    const MIRRORS: &str = "networking: {machineNetwork: [{cidr: 10.0.0.0/16}]}\n\
+                           imageDigestSources: [{source: 'not a repository', mirrors: 5}]";
     const LICENSES: &str = "platform: {gcp: {licenses: [a]}}";
 
     #[test]
@@ -124,7 +125,8 @@ mod tests {
 
     #[test]
     fn a_block_is_reported_once_in_any_letter_case() {
-        given("Arbiter: {fencing: {}, nonsense: 1}")
+        CHECK
+            .on("Arbiter: {fencing: {}, diskSetup: []}")
             .at("4.18")
             .warns("arbiter", "from 4.19");
     }

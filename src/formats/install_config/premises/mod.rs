@@ -8,7 +8,10 @@ use ipnet::IpNet;
 
 use super::platform::PlatformFields;
 use crate::net::Endpoint;
-use crate::platform::baremetal::{BareMetalPlatform, HostNetwork};
+use crate::platform::baremetal::BareMetalPlatform;
+use crate::platform::host_network::HostNetwork;
+use crate::platform::nutanix::NutanixPlatform;
+use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Shown};
 use virtual_ips::VipSettings;
 
@@ -21,8 +24,6 @@ pub struct Premises {
     /// The nodes' static addresses. Each has the prefix length of its network, or `/32` or `/128`
     /// if the file gives none.
     pub node_addresses: Vec<Field<IpNet>>,
-    /// The `networkDevice` of each of vSphere's `hosts`.
-    pub vsphere_hosts: Vec<HostNetwork>,
     pub vcenters: Vec<Field<Endpoint>>,
     /// Nutanix's Prism Central and Prism Elements.
     pub prisms: Vec<Field<Endpoint>>,
@@ -42,8 +43,8 @@ impl Premises {
             ..Self::default()
         };
         match fields {
-            PlatformFields::VSphere(_) => premises.read_vsphere(block),
-            PlatformFields::Nutanix(_) => premises.read_nutanix(block),
+            PlatformFields::VSphere(platform) => premises.add_vsphere(platform),
+            PlatformFields::Nutanix(platform) => premises.add_nutanix(platform),
             PlatformFields::BareMetal(platform) => premises.add_bare_metal(platform),
             PlatformFields::OpenStack(_) => {}
             _ => premises.vip_settings = None,
@@ -59,26 +60,20 @@ impl Premises {
         }
     }
 
-    fn read_vsphere(&mut self, block: &Cursor) {
-        for vcenter in block.get("vcenters").items() {
-            self.vcenters.extend(read_server(&vcenter.get("server")));
+    fn add_vsphere(&mut self, platform: &VSpherePlatform) {
+        for vcenter in platform.vcenters.iter().chain([&platform.flat_vcenter]) {
+            self.vcenters.extend(server_in(&vcenter.server));
         }
-        let deprecated_server = block.get("vCenter");
-        self.vcenters.extend(read_server(&deprecated_server));
-
-        for host in block.get("hosts").items() {
-            let network = HostNetwork::read_vsphere_device(&host.get("networkDevice"));
-            self.add_node_addresses(&network);
-            self.vsphere_hosts.push(network);
+        for host in platform.hosts.iter().flat_map(|hosts| hosts.iter()) {
+            self.add_node_addresses(&host.network);
         }
     }
 
-    fn read_nutanix(&mut self, block: &Cursor) {
-        let mut prisms = vec![block.get("prismCentral")];
-        prisms.extend(block.get("prismElements").items());
-        for prism in prisms {
-            let address = prism.get("endpoint").get("address");
-            self.prisms.extend(read_server(&address));
+    fn add_nutanix(&mut self, platform: &NutanixPlatform) {
+        let central = &platform.prism_central.endpoint;
+        self.prisms.extend(server_in(&central.address));
+        for element in platform.prism_elements.iter() {
+            self.prisms.extend(server_in(&element.endpoint.address));
         }
     }
 
@@ -102,9 +97,9 @@ impl Premises {
     }
 }
 
-fn read_server(field: &Cursor) -> Option<Field<Endpoint>> {
-    let endpoint = parse_server(&field.text())?;
-    Some(field.field(endpoint))
+fn server_in(field: &Field<String>) -> Option<Field<Endpoint>> {
+    let endpoint = parse_server(field)?;
+    Some(Field::new(endpoint, field.at.clone()))
 }
 
 /// Parses a bare host name, or a URL with any scheme, such as a BMC's `redfish://`. An IPMI address

@@ -30,7 +30,7 @@ impl VipSettings {
         Self {
             api: VipList::read(&block.get("apiVIPs"), &block.get("apiVIP")),
             ingress: VipList::read(&block.get("ingressVIPs"), &block.get("ingressVIP")),
-            balancer: balancer.exists().then(|| balancer.at.clone()),
+            balancer: balancer.place_if_present(),
             balancer_type: balancer.get("type").text(),
             dns_records_type: block.get("dnsRecordsType").text(),
         }

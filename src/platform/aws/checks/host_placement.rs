@@ -1,9 +1,8 @@
 use super::on_aws;
-use crate::checks::field_rules::required;
+use crate::checks::field_rules::{required, required_one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::platform::aws::any_cloud::rules::required_one_of;
 use crate::platform::aws::install_config::HostPlacement;
 use crate::platform::aws::{AwsPlatform, AwsPool};
 

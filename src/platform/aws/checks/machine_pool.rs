@@ -1,14 +1,14 @@
 use super::subnets::needs_existing_subnets;
 use super::{on_aws, pool_blocks};
-use crate::checks::field_rules::{at_most, one_of};
+use crate::checks::field_rules::{
+    at_most, certain_pools, knows_pool_setting, one_of, required_one_of, zones_in_region,
+};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{InstallConfig, Pool};
-use crate::platform::aws::any_cloud::pools::{certain_pools, knows_pool_setting, zones_in_region};
-use crate::platform::aws::any_cloud::rules::required_one_of;
 use crate::platform::aws::{AwsPlatform, AwsPool};
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,6 @@
 //! The checks of `platform.aws`, and of the pools' `aws` blocks.
 
 mod host_placement;
-mod ip_family;
 mod machine_pool;
 mod platform;
 mod root_volume;
@@ -19,7 +18,6 @@ pub const CHECKS: &[Check] = &[
     platform::CHECK,
     subnets::CHECK,
     subnet_roles::CHECK,
-    ip_family::CHECK,
     service_endpoint::CHECK,
     user_tags::CHECK,
     machine_pool::CHECK,

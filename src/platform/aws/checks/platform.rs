@@ -1,11 +1,10 @@
 use super::on_aws;
 use super::subnets::needs_existing_subnets;
-use crate::checks::field_rules::required;
+use crate::checks::field_rules::{no_minted_credentials, required};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::rules::no_minted_credentials;
 
 pub const CHECK: Check = Check {
     id: "aws-platform",

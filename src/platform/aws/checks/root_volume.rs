@@ -1,15 +1,15 @@
 use std::ops::RangeInclusive;
 
 use super::{on_aws, pool_blocks};
-use crate::checks::field_rules::one_of;
+use crate::checks::field_rules::{
+    certain_pools, knows_pool_setting, once_per_setting, one_of, positive,
+};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{InstallConfig, Pool};
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::pools::{certain_pools, knows_pool_setting, once_per_setting};
-use crate::platform::aws::any_cloud::rules::positive;
 use crate::platform::aws::install_config::RootVolume;
 use crate::source::Field;
 

@@ -1,9 +1,9 @@
 use super::on_aws;
+use crate::checks::field_rules::unique_even_if_empty;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::rules::unique_even_if_empty;
 
 pub const CHECK: Check = Check {
     id: "aws-service-endpoint",

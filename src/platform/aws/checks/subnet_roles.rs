@@ -1,12 +1,11 @@
 use super::on_aws;
-use crate::checks::field_rules::unique;
+use crate::checks::field_rules::{required_one_of, unique};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::InstallConfig;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::rules::required_one_of;
 use crate::platform::aws::install_config::AwsSubnet;
 use crate::source::Field;
 

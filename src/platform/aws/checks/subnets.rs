@@ -1,11 +1,11 @@
 use super::on_aws;
+use crate::checks::field_rules::unique_even_if_empty;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::Wrapper;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::rules::unique_even_if_empty;
 use crate::source::Location;
 
 pub const CHECK: Check = Check {

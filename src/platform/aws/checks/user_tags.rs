@@ -1,12 +1,11 @@
 use super::on_aws;
-use crate::checks::field_rules::at_most;
+use crate::checks::field_rules::{at_most, spelling_fault};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::aws::any_cloud::read::UserTag;
-use crate::platform::aws::any_cloud::rules::spelling_fault;
+use crate::platform::user_tag::UserTag;
 
 pub const CHECK: Check = Check {
     id: "aws-user-tags",

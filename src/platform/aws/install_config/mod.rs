@@ -4,8 +4,8 @@ mod pool;
 
 pub use pool::{AwsPool, HostPlacement, RootVolume};
 
-use super::any_cloud::read::{self, UserTag};
-use super::any_cloud::service_endpoint::ServiceEndpoint;
+use crate::platform::service_endpoint::ServiceEndpoint;
+use crate::platform::user_tag::{UserTag, read_user_tags};
 use crate::source::{Cursor, Field};
 
 /// The regions with these prefixes are in partitions that have their own API hosts.
@@ -52,7 +52,7 @@ impl AwsPlatform {
             plain_subnets: block.get("subnets").list(AwsSubnet::read_plain),
             vpc_subnets: vpc.get("subnets").list(AwsSubnet::read),
             service_endpoints: block.get("serviceEndpoints").list(ServiceEndpoint::read),
-            user_tags: read::user_tags(&block.get("userTags")),
+            user_tags: read_user_tags(&block.get("userTags")),
             propagates_tags: read_tag_propagation(block),
             ip_family: block.get("ipFamily").text(),
             load_balancer_type: block.get("lbType").text(),
@@ -67,10 +67,6 @@ impl AwsPlatform {
         } else {
             &self.vpc_subnets
         }
-    }
-
-    pub fn is_dual_stack(&self) -> bool {
-        self.ip_family.starts_with("DualStack")
     }
 
     pub fn is_in_separate_partition(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Reads the `aws` block of a machine pool, or `defaultMachinePlatform`.
 
-use crate::platform::aws::any_cloud::read;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -58,8 +57,8 @@ impl RootVolume {
         Self {
             at: block.at.clone(),
             kind: block.get("type").text(),
-            size: read::nonzero(&block.get("size")),
-            iops: read::nonzero(&block.get("iops")),
+            size: block.get("size").nonzero_int(),
+            iops: block.get("iops").nonzero_int(),
             throughput: block.get("throughput").int(),
         }
     }

@@ -2,13 +2,12 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::on_config;
+use crate::checks::field_rules::{knows_pool_setting, positive};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{DiskSetup, InstallConfig, Pool};
-use crate::platform::aws::any_cloud::pools::knows_pool_setting;
-use crate::platform::aws::any_cloud::rules::positive;
 use crate::platform::azure::AzurePlatform;
 use crate::platform::azure::install_config::DataDisk;
 

@@ -1,12 +1,11 @@
 use std::ops::RangeInclusive;
 
 use super::{on_config, pool_blocks};
-use crate::checks::field_rules::is_uuid;
+use crate::checks::field_rules::{all_required, is_uuid, spelling_fault};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::platform::aws::any_cloud::rules::{all_required, spelling_fault};
 use crate::platform::azure::AzurePlatform;
 use crate::platform::azure::install_config::{EncryptionSet, ManagedKey};
 use crate::source::Field;

@@ -1,12 +1,12 @@
 use std::collections::HashMap;
 
 use super::on_config;
+use crate::checks::field_rules::spelling_fault;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::platform::aws::any_cloud::read::UserTag;
-use crate::platform::aws::any_cloud::rules::spelling_fault;
 use crate::platform::azure::AzurePlatform;
+use crate::platform::user_tag::UserTag;
 
 pub const CHECK: Check = Check {
     id: "azure-invalid-tag",

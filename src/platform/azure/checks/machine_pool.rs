@@ -1,11 +1,10 @@
 use super::{on_config, pool_blocks};
-use crate::checks::field_rules::one_of;
+use crate::checks::field_rules::{all_required, one_of, positive, required_one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
-use crate::platform::aws::any_cloud::rules::{all_required, positive, required_one_of};
 use crate::platform::azure::install_config::{BootDiagnostics, Identity, OsImage};
 use crate::platform::azure::{AzurePlatform, AzurePool};
 use crate::source::Field;

@@ -6,7 +6,6 @@ mod encryption_key;
 mod existing_network;
 mod invalid_destination;
 mod invalid_tag;
-mod ip_family;
 mod loose_wildcard;
 mod machine_pool;
 mod missing_feature;
@@ -29,7 +28,6 @@ use crate::flows::{Firewalls, FlowResults};
 pub const CHECKS: &[Check] = &[
     platform::CHECK,
     outbound_type::CHECK,
-    ip_family::CHECK,
     invalid_tag::CHECK,
     stack::CHECK,
     encryption_key::CHECK,

@@ -1,11 +1,10 @@
 use super::on_config;
-use crate::checks::field_rules::one_of;
+use crate::checks::field_rules::{once_per_setting, one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::InstallConfig;
-use crate::platform::aws::any_cloud::pools::once_per_setting;
 use crate::platform::azure::install_config::security::{SecuritySettings, VmSecurity};
 use crate::platform::azure::{AzurePlatform, AzurePool};
 use crate::source::Field;

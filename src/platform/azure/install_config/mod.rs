@@ -6,7 +6,7 @@ pub mod security;
 pub use pool::{AzurePool, BootDiagnostics, DataDisk, EncryptionSet, Identity, OsImage};
 
 use crate::cluster::role::Role;
-use crate::platform::aws::any_cloud::read::{self, UserTag};
+use crate::platform::user_tag::{UserTag, read_user_tags};
 use crate::source::{Cursor, Field, Location};
 
 pub const PUBLIC_CLOUD: &str = "AzurePublicCloud";
@@ -78,7 +78,7 @@ impl AzurePlatform {
             subnets: block.get("subnets").list(SubnetWithRole::read),
             arm_endpoint: block.get("armEndpoint").text(),
             cluster_os_image: block.get("clusterOSImage").text(),
-            user_tags: read::user_tags(&block.get("userTags")),
+            user_tags: read_user_tags(&block.get("userTags")),
             managed_key: block.get("customerManagedKey").optional(ManagedKey::read),
             ip_family: block.get("ipFamily").text(),
             user_provisioned_dns: block.get("userProvisionedDNS").text(),

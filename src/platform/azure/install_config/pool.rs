@@ -1,7 +1,6 @@
 //! Reads the `azure` block of a machine pool, or `defaultMachinePlatform`.
 
 use super::security::VmSecurity;
-use crate::platform::aws::any_cloud::read;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug)]
@@ -73,7 +72,7 @@ impl AzurePool {
         let boot_diagnostics = block.get("bootDiagnostics");
         Self {
             at: block.at.clone(),
-            os_disk_size: read::nonzero(&os_disk.get("diskSizeGB")),
+            os_disk_size: os_disk.get("diskSizeGB").nonzero_int(),
             os_disk_type: os_disk.get("diskType").text(),
             encryption_set: encryption_set.optional(EncryptionSet::read),
             os_image: block.get("osImage").optional(OsImage::read),
@@ -133,7 +132,7 @@ impl Identity {
     fn read(block: &Cursor) -> Self {
         Self {
             kind: block.get("type").text(),
-            assigned_identities: read::place_if_present(&block.get("userAssignedIdentities")),
+            assigned_identities: block.get("userAssignedIdentities").place_if_present(),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Reads the settings of a pool that make its VMs confidential, or give them trusted launch.
 
-use crate::platform::aws::any_cloud::read;
 use crate::source::{Cursor, Field, Location};
 
 #[derive(Debug, Clone)]
@@ -87,8 +86,10 @@ impl UefiSettings {
         Self {
             at: block.at.clone(),
             is_set: block.exists(),
-            secure_boot: read::text_if_present(&block.get("secureBoot")),
-            tpm: read::text_if_present(&block.get("virtualizedTrustedPlatformModule")),
+            secure_boot: block.get("secureBoot").text_if_present(),
+            tpm: block
+                .get("virtualizedTrustedPlatformModule")
+                .text_if_present(),
         }
     }
 

@@ -5,13 +5,11 @@ use ipnet::IpNet;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::InstallConfig;
+use crate::formats::install_config::{Capability, InstallConfig};
 use crate::platform::baremetal::BareMetalPlatform;
 use crate::platform::baremetal::provisioning::{Mode, Provisioning};
 use crate::source::Field;
 
-/// Older releases always have the Machine API.
-const MACHINE_API_OPTIONAL_SINCE: Release = Release(4, 14);
 /// From here on, the agent-based installer passes the BMCs on to the cluster, and so validates them
 /// and the provisioning network.
 const AGENT_USES_BMCS_SINCE: Release = Release(4, 15);
@@ -19,14 +17,8 @@ const AGENT_USES_BMCS_SINCE: Release = Release(4, 15);
 /// Whether the installer validates `hosts`, which it needs only for the Machine API.
 pub fn validates_hosts(cluster: &Ocp4Cluster) -> bool {
     let config = &cluster.config;
-    if cluster.release() < MACHINE_API_OPTIONAL_SINCE {
-        return true;
-    }
-    config.knows("capabilities") && has_machine_api(config)
-}
-
-fn has_machine_api(_config: &InstallConfig) -> bool {
-    true
+    config.knows("capabilities")
+        && config.has_capability(Capability::MACHINE_API, cluster.release())
 }
 
 /// For findings of rules that an agent-based install never applies.

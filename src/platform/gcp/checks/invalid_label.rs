@@ -1,8 +1,8 @@
+use crate::checks::field_rules::spelling_fault;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::aws::any_cloud::rules::spelling_fault;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {

@@ -1,13 +1,12 @@
 use std::ops::RangeInclusive;
 
-use crate::checks::field_rules::one_of;
+use crate::checks::field_rules::{one_of, zones_in_region};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, Releases};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::aws::any_cloud::pools::zones_in_region;
 use crate::platform::gcp::{GcpPlatform, GcpPool};
 
 pub const CHECK: Check = Check {

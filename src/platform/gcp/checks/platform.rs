@@ -1,11 +1,10 @@
-use crate::checks::field_rules::{at_most, one_of, required};
+use crate::checks::field_rules::{all_required, at_most, no_minted_credentials, one_of, required};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::Url;
-use crate::platform::aws::any_cloud::rules::{all_required, no_minted_credentials};
 use crate::platform::gcp::GcpPlatform;
 use crate::platform::gcp::installer::LAST_WITH_LIMITED_SERVICE_ACCOUNT;
 use crate::source::{Field, Location};

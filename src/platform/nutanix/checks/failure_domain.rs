@@ -1,10 +1,10 @@
+use crate::checks::field_rules::RequiredKeys;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::InstallConfig;
 use crate::platform::nutanix::install_config::{FailureDomain, StorageResource};
-use crate::platform::vsphere::checks::required_keys::RequiredKeys;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {

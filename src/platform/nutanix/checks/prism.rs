@@ -1,11 +1,10 @@
-use crate::checks::field_rules::host_name_or_address;
+use crate::checks::field_rules::{RequiredKeys, host_name_or_address};
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::platform::nutanix::install_config::{PrismCentral, PrismElement, PrismEndpoint};
-use crate::platform::vsphere::checks::required_keys::RequiredKeys;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {

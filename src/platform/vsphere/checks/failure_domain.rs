@@ -1,7 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use super::required_keys::RequiredKeys;
-use crate::checks::field_rules::{host_name_or_address, unique};
+use crate::checks::field_rules::{RequiredKeys, host_name_or_address, unique};
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;

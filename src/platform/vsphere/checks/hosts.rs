@@ -1,5 +1,4 @@
-use super::required_keys::RequiredKeys;
-use crate::checks::field_rules::{at_most, ip_address, one_of};
+use crate::checks::field_rules::{RequiredKeys, at_most, ip_address, one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;

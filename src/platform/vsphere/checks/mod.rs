@@ -7,10 +7,7 @@ mod hosts;
 mod inventory_path;
 mod machine_pool;
 mod networks;
-pub mod required_keys;
 mod topology;
-#[path = "../../../checks/install_config/machines/undersized_control_plane.rs"]
-mod undersized_control_plane;
 mod vcenter;
 
 pub const CHECKS: &[crate::checks::Check] = &[
@@ -23,5 +20,4 @@ pub const CHECKS: &[crate::checks::Check] = &[
     hosts::CHECK,
     machine_pool::CHECK,
     disks::CHECK,
-    undersized_control_plane::CHECK,
 ];

@@ -1,5 +1,4 @@
-use super::required_keys::RequiredKeys;
-use crate::checks::field_rules::host_name_or_address;
+use crate::checks::field_rules::{RequiredKeys, host_name_or_address};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;

@@ -1,13 +1,12 @@
 //! The part of `azure-platform` that is about an existing VNet and its subnets.
 
-use crate::checks::field_rules::unique;
+use crate::checks::field_rules::{all_required, required_one_of, unique, unique_even_if_empty};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::Wrapper;
-use crate::platform::aws::any_cloud::rules::{all_required, required_one_of, unique_even_if_empty};
 use crate::platform::azure::AzurePlatform;
 use crate::platform::azure::install_config::{CONTROL_PLANE_ROLE, NODE_ROLE};
 

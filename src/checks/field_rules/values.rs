@@ -1,7 +1,7 @@
-//! The small rules that many fields of an install-config share.
+//! Judges the form of a single value.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
+use std::ops::RangeInclusive;
 
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
@@ -24,47 +24,14 @@ pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
     Some(Finding::rejected(&field.at, message, help))
 }
 
-/// Rejects a field that is empty or absent. `help` says what to write.
-pub fn required(field: &Field<String>, help: &str) -> Option<Finding> {
-    if !field.is_empty() {
+/// Rejects a number that is 0 or less.
+pub fn positive(number: &Field<i64>) -> Option<Finding> {
+    if number.value > 0 {
         return None;
     }
-    let message = format!("`{}` is required", field.at.path);
-    Some(Finding::rejected(&field.at, message, help))
-}
-
-/// Rejects a list with more than `limit` entries, whatever those are.
-pub fn at_most<T>(list: &Field<Vec<T>>, limit: usize) -> Option<Finding> {
-    if list.len() <= limit {
-        return None;
-    }
-    let message = format!("`{}` has {} entries", list.at.key(), list.len());
-    let help = format!("keep at most {limit}");
-    Some(Finding::rejected(&list.at, message, help).whatever_the_values())
-}
-
-/// Rejects each value that an earlier field has too. `noun` says what the values are, as in
-/// `host name`. Empty fields are passed over.
-pub fn unique<'a>(
-    fields: impl IntoIterator<Item = &'a Field<String>>,
-    noun: &str,
-    help: &str,
-) -> Vec<Finding> {
-    let mut first_uses = HashMap::new();
-    let mut findings = Vec::new();
-    for field in fields.into_iter().filter(|field| !field.is_empty()) {
-        match first_uses.get(field.as_str()) {
-            Some(&first_use) => {
-                let message = format!("the {noun} {} is used twice", quote(field));
-                let finding = Finding::rejected(&field.at, message, help);
-                findings.push(finding.related(first_use, "first used here"));
-            }
-            None => {
-                first_uses.insert(field.as_str(), &field.at);
-            }
-        }
-    }
-    findings
+    let message = format!("`{}` cannot be {number}", number.at.key());
+    let help = "write a positive number";
+    Some(Finding::rejected(&number.at, message, help))
 }
 
 /// Rejects a value that is not an IP address. An empty one is not, so pass an optional field
@@ -88,6 +55,29 @@ pub fn host_name_or_address(field: &Field<String>) -> Option<Finding> {
     let message = format!("{} is not a host name, as it {fault}", quote(field));
     let help = "write an IP address or a name in lower case, with no scheme, port or path";
     Some(Finding::rejected(&field.at, message, help))
+}
+
+/// What is wrong with the characters or the length of `text`, as the end of a sentence about it.
+pub fn spelling_fault(
+    text: &str,
+    lengths: RangeInclusive<usize>,
+    is_allowed: fn(char) -> bool,
+) -> Option<String> {
+    if text.is_empty() {
+        return Some("is empty".to_owned());
+    }
+    match text.chars().find(|&character| !is_allowed(character)) {
+        Some(' ') => return Some("may not hold a space".to_owned()),
+        Some(character) => return Some(format!("may not hold {}", quote(&character.to_string()))),
+        None => {}
+    }
+    if text.len() < *lengths.start() {
+        return Some(format!("is shorter than {} characters", lengths.start()));
+    }
+    if text.len() > *lengths.end() {
+        return Some(format!("is longer than {} characters", lengths.end()));
+    }
+    None
 }
 
 /// Whether `text` has the form `01234567-89ab-cdef-0123-456789abcdef`, in either letter case.

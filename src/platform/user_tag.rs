@@ -1,10 +1,10 @@
-//! Reads the kinds of field that several clouds have.
+//! Reads `userTags` on AWS and Azure.
 
 use std::collections::HashSet;
 
 use crate::diagnostic::prose::quote;
 use crate::formats::template::holds_placeholder;
-use crate::source::{Cursor, Field, Location, Secret};
+use crate::source::{Cursor, Field, Secret};
 
 /// An entry of a `userTags` mapping. Neither part is masked or cut, so that its characters can be
 /// judged.
@@ -27,7 +27,7 @@ impl UserTag {
 }
 
 /// Of a key that is written twice, only the last entry counts.
-pub fn user_tags(mapping: &Cursor) -> Field<Vec<UserTag>> {
+pub fn read_user_tags(mapping: &Cursor) -> Field<Vec<UserTag>> {
     let mut seen_keys = HashSet::new();
     let mut tags = Vec::new();
     for (_, entry) in mapping.entries().iter().rev() {
@@ -41,25 +41,4 @@ pub fn user_tags(mapping: &Cursor) -> Field<Vec<UserTag>> {
     }
     tags.reverse();
     mapping.field(tags)
-}
-
-/// A number for which the installer takes 0 to mean that it is not set.
-pub fn nonzero(number: &Cursor) -> Option<Field<i64>> {
-    number.int().filter(|number| number.value != 0)
-}
-
-/// A string for which the installer tells an empty value from an absent one.
-pub fn text_if_present(text: &Cursor) -> Option<Field<String>> {
-    if !text.exists() {
-        return None;
-    }
-    Some(text.text())
-}
-
-/// Where a setting is, for one whose presence is all that counts.
-pub fn place_if_present(setting: &Cursor) -> Option<Location> {
-    if !setting.exists() {
-        return None;
-    }
-    Some(setting.at.clone())
 }

@@ -40,7 +40,7 @@ pub struct Route {
 }
 
 impl HostNetwork {
-    pub(super) fn read_nmstate(nmstate: &Cursor) -> Self {
+    pub fn read_nmstate(nmstate: &Cursor) -> Self {
         let written_routes = nmstate.get("routes").get("config").items();
         let routes: Vec<_> = written_routes.iter().filter_map(Route::read).collect();
         let default_routes = routes.iter().filter(|route| route.is_default());

@@ -1,0 +1,15 @@
+//! The small rules that the fields of several platforms share.
+
+mod credentials;
+mod lists;
+mod pools;
+mod presence;
+mod required_keys;
+mod values;
+
+pub use credentials::no_minted_credentials;
+pub use lists::{at_most, unique, unique_even_if_empty};
+pub use pools::{certain_pools, knows_pool_setting, once_per_setting, zones_in_region};
+pub use presence::{all_required, required, required_one_of};
+pub use required_keys::RequiredKeys;
+pub use values::{host_name_or_address, ip_address, is_uuid, one_of, positive, spelling_fault};
