@@ -99,7 +99,7 @@ fn rules_found_in_template(config: String) -> Vec<String> {
 #[test]
 fn a_placeholder_in_a_block_hides_no_finding_about_its_keys() {
     let config = working_config("none");
-    let second_platform = config.replace("platform:\n", "platform:\n  aws: {region: '${R}'}\n");
+    let second_platform = config.replace("  none: {}\n", "  aws: {region: '${R}'}\n  gcp: {}\n");
     let no_proxy_url = format!("{config}proxy: {{noProxy: '${{LIST}}'}}\n");
 
     assert_eq!(

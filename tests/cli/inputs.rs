@@ -30,7 +30,7 @@ data:
 fn the_stored_copy_is_checked_once_the_original_is_gone() {
     let rig = with_stored_copy();
 
-    assert_eq!(rig.faults(""), ["proxy-url@30", "unknown-key@31"]);
+    assert_eq!(rig.faults(""), ["proxy-url@40", "unknown-key@41"]);
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn a_github_annotation_encodes_commas_and_line_breaks() {
 
     rig.run(CHECK_WITH_EVERY_REPORT);
 
-    let annotation = "::error file=a%2Cb/install-config.yaml,line=25,col=15,title=proxy-url::";
+    let annotation = "::error file=a%2Cb/install-config.yaml,line=35,col=15,title=proxy-url::";
     assert_has(&rig.read("r.txt"), &[annotation, "%0Ahelp: "]);
 }
 

@@ -8,7 +8,7 @@ metadata: {name: prod}
 baseDomain: corp.example
 pullSecret: '{\"auths\":{\"quay.io\":{\"auth\":\"eDp5\"}}}'
 platform:
-  baremetal: {provisioningNetwork: Disabled, apiVIPs: [192.168.10.5]}
+  openstack: {apiVIPs: [192.168.10.5], ingressVIPs: [192.168.10.6]}
 ";
 const MACHINES: &str = "networking:\n  machineNetwork: [{cidr: 192.168.10.0/24}]\n";
 
@@ -38,7 +38,7 @@ fn assert_depends(rule: &str, lines: &str, wrong_value: &str) {
 fn on_a_network() {
     for (rule, lines, wrong_value) in [
         (
-            "nodes-outside-machine-network",
+            "vip-outside-machine-network",
             "  machineNetwork:\n  - cidr: 192.168.20.0/24\n  - cidr: VALUE\n",
             "192.168.30.0/24",
         ),
@@ -48,7 +48,7 @@ fn on_a_network() {
             "192.168.10.8/32",
         ),
         (
-            "nodes-outside-machine-network",
+            "vip-outside-machine-network",
             "  machineCIDR: VALUE\n",
             "192.168.20.0/24",
         ),

@@ -171,7 +171,7 @@ fn a_wrong_name_is_no_placeholder() {
         let rig = Rig::with_config(config_with("").replace("prod", name));
         assert_eq!(rig.fault_rules("--templates"), ["cluster-name"], "{name}");
     }
-    let vsphere = "vsphere: {failureDomains: [{name: DC_EAST, region: US_EAST}]}";
-    let rig = Rig::with_config(config_with("").replace("none: {}", vsphere));
+    let rig =
+        Rig::with_config(working_config("vsphere").replace("region: east", "region: US_EAST"));
     assert_eq!(rig.faults(""), NONE);
 }

@@ -1,7 +1,7 @@
 //! Secrets that are kept out of a committed install-config.
 
 use super::{assert_is_sound_template, assert_passes_with_flag, config_with, without_pull_secret};
-use crate::rig::{NONE, Rig, assert_has, assert_lacks, column, gap_ids};
+use crate::rig::{NONE, Rig, assert_has, assert_lacks, column, gap_ids, working_config};
 
 const MIRROR: &str = "\
 imageDigestSources:
@@ -23,8 +23,7 @@ fn bundle_of(body: &str) -> String {
 }
 
 fn with_vcenter_password(password: &str) -> String {
-    let vsphere = format!("vsphere:\n    vcenters:\n    - password: {password}");
-    config_with("").replace("none: {}", &vsphere)
+    working_config("vsphere").replace("password: example", &format!("password: {password}"))
 }
 
 #[test]
@@ -68,11 +67,26 @@ fn a_marker_in_place_of_a_password_is_listed() {
 }
 
 #[test]
+fn a_blank_login_is_an_error_unless_it_may_be_filled_in_later() {
+    for (platform, user) in [
+        ("vsphere", "installer@vsphere.local"),
+        ("baremetal", "admin"),
+    ] {
+        let config = working_config(platform).replace("password: example", "password: ''");
+        for config in [config.replace(user, "''"), config] {
+            let rig = Rig::with_config(config);
+
+            rig.run("check --method installer").assert_code(1);
+            assert_passes_with_flag(&rig, ".password`");
+        }
+    }
+}
+
+#[test]
 fn a_password_that_may_be_real_is_no_fault() {
     for password in [
         "changeme",
         "CHANGEME",
-        "''",
         "$uper_Secret1",
         "'@DMIN@'",
         "Wait4it...",
@@ -191,7 +205,9 @@ fn a_pull_secret_with_a_brace_too_many_is_no_placeholder() {
 
 #[test]
 fn a_user_name_that_may_be_real_is_no_fault() {
-    let with_user = |user: &str| with_vcenter_password(&format!("calvin\n      user: '{user}'"));
+    let with_user = |user: &str| {
+        working_config("vsphere").replace("installer@vsphere.local", &format!("'{user}'"))
+    };
     for user in [r"CORP\$svc", r"CORP\$SVC", "$app"] {
         assert_eq!(Rig::with_config(with_user(user)).faults(""), NONE, "{user}");
     }

@@ -148,7 +148,7 @@ fn an_expression_may_span_lines() {
 
 #[test]
 fn statements_behind_a_comment_sign_count_in_a_file_named_as_a_template() {
-    let platforms = "#{% if a %}\n  none: {}\n#{% else %}\n  aws: {region: x}\n#{% endif %}\n";
+    let platforms = "#{% if a %}\n  external: {}\n#{% else %}\n  aws: {region: x}\n#{% endif %}\n";
     let config = config_with("").replace("  none: {}\n", platforms);
     let template = Rig::new().file("install-config.yaml.j2", &config);
 

@@ -63,7 +63,11 @@ pub(super) fn refused_or_dropped(
     if cluster.release() < FIRST_STRICT_RELEASE || cluster.method() == Method::Hive {
         return Finding::warning(at, format!("{problem}, so the installer drops it"), help);
     }
-    let message = format!("{problem}, so the installer stops");
+    let message = if cluster.release_choice.named().is_some() {
+        format!("{problem}, so the installer stops")
+    } else {
+        format!("{problem}, so the installer stops, or until 4.21 drops it")
+    };
     Finding::rejected(at, message, help).since(FIRST_STRICT_RELEASE)
 }
 

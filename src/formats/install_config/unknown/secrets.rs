@@ -51,6 +51,7 @@ impl SecretKind {
         }
         let text = cursor.written().unwrap_or_default();
         match self {
+            Self::Password | Self::User if text.is_empty() => Some(Reason::LeftOut),
             Self::Password => reason_for_password(text),
             Self::User => reason_for_user(text),
             _ if is_placeholder(text) => Some(Reason::Placeholder),

@@ -58,16 +58,11 @@ fn check_fields(config: &InstallConfig, bmc: &Bmc) -> Option<Finding> {
     missing.retain(|field| field.expose().is_empty() && config.knows(&field.at.path));
 
     let first = missing.first()?;
-    let at = if missing.len() == 1 {
-        &first.at
-    } else {
-        &bmc.at
-    };
     let keys = missing.iter().map(|field| format!("`{}`", field.at.key()));
     let message = format!("the host's `bmc` has no {}", prose::or(keys));
     let help = "give `bmc` the `address`, `username` and `password` with which the installer can \
                 power the host on";
-    Some(Finding::rejected(at, message, help).whatever_the_values())
+    Some(Finding::rejected(&first.at, message, help))
 }
 
 fn check_virtual_media(bmc: &Bmc, provisioning: &Provisioning) -> Option<Finding> {
