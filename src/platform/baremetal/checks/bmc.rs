@@ -111,7 +111,7 @@ mod tests {
     fn missing_fields_are_one_finding() {
         CHECK.on(&with_host(&bmc("ipmi://bmc.example"))).passes();
         CHECK.on(&with_host("name: a")).rejects(
-            &path("hosts[0].bmc"),
+            &path("hosts[0].bmc.address"),
             "no `address`, `username` or `password`",
         );
         CHECK
@@ -124,11 +124,10 @@ mod tests {
         CHECK.on(&with_host("name: a")).by(Method::Agent).passes();
         let config = with_host("bmc: {address: bmc.example}");
         CHECK.on(&config).by(Method::Agent).at("4.14").passes();
-        CHECK
-            .on(&config)
-            .by(Method::Agent)
-            .at("4.15")
-            .rejects(&path("hosts[0].bmc"), "no `username` or `password`");
+        CHECK.on(&config).by(Method::Agent).at("4.15").rejects(
+            &path("hosts[0].bmc.username"),
+            "no `username` or `password`",
+        );
     }
 
     #[test]
