@@ -7,16 +7,16 @@ use crate::diagnostic::Finding;
 /// method was only assumed, they become warnings.
 pub fn for_method(mut findings: Vec<Finding>, choice: &MethodChoice) -> Vec<Finding> {
     if choice.method() == Method::Agent {
-        findings.retain(|finding| !finding.spares_agent_installs);
+        findings.retain(|finding| !finding.skipped_by_agent_installer);
     }
     if *choice != MethodChoice::Assumed {
         return findings;
     }
     for finding in &mut findings {
-        if finding.spares_agent_installs {
+        if finding.skipped_by_agent_installer {
             finding.soften_to_warning();
             finding.help +=
-                "\nthis does not apply to an agent-based install; name the method with --method";
+                "\nan agent-based install has other rules here; name the method with --method";
         }
     }
     findings

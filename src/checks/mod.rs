@@ -12,6 +12,7 @@ mod ignored;
 pub mod install_config;
 pub mod manifests;
 mod method;
+mod misspelt_keys;
 mod per_cluster;
 mod proxy_settings;
 mod registry;

@@ -8,8 +8,8 @@ use super::required::{self, RequiredOf, RequiredTarget};
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
 use super::{
-    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, Templates, dead_rules, gaps, registry,
-    templates,
+    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, Templates, dead_rules, gaps,
+    misspelt_keys, registry, templates,
 };
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -144,7 +144,8 @@ fn run_ocp4_checks(
         None => dead_rules::without_flows(&targets.firewalls),
     };
 
-    let findings = targets.run(registry::all());
+    let mut findings = targets.run(registry::all());
+    misspelt_keys::name_as_cause(&mut findings, &ocp4.config);
     let findings = for_release(findings, ocp4.release_choice, KnownReleases::OCP4);
     let mut report = FindingsAndGaps {
         findings: for_method(findings, &ocp4.method_choice),

@@ -15,21 +15,25 @@ const BEFORE_PLATFORMS: &[CheckGroup] = &[
     group("Identity and secrets", install_config::identity::CHECKS),
     group("Platform and machines", install_config::machines::CHECKS),
     group("Networks", install_config::network::CHECKS),
+    group(
+        "Virtual IPs and static addresses",
+        install_config::addresses::CHECKS,
+    ),
     group("Proxy", install_config::proxy::CHECKS),
     group("Trust and mirrors", install_config::trust::CHECKS),
     group("Firewalls", firewall::CHECKS),
 ];
 
-const AFTER_PLATFORMS: &[CheckGroup] = &[
+/// The platforms whose networks are not modelled, and that are therefore not in `PLATFORMS`.
+const OTHER_PLATFORMS: &[CheckGroup] = &[
     group("AWS", aws::checks::CHECKS),
-    group(
-        "Virtual IPs and static addresses",
-        install_config::addresses::CHECKS,
-    ),
     group("Bare metal", baremetal::checks::CHECKS),
     group("vSphere", vsphere::checks::CHECKS),
     group("Nutanix", nutanix::checks::CHECKS),
     group("OpenStack", openstack::checks::CHECKS),
+];
+
+const AFTER_PLATFORMS: &[CheckGroup] = &[
     group("Day-1 manifests", manifests::CHECKS),
     group("htpasswd", htpasswd::CHECKS),
     group("Inventories", ansible::inventory::CHECKS),
@@ -48,6 +52,7 @@ pub fn groups() -> impl Iterator<Item = &'static CheckGroup> {
     BEFORE_PLATFORMS
         .iter()
         .chain(of_platforms)
+        .chain(OTHER_PLATFORMS)
         .chain(AFTER_PLATFORMS)
 }
 

@@ -9,8 +9,27 @@ use std::str::FromStr;
 pub struct Release(pub u16, pub u16);
 
 impl Release {
-    pub const OLDEST: Self = Self(4, 12);
-    pub const NEWEST: Self = Self(4, 22);
+    pub const OLDEST: Self = Self::KNOWN[0];
+    pub const NEWEST: Self = Self::KNOWN[Self::KNOWN.len() - 1];
+    /// Every release from 4.12 whose rules are known, in order. 5.0 will follow 4.22.
+    pub const KNOWN: [Self; 11] = [
+        Self(4, 12),
+        Self(4, 13),
+        Self(4, 14),
+        Self(4, 15),
+        Self(4, 16),
+        Self(4, 17),
+        Self(4, 18),
+        Self(4, 19),
+        Self(4, 20),
+        Self(4, 21),
+        Self(4, 22),
+    ];
+
+    /// The known release that follows this one.
+    pub fn next(self) -> Option<Self> {
+        Self::KNOWN.into_iter().find(|&release| release > self)
+    }
 }
 
 /// A run of OpenShift 4 releases, with both of its ends.

@@ -57,7 +57,7 @@ pub struct Finding {
     /// The last release on which this is a fault, if later ones work.
     pub until: Option<Release>,
     /// An agent-based install does not have this fault.
-    pub spares_agent_installs: bool,
+    pub skipped_by_agent_installer: bool,
     /// This is one of possibly thousands of notes, which the text report only counts.
     pub is_folded: bool,
     /// It is about which keys a block has, so it holds even if a value in the block is not known.
@@ -97,7 +97,7 @@ impl Finding {
             installer_rejects: false,
             since: None,
             until: None,
-            spares_agent_installs: false,
+            skipped_by_agent_installer: false,
             is_folded: false,
             is_about_keys: false,
             is_about_placeholders: false,
@@ -182,6 +182,15 @@ impl Finding {
         }
     }
 
+    /// For a value that only `releases` have, and that `release` refuses. If the value is not too new
+    /// but has been removed, the fault holds from the release that removed it.
+    pub fn since_removal(self, releases: Releases, release: Release) -> Self {
+        match releases.last.next() {
+            Some(removed_in) if release >= removed_in => self.since(removed_in),
+            _ => self,
+        }
+    }
+
     /// For a fault that only these releases have.
     pub fn during(self, releases: Releases) -> Self {
         Self {
@@ -194,7 +203,7 @@ impl Finding {
     /// For a rule that the installer skips in an agent-based install.
     pub fn unless_agent_based(self) -> Self {
         Self {
-            spares_agent_installs: true,
+            skipped_by_agent_installer: true,
             ..self
         }
     }

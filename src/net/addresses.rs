@@ -32,6 +32,16 @@ pub fn parse_cidr(text: &str) -> Option<IpNet> {
     IpNet::new(address, prefix_length).ok()
 }
 
+/// The address at `position` in `network`, whose own address is at 0. Returns `None` if the network
+/// ends before that.
+pub fn nth_address(network: &IpNet, position: u8) -> Option<IpAddr> {
+    let address = match network.network() {
+        IpAddr::V4(first) => IpAddr::V4(first.to_bits().checked_add(position.into())?.into()),
+        IpAddr::V6(first) => IpAddr::V6(first.to_bits().checked_add(position.into())?.into()),
+    };
+    network.contains(&address).then_some(address)
+}
+
 /// Parses a CIDR and clears its host bits. A bare address is a range of one.
 pub fn parse_range(text: &str) -> Option<IpNet> {
     if let Some(cidr) = parse_cidr(text) {

@@ -9,7 +9,7 @@ mod ranges;
 mod service;
 mod url;
 
-pub use addresses::{Addresses, overlap, parse_cidr, parse_range, shortest};
+pub use addresses::{Addresses, nth_address, overlap, parse_cidr, parse_range, shortest};
 pub use family::IpFamily;
 pub use host::{Endpoint, Host, dns_name_fault, is_within};
 pub use names::{Names, Reversed};

@@ -5,12 +5,9 @@ pub mod aws;
 pub mod azure;
 pub mod baremetal;
 pub mod gcp;
-pub mod host_network;
 mod listings;
 pub mod nutanix;
 pub mod openstack;
-mod service_endpoint;
-mod user_tag;
 pub mod vsphere;
 
 use anyhow::Result;

@@ -12,4 +12,6 @@ pub use lists::{at_most, unique, unique_even_if_empty};
 pub use pools::{certain_pools, knows_pool_setting, once_per_setting, zones_in_region};
 pub use presence::{all_required, required, required_one_of};
 pub use required_keys::RequiredKeys;
-pub use values::{host_name_or_address, ip_address, is_uuid, one_of, positive, spelling_fault};
+pub use values::{
+    host_name_or_address, https_endpoint, ip_address, is_uuid, one_of, positive, spelling_fault,
+};

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::net::dns_name_fault;
-use crate::source::Field;
+use crate::net::{Url, dns_name_fault};
+use crate::source::{Field, Secret};
 
 /// Rejects a field that is set to something other than one of `allowed`.
 pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
@@ -14,7 +14,10 @@ pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
         return None;
     }
     let help = match prose::nearest(field, allowed.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`? Values are case-sensitive"),
+        Some(meant) if meant.eq_ignore_ascii_case(field) => {
+            format!("did you mean `{meant}`? Values are case-sensitive")
+        }
+        Some(meant) => format!("did you mean `{meant}`?"),
         None => {
             let values = allowed.iter().map(|value| quote(value));
             format!("write {}", prose::or(values))
@@ -55,6 +58,20 @@ pub fn host_name_or_address(field: &Field<String>) -> Option<Finding> {
     let message = format!("{} is not a host name, as it {fault}", quote(field));
     let help = "write an IP address or a name in lower case, with no scheme, port or path";
     Some(Finding::rejected(&field.at, message, help))
+}
+
+/// Rejects a service endpoint's URL that has no host, or another scheme than `https`. It may have
+/// no scheme. The URL may hold a password, so the message does not repeat it.
+pub fn https_endpoint(url: &Field<Secret>) -> Option<Finding> {
+    let problem = match Url::of_request(url.expose()) {
+        None => "is not a URL",
+        Some(parsed) if parsed.host.is_empty() => "names no host",
+        Some(parsed) if parsed.scheme != "https" => "does not use `https`",
+        Some(_) => return None,
+    };
+    let message = format!("the `url` of this service endpoint {problem}");
+    let help = "write `https://` and the endpoint's host name";
+    Some(Finding::rejected(&url.at, message, help))
 }
 
 /// What is wrong with the characters or the length of `text`, as the end of a sentence about it.

@@ -26,7 +26,7 @@ Each file is loaded as one object.
 const SPLIT_HELP: &str = "put each object in a file of its own";
 
 /// The last release whose installer is known to load only a file's first document.
-const LAST_KNOWN_NOT_TO_SPLIT: Release = Release(4, 19);
+const ONE_DOCUMENT_CONFIRMED_UNTIL: Release = Release(4, 19);
 
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
     directory
@@ -100,7 +100,7 @@ fn check_dropped_objects(dropped: &[Object], cluster: &Ocp4Cluster) -> Option<Fi
                     their pool";
     }
     let mut help = SPLIT_HELP.to_owned();
-    if cluster.release() > LAST_KNOWN_NOT_TO_SPLIT {
+    if cluster.release() > ONE_DOCUMENT_CONFIRMED_UNTIL {
         help += "; whether installers after 4.19 split files is not confirmed";
     }
     Some(Finding::error(&at, message, help))

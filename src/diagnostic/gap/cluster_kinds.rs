@@ -9,6 +9,7 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &RELEASE,
     &PULL_SECRET,
     &FIPS_HOST,
+    &AGENT_RULES,
     &MANIFESTS,
     &PASSWORDS,
     &UNKNOWN_FLOW,
@@ -78,6 +79,15 @@ pub const FIPS_HOST: GapKind = GapKind::new(
     "\
 `fips: true` needs the FIPS build of the installer, run on a host in FIPS mode. No file shows
 either.",
+);
+
+pub const AGENT_RULES: GapKind = GapKind::new(
+    "agent-rules",
+    "The agent-based installer's own rules are not checked",
+    "\
+The rules that every install shares were applied. `openshift-install agent create` has more, such as
+on the platform, the number of nodes and vSphere's credentials. Run
+`openshift-install agent create cluster-manifests` on a copy to have them checked.",
 );
 
 pub const MANIFESTS: GapKind = GapKind::new(

@@ -9,7 +9,7 @@ pub struct GatedFeature {
     pub name: &'static str,
     /// The releases that gate it, as far as they have its key.
     pub gated: Releases,
-    pub opened_by: OpenedBy,
+    pub enabled_by: EnabledBy,
     /// The settings that can ask for it.
     paths: &'static [&'static str],
     used_if: UsedIf,
@@ -17,7 +17,7 @@ pub struct GatedFeature {
 
 /// What lets the installer accept a feature.
 #[derive(Debug, Clone, Copy)]
-pub enum OpenedBy {
+pub enum EnabledBy {
     /// `TechPreviewNoUpgrade` and nothing else.
     TechPreviewSet,
     /// A gate that both preview sets turn on. One that was renamed has its newest name first.
@@ -68,42 +68,42 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "fencing",
         gated: Releases::until(Release(4, 21)),
-        opened_by: OpenedBy::Gate(&["DualReplica"]),
+        enabled_by: EnabledBy::Gate(&["DualReplica"]),
         paths: &["controlPlane.fencing"],
         used_if: UsedIf::Present,
     },
     GatedFeature {
         name: "an arbiter node",
         gated: Releases::only(Release(4, 19)),
-        opened_by: OpenedBy::Gate(&["HighlyAvailableArbiter"]),
+        enabled_by: EnabledBy::Gate(&["HighlyAvailableArbiter"]),
         paths: &["arbiter"],
         used_if: UsedIf::Present,
     },
     GatedFeature {
         name: "`diskSetup`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["MultiDiskSetup"]),
+        enabled_by: EnabledBy::Gate(&["MultiDiskSetup"]),
         paths: &["controlPlane.diskSetup", "compute[].diskSetup"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "`osImageStream`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["OSStreams"]),
+        enabled_by: EnabledBy::Gate(&["OSStreams"]),
         paths: &["osImageStream"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "a control plane that Cluster API manages",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["ClusterAPIControlPlaneInstall"]),
+        enabled_by: EnabledBy::Gate(&["ClusterAPIControlPlaneInstall"]),
         paths: &["controlPlane.management"],
         used_if: UsedIf::Equals("ClusterAPI"),
     },
     GatedFeature {
         name: "a compute pool that Cluster API manages",
         gated: Releases::ALL,
-        opened_by: OpenedBy::DevPreviewGate(&["ClusterAPIComputeInstall"]),
+        enabled_by: EnabledBy::DevPreviewGate(&["ClusterAPIComputeInstall"]),
         paths: &["compute[].management"],
         used_if: UsedIf::Equals("ClusterAPI"),
     },
@@ -111,7 +111,7 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`loadBalancer`",
         gated: Releases::until(Release(4, 15)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &[
             "platform.baremetal.loadBalancer",
             "platform.nutanix.loadBalancer",
@@ -122,7 +122,7 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`loadBalancer`",
         gated: Releases::only(Release(4, 13)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &[
             "platform.openstack.loadBalancer",
             "platform.ovirt.loadBalancer",
@@ -132,7 +132,7 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`dnsRecordsType: External`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["OnPremDNSRecords"]),
+        enabled_by: EnabledBy::Gate(&["OnPremDNSRecords"]),
         paths: &[
             "platform.baremetal.dnsRecordsType",
             "platform.nutanix.dnsRecordsType",
@@ -145,28 +145,28 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`userProvisionedDNS`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["AWSClusterHostedDNSInstall", "AWSClusterHostedDNS"]),
+        enabled_by: EnabledBy::Gate(&["AWSClusterHostedDNSInstall", "AWSClusterHostedDNS"]),
         paths: &["platform.aws.userProvisionedDNS"],
         used_if: UsedIf::Equals("Enabled"),
     },
     GatedFeature {
         name: "dual stack",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["AWSDualStackInstall"]),
+        enabled_by: EnabledBy::Gate(&["AWSDualStackInstall"]),
         paths: &["platform.aws.ipFamily"],
         used_if: UsedIf::StartsWith("DualStack"),
     },
     GatedFeature {
         name: "the European Sovereign Cloud",
         gated: Releases::since(Release(4, 22)),
-        opened_by: OpenedBy::Gate(&["AWSEuropeanSovereignCloudInstall"]),
+        enabled_by: EnabledBy::Gate(&["AWSEuropeanSovereignCloudInstall"]),
         paths: &["platform.aws.region"],
         used_if: UsedIf::StartsWith("eusc-"),
     },
     GatedFeature {
         name: "`hostPlacement`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["AWSDedicatedHosts"]),
+        enabled_by: EnabledBy::Gate(&["AWSDedicatedHosts"]),
         paths: &["compute[].platform.aws.hostPlacement"],
         used_if: UsedIf::Present,
     },
@@ -174,35 +174,35 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`outboundType: NatGateway`",
         gated: Releases::between(Release(4, 14), Release(4, 19)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["platform.azure.outboundType"],
         used_if: UsedIf::Equals("NatGateway"),
     },
     GatedFeature {
         name: "`userTags`",
         gated: Releases::only(Release(4, 13)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["platform.azure.userTags"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "`userProvisionedDNS`",
         gated: Releases::until(Release(4, 21)),
-        opened_by: OpenedBy::Gate(&["AzureClusterHostedDNSInstall"]),
+        enabled_by: EnabledBy::Gate(&["AzureClusterHostedDNSInstall"]),
         paths: &["platform.azure.userProvisionedDNS"],
         used_if: UsedIf::Equals("Enabled"),
     },
     GatedFeature {
         name: "dual stack",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["AzureDualStackInstall"]),
+        enabled_by: EnabledBy::Gate(&["AzureDualStackInstall"]),
         paths: &["platform.azure.ipFamily"],
         used_if: UsedIf::StartsWith("DualStack"),
     },
     GatedFeature {
         name: "more than one identity on the control plane",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["MachineAPIMigration"]),
+        enabled_by: EnabledBy::Gate(&["MachineAPIMigration"]),
         paths: &[
             "controlPlane.platform.azure.identity.userAssignedIdentities",
             "platform.azure.defaultMachinePlatform.identity.userAssignedIdentities",
@@ -212,7 +212,7 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`dataDisks`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["AzureMultiDisk"]),
+        enabled_by: EnabledBy::Gate(&["AzureMultiDisk"]),
         paths: &[
             "controlPlane.platform.azure.dataDisks",
             "compute[].platform.azure.dataDisks",
@@ -223,35 +223,35 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "a shared VPC",
         gated: Releases::only(Release(4, 12)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["platform.gcp.networkProjectID"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "`userProvisionedDNS`",
         gated: Releases::until(Release(4, 20)),
-        opened_by: OpenedBy::Gate(&["GCPClusterHostedDNSInstall", "GCPClusterHostedDNS"]),
+        enabled_by: EnabledBy::Gate(&["GCPClusterHostedDNSInstall", "GCPClusterHostedDNS"]),
         paths: &["platform.gcp.userProvisionedDNS"],
         used_if: UsedIf::Equals("Enabled"),
     },
     GatedFeature {
         name: "`createFirewallRules: Disabled`",
         gated: Releases::only(Release(4, 12)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["platform.gcp.createFirewallRules"],
         used_if: UsedIf::Equals("Disabled"),
     },
     GatedFeature {
         name: "`serviceEndpoints`",
         gated: Releases::ALL,
-        opened_by: OpenedBy::Gate(&["GCPCustomAPIEndpointsInstall", "GCPCustomAPIEndpoints"]),
+        enabled_by: EnabledBy::Gate(&["GCPCustomAPIEndpointsInstall", "GCPCustomAPIEndpoints"]),
         paths: &["platform.gcp.serviceEndpoints"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "setting labels and tags",
         gated: Releases::until(Release(4, 16)),
-        opened_by: OpenedBy::Gate(&["GCPLabelsTags"]),
+        enabled_by: EnabledBy::Gate(&["GCPLabelsTags"]),
         paths: &["platform.gcp.userLabels", "platform.gcp.userTags"],
         used_if: UsedIf::NotEmpty,
     },
@@ -259,14 +259,14 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "`controlPlanePort`",
         gated: Releases::only(Release(4, 14)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["platform.openstack.controlPlanePort"],
         used_if: UsedIf::Present,
     },
     GatedFeature {
         name: "`failureDomains`",
         gated: Releases::only(Release(4, 13)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &["controlPlane.platform.openstack.failureDomains"],
         used_if: UsedIf::NotEmpty,
     },
@@ -274,7 +274,7 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "an install with `vcenters` and `failureDomains`",
         gated: Releases::only(Release(4, 12)),
-        opened_by: OpenedBy::TechPreviewSet,
+        enabled_by: EnabledBy::TechPreviewSet,
         paths: &[
             "platform.vsphere.vcenters",
             "platform.vsphere.failureDomains",
@@ -284,42 +284,42 @@ const FEATURES: &[GatedFeature] = &[
     GatedFeature {
         name: "more than one vCenter",
         gated: Releases::only(Release(4, 17)),
-        opened_by: OpenedBy::Gate(&["VSphereMultiVCenters"]),
+        enabled_by: EnabledBy::Gate(&["VSphereMultiVCenters"]),
         paths: &["platform.vsphere.vcenters"],
         used_if: UsedIf::SeveralEntries,
     },
     GatedFeature {
         name: "more than one network",
         gated: Releases::between(Release(4, 18), Release(4, 19)),
-        opened_by: OpenedBy::Gate(&["VSphereMultiNetworks"]),
+        enabled_by: EnabledBy::Gate(&["VSphereMultiNetworks"]),
         paths: &["platform.vsphere.failureDomains[].topology.networks"],
         used_if: UsedIf::SeveralEntries,
     },
     GatedFeature {
         name: "`nodeNetworking`",
         gated: Releases::until(Release(4, 19)),
-        opened_by: OpenedBy::Gate(&["VSphereMultiNetworks"]),
+        enabled_by: EnabledBy::Gate(&["VSphereMultiNetworks"]),
         paths: &["platform.vsphere.nodeNetworking"],
         used_if: UsedIf::Present,
     },
     GatedFeature {
         name: "a host group as a zone",
         gated: Releases::until(Release(4, 21)),
-        opened_by: OpenedBy::Gate(&["VSphereHostVMGroupZonal"]),
+        enabled_by: EnabledBy::Gate(&["VSphereHostVMGroupZonal"]),
         paths: &["platform.vsphere.failureDomains[].topology.hostGroup"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "setting static addresses in `hosts`",
         gated: Releases::until(Release(4, 15)),
-        opened_by: OpenedBy::Gate(&["VSphereStaticIPs"]),
+        enabled_by: EnabledBy::Gate(&["VSphereStaticIPs"]),
         paths: &["platform.vsphere.hosts"],
         used_if: UsedIf::NotEmpty,
     },
     GatedFeature {
         name: "`dataDisks`",
         gated: Releases::only(Release(4, 19)),
-        opened_by: OpenedBy::Gate(&["VSphereMultiDisk"]),
+        enabled_by: EnabledBy::Gate(&["VSphereMultiDisk"]),
         paths: &[
             "controlPlane.platform.vsphere.dataDisks",
             "compute[].platform.vsphere.dataDisks",

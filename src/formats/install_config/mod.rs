@@ -10,9 +10,10 @@ mod cloud_references;
 mod disk_setup;
 mod document;
 mod embedded;
-mod feature_gate;
+mod features;
 mod fencing;
 pub mod gated;
+pub mod host_network;
 mod locate;
 mod mirrors;
 mod networking;
@@ -23,17 +24,19 @@ mod proxy;
 pub mod pull_secret;
 mod repository;
 pub mod schema;
+pub mod service_endpoint;
 pub mod ssh_key;
 mod tabs;
 pub mod trust_bundle;
 pub mod unknown;
+pub mod user_tag;
 
 use std::collections::HashSet;
 
 pub use capabilities::{BaselineSet, Capabilities, Capability};
 pub use disk_setup::DiskSetup;
 use document::ConfigDocument;
-pub use feature_gate::FeatureGate;
+pub use features::{FeatureGate, FeatureSet};
 pub use fencing::{Fencing, FencingCredential};
 use gated::GatedFeature;
 pub use locate::{
@@ -43,6 +46,7 @@ pub use mirrors::{ImageSource, Mirrors};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
+pub use premises::VipList;
 pub use proxy::Proxy;
 pub use repository::Repository;
 use schema::DroppedKey;
@@ -198,6 +202,12 @@ impl InstallConfig {
         self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
     }
 
+    /// Whether this is the copy that the installer stores in the cluster. That one has the defaults
+    /// filled in and the credentials blanked, and keeps deprecated fields beside converted ones.
+    pub fn is_stored_copy(&self) -> bool {
+        matches!(&self.container, Wrapper::ConfigMap(name) if &**name == "cluster-config-v1")
+    }
+
     /// `<name>.<baseDomain>`, without a trailing dot.
     pub fn cluster_domain(&self) -> String {
         let base_domain = self
@@ -272,10 +282,14 @@ impl InstallConfig {
         release < capability.known_since || capabilities.enable(capability)
     }
 
+    pub fn has_feature_set(&self, set: FeatureSet) -> bool {
+        FeatureSet::from_name(&self.feature_set) == Some(set)
+    }
+
     /// The gates that `featureGates` turns on, which it does only with `CustomNoUpgrade`.
     pub fn gates_turned_on(&self) -> HashSet<&str> {
         let mut names = HashSet::new();
-        if !self.feature_set.is("CustomNoUpgrade") {
+        if !self.has_feature_set(FeatureSet::Custom) {
             return names;
         }
         for entry in self.feature_gates.iter() {
@@ -302,9 +316,13 @@ impl InstallConfig {
     }
 
     pub fn knows_size_of(&self, pool: &Pool) -> bool {
-        // The default pool of workers is added only if no other is named `worker`.
-        let may_be_replaced = pool.at.absent && !self.knows("compute");
-        !may_be_replaced && self.knows(&pool.replicas.at.path)
+        !self.may_be_replaced(pool) && self.knows(&pool.replicas.at.path)
+    }
+
+    /// The installer adds its own pool of workers only if no other is named `worker`, which a
+    /// placeholder may yet change.
+    pub fn may_be_replaced(&self, pool: &Pool) -> bool {
+        pool.at.absent && pool.name.is("worker") && !self.knows("compute")
     }
 
     pub fn knows_mirrors(&self) -> bool {

@@ -311,7 +311,6 @@ impl PlatformBlock {
     }
 
     pub fn is_azure_stack(&self) -> bool {
-        self.azure()
-            .is_some_and(|azure| azure.cloud() == "AzureStackCloud")
+        self.azure().is_some_and(AzurePlatform::is_stack)
     }
 }

@@ -2,5 +2,7 @@
 
 pub mod checks;
 mod install_config;
+#[cfg(test)]
+mod testing;
 
 pub use install_config::{AwsPlatform, AwsPool};

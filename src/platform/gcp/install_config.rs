@@ -1,8 +1,13 @@
 //! Reads `platform.gcp`, and the `gcp` block of a machine pool.
 
+use std::ops::RangeInclusive;
+
 use crate::cluster::role::Role;
-use crate::platform::service_endpoint::ServiceEndpoint;
+use crate::formats::install_config::service_endpoint::ServiceEndpoint;
 use crate::source::{Cursor, Field, Location};
+
+/// The sizes that a pool's `osDisk` may have, in GB.
+pub const DISK_SIZES: RangeInclusive<i64> = 16..=65536;
 
 #[derive(Debug)]
 pub struct GcpPlatform {
@@ -32,7 +37,7 @@ pub struct GcpPlatform {
     pub user_tags: Field<Vec<TagOrLabel>>,
     pub user_labels: Field<Vec<TagOrLabel>>,
     /// `defaultMachinePlatform`.
-    pub defaults: GcpPool,
+    pub default_pool: GcpPool,
 }
 
 /// A block that names something which exists in GCP.
@@ -92,7 +97,7 @@ impl GcpPlatform {
             licenses: block.get("licenses").texts(),
             user_tags: read_tags_or_labels(&block.get("userTags")),
             user_labels: read_tags_or_labels(&block.get("userLabels")),
-            defaults: GcpPool::read(&block.get("defaultMachinePlatform")),
+            default_pool: GcpPool::read(&block.get("defaultMachinePlatform")),
         }
     }
 
@@ -126,8 +131,8 @@ impl GcpPlatform {
 
     /// A pool's list replaces the default list. The installer never merges the two.
     pub fn tags_of<'a>(&'a self, pool: &'a GcpPool) -> &'a TagList {
-        if !pool.has_tags && self.defaults.has_tags {
-            &self.defaults.tags
+        if !pool.has_tags && self.default_pool.has_tags {
+            &self.default_pool.tags
         } else {
             &pool.tags
         }
@@ -135,7 +140,7 @@ impl GcpPlatform {
 
     /// Returns `None` if neither the pool nor the defaults set one.
     pub fn service_account_of<'a>(&'a self, pool: &'a GcpPool) -> Option<&'a Field<String>> {
-        let default_account = self.defaults.service_account.if_set();
+        let default_account = self.default_pool.service_account.if_set();
         pool.service_account.if_set().or(default_account)
     }
 }

@@ -4,15 +4,15 @@ use super::install_config::GcpPlatform;
 use crate::cluster::release::Release;
 
 /// Up to this release, `serviceAccount` counts only for the control plane of a shared VPC.
-pub const LAST_WITH_LIMITED_SERVICE_ACCOUNT: Release = Release(4, 15);
+pub const LIMITED_SERVICE_ACCOUNT_UNTIL: Release = Release(4, 15);
 /// Up to this release, the installer creates its VMs with Terraform.
-pub const LAST_WITH_TERRAFORM: Release = Release(4, 16);
+pub const TERRAFORM_UNTIL: Release = Release(4, 16);
 /// From this release on, it creates them with Cluster API.
-pub const FIRST_WITH_CLUSTER_API: Release = Release(4, 17);
+pub const CLUSTER_API_SINCE: Release = Release(4, 17);
 /// This release added `firewallRulesManagement` and `endpoint`.
-pub const FIRST_WITH_RULES_MANAGEMENT: Release = Release(4, 21);
+pub const RULES_MANAGEMENT_SINCE: Release = Release(4, 21);
 /// From this release on, the nodes connect to Konnectivity on the bootstrap VM.
-pub const FIRST_WITH_KONNECTIVITY: Release = Release(4, 22);
+pub const KONNECTIVITY_SINCE: Release = Release(4, 22);
 
 /// Who creates the cluster's firewall rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl FirewallOwner {
     pub fn of(gcp: &GcpPlatform, release: Release) -> Self {
         let setting = if release == Release::OLDEST {
             gcp.create_firewall_rules.as_str()
-        } else if release >= FIRST_WITH_RULES_MANAGEMENT {
+        } else if release >= RULES_MANAGEMENT_SINCE {
             gcp.firewall_management.as_str()
         } else {
             ""

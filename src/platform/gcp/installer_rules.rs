@@ -6,7 +6,7 @@ use super::addresses::health_check_ranges;
 use super::direction::TrafficDirection;
 use super::exports::vpc_rule::VpcRule;
 use super::install_config::GcpPlatform;
-use super::installer::{FIRST_WITH_CLUSTER_API, FIRST_WITH_KONNECTIVITY, FirewallOwner};
+use super::installer::{CLUSTER_API_SINCE, FirewallOwner, KONNECTIVITY_SINCE};
 use super::names::NetworkId;
 use super::vms::role_tag;
 use super::vpc::Vpc;
@@ -82,13 +82,13 @@ fn installer_rules(
 
     let rule = |name, services| allow(format!("{infra_id}-{name}"), network, services);
     let mut api = rule("api", "tcp:6443").ranges_to_tags(&clients, &masters);
-    if is_internal && release <= FIRST_WITH_CLUSTER_API {
+    if is_internal && release <= CLUSTER_API_SINCE {
         let doubt = "installers from before October 2024 open the API to every address, and later \
                      ones only to the machine network";
         api.source_ranges.may_have_more = true;
         api.doubts.add(doubt);
     }
-    let bootstrap_ssh = if release >= FIRST_WITH_CLUSTER_API {
+    let bootstrap_ssh = if release >= CLUSTER_API_SINCE {
         rule("bootstrap-in-ssh", "tcp:22 icmp").ranges_to_tags(&clients, &masters)
     } else {
         let bootstrap = [format!("{infra_id}-bootstrap")];
@@ -104,7 +104,7 @@ fn installer_rules(
         rule("internal-cluster", NODE_TO_NODE_SERVICES).tags_to_tags(&nodes, &nodes),
         bootstrap_ssh,
     ];
-    if release >= FIRST_WITH_KONNECTIVITY {
+    if release >= KONNECTIVITY_SINCE {
         rules.push(rule("bootstrap-in-konnectivity", "tcp:8091").tags_to_tags(&nodes, &masters));
     }
     rules

@@ -31,5 +31,5 @@ mod vms;
 mod vpc;
 
 pub use exports::GcpExport;
-pub use install_config::{GcpPlatform, GcpPool};
+pub use install_config::{DISK_SIZES, GcpPlatform, GcpPool};
 pub use platform::Gcp;

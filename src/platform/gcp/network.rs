@@ -11,7 +11,7 @@ use super::firewalls::GcpFirewalls;
 use super::generated_manifests::MachineKind;
 use super::inputs::GcpInputs;
 use super::install_config::GcpPlatform;
-use super::installer::LAST_WITH_TERRAFORM;
+use super::installer::TERRAFORM_UNTIL;
 use super::{addresses, gaps, installer_rules, path, proposal, vms};
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::release::Release;
@@ -130,7 +130,7 @@ impl Network for GcpNetwork {
         if self.inputs.vpc.is_none() || !self.may_be_installed_by_terraform(cluster, gcp) {
             return None;
         }
-        let release = LAST_WITH_TERRAFORM;
+        let release = TERRAFORM_UNTIL;
         let network = Box::new(Self::new(cluster, gcp, release, self.inputs.clone()));
         Some(OlderNetwork { release, network })
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::generated_manifests::{MachineKind, MachineManifest};
 use super::inputs::GcpInputs;
 use super::install_config::{GcpPlatform, GcpPool, TagList};
-use super::installer::{FIRST_WITH_CLUSTER_API, LAST_WITH_LIMITED_SERVICE_ACCOUNT};
+use super::installer::{CLUSTER_API_SINCE, LIMITED_SERVICE_ACCOUNT_UNTIL};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
@@ -41,7 +41,7 @@ pub fn of_role(
     let configured_vm = from_install_config(cluster, gcp, release, role, &inputs.infra_id);
     let mut manifests_describe_first_vms = false;
     for machine in &inputs.machines {
-        let is_unused = machine.kind == MachineKind::GcpMachine && release < FIRST_WITH_CLUSTER_API;
+        let is_unused = machine.kind == MachineKind::GcpMachine && release < CLUSTER_API_SINCE;
         if machine.role != role || is_unused {
             continue;
         }
@@ -73,11 +73,7 @@ fn running_vms(inputs: &GcpInputs, role: Role) -> BTreeSet<Vm> {
 fn from_manifest(machine: &MachineManifest, configured_vm: &Vm, infra_id: &str) -> Vm {
     let mut tags = machine.tags.value.clone();
     if machine.kind == MachineKind::GcpMachine {
-        tags.extend(automatic_tags(
-            machine.role,
-            FIRST_WITH_CLUSTER_API,
-            infra_id,
-        ));
+        tags.extend(automatic_tags(machine.role, CLUSTER_API_SINCE, infra_id));
     }
     let account = match &machine.service_account {
         Some(account) => Some(account.clone()),
@@ -95,7 +91,7 @@ fn from_install_config(
 ) -> Vm {
     let automatic_tags = automatic_tags(role, release, infra_id);
     // Terraform gives the bootstrap VM no tags from the install-config, and no service account.
-    if role == Role::Bootstrap && release < FIRST_WITH_CLUSTER_API {
+    if role == Role::Bootstrap && release < CLUSTER_API_SINCE {
         return Vm {
             tags: automatic_tags,
             account: None,
@@ -106,7 +102,7 @@ fn from_install_config(
     let mut tags: Vec<String> = gcp.tags_of(pool).iter().map(ToString::to_string).collect();
     tags.extend(automatic_tags);
 
-    let uses_configured_account = release > LAST_WITH_LIMITED_SERVICE_ACCOUNT
+    let uses_configured_account = release > LIMITED_SERVICE_ACCOUNT_UNTIL
         || (role == Role::ControlPlane && gcp.is_shared_vpc());
     let account = match gcp.service_account_of(pool) {
         Some(account) if uses_configured_account => account.to_string(),
@@ -140,7 +136,7 @@ pub fn configured_tags<'a>(
 /// The tags that the installer adds by itself.
 pub fn automatic_tags(role: Role, release: Release, infra_id: &str) -> Vec<String> {
     let mut tags = vec![role_tag(role, release, infra_id)];
-    if role != Role::Compute && release >= FIRST_WITH_CLUSTER_API {
+    if role != Role::Compute && release >= CLUSTER_API_SINCE {
         tags.push(infra_id.to_owned());
     } else if role == Role::Bootstrap {
         tags.push(format!("{infra_id}-bootstrap"));
@@ -152,7 +148,7 @@ pub fn automatic_tags(role: Role, release: Release, infra_id: &str) -> Vec<Strin
 pub fn role_tag(role: Role, release: Release, infra_id: &str) -> String {
     if role == Role::Compute {
         format!("{infra_id}-worker")
-    } else if release >= FIRST_WITH_CLUSTER_API {
+    } else if release >= CLUSTER_API_SINCE {
         format!("{infra_id}-control-plane")
     } else {
         format!("{infra_id}-master")

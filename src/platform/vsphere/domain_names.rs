@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::converted::{Converted, GENERATED_DOMAIN_NAME};
+use super::effective::{EffectiveVSphere, GENERATED_DOMAIN_NAME};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::source::Field;
@@ -17,7 +17,7 @@ pub struct DomainNames<'a> {
 
 impl<'a> DomainNames<'a> {
     /// Returns `None` if a name is missing or not known, as any reference may then be meant for it.
-    pub fn of(vsphere: &'a Converted) -> Option<Self> {
+    pub fn of(vsphere: &'a EffectiveVSphere) -> Option<Self> {
         let config = vsphere.config;
         if config.is_unread(&vsphere.written.failure_domains.at) {
             return None;

@@ -5,7 +5,7 @@ use super::{MachineNetworks, static_hosts};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::platform::host_network::HostNetwork;
+use crate::formats::install_config::host_network::HostNetwork;
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {

@@ -24,19 +24,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
-    let mut addresses = Vec::from_iter(static_hosts::bootstrap_address(cluster));
-    for host in static_hosts::networks(cluster) {
-        for assigned in host
-            .interfaces
-            .iter()
-            .flat_map(|interface| &interface.addresses)
-        {
-            addresses.push(assigned.clone().map(|cidr| cidr.addr()));
-        }
-    }
-
     let mut findings = Vec::new();
-    for address in addresses {
+    for address in static_hosts::addresses(cluster) {
         let Some(vip) = vips.all().find(|vip| vip.value == address.value) else {
             continue;
         };

@@ -28,7 +28,7 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     let mut missing = Vec::new();
     let mut set = Vec::new();
     for list in settings.lists() {
-        if vips::is_unset(config, &list.listed, &list.deprecated) {
+        if vips::is_unset(config, list) {
             missing.push(&list.listed.at);
         } else if let Some(entry) = list.entries().first() {
             set.push(&entry.at);

@@ -1,6 +1,7 @@
 //! Checks of the virtual IPs and the hosts' static addresses, on the platforms that have them.
 
 mod duplicate_host_address;
+mod gateway_address_taken;
 mod gateway_outside_subnet;
 mod host_on_vip;
 mod invalid_vip;
@@ -27,4 +28,5 @@ pub const CHECKS: &[crate::checks::Check] = &[
     duplicate_host_address::CHECK,
     host_on_vip::CHECK,
     gateway_outside_subnet::CHECK,
+    gateway_address_taken::CHECK,
 ];

@@ -21,7 +21,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(vips) = Vips::of(cluster) else {
         return Vec::new();
     };
-    if !vips::are_validated_as_on_nodes(cluster) {
+    if !vips::installer_treats_vips_as_cluster_managed(cluster) {
         return Vec::new();
     }
     let mut findings = Vec::new();

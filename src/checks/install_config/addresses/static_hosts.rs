@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::platform::host_network::HostNetwork;
+use crate::formats::install_config::host_network::HostNetwork;
 use crate::source::Field;
 
 /// An agent-based install ignores vSphere's `hosts`.
@@ -20,6 +20,19 @@ pub fn networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
         return hosts.iter().map(|host| &host.network).collect();
     }
     Vec::new()
+}
+
+/// Every static address, on any interface of any host.
+pub fn addresses(cluster: &Ocp4Cluster) -> Vec<Field<IpAddr>> {
+    let mut addresses = Vec::from_iter(bootstrap_address(cluster));
+    for host in networks(cluster) {
+        for interface in &host.interfaces {
+            for assigned in &interface.addresses {
+                addresses.push(assigned.clone().map(|cidr| cidr.addr()));
+            }
+        }
+    }
+    addresses
 }
 
 /// The static address of bare metal's bootstrap machine. An agent-based install has none.

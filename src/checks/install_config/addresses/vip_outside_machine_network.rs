@@ -13,8 +13,8 @@ The nodes hold the virtual IPs on their own subnet, so these must lie in a machi
 default, 10.0.0.0/16, left in place.
 
 The installer refuses this on bare metal and OpenStack, and from 4.19 in an agent-based install on vSphere or Nutanix.
-Otherwise it lets vSphere's through, although either the addresses or `machineNetwork` must be wrong. On Nutanix that
-is only the warning `nodes-outside-machine-network`.
+Otherwise it lets vSphere's through, although either the addresses or `machineNetwork` must be wrong. Some releases
+install regardless and others do not, so list the real subnet. On Nutanix that is only the warning `nodes-outside-machine-network`.
 
 A load balancer that is `UserManaged` may be on any network, though on bare metal and OpenStack only from 4.15.",
     run: Run::InstallConfig(run),
@@ -32,7 +32,7 @@ fn installer_compares(cluster: &Ocp4Cluster) -> bool {
         Some(PlatformKind::BareMetal | PlatformKind::OpenStack) => true,
         _ => vips::agent_needs_vips(cluster),
     };
-    is_compared_on_platform && vips::are_validated_as_on_nodes(cluster)
+    is_compared_on_platform && vips::installer_treats_vips_as_cluster_managed(cluster)
 }
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

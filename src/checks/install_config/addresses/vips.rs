@@ -6,8 +6,8 @@ use super::MachineNetworks;
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::formats::install_config::{InstallConfig, PlatformKind};
-use crate::platform::baremetal::nth_address;
+use crate::formats::install_config::{InstallConfig, PlatformKind, VipList};
+use crate::net::nth_address;
 use crate::source::{Field, Location};
 
 /// One address of each family.
@@ -31,26 +31,10 @@ impl Vips {
     pub fn of(cluster: &Ocp4Cluster) -> Option<Self> {
         let config = &cluster.config;
         let settings = config.platform.premises.vip_settings.as_ref()?;
-        let mut vips = Self {
-            api: valid_addresses(config, settings.api.entries()),
-            ingress: valid_addresses(config, settings.ingress.entries()),
-        };
-        if has_default_vips(cluster) {
-            let api = &settings.api;
-            if is_unset(config, &api.listed, &api.deprecated) {
-                vips.api
-                    .extend(default_vip(config, OPENSTACK_API_HOST, &api.listed.at));
-            }
-            let ingress = &settings.ingress;
-            if is_unset(config, &ingress.listed, &ingress.deprecated) {
-                vips.ingress.extend(default_vip(
-                    config,
-                    OPENSTACK_INGRESS_HOST,
-                    &ingress.listed.at,
-                ));
-            }
-        }
-        Some(vips)
+        Some(Self {
+            api: addresses_of(cluster, &settings.api, OPENSTACK_API_HOST),
+            ingress: addresses_of(cluster, &settings.ingress, OPENSTACK_INGRESS_HOST),
+        })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Field<IpAddr>> {
@@ -58,14 +42,19 @@ impl Vips {
     }
 }
 
+/// `default_position` is where the list's default lies in the machine network, if it has one.
+fn addresses_of(cluster: &Ocp4Cluster, list: &VipList, default_position: u8) -> Vec<Field<IpAddr>> {
+    let config = &cluster.config;
+    if has_default_vips(cluster) && is_unset(config, list) {
+        return Vec::from_iter(default_vip(config, default_position, &list.listed.at));
+    }
+    valid_addresses(config, list.entries())
+}
+
 /// Whether it is certain that neither a list nor its deprecated key holds an address.
-pub fn is_unset(
-    config: &InstallConfig,
-    list: &Field<Vec<Field<String>>>,
-    deprecated: &Field<String>,
-) -> bool {
-    let is_known = config.knows(&list.at.path) && config.knows(&deprecated.at.path);
-    is_known && list.is_empty() && deprecated.is_empty()
+pub fn is_unset(config: &InstallConfig, list: &VipList) -> bool {
+    let is_known = config.knows(&list.listed.at.path) && config.knows(&list.deprecated.at.path);
+    is_known && list.entries().is_empty()
 }
 
 /// Go takes `::ffff:192.0.2.1` for an IPv4 address.
@@ -99,7 +88,8 @@ fn default_vip(config: &InstallConfig, position: u8, at: &Location) -> Option<Fi
 
 /// Whether the installer takes absent virtual IPs from the machine network.
 pub fn has_default_vips(cluster: &Ocp4Cluster) -> bool {
-    cluster.config.platform.is(PlatformKind::OpenStack) && are_validated_as_on_nodes(cluster)
+    cluster.config.platform.is(PlatformKind::OpenStack)
+        && installer_treats_vips_as_cluster_managed(cluster)
 }
 
 /// Who answers on the virtual IPs.
@@ -131,7 +121,7 @@ pub fn is_balancer_in_doubt(config: &InstallConfig) -> bool {
 }
 
 /// Whether it is certain that the installer applies its rules for addresses that the nodes hold.
-pub fn are_validated_as_on_nodes(cluster: &Ocp4Cluster) -> bool {
+pub fn installer_treats_vips_as_cluster_managed(cluster: &Ocp4Cluster) -> bool {
     match known_balancer(&cluster.config) {
         Some(Balancer::Cluster) => true,
         Some(Balancer::UserManaged) => cluster.release() < USER_BALANCER_EXEMPT_SINCE,

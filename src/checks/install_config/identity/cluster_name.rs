@@ -77,6 +77,16 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             "use at most 54 of a-z, 0-9 and `-`, starting with a letter",
         )];
     }
+    if platform == Some(PlatformKind::Gcp) && resembles_google(name) {
+        return vec![Finding::rejected(
+            &name.at,
+            format!(
+                "the cluster name {} is too close to `google` for GCP",
+                quote(name)
+            ),
+            "choose a name that does not start with `goog`, and does not hold `google`",
+        )];
+    }
     if platform == Some(PlatformKind::Azure) {
         return check_azure_words(cluster).into_iter().collect();
     }
@@ -114,9 +124,6 @@ fn name_fault(name: &str, platform: Option<PlatformKind>) -> Option<&'static str
     let starts_with_letter = name.starts_with(|c: char| c.is_ascii_lowercase());
     if matches!(platform, Gcp | Azure) && !starts_with_letter {
         return Some("must start with a letter on this platform");
-    }
-    if platform == Gcp && resembles_google(name) {
-        return Some("is too close to `google` for GCP");
     }
     if matches!(
         platform,

@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
-use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
+use crate::formats::install_config::{InstallConfig, PlatformKind};
 
 pub const CHECK: Check = Check {
     id: "control-plane-size",
@@ -63,7 +63,7 @@ fn check_two_nodes(config: &InstallConfig) -> Option<Finding> {
     let credentials = pool.fencing.as_ref().map(|fencing| &fencing.credentials);
     let count = credentials.map_or(0, |credentials| credentials.len());
     // The installer may leave the credentials out of the copy that it stores.
-    let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+    let is_stored_copy = config.is_stored_copy();
     if count == 2 || (count == 0 && is_stored_copy) {
         return None;
     }
@@ -76,7 +76,12 @@ fn check_two_nodes(config: &InstallConfig) -> Option<Finding> {
         "two control plane nodes need two fencing credentials or an arbiter, and this has {}",
         prose::count(count, "credential")
     );
-    let help = "write `replicas: 3`, or one fencing credential for each node, or an `arbiter` pool";
+    let help = match config.platform.kind {
+        Some(PlatformKind::BareMetal | PlatformKind::External | PlatformKind::None) => {
+            "write `replicas: 3`, or one fencing credential for each node, or an `arbiter` pool"
+        }
+        _ => "write `replicas: 3`; this platform supports neither",
+    };
     let finding = Finding::rejected(&at, message, help).related(&pool.replicas.at, "set here");
     if credentials.is_some() {
         return Some(finding);

@@ -4,7 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::{Release, Releases};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::install_config::{FeatureGate, InstallConfig};
+use crate::formats::install_config::{FeatureGate, FeatureSet, InstallConfig};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -21,20 +21,14 @@ names are not checked.",
     run: Run::InstallConfig(run),
 };
 
-const FEATURE_SETS: [(&str, Releases); 4] = [
-    ("TechPreviewNoUpgrade", Releases::ALL),
-    ("DevPreviewNoUpgrade", Releases::since(Release(4, 16))),
-    ("CustomNoUpgrade", Releases::ALL),
-    ("LatencySensitive", Releases::until(Release(4, 15))),
-];
-
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let feature_set = &config.feature_set;
     let gates = &config.feature_gates;
     let mut findings = Vec::new();
 
-    let may_be_custom = feature_set.is("CustomNoUpgrade") || config.is_unread(&feature_set.at);
+    let may_be_custom =
+        config.has_feature_set(FeatureSet::Custom) || config.is_unread(&feature_set.at);
     if let Some(finding) = check_feature_set(feature_set, cluster.release()) {
         findings.push(finding);
     } else if !gates.is_empty() && !may_be_custom {
@@ -55,11 +49,11 @@ pub(super) fn has_valid_feature_set(cluster: &Ocp4Cluster) -> bool {
 
 fn check_feature_set(feature_set: &Field<String>, release: Release) -> Option<Finding> {
     let mut valid_names = Vec::new();
-    for (name, releases) in FEATURE_SETS {
-        if releases.contains(release) {
-            valid_names.push(name);
-        } else if feature_set.is(name) {
-            return Some(of_other_releases(feature_set, releases, release));
+    for set in FeatureSet::ALL {
+        if set.releases().contains(release) {
+            valid_names.push(set.name());
+        } else if feature_set.is(set.name()) {
+            return Some(of_other_releases(feature_set, set.releases(), release));
         }
     }
     let mut finding = one_of(feature_set, &valid_names)?;
@@ -70,12 +64,7 @@ fn check_feature_set(feature_set: &Field<String>, release: Release) -> Option<Fi
 fn of_other_releases(feature_set: &Field<String>, releases: Releases, release: Release) -> Finding {
     let message = format!("{release} has no feature set `{feature_set}`");
     let help = format!("remove `featureSet`; this set exists {releases}");
-    let finding = Finding::rejected(&feature_set.at, message, help);
-    if release < releases.first {
-        return finding;
-    }
-    let Release(major, last_minor) = releases.last;
-    finding.since(Release(major, last_minor + 1))
+    Finding::rejected(&feature_set.at, message, help).since_removal(releases, release)
 }
 
 fn check_gates(config: &InstallConfig) -> Vec<Finding> {

@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{Fencing, FencingCredential, PlatformKind, Wrapper};
+use crate::formats::install_config::{Fencing, FencingCredential, PlatformKind};
 use crate::net::Url;
 use crate::source::{Field, Secret};
 
@@ -101,7 +101,7 @@ fn check_replicas(cluster: &Ocp4Cluster, fencing: &Fencing) -> Option<Finding> {
 
 fn check_credentials(cluster: &Ocp4Cluster, credentials: &[FencingCredential]) -> Vec<Finding> {
     // The installer blanks the logins in the copy that it stores.
-    let needs_login = !matches!(cluster.config.container, Wrapper::ConfigMap(_));
+    let needs_login = !cluster.config.is_stored_copy();
     let mut findings = Vec::new();
     for credential in credentials {
         findings.extend(required(

@@ -1,10 +1,9 @@
 use super::feature_gates;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::InstallConfig;
-use crate::formats::install_config::gated::{GatedFeature, OpenedBy};
+use crate::formats::install_config::gated::{EnabledBy, GatedFeature};
+use crate::formats::install_config::{FeatureSet, InstallConfig};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -21,14 +20,10 @@ featureSet: CustomNoUpgrade
 featureGates: [DualReplica=true]
 ```
 
-A cluster with either feature set can never be upgraded. The finding names the gate, and the last
-release that needs it.",
+A cluster with either feature set can never be upgraded. The finding names the gate, and the first
+release that needs none.",
     run: Run::InstallConfig(run),
 };
-
-const TECH_PREVIEW: &str = "TechPreviewNoUpgrade";
-const DEV_PREVIEW: &str = "DevPreviewNoUpgrade";
-const CUSTOM: &str = "CustomNoUpgrade";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
@@ -41,22 +36,23 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for setting in &config.gated_settings {
-        if !is_turned_on(setting.opened_by, config) {
+        if !is_turned_on(setting.enabled_by, config) {
             findings.push(describe(setting, cluster));
         }
     }
     findings
 }
 
-fn is_turned_on(opened_by: OpenedBy, config: &InstallConfig) -> bool {
-    let feature_set = config.feature_set.as_str();
-    let gate_names = match opened_by {
-        OpenedBy::TechPreviewSet => return feature_set == TECH_PREVIEW,
-        OpenedBy::Gate(_) if feature_set == TECH_PREVIEW => return true,
-        OpenedBy::Gate(names) | OpenedBy::DevPreviewGate(names) => names,
+fn is_turned_on(enabled_by: EnabledBy, config: &InstallConfig) -> bool {
+    let is_tech_preview = config.has_feature_set(FeatureSet::TechPreview);
+    let gate_names = match enabled_by {
+        EnabledBy::TechPreviewSet => return is_tech_preview,
+        EnabledBy::Gate(_) if is_tech_preview => return true,
+        EnabledBy::Gate(names) | EnabledBy::DevPreviewGate(names) => names,
     };
     let turned_on = config.gates_turned_on();
-    feature_set == DEV_PREVIEW || gate_names.iter().any(|name| turned_on.contains(name))
+    config.has_feature_set(FeatureSet::DevPreview)
+        || gate_names.iter().any(|name| turned_on.contains(name))
 }
 
 fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
@@ -67,25 +63,26 @@ fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
     );
     let mut help = format!(
         "{}; such a cluster can never be upgraded",
-        how_to_turn_on(setting.opened_by)
+        how_to_turn_on(setting.enabled_by)
     );
-    if setting.gated.last < Release::NEWEST {
-        help += &format!("\nit is gated until {}", setting.gated.last);
+    if let Some(release) = setting.gated.last.next() {
+        help += &format!("\nfrom {release}, it needs no feature set");
     }
     let finding = Finding::rejected(&setting.at, message, help);
     finding.about(setting.name).during(setting.gated)
 }
 
-fn how_to_turn_on(opened_by: OpenedBy) -> String {
-    let (feature_set, names) = match opened_by {
-        OpenedBy::TechPreviewSet => (TECH_PREVIEW, &[][..]),
-        OpenedBy::Gate(names) => (TECH_PREVIEW, names),
-        OpenedBy::DevPreviewGate(names) => (DEV_PREVIEW, names),
+fn how_to_turn_on(enabled_by: EnabledBy) -> String {
+    let (feature_set, names) = match enabled_by {
+        EnabledBy::TechPreviewSet => (FeatureSet::TechPreview, &[][..]),
+        EnabledBy::Gate(names) => (FeatureSet::TechPreview, names),
+        EnabledBy::DevPreviewGate(names) => (FeatureSet::DevPreview, names),
     };
-    let mut help = format!("remove the setting, or write `featureSet: {feature_set}`");
+    let mut help = format!("do without it, or write `featureSet: {feature_set}`");
     // For a gate that was renamed, it is not known which release has which name.
     if let [name] = names {
-        help += &format!(", or `featureSet: {CUSTOM}` with `featureGates: [{name}=true]`");
+        let custom = FeatureSet::Custom;
+        help += &format!(", or `featureSet: {custom}` with `featureGates: [{name}=true]`");
     }
     help
 }
@@ -101,7 +98,7 @@ mod tests {
         CHECK
             .on(FENCING)
             .at("4.21")
-            .rejects("controlPlane.fencing", "gated until 4.21");
+            .rejects("controlPlane.fencing", "from 4.22, it needs no feature set");
         CHECK.on(FENCING).at("4.22").passes();
     }
 
@@ -121,7 +118,7 @@ mod tests {
     }
 
     #[test]
-    fn the_tech_preview_set_does_not_open_cluster_api_for_compute() {
+    fn the_tech_preview_set_does_not_enable_cluster_api_for_compute() {
         CHECK
             .on("featureSet: TechPreviewNoUpgrade\n\
                  compute: [{name: worker, management: ClusterAPI}]")

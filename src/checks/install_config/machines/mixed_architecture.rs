@@ -39,9 +39,7 @@ fn check_pool(cluster: &Ocp4Cluster, pool: &Pool) -> Option<Finding> {
     let platform = config.known_platform()?;
     let control_plane_arch = architecture(control_plane)?;
     let pool_arch = architecture(pool)?;
-    // The default pool of workers is added only if no other is named `worker`.
-    let may_be_replaced = pool.at.absent && !config.knows("compute");
-    if pool_arch == control_plane_arch || may_be_replaced {
+    if pool_arch == control_plane_arch || config.may_be_replaced(pool) {
         return None;
     }
 

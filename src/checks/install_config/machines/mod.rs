@@ -14,14 +14,14 @@ mod missing_capability;
 mod mixed_architecture;
 mod platform_choice;
 mod publish_mode;
-mod undersized_control_plane;
+mod small_control_plane_machines;
 mod unknown_capability;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     platform_choice::CHECK,
     invalid_value::CHECK,
     control_plane_size::CHECK,
-    undersized_control_plane::CHECK,
+    small_control_plane_machines::CHECK,
     arbiter::CHECK,
     fencing::CHECK,
     machine_pool::CHECK,

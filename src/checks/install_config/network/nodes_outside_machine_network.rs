@@ -14,7 +14,7 @@ The cluster assumes that its nodes are in `machineNetwork`: it goes into NO_PROX
 rules that the installer makes. This compares it with the virtual IPs and static addresses in the platform block, and
 with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.
 
-Where virtual IPs outside it are certain to fail, `vip-outside-machine-network` reports them instead.",
+Where virtual IPs outside it are an error, `vip-outside-machine-network` reports them instead.",
     run: Run::InstallConfig(run),
 };
 

@@ -2,7 +2,6 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::Wrapper;
 
 pub const CHECK: Check = Check {
     id: "deprecated-field",
@@ -41,7 +40,7 @@ fn deprecated_network_fields(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         let key = field.at.key();
         // The installer stores a converted field in both forms. Only `machineCIDR` is read again.
-        let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+        let is_stored_copy = config.is_stored_copy();
         if is_stored_copy && field.overridden && key != "machineCIDR" {
             continue;
         }

@@ -22,7 +22,9 @@ installer; underscores do. `shiftcheck schema install-config` prints the keys fo
 };
 
 /// From this release, the installer stops at a key that it does not know.
-const FIRST_STRICT_RELEASE: Release = Release(4, 22);
+const UNKNOWN_KEYS_REFUSED_SINCE: Release = Release(4, 22);
+/// In characters. A shorter start that two keys share is taken for chance.
+const SHORTEST_COMMON_START: usize = 4;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -43,7 +45,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             refused_or_dropped(cluster, at, &problem, OddSpace::HELP.to_owned())
         } else {
             let problem = format!("{} is not a field here", quote(key));
-            let help = help(at, key, known_keys, cluster.release());
+            let help = help(at, key, known_keys, cluster);
             refused_or_dropped(cluster, at, &problem, help)
         };
         // A key may hold a dot, so two different keys can have the same path.
@@ -60,7 +62,7 @@ pub(super) fn refused_or_dropped(
     help: String,
 ) -> Finding {
     // Hive sets OPENSHIFT_INSTALL_INVOKER, with which the installer stays lenient.
-    if cluster.release() < FIRST_STRICT_RELEASE || cluster.method() == Method::Hive {
+    if cluster.release() < UNKNOWN_KEYS_REFUSED_SINCE || cluster.method() == Method::Hive {
         return Finding::warning(at, format!("{problem}, so the installer drops it"), help);
     }
     let message = if cluster.release_choice.named().is_some() {
@@ -68,11 +70,11 @@ pub(super) fn refused_or_dropped(
     } else {
         format!("{problem}, so the installer stops, or until 4.21 drops it")
     };
-    Finding::rejected(at, message, help).since(FIRST_STRICT_RELEASE)
+    Finding::rejected(at, message, help).since(UNKNOWN_KEYS_REFUSED_SINCE)
 }
 
 /// Guesses what was meant by `key`. `known_keys` are the keys that its block takes.
-fn help(at: &Location, key: &str, known_keys: &[&str], release: Release) -> String {
+fn help(at: &Location, key: &str, known_keys: &[&str], cluster: &Ocp4Cluster) -> String {
     if key == "readinessEndpoints" {
         return "it can be set only on the Proxy object, in \
                 `manifests/cluster-proxy-01-config.yaml`"
@@ -91,7 +93,15 @@ fn help(at: &Location, key: &str, known_keys: &[&str], release: Release) -> Stri
     if let Some(similar_key) = prose::nearest(key, known_keys.iter().copied()) {
         return format!("did you mean `{similar_key}`?");
     }
-    if let Some(path) = nearest_place_for(key, at, release) {
+    let places = places_for(key, cluster);
+    let written = blocks_around(&at.path);
+    if let Some(path) = place_below(&places, &written) {
+        return format!("did you mean `{path}`? Look at the indentation");
+    }
+    if let Some(similar_key) = key_with_same_start(key, known_keys) {
+        return format!("did you mean `{similar_key}`?");
+    }
+    if let Some(path) = place_above(&places, &written) {
         return format!("did you mean `{path}`? Look at the indentation");
     }
     if known_keys.is_empty() {
@@ -101,18 +111,43 @@ fn help(at: &Location, key: &str, known_keys: &[&str], release: Release) -> Stri
     format!("remove it; this block takes {}", prose::and(keys))
 }
 
-/// The path of a field of this name that a wrong indentation may have moved to `at`. It is one in a
-/// block around that place, or in a block below it.
-fn nearest_place_for(key: &str, at: &Location, release: Release) -> Option<String> {
-    let written = blocks_around(&at.path);
-    let mut paths = schema::paths_of(key, release);
-    paths.retain(|path| {
-        let known = blocks_around(path);
-        known.starts_with(&written) || written.starts_with(&known)
-    });
-    // The shortest paths come first, and the first of the nearest ones wins.
-    let distance = |path: &String| blocks_around(path).len().abs_diff(written.len());
-    paths.into_iter().min_by_key(distance)
+/// Finds `user` for `username`, and `networkType` for a `network` that was cut at a space.
+fn key_with_same_start<'a>(key: &str, known_keys: &[&'a str]) -> Option<&'a str> {
+    let key = key.trim_end_matches('…').to_ascii_lowercase();
+    if key.len() < SHORTEST_COMMON_START {
+        return None;
+    }
+    known_keys.iter().copied().find(|known| {
+        let known = known.to_ascii_lowercase();
+        known.starts_with(&key) || (key.starts_with(&known) && known.len() >= SHORTEST_COMMON_START)
+    })
+}
+
+/// The paths at which a key of this name is known, leaving out the blocks of other platforms.
+fn places_for(key: &str, cluster: &Ocp4Cluster) -> Vec<String> {
+    let mut paths = schema::paths_of(key, cluster.release());
+    if let Some(platform) = cluster.config.platform.kind {
+        let own_block = format!("platform.{platform}");
+        paths.retain(|path| !path.contains("platform.") || path.contains(&own_block));
+    }
+    paths
+}
+
+/// The nearest of `places` inside the block in which the key was `written`. A key that has lost
+/// its indentation seldom comes from a list.
+fn place_below<'a>(places: &'a [String], written: &[&str]) -> Option<&'a String> {
+    let below = places
+        .iter()
+        .filter(|path| blocks_around(path).starts_with(written));
+    below.min_by_key(|path| (blocks_around(path).len(), path.matches('[').count()))
+}
+
+/// The nearest of `places` in a block around the one in which the key was `written`.
+fn place_above<'a>(places: &'a [String], written: &[&str]) -> Option<&'a String> {
+    let above = places
+        .iter()
+        .filter(|path| written.starts_with(&blocks_around(path)));
+    above.max_by_key(|path| blocks_around(path).len())
 }
 
 /// Returns `compute` and `platform` for `compute[0].platform.aws`.
@@ -209,5 +244,35 @@ mod tests {
             "colour",
             "--release",
         );
+    }
+
+    #[test]
+    fn suggests_only_places_on_the_clusters_own_platform() {
+        CHECK
+            .on("platform: {vsphere: {}}\ncontrolPlane: {platform: {cpus: 8}}")
+            .warns(
+                "controlPlane.platform.cpus",
+                "`controlPlane.platform.vsphere.cpus`?",
+            );
+        CHECK
+            .on("controlPlane: {platform: {azure: {diskSizeGB: 8}}}\nplatform: {azure: {}}")
+            .at("4.21")
+            .warns(
+                "controlPlane.platform.azure.diskSizeGB",
+                "azure.osDisk.diskSizeGB`?",
+            );
+    }
+
+    #[test]
+    fn suggests_a_key_that_starts_alike() {
+        CHECK
+            .on("platform: {vsphere: {vcenters: [{username: a}]}}")
+            .warns(
+                "platform.vsphere.vcenters[0].username",
+                "did you mean `user`?",
+            );
+        CHECK
+            .on("networking: {network type: a}")
+            .warns("networking.network…", "did you mean `networkType`?");
     }
 }

@@ -7,12 +7,13 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::platform::PlatformFields;
+use crate::formats::install_config::host_network::HostNetwork;
 use crate::net::Endpoint;
 use crate::platform::baremetal::BareMetalPlatform;
-use crate::platform::host_network::HostNetwork;
 use crate::platform::nutanix::NutanixPlatform;
 use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Shown};
+pub use virtual_ips::VipList;
 use virtual_ips::VipSettings;
 
 #[derive(Debug, Default)]

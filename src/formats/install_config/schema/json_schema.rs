@@ -5,6 +5,9 @@ use serde_json::{Map, Value, json};
 use super::{Key, ValueType, keys, keys_in};
 use crate::cluster::release::Release;
 
+/// The installer takes a key in any letter case. These spellings are its own, or its manual's.
+const OTHER_SPELLINGS: [&str; 3] = ["DiskSizeGB", "clusterOSimage", "vSphere"];
+
 /// It holds the keys and their types, and none of the rules about their values.
 pub fn json_schema(release: Release) -> Value {
     let mut schema = block(keys::INSTALL_CONFIG, release);
@@ -20,10 +23,10 @@ fn block(keys: &'static [Key], release: Release) -> Value {
     for key in keys_in(keys, release) {
         let schema = value(key.value_type, release);
         properties.insert(key.name.to_owned(), schema.clone());
-        // The installer takes a key in any letter case. Its own name for GCP's disk size starts
-        // with a capital, but its documentation writes this one.
-        if key.name == "DiskSizeGB" {
-            properties.insert("diskSizeGB".to_owned(), schema);
+        for spelling in OTHER_SPELLINGS {
+            if spelling.eq_ignore_ascii_case(key.name) {
+                properties.insert(spelling.to_owned(), schema.clone());
+            }
         }
     }
     json!({"type": ["object", "null"], "properties": properties, "additionalProperties": false})

@@ -95,8 +95,9 @@ pub fn paths_of(name: &str, release: Release) -> Vec<String> {
 #[cfg(test)]
 pub fn has_path(path: &str) -> bool {
     let name = path.rsplit('.').next().unwrap_or_default();
-    let minors = Release::OLDEST.1..=Release::NEWEST.1;
-    let mut paths = minors.flat_map(|minor| paths_of(name, Release(4, minor)));
+    let mut paths = Release::KNOWN
+        .iter()
+        .flat_map(|&release| paths_of(name, release));
     paths.any(|known| known == path)
 }
 
@@ -165,6 +166,7 @@ mod tests {
 
         // Go's `int` has 64 bits on every machine that the installer is built for.
         let recorded = RECORDED.replace("\tint\t", "\tint64\t");
+        let recorded = recorded.replace(".DiskSizeGB", ".diskSizeGB");
         let recorded: BTreeSet<_> = recorded.lines().skip(1).map(str::to_owned).collect();
 
         let differences: Vec<_> = rows.symmetric_difference(&recorded).collect();

@@ -23,7 +23,7 @@ const DEDICATED_HOST: &str = "DedicatedHost";
 
 fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Some(defaults) = &aws.defaults {
+    if let Some(defaults) = &aws.default_pool {
         findings.extend(forbid_placement(defaults));
     }
     for pool in cluster.config.pools() {
@@ -71,7 +71,7 @@ fn check_hosts(placement: &HostPlacement) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::{platform, worker};
+    use crate::platform::aws::testing::{platform, worker};
     use crate::testing::Given;
 
     const PATH: &str = "compute[0].platform.aws.hostPlacement";

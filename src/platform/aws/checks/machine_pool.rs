@@ -40,15 +40,17 @@ const REGIONS_WITHOUT_AMI: [&str; 5] = [
     "us-isob-east-1",
 ];
 const MAX_SECURITY_GROUPS: usize = 10;
-const FIRST_TO_LIMIT_SECURITY_GROUPS: Release = Release(4, 16);
+const SECURITY_GROUPS_LIMITED_SINCE: Release = Release(4, 16);
 
 fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let mut findings = Vec::from_iter(check_amis(&cluster.config, aws));
     for pool in cluster.config.pools() {
         findings.extend(check_architecture(pool));
     }
-    for block in pool_blocks(cluster, aws) {
-        findings.extend(zones_in_region(&block.zones, &aws.region, "a"));
+    let blocks = pool_blocks(cluster, aws);
+    let zones = blocks.iter().flat_map(|block| block.zones.iter()).collect();
+    findings.extend(zones_in_region(&cluster.config, zones, &aws.region, "a"));
+    for block in blocks {
         findings.extend(one_of(&block.metadata_authentication, AUTHENTICATION_MODES));
         findings.extend(check_security_groups(cluster, aws, block));
         if let Some(policy) = &block.confidential_compute {
@@ -91,7 +93,7 @@ fn check_amis(config: &InstallConfig, aws: &AwsPlatform) -> Option<Finding> {
 
 fn may_have_default_ami(config: &InstallConfig, aws: &AwsPlatform) -> bool {
     !aws.ami.is_empty()
-        || has_ami(aws.defaults.as_deref())
+        || has_ami(aws.default_pool.as_deref())
         || !config.knows(&aws.ami.at.path)
         || !config.knows("platform.aws.defaultMachinePlatform.amiID")
 }
@@ -113,13 +115,13 @@ fn check_security_groups(
         return Some(finding);
     }
     let too_many = at_most(groups, MAX_SECURITY_GROUPS)?;
-    Some(too_many.since(FIRST_TO_LIMIT_SECURITY_GROUPS))
+    Some(too_many.since(SECURITY_GROUPS_LIMITED_SINCE))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::{platform, worker, worker_with_platform};
+    use crate::platform::aws::testing::{platform, worker, worker_with_platform};
 
     #[test]
     fn only_two_architectures_run_on_aws() {
@@ -177,5 +179,12 @@ mod tests {
         with("cpuOptions: {}").rejects(path, "needs a value");
         with("cpuOptions: {confidentialCompute: Enabled}").rejects(path, "not a value");
         with("cpuOptions: {confidentialCompute: Disabled}").passes();
+    }
+
+    #[test]
+    fn a_region_that_holds_none_of_the_zones_is_one_finding() {
+        CHECK
+            .on(&worker("zones: [us-east-1a, us-east-1b]"))
+            .rejects("platform.aws.region", "none of the zones");
     }
 }

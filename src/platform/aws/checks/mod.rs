@@ -38,26 +38,9 @@ fn on_aws(
 
 /// The default pool and each pool's `aws` block, as far as they are written.
 fn pool_blocks<'a>(cluster: &'a Ocp4Cluster, aws: &'a AwsPlatform) -> Vec<&'a AwsPool> {
-    let mut blocks = Vec::from_iter(aws.defaults.as_deref());
+    let mut blocks = Vec::from_iter(aws.default_pool.as_deref());
     for pool in cluster.config.pools() {
         blocks.extend(pool.aws.as_deref());
     }
     blocks
-}
-
-/// Install-configs for the tests, in the region `eu-west-1`.
-#[cfg(test)]
-mod testing {
-    pub fn platform(fields: &str) -> String {
-        format!("platform: {{aws: {{region: eu-west-1, {fields}}}}}\n")
-    }
-
-    pub fn worker(fields: &str) -> String {
-        worker_with_platform(fields, "")
-    }
-
-    pub fn worker_with_platform(fields: &str, platform_fields: &str) -> String {
-        let pool = format!("compute: [{{name: worker, platform: {{aws: {{{fields}}}}}}}]\n");
-        pool + &platform(platform_fields)
-    }
 }

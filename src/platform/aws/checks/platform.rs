@@ -37,7 +37,7 @@ fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::platform;
+    use crate::platform::aws::testing::platform;
 
     #[test]
     fn the_region_is_required() {

@@ -37,8 +37,8 @@ const THROUGHPUTS: RangeInclusive<i64> = 125..=2000;
 const GP3_DEFAULT_IOPS: i64 = 3000;
 const IOPS_PER_THROUGHPUT: i64 = 4;
 /// From this release on, a pool gets its defaults before it is checked.
-const FIRST_TO_APPLY_DEFAULTS: Release = Release(4, 21);
-const FIRST_TO_COMPARE_THROUGHPUT: Release = Release(4, 22);
+const POOLS_INHERIT_SINCE: Release = Release(4, 21);
+const THROUGHPUT_LIMITED_BY_IOPS_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let config = &cluster.config;
@@ -46,11 +46,11 @@ fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     for block in pool_blocks(cluster, aws) {
         findings.extend(check_as_written(&block.root_volume, cluster.release()));
     }
-    if cluster.release() < FIRST_TO_APPLY_DEFAULTS {
+    if cluster.release() < POOLS_INHERIT_SINCE {
         return findings;
     }
 
-    if let Some(defaults) = &aws.defaults
+    if let Some(defaults) = &aws.default_pool
         && config.knows(&defaults.root_volume.at.path)
     {
         findings.extend(check_throughput(&defaults.root_volume));
@@ -60,7 +60,7 @@ fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
             continue;
         };
         for finding in check_size_and_iops(&volume) {
-            findings.push(finding.since(FIRST_TO_APPLY_DEFAULTS));
+            findings.push(finding.since(POOLS_INHERIT_SINCE));
         }
         findings.extend(check_throughput(&volume));
     }
@@ -78,7 +78,7 @@ fn volume_with_defaults(
     if !is_known {
         return None;
     }
-    let mut volume = match (&pool.aws, &aws.defaults) {
+    let mut volume = match (&pool.aws, &aws.default_pool) {
         (Some(own), Some(defaults)) => own.root_volume.filled_from(&defaults.root_volume),
         (Some(only), None) | (None, Some(only)) => only.root_volume.clone(),
         (None, None) => return None,
@@ -101,7 +101,7 @@ fn check_as_written(volume: &RootVolume, release: Release) -> Vec<Finding> {
         return Vec::from_iter(one_of(&volume.kind, TYPES));
     };
     let mut findings = check_size_and_iops(volume);
-    if release >= FIRST_TO_APPLY_DEFAULTS {
+    if release >= POOLS_INHERIT_SINCE {
         return findings;
     }
     if volume.size.is_none() {
@@ -116,7 +116,7 @@ fn check_as_written(volume: &RootVolume, release: Release) -> Vec<Finding> {
 fn missing_beside_type(volume: &RootVolume, key: &str, example: &str) -> Finding {
     let at = volume.at.missing(&format!("{}.{key}", volume.at.path));
     let message = format!(
-        "before {FIRST_TO_APPLY_DEFAULTS}, `type: {}` needs a positive `{key}` beside it",
+        "before {POOLS_INHERIT_SINCE}, `type: {}` needs a positive `{key}` beside it",
         volume.kind
     );
     let help = format!("write a number in this block, such as `{key}: {example}`");
@@ -174,13 +174,13 @@ fn check_throughput(volume: &RootVolume) -> Option<Finding> {
     if let Some(iops) = &volume.iops {
         finding = finding.related(&iops.at, "the volume's IOPS");
     }
-    Some(finding.since(FIRST_TO_COMPARE_THROUGHPUT))
+    Some(finding.since(THROUGHPUT_LIMITED_BY_IOPS_SINCE))
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::worker_with_platform;
+    use crate::platform::aws::testing::worker_with_platform;
     use crate::testing::Given;
 
     const OWN: &str = "compute[0].platform.aws.rootVolume";

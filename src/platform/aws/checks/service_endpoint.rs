@@ -1,5 +1,5 @@
 use super::on_aws;
-use crate::checks::field_rules::unique_even_if_empty;
+use crate::checks::field_rules::{https_endpoint, unique_even_if_empty};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -19,7 +19,7 @@ fn run(_: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let names: Vec<_> = endpoints.iter().map(|endpoint| &endpoint.name).collect();
     let mut findings = unique_even_if_empty(&names, "service", "keep one endpoint for it");
     for endpoint in endpoints.iter() {
-        if let Some(finding) = endpoint.check_https_host() {
+        if let Some(finding) = https_endpoint(&endpoint.url) {
             findings.push(finding);
         } else if endpoint.has_path_or_query() {
             let message = "the `url` of this service endpoint has a path or a query";
@@ -33,7 +33,7 @@ fn run(_: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::platform;
+    use crate::platform::aws::testing::platform;
     use crate::testing::Given;
 
     fn with_url(url: &str) -> Given {

@@ -143,7 +143,7 @@ fn knows_roles(config: &InstallConfig, subnets: &[AwsSubnet]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::platform;
+    use crate::platform::aws::testing::platform;
 
     const PRIVATE: &str = "ClusterNode ControlPlaneInternalLB";
     const PUBLIC: &str = "BootstrapNode IngressControllerLB ControlPlaneExternalLB";

@@ -4,7 +4,6 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::Wrapper;
 use crate::platform::aws::AwsPlatform;
 use crate::source::Location;
 
@@ -17,14 +16,14 @@ no subnet may be listed twice.",
     run: Run::InstallConfig(|cluster| on_aws(cluster, run)),
 };
 
-const FIRST_WITH_VPC_SUBNETS: Release = Release(4, 19);
+const VPC_SUBNETS_SINCE: Release = Release(4, 19);
 
 fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let mut findings = Vec::from_iter(check_only_one_list(cluster, aws));
     let ids: Vec<_> = aws.subnets().iter().map(|subnet| &subnet.id).collect();
     for finding in unique_even_if_empty(&ids, "subnet", "list each subnet once") {
         if aws.vpc_subnets.is_empty() {
-            findings.push(finding.since(FIRST_WITH_VPC_SUBNETS));
+            findings.push(finding.since(VPC_SUBNETS_SINCE));
         } else {
             findings.push(finding);
         }
@@ -34,7 +33,7 @@ fn run(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
 
 fn check_only_one_list(cluster: &Ocp4Cluster, aws: &AwsPlatform) -> Option<Finding> {
     // The installer's own copy keeps the older list beside the one that it made of it.
-    let is_converted = matches!(cluster.config.container, Wrapper::ConfigMap(_));
+    let is_converted = cluster.config.is_stored_copy();
     if is_converted || aws.plain_subnets.is_empty() || aws.vpc_subnets.is_empty() {
         return None;
     }
@@ -57,7 +56,7 @@ pub fn needs_existing_subnets(
     if !knows_lists || !aws.subnets().is_empty() {
         return None;
     }
-    let list = if cluster.release() >= FIRST_WITH_VPC_SUBNETS {
+    let list = if cluster.release() >= VPC_SUBNETS_SINCE {
         &aws.vpc_subnets
     } else {
         &aws.plain_subnets
@@ -74,7 +73,7 @@ pub fn needs_existing_subnets(
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::platform;
+    use crate::platform::aws::testing::platform;
 
     #[test]
     fn only_one_list_may_have_entries() {

@@ -4,8 +4,8 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::user_tag::UserTag;
 use crate::platform::aws::AwsPlatform;
-use crate::platform::user_tag::UserTag;
 
 pub const CHECK: Check = Check {
     id: "aws-user-tags",
@@ -26,7 +26,7 @@ const MAX_KEY_LENGTH: usize = 128;
 const MAX_VALUE_LENGTH: usize = 256;
 const RESERVED_DOMAINS: [&str; 2] = ["kubernetes.io", "openshift.io"];
 /// Older releases check the form of a tag only if the tags are propagated.
-const FIRST_TO_CHECK_EVERY_TAG: Release = Release(4, 18);
+const EVERY_TAG_VALIDATED_SINCE: Release = Release(4, 18);
 
 fn run(_: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
     let mut findings = Vec::from_iter(at_most(&aws.user_tags, MAX_TAGS));
@@ -45,7 +45,7 @@ fn run(_: &Ocp4Cluster, aws: &AwsPlatform) -> Vec<Finding> {
         if aws.propagates_tags {
             findings.push(finding);
         } else {
-            findings.push(finding.since(FIRST_TO_CHECK_EVERY_TAG));
+            findings.push(finding.since(EVERY_TAG_VALIDATED_SINCE));
         }
     }
     findings
@@ -101,7 +101,7 @@ fn spelling_help(max_length: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::aws::checks::testing::platform;
+    use crate::platform::aws::testing::platform;
     use crate::testing::Given;
 
     const TEAM: &str = "platform.aws.userTags.team";

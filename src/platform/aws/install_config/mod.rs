@@ -4,8 +4,8 @@ mod pool;
 
 pub use pool::{AwsPool, HostPlacement, RootVolume};
 
-use crate::platform::service_endpoint::ServiceEndpoint;
-use crate::platform::user_tag::{UserTag, read_user_tags};
+use crate::formats::install_config::service_endpoint::ServiceEndpoint;
+use crate::formats::install_config::user_tag::{UserTag, read_user_tags};
 use crate::source::{Cursor, Field};
 
 /// The regions with these prefixes are in partitions that have their own API hosts.
@@ -30,7 +30,7 @@ pub struct AwsPlatform {
     /// `lbType`.
     pub load_balancer_type: Field<String>,
     /// `defaultMachinePlatform`.
-    pub defaults: Option<Field<AwsPool>>,
+    pub default_pool: Option<Field<AwsPool>>,
 }
 
 /// An existing subnet.
@@ -56,7 +56,7 @@ impl AwsPlatform {
             propagates_tags: read_tag_propagation(block),
             ip_family: block.get("ipFamily").text(),
             load_balancer_type: block.get("lbType").text(),
-            defaults: block.get("defaultMachinePlatform").optional(AwsPool::read),
+            default_pool: block.get("defaultMachinePlatform").optional(AwsPool::read),
         }
     }
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use super::on_config;
+use super::on_azure;
 use crate::checks::field_rules::{knows_pool_setting, positive};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
 A pool with `diskSetup` needs a data disk for each of its entries, in the same order: the disk's `nameSuffix` equals the
 entry's `platformDiskID`. Each of that pool's disks needs a positive `diskSizeGB`, and a `lun` of its own from 0 to 63.
 `diskSetup` with no data disks at all passes the installer's validation, and gets a warning.",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const LUNS: RangeInclusive<i64> = 0..=63;
@@ -28,7 +28,7 @@ const LUN_HELP: &str = "give each of the pool's disks its own `lun`, from 0 to 6
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Some(defaults) = &azure.defaults
+    if let Some(defaults) = &azure.default_pool
         && !defaults.data_disks.is_empty()
     {
         let message = "`defaultMachinePlatform` cannot have `dataDisks`";

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use super::{on_config, pool_blocks};
+use super::{on_azure, pool_blocks};
 use crate::checks::field_rules::{all_required, is_uuid, spelling_fault};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -24,10 +24,10 @@ Each block needs all of its fields.
 | `diskEncryptionSet` | `subscriptionId` | A UUID. From 4.22 it may be left out, and is then that of the credentials |
 | `diskEncryptionSet` | `name` | 1 to 80 letters, digits, `-` and `_` |
 | Both | `resourceGroup` | 1 to 90 letters, digits and `- _ ( ) .`, with no `.` last |",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
-const FIRST_WITH_DEFAULT_SUBSCRIPTION: Release = Release(4, 22);
+const DEFAULT_SUBSCRIPTION_SINCE: Release = Release(4, 22);
 
 /// What Azure allows as the name of one kind of resource.
 struct NameForm {
@@ -122,7 +122,7 @@ fn check_managed_key(key: &ManagedKey) -> Vec<Finding> {
 
 fn check_encryption_set(set: &EncryptionSet, release: Release) -> Vec<Finding> {
     let mut needed = vec![&set.name, &set.resource_group];
-    if release < FIRST_WITH_DEFAULT_SUBSCRIPTION {
+    if release < DEFAULT_SUBSCRIPTION_SINCE {
         needed.push(&set.subscription);
     }
     let help = "set the `name`, `resourceGroup` and `subscriptionId` of the existing set";

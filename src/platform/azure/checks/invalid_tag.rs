@@ -1,12 +1,12 @@
 use std::collections::HashMap;
 
-use super::on_config;
+use super::on_azure;
 use crate::checks::field_rules::spelling_fault;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::user_tag::UserTag;
 use crate::platform::azure::AzurePlatform;
-use crate::platform::user_tag::UserTag;
 
 pub const CHECK: Check = Check {
     id: "azure-invalid-tag",
@@ -17,7 +17,7 @@ pub const CHECK: Check = Check {
   or `windows`.
 - Two keys differ in more than letter case.
 - A value has 1 to 256 ASCII letters, digits and `_ . = + , - / : ; < > ? @`. It has no spaces.",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const MAX_KEY_LENGTH: usize = 128;

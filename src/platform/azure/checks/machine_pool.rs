@@ -1,4 +1,4 @@
-use super::{on_config, pool_blocks};
+use super::{on_azure, pool_blocks};
 use crate::checks::field_rules::{all_required, one_of, positive, required_one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -24,12 +24,12 @@ These rules hold for each pool. `defaultMachinePlatform` has the same limits as 
 | `osImage` | Needs `publisher`, `offer`, `sku` and `version`. `plan` is `WithPurchasePlan` or `NoPurchasePlan`. Until 4.13, only for a compute pool |
 | `bootDiagnostics` | `type` is `Disabled`, `Managed` or `UserManaged`. The last needs `resourceGroup` and `storageAccountName`, and the others take neither |
 | `identity` | `type` is `None` or `UserAssigned`. Only the last takes `userAssignedIdentities` |",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const CONTROL_PLANE_DISK_TYPES: &[&str] = &["Premium_LRS", "StandardSSD_LRS"];
 const COMPUTE_DISK_TYPES: &[&str] = &["Premium_LRS", "StandardSSD_LRS", "Standard_LRS"];
-const FIRST_WITH_CONTROL_PLANE_IMAGE: Release = Release(4, 14);
+const CONTROL_PLANE_IMAGE_SINCE: Release = Release(4, 14);
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -79,10 +79,9 @@ fn check_image(image: &Field<OsImage>, role: Role, release: Release) -> Vec<Find
     if image.is_empty() {
         return Vec::new();
     }
-    if role == Role::ControlPlane && release < FIRST_WITH_CONTROL_PLANE_IMAGE {
+    if role == Role::ControlPlane && release < CONTROL_PLANE_IMAGE_SINCE {
         let message = format!("{release} accepts `osImage` only in a compute pool");
-        let help =
-            format!("move it to `compute`, or use {FIRST_WITH_CONTROL_PLANE_IMAGE} or later");
+        let help = format!("move it to `compute`, or use {CONTROL_PLANE_IMAGE_SINCE} or later");
         return vec![Finding::rejected(&image.at, message, help)];
     }
     let help = "set `publisher`, `offer`, `sku` and `version`, as `az vm image list` prints them";

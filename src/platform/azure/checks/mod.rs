@@ -45,7 +45,7 @@ pub const CHECKS: &[Check] = &[
 ];
 
 /// Runs `check` if the install-config is for Azure.
-fn on_config(
+fn on_azure(
     cluster: &Ocp4Cluster,
     check: fn(&Ocp4Cluster, &AzurePlatform) -> Vec<Finding>,
 ) -> Vec<Finding> {
@@ -57,7 +57,7 @@ fn on_config(
 
 /// The default pool and each pool's `azure` block, as far as they are written.
 fn pool_blocks<'a>(cluster: &'a Ocp4Cluster, azure: &'a AzurePlatform) -> Vec<&'a AzurePool> {
-    let mut blocks = Vec::from_iter(azure.defaults.as_deref());
+    let mut blocks = Vec::from_iter(azure.default_pool.as_deref());
     for pool in cluster.config.pools() {
         blocks.extend(pool.azure.as_deref());
     }

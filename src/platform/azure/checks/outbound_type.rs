@@ -1,4 +1,4 @@
-use super::on_config;
+use super::on_azure;
 use crate::checks::field_rules::one_of;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -19,11 +19,12 @@ pub const CHECK: Check = Check {
 | `NatGateway` | 4.14 to 4.19 | A preview. Not with an existing VNet |
 | `NATGatewaySingleZone` | From 4.20 | In 4.20, not with an existing VNet. From 4.21, not with internal ingress, and with at most one `node` subnet |
 | `NATGatewayMultiZone` | From 4.21 | Not with internal ingress. An existing VNet needs several `node` subnets |",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const LOAD_BALANCER: &str = "Loadbalancer";
 const USER_DEFINED_ROUTING: &str = "UserDefinedRouting";
+const NAT_GATEWAY: &str = "NatGateway";
 const SINGLE_ZONE: &str = "NATGatewaySingleZone";
 const MULTI_ZONE: &str = "NATGatewayMultiZone";
 /// Each value, with the releases that have it.
@@ -31,13 +32,13 @@ const OUTBOUND_TYPES: [(&str, Releases); 5] = [
     (LOAD_BALANCER, Releases::ALL),
     (USER_DEFINED_ROUTING, Releases::ALL),
     (
-        "NatGateway",
+        NAT_GATEWAY,
         Releases::between(Release(4, 14), Release(4, 19)),
     ),
     (SINGLE_ZONE, Releases::since(Release(4, 20))),
     (MULTI_ZONE, Releases::since(Release(4, 21))),
 ];
-const FIRST_WITH_NAT_IN_EXISTING_VNET: Release = Release(4, 21);
+const NAT_IN_EXISTING_VNET_SINCE: Release = Release(4, 21);
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     let release = cluster.release();
@@ -52,7 +53,7 @@ fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
             "remove it",
         )),
         USER_DEFINED_ROUTING => check_user_defined_routing(cluster, azure),
-        _ if release < FIRST_WITH_NAT_IN_EXISTING_VNET => check_new_vnet(azure),
+        _ if release < NAT_IN_EXISTING_VNET_SINCE => check_new_vnet(azure),
         _ => check_nat_gateway(cluster, azure),
     };
     Vec::from_iter(finding)
@@ -69,8 +70,11 @@ fn check_value(azure: &AzurePlatform, release: Release) -> Option<Finding> {
     for (name, releases) in OUTBOUND_TYPES {
         if azure.outbound_type.is(name) {
             let problem = format!("exists {releases}, and not in {release}");
+            // `NatGateway` is a preview, and so no way out.
+            accepted.retain(|name| *name != NAT_GATEWAY);
             let names = prose::or(accepted.iter().map(|name| quote(name)));
-            return Some(rejected(azure, &problem, &format!("write {names}")));
+            let finding = rejected(azure, &problem, &format!("write {names}"));
+            return Some(finding.since_removal(releases, release));
         }
     }
     Some(invalid_value)
@@ -97,7 +101,12 @@ fn check_nat_gateway(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Option<Fin
     if config.has_internal_ingress() {
         let help = "use `UserDefinedRouting`, and attach the gateway yourself";
         let finding = rejected(azure, "cannot be used with internal ingress", help);
-        return Some(finding.related(&config.publish.at, "this makes ingress internal"));
+        let finding = finding.related(&config.publish.at, "this makes ingress internal");
+        // 4.20 has only the single-zone type, and accepts it.
+        if azure.outbound_type.is(SINGLE_ZONE) {
+            return Some(finding.since(NAT_IN_EXISTING_VNET_SINCE));
+        }
+        return Some(finding);
     }
     if !config.knows(&azure.subnets.at.path) || !config.knows(&azure.compute_subnet.at.path) {
         return None;
@@ -123,6 +132,7 @@ fn rejected(azure: &AzurePlatform, problem: &str, help: &str) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::diagnostic::Severity;
     use crate::platform::azure::testing::platform;
     use crate::testing::Given;
 
@@ -177,5 +187,14 @@ mod tests {
         with_type(&format!("NATGatewaySingleZone, {two}"), "4.21").rejects(PATH, "only one");
         with_type(&format!("NATGatewayMultiZone, {one}"), "4.21").rejects(PATH, "each zone");
         with_type(&format!("NATGatewayMultiZone, {two}"), "4.21").passes();
+    }
+
+    #[test]
+    fn what_an_older_release_accepts_is_a_warning_while_the_release_is_assumed() {
+        let installer_rejects = true;
+        let internal = platform("outboundType: NATGatewaySingleZone") + "publish: Internal";
+        for given in [with_type("NatGateway", ""), CHECK.on(&internal).at("")] {
+            given.finds(Severity::Warning, installer_rejects, PATH, "was assumed");
+        }
     }
 }

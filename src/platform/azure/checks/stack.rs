@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use super::{on_config, pool_blocks};
+use super::{on_azure, pool_blocks};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -19,13 +19,13 @@ With `cloudName: AzureStackCloud`, the installer refuses:
 - From 4.14, an OS disk of less than 128 GB or more than 1023 GB.
 
 `azure-platform`, `azure-outbound-type` and `credentials-mode` have Azure Stack's other limits.",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 /// In GB.
 const DISK_SIZES: RangeInclusive<i64> = 128..=1023;
-const FIRST_TO_LIMIT_DISK_SIZE: Release = Release(4, 14);
-const FIRST_TO_REFUSE_USER_DNS: Release = Release(4, 22);
+const DISK_SIZE_LIMITED_SINCE: Release = Release(4, 14);
+const USER_DNS_REFUSED_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if !azure.is_stack() {
@@ -37,7 +37,7 @@ fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     }
     if azure.user_provisioned_dns.is("Enabled") {
         let finding = unsupported(&azure.user_provisioned_dns.at, "user-provisioned DNS");
-        findings.push(finding.since(FIRST_TO_REFUSE_USER_DNS));
+        findings.push(finding.since(USER_DNS_REFUSED_SINCE));
     }
     if let Some(is_allowed) = &azure.shared_key_access
         && !is_allowed.value
@@ -95,7 +95,7 @@ fn check_disk_size(block: &AzurePool) -> Option<Finding> {
     }
     let message = format!("an OS disk on Azure Stack cannot have {size} GB");
     let help = format!("write {} to {}", DISK_SIZES.start(), DISK_SIZES.end());
-    Some(Finding::rejected(&size.at, message, help).since(FIRST_TO_LIMIT_DISK_SIZE))
+    Some(Finding::rejected(&size.at, message, help).since(DISK_SIZE_LIMITED_SINCE))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use super::on_config;
+use super::on_azure;
 use crate::checks::field_rules::{once_per_setting, one_of};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
 
 Until 4.21, the installer checks each pool by itself. From 4.22, a pool first takes the `settings`, `securityProfile` and
 `encryptionAtHost` that it lacks from `defaultMachinePlatform`.",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const CONFIDENTIAL_VM: &str = "ConfidentialVM";
@@ -30,7 +30,7 @@ const TRUSTED_LAUNCH: &str = "TrustedLaunch";
 const WHOLE_DISK: &str = "DiskWithVMGuestState";
 const ENCRYPTION_TYPES: &[&str] = &["VMGuestStateOnly", WHOLE_DISK];
 /// From this release on, a pool gets its defaults before it is checked.
-const FIRST_TO_APPLY_DEFAULTS: Release = Release(4, 22);
+const POOLS_INHERIT_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     // `azure-stack` refuses all of these settings.
@@ -39,14 +39,14 @@ fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     }
     let config = &cluster.config;
     let mut findings = Vec::new();
-    if let Some(defaults) = &azure.defaults {
+    if let Some(defaults) = &azure.default_pool {
         findings.extend(check_as_written(config, defaults));
     }
     // Each pool would repeat a fault in the defaults, or add one that follows from it.
     let has_valid_defaults = findings.is_empty();
 
     for block in config.pools().filter_map(|pool| pool.azure.as_deref()) {
-        if cluster.release() < FIRST_TO_APPLY_DEFAULTS {
+        if cluster.release() < POOLS_INHERIT_SINCE {
             findings.extend(check_as_written(config, block));
         } else if has_valid_defaults {
             findings.extend(check_with_defaults(config, azure, block));
@@ -74,7 +74,7 @@ fn check_with_defaults(
     azure: &AzurePlatform,
     block: &AzurePool,
 ) -> Option<Finding> {
-    let Some(defaults) = &azure.defaults else {
+    let Some(defaults) = &azure.default_pool else {
         return check_as_written(config, block);
     };
     if !knows_security(config, &block.at.path) || !knows_security(config, &defaults.at.path) {
@@ -82,7 +82,7 @@ fn check_with_defaults(
     }
     let finding = check(&block.security.filled_from(&defaults.security))?;
     if check(&block.security).is_none() {
-        return Some(finding.since(FIRST_TO_APPLY_DEFAULTS));
+        return Some(finding.since(POOLS_INHERIT_SINCE));
     }
     Some(finding)
 }

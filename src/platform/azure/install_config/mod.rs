@@ -6,7 +6,7 @@ pub mod security;
 pub use pool::{AzurePool, BootDiagnostics, DataDisk, EncryptionSet, Identity, OsImage};
 
 use crate::cluster::role::Role;
-use crate::platform::user_tag::{UserTag, read_user_tags};
+use crate::formats::install_config::user_tag::{UserTag, read_user_tags};
 use crate::source::{Cursor, Field, Location};
 
 pub const PUBLIC_CLOUD: &str = "AzurePublicCloud";
@@ -41,7 +41,7 @@ pub struct AzurePlatform {
     /// `allowSharedKeyAccess`.
     pub shared_key_access: Option<Field<bool>>,
     /// `defaultMachinePlatform`.
-    pub defaults: Option<Field<AzurePool>>,
+    pub default_pool: Option<Field<AzurePool>>,
 }
 
 /// The key with which the cluster's storage account is encrypted.
@@ -83,7 +83,7 @@ impl AzurePlatform {
             ip_family: block.get("ipFamily").text(),
             user_provisioned_dns: block.get("userProvisionedDNS").text(),
             shared_key_access: shared_key_access.optional(|flag| flag.flag().value),
-            defaults: block
+            default_pool: block
                 .get("defaultMachinePlatform")
                 .optional(AzurePool::read),
         }

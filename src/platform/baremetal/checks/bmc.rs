@@ -4,15 +4,16 @@ use super::scope;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
-use crate::formats::install_config::{InstallConfig, Wrapper};
-use crate::platform::baremetal::host::{Bmc, Host};
-use crate::platform::baremetal::provisioning::{Mode, Provisioning};
+use crate::formats::install_config::InstallConfig;
+use crate::platform::baremetal::install_config::host::{Bmc, Host};
+use crate::platform::baremetal::install_config::provisioning::{Mode, Provisioning};
 
 pub const CHECK: Check = Check {
     id: "baremetal-bmc",
     summary: "A bare-metal host's BMC is incomplete, shared, or cannot boot the host",
     explanation: "\
 Each host needs `bmc.address`, `bmc.username` and `bmc.password`, and no two hosts share an address.
+With fencing, a control plane host whose address is not a Redfish one gets a warning.
 
 With `provisioningNetwork: Disabled` the hosts cannot boot from the network, so each address needs one of the schemes
 `redfish-virtualmedia`, `idrac-virtualmedia`, `ilo4-virtualmedia` and `ilo5-virtualmedia`. It may end in `+http` or
@@ -41,6 +42,9 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for host in platform.hosts.iter() {
         findings.extend(check_fields(config, &host.bmc));
+        if config.control_plane.fencing.is_some() && host.role.is("master") {
+            findings.extend(check_can_fence(&host.bmc));
+        }
         if needs_virtual_media {
             findings.extend(check_virtual_media(&host.bmc, provisioning));
         }
@@ -49,10 +53,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     scope::unless_agent_based_without_bmc(findings, cluster, platform)
 }
 
+/// The newest installers refuse this. It is not confirmed from which release.
+fn check_can_fence(bmc: &Bmc) -> Option<Finding> {
+    if !bmc.has_address() || bmc.address.expose().contains("redfish") {
+        return None;
+    }
+    let message =
+        "fencing needs Redfish, and this control plane host's BMC address is not a Redfish one";
+    let help = "write an address such as `redfish-virtualmedia://bmc.example/redfish/v1/Systems/1`";
+    Some(Finding::warning(&bmc.address.at, message, help).about("fencing"))
+}
+
 fn check_fields(config: &InstallConfig, bmc: &Bmc) -> Option<Finding> {
     let mut missing = vec![&bmc.address];
     // The installer may blank the credentials in its own copy.
-    if !matches!(config.container, Wrapper::ConfigMap(_)) {
+    if !config.is_stored_copy() {
         missing.extend([&bmc.username, &bmc.password]);
     }
     missing.retain(|field| field.expose().is_empty() && config.knows(&field.at.path));
@@ -105,7 +120,7 @@ fn shared_addresses(hosts: &[Host]) -> Vec<Finding> {
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{bmc, path, with_fields, with_host};
+    use crate::platform::baremetal::testing::{bmc, path, platform, with_host};
 
     #[test]
     fn missing_fields_are_one_finding() {
@@ -132,9 +147,8 @@ mod tests {
 
     #[test]
     fn addresses_are_unique() {
-        let hosts = |first, second| {
-            with_fields(&format!("hosts: [{{{}}}, {{{}}}]", bmc(first), bmc(second)))
-        };
+        let hosts =
+            |first, second| platform(&format!("hosts: [{{{}}}, {{{}}}]", bmc(first), bmc(second)));
         CHECK.on(&hosts("redfish://b/1", "redfish://b/2")).passes();
         CHECK
             .on(&hosts("redfish://b/1", "redfish://b/1"))
@@ -145,7 +159,7 @@ mod tests {
     fn without_a_provisioning_network_hosts_need_virtual_media() {
         let disabled = |address| {
             let host = bmc(address);
-            CHECK.on(&with_fields(&format!(
+            CHECK.on(&platform(&format!(
                 "provisioningNetwork: Disabled, hosts: [{{{host}}}]"
             )))
         };
@@ -161,5 +175,15 @@ mod tests {
         }
         disabled("redfish-virtualmedia://b:port/x")
             .rejects(&path("hosts[0].bmc.address"), "not a valid URL");
+    }
+
+    #[test]
+    fn fencing_needs_redfish_on_the_control_plane() {
+        let fenced = |address| {
+            let host = with_host(&format!("role: master, {}", bmc(address)));
+            CHECK.on(&format!("{host}\ncontrolPlane: {{fencing: {{}}}}"))
+        };
+        fenced("redfish://bmc.example").passes();
+        fenced("ipmi://bmc.example").warns(&path("hosts[0].bmc.address"), "needs Redfish");
     }
 }

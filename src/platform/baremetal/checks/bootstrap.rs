@@ -118,11 +118,11 @@ fn check_static_address(cluster: &Ocp4Cluster, bootstrap: &Bootstrap) -> Option<
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
     use crate::testing::Given;
 
     fn on(fields: &str) -> Given {
-        CHECK.on(&with_fields(fields))
+        CHECK.on(&platform(fields))
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::InstallConfig;
-use crate::platform::baremetal::provisioning::{Mode, Provisioning};
+use crate::platform::baremetal::install_config::provisioning::{Mode, Provisioning};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -126,13 +126,13 @@ fn describe_address(address: &Field<IpAddr>) -> String {
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
     use crate::testing::Given;
 
     const RANGE: &str = "platform.baremetal.provisioningDHCPRange";
 
     fn range(text: &str, other_fields: &str) -> Given {
-        CHECK.on(&with_fields(&format!(
+        CHECK.on(&platform(&format!(
             "provisioningDHCPRange: '{text}', {other_fields}"
         )))
     }

@@ -6,7 +6,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::dns_name_fault;
-use crate::platform::baremetal::host::Host;
+use crate::platform::baremetal::install_config::host::Host;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -130,7 +130,7 @@ fn check_network_config(host: &Host) -> Vec<Finding> {
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{bmc, path, with_fields, with_host};
+    use crate::platform::baremetal::testing::{bmc, path, platform, with_host};
     use crate::testing::Given;
 
     fn host_with(fields: &str) -> Given {
@@ -156,12 +156,12 @@ mod tests {
     fn names_and_mac_addresses_are_unique() {
         let first = "{name: a, bootMACAddress: m}";
         CHECK
-            .on(&with_fields(&format!(
+            .on(&platform(&format!(
                 "hosts: [{first}, {{name: a, bootMACAddress: n}}]"
             )))
             .rejects(&path("hosts[1].name"), "twice");
         CHECK
-            .on(&with_fields(&format!(
+            .on(&platform(&format!(
                 "hosts: [{first}, {{name: b, bootMACAddress: m}}]"
             )))
             .rejects(&path("hosts[1].bootMACAddress"), "twice");

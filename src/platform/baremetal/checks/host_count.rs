@@ -3,7 +3,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::{InstallConfig, Pool};
-use crate::platform::baremetal::host::Host;
+use crate::platform::baremetal::install_config::host::Host;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -128,7 +128,7 @@ fn report(hosts: &Field<Vec<Host>>, shortfalls: &[Shortfall]) -> Finding {
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
 
     const NO_WORKERS: &str = "compute: [{name: worker, replicas: 0}]";
 
@@ -137,7 +137,7 @@ mod tests {
             .iter()
             .map(|role| format!("{{role: '{role}'}}"))
             .collect();
-        let platform = with_fields(&format!("hosts: [{}]", hosts.join(", ")));
+        let platform = platform(&format!("hosts: [{}]", hosts.join(", ")));
         format!("{platform}\n{pools}")
     }
 
@@ -154,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_missing_list_is_one_finding() {
-        let config = with_fields("");
+        let config = platform("");
         let expected = "0 of 3 master replicas and 0 of 3 worker replicas";
         CHECK.on(&config).rejects(&path("hosts"), expected);
         CHECK.on(&config).by(Method::Agent).passes();
@@ -188,6 +188,6 @@ mod tests {
         CHECK
             .on(&config(&["master", "master", "${ROLE}"], NO_WORKERS))
             .passes();
-        CHECK.on(&with_fields("hosts: ['${HOSTS}']")).passes();
+        CHECK.on(&platform("hosts: ['${HOSTS}']")).passes();
     }
 }

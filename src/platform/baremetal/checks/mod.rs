@@ -10,8 +10,6 @@ mod os_image;
 mod provisioning_ip;
 mod provisioning_network;
 mod scope;
-#[cfg(test)]
-mod testing;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     host_count::CHECK,

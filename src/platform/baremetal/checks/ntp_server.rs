@@ -6,7 +6,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::dns_name_fault;
-use crate::platform::baremetal::provisioning::Mode;
+use crate::platform::baremetal::install_config::provisioning::Mode;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -52,21 +52,21 @@ fn check_server(server: &Field<String>) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
 
     #[test]
     fn a_server_is_an_address_or_a_name() {
         CHECK
-            .on(&with_fields(
+            .on(&platform(
                 "additionalNTPServers: [192.0.2.1, ntp.example, ntp.example.]",
             ))
             .passes();
         let with_port = "additionalNTPServers: ['ntp.example:123']";
         CHECK
-            .on(&with_fields(with_port))
+            .on(&platform(with_port))
             .rejects(&path("additionalNTPServers[0]"), "no port");
         CHECK
-            .on(&with_fields(&format!(
+            .on(&platform(&format!(
                 "{with_port}, provisioningNetwork: Disabled"
             )))
             .passes();

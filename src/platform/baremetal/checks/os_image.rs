@@ -63,11 +63,11 @@ fn checksum(url: &str) -> Option<&str> {
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
 
     #[test]
     fn an_image_is_a_web_url_with_a_checksum() {
-        let image = |url: &str| CHECK.on(&with_fields(&format!("clusterOSImage: '{url}'")));
+        let image = |url: &str| CHECK.on(&platform(&format!("clusterOSImage: '{url}'")));
         let checksum = "a".repeat(64);
         let at = path("clusterOSImage");
         image(&format!(

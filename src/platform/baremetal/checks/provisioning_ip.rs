@@ -9,7 +9,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::InstallConfig;
-use crate::platform::baremetal::provisioning::{Mode, Provisioning};
+use crate::platform::baremetal::install_config::provisioning::{Mode, Provisioning};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -139,11 +139,11 @@ fn check_gateway(config: &InstallConfig, provisioning: &Provisioning) -> Option<
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{bmc, path, with_fields};
+    use crate::platform::baremetal::testing::{bmc, path, platform};
     use crate::testing::Given;
 
     fn on(fields: &str) -> Given {
-        CHECK.on(&with_fields(fields))
+        CHECK.on(&platform(fields))
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::InstallConfig;
-use crate::platform::baremetal::provisioning::{Mode, Provisioning};
+use crate::platform::baremetal::install_config::provisioning::{Mode, Provisioning};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -125,13 +125,13 @@ fn check_room_for_defaults(
 mod tests {
     use super::CHECK;
     use crate::cluster::method::Method;
-    use crate::platform::baremetal::checks::testing::{path, with_fields};
+    use crate::platform::baremetal::testing::{path, platform};
     use crate::testing::Given;
 
     const CIDR: &str = "platform.baremetal.provisioningNetworkCIDR";
 
     fn network(cidr: &str, other_fields: &str) -> Given {
-        CHECK.on(&with_fields(&format!(
+        CHECK.on(&platform(&format!(
             "provisioningNetworkCIDR: '{cidr}', {other_fields}"
         )))
     }
@@ -156,7 +156,7 @@ mod tests {
     fn the_default_network_can_overlap_too() {
         let networking = "networking: {machineNetwork: [{cidr: 172.22.0.0/16}]}";
         CHECK
-            .on(&format!("{}\n{networking}", with_fields("")))
+            .on(&format!("{}\n{networking}", platform("")))
             .rejects(CIDR, "the default provisioning network 172.22.0.0/24");
     }
 

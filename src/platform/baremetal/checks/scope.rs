@@ -7,7 +7,7 @@ use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{Capability, InstallConfig};
 use crate::platform::baremetal::BareMetalPlatform;
-use crate::platform::baremetal::provisioning::{Mode, Provisioning};
+use crate::platform::baremetal::install_config::provisioning::{Mode, Provisioning};
 use crate::source::Field;
 
 /// From here on, the agent-based installer passes the BMCs on to the cluster, and so validates them

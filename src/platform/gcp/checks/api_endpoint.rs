@@ -1,4 +1,4 @@
-use crate::checks::field_rules::{required, unique};
+use crate::checks::field_rules::{https_endpoint, required, unique};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -46,7 +46,7 @@ fn check_service_endpoints(gcp: &GcpPlatform) -> Vec<Finding> {
     for endpoint in gcp.service_endpoints.iter() {
         let help = "name the service, such as `Compute`";
         findings.extend(required(&endpoint.name, help));
-        findings.extend(endpoint.check_https_host());
+        findings.extend(https_endpoint(&endpoint.url));
     }
     findings
 }

@@ -2,7 +2,7 @@ use super::run_on_gcp;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::platform::gcp::cluster::GcpCluster;
-use crate::platform::gcp::installer::{FIRST_WITH_RULES_MANAGEMENT, FirewallOwner};
+use crate::platform::gcp::installer::{FirewallOwner, RULES_MANAGEMENT_SINCE};
 
 pub const CHECK: Check = Check {
     id: "gcp-firewall-owner",
@@ -23,13 +23,13 @@ fn run(cluster: &GcpCluster) -> Vec<Finding> {
 
     let message = "nothing says who creates the firewall rules in this shared VPC, so the \
                    installer is assumed to create none";
-    let mut help = if release >= FIRST_WITH_RULES_MANAGEMENT {
+    let mut help = if release >= RULES_MANAGEMENT_SINCE {
         "set `platform.gcp.firewallRulesManagement` to `Managed` if the installer may create the \
          rules, or to `Unmanaged` if you create them beforehand"
             .to_owned()
     } else {
         format!(
-            "have the rules created beforehand; from {FIRST_WITH_RULES_MANAGEMENT}, \
+            "have the rules created beforehand; from {RULES_MANAGEMENT_SINCE}, \
              `firewallRulesManagement` says who creates them"
         )
     };

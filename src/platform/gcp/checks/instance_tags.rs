@@ -8,7 +8,7 @@ use crate::formats::install_config::Pool;
 use crate::platform::gcp::cluster::GcpCluster;
 use crate::platform::gcp::exports::resources::VmInstance;
 use crate::platform::gcp::inputs::ClusterInstance;
-use crate::platform::gcp::installer::{FIRST_WITH_CLUSTER_API, LAST_WITH_TERRAFORM};
+use crate::platform::gcp::installer::{CLUSTER_API_SINCE, TERRAFORM_UNTIL};
 use crate::platform::gcp::vms::role_tag;
 
 pub const CHECK: Check = Check {
@@ -58,7 +58,7 @@ fn missing_tags(cluster: &GcpCluster, instance: &ClusterInstance) -> Option<Find
 
     let mut missing_tags = Vec::new();
     // Terraform does not give the pool's tags to the bootstrap VM.
-    if *role != Role::Bootstrap || release >= FIRST_WITH_CLUSTER_API {
+    if *role != Role::Bootstrap || release >= CLUSTER_API_SINCE {
         missing_tags.extend(pool_tags.iter().map(ToString::to_string));
     }
     missing_tags.push(role_tag(*role, release, &cluster.inputs().infra_id));
@@ -78,7 +78,7 @@ fn missing_tags(cluster: &GcpCluster, instance: &ClusterInstance) -> Option<Find
 /// Terraform or Cluster API created it.
 fn installing_release(cluster: &GcpCluster, vm: &VmInstance) -> Release {
     let infra_id = &cluster.inputs().infra_id;
-    for release in [LAST_WITH_TERRAFORM, FIRST_WITH_CLUSTER_API] {
+    for release in [TERRAFORM_UNTIL, CLUSTER_API_SINCE] {
         let control_plane_tag = role_tag(Role::ControlPlane, release, infra_id);
         if vm.tags.contains(&control_plane_tag) {
             return release;

@@ -29,7 +29,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
 
     let pools = cluster.config.pools().map(|pool| &pool.gcp);
-    for pool in pools.chain([&gcp.defaults]) {
+    for pool in pools.chain([&gcp.default_pool]) {
         for tag in pool.tags.iter() {
             if !is_valid_tag(tag) {
                 findings.push(malformed_tag(tag));

@@ -1,5 +1,3 @@
-use std::ops::RangeInclusive;
-
 use crate::checks::field_rules::{one_of, zones_in_region};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -7,7 +5,8 @@ use crate::cluster::release::{Release, Releases};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::gcp::{GcpPlatform, GcpPool};
+use crate::platform::gcp::DISK_SIZES;
+use crate::platform::gcp::GcpPool;
 
 pub const CHECK: Check = Check {
     id: "gcp-machine-pool",
@@ -29,8 +28,7 @@ These rules hold for each pool and for `defaultMachinePlatform`.
 };
 
 /// In GB.
-const DISK_SIZES: RangeInclusive<i64> = 16..=65536;
-const CHECK_HOST_MAINTENANCE: Releases = Releases::between(Release(4, 16), Release(4, 18));
+const HOST_MAINTENANCE_VALIDATED: Releases = Releases::between(Release(4, 16), Release(4, 18));
 
 /// A disk type, with the first release that accepts it for each role.
 struct DiskType {
@@ -77,20 +75,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let release = cluster.release();
-    let mut findings = Vec::new();
+    let mut zones = Vec::from_iter(gcp.default_pool.zones.iter());
+    zones.extend(config.pools().flat_map(|pool| pool.gcp.zones.iter()));
+    let mut findings = zones_in_region(config, zones, &gcp.region, "-b");
     // The defaults have to suit the control plane, even if it overrides them.
-    for block in [&gcp.defaults, &config.control_plane.gcp] {
-        findings.extend(check_block(gcp, block, Role::ControlPlane, release));
+    for block in [&gcp.default_pool, &config.control_plane.gcp] {
+        findings.extend(check_block(block, Role::ControlPlane, release));
     }
     for pool in &config.compute {
-        findings.extend(check_block(gcp, &pool.gcp, Role::Compute, release));
+        findings.extend(check_block(&pool.gcp, Role::Compute, release));
     }
     findings
 }
 
-fn check_block(gcp: &GcpPlatform, block: &GcpPool, role: Role, release: Release) -> Vec<Finding> {
-    let mut findings = zones_in_region(&block.zones, &gcp.region, "-b");
-    findings.extend(check_disk_size(block));
+fn check_block(block: &GcpPool, role: Role, release: Release) -> Vec<Finding> {
+    let mut findings = Vec::from_iter(check_disk_size(block));
     findings.extend(check_disk_type(block, role, release));
     findings.extend(check_host_maintenance(block));
     findings
@@ -133,7 +132,7 @@ fn check_host_maintenance(block: &GcpPool) -> Option<Finding> {
     let help = "write `onHostMaintenance: Terminate` in this block";
     let finding = Finding::rejected(&block.on_host_maintenance.at, message, help);
     let finding = finding.related(&block.confidential_compute.at, "this makes it confidential");
-    Some(finding.during(CHECK_HOST_MAINTENANCE))
+    Some(finding.during(HOST_MAINTENANCE_VALIDATED))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::platform::gcp::cluster::GcpCluster;
 use crate::platform::gcp::generated_manifests::{MachineKind, MachineManifest};
-use crate::platform::gcp::installer::LAST_WITH_TERRAFORM;
+use crate::platform::gcp::installer::TERRAFORM_UNTIL;
 use crate::platform::gcp::vms::role_tag;
 
 pub const CHECK: Check = Check {
@@ -95,7 +95,7 @@ fn expected_tags(cluster: &GcpCluster, machine: &MachineManifest) -> Vec<String>
 /// Whether the release was only assumed, and the manifest has the automatic tag of 4.16 and before.
 fn is_older_than_assumed(cluster: &GcpCluster, machine: &MachineManifest) -> bool {
     let infra_id = &cluster.inputs().infra_id;
-    let older_tag = role_tag(Role::ControlPlane, LAST_WITH_TERRAFORM, infra_id);
+    let older_tag = role_tag(Role::ControlPlane, TERRAFORM_UNTIL, infra_id);
     cluster.ocp4.release_choice.named().is_none() && machine.tags.contains(&older_tag)
 }
 

@@ -6,7 +6,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::net::Url;
 use crate::platform::gcp::GcpPlatform;
-use crate::platform::gcp::installer::LAST_WITH_LIMITED_SERVICE_ACCOUNT;
+use crate::platform::gcp::installer::LIMITED_SERVICE_ACCOUNT_UNTIL;
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
@@ -27,7 +27,7 @@ pub const CHECK: Check = Check {
 
 const MAX_USER_LABELS: usize = 32;
 const MAX_USER_TAGS: usize = 50;
-const LAST_TO_REFUSE_SERVICE_ACCOUNTS: Release = Release(4, 16);
+const SERVICE_ACCOUNTS_REFUSED_UNTIL: Release = Release(4, 16);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(gcp) = cluster.config.platform.gcp() else {
@@ -108,7 +108,7 @@ fn check_license(license: &Field<String>) -> Option<Finding> {
 
 fn check_service_accounts(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Finding> {
     let release = cluster.release();
-    if release > LAST_TO_REFUSE_SERVICE_ACCOUNTS {
+    if release > SERVICE_ACCOUNTS_REFUSED_UNTIL {
         return Vec::new();
     }
     let mut pools: Vec<_> = cluster.config.compute.iter().collect();
@@ -123,7 +123,7 @@ fn check_service_accounts(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Findi
                 "{release} accepts `serviceAccount` only for the control plane of a shared VPC"
             );
             let help =
-                format!("remove it, or use a release after {LAST_TO_REFUSE_SERVICE_ACCOUNTS}");
+                format!("remove it, or use a release after {SERVICE_ACCOUNTS_REFUSED_UNTIL}");
             findings.push(Finding::rejected(&account.at, message, help));
         }
     }
@@ -132,10 +132,10 @@ fn check_service_accounts(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Vec<Findi
 
 fn check_default_service_account(cluster: &Ocp4Cluster, gcp: &GcpPlatform) -> Option<Finding> {
     let release = cluster.release();
-    if release > LAST_WITH_LIMITED_SERVICE_ACCOUNT {
+    if release > LIMITED_SERVICE_ACCOUNT_UNTIL {
         return None;
     }
-    let account = gcp.defaults.service_account.if_set()?;
+    let account = gcp.default_pool.service_account.if_set()?;
     let message = format!(
         "{release} may use `serviceAccount` only for the control plane of a shared VPC, so \
          firewall rules for this account were ignored"

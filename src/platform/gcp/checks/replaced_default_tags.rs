@@ -21,7 +21,7 @@ install-config, and the pool may then get the default tags.",
 };
 
 fn run(cluster: &GcpCluster) -> Vec<Finding> {
-    let default_tags = &cluster.gcp.defaults.tags;
+    let default_tags = &cluster.gcp.default_pool.tags;
     if default_tags.is_empty() {
         return Vec::new();
     }

@@ -3,7 +3,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{InstallConfig, Wrapper};
+use crate::formats::install_config::InstallConfig;
 use crate::platform::nutanix::install_config::{PrismCentral, PrismElement, PrismEndpoint};
 use crate::source::Field;
 
@@ -44,7 +44,7 @@ fn central_faults(cluster: &Ocp4Cluster, central: &PrismCentral) -> Vec<Finding>
     let mut required = RequiredKeys::of(config, &central.at);
     require_endpoint(&mut required, &central.endpoint);
     // Hive adds the credentials, and the installer blanks them in the copy that it stores.
-    let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+    let is_stored_copy = config.is_stored_copy();
     if cluster.method() != Method::Hive && !is_stored_copy {
         required.text(&central.username, "the account to install with");
         required.secret(&central.password, "the password of the Prism account");

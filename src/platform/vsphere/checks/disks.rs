@@ -4,7 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::InstallConfig;
-use crate::platform::vsphere::pool::DataDisk;
+use crate::platform::vsphere::install_config::pool::DataDisk;
 
 pub const CHECK: Check = Check {
     id: "vsphere-disks",

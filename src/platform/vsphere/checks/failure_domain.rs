@@ -7,7 +7,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::platform::vsphere::converted::Converted;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::{FailureDomain, Placement};
 
 pub const CHECK: Check = Check {
@@ -35,7 +35,7 @@ pub(super) const HOW_TO_ADD: &str = "add `failureDomains`, with an entry that ha
     `networks`";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let mut findings = Vec::new();
@@ -58,7 +58,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     vsphere.for_domains(findings)
 }
 
-fn no_domain(vsphere: &Converted) -> Option<Finding> {
+fn no_domain(vsphere: &EffectiveVSphere) -> Option<Finding> {
     let is_missing = if vsphere.requires_flat_fields() {
         vsphere.domains.is_empty() && !vsphere.written.vcenters.is_empty()
     } else {
@@ -73,7 +73,7 @@ fn no_domain(vsphere: &Converted) -> Option<Finding> {
     Some(Finding::rejected(at, message, HOW_TO_ADD))
 }
 
-fn missing_flat_fields(vsphere: &Converted) -> Option<Finding> {
+fn missing_flat_fields(vsphere: &EffectiveVSphere) -> Option<Finding> {
     let flat = vsphere.flat_domain.as_ref()?;
     if vsphere.names_no_placement() {
         return None;
@@ -87,7 +87,7 @@ fn missing_flat_fields(vsphere: &Converted) -> Option<Finding> {
     required.finding("`platform.vsphere` lists no `failureDomains`, and")
 }
 
-fn missing_fields(vsphere: &Converted, domain: &FailureDomain) -> Option<Finding> {
+fn missing_fields(vsphere: &EffectiveVSphere, domain: &FailureDomain) -> Option<Finding> {
     let placement = &domain.placement;
     let mut required = RequiredKeys::of(vsphere.config, &placement.at);
     required.text(&domain.name, "a name of your choice, such as `east-a`");
@@ -142,7 +142,7 @@ fn repeated_zones(domains: &[FailureDomain]) -> Vec<Finding> {
 
 /// A server that is missing or invalid has its own finding, and no domain would match it. An
 /// agent-based install may not get that finding.
-fn can_compare_with_vcenters(vsphere: &Converted, method: Method) -> bool {
+fn can_compare_with_vcenters(vsphere: &EffectiveVSphere, method: Method) -> bool {
     if vsphere.config.is_unread(&vsphere.written.vcenters.at) {
         return false;
     }
@@ -152,7 +152,7 @@ fn can_compare_with_vcenters(vsphere: &Converted, method: Method) -> bool {
     })
 }
 
-fn unlisted_servers(vsphere: &Converted) -> Vec<Finding> {
+fn unlisted_servers(vsphere: &EffectiveVSphere) -> Vec<Finding> {
     let vcenters = vsphere.vcenters().iter();
     let servers: Vec<_> = vcenters.filter_map(|it| it.server.if_set()).collect();
     let listed: HashSet<_> = servers.iter().map(|server| server.as_str()).collect();
@@ -183,7 +183,7 @@ fn unlisted_servers(vsphere: &Converted) -> Vec<Finding> {
 }
 
 /// The flat vCenter is left out, because it gets the datacenter of every failure domain.
-fn unlisted_datacenters(vsphere: &Converted) -> Vec<Finding> {
+fn unlisted_datacenters(vsphere: &EffectiveVSphere) -> Vec<Finding> {
     let mut lists_by_server = HashMap::new();
     let mut listed = HashSet::new();
     for vcenter in vsphere.written.vcenters.iter() {
@@ -209,7 +209,7 @@ fn unlisted_datacenters(vsphere: &Converted) -> Vec<Finding> {
             "the datacenter {} is not one of its vCenter's `datacenters`",
             quote(datacenter)
         );
-        let help = "add it to that list, in the same letter case";
+        let help = "correct it, or add it to that list; the letter case must be the same";
         let finding = Finding::rejected(&datacenter.at, message, help);
         let finding = finding.related(&list.at, "the list");
         findings.push(finding.since(LISTED_DATACENTER_SINCE));
@@ -218,4 +218,112 @@ fn unlisted_datacenters(vsphere: &Converted) -> Vec<Finding> {
 }
 
 #[cfg(test)]
-mod tests;
+mod tests {
+    use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::platform::vsphere::testing::{DOMAIN, FLAT, VCENTERS, vsphere, with_domains};
+
+    const FIRST: &str = "platform.vsphere.failureDomains[0]";
+    const SECOND: &str = "platform.vsphere.failureDomains[1]";
+
+    #[test]
+    fn vcenters_alone_are_not_enough() {
+        let config = vsphere(VCENTERS);
+        let path = "platform.vsphere.failureDomains";
+        CHECK.on(&config).rejects(path, "add `failureDomains`");
+        CHECK.on(&config).at("4.12").rejects(path, "has no");
+        CHECK.on(&config).by(Method::Agent).passes();
+    }
+
+    #[test]
+    fn the_flat_fields_make_a_domain() {
+        CHECK.on(&vsphere(FLAT)).passes();
+        let without_cluster = FLAT.replace("cluster: c1, ", "");
+        CHECK
+            .on(&vsphere(&without_cluster))
+            .rejects("platform.vsphere.cluster", "has no `cluster`");
+        CHECK.on(&vsphere(&without_cluster)).at("4.12").passes();
+        let user_provisioned = without_cluster.replace("network: vlan10", "");
+        CHECK.on(&vsphere(&user_provisioned)).passes();
+    }
+
+    #[test]
+    fn the_missing_fields_of_a_domain_are_one_finding() {
+        let config = with_domains(&["name: fd1, server: vc.example, topology: {datacenter: dc1}"]);
+        let path = format!("{FIRST}.region");
+        let missing =
+            "`zone`, `topology.datastore`, `topology.computeCluster` or `topology.networks`";
+        CHECK.on(&config).rejects(&path, missing);
+        let agent_based = || CHECK.on(&config).by(Method::Agent);
+        agent_based().at("4.15").rejects(&path, missing);
+        agent_based().at("4.14").passes();
+    }
+
+    #[test]
+    fn a_domain_inherits_the_server_and_datacenter_only_without_vcenters() {
+        let domain = DOMAIN
+            .replace("server: vc.example, ", "")
+            .replace("datacenter: dc1, ", "");
+        let flat = format!("{FLAT}, failureDomains: [{{{domain}}}]");
+        CHECK.on(&vsphere(&flat)).at("4.22").passes();
+        let both_forms = vsphere(&format!("{flat}, {VCENTERS}"));
+        CHECK.on(&both_forms).at("4.12").passes();
+        CHECK
+            .on(&both_forms)
+            .rejects(&format!("{FIRST}.server"), "`topology.datacenter`");
+    }
+
+    #[test]
+    fn names_and_zones_became_unique() {
+        let same_name = with_domains(&[DOMAIN, &DOMAIN.replace("east-a", "east-b")]);
+        CHECK.on(&same_name).at("4.14").passes();
+        CHECK
+            .on(&same_name)
+            .at("4.15")
+            .rejects(&format!("{SECOND}.name"), "used twice");
+
+        let second = DOMAIN.replace("fd1", "fd2");
+        let same_zone = with_domains(&[DOMAIN, &second]);
+        CHECK.on(&same_zone).at("4.19").passes();
+        CHECK
+            .on(&same_zone)
+            .at("4.20")
+            .rejects(&format!("{SECOND}.zone"), "used twice");
+        let other_region = second.replace("region: east", "region: west");
+        CHECK
+            .on(&with_domains(&[DOMAIN, &other_region]))
+            .at("4.20")
+            .passes();
+    }
+
+    #[test]
+    fn the_server_is_one_of_the_vcenters() {
+        let other = DOMAIN.replace("vc.", "other.").replace("fd1", "fd2");
+        CHECK
+            .on(&with_domains(&[&other]))
+            .rejects(&format!("{FIRST}.server"), "write `vc.example`");
+        CHECK
+            .on(&with_domains(&[DOMAIN, &other]))
+            .errs(&format!("{SECOND}.server"), "write `vc.example`");
+    }
+
+    #[test]
+    fn a_missing_vcenter_is_not_reported_again_for_each_domain() {
+        let config = vsphere(&format!("failureDomains: [{{{DOMAIN}}}]"));
+        CHECK.on(&config).passes();
+        CHECK
+            .on(&config)
+            .by(Method::Agent)
+            .rejects(&format!("{FIRST}.server"), "add this server");
+    }
+
+    #[test]
+    fn from_4_22_the_vcenter_lists_the_datacenter() {
+        let config = with_domains(&[&DOMAIN.replace("dc1", "dc2")]);
+        CHECK.on(&config).at("4.21").passes();
+        CHECK
+            .on(&config)
+            .at("4.22")
+            .rejects(&format!("{FIRST}.topology.datacenter"), "`datacenters`");
+    }
+}

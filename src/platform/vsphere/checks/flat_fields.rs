@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::vsphere::converted::Converted;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::Placement;
 use crate::source::Field;
 
@@ -22,7 +22,7 @@ lies elsewhere needs its own.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     if !vsphere.requires_flat_fields() {
@@ -47,7 +47,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings
 }
 
-fn missing_fields(vsphere: &Converted) -> Option<Finding> {
+fn missing_fields(vsphere: &EffectiveVSphere) -> Option<Finding> {
     let flat = &vsphere.written.flat_placement;
     let mut required = required_login(vsphere.config, &vsphere.written.flat_vcenter);
     required.text(&flat.datacenter, "the datacenter's name");
@@ -59,7 +59,7 @@ fn missing_fields(vsphere: &Converted) -> Option<Finding> {
     Some(finding.unless_agent_based())
 }
 
-fn resource_pool_fault(vsphere: &Converted) -> Option<Finding> {
+fn resource_pool_fault(vsphere: &EffectiveVSphere) -> Option<Finding> {
     let flat = &vsphere.written.flat_placement;
     let pool = flat.resource_pool.if_set()?;
     let compute_cluster = &flat.compute_cluster;

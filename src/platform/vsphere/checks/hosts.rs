@@ -5,8 +5,8 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{InstallConfig, Pool};
 use crate::net::parse_cidr;
-use crate::platform::vsphere::converted::{Converted, unless_agent_based};
 use crate::platform::vsphere::domain_names::DomainNames;
+use crate::platform::vsphere::effective::{EffectiveVSphere, unless_agent_based};
 use crate::platform::vsphere::install_config::Host;
 use crate::source::Field;
 
@@ -28,7 +28,7 @@ const ROLES: [&str; 3] = ["bootstrap", "control-plane", "compute"];
 const MAX_NAMESERVERS: usize = 3;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let Some(hosts) = &vsphere.written.hosts else {

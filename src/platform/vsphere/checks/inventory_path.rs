@@ -2,7 +2,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::vsphere::converted::Converted;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::Placement;
 use crate::source::Field;
 
@@ -64,7 +64,7 @@ impl Kind {
 }
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let mut findings = Vec::new();
@@ -73,6 +73,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             vsphere: &vsphere,
             placement,
         };
+        if let Some(finding) = paths.mistyped_datacenter() {
+            findings.push(finding);
+            continue;
+        }
         let cluster_fault = paths.cluster_fault();
         let resource_pool_fault = paths.resource_pool_fault();
         if cluster_fault.is_none() && resource_pool_fault.is_none() {
@@ -92,11 +96,32 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// The paths of one failure domain. Like the installer, this compares names as substrings, which
 /// lets a datacenter lie in a folder.
 struct Paths<'a> {
-    vsphere: &'a Converted<'a>,
+    vsphere: &'a EffectiveVSphere<'a>,
     placement: &'a Placement,
 }
 
 impl Paths<'_> {
+    /// If the cluster and the datastore agree on another datacenter, the fault is in `datacenter`.
+    fn mistyped_datacenter(&self) -> Option<Finding> {
+        let cluster = &self.placement.compute_cluster;
+        let in_paths = CLUSTER.parse(self.known(cluster)?)?.datacenter;
+        let of_datastore = DATASTORE
+            .parse(self.known(&self.placement.datastore)?)?
+            .datacenter;
+        if in_paths != of_datastore || self.datacenter()?.contains(in_paths) {
+            return None;
+        }
+        let datacenter = &self.placement.datacenter;
+        let message = format!(
+            "the datacenter is {}, but the cluster and the datastore are in {}",
+            quote(datacenter),
+            quote(in_paths)
+        );
+        let help = format!("write {} here, or correct the paths", quote(in_paths));
+        let finding = Finding::rejected(&datacenter.at, message, help);
+        Some(finding.related(&cluster.at, "one of the paths"))
+    }
+
     /// For a datastore or a folder.
     fn fault(&self, kind: &Kind, path: &Field<String>) -> Option<Finding> {
         if path.is_empty() || self.is_completed(path) {
@@ -209,4 +234,78 @@ impl Paths<'_> {
 }
 
 #[cfg(test)]
-mod tests;
+mod tests {
+    use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::platform::vsphere::testing::{DOMAIN, FLAT, vsphere, with_domains, with_topology};
+    use crate::testing::Given;
+
+    fn path(key: &str) -> String {
+        format!("platform.vsphere.failureDomains[0].topology.{key}")
+    }
+
+    fn replacing(old: &str, new: &str) -> Given {
+        CHECK.on(&with_domains(&[&DOMAIN.replace(old, new)]))
+    }
+
+    #[test]
+    fn a_bare_name_is_completed_from_4_13() {
+        replacing("/dc1/datastore/ds1", "ds1").passes();
+        replacing("/dc1/host/c1", "c1").at("4.13").passes();
+        replacing("/dc1/host/c1", "c1")
+            .at("4.12")
+            .rejects(&path("computeCluster"), "`/dc1/host/c1`");
+        CHECK.on(&with_topology("folder: ocp")).passes();
+    }
+
+    #[test]
+    fn a_path_has_the_branch_of_its_kind() {
+        replacing("/datastore/", "/").rejects(&path("datastore"), "`/dc1/datastore/ds1`");
+        replacing("/host/", "/").rejects(&path("computeCluster"), "`/dc1/host/c1`");
+        CHECK
+            .on(&with_topology("folder: /dc1/ocp"))
+            .rejects(&path("folder"), "`/dc1/vm/ocp`");
+    }
+
+    #[test]
+    fn a_path_is_in_the_datacenter_of_its_domain() {
+        let fault = "not in the datacenter `dc1`";
+        replacing("/dc1/datastore", "/dc2/datastore").rejects(&path("datastore"), fault);
+        replacing("/dc1/host", "/dc2/host").rejects(&path("computeCluster"), fault);
+        CHECK
+            .on(&with_topology("resourcePool: /dc2/host/c1/Resources"))
+            .rejects(&path("resourcePool"), fault);
+    }
+
+    #[test]
+    fn a_datacenter_may_lie_in_a_folder() {
+        let domain = DOMAIN
+            .replace("/dc1", "/europe/dc1")
+            .replace("datacenter: dc1", "datacenter: /europe/dc1");
+        CHECK.on(&with_domains(&[&domain])).passes();
+    }
+
+    #[test]
+    fn a_resource_pool_is_a_full_path_in_the_cluster() {
+        let with_pool = |pool: &str| CHECK.on(&with_topology(&format!("resourcePool: {pool}")));
+        with_pool("/dc1/host/c1/Resources/ocp").passes();
+        with_pool("/dc1/host/c1//Resources").passes();
+        with_pool("ocp").rejects(&path("resourcePool"), "`/dc1/host/c1/Resources/NAME`");
+        with_pool("/dc1/host/c1").rejects(&path("resourcePool"), "not the full path");
+        with_pool("/dc1/host/c2/Resources").rejects(&path("resourcePool"), "cluster `c2`");
+    }
+
+    #[test]
+    fn a_flat_field_is_reported_at_its_own_line() {
+        let config = vsphere(&format!("{FLAT}, resourcePool: ocp"));
+        CHECK
+            .on(&config)
+            .rejects("platform.vsphere.resourcePool", "not the full path");
+        CHECK.on(&config).by(Method::Agent).passes();
+    }
+
+    #[test]
+    fn a_mistyped_datacenter_is_one_finding() {
+        replacing("datacenter: dc1", "datacenter: DC1").rejects(&path("datacenter"), "write `dc1`");
+    }
+}

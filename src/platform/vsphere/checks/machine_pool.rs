@@ -4,11 +4,11 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::install_config::{InstallConfig, Wrapper};
+use crate::formats::install_config::InstallConfig;
 use crate::net::dns_name_fault;
 use crate::platform::vsphere::VSpherePool;
-use crate::platform::vsphere::converted::Converted;
 use crate::platform::vsphere::domain_names::DomainNames;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -30,7 +30,7 @@ const UNIQUE_ZONES_SINCE: Release = Release(4, 15);
 const MAX_ZONE_LENGTH: usize = 54;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let config = vsphere.config;
@@ -75,7 +75,9 @@ fn uneven_sockets(config: &InstallConfig, pool: &VSpherePool) -> Option<Finding>
     if pool.cores_per_socket.value == 0 {
         message += ", the default";
     }
-    let help = format!("set `coresPerSocket` in this pool to a number that divides {cpus}");
+    let help = format!(
+        "write a multiple of {cores}, or set `coresPerSocket` to a number that divides {cpus}"
+    );
     Some(Finding::rejected(&pool.cpus.at, message, help))
 }
 
@@ -96,7 +98,7 @@ fn zone_faults(
     domain_names: Option<&DomainNames>,
 ) -> Vec<Finding> {
     // In the copy that it stores, the installer has filled `zones` with names of any form.
-    let is_stored_copy = matches!(config.container, Wrapper::ConfigMap(_));
+    let is_stored_copy = config.is_stored_copy();
     let mut findings = Vec::new();
     let mut valid_zones = Vec::new();
     for zone in pool.zones.iter() {

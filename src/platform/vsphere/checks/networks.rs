@@ -7,7 +7,7 @@ use crate::cluster::release::{Release, Releases};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::parse_cidr;
-use crate::platform::vsphere::converted::Converted;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -25,7 +25,7 @@ const SINGLE_NETWORK: Releases = Releases::between(Release(4, 16), Release(4, 17
 const MAX_NETWORKS: usize = 10;
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let mut too_many = Vec::new();
@@ -59,7 +59,7 @@ fn invalid_cidr(cidr: &Field<String>) -> Option<Finding> {
     Some(Finding::rejected(&cidr.at, message, help))
 }
 
-fn unlisted_network(vsphere: &Converted, network: &Field<String>) -> Option<Finding> {
+fn unlisted_network(vsphere: &EffectiveVSphere, network: &Field<String>) -> Option<Finding> {
     let config = vsphere.config;
     if network.is_empty() || config.is_unread(&vsphere.written.failure_domains.at) {
         return None;

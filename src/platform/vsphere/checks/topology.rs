@@ -4,7 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::platform::vsphere::converted::Converted;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::FailureDomain;
 use crate::source::Field;
 
@@ -26,7 +26,7 @@ const TAG_PREFIX: &str = "urn:vmomi:InventoryServiceTag:";
 const TEMPLATE_EXCLUDES_IMAGE_SINCE: Release = Release(4, 21);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     let config = vsphere.config;
@@ -87,7 +87,7 @@ fn is_tag_id(text: &str) -> bool {
     }
 }
 
-fn template_beside_image(vsphere: &Converted) -> Option<Finding> {
+fn template_beside_image(vsphere: &EffectiveVSphere) -> Option<Finding> {
     let image = vsphere.written.cluster_os_image.if_set()?;
     let mut domains = vsphere.domains.iter();
     let template = domains.find_map(|domain| domain.template.if_set())?;

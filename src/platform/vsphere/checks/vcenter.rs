@@ -3,8 +3,8 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{InstallConfig, Wrapper};
-use crate::platform::vsphere::converted::Converted;
+use crate::formats::install_config::InstallConfig;
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::VCenter;
 
 pub const CHECK: Check = Check {
@@ -23,7 +23,7 @@ An agent-based install needs no vCenter. From 4.15 it follows these rules if its
 const SEVERAL_VCENTERS_SINCE: Release = Release(4, 17);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(vsphere) = Converted::of(cluster) else {
+    let Some(vsphere) = EffectiveVSphere::of(cluster) else {
         return Vec::new();
     };
     // `vsphere-flat-fields` has the rules for the flat fields of 4.12.
@@ -62,7 +62,7 @@ pub(super) fn required_login<'a>(
     let mut required = RequiredKeys::of(config, &vcenter.at);
     required.text(&vcenter.server, "the vCenter's host name or IP address");
     // The installer blanks the credentials in the copy that it stores.
-    if !matches!(config.container, Wrapper::ConfigMap(_)) {
+    if !config.is_stored_copy() {
         let wanted = "the account to install with, such as `installer@vsphere.local`";
         required.text(&vcenter.user, wanted);
         required.secret(&vcenter.password, "the password of the vCenter account");
@@ -70,7 +70,7 @@ pub(super) fn required_login<'a>(
     required
 }
 
-fn no_vcenter(vsphere: &Converted) -> Finding {
+fn no_vcenter(vsphere: &EffectiveVSphere) -> Finding {
     let at = &vsphere.written.vcenters.at;
     let mut message = "`platform.vsphere` names no vCenter".to_owned();
     let mut help =

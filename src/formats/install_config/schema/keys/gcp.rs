@@ -40,7 +40,8 @@ pub const POOL: &[Key] = &[
 ];
 
 const OS_DISK: &[Key] = &[
-    key("DiskSizeGB", Int64),
+    // The installer's own name starts with a capital, but its documentation writes this one.
+    key("diskSizeGB", Int64),
     key("diskType", Text),
     key("encryptionKey", Block(ENCRYPTION_KEY)),
 ];

@@ -1,6 +1,6 @@
 mod subnets;
 
-use super::on_config;
+use super::on_azure;
 use crate::checks::field_rules::{at_most, one_of, required};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -24,7 +24,7 @@ pub const CHECK: Check = Check {
 From 4.21, `subnets` replaces `controlPlaneSubnet` and `computeSubnet`, which the installer appends
 to it. Each entry has the role `control-plane` or `node`, and at most one is `control-plane`. No
 name may repeat, so one subnet can no longer serve both roles.",
-    run: Run::InstallConfig(|cluster| on_config(cluster, run)),
+    run: Run::InstallConfig(|cluster| on_azure(cluster, run)),
 };
 
 const US_GOVERNMENT_CLOUD: &str = "AzureUSGovernmentCloud";
@@ -36,7 +36,7 @@ const CLOUDS: &[&str] = &[
     STACK_CLOUD,
 ];
 const MAX_USER_TAGS: usize = 10;
-const FIRST_WITH_US_GOVERNMENT_TAGS: Release = Release(4, 22);
+const US_GOVERNMENT_TAGS_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -85,7 +85,7 @@ fn check_user_tags(azure: &AzurePlatform, release: Release) -> Option<Finding> {
     let cloud = azure.cloud();
     let supports_tags = match cloud {
         PUBLIC_CLOUD => true,
-        US_GOVERNMENT_CLOUD => release >= FIRST_WITH_US_GOVERNMENT_TAGS,
+        US_GOVERNMENT_CLOUD => release >= US_GOVERNMENT_TAGS_SINCE,
         _ => false,
     };
     if supports_tags || azure.user_tags.is_empty() {

@@ -6,12 +6,11 @@ use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::install_config::Wrapper;
 use crate::platform::azure::AzurePlatform;
 use crate::platform::azure::install_config::{CONTROL_PLANE_ROLE, NODE_ROLE};
 
 const ROLES: &[&str] = &[CONTROL_PLANE_ROLE, NODE_ROLE];
-const FIRST_WITH_SUBNET_LIST: Release = Release(4, 21);
+const SUBNET_LIST_SINCE: Release = Release(4, 21);
 
 pub fn check(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     let mut findings = Vec::from_iter(check_existing_vnet(cluster, azure));
@@ -60,12 +59,12 @@ fn check_names(cluster: &Ocp4Cluster, azure: &AzurePlatform) -> Vec<Finding> {
     if azure.subnets.is_empty() {
         let help = "give the control plane and the compute nodes a subnet each";
         let repeated = unique(older_fields, "subnet", help).pop();
-        return Vec::from_iter(repeated.map(|finding| finding.since(FIRST_WITH_SUBNET_LIST)));
+        return Vec::from_iter(repeated.map(|finding| finding.since(SUBNET_LIST_SINCE)));
     }
 
     let mut names: Vec<_> = azure.subnets.iter().map(|subnet| &subnet.name).collect();
     // In the installer's own copy, the older fields have already been appended to the list.
-    if !matches!(cluster.config.container, Wrapper::ConfigMap(_)) {
+    if !cluster.config.is_stored_copy() {
         names.extend(older_fields.iter().filter_map(|field| field.if_set()));
     }
     unique_even_if_empty(&names, "subnet", "name each subnet once")

@@ -4,13 +4,14 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, Severity};
 use crate::formats::install_config::{InstallConfig, PlatformFields};
+use crate::platform::gcp::DISK_SIZES as GCP_DISK_SIZES;
 use crate::platform::nutanix::NutanixPlatform;
 use crate::platform::openstack::OpenStackPlatform;
 use crate::platform::vsphere::{VSpherePlatform, VSpherePool};
 use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
-    id: "undersized-control-plane",
+    id: "small-control-plane-machines",
     summary: "The control plane's machines are below the documented minimum size",
     explanation: "\
 The installer's offline validation lets any size through. With too little, the bootstrap times out, or the cluster
@@ -132,7 +133,7 @@ fn cloud_disk_size(config: &InstallConfig) -> Option<Field<i64>> {
             pool.aws
                 .as_ref()
                 .and_then(|pool| pool.root_volume.size.as_ref()),
-            aws.defaults
+            aws.default_pool
                 .as_ref()
                 .and_then(|pool| pool.root_volume.size.as_ref()),
         ),
@@ -141,20 +142,27 @@ fn cloud_disk_size(config: &InstallConfig) -> Option<Field<i64>> {
                 .as_ref()
                 .and_then(|pool| pool.os_disk_size.as_ref()),
             azure
-                .defaults
+                .default_pool
                 .as_ref()
                 .and_then(|pool| pool.os_disk_size.as_ref()),
         ),
         PlatformFields::Gcp(gcp) => (
             pool.gcp.os_disk_size.as_ref(),
-            gcp.defaults.os_disk_size.as_ref(),
+            gcp.default_pool.os_disk_size.as_ref(),
         ),
         _ => return None,
     };
     if own_size.is_none() && !config.knows("controlPlane.platform") {
         return None;
     }
-    own_size.or(default_size).cloned()
+    let size = own_size.or(default_size)?;
+    // The platform's own check refuses these sizes, and one finding is enough.
+    let is_too_small_for_gcp =
+        config.platform.gcp().is_some() && size.value < *GCP_DISK_SIZES.start();
+    if is_too_small_for_gcp || config.platform.is_azure_stack() {
+        return None;
+    }
+    Some(size.clone())
 }
 
 /// The blocks that set the control plane's size. An earlier one overrides a later one.
@@ -370,6 +378,13 @@ mod tests {
                 .on(&config(cloud, &disk(50), ""))
                 .warns(&path, "50 GB");
         }
+    }
+
+    #[test]
+    fn a_size_that_the_installer_refuses_is_left_to_the_platforms_check() {
+        CHECK
+            .on(&config("gcp", "", "osDisk: {diskSizeGB: 10}"))
+            .passes();
     }
 
     #[test]

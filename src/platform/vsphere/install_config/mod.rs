@@ -2,11 +2,13 @@
 //!
 //! The block has two forms. The flat one, which 4.12 requires, has `vCenter`, `datacenter` and the
 //! rest at its top. The newer one lists `vcenters` and `failureDomains`. Both are read into the
-//! same types here, and `converted` joins them.
+//! same types here, and `effective` joins them.
 
-use super::VSpherePool;
-use crate::platform::host_network::HostNetwork;
+pub mod pool;
+
+use crate::formats::install_config::host_network::HostNetwork;
 use crate::source::{Cursor, Field, Location, Secret};
+use pool::VSpherePool;
 
 #[derive(Debug)]
 pub struct VSpherePlatform {

@@ -9,13 +9,13 @@ use crate::formats::install_config::InstallConfig;
 use crate::source::Field;
 
 /// The last release that requires the flat fields. Later ones convert them.
-const LAST_FLAT_RELEASE: Release = Release(4, 12);
+const FLAT_FORM_REQUIRED_UNTIL: Release = Release(4, 12);
 /// The first release whose agent-based installer looks at vCenters and failure domains.
 const AGENT_VALIDATES_SINCE: Release = Release(4, 15);
 /// The name of the failure domain that the installer makes of the flat fields.
 pub const GENERATED_DOMAIN_NAME: &str = "generated-failure-domain";
 
-pub struct Converted<'a> {
+pub struct EffectiveVSphere<'a> {
     pub config: &'a InstallConfig,
     pub release: Release,
     pub written: &'a VSpherePlatform,
@@ -25,7 +25,7 @@ pub struct Converted<'a> {
     pub flat_domain: Option<Placement>,
 }
 
-impl<'a> Converted<'a> {
+impl<'a> EffectiveVSphere<'a> {
     /// Returns `None` on any other platform.
     pub fn of(cluster: &'a Ocp4Cluster) -> Option<Self> {
         let config = &cluster.config;
@@ -53,7 +53,7 @@ impl<'a> Converted<'a> {
     }
 
     pub fn requires_flat_fields(&self) -> bool {
-        self.release <= LAST_FLAT_RELEASE
+        self.release <= FLAT_FORM_REQUIRED_UNTIL
     }
 
     /// Whether the only vCenter is the one of the flat fields.

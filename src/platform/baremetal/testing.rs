@@ -2,13 +2,13 @@
 
 /// An install-config whose `platform.baremetal` has these comma-separated fields. Its machine
 /// network is the default, 10.0.0.0/16.
-pub fn with_fields(fields: &str) -> String {
+pub fn platform(fields: &str) -> String {
     format!("platform: {{baremetal: {{{fields}}}}}")
 }
 
 /// An install-config with one host, which has these comma-separated fields.
 pub fn with_host(fields: &str) -> String {
-    with_fields(&format!("hosts: [{{{fields}}}]"))
+    platform(&format!("hosts: [{{{fields}}}]"))
 }
 
 /// The `bmc` field of a host, with a user and a password.

@@ -1,8 +1,11 @@
 //! Reads `platform.baremetal`, but for the virtual IPs, which other platforms have too.
 
-use super::host::Host;
-use super::provisioning::Provisioning;
+pub mod host;
+pub mod provisioning;
+
 use crate::source::{Cursor, Field, Secret};
+use host::Host;
+use provisioning::Provisioning;
 
 #[derive(Debug)]
 pub struct BareMetalPlatform {

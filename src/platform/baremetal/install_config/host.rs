@@ -1,7 +1,7 @@
 //! Reads an entry of `platform.baremetal.hosts`.
 
+use crate::formats::install_config::host_network::HostNetwork;
 use crate::net::Url;
-use crate::platform::host_network::HostNetwork;
 use crate::source::{Cursor, Field, Location, Secret};
 
 #[derive(Debug)]
@@ -25,7 +25,6 @@ pub struct Host {
 /// A host's management controller.
 #[derive(Debug)]
 pub struct Bmc {
-    pub at: Location,
     /// A URL or a bare host. It may hold a password.
     pub address: Field<Secret>,
     pub username: Field<Secret>,
@@ -53,7 +52,6 @@ impl Host {
 impl Bmc {
     fn read(block: &Cursor) -> Self {
         Self {
-            at: block.at.clone(),
             address: block.get("address").secret(),
             username: block.get("username").secret(),
             password: block.get("password").secret(),

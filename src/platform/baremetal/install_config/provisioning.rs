@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
 
-use crate::net::{parse_cidr, parse_range};
+use crate::net::{nth_address, parse_cidr, parse_range};
 use crate::source::{Cursor, Field};
 
 const DEFAULT_NETWORK: &str = "172.22.0.0/24";
@@ -118,14 +118,4 @@ fn read_network(cidr: &Cursor) -> Option<Field<IpNet>> {
         return cidr.parsed("a CIDR", parse_cidr);
     }
     Some(cidr.field(parse_range(DEFAULT_NETWORK)?))
-}
-
-/// The address at `position` in `network`, whose own address is at 0. Returns `None` if the network
-/// ends before that.
-pub fn nth_address(network: &IpNet, position: u8) -> Option<IpAddr> {
-    let address = match network.network() {
-        IpAddr::V4(first) => IpAddr::V4(first.to_bits().checked_add(position.into())?.into()),
-        IpAddr::V6(first) => IpAddr::V6(first.to_bits().checked_add(position.into())?.into()),
-    };
-    network.contains(&address).then_some(address)
 }
