@@ -10,6 +10,7 @@ mod fencing;
 mod gated_feature;
 mod invalid_value;
 mod machine_pool;
+mod machine_size;
 mod missing_capability;
 mod mixed_architecture;
 mod platform_choice;
