@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::InstallConfig;
+use crate::formats::install_config::unknown::parents_of;
 use crate::source::{DecodeIssue, Location};
 
 /// Until 4.21 the misspelt key itself is only a warning, so the error has to name the cause too.
@@ -15,10 +16,8 @@ pub fn name_as_cause(findings: &mut [Finding], config: &InstallConfig) {
     }
     for finding in findings.iter_mut().filter(|finding| finding.at.absent) {
         let path = &finding.at.path;
-        let mut own_and_outer = path.match_indices(['.', '[']).map(|(end, _)| &path[..end]);
-        let cause = misspelt_keys
-            .get(path.as_str())
-            .or_else(|| own_and_outer.find_map(|outer| misspelt_keys.get(outer)));
+        let mut own_and_outer = std::iter::once(path.as_str()).chain(parents_of(path));
+        let cause = own_and_outer.find_map(|path| misspelt_keys.get(path));
         if let Some(&at) = cause {
             let key = quote(at.key());
             finding.help = format!(

@@ -213,6 +213,14 @@ impl Networking {
         cidr.addr() == cidr.network() && !cidr.addr().is_unspecified()
     }
 
+    pub fn has_family(list: &CidrList, family: IpFamily) -> bool {
+        list.iter().any(|cidr| IpFamily::of(cidr) == family)
+    }
+
+    pub fn has_both_families(list: &CidrList) -> bool {
+        Self::has_family(list, IpFamily::V4) && Self::has_family(list, IpFamily::V6)
+    }
+
     /// How many nodes can get a subnet from the cluster networks of one IP family. Returns `None`
     /// if the family has no cluster network, or if a `hostPrefix` does not fit its network.
     pub fn max_nodes(&self, family: IpFamily) -> Option<u128> {

@@ -6,6 +6,7 @@ use super::static_hosts;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::Networking;
 use crate::formats::install_config::host_network::{HostNetwork, Route};
 use crate::net::{Addresses, IpFamily};
 use crate::source::Field;
@@ -39,9 +40,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for family in [IpFamily::V4, IpFamily::V6] {
         let service_networks = &config.networking.service;
-        let is_used = service_networks
-            .iter()
-            .any(|cidr| IpFamily::of(cidr) == family);
+        let is_used = Networking::has_family(service_networks, family);
         if !is_used || !config.knows(&service_networks.at.path) {
             continue;
         }

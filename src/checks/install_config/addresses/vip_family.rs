@@ -57,8 +57,7 @@ fn is_dual_stack(config: &InstallConfig, networks: &CidrList) -> bool {
         && networks
             .iter()
             .all(|cidr| Networking::is_valid_network(cidr))
-        && networks.iter().any(|cidr| cidr.addr().is_ipv4())
-        && networks.iter().any(|cidr| cidr.addr().is_ipv6())
+        && Networking::has_both_families(networks)
 }
 
 fn first_vip<'a>(config: &InstallConfig, list: &'a [Field<IpAddr>]) -> Option<&'a Field<IpAddr>> {

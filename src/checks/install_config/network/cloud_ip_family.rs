@@ -2,7 +2,7 @@ use crate::checks::field_rules::one_of;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::{CidrList, InstallConfig, PlatformKind};
+use crate::formats::install_config::{CidrList, InstallConfig, Networking, PlatformKind};
 use crate::net::IpFamily;
 use crate::source::Field;
 
@@ -61,11 +61,11 @@ fn check_load_balancer(config: &InstallConfig) -> Option<Finding> {
 fn lists_to_compare(config: &InstallConfig) -> Vec<&CidrList> {
     let networking = &config.networking;
     // A config that was never written for dual stack gets one finding.
-    if !has_both_families(&networking.service) {
+    if !Networking::has_both_families(&networking.service) {
         return vec![&networking.service];
     }
     let mut lists = vec![&networking.service, &networking.cluster];
-    if has_family(&networking.machine, IpFamily::V6) {
+    if Networking::has_family(&networking.machine, IpFamily::V6) {
         lists.push(&networking.machine);
     }
     lists
@@ -73,7 +73,7 @@ fn lists_to_compare(config: &InstallConfig) -> Vec<&CidrList> {
 
 fn check_list(list: &CidrList, primary: IpFamily, ip_family: &Field<String>) -> Option<Finding> {
     let key = list.at.key();
-    if !has_both_families(list) {
+    if !Networking::has_both_families(list) {
         let message = format!("dual stack needs an IPv4 and an IPv6 range in `{key}`");
         let help = "list a range of each family in both `serviceNetwork` and `clusterNetwork`";
         return Some(Finding::rejected(&list.at, message, help));
@@ -88,14 +88,6 @@ fn check_list(list: &CidrList, primary: IpFamily, ip_family: &Field<String>) -> 
     let message = format!("with `{ip_family}`, `{key}` must list {name} first");
     let help = format!("move the {name} range to the top of the list");
     Some(Finding::rejected(&list.at, message, help))
-}
-
-fn has_both_families(list: &CidrList) -> bool {
-    has_family(list, IpFamily::V4) && has_family(list, IpFamily::V6)
-}
-
-fn has_family(list: &CidrList, family: IpFamily) -> bool {
-    list.iter().any(|cidr| IpFamily::of(cidr) == family)
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ mod template;
 
 pub use conditional::conditional_settings;
 pub use equal_networks::{EqualNetworks, equal_networks};
-pub use paths::Paths;
+pub use paths::{Paths, parents_of};
 pub use secrets::{PULL_SECRET, SSH_KEY, TRUST_BUNDLE};
 pub use template::{Template, is_template, with_parsable_placeholders};
 

@@ -39,6 +39,6 @@ impl Paths {
 }
 
 /// Returns `a` and `a.b` for `a.b[0]`.
-fn parents_of(path: &str) -> impl Iterator<Item = &str> {
+pub fn parents_of(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices(['.', '[']).map(|(end, _)| &path[..end])
 }
