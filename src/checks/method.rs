@@ -3,6 +3,12 @@
 use crate::cluster::method::{Method, MethodChoice};
 use crate::diagnostic::Finding;
 
+/// Marks the findings of rules that an agent-based install never applies.
+pub fn unless_agent_based(findings: Vec<Finding>) -> Vec<Finding> {
+    let findings = findings.into_iter();
+    findings.map(Finding::unless_agent_based).collect()
+}
+
 /// Drops the findings that an agent-based install does not get, if the cluster is one. If the
 /// method was only assumed, they become warnings.
 pub fn for_method(mut findings: Vec<Finding>, choice: &MethodChoice) -> Vec<Finding> {

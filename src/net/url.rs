@@ -81,6 +81,11 @@ impl Url {
         Ok(url)
     }
 
+    /// Like [`Self::parse`], for a field in which Go drops a `#` and all that follows it.
+    pub fn parse_without_fragment(text: &str) -> Result<Self, UrlFault> {
+        Self::parse(text.split('#').next().unwrap_or_default())
+    }
+
     /// Parses what a person types as the address of a page. With no scheme, `https` is meant.
     pub fn of_request(text: &str) -> Option<Self> {
         let without_fragment = text.split('#').next()?;

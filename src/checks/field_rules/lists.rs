@@ -1,6 +1,7 @@
 //! Judges the length of a list, and whether its entries repeat.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -16,6 +17,30 @@ pub fn at_most<T>(list: &Field<Vec<T>>, limit: usize) -> Option<Finding> {
     Some(Finding::rejected(&list.at, message, help).whatever_the_values())
 }
 
+/// An item that has the same key as an earlier one.
+pub struct Repeat<'a, T> {
+    pub first: &'a T,
+    pub again: &'a T,
+}
+
+/// Each item whose key has come before, together with the first item that had that key.
+pub fn repeats<'a, T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = &'a T>,
+    key_of: impl Fn(&'a T) -> K,
+) -> Vec<Repeat<'a, T>> {
+    let mut first_uses = HashMap::new();
+    let mut found = Vec::new();
+    for item in items {
+        let key = key_of(item);
+        if let Some(&first) = first_uses.get(&key) {
+            found.push(Repeat { first, again: item });
+        } else {
+            first_uses.insert(key, item);
+        }
+    }
+    found
+}
+
 /// Rejects each value that an earlier field has too. `noun` says what the values are, as in
 /// `host name`. Empty fields are passed over.
 pub fn unique<'a>(
@@ -23,19 +48,12 @@ pub fn unique<'a>(
     noun: &str,
     help: &str,
 ) -> Vec<Finding> {
-    let mut first_uses = HashMap::new();
+    let set_fields = fields.into_iter().filter(|field| !field.is_empty());
     let mut findings = Vec::new();
-    for field in fields.into_iter().filter(|field| !field.is_empty()) {
-        match first_uses.get(field.as_str()) {
-            Some(&first_use) => {
-                let message = format!("the {noun} {} is used twice", quote(field));
-                let finding = Finding::rejected(&field.at, message, help);
-                findings.push(finding.related(first_use, "first used here"));
-            }
-            None => {
-                first_uses.insert(field.as_str(), &field.at);
-            }
-        }
+    for Repeat { first, again } in repeats(set_fields, |field| field.as_str()) {
+        let message = format!("the {noun} {} is used twice", quote(again));
+        let finding = Finding::rejected(&again.at, message, help);
+        findings.push(finding.related(&first.at, "first used here"));
     }
     findings
 }

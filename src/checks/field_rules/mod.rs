@@ -8,7 +8,7 @@ mod required_keys;
 mod values;
 
 pub use credentials::no_minted_credentials;
-pub use lists::{at_most, unique, unique_even_if_empty};
+pub use lists::{Repeat, at_most, repeats, unique, unique_even_if_empty};
 pub use pools::{certain_pools, knows_pool_setting, once_per_setting, zones_in_region};
 pub use presence::{all_required, required, required_one_of};
 pub use required_keys::RequiredKeys;

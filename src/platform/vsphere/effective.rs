@@ -2,6 +2,7 @@
 //! validates them. Every value keeps the place at which the user wrote it.
 
 use super::install_config::{FailureDomain, Placement, VCenter, VSpherePlatform};
+use crate::checks::unless_agent_based;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -30,7 +31,7 @@ impl<'a> EffectiveVSphere<'a> {
     pub fn of(cluster: &'a Ocp4Cluster) -> Option<Self> {
         let config = &cluster.config;
         let written = config.platform.vsphere()?;
-        let mut converted = Self {
+        let mut effective = Self {
             config,
             release: cluster.release(),
             written,
@@ -39,17 +40,17 @@ impl<'a> EffectiveVSphere<'a> {
         };
         for domain in written.failure_domains.iter() {
             let mut domain = domain.clone();
-            converted.inherit_flat_fields(&mut domain.placement);
-            converted.domains.push(domain);
+            effective.inherit_flat_fields(&mut domain.placement);
+            effective.domains.push(domain);
         }
-        if converted.is_unset(&written.failure_domains) && !converted.requires_flat_fields() {
+        if effective.is_unset(&written.failure_domains) && !effective.requires_flat_fields() {
             let mut placement = written.flat_placement.clone();
             if let Some(vcenter) = written.vcenters.first() {
                 placement.server = vcenter.server.clone();
             }
-            converted.flat_domain = Some(placement);
+            effective.flat_domain = Some(placement);
         }
-        Some(converted)
+        Some(effective)
     }
 
     pub fn requires_flat_fields(&self) -> bool {
@@ -156,9 +157,4 @@ impl<'a> EffectiveVSphere<'a> {
     fn is_unset<T>(&self, list: &Field<Vec<T>>) -> bool {
         list.is_empty() && self.config.knows(&list.at.path)
     }
-}
-
-pub fn unless_agent_based(findings: Vec<Finding>) -> Vec<Finding> {
-    let findings = findings.into_iter();
-    findings.map(Finding::unless_agent_based).collect()
 }

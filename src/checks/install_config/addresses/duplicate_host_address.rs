@@ -1,12 +1,13 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::net::IpAddr;
 
 use super::{MachineNetworks, static_hosts};
+use crate::checks::field_rules::{Repeat, repeats};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::host_network::HostNetwork;
-use crate::source::{Field, Location};
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "duplicate-host-address",
@@ -32,17 +33,12 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     addresses.extend(static_hosts::bootstrap_address(cluster));
 
-    let mut first_uses: HashMap<IpAddr, &Location> = HashMap::new();
     let mut findings = Vec::new();
-    for address in &addresses {
-        let Some(first_use) = first_uses.get(&address.value) else {
-            first_uses.insert(address.value, &address.at);
-            continue;
-        };
+    for Repeat { first, again } in repeats(&addresses, |address| address.value) {
         let message =
-            format!("two hosts have the address {address}, so they will cut each other off");
-        let finding = Finding::error(&address.at, message, "give each host an address of its own");
-        findings.push(finding.related(first_use, "first used here"));
+            format!("two hosts have the address {again}, so they will cut each other off");
+        let finding = Finding::error(&again.at, message, "give each host an address of its own");
+        findings.push(finding.related(&first.at, "first used here"));
     }
     findings
 }

@@ -6,6 +6,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::{CidrList, InstallConfig, Networking, PlatformKind};
+use crate::net::IpFamily;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -82,11 +83,11 @@ fn compare(
     let first_wrong = wrong.first()?;
 
     let key = networks.at.key();
-    let family = family_name(network.addr());
+    let family = IpFamily::of(network);
     let vip_keys = prose::and(wrong.iter().map(|vip| format!("`{}`", vip.at.key())));
     let message = format!(
         "`{key}` starts with {family}, but the first address of {vip_keys} is {}",
-        family_name(first_wrong.value)
+        IpFamily::of(&first_wrong.value.into())
     );
     let help = "start `apiVIPs`, `ingressVIPs`, `machineNetwork`, `serviceNetwork` and \
                 `clusterNetwork` with the same family";
@@ -94,11 +95,7 @@ fn compare(
     if first_wrong.at.absent {
         return Some(Finding::rejected(&network.at, message, help));
     }
-    Some(Finding::rejected(&first_wrong.at, message, help).related(&network.at, family))
-}
-
-fn family_name(address: IpAddr) -> &'static str {
-    if address.is_ipv4() { "IPv4" } else { "IPv6" }
+    Some(Finding::rejected(&first_wrong.at, message, help).related(&network.at, family.to_string()))
 }
 
 #[cfg(test)]

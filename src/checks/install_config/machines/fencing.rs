@@ -166,8 +166,7 @@ fn address_fault(address: &str) -> Option<&'static str> {
     if !address.contains("redfish") {
         return Some("is not a Redfish one, and fencing supports no other kind");
     }
-    let without_fragment = address.split('#').next().unwrap_or_default();
-    let Ok(url) = Url::parse(without_fragment) else {
+    let Ok(url) = Url::parse_without_fragment(address) else {
         return Some("is not a URL");
     };
     let has_default_port = url.scheme.contains("http") || url.scheme.contains("redfish");

@@ -81,12 +81,8 @@ fn check_list(list: &CidrList, primary: IpFamily, ip_family: &Field<String>) -> 
     if IpFamily::of(list.first()?) == primary {
         return None;
     }
-    let name = match primary {
-        IpFamily::V4 => "IPv4",
-        IpFamily::V6 => "IPv6",
-    };
-    let message = format!("with `{ip_family}`, `{key}` must list {name} first");
-    let help = format!("move the {name} range to the top of the list");
+    let message = format!("with `{ip_family}`, `{key}` must list {primary} first");
+    let help = format!("move the {primary} range to the top of the list");
     Some(Finding::rejected(&list.at, message, help))
 }
 

@@ -42,7 +42,8 @@ fn type_finding(issue: &DecodeIssue) -> Option<Finding> {
         }
         DecodeIssue::OutOfRange { at, allowed } => {
             let message = format!("the number in {} is out of range", quote(&at.path));
-            let (least, most) = (allowed.start(), allowed.end());
+            let least = allowed.start();
+            let most = allowed.end();
             let help = format!("write a whole number from {least} to {most}");
             Some(Finding::rejected(at, message, help))
         }

@@ -1,8 +1,7 @@
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::on_azure;
-use crate::checks::field_rules::{knows_pool_setting, positive};
+use crate::checks::field_rules::{Repeat, knows_pool_setting, positive, repeats};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -81,23 +80,22 @@ fn too_few_disks(pool: &Pool, disk_count: usize) -> Finding {
 }
 
 fn check_luns(disks: &[DataDisk]) -> Vec<Finding> {
-    let mut first_uses = HashMap::new();
+    let mut valid_luns = Vec::new();
     let mut findings = Vec::new();
     for disk in disks {
-        let Some(lun) = &disk.lun else {
-            findings.push(missing_key(disk, "lun", LUN_HELP));
-            continue;
-        };
-        if !LUNS.contains(lun) {
-            let message = format!("a data disk cannot have the LUN {lun}");
-            findings.push(Finding::rejected(&lun.at, message, LUN_HELP));
-        } else if let Some(&first_use) = first_uses.get(&lun.value) {
-            let message = format!("the LUN {lun} is used twice");
-            let finding = Finding::rejected(&lun.at, message, LUN_HELP);
-            findings.push(finding.related(first_use, "first used here"));
-        } else {
-            first_uses.insert(lun.value, &lun.at);
+        match &disk.lun {
+            None => findings.push(missing_key(disk, "lun", LUN_HELP)),
+            Some(lun) if LUNS.contains(lun) => valid_luns.push(lun),
+            Some(lun) => {
+                let message = format!("a data disk cannot have the LUN {lun}");
+                findings.push(Finding::rejected(&lun.at, message, LUN_HELP));
+            }
         }
+    }
+    for Repeat { first, again } in repeats(valid_luns, |lun| lun.value) {
+        let message = format!("the LUN {again} is used twice");
+        let finding = Finding::rejected(&again.at, message, LUN_HELP);
+        findings.push(finding.related(&first.at, "first used here"));
     }
     findings
 }

@@ -1,6 +1,5 @@
-use std::collections::HashMap;
-
 use super::scope;
+use crate::checks::field_rules::{Repeat, repeats};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
@@ -100,18 +99,14 @@ fn check_virtual_media(bmc: &Bmc, provisioning: &Provisioning) -> Option<Finding
 
 /// The addresses are not quoted, because they may hold a password.
 fn shared_addresses(hosts: &[Host]) -> Vec<Finding> {
-    let mut first_uses = HashMap::new();
+    let with_address = hosts.iter().filter(|host| host.bmc.has_address());
+    let addresses = with_address.map(|host| &host.bmc.address);
     let mut findings = Vec::new();
-    for host in hosts.iter().filter(|host| host.bmc.has_address()) {
-        let address = &host.bmc.address;
-        let Some(&first_use) = first_uses.get(address.expose()) else {
-            first_uses.insert(address.expose(), &address.at);
-            continue;
-        };
+    for Repeat { first, again } in repeats(addresses, |address| address.expose()) {
         let message = "two hosts have the same BMC address";
         let help = "write the address of this host's own BMC";
-        let finding = Finding::rejected(&address.at, message, help).about("shared");
-        findings.push(finding.related(first_use, "first used here"));
+        let finding = Finding::rejected(&again.at, message, help).about("shared");
+        findings.push(finding.related(&first.at, "first used here"));
     }
     findings
 }

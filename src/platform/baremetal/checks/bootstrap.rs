@@ -1,5 +1,4 @@
-use super::scope;
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, unless_agent_based};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -36,7 +35,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = check_macs(bootstrap);
     findings.extend(check_libvirt_uri(&bootstrap.libvirt_uri));
     findings.extend(check_static_address(cluster, bootstrap));
-    scope::unless_agent_based(findings)
+    unless_agent_based(findings)
 }
 
 fn check_macs(bootstrap: &Bootstrap) -> Vec<Finding> {
@@ -76,8 +75,7 @@ fn check_mac(mac: &Field<String>) -> Option<Finding> {
 
 fn check_libvirt_uri(uri: &Field<Secret>) -> Option<Finding> {
     let text = uri.expose();
-    let without_fragment = text.split('#').next().unwrap_or_default();
-    if text.is_empty() || Url::parse(without_fragment).is_ok() {
+    if text.is_empty() || Url::parse_without_fragment(text).is_ok() {
         return None;
     }
     Some(Finding::rejected(

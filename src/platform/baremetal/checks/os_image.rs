@@ -1,5 +1,4 @@
-use super::scope;
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, unless_agent_based};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::net::Url;
@@ -24,7 +23,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let findings = platform.os_images.iter().filter_map(check_image).collect();
-    scope::unless_agent_based(findings)
+    unless_agent_based(findings)
 }
 
 fn check_image(image: &Field<Secret>) -> Option<Finding> {

@@ -2,6 +2,7 @@
 
 use ipnet::IpNet;
 
+use crate::checks::unless_agent_based;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -19,14 +20,6 @@ pub fn validates_hosts(cluster: &Ocp4Cluster) -> bool {
     let config = &cluster.config;
     config.knows("capabilities")
         && config.has_capability(Capability::MACHINE_API, cluster.release())
-}
-
-/// For findings of rules that an agent-based install never applies.
-pub fn unless_agent_based(findings: Vec<Finding>) -> Vec<Finding> {
-    findings
-        .into_iter()
-        .map(Finding::unless_agent_based)
-        .collect()
 }
 
 /// For findings of rules that an agent-based install applies only if some host has a BMC.

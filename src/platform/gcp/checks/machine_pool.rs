@@ -27,7 +27,7 @@ These rules hold for each pool and for `defaultMachinePlatform`.
     run: Run::InstallConfig(run),
 };
 
-/// In GB.
+/// The releases that compare `confidentialCompute` with `onHostMaintenance`.
 const HOST_MAINTENANCE_VALIDATED: Releases = Releases::between(Release(4, 16), Release(4, 18));
 
 /// A disk type, with the first release that accepts it for each role.

@@ -1,6 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use crate::checks::field_rules::{RequiredKeys, host_name_or_address, unique};
+use crate::checks::field_rules::{Repeat, RequiredKeys, host_name_or_address, repeats, unique};
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -115,17 +115,18 @@ fn missing_fields(vsphere: &EffectiveVSphere, domain: &FailureDomain) -> Option<
 }
 
 fn repeated_zones(domains: &[FailureDomain]) -> Vec<Finding> {
-    let mut first_uses: HashMap<_, &FailureDomain> = HashMap::new();
+    let with_zone = domains
+        .iter()
+        .filter(|domain| !domain.region.is_empty() && !domain.zone.is_empty());
+    let repeated = repeats(with_zone, |domain| {
+        (domain.region.as_str(), domain.zone.as_str())
+    });
     let mut findings = Vec::new();
-    for domain in domains {
-        if domain.region.is_empty() || domain.zone.is_empty() {
-            continue;
-        }
-        let region_and_zone = (domain.region.as_str(), domain.zone.as_str());
-        let Some(first) = first_uses.get(&region_and_zone) else {
-            first_uses.insert(region_and_zone, domain);
-            continue;
-        };
+    for Repeat {
+        first,
+        again: domain,
+    } in repeated
+    {
         let message = format!(
             "the zone {} is used twice in the region {}",
             quote(&domain.zone),

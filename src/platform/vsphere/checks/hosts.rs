@@ -1,12 +1,12 @@
 use crate::checks::field_rules::{RequiredKeys, at_most, ip_address, one_of};
-use crate::checks::{Check, Run};
+use crate::checks::{Check, Run, unless_agent_based};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{InstallConfig, Pool};
 use crate::net::parse_cidr;
 use crate::platform::vsphere::domain_names::DomainNames;
-use crate::platform::vsphere::effective::{EffectiveVSphere, unless_agent_based};
+use crate::platform::vsphere::effective::EffectiveVSphere;
 use crate::platform::vsphere::install_config::Host;
 use crate::source::Field;
 
