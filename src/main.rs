@@ -16,6 +16,7 @@ mod net;
 mod output;
 mod platform;
 mod project;
+mod site;
 mod source;
 #[cfg(test)]
 mod testing;

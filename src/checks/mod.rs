@@ -21,6 +21,7 @@ mod required;
 mod results;
 mod runner;
 mod settings;
+mod site;
 mod suppression;
 mod targets;
 mod templates;
@@ -45,10 +46,12 @@ use crate::formats::kubernetes::workloads::Container;
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
 use crate::project::MalformedFile;
+use crate::site::SiteServers;
 use crate::source::Field;
 use htpasswd::LoginTarget;
 use proxy_settings::ProxySettings;
 use required::RequiredTarget;
+use site::SiteTarget;
 
 pub struct Check {
     /// Never changes, because users name it under `ignore` and `severity`.
@@ -81,6 +84,10 @@ pub enum Run {
     Firewalls(fn(&dyn Firewalls) -> Vec<Finding>),
     /// A firewall rule that can never match.
     DeadRule(fn(&DeadRuleInUse) -> Option<Finding>),
+    /// The files of the site's own servers, whether or not a cluster uses them.
+    Servers(fn(&SiteServers) -> Vec<Finding>),
+    /// A cluster of either generation, with its site's servers. It has at least one.
+    Site(fn(&SiteTarget) -> Vec<Finding>),
     /// A snapshot, with the time in seconds since 1970.
     Snapshot(fn(&Snapshot, &Settings, i64) -> Option<Finding>),
     /// The proxy settings of an install-config, of an inventory's host or of a container.

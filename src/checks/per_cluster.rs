@@ -8,7 +8,7 @@ use super::required::{self, RequiredOf, RequiredTarget};
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
 use super::{
-    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, Templates, dead_rules, gaps,
+    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, SiteTarget, Templates, dead_rules, gaps,
     misspelt_keys, registry, templates,
 };
 use crate::cluster::ocp3::AnsibleInstall;
@@ -44,6 +44,9 @@ pub fn check(
         Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host)?,
         Installer::Ocp3(install) => check_ocp3(cluster, install),
     };
+    if !cluster.servers().is_empty() {
+        report.append(check_site(cluster, &flows));
+    }
     let unread_files = cluster.unread_files.iter().map(gaps::of_unread_file);
     report.not_checked.extend(unread_files);
     if options.templates == Templates::Allowed {
@@ -82,6 +85,21 @@ pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<FindingsAn
     Ok(check(cluster, host, &options)?.report)
 }
 
+fn check_site(cluster: &Cluster, flows: &[FlowResult]) -> FindingsAndGaps {
+    let site = cluster.site();
+    let targets = Targets {
+        servers: Some(site.servers),
+        site: Some(SiteTarget {
+            site: &site,
+            flows: flows.iter().map(|result| &result.flow).collect(),
+        }),
+        ..Targets::default()
+    };
+    let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
+    report.not_checked = gaps::of_servers(site.servers);
+    report
+}
+
 fn check_ocp4(
     cluster: &Cluster,
     ocp4: &Ocp4Cluster,
@@ -89,7 +107,8 @@ fn check_ocp4(
 ) -> Result<ReportWithFlows> {
     let uncertain = UncertainFlows::of(ocp4);
     let mut results = None;
-    if !cluster.networks.is_empty() && uncertain != UncertainFlows::AllAndPlatformChecks {
+    let has_rules = !cluster.networks.is_empty() || !ocp4.servers.is_empty();
+    if has_rules && uncertain != UncertainFlows::AllAndPlatformChecks {
         results = Some(follow_flows_and_find_dead_rules(cluster, ocp4)?);
     }
     let report = run_ocp4_checks(cluster, ocp4, host, uncertain, results.as_ref());
@@ -203,7 +222,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
             .extend(gaps::of_workloads(workloads, Some(install)));
     }
     report.not_checked.extend(gaps::of_install(install));
-    let flows = without_verdicts(flows::ocp3::required(install));
+    let flows = flows::ocp3::follow(install);
     ReportWithFlows { report, flows }
 }
 

@@ -1,6 +1,8 @@
 //! The lists of all checks and of all kinds of gap.
 
-use super::{Check, ansible, firewall, htpasswd, install_config, manifests, required, settings};
+use super::{
+    Check, ansible, firewall, htpasswd, install_config, manifests, required, settings, site,
+};
 use crate::diagnostic::{GapKind, gap, prose};
 use crate::platform::{PLATFORMS, aws, baremetal, nutanix, openstack, vsphere};
 
@@ -34,6 +36,11 @@ const OTHER_PLATFORMS: &[CheckGroup] = &[
 ];
 
 const AFTER_PLATFORMS: &[CheckGroup] = &[
+    group("DNS records", site::records::CHECKS),
+    group("BIND", site::bind::CHECKS),
+    group("dnsmasq", site::dnsmasq::CHECKS),
+    group("HAProxy", site::haproxy::CHECKS),
+    group("Squid", site::squid::CHECKS),
     group("Day-1 manifests", manifests::CHECKS),
     group("htpasswd", htpasswd::CHECKS),
     group("Inventories", ansible::inventory::CHECKS),

@@ -249,10 +249,14 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndG
             now: host.now,
         }),
         workloads: &unassigned.workloads,
+        servers: Some(&unassigned.servers),
         ..Targets::default()
     };
     let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
     report.not_checked.extend(snapshot_gaps(&snapshots));
+    report
+        .not_checked
+        .extend(gaps::of_servers(&unassigned.servers));
     report.not_checked.extend(logins.gap());
     for workloads in &unassigned.workloads {
         report

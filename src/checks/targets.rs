@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::unread::UnreadPaths;
-use super::{Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, RequiredTarget, Run};
+use super::{
+    Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, RequiredTarget, Run, SiteTarget,
+};
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -14,6 +16,7 @@ use crate::formats::kubernetes::workloads::{Container, Workloads};
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
 use crate::project::MalformedFile;
+use crate::site::SiteServers;
 use crate::source::Field;
 
 /// What there is to check in one cluster, or in some files that belong to none. A check whose
@@ -24,6 +27,8 @@ pub struct Targets<'a> {
     pub inventory: Option<InventoryTarget<'a>>,
     pub firewalls: Vec<&'a dyn Firewalls>,
     pub dead_rules: Vec<DeadRuleInUse<'a>>,
+    pub servers: Option<&'a SiteServers>,
+    pub site: Option<SiteTarget<'a>>,
     pub snapshots: Option<SnapshotTarget<'a>>,
     pub workloads: &'a [Arc<Workloads>],
     pub logins: Option<LoginTarget<'a>>,
@@ -87,6 +92,8 @@ impl Targets<'_> {
             Run::PlatformNetwork(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
             Run::DeadRule(run) => each(&self.dead_rules, run),
+            Run::Servers(run) => each(self.servers, run),
+            Run::Site(run) => each(&self.site, run),
             Run::Snapshot(run) => each(&self.snapshots, |target| {
                 each(target.snapshots, |snapshot| {
                     run(snapshot, target.settings, target.now)

@@ -87,8 +87,9 @@ impl Inputs {
         }
         if project.clusters.is_empty() {
             let unassigned = &project.unassigned;
-            let has_other_inputs =
-                !unassigned.exports.is_empty() || !unassigned.workloads.is_empty();
+            let has_other_inputs = !unassigned.exports.is_empty()
+                || !unassigned.workloads.is_empty()
+                || !unassigned.servers.is_empty();
             // The input that failed may have been the cluster that the others belong to.
             if !has_other_inputs || load_status == Status::Failed {
                 bail!("no input could be read completely");

@@ -32,6 +32,9 @@ pub struct Args {
     /// The address of the host that --to names
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     to_ip: Option<IpNet>,
+    /// The login that a supplied proxy sees [default: the one in the proxy's URL]
+    #[arg(long, value_name = "NAME")]
+    proxy_user: Option<String>,
     /// Azure: the sender is a node with these labels
     #[arg(long, value_name = "KEY=VALUE,…", value_delimiter = ',', value_parser = parse_label)]
     from_labels: Vec<String>,
@@ -94,6 +97,7 @@ impl Args {
             from_vm: gcp_vm(self.from_tags.as_deref(), self.from_account.as_deref()),
             to_vm: gcp_vm(self.to_tags.as_deref(), self.to_account.as_deref()),
             network: self.network.clone(),
+            proxy_user: self.proxy_user.clone(),
         }
     }
 }
@@ -119,8 +123,12 @@ fn trace_connection<'a>(project: &'a Project, request: &TraceRequest) -> Result<
     match clusters.as_slice() {
         [] => {
             let unassigned = &project.unassigned;
-            let mut trace =
-                Trace::through_exports(&unassigned.firewalls, &unassigned.settings.site, request)?;
+            let mut trace = Trace::without_cluster(
+                &unassigned.firewalls,
+                &unassigned.servers,
+                &unassigned.settings.site,
+                request,
+            )?;
             trace.is_what_if = unassigned.exports.iter().any(|export| export.is_proposal);
             Ok(trace)
         }

@@ -11,6 +11,7 @@ use crate::cluster::role::Role;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::{Settings, Site};
 use crate::net::Addresses;
+use crate::site::SiteServers;
 use crate::source::{Field, Shown};
 
 #[derive(Debug)]
@@ -25,6 +26,10 @@ pub struct Ocp4Cluster {
     pub inputs: Vec<String>,
     /// A proposal was taken as deployed.
     pub is_what_if: bool,
+    /// The site's DNS servers, load balancers and proxies whose files were supplied.
+    pub servers: SiteServers,
+    /// What a manifest in the install directory says, if one does.
+    pub has_schedulable_control_plane: Option<bool>,
 }
 
 /// The addresses that the nodes may have. The bootstrap machine is with the control plane.
@@ -64,6 +69,8 @@ impl Ocp4Cluster {
             release_choice,
             method_choice,
             is_what_if: false,
+            servers: SiteServers::default(),
+            has_schedulable_control_plane: None,
         }
     }
 
@@ -119,7 +126,7 @@ impl Ocp4Cluster {
     }
 
     /// The IPv4 machine networks, or the IPv6 ones if there are no others.
-    fn machine_addresses(&self) -> Addresses {
+    pub fn machine_addresses(&self) -> Addresses {
         let networks = &self.config.networking.machine;
         let all: Addresses = networks.iter().map(|cidr| cidr.trunc()).collect();
         if all.intersects(&Addresses::ipv4()) {

@@ -10,6 +10,15 @@ pub enum Role {
 impl Role {
     pub const ALL: [Self; 3] = [Self::Bootstrap, Self::ControlPlane, Self::Compute];
 
+    /// Also takes the installer's older words, `master` and `worker`.
+    pub fn from_any_name(name: &str) -> Option<Self> {
+        match name {
+            "master" => Some(Self::ControlPlane),
+            "worker" => Some(Self::Compute),
+            _ => Self::ALL.into_iter().find(|role| role.name() == name),
+        }
+    }
+
     /// The word for the role in reports and on the command line.
     pub fn name(self) -> &'static str {
         match self {

@@ -12,6 +12,7 @@ use crate::cluster::release::Release;
 use crate::cluster::role::Role;
 use crate::formats::install_config::{InstallConfig, PlatformBlock, PlatformKind};
 use crate::net::{Application, Host, Ports, Protocol, parse_cidr};
+use crate::site::needs::Service;
 
 /// `build.rs` makes this of `catalogue.yaml`.
 const CATALOGUE_JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/catalogue.json"));
@@ -37,6 +38,7 @@ struct CatalogueEntry {
     #[serde(default)]
     first_boot: bool,
     via: Option<Balancer>,
+    entrance: Option<Service>,
     #[serde(default)]
     when: ClusterCondition,
     unless: Option<ClusterCondition>,
@@ -127,6 +129,7 @@ impl CatalogueEntry {
             application,
             is_public: true,
             via: self.via,
+            entrance: self.entrance,
             first_boot: self.first_boot,
             route: Route::Direct,
             proxy: None,

@@ -7,6 +7,7 @@
 #           optional: needed only by a feature that is off by default, or for debugging. Inferred from each purpose.
 # protocol  tcp on port 443, unless stated.
 # via       The passthrough balancer on the way: api or ingress.
+# entrance  Which of the cluster's own names it goes to: api, internal-api, ignition, https-routes or http-routes.
 # when      All conditions must hold. `mirrored` means that the release's component images come from a mirror.
 # source    docs-ports      openshift-docs, installation-network-user-infra.adoc
 #           docs-firewall   openshift-docs, configuring-firewall.adoc
@@ -18,9 +19,9 @@
 #           calico          Calico maintainers' advice on a failed GCP install; not confirmed
 
 # Inside the cluster
-- {id: api, purpose: Kubernetes API, need: required, source: docs-ports,
+- {id: api, purpose: Kubernetes API, need: required, source: docs-ports, entrance: internal-api,
    from: &machines [bootstrap, control-plane, compute], to: &masters [bootstrap, control-plane], ports: "6443"}
-- {id: ignition, purpose: Ignition for every new node, need: required, source: docs-ports,
+- {id: ignition, purpose: Ignition for every new node, need: required, source: docs-ports, entrance: ignition,
    from: &nodes [control-plane, compute], to: *masters, ports: "22623"}
 - {id: etcd, purpose: etcd, need: required, source: docs-ports, from: *masters, to: *masters, ports: 2379-2380}
 - {id: kubelet, purpose: "kubelet: logs, exec and metrics", need: required, source: installer,
@@ -58,12 +59,12 @@
    from: [machine-network], to: *nodes, ports: "22"}
 
 # Into the cluster. From 4.17 GCP's public API is behind a proxying balancer, so its clients arrive as health checks.
-- {id: api-clients, purpose: API for the installer and users, need: required, source: docs-ports, via: api,
+- {id: api-clients, purpose: API for the installer and users, need: required, source: docs-ports, via: api, entrance: api,
    from: [clients], to: *masters, ports: "6443", unless: &proxied-api {platforms: [gcp], since: "4.17", public: true}}
 - {id: ingress-https, purpose: "routes, console and login", need: required, source: docs-ports, via: ingress,
-   from: [clients], to: [routers]}
+   entrance: https-routes, from: [clients], to: [routers]}
 - {id: ingress-http, purpose: plain HTTP routes, need: degraded, source: docs-ports, via: ingress,
-   from: [clients], to: [routers], ports: "80"}
+   entrance: http-routes, from: [clients], to: [routers], ports: "80"}
 - {id: bootstrap-ssh, purpose: collecting logs after a failure, need: optional, source: installer,
    from: [clients], to: [bootstrap], ports: "22"}
 
@@ -89,7 +90,8 @@
    from: [35.191.0.0/16], to: *nodes, ports: "10256", when: *gcp}
 
 # The cluster's own routes
-- {id: apps, purpose: operators test their routes, need: required, source: docs-firewall, via: ingress, from: *nodes,
+- {id: apps, purpose: operators test their routes, need: required, source: docs-firewall, via: ingress,
+   entrance: https-routes, from: *nodes,
    to: ["oauth-openshift.apps.{domain}", "console-openshift-console.apps.{domain}",
         "canary-openshift-ingress-canary.apps.{domain}"]}
 

@@ -6,7 +6,8 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::role::Role;
-use crate::net::{Application, Endpoint, Host, Ports, Protocol};
+use crate::net::{Addresses, Application, Endpoint, Host, Ports, Protocol};
+use crate::site::needs::Service;
 
 /// The id of the flow from a node to the proxy.
 const TO_PROXY: &str = "proxy";
@@ -29,6 +30,8 @@ pub struct Flow {
     pub is_public: bool,
     /// The load balancer on its way.
     pub via: Option<Balancer>,
+    /// Set if it reaches the cluster by one of the cluster's own names.
+    pub entrance: Option<Service>,
     /// The machine connects before it has its configuration, so the first-boot NO_PROXY applies.
     pub first_boot: bool,
     pub route: Route,
@@ -115,6 +118,7 @@ impl Flow {
             application,
             is_public: false,
             via: None,
+            entrance: None,
             first_boot: false,
             route: Route::Direct,
             proxy: None,
@@ -194,6 +198,15 @@ impl Peer {
     pub fn role(&self) -> Option<Role> {
         match self {
             Self::Role(role) => Some(*role),
+            _ => None,
+        }
+    }
+
+    /// Its addresses, if it is an address or a range.
+    pub fn stated_addresses(&self) -> Option<Addresses> {
+        match self {
+            Self::Range(range) => Some((*range).into()),
+            Self::Host(Host::Address(address)) => Some(Addresses::of_each([*address])),
             _ => None,
         }
     }

@@ -27,6 +27,7 @@ mod required;
 mod results;
 mod routing;
 pub mod rule_names;
+pub mod site;
 pub mod stage;
 mod step;
 mod trace;

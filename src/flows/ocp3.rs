@@ -3,12 +3,14 @@
 
 use std::collections::HashSet;
 
-use super::{Flow, Need, Peer, Route};
+use super::{Flow, FlowPath, FlowResult, Need, Peer, Route, site};
 use crate::cluster::no_proxy::{Consumer, Routing};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
 use crate::cluster::role::Role;
 use crate::diagnostic::{Gap, gap};
 use crate::net::{Application, Endpoint, Host, Protocol};
+use crate::site::ClusterSite;
+use crate::site::needs::Service;
 
 const NODES: &[Peer] = &[Peer::Role(Role::ControlPlane), Peer::Role(Role::Compute)];
 const MASTERS: &[Peer] = &[Peer::Role(Role::ControlPlane)];
@@ -43,6 +45,22 @@ pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
     flows
 }
 
+/// The same flows, with what the site's own servers decide. No firewall is modelled for them.
+pub fn follow(install: &AnsibleInstall) -> Vec<FlowResult> {
+    let flows = required(install).into_iter();
+    if install.servers.is_empty() {
+        return flows.map(FlowResult::unchecked).collect();
+    }
+    let cluster_site = ClusterSite::of_inventory(install);
+    let mut results = Vec::new();
+    for flow in flows {
+        let mut path = FlowPath::default();
+        site::add_steps(&mut path, &flow, &cluster_site, None);
+        results.push(FlowResult { flow, path });
+    }
+    results
+}
+
 /// What the list of flows leaves out.
 pub fn gaps(install: &AnsibleInstall) -> Vec<Gap> {
     let reason = if install.is_scale_up {
@@ -68,6 +86,7 @@ struct ClusterService<'a> {
     receivers: &'a [Peer],
     protocol: Protocol,
     ports: &'a str,
+    entrance: Option<Service>,
 }
 
 const ETCD: ClusterService = ClusterService {
@@ -77,6 +96,7 @@ const ETCD: ClusterService = ClusterService {
     receivers: MASTERS,
     protocol: Protocol::TCP,
     ports: "2379-2380",
+    entrance: None,
 };
 const KUBELET: ClusterService = ClusterService {
     id: "kubelet",
@@ -85,6 +105,7 @@ const KUBELET: ClusterService = ClusterService {
     receivers: NODES,
     protocol: Protocol::TCP,
     ports: "10250",
+    entrance: None,
 };
 const DNS_OVER_TCP: ClusterService = ClusterService {
     id: "dns",
@@ -93,6 +114,7 @@ const DNS_OVER_TCP: ClusterService = ClusterService {
     receivers: MASTERS,
     protocol: Protocol::TCP,
     ports: "8053",
+    entrance: None,
 };
 const DNS_OVER_UDP: ClusterService = ClusterService {
     id: "dns-udp",
@@ -106,6 +128,7 @@ const VXLAN: ClusterService = ClusterService {
     receivers: NODES,
     protocol: Protocol::UDP,
     ports: "4789",
+    entrance: None,
 };
 const CALICO_BGP: ClusterService = ClusterService {
     id: "calico-control",
@@ -114,6 +137,7 @@ const CALICO_BGP: ClusterService = ClusterService {
     receivers: NODES,
     protocol: Protocol::TCP,
     ports: "179",
+    entrance: None,
 };
 
 impl ClusterService<'_> {
@@ -133,6 +157,7 @@ impl ClusterService<'_> {
                     application: Application::Other,
                     is_public: false,
                     via: None,
+                    entrance: self.entrance,
                     first_boot: false,
                     route: Route::Direct,
                     proxy: None,
@@ -153,11 +178,13 @@ fn to_cluster_services(master: Machine, routers: &[Peer]) -> Vec<Flow> {
         receivers: MASTERS,
         protocol: Protocol::TCP,
         ports: &api_port,
+        entrance: Some(Service::InternalApi),
     };
     let console = ClusterService {
         id: "api-clients",
         purpose: "API and web console",
         senders: CLIENTS,
+        entrance: Some(Service::Api),
         ..api
     };
     let mut services = vec![api, console, ETCD, KUBELET, DNS_OVER_TCP, DNS_OVER_UDP];
@@ -176,6 +203,7 @@ fn to_cluster_services(master: Machine, routers: &[Peer]) -> Vec<Flow> {
         receivers: routers,
         protocol: Protocol::TCP,
         ports: "80,443",
+        entrance: Some(Service::HttpsRoutes),
     });
     services.iter().flat_map(ClusterService::flows).collect()
 }

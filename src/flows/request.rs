@@ -1,6 +1,7 @@
 //! A connection as the user of `trace` describes it, turned into a flow.
 
 use std::fmt;
+use std::net::IpAddr;
 
 use anyhow::{Result, bail};
 use ipnet::IpNet;
@@ -32,6 +33,8 @@ pub struct TraceRequest {
     pub to_vm: Option<Vm>,
     /// Which of an export's networks is meant, when there is no install-config to say so.
     pub network: Option<String>,
+    /// The login that the proxy sees, in place of the one in its URL.
+    pub proxy_user: Option<String>,
 }
 
 /// The command-line flag that names one end of the connection.
@@ -80,10 +83,19 @@ impl TraceRequest {
             application,
             is_public: !self.is_to_proxy(),
             via,
+            entrance: None,
             first_boot: false,
             route: Route::Direct,
             proxy: None,
         })
+    }
+
+    /// The address of the destination, if `--to` or `--to-ip` gives a single one.
+    pub fn to_address(&self) -> Option<IpAddr> {
+        match self.to_ip {
+            Some(range) => (range.prefix_len() == range.max_prefix_len()).then(|| range.addr()),
+            None => self.to.parse().ok(),
+        }
     }
 
     /// Whether the user described either end as a VM, by its tags or its service account.

@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use super::proposal::Proposal;
 use super::rule_names::NamesInUse;
-use super::{Flow, FlowPath, Need, Networks, Stage, Step, deciding_step};
+use super::{Flow, FlowPath, Need, Networks, Stage, Step, deciding_step, site};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::firewall::{Firewall, Packets, Rule, Verdict};
 use crate::formats::snapshot::Snapshot;
+use crate::site::ClusterSite;
 
 #[derive(Debug, Clone)]
 pub struct FlowResult {
@@ -155,9 +156,11 @@ fn follow_all(
     release: Release,
     networks: &Networks,
 ) -> Result<Vec<FlowResult>> {
+    let cluster_site = ClusterSite::of_install_config(cluster);
     let mut results = Vec::new();
     for flow in super::required(cluster, release)? {
-        let path = FlowPath::of(&flow, cluster, networks, None);
+        let mut path = FlowPath::of(&flow, cluster, networks, None);
+        site::add_steps(&mut path, &flow, &cluster_site, None);
         results.push(FlowResult { flow, path });
     }
     Ok(results)

@@ -19,17 +19,19 @@ pub struct Stage {
 /// In the order in which a packet meets them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StageKind {
+    Dns,
     Proxy,
     /// A filter at the sender.
     Egress,
     Route,
     /// A firewall that the route leads to.
     Firewall,
+    Balancer,
     /// A filter at the receiver.
     Ingress,
 }
 
-/// The choice between the proxy and a direct connection. The proxy's own rules are never read.
+/// The choice between the proxy and a direct connection.
 pub const PROXY: Stage = Stage {
     kind: StageKind::Proxy,
     id: "proxy",
@@ -38,3 +40,37 @@ pub const PROXY: Stage = Stage {
     help: "`shiftcheck fix --as squid` prints what the proxy must allow",
     selects_by_tag: false,
 };
+
+/// The stages of the site's own servers.
+pub const OF_SITE: [&Stage; 3] = [&DNS, &PROXY_RULES, &BALANCER];
+
+pub const DNS: Stage = Stage {
+    kind: StageKind::Dns,
+    id: "dns",
+    default_rule: "the site's DNS",
+    no_rule_allows: None,
+    help: "`shiftcheck fix --as bind` and `--as dnsmasq` print the records",
+    selects_by_tag: false,
+};
+
+pub const PROXY_RULES: Stage = Stage {
+    id: "proxy-rules",
+    default_rule: "the proxy's own rules",
+    ..PROXY
+};
+
+pub const BALANCER: Stage = Stage {
+    kind: StageKind::Balancer,
+    id: "balancer",
+    default_rule: "the load balancer",
+    no_rule_allows: None,
+    help: "`shiftcheck fix --as haproxy` prints a complete configuration",
+    selects_by_tag: false,
+};
+
+impl Stage {
+    /// Whether one of the site's servers decides here. Each has checks of its own for its denials.
+    pub fn is_of_site(&self) -> bool {
+        OF_SITE.contains(&self)
+    }
+}

@@ -1,10 +1,12 @@
 //! What one stage decided about a connection.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::{Connection, Stage, StageKind};
 use crate::firewall::{Decision, Firewall, Query, Rule, Verdict};
 use crate::formats::snapshot::MissingPart;
+use crate::source::Location;
 
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -21,6 +23,12 @@ pub struct Step {
     pub detail: Option<String>,
     /// What to do about a denial that the stage's usual advice would not remove.
     pub remedy: Option<&'static str>,
+    /// The line of a site's file that decided.
+    pub line: Option<Location>,
+    /// What the name resolves to, at the stage `dns`.
+    pub addresses: Vec<IpAddr>,
+    /// Each `host:port` that takes the connection, at the stage `balancer`.
+    pub members: Vec<String>,
 }
 
 /// What the firewall engine was asked, and what it answered.
@@ -32,17 +40,34 @@ pub struct Evaluation {
 }
 
 impl Step {
-    /// A step that no rule decides.
-    pub fn with_reason(stage: &'static Stage, verdict: Verdict, why: impl Into<String>) -> Self {
+    pub fn new(stage: &'static Stage, verdict: Verdict) -> Self {
         Self {
             stage,
             verdict,
             rule: None,
-            why: Some(why.into()),
+            why: None,
             evaluation: None,
             obstacle_id: String::new(),
             detail: None,
             remedy: None,
+            line: None,
+            addresses: Vec::new(),
+            members: Vec::new(),
+        }
+    }
+
+    /// A step that no firewall rule decides.
+    pub fn with_reason(stage: &'static Stage, verdict: Verdict, why: impl Into<String>) -> Self {
+        Self {
+            why: Some(why.into()),
+            ..Self::new(stage, verdict)
+        }
+    }
+
+    pub fn decided_at(self, line: &Location) -> Self {
+        Self {
+            line: Some(line.clone()),
+            ..self
         }
     }
 
@@ -72,15 +97,12 @@ impl Step {
         if why.is_none() && whole.verdict == Verdict::Unknown {
             why = evaluation.why_addresses_disagree(connection);
         }
+        let verdict = whole.verdict;
         Self {
-            stage,
-            verdict: whole.verdict,
             rule: whole.rule.clone(),
             why,
             evaluation: Some(evaluation),
-            obstacle_id: String::new(),
-            detail: None,
-            remedy: None,
+            ..Self::new(stage, verdict)
         }
     }
 

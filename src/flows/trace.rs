@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 
 use super::connection::KnownAddresses;
 use super::path::{Leg, connect};
-use super::{Firewalls, Flow, FlowPath, Networks, Step, TraceRequest, routing, stage};
+use super::{Firewalls, Flow, FlowPath, Networks, Step, TraceRequest, routing, site, stage};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
 use crate::formats::settings::Site;
+use crate::site::{ClusterSite, SiteServers};
 
 pub struct Trace<'a> {
     pub cluster: Option<&'a Ocp4Cluster>,
@@ -34,6 +35,8 @@ impl<'a> Trace<'a> {
         let flow = flows.swap_remove(0);
 
         let mut path = FlowPath::of(&flow, cluster, networks, Some(request));
+        let cluster_site = ClusterSite::of_install_config(cluster);
+        site::add_steps(&mut path, &flow, &cluster_site, Some(request));
         keep_worst_of_each_stage(&mut path.to_proxy);
         keep_worst_of_each_stage(&mut path.steps);
 
@@ -53,29 +56,30 @@ impl<'a> Trace<'a> {
         })
     }
 
-    /// For exports that no install-config goes with. `candidates` has one entry for each platform.
-    pub fn through_exports(
+    /// For files that no install-config goes with. `candidates` has one entry for each platform.
+    pub fn without_cluster(
         candidates: &[Box<dyn Firewalls>],
+        servers: &SiteServers,
         site: &Site,
         request: &TraceRequest,
     ) -> Result<Self> {
         let flow = request.flow(None)?;
+        let mut steps = site::steps_without_cluster(&flow, servers, site, request);
+        let mut caveats = Vec::new();
         let firewalls = candidates
             .iter()
             .find(|firewalls| firewalls.understands(request))
-            .or(candidates.first())
-            .context("no firewall rules were read")?;
+            .or(candidates.first());
+        if let Some(firewalls) = firewalls {
+            let known = KnownAddresses::without_cluster(site);
+            let connection = connect(&flow, Leg::Direct, known, Some(request));
+            steps.extend(firewalls.trace(request, connection)?);
+            keep_worst_of_each_stage(&mut steps);
+            caveats = firewalls.trace_caveats(&Vec::from_iter(&steps))?;
+        } else if servers.is_empty() {
+            bail!("no firewall rules were read");
+        }
 
-        let connection = connect(
-            &flow,
-            Leg::Direct,
-            KnownAddresses::without_cluster(site),
-            Some(request),
-        );
-        let mut steps = firewalls.trace(request, connection)?;
-        keep_worst_of_each_stage(&mut steps);
-
-        let caveats = firewalls.trace_caveats(&Vec::from_iter(&steps))?;
         let path = FlowPath {
             to_proxy: Vec::new(),
             steps,

@@ -7,6 +7,7 @@ use super::htpasswd::Logins;
 use super::install_config::InstallConfig;
 use super::inventory::{self, SavedFacts};
 use super::kubernetes::workloads::Workloads;
+use super::site::SiteFile;
 use super::unusable::Unusable;
 use super::{Input, Origin};
 use crate::source::Unreadable;
@@ -23,6 +24,8 @@ pub enum Document {
     Workloads(Arc<Workloads>),
     Logins(Logins),
     Export(Export),
+    /// It is parsed later, together with the files that it includes.
+    Site(SiteFile),
     /// A document that its real consumer could not read either, or that is past a limit.
     Unreadable(MeantAs, Unreadable),
     /// Something that bears on an install, and for which there is no reader.

@@ -10,6 +10,7 @@ pub mod install_config;
 pub mod inventory;
 pub mod kubernetes;
 pub mod settings;
+pub mod site;
 pub mod snapshot;
 pub mod template;
 pub mod terraform;
@@ -40,6 +41,7 @@ const FORMATS: &[Format] = &[
     whole_file(unusable::read_encrypted),
     whole_file(install_config::read_by_name),
     whole_file(unusable::read_other_format),
+    whole_file(site::read),
     whole_file(htpasswd::read_file),
     some_documents(htpasswd::read_objects),
     whole_file(document::read_inventory_file),

@@ -93,6 +93,10 @@ impl Addresses {
         cidrs.split(' ').filter_map(parse_range).collect()
     }
 
+    pub fn of_each(addresses: impl IntoIterator<Item = IpAddr>) -> Self {
+        addresses.into_iter().map(IpNet::from).collect()
+    }
+
     /// The addresses from `first` to `last`, both included.
     pub fn between(first: IpAddr, last: IpAddr) -> Self {
         let end = as_number(last).checked_add(1);

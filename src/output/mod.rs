@@ -2,4 +2,4 @@
 
 pub mod manifests;
 pub mod report;
-pub mod squid;
+pub mod site;

@@ -8,7 +8,9 @@ use anyhow::Result;
 
 use super::binding::{self, SupportingDocument, SupportingFile};
 use super::loader::{FoundCluster, Loader};
-use super::{Candidate, Cluster, Installer, Project, SkippedFile, directory, unread_files};
+use super::{
+    Candidate, Cluster, Installer, Project, SkippedFile, directory, site_files, unread_files,
+};
 use crate::flows::Network;
 use crate::formats::Origin;
 use crate::formats::export::Export;
@@ -28,6 +30,10 @@ struct CloudFiles {
 /// Finishes the project: gives each cluster its documents, its networks and its install directory.
 pub fn assign_documents(mut loader: Loader) -> Project {
     read_listed_files(&mut loader);
+    site_files::load_servers(&mut loader);
+    let failures = loader.failed_files.drain(..).map(|(_, failure)| failure);
+    loader.project.failures.splice(..0, failures);
+
     let files = std::mem::take(&mut loader.supporting_files);
     let mut clusters = std::mem::take(&mut loader.clusters);
     let positions_by_cluster = binding::bind(&clusters, &files, &loader.links);
@@ -101,6 +107,9 @@ fn read_listed_files(loader: &mut Loader) {
     for file in &loader.supporting_files {
         listed.remove(&file.path);
     }
+    for file in &loader.site_files {
+        listed.remove(&file.candidate.path);
+    }
     for path in listed {
         loader.read_listed_file(path);
     }
@@ -135,6 +144,10 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
                 ocp4.is_what_if |= export.is_proposal;
                 cluster.snapshots.extend(export.snapshot.clone());
                 cloud.exports.push(export.clone());
+            }
+            (SupportingDocument::Server(loaded), _) => {
+                cluster.add_server(loaded);
+                continue;
             }
             (SupportingDocument::Unusable(_), _) => continue,
             (SupportingDocument::UnreadableExport(_), Installer::Ocp4(_)) => {
@@ -209,7 +222,7 @@ fn finish_cluster(
             if let Some(directory) = &directory {
                 add_manifests_to_inputs(&mut cluster, directory);
             }
-            cluster.directory = directory;
+            cluster.set_directory(directory);
             cluster.networks = networks;
             Some(cluster)
         }
@@ -257,7 +270,10 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
         return;
     }
     let unassigned = &loader.project.unassigned;
-    if unassigned.exports.is_empty() && unassigned.workloads.is_empty() {
+    if unassigned.exports.is_empty()
+        && unassigned.workloads.is_empty()
+        && unassigned.servers.is_empty()
+    {
         let candidate = Candidate::found(file.path);
         loader.project.unassigned.settings = loader.settings_or_default(candidate.cluster_folder());
     }
@@ -266,6 +282,10 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
         SupportingDocument::Export(export) => unassigned.exports.push(export),
         SupportingDocument::Logins(logins) => unassigned.logins.extend(&logins),
         SupportingDocument::Workloads(workloads) => unassigned.workloads.push(workloads),
+        SupportingDocument::Server(loaded) => {
+            unassigned.servers.add(&loaded.server);
+            unassigned.server_files.extend(loaded.files);
+        }
         SupportingDocument::UnreadableExport(_)
         | SupportingDocument::Unusable(_)
         | SupportingDocument::HostFacts(_) => {}
@@ -275,7 +295,7 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
 fn is_checked_by_itself(file: &SupportingFile, project: &Project) -> bool {
     match &file.document {
         SupportingDocument::Export(export) => export.describes_network,
-        SupportingDocument::Logins(_) => true,
+        SupportingDocument::Logins(_) | SupportingDocument::Server(_) => true,
         // Beside an OpenShift 4 cluster, a repository's own applications are not checked.
         SupportingDocument::Workloads(workloads) => {
             let has_broker_or_apb = workloads
@@ -312,10 +332,17 @@ fn build_unassigned_firewalls(project: &mut Project) {
 /// Builds a cluster for a unit test, as if the command line named each of `files`.
 #[cfg(test)]
 pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]) -> Cluster {
+    use crate::formats::site::SuppliedFiles;
     use crate::formats::{self, Document, Input};
 
     let mut supporting = Vec::new();
+    let mut pending = Vec::new();
+    let has_site_file = files.iter().any(|file| formats::site::looks_like(file));
     for file in files {
+        // Such a file is there to be included.
+        if has_site_file && !formats::site::looks_like(file) && !file.name.ends_with(".json") {
+            continue;
+        }
         let documents = formats::read(&Input::new(file, Origin::Named));
         assert!(!documents.is_empty(), "{} is of no known format", file.name);
         for document in documents {
@@ -323,6 +350,13 @@ pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]
                 Document::Export(export) => SupportingDocument::Export(export),
                 Document::Logins(logins) => SupportingDocument::Logins(logins),
                 Document::Workloads(workloads) => SupportingDocument::Workloads(workloads),
+                Document::Site(site_file) => {
+                    pending.push(site_files::PendingSiteFile {
+                        candidate: Candidate::named(file.name.as_ref()),
+                        site_file,
+                    });
+                    continue;
+                }
                 _ => panic!(
                     "{} is not a supporting file that shiftcheck can read",
                     file.name
@@ -334,6 +368,9 @@ pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]
                 document,
             });
         }
+    }
+    for server in site_files::load_each_main_file(pending, &mut SuppliedFiles::of(files)) {
+        supporting.push(server.into_supporting_file().unwrap());
     }
     let mut found = FoundCluster {
         cluster: Cluster::new(installer),

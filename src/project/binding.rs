@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use super::loader::FoundCluster;
 use super::search::FolderLink;
+use super::site_files::ServerWithFiles;
 use super::{Cluster, Installer};
 use crate::formats::Origin;
 use crate::formats::export::Export;
@@ -43,6 +44,7 @@ pub enum SupportingDocument {
     Logins(Logins),
     HostFacts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
+    Server(ServerWithFiles),
 }
 
 impl SupportingFile {
@@ -232,7 +234,7 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
         SupportingDocument::Unusable(unusable) => {
             !matches!(unusable.content, Content::Cluster { .. })
         }
-        SupportingDocument::Logins(_) => true,
+        SupportingDocument::Logins(_) | SupportingDocument::Server(_) => true,
         SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_) => {
             matches!(cluster.installer, Installer::Ocp3(_))
         }

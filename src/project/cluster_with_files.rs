@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::UnreadFile;
+use super::site_files::ServerWithFiles;
 use crate::cluster::identity::Identity;
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -13,6 +14,7 @@ use crate::formats::htpasswd::Logins;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::settings::Settings;
 use crate::formats::snapshot::Snapshot;
+use crate::site::{ClusterSite, SiteServers};
 
 pub struct Cluster {
     pub installer: Installer,
@@ -73,12 +75,45 @@ impl Cluster {
         }
     }
 
+    pub fn servers(&self) -> &SiteServers {
+        match &self.installer {
+            Installer::Ocp4(cluster) => &cluster.servers,
+            Installer::Ocp3(install) => &install.servers,
+        }
+    }
+
+    pub fn site(&self) -> ClusterSite<'_> {
+        match &self.installer {
+            Installer::Ocp4(cluster) => ClusterSite::of_install_config(cluster),
+            Installer::Ocp3(install) => ClusterSite::of_inventory(install),
+        }
+    }
+
     /// Follows every flow of an OpenShift 4 cluster through its networks.
     pub fn follow_flows(&self) -> Result<Option<FlowResults<'_>>> {
         let Some(cluster) = self.ocp4() else {
             return Ok(None);
         };
         FlowResults::of(cluster, &self.networks, &self.snapshots).map(Some)
+    }
+
+    pub(super) fn add_server(&mut self, loaded: &ServerWithFiles) {
+        match &mut self.installer {
+            Installer::Ocp4(cluster) => cluster.servers.add(&loaded.server),
+            Installer::Ocp3(install) => install.servers.add(&loaded.server),
+        }
+        for file in &loaded.files {
+            self.add_input(file);
+        }
+    }
+
+    pub fn set_directory(&mut self, directory: Option<InstallDir>) {
+        if let Installer::Ocp4(cluster) = &mut self.installer
+            && let Some(directory) = &directory
+        {
+            cluster.has_schedulable_control_plane = directory.masters_schedulable();
+        }
+        self.directory = directory;
     }
 
     /// Records that the cluster used a file, for the report.

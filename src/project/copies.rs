@@ -66,7 +66,9 @@ fn classify(file: &ReadFile) -> (Family, CopyKind) {
         name.stem = "install-config".to_owned();
     }
     let may_be_arm_template = name.kind == CopyKind::TemplateWithDataExtension && !is_cluster;
-    if file.candidate.origin.is_requested() || may_be_arm_template {
+    // A zone's file is often named after its domain, as `db.corp.example` is.
+    let is_named_after_zone = name.kind.is_template() && file.holds_zone();
+    if file.candidate.origin.is_requested() || may_be_arm_template || is_named_after_zone {
         name.kind = CopyKind::Original;
     }
     let family = Family {

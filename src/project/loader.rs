@@ -1,5 +1,6 @@
 //! Reads each file that the search found, and sorts its documents into clusters and their files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::inventories::InventoryFile;
 use super::method::choose_method;
 use super::read_file::ReadFile;
 use super::search::{FolderLink, SearchResult, SetAside, is_named_as_install_config};
+use super::site_files::PendingSiteFile;
 use super::{
     Candidate, Cluster, FileWithSettings, Installer, LoadRequest, MalformedFile, Project,
     SkippedFile, copies, neighbours,
@@ -34,6 +36,12 @@ pub struct Loader<'a> {
     pub links: Vec<FolderLink>,
     /// These wait until all are known, because several files may make one inventory.
     inventory_files: Vec<InventoryFile>,
+    /// These wait too, because they may include any of `supplied_paths`.
+    pub site_files: Vec<PendingSiteFile>,
+    /// Every file that was named, listed or found, whether or not it was recognised.
+    pub supplied_paths: BTreeSet<PathBuf>,
+    /// The files that could not be used. One that a site file includes is no failure after all.
+    pub failed_files: Vec<(PathBuf, anyhow::Error)>,
 }
 
 pub struct FoundCluster {
@@ -52,13 +60,23 @@ impl<'a> Loader<'a> {
             supporting_files: Vec::new(),
             links: Vec::new(),
             inventory_files: Vec::new(),
+            site_files: Vec::new(),
+            supplied_paths: BTreeSet::new(),
+            failed_files: Vec::new(),
         }
     }
 
     /// Reads every file. One that fails is recorded, and does not stop the others.
     pub fn read_all(&mut self, found: SearchResult) {
         let mut files = self.read_candidates(&found.candidates);
+        for candidate in &found.candidates {
+            self.supplied_paths.insert(candidate.path.clone());
+        }
         for set_aside in &found.set_aside {
+            // dnsmasq reads the backups in its `conf-dir` too.
+            if set_aside.reason == SetAside::ForItsName {
+                self.supplied_paths.insert(set_aside.path.clone());
+            }
             if set_aside.reason == SetAside::InIgnoredFolder
                 && is_named_as_install_config(&set_aside.path)
             {
@@ -119,11 +137,12 @@ impl<'a> Loader<'a> {
 
     fn add_failure(&mut self, candidate: &Candidate, failure: anyhow::Error) {
         self.project.input_files.push(candidate.path.clone());
-        self.project.failures.push(failure);
+        self.failed_files.push((candidate.path.clone(), failure));
     }
 
     /// Reads a file that only `inputs` in shiftcheck.yaml brought in.
     pub fn read_listed_file(&mut self, path: PathBuf) {
+        self.supplied_paths.insert(path.clone());
         let candidate = Candidate {
             path,
             origin: Origin::Listed,
@@ -134,10 +153,8 @@ impl<'a> Loader<'a> {
             Err(failure) => Err(failure),
         };
         if let Err(failure) = added {
-            self.project.input_files.push(candidate.path.clone());
-            self.project
-                .failures
-                .push(failure.context("in `inputs` of shiftcheck.yaml"));
+            let failure = failure.context("in `inputs` of shiftcheck.yaml");
+            self.add_failure(&candidate, failure);
             // It may be the export that would have denied a flow.
             let platforms = PLATFORMS.iter().map(|platform| platform.kind()).collect();
             self.add_supporting(&candidate, SupportingDocument::UnreadableExport(platforms));
@@ -178,6 +195,10 @@ impl<'a> Loader<'a> {
                 Document::Export(export) => {
                     self.add_supporting(candidate, SupportingDocument::Export(export))
                 }
+                Document::Site(site_file) => self.site_files.push(PendingSiteFile {
+                    candidate: candidate.clone(),
+                    site_file,
+                }),
                 Document::Unreadable(meant_as, fault) => faults.push((meant_as, fault)),
             }
             self.project.input_files.push(candidate.path.clone());

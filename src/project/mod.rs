@@ -4,6 +4,7 @@
 //!
 //! 1. `search` lists the files.
 //! 2. `loader` has each one read. `copies` and `neighbours` take out those that must not count.
+//!    `site_files` then loads the site's servers, whose files include one another.
 //! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
 //!    lists what could not be used.
 
@@ -22,6 +23,7 @@ mod method;
 mod neighbours;
 mod read_file;
 mod search;
+mod site_files;
 #[cfg(test)]
 mod test_folder;
 mod unread_files;
@@ -49,6 +51,7 @@ use crate::formats::install_config::PlatformKind;
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::{self, Settings, SettingsFiles};
 use crate::formats::snapshot::Snapshot;
+use crate::site::SiteServers;
 use crate::source::{File, Malformed, paths};
 
 /// What to read.
@@ -113,6 +116,9 @@ pub struct Unassigned {
     pub conflicts: Vec<String>,
     pub workloads: Vec<Arc<Workloads>>,
     pub logins: Logins,
+    pub servers: SiteServers,
+    /// The files from which `servers` were loaded.
+    pub server_files: Vec<String>,
     /// The settings that apply where the first of these documents lies.
     pub settings: Arc<Settings>,
 }
@@ -187,7 +193,7 @@ impl Unassigned {
             .collect()
     }
 
-    /// The files of the exports and of the logins.
+    /// The files of the exports, the servers and the logins.
     pub fn file_names(&self) -> Vec<String> {
         let mut names: Vec<_> = self
             .exports
@@ -195,6 +201,7 @@ impl Unassigned {
             .map(|export| export.file.clone())
             .collect();
         names.dedup();
+        names.extend(self.server_files.iter().cloned());
         names.extend(self.logins.files());
         names
     }
@@ -261,6 +268,7 @@ impl Project {
         self.clusters.is_empty()
             && self.unassigned.exports.is_empty()
             && self.unassigned.workloads.is_empty()
+            && self.unassigned.servers.is_empty()
             && !self.unassigned.logins.has_users()
             && self.malformed.is_empty()
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::search::{SetAside, SetAsideFile, suggests_input};
 use super::{Candidate, LoadRequest};
+use crate::formats::site::{SiteFile, SiteFileKind};
 use crate::formats::unusable::{self, Content, Unusable};
 use crate::formats::{self, Document, Input, MeantAs, Origin, is_named_as_yaml_or_json, settings};
 use crate::source::File;
@@ -106,6 +107,11 @@ impl ReadFile {
         })
     }
 
+    pub fn holds_zone(&self) -> bool {
+        let is_zone = |site: &SiteFile| site.kind == SiteFileKind::Zone;
+        matches!(self.documents.as_slice(), [Document::Site(site)] if is_zone(site))
+    }
+
     pub fn holds_only_logins(&self) -> bool {
         let mut documents = self.documents.iter();
         documents.all(|document| matches!(document, Document::Logins(_)))
@@ -138,7 +144,8 @@ fn refuse_if_useless(candidate: &Candidate, file: &File, documents: &[Document])
     }
     bail!(
         "{} is not an install-config, an inventory, host facts, a firewall export, \
-         AzureFirewallRules, an htpasswd file or a manifest that shiftcheck reads",
+         AzureFirewallRules, a file of BIND, dnsmasq, HAProxy or Squid, an htpasswd file or a \
+         manifest that shiftcheck reads",
         file.name
     )
 }

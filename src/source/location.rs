@@ -61,6 +61,12 @@ impl Location {
         (line.number, before_span - before_line + 1)
     }
 
+    /// Such as `haproxy.cfg:12`.
+    pub fn file_and_line(&self) -> String {
+        let (line, _) = self.position();
+        format!("{}:{line}", self.file.name)
+    }
+
     /// How many characters it takes up on its first line. This is 0 for a secret, whose length must
     /// not be revealed.
     pub fn width(&self) -> usize {

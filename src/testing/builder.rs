@@ -171,16 +171,21 @@ impl Given {
         self
     }
 
+    /// Adds a manifest to the install directory.
+    pub fn with_manifest(mut self, path: &str, text: &str) -> Self {
+        self.install_dir_files.push(File::of(path, text));
+        self
+    }
+
     /// The cluster with all of its files, as the checks get it.
     pub fn whole_cluster(&self) -> Cluster {
         let installer = match &self.inventory {
             Some(text) => Installer::Ocp3(Box::new(self.ansible_install(text))),
             None => Installer::Ocp4(Box::new(self.cluster())),
         };
-        Cluster {
-            directory: Some(self.install_dir()),
-            ..project::cluster_for_test(installer, &self.supporting_files)
-        }
+        let mut cluster = project::cluster_for_test(installer, &self.supporting_files);
+        cluster.set_directory(Some(self.install_dir()));
+        cluster
     }
 
     /// The OpenShift 4 cluster that the install-config describes.

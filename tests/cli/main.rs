@@ -33,6 +33,7 @@ mod saved_forms;
 mod schemas;
 mod secrets;
 mod settings;
+mod site;
 #[cfg(feature = "live")]
 mod snapshots;
 mod stored_snapshots;

@@ -58,7 +58,25 @@ pub fn of_unused_files(project: &Project) -> Vec<(Gap, &Settings)> {
     for gap in of_exports.chain(exports_without_cluster(project)) {
         gaps.push((gap, &unassigned.settings));
     }
+    if let Some(gap) = servers_without_cluster(project) {
+        gaps.push((gap, &unassigned.settings));
+    }
     gaps
+}
+
+fn servers_without_cluster(project: &Project) -> Option<Gap> {
+    let files = &project.unassigned.server_files;
+    if files.is_empty() {
+        return None;
+    }
+    let advice = if project.clusters.is_empty() {
+        "also pass the install-config or the inventory"
+    } else {
+        "list each under `inputs` in the shiftcheck.yaml of its cluster, or name it on the command line"
+    };
+    let files = prose::and(files);
+    let why = format!("no cluster uses {files}, so no flow was followed there; {advice}");
+    Some(gap::SERVER_WITHOUT_CLUSTER.because(why))
 }
 
 fn exports_without_cluster(project: &Project) -> Option<Gap> {

@@ -11,6 +11,27 @@ pub use inventory::{of_install, of_workloads};
 use crate::diagnostic::prose::{self, count};
 use crate::diagnostic::{Gap, gap};
 use crate::flows::Firewalls;
+use crate::site::SiteServers;
+
+/// A gap names this many lines of one configuration, and counts the rest.
+const MAX_NAMED_LINES: usize = 10;
+
+/// The lines of the site's files that could not be followed.
+pub fn of_servers(servers: &SiteServers) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for remarks in servers.remarks() {
+        for line in remarks.undecided.iter().take(MAX_NAMED_LINES) {
+            let gap = gap::UNDECIDED_LINE.because(line.to_string());
+            gaps.push(gap.about_file(&line.at.file.name));
+        }
+        if let Some(next) = remarks.undecided.get(MAX_NAMED_LINES) {
+            let others = count(remarks.undecided.len() - MAX_NAMED_LINES, "more line");
+            let why = format!("{others}, from {} on", next.at.file_and_line());
+            gaps.push(gap::UNDECIDED_LINE.because(why));
+        }
+    }
+    gaps
+}
 
 /// The firewall rules that could not be read, or that could not be searched for dead ones.
 pub fn of_firewalls(firewalls: &dyn Firewalls) -> Vec<Gap> {

@@ -23,6 +23,7 @@ use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::formats::inventory::{Facts, Inventory, InventoryHost, Value};
 use crate::formats::kubernetes::workloads::Workloads;
 use crate::formats::settings::Settings;
+use crate::site::SiteServers;
 use crate::source::{Location, Shown};
 
 pub const V3_9: Release = Release(3, 9);
@@ -72,6 +73,8 @@ pub struct AnsibleInstall {
     /// Saved facts, by inventory name.
     pub facts: BTreeMap<String, Facts>,
     pub workloads: Vec<Arc<Workloads>>,
+    /// The site's DNS servers, load balancers and proxies whose files were supplied.
+    pub servers: SiteServers,
     /// The files that the inventory's variables point at, with what was found there.
     pub named_files: Vec<NamedFile>,
     /// Where a finding about a variable that is not set points.
@@ -128,6 +131,7 @@ impl AnsibleInstall {
             inputs,
             facts: BTreeMap::new(),
             workloads: Vec::new(),
+            servers: SiteServers::default(),
             named_files: Vec::new(),
             start,
             members,

@@ -1,9 +1,15 @@
-//! The kinds of gap that are about a whole file.
+//! The kinds of gap that are about a file, and need no cluster.
 
 use super::GapKind;
 
-pub(super) const FILE_KINDS: &[&GapKind] =
-    &[&FILE, &UNREAD_FILE, &PROPOSAL, &EXPORT_WITHOUT_CLUSTER];
+pub(super) const FILE_KINDS: &[&GapKind] = &[
+    &FILE,
+    &UNREAD_FILE,
+    &PROPOSAL,
+    &EXPORT_WITHOUT_CLUSTER,
+    &SERVER_WITHOUT_CLUSTER,
+    &UNDECIDED_LINE,
+];
 
 pub const FILE: GapKind = GapKind::new(
     "file",
@@ -37,4 +43,20 @@ pub const EXPORT_WITHOUT_CLUSTER: GapKind = GapKind::new(
     "\
 Its rules were checked by themselves, and no flow was checked against them. Put it beside the
 install-config, list it under `inputs` in shiftcheck.yaml, or name both on the command line.",
+);
+
+pub const SERVER_WITHOUT_CLUSTER: GapKind = GapKind::new(
+    "server-without-cluster",
+    "A DNS server, load balancer or proxy is not linked to any cluster",
+    "\
+Its files were checked by themselves, and no flow was followed through them. Put them in or below the
+install-config's folder, list them under `inputs` in shiftcheck.yaml, or name them on the command line.",
+);
+
+pub const UNDECIDED_LINE: GapKind = GapKind::new(
+    "undecided-line",
+    "A line of a DNS server, load balancer or proxy could not be followed",
+    "\
+It includes a file that was not supplied, or uses a construct that shiftcheck does not model. Whatever
+it might decide is `unknown`. Includes are looked for only among the given paths.",
 );

@@ -63,6 +63,12 @@ impl HostNetwork {
         }
     }
 
+    /// The static addresses by which other machines reach the host.
+    pub fn uplink_addresses(&self) -> impl Iterator<Item = &Field<IpNet>> {
+        let uplinks = self.interfaces.iter().filter(|each| each.is_uplink);
+        uplinks.flat_map(|interface| &interface.addresses)
+    }
+
     /// A device is one interface with no name, and a default route if it has a gateway.
     pub fn read_vsphere_device(device: &Cursor) -> Self {
         let mut addresses = Vec::new();

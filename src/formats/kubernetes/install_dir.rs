@@ -77,6 +77,16 @@ impl InstallDir {
     }
 
     /// The same objects as [`Self::objects`], each with the path of its file.
+    /// `mastersSchedulable` in the Scheduler's manifest, if there is one.
+    pub fn masters_schedulable(&self) -> Option<bool> {
+        let mut objects = self.objects();
+        let scheduler = objects.find(|object| object.is("config.openshift.io", "Scheduler"))?;
+        scheduler
+            .get("spec.mastersSchedulable")?
+            .to_json()
+            .as_bool()
+    }
+
     pub fn objects_with_paths(&self) -> impl Iterator<Item = (&Path, &Object)> {
         self.loaded
             .iter()

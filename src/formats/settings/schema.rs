@@ -44,13 +44,17 @@ fn site() -> Value {
     let host = object(json!({
         "ip": string("Its address"),
         "fqdn": string("Its own name"),
+        "role": {
+            "enum": ["bootstrap", "control-plane", "compute", "master", "worker"],
+            "description": "Its role, if its name does not tell it",
+        },
     }));
     object(json!({
         "networks": networks,
         "subnets": subnets,
         "clients": string_list("Where the install host and the users connect from"),
         "addresses": map("What names resolve to", string_list("Addresses or CIDRs")),
-        "hosts": map("Facts about an inventory's hosts", host),
+        "hosts": map("Facts about the cluster's machines, by name", host),
         "endpoints": string_list("URLs that the cluster needs as well"),
     }))
 }

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::replace_list;
+use crate::cluster::role::Role;
 use crate::net::{Addresses, Endpoint, parse_range};
 use crate::source::{Cursor, Field};
 
@@ -24,6 +25,8 @@ pub struct Site {
     pub hosts: BTreeMap<String, Field<IpAddr>>,
     /// The name that each node gives itself, by its name in the inventory.
     pub host_names: BTreeMap<String, String>,
+    /// The role of each node, where its name does not tell it.
+    pub host_roles: BTreeMap<String, Role>,
     /// Further URLs that the cluster must reach.
     pub endpoints: Vec<Field<Endpoint>>,
 }
@@ -64,6 +67,10 @@ impl Site {
         if !fqdn.is_empty() {
             self.host_names.insert(name.clone(), fqdn.value);
         }
+        let roles = "bootstrap, control-plane or compute";
+        if let Some(role) = host.get("role").parsed(roles, Role::from_any_name) {
+            self.host_roles.insert(name.clone(), role.value);
+        }
         if let Some(address) = host
             .get("ip")
             .parsed("an address", |text| text.parse().ok())
@@ -78,8 +85,20 @@ impl Site {
         self.control_plane_subnet.iter().chain(&self.compute_subnet)
     }
 
-    /// The addresses of the entry for `name`, or else those of the closest wildcard entry.
+    /// The addresses that `name` may have, if `site.addresses` says.
     pub fn resolve(&self, name: &str) -> Option<Addresses> {
+        Some(self.entry_for(name)?.iter().copied().collect())
+    }
+
+    /// The same, less the ranges, which do not say where in them the name is.
+    pub fn single_addresses(&self, name: &str) -> Vec<IpAddr> {
+        let ranges = self.entry_for(name).unwrap_or_default().iter();
+        let single = ranges.filter(|range| range.prefix_len() == range.max_prefix_len());
+        single.map(IpNet::addr).collect()
+    }
+
+    /// The entry for `name`, or else the closest wildcard entry.
+    fn entry_for(&self, name: &str) -> Option<&[IpNet]> {
         let wildcards = name
             .match_indices('.')
             .map(|(dot, _)| format!("*{}", &name[dot..]));
@@ -87,7 +106,7 @@ impl Site {
             if let Some(ranges) = self.addresses.get(&key)
                 && !ranges.is_empty()
             {
-                return Some(ranges.iter().copied().collect());
+                return Some(ranges);
             }
         }
         None

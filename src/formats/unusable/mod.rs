@@ -3,13 +3,12 @@
 mod cloud;
 mod encrypted;
 mod objects;
-mod site;
 mod source_code;
 
 use std::path::Path;
 
 use super::install_config::{self, PlatformKind};
-use super::{Document, Input, Origin, export, inventory, is_named_as_yaml_or_json, settings};
+use super::{Document, Input, Origin, export, inventory, is_named_as_yaml_or_json, settings, site};
 use crate::source::{File, Malformed, Shown};
 
 pub use cloud::is_named_like_export;
@@ -19,6 +18,8 @@ pub use source_code::SourceCode;
 
 /// `inputs` cannot list a cluster's own file.
 pub const NAME_THE_CLUSTER: &str = "to have it checked, name it on the command line";
+pub const NAME_OR_LIST_IT: &str =
+    "to have it checked, name it on the command line or under `inputs` in shiftcheck.yaml";
 /// For a file that could not be looked into, and so may be anything.
 pub const EXCLUDE_IF_UNRELATED: &str =
     "put it under `exclude` in shiftcheck.yaml if it has no bearing on the install";
@@ -87,9 +88,7 @@ impl Unusable {
 
     /// For an export that is read if the user asks for it.
     pub fn export(reason: impl Into<String>) -> Self {
-        let next_step =
-            "to have it checked, name it on the command line or under `inputs` in shiftcheck.yaml";
-        Self::new(reason, next_step).holding(Content::Export)
+        Self::new(reason, NAME_OR_LIST_IT).holding(Content::Export)
     }
 
     /// Whether it may hold rules that would change the verdict on a flow.
@@ -111,16 +110,13 @@ pub fn read_other_format(input: &Input) -> Vec<Document> {
 }
 
 fn other_format(file: &File) -> Option<Unusable> {
-    // A playbook or a manifest may quote a server's configuration.
     if is_named_as_yaml_or_json(Path::new(&file.name)) {
         return cloud::aws_reply(file);
     }
     if is_binary(file) {
         return source_code::binary_plan(file);
     }
-    source_code::recognise(file)
-        .or_else(|| site::recognise(file))
-        .or_else(|| cloud::aws_reply(file))
+    source_code::recognise(file).or_else(|| cloud::aws_reply(file))
 }
 
 /// Explains a file in which no reader found a document, if it seems to bear on an install.
@@ -162,6 +158,9 @@ pub fn explain_set_aside(file: &File, reason: &str) -> Option<Unusable> {
     }
     if export::looks_like(file) {
         return Some(Unusable::export(reason));
+    }
+    if site::looks_like(file) {
+        return Some(Unusable::new(reason, NAME_OR_LIST_IT));
     }
     cloud::unread_form(file).or_else(|| cloud::failed_export(file))
 }

@@ -75,6 +75,7 @@ impl JsonSchema for StageId {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let platform_stages = PLATFORMS.iter().flat_map(|platform| platform.stages());
         let mut ids = vec![stage::PROXY.id];
+        ids.extend(stage::OF_SITE.map(|stage| stage.id));
         ids.extend(platform_stages.map(|stage| stage.id));
         schemars::json_schema!({"type": "string", "enum": ids})
     }

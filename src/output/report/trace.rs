@@ -1,5 +1,7 @@
 //! The report of `trace`: one connection, stage by stage.
 
+use std::net::IpAddr;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -8,10 +10,10 @@ use super::terminal::{Palette, not_checked_line};
 use crate::diagnostic::prose::{count, printable};
 use crate::firewall::{Rule, Verdict};
 use crate::flows::{
-    Evaluation, Miss, NearMiss, PassedOver, Route, StageKind, Step, Trace, describe_tags,
+    Evaluation, Miss, NearMiss, PassedOver, Route, StageKind, Step, Trace, describe_tags, stage,
 };
 use crate::net::Names;
-use crate::source::Shown;
+use crate::source::{Location, Shown};
 
 const MOST_NEAR_MISSES: usize = 8;
 /// If no more rules than this are tried before the deciding one, all of them are listed.
@@ -37,6 +39,15 @@ struct StepRow<'a> {
     rule_id: Option<String>,
     why: Option<&'a str>,
     near_misses: Vec<NearMissRow>,
+    /// The `file:line` that decided, at a stage of the site's own servers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<String>,
+    /// What the name resolves to, at the stage `dns`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    addresses: Option<&'a [IpAddr]>,
+    /// Each `host:port` that takes the connection, at the stage `balancer`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    members: Option<&'a [String]>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,6 +83,9 @@ impl<'a> StepRow<'a> {
             rule_id: step.rule.as_ref().map(|rule| Shown::new(&rule.id).into()),
             why: step.why.as_deref(),
             near_misses: near_miss_rows,
+            line: step.line.as_ref().map(Location::file_and_line),
+            addresses: step.is_at(&stage::DNS).then_some(&step.addresses),
+            members: step.is_at(&stage::BALANCER).then_some(&step.members),
         }
     }
 }
@@ -133,6 +147,12 @@ fn detail_lines(step: &Step) -> Vec<String> {
     // Without a rule, the step's first line gives the reason.
     if step.rule.is_some() {
         lines.extend(step.why.clone());
+    }
+    if let Some(at) = &step.line {
+        lines.push(format!("decided at {}", at.file_and_line()));
+    }
+    for member in &step.members {
+        lines.push(format!("member: {member}"));
     }
     let Some(evaluation) = &step.evaluation else {
         return lines;

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::formats::install_config::has_installers_name;
 use crate::formats::inventory::{is_named_as_inventory, may_be_inventory_script};
 use crate::formats::unusable::is_named_like_export;
-use crate::formats::{is_named_as_yaml_or_json, settings};
+use crate::formats::{is_named_as_yaml_or_json, settings, site};
 use crate::source::paths;
 
 /// Documents, programs, archives and keys. Inventories and saved facts may have any other name.
@@ -65,13 +65,14 @@ pub fn treatment_of(path: &Path) -> Treatment {
     }
 }
 
-/// Whether the name is one that people give to an install-config, an inventory or an export.
+/// Whether the name is one that people give to an input, such as an inventory or an export.
 pub fn suggests_input(path: &Path) -> bool {
     let name = lower_case_name(path);
     has_installers_name(path)
         || name.contains("install-config")
         || is_named_as_inventory(&name)
         || is_named_like_export(&name)
+        || site::is_usual_name(&name)
 }
 
 /// A backup such as `install-config.yaml.bak` does not count, as `.gitignore` is there to hide it.

@@ -90,11 +90,8 @@ impl Premises {
     }
 
     fn add_node_addresses(&mut self, network: &HostNetwork) {
-        for interface in &network.interfaces {
-            if interface.is_uplink {
-                self.node_addresses.extend_from_slice(&interface.addresses);
-            }
-        }
+        self.node_addresses
+            .extend(network.uplink_addresses().cloned());
     }
 }
 

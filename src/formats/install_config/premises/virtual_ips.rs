@@ -45,17 +45,9 @@ impl VipSettings {
         self.balancer_type.is("UserManaged")
     }
 
-    /// The addresses of both lists. A stray prefix length is passed over, so that the rest of the
-    /// file is judged as it was meant.
+    /// The addresses of both lists.
     pub(super) fn meant_addresses(&self) -> Vec<Field<IpAddr>> {
-        let mut addresses = Vec::new();
-        for entry in self.lists().into_iter().flat_map(VipList::entries) {
-            let without_length = entry.split('/').next().unwrap_or_default();
-            if let Ok(address) = without_length.parse() {
-                addresses.push(Field::new(address, entry.at.clone()));
-            }
-        }
-        addresses
+        [self.api.meant_addresses(), self.ingress.meant_addresses()].concat()
     }
 }
 
@@ -65,6 +57,18 @@ impl VipList {
             listed: list.list(Cursor::text),
             deprecated: deprecated.text(),
         }
+    }
+
+    /// A stray prefix length is passed over, so that the rest of the file is judged as it was meant.
+    pub fn meant_addresses(&self) -> Vec<Field<IpAddr>> {
+        let mut addresses = Vec::new();
+        for entry in self.entries() {
+            let without_length = entry.split('/').next().unwrap_or_default();
+            if let Ok(address) = without_length.parse() {
+                addresses.push(Field::new(address, entry.at.clone()));
+            }
+        }
+        addresses
     }
 
     /// The entries that the installer uses. The deprecated key counts only if the list is empty.

@@ -43,10 +43,9 @@ impl<'a> FlowListing<'a> {
     }
 
     fn of_install(install: &'a AnsibleInstall) -> Self {
-        let required = ocp3::required(install);
         Self {
             cluster: install.identity(),
-            flows: required.into_iter().map(FlowResult::unchecked).collect(),
+            flows: ocp3::follow(install),
             gaps: ocp3::gaps(install),
         }
     }

@@ -20,7 +20,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::printable;
 use crate::flows::proposal::Proposal;
 use crate::flows::{FlowResult, Route};
-use crate::output::squid;
+use crate::output::site::squid;
 use crate::source::Location;
 
 const SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";

@@ -23,14 +23,9 @@ pub fn for_hops(
 ) -> Option<Step> {
     let (hop, verdict) = deciding_hop(hops, subnet, query)?;
     let mut step = Step {
-        stage: &stages::ROUTE,
-        verdict,
         rule: hop.route.map(|route| route_as_rule(route, verdict)),
         why: hop.reason.explanation().map(str::to_owned),
-        obstacle_id: String::new(),
-        evaluation: None,
-        detail: None,
-        remedy: None,
+        ..Step::new(&stages::ROUTE, verdict)
     };
 
     if let Some(fault) = hop.peering_fault(subnet) {

@@ -1,4 +1,8 @@
-//! `shiftcheck fix` prints the firewall rules, or the proxy's allow-list, that a cluster needs.
+//! `shiftcheck fix` prints the firewall rules that a cluster needs, or the configuration of one of
+//! the site's own servers.
+
+mod servers;
+mod squid;
 
 use std::path::PathBuf;
 
@@ -8,12 +12,11 @@ use clap::ValueEnum;
 use super::inputs::{Inputs, LoadedInputs};
 use super::output::Output;
 use super::{Status, stderr};
-use crate::diagnostic::{gap, prose};
 use crate::flows::proposal::Proposal;
 use crate::flows::rule_names::NamesInUse;
-use crate::flows::{self, Flow, Route};
-use crate::output::{report, squid};
-use crate::project::{Cluster, Installer, Project};
+use crate::output::report;
+use crate::output::site::{self, Fix};
+use crate::project::{Cluster, Project};
 use crate::source::paths;
 
 #[derive(clap::Args)]
@@ -39,6 +42,12 @@ enum RuleFormat {
     Markdown,
     /// The allow-list for the proxy
     Squid,
+    /// A complete haproxy.cfg
+    Haproxy,
+    /// BIND's zones, with their lines for named.conf
+    Bind,
+    /// A configuration for dnsmasq
+    Dnsmasq,
 }
 
 impl RuleFormat {
@@ -47,7 +56,7 @@ impl RuleFormat {
         match self {
             Self::Gcloud => Some("gcloud"),
             Self::Az => Some("az"),
-            Self::Terraform | Self::Json | Self::Markdown | Self::Squid => None,
+            _ => None,
         }
     }
 }
@@ -57,39 +66,58 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
         project,
         load_status,
     } = args.inputs.load_requiring_cluster()?;
-    // The proxy's allow-list does not depend on any firewall.
-    let proposals = if args.format == RuleFormat::Squid {
-        Vec::new()
-    } else {
-        propose_for_all_clusters(&project, args.format)?
+    let fix = match args.format {
+        RuleFormat::Gcloud | RuleFormat::Az => firewall_rules(&project, args.format, |all| {
+            Ok(render_each(all, Proposal::commands))
+        })?,
+        RuleFormat::Terraform => firewall_rules(&project, args.format, |all| {
+            Ok(render_each(all, Proposal::terraform))
+        })?,
+        RuleFormat::Markdown => firewall_rules(&project, args.format, |all| {
+            Ok(render_each(all, Proposal::markdown))
+        })?,
+        RuleFormat::Json => firewall_rules(&project, args.format, render_json)?,
+        RuleFormat::Squid => squid::allow_list(&project)?,
+        RuleFormat::Haproxy => servers::configuration(&project, site::haproxy::configuration)?,
+        RuleFormat::Bind => servers::configuration(&project, site::bind::configuration)?,
+        RuleFormat::Dnsmasq => servers::configuration(&project, site::dnsmasq::configuration)?,
     };
-    let still_blocked: Vec<_> = proposals
-        .iter()
-        .flat_map(|proposal| proposal.still_blocked.lines())
-        .collect();
+    output.write(&fix.text, &protected_files(&project))?;
 
-    let text = match args.format {
-        RuleFormat::Gcloud | RuleFormat::Az => render_each(&proposals, Proposal::commands),
-        RuleFormat::Terraform => render_each(&proposals, Proposal::terraform),
-        RuleFormat::Markdown => render_each(&proposals, Proposal::markdown),
-        RuleFormat::Json => report::proposal(
-            proposals
-                .iter()
-                .flat_map(|proposal| proposal.rules.resources()),
-            &still_blocked,
-            proposals.iter().flat_map(|proposal| &proposal.caveats),
-        )?,
-        RuleFormat::Squid => squid_allow_list(&project)?,
-    };
-    output.write(&text, &protected_files(&project))?;
-
-    if still_blocked.is_empty() {
+    if fix.left_open.is_empty() {
         return Ok(load_status);
     }
-    for line in &still_blocked {
+    for line in &fix.left_open {
         stderr::print(line);
     }
     Ok(load_status.max(Status::Findings))
+}
+
+fn firewall_rules(
+    project: &Project,
+    format: RuleFormat,
+    render: impl Fn(&[Proposal]) -> Result<String>,
+) -> Result<Fix> {
+    let proposals = propose_for_all_clusters(project, format)?;
+    Ok(Fix {
+        text: render(&proposals)?,
+        left_open: still_blocked(&proposals),
+    })
+}
+
+fn still_blocked(proposals: &[Proposal]) -> Vec<String> {
+    let proposals = proposals.iter();
+    proposals
+        .flat_map(|each| each.still_blocked.lines())
+        .collect()
+}
+
+fn render_json(proposals: &[Proposal]) -> Result<String> {
+    report::proposal(
+        proposals.iter().flat_map(|each| each.rules.resources()),
+        &still_blocked(proposals),
+        proposals.iter().flat_map(|each| &each.caveats),
+    )
 }
 
 fn propose_for_all_clusters(project: &Project, format: RuleFormat) -> Result<Vec<Proposal>> {
@@ -116,7 +144,7 @@ fn propose_for_cluster(
     let id = cluster.identity().id;
     let Some(results) = cluster.follow_flows()? else {
         stderr::print(&format!(
-            "{id} is an inventory, which supports only `--as squid`"
+            "{id} is an inventory, which has no firewall rules to propose"
         ));
         return Ok(None);
     };
@@ -144,52 +172,6 @@ fn propose_for_cluster(
 fn render_each(proposals: &[Proposal], render: fn(&Proposal) -> String) -> String {
     let texts: Vec<_> = proposals.iter().map(render).collect();
     texts.join("\n")
-}
-
-fn squid_allow_list(project: &Project) -> Result<String> {
-    let mut required_flows = Vec::new();
-    let mut gaps = Vec::new();
-    let mut left_out = Vec::new();
-    for cluster in &project.clusters {
-        let (its_flows, its_gaps) = match &cluster.installer {
-            Installer::Ocp4(ocp4) => (
-                flows::required(ocp4, ocp4.release())?,
-                flows::catalogue_gaps(ocp4),
-            ),
-            Installer::Ocp3(install) => {
-                (flows::ocp3::required(install), flows::ocp3::gaps(install))
-            }
-        };
-        if !uses_proxy(&its_flows) && !knows_proxy(cluster) {
-            left_out.push(cluster.identity().id);
-        }
-        required_flows.extend(its_flows);
-        gaps.extend(its_gaps);
-    }
-    if !left_out.is_empty() {
-        let why = format!(
-            "it is not known what goes through a proxy for {}; `shiftcheck check` says which \
-             values are not known",
-            prose::and(left_out)
-        );
-        if !uses_proxy(&required_flows) {
-            bail!(why);
-        }
-        gaps.push(gap::UNREAD_VALUES.because(why));
-    }
-    Ok(squid::allow_list(&required_flows, &gaps))
-}
-
-fn uses_proxy(flows: &[Flow]) -> bool {
-    flows.iter().any(|flow| flow.route == Route::Proxy)
-}
-
-/// Whether the files show for certain which proxy the cluster has, if any.
-fn knows_proxy(cluster: &Cluster) -> bool {
-    match &cluster.installer {
-        Installer::Ocp4(ocp4) => ocp4.config.knows("proxy"),
-        Installer::Ocp3(install) => install.knows_proxy(),
-    }
 }
 
 /// The files that `--output` may not overwrite. It may overwrite an earlier proposal, unless the

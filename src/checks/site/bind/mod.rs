@@ -1,0 +1,5 @@
+//! Checks of bind.
+
+use crate::checks::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! Checks of dnsmasq.
+
+use crate::checks::Check;
+
+pub const CHECKS: &[Check] = &[];

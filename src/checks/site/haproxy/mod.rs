@@ -1,0 +1,5 @@
+//! Checks of haproxy.
+
+use crate::checks::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! Checks of records.
+
+use crate::checks::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,5 @@
+//! Checks of squid.
+
+use crate::checks::Check;
+
+pub const CHECKS: &[Check] = &[];

@@ -1,0 +1,14 @@
+//! The configurations that `fix` prints for the site's own servers.
+
+pub mod bind;
+pub mod dnsmasq;
+pub mod haproxy;
+pub mod squid;
+
+/// What `fix` prints.
+#[derive(Default)]
+pub struct Fix {
+    pub text: String,
+    /// What the text does not cure, or an address that it lacks. Each line says what to do.
+    pub left_open: Vec<String>,
+}
