@@ -103,6 +103,17 @@ for number in range(46):
     link.unlink(missing_ok=True)
     link.symlink_to("../../../roles")
 
+# The working site, with a large zone or a large list of domains.
+for count in 10_000, 100_000:
+    for name in (testdata / "site/fixed").iterdir():
+        write(f"zone-{count}/{name.name}", name.read_text())
+        write(f"domains-{count}/{name.name}", name.read_text())
+    records = "".join(f"host-{n} IN A 10.{n >> 16}.{n >> 8 & 255}.{n & 255}\n" for n in range(count))
+    write(f"zone-{count}/corp.example.zone", stored("site/fixed/corp.example.zone") + records)
+    write(f"domains-{count}/allowed.txt", "".join(f"{'.' * (n % 2)}site-{n}.zone-{n % 97}.example\n" for n in range(count)))
+    listed = 'acl openshift dstdomain "/etc/squid/allowed.txt"\nhttp_access deny !Safe_ports'
+    write(f"domains-{count}/squid.conf", stored("site/fixed/squid.conf").replace("http_access deny !Safe_ports", listed))
+
 # Past each limit.
 bare = {"name": "a", "network": "n", "direction": "INGRESS", "allowed": [{"IPProtocol": "all"}]}
 write("past/size/install-config.yaml", "#" * (65 << 20))
@@ -112,6 +123,7 @@ write("past/yaml-values/install-config.yaml", "a:\n" + "- b\n" * 10_000_000)
 write("past/json-values/firewall.json", '[{"kind": "compute#firewall"}' + ',{"a":[1]}' * 6_000_000 + "]")
 write("past/rules/firewall.json", json.dumps([bare] * 280_000))
 write("past/hosts/hosts", "[OSEv3:children]\nnodes\n[nodes]\nn[0:99999]-[0:99999]\n")
+write("past/generate/corp.zone", "$ORIGIN corp.example.\n@ 1h IN SOA ns admin 1 1 1 1 1\n$GENERATE 0-2000000000 h$ A 10.0.0.1\n")
 
 # Stripes along each axis in turn, which cut one another into as many pieces as can be.
 export = gcp(0)

@@ -18,6 +18,7 @@ use crate::diagnostic::Gap;
 use crate::flows::{self, FlowCounts, FlowResult, FlowResults, UncertainFlows, snapshot_gaps};
 use crate::formats::htpasswd::ResolvedUsers;
 use crate::project::{Cluster, Installer};
+use crate::site::ClusterSite;
 use crate::threads;
 
 /// From this many rules, the search for dead ones is worth a thread of its own.
@@ -44,9 +45,9 @@ pub fn check(
         Installer::Ocp4(ocp4) => check_ocp4(cluster, ocp4, host)?,
         Installer::Ocp3(install) => check_ocp3(cluster, install),
     };
-    if !cluster.servers().is_empty() {
-        report.append(check_site(cluster, &flows));
-    }
+    report
+        .not_checked
+        .extend(gaps::of_servers(cluster.servers()));
     let unread_files = cluster.unread_files.iter().map(gaps::of_unread_file);
     report.not_checked.extend(unread_files);
     if options.templates == Templates::Allowed {
@@ -85,19 +86,9 @@ pub fn check_cluster(cluster: &Cluster, host: &InstallHost) -> Result<FindingsAn
     Ok(check(cluster, host, &options)?.report)
 }
 
-fn check_site(cluster: &Cluster, flows: &[FlowResult]) -> FindingsAndGaps {
-    let site = cluster.site();
-    let targets = Targets {
-        servers: Some(site.servers),
-        site: Some(SiteTarget {
-            site: &site,
-            flows: flows.iter().map(|result| &result.flow).collect(),
-        }),
-        ..Targets::default()
-    };
-    let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));
-    report.not_checked = gaps::of_servers(site.servers);
-    report
+/// Returns `None` if no file of the site was supplied.
+fn site_if_supplied(cluster: &Cluster) -> Option<ClusterSite<'_>> {
+    (!cluster.servers().is_empty()).then(|| cluster.site())
 }
 
 fn check_ocp4(
@@ -135,8 +126,10 @@ fn run_ocp4_checks(
     let users = ResolvedUsers::of(&cluster.logins);
     let logins = LoginTarget::new(&cluster.logins, &users);
 
+    let site = site_if_supplied(cluster);
     let mut targets = Targets {
         logins: Some(logins),
+        servers: Some(&ocp4.servers),
         ocp4: Some(Ocp4Target {
             cluster: ocp4,
             networks: &cluster.networks,
@@ -158,6 +151,13 @@ fn run_ocp4_checks(
         }),
         ..Targets::default()
     };
+    if let Some(site) = &site
+        && let Some(results) = &certain_results
+    {
+        let mut flows: Vec<_> = results.flows.iter().map(|result| &result.flow).collect();
+        flows.retain(|flow| !uncertain.includes(flow));
+        targets.site = Some(SiteTarget { site, flows });
+    }
     targets.dead_rules = match results {
         Some(results) => dead_rules::of_cluster(results),
         None => dead_rules::without_flows(&targets.firewalls),
@@ -185,7 +185,7 @@ fn ocp4_gaps(
     results: Option<&FlowResults>,
 ) -> Vec<Gap> {
     let mut not_checked = gaps::of_install_config(ocp4);
-    if !cluster.networks.is_empty() {
+    if !cluster.networks.is_empty() || !ocp4.servers.is_empty() {
         not_checked.extend(uncertain.gap(ocp4));
     }
     if let Some(results) = results {
@@ -204,8 +204,15 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
         is_for_ocp3: true,
         ..LoginTarget::new(&cluster.logins, &users)
     };
+    let flows = flows::ocp3::follow(install);
+    let site = site_if_supplied(cluster);
     let targets = Targets {
         logins: Some(logins),
+        servers: Some(&install.servers),
+        site: site.as_ref().map(|site| SiteTarget {
+            site,
+            flows: flows.iter().map(|result| &result.flow).collect(),
+        }),
         inventory: Some(InventoryTarget::new(install)),
         workloads: &install.workloads,
         ..Targets::default()
@@ -222,7 +229,7 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
             .extend(gaps::of_workloads(workloads, Some(install)));
     }
     report.not_checked.extend(gaps::of_install(install));
-    let flows = flows::ocp3::follow(install);
+    report.not_checked.extend(flows::unknown_flow_gaps(&flows));
     ReportWithFlows { report, flows }
 }
 

@@ -1,4 +1,4 @@
-//! `shiftcheck trace` follows one connection through the proxy and the firewalls.
+//! `shiftcheck trace` follows one connection through DNS, the proxy, the firewalls and the balancer.
 
 use anyhow::{Result, bail};
 use ipnet::IpNet;
@@ -78,7 +78,7 @@ pub fn run(args: &Args, output: &Output) -> Result<Status> {
     };
     output.write(&text, &project.input_files)?;
 
-    if trace.path.verdict() != Verdict::Allow {
+    if trace.verdict() != Verdict::Allow {
         return Ok(load_status.max(Status::Findings));
     }
     Ok(load_status)
@@ -121,17 +121,7 @@ fn gcp_vm(tags: Option<&str>, account: Option<&str>) -> Option<Vm> {
 fn trace_connection<'a>(project: &'a Project, request: &TraceRequest) -> Result<Trace<'a>> {
     let clusters: Vec<_> = project.ocp4_clusters().collect();
     match clusters.as_slice() {
-        [] => {
-            let unassigned = &project.unassigned;
-            let mut trace = Trace::without_cluster(
-                &unassigned.firewalls,
-                &unassigned.servers,
-                &unassigned.settings.site,
-                request,
-            )?;
-            trace.is_what_if = unassigned.exports.iter().any(|export| export.is_proposal);
-            Ok(trace)
-        }
+        [] => trace_without_install_config(project, request),
         [(cluster, ocp4)] => Trace::through_cluster(ocp4, &cluster.networks, request),
         several => {
             let ids = several.iter().map(|(_, ocp4)| &ocp4.id);
@@ -140,18 +130,24 @@ fn trace_connection<'a>(project: &'a Project, request: &TraceRequest) -> Result<
     }
 }
 
+/// An inventory's flows cannot be traced, but the site files beside it can.
+fn trace_without_install_config<'a>(
+    project: &Project,
+    request: &TraceRequest,
+) -> Result<Trace<'a>> {
+    let unassigned = &project.unassigned;
+    let (servers, settings) = match project.clusters.as_slice() {
+        [cluster] if !cluster.servers().is_empty() => (cluster.servers(), cluster.settings()),
+        _ => (&unassigned.servers, &unassigned.settings),
+    };
+    let mut trace =
+        Trace::without_cluster(&unassigned.firewalls, servers, &settings.site, request)?;
+    trace.is_what_if = unassigned.exports.iter().any(|export| export.is_proposal);
+    Ok(trace)
+}
+
 fn parse_protocol(text: &str) -> Result<ProtocolArgument, &'static str> {
-    let name = text.to_ascii_lowercase();
-    let application = match name.as_str() {
-        "https" => Application::Https,
-        "http" => Application::Http,
-        "mssql" => Application::Mssql,
-        _ => Application::Other,
-    };
-    let ip_protocol = match application {
-        Application::Other => name.parse()?,
-        _ => Protocol::TCP,
-    };
+    let (ip_protocol, application) = Protocol::with_application(text)?;
     Ok(ProtocolArgument {
         ip_protocol,
         application,

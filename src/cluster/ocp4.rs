@@ -1,5 +1,6 @@
 //! A planned OpenShift 4 cluster: its install-config, its release and what is known of its site.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use ipnet::IpNet;
@@ -8,10 +9,11 @@ use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
-use crate::formats::install_config::{InstallConfig, Wrapper};
+use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
 use crate::formats::settings::{Settings, Site};
-use crate::net::Addresses;
+use crate::net::{Addresses, is_within};
 use crate::site::SiteServers;
+use crate::site::dns::NameService;
 use crate::source::{Field, Shown};
 
 #[derive(Debug)]
@@ -28,6 +30,9 @@ pub struct Ocp4Cluster {
     pub is_what_if: bool,
     /// The site's DNS servers, load balancers and proxies whose files were supplied.
     pub servers: SiteServers,
+    /// The DNS servers that an export gives to the nodes' network, if one shows them. The list is
+    /// empty if the network uses its cloud's own resolver.
+    pub name_servers_of_network: Option<Vec<IpAddr>>,
     /// What a manifest in the install directory says, if one does.
     pub has_schedulable_control_plane: Option<bool>,
 }
@@ -70,6 +75,7 @@ impl Ocp4Cluster {
             method_choice,
             is_what_if: false,
             servers: SiteServers::default(),
+            name_servers_of_network: None,
             has_schedulable_control_plane: None,
         }
     }
@@ -106,6 +112,33 @@ impl Ocp4Cluster {
 
     pub fn site(&self) -> &Site {
         &self.settings.site
+    }
+
+    /// The addresses that `name` may have, by `site.addresses` or else by the site's DNS files.
+    pub fn resolve(&self, name: &str) -> Option<Addresses> {
+        let stated = self.site().resolve(name);
+        stated.or_else(|| {
+            let addresses = self.addresses_in_dns(name);
+            (!addresses.is_empty()).then(|| Addresses::of_each(addresses))
+        })
+    }
+
+    /// What the site's DNS files tell the nodes about `name`.
+    pub fn addresses_in_dns(&self, name: &str) -> Vec<IpAddr> {
+        if self.servers.dns.is_empty() {
+            return Vec::new();
+        }
+        // On a cloud, the installer's private zone answers for the cluster's own names.
+        let is_on_cloud = self
+            .config
+            .platform
+            .kind
+            .is_some_and(PlatformKind::is_public_cloud);
+        if is_on_cloud && is_within(name, &self.config.cluster_domain()) {
+            return Vec::new();
+        }
+        let lookup = self.servers.dns.addresses(name, &self.machine_addresses());
+        lookup.found().to_vec()
     }
 
     /// The arguments are the subnets that the cloud's exports show. `site.subnets` overrides them.

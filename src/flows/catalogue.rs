@@ -67,6 +67,8 @@ struct ClusterCondition {
     mirrored: Option<bool>,
     /// Whether the nodes themselves hold the virtual IPs.
     virtual_ips: Option<bool>,
+    /// Whether `site.ntp` names the time servers.
+    own_time_servers: Option<bool>,
 }
 
 fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
@@ -83,7 +85,7 @@ pub fn flows(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
         .map_err(|error| anyhow!("the built-in catalogue of flows is broken: {error}"))?;
     let mut flows = Vec::new();
     for entry in entries {
-        if !entry.applies_to(&cluster.config, release) {
+        if !entry.applies_to(cluster, release) {
             continue;
         }
         let senders = peers(&entry.from, cluster);
@@ -97,13 +99,13 @@ pub fn flows(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
 }
 
 impl CatalogueEntry {
-    fn applies_to(&self, config: &InstallConfig, release: Release) -> bool {
+    fn applies_to(&self, cluster: &Ocp4Cluster, release: Release) -> bool {
         if let Some(exception) = &self.unless
-            && exception.holds(config, release)
+            && exception.holds(cluster, release)
         {
             return false;
         }
-        self.when.holds(config, release)
+        self.when.holds(cluster, release)
     }
 
     fn flow_between(&'static self, from: &Peer, to: &Peer) -> Flow {
@@ -138,10 +140,14 @@ impl CatalogueEntry {
 }
 
 impl ClusterCondition {
-    fn holds(&self, config: &InstallConfig, release: Release) -> bool {
-        self.matches_platform(&config.platform)
+    fn holds(&self, cluster: &Ocp4Cluster, release: Release) -> bool {
+        let has_own_time_servers = !cluster.site().ntp.is_empty();
+        self.matches_platform(&cluster.config.platform)
             && self.matches_release(release)
-            && self.matches_features(config)
+            && self.matches_features(&cluster.config)
+            && self
+                .own_time_servers
+                .is_none_or(|wanted| wanted == has_own_time_servers)
     }
 
     fn matches_platform(&self, platform: &PlatformBlock) -> bool {

@@ -115,7 +115,8 @@
 - {id: partner-images, purpose: third-party operators, need: optional, source: docs-firewall,
    from: *nodes, to: [registry.connect.redhat.com], when: *connected}
 - {id: ntp, purpose: default time servers, need: optional, source: docs-firewall, protocol: udp, ports: "123",
-   from: *nodes, to: [1.rhel.pool.ntp.org, 2.rhel.pool.ntp.org, 3.rhel.pool.ntp.org], when: {except: [azure, gcp]}}
+   from: *nodes, to: [1.rhel.pool.ntp.org, 2.rhel.pool.ntp.org, 3.rhel.pool.ntp.org],
+   when: {except: [azure, gcp], own_time_servers: false}}
 
 # GCP
 - {id: bootstrap-ignition, purpose: bootstrap's Ignition file, need: required, source: installer, first_boot: true,

@@ -14,6 +14,7 @@ pub const ANY_VM: &str = "<a VM of the network>";
 const NODE_HINT: &str =
     "the nodes' subnets are not known exactly; export them, or set `site.subnets`";
 const CLIENTS_HINT: &str = "where clients connect from is not known; set `site.clients`";
+const NAME_SERVERS_HINT: &str = "the DNS servers are not known; set `site.dns`";
 const HOST_NAME_HINT: &str =
     "names are never resolved; put `site: {addresses: {NAME: [ADDRESS]}}` in shiftcheck.yaml";
 
@@ -161,6 +162,7 @@ impl<'a> KnownAddresses<'a> {
             Peer::Range(range) => End::each((*range).into()),
             Peer::Host(Host::Address(address)) => End::each(Addresses::between(*address, *address)),
             Peer::Host(Host::Name(name)) => self.named_host(name, peer, flow),
+            Peer::UnknownNameServers => End::one_of(Addresses::private(), NAME_SERVERS_HINT),
         }
     }
 
@@ -191,7 +193,11 @@ impl<'a> KnownAddresses<'a> {
     }
 
     fn named_host(self, name: &str, peer: &Peer, flow: &Flow) -> End {
-        let addresses = match self.site.resolve(name) {
+        let resolved = match self.installed {
+            Some(installed) => installed.cluster.resolve(name),
+            None => self.site.resolve(name),
+        };
+        let addresses = match resolved {
             Some(addresses) => addresses,
             None if flow.is_public && *peer == flow.to => Addresses::public(),
             None => Addresses::public().or(&Addresses::private()),

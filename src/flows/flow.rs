@@ -11,6 +11,8 @@ use crate::site::needs::Service;
 
 /// The id of the flow from a node to the proxy.
 const TO_PROXY: &str = "proxy";
+/// The source of the flows that the user's own files call for.
+const CONFIGURATION: &str = "configuration";
 
 #[derive(Debug, Clone)]
 pub struct Flow {
@@ -55,6 +57,8 @@ pub enum Peer {
     Clients,
     Range(IpNet),
     Host(Host),
+    /// The DNS servers, where no file says which they are.
+    UnknownNameServers,
 }
 
 // How much the cluster depends on a flow. The greatest need sorts first.
@@ -93,6 +97,27 @@ pub(super) struct FlowKey {
 }
 
 impl Flow {
+    /// A required, direct TCP flow that follows from the user's configuration. It has no ports yet.
+    pub(super) fn between(id: &'static str, purpose: &'static str, from: Peer, to: Peer) -> Self {
+        Self {
+            id,
+            purpose,
+            source: CONFIGURATION,
+            from,
+            to,
+            protocol: Protocol::TCP,
+            ports: None,
+            need: Need::Required,
+            application: Application::Other,
+            is_public: false,
+            via: None,
+            entrance: None,
+            first_boot: false,
+            route: Route::Direct,
+            proxy: None,
+        }
+    }
+
     /// A direct HTTP or HTTPS request to a server that the user's configuration names.
     pub(super) fn request(
         id: &'static str,
@@ -106,22 +131,12 @@ impl Flow {
         } else {
             Application::Http
         };
+        let to = Peer::Host(target.host.clone());
         Self {
-            id,
-            purpose,
-            source: "configuration",
-            from: Peer::Role(from),
-            to: Peer::Host(target.host.clone()),
-            protocol: Protocol::TCP,
             ports: Some(target.port.into()),
             need,
             application,
-            is_public: false,
-            via: None,
-            entrance: None,
-            first_boot: false,
-            route: Route::Direct,
-            proxy: None,
+            ..Self::between(id, purpose, Peer::Role(from), to)
         }
     }
 
@@ -148,6 +163,10 @@ impl Flow {
     /// Whether this is the connection from a node to the proxy itself.
     pub fn is_to_proxy(&self) -> bool {
         self.id == TO_PROXY
+    }
+
+    pub fn is_from_configuration(&self) -> bool {
+        self.source == CONFIGURATION
     }
 
     pub(super) fn key(&self) -> FlowKey {
@@ -219,6 +238,7 @@ impl fmt::Display for Peer {
             Self::Clients => "clients".fmt(f),
             Self::Range(range) => range.fmt(f),
             Self::Host(host) => host.fmt(f),
+            Self::UnknownNameServers => "dns-servers".fmt(f),
         }
     }
 }

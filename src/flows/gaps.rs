@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{FlowResults, UncertainFlows};
+use super::{FlowResult, FlowResults, Need, UncertainFlows};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap, prose};
 use crate::firewall::Verdict;
@@ -17,7 +17,7 @@ impl FlowResults<'_> {
         for network in self.networks {
             gaps.extend(network.gaps(self));
         }
-        gaps.extend(self.unknown_flows());
+        gaps.extend(unknown_flow_gaps(&self.flows));
         if self.is_checked() {
             let of_catalogue = catalogue_gaps(self.cluster).into_iter();
             gaps.extend(of_catalogue.filter(|gap| *gap.kind != gap::UNREAD_VALUES));
@@ -28,7 +28,7 @@ impl FlowResults<'_> {
     /// Everything that qualifies the verdicts, for the commands that show only the flows.
     pub fn caveats(&self) -> Vec<Gap> {
         let mut gaps = self.gaps();
-        if !self.networks.is_empty() {
+        if !self.networks.is_empty() || !self.cluster.servers.is_empty() {
             gaps.extend(UncertainFlows::of(self.cluster).gap(self.cluster));
         }
         gaps.extend(snapshot_gaps(self.snapshots));
@@ -39,14 +39,17 @@ impl FlowResults<'_> {
         }
         gaps
     }
+}
 
-    /// One gap for each reason why a verdict is `unknown`.
-    fn unknown_flows(&self) -> Vec<Gap> {
-        let mut flows_by_reason = BTreeMap::<&str, BTreeSet<String>>::new();
-        for result in &self.flows {
-            if let Some(step) = result.deciding()
-                && step.verdict == Verdict::Unknown
-            {
+/// One gap for each reason why the verdict on a required or degraded flow is `unknown`.
+pub fn unknown_flow_gaps(flows: &[FlowResult]) -> Vec<Gap> {
+    let mut flows_by_reason = BTreeMap::<&str, BTreeSet<String>>::new();
+    for result in flows {
+        if result.flow.need == Need::Optional {
+            continue;
+        }
+        for step in result.deciding().into_iter().chain(&result.path.at_site) {
+            if step.verdict == Verdict::Unknown {
                 let reason = step.why.as_deref().unwrap_or_default();
                 flows_by_reason
                     .entry(reason)
@@ -54,13 +57,13 @@ impl FlowResults<'_> {
                     .insert(result.flow.label());
             }
         }
-        flows_by_reason
-            .into_iter()
-            .map(|(reason, flows)| {
-                gap::UNKNOWN_FLOW.because(format!("{}: {reason}", prose::and(flows)))
-            })
-            .collect()
     }
+    flows_by_reason
+        .into_iter()
+        .map(|(reason, flows)| {
+            gap::UNKNOWN_FLOW.because(format!("{}: {reason}", prose::and(flows)))
+        })
+        .collect()
 }
 
 /// The flows that the catalogue cannot list for this cluster.

@@ -1,4 +1,4 @@
-//! The connections that a cluster needs, and what the firewalls on their way decide.
+//! The connections that a cluster needs, and what is decided on their way.
 //!
 //! A flow is followed in these steps:
 //!
@@ -7,9 +7,10 @@
 //! 3. A [`Connection`] turns the two ends of a flow into addresses.
 //! 4. Each [`Network`], which a platform supplies, gives a [`Step`] for each [`Stage`] that the
 //!    connection passes. Together the steps are the flow's [`FlowPath`].
-//! 5. [`FlowResults`] holds the outcome of every flow, for the checks and the reports.
+//! 5. [`site`] adds the steps at the site's own DNS, proxy and load balancer.
+//! 6. [`FlowResults`] holds the outcome of every flow, for the checks and the reports.
 //!
-//! A [`Trace`] takes steps 2 to 4 for one connection that the user describes. [`ocp3`] lists the
+//! A [`Trace`] takes steps 2 to 5 for one connection that the user describes. [`ocp3`] lists the
 //! flows of OpenShift 3.
 
 mod catalogue;
@@ -28,6 +29,7 @@ mod results;
 mod routing;
 pub mod rule_names;
 pub mod site;
+mod site_services;
 pub mod stage;
 mod step;
 mod trace;
@@ -36,7 +38,7 @@ mod uncertain;
 pub use connection::{ANY_VM, Connection, Vm};
 pub use counts::FlowCounts;
 pub use flow::{Balancer, Flow, Need, Peer, Route};
-pub use gaps::{catalogue_gaps, snapshot_gaps};
+pub use gaps::{catalogue_gaps, snapshot_gaps, unknown_flow_gaps};
 pub use near_miss::{Miss, NearMiss, PassedOver, describe_tags};
 pub use network::{
     DenialNotes, FirewallAtStage, Firewalls, Network, Networks, OlderNetwork, find_network,

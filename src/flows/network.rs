@@ -1,6 +1,7 @@
 //! What a platform must say about a network, so that flows can be followed through it.
 
 use std::any::Any;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -27,6 +28,12 @@ pub trait Network: Any + Send + Sync {
     /// The addresses from which a client on the internet may connect.
     fn internet(&self) -> Addresses {
         Addresses::public()
+    }
+
+    /// The DNS servers that the network gives to the nodes, if an export shows them. The list is
+    /// empty if it uses the cloud's own resolver.
+    fn name_servers(&self, _cluster: &Ocp4Cluster) -> Option<Vec<IpAddr>> {
+        None
     }
 
     /// What each stage on the connection's way decides.

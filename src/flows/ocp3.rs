@@ -3,12 +3,12 @@
 
 use std::collections::HashSet;
 
-use super::{Flow, FlowPath, FlowResult, Need, Peer, Route, site};
+use super::{Flow, FlowPath, FlowResult, Need, Peer, Route, site, site_services};
 use crate::cluster::no_proxy::{Consumer, Routing};
 use crate::cluster::ocp3::{AnsibleInstall, ListDetail, Machine, V3_11};
 use crate::cluster::role::Role;
 use crate::diagnostic::{Gap, gap};
-use crate::net::{Application, Endpoint, Host, Protocol};
+use crate::net::{Endpoint, Host, Protocol};
 use crate::site::ClusterSite;
 use crate::site::needs::Service;
 
@@ -34,6 +34,7 @@ pub fn required(install: &AnsibleInstall) -> Vec<Flow> {
 
     let mut flows = to_cluster_services(master, routers);
     flows.extend(from_docker(master, Role::ControlPlane));
+    flows.extend(site_services::of_inventory(&install.settings.site));
     match worker {
         Some(worker) => flows.extend(from_docker(worker, Role::Compute)),
         None => flows.retain(|flow| !flow.involves(Role::Compute)),
@@ -54,8 +55,10 @@ pub fn follow(install: &AnsibleInstall) -> Vec<FlowResult> {
     let cluster_site = ClusterSite::of_inventory(install);
     let mut results = Vec::new();
     for flow in flows {
-        let mut path = FlowPath::default();
-        site::add_steps(&mut path, &flow, &cluster_site, None);
+        let path = FlowPath {
+            at_site: site::steps(&flow, &cluster_site, None),
+            ..FlowPath::default()
+        };
         results.push(FlowResult { flow, path });
     }
     results
@@ -146,21 +149,11 @@ impl ClusterService<'_> {
         for receiver in self.receivers {
             for sender in self.senders {
                 flows.push(Flow {
-                    id: self.id,
-                    purpose: self.purpose,
                     source: "openshift-ansible",
-                    from: sender.clone(),
-                    to: receiver.clone(),
                     protocol: self.protocol,
                     ports: self.ports.parse().ok(),
-                    need: Need::Required,
-                    application: Application::Other,
-                    is_public: false,
-                    via: None,
                     entrance: self.entrance,
-                    first_boot: false,
-                    route: Route::Direct,
-                    proxy: None,
+                    ..Flow::between(self.id, self.purpose, sender.clone(), receiver.clone())
                 });
             }
         }
@@ -178,13 +171,21 @@ fn to_cluster_services(master: Machine, routers: &[Peer]) -> Vec<Flow> {
         receivers: MASTERS,
         protocol: Protocol::TCP,
         ports: &api_port,
-        entrance: Some(Service::InternalApi),
+        entrance: if_named(
+            master,
+            "openshift_master_cluster_hostname",
+            Service::InternalApi,
+        ),
     };
     let console = ClusterService {
         id: "api-clients",
         purpose: "API and web console",
         senders: CLIENTS,
-        entrance: Some(Service::Api),
+        entrance: if_named(
+            master,
+            "openshift_master_cluster_public_hostname",
+            Service::Api,
+        ),
         ..api
     };
     let mut services = vec![api, console, ETCD, KUBELET, DNS_OVER_TCP, DNS_OVER_UDP];
@@ -203,9 +204,18 @@ fn to_cluster_services(master: Machine, routers: &[Peer]) -> Vec<Flow> {
         receivers: routers,
         protocol: Protocol::TCP,
         ports: "80,443",
-        entrance: Some(Service::HttpsRoutes),
+        entrance: if_named(
+            master,
+            "openshift_master_default_subdomain",
+            Service::HttpsRoutes,
+        ),
     });
     services.iter().flat_map(ClusterService::flows).collect()
+}
+
+/// Without the variable, a service has no name of its own.
+fn if_named(master: Machine, variable: &str, service: Service) -> Option<Service> {
+    master.has_value(variable).then_some(service)
 }
 
 /// The requests to registries and to `site.endpoints`, routed by Docker's list.

@@ -8,12 +8,14 @@ use ipnet::IpNet;
 
 use super::connection::{Connection, End, Vm};
 use super::path::Leg;
-use super::{Balancer, Flow, Need, Peer, Route};
+use super::{Balancer, Flow, Peer};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::formats::install_config::InstallConfig;
 use crate::net::{Application, Endpoint, Host, Protocol, is_within, parse_range};
+use crate::site::ClusterSite;
+use crate::site::needs::{Entrance, Service};
 
 /// The value of `--from` or `--to` that stands for the cluster's proxy.
 const PROXY_KEYWORD: &str = "proxy";
@@ -72,22 +74,42 @@ impl TraceRequest {
             self.application
         };
         Ok(Flow {
-            id: "trace",
-            purpose: "",
             source: "",
-            from,
-            to,
             protocol: self.protocol,
             ports,
-            need: Need::Required,
             application,
             is_public: !self.is_to_proxy(),
             via,
-            entrance: None,
-            first_boot: false,
-            route: Route::Direct,
-            proxy: None,
+            ..Flow::between("trace", "", from, to)
         })
+    }
+
+    /// The cluster's own service that the destination names, or whose address and port it has.
+    pub(super) fn entrance(&self, flow: &Flow, site: &ClusterSite) -> Option<Service> {
+        if self.protocol != Protocol::TCP {
+            return None;
+        }
+        let port = flow.ports.as_ref()?.single()?;
+        let candidates: Vec<_> = site
+            .needs
+            .entrances
+            .iter()
+            .filter(|entrance| self.is_to_entrance(entrance, site))
+            .collect();
+        let on_port = candidates.iter().find(|entrance| entrance.port == port);
+        Some(on_port.or(candidates.first())?.service)
+    }
+
+    fn is_to_entrance(&self, entrance: &Entrance, site: &ClusterSite) -> bool {
+        if let Ok(address) = self.to.parse() {
+            return site.addresses_at(entrance).contains(&address)
+                || site.servers.has_balancer_at(address, entrance.port);
+        }
+        let name = self.to.trim_end_matches('.').to_ascii_lowercase();
+        match &site.needs.routes_domain {
+            Some(domain) if entrance.service.is_for_routes() => is_within(&name, domain),
+            _ => name == entrance.name,
+        }
     }
 
     /// The address of the destination, if `--to` or `--to-ip` gives a single one.
@@ -144,12 +166,10 @@ impl TraceRequest {
         if !self.protocol.has_ports() {
             return Ok(None);
         }
-        let default = match self.application {
-            _ if self.is_to_proxy() => proxy_endpoint(config).map(|proxy| proxy.port),
-            Application::Https => Some(443),
-            Application::Http => Some(80),
-            Application::Mssql => Some(1433),
-            Application::Other => None,
+        let default = if self.is_to_proxy() {
+            proxy_endpoint(config).map(|proxy| proxy.port)
+        } else {
+            self.application.default_port()
         };
         let Some(port) = self.port.or(default) else {
             bail!("--protocol {} needs --port", self.protocol);
@@ -193,9 +213,8 @@ fn parse_range_or_host(text: &str, flag: PeerFlag) -> Result<Peer> {
         return Ok(Peer::Range(range));
     }
     let accepts_names = flag == PeerFlag::To;
-    let looks_like_name = text.contains('.') && text.contains(char::is_alphabetic);
-    if let Some(host) = Host::parse(text)
-        && (matches!(host, Host::Address(_)) || (accepts_names && looks_like_name))
+    if let Some(host) = Host::parse_qualified(text)
+        && (accepts_names || matches!(host, Host::Address(_)))
     {
         return Ok(Peer::Host(host));
     }

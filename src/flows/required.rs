@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Flow, Need, Peer, Route, catalogue, routing};
+use super::{Flow, Need, Peer, Route, catalogue, routing, site_services};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
@@ -19,6 +19,7 @@ pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     let mut flows = catalogue::flows(cluster, release)?;
     flows.extend(to_configured_servers(cluster));
     flows.extend(to_site_endpoints(cluster));
+    flows.extend(site_services::of_install_config(cluster));
 
     let has_no_workers = cluster.router_role() != Role::Compute && platform.creates_all_machines();
     if has_no_workers {

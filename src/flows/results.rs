@@ -52,7 +52,7 @@ impl FlowResult {
         }
     }
 
-    /// The steps that findings are about. An optional flow has none, and the way to the proxy is
+    /// The firewalls' steps that findings are about. An optional flow has none, and the way to the proxy is
     /// left out because it is a flow of its own.
     pub fn reportable_steps(&self) -> &[Step] {
         if self.flow.need == Need::Optional {
@@ -156,11 +156,14 @@ fn follow_all(
     release: Release,
     networks: &Networks,
 ) -> Result<Vec<FlowResult>> {
-    let cluster_site = ClusterSite::of_install_config(cluster);
+    let has_servers = !cluster.servers.is_empty();
+    let cluster_site = has_servers.then(|| ClusterSite::of_install_config(cluster));
     let mut results = Vec::new();
     for flow in super::required(cluster, release)? {
         let mut path = FlowPath::of(&flow, cluster, networks, None);
-        site::add_steps(&mut path, &flow, &cluster_site, None);
+        if let Some(cluster_site) = &cluster_site {
+            path.at_site = site::steps(&flow, cluster_site, None);
+        }
         results.push(FlowResult { flow, path });
     }
     Ok(results)

@@ -67,10 +67,3 @@ pub const BALANCER: Stage = Stage {
     help: "`shiftcheck fix --as haproxy` prints a complete configuration",
     selects_by_tag: false,
 };
-
-impl Stage {
-    /// Whether one of the site's servers decides here. Each has checks of its own for its denials.
-    pub fn is_of_site(&self) -> bool {
-        OF_SITE.contains(&self)
-    }
-}

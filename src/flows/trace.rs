@@ -6,11 +6,18 @@ use anyhow::{Result, bail};
 
 use super::connection::KnownAddresses;
 use super::path::{Leg, connect};
-use super::{Firewalls, Flow, FlowPath, Networks, Step, TraceRequest, routing, site, stage};
+use super::{
+    Connection, Firewalls, Flow, FlowPath, Networks, Route, Step, TraceRequest, routing, site,
+    stage,
+};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
 use crate::formats::settings::Site;
+use crate::net::Addresses;
 use crate::site::{ClusterSite, SiteServers};
+
+const PROXY_AS_SENDER: &str = "the proxy's address is not known, so the firewalls were asked as if \
+                               the sender connected by itself";
 
 pub struct Trace<'a> {
     pub cluster: Option<&'a Ocp4Cluster>,
@@ -32,11 +39,12 @@ impl<'a> Trace<'a> {
     ) -> Result<Self> {
         let mut flows = vec![request.flow(Some(cluster))?];
         routing::route(cluster, &mut flows);
-        let flow = flows.swap_remove(0);
+        let mut flow = flows.swap_remove(0);
 
-        let mut path = FlowPath::of(&flow, cluster, networks, Some(request));
         let cluster_site = ClusterSite::of_install_config(cluster);
-        site::add_steps(&mut path, &flow, &cluster_site, Some(request));
+        flow.entrance = request.entrance(&flow, &cluster_site);
+        let mut path = FlowPath::of(&flow, cluster, networks, Some(request));
+        path.at_site = site::steps(&flow, &cluster_site, Some(request));
         keep_worst_of_each_stage(&mut path.to_proxy);
         keep_worst_of_each_stage(&mut path.steps);
 
@@ -45,7 +53,7 @@ impl<'a> Trace<'a> {
         for network in networks {
             caveats.extend(network.firewalls().trace_caveats(&steps)?);
         }
-        let proxy = proxy_step(cluster, &flow);
+        let proxy = proxy_step(cluster, &flow, &path);
         Ok(Self {
             cluster: Some(cluster),
             flow,
@@ -63,27 +71,31 @@ impl<'a> Trace<'a> {
         site: &Site,
         request: &TraceRequest,
     ) -> Result<Self> {
-        let flow = request.flow(None)?;
-        let mut steps = site::steps_without_cluster(&flow, servers, site, request);
+        let mut flow = request.flow(None)?;
+        let mut path = FlowPath {
+            at_site: site::steps_without_cluster(&flow, servers, site, request),
+            ..FlowPath::default()
+        };
+        if path.site_step(&stage::PROXY_RULES).is_some() {
+            flow.route = Route::Proxy;
+        }
+
         let mut caveats = Vec::new();
         let firewalls = candidates
             .iter()
             .find(|firewalls| firewalls.understands(request))
             .or(candidates.first());
         if let Some(firewalls) = firewalls {
-            let known = KnownAddresses::without_cluster(site);
-            let connection = connect(&flow, Leg::Direct, known, Some(request));
-            steps.extend(firewalls.trace(request, connection)?);
-            keep_worst_of_each_stage(&mut steps);
-            caveats = firewalls.trace_caveats(&Vec::from_iter(&steps))?;
+            let connection = connection_without_cluster(&flow, &path, site, request);
+            path.steps = firewalls.trace(request, connection)?;
+            keep_worst_of_each_stage(&mut path.steps);
+            caveats = firewalls.trace_caveats(&Vec::from_iter(&path.steps))?;
+            if flow.route == Route::Proxy {
+                caveats.push(PROXY_AS_SENDER.to_owned());
+            }
         } else if servers.is_empty() {
             bail!("no firewall rules were read");
         }
-
-        let path = FlowPath {
-            to_proxy: Vec::new(),
-            steps,
-        };
         Ok(Self {
             cluster: None,
             flow,
@@ -96,12 +108,40 @@ impl<'a> Trace<'a> {
 
     /// In the order in which a packet meets them.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.path
-            .to_proxy
-            .iter()
+        let path = &self.path;
+        path.site_step(&stage::DNS)
+            .into_iter()
+            .chain(&path.to_proxy)
             .chain(&self.proxy)
-            .chain(&self.path.steps)
+            .chain(path.site_step(&stage::PROXY_RULES))
+            .chain(&path.steps)
+            .chain(path.site_step(&stage::BALANCER))
     }
+
+    /// If DNS is all that lies on the way, its answer is the verdict.
+    pub fn verdict(&self) -> Verdict {
+        match (self.path.deciding(), self.path.site_step(&stage::DNS)) {
+            (None, Some(dns)) if self.flow.route == Route::Direct => dns.verdict,
+            _ => self.path.verdict(),
+        }
+    }
+}
+
+/// The firewalls see the addresses that the DNS files give.
+fn connection_without_cluster(
+    flow: &Flow,
+    path: &FlowPath,
+    site: &Site,
+    request: &TraceRequest,
+) -> Connection {
+    let known = KnownAddresses::without_cluster(site);
+    let mut connection = connect(flow, Leg::Direct, known, Some(request));
+    if let Some(dns) = path.site_step(&stage::DNS)
+        && !dns.addresses.is_empty()
+    {
+        connection.to.addresses = Addresses::of_each(dns.addresses.iter().copied());
+    }
+    connection
 }
 
 /// A role may have several subnets or kinds of VM. The trace shows the one that fares worst.
@@ -111,7 +151,7 @@ fn keep_worst_of_each_stage(steps: &mut Vec<Step>) {
 }
 
 /// Returns `None` unless this is a node's HTTP request, and the cluster has a proxy.
-fn proxy_step(cluster: &Ocp4Cluster, flow: &Flow) -> Option<Step> {
+fn proxy_step(cluster: &Ocp4Cluster, flow: &Flow, path: &FlowPath) -> Option<Step> {
     let could_be_proxied =
         cluster.config.proxy.is_some() && flow.endpoint().is_some() && flow.from.role().is_some();
     if !could_be_proxied {
@@ -121,9 +161,10 @@ fn proxy_step(cluster: &Ocp4Cluster, flow: &Flow) -> Option<Step> {
         let why = "goes direct; `shiftcheck no-proxy --url` says why";
         return Some(Step::with_reason(&stage::PROXY, Verdict::Allow, why));
     };
-    let why = format!(
-        "goes through {}:{}, whose own rules were not read",
-        proxy.host, proxy.port
-    );
+    let why = format!("goes through {}:{}", proxy.host, proxy.port);
+    if path.site_step(&stage::PROXY_RULES).is_some() {
+        return Some(Step::with_reason(&stage::PROXY, Verdict::Allow, why));
+    }
+    let why = format!("{why}, whose own rules were not read");
     Some(Step::with_reason(&stage::PROXY, Verdict::Unchecked, why))
 }

@@ -64,13 +64,18 @@ impl UncertainFlows {
     }
 
     fn because_of<'a>(cluster: &Ocp4Cluster, unread: impl Iterator<Item = &'a Location>) -> Self {
-        // Only the flows on a modelled platform have verdicts.
-        let Some(platform) = platform::of_cluster(cluster) else {
+        let platform = platform::of_cluster(cluster);
+        // Without a network or a server of the site, no flow has a verdict.
+        if platform.is_none() && cluster.servers.is_empty() {
             return Self::None;
-        };
+        }
+        let of_platform = platform.map(|platform| platform.flow_settings());
         let mut uncertain = Self::None;
         for at in unread {
-            for settings in SHARED_SETTINGS.iter().chain(platform.flow_settings()) {
+            for settings in SHARED_SETTINGS
+                .iter()
+                .chain(of_platform.unwrap_or_default())
+            {
                 if settings.paths.iter().any(|path| overlaps(&at.path, path)) {
                     uncertain = uncertain.max(settings.affects);
                 }
@@ -91,7 +96,7 @@ impl UncertainFlows {
         }
     }
 
-    fn includes(self, flow: &Flow) -> bool {
+    pub fn includes(self, flow: &Flow) -> bool {
         match self {
             Self::None => false,
             Self::ToExternalHosts => matches!(flow.to, Peer::Host(_)),

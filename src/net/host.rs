@@ -76,6 +76,12 @@ impl Host {
             host => Some(host),
         }
     }
+
+    /// Like `parse`, but a name must have a dot, and a letter too, so that it is no broken address.
+    pub fn parse_qualified(text: &str) -> Option<Self> {
+        let is_qualified = text.contains('.') && text.contains(char::is_alphabetic);
+        Self::parse(text).filter(|host| is_qualified || matches!(host, Self::Address(_)))
+    }
 }
 
 /// Unlike a Kubernetes name, a host may have a leading `*.`, a final dot and underscores.

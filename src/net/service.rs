@@ -30,6 +30,16 @@ impl Protocol {
     pub fn has_ports(self) -> bool {
         matches!(self, Self::TCP | Self::UDP | Self::SCTP)
     }
+
+    /// Also takes a name such as `https`, which stands for TCP with that application.
+    pub fn with_application(text: &str) -> Result<(Self, Application), &'static str> {
+        Ok(match text.to_ascii_lowercase().as_str() {
+            "https" => (Self::TCP, Application::Https),
+            "http" => (Self::TCP, Application::Http),
+            "mssql" => (Self::TCP, Application::Mssql),
+            name => (name.parse()?, Application::Other),
+        })
+    }
 }
 
 impl FromStr for Protocol {
@@ -131,6 +141,17 @@ pub enum Application {
     Http,
     Https,
     Mssql,
+}
+
+impl Application {
+    pub fn default_port(self) -> Option<u16> {
+        match self {
+            Self::Https => Some(443),
+            Self::Http => Some(80),
+            Self::Mssql => Some(1433),
+            Self::Other => None,
+        }
+    }
 }
 
 /// A set of services. Each member is a protocol, a port and an application, packed into one number

@@ -223,7 +223,7 @@ fn finish_cluster(
                 add_manifests_to_inputs(&mut cluster, directory);
             }
             cluster.set_directory(directory);
-            cluster.networks = networks;
+            cluster.set_networks(networks);
             Some(cluster)
         }
         (Err(failure), _) | (_, Err(failure)) => {
@@ -378,6 +378,6 @@ pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]
     };
     let cloud_files = attach_documents(&mut found.cluster, &Vec::from_iter(&supporting));
     let mut networks = build_networks(std::slice::from_ref(&found), &[cloud_files]);
-    found.cluster.networks = networks.remove(0).unwrap();
+    found.cluster.set_networks(networks.remove(0).unwrap());
     found.cluster
 }

@@ -107,6 +107,14 @@ impl Cluster {
         }
     }
 
+    pub(super) fn set_networks(&mut self, networks: Vec<Box<dyn Network>>) {
+        if let Installer::Ocp4(cluster) = &mut self.installer {
+            let name_servers = networks.iter().find_map(|each| each.name_servers(cluster));
+            cluster.name_servers_of_network = name_servers;
+        }
+        self.networks = networks;
+    }
+
     pub fn set_directory(&mut self, directory: Option<InstallDir>) {
         if let Installer::Ocp4(cluster) = &mut self.installer
             && let Some(directory) = &directory

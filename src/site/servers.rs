@@ -1,5 +1,6 @@
 //! The servers whose files were supplied.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::balancer::Haproxy;
@@ -56,6 +57,13 @@ impl SiteServers {
 
     pub fn is_empty(&self) -> bool {
         self.dns.is_empty() && self.balancers.is_empty() && self.proxies.is_empty()
+    }
+
+    /// Whether a `bind` line of some balancer names this very address.
+    pub fn has_balancer_at(&self, address: IpAddr, port: u16) -> bool {
+        let balancers = self.balancers.iter();
+        let mut bound = balancers.flat_map(|balancer| balancer.addresses_on(port));
+        bound.any(|bound| bound.value == address)
     }
 
     /// What the readers had to say about each configuration.

@@ -36,7 +36,7 @@ fn run(results: &FlowResults) -> Vec<Finding> {
             continue;
         }
         for step in result.reportable_steps() {
-            if step.verdict == Verdict::Deny && !step.stage.is_of_site() {
+            if step.verdict == Verdict::Deny {
                 let denial = Denial {
                     flow: &result.flow,
                     step,

@@ -6,6 +6,7 @@ use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::RequiredInput;
 use crate::platform;
 use crate::project::{Cluster, Installer};
+use crate::site::needs::{Front, SiteNeeds};
 use crate::source::Location;
 
 /// The setting because of which the cluster depends on `input`, or `None` if it does not.
@@ -39,8 +40,8 @@ fn in_install_config(input: RequiredInput, cluster: &Ocp4Cluster) -> Option<&Loc
         RequiredInput::Firewall => Some(&config.platform.at),
         RequiredInput::Dns => Some(&config.base_domain.at),
         RequiredInput::Balancer => {
-            let is_from_site = kind.is_none_or(|kind| needs_balancer_of_site(kind, cluster));
-            is_from_site.then_some(&config.platform.at)
+            let front = SiteNeeds::of_install_config(cluster).front;
+            (front == Front::Balancer).then_some(&config.platform.at)
         }
         RequiredInput::Proxy => {
             let proxy = config.proxy.as_ref()?;
@@ -51,34 +52,14 @@ fn in_install_config(input: RequiredInput, cluster: &Ocp4Cluster) -> Option<&Loc
     }
 }
 
-fn needs_balancer_of_site(kind: PlatformKind, cluster: &Ocp4Cluster) -> bool {
-    let config = &cluster.config;
-    let has_workers = config.compute.iter().any(|pool| pool.size() > 0);
-    let is_single_node = config.control_plane.size() == 1 && !has_workers;
-    if is_single_node {
-        return false;
-    }
-    let premises = &config.platform.premises;
-    if !premises.virtual_ips.is_empty() {
-        // The nodes balance the virtual IPs themselves, unless `loadBalancer` is `UserManaged`.
-        return premises.virtual_ips_on_nodes().is_empty();
-    }
-    let has_default_virtual_ips = matches!(
-        kind,
-        PlatformKind::BareMetal | PlatformKind::OpenStack | PlatformKind::PowerVc
-    );
-    !has_default_virtual_ips
-}
-
 fn in_inventory(input: RequiredInput, install: &AnsibleInstall) -> Option<Location> {
     match input {
         // An inventory's flows are not followed through any network.
         RequiredInput::Firewall => None,
         RequiredInput::Dns => Some(install.start.clone()),
         RequiredInput::Balancer => {
-            // openshift-ansible sets up HAProxy on the hosts of the group `lb`.
-            let is_from_site = install.group("masters").len() > 1 && install.group("lb").len() == 0;
-            is_from_site.then(|| install.start.clone())
+            let front = SiteNeeds::of_inventory(install).front;
+            (front == Front::Balancer).then(|| install.start.clone())
         }
         RequiredInput::Proxy => proxy_variable(install),
     }

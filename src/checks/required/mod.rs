@@ -2,6 +2,7 @@
 
 mod applies;
 mod required_check;
+mod site_servers;
 mod unchecked_clusters;
 
 use std::collections::BTreeSet;

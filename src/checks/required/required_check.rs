@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{RequiredOf, RequiredTarget, applies};
+use super::{RequiredOf, RequiredTarget, applies, site_servers};
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::{self, group_by_key};
 use crate::diagnostic::{Finding, Gap, gap};
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, Need, UncertainFlows};
+use crate::flows::{FlowResult, Need, Peer, UncertainFlows};
 use crate::formats::settings::RequiredInput;
 use crate::project::Cluster;
 use crate::source::Location;
@@ -22,13 +22,13 @@ What cannot be checked is listed and fails nothing, so a pipeline stays green wh
 | Input | Applies to | Is satisfied if |
 |---|---|---|
 | `firewall` | A cluster on a platform whose network is modelled | Its rules were read, and every required flow is `allow` or `deny` |
-| `dns` | A cluster that is not on a public cloud, and an inventory | Never, as no DNS configuration can be read yet |
-| `balancer` | A cluster of several nodes whose load balancer the site provides | Never, as no balancer's configuration can be read yet |
-| `proxy` | A cluster that has a proxy | Never, as no proxy's configuration can be read yet |
+| `dns` | A cluster that is not on a public cloud, and an inventory | BIND's or dnsmasq's files were read, and they decide the cluster's own names and its other internal ones |
+| `balancer` | A cluster of several nodes whose load balancer the site provides | HAProxy's file was read, and it decides every required flow to the API and the routes |
+| `proxy` | A cluster that has a proxy | Squid's files were read, and they decide every required flow that is proxied |
 
 A cluster that could not be read satisfies none that may apply to it, and nor does a run that finds no cluster.
 
-Add the export that the finding names. To exempt one cluster, ignore this rule in the shiftcheck.yaml of its folder.",
+Add the file that the finding names. To exempt one cluster, ignore this rule in the shiftcheck.yaml of its folder.",
     run: Run::Required(run),
 };
 
@@ -62,9 +62,9 @@ fn check_input(
     let at = applies::setting_that_needs(input, cluster)?;
     let finding = match input {
         RequiredInput::Firewall => check_firewall(&at, cluster, flows, gaps)?,
-        RequiredInput::Dns => no_reader(&at, input, "the site's DNS records"),
-        RequiredInput::Balancer => no_reader(&at, input, "the site's load balancer"),
-        RequiredInput::Proxy => no_reader(&at, input, "the proxy's own rules"),
+        RequiredInput::Dns => site_servers::DNS.check(&at, cluster, flows)?,
+        RequiredInput::Balancer => site_servers::BALANCER.check(&at, cluster, flows)?,
+        RequiredInput::Proxy => site_servers::PROXY.check(&at, cluster, flows)?,
     };
     Some(finding.about(input.name()))
 }
@@ -89,9 +89,11 @@ fn check_firewall(
     Some(Finding::error(at, message, help).with_items(describe(&undecided)))
 }
 
+/// A flow to DNS servers whose addresses no file has is only a row for the firewall's owners.
 fn is_undecided(result: &FlowResult) -> bool {
-    let has_verdict = matches!(result.path.verdict(), Verdict::Allow | Verdict::Deny);
-    result.flow.need == Need::Required && !has_verdict
+    let verdict = result.path.verdict_of_firewalls();
+    let has_verdict = matches!(verdict, Verdict::Allow | Verdict::Deny);
+    result.flow.need == Need::Required && result.flow.to != Peer::UnknownNameServers && !has_verdict
 }
 
 /// An unknown flow may be one that is not required, so its gap alone proves nothing.
@@ -103,7 +105,10 @@ fn is_missing_export(gap: &Gap) -> bool {
 fn describe(undecided: &[&FlowResult]) -> Vec<String> {
     let mut pairs = Vec::new();
     for result in undecided {
-        pairs.push(((result.flow.label(), result.path.verdict()), ()));
+        pairs.push((
+            (result.flow.label(), result.path.verdict_of_firewalls()),
+            (),
+        ));
     }
     let mut lines = Vec::new();
     for ((label, verdict), _) in group_by_key(pairs.into_iter()) {
@@ -130,7 +135,7 @@ fn next_steps(
     }
     let mut reasons = BTreeSet::new();
     for result in undecided {
-        if let Some(step) = result.path.deciding()
+        if let Some(step) = result.path.deciding_at_firewalls()
             && step.verdict == Verdict::Unknown
         {
             reasons.extend(step.why.clone());
@@ -150,18 +155,6 @@ fn depends_on_unread_value(cluster: &Cluster) -> bool {
         return false;
     };
     ocp4.config.platform.kind.is_none() || UncertainFlows::of(ocp4) != UncertainFlows::None
-}
-
-fn no_reader(at: &Location, input: RequiredInput, what: &str) -> Finding {
-    let name = input.name();
-    Finding::error(
-        at,
-        format!("`{name}` is required, but this cluster was not checked against {what}"),
-        format!(
-            "this version of shiftcheck cannot read such files, so no input can satisfy this; take \
-             `{name}` out of `--require` and `require`"
-        ),
-    )
 }
 
 fn unread_cluster(at: &Location, inputs: &BTreeSet<RequiredInput>) -> Finding {
@@ -255,7 +248,7 @@ mod tests {
         CHECK
             .on("")
             .with(settings)
-            .errs("baseDomain", "cannot read such files");
+            .errs("baseDomain", "supply named.conf");
         assert_eq!(CHECK.on_inventory("").with(settings).findings().len(), 1);
     }
 

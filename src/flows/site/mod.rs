@@ -1,4 +1,4 @@
-//! Adds what the site's own DNS, proxy and load balancer decide to a flow's path.
+//! What the site's own DNS, proxy and load balancer decide about a flow.
 
 mod balancer;
 mod dns;
@@ -6,7 +6,7 @@ mod proxy;
 
 use std::net::IpAddr;
 
-use super::{Flow, FlowPath, Peer, Route, Step, TraceRequest};
+use super::{Flow, Peer, Route, Step, TraceRequest};
 use crate::formats::settings::Site;
 use crate::net::{Addresses, Endpoint, Host, Ports, Protocol};
 use crate::site::needs::Entrance;
@@ -26,33 +26,23 @@ pub struct LoneConnection<'a> {
     pub proxy_user: Option<&'a str>,
 }
 
-/// `request` is set if the user of `trace` described the flow.
-pub fn add_steps(
-    path: &mut FlowPath,
-    flow: &Flow,
-    site: &ClusterSite,
-    request: Option<&TraceRequest>,
-) {
-    if site.servers.is_empty() {
-        return;
+/// The steps in the order in which the flow meets them. `request` is set if the user of `trace`
+/// described the flow.
+pub fn steps(flow: &Flow, site: &ClusterSite, request: Option<&TraceRequest>) -> Vec<Step> {
+    let mut steps = Vec::new();
+    // The sender of a proxied request looks up only the proxy.
+    if let Some(first_hop) = flow.first_hop() {
+        steps.extend(dns::step(site, &first_hop, request));
     }
     if flow.route == Route::Proxy {
-        if let Some(to_proxy) = flow.first_hop() {
-            path.to_proxy
-                .splice(..0, dns::step(site, &to_proxy, request));
-        }
-        path.steps
-            .splice(..0, proxy::rules_step(site, flow, request));
-    } else {
-        path.steps.splice(..0, dns::step(site, flow, request));
-    }
-    if flow.is_to_proxy() {
-        path.steps.extend(proxy::port_step(site, flow));
+        steps.extend(proxy::rules_step(site, flow, request));
+    } else if flow.is_to_proxy() {
+        steps.extend(proxy::port_step(site, flow));
     }
     if let Some(entrance) = entrance_of(flow, site) {
-        path.steps
-            .extend(balancer::step(site, flow, &entrance, request));
+        steps.extend(balancer::step(site, flow, &entrance, request));
     }
+    steps
 }
 
 /// The steps of a connection through the site's files alone.
@@ -94,12 +84,15 @@ pub fn steps_without_cluster(
     steps
 }
 
-/// The entrance of the cluster to which `flow` goes, under the name that the flow uses.
+/// The entrance of the cluster to which `flow` goes, with the name and the port that the flow uses.
 fn entrance_of(flow: &Flow, site: &ClusterSite) -> Option<Entrance> {
     let service = flow.entrance?;
     let mut entrance = site.needs.entrance(service)?.clone();
     if let Peer::Host(Host::Name(name)) = &flow.to {
         entrance.name.clone_from(name);
+    }
+    if let Some(port) = flow.ports.as_ref().and_then(Ports::single) {
+        entrance.port = port;
     }
     Some(entrance)
 }

@@ -19,6 +19,8 @@ pub struct HostNetwork {
     pub interfaces: Vec<Interface>,
     /// The routes of the main table.
     pub routes: Vec<Route>,
+    /// In the order in which the host asks them.
+    pub name_servers: Vec<IpAddr>,
 }
 
 #[derive(Debug)]
@@ -60,6 +62,7 @@ impl HostNetwork {
             at: nmstate.at.clone(),
             interfaces,
             routes,
+            name_servers: read_addresses(&nmstate.get("dns-resolver").get("config").get("server")),
         }
     }
 
@@ -93,6 +96,7 @@ impl HostNetwork {
             at: device.at.clone(),
             interfaces: vec![interface],
             routes,
+            name_servers: read_addresses(&device.get("nameservers")),
         }
     }
 }
@@ -119,6 +123,11 @@ impl Route {
 /// Returns `0.0.0.0/0` or `::/0`.
 fn whole_family_of(address: IpAddr) -> IpNet {
     IpNet::new(address, 0).unwrap_or_default().trunc()
+}
+
+fn read_addresses(list: &Cursor) -> Vec<IpAddr> {
+    let texts = list.texts().into_iter();
+    texts.filter_map(|text| text.parse().ok()).collect()
 }
 
 /// `0.0.0.0` and `::` mean that there is no gateway.

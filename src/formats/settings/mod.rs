@@ -5,6 +5,7 @@ mod discover;
 mod required_input;
 mod schema;
 mod site;
+mod site_flow;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use globset::{Glob, GlobMatcher};
 pub use required_input::RequiredInput;
 pub use schema::schema;
 pub use site::Site;
+pub use site_flow::{FlowEnd, SiteFlow};
 
 use crate::cluster::method::Method;
 use crate::cluster::release::Release;
@@ -128,7 +130,7 @@ impl Settings {
         replace_list(&mut self.exclude, &exclude, read_pattern);
         let endpoints = root.get("readinessEndpoints");
         replace_list(&mut self.readiness_endpoints, &endpoints, read_url);
-        self.site.read(&root.get("site"));
+        self.site.read(&root.get("site"))?;
         self.azure.read(&root.get("azure"));
         self.read_snapshot(&root.get("snapshot"));
         for (rule, entry) in root.get("severity").entries() {

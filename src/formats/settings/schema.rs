@@ -56,7 +56,31 @@ fn site() -> Value {
         "addresses": map("What names resolve to", string_list("Addresses or CIDRs")),
         "hosts": map("Facts about the cluster's machines, by name", host),
         "endpoints": string_list("URLs that the cluster needs as well"),
+        "dns": string_list("The addresses of the DNS servers that the nodes ask"),
+        "ntp": string_list("The nodes' time servers"),
+        "flows": {
+            "type": "array",
+            "items": site_flow(),
+            "description": "Further connections that the cluster needs",
+        },
     }))
+}
+
+fn site_flow() -> Value {
+    let mut flow = object(json!({
+        "from": string("nodes, bootstrap, control-plane, compute, clients, an address or a CIDR"),
+        "to": string("nodes, bootstrap, control-plane, compute, a host name, an address or a CIDR"),
+        "protocol": {
+            "type": ["string", "integer"],
+            "description": "https, http, tcp, udp, icmp, esp or an IP protocol's number",
+        },
+        "port": {
+            "type": ["string", "integer"],
+            "description": "A port, or ports such as 80,443 or 9000-9999",
+        },
+    }));
+    flow["required"] = json!(["from", "to", "protocol"]);
+    flow
 }
 
 fn snapshot() -> Value {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use anyhow::{Result, bail};
 use ipnet::IpNet;
 
-use super::replace_list;
+use super::{SiteFlow, replace_list};
 use crate::cluster::role::Role;
-use crate::net::{Addresses, Endpoint, parse_range};
+use crate::net::{Addresses, Endpoint, Host, parse_range};
 use crate::source::{Cursor, Field};
 
 #[derive(Debug, Clone, Default)]
@@ -18,10 +19,9 @@ pub struct Site {
     pub compute_subnet: Option<Field<IpNet>>,
     /// Where the install host and the users connect from.
     pub clients: Vec<IpNet>,
-    /// What each name resolves to. Names are never resolved in any other way. A key may start
-    /// with `*.`.
+    /// What names resolve to, besides what the DNS files say. A key may start with `*.`.
     addresses: BTreeMap<String, Vec<IpNet>>,
-    /// The address of each node, by its name in the inventory.
+    /// The address of each node, by its name in the inventory or by any name.
     pub hosts: BTreeMap<String, Field<IpAddr>>,
     /// The name that each node gives itself, by its name in the inventory.
     pub host_names: BTreeMap<String, String>,
@@ -29,11 +29,17 @@ pub struct Site {
     pub host_roles: BTreeMap<String, Role>,
     /// Further URLs that the cluster must reach.
     pub endpoints: Vec<Field<Endpoint>>,
+    /// The DNS servers that the nodes ask.
+    pub dns: Vec<IpAddr>,
+    /// The nodes' time servers.
+    pub ntp: Vec<Host>,
+    /// Further connections that the cluster needs.
+    pub flows: Vec<SiteFlow>,
 }
 
 impl Site {
     /// Lays the `site` block of one file over what earlier files have set.
-    pub(super) fn read(&mut self, site: &Cursor) {
+    pub(super) fn read(&mut self, site: &Cursor) -> Result<()> {
         for (name, entry) in site.get("networks").entries() {
             if let Some(network) = read_range(&entry) {
                 self.networks.insert(name, network);
@@ -49,7 +55,24 @@ impl Site {
             self.read_host(name, &host);
         }
         replace_list(&mut self.endpoints, &site.get("endpoints"), read_endpoint);
+        replace_list(&mut self.dns, &site.get("dns"), read_address);
+        replace_list(&mut self.ntp, &site.get("ntp"), read_host_name);
+        self.read_flows(&site.get("flows"))?;
         site.expect_no_other_keys(&[]);
+        Ok(())
+    }
+
+    fn read_flows(&mut self, list: &Cursor) -> Result<()> {
+        if list.exists() {
+            self.flows.clear();
+        }
+        for entry in list.items() {
+            match SiteFlow::read(&entry) {
+                Ok(flow) => self.flows.extend(flow),
+                Err(fault) => bail!("{}: {fault}", entry.at),
+            }
+        }
+        Ok(())
     }
 
     fn read_subnets(&mut self, subnets: &Cursor) {
@@ -129,6 +152,16 @@ fn read_range(cursor: &Cursor) -> Option<Field<IpNet>> {
 
 fn read_range_value(cursor: &Cursor) -> Option<IpNet> {
     read_range(cursor).map(|range| range.value)
+}
+
+fn read_address(cursor: &Cursor) -> Option<IpAddr> {
+    let address = cursor.parsed("an address", |text| text.parse().ok())?;
+    Some(address.value)
+}
+
+fn read_host_name(cursor: &Cursor) -> Option<Host> {
+    let host = cursor.parsed("a host name or an address", Host::parse)?;
+    Some(host.value)
 }
 
 fn read_endpoint(cursor: &Cursor) -> Option<Field<Endpoint>> {

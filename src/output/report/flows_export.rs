@@ -33,7 +33,10 @@ fn csv_record<'a>(row: &'a FlowRow) -> [&'a str; CSV_HEADER.len()] {
         row.need.name(),
         row.route.name(),
         row.verdict.name(),
-        row.decided_by.rule.unwrap_or_default(),
+        row.decided_by
+            .rule
+            .or(row.line.as_deref())
+            .unwrap_or_default(),
         row.why.unwrap_or_default(),
     ]
 }
@@ -48,7 +51,7 @@ fn section(listing: &FlowListing) -> String {
     let cluster = escape::markdown(listing.cluster.id);
     let matrix = matrix::table(&listing.flows).into_markdown();
     let all_flows = list::table(&listing.flows).into_markdown();
-    let legend = list::LEGEND;
+    let legend = list::legend(&listing.flows);
     let mut text = format!("# Flows of {cluster}\n\n{matrix}\n{all_flows}\n{legend}\n");
     for gap in &listing.gaps {
         text += &format!("\nSkipped: {}.\n", escape::markdown(&gap.why));

@@ -59,7 +59,7 @@ struct NearMissRow {
 
 pub fn json(trace: &Trace) -> anyhow::Result<String> {
     json_document::render(TraceReport {
-        verdict: trace.path.verdict(),
+        verdict: trace.verdict(),
         route: trace.flow.route,
         what_if: trace.is_what_if,
         steps: trace.steps().map(StepRow::new).collect(),
@@ -110,7 +110,7 @@ pub fn text(trace: &Trace, palette: Palette) -> String {
     for step in trace.steps() {
         text += &step_section(step, palette);
     }
-    text += &format!("\nverdict: {}", palette.verdict(trace.path.verdict()));
+    text += &format!("\nverdict: {}", palette.verdict(trace.verdict()));
     if trace.is_what_if {
         text += ", as a what-if";
     }

@@ -1,5 +1,6 @@
 //! A cluster in its VNet.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -149,6 +150,13 @@ impl Network for AzureNetwork {
 
     fn knows_node_subnet(&self, _cluster: &Ocp4Cluster) -> bool {
         self.all_views().any(|view| view.resource.is_some())
+    }
+
+    fn name_servers(&self, cluster: &Ocp4Cluster) -> Option<Vec<IpAddr>> {
+        let name = cluster.config.platform.azure()?.virtual_network.if_set()?;
+        let mut vnets = self.resources.merged.vnets.iter();
+        let vnet = vnets.find(|vnet| vnet.id.is_named(name))?;
+        vnet.custom_dns_servers.iter().copied().collect()
     }
 
     fn follow(&self, cluster: &Ocp4Cluster, connection: Connection) -> Vec<Step> {

@@ -75,7 +75,7 @@ fn set_packet_destination(
 ) {
     let destination = &mut connection.to;
     if let Some(host) = &destination.host
-        && cluster.site().resolve(host).is_some()
+        && cluster.resolve(host).is_some()
     {
         return;
     }

@@ -4,6 +4,7 @@ mod azure;
 mod gcp;
 mod install_config;
 mod inventory;
+mod site;
 
 use crate::rig::{Rig, gap_ids};
 
@@ -28,6 +29,7 @@ fn example(id: &str) -> Option<Example> {
         .or_else(|| inventory::example(id))
         .or_else(|| gcp::example(id))
         .or_else(|| azure::example(id))
+        .or_else(|| site::example(id))
 }
 
 fn explained_ids() -> Vec<String> {

@@ -63,16 +63,13 @@ fn each_kind_of_file_without_a_reader_is_named_with_the_next_step() {
             "ERROR: (gcloud) You do not have permission",
             "failed export",
         ),
-        ("haproxy.cfg", "nonsense", "HAProxy"),
-        ("lb.conf", "frontend api\n  bind *:6443\n", "HAProxy"),
-        ("proxy.conf", "http_access deny all\n", "Squid"),
         (
-            "ocp.conf",
-            "address=/apps.prod.corp.example/10.0.0.1\n",
-            "dnsmasq",
+            "lb.conf",
+            "frontend api\n  bind *:6443\n  mode {{ mode }}\n",
+            "template",
         ),
-        ("zones.conf", "zone \"corp.example\" {\n};\n", "BIND"),
-        ("db.corp", "@ IN SOA ns1 root (1 2 3 4 5)\n", "DNS zone"),
+        ("proxy.conf", "http_access deny all\n", "squid.conf"),
+        ("db.corp", "@ IN SOA ns1 root (1 2 3 4 5)\n", "named.conf"),
         (
             "agent-config.yaml",
             "apiVersion: v1beta1\nkind: AgentConfig\n",
@@ -118,8 +115,8 @@ fn files_with_no_bearing_on_the_install_are_not_named() {
 fn an_unread_file_counts_for_the_cluster_whose_folder_holds_it() {
     let rig = Rig::new()
         .file("a/install-config.yaml", working_config("none"))
-        .file("a/haproxy.cfg", "")
-        .file("squid.conf", "");
+        .file("a/haproxy.cfg", "{{ backends }}")
+        .file("squid.conf", "{{ rules }}");
 
     let report = rig.json("check");
 
@@ -365,12 +362,12 @@ fn the_files_of_a_fleet_that_have_one_reason_get_one_line() {
     for folder in ["a", "b"] {
         rig = rig
             .file(&format!("{folder}/{CONFIG}"), working_config("none"))
-            .file(&format!("{folder}/haproxy.cfg"), "");
+            .file(&format!("{folder}/haproxy.cfg"), "{{ backends }}");
     }
 
     assert_has(
         &rig.run("check").stdout,
-        &["each of a/haproxy.cfg and b/haproxy.cfg is HAProxy's"],
+        &["each of a/haproxy.cfg and b/haproxy.cfg is an unrendered template"],
     );
 }
 

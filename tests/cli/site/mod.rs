@@ -2,10 +2,13 @@
 
 mod bind;
 mod dnsmasq;
+mod files;
 mod fix;
 mod haproxy;
 mod records;
+mod services;
 mod squid;
+mod stages;
 
 use crate::rig::Rig;
 

@@ -1,8 +1,13 @@
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::flows::{self, Peer, Route};
 use crate::formats::install_config::ConfiguredNetwork;
+use crate::net::Host;
 use crate::net::overlap;
 
 pub const CHECK: Check = Check {
@@ -18,7 +23,8 @@ site:
   networks: {office: 10.20.0.0/16}
 ```
 
-The addresses under `site.addresses` and `site.clients` are compared with the service and cluster networks too.",
+The addresses under `site.addresses` and `site.clients` are compared with the service and cluster networks too, and so
+are those that the site's DNS files give to the proxy, the mirrors and the other hosts that the nodes call.",
     run: Run::InstallConfig(run),
 };
 
@@ -52,14 +58,45 @@ fn check_network(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<F
     }
     for (name, address) in site.known_addresses() {
         if cidr.contains(address) {
-            let message = format!(
-                "{network} holds {address}, the address of {}, so nodes cannot reach it",
-                quote(name)
-            );
-            return Some(Finding::warning(&cidr.at, message, help));
+            return Some(holds_address(network, address, name, help));
+        }
+    }
+    for name in names_of_servers(cluster) {
+        let addresses = cluster.addresses_in_dns(&name);
+        if let Some(address) = addresses.iter().find(|address| cidr.contains(*address)) {
+            return Some(holds_address(network, address, &name, help));
         }
     }
     None
+}
+
+fn holds_address(
+    network: &ConfiguredNetwork,
+    address: impl Display,
+    name: &str,
+    help: String,
+) -> Finding {
+    let message = format!(
+        "{network} holds {address}, the address of {}, so nodes cannot reach it",
+        quote(name)
+    );
+    Finding::warning(&network.cidr.at, message, help)
+}
+
+/// The names of the hosts that the nodes connect to, if a DNS file might know them.
+fn names_of_servers(cluster: &Ocp4Cluster) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    if cluster.servers.dns.is_empty() {
+        return names;
+    }
+    for flow in flows::required(cluster, cluster.release()).unwrap_or_default() {
+        if let Peer::Host(Host::Name(name)) = flow.to
+            && flow.route == Route::Direct
+        {
+            names.insert(name);
+        }
+    }
+    names
 }
 
 #[cfg(test)]

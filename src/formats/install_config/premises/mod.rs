@@ -11,6 +11,7 @@ use crate::formats::install_config::host_network::HostNetwork;
 use crate::net::Endpoint;
 use crate::platform::baremetal::BareMetalPlatform;
 use crate::platform::nutanix::NutanixPlatform;
+use crate::platform::openstack::OpenStackPlatform;
 use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Shown};
 pub use virtual_ips::VipList;
@@ -25,6 +26,8 @@ pub struct Premises {
     /// The nodes' static addresses. Each has the prefix length of its network, or `/32` or `/128`
     /// if the file gives none.
     pub node_addresses: Vec<Field<IpNet>>,
+    /// The DNS servers of each host or subnet, in the order in which it asks them.
+    pub name_servers: Vec<Vec<IpAddr>>,
     pub vcenters: Vec<Field<Endpoint>>,
     /// Nutanix's Prism Central and Prism Elements.
     pub prisms: Vec<Field<Endpoint>>,
@@ -47,7 +50,7 @@ impl Premises {
             PlatformFields::VSphere(platform) => premises.add_vsphere(platform),
             PlatformFields::Nutanix(platform) => premises.add_nutanix(platform),
             PlatformFields::BareMetal(platform) => premises.add_bare_metal(platform),
-            PlatformFields::OpenStack(_) => {}
+            PlatformFields::OpenStack(platform) => premises.add_openstack(platform),
             _ => premises.vip_settings = None,
         }
         premises
@@ -66,7 +69,7 @@ impl Premises {
             self.vcenters.extend(server_in(&vcenter.server));
         }
         for host in platform.hosts.iter().flat_map(|hosts| hosts.iter()) {
-            self.add_node_addresses(&host.network);
+            self.add_host_network(&host.network);
         }
     }
 
@@ -84,12 +87,19 @@ impl Premises {
             if let Some(endpoint) = parse_server(&Shown::new(address.expose())) {
                 self.bmcs.push(Field::new(endpoint, address.at.clone()));
             }
-            self.add_node_addresses(&host.network);
+            self.add_host_network(&host.network);
         }
         self.provisioning_network = platform.provisioning.network_in_use();
     }
 
-    fn add_node_addresses(&mut self, network: &HostNetwork) {
+    fn add_openstack(&mut self, platform: &OpenStackPlatform) {
+        let texts = platform.external_dns.iter();
+        let addresses = texts.filter_map(|text| text.parse().ok());
+        self.name_servers.push(addresses.collect());
+    }
+
+    fn add_host_network(&mut self, network: &HostNetwork) {
+        self.name_servers.push(network.name_servers.clone());
         self.node_addresses
             .extend(network.uplink_addresses().cloned());
     }

@@ -7,7 +7,7 @@ use super::{FlowListing, checked_deciding_step};
 use crate::firewall::{DecisionPart, Rule, Verdict};
 use crate::flows::{FlowResult, Need, Route, Step};
 use crate::output::report::json_document::{self, GapRow, StageId};
-use crate::source::Shown;
+use crate::source::{Location, Shown};
 
 #[derive(Serialize, JsonSchema)]
 pub struct FlowsReport<'a> {
@@ -33,6 +33,9 @@ pub struct FlowRow<'a> {
     #[serde(flatten)]
     pub decided_by: DecidingRule<'a>,
     pub why: Option<&'a str>,
+    /// The `file:line` that decided, at a stage of the site's own servers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     parts: Vec<PartRow<'a>>,
     source: &'a str,
@@ -91,6 +94,9 @@ impl<'a> FlowRow<'a> {
             stage: step.map(|step| StageId(step.stage.id)),
             decided_by: DecidingRule::new(step.and_then(|step| step.rule.as_deref())),
             why: step.and_then(|step| step.why.as_deref()),
+            line: step
+                .and_then(|step| step.line.as_ref())
+                .map(Location::file_and_line),
             parts: step.map(part_rows).unwrap_or_default(),
             source: flow.source,
         }

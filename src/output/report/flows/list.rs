@@ -11,8 +11,12 @@ const HEADER: [&str; 8] = [
     "from", "to", "service", "need", "route", "verdict", "rule", "purpose",
 ];
 
-pub const LEGEND: &str =
-    "nodes: control-plane and compute. all: those and bootstrap. A proxy's own rules are not read.";
+/// Explains the table's short names, and what its verdicts do not cover.
+pub fn legend(flows: &[FlowResult]) -> String {
+    let mut sentences = vec!["nodes: control-plane and compute. all: those and bootstrap."];
+    sentences.extend(super::scope_of_verdicts(flows));
+    sentences.join(" ")
+}
 
 /// All that a row says of a flow, apart from its two ends.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +25,7 @@ struct FlowSummary<'a> {
     need: Need,
     route: Route,
     verdict: Verdict,
-    rule: &'a str,
+    rule: String,
     purpose: &'a str,
 }
 
@@ -72,14 +76,16 @@ impl<'a> FlowSummary<'a> {
     }
 }
 
-fn deciding_rule_name(result: &FlowResult) -> &str {
+/// The firewall's rule, or the line of a site's file.
+fn deciding_rule_name(result: &FlowResult) -> String {
     let Some(step) = checked_deciding_step(result) else {
-        return "";
+        return String::new();
     };
-    match &step.rule {
-        Some(rule) => &rule.name,
-        None if step.evaluation.is_some() => "(default)",
-        None => "",
+    match (&step.rule, &step.line) {
+        (Some(rule), _) => rule.name.to_string(),
+        (None, Some(line)) => format!("{}: {}", step.stage.id, line.file_and_line()),
+        (None, None) if step.evaluation.is_some() => "(default)".to_owned(),
+        (None, None) => String::new(),
     }
 }
 
@@ -95,12 +101,12 @@ fn row(summary: &FlowSummary, senders: &[&Peer], receivers: &[&Peer]) -> Vec<Cel
         Cell::plain(summary.need.name()),
         Cell::plain(summary.route.name()),
         verdict,
-        Cell::plain(printable(summary.rule)),
+        Cell::plain(printable(&summary.rule)),
         Cell::plain(printable(summary.purpose)),
     ]
 }
 
-/// One peer on each line, except that neighbouring roles get the short names of [`LEGEND`], and
+/// One peer on each line, except that neighbouring roles get the short names of [`legend`], and
 /// that the bootstrap machine shares its line with the next peer.
 fn peer_names(mut peers: &[&Peer]) -> String {
     use Peer::Role;

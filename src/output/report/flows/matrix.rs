@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::passes_unread_proxy;
 use super::peer_group::PeerGroup;
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
-use crate::flows::{Flow, FlowResult, Need, Route, Step};
+use crate::flows::{Flow, FlowResult, Need, Step};
 use crate::net::Services;
 use crate::output::report::table::{Cell, Table};
 
@@ -45,8 +46,8 @@ fn needed_between(flows: &[FlowResult], from: PeerGroup, to: PeerGroup) -> Vec<&
     flows
         .iter()
         .filter(|result| result.flow.need != Need::Optional)
-        .filter(|result| PeerGroup::of(&result.flow.from) == from)
-        .filter(|result| PeerGroup::of(&result.flow.to) == to)
+        .filter(|result| PeerGroup::of_sender(&result.flow) == from)
+        .filter(|result| PeerGroup::of_receiver(&result.flow) == to)
         .collect()
 }
 
@@ -58,7 +59,7 @@ fn cell(flows: &[&FlowResult]) -> Cell {
     let mut problems = BTreeSet::new();
     let mut has_unchecked = false;
     for result in flows {
-        if let Some(step) = result.deciding() {
+        for step in deciding_steps(result) {
             problems.extend(problem_line(&result.flow, step));
         }
         has_unchecked |= result.path.verdict() == Verdict::Unchecked;
@@ -66,17 +67,25 @@ fn cell(flows: &[&FlowResult]) -> Cell {
     let mut lines = Vec::from_iter(problems);
     if has_unchecked {
         lines.push("unchecked".to_owned());
-    } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
-        // The firewalls may let a request reach the proxy, but its own rules are never read.
+    } else if flows.iter().any(|result| passes_unread_proxy(result)) {
         lines.push("proxy unchecked".to_owned());
     }
     if lines.is_empty() {
         return Cell::plain("ok");
     }
     Cell {
-        is_failure: flows.iter().any(|result| result.is(Verdict::Deny)),
+        is_failure: flows
+            .iter()
+            .flat_map(|result| deciding_steps(result))
+            .any(|step| step.verdict == Verdict::Deny),
         ..Cell::plain(lines.join("\n"))
     }
+}
+
+/// The step that decides at the firewalls, and the one that decides at the site's servers.
+fn deciding_steps(result: &FlowResult) -> impl Iterator<Item = &Step> {
+    let at_firewalls = result.deciding().into_iter();
+    at_firewalls.chain(result.path.deciding_at_site())
 }
 
 fn problem_line(flow: &Flow, step: &Step) -> Option<String> {

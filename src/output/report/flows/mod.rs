@@ -13,7 +13,7 @@ use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::role::Role;
 use crate::diagnostic::Gap;
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3};
+use crate::flows::{FlowResult, FlowResults, Peer, Route, Step, ocp3, stage, unknown_flow_gaps};
 use crate::project::{Cluster, Installer};
 
 /// A cluster's flows, and what could not be judged about them.
@@ -43,10 +43,13 @@ impl<'a> FlowListing<'a> {
     }
 
     fn of_install(install: &'a AnsibleInstall) -> Self {
+        let flows = ocp3::follow(install);
+        let mut gaps = ocp3::gaps(install);
+        gaps.extend(unknown_flow_gaps(&flows));
         Self {
             cluster: install.identity(),
-            flows: ocp3::follow(install),
-            gaps: ocp3::gaps(install),
+            flows,
+            gaps,
         }
     }
 }
@@ -79,16 +82,42 @@ fn section(listing: &FlowListing, palette: Palette) -> String {
         text += " all: those and bootstrap.";
     }
     text += "\n";
-    if !has_verdicts {
-        text += "No flow was checked against firewall rules, so every verdict is `unchecked`.\n";
-    } else if flows.iter().any(|result| result.flow.route == Route::Proxy) {
-        text += "A proxied flow's verdict is the firewalls'; \
-                 the proxy's own rules were not read.\n";
+    for remark in scope_of_verdicts(flows) {
+        text += remark;
+        text += "\n";
     }
     for gap in &listing.gaps {
         text += &not_checked_line(&gap.why);
     }
     text
+}
+
+/// Sentences that say what the verdicts do not cover.
+pub(super) fn scope_of_verdicts(flows: &[FlowResult]) -> Vec<&'static str> {
+    let is_judged = |result: &FlowResult| result.path.verdict() != Verdict::Unchecked;
+    let has_met_firewall =
+        |result: &FlowResult| result.path.verdict_of_firewalls() != Verdict::Unchecked;
+    let has_unknown_servers = |result: &FlowResult| result.flow.to == Peer::UnknownNameServers;
+
+    let mut remarks = Vec::new();
+    if !flows.iter().any(is_judged) {
+        remarks
+            .push("No flow was checked against firewall rules, so every verdict is `unchecked`.");
+    } else if !flows.iter().any(has_met_firewall) {
+        remarks.push("No firewall rules were read; the verdicts are those of the site's servers.");
+    } else if flows.iter().any(passes_unread_proxy) {
+        remarks.push(
+            "A proxied flow's verdict is the firewalls'; the proxy's own rules were not read.",
+        );
+    }
+    if flows.iter().any(has_unknown_servers) {
+        remarks.push("`site.dns` in shiftcheck.yaml gives `dns-servers` their addresses.");
+    }
+    remarks
+}
+
+pub(super) fn passes_unread_proxy(result: &FlowResult) -> bool {
+    result.flow.route == Route::Proxy && result.path.site_step(&stage::PROXY_RULES).is_none()
 }
 
 /// The step that decides the flow, unless no rules were supplied for it.

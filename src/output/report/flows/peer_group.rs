@@ -1,7 +1,7 @@
 //! The groups of senders and receivers that the flow matrix and the diagram show.
 
 use crate::cluster::role::Role;
-use crate::flows::Peer;
+use crate::flows::{Flow, Peer};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PeerGroup {
@@ -12,12 +12,18 @@ pub enum PeerGroup {
 }
 
 impl PeerGroup {
-    pub fn of(peer: &Peer) -> Self {
-        match peer {
+    pub fn of_sender(flow: &Flow) -> Self {
+        match &flow.from {
             Peer::Role(role) => Self::Role(*role),
-            Peer::Clients => Self::Clients,
-            Peer::Range(_) => Self::HealthChecks,
-            Peer::Host(_) => Self::ExternalHosts,
+            Peer::Range(_) if !flow.is_from_configuration() => Self::HealthChecks,
+            _ => Self::Clients,
+        }
+    }
+
+    pub fn of_receiver(flow: &Flow) -> Self {
+        match &flow.to {
+            Peer::Role(role) => Self::Role(*role),
+            _ => Self::ExternalHosts,
         }
     }
 

@@ -170,7 +170,7 @@ fn flow_appendix(results: &[FlowResult]) -> Markup {
             pre { (squid::allow_list(&flows, &[])) }
         }
         h3 { "All flows" }
-        p { (list::LEGEND) }
+        p { (list::legend(results)) }
         (table(&list::table(results)))
     }
 }

@@ -1,15 +1,15 @@
-//! A diagram of the roles, the firewall and the proxy. Each line is marked by its worst flow.
+//! A diagram of the roles, the firewall and the site's servers. Each line is marked by its worst flow.
 
 use maud::{Markup, html};
 
 use crate::cluster::role::Role;
 use crate::firewall::Verdict;
-use crate::flows::{FlowResult, Need, Peer, Route};
+use crate::flows::{FlowResult, Need, Route, stage};
 use crate::output::report::flows::peer_group::PeerGroup;
 
 const DESCRIPTION: &str = "The paths between the roles; the flow matrix says the same in words";
 const CAPTION: &str = "✕ on a dashed line: blocked. ✓ open. ? not known. – not checked. \
-                       A mark on a box is for the traffic within that role.";
+                       A mark on a box is for the traffic within that role, or for that server's answers.";
 
 /// A box in the diagram.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,15 +17,19 @@ enum DiagramBox {
     Peers(PeerGroup),
     EgressFirewall,
     Proxy,
+    Balancer,
+    Dns,
 }
 
-use DiagramBox::{EgressFirewall, Peers, Proxy};
+use DiagramBox::{Balancer, Dns, EgressFirewall, Peers, Proxy};
 use PeerGroup::{Clients, ExternalHosts, HealthChecks};
 
 /// In the order in which they are drawn.
-const BOXES: [DiagramBox; 8] = [
+const BOXES: [DiagramBox; 10] = [
     Peers(Clients),
     Peers(HealthChecks),
+    Balancer,
+    Dns,
     Peers(PeerGroup::Role(Role::Bootstrap)),
     Peers(PeerGroup::Role(Role::ControlPlane)),
     Peers(PeerGroup::Role(Role::Compute)),
@@ -73,26 +77,44 @@ pub fn draw(flows: &[FlowResult]) -> Markup {
 
 fn links_of_flow(result: &FlowResult) -> Vec<Traffic> {
     let flow = &result.flow;
+    let path = &result.path;
+    let from = Peers(PeerGroup::of_sender(flow));
+    let to = Peers(PeerGroup::of_receiver(flow));
+
+    let mut links = Vec::new();
+    if let Some(step) = path.site_step(&stage::DNS) {
+        links.push(Traffic::new(Dns, Dns, step.verdict));
+    }
     if flow.route == Route::Proxy {
-        // The way to the proxy is a flow of its own, and the proxy's own rules are never read.
-        let verdicts = result.path.steps.iter().map(|step| step.verdict);
-        let verdict = verdicts.fold(Verdict::Unchecked, Ord::max);
-        return vec![Traffic::new(Proxy, Peers(ExternalHosts), verdict)];
-    }
-    let from = DiagramBox::of(&flow.from);
-    let verdict = result.path.verdict();
-    if !matches!(flow.to, Peer::Host(_) | Peer::Range(_)) {
-        return vec![Traffic::new(from, DiagramBox::of(&flow.to), verdict)];
-    }
-    let to = if flow.is_to_proxy() {
-        Proxy
+        // The way to the proxy is a flow of its own.
+        let rules = path.site_step(&stage::PROXY_RULES);
+        let at_proxy = rules.map_or(Verdict::Unchecked, |step| step.verdict);
+        let verdicts = path.steps.iter().map(|step| step.verdict);
+        let verdict = verdicts.fold(at_proxy, Ord::max);
+        links.push(Traffic::new(Proxy, Peers(ExternalHosts), verdict));
+    } else if let Some(step) = path.site_step(&stage::BALANCER) {
+        // A line from every role to the balancer would hide the lines to its members.
+        if from == Peers(Clients) {
+            links.push(Traffic::new(from, Balancer, step.verdict));
+        }
+        let behind = if flow.to.role().is_some() {
+            to
+        } else {
+            Balancer
+        };
+        links.push(Traffic::new(Balancer, behind, step.verdict));
+    } else if flow.to.role().is_some() {
+        links.push(Traffic::new(from, to, path.verdict_of_firewalls()));
     } else {
-        Peers(ExternalHosts)
-    };
-    vec![
-        Traffic::new(from, EgressFirewall, verdict),
-        Traffic::new(EgressFirewall, to, verdict),
-    ]
+        let verdict = path.verdict_of_firewalls();
+        let beyond = if flow.is_to_proxy() { Proxy } else { to };
+        links.push(Traffic::new(from, EgressFirewall, verdict));
+        links.push(Traffic::new(EgressFirewall, beyond, verdict));
+    }
+    if let Some(step) = path.site_step(&stage::PROXY_RULES) {
+        links.push(Traffic::new(Proxy, Proxy, step.verdict));
+    }
+    links
 }
 
 /// One link for each pair of boxes that has traffic in either direction.
@@ -114,15 +136,13 @@ fn worst_verdict(links: &[Traffic], one: DiagramBox, other: DiagramBox) -> Optio
 }
 
 impl DiagramBox {
-    fn of(peer: &Peer) -> Self {
-        Peers(PeerGroup::of(peer))
-    }
-
     fn label(self) -> &'static str {
         match self {
             Peers(group) => group.name(),
             EgressFirewall => "egress firewall",
             Proxy => "proxy",
+            Balancer => "load balancer",
+            Dns => "DNS",
         }
     }
 
@@ -133,6 +153,9 @@ impl DiagramBox {
             Peers(PeerGroup::Role(Role::Bootstrap)) => Point { x: 350, y: 40 },
             Peers(PeerGroup::Role(Role::ControlPlane)) => Point { x: 350, y: 180 },
             Peers(PeerGroup::Role(Role::Compute)) => Point { x: 350, y: 320 },
+            // Health checks come only from clouds, and those have no balancer of the site.
+            Balancer => Point { x: 75, y: 250 },
+            Dns => Point { x: 640, y: 40 },
             EgressFirewall => Point { x: 640, y: 180 },
             Proxy => Point { x: 850, y: 60 },
             Peers(ExternalHosts) => Point { x: 850, y: 300 },
@@ -174,7 +197,8 @@ impl Traffic {
     /// The middle of the curve, or a point further along or back if other lines cross there.
     fn badge_position(&self) -> Point {
         let percent = match (self.from, self.to) {
-            (Peers(Clients | HealthChecks), _) => 68,
+            (Peers(Clients), Balancer) => 50,
+            (Peers(Clients | HealthChecks) | Balancer, _) => 68,
             (Peers(PeerGroup::Role(Role::Bootstrap)), Peers(PeerGroup::Role(Role::Compute))) => 32,
             (_, EgressFirewall) => 60,
             _ => 50,

@@ -36,7 +36,7 @@ fn run(cluster: &AzureCluster) -> Vec<Finding> {
             findings.extend(check_subnet(cluster, name, view));
         }
     }
-    if let Some(vnet) = exports_of_vnet(cluster).find(|vnet| vnet.has_custom_dns) {
+    if let Some(vnet) = exports_of_vnet(cluster).find(|vnet| !vnet.custom_dns_servers.is_empty()) {
         let finding = Finding::warning(
             &cluster.azure.virtual_network.at,
             "the VNet has a custom DNS server, which is not supported: the install fails unless \

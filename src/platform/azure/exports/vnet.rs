@@ -1,5 +1,7 @@
 //! Virtual networks, their subnets, and what is attached to those.
 
+use std::net::IpAddr;
+
 use ipnet::IpNet;
 
 use super::fields::{get_any, properties};
@@ -14,7 +16,8 @@ pub struct Vnet {
     /// Its own ranges and those of its connected peers. A system route leads to each.
     pub ranges: Vec<IpNet>,
     pub peerings: Vec<Peering>,
-    pub has_custom_dns: bool,
+    /// Its DNS servers other than Azure's own. One that a template leaves open is `None`.
+    pub custom_dns_servers: Vec<Option<IpAddr>>,
     /// The export lists the VNet's peerings. Templates and Terraform's output usually do not.
     pub lists_peerings: bool,
 }
@@ -35,11 +38,16 @@ impl Vnet {
 
         let servers_in_arm = vnet.get("dhcpOptions").get("dnsServers").items();
         let servers_in_terraform = vnet.get("dns_servers").items();
-        let mut dns_servers = servers_in_arm.iter().chain(servers_in_terraform);
+        let mut custom_dns_servers = Vec::new();
+        for server in servers_in_arm.iter().chain(servers_in_terraform) {
+            if !server.is(WIRE_SERVER) {
+                custom_dns_servers.push(server.text().and_then(|text| text.parse().ok()));
+            }
+        }
         Self {
             ranges,
             peerings,
-            has_custom_dns: dns_servers.any(|server| !server.is(WIRE_SERVER)),
+            custom_dns_servers,
             lists_peerings: !peering_list.is_null(),
         }
     }

@@ -3,10 +3,13 @@
 use super::routing::{Hop, HopReason};
 use crate::firewall::{Query, Verdict};
 use crate::flows::{Connection, Step};
-use crate::net::{Addresses, Services};
+use crate::net::{Addresses, Ports, Protocol, Services};
+use crate::platform::azure::effective_policy::EffectivePolicy;
 use crate::platform::azure::exports::route::NextHop;
 use crate::platform::azure::exports::services::ICMP;
 use crate::platform::azure::{AzureResources, stages};
+
+const DNS_PORT: u16 = 53;
 
 /// One step for each of the hops that leads to a firewall.
 pub fn for_hops(
@@ -29,6 +32,40 @@ pub fn for_hops(
         steps.push(step);
     }
     steps
+}
+
+/// The firewall's DNS proxy answers a query to the firewall's own address, and no rule is asked.
+/// Returns `None` for any other connection.
+pub fn as_dns_server(resources: &AzureResources, hops: &[Hop], query: &Query) -> Option<Step> {
+    let port = Ports::from(DNS_PORT);
+    let dns =
+        Services::on(Protocol::UDP, Some(&port)).or(&Services::on(Protocol::TCP, Some(&port)));
+    if !dns.covers(&query.packets.services) {
+        return None;
+    }
+    let destination = &query.packets.destination;
+    let is_next_hop = |hop: &Hop| hop.next == NextHop::Appliance(Some(destination.clone()));
+    let has_address = |policy: &EffectivePolicy| policy.firewall_addresses.covers(destination);
+    if !hops.iter().any(is_next_hop) && !resources.effective_policies.iter().any(has_address) {
+        return None;
+    }
+
+    let policy = resources.policy_at(Some(destination)).ok();
+    Some(match policy.and_then(|policy| policy.features.dns_proxy) {
+        Some(true) => without_rule(Verdict::Allow, "the firewall's DNS proxy answers"),
+        Some(false) => Step {
+            remedy: Some("turn on the DNS proxy in the firewall's policy, or use another server"),
+            ..Step::obstacle(
+                &stages::FIREWALL,
+                "dns-proxy-off",
+                "the firewall, whose DNS proxy is off,",
+            )
+        },
+        None => without_rule(
+            Verdict::Unknown,
+            "the DNS server is the firewall, and no export shows whether its DNS proxy is on",
+        ),
+    })
 }
 
 /// A direct hop by which the whole connection may avoid the firewall.

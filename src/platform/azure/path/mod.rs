@@ -219,6 +219,10 @@ impl<'a> AzurePath<'a> {
         if let Some(step) = route_step::for_hops(&hops, sender, query, self.connection) {
             steps.push(step);
         }
+        if let Some(step) = firewall_step::as_dns_server(self.resources, &hops, query) {
+            steps.push(step);
+            return;
+        }
         steps.extend(firewall_step::for_hops(
             self.resources,
             &hops,
