@@ -229,7 +229,7 @@ fn members_behind(
     let address = lookup.found().first().copied();
     let balancers = cluster.servers.balancers.iter();
     balancers
-        .flat_map(|balancer| balancer.members_behind(address, entrance.port))
+        .flat_map(|balancer| balancer.members_for(&entrance.name, address, entrance.port))
         .collect()
 }
 

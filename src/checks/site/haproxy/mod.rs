@@ -1,5 +1,48 @@
-//! Checks of haproxy.
+//! Checks of the site's HAProxy. `site::balancer` finds the faults, and each check reports one kind.
+
+mod failing_check;
+mod faults;
+#[cfg(test)]
+mod fixture;
+mod http_mode;
+mod missing_control_plane;
+mod missing_port;
+mod no_bootstrap;
+mod no_member;
+mod no_router;
+mod open_ignition;
+mod plain_api_check;
+mod proxy_protocol;
+mod refused;
+mod rejected_source;
+mod shared_port;
+mod sni_race;
+mod sticky_api;
+mod tls_not_passed;
+mod unchecked_member;
+mod unresolved_name;
+mod wrong_port;
 
 use crate::checks::Check;
 
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[
+    refused::CHECK,
+    unresolved_name::CHECK,
+    missing_port::CHECK,
+    shared_port::CHECK,
+    http_mode::CHECK,
+    tls_not_passed::CHECK,
+    proxy_protocol::CHECK,
+    rejected_source::CHECK,
+    sni_race::CHECK,
+    no_member::CHECK,
+    wrong_port::CHECK,
+    failing_check::CHECK,
+    no_bootstrap::CHECK,
+    missing_control_plane::CHECK,
+    no_router::CHECK,
+    unchecked_member::CHECK,
+    sticky_api::CHECK,
+    plain_api_check::CHECK,
+    open_ignition::CHECK,
+];

@@ -1,0 +1,51 @@
+use super::faults;
+use crate::checks::{Check, Run};
+use crate::site::balancer::FaultKind;
+
+pub const CHECK: Check = Check {
+    id: "haproxy-no-router",
+    summary: "The load balancer sends the routes to nodes that run no router",
+    explanation: "\
+The routers run on the compute nodes, or on the control plane if the install-config has no compute replicas. If none of them is a
+member for ports 443 and 80, the console and the login never come up, and the install does not finish.
+
+If you set `replicas: 0` and bring the workers yourself, also set `mastersSchedulable: false` in
+manifests/cluster-scheduler-02-config.yml, and supply that file. Listing all nodes works too, as long as each has `check`.",
+    run: Run::Site(|target| faults::findings(target, FaultKind::NoRouter)),
+};
+
+#[cfg(test)]
+mod tests {
+    use super::super::fixture::{HOSTS, WORKING, edited};
+    use super::CHECK;
+    use crate::cluster::method::Method;
+
+    const COMPACT: &str = "compute: [{name: worker, replicas: 0}]";
+
+    #[test]
+    fn with_workers_the_control_plane_runs_none() {
+        let masters = edited("worker-0 10.0.0.31", "master-0 10.0.0.21")
+            .replace("worker-1 10.0.0.32", "master-1 10.0.0.22");
+        CHECK
+            .on_balancer(&masters)
+            .warns("listen https", "none of the members");
+        CHECK
+            .on_balancer(&masters)
+            .with(HOSTS)
+            .errs("listen https", "`w0` and `w1`");
+        CHECK
+            .on(COMPACT)
+            .with_file("haproxy.cfg", &masters)
+            .passes();
+    }
+
+    #[test]
+    fn without_compute_replicas_both_cures_are_named() {
+        let compact = || CHECK.on(COMPACT).with_file("haproxy.cfg", WORKING);
+        compact().warns("listen https", "mastersSchedulable: false");
+        compact()
+            .by(Method::Agent)
+            .with(HOSTS)
+            .errs("listen https", "none of the members");
+    }
+}

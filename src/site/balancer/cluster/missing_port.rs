@@ -1,0 +1,168 @@
+//! What it means that no listener takes the connections to an entrance.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::Journey;
+use crate::diagnostic::prose::{self, quote};
+use crate::net::{Addresses, Host};
+use crate::site::balancer::listeners::Listener;
+use crate::site::balancer::{Effect, Fault, FaultKind, Haproxy};
+use crate::site::needs::Entrance;
+use crate::source::Location;
+
+impl<'a> Journey<'a> {
+    /// Returns `None` if no supplied balancer has anything to do with the cluster.
+    pub(super) fn missing_port(&self) -> Option<Fault> {
+        let balancers = self.site.servers.balancers.iter().map(|each| &**each);
+        let related: Vec<_> = balancers.filter(|each| self.is_related(each)).collect();
+        for balancer in &related {
+            if let Some(fault) = balancer.refusal().or_else(|| balancer.unread_bind()) {
+                return Some(fault);
+            }
+        }
+        let port = self.entrance.port;
+        if let Some(listener) = related
+            .iter()
+            .find_map(|each| each.listeners_on(port).next())
+        {
+            return Some(self.bound_elsewhere(listener, &related));
+        }
+        if let Some(listener) = related.iter().find_map(|each| each.binds_on(port).next())
+            && let Some(at) = &listener.frontend.settings.disabled
+        {
+            let cause = format!("the section that listens on port {port} is disabled");
+            return Some(self.fault(at, cause, "remove `disabled`".to_owned()));
+        }
+        self.not_bound(&related)
+    }
+
+    fn fault(&self, at: &Location, cause: String, help: String) -> Fault {
+        Fault::new(FaultKind::MissingPort, at, cause, help).about(self.entrance.port)
+    }
+
+    fn not_bound(&self, related: &[&'a Haproxy]) -> Option<Fault> {
+        let entrance = self.entrance;
+        let port = entrance.port;
+        let mut served = Vec::new();
+        for other in &self.site.needs.entrances {
+            let listener = related
+                .iter()
+                .find_map(|each| each.listeners_on(other.port).next());
+            served.extend(listener.map(|listener| (other, listener)));
+        }
+        let is_alike =
+            |other: &Entrance| other.service.is_for_routes() == entrance.service.is_for_routes();
+        let sibling = served.iter().find(|(other, _)| is_alike(other));
+        let (_, listener) = sibling.or(served.first())?;
+        let at = &listener.frontend.at;
+
+        let fault = self.fault(
+            at,
+            format!("no section listens on port {port}"),
+            format!("add a section like this one for port {port}; `shiftcheck fix --as haproxy` prints it"),
+        );
+        let mut others = served.iter();
+        let is_same_host = others.any(|(other, _)| self.shares_address_with(other.service));
+        if is_same_host
+            || self.is_own_address(related)
+            || (sibling.is_some() && self.addresses.is_empty())
+        {
+            return Some(fault);
+        }
+        // The API and the routes may each have a balancer, and openshift-ansible's has only the API.
+        if self.addresses.is_empty() && self.site.ocp4().is_some() {
+            let help = format!(
+                "{}. If another balancer has the port, supply its file, or put the addresses of \
+                 the cluster's names under `site.addresses` in shiftcheck.yaml",
+                fault.help
+            );
+            return Some(Fault { help, ..fault }.with(Effect::MayBreak));
+        }
+        let why = format!(
+            "no section listens on port {port}, and {} may lead to another balancer; supply its file",
+            quote(&entrance.name)
+        );
+        Some(Fault::undecided(at, why))
+    }
+
+    /// Whether a `bind` line for another port shows that the host has the address.
+    fn is_own_address(&self, related: &[&Haproxy]) -> bool {
+        let mut addresses = self.addresses.iter();
+        addresses.any(|&address| related.iter().any(|each| each.has_address(address)))
+    }
+
+    fn bound_elsewhere(&self, listener: Listener, related: &[&Haproxy]) -> Fault {
+        let port = self.entrance.port;
+        let bind = listener.bind;
+        let name = quote(&self.entrance.name);
+        let Some(&address) = self.addresses.first() else {
+            let cause = format!("port {port} is bound only on the loopback address");
+            return self.fault(&bind.at, cause, format!("write `bind *:{port}`"));
+        };
+        let addresses = prose::and(&self.addresses);
+        let cause = format!("{name} leads to {addresses}, where no section listens on port {port}");
+        let help = format!("add `bind {address}:{port}`, or correct the name's record");
+        let mut fault = self
+            .fault(&bind.at, cause, help)
+            .about(format!("{port} {address}"));
+        if let Some(record) = &self.site.look_up(&self.entrance.name).at {
+            fault = fault.related(record, "the record");
+        }
+
+        let own = match &bind.host {
+            Host::Address(own) => vec![*own],
+            Host::Name(name) => self.surroundings().resolve(name),
+        };
+        let is_wrong_family = own.iter().any(IpAddr::is_unspecified);
+        if bind.host.is_loopback() || is_wrong_family || self.is_own_address(related) {
+            return fault;
+        }
+        // NAT or keepalived may forward the one address to the other.
+        if own.iter().any(|&own| self.are_neighbours(own, address)) {
+            fault.with(Effect::ProbablyBreaks)
+        } else if is_private(address) {
+            fault.with(Effect::MayBreak)
+        } else {
+            let why = format!("{}; NAT may forward that address to this one", fault.cause);
+            Fault::undecided(&bind.at, why)
+        }
+    }
+
+    fn are_neighbours(&self, one: IpAddr, other: IpAddr) -> bool {
+        let usual_length = if one.is_ipv4() { 24 } else { 64 };
+        let is_in_network = |address| self.is_in_stated_network(&[address]) == Some(true);
+        IpNet::new(one, usual_length).is_ok_and(|network| network.contains(&other))
+            || (is_in_network(one) && is_in_network(other))
+    }
+
+    /// For a name with both families in a cluster with both, of which the balancer takes only IPv4.
+    pub(super) fn missing_family(&self) -> Option<Fault> {
+        let mut addresses = self.addresses.iter().copied();
+        let address = addresses.find(IpAddr::is_ipv6)?;
+        if self.is_in_stated_network(&[address]) != Some(true) {
+            return None;
+        }
+        let port = self.entrance.port;
+        let balancers = &self.site.servers.balancers;
+        let resolve = |name: &str| self.surroundings().resolve(name);
+        let takes_it = |each: &Haproxy| !each.listeners_at(Some(address), port, resolve).is_empty();
+        if balancers.iter().any(|each| takes_it(each)) {
+            return None;
+        }
+        let listener = balancers
+            .iter()
+            .find_map(|each| each.listeners_on(port).next())?;
+        let cause = format!("no section listens on port {port} of {address}, which DNS also gives");
+        let help = format!("add `bind {address}:{port}`, or write `bind :::{port} v4v6`");
+        Some(
+            self.fault(&listener.bind.at, cause, help)
+                .with(Effect::Degrades),
+        )
+    }
+}
+
+fn is_private(address: IpAddr) -> bool {
+    Addresses::private().covers(&Addresses::of_each([address]))
+}
