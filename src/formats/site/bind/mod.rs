@@ -1,1 +1,58 @@
-//! Reads the files of bind.
+//! Reads BIND's named.conf and zone files, as named does.
+//!
+//! | File | Is split up by | Gets its meaning in |
+//! |---|---|---|
+//! | named.conf | `conf_tokens`, `statements`, `grammar` | `named_conf`, `options`, `zone_statement`, `address_list` |
+//! | A zone file | `zone_lines`, `record_fields` | `zone_file`, `record`, `check_names`, `generate` |
+//!
+//! named.conf may hold TSIG keys, and a zone may hold tokens in TXT records. So a word is shown
+//! only once it is known to be a keyword, a name or an address.
+
+mod address_list;
+mod check_names;
+mod conf_tokens;
+mod generate;
+mod grammar;
+mod lone_zone;
+pub mod name;
+mod named_conf;
+mod options;
+mod record;
+mod record_fields;
+mod statements;
+mod stock;
+mod zone_file;
+mod zone_lines;
+mod zone_statement;
+
+use std::sync::Arc;
+
+pub use address_list::{AddressList, Element, Member};
+pub use lone_zone::name_of_lone_zone;
+pub use named_conf::{NamedConf, ViewStatement};
+pub use options::{CheckNames, ListenOn, Options};
+pub use record::{Record, RecordData};
+pub use stock::{is_stock_zone, is_stock_zone_file};
+pub use zone_file::{MAX_FAULTS, ZoneFile, ZoneReader};
+pub use zone_statement::{ZoneSource, ZoneStatement};
+
+use super::{NotLoaded, Refusal};
+use crate::source::{ByteOrderMark, File, Location};
+
+/// How deep includes, braces and `acl` names may nest.
+pub const MAX_DEPTH: usize = 32;
+
+pub fn too_deep(what: &str) -> NotLoaded {
+    NotLoaded::Limit(format!("its {what} pass the limit of {MAX_DEPTH} levels"))
+}
+
+/// named takes a byte order mark for a part of the first word.
+fn byte_order_mark_fault(file: &Arc<File>) -> Option<Refusal> {
+    let cause = match file.mark? {
+        ByteOrderMark::Utf8 => "the file starts with a byte order mark",
+        ByteOrderMark::Utf16 => "the file is saved as UTF-16",
+    };
+    let at = Location::new(file, 0..0).without_excerpt();
+    let help = "save it as UTF-8 with no byte order mark";
+    Some(Refusal::new(&at.named("encoding"), cause, help))
+}

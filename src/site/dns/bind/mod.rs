@@ -1,39 +1,94 @@
 //! What BIND answers.
+//!
+//! `load` builds the server from its files. A query then passes `access`, which picks the view or
+//! shuts the client out, and `view`, which picks the `zone` and follows aliases.
 
+mod access;
+mod client_list;
+mod listening;
+mod load;
+#[cfg(test)]
+mod tests;
+mod view;
+mod zone;
+mod zone_faults;
+
+use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use super::{Answer, HostRecord, Lookup, NameService};
-use crate::formats::site::{Includes, NotLoaded, Remarks};
+use super::{Answer, HostRecord, Lookup, NameService, reverse_name};
+use crate::formats::site::Remarks;
+use crate::formats::site::bind::RecordData;
 use crate::net::Addresses;
-use crate::source::File;
+use crate::source::Field;
+use access::{Access, ShutOut};
+use view::View;
+use zone::Zone;
 
 #[derive(Debug, Default)]
 pub struct Bind {
+    /// Its refusals stop named. Those that stop only a zone are with the zone.
     pub remarks: Remarks,
+    /// The keywords of named.conf that newer versions refuse.
+    pub removed_options: Vec<Field<String>>,
+    /// The primary zones whose files were supplied.
+    pub zones: Vec<Arc<Zone>>,
+    access: Access,
+    /// In the order in which named tries them.
+    views: Vec<View>,
 }
 
 impl Bind {
-    pub fn load(_named_conf: &Arc<File>, _includes: &mut Includes) -> Result<Self, NotLoaded> {
-        Ok(Self::default())
+    /// The settings that each keep all of `client` from getting an answer about `name`. It is empty
+    /// if some of `client` may get one.
+    pub fn settings_that_shut_out(&self, name: &str, client: &Addresses) -> Vec<ShutOut> {
+        match self.access.admit(&self.views, name, client) {
+            Some(admission) if admission.is_refused() => admission.shut_outs,
+            _ => Vec::new(),
+        }
     }
 
-    /// For a zone file that no named.conf names.
-    pub fn load_lone_zone(_zone: &Arc<File>, _includes: &mut Includes) -> Result<Self, NotLoaded> {
-        Ok(Self::default())
+    /// `pick` gives the value of a record of the wanted type.
+    fn look_up<T: Ord>(
+        &self,
+        name: &str,
+        client: &Addresses,
+        pick: fn(&RecordData) -> Option<T>,
+    ) -> Lookup<T> {
+        if let Some(refusal) = self.remarks.certain_refusal() {
+            let line = refusal.at.file_and_line();
+            let why = format!("named does not start ({line}: {})", refusal.cause);
+            return Lookup::new(Answer::Broken(why), &refusal.at);
+        }
+        match self.access.admit(&self.views, name, client) {
+            Some(admission) => admission.answer(|view| view.resolve(name, pick)),
+            None => Lookup::without_line(Answer::NotCovered),
+        }
     }
 }
 
 impl NameService for Bind {
-    fn addresses(&self, _name: &str, _client: &Addresses) -> Lookup<IpAddr> {
-        Lookup::without_line(Answer::NotCovered)
+    fn addresses(&self, name: &str, client: &Addresses) -> Lookup<IpAddr> {
+        self.look_up(name, client, RecordData::address)
     }
 
-    fn names(&self, _address: IpAddr, _client: &Addresses) -> Lookup<String> {
-        Lookup::without_line(Answer::NotCovered)
+    fn names(&self, address: IpAddr, client: &Addresses) -> Lookup<String> {
+        self.look_up(&reverse_name(address), client, |data| match data {
+            RecordData::Ptr(name) => Some(name.clone()),
+            _ => None,
+        })
     }
 
-    fn hosts_in(&self, _domain: &str) -> Vec<HostRecord> {
-        Vec::new()
+    fn hosts_in(&self, domain: &str) -> Vec<HostRecord> {
+        let mut hosts = Vec::new();
+        for view in &self.views {
+            hosts.extend(view.hosts_in(domain));
+        }
+        if self.views.len() > 1 {
+            let mut seen = HashSet::new();
+            hosts.retain(|host| seen.insert((host.name.clone(), host.address)));
+        }
+        hosts
     }
 }
