@@ -12,7 +12,7 @@ use crate::source::Location;
 
 #[derive(Debug)]
 pub struct AddressList {
-    /// The keyword of the statement that has the list.
+    /// The statement that has the list.
     pub at: Location,
     pub elements: Vec<Element>,
 }
@@ -46,7 +46,7 @@ pub enum Member {
 impl AddressList {
     /// `path` names the statement. The faults of the list are added to `refusals`.
     pub(super) fn read(statement: &Statement, path: &str, refusals: &mut Vec<Refusal>) -> Self {
-        let at = statement.at().named(path);
+        let at = statement.with_its_list().named(path);
         if statement.block().is_none() {
             let keyword = statement.keyword();
             refusals.push(Refusal::new(

@@ -151,6 +151,7 @@ impl Tokens {
     /// statement as well as the end of its line has lost a quote.
     fn quoted_length(&mut self, file: &Arc<File>, start: usize) -> usize {
         let rest = &file.text[start..];
+        let mut length = rest.len();
         let mut is_escaped = false;
         let mut has_semicolon = false;
         let mut has_line_end = false;
@@ -162,12 +163,13 @@ impl Tokens {
             has_semicolon |= byte == b';';
             has_line_end |= byte == b'\n';
             if has_semicolon && has_line_end {
+                length = offset + 1;
                 break;
             }
         }
         let cause = "a quote on this line is not closed";
         self.refuse(file, start, cause, "add the missing `\"`");
-        rest.find('\n').unwrap_or(rest.len())
+        length
     }
 
     fn refuse(&mut self, file: &Arc<File>, offset: usize, cause: impl Into<String>, help: &str) {

@@ -77,16 +77,24 @@ impl<'a> RecordFields<'a> {
         if !line.is_indented {
             return after_owner();
         }
-        Self::read(&line.words, first).map_err(|fault| {
-            let is_directive = DIRECTIVES.iter().any(|directive| first.is(directive));
-            if !is_directive && after_owner().is_err() {
-                return fault;
-            }
-            first.fault(
-                format!("{} is indented, and is taken for a type", quote(first.text)),
-                "remove the blanks at the start of the line",
-            )
-        })
+        let fields = Self::read(&line.words, first);
+        // An owner such as `ns` reads as a type, with too many values.
+        let is_sound = fields.as_ref().is_ok_and(|fields| {
+            fields.type_word.start != first.start || !fields.has_too_many_values()
+        });
+        let is_directive = DIRECTIVES.iter().any(|directive| first.is(directive));
+        if is_sound || (!is_directive && after_owner().is_err()) {
+            return fields;
+        }
+        Err(first.fault(
+            format!("{} is indented and is taken for a type", quote(first.text)),
+            "remove the blanks at the start of the line",
+        ))
+    }
+
+    fn has_too_many_values(&self) -> bool {
+        let form = self.kind.form();
+        form.is_some_and(|form| self.values.len() > form.len())
     }
 
     /// The last word of the line that may be shown. The text of a TXT record may be a token.

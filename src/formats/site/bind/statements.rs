@@ -1,5 +1,7 @@
 //! Groups the tokens of named.conf into statements, which end in `;` and nest in braces.
 
+use std::sync::Arc;
+
 use super::MAX_DEPTH;
 use super::conf_tokens::{Token, TokenKind};
 use crate::formats::site::Refusal;
@@ -58,6 +60,23 @@ impl Statement {
     /// The first word or brace.
     pub fn at(&self) -> &Location {
         self.parts[0].start()
+    }
+
+    /// For a statement that ends in a list, all of it. If it has a comment or a quote, either of
+    /// which may hold anything, just the keyword.
+    pub fn with_its_list(&self) -> Location {
+        let at = self.at();
+        if let Some(Part::Block { close_at, .. }) = self.parts.last()
+            && Arc::ptr_eq(&close_at.file, &at.file)
+            && let Some(text) = at.file.text.get(at.offset()..close_at.offset())
+            && !["#", "//", "/*", "\""]
+                .iter()
+                .any(|mark| text.contains(mark))
+        {
+            let span = at.offset()..close_at.offset() + 1;
+            return Location::new(&at.file, span).shown_from(at.offset());
+        }
+        at.clone()
     }
 }
 

@@ -7,9 +7,9 @@ use super::client_list::ClientList;
 use super::view::{View, unknown_because};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::UndecidedLine;
+use crate::formats::site::bind::ShutOut;
 use crate::net::Addresses;
 use crate::site::dns::{Answer, Lookup};
-use crate::source::Location;
 
 /// What a query passes before it reaches a view.
 #[derive(Debug, Default)]
@@ -26,18 +26,6 @@ pub enum Listening {
     Yes,
     No(ShutOut),
     Unknown(UndecidedLine),
-}
-
-/// A setting that keeps a client from getting an answer.
-#[derive(Debug, Clone)]
-pub struct ShutOut {
-    pub at: Location,
-    /// A clause that says what the setting does.
-    pub cause: String,
-    /// What to write instead.
-    pub help: String,
-    /// It shuts out every other machine, so it does not matter where the client is.
-    pub is_for_everyone: bool,
 }
 
 /// Where the queries of one client may end.

@@ -1,9 +1,9 @@
 //! Works out from `listen-on` and `listen-on-v6` whether other machines can reach named.
 
-use super::access::{Listening, ShutOut, loopback};
+use super::access::{Listening, loopback};
 use super::client_list::ListEvaluator;
 use crate::formats::site::UndecidedLine;
-use crate::formats::site::bind::{ListenOn, Options};
+use crate::formats::site::bind::{ListenOn, Options, ShutOut};
 use crate::net::Addresses;
 
 const DNS_PORT: u16 = 53;
@@ -35,7 +35,9 @@ fn listening<'a>(
     let Some(first) = statements.first() else {
         return Listening::Yes;
     };
-    let reachable = family.minus(&loopback());
+    // named takes 0.0.0.0 for one address, which no interface has.
+    let unusable = loopback().or(&Addresses::listed("0.0.0.0"));
+    let reachable = family.minus(&unusable);
     let mut doubt = options.missing_include.clone();
     let mut is_reachable = false;
     for statement in statements {

@@ -19,10 +19,10 @@ use std::sync::Arc;
 
 use super::{Answer, HostRecord, Lookup, NameService, reverse_name};
 use crate::formats::site::Remarks;
-use crate::formats::site::bind::RecordData;
+use crate::formats::site::bind::{RecordData, ShutOut};
 use crate::net::Addresses;
 use crate::source::Field;
-use access::{Access, ShutOut};
+use access::Access;
 use view::View;
 use zone::Zone;
 

@@ -241,6 +241,8 @@ fn a_list_decides_only_if_it_treats_all_of_the_client_alike() {
             "found db:4",
         ),
         ("listen-on { none; };", "broken named.conf:1"),
+        ("listen-on { 0.0.0.0; };", "broken named.conf:1"),
+        ("listen-on { 0.0.0.0/0; };", "found db:4"),
         ("listen-on port 5353 { any; };", "unknown named.conf:1"),
         (
             "listen-on { 127.0.0.1; }; include \"more\";",

@@ -26,6 +26,8 @@ struct Node {
     records: Vec<usize>,
     /// The first record at or below the name, which is the one that makes it exist.
     first_within: usize,
+    /// A DNAME record, or an NS record below the top. It decides for every name below.
+    redirection: Option<usize>,
     /// The address records of the names one label below.
     hosts: Vec<usize>,
 }
@@ -100,20 +102,20 @@ impl Zone {
         let path: Vec<_> = self.up_to_top(name).collect();
         let mut last_existing = self.name.as_str();
         for &domain in path.iter().rev() {
-            if !self.nodes.contains_key(domain) {
+            let Some(node) = self.nodes.get(domain) else {
                 return Match::Owner(wildcard_below(last_existing));
-            }
+            };
             last_existing = domain;
-            for record in self.records_at(domain) {
-                match &record.data {
-                    RecordData::Ns(_) if domain != self.name => return Match::Delegated(record),
-                    RecordData::Dname(target) if domain != name => {
-                        let start = &name[..name.len() - domain.len()];
-                        let new_name = format!("{start}{target}");
-                        return Match::Renamed { record, new_name };
-                    }
-                    _ => {}
-                }
+            let Some(record) = node.redirection.map(|each| &self.file.records[each]) else {
+                continue;
+            };
+            let RecordData::Dname(target) = &record.data else {
+                return Match::Delegated(record);
+            };
+            if domain != name {
+                let start = &name[..name.len() - domain.len()];
+                let new_name = format!("{start}{target}");
+                return Match::Renamed { record, new_name };
             }
         }
         Match::Owner(name.to_owned())
@@ -181,6 +183,10 @@ fn add_record(nodes: &mut HashMap<String, Node>, record: &Record, position: usiz
     }
     if let Some(node) = nodes.get_mut(&record.owner) {
         node.records.push(position);
+        let is_delegation = matches!(record.data, RecordData::Ns(_)) && record.owner != top;
+        if is_delegation || matches!(record.data, RecordData::Dname(_)) {
+            node.redirection.get_or_insert(position);
+        }
     }
     let is_host = record.data.address().is_some() && !record.owner.starts_with("*.");
     if is_host && let Some(parent) = name::parent(&record.owner).and_then(|up| nodes.get_mut(up)) {
