@@ -14,6 +14,7 @@ pub mod dns;
 pub mod needs;
 pub mod nodes;
 pub mod proxy;
+pub mod records;
 mod servers;
 
 pub use cluster_site::{ClusterSite, Planned};

@@ -3,13 +3,15 @@
 use std::net::IpAddr;
 
 use super::LoneConnection;
+use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::flows::{Flow, Peer, Step, TraceRequest, stage};
 use crate::net::Host;
 use crate::site::ClusterSite;
 use crate::site::dns::{Answer, Lookup, NameService};
-use crate::site::needs::Front;
+use crate::site::needs::{Entrance, Front};
+use crate::site::records::{Records, is_left_to_cloud};
 
 /// Returns `None` if no DNS file was supplied, or if the flow does not depend on the site's DNS.
 pub fn step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest>) -> Option<Step> {
@@ -23,12 +25,16 @@ pub fn step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest>) -> 
             step.addresses = entrance.virtual_ips.iter().map(|ip| ip.value).collect();
             return Some(step);
         }
-        return Some(of_lookup(&entrance.name, &site.look_up(&entrance.name)));
+        return Some(to_entrance(site, flow, &entrance));
     }
 
     let Peer::Host(Host::Name(name)) = &flow.to else {
         return None;
     };
+    let name = name.trim_end_matches('.');
+    if is_left_to_cloud(site, name) {
+        return None;
+    }
     let lookup = site.look_up(name);
     let is_left_to_upstream =
         lookup.answer == Answer::NotCovered && (flow.is_public || site.needs.front == Front::Cloud);
@@ -37,6 +43,23 @@ pub fn step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest>) -> 
         return None;
     }
     Some(of_lookup(name, &lookup))
+}
+
+/// A name that resolves is still denied if it is sure to lead to the wrong place.
+fn to_entrance(site: &ClusterSite, flow: &Flow, entrance: &Entrance) -> Step {
+    let mut step = of_lookup(&entrance.name, &site.look_up(&entrance.name));
+    let records = Records::in_files(site);
+    let faults = match flow.to {
+        Peer::Host(_) => records.faults_of_name(entrance),
+        _ => records.faults_of_entrance(entrance),
+    };
+    let mut faults = faults.into_iter();
+    if let Some(error) = faults.find(|fault| fault.severity == Severity::Error) {
+        step.verdict = Verdict::Deny;
+        step.why = Some(error.message);
+        step.line = error.line;
+    }
+    step
 }
 
 /// Also gives the connection its addresses, unless the user has given them.

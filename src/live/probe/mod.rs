@@ -1,9 +1,11 @@
-//! Sends the requests of a probe plan, several at a time.
+//! Sends the requests of a probe plan, several at a time. `site` asks the site's own servers.
 
 #[cfg(feature = "live")]
 pub mod plan;
 mod prober;
+pub mod resolver;
 mod response;
+pub mod site;
 mod tls;
 
 use std::time::Duration;
@@ -14,6 +16,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbePlan, ProbeTarget};
 use prober::Prober;
+use resolver::Resolver;
 
 const MAX_CONCURRENT_PROBES: usize = 16;
 
@@ -30,12 +33,14 @@ struct ProxyTrial<'a> {
 }
 
 /// Returns one answer for each target, in the plan's order. `on_answer` is called as each arrives.
+/// With no `resolver`, names are looked up as any program on this host would.
 pub async fn run(
     plan: &ProbePlan<'_>,
+    resolver: Option<&Resolver>,
     timeout: Duration,
     on_answer: impl Fn(),
 ) -> Result<Vec<ProbeAnswer>> {
-    let prober = Prober::new(plan.trust, timeout)?;
+    let prober = Prober::new(plan.trust, resolver, timeout)?;
     let trials = try_proxies(&prober, &plan.targets).await;
 
     let answers = stream::iter(&plan.targets)
@@ -48,7 +53,7 @@ pub async fn run(
 
 /// A wrong password that is sent twenty times locks an account. So requests go one at a time until
 /// each proxy has accepted or refused its password.
-async fn try_proxies<'a>(prober: &Prober, targets: &'a [ProbeTarget]) -> Vec<ProxyTrial<'a>> {
+async fn try_proxies<'a>(prober: &Prober<'_>, targets: &'a [ProbeTarget]) -> Vec<ProxyTrial<'a>> {
     let mut trials = Vec::new();
     let mut finished_proxies = Vec::new();
     for target in targets {
@@ -75,7 +80,7 @@ async fn try_proxies<'a>(prober: &Prober, targets: &'a [ProbeTarget]) -> Vec<Pro
 }
 
 async fn probe_unless_known(
-    prober: &Prober,
+    prober: &Prober<'_>,
     target: &ProbeTarget,
     trials: &[ProxyTrial<'_>],
     on_answer: impl Fn(),

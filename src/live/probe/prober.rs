@@ -1,6 +1,7 @@
 //! Makes one request step by step, so that the step which fails can be named.
 
 use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use base64::prelude::*;
@@ -8,24 +9,35 @@ use percent_encoding::percent_decode_str;
 use tokio::net::TcpStream;
 
 use super::Socket;
+use super::resolver::Resolver;
 use super::response::{ResponseHead, send_request};
 use super::tls::{HandshakeError, TlsClient};
 use crate::live::probe::plan::{ProbeAnswer, ProbeOutcome, ProbeProxy, ProbeTarget, Trust};
-use crate::net::Endpoint;
+use crate::net::{Endpoint, Host};
 
 /// The result of one step of a request. A step that fails gives the answer for the whole request.
 type StepResult<T> = Result<T, ProbeAnswer>;
 
-pub struct Prober {
+pub struct Prober<'a> {
     tls: TlsClient,
+    /// The name server that the user has named.
+    resolver: Option<&'a Resolver>,
     /// How long each step may take.
     step_timeout: Duration,
 }
 
-impl Prober {
-    pub fn new(trust: Trust, step_timeout: Duration) -> anyhow::Result<Self> {
+impl<'a> Prober<'a> {
+    pub fn new(
+        trust: Trust,
+        resolver: Option<&'a Resolver>,
+        step_timeout: Duration,
+    ) -> anyhow::Result<Self> {
         let tls = TlsClient::new(trust)?;
-        Ok(Self { tls, step_timeout })
+        Ok(Self {
+            tls,
+            resolver,
+            step_timeout,
+        })
     }
 
     pub async fn probe(&self, target: &ProbeTarget) -> ProbeAnswer {
@@ -162,6 +174,13 @@ impl Prober {
     }
 
     async fn connect(&self, server: &Endpoint) -> io::Result<Socket> {
+        if let Some(resolver) = self.resolver
+            && let Host::Name(name) = &server.host
+        {
+            let addresses = socket_addresses(resolver, name, server.port).await?;
+            let connection = TcpStream::connect(addresses.as_slice());
+            return Ok(Box::new(self.with_timeout(connection).await?));
+        }
         let connection = TcpStream::connect(host_and_port(server));
         Ok(Box::new(self.with_timeout(connection).await?))
     }
@@ -180,6 +199,23 @@ impl Prober {
             }
         }
     }
+}
+
+async fn socket_addresses(
+    resolver: &Resolver,
+    name: &str,
+    port: u16,
+) -> io::Result<Vec<SocketAddr>> {
+    // No name server is expected to know this one.
+    if name == "localhost" {
+        return Ok(vec![(Ipv4Addr::LOCALHOST, port).into()]);
+    }
+    let why = match resolver.addresses(name).await.records {
+        Ok(addresses) if addresses.is_empty() => "has no address for it".to_owned(),
+        Ok(addresses) => return Ok(addresses.iter().map(|&ip| (ip, port).into()).collect()),
+        Err(failure) => failure.to_string(),
+    };
+    Err(io::Error::other(format!("{} {why}", resolver.description)))
 }
 
 fn upstream_down(error: io::Error) -> ProbeAnswer {

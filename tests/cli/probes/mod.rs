@@ -1,9 +1,12 @@
-//! `probe`, through a real Squid.
+//! `probe`, through a real Squid. `site` and `bind` test what it asks of the site itself.
 //!
 //! The host names are real, so these tests refuse to run where there is a route out. They use fixed
 //! ports, and so must run one at a time.
 
+mod bind;
+mod name_server;
 mod origin;
+mod site;
 mod squid;
 
 use std::collections::BTreeSet;
@@ -15,6 +18,7 @@ use crate::rig::{
 };
 use crate::support::install_config::indented;
 use crate::support::process::wait_until;
+use name_server::NameServer;
 use origin::{INTERCEPTING_CA, ORIGIN, ORIGIN_CA};
 use squid::{ALLOW_ALL, INTERCEPTING_PORT, PLAIN_PORT, Squid, TLS_PORT};
 
@@ -190,7 +194,8 @@ fn a_direct_endpoint_is_tried_only_when_asked() {
     let rig = cluster_on_plain_port().file(SETTINGS, settings);
 
     assert_eq!(failures(&rig, ""), NONE);
-    assert_eq!(failures(&rig, "--direct"), ["127.0.0.1 upstream-down"]);
+    let flags = format!("--direct --resolver {}", NameServer::start("").address);
+    assert_eq!(failures(&rig, &flags), ["127.0.0.1 upstream-down"]);
 }
 
 #[test]
