@@ -1,0 +1,134 @@
+//! Hands each option to its reader, and reads those that say where and how dnsmasq answers.
+
+use std::net::IpAddr;
+
+use super::lines::Line;
+use super::{
+    AddressRange, Config, DomainAction, DomainRule, HostDomain, Listener, ReverseRange, canonical,
+};
+use crate::formats::site::Refusal;
+use crate::net::parse_range;
+
+impl Config {
+    /// An option that does not bear on DNS is passed over.
+    pub(super) fn add_line(&mut self, line: &Line) -> Result<(), Refusal> {
+        let place = &line.place;
+        match line.option.name {
+            "address" => self.add_address(line)?,
+            "local" | "server" => self.add_server(line)?,
+            "host-record" => self.add_host_record(line)?,
+            "cname" => self.add_cname(line)?,
+            "ptr-record" => self.add_ptr_record(line),
+            "synth-domain" => self.add_synth_domain(line)?,
+            "dhcp-host" => self.add_dhcp_host(line)?,
+            "domain" => self.add_domain(line)?,
+            "rev-server" => self.add_rev_server(line),
+            "interface-name" | "dynamic-host" => {
+                self.interface_names.push(place.with(first_name(line)));
+            }
+            "auth-zone" => self.auth_zones.push(place.with(first_name(line))),
+            "expand-hosts" => self.expand_hosts = Some(place.clone()),
+            "bogus-priv" => self.bogus_priv = Some(place.clone()),
+            "port" => self.add_port(line)?,
+            "listen-address" => self.add_listen_addresses(line)?,
+            "interface" => self.add_interfaces(line),
+            "except-interface" | "auth-server" => self.overrides_local_service = true,
+            "local-service" if line.value == "host" => self.host_only_service = Some(place.clone()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_domain(&mut self, line: &Line) -> Result<(), Refusal> {
+        let fields = line.fields();
+        let domain = first_name(line);
+        let mut rest = fields.get(1..).unwrap_or_default();
+        let Some(range_text) = rest.first() else {
+            // `#` takes the domain from the host's resolv.conf.
+            if !domain.is_empty() && domain != "#" {
+                let range = None;
+                self.host_domains.push(HostDomain { domain, range });
+            }
+            return Ok(());
+        };
+        let range = AddressRange::take(&mut rest);
+        if range.is_none() && range_text.contains('/') {
+            let help = "write `domain=DOMAIN,CIDR`";
+            return Err(line.refusal("has a CIDR that is not valid", help));
+        }
+        if rest == ["local"]
+            && let Some(network) = parse_range(range_text)
+        {
+            self.domain_rules.push(DomainRule {
+                domain: domain.clone(),
+                action: DomainAction::KeepLocal,
+                place: line.place.clone(),
+            });
+            self.reverse_ranges.push(ReverseRange {
+                network,
+                action: DomainAction::KeepLocal,
+                place: line.place.clone(),
+            });
+        }
+        // An interface may stand in place of the range. Its addresses are not known, so the domain
+        // is taken to be for every host.
+        self.host_domains.push(HostDomain { domain, range });
+        Ok(())
+    }
+
+    fn add_rev_server(&mut self, line: &Line) {
+        let (network, server) = line.value.split_once(',').unwrap_or((&line.value, ""));
+        let Some(network) = parse_range(network.trim_ascii()) else {
+            return;
+        };
+        let action = match server.trim_ascii() {
+            "" => DomainAction::KeepLocal,
+            _ => DomainAction::Forward,
+        };
+        self.reverse_ranges.push(ReverseRange {
+            network,
+            action,
+            place: line.place.clone(),
+        });
+    }
+
+    fn add_port(&mut self, line: &Line) -> Result<(), Refusal> {
+        let port = match line.value.as_str() {
+            "" => Ok(0),
+            text => text.parse(),
+        };
+        let port = port.map_err(|_| line.refusal("is not a port's number", "write `port=53`"))?;
+        self.ports.push(line.place.with(port));
+        Ok(())
+    }
+
+    fn add_listen_addresses(&mut self, line: &Line) -> Result<(), Refusal> {
+        for field in line.fields() {
+            let listener = match field.parse::<IpAddr>() {
+                Ok(address) if address.is_loopback() => Listener::Loopback,
+                Ok(_) => Listener::Network,
+                Err(_) => {
+                    let help = "write IP addresses with commas between them; an interface's name \
+                                goes in `interface=`";
+                    return Err(line.refusal("has something other than an IP address", help));
+                }
+            };
+            self.listeners.push(line.place.with(listener));
+        }
+        Ok(())
+    }
+
+    fn add_interfaces(&mut self, line: &Line) {
+        for field in line.fields() {
+            let listener = match field {
+                "lo" | "lo0" => Listener::Loopback,
+                _ => Listener::Network,
+            };
+            self.listeners.push(line.place.with(listener));
+        }
+    }
+}
+
+fn first_name(line: &Line) -> String {
+    canonical(line.value.split(',').next().unwrap_or_default())
+}
