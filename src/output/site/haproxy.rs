@@ -1,10 +1,274 @@
-//! A complete configuration of haproxy for a cluster.
+//! A complete haproxy.cfg for a cluster.
 
-use anyhow::Result;
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{Result, bail};
 
 use super::Fix;
+use super::front_addresses::{Finder, bound, has_two_of_a_family};
+use super::machines::{self, inventory_balancer};
+use super::members::Members;
+use super::names::require_site;
+use super::open_points::{OpenPoints, comment};
+use crate::net::{Addresses, shortest};
 use crate::site::ClusterSite;
+use crate::site::needs::{Front, Service};
 
-pub fn configuration(_site: &ClusterSite) -> Result<Fix> {
-    Ok(Fix::default())
+const HEADER: &str = "\
+The load balancer of an OpenShift cluster. Save this as /etc/haproxy/haproxy.cfg. With SELinux, also \
+run `setsebool -P haproxy_connect_any 1`.";
+
+const DEFAULTS: &str = "
+global
+    log /dev/log local0
+    maxconn 4000
+    user haproxy
+    group haproxy
+
+# TLS must pass through, so every section is in TCP mode.
+defaults
+    mode tcp
+    log global
+    option tcplog
+    option dontlognull
+    option redispatch
+    retries 3
+    timeout connect 10s
+    timeout client 1h
+    timeout server 1h
+    timeout check 5s
+";
+
+/// A member that stops being ready is out within 30 seconds, as the API server expects.
+const API_CHECK: &str = "check check-ssl verify none inter 5s fall 3 rise 2";
+const PLAIN_CHECK: &str = "check inter 5s fall 3 rise 2";
+
+/// The addresses on which a section listens.
+enum Binding {
+    Every,
+    Only(Vec<IpAddr>),
+}
+
+pub fn configuration(site: &ClusterSite) -> Result<Fix> {
+    require_site(site)?;
+    require_balancer(site)?;
+    let machines = machines::of(site);
+    let mut open = OpenPoints::default();
+    let members = Members::of(&machines, site, &mut open);
+    if !members.has_control_plane {
+        return Err(open.into_error());
+    }
+    let writer = Writer {
+        finder: Finder {
+            site,
+            machines: &machines,
+        },
+        members,
+    };
+
+    let mut body = DEFAULTS.to_owned();
+    body += &writer.api();
+    body += &writer.machine_config();
+    body += &writer.routes(Service::HttpsRoutes, "ingress-https", &mut open);
+    body += &writer.routes(Service::HttpRoutes, "ingress-http", &mut open);
+    Ok(open.into_fix(HEADER, '#', &body))
+}
+
+fn require_balancer(site: &ClusterSite) -> Result<()> {
+    match site.needs.front {
+        Front::VirtualIps => bail!(
+            "the cluster needs no load balancer, as its nodes hold the virtual IPs themselves; to \
+             use your own, set `loadBalancer: {{type: UserManaged}}` in the platform's block"
+        ),
+        Front::Machine if inventory_balancer(site).is_some() => {
+            bail!("openshift-ansible itself configures HAProxy on the host in the group `lb`")
+        }
+        Front::Machine => bail!(
+            "the cluster needs no load balancer, as it has one control-plane machine; \
+             `fix --as bind` or `--as dnsmasq` prints the records that lead to it"
+        ),
+        Front::Balancer | Front::Cloud => {}
+    }
+    if site
+        .needs
+        .entrances
+        .iter()
+        .all(|each| each.service.is_for_routes())
+    {
+        bail!("the inventory does not name the API; set `openshift_master_cluster_hostname`");
+    }
+    Ok(())
+}
+
+struct Writer<'a> {
+    finder: Finder<'a>,
+    members: Members,
+}
+
+impl Writer<'_> {
+    fn api(&self) -> String {
+        let site = self.finder.site;
+        let mut entrances = site.needs.entrances.iter();
+        let Some(entrance) = entrances.find(|each| !each.service.is_for_routes()) else {
+            return String::new();
+        };
+        let mut text = String::from("\n");
+        if site.needs.has_bootstrap {
+            text += &comment(
+                '#',
+                "Remove the bootstrap machine from this section and the next once \
+                 `openshift-install wait-for bootstrap-complete` has returned.",
+            );
+        }
+        let path = match site.ocp4() {
+            Some(_) => "/readyz",
+            None => "/healthz",
+        };
+        text += "listen api\n";
+        text += &self.bind_lines(&self.api_binding(), entrance.port);
+        text += "    balance roundrobin\n";
+        text += &format!("    option httpchk GET {path} HTTP/1.0\n");
+        text + &self.members.of_api.lines(entrance.port, API_CHECK)
+    }
+
+    fn api_binding(&self) -> Binding {
+        self.binding(&[Service::Api, Service::InternalApi])
+    }
+
+    fn machine_config(&self) -> String {
+        let Some(entrance) = self.finder.site.needs.entrance(Service::Ignition) else {
+            return String::new();
+        };
+        let mut text =
+            String::from("\n# This port hands out the nodes' secrets to whoever asks.\n");
+        text += "listen machine-config\n";
+        text += &self.bind_lines(&self.binding(&[Service::Ignition]), entrance.port);
+        text += &match self.node_networks() {
+            Some(networks) => {
+                format!("    tcp-request connection reject unless {{ src {networks} }}\n")
+            }
+            None => "    # Block it for all but the nodes. Their network is not known; with \
+                     `networking.machineNetwork`\n    # in the install-config, `fix` adds the rule.\n"
+                .to_owned(),
+        };
+        text += "    balance roundrobin\n";
+        text + &self.members.of_api.lines(entrance.port, PLAIN_CHECK)
+    }
+
+    /// Returns `None` unless the files say where every node is. A wrong rule would stop the install.
+    fn node_networks(&self) -> Option<String> {
+        let site = self.finder.site;
+        let config = &site.ocp4()?.config;
+        let mut networks: Vec<_> = site.settings.subnets().map(|each| each.value).collect();
+        let mut is_complete = networks.len() == 2;
+        for network in config.networking.machine.iter() {
+            if !network.at.absent && config.knows("networking") {
+                networks.push(network.trunc());
+                is_complete = true;
+            }
+        }
+        let networks: Addresses = networks.into_iter().collect();
+        let nodes = self.finder.machines.iter().filter(|m| m.role.is_some());
+        let of_nodes = Addresses::of_each(nodes.flat_map(|each| each.addresses.clone()));
+        if !is_complete || !networks.covers(&of_nodes) {
+            return None;
+        }
+        let cidrs: Vec<_> = networks.cidrs().into_iter().map(shortest).collect();
+        Some(cidrs.join(" "))
+    }
+
+    fn routes(&self, service: Service, section: &str, open: &mut OpenPoints) -> String {
+        let needs = &self.finder.site.needs;
+        let (Some(entrance), Some(domain)) = (needs.entrance(service), &needs.routes_domain) else {
+            return String::new();
+        };
+        if self.members.of_routes.is_empty() {
+            return String::new();
+        }
+        let binding = self.binding(&[service]);
+        // An inventory may put its API on port 443.
+        let mut others = needs.entrances.iter();
+        if others.any(|each| each.port == entrance.port && !each.service.is_for_routes())
+            && binding.overlaps(&self.api_binding())
+        {
+            open.add(format!(
+                "the API has port {} too, so the routes need an address of their own",
+                entrance.port
+            ));
+            for each in needs
+                .entrances
+                .iter()
+                .filter(|each| !each.service.is_for_routes())
+            {
+                open.ask_for_address(&each.name);
+            }
+            open.ask_for_address(&format!("*.{domain}"));
+            return String::new();
+        }
+        let mut text = format!("\nlisten {section}\n");
+        text += &self.bind_lines(&binding, entrance.port);
+        text += "    balance source\n";
+        text + &self.members.of_routes.lines(entrance.port, PLAIN_CHECK)
+    }
+
+    /// HAProxy does not start if its host lacks an address, so in any doubt it takes them all.
+    fn binding(&self, services: &[Service]) -> Binding {
+        let site = self.finder.site;
+        let mut addresses = Vec::new();
+        for entrance in services
+            .iter()
+            .filter_map(|&each| site.needs.entrance(each))
+        {
+            let front = self.finder.addresses_for(entrance);
+            let mut of_name = front.addresses.iter();
+            let is_doubtful = front.addresses.is_empty()
+                || front.is_disputed
+                || has_two_of_a_family(&front.addresses)
+                || of_name.any(|&address| self.finder.is_at_machine(address))
+                || bound(site, entrance.port)
+                    .iter()
+                    .any(IpAddr::is_unspecified);
+            if is_doubtful {
+                return Binding::Every;
+            }
+            addresses.extend(front.addresses);
+        }
+        addresses.sort();
+        addresses.dedup();
+        Binding::Only(addresses)
+    }
+
+    fn bind_lines(&self, binding: &Binding, port: u16) -> String {
+        match binding {
+            Binding::Every if self.uses_ipv6() => format!("    bind :::{port} v4v6\n"),
+            Binding::Every => format!("    bind *:{port}\n"),
+            Binding::Only(addresses) => {
+                let sockets = addresses.iter().map(|&each| SocketAddr::new(each, port));
+                sockets.map(|each| format!("    bind {each}\n")).collect()
+            }
+        }
+    }
+
+    fn uses_ipv6(&self) -> bool {
+        let site = self.finder.site;
+        let mut addresses = Vec::new();
+        for entrance in &site.needs.entrances {
+            addresses.extend(self.finder.addresses_for(entrance).addresses);
+            addresses.extend(site.addresses_at(entrance));
+        }
+        if let Some(cluster) = site.ocp4() {
+            let networks = cluster.config.networking.machine.iter();
+            addresses.extend(networks.map(|network| network.addr()));
+        }
+        addresses.iter().any(IpAddr::is_ipv6)
+    }
+}
+
+impl Binding {
+    fn overlaps(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Only(these), Self::Only(those)) => these.iter().any(|each| those.contains(each)),
+            _ => true,
+        }
+    }
 }

@@ -2,7 +2,13 @@
 
 pub mod bind;
 pub mod dnsmasq;
+mod front_addresses;
 pub mod haproxy;
+mod machines;
+mod members;
+mod names;
+mod open_points;
+mod records;
 pub mod squid;
 
 /// What `fix` prints.

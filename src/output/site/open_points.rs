@@ -1,0 +1,113 @@
+//! What a printed configuration lacks, and the lines of shiftcheck.yaml that would supply it.
+
+use anyhow::anyhow;
+
+use super::Fix;
+use crate::cluster::role::Role;
+
+/// Comments are wrapped before this column.
+const WIDTH: usize = 100;
+
+#[derive(Default)]
+pub struct OpenPoints {
+    /// Each is a whole clause.
+    reasons: Vec<String>,
+    /// The entries to add under `site.addresses`.
+    addresses: Vec<String>,
+    /// The entries to add under `site.hosts`.
+    hosts: Vec<String>,
+}
+
+impl OpenPoints {
+    pub fn is_empty(&self) -> bool {
+        self.reasons.is_empty()
+    }
+
+    pub fn add(&mut self, reason: String) {
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason);
+        }
+    }
+
+    /// `name` is validated, and may start with `*.`.
+    pub fn ask_for_address(&mut self, name: &str) {
+        let entry = format!("'{name}': [ADDRESS]");
+        if !self.addresses.contains(&entry) {
+            self.addresses.push(entry);
+        }
+    }
+
+    /// `name` is validated. Without a role, the entry leaves it to the inventory or the name.
+    pub fn ask_for_host(&mut self, name: &str, role: Option<Role>) {
+        self.hosts.push(match role {
+            Some(role) => format!("{name}: {{ip: ADDRESS, role: {role}}}"),
+            None => format!("{name}: {{ip: ADDRESS}}"),
+        });
+    }
+
+    /// For when nothing that works can be printed.
+    pub fn into_error(self) -> anyhow::Error {
+        anyhow!("nothing was printed: {}", self.messages().join("; "))
+    }
+
+    /// Puts the open points between the two parts of a file, as comments that start with `mark`.
+    pub fn into_fix(self, header: &str, mark: char, body: &str) -> Fix {
+        let mut text = comment(mark, header);
+        for reason in &self.reasons {
+            text += &comment(mark, &format!("\nNOT COMPLETE: {reason}."));
+        }
+        if !self.sections().is_empty() {
+            text += &comment(mark, "\nAdd this to shiftcheck.yaml, and run `fix` again:");
+            text += &format!("{mark}   site:\n");
+        }
+        for (key, entries) in self.sections() {
+            text += &format!("{mark}     {key}:\n");
+            for entry in entries {
+                text += &format!("{mark}       {entry}\n");
+            }
+        }
+        Fix {
+            text: text + body,
+            left_open: self.messages(),
+        }
+    }
+
+    /// A message has one line, so the settings are in YAML's flow style.
+    fn messages(&self) -> Vec<String> {
+        let mut blocks = Vec::new();
+        for (key, entries) in self.sections() {
+            blocks.push(format!("{key}: {{{}}}", entries.join(", ")));
+        }
+        let mut messages = self.reasons.clone();
+        if !blocks.is_empty() {
+            messages.push(format!(
+                "add this to shiftcheck.yaml, with the real addresses: site: {{{}}}",
+                blocks.join(", ")
+            ));
+        }
+        messages
+    }
+
+    fn sections(&self) -> Vec<(&'static str, &Vec<String>)> {
+        let mut sections = vec![("addresses", &self.addresses), ("hosts", &self.hosts)];
+        sections.retain(|(_, entries)| !entries.is_empty());
+        sections
+    }
+}
+
+/// Wraps each line of `text`, and starts each resulting line with `mark`.
+pub fn comment(mark: char, text: &str) -> String {
+    let mut wrapped = String::new();
+    for paragraph in text.split('\n') {
+        let mut line = mark.to_string();
+        for word in paragraph.split_whitespace() {
+            if line.len() > 1 && line.len() + word.len() >= WIDTH {
+                wrapped += &format!("{line}\n");
+                line = mark.to_string();
+            }
+            line += &format!(" {word}");
+        }
+        wrapped += &format!("{line}\n");
+    }
+    wrapped
+}
