@@ -54,7 +54,7 @@ pub fn of(site: &ClusterSite) -> Vec<Machine> {
             runs_router: node.runs_router == Some(true) || may_get_router,
         });
     }
-    machines.sort_by_key(|machine| machine.role.unwrap_or(Role::Compute));
+    machines.sort_by_cached_key(|each| (each.role.unwrap_or(Role::Compute), each.label()));
     machines
 }
 
