@@ -48,8 +48,8 @@ fn header(zone: &str) -> String {
     format!(
         "The DNS records of an OpenShift cluster. Save this as {zone}.zone, in BIND's `directory`.\n\n\
          The statements for named.conf, and any reverse zones, are at the end: each file is a \
-         comment between a BEGIN and an END line. This writes them out:\n\
-         awk '/^; BEGIN / {{ f = $3 }} sub(/^;[|] ?/, \"\") {{ print > f }}' *.zone\n\n\
+         comment between a BEGIN and an END line. This writes them out:\n  \
+         awk '/^; BEGIN / {{ f = $3 }} sub(/^;[|] ?/, \"\") {{ print > f }}' {zone}.zone\n\n\
          Then include {NAMED_CONF} in named.conf, and check that its `listen-on` and \
          `allow-query` let the nodes in. A zone hides whatever else the site has in its domain or \
          network. So if the site already has one of these zones, copy the records into that."

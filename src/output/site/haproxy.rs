@@ -116,8 +116,8 @@ impl Writer<'_> {
         if site.needs.has_bootstrap {
             text += &comment(
                 '#',
-                "Remove the bootstrap machine from this section and the next once \
-                 `openshift-install wait-for bootstrap-complete` has returned.",
+                "Remove the bootstrap machine from this section and the next once this has returned:\n  \
+                 openshift-install wait-for bootstrap-complete",
             );
         }
         let path = match site.ocp4() {

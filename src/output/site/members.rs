@@ -58,7 +58,8 @@ impl Members {
         if site.ocp4().is_some() {
             ask_for_roles(machines, open);
         }
-        if site.needs.routes_domain.is_some() && members.of_routes.is_empty() {
+        let lacks_routers = site.needs.routes_domain.is_some() && members.of_routes.is_empty();
+        if lacks_routers && members.has_control_plane {
             open.add("ports 443 and 80 were left out, as no node is known to run a router".into());
         }
         members

@@ -95,10 +95,15 @@ impl OpenPoints {
     }
 }
 
-/// Wraps each line of `text`, and starts each resulting line with `mark`.
+/// Wraps each line of `text`, and starts each resulting line with `mark`. An indented line is a
+/// command, and stays as it is.
 pub fn comment(mark: char, text: &str) -> String {
     let mut wrapped = String::new();
     for paragraph in text.split('\n') {
+        if paragraph.starts_with(' ') {
+            wrapped += &format!("{mark} {paragraph}\n");
+            continue;
+        }
         let mut line = mark.to_string();
         for word in paragraph.split_whitespace() {
             if line.len() > 1 && line.len() + word.len() >= WIDTH {

@@ -112,7 +112,7 @@ fn install(form: &str, source: &Rig, target: Rig) -> Rig {
         _ => {
             let origin = printed.lines().find_map(|l| l.strip_prefix("$ORIGIN "));
             let target = target.file(&format!("{}zone", origin.unwrap()), &printed);
-            let command = printed.lines().find(|line| line.starts_with("; awk"));
+            let command = printed.lines().find(|line| line.starts_with(";   awk"));
             assert!(target.shell(&command.unwrap()[2..]).status.success());
             target.file("named.conf", "include \"openshift-zones.conf\";\n")
         }
