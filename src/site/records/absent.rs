@@ -121,10 +121,7 @@ pub(super) fn origin_added_to_owner(needed: &NeededName, origin: &str) -> Record
         quote(name),
         needed.consequence
     );
-    let help = format!(
-        "write {}; if the domain comes from an `$ORIGIN` line, end that with a dot",
-        quote(&format!("{name}."))
-    );
+    let help = format!("write {}", quote(&format!("{name}.")));
     RecordFault::new(FaultKind::MissingDot, needed.severity, name, message, help)
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 
 use super::{Records, made_up_name_in, parent_of};
+use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::site::needs::Front;
 use crate::site::nodes::{Node, NodeOrigin, role_suggested_by};
@@ -45,6 +46,10 @@ impl Records<'_> {
         }
         for node in self.site.nodes.iter().take(MAX_NODES) {
             if node.origin == NodeOrigin::Dns && !node.name.as_deref().is_some_and(is_node_name) {
+                continue;
+            }
+            // `site.hosts` may be shared with installs that have a bootstrap machine.
+            if node.role == Some(Role::Bootstrap) && self.is_agent_based() {
                 continue;
             }
             let mut node = node.clone();

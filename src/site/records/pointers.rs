@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use super::known_nodes::{is_listed_by_user, labels_of};
+use super::known_nodes::is_listed_by_user;
 use super::node_names::needed_by_node;
 use super::wildcards::is_from_wildcard;
 use super::{FaultKind, RecordFault, Records, ancestors_of};
@@ -120,8 +120,8 @@ impl Records<'_> {
             && !is_rightful
         {
             let what = format!(
-                "as that of {} does, and two nodes cannot join under one name",
-                labels_of(&[other])
+                "as does that of {}, and two nodes cannot join under one name",
+                prose::and(&other.addresses)
             );
             return Some(self.unusable_name(pointer, name, &what));
         }
@@ -190,7 +190,7 @@ impl Records<'_> {
     }
 
     fn target_without_dot(&self, pointer: &Pointer, name: &str) -> RecordFault {
-        let mut fault = self.misnamed(pointer, name, "because the final dot is missing");
+        let mut fault = self.misnamed(pointer, name, "because its final dot is missing; unless DHCP gives it another, the node takes that name");
         fault.kind = FaultKind::MissingDot;
         let owner = reverse_name(pointer.address);
         let mut origins = std::iter::once(owner.as_str()).chain(ancestors_of(&owner));

@@ -1,4 +1,5 @@
 use super::findings_of;
+use super::origin_lines::blame_origin_lines;
 use super::server_name_missing::faults_of_servers;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
@@ -24,7 +25,9 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
     let mut faults = records.faults_of_entrances();
     faults.extend(records.faults_of_nodes());
     faults.extend(faults_of_servers(target, &records));
-    findings_of(KIND, without_repeats(faults), target.site)
+    faults.retain(|fault| fault.kind == KIND);
+    let faults = blame_origin_lines(without_repeats(faults));
+    findings_of(KIND, faults, target.site)
 }
 
 #[cfg(test)]
@@ -45,6 +48,19 @@ mod tests {
             let rules = findings.iter().map(|finding| finding.rule);
             assert_eq!(rules.filter(|id| id.starts_with("dns-")).count(), 1);
         }
+    }
+
+    #[test]
+    fn an_origin_without_its_dot_is_one_finding_at_its_line() {
+        let records = RECORDS.replace(".demo", "");
+        let below = |origin| {
+            CHECK
+                .on(NONE)
+                .with_records(&format!("$ORIGIN {origin}\r\n{records}"))
+        };
+        below("demo").passes();
+        below("demo.example.com.").passes();
+        below("demo.example.com").reports(Error, "$ORIGIN", "`$ORIGIN demo.example.com.`");
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod address_family;
 mod fixtures;
 mod missing_dot;
 mod node_address;
+mod origin_lines;
 mod ptr_missing;
 mod record_missing;
 mod routes_in_hosts_domain;
@@ -48,4 +49,34 @@ fn findings_of(kind: FaultKind, faults: Vec<RecordFault>, site: &ClusterSite) ->
         findings.push(finding.about(fault.subject));
     }
     findings
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::fixtures::{HOSTS, NONE, SINGLE_NODE, VIPS};
+    use crate::testing::{check_property, given};
+
+    const RECORD: &str = "(api|api-int|\\*|\\*\\.apps|oauth-openshift\\.apps|master-[01]|bootstrap)\
+        \\.demo(\\.example\\.com)? (A 10\\.0\\.0\\.(5|6|20|21|31)|AAAA fd00::5|TXT text)\n";
+    const POINTER: &str =
+        "(20|21|22) PTR (api|localhost|master-[01]|other)(\\.demo\\.example\\.com)?\\.?\n";
+
+    /// `findings` also asserts that no two findings share a key.
+    #[test]
+    fn any_records_can_be_judged() {
+        let zones = (
+            prop::sample::select(vec![NONE, VIPS, SINGLE_NODE]),
+            prop::sample::select(vec!["", HOSTS]),
+            prop::collection::vec(RECORD, 0..12),
+            prop::collection::vec(POINTER, 0..5),
+        );
+        check_property(60, zones, |(config, settings, records, pointers)| {
+            let cluster = given(config).with(settings);
+            cluster
+                .with_zones(&records.concat(), &pointers.concat())
+                .findings();
+        });
+    }
 }

@@ -34,7 +34,6 @@ fn run(install: &AnsibleInstall) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixtures::*;
     use super::CHECK;
     use crate::testing::Given;
 
