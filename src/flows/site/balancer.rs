@@ -9,9 +9,9 @@ use crate::firewall::Verdict;
 use crate::flows::{Flow, Peer, Route, Step, TraceRequest, stage};
 use crate::net::Host;
 use crate::site::ClusterSite;
-use crate::site::balancer::cluster::{self, Sender};
+use crate::site::balancer::cluster::{self, Sender, Target};
 use crate::site::balancer::{Connection, Fault, Surroundings, Traffic, Visit};
-use crate::site::needs::Entrance;
+use crate::site::needs::{Entrance, Front};
 
 /// Returns `None` if no supplied balancer is on the way to `entrance`.
 pub fn step(
@@ -21,8 +21,15 @@ pub fn step(
     request: Option<&TraceRequest>,
 ) -> Option<Step> {
     let sender = flow.sender_at_balancer(site);
-    let address = request.and_then(TraceRequest::to_address);
-    let judgement = cluster::judge(site, entrance, &sender, address);
+    let target = match (&flow.to, request.and_then(TraceRequest::to_address)) {
+        (Peer::Host(Host::Address(address)), _) => Target::Address(*address),
+        (_, Some(address)) => Target::NameAt(address),
+        (_, None) => Target::Name,
+    };
+    if site.needs.entrance(entrance.service)?.port != entrance.port {
+        return to_other_port(site, flow, entrance, &sender, target);
+    }
+    let judgement = cluster::judge(site, entrance, &sender, target);
     if let Some(why) = judgement.bypass {
         return Some(Step::with_reason(&stage::BALANCER, Verdict::Allow, why));
     }
@@ -37,6 +44,36 @@ pub fn step(
     }
     let visits: Vec<_> = judgement.visits.iter().collect();
     passed(&visits, flow.to.role())
+}
+
+/// The user of `trace` may ask about any port of the cluster's names, such as that of a statistics
+/// page. What the cluster needs does not apply there.
+fn to_other_port(
+    site: &ClusterSite,
+    flow: &Flow,
+    entrance: &Entrance,
+    sender: &Sender,
+    target: Target,
+) -> Option<Step> {
+    if site.needs.front != Front::Balancer {
+        return None;
+    }
+    let name = Host::new(&entrance.name);
+    let (host, addresses) = match target {
+        Target::Name => (name, site.addresses_at(entrance)),
+        Target::NameAt(address) => (name, vec![address]),
+        Target::Address(address) => (Host::Address(address), vec![address]),
+    };
+    step_without_cluster(&LoneConnection {
+        servers: site.servers,
+        settings: site.settings,
+        source: sender.source_towards(addresses.first().copied()),
+        host: &host,
+        addresses,
+        port: entrance.port,
+        endpoint: flow.endpoint(),
+        proxy_user: None,
+    })
 }
 
 impl Flow {
@@ -63,6 +100,10 @@ pub fn step_without_cluster(lone: &LoneConnection) -> Option<Step> {
     };
     let mut addresses: Vec<_> = lone.addresses.iter().copied().map(Some).collect();
     if addresses.is_empty() {
+        // The step before has said that the name has no address, or none that is known.
+        if !lone.servers.dns.is_empty() {
+            return None;
+        }
         addresses.push(None);
     }
 

@@ -206,21 +206,13 @@ impl Probe<'_> {
     }
 
     fn never_passes(&self, at: &Location, why: &str) -> Fault {
-        let help = match self.member.port {
-            ports::IGNITION => {
-                "write `option httpchk GET /healthz`, and `check check-ssl verify none` on each server"
-            }
-            ports::HTTP | ports::HTTPS => {
-                "write `option httpchk GET /healthz/ready`, and `check port 1936` on each server"
-            }
-            ports::API => {
-                "write `option httpchk GET /readyz HTTP/1.0`, and `check check-ssl verify none` on \
-                 each server"
-            }
-            _ => {
-                "write `option httpchk GET /healthz`, and `check check-ssl verify none` on each server"
-            }
+        let (request, options) = match self.member.port {
+            ports::API => ("GET /readyz HTTP/1.0", "check-ssl verify none"),
+            ports::HTTP | ports::HTTPS => ("GET /healthz/ready", "port 1936"),
+            _ => ("GET /healthz", "check-ssl verify none"),
         };
+        let help =
+            format!("write `option httpchk {request}`, and `check {options}` on each server");
         let cause = format!("the health check can never pass, because {why}");
         let fault = Fault::new(FaultKind::FailingCheck, at, cause, help);
         let server_line = &self.member.server.at;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use super::Haproxy;
 use crate::formats::site::haproxy::{Bind, Config, Section};
@@ -103,12 +104,6 @@ impl Haproxy {
         let mut binds = self.config.sections.iter().flat_map(|each| &each.binds);
         binds.any(|bind| bind.host == Host::Address(address))
     }
-
-    /// Whether a `bind` line for `port` names this very address.
-    pub(super) fn names_address(&self, address: IpAddr, port: u16) -> bool {
-        let mut listeners = self.listeners_on(port);
-        listeners.any(|listener| listener.bind.host == Host::Address(address))
-    }
 }
 
 impl Listener<'_> {
@@ -143,7 +138,7 @@ impl Listener<'_> {
 
     /// Whether the kernel splits connections between the two.
     pub(super) fn shares_socket_with(self, other: Self) -> bool {
-        std::sync::Arc::ptr_eq(&self.bind.at.file, &other.bind.at.file)
+        Arc::ptr_eq(&self.bind.at.file, &other.bind.at.file)
             && self.bind.host == other.bind.host
             && self.bind.options.interface == other.bind.options.interface
     }

@@ -3,12 +3,13 @@
 //! | Module | Answers |
 //! |---|---|
 //! | [`listeners`], [`filters`], [`route`] | Which `bind`, rule and backend take a connection |
-//! | [`members`], [`health`] | What each `server` makes of it |
+//! | [`members`], [`delivery`], [`health`] | What each `server` makes of it |
 //! | [`visit`] | All that, for one connection at one `bind`, with the faults on its way |
 //! | [`cluster`] | Which balancers are on a cluster's way, and whether their pools hold its nodes |
 
 pub mod cluster;
 mod connection;
+mod delivery;
 mod fault;
 mod filters;
 mod health;
@@ -99,6 +100,35 @@ impl Haproxy {
             }
         }
         addresses
+    }
+
+    /// The line on which every version of HAProxy stops.
+    pub fn refusal(&self) -> Option<Fault> {
+        let refusal = self.remarks.certain_refusal()?;
+        let cause = format!("{}, so HAProxy does not start", refusal.cause);
+        Some(Fault::new(
+            FaultKind::Refused,
+            &refusal.at,
+            cause,
+            &refusal.help,
+        ))
+    }
+
+    /// A line on which only some versions stop.
+    pub fn possible_refusal(&self) -> Option<Fault> {
+        let refusal = self.remarks.refusals.first()?;
+        let cause = format!(
+            "{}, so some versions of HAProxy do not start",
+            refusal.cause
+        );
+        let fault = Fault::new(FaultKind::Refused, &refusal.at, cause, &refusal.help);
+        Some(fault.with(Effect::MayBreak))
+    }
+
+    /// A `bind` line that may be for any port.
+    pub fn unread_bind(&self) -> Option<Fault> {
+        let line = self.config.unread_bind.as_ref();
+        line.map(Fault::of_undecided_line)
     }
 }
 

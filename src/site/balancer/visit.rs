@@ -201,6 +201,7 @@ impl<'a> Visit<'a> {
         let mut sections = self.sections();
         let is_answered =
             sections.any(|each| each.answers_http_itself && each.http_mode().is_some());
+        let is_answered = is_answered && view.connection.traffic != Traffic::Tls;
         if is_answered || self.members.iter().any(|member| !member.is_idle) {
             return None;
         }
@@ -244,36 +245,5 @@ impl<'a> Visit<'a> {
         }
         faults.retain(|fault| fault.effect.verdict() != Verdict::Allow);
         faults.into_iter().min_by_key(|fault| fault.effect)
-    }
-}
-
-impl Haproxy {
-    /// The line on which every version of HAProxy stops.
-    pub fn refusal(&self) -> Option<Fault> {
-        let refusal = self.remarks.certain_refusal()?;
-        let cause = format!("{}, so HAProxy does not start", refusal.cause);
-        Some(Fault::new(
-            FaultKind::Refused,
-            &refusal.at,
-            cause,
-            &refusal.help,
-        ))
-    }
-
-    /// A line on which only some versions stop.
-    pub fn possible_refusal(&self) -> Option<Fault> {
-        let refusal = self.remarks.refusals.first()?;
-        let cause = format!(
-            "{}, so some versions of HAProxy do not start",
-            refusal.cause
-        );
-        let fault = Fault::new(FaultKind::Refused, &refusal.at, cause, &refusal.help);
-        Some(fault.with(Effect::MayBreak))
-    }
-
-    /// A `bind` line that may be for any port.
-    pub fn unread_bind(&self) -> Option<Fault> {
-        let line = self.config.unread_bind.as_ref();
-        line.map(Fault::of_undecided_line)
     }
 }

@@ -53,7 +53,7 @@ fn trace_arguments(row: &Value) -> String {
 fn verdicts(rig: &Rig, id: &str) -> Vec<String> {
     let report = rig.json("flows .");
     let mut verdicts = Vec::new();
-    for flow in items(&report["clusters"][0]["flows"]) {
+    for flow in items(&report["flows"]) {
         if flow["id"] == id {
             verdicts.push(format!("{} {}", text(&flow["to"]), text(&flow["verdict"])));
         }
@@ -121,8 +121,50 @@ fn without_bootstrap_only_the_flows_to_it_are_denied() {
     let rig = working_site().edit(BALANCER, "server bootstrap", "# server bootstrap");
     assert_eq!(rig.fault_rules("."), ["haproxy-no-bootstrap"]);
     let verdicts = verdicts(&rig, "ignition");
-    assert_eq!(verdicts[0], "bootstrap deny");
-    assert_lacks(&verdicts[1], &["deny"]);
+    assert_eq!(verdicts, ["bootstrap deny", "control-plane allow"]);
+}
+
+#[test]
+fn a_member_whose_name_is_not_in_the_zone_stops_haproxy() {
+    let with_name = |name: &str| {
+        working_site()
+            .edit(BALANCER, "192.168.10.21:", "master-0.prod.corp.example:")
+            .edit(BALANCER, "192.168.10.20:6443", name)
+    };
+    assert_eq!(
+        with_name("bootstrap.prod.corp.example:6443").faults("."),
+        NONE
+    );
+
+    let misspelt = with_name("bootstarp.prod.corp.example:6443");
+    assert_eq!(misspelt.faults("."), ["haproxy-unresolved-name@19"]);
+    assert_eq!(verdicts(&misspelt, "ingress-https"), ["compute deny"]);
+
+    let disabled = with_name("bootstarp.prod.corp.example:6443 init-addr libc,none");
+    assert_eq!(disabled.fault_rules("."), ["haproxy-no-bootstrap"]);
+}
+
+#[test]
+fn a_bind_line_may_name_a_host() {
+    let on_name = |name| working_site().edit(BALANCER, "192.168.10.5:22623", name);
+    assert_eq!(on_name("api-int.prod.corp.example:22623").faults("."), NONE);
+    assert_eq!(
+        on_name("ns.corp.example:22623").fault_rules("."),
+        ["haproxy-missing-port"]
+    );
+}
+
+#[test]
+fn with_a_cluster_trace_follows_any_port() {
+    let stats = "listen stats\n  bind *:9000\n  mode http\n  stats uri /\n";
+    let rig = working_site().append(BALANCER, stats);
+    let to_port = |port| {
+        let arguments = format!("--from compute --to 192.168.10.5 --protocol tcp --port {port}");
+        balancer_step(&rig, &arguments)
+    };
+    assert_eq!(items(&to_port(22623)["members"]).len(), 4);
+    assert_eq!(to_port(9000)["verdict"], "allow");
+    assert_eq!(to_port(9001)["verdict"], "deny");
 }
 
 #[test]
@@ -130,6 +172,47 @@ fn a_line_that_cannot_be_followed_is_named() {
     let rig = working_site().edit(BALANCER, "192.168.10.31:443", "\"${WORKER}:443\"");
     assert_eq!(rig.faults("."), NONE);
     assert_has(&rig.run("check .").stdout, &["haproxy.cfg:38", "variable"]);
+}
+
+#[test]
+fn an_inventory_has_its_own_api_port_and_may_balance_only_that() {
+    let inventory = "\
+[OSEv3:children]
+masters
+nodes
+[OSEv3:vars]
+openshift_deployment_type=origin
+openshift_master_cluster_hostname=master.corp.example
+openshift_master_default_subdomain=apps.corp.example
+[masters]
+m[1:3].corp.example
+[nodes]
+m[1:3].corp.example openshift_node_group_name=node-config-master
+i1.corp.example openshift_node_group_name=node-config-infra
+";
+    let api = "\
+listen api
+  bind *:8443
+  server m1 m1.corp.example:8443 check
+  server m2 m2.corp.example:8443 check
+  server m3 m3.corp.example:8443 check
+";
+    let faults_with = |balancer: &str| {
+        let rig = Rig::new().file("hosts", inventory).file(BALANCER, balancer);
+        let mut rules = rig.fault_rules(".");
+        rules.retain(|rule| rule.starts_with("haproxy"));
+        rules
+    };
+    assert_eq!(faults_with(api), NONE);
+    assert_eq!(
+        faults_with(&format!("{api}  mode http\n")),
+        ["haproxy-http-mode"]
+    );
+    let routes = "listen routes\n  bind *:80,*:443\n  server m1 m1.corp.example\n";
+    assert_eq!(
+        faults_with(&format!("{api}{routes}")),
+        ["haproxy-no-router"]
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::diagnostic::prose::{self, group_by_key};
 use crate::diagnostic::{Finding, Severity};
 use crate::flows::Peer;
 use crate::net::Host;
-use crate::site::balancer::cluster::{self, Sender};
+use crate::site::balancer::cluster::{self, Sender, Target};
 use crate::site::balancer::{Effect, Fault, FaultKind, Visit};
 use crate::site::needs::{Entrance, Service};
 use crate::source::Location;
@@ -24,7 +24,7 @@ struct Harm {
 pub fn findings(target: &SiteTarget, kind: FaultKind) -> Vec<Finding> {
     let mut harms = Vec::new();
     for (entrance, sender) in journeys(target) {
-        for fault in cluster::judge(target.site, &entrance, &sender, None).faults {
+        for fault in cluster::judge(target.site, &entrance, &sender, Target::Name).faults {
             if fault.kind == kind {
                 harms.push(Harm {
                     fault,
@@ -57,7 +57,7 @@ pub fn notes(
         .iter()
         .filter_map(|&each| site.needs.entrance(each));
     for entrance in entrances {
-        let judgement = cluster::judge(site, entrance, &sender, None);
+        let judgement = cluster::judge(site, entrance, &sender, Target::Name);
         let is_broken =
             |fault: &Fault| fault.kind == FaultKind::Refused && fault.effect == Effect::Breaks;
         if judgement.faults.iter().any(is_broken) {

@@ -48,15 +48,4 @@ mod tests {
             .with_file("haproxy.cfg", &to("10.9.0.5"))
             .passes();
     }
-
-    #[test]
-    fn an_inventory_has_its_own_api_port() {
-        let inventory =
-            "openshift_master_cluster_hostname=master.example.com\n[masters]\nm2.example.com";
-        let balancer = "listen api\n  bind *:8443\n  mode http\n  server a m1.example.com:8443\n";
-        CHECK
-            .on_inventory(inventory)
-            .with_file("haproxy.cfg", balancer)
-            .errs("listen api", "port 8443");
-    }
 }

@@ -16,7 +16,7 @@ only the routes while no DNS file says where the other name leads. A cluster wit
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{WORKING, addresses, edited, with_lines};
+    use super::super::fixture::{WORKING, addresses, edited, with_lines, without};
     use super::CHECK;
 
     #[test]
@@ -37,6 +37,13 @@ mod tests {
     }
 
     #[test]
+    fn the_host_may_redirect_a_low_port() {
+        CHECK
+            .on_balancer(&edited("*:443", "*:8443"))
+            .warns("listen http", "port 443");
+    }
+
+    #[test]
     fn two_balancers_may_share_the_work() {
         let (api, routes) = WORKING.split_at(WORKING.find("listen https").unwrap());
         CHECK
@@ -48,7 +55,7 @@ mod tests {
             .with(&addresses("10.0.0.5", "10.0.0.6"))
             .passes();
 
-        let api_and_http = edited("*:443", "*:8443");
+        let api_and_http = without(":443");
         CHECK
             .on_balancer(&api_and_http)
             .with(&addresses("10.0.0.5", "10.0.0.5"))

@@ -1,4 +1,4 @@
-//! Checks of the site's HAProxy. `site::balancer` finds the faults, and each check reports one kind.
+//! Checks of the site's HAProxy. `site::balancer` finds the faults, and each reports one kind.
 
 mod failing_check;
 mod faults;

@@ -31,7 +31,8 @@ fn note(visit: &Visit) -> Option<Finding> {
     Some(Finding::note(
         &bind.at,
         "port 22623 is open on every address, and whoever reaches it can fetch the nodes' secrets",
-        "bind it to an inside address, or add `tcp-request connection reject unless { src MACHINE-NETWORK }`",
+        "bind it to an inside address, or add \
+         `tcp-request connection reject unless { src MACHINE-NETWORK }`",
     ))
 }
 

@@ -29,7 +29,8 @@ fn note(visit: &Visit) -> Option<Finding> {
     Some(Finding::note(
         &backend.at,
         "the members are not checked at `/readyz`, so requests fail while an API server restarts",
-        "write `option httpchk GET /readyz HTTP/1.0`, and `check check-ssl verify none` on each server",
+        "write `option httpchk GET /readyz HTTP/1.0`, and `check check-ssl verify none` on each \
+         server",
     ))
 }
 

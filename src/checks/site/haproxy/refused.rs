@@ -19,8 +19,9 @@ fn run(servers: &SiteServers) -> Vec<Finding> {
     let mut findings = Vec::new();
     for balancer in &servers.balancers {
         // One mistake is often copied to many lines.
-        let refusals = balancer.remarks.refusals.iter();
-        let by_cause = refusals.map(|each| ((&each.cause, each.depends_on_version), each));
+        let mut refusals: Vec<_> = balancer.remarks.refusals.iter().collect();
+        refusals.sort_by_key(|each| each.depends_on_version);
+        let by_cause = refusals.into_iter().map(|each| (&each.cause, each));
         for (_, refusals) in group_by_key(by_cause) {
             let mut finding = refusal_finding(refusals[0], "HAProxy does not start");
             for refusal in refusals {

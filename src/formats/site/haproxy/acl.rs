@@ -1,20 +1,16 @@
 //! Reads the test of an `acl` line, or one between braces.
 
-use std::collections::HashSet;
 use std::net::IpAddr;
 use std::ops::{Range, RangeInclusive};
 
 use ipnet::IpNet;
-use regex::bytes::{Regex, RegexBuilder};
 
 use super::Section;
 use super::context::{Context, entries};
 use super::line::Line;
+use super::patterns::{Arguments, Patterns};
 use crate::formats::site::UndecidedLine;
 use crate::net::{Addresses, parse_range};
-
-/// In bytes. It bounds the time that one regular expression can take.
-const LARGEST_PATTERN: usize = 1 << 16;
 
 /// The fetches that look into an HTTP request start with one of these.
 const HTTP_FETCHES: [&str; 7] = ["hdr", "req.hdr", "path", "url", "method", "base", "cook"];
@@ -47,26 +43,6 @@ pub enum NameSource {
     /// `ssl_fc_sni`, in TLS that HAProxy ends.
     EndedTls,
     HostHeader,
-}
-
-#[derive(Debug, Clone)]
-pub enum Patterns {
-    Any,
-    Whole(HashSet<String>),
-    Start(Vec<String>),
-    End(Vec<String>),
-    Part(Vec<String>),
-    /// Whole labels, anywhere in the name.
-    Labels(Vec<String>),
-    Regular(Vec<Regex>),
-}
-
-/// What follows the fetch.
-#[derive(Default)]
-struct Arguments {
-    ignores_case: bool,
-    method: Option<String>,
-    values: Vec<String>,
 }
 
 pub fn read_named(section: &mut Section, line: &Line, context: &mut Context) {
@@ -188,68 +164,6 @@ pub fn name_fetch(expression: &str) -> Option<(NameSource, &'static str)> {
         "hdr_reg(host)" => (NameSource::HostHeader, "reg"),
         _ => return None,
     })
-}
-
-impl Patterns {
-    /// For one entry of a map.
-    pub(super) fn of_key(method: &str, key: &str) -> Option<Self> {
-        let arguments = Arguments {
-            values: vec![key.to_owned()],
-            ..Arguments::default()
-        };
-        Self::new(method, &arguments)
-    }
-
-    fn new(method: &str, arguments: &Arguments) -> Option<Self> {
-        let mut values = arguments.values.clone();
-        if arguments.ignores_case {
-            for value in &mut values {
-                *value = match method {
-                    "reg" => format!("(?i){value}"),
-                    _ => value.to_ascii_lowercase(),
-                };
-            }
-        }
-        Some(match method {
-            "found" => Self::Any,
-            "str" => Self::Whole(values.into_iter().collect()),
-            "beg" => Self::Start(values),
-            "end" => Self::End(values),
-            "sub" => Self::Part(values),
-            "dom" => Self::Labels(values.iter().map(|value| between_dots(value)).collect()),
-            "reg" => {
-                let patterns = values.iter().map(|value| compile(value));
-                Self::Regular(patterns.collect::<Option<_>>()?)
-            }
-            _ => return None,
-        })
-    }
-
-    /// `name` is in lower case.
-    pub fn matches(&self, name: &str) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Whole(names) => names.contains(name),
-            Self::Start(starts) => starts.iter().any(|start| name.starts_with(start)),
-            Self::End(ends) => ends.iter().any(|end| name.ends_with(end)),
-            Self::Part(parts) => parts.iter().any(|part| name.contains(part)),
-            Self::Labels(parts) => {
-                let name = between_dots(name);
-                parts.iter().any(|part| name.contains(part))
-            }
-            Self::Regular(patterns) => patterns.iter().any(|each| each.is_match(name.as_bytes())),
-        }
-    }
-}
-
-fn between_dots(name: &str) -> String {
-    format!(".{}.", name.trim_matches('.'))
-}
-
-pub fn compile(pattern: &str) -> Option<Regex> {
-    let mut builder = RegexBuilder::new(pattern);
-    builder.unicode(false).size_limit(LARGEST_PATTERN);
-    builder.build().ok()
 }
 
 /// Returns `None` if one of the values is a host name.

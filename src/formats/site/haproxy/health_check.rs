@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use regex::bytes::Regex;
 
-use super::acl::{compile, parse_numbers};
+use super::acl::parse_numbers;
 use super::address::parse_port;
 use super::line::Line;
+use super::patterns::compile;
 use super::{Config, Server};
 use crate::source::{Field, Location};
 
@@ -133,6 +134,9 @@ impl HealthCheck {
             _ => return,
         };
         self.kind = Some(Field::new(kind, line.at(1)));
+        // The option starts a list of rules of its own.
+        self.http_rules.own();
+        self.tcp_rules.own();
         self.request = Request::default();
         if line.len() == 3 {
             self.request.path = Some(line.word(2).to_owned());

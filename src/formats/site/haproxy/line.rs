@@ -16,6 +16,8 @@ const UNKNOWN_VARIABLE: &str = "it uses a variable that no `setenv` line sets; w
 pub struct Line<'a> {
     file: &'a Arc<File>,
     words: Vec<Word>,
+    /// The words from this index on may be secrets.
+    secrets_start: usize,
     /// The section that it is in, such as `backend api`.
     pub section: String,
     /// Why it is not known what HAProxy reads here.
@@ -41,6 +43,7 @@ impl<'a> Line<'a> {
         let mut line = Self {
             file,
             words: Vec::new(),
+            secrets_start: usize::MAX,
             section: String::new(),
             doubt: None,
             has_open_quote: false,
@@ -56,6 +59,9 @@ impl<'a> Line<'a> {
             }
             let word = line.read_word(&mut characters, variables);
             let end = characters.peek().map_or(text.len(), |&(end, _)| end);
+            if BEFORE_SECRETS.contains(&word.as_str()) {
+                line.secrets_start = line.secrets_start.min(line.len() + 1);
+            }
             line.words.push(Word {
                 text: word,
                 span: offset + start..offset + end,
@@ -120,9 +126,8 @@ impl<'a> Line<'a> {
     pub fn at(&self, index: usize) -> Location {
         let word = self.words.get(index).or(self.words.last());
         let span = word.map_or(0..0, |word| word.span.clone());
-        let at = Location::new(self.file, span.clone()).named(&self.section);
-        let mut earlier = self.words.iter().take(index);
-        if earlier.any(|word| BEFORE_SECRETS.contains(&word.text.as_str())) {
+        let at = Location::new(self.file, span).named(&self.section);
+        if index >= self.secrets_start {
             return at.without_excerpt();
         }
         at

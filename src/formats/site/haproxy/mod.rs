@@ -9,6 +9,7 @@ mod context;
 mod health_check;
 mod keywords;
 mod line;
+mod patterns;
 mod reader;
 mod references;
 mod rules;
@@ -20,7 +21,7 @@ mod tests;
 
 use std::collections::HashMap;
 
-pub use acl::{NameSource, Patterns, Test};
+pub use acl::{NameSource, Test};
 pub use bind::Bind;
 pub use condition::{Condition, Operand};
 pub use health_check::{CheckKind, HealthCheck};

@@ -2,7 +2,8 @@
 
 use super::context::{Context, entries};
 use super::line::Line;
-use super::{Condition, NameSource, Patterns, Section, acl, condition};
+use super::patterns::Patterns;
+use super::{Condition, NameSource, Section, acl, condition};
 use crate::formats::site::UndecidedLine;
 use crate::source::{Field, Location};
 

@@ -26,7 +26,7 @@ pub struct Section {
     pub backend_rules: Vec<BackendRule>,
     pub server_rules: Vec<ServerRule>,
     pub has_inspect_delay: bool,
-    /// It has a redirect or a fixed reply, so it can answer HTTP without a member.
+    /// It has a redirect, a fixed reply or a statistics page, so it can answer HTTP by itself.
     pub answers_http_itself: bool,
     /// A `bind` line whose port is not known.
     pub(super) unread_bind: Option<UndecidedLine>,

@@ -58,6 +58,7 @@ pub fn read(section: &mut Section, line: &Line, context: &mut Context) {
         "server" => section
             .servers
             .extend(server::read(&settings.server_options, line, context)),
+        "stats" if ["enable", "uri"].contains(&line.word(1)) => section.answers_http_itself = true,
         "stick" if line.word(1) == "on" => settings.persistence = Some(line.at(1)),
         "tcp-request" => rules::read_tcp_request(section, line, context),
         "timeout" => require_one_of(keywords::TIMEOUTS, line, context),

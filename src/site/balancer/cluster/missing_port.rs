@@ -8,7 +8,7 @@ use super::Journey;
 use crate::diagnostic::prose::{self, quote};
 use crate::net::{Addresses, Host};
 use crate::site::balancer::listeners::Listener;
-use crate::site::balancer::{Effect, Fault, FaultKind, Haproxy};
+use crate::site::balancer::{Effect, Fault, FaultKind, Haproxy, route};
 use crate::site::needs::Entrance;
 use crate::source::Location;
 
@@ -35,7 +35,16 @@ impl<'a> Journey<'a> {
             let cause = format!("the section that listens on port {port} is disabled");
             return Some(self.fault(at, cause, "remove `disabled`".to_owned()));
         }
-        self.not_bound(&related)
+        let fault = self.not_bound(&related)?;
+        // HAProxy without root cannot bind 443 or 80, so the host redirects those to other ports.
+        if fault.effect == Effect::Breaks
+            && self.entrance.service.is_for_routes()
+            && let Some(bind) = related.iter().find_map(|each| forwarder_to(each, port))
+        {
+            let label = format!("this works only if the host redirects port {port} here");
+            return Some(fault.related(bind, label).with(Effect::ProbablyBreaks));
+        }
+        Some(fault)
     }
 
     fn fault(&self, at: &Location, cause: String, help: String) -> Fault {
@@ -61,7 +70,7 @@ impl<'a> Journey<'a> {
         let fault = self.fault(
             at,
             format!("no section listens on port {port}"),
-            format!("add a section like this one for port {port}; `shiftcheck fix --as haproxy` prints it"),
+            format!("add a section for port {port}; `shiftcheck fix --as haproxy` prints one"),
         );
         let mut others = served.iter();
         let is_same_host = others.any(|(other, _)| self.shares_address_with(other.service));
@@ -71,7 +80,7 @@ impl<'a> Journey<'a> {
         {
             return Some(fault);
         }
-        // The API and the routes may each have a balancer, and openshift-ansible's has only the API.
+        // The API and the routes may each have a balancer. That is usual with OpenShift 3.
         if self.addresses.is_empty() && self.site.ocp4().is_some() {
             let help = format!(
                 "{}. If another balancer has the port, supply its file, or put the addresses of \
@@ -81,7 +90,8 @@ impl<'a> Journey<'a> {
             return Some(Fault { help, ..fault }.with(Effect::MayBreak));
         }
         let why = format!(
-            "no section listens on port {port}, and {} may lead to another balancer; supply its file",
+            "no section listens on port {port}, and {} may lead to another balancer; supply \
+             its file",
             quote(&entrance.name)
         );
         Some(Fault::undecided(at, why))
@@ -161,6 +171,20 @@ impl<'a> Journey<'a> {
                 .with(Effect::Degrades),
         )
     }
+}
+
+/// The `bind` line of a section whose members are on `port`.
+fn forwarder_to(balancer: &Haproxy, port: u16) -> Option<&Location> {
+    for frontend in &balancer.config.sections {
+        let backends = route::possible_backends(&balancer.config, frontend);
+        let mut servers = backends.into_iter().flat_map(|backend| &backend.servers);
+        if let Some(bind) = frontend.binds.first()
+            && servers.any(|server| server.port(*bind.ports.start()) == port)
+        {
+            return Some(&bind.at);
+        }
+    }
+    None
 }
 
 fn is_private(address: IpAddr) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! The checks and the flows both ask [`judge`], so that they cannot disagree.
 
+mod control_plane;
 mod missing_port;
 mod placement;
 mod pools;
@@ -31,33 +32,44 @@ pub struct Judgement<'a> {
     pub bypass: Option<String>,
 }
 
+/// What the sender connects to. Only the user of `trace` gives an address.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// The entrance's name, wherever that leads.
+    Name,
+    NameAt(IpAddr),
+    /// The sender then puts no name in its TLS hello.
+    Address(IpAddr),
+}
+
 /// The connections of one sender to one entrance.
 struct Journey<'a> {
     site: &'a ClusterSite<'a>,
     entrance: &'a Entrance,
     sender: &'a Sender,
+    target: Target,
     /// Where they go. It is empty if that is not known.
     addresses: Vec<IpAddr>,
 }
 
-/// `address` is set if the user of `trace` gave the one to which the connection goes.
 pub fn judge<'a>(
     site: &'a ClusterSite<'a>,
     entrance: &'a Entrance,
     sender: &'a Sender,
-    address: Option<IpAddr>,
+    target: Target,
 ) -> Judgement<'a> {
-    let addresses = match address {
-        Some(address) => vec![address],
-        None if sender.is_node && !entrance.nodes_ask_site => {
+    let addresses = match target {
+        Target::NameAt(address) | Target::Address(address) => vec![address],
+        Target::Name if sender.is_node && !entrance.nodes_ask_site => {
             entrance.virtual_ips.iter().map(|ip| ip.value).collect()
         }
-        None => site.addresses_at(entrance),
+        Target::Name => site.addresses_at(entrance),
     };
     let journey = Journey {
         site,
         entrance,
         sender,
+        target,
         addresses,
     };
     journey.judge()
@@ -70,6 +82,10 @@ impl<'a> Journey<'a> {
             if !self.site.servers.dns.is_empty() {
                 judgement.bypass = Some(why);
             }
+            return judgement;
+        }
+        // Whether those are the right nodes is a matter of the DNS records.
+        if self.leads_to_nodes() {
             return judgement;
         }
         let mut has_listener = false;
@@ -114,7 +130,10 @@ impl<'a> Journey<'a> {
             source: self.sender.source_towards(address),
             address,
             port: self.entrance.port,
-            name: Some(&self.entrance.name),
+            name: match self.target {
+                Target::Name | Target::NameAt(_) => Some(&self.entrance.name),
+                Target::Address(_) => None,
+            },
             traffic: match self.entrance.service {
                 Service::HttpRoutes => Traffic::PlainHttp,
                 _ => Traffic::Tls,

@@ -34,15 +34,14 @@ impl<'a> Journey<'a> {
         let entrance = self.entrance;
         let front = self.site.needs.front;
         let is_answered_by_nodes = self.sender.is_node && !entrance.nodes_ask_site;
-        if front != Front::Balancer && is_answered_by_nodes {
-            return Some("the nodes reach one another without a load balancer".to_owned());
+        let at_virtual_ip = || "the nodes hold the virtual IP themselves".to_owned();
+        let at_machine = || format!("{} leads straight to the machine", quote(&entrance.name));
+        match front {
+            Front::VirtualIps if is_answered_by_nodes => return Some(at_virtual_ip()),
+            Front::Machine if is_answered_by_nodes => return Some(at_machine()),
+            _ => {}
         }
-        let mut balancers = self.site.servers.balancers.iter();
-        let is_bound = balancers.any(|balancer| {
-            let mut addresses = self.addresses.iter();
-            addresses.any(|&address| balancer.names_address(address, entrance.port))
-        });
-        if is_bound || self.addresses.is_empty() {
+        if self.is_bound() || self.addresses.is_empty() {
             return None;
         }
         let mut addresses = self.addresses.iter();
@@ -50,10 +49,26 @@ impl<'a> Journey<'a> {
             // Without a record, the virtual IP stands in for the address.
             let has_record = !self.site.look_up(&entrance.name).found().is_empty();
             let is_straight = has_record && addresses.all(|&address| self.is_virtual_ip(address));
-            return is_straight.then(|| "the nodes hold the virtual IP themselves".to_owned());
+            return is_straight.then(at_virtual_ip);
         }
         let is_straight = addresses.all(|&address| self.needs_no_balancer(address));
-        is_straight.then(|| format!("{} leads straight to the machine", quote(&entrance.name)))
+        is_straight.then(at_machine)
+    }
+
+    /// Whether a `bind` line names one of the very addresses to which the connection goes.
+    fn is_bound(&self) -> bool {
+        let servers = self.site.servers;
+        let mut addresses = self.addresses.iter();
+        addresses.any(|&address| servers.has_balancer_at(address, self.entrance.port))
+    }
+
+    /// No balancer of the site's runs on a node of OpenShift 4.
+    pub(super) fn leads_to_nodes(&self) -> bool {
+        let mut addresses = self.addresses.iter();
+        self.site.ocp4().is_some()
+            && !self.addresses.is_empty()
+            && addresses.all(|&address| self.site.node_at(address).is_some())
+            && !self.is_bound()
     }
 
     fn is_virtual_ip(&self, address: IpAddr) -> bool {

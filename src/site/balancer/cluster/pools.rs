@@ -1,6 +1,5 @@
 //! Whether a pool holds the machines that should answer at an entrance.
 
-use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::formats::site::haproxy::Section;
@@ -8,14 +7,13 @@ use crate::site::ClusterSite;
 use crate::site::balancer::members::Member;
 use crate::site::balancer::{Effect, Fault, FaultKind, Visit};
 use crate::site::needs::{Entrance, Front};
-use crate::site::nodes::{Node, NodeOrigin};
 
-struct Pool<'a> {
-    site: &'a ClusterSite<'a>,
-    entrance: &'a Entrance,
+pub(super) struct Pool<'a> {
+    pub site: &'a ClusterSite<'a>,
+    pub entrance: &'a Entrance,
     backend: &'a Section,
     /// Without those that are disabled.
-    members: Vec<&'a Member<'a>>,
+    pub members: Vec<&'a Member<'a>>,
 }
 
 pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> Vec<Fault> {
@@ -79,7 +77,7 @@ impl Pool<'_> {
     }
 
     /// The effect of a fault that rests on the members' roles.
-    fn certainty(&self) -> Effect {
+    pub fn certainty(&self) -> Effect {
         if self.members.iter().all(|member| member.is_role_stated()) {
             Effect::Breaks
         } else {
@@ -87,7 +85,12 @@ impl Pool<'_> {
         }
     }
 
-    fn fault(&self, kind: FaultKind, cause: impl Into<String>, help: impl Into<String>) -> Fault {
+    pub fn fault(
+        &self,
+        kind: FaultKind,
+        cause: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Fault {
         Fault::new(kind, &self.backend.at, cause, help)
     }
 
@@ -125,155 +128,6 @@ impl Pool<'_> {
             help,
         );
         Some(fault.with(self.certainty()))
-    }
-
-    fn wrong_control_plane(&self) -> Vec<Fault> {
-        if let [only] = self.members[..]
-            && only.role.is_none()
-        {
-            let why = "the only member is no known node, and may be another balancer; if it is a \
-                       node, list it under `site.hosts` in shiftcheck.yaml";
-            return vec![Fault::undecided(&only.server.at, why)];
-        }
-        let mut faults = Vec::from_iter(self.missing_control_plane());
-        if self.site.needs.has_bootstrap {
-            faults.extend(self.no_bootstrap().or_else(|| self.unreachable_bootstrap()));
-        }
-        faults
-    }
-
-    /// The members that are of `role`, or that may be.
-    fn count_of_possible(&self, role: Role) -> usize {
-        let members = self.members.iter();
-        members
-            .filter(|member| member.role.is_none_or(|own| own == role))
-            .count()
-    }
-
-    fn control_plane_size(&self) -> usize {
-        match self.site.ocp4() {
-            Some(cluster) => cluster
-                .config
-                .control_plane
-                .size()
-                .try_into()
-                .unwrap_or(usize::MAX),
-            None => self.site.nodes_of(Role::ControlPlane).count(),
-        }
-    }
-
-    /// The nodes of `role` that other files list.
-    fn listed(&self, role: Role) -> Vec<&Node> {
-        let nodes = self.site.nodes_of(role);
-        nodes
-            .filter(|node| node.origin != NodeOrigin::Balancer)
-            .collect()
-    }
-
-    fn plainly_lacks(&self, node: &Node) -> bool {
-        self.members.iter().all(|member| {
-            let is_comparable = member.addresses.iter().any(|own| {
-                let mut addresses = node.addresses.iter();
-                addresses.any(|other| other.is_ipv4() == own.is_ipv4())
-            });
-            !member.is(node) && (is_comparable || member.is_listed_node())
-        })
-    }
-
-    fn no_control_plane(&self) -> Fault {
-        let cause = "no member is a control-plane node";
-        let help = "add a `server` line for each control-plane node";
-        let fault = self.fault(FaultKind::MissingControlPlane, cause, help);
-        fault
-            .about("all")
-            .with(self.certainty())
-            .only_for(Role::ControlPlane)
-    }
-
-    fn missing_control_plane(&self) -> Option<Fault> {
-        let size = self.control_plane_size();
-        let possible = self.count_of_possible(Role::ControlPlane);
-        let listed = self.listed(Role::ControlPlane);
-        let mut missing = listed.clone();
-        missing.retain(|node| self.plainly_lacks(node));
-        if possible == 0 {
-            return Some(self.no_control_plane());
-        }
-        if listed.len() >= size && missing.len() == listed.len() && size > 0 {
-            return Some(self.no_control_plane().with(Effect::ProbablyBreaks));
-        }
-        // DNS may still have the records of nodes that are gone.
-        let fault = if !missing.is_empty() && listed.len() - missing.len() < size {
-            let labels = prose::and(missing.iter().map(|node| quote(&node.label())));
-            let cause = format!("the members do not include {labels} of the control plane");
-            let help = "add a `server` line for each, or correct its address";
-            let fault = self.fault(FaultKind::MissingControlPlane, cause, help);
-            fault
-                .about(labels)
-                .related(&missing[0].at, "this node is no member")
-        } else if possible < size {
-            let cause = format!(
-                "only {possible} of the {size} control-plane nodes can be among the members"
-            );
-            let help = "add a `server` line for each control-plane node";
-            self.fault(FaultKind::MissingControlPlane, cause, help)
-                .about(possible)
-        } else {
-            return None;
-        };
-        Some(fault.with(Effect::Degrades))
-    }
-
-    fn no_bootstrap(&self) -> Option<Fault> {
-        let listed = self.listed(Role::Bootstrap);
-        let has_role = |member: &&Member| member.role == Some(Role::Bootstrap);
-        let is_missing = if !listed.is_empty() && listed.iter().all(|node| self.plainly_lacks(node))
-        {
-            true
-        } else if self.members.iter().any(has_role) {
-            false
-        } else {
-            let has_spare = self.count_of_possible(Role::ControlPlane) > self.control_plane_size();
-            !has_spare || self.count_of_possible(Role::Bootstrap) == 0
-        };
-        if !is_missing {
-            return None;
-        }
-        let mut fault = self.fault(
-            FaultKind::NoBootstrap,
-            "the bootstrap machine is no member, though it alone answers until the control plane is up",
-            "add a `server` line for it until `wait-for bootstrap-complete` has returned; after \
-             that, the file is right as it is",
-        );
-        if let Some(node) = listed.first() {
-            fault = fault.related(&node.at, "the bootstrap machine");
-        }
-        Some(fault.with(Effect::ProbablyBreaks).only_for(Role::Bootstrap))
-    }
-
-    /// A backup waits until all the others are known to be down.
-    fn unreachable_bootstrap(&self) -> Option<Fault> {
-        let mut members = self.members.iter();
-        let bootstrap = members.find(|member| member.role == Some(Role::Bootstrap))?;
-        let mut regular = self
-            .members
-            .iter()
-            .filter(|each| !each.server.options.is_backup);
-        let unchecked = regular.find(|member| !member.server.is_watched())?;
-        if !bootstrap.server.options.is_backup {
-            return None;
-        }
-        let fault = Fault::new(
-            FaultKind::UncheckedMember,
-            &unchecked.server.at,
-            "without `check` this member never counts as down, so the bootstrap machine is never \
-             used as its backup",
-            "add `check` to every `server` line",
-        );
-        let fault = fault
-            .related(&bootstrap.server.at, "the backup")
-            .about("backup");
-        Some(fault.with(self.certainty()).only_for(Role::Bootstrap))
     }
 
     fn unchecked_extra_members(&self) -> Vec<Fault> {

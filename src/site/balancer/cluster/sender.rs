@@ -22,9 +22,11 @@ pub struct Sender {
 impl Sender {
     pub fn nodes(site: &ClusterSite, role: Role) -> Self {
         let machines = site.nodes_of(role).flat_map(|node| &node.addresses);
+        let machines: Vec<_> = machines.copied().collect();
+        let of_machines = Addresses::of_each(machines.iter().copied());
         Self {
-            addresses: site.addresses_of(role),
-            machines: machines.copied().collect(),
+            addresses: site.addresses_of(role).or(&of_machines),
+            machines,
             is_guess: !site.knows_where_nodes_are(),
             is_node: true,
         }
@@ -60,7 +62,7 @@ impl Sender {
     }
 
     /// A connection comes from an address of the family that it goes to.
-    pub(super) fn source_towards(&self, address: Option<IpAddr>) -> Addresses {
+    pub fn source_towards(&self, address: Option<IpAddr>) -> Addresses {
         let has_ipv4 = self.addresses.intersects(&Addresses::ipv4());
         let family = if address.map_or(has_ipv4, |address| address.is_ipv4()) {
             Addresses::ipv4()
