@@ -22,8 +22,9 @@ A plain `check` passes too, unless the section inherits `option httpchk` from `d
 mod tests {
     use super::super::fixture::{edited, with_lines};
     use super::CHECK;
+    use crate::testing::Given;
 
-    fn checked(port: u16, request: &str, options: &str) -> crate::testing::Given {
+    fn checked(port: u16, request: &str, options: &str) -> Given {
         let lines = format!("option httpchk {request}\ndefault-server verify none {options}");
         CHECK.on_balancer(&with_lines(port, &lines))
     }

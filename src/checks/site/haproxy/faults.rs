@@ -21,19 +21,24 @@ struct Harm {
     port: u16,
 }
 
-pub fn findings(target: &SiteTarget, kind: FaultKind) -> Vec<Finding> {
+/// Everything that is wrong on the ways of the cluster's flows.
+fn harms(target: &SiteTarget) -> Vec<Harm> {
     let mut harms = Vec::new();
     for (entrance, sender) in journeys(target) {
         for fault in cluster::judge(target.site, &entrance, &sender, Target::Name).faults {
-            if fault.kind == kind {
-                harms.push(Harm {
-                    fault,
-                    service: entrance.service,
-                    port: entrance.port,
-                });
-            }
+            harms.push(Harm {
+                fault,
+                service: entrance.service,
+                port: entrance.port,
+            });
         }
     }
+    harms
+}
+
+pub fn findings(target: &SiteTarget, kind: FaultKind) -> Vec<Finding> {
+    let mut harms = harms(target);
+    harms.retain(|harm| harm.fault.kind == kind);
     let causes = group_by_key(harms.into_iter().map(|harm| (harm.cause_id(), harm)));
     causes
         .iter()

@@ -18,6 +18,7 @@ only the routes while no DNS file says where the other name leads. A cluster wit
 mod tests {
     use super::super::fixture::{WORKING, addresses, edited, with_lines, without};
     use super::CHECK;
+    use crate::testing::given;
 
     #[test]
     fn each_port_is_needed() {
@@ -55,6 +56,8 @@ mod tests {
             .with(&addresses("10.0.0.5", "10.0.0.6"))
             .passes();
 
+        CHECK.on_balancer(api).warns("listen api", "443 or 80");
+
         let api_and_http = without(":443");
         CHECK
             .on_balancer(&api_and_http)
@@ -83,9 +86,9 @@ mod tests {
 
     #[test]
     fn an_unrelated_file_and_a_cluster_with_virtual_ips_miss_nothing() {
-        let shop = "listen shop\n  bind *:443\n  mode http\n  server web 10.0.0.90:8080\n";
+        let shop = "listen shop\n  bind *:443\n  mode http\n  server worker1 10.0.0.90:80\n";
         assert!(
-            crate::testing::given("")
+            given("")
                 .with_file("haproxy.cfg", shop)
                 .findings()
                 .iter()

@@ -82,12 +82,7 @@ impl<'a> Journey<'a> {
         }
         // The API and the routes may each have a balancer. That is usual with OpenShift 3.
         if self.addresses.is_empty() && self.site.ocp4().is_some() {
-            let help = format!(
-                "{}. If another balancer has the port, supply its file, or put the addresses of \
-                 the cluster's names under `site.addresses` in shiftcheck.yaml",
-                fault.help
-            );
-            return Some(Fault { help, ..fault }.with(Effect::MayBreak));
+            return Some(self.half_missing(at));
         }
         let why = format!(
             "no section listens on port {port}, and {} may lead to another balancer; supply \
@@ -95,6 +90,23 @@ impl<'a> Journey<'a> {
             quote(&entrance.name)
         );
         Some(Fault::undecided(at, why))
+    }
+
+    /// For files that have only the API or only the routes.
+    fn half_missing(&self, at: &Location) -> Fault {
+        let (half, ports) = if self.entrance.service.is_for_routes() {
+            ("routes", "443 or 80")
+        } else {
+            ("api", "6443 or 22623")
+        };
+        let fault = self.fault(
+            at,
+            format!("no section listens on port {ports}"),
+            "add the sections that `shiftcheck fix --as haproxy` prints. If another balancer has \
+             those ports, supply its file or the DNS files"
+                .to_owned(),
+        );
+        fault.about(half).with(Effect::MayBreak)
     }
 
     /// Whether a `bind` line for another port shows that the host has the address.

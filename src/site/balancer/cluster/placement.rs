@@ -158,7 +158,10 @@ impl<'a> Journey<'a> {
         if visit.members.is_empty() {
             return self.closeness_on(visit.balancer, self.entrance.port);
         }
-        let of_members = visit.members.iter().map(|each| self.closeness_of(each));
+        let of_members = visit
+            .members
+            .iter()
+            .map(|each| self.closeness_of(each, self.entrance.port));
         of_members.max().unwrap_or(Closeness::None)
     }
 
@@ -169,14 +172,15 @@ impl<'a> Journey<'a> {
             for backend in route::possible_backends(&balancer.config, listener.frontend) {
                 for server in &backend.servers {
                     let member = Member::new(server, port, self.surroundings());
-                    closeness = closeness.max(self.closeness_of(&member));
+                    closeness = closeness.max(self.closeness_of(&member, port));
                 }
             }
         }
         closeness
     }
 
-    fn closeness_of(&self, member: &Member) -> Closeness {
+    /// `port` is the one on which the balancer takes the connections for `member`.
+    fn closeness_of(&self, member: &Member, port: u16) -> Closeness {
         let site = self.site;
         let domain = site.needs.cluster_domain.as_ref();
         let name = member.name().unwrap_or_default();
@@ -191,9 +195,7 @@ impl<'a> Journey<'a> {
             return Closeness::Node;
         }
         let is_in_network = self.is_in_stated_network(&member.addresses);
-        let has_node_port =
-            ports::is_of_router(member.port) || ports::is_of_control_plane(member.port);
-        let is_named_like_node = member.role.is_some() && has_node_port;
+        let is_named_like_node = member.role.is_some() && member.port == port;
         // A single node is often in no file but the balancer's.
         let is_single_node = site.needs.front == Front::Machine
             && site.nodes.is_empty()

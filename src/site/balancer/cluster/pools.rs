@@ -31,6 +31,22 @@ pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> 
         .iter()
         .filter_map(|each| pool.weigh_fault_of(each));
     let mut faults: Vec<_> = of_members.collect();
+    // If the whole pool is on another port, the mistake may be the choice of the pool.
+    let frontend = visit.listener.frontend;
+    if !std::ptr::eq(frontend, backend)
+        && pool.members.iter().all(|each| each.port != entrance.port)
+    {
+        for fault in faults
+            .iter_mut()
+            .filter(|each| each.kind == FaultKind::WrongPort)
+        {
+            fault.help += ", or have the frontend choose another backend";
+            fault.related = Some((
+                frontend.at.clone(),
+                "it sends the connection here".to_owned(),
+            ));
+        }
+    }
     if pool.members.is_empty() {
         return faults;
     }
