@@ -31,7 +31,7 @@ pub fn of(site: &ClusterSite) -> Vec<Machine> {
     let mut machines = Vec::new();
     for node in &site.nodes {
         let is_needless = match node.role {
-            Some(Role::Bootstrap) => !site.needs.has_bootstrap,
+            Some(Role::Bootstrap) => !site.needs.has_bootstrap && node.addresses.is_empty(),
             Some(_) => false,
             // It may be another cluster's, or a typo.
             None => node.origin == NodeOrigin::Balancer,

@@ -9,6 +9,7 @@ use crate::diagnostic::prose;
 use crate::net::Host;
 use crate::site::ClusterSite;
 use crate::site::dns::Answer;
+use crate::site::needs::Service;
 use crate::site::nodes::NodeOrigin;
 
 #[derive(Default)]
@@ -31,10 +32,11 @@ struct Member {
 
 impl Members {
     pub fn of(machines: &[Machine], site: &ClusterSite, open: &mut OpenPoints) -> Self {
+        let api_roles = site.needs.roles_behind(Service::Api);
         let mut members = Self::default();
         let mut without_address = Vec::new();
         for machine in machines {
-            let serves_api = matches!(machine.role, Some(Role::Bootstrap | Role::ControlPlane));
+            let serves_api = machine.role.is_some_and(|role| api_roles.contains(&role));
             if !serves_api && !machine.runs_router {
                 continue;
             }

@@ -59,6 +59,34 @@ fn a_server_that_does_not_answer_is_one_finding() {
 }
 
 #[test]
+fn a_line_that_loads_and_does_nothing_is_one_finding() {
+    let routes = "address=/.apps.prod.corp.example/";
+    let api = "address=/api.prod.corp.example/api-int.prod.corp.example/";
+    let aliases = "cname=api.prod.corp.example,api-int.prod.corp.example,lb.corp.example\n\
+                   address=/lb.corp.example/";
+    let bad_address = "host-record=api.prod.corp.example,api-int.prod.corp.example,1";
+    for (old, new, rule) in [
+        (
+            routes,
+            "host-record=*.apps.prod.corp.example,",
+            "dnsmasq-star-name@6",
+        ),
+        (api, aliases, "dnsmasq-cname-target@5"),
+        (api, bad_address, "dnsmasq-host-record-address@5"),
+    ] {
+        let rig = site_with_dnsmasq().edit(RECORDS_FILE, old, new);
+        assert_eq!(rig.faults(""), [rule]);
+    }
+
+    let pointer = "bogus-priv\naddress=/master-2.prod.corp.example/192.168.10.23\n\
+                   ptr-record=192.168.10.23,master-2.prod.corp.example\n";
+    let rig = site_with_dnsmasq()
+        .edit("hosts.prod", "192.168.10.23 master-2\n", "")
+        .append(RECORDS_FILE, pointer);
+    assert_eq!(rig.faults(""), ["dnsmasq-ptr-not-reversed@10"]);
+}
+
+#[test]
 fn a_server_for_dhcp_beside_bind_changes_nothing() {
     let dhcp = "port=0\nenable-tftp\ndomain=prod.corp.example\n\
                 dhcp-host=52:54:00:00:00:21,master-0,192.168.10.21\n";

@@ -250,8 +250,18 @@ fn ipv6_gets_its_own_records_and_addresses() {
 }
 
 #[test]
-fn a_name_with_both_families_is_served_on_both() {
-    let rig = planned_site().edit(SETTINGS, "[192.168.10.5]", "[192.168.10.5, 'fd00:10::5']");
+fn a_dual_stack_cluster_is_served_on_both_families() {
+    let rig = planned_site()
+        .edit(SETTINGS, "[192.168.10.5]", "[192.168.10.5, 'fd00:10::5']")
+        .edit(SETTINGS, "[192.168.10.6]", "[192.168.10.6, 'fd00:10::6']")
+        .edit(CONFIG, "10.0/24\n", "10.0/24\n  - cidr: fd00:10::/64\n")
+        .edit(
+            CONFIG,
+            "23\n",
+            "23\n  - {cidr: 'fd01::/48', hostPrefix: 64}\n",
+        )
+        .edit(CONFIG, "0.0/16\n", "0.0/16\n  - fd02::/112\n");
+    assert_passes_check(&rig, &["haproxy"]);
 
     for form in ["haproxy", "bind", "dnsmasq"] {
         assert_has(&fix(&rig, form, 0).stdout, &["192.168.10.5", "fd00:10::5"]);

@@ -29,6 +29,17 @@ pub fn of(target: &SiteTarget) -> BTreeMap<String, Use> {
             names.insert(entrance.name.clone(), Use::EntranceForClients);
         }
     }
+    // The operators test further routes than the one that stands for them all.
+    for flow in &target.flows {
+        let entrance = flow
+            .entrance
+            .and_then(|service| target.site.needs.entrance(service));
+        if let Some(&used_as) = entrance.and_then(|entrance| names.get(&entrance.name))
+            && let Peer::Host(Host::Name(name)) = &flow.to
+        {
+            names.entry(name.clone()).or_insert(used_as);
+        }
+    }
     let of_nodes = nodes_with_records(target.site).iter();
     let of_nodes = of_nodes.filter_map(|node| full_name(node, target.site));
     let of_flows = target.flows.iter().filter_map(|flow| first_host(flow));

@@ -1,11 +1,11 @@
 use std::collections::HashSet;
 
 use super::cluster_names::{self, Use};
+use super::severity_of_dead_line;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::site::dns::Answer;
 
 pub const CHECK: Check = Check {
     id: "dnsmasq-cname-target",
@@ -32,13 +32,16 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
             let Some(source) = dnsmasq.unfollowed_target(alias) else {
                 continue;
             };
-            let answer = target.site.look_up(name).answer;
-            let is_settled_elsewhere = matches!(answer, Answer::Found(_) | Answer::Broken(_));
-            if is_settled_elsewhere || !reported_targets.insert(&alias.target) {
+            let lookup = target.site.look_up(name);
+            let Some(severity) = severity_of_dead_line(&lookup, &alias.place) else {
+                continue;
+            };
+            if !reported_targets.insert(&alias.target) {
                 continue;
             }
             let cure = format!("host-record={},{}", alias.target, source.address);
-            let mut finding = Finding::error(
+            let mut finding = Finding::new(
+                severity,
                 &alias.place.location(&alias.name),
                 format!(
                     "dnsmasq does not follow a `cname` to an `address` line, so {} gets no address",
@@ -46,7 +49,7 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
                 ),
                 format!("add {}", quote(&cure)),
             );
-            if answer != Answer::Absent || *used_as == Use::Host {
+            if *used_as == Use::Host {
                 finding.soften_to_warning();
             }
             let address_line = source.place.location(&alias.target);

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::cluster_names;
+use super::severity_of_dead_line;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
@@ -40,23 +41,21 @@ fn judge(host: &HostLine, name: &str, target: &SiteTarget) -> Option<Finding> {
     let at = host.place.location(name);
     let lookup = target.site.look_up(name);
     if host.addresses.is_empty() {
-        if matches!(lookup.answer, Answer::Found(_) | Answer::Broken(_)) {
-            return None;
-        }
-        let mut finding = Finding::error(
+        return Some(Finding::new(
+            severity_of_dead_line(&lookup, &host.place)?,
             &at,
             format!(
                 "this `host-record` has no valid address, so {} gets none from it",
                 quote(name)
             ),
             "write `host-record=NAME,ADDRESS`, with an IP address; for an alias, use `cname`",
-        );
-        if lookup.answer != Answer::Absent {
-            finding.soften_to_warning();
-        }
-        return Some(finding);
+        ));
     }
 
+    // A server that does not answer has a finding of its own.
+    if matches!(lookup.answer, Answer::Broken(_)) {
+        return None;
+    }
     let mut lost = host.dropped.clone();
     lost.retain(|address| !lookup.found().contains(address));
     let first_lost = lost.first()?;

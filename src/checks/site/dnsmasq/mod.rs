@@ -11,6 +11,9 @@ mod refused;
 mod star_name;
 
 use crate::checks::Check;
+use crate::diagnostic::Severity;
+use crate::formats::site::dnsmasq::Place;
+use crate::site::dns::{Answer, Lookup};
 
 pub const CHECKS: &[Check] = &[
     refused::CHECK,
@@ -21,3 +24,19 @@ pub const CHECKS: &[Check] = &[
     host_record_address::CHECK,
     backup_read::CHECK,
 ];
+
+fn is_broken_by<T>(lookup: &Lookup<T>, place: &Place) -> bool {
+    let at = lookup.at.as_ref();
+    matches!(lookup.answer, Answer::Broken(_)) && at.is_some_and(|at| place.starts_at(at))
+}
+
+/// How bad it is that the line at `place` gives no record, if the site's answer is `lookup`.
+/// Returns `None` if another line gives the record, or has a fault that comes first.
+fn severity_of_dead_line<T>(lookup: &Lookup<T>, place: &Place) -> Option<Severity> {
+    match lookup.answer {
+        Answer::Found(_) => None,
+        Answer::Broken(_) => is_broken_by(lookup, place).then_some(Severity::Error),
+        Answer::Absent => Some(Severity::Error),
+        Answer::Unknown(_) | Answer::NotCovered => Some(Severity::Warning),
+    }
+}

@@ -1,11 +1,12 @@
 use super::cluster_names::{self, Use};
+use super::is_broken_by;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::site::dnsmasq::Place;
-use crate::site::dns::{Answer, Lookup, NameService};
+use crate::site::dns::NameService;
 
 pub const CHECK: Check = Check {
     id: "dnsmasq-not-listening",
@@ -60,11 +61,6 @@ fn lost_to(place: &Place, target: &SiteTarget) -> Vec<LostRecord> {
     }
     lost.sort_by_key(|record| record.used_as);
     lost
-}
-
-fn is_broken_by<T>(lookup: &Lookup<T>, place: &Place) -> bool {
-    let at = lookup.at.as_ref();
-    matches!(lookup.answer, Answer::Broken(_)) && at.is_some_and(|at| place.starts_at(at))
 }
 
 fn dns_is_off(place: &Place, lost: &[LostRecord]) -> Option<Finding> {

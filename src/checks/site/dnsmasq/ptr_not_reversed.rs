@@ -1,11 +1,8 @@
-use std::collections::HashSet;
-use std::net::{IpAddr, Ipv4Addr};
-
-use super::cluster_names;
+use super::{cluster_names, is_broken_by};
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, Severity};
 use crate::site::dns::{Answer, NameService, reverse_name};
 
 pub const CHECK: Check = Check {
@@ -23,28 +20,32 @@ const MAX_RELATED: usize = 8;
 
 fn run(target: &SiteTarget) -> Vec<Finding> {
     let site = target.site;
-    let nodes = cluster_names::nodes_with_records(site).iter();
-    let node_addresses: HashSet<_> = nodes.flat_map(|node| &node.addresses).collect();
     let client = site.addresses_of(Role::ControlPlane);
+    // With virtual IPs the nodes usually have their names from DHCP.
+    let severity = match cluster_names::nodes_with_records(site) {
+        [] => Severity::Note,
+        _ => Severity::Warning,
+    };
 
     let mut findings = Vec::new();
     for dnsmasq in &site.servers.dns.dnsmasq {
         let mut faulty = Vec::new();
-        for pointer in &dnsmasq.config.pointers {
-            if let Some(address) = unreversed_address(&pointer.owner)
-                && node_addresses.contains(&address)
-            {
-                let answer = site.servers.dns.names(address, &client).answer;
-                if matches!(answer, Answer::Absent | Answer::NotCovered) {
-                    faulty.push((pointer, address));
-                }
+        for &address in site.nodes.iter().flat_map(|node| &node.addresses) {
+            let Some(pointer) = dnsmasq.unreversed_pointer(address) else {
+                continue;
+            };
+            let lookup = site.servers.dns.names(address, &client);
+            let is_nameless = matches!(lookup.answer, Answer::Absent | Answer::NotCovered);
+            if is_nameless || is_broken_by(&lookup, &pointer.place) {
+                faulty.push((pointer, address));
             }
         }
         // One misunderstanding has usually shaped every line.
         let Some(&(first, address)) = faulty.first() else {
             continue;
         };
-        let mut finding = Finding::warning(
+        let mut finding = Finding::new(
+            severity,
             &first.place.location(&first.owner),
             format!(
                 "this `ptr-record` is never asked for, so the node at {address} gets no name from it"
@@ -57,14 +58,6 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
-}
-
-/// The address in `192.168.10.21` or in `192.168.10.21.in-addr.arpa`.
-fn unreversed_address(owner: &str) -> Option<IpAddr> {
-    match owner.strip_suffix(".in-addr.arpa") {
-        Some(octets) => octets.parse::<Ipv4Addr>().ok().map(IpAddr::V4),
-        None => owner.parse().ok(),
-    }
 }
 
 #[cfg(test)]

@@ -1,11 +1,13 @@
-use super::cluster_names;
+use super::cluster_names::{self, Use};
+use super::severity_of_dead_line;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
-use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::diagnostic::{Finding, Severity};
 use crate::formats::site::dnsmasq::{DomainAction, Place};
 use crate::net::is_within;
-use crate::site::dns::{Answer, Dnsmasq};
+use crate::site::ClusterSite;
+use crate::site::dns::Dnsmasq;
 
 pub const CHECK: Check = Check {
     id: "dnsmasq-star-name",
@@ -28,26 +30,20 @@ struct StarName<'a> {
 
 fn run(target: &SiteTarget) -> Vec<Finding> {
     let site = target.site;
-    let mut unanswered = Vec::new();
-    for name in cluster_names::of(target).into_keys() {
-        let answer = site.look_up(&name).answer;
-        if !matches!(answer, Answer::Found(_) | Answer::Broken(_)) {
-            unanswered.push((name, answer));
-        }
+    let mut names = Vec::from_iter(cluster_names::of(target));
+    names.sort_by_key(|(_, used_as)| *used_as);
+    // Records for single routes may get the install through, and still leave out the later routes.
+    if let Some(domain) = &site.needs.routes_domain {
+        names.push((format!("a-later-route.{domain}"), Use::Host));
     }
 
     let mut findings = Vec::new();
     for dnsmasq in &site.servers.dns.dnsmasq {
         for star in literal_stars(dnsmasq) {
-            let mut names = unanswered.iter();
-            let Some((name, answer)) = names.find(|(name, _)| is_within(name, star.domain)) else {
-                continue;
-            };
-            let mut finding = literal_star(&star, name, target);
-            if *answer != Answer::Absent {
-                finding.soften_to_warning();
-            }
-            findings.push(finding);
+            let mut covered = names
+                .iter()
+                .filter(|(name, _)| is_within(name, star.domain));
+            findings.extend(covered.find_map(|(name, used_as)| judge(&star, name, *used_as, site)));
         }
         findings.extend(star_in_address(dnsmasq, target));
     }
@@ -84,27 +80,32 @@ fn literal_stars(dnsmasq: &Dnsmasq) -> Vec<StarName<'_>> {
     stars
 }
 
-fn literal_star(star: &StarName, name: &str, target: &SiteTarget) -> Finding {
+fn judge(star: &StarName, name: &str, used_as: Use, site: &ClusterSite) -> Option<Finding> {
     let place = star.place;
+    let mut severity = severity_of_dead_line(&site.look_up(name), place)?;
+    if used_as == Use::Host {
+        severity = Severity::Warning;
+    }
     let kind_of_line = if place.is_in_hosts_file() {
         "a hosts file".to_owned()
     } else {
         format!("`{}`", place.option)
     };
     // A wildcard over any other domain of the cluster would do harm.
-    let routes_domain = target.site.needs.routes_domain.as_ref();
+    let routes_domain = site.needs.routes_domain.as_ref();
     let line = match routes_domain.filter(|domain| is_within(name, domain)) {
         Some(domain) => format!("address=/{domain}/{}", star.address),
         None => format!("host-record={name},{}", star.address),
     };
-    Finding::error(
+    Some(Finding::new(
+        severity,
         &place.location(&format!("*.{}", star.domain)),
         format!(
             "`*` is no wildcard in {kind_of_line}, so {} gets no address from this line",
             quote(name)
         ),
         format!("write {} in dnsmasq's configuration", quote(&line)),
-    )
+    ))
 }
 
 fn star_in_address(dnsmasq: &Dnsmasq, target: &SiteTarget) -> Option<Finding> {

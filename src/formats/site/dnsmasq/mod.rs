@@ -23,6 +23,7 @@ pub use files::read;
 pub use ranges::AddressRange;
 
 use super::UndecidedLine;
+use crate::net::dns_name_fault;
 use crate::source::{File, Location};
 
 /// In bytes. dnsmasq refuses a longer name.
@@ -198,7 +199,13 @@ impl Place {
     /// The whole line, less its comment. Its path is the option with `name`, which may be empty.
     pub fn location(&self, name: &str) -> Location {
         let path = format!("{} {name}", self.option);
-        Location::new(&self.file, self.span.clone()).named(path.trim_end())
+        let mut at = Location::new(&self.file, self.span.clone());
+        if dns_name_fault(name).is_some() {
+            return at.named(path.trim_end());
+        }
+        // A valid name needs no masking, which is slow for a domain of 100,000 hosts.
+        at.path = path;
+        at
     }
 
     /// The option alone, for a line whose value is not understood and so may hold a secret.

@@ -25,7 +25,7 @@ impl Dnsmasq {
         dots.find_map(|(dot, _)| self.alias_named(&format!("*{}", &name[dot..])))
     }
 
-    fn alias_named(&self, name: &str) -> Option<&Alias> {
+    pub(super) fn alias_named(&self, name: &str) -> Option<&Alias> {
         let position = *self.index.aliases.get(name)?;
         Some(&self.config.aliases[position])
     }

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod aliases;
+mod dead_lines;
 mod index;
 mod listening;
 mod pointers;
@@ -68,11 +69,13 @@ impl Dnsmasq {
 
 impl NameService for Dnsmasq {
     fn addresses(&self, name: &str, client: &Addresses) -> Lookup<IpAddr> {
-        self.as_received(self.addresses_in_files(name), client)
+        let lookup = self.blame_for_name(name, self.addresses_in_files(name));
+        self.as_received(lookup, client)
     }
 
     fn names(&self, address: IpAddr, client: &Addresses) -> Lookup<String> {
-        self.as_received(self.names_in_files(address), client)
+        let lookup = self.blame_for_address(address, self.names_in_files(address));
+        self.as_received(lookup, client)
     }
 
     /// Public files name their nodes with `address` and `dhcp-host` too, so those count.

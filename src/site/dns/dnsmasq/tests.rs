@@ -149,7 +149,8 @@ fn an_alias_needs_an_exact_target() {
             "a.x",
             "::9",
         ),
-        ("cname=a.x,b.x\naddress=/x/1.2.3.4", "a.x", "absent"),
+        ("cname=a.x,b.x\naddress=/x/1.2.3.4", "a.x", "broken"),
+        ("cname=a.x,b.x\nlocal=/x/\nno-hosts", "a.x", "absent"),
         ("cname=a.x,b.y", "a.x", "unknown"),
         (wildcard, "b.a.x", "upstream"),
         (&format!("{wildcard}\nauth-zone=x"), "c.b.a.x", "1.2.3.4"),
@@ -307,6 +308,7 @@ fn no_text_makes_it_panic() {
     let text = proptest::string::string_regex(&format!("({option}=?{value}\n){{1,6}}")).unwrap();
     check_property(500, (text, "[ax9é.-]{0,6}").boxed(), |(text, name)| {
         let server = load(&text);
+        server.addresses(&name, &node());
         server.addresses_in_files(&name);
         server.names_in_files("1.2.3.4".parse().unwrap());
         server.hosts_in("x");
