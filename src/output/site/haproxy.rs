@@ -1,11 +1,10 @@
 //! A complete haproxy.cfg for a cluster.
 
-use std::net::{IpAddr, SocketAddr};
-
 use anyhow::{Result, bail};
 
 use super::Fix;
-use super::front_addresses::{Finder, bound, has_two_of_a_family};
+use super::binding::Binding;
+use super::front_addresses::Finder;
 use super::machines::{self, inventory_balancer};
 use super::members::Members;
 use super::names::require_site;
@@ -39,15 +38,14 @@ defaults
     timeout check 5s
 ";
 
+const OPEN_IGNITION: &str = "    \
+    # The files do not show the nodes' network. Fill it in, and remove the `#`:
+    # tcp-request connection reject unless { src NETWORK }
+";
+
 /// A member that stops being ready is out within 30 seconds, as the API server expects.
 const API_CHECK: &str = "check check-ssl verify none inter 5s fall 3 rise 2";
 const PLAIN_CHECK: &str = "check inter 5s fall 3 rise 2";
-
-/// The addresses on which a section listens.
-enum Binding {
-    Every,
-    Only(Vec<IpAddr>),
-}
 
 pub fn configuration(site: &ClusterSite) -> Result<Fix> {
     require_site(site)?;
@@ -125,14 +123,14 @@ impl Writer<'_> {
             None => "/healthz",
         };
         text += "listen api\n";
-        text += &self.bind_lines(&self.api_binding(), entrance.port);
+        text += &self.api_binding().lines(entrance.port);
         text += "    balance roundrobin\n";
         text += &format!("    option httpchk GET {path} HTTP/1.0\n");
         text + &self.members.of_api.lines(entrance.port, API_CHECK)
     }
 
     fn api_binding(&self) -> Binding {
-        self.binding(&[Service::Api, Service::InternalApi])
+        Binding::of(&self.finder, &[Service::Api, Service::InternalApi])
     }
 
     fn machine_config(&self) -> String {
@@ -142,14 +140,12 @@ impl Writer<'_> {
         let mut text =
             String::from("\n# This port hands out the nodes' secrets to whoever asks.\n");
         text += "listen machine-config\n";
-        text += &self.bind_lines(&self.binding(&[Service::Ignition]), entrance.port);
+        text += &Binding::of(&self.finder, &[Service::Ignition]).lines(entrance.port);
         text += &match self.node_networks() {
             Some(networks) => {
                 format!("    tcp-request connection reject unless {{ src {networks} }}\n")
             }
-            None => "    # Block it for all but the nodes. Their network is not known; with \
-                     `networking.machineNetwork`\n    # in the install-config, `fix` adds the rule.\n"
-                .to_owned(),
+            None => OPEN_IGNITION.to_owned(),
         };
         text += "    balance roundrobin\n";
         text + &self.members.of_api.lines(entrance.port, PLAIN_CHECK)
@@ -185,7 +181,7 @@ impl Writer<'_> {
         if self.members.of_routes.is_empty() {
             return String::new();
         }
-        let binding = self.binding(&[service]);
+        let binding = Binding::of(&self.finder, &[service]);
         // An inventory may put its API on port 443.
         let mut others = needs.entrances.iter();
         if others.any(|each| each.port == entrance.port && !each.service.is_for_routes())
@@ -206,69 +202,8 @@ impl Writer<'_> {
             return String::new();
         }
         let mut text = format!("\nlisten {section}\n");
-        text += &self.bind_lines(&binding, entrance.port);
+        text += &binding.lines(entrance.port);
         text += "    balance source\n";
         text + &self.members.of_routes.lines(entrance.port, PLAIN_CHECK)
-    }
-
-    /// HAProxy does not start if its host lacks an address, so in any doubt it takes them all.
-    fn binding(&self, services: &[Service]) -> Binding {
-        let site = self.finder.site;
-        let mut addresses = Vec::new();
-        for entrance in services
-            .iter()
-            .filter_map(|&each| site.needs.entrance(each))
-        {
-            let front = self.finder.addresses_for(entrance);
-            let mut of_name = front.addresses.iter();
-            let is_doubtful = front.addresses.is_empty()
-                || front.is_disputed
-                || has_two_of_a_family(&front.addresses)
-                || of_name.any(|&address| self.finder.is_at_machine(address))
-                || bound(site, entrance.port)
-                    .iter()
-                    .any(IpAddr::is_unspecified);
-            if is_doubtful {
-                return Binding::Every;
-            }
-            addresses.extend(front.addresses);
-        }
-        addresses.sort();
-        addresses.dedup();
-        Binding::Only(addresses)
-    }
-
-    fn bind_lines(&self, binding: &Binding, port: u16) -> String {
-        match binding {
-            Binding::Every if self.uses_ipv6() => format!("    bind :::{port} v4v6\n"),
-            Binding::Every => format!("    bind *:{port}\n"),
-            Binding::Only(addresses) => {
-                let sockets = addresses.iter().map(|&each| SocketAddr::new(each, port));
-                sockets.map(|each| format!("    bind {each}\n")).collect()
-            }
-        }
-    }
-
-    fn uses_ipv6(&self) -> bool {
-        let site = self.finder.site;
-        let mut addresses = Vec::new();
-        for entrance in &site.needs.entrances {
-            addresses.extend(self.finder.addresses_for(entrance).addresses);
-            addresses.extend(site.addresses_at(entrance));
-        }
-        if let Some(cluster) = site.ocp4() {
-            let networks = cluster.config.networking.machine.iter();
-            addresses.extend(networks.map(|network| network.addr()));
-        }
-        addresses.iter().any(IpAddr::is_ipv6)
-    }
-}
-
-impl Binding {
-    fn overlaps(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Only(these), Self::Only(those)) => these.iter().any(|each| those.contains(each)),
-            _ => true,
-        }
     }
 }

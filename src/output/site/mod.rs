@@ -1,6 +1,7 @@
 //! The configurations that `fix` prints for the site's own servers.
 
 pub mod bind;
+mod binding;
 pub mod dnsmasq;
 mod front_addresses;
 pub mod haproxy;

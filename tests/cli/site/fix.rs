@@ -240,6 +240,10 @@ fn ipv6_gets_its_own_records_and_addresses() {
     let rig = ipv6_site();
     assert_passes_check(&rig, &["haproxy"]);
 
+    let hosts = format!("site:\n{}", HOSTS.replace("192.168.10.", "fd00:10::"));
+    let hosts_only = ipv6_site().file(SETTINGS, hosts);
+    assert_has(&fix(&hosts_only, "haproxy", 0).stdout, &[":::6443 v4v6"]);
+
     let balancer = [
         "bind [fd00:10::5]:6443",
         "[fd00:10::21]:6443",

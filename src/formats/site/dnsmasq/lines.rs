@@ -92,9 +92,9 @@ impl RawLine<'_> {
         tags.iter().any(|tag| self.text.contains(tag))
     }
 
-    pub fn parse(&self) -> Result<Line, Refusal> {
+    pub fn parse(&self) -> Result<Line, Box<Refusal>> {
         let Some(option) = options::find(self.keyword()) else {
-            return Err(self.unknown_option());
+            return Err(self.unknown_option().into());
         };
         let name = option.name;
         let value = self.text.split_once('=').map(|(_, value)| value);
@@ -163,12 +163,13 @@ impl Line {
     }
 
     /// `fault` completes a sentence that starts with the option.
-    pub fn refusal(&self, fault: &str, help: &str) -> Refusal {
+    pub fn refusal(&self, fault: &str, help: &str) -> Box<Refusal> {
         let at = self.place.option_location();
         let option = self.option.name;
-        match OddSpace::first_in(&self.value) {
+        let refusal = match OddSpace::first_in(&self.value) {
             Some(space) => Refusal::new(&at, format!("`{option}` holds {space}"), OddSpace::HELP),
             None => Refusal::new(&at, format!("`{option}` {fault}"), help),
-        }
+        };
+        Box::new(refusal)
     }
 }

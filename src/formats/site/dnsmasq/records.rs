@@ -13,7 +13,7 @@ use crate::formats::site::Refusal;
 const LEASE_LABELS: [&str; 5] = ["id:", "ID:", "set:", "tag:", "net:"];
 
 impl Config {
-    pub(super) fn add_address(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_address(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let action = match after_domains(line) {
             "" => DomainAction::KeepLocal,
             "#" => DomainAction::AnswerNull,
@@ -27,7 +27,7 @@ impl Config {
     }
 
     /// `local` is another name for `server`.
-    pub(super) fn add_server(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_server(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let server = after_domains(line);
         if server.is_empty() {
             self.add_domain_rules(line, DomainAction::KeepLocal);
@@ -47,7 +47,7 @@ impl Config {
             return Err(refusal);
         }
         // Newer versions look a name up when they start.
-        Err(refusal.by_some_versions())
+        Err(refusal.by_some_versions().into())
     }
 
     fn add_domain_rules(&mut self, line: &Line, action: DomainAction) {
@@ -74,7 +74,7 @@ impl Config {
     }
 
     /// Whatever is no address and no TTL is a name, even `192.168.10.256`.
-    pub(super) fn add_host_record(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_host_record(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let fields = line.fields();
         if fields.len() < 2 {
             let help = "write `host-record=NAME,ADDRESS`";
@@ -97,7 +97,7 @@ impl Config {
         Ok(())
     }
 
-    pub(super) fn add_cname(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_cname(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let mut fields = line.fields();
         let has_ttl = fields.len() > 2 && fields.last().is_some_and(|last| is_number(last));
         if has_ttl {
@@ -130,7 +130,7 @@ impl Config {
         }
     }
 
-    pub(super) fn add_synth_domain(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_synth_domain(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let fields = line.fields();
         let mut rest = fields.as_slice();
         let domain = canonical(rest.split_off_first().unwrap_or(&""));
@@ -149,7 +149,7 @@ impl Config {
         Ok(())
     }
 
-    pub(super) fn add_dhcp_host(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_dhcp_host(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         self.add_lease(&line.value, &line.place);
         if line.fields().into_iter().any(is_bad_hardware_address) {
             let help = "write six pairs of the digits 0-9 and a-f, with colons between them";

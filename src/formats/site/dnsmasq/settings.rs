@@ -11,7 +11,7 @@ use crate::net::parse_range;
 
 impl Config {
     /// An option that does not bear on DNS is passed over.
-    pub(super) fn add_line(&mut self, line: &Line) -> Result<(), Refusal> {
+    pub(super) fn add_line(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let place = &line.place;
         match line.option.name {
             "address" => self.add_address(line)?,
@@ -39,7 +39,7 @@ impl Config {
         Ok(())
     }
 
-    fn add_domain(&mut self, line: &Line) -> Result<(), Refusal> {
+    fn add_domain(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let fields = line.fields();
         let domain = first_name(line);
         let mut rest = fields.get(1..).unwrap_or_default();
@@ -92,7 +92,7 @@ impl Config {
         });
     }
 
-    fn add_port(&mut self, line: &Line) -> Result<(), Refusal> {
+    fn add_port(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         let port = match line.value.as_str() {
             "" => Ok(0),
             text => text.parse(),
@@ -102,7 +102,7 @@ impl Config {
         Ok(())
     }
 
-    fn add_listen_addresses(&mut self, line: &Line) -> Result<(), Refusal> {
+    fn add_listen_addresses(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
         for field in line.fields() {
             let listener = match field.parse::<IpAddr>() {
                 Ok(address) if address.is_loopback() => Listener::Loopback,

@@ -73,7 +73,8 @@ pub fn member_reached(rig: &Rig, source: &str, target: SocketAddr) -> Option<Str
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    _ = client.stdin.take()?.write_all(b"GET / HTTP/1.0\r\n\r\n");
+    let mut request = client.stdin.take().unwrap();
+    _ = request.write_all(b"GET / HTTP/1.0\r\n\r\n");
     let reply = String::from_utf8(client.wait_with_output().unwrap().stdout).unwrap();
     let (_, member) = reply.split_once("\r\n\r\n")?;
     Some(member.to_owned())
