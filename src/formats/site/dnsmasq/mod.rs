@@ -58,6 +58,8 @@ pub struct Config {
     pub missing_hosts: Vec<UndecidedLine>,
     /// dnsmasq reads its host's `/etc/hosts`, and that was not supplied.
     pub lacks_system_hosts: bool,
+    /// A file `hosts` that no line names lies beside the main file, and may be that one.
+    pub has_unused_hosts_file: bool,
     /// The `conf-dir` line that reads each backup, by the backup's name.
     pub backups: HashMap<String, Place>,
     /// By each file's name, a number that it shares with the files that are surely read with it.

@@ -48,8 +48,8 @@ impl Dnsmasq {
             return undecided(line);
         }
         if config.lacks_system_hosts && self.seems_to_serve_system_hosts() {
-            let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file, or \
-                       write `no-hosts`";
+            let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file as \
+                       etc/hosts, or write `no-hosts`";
             return undecided(&UndecidedLine::new(at, why));
         }
         Lookup::new(Answer::Absent, at)
@@ -58,6 +58,9 @@ impl Dnsmasq {
     /// Few configurations say `no-hosts`, so its lack alone does not show that the file matters.
     fn seems_to_serve_system_hosts(&self) -> bool {
         let config = &self.config;
+        if config.has_unused_hosts_file {
+            return true;
+        }
         let mut hosts = config.hosts.iter();
         if config.expand_hosts.is_some() && !hosts.any(|host| host.place.is_in_hosts_file()) {
             return true;

@@ -234,13 +234,22 @@ fn reads_the_hosts_files_of_a_folder_and_of_the_system() {
     let texts = [
         ("dnsmasq.conf", options),
         ("hosts.d/one", "10.0.1.5 m\r\n10.0.2.5\tn#comment"),
-        ("hosts", "10.0.3.5 o"),
+        ("etc/hosts", "10.0.3.5 o"),
     ];
     let server = load_files(&texts, 1).unwrap();
 
     assert_eq!(ask(&server, "10.0.1.5"), "m.a.x");
     assert_eq!(ask(&server, "n.b.x"), "10.0.2.5");
     assert_eq!(ask(&server, "o.b.x"), "10.0.3.5");
+}
+
+#[test]
+fn a_hosts_file_that_no_line_names_is_left_to_other_readers() {
+    let options = format!("{API_RECORD}local=/prod.example/");
+    let server = load_files(&[("dnsmasq.conf", &options), ("hosts", "[nodes")], 1).unwrap();
+
+    assert_eq!(ask(&server, "api-int.prod.example"), "unknown");
+    assert_eq!(ask(&load(&options), "api-int.prod.example"), "absent");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Finds the hosts files that a configuration names.
 
+use std::cell::Cell;
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::{Folder, Line, Reader, is_template, not_supplied, unrendered};
 use crate::formats::site::{NotLoaded, UndecidedLine};
@@ -25,13 +27,26 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    /// Only `etc/hosts` is taken for the system's file. Any other `hosts` may be an Ansible
+    /// inventory, whose faults would go unreported if it were included.
     fn read_system_hosts(&mut self) -> Result<(), NotLoaded> {
-        let file = self.includes.file("/etc/hosts")?;
-        // An Ansible inventory usually has the same name.
-        match file.filter(|file| !file.contains_any(&["\n[", "ansible_"]) && !is_template(file)) {
-            Some(file) if self.is_first_reading(&file, 0) => self.config.add_hosts_file(&file),
-            _ => self.config.lacks_system_hosts = true,
+        let files = self.includes.in_folder("/etc", |name| name == "hosts")?;
+        if let Some(file) = files.unwrap_or_default().pop()
+            && !is_template(&file)
+        {
+            self.is_first_reading(&file, 0);
+            self.config.add_hosts_file(&file);
+            return Ok(());
         }
+        let is_beside = Cell::new(false);
+        self.includes.in_folder(".", |name| {
+            is_beside.set(is_beside.get() || name == "hosts");
+            false
+        })?;
+        let mut paths = self.hosts_lines.iter().map(|line| Path::new(&line.value));
+        self.config.lacks_system_hosts = true;
+        self.config.has_unused_hosts_file =
+            is_beside.get() && !paths.any(|path| path.ends_with("hosts"));
         Ok(())
     }
 
