@@ -1,8 +1,15 @@
 //! The configurations that `fix` prints for the site's own servers.
 
 pub mod bind;
+mod binding;
 pub mod dnsmasq;
+mod front_addresses;
 pub mod haproxy;
+mod machines;
+mod members;
+mod names;
+mod open_points;
+mod records;
 pub mod squid;
 
 /// What `fix` prints.
