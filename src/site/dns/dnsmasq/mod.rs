@@ -5,6 +5,7 @@
 
 mod addresses;
 mod aliases;
+mod dead_lines;
 mod index;
 mod listening;
 mod pointers;
@@ -47,8 +48,8 @@ impl Dnsmasq {
             return undecided(line);
         }
         if config.lacks_system_hosts && self.seems_to_serve_system_hosts() {
-            let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file, or \
-                       write `no-hosts`";
+            let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file as \
+                       etc/hosts, or write `no-hosts`";
             return undecided(&UndecidedLine::new(at, why));
         }
         Lookup::new(Answer::Absent, at)
@@ -57,6 +58,9 @@ impl Dnsmasq {
     /// Few configurations say `no-hosts`, so its lack alone does not show that the file matters.
     fn seems_to_serve_system_hosts(&self) -> bool {
         let config = &self.config;
+        if config.has_unused_hosts_file {
+            return true;
+        }
         let mut hosts = config.hosts.iter();
         if config.expand_hosts.is_some() && !hosts.any(|host| host.place.is_in_hosts_file()) {
             return true;
@@ -68,11 +72,13 @@ impl Dnsmasq {
 
 impl NameService for Dnsmasq {
     fn addresses(&self, name: &str, client: &Addresses) -> Lookup<IpAddr> {
-        self.as_received(self.addresses_in_files(name), client)
+        let lookup = self.blame_for_name(name, self.addresses_in_files(name));
+        self.as_received(lookup, client)
     }
 
     fn names(&self, address: IpAddr, client: &Addresses) -> Lookup<String> {
-        self.as_received(self.names_in_files(address), client)
+        let lookup = self.blame_for_address(address, self.names_in_files(address));
+        self.as_received(lookup, client)
     }
 
     /// Public files name their nodes with `address` and `dhcp-host` too, so those count.

@@ -149,7 +149,8 @@ fn an_alias_needs_an_exact_target() {
             "a.x",
             "::9",
         ),
-        ("cname=a.x,b.x\naddress=/x/1.2.3.4", "a.x", "absent"),
+        ("cname=a.x,b.x\naddress=/x/1.2.3.4", "a.x", "broken"),
+        ("cname=a.x,b.x\nlocal=/x/\nno-hosts", "a.x", "absent"),
         ("cname=a.x,b.y", "a.x", "unknown"),
         (wildcard, "b.a.x", "upstream"),
         (&format!("{wildcard}\nauth-zone=x"), "c.b.a.x", "1.2.3.4"),
@@ -233,13 +234,22 @@ fn reads_the_hosts_files_of_a_folder_and_of_the_system() {
     let texts = [
         ("dnsmasq.conf", options),
         ("hosts.d/one", "10.0.1.5 m\r\n10.0.2.5\tn#comment"),
-        ("hosts", "10.0.3.5 o"),
+        ("etc/hosts", "10.0.3.5 o"),
     ];
     let server = load_files(&texts, 1).unwrap();
 
     assert_eq!(ask(&server, "10.0.1.5"), "m.a.x");
     assert_eq!(ask(&server, "n.b.x"), "10.0.2.5");
     assert_eq!(ask(&server, "o.b.x"), "10.0.3.5");
+}
+
+#[test]
+fn a_hosts_file_that_no_line_names_is_left_to_other_readers() {
+    let options = format!("{API_RECORD}local=/prod.example/");
+    let server = load_files(&[("dnsmasq.conf", &options), ("hosts", "[nodes")], 1).unwrap();
+
+    assert_eq!(ask(&server, "api-int.prod.example"), "unknown");
+    assert_eq!(ask(&load(&options), "api-int.prod.example"), "absent");
 }
 
 #[test]
@@ -307,6 +317,7 @@ fn no_text_makes_it_panic() {
     let text = proptest::string::string_regex(&format!("({option}=?{value}\n){{1,6}}")).unwrap();
     check_property(500, (text, "[ax9é.-]{0,6}").boxed(), |(text, name)| {
         let server = load(&text);
+        server.addresses(&name, &node());
         server.addresses_in_files(&name);
         server.names_in_files("1.2.3.4".parse().unwrap());
         server.hosts_in("x");
