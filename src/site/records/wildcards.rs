@@ -83,8 +83,8 @@ impl Records<'_> {
             "the agent-based installer refuses to start".to_owned()
         } else {
             format!(
-                "where the nodes search that domain, pods get its address for outside names, \
-                 which they try first as in {}",
+                "pods may get its address for outside names: if the nodes search that domain, \
+                 `registry.example` is first tried as {}",
                 quote(&format!("registry.example.{domain}"))
             )
         };
