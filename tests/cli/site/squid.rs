@@ -1,1 +1,362 @@
-//! squid
+//! Squid: the recorded verdicts of the real program, secrets, and the lines that `fix` prints.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+
+use serde_json::Value;
+
+use super::working_site;
+use crate::rig::{
+    CONFIG, NONE, Rig, SETTINGS, assert_has, assert_lacks, cases, item_with, items,
+    require_loopback_only, testdata, text,
+};
+use crate::support::process::{Background, wait_until};
+
+const SQUID_CONF: &str = "squid.conf";
+const FIX: &str = "fix . --as squid";
+const MIRROR: &str = "site: {endpoints: ['https://mirror.corp.example:5000']}";
+
+/// Each turns on a file that is missing, on the proxy's DNS, on a URL's path or on the C library.
+const UNDECIDED_ROWS: [&str; 10] = [
+    "dstdomain and an address URL: with a PTR",
+    "dstdom_regex backslash d",
+    "url_regex with a path: http",
+    "url_regex loses a default port",
+    "urlpath_regex: http",
+    "dst CIDR: name that does not resolve",
+    "list file is missing",
+    "list file is missing, names follow",
+    "include of a missing file",
+    "include glob with no match",
+];
+
+/// The files do not show whether the proxy trusts the authority of the server's certificate.
+const ROWS_WITH_UNTRUSTED_ORIGIN: &str = "origin CA unknown to the proxy";
+
+fn rig_of(row: &Value) -> Rig {
+    let mut rig = Rig::new();
+    for (name, content) in row["files"].as_object().unwrap() {
+        rig = rig.file(name, text(content));
+    }
+    rig
+}
+
+/// The step of Squid's rules for the request of a recorded row.
+fn traced(row: &Value) -> Value {
+    let (scheme, rest) = text(&row["url"]).split_once("://").unwrap();
+    let authority = rest.split('/').next().unwrap();
+    let (host, port) = match authority.rsplit_once(':') {
+        Some((host, port)) if !port.ends_with(']') => (host, format!("--port {port}")),
+        _ => (authority, String::new()),
+    };
+    let host = host.trim_matches(['[', ']']);
+    let source = text(&row["source"]);
+    let mut command = format!("trace . --from {source} --to {host} --protocol {scheme} {port}");
+    if let Some(address) = row["addresses"][host].as_str() {
+        command += &format!(" --to-ip {address}");
+    }
+    if let Some(user) = row["user"].as_str() {
+        command += &format!(" --proxy-user {user}");
+    }
+    let report = rig_of(row).json(&command);
+    item_with(&report["steps"], "stage", "proxy-rules").clone()
+}
+
+#[test]
+fn requests_get_the_recorded_verdicts() {
+    let mut undecided = Vec::new();
+    for row in cases("site/squid-cases.json") {
+        let name = text(&row["name"]);
+        let step = traced(&row);
+        if step["verdict"] == "unknown" {
+            undecided.push(name.to_owned());
+            continue;
+        }
+        let recorded = text(&row["verdict"]);
+        let expected = if recorded == "allow" { "allow" } else { "deny" };
+        assert_eq!(step["verdict"], expected, "{name}: {step}");
+
+        let is_407 = step.to_string().contains("answers 407");
+        assert_eq!(
+            is_407,
+            recorded == "authentication-required",
+            "{name}: {step}"
+        );
+        if recorded == "config-refused" {
+            let rules = rig_of(&row).fault_rules(".");
+            assert_eq!(rules, ["squid-does-not-start"], "{name}");
+        }
+    }
+    assert_eq!(undecided, UNDECIDED_ROWS);
+}
+
+#[test]
+fn tls_connections_get_the_recorded_outcomes() {
+    for row in cases("site/squid-tls-cases.json") {
+        let name = text(&row["name"]);
+        let outcome = match name.starts_with(ROWS_WITH_UNTRUSTED_ORIGIN) {
+            true => "bumped",
+            false => text(&row["outcome"]),
+        };
+        let step = traced(&row);
+        if outcome == "spliced" || outcome == "bumped" {
+            assert_eq!(step["verdict"], "allow", "{name}: {step}");
+            let is_bumped = step.to_string().contains("opens the TLS connection");
+            assert_eq!(is_bumped, outcome == "bumped", "{name}: {step}");
+        } else {
+            assert_eq!(step["verdict"], "deny", "{name}: {step}");
+        }
+    }
+}
+
+/// The verdict of Squid's rules on a worker's request.
+fn verdict(rig: &Rig, arguments: &str) -> String {
+    let report = rig.json(&format!(
+        "trace . --from compute --protocol https {arguments}"
+    ));
+    let step = item_with(&report["steps"], "stage", "proxy-rules");
+    text(&step["verdict"]).to_owned()
+}
+
+/// The working cluster with this squid.conf, and no other server.
+fn cluster_with(squid_conf: &str) -> Rig {
+    Rig::with_config(testdata("site/fixed/install-config.yaml")).file(SQUID_CONF, squid_conf)
+}
+
+fn working_squid_conf() -> String {
+    testdata("site/fixed/squid.conf")
+}
+
+/// Only the users that `users` lists may pass.
+fn with_logins(users: &str) -> Rig {
+    let acl = format!("auth_param basic program /bin/true\nacl users proxy_auth {users}\n");
+    let rules = working_squid_conf().replace("allow nodes openshift", "allow openshift users");
+    cluster_with(&(acl + &rules))
+}
+
+#[test]
+fn the_working_site_lacks_nothing() {
+    let rig = working_site();
+    assert_eq!(verdict(&rig, "--to cdn01.quay.io"), "allow");
+    assert_eq!(verdict(&rig, "--to other.example"), "deny");
+    let run = rig.run(FIX);
+    run.assert_code(0);
+    assert_has(&run.stdout, &["# Nothing is missing"]);
+}
+
+#[test]
+fn trace_uses_the_urls_login_unless_it_is_given_another() {
+    let rig = with_logins("svc").edit(CONFIG, "http://", "http://svc:secret@");
+    assert_eq!(verdict(&rig, "--to quay.io"), "allow");
+    assert_eq!(verdict(&rig, "--to quay.io --proxy-user other"), "deny");
+}
+
+#[test]
+fn an_overlap_that_stops_squid_5_is_a_warning_and_a_denial() {
+    let rig = cluster_with(&working_squid_conf().replace(".quay.io", "quay.io .quay.io"));
+    assert_eq!(rig.fault_rules("."), ["squid-does-not-start"]);
+    assert_eq!(verdict(&rig, "--to quay.io"), "deny");
+}
+
+#[test]
+fn no_login_reaches_any_output() {
+    let secret_lines = [
+        "cache_peer up.corp.example parent 8080 0 login=me:hunter2",
+        "cache_per up.corp.example parent 8080 0 login=me:hunter2",
+        "login=me:hunter2",
+        "hunter2",
+        "cachemgr_passwd hunter2 all",
+        "auth_param basic program /bin/ldap -w hunter2",
+        "acl key req_header Authorization hunter2",
+        "acl openshift dstdomain https://me:hunter2@a.example *.b.example",
+    ];
+    let lost_line_breaks = [
+        "",
+        "acl nodes src ",
+        "acl openshift dstdomain ",
+        "http_access deny ",
+    ];
+    for line in secret_lines {
+        for start in lost_line_breaks {
+            if line == "hunter2" && !start.is_empty() {
+                continue;
+            }
+            let rig = with_logins("svc")
+                .edit(CONFIG, "http://", "http://token7:hunter2@")
+                .append(
+                    SQUID_CONF,
+                    &format!("{start}{line}\nnever_direct allow all\n"),
+                );
+            for command in ["check .", "check . --format json", "flows .", FIX] {
+                assert_lacks(&rig.run(command).output(), &["hunter2", "token7"]);
+            }
+        }
+    }
+}
+
+/// Pastes each block that `fix` prints above the line that it names.
+fn paste_fix(rig: Rig) -> Rig {
+    let run = rig.run(FIX);
+    run.assert_code(0);
+    let squid_conf = rig.read(SQUID_CONF);
+    let mut lines: Vec<String> = squid_conf.lines().map(str::to_owned).collect();
+    for block in run
+        .stdout
+        .split("# Put these lines above squid.conf:")
+        .skip(1)
+    {
+        let (number, _) = block.split_once(' ').unwrap();
+        let (_, added) = block.split_once('\n').unwrap();
+        lines[number.parse::<usize>().unwrap() - 1].insert_str(0, added);
+    }
+    rig.file(SQUID_CONF, lines.join("\n") + "\n")
+}
+
+/// Configurations with faults that added lines can cure.
+fn curable_squid_confs() -> Vec<String> {
+    let working = working_squid_conf();
+    let allow = "http_access allow nodes openshift\n";
+    vec![
+        working.replace(".quay.io", "quay.io *.quay.io"),
+        working.replace(allow, "") + allow,
+        working.replace("192.168.10.0/24", "172.16.0.0/12"),
+        working
+            .replace("openshift ", "openshift_required_443 ")
+            .replace("nodes openshift\n", "nodes openshift_required_443\n"),
+        working.replace(
+            "http_access deny manager",
+            "acl cdn dstdomain cdn.quay.io\nhttp_access deny cdn\nhttp_access deny !nodes",
+        ),
+    ]
+}
+
+#[test]
+fn the_printed_lines_cure_the_faults() {
+    for squid_conf in curable_squid_confs() {
+        let broken = cluster_with(&squid_conf).file(SETTINGS, MIRROR);
+        assert!(
+            broken
+                .fault_rules(".")
+                .contains(&"squid-denies-flow".to_owned())
+        );
+        let cured = paste_fix(broken);
+        assert_eq!(cured.fault_rules("."), NONE, "{}", cured.read(SQUID_CONF));
+        assert_has(&cured.run(FIX).stdout, &["# Nothing is missing"]);
+    }
+}
+
+#[test]
+fn fix_prints_only_what_is_missing_and_keeps_the_sites_restriction() {
+    let rig = cluster_with(&working_squid_conf().replace(".quay.io", "quay.io"));
+    let printed = rig.file(SETTINGS, MIRROR).run(FIX).stdout;
+    assert_has(
+        &printed,
+        &[
+            "above squid.conf:20 (`http_access deny all`)",
+            "-n cdn01.quay.io\n",
+            "acl SSL_ports port 5000\n",
+            "acl Safe_ports port 5000\n",
+            "allow openshift_required_443 openshift_required_443_port nodes\n",
+        ],
+    );
+    assert_lacks(&printed, &["-n quay.io", "redhat"]);
+}
+
+#[test]
+fn fix_says_what_no_allow_line_cures() {
+    let other_port = cluster_with(&working_squid_conf().replace("3128", "8080"));
+    for (rig, expected) in [
+        (with_logins("REQUIRED"), "407"),
+        (other_port, "not on 3128"),
+    ] {
+        let run = rig.run(FIX);
+        run.assert_code(1);
+        assert_has(&run.stderr, &[expected]);
+        assert_lacks(&run.stdout, &["http_access allow", "Nothing is missing"]);
+    }
+}
+
+#[test]
+fn saved_output_of_fix_is_not_taken_for_a_proxy() {
+    let rig = Rig::with_config(testdata("site/fixed/install-config.yaml"));
+    let printed = rig.run(FIX).stdout;
+    let rig = rig.file("openshift.conf", &printed);
+    assert_eq!(rig.fault_rules("."), NONE);
+    assert_eq!(rig.run(FIX).stdout, printed);
+}
+
+/// The host, the port and the verdict of Squid's rules for each proxied flow.
+fn predictions(rig: &Rig) -> Vec<(String, u16, String)> {
+    let report = rig.json("flows .");
+    let mut predictions = Vec::new();
+    for flow in items(&report["clusters"][0]["flows"]) {
+        if flow["route"] == "proxy" {
+            let host = text(&flow["to"]).to_owned();
+            let port = text(&flow["ports"]).parse().unwrap();
+            let arguments = format!("--to {host} --port {port}");
+            predictions.push((host, port, arguments));
+        }
+    }
+    predictions.sort();
+    predictions.dedup();
+    for (_, _, arguments) in &mut predictions {
+        *arguments = verdict(rig, arguments);
+    }
+    predictions
+}
+
+/// The status with which the real Squid answers a CONNECT from a node's address.
+fn status_of_connect(host: &str, port: u16) -> String {
+    let mut stream = TcpStream::connect("192.168.10.21:3128").unwrap();
+    write!(stream, "CONNECT {host}:{port} HTTP/1.1\r\n\r\n").unwrap();
+    let mut status_line = String::new();
+    BufReader::new(stream).read_line(&mut status_line).unwrap();
+    status_line.split(' ').nth(1).unwrap().to_owned()
+}
+
+/// Starts the real Squid on the rig's squid.conf, and returns how many flows it denies.
+fn compare_with_real_squid(rig: &Rig) -> usize {
+    let predictions = predictions(rig);
+    let hosts = predictions
+        .iter()
+        .map(|(host, ..)| format!("127.0.0.2 {host}\n"));
+    let server = Rig::new()
+        .file("hosts", String::from_iter(hosts))
+        .file("cache.log", "");
+    let folder = server.path("").display().to_string();
+    let surroundings = format!(
+        "hosts_file {folder}hosts\ndns_nameservers 127.0.0.1\npinger_enable off\n\
+         netdb_filename none\npid_filename none\naccess_log none\ncache_log {folder}cache.log\n"
+    );
+    let server = server.file(SQUID_CONF, rig.read(SQUID_CONF) + &surroundings);
+    // Squid starts as root, and then runs as the user `proxy`.
+    server.run_program("chown -R proxy .");
+    let _squid = Background::start(&server, &format!("squid -N -n site -f {folder}squid.conf"));
+    wait_until("Squid listens", || {
+        server.read("cache.log").contains("Accepting HTTP")
+    });
+
+    let mut denied = 0;
+    for (host, port, verdict) in predictions {
+        let expected = if verdict == "allow" { "200" } else { "403" };
+        assert_eq!(status_of_connect(&host, port), expected, "{host}:{port}");
+        denied += usize::from(verdict == "deny");
+    }
+    denied
+}
+
+#[test]
+#[ignore = "needs squid, and a network with only loopback; ci/e2e runs it"]
+fn the_real_squid_denies_what_is_predicted_and_takes_the_printed_lines() {
+    require_loopback_only();
+    // A connection to a local address also comes from that address.
+    Rig::new().run_program("ip address replace 192.168.10.21/32 dev lo");
+    // Squid says 200 once it has a connection, which the kernel accepts for these.
+    let _origins = [443, 5000].map(|port| TcpListener::bind(("127.0.0.2", port)).unwrap());
+
+    for squid_conf in curable_squid_confs() {
+        let broken = cluster_with(&squid_conf).file(SETTINGS, MIRROR);
+        assert_ne!(compare_with_real_squid(&broken), 0);
+        assert_eq!(compare_with_real_squid(&paste_fix(broken)), 0);
+    }
+}

@@ -1,6 +1,10 @@
 //! The allow-list for a Squid proxy: every host that the cluster reaches through it.
 
+mod missing;
+
 use std::collections::{BTreeMap, BTreeSet};
+
+pub use missing::missing_lines;
 
 use crate::diagnostic::{Gap, prose};
 use crate::flows::{Flow, Need, Route};
@@ -11,6 +15,9 @@ const HEADER: &str = "\
 # Put these lines above `http_access deny all`, and above `http_access deny CONNECT !SSL_ports` if a port is not 443.
 # They admit any client that gets this far; add your `src` or `proxy_auth` ACL to each `http_access` line.
 ";
+
+/// The start of the name of each printed ACL.
+const ACL_PREFIX: &str = "openshift";
 
 /// What the hosts of one `http_access` line have in common. The lines are printed in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -25,7 +32,7 @@ struct AccessLine {
 type HostPurposes<'a> = BTreeMap<Host, &'a str>;
 
 pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
-    let lines = group_proxied_hosts(flows);
+    let lines = group_proxied_hosts(flows.iter());
     if lines.is_empty() {
         return "# Nothing goes through a proxy, so there is nothing to allow.\n".to_owned();
     }
@@ -34,24 +41,33 @@ pub fn allow_list(flows: &[Flow], gaps: &[Gap]) -> String {
     for gap in gaps {
         text += &format!("# Not complete: {}\n", prose::printable(&gap.why));
     }
-    for (line, hosts) in &lines {
+    text + &access_lines(&lines, ACL_PREFIX, "")
+}
+
+/// `restriction` is the names of further ACLs for each line, each with a blank before it.
+fn access_lines(
+    lines: &BTreeMap<AccessLine, HostPurposes>,
+    prefix: &str,
+    restriction: &str,
+) -> String {
+    let mut text = String::new();
+    for (line, hosts) in lines {
         text += "\n";
         if line.is_optional {
             text += "# The install does not need these.\n";
         }
-        let name = line.acl_name();
+        let name = line.acl_name(prefix);
         text += &host_acl(&name, hosts);
         text += &format!("acl {name}_port port {}\n", line.port);
-        text += &format!("http_access allow {name} {name}_port\n");
+        text += &format!("http_access allow {name} {name}_port{restriction}\n");
     }
     text
 }
 
-fn group_proxied_hosts(flows: &[Flow]) -> BTreeMap<AccessLine, HostPurposes<'_>> {
-    let mut proxied: Vec<&Flow> = flows
-        .iter()
-        .filter(|flow| flow.route == Route::Proxy)
-        .collect();
+fn group_proxied_hosts<'a>(
+    flows: impl Iterator<Item = &'a Flow>,
+) -> BTreeMap<AccessLine, HostPurposes<'a>> {
+    let mut proxied: Vec<&Flow> = flows.filter(|flow| flow.route == Route::Proxy).collect();
     // A host that several flows use is listed once, for the flow that needs it most.
     proxied.sort_by_key(|flow| flow.need);
 
@@ -77,14 +93,14 @@ fn group_proxied_hosts(flows: &[Flow]) -> BTreeMap<AccessLine, HostPurposes<'_>>
 }
 
 impl AccessLine {
-    fn acl_name(&self) -> String {
+    fn acl_name(&self, prefix: &str) -> String {
         let need = if self.is_optional {
             "optional"
         } else {
             "required"
         };
         let kind = if self.is_by_address { "_ip" } else { "" };
-        format!("openshift_{need}{kind}_{}", self.port)
+        format!("{prefix}_{need}{kind}_{}", self.port)
     }
 }
 

@@ -1,0 +1,110 @@
+//! Says why one ACL does not match a request, and what to write in it.
+
+use super::describe_slip;
+use super::matcher::Matcher;
+use super::near_miss::{MissKind, NearMiss};
+use crate::diagnostic::prose::quote;
+use crate::formats::site::squid::{Acl, Meant, Mistake, Slip, Subject, Values};
+
+impl Matcher<'_> {
+    pub(super) fn miss_of_values(&mut self, position: usize) -> Option<NearMiss> {
+        let acl = &self.config.acls[position];
+        if acl.is_built_in {
+            return None;
+        }
+        let miss = match self.slip_in(acl) {
+            Some(slip) => miss_by_slip(acl, slip),
+            None => self.miss_by_type(acl)?,
+        };
+        Some(NearMiss {
+            acl: Some(position),
+            ..miss
+        })
+    }
+
+    fn slip_in<'s>(&self, acl: &'s Acl) -> Option<&'s Slip> {
+        if let Some(slip) = acl.slip_for(&self.request.host_text()) {
+            return Some(slip);
+        }
+        let is_source = matches!(acl.values, Values::Sources(_));
+        acl.other_slips().find(|slip| match &slip.meant {
+            Meant::Addresses(meant) if is_source => meant.intersects(&self.request.source),
+            Meant::Addresses(meant) => self.request.destination.is_within(meant),
+            Meant::Unknown => true,
+            Meant::Domain(_) => false,
+        })
+    }
+
+    fn miss_by_type(&self, acl: &Acl) -> Option<NearMiss> {
+        let label = acl.label();
+        let request = self.request;
+        let miss = |kind, fault, cure| Some(NearMiss::new(kind, &acl.at, fault, cure));
+        match &acl.values {
+            Values::Sources(_) => miss(
+                MissKind::Source,
+                format!("{label} does not hold {}", request.source),
+                format!("add {} to {label}", request.source),
+            ),
+            Values::Ports(_) => miss(
+                MissKind::Port,
+                format!("{label} lacks the port {}", request.target.port),
+                format!("add the port {} to {label}", request.target.port),
+            ),
+            Values::Methods(_) | Values::Schemes(_) if self.is_connect() => miss(
+                MissKind::Method,
+                format!("{label} does not match a CONNECT, which is how HTTPS reaches a proxy"),
+                "allow the method `CONNECT` as well".to_owned(),
+            ),
+            Values::Users(_) | Values::Patterns(Subject::User, _) => miss(
+                MissKind::User,
+                format!("{label} does not list the login's user"),
+                format!(
+                    "add the user to {label}, in lower case unless `auth_param basic \
+                     casesensitive` is on"
+                ),
+            ),
+            Values::Patterns(Subject::Url, patterns)
+                if self.is_connect() && patterns.iter().any(|it| it.matches(&request.origin())) =>
+            {
+                miss(
+                    MissKind::Slip,
+                    format!(
+                        "{label} expects a whole URL, and for HTTPS Squid sees only `host:port`"
+                    ),
+                    "list the hosts in an ACL of the type `dstdomain`".to_owned(),
+                )
+            }
+            _ if acl.is_about_host() => self.miss_by_parent_domain(acl).or(miss(
+                MissKind::Host,
+                format!("{label} does not list the host"),
+                format!("add the missing hosts to {label}"),
+            )),
+            _ => None,
+        }
+    }
+
+    fn miss_by_parent_domain(&self, acl: &Acl) -> Option<NearMiss> {
+        let Values::Domains(domains) = &acl.values else {
+            return None;
+        };
+        let host = self.request.host_text();
+        let (parent, place) = domains.parent_of(&host)?;
+        let dotted = quote(&format!(".{parent}"));
+        let parent = quote(parent);
+        Some(NearMiss::new(
+            MissKind::ParentDomain,
+            &place.location(&acl.at.path),
+            format!("{parent} matches only that name, and no host below it"),
+            format!("replace {parent} with {dotted}, and remove the values that it covers"),
+        ))
+    }
+}
+
+fn miss_by_slip(acl: &Acl, slip: &Slip) -> NearMiss {
+    let kind = match slip.mistake {
+        Mistake::WiderNetwork => MissKind::SlipBeforeVersion7,
+        _ => MissKind::Slip,
+    };
+    let words = describe_slip(slip);
+    NearMiss::new(kind, &slip.location(acl), words.fault, words.cure)
+}

@@ -1,0 +1,175 @@
+//! Which Squid a proxy's URL leads to, and whether that Squid serves the URL's port and scheme.
+
+use std::net::IpAddr;
+
+use super::Squid;
+use crate::diagnostic::prose::{self, quote};
+use crate::formats::site::squid::{ListenPort, PortMode};
+use crate::net::{Endpoint, Host};
+use crate::site::ClusterSite;
+use crate::source::Location;
+
+/// One Squid, with the port at which a client is taken to arrive.
+#[derive(Clone, Copy)]
+pub struct Listener<'a> {
+    pub squid: &'a Squid,
+    /// `None` if no supplied line opens a port.
+    pub port: Option<&'a ListenPort>,
+    pub fault: Option<PortFault>,
+}
+
+/// The lesser faults come first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PortFault {
+    OnlyLoopback,
+    /// The port speaks TLS, and the URL has `http://`.
+    ExpectsTls,
+    /// The port speaks plain HTTP, and the URL has `https://`.
+    ExpectsPlainHttp,
+    NotForProxyClients,
+    /// An include that was not supplied may open the port.
+    MayBeInInclude,
+    /// NAT or a container's port mapping may lead to another port.
+    NotOpened,
+}
+
+impl PortFault {
+    pub fn is_certain(self) -> bool {
+        !matches!(self, Self::MayBeInInclude | Self::NotOpened)
+    }
+}
+
+impl<'a> Listener<'a> {
+    /// The supplied Squids that fit `proxy` best.
+    pub fn all_for(site: &ClusterSite<'a>, proxy: &Endpoint) -> Vec<Self> {
+        let mut listeners = Vec::new();
+        for squid in &site.servers.proxies {
+            let mut listener = Self::at(squid, proxy);
+            if listener.fault.is_some() && is_behind_balancer(site, proxy, listener) {
+                listener.fault = None;
+            }
+            listeners.push(listener);
+        }
+        if listeners.len() > 1 {
+            let addresses = addresses_of(site, &proxy.host);
+            let rank = |listener: &Self| (listener.fault, listener.is_bound_elsewhere(&addresses));
+            let best = listeners.iter().map(rank).min();
+            listeners.retain(|listener| Some(rank(listener)) == best);
+        }
+        listeners
+    }
+
+    /// For a client that is given `http://` and the first port of the configuration.
+    pub fn at_first_port(squid: &'a Squid) -> Self {
+        let port = squid.config.ports.first();
+        let fault = port.and_then(|port| fault_of_kind(port, Scheme::Http));
+        Self { squid, port, fault }
+    }
+
+    pub fn at(squid: &'a Squid, proxy: &Endpoint) -> Self {
+        let ports = &squid.config.ports;
+        let with_number = ports.iter().filter(|port| port.number == proxy.port);
+        if let Some(port) = with_number.min_by_key(|port| fault_for(port, proxy)) {
+            return Self {
+                squid,
+                port: Some(port),
+                fault: fault_for(port, proxy),
+            };
+        }
+        let fault = if squid.config.unsupplied_includes.is_empty() && !ports.is_empty() {
+            PortFault::NotOpened
+        } else {
+            PortFault::MayBeInInclude
+        };
+        Self {
+            squid,
+            port: ports.iter().min_by_key(|port| fault_for(port, proxy)),
+            fault: Some(fault),
+        }
+    }
+
+    pub fn port_line(&self) -> &'a Location {
+        self.port.map_or(&self.squid.at, |port| &port.at)
+    }
+
+    /// A clause that says what is wrong with the port for a client that uses `url_port`.
+    pub fn describe(&self, fault: PortFault, url_port: u16) -> String {
+        let line = quote(&self.port_line().path);
+        match fault {
+            PortFault::OnlyLoopback => format!("{line} listens only on the proxy's own loopback"),
+            PortFault::ExpectsTls => {
+                format!("{line} speaks TLS, and drops a client with `http://`")
+            }
+            PortFault::ExpectsPlainHttp => {
+                format!("{line} speaks plain HTTP, and a client with `https://` starts with TLS")
+            }
+            PortFault::NotForProxyClients => {
+                let mode = match self.port.map(|port| port.mode) {
+                    Some(PortMode::Accelerator) => "a reverse proxy's requests",
+                    _ => "intercepted traffic",
+                };
+                format!("{line} is for {mode}, and does not serve a client that names the proxy")
+            }
+            PortFault::MayBeInInclude => format!(
+                "no supplied line opens the port {url_port}; supply the files that squid.conf \
+                 includes"
+            ),
+            PortFault::NotOpened => {
+                let numbers = self.squid.config.ports.iter().map(|port| port.number);
+                format!(
+                    "Squid listens on {}, and not on {url_port}",
+                    prose::and(numbers)
+                )
+            }
+        }
+    }
+
+    fn is_bound_elsewhere(&self, addresses: &[IpAddr]) -> bool {
+        match self.port.and_then(|port| port.host.as_ref()) {
+            Some(Host::Address(bound)) => !addresses.is_empty() && !addresses.contains(bound),
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Scheme {
+    Http,
+    Https,
+}
+
+fn fault_for(port: &ListenPort, proxy: &Endpoint) -> Option<PortFault> {
+    let scheme = if proxy.tls {
+        Scheme::Https
+    } else {
+        Scheme::Http
+    };
+    let is_local = port.host.as_ref().is_some_and(Host::is_loopback) && !proxy.host.is_loopback();
+    fault_of_kind(port, scheme).or(is_local.then_some(PortFault::OnlyLoopback))
+}
+
+fn fault_of_kind(port: &ListenPort, scheme: Scheme) -> Option<PortFault> {
+    match scheme {
+        _ if port.mode != PortMode::Forward => Some(PortFault::NotForProxyClients),
+        Scheme::Http if port.is_tls => Some(PortFault::ExpectsTls),
+        Scheme::Https if !port.is_tls => Some(PortFault::ExpectsPlainHttp),
+        _ => None,
+    }
+}
+
+/// A supplied HAProxy may take the URL's port, and pass the connection on to Squid's.
+fn is_behind_balancer(site: &ClusterSite, proxy: &Endpoint, listener: Listener) -> bool {
+    let is_forward = listener
+        .port
+        .is_some_and(|port| port.mode == PortMode::Forward);
+    let mut balancers = site.servers.balancers.iter();
+    is_forward && balancers.any(|balancer| !balancer.addresses_on(proxy.port).is_empty())
+}
+
+/// It is empty if they are not known.
+pub(super) fn addresses_of(site: &ClusterSite, host: &Host) -> Vec<IpAddr> {
+    match host {
+        Host::Address(address) => vec![*address],
+        Host::Name(name) => site.look_up(name).found().to_vec(),
+    }
+}

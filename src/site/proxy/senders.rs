@@ -1,0 +1,153 @@
+//! The addresses from which the proxy gets a flow.
+
+use std::net::IpAddr;
+
+use super::listener::addresses_of;
+use super::request::ROUTABLE;
+use super::{Listener, Outcome, Request};
+use crate::cluster::role::Role;
+use crate::diagnostic::prose;
+use crate::flows::Peer;
+use crate::net::{Addresses, Endpoint};
+use crate::site::ClusterSite;
+
+pub struct Senders {
+    pub addresses: Addresses,
+    sight: Sight,
+    /// The address of each machine, if every one is known. Otherwise it is empty.
+    machines: Vec<IpAddr>,
+}
+
+/// How sure it is that the proxy sees the senders' addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sight {
+    Known,
+    /// No file says where the nodes are.
+    Guessed,
+    /// The nodes have private addresses and the proxy a public one, so NAT may lie between them.
+    MayBeTranslated,
+}
+
+impl Senders {
+    pub fn of(site: &ClusterSite, from: &Peer, proxy: &Endpoint) -> Self {
+        let Some(role) = from.role() else {
+            return Self {
+                addresses: from.stated_addresses().unwrap_or_else(Addresses::private),
+                sight: Sight::Known,
+                machines: Vec::new(),
+            };
+        };
+        let proxy_addresses = Addresses::of_each(addresses_of(site, &proxy.host));
+        let addresses = in_family_of(&proxy_addresses, site.addresses_of(role));
+        let sight = if !site.knows_where_nodes_are() {
+            Sight::Guessed
+        } else if Addresses::private().covers(&addresses)
+            && Addresses::public().intersects(&proxy_addresses)
+        {
+            Sight::MayBeTranslated
+        } else {
+            Sight::Known
+        };
+        let mut machines = all_machines(site, role).unwrap_or_default();
+        machines.retain(|&address| addresses.covers(&Addresses::of_each([address])));
+        Self {
+            addresses,
+            sight,
+            machines,
+        }
+    }
+
+    pub fn are_known(&self) -> bool {
+        self.sight == Sight::Known
+    }
+
+    pub fn hint(&self) -> &'static str {
+        match self.sight {
+            Sight::Known => {
+                "widen it to the nodes' whole network, or list every node under `site.hosts` in \
+                 shiftcheck.yaml"
+            }
+            Sight::Guessed => {
+                "say where the nodes are, in `networking.machineNetwork` or under `site.subnets` \
+                 in shiftcheck.yaml"
+            }
+            Sight::MayBeTranslated => {
+                "NAT may hide the nodes from a proxy with a public address, so ask the proxy \
+                 itself with `shiftcheck probe`"
+            }
+        }
+    }
+
+    pub fn judge(&self, listener: &Listener, mut request: Request) -> Outcome {
+        let outcome = listener.judge(&request);
+        match outcome {
+            Outcome::Allowed(_) => outcome,
+            // A denial stands only if it holds wherever the request comes from.
+            _ if !self.are_known() => {
+                request.source = ROUTABLE.clone();
+                listener.judge(&request)
+            }
+            Outcome::Unknown(_) if !self.machines.is_empty() => {
+                request.source = Addresses::of_each(self.machines.iter().copied());
+                self.judge_machines(listener, request)
+            }
+            _ => outcome,
+        }
+    }
+
+    /// If they fare differently, the reason names those that are denied.
+    fn judge_machines(&self, listener: &Listener, mut request: Request) -> Outcome {
+        request.source_hint = "add the others";
+        let mut line = match listener.judge(&request) {
+            Outcome::Unknown(line) => line,
+            outcome => return outcome,
+        };
+        let mut denied = Vec::new();
+        for &address in &self.machines {
+            request.source = Addresses::of_each([address]);
+            if listener.judge(&request).denial().is_some() {
+                denied.push(address);
+            }
+        }
+        if !denied.is_empty() {
+            line.why += &format!(", as Squid denies {}", prose::and(denied));
+        }
+        Outcome::Unknown(line)
+    }
+}
+
+/// A dual-stack node reaches a proxy that has one family from its own address of that family.
+fn in_family_of(proxy_addresses: &Addresses, addresses: Addresses) -> Addresses {
+    for family in [Addresses::ipv4(), Addresses::ipv6()] {
+        let is_only_family = !proxy_addresses.is_empty() && family.covers(proxy_addresses);
+        if is_only_family && family.intersects(&addresses) {
+            return addresses.and(&family);
+        }
+    }
+    addresses
+}
+
+/// Returns `None` unless the files give an address for every machine of `role`.
+fn all_machines(site: &ClusterSite, role: Role) -> Option<Vec<IpAddr>> {
+    // Without a bootstrap machine, one of the control plane does its work.
+    let role = match role {
+        Role::Bootstrap if !site.needs.has_bootstrap => Role::ControlPlane,
+        role => role,
+    };
+    let expected = match (site.ocp4(), role) {
+        (None, _) => site.nodes_of(role).count() as u128,
+        (Some(_), Role::Bootstrap) => 1,
+        (Some(cluster), Role::ControlPlane) => cluster.config.control_plane.size(),
+        (Some(cluster), Role::Compute) => cluster.config.compute.iter().map(|it| it.size()).sum(),
+    };
+    // A cluster without workers runs their pods on the control plane.
+    if role == Role::Compute && expected == 0 && site.nodes_of(role).next().is_none() {
+        return all_machines(site, Role::ControlPlane);
+    }
+    let with_address = site
+        .nodes_of(role)
+        .filter(|node| !node.addresses.is_empty());
+    let nodes: Vec<_> = with_address.collect();
+    let addresses = nodes.iter().flat_map(|node| &node.addresses).copied();
+    (nodes.len() as u128 >= expected).then(|| addresses.collect())
+}
