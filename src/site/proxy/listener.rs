@@ -45,7 +45,8 @@ impl<'a> Listener<'a> {
         let mut listeners = Vec::new();
         for squid in &site.servers.proxies {
             let mut listener = Self::at(squid, proxy);
-            if listener.fault.is_some() && is_behind_balancer(site, proxy, listener) {
+            let is_forward = listener.port.is_some_and(|it| it.mode == PortMode::Forward);
+            if listener.fault.is_some() && is_forward && is_behind_balancer(site, proxy) {
                 listener.fault = None;
             }
             listeners.push(listener);
@@ -158,12 +159,9 @@ fn fault_of_kind(port: &ListenPort, scheme: Scheme) -> Option<PortFault> {
 }
 
 /// A supplied HAProxy may take the URL's port, and pass the connection on to Squid's.
-fn is_behind_balancer(site: &ClusterSite, proxy: &Endpoint, listener: Listener) -> bool {
-    let is_forward = listener
-        .port
-        .is_some_and(|port| port.mode == PortMode::Forward);
+pub(super) fn is_behind_balancer(site: &ClusterSite, proxy: &Endpoint) -> bool {
     let mut balancers = site.servers.balancers.iter();
-    is_forward && balancers.any(|balancer| !balancer.addresses_on(proxy.port).is_empty())
+    balancers.any(|balancer| !balancer.addresses_on(proxy.port).is_empty())
 }
 
 /// It is empty if they are not known.

@@ -46,6 +46,20 @@ pub enum MissKind {
     UnusedSources,
 }
 
+impl MissKind {
+    /// Whether the line was plainly meant to match. Otherwise it may be for other requests.
+    pub fn is_mistake(self) -> bool {
+        matches!(
+            self,
+            Self::Slip
+                | Self::SlipBeforeVersion7
+                | Self::SkippedRule
+                | Self::LateRule
+                | Self::ParentDomain
+        )
+    }
+}
+
 impl NearMiss {
     pub(super) fn new(kind: MissKind, at: &Location, fault: String, cure: String) -> Self {
         Self {
@@ -100,7 +114,7 @@ impl<'a> Matcher<'a> {
                 && let Some(mut miss) = self.sole_miss(&rule.terms, Self::miss_of)
             {
                 miss.rule = Some(position);
-                let is_general = miss.kind > MissKind::ParentDomain;
+                let is_general = !miss.kind.is_mistake();
                 misses.push(((is_general, Reverse(rule.terms.len()), miss.kind), miss));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::listener::addresses_of;
+use super::listener::{addresses_of, is_behind_balancer};
 use super::request::ROUTABLE;
 use super::{Listener, Outcome, Request};
 use crate::cluster::role::Role;
@@ -24,7 +24,7 @@ enum Sight {
     Known,
     /// No file says where the nodes are.
     Guessed,
-    /// The nodes have private addresses and the proxy a public one, so NAT may lie between them.
+    /// NAT or a load balancer may lie between the nodes and the proxy.
     MayBeTranslated,
 }
 
@@ -39,11 +39,11 @@ impl Senders {
         };
         let proxy_addresses = Addresses::of_each(addresses_of(site, &proxy.host));
         let addresses = in_family_of(&proxy_addresses, site.addresses_of(role));
+        let is_behind_nat = Addresses::private().covers(&addresses)
+            && Addresses::public().intersects(&proxy_addresses);
         let sight = if !site.knows_where_nodes_are() {
             Sight::Guessed
-        } else if Addresses::private().covers(&addresses)
-            && Addresses::public().intersects(&proxy_addresses)
-        {
+        } else if is_behind_nat || is_behind_balancer(site, proxy) {
             Sight::MayBeTranslated
         } else {
             Sight::Known
@@ -72,8 +72,8 @@ impl Senders {
                  in shiftcheck.yaml"
             }
             Sight::MayBeTranslated => {
-                "NAT may hide the nodes from a proxy with a public address, so ask the proxy \
-                 itself with `shiftcheck probe`"
+                "NAT or a load balancer may hide the nodes' addresses, so ask the proxy itself \
+                 with `shiftcheck probe`"
             }
         }
     }

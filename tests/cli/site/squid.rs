@@ -159,6 +159,27 @@ fn an_overlap_that_stops_squid_5_is_a_warning_and_a_denial() {
 }
 
 #[test]
+fn an_inventory_is_judged_with_the_login_of_its_own_url() {
+    let inventory = "[OSEv3:children]\nmasters\nnodes\n[masters]\nm1.corp.example\n\
+                     [nodes]\nm1.corp.example\n[OSEv3:vars]\nopenshift_deployment_type=origin\n\
+                     openshift_https_proxy=http://svc:secret@proxy.corp.example:3128\n";
+    let squid_conf = "http_port 3128 ssl-bump tls-cert=ca.pem\nssl_bump bump all\n\
+                      auth_param basic program /bin/true\nacl svc proxy_auth svc\n\
+                      acl hub dstdomain .docker.io\nhttp_access allow svc hub\n";
+    let rig = Rig::new()
+        .file("hosts", inventory)
+        .file(SQUID_CONF, squid_conf);
+
+    let findings = Value::from(rig.findings("."));
+    let denied = item_with(&findings, "rule", "squid-denies-flow");
+    assert_has(text(&denied["message"]), &["cloudflare.docker.com"]);
+    assert_lacks(text(&denied["message"]), &["auth.docker.io"]);
+    let untrusted = item_with(&findings, "rule", "squid-untrusted");
+    assert_eq!(untrusted["severity"], "note");
+    assert_has(&rig.run(FIX).stdout, &["_443_port svc\n"]);
+}
+
+#[test]
 fn no_login_reaches_any_output() {
     let secret_lines = [
         "cache_peer up.corp.example parent 8080 0 login=me:hunter2",
@@ -252,7 +273,7 @@ fn fix_prints_only_what_is_missing_and_keeps_the_sites_restriction() {
     assert_has(
         &printed,
         &[
-            "above squid.conf:20 (`http_access deny all`)",
+            "above squid.conf:21 (`http_access deny all`)",
             "-n cdn01.quay.io\n",
             "acl SSL_ports port 5000\n",
             "acl Safe_ports port 5000\n",

@@ -88,7 +88,7 @@ mod tests {
     use super::super::fixtures::{HOSTS, config};
     use super::CHECK;
     use crate::diagnostic::Severity;
-    use crate::testing::{Given, PROXIED, PROXY};
+    use crate::testing::{Given, PROXY};
 
     const ALLOW_HOSTS: &str = "http_access allow hosts\nhttp_access deny all";
     const MIRROR: &str = "site: {endpoints: ['https://mirror.corp.example:5000']}";
@@ -210,13 +210,5 @@ mod tests {
         let other = "http_port 8080\nhttp_access deny all\n";
         let given = CHECK.on_squid("http_access allow all");
         given.with_file("other/squid.conf", other).passes();
-    }
-
-    #[test]
-    fn an_inventory_is_judged_too() {
-        let squid_conf = "http_port 3128\nacl a dstdomain .docker.com\nhttp_access deny a\n";
-        let given = CHECK.on_inventory(PROXIED);
-        let given = given.with_file("squid.conf", squid_conf);
-        given.errs("http_access deny a", "production.cloudflare.docker.com");
     }
 }

@@ -36,7 +36,7 @@ fn of_line(group: &Group) -> Finding {
     let setting = group.first.url_at.key();
     let mut misses = group.near_misses();
     // A line for other clients or other hosts was not meant for the cluster.
-    misses.retain(|miss| miss.kind <= MissKind::ParentDomain || miss.kind == MissKind::User);
+    misses.retain(|miss| miss.kind.is_mistake() || miss.kind == MissKind::User);
 
     let with_login = match denial.refused().map(|refused| refused.status) {
         Some(Status::NoLogin) => format!("put a login in `{setting}`, as `http://USER:PASSWORD@…`"),

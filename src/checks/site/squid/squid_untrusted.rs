@@ -64,7 +64,7 @@ fn note_for_inventory(target: &SiteTarget) -> Option<Finding> {
 mod tests {
     use super::super::fixtures::{HOSTS, config};
     use super::CHECK;
-    use crate::testing::{CA, Given, PROXIED, bundle};
+    use crate::testing::{CA, Given, bundle};
 
     fn squid_conf(lines: &str) -> String {
         format!("http_port 3128 ssl-bump tls-cert=ca.pem\n{HOSTS}http_access allow all\n{lines}\n")
@@ -84,13 +84,5 @@ mod tests {
     #[test]
     fn spliced_hosts_need_none() {
         bumping(&config(), "ssl_bump splice hosts\nssl_bump bump all").passes();
-    }
-
-    #[test]
-    fn an_inventory_gets_a_note() {
-        let line = "ssl_bump bump all";
-        let given = CHECK.on_inventory(PROXIED);
-        let given = given.with_file("squid.conf", &squid_conf(line));
-        given.notes(line, "update-ca-trust");
     }
 }

@@ -96,13 +96,13 @@ impl Config {
 
         let mut reader = Reader::new(&mut config, Some(includes));
         reader.read_file(file)?;
+        if !reader.has_port_line && file.base_name() != "squid.conf" {
+            return Err(NotLoaded::Unusable(Unusable::new(
+                "has no `http_port`, so it is only a part of Squid's configuration",
+                "supply the squid.conf that includes it",
+            )));
+        }
         if !reader.has_port_line && reader.config.unsupplied_includes.is_empty() {
-            if file.base_name() != "squid.conf" {
-                return Err(NotLoaded::Unusable(Unusable::new(
-                    "has no `http_port`, so it is only a part of Squid's configuration",
-                    "supply the squid.conf that includes it",
-                )));
-            }
             reader.refuse_for_lack_of_port(file);
         }
         let remarks = reader.into_remarks();

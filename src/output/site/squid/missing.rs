@@ -123,9 +123,12 @@ fn place_missing_hosts<'a>(
         }
     }
     // Lines that bypass a login are printed only if the site lets the cluster do that already.
+    if !has_allowed_flow && denied.iter().any(|(_, denial)| denial.is_about_login()) {
+        return Vec::new();
+    }
     denied.retain(|(_, denial)| {
         let status = denial.refused().map(|refused| refused.status);
-        !denial.is_about_login() || (status == Some(Status::NoLogin) && has_allowed_flow)
+        !denial.is_about_login() || status == Some(Status::NoLogin)
     });
 
     let last_rule = squid.config.http_access.last();
