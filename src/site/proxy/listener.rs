@@ -168,6 +168,8 @@ pub(super) fn is_behind_balancer(site: &ClusterSite, proxy: &Endpoint) -> bool {
 pub(super) fn addresses_of(site: &ClusterSite, host: &Host) -> Vec<IpAddr> {
     match host {
         Host::Address(address) => vec![*address],
+        // This is asked several times for each flow, and most sites supply no DNS files.
+        Host::Name(name) if site.servers.dns.is_empty() => site.settings.single_addresses(name),
         Host::Name(name) => site.look_up(name).found().to_vec(),
     }
 }

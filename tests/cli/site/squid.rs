@@ -1,5 +1,6 @@
 //! Squid: the recorded verdicts of the real program, secrets, and the lines that `fix` prints.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 
@@ -307,21 +308,15 @@ fn saved_output_of_fix_is_not_taken_for_a_proxy() {
 }
 
 /// The host, the port and the verdict of Squid's rules for each proxied flow.
-fn predictions(rig: &Rig) -> Vec<(String, u16, String)> {
+fn predictions(rig: &Rig) -> BTreeSet<(String, u16, String)> {
     let report = rig.json("flows .");
-    let mut predictions = Vec::new();
-    for flow in items(&report["clusters"][0]["flows"]) {
+    let mut predictions = BTreeSet::new();
+    for flow in items(&report["flows"]) {
         if flow["route"] == "proxy" {
             let host = text(&flow["to"]).to_owned();
             let port = text(&flow["ports"]).parse().unwrap();
-            let arguments = format!("--to {host} --port {port}");
-            predictions.push((host, port, arguments));
+            predictions.insert((host, port, text(&flow["verdict"]).to_owned()));
         }
-    }
-    predictions.sort();
-    predictions.dedup();
-    for (_, _, arguments) in &mut predictions {
-        *arguments = verdict(rig, arguments);
     }
     predictions
 }
@@ -357,6 +352,8 @@ fn compare_with_real_squid(rig: &Rig) -> usize {
         server.read("cache.log").contains("Accepting HTTP")
     });
 
+    // Squid says 200 once it has a connection, which the kernel accepts for these.
+    let _origins = [443, 5000].map(|port| TcpListener::bind(("127.0.0.2", port)).unwrap());
     let mut denied = 0;
     for (host, port, verdict) in predictions {
         let expected = if verdict == "allow" { "200" } else { "403" };
@@ -372,8 +369,6 @@ fn the_real_squid_denies_what_is_predicted_and_takes_the_printed_lines() {
     require_loopback_only();
     // A connection to a local address also comes from that address.
     Rig::new().run_program("ip address replace 192.168.10.21/32 dev lo");
-    // Squid says 200 once it has a connection, which the kernel accepts for these.
-    let _origins = [443, 5000].map(|port| TcpListener::bind(("127.0.0.2", port)).unwrap());
 
     for squid_conf in curable_squid_confs() {
         let broken = cluster_with(&squid_conf).file(SETTINGS, MIRROR);

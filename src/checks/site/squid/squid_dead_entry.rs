@@ -7,7 +7,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{count, quote};
 use crate::flows::Need;
 use crate::formats::site::squid::{Acl, Action, Config, Mistake};
-use crate::site::proxy::{Squid, describe_slip, squids_of};
+use crate::site::proxy::{describe_slip, squids_of};
 
 pub const CHECK: Check = Check {
     id: "squid-dead-entry",
@@ -29,13 +29,13 @@ This note is for those that stop no flow which the cluster needs. The others are
 type Reported<'a> = HashSet<(&'a str, usize)>;
 
 fn run(target: &SiteTarget) -> Vec<Finding> {
+    let mut supplied = target.site.servers.proxies.iter();
+    if supplied.all(|squid| notes(&squid.config, &Reported::new()).is_empty()) {
+        return Vec::new();
+    }
     let flows = blocked::proxied_flows(target);
     let mut squids = squids_of(flows.iter());
     squids.retain(|squid| squid.may_start());
-    let has_notes = |squid: &&Squid| !notes(&squid.config, &Reported::new()).is_empty();
-    if !squids.iter().any(has_notes) {
-        return Vec::new();
-    }
 
     let all = blocked::all(target);
     let needed = all.iter().filter(|blocked| blocked.need != Need::Optional);
@@ -47,8 +47,11 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
 
 fn notes(config: &Config, reported: &Reported) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for acl in config.acls.iter().filter(|acl| acl.is_used) {
-        findings.extend(note_on_values(acl, reported));
+    for acl in &config.acls {
+        // Older stock files define the built-in ACLs again, which does no harm.
+        if acl.is_used && !acl.is_built_in {
+            findings.extend(note_on_values(acl, reported));
+        }
     }
     for rule in &config.skipped_rules {
         let message = "Squid skips this line, whose action it does not know";

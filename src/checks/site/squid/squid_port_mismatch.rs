@@ -1,6 +1,5 @@
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-use super::blocked;
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::{Finding, Severity};
@@ -21,15 +20,16 @@ put this rule under `ignore`.",
 };
 
 fn run(target: &SiteTarget) -> Vec<Finding> {
-    let mut flows = blocked::proxied_flows(target);
-    flows.sort_by_key(|proxied| proxied.flow.need);
-    let mut seen = HashSet::new();
+    let mut flows = target.flows.clone();
+    flows.sort_by_key(|flow| flow.need);
+    let mut seen = BTreeSet::new();
     let mut findings = Vec::new();
-    for proxied in &flows {
-        if seen.insert((&proxied.proxy.host, proxied.proxy.port, proxied.proxy.tls))
+    for flow in flows {
+        if seen.insert(&flow.proxy)
+            && let Some(proxied) = ProxiedFlow::of(target.site, flow)
             && let Some(listener) = proxied.listeners.iter().find(|it| it.squid.may_start())
         {
-            findings.extend(check_port(proxied, listener));
+            findings.extend(check_port(&proxied, listener));
         }
     }
     findings

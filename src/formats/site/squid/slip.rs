@@ -119,7 +119,7 @@ fn meant_domain(text: &str) -> Option<String> {
         Some((_, after_star)) => format!(".{}", after_star.trim_start_matches('.')),
     };
     let name = domain.strip_prefix('.').unwrap_or(&domain);
-    let is_valid = name.contains('.') && is_plain(name) && Host::parse(name).is_some();
+    let is_valid = domain.contains('.') && is_plain(name) && Host::parse(name).is_some();
     is_valid.then(|| domain.to_ascii_lowercase())
 }
 
