@@ -156,7 +156,7 @@ fn run_ocp4_checks(
     {
         let mut flows: Vec<_> = results.flows.iter().map(|result| &result.flow).collect();
         flows.retain(|flow| !uncertain.includes(flow));
-        targets.site = Some(SiteTarget { site, flows });
+        targets.site = Some(SiteTarget::new(site, flows));
     }
     targets.dead_rules = match results {
         Some(results) => dead_rules::of_cluster(results),
@@ -205,14 +205,12 @@ fn check_ocp3(cluster: &Cluster, install: &AnsibleInstall) -> ReportWithFlows {
         ..LoginTarget::new(&cluster.logins, &users)
     };
     let flows = flows::ocp3::follow(install);
+    let all_flows = flows.iter().map(|result| &result.flow).collect();
     let site = site_if_supplied(cluster);
     let targets = Targets {
         logins: Some(logins),
         servers: Some(&install.servers),
-        site: site.as_ref().map(|site| SiteTarget {
-            site,
-            flows: flows.iter().map(|result| &result.flow).collect(),
-        }),
+        site: site.as_ref().map(|site| SiteTarget::new(site, all_flows)),
         inventory: Some(InventoryTarget::new(install)),
         workloads: &install.workloads,
         ..Targets::default()

@@ -67,7 +67,7 @@ Examples:
         after_help = "Example:\n  shiftcheck flows install-config.yaml firewall.json --format csv"
     )]
     Flows(flows::Args),
-    /// Follow one connection through the proxy and the firewalls
+    /// Follow one connection through DNS, the proxy, the firewalls and the balancer
     #[command(
         after_help = "Example:\n  shiftcheck trace --from compute --to quay.io --protocol https"
     )]
@@ -77,7 +77,7 @@ Examples:
         after_help = "Example:\n  shiftcheck no-proxy --url https://mirror.corp.example:5000"
     )]
     NoProxy(no_proxy::Args),
-    /// Print the rules that let the cluster's flows through
+    /// Print the rules or the server configuration that let the cluster's flows through
     #[command(
         after_help = "Example:\n  shiftcheck fix install-config.yaml firewall.json --as gcloud"
     )]
@@ -91,7 +91,7 @@ Examples:
         after_help = "Example:\n  shiftcheck snapshot install-config.yaml --output snapshot.json"
     )]
     Snapshot(snapshot::Args),
-    /// Try the required endpoints through the configured proxy
+    /// Try the required endpoints through the configured proxy, and the site's DNS and balancer
     #[cfg(feature = "live")]
     #[command(after_help = "Example:\n  shiftcheck probe install-config.yaml --timeout 5")]
     Probe(probe::Args),

@@ -9,7 +9,7 @@ use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
-use crate::formats::install_config::{InstallConfig, PlatformKind, Wrapper};
+use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::{Settings, Site};
 use crate::net::{Addresses, is_within};
 use crate::site::SiteServers;
@@ -45,6 +45,14 @@ pub struct Subnets {
 }
 
 impl Subnets {
+    /// For nodes that are all among the same addresses.
+    pub fn shared(addresses: Addresses) -> Self {
+        Self {
+            control_plane: addresses.clone(),
+            compute: addresses,
+        }
+    }
+
     pub fn of(&self, role: Role) -> &Addresses {
         match role {
             Role::Bootstrap | Role::ControlPlane => &self.control_plane,
@@ -129,16 +137,25 @@ impl Ocp4Cluster {
             return Vec::new();
         }
         // On a cloud, the installer's private zone answers for the cluster's own names.
-        let is_on_cloud = self
-            .config
-            .platform
-            .kind
-            .is_some_and(PlatformKind::is_public_cloud);
-        if is_on_cloud && is_within(name, &self.config.cluster_domain()) {
+        if self.config.platform.is_public_cloud() && is_within(name, &self.config.cluster_domain())
+        {
             return Vec::new();
         }
-        let lookup = self.servers.dns.addresses(name, &self.machine_addresses());
+        let client = if self.states_node_network() {
+            self.machine_addresses()
+        } else {
+            Addresses::private()
+        };
+        let lookup = self.servers.dns.addresses(name, &client);
         lookup.found().to_vec()
+    }
+
+    /// Whether the files say which network the nodes are in. Only on a cloud does the default hold.
+    pub fn states_node_network(&self) -> bool {
+        let mut networks = self.config.networking.machine.iter();
+        let holds =
+            networks.any(|network| !network.at.absent) || self.config.platform.is_public_cloud();
+        (holds && self.config.knows("networking")) || self.site().subnets().next().is_some()
     }
 
     /// The arguments are the subnets that the cloud's exports show. `site.subnets` overrides them.
@@ -159,7 +176,7 @@ impl Ocp4Cluster {
     }
 
     /// The IPv4 machine networks, or the IPv6 ones if there are no others.
-    pub fn machine_addresses(&self) -> Addresses {
+    fn machine_addresses(&self) -> Addresses {
         let networks = &self.config.networking.machine;
         let all: Addresses = networks.iter().map(|cidr| cidr.trunc()).collect();
         if all.intersects(&Addresses::ipv4()) {

@@ -91,11 +91,10 @@ fn name_servers_in_files(cluster: &Ocp4Cluster) -> Vec<ServerInUse> {
 /// No firewall lies between a VM and its cloud's own resolver. GCP's VMs always ask that one.
 fn uses_resolver_of_cloud(cluster: &Ocp4Cluster) -> bool {
     let platform = &cluster.config.platform;
-    let is_on_cloud = platform.kind.is_some_and(PlatformKind::is_public_cloud);
     let has_default_resolver = !platform.uses_existing_network
         || platform.is(PlatformKind::Gcp)
         || cluster.name_servers_of_network.is_some();
-    is_on_cloud && has_default_resolver
+    platform.is_public_cloud() && has_default_resolver
 }
 
 fn to_name_servers(roles: &[Role], servers: &[ServerInUse]) -> Vec<Flow> {

@@ -1,8 +1,8 @@
 //! Tells from its name whether a file is a backup or a template of another one.
 
 /// These say in which form a file is saved, and not what it is about.
-const DATA_EXTENSIONS: [&str; 9] = [
-    "yaml", "yml", "json", "ini", "txt", "age", "asc", "enc", "gpg",
+const DATA_EXTENSIONS: [&str; 12] = [
+    "yaml", "yml", "json", "ini", "txt", "age", "asc", "enc", "gpg", "cfg", "conf", "zone",
 ];
 const BACKUP_WORDS: [&str; 17] = [
     "back", "backup", "bak", "bck", "bk", "bkp", "bkup", "copy", "disabled", "old", "orig",

@@ -40,6 +40,8 @@ pub struct Loader<'a> {
     pub site_files: Vec<PendingSiteFile>,
     /// Every file that was named, listed or found, whether or not it was recognised.
     pub supplied_paths: BTreeSet<PathBuf>,
+    /// Those of them that are an inventory, or a piece of one.
+    pub inventory_paths: BTreeSet<PathBuf>,
     /// The files that could not be used. One that a site file includes is no failure after all.
     pub failed_files: Vec<(PathBuf, anyhow::Error)>,
 }
@@ -62,6 +64,7 @@ impl<'a> Loader<'a> {
             inventory_files: Vec::new(),
             site_files: Vec::new(),
             supplied_paths: BTreeSet::new(),
+            inventory_paths: BTreeSet::new(),
             failed_files: Vec::new(),
         }
     }
@@ -174,6 +177,7 @@ impl<'a> Loader<'a> {
             match document {
                 Document::InstallConfig(config) => install_configs.push(*config),
                 Document::InventoryFile { stands_alone } => {
+                    self.inventory_paths.insert(candidate.path.clone());
                     // It counts as used only if it becomes part of an inventory.
                     self.inventory_files
                         .push(InventoryFile::new(&file, candidate, stands_alone));

@@ -36,10 +36,12 @@ pub struct LoadedServer {
 /// Turns the site files into supporting documents, and takes back whatever was said about the
 /// files that they include, such as that a list of domains is of no known format.
 pub fn load_servers(loader: &mut Loader) {
-    let pending = std::mem::take(&mut loader.site_files);
+    let mut pending = std::mem::take(&mut loader.site_files);
     if pending.is_empty() {
         return;
     }
+    let variants = leave_out_variants(&mut pending);
+    loader.project.skipped.extend(variants);
     let mut supplied = supplied_files(loader);
     let servers = load_each_main_file(pending, &mut supplied);
 
@@ -57,16 +59,35 @@ pub fn load_servers(loader: &mut Loader) {
     }
 }
 
-/// A cluster's own file is never an include, even if dnsmasq names a `hosts` file.
-fn supplied_files(loader: &Loader) -> SuppliedFiles {
-    let ids = loader
-        .clusters
+/// Packages leave `squid.conf.default` and `haproxy.cfg.rpmnew` beside the file that is in use. One
+/// that is included after all, as `named.conf.local` is, is still read.
+fn leave_out_variants(pending: &mut Vec<PendingSiteFile>) -> Vec<SkippedFile> {
+    let with_usual_name = pending
         .iter()
-        .map(|found| found.cluster.identity().id);
-    let cluster_files: HashSet<_> = ids.map(|id| paths::absolute(Path::new(id))).collect();
+        .filter(|each| each.site_file.has_usual_name());
+    let in_use: HashSet<_> = with_usual_name
+        .map(|each| each.candidate.path.clone())
+        .collect();
+    let mut skipped = Vec::new();
+    pending.retain(|each| {
+        let original = each.candidate.path.with_extension("");
+        let is_variant = !each.candidate.origin.is_requested() && in_use.contains(&original);
+        if is_variant {
+            skipped.push(SkippedFile {
+                name: each.candidate.name(),
+                why: format!("the program reads {} in its place", paths::name(&original)),
+            });
+        }
+        !is_variant
+    });
+    skipped
+}
+
+/// An inventory is never an include, even if it is broken and dnsmasq names a `hosts` file.
+fn supplied_files(loader: &Loader) -> SuppliedFiles {
     let mut supplied = SuppliedFiles::default();
     for path in &loader.supplied_paths {
-        if !cluster_files.contains(path) {
+        if !loader.inventory_paths.contains(path) {
             supplied.add(path);
         }
     }

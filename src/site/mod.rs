@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`dns`], [`balancer`], [`proxy`] | What each program would answer, given its files |
 //! | [`needs`] | The names and ports by which a cluster is reached |
+//! | [`records`] | Whether the DNS answers are those that a cluster needs |
 //! | [`nodes`] | The cluster's machines, as far as any file shows them |
 //!
 //! A [`ClusterSite`] puts these together for one cluster. The flows and the checks both ask it.

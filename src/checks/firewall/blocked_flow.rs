@@ -90,7 +90,7 @@ fn finding(results: &FlowResults, denials: &[Denial]) -> Option<Finding> {
 
 fn what_stops_them(step: &Step) -> String {
     match (&step.rule, step.stage.no_rule_allows) {
-        (None, Some(words)) => words.to_owned(),
+        (None, Some(words)) if step.obstacle_id.is_empty() => words.to_owned(),
         _ => format!("{} stops these flows", step.cause()),
     }
 }

@@ -6,6 +6,8 @@ pub mod haproxy;
 pub mod records;
 pub mod squid;
 
+use std::cell::OnceCell;
+
 use crate::diagnostic::Finding;
 use crate::flows::Flow;
 use crate::formats::site::Refusal;
@@ -16,6 +18,18 @@ pub struct SiteTarget<'a> {
     pub site: &'a ClusterSite<'a>,
     /// The cluster's flows, less those that depend on a value that is not known.
     pub flows: Vec<&'a Flow>,
+    /// Most checks of HAProxy report a part of these, so the first that asks finds them.
+    balancer_faults: OnceCell<Vec<haproxy::FaultOnWay>>,
+}
+
+impl<'a> SiteTarget<'a> {
+    pub fn new(site: &'a ClusterSite<'a>, flows: Vec<&'a Flow>) -> Self {
+        Self {
+            site,
+            flows,
+            balancer_faults: OnceCell::new(),
+        }
+    }
 }
 
 /// `consequence` completes the sentence, as in "HAProxy does not start".

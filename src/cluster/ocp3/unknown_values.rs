@@ -35,10 +35,23 @@ enum ReadBy {
     /// The required flows, and the NO_PROXY lists by which they are routed.
     Flows,
     ChecksAndFlows,
+    /// The model of the site, which says for itself what an unknown value leaves open.
+    Site,
 }
 
 /// Every variable whose value is read. In a test, `Machine` panics if it is asked for another.
 const VARIABLES_READ: &[VariableSet] = &[
+    // These say which nodes run the routers.
+    VariableSet {
+        names: &[
+            "openshift_hosted_router_selector",
+            "openshift_node_labels",
+            "openshift_router_selector",
+        ],
+        read_as: ReadAs::Text,
+        read_by: ReadBy::Site,
+        is_read_on: every_host,
+    },
     VariableSet {
         names: &RELEASE_VARIABLES,
         read_as: ReadAs::Text,

@@ -19,7 +19,7 @@ pub fn step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest>) -> 
         return None;
     }
     if let Some(entrance) = super::entrance_of(flow, site) {
-        if flow.from != Peer::Clients && !entrance.nodes_ask_site {
+        if flow.from.role().is_some() && !entrance.nodes_ask_site {
             let why = format!("the nodes answer {} themselves", quote(&entrance.name));
             let mut step = Step::with_reason(&stage::DNS, Verdict::Allow, why);
             step.addresses = entrance.virtual_ips.iter().map(|ip| ip.value).collect();

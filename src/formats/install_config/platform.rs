@@ -213,6 +213,10 @@ impl PlatformBlock {
         self.kind == Some(kind)
     }
 
+    pub fn is_public_cloud(&self) -> bool {
+        self.kind.is_some_and(PlatformKind::is_public_cloud)
+    }
+
     pub fn aws(&self) -> Option<&AwsPlatform> {
         match &self.fields {
             PlatformFields::Aws(aws) => Some(aws),

@@ -29,7 +29,7 @@ struct Signature {
 const SIGNATURES: [Signature; 5] = [
     Signature {
         kind: SiteFileKind::Haproxy,
-        keywords: &["bind", "default_backend"],
+        keywords: &["bind", "backend"],
         is_typical_line: is_haproxy_line,
     },
     Signature {
@@ -111,6 +111,8 @@ fn is_haproxy_line(line: &str) -> bool {
         Some("default_backend") => true,
         // Redis has `bind 127.0.0.1 ::1`, with no port.
         Some("bind") => words.next().is_some_and(ends_with_port),
+        // nginx has `server 10.0.0.1:80;`, with no name before the address.
+        Some("server") => words.nth(1).is_some_and(ends_with_port),
         _ => false,
     }
 }
@@ -166,6 +168,10 @@ mod tests {
     fn a_file_of_any_name_is_known_by_a_typical_line() {
         for (text, expected) in [
             ("listen api\n  bind *:6443", SiteFileKind::Haproxy),
+            (
+                "backend api\n  server a 10.0.0.1:6443",
+                SiteFileKind::Haproxy,
+            ),
             ("http_access deny all", SiteFileKind::Squid),
             ("address=/apps.example/10.0.0.6", SiteFileKind::Dnsmasq),
             ("zone \"example\" {", SiteFileKind::NamedConf),

@@ -151,9 +151,6 @@ fn detail_lines(step: &Step) -> Vec<String> {
     if let Some(at) = &step.line {
         lines.push(format!("decided at {}", at.file_and_line()));
     }
-    for member in &step.members {
-        lines.push(format!("member: {member}"));
-    }
     let Some(evaluation) = &step.evaluation else {
         return lines;
     };

@@ -30,6 +30,8 @@ pub struct Lookup<T> {
     pub wildcard_over: Option<String>,
     /// If the name is an alias, the name at the end of its CNAME records. The answer is that name's.
     pub alias_of: Option<String>,
+    /// Why an absent name may have a record after all, though that is unlikely.
+    pub doubt: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,7 +41,8 @@ pub enum Answer<T> {
     /// The server is in charge of the name, and has no such record.
     Absent,
     /// The server should answer and does not, for the reason given: it does not start, the zone
-    /// does not load, or it refuses the client.
+    /// does not load, it refuses the client, or the line for the name has no effect. The server's
+    /// own checks report that.
     Broken(String),
     /// A line that could not be followed may decide, for the reason given.
     Unknown(String),
@@ -69,6 +72,7 @@ impl<T> Lookup<T> {
             at: None,
             wildcard_over: None,
             alias_of: None,
+            doubt: None,
         }
     }
 

@@ -31,12 +31,16 @@ impl Records<'_> {
         if lookup.answer != Answer::Absent {
             return None;
         }
-        let fault = match &lookup.alias_of {
+        let mut fault = match &lookup.alias_of {
             Some(target) => self.broken_alias(needed, target).at(lookup.at.as_ref()),
             None => self
                 .owner_without_dot(needed)
                 .unwrap_or_else(|| no_record(needed).at(lookup.at.as_ref())),
         };
+        if let Some(doubt) = lookup.doubt {
+            fault.soften_to_warning();
+            fault.help += &format!("\n{doubt}");
+        }
         Some(match &needed.setting {
             Some(setting) => fault.related(setting, "the name comes from here"),
             None => fault,

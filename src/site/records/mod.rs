@@ -28,7 +28,6 @@ use super::ClusterSite;
 use super::dns::{Lookup, NameService};
 use super::needs::Front;
 use crate::cluster::method::Method;
-use crate::cluster::role::Role;
 use crate::net::{Addresses, is_within};
 
 /// One cluster, with whatever answers its DNS queries.
@@ -45,7 +44,7 @@ impl<'a> Records<'a> {
         Self {
             site,
             dns,
-            client: site.addresses_of(Role::ControlPlane),
+            client: site.dns_client(),
             nodes: OnceCell::new(),
         }
     }

@@ -88,6 +88,8 @@ fn a_backup_and_a_template_decide_nothing() {
     let rig = working_site()
         .file("haproxy.cfg.bak", &broken)
         .file("haproxy.cfg.20260101", &broken)
+        .file("haproxy.cfg.rpmnew", &broken)
+        .file("haproxy-old.cfg", &broken)
         .file(
             "templates/lb.cfg",
             broken.replace("192.168.10.5", "{{ vip }}"),

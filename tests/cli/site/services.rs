@@ -51,7 +51,11 @@ fn the_servers_and_flows_in_the_settings_are_required() {
                     flows: [{from: nodes, to: 10.99.0.9, protocol: tcp, port: 636}]}";
     let rig = azure::working_cluster().file(SETTINGS, settings);
 
-    assert_has(&blocked_flow(&rig), &["time, udp 123", "tcp 636"]);
+    assert_has(&blocked_flow(&rig), &["listed in site.flows, tcp 636"]);
+    let report = rig.json("flows");
+    let time = item_with(&report["flows"], "id", "site-ntp");
+    assert_eq!(time["need"], "required");
+    assert_eq!(time["rule"], "ntp");
 }
 
 #[test]

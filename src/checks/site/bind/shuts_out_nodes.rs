@@ -1,7 +1,6 @@
 use super::questions::{self, Question};
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
-use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, group_by_key};
 use crate::formats::site::bind::ShutOut;
@@ -37,7 +36,7 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
         return Vec::new();
     }
     let questions = questions::of_cluster(target);
-    let network = site.addresses_of(Role::ControlPlane);
+    let network = site.dns_client();
     let mut refused = refused_to(&network, &questions, site);
     // A list may admit a part of the network, and still leave out a node whose address is known.
     if refused.is_empty() {
@@ -171,12 +170,13 @@ mod tests {
     }
 
     #[test]
-    fn a_guessed_network_makes_a_warning() {
+    fn without_a_known_network_only_a_list_that_admits_no_site_is_a_fault() {
         let without_network = |entries| {
             let given = CHECK.on("").with_file("db", RECORDS);
             given.with_file("named.conf", &(allow_query(entries) + ZONE))
         };
-        without_network("192.168.10/24;").warns("options allow-query", "a guess");
+        without_network("192.168.10/24;").passes();
+        without_network("203.0.113/24;").warns("options allow-query", "a guess");
         without_network("localhost;").errs("options allow-query", "refuses");
     }
 

@@ -15,34 +15,34 @@ use crate::source::Location;
 const MAX_RELATED: usize = 8;
 
 /// A fault, with the entrance on whose way it lies.
-struct Harm {
+pub struct FaultOnWay {
     fault: Fault,
     service: Service,
     port: u16,
 }
 
 /// Everything that is wrong on the ways of the cluster's flows.
-fn harms(target: &SiteTarget) -> Vec<Harm> {
-    let mut harms = Vec::new();
-    for (entrance, sender) in journeys(target) {
+fn find_all(target: &SiteTarget) -> Vec<FaultOnWay> {
+    let mut faults = Vec::new();
+    for (entrance, sender) in connections(target) {
         for fault in cluster::judge(target.site, &entrance, &sender, Target::Name).faults {
-            harms.push(Harm {
+            faults.push(FaultOnWay {
                 fault,
                 service: entrance.service,
                 port: entrance.port,
             });
         }
     }
-    harms
+    faults
 }
 
 pub fn findings(target: &SiteTarget, kind: FaultKind) -> Vec<Finding> {
-    let mut harms = harms(target);
-    harms.retain(|harm| harm.fault.kind == kind);
-    let causes = group_by_key(harms.into_iter().map(|harm| (harm.cause_id(), harm)));
+    let all = target.balancer_faults.get_or_init(|| find_all(target));
+    let of_kind = all.iter().filter(|each| each.fault.kind == kind);
+    let causes = group_by_key(of_kind.map(|each| (each.cause_id(), each)));
     causes
         .iter()
-        .filter_map(|(_, harms)| finding(harms))
+        .filter_map(|(_, faults)| finding(faults))
         .collect()
 }
 
@@ -78,11 +78,11 @@ pub fn notes(
 }
 
 /// Each sender and entrance of the cluster's flows, without repeats.
-fn journeys(target: &SiteTarget) -> Vec<(Entrance, Sender)> {
+fn connections(target: &SiteTarget) -> Vec<(Entrance, Sender)> {
     let site = target.site;
-    let mut journeys = Vec::<(Entrance, Sender)>::new();
+    let mut connections = Vec::<(Entrance, Sender)>::new();
     if site.servers.balancers.is_empty() {
-        return journeys;
+        return connections;
     }
     for flow in &target.flows {
         let Some(entrance) = flow.entrance.and_then(|each| site.needs.entrance(each)) else {
@@ -93,23 +93,23 @@ fn journeys(target: &SiteTarget) -> Vec<(Entrance, Sender)> {
             entrance.name.clone_from(name);
         }
         let sender = flow.sender_at_balancer(site);
-        let is_repeat = journeys.iter().any(|(earlier, by)| {
+        let is_repeat = connections.iter().any(|(earlier, by)| {
             earlier.service == entrance.service && earlier.name == entrance.name && *by == sender
         });
         if !is_repeat {
-            journeys.push((entrance, sender));
+            connections.push((entrance, sender));
         }
     }
     // An inventory has one flow for both ports of the routes.
     if site.ocp4().is_none()
         && let Some(entrance) = site.needs.entrance(Service::HttpRoutes)
     {
-        journeys.push((entrance.clone(), Sender::clients(site)));
+        connections.push((entrance.clone(), Sender::clients(site)));
     }
-    journeys
+    connections
 }
 
-impl Harm {
+impl FaultOnWay {
     /// Faults that have the same id have one cause.
     fn cause_id(&self) -> [String; 3] {
         let Fault { at, subject, .. } = &self.fault;
@@ -135,10 +135,10 @@ impl Harm {
     }
 }
 
-fn finding(harms: &[Harm]) -> Option<Finding> {
-    let worst = harms
+fn finding(faults: &[&FaultOnWay]) -> Option<Finding> {
+    let worst = faults
         .iter()
-        .min_by_key(|harm| (harm.severity(), harm.fault.effect))?;
+        .min_by_key(|each| (each.severity(), each.fault.effect))?;
     let fault = &worst.fault;
     let verb = match fault.effect {
         Effect::Breaks => "breaks",
@@ -146,9 +146,9 @@ fn finding(harms: &[Harm]) -> Option<Finding> {
         Effect::MayBreak | Effect::Undecided => "may break",
         Effect::Degrades => "degrades",
     };
-    let message = format!("{}; that {verb} {}", fault.cause, services_in(harms));
+    let message = format!("{}; that {verb} {}", fault.cause, services_in(faults));
     let mut finding = Finding::new(worst.severity(), &fault.at, message, &fault.help);
-    for Harm { fault, .. } in harms {
+    for FaultOnWay { fault, .. } in faults {
         add_related(&mut finding, &fault.at, "also here");
         if let Some((at, label)) = &fault.related {
             add_related(&mut finding, at, label);
@@ -158,8 +158,11 @@ fn finding(harms: &[Harm]) -> Option<Finding> {
 }
 
 /// Such as "the API (port 6443) and Ignition (port 22623)".
-fn services_in(harms: &[Harm]) -> String {
-    let mut services: Vec<_> = harms.iter().map(|harm| (harm.service, harm.port)).collect();
+fn services_in(faults: &[&FaultOnWay]) -> String {
+    let mut services: Vec<_> = faults
+        .iter()
+        .map(|each| (each.service, each.port))
+        .collect();
     services.sort();
     // That leaves out the nodes' API if the API as a whole is hit.
     services.dedup_by(|(later, _), (earlier, _)| {

@@ -23,6 +23,8 @@ mod unchecked_member;
 mod unresolved_name;
 mod wrong_port;
 
+pub(super) use faults::FaultOnWay;
+
 use crate::checks::Check;
 
 pub const CHECKS: &[Check] = &[

@@ -48,4 +48,15 @@ mod tests {
             .with(HOSTS)
             .errs("listen https", "none of the members");
     }
+
+    #[test]
+    fn the_schedulers_manifest_moves_the_routers_to_the_workers() {
+        let scheduler = "{apiVersion: config.openshift.io/v1, kind: Scheduler, \
+                         metadata: {name: cluster}, spec: {mastersSchedulable: false}}";
+        CHECK
+            .on(COMPACT)
+            .with_file("haproxy.cfg", WORKING)
+            .with_manifest("manifests/cluster-scheduler-02-config.yml", scheduler)
+            .passes();
+    }
 }

@@ -1,6 +1,6 @@
 //! What Azure Firewall decides about a connection.
 
-use super::routing::{Hop, HopReason};
+use super::routing::{Hop, HopReason, RouteLookup};
 use crate::firewall::{Query, Verdict};
 use crate::flows::{Connection, Step};
 use crate::net::{Addresses, Ports, Protocol, Services};
@@ -36,22 +36,15 @@ pub fn for_hops(
 
 /// The firewall's DNS proxy answers a query to the firewall's own address, and no rule is asked.
 /// Returns `None` for any other connection.
-pub fn as_dns_server(resources: &AzureResources, hops: &[Hop], query: &Query) -> Option<Step> {
+pub fn as_dns_server(lookup: &RouteLookup, query: &Query) -> Option<Step> {
     let port = Ports::from(DNS_PORT);
     let dns =
         Services::on(Protocol::UDP, Some(&port)).or(&Services::on(Protocol::TCP, Some(&port)));
     if !dns.covers(&query.packets.services) {
         return None;
     }
-    let destination = &query.packets.destination;
-    let is_next_hop = |hop: &Hop| hop.next == NextHop::Appliance(Some(destination.clone()));
-    let has_address = |policy: &EffectivePolicy| policy.firewall_addresses.covers(destination);
-    if !hops.iter().any(is_next_hop) && !resources.effective_policies.iter().any(has_address) {
-        return None;
-    }
-
-    let policy = resources.policy_at(Some(destination)).ok();
-    Some(match policy.and_then(|policy| policy.features.dns_proxy) {
+    let policy = policy_of_firewall_at_destination(lookup)?;
+    Some(match policy.features.dns_proxy {
         Some(true) => without_rule(Verdict::Allow, "the firewall's DNS proxy answers"),
         Some(false) => Step {
             remedy: Some("turn on the DNS proxy in the firewall's policy, or use another server"),
@@ -66,6 +59,24 @@ pub fn as_dns_server(resources: &AzureResources, hops: &[Hop], query: &Query) ->
             "the DNS server is the firewall, and no export shows whether its DNS proxy is on",
         ),
     })
+}
+
+/// Without the firewall's own export, its address shows as the next hop towards the internet.
+fn policy_of_firewall_at_destination<'a>(lookup: &RouteLookup<'a>) -> Option<&'a EffectivePolicy> {
+    let destination = lookup.destination;
+    let policy = lookup.resources.policy_at(Some(destination)).ok()?;
+    if policy.firewall_addresses.covers(destination) {
+        return Some(policy);
+    }
+    let to_internet = RouteLookup {
+        destination: &Addresses::public(),
+        ..*lookup
+    };
+    let firewall = NextHop::Appliance(Some(destination.clone()));
+    let hops = to_internet.possible_hops();
+    hops.iter()
+        .any(|hop| hop.next == firewall)
+        .then_some(policy)
 }
 
 /// A direct hop by which the whole connection may avoid the firewall.

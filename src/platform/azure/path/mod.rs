@@ -219,7 +219,7 @@ impl<'a> AzurePath<'a> {
         if let Some(step) = route_step::for_hops(&hops, sender, query, self.connection) {
             steps.push(step);
         }
-        if let Some(step) = firewall_step::as_dns_server(self.resources, &hops, query) {
+        if let Some(step) = firewall_step::as_dns_server(&lookup, query) {
             steps.push(step);
             return;
         }

@@ -47,12 +47,16 @@ impl Dnsmasq {
         if let Some(line) = missing.next() {
             return undecided(line);
         }
-        if config.lacks_system_hosts && self.seems_to_serve_system_hosts() {
+        let mut lookup = Lookup::new(Answer::Absent, at);
+        if config.lacks_system_hosts {
             let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file as \
                        etc/hosts, or write `no-hosts`";
-            return undecided(&UndecidedLine::new(at, why));
+            if self.seems_to_serve_system_hosts() {
+                return undecided(&UndecidedLine::new(at, why));
+            }
+            lookup.doubt = Some(why);
         }
-        Lookup::new(Answer::Absent, at)
+        lookup
     }
 
     /// Few configurations say `no-hosts`, so its lack alone does not show that the file matters.
