@@ -16,10 +16,9 @@ use crate::live;
 use crate::live::probe::plan::{ProbePlan, ProbeScope};
 use crate::live::probe::resolver::Resolver;
 use crate::live::probe::site::SiteResults;
+use crate::net::DNS_PORT;
 use crate::output::report::probe::{self as report, ProbeRun};
 use crate::project::{Cluster, Installer, Project};
-
-const DNS_PORT: u16 = 53;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -199,6 +199,20 @@ impl Flow {
         })
     }
 
+    /// The name that the sender looks up, unless that is one of the cluster's own or is not known.
+    /// The proxy resolves the destination of a proxied flow itself.
+    pub fn name_looked_up(&self) -> Option<&str> {
+        let host = match &self.to {
+            _ if self.route == Route::Proxy => &self.proxy.as_ref()?.host,
+            Peer::Host(host) if self.entrance.is_none() && self.via.is_none() => host,
+            _ => return None,
+        };
+        match host {
+            Host::Name(name) if host.wildcard_domain().is_none() => Some(name),
+            _ => None,
+        }
+    }
+
     /// Names the flow in a list, as in `Kubernetes API (tcp 6443)`.
     pub fn label(&self) -> String {
         format!("{} ({})", self.purpose, self.service())

@@ -7,9 +7,8 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::settings::{FlowEnd, Site, SiteFlow};
-use crate::net::{Host, Protocol};
+use crate::net::{DNS_PORT, Host, Protocol};
 
-const DNS_PORT: u16 = 53;
 const NTP_PORT: u16 = 123;
 const NODES: [Role; 2] = [Role::ControlPlane, Role::Compute];
 

@@ -60,6 +60,10 @@ pub fn shortest(cidr: IpNet) -> String {
     }
 }
 
+pub fn is_private(address: IpAddr) -> bool {
+    Addresses::private().covers(&Addresses::of_each([address]))
+}
+
 /// Whether two CIDRs have an address in common.
 pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
     a.contains(&b.network()) || b.contains(&a.network())
@@ -91,6 +95,10 @@ impl Addresses {
     /// The set for CIDRs that are written in the program's own code, with spaces between them.
     pub fn listed(cidrs: &str) -> Self {
         cidrs.split(' ').filter_map(parse_range).collect()
+    }
+
+    pub fn loopback() -> Self {
+        Self::listed("127.0.0.0/8 ::1")
     }
 
     pub fn of_each(addresses: impl IntoIterator<Item = IpAddr>) -> Self {

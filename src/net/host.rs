@@ -36,6 +36,22 @@ pub fn is_within(name: &str, domain: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
+/// `master-0` for `master-0.corp.example`.
+pub fn first_label(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
+}
+
+/// `corp.example` for `master-0.corp.example`.
+pub fn parent_of(name: &str) -> Option<&str> {
+    let (_, parent) = name.split_once('.')?;
+    Some(parent)
+}
+
+/// The domains above `name`, from the nearest.
+pub fn ancestors_of(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(parent_of(name), |domain| parent_of(domain))
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Host {
     /// A name in lower case. A leading `*.` stands for a name under that domain which cannot be

@@ -9,11 +9,13 @@ mod ranges;
 mod service;
 mod url;
 
-pub use addresses::{Addresses, nth_address, overlap, parse_cidr, parse_range, shortest};
+pub use addresses::{
+    Addresses, is_private, nth_address, overlap, parse_cidr, parse_range, shortest,
+};
 pub use family::IpFamily;
-pub use host::{Endpoint, Host, dns_name_fault, is_within};
+pub use host::{Endpoint, Host, ancestors_of, dns_name_fault, first_label, is_within, parent_of};
 pub use names::{Names, Reversed};
 pub use proxy_url::ProxyUrl;
 pub use ranges::Ranges;
-pub use service::{Application, Ports, Protocol, Services};
+pub use service::{Application, DNS_PORT, Ports, Protocol, Services};
 pub use url::{Url, UrlFault};

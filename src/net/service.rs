@@ -7,6 +7,8 @@ use std::str::FromStr;
 use super::Ranges;
 use crate::diagnostic::prose;
 
+pub const DNS_PORT: u16 = 53;
+
 const PROTOCOL_NAMES: [(&str, u8); 8] = [
     ("icmp", 1),
     ("ipip", 4),

@@ -104,7 +104,9 @@ pub fn load_each_main_file(
     let mut by_home = BTreeMap::<_, Vec<_>>::new();
     for each in &pending {
         supplied.remember(&each.candidate.path, &each.site_file.file);
-        by_home.entry(each.home()).or_default().push(each);
+        if each.is_read_with_neighbours() {
+            by_home.entry(each.home()).or_default().push(each);
+        }
     }
 
     let mut servers = Vec::new();
@@ -113,9 +115,11 @@ pub fn load_each_main_file(
         if included.contains(&each.candidate.path) {
             continue;
         }
-        let mut companions = by_home[&each.home()].clone();
-        companions
-            .retain(|other| !included.contains(&other.candidate.path) && other.is_read_with(each));
+        let mut companions = by_home.get(&each.home()).cloned().unwrap_or_default();
+        companions.retain(|other| {
+            let path = &other.candidate.path;
+            *path != each.candidate.path && !included.contains(path)
+        });
         let server = load(each, &companions, supplied);
         included.extend(server.other_files.iter().cloned());
         servers.push(server);
@@ -166,10 +170,7 @@ impl PendingSiteFile {
 
     /// dnsmasq and HAProxy are given further files on their command lines, which no file shows.
     /// Two HAProxy files side by side are rather two balancers, or two versions of one.
-    fn is_read_with(&self, main: &Self) -> bool {
-        if self.candidate.path == main.candidate.path {
-            return false;
-        }
+    fn is_read_with_neighbours(&self) -> bool {
         match self.site_file.kind {
             SiteFileKind::Dnsmasq => true,
             SiteFileKind::Haproxy => self.is_drop_in(),

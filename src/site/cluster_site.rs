@@ -7,24 +7,24 @@ use ipnet::IpNet;
 
 use super::SiteServers;
 use super::dns::{Answer, Lookup, NameService};
-use super::needs::{Entrance, SiteNeeds};
+use super::needs::{Entrance, Front, SiteNeeds};
 use super::nodes::{self, Node};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::{Ocp4Cluster, Subnets};
 use crate::cluster::role::Role;
 use crate::formats::settings::Site;
-use crate::net::Addresses;
+use crate::net::{Addresses, first_label};
 
 /// A cluster of either generation.
 #[derive(Clone, Copy)]
-pub enum Planned<'a> {
+pub enum AnyCluster<'a> {
     Ocp4(&'a Ocp4Cluster),
     Ocp3(&'a AnsibleInstall),
 }
 
 /// What a cluster needs of its site, beside what the site's files provide.
 pub struct ClusterSite<'a> {
-    pub cluster: Planned<'a>,
+    pub cluster: AnyCluster<'a>,
     pub servers: &'a SiteServers,
     /// The `site` block of shiftcheck.yaml.
     pub settings: &'a Site,
@@ -33,6 +33,8 @@ pub struct ClusterSite<'a> {
     /// Every flow asks for these, so they are worked out once.
     subnets: Subnets,
     node_by_address: HashMap<IpAddr, usize>,
+    /// The key is the first label of the node's name.
+    node_by_label: HashMap<String, usize>,
     knows_where_nodes_are: bool,
 }
 
@@ -50,11 +52,12 @@ impl<'a> ClusterSite<'a> {
             subnets = Subnets::shared(of_nodes);
         }
         Self {
-            cluster: Planned::Ocp4(cluster),
+            cluster: AnyCluster::Ocp4(cluster),
             servers: &cluster.servers,
             settings: cluster.site(),
             knows_where_nodes_are: cluster.states_node_network() || !node_by_address.is_empty(),
             needs,
+            node_by_label: positions_by_label(&nodes),
             nodes,
             subnets,
             node_by_address,
@@ -72,10 +75,11 @@ impl<'a> ClusterSite<'a> {
             addresses = Addresses::private();
         }
         Self {
-            cluster: Planned::Ocp3(install),
+            cluster: AnyCluster::Ocp3(install),
             servers: &install.servers,
             settings: &install.settings.site,
             needs: SiteNeeds::of_inventory(install),
+            node_by_label: positions_by_label(&nodes),
             nodes,
             subnets: Subnets::shared(addresses),
             node_by_address,
@@ -85,8 +89,8 @@ impl<'a> ClusterSite<'a> {
 
     pub fn ocp4(&self) -> Option<&'a Ocp4Cluster> {
         match self.cluster {
-            Planned::Ocp4(cluster) => Some(cluster),
-            Planned::Ocp3(_) => None,
+            AnyCluster::Ocp4(cluster) => Some(cluster),
+            AnyCluster::Ocp3(_) => None,
         }
     }
 
@@ -97,6 +101,66 @@ impl<'a> ClusterSite<'a> {
 
     pub fn node_at(&self, address: IpAddr) -> Option<&Node> {
         self.nodes.get(*self.node_by_address.get(&address)?)
+    }
+
+    /// The first node whose name starts with the same label as `name`.
+    pub fn node_named(&self, name: &str) -> Option<&Node> {
+        self.nodes.get(*self.node_by_label.get(first_label(name))?)
+    }
+
+    /// A name with no domain is taken to be in the cluster's. An inventory has no such domain.
+    pub fn full_name_of(&self, node: &Node) -> Option<String> {
+        let name = node.name.as_deref()?.trim_end_matches('.');
+        if name.contains('.') {
+            return Some(name.to_owned());
+        }
+        let domain = self.needs.cluster_domain.as_ref()?;
+        Some(format!("{name}.{domain}"))
+    }
+
+    /// How many machines of `role` the cluster will have, whether or not any file names them.
+    pub fn planned_count(&self, role: Role) -> usize {
+        match self.ocp4() {
+            Some(cluster) => nodes::planned_count(role, cluster, &self.needs),
+            None => self.nodes_of(role).count(),
+        }
+    }
+
+    /// Whether files other than the balancer's give the address of every planned machine of `role`.
+    pub fn lists_all_of(&self, role: Role) -> bool {
+        let cluster = self.ocp4();
+        cluster.is_some_and(|cluster| nodes::lists_all_of(&self.nodes, role, cluster, &self.needs))
+    }
+
+    /// The machine networks of both families, unless the install-config leaves them to a default.
+    pub fn stated_networks(&self) -> Addresses {
+        let clusters = self.ocp4().into_iter();
+        let networks = clusters.flat_map(|cluster| cluster.config.networking.machine.iter());
+        let stated = networks.filter(|network| !network.at.absent);
+        stated.map(|network| network.trunc()).collect()
+    }
+
+    /// Whether a node that gets these addresses for a name would only ever reach itself.
+    pub fn are_local_to_sender(&self, addresses: &[IpAddr]) -> bool {
+        let has_several_machines = self.ocp4().is_some() && self.needs.front != Front::Machine;
+        let has_nodes_on_loopback = self.dns_client().intersects(&Addresses::loopback());
+        has_several_machines
+            && !has_nodes_on_loopback
+            && !addresses.is_empty()
+            && addresses.iter().all(IpAddr::is_loopback)
+    }
+
+    /// Whether both addresses are in one machine network, or in one network of the usual size.
+    pub fn are_in_one_network(&self, first: IpAddr, second: IpAddr) -> bool {
+        let usual_length = if first.is_ipv4() { 24 } else { 64 };
+        let mut networks = Vec::from_iter(IpNet::new(first, usual_length).ok());
+        if let Some(cluster) = self.ocp4() {
+            let machine_networks = cluster.config.networking.machine.iter();
+            let written = machine_networks.filter(|network| !network.at.absent);
+            networks.extend(written.map(|network| network.value));
+        }
+        let holds_both = |network: &IpNet| network.contains(&first) && network.contains(&second);
+        networks.iter().any(holds_both)
     }
 
     /// The addresses from which a machine of `role` may connect.
@@ -154,6 +218,18 @@ fn positions_by_address(nodes: &[Node]) -> HashMap<IpAddr, usize> {
     for (position, node) in nodes.iter().enumerate() {
         for &address in &node.addresses {
             positions.entry(address).or_insert(position);
+        }
+    }
+    positions
+}
+
+fn positions_by_label(nodes: &[Node]) -> HashMap<String, usize> {
+    let mut positions = HashMap::new();
+    for (position, node) in nodes.iter().enumerate() {
+        if let Some(name) = &node.name {
+            positions
+                .entry(first_label(name).to_owned())
+                .or_insert(position);
         }
     }
     positions

@@ -18,5 +18,5 @@ pub mod proxy;
 pub mod records;
 mod servers;
 
-pub use cluster_site::{ClusterSite, Planned};
+pub use cluster_site::{AnyCluster, ClusterSite};
 pub use servers::{Server, SiteServers};

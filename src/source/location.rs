@@ -61,6 +61,10 @@ impl Location {
         (line.number, before_span - before_line + 1)
     }
 
+    pub fn is_on_line_of(&self, other: &Self) -> bool {
+        self.file.name == other.file.name && self.position().0 == other.position().0
+    }
+
     /// Such as `haproxy.cfg:12`.
     pub fn file_and_line(&self) -> String {
         let (line, _) = self.position();

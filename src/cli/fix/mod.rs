@@ -130,7 +130,10 @@ fn propose_for_all_clusters(project: &Project, format: RuleFormat) -> Result<Vec
         }
     }
     if proposals.is_empty() {
-        bail!("no cluster's flows could be checked, so nothing can be proposed in this form");
+        bail!(
+            "no cluster has a cloud firewall for which rules can be proposed in this form; \
+             `shiftcheck flows --format markdown` lists what any firewall must allow"
+        );
     }
     Ok(proposals)
 }

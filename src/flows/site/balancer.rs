@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::LoneConnection;
+use super::ConnectionWithoutCluster;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
@@ -10,7 +10,7 @@ use crate::flows::{Flow, Peer, Route, Step, TraceRequest, stage};
 use crate::net::Host;
 use crate::site::ClusterSite;
 use crate::site::balancer::cluster::{self, Sender, Target};
-use crate::site::balancer::{Connection, Fault, Surroundings, Traffic, Visit};
+use crate::site::balancer::{Connection, Fault, SiteContext, Traffic, Visit};
 use crate::site::needs::{Entrance, Front};
 
 /// Returns `None` if no supplied balancer is on the way to `entrance`.
@@ -64,7 +64,7 @@ fn to_other_port(
         Target::NameAt(address) => (name, vec![address]),
         Target::Address(address) => (Host::Address(address), vec![address]),
     };
-    step_without_cluster(&LoneConnection {
+    step_without_cluster(&ConnectionWithoutCluster {
         servers: site.servers,
         settings: site.settings,
         source: sender.source_towards(addresses.first().copied()),
@@ -92,16 +92,16 @@ impl Flow {
 }
 
 /// Returns `None` if the connection is plainly for none of the balancers.
-pub fn step_without_cluster(lone: &LoneConnection) -> Option<Step> {
-    let surroundings = Surroundings::Alone(lone.servers, lone.settings);
-    let name = match lone.host {
+pub fn step_without_cluster(traced: &ConnectionWithoutCluster) -> Option<Step> {
+    let context = SiteContext::Alone(traced.servers, traced.settings);
+    let name = match traced.host {
         Host::Name(name) => Some(name.trim_end_matches('.')),
         Host::Address(_) => None,
     };
-    let mut addresses: Vec<_> = lone.addresses.iter().copied().map(Some).collect();
+    let mut addresses: Vec<_> = traced.addresses.iter().copied().map(Some).collect();
     if addresses.is_empty() {
         // The step before has said that the name has no address, or none that is known.
-        if !lone.servers.dns.is_empty() {
+        if !traced.servers.dns.is_empty() {
             return None;
         }
         addresses.push(None);
@@ -110,27 +110,27 @@ pub fn step_without_cluster(lone: &LoneConnection) -> Option<Step> {
     let mut visits = Vec::new();
     for address in addresses {
         let connection = Connection {
-            source: lone.source.clone(),
+            source: traced.source.clone(),
             address,
-            port: lone.port,
+            port: traced.port,
             name,
-            traffic: traffic_of(lone),
+            traffic: traffic_of(traced),
         };
-        for balancer in &lone.servers.balancers {
-            let resolve = |name: &str| surroundings.resolve(name);
-            for listener in balancer.listeners_at(address, lone.port, resolve) {
-                visits.push(Visit::new(balancer, listener, &connection, surroundings));
+        for balancer in &traced.servers.balancers {
+            let resolve = |name: &str| context.resolve(name);
+            for listener in balancer.listeners_at(address, traced.port, resolve) {
+                visits.push(Visit::new(balancer, listener, &connection, context));
             }
         }
     }
     if visits.is_empty() {
-        return not_taken(lone);
+        return not_taken(traced);
     }
-    through_any_of(&visits, lone)
+    through_any_of(&visits, traced)
 }
 
 /// The kernel shares the connections among the listeners, so one that works is enough for some.
-fn through_any_of(visits: &[Visit], lone: &LoneConnection) -> Option<Step> {
+fn through_any_of(visits: &[Visit], traced: &ConnectionWithoutCluster) -> Option<Step> {
     let open: Vec<_> = visits
         .iter()
         .filter(|each| each.obstacle().is_none())
@@ -144,12 +144,12 @@ fn through_any_of(visits: &[Visit], lone: &LoneConnection) -> Option<Step> {
     if let Some(fault) = first.balancer.possible_refusal() {
         return Some(of_fault(&fault));
     }
-    if lone.addresses.is_empty() {
+    if traced.addresses.is_empty() {
         let bind = &first.listener.bind.at;
         let why = format!(
             "{}: the address of {} is not known; give it with `--to-ip`",
             bind.file_and_line(),
-            quote(&lone.host.to_string())
+            quote(&traced.host.to_string())
         );
         return Some(Step::with_reason(&stage::BALANCER, Verdict::Unknown, why).decided_at(bind));
     }
@@ -157,28 +157,28 @@ fn through_any_of(visits: &[Visit], lone: &LoneConnection) -> Option<Step> {
 }
 
 /// Unless the user names the protocol, the port tells it.
-fn traffic_of(lone: &LoneConnection) -> Traffic {
-    match &lone.endpoint {
+fn traffic_of(traced: &ConnectionWithoutCluster) -> Traffic {
+    match &traced.endpoint {
         Some(endpoint) if endpoint.tls => Traffic::Tls,
         Some(_) => Traffic::PlainHttp,
-        None if lone.port == 80 => Traffic::PlainHttp,
-        None if lone.port == 22623 || lone.port % 1000 == 443 => Traffic::Tls,
+        None if traced.port == 80 => Traffic::PlainHttp,
+        None if traced.port == 22623 || traced.port % 1000 == 443 => Traffic::Tls,
         None => Traffic::Other,
     }
 }
 
 /// For a connection that no `bind` line takes.
-fn not_taken(lone: &LoneConnection) -> Option<Step> {
-    let balancers = &lone.servers.balancers;
-    let port = lone.port;
+fn not_taken(traced: &ConnectionWithoutCluster) -> Option<Step> {
+    let balancers = &traced.servers.balancers;
+    let port = traced.port;
     let listener = balancers
         .iter()
         .find_map(|each| each.listeners_on(port).next());
     let is_bound_address =
         |address: &IpAddr| balancers.iter().any(|each| each.has_address(*address));
-    let may_be_elsewhere = !lone.servers.dns.is_empty()
-        && matches!(lone.host, Host::Name(_))
-        && !lone.addresses.iter().any(is_bound_address);
+    let may_be_elsewhere = !traced.servers.dns.is_empty()
+        && matches!(traced.host, Host::Name(_))
+        && !traced.addresses.iter().any(is_bound_address);
     if balancers.is_empty() || (may_be_elsewhere && listener.is_none()) {
         return None;
     }

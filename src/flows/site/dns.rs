@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::LoneConnection;
+use super::ConnectionWithoutCluster;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
@@ -42,7 +42,12 @@ pub fn step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest>) -> 
     if is_answered_elsewhere || (is_left_to_upstream && request.is_none()) {
         return None;
     }
-    Some(of_lookup(name, &lookup))
+    let mut step = of_lookup(name, &lookup);
+    if site.are_local_to_sender(lookup.found()) {
+        step.verdict = Verdict::Deny;
+        step.why = Some(format!("{} leads to a loopback address", quote(name)));
+    }
+    Some(step)
 }
 
 /// A name that resolves is still denied if it is sure to lead to the wrong place.
@@ -63,7 +68,7 @@ fn to_entrance(site: &ClusterSite, flow: &Flow, entrance: &Entrance) -> Step {
 }
 
 /// Also gives the connection its addresses, unless the user has given them.
-pub fn step_without_cluster(connection: &mut LoneConnection) -> Option<Step> {
+pub fn step_without_cluster(connection: &mut ConnectionWithoutCluster) -> Option<Step> {
     let Host::Name(name) = connection.host else {
         return None;
     };

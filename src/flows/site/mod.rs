@@ -13,7 +13,7 @@ use crate::site::needs::Entrance;
 use crate::site::{ClusterSite, SiteServers};
 
 /// A connection that `trace` follows through the site's files when there is no cluster.
-pub struct LoneConnection<'a> {
+pub struct ConnectionWithoutCluster<'a> {
     pub servers: &'a SiteServers,
     pub settings: &'a Site,
     pub source: Addresses,
@@ -55,7 +55,7 @@ pub fn steps_without_cluster(
     let Peer::Host(host) = &flow.to else {
         return Vec::new();
     };
-    let mut connection = LoneConnection {
+    let mut connection = ConnectionWithoutCluster {
         servers,
         settings,
         source: flow

@@ -1,16 +1,16 @@
 //! The steps of a flow at the site's proxy.
 
-use super::LoneConnection;
+use super::ConnectionWithoutCluster;
 use crate::diagnostic::prose::quote;
 use crate::firewall::Verdict;
 use crate::flows::{self, Flow, Peer, Step, TraceRequest, stage};
 use crate::net::{Addresses, Endpoint, Host};
 use crate::site::dns::NameService;
 use crate::site::proxy::{
-    Denial, Destination, Listener, Outcome, Passage, ProxiedFlow, Request, Status, Unseen,
-    trust_bundle_is_lacking,
+    Denial, Destination, Listener, Outcome, Passage, PortFault, ProxiedFlow, Request, Status,
+    Unseen, trust_bundle_is_lacking,
 };
-use crate::site::{ClusterSite, Planned};
+use crate::site::{AnyCluster, ClusterSite};
 use crate::source::{Location, Secret};
 
 /// What the proxy's own rules say of a proxied flow. Returns `None` if they were not supplied.
@@ -24,10 +24,26 @@ pub fn rules_step(site: &ClusterSite, flow: &Flow, request: Option<&TraceRequest
             proxied.request.destination = Destination::Among(range.into());
         }
     }
-    agreed(proxied.listeners.iter().map(|listener| {
-        closed_port(listener, proxied.proxy.port)
-            .unwrap_or_else(|| of_outcome(proxied.judge(listener, Unseen::MayDecide)))
-    }))
+    let listeners = proxied.listeners.iter();
+    agreed(listeners.map(|listener| at_rules(&proxied, listener)))
+}
+
+/// What the rules allow is of no use unless the request gets to them.
+fn at_rules(proxied: &ProxiedFlow, listener: &Listener) -> Step {
+    let url_port = proxied.proxy.port;
+    if let Some(step) = closed_port(listener, url_port) {
+        return step;
+    }
+    let of_rules = of_outcome(proxied.judge(listener, Unseen::MayDecide));
+    match listener.fault {
+        Some(fault @ (PortFault::NotOpened | PortFault::AtOtherAddress))
+            if of_rules.verdict == Verdict::Allow =>
+        {
+            let why = listener.describe(fault, url_port);
+            step(Verdict::Unknown, listener.port_line(), why)
+        }
+        _ => of_rules,
+    }
 }
 
 /// Whether the proxy takes the connection that a node makes to it.
@@ -44,8 +60,8 @@ pub fn port_step(site: &ClusterSite, flow: &Flow) -> Option<Step> {
 }
 
 /// Returns `None` unless this is an HTTP or HTTPS request, and a proxy was supplied.
-pub fn step_without_cluster(connection: &LoneConnection) -> Option<Step> {
-    let request = lone_request(connection, connection.endpoint.clone()?);
+pub fn step_without_cluster(connection: &ConnectionWithoutCluster) -> Option<Step> {
+    let request = request_without_cluster(connection, connection.endpoint.clone()?);
     agreed(connection.servers.proxies.iter().map(|squid| {
         let listener = Listener::at_first_port(squid);
         let number = listener.port.map_or(0, |port| port.number);
@@ -53,7 +69,7 @@ pub fn step_without_cluster(connection: &LoneConnection) -> Option<Step> {
     }))
 }
 
-fn lone_request(connection: &LoneConnection, target: Endpoint) -> Request {
+fn request_without_cluster(connection: &ConnectionWithoutCluster, target: Endpoint) -> Request {
     let mut destination = Destination::at(&connection.addresses);
     let mut reverse_name = None;
     match &target.host {
@@ -84,12 +100,12 @@ fn lone_request(connection: &LoneConnection, target: Endpoint) -> Request {
 fn proxy_at(site: &ClusterSite, host: &Host, port: u16) -> Option<Endpoint> {
     let mut endpoints = Vec::new();
     match site.cluster {
-        Planned::Ocp4(cluster) if cluster.config.knows("proxy") => {
+        AnyCluster::Ocp4(cluster) if cluster.config.knows("proxy") => {
             let urls = cluster.config.proxy.as_ref()?.urls();
             endpoints.extend(urls.filter_map(|url| url.endpoint()));
         }
-        Planned::Ocp4(_) => {}
-        Planned::Ocp3(install) => {
+        AnyCluster::Ocp4(_) => {}
+        AnyCluster::Ocp3(install) => {
             let flows = flows::ocp3::required(install);
             endpoints.extend(flows.into_iter().filter_map(|flow| flow.proxy));
         }

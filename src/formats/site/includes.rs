@@ -5,7 +5,7 @@
 //! path is ever opened just because a configuration names it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,7 +25,7 @@ pub struct SuppliedFiles {
     /// The absolute paths, by their last component.
     by_name: HashMap<OsString, Vec<PathBuf>>,
     /// The files in each folder, by the folder's absolute path.
-    by_folder: BTreeMap<PathBuf, Vec<PathBuf>>,
+    by_folder: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
     opened: HashMap<PathBuf, Arc<File>>,
 }
 
@@ -46,12 +46,17 @@ impl SuppliedFiles {
         namesakes.push(path.to_owned());
         let folder = paths::folder(path).to_owned();
         let neighbours = self.by_folder.entry(folder).or_default();
-        neighbours.push(path.to_owned());
+        neighbours.insert(path.to_owned());
     }
 
     /// Keeps the text of a file that has been read, so that it is not read again.
     pub fn remember(&mut self, path: &Path, file: &Arc<File>) {
         self.opened.insert(path.to_owned(), Arc::clone(file));
+    }
+
+    fn contains(&self, path: &Path) -> bool {
+        let neighbours = self.by_folder.get(paths::folder(path));
+        neighbours.is_some_and(|neighbours| neighbours.contains(path))
     }
 
     fn named(&self, name: Option<&OsStr>) -> &[PathBuf] {
@@ -82,6 +87,10 @@ impl<'a> Includes<'a> {
     /// The file that the path `written` means, or `None` if it was not supplied.
     pub fn file(&mut self, written: &str) -> Result<Option<Arc<File>>, NotLoaded> {
         let written = Path::new(written);
+        let beside = self.beside_main_file(written);
+        if self.supplied.contains(&beside) {
+            return self.include(&beside);
+        }
         let namesakes = self.supplied.named(written.file_name());
         match self.best_match(written, namesakes.iter()) {
             Some(path) => self.include(&path),
@@ -112,11 +121,14 @@ impl<'a> Includes<'a> {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<Option<Vec<Arc<File>>>, NotLoaded> {
         let by_folder = &self.supplied.by_folder;
-        let folder = self.best_match(Path::new(written), by_folder.keys());
-        let Some(mut in_folder) = folder.and_then(|folder| by_folder.get(&folder).cloned()) else {
+        let written = Path::new(written);
+        let in_folder = by_folder.get(&self.beside_main_file(written)).or_else(|| {
+            let folder = self.best_match(written, by_folder.keys())?;
+            by_folder.get(&folder)
+        });
+        let Some(in_folder) = in_folder.cloned() else {
             return Ok(None);
         };
-        in_folder.sort();
 
         let mut files = Vec::new();
         for path in in_folder {
@@ -132,19 +144,18 @@ impl<'a> Includes<'a> {
         self.used
     }
 
-    /// The path beside the main file, if `written` leads there. Otherwise the nearest one whose
-    /// end is most like `written`. Two that are equally good give `None`.
+    fn beside_main_file(&self, written: &Path) -> PathBuf {
+        paths::absolute(&paths::folder(&self.main_file).join(written))
+    }
+
+    /// The nearest path whose end is most like `written`. Two that are equally good give `None`.
     fn best_match<'p>(
         &self,
         written: &Path,
         candidates: impl Iterator<Item = &'p PathBuf>,
     ) -> Option<PathBuf> {
-        let beside_main_file = paths::absolute(&paths::folder(&self.main_file).join(written));
         let mut ranked = Vec::new();
         for path in candidates {
-            if *path == beside_main_file {
-                return Some(beside_main_file);
-            }
             let likeness = shared_end(path, written);
             if likeness > 0 {
                 let nearness = shared_start(path, &self.main_file);

@@ -14,7 +14,7 @@ pub mod squid;
 use std::sync::Arc;
 
 pub use includes::{Includes, SuppliedFiles};
-pub use remarks::{NotLoaded, Refusal, Remarks, UndecidedLine};
+pub use remarks::{MAX_REFUSALS, NotLoaded, Refusal, Remarks, UndecidedLine};
 
 use super::unusable::Unusable;
 use super::{Document, Input};

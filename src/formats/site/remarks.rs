@@ -1,7 +1,12 @@
 //! What a reader has to say about a server's configuration, besides its content.
 
+use std::sync::Arc;
+
 use crate::formats::unusable::Unusable;
-use crate::source::Location;
+use crate::source::{ByteOrderMark, File, Location};
+
+/// A file with more refusals than this is hardly the program's, so the rest are not looked for.
+pub const MAX_REFUSALS: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Remarks {
@@ -55,6 +60,19 @@ impl Refusal {
             help: help.into(),
             depends_on_version: false,
         }
+    }
+
+    /// Each of the four programs takes a byte order mark for a part of the first word.
+    pub fn of_encoding(file: &Arc<File>) -> Option<Self> {
+        let cause = match file.mark? {
+            ByteOrderMark::Utf8 => "the file starts with a byte order mark",
+            ByteOrderMark::Utf16 => "the file is saved as UTF-16",
+        };
+        let at = Location::new(file, 0..0)
+            .named("encoding")
+            .without_excerpt();
+        let help = "save it as UTF-8 without a byte order mark";
+        Some(Self::new(&at, cause, help))
     }
 
     pub fn by_some_versions(self) -> Self {

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::Fix;
 use super::names::in_dns_files;
 use super::open_points::comment;
-use super::records::{Record, Records};
+use super::records::{Record, RecordsToPrint};
 use crate::net::is_within;
 use crate::site::ClusterSite;
 use crate::site::dns::reverse_name;
@@ -24,7 +24,7 @@ $TTL 5m
 const NAMED_CONF: &str = "openshift-zones.conf";
 
 pub fn configuration(site: &ClusterSite) -> Result<Fix> {
-    let mut records = Records::of(site)?;
+    let mut records = RecordsToPrint::of(site)?;
     let zone = zone_name(site, &records)?;
     records.add_others_in(&zone, site)?;
     let reverse_zones = reverse_zones(&records);
@@ -57,7 +57,7 @@ fn header(zone: &str) -> String {
 }
 
 /// An inventory has no domain of its own, so its zone is the domain that holds most of its names.
-fn zone_name(site: &ClusterSite, records: &Records) -> Result<String> {
+fn zone_name(site: &ClusterSite, records: &RecordsToPrint) -> Result<String> {
     if let Some(domain) = &site.needs.cluster_domain {
         return Ok(domain.value.clone());
     }
@@ -83,7 +83,7 @@ fn zone_name(site: &ClusterSite, records: &Records) -> Result<String> {
     }
 }
 
-fn forward_records(zone: &str, records: &mut Records, site: &ClusterSite) -> String {
+fn forward_records(zone: &str, records: &mut RecordsToPrint, site: &ClusterSite) -> String {
     let routes = records.routes.iter().map(|routes| Record {
         name: format!("*.{}", routes.name),
         addresses: routes.addresses.clone(),
@@ -142,7 +142,7 @@ fn address_records(owner: &str, addresses: &[IpAddr], prefix: &str) -> String {
 }
 
 /// The PTR records of each /24 or /64 that has a machine, by the name of its zone.
-fn reverse_zones(records: &Records) -> BTreeMap<String, String> {
+fn reverse_zones(records: &RecordsToPrint) -> BTreeMap<String, String> {
     let mut names = BTreeMap::new();
     for record in records.nodes.iter().filter(|each| each.name.contains('.')) {
         for address in &record.addresses {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Fix;
 use super::open_points::comment;
-use super::records::{Record, Records};
+use super::records::{Record, RecordsToPrint};
 use crate::site::ClusterSite;
 
 const HEADER: &str = "\
@@ -16,7 +16,7 @@ any other lines for these names, and restart dnsmasq. The main file must let the
 one may have `interface=lo` or `local-service=host`.";
 
 pub fn configuration(site: &ClusterSite) -> Result<Fix> {
-    let mut records = Records::of(site)?;
+    let mut records = RecordsToPrint::of(site)?;
     let mut body = String::new();
     // An inventory's hosts share their domain with the rest of the site.
     if let Some(domain) = &site.needs.cluster_domain {
@@ -54,7 +54,7 @@ fn section(title: &str, lines: &str) -> String {
 }
 
 /// A `host-record` also makes a PTR record, from which a node without one would take its name.
-fn api_lines(records: &Records) -> String {
+fn api_lines(records: &RecordsToPrint) -> String {
     let named = records.nodes.iter().flat_map(|node| &node.addresses);
     let named: HashSet<_> = named.collect();
     let is_unnamed_node =

@@ -10,7 +10,7 @@ use crate::diagnostic::prose;
 use crate::net::{Host, is_within};
 use crate::site::needs::Front;
 use crate::site::nodes::{Node, NodeOrigin};
-use crate::site::{ClusterSite, Planned};
+use crate::site::{AnyCluster, ClusterSite};
 
 /// A message suggests entries for this many missing machines of each role.
 const MAX_SUGGESTED: usize = 12;
@@ -127,8 +127,8 @@ impl Machine {
 /// The name of the host on which openshift-ansible sets up HAProxy, if the inventory has one.
 pub fn inventory_balancer(site: &ClusterSite) -> Option<String> {
     match site.cluster {
-        Planned::Ocp3(install) => install.group("lb").next().map(|host| host.name()),
-        Planned::Ocp4(_) => None,
+        AnyCluster::Ocp3(install) => install.group("lb").next().map(|host| host.name()),
+        AnyCluster::Ocp4(_) => None,
     }
 }
 
@@ -152,7 +152,11 @@ pub fn ask_for_missing(
     site: &ClusterSite,
     open: &mut OpenPoints,
 ) {
-    let planned = planned_count(role, site);
+    // An inventory lists all of its machines, and a single node needs no list.
+    if site.ocp4().is_none() || site.needs.front == Front::Machine {
+        return;
+    }
+    let planned = site.planned_count(role);
     let known = machines.iter().filter(|each| each.role == Some(role));
     let known = known.count();
     if known >= planned {
@@ -170,20 +174,6 @@ pub fn ask_for_missing(
     for name in free_names.take(MAX_SUGGESTED.min(planned - known)) {
         open.ask_for_host(&name, Some(role));
     }
-}
-
-/// An inventory lists all of its machines, so none of them can be missing.
-fn planned_count(role: Role, site: &ClusterSite) -> usize {
-    let Some(cluster) = site.ocp4().filter(|_| site.needs.front != Front::Machine) else {
-        return 0;
-    };
-    let config = &cluster.config;
-    let count = match role {
-        Role::Bootstrap => site.needs.has_bootstrap.into(),
-        Role::ControlPlane => config.control_plane.size(),
-        Role::Compute => config.compute.iter().map(|pool| pool.size()).sum(),
-    };
-    count.try_into().unwrap_or(usize::MAX)
 }
 
 fn suggested_name(role: Role, number: usize) -> String {

@@ -14,10 +14,10 @@ use crate::flows::{self, Peer};
 use crate::net::{Host, is_within};
 use crate::site::dns::NameService;
 use crate::site::needs::Front;
-use crate::site::{ClusterSite, Planned};
+use crate::site::{AnyCluster, ClusterSite};
 
 #[derive(Default)]
-pub struct Records {
+pub struct RecordsToPrint {
     /// The API's names.
     pub api: Vec<Record>,
     /// Its name is the domain below which the routes are.
@@ -37,7 +37,7 @@ pub struct Record {
     pub addresses: Vec<IpAddr>,
 }
 
-impl Records {
+impl RecordsToPrint {
     pub fn of(site: &ClusterSite) -> Result<Self> {
         require_site(site)?;
         let machines = machines::of(site);
@@ -178,8 +178,8 @@ impl Records {
 /// The names to which the cluster connects, other than those of its own machines.
 fn destinations(site: &ClusterSite) -> Result<BTreeSet<String>> {
     let flows = match site.cluster {
-        Planned::Ocp4(cluster) => flows::required(cluster, cluster.release())?,
-        Planned::Ocp3(install) => flows::ocp3::required(install),
+        AnyCluster::Ocp4(cluster) => flows::required(cluster, cluster.release())?,
+        AnyCluster::Ocp3(install) => flows::ocp3::required(install),
     };
     let mut names = BTreeSet::new();
     for flow in flows {

@@ -45,8 +45,11 @@ fn has_rules_by_node_label(denials: &[Denial]) -> bool {
 }
 
 fn destinations_without_name<'a>(denials: &[Denial<'a>]) -> BTreeSet<&'a Peer> {
-    let destinations = denials.iter().map(|denial| &denial.flow.to);
-    destinations
+    let by_rules = denials
+        .iter()
+        .filter(|denial| denial.step.evaluation.is_some());
+    by_rules
+        .map(|denial| &denial.flow.to)
         .filter(|peer| matches!(peer, Peer::Host(Host::Address(_))))
         .collect()
 }

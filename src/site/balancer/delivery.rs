@@ -1,7 +1,7 @@
 //! Whether a member understands a connection in the form, and on the port, that it gets it.
 
 use super::members::Member;
-use super::{Connection, Effect, Fault, FaultKind, Surroundings, Traffic, ports};
+use super::{Connection, Effect, Fault, FaultKind, SiteContext, Traffic, ports};
 use crate::net::Host;
 use crate::source::Location;
 
@@ -10,7 +10,7 @@ impl Member<'_> {
     pub(super) fn fault_of_line(
         &self,
         connection: &Connection,
-        surroundings: Surroundings,
+        context: SiteContext,
     ) -> Option<Fault> {
         let server = self.server;
         if server.host.as_ref().is_none_or(Host::is_loopback) {
@@ -30,7 +30,7 @@ impl Member<'_> {
             let help = "remove `ssl`; `check-ssl` is the option that affects only the check";
             return Some(Fault::new(FaultKind::TlsEnded, at, cause, help).about("server"));
         }
-        self.wrong_port(connection, surroundings)
+        self.wrong_port(connection, context)
     }
 
     fn unexpected_proxy_header(&self, at: &Location) -> Fault {
@@ -45,7 +45,7 @@ impl Member<'_> {
         fault.about("send").with(Effect::ProbablyBreaks)
     }
 
-    fn wrong_port(&self, connection: &Connection, surroundings: Surroundings) -> Option<Fault> {
+    fn wrong_port(&self, connection: &Connection, context: SiteContext) -> Option<Fault> {
         let wanted = connection.port;
         let port = self.port;
         let is_encrypted_here = self.server.options.ssl.is_some();
@@ -55,31 +55,40 @@ impl Member<'_> {
         if port == wanted {
             return None;
         }
-        let is_served = match surroundings {
-            Surroundings::Cluster(..) => wanted == ports::HTTP && port == ports::HTTPS,
-            Surroundings::Alone(..) => is_other_service,
+        let is_served = match context {
+            SiteContext::Cluster(..) => wanted == ports::HTTP && port == ports::HTTPS,
+            SiteContext::Alone(..) => is_other_service,
         };
         if is_served && is_understood {
             return None;
         }
         let is_to_router = !ports::is_of_control_plane(wanted);
         let is_plain_ignition = wanted == ports::IGNITION && port == ports::PLAIN_IGNITION;
-        let is_alone = matches!(surroundings, Surroundings::Alone(..));
+        let is_alone = matches!(context, SiteContext::Alone(..));
         let may_be_meant = is_to_router && (is_alone || ports::NODE_PORTS.contains(&port));
         if !is_other_service && (may_be_meant || is_plain_ignition) {
             let why = format!("the files do not show what listens on the member's port {port}");
             return Some(Fault::undecided(&self.server.at, why));
         }
 
-        let cause = format!("a connection to port {wanted} is sent on to port {port}");
-        let help = format!("write `:{wanted}` after the address");
-        let fault = Fault::new(FaultKind::WrongPort, &self.server.at, cause, help);
         // NAT may forward an unusual port to the right one.
         let effect = match (is_other_service, is_to_router) {
             (true, _) => Effect::Breaks,
             (false, false) => Effect::ProbablyBreaks,
             (false, true) => Effect::MayBreak,
         };
-        Some(fault.about(format!("{wanted}:{port}")).with(effect))
+        Some(self.fault_of_port(wanted).with(effect))
+    }
+
+    pub(super) fn is_on_other_port_of_node(&self, wanted: u16) -> bool {
+        self.node.is_some() && self.port != wanted
+    }
+
+    pub(super) fn fault_of_port(&self, wanted: u16) -> Fault {
+        let port = self.port;
+        let cause = format!("a connection to port {wanted} is sent on to port {port}");
+        let help = format!("write `:{wanted}` after the address");
+        let fault = Fault::new(FaultKind::WrongPort, &self.server.at, cause, help);
+        fault.about(format!("{wanted}:{port}"))
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a member's health check can pass against a healthy OpenShift node.
 
 use super::members::Member;
-use super::{Effect, Fault, FaultKind, Surroundings, ports};
+use super::{Effect, Fault, FaultKind, SiteContext, ports};
 use crate::cluster::role::Role;
 use crate::formats::site::haproxy::{CheckKind, Config, HealthCheck};
 use crate::source::Location;
@@ -33,7 +33,7 @@ pub(super) fn fault(
     config: &Config,
     check: &HealthCheck,
     member: &Member,
-    surroundings: Surroundings,
+    context: SiteContext,
 ) -> Option<Fault> {
     let server = member.server;
     if !server.options.has_check {
@@ -46,9 +46,9 @@ pub(super) fn fault(
         uses_tls: check.uses_tls(server),
         at: check.kind.as_ref().map_or(&server.at, |kind| &kind.at),
     };
-    let fault = probe.unusual().or_else(|| probe.closed_port(surroundings));
+    let fault = probe.unusual().or_else(|| probe.closed_port(context));
     let fault = fault.or_else(|| probe.wrong_protocol());
-    let fault = fault.or_else(|| probe.wrong_reply(surroundings));
+    let fault = fault.or_else(|| probe.wrong_reply(context));
     if fault.is_none() && probe.uses_tls && config.verifies(server) {
         let why = "the check passes only if its `ca-file` has the cluster's own CA, which the \
                    installer creates; `verify none` needs no CA";
@@ -68,7 +68,7 @@ impl Probe<'_> {
         is_unusual.then(|| Fault::undecided(at, "a health check of this kind is not followed"))
     }
 
-    fn closed_port(&self, surroundings: Surroundings) -> Option<Fault> {
+    fn closed_port(&self, context: SiteContext) -> Option<Fault> {
         let member = self.member;
         let port = self.port;
         let at = &self.check.port(member.server)?.at;
@@ -88,7 +88,7 @@ impl Probe<'_> {
         } else if ports::OTHERS.contains(&port) || ports::NODE_PORTS.contains(&port) {
             None
         } else {
-            (is_of_openshift && !surroundings.is_ocp3()).then_some(false)
+            (is_of_openshift && !context.is_ocp3()).then_some(false)
         };
         match is_open {
             Some(true) => None,
@@ -124,11 +124,11 @@ impl Probe<'_> {
         None
     }
 
-    fn wrong_reply(&self, surroundings: Surroundings) -> Option<Fault> {
+    fn wrong_reply(&self, context: SiteContext) -> Option<Fault> {
         if !self.check.is_of_kind(CheckKind::Http) {
             return None;
         }
-        let is_ocp3_api = surroundings.is_ocp3() && self.member.runs_router != Some(true);
+        let is_ocp3_api = context.is_ocp3() && self.member.runs_router != Some(true);
         let reply = match self.reply(is_ocp3_api && self.port == ports::HTTPS) {
             Ok(reply) => reply,
             Err(why) => return Some(Fault::undecided(self.at, why)),
@@ -216,7 +216,7 @@ impl Probe<'_> {
         let cause = format!("the health check can never pass, because {why}");
         let fault = Fault::new(FaultKind::FailingCheck, at, cause, help);
         let server_line = &self.member.server.at;
-        if at.file_and_line() == server_line.file_and_line() {
+        if at.is_on_line_of(server_line) {
             return fault;
         }
         fault.related(server_line, "HAProxy takes this member to be down")

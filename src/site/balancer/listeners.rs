@@ -5,13 +5,13 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::Haproxy;
-use crate::formats::site::haproxy::{Bind, Config, Section};
+use crate::formats::site::haproxy::{BindAddress, Config, Section};
 use crate::net::Host;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Listener<'a> {
     pub frontend: &'a Section,
-    pub bind: &'a Bind,
+    pub bind: &'a BindAddress,
 }
 
 /// Finds the `bind` lines of a port without going through all sections.
@@ -42,7 +42,7 @@ impl BindIndex {
     pub fn of(config: &Config) -> Self {
         let mut index = Self::default();
         for (section, frontend) in config.sections.iter().enumerate() {
-            for (bind, Bind { ports, .. }) in frontend.binds.iter().enumerate() {
+            for (bind, BindAddress { ports, .. }) in frontend.binds.iter().enumerate() {
                 let list = if ports.start() == ports.end() {
                     index.by_port.entry(*ports.start()).or_default()
                 } else {

@@ -7,7 +7,7 @@ use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::formats::settings::Site;
 use crate::formats::site::haproxy::Server;
-use crate::net::{Addresses, Host};
+use crate::net::{Addresses, Host, first_label};
 use crate::site::dns::{Answer, Lookup, NameService};
 use crate::site::needs::{Entrance, Front};
 use crate::site::nodes::{Node, NodeOrigin, role_suggested_by};
@@ -16,7 +16,7 @@ use crate::source::Location;
 
 /// What is known besides the balancer's own files.
 #[derive(Clone, Copy)]
-pub enum Surroundings<'a> {
+pub enum SiteContext<'a> {
     /// The connection goes to this entrance of a cluster.
     Cluster(&'a ClusterSite<'a>, &'a Entrance),
     /// There is no cluster, and the members are taken to be healthy nodes of some OpenShift.
@@ -44,7 +44,7 @@ pub struct Member<'a> {
     pub fault: Option<Fault>,
 }
 
-impl Surroundings<'_> {
+impl SiteContext<'_> {
     pub(super) fn look_up(self, name: &str) -> Lookup<IpAddr> {
         match self {
             Self::Cluster(site, _) => site.look_up(name),
@@ -72,7 +72,7 @@ impl Surroundings<'_> {
 
 impl<'a> Member<'a> {
     /// Finds out which machine it is. Nothing is judged yet.
-    pub(super) fn new(server: &'a Server, port: u16, surroundings: Surroundings<'a>) -> Self {
+    pub(super) fn new(server: &'a Server, port: u16, context: SiteContext<'a>) -> Self {
         let mut member = Self {
             server,
             addresses: Vec::new(),
@@ -88,17 +88,17 @@ impl<'a> Member<'a> {
         };
         match &server.host {
             Some(Host::Address(address)) => member.addresses.push(*address),
-            Some(Host::Name(name)) => member.resolve(name, surroundings),
+            Some(Host::Name(name)) => member.resolve(name, context),
             None => {}
         }
-        if let Surroundings::Cluster(site, entrance) = surroundings {
+        if let SiteContext::Cluster(site, entrance) = context {
             member.identify(site, entrance);
         }
         member
     }
 
-    fn resolve(&mut self, name: &str, surroundings: Surroundings) {
-        let lookup = surroundings.look_up(name);
+    fn resolve(&mut self, name: &str, context: SiteContext) {
+        let lookup = context.look_up(name);
         self.addresses = lookup.found().to_vec();
         // The balancer's search list completes a name that has no domain.
         if lookup.answer != Answer::Absent || !name.contains('.') {
@@ -111,7 +111,10 @@ impl<'a> Member<'a> {
     }
 
     fn identify(&mut self, site: &'a ClusterSite, entrance: &Entrance) {
-        self.node = site.nodes.iter().find(|node| self.is(node));
+        let mut addresses = self.addresses.iter();
+        let by_address = addresses.find_map(|&address| site.node_at(address));
+        self.node =
+            by_address.or_else(|| site.node_named(self.name()?).filter(|node| self.is(node)));
         let of_node = self.node.and_then(|node| node.role);
         let of_label = role_suggested_by(&self.server.name);
         let is_known_elsewhere = self.is_listed_node();
@@ -147,7 +150,7 @@ impl<'a> Member<'a> {
         let (Some(own), Some(other)) = (self.name(), node.name.as_deref()) else {
             return false;
         };
-        let is_short_for = |short, long: &str| long.split('.').next() == Some(short);
+        let is_short_for = |short, long: &str| first_label(long) == short;
         own == other || is_short_for(own, other) || is_short_for(other, own)
     }
 

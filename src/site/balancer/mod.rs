@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub use connection::{Connection, Traffic};
 pub use fault::{Effect, Fault, FaultKind};
-pub use members::Surroundings;
+pub use members::SiteContext;
 pub use visit::Visit;
 
 use crate::formats::site::haproxy::{self, Config, Section};

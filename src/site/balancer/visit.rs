@@ -5,7 +5,7 @@ use super::listeners::Listener;
 use super::members::Member;
 use super::route::{self, Destination, Route};
 use super::{
-    Connection, Effect, Fault, FaultKind, Haproxy, Surroundings, Traffic, filters, health, ports,
+    Connection, Effect, Fault, FaultKind, Haproxy, SiteContext, Traffic, filters, health, ports,
 };
 use crate::diagnostic::prose::quote;
 use crate::firewall::Verdict;
@@ -27,7 +27,7 @@ impl<'a> Visit<'a> {
         balancer: &'a Haproxy,
         listener: Listener<'a>,
         connection: &Connection,
-        surroundings: Surroundings<'a>,
+        context: SiteContext<'a>,
     ) -> Self {
         let route = route::follow(&balancer.config, listener, connection);
         let mut visit = Self {
@@ -38,7 +38,7 @@ impl<'a> Visit<'a> {
             faults: Vec::new(),
         };
         if let Some(destination) = route.destination() {
-            visit.add_members(destination, connection, surroundings);
+            visit.add_members(destination, connection, context);
         }
         if let Some(fault) = visit.reason_not_to_judge() {
             visit.faults.push(fault);
@@ -49,9 +49,7 @@ impl<'a> Visit<'a> {
         }
 
         let view = listener.view(connection);
-        visit
-            .faults
-            .extend(visit.ended_tls(connection, surroundings));
+        visit.faults.extend(visit.ended_tls(connection, context));
         visit.faults.extend(visit.http_mode(view));
         let is_misread = !visit.faults.is_empty();
         visit.faults.extend(visit.accept_proxy());
@@ -88,7 +86,7 @@ impl<'a> Visit<'a> {
         &mut self,
         destination: Destination<'a>,
         connection: &Connection,
-        surroundings: Surroundings<'a>,
+        context: SiteContext<'a>,
     ) {
         let settings = &destination.backend.settings;
         let servers = match destination.server {
@@ -96,7 +94,7 @@ impl<'a> Visit<'a> {
             None => &destination.backend.servers,
         };
         for server in servers {
-            let mut member = Member::new(server, connection.port, surroundings);
+            let mut member = Member::new(server, connection.port, context);
             if destination.server.is_some() {
                 member.is_idle = server.options.is_disabled;
             }
@@ -105,10 +103,10 @@ impl<'a> Visit<'a> {
             if member.can_serve() {
                 // Once TLS has ended here, its port and `ssl` are a part of that one fault.
                 if self.listener.bind.options.ssl.is_none() {
-                    member.fault = member.fault_of_line(connection, surroundings);
+                    member.fault = member.fault_of_line(connection, context);
                 }
                 let config = &self.balancer.config;
-                let of_check = health::fault(config, &settings.health_check, &member, surroundings);
+                let of_check = health::fault(config, &settings.health_check, &member, context);
                 let kind = of_check.as_ref().map(|fault| fault.kind);
                 member.is_marked_down = kind == Some(FaultKind::FailingCheck);
                 member.fault = member.fault.or(of_check);
@@ -131,7 +129,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn ended_tls(&self, connection: &Connection, surroundings: Surroundings) -> Option<Fault> {
+    fn ended_tls(&self, connection: &Connection, context: SiteContext) -> Option<Fault> {
         let at = self.listener.bind.options.ssl.as_ref()?;
         let fault = Fault::new(
             FaultKind::TlsEnded,
@@ -142,12 +140,12 @@ impl<'a> Visit<'a> {
         let mut members = self.members.iter();
         let encrypts_again = members.any(|member| member.server.options.ssl.is_some());
         // Some sites do this on purpose, with a certificate that the cluster is made to trust.
-        let may_be_meant = match surroundings {
-            Surroundings::Cluster(_, entrance) if entrance.service == Service::Api => {
-                surroundings.is_ocp3()
+        let may_be_meant = match context {
+            SiteContext::Cluster(_, entrance) if entrance.service == Service::Api => {
+                context.is_ocp3()
             }
-            Surroundings::Cluster(_, entrance) => entrance.service == Service::HttpsRoutes,
-            Surroundings::Alone(..) => connection.port == ports::HTTPS,
+            SiteContext::Cluster(_, entrance) => entrance.service == Service::HttpsRoutes,
+            SiteContext::Alone(..) => connection.port == ports::HTTPS,
         };
         if may_be_meant && (encrypts_again || self.backend.is_none()) {
             return Some(fault.with(Effect::ProbablyBreaks));
@@ -165,7 +163,7 @@ impl<'a> Visit<'a> {
                 continue;
             };
             let cause = "`mode http` makes HAProxy read TLS as if it were plain HTTP";
-            faults.push(if at.path == section.at.path {
+            faults.push(if section.sets_own_mode {
                 Fault::new(FaultKind::HttpMode, at, cause, "write `mode tcp`")
             } else {
                 let help =

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use crate::formats::site::UndecidedLine;
 use crate::net::Addresses;
 use crate::source::Location;
 
@@ -64,6 +65,10 @@ impl<T> Lookup<T> {
             at: Some(at.clone()),
             ..Self::without_line(answer)
         }
+    }
+
+    pub fn undecided(line: &UndecidedLine) -> Self {
+        Self::new(Answer::Unknown(line.to_string()), &line.at)
     }
 
     pub fn without_line(answer: Answer<T>) -> Self {

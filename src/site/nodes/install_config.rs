@@ -6,11 +6,11 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use super::{Node, NodeOrigin, first_label, own_addresses, role_suggested_by};
+use super::{Node, NodeOrigin, is_node_name, own_addresses, role_suggested_by};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::formats::install_config::host_network::HostNetwork;
-use crate::net::Host;
+use crate::net::{Host, first_label};
 use crate::site::SiteServers;
 use crate::site::dns::NameService;
 use crate::site::needs::{Front, Service, SiteNeeds};
@@ -86,27 +86,36 @@ impl NodeList {
             return;
         };
         for record in servers.dns.hosts_in(domain) {
-            let node = Node::new(NodeOrigin::Dns, &record.at, Some(&record.name), None);
-            if node.role.is_some() || self.by_label.contains_key(first_label(&record.name)) {
+            if is_node_name(&record.name) || self.by_label.contains_key(first_label(&record.name)) {
+                let node = Node::new(NodeOrigin::Dns, &record.at, Some(&record.name), None);
                 self.add(node.at_addresses(vec![record.address]));
             }
         }
     }
 
     /// The name on a `server` line is only a label, so it tells the role where nothing else does.
+    /// Once other files list all machines of a role, a further member may be a mistyped address.
     fn add_members(&mut self, cluster: &Ocp4Cluster, needs: &SiteNeeds) {
+        let mut complete_roles = Vec::from(Role::ALL);
+        complete_roles.retain(|&role| lists_all_of(&self.nodes, role, cluster, needs));
         for service in [Service::InternalApi, Service::HttpsRoutes] {
             for (label, host) in members_behind(cluster, needs, service) {
                 let mut node = member_as_node(&host, &cluster.servers);
                 node.role = node.role.or_else(|| role_suggested_by(&label));
-                self.add(node);
+                let is_surplus = match node.role {
+                    Some(role) => complete_roles.contains(&role),
+                    None => complete_roles.len() == Role::ALL.len(),
+                };
+                if !is_surplus || self.position_of(&node).is_some() {
+                    self.add(node);
+                }
             }
         }
     }
 
     fn add(&mut self, node: Node) {
         let label = node.name.as_deref().map(first_label).map(str::to_owned);
-        let position = match self.position_of(&node, label.as_deref()) {
+        let position = match self.position_of(&node) {
             Some(position) => position,
             None => {
                 self.nodes.push(node.clone().at_addresses(Vec::new()));
@@ -129,12 +138,32 @@ impl NodeList {
         }
     }
 
-    fn position_of(&self, node: &Node, label: Option<&str>) -> Option<usize> {
+    fn position_of(&self, node: &Node) -> Option<usize> {
+        let label = node.name.as_deref().map(first_label);
         let by_label = label.and_then(|label| self.by_label.get(label));
         let mut addresses = node.addresses.iter();
         let by_address = addresses.find_map(|address| self.by_address.get(address));
         by_label.or(by_address).copied()
     }
+}
+
+/// How many machines of `role` the cluster will have, whether or not any file names them.
+pub fn planned_count(role: Role, cluster: &Ocp4Cluster, needs: &SiteNeeds) -> usize {
+    let count = match role {
+        Role::Bootstrap => needs.has_bootstrap.into(),
+        Role::ControlPlane => cluster.config.control_plane.size(),
+        Role::Compute => cluster.config.compute.iter().map(|pool| pool.size()).sum(),
+    };
+    count.try_into().unwrap_or(usize::MAX)
+}
+
+/// Whether files other than the balancer's give the address of every machine of `role`. With
+/// `replicas: 0`, users often bring workers that the install-config does not count.
+pub fn lists_all_of(nodes: &[Node], role: Role, cluster: &Ocp4Cluster, needs: &SiteNeeds) -> bool {
+    let listed = nodes.iter().filter(|node| {
+        node.role == Some(role) && node.origin != NodeOrigin::Balancer && !node.addresses.is_empty()
+    });
+    listed.count() >= planned_count(role, cluster, needs).max(1)
 }
 
 /// One balancer may serve several clusters, so its address is used if DNS gives it.

@@ -5,13 +5,13 @@ mod inventory;
 
 use std::net::IpAddr;
 
-pub(super) use install_config::of_install_config;
+pub(super) use install_config::{lists_all_of, of_install_config, planned_count};
 pub(super) use inventory::of_inventory;
 
 use super::SiteServers;
 use super::dns::NameService;
 use crate::cluster::role::Role;
-use crate::net::Addresses;
+use crate::net::{Addresses, first_label};
 use crate::source::Location;
 
 /// The words by which people name the machines of each role.
@@ -23,6 +23,12 @@ const ROLE_WORDS: [(Role, &[&str]); 3] = [
     ),
     (Role::Compute, &["worker", "compute", "infra"]),
 ];
+
+/// A name such as `master-lb` tells a role, and belongs to what stands in front of that role.
+const BALANCER_WORDS: [&str; 5] = ["lb", "vip", "haproxy", "balancer", "loadbalancer"];
+
+/// With no number, these more often name the site's own helper machine than a node.
+const HELPER_NAMES: [&str; 2] = ["infra", "control"];
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -86,8 +92,13 @@ pub fn role_suggested_by(name: &str) -> Option<Role> {
     Some(*role)
 }
 
-fn first_label(name: &str) -> &str {
-    name.split('.').next().unwrap_or(name)
+/// Whether a machine of which nothing else is known is a node, going by its name.
+pub fn is_node_name(name: &str) -> bool {
+    let label = first_label(name);
+    let mut words = label.split(|c: char| !c.is_ascii_alphabetic());
+    role_suggested_by(name).is_some()
+        && !HELPER_NAMES.contains(&label)
+        && !words.any(|word| BALANCER_WORDS.contains(&word))
 }
 
 /// The addresses of a machine's own record. A wildcard over its domain gives it none.

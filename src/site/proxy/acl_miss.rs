@@ -1,10 +1,10 @@
 //! Says why one ACL does not match a request, and what to write in it.
 
-use super::describe_slip;
+use super::describe_ineffective;
 use super::matcher::Matcher;
 use super::near_miss::{MissKind, NearMiss};
 use crate::diagnostic::prose::quote;
-use crate::formats::site::squid::{Acl, Meant, Mistake, Slip, Subject, Values};
+use crate::formats::site::squid::{Acl, IneffectiveValue, Meant, Mistake, Subject, Values};
 
 impl Matcher<'_> {
     pub(super) fn miss_of_values(&mut self, position: usize) -> Option<NearMiss> {
@@ -12,8 +12,8 @@ impl Matcher<'_> {
         if acl.is_built_in {
             return None;
         }
-        let miss = match self.slip_in(acl) {
-            Some(slip) => miss_by_slip(acl, slip),
+        let miss = match self.ineffective_in(acl) {
+            Some(ineffective) => miss_by_ineffective(acl, ineffective),
             None => self.miss_by_type(acl)?,
         };
         Some(NearMiss {
@@ -22,17 +22,18 @@ impl Matcher<'_> {
         })
     }
 
-    fn slip_in<'s>(&self, acl: &'s Acl) -> Option<&'s Slip> {
-        if let Some(slip) = acl.slip_for(&self.request.host_text()) {
-            return Some(slip);
+    fn ineffective_in<'s>(&self, acl: &'s Acl) -> Option<&'s IneffectiveValue> {
+        if let Some(ineffective) = acl.ineffective_for(&self.request.host_text()) {
+            return Some(ineffective);
         }
         let is_source = matches!(acl.values, Values::Sources(_));
-        acl.other_slips().find(|slip| match &slip.meant {
-            Meant::Addresses(meant) if is_source => meant.intersects(&self.request.source),
-            Meant::Addresses(meant) => self.request.destination.is_within(meant),
-            Meant::Unknown => true,
-            Meant::Domain(_) => false,
-        })
+        acl.other_ineffective_values()
+            .find(|ineffective| match &ineffective.meant {
+                Meant::Addresses(meant) if is_source => meant.intersects(&self.request.source),
+                Meant::Addresses(meant) => self.request.destination.is_within(meant),
+                Meant::Unknown => true,
+                Meant::Domain(_) => false,
+            })
     }
 
     fn miss_by_type(&self, acl: &Acl) -> Option<NearMiss> {
@@ -67,7 +68,7 @@ impl Matcher<'_> {
                 if self.is_connect() && patterns.iter().any(|it| it.matches(&request.origin())) =>
             {
                 miss(
-                    MissKind::Slip,
+                    MissKind::IneffectiveValue,
                     format!(
                         "{label} expects a whole URL, and for HTTPS Squid sees only `host:port`"
                     ),
@@ -100,11 +101,11 @@ impl Matcher<'_> {
     }
 }
 
-fn miss_by_slip(acl: &Acl, slip: &Slip) -> NearMiss {
-    let kind = match slip.mistake {
-        Mistake::WiderNetwork => MissKind::SlipBeforeVersion7,
-        _ => MissKind::Slip,
+fn miss_by_ineffective(acl: &Acl, ineffective: &IneffectiveValue) -> NearMiss {
+    let kind = match ineffective.mistake {
+        Mistake::WiderNetwork => MissKind::IneffectiveValueBeforeVersion7,
+        _ => MissKind::IneffectiveValue,
     };
-    let words = describe_slip(slip);
-    NearMiss::new(kind, &slip.location(acl), words.fault, words.cure)
+    let words = describe_ineffective(ineffective);
+    NearMiss::new(kind, &ineffective.location(acl), words.fault, words.cure)
 }

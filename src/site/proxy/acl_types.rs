@@ -22,7 +22,7 @@ impl<'a> Matcher<'a> {
             }
             Values::LocalPorts(ranges) => match self.port {
                 Some(port) => Match::of(ranges.iter().any(|range| range.contains(&port.number))),
-                None => unknown(acl, "turns on the proxy's port, which is not known"),
+                None => unknown(acl, "depends on the proxy's port, which is not known"),
             },
             Values::Methods(methods) if self.is_connect() => Match::of(methods.contains("CONNECT")),
             Values::Methods(methods) => Match::of(methods.contains("GET")),
@@ -61,7 +61,7 @@ impl<'a> Matcher<'a> {
             Destination::Each(addresses) => Some(listed.intersects(addresses)),
             Destination::Among(addresses) => holds(listed, addresses),
         };
-        let why = "turns on the host's address; put it under `site.addresses` in shiftcheck.yaml, \
+        let why = "depends on the host's address; put it under `site.addresses` in shiftcheck.yaml, \
                    or give `trace` a `--to-ip`";
         matches.map_or_else(|| unknown(acl, why), Match::of)
     }
@@ -97,7 +97,7 @@ impl<'a> Matcher<'a> {
             Subject::Path if self.is_connect() => Match::of(false),
             Subject::Url => test_start_of_url(acl, patterns, &request.origin()),
             Subject::Path if patterns.is_empty() => Match::of(false),
-            Subject::Path => unknown(acl, TURNS_ON_PATH),
+            Subject::Path => unknown(acl, DEPENDS_ON_PATH),
         }
     }
 
@@ -152,14 +152,14 @@ impl<'a> Matcher<'a> {
     }
 }
 
-const TURNS_ON_PATH: &str = "turns on the path of each URL, which is not known";
+const DEPENDS_ON_PATH: &str = "depends on the path of each URL, which is not known";
 
 fn test_start_of_url(acl: &Acl, patterns: &[Pattern], origin: &str) -> Match {
     let mut result = Match::of(false);
     for pattern in patterns {
         match pattern.matches_all_below(origin) {
             Some(true) => return Match::of(true),
-            None if !result.may_match => result = unknown(acl, TURNS_ON_PATH),
+            None if !result.may_match => result = unknown(acl, DEPENDS_ON_PATH),
             _ => {}
         }
     }

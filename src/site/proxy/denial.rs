@@ -74,7 +74,7 @@ impl Denial {
     pub fn is_certain(&self) -> bool {
         let status = self.refused().map(|refused| refused.status);
         status != Some(Status::NoBasicScheme)
-            && self.miss_kind() != Some(MissKind::SlipBeforeVersion7)
+            && self.miss_kind() != Some(MissKind::IneffectiveValueBeforeVersion7)
     }
 
     /// A clause that says what Squid does. It names no line number.

@@ -18,7 +18,7 @@ pub struct Listener<'a> {
     pub fault: Option<PortFault>,
 }
 
-/// The lesser faults come first.
+/// Of several Squids, the one whose fault comes first here is taken to be the URL's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PortFault {
     OnlyLoopback,
@@ -27,6 +27,8 @@ pub enum PortFault {
     /// The port speaks plain HTTP, and the URL has `https://`.
     ExpectsPlainHttp,
     NotForProxyClients,
+    /// The proxy's host may have both addresses, with NAT from the one to the other.
+    AtOtherAddress,
     /// An include that was not supplied may open the port.
     MayBeInInclude,
     /// NAT or a container's port mapping may lead to another port.
@@ -35,7 +37,10 @@ pub enum PortFault {
 
 impl PortFault {
     pub fn is_certain(self) -> bool {
-        !matches!(self, Self::MayBeInInclude | Self::NotOpened)
+        !matches!(
+            self,
+            Self::AtOtherAddress | Self::MayBeInInclude | Self::NotOpened
+        )
     }
 }
 
@@ -45,18 +50,17 @@ impl<'a> Listener<'a> {
         let mut listeners = Vec::new();
         for squid in &site.servers.proxies {
             let mut listener = Self::at(squid, proxy);
+            if listener.fault.is_none() && is_bound_elsewhere(site, squid, proxy) {
+                listener.fault = Some(PortFault::AtOtherAddress);
+            }
             let is_forward = listener.port.is_some_and(|it| it.mode == PortMode::Forward);
             if listener.fault.is_some() && is_forward && is_behind_balancer(site, proxy) {
                 listener.fault = None;
             }
             listeners.push(listener);
         }
-        if listeners.len() > 1 {
-            let addresses = addresses_of(site, &proxy.host);
-            let rank = |listener: &Self| (listener.fault, listener.is_bound_elsewhere(&addresses));
-            let best = listeners.iter().map(rank).min();
-            listeners.retain(|listener| Some(rank(listener)) == best);
-        }
+        let best = listeners.iter().map(|listener| listener.fault).min();
+        listeners.retain(|listener| Some(listener.fault) == best);
         listeners
     }
 
@@ -111,6 +115,11 @@ impl<'a> Listener<'a> {
                 };
                 format!("{line} is for {mode}, and does not serve a client that names the proxy")
             }
+            PortFault::AtOtherAddress => {
+                format!(
+                    "{line} listens on another address than the one that the proxy's URL leads to"
+                )
+            }
             PortFault::MayBeInInclude => format!(
                 "no supplied line opens the port {url_port}; supply the files that squid.conf \
                  includes"
@@ -124,13 +133,20 @@ impl<'a> Listener<'a> {
             }
         }
     }
+}
 
-    fn is_bound_elsewhere(&self, addresses: &[IpAddr]) -> bool {
-        match self.port.and_then(|port| port.host.as_ref()) {
-            Some(Host::Address(bound)) => !addresses.is_empty() && !addresses.contains(bound),
-            _ => false,
+/// Whether each line for the URL's port names an address to which the URL does not lead.
+fn is_bound_elsewhere(site: &ClusterSite, squid: &Squid, proxy: &Endpoint) -> bool {
+    let mut bound = Vec::new();
+    for port in squid.config.ports.iter() {
+        match port.host {
+            _ if port.number != proxy.port => {}
+            Some(Host::Address(address)) if !address.is_unspecified() => bound.push(address),
+            _ => return false,
         }
     }
+    let addresses = addresses_of(site, &proxy.host);
+    !addresses.is_empty() && !addresses.iter().any(|address| bound.contains(address))
 }
 
 #[derive(Clone, Copy)]

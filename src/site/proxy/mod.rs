@@ -14,6 +14,7 @@ mod acl_miss;
 mod acl_types;
 mod bump;
 mod denial;
+mod ineffective_wording;
 mod listener;
 mod matcher;
 mod near_miss;
@@ -23,19 +24,18 @@ mod proxied_flow;
 mod request;
 mod restriction;
 mod senders;
-mod slip_words;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 pub use denial::{Cause, Denial, Status};
+pub use ineffective_wording::describe_ineffective;
 pub use listener::{Listener, PortFault};
 pub use near_miss::{MissKind, NearMiss};
 pub use outcome::{Outcome, Passage};
 pub use proxied_flow::{ProxiedFlow, squids_of, trust_bundle_is_lacking};
 pub use request::{Destination, Request, Unseen};
-pub use slip_words::describe_slip;
 
 use crate::formats::site::squid::Config;
 use crate::formats::site::{Includes, NotLoaded, Remarks};

@@ -27,9 +27,9 @@ pub struct NearMiss {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MissKind {
     /// A value that does not match what it seems to.
-    Slip,
+    IneffectiveValue,
     /// The same, for a value that Squid 7 reads as it was meant.
-    SlipBeforeVersion7,
+    IneffectiveValueBeforeVersion7,
     SkippedRule,
     /// An `allow` line below the one that decides.
     LateRule,
@@ -51,8 +51,8 @@ impl MissKind {
     pub fn is_mistake(self) -> bool {
         matches!(
             self,
-            Self::Slip
-                | Self::SlipBeforeVersion7
+            Self::IneffectiveValue
+                | Self::IneffectiveValueBeforeVersion7
                 | Self::SkippedRule
                 | Self::LateRule
                 | Self::ParentDomain
@@ -105,7 +105,8 @@ impl<'a> Matcher<'a> {
         misses.into_iter().min_by_key(|miss| miss.kind)
     }
 
-    /// Of the `allow` lines that fail by one ACL, the one with a slip, or else with the most ACLs.
+    /// Of the `allow` lines that fail by one ACL, the one with an ineffective value, or else the
+    /// one with the most ACLs.
     fn best_miss_above(&mut self, order: usize) -> Option<NearMiss> {
         let mut misses = Vec::new();
         for (position, rule) in self.config.http_access.iter().enumerate() {

@@ -14,7 +14,7 @@ use crate::formats::install_config::unknown::TRUST_BUNDLE;
 use crate::formats::site::squid::Term;
 use crate::net::{Addresses, Endpoint, Host, ProxyUrl, is_within};
 use crate::site::dns::NameService;
-use crate::site::{ClusterSite, Planned};
+use crate::site::{AnyCluster, ClusterSite};
 use crate::source::Secret;
 
 pub struct ProxiedFlow<'a> {
@@ -131,7 +131,7 @@ pub fn trust_bundle_is_lacking(site: &ClusterSite) -> bool {
 
 fn proxy_url(site: &ClusterSite, flow: &Flow, target: &Endpoint) -> Option<ProxyUrl> {
     match site.cluster {
-        Planned::Ocp4(cluster) => {
+        AnyCluster::Ocp4(cluster) => {
             let config = &cluster.config;
             // A placeholder in these may take the flow away, or send it past the proxy.
             if !config.knows("proxy") || !config.knows_mirrors() {
@@ -139,7 +139,7 @@ fn proxy_url(site: &ClusterSite, flow: &Flow, target: &Endpoint) -> Option<Proxy
             }
             config.proxy.as_ref()?.for_endpoint(target).cloned()
         }
-        Planned::Ocp3(install) => proxy_url_in_inventory(install, flow, target),
+        AnyCluster::Ocp3(install) => proxy_url_in_inventory(install, flow, target),
     }
 }
 

@@ -13,14 +13,16 @@ use crate::site::ClusterSite;
 
 pub struct Senders {
     pub addresses: Addresses,
-    sight: Sight,
+    certainty: SourceCertainty,
     /// The address of each machine, if every one is known. Otherwise it is empty.
     machines: Vec<IpAddr>,
+    /// The files show more machines than the cluster will have, so some may be long gone.
+    has_spare_machines: bool,
 }
 
 /// How sure it is that the proxy sees the senders' addresses.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sight {
+enum SourceCertainty {
     Known,
     /// No file says where the nodes are.
     Guessed,
@@ -33,45 +35,47 @@ impl Senders {
         let Some(role) = from.role() else {
             return Self {
                 addresses: from.stated_addresses().unwrap_or_else(Addresses::private),
-                sight: Sight::Known,
+                certainty: SourceCertainty::Known,
                 machines: Vec::new(),
+                has_spare_machines: false,
             };
         };
         let proxy_addresses = Addresses::of_each(addresses_of(site, &proxy.host));
         let addresses = in_family_of(&proxy_addresses, site.addresses_of(role));
         let is_behind_nat = Addresses::private().covers(&addresses)
             && Addresses::public().intersects(&proxy_addresses);
-        let sight = if !site.knows_where_nodes_are() {
-            Sight::Guessed
+        let certainty = if !site.knows_where_nodes_are() {
+            SourceCertainty::Guessed
         } else if is_behind_nat || is_behind_balancer(site, proxy) {
-            Sight::MayBeTranslated
+            SourceCertainty::MayBeTranslated
         } else {
-            Sight::Known
+            SourceCertainty::Known
         };
         let mut machines = all_machines(site, role).unwrap_or_default();
         machines.retain(|&address| addresses.covers(&Addresses::of_each([address])));
         Self {
             addresses,
-            sight,
+            certainty,
             machines,
+            has_spare_machines: site.nodes_of(role).count() > site.planned_count(role),
         }
     }
 
     pub fn are_known(&self) -> bool {
-        self.sight == Sight::Known
+        self.certainty == SourceCertainty::Known
     }
 
     pub fn hint(&self) -> &'static str {
-        match self.sight {
-            Sight::Known => {
+        match self.certainty {
+            SourceCertainty::Known => {
                 "widen it to the nodes' whole network, or list every node under `site.hosts` in \
                  shiftcheck.yaml"
             }
-            Sight::Guessed => {
+            SourceCertainty::Guessed => {
                 "say where the nodes are, in `networking.machineNetwork` or under `site.subnets` \
                  in shiftcheck.yaml"
             }
-            Sight::MayBeTranslated => {
+            SourceCertainty::MayBeTranslated => {
                 "NAT or a load balancer may hide the nodes' addresses, so ask the proxy itself \
                  with `shiftcheck probe`"
             }
@@ -95,7 +99,7 @@ impl Senders {
         }
     }
 
-    /// If they fare differently, the reason names those that are denied.
+    /// Every machine of the cluster must get through.
     fn judge_machines(&self, listener: &Listener, mut request: Request) -> Outcome {
         request.source_hint = "add the others";
         let mut line = match listener.judge(&request) {
@@ -109,9 +113,14 @@ impl Senders {
                 denied.push(address);
             }
         }
-        if !denied.is_empty() {
-            line.why += &format!(", as Squid denies {}", prose::and(denied));
+        if denied.is_empty() {
+            return Outcome::Unknown(line);
         }
+        if !self.has_spare_machines {
+            request.source = Addresses::of_each(denied);
+            return listener.judge(&request);
+        }
+        line.why += &format!(", as Squid denies {}", prose::and(denied));
         Outcome::Unknown(line)
     }
 }
@@ -134,12 +143,7 @@ fn all_machines(site: &ClusterSite, role: Role) -> Option<Vec<IpAddr>> {
         Role::Bootstrap if !site.needs.has_bootstrap => Role::ControlPlane,
         role => role,
     };
-    let expected = match (site.ocp4(), role) {
-        (None, _) => site.nodes_of(role).count() as u128,
-        (Some(_), Role::Bootstrap) => 1,
-        (Some(cluster), Role::ControlPlane) => cluster.config.control_plane.size(),
-        (Some(cluster), Role::Compute) => cluster.config.compute.iter().map(|it| it.size()).sum(),
-    };
+    let expected = site.planned_count(role);
     // A cluster without workers runs their pods on the control plane.
     if role == Role::Compute && expected == 0 && site.nodes_of(role).next().is_none() {
         return all_machines(site, Role::ControlPlane);
@@ -149,5 +153,5 @@ fn all_machines(site: &ClusterSite, role: Role) -> Option<Vec<IpAddr>> {
         .filter(|node| !node.addresses.is_empty());
     let nodes: Vec<_> = with_address.collect();
     let addresses = nodes.iter().flat_map(|node| &node.addresses).copied();
-    (nodes.len() as u128 >= expected).then(|| addresses.collect())
+    (nodes.len() >= expected).then(|| addresses.collect())
 }

@@ -3,9 +3,10 @@
 
 use std::net::IpAddr;
 
-use super::{FaultKind, RecordFault, Records, ancestors_of, made_up_name_in};
+use super::{FaultKind, RecordFault, Records, made_up_name_in};
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::quote;
+use crate::net::ancestors_of;
 use crate::site::dns::{Answer, Lookup};
 use crate::source::Location;
 

@@ -2,13 +2,14 @@
 
 use std::net::IpAddr;
 
-use ipnet::IpNet;
-
-use super::{FaultKind, RecordFault, Records};
+use super::{FaultKind, NeededName, RecordFault, Records};
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, quote};
-use crate::net::Addresses;
+use crate::net::is_private;
 use crate::site::needs::{Entrance, Front};
+
+/// What a loopback address means to whoever gets it as an answer.
+const ONLY_ITSELF: &str = "where each machine reaches only itself";
 
 /// The name of an entrance, with the addresses that DNS gives it.
 pub(super) struct Resolved<'a> {
@@ -58,9 +59,20 @@ impl Records<'_> {
             return None;
         }
         if resolved.addresses.iter().all(IpAddr::is_unspecified) {
-            let what = format!("which is no machine's, so {}", self.consequence(entrance));
+            let what = format!("which no machine has, so {}", self.consequence(entrance));
             let help = self.advice_to_repoint(entrance);
             return Some(resolved.wrong_address(Severity::Error, &resolved.addresses, &what, help));
+        }
+        if self.site.are_local_to_sender(&resolved.addresses) {
+            let what = format!("{ONLY_ITSELF}, so {}", self.consequence(entrance));
+            let help = self.advice_to_repoint(entrance);
+            // The install host may run the balancer, or a tunnel to it.
+            let severity = if entrance.nodes_ask_site {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            return Some(resolved.wrong_address(severity, &resolved.addresses, &what, help));
         }
         if self.site.needs.front == Front::Machine && self.site.ocp4().is_some() {
             self.misses_single_node(resolved)
@@ -69,6 +81,23 @@ impl Records<'_> {
         } else {
             self.misses_virtual_ip(resolved)
         }
+    }
+
+    /// For the name of a server outside the cluster.
+    pub fn fault_if_loopback(&self, needed: &NeededName) -> Option<RecordFault> {
+        let lookup = self.look_up(&needed.name);
+        if !self.site.are_local_to_sender(lookup.found()) {
+            return None;
+        }
+        let message = format!(
+            "{} leads to {}, {ONLY_ITSELF}, so {}",
+            quote(&needed.name),
+            prose::and(lookup.found()),
+            needed.consequence
+        );
+        let help = "point the record at the address that the server has on the network";
+        let fault = RecordFault::new(needed.kind, needed.severity, &needed.name, message, help);
+        Some(fault.at(lookup.at.as_ref()))
     }
 
     pub(super) fn advice_to_repoint(&self, entrance: &Entrance) -> String {
@@ -82,17 +111,10 @@ impl Records<'_> {
         balancers.any(|balancer| !balancer.members_behind(Some(address), port).is_empty())
     }
 
-    /// Whether a supplied balancer names this very address in a `bind` line.
-    pub(super) fn is_bound_by_balancer(&self, address: IpAddr, port: u16) -> bool {
-        let balancers = self.site.servers.balancers.iter();
-        let mut bound = balancers.flat_map(|balancer| balancer.addresses_on(port));
-        bound.any(|bound| bound.value == address)
-    }
-
     /// How bad it is that a name leads to `address` in place of `meant`. NAT or a balancer that we
     /// have not seen may stand in front of the cluster, which is the likelier the further off it is.
     pub(super) fn severity_of_stray(&self, address: IpAddr, meant: IpAddr) -> Severity {
-        if self.are_in_one_network(address, meant) {
+        if self.site.are_in_one_network(address, meant) {
             Severity::Error
         } else if is_private(meant) && !is_private(address) {
             Severity::Note
@@ -100,20 +122,4 @@ impl Records<'_> {
             Severity::Warning
         }
     }
-
-    pub(super) fn are_in_one_network(&self, first: IpAddr, second: IpAddr) -> bool {
-        let usual_length = if first.is_ipv4() { 24 } else { 64 };
-        let mut networks = Vec::from_iter(IpNet::new(first, usual_length).ok());
-        if let Some(cluster) = self.site.ocp4() {
-            let machine_networks = cluster.config.networking.machine.iter();
-            let written = machine_networks.filter(|network| !network.at.absent);
-            networks.extend(written.map(|network| network.value));
-        }
-        let holds_both = |network: &IpNet| network.contains(&first) && network.contains(&second);
-        networks.iter().any(holds_both)
-    }
-}
-
-fn is_private(address: IpAddr) -> bool {
-    Addresses::private().intersects(&Addresses::of_each([address]))
 }

@@ -28,7 +28,11 @@ impl Records<'_> {
     pub(super) fn leads_to_wrong_nodes(&self, resolved: &Resolved) -> Option<RecordFault> {
         let mut nodes = Vec::new();
         for &address in &resolved.addresses {
-            if !self.is_bound_by_balancer(address, resolved.entrance.port) {
+            if !self
+                .site
+                .servers
+                .has_balancer_at(address, resolved.entrance.port)
+            {
                 nodes.extend(self.node_at(address));
             }
         }
@@ -85,13 +89,18 @@ impl Records<'_> {
         let are_all = |role| nodes.iter().all(|node| node.role == Some(role));
         let what = if are_all(Role::Bootstrap) {
             "and to no other machine, so the API is lost when the bootstrap machine hands over"
-        } else if are_all(Role::ControlPlane) && service != Service::Api {
+        } else if !are_all(Role::ControlPlane) {
+            return None;
+        } else if service == Service::Api {
+            "and not to the bootstrap machine, so the installer may give up before it sees an API"
+        } else {
             "and not to the bootstrap machine, from which the control plane must fetch its \
              configuration, so it never boots"
-        } else {
-            return None;
         };
         let mut fault = self.fault_at_nodes(resolved, nodes, what);
+        if service == Service::Api && are_all(Role::ControlPlane) {
+            fault.soften_to_warning();
+        }
         fault.help += ", or list both the bootstrap machine and the control plane";
         Some(fault)
     }

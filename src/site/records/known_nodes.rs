@@ -3,20 +3,15 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use super::{Records, made_up_name_in, parent_of};
+use super::{Records, made_up_name_in};
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
+use crate::net::parent_of;
 use crate::site::needs::Front;
-use crate::site::nodes::{Node, NodeOrigin, role_suggested_by};
+use crate::site::nodes::{Node, NodeOrigin};
 
 /// Well above the 2,000 nodes that OpenShift supports. Further names are no real machines.
 const MAX_NODES: usize = 5000;
-
-/// A name such as `master-lb` tells a role, and belongs to what stands in front of that role.
-const BALANCER_WORDS: [&str; 5] = ["lb", "vip", "haproxy", "balancer", "loadbalancer"];
-
-/// With no number, these more often name the site's own helper machine than a node.
-const HELPER_NAMES: [&str; 2] = ["infra", "control"];
 
 #[derive(Default)]
 pub(super) struct KnownNodes {
@@ -45,9 +40,6 @@ impl Records<'_> {
             return known;
         }
         for node in self.site.nodes.iter().take(MAX_NODES) {
-            if node.origin == NodeOrigin::Dns && !node.name.as_deref().is_some_and(is_node_name) {
-                continue;
-            }
             // `site.hosts` may be shared with installs that have a bootstrap machine.
             if node.role == Some(Role::Bootstrap) && self.is_agent_based() {
                 continue;
@@ -66,30 +58,11 @@ impl Records<'_> {
 
     /// A wildcard's answer says nothing about where a machine is.
     fn addresses_by_name(&self, node: &Node) -> Option<Vec<IpAddr>> {
-        let name = self.full_name_of(node)?;
+        let name = self.site.full_name_of(node)?;
         let lookup = self.look_up(&name);
         let of_any_name = self.look_up(&made_up_name_in(parent_of(&name)?));
         (lookup.answer != of_any_name.answer).then(|| lookup.found().to_vec())
     }
-
-    /// A name with no domain is taken to be in the cluster's. An inventory has no such domain.
-    pub fn full_name_of(&self, node: &Node) -> Option<String> {
-        let name = node.name.as_deref()?.trim_end_matches('.');
-        if name.contains('.') {
-            return Some(name.to_owned());
-        }
-        let domain = self.site.needs.cluster_domain.as_ref()?;
-        Some(format!("{name}.{domain}"))
-    }
-}
-
-/// Whether a machine of which nothing else is known is a node, going by its name.
-pub fn is_node_name(name: &str) -> bool {
-    let label = name.split('.').next().unwrap_or(name);
-    let mut words = label.split(|c: char| !c.is_ascii_alphabetic());
-    role_suggested_by(name).is_some()
-        && !HELPER_NAMES.contains(&label)
-        && !words.any(|word| BALANCER_WORDS.contains(&word))
 }
 
 /// Whether the user has said that this machine is one of the cluster's.

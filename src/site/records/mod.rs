@@ -21,7 +21,6 @@ use std::net::IpAddr;
 pub use absent::NeededName;
 pub use fault::{FaultKind, RecordFault, without_repeats};
 use known_nodes::KnownNodes;
-pub use known_nodes::is_node_name;
 pub use wildcards::made_up_name_in;
 
 use super::ClusterSite;
@@ -75,15 +74,4 @@ impl<'a> Records<'a> {
 pub fn is_left_to_cloud(site: &ClusterSite, name: &str) -> bool {
     let domain = site.needs.cluster_domain.as_ref();
     site.needs.front == Front::Cloud && domain.is_some_and(|domain| is_within(name, domain))
-}
-
-/// `corp.example` for `master-0.corp.example`.
-fn parent_of(name: &str) -> Option<&str> {
-    let (_, parent) = name.split_once('.')?;
-    Some(parent)
-}
-
-/// The domains above `name`, from the nearest.
-fn ancestors_of(name: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(parent_of(name), |domain| parent_of(domain))
 }

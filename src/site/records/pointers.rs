@@ -6,12 +6,12 @@ use std::net::IpAddr;
 use super::known_nodes::is_listed_by_user;
 use super::node_names::needed_by_node;
 use super::wildcards::is_from_wildcard;
-use super::{FaultKind, RecordFault, Records, ancestors_of};
+use super::{FaultKind, RecordFault, Records};
 use crate::cluster::role::Role;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::PlatformKind;
-use crate::net::is_within;
+use crate::net::{ancestors_of, is_within};
 use crate::site::dns::{Answer, Lookup, reverse_name};
 use crate::site::needs::Front;
 use crate::site::nodes::Node;
@@ -138,7 +138,7 @@ impl Records<'_> {
 
     /// If the node is known by another name that resolves, it is the PTR record that is wrong.
     fn name_without_address(&self, pointer: &Pointer, name: &str) -> Option<RecordFault> {
-        let own_name = self.full_name_of(pointer.node);
+        let own_name = self.site.full_name_of(pointer.node);
         if own_name.is_some_and(|own| self.look_up(&own).found().contains(&pointer.address)) {
             return Some(self.misnamed(pointer, name, "which has no address"));
         }
@@ -155,7 +155,10 @@ impl Records<'_> {
             "the PTR record of {address} names that node {}, {what}",
             quote(name)
         );
-        let own_name = self.full_name_of(pointer.node).filter(|own| own != name);
+        let own_name = self
+            .site
+            .full_name_of(pointer.node)
+            .filter(|own| own != name);
         let help = format!(
             "a node takes this name unless DHCP or its own configuration gives it one; let the \
              address have one PTR record, to {}",

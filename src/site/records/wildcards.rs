@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 
-use super::{FaultKind, RecordFault, Records, parent_of};
+use super::{FaultKind, RecordFault, Records};
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::quote;
-use crate::net::is_within;
+use crate::net::{is_within, parent_of};
 use crate::site::dns::Lookup;
 use crate::site::needs::Front;
 
@@ -43,7 +43,7 @@ impl Records<'_> {
         for node in self.nodes() {
             // A host of an inventory that is no node runs no pods.
             if (node.role.is_some() || self.site.ocp4().is_some())
-                && let Some(name) = self.full_name_of(node)
+                && let Some(name) = self.site.full_name_of(node)
             {
                 domains.extend(parent_of(&name).map(str::to_owned));
             }

@@ -27,7 +27,7 @@ fn each_fault_is_one_finding_and_denies_the_lookup() {
             CONF,
             "recursion no;",
             "recursion no",
-            "bind-config-refused@8",
+            "bind-does-not-start@8",
         ),
         (CONF, " 192.168.10.2;", "", "bind-shuts-out-nodes@5"),
         (

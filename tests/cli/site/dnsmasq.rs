@@ -45,7 +45,7 @@ fn a_working_server_passes() {
 #[test]
 fn a_server_that_does_not_answer_is_one_finding() {
     for (old, new, rule) in [
-        ("user=dnsmasq", "user dnsmasq", "dnsmasq-refused@1"),
+        ("user=dnsmasq", "user dnsmasq", "dnsmasq-does-not-start@1"),
         ("interface=eth1", "port=0", "dnsmasq-not-listening@2"),
         ("interface=eth1", "interface=lo", "dnsmasq-not-listening@2"),
     ] {

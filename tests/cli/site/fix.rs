@@ -270,6 +270,10 @@ fn a_dual_stack_cluster_is_served_on_both_families() {
     for form in ["haproxy", "bind", "dnsmasq"] {
         assert_has(&fix(&rig, form, 0).stdout, &["192.168.10.5", "fd00:10::5"]);
     }
+
+    let printed = fix(&rig, "haproxy", 0).stdout;
+    let with_balancer = rig.file("haproxy.cfg", printed);
+    assert_eq!(with_balancer.faults(". --require balancer"), NONE);
 }
 
 #[test]

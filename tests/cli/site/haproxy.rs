@@ -89,7 +89,7 @@ fn each_recorded_connection_goes_where_haproxy_sent_it() {
 fn check_refuses_the_files_that_haproxy_refused_and_no_others() {
     for row in cases("site/haproxy-cases.json") {
         let rules = rig_of(&row).fault_rules(".");
-        let is_refused = rules.iter().any(|rule| rule == "haproxy-refused");
+        let is_refused = rules.iter().any(|rule| rule == "haproxy-does-not-start");
         assert_eq!(
             is_refused,
             row["members"] == "config-refused",
@@ -142,6 +142,29 @@ fn a_member_whose_name_is_not_in_the_zone_stops_haproxy() {
 
     let disabled = with_name("bootstarp.prod.corp.example:6443 init-addr libc,none");
     assert_eq!(disabled.fault_rules("."), ["haproxy-no-bootstrap"]);
+}
+
+#[test]
+fn a_mistyped_member_is_not_taken_for_a_node() {
+    let rig = working_site().edit(BALANCER, "192.168.10.22:6443", "192.168.1.22:6443");
+    assert_eq!(rig.fault_rules("."), ["haproxy-missing-control-plane"]);
+}
+
+#[test]
+fn each_address_of_a_name_needs_a_listener() {
+    let with_record = |address| {
+        let record = format!("api.prod.corp.example. A {address}\n");
+        working_site().append("corp.example.zone", &record)
+    };
+    let of_same_host = with_record("192.168.10.6");
+    assert_eq!(of_same_host.fault_rules("."), ["haproxy-missing-port"]);
+
+    let of_another_balancer = with_record("192.168.10.7");
+    assert_eq!(of_another_balancer.faults("."), NONE);
+    assert_has(
+        &of_another_balancer.run("check .").stdout,
+        &["192.168.10.7"],
+    );
 }
 
 #[test]

@@ -268,6 +268,20 @@ fn the_printed_lines_cure_the_faults() {
 }
 
 #[test]
+fn the_printed_lines_admit_the_nodes_that_the_sites_acl_leaves_out() {
+    let broken = working_site().edit(SQUID_CONF, "192.168.10.0/24", "192.168.10.16/28");
+    assert_eq!(broken.fault_rules("."), ["squid-denies-flow"]);
+    assert_eq!(paste_fix(broken).fault_rules(". --require proxy"), NONE);
+}
+
+#[test]
+fn no_request_is_allowed_through_a_port_that_squid_does_not_open() {
+    let rig = cluster_with(&working_squid_conf().replace("3128", "8080"));
+    let trace = "trace . --from compute --to quay.io --protocol https";
+    assert_eq!(rig.verdict(trace), "unknown");
+}
+
+#[test]
 fn fix_prints_only_what_is_missing_and_keeps_the_sites_restriction() {
     let rig = cluster_with(&working_squid_conf().replace(".quay.io", "quay.io"));
     let printed = rig.file(SETTINGS, MIRROR).run(FIX).stdout;

@@ -6,8 +6,8 @@ use std::net::IpAddr;
 
 use crate::checks::site::SiteTarget;
 use crate::diagnostic::prose::quote;
-use crate::flows::{Flow, Need, Peer, Route};
-use crate::net::{Addresses, Host};
+use crate::flows::Need;
+use crate::net::Addresses;
 use crate::site::dns::{Answer, NameService, SiteDns, reverse_name};
 
 /// A setting applies to a whole zone, so the names of this many nodes stand for the rest.
@@ -78,34 +78,18 @@ pub fn of_cluster(target: &SiteTarget) -> Vec<Question> {
     let mut flows = target.flows.clone();
     flows.sort_by_key(|flow| flow.need != Need::Required);
     for flow in flows {
-        if let Some(name) = name_looked_up(flow) {
+        if let Some(name) = flow.name_looked_up() {
             add(Subject::AddressOf(name.to_owned()), flow.need);
         }
     }
     // A node may also get its name from DHCP or from a hosts file.
     for node in site.nodes.iter().take(MAX_NODES) {
-        if let Some(name) = &node.name {
-            add(Subject::AddressOf(name.clone()), Need::Degraded);
+        if let Some(name) = site.full_name_of(node) {
+            add(Subject::AddressOf(name), Need::Degraded);
         }
         for address in &node.addresses {
             add(Subject::NameOf(*address), Need::Degraded);
         }
     }
     questions
-}
-
-/// The proxy resolves the destination of a proxied flow itself.
-fn name_looked_up(flow: &Flow) -> Option<&str> {
-    if flow.entrance.is_some() || flow.via.is_some() {
-        return None;
-    }
-    let host = match &flow.to {
-        _ if flow.route == Route::Proxy => &flow.proxy.as_ref()?.host,
-        Peer::Host(host) => host,
-        _ => return None,
-    };
-    match host {
-        Host::Name(name) => Some(name),
-        Host::Address(_) => None,
-    }
 }

@@ -74,7 +74,7 @@ fn is_name_of_cluster(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::with_records;
+    use super::super::fixtures::with_records;
     use super::CHECK;
 
     #[test]

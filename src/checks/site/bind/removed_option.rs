@@ -28,7 +28,7 @@ fn run(servers: &SiteServers) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::with_conf;
+    use super::super::fixtures::with_conf;
     use super::CHECK;
 
     #[test]

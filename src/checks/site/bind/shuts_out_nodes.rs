@@ -115,7 +115,7 @@ fn describe(group: &[Refused], site: &ClusterSite) -> Finding {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{RECORDS, ZONE, with_conf, with_files};
+    use super::super::fixtures::{RECORDS, ZONE, with_conf, with_files};
     use super::CHECK;
 
     fn allow_query(entries: &str) -> String {

@@ -59,7 +59,7 @@ fn describe(zones: &[RefusedZone]) -> Finding {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{RECORDS, ZONE, with_files, with_records};
+    use super::super::fixtures::{RECORDS, ZONE, with_files, with_records};
     use super::CHECK;
 
     const PATH: &str = "zone example.com";
@@ -76,8 +76,8 @@ mod tests {
             ("a_b A 192.168.10.9", "not a valid host name"),
             ("*apps A 192.168.10.9", "write `*.apps`"),
             ("_a._tcp SRV 0 10 etcd", "too few values"),
-            ("a IN CNMAE b", "`CNMAE` is no type"),
-            ("a 192.168.10.9", "is no record"),
+            ("a IN CNMAE b", "`CNMAE` is not a type"),
+            ("a 192.168.10.9", "is not a record"),
             ("a TXT \"b", "quote"),
             ("a\u{a0}A 192.168.10.9", "U+00A0"),
             ("$GENERATE 250-256 n$ A 10.0.0.$", "`10.0.0.256`"),

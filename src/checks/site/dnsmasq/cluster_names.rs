@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::checks::site::SiteTarget;
-use crate::flows::{Flow, Peer, Route};
+use crate::flows::Peer;
 use crate::net::Host;
 use crate::site::ClusterSite;
 use crate::site::needs::Front;
@@ -41,8 +41,9 @@ pub fn of(target: &SiteTarget) -> BTreeMap<String, Use> {
         }
     }
     let of_nodes = nodes_with_records(target.site).iter();
-    let of_nodes = of_nodes.filter_map(|node| full_name(node, target.site));
-    let of_flows = target.flows.iter().filter_map(|flow| first_host(flow));
+    let of_nodes = of_nodes.filter_map(|node| target.site.full_name_of(node));
+    let of_flows = target.flows.iter().filter_map(|flow| flow.name_looked_up());
+    let of_flows = of_flows.map(str::to_owned);
     for name in of_nodes.chain(of_flows) {
         names.entry(name).or_insert(Use::Host);
     }
@@ -54,26 +55,5 @@ pub fn nodes_with_records<'a>(site: &'a ClusterSite) -> &'a [Node] {
     match site.needs.front {
         Front::Cloud | Front::VirtualIps => &[],
         Front::Balancer | Front::Machine => &site.nodes,
-    }
-}
-
-fn full_name(node: &Node, site: &ClusterSite) -> Option<String> {
-    let name = node.name.as_ref()?;
-    match &site.needs.cluster_domain {
-        Some(domain) if !name.contains('.') => Some(format!("{name}.{domain}")),
-        _ => Some(name.clone()),
-    }
-}
-
-/// The name that the sender of `flow` looks up, unless that is one of the cluster's own.
-fn first_host(flow: &Flow) -> Option<String> {
-    let host = match &flow.to {
-        _ if flow.route == Route::Proxy => &flow.proxy.as_ref()?.host,
-        Peer::Host(host) if flow.entrance.is_none() && flow.via.is_none() => host,
-        _ => return None,
-    };
-    match host {
-        Host::Name(name) if host.wildcard_domain().is_none() => Some(name.clone()),
-        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::role::Role;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::site::dnsmasq::Place;
+use crate::formats::site::dnsmasq::OptionLine;
 use crate::site::dns::NameService;
 
 pub const CHECK: Check = Check {
@@ -40,7 +40,7 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
     findings
 }
 
-fn lost_to(place: &Place, target: &SiteTarget) -> Vec<LostRecord> {
+fn lost_to(place: &OptionLine, target: &SiteTarget) -> Vec<LostRecord> {
     let site = target.site;
     let mut lost = Vec::new();
     for (name, used_as) in cluster_names::of(target) {
@@ -63,7 +63,7 @@ fn lost_to(place: &Place, target: &SiteTarget) -> Vec<LostRecord> {
     lost
 }
 
-fn dns_is_off(place: &Place, lost: &[LostRecord]) -> Option<Finding> {
+fn dns_is_off(place: &OptionLine, lost: &[LostRecord]) -> Option<Finding> {
     let strongest_use = lost.first()?.used_as;
     let mut finding = Finding::error(
         &place.location(""),
@@ -79,7 +79,7 @@ fn dns_is_off(place: &Place, lost: &[LostRecord]) -> Option<Finding> {
     Some(finding)
 }
 
-fn on_loopback_only(place: &Place, lost: &[LostRecord]) -> Option<Finding> {
+fn on_loopback_only(place: &OptionLine, lost: &[LostRecord]) -> Option<Finding> {
     let strongest_use = lost.first()?.used_as;
     let mut finding = Finding::error(
         &place.location(""),

@@ -4,7 +4,7 @@ use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::prose::quote;
 use crate::diagnostic::{Finding, Severity};
-use crate::formats::site::dnsmasq::{DomainAction, Place};
+use crate::formats::site::dnsmasq::{DomainAction, OptionLine};
 use crate::net::is_within;
 use crate::site::ClusterSite;
 use crate::site::dns::Dnsmasq;
@@ -25,7 +25,7 @@ struct StarName<'a> {
     domain: &'a str,
     /// What the line was meant to answer, as text for the help.
     address: String,
-    place: &'a Place,
+    place: &'a OptionLine,
 }
 
 fn run(target: &SiteTarget) -> Vec<Finding> {
@@ -101,7 +101,7 @@ fn judge(star: &StarName, name: &str, used_as: Use, site: &ClusterSite) -> Optio
         severity,
         &place.location(&format!("*.{}", star.domain)),
         format!(
-            "`*` is no wildcard in {kind_of_line}, so {} gets no address from this line",
+            "`*` is not a wildcard in {kind_of_line}, so {} gets no address from this line",
             quote(name)
         ),
         format!("write {} in dnsmasq's configuration", quote(&line)),

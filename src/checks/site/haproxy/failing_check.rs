@@ -20,7 +20,7 @@ A plain `check` passes too, unless the section inherits `option httpchk` from `d
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{edited, with_lines};
+    use super::super::fixtures::{edited, with_lines};
     use super::CHECK;
     use crate::testing::Given;
 

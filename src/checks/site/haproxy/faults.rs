@@ -21,6 +21,15 @@ pub struct FaultOnWay {
     port: u16,
 }
 
+/// Faults of one kind that agree in all of these make one finding.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Cause<'a> {
+    file: &'a str,
+    /// `None` if the section does not matter.
+    section: Option<&'a str>,
+    subject: &'a str,
+}
+
 /// Everything that is wrong on the ways of the cluster's flows.
 fn find_all(target: &SiteTarget) -> Vec<FaultOnWay> {
     let mut faults = Vec::new();
@@ -39,7 +48,7 @@ fn find_all(target: &SiteTarget) -> Vec<FaultOnWay> {
 pub fn findings(target: &SiteTarget, kind: FaultKind) -> Vec<Finding> {
     let all = target.balancer_faults.get_or_init(|| find_all(target));
     let of_kind = all.iter().filter(|each| each.fault.kind == kind);
-    let causes = group_by_key(of_kind.map(|each| (each.cause_id(), each)));
+    let causes = group_by_key(of_kind.map(|each| (each.cause(), each)));
     causes
         .iter()
         .filter_map(|(_, faults)| finding(faults))
@@ -110,8 +119,7 @@ fn connections(target: &SiteTarget) -> Vec<(Entrance, Sender)> {
 }
 
 impl FaultOnWay {
-    /// Faults that have the same id have one cause.
-    fn cause_id(&self) -> [String; 3] {
+    fn cause(&self) -> Cause<'_> {
         let Fault { at, subject, .. } = &self.fault;
         // A machine that is left out is usually left out of both its pools.
         let is_about_machines = matches!(
@@ -121,8 +129,11 @@ impl FaultOnWay {
                 | FaultKind::NoRouter
                 | FaultKind::UnresolvedName
         );
-        let section = if is_about_machines { "" } else { &at.path };
-        [at.file.name.clone(), section.to_owned(), subject.clone()]
+        Cause {
+            file: &at.file.name,
+            section: (!is_about_machines).then_some(&at.path),
+            subject,
+        }
     }
 
     fn severity(&self) -> Severity {

@@ -14,7 +14,7 @@ Port 80 works in either mode.",
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{edited, with_lines};
+    use super::super::fixtures::{edited, with_lines};
     use super::CHECK;
 
     #[test]

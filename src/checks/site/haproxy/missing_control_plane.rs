@@ -4,7 +4,7 @@ use crate::site::balancer::FaultKind;
 
 pub const CHECK: Check = Check {
     id: "haproxy-missing-control-plane",
-    summary: "A control-plane node is no member of the load balancer",
+    summary: "A control-plane node is not a member of the load balancer",
     explanation: "\
 Every control-plane node belongs in the pools for ports 6443 and 22623. With one left out, the API is away whenever the others restart.
 With none, it is gone once the bootstrap machine is. Add a `server` line for each. Roles come from the install-config's hosts and from
@@ -14,7 +14,7 @@ With none, it is gone once the bootstrap machine is. Add a `server` line for eac
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{HOSTS, WORKING, edited, without};
+    use super::super::fixtures::{HOSTS, WORKING, edited, without};
     use super::CHECK;
 
     #[test]

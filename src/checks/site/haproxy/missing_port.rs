@@ -16,7 +16,7 @@ only the routes while no DNS file says where the other name leads. A cluster wit
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{WORKING, addresses, edited, with_lines, without};
+    use super::super::fixtures::{WORKING, addresses, edited, with_lines, without};
     use super::CHECK;
     use crate::testing::given;
 

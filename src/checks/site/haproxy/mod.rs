@@ -1,9 +1,10 @@
 //! Checks of the site's HAProxy. `site::balancer` finds the faults, and each reports one kind.
 
+mod does_not_start;
 mod failing_check;
 mod faults;
 #[cfg(test)]
-mod fixture;
+mod fixtures;
 mod http_mode;
 mod missing_control_plane;
 mod missing_port;
@@ -13,7 +14,6 @@ mod no_router;
 mod open_ignition;
 mod plain_api_check;
 mod proxy_protocol;
-mod refused;
 mod rejected_source;
 mod shared_port;
 mod sni_race;
@@ -28,7 +28,7 @@ pub(super) use faults::FaultOnWay;
 use crate::checks::Check;
 
 pub const CHECKS: &[Check] = &[
-    refused::CHECK,
+    does_not_start::CHECK,
     unresolved_name::CHECK,
     missing_port::CHECK,
     shared_port::CHECK,

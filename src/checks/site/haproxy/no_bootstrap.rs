@@ -4,7 +4,7 @@ use crate::site::balancer::FaultKind;
 
 pub const CHECK: Check = Check {
     id: "haproxy-no-bootstrap",
-    summary: "The bootstrap machine is no member of the load balancer",
+    summary: "The bootstrap machine is not a member of the load balancer",
     explanation: "\
 Until the control plane is up, only the bootstrap machine answers on ports 6443 and 22623. Without it in both pools, the control-plane
 nodes never get their configuration. Add it, and remove it again once `wait-for bootstrap-complete` has returned. This is a warning
@@ -14,7 +14,7 @@ because the file is right from then on. An agent-based install has no such machi
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{HOSTS, WORKING, edited, without};
+    use super::super::fixtures::{HOSTS, WORKING, edited, without};
     use super::CHECK;
     use crate::cluster::method::Method;
 
@@ -39,7 +39,7 @@ mod tests {
         CHECK.on_balancer(&nameless(WORKING)).passes();
         CHECK
             .on_balancer(&nameless(&without("bootstrap")))
-            .warns("listen api", "is no member");
+            .warns("listen api", "is not a member");
     }
 
     #[test]
@@ -47,6 +47,6 @@ mod tests {
         CHECK
             .on_balancer(&edited("10.0.0.20", "10.0.0.29"))
             .with(HOSTS)
-            .warns("listen api", "is no member");
+            .warns("listen api", "is not a member");
     }
 }

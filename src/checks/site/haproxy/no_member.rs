@@ -7,14 +7,14 @@ pub const CHECK: Check = Check {
     summary: "The load balancer has nowhere to send a connection",
     explanation: "\
 HAProxy closes a connection for which it has no backend, or whose backend has no server in use. Rules that choose by name must cover
-`api-int` as well as `api`, and every name below `apps`. `req.ssl_sni` matches the whole name and `*` is no wildcard, so write
+`api-int` as well as `api`, and every name below `apps`. `req.ssl_sni` matches the whole name and `*` is not a wildcard, so write
 `-m end .apps.CLUSTER.DOMAIN`. `ssl_fc_sni` and `hdr(host)` never match TLS that is passed through.",
     run: Run::Site(|target| faults::findings(target, FaultKind::NoMember)),
 };
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{edited, without};
+    use super::super::fixtures::{edited, without};
     use super::CHECK;
 
     fn by_name(rules: &str) -> String {

@@ -16,7 +16,7 @@ manifests/cluster-scheduler-02-config.yml, and supply that file. Listing all nod
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{HOSTS, WORKING, edited};
+    use super::super::fixtures::{HOSTS, WORKING, edited};
     use super::CHECK;
     use crate::cluster::method::Method;
 
@@ -58,5 +58,18 @@ mod tests {
             .with_file("haproxy.cfg", WORKING)
             .with_manifest("manifests/cluster-scheduler-02-config.yml", scheduler)
             .passes();
+    }
+
+    #[test]
+    fn members_that_are_not_the_listed_workers_are_no_routers() {
+        let elsewhere = edited("10.0.0.3", "10.0.0.4");
+        CHECK.on_balancer(&elsewhere).passes();
+        let two_workers = "compute: [{name: worker, replicas: 2}]";
+        let listed = |text| {
+            let given = CHECK.on(two_workers).with(HOSTS);
+            given.with_file("haproxy.cfg", text)
+        };
+        listed(&elsewhere).warns("listen https", "`w0` and `w1`");
+        listed(&edited("10.0.0.32", "10.0.0.42")).passes();
     }
 }

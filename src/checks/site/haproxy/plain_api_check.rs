@@ -36,7 +36,7 @@ fn note(visit: &Visit) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{WORKING, with_lines};
+    use super::super::fixtures::{WORKING, with_lines};
     use super::CHECK;
 
     #[test]

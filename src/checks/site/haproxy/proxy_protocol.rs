@@ -14,7 +14,7 @@ IngressController is set to `protocol: PROXY`, which the install-config cannot d
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{edited, with_lines};
+    use super::super::fixtures::{edited, with_lines};
     use super::CHECK;
 
     #[test]

@@ -13,7 +13,7 @@ routes, from the nodes or through the proxy. The users' addresses are judged if 
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::with_lines;
+    use super::super::fixtures::with_lines;
     use super::CHECK;
 
     #[test]

@@ -13,7 +13,7 @@ members. Remove one section, or give each an address of its own: an exact addres
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::WORKING;
+    use super::super::fixtures::WORKING;
     use super::CHECK;
 
     #[test]

@@ -13,7 +13,7 @@ rule. Add both `tcp-request inspect-delay 5s` and `tcp-request content accept if
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::edited;
+    use super::super::fixtures::edited;
     use super::CHECK;
 
     fn by_name(rules: &str) -> String {

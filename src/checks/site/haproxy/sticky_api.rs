@@ -26,7 +26,7 @@ fn note(visit: &Visit) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::with_lines;
+    use super::super::fixtures::with_lines;
     use super::CHECK;
 
     #[test]

@@ -16,7 +16,7 @@ Remove both. For a health check over TLS, the option is `check-ssl`.",
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{edited, with_lines};
+    use super::super::fixtures::{edited, with_lines};
     use super::CHECK;
 
     #[test]

@@ -13,7 +13,7 @@ bootstrap machine that is marked `backup` gets none at all. Add `check` to every
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{HOSTS, edited, with_lines};
+    use super::super::fixtures::{HOSTS, edited, with_lines};
     use super::CHECK;
 
     #[test]

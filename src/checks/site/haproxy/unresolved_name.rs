@@ -14,7 +14,7 @@ balancer's own /etc/hosts is not seen, so this is a warning unless DNS has the o
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::edited;
+    use super::super::fixtures::edited;
     use super::CHECK;
 
     #[test]

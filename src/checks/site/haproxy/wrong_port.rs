@@ -7,14 +7,14 @@ pub const CHECK: Check = Check {
     summary: "A member of the load balancer is on the wrong port",
     explanation: "\
 Each port is the same in front of the balancer and behind it. A pool for 22623 that was copied from the one for 6443 passes its checks,
-and sends Ignition to the API. Correct the port on the `server` line. A NodePort behind 443 or 80, and 22624 behind 22623, may be meant;
-those flows are `unknown`.",
+and sends Ignition to the API. Correct the port on the `server` line. A NodePort behind 443 or 80, and 22624 behind 22623, may be meant
+if the whole pool has it; those flows are `unknown`.",
     run: Run::Site(|target| faults::findings(target, FaultKind::WrongPort)),
 };
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{HOSTS, edited};
+    use super::super::fixtures::{HOSTS, edited};
     use super::CHECK;
 
     #[test]
@@ -43,5 +43,12 @@ mod tests {
         CHECK
             .on_balancer(&edited(":22623 check", ":22624 check"))
             .passes();
+    }
+
+    #[test]
+    fn an_unusual_port_on_one_member_alone_is_a_mistake() {
+        CHECK
+            .on_balancer(&edited("21:22623", "21:22624"))
+            .warns("listen ignition", "write `:22623`");
     }
 }

@@ -62,4 +62,12 @@ mod tests {
         with_zone("m1 A 10.0.0.21\nn1 A 10.0.0.31").passes();
         with_zone("m1 A 10.0.0.21").reports(Error, "", "`n1.example.com` has no address");
     }
+
+    #[test]
+    fn two_nodes_of_one_series_need_two_addresses() {
+        let changed = |new| CHECK.on(NONE).with_change("master-1.demo A 10.0.0.22", new);
+        changed("master-1.demo A 10.0.0.21").reports(Warning, "master-1", "as `master-0.");
+        changed("master-00.demo A 10.0.0.21").passes();
+        changed("control-plane-1.demo A 10.0.0.21").passes();
+    }
 }

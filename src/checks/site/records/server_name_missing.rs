@@ -10,7 +10,7 @@ use crate::flows::{Flow, Need, Peer, Route};
 use crate::formats::install_config::InstallConfig;
 use crate::net::{Endpoint, Host, ProxyUrl};
 use crate::site::records::{FaultKind, NeededName, RecordFault, Records, is_left_to_cloud};
-use crate::site::{ClusterSite, Planned};
+use crate::site::{AnyCluster, ClusterSite};
 use crate::source::{Field, Location};
 
 const KIND: FaultKind = FaultKind::ServerMissing;
@@ -20,9 +20,9 @@ pub const CHECK: Check = Check {
     summary: "The proxy, a mirror or another server has no DNS record",
     explanation: "\
 The nodes look up the name of every server to which they connect directly: the proxy, a mirror registry, vCenter, a time
-server. The supplied DNS server is in charge of this name, and has no address for it. That is an error if the install needs the
-server, and a warning if something only works less well. The proxy itself looks up the names that go through it, so those are
-not judged.",
+server. The supplied DNS server is in charge of this name, and has no address for it, or only a loopback address. That is an
+error if the install needs the server, and a warning if something only works less well. The proxy itself looks up the names that
+go through it, so those are not judged.",
     run: Run::Site(run),
 };
 
@@ -36,7 +36,8 @@ pub(super) fn faults_of_servers(target: &SiteTarget, records: &Records) -> Vec<R
     let mut of_outside_names = Vec::new();
     for (name, flow) in neediest_flow_to_each_name(target) {
         let needed = needed_by(flow, name, target.site);
-        let Some(fault) = records.fault_if_absent(&needed) else {
+        let fault = records.fault_if_absent(&needed);
+        let Some(fault) = fault.or_else(|| records.fault_if_loopback(&needed)) else {
             continue;
         };
         if flow.is_public && needed.setting.is_none() && fault.kind == KIND {
@@ -104,8 +105,8 @@ fn as_one_fault(mut faults: Vec<RecordFault>) -> Option<RecordFault> {
 fn setting_that_names(name: &str, site: &ClusterSite) -> Option<Location> {
     let mut servers = site.settings.endpoints.clone();
     match site.cluster {
-        Planned::Ocp4(cluster) => servers.extend(servers_of_install_config(&cluster.config)),
-        Planned::Ocp3(install) => servers.extend(servers_of_inventory(install.first_master()?)),
+        AnyCluster::Ocp4(cluster) => servers.extend(servers_of_install_config(&cluster.config)),
+        AnyCluster::Ocp3(install) => servers.extend(servers_of_inventory(install.first_master()?)),
     }
     let host = Host::new(name);
     let server = servers.into_iter().find(|server| server.host == host)?;
@@ -164,6 +165,7 @@ mod tests {
             };
             with_zone("proxy A 10.0.0.3").passes();
             with_zone("").reports(Error, "", "cannot reach the proxy");
+            with_zone("proxy A 127.0.0.1").reports(Error, "proxy A", "reaches only itself");
 
             let related = &with_zone("").findings()[0].related;
             assert_eq!(related[0].0.path, "proxy.httpsProxy");

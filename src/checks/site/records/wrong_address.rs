@@ -84,7 +84,15 @@ mod tests {
         at(&["10.0.0.21", "10.0.0.22"]).reports(Error, "api-int", "not to the bootstrap");
         at(&["10.0.0.20"]).reports(Error, "api-int", "hands over");
         at(&["10.0.0.31"]).reports(Error, "api-int", "no API server");
-        pointing(NONE, "api", &["10.0.0.21"]).with(HOSTS).passes();
+
+        let api = pointing(NONE, "api", &["10.0.0.21"]).with(HOSTS);
+        api.reports(Warning, "api.demo", "may give up");
+    }
+
+    #[test]
+    fn a_loopback_address_leads_to_no_other_machine() {
+        pointing(NONE, "api-int", &["127.0.0.1"]).reports(Error, "api-int", "only itself");
+        pointing(VIPS, "api", &["127.0.1.1"]).reports(Warning, "api.demo", "only itself");
     }
 
     #[test]

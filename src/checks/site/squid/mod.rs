@@ -1,52 +1,24 @@
 //! Checks of the site's Squid, and of the cluster's flows through it.
 
 mod blocked;
-mod squid_cannot_forward;
-mod squid_dead_entry;
-mod squid_denies_flow;
-mod squid_does_not_start;
-mod squid_login_required;
-mod squid_port_mismatch;
-mod squid_untrusted;
+mod cannot_forward;
+mod dead_entry;
+mod denies_flow;
+mod does_not_start;
+#[cfg(test)]
+mod fixtures;
+mod login_required;
+mod port_mismatch;
+mod untrusted;
 
 use crate::checks::Check;
 
 pub const CHECKS: &[Check] = &[
-    squid_does_not_start::CHECK,
-    squid_port_mismatch::CHECK,
-    squid_denies_flow::CHECK,
-    squid_login_required::CHECK,
-    squid_untrusted::CHECK,
-    squid_cannot_forward::CHECK,
-    squid_dead_entry::CHECK,
+    does_not_start::CHECK,
+    port_mismatch::CHECK,
+    denies_flow::CHECK,
+    login_required::CHECK,
+    untrusted::CHECK,
+    cannot_forward::CHECK,
+    dead_entry::CHECK,
 ];
-
-#[cfg(test)]
-mod fixtures {
-    use crate::checks::Check;
-    use crate::testing::{Given, PROXY};
-
-    /// The install-config of a cluster in 192.168.10.0/24 whose own domain bypasses the proxy.
-    pub fn config() -> String {
-        let network = "networking: {machineNetwork: [{cidr: 192.168.10.0/24}]}";
-        format!("{network}\n{PROXY}  noProxy: .example.com\n")
-    }
-
-    /// An ACL that holds every host which that cluster uses.
-    pub const HOSTS: &str = "acl hosts dstdomain .quay.io .redhat.io .redhat.com .openshift.com \
-                             .amazonaws.com .googleapis.com\n";
-
-    pub const LOGINS: &str = "auth_param basic program /bin/true\nacl users proxy_auth REQUIRED\n";
-
-    impl Check {
-        /// `lines` follow `http_port 3128`.
-        pub(super) fn on_squid(&self, lines: &str) -> Given {
-            self.on_squid_with(&config(), lines)
-        }
-
-        pub(super) fn on_squid_with(&self, config: &str, lines: &str) -> Given {
-            let squid_conf = format!("http_port 3128\n{lines}\n");
-            self.on(config).with_file("squid.conf", &squid_conf)
-        }
-    }
-}

@@ -129,7 +129,7 @@ fn read_network(text: &str, at: &Location, refusals: &mut Vec<Refusal>) -> Membe
     let Some(network) = parse_network(text) else {
         // An IPv6 address may name an interface, which only the server can judge.
         if !text.contains('%') {
-            let cause = format!("{} is no address and no network", quote(text));
+            let cause = format!("{} is neither an address nor a network", quote(text));
             let help = "write an address, or a network such as `192.168.10.0/24`";
             refusals.push(Refusal::new(at, cause, help));
         }

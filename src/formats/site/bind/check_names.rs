@@ -29,13 +29,14 @@ impl RecordFields<'_> {
 
     /// The first label of the mail address is free.
     fn bad_name_in_soa(&self, origin: &str) -> Option<Fault> {
-        let server = read_name(self.values[0], origin).ok()?;
+        let [server_word, mailbox_word] = *self.values.first_chunk()?;
+        let server = read_name(server_word, origin).ok()?;
         if !name::is_host_name(&server) {
-            return Some(not_a_host_name(self.values[0], &server));
+            return Some(not_a_host_name(server_word, &server));
         }
-        let mailbox = read_name(self.values[1], origin).ok()?;
+        let mailbox = read_name(mailbox_word, origin).ok()?;
         let domain = name::parent(&mailbox)?;
-        (!name::is_host_name(domain)).then(|| not_a_host_name(self.values[1], domain))
+        (!name::is_host_name(domain)).then(|| not_a_host_name(mailbox_word, domain))
     }
 }
 

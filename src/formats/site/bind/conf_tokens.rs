@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::stock::is_stock_include;
-use super::{MAX_DEPTH, byte_order_mark_fault, too_deep};
+use super::{MAX_DEPTH, too_deep};
 use crate::formats::site::{Includes, NotLoaded, Refusal};
 use crate::source::{File, Location, OddSpace};
 
@@ -54,7 +54,7 @@ impl Tokens {
         if self.open_files.len() >= MAX_DEPTH {
             return Err(too_deep("includes"));
         }
-        self.faults.extend(byte_order_mark_fault(file));
+        self.faults.extend(Refusal::of_encoding(file));
         self.open_files.push(Arc::clone(file));
         let mut position = 0;
         while let Some(token) = self.next_token(file, &mut position) {

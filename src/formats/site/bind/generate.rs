@@ -53,7 +53,7 @@ impl<'a> Generate<'a> {
         };
         let Some((first, last, step)) = parse_range(range.text) else {
             return Err(range.fault(
-                format!("{} is no range", quote(range.text)),
+                format!("{} is not a valid range", quote(range.text)),
                 "write `FIRST-LAST` or `FIRST-LAST/STEP`, with the lower number first",
             ));
         };

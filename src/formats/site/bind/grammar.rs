@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::conf_tokens::{Token, TokenKind};
 use super::statements::{Part, Statement, syntax_fault};
 use crate::diagnostic::prose::{nearest, quote};
-use crate::formats::site::Refusal;
+use crate::formats::site::{MAX_REFUSALS, Refusal};
 use crate::net::parse_range;
 use crate::source::Field;
 
@@ -39,8 +39,6 @@ const SINGLE_SETTINGS: [&str; 14] = [
     "recursion",
     "type",
 ];
-/// Each unknown word is compared with every keyword, so the search ends after this many faults.
-const MAX_FAULTS: usize = 20;
 
 #[derive(Default)]
 pub struct GrammarFaults {
@@ -53,7 +51,7 @@ impl GrammarFaults {
     pub fn check(&mut self, statements: &[Statement], block: &str) {
         let mut seen = HashSet::new();
         for statement in statements {
-            if self.refusals.len() >= MAX_FAULTS {
+            if self.refusals.len() >= MAX_REFUSALS {
                 return;
             }
             let keyword = statement.keyword();
@@ -105,7 +103,7 @@ fn unknown_keyword(statement: &Statement, block: &str) -> Refusal {
     }
     let refusal = syntax_fault(
         &statement.at().clone().without_excerpt(),
-        "a statement on this line starts with a word that is no option of BIND",
+        "a statement on this line starts with a word that is not an option of BIND",
         "correct it or remove it; `named-checkconf` shows whether your version takes it",
     );
     let is_keyword_character = |c: char| c.is_ascii_alphanumeric() || c == '-';

@@ -27,8 +27,6 @@ mod zone_lines;
 mod zone_reader;
 mod zone_statement;
 
-use std::sync::Arc;
-
 pub use address_list::{AddressList, Element, Member};
 pub use lone_zone::name_of_lone_zone;
 pub use named_conf::{NamedConf, ViewStatement};
@@ -40,23 +38,11 @@ pub use zone_file::ZoneFile;
 pub use zone_reader::{MAX_FAULTS, ZoneReader};
 pub use zone_statement::{ZoneSource, ZoneStatement};
 
-use super::{NotLoaded, Refusal};
-use crate::source::{ByteOrderMark, File, Location};
+use super::NotLoaded;
 
 /// How deep includes, braces and `acl` names may nest.
 pub const MAX_DEPTH: usize = 32;
 
 pub fn too_deep(what: &str) -> NotLoaded {
     NotLoaded::Limit(format!("its {what} pass the limit of {MAX_DEPTH} levels"))
-}
-
-/// named takes a byte order mark for a part of the first word.
-fn byte_order_mark_fault(file: &Arc<File>) -> Option<Refusal> {
-    let cause = match file.mark? {
-        ByteOrderMark::Utf8 => "the file starts with a byte order mark",
-        ByteOrderMark::Utf16 => "the file is saved as UTF-16",
-    };
-    let at = Location::new(file, 0..0).without_excerpt();
-    let help = "save it as UTF-8 with no byte order mark";
-    Some(Refusal::new(&at.named("encoding"), cause, help))
 }

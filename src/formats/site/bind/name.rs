@@ -71,7 +71,7 @@ pub fn with_ancestors(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `name` is `domain` or lies below it.
-pub fn is_within(name: &str, domain: &str) -> bool {
+pub fn is_in_zone(name: &str, domain: &str) -> bool {
     match name.strip_suffix(domain) {
         Some(start) => start.is_empty() || domain.is_empty() || start.ends_with('.'),
         None => false,
@@ -105,8 +105,8 @@ mod tests {
 
     #[test]
     fn a_name_is_within_a_domain_by_whole_labels() {
-        assert!(is_within("api.corp.example", "corp.example"));
-        assert!(is_within("example", ""));
-        assert!(!is_within("mycorp.example", "corp.example"));
+        assert!(is_in_zone("api.corp.example", "corp.example"));
+        assert!(is_in_zone("example", ""));
+        assert!(!is_in_zone("mycorp.example", "corp.example"));
     }
 }

@@ -50,18 +50,20 @@ impl RecordFields<'_> {
             return Ok(RecordData::Other);
         }
         self.check_count()?;
-        let name_at = |position: usize| read_name(self.values[position], origin);
+        let Some((&last, numbers)) = self.values.split_last() else {
+            return Ok(RecordData::Other);
+        };
+        let name = || read_name(last, origin);
         Ok(match self.kind {
-            RecordType::A | RecordType::Aaaa => RecordData::Address(self.address()?),
-            RecordType::Cname => RecordData::Cname(name_at(0)?),
-            RecordType::Dname => RecordData::Dname(name_at(0)?),
-            RecordType::Ns => RecordData::Ns(name_at(0)?),
-            RecordType::Ptr => RecordData::Ptr(name_at(0)?),
+            RecordType::A | RecordType::Aaaa => RecordData::Address(self.address(last)?),
+            RecordType::Cname => RecordData::Cname(name()?),
+            RecordType::Dname => RecordData::Dname(name()?),
+            RecordType::Ns => RecordData::Ns(name()?),
+            RecordType::Ptr => RecordData::Ptr(name()?),
             RecordType::Soa => self.start_of_authority(origin)?,
             RecordType::Mx | RecordType::Srv => {
-                let last = self.values.len() - 1;
-                check_small_numbers(&self.values[..last])?;
-                name_at(last)?;
+                check_small_numbers(numbers)?;
+                name()?;
                 RecordData::Other
             }
             RecordType::Signature => RecordData::Signature,
@@ -97,8 +99,7 @@ impl RecordFields<'_> {
         Err(self.type_word.fault(cause, help))
     }
 
-    fn address(&self) -> Result<IpAddr, Fault> {
-        let word = self.values[0];
+    fn address(&self, word: Word) -> Result<IpAddr, Fault> {
         let wants_ipv4 = self.kind == RecordType::A;
         let help = match word.text.parse::<IpAddr>() {
             Ok(address) if address.is_ipv4() == wants_ipv4 => return Ok(address),
@@ -116,16 +117,18 @@ impl RecordFields<'_> {
     }
 
     fn start_of_authority(&self, origin: &str) -> Result<RecordData, Fault> {
-        let mut text = read_name(self.values[0], origin)?;
-        text += &read_name(self.values[1], origin)?;
-        let serial = self.values[2];
+        let [server, mailbox, serial, times @ ..] = self.values else {
+            return Ok(RecordData::Other);
+        };
+        let mut text = read_name(*server, origin)?;
+        text += &read_name(*mailbox, origin)?;
         if serial.text.parse::<u32>().is_err() {
             return Err(serial.fault(
-                format!("the serial {} is no 32-bit number", quote(serial.text)),
+                format!("the serial {} is not a 32-bit number", quote(serial.text)),
                 "write a number up to 4294967295, such as the date and two digits: `2026010100`",
             ));
         }
-        if let Some(time) = self.values[3..].iter().find(|word| !is_duration(word.text)) {
+        if let Some(time) = times.iter().find(|word| !is_duration(word.text)) {
             return Err(not_a_time(*time));
         }
         text += serial.text;
@@ -144,7 +147,7 @@ pub(super) fn read_name(word: Word, origin: &str) -> Result<String, Fault> {
 fn check_small_numbers(words: &[Word]) -> Result<(), Fault> {
     match words.iter().find(|word| word.text.parse::<u16>().is_err()) {
         Some(word) => Err(word.fault(
-            format!("{} is no priority, weight or port", quote(word.text)),
+            format!("{} is not a priority, weight or port", quote(word.text)),
             "write a number from 0 to 65535",
         )),
         None => Ok(()),

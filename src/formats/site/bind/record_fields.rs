@@ -122,14 +122,14 @@ impl<'a> RecordFields<'a> {
                     values: &words[position + 1..],
                 });
             } else if has_class && looks_like_type(word) && position + 1 < words.len() {
-                let cause = format!("{} is no type of record", quote(word.text));
+                let cause = format!("{} is not a type of record", quote(word.text));
                 return Err(word.fault(cause, "write a type such as A, CNAME or PTR"));
             } else {
                 break;
             }
         }
         Err(first_word.hidden_fault(
-            "this line is no record, as it has no known type where one is due",
+            "this line is not a record, as it has no known type where one is due",
             "write `NAME [TTL] IN TYPE VALUE`, as in `api IN A 192.168.10.5`, or start a comment \
              with `;`",
         ))

@@ -8,7 +8,7 @@ use super::record::{Record, false_comment, is_false_comment, not_a_time};
 use super::record_fields::{RecordFields, RecordType, is_duration};
 use super::zone_file::ZoneFile;
 use super::zone_lines::{Fault, Line, Lines, Word};
-use super::{MAX_DEPTH, byte_order_mark_fault, name, too_deep};
+use super::{MAX_DEPTH, name, too_deep};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::{Includes, NotLoaded, Refusal, UndecidedLine};
 use crate::source::{Field, File, Location, OddSpace};
@@ -80,7 +80,7 @@ impl<'a, 'b> ZoneReader<'a, 'b> {
         if self.open_files.len() >= MAX_DEPTH {
             return Err(too_deep("includes"));
         }
-        self.zone.faults.extend(byte_order_mark_fault(file));
+        self.zone.faults.extend(Refusal::of_encoding(file));
         let mut scope = Scope {
             file: self.zone.files.len(),
             origin,

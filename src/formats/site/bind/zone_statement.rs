@@ -83,7 +83,7 @@ impl ZoneStatement {
             other => {
                 context.refusals.push(Refusal::new(
                     &kind.at().named(&self.at.path),
-                    format!("{} is no type of zone", quote(other)),
+                    format!("{} is not a type of zone", quote(other)),
                     "write `type master;` for a zone whose file is on this server",
                 ));
                 None

@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::{Alias, Config, Place};
+use super::{Alias, Config, OptionLine};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::Refusal;
 
 /// The first line that has each key, among the files that are surely read together.
 struct FirstLines<'a, K> {
     config: &'a Config,
-    by_key: HashMap<(usize, K), &'a Place>,
+    by_key: HashMap<(usize, K), &'a OptionLine>,
 }
 
 /// `single_options` are the lines whose option may be given only once.
-pub fn find(config: &Config, single_options: &[Place]) -> Vec<Refusal> {
+pub fn find(config: &Config, single_options: &[OptionLine]) -> Vec<Refusal> {
     let mut refusals = repeated_options(config, single_options);
     refusals.extend(repeated_aliases(config));
     refusals.extend(alias_loops(config));
@@ -22,7 +22,7 @@ pub fn find(config: &Config, single_options: &[Place]) -> Vec<Refusal> {
     refusals
 }
 
-fn repeated_options(config: &Config, places: &[Place]) -> Vec<Refusal> {
+fn repeated_options(config: &Config, places: &[OptionLine]) -> Vec<Refusal> {
     let mut refusals = Vec::new();
     let mut seen = FirstLines::new(config);
     for place in places {
@@ -107,7 +107,7 @@ impl<'a, K: Hash + Eq> FirstLines<'a, K> {
         }
     }
 
-    fn help_if_repeated(&mut self, key: K, place: &'a Place) -> Option<String> {
+    fn help_if_repeated(&mut self, key: K, place: &'a OptionLine) -> Option<String> {
         let key = (self.config.group_of(&place.file), key);
         let Some(first) = self.by_key.get(&key) else {
             self.by_key.insert(key, place);

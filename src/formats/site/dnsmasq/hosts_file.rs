@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Config, HostLine, Place, canonical};
+use super::{Config, HostLine, OptionLine, canonical};
 use crate::source::{ByteOrderMark, File};
 
 /// What stands for the option of a hosts file's line.
@@ -43,7 +43,7 @@ impl Config {
 }
 
 /// The lines that are not empty, without their comments.
-fn lines_of<'a>(file: &'a Arc<File>, option: &'static str) -> Vec<(Place, &'a str)> {
+fn lines_of<'a>(file: &'a Arc<File>, option: &'static str) -> Vec<(OptionLine, &'a str)> {
     let mut lines = Vec::new();
     let mut line_start = 0;
     for whole in file.text.split_inclusive('\n') {
@@ -54,7 +54,7 @@ fn lines_of<'a>(file: &'a Arc<File>, option: &'static str) -> Vec<(Place, &'a st
         };
         let text = whole.split('#').next().unwrap_or_default().trim_ascii_end();
         if !text.is_empty() && !is_garbled {
-            let place = Place {
+            let place = OptionLine {
                 file: Arc::clone(file),
                 span: line_start..line_start + text.len(),
                 option,

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Place;
+use super::OptionLine;
 use super::options::{self, KnownOption, Value};
 use crate::formats::site::Refusal;
-use crate::source::{ByteOrderMark, File, Location, OddSpace};
+use crate::source::{File, Location, OddSpace};
 
 /// A line that is neither empty nor a comment.
 pub struct RawLine<'a> {
@@ -22,7 +22,7 @@ pub struct Line {
     pub option: KnownOption,
     /// Without its quotes. It is empty if the line has none.
     pub value: String,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 pub fn split(file: &Arc<File>) -> Vec<RawLine<'_>> {
@@ -66,17 +66,6 @@ fn comment_start(line: &str) -> Option<usize> {
     (!is_quoted).then_some(line.len())
 }
 
-/// dnsmasq takes the mark for the start of an option, even before a comment.
-pub fn byte_order_refusal(file: &Arc<File>) -> Option<Refusal> {
-    let cause = match file.mark? {
-        ByteOrderMark::Utf8 => "the file starts with a byte order mark",
-        ByteOrderMark::Utf16 => "the file is saved as UTF-16",
-    };
-    let at = Location::new(file, 0..0).without_excerpt();
-    let help = "save it as UTF-8 without a byte order mark";
-    Some(Refusal::new(&at.named("encoding"), cause, help))
-}
-
 impl RawLine<'_> {
     fn keyword(&self) -> &str {
         let before_value = self.text.split('=').next().unwrap_or_default();
@@ -101,7 +90,7 @@ impl RawLine<'_> {
         let line = Line {
             option,
             value: value.unwrap_or_default().trim_ascii().replace('"', ""),
-            place: Place {
+            place: OptionLine {
                 file: Arc::clone(self.file),
                 span: self.span.clone(),
                 option: name,
@@ -130,7 +119,7 @@ impl RawLine<'_> {
             return Refusal::new(&at, format!("this line holds {space}"), OddSpace::HELP);
         }
         if keyword.starts_with(';') || keyword.starts_with("//") {
-            let cause = "this line is no comment to dnsmasq";
+            let cause = "this line is not a comment to dnsmasq";
             return Refusal::new(&at, cause, "start a comment with `#`");
         }
         let first_word = keyword.split_ascii_whitespace().next().unwrap_or_default();

@@ -29,6 +29,9 @@ use crate::source::{File, Location};
 /// In bytes. dnsmasq refuses a longer name.
 const MAX_NAME_LENGTH: usize = 1025;
 
+/// Each host is compared with the `domain` lines, so only this many count, from the last one back.
+const MAX_DOMAIN_LINES: usize = 1000;
+
 /// The options that bear on DNS. Each list is in the order in which dnsmasq reads it.
 #[derive(Debug, Default)]
 pub struct Config {
@@ -40,16 +43,18 @@ pub struct Config {
     pub leases: Vec<Lease>,
     pub synth_domains: Vec<SynthDomain>,
     pub host_domains: Vec<HostDomain>,
+    /// The domains that DHCP tells its clients to search.
+    pub search_domains: Vec<Written<String>>,
     pub reverse_ranges: Vec<ReverseRange>,
     /// The names that `interface-name` and `dynamic-host` give to the addresses of an interface.
     pub interface_names: Vec<Written<String>>,
     pub auth_zones: Vec<Written<String>>,
-    pub expand_hosts: Option<Place>,
-    pub bogus_priv: Option<Place>,
+    pub expand_hosts: Option<OptionLine>,
+    pub bogus_priv: Option<OptionLine>,
     pub ports: Vec<Written<u16>>,
     pub listeners: Vec<Written<Listener>>,
     /// `local-service=host`, which counts only if no other line says where to listen.
-    pub host_only_service: Option<Place>,
+    pub host_only_service: Option<OptionLine>,
     /// `except-interface` or `auth-server` is such a line.
     pub overrides_local_service: bool,
     /// The lines that name further options which were not supplied.
@@ -61,14 +66,14 @@ pub struct Config {
     /// A file `hosts` that no line names lies beside the main file, and may be that one.
     pub has_unused_hosts_file: bool,
     /// The `conf-dir` line that reads each backup, by the backup's name.
-    pub backups: HashMap<String, Place>,
+    pub backups: HashMap<String, OptionLine>,
     /// By each file's name, a number that it shares with the files that are surely read with it.
     groups: HashMap<String, usize>,
 }
 
 /// A line. It is cheaper to keep than a [`Location`].
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct OptionLine {
     pub file: Arc<File>,
     span: Range<usize>,
     /// The line's option, or `hosts` for a line of a hosts file.
@@ -79,7 +84,7 @@ pub struct Place {
 #[derive(Debug, Clone)]
 pub struct Written<T> {
     pub value: T,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// What `address`, `local` or `server` says of one domain.
@@ -88,7 +93,7 @@ pub struct DomainRule {
     /// It is empty for every name. One that starts with `*` matches the names that end in the rest.
     pub domain: String,
     pub action: DomainAction,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,7 +115,7 @@ pub struct HostLine {
     pub addresses: Vec<IpAddr>,
     /// The addresses that a later one of the same family replaces.
     pub dropped: Vec<IpAddr>,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// One alias of a `cname` line.
@@ -118,7 +123,7 @@ pub struct HostLine {
 pub struct Alias {
     pub name: String,
     pub target: String,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// A `ptr-record`.
@@ -126,7 +131,7 @@ pub struct Alias {
 pub struct Pointer {
     pub owner: String,
     pub target: String,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// A `dhcp-host`.
@@ -134,7 +139,7 @@ pub struct Pointer {
 pub struct Lease {
     pub name: Option<String>,
     pub addresses: Vec<IpAddr>,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// A `synth-domain`, which makes up a name for each address of a range.
@@ -145,7 +150,7 @@ pub struct SynthDomain {
     pub prefix: String,
     /// The prefix is followed by the address's position in the range, and not by the address.
     pub is_numbered: bool,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// A `domain`, which completes the short names of DHCP and of the hosts files.
@@ -161,7 +166,7 @@ pub struct HostDomain {
 pub struct ReverseRange {
     pub network: IpNet,
     pub action: DomainAction,
-    pub place: Place,
+    pub place: OptionLine,
 }
 
 /// What a `listen-address` or an `interface` opens.
@@ -184,7 +189,7 @@ impl Config {
     /// The domain that dnsmasq adds to the short name of a host at `address`. The last line wins.
     pub fn domain_at(&self, address: Option<IpAddr>) -> Option<&str> {
         let mut default = None;
-        for line in self.host_domains.iter().rev() {
+        for line in self.host_domains.iter().rev().take(MAX_DOMAIN_LINES) {
             match (line.range, address) {
                 (Some(range), Some(address)) if range.contains(address) => {
                     return Some(&line.domain);
@@ -197,7 +202,7 @@ impl Config {
     }
 }
 
-impl Place {
+impl OptionLine {
     /// The whole line, less its comment. Its path is the option with `name`, which may be empty.
     pub fn location(&self, name: &str) -> Location {
         let path = format!("{} {name}", self.option);

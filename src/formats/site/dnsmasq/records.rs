@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use super::lines::Line;
 use super::{
-    AddressRange, Alias, Config, DomainAction, DomainRule, HostLine, Lease, Place, Pointer,
+    AddressRange, Alias, Config, DomainAction, DomainRule, HostLine, Lease, OptionLine, Pointer,
     SynthDomain, canonical,
 };
 use crate::formats::site::Refusal;
@@ -159,7 +159,7 @@ impl Config {
     }
 
     /// The fields of a `dhcp-host` may be in any order, and are told apart by their form.
-    pub(super) fn add_lease(&mut self, value: &str, place: &Place) {
+    pub(super) fn add_lease(&mut self, value: &str, place: &OptionLine) {
         let mut lease = Lease {
             name: None,
             addresses: Vec::new(),

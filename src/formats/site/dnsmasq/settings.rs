@@ -9,6 +9,16 @@ use super::{
 use crate::formats::site::Refusal;
 use crate::net::parse_range;
 
+/// The DHCP options that end up in a client's search list, by name and by number.
+const SEARCH_OPTIONS: [&str; 6] = [
+    "option:domain-search",
+    "119",
+    "option:domain-name",
+    "15",
+    "option6:domain-search",
+    "option6:24",
+];
+
 impl Config {
     /// An option that does not bear on DNS is passed over.
     pub(super) fn add_line(&mut self, line: &Line) -> Result<(), Box<Refusal>> {
@@ -22,6 +32,7 @@ impl Config {
             "synth-domain" => self.add_synth_domain(line)?,
             "dhcp-host" => self.add_dhcp_host(line)?,
             "domain" => self.add_domain(line)?,
+            "dhcp-option" | "dhcp-option-force" => self.add_dhcp_option(line),
             "rev-server" => self.add_rev_server(line),
             "interface-name" | "dynamic-host" => {
                 self.interface_names.push(place.with(first_name(line)));
@@ -74,6 +85,22 @@ impl Config {
         // is taken to be for every host.
         self.host_domains.push(HostDomain { domain, range });
         Ok(())
+    }
+
+    /// Tags may stand before the option, and its values follow it.
+    fn add_dhcp_option(&mut self, line: &Line) {
+        let fields = line.fields();
+        let mut fields = fields.iter().skip_while(|field| field.starts_with("tag:"));
+        if !fields
+            .next()
+            .is_some_and(|name| SEARCH_OPTIONS.contains(name))
+        {
+            return;
+        }
+        for domain in fields {
+            let domain = canonical(domain);
+            self.search_domains.push(line.place.with(domain));
+        }
     }
 
     fn add_rev_server(&mut self, line: &Line) {

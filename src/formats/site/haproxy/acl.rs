@@ -76,7 +76,7 @@ pub fn predefined(name: &str, line: &Line) -> Option<Test> {
     Some(match name {
         "TRUE" => Test::Always(true),
         "FALSE" => Test::Always(false),
-        "LOCALHOST" => Test::Source(Addresses::listed("127.0.0.0/8 ::1/128")),
+        "LOCALHOST" => Test::Source(Addresses::loopback()),
         "HTTP" => Test::IsHttp,
         "REQ_CONTENT" | "WAIT_END" => Test::HasWaited,
         "RDP_COOKIE" => Test::Undecided(not_followed(line)),

@@ -12,7 +12,7 @@ use crate::source::Location;
 
 /// One address of a `bind` line.
 #[derive(Debug, Clone)]
-pub struct Bind {
+pub struct BindAddress {
     /// `0.0.0.0` or `::` for every address.
     pub host: Host,
     pub ports: RangeInclusive<u16>,
@@ -29,7 +29,7 @@ pub struct BindOptions {
 }
 
 /// Returns `None` if an address cannot be read.
-pub fn read(line: &Line, context: &mut Context) -> Option<Vec<Bind>> {
+pub fn read(line: &Line, context: &mut Context) -> Option<Vec<BindAddress>> {
     let options = read_options(line, context);
     let at = line.at(1);
     let mut binds = Vec::new();
@@ -46,7 +46,7 @@ pub fn read(line: &Line, context: &mut Context) -> Option<Vec<Bind>> {
             context.refuse(line, keywords::stray_text(line, 1).unwrap_or(invalid));
             return None;
         };
-        binds.push(Bind {
+        binds.push(BindAddress {
             host,
             ports,
             at: at.clone(),

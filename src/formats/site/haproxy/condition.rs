@@ -113,7 +113,7 @@ fn named_acl(
         Refusal::new(&line.at(0), "`{` is not followed by a blank", help)
     } else if has_braces || !is_valid_name(name) {
         let at = line.at(index).without_excerpt();
-        Refusal::new(&at, "the word here is no ACL that is defined", help)
+        Refusal::new(&at, "the word here is not a defined ACL", help)
     } else {
         let cause = format!("the ACL {} is not defined", quote(name));
         Refusal::new(&line.at(index), cause, help)

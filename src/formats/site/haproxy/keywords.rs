@@ -70,7 +70,7 @@ impl Keywords {
             return refusal;
         }
         if index == 0 && (SERVER.has(word) || PROXY.has(word) || GLOBAL.has(word)) {
-            let cause = format!("{} is no {noun}", quote(word));
+            let cause = format!("{} is not a valid {noun}", quote(word));
             return Refusal::new(
                 &at,
                 cause,
@@ -78,12 +78,12 @@ impl Keywords {
             );
         }
         if let Some(meant) = self.nearest(word) {
-            let cause = format!("{} is no {noun}", quote(word));
+            let cause = format!("{} is not a valid {noun}", quote(word));
             return Refusal::new(&at, cause, format!("write `{meant}`"));
         }
         let refusal = Refusal::new(
             &at.without_excerpt(),
-            format!("the word here is no known {noun}"),
+            format!("the word here is not a known {noun}"),
             "correct or remove it; `haproxy -c -f FILE` tests the file",
         );
         if looks_like_keyword(word) {

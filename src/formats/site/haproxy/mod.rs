@@ -22,7 +22,7 @@ mod tests;
 use std::collections::HashMap;
 
 pub use acl::{NameSource, Test};
-pub use bind::Bind;
+pub use bind::BindAddress;
 pub use condition::{Condition, Operand};
 pub use health_check::{CheckKind, HealthCheck};
 pub use reader::read;

@@ -9,11 +9,9 @@ use super::line::Line;
 use super::section::{Section, SectionKind};
 use super::{Config, keywords, references, settings};
 use crate::diagnostic::prose::quote;
-use crate::formats::site::{Includes, NotLoaded, Refusal, Remarks};
+use crate::formats::site::{Includes, MAX_REFUSALS, NotLoaded, Refusal, Remarks};
 use crate::source::{File, Location};
 
-/// A file with this many faults is hardly HAProxy's, and is not read to its end.
-const MAX_REFUSALS: usize = 100;
 /// In bytes. It keeps variables that are made of one another from growing without bound.
 const LONGEST_VARIABLE: usize = 256;
 
@@ -73,7 +71,10 @@ impl Reader<'_, '_> {
     fn read_file(&mut self, file: &Arc<File>) {
         let mut blocks = Blocks::default();
         let mut offset = 0;
-        self.context.remarks.refusals.extend(wrong_encoding(file));
+        self.context
+            .remarks
+            .refusals
+            .extend(Refusal::of_encoding(file));
         for text in file.text.split_inclusive('\n') {
             if self.context.remarks.refusals.len() >= MAX_REFUSALS {
                 break;
@@ -225,15 +226,6 @@ impl Reader<'_, '_> {
             self.variables.insert(name.to_owned(), value.to_owned());
         }
     }
-}
-
-fn wrong_encoding(file: &Arc<File>) -> Option<Refusal> {
-    file.mark?;
-    Some(Refusal::new(
-        &Location::new(file, 0..0).without_excerpt(),
-        "the file starts with a byte order mark",
-        "save it as UTF-8 without a byte order mark",
-    ))
 }
 
 fn missing_newline(file: &Arc<File>) -> Option<Refusal> {

@@ -4,11 +4,8 @@ use std::collections::HashSet;
 
 use super::{BackendChoice, Config, Section, Server};
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::site::Refusal;
+use crate::formats::site::{MAX_REFUSALS, Refusal};
 use crate::source::Location;
-
-/// Each suggestion for a name goes through all the sections, so their number is bounded.
-const MAX_REFUSALS: usize = 100;
 
 /// `resolvers` holds the names of the sections of that kind.
 pub fn refusals(config: &Config, resolvers: &HashSet<String>) -> Vec<Refusal> {

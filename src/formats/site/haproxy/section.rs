@@ -6,7 +6,7 @@ use super::context::Context;
 use super::line::Line;
 use super::rules::{BackendRule, ServerRule};
 use super::server::ServerOptions;
-use super::{Bind, Filter, HealthCheck, Server, Test, keywords};
+use super::{BindAddress, Filter, HealthCheck, Server, Test, keywords};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::{Refusal, UndecidedLine};
 use crate::source::{Field, Location};
@@ -18,13 +18,15 @@ pub struct Section {
     /// The heading. Its path, such as `listen api`, is that of every line in the section.
     pub at: Location,
     pub settings: Settings,
-    pub binds: Vec<Bind>,
+    pub binds: Vec<BindAddress>,
     pub servers: Vec<Server>,
     /// The lines of each `acl`, by its name. One of them must match.
     pub acls: HashMap<String, Vec<Test>>,
     pub filters: Vec<Filter>,
     pub backend_rules: Vec<BackendRule>,
     pub server_rules: Vec<ServerRule>,
+    /// It has a `mode` line of its own, and does not only inherit one.
+    pub sets_own_mode: bool,
     pub has_inspect_delay: bool,
     /// It has a redirect, a fixed reply or a statistics page, so it can answer HTTP by itself.
     pub answers_http_itself: bool,
@@ -102,6 +104,7 @@ impl Section {
             filters: Vec::new(),
             backend_rules: Vec::new(),
             server_rules: Vec::new(),
+            sets_own_mode: false,
             has_inspect_delay: false,
             answers_http_itself: false,
             unread_bind: None,

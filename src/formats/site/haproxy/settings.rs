@@ -129,6 +129,7 @@ fn read_mode(section: &mut Section, line: &Line, context: &mut Context) {
         }
     };
     section.settings.mode = Some(Field::new(mode, line.at(1)));
+    section.sets_own_mode = true;
 }
 
 fn read_balance(section: &mut Section, line: &Line, context: &mut Context) {

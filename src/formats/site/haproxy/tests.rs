@@ -32,7 +32,7 @@ fn causes(text: &str) -> Vec<String> {
 fn each_mistake_is_refused_once_and_by_name() {
     let mistakes = [
         ("\u{a0}mode tcp", "no-break space"),
-        ("mode TCP", "`TCP` is no `mode`"),
+        ("mode TCP", "`TCP` is not a valid `mode`"),
         ("mode tcp <1>", "call-out"),
         ("listen b <1>", "call-out"),
         ("listen b 0.0.0.0:80", "only a name"),
@@ -42,8 +42,8 @@ fn each_mistake_is_refused_once_and_by_name() {
         ),
         ("backend a", "also named `a`"),
         ("default_backend a", "names itself"),
-        ("default-backend a", "no keyword"),
-        ("timeout conect 1s", "no `timeout`"),
+        ("default-backend a", "not a valid keyword"),
+        ("timeout conect 1s", "not a valid `timeout`"),
         ("server t 10.0.0.300:1", "not valid"),
         ("server t 10.0.0.3:70000", "not valid"),
         ("server t 10.0.0.3:1 inter", "lacks its value"),

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::domains::Domains;
-use super::lines::{Place, quote_or};
+use super::ineffective_value::{IneffectiveValue, Meant};
+use super::lines::{WordSpan, quote_or};
 use super::networks::Networks;
 use super::patterns::{Pattern, Subject};
 use super::rules::Term;
-use super::slip::{Meant, Slip};
 use crate::formats::site::UndecidedLine;
 use crate::source::Location;
 
@@ -32,18 +32,18 @@ pub struct Acl {
     /// A rule that bears on requests names it, or a group does.
     pub is_used: bool,
     /// The values that do not match what they seem to.
-    pub slips: Vec<Slip>,
-    /// The position in `slips` for each domain that a slip was meant to be.
+    pub ineffective_values: Vec<IneffectiveValue>,
+    /// The position in `ineffective_values` for each domain that one of them was meant to be.
     meant_domains: Domains<usize>,
-    /// The positions of the other slips.
-    other_slips: Vec<usize>,
+    /// The positions of those that were not meant to be a domain.
+    other_ineffective_values: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
 pub enum Values {
     Sources(Networks),
     Destinations(Networks),
-    Domains(Domains<Place>),
+    Domains(Domains<WordSpan>),
     Patterns(Subject, Vec<Pattern>),
     Ports(Vec<RangeInclusive<u16>>),
     /// Ports of the proxy itself.
@@ -84,9 +84,9 @@ impl Acl {
             needs_login: false,
             is_built_in: false,
             is_used: false,
-            slips: Vec::new(),
+            ineffective_values: Vec::new(),
             meant_domains: Domains::default(),
-            other_slips: Vec::new(),
+            other_ineffective_values: Vec::new(),
         }
     }
 
@@ -110,23 +110,27 @@ impl Acl {
     }
 
     /// The value that was meant to match the host `name`, and does not.
-    pub fn slip_for(&self, name: &str) -> Option<&Slip> {
+    pub fn ineffective_for(&self, name: &str) -> Option<&IneffectiveValue> {
         let position = self.meant_domains.matching(name)?;
-        self.slips.get(*position)
+        self.ineffective_values.get(*position)
     }
 
-    /// The slips that were not meant to be a domain.
-    pub fn other_slips(&self) -> impl Iterator<Item = &Slip> {
-        let positions = self.other_slips.iter();
-        positions.map(|&position| &self.slips[position])
+    /// The ineffective values that were not meant to be a domain.
+    pub fn other_ineffective_values(&self) -> impl Iterator<Item = &IneffectiveValue> {
+        let positions = self.other_ineffective_values.iter();
+        positions.map(|&position| &self.ineffective_values[position])
     }
 
-    pub(super) fn add_slip(&mut self, slip: Slip) {
-        match &slip.meant {
-            Meant::Domain(domain) => self.meant_domains.insert(domain, self.slips.len()),
-            _ => self.other_slips.push(self.slips.len()),
+    pub(super) fn add_ineffective(&mut self, ineffective: IneffectiveValue) {
+        match &ineffective.meant {
+            Meant::Domain(domain) => self
+                .meant_domains
+                .insert(domain, self.ineffective_values.len()),
+            _ => self
+                .other_ineffective_values
+                .push(self.ineffective_values.len()),
         }
-        self.slips.push(slip);
+        self.ineffective_values.push(ineffective);
     }
 }
 

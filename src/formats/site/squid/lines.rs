@@ -7,26 +7,31 @@ use crate::diagnostic::prose::quote;
 use crate::source::secret::looks_generated;
 use crate::source::{ByteOrderMark, File, Location};
 
+/// Of a line that starts further back than this, nothing before the word is shown.
+const MAX_BYTES_LOOKED_BACK: usize = 200;
+
 #[derive(Debug, Clone)]
 pub struct Word {
     pub text: String,
-    pub place: Place,
+    pub place: WordSpan,
 }
 
 /// Where a word stands. A list may hold 100,000, so its `Location` is made on demand.
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct WordSpan {
     file: Arc<File>,
     span: Range<usize>,
 }
 
-impl Place {
+impl WordSpan {
     pub fn location(&self, path: &str) -> Location {
         let location = Location::new(&self.file, self.span.clone()).named(path);
-        let before = &self.file.text[..self.span.start];
+        let start = self.span.start.saturating_sub(MAX_BYTES_LOOKED_BACK);
+        let before = &self.file.text[self.file.text.ceil_char_boundary(start)..self.span.start];
         let line_before = before.rsplit('\n').next().unwrap_or_default();
         // A lost line break may have put a line with a password in front of the word.
-        if line_before.contains(['@', '=']) || line_before.contains("passw") {
+        let may_hold_secret = line_before.contains(['@', '=']) || line_before.contains("passw");
+        if may_hold_secret || (start > 0 && line_before.len() == before.len()) {
             return location.shown_from(self.span.start);
         }
         location
@@ -156,7 +161,7 @@ fn words_in(file: &Arc<File>, range: Range<usize>) -> impl Iterator<Item = Word>
         let file = Arc::clone(file);
         Some(Word {
             text: text.to_owned(),
-            place: Place { file, span },
+            place: WordSpan { file, span },
         })
     })
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::acl::Values;
 use super::acl_line::AclLine;
+use super::ineffective_value::{self, IneffectiveValue, Meant, Mistake};
 use super::lines::{self, Word, is_plain, quote_or};
 use super::reader::Reader;
-use super::slip::{self, Meant, Mistake, Slip};
 use crate::formats::site::{NotLoaded, UndecidedLine};
 use crate::source::{ByteOrderMark, File};
 
@@ -55,8 +55,8 @@ impl Reader<'_, '_> {
 
     fn add_unsupplied_list(&mut self, position: usize, word: &Word, path: &str) {
         let acl = &mut self.config.acls[position];
-        if acl.is_about_host() && slip::is_plainly_a_domain(path) {
-            return acl.add_slips(word, path, Mistake::QuotedName);
+        if acl.is_about_host() && ineffective_value::is_plainly_a_domain(path) {
+            return acl.add_ineffective_values(word, path, Mistake::QuotedName);
         }
         let shown = quote_or(path, "of this line");
         let why = format!("the list {shown} was not supplied; copy it beside squid.conf");
@@ -74,10 +74,10 @@ impl Reader<'_, '_> {
         }
         let acl = &mut self.config.acls[acl];
         if values.is_empty() && is_plain(&word.text) {
-            acl.add_slip(Slip::new(&word.place, mistake, Meant::Unknown));
+            acl.add_ineffective(IneffectiveValue::new(&word.place, mistake, Meant::Unknown));
         }
         for value in values {
-            acl.add_slips(word, &value.text, mistake);
+            acl.add_ineffective_values(word, &value.text, mistake);
         }
         Ok(())
     }

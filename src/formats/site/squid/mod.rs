@@ -3,6 +3,7 @@
 mod acl;
 mod acl_line;
 mod domains;
+mod ineffective_value;
 mod lines;
 mod listen;
 mod lists;
@@ -11,7 +12,6 @@ mod patterns;
 mod reader;
 mod refusals;
 mod rules;
-mod slip;
 mod values;
 
 use std::collections::{HashMap, HashSet};
@@ -19,10 +19,10 @@ use std::sync::Arc;
 
 pub use acl::{Acl, Values};
 pub use domains::Domains;
+pub use ineffective_value::{IneffectiveValue, Meant, Mistake};
 pub use listen::{ListenPort, PortMode};
 pub use patterns::{Pattern, Subject};
 pub use rules::{Action, BumpAction, Rule, Term};
-pub use slip::{Meant, Mistake, Slip};
 
 use super::{Includes, NotLoaded, Refusal, Remarks, UndecidedLine};
 use crate::formats::unusable::Unusable;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use ipnet::IpNet;
 
-use super::slip::{Meant, Mistake};
+use super::ineffective_value::{Meant, Mistake};
 use crate::net::{Addresses, Host};
 
 /// Squid takes each of these for every address of both families.
@@ -71,7 +71,7 @@ impl Networks {
             self.has_all_ipv6 = true;
             return Ok(None);
         }
-        let (range, slip) = read_value(text)?;
+        let (range, ineffective) = read_value(text)?;
         // Up to version 6, Squid drops a value that overlaps an earlier one.
         match self.ranges.range(..=range.last).next_back() {
             Some((&first, &last)) if last >= range.first => {
@@ -82,7 +82,7 @@ impl Networks {
             }
             _ => _ = self.ranges.insert(range.first, range.last),
         }
-        Ok(slip)
+        Ok(ineffective)
     }
 }
 
@@ -98,8 +98,9 @@ fn read_value(text: &str) -> Result<(AddressRange, Option<(Mistake, Meant)>), Ne
     {
         let others = rest.split([',', ' ', '\t']);
         let others: Addresses = others.filter_map(crate::net::parse_range).collect();
-        let slip = (!others.is_empty()).then_some((Mistake::Joined, Meant::Addresses(others)));
-        return Ok((range, slip));
+        let ineffective =
+            (!others.is_empty()).then_some((Mistake::Joined, Meant::Addresses(others)));
+        return Ok((range, ineffective));
     }
     if let Some(meant) = short_range(text) {
         let first_alone = AddressRange {

@@ -83,7 +83,7 @@ impl<'r, 'i> Reader<'r, 'i> {
 
     fn read_directive(&mut self, directive: &Word, words: &[Word]) -> Result<(), NotLoaded> {
         match directive.text.as_str() {
-            "include" => self.read_include(directive, words)?,
+            "include" => self.read_include(words)?,
             "acl" => self.read_acl(directive, words)?,
             "http_port" | "https_port" | "ascii_port" => self.read_port(directive, words),
             "auth_param" => self.read_auth_param(directive, words),
@@ -99,16 +99,16 @@ impl<'r, 'i> Reader<'r, 'i> {
         Ok(())
     }
 
-    fn read_include(&mut self, directive: &Word, paths: &[Word]) -> Result<(), NotLoaded> {
+    fn read_include(&mut self, paths: &[Word]) -> Result<(), NotLoaded> {
         for word in paths {
             let path = word.list_path().unwrap_or(&word.text);
-            let at = directive.place.through(&word.place).location("include");
+            let at = word.location("include");
             let found = match &mut self.includes {
                 Some(includes) => includes.matching(path)?,
                 None => None,
             };
             let Some(files) = found else {
-                self.add_unsupplied_include(&word.location("include"), path);
+                self.add_unsupplied_include(&at, path);
                 continue;
             };
             for file in files {

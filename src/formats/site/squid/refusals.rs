@@ -6,11 +6,8 @@ use std::sync::{Arc, LazyLock};
 use super::lines::Word;
 use super::reader::Reader;
 use crate::diagnostic::prose::nearest;
-use crate::formats::site::Refusal;
-use crate::source::{ByteOrderMark, File, Location, OddSpace};
-
-/// Further lines that stop Squid are not reported.
-const MAX_REFUSALS: usize = 50;
+use crate::formats::site::{MAX_REFUSALS, Refusal};
+use crate::source::{File, Location, OddSpace};
 
 /// The directives of Squid 4 to 7, with their aliases and those that they pass over as obsolete.
 const DIRECTIVES: &str = include_str!("directives.txt");
@@ -51,13 +48,12 @@ impl Reader<'_, '_> {
     }
 
     pub fn refuse_if_marked(&mut self, file: &Arc<File>) {
-        let cause = match file.mark {
-            Some(ByteOrderMark::Utf8) => "the file starts with a byte order mark",
-            Some(ByteOrderMark::Utf16) => "the file is saved as UTF-16",
-            None => return,
-        };
-        let help = "save it as UTF-8 without a byte order mark";
-        self.refuse(&start_of(file, "encoding"), cause, help);
+        if let Some(Refusal {
+            at, cause, help, ..
+        }) = Refusal::of_encoding(file)
+        {
+            self.refuse(&at, cause, help);
+        }
     }
 
     /// The word is not shown, as it may be the stray rest of a line with a password.

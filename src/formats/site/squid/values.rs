@@ -5,11 +5,11 @@ use std::ops::{ControlFlow, RangeInclusive};
 use super::acl::{Acl, Values};
 use super::acl_line::AclLine;
 use super::domains::Overlap;
-use super::lines::{Place, Word, is_plain, quote_or};
+use super::ineffective_value::{IneffectiveValue, Mistake};
+use super::lines::{Word, WordSpan, is_plain, quote_or};
 use super::networks::NetworkFault;
 use super::patterns::{Pattern, PatternFault};
 use super::reader::Reader;
-use super::slip::{Mistake, Slip};
 use crate::formats::site::{Refusal, UndecidedLine};
 use crate::source::OddSpace;
 
@@ -30,7 +30,7 @@ impl Reader<'_, '_> {
                 match networks.add(text) {
                     Ok(None) => {}
                     Ok(Some((mistake, meant))) => {
-                        acl.add_slip(Slip::new(&word.place, mistake, meant))
+                        acl.add_ineffective(IneffectiveValue::new(&word.place, mistake, meant))
                     }
                     Err(NetworkFault::Undecided(why)) => acl.leave_open(word, why),
                     Err(NetworkFault::Refused) => {
@@ -43,7 +43,7 @@ impl Reader<'_, '_> {
             Values::Domains(domains) => {
                 let overlap = domains.add_as_squid_does(text, word.place.clone());
                 if let Some(mistake) = Mistake::in_domain(text) {
-                    acl.add_slips(word, text, mistake);
+                    acl.add_ineffective_values(word, text, mistake);
                 }
                 if let Some(overlap) = overlap {
                     self.refuse_overlap(line, &overlap);
@@ -101,7 +101,11 @@ impl Reader<'_, '_> {
                  POSIX, such as `[0-9]` for a digit",
             ),
             Err(PatternFault::Invalid) => {
-                acl.add_slips(word, &word.text.replace('\\', ""), Mistake::InvalidPattern);
+                acl.add_ineffective_values(
+                    word,
+                    &word.text.replace('\\', ""),
+                    Mistake::InvalidPattern,
+                );
                 let cause = format!("{} has a pattern that is not valid POSIX", acl.label());
                 let help = "correct it, or list domains in an ACL of the type `dstdomain`; Squid 5 \
                             drops such a pattern, and Squid 7 stops";
@@ -133,7 +137,7 @@ impl Reader<'_, '_> {
         ControlFlow::Break(())
     }
 
-    fn refuse_overlap(&mut self, line: &AclLine, overlap: &Overlap<Place>) {
+    fn refuse_overlap(&mut self, line: &AclLine, overlap: &Overlap<WordSpan>) {
         if !self.has_room_for_refusal() {
             return;
         }

@@ -12,7 +12,7 @@ use crate::site::ClusterSite;
 use crate::site::records::{Records, made_up_name_in};
 
 /// If more names than this fail for one reason, the rest are only counted.
-const MOST_NAMES_LISTED: usize = 3;
+const MAX_NAMES_LISTED: usize = 3;
 
 /// The tests so far, with what is needed to judge the next.
 struct NameTests<'a> {
@@ -76,7 +76,7 @@ impl NameTests<'_> {
         }
         if site.ocp4().is_none() {
             let nodes = records.nodes().iter().filter(|node| node.role.is_some());
-            names.extend(nodes.filter_map(|node| records.full_name_of(node)));
+            names.extend(nodes.filter_map(|node| site.full_name_of(node)));
         }
         let mut seen = HashSet::new();
         for name in names {
@@ -144,7 +144,7 @@ impl NameTests<'_> {
         let by_failure = unanswered.map(|(name, failure)| (*failure, quote(name)));
         let mut findings = Vec::new();
         for (failure, names) in prose::group_by_key(by_failure) {
-            let names = prose::and_at_most(names, MOST_NAMES_LISTED);
+            let names = prose::and_at_most(names, MAX_NAMES_LISTED);
             findings.push(SiteFinding {
                 rule: match failure {
                     QueryFailure::NoAnswer(_) => "dns-no-answer",
@@ -162,7 +162,7 @@ impl NameTests<'_> {
 fn describe<T: Display>(reply: &Reply<T>) -> String {
     let answer = match &reply.records {
         Ok(records) if records.is_empty() => "no record".to_owned(),
-        Ok(records) => prose::and_at_most(records, MOST_NAMES_LISTED),
+        Ok(records) => prose::and_at_most(records, MAX_NAMES_LISTED),
         Err(failure) => format!("the server {failure}"),
     };
     match &reply.alias_of {

@@ -17,10 +17,11 @@ use crate::net::Addresses;
 use crate::site::ClusterSite;
 use crate::site::dns::NameService;
 use crate::site::needs::{Entrance, Front, Service};
-use crate::site::records::{Records, is_node_name};
+use crate::site::nodes::is_node_name;
+use crate::site::records::Records;
 
 /// Of a name with more addresses than this, only the first are tried.
-const MOST_ADDRESSES_TRIED: usize = 8;
+const MAX_ADDRESSES_TRIED: usize = 8;
 
 /// One port of one entrance.
 pub struct PortTarget<'a> {
@@ -70,7 +71,7 @@ fn addresses_of(entrance: &Entrance, records: &Records) -> Vec<IpAddr> {
         entrance.virtual_ips.iter().map(|ip| ip.value).collect()
     };
     addresses.retain(|&address| can_be_at_site(address));
-    addresses.truncate(MOST_ADDRESSES_TRIED);
+    addresses.truncate(MAX_ADDRESSES_TRIED);
     addresses
 }
 

@@ -145,9 +145,14 @@ fn place_missing_hosts<'a>(
     let mut placed = Vec::new();
     for (proxied, denial) in denied {
         let listener = Listener::at(squid, proxied.proxy);
+        let mut restriction = proxied.restriction(&listener, &denial, above);
+        if nodes.is_some() {
+            // The nodes' own ACL takes the place of the site's, which would still shut some out.
+            restriction.retain(|&term| squid.config.acl_of(term).needs_login);
+        }
         let placement = Placement {
             above,
-            restriction: proxied.restriction(&listener, &denial, above),
+            restriction,
             nodes: nodes.clone(),
         };
         placed.push((placement, proxied.flow));

@@ -3,13 +3,11 @@
 use super::routing::{Hop, HopReason, RouteLookup};
 use crate::firewall::{Query, Verdict};
 use crate::flows::{Connection, Step};
-use crate::net::{Addresses, Ports, Protocol, Services};
+use crate::net::{Addresses, DNS_PORT, Ports, Protocol, Services};
 use crate::platform::azure::effective_policy::EffectivePolicy;
 use crate::platform::azure::exports::route::NextHop;
 use crate::platform::azure::exports::services::ICMP;
 use crate::platform::azure::{AzureResources, stages};
-
-const DNS_PORT: u16 = 53;
 
 /// One step for each of the hops that leads to a firewall.
 pub fn for_hops(

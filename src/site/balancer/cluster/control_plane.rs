@@ -9,12 +9,8 @@ use crate::site::nodes::{Node, NodeOrigin};
 
 impl Pool<'_> {
     pub fn wrong_control_plane(&self) -> Vec<Fault> {
-        if let [only] = self.members[..]
-            && only.role.is_none()
-        {
-            let why = "the only member is no known node, and may be another balancer; if it is a \
-                       node, list it under `site.hosts` in shiftcheck.yaml";
-            return vec![Fault::undecided(&only.server.at, why)];
+        if let Some(fault) = self.maybe_another_balancer() {
+            return vec![fault];
         }
         let mut faults = Vec::from_iter(self.missing_control_plane());
         if self.site.needs.has_bootstrap {
@@ -29,18 +25,6 @@ impl Pool<'_> {
         members
             .filter(|member| member.role.is_none_or(|own| own == role))
             .count()
-    }
-
-    fn control_plane_size(&self) -> usize {
-        match self.site.ocp4() {
-            Some(cluster) => cluster
-                .config
-                .control_plane
-                .size()
-                .try_into()
-                .unwrap_or(usize::MAX),
-            None => self.site.nodes_of(Role::ControlPlane).count(),
-        }
     }
 
     /// The nodes of `role` that other files list.
@@ -67,12 +51,12 @@ impl Pool<'_> {
         let fault = self.fault(FaultKind::MissingControlPlane, cause, help);
         fault
             .about("all")
-            .with(self.certainty())
+            .with(self.certainty)
             .only_for(Role::ControlPlane)
     }
 
     fn missing_control_plane(&self) -> Option<Fault> {
-        let size = self.control_plane_size();
+        let size = self.site.planned_count(Role::ControlPlane);
         let possible = self.count_of_possible(Role::ControlPlane);
         let listed = self.listed(Role::ControlPlane);
         let mut missing = listed.clone();
@@ -90,15 +74,15 @@ impl Pool<'_> {
             let help = "add a `server` line for each, or correct its address";
             let fault = self.fault(FaultKind::MissingControlPlane, cause, help);
             fault
-                .about(labels)
-                .related(&missing[0].at, "this node is no member")
+                .about("named")
+                .related(&missing[0].at, "this node is not a member")
         } else if possible < size {
             let cause = format!(
                 "only {possible} of the {size} control-plane nodes can be among the members"
             );
             let help = "add a `server` line for each control-plane node";
             self.fault(FaultKind::MissingControlPlane, cause, help)
-                .about(possible)
+                .about("counted")
         } else {
             return None;
         };
@@ -114,7 +98,8 @@ impl Pool<'_> {
         } else if self.members.iter().any(has_role) {
             false
         } else {
-            let has_spare = self.count_of_possible(Role::ControlPlane) > self.control_plane_size();
+            let has_spare = self.count_of_possible(Role::ControlPlane)
+                > self.site.planned_count(Role::ControlPlane);
             !has_spare || self.count_of_possible(Role::Bootstrap) == 0
         };
         if !is_missing {
@@ -122,7 +107,7 @@ impl Pool<'_> {
         }
         let mut fault = self.fault(
             FaultKind::NoBootstrap,
-            "the bootstrap machine is no member, though it alone answers until the control plane \
+            "the bootstrap machine is not a member, though it alone answers until the control plane \
              is up",
             "add a `server` line for it until `wait-for bootstrap-complete` has returned; after \
              that, the file is right as it is",
@@ -155,6 +140,6 @@ impl Pool<'_> {
         let fault = fault
             .related(&bootstrap.server.at, "the backup")
             .about("backup");
-        Some(fault.with(self.certainty()).only_for(Role::Bootstrap))
+        Some(fault.with(self.certainty).only_for(Role::Bootstrap))
     }
 }

@@ -2,17 +2,16 @@
 
 use std::net::IpAddr;
 
-use ipnet::IpNet;
-
-use super::Journey;
+use super::EntranceCheck;
 use crate::diagnostic::prose::{self, quote};
-use crate::net::{Addresses, Host};
+use crate::net::Host;
+use crate::net::is_private;
 use crate::site::balancer::listeners::Listener;
 use crate::site::balancer::{Effect, Fault, FaultKind, Haproxy, route};
 use crate::site::needs::Entrance;
 use crate::source::Location;
 
-impl<'a> Journey<'a> {
+impl<'a> EntranceCheck<'a> {
     /// Returns `None` if no supplied balancer has anything to do with the cluster.
     pub(super) fn missing_port(&self) -> Option<Fault> {
         let balancers = self.site.servers.balancers.iter().map(|each| &**each);
@@ -135,14 +134,17 @@ impl<'a> Journey<'a> {
 
         let own = match &bind.host {
             Host::Address(own) => vec![*own],
-            Host::Name(name) => self.surroundings().resolve(name),
+            Host::Name(name) => self.context().resolve(name),
         };
         let is_wrong_family = own.iter().any(IpAddr::is_unspecified);
         if bind.host.is_loopback() || is_wrong_family || self.is_own_address(related) {
             return fault;
         }
         // NAT or keepalived may forward the one address to the other.
-        if own.iter().any(|&own| self.are_neighbours(own, address)) {
+        if own
+            .iter()
+            .any(|&own| self.site.are_in_one_network(own, address))
+        {
             fault.with(Effect::ProbablyBreaks)
         } else if is_private(address) {
             fault.with(Effect::MayBreak)
@@ -152,23 +154,22 @@ impl<'a> Journey<'a> {
         }
     }
 
-    fn are_neighbours(&self, one: IpAddr, other: IpAddr) -> bool {
-        let usual_length = if one.is_ipv4() { 24 } else { 64 };
-        let is_in_network = |address| self.is_in_stated_network(&[address]) == Some(true);
-        IpNet::new(one, usual_length).is_ok_and(|network| network.contains(&other))
-            || (is_in_network(one) && is_in_network(other))
+    /// For a name with several addresses, of which the balancer takes only some.
+    pub(super) fn unserved_addresses(&self) -> Vec<Fault> {
+        let addresses = self.addresses.iter();
+        let unserved = addresses.filter_map(|&address| self.unserved_address(address));
+        unserved.collect()
     }
 
-    /// For a name with both families in a cluster with both, of which the balancer takes only IPv4.
-    pub(super) fn missing_family(&self) -> Option<Fault> {
-        let mut addresses = self.addresses.iter().copied();
-        let address = addresses.find(IpAddr::is_ipv6)?;
-        if self.is_in_stated_network(&[address]) != Some(true) {
+    fn unserved_address(&self, address: IpAddr) -> Option<Fault> {
+        let is_unused_family =
+            address.is_ipv6() && self.is_in_stated_network(&[address]) != Some(true);
+        if is_unused_family || self.site.node_at(address).is_some() {
             return None;
         }
         let port = self.entrance.port;
         let balancers = &self.site.servers.balancers;
-        let resolve = |name: &str| self.surroundings().resolve(name);
+        let resolve = |name: &str| self.context().resolve(name);
         let takes_it = |each: &Haproxy| !each.listeners_at(Some(address), port, resolve).is_empty();
         if balancers.iter().any(|each| takes_it(each)) {
             return None;
@@ -176,12 +177,17 @@ impl<'a> Journey<'a> {
         let listener = balancers
             .iter()
             .find_map(|each| each.listeners_on(port).next())?;
+        let at = &listener.bind.at;
         let cause = format!("no section listens on port {port} of {address}, which DNS also gives");
-        let help = format!("add `bind {address}:{port}`, or write `bind :::{port} v4v6`");
-        Some(
-            self.fault(&listener.bind.at, cause, help)
-                .with(Effect::Degrades),
-        )
+        let help = if address.is_ipv6() {
+            format!("add `bind {address}:{port}`, or write `bind :::{port} v4v6`")
+        } else if balancers.iter().any(|each| each.has_address(address)) {
+            format!("add `bind {address}:{port}`, or remove that record")
+        } else {
+            let why = format!("{cause}; remove that record, or supply the other balancer's file");
+            return Some(Fault::undecided(at, why));
+        };
+        Some(self.fault(at, cause, help).with(Effect::Degrades))
     }
 }
 
@@ -197,8 +203,4 @@ fn forwarder_to(balancer: &Haproxy, port: u16) -> Option<&Location> {
         }
     }
     None
-}
-
-fn is_private(address: IpAddr) -> bool {
-    Addresses::private().covers(&Addresses::of_each([address]))
 }

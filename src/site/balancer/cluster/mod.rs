@@ -13,7 +13,7 @@ use std::net::IpAddr;
 pub use sender::Sender;
 
 use super::members::unresolved_name;
-use super::{Connection, Effect, Fault, FaultKind, Surroundings, Traffic, Visit};
+use super::{Connection, Effect, Fault, FaultKind, SiteContext, Traffic, Visit};
 use crate::diagnostic::prose::{self, quote};
 use crate::site::ClusterSite;
 use crate::site::dns::Answer;
@@ -43,7 +43,7 @@ pub enum Target {
 }
 
 /// The connections of one sender to one entrance.
-struct Journey<'a> {
+struct EntranceCheck<'a> {
     site: &'a ClusterSite<'a>,
     entrance: &'a Entrance,
     sender: &'a Sender,
@@ -65,17 +65,17 @@ pub fn judge<'a>(
         }
         Target::Name => site.addresses_at(entrance),
     };
-    let journey = Journey {
+    let check = EntranceCheck {
         site,
         entrance,
         sender,
         target,
         addresses,
     };
-    journey.judge()
+    check.judge()
 }
 
-impl<'a> Journey<'a> {
+impl<'a> EntranceCheck<'a> {
     fn judge(&self) -> Judgement<'a> {
         let mut judgement = Judgement::default();
         if let Some(why) = self.bypass() {
@@ -108,14 +108,14 @@ impl<'a> Journey<'a> {
             } else if judgement.visits.is_empty() {
                 judgement.faults.extend(self.missing_port());
             } else {
-                judgement.faults.extend(self.missing_family());
+                judgement.faults.extend(self.unserved_addresses());
             }
         }
         judgement
     }
 
-    fn surroundings(&self) -> Surroundings<'a> {
-        Surroundings::Cluster(self.site, self.entrance)
+    fn context(&self) -> SiteContext<'a> {
+        SiteContext::Cluster(self.site, self.entrance)
     }
 
     fn addresses_to_try(&self) -> Vec<Option<IpAddr>> {
@@ -144,16 +144,16 @@ impl<'a> Journey<'a> {
     /// A visit to each listener that would take the connection, were its balancer on the way.
     /// Returns `None` if there are too many.
     fn candidates(&self, address: Option<IpAddr>) -> Option<Vec<Visit<'a>>> {
-        let surroundings = self.surroundings();
+        let context = self.context();
         let connection = self.connection(address);
         let mut visits = Vec::new();
         for balancer in &self.site.servers.balancers {
-            let resolve = |name: &str| surroundings.resolve(name);
+            let resolve = |name: &str| context.resolve(name);
             for listener in balancer.listeners_at(address, connection.port, resolve) {
                 if visits.len() == MAX_CANDIDATES {
                     return None;
                 }
-                visits.push(Visit::new(balancer, listener, &connection, surroundings));
+                visits.push(Visit::new(balancer, listener, &connection, context));
             }
         }
         Some(visits)

@@ -5,7 +5,7 @@
 
 use std::net::IpAddr;
 
-use super::Journey;
+use super::EntranceCheck;
 use crate::cluster::role::Role;
 use crate::diagnostic::prose::quote;
 use crate::net::{Addresses, is_within};
@@ -28,7 +28,7 @@ pub(super) enum Closeness {
     Node,
 }
 
-impl<'a> Journey<'a> {
+impl<'a> EntranceCheck<'a> {
     /// Why the connection gets to the cluster without a balancer, if it does.
     pub(super) fn bypass(&self) -> Option<String> {
         let entrance = self.entrance;
@@ -91,7 +91,7 @@ impl<'a> Journey<'a> {
         mut candidates: Vec<Visit<'a>>,
         address: Option<IpAddr>,
     ) -> Vec<Visit<'a>> {
-        let resolve = |name: &str| self.surroundings().resolve(name);
+        let resolve = |name: &str| self.context().resolve(name);
         let is_exact = |visit: &Visit| {
             address.is_some_and(|address| visit.listener.is_exactly_at(address, resolve))
         };
@@ -171,7 +171,7 @@ impl<'a> Journey<'a> {
         for listener in balancer.listeners_on(port) {
             for backend in route::possible_backends(&balancer.config, listener.frontend) {
                 for server in &backend.servers {
-                    let member = Member::new(server, port, self.surroundings());
+                    let member = Member::new(server, port, self.context());
                     closeness = closeness.max(self.closeness_of(&member, port));
                 }
             }
@@ -216,9 +216,7 @@ impl<'a> Journey<'a> {
 
     /// Returns `None` if the addresses or the machine network are not known.
     pub(super) fn is_in_stated_network(&self, addresses: &[IpAddr]) -> Option<bool> {
-        let networks = self.site.ocp4()?.config.networking.machine.iter();
-        let stated = networks.filter(|network| !network.at.absent);
-        let stated: Addresses = stated.map(|network| network.trunc()).collect();
+        let stated = self.site.stated_networks();
         if stated.is_empty() || addresses.is_empty() {
             return None;
         }

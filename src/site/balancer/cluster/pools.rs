@@ -1,5 +1,8 @@
 //! Whether a pool holds the machines that should answer at an entrance.
 
+use std::collections::BTreeSet;
+
+use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::firewall::Verdict;
 use crate::formats::site::haproxy::Section;
@@ -14,18 +17,19 @@ pub(super) struct Pool<'a> {
     backend: &'a Section,
     /// Without those that are disabled.
     pub members: Vec<&'a Member<'a>>,
+    /// The effect of a fault that rests on the members' roles.
+    pub certainty: Effect,
+    has_working_member: bool,
+    has_undecided_member: bool,
+    /// The roles of the members that would serve a connection. `None` is a role that is not known.
+    serving_roles: BTreeSet<Option<Role>>,
 }
 
 pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> Vec<Fault> {
     let Some(backend) = visit.backend else {
         return Vec::new();
     };
-    let pool = Pool {
-        site,
-        entrance,
-        backend,
-        members: visit.members.iter().filter(|each| !each.is_idle).collect(),
-    };
+    let pool = Pool::new(site, entrance, backend, &visit.members);
     let of_members = visit
         .members
         .iter()
@@ -51,7 +55,7 @@ pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> 
         return faults;
     }
     if entrance.service.is_for_routes() {
-        faults.extend(pool.no_router());
+        faults.extend(pool.no_router().or_else(|| pool.only_other_machines()));
     } else if site.needs.front == Front::Balancer {
         faults.extend(pool.wrong_control_plane());
     } else if pool.members.iter().all(|member| member.lacks_service) {
@@ -61,44 +65,68 @@ pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> 
     faults
 }
 
-impl Pool<'_> {
+fn is_undecided(member: &Member) -> bool {
+    let fault = member.fault.as_ref();
+    fault.is_some_and(|fault| fault.effect.verdict() == Verdict::Unknown)
+}
+
+impl<'a> Pool<'a> {
+    fn new(
+        site: &'a ClusterSite<'a>,
+        entrance: &'a Entrance,
+        backend: &'a Section,
+        all_members: &'a [Member<'a>],
+    ) -> Self {
+        let members: Vec<_> = all_members.iter().filter(|each| !each.is_idle).collect();
+        let certainty = if members.iter().all(|member| member.is_role_stated()) {
+            Effect::Breaks
+        } else {
+            Effect::ProbablyBreaks
+        };
+        let serving = members.iter().filter(|member| member.can_serve());
+        Self {
+            site,
+            entrance,
+            backend,
+            certainty,
+            has_working_member: members.iter().any(|member| member.works()),
+            has_undecided_member: members.iter().any(|member| is_undecided(member)),
+            serving_roles: serving.map(|member| member.role).collect(),
+            members,
+        }
+    }
+
     /// What one member's fault does to the pool depends on the others.
     fn weigh_fault_of(&self, member: &Member) -> Option<Fault> {
-        let fault = member.fault.clone()?;
-        if fault.kind == FaultKind::UnresolvedName {
+        let mut fault = member.fault.clone()?;
+        let another_may_work =
+            self.has_working_member || (self.has_undecided_member && !is_undecided(member));
+        if fault.kind == FaultKind::UnresolvedName || !another_may_work {
             return Some(fault);
         }
-        let others = || self.members.iter();
-        let is_open = |other: &Member| {
-            let fault = other.fault.as_ref();
-            fault.is_some_and(|fault| fault.effect.verdict() == Verdict::Unknown)
-        };
-        let may_work = |other: &Member| other.works() || (!is_open(member) && is_open(other));
-        if !others().any(|other| may_work(other)) {
-            return Some(fault);
+        if fault.effect == Effect::Undecided && member.is_on_other_port_of_node(self.entrance.port)
+        {
+            // An unusual port may be meant for a whole pool, but hardly for one of its members.
+            fault = member
+                .fault_of_port(self.entrance.port)
+                .with(Effect::MayBreak);
         }
         if let Some(role) = member.role
-            && !self.entrance.service.is_for_routes()
-            && self
-                .site
-                .needs
-                .roles_behind(self.entrance.service)
-                .contains(&role)
-            && !others().any(|other| other.can_serve() && other.role.is_none_or(|own| own == role))
+            && self.loses_whole_role(role)
         {
-            let effect = fault.effect.max(self.certainty());
+            let effect = fault.effect.max(self.certainty);
             return Some(fault.with(effect).only_for(role));
         }
         (fault.effect != Effect::Undecided).then(|| fault.with(Effect::Degrades))
     }
 
-    /// The effect of a fault that rests on the members' roles.
-    pub fn certainty(&self) -> Effect {
-        if self.members.iter().all(|member| member.is_role_stated()) {
-            Effect::Breaks
-        } else {
-            Effect::ProbablyBreaks
-        }
+    /// Whether the pool needs a machine of `role`, and none of its members can be one that serves.
+    fn loses_whole_role(&self, role: Role) -> bool {
+        let service = self.entrance.service;
+        !service.is_for_routes()
+            && self.site.needs.roles_behind(service).contains(&role)
+            && !self.serving_roles.contains(&Some(role))
+            && !self.serving_roles.contains(&None)
     }
 
     pub fn fault(
@@ -128,22 +156,50 @@ impl Pool<'_> {
             );
             return Some(fault.with(Effect::MayBreak));
         }
-        let routers = self
-            .site
-            .nodes
-            .iter()
-            .filter(|node| node.runs_router == Some(true));
+        let cause = "none of the members runs a router";
+        Some(self.missing_routers(cause).with(self.certainty))
+    }
+
+    /// The routers are all known, and the members are at other addresses.
+    fn only_other_machines(&self) -> Option<Fault> {
+        let site = self.site;
+        let mut roles = site.needs.router_roles.iter();
+        if site.needs.front != Front::Balancer || !roles.all(|&role| site.lists_all_of(role)) {
+            return None;
+        }
+        let is_elsewhere = |member: &Member| member.node.is_none() && !member.addresses.is_empty();
+        let cannot_be_router = |member: &&Member| {
+            member.port == self.entrance.port && (member.lacks_service || is_elsewhere(member))
+        };
+        if !self.members.iter().all(cannot_be_router) {
+            return None;
+        }
+        let cause = "none of the members is at the address of a node that runs a router";
+        let fault = self.missing_routers(cause).with(Effect::ProbablyBreaks);
+        Some(self.maybe_another_balancer().unwrap_or(fault))
+    }
+
+    fn missing_routers(&self, cause: &str) -> Fault {
+        let nodes = self.site.nodes.iter();
+        let routers = nodes.filter(|node| node.runs_router == Some(true));
         let mut routers = prose::and(routers.map(|node| quote(&node.label())));
         if routers.is_empty() {
             routers = format!("the {} nodes", prose::or(&self.site.needs.router_roles));
         }
         let help = format!("make {routers} the members");
-        let fault = self.fault(
-            FaultKind::NoRouter,
-            "none of the members runs a router",
-            help,
-        );
-        Some(fault.with(self.certainty()))
+        self.fault(FaultKind::NoRouter, cause, help)
+    }
+
+    pub fn maybe_another_balancer(&self) -> Option<Fault> {
+        let [only] = self.members[..] else {
+            return None;
+        };
+        if only.role.is_some() {
+            return None;
+        }
+        let why = "the only member is not a known node, and may be another balancer; if it is a \
+                   node, list it under `site.hosts` in shiftcheck.yaml";
+        Some(Fault::undecided(&only.server.at, why))
     }
 
     fn unchecked_extra_members(&self) -> Vec<Fault> {

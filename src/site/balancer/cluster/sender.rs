@@ -25,7 +25,7 @@ impl Sender {
         let machines: Vec<_> = machines.copied().collect();
         let of_machines = Addresses::of_each(machines.iter().copied());
         Self {
-            addresses: site.addresses_of(role).or(&of_machines),
+            addresses: addresses_beside(site, role).or(&of_machines),
             machines,
             is_guess: !site.knows_where_nodes_are(),
             is_node: true,
@@ -33,9 +33,12 @@ impl Sender {
     }
 
     pub fn clients(site: &ClusterSite) -> Self {
+        if !site.settings.clients.is_empty() {
+            return Self::at(site.client_addresses());
+        }
         Self {
-            is_guess: site.settings.clients.is_empty(),
-            ..Self::at(site.client_addresses())
+            is_guess: true,
+            ..Self::at(addresses_beside(site, Role::ControlPlane))
         }
     }
 
@@ -119,4 +122,13 @@ impl Sender {
         let of_machines = machines.into_iter().filter_map(from);
         of_machines.min_by_key(|fault| fault.effect)
     }
+}
+
+/// The subnet of the machines of `role`, and in a dual-stack cluster their IPv6 network too.
+fn addresses_beside(site: &ClusterSite, role: Role) -> Addresses {
+    let subnet = site.addresses_of(role);
+    if subnet.intersects(&Addresses::ipv6()) {
+        return subnet;
+    }
+    subnet.or(&site.stated_networks().and(&Addresses::ipv6()))
 }

@@ -4,7 +4,7 @@
 //! query may take is followed, and the answer is known if all of them end alike.
 
 use super::client_list::ClientList;
-use super::view::{View, unknown_because};
+use super::view::View;
 use crate::diagnostic::prose::quote;
 use crate::formats::site::UndecidedLine;
 use crate::formats::site::bind::ShutOut;
@@ -38,10 +38,6 @@ pub struct Admission<'a> {
     pub shut_outs: Vec<ShutOut>,
     /// The first reason why there is more than one way.
     doubt: Option<UndecidedLine>,
-}
-
-pub fn loopback() -> Addresses {
-    Addresses::listed("127.0.0.0/8 ::1")
 }
 
 impl Access {
@@ -108,14 +104,14 @@ impl<'a> Admission<'a> {
             }
         }
         match &self.doubt {
-            Some(line) => unknown_because(line),
+            Some(line) => Lookup::undecided(line),
             None => Lookup::without_line(Answer::NotCovered),
         }
     }
 
     fn apply_listening(&mut self, listening: &Listening, client: &Addresses) {
         match listening {
-            Listening::No(_) if loopback().covers(client) => {}
+            Listening::No(_) if Addresses::loopback().covers(client) => {}
             Listening::No(shut_out) => {
                 if !self.views.is_empty() {
                     self.shut_outs.clear();
@@ -192,7 +188,7 @@ impl<'a> Admission<'a> {
                 at: list.at.clone(),
                 cause: format!("`allow-query` refuses the queries from {refused}"),
                 help: format!("add {refused} to `allow-query`, before any `!` entry that matches"),
-                is_for_everyone: loopback().covers(&list.matches.possibly),
+                is_for_everyone: Addresses::loopback().covers(&list.matches.possibly),
             });
         }
     }

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::access::loopback;
 use crate::diagnostic::prose::quote;
 use crate::formats::site::bind::{AddressList, Element, MAX_DEPTH, Member, NamedConf, Options};
 use crate::formats::site::{Refusal, UndecidedLine};
 use crate::net::Addresses;
 use crate::source::Location;
+
+/// Each change costs as much as the whole list, and no real list has many.
+const MAX_SIGN_CHANGES: usize = 100;
 
 /// A list such as `allow-query`, with the addresses that it matches.
 #[derive(Debug, Clone)]
@@ -95,7 +97,7 @@ impl<'a> ListEvaluator<'a> {
     pub fn of_clients(conf: &'a NamedConf) -> Self {
         Self {
             conf,
-            own_addresses: loopback(),
+            own_addresses: Addresses::loopback(),
             acls: HashMap::new(),
             refusals: Vec::new(),
         }
@@ -126,8 +128,16 @@ impl<'a> ListEvaluator<'a> {
     /// The first element that matches decides, so the list is applied from its end. Neighbours of
     /// one sign are joined first, which keeps a long list quick.
     fn of_elements(&mut self, elements: &'a [Element], depth: usize) -> Matches {
+        let runs: Vec<_> = elements
+            .chunk_by(|a, b| a.is_negated == b.is_negated)
+            .collect();
+        if let Some([first, ..]) = runs.get(MAX_SIGN_CHANGES) {
+            let why =
+                format!("the list changes between `!` and no `!` over {MAX_SIGN_CHANGES} times");
+            return Matches::unknown(&first.at, why);
+        }
         let mut list = Matches::default();
-        for run in elements.chunk_by(|a, b| a.is_negated == b.is_negated).rev() {
+        for run in runs.into_iter().rev() {
             let members: Vec<_> = run
                 .iter()
                 .map(|each| self.of_element(each, depth))

@@ -1,12 +1,10 @@
 //! Works out from `listen-on` and `listen-on-v6` whether other machines can reach named.
 
-use super::access::{Listening, loopback};
+use super::access::Listening;
 use super::client_list::ListEvaluator;
 use crate::formats::site::UndecidedLine;
 use crate::formats::site::bind::{ListenOn, Options, ShutOut};
-use crate::net::Addresses;
-
-const DNS_PORT: u16 = 53;
+use crate::net::{Addresses, DNS_PORT};
 
 pub fn on_ipv4<'a>(options: &'a Options, lists: &mut ListEvaluator<'a>) -> Listening {
     let family = Addresses::ipv4();
@@ -36,7 +34,7 @@ fn listening<'a>(
         return Listening::Yes;
     };
     // named takes 0.0.0.0 for one address, which no interface has.
-    let unusable = loopback().or(&Addresses::listed("0.0.0.0"));
+    let unusable = Addresses::loopback().or(&Addresses::listed("0.0.0.0"));
     let reachable = family.minus(&unusable);
     let mut doubt = options.missing_include.clone();
     let mut is_reachable = false;

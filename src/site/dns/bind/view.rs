@@ -44,10 +44,6 @@ struct Hop<T> {
     target: Option<String>,
 }
 
-pub fn unknown_because<T>(line: &UndecidedLine) -> Lookup<T> {
-    Lookup::new(Answer::Unknown(line.to_string()), &line.at)
-}
-
 impl<T> From<Lookup<T>> for Hop<T> {
     fn from(lookup: Lookup<T>) -> Self {
         Self {
@@ -90,7 +86,7 @@ impl View {
         };
         let zone = match &served.records {
             Ok(zone) => zone,
-            Err(line) => return unknown_because(line).into(),
+            Err(line) => return Lookup::undecided(line).into(),
         };
         if let Some(fault) = zone.faults.first() {
             let line = fault.at.file_and_line();
@@ -101,7 +97,7 @@ impl View {
 
         let hop = hop_in_zone(zone, name, pick);
         match self.doubt_about(&hop, name, served, zone) {
-            Some(line) => unknown_because(line).into(),
+            Some(line) => Lookup::undecided(line).into(),
             None => hop,
         }
     }
@@ -159,7 +155,7 @@ fn hop_in_zone<T: Ord>(zone: &Zone, name: &str, pick: fn(&RecordData) -> Option<
                  probe --direct`",
                 quote(&record.owner)
             );
-            return unknown_because(&UndecidedLine::new(&zone.location(record), why)).into();
+            return Lookup::undecided(&UndecidedLine::new(&zone.location(record), why)).into();
         }
         Match::Renamed { record, new_name } => {
             return Hop {

@@ -15,14 +15,14 @@ pub struct Zone {
     pub faults: Vec<Refusal>,
     pub(super) file: ZoneFile,
     /// Every name that exists, which includes one that only has names below it.
-    nodes: HashMap<String, Node>,
+    nodes: HashMap<String, ZoneEntry>,
     /// The positions of the records whose owners are outside the zone.
     dropped: Vec<usize>,
 }
 
 /// A name that exists. The numbers are positions among the zone's records.
 #[derive(Debug, Default)]
-struct Node {
+struct ZoneEntry {
     records: Vec<usize>,
     /// The first record at or below the name, which is the one that makes it exist.
     first_within: usize,
@@ -52,7 +52,7 @@ impl Zone {
         let mut nodes = HashMap::with_capacity(file.records.len());
         let mut dropped = Vec::new();
         for (position, record) in file.records.iter().enumerate() {
-            if name::is_within(&record.owner, name) {
+            if name::is_in_zone(&record.owner, name) {
                 add_record(&mut nodes, record, position, name);
             } else {
                 dropped.push(position);
@@ -170,14 +170,14 @@ impl Zone {
     }
 }
 
-fn add_record(nodes: &mut HashMap<String, Node>, record: &Record, position: usize, top: &str) {
+fn add_record(nodes: &mut HashMap<String, ZoneEntry>, record: &Record, position: usize, top: &str) {
     for domain in name::with_ancestors(&record.owner) {
         if domain.len() < top.len() || nodes.contains_key(domain) {
             break;
         }
-        let node = Node {
+        let node = ZoneEntry {
             first_within: position,
-            ..Node::default()
+            ..ZoneEntry::default()
         };
         nodes.insert(domain.to_owned(), node);
     }

@@ -35,7 +35,7 @@ fn misplaced_soa(zone: &Zone) -> Option<Refusal> {
     let record = zone.file.records.iter().find(|record| {
         matches!(record.data, RecordData::Soa(_))
             && record.owner != zone.name
-            && (!has_own || name::is_within(&record.owner, &zone.name))
+            && (!has_own || name::is_in_zone(&record.owner, &zone.name))
     })?;
     let cause = format!(
         "the SOA record is at {}, and not at the top of the zone",
@@ -67,7 +67,7 @@ fn conflicts(zone: &Zone) -> Vec<Refusal> {
             RecordData::Cname(_) => "CNAME",
             RecordData::Dname(_) => "DNAME",
             RecordData::Soa(_) => "SOA",
-            RecordData::Ns(_) if owner.starts_with("*.") && name::is_within(owner, &zone.name) => {
+            RecordData::Ns(_) if owner.starts_with("*.") && name::is_in_zone(owner, &zone.name) => {
                 let cause = "a wildcard cannot have an NS record";
                 let help = "delegate the name without its `*.`";
                 faults.push(Refusal::new(&zone.location(record), cause, help));
@@ -132,7 +132,7 @@ fn missing_record(zone: &Zone, named_at: &Location) -> Option<Refusal> {
 
 /// A name server whose name is inside the zone needs an address there.
 fn unreachable_server(zone: &Zone, record: &Record, server: &str) -> Option<Refusal> {
-    if !name::is_within(server, &zone.name) {
+    if !name::is_in_zone(server, &zone.name) {
         return None;
     }
     let Match::Owner(owner) = zone.find(server) else {

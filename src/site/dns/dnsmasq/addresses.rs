@@ -3,10 +3,10 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::index::positions;
-use super::{Dnsmasq, found, synthetic, undecided};
+use super::{Dnsmasq, found, synthetic};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::UndecidedLine;
-use crate::formats::site::dnsmasq::{DomainAction, DomainRule, Place, Written};
+use crate::formats::site::dnsmasq::{DomainAction, DomainRule, OptionLine, Written};
 use crate::net::is_within;
 use crate::site::dns::{Answer, Lookup};
 use crate::source::Location;
@@ -20,7 +20,7 @@ const NULL_ADDRESSES: [IpAddr; 2] = [
 /// One address of an answer, with the line that gives it.
 pub struct Source<'a> {
     pub address: IpAddr,
-    pub place: &'a Place,
+    pub place: &'a OptionLine,
     /// The domain of that line, if it is an `address` line.
     pub domain: Option<&'a str>,
 }
@@ -36,7 +36,7 @@ impl Dnsmasq {
         if !sources.iter().any(is_own)
             && let Some(line) = self.undecided_name(name)
         {
-            return undecided(&line);
+            return Lookup::undecided(&line);
         }
         let Some(first) = sources.first() else {
             return self.without_address(name);
@@ -148,7 +148,9 @@ impl Dnsmasq {
         // The hosts files are likely to hold a name of the hosts' domain, and no other.
         let mut domains = self.config.host_domains.iter();
         match self.config.missing_hosts.first() {
-            Some(line) if domains.any(|each| is_within(name, &each.domain)) => undecided(line),
+            Some(line) if domains.any(|each| is_within(name, &each.domain)) => {
+                Lookup::undecided(line)
+            }
             _ => Lookup::without_line(Answer::NotCovered),
         }
     }

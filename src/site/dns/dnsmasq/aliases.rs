@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::addresses::Source;
-use super::{Dnsmasq, found, undecided};
+use super::{Dnsmasq, found};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::UndecidedLine;
 use crate::formats::site::dnsmasq::Alias;
@@ -61,7 +61,7 @@ impl Dnsmasq {
         let mut lookup = if !sources.is_empty() {
             found(sources.iter().map(|each| each.address).collect(), &at)
         } else if let Some(line) = self.undecided_name(target) {
-            undecided(&line)
+            Lookup::undecided(&line)
         } else if self.unfollowed_target(last).is_some() || self.keeps_local(target) {
             self.absent(&at)
         } else {
@@ -70,7 +70,7 @@ impl Dnsmasq {
                  give that a `host-record`, or supply its hosts file",
                 quote(target)
             );
-            undecided(&UndecidedLine::new(&at, why))
+            Lookup::undecided(&UndecidedLine::new(&at, why))
         };
         lookup.alias_of = Some(target.clone());
         if first.name != name {

@@ -8,7 +8,7 @@ use std::net::IpAddr;
 use super::Dnsmasq;
 use super::index::positions;
 use crate::diagnostic::prose::quote;
-use crate::formats::site::dnsmasq::{Place, Pointer};
+use crate::formats::site::dnsmasq::{OptionLine, Pointer};
 use crate::site::dns::{Answer, Lookup};
 
 impl Dnsmasq {
@@ -26,7 +26,7 @@ impl Dnsmasq {
         }
     }
 
-    fn dead_line_for(&self, name: &str) -> Option<(&Place, &'static str)> {
+    fn dead_line_for(&self, name: &str) -> Option<(&OptionLine, &'static str)> {
         if let Some(first) = self.alias_for(name) {
             let alias = self.last_alias(first);
             self.unfollowed_target(alias)?;
@@ -34,15 +34,15 @@ impl Dnsmasq {
             return Some((&alias.place, cause));
         }
         if let Some(&position) = positions(&self.index.hosts, name).first() {
-            let cause = "its `host-record` has no valid one";
+            let cause = "its `host-record` has no valid IP address";
             return Some((&self.config.hosts[position].place, cause));
         }
         let mut stars = name.match_indices('.').map(|(dot, _)| &name[dot..]);
         let place = stars.find_map(|ending| self.line_named(&format!("*{ending}")))?;
-        Some((place, "`*` is no wildcard in this line"))
+        Some((place, "`*` is not a wildcard in this line"))
     }
 
-    fn line_named(&self, name: &str) -> Option<&Place> {
+    fn line_named(&self, name: &str) -> Option<&OptionLine> {
         let hosts = positions(&self.index.hosts, name).iter();
         let mut hosts = hosts.map(|&position| &self.config.hosts[position]);
         match hosts.find(|host| !host.addresses.is_empty()) {

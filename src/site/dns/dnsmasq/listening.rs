@@ -1,13 +1,11 @@
 //! Whether a client gets an answer at all.
 
-use super::{Dnsmasq, undecided};
+use super::Dnsmasq;
 use crate::formats::site::UndecidedLine;
-use crate::formats::site::dnsmasq::{Listener, Place, Written};
-use crate::net::Addresses;
+use crate::formats::site::dnsmasq::{Listener, OptionLine, Written};
+use crate::net::{Addresses, DNS_PORT};
 use crate::site::dns::{Answer, Lookup};
 
-const DNS_PORT: u16 = 53;
-const LOOPBACK: &str = "127.0.0.0/8 ::1";
 /// These programs run a dnsmasq of their own, for their host alone.
 const DESKTOP_PROGRAMS: [&str; 2] = ["NetworkManager", "libvirt"];
 
@@ -39,12 +37,12 @@ impl Dnsmasq {
                  the server that forwards to it",
                 port.value
             );
-            return undecided(&UndecidedLine::new(&port.place.location(""), why));
+            return Lookup::undecided(&UndecidedLine::new(&port.place.location(""), why));
         }
         let Some(place) = self.loopback_only_line() else {
             return lookup;
         };
-        if Addresses::listed(LOOPBACK).covers(client) {
+        if Addresses::loopback().covers(client) {
             return lookup;
         }
         let mut programs = DESKTOP_PROGRAMS.iter();
@@ -57,7 +55,7 @@ impl Dnsmasq {
                  supply them",
                 missing.at.file_and_line()
             );
-            return undecided(&UndecidedLine::new(&place.location(""), why));
+            return Lookup::undecided(&UndecidedLine::new(&place.location(""), why));
         }
         broken("dnsmasq listens on loopback only", place)
     }
@@ -74,7 +72,7 @@ impl Dnsmasq {
     }
 
     /// The line that keeps dnsmasq to its own host, if no other opens it to the network.
-    pub fn loopback_only_line(&self) -> Option<&Place> {
+    pub fn loopback_only_line(&self) -> Option<&OptionLine> {
         let config = &self.config;
         let mut listeners = config.listeners.iter();
         if listeners.any(|listener| listener.value == Listener::Network) {
@@ -88,6 +86,6 @@ impl Dnsmasq {
     }
 }
 
-fn broken<T>(why: &str, place: &Place) -> Lookup<T> {
+fn broken<T>(why: &str, place: &OptionLine) -> Lookup<T> {
     Lookup::new(Answer::Broken(why.to_owned()), &place.location(""))
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use self::index::Index;
 use super::{Answer, HostRecord, Lookup, NameService};
-use crate::formats::site::dnsmasq::{self, Config, DomainAction, Place};
+use crate::formats::site::dnsmasq::{self, Config, DomainAction, OptionLine};
 use crate::formats::site::{Includes, NotLoaded, Remarks, UndecidedLine};
 use crate::net::Addresses;
 use crate::source::{File, Location};
@@ -45,14 +45,14 @@ impl Dnsmasq {
         let config = &self.config;
         let mut missing = config.missing_hosts.iter().chain(&config.missing_options);
         if let Some(line) = missing.next() {
-            return undecided(line);
+            return Lookup::undecided(line);
         }
         let mut lookup = Lookup::new(Answer::Absent, at);
         if config.lacks_system_hosts {
             let why = "the record may be in the /etc/hosts of dnsmasq's host; supply that file as \
                        etc/hosts, or write `no-hosts`";
             if self.seems_to_serve_system_hosts() {
-                return undecided(&UndecidedLine::new(at, why));
+                return Lookup::undecided(&UndecidedLine::new(at, why));
             }
             lookup.doubt = Some(why);
         }
@@ -88,7 +88,7 @@ impl NameService for Dnsmasq {
     /// Public files name their nodes with `address` and `dhcp-host` too, so those count.
     fn hosts_in(&self, domain: &str) -> Vec<HostRecord> {
         let mut records = Vec::new();
-        let mut add = |name: &str, addresses: &[IpAddr], place: &Place| {
+        let mut add = |name: &str, addresses: &[IpAddr], place: &OptionLine| {
             let Some((label, parent)) = name.split_once('.') else {
                 return;
             };
@@ -118,10 +118,6 @@ impl NameService for Dnsmasq {
         }
         records
     }
-}
-
-fn undecided<T>(line: &UndecidedLine) -> Lookup<T> {
-    Lookup::new(Answer::Unknown(line.to_string()), &line.at)
 }
 
 fn found<T: Ord>(mut records: Vec<T>, at: &Location) -> Lookup<T> {

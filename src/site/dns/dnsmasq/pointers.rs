@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::addresses::before_lease;
 use super::index::positions;
-use super::{Dnsmasq, found, synthetic, undecided};
+use super::{Dnsmasq, found, synthetic};
 use crate::formats::site::dnsmasq::{DomainAction, Lease};
 use crate::site::dns::{Answer, Lookup, reverse_name};
 use crate::source::Location;
@@ -78,5 +78,5 @@ fn until_leased(lease: &Lease, address: IpAddr) -> Lookup<String> {
     let at = lease
         .place
         .location(lease.name.as_deref().unwrap_or_default());
-    undecided(&before_lease(&at, &address.to_string()))
+    Lookup::undecided(&before_lease(&at, &address.to_string()))
 }

@@ -7,16 +7,14 @@ use std::sync::Arc;
 
 use super::folder::{Folder, is_backup};
 use super::lines::{self, Line, RawLine};
-use super::{Config, Place, conflicts};
+use super::{Config, OptionLine, conflicts};
 use crate::diagnostic::prose::quote;
-use crate::formats::site::{Includes, NotLoaded, Remarks, UndecidedLine};
+use crate::formats::site::{Includes, MAX_REFUSALS, NotLoaded, Refusal, Remarks, UndecidedLine};
 use crate::formats::unusable::Unusable;
 use crate::source::{File, Location, paths};
 
 /// dnsmasq has no such limit. It reads no file twice, and that ends its loops.
 const MAX_DEPTH: usize = 50;
-/// dnsmasq stops at the first, so a long list tells nothing more.
-const MAX_REFUSALS: usize = 20;
 
 struct Reader<'a, 'b> {
     includes: &'a mut Includes<'b>,
@@ -30,7 +28,7 @@ struct Reader<'a, 'b> {
     hosts_lines: Vec<Line>,
     has_no_hosts: bool,
     /// The lines whose option may be given only once.
-    single_options: Vec<Place>,
+    single_options: Vec<OptionLine>,
 }
 
 /// The first of `files` is the main one. The others lie beside it, or in a folder such as
@@ -95,9 +93,7 @@ impl Reader<'_, '_> {
         if !self.is_first_reading(file, self.group) {
             return Ok(());
         }
-        self.remarks
-            .refusals
-            .extend(lines::byte_order_refusal(file));
+        self.remarks.refusals.extend(Refusal::of_encoding(file));
         for raw_line in lines::split(file) {
             if !raw_line.has_known_option() && !self.has_room_for_refusal() {
                 continue;

@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::site::SiteServers;
 
 pub const CHECK: Check = Check {
-    id: "dnsmasq-refused",
+    id: "dnsmasq-does-not-start",
     summary: "A line stops dnsmasq from starting",
     explanation: "\
 dnsmasq exits at the first line that it cannot take, and then answers neither DNS nor DHCP. Such lines are an unknown option,

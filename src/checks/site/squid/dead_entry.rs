@@ -7,7 +7,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{count, quote};
 use crate::flows::Need;
 use crate::formats::site::squid::{Acl, Action, Config, Mistake};
-use crate::site::proxy::{describe_slip, squids_of};
+use crate::site::proxy::{describe_ineffective, squids_of};
 
 pub const CHECK: Check = Check {
     id: "squid-dead-entry",
@@ -66,15 +66,15 @@ fn notes(config: &Config, reported: &Reported) -> Vec<Finding> {
 /// A list may have thousands of such values, so one note stands for all of an ACL.
 fn note_on_values(acl: &Acl, reported: &Reported) -> Option<Finding> {
     // A pattern that is not valid has a warning of its own.
-    let mut slips = acl.slips.iter();
-    let slip = slips.find(|slip| {
-        slip.mistake != Mistake::InvalidPattern
-            && !reported.contains(&blocked::place_of(&slip.location(acl)))
+    let mut ineffective_values = acl.ineffective_values.iter();
+    let ineffective = ineffective_values.find(|ineffective| {
+        ineffective.mistake != Mistake::InvalidPattern
+            && !reported.contains(&blocked::place_of(&ineffective.location(acl)))
     })?;
-    let words = describe_slip(slip);
-    let mut finding = Finding::note(&slip.location(acl), words.fault, words.cure);
-    if slips.len() > 0 {
-        let others = count(slips.len(), "more value");
+    let words = describe_ineffective(ineffective);
+    let mut finding = Finding::note(&ineffective.location(acl), words.fault, words.cure);
+    if ineffective_values.len() > 0 {
+        let others = count(ineffective_values.len(), "more value");
         finding
             .details
             .push(format!("The ACL has {others} like it."));

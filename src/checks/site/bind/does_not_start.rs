@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::site::SiteServers;
 
 pub const CHECK: Check = Check {
-    id: "bind-config-refused",
+    id: "bind-does-not-start",
     summary: "named does not start with this named.conf",
     explanation: "\
 named stops on a missing `;`, brace or quote, an unknown option, a setting or a zone that is given twice, an `acl` that is not
@@ -25,7 +25,7 @@ fn run(servers: &SiteServers) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{ZONE, with_conf};
+    use super::super::fixtures::{ZONE, with_conf};
     use super::CHECK;
 
     #[test]
@@ -60,7 +60,7 @@ mod tests {
         with_conf(&CHECK, ZONE).errs("zone example.com", "defined twice");
         with_conf(&CHECK, "view a { };").errs("zone example.com", "outside the views");
         with_conf(&CHECK, "zone a { type master; };").errs("zone a", "no `file`");
-        with_conf(&CHECK, "zone a { type mastr; };").errs("zone a", "no type of zone");
+        with_conf(&CHECK, "zone a { type mastr; };").errs("zone a", "not a type of zone");
     }
 
     #[test]
@@ -68,7 +68,7 @@ mod tests {
         let list = |entries| format!("options {{ allow-recursion {{ {entries} }}; }};");
         let path = "options allow-recursion";
         with_conf(&CHECK, &list("site;")).errs(path, "`site` is neither");
-        with_conf(&CHECK, &list("10.0.0.256;")).errs(path, "no address");
+        with_conf(&CHECK, &list("10.0.0.256;")).errs(path, "neither an address");
         with_conf(&CHECK, &list("10.0.0.1/8;")).warns(path, "write `10.0.0.0/8`");
         with_conf(&CHECK, &(list("site;") + "acl Site { 10/8; };")).passes();
         with_conf(&CHECK, &(list("site;") + "include \"acls.conf\";")).passes();

@@ -111,7 +111,7 @@ mod tests {
     }
 
     #[test]
-    fn each_slip_in_a_value_is_named() {
+    fn each_ineffective_in_a_value_is_named() {
         for (values, expected) in [
             ("quay.io *.quay.io", "`*.quay.io` matches nothing"),
             ("quay.io", "replace `quay.io` with `.quay.io`"),

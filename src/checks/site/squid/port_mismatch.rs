@@ -14,8 +14,8 @@ The port in the proxy's URL must be an `http_port` with no mode. One with `inter
 that names the proxy. An `http_port` carries HTTPS too, and is addressed as `http://`. An `https_port` is TLS to the proxy itself,
 and is addressed as `https://`.
 
-A port that Squid does not open at all is a warning, because NAT or a container's port mapping may lead to another. In that case,
-put this rule under `ignore`.",
+A port that Squid does not open at all, or only on another address, is a warning, because NAT or a container's port mapping may
+lead there. In that case, put this rule under `ignore`.",
     run: Run::Site(run),
 };
 
@@ -46,6 +46,10 @@ fn check_port(proxied: &ProxiedFlow, listener: &Listener) -> Option<Finding> {
         PortFault::NotForProxyClients => {
             "put an `http_port` with no mode in the URL, and add one if there is none".to_owned()
         }
+        PortFault::AtOtherAddress => format!(
+            "write `http_port {number}` in squid.conf, or correct the URL or its name's record, \
+             unless NAT leads from one address to the other"
+        ),
         PortFault::NotOpened => format!(
             "correct the port in the URL, or add `http_port {number}`, unless NAT or a \
              container's port mapping leads from one port to the other"
@@ -110,5 +114,16 @@ mod tests {
     #[test]
     fn a_cluster_without_a_proxy_needs_no_port() {
         with_ports("", "http_port 8080").passes();
+    }
+
+    #[test]
+    fn the_port_must_be_open_on_the_address_of_the_url() {
+        let with = |ports| {
+            let settings = "site: {addresses: {proxy.corp.example: [10.0.0.3]}}";
+            with_ports(&config(), ports).with(settings)
+        };
+        with("http_port 10.0.0.4:3128").warns(URL, "another address");
+        with("http_port 10.0.0.4:3128\nhttp_port 10.0.0.3:3128").passes();
+        with("http_port 0.0.0.0:3128").passes();
     }
 }

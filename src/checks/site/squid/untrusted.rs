@@ -2,7 +2,7 @@ use super::blocked::{self, Group};
 use crate::checks::site::SiteTarget;
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
-use crate::site::Planned;
+use crate::site::AnyCluster;
 use crate::site::proxy::{Cause, Outcome, Unseen, trust_bundle_is_lacking};
 
 pub const CHECK: Check = Check {
@@ -24,7 +24,7 @@ fn run(target: &SiteTarget) -> Vec<Finding> {
     if !ports.any(|port| port.may_bump) {
         return Vec::new();
     }
-    if matches!(target.site.cluster, Planned::Ocp3(_)) {
+    if matches!(target.site.cluster, AnyCluster::Ocp3(_)) {
         return Vec::from_iter(note_for_inventory(target));
     }
     if !trust_bundle_is_lacking(target.site) {

@@ -6,7 +6,7 @@ use crate::diagnostic::prose::group_by_key;
 use crate::site::SiteServers;
 
 pub const CHECK: Check = Check {
-    id: "haproxy-refused",
+    id: "haproxy-does-not-start",
     summary: "HAProxy would not start with this file",
     explanation: "\
 HAProxy stops at an unknown keyword, a backend or an ACL that is not defined, a name that is used twice, a frontend in HTTP mode with a
@@ -35,7 +35,7 @@ fn run(servers: &SiteServers) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixture::{WORKING, edited};
+    use super::super::fixtures::{WORKING, edited};
     use super::CHECK;
 
     #[test]

@@ -1,33 +1,33 @@
 //! The words for a value that does not match what it seems to.
 
 use crate::diagnostic::prose::quote;
-use crate::formats::site::squid::{Meant, Mistake, Slip};
+use crate::formats::site::squid::{IneffectiveValue, Meant, Mistake};
 use crate::source::OddSpace;
 
-pub struct SlipWords {
+pub struct IneffectiveValueWords {
     /// A clause that says what is wrong.
     pub fault: String,
     /// What to write instead.
     pub cure: String,
 }
 
-pub fn describe_slip(slip: &Slip) -> SlipWords {
-    let meant = match &slip.meant {
+pub fn describe_ineffective(ineffective: &IneffectiveValue) -> IneffectiveValueWords {
+    let meant = match &ineffective.meant {
         Meant::Domain(domain) => quote(domain),
         Meant::Addresses(addresses) => addresses.to_string(),
         Meant::Unknown => "a list".to_owned(),
     };
-    SlipWords {
-        fault: fault(slip, &meant),
-        cure: cure(slip.mistake, &meant),
+    IneffectiveValueWords {
+        fault: fault(ineffective, &meant),
+        cure: cure(ineffective.mistake, &meant),
     }
 }
 
-fn fault(slip: &Slip, meant: &str) -> String {
+fn fault(ineffective: &IneffectiveValue, meant: &str) -> String {
     let matches_nothing = |why: &str| format!("the value for {meant} matches nothing, as {why}");
-    match slip.mistake {
+    match ineffective.mistake {
         Mistake::Star => {
-            let starred = match &slip.meant {
+            let starred = match &ineffective.meant {
                 Meant::Domain(domain) => quote(&format!("*{domain}")),
                 _ => "the value".to_owned(),
             };

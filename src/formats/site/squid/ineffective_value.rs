@@ -1,15 +1,15 @@
 //! Values that Squid accepts, and that do not match what they seem to.
 
 use super::acl::{Acl, Values};
-use super::lines::{Place, Word, is_plain};
+use super::lines::{Word, WordSpan, is_plain};
 use crate::net::{Addresses, Host, parse_range};
 use crate::source::{Location, OddSpace};
 
 #[derive(Debug, Clone)]
-pub struct Slip {
+pub struct IneffectiveValue {
     pub mistake: Mistake,
     pub meant: Meant,
-    place: Place,
+    place: WordSpan,
 }
 
 #[derive(Debug, Clone)]
@@ -45,8 +45,8 @@ pub enum Mistake {
     WiderNetwork,
 }
 
-impl Slip {
-    pub(super) fn new(place: &Place, mistake: Mistake, meant: Meant) -> Self {
+impl IneffectiveValue {
+    pub(super) fn new(place: &WordSpan, mistake: Mistake, meant: Meant) -> Self {
         Self {
             mistake,
             meant,
@@ -86,7 +86,7 @@ impl Mistake {
 
 impl Acl {
     /// Records each domain or network in `text` as one that `word` fails to match.
-    pub(super) fn add_slips(&mut self, word: &Word, text: &str, mistake: Mistake) {
+    pub(super) fn add_ineffective_values(&mut self, word: &Word, text: &str, mistake: Mistake) {
         // Such a value may be a login, and no excerpt must show it.
         if word.text.contains(['@', '=']) {
             return;
@@ -100,7 +100,7 @@ impl Acl {
                 meant_domain(piece).map(Meant::Domain)
             };
             if let Some(meant) = meant {
-                self.add_slip(Slip::new(&word.place, mistake, meant));
+                self.add_ineffective(IneffectiveValue::new(&word.place, mistake, meant));
             }
         }
     }
