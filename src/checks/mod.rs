@@ -2,17 +2,23 @@
 //!
 //! A check reads the model and returns findings. [`run`] applies every check to a project.
 
+mod after_boot;
+mod agent;
 pub mod ansible;
+mod assisted;
 mod dead_rules;
 pub mod field_rules;
 mod firewall;
 mod gaps;
+mod hive;
 mod htpasswd;
 mod ignored;
 pub mod install_config;
 pub mod manifests;
 mod method;
+mod mirrors;
 mod misspelt_keys;
+mod nmstate;
 mod per_cluster;
 mod proxy_settings;
 mod registry;

@@ -1,7 +1,8 @@
 //! The lists of all checks and of all kinds of gap.
 
 use super::{
-    Check, ansible, firewall, htpasswd, install_config, manifests, required, settings, site,
+    Check, after_boot, agent, ansible, assisted, firewall, hive, htpasswd, install_config,
+    manifests, mirrors, nmstate, required, settings, site,
 };
 use crate::diagnostic::{GapKind, gap, prose};
 use crate::platform::{PLATFORMS, aws, baremetal, nutanix, openstack, vsphere};
@@ -36,6 +37,15 @@ const OTHER_PLATFORMS: &[CheckGroup] = &[
 ];
 
 const AFTER_PLATFORMS: &[CheckGroup] = &[
+    group("Agent-based installs: building the image", agent::CHECKS),
+    group(
+        "Agent-based and assisted installs: after boot",
+        after_boot::CHECKS,
+    ),
+    group("NMState", nmstate::CHECKS),
+    group("Assisted installs and ZTP", assisted::CHECKS),
+    group("Hive", hive::CHECKS),
+    group("oc-mirror", mirrors::CHECKS),
     group("DNS records", site::records::CHECKS),
     group("BIND", site::bind::CHECKS),
     group("dnsmasq", site::dnsmasq::CHECKS),

@@ -11,9 +11,13 @@ pub enum Method {
     Agent,
     /// Hive, as in Advanced Cluster Management
     Hive,
+    /// A hub's assisted installer. The cluster's objects show that, so nobody has to name it.
+    #[value(skip)]
+    Assisted,
 }
 
 impl Method {
+    /// The methods that users can name.
     pub const ALL: [Self; 3] = [Self::Installer, Self::Agent, Self::Hive];
 
     pub fn name(self) -> &'static str {
@@ -21,7 +25,14 @@ impl Method {
             Self::Installer => "installer",
             Self::Agent => "agent",
             Self::Hive => "hive",
+            Self::Assisted => "assisted",
         }
+    }
+
+    /// Whether the assisted service validates the booted hosts, and has one of them act as the
+    /// bootstrap machine. The agent-based installer runs that service on the rendezvous host.
+    pub fn uses_assisted_service(self) -> bool {
+        matches!(self, Self::Agent | Self::Assisted)
     }
 
     pub fn from_name(name: &str) -> Option<Self> {

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
+use crate::cluster::hosts;
 use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
+use crate::formats::agent_config::AgentConfig;
 use crate::formats::install_config::{InstallConfig, Wrapper};
+use crate::formats::planned_host::PlannedHost;
 use crate::formats::settings::{Settings, Site};
 use crate::net::{Addresses, is_within};
 use crate::site::SiteServers;
@@ -21,6 +24,11 @@ pub struct Ocp4Cluster {
     /// The name of the install-config's file. Unlike the cluster's name, it is unique in a fleet.
     pub id: String,
     pub config: InstallConfig,
+    pub agent_config: Option<AgentConfig>,
+    /// The machines that the install's own files describe. Others may join them by DHCP.
+    pub hosts: Vec<PlannedHost>,
+    /// The time servers that the install's own files add.
+    pub ntp_sources: Vec<Field<String>>,
     pub settings: Arc<Settings>,
     pub release_choice: ReleaseChoice,
     pub method_choice: MethodChoice,
@@ -66,17 +74,16 @@ impl Ocp4Cluster {
         id: String,
         config: InstallConfig,
         settings: Arc<Settings>,
-        release_flag: Option<Release>,
+        release_choice: ReleaseChoice,
         method_choice: MethodChoice,
     ) -> Self {
-        let release_choice = match (release_flag, settings.release) {
-            (Some(release), _) => ReleaseChoice::Flag(release),
-            (None, Some(release)) => ReleaseChoice::Config(release),
-            (None, None) => ReleaseChoice::Assumed,
-        };
+        let config = config.read_for(release_choice.checked_as(KnownReleases::OCP4));
         Self {
             id,
-            config: config.read_for(release_choice.checked_as(KnownReleases::OCP4)),
+            hosts: hosts::of_install_config(&config, method_choice.method()),
+            ntp_sources: hosts::ntp_sources_of_install_config(&config),
+            agent_config: None,
+            config,
             inputs: settings.files.clone(),
             settings,
             release_choice,
@@ -86,6 +93,18 @@ impl Ocp4Cluster {
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
         }
+    }
+
+    /// The hosts and time servers of an agent-config take the place of the install-config's.
+    pub fn set_agent_config(&mut self, agent_config: AgentConfig) {
+        if !agent_config.hosts.is_empty() {
+            self.hosts.clone_from(&agent_config.hosts);
+        }
+        if !agent_config.ntp_sources.is_empty() {
+            self.ntp_sources.clone_from(&agent_config.ntp_sources);
+        }
+        self.inputs.push(agent_config.at.file.name.clone());
+        self.agent_config = Some(agent_config);
     }
 
     /// The release whose rules apply.
@@ -196,12 +215,19 @@ impl Ocp4Cluster {
         }
     }
 
+    /// The hosts' static addresses. Each has the prefix length of its network, or `/32` or `/128` if
+    /// the file gives none.
+    pub fn static_node_addresses(&self) -> impl Iterator<Item = &Field<IpNet>> {
+        let hosts = self.hosts.iter();
+        hosts.flat_map(|host| host.network.uplink_addresses())
+    }
+
     /// Every subnet and address that says where the nodes are, besides `machineNetwork`.
     pub fn node_addresses(&self) -> Vec<Field<IpNet>> {
         let site = self.site();
         let premises = &self.config.platform.premises;
         let mut ranges: Vec<_> = site.subnets().cloned().collect();
-        for assigned in &premises.node_addresses {
+        for assigned in self.static_node_addresses() {
             let single_address = IpNet::from(assigned.addr());
             ranges.push(Field::new(single_address, assigned.at.clone()));
         }

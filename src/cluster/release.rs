@@ -131,6 +131,10 @@ pub enum ReleaseChoice {
     Config(Release),
     /// From an Ansible inventory.
     Inventory(Release),
+    /// From the tag of the release image that a hub's objects name.
+    Image(Release),
+    /// From the name of a ClusterImageSet whose image does not show it.
+    ImageSetName(Release),
     /// The user named none, so the newest known release is used.
     Assumed,
     /// An inventory has a placeholder for it, so it may be any release.
@@ -138,9 +142,23 @@ pub enum ReleaseChoice {
 }
 
 impl ReleaseChoice {
+    /// What the user says of an OpenShift 4 cluster comes before what its own files say.
+    pub fn first_of(
+        flag: Option<Release>,
+        setting: Option<Release>,
+        in_files: Option<Self>,
+    ) -> Self {
+        let stated = flag.map(Self::Flag).or(setting.map(Self::Config));
+        stated.or(in_files).unwrap_or(Self::Assumed)
+    }
+
     pub fn named(self) -> Option<Release> {
         match self {
-            Self::Flag(release) | Self::Config(release) | Self::Inventory(release) => Some(release),
+            Self::Flag(release)
+            | Self::Config(release)
+            | Self::Inventory(release)
+            | Self::Image(release)
+            | Self::ImageSetName(release) => Some(release),
             Self::Assumed | Self::Placeholder => None,
         }
     }
@@ -163,6 +181,8 @@ impl ReleaseChoice {
             Self::Flag(release) => (release, "--release"),
             Self::Config(release) => (release, "shiftcheck.yaml"),
             Self::Inventory(release) => (release, "the inventory"),
+            Self::Image(release) => (release, "its release image"),
+            Self::ImageSetName(release) => (release, "the name of its image set"),
             Self::Placeholder => {
                 return "assumed, as the inventory has a placeholder for it; set it with --release"
                     .to_owned();

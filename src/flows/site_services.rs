@@ -65,11 +65,13 @@ fn stated_name_servers(site: &Site) -> Vec<ServerInUse> {
 }
 
 fn name_servers_in_files(cluster: &Ocp4Cluster) -> Vec<ServerInUse> {
-    let platform = &cluster.config.platform;
-    let lists = match &cluster.name_servers_of_network {
-        Some(of_network) => std::slice::from_ref(of_network),
-        None => platform.premises.name_servers.as_slice(),
-    };
+    let mut lists = Vec::new();
+    if let Some(of_network) = &cluster.name_servers_of_network {
+        lists.push(of_network);
+    } else {
+        lists.push(&cluster.config.platform.premises.name_servers);
+        lists.extend(cluster.hosts.iter().map(|host| &host.network.name_servers));
+    }
     let mut servers = Vec::new();
     for list in lists {
         for (position, &address) in list.iter().enumerate() {
@@ -126,12 +128,9 @@ fn to_time_servers(site: &Site) -> Vec<Flow> {
         .collect()
 }
 
-/// Bare metal's `additionalNTPServers` only add to the default ones.
+/// The cluster comes up without the time servers that its own files add.
 fn to_additional_time_servers(cluster: &Ocp4Cluster) -> Vec<Flow> {
-    let Some(baremetal) = cluster.config.platform.baremetal() else {
-        return Vec::new();
-    };
-    let hosts = baremetal.ntp_servers.iter();
+    let hosts = cluster.ntp_sources.iter();
     hosts
         .filter_map(|text| Host::parse(text))
         .flat_map(|host| to_time_server(&host, Need::Degraded))

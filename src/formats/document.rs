@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::agent_config::AgentConfig;
 use super::export::Export;
+use super::fleet::FleetObject;
 use super::htpasswd::Logins;
 use super::install_config::InstallConfig;
 use super::inventory::{self, SavedFacts};
@@ -15,6 +17,9 @@ use crate::source::Unreadable;
 /// One thing that a file holds. A file may hold several.
 pub enum Document {
     InstallConfig(Box<InstallConfig>),
+    AgentConfig(Box<AgentConfig>),
+    /// It is read later, together with the objects that it refers to.
+    Fleet(Box<FleetObject>),
     /// An inventory, or a piece of one. It is parsed later, together with the files beside it.
     InventoryFile {
         /// It would be an inventory without those files too.

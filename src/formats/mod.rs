@@ -2,13 +2,17 @@
 //!
 //! [`read`] tries a file against the table of formats, and returns the documents that it holds.
 
+pub mod agent_config;
 mod document;
 pub mod export;
+pub mod fleet;
+pub mod host_network;
 pub mod htpasswd;
 mod input;
 pub mod install_config;
 pub mod inventory;
 pub mod kubernetes;
+pub mod planned_host;
 pub mod settings;
 pub mod site;
 pub mod snapshot;
@@ -40,6 +44,7 @@ enum FormatScope {
 const FORMATS: &[Format] = &[
     whole_file(unusable::read_encrypted),
     whole_file(install_config::read_by_name),
+    whole_file(agent_config::read),
     whole_file(unusable::read_other_format),
     whole_file(site::read),
     whole_file(htpasswd::read_file),
@@ -51,6 +56,7 @@ const FORMATS: &[Format] = &[
     some_documents(export::read_objects),
     some_documents(workloads::read),
     some_documents(install_config::read_by_content),
+    some_documents(fleet::read),
     some_documents(unusable::read_objects),
 ];
 

@@ -1,14 +1,15 @@
 //! Reads each file that the search found, and sorts its documents into clusters and their files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
 use super::binding::{SupportingDocument, SupportingFile};
+use super::fleets::FleetObjects;
+use super::install_configs::PendingConfig;
 use super::inventories::InventoryFile;
-use super::method::choose_method;
 use super::read_file::ReadFile;
 use super::search::{FolderLink, SearchResult, SetAside, is_named_as_install_config};
 use super::site_files::PendingSiteFile;
@@ -16,8 +17,8 @@ use super::{
     Candidate, Cluster, FileWithSettings, Installer, LoadRequest, MalformedFile, Project,
     SkippedFile, copies, neighbours,
 };
-use crate::cluster::ocp4::Ocp4Cluster;
-use crate::formats::install_config::{self, InstallConfig, Wrapper};
+use crate::formats::agent_config::AgentConfig;
+use crate::formats::install_config;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::settings::{Settings, SettingsFiles};
 use crate::formats::{Document, MeantAs, Origin, export};
@@ -34,6 +35,11 @@ pub struct Loader<'a> {
     pub clusters: Vec<FoundCluster>,
     pub supporting_files: Vec<SupportingFile>,
     pub links: Vec<FolderLink>,
+    /// These wait until all files are read, because others may give their method and release.
+    pub install_configs: Vec<PendingConfig>,
+    /// By the path of its file.
+    pub agent_configs: BTreeMap<PathBuf, AgentConfig>,
+    pub fleet_objects: FleetObjects,
     /// These wait until all are known, because several files may make one inventory.
     inventory_files: Vec<InventoryFile>,
     /// These wait too, because they may include any of `supplied_paths`.
@@ -61,6 +67,9 @@ impl<'a> Loader<'a> {
             clusters: Vec::new(),
             supporting_files: Vec::new(),
             links: Vec::new(),
+            install_configs: Vec::new(),
+            agent_configs: BTreeMap::new(),
+            fleet_objects: FleetObjects::default(),
             inventory_files: Vec::new(),
             site_files: Vec::new(),
             supplied_paths: BTreeSet::new(),
@@ -106,6 +115,7 @@ impl<'a> Loader<'a> {
                 self.add_failure(&candidate, failure);
             }
         }
+        self.add_clusters_of_install_configs();
         let inventory_files = std::mem::take(&mut self.inventory_files);
         self.read_inventories(inventory_files);
     }
@@ -176,6 +186,10 @@ impl<'a> Loader<'a> {
         for document in documents {
             match document {
                 Document::InstallConfig(config) => install_configs.push(*config),
+                Document::AgentConfig(config) => {
+                    self.agent_configs.insert(candidate.path.clone(), *config);
+                }
+                Document::Fleet(object) => self.fleet_objects.add(candidate, *object),
                 Document::InventoryFile { stands_alone } => {
                     self.inventory_paths.insert(candidate.path.clone());
                     // It counts as used only if it becomes part of an inventory.
@@ -208,7 +222,7 @@ impl<'a> Loader<'a> {
             self.project.input_files.push(candidate.path.clone());
         }
         self.add_faults(candidate, &file, faults)?;
-        self.add_install_configs(candidate, install_configs)
+        self.keep_install_configs(candidate, install_configs)
     }
 
     fn add_supporting(&mut self, candidate: &Candidate, document: SupportingDocument) {
@@ -217,39 +231,6 @@ impl<'a> Loader<'a> {
             origin: candidate.origin,
             document,
         });
-    }
-
-    fn add_install_configs(
-        &mut self,
-        candidate: &Candidate,
-        configs: Vec<InstallConfig>,
-    ) -> Result<()> {
-        if candidate.origin == Origin::Listed && !configs.is_empty() {
-            bail!(
-                "{} is an install-config, and so a cluster of its own",
-                candidate.name()
-            );
-        }
-        let has_several = configs.len() > 1;
-        for config in configs {
-            let id = match &config.container {
-                Wrapper::ConfigMap(name) | Wrapper::Secret(name) if has_several => {
-                    format!("{}#{name}", candidate.name())
-                }
-                _ => candidate.name(),
-            };
-            let folder = candidate.cluster_folder();
-            let settings = self.settings_files.for_folder(folder)?;
-            let method = choose_method(
-                self.request.method,
-                settings.method,
-                candidate,
-                &config.container,
-            );
-            let cluster = Ocp4Cluster::new(id, config, settings, self.request.release, method);
-            self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
-        }
-        Ok(())
     }
 
     pub fn add_cluster(&mut self, installer: Installer, folder: &Path) {

@@ -7,6 +7,8 @@ use crate::checks::{Check, InstallHost};
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::ReleaseChoice;
+use crate::formats::agent_config::{self, AgentConfig};
 use crate::formats::inventory::Inventory;
 use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::settings::Settings;
@@ -48,6 +50,7 @@ pub struct Given {
     install_config: String,
     /// If there is one, it is checked in place of the install-config.
     inventory: Option<String>,
+    agent_config: Option<String>,
     release: String,
     method: MethodChoice,
     /// The text of shiftcheck.yaml.
@@ -66,6 +69,7 @@ pub fn given(yaml: &str) -> Given {
     Given {
         install_config: complete_install_config(yaml),
         inventory: None,
+        agent_config: None,
         release: "4.19".into(),
         method: MethodChoice::Flag(Method::Installer),
         settings: String::new(),
@@ -86,6 +90,15 @@ fn complete_install_config(yaml: &str) -> String {
     }
     let yaml = yaml.strip_suffix('\n').unwrap_or(yaml);
     format!("{yaml}\n{}\n", defaults.join("\n"))
+}
+
+fn read_agent_config(text: &str) -> AgentConfig {
+    let file = File::of(agent_config::FILE_NAME, text);
+    let document = agent_config::read(&Input::new(&file, Origin::Named)).pop();
+    let Some(Document::AgentConfig(config)) = document else {
+        panic!("the agent-config cannot be read")
+    };
+    *config
 }
 
 /// The text before the first colon. It keeps its indent, so a nested key equals no top-level one.
@@ -159,6 +172,12 @@ impl Given {
         self
     }
 
+    /// Makes the install an agent-based one, with an agent-config that has `yaml` below its header.
+    pub fn with_agent_config(mut self, yaml: &str) -> Self {
+        self.agent_config = Some(format!("apiVersion: v1beta1\nkind: AgentConfig\n{yaml}\n"));
+        self.by(Method::Agent)
+    }
+
     /// Sets the text of shiftcheck.yaml.
     pub fn with(mut self, settings: &str) -> Self {
         self.settings = settings.into();
@@ -195,13 +214,14 @@ impl Given {
         let Some(Document::InstallConfig(config)) = document else {
             panic!("the install-config cannot be read")
         };
-        Ocp4Cluster::new(
-            "install-config.yaml".into(),
-            *config,
-            self.parse_settings(),
-            self.release.parse().ok(),
-            self.method.clone(),
-        )
+        let settings = self.parse_settings();
+        let release = ReleaseChoice::first_of(self.release.parse().ok(), settings.release, None);
+        let id = "install-config.yaml".into();
+        let mut cluster = Ocp4Cluster::new(id, *config, settings, release, self.method.clone());
+        if let Some(text) = &self.agent_config {
+            cluster.set_agent_config(read_agent_config(text));
+        }
+        cluster
     }
 
     /// The errors that keep the inventory from being read at all.

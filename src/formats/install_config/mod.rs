@@ -13,7 +13,6 @@ mod embedded;
 mod features;
 mod fencing;
 pub mod gated;
-pub mod host_network;
 mod locate;
 mod mirrors;
 mod networking;

@@ -6,3 +6,4 @@ mod install_config;
 mod testing;
 
 pub use install_config::BareMetalPlatform;
+pub use install_config::host::Host;

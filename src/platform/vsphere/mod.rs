@@ -7,5 +7,5 @@ mod install_config;
 #[cfg(test)]
 mod testing;
 
-pub use install_config::VSpherePlatform;
 pub use install_config::pool::VSpherePool;
+pub use install_config::{Host, VSpherePlatform};

@@ -9,12 +9,11 @@ use std::net::IpAddr;
 use super::{Node, NodeOrigin, is_node_name, own_addresses, role_suggested_by};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
-use crate::formats::install_config::host_network::HostNetwork;
 use crate::net::{Host, first_label};
 use crate::site::SiteServers;
 use crate::site::dns::NameService;
 use crate::site::needs::{Front, Service, SiteNeeds};
-use crate::source::{Field, Location};
+use crate::source::Field;
 
 /// The machines so far. One that is found again is only completed.
 #[derive(Default)]
@@ -27,7 +26,7 @@ struct NodeList {
 
 pub fn of_install_config(cluster: &Ocp4Cluster, needs: &SiteNeeds) -> Vec<Node> {
     let mut list = NodeList::default();
-    list.add_platform_hosts(cluster);
+    list.add_planned_hosts(cluster);
     list.add_site_hosts(cluster);
     if needs.front != Front::Cloud {
         list.add_records(&cluster.servers, needs);
@@ -42,31 +41,17 @@ pub fn of_install_config(cluster: &Ocp4Cluster, needs: &SiteNeeds) -> Vec<Node> 
 }
 
 impl NodeList {
-    fn add_platform_hosts(&mut self, cluster: &Ocp4Cluster) {
-        let platform = &cluster.config.platform;
-        if let Some(baremetal) = platform.baremetal() {
-            for host in baremetal.hosts.iter() {
-                let name = host.name.if_set().map(|name| name.as_str());
-                self.add_platform_host(&host.at, name, &host.role, &host.network);
-            }
+    fn add_planned_hosts(&mut self, cluster: &Ocp4Cluster) {
+        for host in &cluster.hosts {
+            let name = host.name.if_set().map(|name| name.as_str());
+            let role = Role::from_any_name(&host.role);
+            let node = Node::new(NodeOrigin::Installer, &host.at, name, role);
+            let addresses = host
+                .network
+                .uplink_addresses()
+                .map(|address| address.addr());
+            self.add(node.at_addresses(addresses.collect()));
         }
-        if let Some(hosts) = platform.vsphere().and_then(|block| block.hosts.as_ref()) {
-            for host in hosts.iter() {
-                self.add_platform_host(&host.at, None, &host.role, &host.network);
-            }
-        }
-    }
-
-    fn add_platform_host(
-        &mut self,
-        at: &Location,
-        name: Option<&str>,
-        role: &str,
-        network: &HostNetwork,
-    ) {
-        let node = Node::new(NodeOrigin::Installer, at, name, Role::from_any_name(role));
-        let addresses = network.uplink_addresses().map(|address| address.addr());
-        self.add(node.at_addresses(addresses.collect()));
     }
 
     fn add_site_hosts(&mut self, cluster: &Ocp4Cluster) {

@@ -6,7 +6,7 @@ use crate::checks::field_rules::{Repeat, repeats};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::host_network::HostNetwork;
+use crate::formats::host_network::HostNetwork;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {

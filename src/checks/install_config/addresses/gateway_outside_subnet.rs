@@ -6,8 +6,8 @@ use super::static_hosts;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::host_network::{HostNetwork, Route};
 use crate::formats::install_config::Networking;
-use crate::formats::install_config::host_network::{HostNetwork, Route};
 use crate::net::{Addresses, IpFamily};
 use crate::source::Field;
 

@@ -1,25 +1,14 @@
-//! The hosts to which the install-config gives static addresses.
+//! The hosts to which the install's files give static addresses.
 
 use std::net::IpAddr;
 
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::formats::install_config::host_network::HostNetwork;
+use crate::formats::host_network::HostNetwork;
 use crate::source::Field;
 
-/// An agent-based install ignores vSphere's `hosts`.
 pub fn networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
-    let platform = &cluster.config.platform;
-    if let Some(baremetal) = platform.baremetal() {
-        return baremetal.hosts.iter().map(|host| &host.network).collect();
-    }
-    if let Some(vsphere) = platform.vsphere()
-        && let Some(hosts) = &vsphere.hosts
-        && cluster.method() != Method::Agent
-    {
-        return hosts.iter().map(|host| &host.network).collect();
-    }
-    Vec::new()
+    cluster.hosts.iter().map(|host| &host.network).collect()
 }
 
 /// Every static address, on any interface of any host.

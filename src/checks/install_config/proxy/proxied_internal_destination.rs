@@ -279,9 +279,8 @@ fn node_network(cluster: &Ocp4Cluster, node: IpNet) -> InternalDestination {
 
 /// The network of `node`, from `site.subnets` or from a host's static address.
 fn stated_network_of(cluster: &Ocp4Cluster, node: IpNet) -> Option<IpNet> {
-    let static_addresses = &cluster.config.platform.premises.node_addresses;
-    let with_prefix_length = static_addresses
-        .iter()
+    let with_prefix_length = cluster
+        .static_node_addresses()
         .filter(|address| address.prefix_len() < address.max_prefix_len());
     let site_subnets = cluster.site().subnets();
     site_subnets

@@ -7,7 +7,6 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::platform::PlatformFields;
-use crate::formats::install_config::host_network::HostNetwork;
 use crate::net::Endpoint;
 use crate::platform::baremetal::BareMetalPlatform;
 use crate::platform::nutanix::NutanixPlatform;
@@ -23,11 +22,8 @@ pub struct Premises {
     pub virtual_ips: Vec<Field<IpAddr>>,
     /// The virtual IPs and the load balancer as they are written, on the platforms that have them.
     pub vip_settings: Option<VipSettings>,
-    /// The nodes' static addresses. Each has the prefix length of its network, or `/32` or `/128`
-    /// if the file gives none.
-    pub node_addresses: Vec<Field<IpNet>>,
-    /// The DNS servers of each host or subnet, in the order in which it asks them.
-    pub name_servers: Vec<Vec<IpAddr>>,
+    /// The DNS servers of the nodes' subnet, in the order in which the nodes ask them.
+    pub name_servers: Vec<IpAddr>,
     pub vcenters: Vec<Field<Endpoint>>,
     /// Nutanix's Prism Central and Prism Elements.
     pub prisms: Vec<Field<Endpoint>>,
@@ -68,9 +64,6 @@ impl Premises {
         for vcenter in platform.vcenters.iter().chain([&platform.flat_vcenter]) {
             self.vcenters.extend(server_in(&vcenter.server));
         }
-        for host in platform.hosts.iter().flat_map(|hosts| hosts.iter()) {
-            self.add_host_network(&host.network);
-        }
     }
 
     fn add_nutanix(&mut self, platform: &NutanixPlatform) {
@@ -87,7 +80,6 @@ impl Premises {
             if let Some(endpoint) = parse_server(&Shown::new(address.expose())) {
                 self.bmcs.push(Field::new(endpoint, address.at.clone()));
             }
-            self.add_host_network(&host.network);
         }
         self.provisioning_network = platform.provisioning.network_in_use();
     }
@@ -95,13 +87,7 @@ impl Premises {
     fn add_openstack(&mut self, platform: &OpenStackPlatform) {
         let texts = platform.external_dns.iter();
         let addresses = texts.filter_map(|text| text.parse().ok());
-        self.name_servers.push(addresses.collect());
-    }
-
-    fn add_host_network(&mut self, network: &HostNetwork) {
-        self.name_servers.push(network.name_servers.clone());
-        self.node_addresses
-            .extend(network.uplink_addresses().cloned());
+        self.name_servers = addresses.collect();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads an entry of `platform.baremetal.hosts`.
 
-use crate::formats::install_config::host_network::HostNetwork;
+use crate::formats::host_network::HostNetwork;
 use crate::net::Url;
 use crate::source::{Cursor, Field, Location, Secret};
 

@@ -6,7 +6,7 @@
 
 pub mod pool;
 
-use crate::formats::install_config::host_network::HostNetwork;
+use crate::formats::host_network::HostNetwork;
 use crate::source::{Cursor, Field, Location, Secret};
 use pool::VSpherePool;
 

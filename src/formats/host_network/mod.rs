@@ -12,7 +12,7 @@ use crate::source::{Cursor, Field, Location};
 /// The values of `table-id` that mean the main routing table.
 const MAIN_TABLES: [&str; 2] = ["0", "254"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct HostNetwork {
     /// Where `networkConfig` or `networkDevice` is.
     pub at: Location,
@@ -21,18 +21,23 @@ pub struct HostNetwork {
     pub routes: Vec<Route>,
     /// In the order in which the host asks them.
     pub name_servers: Vec<IpAddr>,
+    /// The host has no network configuration, or some interface uses DHCP or autoconf. So it may
+    /// get addresses, routes and name servers that no file shows.
+    pub is_dynamic: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Interface {
+    pub at: Location,
     pub name: String,
+    pub mac_address: Field<String>,
     /// It has a default route, or is the only interface. Others carry storage or other traffic.
     pub is_uplink: bool,
     /// The static addresses that take effect. One with no prefix length has `/32` or `/128`.
     pub addresses: Vec<Field<IpNet>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Route {
     pub destination: IpNet,
     /// Without a gateway, the destination is on the interface's own link.
@@ -55,6 +60,8 @@ impl HostNetwork {
             interfaces.push(Interface {
                 is_uplink: written_interfaces.len() == 1 || uplinks.contains(&name),
                 addresses: read_static_addresses(interface),
+                at: interface.at.clone(),
+                mac_address: interface.get("mac-address").text(),
                 name,
             });
         }
@@ -62,8 +69,15 @@ impl HostNetwork {
             at: nmstate.at.clone(),
             interfaces,
             routes,
+            is_dynamic: written_interfaces.is_empty() || written_interfaces.iter().any(is_dynamic),
             name_servers: read_addresses(&nmstate.get("dns-resolver").get("config").get("server")),
         }
+    }
+
+    /// The static addresses of all interfaces, in the order of the file.
+    pub fn addresses(&self) -> impl Iterator<Item = &Field<IpNet>> {
+        let interfaces = self.interfaces.iter();
+        interfaces.flat_map(|interface| &interface.addresses)
     }
 
     /// The static addresses by which other machines reach the host.
@@ -79,7 +93,9 @@ impl HostNetwork {
             addresses.extend(read_address(&entry, None));
         }
         let interface = Interface {
+            at: device.at.clone(),
             name: String::new(),
+            mac_address: Field::new(String::new(), device.at.clone()),
             is_uplink: true,
             addresses,
         };
@@ -96,6 +112,7 @@ impl HostNetwork {
             at: device.at.clone(),
             interfaces: vec![interface],
             routes,
+            is_dynamic: false,
             name_servers: read_addresses(&device.get("nameservers")),
         }
     }
@@ -154,6 +171,14 @@ fn read_static_addresses(interface: &Cursor) -> Vec<Field<IpNet>> {
         }
     }
     addresses
+}
+
+fn is_dynamic(interface: &Cursor) -> bool {
+    let families = [interface.get("ipv4"), interface.get("ipv6")];
+    let mut enabled = families
+        .iter()
+        .filter(|family| is_unset_or(&family.get("enabled"), "true"));
+    enabled.any(|family| !is_static(family))
 }
 
 /// Whether an `ipv4` or `ipv6` block is switched on, and takes no address from the network.

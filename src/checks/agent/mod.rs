@@ -1,0 +1,3 @@
+//! What `openshift-install agent create image` rejects, beyond the rules of every install.
+
+pub const CHECKS: &[crate::checks::Check] = &[];

@@ -1,0 +1,3 @@
+//! Checks of a ClusterDeployment against its install-config.
+
+pub const CHECKS: &[crate::checks::Check] = &[];

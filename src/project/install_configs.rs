@@ -1,0 +1,89 @@
+//! Makes a cluster of each install-config, once the files that say how it is installed are read.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::loader::Loader;
+use super::method::choose_method;
+use super::{Candidate, Installer};
+use crate::cluster::method::Method;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::ReleaseChoice;
+use crate::formats::install_config::{InstallConfig, Wrapper};
+use crate::formats::settings::Settings;
+use crate::formats::{Origin, agent_config};
+
+pub struct PendingConfig {
+    id: String,
+    candidate: Candidate,
+    config: InstallConfig,
+    settings: Arc<Settings>,
+}
+
+impl Loader<'_> {
+    /// `configs` are those of one file.
+    pub(super) fn keep_install_configs(
+        &mut self,
+        candidate: &Candidate,
+        configs: Vec<InstallConfig>,
+    ) -> Result<()> {
+        if candidate.origin == Origin::Listed && !configs.is_empty() {
+            bail!(
+                "{} is an install-config, and so a cluster of its own",
+                candidate.name()
+            );
+        }
+        let has_several = configs.len() > 1;
+        for config in configs {
+            let id = match &config.container {
+                Wrapper::ConfigMap(name) | Wrapper::Secret(name) if has_several => {
+                    format!("{}#{name}", candidate.name())
+                }
+                _ => candidate.name(),
+            };
+            let settings = self.settings_files.for_folder(candidate.cluster_folder())?;
+            self.install_configs.push(PendingConfig {
+                id,
+                candidate: candidate.clone(),
+                config,
+                settings,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_clusters_of_install_configs(&mut self) {
+        for pending in std::mem::take(&mut self.install_configs) {
+            self.add_cluster_of(pending);
+        }
+    }
+
+    fn add_cluster_of(&mut self, pending: PendingConfig) {
+        let PendingConfig {
+            id,
+            candidate,
+            config,
+            settings,
+        } = pending;
+        let request = self.request;
+        let method = choose_method(
+            request.method,
+            settings.method,
+            &candidate,
+            &config.container,
+        );
+        let release = ReleaseChoice::first_of(request.release, settings.release, None);
+        let mut cluster = Ocp4Cluster::new(id, config, settings, release, method);
+
+        let folder = candidate.cluster_folder();
+        if cluster.method() == Method::Agent
+            && let Some(config) = self
+                .agent_configs
+                .get(&folder.join(agent_config::FILE_NAME))
+        {
+            cluster.set_agent_config(config.clone());
+        }
+        self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
+    }
+}
