@@ -7,6 +7,7 @@
 //! 3. The search found it, and the cluster's folder is the nearest one above it, or above a link
 //!    that leads to it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
+//! 5. The search found it there, it is a file of the site's servers, and there is only one cluster.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
@@ -81,6 +82,7 @@ struct FileIndex<'a> {
     /// The files that the search found, by the nearest cluster folder above them.
     by_cluster_folder: HashMap<&'a Path, Vec<usize>>,
     outside_cluster_folders: Vec<usize>,
+    has_one_cluster: bool,
 }
 
 impl<'a> FileIndex<'a> {
@@ -101,6 +103,7 @@ impl<'a> FileIndex<'a> {
             by_path: BTreeMap::new(),
             by_cluster_folder: HashMap::new(),
             outside_cluster_folders: Vec::new(),
+            has_one_cluster: clusters.len() == 1,
         };
         for (position, file) in files.iter().enumerate() {
             index.by_path.entry(&file.path).or_default().push(position);
@@ -132,6 +135,9 @@ impl<'a> FileIndex<'a> {
         positions.extend(in_its_folder.into_iter().flatten());
         positions.extend(self.behind_links_in(&found.folder));
         positions.extend(self.naming_the_network_of(cluster));
+        if self.has_one_cluster {
+            positions.extend(self.servers_outside_cluster_folders());
+        }
         // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
 
@@ -204,6 +210,13 @@ impl<'a> FileIndex<'a> {
             }
         }
         positions
+    }
+
+    fn servers_outside_cluster_folders(&self) -> impl Iterator<Item = usize> {
+        let positions = self.outside_cluster_folders.iter().copied();
+        positions.filter(|&position| {
+            matches!(self.files[position].document, SupportingDocument::Server(_))
+        })
     }
 
     fn exports_outside_cluster_folders(&self) -> impl Iterator<Item = (usize, &Export)> {

@@ -72,7 +72,7 @@ fn servers_without_cluster(project: &Project) -> Option<Gap> {
     let advice = if project.clusters.is_empty() {
         "also pass the install-config or the inventory"
     } else {
-        "list each under `inputs` in the shiftcheck.yaml of its cluster, or name it on the command line"
+        "list each under `inputs` in the shiftcheck.yaml of its cluster, or name each file on the command line"
     };
     let files = prose::and(files);
     let why = format!("no cluster uses {files}, so no flow was followed there; {advice}");

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::SiteFileKind;
 use crate::formats::is_named_as_yaml_or_json;
+use crate::formats::template::is_placeholder;
 use crate::source::File;
 
 /// A file with one of these options is dnsmasq's, whatever its name.
@@ -61,6 +62,10 @@ pub fn kind_of(file: &File) -> Option<SiteFileKind> {
     if is_other_text || file.text.contains('\0') {
         return None;
     }
+    // NetworkManager's `dns=dnsmasq` is often kept in an INI file that is named after dnsmasq.
+    if starts_with_ini_section(file) {
+        return None;
+    }
     // A file with the program's own name counts even if it is broken.
     let name = file.base_name();
     for Signature { kind, .. } in &SIGNATURES {
@@ -75,17 +80,43 @@ pub fn kind_of(file: &File) -> Option<SiteFileKind> {
     Some(signature.kind)
 }
 
-/// Whether a line other than a comment holds a tag of Jinja, Go, ERB or envsubst.
+fn starts_with_ini_section(file: &File) -> bool {
+    let mut lines = file.text.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    first.is_some_and(|line| line.starts_with('[') && line.ends_with(']'))
+}
+
+/// Whether the file is named as notes are, which may quote a configuration between their sentences.
+pub fn is_named_as_notes(file: &File, kind: SiteFileKind) -> bool {
+    let name = file.base_name();
+    let has_usual_start = kind.usual_name().is_some_and(|it| name.starts_with(it));
+    let is_plain_text = name.ends_with(".txt") && !has_usual_start && kind != SiteFileKind::Zone;
+    is_plain_text || name.starts_with("readme") || name.starts_with("notes")
+}
+
+/// Whether a line other than a comment holds a tag of Jinja, Go, ERB or envsubst, or a marker for
+/// `sed` such as `%%DOMAIN%%`.
 pub fn is_template(file: &File, kind: SiteFileKind) -> bool {
-    if !file.contains_any(&["{{", "{%", "<%", "${"]) {
-        return false;
-    }
     let lines = file.text.lines().map(str::trim_start);
     let mut settings = lines.filter(|line| !line.starts_with(['#', ';', '/']));
     settings.any(|line| {
+        if !line.contains(['{', '<', '%', '@', '_']) {
+            return false;
+        }
         let has_tag = ["{{", "{%", "<%"].iter().any(|tag| line.contains(tag));
         // HAProxy fills in variables itself.
-        has_tag || (kind != SiteFileKind::Haproxy && has_variable(line))
+        has_tag || has_marker(line) || (kind != SiteFileKind::Haproxy && has_variable(line))
+    })
+}
+
+/// Only a whole word counts, as a log format or an error page is full of `%` and `<`.
+fn has_marker(line: &str) -> bool {
+    let setting = line.split(['#', ';']).next().unwrap_or_default();
+    let mut words = setting.split([' ', '\t', ',', '=', '/', ':', '.']);
+    words.any(|word| {
+        let unquoted = word.trim_matches('"');
+        let is_fenced = unquoted.starts_with("%%") || unquoted.starts_with(['@', '_']);
+        (is_fenced || word.starts_with('<')) && is_placeholder(unquoted)
     })
 }
 
@@ -185,6 +216,7 @@ mod tests {
     #[test]
     fn other_programs_files_and_quotations_do_not_count() {
         assert_eq!(kind("redis.conf", "bind ::1"), None);
+        assert_eq!(kind("dnsmasq.conf", "[main]\ndns=dnsmasq"), None);
         assert_eq!(kind("notes.txt", "The SOA record comes first."), None);
         assert_eq!(
             kind("play.yaml", "content: |\n  http_access deny all"),
@@ -202,6 +234,15 @@ mod tests {
 
         assert!(is(SiteFileKind::Zone, "api A {{ api_vip }}"));
         assert!(is(SiteFileKind::Dnsmasq, "address=/api/${API_VIP}"));
+        assert!(is(SiteFileKind::Zone, "api.%%DOMAIN%%. A 10.0.0.5"));
+        assert!(is(SiteFileKind::NamedConf, "zone \"%%DOMAIN%%\" {"));
+        assert!(is(SiteFileKind::Haproxy, "bind <lb_ip>:6443"));
+        assert!(is(SiteFileKind::Haproxy, "bind @LB_IP@:6443"));
+        assert!(!is(
+            SiteFileKind::Zone,
+            "_etcd._tcp SRV 0 10 2380 @ ; <old>"
+        ));
+        assert!(!is(SiteFileKind::Squid, "logformat own %>a %<st %>Hs %<A"));
         assert!(!is(SiteFileKind::Zone, "$GENERATE 0-2 m$ A 10.0.0.${21}"));
         assert!(!is(SiteFileKind::Haproxy, "bind \"${VIP}\":6443"));
         assert!(!is(SiteFileKind::Squid, "# {{ ansible_managed }}"));

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use globset::Glob;
 
-use super::NotLoaded;
+use super::{NotLoaded, SiteFileKind, detect};
 use crate::source::{File, paths};
 
 /// A file counts each time that it is included, so these two also end every loop.
@@ -84,22 +84,29 @@ impl<'a> Includes<'a> {
         }
     }
 
-    /// The file that the path `written` means, or `None` if it was not supplied.
+    /// The file that the path `written` means, or `None` if it was not supplied. An unrendered
+    /// template does not count as supplied.
     pub fn file(&mut self, written: &str) -> Result<Option<Arc<File>>, NotLoaded> {
-        let written = Path::new(written);
-        let beside = self.beside_main_file(written);
-        if self.supplied.contains(&beside) {
-            return self.include(&beside);
-        }
-        let namesakes = self.supplied.named(written.file_name());
-        match self.best_match(written, namesakes.iter()) {
-            Some(path) => self.include(&path),
-            None => Ok(None),
+        let Some(path) = self.path_of(Path::new(written)) else {
+            return Ok(None);
+        };
+        match self.supplied.open(&path) {
+            Some(file) if !is_template(&file) => self.include(&path),
+            _ => Ok(None),
         }
     }
 
+    fn path_of(&self, written: &Path) -> Option<PathBuf> {
+        let beside = self.beside_main_file(written);
+        if self.supplied.contains(&beside) {
+            return Some(beside);
+        }
+        let namesakes = self.supplied.named(written.file_name());
+        self.best_match(written, namesakes.iter())
+    }
+
     /// The files that match `written`, whose last part may be a pattern such as `*.conf`. They are
-    /// in the order of their names. Returns `None` if none was supplied.
+    /// in the order of their names. Returns `None` if none was supplied, or one is a template.
     pub fn matching(&mut self, written: &str) -> Result<Option<Vec<Arc<File>>>, NotLoaded> {
         let (folder, pattern) = written.rsplit_once('/').unwrap_or((".", written));
         if !pattern.contains(['*', '?', '[']) {
@@ -110,7 +117,7 @@ impl<'a> Includes<'a> {
         };
         let glob = glob.compile_matcher();
         let files = self.in_folder(folder, |name| glob.is_match(name))?;
-        Ok(files.filter(|files| !files.is_empty()))
+        Ok(files.filter(|files| !files.is_empty() && !files.iter().any(|file| is_template(file))))
     }
 
     /// The files with a wanted name in the folder that `written` means, in the order of their
@@ -192,6 +199,12 @@ impl<'a> Includes<'a> {
         }
         Ok(Some(file))
     }
+}
+
+/// An included file has no kind of its own. HAProxy, which alone fills in `${NAME}` itself, does not
+/// do so in its lists and maps.
+fn is_template(file: &File) -> bool {
+    detect::is_template(file, SiteFileKind::Zone)
 }
 
 /// The number of components with which both paths start.

@@ -63,6 +63,13 @@ pub fn read(input: &Input) -> Vec<Document> {
         let unusable = Unusable::new("is an unrendered template", "check the rendered file");
         return vec![Document::Unusable(unusable)];
     }
+    if !input.is_requested() && detect::is_named_as_notes(&input.file, kind) {
+        let unusable = Unusable::new(
+            "seems to be notes that quote a server's configuration",
+            "if it is the configuration itself, name it on the command line",
+        );
+        return vec![Document::Unusable(unusable)];
+    }
     let file = Arc::clone(&input.file);
     vec![Document::Site(SiteFile { kind, file })]
 }

@@ -33,9 +33,9 @@ pub fn configuration(site: &ClusterSite) -> Result<Fix> {
         "The machines. They come first, because an address's first line gives its PTR record.",
         &nodes,
     );
-    let others: String = records.others.iter().map(host_records).collect();
+    let others = lines_that_name_no_node(&records.others, &records);
     body += &section("The other hosts of the domain.", &others);
-    body += &section("The API.", &api_lines(&records));
+    body += &section("The API.", &lines_that_name_no_node(&records.api, &records));
     if let Some(routes) = &records.routes {
         let mut lines = address_lines(routes);
         if site.needs.cluster_domain.is_none() {
@@ -54,14 +54,14 @@ fn section(title: &str, lines: &str) -> String {
 }
 
 /// A `host-record` also makes a PTR record, from which a node without one would take its name.
-fn api_lines(records: &RecordsToPrint) -> String {
+fn lines_that_name_no_node(wanted: &[Record], records: &RecordsToPrint) -> String {
     let named = records.nodes.iter().flat_map(|node| &node.addresses);
     let named: HashSet<_> = named.collect();
     let is_unnamed_node =
         |address: &IpAddr| records.node_addresses.contains(address) && !named.contains(address);
 
     let mut lines = String::new();
-    for record in &records.api {
+    for record in wanted {
         if record.addresses.iter().any(is_unnamed_node) {
             lines += &address_lines(record);
         } else {

@@ -167,7 +167,11 @@ impl RecordsToPrint {
                 ));
                 self.open.ask_for_address(&name);
             } else {
-                let addresses = addresses.into_iter().collect();
+                let addresses = Vec::from_iter(addresses);
+                // Releases before 4.4 needed `etcd-0` and the like as second names of the nodes.
+                if name.starts_with("etcd-") {
+                    self.node_addresses.extend(&addresses);
+                }
                 self.others.push(Record { name, addresses });
             }
         }

@@ -15,7 +15,7 @@ mod filters;
 mod health;
 mod listeners;
 mod members;
-mod ports;
+pub mod ports;
 mod route;
 mod visit;
 
@@ -31,12 +31,14 @@ pub use visit::Visit;
 use crate::formats::site::haproxy::{self, Config, Section};
 use crate::formats::site::{Includes, NotLoaded, Remarks};
 use crate::net::{Addresses, Host};
-use crate::source::{Field, File};
+use crate::source::{Field, File, Location};
 use listeners::BindIndex;
 
 #[derive(Debug)]
 pub struct Haproxy {
     pub remarks: Remarks,
+    /// The start of its main file.
+    at: Option<Location>,
     config: Config,
     binds: BindIndex,
     /// The names that must resolve for HAProxy to start, by the domain that they are in.
@@ -48,6 +50,7 @@ impl Haproxy {
         let (config, remarks) = haproxy::read(files, includes)?;
         Ok(Self {
             remarks,
+            at: files.first().map(|file| Location::new(file, 0..0)),
             binds: BindIndex::of(&config),
             names_by_domain: names_by_domain(&config),
             config,

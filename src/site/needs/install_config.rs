@@ -8,6 +8,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::formats::install_config::{InstallConfig, PlatformKind};
 use crate::net::dns_name_fault;
+use crate::site::nodes;
 use crate::source::Field;
 
 const CONSOLE: &str = "console-openshift-console.apps";
@@ -24,7 +25,7 @@ const ENTRANCES: [(Service, u16, &str); 5] = [
 impl SiteNeeds {
     pub fn of_install_config(cluster: &Ocp4Cluster) -> Self {
         let config = &cluster.config;
-        let front = front(config);
+        let front = front(cluster);
         let cluster_domain = cluster_domain(config);
 
         let mut entrances = Vec::new();
@@ -57,7 +58,8 @@ impl SiteNeeds {
     }
 }
 
-fn front(config: &InstallConfig) -> Front {
+fn front(cluster: &Ocp4Cluster) -> Front {
+    let config = &cluster.config;
     let Some(kind) = config.platform.kind else {
         return Front::Balancer;
     };
@@ -65,7 +67,7 @@ fn front(config: &InstallConfig) -> Front {
         return Front::Cloud;
     }
     let has_workers = config.compute.iter().any(|pool| pool.size() > 0);
-    if config.control_plane.size() == 1 && !has_workers {
+    if config.control_plane.size() == 1 && !has_workers && !has_separate_bootstrap(cluster) {
         return Front::Machine;
     }
     let premises = &config.platform.premises;
@@ -83,6 +85,13 @@ fn front(config: &InstallConfig) -> Front {
     } else {
         Front::Balancer
     }
+}
+
+/// A single node usually bootstraps itself, but it can be installed from a second machine too.
+fn has_separate_bootstrap(cluster: &Ocp4Cluster) -> bool {
+    cluster.method() == Method::Installer
+        && cluster.config.bootstrap_in_place.is_none()
+        && nodes::names_bootstrap_machine(cluster)
 }
 
 /// Returns `None` if the name is a placeholder or is not valid, which has a finding of its own.

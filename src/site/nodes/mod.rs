@@ -1,10 +1,12 @@
 //! The cluster's machines, as far as any file shows them.
 
+mod bootstrap;
 mod install_config;
 mod inventory;
 
 use std::net::IpAddr;
 
+pub(super) use bootstrap::names_bootstrap_machine;
 pub(super) use install_config::{lists_all_of, of_install_config, planned_count};
 pub(super) use inventory::of_inventory;
 
@@ -21,7 +23,7 @@ const ROLE_WORDS: [(Role, &[&str]); 3] = [
         Role::ControlPlane,
         &["master", "control", "controlplane", "cp"],
     ),
-    (Role::Compute, &["worker", "compute", "infra"]),
+    (Role::Compute, &["worker", "wrk", "compute", "infra"]),
 ];
 
 /// A name such as `master-lb` tells a role, and belongs to what stands in front of that role.
@@ -87,6 +89,11 @@ impl Node {
 pub fn role_suggested_by(name: &str) -> Option<Role> {
     let label = first_label(name).to_ascii_lowercase();
     let words: Vec<_> = label.split(|c: char| !c.is_ascii_alphabetic()).collect();
+    // One letter alone says too little, unless the machine's number follows it, as in `ocp-w-1`.
+    let last_word = words.iter().rfind(|word| !word.is_empty());
+    if last_word == Some(&"w") && label.ends_with(|c: char| c.is_ascii_digit()) {
+        return Some(Role::Compute);
+    }
     let mut roles = ROLE_WORDS.iter();
     let (role, _) = roles.find(|(_, known)| words.iter().any(|word| known.contains(word)))?;
     Some(*role)
@@ -107,5 +114,22 @@ fn own_addresses(name: &str, servers: &SiteServers) -> Vec<IpAddr> {
     match &lookup.wildcard_over {
         Some(domain) if domain != name => Vec::new(),
         _ => lookup.found().to_vec(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_may_suggest_a_role() {
+        for (name, role) in [
+            ("okd4-control-plane-1", Some(Role::ControlPlane)),
+            ("ocp-w-1.lab.example", Some(Role::Compute)),
+            ("w2k19", None),
+            ("gw1", None),
+        ] {
+            assert_eq!(role_suggested_by(name), role, "{name}");
+        }
     }
 }

@@ -70,16 +70,27 @@ fn a_named_file_that_nothing_includes_is_still_refused() {
 }
 
 #[test]
-fn a_server_outside_the_clusters_folder_counts_once_it_is_listed() {
+fn a_server_outside_the_clusters_folder_counts_for_the_only_cluster_or_once_it_is_listed() {
     let rig = Rig::new()
         .file("prod/install-config.yaml", site_file("install-config.yaml"))
         .file("lb/haproxy.cfg", site_file("haproxy.cfg"));
+    let strict = "--require balancer --fail-on unchecked";
+    rig.run(&format!("check {strict}")).assert_code(0);
+
+    let rig = rig.file("test/install-config.yaml", site_file("install-config.yaml"));
     assert_eq!(gap_ids(&rig.json("check")), ["server-without-cluster"]);
 
     let rig = rig.file(&format!("prod/{SETTINGS}"), "inputs: [../lb/haproxy.cfg]");
+    rig.run(&format!("check prod {strict}")).assert_code(0);
+}
 
-    rig.run("check --require balancer --fail-on unchecked")
-        .assert_code(0);
+#[test]
+fn notes_that_quote_a_configuration_decide_nothing() {
+    let notes = format!("This is our balancer.\n\n{}", site_file("haproxy.cfg"));
+    let rig = working_site().file("NOTES.txt", notes);
+
+    assert_eq!(rig.faults(""), NONE);
+    assert_eq!(gap_ids(&rig.json("check")), ["unread-file"]);
 }
 
 #[test]
@@ -99,6 +110,16 @@ fn a_backup_and_a_template_decide_nothing() {
 
     assert_eq!(rig.faults(""), NONE);
     let gap = item_with(&report["not_checked"], "file", "templates/lb.cfg");
+    assert_eq!(gap["what"], "unread-file");
+}
+
+#[test]
+fn an_included_template_is_named_and_decides_nothing() {
+    let rig = working_site().edit("corp.example.zone", "192.168.10.5", "{{ balancer }}");
+
+    assert_eq!(rig.faults(""), NONE);
+    let report = rig.json("check");
+    let gap = item_with(&report["not_checked"], "file", "corp.example.zone");
     assert_eq!(gap["what"], "unread-file");
 }
 

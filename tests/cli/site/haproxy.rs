@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::working_site;
-use crate::rig::{NONE, Rig, assert_has, assert_lacks, cases, item_with, items, text};
+use crate::rig::{CONFIG, NONE, Rig, assert_has, assert_lacks, cases, item_with, items, text};
 
 const BALANCER: &str = "haproxy.cfg";
 
@@ -165,6 +165,34 @@ fn each_address_of_a_name_needs_a_listener() {
         &of_another_balancer.run("check .").stdout,
         &["192.168.10.7"],
     );
+}
+
+#[test]
+fn a_file_that_serves_none_of_the_ports_is_no_pass() {
+    let stock = "frontend main\n  bind *:5000\n  default_backend app\nbackend app\n";
+    let run = working_site().file(BALANCER, stock).run("check .");
+    assert_has(&run.stdout, &["serves none of the cluster's ports"]);
+}
+
+#[test]
+fn a_second_file_for_after_the_bootstrap_is_no_fault() {
+    let rig = working_site();
+    let later = rig
+        .read(BALANCER)
+        .replace("server bootstrap", "# server bootstrap");
+    assert_eq!(rig.file("haproxy-later.cfg", later).faults("."), NONE);
+}
+
+#[test]
+fn one_node_with_a_bootstrap_machine_needs_the_balancer() {
+    let one_node = working_site()
+        .edit(CONFIG, "replicas: 3", "replicas: 1")
+        .edit(CONFIG, "replicas: 2", "replicas: 0");
+    let printed = one_node.run("fix . --as haproxy").stdout;
+    assert_has(&printed, &["192.168.10.20:22623"]);
+
+    let without = one_node.edit(BALANCER, "server bootstrap", "# server bootstrap");
+    assert_has(&without.faults(".").join(" "), &["haproxy-no-bootstrap"]);
 }
 
 #[test]

@@ -45,6 +45,7 @@ mod tests {
             ("dhcp-host=52:54:00:00:00:2O,a", "dhcp-host", "MAC address"),
             ("dhcp-option", "dhcp-option", "has no value"),
             ("expand-hosts=yes", "expand-hosts", "takes no value"),
+            ("auth-zone=a.x", "auth-zone", "`auth-server`"),
             ("port=70000", "port", "not a port"),
         ] {
             on(text).errs(path, expected);

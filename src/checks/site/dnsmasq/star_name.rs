@@ -148,7 +148,7 @@ mod tests {
             .warns(&format!("hosts {STAR}"), CURE);
         let alias = format!("host-record=lb.example.com,10.0.0.6\ncname={STAR},lb.example.com");
         on(&alias).warns(&format!("cname {STAR}"), CURE);
-        on(&format!("{alias}\nauth-zone=example.com")).passes();
+        on(&format!("{alias}\nauth-zone=example.com\nauth-server=ns")).passes();
     }
 
     #[test]

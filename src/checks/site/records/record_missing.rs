@@ -67,7 +67,8 @@ canary-openshift-ingress-canary.apps.demo A 10.0.0.6
 
     #[test]
     fn an_agent_based_single_node_answers_api_int_itself() {
-        let without_api_int = || CHECK.on(SINGLE_NODE).with_change(API_INT, "");
+        let records = format!("{API}{APPS}");
+        let without_api_int = || CHECK.on(SINGLE_NODE).with_records(&records);
         without_api_int().reports(Error, "", "the node's address");
         without_api_int().by(Method::Agent).passes();
     }

@@ -19,7 +19,21 @@ pub fn find(config: &Config, single_options: &[OptionLine]) -> Vec<Refusal> {
     refusals.extend(repeated_aliases(config));
     refusals.extend(alias_loops(config));
     refusals.extend(repeated_lease_addresses(config));
+    refusals.extend(zone_without_server(config));
     refusals
+}
+
+/// `dnsmasq --test` lets this pass.
+fn zone_without_server(config: &Config) -> Option<Refusal> {
+    let zone = config.auth_zones.first()?;
+    if config.has_auth_server || !config.missing_options.is_empty() {
+        return None;
+    }
+    Some(Refusal::new(
+        &zone.place.option_location(),
+        "`auth-zone` needs an `auth-server` line",
+        "add `auth-server=NAME`, or write `local=/DOMAIN/` in place of this line",
+    ))
 }
 
 fn repeated_options(config: &Config, places: &[OptionLine]) -> Vec<Refusal> {

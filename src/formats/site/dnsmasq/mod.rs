@@ -49,6 +49,7 @@ pub struct Config {
     /// The names that `interface-name` and `dynamic-host` give to the addresses of an interface.
     pub interface_names: Vec<Written<String>>,
     pub auth_zones: Vec<Written<String>>,
+    pub has_auth_server: bool,
     pub expand_hosts: Option<OptionLine>,
     pub bogus_priv: Option<OptionLine>,
     pub ports: Vec<Written<u16>>,

@@ -43,7 +43,11 @@ impl Config {
             "port" => self.add_port(line)?,
             "listen-address" => self.add_listen_addresses(line)?,
             "interface" => self.add_interfaces(line),
-            "except-interface" | "auth-server" => self.overrides_local_service = true,
+            "except-interface" => self.overrides_local_service = true,
+            "auth-server" => {
+                self.has_auth_server = true;
+                self.overrides_local_service = true;
+            }
             "local-service" if line.value == "host" => self.host_only_service = Some(place.clone()),
             _ => {}
         }

@@ -12,10 +12,13 @@ use crate::site::needs::Entrance;
 use crate::source::Location;
 
 impl<'a> EntranceCheck<'a> {
-    /// Returns `None` if no supplied balancer has anything to do with the cluster.
+    /// Returns `None` if no balancer was supplied.
     pub(super) fn missing_port(&self) -> Option<Fault> {
         let balancers = self.site.servers.balancers.iter().map(|each| &**each);
         let related: Vec<_> = balancers.filter(|each| self.is_related(each)).collect();
+        if related.is_empty() {
+            return self.only_unrelated_balancers();
+        }
         for balancer in &related {
             if let Some(fault) = balancer.refusal().or_else(|| balancer.unread_bind()) {
                 return Some(fault);
@@ -44,6 +47,14 @@ impl<'a> EntranceCheck<'a> {
             return Some(fault.related(bind, label).with(Effect::ProbablyBreaks));
         }
         Some(fault)
+    }
+
+    /// The file may be a package's default that was never filled in, or may serve something else.
+    fn only_unrelated_balancers(&self) -> Option<Fault> {
+        let at = self.site.servers.balancers.first()?.at.as_ref()?;
+        let why = "this file serves none of the cluster's ports; supply the file of its balancer, \
+                   or add the sections that `shiftcheck fix --as haproxy` prints";
+        self.site.ocp4().map(|_| Fault::undecided(at, why))
     }
 
     fn fault(&self, at: &Location, cause: String, help: String) -> Fault {

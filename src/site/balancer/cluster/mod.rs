@@ -14,6 +14,7 @@ pub use sender::Sender;
 
 use super::members::unresolved_name;
 use super::{Connection, Effect, Fault, FaultKind, SiteContext, Traffic, Visit};
+use crate::cluster::role::Role;
 use crate::diagnostic::prose::{self, quote};
 use crate::site::ClusterSite;
 use crate::site::dns::Answer;
@@ -193,6 +194,13 @@ impl<'a> EntranceCheck<'a> {
             faults.extend(pools::faults(self.site, self.entrance, visit));
             faults.extend(self.unresolved_names(visit));
             faults.extend(visit.balancer.possible_refusal());
+        }
+        // Many keep a second file without the bootstrap machine, for after the install.
+        let mut members = visits.iter().flat_map(|visit| &visit.members);
+        if visits.len() > 1
+            && members.any(|each| each.role == Some(Role::Bootstrap) && !each.is_idle)
+        {
+            faults.retain(|fault| fault.kind != FaultKind::NoBootstrap);
         }
         if let Some(first) = faults.first()
             && placement::serve_different_machines(visits)

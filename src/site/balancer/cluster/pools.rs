@@ -19,6 +19,7 @@ pub(super) struct Pool<'a> {
     pub members: Vec<&'a Member<'a>>,
     /// The effect of a fault that rests on the members' roles.
     pub certainty: Effect,
+    is_all_on_other_ports: bool,
     has_working_member: bool,
     has_undecided_member: bool,
     /// The roles of the members that would serve a connection. `None` is a role that is not known.
@@ -35,22 +36,6 @@ pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> 
         .iter()
         .filter_map(|each| pool.weigh_fault_of(each));
     let mut faults: Vec<_> = of_members.collect();
-    // If the whole pool is on another port, the mistake may be the choice of the pool.
-    let frontend = visit.listener.frontend;
-    if !std::ptr::eq(frontend, backend)
-        && pool.members.iter().all(|each| each.port != entrance.port)
-    {
-        for fault in faults
-            .iter_mut()
-            .filter(|each| each.kind == FaultKind::WrongPort)
-        {
-            fault.help += ", or have the frontend choose another backend";
-            fault.related = Some((
-                frontend.at.clone(),
-                "it sends the connection here".to_owned(),
-            ));
-        }
-    }
     if pool.members.is_empty() {
         return faults;
     }
@@ -62,6 +47,17 @@ pub(super) fn faults(site: &ClusterSite, entrance: &Entrance, visit: &Visit) -> 
         faults.push(pool.no_control_plane());
     }
     faults.extend(pool.unchecked_extra_members());
+
+    let frontend = visit.listener.frontend;
+    if !std::ptr::eq(frontend, backend) {
+        for fault in &mut faults {
+            if pool.may_be_wrong_choice(fault, frontend) {
+                fault.help += ", or have the frontend choose another backend";
+                let label = "it sends the connection here".to_owned();
+                fault.related = Some((frontend.at.clone(), label));
+            }
+        }
+    }
     faults
 }
 
@@ -89,6 +85,7 @@ impl<'a> Pool<'a> {
             entrance,
             backend,
             certainty,
+            is_all_on_other_ports: members.iter().all(|member| member.port != entrance.port),
             has_working_member: members.iter().any(|member| member.works()),
             has_undecided_member: members.iter().any(|member| is_undecided(member)),
             serving_roles: serving.map(|member| member.role).collect(),
@@ -118,6 +115,15 @@ impl<'a> Pool<'a> {
             return Some(fault.with(effect).only_for(role));
         }
         (fault.effect != Effect::Undecided).then(|| fault.with(Effect::Degrades))
+    }
+
+    /// Whether the pool may be right for something else, and `frontend` is wrong to choose it.
+    fn may_be_wrong_choice(&self, fault: &Fault, frontend: &Section) -> bool {
+        match fault.kind {
+            FaultKind::WrongPort => self.is_all_on_other_ports,
+            FaultKind::NoRouter => !frontend.backend_rules.is_empty(),
+            _ => false,
+        }
     }
 
     /// Whether the pool needs a machine of `role`, and none of its members can be one that serves.

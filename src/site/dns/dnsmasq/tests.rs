@@ -152,8 +152,16 @@ fn an_alias_needs_an_exact_target() {
         ("cname=a.x,b.x\nlocal=/x/\nno-hosts", "a.x", "absent"),
         ("cname=a.x,b.y", "a.x", "unknown"),
         (wildcard, "b.a.x", "upstream"),
-        (&format!("{wildcard}\nauth-zone=x"), "c.b.a.x", "1.2.3.4"),
-        (&format!("{wildcard}\nauth-zone=x"), "z.x", "unknown"),
+        (
+            &format!("{wildcard}\nauth-zone=x\nauth-server=ns.x"),
+            "c.b.a.x",
+            "1.2.3.4",
+        ),
+        (
+            &format!("{wildcard}\nauth-zone=x\nauth-server=ns.x"),
+            "z.x",
+            "unknown",
+        ),
     ]);
 }
 

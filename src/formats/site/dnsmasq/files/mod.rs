@@ -149,10 +149,10 @@ impl Reader<'_, '_> {
 
     fn read_conf_file(&mut self, line: &Line, depth: usize) -> Result<(), NotLoaded> {
         match self.includes.file(&line.value)? {
-            Some(file) if !is_template(&file) => self.read_options(&file, depth + 1)?,
+            Some(file) => self.read_options(&file, depth + 1)?,
             // The stock file of that name holds only the keys for DNSSEC.
             None if line.value.ends_with("/trust-anchors.conf") => {}
-            _ => self.lack_options(not_supplied(line)),
+            None => self.lack_options(not_supplied(line)),
         }
         Ok(())
     }
