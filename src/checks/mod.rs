@@ -43,6 +43,7 @@ pub use required::Requirements;
 pub use results::{CheckResults, FindingsAndGaps, ReportPart, Threshold};
 pub use runner::{RunOptions, Templates, run, run_on_firewalls, run_on_logins};
 
+use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -92,6 +93,8 @@ pub enum Run {
     DeadRule(fn(&DeadRuleInUse) -> Option<Finding>),
     /// The files of the site's own servers, whether or not a cluster uses them.
     Servers(fn(&SiteServers) -> Vec<Finding>),
+    /// The files of oc-mirror, whether or not a cluster uses them.
+    MirrorFiles(fn(&MirrorFiles) -> Vec<Finding>),
     /// A cluster of either generation, with its site's servers. It has at least one.
     Site(fn(&SiteTarget) -> Vec<Finding>),
     /// A snapshot, with the time in seconds since 1970.

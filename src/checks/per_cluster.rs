@@ -130,6 +130,7 @@ fn run_ocp4_checks(
     let mut targets = Targets {
         logins: Some(logins),
         servers: Some(&ocp4.servers),
+        mirror_files: Some(&ocp4.mirror_files),
         ocp4: Some(Ocp4Target {
             cluster: ocp4,
             networks: &cluster.networks,
@@ -194,6 +195,8 @@ fn ocp4_gaps(
     if let Some(directory) = &cluster.directory {
         not_checked.extend(gaps::of_directory(directory));
     }
+    not_checked.extend(super::hive::gap(ocp4));
+    not_checked.extend(super::mirrors::gaps(ocp4));
     not_checked.extend(snapshot_gaps(&cluster.snapshots));
     not_checked
 }

@@ -250,6 +250,7 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndG
         }),
         workloads: &unassigned.workloads,
         servers: Some(&unassigned.servers),
+        mirror_files: Some(&unassigned.mirror_files),
         ..Targets::default()
     };
     let mut report = FindingsAndGaps::of_findings(targets.run(registry::all()));

@@ -7,6 +7,7 @@ use super::unread::UnreadPaths;
 use super::{
     Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, RequiredTarget, Run, SiteTarget,
 };
+use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -28,6 +29,7 @@ pub struct Targets<'a> {
     pub firewalls: Vec<&'a dyn Firewalls>,
     pub dead_rules: Vec<DeadRuleInUse<'a>>,
     pub servers: Option<&'a SiteServers>,
+    pub mirror_files: Option<&'a MirrorFiles>,
     pub site: Option<SiteTarget<'a>>,
     pub snapshots: Option<SnapshotTarget<'a>>,
     pub workloads: &'a [Arc<Workloads>],
@@ -93,6 +95,7 @@ impl Targets<'_> {
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
             Run::DeadRule(run) => each(&self.dead_rules, run),
             Run::Servers(run) => each(self.servers, run),
+            Run::MirrorFiles(run) => each(self.mirror_files, run),
             Run::Site(run) => each(&self.site, run),
             Run::Snapshot(run) => each(&self.snapshots, |target| {
                 each(target.snapshots, |snapshot| {

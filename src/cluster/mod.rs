@@ -1,8 +1,10 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
+pub mod hive;
 pub mod hosts;
 pub mod identity;
 pub mod method;
+pub mod mirror_files;
 pub mod no_proxy;
 pub mod ocp3;
 pub mod ocp4;

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
+use crate::cluster::hive::HiveInstall;
 use crate::cluster::hosts;
 use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
+use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
 use crate::formats::agent_config::AgentConfig;
@@ -38,6 +40,9 @@ pub struct Ocp4Cluster {
     pub is_what_if: bool,
     /// The site's DNS servers, load balancers and proxies whose files were supplied.
     pub servers: SiteServers,
+    pub mirror_files: MirrorFiles,
+    /// It is set if the install-config's ClusterDeployment is among the files.
+    pub hive: Option<HiveInstall>,
     /// The DNS servers that an export gives to the nodes' network, if one shows them. The list is
     /// empty if the network uses its cloud's own resolver.
     pub name_servers_of_network: Option<Vec<IpAddr>>,
@@ -90,6 +95,8 @@ impl Ocp4Cluster {
             method_choice,
             is_what_if: false,
             servers: SiteServers::default(),
+            mirror_files: MirrorFiles::default(),
+            hive: None,
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
         }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use super::agent_config::AgentConfig;
 use super::export::Export;
 use super::fleet::FleetObject;
+use super::fleet::hive_secrets::SecretSource;
 use super::htpasswd::Logins;
 use super::install_config::InstallConfig;
 use super::inventory::{self, SavedFacts};
 use super::kubernetes::workloads::Workloads;
+use super::mirror::MirrorDocument;
 use super::site::SiteFile;
 use super::unusable::Unusable;
 use super::{Input, Origin};
@@ -29,6 +31,9 @@ pub enum Document {
     Workloads(Arc<Workloads>),
     Logins(Logins),
     Export(Export),
+    Mirror(MirrorDocument),
+    /// It counts only if a ClusterDeployment refers to it.
+    SecretSource(SecretSource),
     /// It is parsed later, together with the files that it includes.
     Site(SiteFile),
     /// A document that its real consumer could not read either, or that is past a limit.

@@ -12,6 +12,7 @@ mod input;
 pub mod install_config;
 pub mod inventory;
 pub mod kubernetes;
+pub mod mirror;
 pub mod planned_host;
 pub mod settings;
 pub mod site;
@@ -57,6 +58,8 @@ const FORMATS: &[Format] = &[
     some_documents(workloads::read),
     some_documents(install_config::read_by_content),
     some_documents(fleet::read),
+    some_documents(fleet::hive_secrets::read),
+    some_documents(mirror::read),
     some_documents(unusable::read_objects),
 ];
 

@@ -149,6 +149,9 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
                 cluster.add_server(loaded);
                 continue;
             }
+            (SupportingDocument::Mirror(mirror), Installer::Ocp4(ocp4)) => {
+                ocp4.mirror_files.add(mirror)
+            }
             (SupportingDocument::Unusable(_), _) => continue,
             (SupportingDocument::UnreadableExport(_), Installer::Ocp4(_)) => {
                 cloud.unreadable.push(name.clone())
@@ -161,7 +164,9 @@ fn attach_documents(cluster: &mut Cluster, files: &[&SupportingFile]) -> CloudFi
             }
             // `binding` gives a cluster only what its installer can use.
             (
-                SupportingDocument::Export(_) | SupportingDocument::UnreadableExport(_),
+                SupportingDocument::Export(_)
+                | SupportingDocument::UnreadableExport(_)
+                | SupportingDocument::Mirror(_),
                 Installer::Ocp3(_),
             )
             | (
@@ -273,6 +278,7 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
     if unassigned.exports.is_empty()
         && unassigned.workloads.is_empty()
         && unassigned.servers.is_empty()
+        && unassigned.mirror_files.is_empty()
     {
         let candidate = Candidate::found(file.path);
         loader.project.unassigned.settings = loader.settings_or_default(candidate.cluster_folder());
@@ -282,6 +288,7 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
         SupportingDocument::Export(export) => unassigned.exports.push(export),
         SupportingDocument::Logins(logins) => unassigned.logins.extend(&logins),
         SupportingDocument::Workloads(workloads) => unassigned.workloads.push(workloads),
+        SupportingDocument::Mirror(mirror) => unassigned.mirror_files.add(&mirror),
         SupportingDocument::Server(loaded) => {
             unassigned.servers.add(&loaded.server);
             unassigned.server_files.extend(loaded.files);
@@ -295,7 +302,9 @@ fn keep_unassigned(loader: &mut Loader, file: SupportingFile) {
 fn is_checked_by_itself(file: &SupportingFile, project: &Project) -> bool {
     match &file.document {
         SupportingDocument::Export(export) => export.describes_network,
-        SupportingDocument::Logins(_) | SupportingDocument::Server(_) => true,
+        SupportingDocument::Logins(_)
+        | SupportingDocument::Server(_)
+        | SupportingDocument::Mirror(_) => true,
         // Beside an OpenShift 4 cluster, a repository's own applications are not checked.
         SupportingDocument::Workloads(workloads) => {
             let has_broker_or_apb = workloads
@@ -350,6 +359,7 @@ pub fn cluster_for_test(installer: Installer, files: &[Arc<crate::source::File>]
                 Document::Export(export) => SupportingDocument::Export(export),
                 Document::Logins(logins) => SupportingDocument::Logins(logins),
                 Document::Workloads(workloads) => SupportingDocument::Workloads(workloads),
+                Document::Mirror(mirror) => SupportingDocument::Mirror(mirror),
                 Document::Site(site_file) => {
                     pending.push(site_files::PendingSiteFile {
                         candidate: Candidate::named(file.name.as_ref()),

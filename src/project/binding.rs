@@ -7,6 +7,7 @@
 //! 3. The search found it, and the cluster's folder is the nearest one above it, or above a link
 //!    that leads to it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
+//! 5. It is a file of oc-mirror's outside the cluster's folder, and there is no other cluster.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
@@ -25,6 +26,7 @@ use crate::formats::htpasswd::Logins;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::inventory::SavedFacts;
 use crate::formats::kubernetes::workloads::Workloads;
+use crate::formats::mirror::MirrorDocument;
 use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 
@@ -45,6 +47,7 @@ pub enum SupportingDocument {
     HostFacts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
     Server(ServerWithFiles),
+    Mirror(MirrorDocument),
 }
 
 impl SupportingFile {
@@ -81,6 +84,7 @@ struct FileIndex<'a> {
     /// The files that the search found, by the nearest cluster folder above them.
     by_cluster_folder: HashMap<&'a Path, Vec<usize>>,
     outside_cluster_folders: Vec<usize>,
+    has_one_cluster: bool,
 }
 
 impl<'a> FileIndex<'a> {
@@ -101,6 +105,7 @@ impl<'a> FileIndex<'a> {
             by_path: BTreeMap::new(),
             by_cluster_folder: HashMap::new(),
             outside_cluster_folders: Vec::new(),
+            has_one_cluster: clusters.len() == 1,
         };
         for (position, file) in files.iter().enumerate() {
             index.by_path.entry(&file.path).or_default().push(position);
@@ -132,6 +137,9 @@ impl<'a> FileIndex<'a> {
         positions.extend(in_its_folder.into_iter().flatten());
         positions.extend(self.behind_links_in(&found.folder));
         positions.extend(self.naming_the_network_of(cluster));
+        if self.has_one_cluster {
+            positions.extend(self.mirror_files_outside_cluster_folders());
+        }
         // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
 
@@ -206,6 +214,11 @@ impl<'a> FileIndex<'a> {
         positions
     }
 
+    fn mirror_files_outside_cluster_folders(&self) -> impl Iterator<Item = usize> {
+        let positions = self.outside_cluster_folders.iter().copied();
+        positions.filter(|&at| matches!(self.files[at].document, SupportingDocument::Mirror(_)))
+    }
+
     fn exports_outside_cluster_folders(&self) -> impl Iterator<Item = (usize, &Export)> {
         let positions = self.outside_cluster_folders.iter();
         positions.filter_map(|&position| Some((position, self.files[position].export()?)))
@@ -235,6 +248,7 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
             !matches!(unusable.content, Content::Cluster { .. })
         }
         SupportingDocument::Logins(_) | SupportingDocument::Server(_) => true,
+        SupportingDocument::Mirror(_) => cluster.ocp4().is_some(),
         SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_) => {
             matches!(cluster.installer, Installer::Ocp3(_))
         }

@@ -12,7 +12,7 @@ use super::copy_name::{CopyKind, CopyName};
 use super::read_file::ReadFile;
 use crate::formats::Document;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::unusable::{NAME_THE_CLUSTER, Unusable};
+use crate::formats::unusable::{NAME_OR_LIST_IT, NAME_THE_CLUSTER, Unusable};
 
 /// What a file has in common with its copies.
 #[derive(PartialEq, Eq, Hash)]
@@ -165,6 +165,10 @@ fn leave_out_without_original(family: &Family, member: &mut Member) {
         CopyKind::Backup if family.is_cluster => {
             Unusable::cluster("is one of several backups that differ", NAME_THE_CLUSTER)
         }
+        CopyKind::Backup if member.file.holds_only_mirrors() => Unusable::new(
+            "is named like a backup, so it may be stale",
+            NAME_OR_LIST_IT,
+        ),
         CopyKind::Backup => Unusable::export("is named like a backup, so it may be stale"),
         CopyKind::Template if member.file.holds_export() => {
             Unusable::export("is named like a template, so it may not be what is deployed")

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::fleets::hive::{FoundConfig, HivePairing, pair_with_deployments};
 use super::loader::Loader;
 use super::method::choose_method;
-use super::{Candidate, Installer};
+use super::{Candidate, Installer, agent_mirror};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
@@ -54,12 +55,30 @@ impl Loader<'_> {
     }
 
     pub(super) fn add_clusters_of_install_configs(&mut self) {
-        for pending in std::mem::take(&mut self.install_configs) {
-            self.add_cluster_of(pending);
+        let pairings = self.pair_with_hive();
+        let install_configs = std::mem::take(&mut self.install_configs);
+        for (pending, hive) in install_configs.into_iter().zip(pairings) {
+            self.add_cluster_of(pending, hive);
         }
     }
 
-    fn add_cluster_of(&mut self, pending: PendingConfig) {
+    fn pair_with_hive(&mut self) -> Vec<Option<HivePairing>> {
+        let mut configs = Vec::new();
+        for pending in &self.install_configs {
+            configs.push(FoundConfig {
+                candidate: &pending.candidate,
+                config: &pending.config,
+            });
+        }
+        pair_with_deployments(
+            &configs,
+            &self.fleet_objects,
+            &self.secret_sources,
+            &mut self.supporting_files,
+        )
+    }
+
+    fn add_cluster_of(&mut self, pending: PendingConfig, hive: Option<HivePairing>) {
         let PendingConfig {
             id,
             candidate,
@@ -72,9 +91,16 @@ impl Loader<'_> {
             settings.method,
             &candidate,
             &config.container,
+            hive.as_ref().map(|hive| &hive.install),
         );
-        let release = ReleaseChoice::first_of(request.release, settings.release, None);
+        let release_in_files = hive.as_ref().and_then(|hive| hive.release);
+        let release = ReleaseChoice::first_of(request.release, settings.release, release_in_files);
         let mut cluster = Ocp4Cluster::new(id, config, settings, release, method);
+        if let Some(hive) = hive
+            && cluster.method() == Method::Hive
+        {
+            cluster.set_hive(hive.install);
+        }
 
         let folder = candidate.cluster_folder();
         if cluster.method() == Method::Agent
@@ -84,6 +110,7 @@ impl Loader<'_> {
         {
             cluster.set_agent_config(config.clone());
         }
+        agent_mirror::note_ready_files(&mut cluster, folder);
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }
 }

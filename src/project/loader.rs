@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::binding::{SupportingDocument, SupportingFile};
 use super::fleets::FleetObjects;
+use super::fleets::hive::SecretSources;
 use super::install_configs::PendingConfig;
 use super::inventories::InventoryFile;
 use super::read_file::ReadFile;
@@ -40,6 +41,7 @@ pub struct Loader<'a> {
     /// By the path of its file.
     pub agent_configs: BTreeMap<PathBuf, AgentConfig>,
     pub fleet_objects: FleetObjects,
+    pub secret_sources: SecretSources,
     /// These wait until all are known, because several files may make one inventory.
     inventory_files: Vec<InventoryFile>,
     /// These wait too, because they may include any of `supplied_paths`.
@@ -70,6 +72,7 @@ impl<'a> Loader<'a> {
             install_configs: Vec::new(),
             agent_configs: BTreeMap::new(),
             fleet_objects: FleetObjects::default(),
+            secret_sources: SecretSources::default(),
             inventory_files: Vec::new(),
             site_files: Vec::new(),
             supplied_paths: BTreeSet::new(),
@@ -213,6 +216,10 @@ impl<'a> Loader<'a> {
                 Document::Export(export) => {
                     self.add_supporting(candidate, SupportingDocument::Export(export))
                 }
+                Document::Mirror(mirror) => {
+                    self.add_supporting(candidate, SupportingDocument::Mirror(mirror))
+                }
+                Document::SecretSource(source) => self.secret_sources.add(candidate, source),
                 Document::Site(site_file) => self.site_files.push(PendingSiteFile {
                     candidate: candidate.clone(),
                     site_file,

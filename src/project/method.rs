@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::search::Candidate;
+use crate::cluster::hive::HiveInstall;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::formats::install_config::Wrapper;
 
@@ -20,6 +21,7 @@ pub fn choose_method(
     setting: Option<Method>,
     file: &Candidate,
     container: &Wrapper,
+    hive: Option<&HiveInstall>,
 ) -> MethodChoice {
     if let Some(method) = flag {
         return MethodChoice::Flag(method);
@@ -31,6 +33,13 @@ pub fn choose_method(
         return MethodChoice::Inferred {
             method: Method::Hive,
             sign: "the install-config is in a Secret".to_owned(),
+        };
+    }
+    if let Some(hive) = hive {
+        let file_name = hive.deployment.at.file.base_name();
+        return MethodChoice::Inferred {
+            method: Method::Hive,
+            sign: format!("{file_name} has its ClusterDeployment"),
         };
     }
     match agent_file_beside(file) {

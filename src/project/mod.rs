@@ -8,6 +8,7 @@
 //! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
 //!    lists what could not be used.
 
+mod agent_mirror;
 mod assign;
 mod binding;
 mod cluster_with_files;
@@ -44,6 +45,7 @@ pub use logins::logins_in;
 pub use search::Candidate;
 
 use crate::cluster::method::Method;
+use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::flows::Firewalls;
@@ -121,6 +123,7 @@ pub struct Unassigned {
     pub servers: SiteServers,
     /// The files from which `servers` were loaded.
     pub server_files: Vec<String>,
+    pub mirror_files: MirrorFiles,
     /// The settings that apply where the first of these documents lies.
     pub settings: Arc<Settings>,
 }
@@ -195,7 +198,7 @@ impl Unassigned {
             .collect()
     }
 
-    /// The files of the exports, the servers and the logins.
+    /// The files of the exports, the servers, the mirrors and the logins.
     pub fn file_names(&self) -> Vec<String> {
         let mut names: Vec<_> = self
             .exports
@@ -204,6 +207,7 @@ impl Unassigned {
             .collect();
         names.dedup();
         names.extend(self.server_files.iter().cloned());
+        names.extend(self.mirror_files.names().into_iter().map(str::to_owned));
         names.extend(self.logins.files());
         names
     }
@@ -255,6 +259,9 @@ impl Project {
             self.failures.extend(unread.map(|file| anyhow!(file.why)));
             return Ok(());
         }
+        if let Some(name) = self.unassigned.mirror_files.names().first() {
+            bail!("{name} lists mirrors; also pass the install-config to compare it with");
+        }
         bail!(
             "no install-config, inventory or firewall export was found; name the file, or a \
              folder that holds it"
@@ -271,6 +278,7 @@ impl Project {
             && self.unassigned.exports.is_empty()
             && self.unassigned.workloads.is_empty()
             && self.unassigned.servers.is_empty()
+            && self.unassigned.mirror_files.image_sets.is_empty()
             && !self.unassigned.logins.has_users()
             && self.malformed.is_empty()
     }

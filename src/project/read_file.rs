@@ -112,9 +112,16 @@ impl ReadFile {
         matches!(self.documents.as_slice(), [Document::Site(site)] if is_zone(site))
     }
 
+    /// Whether it holds only what counts once another object refers to it, as a Secret does.
     pub fn holds_only_logins(&self) -> bool {
         let mut documents = self.documents.iter();
-        documents.all(|document| matches!(document, Document::Logins(_)))
+        documents
+            .all(|document| matches!(document, Document::Logins(_) | Document::SecretSource(_)))
+    }
+
+    pub fn holds_only_mirrors(&self) -> bool {
+        let mut documents = self.documents.iter();
+        documents.all(|document| matches!(document, Document::Mirror(_)))
     }
 
     pub fn is_usable(&self) -> bool {

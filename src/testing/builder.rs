@@ -4,13 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::checks::{Check, InstallHost};
+use crate::cluster::hive::HiveInstall;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
 use crate::formats::agent_config::{self, AgentConfig};
+use crate::formats::fleet::hive::ClusterDeployment;
 use crate::formats::inventory::Inventory;
 use crate::formats::kubernetes::install_dir::InstallDir;
+use crate::formats::kubernetes::manifest::Manifest;
 use crate::formats::settings::Settings;
 use crate::formats::{Document, Input, Origin, install_config};
 use crate::project::{self, Cluster, Installer};
@@ -53,6 +56,8 @@ pub struct Given {
     agent_config: Option<String>,
     release: String,
     method: MethodChoice,
+    /// The text of a ClusterDeployment.
+    deployment: Option<String>,
     /// The text of shiftcheck.yaml.
     settings: String,
     /// Exports and other files, as if they were named on the command line.
@@ -72,6 +77,7 @@ pub fn given(yaml: &str) -> Given {
         agent_config: None,
         release: "4.19".into(),
         method: MethodChoice::Flag(Method::Installer),
+        deployment: None,
         settings: String::new(),
         supporting_files: Vec::new(),
         install_dir_files: Vec::new(),
@@ -104,6 +110,19 @@ fn read_agent_config(text: &str) -> AgentConfig {
 /// The text before the first colon. It keeps its indent, so a nested key equals no top-level one.
 fn key_of(line: &str) -> &str {
     line.split_once(':').map_or(line, |(key, _)| key)
+}
+
+fn read_deployment(text: &str) -> HiveInstall {
+    let manifest = Manifest::read(&File::of("deployment.yaml", text));
+    let deployment = ClusterDeployment::read(&manifest.objects[0]).unwrap();
+    HiveInstall {
+        release_image: deployment.release_image.if_set().cloned(),
+        deployment,
+        config_key: None,
+        pull_secret_registries: None,
+        may_be_patched: false,
+        files: Vec::new(),
+    }
 }
 
 /// A master and a node of Origin 3.11, with `lines` at the end of `[OSEv3:vars]`.
@@ -184,6 +203,23 @@ impl Given {
         self
     }
 
+    /// Has Hive install it, by a ClusterDeployment with these further keys under `spec`.
+    pub fn with_deployment(self, spec: &str) -> Self {
+        self.deployed_by("", spec)
+    }
+
+    /// Has Hive install this image.
+    pub fn with_release_image(self, image: &str) -> Self {
+        self.deployed_by(&format!("releaseImage: '{image}'"), "")
+    }
+
+    fn deployed_by(mut self, provisioning: &str, spec: &str) -> Self {
+        self.deployment = Some(format!(
+            "spec: {{provisioning: {{installConfigSecretRef: {{name: a}}, {provisioning}}}, {spec}}}"
+        ));
+        self.by(Method::Hive)
+    }
+
     /// Adds a supporting file, as if it were named on the command line.
     pub fn with_file(mut self, name: &str, text: &str) -> Self {
         self.supporting_files.push(File::of(name, text));
@@ -220,6 +256,9 @@ impl Given {
         let mut cluster = Ocp4Cluster::new(id, *config, settings, release, self.method.clone());
         if let Some(text) = &self.agent_config {
             cluster.set_agent_config(read_agent_config(text));
+        }
+        if let Some(text) = &self.deployment {
+            cluster.set_hive(read_deployment(text));
         }
         cluster
     }

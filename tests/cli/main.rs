@@ -15,6 +15,7 @@ mod gaps;
 mod gcloud;
 mod gcp;
 mod hidden_findings;
+mod hive;
 mod htpasswd;
 mod incidents;
 mod inputs;
@@ -24,6 +25,7 @@ mod inventories;
 #[cfg(feature = "live")]
 mod kubernetes;
 mod manifests;
+mod mirrors;
 #[cfg(feature = "live")]
 mod probes;
 mod recorded_output;

@@ -61,7 +61,27 @@ pub fn of_unused_files(project: &Project) -> Vec<(Gap, &Settings)> {
     if let Some(gap) = servers_without_cluster(project) {
         gaps.push((gap, &unassigned.settings));
     }
+    if let Some(gap) = mirrors_without_cluster(project) {
+        gaps.push((gap, &unassigned.settings));
+    }
     gaps
+}
+
+fn mirrors_without_cluster(project: &Project) -> Option<Gap> {
+    let files = project.unassigned.mirror_files.names();
+    if files.is_empty() {
+        return None;
+    }
+    let advice = if project.clusters.is_empty() {
+        "also pass the install-config"
+    } else {
+        "list each under `inputs` in the shiftcheck.yaml of its cluster, or name it on the command line"
+    };
+    let why = format!(
+        "no install-config was compared with {}; {advice}",
+        prose::and(files)
+    );
+    Some(gap::MIRROR_WITHOUT_CLUSTER.because(why))
 }
 
 fn servers_without_cluster(project: &Project) -> Option<Gap> {

@@ -24,7 +24,13 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
         );
         gaps.push(gap::RELEASE.because(why));
     }
-    if cluster.gets_pull_secret_elsewhere() && pull_secret::registries(&config.pull_secret).is_err()
+    if cluster.hive.is_some() {
+        if cluster.registries_from_hive().is_none() {
+            let why = "the pull secret, as Hive takes it from a Secret that was not read";
+            gaps.push(gap::PULL_SECRET.because(why));
+        }
+    } else if cluster.gets_pull_secret_elsewhere()
+        && pull_secret::registries(&config.pull_secret).is_err()
     {
         let why = "this copy of the install-config holds no pull secret";
         gaps.push(gap::PULL_SECRET.because(why));

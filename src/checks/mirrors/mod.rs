@@ -1,3 +1,25 @@
-//! Checks of an install-config against what oc-mirror was asked for, and what it wrote.
+//! Checks of an ImageSetConfiguration, and of an install-config against what was mirrored.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod agent_release_mirror;
+mod gaps;
+mod image_set_refused;
+mod mirror_lacks_release;
+mod mirror_path_differs;
+mod mirror_release_by_tag;
+mod mirror_source_missing;
+mod release_routes;
+mod sources_to_paste;
+#[cfg(test)]
+mod testing;
+mod wanted_releases;
+
+pub use gaps::gaps;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    image_set_refused::CHECK,
+    mirror_source_missing::CHECK,
+    mirror_path_differs::CHECK,
+    mirror_lacks_release::CHECK,
+    mirror_release_by_tag::CHECK,
+    agent_release_mirror::CHECK,
+];

@@ -8,6 +8,8 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &FURTHER_FINDINGS,
     &RELEASE,
     &PULL_SECRET,
+    &PATCHED_DEPLOYMENT,
+    &MIRROR_CONTENT,
     &FIPS_HOST,
     &AGENT_RULES,
     &MANIFESTS,
@@ -70,7 +72,24 @@ pub const PULL_SECRET: GapKind = GapKind::new(
     "The install-config holds no pull secret",
     "\
 The copy in `manifests/cluster-config.yaml` and the one in Hive's Secret have none. Check the
-original install-config to have the pull secret checked.",
+original install-config to have the pull secret checked. For Hive, pass the Secret that
+`pullSecretRef` names.",
+);
+
+pub const PATCHED_DEPLOYMENT: GapKind = GapKind::new(
+    "patched-deployment",
+    "A kustomization may patch the ClusterDeployment",
+    "\
+shiftcheck does not apply patches, so it takes no release from the ClusterDeployment, and does not
+compare it with the install-config. Check the output of `kustomize build`.",
+);
+
+pub const MIRROR_CONTENT: GapKind = GapKind::new(
+    "mirror-content",
+    "The files do not show all that the mirror registry holds",
+    "\
+oc-mirror's output gives the paths, and the ImageSetConfiguration gives the releases. The installer's
+exact version is in neither: compare it with `openshift-install version`.",
 );
 
 pub const FIPS_HOST: GapKind = GapKind::new(

@@ -8,6 +8,7 @@ pub(super) const FILE_KINDS: &[&GapKind] = &[
     &PROPOSAL,
     &EXPORT_WITHOUT_CLUSTER,
     &SERVER_WITHOUT_CLUSTER,
+    &MIRROR_WITHOUT_CLUSTER,
     &UNDECIDED_LINE,
 ];
 
@@ -51,6 +52,14 @@ pub const SERVER_WITHOUT_CLUSTER: GapKind = GapKind::new(
     "\
 Its files were checked by themselves, and no flow was followed through them. Put them in or below the
 install-config's folder, list them under `inputs` in shiftcheck.yaml, or name them on the command line.",
+);
+
+pub const MIRROR_WITHOUT_CLUSTER: GapKind = GapKind::new(
+    "mirror-without-cluster",
+    "A file of oc-mirror's is not linked to any cluster",
+    "\
+No install-config was compared with it. An ImageSetConfiguration was still checked by itself. Put the file in or below
+the install-config's folder, list it under `inputs` in shiftcheck.yaml, or name it on the command line.",
 );
 
 pub const UNDECIDED_LINE: GapKind = GapKind::new(

@@ -3,6 +3,8 @@
 //! One cluster is described by several objects, which may lie in several files. So they are only
 //! recognised here, and are read once `project/fleets` has found which of them belong together.
 
+pub mod hive;
+pub mod hive_secrets;
 pub mod image_set;
 
 use super::kubernetes::manifest::Object;

@@ -3,15 +3,42 @@
 use std::sync::Arc;
 
 use super::{DATA_KEYS, Wrapper};
-use crate::formats::kubernetes::manifest::decode_secret_data;
+use crate::formats::kubernetes::manifest::{Object, decode_secret_data};
 use crate::source::yaml::Node;
-use crate::source::{File, Shown, Unreadable};
+use crate::source::{Field, File, Shown, Unreadable};
 
 /// The value that holds an install-config inside a ConfigMap or a Secret.
 pub struct EmbeddedConfig<'a> {
     pub wrapper: Wrapper,
     pub value: &'a Node,
     pub is_base64: bool,
+}
+
+/// Where in a cluster a ConfigMap or a Secret puts its install-config.
+#[derive(Debug)]
+pub struct DataEntry {
+    /// It is empty if the object states none.
+    pub namespace: String,
+    pub key: Field<String>,
+}
+
+impl DataEntry {
+    pub fn find(file: &Arc<File>, node: &Node) -> Option<Self> {
+        let object = Object::new(file, node);
+        for name in DATA_KEYS {
+            for section in ["stringData", "data"] {
+                let entries = object.get(section).map(Node::entries).unwrap_or_default();
+                if let Some((key, _)) = entries.iter().find(|(key, _)| key.text() == Some(name)) {
+                    let at = object.key_at(key, &format!("{section}.{name}"));
+                    return Some(Self {
+                        namespace: object.id.namespace.clone(),
+                        key: Field::new(name.to_owned(), at),
+                    });
+                }
+            }
+        }
+        None
+    }
 }
 
 impl<'a> EmbeddedConfig<'a> {

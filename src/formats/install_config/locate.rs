@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::embedded::EmbeddedConfig;
+use super::embedded::{DataEntry, EmbeddedConfig};
 use super::tabs::refused_tab;
 use super::unknown::{self, Template, UnknownValues};
 use super::{ConfigDocument, InstallConfig};
@@ -217,14 +217,15 @@ fn read_embedded(
     {
         return Err(nothing_certain(template));
     }
-    decode(
+    let mut config = decode(
         file,
         &stream,
         has_exact_positions,
         embedded.wrapper,
         template,
-    )
-    .map(Some)
+    )?;
+    config.data_entry = DataEntry::find(file, object);
+    Ok(Some(config))
 }
 
 /// Whether the object or its data has a key twice.

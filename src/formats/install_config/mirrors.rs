@@ -7,14 +7,19 @@ use crate::net::Endpoint;
 use crate::source::{Cursor, Field, Location};
 
 /// An install pulls from two repositories.
-struct ReleaseRepositories {
+pub struct ReleaseRepositories {
     /// The repository of the release image.
-    release: &'static str,
+    pub release: &'static str,
     /// The repository of the component images that the release image names.
-    components: &'static str,
+    pub components: &'static str,
 }
 
-const RELEASE_REPOSITORIES: [ReleaseRepositories; 3] = [
+impl ReleaseRepositories {
+    /// Those of OpenShift itself. The others are OKD's.
+    pub const OF_OPENSHIFT: &'static Self = &RELEASE_REPOSITORIES[0];
+}
+
+pub const RELEASE_REPOSITORIES: [ReleaseRepositories; 3] = [
     ReleaseRepositories {
         release: "quay.io/openshift-release-dev/ocp-release",
         components: "quay.io/openshift-release-dev/ocp-v4.0-art-dev",
@@ -33,6 +38,8 @@ const RELEASE_REPOSITORIES: [ReleaseRepositories; 3] = [
 pub struct Mirrors {
     pub digest_sources: Field<Vec<ImageSource>>,
     pub content_sources: Field<Vec<ImageSource>>,
+    /// Another file sets the mirrors, and is taken to cover the release.
+    pub are_set_elsewhere: bool,
 }
 
 /// An entry of either list: a repository, and the mirrors that hold copies of it.
@@ -50,6 +57,7 @@ impl Mirrors {
         Self {
             digest_sources: ImageSource::read_list(&root.get("imageDigestSources")),
             content_sources: ImageSource::read_list(&root.get("imageContentSources")),
+            are_set_elsewhere: false,
         }
     }
 
@@ -77,6 +85,9 @@ impl Mirrors {
     /// Whether the component images are mirrored, so that the install can do without Red Hat's
     /// registries.
     pub fn cover_components(&self) -> bool {
+        if self.are_set_elsewhere {
+            return true;
+        }
         RELEASE_REPOSITORIES
             .iter()
             .any(|repositories| self.source_for(repositories.components).is_some())
@@ -98,6 +109,8 @@ impl Mirrors {
 }
 
 impl ImageSource {
+    pub const NEVER_CONTACT_SOURCE: &str = "NeverContactSource";
+
     fn read_list(list: &Cursor) -> Field<Vec<Self>> {
         list.field(list.items().iter().map(Self::read).collect())
     }
@@ -117,7 +130,7 @@ impl ImageSource {
         }
     }
 
-    fn has_mirror_of(&self, repository: &str) -> bool {
+    pub fn has_mirror_of(&self, repository: &str) -> bool {
         !self.mirrors.is_empty() && Repository::holds(&self.source.0, repository)
     }
 }

@@ -35,13 +35,14 @@ use std::collections::HashSet;
 pub use capabilities::{BaselineSet, Capabilities, Capability};
 pub use disk_setup::DiskSetup;
 use document::ConfigDocument;
+use embedded::DataEntry;
 pub use features::{FeatureGate, FeatureSet};
 pub use fencing::{Fencing, FencingCredential};
 use gated::GatedFeature;
 pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
 };
-pub use mirrors::{ImageSource, Mirrors};
+pub use mirrors::{ImageSource, Mirrors, RELEASE_REPOSITORIES, ReleaseRepositories};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
@@ -66,6 +67,8 @@ pub struct InstallConfig {
     same_in: Releases,
     /// What holds the install-config in its file.
     pub container: Wrapper,
+    /// It is set if that is a ConfigMap or a Secret.
+    pub data_entry: Option<DataEntry>,
     /// Where the install-config starts.
     pub at: Location,
     pub api_version: Field<String>,
@@ -131,6 +134,7 @@ impl InstallConfig {
         let decoder = self.document.decoder();
         let root = decoder.root(&self.document.root);
         let mut config = Self::read(&self.document, &root, self.container, release);
+        config.data_entry = self.data_entry;
         config.extra_document = self.extra_document;
         config.set_unknown(self.unknown);
         config
@@ -158,6 +162,7 @@ impl InstallConfig {
             document: document.clone(),
             same_in: decoded.same_in,
             container,
+            data_entry: None,
             at: root.at.clone(),
             api_version: root.get("apiVersion").text(),
             name: metadata.get("name").text(),
@@ -199,6 +204,18 @@ impl InstallConfig {
         self.decode_issues = unknown.certain_issues(std::mem::take(&mut self.decode_issues));
         self.unknown = unknown;
         self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
+    }
+
+    /// For a pull secret that is replaced before the installer sees it. A stand-in such as
+    /// `<pull secret>` then leaves nothing to fill in.
+    pub fn accept_any_pull_secret(&mut self) {
+        let mut unknown = std::mem::take(&mut self.unknown);
+        let path = &self.pull_secret.at.path;
+        unknown.values.retain(|value| {
+            let is_stand_in = matches!(value.reason, Reason::Placeholder | Reason::Withheld);
+            !is_stand_in || !value.at.path.eq_ignore_ascii_case(path)
+        });
+        self.set_unknown(unknown);
     }
 
     /// Whether this is the copy that the installer stores in the cluster. That one has the defaults

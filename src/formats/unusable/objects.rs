@@ -16,14 +16,10 @@ const DEPLOYMENT_KINDS: [&str; 4] = [
     "SiteConfig",
 ];
 /// Each of these is part of an agent-based, Hive or disconnected install.
-const SUPPORTING_KINDS: [&str; 9] = [
+const SUPPORTING_KINDS: [&str; 5] = [
     "AgentConfig",
     "ClusterDeployment",
     "ClusterPool",
-    "ImageContentSourcePolicy",
-    "ImageDigestMirrorSet",
-    "ImageSetConfiguration",
-    "ImageTagMirrorSet",
     "InfraEnv",
     "NMStateConfig",
 ];

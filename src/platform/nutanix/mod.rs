@@ -3,6 +3,6 @@
 pub mod checks;
 mod install_config;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 
 pub use install_config::{NutanixPlatform, NutanixPool};

@@ -2,6 +2,7 @@
 
 mod azure;
 mod gcp;
+mod hive_and_mirrors;
 mod install_config;
 mod inventory;
 mod site;
@@ -27,6 +28,7 @@ impl Example {
 fn example(id: &str) -> Option<Example> {
     install_config::example(id)
         .or_else(|| inventory::example(id))
+        .or_else(|| hive_and_mirrors::example(id))
         .or_else(|| gcp::example(id))
         .or_else(|| azure::example(id))
         .or_else(|| site::example(id))

@@ -77,7 +77,8 @@ fn a_link_that_leads_nowhere_fails_the_run_only_if_it_is_named_like_an_input() {
 
 #[test]
 fn a_fault_in_a_folder_that_the_installer_does_not_load_is_only_a_warning() {
-    let image_set = "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\n";
+    let image_set =
+        "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror: {}\n";
 
     let not_loaded = Rig::with_config(working_config("none")).file("manifests/a.yaml", image_set);
     not_loaded.run("check").assert_code(0);

@@ -1,4 +1,5 @@
 use crate::checks::{Check, InstallHost, Run};
+use crate::cluster::method::Method;
 use crate::cluster::no_proxy::GoMatcher;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -23,6 +24,10 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
     let Some(network) = &cluster.config.platform.premises.provisioning_network else {
         return Vec::new();
     };
+    // Hive runs the installer in a pod on the hub.
+    if cluster.method() == Method::Hive {
+        return Vec::new();
+    }
     let direct_addresses = GoMatcher::new(&host.no_proxy).addresses();
     if direct_addresses.covers(&network.value.into()) {
         return Vec::new();

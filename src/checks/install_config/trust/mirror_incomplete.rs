@@ -20,6 +20,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if mirrors.cover_components() || !cluster.config.knows_mirrors() {
         return Vec::new();
     }
+    // `mirror-source-missing` reports it, with the entry to paste.
+    if cluster.mirror_files.mirrored_release().is_some() {
+        return Vec::new();
+    }
     let message =
         "only the release image is mirrored, so its components are still pulled from quay.io";
     let help = format!(

@@ -21,7 +21,7 @@ Docker Hub, write the full name: `docker.io/library/busybox`, and never `index.d
     run: Run::InstallConfig(run),
 };
 
-const SOURCE_POLICIES: [&str; 2] = ["NeverContactSource", "AllowContactingSource"];
+const SOURCE_POLICIES: [&str; 2] = [ImageSource::NEVER_CONTACT_SOURCE, "AllowContactingSource"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mirrors = &cluster.config.mirrors;

@@ -11,16 +11,15 @@ pub const CHECK: Check = Check {
     explanation: "\
 Nodes log in to a mirror with the pull secret's entry for exactly that `host[:port]`, or for a path under it. With
 none they pull anonymously, which most mirrors refuse. Add the entry with
-`podman login --authfile pull-secret.json HOST:PORT`.",
+`podman login --authfile pull-secret.json HOST:PORT`.
+
+Hive replaces the pull secret, so there the Secret in `pullSecretRef` is looked at, if it is among the files.",
     run: Run::InstallConfig(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    if config.is_unread(&config.pull_secret.at) {
-        return Vec::new();
-    }
-    let Ok(auth_keys) = pull_secret::registries(&config.pull_secret) else {
+    let Some(auth_keys) = auth_keys(cluster) else {
         return Vec::new();
     };
 
@@ -41,10 +40,26 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let message = format!(
             "the pull secret has no entry for {registry}, so nodes pull from it anonymously"
         );
-        let help = format!("add `{registry}` under `auths`; the port must match too");
+        let mut help = format!("add `{registry}` under `auths`; the port must match too");
+        if cluster.hive.is_some() {
+            help += "\nHive takes them from the Secret in `pullSecretRef` and from the hub's global \
+                     pull secret; if that one has the entry, ignore this";
+        }
         findings.push(Finding::warning(&mirror.at, message, help));
     }
     findings
+}
+
+/// The registries in the pull secret that the nodes get, if the files show it.
+fn auth_keys(cluster: &Ocp4Cluster) -> Option<Vec<String>> {
+    if cluster.gets_pull_secret_elsewhere() {
+        return cluster.registries_from_hive().map(Vec::from);
+    }
+    let secret = &cluster.config.pull_secret;
+    if cluster.config.is_unread(&secret.at) {
+        return None;
+    }
+    pull_secret::registries(secret).ok()
 }
 
 /// Whether a key of the pull secret's `auths` gives credentials for the mirror or a part of it.
@@ -68,6 +83,11 @@ mod tests {
             "imageDigestSources: [{{source: quay.io, mirrors: ['m.corp:5000/a/b']}}]\n\
              pullSecret: '{{\"auths\":{{\"{key}\":{{\"auth\":\"x\"}}}}}}'"
         ))
+    }
+
+    #[test]
+    fn hive_does_not_use_the_install_configs_pull_secret() {
+        with_auth_key("dummy.example").with_deployment("").passes();
     }
 
     #[test]

@@ -1,0 +1,114 @@
+use super::release_routes::{has_plain_mirrors, routes};
+use super::sources_to_paste::{best_entries, help};
+use crate::checks::{Check, Run};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Finding, Severity, prose};
+
+pub const CHECK: Check = Check {
+    id: "mirror-source-missing",
+    summary: "The release was mirrored, and the install-config does not use the mirror",
+    explanation: "\
+The install-config needs a source for both `ocp-release` and `ocp-v4.0-art-dev`. The first machine takes its mirrors
+from the install-config alone, so an ImageDigestMirrorSet beside it or among the manifests does not help. The finding
+prints the entries to paste.
+
+It is only a note if nothing but an ImageSetConfiguration suggests a mirror, as that file may be for another cluster.",
+    run: Run::InstallConfig(run),
+};
+
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(mirrored) = cluster.mirror_files.mirrored_release() else {
+        return Vec::new();
+    };
+    if !has_plain_mirrors(cluster) {
+        return Vec::new();
+    }
+    let config = &cluster.config;
+    // An image set does not show that its release is OKD's, or a nightly from another registry.
+    if !mirrored.is_in_output && config.mirrors.cover_components() {
+        return Vec::new();
+    }
+    let mut missing = routes(cluster, mirrored.repositories);
+    missing.retain(|route| route.mirrors.is_empty());
+    if missing.is_empty() {
+        return Vec::new();
+    }
+
+    let has_sources = config.mirrors.sources().count() > 0;
+    let severity = if mirrored.is_in_output || has_sources || config.trust_bundle.is_some() {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let mut list = &config.mirrors.digest_sources;
+    if !config.mirrors.content_sources.is_empty() {
+        list = &config.mirrors.content_sources;
+    }
+    let names = missing
+        .iter()
+        .map(|route| format!("`{}`", route.short_name()));
+    let message = format!(
+        "the install-config has no mirror for {}, so the install pulls from quay.io, and fails if \
+         the nodes cannot reach it",
+        prose::or(names)
+    );
+    let help = help(cluster, &best_entries(cluster, mirrored.repositories));
+    let finding = Finding::new(severity, &list.at, message, help);
+    vec![finding.related(mirrored.at, "a release is mirrored here")]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+    use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::testing::{Given, given};
+
+    fn with_output(config: &str) -> Given {
+        CHECK.on(config).with_file("idms.yaml", &output())
+    }
+
+    #[test]
+    fn prints_the_block_that_the_release_reads() {
+        let entry = format!("- source: {RELEASE}\n  mirrors:\n  - {RELEASE_COPY}\n");
+        let path = "imageDigestSources";
+        with_output("").warns(path, &format!("\nimageDigestSources:\n{entry}"));
+        with_output("")
+            .at("4.13")
+            .warns(path, &format!("\nimageContentSources:\n{entry}"));
+        with_output(&working_sources()).passes();
+    }
+
+    #[test]
+    fn a_missing_repository_gets_one_finding() {
+        let release_only =
+            format!("imageDigestSources: [{{source: {RELEASE}, mirrors: [{RELEASE_COPY}]}}]");
+        let findings = given(&release_only)
+            .with_file("idms.yaml", &output())
+            .findings();
+        let about_components = findings.iter().filter(|it| it.help.contains(COMPONENTS));
+        let rules: Vec<_> = about_components.map(|finding| finding.rule).collect();
+        assert_eq!(rules, [CHECK.id]);
+    }
+
+    #[test]
+    fn keeps_quiet_where_the_mirrors_are_not_known() {
+        with_output("").by(Method::Assisted).passes();
+        with_output("imageDigestSources: ${MIRRORS}").passes();
+        with_output(&working_sources()).at("4.13").passes();
+    }
+
+    #[test]
+    fn the_copies_of_an_operator_are_no_release() {
+        let output = output().replace("idms-release-0", "idms-operator-0");
+        CHECK.on("").with_file("idms.yaml", &output).passes();
+    }
+
+    #[test]
+    fn an_image_set_alone_may_be_for_another_cluster() {
+        CHECK
+            .on("")
+            .with_file("set.yaml", &image_set("channels: [{name: stable-4.19}]"))
+            .notes("imageDigestSources", "REGISTRY/openshift/release-images");
+    }
+}

@@ -1,0 +1,48 @@
+//! What Hive adds to an install-config.
+
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::fleet::hive::ClusterDeployment;
+use crate::source::Field;
+
+#[derive(Debug)]
+pub struct HiveInstall {
+    pub deployment: ClusterDeployment,
+    /// The key under which the Secret holds the install-config, if the files show it.
+    pub config_key: Option<Field<String>>,
+    /// From the ClusterDeployment, or else from its ClusterImageSet if that is among the files.
+    pub release_image: Option<Field<String>>,
+    /// The registries in the pull secret, if its Secret is among the files.
+    pub pull_secret_registries: Option<Vec<String>>,
+    /// A kustomization has patches, so Hive may get other values than those in `deployment`.
+    pub may_be_patched: bool,
+    /// The names of the files that all this comes from.
+    pub files: Vec<String>,
+}
+
+impl Ocp4Cluster {
+    pub fn set_hive(&mut self, hive: HiveInstall) {
+        for file in &hive.files {
+            if *file != self.config.at.file.name && !self.inputs.contains(file) {
+                self.inputs.push(file.clone());
+            }
+        }
+        self.config.accept_any_pull_secret();
+        self.hive = Some(hive);
+    }
+
+    /// Returns `None` unless Hive is still to validate the ClusterDeployment, just as it is written.
+    pub fn hive_to_validate(&self) -> Option<&HiveInstall> {
+        let hive = self.hive.as_ref()?;
+        (!hive.may_be_patched && !*hive.deployment.is_installed).then_some(hive)
+    }
+
+    /// The image that Hive installs, if the files name it.
+    pub fn release_image(&self) -> Option<&Field<String>> {
+        self.hive.as_ref()?.release_image.as_ref()
+    }
+
+    /// The registries in the Secret that takes the place of the install-config's pull secret.
+    pub fn registries_from_hive(&self) -> Option<&[String]> {
+        self.hive.as_ref()?.pull_secret_registries.as_deref()
+    }
+}

@@ -1,0 +1,86 @@
+//! The files that show what a cluster's mirror registry holds.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::formats::install_config::{RELEASE_REPOSITORIES, ReleaseRepositories};
+use crate::formats::mirror::{ImageSet, MirrorDocument, MirrorSet};
+use crate::source::{Field, Location};
+
+#[derive(Debug, Default)]
+pub struct MirrorFiles {
+    pub image_sets: Vec<Arc<ImageSet>>,
+    /// oc-mirror's output, and objects of the same kinds that were written by hand.
+    pub mirror_sets: Vec<Arc<MirrorSet>>,
+    /// The name of the agent-based installer's `mirror/registries.conf`, if that has a mirror.
+    pub registries_conf: Option<String>,
+    /// That installer's `mirror/ca-bundle.crt` is there too.
+    pub has_ca_bundle: bool,
+}
+
+/// A release that the files show to be mirrored.
+pub struct MirroredRelease<'a> {
+    pub repositories: &'static ReleaseRepositories,
+    /// The line that shows it.
+    pub at: &'a Location,
+    /// An output shows it. Otherwise, an ImageSetConfiguration only asks for it.
+    pub is_in_output: bool,
+}
+
+impl MirrorFiles {
+    pub fn add(&mut self, document: &MirrorDocument) {
+        match document {
+            MirrorDocument::ImageSet(set) => self.image_sets.push(Arc::clone(set)),
+            MirrorDocument::MirrorSet(set) => self.mirror_sets.push(Arc::clone(set)),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.image_sets.is_empty() && self.mirror_sets.is_empty()
+    }
+
+    /// The names of the files that oc-mirror reads or writes.
+    pub fn names(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for set in &self.image_sets {
+            names.insert(set.at.file.name.as_str());
+        }
+        for set in &self.mirror_sets {
+            names.insert(set.name.at.file.name.as_str());
+        }
+        names
+    }
+
+    /// Where the output has copies of one of the release's repositories. oc-mirror names those
+    /// exactly, and writes a whole namespace only for other images.
+    pub fn copies_of(&self, repository: &str) -> Vec<&Field<String>> {
+        let mut copies = Vec::new();
+        let mut seen = BTreeSet::new();
+        let sets = self.mirror_sets.iter();
+        for set in sets.filter(|set| set.may_be_for_release()) {
+            let entries = set.entries.iter();
+            for entry in entries.filter(|entry| entry.source.is(repository)) {
+                let mirrors = entry.mirrors.iter();
+                copies.extend(mirrors.filter(|mirror| seen.insert(mirror.as_str())));
+            }
+        }
+        copies
+    }
+
+    pub fn mirrored_release(&self) -> Option<MirroredRelease<'_>> {
+        for repositories in &RELEASE_REPOSITORIES {
+            if let Some(copy) = self.copies_of(repositories.release).first() {
+                return Some(MirroredRelease {
+                    repositories,
+                    at: &copy.at,
+                    is_in_output: true,
+                });
+            }
+        }
+        Some(MirroredRelease {
+            repositories: ReleaseRepositories::OF_OPENSHIFT,
+            at: self.image_sets.iter().find_map(|set| set.first_release())?,
+            is_in_output: false,
+        })
+    }
+}
