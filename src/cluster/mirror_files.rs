@@ -19,10 +19,10 @@ pub struct MirrorFiles {
 }
 
 /// A release that the files show to be mirrored.
-pub struct MirroredRelease<'a> {
+pub struct MirroredRelease {
     pub repositories: &'static ReleaseRepositories,
     /// The line that shows it.
-    pub at: &'a Location,
+    pub at: Location,
     /// An output shows it. Otherwise, an ImageSetConfiguration only asks for it.
     pub is_in_output: bool,
 }
@@ -51,35 +51,36 @@ impl MirrorFiles {
         names
     }
 
-    /// Where the output has copies of one of the release's repositories. oc-mirror names those
-    /// exactly, and writes a whole namespace only for other images.
-    pub fn copies_of(&self, repository: &str) -> Vec<&Field<String>> {
+    /// Where the output has copies of one of the release's repositories.
+    pub fn copies_of(&self, repository: &str) -> Vec<Field<String>> {
         let mut copies = Vec::new();
-        let mut seen = BTreeSet::new();
-        let sets = self.mirror_sets.iter();
-        for set in sets.filter(|set| set.may_be_for_release()) {
-            let entries = set.entries.iter();
-            for entry in entries.filter(|entry| entry.source.is(repository)) {
-                let mirrors = entry.mirrors.iter();
-                copies.extend(mirrors.filter(|mirror| seen.insert(mirror.as_str())));
-            }
+        for set in &self.mirror_sets {
+            copies.extend(set.copies_of(repository));
         }
+        let mut seen = BTreeSet::new();
+        copies.retain(|copy| seen.insert(copy.value.clone()));
         copies
     }
 
-    pub fn mirrored_release(&self) -> Option<MirroredRelease<'_>> {
+    pub fn mirrored_release(&self) -> Option<MirroredRelease> {
         for repositories in &RELEASE_REPOSITORIES {
             if let Some(copy) = self.copies_of(repositories.release).first() {
                 return Some(MirroredRelease {
                     repositories,
-                    at: &copy.at,
+                    at: copy.at.clone(),
                     is_in_output: true,
                 });
             }
         }
+        // A nightly build comes from another registry, and so needs other sources.
+        let repositories = ReleaseRepositories::OF_OPENSHIFT;
+        let mut sets = self.image_sets.iter().filter(|set| {
+            let image = set.release_image.as_ref();
+            image.is_none_or(|image| image.starts_with(repositories.release))
+        });
         Some(MirroredRelease {
-            repositories: ReleaseRepositories::OF_OPENSHIFT,
-            at: self.image_sets.iter().find_map(|set| set.first_release())?,
+            repositories,
+            at: sets.find_map(|set| set.first_release())?.clone(),
             is_in_output: false,
         })
     }

@@ -112,7 +112,7 @@ impl ReadFile {
         matches!(self.documents.as_slice(), [Document::Site(site)] if is_zone(site))
     }
 
-    /// Whether it holds only what counts once another object refers to it, as a Secret does.
+    /// A Secret of any kind is read as logins, so one with a pull secret counts too.
     pub fn holds_only_logins(&self) -> bool {
         let mut documents = self.documents.iter();
         documents

@@ -120,7 +120,11 @@ fn a_base_that_an_overlay_patches_is_not_compared() {
         .file("prod/kustomization.yaml", GENERATOR);
     assert_eq!(rig.fault_rules(""), ["hive-platform-differs"]);
 
-    let rig = rig.append("prod/kustomization.yaml", "patches: [{path: a.yaml}]\n");
+    let of_other_kind = "patches:\n- {path: a.yaml, target: {kind: MachinePool}}\n";
+    let rig = rig.append("prod/kustomization.yaml", of_other_kind);
+    assert_eq!(rig.fault_rules(""), ["hive-platform-differs"]);
+
+    let rig = rig.append("prod/kustomization.yaml", "- {path: b.yaml}\n");
     assert_eq!(rig.faults(""), NONE);
     assert!(gap_ids(&rig.json("check")).contains(&"patched-deployment"));
 }

@@ -61,6 +61,10 @@ mod tests {
 
     #[test]
     fn a_placeholder_may_become_the_same_name() {
+        CHECK
+            .on("")
+            .with_deployment("baseDomain: BASE_DOMAIN")
+            .passes();
         CHECK.on("").with_deployment("clusterName: '${N}'").passes();
         CHECK
             .on("metadata: {name: '${NAME}'}")

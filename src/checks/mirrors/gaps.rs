@@ -2,7 +2,7 @@
 
 use super::mirror_lacks_release::exact_version;
 use super::release_routes::{has_plain_mirrors, routes};
-use super::wanted_releases::describe;
+use super::wanted_releases::{Presence, all_versions_of, describe, presence};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap, prose};
@@ -54,11 +54,19 @@ fn open_release(cluster: &Ocp4Cluster) -> Option<String> {
         return Some(why.to_owned());
     }
     let asked_for = prose::and(asked_for);
-    if cluster.release_choice.named().is_none() {
+    let Some(release) = cluster.release_choice.named() else {
         return Some(format!(
             "whether the mirror, with {asked_for}, holds the cluster's release; name that with \
              --release"
         ));
+    };
+    // `mirror-lacks-release` has settled it.
+    let wanted = all_versions_of(release);
+    if sets
+        .iter()
+        .all(|set| presence(set, &wanted) == Presence::Absent)
+    {
+        return None;
     }
     let mut channels = sets.iter().flat_map(|set| &set.channels);
     if exact_version(cluster).is_some() && !channels.any(|channel| channel.gives_newest_only()) {

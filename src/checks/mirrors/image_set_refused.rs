@@ -180,6 +180,7 @@ mod tests {
 
     #[test]
     fn placeholders_pass() {
+        with_channel("minVersion: OCP_VERSION").passes();
         with_channel("minVersion: '${VERSION}', full: '{{ full }}'").passes();
         checking(&image_set("channels: '{{ channels }}'")).passes();
     }

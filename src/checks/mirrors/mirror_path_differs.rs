@@ -98,7 +98,7 @@ fn against_usual_paths(cluster: &Ocp4Cluster) -> Option<Finding> {
     let entries = usual_entries(repositories, mirror.registry());
     let help = format!("if you used oc-mirror, {}", help(cluster, &entries));
     let finding = Finding::note(&for_release.at, message, help);
-    Some(finding.related(mirrored.at, "oc-mirror is asked for a release here"))
+    Some(finding.related(&mirrored.at, "oc-mirror is asked for a release here"))
 }
 
 #[cfg(test)]
@@ -140,6 +140,18 @@ mod tests {
             FIRST_MIRROR,
             "m.corp/quay/openshift-release-dev/ocp-release",
         );
+    }
+
+    #[test]
+    fn an_early_v2_writes_the_namespace_for_the_release() {
+        let entries = "[{source: quay.io/openshift-release-dev, mirrors: [m.corp/dev]}]";
+        let output = format!(
+            "kind: ImageDigestMirrorSet\nmetadata: {{name: idms-release-0}}\n\
+             spec: {{imageDigestMirrors: {entries}}}"
+        );
+        let with_output = |config: String| CHECK.on(&config).with_file("idms.yaml", &output);
+        with_output(format!("imageDigestSources: {entries}")).passes();
+        with_output(working_sources()).warns(FIRST_MIRROR, "- m.corp/dev/ocp-release");
     }
 
     #[test]

@@ -34,7 +34,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(mirror) = route.mirrors.first() else {
         return Vec::new();
     };
-    let copy = route.copies.first().copied().unwrap_or(mirror);
+    let copy = route.copies.first().unwrap_or(mirror);
     let message = "the release image is named by its tag, and the mirrors apply only to digests, so \
                    it may still be pulled from quay.io";
     let help = format!(

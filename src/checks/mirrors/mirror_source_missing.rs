@@ -24,13 +24,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
     let config = &cluster.config;
-    // An image set does not show that its release is OKD's, or a nightly from another registry.
-    if !mirrored.is_in_output && config.mirrors.cover_components() {
-        return Vec::new();
-    }
     let mut missing = routes(cluster, mirrored.repositories);
     missing.retain(|route| route.mirrors.is_empty());
-    if missing.is_empty() {
+    let components = mirrored.repositories.components;
+    let lacks_components = missing.iter().any(|route| route.repository == components);
+    // It has the mirrors of the other product, as an OKD cluster has beside OpenShift's files.
+    let is_other_product = lacks_components && config.mirrors.cover_components();
+    if missing.is_empty() || is_other_product {
         return Vec::new();
     }
 
@@ -54,7 +54,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     );
     let help = help(cluster, &best_entries(cluster, mirrored.repositories));
     let finding = Finding::new(severity, &list.at, message, help);
-    vec![finding.related(mirrored.at, "a release is mirrored here")]
+    vec![finding.related(&mirrored.at, "a release is mirrored here")]
 }
 
 #[cfg(test)]

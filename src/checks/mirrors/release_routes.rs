@@ -3,7 +3,7 @@
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::install_config::{ImageSource, ReleaseRepositories, Repository};
-use crate::formats::template::holds_placeholder;
+use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::source::Field;
 
 /// One repository that the install pulls from.
@@ -14,7 +14,7 @@ pub struct Route<'a> {
     /// The repositories that the nodes try, in order.
     pub mirrors: Vec<Field<String>>,
     /// Where oc-mirror's output has it. This is empty if the output does not tell.
-    pub copies: Vec<&'a Field<String>>,
+    pub copies: Vec<Field<String>>,
 }
 
 /// Whether the install-config's mirrors are all known, and are the ones that the install uses.
@@ -68,7 +68,10 @@ impl<'a> Route<'a> {
             }
         }
         let mut copies = cluster.mirror_files.copies_of(repository);
-        if copies.iter().any(|copy| holds_placeholder(copy)) {
+        if copies
+            .iter()
+            .any(|copy| holds_placeholder(copy) || holds_bare_name(copy))
+        {
             copies.clear();
         }
         Self {

@@ -54,7 +54,7 @@ pub fn destination_if_swapped<'a>(for_release: &'a str, for_components: &str) ->
 fn destination(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> String {
     for repository in [repositories.release, repositories.components] {
         let route = Route::of(cluster, repository);
-        for mirror in route.copies.iter().copied().chain(&route.mirrors) {
+        for mirror in route.copies.iter().chain(&route.mirrors) {
             let destination = mirror.strip_suffix(RELEASE_PATH);
             if let Some(destination) = destination.or(mirror.strip_suffix(COMPONENTS_PATH)) {
                 return destination.to_owned();

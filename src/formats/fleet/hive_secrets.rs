@@ -3,7 +3,6 @@
 use crate::formats::install_config::pull_secret;
 use crate::formats::kubernetes::manifest::{Object, decode_secret_data};
 use crate::formats::{Document, Input};
-use crate::source::yaml::Node;
 use crate::source::{Cursor, Decoder, Field, KeyCase, Secret};
 
 const PULL_SECRET_KEY: &str = ".dockerconfigjson";
@@ -33,6 +32,7 @@ pub struct PullSecret {
 
 pub struct Kustomization {
     pub wrapped_files: Vec<WrappedFile>,
+    /// Patches that name another kind as their target do not count.
     pub has_patches: bool,
 }
 
@@ -79,7 +79,7 @@ impl PullSecret {
 impl Kustomization {
     /// Returns `None` if it neither wraps a file nor patches an object.
     fn read(input: &Input) -> Option<Self> {
-        let document: &Node = input.yaml().documents.first()?;
+        let document = input.yaml().documents.first()?;
         let decoder = Decoder::new(&input.file, KeyCase::Exact);
         let root = decoder.root(document);
 
@@ -90,7 +90,9 @@ impl Kustomization {
                 wrapped_files.extend(WrappedFile::read(&secret_name, &entry));
             }
         }
-        let has_patches = PATCHING_KEYS.iter().any(|key| root.get(key).has_content());
+        let has_patches = PATCHING_KEYS
+            .iter()
+            .any(|key| root.get(key).items().iter().any(may_patch_install));
         if wrapped_files.is_empty() && !has_patches {
             return None;
         }
@@ -99,6 +101,12 @@ impl Kustomization {
             has_patches,
         })
     }
+}
+
+/// Whether an entry under one of `PATCHING_KEYS` may change what Hive installs.
+fn may_patch_install(entry: &Cursor) -> bool {
+    let target = entry.get("target").get("kind").written();
+    target.is_none_or(|kind| ["ClusterDeployment", "ClusterImageSet", "Secret"].contains(&kind))
 }
 
 impl WrappedFile {

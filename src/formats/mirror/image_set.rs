@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Version;
-use crate::formats::template::holds_placeholder;
+use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::source::yaml::Node;
 use crate::source::{Cursor, DecodeIssue, Decoder, Field, File, KeyCase, Location};
 
@@ -75,7 +75,8 @@ impl ImageSet {
             &mirror
         };
         holder.walk(&mut |cursor| {
-            if cursor.written().is_some_and(holds_placeholder) {
+            let written = cursor.written().unwrap_or_default();
+            if holds_placeholder(written) || holds_bare_name(written) {
                 placeholders.push(cursor.at.clone());
             }
         });

@@ -55,10 +55,26 @@ impl MirrorSet {
         })
     }
 
+    /// Where it has copies of one of the release's repositories.
+    ///
     /// oc-mirror names its objects for what they hold. An operator may use a few of the release's
-    /// images, and those copies are no release.
-    pub fn may_be_for_release(&self) -> bool {
-        !self.name.contains("operator-") && !self.name.contains("generic-")
+    /// images, and those copies are no release. For the same reason, a source that is a whole
+    /// namespace counts only in the release's own object.
+    pub fn copies_of(&self, repository: &str) -> Vec<Field<String>> {
+        if self.name.contains("operator-") || self.name.contains("generic-") {
+            return Vec::new();
+        }
+        let mut copies = Vec::new();
+        for entry in &self.entries {
+            let Some(rest) = repository.strip_prefix(entry.source.as_str()) else {
+                continue;
+            };
+            if rest.is_empty() || (rest.starts_with('/') && self.name.contains("release")) {
+                let mirrors = entry.mirrors.iter().cloned();
+                copies.extend(mirrors.map(|mirror| mirror.map(|path| path + rest)));
+            }
+        }
+        copies
     }
 }
 
