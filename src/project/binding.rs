@@ -7,7 +7,8 @@
 //! 3. The search found it, and the cluster's folder is the nearest one above it, or above a link
 //!    that leads to it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
-//! 5. The search found it there, it is a file of the site's servers, and there is only one cluster.
+//! 5. The search found it there, it is a file of the site's servers or of oc-mirror, and there is only
+//!    one cluster.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
@@ -26,6 +27,7 @@ use crate::formats::htpasswd::Logins;
 use crate::formats::install_config::PlatformKind;
 use crate::formats::inventory::SavedFacts;
 use crate::formats::kubernetes::workloads::Workloads;
+use crate::formats::mirror::MirrorDocument;
 use crate::formats::unusable::{Content, Unusable};
 use crate::platform;
 
@@ -46,6 +48,7 @@ pub enum SupportingDocument {
     HostFacts(Arc<SavedFacts>),
     Workloads(Arc<Workloads>),
     Server(ServerWithFiles),
+    Mirror(MirrorDocument),
 }
 
 impl SupportingFile {
@@ -136,7 +139,7 @@ impl<'a> FileIndex<'a> {
         positions.extend(self.behind_links_in(&found.folder));
         positions.extend(self.naming_the_network_of(cluster));
         if self.has_one_cluster {
-            positions.extend(self.servers_outside_cluster_folders());
+            positions.extend(self.site_files_outside_cluster_folders());
         }
         // A listed file belongs only to the clusters that list it.
         positions.retain(|&position: &usize| self.files[position].origin != Origin::Listed);
@@ -212,10 +215,13 @@ impl<'a> FileIndex<'a> {
         positions
     }
 
-    fn servers_outside_cluster_folders(&self) -> impl Iterator<Item = usize> {
+    fn site_files_outside_cluster_folders(&self) -> impl Iterator<Item = usize> {
         let positions = self.outside_cluster_folders.iter().copied();
         positions.filter(|&position| {
-            matches!(self.files[position].document, SupportingDocument::Server(_))
+            matches!(
+                self.files[position].document,
+                SupportingDocument::Server(_) | SupportingDocument::Mirror(_)
+            )
         })
     }
 
@@ -248,6 +254,7 @@ fn can_use(cluster: &Cluster, document: &SupportingDocument) -> bool {
             !matches!(unusable.content, Content::Cluster { .. })
         }
         SupportingDocument::Logins(_) | SupportingDocument::Server(_) => true,
+        SupportingDocument::Mirror(_) => cluster.ocp4().is_some(),
         SupportingDocument::HostFacts(_) | SupportingDocument::Workloads(_) => {
             matches!(cluster.installer, Installer::Ocp3(_))
         }
