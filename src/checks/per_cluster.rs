@@ -1,10 +1,13 @@
 //! Gathers what there is to check in one cluster, and runs every check on it.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::method::for_method;
 use super::release::for_release;
 use super::required::{self, RequiredOf, RequiredTarget};
+use super::runner::check_malformed_file;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
 use super::{
@@ -17,7 +20,8 @@ use crate::cluster::release::KnownReleases;
 use crate::diagnostic::Gap;
 use crate::flows::{self, FlowCounts, FlowResult, FlowResults, UncertainFlows, snapshot_gaps};
 use crate::formats::htpasswd::ResolvedUsers;
-use crate::project::{Cluster, Installer};
+use crate::formats::{MeantAs, install_config};
+use crate::project::{Cluster, Installer, MalformedFile};
 use crate::site::ClusterSite;
 use crate::threads;
 
@@ -50,6 +54,9 @@ pub fn check(
         .extend(gaps::of_servers(cluster.servers()));
     let unread_files = cluster.unread_files.iter().map(gaps::of_unread_file);
     report.not_checked.extend(unread_files);
+    if let Some(file) = malformed_agent_config(cluster) {
+        report.append(check_malformed_file(&file, options.templates));
+    }
     if options.templates == Templates::Allowed {
         templates::allow(&mut report, cluster);
     }
@@ -72,6 +79,18 @@ pub fn check(
     Ok(CheckedCluster {
         report,
         flows: FlowCounts::of(&flows),
+    })
+}
+
+/// It is reported with its cluster, which fails because of it.
+fn malformed_agent_config(cluster: &Cluster) -> Option<MalformedFile> {
+    let ocp4 = cluster.ocp4()?;
+    let fault = ocp4.agent_config_fault()?;
+    Some(MalformedFile {
+        fault: fault.clone(),
+        meant_as: MeantAs::AgentConfig,
+        is_template: install_config::is_template(&fault.at.file, &fault.at),
+        settings: Arc::clone(&ocp4.settings),
     })
 }
 
@@ -135,7 +154,7 @@ fn run_ocp4_checks(
             networks: &cluster.networks,
             directory: cluster.directory.as_ref(),
             host,
-            unread: UnreadPaths::of(&ocp4.config),
+            unread: UnreadPaths::of(ocp4),
             all_flows: results,
             certain_flows: certain_results.as_deref(),
         }),
@@ -185,6 +204,7 @@ fn ocp4_gaps(
     results: Option<&FlowResults>,
 ) -> Vec<Gap> {
     let mut not_checked = gaps::of_install_config(ocp4);
+    not_checked.extend(gaps::of_agent_config(ocp4));
     if !cluster.networks.is_empty() || !ocp4.servers.is_empty() {
         not_checked.extend(uncertain.gap(ocp4));
     }

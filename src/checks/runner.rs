@@ -269,7 +269,7 @@ fn check_unassigned(unassigned: &Unassigned, host: &InstallHost) -> FindingsAndG
     report
 }
 
-fn check_malformed_file(file: &MalformedFile, templates: Templates) -> FindingsAndGaps {
+pub(super) fn check_malformed_file(file: &MalformedFile, templates: Templates) -> FindingsAndGaps {
     let mut report = FindingsAndGaps::default();
     let is_allowed_template = file.is_template && templates == Templates::Allowed;
     if !is_allowed_template {

@@ -87,13 +87,15 @@ impl Targets<'_> {
             Run::WithInstallHost(run) => {
                 self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host))
             }
-            Run::Directory(run) => each(&self.ocp4, |ocp4| ocp4.on_directory(run)),
+            Run::Directory(run) => {
+                self.allowing_for_agent_config(each(&self.ocp4, |ocp4| ocp4.on_directory(run)))
+            }
             Run::CertainFlows(run) => self.on_install_config(|ocp4| each(ocp4.certain_flows, run)),
             Run::PlatformNetwork(run) => self.on_install_config(|ocp4| each(ocp4.all_flows, run)),
             Run::Firewalls(run) => each(&self.firewalls, |firewalls| run(*firewalls)),
             Run::DeadRule(run) => each(&self.dead_rules, run),
             Run::Servers(run) => each(self.servers, run),
-            Run::Site(run) => each(&self.site, run),
+            Run::Site(run) => self.allowing_for_agent_config(each(&self.site, run)),
             Run::Snapshot(run) => each(&self.snapshots, |target| {
                 each(target.snapshots, |snapshot| {
                     run(snapshot, target.settings, target.now)
@@ -125,6 +127,14 @@ impl Targets<'_> {
             return Vec::new();
         };
         ocp4.unread.drop_follow_on(run(ocp4))
+    }
+
+    /// Leaves out the findings that only follow from an unread value of the agent-config.
+    fn allowing_for_agent_config(&self, findings: Vec<Finding>) -> Vec<Finding> {
+        match &self.ocp4 {
+            Some(ocp4) => ocp4.unread.drop_follow_on_of_agent_config(findings),
+            None => findings,
+        }
     }
 
     /// Hosts share most of their variables, so a finding that several of them have is kept once.

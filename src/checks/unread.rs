@@ -1,34 +1,51 @@
 //! Keeps a value that could not be read from causing findings of its own.
 
+use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::InstallConfig;
+use crate::source::Location;
 
 /// The settings whose values are not known yet or have the wrong type. The model holds a default
 /// or one branch's value in their place, and whatever a check concludes from that would be noise.
 pub struct UnreadPaths<'a> {
-    config: &'a InstallConfig,
+    cluster: &'a Ocp4Cluster,
 }
 
 impl<'a> UnreadPaths<'a> {
-    pub fn of(config: &'a InstallConfig) -> Self {
-        Self { config }
+    pub fn of(cluster: &'a Ocp4Cluster) -> Self {
+        Self { cluster }
     }
 
     /// Drops each finding that points at an unread value, inside one, or at a block that holds one.
     pub fn drop_follow_on(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
-        findings.retain(|finding| !self.is_follow_on(finding));
+        findings.retain(|finding| !places_of(finding).any(|at| self.undermines(finding, at)));
         findings
     }
 
-    fn is_follow_on(&self, finding: &Finding) -> bool {
+    /// The same for the agent-config's values alone. The checks of the site's servers and of
+    /// manifests allow for those of the install-config themselves.
+    pub fn drop_follow_on_of_agent_config(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let Some(agent_config) = &self.cluster.agent_config else {
+            return findings;
+        };
+        findings.retain(|finding| {
+            !places_of(finding).any(|at| agent_config.holds(at) && self.undermines(finding, at))
+        });
+        findings
+    }
+
+    /// Whether too little is known of `at`, which is one of the finding's places.
+    fn undermines(&self, finding: &Finding, at: &Location) -> bool {
         if finding.is_about_placeholders {
             return false;
         }
-        let related = finding.related.iter().map(|(at, _)| at);
-        let mut locations = related.chain([&finding.at]);
         if finding.is_about_keys {
-            return locations.any(|at| self.config.is_unread(at));
+            return self.cluster.is_unread(at);
         }
-        locations.any(|at| !self.config.knows(&at.path))
+        !self.cluster.knows(at)
     }
+}
+
+fn places_of(finding: &Finding) -> impl Iterator<Item = &Location> {
+    let related = finding.related.iter().map(|(at, _)| at);
+    related.chain([&finding.at])
 }

@@ -78,8 +78,8 @@ impl Inputs {
             project,
             mut load_status,
         } = self.load()?;
-        for malformed_file in &project.malformed {
-            stderr::print(&malformed_file.fault.to_string());
+        for fault in project.parse_faults() {
+            stderr::print(&fault.to_string());
             load_status = Status::Failed;
         }
         for file in project.unread_exports() {

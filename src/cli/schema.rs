@@ -8,16 +8,17 @@ use super::output::Output;
 use super::{Status, stderr};
 use crate::checks;
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
-use crate::formats::{htpasswd, install_config, settings};
+use crate::formats::install_config::schema::Schema;
+use crate::formats::{htpasswd, settings};
 use crate::output::report::{self, schema_of};
 use crate::platform::azure::egress_rules;
 use crate::source::yaml;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// shiftcheck.yaml, install-config.yaml, the JSON that a command writes, or a CustomResourceDefinition
+    /// shiftcheck.yaml, install-config.yaml, agent-config.yaml, the JSON that a command writes, or a CustomResourceDefinition
     name: SchemaName,
-    /// The OpenShift release, for `install-config` [default: the newest known]
+    /// The OpenShift release, for `install-config` and `agent-config` [default: the newest known]
     #[arg(long, value_name = "X.Y")]
     release: Option<Release>,
 }
@@ -28,6 +29,8 @@ enum SchemaName {
     Config,
     #[value(alias = "install-config.yaml")]
     InstallConfig,
+    #[value(alias = "agent-config.yaml")]
+    AgentConfig,
     Check,
     Flows,
     Trace,
@@ -49,7 +52,8 @@ enum SchemaName {
 pub fn run(args: &Args, output: &Output) -> Result<Status> {
     let text = match args.name {
         SchemaName::Config => pretty(settings_schema())?,
-        SchemaName::InstallConfig => pretty(install_config_schema(args.release))?,
+        SchemaName::InstallConfig => pretty(installer_schema(Schema::InstallConfig, args.release))?,
+        SchemaName::AgentConfig => pretty(installer_schema(Schema::AgentConfig, args.release))?,
         SchemaName::Check => pretty(schema_of::<report::check_json::CheckReport>())?,
         SchemaName::Flows => pretty(schema_of::<report::flows::FlowsReport>())?,
         SchemaName::Trace => pretty(schema_of::<report::trace::TraceReport>())?,
@@ -76,7 +80,7 @@ fn settings_schema() -> Value {
     settings::schema(&rule_ids)
 }
 
-fn install_config_schema(named: Option<Release>) -> Value {
+fn installer_schema(schema: Schema, named: Option<Release>) -> Value {
     let choice = named.map_or(ReleaseChoice::Assumed, ReleaseChoice::Flag);
     let release = choice.checked_as(KnownReleases::OCP4);
     if let Some(named) = named
@@ -86,7 +90,7 @@ fn install_config_schema(named: Option<Release>) -> Value {
             "the keys of {named} are not known, so this is the schema of {release}"
         ));
     }
-    install_config::schema::json_schema(release)
+    schema.json_schema(release)
 }
 
 fn pretty(schema: Value) -> Result<String> {

@@ -1,5 +1,6 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
+pub mod agent_files;
 pub mod hosts;
 pub mod identity;
 pub mod method;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
+use crate::cluster::agent_files::UnreadAgentConfig;
 use crate::cluster::hosts;
 use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
@@ -25,6 +26,7 @@ pub struct Ocp4Cluster {
     pub id: String,
     pub config: InstallConfig,
     pub agent_config: Option<AgentConfig>,
+    pub unread_agent_config: Option<UnreadAgentConfig>,
     /// The machines that the install's own files describe. Others may join them by DHCP.
     pub hosts: Vec<PlannedHost>,
     /// The time servers that the install's own files add.
@@ -83,6 +85,7 @@ impl Ocp4Cluster {
             hosts: hosts::of_install_config(&config, method_choice.method()),
             ntp_sources: hosts::ntp_sources_of_install_config(&config),
             agent_config: None,
+            unread_agent_config: None,
             config,
             inputs: settings.files.clone(),
             settings,
@@ -93,18 +96,6 @@ impl Ocp4Cluster {
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
         }
-    }
-
-    /// The hosts and time servers of an agent-config take the place of the install-config's.
-    pub fn set_agent_config(&mut self, agent_config: AgentConfig) {
-        if !agent_config.hosts.is_empty() {
-            self.hosts.clone_from(&agent_config.hosts);
-        }
-        if !agent_config.ntp_sources.is_empty() {
-            self.ntp_sources.clone_from(&agent_config.ntp_sources);
-        }
-        self.inputs.push(agent_config.at.file.name.clone());
-        self.agent_config = Some(agent_config);
     }
 
     /// The release whose rules apply.

@@ -42,6 +42,8 @@ pub enum Document {
 pub enum MeantAs {
     /// A cluster is missing from the report.
     InstallConfig,
+    /// Its cluster fails.
+    AgentConfig,
     /// No verdict can be drawn from the cluster's other exports alone.
     Export,
     Other,

@@ -11,7 +11,11 @@ use crate::source::{File, paths};
 
 /// These count anywhere in a name, so `install-config.yaml.bak` is YAML too.
 const EXTENSIONS: [&str; 3] = [".yaml", ".yml", ".json"];
-const TEMPLATE_NAMES: [&str; 4] = [
+const TEMPLATE_NAMES: [&str; 8] = [
+    "agent-config.j2",
+    "agent-config.tmpl",
+    "agent-config.tpl",
+    "agent-config.template",
     "install-config.j2",
     "install-config.tmpl",
     "install-config.tpl",

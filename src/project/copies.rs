@@ -60,7 +60,8 @@ pub fn leave_out_copies(files: &mut [ReadFile]) -> Vec<SkippedFile> {
 }
 
 fn classify(file: &ReadFile) -> (Family, CopyKind) {
-    let is_cluster = file.holds_cluster();
+    // The installer deletes the agent-config together with the install-config.
+    let is_cluster = file.holds_cluster() || file.holds_agent_config();
     let mut name = CopyName::of(&file.file.base_name());
     if is_stored_config(file) {
         name.stem = "install-config".to_owned();
@@ -162,6 +163,9 @@ fn leave_out_without_original(family: &Family, member: &mut Member) {
         return;
     }
     let unusable = match member.kind {
+        CopyKind::Backup if member.file.holds_agent_config() => {
+            Unusable::new("is one of several backups that differ", NAME_THE_CLUSTER)
+        }
         CopyKind::Backup if family.is_cluster => {
             Unusable::cluster("is one of several backups that differ", NAME_THE_CLUSTER)
         }

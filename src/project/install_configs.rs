@@ -7,12 +7,11 @@ use anyhow::{Result, bail};
 use super::loader::Loader;
 use super::method::choose_method;
 use super::{Candidate, Installer};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
+use crate::formats::Origin;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::Settings;
-use crate::formats::{Origin, agent_config};
 
 pub struct PendingConfig {
     id: String,
@@ -43,6 +42,7 @@ impl Loader<'_> {
                 _ => candidate.name(),
             };
             let settings = self.settings_files.for_folder(candidate.cluster_folder())?;
+            self.agent_configs.count_install_config(candidate);
             self.install_configs.push(PendingConfig {
                 id,
                 candidate: candidate.clone(),
@@ -73,17 +73,12 @@ impl Loader<'_> {
             &candidate,
             &config.container,
         );
+        let method = self.agent_configs.refine_method(method);
         let release = ReleaseChoice::first_of(request.release, settings.release, None);
         let mut cluster = Ocp4Cluster::new(id, config, settings, release, method);
 
         let folder = candidate.cluster_folder();
-        if cluster.method() == Method::Agent
-            && let Some(config) = self
-                .agent_configs
-                .get(&folder.join(agent_config::FILE_NAME))
-        {
-            cluster.set_agent_config(config.clone());
-        }
+        self.give_agent_config(&mut cluster, &candidate);
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }
 }

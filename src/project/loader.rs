@@ -1,11 +1,12 @@
 //! Reads each file that the search found, and sorts its documents into clusters and their files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::agent_configs::AgentConfigs;
 use super::binding::{SupportingDocument, SupportingFile};
 use super::fleets::FleetObjects;
 use super::install_configs::PendingConfig;
@@ -17,7 +18,6 @@ use super::{
     Candidate, Cluster, FileWithSettings, Installer, LoadRequest, MalformedFile, Project,
     SkippedFile, copies, neighbours,
 };
-use crate::formats::agent_config::AgentConfig;
 use crate::formats::install_config;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::settings::{Settings, SettingsFiles};
@@ -37,8 +37,7 @@ pub struct Loader<'a> {
     pub links: Vec<FolderLink>,
     /// These wait until all files are read, because others may give their method and release.
     pub install_configs: Vec<PendingConfig>,
-    /// By the path of its file.
-    pub agent_configs: BTreeMap<PathBuf, AgentConfig>,
+    pub agent_configs: AgentConfigs,
     pub fleet_objects: FleetObjects,
     /// These wait until all are known, because several files may make one inventory.
     inventory_files: Vec<InventoryFile>,
@@ -68,7 +67,7 @@ impl<'a> Loader<'a> {
             supporting_files: Vec::new(),
             links: Vec::new(),
             install_configs: Vec::new(),
-            agent_configs: BTreeMap::new(),
+            agent_configs: AgentConfigs::default(),
             fleet_objects: FleetObjects::default(),
             inventory_files: Vec::new(),
             site_files: Vec::new(),
@@ -116,6 +115,7 @@ impl<'a> Loader<'a> {
             }
         }
         self.add_clusters_of_install_configs();
+        self.list_unpaired_agent_configs();
         let inventory_files = std::mem::take(&mut self.inventory_files);
         self.read_inventories(inventory_files);
     }
@@ -148,7 +148,7 @@ impl<'a> Loader<'a> {
         files
     }
 
-    fn add_failure(&mut self, candidate: &Candidate, failure: anyhow::Error) {
+    pub fn add_failure(&mut self, candidate: &Candidate, failure: anyhow::Error) {
         self.project.input_files.push(candidate.path.clone());
         self.failed_files.push((candidate.path.clone(), failure));
     }
@@ -186,8 +186,9 @@ impl<'a> Loader<'a> {
         for document in documents {
             match document {
                 Document::InstallConfig(config) => install_configs.push(*config),
-                Document::AgentConfig(config) => {
-                    self.agent_configs.insert(candidate.path.clone(), *config);
+                Document::AgentConfig(config) => self.agent_configs.add(candidate, Ok(*config))?,
+                Document::Unreadable(MeantAs::AgentConfig, fault) => {
+                    self.agent_configs.add(candidate, Err(fault))?;
                 }
                 Document::Fleet(object) => self.fleet_objects.add(candidate, *object),
                 Document::InventoryFile { stands_alone } => {
@@ -225,7 +226,7 @@ impl<'a> Loader<'a> {
         self.keep_install_configs(candidate, install_configs)
     }
 
-    fn add_supporting(&mut self, candidate: &Candidate, document: SupportingDocument) {
+    pub fn add_supporting(&mut self, candidate: &Candidate, document: SupportingDocument) {
         self.supporting_files.push(SupportingFile {
             path: candidate.path.clone(),
             origin: candidate.origin,
@@ -277,12 +278,11 @@ impl<'a> Loader<'a> {
             Unreadable::Malformed(fault) => *fault,
             Unreadable::Limit(limit) => bail!("cannot read {}: {limit}", file.name),
         };
-        let is_install_config = meant_as == MeantAs::InstallConfig;
-        if is_install_config {
+        if meant_as == MeantAs::InstallConfig {
             self.project.add_unread_cluster(file.name.clone());
         }
         let malformed = MalformedFile {
-            is_install_config,
+            meant_as,
             is_template: install_config::is_template(file, &fault.at),
             settings: self.settings_or_default(folder),
             fault,

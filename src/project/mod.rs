@@ -8,6 +8,7 @@
 //! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
 //!    lists what could not be used.
 
+mod agent_configs;
 mod assign;
 mod binding;
 mod cluster_with_files;
@@ -47,6 +48,7 @@ use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::flows::Firewalls;
+use crate::formats::MeantAs;
 use crate::formats::export::Export;
 use crate::formats::htpasswd::Logins;
 use crate::formats::install_config::PlatformKind;
@@ -147,7 +149,7 @@ impl UnreadCluster {
 /// A file that does not parse.
 pub struct MalformedFile {
     pub fault: Malformed,
-    pub is_install_config: bool,
+    pub meant_as: MeantAs,
     /// It does not parse because it is an unrendered template.
     pub is_template: bool,
     /// The settings that apply in its folder.
@@ -217,6 +219,7 @@ impl Project {
             paths.extend(destination.existing_files());
         }
         let mut found = search::search(&paths, &mut settings_files);
+        agent_configs::add_install_configs_of_named(&mut found);
         if let Some(destination) = request.destination {
             found.add_unwritten(destination.pending.keys());
         }
@@ -263,6 +266,14 @@ impl Project {
 
     fn add_unread_cluster(&mut self, file: String) {
         self.unread_clusters.push(UnreadCluster::in_file(file));
+    }
+
+    /// The faults of all files that do not parse, including those that belong to a cluster.
+    pub fn parse_faults(&self) -> impl Iterator<Item = &Malformed> {
+        let clusters = self.ocp4_clusters();
+        let of_clusters = clusters.filter_map(|(_, ocp4)| ocp4.agent_config_fault());
+        let of_other_files = self.malformed.iter().map(|file| &file.fault);
+        of_other_files.chain(of_clusters)
     }
 
     /// Whether there is nothing to check.

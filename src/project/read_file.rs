@@ -89,6 +89,14 @@ impl ReadFile {
         })
     }
 
+    /// Whether it is, or was meant to be, an agent-config.
+    pub fn holds_agent_config(&self) -> bool {
+        matches!(
+            self.documents.as_slice(),
+            [Document::AgentConfig(_) | Document::Unreadable(MeantAs::AgentConfig, _)]
+        )
+    }
+
     /// `metadata.name` in its first install-config.
     pub fn cluster_name(&self) -> Option<&str> {
         self.documents.iter().find_map(|document| match document {
@@ -144,8 +152,8 @@ fn refuse_if_useless(candidate: &Candidate, file: &File, documents: &[Document])
     }
     bail!(
         "{} is not an install-config, an inventory, host facts, a firewall export, \
-         AzureFirewallRules, a file of BIND, dnsmasq, HAProxy or Squid, an htpasswd file or a \
-         manifest that shiftcheck reads",
+         AzureFirewallRules, a file of BIND, dnsmasq, HAProxy or Squid, an htpasswd file, an \
+         agent-config or a manifest that shiftcheck reads",
         file.name
     )
 }

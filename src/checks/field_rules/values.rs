@@ -8,6 +8,9 @@ use crate::diagnostic::prose::{self, quote};
 use crate::net::{Url, dns_name_fault};
 use crate::source::{Field, Secret};
 
+/// The ways to write a MAC address: each `x` is a hexadecimal digit.
+const MAC_FORMS: [&str; 3] = ["xx:xx:xx:xx:xx:xx", "xx-xx-xx-xx-xx-xx", "xxxx.xxxx.xxxx"];
+
 /// Rejects a field that is set to something other than one of `allowed`.
 pub fn one_of(field: &Field<String>, allowed: &[&str]) -> Option<Finding> {
     if field.is_empty() || allowed.contains(&field.as_str()) {
@@ -95,6 +98,21 @@ pub fn spelling_fault(
         return Some(format!("is longer than {} characters", lengths.end()));
     }
     None
+}
+
+/// Why `mac` is not the address of a card, as the end of a sentence about it.
+pub fn mac_address_fault(mac: &str) -> Option<&'static str> {
+    let form = mac.replace(|c: char| c.is_ascii_hexdigit(), "x");
+    let first_byte = mac
+        .get(..2)
+        .and_then(|digits| u8::from_str_radix(digits, 16).ok());
+    let is_well_formed = MAC_FORMS.contains(&form.as_str()) && !mac.contains('x');
+    // The lowest bit of the first byte marks a multicast address.
+    match first_byte {
+        Some(byte) if is_well_formed && byte & 1 == 0 => None,
+        Some(_) if is_well_formed => Some("is a multicast address, as its first byte is odd"),
+        _ => Some("is not a MAC address"),
+    }
 }
 
 /// Whether `text` has the form `01234567-89ab-cdef-0123-456789abcdef`, in either letter case.

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::checks::install_config::unknown_values;
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind, gap, prose};
 use crate::formats::install_config::{InstallConfig, PlatformKind, pull_secret};
@@ -28,11 +27,6 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     {
         let why = "this copy of the install-config holds no pull secret";
         gaps.push(gap::PULL_SECRET.because(why));
-    }
-    if cluster.method() == Method::Agent {
-        let why = "the further rules of `openshift-install agent create`, beyond those that every \
-                   install shares";
-        gaps.push(gap::AGENT_RULES.because(why));
     }
     if *config.fips {
         let why = "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode";

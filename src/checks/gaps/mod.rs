@@ -1,9 +1,11 @@
 //! What no check looks at or could settle, so that silence about it is not taken for a pass.
 
+mod agent_config;
 mod files;
 mod install_config;
 mod inventory;
 
+pub use agent_config::of_agent_config;
 pub use files::{of_malformed_file, of_unread_file, of_unused_files};
 pub use install_config::{of_directory, of_install_config};
 pub use inventory::{of_install, of_workloads};

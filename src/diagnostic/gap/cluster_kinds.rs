@@ -9,7 +9,7 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &RELEASE,
     &PULL_SECRET,
     &FIPS_HOST,
-    &AGENT_RULES,
+    &AGENT_CONFIG,
     &MANIFESTS,
     &PASSWORDS,
     &UNKNOWN_FLOW,
@@ -45,8 +45,8 @@ pub const UNREAD_VALUES: GapKind = GapKind::new(
     "unread-values",
     "Some values could not be read",
     "\
-A value in the install-config has the wrong type or does not parse, so the checks that need it
-were skipped. Correct the value and run the check again.",
+A value in the install-config or the agent-config has the wrong type or does not parse, so the
+checks that need it were skipped. Correct the value and run the check again.",
 );
 
 pub const FURTHER_FINDINGS: GapKind = GapKind::new(
@@ -81,13 +81,12 @@ pub const FIPS_HOST: GapKind = GapKind::new(
 either.",
 );
 
-pub const AGENT_RULES: GapKind = GapKind::new(
-    "agent-rules",
-    "The agent-based installer's own rules are not checked",
+pub const AGENT_CONFIG: GapKind = GapKind::new(
+    "agent-config",
+    "An agent-based install's agent-config.yaml was not read",
     "\
-The rules that every install shares were applied. `openshift-install agent create` has more, such as
-on the platform, the number of nodes and vSphere's credentials. Run
-`openshift-install agent create cluster-manifests` on a copy to have them checked.",
+The installer needs the file for the rendezvous address, unless `platform.baremetal.hosts` has static
+addresses. Put it beside the install-config, or name both files on the command line.",
 );
 
 pub const MANIFESTS: GapKind = GapKind::new(

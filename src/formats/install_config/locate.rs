@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::embedded::EmbeddedConfig;
+use super::schema::Schema;
 use super::tabs::refused_tab;
 use super::unknown::{self, Template, UnknownValues};
-use super::{ConfigDocument, InstallConfig};
+use super::{ConfigDocument, InstallConfig, first_document};
 use crate::cluster::release::Release;
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
 use crate::formats::{Document, Input, MeantAs, Origin};
 use crate::source::yaml::{self, Node, YamlStream};
-use crate::source::{File, Location, Shown, Unreadable};
+use crate::source::{File, Shown, Unreadable};
 
 pub const FILE_NAME: &str = "install-config.yaml";
 
@@ -215,7 +216,7 @@ fn read_embedded(
     if let Some(template) = template
         && is_unclear
     {
-        return Err(nothing_certain(template));
+        return Err(template.nothing_certain(Schema::InstallConfig));
     }
     decode(
         file,
@@ -234,15 +235,6 @@ fn has_alternatives(object: &Node) -> bool {
     sections.any(|section| section.repeated_key().is_some())
 }
 
-fn nothing_certain(template: &Template) -> Unreadable {
-    Unreadable::malformed(
-        template.first_statement.clone(),
-        "the template's statements decide all of the install-config",
-        "render the template, and check the result",
-    )
-}
-
-/// The installer reads the first document and stops, so a fault after it does no harm.
 fn decode(
     file: &Arc<File>,
     stream: &YamlStream,
@@ -250,79 +242,24 @@ fn decode(
     wrapper: Wrapper,
     template: Option<&Template>,
 ) -> Result<InstallConfig, Unreadable> {
-    let root = first_mapping(file, stream)?;
-    let broken_document = match &stream.fault {
-        None => None,
-        Some(Unreadable::Malformed(fault)) if is_in_later_document(file, root, &fault.at) => {
-            Some(fault.at.clone())
-        }
-        Some(fault) => return Err(fault.clone()),
-    };
-    let next_document = stream
-        .documents
-        .iter()
-        .skip(1)
-        .find(|document| !document.is_null());
-    let extra_document = next_document
-        .map(|next| next.location(file))
-        .or(broken_document);
-
-    // The next document may be the install-config of another branch.
-    if let Some(template) = template
-        && let Some(at) = &extra_document
-        && template.branch_at(at.offset()).is_some()
-    {
-        return Err(nothing_certain(template));
-    }
-
+    let first = first_document(file, stream, Schema::InstallConfig, template)?;
     let document = ConfigDocument {
         file: Arc::clone(file),
-        root: root.clone(),
+        root: first.root.clone(),
         has_exact_positions,
     };
     let decoder = document.decoder();
-    let root = decoder.root(root);
+    let root = decoder.root(first.root);
     let mut config = InstallConfig::read(&document, &root, wrapper, Release::NEWEST);
     let mut conditional = Vec::new();
     if let Some(template) = template {
-        conditional = unknown::conditional_settings(&root, template)
-            .ok_or_else(|| nothing_certain(template))?;
+        conditional = unknown::conditional_settings(&root, Schema::InstallConfig, template)
+            .ok_or_else(|| template.nothing_certain(Schema::InstallConfig))?;
     }
     let mut unknown = UnknownValues::find(&root, &config, conditional);
     unknown.first_statement = template.map(|template| template.first_statement.clone());
     unknown.equal_networks = unknown::equal_networks(&root, template);
-    config.extra_document = extra_document;
+    config.extra_document = first.extra_document;
     config.set_unknown(unknown);
     Ok(config)
-}
-
-/// The first document, which must be a mapping with something in it.
-fn first_mapping<'a>(file: &Arc<File>, stream: &'a YamlStream) -> Result<&'a Node, Unreadable> {
-    const HELP: &str = "an install-config is one mapping, with apiVersion, baseDomain, metadata, \
-                        platform and pullSecret";
-    if let Some(root) = stream.documents.first()
-        && !root.entries().is_empty()
-    {
-        return Ok(root);
-    }
-    if let Some(fault) = &stream.fault {
-        return Err(fault.clone());
-    }
-    let (at, cause) = match stream.documents.as_slice() {
-        [root, ..] if !root.is_null() => {
-            (root.location(file), "it is not a mapping of keys to values")
-        }
-        [root, _, ..] => (
-            root.location(file),
-            "its first document is empty, and no other is read",
-        ),
-        _ => (Location::new(file, 0..0), "the install-config is empty"),
-    };
-    Err(Unreadable::malformed(at, cause, HELP))
-}
-
-/// Whether a document marker stands between `root` and `fault`.
-fn is_in_later_document(file: &Arc<File>, root: &Node, fault: &Location) -> bool {
-    let between = file.text.get(root.location(file).offset()..fault.offset());
-    between.is_some_and(|text| text.contains("\n---"))
 }

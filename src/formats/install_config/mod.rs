@@ -12,6 +12,7 @@ mod document;
 mod embedded;
 mod features;
 mod fencing;
+mod first_document;
 pub mod gated;
 mod locate;
 mod mirrors;
@@ -37,6 +38,7 @@ pub use disk_setup::DiskSetup;
 use document::ConfigDocument;
 pub use features::{FeatureGate, FeatureSet};
 pub use fencing::{Fencing, FencingCredential};
+pub use first_document::first_document;
 use gated::GatedFeature;
 pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
@@ -48,10 +50,11 @@ pub use pools::Pool;
 pub use premises::VipList;
 pub use proxy::Proxy;
 pub use repository::Repository;
-use schema::DroppedKey;
+use schema::{DroppedKey, Schema};
+pub use tabs::tab_in_broken_template;
 use trust_bundle::TrustBundle;
 pub use unknown::is_template;
-use unknown::{Paths, Reason, UnknownValues};
+use unknown::{Paths, UnknownValues};
 
 use crate::cluster::release::{Release, Releases};
 use crate::net::ProxyUrl;
@@ -143,7 +146,7 @@ impl InstallConfig {
         container: Wrapper,
         release: Release,
     ) -> Self {
-        let decoded = schema::decode(root, release);
+        let decoded = Schema::InstallConfig.decode(root, release);
         let decode_issues = root.take_issues();
 
         let platform = PlatformBlock::read(&root.get("platform"));
@@ -360,8 +363,7 @@ impl InstallConfig {
 
     /// Whether the template decides if the setting at `at` is there at all.
     pub fn is_conditional(&self, at: &Location) -> bool {
-        let mut conditional = self.unknown.because_of(&[Reason::Conditional]);
-        conditional.any(|block| at.is_under(&block.path))
+        self.unknown.is_conditional(at)
     }
 }
 
@@ -372,7 +374,8 @@ fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>>
     })
 }
 
-fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
+/// Where the issue leaves a value unread, if it does.
+pub fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
     match issue {
         DecodeIssue::WrongType { at, .. }
         | DecodeIssue::OutOfRange { at, .. }

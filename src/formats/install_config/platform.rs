@@ -151,6 +151,8 @@ pub enum PlatformFields {
     Azure(Box<AzurePlatform>),
     BareMetal(Box<BareMetalPlatform>),
     External {
+        /// `platformName`.
+        name: Field<String>,
         cloud_controller_manager: Field<String>,
     },
     Gcp(Box<GcpPlatform>),
@@ -167,6 +169,7 @@ impl PlatformFields {
             PlatformKind::Azure => Self::Azure(Box::new(AzurePlatform::read(block))),
             PlatformKind::BareMetal => Self::BareMetal(Box::new(BareMetalPlatform::read(block))),
             PlatformKind::External => Self::External {
+                name: block.get("platformName").text(),
                 cloud_controller_manager: block.get("cloudControllerManager").text(),
             },
             PlatformKind::Gcp => Self::Gcp(Box::new(GcpPlatform::read(block))),

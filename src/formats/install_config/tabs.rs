@@ -17,7 +17,7 @@ pub fn refused_tab(
 ) -> Option<Malformed> {
     match found {
         Ok(configs) => in_parsed_file(input, configs.first()?),
-        Err(Unreadable::Malformed(fault)) => in_broken_template(&input.file, fault),
+        Err(Unreadable::Malformed(fault)) => tab_in_broken_template(&input.file, fault),
         Err(Unreadable::Limit(_)) => None,
     }
 }
@@ -42,7 +42,7 @@ fn in_parsed_file(input: &Input, config: &InstallConfig) -> Option<Malformed> {
 }
 
 /// If a tab keeps a template from parsing, `fault` blames the template's syntax and not the tab.
-fn in_broken_template(file: &Arc<File>, fault: &Malformed) -> Option<Malformed> {
+pub fn tab_in_broken_template(file: &Arc<File>, fault: &Malformed) -> Option<Malformed> {
     if !super::is_template(file, &fault.at) {
         return None;
     }

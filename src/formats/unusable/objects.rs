@@ -16,8 +16,7 @@ const DEPLOYMENT_KINDS: [&str; 4] = [
     "SiteConfig",
 ];
 /// Each of these is part of an agent-based, Hive or disconnected install.
-const SUPPORTING_KINDS: [&str; 9] = [
-    "AgentConfig",
+const SUPPORTING_KINDS: [&str; 8] = [
     "ClusterDeployment",
     "ClusterPool",
     "ImageContentSourcePolicy",

@@ -7,5 +7,6 @@ mod install_config;
 #[cfg(test)]
 mod testing;
 
+pub use effective::EffectiveVSphere;
 pub use install_config::pool::VSpherePool;
-pub use install_config::{Host, VSpherePlatform};
+pub use install_config::{Host, VCenter, VSpherePlatform};

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::formats::agent_config;
 use crate::formats::install_config::has_installers_name;
 use crate::formats::inventory::{is_named_as_inventory, may_be_inventory_script};
 use crate::formats::unusable::is_named_like_export;
@@ -82,6 +83,11 @@ pub fn is_named_as_install_config(path: &Path) -> bool {
         .iter()
         .any(|ending| name.ends_with(ending));
     has_installers_name(path) || (name.contains("install-config") && has_extension)
+}
+
+/// Whether the name is that of an install-config, or of the agent-config that goes with one.
+pub fn is_installers_input(path: &Path) -> bool {
+    is_named_as_install_config(path) || path.ends_with(agent_config::FILE_NAME)
 }
 
 fn is_large(path: &Path) -> bool {

@@ -135,7 +135,7 @@ impl<'a> Walk<'a> {
             SetAside::MisnamedSettings
         } else if treatment == Treatment::SetAside {
             SetAside::ForItsName
-        } else if gitignore.ignores_file(&path) && !names::is_named_as_install_config(&path) {
+        } else if gitignore.ignores_file(&path) && !names::is_installers_input(&path) {
             // An install-config is often ignored for its secrets, and is still meant to be used.
             SetAside::Ignored
         } else {

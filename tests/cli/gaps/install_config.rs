@@ -26,7 +26,7 @@ pub fn example(id: &str) -> Option<Example> {
         "release" => Example::of("check --release 4.99", config_with("")),
         "pull-secret" => Example::check(install_directory()),
         "manifests" => Example::check(install_directory()),
-        "agent-rules" => Example::of("check --method agent", config_with("")),
+        "agent-config" => Example::of("check --method agent", config_with("")),
         "fips-host" => Example::check(config_with("fips: true\n")),
         "passwords" => {
             let entry = "admin:{SHA}w0mcJylzCn+AfvuGdqkty2+KP48=\n";

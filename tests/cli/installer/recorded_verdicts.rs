@@ -112,6 +112,8 @@ fn config_path(name: &str) -> String {
 #[derive(Default)]
 struct Reported {
     rejected: BTreeSet<String>,
+    /// Those that a rule of `agent create image` rejects.
+    rejected_for_image: BTreeSet<String>,
     with_dropped_key: BTreeSet<String>,
 }
 
@@ -130,7 +132,11 @@ fn check_together(rig: &Rig, verdicts: &[&Recorded]) -> Reported {
     for finding in parse_json(&run.stdout)["findings"].as_array().unwrap() {
         let (name, _) = text(&finding["location"]["file"]).split_once('/').unwrap();
         if finding["installer_rejects"] == true {
-            reported.rejected.insert(name.to_owned());
+            if text(&finding["rule"]).starts_with("agent-") {
+                reported.rejected_for_image.insert(name.to_owned());
+            } else {
+                reported.rejected.insert(name.to_owned());
+            }
         }
         if finding["rule"] == "unknown-key" || finding["rule"] == "dropped-key" {
             reported.with_dropped_key.insert(name.to_owned());
@@ -167,7 +173,10 @@ impl Agreement {
     }
 
     fn add(&mut self, recorded: &Recorded, reported: &Reported) {
-        let is_reported = reported.rejected.contains(&recorded.name);
+        // These verdicts are of the validation that all installs share. `agent create image` has
+        // further rules, so it may reject a config that is accepted here.
+        let is_reported = reported.rejected.contains(&recorded.name)
+            || (recorded.is_rejected && reported.rejected_for_image.contains(&recorded.name));
         if recorded.is_rejected {
             self.rejections += 1;
             self.caught += usize::from(is_reported);

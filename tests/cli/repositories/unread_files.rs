@@ -71,9 +71,9 @@ fn each_kind_of_file_without_a_reader_is_named_with_the_next_step() {
         ("proxy.conf", "http_access deny all\n", "squid.conf"),
         ("db.corp", "@ IN SOA ns1 root (1 2 3 4 5)\n", "named.conf"),
         (
-            "agent-config.yaml",
+            "agent-config.yml",
             "apiVersion: v1beta1\nkind: AgentConfig\n",
-            "AgentConfig",
+            "--method agent",
         ),
         (
             "acls.json",

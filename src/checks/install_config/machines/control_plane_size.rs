@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, prose};
@@ -18,16 +19,21 @@ From 4.22, a single node with `bootstrapInPlace` cannot use platform baremetal. 
 
 const TWO_NODES_NEED_HELP_SINCE: Release = Release(4, 19);
 const NO_SINGLE_BARE_METAL_NODE_SINCE: Release = Release(4, 22);
+const AGENT_ALLOWS_FENCING_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let replicas = &config.control_plane.replicas;
+    let is_agent_based = cluster.method() == Method::Agent;
     let finding = match replicas.value {
         ..=0 => Some(Finding::rejected(
             &replicas.at,
             "the control plane needs at least one replica",
             "write `replicas: 3`, or 1 for a single node",
         )),
+        // `agent-topology` has stricter rules for these.
+        1 if is_agent_based => None,
+        2 if is_agent_based && cluster.release() < AGENT_ALLOWS_FENCING_SINCE => None,
         1 => check_single_node(config),
         2 if cluster.release() < TWO_NODES_NEED_HELP_SINCE => Some(Finding::warning(
             &replicas.at,

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::Pool;
@@ -30,6 +31,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
     let control_plane_replicas = &config.control_plane.replicas;
     if control_plane_replicas.value == 1 {
+        // `agent-topology` reports that the installer refuses them.
+        if cluster.method() == Method::Agent {
+            return Vec::new();
+        }
         let message = "this single control plane node gets three workers by default";
         let finding = Finding::warning(&workers.replicas.at, message, help);
         return vec![finding.related(&control_plane_replicas.at, "a single node")];

@@ -130,6 +130,7 @@ fn needs_of_platform(cluster: &Ocp4Cluster) -> Vec<Need> {
 fn has_external_cloud_controller(cluster: &Ocp4Cluster) -> bool {
     let PlatformFields::External {
         cloud_controller_manager: controller,
+        ..
     } = &cluster.config.platform.fields
     else {
         return false;

@@ -1,6 +1,7 @@
 use ipnet::IpNet;
 
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -17,7 +18,9 @@ It may not be shorter than the network's own prefix, must be 64 for IPv6, and fr
 entries.
 
 The installer sets no upper bound for IPv4, but the network operator refuses anything above 30. From 28 on a node has
-at most 16 pod addresses, which gets a warning. The usual value is 23.",
+at most 16 pod addresses, which gets a warning. The usual value is 23.
+
+From 4.20, an agent-based install with OVNKubernetes refuses anything above 25.",
     run: Run::InstallConfig(run),
 };
 
@@ -30,6 +33,12 @@ const IPV6_HOST_PREFIX: u8 = 64;
 
 /// The network operator refuses a longer IPv4 `hostPrefix`.
 const MAX_IPV4_HOST_PREFIX: i64 = 30;
+
+/// From here on, `agent create image` validates the size and the number of the nodes' subnets.
+const AGENT_VALIDATES_SINCE: Release = Release(4, 20);
+
+/// The longest IPv4 `hostPrefix` that it accepts.
+const MAX_AGENT_HOST_PREFIX: i64 = 25;
 
 /// From this length on, a node has at most 16 pod addresses.
 const TOO_FEW_PODS_FROM: i64 = 28;
@@ -110,6 +119,11 @@ fn check_entry(
             .since(SAME_PREFIX_SINCE);
         return Some(finding);
     }
+    if length > MAX_AGENT_HOST_PREFIX && agent_validates_subnets(cluster) {
+        let message = "an agent-based install needs a `hostPrefix` of at most 25, so that each \
+                       node has 128 pod addresses";
+        return Some(Finding::rejected(at, message, help));
+    }
     if length > MAX_IPV4_HOST_PREFIX {
         let message = "the network operator will refuse an IPv4 `hostPrefix` above 30";
         return Some(Finding::error(at, message, help));
@@ -121,6 +135,14 @@ fn check_entry(
         return Some(Finding::warning(at, message, help));
     }
     None
+}
+
+pub(super) fn agent_validates_subnets(cluster: &Ocp4Cluster) -> bool {
+    let plugin = &cluster.config.networking.plugin;
+    cluster.method() == Method::Agent
+        && cluster.release() >= AGENT_VALIDATES_SINCE
+        && plugin.value == Plugin::Ovn
+        && !cluster.config.is_unread(&plugin.at)
 }
 
 fn suggested_host_prefix(cidr: &IpNet) -> u8 {

@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use super::host_prefix::agent_validates_subnets;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -11,7 +12,8 @@ pub const CHECK: Check = Check {
     explanation: "\
 The installer does not count addresses. The machine network must hold every node, the bootstrap machine and any
 virtual IPs. The cluster network must hold one subnet of size `hostPrefix` for every node: a /22 with `hostPrefix: 23`
-has room for two. Machines beyond that get no address, or never become ready.",
+has room for two. Machines beyond that get no address, or never become ready. From 4.20, an agent-based install
+with OVNKubernetes refuses too few subnets.",
     run: Run::InstallConfig(run),
 };
 
@@ -48,7 +50,10 @@ fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
                  never become ready"
             );
             let help = "use a larger range, or a longer `hostPrefix`";
-            findings.push(Finding::error(&first.at, message, help));
+            findings.push(Finding {
+                installer_rejects: agent_validates_subnets(cluster),
+                ..Finding::error(&first.at, message, help)
+            });
         }
     }
     findings

@@ -1,3 +1,4 @@
+use super::decoded_files::decode_issues;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -14,8 +15,7 @@ converted value, so `name: 010` makes a cluster named `8`. Put the value in quot
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let issues = &cluster.config.decode_issues;
-    issues.iter().filter_map(describe).collect()
+    decode_issues(cluster).filter_map(describe).collect()
 }
 
 fn describe(issue: &DecodeIssue) -> Option<Finding> {

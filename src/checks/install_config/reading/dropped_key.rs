@@ -1,3 +1,4 @@
+use super::decoded_files::decoded_files;
 use super::unknown_key::refused_or_dropped;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -10,6 +11,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The key is newer than the cluster's release, or has been removed. The installer treats it as any
 unknown key: until 4.21 it drops the key and carries on, and from 4.22 it stops, except under Hive.
+In agent-config.yaml it always stops.
 
 The rest of the file is checked as the installer sees it, without the key. So `imageDigestSources`
 on 4.13 means that the cluster has no mirrors. Write `imageContentSources` there.",
@@ -72,14 +74,15 @@ const ALTERNATIVES: [(&str, &str); 16] = [
 ];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let config = &cluster.config;
     let mut findings = Vec::new();
-    for key in &config.dropped_keys {
-        if config.is_conditional(&key.at) {
-            continue;
+    for file in decoded_files(cluster) {
+        for key in file.dropped_keys {
+            if file.unknown.is_conditional(&key.at) {
+                continue;
+            }
+            let problem = format!("{} has no `{}`", cluster.release(), key.at.path);
+            findings.push(refused_or_dropped(cluster, &key.at, &problem, help(key)));
         }
-        let problem = format!("{} has no `{}`", cluster.release(), key.at.path);
-        findings.push(refused_or_dropped(cluster, &key.at, &problem, help(key)));
     }
     findings
 }

@@ -1,3 +1,4 @@
+use super::decoded_files::decode_issues;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -15,7 +16,7 @@ that came in through `<<` counts too. Merge the two into one.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for issue in &cluster.config.decode_issues {
+    for issue in decode_issues(cluster) {
         let DecodeIssue::DuplicateKey { at, first } = issue else {
             continue;
         };

@@ -1,3 +1,4 @@
+use super::decoded_files::decoded_files;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -6,20 +7,24 @@ pub const CHECK: Check = Check {
     id: "extra-document",
     summary: "Text after a second `---` is never read",
     explanation: "\
-The installer reads the first YAML document of install-config.yaml and silently ignores the rest. Whatever
-follows a second `---`, such as an appended `proxy` block, has no effect. Remove the separator.",
+The installer reads the first YAML document of install-config.yaml and agent-config.yaml, and silently ignores the rest.
+Whatever follows a second `---`, such as an appended `proxy` block, has no effect. Remove the separator.",
     run: Run::Reading(run),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(at) = &cluster.config.extra_document else {
-        return Vec::new();
-    };
-    vec![Finding::warning(
-        at,
-        "a second YAML document starts here, and the installer reads only the first",
-        "remove the `---` above, or move this to another file",
-    )]
+    let mut findings = Vec::new();
+    for file in decoded_files(cluster) {
+        let Some(at) = file.extra_document else {
+            continue;
+        };
+        findings.push(Finding::warning(
+            at,
+            "a second YAML document starts here, and the installer reads only the first",
+            "remove the `---` above, or move this to another file",
+        ));
+    }
+    findings
 }
 
 #[cfg(test)]

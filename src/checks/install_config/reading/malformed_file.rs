@@ -1,5 +1,6 @@
 use crate::checks::{Check, Run};
 use crate::diagnostic::Finding;
+use crate::formats::MeantAs;
 use crate::project::MalformedFile;
 
 pub const CHECK: Check = Check {
@@ -26,7 +27,7 @@ fn run(file: &MalformedFile) -> Finding {
         help += "; or run `shiftcheck check --templates`, which lists it as not checked";
     }
     Finding {
-        installer_rejects: file.is_install_config,
+        installer_rejects: matches!(file.meant_as, MeantAs::InstallConfig | MeantAs::AgentConfig),
         ..Finding::error(&error.at, message, help)
     }
 }

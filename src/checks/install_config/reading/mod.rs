@@ -1,6 +1,7 @@
 //! Checks of what goes wrong before any value is validated: syntax, types and keys.
 
 mod coerced_scalar;
+mod decoded_files;
 mod deprecated_field;
 mod dropped_key;
 mod duplicate_key;

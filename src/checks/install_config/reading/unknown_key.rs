@@ -1,10 +1,11 @@
+use super::decoded_files::decode_issues;
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
-use crate::formats::install_config::schema;
+use crate::formats::install_config::schema::Schema;
 use crate::source::{DecodeIssue, Location, OddSpace, Shown};
 
 pub const CHECK: Check = Check {
@@ -14,10 +15,11 @@ pub const CHECK: Check = Check {
 Until 4.21, the installer warns about the first unknown key only, drops them all, and carries on. A
 `no_proxy` that should have been `noProxy`, or a `noProxy` that has lost its indentation, gives a
 cluster with no exceptions to its proxy. From 4.22 an unknown key stops the installer, except under
-Hive.
+Hive. In agent-config.yaml it stops every release.
 
 Every key is looked at, at any depth and on any platform. Letter case does not matter to the
-installer; underscores do. `shiftcheck schema install-config` prints the keys for an editor.",
+installer; underscores do. `shiftcheck schema install-config` and `shiftcheck schema agent-config`
+print the keys for an editor.",
     run: Run::Reading(run),
 };
 
@@ -25,10 +27,12 @@ installer; underscores do. `shiftcheck schema install-config` prints the keys fo
 const UNKNOWN_KEYS_REFUSED_SINCE: Release = Release(4, 22);
 /// In characters. A shorter start that two keys share is taken for chance.
 const SHORTEST_COMMON_START: usize = 4;
+/// These end up beside a host's `networkConfig` when they lose their indentation.
+const NMSTATE_KEYS: [&str; 2] = ["dns-resolver", "routes"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for issue in &cluster.config.decode_issues {
+    for issue in decode_issues(cluster) {
         let DecodeIssue::UnknownKey {
             at,
             key,
@@ -61,6 +65,9 @@ pub(super) fn refused_or_dropped(
     problem: &str,
     help: String,
 ) -> Finding {
+    if schema_at(at, cluster) == Schema::AgentConfig {
+        return Finding::rejected(at, format!("{problem}, so the installer stops"), help);
+    }
     // Hive sets OPENSHIFT_INSTALL_INVOKER, with which the installer stays lenient.
     if cluster.release() < UNKNOWN_KEYS_REFUSED_SINCE || cluster.method() == Method::Hive {
         return Finding::warning(at, format!("{problem}, so the installer drops it"), help);
@@ -73,12 +80,27 @@ pub(super) fn refused_or_dropped(
     Finding::rejected(at, message, help).since(UNKNOWN_KEYS_REFUSED_SINCE)
 }
 
+fn schema_at(at: &Location, cluster: &Ocp4Cluster) -> Schema {
+    match cluster.agent_config_holding(at) {
+        Some(_) => Schema::AgentConfig,
+        None => Schema::InstallConfig,
+    }
+}
+
 /// Guesses what was meant by `key`. `known_keys` are the keys that its block takes.
 fn help(at: &Location, key: &str, known_keys: &[&str], cluster: &Ocp4Cluster) -> String {
     if key == "readinessEndpoints" {
         return "it can be set only on the Proxy object, in \
                 `manifests/cluster-proxy-01-config.yaml`"
             .to_owned();
+    }
+
+    let is_in_host = at.path.starts_with("hosts[") && known_keys.contains(&"networkConfig");
+    if is_in_host && NMSTATE_KEYS.contains(&key) {
+        return "indent it under the host's `networkConfig`".to_owned();
+    }
+    if is_in_host && key == "name" {
+        return "did you mean `hostname`?".to_owned();
     }
 
     let is_in_gcp_block = at.path.contains("gcp.");
@@ -93,7 +115,7 @@ fn help(at: &Location, key: &str, known_keys: &[&str], cluster: &Ocp4Cluster) ->
     if let Some(similar_key) = prose::nearest(key, known_keys.iter().copied()) {
         return format!("did you mean `{similar_key}`?");
     }
-    let places = places_for(key, cluster);
+    let places = places_for(key, schema_at(at, cluster), cluster);
     let written = blocks_around(&at.path);
     if let Some(path) = place_below(&places, &written) {
         return format!("did you mean `{path}`? Look at the indentation");
@@ -104,11 +126,27 @@ fn help(at: &Location, key: &str, known_keys: &[&str], cluster: &Ocp4Cluster) ->
     if let Some(path) = place_above(&places, &written) {
         return format!("did you mean `{path}`? Look at the indentation");
     }
+    if let Some(other) = other_file_with(key, at, cluster) {
+        return format!("move it to {other}.yaml");
+    }
     if known_keys.is_empty() {
         return "remove it; this block takes no keys".to_owned();
     }
     let keys = known_keys.iter().map(|key| quote(key));
     format!("remove it; this block takes {}", prose::and(keys))
+}
+
+/// The other file of an agent-based install, if the top-level `key` belongs there.
+fn other_file_with(key: &str, at: &Location, cluster: &Ocp4Cluster) -> Option<Schema> {
+    if cluster.method() != Method::Agent || at.path != key {
+        return None;
+    }
+    let other = match schema_at(at, cluster) {
+        Schema::InstallConfig => Schema::AgentConfig,
+        Schema::AgentConfig => Schema::InstallConfig,
+    };
+    let has_key = other.top_level_keys().any(|known| known == key);
+    has_key.then_some(other)
 }
 
 /// Finds `user` for `username`, and `networkType` for a `network` that was cut at a space.
@@ -124,8 +162,8 @@ fn key_with_same_start<'a>(key: &str, known_keys: &[&'a str]) -> Option<&'a str>
 }
 
 /// The paths at which a key of this name is known, leaving out the blocks of other platforms.
-fn places_for(key: &str, cluster: &Ocp4Cluster) -> Vec<String> {
-    let mut paths = schema::paths_of(key, cluster.release());
+fn places_for(key: &str, schema: Schema, cluster: &Ocp4Cluster) -> Vec<String> {
+    let mut paths = schema.paths_of(key, cluster.release());
     if let Some(platform) = cluster.config.platform.kind {
         let own_block = format!("platform.{platform}");
         paths.retain(|path| !path.contains("platform.") || path.contains(&own_block));

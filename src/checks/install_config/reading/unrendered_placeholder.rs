@@ -1,8 +1,10 @@
+use super::decoded_files::{DecodedFile, decoded_files};
 use crate::checks::install_config::unknown_values;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::unknown::{Reason, UnknownValues};
+use crate::formats::install_config::schema::Schema;
+use crate::formats::install_config::unknown::Reason;
 
 pub const CHECK: Check = Check {
     id: "unrendered-placeholder",
@@ -17,29 +19,50 @@ lists such values as not checked.",
     run: Run::Reading(run),
 };
 
+/// The keys of an agent-config whose values must have a certain form. Most others are free text.
+const VALIDATED_IN_AGENT_CONFIG: [&str; 7] = [
+    "additionalNTPSources",
+    "apiVersion",
+    "hosts",
+    "ip",
+    "macAddress",
+    "rendezvousIP",
+    "role",
+];
+
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let unknown = &cluster.config.unknown;
+    decoded_files(cluster)
+        .iter()
+        .filter_map(check_file)
+        .collect()
+}
+
+fn check_file(file: &DecodedFile) -> Option<Finding> {
+    let unknown = file.unknown;
     let mut places = unknown.first_statement.iter().chain(unknown.to_fill_in());
-    let Some(first) = places.next() else {
-        return Vec::new();
-    };
+    let first = places.next()?;
     let values = unknown_values::describe(unknown).unwrap_or_default();
     let message = format!(
         "this is an unrendered template, which the installer would take literally: {values}"
     );
     let help = "fill in the values, and check the rendered file; or check the rest with \
                 `shiftcheck check --templates`";
-    if installer_rejects(unknown) {
-        vec![Finding::rejected(first, message, help)]
+    if installer_rejects(file) {
+        Some(Finding::rejected(first, message, help))
     } else {
-        vec![Finding::error(first, message, help)]
+        Some(Finding::error(first, message, help))
     }
 }
 
 /// The installer accepts a wrong password, and most of a platform's fields, until it uses them.
-fn installer_rejects(unknown: &UnknownValues) -> bool {
+fn installer_rejects(file: &DecodedFile) -> bool {
+    let unknown = file.unknown;
     let mut values = unknown.because_of(&[Reason::Placeholder, Reason::Withheld]);
-    unknown.first_statement.is_some() || values.any(|at| !at.path.contains("platform."))
+    let has_refused_value = match file.schema {
+        Schema::InstallConfig => values.any(|at| !at.path.contains("platform.")),
+        Schema::AgentConfig => values.any(|at| VALIDATED_IN_AGENT_CONFIG.contains(&at.key())),
+    };
+    unknown.first_statement.is_some() || has_refused_value
 }
 
 #[cfg(test)]

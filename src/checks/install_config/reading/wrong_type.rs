@@ -1,3 +1,4 @@
+use super::decoded_files::decode_issues;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -22,8 +23,7 @@ shape. The usual ones:
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let issues = &cluster.config.decode_issues;
-    issues.iter().filter_map(type_finding).collect()
+    decode_issues(cluster).filter_map(type_finding).collect()
 }
 
 fn type_finding(issue: &DecodeIssue) -> Option<Finding> {

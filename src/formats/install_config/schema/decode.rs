@@ -1,6 +1,6 @@
 //! Compares a file's keys and types with those of one release, as the installer's decoder does.
 
-use super::{Key, ValueType, keys, keys_in, scalars};
+use super::{Key, Schema, ValueType, keys_in, scalars};
 use crate::cluster::release::{Release, Releases};
 use crate::net::parse_cidr;
 use crate::source::{Cursor, Location};
@@ -14,7 +14,7 @@ pub struct Decoded {
 }
 
 /// A key that other releases have, and that this one drops.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct DroppedKey {
     /// Its path is spelt as the installer spells it.
     pub at: Location,
@@ -22,18 +22,20 @@ pub struct DroppedKey {
     pub releases: Releases,
 }
 
-/// Logs every unknown key and wrong type. From then on, the decoder's cursors do not see the keys
-/// that `release` drops.
-pub fn decode(root: &Cursor, release: Release) -> Decoded {
-    let mut comparison = Comparison {
-        release,
-        decoded: Decoded {
-            dropped_keys: Vec::new(),
-            same_in: Releases::ALL,
-        },
-    };
-    comparison.block(root, keys::INSTALL_CONFIG);
-    comparison.decoded
+impl Schema {
+    /// Logs every unknown key and wrong type. From then on, the decoder's cursors do not see the keys
+    /// that `release` drops.
+    pub fn decode(self, root: &Cursor, release: Release) -> Decoded {
+        let mut comparison = Comparison {
+            release,
+            decoded: Decoded {
+                dropped_keys: Vec::new(),
+                same_in: Releases::ALL,
+            },
+        };
+        comparison.block(root, self.keys());
+        comparison.decoded
+    }
 }
 
 struct Comparison {

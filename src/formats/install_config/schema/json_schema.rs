@@ -2,20 +2,25 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Key, ValueType, keys, keys_in};
+use super::{Key, Schema, ValueType, keys_in};
 use crate::cluster::release::Release;
 
 /// The installer takes a key in any letter case. These spellings are its own, or its manual's.
 const OTHER_SPELLINGS: [&str; 3] = ["DiskSizeGB", "clusterOSimage", "vSphere"];
 
-/// It holds the keys and their types, and none of the rules about their values.
-pub fn json_schema(release: Release) -> Value {
-    let mut schema = block(keys::INSTALL_CONFIG, release);
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    schema["title"] = format!("install-config.yaml for OpenShift {release}").into();
-    schema["type"] = "object".into();
-    schema["required"] = json!(["apiVersion", "baseDomain", "metadata", "platform"]);
-    schema
+impl Schema {
+    /// It holds the keys and their types, and none of the rules about their values.
+    pub fn json_schema(self, release: Release) -> Value {
+        let mut schema = block(self.keys(), release);
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = format!("{self}.yaml for OpenShift {release}").into();
+        schema["type"] = "object".into();
+        schema["required"] = match self {
+            Self::InstallConfig => json!(["apiVersion", "baseDomain", "metadata", "platform"]),
+            Self::AgentConfig => json!(["apiVersion"]),
+        };
+        schema
+    }
 }
 
 fn block(keys: &'static [Key], release: Release) -> Value {

@@ -8,12 +8,19 @@ mod json_schema;
 mod keys;
 mod scalars;
 
-pub use decode::{DroppedKey, decode};
-pub use json_schema::json_schema;
+pub use decode::DroppedKey;
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use crate::cluster::release::{Release, Releases};
+
+/// The files that the installer decodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Schema {
+    InstallConfig,
+    AgentConfig,
+}
 
 /// One key of a block.
 #[derive(Debug)]
@@ -66,29 +73,52 @@ impl Key {
     }
 }
 
-/// The paths at which `release` has a key of this name, with the shortest first. Letter case, `_`
-/// and `-` are ignored. A list's entries are written as `[]`.
-pub fn paths_of(name: &str, release: Release) -> Vec<String> {
-    let name = name.replace(['_', '-'], "");
-    let mut paths = Vec::new();
-    let mut blocks = VecDeque::from([(String::new(), keys::INSTALL_CONFIG)]);
-    while let Some((prefix, keys)) = blocks.pop_front() {
-        for key in keys_in(keys, release) {
-            if key.name.eq_ignore_ascii_case(&name) {
-                paths.push(format!("{prefix}{}", key.name));
-            }
-            match key.value_type {
-                ValueType::Block(inner) => {
-                    blocks.push_back((format!("{prefix}{}.", key.name), inner));
-                }
-                ValueType::List(&ValueType::Block(inner)) => {
-                    blocks.push_back((format!("{prefix}{}[].", key.name), inner));
-                }
-                _ => {}
-            }
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::InstallConfig => "install-config",
+            Self::AgentConfig => "agent-config",
+        })
+    }
+}
+
+impl Schema {
+    fn keys(self) -> &'static [Key] {
+        match self {
+            Self::InstallConfig => keys::INSTALL_CONFIG,
+            Self::AgentConfig => keys::AGENT_CONFIG,
         }
     }
-    paths
+
+    /// The names of the top-level keys, in any release.
+    pub fn top_level_keys(self) -> impl Iterator<Item = &'static str> {
+        self.keys().iter().map(|key| key.name)
+    }
+
+    /// The paths at which `release` has a key of this name, with the shortest first. Letter case, `_`
+    /// and `-` are ignored. A list's entries are written as `[]`.
+    pub fn paths_of(self, name: &str, release: Release) -> Vec<String> {
+        let name = name.replace(['_', '-'], "");
+        let mut paths = Vec::new();
+        let mut blocks = VecDeque::from([(String::new(), self.keys())]);
+        while let Some((prefix, keys)) = blocks.pop_front() {
+            for key in keys_in(keys, release) {
+                if key.name.eq_ignore_ascii_case(&name) {
+                    paths.push(format!("{prefix}{}", key.name));
+                }
+                match key.value_type {
+                    ValueType::Block(inner) => {
+                        blocks.push_back((format!("{prefix}{}.", key.name), inner));
+                    }
+                    ValueType::List(&ValueType::Block(inner)) => {
+                        blocks.push_back((format!("{prefix}{}[].", key.name), inner));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        paths
+    }
 }
 
 /// Whether some release has a key at `path`, in which a list's entries are written as `[]`.
@@ -97,13 +127,8 @@ pub fn has_path(path: &str) -> bool {
     let name = path.rsplit('.').next().unwrap_or_default();
     let mut paths = Release::KNOWN
         .iter()
-        .flat_map(|&release| paths_of(name, release));
+        .flat_map(|&release| Schema::InstallConfig.paths_of(name, release));
     paths.any(|known| known == path)
-}
-
-/// The names of the top-level keys, in any release.
-pub fn top_level_keys() -> impl Iterator<Item = &'static str> {
-    keys::INSTALL_CONFIG.iter().map(|key| key.name)
 }
 
 fn keys_in(block: &'static [Key], release: Release) -> impl Iterator<Item = &'static Key> {
@@ -175,9 +200,12 @@ mod tests {
 
     #[test]
     fn finds_where_a_key_belongs() {
-        assert_eq!(paths_of("no_proxy", Release::NEWEST), ["proxy.noProxy"]);
         assert_eq!(
-            paths_of("replicas", Release(4, 18)),
+            Schema::InstallConfig.paths_of("no_proxy", Release::NEWEST),
+            ["proxy.noProxy"]
+        );
+        assert_eq!(
+            Schema::InstallConfig.paths_of("replicas", Release(4, 18)),
             ["compute[].replicas", "controlPlane.replicas"]
         );
     }

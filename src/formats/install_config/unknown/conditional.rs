@@ -24,6 +24,7 @@ use std::ops::Range;
 
 use super::secrets::SecretKind;
 use super::{Reason, Template, UnknownValue, absent_settings};
+use crate::formats::install_config::schema::Schema;
 use crate::formats::template::Insertion;
 use crate::source::{Cursor, Location};
 
@@ -52,7 +53,11 @@ enum Shape {
 }
 
 /// Returns `None` if no setting at all is certain.
-pub fn conditional_settings(root: &Cursor, template: &Template) -> Option<Vec<UnknownValue>> {
+pub fn conditional_settings(
+    root: &Cursor,
+    schema: Schema,
+    template: &Template,
+) -> Option<Vec<UnknownValue>> {
     let text = &template.file.text;
     let mut places = Vec::new();
     list_places(root, ROOT, text, &mut places);
@@ -77,7 +82,7 @@ pub fn conditional_settings(root: &Cursor, template: &Template) -> Option<Vec<Un
         }
     }
     if places[ROOT].reason.is_some() {
-        found.extend(absent_settings(root));
+        found.extend(absent_settings(root, schema));
     }
     Some(found)
 }

@@ -8,7 +8,7 @@ use crate::source::{Cursor, Location};
 
 const LISTS: [&str; 3] = ["machineNetwork", "serviceNetwork", "clusterNetwork"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct EqualNetworks {
     pub earlier: Location,
     pub later: Location,

@@ -1,4 +1,4 @@
-//! The values of an install-config that are not known until its template is filled in.
+//! The values of an install-config or an agent-config that are not known until its template is filled in.
 
 mod conditional;
 mod equal_networks;
@@ -16,10 +16,11 @@ pub use template::{Template, is_template, with_parsable_placeholders};
 
 use std::collections::HashSet;
 
-use super::{InstallConfig, schema};
-use crate::source::{Cursor, DecodeIssue, Location};
+use super::InstallConfig;
+use super::schema::Schema;
+use crate::source::{Cursor, DecodeIssue, Location, Unreadable};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct UnknownValue {
     pub at: Location,
     pub reason: Reason,
@@ -45,7 +46,7 @@ pub enum Reason {
     Implied,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct UnknownValues {
     /// In the order of the file. No value lies inside another one that is conditional.
     pub values: Vec<UnknownValue>,
@@ -65,12 +66,35 @@ impl UnknownValues {
             values: conditional,
             ..Self::default()
         };
-        unknown.values.extend(placeholders::find(root));
+        unknown
+            .values
+            .extend(placeholders::find(root, Schema::InstallConfig));
         unknown.values.extend(secrets::absent(root, config));
         unknown.add_replacements_of_deprecated_fields(config);
         unknown.remove_doubles();
         unknown.values.sort_by_key(|value| value.at.offset());
         unknown
+    }
+
+    /// `template` is given if the file has statements.
+    pub fn of_agent_config(root: &Cursor, template: Option<&Template>) -> Result<Self, Unreadable> {
+        let schema = Schema::AgentConfig;
+        let mut unknown = Self::default();
+        if let Some(template) = template {
+            unknown.first_statement = Some(template.first_statement.clone());
+            unknown.values = conditional_settings(root, schema, template)
+                .ok_or_else(|| template.nothing_certain(schema))?;
+        }
+        unknown.values.extend(placeholders::find(root, schema));
+        unknown.remove_doubles();
+        unknown.values.sort_by_key(|value| value.at.offset());
+        Ok(unknown)
+    }
+
+    /// Whether the template decides if the setting at `at` is there at all.
+    pub fn is_conditional(&self, at: &Location) -> bool {
+        let mut conditional = self.because_of(&[Reason::Conditional]);
+        conditional.any(|block| at.is_under(&block.path))
     }
 
     /// Whether the file has to be filled in before the installer can use it.
@@ -105,7 +129,7 @@ impl UnknownValues {
     }
 
     /// Leaves out the issues that may be gone once the template is filled in.
-    pub(super) fn certain_issues(&self, mut issues: Vec<DecodeIssue>) -> Vec<DecodeIssue> {
+    pub fn certain_issues(&self, mut issues: Vec<DecodeIssue>) -> Vec<DecodeIssue> {
         let unusable = Paths::of(self.unusable());
         let conditional = Paths::of(self.because_of(&[Reason::Conditional]));
         issues.retain(|issue| match issue {
@@ -149,8 +173,9 @@ impl UnknownValue {
 }
 
 /// The top-level settings that are not in the file, for a template that may add any of them.
-fn absent_settings(root: &Cursor) -> Vec<UnknownValue> {
-    schema::top_level_keys()
+fn absent_settings(root: &Cursor, schema: Schema) -> Vec<UnknownValue> {
+    schema
+        .top_level_keys()
         .filter(|name| !root.has_key(name))
         .map(|name| UnknownValue::new(root.at.missing(name), Reason::Implied))
         .collect()

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::source::Location;
 
 /// The paths are kept in lower case, because the installer ignores the case of a key.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Paths {
     members: HashSet<String>,
     /// The paths that lead to a member.

@@ -2,10 +2,11 @@
 
 use super::strict_fields::holds_name_to_replace;
 use super::{Reason, UnknownValue, absent_settings, secrets};
+use crate::formats::install_config::schema::Schema;
 use crate::formats::template::{holds_placeholder, is_certain_placeholder, is_placeholder};
 use crate::source::Cursor;
 
-pub fn find(root: &Cursor) -> Vec<UnknownValue> {
+pub fn find(root: &Cursor, schema: Schema) -> Vec<UnknownValue> {
     let mut found = Vec::new();
     let mut has_unknown_top_level_key = false;
     for setting in root.children() {
@@ -17,7 +18,7 @@ pub fn find(root: &Cursor) -> Vec<UnknownValue> {
         }
     }
     if has_unknown_top_level_key {
-        found.extend(absent_settings(root));
+        found.extend(absent_settings(root, schema));
     }
     found
 }

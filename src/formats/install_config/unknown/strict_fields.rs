@@ -3,8 +3,9 @@
 use crate::formats::template::{holds_bare_name, is_masked_address};
 
 /// The keys of addresses and networks, in lower case.
-const ADDRESS_KEYS: [&str; 25] = [
+const ADDRESS_KEYS: [&str; 27] = [
     "additionalntpservers",
+    "additionalntpsources",
     "apivip",
     "apivips",
     "bootstrapexternalstaticdns",
@@ -27,20 +28,24 @@ const ADDRESS_KEYS: [&str; 25] = [
     "provisioninghostip",
     "provisioningnetworkcidr",
     "provisioningnetworkgateway",
+    "rendezvousip",
     "servicecidr",
     "servicenetwork",
 ];
 /// The keys of domains, repositories, MAC addresses, numbers and booleans, in lower case.
-const OTHER_KEYS: [&str; 12] = [
+const OTHER_KEYS: [&str; 15] = [
     "basedomain",
     "bootmacaddress",
     "clusternetworkmtu",
     "externalmacaddress",
     "fips",
     "hostprefix",
+    "mac-address",
+    "macaddress",
     "mirrors",
     "mtu",
     "noproxy",
+    "prefix-length",
     "provisioningmacaddress",
     "replicas",
     "source",

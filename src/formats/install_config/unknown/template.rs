@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::formats::install_config::schema::Schema;
 use crate::formats::template::{
     Insertion, Statements, fenced_name_length, is_unbraced_variable, opens_json_object,
     placeholders, unclosed_block, write_substitute,
 };
-use crate::source::{File, Location};
+use crate::source::{File, Location, Unreadable};
 
 /// A file with template statements, as it is parsed.
 pub struct Template {
@@ -41,6 +42,15 @@ impl Template {
             insertions: statements.insertions,
             assignments: statements.assignments,
         })
+    }
+
+    /// The fault of a template in which no setting is certain.
+    pub fn nothing_certain(&self, schema: Schema) -> Unreadable {
+        Unreadable::malformed(
+            self.first_statement.clone(),
+            format!("the template's statements decide all of the {schema}"),
+            "render the template, and check the result",
+        )
     }
 
     /// The innermost branch that holds `offset`.

@@ -1,3 +1,4 @@
+use crate::checks::field_rules::mac_address_fault;
 use crate::checks::{Check, Run, unless_agent_based};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -24,8 +25,6 @@ machine.",
 };
 
 const STATIC_DNS_SINCE: Release = Release(4, 14);
-/// The ways to write a MAC address: each `x` is a hexadecimal digit.
-const MAC_FORMS: [&str; 3] = ["xx:xx:xx:xx:xx:xx", "xx-xx-xx-xx-xx-xx", "xxxx.xxxx.xxxx"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(platform) = cluster.config.platform.baremetal() else {
@@ -56,17 +55,7 @@ fn check_macs(bootstrap: &Bootstrap) -> Vec<Finding> {
 }
 
 fn check_mac(mac: &Field<String>) -> Option<Finding> {
-    let form = mac.replace(|c: char| c.is_ascii_hexdigit(), "x");
-    let first_byte = mac
-        .get(..2)
-        .and_then(|digits| u8::from_str_radix(digits, 16).ok());
-    let is_well_formed = MAC_FORMS.contains(&form.as_str()) && !mac.contains('x');
-    // The lowest bit of the first byte marks a multicast address.
-    let fault = match first_byte {
-        Some(byte) if is_well_formed && byte & 1 == 0 => return None,
-        Some(_) if is_well_formed => "is a multicast address, as its first byte is odd",
-        _ => "is not a MAC address",
-    };
+    let fault = mac_address_fault(mac)?;
     let message = format!("{} {fault}", quote(mac));
     let help = "write an address such as `52:54:00:12:34:56`, or remove the field so that the \
                 installer makes one up";

@@ -46,7 +46,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         findings.extend(required(&host.boot_mac, help));
         findings.extend(one_of(&host.boot_mode, &BOOT_MODES));
         findings.extend(check_secure_boot(host));
-        findings.extend(check_root_device(&host.root_device));
+        findings.extend(check_root_device(&host.details.root_device));
         findings.extend(check_network_config(host));
     }
 
@@ -88,7 +88,7 @@ fn check_secure_boot(host: &Host) -> Option<Finding> {
     Some(finding.related(&host.bmc.address.at, "this chooses the driver"))
 }
 
-fn check_root_device(device: &Field<String>) -> Option<Finding> {
+pub fn check_root_device(device: &Field<String>) -> Option<Finding> {
     if device.is_empty() || is_supported_device(device) {
         return None;
     }

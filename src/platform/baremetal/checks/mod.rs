@@ -11,6 +11,8 @@ mod provisioning_ip;
 mod provisioning_network;
 mod scope;
 
+pub use host::check_root_device;
+
 pub const CHECKS: &[crate::checks::Check] = &[
     host_count::CHECK,
     host::CHECK,

@@ -1,5 +1,6 @@
 //! Reads an entry of `platform.baremetal.hosts`.
 
+use crate::formats::agent_config::HostDetails;
 use crate::formats::host_network::HostNetwork;
 use crate::net::Url;
 use crate::source::{Cursor, Field, Location, Secret};
@@ -11,9 +12,8 @@ pub struct Host {
     pub role: Field<String>,
     pub boot_mac: Field<String>,
     pub boot_mode: Field<String>,
-    /// `rootDeviceHints.deviceName`.
-    pub root_device: Field<String>,
     pub bmc: Bmc,
+    pub details: HostDetails,
     /// What `networkConfig` sets up. It is empty for a host that has none.
     pub network: HostNetwork,
     /// `networkConfig` is set, and is text or a list.
@@ -40,8 +40,8 @@ impl Host {
             role: block.get("role").text(),
             boot_mac: block.get("bootMACAddress").text(),
             boot_mode: block.get("bootMode").text(),
-            root_device: block.get("rootDeviceHints").get("deviceName").text(),
             bmc: Bmc::read(&block.get("bmc")),
+            details: HostDetails::read(block),
             network: HostNetwork::read_nmstate(&nmstate),
             has_malformed_network_config: nmstate.exists() && !nmstate.is_mapping(),
             malformed_mtus: malformed_mtus(&nmstate),

@@ -22,6 +22,8 @@ pub struct BareMetalPlatform {
 #[derive(Debug)]
 pub struct Bootstrap {
     pub libvirt_uri: Field<Secret>,
+    /// `externalBridge` and `provisioningBridge`.
+    pub bridges: Vec<Field<String>>,
     pub external_mac: Field<String>,
     pub provisioning_mac: Field<String>,
     /// `bootstrapExternalStaticIP`.
@@ -49,6 +51,10 @@ impl Bootstrap {
     fn read(block: &Cursor) -> Self {
         Self {
             libvirt_uri: block.get("libvirtURI").secret(),
+            bridges: vec![
+                block.get("externalBridge").text(),
+                block.get("provisioningBridge").text(),
+            ],
             external_mac: block.get("externalMACAddress").text(),
             provisioning_mac: block.get("provisioningMACAddress").text(),
             static_ip: block.get("bootstrapExternalStaticIP").text(),

@@ -47,14 +47,14 @@ const HOST: &[Key] = &[
     key("rootDeviceHints", Block(ROOT_DEVICE_HINTS)),
 ];
 
-const BMC: &[Key] = &[
+pub(super) const BMC: &[Key] = &[
     key("address", Text),
     key("disableCertificateVerification", Boolean),
     key("password", Text),
     key("username", Text),
 ];
 
-const ROOT_DEVICE_HINTS: &[Key] = &[
+pub(super) const ROOT_DEVICE_HINTS: &[Key] = &[
     key("deviceName", Text),
     key("hctl", Text),
     key("minSizeGigabytes", Int64),

@@ -3,6 +3,7 @@
 //! A key exists for as long as its block does, unless `since` or `until` says otherwise. The tables
 //! are constants, so they cost nothing at start-up.
 
+mod agent_config;
 mod alibabacloud;
 mod aws;
 mod azure;
@@ -19,6 +20,8 @@ mod pools;
 mod powervc;
 mod powervs;
 mod vsphere;
+
+pub use agent_config::AGENT_CONFIG;
 
 use crate::cluster::release::Release;
 use crate::formats::install_config::schema::ValueType::*;

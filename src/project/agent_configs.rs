@@ -1,0 +1,294 @@
+//! Pairs each agent-config with its install-config, and accounts for those that are left over.
+//!
+//! The installer reads agent-config.yaml from the install-config's folder. Repositories also keep
+//! the two under matching names, such as `install-config-prod.yaml.j2` and
+//! `agent-config-prod.yaml.j2`.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::binding::SupportingDocument;
+use super::copy_name::{CopyKind, CopyName};
+use super::loader::Loader;
+use super::search::SearchResult;
+use super::{Candidate, SkippedFile};
+use crate::cluster::agent_files::UnreadAgentConfig;
+use crate::cluster::method::{Method, MethodChoice};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::formats::agent_config::{self, AgentConfig, is_named_as_agent_config};
+use crate::formats::kubernetes::install_dir::STORED_CONFIG;
+use crate::formats::unusable::{self, Unusable};
+use crate::formats::{Input, MeantAs, Origin, install_config};
+use crate::source::{Malformed, Unreadable};
+
+const INSTALL_CONFIG: &str = "install-config";
+const AGENT_CONFIG: &str = "agent-config";
+
+/// The agent-configs that have been read.
+#[derive(Default)]
+pub struct AgentConfigs {
+    folders: BTreeMap<PathBuf, Vec<AgentFile>>,
+    /// The files that were named on the command line.
+    named: Vec<Candidate>,
+    /// How many install-configs each folder has.
+    install_configs: HashMap<PathBuf, usize>,
+    install_config_count: usize,
+    /// The method of an install-config that has no use for an agent-config, by its folder.
+    other_methods: HashMap<PathBuf, Method>,
+}
+
+struct AgentFile {
+    candidate: Candidate,
+    name: CopyName,
+    content: Result<AgentConfig, Box<Malformed>>,
+    is_paired: bool,
+}
+
+/// Whoever names only an agent-config means its cluster, so the install-config is read too.
+pub fn add_install_configs_of_named(found: &mut SearchResult) {
+    let mut paths = Vec::new();
+    for candidate in &found.candidates {
+        if candidate.origin == Origin::Named && is_named_as_agent_config(&candidate.path) {
+            let name = file_name(&candidate.path).replacen(AGENT_CONFIG, INSTALL_CONFIG, 1);
+            paths.push(candidate.path.with_file_name(name));
+        }
+    }
+    paths.retain(|path| path.is_file());
+    // An install-config that is named beside it may be meant in place of that one.
+    if paths.len() == 1 && found.candidates.iter().any(may_be_named_install_config) {
+        return;
+    }
+    found.add_unwritten(paths.iter());
+}
+
+fn may_be_named_install_config(candidate: &Candidate) -> bool {
+    let has_likely_name = file_name(&candidate.path).contains(INSTALL_CONFIG);
+    candidate.origin == Origin::Named && (has_likely_name || candidate.is_standard_input())
+}
+
+impl AgentConfigs {
+    pub fn add(
+        &mut self,
+        candidate: &Candidate,
+        read: Result<AgentConfig, Unreadable>,
+    ) -> Result<()> {
+        let name = candidate.name();
+        if candidate.origin == Origin::Listed {
+            bail!("{name} is an agent-config, which is read from beside its install-config");
+        }
+        let content = match read {
+            Ok(config) => Ok(config),
+            Err(Unreadable::Malformed(fault)) => Err(fault),
+            Err(Unreadable::Limit(limit)) => bail!("cannot read {name}: {limit}"),
+        };
+        if candidate.origin == Origin::Named {
+            self.named.push(candidate.clone());
+        }
+        let folder = candidate.cluster_folder().to_owned();
+        self.folders.entry(folder).or_default().push(AgentFile {
+            candidate: candidate.clone(),
+            name: copy_name(&candidate.path),
+            content,
+            is_paired: false,
+        });
+        Ok(())
+    }
+
+    pub fn count_install_config(&mut self, candidate: &Candidate) {
+        let folder = candidate.cluster_folder().to_owned();
+        *self.install_configs.entry(folder).or_default() += 1;
+        self.install_config_count += 1;
+    }
+
+    /// One agent-config that is named with one install-config is its own, wherever the two lie.
+    fn named_with_only_install_config(&self) -> Option<&Candidate> {
+        match self.named.as_slice() {
+            [only] if self.install_config_count == 1 => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The agent-config that goes with `install_config`. It may not have been read yet.
+    fn partner_of(&self, install_config: &Candidate) -> Option<Candidate> {
+        if let Some(named) = self.named_with_only_install_config() {
+            return Some(named.clone());
+        }
+        if install_config.is_standard_input() {
+            return None;
+        }
+        let by_name = self.partner_by_name(install_config);
+        by_name.or_else(|| self.partner_by_folder(install_config))
+    }
+
+    fn partner_by_name(&self, install_config: &Candidate) -> Option<Candidate> {
+        let folder = install_config.cluster_folder();
+        let path = folder.join(matching_name(install_config)?);
+        let name = copy_name(&path);
+        let files = self.folders.get(folder).map_or(&[][..], Vec::as_slice);
+        let was_read = files.iter().any(|file| file.candidate.path == path);
+        if was_read || (name.kind == CopyKind::Original && path.is_file()) {
+            return Some(Candidate::found(path));
+        }
+        // A copy has been skipped in favour of its original, or is of another kind.
+        if let Some(file) = files.iter().find(|file| file.name.stem == name.stem) {
+            return Some(file.candidate.clone());
+        }
+        let original = folder.join(agent_config::FILE_NAME);
+        let mut paths = vec![path];
+        if name.stem == AGENT_CONFIG {
+            paths.push(original);
+        }
+        let existing = paths.into_iter().find(|path| path.is_file());
+        existing.map(Candidate::found)
+    }
+
+    /// The only install-config in a folder goes with the agent-config there, whatever their names.
+    fn partner_by_folder(&self, install_config: &Candidate) -> Option<Candidate> {
+        let folder = install_config.cluster_folder();
+        let usual_path = folder.join(install_config::FILE_NAME);
+        let has_rival = install_config.path != usual_path && usual_path.exists();
+        if has_rival || self.install_configs.get(folder) != Some(&1) {
+            return None;
+        }
+        let path = folder.join(agent_config::FILE_NAME);
+        if path.is_file() {
+            return Some(Candidate::found(path));
+        }
+        match self.folders.get(folder)?.as_slice() {
+            [only] => Some(only.candidate.clone()),
+            _ => None,
+        }
+    }
+
+    fn file_mut(&mut self, candidate: &Candidate) -> Option<&mut AgentFile> {
+        let files = self.folders.get_mut(candidate.cluster_folder())?;
+        let mut files = files.iter_mut();
+        files.find(|file| file.candidate.path == candidate.path)
+    }
+
+    /// Naming an agent-config with the install-config shows the method, if nothing else does.
+    pub fn refine_method(&self, choice: MethodChoice) -> MethodChoice {
+        match self.named_with_only_install_config() {
+            Some(named) if choice == MethodChoice::Assumed => MethodChoice::Inferred {
+                method: Method::Agent,
+                sign: format!("{} is named with it", named.name()),
+            },
+            _ => choice,
+        }
+    }
+}
+
+impl Loader<'_> {
+    /// `install_config` is the file of `cluster`.
+    pub(super) fn give_agent_config(
+        &mut self,
+        cluster: &mut Ocp4Cluster,
+        install_config: &Candidate,
+    ) {
+        let partner = self.agent_configs.partner_of(install_config);
+        if let Some(partner) = &partner
+            && self.agent_configs.file_mut(partner).is_none()
+            && !cluster.settings.excludes(&partner.path)
+            && let Err(failure) = self.read_agent_config(partner)
+        {
+            self.add_failure(partner, failure);
+        }
+        if cluster.method() != Method::Agent {
+            let folder = install_config.cluster_folder().to_owned();
+            let other_methods = &mut self.agent_configs.other_methods;
+            other_methods.insert(folder, cluster.method());
+            return;
+        }
+        let Some(partner) = partner else {
+            return;
+        };
+        let Some(file) = self.agent_configs.file_mut(&partner) else {
+            cluster.set_unread_agent_config(UnreadAgentConfig::Inaccessible(partner.name()));
+            return;
+        };
+        file.is_paired = true;
+        match file.content.clone() {
+            Ok(config) => cluster.set_agent_config(config),
+            Err(fault) => cluster.set_unread_agent_config(UnreadAgentConfig::Malformed(fault)),
+        }
+    }
+
+    /// Reads one that was not named, or in which the search recognised nothing.
+    fn read_agent_config(&mut self, candidate: &Candidate) -> Result<()> {
+        let file = self.request.open(candidate)?;
+        let input = Input::new(&file, candidate.origin);
+        if !unusable::read_encrypted(&input).is_empty() {
+            return Ok(());
+        }
+        self.supplied_paths.insert(candidate.path.clone());
+        self.project.input_files.push(candidate.path.clone());
+        let read = agent_config::read_whatever_it_holds(&input);
+        self.agent_configs.add(candidate, read)
+    }
+
+    /// Call it once every install-config has had its own.
+    pub(super) fn list_unpaired_agent_configs(&mut self) {
+        let all = std::mem::take(&mut self.agent_configs);
+        for (folder, files) in &all.folders {
+            for file in files.iter().filter(|file| !file.is_paired) {
+                let mut paired = files.iter().filter(|other| other.is_paired);
+                let original = paired.find(|other| other.name.stem == file.name.stem);
+                if let Some(original) = original {
+                    self.project.skipped.push(SkippedFile {
+                        name: file.candidate.name(),
+                        why: format!("it is another form of {}", original.candidate.name()),
+                    });
+                } else {
+                    self.list_unpaired(file, all.other_methods.get(folder).copied());
+                }
+            }
+        }
+    }
+
+    /// `other_method` is that of the install-config in its folder, if it is not agent-based.
+    fn list_unpaired(&mut self, file: &AgentFile, other_method: Option<Method>) {
+        let candidate = &file.candidate;
+        let unusable = match (other_method, &file.content) {
+            (Some(method), _) => Unusable::new(
+                format!(
+                    "is an agent-config, and the install-config beside it has the method {method}"
+                ),
+                "if the install is agent-based, pass `--method agent`",
+            ),
+            (None, Ok(_)) => Unusable::new(
+                "is an agent-config for which no install-config was read",
+                "keep the two in one folder under matching names, or name both on the command line",
+            ),
+            (None, Err(fault)) => {
+                let folder = candidate.cluster_folder();
+                let unreadable = Unreadable::Malformed(fault.clone());
+                let meant_as = MeantAs::AgentConfig;
+                let added = self.add_malformed_file(&fault.at.file, folder, unreadable, meant_as);
+                self.project.failures.extend(added.err());
+                return;
+            }
+        };
+        self.add_supporting(candidate, SupportingDocument::Unusable(unusable));
+    }
+}
+
+/// Returns `agent-config-prod.yaml` for `install-config-prod.yaml`.
+fn matching_name(install_config: &Candidate) -> Option<String> {
+    if install_config.path.ends_with(STORED_CONFIG) {
+        return Some(agent_config::FILE_NAME.to_owned());
+    }
+    let name = file_name(&install_config.path);
+    let (before, after) = name.split_once(INSTALL_CONFIG)?;
+    Some(format!("{before}{AGENT_CONFIG}{after}"))
+}
+
+fn copy_name(path: &Path) -> CopyName {
+    CopyName::of(&file_name(path).to_ascii_lowercase())
+}
+
+fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
+}
