@@ -4,7 +4,7 @@
 //! the two under matching names, such as `install-config-prod.yaml.j2` and
 //! `agent-config-prod.yaml.j2`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -29,7 +29,7 @@ const AGENT_CONFIG: &str = "agent-config";
 /// The agent-configs that have been read.
 #[derive(Default)]
 pub struct AgentConfigs {
-    folders: BTreeMap<PathBuf, Vec<AgentFile>>,
+    folders: BTreeMap<PathBuf, FilesByStem>,
     /// The files that were named on the command line.
     named: Vec<Candidate>,
     /// How many install-configs each folder has.
@@ -39,33 +39,37 @@ pub struct AgentConfigs {
     other_methods: HashMap<PathBuf, Method>,
 }
 
+/// A file shares the stem of its name with its backups and templates.
+type FilesByStem = BTreeMap<String, Vec<AgentFile>>;
+
 struct AgentFile {
     candidate: Candidate,
-    name: CopyName,
     content: Result<AgentConfig, Box<Malformed>>,
     is_paired: bool,
 }
 
 /// Whoever names only an agent-config means its cluster, so the install-config is read too.
 pub fn add_install_configs_of_named(found: &mut SearchResult) {
+    let mut named = Vec::from_iter(&found.candidates);
+    named.retain(|candidate| candidate.origin == Origin::Named);
+    // An install-config that is named or piped in takes the place of the one in its folder.
+    let mut covered_folders = HashSet::new();
+    for candidate in &named {
+        if candidate.is_standard_input() || file_name(&candidate.path).contains(INSTALL_CONFIG) {
+            covered_folders.insert(candidate.cluster_folder());
+        }
+    }
     let mut paths = Vec::new();
-    for candidate in &found.candidates {
-        if candidate.origin == Origin::Named && is_named_as_agent_config(&candidate.path) {
+    for candidate in &named {
+        if is_named_as_agent_config(&candidate.path)
+            && !covered_folders.contains(candidate.cluster_folder())
+        {
             let name = file_name(&candidate.path).replacen(AGENT_CONFIG, INSTALL_CONFIG, 1);
             paths.push(candidate.path.with_file_name(name));
         }
     }
     paths.retain(|path| path.is_file());
-    // An install-config that is named beside it may be meant in place of that one.
-    if paths.len() == 1 && found.candidates.iter().any(may_be_named_install_config) {
-        return;
-    }
     found.add_unwritten(paths.iter());
-}
-
-fn may_be_named_install_config(candidate: &Candidate) -> bool {
-    let has_likely_name = file_name(&candidate.path).contains(INSTALL_CONFIG);
-    candidate.origin == Origin::Named && (has_likely_name || candidate.is_standard_input())
 }
 
 impl AgentConfigs {
@@ -87,9 +91,10 @@ impl AgentConfigs {
             self.named.push(candidate.clone());
         }
         let folder = candidate.cluster_folder().to_owned();
-        self.folders.entry(folder).or_default().push(AgentFile {
+        let in_folder = self.folders.entry(folder).or_default();
+        let stem = copy_name(&candidate.path).stem;
+        in_folder.entry(stem).or_default().push(AgentFile {
             candidate: candidate.clone(),
-            name: copy_name(&candidate.path),
             content,
             is_paired: false,
         });
@@ -126,13 +131,15 @@ impl AgentConfigs {
         let folder = install_config.cluster_folder();
         let path = folder.join(matching_name(install_config)?);
         let name = copy_name(&path);
-        let files = self.folders.get(folder).map_or(&[][..], Vec::as_slice);
+        let in_folder = self.folders.get(folder);
+        let files = in_folder.and_then(|files| files.get(&name.stem));
+        let files = files.map(Vec::as_slice).unwrap_or_default();
         let was_read = files.iter().any(|file| file.candidate.path == path);
         if was_read || (name.kind == CopyKind::Original && path.is_file()) {
             return Some(Candidate::found(path));
         }
         // A copy has been skipped in favour of its original, or is of another kind.
-        if let Some(file) = files.iter().find(|file| file.name.stem == name.stem) {
+        if let Some(file) = files.first() {
             return Some(file.candidate.clone());
         }
         let original = folder.join(agent_config::FILE_NAME);
@@ -156,15 +163,15 @@ impl AgentConfigs {
         if path.is_file() {
             return Some(Candidate::found(path));
         }
-        match self.folders.get(folder)?.as_slice() {
-            [only] => Some(only.candidate.clone()),
-            _ => None,
-        }
+        let mut files = self.folders.get(folder)?.values().flatten();
+        let first = files.next()?;
+        files.next().is_none().then(|| first.candidate.clone())
     }
 
     fn file_mut(&mut self, candidate: &Candidate) -> Option<&mut AgentFile> {
-        let files = self.folders.get_mut(candidate.cluster_folder())?;
-        let mut files = files.iter_mut();
+        let in_folder = self.folders.get_mut(candidate.cluster_folder())?;
+        let stem = copy_name(&candidate.path).stem;
+        let mut files = in_folder.get_mut(&stem)?.iter_mut();
         files.find(|file| file.candidate.path == candidate.path)
     }
 
@@ -231,18 +238,23 @@ impl Loader<'_> {
     /// Call it once every install-config has had its own.
     pub(super) fn list_unpaired_agent_configs(&mut self) {
         let all = std::mem::take(&mut self.agent_configs);
-        for (folder, files) in &all.folders {
-            for file in files.iter().filter(|file| !file.is_paired) {
-                let mut paired = files.iter().filter(|other| other.is_paired);
-                let original = paired.find(|other| other.name.stem == file.name.stem);
-                if let Some(original) = original {
-                    self.project.skipped.push(SkippedFile {
-                        name: file.candidate.name(),
-                        why: format!("it is another form of {}", original.candidate.name()),
-                    });
-                } else {
-                    self.list_unpaired(file, all.other_methods.get(folder).copied());
-                }
+        for (folder, in_folder) in &all.folders {
+            let other_method = all.other_methods.get(folder).copied();
+            for copies in in_folder.values() {
+                self.list_unpaired_among(copies, other_method);
+            }
+        }
+    }
+
+    fn list_unpaired_among(&mut self, copies: &[AgentFile], other_method: Option<Method>) {
+        let paired = copies.iter().find(|file| file.is_paired);
+        for file in copies.iter().filter(|file| !file.is_paired) {
+            match paired {
+                Some(original) => self.project.skipped.push(SkippedFile {
+                    name: file.candidate.name(),
+                    why: format!("it is another form of {}", original.candidate.name()),
+                }),
+                None => self.list_unpaired(file, other_method),
             }
         }
     }
@@ -255,7 +267,8 @@ impl Loader<'_> {
                 format!(
                     "is an agent-config, and the install-config beside it has the method {method}"
                 ),
-                "if the install is agent-based, pass `--method agent`",
+                "an agent-based install has the method `agent`, and a file named agent-config.yaml; \
+                 pass `--method agent` to have this one checked",
             ),
             (None, Ok(_)) => Unusable::new(
                 "is an agent-config for which no install-config was read",

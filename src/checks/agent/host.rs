@@ -43,7 +43,7 @@ fn check_cards(host: &AgentHost) -> Vec<Finding> {
         return vec![Finding::rejected(
             &cards.at,
             "this host lists no `interfaces`, by whose MAC addresses it is recognised",
-            "add beside `networkConfig`, and not inside it:\n\
+            "list its cards directly under the host, and not in `networkConfig`:\n\
              interfaces:\n- name: eno1\n  macAddress: 52:54:00:12:34:56",
         )];
     }

@@ -114,8 +114,8 @@ fn check_group(group: &Group) -> Option<Finding> {
         message += "; a host without a role is a worker once the control plane is full";
     }
     let help = format!(
-        "write `replicas: {count}` under `{pool_key}` in the install-config, or remove a host or \
-         change its `role`"
+        "remove a host or change its `role`, or raise `replicas` under `{pool_key}` in the \
+         install-config"
     );
     let mut finding = Finding::rejected(&first_extra.role.at, message, help);
     if let Some(pool) = group.pools.first()
@@ -145,7 +145,7 @@ mod tests {
 
     #[test]
     fn the_first_host_without_room_is_reported() {
-        on(&replicas(1, 0), &[MASTER, MASTER, MASTER]).rejects("hosts[1].role", "`replicas: 3`");
+        on(&replicas(1, 0), &[MASTER, MASTER, MASTER]).rejects("hosts[1].role", "has 3 hosts");
     }
 
     #[test]

@@ -85,6 +85,16 @@ fn two_named_files_pair_wherever_they_lie() {
 }
 
 #[test]
+fn a_named_agent_config_stays_with_the_install_config_beside_it() {
+    let rig = cluster(with_wrong_role()).file("lab/install-config.yaml", working_config("none"));
+
+    let findings = rig.findings("lab/install-config.yaml agent-config.yaml");
+
+    assert_eq!(findings.len(), 1);
+    assert_eq!(findings[0]["cluster"], CONFIG);
+}
+
+#[test]
 fn one_that_git_ignores_is_read_and_one_under_exclude_is_named() {
     let rig = cluster(with_wrong_role()).file(".gitignore", "*-config.yaml\n");
     assert_eq!(rig.faults(""), WRONG_ROLE);

@@ -11,11 +11,18 @@ use crate::rig::{NONE, Rig, cases, parse_json, repository_file, testdata_json, t
 use crate::support::install_config::apply_patch;
 
 /// Each config on which shiftcheck and the installer disagree, with the reason.
-const DISAGREEMENTS: &[(&str, &str)] = &[(
-    "vsphere-flat-form-4",
-    "The row is for 4.12, and has no verdict of its own for an agent-based install. By the \
+const DISAGREEMENTS: &[(&str, &str)] = &[
+    (
+        "vsphere-flat-form-4",
+        "The row is for 4.12, and has no verdict of its own for an agent-based install. By the \
      installer's source, such an install needs no `defaultDatastore`.",
-)];
+    ),
+    (
+        "common-host-prefix-5",
+        "The row has no verdict of its own for an agent-based install. From 4.20, `agent create image` \
+     refuses a cluster network that has fewer subnets than nodes.",
+    ),
+];
 
 /// The first character of a row's `by_release` is for 4.12.
 const FIRST_MINOR: usize = 12;
