@@ -11,9 +11,9 @@ use super::{Candidate, Installer, agent_mirror};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
+use crate::formats::Origin;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::settings::Settings;
-use crate::formats::{Origin, agent_config};
 
 pub struct PendingConfig {
     id: String,
@@ -44,6 +44,7 @@ impl Loader<'_> {
                 _ => candidate.name(),
             };
             let settings = self.settings_files.for_folder(candidate.cluster_folder())?;
+            self.agent_configs.count_install_config(candidate);
             self.install_configs.push(PendingConfig {
                 id,
                 candidate: candidate.clone(),
@@ -93,6 +94,7 @@ impl Loader<'_> {
             &config.container,
             hive.as_ref().map(|hive| &hive.install),
         );
+        let method = self.agent_configs.refine_method(method);
         let release_in_files = hive.as_ref().and_then(|hive| hive.release);
         let release = ReleaseChoice::first_of(request.release, settings.release, release_in_files);
         let mut cluster = Ocp4Cluster::new(id, config, settings, release, method);
@@ -103,13 +105,7 @@ impl Loader<'_> {
         }
 
         let folder = candidate.cluster_folder();
-        if cluster.method() == Method::Agent
-            && let Some(config) = self
-                .agent_configs
-                .get(&folder.join(agent_config::FILE_NAME))
-        {
-            cluster.set_agent_config(config.clone());
-        }
+        self.give_agent_config(&mut cluster, &candidate);
         agent_mirror::note_ready_files(&mut cluster, folder);
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }

@@ -12,6 +12,7 @@ mod document;
 mod embedded;
 mod features;
 mod fencing;
+mod first_document;
 pub mod gated;
 mod locate;
 mod mirrors;
@@ -38,6 +39,7 @@ use document::ConfigDocument;
 use embedded::DataEntry;
 pub use features::{FeatureGate, FeatureSet};
 pub use fencing::{Fencing, FencingCredential};
+pub use first_document::first_document;
 use gated::GatedFeature;
 pub use locate::{
     DATA_KEYS, FILE_NAME, Wrapper, has_installers_name, looks_like, read_by_content, read_by_name,
@@ -49,10 +51,11 @@ pub use pools::Pool;
 pub use premises::VipList;
 pub use proxy::Proxy;
 pub use repository::Repository;
-use schema::DroppedKey;
+use schema::{DroppedKey, Schema};
+pub use tabs::tab_in_broken_template;
 use trust_bundle::TrustBundle;
 pub use unknown::is_template;
-use unknown::{Paths, Reason, UnknownValues};
+use unknown::{Paths, UnknownValues};
 
 use crate::cluster::release::{Release, Releases};
 use crate::net::ProxyUrl;
@@ -147,7 +150,7 @@ impl InstallConfig {
         container: Wrapper,
         release: Release,
     ) -> Self {
-        let decoded = schema::decode(root, release);
+        let decoded = Schema::InstallConfig.decode(root, release);
         let decode_issues = root.take_issues();
 
         let platform = PlatformBlock::read(&root.get("platform"));
@@ -377,8 +380,7 @@ impl InstallConfig {
 
     /// Whether the template decides if the setting at `at` is there at all.
     pub fn is_conditional(&self, at: &Location) -> bool {
-        let mut conditional = self.unknown.because_of(&[Reason::Conditional]);
-        conditional.any(|block| at.is_under(&block.path))
+        self.unknown.is_conditional(at)
     }
 }
 
@@ -389,7 +391,8 @@ fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>>
     })
 }
 
-fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
+/// Where the issue leaves a value unread, if it does.
+pub fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
     match issue {
         DecodeIssue::WrongType { at, .. }
         | DecodeIssue::OutOfRange { at, .. }

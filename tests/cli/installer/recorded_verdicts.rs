@@ -11,11 +11,18 @@ use crate::rig::{NONE, Rig, cases, parse_json, repository_file, testdata_json, t
 use crate::support::install_config::apply_patch;
 
 /// Each config on which shiftcheck and the installer disagree, with the reason.
-const DISAGREEMENTS: &[(&str, &str)] = &[(
-    "vsphere-flat-form-4",
-    "The row is for 4.12, and has no verdict of its own for an agent-based install. By the \
+const DISAGREEMENTS: &[(&str, &str)] = &[
+    (
+        "vsphere-flat-form-4",
+        "The row is for 4.12, and has no verdict of its own for an agent-based install. By the \
      installer's source, such an install needs no `defaultDatastore`.",
-)];
+    ),
+    (
+        "common-host-prefix-5",
+        "The row has no verdict of its own for an agent-based install. From 4.20, `agent create image` \
+     refuses a cluster network that has fewer subnets than nodes.",
+    ),
+];
 
 /// The first character of a row's `by_release` is for 4.12.
 const FIRST_MINOR: usize = 12;
@@ -112,6 +119,8 @@ fn config_path(name: &str) -> String {
 #[derive(Default)]
 struct Reported {
     rejected: BTreeSet<String>,
+    /// Those that a rule of `agent create image` rejects.
+    rejected_for_image: BTreeSet<String>,
     with_dropped_key: BTreeSet<String>,
 }
 
@@ -130,7 +139,11 @@ fn check_together(rig: &Rig, verdicts: &[&Recorded]) -> Reported {
     for finding in parse_json(&run.stdout)["findings"].as_array().unwrap() {
         let (name, _) = text(&finding["location"]["file"]).split_once('/').unwrap();
         if finding["installer_rejects"] == true {
-            reported.rejected.insert(name.to_owned());
+            if text(&finding["rule"]).starts_with("agent-") {
+                reported.rejected_for_image.insert(name.to_owned());
+            } else {
+                reported.rejected.insert(name.to_owned());
+            }
         }
         if finding["rule"] == "unknown-key" || finding["rule"] == "dropped-key" {
             reported.with_dropped_key.insert(name.to_owned());
@@ -167,7 +180,10 @@ impl Agreement {
     }
 
     fn add(&mut self, recorded: &Recorded, reported: &Reported) {
-        let is_reported = reported.rejected.contains(&recorded.name);
+        // These verdicts are of the validation that all installs share. `agent create image` has
+        // further rules, so it may reject a config that is accepted here.
+        let is_reported = reported.rejected.contains(&recorded.name)
+            || (recorded.is_rejected && reported.rejected_for_image.contains(&recorded.name));
         if recorded.is_rejected {
             self.rejections += 1;
             self.caught += usize::from(is_reported);
