@@ -169,6 +169,14 @@ impl Ocp4Target<'_> {
                 finding.soften_to_warning();
                 finding.installer_rejects = false;
             }
+            // The objects of one file have the same key paths.
+            if let Some(object) = directory.one_of_several_at(&finding.at) {
+                let id = &object.id;
+                finding.subject = format!(
+                    "{}/{}/{}/{}",
+                    id.kind, id.namespace, id.name, finding.subject
+                );
+            }
         }
         findings
     }

@@ -6,7 +6,11 @@ use super::method::Method;
 use super::ocp4::Ocp4Cluster;
 use crate::formats::install_config::InstallConfig;
 use crate::formats::planned_host::PlannedHost;
+use crate::net::{Endpoint, Host};
 use crate::source::Field;
+
+/// The assisted service listens here on the rendezvous host, and speaks plain HTTP.
+pub const RENDEZVOUS_PORT: u16 = 8090;
 
 /// The roles that an agent-based or assisted install gives to its hosts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,6 +29,16 @@ pub struct Rendezvous<'a> {
     pub host: Option<&'a PlannedHost>,
 }
 
+impl Rendezvous<'_> {
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint {
+            host: Host::Address(self.address.value),
+            port: RENDEZVOUS_PORT,
+            tls: false,
+        }
+    }
+}
+
 impl HostRole {
     /// Returns `None` if the host has no role, or one that does not exist.
     pub fn stated_for(host: &PlannedHost) -> Option<Self> {
@@ -37,7 +51,7 @@ impl HostRole {
     }
 }
 
-/// An agent-based install ignores vSphere's `hosts`.
+/// The assisted service creates no virtual machines, so it ignores vSphere's `hosts`.
 pub(super) fn of_install_config(config: &InstallConfig, method: Method) -> Vec<PlannedHost> {
     if let Some(baremetal) = config.platform.baremetal() {
         let hosts = baremetal.hosts.iter();
@@ -45,7 +59,7 @@ pub(super) fn of_install_config(config: &InstallConfig, method: Method) -> Vec<P
     }
     if let Some(vsphere) = config.platform.vsphere()
         && let Some(hosts) = &vsphere.hosts
-        && method != Method::Agent
+        && !method.uses_assisted_service()
     {
         return hosts.iter().map(PlannedHost::of_vsphere).collect();
     }

@@ -4,6 +4,7 @@ pub mod hosts;
 pub mod identity;
 pub mod method;
 pub mod no_proxy;
+mod node_networks;
 pub mod ocp3;
 pub mod ocp4;
 pub mod release;

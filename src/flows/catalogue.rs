@@ -69,6 +69,8 @@ struct ClusterCondition {
     virtual_ips: Option<bool>,
     /// Whether `site.ntp` names the time servers.
     own_time_servers: Option<bool>,
+    /// Whether the assisted service installs the cluster.
+    assisted: Option<bool>,
 }
 
 fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err = &'static str>>(
@@ -142,7 +144,9 @@ impl CatalogueEntry {
 impl ClusterCondition {
     fn holds(&self, cluster: &Ocp4Cluster, release: Release) -> bool {
         let has_own_time_servers = !cluster.site().ntp.is_empty();
+        let is_assisted = cluster.method().uses_assisted_service();
         self.matches_platform(&cluster.config.platform)
+            && self.assisted.is_none_or(|wanted| wanted == is_assisted)
             && self.matches_release(release)
             && self.matches_features(&cluster.config)
             && self
@@ -193,7 +197,7 @@ fn peer(name: &str, cluster: &Ocp4Cluster) -> Option<Peer> {
         "compute" => Peer::Role(Role::Compute),
         "routers" => Peer::Role(cluster.router_role()),
         "clients" => Peer::Clients,
-        "machine-network" => Peer::Range(cluster.config.networking.machine.first()?.trunc()),
+        "machine-network" => Peer::Range(cluster.machine_networks().first()?.trunc()),
         _ => match parse_cidr(name) {
             Some(range) => Peer::Range(range),
             None => Peer::Host(host_from_template(name, &cluster.config)?),

@@ -9,6 +9,7 @@
 # via       The passthrough balancer on the way: api or ingress.
 # entrance  Which of the cluster's own names it goes to: api, internal-api, ignition, https-routes or http-routes.
 # when      All conditions must hold. `mirrored` means that the release's component images come from a mirror.
+#           `assisted` is an agent-based install or a hub's. There the control plane takes over the bootstrap's flows.
 # source    docs-ports      openshift-docs, installation-network-user-infra.adoc
 #           docs-firewall   openshift-docs, configuring-firewall.adoc
 #           installer       openshift/installer: its own firewall rules and Ignition set-up
@@ -107,7 +108,8 @@
 - {id: release-signatures, purpose: release signatures (either host), need: optional, source: docs-firewall,
    from: [control-plane], to: [mirror.openshift.com, storage.googleapis.com], when: *connected}
 - {id: boot-images, purpose: "boot images, where they are downloaded", need: optional, source: docs-firewall,
-   from: [bootstrap], to: [rhcos.mirror.openshift.com], when: {mirrored: false, except: [aws, azure, gcp]}}
+   from: [bootstrap], to: [rhcos.mirror.openshift.com],
+   when: {mirrored: false, assisted: false, except: [aws, azure, gcp]}}
 - {id: insights, purpose: Insights and the cluster token, need: optional, source: docs-firewall,
    from: *nodes, to: [console.redhat.com, sso.redhat.com], when: *connected}
 - {id: telemetry, purpose: Telemetry, need: optional, source: docs-firewall,

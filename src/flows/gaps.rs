@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{FlowResult, FlowResults, Need, UncertainFlows};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, gap, prose};
 use crate::firewall::Verdict;
@@ -82,6 +83,11 @@ pub fn catalogue_gaps(cluster: &Ocp4Cluster) -> Vec<Gap> {
     if config.unread().next().is_some() {
         let why = "some values of the install-config could not be read; run `shiftcheck check`";
         gaps.push(gap::UNREAD_VALUES.because(why));
+    }
+    if cluster.method() == Method::Assisted && cluster.site().endpoints.is_empty() {
+        let why = "the hosts also call the hub, whose names are not in these files; list them \
+                   under `site.endpoints` in shiftcheck.yaml";
+        gaps.push(gap::UNKNOWN_FLOW.because(why));
     }
     if config.platform.has_unlisted_api_hosts() {
         let why = "this cloud's API hosts are not all known; list them under `site.endpoints` in \

@@ -13,6 +13,7 @@
 //! A [`Trace`] takes steps 2 to 5 for one connection that the user describes. [`ocp3`] lists the
 //! flows of OpenShift 3.
 
+mod agent;
 mod catalogue;
 pub mod connection;
 mod counts;

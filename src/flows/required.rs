@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Flow, Need, Peer, Route, catalogue, routing, site_services};
+use super::{Flow, Need, Peer, Route, agent, catalogue, routing, site_services};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
@@ -12,6 +13,7 @@ use crate::net::Endpoint;
 
 /// The id that `catalogue.yaml` gives to the flows to a cloud's APIs.
 const CLOUD_API: &str = "cloud-api";
+const MIRROR: &str = "mirror";
 
 /// Every flow of `cluster`, each with its route.
 pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
@@ -20,6 +22,10 @@ pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     flows.extend(to_configured_servers(cluster));
     flows.extend(to_site_endpoints(cluster));
     flows.extend(site_services::of_install_config(cluster));
+    flows.extend(agent::flows(cluster));
+    for flow in &mut flows {
+        agent::replace_bootstrap(cluster, flow);
+    }
 
     let has_no_workers = cluster.router_role() != Role::Compute && platform.creates_all_machines();
     if has_no_workers {
@@ -58,7 +64,7 @@ fn configured_servers(cluster: &Ocp4Cluster) -> Vec<ConfiguredServer> {
                 _ => ("fallback mirror registry", Need::Degraded),
             };
             servers.push(ConfiguredServer {
-                flow_id: "mirror",
+                flow_id: MIRROR,
                 purpose,
                 need,
                 endpoint,
@@ -93,9 +99,12 @@ fn to_configured_servers(cluster: &Ocp4Cluster) -> Vec<Flow> {
         let is_public = registries
             .iter()
             .any(|(mirror, registry)| registry == target && mirror.is_public());
+        // The hosts of an agent-based install pull images before the cluster has its own NO_PROXY.
+        let first_boot = server.flow_id == MIRROR && cluster.method() == Method::Agent;
         for role in Role::ALL {
             flows.push(Flow {
                 is_public,
+                first_boot,
                 ..Flow::request(server.flow_id, server.purpose, server.need, role, target)
             });
         }

@@ -1,6 +1,7 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
 use super::{Flow, Route};
+use crate::cluster::method::Method;
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
@@ -10,7 +11,10 @@ pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
     let Some(proxy) = &cluster.config.proxy else {
         return;
     };
-    let first_boot_list = no_proxy_matcher(cluster, Consumer::FirstBoot);
+    let first_boot_list = match cluster.method() {
+        Method::Agent => no_proxy_matcher(cluster, Consumer::Discovery),
+        _ => no_proxy_matcher(cluster, Consumer::FirstBoot),
+    };
     let bootstrap_list = no_proxy_matcher(cluster, Consumer::Bootstrap);
     let cluster_list = no_proxy_matcher(cluster, Consumer::Cluster);
 

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use super::connection::KnownAddresses;
 use super::path::{Leg, connect};
 use super::{
-    Connection, Firewalls, Flow, FlowPath, Networks, Route, Step, TraceRequest, routing, site,
-    stage,
+    Connection, Firewalls, Flow, FlowPath, Networks, Route, Step, TraceRequest, agent, routing,
+    site, stage,
 };
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::firewall::Verdict;
@@ -37,7 +37,10 @@ impl<'a> Trace<'a> {
         networks: &Networks,
         request: &TraceRequest,
     ) -> Result<Self> {
-        let mut flows = vec![request.flow(Some(cluster))?];
+        let mut requested = request.flow(Some(cluster))?;
+        agent::replace_bootstrap(cluster, &mut requested);
+        requested.first_boot = agent::is_made_from_agent_image(cluster, &requested);
+        let mut flows = vec![requested];
         routing::route(cluster, &mut flows);
         let mut flow = flows.swap_remove(0);
 

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use super::loader::{FoundCluster, Loader};
 use super::{Candidate, LoadRequest};
+use crate::cluster::method::Method;
 use crate::formats::kubernetes::install_dir::{FOLDERS, InstallDir};
 use crate::formats::{install_config, is_named_as_yaml_or_json};
 use crate::source::{Unreadable, paths};
@@ -18,19 +19,21 @@ const MAX_BYTES_OF_OTHER_FILE: u64 = 1 << 20;
 /// Returns `None` if the cluster has no `manifests/` or `openshift/` folder, or if the user named
 /// only single files.
 pub fn read_install_dir(loader: &mut Loader, found: &FoundCluster) -> Result<Option<InstallDir>> {
-    if found.cluster.ocp4().is_none() {
+    let Some(cluster) = found.cluster.ocp4() else {
         return Ok(None);
-    }
+    };
     let request = loader.request;
     let root = match request.destination {
         Some(destination) => &destination.dir,
+        // A hub takes manifests from ConfigMaps, and reads no folder.
+        None if cluster.method() == Method::Assisted => return Ok(None),
         None if has_manifest_folder(&found.folder) && was_searched(&request, &found.folder) => {
             &found.folder
         }
         None => return Ok(None),
     };
 
-    let mut directory = InstallDir::default();
+    let mut directory = InstallDir::new(cluster.method());
     for path in files_in(root, &request) {
         if found.cluster.settings().excludes(&path) || !may_be_manifest(&path) {
             continue;

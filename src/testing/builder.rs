@@ -247,7 +247,7 @@ impl Given {
 
     /// A file in a subfolder is a manifest, and one at the top is the install-config.
     fn install_dir(&self) -> InstallDir {
-        let mut directory = InstallDir::default();
+        let mut directory = InstallDir::new(self.method.method());
         for file in &self.install_dir_files {
             if file.name.contains('/') {
                 directory.add(Path::new(&file.name), Arc::clone(file));

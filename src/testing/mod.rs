@@ -4,6 +4,7 @@
 //! `CHECK.on("fips: true").at("4.19").passes()`. The first two calls are in `builder`, and the last
 //! is in `assertions`. `fixtures` has pieces of input that many tests need.
 
+pub mod agent;
 mod assertions;
 mod builder;
 mod fixtures;

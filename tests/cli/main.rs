@@ -6,6 +6,7 @@
 mod rig;
 mod support;
 
+mod agent_install;
 mod azure;
 mod bad_input;
 mod commands;

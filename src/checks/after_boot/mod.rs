@@ -1,3 +1,70 @@
 //! What builds an image or passes the hub, and then stops the install once the hosts have booted.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod cluster_network_count;
+mod dropped_setting;
+mod host_name;
+mod host_outside_machine_network;
+mod hosts_fewer_than_replicas;
+mod mac_with_dashes;
+mod machine_network_count;
+mod no_proxy_repeated_entry;
+mod no_proxy_star;
+mod ntp_source_name;
+mod pod_subnets;
+mod proxied_rendezvous;
+mod rendezvous_on_no_host;
+mod rendezvous_on_worker;
+mod shared_mac;
+
+pub use host_outside_machine_network::has_host_outside;
+pub use pod_subnets::service_judges_pod_subnets;
+
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::prose::quote;
+use crate::formats::planned_host::PlannedHost;
+use crate::formats::template::holds_placeholder;
+use crate::source::Location;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    rendezvous_on_no_host::CHECK,
+    rendezvous_on_worker::CHECK,
+    hosts_fewer_than_replicas::CHECK,
+    host_outside_machine_network::CHECK,
+    host_name::CHECK,
+    shared_mac::CHECK,
+    mac_with_dashes::CHECK,
+    machine_network_count::CHECK,
+    cluster_network_count::CHECK,
+    pod_subnets::CHECK,
+    proxied_rendezvous::CHECK,
+    no_proxy_repeated_entry::CHECK,
+    no_proxy_star::CHECK,
+    ntp_source_name::CHECK,
+    dropped_setting::CHECK,
+];
+
+/// Whether the files show every address that the host will have. One that has no address at all
+/// has a placeholder or a fault in its place.
+fn is_static(host: &PlannedHost) -> bool {
+    !host.network.is_dynamic && host.network.addresses().next().is_some()
+}
+
+/// Names a host in a sentence.
+fn describe_host(host: &PlannedHost) -> String {
+    if host.name.is_empty() || holds_placeholder(&host.name) {
+        return format!("the host {}", quote(&host.at.path));
+    }
+    let name = host.name.at.original_text();
+    format!("the host {}", quote(name.as_deref().unwrap_or(&host.name)))
+}
+
+/// Where the list is from which an agent-based install takes its hosts. A finding that is related to
+/// it is dropped if any host holds a placeholder.
+fn host_list(cluster: &Ocp4Cluster) -> Option<&Location> {
+    if let Some(agent_config) = &cluster.agent_config
+        && !agent_config.hosts.is_empty()
+    {
+        return Some(&agent_config.hosts.at);
+    }
+    Some(&cluster.config.platform.baremetal()?.hosts.at)
+}

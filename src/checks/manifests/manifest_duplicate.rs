@@ -41,7 +41,17 @@ fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
             && path != Path::new(generated_path)
             && !directory.is_generated()
         {
-            findings.push(describe_generated_duplicate(object, generated_path));
+            findings.push(describe_generated_duplicate(
+                directory,
+                object,
+                generated_path,
+            ));
+        }
+    }
+    // The assisted service runs the installer only once the hosts have booted.
+    if directory.is_for_assisted_service {
+        for finding in &mut findings {
+            finding.installer_rejects = false;
         }
     }
     findings
@@ -82,11 +92,20 @@ fn generated_file_for(object: &Object, cluster: &Ocp4Cluster) -> Option<&'static
     }
 }
 
-fn describe_generated_duplicate(object: &Object, generated_path: &str) -> Finding {
+fn describe_generated_duplicate(
+    directory: &InstallDir,
+    object: &Object,
+    generated_path: &str,
+) -> Finding {
+    let help = if directory.is_for_assisted_service {
+        "remove it, and set `proxy` or `additionalTrustBundle` in install-config.yaml".to_owned()
+    } else {
+        format!("move this file to {generated_path}, so that it takes the generated one's place")
+    };
     Finding::rejected(
         &object.at("metadata.name"),
         format!("the installer generates {} too", object.id),
-        format!("move this file to {generated_path}, so that it takes the generated one's place"),
+        help,
     )
 }
 

@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
     summary: "The installer skips a manifest, or another replaces it",
     explanation: "\
 Only `*.yaml`, `*.yml` and `*.json` directly in `manifests/` and `openshift/` are loaded. Upper-case extensions and subfolders
-are silently skipped.
+are silently skipped. An agent-based install loads only `*.yaml` and `*.yml`, and only in `openshift/`.
 
 On the bootstrap machine `openshift/` is copied over `manifests/`, so if both have a file of the same name, the one in `manifests/` is lost.",
     run: Run::Directory(run),
@@ -28,8 +28,8 @@ const NON_MANIFEST_ENDINGS: [&str; 6] = [".bak", ".orig", ".swp", "~", ".md", ".
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (path, file) in &directory.ignored {
-        if is_meant_as_manifest(file) {
-            findings.push(describe_ignored_file(path, file));
+        if is_meant_as_manifest(file) && directory.reads_folder_of(path) {
+            findings.push(describe_ignored_file(directory, path, file));
         }
     }
     findings.extend(find_replaced_files(directory));
@@ -42,17 +42,18 @@ fn is_meant_as_manifest(file: &File) -> bool {
 }
 
 /// `path` is relative to the install directory.
-fn describe_ignored_file(path: &Path, file: &Arc<File>) -> Finding {
+fn describe_ignored_file(directory: &InstallDir, path: &Path, file: &Arc<File>) -> Finding {
     let at = Location::new(file, 0..0).without_excerpt();
     let name = &file.name;
     let is_in_subfolder = path.components().count() > 2;
     if is_in_subfolder {
         let message = format!("the installer ignores {name} because it is in a subfolder");
-        Finding::warning(
-            &at,
-            message,
-            "move it directly into `manifests/` or `openshift/`",
-        )
+        let help = if directory.is_for_assisted_service {
+            "move it directly into `openshift/`"
+        } else {
+            "move it directly into `manifests/` or `openshift/`"
+        };
+        Finding::warning(&at, message, help)
     } else {
         let message = format!("the installer ignores {name} because of its extension");
         Finding::warning(&at, message, "give it the extension `.yaml`, in lower case")
@@ -93,6 +94,7 @@ fn describe_replaced_file(object: &Object, replacement: &Object) -> Finding {
 mod tests {
     use super::CHECK;
 
+    use crate::cluster::method::Method;
     use crate::testing::object;
 
     #[test]
@@ -119,5 +121,13 @@ mod tests {
         CHECK
             .on_directory(&[("manifests/a.yaml", &a), ("openshift/a.yaml", &b)])
             .errs("kind", "`a` is never created");
+    }
+
+    #[test]
+    fn an_agent_based_install_skips_json() {
+        CHECK
+            .on_files(&[("openshift/a.json", r#"{"apiVersion": "v1"}"#)])
+            .by(Method::Agent)
+            .warns("", "extension");
     }
 }

@@ -19,7 +19,10 @@ Each file is loaded as one object.
 |---|---|
 | is not valid YAML, has a tab where Go allows only spaces, or has no `kind` | The installer fails as it builds Ignition |
 | is empty, holds only comments, or is a `List` | Bootstrap fails |
-| has several documents | All but the first are silently dropped, as far as is known up to 4.19. The bootstrap machine still renders every MachineConfig, so nodes boot with a configuration that the cluster does not have |",
+| has several documents | All but the first are silently dropped, as far as is known up to 4.19. The bootstrap machine still renders every MachineConfig, so nodes boot with a configuration that the cluster does not have |
+
+An agent-based install splits a file into its documents, so there a file may hold several objects or none. Invalid YAML stops
+`agent create image`. An incomplete object stops the install after the hosts have booted.",
     run: Run::Directory(run),
 };
 
@@ -29,11 +32,32 @@ const SPLIT_HELP: &str = "put each object in a file of its own";
 const ONE_DOCUMENT_CONFIRMED_UNTIL: Release = Release(4, 19);
 
 fn run(directory: &InstallDir, cluster: &Ocp4Cluster) -> Vec<Finding> {
-    directory
-        .loaded
-        .iter()
-        .filter_map(|(_, manifest)| check_manifest(manifest, cluster))
-        .collect()
+    let mut findings = Vec::new();
+    for (_, manifest) in directory.manifests() {
+        if directory.is_for_assisted_service {
+            findings.extend(check_every_document(manifest));
+        } else {
+            findings.extend(check_manifest(manifest, cluster));
+        }
+    }
+    findings
+}
+
+/// The agent-based installer decodes the whole file, and looks no further into the objects.
+fn check_every_document(manifest: &Manifest) -> Option<Finding> {
+    if manifest.fault.is_none()
+        && let Some(tab) = yaml::refused_tab(&manifest.file, Documents::All)
+    {
+        let message = format!("{} cannot be read: {}", manifest.file.name, tab.cause);
+        return Some(Finding::rejected(&tab.at, message, tab.help));
+    }
+    if let Some(Unreadable::Malformed(error)) = &manifest.fault {
+        let message = format!("{} cannot be read: {}", manifest.file.name, error.cause);
+        return Some(Finding::rejected(&error.at, message, &error.help));
+    }
+    let mut finding = manifest.objects.iter().find_map(check_object)?;
+    finding.installer_rejects = false;
+    Some(finding)
 }
 
 /// Reports only the first problem of a file.
@@ -58,10 +82,10 @@ fn check_manifest(manifest: &Manifest, cluster: &Ocp4Cluster) -> Option<Finding>
         let message = format!("{file_name} holds no object, so bootstrap fails on it");
         return Some(Finding::error(&at, message, "delete it"));
     };
-    check_first_object(first).or_else(|| check_dropped_objects(dropped, cluster))
+    check_object(first).or_else(|| check_dropped_objects(dropped, cluster))
 }
 
-fn check_first_object(object: &Object) -> Option<Finding> {
+fn check_object(object: &Object) -> Option<Finding> {
     let file_name = &object.file.name;
     if object.id.kind.is_empty() {
         let message = format!("{file_name} has no `kind`");
@@ -110,6 +134,7 @@ fn check_dropped_objects(dropped: &[Object], cluster: &Ocp4Cluster) -> Option<Fi
 mod tests {
     use super::CHECK;
 
+    use crate::cluster::method::Method;
     use crate::testing::{Given, object};
 
     fn with_file(text: &str) -> Given {
@@ -134,5 +159,20 @@ mod tests {
     fn the_installer_rejects_a_missing_kind_or_invalid_yaml() {
         with_file("a: b").rejects("kind", "no `kind`");
         with_file("a: [").rejects("", "cannot be read");
+    }
+
+    #[test]
+    fn an_agent_based_install_loads_every_document() {
+        let with_file = |text: &str| {
+            CHECK
+                .on_files(&[("openshift/a.yaml", text)])
+                .by(Method::Agent)
+        };
+        let a = object("v1", "Namespace", "name: a");
+        let b = object("v1", "Namespace", "name: b");
+        with_file(&format!("{a}---\n{b}")).passes();
+        with_file("# later\n").passes();
+        with_file(&format!("{a}---\na: b")).errs("kind", "no `kind`");
+        with_file(&format!("{a}---\na: [")).rejects("", "cannot be read");
     }
 }

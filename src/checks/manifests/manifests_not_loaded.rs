@@ -5,8 +5,8 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::kubernetes::install_dir::{InstallDir, STORED_CONFIG};
 use crate::formats::kubernetes::manifest::{Manifest, Object};
-use crate::source::File;
 use crate::source::yaml::Node;
+use crate::source::{File, Location};
 
 pub const CHECK: Check = Check {
     id: "manifests-not-loaded",
@@ -16,16 +16,34 @@ The installer loads `manifests/` only if `cluster-config.yaml` is in it, which `
 as it deletes `install-config.yaml`. Files that are placed before that step are not included.
 
 If a changed `install-config.yaml` is put back afterwards, the manifests are generated again, and yours are discarded with only
-a warning.",
+a warning.
+
+An agent-based install has no such step. It loads `openshift/` as it is, and never reads `manifests/`.",
     run: Run::Directory(run),
 };
 
 fn run(directory: &InstallDir, _: &Ocp4Cluster) -> Vec<Finding> {
+    if directory.is_for_assisted_service {
+        return Vec::from_iter(check_agent_based(directory));
+    }
     let finding = match directory.file(STORED_CONFIG) {
         Some(cluster_config) => check_restored_install_config(directory, cluster_config),
         None => directory.objects().next().map(describe_ignored_manifests),
     };
     finding.into_iter().collect()
+}
+
+fn check_agent_based(directory: &InstallDir) -> Option<Finding> {
+    let mut files = directory.loaded.iter();
+    let (_, manifest) = files.find(|(path, _)| !directory.reads_folder_of(path))?;
+    let at = match manifest.objects.first() {
+        Some(object) => object.at("kind"),
+        None => Location::new(&manifest.file, 0..0).without_excerpt(),
+    };
+    let message =
+        "an agent-based install does not read `manifests/`, so the objects in it are not created";
+    let help = "move the files to `openshift/`, if the cluster is to start with them";
+    Some(Finding::warning(&at, message, help))
 }
 
 /// One finding, at the first object, stands for the whole directory.
@@ -110,6 +128,7 @@ fn difference_at(step: &str, restored: &Node, stored: &Node) -> Option<String> {
 mod tests {
     use super::CHECK;
 
+    use crate::cluster::method::Method;
     use crate::testing::{STORED, object};
 
     #[test]
@@ -128,5 +147,13 @@ mod tests {
         CHECK
             .on_files(&[STORED, ("install-config.yaml", "baseDomain: example.com")])
             .notes("apiVersion", "put back");
+    }
+
+    #[test]
+    fn an_agent_based_install_loads_only_the_openshift_folder() {
+        let namespace = object("v1", "Namespace", "name: a");
+        let with_file = |path| CHECK.on_files(&[(path, &namespace)]).by(Method::Agent);
+        with_file("openshift/a.yaml").passes();
+        with_file("manifests/a.yaml").warns("kind", "move the files to `openshift/`");
     }
 }

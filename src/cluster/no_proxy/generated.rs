@@ -1,8 +1,10 @@
-//! Builds the three NO_PROXY lists of OpenShift 4, byte for byte as OpenShift does.
+//! Builds the NO_PROXY lists of OpenShift 4, byte for byte as OpenShift does.
 
 use ipnet::{IpNet, Ipv4Net};
 
 use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
+use crate::cluster::hosts;
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::formats::install_config::{InstallConfig, PlatformKind};
@@ -17,18 +19,23 @@ const ALWAYS_ADDED: [&str; 4] = ["127.0.0.1", "localhost", ".svc", ".cluster.loc
 /// The address of a cloud's instance metadata service.
 pub const METADATA_ADDRESS: &str = "169.254.169.254";
 
+/// From here on, the agent-based installer adds the rendezvous host's network to `noProxy`.
+pub const RENDEZVOUS_ADDED_SINCE: Release = Release(4, 18);
+
 impl NoProxyList {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
     pub fn of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Self> {
         let config = &cluster.config;
         let proxy = config.proxy.as_ref()?;
         let has_proxy_url = proxy.urls().next().is_some();
-        if !has_proxy_url || (consumer == Consumer::FirstBoot && !has_proxy_at_first_boot(config)) {
+        if !has_proxy_url || !gets_proxy(cluster, consumer) {
             return None;
         }
 
         let no_proxy = proxy.no_proxy.as_str();
-        let mut list = if consumer == Consumer::FirstBoot || no_proxy == "*" {
+        let mut list = if consumer == Consumer::Discovery {
+            discovery_list(cluster, no_proxy)
+        } else if consumer == Consumer::FirstBoot || no_proxy == "*" {
             Self::verbatim(consumer, no_proxy, NO_PROXY_SETTING)
         } else {
             let mut entries = automatic_entries(cluster, consumer);
@@ -45,8 +52,52 @@ impl NoProxyList {
             let reason = "some values could not be read; run `shiftcheck check`";
             list.assumed.push(reason.to_owned());
         }
+        if cluster.takes_machine_network_from_hosts() && cluster.machine_networks().is_empty() {
+            let reason = "the hub adds the machine network, which only the booted hosts show";
+            list.assumed.push(reason.to_owned());
+        }
         Some(list)
     }
+}
+
+/// Whether the install has this consumer, and gives it the cluster's proxy. The hosts of a hub
+/// boot with the proxy of their InfraEnv, which is another setting.
+fn gets_proxy(cluster: &Ocp4Cluster, consumer: Consumer) -> bool {
+    let has_bootstrap = !cluster.method().uses_assisted_service();
+    match consumer {
+        Consumer::FirstBoot => has_bootstrap && has_proxy_at_first_boot(&cluster.config),
+        Consumer::Bootstrap => has_bootstrap,
+        Consumer::Discovery => cluster.method() == Method::Agent,
+        _ => true,
+    }
+}
+
+/// The agent image gets none of the entries that the cluster adds later.
+fn discovery_list(cluster: &Ocp4Cluster, no_proxy: &str) -> NoProxyList {
+    let mut list = NoProxyList::verbatim(Consumer::Discovery, no_proxy, NO_PROXY_SETTING);
+    if let Some(network) = appended_rendezvous_network(cluster) {
+        let origin = "the machine network of rendezvousIP";
+        list.entries
+            .push(NoProxyEntry::new(network.to_string(), origin));
+    }
+    list
+}
+
+/// The machine network that the agent-based installer appends to `noProxy`. It does so only if
+/// `rendezvousIP` is written, and not for an address that it has taken from a host.
+pub fn appended_rendezvous_network(cluster: &Ocp4Cluster) -> Option<&Field<IpNet>> {
+    let proxy = cluster.config.proxy.as_ref()?;
+    let rendezvous = hosts::rendezvous(cluster)?;
+    let has_proxy_url = proxy.urls().next().is_some();
+    if !has_proxy_url || rendezvous.is_derived || cluster.release() < RENDEZVOUS_ADDED_SINCE {
+        return None;
+    }
+    let mut networks = cluster.config.networking.machine.iter();
+    let network = networks.find(|network| network.contains(&rendezvous.address.value))?;
+    if proxy.no_proxy.contains(&network.to_string()) {
+        return None;
+    }
+    Some(network)
 }
 
 /// Whether the bootstrap machine is given the proxy for the download of its Ignition file.
@@ -64,6 +115,10 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
     }
     let internal_api = format!("api-int.{}", config.cluster_domain());
     entries.push(NoProxyEntry::new(internal_api, "internal API name"));
+    if cluster.method().uses_assisted_service() {
+        let domain = format!(".{}", config.cluster_domain());
+        entries.push(NoProxyEntry::new(domain, "added by the assisted service"));
+    }
 
     for cidr in listed_networks(cluster, consumer) {
         let mut origin = cidr.at.path.trim_end_matches(".cidr").to_owned();
@@ -81,23 +136,23 @@ fn automatic_entries(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<NoProxyEn
 }
 
 /// The machine, service and cluster networks that are in the list of `consumer`.
-fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<&Field<IpNet>> {
+fn listed_networks(cluster: &Ocp4Cluster, consumer: Consumer) -> Vec<Field<IpNet>> {
     let networking = &cluster.config.networking;
-    let mut networks: Vec<_> = networking.machine.iter().collect();
+    let mut networks = cluster.machine_networks();
     if consumer == Consumer::Cluster {
         // The network operator reads the stored config, which keeps the deprecated `machineCIDR`.
         if let Some(deprecated) = &networking.machine_cidr
             && networks.iter().all(|cidr| cidr.value != deprecated.value)
         {
-            networks.push(deprecated);
+            networks.push(deprecated.clone());
         }
         // From 4.14, the network operator leaves out a machine network of `0.0.0.0/0`.
         if cluster.release() >= Release(4, 14) {
             networks.retain(|cidr| cidr.value != IpNet::V4(Ipv4Net::default()));
         }
     }
-    networks.extend(networking.service.iter());
-    networks.extend(networking.cluster.iter());
+    networks.extend(networking.service.iter().cloned());
+    networks.extend(networking.cluster.iter().cloned());
     networks
 }
 
@@ -124,4 +179,54 @@ fn aws_internal_domain(region: &str) -> String {
         return ".ec2.internal".to_owned();
     }
     format!(".{region}.compute.internal")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::agent::{MACHINE_NETWORK, RENDEZVOUS, THREE_ADDRESSES, static_hosts};
+    use crate::testing::{Given, PROXY, given};
+
+    fn behind_proxy(no_proxy: &str) -> Given {
+        given(&format!("{MACHINE_NETWORK}{PROXY}  noProxy: '{no_proxy}'"))
+    }
+
+    fn list(given: &Given, consumer: Consumer) -> Option<String> {
+        NoProxyList::of(&given.cluster(), consumer).map(|list| list.value())
+    }
+
+    #[test]
+    fn the_assisted_service_adds_the_clusters_domain_and_has_no_bootstrap_list() {
+        for method in [Method::Agent, Method::Assisted] {
+            let given = behind_proxy("a.corp").by(method);
+
+            let of_cluster = list(&given, Consumer::Cluster).unwrap();
+            assert!(of_cluster.starts_with(".cluster.local,.demo.example.com,"));
+            assert_eq!(list(&given, Consumer::Bootstrap), None);
+        }
+    }
+
+    #[test]
+    fn the_agent_image_gets_the_network_of_a_written_rendezvous_address_once() {
+        let discovery = |no_proxy, agent_config: &str| {
+            let given = behind_proxy(no_proxy).with_agent_config(agent_config);
+            list(&given, Consumer::Discovery).unwrap()
+        };
+        assert_eq!(discovery("a.corp", RENDEZVOUS), "a.corp,192.168.10.0/24");
+        assert_eq!(discovery("192.168.10.0/24", RENDEZVOUS), "192.168.10.0/24");
+        assert_eq!(
+            discovery("a.corp", &static_hosts(&THREE_ADDRESSES)),
+            "a.corp"
+        );
+    }
+
+    #[test]
+    fn a_hub_has_no_default_machine_network() {
+        let cluster = given(PROXY).by(Method::Assisted).cluster();
+
+        let list = NoProxyList::of(&cluster, Consumer::Cluster).unwrap();
+
+        assert!(!list.value().contains("10.0.0.0/16"));
+        assert!(list.assumed[0].contains("machine network"));
+    }
 }

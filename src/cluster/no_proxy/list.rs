@@ -7,6 +7,7 @@ use crate::net::ProxyUrl;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Consumer {
     FirstBoot,
+    Discovery,
     Bootstrap,
     Cluster,
     Docker,
@@ -23,7 +24,12 @@ pub enum Consumer {
 
 impl Consumer {
     /// The consumers in OpenShift 4.
-    pub const OCP4: [Self; 3] = [Self::FirstBoot, Self::Bootstrap, Self::Cluster];
+    pub const OCP4: [Self; 4] = [
+        Self::FirstBoot,
+        Self::Discovery,
+        Self::Bootstrap,
+        Self::Cluster,
+    ];
     /// The consumers in OpenShift 3.
     pub const OCP3: [Self; 7] = [
         Self::Docker,
@@ -38,6 +44,7 @@ impl Consumer {
     pub fn name(self) -> &'static str {
         match self {
             Self::FirstBoot => "first-boot",
+            Self::Discovery => "discovery",
             Self::Bootstrap => "bootstrap",
             Self::Cluster => "cluster",
             Self::Docker => "docker",
@@ -54,7 +61,9 @@ impl Consumer {
     /// The client whose matching rules are closest to this consumer's.
     pub fn client(self) -> Client {
         match self {
-            Self::FirstBoot | Self::Bootstrap | Self::Cluster | Self::Value => Client::Go,
+            Self::FirstBoot | Self::Discovery | Self::Bootstrap | Self::Cluster | Self::Value => {
+                Client::Go
+            }
             Self::Docker | Self::Registry | Self::Broker => Client::OldGo,
             Self::Node | Self::Master => Client::OldKubernetes,
             Self::Builds => Client::OldCurl,
@@ -65,6 +74,7 @@ impl Consumer {
     pub fn description(self) -> &'static str {
         match self {
             Self::FirstBoot => "the bootstrap machine, while it downloads its Ignition file",
+            Self::Discovery => "the hosts, while they run from the agent image",
             Self::Bootstrap => "the bootstrap machine's services",
             Self::Cluster => "nodes and operators, once the network operator runs",
             Self::Docker => "image pulls and pushes, from /etc/sysconfig/docker",

@@ -12,7 +12,7 @@ mod repair;
 
 pub use client::{Bypass, Client, ClientRequest};
 pub use entries::{WrittenEntry, split};
-pub use generated::METADATA_ADDRESS;
+pub use generated::{METADATA_ADDRESS, RENDEZVOUS_ADDED_SINCE, appended_rendezvous_network};
 pub use go::GoMatcher;
 pub use list::{Consumer, NoProxyEntry, NoProxyList, Proxies, Routing};
 pub use portable::{java_non_proxy_hosts, portable};

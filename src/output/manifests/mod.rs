@@ -13,8 +13,10 @@ use sha1::{Digest, Sha1};
 pub use plan::{FileAction, ManifestPlan};
 
 use crate::checks::manifests::manifests_not_loaded;
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose;
+use crate::formats::install_config;
 use crate::formats::kubernetes::install_dir::OWN_MARK;
 use crate::platform;
 use crate::project::{Cluster, Installer, Project};
@@ -48,6 +50,11 @@ impl<'a> ManifestPlan<'a> {
     ) -> Result<Self> {
         let mut plan = Self::new(dir, cluster.directory.as_ref());
         login::add(&mut plan, &cluster.logins, admins)?;
+        if ocp4.method().uses_assisted_service() {
+            plan.warn_of_leftovers();
+            plan.remark_on_assisted_install(ocp4);
+            return Ok(plan);
+        }
         proxy::add(&mut plan, ocp4)?;
         if let Some(platform) = platform::of_cluster(ocp4) {
             platform.add_manifests(&mut plan, cluster)?;
@@ -63,6 +70,30 @@ impl<'a> ManifestPlan<'a> {
             plan.waive(&manifests_not_loaded::CHECK);
         }
         Ok(plan)
+    }
+
+    /// The assisted service generates the Proxy and its bundle after boot, so neither can be edited.
+    fn remark_on_assisted_install(&mut self, cluster: &Ocp4Cluster) {
+        if !cluster.settings.readiness_endpoints.is_empty() {
+            let remark = "warning: `readinessEndpoints` is not used, as this install generates the \
+                          Proxy after boot; set it on the running cluster";
+            self.remarks.push(remark.to_owned());
+        }
+        if self.changes.is_empty() {
+            return;
+        }
+        let dir = paths::name(self.dir);
+        if cluster.method() == Method::Assisted {
+            self.remarks.push(format!(
+                "warning: a hub does not read {dir}; put these files into a ConfigMap, and name \
+                 that among the cluster's extra manifests"
+            ));
+        } else if !self.dir.join(install_config::FILE_NAME).exists() {
+            self.remarks.push(format!(
+                "warning: {dir} has no install-config.yaml; copy `openshift/` beside that file \
+                 before `openshift-install agent create image`"
+            ));
+        }
     }
 
     /// Names the files that an earlier run wrote and that this run has no use for.

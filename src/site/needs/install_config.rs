@@ -50,7 +50,7 @@ impl SiteNeeds {
             entrances,
             cluster_domain,
             routes_domain: routes_domain.map(|field| field.map(|domain| format!("apps.{domain}"))),
-            has_bootstrap: cluster.method() != Method::Agent && front != Front::Machine,
+            has_bootstrap: !cluster.method().uses_assisted_service() && front != Front::Machine,
             router_roles: router_roles(cluster),
             routers_may_move: routers_may_move(cluster),
         }
@@ -119,14 +119,14 @@ fn virtual_ips(config: &InstallConfig, service: Service) -> Vec<Field<IpAddr>> {
     }
 }
 
-/// With virtual IPs each node runs CoreDNS, and an agent-based single node runs dnsmasq.
+/// With virtual IPs each node runs CoreDNS, and the assisted service gives a single node dnsmasq.
 fn nodes_ask_site(cluster: &Ocp4Cluster, front: Front) -> bool {
     let premises = &cluster.config.platform.premises;
     if front == Front::VirtualIps || !premises.virtual_ips.is_empty() {
         let settings = premises.vip_settings.as_ref();
         return settings.is_some_and(|settings| settings.dns_records_type.is("External"));
     }
-    front != Front::Machine || cluster.method() != Method::Agent
+    front != Front::Machine || !cluster.method().uses_assisted_service()
 }
 
 fn router_roles(cluster: &Ocp4Cluster) -> Vec<Role> {
@@ -184,6 +184,8 @@ mod tests {
     fn a_single_node_needs_api_int_unless_it_is_agent_based() {
         assert!(needs_api_int_record(&needs(ONE_NODE, Method::Installer)));
         assert!(!needs_api_int_record(&needs(ONE_NODE, Method::Agent)));
+        assert!(!needs_api_int_record(&needs(ONE_NODE, Method::Assisted)));
+        assert!(!needs("", Method::Assisted).has_bootstrap);
         assert!(!needs(ONE_NODE, Method::Installer).has_bootstrap);
     }
 

@@ -39,16 +39,17 @@ impl Records<'_> {
         if nodes.is_empty() {
             return None;
         }
-        if self.is_agent_based() && self.site.needs.front == Front::Balancer {
-            return Some(self.refused_by_agent_installer(resolved, &nodes));
+        if self.uses_assisted_service() && self.site.needs.front == Front::Balancer {
+            return Some(self.refused_by_assisted_service(resolved, &nodes));
         }
         self.leads_to_idle_nodes(resolved, &nodes)
             .or_else(|| self.misses_part_of_install(resolved, &nodes))
     }
 
-    fn refused_by_agent_installer(&self, resolved: &Resolved, nodes: &[&Node]) -> RecordFault {
-        let what = "and the agent-based installer does not start while it is a host's own address";
-        let mut fault = self.fault_at_nodes(resolved, nodes, what);
+    fn refused_by_assisted_service(&self, resolved: &Resolved, nodes: &[&Node]) -> RecordFault {
+        let installer = self.assisted_installer();
+        let what = format!("and {installer} does not start while it is a host's own address");
+        let mut fault = self.fault_at_nodes(resolved, nodes, &what);
         // The role does not matter here, only that the machine is one of the cluster's.
         if nodes.iter().any(|node| is_listed_by_user(node)) {
             fault.severity = Severity::Error;

@@ -41,7 +41,7 @@ impl Records<'_> {
         }
         for node in self.site.nodes.iter().take(MAX_NODES) {
             // `site.hosts` may be shared with installs that have a bootstrap machine.
-            if node.role == Some(Role::Bootstrap) && self.is_agent_based() {
+            if node.role == Some(Role::Bootstrap) && self.uses_assisted_service() {
                 continue;
             }
             let mut node = node.clone();

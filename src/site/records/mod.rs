@@ -64,9 +64,17 @@ impl<'a> Records<'a> {
         self.dns.addresses(name, &self.client)
     }
 
-    fn is_agent_based(&self) -> bool {
+    fn uses_assisted_service(&self) -> bool {
         let cluster = self.site.ocp4();
-        cluster.is_some_and(|cluster| cluster.method() == Method::Agent)
+        cluster.is_some_and(|cluster| cluster.method().uses_assisted_service())
+    }
+
+    /// What a sentence calls the installer, if it uses the assisted service.
+    fn assisted_installer(&self) -> &'static str {
+        match self.site.ocp4().map(|cluster| cluster.method()) {
+            Some(Method::Assisted) => "the hub's assisted installer",
+            _ => "the agent-based installer",
+        }
     }
 }
 

@@ -187,9 +187,9 @@ impl Records<'_> {
         fault
     }
 
-    /// An agent-config can give each host a name, and an inventory's hosts have theirs already.
+    /// An agent-config or a hub can give each host a name, and an inventory's hosts have theirs already.
     fn may_name_its_hosts(&self) -> bool {
-        self.is_agent_based() || self.site.ocp4().is_none()
+        self.uses_assisted_service() || self.site.ocp4().is_none()
     }
 
     fn target_without_dot(&self, pointer: &Pointer, name: &str) -> RecordFault {

@@ -78,9 +78,9 @@ impl Records<'_> {
         let cluster_domain = needs.cluster_domain.as_ref();
         let is_cluster_domain = cluster_domain.is_some_and(|own| own.is(domain));
         let mut severity = Severity::Warning;
-        let consequence = if is_cluster_domain && self.is_agent_based() {
+        let consequence = if is_cluster_domain && self.uses_assisted_service() {
             severity = Severity::Error;
-            "the agent-based installer refuses to start".to_owned()
+            format!("{} refuses to start", self.assisted_installer())
         } else {
             format!(
                 "pods may get its address for outside names: if the nodes search that domain, \

@@ -1,6 +1,7 @@
 use super::MachineNetworks;
 use super::vips::{self, AGENT_NEEDS_VIPS_SINCE, Balancer, Vips};
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::formats::install_config::PlatformKind;
@@ -12,7 +13,8 @@ pub const CHECK: Check = Check {
     explanation: "\
 - Bare metal needs both lists. For one that is absent, the installer looks up `api.` or `test.apps.` of the cluster's
   domain, and stops if DNS has no answer. As DNS may have one, this is a warning.
-- vSphere and Nutanix need both lists or neither. From 4.19, an agent-based install needs both.
+- vSphere and Nutanix need both lists or neither. An agent-based install needs both. Until 4.18 its image is built without
+  them, and the install then never starts.
 - OpenStack defaults to hosts 5 and 7 of the first machine network, which must be large enough for them. From 4.15 it
   has no defaults if the load balancer is `UserManaged`.",
     run: Run::InstallConfig(run),
@@ -43,6 +45,13 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
         _ if vips::agent_needs_vips(cluster) && set.is_empty() => {
             let message = format!("an agent-based install on this platform needs {keys}");
             Some(Finding::rejected(at, message, add_help(&keys)).since(AGENT_NEEDS_VIPS_SINCE))
+        }
+        PlatformKind::VSphere if cluster.method() == Method::Agent && set.is_empty() => {
+            let message = format!(
+                "an agent-based install on vSphere needs {keys}; the image is built without them, \
+                 and the install then never starts"
+            );
+            Some(Finding::error(at, message, add_help(&keys)))
         }
         _ => {
             let other = set.first()?;
@@ -123,9 +132,11 @@ mod tests {
     }
 
     #[test]
-    fn an_agent_based_install_needs_them_from_4_19() {
+    fn an_agent_based_install_needs_them() {
         let given = || CHECK.on("platform: {vsphere: {}}").by(Method::Agent);
-        given().at("4.18").passes();
+        given()
+            .at("4.18")
+            .errs("platform.vsphere.apiVIPs", "never starts");
         given()
             .at("4.19")
             .rejects("platform.vsphere.apiVIPs", "agent-based");

@@ -36,7 +36,7 @@ fn installer_compares(cluster: &Ocp4Cluster) -> bool {
 }
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    if !vips_need_machine_network(cluster) {
+    if !vips_need_machine_network(cluster) || cluster.takes_machine_network_from_hosts() {
         return Vec::new();
     }
     Vec::from_iter(check(cluster))

@@ -1,6 +1,5 @@
 use super::machine_size::Size;
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::{Finding, Severity};
@@ -45,7 +44,7 @@ const SMALLEST_USABLE_DISK_GB: i64 = 25;
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let platform = &config.platform;
-    if cluster.method() == Method::Agent {
+    if cluster.method().uses_assisted_service() {
         return Vec::new();
     }
     let size = Size::of_control_plane(config);

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::hosts;
 use crate::cluster::no_proxy::GoMatcher;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -27,6 +28,9 @@ fn run(cluster: &Ocp4Cluster, networks: &Networks) -> Vec<Finding> {
     let Some(default) = config.networking.machine.first() else {
         return Vec::new();
     };
+    if cluster.takes_machine_network_from_hosts() {
+        return Vec::new();
+    }
     let is_default = default.at.absent && Networking::is_valid_network(default);
     if !is_default || !config.platform.uses_existing_network || are_nodes_located(cluster, networks)
     {
@@ -61,6 +65,7 @@ fn bypasses_every_private_address(no_proxy: &str) -> bool {
 /// If some file says where the nodes are, other checks compare that with the machine network.
 fn are_nodes_located(cluster: &Ocp4Cluster, networks: &Networks) -> bool {
     !cluster.node_addresses().is_empty()
+        || hosts::rendezvous(cluster).is_some()
         || networks
             .iter()
             .any(|network| network.knows_node_subnet(cluster))
@@ -71,6 +76,7 @@ mod tests {
     use serde_json::json;
 
     use super::CHECK;
+    use crate::cluster::method::Method;
     use crate::platform::azure::testing::{PRIVATE, resource};
     use crate::platform::gcp::testing::SHARED;
     use crate::testing::{GCP, PROXY};
@@ -126,6 +132,15 @@ mod tests {
         CHECK
             .on(&format!("{PRIVATE}{PROXY}"))
             .resources(subnet)
+            .passes();
+    }
+
+    #[test]
+    fn a_hub_has_no_default_and_a_rendezvous_address_locates_the_nodes() {
+        CHECK.on(PROXY).by(Method::Assisted).passes();
+        CHECK
+            .on(PROXY)
+            .with_agent_config("rendezvousIP: 10.0.0.9")
             .passes();
     }
 }

@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use crate::checks::after_boot::service_judges_pod_subnets;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -109,6 +110,9 @@ fn check_entry(
             .related(&first.at, "the first")
             .since(SAME_PREFIX_SINCE);
         return Some(finding);
+    }
+    if service_judges_pod_subnets(cluster) {
+        return None;
     }
     if length > MAX_IPV4_HOST_PREFIX {
         let message = "the network operator will refuse an IPv4 `hostPrefix` above 30";

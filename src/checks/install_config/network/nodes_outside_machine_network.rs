@@ -1,7 +1,11 @@
 use std::collections::HashSet;
 
+use ipnet::IpNet;
+
+use crate::checks::after_boot::has_host_outside;
 use crate::checks::install_config::addresses::{is_balancer_in_doubt, vips_need_machine_network};
 use crate::checks::{Check, Run};
+use crate::cluster::hosts;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, prose};
 use crate::net::{Addresses, shortest};
@@ -14,7 +18,8 @@ The cluster assumes that its nodes are in `machineNetwork`: it goes into NO_PROX
 rules that the installer makes. This compares it with the virtual IPs and static addresses in the platform block, and
 with `site.subnets` and `site.hosts` in shiftcheck.yaml. The usual cause is the default, 10.0.0.0/16, left in place.
 
-Where virtual IPs outside it are an error, `vip-outside-machine-network` reports them instead.",
+Where virtual IPs outside it are an error, `vip-outside-machine-network` reports them instead. The hosts of an
+agent-based or assisted install are left to `host-outside-machine-network`.",
     run: Run::InstallConfig(run),
 };
 
@@ -24,6 +29,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
 
+    if is_settled_by_assisted_service(cluster) {
+        return Vec::new();
+    }
+
     let config = &cluster.config;
     if !config.knows(&machine_networks.at.path) {
         return Vec::new();
@@ -32,6 +41,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let inside: Addresses = machine_networks.iter().map(|cidr| cidr.value).collect();
     let mut outside = cluster.node_addresses();
     outside.retain(|range| !inside.covers(&range.value.into()) && !config.is_unread(&range.at));
+    if cluster.method().uses_assisted_service() {
+        let addresses = cluster.static_node_addresses();
+        let of_hosts: HashSet<_> = addresses
+            .map(|address| IpNet::from(address.addr()))
+            .collect();
+        outside.retain(|range| !of_hosts.contains(&range.value));
+    }
     if vips_need_machine_network(cluster) || is_balancer_in_doubt(config) {
         let virtual_ips = &config.platform.premises.virtual_ips;
         let vip_paths: HashSet<_> = virtual_ips.iter().map(|vip| &vip.at.path).collect();
@@ -57,9 +73,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     vec![finding.related(&first_outside.at, "outside it")]
 }
 
+/// Whether another check has the last word. Behind a load balancer, only the rendezvous host must be
+/// in the machine network, and the service would refuse a second one for the other nodes.
+fn is_settled_by_assisted_service(cluster: &Ocp4Cluster) -> bool {
+    let tests_only_rendezvous_host =
+        !cluster.needs_every_host_in_machine_network() && hosts::rendezvous(cluster).is_some();
+    tests_only_rendezvous_host
+        || cluster.takes_machine_network_from_hosts()
+        || has_host_outside(cluster)
+}
+
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::testing::agent::{MACHINE_NETWORK, RENDEZVOUS, VIPS};
 
     #[test]
     fn compares_every_known_address() {
@@ -96,5 +124,18 @@ mod tests {
                 "platform: {{vsphere: {{apiVIP: 192.168.1.5, {hosts}}}}}"
             ))
             .warns("networking.machineNetwork[0]", "does not hold 192.168.1.9,");
+    }
+
+    #[test]
+    fn an_agent_based_install_may_have_workers_elsewhere_unless_it_has_virtual_ips() {
+        let with_platform = |platform| {
+            CHECK
+                .on(&format!("{MACHINE_NETWORK}{platform}"))
+                .with("site: {subnets: {compute: 192.168.11.0/24}}")
+                .with_agent_config(RENDEZVOUS)
+        };
+        with_platform("").passes();
+        with_platform(VIPS).warns("networking.machineNetwork[0]", "192.168.11.0/24");
+        CHECK.on(VIPS).by(Method::Assisted).passes();
     }
 }

@@ -152,7 +152,9 @@ fn describe_ovn_overlap(
 ) -> Finding {
     let at = &network.cidr.at;
     let OvnSubnet { cidr, purpose, .. } = subnet;
-    let help = if *subnet == DEFAULT_IPV4_JOIN && cluster.release() >= JOIN_SUBNET_KEY_SINCE {
+    let can_move_join_subnet =
+        cluster.release() >= JOIN_SUBNET_KEY_SINCE && !cluster.method().uses_assisted_service();
+    let help = if *subnet == DEFAULT_IPV4_JOIN && can_move_join_subnet {
         "move the network, or set another join subnet in \
          `networking.ovnKubernetesConfig.ipv4.internalJoinSubnet`"
     } else {

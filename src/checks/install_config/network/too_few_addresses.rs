@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use crate::checks::after_boot::service_judges_pod_subnets;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -29,7 +30,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// Every node needs a subnet in each IP family that the cluster networks have.
 fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    if !cluster.config.knows(&networking.cluster.at.path) {
+    if !cluster.config.knows(&networking.cluster.at.path) || service_judges_pod_subnets(cluster) {
         return Vec::new();
     }
     let nodes = cluster.config.node_count();
@@ -74,16 +75,22 @@ fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
         .take(MAX_VIRTUAL_IPS)
         .count();
     let may_be_in_place = config.bootstrap_in_place.is_some() || !config.knows("bootstrapInPlace");
-    let bootstrap_machines = if may_be_in_place { 0 } else { 1 };
+    let has_no_bootstrap = may_be_in_place || cluster.method().uses_assisted_service();
+    let bootstrap_machines = if has_no_bootstrap { 0 } else { 1 };
     let needed = config.node_count() + bootstrap_machines + virtual_ips as u128;
 
     let usable: u128 = networks.iter().map(|cidr| usable_addresses(cidr)).sum();
     if usable >= needed {
         return None;
     }
+    let machines = if cluster.method().uses_assisted_service() {
+        "nodes"
+    } else {
+        "nodes, bootstrap"
+    };
     let message = format!(
-        "the machine network has {usable} usable addresses, and the nodes, bootstrap and virtual \
-         IPs need {needed}"
+        "the machine network has {usable} usable addresses, and the {machines} and virtual IPs \
+         need {needed}"
     );
     let help = "use a larger range, or fewer replicas";
     Some(Finding::error(&first.at, message, help))

@@ -20,6 +20,10 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
     let Some(variable) = host.proxy_variable else {
         return Vec::new();
     };
+    // Only the installer's own bootstrap machine is reached over the provisioning network.
+    if cluster.method().uses_assisted_service() {
+        return Vec::new();
+    }
     let Some(network) = &cluster.config.platform.premises.provisioning_network else {
         return Vec::new();
     };
@@ -42,6 +46,7 @@ fn run(cluster: &Ocp4Cluster, host: &InstallHost) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::cluster::method::Method;
 
     #[test]
     fn depends_on_the_proxy_variables_of_the_shell() {
@@ -53,6 +58,13 @@ mod tests {
             "172.22.0.0/24",
         );
         given.host.no_proxy = "172.16.0.0/12".into();
+        given.passes();
+    }
+
+    #[test]
+    fn an_agent_based_install_does_not_use_the_provisioning_network() {
+        let mut given = CHECK.on("platform: {baremetal: {}}").by(Method::Agent);
+        given.host.proxy_variable = Some("HTTP_PROXY");
         given.passes();
     }
 }

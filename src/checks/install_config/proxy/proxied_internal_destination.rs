@@ -3,6 +3,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use crate::checks::after_boot::has_host_outside;
 use crate::checks::{Check, Run};
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList, repaired};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -20,6 +21,9 @@ go to the proxy: the `*.apps` routes that the authentication, console and ingres
 name; vCenter; the bare-metal provisioning network; mirror registries; and node addresses outside `machineNetwork`.
 For a node's address or a virtual IP, the whole of its network is suggested. Where no file gives its size, that is a /24.
 Names are never resolved, so a CIDR does not cover a name, nor a domain an address.
+
+In an agent-based or assisted install, `api` and `*.apps` bypass the proxy without being listed, and there is no provisioning network
+unless the hosts have BMCs. The agent image pulls from a mirror before anything is generated, so there the mirror must be in `noProxy` itself.
 
 This is a warning on premises and with `publish: Internal`, where a proxy seldom reaches them, and a note elsewhere.
 Prism and the hosts' BMCs are added to the suggested value, but on their own they get only a note. If your proxy does reach all
@@ -151,6 +155,12 @@ fn proxied_destinations(cluster: &Ocp4Cluster, user_list: &str) -> Vec<InternalD
         destinations.push(routes);
     }
     destinations.extend(proxied_hosts(cluster, &matcher));
+    if let Some(list) = NoProxyList::of(cluster, Consumer::Discovery) {
+        let in_agent_image = GoMatcher::new(&format!("{},{user_list}", list.value()));
+        destinations.extend(proxied_mirrors(cluster, &in_agent_image));
+    } else {
+        destinations.extend(proxied_mirrors(cluster, &matcher));
+    }
     destinations.extend(proxied_networks(cluster, &direct_networks(&whole_list)));
 
     let mut seen_entries = HashSet::new();
@@ -217,12 +227,26 @@ fn proxied_hosts(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Vec<InternalDest
     for prism in known_servers(cluster, &premises.prisms) {
         add_if_proxied(prism, "Prism", BypassNeed::Optional);
     }
-    for bmc in known_servers(cluster, &premises.bmcs) {
-        add_if_proxied(bmc, "a host's BMC", BypassNeed::Optional);
+    if cluster.uses_bmcs_of_install_config() {
+        for bmc in known_servers(cluster, &premises.bmcs) {
+            add_if_proxied(bmc, "a host's BMC", BypassNeed::Optional);
+        }
     }
+    destinations
+}
+
+fn proxied_mirrors(cluster: &Ocp4Cluster, matcher: &GoMatcher) -> Vec<InternalDestination> {
+    let config = &cluster.config;
+    let mut destinations = Vec::new();
     for (mirror, registry) in config.mirrors.registries() {
-        if !mirror.is_public() && !config.is_unread(&mirror.at) {
-            add_if_proxied(&registry, "mirror registry", BypassNeed::Required);
+        let is_internal = !mirror.is_public() && !config.is_unread(&mirror.at);
+        if is_internal && matcher.bypass(&registry).is_none() {
+            let bypass = BypassNeed::Required;
+            destinations.push(InternalDestination::host(
+                &registry.host,
+                "mirror registry",
+                bypass,
+            ));
         }
     }
     destinations
@@ -234,27 +258,36 @@ fn known_servers<'a>(
     servers: &'a [Field<Endpoint>],
 ) -> impl Iterator<Item = &'a Field<Endpoint>> {
     let config = &cluster.config;
-    let knows_addresses = config.knows(&config.networking.machine.at.path);
+    let knows_addresses = knows_machine_networks(cluster);
     servers.iter().filter(move |server| {
         let is_address = server.host.to_string().parse::<IpAddr>().is_ok();
         !config.is_unread(&server.at) && (knows_addresses || !is_address)
     })
 }
 
+fn knows_machine_networks(cluster: &Ocp4Cluster) -> bool {
+    let config = &cluster.config;
+    config.knows(&config.networking.machine.at.path) && !cluster.machine_networks().is_empty()
+}
+
 fn proxied_networks(cluster: &Ocp4Cluster, direct: &Addresses) -> Vec<InternalDestination> {
     let config = &cluster.config;
     // The machine networks are exempt from the proxy, and may hold any of these.
-    if !config.knows(&config.networking.machine.at.path) {
+    if !knows_machine_networks(cluster) {
         return Vec::new();
     }
     let is_proxied = |range: IpNet| !direct.covers(&range.into());
     let mut destinations = Vec::new();
-    if let Some(network) = &cluster.config.platform.premises.provisioning_network
+    if let Some(network) = cluster.provisioning_network()
         && !config.is_unread(&network.at)
         && is_proxied(network.value)
     {
         let role = "the provisioning network";
         destinations.push(InternalDestination::network(network.value, role));
+    }
+    // Such a host never gets as far as the proxy, and `host-outside-machine-network` reports it.
+    if cluster.needs_every_host_in_machine_network() || has_host_outside(cluster) {
+        return destinations;
     }
     for node in cluster.node_addresses() {
         if is_proxied(node.value) && !config.is_unread(&node.at) {
@@ -298,6 +331,8 @@ fn guessed_network_of(node: IpNet) -> IpNet {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::cluster::method::Method;
+    use crate::testing::agent::{MACHINE_NETWORK, VIPS};
     use crate::testing::{GCP, Given, PROXY};
 
     const PATH: &str = "proxy.noProxy";
@@ -376,5 +411,26 @@ mod tests {
             .on(&config)
             .with("site: {subnets: {compute: 192.168.0.0/22}}")
             .warns(PATH, "\".example.com,192.168.0.0/22\"");
+    }
+
+    #[test]
+    fn the_assisted_service_exempts_the_clusters_own_names() {
+        for method in [Method::Agent, Method::Assisted] {
+            let config = format!("{MACHINE_NETWORK}{VIPS}{PROXY}");
+            CHECK.on(&config).by(method).passes();
+        }
+        CHECK
+            .on(&format!("{VIPS}{PROXY}"))
+            .by(Method::Assisted)
+            .passes();
+    }
+
+    #[test]
+    fn the_agent_image_proxies_a_mirror_in_the_clusters_domain() {
+        let mirror = "imageDigestSources: [{source: quay.io/a, mirrors: [m.demo.example.com/a]}]";
+        CHECK
+            .on(&format!("{PROXY}{mirror}"))
+            .by(Method::Agent)
+            .warns(PATH, "noProxy: \"m.demo.example.com\"");
     }
 }

@@ -14,6 +14,9 @@ The scheme says how to talk to the proxy, not what goes through it, so most site
 It accepts URLs that cannot work: `http://` with no host, port 0 or 99999, or a password whose raw `/` turns the
 user's name into the host. Those fail once machines boot. With no port, Go uses 80 or 443 and curl uses 1080.
 
+An agent-based or assisted install takes only `http://`, in `httpsProxy` too. An agent image is still built with `https://`, and the
+cluster is refused once the rendezvous host has booted.
+
 openshift-ansible checks nothing. In an inventory a missing or unsupported scheme is a warning, as only some clients fail on it.
 
 ```yaml
@@ -33,6 +36,10 @@ const ENCODE_CREDENTIALS: &str = "percent-encode the user and password: `#` is %
 fn run(settings: &ProxySettings) -> Vec<Finding> {
     let mut findings = Vec::new();
     for url in &settings.urls {
+        if let Some(finding) = check_for_assisted_service(url, settings) {
+            findings.push(finding);
+            continue;
+        }
         let Some(finding) = check_url(url) else {
             continue;
         };
@@ -43,6 +50,19 @@ fn run(settings: &ProxySettings) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn check_for_assisted_service(url: &ProxyUrl, settings: &ProxySettings) -> Option<Finding> {
+    let cluster = settings.cluster?;
+    let tls_url = cluster.config.tls_proxy()?;
+    if !cluster.method().uses_assisted_service() || tls_url.at.path != url.at.path {
+        return None;
+    }
+    let cause =
+        "is an `https://` URL, which the assisted service refuses, so the install never starts";
+    let help =
+        "write `http://`, with the proxy's plain port; HTTPS still passes through it encrypted";
+    Some(unusable(url, cause, help).about("https-in-assisted-install"))
 }
 
 /// openshift-ansible rejects no URL, and some of the programs that it passes one to can do without
@@ -184,7 +204,8 @@ fn unusable(url: &ProxyUrl, cause: &str, help: &str) -> Finding {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::Given;
+    use crate::cluster::method::Method;
+    use crate::testing::{Given, given};
 
     const PATH: &str = "proxy.httpsProxy";
 
@@ -217,5 +238,26 @@ mod tests {
     fn masks_the_password_in_its_advice() {
         with_url("me:hunter2@proxy:3128").rejects(PATH, "`http://me:***@proxy:3128`");
         with_url("me:hunter2").rejects(PATH, "`http://me:***`");
+    }
+
+    #[test]
+    fn the_assisted_service_takes_no_https_url() {
+        for method in [Method::Agent, Method::Assisted] {
+            with_url("https://proxy:3129")
+                .by(method)
+                .errs(PATH, "never starts");
+            with_url("http://proxy:3128").by(method).passes();
+        }
+    }
+
+    #[test]
+    fn a_refused_https_url_needs_no_trust_bundle() {
+        let given = given("proxy: {httpsProxy: 'https://proxy:3129'}").by(Method::Agent);
+        let findings = given.findings();
+        assert!(
+            !findings
+                .iter()
+                .any(|finding| finding.rule == "https-proxy-untrusted")
+        );
     }
 }

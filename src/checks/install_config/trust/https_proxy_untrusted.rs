@@ -21,6 +21,10 @@ fails, with or without a bundle.",
 pub const NO_BUNDLE: &str = "no-bundle";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    // The assisted service takes no such proxy at all, which `proxy-url` reports.
+    if cluster.method().uses_assisted_service() {
+        return Vec::new();
+    }
     let config = &cluster.config;
     let Some(tls_url) = config.tls_proxy() else {
         return Vec::new();

@@ -83,7 +83,9 @@ impl<'a> ProbePlan<'a> {
         };
         let proxy_url_for =
             |target: &Endpoint| config.proxy.as_ref()?.for_endpoint(target).cloned();
-        let flows = flows::required(cluster, cluster.release())?;
+        let mut flows = flows::required(cluster, cluster.release())?;
+        // The rendezvous host answers only once it has booted.
+        flows.retain(|flow| !flow.is_to_rendezvous_host());
         plan.add_flows(flows, scope, proxy_url_for)?;
         Ok(plan)
     }

@@ -13,7 +13,10 @@ const HEADER: [&str; 8] = [
 
 /// Explains the table's short names, and what its verdicts do not cover.
 pub fn legend(flows: &[FlowResult]) -> String {
-    let mut sentences = vec!["nodes: control-plane and compute. all: those and bootstrap."];
+    let mut sentences = vec!["nodes: control-plane and compute."];
+    if super::has_bootstrap(flows) {
+        sentences.push("all: those and bootstrap.");
+    }
     sentences.extend(super::scope_of_verdicts(flows));
     sentences.join(" ")
 }

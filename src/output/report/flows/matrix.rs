@@ -27,11 +27,18 @@ const RECEIVERS: [PeerGroup; 4] = [
 
 /// Optional flows are left out, and so is a sender that has no others.
 pub fn table(flows: &[FlowResult]) -> Table {
+    let mut receivers = Vec::from(RECEIVERS);
+    if !super::has_bootstrap(flows) {
+        receivers.retain(|&receiver| receiver != PeerGroup::Role(Role::Bootstrap));
+    }
     let mut header = vec!["from \\ to"];
-    header.extend(RECEIVERS.map(PeerGroup::name));
+    header.extend(receivers.iter().map(|receiver| receiver.name()));
     let mut table = Table::new(header);
     for sender in SENDERS {
-        let by_receiver = RECEIVERS.map(|receiver| needed_between(flows, sender, receiver));
+        let by_receiver: Vec<_> = receivers
+            .iter()
+            .map(|&receiver| needed_between(flows, sender, receiver))
+            .collect();
         if by_receiver.iter().all(Vec::is_empty) {
             continue;
         }

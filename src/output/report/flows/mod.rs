@@ -67,9 +67,6 @@ fn section(listing: &FlowListing, palette: Palette) -> String {
     let has_verdicts = flows
         .iter()
         .any(|result| result.path.verdict() != Verdict::Unchecked);
-    let has_bootstrap = flows
-        .iter()
-        .any(|result| result.flow.from == Peer::Role(Role::Bootstrap));
 
     let mut text = palette.heading(&listing.cluster) + "\n";
     if has_verdicts {
@@ -78,7 +75,7 @@ fn section(listing: &FlowListing, palette: Palette) -> String {
     }
     text += &list::table(flows).into_text();
     text += "\nnodes: control-plane and compute.";
-    if has_bootstrap {
+    if has_bootstrap(flows) {
         text += " all: those and bootstrap.";
     }
     text += "\n";
@@ -90,6 +87,12 @@ fn section(listing: &FlowListing, palette: Palette) -> String {
         text += &not_checked_line(&gap.why);
     }
     text
+}
+
+fn has_bootstrap(flows: &[FlowResult]) -> bool {
+    flows
+        .iter()
+        .any(|result| result.flow.from == Peer::Role(Role::Bootstrap))
 }
 
 /// Sentences that say what the verdicts do not cover.

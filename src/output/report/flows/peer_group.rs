@@ -23,6 +23,7 @@ impl PeerGroup {
     pub fn of_receiver(flow: &Flow) -> Self {
         match &flow.to {
             Peer::Role(role) => Self::Role(*role),
+            _ if flow.is_to_rendezvous_host() => Self::Role(Role::ControlPlane),
             _ => Self::ExternalHosts,
         }
     }

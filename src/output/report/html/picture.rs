@@ -103,7 +103,7 @@ fn links_of_flow(result: &FlowResult) -> Vec<Traffic> {
             Balancer
         };
         links.push(Traffic::new(Balancer, behind, step.verdict));
-    } else if flow.to.role().is_some() {
+    } else if matches!(to, Peers(PeerGroup::Role(_))) {
         links.push(Traffic::new(from, to, path.verdict_of_firewalls()));
     } else {
         let verdict = path.verdict_of_firewalls();

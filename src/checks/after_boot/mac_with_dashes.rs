@@ -1,0 +1,68 @@
+use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::cluster::release::Release;
+use crate::diagnostic::Finding;
+
+pub const CHECK: Check = Check {
+    id: "mac-with-dashes",
+    summary: "A static host's MAC address has dashes, which an older release lets through",
+    explanation: "\
+A host finds its `networkConfig` by comparing its cards' addresses, which have colons, with those in `interfaces`. From 4.18 the
+installer refuses dashes there. Until 4.17 it builds the image, and the host probably falls back on DHCP. That is not confirmed, so
+this is a warning. Write `52:54:00:00:00:0a` for `52-54-00-00-00-0a`.",
+    run: Run::InstallConfig(run),
+};
+
+const INSTALLER_REFUSES_SINCE: Release = Release(4, 18);
+
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    if cluster.method() != Method::Agent || cluster.release() >= INSTALLER_REFUSES_SINCE {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    for host in &cluster.hosts {
+        if host.network.interfaces.is_empty() {
+            continue;
+        }
+        for card in host.cards.iter() {
+            let address = &card.mac_address;
+            if has_six_bytes_between_dashes(address) {
+                let message =
+                    "this MAC address has dashes, so the host may not find its `networkConfig`";
+                let help = format!("write `{}`", address.replace('-', ":"));
+                findings.push(Finding::warning(&address.at, message, help));
+            }
+        }
+    }
+    findings
+}
+
+fn has_six_bytes_between_dashes(address: &str) -> bool {
+    let is_byte =
+        |part: &str| part.len() == 2 && part.chars().all(|digit| digit.is_ascii_hexdigit());
+    address.split('-').count() == 6 && address.split('-').all(is_byte)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::agent::static_hosts;
+
+    #[test]
+    fn only_a_static_host_on_an_older_release_is_reported() {
+        let on =
+            |agent_config: &str, release| CHECK.on("").with_agent_config(agent_config).at(release);
+        let with_colons = static_hosts(&["192.168.10.10/24"]);
+        let with_dashes = with_colons.replace("52:54:00:00:00:00", "52-54-00-00-00-00");
+
+        on(&with_dashes, "4.17").warns("hosts[0].interfaces[0].macAddress", "`52:54:00:00:00:00`");
+        on(&with_dashes, "4.18").passes();
+        on(&with_colons, "4.17").passes();
+        on(
+            "hosts: [{interfaces: [{macAddress: 52-54-00-00-00-00}]}]",
+            "4.17",
+        )
+        .passes();
+    }
+}

@@ -1,0 +1,111 @@
+//! The networks that the nodes are on, where the install method has a say in them.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+use super::method::Method;
+use super::ocp4::Ocp4Cluster;
+use crate::source::Field;
+
+impl Ocp4Cluster {
+    /// A hub has no default for `machineNetwork`. It takes the network from the booted hosts.
+    pub fn takes_machine_network_from_hosts(&self) -> bool {
+        let mut networks = self.config.networking.machine.iter();
+        self.method() == Method::Assisted && networks.all(|network| network.at.absent)
+    }
+
+    /// The machine networks that the cluster gets. The list is empty if only the booted hosts show them.
+    pub fn machine_networks(&self) -> Vec<Field<IpNet>> {
+        if !self.takes_machine_network_from_hosts() {
+            return self.config.networking.machine.value.clone();
+        }
+        let virtual_ips = self.config.platform.premises.virtual_ips_on_nodes();
+        let address = match virtual_ips.first() {
+            Some(api) => self.host_address_beside(api.value),
+            None if self.is_single_node() => self.static_node_addresses().next(),
+            None => None,
+        };
+        let subnet = address.map(|address| Field::new(address.trunc(), address.at.clone()));
+        Vec::from_iter(subnet)
+    }
+
+    /// The static address of a host whose subnet holds `other`. If the hosts disagree about the size
+    /// of that subnet, the widest counts.
+    pub fn host_address_beside(&self, other: IpAddr) -> Option<&Field<IpNet>> {
+        let addresses = self.hosts.iter().flat_map(|host| host.network.addresses());
+        addresses
+            .filter(|address| address.contains(&other))
+            .min_by_key(|address| address.prefix_len())
+    }
+
+    /// Whether it is certain that the cluster has one node.
+    pub fn is_single_node(&self) -> bool {
+        let config = &self.config;
+        config.node_count() == 1 && config.pools().all(|pool| config.knows_size_of(pool))
+    }
+
+    /// Whether the assisted service wants every host in the machine network. Behind a load balancer
+    /// of the site's, it tests only the host that acts as the bootstrap machine.
+    pub fn needs_every_host_in_machine_network(&self) -> bool {
+        let virtual_ips = self.config.platform.premises.virtual_ips_on_nodes();
+        self.method().uses_assisted_service() && (self.is_single_node() || !virtual_ips.is_empty())
+    }
+
+    /// Bare metal's provisioning network. A hub disables it, and so does the agent-based installer
+    /// unless it has BMCs to pass on to the cluster.
+    pub fn provisioning_network(&self) -> Option<&Field<IpNet>> {
+        let is_in_use = match self.method() {
+            Method::Installer | Method::Hive => true,
+            Method::Agent => self.uses_bmcs_of_install_config(),
+            Method::Assisted => false,
+        };
+        if !is_in_use {
+            return None;
+        }
+        self.config.platform.premises.provisioning_network.as_ref()
+    }
+
+    /// The hosts of an agent-config take the place of the install-config's, with their BMCs.
+    pub fn uses_bmcs_of_install_config(&self) -> bool {
+        let Some(baremetal) = self.config.platform.baremetal() else {
+            return false;
+        };
+        let agent_config = self.agent_config.as_ref();
+        let are_replaced = agent_config.is_some_and(|config| !config.hosts.is_empty());
+        !are_replaced && baremetal.hosts.iter().any(|host| host.bmc.has_address())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::agent::{VIPS, static_hosts};
+    use crate::testing::given;
+
+    #[test]
+    fn a_hub_takes_an_absent_machine_network_from_the_hosts() {
+        let networks = |method| {
+            let given = given(VIPS).with_agent_config(&static_hosts(&["192.168.10.10/24"]));
+            given.by(method).cluster().machine_networks()
+        };
+        assert_eq!(networks(Method::Agent)[0].to_string(), "10.0.0.0/16");
+        assert_eq!(networks(Method::Assisted)[0].to_string(), "192.168.10.0/24");
+
+        let without_hosts = given(VIPS).by(Method::Assisted).cluster();
+        assert!(without_hosts.machine_networks().is_empty());
+    }
+
+    #[test]
+    fn an_agent_based_install_has_a_provisioning_network_only_with_bmcs() {
+        let with_bmc = "platform: {baremetal: {hosts: [{bmc: {address: 'ipmi://10.1.0.9'}}]}}";
+        let has_network = |yaml, method| {
+            let cluster = given(yaml).by(method).cluster();
+            cluster.provisioning_network().is_some()
+        };
+        assert!(has_network(VIPS, Method::Installer));
+        assert!(!has_network(VIPS, Method::Agent));
+        assert!(has_network(with_bmc, Method::Agent));
+        assert!(!has_network(with_bmc, Method::Assisted));
+    }
+}
