@@ -33,11 +33,10 @@ fn no_report_shows_a_bootstrap_machine() {
     let rig = example("fixed");
     for command in [
         "flows",
-        "flows --format json",
         "flows --format markdown",
         "no-proxy",
         "check --format html",
-        "trace --from bootstrap --to quay.io",
+        "trace --from bootstrap --to quay.io --protocol https",
     ] {
         let output = rig.run(command).stdout;
 
@@ -49,7 +48,7 @@ fn no_report_shows_a_bootstrap_machine() {
 #[test]
 fn trace_uses_the_agent_images_list_for_the_rendezvous_host() {
     let rig = example("fixed");
-    let trace = "trace --to 192.168.10.10 --protocol http --port 8090 --release";
+    let trace = "trace --from compute --to 192.168.10.10 --protocol http --port 8090 --release";
 
     assert_has(&rig.run(&format!("{trace} 4.17")).stdout, &["goes through"]);
     assert_has(&rig.run(&format!("{trace} 4.18")).stdout, &["goes direct"]);

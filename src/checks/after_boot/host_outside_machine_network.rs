@@ -160,6 +160,14 @@ fn severity_for(host: &PlannedHost) -> Severity {
     }
 }
 
+fn consequence_for(host: &PlannedHost) -> &'static str {
+    if is_static(host) {
+        "so the install waits for ever"
+    } else {
+        "so the install waits for ever unless DHCP provides one"
+    }
+}
+
 fn describe_stray_host(
     cluster: &Ocp4Cluster,
     host: &PlannedHost,
@@ -167,8 +175,9 @@ fn describe_stray_host(
 ) -> Finding {
     let cidr = &network.cidr;
     let message = format!(
-        "{} has no address in {network}, so it is never ready, and the install waits for ever",
-        describe_with_address(host, network)
+        "{} has no address in {network}, {}",
+        describe_with_address(host, network),
+        consequence_for(host)
     );
     let help = format!("give it an address in {cidr}, as the other hosts have");
     let at = address_to_show(host, network).map_or(&host.network.at, |address| &address.at);
@@ -196,7 +205,10 @@ fn describe_wrong_network(outside: &[&PlannedHost], network: &WantedNetwork) -> 
             .map(|host| describe_with_address(host, network)),
     );
     let verb = if outside.len() == 1 { "has" } else { "have" };
-    let message = format!("{hosts} {verb} no address in {network}, so the install waits for ever");
+    let message = format!(
+        "{hosts} {verb} no address in {network}, {}",
+        consequence_for(host)
+    );
     let help = match address_to_show(host, network) {
         Some(address) => format!(
             "write the hosts' subnet:\nmachineNetwork:\n- cidr: {}",
@@ -349,7 +361,7 @@ mod tests {
         CHECK
             .on(&[MACHINE_NETWORK, VIPS].concat())
             .with_agent_config(&with_dhcp)
-            .warns(THIRD_ADDRESS, "no address");
+            .warns(THIRD_ADDRESS, "unless DHCP");
         CHECK
             .on("")
             .with_agent_config(RENDEZVOUS)

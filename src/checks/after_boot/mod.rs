@@ -17,7 +17,7 @@ mod rendezvous_on_worker;
 mod shared_mac;
 
 pub use host_outside_machine_network::has_host_outside;
-pub use pod_subnets::service_judges_pod_subnets;
+pub use pod_subnets::is_host_prefix_refused_after_boot;
 
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::prose::quote;

@@ -13,11 +13,11 @@ pub const CHECK: Check = Check {
     id: "pod-subnets",
     summary: "The assisted service finds the nodes' pod subnets too small or too few",
     explanation: "\
-The assisted service wants an IPv4 `hostPrefix` of at most 25. It also wants room in the cluster network for one subnet of that size
-for each host, and for at least four. A single node needs only one. Otherwise the install waits for ever.
+The assisted service wants an IPv4 `hostPrefix` of at most 25. It also wants room in the cluster network for at least four subnets of
+that size, unless the cluster is a single node. Otherwise the install waits for ever.
 
-From 4.20 the agent-based installer refuses most of this itself, before it builds the image. The usual values are 10.128.0.0/14 and
-`hostPrefix: 23`.",
+From 4.20 the agent-based installer refuses such a `hostPrefix` itself, which `host-prefix` reports. Fewer subnets than nodes are left to
+`too-few-addresses`. The usual values are 10.128.0.0/14 and `hostPrefix: 23`.",
     run: Run::InstallConfig(run),
 };
 
@@ -26,19 +26,10 @@ const MAX_IPV4_HOST_PREFIX: i64 = 25;
 const MIN_SUBNETS: u128 = 4;
 const INSTALLER_VALIDATES_SINCE: Release = Release(4, 20);
 
-/// Whether these rules take the place of the laxer ones of other installs. A third-party plugin
-/// may not use `hostPrefix` at all.
-pub fn service_judges_pod_subnets(cluster: &Ocp4Cluster) -> bool {
-    let is_third_party = matches!(cluster.config.networking.plugin.value, Plugin::Other(_));
-    cluster.method().uses_assisted_service() && !is_third_party
-}
-
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let networking = &config.networking;
-    let is_known =
-        config.knows(&networking.cluster.at.path) && config.knows(&networking.plugin.at.path);
-    if !service_judges_pod_subnets(cluster) || !is_known {
+    if !config.knows(&networking.cluster.at.path) {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -46,8 +37,16 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         if !Networking::is_valid_network(cidr) {
             continue;
         }
-        if cidr.addr().is_ipv4() && host_prefix.value > MAX_IPV4_HOST_PREFIX {
-            findings.extend(check_size(cluster, host_prefix));
+        if cidr.addr().is_ipv4() && is_host_prefix_refused_after_boot(cluster, host_prefix.value) {
+            let message = format!(
+                "the assisted service takes a `hostPrefix` of at most {MAX_IPV4_HOST_PREFIX}, so \
+                 with {host_prefix} the install waits for ever"
+            );
+            findings.push(Finding::error(
+                &host_prefix.at,
+                message,
+                "write `hostPrefix: 23`",
+            ));
         } else {
             findings.extend(check_count(cluster, cidr));
         }
@@ -55,43 +54,36 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings
 }
 
-fn installer_validates(cluster: &Ocp4Cluster) -> bool {
-    cluster.method() == Method::Agent
-        && cluster.release() >= INSTALLER_VALIDATES_SINCE
-        && cluster.config.networking.plugin.value == Plugin::Ovn
+/// A third-party plugin may not use `hostPrefix` at all.
+fn service_judges_subnets(cluster: &Ocp4Cluster) -> bool {
+    let plugin = &cluster.config.networking.plugin;
+    cluster.method().uses_assisted_service()
+        && !matches!(plugin.value, Plugin::Other(_))
+        && !cluster.config.is_unread(&plugin.at)
 }
 
-fn check_size(cluster: &Ocp4Cluster, host_prefix: &Field<i64>) -> Option<Finding> {
-    if installer_validates(cluster) {
-        return None;
-    }
-    let message = format!(
-        "the assisted service takes a `hostPrefix` of at most {MAX_IPV4_HOST_PREFIX}, so with \
-         {host_prefix} the install waits for ever"
-    );
-    Some(Finding::error(
-        &host_prefix.at,
-        message,
-        "write `hostPrefix: 23`",
-    ))
+/// Whether this check reports an IPv4 `hostPrefix` of this length, in the place of `host-prefix`.
+pub fn is_host_prefix_refused_after_boot(cluster: &Ocp4Cluster, length: i64) -> bool {
+    let is_refused_before_boot = cluster.method() == Method::Agent
+        && cluster.release() >= INSTALLER_VALIDATES_SINCE
+        && cluster.config.networking.plugin.value == Plugin::Ovn;
+    length > MAX_IPV4_HOST_PREFIX && service_judges_subnets(cluster) && !is_refused_before_boot
 }
 
 fn check_count(cluster: &Ocp4Cluster, cidr: &Field<IpNet>) -> Option<Finding> {
     let config = &cluster.config;
     let subnets = config.networking.max_nodes(IpFamily::of(cidr))?;
     let nodes = config.node_count();
-    // The count leaves out a pool of unknown size, so this may be a single node.
-    if nodes <= 1 {
+    if !service_judges_subnets(cluster) || nodes <= 1 || subnets >= MIN_SUBNETS {
         return None;
     }
-    let needed = nodes.max(MIN_SUBNETS);
-    let is_rejected = installer_validates(cluster) && subnets < nodes;
-    if subnets >= needed || is_rejected {
+    // `too-few-addresses` reports this.
+    if subnets < nodes {
         return None;
     }
     let message = format!(
-        "the cluster network {cidr} has room for {subnets} of the {needed} node subnets that the \
-         assisted service wants, so the install waits for ever"
+        "the cluster network {cidr} has room for {subnets} of the {MIN_SUBNETS} node subnets that \
+         the assisted service wants, so the install waits for ever"
     );
     Some(Finding::error(&cidr.at, message, "use a larger range"))
 }
@@ -132,9 +124,8 @@ mod tests {
     #[test]
     fn all_but_a_single_node_need_four_subnets() {
         on(21, 23, NO_WORKERS).passes();
-        on(21, 23, "").errs(CIDR, "4 of the 6");
-        on(22, 23, NO_WORKERS).errs(CIDR, "2 of the 4");
-        on(22, 23, NO_WORKERS).at("4.20").passes();
+        let two_nodes = format!("controlPlane: {{replicas: 2}}\n{NO_WORKERS}");
+        on(22, 23, &two_nodes).errs(CIDR, "2 of the 4");
         on(23, 23, SINGLE_NODE).passes();
     }
 

@@ -1,8 +1,11 @@
+use std::net::IpAddr;
+
 use super::{host_list, is_static};
 use crate::checks::{Check, Run};
 use crate::cluster::hosts::{self, HostRole, Rendezvous};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, Severity};
+use crate::formats::planned_host::PlannedHost;
 
 pub const CHECK: Check = Check {
     id: "rendezvous-on-no-host",
@@ -12,7 +15,8 @@ The host that finds `rendezvousIP` among its own addresses starts the service th
 check that there is one. If there is none, the image is built, and all hosts wait for ever with no message.
 
 It is an error if every expected host is listed with static addresses, or if the address is a virtual IP, which no host has until the
-install has started. It is a warning if only the whole control plane is listed in that way.
+install has started. It is a warning if only the whole control plane is listed in that way, or if the hosts
+have other static addresses in that subnet and use DHCP besides.
 
 Write the static address of one of the control plane's hosts.",
     run: Run::InstallConfig(run),
@@ -45,18 +49,22 @@ fn check_virtual_ips(cluster: &Ocp4Cluster, rendezvous: &Rendezvous) -> Option<F
 
 fn check_hosts(cluster: &Ocp4Cluster, rendezvous: &Rendezvous) -> Option<Finding> {
     let address = &rendezvous.address;
-    let severity = severity(cluster)?;
-    let owner = match severity {
-        Severity::Error => "any host",
-        _ => "any host of the control plane",
+    let severity = severity(cluster, address.value)?;
+    let message = match severity {
+        Severity::Error => {
+            format!("`rendezvousIP` {address} is not the address of any host, {CONSEQUENCE}")
+        }
+        _ => format!(
+            "`rendezvousIP` {address} is not the static address of any host; unless DHCP gives it \
+             to one of the control plane, all hosts wait for ever"
+        ),
     };
-    let message = format!("`rendezvousIP` {address} is not the address of {owner}, {CONSEQUENCE}");
     let finding = Finding::new(severity, &address.at, message, help(cluster));
     Some(finding.related(host_list(cluster)?, "none of these has it"))
 }
 
 /// Returns `None` if DHCP may give the address to a host of the control plane.
-fn severity(cluster: &Ocp4Cluster) -> Option<Severity> {
+fn severity(cluster: &Ocp4Cluster, address: IpAddr) -> Option<Severity> {
     let config = &cluster.config;
     if cluster.hosts.is_empty() || !config.knows_size_of(&config.control_plane) {
         return None;
@@ -66,14 +74,27 @@ fn severity(cluster: &Ocp4Cluster) -> Option<Severity> {
     if are_all_listed && cluster.hosts.iter().all(is_static) {
         return Some(Severity::Error);
     }
-    let static_masters = cluster
-        .hosts
-        .iter()
-        .filter(|host| HostRole::stated_for(host) == Some(HostRole::Master) && is_static(host));
-    if static_masters.count() as u128 >= config.control_plane.size() {
+    let mut hosts_without_it = 0;
+    let mut masters_without_it = 0;
+    for host in &cluster.hosts {
+        if is_static(host) || has_other_address_in_subnet_of(host, address) {
+            hosts_without_it += 1;
+            if HostRole::stated_for(host) == Some(HostRole::Master) {
+                masters_without_it += 1;
+            }
+        }
+    }
+    let is_on_no_host = are_all_listed && hosts_without_it == cluster.hosts.len();
+    if is_on_no_host || masters_without_it >= config.control_plane.size() {
         return Some(Severity::Warning);
     }
     None
+}
+
+/// Such a host may use DHCP for IPv6 or on another card, but hardly for a second address there.
+fn has_other_address_in_subnet_of(host: &PlannedHost, address: IpAddr) -> bool {
+    let mut addresses = host.network.addresses();
+    addresses.any(|own| own.contains(&address))
 }
 
 fn help(cluster: &Ocp4Cluster) -> String {
@@ -108,7 +129,7 @@ mod tests {
         CHECK
             .on("")
             .with_agent_config(&stray)
-            .warns("rendezvousIP", "any host of the control plane");
+            .warns("rendezvousIP", "unless DHCP");
         CHECK
             .on(NO_WORKERS)
             .with_agent_config(&with_address("192.168.10.12"))
@@ -119,7 +140,11 @@ mod tests {
     fn dhcp_or_a_placeholder_may_give_the_address() {
         let stray = with_address("192.168.10.20");
         for agent_config in [
-            stray.replacen("dhcp: false", "dhcp: true", 1),
+            stray.replacen(
+                "dhcp: false, address: [{ip: 192.168.10.10, prefix-length: 24}]",
+                "dhcp: true",
+                1,
+            ),
             stray.replacen("192.168.10.11", "'${ADDRESS}'", 1),
             "rendezvousIP: 192.168.10.20".to_owned(),
         ] {
@@ -136,5 +161,14 @@ mod tests {
             .on(VIPS)
             .with_agent_config("rendezvousIP: 192.168.10.5")
             .errs("rendezvousIP", "is a virtual IP");
+    }
+
+    #[test]
+    fn dhcp_for_ipv6_alone_makes_it_a_warning() {
+        let stray = with_address("192.168.10.20") + "      ipv6: {enabled: true, dhcp: true}";
+        CHECK
+            .on(NO_WORKERS)
+            .with_agent_config(&stray)
+            .warns("rendezvousIP", "unless DHCP");
     }
 }

@@ -1,6 +1,6 @@
 use ipnet::IpNet;
 
-use crate::checks::after_boot::service_judges_pod_subnets;
+use crate::checks::after_boot::is_host_prefix_refused_after_boot;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -93,6 +93,9 @@ fn check_entry(
         return Some(Finding::rejected(at, message, help));
     }
 
+    if cidr.addr().is_ipv4() && is_host_prefix_refused_after_boot(cluster, length) {
+        return None;
+    }
     if cidr.addr().is_ipv6() {
         if length == i64::from(IPV6_HOST_PREFIX) {
             return None;
@@ -110,9 +113,6 @@ fn check_entry(
             .related(&first.at, "the first")
             .since(SAME_PREFIX_SINCE);
         return Some(finding);
-    }
-    if service_judges_pod_subnets(cluster) {
-        return None;
     }
     if length > MAX_IPV4_HOST_PREFIX {
         let message = "the network operator will refuse an IPv4 `hostPrefix` above 30";

@@ -1,6 +1,5 @@
 use ipnet::IpNet;
 
-use crate::checks::after_boot::service_judges_pod_subnets;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -30,7 +29,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// Every node needs a subnet in each IP family that the cluster networks have.
 fn check_cluster_networks(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let networking = &cluster.config.networking;
-    if !cluster.config.knows(&networking.cluster.at.path) || service_judges_pod_subnets(cluster) {
+    if !cluster.config.knows(&networking.cluster.at.path) {
         return Vec::new();
     }
     let nodes = cluster.config.node_count();
