@@ -7,6 +7,7 @@ pub mod identity;
 pub mod method;
 pub mod mirror_files;
 pub mod no_proxy;
+mod node_networks;
 pub mod ocp3;
 pub mod ocp4;
 pub mod release;

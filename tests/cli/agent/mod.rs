@@ -1,5 +1,6 @@
 //! Agent-based installs.
 
+mod install;
 mod bad_input;
 mod pairing;
 mod rows;

@@ -1,5 +1,6 @@
 use ipnet::IpNet;
 
+use crate::checks::after_boot::is_host_prefix_refused_after_boot;
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -101,6 +102,9 @@ fn check_entry(
         return Some(Finding::rejected(at, message, help));
     }
 
+    if cidr.addr().is_ipv4() && is_host_prefix_refused_after_boot(cluster, length) {
+        return None;
+    }
     if cidr.addr().is_ipv6() {
         if length == i64::from(IPV6_HOST_PREFIX) {
             return None;

@@ -79,16 +79,22 @@ fn check_ipv4_machine_networks(cluster: &Ocp4Cluster) -> Option<Finding> {
         .take(MAX_VIRTUAL_IPS)
         .count();
     let may_be_in_place = config.bootstrap_in_place.is_some() || !config.knows("bootstrapInPlace");
-    let bootstrap_machines = if may_be_in_place { 0 } else { 1 };
+    let has_no_bootstrap = may_be_in_place || cluster.method().uses_assisted_service();
+    let bootstrap_machines = if has_no_bootstrap { 0 } else { 1 };
     let needed = config.node_count() + bootstrap_machines + virtual_ips as u128;
 
     let usable: u128 = networks.iter().map(|cidr| usable_addresses(cidr)).sum();
     if usable >= needed {
         return None;
     }
+    let machines = if cluster.method().uses_assisted_service() {
+        "nodes"
+    } else {
+        "nodes, bootstrap"
+    };
     let message = format!(
-        "the machine network has {usable} usable addresses, and the nodes, bootstrap and virtual \
-         IPs need {needed}"
+        "the machine network has {usable} usable addresses, and the {machines} and virtual IPs \
+         need {needed}"
     );
     let help = "use a larger range, or fewer replicas";
     Some(Finding::error(&first.at, message, help))
