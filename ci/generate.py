@@ -90,6 +90,15 @@ for count in 100, 1000:
         write(f"fleet-{count}/c{number}/install-config.yaml", stored("gcp/fixed/install-config.yaml").replace("name: prod", f"name: c{number}"))
 write("shiftcheck.yaml", stored("gcp/shiftcheck.yaml"))
 
+# A ZTP repository, with all its sites in one folder.
+for count in 100, 1000:
+    write(f"instances-{count}/image-set.yaml", stored("fleet/fixed/image-set.yaml"))
+    for number in range(count):
+        site = stored("fleet/fixed/edge1.yaml").replace("edge1", f"edge{number}")
+        site = site.replace("10.130.4.", f"10.{number >> 8}.{number & 255}.")
+        site = site.replace(":00:01", f":{number >> 8:02x}:{number & 255:02x}")
+        write(f"instances-{count}/edge{number}.yaml", site)
+
 # The shape of a checkout of openshift-ansible 3.11: 2,473 files, and 46 links to its roles.
 task = "- name: Create the ConfigMap\n  oc_obj:\n    kind: ConfigMap\n    name: '{{ openshift_name }}'\n  when: openshift_enabled | bool\n"
 role_files = "tasks/main.yml", "defaults/main.yml", "templates/object.yaml.j2", "files/service", "library/module.py"

@@ -1,6 +1,6 @@
 //! Fits the findings to the way in which the cluster is installed.
 
-use crate::cluster::method::{Method, MethodChoice};
+use crate::cluster::method::MethodChoice;
 use crate::diagnostic::Finding;
 
 /// Marks the findings of rules that an agent-based install never applies.
@@ -12,7 +12,7 @@ pub fn unless_agent_based(findings: Vec<Finding>) -> Vec<Finding> {
 /// Drops the findings that an agent-based install does not get, if the cluster is one. If the
 /// method was only assumed, they become warnings.
 pub fn for_method(mut findings: Vec<Finding>, choice: &MethodChoice) -> Vec<Finding> {
-    if choice.method() == Method::Agent {
+    if choice.method().uses_assisted_service() {
         findings.retain(|finding| !finding.skipped_by_agent_installer);
     }
     if *choice != MethodChoice::Assumed {

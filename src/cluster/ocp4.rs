@@ -11,6 +11,7 @@ use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::release::{KnownReleases, Release, ReleaseChoice};
 use crate::cluster::role::Role;
 use crate::formats::agent_config::AgentConfig;
+use crate::formats::fleet::assisted::AssistedInstall;
 use crate::formats::install_config::{InstallConfig, Wrapper};
 use crate::formats::planned_host::PlannedHost;
 use crate::formats::settings::{Settings, Site};
@@ -43,6 +44,8 @@ pub struct Ocp4Cluster {
     pub name_servers_of_network: Option<Vec<IpAddr>>,
     /// What a manifest in the install directory says, if one does.
     pub has_schedulable_control_plane: Option<bool>,
+    /// It is set if `config` is generated from an AgentClusterInstall or the like.
+    pub assisted: Option<Box<AssistedInstall>>,
 }
 
 /// The addresses that the nodes may have. The bootstrap machine is with the control plane.
@@ -92,6 +95,7 @@ impl Ocp4Cluster {
             servers: SiteServers::default(),
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
+            assisted: None,
         }
     }
 
@@ -197,6 +201,10 @@ impl Ocp4Cluster {
     /// The IPv4 machine networks, or the IPv6 ones if there are no others.
     fn machine_addresses(&self) -> Addresses {
         let networks = &self.config.networking.machine;
+        // A hub may take them from the booted hosts.
+        if networks.is_empty() {
+            return Addresses::private();
+        }
         let all: Addresses = networks.iter().map(|cidr| cidr.trunc()).collect();
         if all.intersects(&Addresses::ipv4()) {
             all.and(&Addresses::ipv4())

@@ -33,6 +33,17 @@ impl NetworkCard {
             mac_address: entry.get("macAddress").text(),
         }
     }
+
+    /// The table of a host of which only the card that it boots from is known, if even that.
+    pub fn only_boot_card(mac_address: Field<String>) -> Field<Vec<Self>> {
+        let at = mac_address.at.clone();
+        let mut cards = Vec::new();
+        if !mac_address.is_empty() {
+            let name = Field::new(BOOT_CARD.to_owned(), at.clone());
+            cards.push(Self { name, mac_address });
+        }
+        Field::new(cards, at)
+    }
 }
 
 impl PlannedHost {

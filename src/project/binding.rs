@@ -8,6 +8,9 @@
 //!    that leads to it.
 //! 4. The search found it outside every cluster's folder, and it names the cluster's network.
 //!
+//! A cluster that a hub installs can use only the site's servers. The other files beside it are the
+//! hub's or the whole fleet's.
+//!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
 
@@ -55,6 +58,10 @@ impl SupportingFile {
         }
     }
 
+    fn is_server(&self) -> bool {
+        matches!(self.document, SupportingDocument::Server(_))
+    }
+
     pub fn is_proposal(&self) -> bool {
         self.export().is_some_and(|export| export.is_proposal)
     }
@@ -66,8 +73,18 @@ pub fn bind(
     files: &[SupportingFile],
     links: &[FolderLink],
 ) -> Vec<Vec<usize>> {
-    let index = FileIndex::new(clusters, files, links);
-    clusters.iter().map(|found| index.files_of(found)).collect()
+    let all_files = FileIndex::new(clusters, files, links, |_| true);
+    // A folder may hold a thousand of a hub's clusters, and as many Secrets.
+    let servers = FileIndex::new(clusters, files, links, SupportingFile::is_server);
+    let mut positions = Vec::new();
+    for found in clusters {
+        if found.cluster.is_installed_by_hub() {
+            positions.push(servers.files_of(found));
+        } else {
+            positions.push(all_files.files_of(found));
+        }
+    }
+    positions
 }
 
 /// The positions of the files, sorted by rule, so that a large fleet needs no search per cluster.
@@ -88,6 +105,7 @@ impl<'a> FileIndex<'a> {
         clusters: &'a [FoundCluster],
         files: &'a [SupportingFile],
         links: &'a [FolderLink],
+        is_wanted: fn(&SupportingFile) -> bool,
     ) -> Self {
         let cluster_folders = clusters.iter().map(|found| found.folder.as_path());
         let link_targets = links
@@ -103,6 +121,9 @@ impl<'a> FileIndex<'a> {
             outside_cluster_folders: Vec::new(),
         };
         for (position, file) in files.iter().enumerate() {
+            if !is_wanted(file) {
+                continue;
+            }
             index.by_path.entry(&file.path).or_default().push(position);
             if file.origin == Origin::Named {
                 index.named.push(position);

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::UnreadFile;
 use super::site_files::ServerWithFiles;
 use crate::cluster::identity::Identity;
+use crate::cluster::method::Method;
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::flows::{FlowResults, Network};
@@ -66,6 +67,12 @@ impl Cluster {
             Installer::Ocp4(cluster) => Some(cluster),
             Installer::Ocp3(_) => None,
         }
+    }
+
+    /// Whether a hub's assisted installer installs it, so that it has no install directory.
+    pub fn is_installed_by_hub(&self) -> bool {
+        self.ocp4()
+            .is_some_and(|cluster| cluster.method() == Method::Assisted)
     }
 
     pub fn ocp3(&self) -> Option<&AnsibleInstall> {

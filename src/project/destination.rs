@@ -35,6 +35,11 @@ impl Destination {
 
     /// Keeps the one cluster that is meant, and gives it every file that is not another cluster's.
     pub(super) fn keep_one_cluster(&self, loader: &mut Loader) -> Result<()> {
+        // A hub's own install directory may hold the objects of the clusters that it will install.
+        let is_of_hub = |found: &FoundCluster| found.cluster.is_installed_by_hub();
+        if !loader.clusters.iter().all(is_of_hub) {
+            loader.clusters.retain(|found| !is_of_hub(found));
+        }
         let (mut clusters, inventories): (Vec<_>, Vec<_>) = loader
             .clusters
             .drain(..)

@@ -10,9 +10,6 @@ use crate::formats::install_config::{PlatformKind, Wrapper};
 use crate::formats::unusable::Content;
 use crate::source::paths;
 
-/// The folder in which the agent-based installer keeps the objects for its own cluster.
-const AGENT_FOLDER: &str = "cluster-manifests";
-
 struct HiddenCluster<'a> {
     /// The name of its Secret, or of the object that has it installed.
     name: &'a str,
@@ -74,6 +71,7 @@ impl KnownClusters {
             let secret = match &ocp4.config.container {
                 Wrapper::Secret(name) => Some(&**name),
                 Wrapper::File | Wrapper::ConfigMap(_) => None,
+                Wrapper::Objects => continue,
             };
             known.add(&paths::absolute(Path::new(&ocp4.id)), secret);
             known.names.insert(ocp4.config.name.to_string());
@@ -94,12 +92,11 @@ impl KnownClusters {
     /// Whether the object `name` in the file at `path` installs one of these clusters. A
     /// ClusterDeployment takes its install-config from `secret`.
     fn has_cluster_for(&self, path: &Path, secret: Option<&str>, name: &str) -> bool {
-        let folder = paths::folder(path);
-        if let Some(secret) = secret {
-            return self.secrets.contains(secret) || self.folders.contains(folder);
+        match secret {
+            Some(secret) => {
+                self.secrets.contains(secret) || self.folders.contains(paths::folder(path))
+            }
+            None => self.names.contains(name),
         }
-        let is_of_agent_install =
-            folder.ends_with(AGENT_FOLDER) && self.folders.contains(paths::folder(folder));
-        is_of_agent_install || self.names.contains(name)
     }
 }

@@ -116,6 +116,7 @@ impl<'a> Loader<'a> {
             }
         }
         self.add_clusters_of_install_configs();
+        self.add_assisted_clusters();
         let inventory_files = std::mem::take(&mut self.inventory_files);
         self.read_inventories(inventory_files);
     }

@@ -84,7 +84,11 @@ impl ReadFile {
         self.documents.iter().any(|document| match document {
             Document::InstallConfig(_) | Document::InventoryFile { .. } => true,
             Document::Unreadable(meant_as, _) => *meant_as == MeantAs::InstallConfig,
-            Document::Unusable(unusable) => matches!(unusable.content, Content::Cluster { .. }),
+            Document::Fleet(found) => found.kind.describes_cluster(),
+            Document::Unusable(unusable) => matches!(
+                unusable.content,
+                Content::Cluster { .. } | Content::Deployment { secret: None, .. }
+            ),
             _ => false,
         })
     }
@@ -93,6 +97,7 @@ impl ReadFile {
     pub fn cluster_name(&self) -> Option<&str> {
         self.documents.iter().find_map(|document| match document {
             Document::InstallConfig(config) => Some(config.name.as_str()),
+            Document::Fleet(found) if found.kind.describes_cluster() => Some(&found.object.id.name),
             _ => None,
         })
     }

@@ -61,6 +61,8 @@ pub struct Given {
     pub host: InstallHost,
     /// The id of the check under test. Without one, the findings of every check count.
     pub(super) check_id: Option<&'static str>,
+    /// A hub's objects. If there are some, they are checked in place of all the rest.
+    pub(super) objects: Option<String>,
 }
 
 /// A minimal install-config for `openshift-install create` of 4.19. The lines of `yaml` come first, and each of its
@@ -80,6 +82,7 @@ pub fn given(yaml: &str) -> Given {
             ..InstallHost::default()
         },
         check_id: None,
+        objects: None,
     }
 }
 
@@ -198,6 +201,9 @@ impl Given {
 
     /// The cluster with all of its files, as the checks get it.
     pub fn whole_cluster(&self) -> Cluster {
+        if let Some(objects) = &self.objects {
+            return super::objects::load(objects);
+        }
         let installer = match &self.inventory {
             Some(text) => Installer::Ocp3(Box::new(self.ansible_install(text))),
             None => Installer::Ocp4(Box::new(self.cluster())),

@@ -7,6 +7,7 @@
 mod assertions;
 mod builder;
 mod fixtures;
+pub mod objects;
 mod parser_properties;
 mod property;
 mod terraform_attributes;

@@ -6,6 +6,7 @@
 mod rig;
 mod support;
 
+mod assisted;
 mod azure;
 mod bad_input;
 mod commands;

@@ -1,3 +1,28 @@
 //! Checks of the objects from which a hub's assisted installer makes a cluster.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod discovery_proxy;
+mod hub_defaults;
+mod invalid_json;
+mod mac_address;
+mod machine_network;
+mod missing_field;
+mod misspelt_field;
+mod node_count;
+mod overrides;
+mod platform;
+mod unselected_nmstate;
+
+pub use hub_defaults::{gap, soften_for_hub_defaults};
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    missing_field::CHECK,
+    misspelt_field::CHECK,
+    invalid_json::CHECK,
+    overrides::CHECK,
+    platform::CHECK,
+    node_count::CHECK,
+    machine_network::CHECK,
+    mac_address::CHECK,
+    unselected_nmstate::CHECK,
+    discovery_proxy::CHECK,
+];

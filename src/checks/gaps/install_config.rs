@@ -27,14 +27,17 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     if cluster.gets_pull_secret_elsewhere() && pull_secret::registries(&config.pull_secret).is_err()
     {
         let why = "this copy of the install-config holds no pull secret";
-        gaps.push(gap::PULL_SECRET.because(why));
+        // A hub's objects only ever name the Secret.
+        if cluster.assisted.is_none() {
+            gaps.push(gap::PULL_SECRET.because(why));
+        }
     }
     if cluster.method() == Method::Agent {
         let why = "the further rules of `openshift-install agent create`, beyond those that every \
                    install shares";
         gaps.push(gap::AGENT_RULES.because(why));
     }
-    if *config.fips {
+    if *config.fips && cluster.method() != Method::Assisted {
         let why = "`fips: true` needs the FIPS build of the installer, run on a host in FIPS mode";
         gaps.push(gap::FIPS_HOST.because(why));
     }

@@ -11,6 +11,7 @@ pub(super) const CLUSTER_KINDS: &[&GapKind] = &[
     &FIPS_HOST,
     &AGENT_RULES,
     &MANIFESTS,
+    &HUB_SETTINGS,
     &PASSWORDS,
     &UNKNOWN_FLOW,
     &NETWORK_PLUGIN,
@@ -47,6 +48,14 @@ pub const UNREAD_VALUES: GapKind = GapKind::new(
     "\
 A value in the install-config has the wrong type or does not parse, so the checks that need it
 were skipped. Correct the value and run the check again.",
+);
+
+pub const HUB_SETTINGS: GapKind = GapKind::new(
+    "hub-settings",
+    "A setting of an assisted install is not in the files",
+    "\
+The hub takes the setting from an object that is kept elsewhere, or from the hosts once they have
+booted. Whatever depends on it was not checked. Supply the object too, or write the setting.",
 );
 
 pub const FURTHER_FINDINGS: GapKind = GapKind::new(

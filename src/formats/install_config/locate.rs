@@ -37,6 +37,8 @@ pub enum Wrapper {
     ConfigMap(Shown),
     /// Hive's form. Hive adds the pull secret from another Secret.
     Secret(Shown),
+    /// No file holds it. The assisted service generates it from an AgentClusterInstall or the like.
+    Objects,
 }
 
 /// Whether the file's name is one that the installer itself uses for an install-config.

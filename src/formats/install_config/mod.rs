@@ -13,6 +13,7 @@ mod embedded;
 mod features;
 mod fencing;
 pub mod gated;
+mod generated;
 mod locate;
 mod mirrors;
 mod networking;
@@ -45,7 +46,7 @@ pub use mirrors::{ImageSource, Mirrors};
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
-pub use premises::VipList;
+pub use premises::{VipList, VipSettings};
 pub use proxy::Proxy;
 pub use repository::Repository;
 use schema::DroppedKey;
@@ -195,7 +196,7 @@ impl InstallConfig {
     }
 
     /// Records the values that are not known, which can only be found once the rest has been read.
-    fn set_unknown(&mut self, unknown: UnknownValues) {
+    pub fn set_unknown(&mut self, unknown: UnknownValues) {
         self.decode_issues = unknown.certain_issues(std::mem::take(&mut self.decode_issues));
         self.unknown = unknown;
         self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
@@ -372,7 +373,8 @@ fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>>
     })
 }
 
-fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
+/// Where the value is, if the issue keeps it from being read.
+pub fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
     match issue {
         DecodeIssue::WrongType { at, .. }
         | DecodeIssue::OutOfRange { at, .. }

@@ -66,6 +66,8 @@ impl std::fmt::Display for NetworkList {
 /// An entry of one of the three lists of networks.
 pub struct ConfiguredNetwork<'a> {
     pub list: NetworkList,
+    /// The list's path in the user's file, such as `networking.machineNetwork`.
+    pub list_path: &'a str,
     pub cidr: &'a Field<IpNet>,
 }
 
@@ -138,7 +140,7 @@ struct NetworkValues {
 }
 
 impl Networking {
-    pub(super) fn read(block: &Cursor, platform: Option<PlatformKind>) -> Self {
+    pub fn read(block: &Cursor, platform: Option<PlatformKind>) -> Self {
         let keys = ConvertibleKeys::of(block);
         let mut deprecated = Vec::new();
         let current = keys.read_current(&mut deprecated);
@@ -238,9 +240,11 @@ fn configured_networks(
     list: NetworkList,
     entries: &CidrList,
 ) -> impl Iterator<Item = ConfiguredNetwork<'_>> {
-    entries
-        .iter()
-        .map(move |cidr| ConfiguredNetwork { list, cidr })
+    entries.iter().map(move |cidr| ConfiguredNetwork {
+        list,
+        list_path: &entries.at.path,
+        cidr,
+    })
 }
 
 /// How many subnets of the length `host_prefix` fit in `cidr`. The count stops at 2^64, so that

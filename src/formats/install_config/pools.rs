@@ -7,7 +7,8 @@ use crate::platform::gcp::GcpPool;
 use crate::platform::nutanix::NutanixPool;
 use crate::platform::openstack::OpenStackPool;
 use crate::platform::vsphere::VSpherePool;
-use crate::source::{Cursor, Field, Location};
+use crate::source::yaml::Node;
+use crate::source::{Cursor, Decoder, Field, KeyCase, Location};
 
 #[derive(Debug)]
 pub struct Pool {
@@ -82,6 +83,16 @@ impl Pool {
             pools.push(Self::read(&absent_entry).renamed("worker"));
         }
         pools
+    }
+
+    /// The pool that a hub generates at `path`, which has no setting but its size.
+    pub fn generated(path: &str, name: &str, mut replicas: Field<i64>) -> Self {
+        let nothing = Node::empty_mapping_at(replicas.at.offset());
+        let decoder = Decoder::new(&replicas.at.file, KeyCase::Any).without_excerpts();
+        let pool = Self::read(&decoder.root_at(path, &nothing)).renamed(name);
+        // The hub always writes the size, so the installer's default never applies.
+        replicas.at.absent = false;
+        Self { replicas, ..pool }
     }
 
     fn renamed(mut self, name: &str) -> Self {

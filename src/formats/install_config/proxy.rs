@@ -15,7 +15,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub(super) fn read(block: &Cursor) -> Option<Self> {
+    pub fn read(block: &Cursor) -> Option<Self> {
         if !block.exists() {
             return None;
         }

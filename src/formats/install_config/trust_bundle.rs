@@ -84,7 +84,7 @@ struct DecodedPem<'a> {
 
 impl TrustBundle {
     /// Returns `None` if the bundle is empty.
-    pub(super) fn read(written: Field<Secret>) -> Option<Field<Self>> {
+    pub fn read(written: Field<Secret>) -> Option<Field<Self>> {
         let text = written.expose();
         if text.is_empty() {
             return None;

@@ -4,19 +4,14 @@ use super::{Content, Unusable};
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{self, PlatformKind};
 use crate::formats::kubernetes::manifest::{decode_secret_data, node_at};
-use crate::formats::{Document, Input};
+use crate::formats::{Document, Input, fleet};
 use crate::source::Shown;
 use crate::source::yaml::Node;
 
 /// Each of these has a cluster installed.
-const DEPLOYMENT_KINDS: [&str; 4] = [
-    "AgentClusterInstall",
-    "ClusterInstance",
-    "HostedCluster",
-    "SiteConfig",
-];
+const DEPLOYMENT_KINDS: [&str; 2] = ["HostedCluster", "ImageClusterInstall"];
 /// Each of these is part of an agent-based, Hive or disconnected install.
-const SUPPORTING_KINDS: [&str; 9] = [
+const SUPPORTING_KINDS: &[&str] = &[
     "AgentConfig",
     "ClusterDeployment",
     "ClusterPool",
@@ -24,8 +19,6 @@ const SUPPORTING_KINDS: [&str; 9] = [
     "ImageDigestMirrorSet",
     "ImageSetConfiguration",
     "ImageTagMirrorSet",
-    "InfraEnv",
-    "NMStateConfig",
 ];
 
 pub fn read(input: &Input) -> Vec<Document> {
@@ -47,7 +40,7 @@ fn may_hold_such_object(text: &str) -> bool {
     let mut kinds = holders
         .iter()
         .chain(&DEPLOYMENT_KINDS)
-        .chain(&SUPPORTING_KINDS);
+        .chain(SUPPORTING_KINDS);
     text.contains("kind") && kinds.any(|kind| text.contains(kind))
 }
 
@@ -136,10 +129,12 @@ fn is_install_config(text: &str) -> bool {
 /// The objects for which there is no reader. There is an entry for each cluster among them, or else
 /// one for them all.
 fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
+    let mut objects = objects.to_vec();
+    objects.retain(|object| !is_deployment_without_install_config(object));
     let mut kinds: Vec<&str> = objects.iter().copied().filter_map(kind_of).collect();
     let mut clusters: Vec<_> = objects.iter().copied().filter_map(deployment).collect();
     // A template may not parse, and still shows what it will become.
-    if input.yaml().fault.is_some() {
+    if input.yaml().fault.is_some() && fleet::assisted_kinds_in(&input.file).is_empty() {
         let lines = input.file.text.lines();
         kinds.extend(lines.filter_map(|line| Some(line.strip_prefix("kind:")?.trim())));
     }
@@ -171,15 +166,18 @@ fn unread_kinds(input: &Input, objects: &[&Node]) -> Vec<Unusable> {
         .collect()
 }
 
-/// A ClusterDeployment without an install-config goes with an AgentClusterInstall, which counts.
+/// It goes with an AgentClusterInstall, so `project/fleets` accounts for it.
+fn is_deployment_without_install_config(object: &Node) -> bool {
+    kind_of(object) == Some("ClusterDeployment") && node_at(object, "spec.provisioning").is_none()
+}
+
 fn deployment(object: &Node) -> Option<Content> {
     let kind = kind_of(object)?;
     let secret = text_at(object, "spec.provisioning.installConfigSecretRef.name").map(Shown::new);
     let platform = match kind {
         "ClusterDeployment" if secret.is_some() => platform_of_hive_cluster(object),
         "HostedCluster" => None,
-        // The assisted installer works on machines that exist already.
-        _ if DEPLOYMENT_KINDS.contains(&kind) => Some(PlatformKind::BareMetal),
+        "ImageClusterInstall" => Some(PlatformKind::BareMetal),
         _ => return None,
     };
     let name = Shown::new(text_at(object, "metadata.name").unwrap_or_default());

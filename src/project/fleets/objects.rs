@@ -1,7 +1,8 @@
 //! All of a hub's objects that were found, and how one refers to another.
 
-use std::collections::HashMap;
+use std::path::Path;
 
+use super::nearby::Nearby;
 use crate::cluster::release::ReleaseChoice;
 use crate::formats::fleet::{FleetKind, FleetObject, image_set};
 use crate::formats::kubernetes::manifest::Object;
@@ -18,20 +19,23 @@ pub struct FleetObjects {
     /// In the order of their files.
     objects: Vec<FoundObject>,
     /// The positions of the objects of each kind and name.
-    by_name: HashMap<(FleetKind, String), Vec<usize>>,
+    by_name: Nearby<(FleetKind, String)>,
 }
 
 impl FleetObjects {
     pub fn add(&mut self, candidate: &Candidate, found: FleetObject) {
         let FleetObject { kind, object } = found;
         let key = (kind, object.id.name.clone());
-        let positions = self.by_name.entry(key).or_default();
-        positions.push(self.objects.len());
+        self.by_name.add(key, &candidate.path, self.objects.len());
         self.objects.push(FoundObject {
             candidate: candidate.clone(),
             kind,
             object,
         });
+    }
+
+    pub fn all(&self) -> &[FoundObject] {
+        &self.objects
     }
 
     pub fn of_kind(&self, kind: FleetKind) -> impl Iterator<Item = &FoundObject> {
@@ -46,10 +50,10 @@ impl FleetObjects {
         kind: FleetKind,
         name: &str,
     ) -> Option<&FoundObject> {
-        let positions = self.by_name.get(&(kind, name.to_owned()))?;
-        let named = positions.iter().map(|&position| &self.objects[position]);
-        let possible = named.filter(|found| found.may_share_namespace_with(from));
-        possible.rev().max_by_key(|found| found.nearness_to(from))
+        let key = (kind, name.to_owned());
+        let positions = self.by_name.around(&key, &from.candidate.path).flatten();
+        let mut named = positions.map(|&position| &self.objects[position]);
+        named.find(|found| found.may_share_namespace_with(from))
     }
 
     /// The release of the ClusterImageSet `name`, or else the one that this name suggests.
@@ -70,9 +74,7 @@ impl FoundObject {
         own == others || own.is_empty() || others.is_empty()
     }
 
-    /// How many components the paths of the two files have in common.
-    fn nearness_to(&self, other: &Self) -> usize {
-        let pairs = self.candidate.path.iter().zip(&other.candidate.path);
-        pairs.take_while(|(own, others)| own == others).count()
+    pub fn folder(&self) -> &Path {
+        self.candidate.cluster_folder()
     }
 }

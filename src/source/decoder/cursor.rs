@@ -210,6 +210,19 @@ impl<'a> Cursor<'a> {
             .collect()
     }
 
+    /// One item of a list, which may be absent.
+    pub fn item_at(&self, index: usize) -> Self {
+        match self.node_items().get(index) {
+            Some(item) => self.item(index, item),
+            None => self.appended(index),
+        }
+    }
+
+    /// The value as it was parsed, unless it is absent.
+    pub fn node(&self) -> Option<&'a Node> {
+        self.node
+    }
+
     /// The place of an item that a default adds to this list.
     pub fn appended(&self, index: usize) -> Self {
         self.missing(self.path_to_item(index))

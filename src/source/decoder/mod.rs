@@ -62,6 +62,13 @@ impl Decoder {
         root
     }
 
+    /// The cursor for a document whose paths start with `path`. Duplicate keys are not looked for.
+    pub fn root_at<'a>(&'a self, path: &str, document: &'a Node) -> Cursor<'a> {
+        let mut root = Cursor::root(self, document);
+        root.at = root.at.named(path);
+        root
+    }
+
     /// The issues that have been logged since the last call.
     pub fn take_issues(&self) -> Vec<DecodeIssue> {
         self.decode_issues.take()

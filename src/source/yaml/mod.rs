@@ -56,6 +56,15 @@ pub(super) enum NodeValue {
 }
 
 impl Node {
+    /// A mapping with no entries, for a block that no file holds.
+    pub fn empty_mapping_at(offset: usize) -> Self {
+        Self {
+            value: NodeValue::Map(Arc::new([])),
+            span: offset..offset,
+            form: NodeStyle::Map,
+        }
+    }
+
     /// A scalar's text as written, without quotes.
     pub fn text(&self) -> Option<&str> {
         match &self.value {

@@ -36,6 +36,11 @@ pub fn example(id: &str) -> Option<Example> {
             let rig = edited_config("networking:\n", "networking:\n  networkType: Cilium\n");
             Example::of("flows", rig)
         }
+        "hub-settings" => {
+            let install = "kind: AgentClusterInstall\n\
+                           spec: {networking: {}, provisionRequirements: {controlPlaneAgents: 1}}";
+            Example::check(Rig::new().file("install.yaml", install))
+        }
         "cloud-endpoints" => Example::of("flows", with_unvalidated_fields("openstack")),
         _ => return None,
     })

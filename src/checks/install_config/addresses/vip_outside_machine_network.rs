@@ -54,8 +54,10 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     let addresses = prose::named("virtual IP", &outside);
     let verb = if others.is_empty() { "is" } else { "are" };
     let message = format!("the {addresses} {verb} outside {networks}");
-    let help = "list the nodes' subnet under `networking.machineNetwork`, and choose free addresses \
-                in that subnet";
+    let help = format!(
+        "list the nodes' subnet under `{}`, and choose free addresses in that subnet",
+        cluster.config.networking.machine.at.path
+    );
     let mut finding = if installer_compares(cluster) {
         Finding::rejected(&first.at, message, help)
     } else {

@@ -66,8 +66,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     if name.is_empty() {
         return vec![Finding::rejected(
             &name.at,
-            "`metadata.name` is missing",
-            "name the cluster, as in `metadata: {name: prod}`",
+            format!("`{}` is missing", name.at.path),
+            match cluster.assisted {
+                Some(_) => "name the cluster, as in `clusterName: prod`",
+                None => "name the cluster, as in `metadata: {name: prod}`",
+            },
         )];
     }
     if let Some(fault) = name_fault(name, platform) {

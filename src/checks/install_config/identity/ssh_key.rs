@@ -40,9 +40,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         if text.contains("PRIVATE KEY") {
             let help =
                 format!("{PASTE_PUBLIC_KEY}, and replace the key pair if this file was shared");
-            return vec![Finding::rejected(at, "`sshKey` holds a private key", help)];
+            return vec![Finding::rejected(
+                at,
+                format!("`{}` holds a private key", at.key()),
+                help,
+            )];
         }
-        let message = "`sshKey` holds no complete SSH public key";
+        let message = format!("`{}` holds no complete SSH public key", at.key());
         return vec![Finding::rejected(at, message, PASTE_PUBLIC_KEY)];
     };
 
@@ -63,14 +67,17 @@ fn check_each_line(cluster: &Ocp4Cluster, text: &str) -> Option<Finding> {
         // To the installer, a line of spaces or a lone carriage return is not empty.
         let mut lines = text.split('\n');
         let index = lines.position(|line| !line.is_empty() && key_type(line).is_none())?;
-        let message = format!("line {} of `sshKey` is not a public key", index + 1);
+        let message = format!("line {} of `{}` is not a public key", index + 1, at.key());
         let help = "keep only whole lines of `.pub` files, with no comment lines";
         return Some(Finding::rejected(at, message, help).since(EVERY_LINE_SINCE));
     }
     if non_blank_lines(text).all(is_key_or_comment) {
         return None;
     }
-    let message = "a line of `sshKey` is not a public key, so it gives no access";
+    let message = format!(
+        "a line of `{}` is not a public key, so it gives no access",
+        at.key()
+    );
     Some(Finding::warning(at, message, PASTE_PUBLIC_KEY))
 }
 

@@ -20,6 +20,10 @@ const TWO_NODES_NEED_HELP_SINCE: Release = Release(4, 19);
 const NO_SINGLE_BARE_METAL_NODE_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    // `assisted-node-count` has the rules for a hub's objects.
+    if cluster.assisted.is_some() {
+        return Vec::new();
+    }
     let config = &cluster.config;
     let replicas = &config.control_plane.replicas;
     let finding = match replicas.value {

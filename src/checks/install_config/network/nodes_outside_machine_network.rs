@@ -52,7 +52,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         "the {default}machine network {networks} does not hold {addresses}, where the cluster's \
          machines are"
     );
-    let help = "list the nodes' real subnets under `networking.machineNetwork`";
+    let help = format!(
+        "list the nodes' real subnets under `{}`",
+        machine_networks.at.path
+    );
     let finding = Finding::warning(&first_network.at, message, help);
     vec![finding.related(&first_outside.at, "outside it")]
 }

@@ -38,7 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 fn check_network(cluster: &Ocp4Cluster, network: &ConfiguredNetwork) -> Option<Finding> {
     let site = cluster.site();
     let cidr = network.cidr;
-    let help = format!("set `networking.{}` to a free range", network.list);
+    let help = format!("set `{}` to a free range", network.list_path);
 
     for (name, in_use) in &site.networks {
         if overlap(in_use, cidr) {

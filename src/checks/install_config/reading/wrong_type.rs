@@ -75,6 +75,11 @@ fn help_for_field(at: &Location, expected: ExpectedType, written: Option<&str>) 
                  {key}:\n- cidr: {cidr}\n  hostPrefix: 23"
             )
         }
+        // Only a ClusterInstance has mappings there.
+        "serviceNetwork" if expected == ExpectedType::Mapping => {
+            let cidr = written_cidr.unwrap_or("172.30.0.0/16");
+            format!("each entry needs a `cidr` key:\n{key}:\n- cidr: {cidr}")
+        }
         "serviceNetwork" => {
             let cidr = written_cidr.unwrap_or("172.30.0.0/16");
             format!("list bare CIDRs, with no `cidr` key:\n{key}:\n- {cidr}")

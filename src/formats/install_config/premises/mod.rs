@@ -13,8 +13,7 @@ use crate::platform::nutanix::NutanixPlatform;
 use crate::platform::openstack::OpenStackPlatform;
 use crate::platform::vsphere::VSpherePlatform;
 use crate::source::{Cursor, Field, Shown};
-pub use virtual_ips::VipList;
-use virtual_ips::VipSettings;
+pub use virtual_ips::{VipList, VipSettings};
 
 #[derive(Debug, Default)]
 pub struct Premises {

@@ -25,7 +25,7 @@ pub struct VipList {
 }
 
 impl VipSettings {
-    pub(super) fn read(block: &Cursor) -> Self {
+    pub fn read(block: &Cursor) -> Self {
         let balancer = block.get("loadBalancer");
         Self {
             api: VipList::read(&block.get("apiVIPs"), &block.get("apiVIP")),
@@ -46,7 +46,7 @@ impl VipSettings {
     }
 
     /// The addresses of both lists.
-    pub(super) fn meant_addresses(&self) -> Vec<Field<IpAddr>> {
+    pub fn meant_addresses(&self) -> Vec<Field<IpAddr>> {
         [self.api.meant_addresses(), self.ingress.meant_addresses()].concat()
     }
 }

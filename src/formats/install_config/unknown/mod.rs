@@ -11,6 +11,7 @@ mod template;
 pub use conditional::conditional_settings;
 pub use equal_networks::{EqualNetworks, equal_networks};
 pub use paths::{Paths, parents_of};
+pub use placeholders::{has_placeholder_as_key, placeholders_in};
 pub use secrets::{PULL_SECRET, SSH_KEY, TRUST_BUNDLE};
 pub use template::{Template, is_template, with_parsable_placeholders};
 
@@ -43,6 +44,9 @@ pub enum Reason {
     LeftOut,
     /// It is not in the file, and another unknown value may set it. Reports do not list it.
     Implied,
+    /// A hub decides it, or generates it from a value that is not known. This holds whether or not
+    /// the files are templates. Reports do not list it.
+    Elsewhere,
 }
 
 #[derive(Debug, Default)]
@@ -95,12 +99,19 @@ impl UnknownValues {
 
     /// The values from which no check may conclude anything.
     pub fn unusable(&self) -> impl Iterator<Item = &Location> {
-        use Reason::{Conditional, Implied, LeftOut, Placeholder, Withheld};
+        use Reason::{Conditional, Elsewhere, Implied, LeftOut, Placeholder, Withheld};
 
         if self.is_template() {
-            self.because_of(&[Placeholder, Conditional, Withheld, LeftOut, Implied])
+            self.because_of(&[
+                Placeholder,
+                Conditional,
+                Withheld,
+                LeftOut,
+                Implied,
+                Elsewhere,
+            ])
         } else {
-            self.because_of(&[])
+            self.because_of(&[Elsewhere])
         }
     }
 
@@ -145,6 +156,14 @@ impl UnknownValues {
 impl UnknownValue {
     fn new(at: Location, reason: Reason) -> Self {
         Self { at, reason }
+    }
+
+    /// Whether more than a credential in the value is unknown.
+    pub fn hides_value(&self) -> bool {
+        !matches!(
+            self.reason,
+            Reason::WithheldPassword | Reason::PossiblyWithheld | Reason::LeftOut
+        )
     }
 }
 

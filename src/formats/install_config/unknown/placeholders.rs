@@ -22,6 +22,13 @@ pub fn find(root: &Cursor) -> Vec<UnknownValue> {
     found
 }
 
+/// Those in one setting, which need not be in an install-config.
+pub fn placeholders_in(setting: &Cursor) -> Vec<UnknownValue> {
+    let mut found = Vec::new();
+    find_in(setting, &mut found);
+    found
+}
+
 fn find_in(cursor: &Cursor, found: &mut Vec<UnknownValue>) {
     if let Some(reason) = reason_for(cursor) {
         found.push(UnknownValue::new(cursor.at.clone(), reason));
@@ -58,7 +65,7 @@ fn reason_for_other_secret(text: &str) -> Option<Reason> {
 }
 
 /// A lost colon may have run a secret into a key, so only the start of the key counts.
-fn has_placeholder_as_key(cursor: &Cursor) -> bool {
+pub fn has_placeholder_as_key(cursor: &Cursor) -> bool {
     let key = cursor.written_key().unwrap_or_default();
     key.starts_with(['$', '{', '<']) && holds_placeholder(key)
 }

@@ -39,6 +39,11 @@ impl SecretKind {
             "sshkey" => Self::SshKey,
             "additionaltrustbundle" => Self::TrustBundle,
             "proxy.httpproxy" | "proxy.httpsproxy" => Self::ProxyUrl,
+            // A hub's objects have these.
+            _ if path.ends_with("spec.sshpublickey") => Self::SshKey,
+            _ if path.ends_with("spec.additionaltrustbundle") => Self::TrustBundle,
+            _ if path.ends_with(".proxy.httpproxy") => Self::ProxyUrl,
+            _ if path.ends_with(".proxy.httpsproxy") => Self::ProxyUrl,
             _ if path.ends_with(".password") => Self::Password,
             _ if is_user_key(&path) && cursor.written().is_some() => Self::User,
             _ => return None,

@@ -1,0 +1,59 @@
+use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::Finding;
+use crate::diagnostic::prose::quote;
+
+pub const CHECK: Check = Check {
+    id: "assisted-mac-address",
+    summary: "A MAC address in a hub's object is not six pairs of digits with colons",
+    explanation: "\
+The hub takes a MAC address only in the form `52:54:00:ab:cd:ef`. It refuses the NMStateConfig or the BareMetalHost of a
+host whose address has dashes or dots, or is too short. Letter case does not matter.",
+    run: Run::InstallConfig(run),
+};
+
+fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let Some(install) = &cluster.assisted else {
+        return Vec::new();
+    };
+    if cluster.method() != Method::Assisted {
+        return Vec::new();
+    }
+    let cards = cluster.hosts.iter().flat_map(|host| host.cards.iter());
+    let mut addresses: Vec<_> = cards.map(|card| &card.mac_address).collect();
+    addresses.extend(&install.boot_mac_addresses);
+    addresses.retain(|address| !address.is_empty() && !is_well_formed(address));
+    // A node with no `nodeNetwork` has its boot address as a card too.
+    addresses.sort_by_key(|address| &address.at.path);
+    addresses.dedup_by_key(|address| &address.at.path);
+
+    let mut findings = Vec::new();
+    for address in addresses {
+        let message = format!("the hub refuses the MAC address {}", quote(address));
+        let help = "write six pairs of hexadecimal digits with colons, as in `52:54:00:ab:cd:ef`";
+        findings.push(Finding::rejected(&address.at, message, help));
+    }
+    findings
+}
+
+fn is_well_formed(address: &str) -> bool {
+    let is_pair = |text: &str| text.len() == 2 && text.chars().all(|c| c.is_ascii_hexdigit());
+    address.split(':').count() == 6 && address.split(':').all(is_pair)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CHECK;
+    use crate::testing::objects::cluster_instance;
+
+    #[test]
+    fn an_address_needs_colons() {
+        let node = |mac| cluster_instance(&format!("nodes: [{{bootMACAddress: '{mac}'}}]"));
+        CHECK.on_objects(&node("52:54:00:AB:cd:01")).passes();
+        CHECK.on_objects(&node("${MAC}")).passes();
+        CHECK
+            .on_objects(&node("52-54-00-ab-cd-01"))
+            .rejects("spec.nodes[0].bootMACAddress", "colons");
+    }
+}

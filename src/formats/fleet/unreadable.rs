@@ -1,0 +1,76 @@
+//! Says what a file was meant to hold, if it does not parse.
+
+use super::FleetKind;
+use crate::formats::install_config::{self, PlatformKind};
+use crate::formats::unusable::{Content, Unusable};
+use crate::formats::{Document, MeantAs};
+use crate::source::{File, Shown, Unreadable};
+
+/// The kinds of an assisted install that the file names at the start of a line.
+pub fn assisted_kinds_in(file: &File) -> Vec<FleetKind> {
+    let mut kinds = Vec::new();
+    let mut has_own_group = !file.text.contains("apiVersion");
+    for line in file.text.lines() {
+        if let Some(version) = value_of(line, "apiVersion:") {
+            let (group, _) = version.split_once('/').unwrap_or_default();
+            has_own_group |= !group.is_empty() && super::is_hub_group(group);
+        }
+        let kind = value_of(line, "kind:").and_then(FleetKind::named);
+        if let Some(kind) = kind
+            && is_of_assisted_install(kind, file)
+            && !kinds.contains(&kind)
+        {
+            kinds.push(kind);
+        }
+    }
+    if has_own_group { kinds } else { Vec::new() }
+}
+
+fn value_of<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let first_word = line.strip_prefix(key)?.split_whitespace().next()?;
+    Some(first_word.trim_matches(['"', '\'']))
+}
+
+/// Other installs have objects of some of these kinds too.
+fn is_of_assisted_install(kind: FleetKind, file: &File) -> bool {
+    match kind {
+        FleetKind::BareMetalHost => file.text.contains(super::INFRA_ENV_LABEL),
+        FleetKind::ClusterDeployment => file.text.contains("clusterInstallRef"),
+        FleetKind::ClusterImageSet => false,
+        _ => true,
+    }
+}
+
+/// A template is listed as not checked, and any other such file gets a finding.
+pub fn explain(file: &File, fault: &Unreadable) -> Option<Document> {
+    let kinds = assisted_kinds_in(file);
+    let first = kinds.first()?;
+    let cluster_kind = kinds.iter().find(|kind| kind.describes_cluster());
+    if let Unreadable::Malformed(malformed) = fault
+        && install_config::is_template(file, &malformed.at)
+    {
+        let kind = cluster_kind.unwrap_or(first).name();
+        let mut unusable = Unusable::new(
+            format!("is an unrendered template of an object of the kind {kind}"),
+            "check the rendered objects, as in `helm template CHART | shiftcheck check -`",
+        );
+        if cluster_kind.is_some() {
+            unusable = unusable.holding(unread_cluster(""));
+        }
+        return Some(Document::Unusable(unusable));
+    }
+    let meant_as = match cluster_kind {
+        Some(_) => MeantAs::InstallConfig,
+        None => MeantAs::Other,
+    };
+    Some(Document::Unreadable(meant_as, fault.clone()))
+}
+
+pub fn unread_cluster(name: &str) -> Content {
+    Content::Deployment {
+        secret: None,
+        name: Shown::new(name),
+        // The assisted installer works on machines that exist already.
+        platform: Some(PlatformKind::BareMetal),
+    }
+}
