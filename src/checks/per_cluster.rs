@@ -165,7 +165,7 @@ fn run_ocp4_checks(
 
     let mut findings = targets.run(registry::all());
     misspelt_keys::name_as_cause(&mut findings, &ocp4.config);
-    assisted::soften_for_hub_defaults(&mut findings, ocp4);
+    assisted::fit_to_hub(&mut findings, ocp4);
     let findings = for_release(findings, ocp4.release_choice, KnownReleases::OCP4);
     let mut report = FindingsAndGaps {
         findings: for_method(findings, &ocp4.method_choice),

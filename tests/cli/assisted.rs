@@ -73,6 +73,11 @@ fn an_overlap_with_a_default_of_the_hubs_is_a_warning() {
 
     assert_eq!(findings.len(), 1);
     assert_eq!(findings[0]["severity"], "warning");
+
+    // A list that cannot be read is not a default.
+    let findings = fleet().edit("edge1.yaml", "cidr: 172", "172").findings("");
+    assert_eq!(findings.len(), 1);
+    assert_eq!(findings[0]["severity"], "error");
 }
 
 #[test]
@@ -171,6 +176,15 @@ fn a_template_causes_no_other_finding() {
     let rig = rig.append("edge1.yaml", "{% endif %}\n");
     assert_eq!(rig.fault_rules(""), NONE);
     assert_has(&not_checked(&rig, ""), &["edge1.yaml is an unrendered"]);
+}
+
+#[test]
+fn the_objects_in_a_templated_list_are_not_passed_over() {
+    let list = "{% set a = 1 %}\nkind: List\nitems:\n- kind: AgentClusterInstall\n";
+    let template = "kind: Template\nobjects:\n- kind: SiteConfig\n";
+    let rig = fleet().file("list.yaml.j2", list).file("oc.yaml", template);
+
+    assert_has(&not_checked(&rig, ""), &["list.yaml.j2", "oc process"]);
 }
 
 #[test]

@@ -59,11 +59,7 @@ fn check_url(url: &ProxyUrl) -> Option<Finding> {
         "the InfraEnv's `{}` is not an `http://` URL, so the hub builds no image",
         url.at.key()
     );
-    Some(Finding::rejected(
-        &url.at,
-        message,
-        "write `http://host:port`",
-    ))
+    Some(Finding::error(&url.at, message, "write `http://host:port`"))
 }
 
 fn check_no_proxy(no_proxy: &Field<String>) -> Option<Finding> {
@@ -79,7 +75,7 @@ fn check_no_proxy(no_proxy: &Field<String>) -> Option<Finding> {
     };
     let message = format!("{message}, so the hub builds no image");
     let help = format!("write\nnoProxy: \"{}\"", repaired(no_proxy));
-    Some(Finding::rejected(&no_proxy.at, message, help))
+    Some(Finding::error(&no_proxy.at, message, help))
 }
 
 #[cfg(test)]
@@ -105,9 +101,9 @@ mod tests {
     #[test]
     fn the_hub_validates_the_values() {
         proxies(PROXY, "proxy: {httpsProxy: 'https://p:3128'}")
-            .rejects("InfraEnv[demo].spec.proxy.httpsProxy", "`http://`");
+            .errs("InfraEnv[demo].spec.proxy.httpsProxy", "`http://`");
         proxies(PROXY, "proxy: {httpProxy: 'http://p:1', noProxy: 'a, b'}")
-            .rejects("InfraEnv[demo].spec.proxy.noProxy", "\"a,b\"");
+            .errs("InfraEnv[demo].spec.proxy.noProxy", "\"a,b\"");
         proxies(PROXY, "proxy: {httpProxy: 'http://p:1', noProxy: '*.a'}").passes();
     }
 }

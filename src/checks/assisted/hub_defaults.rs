@@ -6,9 +6,11 @@ use crate::diagnostic::{Finding, Gap, Severity, gap, prose};
 use crate::formats::fleet::assisted::LeftToHub;
 use crate::formats::install_config::Networking;
 
+/// No finding says that the installer rejects an object, as only the hub reads those.
+///
 /// The default cluster and service networks are settings of the hub. The installer's own are the
 /// usual ones, and a finding that rests on them is a warning at most.
-pub fn soften_for_hub_defaults(findings: &mut [Finding], cluster: &Ocp4Cluster) {
+pub fn fit_to_hub(findings: &mut [Finding], cluster: &Ocp4Cluster) {
     if cluster.method() != Method::Assisted {
         return;
     }
@@ -17,8 +19,10 @@ pub fn soften_for_hub_defaults(findings: &mut [Finding], cluster: &Ocp4Cluster) 
     defaulted.retain(|list| {
         let mut entries = list.iter();
         entries.all(|cidr| cidr.at.absent && Networking::is_valid_network(cidr))
+            && cluster.config.knows(&list.at.path)
     });
     for finding in findings {
+        finding.installer_rejects = false;
         let mut places = finding
             .related
             .iter()
@@ -28,7 +32,6 @@ pub fn soften_for_hub_defaults(findings: &mut [Finding], cluster: &Ocp4Cluster) 
             places.any(|at| defaulted.iter().any(|list| at.is_under(&list.at.path)));
         if rests_on_default && finding.severity == Severity::Error {
             finding.severity = Severity::Warning;
-            finding.installer_rejects = false;
             finding.help += "\nthe hub may have other defaults; to be certain, write both \
                              `clusterNetwork` and `serviceNetwork`";
         }

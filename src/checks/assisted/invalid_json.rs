@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             character.at.path
         );
         let help = "write JSON in single quotes, with double quotes around each key";
-        findings.push(Finding::rejected(&character.at, message, help));
+        findings.push(Finding::error(&character.at, message, help));
     }
     findings
 }
@@ -42,6 +42,6 @@ mod tests {
         };
         overrides(r#"{"fips": true}"#).passes();
         overrides("${OVERRIDES}").passes();
-        overrides("{fips: true}").rejects("spec.installConfigOverrides", "character 2");
+        overrides("{fips: true}").errs("spec.installConfigOverrides", "character 2");
     }
 }

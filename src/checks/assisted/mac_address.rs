@@ -32,7 +32,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     for address in addresses {
         let message = format!("the hub refuses the MAC address {}", quote(address));
         let help = "write six pairs of hexadecimal digits with colons, as in `52:54:00:ab:cd:ef`";
-        findings.push(Finding::rejected(&address.at, message, help));
+        findings.push(Finding::error(&address.at, message, help));
     }
     findings
 }
@@ -54,6 +54,6 @@ mod tests {
         CHECK.on_objects(&node("${MAC}")).passes();
         CHECK
             .on_objects(&node("52-54-00-ab-cd-01"))
-            .rejects("spec.nodes[0].bootMACAddress", "colons");
+            .errs("spec.nodes[0].bootMACAddress", "colons");
     }
 }

@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     let message = "the hub refuses a dual-stack cluster that has no `machineNetwork`";
     let help = "list the hosts' IPv4 and IPv6 subnets under `machineNetwork`";
-    let finding = Finding::rejected(at, message, help).related(&service_networks.at, "dual stack");
+    let finding = Finding::error(at, message, help).related(&service_networks.at, "dual stack");
     // The list counts as unknown, and this finding is about its absence.
     vec![finding.however_rendered()]
 }
@@ -39,7 +39,7 @@ mod tests {
                           clusterNetwork: [{cidr: 10.128.0.0/14, hostPrefix: 23}, \
                           {cidr: 'fd01::/48', hostPrefix: 64}]}";
         given_objects(&agent_cluster_install(networking))
-            .rejects("spec.networking.machineNetwork", "dual-stack");
+            .errs("spec.networking.machineNetwork", "dual-stack");
     }
 
     #[test]

@@ -27,7 +27,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             prose::or(keys())
         );
         let help = format!("add {}", prose::and(keys()));
-        findings.push(Finding::rejected(at, message, help));
+        findings.push(Finding::error(at, message, help));
     }
     findings
 }
@@ -41,7 +41,7 @@ mod tests {
     fn a_node_gets_one_finding_for_all_that_it_lacks() {
         CHECK.on_objects(&cluster_instance("")).passes();
         let object = cluster_instance("nodes: [{hostName: a, templateRefs: [{name: t}]}]");
-        CHECK.on_objects(&object).rejects(
+        CHECK.on_objects(&object).errs(
             "spec.nodes[0].bmcAddress",
             "`bmcAddress`, `bmcCredentialsName` or `bootMACAddress`",
         );
@@ -51,6 +51,6 @@ mod tests {
     fn the_cluster_needs_templates() {
         CHECK
             .on_objects(&cluster_instance("templateRefs: []"))
-            .rejects("spec.templateRefs", "`spec` has no `templateRefs`");
+            .errs("spec.templateRefs", "`spec` has no `templateRefs`");
     }
 }

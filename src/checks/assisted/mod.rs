@@ -12,7 +12,7 @@ mod overrides;
 mod platform;
 mod unselected_nmstate;
 
-pub use hub_defaults::{gap, soften_for_hub_defaults};
+pub use hub_defaults::{fit_to_hub, gap};
 
 pub const CHECKS: &[crate::checks::Check] = &[
     missing_field::CHECK,

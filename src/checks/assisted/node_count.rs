@@ -51,7 +51,7 @@ fn check_control_plane(config: &InstallConfig, install: &AssistedInstall) -> Opt
         _ => "give one node or three `role: master`",
     };
     let message = "the cluster has no control plane node";
-    Some(Finding::rejected(&masters.at, message, help))
+    Some(Finding::error(&masters.at, message, help))
 }
 
 fn check_cluster_type(config: &InstallConfig, cluster_type: &Field<String>) -> Option<Finding> {
@@ -60,11 +60,11 @@ fn check_cluster_type(config: &InstallConfig, cluster_type: &Field<String>) -> O
         let message = format!("`clusterType: SNO` has one master, and `nodes` has {masters}");
         let help = "give the other nodes `role: worker`, as a node with no role is a master; or \
                     write `clusterType: HighlyAvailable`";
-        Finding::rejected(&cluster_type.at, message, help)
+        Finding::error(&cluster_type.at, message, help)
     } else if config.arbiter.is_some() && !cluster_type.is("HighlyAvailableArbiter") {
         let message = "the hub refuses a node with `role: arbiter` in this type of cluster";
         let help = "write `clusterType: HighlyAvailableArbiter`";
-        Finding::rejected(&cluster_type.at, message, help)
+        Finding::error(&cluster_type.at, message, help)
     } else {
         return None;
     };
@@ -138,10 +138,10 @@ mod tests {
     fn a_node_without_a_role_is_a_master() {
         let nodes = |text: &str| CHECK.on_objects(&cluster_instance(text));
         nodes("clusterType: SNO\nnodes: [{}, {role: worker}]").passes();
-        nodes("clusterType: SNO\nnodes: [{}, {}]").rejects("spec.clusterType", "`nodes` has 2");
-        nodes("nodes: [{role: worker}]").rejects("spec.nodes[].role", "no control plane");
-        nodes("nodes: [{role: Master}]").rejects("spec.nodes[0].role", "`master`?");
+        nodes("clusterType: SNO\nnodes: [{}, {}]").errs("spec.clusterType", "`nodes` has 2");
+        nodes("nodes: [{role: worker}]").errs("spec.nodes[].role", "no control plane");
+        nodes("nodes: [{role: Master}]").errs("spec.nodes[0].role", "`master`?");
         nodes("nodes: [{role: '${ROLE}'}]").passes();
-        nodes("nodes: [{}, {}, {role: arbiter}]").rejects("spec.clusterType", "Arbiter`");
+        nodes("nodes: [{}, {}, {role: arbiter}]").errs("spec.clusterType", "Arbiter`");
     }
 }

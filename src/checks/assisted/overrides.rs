@@ -27,7 +27,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "remove it, and make the setting in an extra manifest".to_owned(),
         };
-        findings.push(Finding::rejected(&unknown.at, message, help));
+        findings.push(Finding::error(&unknown.at, message, help));
     }
     findings
 }
@@ -44,17 +44,17 @@ mod tests {
     #[test]
     fn a_key_of_the_installers_may_be_unknown_to_the_hub() {
         overrides(r#"{"networking":{"ovnKubernetesConfig":{}}}"#)
-            .rejects("networking.ovnKubernetesConfig", "extra manifest");
-        overrides(r#"{"publish":"Internal"}"#).rejects("publish", "cannot have");
-        overrides(r#"{"capabilites":{}}"#).rejects("capabilites", "`capabilities`?");
+            .errs("networking.ovnKubernetesConfig", "extra manifest");
+        overrides(r#"{"publish":"Internal"}"#).errs("publish", "cannot have");
+        overrides(r#"{"capabilites":{}}"#).errs("capabilites", "`capabilities`?");
         overrides(r#"{"FIPS":false,"controlPlane":{"hyperthreading":"Disabled"}}"#).passes();
     }
 
     #[test]
     fn the_other_checks_see_the_overridden_values() {
         overrides(r#"{"networking":{"serviceNetwork":["192.168.0.0/16"]}}"#)
-            .rejects("networking.serviceNetwork[0]", "overlaps");
+            .errs("networking.serviceNetwork[0]", "overlaps");
         overrides(r#"{"capabilities":{"baselineCapabilitySet":"None"}}"#)
-            .rejects("capabilities", "`Ingress`");
+            .errs("capabilities", "`Ingress`");
     }
 }

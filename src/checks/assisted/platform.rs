@@ -52,11 +52,11 @@ fn check_user_managed(config: &InstallConfig, install: &AssistedInstall) -> Opti
     let mut finding = if install.platform_type.is("BareMetal") {
         let message = format!("the hub refuses the platform `BareMetal` for {subject}");
         let help = "write `platformType: None`";
-        Finding::rejected(&install.platform_type.at, message, help)
+        Finding::error(&install.platform_type.at, message, help)
     } else {
         let message = format!("the hub refuses virtual IPs for {subject}");
         let help = "remove the virtual IPs of both the API and the routers";
-        Finding::rejected(install.first_vip.as_ref()?, message, help)
+        Finding::error(install.first_vip.as_ref()?, message, help)
     };
     if let Some(stated) = &install.stated_user_managed_networking {
         finding = finding.related(&stated.at, "set here");
@@ -75,7 +75,7 @@ fn check_cluster_managed(config: &InstallConfig, install: &AssistedInstall) -> O
             };
             let message = format!("the hub refuses `userManagedNetworking: false` for {subject}");
             let help = "write `userManagedNetworking: true`, or remove it";
-            return Some(Finding::rejected(&stated.at, message, help));
+            return Some(Finding::error(&stated.at, message, help));
         }
     }
 
@@ -135,21 +135,21 @@ mod tests {
     #[test]
     fn a_single_node_has_user_managed_networking() {
         install(&[]).passes();
-        install(&[VIPS]).rejects("spec.apiVIPs[0]", "a single node");
-        install(&["platformType: BareMetal"]).rejects("spec.platformType", "`platformType: None`");
+        install(&[VIPS]).errs("spec.apiVIPs[0]", "a single node");
+        install(&["platformType: BareMetal"]).errs("spec.platformType", "`platformType: None`");
         install(&["networking: {userManagedNetworking: false}"])
-            .rejects("spec.networking.userManagedNetworking", "a single node");
+            .errs("spec.networking.userManagedNetworking", "a single node");
     }
 
     #[test]
     fn a_wrong_platform_is_the_only_finding() {
-        install(&[THREE_NODES, "platformType: none"]).rejects("spec.platformType", "`None`?");
+        install(&[THREE_NODES, "platformType: none"]).errs("spec.platformType", "`None`?");
     }
 
     #[test]
     fn a_count_that_is_not_known_decides_nothing() {
         let count = "provisionRequirements: {controlPlaneAgents: '${COUNT}'}";
-        install(&[count]).rejects(
+        install(&[count]).errs(
             "spec.provisionRequirements.controlPlaneAgents",
             "unrendered template",
         );

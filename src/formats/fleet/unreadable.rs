@@ -6,11 +6,18 @@ use crate::formats::unusable::{Content, Unusable};
 use crate::formats::{Document, MeantAs};
 use crate::source::{File, Shown, Unreadable};
 
-/// The kinds of an assisted install that the file names at the start of a line.
+/// The kinds of an assisted install among the file's objects. It need not parse.
 pub fn assisted_kinds_in(file: &File) -> Vec<FleetKind> {
     let mut kinds = Vec::new();
     let mut has_own_group = !file.text.contains("apiVersion");
-    for line in file.text.lines() {
+    let is_list = file.text.lines().any(|line| {
+        let kind = value_of(line, "kind:");
+        matches!(kind, Some("List" | "Template"))
+    });
+    for mut line in file.text.lines() {
+        if is_list {
+            line = line.trim_start_matches([' ', '-']);
+        }
         if let Some(version) = value_of(line, "apiVersion:") {
             let (group, _) = version.split_once('/').unwrap_or_default();
             has_own_group |= !group.is_empty() && super::is_hub_group(group);

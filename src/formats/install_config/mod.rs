@@ -342,6 +342,7 @@ impl InstallConfig {
             unknown::PULL_SECRET,
             unknown::SSH_KEY,
             unknown::TRUST_BUNDLE,
+            "additionalTrustBundlePolicy",
         ];
         let in_template = self.unknown.unusable();
         self.undecoded()

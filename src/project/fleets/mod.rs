@@ -5,6 +5,7 @@ mod groups;
 mod kustomize;
 mod nearby;
 mod objects;
+mod plans;
 mod selection;
 
 pub use objects::{FleetObjects, FoundObject};

@@ -57,7 +57,10 @@ fn describe_equal_networks(networks: &EqualNetworks) -> Finding {
 
 fn describe_overlap(network: &ConfiguredNetwork, earlier: &ConfiguredNetwork) -> Finding {
     let message = format!("{network} overlaps {earlier}");
-    let help = format!("set `{}` to a range that nothing else uses", network.list);
+    let help = format!(
+        "set `{}` to a range that nothing else uses",
+        network.list_path
+    );
     Finding::rejected(&network.cidr.at, message, help)
         .related(&earlier.cidr.at, earlier.to_string())
 }
