@@ -8,6 +8,7 @@ pub mod agent;
 mod assertions;
 mod builder;
 mod fixtures;
+pub mod objects;
 mod parser_properties;
 mod property;
 mod terraform_attributes;

@@ -7,6 +7,7 @@ mod rig;
 mod support;
 
 mod agent;
+mod assisted;
 mod azure;
 mod bad_input;
 mod commands;

@@ -14,6 +14,7 @@ mod features;
 mod fencing;
 mod first_document;
 pub mod gated;
+mod generated;
 mod locate;
 mod mirrors;
 mod networking;
@@ -48,7 +49,7 @@ pub use mirrors::{ImageSource, Mirrors, RELEASE_REPOSITORIES, ReleaseRepositorie
 pub use networking::{CidrList, ConfiguredNetwork, Networking, Plugin};
 pub use platform::{PlatformBlock, PlatformFields, PlatformKind};
 pub use pools::Pool;
-pub use premises::VipList;
+pub use premises::{VipList, VipSettings};
 pub use proxy::Proxy;
 pub use repository::Repository;
 use schema::{DroppedKey, Schema};
@@ -203,7 +204,7 @@ impl InstallConfig {
     }
 
     /// Records the values that are not known, which can only be found once the rest has been read.
-    fn set_unknown(&mut self, unknown: UnknownValues) {
+    pub fn set_unknown(&mut self, unknown: UnknownValues) {
         self.decode_issues = unknown.certain_issues(std::mem::take(&mut self.decode_issues));
         self.unknown = unknown;
         self.unread_paths = Paths::of(self.undecoded().chain(self.unknown.unusable()));
@@ -361,6 +362,7 @@ impl InstallConfig {
             unknown::PULL_SECRET,
             unknown::SSH_KEY,
             unknown::TRUST_BUNDLE,
+            "additionalTrustBundlePolicy",
         ];
         let in_template = self.unknown.unusable();
         self.undecoded()
@@ -391,7 +393,7 @@ fn read_publishing_strategy(block: &Cursor) -> Option<Field<PublishingStrategy>>
     })
 }
 
-/// Where the issue leaves a value unread, if it does.
+/// Where the value is, if the issue keeps it from being read.
 pub fn undecoded_location(issue: &DecodeIssue) -> Option<&Location> {
     match issue {
         DecodeIssue::WrongType { at, .. }

@@ -2,6 +2,12 @@
 
 pub mod hive;
 mod nearest;
+mod assisted;
+mod groups;
+mod kustomize;
+mod nearby;
 mod objects;
+mod plans;
+mod selection;
 
 pub use objects::{FleetObjects, FoundObject};

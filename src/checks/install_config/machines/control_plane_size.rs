@@ -22,6 +22,10 @@ const NO_SINGLE_BARE_METAL_NODE_SINCE: Release = Release(4, 22);
 const AGENT_ALLOWS_FENCING_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    // `assisted-node-count` has the rules for a hub's objects.
+    if cluster.assisted.is_some() {
+        return Vec::new();
+    }
     let config = &cluster.config;
     let replicas = &config.control_plane.replicas;
     let is_agent_based = cluster.method() == Method::Agent;
