@@ -89,7 +89,7 @@ fn derived_rendezvous(hosts: &[PlannedHost]) -> Option<Rendezvous<'_>> {
         Some(HostRole::Worker) => 2,
     });
     candidates.into_iter().find_map(|host| {
-        let first = host.network.addresses().next()?;
+        let first = host.network.written_addresses.first()?;
         Some(Rendezvous {
             address: Field::new(first.addr(), first.at.clone()),
             is_derived: true,

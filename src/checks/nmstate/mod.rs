@@ -1,3 +1,32 @@
 //! Checks of the hosts' static network configuration, in whichever file it stands.
 
-pub const CHECKS: &[crate::checks::Check] = &[];
+mod interface_twice;
+mod invalid_value;
+mod name_server;
+mod no_default_route;
+mod no_dns_server;
+mod not_enabled;
+mod overlapping_host_subnets;
+mod port_conflict;
+#[cfg(test)]
+mod recorded_verdicts;
+mod refusal;
+mod route_interface;
+#[cfg(test)]
+mod testing;
+mod unknown_key;
+mod unmapped_interface;
+
+pub const CHECKS: &[crate::checks::Check] = &[
+    unknown_key::CHECK,
+    invalid_value::CHECK,
+    not_enabled::CHECK,
+    interface_twice::CHECK,
+    route_interface::CHECK,
+    name_server::CHECK,
+    port_conflict::CHECK,
+    unmapped_interface::CHECK,
+    no_default_route::CHECK,
+    no_dns_server::CHECK,
+    overlapping_host_subnets::CHECK,
+];

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use super::{Node, NodeOrigin, is_node_name, own_addresses, role_suggested_by};
+use super::{Node, NodeOrigin, is_node_name, own_addresses, planned_hosts, role_suggested_by};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
 use crate::net::{Host, first_label};
@@ -26,7 +26,9 @@ struct NodeList {
 
 pub fn of_install_config(cluster: &Ocp4Cluster, needs: &SiteNeeds) -> Vec<Node> {
     let mut list = NodeList::default();
-    list.add_planned_hosts(cluster);
+    for node in planned_hosts::nodes(cluster, needs) {
+        list.add(node);
+    }
     list.add_site_hosts(cluster);
     if needs.front != Front::Cloud {
         list.add_records(&cluster.servers, needs);
@@ -41,19 +43,6 @@ pub fn of_install_config(cluster: &Ocp4Cluster, needs: &SiteNeeds) -> Vec<Node> 
 }
 
 impl NodeList {
-    fn add_planned_hosts(&mut self, cluster: &Ocp4Cluster) {
-        for host in &cluster.hosts {
-            let name = host.name.if_set().map(|name| name.as_str());
-            let role = Role::from_any_name(&host.role);
-            let node = Node::new(NodeOrigin::Installer, &host.at, name, role);
-            let addresses = host
-                .network
-                .uplink_addresses()
-                .map(|address| address.addr());
-            self.add(node.at_addresses(addresses.collect()));
-        }
-    }
-
     fn add_site_hosts(&mut self, cluster: &Ocp4Cluster) {
         let site = cluster.site();
         for (key, address) in &site.hosts {

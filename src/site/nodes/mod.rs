@@ -2,6 +2,7 @@
 
 mod install_config;
 mod inventory;
+mod planned_hosts;
 
 use std::net::IpAddr;
 

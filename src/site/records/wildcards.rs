@@ -3,15 +3,17 @@
 //! A pod tries each name in the search domains of its node first. So with `*.corp.example`, it gets
 //! the wildcard's address for `quay.io.corp.example`, and never asks for `quay.io`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::net::IpAddr;
 
 use super::{FaultKind, RecordFault, Records};
+use crate::cluster::method::Method;
 use crate::diagnostic::Severity;
 use crate::diagnostic::prose::quote;
-use crate::net::{is_within, parent_of};
+use crate::net::{dns_name_fault, is_within, parent_of};
 use crate::site::dns::Lookup;
 use crate::site::needs::Front;
+use crate::source::Location;
 
 /// A name that only a wildcard answers. The agent-based installer tests with the same one.
 pub fn made_up_name_in(domain: &str) -> String {
@@ -19,7 +21,8 @@ pub fn made_up_name_in(domain: &str) -> String {
 }
 
 impl Records<'_> {
-    /// The cluster's domain, the base domain and the domains of the hosts, in that order.
+    /// The cluster's domain, the hosts' search domains, the base domain and the domains of the
+    /// hosts, in that order.
     pub fn searched_domains(&self) -> Vec<String> {
         let mut domains = Vec::new();
         if self.site.needs.front == Front::Cloud {
@@ -29,12 +32,30 @@ impl Records<'_> {
             && let Some(domain) = &self.site.needs.cluster_domain
         {
             domains.push(domain.value.clone());
+            domains.extend(self.stated_search_domains().into_keys());
             let base_domain = cluster.config.base_domain.trim_end_matches('.');
             domains.push(base_domain.to_owned());
         }
-        let mut of_hosts = self.domains_of_hosts();
-        of_hosts.retain(|domain| !domains.contains(domain));
-        domains.extend(of_hosts);
+        domains.extend(self.domains_of_hosts());
+        let mut seen = HashSet::new();
+        domains.retain(|domain| seen.insert(domain.clone()));
+        domains
+    }
+
+    /// The search domains in the hosts' NMState, each with the first place at which it is written.
+    fn stated_search_domains(&self) -> BTreeMap<String, &Location> {
+        let mut domains = BTreeMap::new();
+        let hosts = self
+            .site
+            .ocp4()
+            .into_iter()
+            .flat_map(|cluster| &cluster.hosts);
+        for written in hosts.flat_map(|host| &host.network.search_domains) {
+            let domain = written.trim_end_matches('.').to_ascii_lowercase();
+            if dns_name_fault(&domain).is_none() {
+                domains.entry(domain).or_insert(&written.at);
+            }
+        }
         domains
     }
 
@@ -78,9 +99,16 @@ impl Records<'_> {
         let cluster_domain = needs.cluster_domain.as_ref();
         let is_cluster_domain = cluster_domain.is_some_and(|own| own.is(domain));
         let mut severity = Severity::Warning;
-        let consequence = if is_cluster_domain && self.is_agent_based() {
+        let method = self.site.ocp4().map(|cluster| cluster.method());
+        let is_validated = method.is_some_and(|method| method.uses_assisted_service());
+        let search_entry = self.stated_search_domains().get(domain).copied();
+        let consequence = if is_validated && (is_cluster_domain || search_entry.is_some()) {
             severity = Severity::Error;
-            "the agent-based installer refuses to start".to_owned()
+            let installer = match method {
+                Some(Method::Agent) => "agent-based",
+                _ => "assisted",
+            };
+            format!("the {installer} installer refuses to start")
         } else {
             format!(
                 "pods may get its address for outside names: if the nodes search that domain, \
@@ -93,6 +121,10 @@ impl Records<'_> {
             quote(domain)
         );
         let help = match &needs.routes_domain {
+            _ if !is_cluster_domain && let Some(at) = search_entry => format!(
+                "remove the domain from the hosts' `search` list, as at {}, or remove the wildcard",
+                at.file_and_line()
+            ),
             Some(routes) if routes.is(domain) => advice_to_move_routes(domain),
             Some(routes) => format!(
                 "give each host a record of its own, and keep a wildcard only for {}",

@@ -1,5 +1,6 @@
 //! The site's own DNS servers, load balancers and proxies.
 
+mod agent_hosts;
 mod bind;
 mod dnsmasq;
 mod files;

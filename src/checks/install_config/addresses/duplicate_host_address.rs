@@ -13,11 +13,13 @@ pub const CHECK: Check = Check {
     id: "duplicate-host-address",
     summary: "Two hosts have the same static address",
     explanation: "\
-The installer does not compare the static addresses in vSphere's `hosts`, or those in bare metal's `networkConfig` and
+The installer does not compare the static addresses in vSphere's `hosts`, in the hosts' NMState or in
 `bootstrapExternalStaticIP`. Two machines that answer on one address cut each other off, and the install times out.
+An agent-based or assisted install does not even start.
 
 Of a host with several interfaces, only the addresses in a machine network or on an interface with a default route are
-compared, as others may be private to each host.",
+compared, as others may be private to each host. The assisted service looks for collisions on every network, so with it
+the others get a warning.",
     run: Run::InstallConfig(run),
 };
 
@@ -38,6 +40,37 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let message =
             format!("two hosts have the address {again}, so they will cut each other off");
         let finding = Finding::error(&again.at, message, "give each host an address of its own");
+        findings.push(finding.related(&first.at, "first used here"));
+    }
+    if cluster.method().uses_assisted_service() {
+        findings.extend(on_other_networks(cluster, &addresses));
+    }
+    findings
+}
+
+/// `compared` are the addresses on the networks that the hosts are known to share.
+fn on_other_networks(cluster: &Ocp4Cluster, compared: &[Field<IpAddr>]) -> Vec<Finding> {
+    let compared: HashSet<_> = compared.iter().map(|address| address.value).collect();
+    let mut addresses = Vec::new();
+    for host in static_hosts::networks(cluster) {
+        let mut seen = HashSet::new();
+        for assigned in host.addresses() {
+            let address = assigned.addr();
+            let is_private_to_host = static_hosts::is_link_local(address) || address.is_loopback();
+            if !is_private_to_host && !compared.contains(&address) && seen.insert(address) {
+                addresses.push(assigned);
+            }
+        }
+    }
+
+    let mut findings = Vec::new();
+    for Repeat { first, again } in repeats(addresses, |address| address.addr()) {
+        let message = format!(
+            "two hosts have the address {}; if they share that network, the assisted service finds \
+             the collision and does not start the install",
+            again.addr()
+        );
+        let finding = Finding::warning(&again.at, message, "give each host an address of its own");
         findings.push(finding.related(&first.at, "first used here"));
     }
     findings
@@ -102,6 +135,18 @@ mod tests {
                 "platform.baremetal.hosts[1].networkConfig.interfaces[1].ipv4.address[0].ip",
                 "10.0.0.11",
             );
+    }
+
+    #[test]
+    fn the_assisted_service_looks_at_every_network() {
+        let twice = |ip| {
+            let host = format!("interfaces: [{{name: eno1}}, {}]", interface("eno2", ip));
+            CHECK.on(&baremetal("", &[&host, &host])).by(Method::Agent)
+        };
+        let at = "platform.baremetal.hosts[1].networkConfig.interfaces[1].ipv4.address[0].ip";
+        twice("10.0.0.11").errs(at, "cut each other off");
+        twice("192.0.2.1").warns(at, "if they share that network");
+        twice("169.254.1.2").passes();
     }
 
     #[test]

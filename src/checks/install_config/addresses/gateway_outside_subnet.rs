@@ -16,8 +16,8 @@ pub const CHECK: Check = Check {
     summary: "A host's default gateway is outside its own subnet",
     explanation: "\
 A host reaches its gateway directly, so the gateway must be in the subnet of one of the interface's addresses. The
-installer checks that neither for vSphere's `hosts` nor for bare metal's `networkConfig`. The host boots, and reaches
-no registry or DNS server beyond its subnet.
+installer checks that neither for vSphere's `hosts` nor for NMState, and neither does nmstate. The host boots, and
+reaches no registry or DNS server beyond its subnet.
 
 These are not reported: a link-local gateway; one that a route without a gateway puts on the link; an interface that
 uses DHCP, or whose address is a /32 or /128; an IP family that the cluster does not use; and a host that has another
@@ -33,9 +33,7 @@ struct Link<'a> {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let mut hosts = static_hosts::networks(cluster);
-    // A placeholder anywhere in the block may be an address or a route that reaches the gateway.
-    hosts.retain(|host| config.knows(&host.at.path));
+    let hosts = static_hosts::known_networks(cluster);
 
     let mut findings = Vec::new();
     for family in [IpFamily::V4, IpFamily::V6] {
@@ -144,7 +142,8 @@ mod tests {
     /// A host with 10.0.0.11/24 on `eno1`, 192.0.2.11/24 on `eno2`, and DHCP on `eno3`.
     fn with_routes(routes: &[String]) -> Given {
         let nmstate = format!(
-            "interfaces: [{}, {}, {{name: eno3, ipv4: {{dhcp: true}}}}], routes: {{config: [{}]}}",
+            "interfaces: [{}, {}, {{name: eno3, ipv4: {{enabled: true, dhcp: true}}}}], \
+             routes: {{config: [{}]}}",
             interface("eno1", "10.0.0.11"),
             interface("eno2", "192.0.2.11"),
             routes.join(", ")

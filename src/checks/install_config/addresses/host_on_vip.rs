@@ -9,8 +9,8 @@ pub const CHECK: Check = Check {
     summary: "A host's static address is one of the virtual IPs",
     explanation: "\
 A virtual IP moves to whichever node serves the API or the routers, so no host may have it as its own. The installer
-does not compare the virtual IPs with vSphere's `hosts`, or with bare metal's `networkConfig` and
-`bootstrapExternalStaticIP`, and the install times out once two machines answer on the address.
+does not compare the virtual IPs with vSphere's `hosts`, with the hosts' NMState or with `bootstrapExternalStaticIP`, and
+the install times out once two machines answer on the address. An agent-based or assisted install does not even start.
 
 This does not apply if the load balancer is `UserManaged`.",
     run: Run::InstallConfig(run),
@@ -24,13 +24,18 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
 
+    let consequence = if cluster.method().uses_assisted_service() {
+        "the assisted service finds it in use and does not start the install"
+    } else {
+        "two machines will answer on it"
+    };
     let mut findings = Vec::new();
     for address in static_hosts::addresses(cluster) {
         let Some(vip) = vips.all().find(|vip| vip.value == address.value) else {
             continue;
         };
         let message = format!(
-            "the host's address {address} is also in `{}`, so two machines will answer on it",
+            "the host's address {address} is also in `{}`, so {consequence}",
             vip.at.key()
         );
         let help = "give the host another address, or choose a virtual IP that no machine has";
@@ -59,6 +64,20 @@ mod tests {
                 &hosts,
             ))
             .passes();
+    }
+
+    #[test]
+    fn nor_is_a_host_of_an_agent_config() {
+        let card = interface("eno1", "10.0.0.5");
+        CHECK
+            .on(&vsphere("apiVIPs: [10.0.0.5]", &[]))
+            .with_agent_config(&format!(
+                "hosts: [{{networkConfig: {{interfaces: [{card}]}}}}]"
+            ))
+            .errs(
+                "hosts[0].networkConfig.interfaces[0].ipv4.address[0].ip",
+                "does not start",
+            );
     }
 
     #[test]

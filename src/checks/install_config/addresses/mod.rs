@@ -1,5 +1,6 @@
 //! Checks of the virtual IPs and the hosts' static addresses, on the platforms that have them.
 
+mod broadcast_vip;
 mod duplicate_host_address;
 mod gateway_address_taken;
 mod gateway_outside_subnet;
@@ -9,7 +10,7 @@ mod load_balancer;
 mod machine_networks;
 mod missing_vip;
 mod shared_vip;
-mod static_hosts;
+pub mod static_hosts;
 mod vip_family;
 mod vip_outside_machine_network;
 mod vips;
@@ -27,6 +28,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     load_balancer::CHECK,
     duplicate_host_address::CHECK,
     host_on_vip::CHECK,
+    broadcast_vip::CHECK,
     gateway_outside_subnet::CHECK,
     gateway_address_taken::CHECK,
 ];

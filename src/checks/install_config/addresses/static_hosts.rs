@@ -2,13 +2,24 @@
 
 use std::net::IpAddr;
 
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::host_network::HostNetwork;
 use crate::source::Field;
 
 pub fn networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
     cluster.hosts.iter().map(|host| &host.network).collect()
+}
+
+/// The networks whose parts can be compared with each other.
+pub fn known_networks(cluster: &Ocp4Cluster) -> Vec<&HostNetwork> {
+    let mut networks = networks(cluster);
+    networks.retain(|network| is_known(cluster, network));
+    networks
+}
+
+/// A placeholder or a mistyped value anywhere in the block may be the part that seems to be missing.
+pub fn is_known(cluster: &Ocp4Cluster, network: &HostNetwork) -> bool {
+    network.is_readable() && cluster.config.knows(&network.at.path)
 }
 
 /// Every static address, on any interface of any host.
@@ -24,10 +35,10 @@ pub fn addresses(cluster: &Ocp4Cluster) -> Vec<Field<IpAddr>> {
     addresses
 }
 
-/// The static address of bare metal's bootstrap machine. An agent-based install has none.
+/// The static address of bare metal's bootstrap machine. An agent-based or assisted install has none.
 pub fn bootstrap_address(cluster: &Ocp4Cluster) -> Option<Field<IpAddr>> {
     let written = &cluster.config.platform.baremetal()?.bootstrap.static_ip;
-    if cluster.method() == Method::Agent {
+    if cluster.method().uses_assisted_service() {
         return None;
     }
     Some(Field::new(written.parse().ok()?, written.at.clone()))

@@ -341,7 +341,7 @@ mod tests {
     #[test]
     fn finds_a_bare_metal_hosts_address() {
         let host = "{networkConfig: {interfaces: \
-                    [{ipv4: {address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
+                    [{ipv4: {enabled: true, address: [{ip: 10.9.9.9, prefix-length: 22}]}}]}}";
         let platform =
             format!("platform: {{baremetal: {{provisioningNetwork: Disabled, hosts: [{host}]}}}}");
         CHECK
