@@ -90,11 +90,13 @@ fn describe(shape: &Shape) -> String {
 fn advice(shape: &Shape) -> String {
     let advice = match shape {
         Shape::Word(words) => {
-            return format!("write {}", prose::or(words.iter().map(|word| quote(word))));
+            // A number only stands for one of the words.
+            let names = words.iter().filter(|word| word.parse::<u8>().is_err());
+            return format!("write {}", prose::or(names.map(|name| quote(name))));
         }
         Shape::Any | Shape::Text => "write one name, in quotes if it looks like a number",
         Shape::Boolean => "write `true` or `false`",
-        Shape::Number(_) | Shape::SignedNumber => "write a number in that range, in digits alone",
+        Shape::Number(_) | Shape::SignedNumber => "write such a number, in digits alone",
         Shape::Address | Shape::NameServer => "write one address, with no prefix length or port",
         Shape::AddressIn(_) => {
             "write the address alone, in the block of its family, and its length as `prefix-length`"

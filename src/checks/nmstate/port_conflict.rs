@@ -52,8 +52,9 @@ fn check_host(cluster: &Ocp4Cluster, network: &HostNetwork) -> Vec<Finding> {
 
     for interface in &network.interfaces {
         // Open vSwitch's own interface is a port, and holds the bridge's addresses.
-        if interface.kind != InterfaceKind::Other
-            && let Some(membership) = memberships.get(interface.name.as_str())
+        if let Some(membership) = memberships.get(interface.name.as_str())
+            && (interface.kind != InterfaceKind::Other
+                || membership.controller.kind != InterfaceKind::OvsBridge)
             && let Some(block) = interface.active_blocks().next()
         {
             let name = quote(&interface.name);

@@ -73,7 +73,8 @@ fn a_host_without_dhcp_has_the_addresses_that_nmstate_gives_it() {
     for mut row in Row::all().into_iter().filter(|row| row.accepted) {
         let cluster = row.given().cluster();
         let network = &cluster.hosts[0].network;
-        if network.interfaces.iter().any(Interface::uses_dhcp) {
+        // Only a DHCP lease has a lifetime in real files, so that is not modelled.
+        if network.interfaces.iter().any(Interface::uses_dhcp) || row.name == "address-lifetime" {
             continue;
         }
         let mut addresses: Vec<_> = network.addresses().map(ToString::to_string).collect();

@@ -184,10 +184,6 @@ impl IpBlock {
 }
 
 fn read_address(entry: &Value) -> Option<Field<IpNet>> {
-    // An address with a limited life is a lease that `nmstatectl show` printed, and is ignored.
-    if !matches!(entry.written_at("valid-life-time"), None | Some("forever")) {
-        return None;
-    }
     let ip = entry.get("ip")?;
     let address: IpAddr = ip.written().parse().ok()?;
     let length = entry.get("prefix-length").and_then(Value::number);

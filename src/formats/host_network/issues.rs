@@ -1,5 +1,6 @@
 //! Compares an NMState block with the keys in `keys.rs`, and lists what nmstate would refuse to read.
 
+use std::collections::HashSet;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
@@ -79,6 +80,7 @@ impl Issues {
             return;
         }
         match shape {
+            Shape::List(Shape::Interface) => self.check_interfaces(&value.children),
             Shape::List(item_shape) => {
                 for item in &value.children {
                     self.check_value(item, item_shape);
@@ -147,6 +149,18 @@ impl Issues {
         for (key, shape) in block.checked {
             if let Some(value) = find(entries, key) {
                 self.check_value(value, shape);
+            }
+        }
+    }
+
+    /// An entry that a later one of the same name replaces may hold what nmstate would else refuse.
+    fn check_interfaces(&mut self, entries: &[Value]) {
+        let mut later_names = HashSet::new();
+        for entry in entries.iter().rev() {
+            let is_ovs_bridge = InterfaceKind::of(entry) == InterfaceKind::OvsBridge;
+            let name = entry.written_at("name");
+            if name.is_none() || later_names.insert((name, is_ovs_bridge)) {
+                self.check_value(entry, &Shape::Interface);
             }
         }
     }

@@ -74,14 +74,16 @@ impl HostNetwork {
         if route.get("state").is_some() || route.get("route-type").is_some() {
             return;
         }
-        let Some(destination) = route.written_at("destination").and_then(parse_destination) else {
-            return;
-        };
+        let destination = route.written_at("destination").and_then(parse_destination);
         let interface = route.text_at("next-hop-interface");
+        // A route with no destination takes no effect, but nmstate validates it as one of IPv4.
         self.next_hops.push(NextHop {
             interface: interface.clone(),
-            family: IpFamily::of(&destination),
+            family: destination.as_ref().map_or(IpFamily::V4, IpFamily::of),
         });
+        let Some(destination) = destination else {
+            return;
+        };
 
         let table = route.get("table-id").map_or(Some(0), Value::number);
         if !table.is_some_and(|table| MAIN_TABLES.contains(&table)) {
