@@ -1,7 +1,7 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
-pub mod hive;
 pub mod agent_files;
+pub mod hive;
 pub mod hosts;
 pub mod identity;
 pub mod method;

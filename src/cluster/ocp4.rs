@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
-use crate::cluster::hive::HiveInstall;
 use crate::cluster::agent_files::UnreadAgentConfig;
+use crate::cluster::hive::HiveInstall;
 use crate::cluster::hosts;
 use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};

@@ -10,8 +10,8 @@
 //! 5. The search found it there, it is a file of the site's servers or of oc-mirror, and there is only
 //!    one cluster.
 //!
-//! A cluster that a hub installs can use only the site's servers. The other files beside it are the
-//! hub's or the whole fleet's.
+//! A cluster that a hub installs can use only the files of those two kinds. The others beside it are
+//! the hub's or the whole fleet's.
 //!
 //! A proposal counts only by the first rule. It is not deployed, so a copy that was left in a
 //! folder must not make a check pass.
@@ -62,8 +62,12 @@ impl SupportingFile {
         }
     }
 
-    fn is_server(&self) -> bool {
-        matches!(self.document, SupportingDocument::Server(_))
+    /// Whether it describes the site, and so may be shared by any kind of cluster.
+    fn is_about_site(&self) -> bool {
+        matches!(
+            self.document,
+            SupportingDocument::Server(_) | SupportingDocument::Mirror(_)
+        )
     }
 
     pub fn is_proposal(&self) -> bool {
@@ -79,11 +83,11 @@ pub fn bind(
 ) -> Vec<Vec<usize>> {
     let all_files = FileIndex::new(clusters, files, links, |_| true);
     // A folder may hold a thousand of a hub's clusters, and as many Secrets.
-    let servers = FileIndex::new(clusters, files, links, SupportingFile::is_server);
+    let site_files = FileIndex::new(clusters, files, links, SupportingFile::is_about_site);
     let mut positions = Vec::new();
     for found in clusters {
         if found.cluster.is_installed_by_hub() {
-            positions.push(servers.files_of(found));
+            positions.push(site_files.files_of(found));
         } else {
             positions.push(all_files.files_of(found));
         }
@@ -238,12 +242,7 @@ impl<'a> FileIndex<'a> {
 
     fn site_files_outside_cluster_folders(&self) -> impl Iterator<Item = usize> {
         let positions = self.outside_cluster_folders.iter().copied();
-        positions.filter(|&position| {
-            matches!(
-                self.files[position].document,
-                SupportingDocument::Server(_) | SupportingDocument::Mirror(_)
-            )
-        })
+        positions.filter(|&position| self.files[position].is_about_site())
     }
 
     fn exports_outside_cluster_folders(&self) -> impl Iterator<Item = (usize, &Export)> {

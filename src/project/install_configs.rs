@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::fleets::Kustomizations;
 use super::fleets::hive::{FoundConfig, HivePairing, pair_with_deployments};
 use super::loader::Loader;
 use super::method::choose_method;
@@ -55,15 +56,15 @@ impl Loader<'_> {
         Ok(())
     }
 
-    pub(super) fn add_clusters_of_install_configs(&mut self) {
-        let pairings = self.pair_with_hive();
+    pub(super) fn add_clusters_of_install_configs(&mut self, kustomizations: &Kustomizations) {
+        let pairings = self.pair_with_hive(kustomizations);
         let install_configs = std::mem::take(&mut self.install_configs);
         for (pending, hive) in install_configs.into_iter().zip(pairings) {
             self.add_cluster_of(pending, hive);
         }
     }
 
-    fn pair_with_hive(&mut self) -> Vec<Option<HivePairing>> {
+    fn pair_with_hive(&mut self, kustomizations: &Kustomizations) -> Vec<Option<HivePairing>> {
         let mut configs = Vec::new();
         for pending in &self.install_configs {
             configs.push(FoundConfig {
@@ -75,6 +76,7 @@ impl Loader<'_> {
             &configs,
             &self.fleet_objects,
             &self.secret_sources,
+            kustomizations,
             &mut self.supporting_files,
         )
     }

@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 
 use super::agent_configs::AgentConfigs;
 use super::binding::{SupportingDocument, SupportingFile};
-use super::fleets::FleetObjects;
 use super::fleets::hive::SecretSources;
+use super::fleets::{FleetObjects, Kustomizations};
 use super::install_configs::PendingConfig;
 use super::inventories::InventoryFile;
 use super::read_file::ReadFile;
@@ -117,9 +117,13 @@ impl<'a> Loader<'a> {
                 self.add_failure(&candidate, failure);
             }
         }
-        self.add_clusters_of_install_configs();
+        let mut kustomizations = Kustomizations::default();
+        if !self.fleet_objects.all().is_empty() {
+            kustomizations = Kustomizations::among(&self.supplied_paths);
+        }
+        self.add_clusters_of_install_configs(&kustomizations);
         self.list_unpaired_agent_configs();
-        self.add_assisted_clusters();
+        self.add_assisted_clusters(&kustomizations);
         let inventory_files = std::mem::take(&mut self.inventory_files);
         self.read_inventories(inventory_files);
     }

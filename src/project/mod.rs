@@ -8,8 +8,8 @@
 //! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
 //!    lists what could not be used.
 
-mod agent_mirror;
 mod agent_configs;
+mod agent_mirror;
 mod assign;
 mod binding;
 mod cluster_with_files;

@@ -1,9 +1,8 @@
 use ipnet::IpNet;
 
+use crate::checks::install_config::network::agent_validates_subnets;
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::{Networking, Plugin};
 use crate::net::IpFamily;
@@ -24,7 +23,6 @@ From 4.20 the agent-based installer refuses such a `hostPrefix` itself, which `h
 /// IPv6 needs no limit here, as every install wants exactly 64.
 const MAX_IPV4_HOST_PREFIX: i64 = 25;
 const MIN_SUBNETS: u128 = 4;
-const INSTALLER_VALIDATES_SINCE: Release = Release(4, 20);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
@@ -64,10 +62,9 @@ fn service_judges_subnets(cluster: &Ocp4Cluster) -> bool {
 
 /// Whether this check reports an IPv4 `hostPrefix` of this length, in the place of `host-prefix`.
 pub fn is_host_prefix_refused_after_boot(cluster: &Ocp4Cluster, length: i64) -> bool {
-    let is_refused_before_boot = cluster.method() == Method::Agent
-        && cluster.release() >= INSTALLER_VALIDATES_SINCE
-        && cluster.config.networking.plugin.value == Plugin::Ovn;
-    length > MAX_IPV4_HOST_PREFIX && service_judges_subnets(cluster) && !is_refused_before_boot
+    length > MAX_IPV4_HOST_PREFIX
+        && service_judges_subnets(cluster)
+        && !agent_validates_subnets(cluster)
 }
 
 fn check_count(cluster: &Ocp4Cluster, cidr: &Field<IpNet>) -> Option<Finding> {

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -18,7 +19,8 @@ warning. Give each host the address of its own card.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    if !cluster.method().uses_assisted_service() {
+    // `assisted-mac-address` reports this in a hub's objects.
+    if cluster.method() != Method::Agent || cluster.assisted.is_some() {
         return Vec::new();
     }
     let mut findings = Vec::new();

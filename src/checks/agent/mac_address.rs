@@ -1,9 +1,6 @@
-use std::collections::HashMap;
-
 use super::scope;
 use crate::checks::field_rules::{mac_address_fault, required, unique};
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -14,11 +11,11 @@ pub const CHECK: Check = Check {
     id: "agent-mac-address",
     summary: "A host's MAC address is missing, malformed or used twice",
     explanation: "\
-A host of an agent-based or assisted install finds its name, role and network configuration by its MAC addresses. Each
+A host of an agent-based install finds its name, role and network configuration by its MAC addresses. Each
 must be a unicast address of six bytes, and belong to one card.
 
 Write it with colons. `agent create image` takes dashes and dots too, but from 4.18 not for a host that has a
-`networkConfig`. A hub takes only colons.",
+`networkConfig`.",
     run: Run::InstallConfig(run),
 };
 
@@ -26,9 +23,6 @@ const COLONS_REQUIRED_SINCE: Release = Release(4, 18);
 const WRITE_OWN: &str = "write the MAC address of this card, as `ip link` or the BMC shows it";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    if cluster.method() == Method::Assisted {
-        return check_hosts_of_hub(cluster);
-    }
     scope::if_agent_based(cluster, check_hosts_of_image)
 }
 
@@ -58,37 +52,6 @@ fn check_hosts_of_image(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings
 }
 
-/// One host may have a card in several of a hub's objects, so only another host's is a repeat.
-fn check_hosts_of_hub(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    let mut of_earlier_hosts: HashMap<String, &Field<String>> = HashMap::new();
-    for host in &cluster.hosts {
-        let mut own = HashMap::new();
-        for mac in host
-            .cards
-            .iter()
-            .filter_map(|card| card.mac_address.if_set())
-        {
-            let lower_case = mac.to_ascii_lowercase();
-            if let Some(finding) = check_form(mac).or_else(|| check_colons(mac)) {
-                findings.push(finding);
-            } else if let Some(first) = of_earlier_hosts.get(&lower_case) {
-                let message = format!(
-                    "two hosts have the MAC address {}, so one of them does not get its own \
-                     configuration",
-                    quote(mac)
-                );
-                let finding = Finding::error(&mac.at, message, WRITE_OWN);
-                findings.push(finding.related(&first.at, "first used here"));
-            } else {
-                own.insert(lower_case, mac);
-            }
-        }
-        of_earlier_hosts.extend(own);
-    }
-    findings
-}
-
 fn check_form(mac: &Field<String>) -> Option<Finding> {
     let fault = mac_address_fault(mac)?;
     let message = format!("{} {fault}", quote(mac));
@@ -110,7 +73,7 @@ fn check_colons(mac: &Field<String>) -> Option<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::cluster::method::Method;
+
     use crate::testing::Given;
 
     const MAC: &str = "52:54:00:00:00:0a";
@@ -146,13 +109,5 @@ mod tests {
     fn no_two_cards_share_one() {
         on(&[MAC, MAC], "").rejects(SECOND, "used twice");
         on(&["${MAC}", "${MAC}"], "").passes();
-    }
-
-    #[test]
-    fn a_hubs_hosts_have_the_same_rules() {
-        let on_hub = |macs: &[&str]| on(macs, "").by(Method::Assisted);
-        on_hub(&[MAC, ""]).passes();
-        on_hub(&["5254.0000.000a"]).rejects(FIRST, MAC);
-        on_hub(&[MAC, &MAC.to_uppercase()]).errs(SECOND, "two hosts");
     }
 }

@@ -19,12 +19,13 @@ pub struct AgentHost<'a> {
     pub details: &'a HostDetails,
 }
 
-/// Runs `check` if the install is agent-based.
+/// Runs `check` if the install is agent-based, and starts from an install-config. The objects in
+/// `cluster-manifests` have checks of their own.
 pub fn if_agent_based(
     cluster: &Ocp4Cluster,
     check: fn(&Ocp4Cluster) -> Vec<Finding>,
 ) -> Vec<Finding> {
-    if cluster.method() != Method::Agent {
+    if cluster.method() != Method::Agent || cluster.assisted.is_some() {
         return Vec::new();
     }
     let release = cluster.release();

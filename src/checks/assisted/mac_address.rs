@@ -1,15 +1,18 @@
+use std::collections::HashMap;
+
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
+use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "assisted-mac-address",
-    summary: "A MAC address in a hub's object is not six pairs of digits with colons",
+    summary: "A MAC address in a hub's object is malformed, or belongs to two hosts",
     explanation: "\
 The hub takes a MAC address only in the form `52:54:00:ab:cd:ef`. It refuses the NMStateConfig or the BareMetalHost of a
-host whose address has dashes or dots, or is too short. Letter case does not matter.",
+host whose address has dashes or dots, or is too short. Letter case does not matter, so two hosts need addresses that
+differ in more than that.",
     run: Run::InstallConfig(run),
 };
 
@@ -17,9 +20,6 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(install) = &cluster.assisted else {
         return Vec::new();
     };
-    if cluster.method() != Method::Assisted {
-        return Vec::new();
-    }
     let cards = cluster.hosts.iter().flat_map(|host| host.cards.iter());
     let mut addresses: Vec<_> = cards.map(|card| &card.mac_address).collect();
     addresses.extend(&install.boot_mac_addresses);
@@ -33,6 +33,34 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         let message = format!("the hub refuses the MAC address {}", quote(address));
         let help = "write six pairs of hexadecimal digits with colons, as in `52:54:00:ab:cd:ef`";
         findings.push(Finding::error(&address.at, message, help));
+    }
+    findings.extend(check_repeats(cluster));
+    findings
+}
+
+/// One host may have a card in several of a hub's objects, so only another host's is a repeat.
+fn check_repeats(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut of_earlier_hosts: HashMap<String, &Field<String>> = HashMap::new();
+    for host in &cluster.hosts {
+        let mut own = HashMap::new();
+        let addresses = host.cards.iter().map(|card| &card.mac_address);
+        for address in addresses.filter(|address| is_well_formed(address)) {
+            let lower_case = address.to_ascii_lowercase();
+            let Some(first) = of_earlier_hosts.get(&lower_case) else {
+                own.insert(lower_case, address);
+                continue;
+            };
+            let message = format!(
+                "two hosts have the MAC address {}, so one of them does not get its own \
+                 configuration",
+                quote(address)
+            );
+            let help = "write the address of this host's own card";
+            let finding = Finding::error(&address.at, message, help);
+            findings.push(finding.related(&first.at, "first used here"));
+        }
+        of_earlier_hosts.extend(own);
     }
     findings
 }
@@ -55,5 +83,14 @@ mod tests {
         CHECK
             .on_objects(&node("52-54-00-ab-cd-01"))
             .errs("spec.nodes[0].bootMACAddress", "colons");
+    }
+
+    #[test]
+    fn two_hosts_need_two_addresses() {
+        let nodes =
+            "nodes: [{bootMACAddress: '52:54:00:ab:cd:01'}, {bootMACAddress: '52:54:00:AB:CD:01'}]";
+        CHECK
+            .on_objects(&cluster_instance(nodes))
+            .errs("spec.nodes[1].bootMACAddress", "two hosts");
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::checks::install_config::unknown_values;
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Gap, GapKind, gap, prose};
 use crate::formats::install_config::{InstallConfig, PlatformKind, pull_secret};

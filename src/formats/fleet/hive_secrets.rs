@@ -6,20 +6,11 @@ use crate::formats::{Document, Input};
 use crate::source::{Cursor, Decoder, Field, KeyCase, Secret};
 
 const PULL_SECRET_KEY: &str = ".dockerconfigjson";
-const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-/// The keys of a kustomization that can change any field of an object.
-const PATCHING_KEYS: [&str; 6] = [
-    "components",
-    "patches",
-    "patchesJson6902",
-    "patchesStrategicMerge",
-    "replacements",
-    "transformers",
-];
+pub const KUSTOMIZATION_NAMES: [&str; 2] = ["kustomization.yaml", "kustomization.yml"];
 
 pub enum SecretSource {
     PullSecret(PullSecret),
-    Kustomization(Kustomization),
+    WrappedFile(WrappedFile),
 }
 
 /// A Secret with a valid pull secret. The credentials are not kept.
@@ -28,12 +19,6 @@ pub struct PullSecret {
     pub namespace: String,
     pub file_name: String,
     pub registries: Vec<String>,
-}
-
-pub struct Kustomization {
-    pub wrapped_files: Vec<WrappedFile>,
-    /// Patches that name another kind as their target do not count.
-    pub has_patches: bool,
 }
 
 /// A file that `secretGenerator` puts into a Secret.
@@ -48,7 +33,11 @@ pub struct WrappedFile {
 pub fn read(input: &Input) -> Vec<Document> {
     let mut sources = Vec::new();
     if KUSTOMIZATION_NAMES.contains(&input.file.base_name().as_str()) {
-        sources.extend(Kustomization::read(input).map(SecretSource::Kustomization));
+        sources.extend(
+            wrapped_files(input)
+                .into_iter()
+                .map(SecretSource::WrappedFile),
+        );
     } else if input.may_be_yaml_or_json() && input.file.text.contains(PULL_SECRET_KEY) {
         for object in input.objects() {
             sources.extend(PullSecret::read(&object).map(SecretSource::PullSecret));
@@ -76,37 +65,19 @@ impl PullSecret {
     }
 }
 
-impl Kustomization {
-    /// Returns `None` if it neither wraps a file nor patches an object.
-    fn read(input: &Input) -> Option<Self> {
-        let document = input.yaml().documents.first()?;
-        let decoder = Decoder::new(&input.file, KeyCase::Exact);
-        let root = decoder.root(document);
-
-        let mut wrapped_files = Vec::new();
-        for generator in root.get("secretGenerator").items() {
-            let secret_name = generator.get("name").text();
-            for entry in generator.get("files").items() {
-                wrapped_files.extend(WrappedFile::read(&secret_name, &entry));
-            }
+fn wrapped_files(kustomization: &Input) -> Vec<WrappedFile> {
+    let Some(document) = kustomization.yaml().documents.first() else {
+        return Vec::new();
+    };
+    let decoder = Decoder::new(&kustomization.file, KeyCase::Exact);
+    let mut wrapped_files = Vec::new();
+    for generator in decoder.root(document).get("secretGenerator").items() {
+        let secret_name = generator.get("name").text();
+        for entry in generator.get("files").items() {
+            wrapped_files.extend(WrappedFile::read(&secret_name, &entry));
         }
-        let has_patches = PATCHING_KEYS
-            .iter()
-            .any(|key| root.get(key).items().iter().any(may_patch_install));
-        if wrapped_files.is_empty() && !has_patches {
-            return None;
-        }
-        Some(Self {
-            wrapped_files,
-            has_patches,
-        })
     }
-}
-
-/// Whether an entry under one of `PATCHING_KEYS` may change what Hive installs.
-fn may_patch_install(entry: &Cursor) -> bool {
-    let target = entry.get("target").get("kind").written();
-    target.is_none_or(|kind| ["ClusterDeployment", "ClusterImageSet", "Secret"].contains(&kind))
+    wrapped_files
 }
 
 impl WrappedFile {

@@ -3,9 +3,9 @@
 //! One cluster is described by several objects, which may lie in several files. So they are only
 //! recognised here, and are read once `project/fleets` has found which of them belong together.
 
+pub mod assisted;
 pub mod hive;
 pub mod hive_secrets;
-pub mod assisted;
 pub mod image_set;
 mod unreadable;
 

@@ -56,7 +56,7 @@ use schema::{DroppedKey, Schema};
 pub use tabs::tab_in_broken_template;
 use trust_bundle::TrustBundle;
 pub use unknown::is_template;
-use unknown::{Paths, UnknownValues};
+use unknown::{Paths, Reason, UnknownValues};
 
 use crate::cluster::release::{Release, Releases};
 use crate::net::ProxyUrl;

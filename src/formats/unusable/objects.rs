@@ -11,8 +11,7 @@ use crate::source::yaml::Node;
 /// Each of these has a cluster installed.
 const DEPLOYMENT_KINDS: [&str; 2] = ["HostedCluster", "ImageClusterInstall"];
 /// Each of these has Hive install a cluster from an install-config, which may be kept elsewhere.
-const SUPPORTING_KINDS: [&str; 2] = ["ClusterDeployment", "ClusterPool",
-];
+const SUPPORTING_KINDS: [&str; 2] = ["ClusterDeployment", "ClusterPool"];
 
 pub fn read(input: &Input) -> Vec<Document> {
     if !input.may_be_yaml_or_json() || !may_hold_such_object(&input.file.text) {
@@ -33,7 +32,7 @@ fn may_hold_such_object(text: &str) -> bool {
     let mut kinds = holders
         .iter()
         .chain(&DEPLOYMENT_KINDS)
-        .chain(SUPPORTING_KINDS);
+        .chain(&SUPPORTING_KINDS);
     text.contains("kind") && kinds.any(|kind| text.contains(kind))
 }
 

@@ -10,6 +10,7 @@ use super::{FleetObjects, FoundObject};
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
+use crate::formats::MeantAs;
 use crate::formats::fleet::assisted::GeneratedCluster;
 use crate::formats::fleet::{self, FleetKind};
 use crate::formats::install_config::PlatformKind;
@@ -24,14 +25,13 @@ const AGENT_FOLDER: &str = "cluster-manifests";
 
 impl Loader<'_> {
     /// Call it once the clusters of the install-configs have been added.
-    pub(in crate::project) fn add_assisted_clusters(&mut self) {
+    pub(in crate::project) fn add_assisted_clusters(&mut self, kustomizations: &Kustomizations) {
         if self.fleet_objects.all().is_empty() {
             return;
         }
         let objects = std::mem::take(&mut self.fleet_objects);
-        let kustomizations = Kustomizations::among(&self.supplied_paths);
-        let Groups { groups, mut strays } = Groups::of(&objects, &kustomizations);
-        let mut plans = plans_for(&objects, groups, &kustomizations);
+        let Groups { groups, mut strays } = Groups::of(&objects, kustomizations);
+        let mut plans = plans_for(&objects, groups, kustomizations);
 
         // `agent create cluster-manifests` has made these from the install-config beside them.
         let taken = self.folders_with_cluster();
@@ -72,7 +72,7 @@ impl Loader<'_> {
         let mut broken_files = HashMap::new();
         for malformed in &self.project.malformed {
             let file = &malformed.fault.at.file;
-            if !malformed.is_install_config && !fleet::assisted_kinds_in(file).is_empty() {
+            if malformed.meant_as == MeantAs::Other && !fleet::assisted_kinds_in(file).is_empty() {
                 let path = paths::absolute(Path::new(&file.name));
                 broken_files.insert(paths::folder(&path).to_owned(), &file.name);
             }

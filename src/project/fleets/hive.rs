@@ -6,7 +6,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::nearest::NearestByName;
+use super::kustomize::Kustomizations;
+use super::nearby::NearestByName;
 use super::{FleetObjects, FoundObject};
 use crate::cluster::hive::HiveInstall;
 use crate::cluster::release::ReleaseChoice;
@@ -26,7 +27,6 @@ pub struct SecretSources {
     pull_secrets_by_name: NearestByName,
     /// By the path of the file that is wrapped.
     wrapped_files: HashMap<PathBuf, WrappedFile>,
-    folders_with_patches: HashSet<PathBuf>,
 }
 
 /// An install-config, with the file that holds it.
@@ -44,6 +44,8 @@ pub struct HivePairing {
 struct FoundDeployment<'a> {
     found: &'a FoundObject,
     deployment: ClusterDeployment,
+    /// A kustomization changes it, so its values may not be the ones that Hive gets.
+    is_patched: bool,
 }
 
 /// The Secret that holds an install-config.
@@ -62,15 +64,9 @@ impl SecretSources {
                 by_name.add(position, &secret.name, &secret.namespace, &candidate.path);
                 self.pull_secrets.push(secret);
             }
-            SecretSource::Kustomization(kustomization) => {
-                let folder = candidate.cluster_folder();
-                if kustomization.has_patches {
-                    self.folders_with_patches.insert(folder.to_owned());
-                }
-                for wrapped in kustomization.wrapped_files {
-                    let path = paths::absolute(&folder.join(&wrapped.path));
-                    self.wrapped_files.insert(path, wrapped);
-                }
+            SecretSource::WrappedFile(wrapped) => {
+                let path = paths::absolute(&candidate.cluster_folder().join(&wrapped.path));
+                self.wrapped_files.insert(path, wrapped);
             }
         }
     }
@@ -101,12 +97,6 @@ impl SecretSources {
             _ => None,
         }
     }
-
-    /// Whether a kustomization in or above the folder of `file` has patches.
-    fn has_patches_above(&self, file: &Path) -> bool {
-        let mut folders = file.ancestors();
-        folders.any(|folder| self.folders_with_patches.contains(folder))
-    }
 }
 
 /// Returns an answer for each of `configs`. The ClusterDeployments that were paired are taken out of
@@ -115,12 +105,20 @@ pub fn pair_with_deployments(
     configs: &[FoundConfig],
     objects: &FleetObjects,
     sources: &SecretSources,
+    kustomizations: &Kustomizations,
     supporting_files: &mut Vec<SupportingFile>,
 ) -> Vec<Option<HivePairing>> {
     let mut deployments = Vec::new();
     for found in objects.of_kind(FleetKind::ClusterDeployment) {
-        if let Some(deployment) = ClusterDeployment::read(&found.object) {
-            deployments.push(FoundDeployment { found, deployment });
+        if let Some(deployment) = ClusterDeployment::read(&found.object)
+            && !kustomizations.is_patch(found)
+        {
+            let is_patched = kustomizations.is_patched(found);
+            deployments.push(FoundDeployment {
+                found,
+                deployment,
+                is_patched,
+            });
         }
     }
     let mut positions = pair_by_secret(configs, &deployments, sources);
@@ -159,7 +157,7 @@ fn pair_by_secret(
     for config in configs {
         let position = sources.secret_of(config).and_then(|secret| {
             let nearest = by_secret.nearest(secret.name, secret.namespace, &config.candidate.path);
-            choose(config, &secret, nearest, deployments, sources)
+            choose(config, &secret, nearest, deployments)
         });
         positions.push(position);
     }
@@ -172,7 +170,6 @@ fn choose(
     secret: &ConfigSecret,
     nearest: &[usize],
     deployments: &[FoundDeployment],
-    sources: &SecretSources,
 ) -> Option<usize> {
     let &[only] = nearest else {
         let mut positions = nearest.iter().copied();
@@ -184,7 +181,7 @@ fn choose(
         !secret.namespace.is_empty() && secret.namespace == deployed.found.object.id.namespace;
     let name_may_agree = deployed.deployment.cluster_name.is_none()
         || deployed.has_name_of(config)
-        || sources.has_patches_above(&config.candidate.path);
+        || deployed.is_patched;
     (is_beside || shares_namespace || name_may_agree).then_some(only)
 }
 
@@ -245,8 +242,7 @@ fn describe(
         config_key: sources.secret_of(config).map(|secret| secret.key.clone()),
         release_image: None,
         pull_secret_registries: None,
-        may_be_patched: sources.has_patches_above(&config.candidate.path)
-            || sources.has_patches_above(&deployed.found.candidate.path),
+        may_be_patched: deployed.is_patched,
         files: vec![deployment.at.file.name.clone()],
     };
     if install.may_be_patched {

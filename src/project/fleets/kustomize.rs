@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use super::FoundObject;
 use crate::formats::fleet::FleetKind;
+use crate::formats::fleet::hive_secrets::KUSTOMIZATION_NAMES;
 use crate::formats::kubernetes::manifest::node_at;
 use crate::source::yaml::{self, Node};
 use crate::source::{File, paths};
 use crate::threads;
 
-const FILE_NAMES: [&str; 2] = ["kustomization.yaml", "kustomization.yml"];
 const PATCH_LISTS: [&str; 3] = ["patches", "patchesJson6902", "patchesStrategicMerge"];
 /// A patch that has none of these words changes nothing that is checked.
 const CHECKED_WORDS: [&str; 3] = ["spec", "agent-install", "bmac"];
@@ -45,7 +45,7 @@ struct Kustomization {
 impl Kustomizations {
     pub fn among(supplied_paths: &BTreeSet<PathBuf>) -> Self {
         let mut files = Vec::from_iter(supplied_paths);
-        files.retain(|path| FILE_NAMES.iter().any(|name| path.ends_with(name)));
+        files.retain(|path| KUSTOMIZATION_NAMES.iter().any(|name| path.ends_with(name)));
         let read = threads::map(&files, |path| Kustomization::read(path, supplied_paths));
         let mut by_folder = HashMap::new();
         for kustomization in read.iter().flatten() {

@@ -1,13 +1,13 @@
 //! Works out which of a hub's objects belong together, and makes a cluster of each group.
 
-pub mod hive;
-mod nearest;
 mod assisted;
 mod groups;
+pub mod hive;
 mod kustomize;
 mod nearby;
 mod objects;
 mod plans;
 mod selection;
 
+pub use kustomize::Kustomizations;
 pub use objects::{FleetObjects, FoundObject};

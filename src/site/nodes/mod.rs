@@ -3,6 +3,7 @@
 mod bootstrap;
 mod install_config;
 mod inventory;
+mod planned_hosts;
 
 use std::net::IpAddr;
 

@@ -1,7 +1,7 @@
 //! Agent-based installs.
 
-mod install;
 mod bad_input;
+mod install;
 mod pairing;
 mod rows;
 mod templates;

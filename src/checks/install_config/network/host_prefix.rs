@@ -141,7 +141,7 @@ fn check_entry(
     None
 }
 
-pub(super) fn agent_validates_subnets(cluster: &Ocp4Cluster) -> bool {
+pub fn agent_validates_subnets(cluster: &Ocp4Cluster) -> bool {
     let plugin = &cluster.config.networking.plugin;
     cluster.method() == Method::Agent
         && cluster.release() >= AGENT_VALIDATES_SINCE

@@ -16,6 +16,8 @@ mod service_network;
 mod site_overlap;
 mod too_few_addresses;
 
+pub use host_prefix::agent_validates_subnets;
+
 pub const CHECKS: &[crate::checks::Check] = &[
     invalid_cidr::CHECK,
     network_overlap::CHECK,
