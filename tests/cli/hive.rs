@@ -120,11 +120,18 @@ fn a_base_that_an_overlay_patches_is_not_compared() {
         .file("prod/kustomization.yaml", GENERATOR);
     assert_eq!(rig.fault_rules(""), ["hive-platform-differs"]);
 
-    let of_other_kind = "patches:\n- {path: a.yaml, target: {kind: MachinePool}}\n";
+    let of_other_kind =
+        "resources: [../base]\npatches:\n- {path: a.yaml, target: {kind: MachinePool}}\n";
     let rig = rig.append("prod/kustomization.yaml", of_other_kind);
     assert_eq!(rig.fault_rules(""), ["hive-platform-differs"]);
 
-    let rig = rig.append("prod/kustomization.yaml", "- {path: b.yaml}\n");
+    let of_deployment = "- {path: b.json, target: {kind: ClusterDeployment}}\n";
+    let rig = rig
+        .file(
+            "prod/b.json",
+            r#"[{"op": "remove", "path": "/spec/platform/aws/region"}]"#,
+        )
+        .append("prod/kustomization.yaml", of_deployment);
     assert_eq!(rig.faults(""), NONE);
     assert!(gap_ids(&rig.json("check")).contains(&"patched-deployment"));
 }

@@ -8,7 +8,10 @@ pub fn example(id: &str) -> Option<Example> {
     let rig = match id {
         "patched-deployment" => Rig::with_config(working_config("aws"))
             .file("deployment.yaml", deployment("name: a", "eu-west-1"))
-            .file("kustomization.yaml", "patches: [{path: region.yaml}]"),
+            .file(
+                "kustomization.yaml",
+                "replacements: [{targets: [{select: {kind: ClusterDeployment}}]}]",
+            ),
         "mirror-content" => Rig::new().copy_testdata(".", "mirror/fixed"),
         "mirror-without-cluster" => {
             Rig::new().file("set.yaml", testdata("mirror/fixed/imageset-config.yaml"))
