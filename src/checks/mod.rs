@@ -35,7 +35,7 @@ mod unread;
 
 pub use dead_rules::DeadRuleInUse;
 pub use ignored::{Ignored, IgnoredItem};
-pub use method::unless_agent_based;
+pub use method::unless_assisted_service;
 #[cfg(test)]
 pub use per_cluster::check_cluster;
 pub use registry::{CheckGroup, all, find, gap_kinds, groups};

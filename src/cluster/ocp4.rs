@@ -52,7 +52,7 @@ pub struct Ocp4Cluster {
     /// What a manifest in the install directory says, if one does.
     pub has_schedulable_control_plane: Option<bool>,
     /// It is set if `config` is generated from an AgentClusterInstall or the like.
-    pub assisted: Option<Box<AssistedInstall>>,
+    pub hub_objects: Option<Box<AssistedInstall>>,
 }
 
 /// The addresses that the nodes may have. The bootstrap machine is with the control plane.
@@ -105,7 +105,7 @@ impl Ocp4Cluster {
             hive: None,
             name_servers_of_network: None,
             has_schedulable_control_plane: None,
-            assisted: None,
+            hub_objects: None,
         }
     }
 

@@ -56,8 +56,8 @@ pub struct Finding {
     pub since: Option<Release>,
     /// The last release on which this is a fault, if later ones work.
     pub until: Option<Release>,
-    /// An agent-based install does not have this fault.
-    pub skipped_by_agent_installer: bool,
+    /// An agent-based or assisted install does not have this fault.
+    pub skipped_by_assisted_service: bool,
     /// This is one of possibly thousands of notes, which the text report only counts.
     pub is_folded: bool,
     /// It is about which keys a block has, so it holds even if a value in the block is not known.
@@ -97,7 +97,7 @@ impl Finding {
             installer_rejects: false,
             since: None,
             until: None,
-            skipped_by_agent_installer: false,
+            skipped_by_assisted_service: false,
             is_folded: false,
             is_about_keys: false,
             is_about_placeholders: false,
@@ -200,10 +200,10 @@ impl Finding {
         }
     }
 
-    /// For a rule that the installer skips in an agent-based install.
-    pub fn unless_agent_based(self) -> Self {
+    /// For a rule that an agent-based or assisted install skips.
+    pub fn unless_assisted_service(self) -> Self {
         Self {
-            skipped_by_agent_installer: true,
+            skipped_by_assisted_service: true,
             ..self
         }
     }

@@ -6,7 +6,7 @@ use crate::formats::install_config::{PlatformKind, Plugin};
 use crate::net::{overlap, parse_cidr};
 
 pub const CHECK: Check = Check {
-    id: "setting-dropped-by-agent",
+    id: "agent-dropped-setting",
     summary: "The agent-based installer accepts a setting, and does not pass it on",
     explanation: "\
 Two settings are validated, and then reach none of the manifests that `agent create image` generates. It prints no warning.

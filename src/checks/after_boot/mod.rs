@@ -2,19 +2,19 @@
 
 mod cluster_network_count;
 mod dropped_setting;
-mod host_name;
+mod host_name_refused;
 mod host_outside_machine_network;
-mod hosts_fewer_than_replicas;
+mod mac_differs_only_in_case;
 mod mac_with_dashes;
 mod machine_network_count;
 mod no_proxy_repeated_entry;
-mod no_proxy_star;
-mod ntp_source_name;
+mod no_proxy_star_refused;
+mod ntp_source_refused;
 mod pod_subnets;
 mod proxied_rendezvous;
+mod rendezvous_defaults_to_worker;
 mod rendezvous_on_no_host;
-mod rendezvous_on_worker;
-mod shared_mac;
+mod too_few_hosts;
 
 pub use host_outside_machine_network::has_host_outside;
 pub use pod_subnets::is_host_prefix_refused_after_boot;
@@ -27,26 +27,26 @@ use crate::source::Location;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     rendezvous_on_no_host::CHECK,
-    rendezvous_on_worker::CHECK,
-    hosts_fewer_than_replicas::CHECK,
+    rendezvous_defaults_to_worker::CHECK,
+    too_few_hosts::CHECK,
     host_outside_machine_network::CHECK,
-    host_name::CHECK,
-    shared_mac::CHECK,
+    host_name_refused::CHECK,
+    mac_differs_only_in_case::CHECK,
     mac_with_dashes::CHECK,
     machine_network_count::CHECK,
     cluster_network_count::CHECK,
     pod_subnets::CHECK,
     proxied_rendezvous::CHECK,
     no_proxy_repeated_entry::CHECK,
-    no_proxy_star::CHECK,
-    ntp_source_name::CHECK,
+    no_proxy_star_refused::CHECK,
+    ntp_source_refused::CHECK,
     dropped_setting::CHECK,
 ];
 
 /// Whether the files show every address that the host will have. One that has no address at all
 /// has a placeholder or a fault in its place.
 fn is_static(host: &PlannedHost) -> bool {
-    !host.network.is_dynamic && host.network.addresses().next().is_some()
+    !host.network.may_be_incomplete && host.network.addresses().next().is_some()
 }
 
 /// Names a host in a sentence.

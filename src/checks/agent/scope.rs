@@ -25,7 +25,7 @@ pub fn if_agent_based(
     cluster: &Ocp4Cluster,
     check: fn(&Ocp4Cluster) -> Vec<Finding>,
 ) -> Vec<Finding> {
-    if cluster.method() != Method::Agent || cluster.assisted.is_some() {
+    if cluster.method() != Method::Agent || cluster.hub_objects.is_some() {
         return Vec::new();
     }
     let release = cluster.release();

@@ -19,7 +19,7 @@ hosts call the hub, so the proxy must reach it, or `noProxy` must name it. The h
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let mut findings = Vec::new();

@@ -39,7 +39,7 @@ pub fn fit_to_hub(findings: &mut [Finding], cluster: &Ocp4Cluster) {
 }
 
 pub fn gap(cluster: &Ocp4Cluster) -> Option<Gap> {
-    let left_to_hub = &cluster.assisted.as_ref()?.left_to_hub;
+    let left_to_hub = &cluster.hub_objects.as_ref()?.left_to_hub;
     if left_to_hub.is_empty() {
         return None;
     }

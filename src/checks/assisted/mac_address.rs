@@ -17,7 +17,7 @@ differ in more than that.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let cards = cluster.hosts.iter().flat_map(|host| host.cards.iter());

@@ -4,9 +4,9 @@ mod discovery_proxy;
 mod hub_defaults;
 mod invalid_json;
 mod mac_address;
-mod machine_network;
-mod missing_field;
-mod misspelt_field;
+mod missing_key;
+mod missing_machine_network;
+mod misspelt_key;
 mod node_count;
 mod overrides;
 mod platform;
@@ -15,13 +15,13 @@ mod unselected_nmstate;
 pub use hub_defaults::{fit_to_hub, gap};
 
 pub const CHECKS: &[crate::checks::Check] = &[
-    missing_field::CHECK,
-    misspelt_field::CHECK,
+    missing_key::CHECK,
+    misspelt_key::CHECK,
     invalid_json::CHECK,
     overrides::CHECK,
     platform::CHECK,
     node_count::CHECK,
-    machine_network::CHECK,
+    missing_machine_network::CHECK,
     mac_address::CHECK,
     unselected_nmstate::CHECK,
     discovery_proxy::CHECK,

@@ -24,7 +24,7 @@ exactly one, and only `HighlyAvailableArbiter` has arbiters.",
 const ROLES: [&str; 3] = ["master", "worker", "arbiter"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let config = &cluster.config;

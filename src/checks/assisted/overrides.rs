@@ -14,7 +14,7 @@ and refuses any other. Under `networking` it has only `networkType` and the thre
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let mut findings = Vec::new();

@@ -23,7 +23,7 @@ const PLATFORM_TYPES: [&str; 5] = ["BareMetal", "None", "VSphere", "Nutanix", "E
 const BALANCER_TYPES: [&str; 2] = ["ClusterManaged", "UserManaged"];
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let mut findings = Vec::new();

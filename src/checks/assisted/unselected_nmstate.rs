@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 
 pub const CHECK: Check = Check {
-    id: "nmstate-config-unselected",
+    id: "assisted-unselected-nmstate",
     summary: "No InfraEnv selects an NMStateConfig",
     explanation: "\
 An InfraEnv puts into its image the NMStateConfigs that have all the labels in `nmStateConfigLabelSelector`. An empty
@@ -14,7 +14,7 @@ for an NMStateConfig in the namespace of a cluster's InfraEnv, or in its folder 
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let Some(infra_env) = install.infra_envs.first() else {

@@ -39,7 +39,7 @@ fn of_unknown_values(config: &AgentConfig) -> Vec<Gap> {
 }
 
 fn of_absent_file(cluster: &Ocp4Cluster) -> Option<Gap> {
-    if cluster.method() != Method::Agent || cluster.assisted.is_some() {
+    if cluster.method() != Method::Agent || cluster.hub_objects.is_some() {
         return None;
     }
     let reason = match &cluster.unread_agent_config {

@@ -34,7 +34,7 @@ pub fn of_install_config(cluster: &Ocp4Cluster) -> Vec<Gap> {
     {
         let why = "this copy of the install-config holds no pull secret";
         // A hub's objects only ever name the Secret.
-        if cluster.assisted.is_none() {
+        if cluster.hub_objects.is_none() {
             gaps.push(gap::PULL_SECRET.because(why));
         }
     }

@@ -1,7 +1,7 @@
 //! Checks of a ClusterDeployment against the install-config that it has Hive install.
 
+mod hive_already_installed;
 mod hive_deployment;
-mod hive_installed;
 mod hive_name_differs;
 mod hive_platform_differs;
 
@@ -12,7 +12,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     hive_deployment::CHECK,
     hive_platform_differs::CHECK,
     hive_name_differs::CHECK,
-    hive_installed::CHECK,
+    hive_already_installed::CHECK,
 ];
 
 pub fn gap(cluster: &Ocp4Cluster) -> Option<Gap> {

@@ -1,4 +1,4 @@
-use super::release_routes::{Route, has_plain_mirrors};
+use super::release_routes::{PullPath, has_plain_mirrors};
 use super::sources_to_paste::{best_entries, help};
 use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
@@ -22,7 +22,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
     let repositories = ReleaseRepositories::OF_OPENSHIFT;
-    let route = Route::of(cluster, repositories.release);
+    let route = PullPath::of(cluster, repositories.release);
     let Some(entry) = route.entries.first() else {
         return Vec::new();
     };
@@ -54,7 +54,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::*;
+    use super::super::fixtures::*;
     use super::CHECK;
     use crate::cluster::method::Method;
 

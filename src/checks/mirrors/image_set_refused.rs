@@ -136,7 +136,7 @@ fn of_issue(issue: &DecodeIssue) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::image_set;
+    use super::super::fixtures::image_set;
     use super::CHECK;
     use crate::testing::Given;
 

@@ -1,4 +1,4 @@
-use super::release_routes::{Route, consequence};
+use super::release_routes::{PullPath, consequence};
 use super::wanted_releases::{Presence, Versions, all_versions_of, describe, presence};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -122,7 +122,7 @@ fn may_have_architecture(set: &ImageSet, wanted: &str) -> bool {
 
 fn never_contacts_source(cluster: &Ocp4Cluster) -> bool {
     let components = ReleaseRepositories::OF_OPENSHIFT.components;
-    Route::of(cluster, components).never_contacts_source()
+    PullPath::of(cluster, components).never_contacts_source()
 }
 
 fn severity(cluster: &Ocp4Cluster) -> Severity {
@@ -135,7 +135,7 @@ fn severity(cluster: &Ocp4Cluster) -> Severity {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::*;
+    use super::super::fixtures::*;
     use super::CHECK;
     use crate::testing::Given;
 

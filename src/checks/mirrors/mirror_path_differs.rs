@@ -1,4 +1,4 @@
-use super::release_routes::{Route, consequence, has_plain_mirrors, routes};
+use super::release_routes::{PullPath, consequence, has_plain_mirrors, routes};
 use super::sources_to_paste::{best_entries, destination_if_swapped, help, usual_entries};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -33,10 +33,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn against_output(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> Option<Finding> {
     let mut wrong = routes(cluster, repositories);
-    wrong.retain(Route::misses_every_copy);
+    wrong.retain(PullPath::misses_every_copy);
     let first_mirror = wrong.first()?.mirrors.first()?;
 
-    let never_contacts_source = wrong.iter().any(Route::never_contacts_source);
+    let never_contacts_source = wrong.iter().any(PullPath::never_contacts_source);
     let severity = if never_contacts_source {
         Severity::Error
     } else {
@@ -66,8 +66,8 @@ fn against_output(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> 
 /// An option of oc-mirror changes its paths, so only the two well-known mistakes are reported.
 fn against_usual_paths(cluster: &Ocp4Cluster) -> Option<Finding> {
     let repositories = ReleaseRepositories::OF_OPENSHIFT;
-    let release = Route::of(cluster, repositories.release);
-    let components = Route::of(cluster, repositories.components);
+    let release = PullPath::of(cluster, repositories.release);
+    let components = PullPath::of(cluster, repositories.components);
     let [for_release] = release.mirrors.as_slice() else {
         return None;
     };
@@ -103,7 +103,7 @@ fn against_usual_paths(cluster: &Ocp4Cluster) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::*;
+    use super::super::fixtures::*;
     use super::CHECK;
     use crate::testing::Given;
 

@@ -1,4 +1,4 @@
-use super::release_routes::{Route, has_plain_mirrors};
+use super::release_routes::{PullPath, has_plain_mirrors};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -30,7 +30,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(repositories) = known.find(|known| known.release == repository) else {
         return Vec::new();
     };
-    let route = Route::of(cluster, repositories.release);
+    let route = PullPath::of(cluster, repositories.release);
     let Some(mirror) = route.mirrors.first() else {
         return Vec::new();
     };
@@ -46,7 +46,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::*;
+    use super::super::fixtures::*;
     use super::CHECK;
 
     #[test]

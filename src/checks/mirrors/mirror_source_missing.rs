@@ -59,7 +59,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::*;
+    use super::super::fixtures::*;
     use super::CHECK;
     use crate::cluster::method::Method;
     use crate::testing::{Given, given};

@@ -1,6 +1,8 @@
 //! Checks of an ImageSetConfiguration, and of an install-config against what was mirrored.
 
 mod agent_release_mirror;
+#[cfg(test)]
+mod fixtures;
 mod gaps;
 mod image_set_refused;
 mod mirror_lacks_release;
@@ -9,8 +11,6 @@ mod mirror_release_by_tag;
 mod mirror_source_missing;
 mod release_routes;
 mod sources_to_paste;
-#[cfg(test)]
-mod testing;
 mod wanted_releases;
 
 pub use gaps::gaps;

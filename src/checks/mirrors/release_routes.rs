@@ -7,7 +7,7 @@ use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::source::Field;
 
 /// One repository that the install pulls from.
-pub struct Route<'a> {
+pub struct PullPath<'a> {
     pub repository: &'static str,
     /// The entries that apply to it. Only those with the longest source do.
     pub entries: Vec<&'a ImageSource>,
@@ -41,17 +41,20 @@ fn is_malformed(entry: &ImageSource) -> bool {
 }
 
 /// The release image's route comes first. It is left out if Hive pulls that image from elsewhere.
-pub fn routes<'a>(cluster: &'a Ocp4Cluster, repositories: &ReleaseRepositories) -> Vec<Route<'a>> {
+pub fn routes<'a>(
+    cluster: &'a Ocp4Cluster,
+    repositories: &ReleaseRepositories,
+) -> Vec<PullPath<'a>> {
     let mut routes = Vec::new();
     let image = cluster.release_image();
     if image.is_none_or(|image| image.starts_with(repositories.release)) {
-        routes.push(Route::of(cluster, repositories.release));
+        routes.push(PullPath::of(cluster, repositories.release));
     }
-    routes.push(Route::of(cluster, repositories.components));
+    routes.push(PullPath::of(cluster, repositories.components));
     routes
 }
 
-impl<'a> Route<'a> {
+impl<'a> PullPath<'a> {
     pub fn of(cluster: &'a Ocp4Cluster, repository: &'static str) -> Self {
         let sources = cluster.config.mirrors.sources();
         let mut entries: Vec<_> = sources

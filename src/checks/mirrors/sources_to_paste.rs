@@ -1,6 +1,6 @@
 //! Writes the entries that an install-config needs for the release.
 
-use super::release_routes::Route;
+use super::release_routes::PullPath;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::formats::install_config::ReleaseRepositories;
@@ -20,7 +20,7 @@ pub struct Entry {
 pub fn best_entries(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> Vec<Entry> {
     let mut entries = usual_entries(repositories, &destination(cluster, repositories));
     for entry in &mut entries {
-        let route = Route::of(cluster, entry.source);
+        let route = PullPath::of(cluster, entry.source);
         if !route.copies.is_empty() {
             entry.mirrors = route.copies.iter().map(ToString::to_string).collect();
         } else if !route.mirrors.is_empty() {
@@ -53,7 +53,7 @@ pub fn destination_if_swapped<'a>(for_release: &'a str, for_components: &str) ->
 /// The destination that oc-mirror was probably given, or a word that the user is to replace.
 fn destination(cluster: &Ocp4Cluster, repositories: &ReleaseRepositories) -> String {
     for repository in [repositories.release, repositories.components] {
-        let route = Route::of(cluster, repository);
+        let route = PullPath::of(cluster, repository);
         for mirror in route.copies.iter().chain(&route.mirrors) {
             let destination = mirror.strip_suffix(RELEASE_PATH);
             if let Some(destination) = destination.or(mirror.strip_suffix(COMPONENTS_PATH)) {

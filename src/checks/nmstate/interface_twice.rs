@@ -31,7 +31,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, path};
+    use super::super::fixtures::{on_changed, path};
     use super::CHECK;
 
     #[test]

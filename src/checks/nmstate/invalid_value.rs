@@ -153,7 +153,7 @@ fn conflicting(cluster: &Ocp4Cluster, at: &Location, conflict: Conflict) -> Find
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, path};
+    use super::super::fixtures::{on_changed, path};
     use super::CHECK;
 
     const ADDRESS: &str = "interfaces[0].ipv4.address[0]";

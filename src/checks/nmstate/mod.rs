@@ -1,8 +1,10 @@
 //! Checks of the hosts' static network configuration, in whichever file it stands.
 
+mod dns_family;
+#[cfg(test)]
+mod fixtures;
 mod interface_twice;
 mod invalid_value;
-mod name_server;
 mod no_default_route;
 mod no_dns_server;
 mod not_enabled;
@@ -12,8 +14,6 @@ mod port_conflict;
 mod recorded_verdicts;
 mod refusal;
 mod route_interface;
-#[cfg(test)]
-mod testing;
 mod unknown_key;
 mod unmapped_interface;
 
@@ -23,7 +23,7 @@ pub const CHECKS: &[crate::checks::Check] = &[
     not_enabled::CHECK,
     interface_twice::CHECK,
     route_interface::CHECK,
-    name_server::CHECK,
+    dns_family::CHECK,
     port_conflict::CHECK,
     unmapped_interface::CHECK,
     no_default_route::CHECK,

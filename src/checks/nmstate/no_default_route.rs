@@ -6,7 +6,7 @@ use crate::diagnostic::prose::quote;
 use crate::formats::host_network::HostNetwork;
 
 pub const CHECK: Check = Check {
-    id: "no-default-route",
+    id: "nmstate-no-default-route",
     summary: "A host with static addresses has no default route",
     explanation: "\
 The assisted service, which also runs in an agent-based install, requires a default route with a gateway on each host.
@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for network in static_hosts::known_networks(cluster) {
         let mut routes = network.routes.iter();
-        if network.is_dynamic || routes.any(|it| it.is_default() && it.gateway.is_some()) {
+        if network.may_be_incomplete || routes.any(|it| it.is_default() && it.gateway.is_some()) {
             continue;
         }
         let message = "the host has no default route with a gateway, so it never passes the \
@@ -50,7 +50,7 @@ fn advice(network: &HostNetwork) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{ROUTES, on_changed, on_host, working};
+    use super::super::fixtures::{ROUTES, on_changed, on_host, working};
     use super::CHECK;
 
     const AT: &str = "hosts[0].networkConfig";

@@ -7,7 +7,7 @@ use crate::net::{Endpoint, Host};
 use crate::site::needs::{Front, SiteNeeds};
 
 pub const CHECK: Check = Check {
-    id: "no-dns-server",
+    id: "nmstate-no-dns-server",
     summary: "A host with static addresses has no DNS server",
     explanation: "\
 A host without DHCP knows only the DNS servers in its `dns-resolver`. No validation asks for one, so the host boots and
@@ -23,7 +23,8 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     }
     let mut networks = static_hosts::known_networks(cluster);
-    networks.retain(|network| !network.is_dynamic && network.written_name_servers.is_empty());
+    networks
+        .retain(|network| !network.may_be_incomplete && network.written_name_servers.is_empty());
     if networks.is_empty() {
         return Vec::new();
     }
@@ -69,7 +70,7 @@ fn is_address(endpoint: &Endpoint) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{DNS, host, on_host, working};
+    use super::super::fixtures::{DNS, host, on_host, working};
     use super::CHECK;
     use crate::testing::Given;
 

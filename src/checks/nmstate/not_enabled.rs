@@ -121,7 +121,7 @@ fn switched_off_rendezvous(cluster: &Ocp4Cluster) -> Option<Finding> {
     let rendezvous = hosts::rendezvous(cluster)?;
     let network = &rendezvous.host?.network;
     let address = &rendezvous.address;
-    if !rendezvous.is_derived || network.is_dynamic {
+    if !rendezvous.is_derived || network.may_be_incomplete {
         return None;
     }
     if network.addresses().any(|own| own.addr() == address.value) {
@@ -138,7 +138,7 @@ fn switched_off_rendezvous(cluster: &Ocp4Cluster) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{IPV4, host, on_changed, on_host, path};
+    use super::super::fixtures::{IPV4, host, on_changed, on_host, path};
     use super::CHECK;
 
     const STORAGE: &str = "{name: eno2, ipv4: {address: [{ip: 192.0.2.11, prefix-length: 24}]}}";

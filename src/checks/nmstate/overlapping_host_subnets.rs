@@ -82,7 +82,7 @@ fn overlapping(outer: &Assigned, inner: &Assigned) -> Finding {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{IPV4, on_changed, on_host, path};
+    use super::super::fixtures::{IPV4, on_changed, on_host, path};
     use super::CHECK;
     use crate::testing::Given;
 

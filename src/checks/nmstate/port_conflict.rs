@@ -73,7 +73,7 @@ fn check_host(cluster: &Ocp4Cluster, network: &HostNetwork) -> Vec<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, path};
+    use super::super::fixtures::{on_changed, path};
     use super::CHECK;
     use crate::testing::Given;
 

@@ -100,7 +100,7 @@ fn advice(network: &HostNetwork, hop: &NextHop) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, path};
+    use super::super::fixtures::{on_changed, path};
     use super::CHECK;
 
     const NEXT_HOP: &str = "routes.config[0].next-hop-interface";

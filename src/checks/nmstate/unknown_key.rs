@@ -65,7 +65,7 @@ fn advice(key: &str, valid_keys: &[&'static str]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, path};
+    use super::super::fixtures::{on_changed, path};
     use super::CHECK;
     use crate::cluster::method::Method;
 

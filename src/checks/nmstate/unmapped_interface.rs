@@ -12,7 +12,7 @@ use crate::formats::planned_host::PlannedHost;
 use crate::source::Location;
 
 pub const CHECK: Check = Check {
-    id: "unmapped-interface",
+    id: "nmstate-unmapped-interface",
     summary: "A card in a host's NMState is not in its table of MAC addresses",
     explanation: "\
 In an agent-based or assisted install, the names in NMState are labels. The host's `interfaces` gives each a MAC
@@ -171,7 +171,7 @@ fn unmapped(host: &PlannedHost, card: &Card, is_refused: bool) -> Finding {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{on_changed, on_host, path};
+    use super::super::fixtures::{on_changed, on_host, path};
     use super::CHECK;
     use crate::cluster::method::Method;
 

@@ -125,7 +125,7 @@ fn read_host(block: &Cursor, unread_paths: &Paths) -> PlannedHost {
     let mut network = HostNetwork::read_nmstate(&nmstate);
     // Like DHCP, a placeholder may give the host an address or a route that the file does not show.
     if unread_paths.overlaps(&nmstate.at.path) {
-        network.is_dynamic = true;
+        network.may_be_incomplete = true;
     }
     PlannedHost {
         at: block.at.clone(),

@@ -33,7 +33,7 @@ pub struct HostNetwork {
     /// The host may get addresses, routes and name servers that this model lacks. It has no network
     /// configuration, or some interface uses DHCP or autoconf. Or else a part of the configuration
     /// is a placeholder, or is lost to a mistake that has a finding of its own.
-    pub is_dynamic: bool,
+    pub may_be_incomplete: bool,
     /// Every address in NMState, in the order of the file, whether or not it takes effect. The
     /// agent-based installer picks its rendezvous IP from these.
     pub written_addresses: Vec<Field<IpNet>>,
@@ -80,7 +80,7 @@ impl HostNetwork {
             routes: Vec::new(),
             name_servers: Vec::new(),
             search_domains: Vec::new(),
-            is_dynamic: false,
+            may_be_incomplete: false,
             written_addresses: Vec::new(),
             written_name_servers: Vec::new(),
             next_hops: Vec::new(),

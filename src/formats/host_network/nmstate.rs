@@ -36,7 +36,7 @@ impl HostNetwork {
             network.read_resolver(config);
         }
         network.mark_uplinks();
-        network.is_dynamic = network.interfaces.is_empty()
+        network.may_be_incomplete = network.interfaces.is_empty()
             || network.interfaces.iter().any(Interface::uses_dhcp)
             || !network.is_readable()
             || network.loses_address();

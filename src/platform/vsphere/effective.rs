@@ -2,7 +2,7 @@
 //! validates them. Every value keeps the place at which the user wrote it.
 
 use super::install_config::{FailureDomain, Placement, VCenter, VSpherePlatform};
-use crate::checks::unless_agent_based;
+use crate::checks::unless_assisted_service;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -116,7 +116,7 @@ impl<'a> EffectiveVSphere<'a> {
         if agent_validates || self.requires_flat_fields() {
             return findings;
         }
-        unless_agent_based(findings)
+        unless_assisted_service(findings)
     }
 
     /// Marks findings about the failure domains, unless an agent-based install gets them too. It
@@ -128,7 +128,7 @@ impl<'a> EffectiveVSphere<'a> {
         if agent_validates || self.requires_flat_fields() {
             return findings;
         }
-        unless_agent_based(findings)
+        unless_assisted_service(findings)
     }
 
     fn inherit_flat_fields(&self, placement: &mut Placement) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::groups::Groups;
 use super::kustomize::Kustomizations;
-use super::plans::{Plan, Source, ids_of, plans_for};
+use super::plans::{PendingCluster, Source, ids_of, plans_for};
 use super::{FleetObjects, FoundObject};
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -41,7 +41,7 @@ impl Loader<'_> {
         strays.retain(|found| !is_copy(found));
         self.give_up_beside_broken_objects(&mut plans);
 
-        let generated = threads::map(&plans, Plan::read);
+        let generated = threads::map(&plans, PendingCluster::read);
         for ((plan, id), cluster) in plans.iter().zip(ids_of(&plans)).zip(generated) {
             match cluster {
                 Ok(cluster) => self.add_generated(plan, id, cluster, &objects),
@@ -68,7 +68,7 @@ impl Loader<'_> {
     }
 
     /// Nothing shows whose object a broken file holds, unless its folder has only one cluster.
-    fn give_up_beside_broken_objects(&self, plans: &mut [Plan]) {
+    fn give_up_beside_broken_objects(&self, plans: &mut [PendingCluster]) {
         let mut broken_files = HashMap::new();
         for malformed in &self.project.malformed {
             let file = &malformed.fault.at.file;
@@ -95,7 +95,7 @@ impl Loader<'_> {
 
     fn add_generated(
         &mut self,
-        plan: &Plan,
+        plan: &PendingCluster,
         id: String,
         generated: GeneratedCluster,
         objects: &FleetObjects,
@@ -116,7 +116,7 @@ impl Loader<'_> {
             Ocp4Cluster::new(id, generated.config, settings, release, method_of(main));
         cluster.hosts = generated.hosts;
         cluster.ntp_sources = generated.ntp_sources;
-        cluster.assisted = Some(Box::new(generated.install));
+        cluster.hub_objects = Some(Box::new(generated.install));
         if let Source::AgentClusterInstall(group) = &plan.source {
             let mut seen = HashSet::from([&main.object.file.name]);
             for name in group.all().map(|found| &found.object.file.name) {
@@ -128,12 +128,12 @@ impl Loader<'_> {
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }
 
-    fn add_unread_plan(&mut self, plan: &Plan, id: String, unusable: &Unusable) {
+    fn add_unread_plan(&mut self, plan: &PendingCluster, id: String, unusable: &Unusable) {
         self.add_unread_object(plan.main, unusable);
         self.add_unread_cluster_of(plan, id);
     }
 
-    fn add_unread_cluster_of(&mut self, plan: &Plan, id: String) {
+    fn add_unread_cluster_of(&mut self, plan: &PendingCluster, id: String) {
         self.project.unread_clusters.push(UnreadCluster {
             id,
             file: plan.main.candidate.name(),

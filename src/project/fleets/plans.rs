@@ -22,7 +22,7 @@ const CHECK_BUILT_OBJECTS: &str =
     "check the whole objects, as in `kustomize build FOLDER | shiftcheck check -`";
 
 /// A cluster that is yet to be read.
-pub struct Plan<'a> {
+pub struct PendingCluster<'a> {
     /// The object that describes it.
     pub main: &'a FoundObject,
     pub source: Source<'a>,
@@ -41,7 +41,7 @@ pub fn plans_for<'a>(
     objects: &'a FleetObjects,
     groups: Vec<Group<'a>>,
     kustomizations: &Kustomizations,
-) -> Vec<Plan<'a>> {
+) -> Vec<PendingCluster<'a>> {
     let mut plans = Vec::new();
     let mut groups = groups.into_iter();
     for main in objects.all() {
@@ -73,7 +73,11 @@ pub fn plans_for<'a>(
         } else if let Some(unusable) = explain_part(main).or_else(|| explain_templates(main)) {
             sources = vec![Source::Unusable(unusable)];
         }
-        plans.extend(sources.into_iter().map(|source| Plan { main, source }));
+        plans.extend(
+            sources
+                .into_iter()
+                .map(|source| PendingCluster { main, source }),
+        );
     }
     plans
 }
@@ -119,7 +123,7 @@ fn explain_templates(found: &FoundObject) -> Option<Unusable> {
 }
 
 /// The name of each cluster's file, and its own name too if that file has several.
-pub fn ids_of(plans: &[Plan]) -> Vec<String> {
+pub fn ids_of(plans: &[PendingCluster]) -> Vec<String> {
     let mut counts: HashMap<&Path, usize> = HashMap::new();
     for plan in plans {
         *counts.entry(&plan.main.candidate.path).or_default() += 1;
@@ -140,7 +144,7 @@ pub fn ids_of(plans: &[Plan]) -> Vec<String> {
     ids
 }
 
-impl Plan<'_> {
+impl PendingCluster<'_> {
     pub fn read(&self) -> Result<GeneratedCluster, &Unusable> {
         let object = &self.main.object;
         match &self.source {

@@ -23,7 +23,7 @@ fn the_broken_example_has_three_faults_and_the_fixed_one_none() {
 
     assert_eq!(
         rules,
-        ["proxy-url", "refused-host-name", "rendezvous-on-no-host"]
+        ["host-name-refused", "proxy-url", "rendezvous-on-no-host"]
     );
     assert_eq!(example("fixed").faults(""), NONE);
 }

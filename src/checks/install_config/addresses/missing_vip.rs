@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // `assisted-platform` has the rules for a hub's objects.
-    if cluster.assisted.is_some() {
+    if cluster.hub_objects.is_some() {
         return Vec::new();
     }
     Vec::from_iter(check(cluster))

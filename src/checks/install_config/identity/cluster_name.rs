@@ -67,7 +67,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return vec![Finding::rejected(
             &name.at,
             format!("`{}` is missing", name.at.path),
-            match cluster.assisted {
+            match cluster.hub_objects {
                 Some(_) => "name the cluster, as in `clusterName: prod`",
                 None => "name the cluster, as in `metadata: {name: prod}`",
             },

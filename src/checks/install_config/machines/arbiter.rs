@@ -25,7 +25,7 @@ const NONE_AND_EXTERNAL_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // `assisted-node-count` has the rules for a hub's objects.
-    if cluster.assisted.is_some() {
+    if cluster.hub_objects.is_some() {
         return Vec::new();
     }
     let Some(arbiter) = &cluster.config.arbiter else {

@@ -23,7 +23,7 @@ const AGENT_ALLOWS_FENCING_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // `assisted-node-count` has the rules for a hub's objects.
-    if cluster.assisted.is_some() {
+    if cluster.hub_objects.is_some() {
         return Vec::new();
     }
     let config = &cluster.config;

@@ -7,12 +7,12 @@
 
 mod agent_cluster_install;
 mod generate;
-mod generators;
 mod overrides;
 mod reader;
+mod ztp;
 
 pub use agent_cluster_install::{InstallObjects, read_agent_cluster_install};
-pub use generators::{read_cluster_instance, read_site_config_entry};
+pub use ztp::{read_cluster_instance, read_site_config_entry};
 
 use super::FleetKind;
 use crate::formats::install_config::{InstallConfig, Proxy};

@@ -1,5 +1,5 @@
 use crate::checks::field_rules::mac_address_fault;
-use crate::checks::{Check, Run, unless_agent_based};
+use crate::checks::{Check, Run, unless_assisted_service};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -34,7 +34,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = check_macs(bootstrap);
     findings.extend(check_libvirt_uri(&bootstrap.libvirt_uri));
     findings.extend(check_static_address(cluster, bootstrap));
-    unless_agent_based(findings)
+    unless_assisted_service(findings)
 }
 
 fn check_macs(bootstrap: &Bootstrap) -> Vec<Finding> {

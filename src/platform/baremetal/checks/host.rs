@@ -1,6 +1,6 @@
 use super::scope;
 use crate::checks::field_rules::{one_of, required, unique};
-use crate::checks::{Check, Run, unless_agent_based};
+use crate::checks::{Check, Run, unless_assisted_service};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -60,7 +60,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let macs = platform.hosts.iter().map(|host| &host.boot_mac);
     let help = "write the MAC address of this host's own card";
     findings.extend(unique(macs, "boot MAC address", help));
-    unless_agent_based(findings)
+    unless_assisted_service(findings)
 }
 
 fn check_name(name: &Field<String>) -> Option<Finding> {

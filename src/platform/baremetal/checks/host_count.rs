@@ -121,7 +121,7 @@ fn report(hosts: &Field<Vec<Host>>, shortfalls: &[Shortfall]) -> Finding {
     for pool in pools.iter().filter(|pool| !pool.replicas.at.absent) {
         finding = finding.related(&pool.replicas.at, "each replica needs a host");
     }
-    finding.whatever_the_values().unless_agent_based()
+    finding.whatever_the_values().unless_assisted_service()
 }
 
 #[cfg(test)]

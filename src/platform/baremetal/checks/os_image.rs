@@ -1,4 +1,4 @@
-use crate::checks::{Check, Run, unless_agent_based};
+use crate::checks::{Check, Run, unless_assisted_service};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::net::Url;
@@ -23,7 +23,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return Vec::new();
     };
     let findings = platform.os_images.iter().filter_map(check_image).collect();
-    unless_agent_based(findings)
+    unless_assisted_service(findings)
 }
 
 fn check_image(image: &Field<Secret>) -> Option<Finding> {

@@ -51,7 +51,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     findings.extend(check_deprecated_key(provisioning));
 
     let bootstrap_finding = check_place(config, provisioning, &provisioning.bootstrap_ip);
-    findings.extend(bootstrap_finding.map(Finding::unless_agent_based));
+    findings.extend(bootstrap_finding.map(Finding::unless_assisted_service));
 
     let mut misplaced = Vec::new();
     misplaced.extend(check_place(config, provisioning, &provisioning.cluster_ip));

@@ -2,7 +2,7 @@
 
 use ipnet::IpNet;
 
-use crate::checks::unless_agent_based;
+use crate::checks::unless_assisted_service;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -32,7 +32,7 @@ pub fn unless_agent_based_without_bmc(
     if has_bmc && cluster.release() >= AGENT_USES_BMCS_SINCE {
         return findings;
     }
-    unless_agent_based(findings)
+    unless_assisted_service(findings)
 }
 
 /// The mode of the provisioning network, if it is valid and is known for certain.

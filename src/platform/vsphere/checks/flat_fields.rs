@@ -56,7 +56,7 @@ fn missing_fields(vsphere: &EffectiveVSphere) -> Option<Finding> {
     if !vsphere.written.vcenters.is_empty() {
         finding.message += ", which 4.12 needs even beside `vcenters`";
     }
-    Some(finding.unless_agent_based())
+    Some(finding.unless_assisted_service())
 }
 
 fn resource_pool_fault(vsphere: &EffectiveVSphere) -> Option<Finding> {

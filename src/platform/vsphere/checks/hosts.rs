@@ -1,5 +1,5 @@
 use crate::checks::field_rules::{RequiredKeys, at_most, ip_address, one_of};
-use crate::checks::{Check, Run, unless_agent_based};
+use crate::checks::{Check, Run, unless_assisted_service};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
@@ -45,7 +45,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             findings.extend(names.unknown(&host.failure_domain));
         }
     }
-    unless_agent_based(findings)
+    unless_assisted_service(findings)
 }
 
 fn host_faults(config: &InstallConfig, host: &Host) -> Vec<Finding> {

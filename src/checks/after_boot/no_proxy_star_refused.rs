@@ -5,7 +5,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
-    id: "no-proxy-star",
+    id: "no-proxy-star-refused",
     summary: "The agent-based installer turns `noProxy: \"*\"` into an invalid list",
     explanation: "\
 From 4.18, if `rendezvousIP` is written, the installer appends its machine network to `noProxy`, even to `*`. After boot, the service

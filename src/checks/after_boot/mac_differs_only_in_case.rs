@@ -9,7 +9,7 @@ use crate::formats::template::holds_placeholder;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
-    id: "mac-twice-in-other-case",
+    id: "mac-differs-only-in-case",
     summary: "Two hosts have one MAC address, in different letter case",
     explanation: "\
 The installer compares MAC addresses as text, so `52:54:00:00:00:0a` and `52:54:00:00:00:0A` pass as two. A booting host finds its name,
@@ -20,7 +20,7 @@ warning. Give each host the address of its own card.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // `assisted-mac-address` reports this in a hub's objects.
-    if cluster.method() != Method::Agent || cluster.assisted.is_some() {
+    if cluster.method() != Method::Agent || cluster.hub_objects.is_some() {
         return Vec::new();
     }
     let mut findings = Vec::new();

@@ -6,7 +6,7 @@ use crate::diagnostic::prose::count;
 use crate::formats::install_config::Pool;
 
 pub const CHECK: Check = Check {
-    id: "hosts-fewer-than-replicas",
+    id: "agent-too-few-hosts",
     summary: "An agent-based install may wait for hosts that never boot",
     explanation: "\
 An agent-based install starts only when as many hosts are ready as the `replicas` add up to. Hosts that the files do not list may

@@ -6,7 +6,7 @@ use crate::net::dns_name_fault;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
-    id: "refused-ntp-source",
+    id: "ntp-source-refused",
     summary: "The assisted service refuses the name of a time server",
     explanation: "\
 The assisted service takes an address, or a host name of at most 63 bytes that does not end in a dot. The agent-based installer allows

@@ -4,7 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
-    id: "rendezvous-falls-on-worker",
+    id: "rendezvous-defaults-to-worker",
     summary: "Without `rendezvousIP`, a worker becomes the rendezvous host",
     explanation: "\
 Without `rendezvousIP`, the installer takes the first static address that it finds, and takes a worker's if no other host has one.

@@ -71,7 +71,7 @@ fn interleaved(cluster: &Ocp4Cluster, network: &HostNetwork) -> Option<Finding> 
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{IPV4, on_changed, on_host, path};
+    use super::super::fixtures::{IPV4, on_changed, on_host, path};
     use super::CHECK;
 
     #[test]

@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::formats::install_config::Networking;
 
 pub const CHECK: Check = Check {
-    id: "assisted-machine-network",
+    id: "assisted-missing-machine-network",
     summary: "A dual-stack cluster leaves its machine networks to the hub",
     explanation: "\
 Without `machineNetwork`, the hub takes the hosts' subnet that holds the API's virtual IP, or a single node's own subnet.
@@ -13,7 +13,7 @@ It does not do so for dual stack. Write both the IPv4 and the IPv6 machine netwo
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let install = cluster.assisted.as_ref();
+    let install = cluster.hub_objects.as_ref();
     let Some(at) = install.and_then(|install| install.absent_machine_network.as_ref()) else {
         return Vec::new();
     };

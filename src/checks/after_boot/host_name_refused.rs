@@ -10,7 +10,7 @@ use crate::net::first_label;
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
-    id: "refused-host-name",
+    id: "host-name-refused",
     summary: "The assisted service refuses a host's name, or two hosts have the same",
     explanation: "\
 Nothing checks a host's name before boot. Afterwards the host is never ready unless its name differs from the others', has only

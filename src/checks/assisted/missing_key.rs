@@ -14,7 +14,7 @@ them. The objects that these fields name may be kept elsewhere.",
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let mut findings = Vec::new();

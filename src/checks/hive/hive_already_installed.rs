@@ -3,7 +3,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
-    id: "hive-installed",
+    id: "hive-already-installed",
     summary: "The ClusterDeployment is of a cluster that exists already",
     explanation: "\
 With `installed: true`, Hive does not run the installer, and does not compare the ClusterDeployment with the

@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
 pub const CHECK: Check = Check {
-    id: "assisted-misspelt-field",
+    id: "assisted-misspelt-key",
     summary: "A key in a hub's object is nearly one that exists",
     explanation: "\
 The keys of a hub's objects are case-sensitive. A SiteConfig's generator ignores a key that it does not know, and
@@ -14,7 +14,7 @@ Kubernetes drops or refuses one, so `apiVips` or `no_proxy` sets nothing. A Clus
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let Some(install) = &cluster.assisted else {
+    let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
     let mut findings = Vec::new();
