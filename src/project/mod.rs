@@ -4,6 +4,7 @@
 //!
 //! 1. `search` lists the files.
 //! 2. `loader` has each one read. `copies` and `neighbours` take out those that must not count.
+//!    `install_configs`, `fleets` and `inventories` make the clusters.
 //!    `site_files` then loads the site's servers, whose files include one another.
 //! 3. `assign` hands the documents to the clusters, by the rules in `binding`, and `unread_files`
 //!    lists what could not be used.

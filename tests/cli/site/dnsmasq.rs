@@ -138,3 +138,12 @@ fn trace_never_contradicts_the_real_program() {
     // A file that was not supplied may well be on the server.
     assert_eq!(opposite, ["dnsmasq: conf-file is missing"]);
 }
+
+#[test]
+fn too_many_domain_lines_are_refused() {
+    let lines = "domain=corp.example,192.168.10.0/24\n".repeat(1001);
+    let run = Rig::new().file("dnsmasq.conf", lines).run("check .");
+
+    run.assert_code(2);
+    assert_has(&run.stderr, &["limit of 1000 `domain` lines"]);
+}

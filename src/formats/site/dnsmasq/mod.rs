@@ -29,7 +29,7 @@ use crate::source::{File, Location};
 /// In bytes. dnsmasq refuses a longer name.
 const MAX_NAME_LENGTH: usize = 1025;
 
-/// Each host is compared with the `domain` lines, so only this many count, from the last one back.
+/// Each host is compared with the `domain` lines, so their number is limited.
 const MAX_DOMAIN_LINES: usize = 1000;
 
 /// The options that bear on DNS. Each list is in the order in which dnsmasq reads it.
@@ -190,7 +190,7 @@ impl Config {
     /// The domain that dnsmasq adds to the short name of a host at `address`. The last line wins.
     pub fn domain_at(&self, address: Option<IpAddr>) -> Option<&str> {
         let mut default = None;
-        for line in self.host_domains.iter().rev().take(MAX_DOMAIN_LINES) {
+        for line in self.host_domains.iter().rev() {
             match (line.range, address) {
                 (Some(range), Some(address)) if range.contains(address) => {
                     return Some(&line.domain);

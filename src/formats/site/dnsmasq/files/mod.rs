@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::folder::{Folder, is_backup};
 use super::lines::{self, Line, RawLine};
-use super::{Config, OptionLine, conflicts};
+use super::{Config, MAX_DOMAIN_LINES, OptionLine, conflicts};
 use crate::diagnostic::prose::quote;
 use crate::formats::site::{Includes, MAX_REFUSALS, NotLoaded, Refusal, Remarks, UndecidedLine};
 use crate::formats::unusable::Unusable;
@@ -55,6 +55,10 @@ pub fn read(files: &[Arc<File>], includes: &mut Includes) -> Result<(Config, Rem
         } else {
             reader.read_further_file(file, position)?;
         }
+    }
+    if reader.config.host_domains.len() > MAX_DOMAIN_LINES {
+        let limit = format!("it passes the limit of {MAX_DOMAIN_LINES} `domain` lines");
+        return Err(NotLoaded::Limit(limit));
     }
     reader.read_hosts()?;
 
