@@ -140,7 +140,8 @@ pub fn ask_for_addresses(machines: &[&Machine], site: &ClusterSite, open: &mut O
     let labels = machines.iter().map(|machine| machine.label());
     open.add(format!("no address is known for {}", prose::and(labels)));
     for machine in machines {
-        let role = machine.role.filter(|_| site.ocp4().is_some());
+        // An inventory gives the roles itself.
+        let role = site.ocp4().and(machine.role);
         open.ask_for_host(machine.key(site).unwrap_or("NAME"), role);
     }
 }

@@ -72,8 +72,11 @@ impl RecordsToPrint {
                 continue;
             }
             let addresses = finder.addresses_for(entrance).addresses;
-            let routes_domain = site.needs.routes_domain.as_ref();
-            let routes_domain = routes_domain.filter(|_| entrance.service.is_for_routes());
+            let routes_domain = if entrance.service.is_for_routes() {
+                site.needs.routes_domain.as_ref()
+            } else {
+                None
+            };
             if addresses.is_empty() {
                 let name = routes_domain.map_or(entrance.name.clone(), |each| format!("*.{each}"));
                 self.open.add(finder.why_unknown(entrance, &name));

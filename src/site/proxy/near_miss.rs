@@ -76,7 +76,9 @@ impl NearMiss {
 impl<'a> Matcher<'a> {
     pub(super) fn near_miss(&mut self, decision: &Decision) -> Option<NearMiss> {
         let config = self.config;
-        if let Some(rule) = decision.rule.filter(|_| !decision.asks_for_login) {
+        if let Some(rule) = decision.rule
+            && !decision.asks_for_login
+        {
             let exceptions = rule.terms.iter().filter(|term| term.is_negated);
             let misses = exceptions.filter_map(|term| self.miss_of(term.acl));
             if let Some(miss) = misses.min_by_key(|miss| miss.kind) {

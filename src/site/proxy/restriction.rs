@@ -45,7 +45,9 @@ impl Listener<'_> {
                 terms.retain(|&term| matcher.test(term).may_match);
                 return terms;
             }
-            if let Some(acl) = miss.acl.filter(|_| miss.kind == MissKind::UnusedSources) {
+            if let Some(acl) = miss.acl
+                && miss.kind == MissKind::UnusedSources
+            {
                 let is_negated = false;
                 return vec![Term { acl, is_negated }];
             }

@@ -35,7 +35,11 @@ impl<T: Clone> Domains<T> {
     /// The value that matches `name`. The `*` of `*.a.example` stands for any name there.
     pub fn matching(&self, name: &str) -> Option<&T> {
         let key = key_of(name);
-        let alone = self.entries.get(&key).filter(|_| !name.starts_with('*'));
+        let alone = if name.starts_with('*') {
+            None
+        } else {
+            self.entries.get(&key)
+        };
         let alone = alone.and_then(|entry| entry.name_alone.as_ref());
         alone.or_else(|| self.covering(&key))
     }
