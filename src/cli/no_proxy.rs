@@ -15,6 +15,8 @@ use crate::project::{Cluster, Installer, Project};
 use crate::source::{Shown, secret};
 
 const NO_PROXY_SET: &str = "No proxy is set, so no list is generated.";
+const ONLY_INFRA_ENV_HAS_PROXY: &str = "The cluster itself has no proxy, and so no list.";
+const INFRA_ENV_HAS_NO_PROXY: &str = "The InfraEnv has no proxy, so there is no discovery list.";
 const NO_PROXY_OUTSIDE_VAULT: &str = "No proxy is set outside the encrypted files.";
 const UNREAD_VALUES: &str = "Some values could not be read; run `shiftcheck check`.";
 const NO_INSTALLED_HOST: &str =
@@ -106,6 +108,16 @@ impl Args {
         if let Some(proxy) = &cluster.config.proxy {
             for url in proxy.urls() {
                 preamble.push(self.proxy_setting_line(url));
+            }
+        }
+        if let Some(infra_env) = cluster.infra_env() {
+            for url in infra_env.proxy.iter().flat_map(|proxy| proxy.urls()) {
+                preamble.push(format!("the InfraEnv's {}", self.proxy_setting_line(url)));
+            }
+            match (&infra_env.proxy, &cluster.config.proxy) {
+                (Some(_), None) => preamble.push(ONLY_INFRA_ENV_HAS_PROXY.to_owned()),
+                (None, Some(_)) => preamble.push(INFRA_ENV_HAS_NO_PROXY.to_owned()),
+                _ => {}
             }
         }
         if lists.is_empty() {

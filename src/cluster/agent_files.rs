@@ -1,5 +1,7 @@
 //! Gives a cluster its agent-config, and says what is certain once it has two files.
 
+use super::hosts::HostSource;
+use super::method::Method;
 use super::ocp4::Ocp4Cluster;
 use crate::formats::agent_config::AgentConfig;
 use crate::source::{Location, Malformed};
@@ -8,20 +10,30 @@ use crate::source::{Location, Malformed};
 #[derive(Debug, Clone)]
 pub enum UnreadAgentConfig {
     Malformed(Box<Malformed>),
-    /// It is encrypted, is under `exclude` or cannot be opened. This is the file's name.
+    /// It is encrypted, is under `exclude`, cannot be opened or is inside the installer's state. This
+    /// is the file's name.
     Inaccessible(String),
 }
 
 impl Ocp4Cluster {
-    /// The hosts and time servers of an agent-config take the place of the install-config's.
+    /// Whether `agent create image` starts from an install-config, and not from the objects in
+    /// `cluster-manifests`.
+    pub fn is_agent_based_from_install_config(&self) -> bool {
+        self.method() == Method::Agent && self.hub_objects.is_none()
+    }
+
+    /// The hosts and time servers of an agent-config take the place of the install-config's, but not
+    /// of those in `cluster-manifests`.
     pub fn set_agent_config(&mut self, agent_config: AgentConfig) {
         let agent_config = agent_config.read_for(self.release());
-        if !agent_config.hosts.is_empty() || !agent_config.knows_list_of_hosts() {
+        let may_list_hosts = !agent_config.hosts.is_empty() || !agent_config.knows_list_of_hosts();
+        if may_list_hosts && self.prefers_hosts_of_agent_config() {
+            self.host_source = HostSource::AgentConfig;
             self.hosts.clone_from(&agent_config.hosts);
             // The body of a template's loop is no machine.
             self.hosts.retain(|host| !agent_config.is_unread(&host.at));
         }
-        if !agent_config.ntp_sources.is_empty() {
+        if !agent_config.ntp_sources.is_empty() && self.is_agent_based_from_install_config() {
             self.ntp_sources.clone_from(&agent_config.ntp_sources);
         }
         self.inputs.push(agent_config.at.file.name.clone());
@@ -30,8 +42,19 @@ impl Ocp4Cluster {
 
     /// The file may list hosts, so the install-config's own cannot be relied on.
     pub fn set_unread_agent_config(&mut self, unread: UnreadAgentConfig) {
-        self.hosts.clear();
+        if self.prefers_hosts_of_agent_config() {
+            self.host_source = HostSource::UnreadFile;
+            self.hosts.clear();
+        }
         self.unread_agent_config = Some(unread);
+    }
+
+    fn prefers_hosts_of_agent_config(&self) -> bool {
+        match self.host_source {
+            HostSource::InstallConfig | HostSource::AgentConfig => true,
+            HostSource::HubObjects => self.hosts.is_empty(),
+            HostSource::UnreadFile => false,
+        }
     }
 
     /// What keeps the cluster's agent-config from parsing.
@@ -45,23 +68,19 @@ impl Ocp4Cluster {
     /// Whether `hosts` has every host that the files list. It has not if the agent-config could not
     /// be read, or if a template decides the list. A host's own values may still be placeholders.
     pub fn knows_hosts(&self) -> bool {
-        if self.unread_agent_config.is_some() {
-            return false;
-        }
-        if let Some(agent_config) = &self.agent_config {
-            if !agent_config.knows_list_of_hosts() {
-                return false;
+        let is_list_known = match self.host_source {
+            HostSource::InstallConfig => {
+                let baremetal = self.config.platform.baremetal();
+                baremetal.is_none_or(|platform| !self.config.is_unread(&platform.hosts.at))
             }
-            if !agent_config.hosts.is_empty() {
-                return true;
+            HostSource::AgentConfig => {
+                let agent_config = self.agent_config.as_ref();
+                agent_config.is_some_and(AgentConfig::knows_list_of_hosts)
             }
-        }
-        if let Some(baremetal) = self.config.platform.baremetal()
-            && self.config.is_unread(&baremetal.hosts.at)
-        {
-            return false;
-        }
-        !self.hosts.iter().any(|host| self.is_unread(&host.at))
+            HostSource::HubObjects => true,
+            HostSource::UnreadFile => false,
+        };
+        is_list_known && !self.hosts.iter().any(|host| self.is_unread(&host.at))
     }
 
     /// As `InstallConfig::is_unread`, for a place in either file.

@@ -12,6 +12,18 @@ use crate::source::Field;
 /// The assisted service listens here on the rendezvous host, and speaks plain HTTP.
 pub const RENDEZVOUS_PORT: u16 = 8090;
 
+/// Which of a cluster's files describe the hosts that count.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HostSource {
+    InstallConfig,
+    /// It lists hosts, or has a template in the place of that list.
+    AgentConfig,
+    /// NMStateConfigs and the like, on a hub or in `cluster-manifests`.
+    HubObjects,
+    /// A file that may list the hosts could not be read.
+    UnreadFile,
+}
+
 /// The roles that an agent-based or assisted install gives to its hosts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum HostRole {
@@ -75,7 +87,7 @@ pub(super) fn ntp_sources_of_install_config(config: &InstallConfig) -> Vec<Field
 
 /// Returns `None` unless the install is agent-based, and the files give such an address.
 pub fn rendezvous(cluster: &Ocp4Cluster) -> Option<Rendezvous<'_>> {
-    if cluster.method() != Method::Agent {
+    if cluster.method() != Method::Agent || cluster.unread_agent_config.is_some() {
         return None;
     }
     let agent_config = cluster.agent_config.as_ref();

@@ -1,6 +1,7 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
 pub mod agent_files;
+mod discovery_proxy;
 pub mod hive;
 pub mod hosts;
 pub mod identity;

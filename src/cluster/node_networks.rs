@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
+use super::hosts::HostSource;
 use super::method::Method;
 use super::ocp4::Ocp4Cluster;
 use crate::source::Field;
@@ -42,7 +43,7 @@ impl Ocp4Cluster {
     /// Whether it is certain that the cluster has one node.
     pub fn is_single_node(&self) -> bool {
         let config = &self.config;
-        config.node_count() == 1 && config.pools().all(|pool| config.knows_size_of(pool))
+        config.node_count() == 1 && config.knows_node_count()
     }
 
     /// Whether the assisted service wants every host in the machine network. Behind a load balancer
@@ -71,9 +72,8 @@ impl Ocp4Cluster {
         let Some(baremetal) = self.config.platform.baremetal() else {
             return false;
         };
-        let agent_config = self.agent_config.as_ref();
-        let are_replaced = agent_config.is_some_and(|config| !config.hosts.is_empty());
-        !are_replaced && baremetal.hosts.iter().any(|host| host.bmc.has_address())
+        let are_in_use = self.host_source == HostSource::InstallConfig;
+        are_in_use && baremetal.hosts.iter().any(|host| host.bmc.has_address())
     }
 }
 

@@ -7,7 +7,7 @@ use ipnet::IpNet;
 
 use crate::cluster::agent_files::UnreadAgentConfig;
 use crate::cluster::hive::HiveInstall;
-use crate::cluster::hosts;
+use crate::cluster::hosts::{self, HostSource};
 use crate::cluster::identity::Identity;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::mirror_files::MirrorFiles;
@@ -32,6 +32,7 @@ pub struct Ocp4Cluster {
     pub unread_agent_config: Option<UnreadAgentConfig>,
     /// The machines that the install's own files describe. Others may join them by DHCP.
     pub hosts: Vec<PlannedHost>,
+    pub host_source: HostSource,
     /// The time servers that the install's own files add.
     pub ntp_sources: Vec<Field<String>>,
     pub settings: Arc<Settings>,
@@ -91,6 +92,7 @@ impl Ocp4Cluster {
         Self {
             id,
             hosts: hosts::of_install_config(&config, method_choice.method()),
+            host_source: HostSource::InstallConfig,
             ntp_sources: hosts::ntp_sources_of_install_config(&config),
             agent_config: None,
             unread_agent_config: None,

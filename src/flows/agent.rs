@@ -1,6 +1,7 @@
 //! How the flows differ if the assisted service installs the cluster, in an agent-based install or
 //! from a hub.
 
+use super::required::MIRROR;
 use super::{Flow, Need, Peer};
 use crate::cluster::hosts;
 use crate::cluster::method::Method;
@@ -10,6 +11,9 @@ use crate::formats::template::holds_placeholder;
 use crate::net::{Application, Endpoint};
 
 const RENDEZVOUS: &str = "rendezvous";
+
+/// The flows that pull images. `catalogue.yaml` has the first two.
+const IMAGE_PULLS: [&str; 3] = ["release-images", "red-hat-images", MIRROR];
 
 const NODES: [Role; 2] = [Role::ControlPlane, Role::Compute];
 
@@ -23,6 +27,24 @@ pub fn flows(cluster: &Ocp4Cluster) -> Vec<Flow> {
         flows.extend(to_boot_artifacts(&server));
     }
     flows
+}
+
+/// The booted hosts pull images with the InfraEnv's proxy, and later again with the cluster's. Where
+/// both take the same route, one flow is kept, and each proxy has a flow to it.
+pub fn pulls_with_proxy_of_infra_env(cluster: &Ocp4Cluster, flows: &[Flow]) -> Vec<Flow> {
+    let infra_env = cluster.infra_env();
+    if !infra_env.is_some_and(|infra_env| cluster.knows(&infra_env.proxy_at)) {
+        return Vec::new();
+    }
+    let mut pulls = Vec::new();
+    for flow in flows.iter().filter(|flow| IMAGE_PULLS.contains(&flow.id)) {
+        pulls.push(Flow {
+            purpose: "images, before the install starts",
+            first_boot: true,
+            ..flow.clone()
+        });
+    }
+    pulls
 }
 
 /// One of the control plane does the work of the bootstrap machine, and so takes over its flows.
@@ -43,12 +65,10 @@ pub fn is_made_from_agent_image(cluster: &Ocp4Cluster, flow: &Flow) -> bool {
     let Some(target) = flow.endpoint() else {
         return false;
     };
-    if cluster.method() != Method::Agent {
-        return false;
-    }
     let registries = cluster.config.mirrors.registries();
     let is_mirror = registries.iter().any(|(_, registry)| *registry == target);
-    is_mirror || hosts::rendezvous(cluster).is_some_and(|host| host.endpoint() == target)
+    let is_rendezvous = hosts::rendezvous(cluster).is_some_and(|host| host.endpoint() == target);
+    is_rendezvous || (is_mirror && cluster.boots_with_cluster_proxy())
 }
 
 /// Every host registers with the rendezvous host, and `agent wait-for` asks it for the progress.

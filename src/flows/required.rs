@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{Flow, Need, Peer, Route, agent, catalogue, routing, site_services};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::cluster::role::Role;
@@ -13,7 +12,7 @@ use crate::net::Endpoint;
 
 /// The id that `catalogue.yaml` gives to the flows to a cloud's APIs.
 const CLOUD_API: &str = "cloud-api";
-const MIRROR: &str = "mirror";
+pub(super) const MIRROR: &str = "mirror";
 
 /// Every flow of `cluster`, each with its route.
 pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
@@ -26,6 +25,7 @@ pub fn required(cluster: &Ocp4Cluster, release: Release) -> Result<Vec<Flow>> {
     for flow in &mut flows {
         agent::replace_bootstrap(cluster, flow);
     }
+    flows.extend(agent::pulls_with_proxy_of_infra_env(cluster, &flows));
 
     let has_no_workers = cluster.router_role() != Role::Compute && platform.creates_all_machines();
     if has_no_workers {
@@ -99,8 +99,8 @@ fn to_configured_servers(cluster: &Ocp4Cluster) -> Vec<Flow> {
         let is_public = registries
             .iter()
             .any(|(mirror, registry)| registry == target && mirror.is_public());
-        // The hosts of an agent-based install pull images before the cluster has its own NO_PROXY.
-        let first_boot = server.flow_id == MIRROR && cluster.method() == Method::Agent;
+        // The booted hosts pull images before the cluster has its own NO_PROXY.
+        let first_boot = server.flow_id == MIRROR && cluster.boots_with_cluster_proxy();
         for role in Role::ALL {
             flows.push(Flow {
                 is_public,

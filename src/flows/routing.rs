@@ -1,19 +1,20 @@
 //! Decides which flows go through the proxy, and adds the flows to the proxy itself.
 
 use super::{Flow, Route};
-use crate::cluster::method::Method;
 use crate::cluster::no_proxy::{Consumer, GoMatcher, NoProxyList};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::role::Role;
+use crate::formats::install_config::Proxy;
 
 /// Sets the route of each flow. The connections to the proxy are added at the end of `flows`.
 pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
-    let Some(proxy) = &cluster.config.proxy else {
+    if cluster.config.proxy.is_none() && cluster.discovery_proxy().is_none() {
         return;
-    };
-    let first_boot_list = match cluster.method() {
-        Method::Agent => no_proxy_matcher(cluster, Consumer::Discovery),
-        _ => no_proxy_matcher(cluster, Consumer::FirstBoot),
+    }
+    let first_boot_list = if cluster.method().uses_assisted_service() {
+        no_proxy_matcher(cluster, Consumer::Discovery)
+    } else {
+        no_proxy_matcher(cluster, Consumer::FirstBoot)
     };
     let bootstrap_list = no_proxy_matcher(cluster, Consumer::Bootstrap);
     let cluster_list = no_proxy_matcher(cluster, Consumer::Cluster);
@@ -29,7 +30,8 @@ pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
             Some(Role::Bootstrap) => &bootstrap_list,
             Some(Role::ControlPlane | Role::Compute) => &cluster_list,
         };
-        if let Some(url) = proxy.for_endpoint(&target)
+        if let Some(proxy) = flow.proxy_settings(cluster)
+            && let Some(url) = proxy.for_endpoint(&target)
             && let Some(no_proxy) = no_proxy
             && no_proxy.bypass(&target).is_none()
         {
@@ -39,6 +41,16 @@ pub fn route(cluster: &Ocp4Cluster, flows: &mut Vec<Flow>) {
         }
     }
     flows.append(&mut to_proxy);
+}
+
+impl Flow {
+    /// The `proxy` block that its sender has at the time.
+    pub fn proxy_settings<'a>(&self, cluster: &'a Ocp4Cluster) -> Option<&'a Proxy> {
+        if self.first_boot && cluster.method().uses_assisted_service() {
+            return cluster.discovery_proxy();
+        }
+        cluster.config.proxy.as_ref()
+    }
 }
 
 /// Returns `None` if `consumer` gets no proxy settings.

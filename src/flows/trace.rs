@@ -155,8 +155,9 @@ fn keep_worst_of_each_stage(steps: &mut Vec<Step>) {
 
 /// Returns `None` unless this is a node's HTTP request, and the cluster has a proxy.
 fn proxy_step(cluster: &Ocp4Cluster, flow: &Flow, path: &FlowPath) -> Option<Step> {
-    let could_be_proxied =
-        cluster.config.proxy.is_some() && flow.endpoint().is_some() && flow.from.role().is_some();
+    let could_be_proxied = flow.proxy_settings(cluster).is_some()
+        && flow.endpoint().is_some()
+        && flow.from.role().is_some();
     if !could_be_proxied {
         return None;
     }

@@ -122,8 +122,8 @@ impl<'a> Loader<'a> {
             kustomizations = Kustomizations::among(&self.supplied_paths);
         }
         self.add_clusters_of_install_configs(&kustomizations);
-        self.list_unpaired_agent_configs();
         self.add_assisted_clusters(&kustomizations);
+        self.list_unpaired_agent_configs();
         let inventory_files = std::mem::take(&mut self.inventory_files);
         self.read_inventories(inventory_files);
     }

@@ -1,7 +1,6 @@
 //! Works out how a cluster is installed.
 
-use std::path::Path;
-
+use super::agent_configs::matching_name;
 use super::search::Candidate;
 use crate::cluster::hive::HiveInstall;
 use crate::cluster::method::{Method, MethodChoice};
@@ -56,15 +55,7 @@ fn agent_file_beside(file: &Candidate) -> Option<String> {
         return None;
     }
     let mut names = Vec::from(AGENT_FILES.map(String::from));
-    names.extend(agent_config_named_like(&file.path));
+    names.extend(matching_name(file));
     let folder = file.cluster_folder();
     names.into_iter().find(|name| folder.join(name).exists())
-}
-
-/// Templates and kept copies come in pairs, such as `install-config.yaml.j2` and
-/// `agent-config.yaml.j2`.
-fn agent_config_named_like(install_config: &Path) -> Option<String> {
-    let name = install_config.file_name()?.to_str()?;
-    let (before, after) = name.split_once("install-config")?;
-    Some(format!("{before}agent-config{after}"))
 }

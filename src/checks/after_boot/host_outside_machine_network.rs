@@ -25,7 +25,8 @@ waits for ever. An agent-based install without `machineNetwork` has 10.0.0.0/16.
 With virtual IPs, the service takes the hosts' subnet that holds the API's address for the machine network. So a wider
 `machineNetwork` is no fault, but every host and both virtual IPs must be in that one subnet.
 
-It is an error for a host that has only static addresses. It is a warning if DHCP may give the host a further address.",
+It is an error for a host that has only static addresses in the network's IP family. It is a warning if DHCP or autoconf may give the
+host a further address in that family.",
     run: Run::InstallConfig(run),
 };
 
@@ -34,6 +35,17 @@ struct WantedNetwork {
     cidr: Field<IpNet>,
     /// It is the subnet of a host, which the service puts in the place of the machine network.
     is_subnet_of_api: bool,
+}
+
+impl WantedNetwork {
+    fn family(&self) -> IpFamily {
+        IpFamily::of(&self.cidr)
+    }
+
+    fn holds(&self, host: &PlannedHost) -> bool {
+        let mut addresses = host.network.addresses();
+        addresses.any(|address| self.cidr.contains(&address.addr()))
+    }
 }
 
 /// Whether this check has a finding, so that others need not report the same cause.
@@ -115,20 +127,16 @@ fn tested_hosts(cluster: &Ocp4Cluster) -> Vec<&PlannedHost> {
 
 fn check_hosts(cluster: &Ocp4Cluster, network: &WantedNetwork) -> Vec<Finding> {
     let mut outside = Vec::new();
-    let mut is_any_inside = false;
     for host in tested_hosts(cluster) {
-        if host
-            .network
-            .addresses()
-            .any(|address| network.cidr.contains(&address.addr()))
-        {
-            is_any_inside = true;
-        } else if is_static(host) || address_to_show(host, network).is_some() {
+        let has_known_addresses =
+            is_static(host, network.family()) || address_to_show(host, network).is_some();
+        if has_known_addresses && !network.holds(host) {
             outside.push(host);
         }
     }
     let mut findings = Vec::new();
-    if is_any_inside {
+    // A host that the service does not test still shows that the network is the right one.
+    if cluster.hosts.iter().any(|host| network.holds(host)) {
         for host in outside {
             findings.push(describe_stray_host(cluster, host, network));
         }
@@ -141,7 +149,7 @@ fn check_hosts(cluster: &Ocp4Cluster, network: &WantedNetwork) -> Vec<Finding> {
 /// The static address that the host has in the place of one in `network`.
 fn address_to_show<'a>(host: &'a PlannedHost, network: &WantedNetwork) -> Option<&'a Field<IpNet>> {
     let mut addresses = host.network.uplink_addresses();
-    addresses.find(|address| IpFamily::of(address) == IpFamily::of(&network.cidr))
+    addresses.find(|address| IpFamily::of(address) == network.family())
 }
 
 /// For example: ``the host `node-2` (192.168.11.12)``.
@@ -152,16 +160,16 @@ fn describe_with_address(host: &PlannedHost, network: &WantedNetwork) -> String 
     }
 }
 
-fn severity_for(host: &PlannedHost) -> Severity {
-    if is_static(host) {
+fn severity_for(host: &PlannedHost, network: &WantedNetwork) -> Severity {
+    if is_static(host, network.family()) {
         Severity::Error
     } else {
         Severity::Warning
     }
 }
 
-fn consequence_for(host: &PlannedHost) -> &'static str {
-    if is_static(host) {
+fn consequence_for(host: &PlannedHost, network: &WantedNetwork) -> &'static str {
+    if is_static(host, network.family()) {
         "so the install waits for ever"
     } else {
         "so the install waits for ever unless DHCP provides one"
@@ -177,11 +185,11 @@ fn describe_stray_host(
     let message = format!(
         "{} has no address in {network}, {}",
         describe_with_address(host, network),
-        consequence_for(host)
+        consequence_for(host, network)
     );
     let help = format!("give it an address in {cidr}, as the other hosts have");
     let at = address_to_show(host, network).map_or(&host.network.at, |address| &address.at);
-    let mut finding = Finding::new(severity_for(host), at, message, help).about(cidr);
+    let mut finding = Finding::new(severity_for(host, network), at, message, help).about(cidr);
     if at.path != host.network.at.path {
         finding = finding.related(&host.network.at, "the host's network");
     }
@@ -198,7 +206,9 @@ fn describe_stray_host(
 
 /// If no host is in the network, the network is what is wrong.
 fn describe_wrong_network(outside: &[&PlannedHost], network: &WantedNetwork) -> Option<Finding> {
-    let host = outside.iter().min_by_key(|host| severity_for(host))?;
+    let host = outside
+        .iter()
+        .min_by_key(|host| severity_for(host, network))?;
     let hosts = prose::and(
         outside
             .iter()
@@ -207,7 +217,7 @@ fn describe_wrong_network(outside: &[&PlannedHost], network: &WantedNetwork) -> 
     let verb = if outside.len() == 1 { "has" } else { "have" };
     let message = format!(
         "{hosts} {verb} no address in {network}, {}",
-        consequence_for(host)
+        consequence_for(host, network)
     );
     let help = match address_to_show(host, network) {
         Some(address) => format!(
@@ -216,14 +226,17 @@ fn describe_wrong_network(outside: &[&PlannedHost], network: &WantedNetwork) -> 
         ),
         None => format!("give every host an address in {}", network.cidr),
     };
-    let finding = Finding::new(severity_for(host), &network.cidr.at, message, help);
+    let finding = Finding::new(severity_for(host, network), &network.cidr.at, message, help);
     Some(finding.related(&host.network.at, "outside it"))
 }
 
 /// Each host that may hold a virtual IP needs it in a subnet of its own.
 fn check_virtual_ips(cluster: &Ocp4Cluster) -> Option<Finding> {
-    let host = cluster.hosts.iter().find(|host| is_static(host))?;
     for ip in virtual_ips(cluster) {
+        let family = IpFamily::of(&ip.value.into());
+        let Some(host) = cluster.hosts.iter().find(|host| is_static(host, family)) else {
+            continue;
+        };
         let mut addresses = host.network.uplink_addresses();
         let Some(address) = addresses.find(|address| address.addr().is_ipv4() == ip.is_ipv4())
         else {
@@ -357,7 +370,9 @@ mod tests {
 
     #[test]
     fn dhcp_may_give_a_host_a_further_address() {
-        let with_dhcp = static_hosts(&ONE_ASTRAY) + "      ipv6: {enabled: true, dhcp: true}";
+        let second_card = "    - {name: eno2, ipv4: {enabled: true, dhcp: true}}
+    routes: {config: [{destination: 0.0.0.0/0, next-hop-interface: eno1}]}";
+        let with_dhcp = static_hosts(&ONE_ASTRAY) + second_card;
         CHECK
             .on(&[MACHINE_NETWORK, VIPS].concat())
             .with_agent_config(&with_dhcp)
@@ -387,6 +402,30 @@ mod tests {
         assert_eq!(
             rules(&[NO_WORKERS, VIPS, PROXY]),
             ["vip-outside-machine-network"]
+        );
+    }
+
+    #[test]
+    fn dhcp_for_ipv6_gives_no_ipv4_address() {
+        let with_dhcp = static_hosts(&ONE_ASTRAY) + "      ipv6: {enabled: true, dhcp: true}";
+        CHECK
+            .on(&[MACHINE_NETWORK, VIPS].concat())
+            .with_agent_config(&with_dhcp)
+            .errs(
+                THIRD_ADDRESS,
+                "the host with the MAC address 52:54:00:00:00:02",
+            );
+    }
+
+    #[test]
+    fn a_rendezvous_host_that_alone_is_outside_is_the_one_to_move() {
+        with_hosts(
+            &[MACHINE_NETWORK],
+            &["192.168.11.10/24", "192.168.10.11/24"],
+        )
+        .errs(
+            "hosts[0].networkConfig.interfaces[0].ipv4.address[0].ip",
+            "give it an address in 192.168.10.0/24",
         );
     }
 }

@@ -1,7 +1,5 @@
-use std::collections::HashMap;
-
+use crate::checks::field_rules::mac_repeats_across_hosts;
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -20,24 +18,12 @@ warning. Give each host the address of its own card.",
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     // `assisted-mac-address` reports this in a hub's objects.
-    if cluster.method() != Method::Agent || cluster.hub_objects.is_some() {
+    if !cluster.is_agent_based_from_install_config() {
         return Vec::new();
     }
     let mut findings = Vec::new();
-    let mut of_earlier_hosts = HashMap::new();
-    for host in &cluster.hosts {
-        let addresses = host.cards.iter().map(|card| &card.mac_address);
-        for address in addresses.clone() {
-            let Some(&first) = of_earlier_hosts.get(&address.to_ascii_lowercase()) else {
-                continue;
-            };
-            findings.extend(check_repeat(first, address));
-        }
-        for address in addresses {
-            of_earlier_hosts
-                .entry(address.to_ascii_lowercase())
-                .or_insert(address);
-        }
+    for repeat in mac_repeats_across_hosts(&cluster.hosts) {
+        findings.extend(check_repeat(repeat.first, repeat.again));
     }
     findings
 }

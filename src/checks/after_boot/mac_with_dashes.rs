@@ -1,7 +1,6 @@
+use crate::checks::field_rules::{MAC_COLONS_REQUIRED_SINCE, has_six_pairs};
 use crate::checks::{Check, Run};
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 
 pub const CHECK: Check = Check {
@@ -14,10 +13,11 @@ this is a warning. Write `52:54:00:00:00:0a` for `52-54-00-00-00-0a`.",
     run: Run::InstallConfig(run),
 };
 
-const INSTALLER_REFUSES_SINCE: Release = Release(4, 18);
-
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    if cluster.method() != Method::Agent || cluster.release() >= INSTALLER_REFUSES_SINCE {
+    // `assisted-mac-address` reports this in a hub's objects.
+    if !cluster.is_agent_based_from_install_config()
+        || cluster.release() >= MAC_COLONS_REQUIRED_SINCE
+    {
         return Vec::new();
     }
     let mut findings = Vec::new();
@@ -27,7 +27,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         for card in host.cards.iter() {
             let address = &card.mac_address;
-            if has_six_bytes_between_dashes(address) {
+            if has_six_pairs(address, '-') {
                 let message =
                     "this MAC address has dashes, so the host may not find its `networkConfig`";
                 let help = format!("write `{}`", address.replace('-', ":"));
@@ -36,12 +36,6 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn has_six_bytes_between_dashes(address: &str) -> bool {
-    let is_byte =
-        |part: &str| part.len() == 2 && part.chars().all(|digit| digit.is_ascii_hexdigit());
-    address.split('-').count() == 6 && address.split('-').all(is_byte)
 }
 
 #[cfg(test)]

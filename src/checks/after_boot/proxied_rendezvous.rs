@@ -16,7 +16,8 @@ pub const CHECK: Check = Check {
 Every host registers with the rendezvous host on TCP 8090, in plain HTTP. While the hosts run from the agent image, their NO_PROXY is
 only what you wrote. Unless it covers the rendezvous address, they ask the proxy, and wait for ever if that cannot reach the port.
 
-From 4.18 the installer adds the machine network, but only if `rendezvousIP` is written. Add that network to `noProxy` yourself.",
+From 4.18 the installer adds the machine network, but only if `rendezvousIP` is written. Add that network to `noProxy` yourself. In
+`cluster-manifests`, it is the InfraEnv's `proxy` that counts, and nothing is added to it.",
     run: Run::InstallConfig(run),
 };
 
@@ -26,7 +27,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     let config = &cluster.config;
-    let proxy = config.proxy.as_ref()?;
+    let proxy = cluster.discovery_proxy()?;
     let url = proxy.http.as_ref()?;
     let rendezvous = hosts::rendezvous(cluster)?;
     let networks = MachineNetworks::of(config)?;

@@ -6,6 +6,7 @@ use crate::cluster::hosts::{self, HostRole, Rendezvous};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::{Finding, Severity};
 use crate::formats::planned_host::PlannedHost;
+use crate::net::IpFamily;
 
 pub const CHECK: Check = Check {
     id: "rendezvous-on-no-host",
@@ -16,7 +17,7 @@ check that there is one. If there is none, the image is built, and all hosts wai
 
 It is an error if every expected host is listed with static addresses, or if the address is a virtual IP, which no host has until the
 install has started. It is a warning if only the whole control plane is listed in that way, or if the hosts
-have other static addresses in that subnet and use DHCP besides.
+have other static addresses in that subnet and use DHCP besides. Only DHCP or autoconf in the address's own IP family counts.
 
 Write the static address of one of the control plane's hosts.",
     run: Run::InstallConfig(run),
@@ -69,15 +70,16 @@ fn severity(cluster: &Ocp4Cluster, address: IpAddr) -> Option<Severity> {
     if cluster.hosts.is_empty() || !config.knows_size_of(&config.control_plane) {
         return None;
     }
-    let knows_count = config.pools().all(|pool| config.knows_size_of(pool));
-    let are_all_listed = knows_count && cluster.hosts.len() as u128 >= config.node_count();
-    if are_all_listed && cluster.hosts.iter().all(is_static) {
+    let family = IpFamily::of(&address.into());
+    let are_all_listed =
+        config.knows_node_count() && cluster.hosts.len() as u128 >= config.node_count();
+    if are_all_listed && cluster.hosts.iter().all(|host| is_static(host, family)) {
         return Some(Severity::Error);
     }
     let mut hosts_without_it = 0;
     let mut masters_without_it = 0;
     for host in &cluster.hosts {
-        if is_static(host) || has_other_address_in_subnet_of(host, address) {
+        if is_static(host, family) || has_other_address_in_subnet_of(host, address) {
             hosts_without_it += 1;
             if HostRole::stated_for(host) == Some(HostRole::Master) {
                 masters_without_it += 1;
@@ -91,7 +93,7 @@ fn severity(cluster: &Ocp4Cluster, address: IpAddr) -> Option<Severity> {
     None
 }
 
-/// Such a host may use DHCP for IPv6 or on another card, but hardly for a second address there.
+/// Such a host may use DHCP on another card, but hardly for a second address there.
 fn has_other_address_in_subnet_of(host: &PlannedHost, address: IpAddr) -> bool {
     let mut addresses = host.network.addresses();
     addresses.any(|own| own.contains(&address))
@@ -164,11 +166,13 @@ mod tests {
     }
 
     #[test]
-    fn dhcp_for_ipv6_alone_makes_it_a_warning() {
-        let stray = with_address("192.168.10.20") + "      ipv6: {enabled: true, dhcp: true}";
-        CHECK
-            .on(NO_WORKERS)
-            .with_agent_config(&stray)
+    fn only_dhcp_in_the_same_family_makes_it_a_warning() {
+        let with = |line| {
+            let stray = with_address("192.168.10.20") + line;
+            CHECK.on(NO_WORKERS).with_agent_config(&stray)
+        };
+        with("      ipv6: {enabled: true, dhcp: true}").errs("rendezvousIP", "any host");
+        with("    - {name: eno2, ipv4: {enabled: true, dhcp: true}}")
             .warns("rendezvousIP", "unless DHCP");
     }
 }

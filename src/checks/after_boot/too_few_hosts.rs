@@ -31,8 +31,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 
 fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     let config = &cluster.config;
-    let knows_count = config.pools().all(|pool| config.knows_size_of(pool));
-    if cluster.method() != Method::Agent || !knows_count {
+    if cluster.method() != Method::Agent || !config.knows_node_count() {
         return None;
     }
     let expected = config.node_count();
@@ -40,7 +39,11 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     if listed as u128 >= expected {
         return None;
     }
-    if let Some(workers) = config.compute.iter().find(|pool| has_default_workers(pool)) {
+    if let Some(workers) = config
+        .compute
+        .iter()
+        .find(|pool| pool.has_default_workers())
+    {
         return check_default_workers(cluster, workers);
     }
     if listed == 0 {
@@ -52,10 +55,6 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
     );
     let help = "boot the others with DHCP, or list them, or lower `replicas`";
     Some(Finding::note(super::host_list(cluster)?, message, help))
-}
-
-fn has_default_workers(pool: &Pool) -> bool {
-    pool.name.is("worker") && pool.replicas.at.absent
 }
 
 fn check_default_workers(cluster: &Ocp4Cluster, workers: &Pool) -> Option<Finding> {

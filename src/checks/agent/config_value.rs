@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
 - Each entry of `additionalNTPSources` is one IP address or one name in lower case, with no port and none of chrony's
   options.
 - `bootArtifactsBaseURL`, if it is set, is a URL with a scheme.",
-    run: Run::InstallConfig(|cluster| scope::if_agent_based(cluster, run)),
+    run: Run::InstallConfig(|cluster| scope::if_any_agent_install(cluster, run)),
 };
 
 const API_VERSIONS: [&str; 2] = ["v1beta1", "v1alpha1"];

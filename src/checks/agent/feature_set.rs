@@ -14,14 +14,18 @@ set can still be turned on in the running cluster, in the FeatureGate named `clu
     run: Run::InstallConfig(|cluster| scope::if_agent_based(cluster, run)),
 };
 
-const FEATURE_SETS_SINCE: Release = Release(4, 20);
+pub const FEATURE_SETS_SINCE: Release = Release(4, 20);
+
+pub fn refuses_feature_sets(cluster: &Ocp4Cluster) -> bool {
+    cluster.is_agent_based_from_install_config() && cluster.release() < FEATURE_SETS_SINCE
+}
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let release = cluster.release();
     let name = &cluster.config.feature_set;
     // `feature-gates` reports a set that the release does not have.
     let exists = FeatureSet::from_name(name).is_some_and(|set| set.releases().contains(release));
-    if !exists || release >= FEATURE_SETS_SINCE {
+    if !exists || !refuses_feature_sets(cluster) {
         return Vec::new();
     }
     let message = format!("an agent-based install of {release} cannot have a `featureSet`");

@@ -1,7 +1,5 @@
 //! Pieces of the two files that the tests in this folder share.
 
-pub const RENDEZVOUS: &str = "rendezvousIP: 10.0.0.10\n";
-
 /// The pools of an install-config.
 pub fn replicas(control_plane: u8, workers: u8) -> String {
     format!(

@@ -19,7 +19,7 @@ of each:
 - A `role`, if any, of `master` or `worker`, or from 4.20 `arbiter`.
 - A `rootDeviceHints.deviceName`, if any, that is directly in `/dev/` or `/dev/disk/by-path/`.
 - No `wwnWithExtension` or `wwnVendorExtension` among the hints.",
-    run: Run::InstallConfig(|cluster| scope::if_agent_based(cluster, run)),
+    run: Run::InstallConfig(|cluster| scope::if_any_agent_install(cluster, run)),
 };
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {

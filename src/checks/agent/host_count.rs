@@ -92,8 +92,7 @@ fn has_usable_role(host: &PlannedHost, cluster: &Ocp4Cluster) -> bool {
 
 /// A control plane without replicas has a finding of its own.
 fn knows_replicas(config: &InstallConfig) -> bool {
-    let has_known_sizes = config.pools().all(|pool| config.knows_size_of(pool));
-    has_known_sizes && config.knows("arbiter") && config.control_plane.size() > 0
+    config.knows_node_count() && config.knows("arbiter") && config.control_plane.size() > 0
 }
 
 fn check_group(group: &Group) -> Option<Finding> {

@@ -1,5 +1,6 @@
 use super::scope;
 use crate::checks::{Check, Run};
+use crate::cluster::hosts::HostSource;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::install_config::Pool;
@@ -66,7 +67,7 @@ fn check_bare_metal(platform: &BareMetalPlatform, cluster: &Ocp4Cluster) -> Vec<
         }
     }
     if let Some(agent_config) = &cluster.agent_config
-        && !agent_config.hosts.is_empty()
+        && cluster.host_source == HostSource::AgentConfig
         && !platform.hosts.is_empty()
     {
         let message = "these hosts are ignored, because the agent-config lists hosts too";

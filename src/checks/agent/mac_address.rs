@@ -1,8 +1,7 @@
 use super::scope;
-use crate::checks::field_rules::{mac_address_fault, required, unique};
+use crate::checks::field_rules::{MAC_COLONS_REQUIRED_SINCE, mac_address_fault, required, unique};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
-use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::source::Field;
@@ -19,7 +18,6 @@ Write it with colons. `agent create image` takes dashes and dots too, but from 4
     run: Run::InstallConfig(run),
 };
 
-const COLONS_REQUIRED_SINCE: Release = Release(4, 18);
 const WRITE_OWN: &str = "write the MAC address of this card, as `ip link` or the BMC shows it";
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
@@ -43,7 +41,8 @@ fn check_hosts_of_image(cluster: &Ocp4Cluster) -> Vec<Finding> {
             } else {
                 valid.push(mac);
                 if host.details.has_network_config {
-                    findings.extend(check_colons(mac).map(|it| it.since(COLONS_REQUIRED_SINCE)));
+                    findings
+                        .extend(check_colons(mac).map(|it| it.since(MAC_COLONS_REQUIRED_SINCE)));
                 }
             }
         }

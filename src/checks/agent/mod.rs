@@ -14,6 +14,8 @@ mod scope;
 mod topology;
 mod vsphere_credentials;
 
+pub use feature_set::{FEATURE_SETS_SINCE, refuses_feature_sets};
+
 pub const CHECKS: &[crate::checks::Check] = &[
     config_value::CHECK,
     rendezvous_ip::CHECK,

@@ -1,12 +1,12 @@
 use super::scope::{self, AgentHost};
 use crate::checks::field_rules::ip_address;
 use crate::checks::{Check, Run};
-use crate::cluster::hosts::HostRole;
+use crate::cluster::hosts::{HostRole, HostSource};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Field;
+use crate::source::{Field, Location};
 
 pub const CHECK: Check = Check {
     id: "agent-rendezvous-ip",
@@ -17,22 +17,22 @@ The hosts of an agent-based install meet at one control plane host, whose addres
 
 - `rendezvousIP` is not a plain IP address.
 - It is not set, and no host has a static address to use in its place. With DHCP, reserve an address for one control
-  plane host, and write that.
+  plane host, and write that. With `cluster-manifests` alone, an NMStateConfig must have a static address.
 - It is the address of a host with `role: worker`. Until 4.15 the installer looks for it anywhere in the text of a
   worker's `networkConfig`, so that `10.0.0.10` also matches `10.0.0.100`.",
-    run: Run::InstallConfig(|cluster| scope::if_agent_based(cluster, run)),
+    run: Run::InstallConfig(|cluster| scope::if_any_agent_install(cluster, run)),
 };
 
 const COMPARED_AS_TEXT_UNTIL: Release = Release(4, 15);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(config) = &cluster.agent_config else {
-        return Vec::new();
+        return Vec::from_iter(check_manifests_alone(cluster));
     };
     let address = &config.rendezvous_ip;
     let hosts = scope::hosts(cluster);
     if address.is_empty() {
-        return Vec::from_iter(check_absent(address, &hosts, cluster));
+        return Vec::from_iter(check_absent(&address.at, &hosts, cluster));
     }
     if let Some(finding) = ip_address(address) {
         return vec![finding];
@@ -47,22 +47,47 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     Vec::from_iter(finding)
 }
 
-fn check_absent(
-    address: &Field<String>,
-    hosts: &[AgentHost],
-    cluster: &Ocp4Cluster,
-) -> Option<Finding> {
+fn check_absent(at: &Location, hosts: &[AgentHost], cluster: &Ocp4Cluster) -> Option<Finding> {
     let may_have_address = |host: &AgentHost| {
         !host.details.own_addresses.is_empty() || !cluster.knows(&host.planned.network.at)
     };
     if !cluster.knows_hosts() || hosts.iter().any(may_have_address) {
         return None;
     }
+    if cluster.host_source == HostSource::HubObjects && may_manifests_give_address(cluster) {
+        return None;
+    }
     Some(Finding::rejected(
-        &address.at,
+        at,
         "`rendezvousIP` is not set, and no host has a static address to use in its place",
         "set `rendezvousIP` to the address that one control plane host gets, and reserve it in DHCP",
     ))
+}
+
+/// For `cluster-manifests` with no agent-config beside it.
+fn check_manifests_alone(cluster: &Ocp4Cluster) -> Option<Finding> {
+    let infra_env = cluster.hub_objects.as_ref()?.infra_envs.first()?;
+    if cluster.unread_agent_config.is_some()
+        || !cluster.knows_hosts()
+        || may_manifests_give_address(cluster)
+    {
+        return None;
+    }
+    Some(Finding::rejected(
+        &infra_env.selector.at,
+        "no NMStateConfig has a static address, and no agent-config.yaml gives a `rendezvousIP`",
+        "add an NMStateConfig that gives one control plane host a static address",
+    ))
+}
+
+fn may_manifests_give_address(cluster: &Ocp4Cluster) -> bool {
+    // An NMStateConfig that is not selected has a finding of its own.
+    let install = cluster.hub_objects.as_ref();
+    if install.is_some_and(|install| !install.unselected_configs.is_empty()) {
+        return true;
+    }
+    let mut networks = cluster.hosts.iter().map(|host| &host.network);
+    networks.any(|network| !network.written_addresses.is_empty() || !network.is_readable())
 }
 
 fn on_worker(address: &Field<String>, workers: &[AgentHost]) -> Option<Finding> {
@@ -104,9 +129,10 @@ fn in_text_of_worker(address: &Field<String>, workers: &[AgentHost]) -> Option<F
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixtures::{RENDEZVOUS, bare_metal_host, hosts, static_network};
+    use super::super::fixtures::{bare_metal_host, hosts, static_network};
     use super::CHECK;
     use crate::testing::Given;
+    use crate::testing::agent::RENDEZVOUS;
 
     const PATH: &str = "rendezvousIP";
 
@@ -148,9 +174,9 @@ mod tests {
 
     #[test]
     fn it_may_not_be_a_workers() {
-        with_worker_at("10.0.0.10").rejects(PATH, "address of a worker");
-        with_worker_at("10.0.0.100").at("4.16").passes();
-        with_worker_at("10.0.0.100")
+        with_worker_at("192.168.10.10").rejects(PATH, "address of a worker");
+        with_worker_at("192.168.10.100").at("4.16").passes();
+        with_worker_at("192.168.10.100")
             .at("4.15")
             .rejects(PATH, "finds the text");
     }

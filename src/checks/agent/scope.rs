@@ -1,5 +1,6 @@
 //! Says to which clusters and hosts the rules of `agent create image` apply.
 
+use crate::cluster::hosts::HostSource;
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -25,7 +26,19 @@ pub fn if_agent_based(
     cluster: &Ocp4Cluster,
     check: fn(&Ocp4Cluster) -> Vec<Finding>,
 ) -> Vec<Finding> {
-    if cluster.method() != Method::Agent || cluster.hub_objects.is_some() {
+    if !cluster.is_agent_based_from_install_config() {
+        return Vec::new();
+    }
+    if_any_agent_install(cluster, check)
+}
+
+/// Runs `check` for every agent-based install, as the installer reads an agent-config beside
+/// `cluster-manifests` too.
+pub fn if_any_agent_install(
+    cluster: &Ocp4Cluster,
+    check: fn(&Ocp4Cluster) -> Vec<Finding>,
+) -> Vec<Finding> {
+    if cluster.method() != Method::Agent {
         return Vec::new();
     }
     let release = cluster.release();
@@ -59,12 +72,9 @@ pub fn hosts(cluster: &Ocp4Cluster) -> Vec<AgentHost<'_>> {
 
 /// `platform.baremetal.hosts`, which count only if it is certain that the agent-config lists none.
 pub fn bare_metal_hosts_in_use(cluster: &Ocp4Cluster) -> &[baremetal::Host] {
-    let may_list_own = match &cluster.agent_config {
-        Some(config) => !config.hosts.is_empty() || !config.knows_list_of_hosts(),
-        None => cluster.unread_agent_config.is_some(),
-    };
+    let are_in_use = cluster.host_source == HostSource::InstallConfig;
     match cluster.config.platform.baremetal() {
-        Some(platform) if !may_list_own && cluster.release() >= CONFIRMED_SINCE => &platform.hosts,
+        Some(platform) if are_in_use && cluster.release() >= CONFIRMED_SINCE => &platform.hosts,
         _ => &[],
     }
 }

@@ -1,6 +1,7 @@
 use super::platform;
 use super::scope::{self, ARBITER_SINCE};
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
 use crate::diagnostic::Finding;
@@ -15,8 +16,11 @@ pub const CHECK: Check = Check {
 | 1 | With no workers, on platform none or external, and with OVNKubernetes. An absent `compute` means three workers |
 | 2 | From 4.20 with an `arbiter` pool, which in 4.22 has exactly one replica. From 4.22 also with fencing |
 | 3 | Always |
-| 4 or 5 | From 4.18 |",
-    run: Run::InstallConfig(|cluster| scope::if_agent_based(cluster, run)),
+| 4 or 5 | From 4.18 |
+
+The installer does not count the nodes in `cluster-manifests`. Two of them before 4.20 get a warning there, because what the assisted
+service then does is not confirmed.",
+    run: Run::InstallConfig(run),
 };
 
 const FOUR_AND_FIVE_SINCE: Release = Release(4, 18);
@@ -24,6 +28,30 @@ const FENCING_SINCE: Release = Release(4, 22);
 const ONE_ARBITER_SINCE: Release = Release(4, 22);
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+    let mut findings = scope::if_agent_based(cluster, check_install_config);
+    findings.extend(check_cluster_manifests(cluster));
+    findings
+}
+
+fn check_cluster_manifests(cluster: &Ocp4Cluster) -> Option<Finding> {
+    let release = cluster.release();
+    let replicas = &cluster.config.control_plane.replicas;
+    let has_manifests = cluster.method() == Method::Agent && cluster.hub_objects.is_some();
+    if !has_manifests || replicas.value != 2 || release >= ARBITER_SINCE {
+        return None;
+    }
+    let message = format!(
+        "an agent-based install of {release} does not support 2 control plane nodes, so it \
+         probably never starts"
+    );
+    Some(Finding::warning(
+        &replicas.at,
+        message,
+        "write `controlPlaneAgents: 3`",
+    ))
+}
+
+fn check_install_config(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let release = cluster.release();
     let replicas = &cluster.config.control_plane.replicas;
     let help = match replicas.value {

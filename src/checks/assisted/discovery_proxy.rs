@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::no_proxy::{repaired, split};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -33,8 +34,13 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         }
         match (&infra_env.proxy, &cluster.config.proxy) {
             (None, Some(of_cluster)) => {
-                let message = "the InfraEnv has no proxy, so the booted hosts must reach the hub \
-                               and their registry directly";
+                let servers = match cluster.method() {
+                    Method::Agent => "their registry",
+                    _ => "the hub and their registry",
+                };
+                let message = format!(
+                    "the InfraEnv has no proxy, so the booted hosts must reach {servers} directly"
+                );
                 let help = "if they cannot, copy the cluster's `proxy` to the InfraEnv's `spec`";
                 let finding = Finding::note(&infra_env.proxy_at, message, help);
                 findings.push(finding.related(&of_cluster.at, "used only by the cluster"));
@@ -56,7 +62,7 @@ fn check_url(url: &ProxyUrl) -> Option<Finding> {
         return None;
     }
     let message = format!(
-        "the InfraEnv's `{}` is not an `http://` URL, so the hub builds no image",
+        "the InfraEnv's `{}` is not an `http://` URL, which the assisted service refuses",
         url.at.key()
     );
     Some(Finding::error(&url.at, message, "write `http://host:port`"))
@@ -73,7 +79,7 @@ fn check_no_proxy(no_proxy: &Field<String>) -> Option<Finding> {
         Some((entry, fault)) => format!("{} in the InfraEnv's `noProxy` {fault}", quote(entry)),
         None => return None,
     };
-    let message = format!("{message}, so the hub builds no image");
+    let message = format!("{message}, which the assisted service refuses");
     let help = format!("write\nnoProxy: \"{}\"", repaired(no_proxy));
     Some(Finding::error(&no_proxy.at, message, help))
 }

@@ -1,10 +1,8 @@
-use std::collections::HashMap;
-
+use crate::checks::field_rules::{has_six_pairs, mac_repeats_across_hosts};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::source::Field;
 
 pub const CHECK: Check = Check {
     id: "assisted-mac-address",
@@ -23,7 +21,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let cards = cluster.hosts.iter().flat_map(|host| host.cards.iter());
     let mut addresses: Vec<_> = cards.map(|card| &card.mac_address).collect();
     addresses.extend(&install.boot_mac_addresses);
-    addresses.retain(|address| !address.is_empty() && !is_well_formed(address));
+    addresses.retain(|address| !address.is_empty() && !has_six_pairs(address, ':'));
     // A node with no `nodeNetwork` has its boot address as a card too.
     addresses.sort_by_key(|address| &address.at.path);
     addresses.dedup_by_key(|address| &address.at.path);
@@ -41,33 +39,19 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 /// One host may have a card in several of a hub's objects, so only another host's is a repeat.
 fn check_repeats(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let mut of_earlier_hosts: HashMap<String, &Field<String>> = HashMap::new();
-    for host in &cluster.hosts {
-        let mut own = HashMap::new();
-        let addresses = host.cards.iter().map(|card| &card.mac_address);
-        for address in addresses.filter(|address| is_well_formed(address)) {
-            let lower_case = address.to_ascii_lowercase();
-            let Some(first) = of_earlier_hosts.get(&lower_case) else {
-                own.insert(lower_case, address);
-                continue;
-            };
-            let message = format!(
-                "two hosts have the MAC address {}, so one of them does not get its own \
-                 configuration",
-                quote(address)
-            );
-            let help = "write the address of this host's own card";
-            let finding = Finding::error(&address.at, message, help);
-            findings.push(finding.related(&first.at, "first used here"));
+    for repeat in mac_repeats_across_hosts(&cluster.hosts) {
+        if !has_six_pairs(repeat.again, ':') {
+            continue;
         }
-        of_earlier_hosts.extend(own);
+        let message = format!(
+            "two hosts have the MAC address {}, so one of them does not get its own configuration",
+            quote(repeat.again)
+        );
+        let help = "write the address of this host's own card";
+        let finding = Finding::error(&repeat.again.at, message, help);
+        findings.push(finding.related(&repeat.first.at, "first used here"));
     }
     findings
-}
-
-fn is_well_formed(address: &str) -> bool {
-    let is_pair = |text: &str| text.len() == 2 && text.chars().all(|c| c.is_ascii_hexdigit());
-    address.split(':').count() == 6 && address.split(':').all(is_pair)
 }
 
 #[cfg(test)]

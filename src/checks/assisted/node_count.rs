@@ -73,7 +73,7 @@ fn check_cluster_type(config: &InstallConfig, cluster_type: &Field<String>) -> O
 
 fn check_bare_metal_hosts(config: &InstallConfig, install: &AssistedInstall) -> Option<Finding> {
     let hosts = &install.bare_metal_hosts;
-    let are_sizes_known = config.pools().all(|pool| config.knows_size_of(pool));
+    let are_sizes_known = config.knows_node_count();
     let are_roles_known = hosts.iter().all(|host| config.knows(&host.role.at.path));
     if hosts.is_empty() || !are_sizes_known || !are_roles_known {
         return None;

@@ -4,6 +4,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::host_network::HostNetwork;
+use crate::net::IpFamily;
 
 pub const CHECK: Check = Check {
     id: "nmstate-no-default-route",
@@ -13,7 +14,8 @@ The assisted service, which also runs in an agent-based install, requires a defa
 That holds for a single node and for a disconnected site too. One IP family is enough. Without it the host never
 becomes ready, and the install waits for ever.
 
-A host that uses DHCP on any interface is not judged.",
+A host that uses DHCP or autoconf in one of the cluster's IP families is not judged. If it does so only in a family that
+the cluster does not use, that is seldom meant to provide the route, and it gets a warning.",
     run: Run::InstallConfig(run),
 };
 
@@ -24,7 +26,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for network in static_hosts::known_networks(cluster) {
         let mut routes = network.routes.iter();
-        if network.may_be_incomplete || routes.any(|it| it.is_default() && it.gateway.is_some()) {
+        if network.has_unknown_parts || routes.any(|it| it.is_default() && it.gateway.is_some()) {
+            continue;
+        }
+        if network.uses_dhcp() {
+            findings.extend(check_host_with_dhcp(cluster, network));
             continue;
         }
         let message = "the host has no default route with a gateway, so it never passes the \
@@ -32,6 +38,31 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         findings.push(Finding::error(&network.at, message, advice(network)));
     }
     findings
+}
+
+/// The host has no default route of its own, and DHCP in the other family may or may not give one.
+fn check_host_with_dhcp(cluster: &Ocp4Cluster, network: &HostNetwork) -> Option<Finding> {
+    let service_networks = &cluster.config.networking.service;
+    let [service_network] = service_networks.as_slice() else {
+        return None;
+    };
+    let family = IpFamily::of(service_network);
+    let has_address = network.addresses().any(|own| IpFamily::of(own) == family);
+    if !has_address || network.may_be_incomplete_in(family) || !cluster.knows(&service_networks.at)
+    {
+        return None;
+    }
+    let mut missing = "no default route".to_owned();
+    let mut help = advice(network);
+    if network.written_name_servers.is_empty() {
+        missing += ", no DNS server";
+        help += "\nlist the site's DNS servers under `dns-resolver.config.server`";
+    }
+    let message = format!(
+        "the cluster uses only {family}, in which the host has {missing} and no DHCP; unless its \
+         other IP family makes up for that, the install waits for ever"
+    );
+    Some(Finding::warning(&network.at, message, help))
 }
 
 fn advice(network: &HostNetwork) -> String {
@@ -50,7 +81,7 @@ fn advice(network: &HostNetwork) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::fixtures::{ROUTES, on_changed, on_host, working};
+    use super::super::fixtures::{IPV4, ROUTES, host, on_changed, on_host, working};
     use super::CHECK;
 
     const AT: &str = "hosts[0].networkConfig";
@@ -80,6 +111,18 @@ mod tests {
         let host = "{networkConfig: {interfaces: [{name: eno1}]}}";
         CHECK
             .on(&format!("platform: {{baremetal: {{hosts: [{host}]}}}}"))
+            .passes();
+    }
+
+    #[test]
+    fn dhcp_in_a_family_that_the_cluster_does_not_use_makes_it_a_warning() {
+        let card =
+            format!("interfaces: [{{name: eno1, {IPV4}, ipv6: {{enabled: true, dhcp: true}}}}]");
+        on_host(&CHECK, &card).warns(AT, "no default route, no DNS server");
+        on_host(&CHECK, &format!("{card}, {ROUTES}")).passes();
+        CHECK
+            .on("networking: {serviceNetwork: [172.30.0.0/16, 'fd02::/112']}")
+            .with_agent_config(&host(&card))
             .passes();
     }
 }

@@ -24,7 +24,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     let mut networks = static_hosts::known_networks(cluster);
     networks
-        .retain(|network| !network.may_be_incomplete && network.written_name_servers.is_empty());
+        .retain(|network| !network.may_be_incomplete() && network.written_name_servers.is_empty());
     if networks.is_empty() {
         return Vec::new();
     }

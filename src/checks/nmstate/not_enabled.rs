@@ -121,7 +121,8 @@ fn switched_off_rendezvous(cluster: &Ocp4Cluster) -> Option<Finding> {
     let rendezvous = hosts::rendezvous(cluster)?;
     let network = &rendezvous.host?.network;
     let address = &rendezvous.address;
-    if !rendezvous.is_derived || network.may_be_incomplete {
+    let family = IpFamily::of(&address.value.into());
+    if !rendezvous.is_derived || network.may_be_incomplete_in(family) {
         return None;
     }
     if network.addresses().any(|own| own.addr() == address.value) {

@@ -7,7 +7,7 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::host_network::{
-    HostNetwork, Interface, InterfaceKind, InterfaceState, NextHop,
+    HostNetwork, Interface, InterfaceKind, InterfaceState, IpBlock, NextHop,
 };
 
 pub const CHECK: Check = Check {
@@ -38,7 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 && seen.insert((name, hop.family))
                 && let Some(fault) = fault_of(hop, interfaces.get(name).copied())
             {
-                let help = advice(network, hop);
+                let help = advice(network, hop, interfaces.get(name).copied());
                 findings.push(refused(cluster, &hop.interface.at, &fault, help));
             }
         }
@@ -84,8 +84,20 @@ fn fault_of(hop: &NextHop, interface: Option<&Interface>) -> Option<String> {
     ))
 }
 
-fn advice(network: &HostNetwork, hop: &NextHop) -> String {
+/// `named` is the interface that the route names, if it has an entry.
+fn advice(network: &HostNetwork, hop: &NextHop, named: Option<&Interface>) -> String {
     let family = hop.family;
+    if let Some(interface) = named
+        && interface.state != InterfaceState::Up
+        && interface
+            .ip_block(family)
+            .is_some_and(IpBlock::has_addressing)
+    {
+        return format!(
+            "give {} `state: up`, or remove the route",
+            quote(&interface.name)
+        );
+    }
     let mut usable = Vec::new();
     for interface in &network.interfaces {
         if interface.active_blocks().any(|it| it.family == family) {
@@ -120,5 +132,11 @@ mod tests {
     #[test]
     fn a_placeholder_may_be_the_name() {
         on_changed(&CHECK, "name: eno1", "name: '{{ card }}'").passes();
+    }
+
+    #[test]
+    fn an_interface_that_is_down_has_to_be_brought_up() {
+        on_changed(&CHECK, "name: eno1", "name: eno1, state: down")
+            .rejects(&path(NEXT_HOP), "give `eno1` `state: up`");
     }
 }

@@ -26,6 +26,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             at,
             key,
             valid_keys,
+            is_in_interface,
         } = issue
         else {
             continue;
@@ -37,17 +38,21 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             continue;
         }
         let fault = format!("NMState has no key {} here", quote(key));
-        let finding = refused(cluster, at, &fault, advice(key, valid_keys));
+        let finding = refused(
+            cluster,
+            at,
+            &fault,
+            advice(key, valid_keys, *is_in_interface),
+        );
         findings.push(finding.whatever_the_values());
     }
     findings
 }
 
-fn advice(key: &str, valid_keys: &[&'static str]) -> String {
+fn advice(key: &str, valid_keys: &[&'static str], is_in_interface: bool) -> String {
     if let Some(meant) = prose::nearest(key, valid_keys.iter().copied()) {
         return format!("did you mean `{meant}`?");
     }
-    let is_in_interface = valid_keys.contains(&"ipv4");
     let advice = match key {
         "routes" | "dns-resolver" => "move it to the top of the NMState, in line with `interfaces`",
         "link-aggregation" if is_in_interface => "give the interface `type: bond`",

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use crate::checks::install_config::addresses::static_hosts;
 use crate::checks::{Check, Run};
+use crate::cluster::hosts::HostSource;
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
@@ -68,7 +69,7 @@ fn check_host(cluster: &Ocp4Cluster, host: &PlannedHost) -> Vec<Finding> {
         if looks_like_real_name(card.name) || !settled.insert(card.name) {
             continue;
         }
-        let mut finding = unmapped(host, &card, is_refused);
+        let mut finding = unmapped(cluster, host, &card, is_refused);
         if is_refused && !is_on_hub {
             finding = finding.since(REFUSED_SINCE);
         }
@@ -138,11 +139,11 @@ fn looks_like_real_name(name: &str) -> bool {
     rest.starts_with(|letter| NAMING_SCHEMES.contains(letter))
 }
 
-fn unmapped(host: &PlannedHost, card: &Card, is_refused: bool) -> Finding {
+fn unmapped(cluster: &Ocp4Cluster, host: &PlannedHost, card: &Card, is_refused: bool) -> Finding {
     let name = quote(card.name);
     let fault = format!("no MAC address is given for the card {name}");
     // A host of an install-config has no table of its own.
-    let is_in_install_config = host.at.is_under("platform.baremetal");
+    let is_in_install_config = cluster.host_source == HostSource::InstallConfig;
     let mut help = format!("give {name} an entry in `networkConfig` that has its `mac-address`");
     if !is_in_install_config {
         help = format!("add {name} with its `macAddress` to the host's `interfaces`");

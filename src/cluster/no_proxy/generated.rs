@@ -4,10 +4,9 @@ use ipnet::{IpNet, Ipv4Net};
 
 use super::{Consumer, NoProxyEntry, NoProxyList, Proxies};
 use crate::cluster::hosts;
-use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::Release;
-use crate::formats::install_config::{InstallConfig, PlatformKind};
+use crate::formats::install_config::{InstallConfig, PlatformKind, Proxy};
 use crate::platform;
 use crate::source::Field;
 
@@ -26,9 +25,8 @@ impl NoProxyList {
     /// The list that `consumer` gets, or `None` if it is given no proxy.
     pub fn of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Self> {
         let config = &cluster.config;
-        let proxy = config.proxy.as_ref()?;
-        let has_proxy_url = proxy.urls().next().is_some();
-        if !has_proxy_url || !gets_proxy(cluster, consumer) {
+        let proxy = proxy_of(cluster, consumer)?;
+        if proxy.urls().next().is_none() {
             return None;
         }
 
@@ -52,7 +50,9 @@ impl NoProxyList {
             let reason = "some values could not be read; run `shiftcheck check`";
             list.assumed.push(reason.to_owned());
         }
-        if cluster.takes_machine_network_from_hosts() && cluster.machine_networks().is_empty() {
+        let lacks_network =
+            cluster.takes_machine_network_from_hosts() && cluster.machine_networks().is_empty();
+        if lacks_network && consumer != Consumer::Discovery {
             let reason = "the hub adds the machine network, which only the booted hosts show";
             list.assumed.push(reason.to_owned());
         }
@@ -60,21 +60,25 @@ impl NoProxyList {
     }
 }
 
-/// Whether the install has this consumer, and gives it the cluster's proxy. The hosts of a hub
-/// boot with the proxy of their InfraEnv, which is another setting.
-fn gets_proxy(cluster: &Ocp4Cluster, consumer: Consumer) -> bool {
+/// Returns `None` unless the install has this consumer, and gives it a proxy.
+fn proxy_of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<&Proxy> {
     let has_bootstrap = !cluster.method().uses_assisted_service();
     match consumer {
-        Consumer::FirstBoot => has_bootstrap && has_proxy_at_first_boot(&cluster.config),
-        Consumer::Bootstrap => has_bootstrap,
-        Consumer::Discovery => cluster.method() == Method::Agent,
-        _ => true,
+        Consumer::Discovery => cluster.discovery_proxy(),
+        Consumer::FirstBoot | Consumer::Bootstrap if !has_bootstrap => None,
+        Consumer::FirstBoot if !has_proxy_at_first_boot(&cluster.config) => None,
+        _ => cluster.config.proxy.as_ref(),
     }
 }
 
-/// The agent image gets none of the entries that the cluster adds later.
+/// The image that the hosts boot gets none of the entries that the cluster adds later.
 fn discovery_list(cluster: &Ocp4Cluster, no_proxy: &str) -> NoProxyList {
-    let mut list = NoProxyList::verbatim(Consumer::Discovery, no_proxy, NO_PROXY_SETTING);
+    let origin = if cluster.boots_with_cluster_proxy() {
+        NO_PROXY_SETTING
+    } else {
+        "the InfraEnv's proxy.noProxy"
+    };
+    let mut list = NoProxyList::verbatim(Consumer::Discovery, no_proxy, origin);
     if let Some(network) = appended_rendezvous_network(cluster) {
         let origin = "the machine network of rendezvousIP";
         list.entries
@@ -84,8 +88,12 @@ fn discovery_list(cluster: &Ocp4Cluster, no_proxy: &str) -> NoProxyList {
 }
 
 /// The machine network that the agent-based installer appends to `noProxy`. It does so only if
-/// `rendezvousIP` is written, and not for an address that it has taken from a host.
+/// `rendezvousIP` is written, and not for an address that it has taken from a host. The objects in
+/// `cluster-manifests` are used as they are.
 pub fn appended_rendezvous_network(cluster: &Ocp4Cluster) -> Option<&Field<IpNet>> {
+    if !cluster.is_agent_based_from_install_config() {
+        return None;
+    }
     let proxy = cluster.config.proxy.as_ref()?;
     let rendezvous = hosts::rendezvous(cluster)?;
     let has_proxy_url = proxy.urls().next().is_some();
@@ -184,6 +192,7 @@ fn aws_internal_domain(region: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cluster::method::Method;
     use crate::testing::agent::{MACHINE_NETWORK, RENDEZVOUS, THREE_ADDRESSES, static_hosts};
     use crate::testing::{Given, PROXY, given};
 

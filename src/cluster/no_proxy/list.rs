@@ -74,7 +74,7 @@ impl Consumer {
     pub fn description(self) -> &'static str {
         match self {
             Self::FirstBoot => "the bootstrap machine, while it downloads its Ignition file",
-            Self::Discovery => "the hosts, while they run from the agent image",
+            Self::Discovery => "the hosts, while they run from the agent or discovery image",
             Self::Bootstrap => "the bootstrap machine's services",
             Self::Cluster => "nodes and operators, once the network operator runs",
             Self::Docker => "image pulls and pushes, from /etc/sysconfig/docker",

@@ -101,7 +101,11 @@ fn proxy_at(site: &ClusterSite, host: &Host, port: u16) -> Option<Endpoint> {
     let mut endpoints = Vec::new();
     match site.cluster {
         AnyCluster::Ocp4(cluster) if cluster.config.knows("proxy") => {
-            let urls = cluster.config.proxy.as_ref()?.urls();
+            let proxies = cluster
+                .discovery_proxy()
+                .into_iter()
+                .chain(&cluster.config.proxy);
+            let urls = proxies.flat_map(|proxy| proxy.urls());
             endpoints.extend(urls.filter_map(|url| url.endpoint()));
         }
         AnyCluster::Ocp4(_) => {}

@@ -9,6 +9,7 @@ use crate::formats::install_config::schema::Schema;
 use crate::formats::install_config::unknown::{self, Template, UnknownValues};
 use crate::formats::install_config::{first_document, tab_in_broken_template};
 use crate::formats::template::{Statements, is_named_as_template, unclosed_block};
+use crate::formats::unusable::Unusable;
 use crate::formats::{Document, Input, MeantAs, is_named_as_yaml_or_json};
 use crate::source::yaml::{self, Documents};
 use crate::source::{Decoder, KeyCase, Unreadable};
@@ -28,6 +29,12 @@ pub fn is_named_as_agent_config(path: &Path) -> bool {
 pub fn read(input: &Input) -> Vec<Document> {
     if !looks_like(input) {
         return Vec::new();
+    }
+    if holds_install_config_too(input) {
+        return vec![Document::Unusable(Unusable::new(
+            "holds both an install-config and an agent-config, which one file cannot do",
+            "save them as install-config.yaml and agent-config.yaml in one folder, and check that",
+        ))];
     }
     match read_whatever_it_holds(input) {
         Ok(config) => vec![Document::AgentConfig(Box::new(config))],
@@ -52,6 +59,14 @@ fn looks_like(input: &Input) -> bool {
         && has_top_level(text, "kind", "AgentConfig")
         && !input.file.base_name().contains(ADDED_NODES_NAME)
         && !input.looks_like_install_config()
+}
+
+/// In a file that is named as an agent-config, `extra-document` reports the second document.
+fn holds_install_config_too(input: &Input) -> bool {
+    let text = &input.file.text;
+    !is_named_as_agent_config(Path::new(&input.file.name))
+        && text.contains("\n---")
+        && text.lines().any(|line| line.starts_with("baseDomain:"))
 }
 
 /// It looks at the text, because a template may not parse.

@@ -123,9 +123,9 @@ impl AgentConfig {
 fn read_host(block: &Cursor, unread_paths: &Paths) -> PlannedHost {
     let nmstate = block.get("networkConfig");
     let mut network = HostNetwork::read_nmstate(&nmstate);
-    // Like DHCP, a placeholder may give the host an address or a route that the file does not show.
+    // A placeholder may give the host an address or a route that the file does not show.
     if unread_paths.overlaps(&nmstate.at.path) {
-        network.may_be_incomplete = true;
+        network.has_unknown_parts = true;
     }
     PlannedHost {
         at: block.at.clone(),

@@ -21,6 +21,8 @@ pub enum NmstateIssue {
         at: Location,
         key: String,
         valid_keys: Vec<&'static str>,
+        /// The key stands directly in an entry of `interfaces`.
+        is_in_interface: bool,
     },
     MissingKey {
         /// Where the block is that lacks it.
@@ -51,7 +53,7 @@ pub enum Conflict {
 pub(super) fn of_state(state: &Cursor, entries: &[Value]) -> Vec<NmstateIssue> {
     let mut issues = Issues::default();
     if state.is_mapping() {
-        issues.check_block(&state.at, entries, &[&keys::STATE]);
+        issues.check_block(&state.at, entries, &[&keys::STATE], Place::Other);
     } else if state.exists() && !state.written().is_some_and(is_template_text) {
         issues.found.push(NmstateIssue::InvalidValue {
             at: state.at.clone(),
@@ -60,6 +62,13 @@ pub(super) fn of_state(state: &Cursor, entries: &[Value]) -> Vec<NmstateIssue> {
         });
     }
     issues.found
+}
+
+/// What a mapping is.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Interface,
+    Other,
 }
 
 #[derive(Default)]
@@ -86,7 +95,9 @@ impl Issues {
                     self.check_value(item, item_shape);
                 }
             }
-            Shape::Mapping(block) => self.check_block(&value.cursor.at, &value.children, &[block]),
+            Shape::Mapping(block) => {
+                self.check_block(&value.cursor.at, &value.children, &[block], Place::Other)
+            }
             Shape::Interface => self.check_interface(value),
             _ => {}
         }
@@ -107,7 +118,13 @@ impl Issues {
     }
 
     /// The mapping at `at` may have the keys of any of `blocks`.
-    fn check_block(&mut self, at: &Location, entries: &[Value], blocks: &[&'static Block]) {
+    fn check_block(
+        &mut self,
+        at: &Location,
+        entries: &[Value],
+        blocks: &[&'static Block],
+        place: Place,
+    ) {
         let valid_keys = || blocks.iter().flat_map(|block| block.keys());
         let has_secret = entries.iter().any(|entry| entry.cursor.is_secret());
         let mut has_other_keys = false;
@@ -127,6 +144,7 @@ impl Issues {
                 key: key.trim_start_matches('.').to_owned(),
                 at: key_at,
                 valid_keys: valid_keys().collect(),
+                is_in_interface: place == Place::Interface,
             });
         }
         let issues_before = self.found.len();
@@ -182,7 +200,8 @@ impl Issues {
         };
         let issues_before = self.found.len();
         let at = &interface.cursor.at;
-        self.check_block(at, &interface.children, &[&keys::INTERFACE, own_keys]);
+        let blocks = [&keys::INTERFACE, own_keys];
+        self.check_block(at, &interface.children, &blocks, Place::Interface);
         if self.found.len() > issues_before || interface.holds_placeholder() {
             return;
         }

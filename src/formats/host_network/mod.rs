@@ -30,10 +30,9 @@ pub struct HostNetwork {
     /// In the order in which the host asks them.
     pub name_servers: Vec<IpAddr>,
     pub search_domains: Vec<Field<String>>,
-    /// The host may get addresses, routes and name servers that this model lacks. It has no network
-    /// configuration, or some interface uses DHCP or autoconf. Or else a part of the configuration
-    /// is a placeholder, or is lost to a mistake that has a finding of its own.
-    pub may_be_incomplete: bool,
+    /// The host has no network configuration, or a part of it is a placeholder, or is lost to a
+    /// mistake that has a finding of its own.
+    pub has_unknown_parts: bool,
     /// Every address in NMState, in the order of the file, whether or not it takes effect. The
     /// agent-based installer picks its rendezvous IP from these.
     pub written_addresses: Vec<Field<IpNet>>,
@@ -80,7 +79,7 @@ impl HostNetwork {
             routes: Vec::new(),
             name_servers: Vec::new(),
             search_domains: Vec::new(),
-            may_be_incomplete: false,
+            has_unknown_parts: false,
             written_addresses: Vec::new(),
             written_name_servers: Vec::new(),
             next_hops: Vec::new(),
@@ -93,6 +92,22 @@ impl HostNetwork {
     /// Whether all of it could be read, so that its parts can be compared with each other.
     pub fn is_readable(&self) -> bool {
         self.issues.is_empty() && !self.has_placeholder
+    }
+
+    /// Whether some interface uses DHCP or autoconf, in either IP family.
+    pub fn uses_dhcp(&self) -> bool {
+        self.interfaces.iter().any(Interface::uses_dhcp)
+    }
+
+    /// Whether the host may get addresses, routes or name servers that this model lacks.
+    pub fn may_be_incomplete(&self) -> bool {
+        self.has_unknown_parts || self.uses_dhcp()
+    }
+
+    /// The same for one IP family. DHCP or autoconf in the other family adds nothing to it.
+    pub fn may_be_incomplete_in(&self, family: IpFamily) -> bool {
+        let mut blocks = self.interfaces.iter().flat_map(Interface::active_blocks);
+        self.has_unknown_parts || blocks.any(|block| block.family == family && block.is_automatic)
     }
 
     /// The static addresses of all interfaces, in the order of the file.

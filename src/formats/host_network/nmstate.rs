@@ -36,10 +36,8 @@ impl HostNetwork {
             network.read_resolver(config);
         }
         network.mark_uplinks();
-        network.may_be_incomplete = network.interfaces.is_empty()
-            || network.interfaces.iter().any(Interface::uses_dhcp)
-            || !network.is_readable()
-            || network.loses_address();
+        network.has_unknown_parts =
+            network.interfaces.is_empty() || !network.is_readable() || network.loses_address();
         network
     }
 

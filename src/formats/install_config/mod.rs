@@ -335,6 +335,11 @@ impl InstallConfig {
         certain_pools.map(Pool::size).sum()
     }
 
+    /// Whether `node_count` leaves out no pool.
+    pub fn knows_node_count(&self) -> bool {
+        self.pools().all(|pool| self.knows_size_of(pool))
+    }
+
     pub fn knows_size_of(&self, pool: &Pool) -> bool {
         !self.may_be_replaced(pool) && self.knows(&pool.replicas.at.path)
     }

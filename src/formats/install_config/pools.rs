@@ -62,6 +62,11 @@ impl Pool {
         }
     }
 
+    /// Whether it is the pool of workers, and has three only because no number is written.
+    pub fn has_default_workers(&self) -> bool {
+        self.name.is("worker") && self.replicas.at.absent
+    }
+
     /// The installer names this pool `master`, whatever the file says.
     pub(super) fn read_control_plane(block: &Cursor) -> Self {
         Self::read(block).renamed("master")

@@ -7,6 +7,7 @@ use super::groups::Groups;
 use super::kustomize::Kustomizations;
 use super::plans::{PendingCluster, Source, ids_of, plans_for};
 use super::{FleetObjects, FoundObject};
+use crate::cluster::hosts::HostSource;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
@@ -115,6 +116,7 @@ impl Loader<'_> {
         let mut cluster =
             Ocp4Cluster::new(id, generated.config, settings, release, method_of(main));
         cluster.hosts = generated.hosts;
+        cluster.host_source = HostSource::HubObjects;
         cluster.ntp_sources = generated.ntp_sources;
         cluster.hub_objects = Some(Box::new(generated.install));
         if let Source::AgentClusterInstall(group) = &plan.source {
@@ -124,6 +126,9 @@ impl Loader<'_> {
                     cluster.inputs.push(name.clone());
                 }
             }
+        }
+        if cluster.method() == Method::Agent {
+            self.give_agent_config_beside_manifests(&mut cluster, folder);
         }
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }

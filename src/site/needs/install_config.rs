@@ -117,7 +117,7 @@ fn knows_kind_of_install(config: &InstallConfig) -> bool {
         "loadBalancer",
     ];
     let knows_key = |key: &&str| config.knows(&format!("platform.{kind}.{key}"));
-    keys.iter().all(knows_key) && config.pools().all(|pool| config.knows_size_of(pool))
+    keys.iter().all(knows_key) && config.knows_node_count()
 }
 
 fn virtual_ips(config: &InstallConfig, service: Service) -> Vec<Field<IpAddr>> {

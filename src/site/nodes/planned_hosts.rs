@@ -103,7 +103,7 @@ fn fill_roles(
             None => without_role.push(node),
         }
     }
-    if !config.pools().all(|pool| config.knows_size_of(pool)) {
+    if !config.knows_node_count() {
         return;
     }
 

@@ -134,10 +134,11 @@ fn proxy_url(site: &ClusterSite, flow: &Flow, target: &Endpoint) -> Option<Proxy
         AnyCluster::Ocp4(cluster) => {
             let config = &cluster.config;
             // A placeholder in these may take the flow away, or send it past the proxy.
-            if !config.knows("proxy") || !config.knows_mirrors() {
+            let proxy = flow.proxy_settings(cluster)?;
+            if !config.knows("proxy") || !cluster.knows(&proxy.at) || !config.knows_mirrors() {
                 return None;
             }
-            config.proxy.as_ref()?.for_endpoint(target).cloned()
+            proxy.for_endpoint(target).cloned()
         }
         AnyCluster::Ocp3(install) => proxy_url_in_inventory(install, flow, target),
     }

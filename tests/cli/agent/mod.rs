@@ -1,6 +1,7 @@
 //! Agent-based installs.
 
 mod bad_input;
+mod cluster_manifests;
 mod install;
 mod pairing;
 mod rows;

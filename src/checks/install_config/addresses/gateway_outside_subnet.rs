@@ -19,6 +19,9 @@ A host reaches its gateway directly, so the gateway must be in the subnet of one
 installer checks that neither for vSphere's `hosts` nor for NMState, and neither does nmstate. The host boots, and
 reaches no registry or DNS server beyond its subnet.
 
+It is a warning if the gateway is in `machineNetwork`. The router is then probably on the same link, and NetworkManager
+adds a route to it, so only the host's prefix length is wrong.
+
 These are not reported: a link-local gateway; one that a route without a gateway puts on the link; an interface that
 uses DHCP, or whose address is a /32 or /128; an IP family that the cluster does not use; and a host that has another
 default route of that family which may work.",
@@ -34,6 +37,12 @@ struct Link<'a> {
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
     let hosts = static_hosts::known_networks(cluster);
+    let written = config
+        .networking
+        .machine
+        .iter()
+        .filter(|cidr| !cidr.at.absent);
+    let machine_networks: Addresses = written.map(|cidr| cidr.trunc()).collect();
 
     let mut findings = Vec::new();
     for family in [IpFamily::V4, IpFamily::V6] {
@@ -43,20 +52,20 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             continue;
         }
         for host in &hosts {
-            findings.extend(check_host(host, family));
+            findings.extend(check_host(host, family, &machine_networks));
         }
     }
     findings
 }
 
-fn check_host(host: &HostNetwork, family: IpFamily) -> Vec<Finding> {
+fn check_host(host: &HostNetwork, family: IpFamily, machine_networks: &Addresses) -> Vec<Finding> {
     let links = links(host, family);
     let mut findings = Vec::new();
     for route in &host.routes {
         if !route.is_default() || IpFamily::of(&route.destination) != family {
             continue;
         }
-        match check_route(route, &links) {
+        match check_route(route, &links, machine_networks) {
             Some(finding) => findings.push(finding),
             // One default route that may work is enough.
             None => return Vec::new(),
@@ -102,7 +111,11 @@ fn links(host: &HostNetwork, family: IpFamily) -> HashMap<&str, Link<'_>> {
     links
 }
 
-fn check_route(route: &Route, links: &HashMap<&str, Link>) -> Option<Finding> {
+fn check_route(
+    route: &Route,
+    links: &HashMap<&str, Link>,
+    machine_networks: &Addresses,
+) -> Option<Finding> {
     let gateway = route.gateway.as_ref()?;
     let link = links.get(route.interface.as_str())?;
     let is_reachable = link.reachable.covers(&IpNet::from(gateway.value).into());
@@ -110,15 +123,18 @@ fn check_route(route: &Route, links: &HashMap<&str, Link>) -> Option<Finding> {
         return None;
     }
     let subnet = link.first_address.trunc();
-    let message = format!(
-        "the gateway {gateway} is outside the host's subnet {subnet}, so the host has no way to \
-         other networks"
-    );
+    let fault = format!("the gateway {gateway} is outside the host's subnet {subnet}");
     let help = format!(
         "write the router's address in {subnet}, or correct the host's address or \
          prefix length"
     );
-    let finding = Finding::error(&gateway.at, message, help);
+    let finding = if machine_networks.covers(&IpNet::from(gateway.value).into()) {
+        let message = format!("{fault}, so the host reaches it only if both are on one link");
+        Finding::warning(&gateway.at, message, help)
+    } else {
+        let message = format!("{fault}, so the host has no way to other networks");
+        Finding::error(&gateway.at, message, help)
+    };
     Some(finding.related(&link.first_address.at, "the host's address"))
 }
 
@@ -197,5 +213,17 @@ mod tests {
         with_routes(&[wrong(), route("0.0.0.0/0", "192.0.2.1", "eno2")]).passes();
         with_routes(&[wrong(), route("10.0.1.1/32", "0.0.0.0", "eno2")])
             .errs(FIRST_NEXT_HOP, "10.0.1.1");
+    }
+
+    #[test]
+    fn a_gateway_in_the_machine_network_may_be_on_the_link() {
+        let host = vsphere("", &["gateway: 10.0.1.1, ipAddrs: [10.0.0.11/24]"]);
+        let within = |cidr| {
+            CHECK.on(&format!(
+                "{host}\nnetworking: {{machineNetwork: [{{cidr: {cidr}}}]}}"
+            ))
+        };
+        within("10.0.0.0/23").warns(VSPHERE_GATEWAY, "on one link");
+        within("10.0.0.0/24").errs(VSPHERE_GATEWAY, "no way");
     }
 }

@@ -2,7 +2,6 @@ use crate::checks::{Check, Run};
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
-use crate::formats::install_config::Pool;
 
 pub const CHECK: Check = Check {
     id: "default-replicas",
@@ -21,7 +20,11 @@ compute:
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let Some(workers) = config.compute.iter().find(|pool| has_default_workers(pool)) else {
+    let Some(workers) = config
+        .compute
+        .iter()
+        .find(|pool| pool.has_default_workers())
+    else {
         return Vec::new();
     };
     if !config.knows_size_of(workers) {
@@ -44,10 +47,6 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         return vec![Finding::warning(at, message, help)];
     }
     Vec::new()
-}
-
-fn has_default_workers(pool: &Pool) -> bool {
-    pool.name.is("worker") && pool.replicas.at.absent
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
 use super::feature_gates;
+use crate::checks::agent::{FEATURE_SETS_SINCE, refuses_feature_sets};
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
@@ -36,11 +37,18 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for setting in &config.gated_settings {
-        if !is_turned_on(setting.enabled_by, config) {
+        if !is_turned_on(setting.enabled_by, config) && !is_refused_topology(setting, cluster) {
             findings.push(describe(setting, cluster));
         }
     }
     findings
+}
+
+/// `agent-topology` reports two control plane nodes, whatever is meant to support them.
+fn is_refused_topology(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> bool {
+    let is_for_two_nodes =
+        setting.at.is_under("arbiter") || setting.at.is_under("controlPlane.fencing");
+    is_for_two_nodes && cluster.config.control_plane.size() == 2 && refuses_feature_sets(cluster)
 }
 
 fn is_turned_on(enabled_by: EnabledBy, config: &InstallConfig) -> bool {
@@ -61,10 +69,14 @@ fn describe(setting: &Field<&GatedFeature>, cluster: &Ocp4Cluster) -> Finding {
         setting.name,
         cluster.release()
     );
-    let mut help = format!(
-        "{}; such a cluster can never be upgraded",
-        how_to_turn_on(setting.enabled_by)
-    );
+    let mut help = if refuses_feature_sets(cluster) {
+        format!(
+            "do without it, as an agent-based install takes no `featureSet` before {FEATURE_SETS_SINCE}"
+        )
+    } else {
+        let how = how_to_turn_on(setting.enabled_by);
+        format!("{how}; such a cluster can never be upgraded")
+    };
     if let Some(release) = setting.gated.last.next() {
         help += &format!("\nfrom {release}, it needs no feature set");
     }
@@ -90,6 +102,7 @@ fn how_to_turn_on(enabled_by: EnabledBy) -> String {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
+    use crate::cluster::method::Method;
 
     const FENCING: &str = "controlPlane: {replicas: 2, fencing: {}}\n";
 
@@ -156,5 +169,13 @@ mod tests {
         CHECK
             .on(&format!("{FENCING}featureSet: ${{FEATURE_SET}}"))
             .passes();
+    }
+
+    #[test]
+    fn an_agent_based_install_is_not_told_to_write_a_set_that_it_refuses() {
+        let arbiter = "arbiter: {replicas: 1}\n";
+        let agent_based = |yaml: &str| CHECK.on(yaml).by(Method::Agent).at("4.19");
+        agent_based(arbiter).rejects("arbiter", "takes no `featureSet` before 4.20");
+        agent_based(&format!("{arbiter}controlPlane: {{replicas: 2}}")).passes();
     }
 }

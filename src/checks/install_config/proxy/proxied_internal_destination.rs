@@ -155,7 +155,9 @@ fn proxied_destinations(cluster: &Ocp4Cluster, user_list: &str) -> Vec<InternalD
         destinations.push(routes);
     }
     destinations.extend(proxied_hosts(cluster, &matcher));
-    if let Some(list) = NoProxyList::of(cluster, Consumer::Discovery) {
+    if cluster.boots_with_cluster_proxy()
+        && let Some(list) = NoProxyList::of(cluster, Consumer::Discovery)
+    {
         let in_agent_image = GoMatcher::new(&format!("{},{user_list}", list.value()));
         destinations.extend(proxied_mirrors(cluster, &in_agent_image));
     } else {

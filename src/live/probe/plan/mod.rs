@@ -81,8 +81,9 @@ impl<'a> ProbePlan<'a> {
             targets: Vec::new(),
             gaps: flows::catalogue_gaps(cluster),
         };
-        let proxy_url_for =
-            |target: &Endpoint| config.proxy.as_ref()?.for_endpoint(target).cloned();
+        let proxy_url_for = |flow: &Flow, target: &Endpoint| {
+            flow.proxy_settings(cluster)?.for_endpoint(target).cloned()
+        };
         let mut flows = flows::required(cluster, cluster.release())?;
         // The rendezvous host answers only once it has booted.
         flows.retain(|flow| !flow.is_to_rendezvous_host());
@@ -97,7 +98,7 @@ impl<'a> ProbePlan<'a> {
             targets: Vec::new(),
             gaps: flows::ocp3::gaps(install),
         };
-        let proxy_url_for = |target: &Endpoint| first_master_proxy_url(install, target);
+        let proxy_url_for = |_: &Flow, target: &Endpoint| first_master_proxy_url(install, target);
         plan.add_flows(flows::ocp3::required(install), scope, proxy_url_for)?;
         Ok(plan)
     }
@@ -107,7 +108,7 @@ impl<'a> ProbePlan<'a> {
         &mut self,
         flows: Vec<Flow>,
         scope: ProbeScope,
-        proxy_url_for: impl Fn(&Endpoint) -> Option<ProxyUrl>,
+        proxy_url_for: impl Fn(&Flow, &Endpoint) -> Option<ProxyUrl>,
     ) -> Result<()> {
         let mut wildcard_hosts = BTreeSet::new();
         let mut untried_direct_flows = 0;
@@ -123,7 +124,7 @@ impl<'a> ProbePlan<'a> {
             } else if is_in_scope {
                 let proxy = match flow.route {
                     Route::Direct => None,
-                    Route::Proxy => Some(self.proxy_of(&flow, proxy_url_for(&endpoint))?),
+                    Route::Proxy => Some(self.proxy_of(&flow, proxy_url_for(&flow, &endpoint))?),
                 };
                 self.add_target(endpoint, proxy, flow);
             } else {

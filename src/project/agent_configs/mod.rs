@@ -1,26 +1,27 @@
-//! Pairs each agent-config with its install-config, and accounts for those that are left over.
+//! Pairs each agent-config with its install-config.
 //!
 //! The installer reads agent-config.yaml from the install-config's folder. Repositories also keep
 //! the two under matching names, such as `install-config-prod.yaml.j2` and
 //! `agent-config-prod.yaml.j2`.
+
+mod beside_manifests;
+mod unpaired;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::binding::SupportingDocument;
+use super::Candidate;
 use super::copy_name::{CopyKind, CopyName};
 use super::loader::Loader;
 use super::search::SearchResult;
-use super::{Candidate, SkippedFile};
 use crate::cluster::agent_files::UnreadAgentConfig;
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::formats::agent_config::{self, AgentConfig, is_named_as_agent_config};
 use crate::formats::kubernetes::install_dir::STORED_CONFIG;
-use crate::formats::unusable::{self, Unusable};
-use crate::formats::{Input, MeantAs, Origin, install_config};
+use crate::formats::{Input, Origin, install_config, unusable};
 use crate::source::{Malformed, Unreadable};
 
 const INSTALL_CONFIG: &str = "install-config";
@@ -195,12 +196,8 @@ impl Loader<'_> {
         install_config: &Candidate,
     ) {
         let partner = self.agent_configs.partner_of(install_config);
-        if let Some(partner) = &partner
-            && self.agent_configs.file_mut(partner).is_none()
-            && !cluster.settings.excludes(&partner.path)
-            && let Err(failure) = self.read_agent_config(partner)
-        {
-            self.add_failure(partner, failure);
+        if let Some(partner) = &partner {
+            self.read_if_new(cluster, partner);
         }
         if cluster.method() != Method::Agent {
             let folder = install_config.cluster_folder().to_owned();
@@ -208,10 +205,22 @@ impl Loader<'_> {
             other_methods.insert(folder, cluster.method());
             return;
         }
-        let Some(partner) = partner else {
-            return;
-        };
-        let Some(file) = self.agent_configs.file_mut(&partner) else {
+        if let Some(partner) = &partner {
+            self.pair(cluster, partner);
+        }
+    }
+
+    fn read_if_new(&mut self, cluster: &Ocp4Cluster, partner: &Candidate) {
+        if self.agent_configs.file_mut(partner).is_none()
+            && !cluster.settings.excludes(&partner.path)
+            && let Err(failure) = self.read_agent_config(partner)
+        {
+            self.add_failure(partner, failure);
+        }
+    }
+
+    fn pair(&mut self, cluster: &mut Ocp4Cluster, partner: &Candidate) {
+        let Some(file) = self.agent_configs.file_mut(partner) else {
             cluster.set_unread_agent_config(UnreadAgentConfig::Inaccessible(partner.name()));
             return;
         };
@@ -234,61 +243,10 @@ impl Loader<'_> {
         let read = agent_config::read_whatever_it_holds(&input);
         self.agent_configs.add(candidate, read)
     }
-
-    /// Call it once every install-config has had its own.
-    pub(super) fn list_unpaired_agent_configs(&mut self) {
-        let all = std::mem::take(&mut self.agent_configs);
-        for (folder, in_folder) in &all.folders {
-            let other_method = all.other_methods.get(folder).copied();
-            for copies in in_folder.values() {
-                self.list_unpaired_among(copies, other_method);
-            }
-        }
-    }
-
-    fn list_unpaired_among(&mut self, copies: &[AgentFile], other_method: Option<Method>) {
-        let paired = copies.iter().find(|file| file.is_paired);
-        for file in copies.iter().filter(|file| !file.is_paired) {
-            match paired {
-                Some(original) => self.project.skipped.push(SkippedFile {
-                    name: file.candidate.name(),
-                    why: format!("it is another form of {}", original.candidate.name()),
-                }),
-                None => self.list_unpaired(file, other_method),
-            }
-        }
-    }
-
-    /// `other_method` is that of the install-config in its folder, if it is not agent-based.
-    fn list_unpaired(&mut self, file: &AgentFile, other_method: Option<Method>) {
-        let candidate = &file.candidate;
-        let unusable = match (other_method, &file.content) {
-            (Some(method), _) => Unusable::new(
-                format!(
-                    "is an agent-config, and the install-config beside it has the method {method}"
-                ),
-                "an agent-based install has the method `agent`, and a file named agent-config.yaml; \
-                 pass `--method agent` to have this one checked",
-            ),
-            (None, Ok(_)) => Unusable::new(
-                "is an agent-config for which no install-config was read",
-                "keep the two in one folder under matching names, or name both on the command line",
-            ),
-            (None, Err(fault)) => {
-                let folder = candidate.cluster_folder();
-                let unreadable = Unreadable::Malformed(fault.clone());
-                let meant_as = MeantAs::AgentConfig;
-                let added = self.add_malformed_file(&fault.at.file, folder, unreadable, meant_as);
-                self.project.failures.extend(added.err());
-                return;
-            }
-        };
-        self.add_supporting(candidate, SupportingDocument::Unusable(unusable));
-    }
 }
 
 /// Returns `agent-config-prod.yaml` for `install-config-prod.yaml`.
-fn matching_name(install_config: &Candidate) -> Option<String> {
+pub(super) fn matching_name(install_config: &Candidate) -> Option<String> {
     if install_config.path.ends_with(STORED_CONFIG) {
         return Some(agent_config::FILE_NAME.to_owned());
     }
