@@ -4,7 +4,7 @@ use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
-use crate::formats::template::holds_placeholder;
+use crate::formats::template::{holds_bare_name, holds_placeholder};
 use crate::net::dns_name_fault;
 use crate::source::Location;
 
@@ -33,7 +33,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
         if cluster.is_agent_based_from_install_config() && dns_name_fault(name).is_some() {
             continue;
         }
-        if source.is_empty() || holds_placeholder(source) {
+        if source.is_empty() || holds_placeholder(source) || holds_bare_name(source) {
             continue;
         }
         let mut servers = source.split(',');
@@ -127,7 +127,7 @@ mod tests {
             on_hub(source).errs("spec.additionalNTPSources[0]", "no port, options or spaces");
             with_source(source).passes();
         }
-        for source in ["a.example,192.0.2.3", "fd00::3", "{{ ntp }}"] {
+        for source in ["a.example,192.0.2.3", "fd00::3", "{{ ntp }}", "NTP_SERVER"] {
             on_hub(source).passes();
         }
     }

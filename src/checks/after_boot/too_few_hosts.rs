@@ -53,7 +53,12 @@ fn check(cluster: &Ocp4Cluster) -> Option<Finding> {
         "the install waits for {expected} hosts, and the list has {}",
         count(listed, "host")
     );
-    let help = "boot the others with DHCP, or list them, or lower `replicas`";
+    let key = if cluster.is_agent_based_from_install_config() {
+        "replicas"
+    } else {
+        "provisionRequirements"
+    };
+    let help = format!("boot the others with DHCP, or list them, or lower `{key}`");
     Some(Finding::note(super::host_list(cluster)?, message, help))
 }
 

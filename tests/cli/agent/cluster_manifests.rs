@@ -82,7 +82,7 @@ fn something_must_give_the_rendezvous_address() {
     assert_eq!(without_hosts().fault_rules(""), ["agent-rendezvous-ip"]);
 
     let templated = single_node().edit(NETWORK, "10.20.0.10", "'${ADDRESS}'");
-    assert_eq!(templated.fault_rules(""), NONE);
+    assert_eq!(templated.fault_rules(""), ["unrendered-placeholder"]);
     let only_two_files = format!("{INSTALL} {INFRA_ENV}");
     assert_eq!(single_node().fault_rules(&only_two_files), NONE);
 }
