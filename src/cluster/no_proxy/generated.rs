@@ -26,7 +26,8 @@ impl NoProxyList {
     pub fn of(cluster: &Ocp4Cluster, consumer: Consumer) -> Option<Self> {
         let config = &cluster.config;
         let proxy = proxy_of(cluster, consumer)?;
-        if proxy.urls().next().is_none() {
+        let has_proxy_url = proxy.urls().next().is_some();
+        if !has_proxy_url {
             return None;
         }
 
