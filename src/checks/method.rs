@@ -1,7 +1,9 @@
 //! Fits the findings to the way in which the cluster is installed.
 
-use crate::cluster::method::MethodChoice;
-use crate::diagnostic::Finding;
+use crate::cluster::method::{Method, MethodChoice};
+use crate::cluster::ocp4::Ocp4Cluster;
+use crate::diagnostic::{Finding, Severity};
+use crate::formats::install_config::Networking;
 
 /// Marks the findings of rules that an agent-based or assisted install never applies.
 pub fn unless_assisted_service(findings: Vec<Finding>) -> Vec<Finding> {
@@ -26,4 +28,36 @@ pub fn for_method(mut findings: Vec<Finding>, choice: &MethodChoice) -> Vec<Find
         }
     }
     findings
+}
+
+/// No finding says that the installer rejects an object, as only the hub reads those.
+///
+/// The default cluster and service networks are settings of the hub. The installer's own are the
+/// usual ones, and a finding that rests on them is a warning at most.
+pub fn fit_to_hub(findings: &mut [Finding], cluster: &Ocp4Cluster) {
+    if cluster.method() != Method::Assisted {
+        return;
+    }
+    let networking = &cluster.config.networking;
+    let mut defaulted = vec![&networking.cluster, &networking.service];
+    defaulted.retain(|list| {
+        let mut entries = list.iter();
+        entries.all(|cidr| cidr.at.absent && Networking::is_valid_network(cidr))
+            && cluster.config.knows(&list.at.path)
+    });
+    for finding in findings {
+        finding.installer_rejects = false;
+        let mut places = finding
+            .related
+            .iter()
+            .map(|(at, _)| at)
+            .chain([&finding.at]);
+        let rests_on_default =
+            places.any(|at| defaulted.iter().any(|list| at.is_under(&list.at.path)));
+        if rests_on_default && finding.severity == Severity::Error {
+            finding.severity = Severity::Warning;
+            finding.help += "\nthe hub may have other defaults; to be certain, write both \
+                             `clusterNetwork` and `serviceNetwork`";
+        }
+    }
 }

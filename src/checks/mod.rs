@@ -56,6 +56,7 @@ use crate::project::MalformedFile;
 use crate::site::SiteServers;
 use crate::source::Field;
 use htpasswd::LoginTarget;
+use nmstate::NmstateTarget;
 use proxy_settings::ProxySettings;
 use required::RequiredTarget;
 use site::SiteTarget;
@@ -79,6 +80,8 @@ pub enum Run {
     WithNetworks(fn(&Ocp4Cluster, &Networks) -> Vec<Finding>),
     /// An install-config, with the machine that shiftcheck runs on.
     WithInstallHost(fn(&Ocp4Cluster, &InstallHost) -> Vec<Finding>),
+    /// The hosts' NMState, whether or not they belong to a cluster.
+    Nmstate(fn(&NmstateTarget) -> Vec<Finding>),
     /// The manifests in an install directory.
     Directory(fn(&InstallDir, &Ocp4Cluster) -> Vec<Finding>),
     /// The verdicts on a cluster's flows, on any platform. A flow that depends on a value

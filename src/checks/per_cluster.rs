@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::method::for_method;
+use super::method::{fit_to_hub, for_method};
 use super::release::for_release;
 use super::required::{self, RequiredOf, RequiredTarget};
 use super::runner::check_malformed_file;
 use super::targets::{InventoryTarget, Ocp4Target, SnapshotTarget, Targets};
 use super::unread::UnreadPaths;
 use super::{
-    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, SiteTarget, Templates, assisted,
-    dead_rules, gaps, misspelt_keys, registry, templates,
+    FindingsAndGaps, InstallHost, LoginTarget, RunOptions, SiteTarget, Templates, dead_rules, gaps,
+    misspelt_keys, registry, templates,
 };
 use crate::cluster::ocp3::AnsibleInstall;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -185,7 +185,7 @@ fn run_ocp4_checks(
 
     let mut findings = targets.run(registry::all());
     misspelt_keys::name_as_cause(&mut findings, &ocp4.config);
-    assisted::fit_to_hub(&mut findings, ocp4);
+    fit_to_hub(&mut findings, ocp4);
     let findings = for_release(findings, ocp4.release_choice, KnownReleases::OCP4);
     let mut report = FindingsAndGaps {
         findings: for_method(findings, &ocp4.method_choice),
@@ -207,7 +207,7 @@ fn ocp4_gaps(
 ) -> Vec<Gap> {
     let mut not_checked = gaps::of_install_config(ocp4);
     not_checked.extend(gaps::of_agent_config(ocp4));
-    not_checked.extend(assisted::gap(ocp4));
+    not_checked.extend(gaps::of_hub_settings(ocp4));
     if !cluster.networks.is_empty() || !ocp4.servers.is_empty() {
         not_checked.extend(uncertain.gap(ocp4));
     }

@@ -193,6 +193,16 @@ fn check_other_files<'a>(
         report: check_unassigned(unassigned, host),
         settings: &unassigned.settings,
     }];
+    for hosts in &unassigned.hosts {
+        let targets = Targets {
+            hosts_without_cluster: Some(hosts),
+            ..Targets::default()
+        };
+        sections.push(Section {
+            report: FindingsAndGaps::of_findings(targets.run(registry::all())),
+            settings: &hosts.settings,
+        });
+    }
     for file in &project.malformed {
         sections.push(Section {
             report: check_malformed_file(file, templates),

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::unread::UnreadPaths;
+use super::unread::{self, UnreadPaths};
 use super::{
-    Check, DeadRuleInUse, InstallHost, LoginTarget, ProxySettings, RequiredTarget, Run, SiteTarget,
+    Check, DeadRuleInUse, InstallHost, LoginTarget, NmstateTarget, ProxySettings, RequiredTarget,
+    Run, SiteTarget,
 };
 use crate::cluster::mirror_files::MirrorFiles;
 use crate::cluster::ocp3::{AnsibleInstall, Machine};
@@ -16,7 +17,7 @@ use crate::formats::kubernetes::install_dir::InstallDir;
 use crate::formats::kubernetes::workloads::{Container, Workloads};
 use crate::formats::settings::{Ignore, Settings};
 use crate::formats::snapshot::Snapshot;
-use crate::project::MalformedFile;
+use crate::project::{HostsWithoutCluster, MalformedFile};
 use crate::site::SiteServers;
 use crate::source::Field;
 
@@ -26,6 +27,7 @@ use crate::source::Field;
 pub struct Targets<'a> {
     pub ocp4: Option<Ocp4Target<'a>>,
     pub inventory: Option<InventoryTarget<'a>>,
+    pub hosts_without_cluster: Option<&'a HostsWithoutCluster>,
     pub firewalls: Vec<&'a dyn Firewalls>,
     pub dead_rules: Vec<DeadRuleInUse<'a>>,
     pub servers: Option<&'a SiteServers>,
@@ -89,6 +91,7 @@ impl Targets<'_> {
             Run::WithInstallHost(run) => {
                 self.on_install_config(|ocp4| run(ocp4.cluster, ocp4.host))
             }
+            Run::Nmstate(run) => self.on_nmstate(run),
             Run::Directory(run) => {
                 self.allowing_for_agent_config(each(&self.ocp4, |ocp4| ocp4.on_directory(run)))
             }
@@ -147,6 +150,14 @@ impl Targets<'_> {
         findings
             .retain(|finding| seen.insert((finding.key(), finding.at.offset(), finding.severity)));
         findings
+    }
+
+    fn on_nmstate(&self, run: fn(&NmstateTarget) -> Vec<Finding>) -> Vec<Finding> {
+        let Some(hosts) = self.hosts_without_cluster else {
+            return self.on_install_config(|ocp4| run(&NmstateTarget::of_cluster(ocp4.cluster)));
+        };
+        let findings = run(&NmstateTarget::without_cluster(hosts));
+        unread::drop_follow_on_of(&hosts.content.unread_paths, findings)
     }
 
     fn on_proxy_settings(&self, run: fn(&ProxySettings) -> Vec<Finding>) -> Vec<Finding> {

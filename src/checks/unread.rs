@@ -2,6 +2,7 @@
 
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
+use crate::formats::install_config::unknown::Paths;
 use crate::source::Location;
 
 /// The settings whose values are not known yet or have the wrong type. The model holds a default
@@ -43,6 +44,18 @@ impl<'a> UnreadPaths<'a> {
         }
         !self.cluster.knows(at)
     }
+}
+
+/// As [`UnreadPaths::drop_follow_on`], for a document that belongs to no cluster.
+pub fn drop_follow_on_of(unread: &Paths, mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.retain(|finding| {
+        if finding.is_about_keys {
+            !places_of(finding).any(|at| unread.includes(&at.path))
+        } else {
+            !places_of(finding).any(|at| unread.overlaps(&at.path))
+        }
+    });
+    findings
 }
 
 fn places_of(finding: &Finding) -> impl Iterator<Item = &Location> {

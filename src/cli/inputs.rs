@@ -87,6 +87,11 @@ impl Inputs {
         }
         if project.clusters.is_empty() {
             let unassigned = &project.unassigned;
+            if !unassigned.hosts.is_empty() {
+                for file in &project.unread_files {
+                    stderr::print(&file.why);
+                }
+            }
             let has_other_inputs = !unassigned.exports.is_empty()
                 || !unassigned.workloads.is_empty()
                 || !unassigned.servers.is_empty();

@@ -1,5 +1,6 @@
 //! What each installer would make of its input: the cluster, its release and its NO_PROXY lists.
 
+pub mod added_hosts;
 pub mod agent_files;
 pub mod hive;
 pub mod hosts;

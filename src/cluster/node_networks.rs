@@ -9,25 +9,15 @@ use super::ocp4::Ocp4Cluster;
 use crate::source::Field;
 
 impl Ocp4Cluster {
-    /// A hub has no default for `machineNetwork`. It takes the network from the booted hosts.
+    /// A hub's objects have no default for `machineNetwork`. The service takes it from the hosts.
     pub fn takes_machine_network_from_hosts(&self) -> bool {
-        let mut networks = self.config.networking.machine.iter();
-        self.method() == Method::Assisted && networks.all(|network| network.at.absent)
+        let install = self.hub_objects.as_ref();
+        install.is_some_and(|install| install.absent_machine_network.is_some())
     }
 
     /// The machine networks that the cluster gets. The list is empty if only the booted hosts show them.
     pub fn machine_networks(&self) -> Vec<Field<IpNet>> {
-        if !self.takes_machine_network_from_hosts() {
-            return self.config.networking.machine.value.clone();
-        }
-        let virtual_ips = self.config.platform.premises.virtual_ips_on_nodes();
-        let address = match virtual_ips.first() {
-            Some(api) => self.host_address_beside(api.value),
-            None if self.is_single_node() => self.static_node_addresses().next(),
-            None => None,
-        };
-        let subnet = address.map(|address| Field::new(address.trunc(), address.at.clone()));
-        Vec::from_iter(subnet)
+        self.config.networking.machine.value.clone()
     }
 
     /// The static address of a host whose subnet holds `other`. If the hosts disagree about the size
@@ -80,20 +70,32 @@ impl Ocp4Cluster {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::agent::{VIPS, static_hosts};
+    use crate::testing::agent::VIPS;
     use crate::testing::given;
+    use crate::testing::objects::{cluster_instance, given_objects, with_static_hosts};
 
     #[test]
     fn a_hub_takes_an_absent_machine_network_from_the_hosts() {
-        let networks = |method| {
-            let given = given(VIPS).with_agent_config(&static_hosts(&["192.168.10.10/24"]));
-            given.by(method).cluster().machine_networks()
-        };
-        assert_eq!(networks(Method::Agent)[0].to_string(), "10.0.0.0/16");
-        assert_eq!(networks(Method::Assisted)[0].to_string(), "192.168.10.0/24");
+        let object = cluster_instance("machineNetwork:");
+        let with_dhcp = given_objects(&object).cluster();
+        assert!(with_dhcp.takes_machine_network_from_hosts());
+        assert!(with_dhcp.machine_networks().is_empty());
 
-        let without_hosts = given(VIPS).by(Method::Assisted).cluster();
-        assert!(without_hosts.machine_networks().is_empty());
+        let objects = with_static_hosts("networking: {}", &["192.168.10.10"]);
+        let with_address = given_objects(&objects).cluster();
+        assert!(with_address.takes_machine_network_from_hosts());
+        assert_eq!(
+            with_address.machine_networks()[0].to_string(),
+            "192.168.10.0/24"
+        );
+    }
+
+    #[test]
+    fn a_placeholder_is_not_an_absent_machine_network() {
+        let object = cluster_instance("machineNetwork: [{cidr: '${SUBNET}'}]");
+        let cluster = given_objects(&object).cluster();
+        assert!(!cluster.takes_machine_network_from_hosts());
+        assert!(cluster.hub_objects.unwrap().left_to_hub.is_empty());
     }
 
     #[test]

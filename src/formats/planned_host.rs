@@ -1,6 +1,7 @@
 //! A machine that the install's own files describe, whichever of them does.
 
 use super::host_network::HostNetwork;
+use super::install_config::unknown::Paths;
 use crate::platform::{baremetal, vsphere};
 use crate::source::{Cursor, Field, Location};
 
@@ -24,6 +25,13 @@ pub struct NetworkCard {
     /// The interface in `networkConfig` that stands for this card.
     pub name: Field<String>,
     pub mac_address: Field<String>,
+}
+
+/// The networks of some hosts, read without their cluster.
+pub struct UnlinkedNetworks {
+    pub networks: Vec<HostNetwork>,
+    /// The settings from which no check may conclude anything.
+    pub unread_paths: Paths,
 }
 
 impl NetworkCard {

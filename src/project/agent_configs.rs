@@ -262,6 +262,11 @@ impl Loader<'_> {
     /// `other_method` is that of the install-config in its folder, if it is not agent-based.
     fn list_unpaired(&mut self, file: &AgentFile, other_method: Option<Method>) {
         let candidate = &file.candidate;
+        if other_method.is_none()
+            && let Ok(config) = &file.content
+        {
+            self.add_hosts_of_agent_config(candidate, config);
+        }
         let unusable = match (other_method, &file.content) {
             (Some(method), _) => Unusable::new(
                 format!(
@@ -271,7 +276,7 @@ impl Loader<'_> {
                  pass `--method agent` to have this one checked",
             ),
             (None, Ok(_)) => Unusable::new(
-                "is an agent-config for which no install-config was read",
+                "is an agent-config for which no install-config was read, so only its NMState can be checked",
                 "keep the two in one folder under matching names, or name both on the command line",
             ),
             (None, Err(fault)) => {

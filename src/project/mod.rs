@@ -30,6 +30,7 @@ mod search;
 mod site_files;
 #[cfg(test)]
 mod test_folder;
+mod unlinked_hosts;
 mod unread_files;
 
 use std::collections::{BTreeMap, HashSet};
@@ -44,6 +45,7 @@ pub use destination::Destination;
 use loader::Loader;
 pub use logins::logins_in;
 pub use search::Candidate;
+pub use unlinked_hosts::HostsWithoutCluster;
 
 use crate::cluster::method::Method;
 use crate::cluster::mirror_files::MirrorFiles;
@@ -126,6 +128,7 @@ pub struct Unassigned {
     /// The files from which `servers` were loaded.
     pub server_files: Vec<String>,
     pub mirror_files: MirrorFiles,
+    pub hosts: Vec<HostsWithoutCluster>,
     /// The settings that apply where the first of these documents lies.
     pub settings: Arc<Settings>,
 }
@@ -200,13 +203,14 @@ impl Unassigned {
             .collect()
     }
 
-    /// The files of the exports, the servers, the mirrors and the logins.
+    /// The files of the exports, the hosts, the servers, the mirrors and the logins.
     pub fn file_names(&self) -> Vec<String> {
         let mut names: Vec<_> = self
             .exports
             .iter()
             .map(|export| export.file.clone())
             .collect();
+        names.extend(self.hosts.iter().map(|hosts| hosts.file.clone()));
         names.dedup();
         names.extend(self.server_files.iter().cloned());
         names.extend(self.mirror_files.names().into_iter().map(str::to_owned));
@@ -288,6 +292,7 @@ impl Project {
         self.clusters.is_empty()
             && self.unassigned.exports.is_empty()
             && self.unassigned.workloads.is_empty()
+            && self.unassigned.hosts.is_empty()
             && self.unassigned.servers.is_empty()
             && self.unassigned.mirror_files.image_sets.is_empty()
             && !self.unassigned.logins.has_users()

@@ -42,6 +42,20 @@ pub fn agent_cluster_install(lines: &str) -> String {
     object("AgentClusterInstall", &AGENT_CLUSTER_INSTALL, lines)
 }
 
+/// The same with an InfraEnv, and an NMStateConfig for each of these addresses in a /24.
+pub fn with_static_hosts(lines: &str, addresses: &[&str]) -> String {
+    let mut objects = agent_cluster_install(lines) + INFRA_ENV;
+    objects += "  nmStateConfigLabelSelector: {matchLabels: {site: demo}}\n";
+    for (number, address) in addresses.iter().enumerate() {
+        objects += &format!(
+            "---\nkind: NMStateConfig\nmetadata: {{name: h{number}, labels: {{site: demo}}}}\n\
+             spec: {{config: {{interfaces: [{{name: eno1, ipv4: {{enabled: true, \
+             address: [{{ip: {address}, prefix-length: 24}}]}}}}]}}}}\n"
+        );
+    }
+    objects
+}
+
 fn object(kind: &str, defaults: &[&str], lines: &str) -> String {
     let mut spec = defaults.to_vec();
     for line in lines.lines() {

@@ -267,3 +267,115 @@ fn no_password_reaches_a_report() {
         }
     }
 }
+
+const CLUSTER: &str = "core1/cluster.yaml";
+const HOST: &str = "core1/host.yaml";
+const CLUSTER_REF: &str = "  clusterRef:\n    name: core1\n    namespace: core1\n";
+
+#[test]
+fn nmstate_is_checked_without_a_cluster() {
+    let broken = || fleet().edit(HOST, "        enabled: true\n", "");
+    let late_binding = broken().edit(CLUSTER, CLUSTER_REF, "");
+    let labelled = broken()
+        .edit(HOST, "  labels:\n    site: core1\n", "")
+        .file("core1/kustomization.yaml", "commonLabels: {site: core1}");
+    for rig in [&late_binding, &labelled] {
+        assert_eq!(rig.fault_rules(""), ["nmstate-not-enabled"]);
+        assert_lacks(&not_checked(rig, ""), &["supply"]);
+    }
+
+    assert_eq!(broken().fault_rules(HOST), ["nmstate-not-enabled"]);
+    fleet().run(&format!("check {HOST}")).assert_code(0);
+    let template = broken().edit(HOST, "192.168.10.10", "${ADDRESS}");
+    assert_eq!(template.fault_rules(HOST), NONE);
+}
+
+#[test]
+fn the_nmstate_of_an_agent_config_is_checked_without_an_install_config() {
+    let agent_config = "apiVersion: v1beta1\nkind: AgentConfig\nhosts:\n\
+                        - networkConfig: {interfaces: [{name: eno1, mtu: large}]}\n";
+    let rig = Rig::new().file("agent-config.yaml", agent_config);
+
+    assert_eq!(rig.faults(""), ["nmstate-invalid-value@4"]);
+    assert_has(&not_checked(&rig, ""), &["no install-config"]);
+    assert_has(&rig.run("flows").output(), &["no install-config"]);
+    let template = rig.edit("agent-config.yaml", "large", "'{{ mtu }}'");
+    assert_eq!(template.fault_rules(""), NONE);
+}
+
+#[test]
+fn a_wrong_reference_leaves_the_infra_env_with_its_cluster() {
+    let reference = "clusterDeploymentRef:\n    name: ";
+    let rig = fleet().edit(CLUSTER, reference, &format!("{reference}old-"));
+
+    assert_eq!(rig.faults(""), ["assisted-wrong-reference@8"]);
+    assert_eq!(gap_ids(&rig.json("check")), NONE);
+}
+
+#[test]
+fn variants_of_an_install_share_its_other_objects() {
+    let objects = testdata("fleet/fixed/core1/cluster.yaml");
+    let (install, others) = objects.split_once("---\n").unwrap();
+    let rig = fleet()
+        .file(CLUSTER, others)
+        .file("core1/a.yaml", install)
+        .file("core1/b.yaml", install.replace("172.30.", "172.31."));
+    let report = rig.json("check");
+
+    assert_eq!(gap_ids(&report), NONE);
+    assert_eq!(
+        report["clusters"][0]["inputs"],
+        report["clusters"][1]["inputs"]
+    );
+}
+
+#[test]
+fn one_file_may_repeat_its_names_in_each_namespace() {
+    let mut objects = String::new();
+    for (namespace, subnet) in [("a", "192.168.10."), ("b", "192.168.11.")] {
+        for name in [CLUSTER, HOST] {
+            objects += &testdata(&format!("fleet/fixed/{name}"))
+                .replace("namespace: core1", &format!("namespace: {namespace}"))
+                .replace("192.168.10.", subnet);
+            objects += "---\n";
+        }
+    }
+    let report = Rig::new().file("all.yaml", objects).json("check");
+
+    assert_eq!(items(&report["clusters"]).len(), 2);
+    assert_eq!(column(&report["findings"], "rule"), NONE);
+    assert_eq!(gap_ids(&report), NONE);
+}
+
+#[test]
+fn a_misspelt_kind_is_named() {
+    let rig = fleet().edit(
+        "edge1.yaml",
+        "kind: ClusterInstance",
+        "kind: Clusterinstance",
+    );
+
+    assert_has(
+        &rig.run("check").stdout,
+        &["`kind: ClusterInstance`", "NOT READ"],
+    );
+}
+
+#[test]
+fn cluster_manifests_need_equal_labels_and_have_one_image_set() {
+    let image_set = "kind: ClusterImageSet\nmetadata: {name: any}\n\
+                     spec: {releaseImage: 'quay.io/a/ocp-release:4.17.3-x86_64'}\n";
+    let host = "cluster-manifests/nmstateconfig.yaml";
+    let rig = Rig::new()
+        .file(
+            "cluster-manifests/agent-cluster-install.yaml",
+            testdata("fleet/fixed/core1/cluster.yaml"),
+        )
+        .file("cluster-manifests/cluster-image-set.yaml", image_set)
+        .file(host, testdata("fleet/fixed/core1/host.yaml"));
+    assert_eq!(rig.json("check")["clusters"][0]["release"], "4.17");
+    assert_eq!(rig.fault_rules(""), NONE);
+
+    let rig = rig.edit(host, "    site: core1\n", "    site: core1\n    rack: a\n");
+    assert_eq!(rig.faults(""), ["assisted-unselected-nmstate@6"]);
+}

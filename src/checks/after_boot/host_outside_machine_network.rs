@@ -5,6 +5,7 @@ use ipnet::IpNet;
 use super::{describe_host, is_static, machine_network_count, rendezvous_on_no_host};
 use crate::checks::install_config::addresses::{MachineNetworks, is_balancer_in_doubt};
 use crate::checks::{Check, Run};
+use crate::cluster::added_hosts::Joins;
 use crate::cluster::hosts;
 use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -25,7 +26,10 @@ waits for ever. An agent-based install without `machineNetwork` has 10.0.0.0/16.
 With virtual IPs, the service takes the hosts' subnet that holds the API's address for the machine network. So a wider
 `machineNetwork` is no fault, but every host and both virtual IPs must be in that one subnet.
 
-It is an error for a host that has only static addresses. It is a warning if DHCP may give the host a further address.",
+It is an error for a host that has only static addresses. It is a warning if DHCP may give the host a further address.
+
+A hub may add hosts from other subnets after the install. So it is a warning if the install has enough hosts without this one, and a
+note if the ClusterDeployment has `installed: true`.",
     run: Run::InstallConfig(run),
 };
 
@@ -43,7 +47,9 @@ pub fn has_host_outside(cluster: &Ocp4Cluster) -> bool {
 
 fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let config = &cluster.config;
-    let are_networks_usable = MachineNetworks::of(config).is_some()
+    // If the service takes the network from the hosts, the virtual IPs must still be in their subnet.
+    let are_networks_usable = (MachineNetworks::of(config).is_some()
+        || cluster.takes_machine_network_from_hosts())
         && machine_network_count::surplus_network(cluster).is_none();
     if !cluster.method().uses_assisted_service()
         || !are_networks_usable
@@ -127,13 +133,48 @@ fn check_hosts(cluster: &Ocp4Cluster, network: &WantedNetwork) -> Vec<Finding> {
             outside.push(host);
         }
     }
-    let mut findings = Vec::new();
+    let mut findings = take_added_hosts(cluster, &mut outside, network);
     if is_any_inside {
         for host in outside {
             findings.push(describe_stray_host(cluster, host, network));
         }
     } else {
         findings.extend(describe_wrong_network(&outside, network));
+    }
+    findings
+}
+
+/// Takes out of `outside` the hosts that may join after the install, and describes them.
+fn take_added_hosts(
+    cluster: &Ocp4Cluster,
+    outside: &mut Vec<&PlannedHost>,
+    network: &WantedNetwork,
+) -> Vec<Finding> {
+    let count = outside.len();
+    let mut findings = Vec::new();
+    for host in std::mem::take(outside) {
+        let subject = describe_with_address(host, network);
+        let fault = format!("{subject} has no address in {network}");
+        let at = address_to_show(host, network).map_or(&host.network.at, |address| &address.at);
+        let finding = match cluster.when_joins(host, count) {
+            Joins::InInstall => {
+                outside.push(host);
+                continue;
+            }
+            Joins::PerhapsLater => Finding::warning(
+                at,
+                format!("{fault}, so it can only be added after the install"),
+                "correct the address if the host is part of the install; once the cluster exists, \
+                 `installed: true` in the ClusterDeployment makes this a note",
+            ),
+            Joins::Later => Finding::note(
+                at,
+                format!("{fault}, which is right only for a host that is added after the install"),
+                "make sure that its subnet has a route to the cluster, and is in `noProxy` if there \
+                 is a proxy",
+            ),
+        };
+        findings.push(finding.about(&network.cidr));
     }
     findings
 }
@@ -222,7 +263,10 @@ fn describe_wrong_network(outside: &[&PlannedHost], network: &WantedNetwork) -> 
 
 /// Each host that may hold a virtual IP needs it in a subnet of its own.
 fn check_virtual_ips(cluster: &Ocp4Cluster) -> Option<Finding> {
-    let host = cluster.hosts.iter().find(|host| is_static(host))?;
+    let static_hosts = Vec::from_iter(cluster.hosts.iter().filter(|host| is_static(host)));
+    let mut candidates = static_hosts.iter();
+    let host =
+        candidates.find(|host| cluster.when_joins(host, static_hosts.len()) == Joins::InInstall)?;
     for ip in virtual_ips(cluster) {
         let mut addresses = host.network.uplink_addresses();
         let Some(address) = addresses.find(|address| address.addr().is_ipv4() == ip.is_ipv4())
@@ -290,6 +334,7 @@ mod tests {
     use crate::testing::agent::{
         MACHINE_NETWORK, NO_WORKERS, RENDEZVOUS, SINGLE_NODE, THREE_ADDRESSES, VIPS, static_hosts,
     };
+    use crate::testing::objects::with_static_hosts;
     use crate::testing::{Given, PROXY, given};
 
     const WIDE_NETWORK: &str = "networking: {machineNetwork: [{cidr: 192.168.0.0/16}]}\n";
@@ -338,13 +383,49 @@ mod tests {
     fn only_an_agent_based_install_has_a_default_machine_network() {
         let single_node = || with_hosts(&[SINGLE_NODE], &["192.168.10.10/24"]);
         single_node().errs(NETWORK, "the default machine network 10.0.0.0/16");
-        single_node().by(Method::Assisted).passes();
-        with_hosts(&[VIPS], &THREE_ADDRESSES)
-            .by(Method::Assisted)
-            .passes();
-        with_hosts(&[VIPS], &ONE_ASTRAY)
-            .by(Method::Assisted)
-            .errs(THIRD_ADDRESS, "192.168.10.0/24");
+        on_hub("networking: {}", &["192.168.10.10"]).passes();
+        on_hub(THREE_ON_HUB, &["192.168.10.10", "192.168.10.11"]).passes();
+        on_hub(THREE_ON_HUB, &["192.168.10.10", "192.168.11.12"])
+            .errs(&address_on_hub(1), "192.168.10.0/24");
+    }
+
+    const THREE_ON_HUB: &str = "networking: {}\nprovisionRequirements: {controlPlaneAgents: 3}\n\
+                                apiVIP: 192.168.10.5\ningressVIP: 192.168.10.6";
+
+    fn on_hub(lines: &str, addresses: &[&str]) -> Given {
+        CHECK.on_objects(&with_static_hosts(lines, addresses))
+    }
+
+    fn address_on_hub(number: usize) -> String {
+        format!("NMStateConfig[h{number}].spec.config.interfaces[0].ipv4.address[0].ip")
+    }
+
+    #[test]
+    fn without_a_machine_network_a_hub_needs_the_virtual_ips_beside_the_hosts() {
+        on_hub(THREE_ON_HUB, &["10.9.0.1", "10.9.0.2", "10.9.0.3"])
+            .errs("spec.apiVIP", "not in the hosts' subnet 10.9.0.0/24");
+        let ingress_astray = THREE_ON_HUB.replace("10.6", "11.6");
+        on_hub(&ingress_astray, &["192.168.10.10"]).errs("spec.ingressVIP", "192.168.10.0/24");
+        on_hub(THREE_ON_HUB, &[]).passes();
+    }
+
+    #[test]
+    fn a_hub_may_add_a_host_from_another_subnet() {
+        let objects = with_static_hosts("", &["192.168.10.10", "10.9.0.1"]);
+        CHECK
+            .on_objects(&objects)
+            .warns(&address_on_hub(1), "added after the install");
+
+        let installed = "---\nkind: ClusterDeployment\nmetadata: {name: demo}\n\
+                         spec: {installed: true}\n";
+        CHECK
+            .on_objects(&(objects + installed))
+            .notes(&address_on_hub(1), "added after the install");
+        let only_added = with_static_hosts(THREE_ON_HUB, &["10.9.0.1"]);
+        CHECK.on_objects(&(only_added + installed)).passes();
+
+        on_hub("", &["10.9.0.1", "10.9.0.2"])
+            .errs("spec.networking.machineNetwork[0]", "cidr: 10.9.0.0/24");
     }
 
     #[test]

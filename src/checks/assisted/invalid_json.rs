@@ -6,9 +6,9 @@ pub const CHECK: Check = Check {
     id: "assisted-invalid-json",
     summary: "A string that the hub reads as JSON is not JSON",
     explanation: "\
-The install-config overrides are JSON in a string, and so are a ClusterInstance's `ignitionConfigOverride` and
-`installerArgs`. YAML is not accepted there, and nor is a trailing comma. Put the JSON in single quotes, so that its own
-double quotes need no backslashes.",
+The install-config overrides are JSON in a string, and so are `ignitionConfigOverride` in an InfraEnv or a
+ClusterInstance, and a node's `installerArgs`. YAML is not accepted there, and nor is a trailing comma. Put the JSON in
+single quotes, so that its own double quotes need no backslashes.",
     run: Run::InstallConfig(run),
 };
 
@@ -32,7 +32,16 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::testing::objects::cluster_instance;
+    use crate::testing::objects::{INFRA_ENV, agent_cluster_install, cluster_instance};
+
+    #[test]
+    fn an_infra_envs_ignition_is_json_too() {
+        let objects = agent_cluster_install("") + INFRA_ENV + "  ignitionConfigOverride: 'a: b'";
+        CHECK.on_objects(&objects).errs(
+            "InfraEnv[demo].spec.ignitionConfigOverride",
+            "not valid JSON",
+        );
+    }
 
     #[test]
     fn yaml_is_not_json_and_a_placeholder_may_become_it() {

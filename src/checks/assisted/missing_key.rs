@@ -20,7 +20,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let mut findings = Vec::new();
     for missing in &install.missing_keys {
         let at = &missing.first_at;
-        let (block, _) = at.path.rsplit_once('.').unwrap_or_default();
+        let block = &missing.block;
         let keys = || missing.keys.iter().map(|key| quote(key));
         let message = format!(
             "`{block}` has no {}, so the hub refuses the ClusterInstance",

@@ -1,7 +1,6 @@
 //! Checks of the objects from which a hub's assisted installer makes a cluster.
 
 mod discovery_proxy;
-mod hub_defaults;
 mod invalid_json;
 mod mac_address;
 mod missing_key;
@@ -11,12 +10,12 @@ mod node_count;
 mod overrides;
 mod platform;
 mod unselected_nmstate;
-
-pub use hub_defaults::{fit_to_hub, gap};
+mod wrong_reference;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     missing_key::CHECK,
     misspelt_key::CHECK,
+    wrong_reference::CHECK,
     invalid_json::CHECK,
     overrides::CHECK,
     platform::CHECK,

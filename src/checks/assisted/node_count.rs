@@ -4,8 +4,8 @@ use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::count;
 use crate::formats::fleet::FleetKind;
-use crate::formats::fleet::assisted::AssistedInstall;
-use crate::formats::install_config::InstallConfig;
+use crate::formats::fleet::assisted::{AssistedInstall, BareMetalHost};
+use crate::formats::install_config::{InstallConfig, Pool};
 use crate::source::Field;
 
 pub const CHECK: Check = Check {
@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 The install starts only when the approved hosts are exactly those of `provisionRequirements`, role by role.
 `workerAgents` is 0 unless it is written. A difference in the workers is a note, because hosts may be kept elsewhere, or
-be added after the install.
+be added after the install. With `installed: true` in the ClusterDeployment, the hosts are not counted.
 
 In a ClusterInstance and a SiteConfig, a node with no `role` is a master, and there must be one. `clusterType: SNO` has
 exactly one, and only `HighlyAvailableArbiter` has arbiters.",
@@ -75,7 +75,7 @@ fn check_bare_metal_hosts(config: &InstallConfig, install: &AssistedInstall) -> 
     let hosts = &install.bare_metal_hosts;
     let are_sizes_known = config.pools().all(|pool| config.knows_size_of(pool));
     let are_roles_known = hosts.iter().all(|host| config.knows(&host.role.at.path));
-    if hosts.is_empty() || !are_sizes_known || !are_roles_known {
+    if install.is_installed || hosts.is_empty() || !are_sizes_known || !are_roles_known {
         return None;
     }
     let masters = &config.control_plane.replicas;
@@ -92,6 +92,12 @@ fn check_bare_metal_hosts(config: &InstallConfig, install: &AssistedInstall) -> 
     }
 
     let wanted = usize::try_from(config.node_count()).ok()?;
+    // With fewer hosts than that, the missing ones may be kept elsewhere.
+    if hosts.len() >= wanted
+        && let Some(finding) = config.pools().find_map(|pool| check_role(pool, hosts))
+    {
+        return Some(finding);
+    }
     if hosts.len() == wanted {
         return None;
     }
@@ -102,6 +108,26 @@ fn check_bare_metal_hosts(config: &InstallConfig, install: &AssistedInstall) -> 
     );
     let help = "correct `provisionRequirements`, unless hosts are kept elsewhere or join later";
     Some(Finding::note(&masters.at, message, help))
+}
+
+/// The hub may give any role to a host that has none.
+fn check_role(pool: &Pool, hosts: &[BareMetalHost]) -> Option<Finding> {
+    let role = pool.name.as_str();
+    let mut in_other_roles = Vec::from_iter(hosts);
+    in_other_roles.retain(|host| !host.role.is_empty() && !host.role.is(role));
+    let available = hosts.len() - in_other_roles.len();
+    let wanted = usize::try_from(pool.replicas.value).ok()?;
+    if available >= wanted {
+        return None;
+    }
+    let message = format!(
+        "the install waits for {}, and {available} of the BareMetalHosts can have that role, so \
+         it does not start",
+        count(wanted, role)
+    );
+    let help = "make `provisionRequirements` and the hosts' roles agree";
+    let finding = Finding::warning(&pool.replicas.at, message, help);
+    Some(finding.related(&in_other_roles.last()?.role.at, "another role"))
 }
 
 #[cfg(test)]
@@ -132,6 +158,19 @@ mod tests {
         CHECK
             .on_objects(&with_hosts(&["master", "worker"]))
             .notes(COUNT, "exactly 1 host");
+    }
+
+    #[test]
+    fn each_role_is_counted_until_the_cluster_is_installed() {
+        CHECK.on_objects(&with_hosts(&["auto-assign"])).passes();
+        let only_worker = with_hosts(&["worker"]);
+        CHECK
+            .on_objects(&only_worker)
+            .warns(COUNT, "waits for 1 master, and 0 of");
+
+        let installed = "---\nkind: ClusterDeployment\nmetadata: {name: demo}\n\
+                         spec: {installed: true}\n";
+        CHECK.on_objects(&(only_worker + installed)).passes();
     }
 
     #[test]

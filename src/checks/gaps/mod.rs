@@ -2,11 +2,13 @@
 
 mod agent_config;
 mod files;
+mod hub;
 mod install_config;
 mod inventory;
 
 pub use agent_config::of_agent_config;
 pub use files::{of_malformed_file, of_unread_file, of_unused_files};
+pub use hub::of_hub_settings;
 pub use install_config::{of_directory, of_install_config};
 pub use inventory::{of_install, of_workloads};
 

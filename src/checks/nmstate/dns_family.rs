@@ -1,7 +1,6 @@
+use super::NmstateTarget;
 use super::refusal::refused;
-use crate::checks::install_config::addresses::static_hosts;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::formats::host_network::HostNetwork;
 use crate::net::IpFamily;
@@ -13,22 +12,22 @@ pub const CHECK: Check = Check {
 nmstate stores each DNS server in the profile of an interface that has an address or DHCP in the server's IP family,
 and refuses the file if there is none. As each family has a list of its own there, it also refuses a server of one
 family between two of the other.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+fn run(target: &NmstateTarget) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for network in static_hosts::known_networks(cluster) {
-        let finding = without_interface(cluster, network, IpFamily::V4)
-            .or_else(|| without_interface(cluster, network, IpFamily::V6))
-            .or_else(|| interleaved(cluster, network));
+    for network in &target.known_networks {
+        let finding = without_interface(target, network, IpFamily::V4)
+            .or_else(|| without_interface(target, network, IpFamily::V6))
+            .or_else(|| interleaved(target, network));
         findings.extend(finding);
     }
     findings
 }
 
 fn without_interface(
-    cluster: &Ocp4Cluster,
+    target: &NmstateTarget,
     network: &HostNetwork,
     family: IpFamily,
 ) -> Option<Finding> {
@@ -56,17 +55,17 @@ fn without_interface(
         format!("the DNS server {server} is {family}, and no interface has such an address");
     let help =
         format!("remove the server, or enable {family} on an interface, with an address or DHCP");
-    Some(refused(cluster, &server.at, &fault, help))
+    Some(refused(target, &server.at, &fault, help))
 }
 
-fn interleaved(cluster: &Ocp4Cluster, network: &HostNetwork) -> Option<Finding> {
+fn interleaved(target: &NmstateTarget, network: &HostNetwork) -> Option<Finding> {
     let servers = &network.written_name_servers;
     let mut groups = servers.chunk_by(|one, next| one.is_ipv4() == next.is_ipv4());
     let server = groups.nth(2)?.first()?;
     let fault =
         format!("a DNS server of the other IP family stands between {server} and the first");
     let help = "list all servers of one family first, and then those of the other";
-    Some(refused(cluster, &server.at, &fault, help))
+    Some(refused(target, &server.at, &fault, help))
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
-use crate::checks::install_config::addresses::static_hosts;
+use super::NmstateTarget;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 
@@ -10,12 +9,12 @@ pub const CHECK: Check = Check {
     explanation: "\
 Of two entries in `interfaces` that have the same name, nmstate keeps the last and drops the first with no message.
 It does not merge them. The usual cause is an entry that was copied for a second card, and was not renamed.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+fn run(target: &NmstateTarget) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for network in static_hosts::known_networks(cluster) {
+    for network in &target.known_networks {
         for replaced in &network.replaced_interfaces {
             let message = format!(
                 "the interface {} is listed again below, so nmstate drops all of this entry",

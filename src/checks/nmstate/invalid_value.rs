@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use super::NmstateTarget;
 use super::refusal::refused;
 use crate::checks::{Check, Run};
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -20,13 +21,16 @@ nmstate takes booleans and numbers with or without quotes. It refuses:
 - a VLAN with no `base-iface` or `id`;
 - `autoconf: true` without `dhcp: true`;
 - a single value in the place of a list.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let reported = paths_that_the_installer_refuses(cluster);
+fn run(target: &NmstateTarget) -> Vec<Finding> {
+    let reported = target
+        .cluster
+        .map(paths_that_the_installer_refuses)
+        .unwrap_or_default();
     let mut findings = Vec::new();
-    for issue in cluster.hosts.iter().flat_map(|host| &host.network.issues) {
+    for issue in target.networks.iter().flat_map(|network| &network.issues) {
         match issue {
             NmstateIssue::UnknownKey { .. } => {}
             NmstateIssue::InvalidValue { at, .. } if reported.contains(at.path.as_str()) => {}
@@ -34,10 +38,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 at,
                 written,
                 expected,
-            } => findings.push(invalid(cluster, at, written.as_deref(), expected)),
-            NmstateIssue::MissingKey { at, key } => findings.push(missing(cluster, at, key)),
+            } => findings.push(invalid(target, at, written.as_deref(), expected)),
+            NmstateIssue::MissingKey { at, key } => findings.push(missing(target, at, key)),
             NmstateIssue::Conflict { at, conflict } => {
-                findings.push(conflicting(cluster, at, *conflict));
+                findings.push(conflicting(target, at, *conflict));
             }
         }
     }
@@ -57,7 +61,7 @@ fn paths_that_the_installer_refuses(cluster: &Ocp4Cluster) -> HashSet<&str> {
     paths
 }
 
-fn invalid(cluster: &Ocp4Cluster, at: &Location, written: Option<&str>, shape: &Shape) -> Finding {
+fn invalid(target: &NmstateTarget, at: &Location, written: Option<&str>, shape: &Shape) -> Finding {
     let key = quote(at.key());
     let subject = if at.path.ends_with(']') {
         format!("an entry of {key}")
@@ -69,7 +73,7 @@ fn invalid(cluster: &Ocp4Cluster, at: &Location, written: Option<&str>, shape: &
         Some(text) => format!("{subject} is {}, which is not {expected}", quote(text)),
         None => format!("{subject} is not {expected}"),
     };
-    refused(cluster, at, &fault, advice(shape))
+    refused(target, at, &fault, advice(shape))
 }
 
 fn describe(shape: &Shape) -> String {
@@ -112,7 +116,7 @@ fn advice(shape: &Shape) -> String {
     advice.to_owned()
 }
 
-fn missing(cluster: &Ocp4Cluster, at: &Location, key: &str) -> Finding {
+fn missing(target: &NmstateTarget, at: &Location, key: &str) -> Finding {
     let help = match key {
         "prefix-length" => {
             "add the subnet's length beside `ip`, such as `prefix-length: 24`".into()
@@ -122,25 +126,25 @@ fn missing(cluster: &Ocp4Cluster, at: &Location, key: &str) -> Finding {
         "base-iface" => "add `base-iface` with the name of the interface that carries it".into(),
         _ => format!("add `{key}`"),
     };
-    refused(cluster, at, &format!("`{key}` is missing"), help).about(key)
+    refused(target, at, &format!("`{key}` is missing"), help).about(key)
 }
 
-fn conflicting(cluster: &Ocp4Cluster, at: &Location, conflict: Conflict) -> Finding {
+fn conflicting(target: &NmstateTarget, at: &Location, conflict: Conflict) -> Finding {
     match conflict {
         Conflict::AutoconfWithoutDhcp => refused(
-            cluster,
+            target,
             at,
             "`autoconf` is true, and `dhcp` is not",
             "add `dhcp: true`, or write `autoconf: false` for a static address",
         ),
         Conflict::TwoLinkMonitors => refused(
-            cluster,
+            target,
             at,
             "the bond has both `miimon` and `arp_interval`",
             "keep one of the two",
         ),
         Conflict::LacpOptionInOtherMode => refused(
-            cluster,
+            target,
             at,
             &format!(
                 "`{}` is set on a bond whose mode is not `802.3ad`",

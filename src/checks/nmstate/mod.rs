@@ -14,8 +14,11 @@ mod port_conflict;
 mod recorded_verdicts;
 mod refusal;
 mod route_interface;
+mod target;
 mod unknown_key;
 mod unmapped_interface;
+
+pub use target::NmstateTarget;
 
 pub const CHECKS: &[crate::checks::Check] = &[
     unknown_key::CHECK,

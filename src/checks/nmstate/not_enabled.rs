@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
+use super::NmstateTarget;
 use super::refusal::refused;
-use crate::checks::install_config::addresses::static_hosts;
 use crate::checks::{Check, Run};
 use crate::cluster::hosts;
 use crate::cluster::ocp4::Ocp4Cluster;
@@ -21,7 +21,7 @@ with no message. It refuses the file only if a route or a DNS server needs that 
 It is an error if the host is left with no address, a warning if it loses one of several, and a note if it loses only
 DHCP. A block with `enabled: false`, or on an interface that is not up, is taken as meant. But without `rendezvousIP`,
 the agent-based installer picks the first address that is written, even from such a block.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
 const HELP: &str = "add `enabled: true` to the block";
@@ -37,10 +37,11 @@ struct Host<'a> {
     rendezvous_ip: Option<IpAddr>,
 }
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let rendezvous_ip = hosts::rendezvous(cluster).map(|it| it.address.value);
+fn run(target: &NmstateTarget) -> Vec<Finding> {
+    let rendezvous = target.cluster.and_then(hosts::rendezvous);
+    let rendezvous_ip = rendezvous.map(|it| it.address.value);
     let mut findings = Vec::new();
-    for network in static_hosts::known_networks(cluster) {
+    for network in &target.known_networks {
         let host = Host::of(network, rendezvous_ip);
         let ports = network.port_names();
         for interface in &network.interfaces {
@@ -49,11 +50,11 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 continue;
             }
             for block in interface.ip_blocks.iter().filter(|it| it.lacks_enabled()) {
-                findings.push(dropped_block(cluster, &host, interface, block));
+                findings.push(dropped_block(target, &host, interface, block));
             }
         }
     }
-    findings.extend(switched_off_rendezvous(cluster));
+    findings.extend(target.cluster.and_then(switched_off_rendezvous));
     findings
 }
 
@@ -84,7 +85,7 @@ impl<'a> Host<'a> {
 }
 
 fn dropped_block(
-    cluster: &Ocp4Cluster,
+    target: &NmstateTarget,
     host: &Host,
     interface: &Interface,
     block: &IpBlock,
@@ -93,11 +94,11 @@ fn dropped_block(
     let fault = format!("`{}` of {name} has no `enabled: true`", block.at.key());
     if host.routed.contains(&(&interface.name, block.family)) {
         let fault = format!("{fault}, though a route leaves by it");
-        return refused(cluster, &block.at, &fault, HELP);
+        return refused(target, &block.at, &fault, HELP);
     }
     if host.stranded_dns.contains(&block.family) {
         let fault = format!("{fault}, though the DNS servers need it");
-        return refused(cluster, &block.at, &fault, HELP);
+        return refused(target, &block.at, &fault, HELP);
     }
     if !host.has_other_address {
         let message = format!("{fault}, so nmstate drops it and the host boots with no address");

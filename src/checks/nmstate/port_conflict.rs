@@ -1,9 +1,8 @@
 use std::collections::HashMap;
 
+use super::NmstateTarget;
 use super::refusal::refused;
-use crate::checks::install_config::addresses::static_hosts;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
 use crate::formats::host_network::{HostNetwork, Interface, InterfaceKind, InterfaceState};
@@ -15,7 +14,7 @@ pub const CHECK: Check = Check {
     explanation: "\
 A card can be a port of only one bond or bridge, and then has no addresses of its own. nmstate refuses a port that is
 listed twice, and one whose `ipv4` or `ipv6` is enabled. Put the addresses on the bond or the bridge.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
 /// Where a port is listed, and by which bond or bridge.
@@ -24,13 +23,13 @@ struct Membership<'a> {
     controller: &'a Interface,
 }
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
-    let networks = static_hosts::known_networks(cluster);
-    let findings = networks.iter().flat_map(|it| check_host(cluster, it));
+fn run(target: &NmstateTarget) -> Vec<Finding> {
+    let networks = &target.known_networks;
+    let findings = networks.iter().flat_map(|it| check_host(target, it));
     findings.collect()
 }
 
-fn check_host(cluster: &Ocp4Cluster, network: &HostNetwork) -> Vec<Finding> {
+fn check_host(target: &NmstateTarget, network: &HostNetwork) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut memberships: HashMap<&str, Membership> = HashMap::new();
     for controller in &network.interfaces {
@@ -45,7 +44,7 @@ fn check_host(cluster: &Ocp4Cluster, network: &HostNetwork) -> Vec<Finding> {
             };
             let owner = quote(&first.controller.name);
             let fault = format!("{} is already a port of {owner}", quote(port));
-            let finding = refused(cluster, &port.at, &fault, "list each card once");
+            let finding = refused(target, &port.at, &fault, "list each card once");
             findings.push(finding.related(first.at, "first listed here"));
         }
     }
@@ -64,7 +63,7 @@ fn check_host(cluster: &Ocp4Cluster, network: &HostNetwork) -> Vec<Finding> {
                 block.family
             );
             let help = format!("write `enabled: false` here, and put the addresses on {owner}");
-            let finding = refused(cluster, &block.at, &fault, help);
+            let finding = refused(target, &block.at, &fault, help);
             findings.push(finding.related(membership.at, "listed as a port here"));
         }
     }

@@ -1,9 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
+use super::NmstateTarget;
 use super::refusal::refused;
-use crate::checks::install_config::addresses::static_hosts;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::host_network::{
@@ -17,15 +16,15 @@ pub const CHECK: Check = Check {
 nmstate stores a route in the profile of its `next-hop-interface`. So each route needs one, and that interface must be
 listed in `interfaces`, be up, and have the route's IP family enabled. With a bond or a VLAN, name the interface that
 has the address, and not the card below it.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
 /// nmstate knows this interface without an entry.
 const LOOPBACK: &str = "lo";
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+fn run(target: &NmstateTarget) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for network in static_hosts::known_networks(cluster) {
+    for network in &target.known_networks {
         // An entry that was not renamed is the cause, and has a finding of its own.
         if !network.replaced_interfaces.is_empty() {
             continue;
@@ -39,7 +38,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
                 && let Some(fault) = fault_of(hop, interfaces.get(name).copied())
             {
                 let help = advice(network, hop);
-                findings.push(refused(cluster, &hop.interface.at, &fault, help));
+                findings.push(refused(target, &hop.interface.at, &fault, help));
             }
         }
     }

@@ -1,6 +1,6 @@
+use super::NmstateTarget;
 use super::refusal::refused;
 use crate::checks::{Check, Run};
-use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::host_network::NmstateIssue;
@@ -13,15 +13,15 @@ nmstate refuses an unknown key at every level. Unlike the installer, it also min
 are a key at the wrong indentation, and `macAddress` for `mac-address`.
 
 The keys are those of nmstate 2.2.62. `slaves` is only a warning, because an older nmstate may still take it.",
-    run: Run::InstallConfig(run),
+    run: Run::Nmstate(run),
 };
 
 /// The name that a bond's `port` once had.
 const OLD_PORT_KEY: &str = "slaves";
 
-fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
+fn run(target: &NmstateTarget) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for issue in cluster.hosts.iter().flat_map(|host| &host.network.issues) {
+    for issue in target.networks.iter().flat_map(|network| &network.issues) {
         let NmstateIssue::UnknownKey {
             at,
             key,
@@ -37,7 +37,7 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
             continue;
         }
         let fault = format!("NMState has no key {} here", quote(key));
-        let finding = refused(cluster, at, &fault, advice(key, valid_keys));
+        let finding = refused(target, at, &fault, advice(key, valid_keys));
         findings.push(finding.whatever_the_values());
     }
     findings

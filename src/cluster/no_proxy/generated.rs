@@ -222,7 +222,10 @@ mod tests {
 
     #[test]
     fn a_hub_has_no_default_machine_network() {
-        let cluster = given(PROXY).by(Method::Assisted).cluster();
+        use crate::testing::objects::{cluster_instance, given_objects};
+
+        let object = cluster_instance("machineNetwork:\nproxy: {httpProxy: 'http://proxy:3128'}");
+        let cluster = given_objects(&object).cluster();
 
         let list = NoProxyList::of(&cluster, Consumer::Cluster).unwrap();
 

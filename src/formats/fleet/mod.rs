@@ -7,6 +7,7 @@ pub mod assisted;
 pub mod hive;
 pub mod hive_secrets;
 pub mod image_set;
+mod misspelt_kind;
 mod unreadable;
 
 pub use unreadable::assisted_kinds_in;
@@ -61,6 +62,18 @@ impl FleetKind {
         )
     }
 
+    /// The part of `apiVersion` before the slash.
+    fn group(self) -> &'static str {
+        match self {
+            Self::AgentClusterInstall => "extensions.hive.openshift.io",
+            Self::BareMetalHost => "metal3.io",
+            Self::ClusterDeployment | Self::ClusterImageSet => "hive.openshift.io",
+            Self::ClusterInstance => "siteconfig.open-cluster-management.io",
+            Self::InfraEnv | Self::NmStateConfig => "agent-install.openshift.io",
+            Self::SiteConfig => "ran.openshift.io",
+        }
+    }
+
     /// The value of `kind`.
     pub fn name(self) -> &'static str {
         match self {
@@ -78,7 +91,8 @@ impl FleetKind {
 
 pub fn read(input: &Input) -> Vec<Document> {
     // Most files hold none of these, and are then not parsed.
-    let is_mentioned = |kind: &FleetKind| input.file.text.contains(kind.name());
+    let text = &input.file.text;
+    let is_mentioned = |kind: &FleetKind| text.contains(kind.name()) || text.contains(kind.group());
     if !input.may_be_yaml_or_json() || !FleetKind::ALL.iter().any(is_mentioned) {
         return Vec::new();
     }
@@ -92,6 +106,8 @@ pub fn read(input: &Input) -> Vec<Document> {
         if let Some(kind) = kind_of(node) {
             let object = Object::new(&input.file, node);
             documents.push(Document::Fleet(Box::new(FleetObject { kind, object })));
+        } else {
+            documents.extend(misspelt_kind::explain(node).map(Document::Unusable));
         }
     }
     if documents.is_empty() {

@@ -63,7 +63,7 @@ impl Manifest {
 
 impl Object {
     pub fn new(file: &Arc<File>, node: &Node) -> Self {
-        let text = |path| Shown::new(node_at(node, path).and_then(Node::text).unwrap_or_default());
+        let text = |path| Shown::new(text_at(node, path).unwrap_or_default());
         let api_version = text("apiVersion");
         let id = ObjectId::new(
             &api_version,
@@ -153,6 +153,11 @@ pub fn node_at<'a>(node: &'a Node, path: &str) -> Option<&'a Node> {
     path.split('.')
         .try_fold(node, child)
         .filter(|node| !node.is_null())
+}
+
+/// The text of the scalar that [`node_at`] finds.
+pub fn text_at<'a>(node: &'a Node, path: &str) -> Option<&'a str> {
+    node_at(node, path)?.text()
 }
 
 /// Decodes a value under a Secret's `data`. Kubernetes ignores the line breaks in it.

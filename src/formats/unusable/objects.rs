@@ -3,7 +3,7 @@
 use super::{Content, Unusable};
 use crate::diagnostic::prose::{self, quote};
 use crate::formats::install_config::{self, PlatformKind};
-use crate::formats::kubernetes::manifest::{decode_secret_data, node_at};
+use crate::formats::kubernetes::manifest::{decode_secret_data, node_at, text_at};
 use crate::formats::{Document, Input, fleet};
 use crate::source::Shown;
 use crate::source::yaml::Node;
@@ -188,8 +188,4 @@ fn platform_of_hive_cluster(object: &Node) -> Option<PlatformKind> {
 
 fn kind_of(object: &Node) -> Option<&str> {
     text_at(object, "kind")
-}
-
-fn text_at<'a>(object: &'a Node, path: &str) -> Option<&'a str> {
-    node_at(object, path)?.text()
 }

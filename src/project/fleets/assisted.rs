@@ -5,23 +5,21 @@ use std::path::{Path, PathBuf};
 
 use super::groups::Groups;
 use super::kustomize::Kustomizations;
-use super::plans::{PendingCluster, Source, ids_of, plans_for};
+use super::objects::AGENT_FOLDER;
+use super::pending::{PendingCluster, Source, ids_of, pending_clusters};
+use super::unread::{UnreadObject, WhyUnread};
 use super::{FleetObjects, FoundObject};
 use crate::cluster::method::{Method, MethodChoice};
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::cluster::release::ReleaseChoice;
 use crate::formats::MeantAs;
-use crate::formats::fleet::assisted::GeneratedCluster;
-use crate::formats::fleet::{self, FleetKind};
+use crate::formats::fleet;
+use crate::formats::fleet::assisted::{GeneratedCluster, read_unlinked_config};
 use crate::formats::install_config::PlatformKind;
-use crate::formats::unusable::Unusable;
 use crate::project::loader::Loader;
 use crate::project::{Installer, UnreadCluster, UnreadFile};
 use crate::source::paths;
 use crate::threads;
-
-/// The folder in which the agent-based installer keeps the objects for its own cluster.
-const AGENT_FOLDER: &str = "cluster-manifests";
 
 impl Loader<'_> {
     /// Call it once the clusters of the install-configs have been added.
@@ -30,32 +28,56 @@ impl Loader<'_> {
             return;
         }
         let objects = std::mem::take(&mut self.fleet_objects);
-        let Groups { groups, mut strays } = Groups::of(&objects, kustomizations);
-        let mut plans = plans_for(&objects, groups, kustomizations);
+        let groups = Groups::of(&objects, kustomizations);
 
         // `agent create cluster-manifests` has made these from the install-config beside them.
         let taken = self.folders_with_cluster();
-        let is_copy =
-            |found: &FoundObject| agent_folder(found).is_some_and(|it| taken.contains(it));
-        plans.retain(|plan| !is_copy(plan.main));
-        strays.retain(|found| !is_copy(found));
-        self.give_up_beside_broken_objects(&mut plans);
+        let is_copy = |found: &FoundObject| {
+            let directory = found.agent_install_directory();
+            directory.is_some_and(|directory| taken.contains(directory))
+        };
 
-        let generated = threads::map(&plans, PendingCluster::read);
-        for ((plan, id), cluster) in plans.iter().zip(ids_of(&plans)).zip(generated) {
-            match cluster {
-                Ok(cluster) => self.add_generated(plan, id, cluster, &objects),
-                Err(unusable) => self.add_unread_plan(plan, id, unusable),
+        let mut clusters = pending_clusters(&objects, &groups, kustomizations);
+        clusters.retain(|pending| !is_copy(pending.main));
+        self.give_up_beside_broken_objects(&mut clusters);
+        let unread_clusters = self.read_clusters(&clusters, &objects);
+
+        let unlinked = groups.unlinked.iter().filter(|it| !is_copy(it.found));
+        self.list_unread_objects(unread_clusters.iter().chain(unlinked));
+
+        for config in groups.configs_without_cluster() {
+            if !is_copy(config)
+                && !kustomizations.is_patched(config)
+                && let Some(networks) = read_unlinked_config(&config.object)
+            {
+                let method = method_of(config).method();
+                self.add_hosts_without_cluster(&config.candidate, method, networks);
             }
         }
-        for stray in strays {
-            self.add_unread_object(stray, &explain_stray(stray));
-        }
-        // Several objects in one file may have the same fault.
-        let mut listed = HashSet::new();
-        let unread_files = &mut self.project.unread_files;
-        unread_files.retain(|file| listed.insert(file.why.clone()));
         self.fleet_objects = objects;
+    }
+
+    /// Returns the main objects of the clusters that cannot be read.
+    fn read_clusters<'a>(
+        &mut self,
+        clusters: &[PendingCluster<'a>],
+        objects: &FleetObjects,
+    ) -> Vec<UnreadObject<'a>> {
+        let results = threads::map(clusters, PendingCluster::read);
+        let mut unread = Vec::new();
+        for ((pending, id), result) in clusters.iter().zip(ids_of(clusters)).zip(results) {
+            match result {
+                Ok(generated) => self.add_generated(pending, id, generated, objects),
+                Err(why) => {
+                    self.add_unread_cluster_of(pending, id);
+                    unread.push(UnreadObject {
+                        found: pending.main,
+                        why: why.clone(),
+                    });
+                }
+            }
+        }
+        unread
     }
 
     fn folders_with_cluster(&self) -> HashSet<PathBuf> {
@@ -68,7 +90,7 @@ impl Loader<'_> {
     }
 
     /// Nothing shows whose object a broken file holds, unless its folder has only one cluster.
-    fn give_up_beside_broken_objects(&self, plans: &mut [PendingCluster]) {
+    fn give_up_beside_broken_objects(&self, clusters: &mut [PendingCluster]) {
         let mut broken_files = HashMap::new();
         for malformed in &self.project.malformed {
             let file = &malformed.fault.at.file;
@@ -78,46 +100,45 @@ impl Loader<'_> {
             }
         }
         let mut cluster_counts: HashMap<&Path, usize> = HashMap::new();
-        for plan in plans.iter() {
-            *cluster_counts.entry(plan.main.folder()).or_default() += 1;
+        for pending in clusters.iter() {
+            *cluster_counts.entry(pending.main.folder()).or_default() += 1;
         }
-        for plan in plans {
-            let folder = plan.main.folder();
-            if let Source::AgentClusterInstall(_) = plan.source
+        for pending in clusters {
+            let folder = pending.main.folder();
+            if let Source::AgentClusterInstall(_) = pending.source
                 && let Some(broken) = broken_files.get(folder)
                 && cluster_counts.get(folder) == Some(&1)
             {
-                let reason = format!("has a cluster that needs the objects in {broken}");
-                plan.source = Source::Unusable(Unusable::new(reason, "correct that file"));
+                pending.source = Source::Unread(WhyUnread::NeedsBrokenFile(broken.to_string()));
             }
         }
     }
 
     fn add_generated(
         &mut self,
-        plan: &PendingCluster,
+        pending: &PendingCluster,
         id: String,
         generated: GeneratedCluster,
         objects: &FleetObjects,
     ) {
-        let main = plan.main;
-        let folder = agent_folder(main).unwrap_or(main.folder());
+        let main = pending.main;
+        let folder = main.agent_install_directory().unwrap_or(main.folder());
         let settings = match self.settings_files.for_folder(folder) {
             Ok(settings) => settings,
             Err(failure) => {
                 self.project.failures.push(failure);
-                self.add_unread_cluster_of(plan, id);
+                self.add_unread_cluster_of(pending, id);
                 return;
             }
         };
-        let in_files = plan.release(objects);
+        let in_files = pending.release(objects);
         let release = ReleaseChoice::first_of(self.request.release, settings.release, in_files);
         let mut cluster =
             Ocp4Cluster::new(id, generated.config, settings, release, method_of(main));
         cluster.hosts = generated.hosts;
         cluster.ntp_sources = generated.ntp_sources;
         cluster.hub_objects = Some(Box::new(generated.install));
-        if let Source::AgentClusterInstall(group) = &plan.source {
+        if let Source::AgentClusterInstall(group) = &pending.source {
             let mut seen = HashSet::from([&main.object.file.name]);
             for name in group.all().map(|found| &found.object.file.name) {
                 if seen.insert(name) {
@@ -128,60 +149,36 @@ impl Loader<'_> {
         self.add_cluster(Installer::Ocp4(Box::new(cluster)), folder);
     }
 
-    fn add_unread_plan(&mut self, plan: &PendingCluster, id: String, unusable: &Unusable) {
-        self.add_unread_object(plan.main, unusable);
-        self.add_unread_cluster_of(plan, id);
-    }
-
-    fn add_unread_cluster_of(&mut self, plan: &PendingCluster, id: String) {
+    fn add_unread_cluster_of(&mut self, pending: &PendingCluster, id: String) {
         self.project.unread_clusters.push(UnreadCluster {
             id,
-            file: plan.main.candidate.name(),
+            file: pending.main.candidate.name(),
             // The assisted installer works on machines that exist already.
             platform: Some(PlatformKind::BareMetal),
         });
     }
 
-    fn add_unread_object(&mut self, found: &FoundObject, unusable: &Unusable) {
-        let name = found.candidate.name();
-        let file = UnreadFile {
-            why: unusable.sentence_about(&name),
-            name,
-            may_hold_rules: false,
-            settings: self.settings_or_default(found.folder()),
-        };
-        self.project.unread_files.push(file);
+    fn list_unread_objects<'a>(&mut self, objects: impl Iterator<Item = &'a UnreadObject<'a>>) {
+        let mut listed = HashSet::new();
+        for UnreadObject { found, why } in objects {
+            // Several objects in one file may have the same reason.
+            if !listed.insert((found.path(), why)) {
+                continue;
+            }
+            let name = found.candidate.name();
+            let file = UnreadFile {
+                why: why.explain().sentence_about(&name),
+                name,
+                may_hold_rules: false,
+                settings: self.settings_or_default(found.folder()),
+            };
+            self.project.unread_files.push(file);
+        }
     }
 }
 
-fn explain_stray(found: &FoundObject) -> Unusable {
-    let reason = match found.kind {
-        FleetKind::NmStateConfig => {
-            "has an NMStateConfig that the InfraEnv of no single cluster is known to select"
-        }
-        FleetKind::InfraEnv => {
-            "has an InfraEnv that refers to none of the clusters that were found"
-        }
-        _ => "has a ClusterDeployment whose AgentClusterInstall was not found",
-    };
-    Unusable::new(reason, "also supply the other objects of its cluster")
-}
-
-/// The install directory, if the object lies in the agent-based installer's folder.
-fn agent_folder(found: &FoundObject) -> Option<&Path> {
-    let folder = found.folder();
-    // A repository for a hub may have a folder of that name too, with other names for its files.
-    let is_installers = folder.ends_with(AGENT_FOLDER)
-        && !matches!(
-            found.kind,
-            FleetKind::ClusterInstance | FleetKind::SiteConfig
-        )
-        && folder.join("agent-cluster-install.yaml").exists();
-    is_installers.then(|| paths::folder(folder))
-}
-
 fn method_of(main: &FoundObject) -> MethodChoice {
-    if agent_folder(main).is_some() {
+    if main.agent_install_directory().is_some() {
         return MethodChoice::Inferred {
             method: Method::Agent,
             sign: format!("its objects are in {AGENT_FOLDER}"),

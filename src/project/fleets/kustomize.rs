@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::FoundObject;
 use crate::formats::fleet::FleetKind;
 use crate::formats::fleet::hive_secrets::KUSTOMIZATION_NAMES;
-use crate::formats::kubernetes::manifest::node_at;
+use crate::formats::kubernetes::manifest::text_at;
 use crate::source::yaml::{self, Node};
 use crate::source::{File, paths};
 use crate::threads;
@@ -179,8 +179,4 @@ fn change_of_target(target: &Node) -> Option<Change> {
 fn items_of<'a>(block: &'a Node, keys: &'a [&str]) -> impl Iterator<Item = &'a Node> {
     let lists = keys.iter().filter_map(|key| block.get(key));
     lists.flat_map(Node::items)
-}
-
-fn text_at<'a>(node: &'a Node, path: &str) -> Option<&'a str> {
-    node_at(node, path)?.text()
 }

@@ -6,8 +6,9 @@ pub mod hive;
 mod kustomize;
 mod nearby;
 mod objects;
-mod plans;
+mod pending;
 mod selection;
+mod unread;
 
 pub use kustomize::Kustomizations;
 pub use objects::{FleetObjects, FoundObject};

@@ -1,7 +1,9 @@
 //! Which InfraEnv selects an NMStateConfig by its labels.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use super::FoundObject;
-use super::nearby::Nearby;
+use super::nearby::NearestByName;
 use crate::formats::template::holds_placeholder;
 use crate::source::yaml::Node;
 
@@ -9,83 +11,100 @@ const LABELS: &str = "metadata.labels";
 const SELECTED_LABELS: &str = "spec.nmStateConfigLabelSelector.matchLabels";
 const EXPRESSIONS: &str = "spec.nmStateConfigLabelSelector.matchExpressions";
 
-type Label<'a> = (&'a str, &'a str);
+type Labels<'a> = BTreeMap<&'a str, &'a str>;
 
-/// An InfraEnv, with the position of its cluster if it has one.
-#[derive(Clone, Copy)]
-pub struct Selector<'a> {
-    pub infra_env: &'a FoundObject,
-    pub cluster: Option<usize>,
-}
-
+#[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
-    ByCluster(usize),
-    /// By an InfraEnv that has no cluster, or by those of several clusters.
-    Unclear,
+    /// By the InfraEnvs of the group at this position.
+    ByGroup(usize),
+    /// By an InfraEnv that belongs to no cluster.
+    ByUnlinkedInfraEnv,
+    BySeveralClusters,
     ByNone,
 }
 
+/// The selectors of all InfraEnvs.
 #[derive(Default)]
 pub struct Selectors<'a> {
-    all: Vec<Selector<'a>>,
-    /// An empty selector selects nothing, so each one that matters has a first label.
-    by_first_label: Nearby<Label<'a>>,
+    /// What it means to be selected by each one.
+    selections: Vec<Selection>,
+    /// Each selector is listed under a name that is made of all its labels.
+    by_labels: NearestByName,
+    /// The keys that selectors ask for together, under the first of them. A fleet has few such lists.
+    key_lists: HashMap<&'a str, BTreeSet<Vec<&'a str>>>,
 }
 
 impl<'a> Selectors<'a> {
-    pub fn add(&mut self, selector: Selector<'a>) {
-        if let Some(first) = labels_at(selector.infra_env, SELECTED_LABELS).next() {
-            let file = &selector.infra_env.candidate.path;
-            self.by_first_label.add(first, file, self.all.len());
-            self.all.push(selector);
-        }
+    /// `group` is the position of the InfraEnv's group, if it has one.
+    pub fn add(&mut self, infra_env: &'a FoundObject, group: Option<usize>) {
+        let labels = labels_at(infra_env, SELECTED_LABELS);
+        let keys = Vec::from_iter(labels.keys().copied());
+        // An empty selector selects nothing.
+        let Some(&first_key) = keys.first() else {
+            return;
+        };
+        let position = self.selections.len();
+        let name = name_of(&labels);
+        self.by_labels
+            .add(position, &name, infra_env.namespace(), infra_env.path());
+        self.key_lists.entry(first_key).or_default().insert(keys);
+        self.selections.push(match group {
+            Some(group) => Selection::ByGroup(group),
+            None => Selection::ByUnlinkedInfraEnv,
+        });
     }
 
     /// The hub searches every namespace. A host takes only the configuration that has its MAC
     /// address, so the one that counts is that of the InfraEnv in the same namespace, if any.
-    pub fn selection_of(&self, config: &'a FoundObject) -> Selection {
-        let mut selectors = self.nearest(config, |it| it.may_share_namespace_with(config));
-        if selectors.is_empty() {
-            selectors = self.nearest(config, |_| true);
-        }
-        let Some(first) = selectors.first() else {
-            return Selection::ByNone;
-        };
-        match first.cluster {
-            Some(cluster) if selectors.iter().all(|it| it.cluster == first.cluster) => {
-                Selection::ByCluster(cluster)
-            }
-            _ => Selection::Unclear,
+    pub fn selection_of(&self, config: &FoundObject) -> Selection {
+        match self.selection_in(config.namespace(), config) {
+            Selection::ByNone => self.selection_in("", config),
+            selection => selection,
         }
     }
 
-    fn nearest(
-        &self,
-        config: &'a FoundObject,
-        is_wanted: impl Fn(&FoundObject) -> bool,
-    ) -> Vec<Selector<'a>> {
-        let mut found = Vec::new();
-        for label in labels_at(config, LABELS) {
-            for positions in self.by_first_label.around(&label, &config.candidate.path) {
-                let count_before = found.len();
-                for &position in positions {
-                    let selector = self.all[position];
-                    if is_wanted(selector.infra_env) && selects(selector.infra_env, config) {
-                        found.push(selector);
-                    }
+    /// An empty `namespace` stands for all of them.
+    fn selection_in(&self, namespace: &str, config: &FoundObject) -> Selection {
+        let mut found = Selection::ByNone;
+        for name in self.names_of_selectors_for(config) {
+            for &position in self.by_labels.nearest(&name, namespace, config.path()) {
+                let selection = self.selections[position];
+                if selection == Selection::ByUnlinkedInfraEnv {
+                    return selection;
                 }
-                if found.len() > count_before {
-                    break;
+                if found != Selection::ByNone && found != selection {
+                    return Selection::BySeveralClusters;
                 }
+                found = selection;
             }
         }
         found
     }
+
+    /// For each list of keys that `config` has, the name of the selector that asks for its values.
+    fn names_of_selectors_for(&self, config: &FoundObject) -> Vec<String> {
+        let labels = labels_at(config, LABELS);
+        let mut names = Vec::new();
+        for first_key in labels.keys() {
+            for keys in self.key_lists.get(first_key).into_iter().flatten() {
+                let mut asked_for = labels.clone();
+                asked_for.retain(|key, _| keys.contains(key));
+                if asked_for.len() == keys.len() {
+                    names.push(name_of(&asked_for));
+                }
+            }
+        }
+        names
+    }
 }
 
-fn selects(infra_env: &FoundObject, config: &FoundObject) -> bool {
-    let mut wanted = labels_at(infra_env, SELECTED_LABELS);
-    wanted.all(|label| labels_at(config, LABELS).any(|own| own == label))
+/// No label holds a line break, so only equal labels have equal names.
+fn name_of(labels: &Labels) -> String {
+    let mut name = String::new();
+    for (key, value) in labels {
+        name += &format!("{key}={value}\n");
+    }
+    name
 }
 
 /// Whether it is certain what the InfraEnv selects.
@@ -101,7 +120,7 @@ pub fn has_known_labels(config: &FoundObject) -> bool {
 }
 
 fn are_known(found: &FoundObject, path: &str) -> bool {
-    let mut labels = labels_at(found, path);
+    let mut labels = labels_at(found, path).into_iter();
     !is_placeholder(found.object.get(path))
         && !labels.any(|(key, value)| holds_placeholder(key) || holds_placeholder(value))
 }
@@ -110,8 +129,10 @@ fn is_placeholder(node: Option<&Node>) -> bool {
     node.and_then(Node::text).is_some_and(holds_placeholder)
 }
 
-fn labels_at<'a>(found: &'a FoundObject, path: &str) -> impl Iterator<Item = Label<'a>> + use<'a> {
+fn labels_at<'a>(found: &'a FoundObject, path: &str) -> Labels<'a> {
     let entries = found.object.get(path).map(Node::entries);
     let entries = entries.unwrap_or_default().iter();
-    entries.filter_map(|(key, value)| Some((key.text()?, value.text()?)))
+    entries
+        .filter_map(|(key, value)| Some((key.text()?, value.text()?)))
+        .collect()
 }

@@ -76,9 +76,9 @@ mod tests {
     use serde_json::json;
 
     use super::CHECK;
-    use crate::cluster::method::Method;
     use crate::platform::azure::testing::{PRIVATE, resource};
     use crate::platform::gcp::testing::SHARED;
+    use crate::testing::objects::cluster_instance;
     use crate::testing::{GCP, PROXY};
 
     const PATH: &str = "networking.machineNetwork[0]";
@@ -137,7 +137,8 @@ mod tests {
 
     #[test]
     fn a_hub_has_no_default_and_a_rendezvous_address_locates_the_nodes() {
-        CHECK.on(PROXY).by(Method::Assisted).passes();
+        let on_hub = cluster_instance("machineNetwork:\nproxy: {httpProxy: 'http://proxy:3128'}");
+        CHECK.on_objects(&on_hub).passes();
         CHECK
             .on(PROXY)
             .with_agent_config("rendezvousIP: 10.0.0.9")

@@ -83,14 +83,15 @@ fn is_settled_by_assisted_service(cluster: &Ocp4Cluster) -> bool {
         !cluster.needs_every_host_in_machine_network() && hosts::rendezvous(cluster).is_some();
     tests_only_rendezvous_host
         || cluster.takes_machine_network_from_hosts()
+        || cluster.is_installed_by_hub()
         || has_host_outside(cluster)
 }
 
 #[cfg(test)]
 mod tests {
     use super::CHECK;
-    use crate::cluster::method::Method;
     use crate::testing::agent::{MACHINE_NETWORK, RENDEZVOUS, VIPS};
+    use crate::testing::objects::with_static_hosts;
 
     #[test]
     fn compares_every_known_address() {
@@ -139,6 +140,8 @@ mod tests {
         };
         with_platform("").passes();
         with_platform(VIPS).warns("networking.machineNetwork[0]", "192.168.11.0/24");
-        CHECK.on(VIPS).by(Method::Assisted).passes();
+        CHECK
+            .on_objects(&with_static_hosts("networking: {}", &["192.168.10.10"]))
+            .passes();
     }
 }

@@ -419,10 +419,11 @@ mod tests {
             let config = format!("{MACHINE_NETWORK}{VIPS}{PROXY}");
             CHECK.on(&config).by(method).passes();
         }
-        CHECK
-            .on(&format!("{VIPS}{PROXY}"))
-            .by(Method::Assisted)
-            .passes();
+        let on_hub = crate::testing::objects::agent_cluster_install(
+            "networking: {}\nprovisionRequirements: {controlPlaneAgents: 3}\n\
+             apiVIP: 192.168.10.5\nproxy: {httpProxy: 'http://proxy:3128'}",
+        );
+        CHECK.on_objects(&on_hub).passes();
     }
 
     #[test]

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use super::generate::{NodeCounts, WrittenCluster};
 use super::overrides::Overrides;
 use super::reader::Reader;
+use super::references::wrong_references;
 use super::{BareMetalHost, GeneratedCluster, InfraEnv, Labels, LeftToHub};
 use crate::formats::fleet::FleetKind;
 use crate::formats::install_config::trust_bundle::TrustBundle;
 use crate::formats::install_config::{Networking, VipSettings};
 use crate::formats::kubernetes::manifest::Object;
-use crate::formats::planned_host::{NetworkCard, PlannedHost};
+use crate::formats::planned_host::{NetworkCard, PlannedHost, UnlinkedNetworks};
 use crate::source::{Cursor, Field, Secret};
 
 const OVERRIDES: &str = "agent-install.openshift.io/install-config-overrides";
@@ -35,11 +36,11 @@ const NETWORKING_KEYS: [&str; 5] = [
     "userManagedNetworking",
 ];
 const COUNT_KEYS: [&str; 3] = ["arbiterAgents", "controlPlaneAgents", "workerAgents"];
-const INFRA_ENV_KEYS: [&str; 3] = [
-    "additionalNTPSources",
-    "additionalTrustBundle",
-    "nmStateConfigLabelSelector",
-];
+const INFRA_ENV_KEYS: [&str; 3] = ["additionalNTPSources", "additionalTrustBundle", SELECTOR];
+const SELECTOR: &str = "nmStateConfigLabelSelector";
+const SELECTED_LABELS: &str = "matchLabels";
+/// The keys that lead to the labels by which an InfraEnv selects NMStateConfigs.
+pub const SELECTOR_KEYS: [&str; 2] = [SELECTOR, SELECTED_LABELS];
 
 /// The objects of one cluster. All but the first may be kept elsewhere.
 pub struct InstallObjects<'a> {
@@ -58,17 +59,23 @@ pub fn read_agent_cluster_install(objects: &InstallObjects) -> GeneratedCluster 
         read_install(reader, objects.install, root)
     });
     let balancer_type = use_install_configs_balancer_types(&mut written.vips);
+    let mut is_installed = false;
     match objects.deployment {
         Some(deployment) => reader.other_object(deployment, |reader, root| {
             let spec = reader.block(root, "spec");
             written.name = reader.name(&spec, "clusterName");
             written.base_domain = reader.name(&spec, "baseDomain");
+            is_installed = spec.get("installed").written() == Some("true");
         }),
         None => {
             reader.leave_open(&written.name.at);
             reader.leave_open(&written.base_domain.at);
             written.left_to_hub.push(LeftToHub::ClusterDeployment);
         }
+    }
+    let mut references = Vec::new();
+    if let Some(deployment) = objects.deployment {
+        references = wrong_references(&mut reader, objects.install, deployment);
     }
 
     let mut infra_envs = Vec::new();
@@ -79,11 +86,11 @@ pub fn read_agent_cluster_install(objects: &InstallObjects) -> GeneratedCluster 
     }
     let mut unselected_configs = Vec::new();
     for object in &objects.unselected_configs {
-        unselected_configs.push(reader.other_object(object, |_, root| {
-            read_labels(&root.get("metadata").get("labels"))
-        }));
+        unselected_configs.push(reader.other_object(object, read_own_labels));
     }
+    let mut selected_configs = Vec::new();
     for object in &objects.network_configs {
+        selected_configs.push(reader.other_object(object, read_own_labels));
         let host = reader.other_object(object, read_network_config);
         written.hosts.push(host);
     }
@@ -97,10 +104,27 @@ pub fn read_agent_cluster_install(objects: &InstallObjects) -> GeneratedCluster 
 
     let mut cluster = written.generate(reader);
     cluster.install.balancer_type = Some(balancer_type);
+    cluster.install.is_installed = is_installed;
+    cluster.install.wrong_references = references;
+    cluster.install.selected_configs = selected_configs;
     cluster.install.infra_envs = infra_envs;
     cluster.install.unselected_configs = unselected_configs;
     cluster.install.bare_metal_hosts = bare_metal_hosts;
     cluster
+}
+
+/// Reads an NMStateConfig that belongs to no cluster. Returns `None` if it lists neither cards nor
+/// interfaces, as it is then a patch whose kustomization was not supplied.
+pub fn read_unlinked_config(object: &Object) -> Option<UnlinkedNetworks> {
+    if object.get("spec.interfaces").is_none() && object.get("spec.config.interfaces").is_none() {
+        return None;
+    }
+    let mut reader = Reader::default();
+    let host = reader.other_object(object, read_network_config);
+    Some(UnlinkedNetworks {
+        networks: vec![host.network],
+        unread_paths: reader.unread_paths(),
+    })
 }
 
 fn read_install(reader: &mut Reader, object: &Object, root: &Cursor) -> WrittenCluster {
@@ -163,6 +187,9 @@ fn use_install_configs_balancer_types(vips: &mut VipSettings) -> Field<String> {
 fn read_infra_env(reader: &mut Reader, root: &Cursor, cluster: &mut WrittenCluster) -> InfraEnv {
     let spec = reader.block(root, "spec");
     reader.note_misspelt_keys(&spec, &INFRA_ENV_KEYS);
+    let selector = spec.get(SELECTOR);
+    reader.note_misspelt_keys(&selector, &[SELECTED_LABELS]);
+    reader.json(&spec.get("ignitionConfigOverride"));
     let ntp_sources = reader.setting(&spec, "additionalNTPSources").texts();
     cluster.ntp_sources.extend(ntp_sources);
     if cluster.trust_bundle.is_none() {
@@ -174,8 +201,15 @@ fn read_infra_env(reader: &mut Reader, root: &Cursor, cluster: &mut WrittenClust
     InfraEnv {
         proxy: reader.proxy(&proxy),
         proxy_at: proxy.at.clone(),
-        selector: read_labels(&spec.get("nmStateConfigLabelSelector").get("matchLabels")),
+        selector: read_labels(&selector.get(SELECTED_LABELS)),
     }
+}
+
+fn read_own_labels(_: &mut Reader, root: &Cursor) -> Labels {
+    let labels = read_labels(&root.get("metadata").get("labels"));
+    // A template may stand for a label that no selector asks for.
+    root.take_issues();
+    labels
 }
 
 fn read_labels(block: &Cursor) -> Labels {

@@ -69,14 +69,20 @@ impl WrittenCluster {
         let mut left_to_hub = self.left_to_hub;
         left_to_hub.extend(self.overrides.not_applied);
         let mut absent_machine_network = None;
+        let machine_at = config.networking.machine.at.clone();
         if is_defaulted(&config.networking.machine) {
-            absent_machine_network = Some(config.networking.machine.at.clone());
-            let found = machine_network_of_hosts(&config, &self.hosts);
-            if found.is_none() {
-                reader.leave_open(&config.networking.machine.at);
-                left_to_hub.push(LeftToHub::MachineNetwork);
+            // A hub has no default. The list is either absent, or written and not known.
+            config.networking.machine.value.clear();
+            if !reader.unread_paths().overlaps(&machine_at.path) {
+                absent_machine_network = Some(machine_at.clone());
+                match machine_network_of_hosts(&config, &self.hosts) {
+                    Some(subnet) => config.networking.machine.value.push(subnet),
+                    None => left_to_hub.push(LeftToHub::MachineNetwork),
+                }
             }
-            config.networking.machine.value = Vec::from_iter(found);
+        }
+        if config.networking.machine.is_empty() {
+            reader.leave_open(&machine_at);
         }
         leave_open_what_the_hub_adds(&config, &mut reader);
         config.decode_issues = reader.take_undecoded();
@@ -84,6 +90,8 @@ impl WrittenCluster {
 
         let install = AssistedInstall {
             kind: self.kind,
+            is_installed: false,
+            wrong_references: Vec::new(),
             platform_type: self.platform_type,
             stated_user_managed_networking: self.user_managed_networking,
             has_user_managed_networking,
@@ -94,6 +102,7 @@ impl WrittenCluster {
             bare_metal_hosts: Vec::new(),
             infra_envs: Vec::new(),
             unselected_configs: Vec::new(),
+            selected_configs: Vec::new(),
             boot_mac_addresses: Vec::new(),
             missing_keys: reader.missing_keys,
             misspelt_keys: reader.misspelt_keys,
@@ -241,8 +250,7 @@ fn machine_network_of_hosts(config: &InstallConfig, hosts: &[PlannedHost]) -> Op
             beside_vip.min_by_key(|address| address.prefix_len())?
         }
         None if config.node_count() == 1 => {
-            let mut others = hosts.iter().filter(|host| !host.role.is("worker"));
-            let mut addresses = others.next()?.network.uplink_addresses();
+            let mut addresses = single_node_among(hosts)?.network.uplink_addresses();
             let family = IpFamily::of(service_network);
             addresses.find(|address| IpFamily::of(address) == family)?
         }
@@ -251,6 +259,16 @@ fn machine_network_of_hosts(config: &InstallConfig, hosts: &[PlannedHost]) -> Op
     let is_subnet = address.prefix_len() < address.max_prefix_len();
     let subnet = Field::new(address.trunc(), address.at.clone());
     (is_subnet && Networking::is_valid_network(&subnet)).then_some(subnet)
+}
+
+/// The other hosts join after the install. Returns `None` if the roles do not tell them apart.
+fn single_node_among(hosts: &[PlannedHost]) -> Option<&PlannedHost> {
+    if let Some(master) = hosts.iter().find(|host| host.role.is("master")) {
+        return Some(master);
+    }
+    let mut others = hosts.iter().filter(|host| !host.role.is("worker"));
+    let first = others.next()?;
+    others.next().is_none().then_some(first)
 }
 
 /// The hub adds its mirror's CA to the trust bundle, and chooses the bundle's policy.

@@ -9,9 +9,12 @@ mod agent_cluster_install;
 mod generate;
 mod overrides;
 mod reader;
+mod references;
 mod ztp;
 
-pub use agent_cluster_install::{InstallObjects, read_agent_cluster_install};
+pub use agent_cluster_install::{
+    InstallObjects, SELECTOR_KEYS, read_agent_cluster_install, read_unlinked_config,
+};
 pub use ztp::{read_cluster_instance, read_site_config_entry};
 
 use super::FleetKind;
@@ -32,6 +35,9 @@ pub struct GeneratedCluster {
 pub struct AssistedInstall {
     /// The kind of the object that describes the cluster.
     pub kind: FleetKind,
+    /// `installed` in the ClusterDeployment: the cluster exists already.
+    pub is_installed: bool,
+    pub wrong_references: Vec<WrongReference>,
     pub platform_type: Field<String>,
     /// `userManagedNetworking`, if it is written.
     pub stated_user_managed_networking: Option<Field<bool>>,
@@ -50,6 +56,8 @@ pub struct AssistedInstall {
     pub infra_envs: Vec<InfraEnv>,
     /// The labels of each NMStateConfig that lies with the cluster, and that no InfraEnv selects.
     pub unselected_configs: Vec<Labels>,
+    /// The labels of those that an InfraEnv selects.
+    pub selected_configs: Vec<Labels>,
     pub boot_mac_addresses: Vec<Field<String>>,
     pub missing_keys: Vec<MissingKeys>,
     pub misspelt_keys: Vec<UnknownKey>,
@@ -77,9 +85,21 @@ pub struct InfraEnv {
     pub selector: Labels,
 }
 
+/// A reference that does not name the object which refers to its own.
+#[derive(Debug)]
+pub struct WrongReference {
+    /// Such as `clusterInstallRef`.
+    pub key: &'static str,
+    pub written: Field<String>,
+    pub other_kind: FleetKind,
+    pub other_name: Field<String>,
+}
+
 /// The required keys that one block lacks.
 #[derive(Debug)]
 pub struct MissingKeys {
+    /// The block's path, such as `spec.nodes[0]`.
+    pub block: String,
     pub first_at: Location,
     pub keys: Vec<&'static str>,
 }

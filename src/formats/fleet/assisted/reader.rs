@@ -145,6 +145,7 @@ impl Reader {
         missing.retain(|key| !block.get(key).has_content());
         if let Some(first) = missing.first() {
             self.missing_keys.push(MissingKeys {
+                block: block.at.path.clone(),
                 first_at: block.get(first).at,
                 keys: missing,
             });
@@ -175,11 +176,16 @@ impl Reader {
         self.add_unknown(at, Reason::Elsewhere);
     }
 
-    /// If one of `sources` is not known, then neither is what an install-config has at `paths`.
-    pub fn derive(&mut self, paths: &[&str], sources: &[&Location]) {
+    /// The settings so far that hold a placeholder, or that could not be decoded.
+    pub fn unread_paths(&self) -> Paths {
         let undecoded = self.undecoded.iter().filter_map(undecoded_location);
         let unusable = self.unknown.iter().filter(|value| value.hides_value());
-        let unread = Paths::of(undecoded.chain(unusable.map(|value| &value.at)));
+        Paths::of(undecoded.chain(unusable.map(|value| &value.at)))
+    }
+
+    /// If one of `sources` is not known, then neither is what an install-config has at `paths`.
+    pub fn derive(&mut self, paths: &[&str], sources: &[&Location]) {
+        let unread = self.unread_paths();
         if let Some(source) = sources.iter().find(|at| unread.overlaps(&at.path)) {
             for path in paths {
                 self.leave_open(&source.named(path));
