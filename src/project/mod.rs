@@ -203,14 +203,13 @@ impl Unassigned {
             .collect()
     }
 
-    /// The files of the exports, the hosts, the servers, the mirrors and the logins.
+    /// The files of the exports, the servers, the mirrors and the logins.
     pub fn file_names(&self) -> Vec<String> {
         let mut names: Vec<_> = self
             .exports
             .iter()
             .map(|export| export.file.clone())
             .collect();
-        names.extend(self.hosts.iter().map(|hosts| hosts.file.clone()));
         names.dedup();
         names.extend(self.server_files.iter().cloned());
         names.extend(self.mirror_files.names().into_iter().map(str::to_owned));

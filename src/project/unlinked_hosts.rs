@@ -12,7 +12,6 @@ use crate::formats::settings::Settings;
 
 /// The host of an NMStateConfig, or the hosts of an agent-config.
 pub struct HostsWithoutCluster {
-    pub file: String,
     /// It decides who runs nmstate.
     pub method: Method,
     pub content: UnlinkedNetworks,
@@ -36,12 +35,15 @@ impl Loader<'_> {
             return;
         }
         let hosts = HostsWithoutCluster {
-            file: candidate.name(),
             method,
             content,
             settings: self.settings_or_default(candidate.cluster_folder()),
         };
-        self.project.unassigned.hosts.push(hosts);
+        let unassigned = &mut self.project.unassigned;
+        if unassigned.hosts.is_empty() && self.clusters.is_empty() {
+            unassigned.settings = Arc::clone(&hosts.settings);
+        }
+        unassigned.hosts.push(hosts);
     }
 
     pub(super) fn add_hosts_of_agent_config(

@@ -251,6 +251,11 @@ impl Given {
 
     /// The OpenShift 4 cluster that the install-config describes.
     pub fn cluster(&self) -> Ocp4Cluster {
+        if let Some(objects) = &self.objects
+            && let Installer::Ocp4(cluster) = super::objects::load(objects).installer
+        {
+            return *cluster;
+        }
         let file = File::of("install-config.yaml", &self.install_config);
         let document = install_config::read_by_name(&Input::new(&file, Origin::Named)).pop();
         let Some(Document::InstallConfig(config)) = document else {

@@ -373,6 +373,11 @@ fn cluster_manifests_need_equal_labels_and_have_one_image_set() {
         )
         .file("cluster-manifests/cluster-image-set.yaml", image_set)
         .file(host, testdata("fleet/fixed/core1/host.yaml"));
+    let rig = rig.edit(
+        "cluster-manifests/agent-cluster-install.yaml",
+        "kind: AgentClusterInstall\n    name: core1",
+        "kind: AgentClusterInstall\n    name: unused",
+    );
     assert_eq!(rig.json("check")["clusters"][0]["release"], "4.17");
     assert_eq!(rig.fault_rules(""), NONE);
 

@@ -1,4 +1,5 @@
 use crate::checks::{Check, Run};
+use crate::cluster::method::Method;
 use crate::cluster::ocp4::Ocp4Cluster;
 use crate::diagnostic::Finding;
 use crate::diagnostic::prose::quote;
@@ -17,6 +18,10 @@ fn run(cluster: &Ocp4Cluster) -> Vec<Finding> {
     let Some(install) = &cluster.hub_objects else {
         return Vec::new();
     };
+    // The agent-based installer loads one object of each kind, and follows no reference.
+    if cluster.method() == Method::Agent {
+        return Vec::new();
+    }
     let mut findings = Vec::new();
     for reference in &install.wrong_references {
         let kind = reference.other_kind.name();

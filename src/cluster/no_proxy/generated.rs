@@ -230,6 +230,6 @@ mod tests {
         let list = NoProxyList::of(&cluster, Consumer::Cluster).unwrap();
 
         assert!(!list.value().contains("10.0.0.0/16"));
-        assert!(list.assumed[0].contains("machine network"));
+        assert!(list.assumed.concat().contains("machine network"));
     }
 }

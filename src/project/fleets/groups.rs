@@ -73,17 +73,17 @@ impl<'a> Groups<'a> {
 
         for config in whole_objects(FleetKind::NmStateConfig) {
             match selectors.selection_of(config) {
-                Selection::ByGroup(group) => all.groups[group].members.push(config),
-                Selection::ByUnlinkedInfraEnv => {
+                Selection::Group(group) => all.groups[group].members.push(config),
+                Selection::UnlinkedInfraEnv => {
                     all.add_unlinked(config, WhyUnread::ConfigOfUnlinkedInfraEnv)
                 }
-                Selection::BySeveralClusters => {
+                Selection::SeveralClusters => {
                     all.add_unlinked(config, WhyUnread::ConfigOfSeveralClusters)
                 }
-                Selection::ByNone if kustomizations.may_add_labels_to(config) => {
+                Selection::Nothing if kustomizations.may_add_labels_to(config) => {
                     all.add_unlinked(config, WhyUnread::ConfigLabelledByKustomize);
                 }
-                Selection::ByNone => match by_place.group_meant_by(config) {
+                Selection::Nothing => match by_place.group_meant_by(config) {
                     Some(group) => all.groups[group].unselected_configs.push(config),
                     None => all.add_unlinked(config, WhyUnread::ConfigWithoutInfraEnv),
                 },

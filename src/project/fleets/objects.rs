@@ -68,6 +68,7 @@ impl FleetObjects {
         Some(&self.objects[*nearest.first()?])
     }
 
+    /// Returns `None` if the folder has several ClusterImageSets.
     pub fn only_image_set_in(&self, folder: &Path) -> Option<&FoundObject> {
         match self.image_sets_by_folder.get(folder)?.as_slice() {
             [only] => Some(&self.objects[*only]),

@@ -13,14 +13,15 @@ const EXPRESSIONS: &str = "spec.nmStateConfigLabelSelector.matchExpressions";
 
 type Labels<'a> = BTreeMap<&'a str, &'a str>;
 
+/// What selects an NMStateConfig.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Selection {
-    /// By the InfraEnvs of the group at this position.
-    ByGroup(usize),
-    /// By an InfraEnv that belongs to no cluster.
-    ByUnlinkedInfraEnv,
-    BySeveralClusters,
-    ByNone,
+    /// The InfraEnvs of the group at this position.
+    Group(usize),
+    /// An InfraEnv that belongs to no cluster.
+    UnlinkedInfraEnv,
+    SeveralClusters,
+    Nothing,
 }
 
 /// The selectors of all InfraEnvs.
@@ -49,8 +50,8 @@ impl<'a> Selectors<'a> {
             .add(position, &name, infra_env.namespace(), infra_env.path());
         self.key_lists.entry(first_key).or_default().insert(keys);
         self.selections.push(match group {
-            Some(group) => Selection::ByGroup(group),
-            None => Selection::ByUnlinkedInfraEnv,
+            Some(group) => Selection::Group(group),
+            None => Selection::UnlinkedInfraEnv,
         });
     }
 
@@ -58,22 +59,22 @@ impl<'a> Selectors<'a> {
     /// address, so the one that counts is that of the InfraEnv in the same namespace, if any.
     pub fn selection_of(&self, config: &FoundObject) -> Selection {
         match self.selection_in(config.namespace(), config) {
-            Selection::ByNone => self.selection_in("", config),
+            Selection::Nothing => self.selection_in("", config),
             selection => selection,
         }
     }
 
     /// An empty `namespace` stands for all of them.
     fn selection_in(&self, namespace: &str, config: &FoundObject) -> Selection {
-        let mut found = Selection::ByNone;
+        let mut found = Selection::Nothing;
         for name in self.names_of_selectors_for(config) {
             for &position in self.by_labels.nearest(&name, namespace, config.path()) {
                 let selection = self.selections[position];
-                if selection == Selection::ByUnlinkedInfraEnv {
+                if selection == Selection::UnlinkedInfraEnv {
                     return selection;
                 }
-                if found != Selection::ByNone && found != selection {
-                    return Selection::BySeveralClusters;
+                if found != Selection::Nothing && found != selection {
+                    return Selection::SeveralClusters;
                 }
                 found = selection;
             }
