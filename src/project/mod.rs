@@ -31,6 +31,7 @@ mod search;
 mod site_files;
 #[cfg(test)]
 mod test_folder;
+mod unlinked_hosts;
 mod unread_files;
 
 use std::collections::{BTreeMap, HashSet};
@@ -45,6 +46,7 @@ pub use destination::Destination;
 use loader::Loader;
 pub use logins::logins_in;
 pub use search::Candidate;
+pub use unlinked_hosts::HostsWithoutCluster;
 
 use crate::cluster::method::Method;
 use crate::cluster::mirror_files::MirrorFiles;
@@ -127,6 +129,7 @@ pub struct Unassigned {
     /// The files from which `servers` were loaded.
     pub server_files: Vec<String>,
     pub mirror_files: MirrorFiles,
+    pub hosts: Vec<HostsWithoutCluster>,
     /// The settings that apply where the first of these documents lies.
     pub settings: Arc<Settings>,
 }
@@ -289,6 +292,7 @@ impl Project {
         self.clusters.is_empty()
             && self.unassigned.exports.is_empty()
             && self.unassigned.workloads.is_empty()
+            && self.unassigned.hosts.is_empty()
             && self.unassigned.servers.is_empty()
             && self.unassigned.mirror_files.image_sets.is_empty()
             && !self.unassigned.logins.has_users()
